@@ -1,0 +1,113 @@
+// Runs before the wasm: sets the theme, offers window.ndrangeLab, and explains a failed start.
+(() => {
+  /** @typedef {{ run(experiment: unknown): Promise<unknown>, current(): Promise<unknown> }} Lab */
+
+  /** @returns {string | null} */
+  function savedTheme() {
+    try {
+      return localStorage.getItem("ndrange-lab.theme");
+    } catch {
+      return null;
+    }
+  }
+
+  const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+  /** @param {string | null} [chosen] */
+  function applyTheme(chosen = savedTheme()) {
+    const dark = chosen ? chosen === "dark" : systemIsDark.matches;
+    document.documentElement.dataset.theme = dark ? "dark" : "light";
+    dispatchEvent(new Event("themechange"));
+  }
+  systemIsDark.addEventListener("change", () => applyTheme());
+  applyTheme();
+
+  function toggleTheme() {
+    const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+    applyTheme(theme);
+    try {
+      localStorage.setItem("ndrange-lab.theme", theme);
+    } catch {
+      // Blocked storage only means that the choice is not remembered.
+    }
+  }
+
+  /** @type {(lab: Lab) => void} */
+  let resolveLab;
+  /** @type {(error: Error) => void} */
+  let rejectLab;
+  /** @type {Promise<Lab>} */
+  const ready = new Promise((resolve, reject) => {
+    [resolveLab, rejectLab] = [resolve, reject];
+  });
+  ready.catch(() => {});
+  /** @type {Lab | undefined} */
+  let lab;
+
+  /** @param {string} message */
+  function fail(message) {
+    rejectLab(new Error(message));
+    const [box, text, reload] = ["boot", "boot-message", "boot-reload"].map((id) => document.getElementById(id));
+    if (!box || !text || !reload) {
+      addEventListener("DOMContentLoaded", () => fail(message));
+      return;
+    }
+    text.textContent = message;
+    box.hidden = reload.hidden = false;
+    reload.onclick = () => location.reload();
+    box.scrollIntoView();
+  }
+
+  /** @returns {Promise<string>} */
+  async function whyStartFailed() {
+    if (location.protocol === "file:") {
+      return "Browsers do not run this page from a file. Serve its folder over HTTP, for example with “python3 -m http.server”.";
+    }
+    if (typeof WebAssembly === "undefined") {
+      return "This browser has WebAssembly switched off. Allow it for this site, or use another browser.";
+    }
+    const script = document.querySelector("link[rel=modulepreload]")?.getAttribute("href") ?? "";
+    try {
+      const page = await fetch(location.href, { cache: "reload" });
+      if (page.ok && !(await page.text()).includes(script)) {
+        return "Your browser kept an old copy of this page, whose files are gone. Reload to get the new one; your link is kept.";
+      }
+      for (const address of [script, script.replace(/\.js$/, "_bg.wasm")].map((file) => new URL(file, location.href))) {
+        if (!(await fetch(address, { cache: "reload" })).ok) {
+          return `The server has no ${address.pathname}. If you host this page, copy all of its files into one folder; a sub-folder's address must end in “/”.`;
+        }
+      }
+    } catch {
+      return "The page's files did not arrive. Check the connection, then reload.";
+    }
+    return "This browser could not start the page. Reload, or update the browser.";
+  }
+
+  addEventListener(
+    "error",
+    async (event) => {
+      if (!lab && (event instanceof ErrorEvent || event.target instanceof HTMLScriptElement)) {
+        const message = await whyStartFailed();
+        if (!lab) fail(message);
+      }
+    },
+    true,
+  );
+
+  Object.assign(window, {
+    ndrangeLab: {
+      /** @param {unknown} experiment */
+      run: (experiment) => (lab ? lab.run(experiment) : ready.then((started) => started.run(experiment))),
+      current: () => (lab ? lab.current() : ready.then((started) => started.current())),
+    },
+    ndrangeLabBoot: {
+      fail,
+      toggleTheme,
+      /** @param {Lab["run"]} run @param {Lab["current"]} current */
+      started(run, current) {
+        lab = { run, current };
+        document.getElementById("boot")?.setAttribute("hidden", "");
+        resolveLab(lab);
+      },
+    },
+  });
+})();

@@ -1,0 +1,137 @@
+//! The experiment, its link, and what it asks of an engine. Knows nothing of the page.
+
+mod examples;
+mod link;
+mod reading;
+mod verdict;
+
+pub use examples::{EXAMPLES, Example};
+pub use reading::{Echo, Engine, Reading, Settings};
+pub use verdict::{Job, NotOnGpu, Status, Verdict};
+
+use std::collections::BTreeMap;
+
+macro_rules! keys {
+    ($($key:ident = $name:literal,)*) => {
+        /// The names are public: links and scripts depend on them.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Key { $($key,)* }
+
+        impl Key {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$key => $name,)* }
+            }
+
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$key),)* _ => None }
+            }
+        }
+    };
+}
+
+keys! {
+    Version = "v",
+    Lesson = "lesson",
+    Step = "step",
+    Global = "global",
+    Local = "local",
+    Offset = "offset",
+    Dim = "dim",
+    Fit = "fit",
+    NonUniform = "nonUniform",
+    Device = "device",
+    MaxGroup = "maxGroup",
+    MaxSizes = "maxSizes",
+    Driver = "driver",
+    Engine = "engine",
+    Arrival = "arrival",
+    Colour = "colour",
+    Item = "item",
+    Source = "source",
+    SourceZ = "sourceZ",
+    Kernel = "kernel",
+    Options = "options",
+    Args = "args",
+    Check = "check",
+}
+
+impl Key {
+    /// What an absent key means.
+    fn default_text(self) -> &'static str {
+        match self {
+            Self::Global => "1024",
+            Self::Local => "NULL",
+            Self::Fit => "exact",
+            Self::NonUniform | Self::Arrival => "false",
+            Self::Device => "this",
+            Self::Driver => "nvidia",
+            Self::Engine | Self::Check => "auto",
+            Self::Colour => "local",
+            Self::Version => "1",
+            _ => "",
+        }
+    }
+}
+
+/// Every setting as the text that was given, so that nothing is lost when some of it is unreadable.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Experiment {
+    values: BTreeMap<Key, String>,
+    unknown_keys: Vec<String>,
+}
+
+impl Experiment {
+    pub fn from_pairs<Name: AsRef<str>, Text: Into<String>>(pairs: impl IntoIterator<Item = (Name, Text)>) -> Self {
+        let mut experiment = Self::default();
+        for (name, text) in pairs {
+            match Key::named(name.as_ref()) {
+                Some(key) => experiment.set(key, text),
+                None => experiment.unknown_keys.push(name.as_ref().into()),
+            }
+        }
+        experiment
+    }
+
+    pub fn get(&self, key: Key) -> &str {
+        self.values.get(&key).map_or(key.default_text(), String::as_str)
+    }
+
+    pub fn set(&mut self, key: Key, text: impl Into<String>) {
+        self.values.insert(key, text.into());
+    }
+
+    pub fn apply(&mut self, suggestion: &Suggestion) {
+        for (key, text) in &suggestion.changes {
+            self.set(*key, text);
+        }
+    }
+}
+
+/// A change that one click makes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Suggestion {
+    pub label: String,
+    pub changes: Vec<(Key, String)>,
+}
+
+impl Suggestion {
+    pub fn one(label: impl Into<String>, key: Key, text: impl Into<String>) -> Self {
+        Self { label: label.into(), changes: vec![(key, text.into())] }
+    }
+}
+
+/// Why an experiment did not run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// OpenCL's name where it has one; the page's own never start with `CL_`.
+    pub code: &'static str,
+    /// OpenCL's number for the code.
+    pub number: Option<i32>,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, number: None, message: message.into() }
+    }
+}

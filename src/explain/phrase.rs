@@ -1,0 +1,54 @@
+//! Text in which some words carry a concept's colour.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Concept {
+    Global,
+    Group,
+    Local,
+    Subgroup,
+    Padding,
+    Code,
+}
+
+impl Concept {
+    const ALL: [Self; 6] = [Self::Global, Self::Group, Self::Local, Self::Subgroup, Self::Padding, Self::Code];
+
+    /// Its name in markup, and its class in the style sheet.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Global => "global",
+            Self::Group => "group",
+            Self::Local => "local",
+            Self::Subgroup => "subgroup",
+            Self::Padding => "padding",
+            Self::Code => "code",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Phrase(pub Vec<(Option<Concept>, String)>);
+
+impl Phrase {
+    /// Reads markup such as `«group:3» × 256 + «local:9»`. Anything else stays as it is.
+    pub fn new(markup: impl AsRef<str>) -> Self {
+        let mut pieces = markup.as_ref().split('«');
+        let mut runs = vec![(None, pieces.next().unwrap_or_default().to_owned())];
+        for piece in pieces {
+            let marked = piece.split_once('»').and_then(|(inside, after)| {
+                let (key, text) = inside.split_once(':')?;
+                Some((Concept::ALL.into_iter().find(|concept| concept.key() == key)?, text, after))
+            });
+            match marked {
+                Some((concept, text, after)) => runs.extend([(Some(concept), text.into()), (None, after.into())]),
+                None => runs.push((None, format!("«{piece}"))),
+            }
+        }
+        runs.retain(|(_, text)| !text.is_empty());
+        Self(runs)
+    }
+
+    pub fn plain(&self) -> String {
+        self.0.iter().map(|(_, text)| text.as_str()).collect()
+    }
+}

@@ -1,0 +1,189 @@
+//! wgpu: the device, dispatches and read-back. The same code natively and on the web; knows nothing of the page.
+
+mod adapter;
+mod dispatches;
+mod recorder;
+mod shader;
+
+pub use adapter::{Adapter, AdapterLimits};
+pub use dispatches::{BATCH_ITEMS, MAX_GROUPS_PER_AXIS, dispatches};
+pub use recorder::Recorder;
+pub use shader::RecorderShader;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use futures_channel::oneshot;
+
+/// `public/webgpu-limits.js` recognises this page's device request by its label.
+const DEVICE_LABEL: &str = "ndrange-lab";
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum GpuError {
+    #[error("There is no GPU adapter.")]
+    NoAdapter,
+    #[error("The adapter refused a device: {0}")]
+    NoDevice(String),
+    #[error("The GPU device was lost.")]
+    Lost,
+    #[error("The GPU refused the work: {0}")]
+    Refused(String),
+    #[error("The run was stopped.")]
+    Stopped,
+}
+
+type Caught = std::pin::Pin<Box<dyn Future<Output = Result<(), GpuError>>>>;
+
+pub struct Gpu {
+    pub adapter: Adapter,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    lost: Arc<AtomicBool>,
+}
+
+impl Gpu {
+    /// Asks for a new adapter and a device with its limits. The receiver fires if the device is lost.
+    pub async fn connect() -> Result<(Self, oneshot::Receiver<()>), GpuError> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter = instance.request_adapter(&options).await.map_err(|_| GpuError::NoAdapter)?;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some(DEVICE_LABEL),
+            required_features: adapter.features() & wgpu::Features::SUBGROUP,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) =
+            adapter.request_device(&descriptor).await.map_err(|error| GpuError::NoDevice(error.to_string()))?;
+
+        let lost = Arc::new(AtomicBool::new(false));
+        let (notify, notified) = oneshot::channel();
+        let (flag, notify) = (lost.clone(), std::sync::Mutex::new(Some(notify)));
+        device.set_device_lost_callback(move |_, _| {
+            flag.store(true, Ordering::Relaxed);
+            if let Some(notify) = notify.lock().ok().and_then(|mut slot| slot.take()) {
+                let _ = notify.send(());
+            }
+        });
+        Ok((Self { adapter: Adapter::of(&device), device, queue, lost }, notified))
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
+    /// Runs `work` inside error scopes. The future holds what they caught.
+    fn checked<T>(&self, work: impl FnOnce() -> T) -> (T, Caught) {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let [outer, middle, inner] = [Internal, OutOfMemory, Validation].map(|kind| self.device.push_error_scope(kind));
+        let value = work();
+        let caught = [inner.pop(), middle.pop(), outer.pop()];
+        let verdict = async {
+            for error in caught {
+                if let Some(error) = error.await {
+                    return Err(GpuError::Refused(error.to_string()));
+                }
+            }
+            Ok(())
+        };
+        (value, Box::pin(verdict))
+    }
+
+    fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> Buffer {
+        Buffer(self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        }))
+    }
+
+    /// A layout with these buffers at bindings 0, 1, …. A uniform takes a dynamic offset.
+    fn layouts(&self, buffers: &[wgpu::BufferBindingType]) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty,
+                has_dynamic_offset: ty == wgpu::BufferBindingType::Uniform,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        let entries: Vec<_> = (0..).zip(buffers).map(entry).collect();
+        let group =
+            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let descriptor =
+            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&group)], immediate_size: 0 };
+        let pipeline = self.device.create_pipeline_layout(&descriptor);
+        (group, pipeline)
+    }
+
+    /// Binds the first so many bytes of each buffer.
+    fn bind(&self, layout: &wgpu::BindGroupLayout, buffers: &[(&Buffer, u64)]) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..)
+            .zip(buffers)
+            .map(|(binding, &(buffer, bytes))| wgpu::BindGroupEntry {
+                binding,
+                resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer,
+                    offset: 0,
+                    size: wgpu::BufferSize::new(bytes),
+                }),
+            })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    fn pipeline(&self, layout: &wgpu::PipelineLayout, wgsl: &str) -> wgpu::ComputePipeline {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(layout),
+            module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
+    /// Waits for the submitted work, then lends the first `bytes` of `buffer` to `read`.
+    async fn read_back<T>(&self, buffer: &Buffer, bytes: u64, read: impl FnOnce(&[u32]) -> T) -> Result<T, GpuError> {
+        let (sender, receiver) = oneshot::channel();
+        buffer.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
+        #[cfg(not(target_arch = "wasm32"))]
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| GpuError::Lost)?;
+        // Error scopes go quiet on a lost device, so a failed map may be the only sign of it.
+        if !matches!(receiver.await, Ok(Ok(()))) || self.is_lost() {
+            return Err(GpuError::Lost);
+        }
+        let view = buffer.get_mapped_range(..bytes).map_err(|_| GpuError::Lost)?;
+        let value = match bytemuck::try_cast_slice(&view) {
+            Ok(words) => read(words),
+            Err(_) => read(&view.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect::<Vec<_>>()),
+        };
+        drop(view);
+        buffer.unmap();
+        Ok(value)
+    }
+}
+
+/// Frees its memory when dropped; in a browser a bare `wgpu::Buffer` waits for the garbage collector.
+struct Buffer(wgpu::Buffer);
+
+impl std::ops::Deref for Buffer {
+    type Target = wgpu::Buffer;
+
+    fn deref(&self) -> &wgpu::Buffer {
+        &self.0
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}

@@ -1,0 +1,12 @@
+//! The page.
+
+#[cfg(target_arch = "wasm32")]
+fn main() {
+    ndrange_lab::ui::start();
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn main() -> std::process::ExitCode {
+    eprintln!("NDRange Lab is a web page. Run scripts/serve, or trunk serve.");
+    std::process::ExitCode::FAILURE
+}

@@ -1,0 +1,53 @@
+//! How numbers are written for people. Counts get thousands separators; IDs never do.
+
+use std::fmt::Display;
+
+pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
+
+/// `1048576` as `1,048,576`. `u128::MAX` stands for a product that saturated.
+pub fn grouped(number: impl Into<u128>) -> String {
+    let number = number.into();
+    if number == u128::MAX {
+        return "more than 10³⁸".into();
+    }
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place) % 3 == 0 {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 group`, `4 groups`.
+pub fn counted(number: impl Into<u128>, noun: &str) -> String {
+    let number = number.into();
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn joined<T: Display>(values: impl IntoIterator<Item = T>, separator: &str) -> String {
+    values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// Sizes along some axes: `1,920 × 1,080`.
+pub fn shape<T: Copy + Into<u128>>(sizes: &[T]) -> String {
+    joined(sizes.iter().map(|&size| grouped(size)), " × ")
+}
+
+/// An ID along some axes: `777`, `(3, 9)`.
+pub fn point<T: Display>(ids: &[T]) -> String {
+    match ids {
+        [only] => only.to_string(),
+        _ => format!("({})", joined(ids, ", ")),
+    }
+}
+
+/// Someone's text, cut short enough to stand in a message.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((end, _)) => format!("“{}…”", &text[..end]),
+        None => format!("“{text}”"),
+    }
+}

@@ -1,0 +1,71 @@
+//! Keeps the address bar and the experiment in step.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use super::browser::after;
+use super::lab::Lab;
+use crate::experiment::Experiment;
+
+/// Browsers throttle a burst of history writes, so a write that did not take is tried again.
+const RETRY_MS: u64 = 400;
+
+fn fragment() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
+pub fn experiment() -> Experiment {
+    Experiment::from_link(&fragment())
+}
+
+/// Back, Forward and an edited address all arrive here.
+pub fn follow(lab: Lab) {
+    let open = move || {
+        if fragment() != lab.address.with_value(|address| address.seen.clone()) {
+            lab.address.update_value(|address| *address = Address { seen: fragment(), ..Address::default() });
+            lab.experiment.set(experiment());
+        }
+    };
+    lab.address.update_value(|address| address.seen = fragment());
+    window_event_listener(leptos::ev::popstate, move |_| open());
+    window_event_listener(leptos::ev::hashchange, move |_| open());
+}
+
+#[derive(Default)]
+pub struct Address {
+    /// The fragment that the page last read or wrote.
+    seen: String,
+    /// A write that the browser has not yet taken, and whether it adds a history entry.
+    pending: Option<(String, bool)>,
+    retrying: bool,
+}
+
+pub fn write(lab: Lab, new_entry: bool) {
+    let wanted = format!("#{}", lab.experiment.with_untracked(Experiment::link));
+    lab.address.update_value(|address| {
+        let new_entry = new_entry || matches!(address.pending, Some((_, true)));
+        address.pending = Some((wanted, new_entry));
+    });
+    flush(lab.address);
+}
+
+fn flush(stored: StoredValue<Address>) {
+    stored.update_value(|address| {
+        let (Some((wanted, new_entry)), Ok(history)) = (&address.pending, window().history()) else { return };
+        if fragment() != *wanted {
+            let _ = match new_entry {
+                true => history.push_state_with_url(&JsValue::NULL, "", Some(wanted)),
+                false => history.replace_state_with_url(&JsValue::NULL, "", Some(wanted)),
+            };
+        }
+        address.seen = fragment();
+        if address.seen == *wanted {
+            address.pending = None;
+        } else if !std::mem::replace(&mut address.retrying, true) {
+            after(RETRY_MS, move || {
+                stored.update_value(|address| address.retrying = false);
+                flush(stored);
+            });
+        }
+    });
+}

@@ -1,0 +1,56 @@
+//! Waiting on the browser and on signals, and the hooks in `public/boot.js`.
+
+use std::time::Duration;
+
+use futures_channel::oneshot;
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(js_namespace = ndrangeLabBoot)]
+extern "C" {
+    pub fn fail(message: &str);
+    pub fn started(run: JsValue, current: JsValue);
+    #[wasm_bindgen(js_name = toggleTheme)]
+    pub fn toggle_theme();
+}
+
+/// Resolves once `condition`, which reads signals, holds.
+pub async fn until(condition: impl Fn() -> bool + 'static) {
+    let condition = std::rc::Rc::new(condition);
+    // It may stop holding again before this task is woken.
+    while !untrack(|| condition()) {
+        let (sender, receiver) = oneshot::channel();
+        let (mut sender, condition) = (Some(sender), condition.clone());
+        let _watcher = RenderEffect::new(move |_| {
+            if condition()
+                && let Some(sender) = sender.take()
+            {
+                let _ = sender.send(());
+            }
+        });
+        let _ = receiver.await;
+    }
+}
+
+/// Resolves at the next frame. A page that is out of sight gets none, and does not wait long.
+pub async fn next_frame() {
+    leptos::task::tick().await;
+    if document().hidden() {
+        return;
+    }
+    let frame = js_sys::Promise::new(&mut |resolve, _| {
+        let _ = window().request_animation_frame(&resolve);
+        let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, 250);
+    });
+    let _ = wasm_bindgen_futures::JsFuture::from(frame).await;
+}
+
+pub fn after(milliseconds: u64, action: impl FnOnce() + 'static) {
+    set_timeout(action, Duration::from_millis(milliseconds));
+}
+
+/// Whether the clipboard took the text. Plain HTTP has no clipboard.
+pub async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && wasm_bindgen_futures::JsFuture::from(clipboard.write_text(text)).await.is_ok()
+}

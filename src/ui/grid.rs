@@ -1,0 +1,216 @@
+//! The grid: its toolbar, its canvas, and the camera that they share.
+
+use leptos::html::Canvas;
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+
+use super::canvas::Painter;
+use super::gestures::Gestures;
+use super::lab::Lab;
+use super::widgets::{block, button, segmented_setting, symbol_button};
+use super::{legend, verdict};
+use crate::experiment::Key;
+use crate::grid::{Camera, Colouring, Layout, Viewport};
+use crate::launch::{Ids, read_sizes};
+use crate::text::{joined, point};
+
+/// Everything that places cells on the canvas.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Frame {
+    pub layout: Layout,
+    pub viewport: Viewport,
+    pub camera: Camera,
+}
+
+#[derive(Clone, Copy)]
+pub struct GridView {
+    lab: Lab,
+    pub frame: Memo<Option<Frame>>,
+    /// The visitor's camera, which lasts as long as the layout that it was set for.
+    moved: RwSignal<Option<(Layout, Camera)>>,
+}
+
+impl GridView {
+    fn new(lab: Lab, canvas_px: RwSignal<[f64; 2]>, colouring: Memo<Colouring>) -> Self {
+        let moved = RwSignal::new(None);
+        let sheet = Memo::new(move |_| {
+            let (trace, canvas_px) = (lab.trace.read(), canvas_px.get());
+            let trace = trace.as_ref().filter(|trace| trace.range.item_count() > 0 && canvas_px[0] > 0.0)?;
+            let ends = [[0; 3], trace.range.extent.map(|size| size - 1)];
+            let lanes = (colouring.get() == Colouring::Subgroup).then(|| ends.map(|end| trace.lanes_in_group(end)));
+            let viewport = Viewport::new(&trace.range, canvas_px);
+            Some((Layout::new(&trace.range, lanes, viewport.room_px())?, viewport))
+        });
+        let frame = Memo::new(move |_| {
+            let (layout, viewport) = sheet.get()?;
+            let camera = match moved.get() {
+                Some((set_for, camera)) if set_for == layout => camera,
+                _ => Camera::fitted(&layout, &viewport),
+            };
+            Some(Frame { layout, viewport, camera })
+        });
+        Self { lab, frame, moved }
+    }
+
+    pub fn move_camera(self, to: impl FnOnce(Camera, &Layout, &Viewport) -> Camera) {
+        if let Some(Frame { layout, viewport, camera }) = self.frame.get_untracked() {
+            let camera = to(camera, &layout, &viewport);
+            self.moved.set((camera != Camera::fitted(&layout, &viewport)).then_some((layout, camera)));
+        }
+    }
+
+    pub fn fit(self) {
+        self.moved.set(None);
+    }
+
+    pub fn is_zoomed_in(self) -> bool {
+        self.frame.get().is_some_and(|frame| frame.camera.is_zoomed_in(&frame.layout, &frame.viewport))
+    }
+
+    /// Zooms about the selected item, kept in view.
+    pub fn zoom(self, factor: f64) {
+        let Some(position) = self.lab.selected.get_untracked() else { return };
+        self.move_camera(|camera, layout, viewport| {
+            let selected_px = camera.centre_of(layout.place_of(position));
+            let anchor_px = [0, 1].map(|direction| {
+                let (start, size) = (viewport.corner_px[direction], viewport.size_px[direction]);
+                Some(selected_px[direction])
+                    .filter(|px| (start..start + size).contains(px))
+                    .unwrap_or(start + size / 2.0)
+            });
+            camera.zoomed(layout, viewport, factor, anchor_px)
+        });
+    }
+
+    fn go_to(self, position: Ids) {
+        self.lab.select(position);
+        self.move_camera(|camera, layout, viewport| camera.showing(layout, viewport, layout.place_of(position)));
+    }
+}
+
+pub fn grid(lab: Lab) -> AnyView {
+    let canvas = NodeRef::<Canvas>::new();
+    let canvas_px = RwSignal::new([0.0; 2]);
+    let colouring = Memo::new(move |_| lab.reading.read().colouring);
+    let view = GridView::new(lab, canvas_px, colouring);
+    canvas.on_load(move |canvas| {
+        let measured = canvas.clone();
+        let measure = move || canvas_px.set([measured.client_width().into(), measured.client_height().into()]);
+        if let Ok(observer) =
+            web_sys::ResizeObserver::new(Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref())
+        {
+            observer.observe(&canvas);
+        }
+    });
+    keep_painted(lab, view, canvas, canvas_px, colouring);
+    // Whichever view moved the selection, the grid keeps it in sight.
+    Effect::new(move || {
+        if let Some(position) = lab.selected.get() {
+            view.move_camera(|camera, layout, viewport| camera.revealing(layout, viewport, layout.place_of(position)));
+        }
+    });
+
+    let gestures = Gestures::new(lab, view);
+    let colourings = Colouring::ALL.map(|colouring| (colouring.key(), colouring.name())).into();
+    let zoom = vec![
+        symbol_button("−", "Zoom out (−)".into(), Box::new(move || view.zoom(0.5))),
+        symbol_button("+", "Zoom in (+)".into(), Box::new(move || view.zoom(2.0))),
+        button("", "Fit", move || view.fit()),
+    ];
+    view! {
+        <div class="figure">
+            <div class="toolbar">
+                <span class="faint">"Colour by"</span>
+                {segmented_setting(lab, Key::Colour, "Colour by", colourings)}
+                {go_to_form(lab, view)}
+                {block("row", zoom)}
+            </div>
+            <div class="picture">
+                <canvas
+                    node_ref=canvas
+                    tabindex="0"
+                    role="application"
+                    aria-label="Work-items. Arrow keys select, Shift and arrows pan, + and − zoom, F fits."
+                    class:zoomed=move || view.is_zoomed_in()
+                    on:pointerdown=move |event| gestures.press(&event)
+                    on:pointermove=move |event| gestures.drag(&event)
+                    on:pointerup=move |event| gestures.release(&event)
+                    on:pointercancel=move |event| gestures.release(&event)
+                    on:wheel=move |event| gestures.wheel(&event)
+                    on:keydown=move |event| gestures.key(&event)
+                />
+                {verdict::problems(lab)}
+            </div>
+            {legend::legend(lab, view, colouring)}
+        </div>
+    }
+    .into_any()
+}
+
+fn keep_painted(
+    lab: Lab,
+    view: GridView,
+    canvas: NodeRef<Canvas>,
+    canvas_px: RwSignal<[f64; 2]>,
+    colouring: Memo<Colouring>,
+) {
+    let theme = Trigger::new();
+    window_event_listener_untyped("themechange", move |_| theme.notify());
+    // Counts changes to what the cells hold, as opposed to where the camera is.
+    let layout = Memo::new(move |_| view.frame.get().map(|frame| frame.layout));
+    let content = Memo::new(move |count: Option<&u32>| {
+        lab.trace.track();
+        colouring.track();
+        layout.track();
+        theme.track();
+        count.map_or(0, |count| count + 1)
+    });
+    Effect::new(move |painter: Option<Option<Painter>>| {
+        let mut painter = painter.flatten().or_else(|| Painter::new(canvas.get()?))?;
+        painter.begin(canvas_px.get(), content.get());
+        if let (Some(frame), selected, Some(trace)) = (view.frame.get(), lab.selected.get(), &*lab.trace.read()) {
+            painter.paint(trace, colouring.get(), &frame, selected);
+        }
+        Some(painter)
+    });
+}
+
+fn go_to_form(lab: Lab, view: GridView) -> AnyView {
+    let input = NodeRef::<leptos::html::Input>::new();
+    let complaint = RwSignal::new(String::new());
+    let find = move |typed: &str| {
+        let trace = lab.trace.read_untracked();
+        let range = &trace.as_ref().filter(|trace| trace.range.item_count() > 0).ok_or("There are no items.")?.range;
+        let dim = range.dim();
+        let id = read_sizes(typed, Some(dim as u64)).map_err(|error| error.to_string())?;
+        if id.axes.len() != dim {
+            return Err(format!("Type a global ID as {}.", joined(&crate::text::AXIS_NAMES[..dim], ", ")));
+        }
+        id.filled(0).and_then(|id| range.position_of_id(id)).ok_or_else(|| {
+            let last = [0, 1, 2].map(|axis| range.offset[axis] + (range.extent[axis] - 1));
+            format!("No such item: global IDs run from {} to {}.", point(&range.offset[..dim]), point(&last[..dim]))
+        })
+    };
+    let submit = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        match find(&input.get_untracked().map(|input| input.value()).unwrap_or_default()) {
+            Ok(position) => view.go_to(position),
+            Err(cause) => complaint.set(cause),
+        }
+    };
+    view! {
+        <form class="go-to row" on:submit=submit on:focusout=move |_| complaint.set(String::new())>
+            <input
+                node_ref=input
+                type="text"
+                placeholder="Global ID"
+                aria-label="Go to a global ID"
+                autocomplete="off"
+                on:input=move |_| complaint.set(String::new())
+            />
+            <button type="submit">"Go"</button>
+            <p class="wrong" role="alert">{complaint}</p>
+        </form>
+    }
+    .into_any()
+}

@@ -1,0 +1,77 @@
+//! What the grid's colours and marks mean.
+
+use leptos::prelude::*;
+
+use super::grid::GridView;
+use super::lab::Lab;
+use super::widgets::{block, button, live, mark, paragraph, span, text};
+use crate::experiment::Key;
+use crate::grid::{Colouring, Shading, is_far_out};
+use crate::text::{counted, joined};
+use crate::trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
+
+pub fn legend(lab: Lab, view: GridView, colouring: Memo<Colouring>) -> AnyView {
+    let far_out = Memo::new(move |_| view.frame.get().is_some_and(|frame| is_far_out(&frame.layout, &frame.camera)));
+    let entries = live(move || {
+        let trace = lab.trace.read();
+        let trace = trace.as_ref().filter(|trace| trace.range.item_count() > 0)?;
+        let mut entries = entries(lab, trace, colouring.get());
+        entries.extend(
+            far_out.get().then(|| span("faint", "Far out: each group shows its middle item. Zoom in for all.")),
+        );
+        Some(entries.into_any())
+    });
+    block("legend", vec![entries])
+}
+
+fn entries(lab: Lab, trace: &Trace, asked: Colouring) -> Vec<AnyView> {
+    let shading = Shading::new(trace, asked);
+    let (colouring, [low, high]) = (shading.colouring, shading.ends());
+    let stops = colouring.ramp().map(|[red, green, blue]| format!("rgb({red} {green} {blue})"));
+    let stops = if shading.is_flat() { vec![&stops[0]; 2] } else { stops.iter().collect() };
+    let ramp =
+        view! { <span class="ramp" style:background=format!("linear-gradient(90deg, {})", joined(stops, ", ")) /> };
+    let entry = |swatch: &'static str, content: Vec<AnyView>| paragraph("", vec![span(swatch, ""), content.into_any()]);
+
+    let mut entries = vec![
+        paragraph(
+            "",
+            vec![
+                span(colouring.key(), colouring.name()),
+                text(low),
+                ramp.into_any(),
+                text(high),
+                mark(shading.truth()),
+            ],
+        ),
+        entry("swatch border", vec![text("group border")]),
+    ];
+    if trace.range.parts.len() > 1 {
+        entries.push(entry("swatch enqueue", vec![text("remainder enqueue")]));
+    }
+    if let padding @ 1.. = trace.range.padding_count() {
+        entries.push(entry("swatch padded", vec![text(counted(padding, "padding item"))]));
+    }
+    if let idle @ 1.. = trace.idle_lanes() {
+        let count = counted(idle, "idle lane");
+        let count = match colouring {
+            Colouring::Subgroup => text(count),
+            _ => button("link", count, move || lab.set(Key::Colour, Colouring::Subgroup.key())),
+        };
+        entries.push(entry("swatch idle", vec![count, mark(trace.subgroup_truth())]));
+    }
+    let dispatches = trace.recording.as_ref().map(|recording| recording.dispatches.len());
+    let caveat = match (asked, dispatches) {
+        (Colouring::Arrival, None) => Some("Only a GPU can record arrival.".into()),
+        (Colouring::Arrival, Some(1)) => Some("The order in which items reached one counter, in this run only.".into()),
+        (Colouring::Arrival, Some(count)) => {
+            Some(format!("{count} dispatches ran in turn; the GPU ordered only within each."))
+        }
+        (Colouring::Subgroup, _) if trace.subgroup_truth() == Truth::Modelled => {
+            Some(format!("No subgroups were recorded, so these are runs of {MODELLED_SUBGROUP_WIDTH}, as on NVIDIA."))
+        }
+        _ => None,
+    };
+    entries.extend(caveat.map(|caveat: String| span("faint", caveat)));
+    entries
+}

@@ -1,0 +1,145 @@
+//! The limits: those that judge the launch at a glance, and all of them in a table.
+
+use leptos::prelude::*;
+
+use super::lab::Lab;
+use super::widgets::{
+    self, api_name, block, flag_setting, fold_opener, live, mark, paragraph, select_setting, span, table, text,
+};
+use crate::experiment::{Engine, Key};
+use crate::explain::limits::{Demand, LimitRow, NOT_EXPOSED, rows};
+use crate::launch::{Device, per_axis};
+use crate::text::grouped;
+use crate::trace::Truth;
+
+fn limit_rows(lab: Lab) -> Vec<LimitRow> {
+    let (adapter, settings) = (lab.connection.adapter().map(|adapter| adapter.limits), lab.settings());
+    let plan = lab.verdict.get().and_then(|verdict| verdict.plan);
+    let asked = || {
+        let launch = settings.as_ref()?.launch;
+        launch.local.map(|local| per_axis(|axis| if axis < launch.axes() { local[axis] } else { 1 }))
+    };
+    let demand = Demand {
+        group: plan
+            .as_ref()
+            .map(|plan| plan.enqueues().first().map_or(plan.local(), |first| first.local))
+            .or_else(asked),
+        plan: plan.as_ref(),
+        arrival: settings.as_ref().is_some_and(|settings| settings.arrival),
+    };
+    let judging = lab.limits().unwrap_or_else(|| Device::This.limits(adapter.map(|adapter| adapter.group)));
+    rows(adapter.as_ref(), &judging, &demand)
+}
+
+pub fn glance(lab: Lab) -> AnyView {
+    let gauges = live(move || {
+        if lab.connection.is_connecting() {
+            return None;
+        }
+        // In 1D the x limit only repeats the first, unless it is the one that binds.
+        let dim = lab.reading.read().dim.min(3) as usize;
+        let matters = |(place, row): &(usize, LimitRow)| *place == 0 || row.binds || (dim > 1 && *place <= dim);
+        Some(
+            limit_rows(lab)
+                .into_iter()
+                .enumerate()
+                .filter(matters)
+                .filter_map(|(_, row)| gauge(row))
+                .collect_view()
+                .into_any(),
+        )
+    });
+    let source = live(move || {
+        let settings = lab.settings()?;
+        let source = match settings.device {
+            _ if settings.has_typed_limits() => "With your typed limits. ",
+            Device::This if lab.connection.adapter().is_some() => "As this adapter reports them. ",
+            Device::This => "No adapter, so WebGPU's defaults. ",
+            Device::WebGpuDefault => "What every adapter allows. ",
+            Device::Gtx1650Ti | Device::H100 => "As its OpenCL driver reports them. ",
+        };
+        Some(text(source))
+    });
+    let devices = Device::ALL.map(|device| (device.key(), device.name())).into();
+    block(
+        "panel glance",
+        vec![
+            select_setting(lab, Key::Device, "Limits of", devices),
+            gauges,
+            paragraph("faint", vec![source, fold_opener("limits", "All limits")]),
+        ],
+    )
+}
+
+fn gauge(row: LimitRow) -> Option<AnyView> {
+    let limit = row.judging?;
+    let used = row.used.map_or("–".into(), grouped);
+    let share = (row.used.unwrap_or(0) as f64 / limit as f64).min(1.0);
+    let bar = view! { <span class="bar"><span style:width=format!("{:.1}%", share * 100.0) /></span> };
+    let class = if row.used > Some(limit.into()) { "gauge wrong" } else { "gauge" };
+    let title = vec![text(row.title), span("binds", if row.binds { " binds" } else { "" })];
+    Some(block(class, vec![paragraph("", title), bar.into_any(), span("", format!("{used} of {}", grouped(limit)))]))
+}
+
+pub fn fold(lab: Lab) -> AnyView {
+    let all = live(move || {
+        let number = |value: Option<u128>| value.map_or_else(|| span("faint", "—"), |value| text(grouped(value)));
+        let cells = |row: LimitRow| {
+            let title = vec![text(row.title), span("binds", if row.binds { " binds" } else { "" })].into_any();
+            let figures =
+                [row.used, row.judging.map(u128::from), row.adapter.map(u128::from), Some(row.default.into())];
+            let names = [row.webgpu, row.opencl, row.cuda].map(api_name);
+            (
+                if row.binds { "current" } else { "" },
+                [title].into_iter().chain(figures.map(number)).chain(names).collect(),
+            )
+        };
+        let mut headings: Vec<_> =
+            ["Limit", "Judged against", "Adapter reports", "WebGPU default", "WebGPU", "OpenCL", "CUDA"]
+                .map(text)
+                .into();
+        headings.insert(1, vec![span("line", "This launch"), mark(Truth::Computed)].into_any());
+        Some(table("Limits", headings, limit_rows(lab).into_iter().map(cells).collect()))
+    });
+    let notes = "Only the first four judge a launch, and the one it takes the largest share of binds. The rest are \
+                 WebGPU's concern: the page stays within them by dispatching a large launch in pieces. Browsers round \
+                 an adapter's limits down to a few tiers, so your GPU's OpenCL driver may allow more.";
+    let unnamed = live(move || {
+        let advice = "This browser keeps the adapter's name private. Its limits still hold; for the name, open \
+                      chrome://gpu or about:support, or run clinfo.";
+        lab.connection.adapter()?.name.is_none().then(|| paragraph("", vec![text(advice)]))
+    });
+    let hidden = NOT_EXPOSED.map(|(what, query)| view! { <li>{what} ": " {api_name(query)}</li> });
+    let hidden = view! { <h3>"What WebGPU does not expose"</h3> <ul>{hidden}</ul> };
+    let engines =
+        Engine::ALL.into_iter().map(Engine::key).zip(["The GPU if it can", "Only the GPU", "Only the formulas"]);
+    let options = vec![
+        view! { <h3>"Type your own limits"</h3> }.into_any(),
+        typed_limit(lab, Key::MaxGroup, "Work-group size", "1024"),
+        typed_limit(lab, Key::MaxSizes, "Sizes per axis", "1024x1024x64"),
+    ];
+    let engine = vec![
+        view! { <h3>"Running"</h3> }.into_any(),
+        select_setting(lab, Key::Engine, "Run on", engines.collect()),
+        flag_setting(lab, Key::Arrival, "Always record the order of arrival"),
+    ];
+    let columns = block("columns", vec![block("", vec![hidden.into_any()]), block("", options), block("", engine)]);
+    let content = vec![all, paragraph("faint", vec![text(notes)]), unnamed, columns];
+    widgets::fold("limits", "Limits", "This adapter's, under their WebGPU, OpenCL and CUDA names", content)
+}
+
+fn typed_limit(lab: Lab, key: Key, label: &'static str, example: &'static str) -> AnyView {
+    view! {
+        <label class="setting">
+            <span>{label}</span>
+            <input
+                type="text"
+                placeholder=format!("such as {example}")
+                autocomplete="off"
+                prop:value=move || lab.text(key)
+                on:input=move |event| lab.type_into(key, event_target_value(&event))
+            />
+        </label>
+    }
+    .into_any()
+}

@@ -1,0 +1,186 @@
+//! Small pieces that several views share.
+
+use leptos::prelude::*;
+
+use super::lab::Lab;
+use crate::experiment::{Key, Suggestion};
+use crate::explain::Phrase;
+use crate::trace::Truth;
+
+pub fn phrase(phrase: Phrase) -> AnyView {
+    let run = |(concept, text): (Option<crate::explain::Concept>, String)| {
+        view! { <span class=concept.map(|concept| concept.key())>{text}</span> }
+    };
+    phrase.0.into_iter().map(run).collect_view().into_any()
+}
+
+pub fn lines(phrases: Vec<Phrase>) -> AnyView {
+    phrases.into_iter().map(|line| view! { <span class="line">{phrase(line)}</span> }).collect_view().into_any()
+}
+
+/// The small mark that says where a figure comes from.
+pub fn mark(truth: Truth) -> AnyView {
+    let (class, text) = match truth {
+        Truth::Recorded => ("mark recorded", "recorded"),
+        Truth::RecordedPlusOffset => ("mark recorded", "recorded, offset added"),
+        Truth::Computed => ("mark computed", "computed"),
+        Truth::Modelled => ("mark modelled", "modelled"),
+    };
+    view! { <span class=class>{text}</span> }.into_any()
+}
+
+pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
+    plain_button(class, label.into(), Box::new(action))
+}
+
+fn plain_button(class: &'static str, label: String, action: Box<dyn Fn()>) -> AnyView {
+    view! { <button type="button" class=class on:click=move |_| action()>{label}</button> }.into_any()
+}
+
+/// A button that shows a symbol, with a name for those who cannot see or guess it.
+pub fn symbol_button(symbol: &'static str, name: String, action: Box<dyn Fn()>) -> AnyView {
+    view! {
+        <button type="button" class="symbol" aria-label=name.clone() title=name on:click=move |_| action()>{symbol}</button>
+    }
+    .into_any()
+}
+
+pub fn suggestions(lab: Lab, class: &'static str, suggestions: Vec<Suggestion>) -> AnyView {
+    let offer = |suggestion: Suggestion| button(class, suggestion.label.clone(), move || lab.accept(&suggestion));
+    suggestions.into_iter().map(offer).collect_view().into_any()
+}
+
+/// Radio buttons in a row. Each option is its value and its label.
+pub fn segmented(
+    label: &'static str,
+    options: Vec<(&'static str, &'static str)>,
+    chosen: Signal<String>,
+    choose: Callback<&'static str>,
+) -> AnyView {
+    let option = |(value, text): (&'static str, &'static str)| {
+        view! {
+            <label>
+                <input type="radio" name=label prop:checked=move || chosen.get() == value on:click=move |_| choose.run(value) />
+                <span>{text}</span>
+            </label>
+        }
+    };
+    view! { <div class="segmented" role="radiogroup" aria-label=label>{options.into_iter().map(option).collect_view()}</div> }
+        .into_any()
+}
+
+fn setting(lab: Lab, key: Key) -> Signal<String> {
+    Signal::derive(move || lab.text(key).trim().to_lowercase())
+}
+
+pub fn segmented_setting(
+    lab: Lab,
+    key: Key,
+    label: &'static str,
+    options: Vec<(&'static str, &'static str)>,
+) -> AnyView {
+    segmented(label, options, setting(lab, key), Callback::new(move |value| lab.set(key, value)))
+}
+
+pub fn select_setting(lab: Lab, key: Key, label: &'static str, options: Vec<(&'static str, &'static str)>) -> AnyView {
+    let chosen = setting(lab, key);
+    let option = |(value, text): (&'static str, &'static str)| {
+        view! { <option value=value prop:selected=move || chosen.get() == value>{text}</option> }
+    };
+    view! {
+        <label class="setting">
+            <span>{label}</span>
+            <select on:change=move |event| lab.set(key, event_target_value(&event))>
+                {options.into_iter().map(option).collect_view()}
+            </select>
+        </label>
+    }
+    .into_any()
+}
+
+pub fn flag_setting(lab: Lab, key: Key, label: &'static str) -> AnyView {
+    let text = setting(lab, key);
+    view! {
+        <label class="flag">
+            <input
+                type="checkbox"
+                prop:checked=move || matches!(text.get().as_str(), "true" | "1")
+                on:change=move |event| lab.set(key, event_target_checked(&event).to_string())
+            />
+            {label}
+        </label>
+    }
+    .into_any()
+}
+
+/// A view that follows the signals it reads. One type serves them all, which keeps the download small.
+pub fn live(render: impl Fn() -> Option<AnyView> + Send + Sync + 'static) -> AnyView {
+    let render: Box<dyn Fn() -> Option<AnyView> + Send + Sync> = Box::new(render);
+    erased(render)
+}
+
+fn erased(render: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
+    (move || render()).into_any()
+}
+
+pub fn text(text: impl Into<String>) -> AnyView {
+    text.into().into_any()
+}
+
+/// A table that scrolls sideways on a narrow screen. A row is its class and its cells.
+pub fn table(name: &'static str, headings: Vec<AnyView>, rows: Vec<(&'static str, Vec<AnyView>)>) -> AnyView {
+    let heading = |content: AnyView| view! { <th scope="col">{content}</th> };
+    let row = |(class, cells): (&'static str, Vec<AnyView>)| {
+        view! { <tr class=class>{cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }
+    };
+    view! {
+        <div class="scroller" tabindex="0" role="region" aria-label=name>
+            <table>
+                <thead><tr>{headings.into_iter().map(heading).collect_view()}</tr></thead>
+                <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn span(class: &'static str, text: impl Into<String>) -> AnyView {
+    plain_span(class, text.into())
+}
+
+fn plain_span(class: &'static str, text: String) -> AnyView {
+    view! { <span class=class>{text}</span> }.into_any()
+}
+
+/// A name from another API, or a dash if it has none.
+pub fn api_name(name: &'static str) -> AnyView {
+    if name.is_empty() { span("faint", "—") } else { span("code", name) }
+}
+
+pub fn paragraph(class: &'static str, content: Vec<AnyView>) -> AnyView {
+    view! { <p class=class>{content}</p> }.into_any()
+}
+
+pub fn block(class: &'static str, content: Vec<AnyView>) -> AnyView {
+    view! { <div class=class>{content}</div> }.into_any()
+}
+
+pub fn fold(id: &'static str, title: &'static str, hint: &'static str, content: Vec<AnyView>) -> AnyView {
+    view! {
+        <details class="fold" id=id>
+            <summary><h2>{title}</h2><span class="faint">{hint}</span></summary>
+            {content}
+        </details>
+    }
+    .into_any()
+}
+
+/// A button that opens a fold and scrolls to it. A link would overwrite the experiment in the address.
+pub fn fold_opener(id: &'static str, label: &'static str) -> AnyView {
+    button("link", label, move || {
+        if let Some(fold) = document().get_element_by_id(id) {
+            let _ = fold.set_attribute("open", "");
+            fold.scroll_into_view();
+        }
+    })
+}
