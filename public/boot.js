@@ -85,7 +85,7 @@
   addEventListener(
     "error",
     async (event) => {
-      if (!lab && (event instanceof ErrorEvent || event.target instanceof HTMLScriptElement)) {
+      if (!lab && (event.target instanceof HTMLScriptElement || event.target === window)) {
         const message = await whyStartFailed();
         if (!lab) fail(message);
       }

@@ -1,4 +1,4 @@
-//! A line that ends in `//? name` is kept only where that feature is in use: see src/gpu/shader.rs.
+//! src/gpu/shader.rs fills in the constants, and keeps a line that ends in `//? name` only if that feature is in use.
 enable subgroups; //? enable
 //? enable
 // Each invocation writes down the IDs that it was given.
@@ -8,66 +8,52 @@ fn record_ids(
     @builtin(local_invocation_id) local_id: vec3u,
     @builtin(workgroup_id) group_id: vec3u,
     @builtin(local_invocation_index) local_index: u32,
+    @builtin(num_workgroups) groups: vec3u,
     @builtin(subgroup_id) subgroup: u32, //? subgroup_id
     @builtin(subgroup_invocation_id) lane: u32, //? subgroups
     @builtin(subgroup_size) width: u32, //? subgroups
 ) {
-    let arrival = atomicAdd(&arrivals, 1u); //? arrival
+    var record: Record;
+    record.arrival = atomicAdd(&arrivals, 1u); //? arrival
     // A large or non-uniform launch takes several dispatches, and each counts from 0.
-    let global = dispatch.first_item + global_id;
-    let group = dispatch.first_group + group_id;
-    let local = local_id;
-
-    var rest = local_index;
+    record.global = dispatch.first_item + dot(global_id, GLOBAL_PLACES);
+    record.group_and_local = dispatch.first_group + dot(group_id, GROUP_PLACES) + dot(local_id, LOCAL_PLACES);
+    record.rest = local_index;
+//? subgroups
     let leads = subgroupBroadcastFirst(lane) == lane; //? subgroups
     // This browser has no subgroup_id, so each subgroup draws a number. //? numbering
     var ticket = 0u; //? numbering
     if leads { ticket = atomicAdd(&subgroups_seen, 1u); } //? numbering
     let subgroup = subgroupBroadcastFirst(ticket); //? numbering
-    rest |= (subgroup << 11u) | (lane << 20u) | (firstTrailingBit(width) << 27u) | (u32(leads) << 30u); //? subgroups
-    let intact = fits(global, dispatch.global) && fits(local, dispatch.local)
-        && fits(group, dispatch.group) && local_index < 2048u;
+    record.rest |= (subgroup << 11u) | (lane << 20u) | (countOneBits(width - 1u) << 27u) | (u32(leads) << 30u); //? subgroups
 
-    let slot = dispatch.first_slot + global_id.x + dispatch.size.x * (global_id.y + dispatch.size.y * global_id.z);
-    records[slot] = Record(
-        pack(global, dispatch.global),
-        pack(local, dispatch.local) | pack(group, dispatch.group),
-        rest | (u32(intact) << 31u),
-        arrival, //? arrival
-    );
+    // An ID out of range would spill into its neighbour's bits, so the top bit vouches for them all.
+    let size = groups * GROUP_SIZE;
+    let in_range = all((global_id < size) & (local_id < GROUP_SIZE) & (group_id < groups));
+    record.rest |= u32(in_range & (local_index < 2048u)) << 31u;
+
+    records[dispatch.first_slot + global_id.x + size.x * (global_id.y + size.y * global_id.z)] = record;
 }
 
-// The IDs are packed into 12 bytes, so that 16,777,216 records fit in a browser tab.
+const GROUP_SIZE = vec3u();
+
+// The place values of x, y and z. IDs share words, so that 16,777,216 records fit in a browser tab.
+const GLOBAL_PLACES = vec3u();
+const LOCAL_PLACES = vec3u();
+const GROUP_PLACES = vec3u();
+
 struct Record {
     global: u32,
-    local_and_group: u32,
+    group_and_local: u32,
     rest: u32,
     arrival: u32, //? arrival
 }
 
-// Where the x, y and z of one ID lie in a word.
-struct Field {
-    shift: vec3u,
-    mask: vec3u,
-}
-
-fn pack(id: vec3u, field: Field) -> u32 {
-    let placed = (id & field.mask) << field.shift;
-    return placed.x | placed.y | placed.z;
-}
-
-fn fits(id: vec3u, field: Field) -> bool {
-    return all(id <= field.mask);
-}
-
+// Where this dispatch starts. The two IDs are packed as in a record.
 struct Dispatch {
-    first_item: vec3u,
-    first_group: vec3u,
-    size: vec3u,
+    first_item: u32,
+    first_group: u32,
     first_slot: u32,
-    global: Field,
-    local: Field,
-    group: Field,
 }
 
 @group(0) @binding(0) var<uniform> dispatch: Dispatch;

@@ -215,7 +215,7 @@ fn echo(key: Key, reading: Result<SizeReading, String>, dim: u64) -> Echo {
         .collect();
     let text = match reading.filled(missing) {
         None if key == Key::Global => "NULL: nothing runs".into(),
-        None if key == Key::Offset => "none".into(),
+        None if key == Key::Offset => "no offset".into(),
         None => "NULL".into(),
         Some(sizes) => {
             let unmatched = &AXIS_NAMES[typed.min(read)..typed.max(read)];

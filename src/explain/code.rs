@@ -68,7 +68,7 @@ pub fn opencl_host(plan: &Plan) -> String {
         let global = declare("global", enqueue.global, true);
         let local = declare("local", enqueue.local, !plan.driver_chose());
         code += &format!(
-            "if (err == CL_SUCCESS)\n    err = clEnqueueNDRangeKernel(queue, kernel, {dim}, {offset}, {global}, {local}, 0, NULL, NULL);\n"
+            "if (err == CL_SUCCESS) {{\n    err = clEnqueueNDRangeKernel(queue, kernel, {dim}, {offset}, {global}, {local}, 0, NULL, NULL);\n}}\n"
         );
     }
     code

@@ -25,8 +25,10 @@ pub fn headline(plan: &Plan, verb: &str) -> Phrase {
         format!("{items} {group_count} of {size}, so every «local:local ID» is 0.")
     } else if groups == 1 {
         format!("{items} {group_count} of {size}, with local IDs {ids}.")
+    } else if groups <= 8 && dim == 1 {
+        format!("{items} {group_count} of {size}, so local IDs go {ids}, {groups} times over.")
     } else {
-        format!("{items} {group_count} of {size}, so local IDs go {ids}, {} times over.", grouped(groups))
+        format!("{items} {group_count} of {size}, each with local IDs {ids}.")
     };
     Phrase::new(sentence)
 }

@@ -114,6 +114,7 @@ impl Recorder {
         for (number, dispatch) in (0..).zip(batch) {
             let shader = RecorderShader {
                 group_shape: dispatch.group_shape,
+                places: recording.packing.fields[dispatch.enqueue].map(|field| field.places()),
                 subgroups: recording.subgroups,
                 arrival: recording.packing.arrival,
             };

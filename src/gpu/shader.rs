@@ -9,6 +9,8 @@ const TEMPLATE: &str = include_str!("../../shaders/record.wgsl");
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RecorderShader {
     pub group_shape: Ids,
+    /// Of the global, local and group ID. As uniforms they made a software adapter three times slower.
+    pub places: [Ids; 3],
     pub subgroups: Subgroups,
     pub arrival: bool,
 }
@@ -28,8 +30,17 @@ impl RecorderShader {
         let lines = TEMPLATE.lines().filter(|line| !line.starts_with("//!")).filter_map(|line| {
             line.split_once("//? ").map_or(Some(line), |(code, feature)| in_use(feature).then(|| code.trim_end()))
         });
-        joined(lines, "\n")
-            .replace("@workgroup_size(1, 1, 1)", &format!("@workgroup_size({})", joined(self.group_shape, ", ")))
+        let [global, local, group] = self.places;
+        let constants = [
+            ("@workgroup_size", "1, 1, 1", self.group_shape),
+            ("GROUP_SIZE = vec3u", "", self.group_shape),
+            ("GLOBAL_PLACES = vec3u", "", global),
+            ("LOCAL_PLACES = vec3u", "", local),
+            ("GROUP_PLACES = vec3u", "", group),
+        ];
+        constants.into_iter().fold(joined(lines, "\n"), |wgsl, (name, blank, value)| {
+            wgsl.replace(&format!("{name}({blank})"), &format!("{name}({})", joined(value, ", ")))
+        })
     }
 }
 
@@ -37,26 +48,15 @@ impl RecorderShader {
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub(super) struct DispatchUniform {
-    first_item: [u32; 4],
-    first_group: [u32; 4],
-    size: Ids,
+    first_item: u32,
+    first_group: u32,
     first_slot: u32,
-    fields: [[[u32; 4]; 2]; 3],
-    unused: [u32; 28],
+    unused: [u32; 61],
 }
 
 impl DispatchUniform {
-    pub fn new(dispatch: &Dispatch, first_slot: u32, fields: [Field; 3]) -> Self {
-        let aligned = |[x, y, z]: Ids| [x, y, z, 0];
-        Self {
-            first_item: aligned(dispatch.first_item),
-            first_group: aligned(dispatch.first_group),
-            size: dispatch.size(),
-            first_slot,
-            fields: fields.map(|field| [aligned(field.shift), aligned(field.mask)]),
-            unused: [0; 28],
-        }
+    pub fn new(dispatch: &Dispatch, first_slot: u32, [global, _, group]: [Field; 3]) -> Self {
+        let (first_item, first_group) = (global.write(dispatch.first_item), group.write(dispatch.first_group));
+        Self { first_item, first_group, first_slot, unused: [0; 61] }
     }
 }
-
-const _: () = assert!(size_of::<DispatchUniform>() == 256);

@@ -9,6 +9,7 @@ use crate::trace::Trace;
 
 /// Lines closer together than this would hide what they separate.
 const SMALLEST_OUTLINED_PX: f64 = 8.0;
+const LATTICE_PX: f64 = 20.0;
 const SMALLEST_FONT_PX: f64 = 9.0;
 /// A digit's width in the monospace font, as a share of the font size.
 const DIGIT_WIDTH: f64 = 0.6;
@@ -27,6 +28,8 @@ pub struct Marks {
     /// Positions of vertical, then horizontal lines.
     pub cell_lines: [Vec<f64>; 2],
     pub group_lines: [Vec<f64>; 2],
+    /// Far out, a line every so many groups stands in for their borders.
+    pub lattice_lines: [Vec<f64>; 2],
     /// Edges, with no thickness, between cells of different subgroups.
     pub subgroup_edges: Vec<Rect>,
     pub padding: Vec<Rect>,
@@ -42,6 +45,13 @@ pub struct Marks {
     pub captions: Vec<Label>,
     pub ticks: [Vec<Label>; 2],
     pub axis_titles: [Label; 2],
+}
+
+/// How many groups lie between lattice lines, across and down, if borders are too fine to draw.
+pub fn lattice(layout: &Layout, camera: &Camera) -> Option<[u32; 2]> {
+    let group_px = layout.axes.map(|axis| f64::from(axis.period) * camera.cell_px);
+    let too_fine = !layout.has_panels() && group_px.iter().all(|&px| px < SMALLEST_OUTLINED_PX);
+    too_fine.then(|| group_px.map(|px| ((LATTICE_PX / px).ceil() as u32).next_power_of_two()))
 }
 
 struct Scene<'a> {
@@ -76,6 +86,10 @@ impl Marks {
             selected_item: selected.map(item_rect),
             ..Self::default()
         };
+        if let Some(groups) = lattice(layout, camera) {
+            marks.lattice_lines =
+                [0, 1].map(|direction| scene.lines(direction, groups[direction] * layout.axes[direction].period));
+        }
         if camera.cell_px >= SMALLEST_OUTLINED_PX {
             scene.mark_cells(&mut marks);
         }
@@ -123,7 +137,7 @@ impl Scene<'_> {
 
     fn mark_cells(&self, marks: &mut Marks) {
         let (range, cell_px) = (&self.trace.range, self.camera.cell_px);
-        let fitting_font_px = (cell_px * 0.86 - 1.0) / (self.shading.longest_number() as f64 * DIGIT_WIDTH);
+        let fitting_font_px = (cell_px * 0.72 + 2.0) / (self.shading.longest_number() as f64 * DIGIT_WIDTH);
         marks.number_font_px = fitting_font_px.min(cell_px * 0.62).min(cell_px * 0.15 + 9.0).floor();
         let record_at = |place: [u32; 2]| match self.layout.cell_at(place) {
             Cell::Item(position) => {

@@ -118,7 +118,7 @@ impl Raster {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn texel(trace: &Trace, shading: &Shading, cell: Cell) -> [u8; 4] {
     match cell {
         Cell::Item(position) if trace.range.is_padding(position) => PADDING,

@@ -178,6 +178,12 @@ impl Range {
         Some([along(0)?, along(1)?, along(2)?])
     }
 
+    /// An item whose IDs differ and so make a good first example: a little way into a late group.
+    pub fn telling_position(&self) -> Ids {
+        let (corner, shape) = self.group_around(self.wanted.map(|size| size * 3 / 4));
+        per_axis(|axis| corner[axis] + (shape[axis] * 5 / 8).min(9))
+    }
+
     /// The first position and the shape of the group around `position`.
     pub fn group_around(&self, position: Ids) -> (Ids, Ids) {
         let corner = per_axis(|axis| position[axis] - position[axis] % self.group[axis]);

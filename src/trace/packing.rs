@@ -36,8 +36,8 @@ pub struct Record {
 /// Where the x, y and z of one ID lie in a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
-    pub shift: Ids,
-    pub mask: Ids,
+    shift: Ids,
+    mask: Ids,
 }
 
 impl Field {
@@ -54,7 +54,12 @@ impl Field {
         [word >> shift[0] & mask[0], word >> shift[1] & mask[1], word >> shift[2] & mask[2]]
     }
 
-    fn write(&self, id: Ids) -> u32 {
+    /// What one step along x, y and z adds to the word.
+    pub fn places(&self) -> Ids {
+        self.shift.map(|shift| 1 << shift)
+    }
+
+    pub fn write(&self, id: Ids) -> u32 {
         id[0] << self.shift[0] | id[1] << self.shift[1] | id[2] << self.shift[2]
     }
 }

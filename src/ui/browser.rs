@@ -15,14 +15,19 @@ extern "C" {
 }
 
 /// Resolves once `condition`, which reads signals, holds.
-pub async fn until(condition: impl Fn() -> bool + 'static) {
-    let condition = std::rc::Rc::new(condition);
+pub async fn until(condition: impl Fn() -> bool + Send + Sync + 'static) {
+    let condition: Box<dyn Fn() -> bool + Send + Sync> = Box::new(condition);
+    wait_for(condition).await;
+}
+
+async fn wait_for(condition: Box<dyn Fn() -> bool + Send + Sync>) {
+    let holds = ArcMemo::new(move |_| condition());
     // It may stop holding again before this task is woken.
-    while !untrack(|| condition()) {
+    while !holds.get_untracked() {
         let (sender, receiver) = oneshot::channel();
-        let (mut sender, condition) = (Some(sender), condition.clone());
+        let (mut sender, holds) = (Some(sender), holds.clone());
         let _watcher = RenderEffect::new(move |_| {
-            if condition()
+            if holds.get()
                 && let Some(sender) = sender.take()
             {
                 let _ = sender.send(());

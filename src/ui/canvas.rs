@@ -146,6 +146,7 @@ impl Painter {
         let _ = context.set_global_composite_operation("source-atop");
         context.set_global_alpha(0.55);
         self.rules(&marks.cell_lines, &palette.paper, 1.0);
+        self.rules(&marks.lattice_lines, &palette.paper, 1.0);
         context.set_global_alpha(1.0);
         context.set_fill_style_str(&palette.ink);
         for &[x, y, width, height] in &marks.subgroup_edges {
@@ -204,7 +205,7 @@ impl Painter {
         self.outline(&marks.later_enqueues, &palette.faint, 2.0, 2.0);
         self.outline(marks.selected_group.as_slice(), &palette.group, 2.0, 2.0);
         self.outline(&marks.disagreeing, &palette.wrong, 4.0, 14.0);
-        self.outline(marks.selected_item.as_slice(), &palette.ink, 2.0, 8.0);
+        self.outline(marks.selected_item.as_slice(), &palette.ink, 3.0, 10.0);
         self.labels(&marks.captions, &palette.group, "left", &format!("12px {}", palette.sans));
     }
 

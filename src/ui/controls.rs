@@ -43,10 +43,10 @@ fn null_choices(lab: Lab) -> AnyView {
     let launch =
         Memo::new(move |_| lab.settings().map(|settings| settings.launch).filter(|launch| launch.local.is_none()));
     let choice = move |driver: Driver| {
-        let pick = move || {
+        let pick = live(move || {
             let plan = Plan::new(&Launch { driver, ..launch.get()? }, &lab.limits()?).ok()?;
-            Some(shape(&plan.local()[..plan.dim()]).replace(' ', "\u{200a}"))
-        };
+            Some(text(shape(&plan.local()[..plan.dim()]).replace(' ', "\u{200a}")))
+        });
         view! {
             <label>
                 <input

@@ -160,16 +160,19 @@ fn keep_painted(
     let layout = Memo::new(move |_| view.frame.get().map(|frame| frame.layout));
     let content = Memo::new(move |count: Option<&u32>| {
         lab.trace.track();
-        colouring.track();
-        layout.track();
         theme.track();
+        // A memo has to be read, or it counts as changed whenever one of its sources does.
+        let _ = (colouring.get(), layout.get());
         count.map_or(0, |count| count + 1)
     });
+    // One memo, for the reason given at `widgets::live`.
+    let scene = Memo::new(move |_| (canvas_px.get(), content.get(), view.frame.get(), lab.selected.get()));
     Effect::new(move |painter: Option<Option<Painter>>| {
-        let mut painter = painter.flatten().or_else(|| Painter::new(canvas.get()?))?;
-        painter.begin(canvas_px.get(), content.get());
-        if let (Some(frame), selected, Some(trace)) = (view.frame.get(), lab.selected.get(), &*lab.trace.read()) {
-            painter.paint(trace, colouring.get(), &frame, selected);
+        let (size_px, content, frame, selected) = scene.get();
+        let mut painter = painter.flatten().or_else(|| Painter::new(canvas.get_untracked()?))?;
+        painter.begin(size_px, content);
+        if let (Some(frame), Some(trace)) = (frame, &*lab.trace.read_untracked()) {
+            painter.paint(trace, colouring.get_untracked(), &frame, selected);
         }
         Some(painter)
     });

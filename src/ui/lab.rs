@@ -38,8 +38,8 @@ pub struct Lab {
     pub trace: RwSignal<Option<Trace>>,
     /// Whether `trace` is the result of the present experiment.
     pub fresh: Memo<bool>,
-    /// Items recorded so far in a run of several batches.
-    pub progress: RwSignal<u32>,
+    /// Items recorded so far, once a run has taken long enough to be noticed.
+    pub progress: RwSignal<Option<u32>>,
     pub selected: Memo<Option<Ids>>,
     pub address: StoredValue<Address>,
     last_keystroke: StoredValue<Option<(Key, f64)>>,
@@ -74,9 +74,7 @@ impl Lab {
             let trace = trace.read();
             let range = &trace.as_ref()?.range;
             let chosen = reading.read().item.and_then(|id| range.position_of_id(id));
-            // Three quarters of the way in, where neither the group nor the local ID is likely to be 0.
-            let telling = range.wanted.map(|size| (u64::from(size) * 777 / 1024) as u32);
-            (range.item_count() > 0).then(|| chosen.unwrap_or(telling))
+            (range.item_count() > 0).then(|| chosen.unwrap_or_else(|| range.telling_position()))
         });
         Self {
             experiment,
@@ -88,7 +86,7 @@ impl Lab {
             finished,
             trace,
             fresh,
-            progress: RwSignal::new(0),
+            progress: RwSignal::new(None),
             selected,
             address: StoredValue::default(),
             last_keystroke: StoredValue::new(None),
@@ -98,6 +96,11 @@ impl Lab {
     /// Whether nothing is left to wait for: the experiment was refused, or has run.
     pub fn is_settled(self) -> bool {
         self.verdict.read().as_ref().is_some_and(|verdict| verdict.job.is_none()) || self.fresh.get()
+    }
+
+    /// Whether the picture is of an earlier experiment. A quick run replaces it before that is worth saying.
+    pub fn looks_stale(self) -> bool {
+        !self.fresh.get() && (self.request.read().is_none() || self.is_settled() || self.progress.get().is_some())
     }
 
     pub fn text(self, key: Key) -> String {

@@ -2,26 +2,29 @@
 
 use leptos::prelude::*;
 
-use super::grid::GridView;
+use super::grid::{Frame, GridView};
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, text};
 use crate::experiment::Key;
-use crate::grid::{Colouring, Shading, is_far_out};
-use crate::text::{counted, joined};
+use crate::grid::{Colouring, Shading, is_far_out, lattice};
+use crate::text::{counted, joined, shape};
 use crate::trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
 
 pub fn legend(lab: Lab, view: GridView, colouring: Memo<Colouring>) -> AnyView {
-    let far_out = Memo::new(move |_| view.frame.get().is_some_and(|frame| is_far_out(&frame.layout, &frame.camera)));
+    let far_out = Memo::new(move |_| far_out_note(&view.frame.get()?));
     let entries = live(move || {
         let trace = lab.trace.read();
         let trace = trace.as_ref().filter(|trace| trace.range.item_count() > 0)?;
-        let mut entries = entries(lab, trace, colouring.get());
-        entries.extend(
-            far_out.get().then(|| span("faint", "Far out: each group shows its middle item. Zoom in for all.")),
-        );
-        Some(entries.into_any())
+        Some(entries(lab, trace, colouring.get()).into_any())
     });
-    block("legend", vec![entries])
+    block("legend", vec![entries, live(move || Some(span("far-out faint", far_out.get()?)))])
+}
+
+fn far_out_note(Frame { layout, camera, .. }: &Frame) -> Option<String> {
+    let sampled = is_far_out(layout, camera).then(|| "each group shows its middle item".to_owned());
+    let ruled = lattice(layout, camera).map(|groups| format!("a square holds {} groups", shape(&groups)));
+    let notes = joined(sampled.into_iter().chain(ruled), ", and ");
+    (!notes.is_empty()).then(|| format!("Far out: {notes}. Zoom in for more."))
 }
 
 fn entries(lab: Lab, trace: &Trace, asked: Colouring) -> Vec<AnyView> {

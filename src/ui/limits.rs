@@ -71,21 +71,29 @@ pub fn glance(lab: Lab) -> AnyView {
     )
 }
 
+fn title(row: &LimitRow) -> Vec<AnyView> {
+    let reached = row.used >= row.judging.map(u128::from);
+    let badge = row.binds.then(|| span("binds", if reached { "binds" } else { "binds first" }));
+    [text(row.title)].into_iter().chain(badge).collect()
+}
+
 fn gauge(row: LimitRow) -> Option<AnyView> {
     let limit = row.judging?;
     let used = row.used.map_or("–".into(), grouped);
     let share = (row.used.unwrap_or(0) as f64 / limit as f64).min(1.0);
     let bar = view! { <span class="bar"><span style:width=format!("{:.1}%", share * 100.0) /></span> };
     let class = if row.used > Some(limit.into()) { "gauge wrong" } else { "gauge" };
-    let title = vec![text(row.title), span("binds", if row.binds { " binds" } else { "" })];
-    Some(block(class, vec![paragraph("", title), bar.into_any(), span("", format!("{used} of {}", grouped(limit)))]))
+    Some(block(
+        class,
+        vec![paragraph("", title(&row)), bar.into_any(), span("", format!("{used} of {}", grouped(limit)))],
+    ))
 }
 
 pub fn fold(lab: Lab) -> AnyView {
     let all = live(move || {
         let number = |value: Option<u128>| value.map_or_else(|| span("faint", "—"), |value| text(grouped(value)));
         let cells = |row: LimitRow| {
-            let title = vec![text(row.title), span("binds", if row.binds { " binds" } else { "" })].into_any();
+            let title = title(&row).into_any();
             let figures =
                 [row.used, row.judging.map(u128::from), row.adapter.map(u128::from), Some(row.default.into())];
             let names = [row.webgpu, row.opencl, row.cuda].map(api_name);

@@ -10,6 +10,7 @@ use crate::experiment::{EXAMPLES, Example};
 use crate::trace::Truth;
 
 pub fn page(lab: Lab) -> AnyView {
+    let stale = Memo::new(move |_| lab.looks_stale());
     view! {
         <header class="masthead">
             <h1>"NDRange Lab"</h1>
@@ -22,7 +23,7 @@ pub fn page(lab: Lab) -> AnyView {
         </header>
         <main>
             <div class="explorer">
-                <section class="stage" aria-label="Result" class:stale=move || !lab.fresh.get()>
+                <section class="stage" aria-label="Result" class:stale=stale>
                     {banners(lab)}
                     {verdict::headline(lab)}
                     {grid::grid(lab)}
@@ -30,7 +31,7 @@ pub fn page(lab: Lab) -> AnyView {
                 </section>
                 <section class="side" aria-label="Launch">{controls::controls(lab)} {limits::glance(lab)}</section>
             </div>
-            <div class="folds" class:stale=move || !lab.fresh.get()>
+            <div class="folds" class:stale=stale>
                 {[item::fold(lab), records::fold(lab), code::fold(lab), limits::fold(lab)]}
             </div>
         </main>

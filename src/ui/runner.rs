@@ -1,5 +1,7 @@
 //! Runs the latest request, one at a time. A run that is overtaken stops at its next batch.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -12,6 +14,8 @@ use crate::trace::{Packing, Trace};
 /// The old records and the new together. The rest of 400 MiB is for read-back and drawing.
 const RECORD_BUDGET_BYTES: u64 = 280 << 20;
 
+const NOTICEABLE: Duration = Duration::from_millis(200);
+
 pub fn start(lab: Lab) {
     spawn_local(async move {
         let mut recorder = None;
@@ -20,8 +24,10 @@ pub fn start(lab: Lab) {
                 move |request: &Request| lab.finished.read().as_ref().is_none_or(|done| done.request != *request);
             until(move || lab.request.read().as_ref().is_some_and(is_new)).await;
             if let Some(request) = lab.request.get_untracked() {
+                let timer = set_timeout_with_handle(move || lab.progress.set(Some(0)), NOTICEABLE);
                 run(lab, request, &mut recorder).await;
-                lab.progress.set(0);
+                timer.iter().for_each(TimeoutHandle::clear);
+                lab.progress.set(None);
             }
         }
     });
@@ -38,7 +44,7 @@ async fn run(lab: Lab, request: Request, recorder: &mut Option<(u32, Recorder)>)
             let (_, recorder) = recorder.get_or_insert_with(|| (generation, Recorder::new(gpu)));
             make_room(lab, Packing::new(&[], job.arrival).bytes_for(job.range.item_count()));
             let proceed = |done| {
-                lab.progress.set(done);
+                lab.progress.update(|progress| *progress = progress.map(|_| done));
                 is_wanted()
             };
             match recorder.record(&job.range, job.arrival, &proceed).await {

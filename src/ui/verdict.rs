@@ -4,84 +4,99 @@ use leptos::prelude::*;
 
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, phrase, span, suggestions, text};
-use crate::experiment::{NotOnGpu, Problem, Status};
+use crate::experiment::{NotOnGpu, Problem, Status, Verdict};
 use crate::explain::summary;
-use crate::text::{counted, grouped};
+use crate::launch::{Ids, Plan};
+use crate::text::grouped;
 use crate::trace::Truth;
 
+/// Where the IDs come from.
+#[derive(Clone, PartialEq)]
+enum Evidence {
+    NotRun,
+    Computed(NotOnGpu),
+    Recording { done: u32, total: u32 },
+    Recorded { agreed: u32, total: u32, first_wrong: Option<Ids> },
+}
+
+#[derive(Clone, PartialEq)]
+enum Summary {
+    Starting,
+    Refused(Status),
+    Valid(Box<Plan>, Evidence),
+}
+
+/// `None` during a quick run, which would only make the words flicker.
+fn summary(lab: Lab) -> Option<Summary> {
+    let Some(Verdict { status, plan, job, .. }) = lab.verdict.get() else { return Some(Summary::Starting) };
+    let Some(plan) = plan else { return Some(Summary::Refused(status)) };
+    let evidence = match job.map(|job| job.range.item_count()) {
+        None => Evidence::NotRun,
+        Some(total) if !lab.fresh.get() => Evidence::Recording { done: lab.progress.get()?, total },
+        Some(total) => match lab.finished.get()?.not_on_gpu {
+            Some(reason) => Evidence::Computed(reason),
+            None => lab.trace.with(|trace| {
+                let recording = trace.as_ref()?.recording.as_ref()?;
+                Some(Evidence::Recorded {
+                    agreed: recording.agreed,
+                    total,
+                    first_wrong: recording.disagreeing.first().copied(),
+                })
+            })?,
+        },
+    };
+    Some(Summary::Valid(Box::new(plan), evidence))
+}
+
 pub fn headline(lab: Lab) -> AnyView {
-    let sentence = live(move || {
-        let (status, plan) = match lab.verdict.get() {
-            Some(verdict) => (verdict.status, verdict.plan),
-            None => return Some(paragraph("headline", vec![text("Looking for a GPU…")])),
+    let summary =
+        Memo::new(move |last: Option<&Summary>| summary(lab).or_else(|| last.cloned()).unwrap_or(Summary::Starting));
+    let words = live(move || {
+        let mut remarks = Vec::new();
+        let sentence = match summary.get() {
+            Summary::Starting => text("Looking for a GPU…"),
+            Summary::Refused(Status::Invalid) => text("OpenCL refuses this launch."),
+            Summary::Refused(_) => text("This cannot be read yet."),
+            Summary::Valid(plan, evidence) => {
+                let verb = match evidence {
+                    Evidence::Recorded { .. } => "ran",
+                    Evidence::Recording { .. } => "are running",
+                    Evidence::NotRun | Evidence::Computed(_) => "would run",
+                };
+                remarks.extend((plan.item_count() > 0).then(|| evidence_line(lab, evidence)));
+                remarks.extend(summary::remarks(&plan).into_iter().map(|remark| paragraph("", vec![phrase(remark)])));
+                phrase(summary::headline(&plan, verb))
+            }
         };
-        let Some(plan) = plan else {
-            let refusal =
-                if status == Status::Invalid { "OpenCL refuses this launch." } else { "This cannot be read yet." };
-            return Some(paragraph("headline", vec![text(refusal)]));
-        };
-        let on_gpu = status == Status::Ran && not_on_gpu(lab).is_none();
-        let verb = match (on_gpu, lab.fresh.get()) {
-            (true, true) => "ran",
-            (true, false) => "run",
-            (false, _) => "would run",
-        };
-        Some(paragraph("headline", vec![phrase(summary::headline(&plan, verb))]))
+        Some(vec![paragraph("headline", vec![sentence]), block("remarks", remarks)].into_any())
     });
-    let remarks = move || {
-        let remarks = lab.verdict.read().as_ref().and_then(|verdict| verdict.plan.as_ref().map(summary::remarks));
-        remarks.into_iter().flatten().map(|remark| paragraph("", vec![phrase(remark)])).collect_view()
-    };
-    view! {
-        <div class="summary" role="status">
-            {sentence}
-            <div class="remarks">{live(move || evidence(lab))} {remarks}</div>
-        </div>
-    }
-    .into_any()
+    view! { <div class="summary" role="status">{words}</div> }.into_any()
 }
 
-fn not_on_gpu(lab: Lab) -> Option<NotOnGpu> {
-    match lab.fresh.get() {
-        true => lab.finished.get()?.not_on_gpu,
-        false => lab.request.get()?.job.not_on_gpu,
-    }
-}
-
-/// Where the IDs come from, and how many passed the check.
-fn evidence(lab: Lab) -> Option<AnyView> {
-    let verdict = lab.verdict.get()?;
-    let Some(job) = verdict.job else {
-        return verdict
-            .plan
-            .map(|_| paragraph("evidence", vec![mark(Truth::Computed), text(" Judged and counted, but not run.")]));
-    };
-    let total = job.range.item_count();
-    if let Some(reason) = not_on_gpu(lab) {
-        let cause = format!(" {} These IDs come from OpenCL's formulas.", reason.problem().message);
-        return Some(paragraph(
-            "evidence",
-            vec![mark(Truth::Computed), span("strong", " Not run on a GPU."), text(cause)],
-        ));
-    }
-    if !lab.fresh.get() {
-        let progress = format!("Recording… {} of {}", grouped(lab.progress.get()), grouped(total));
-        return Some(paragraph("evidence", vec![text(progress)]));
-    }
-    let (agreed, first_wrong) = lab.trace.with(|trace| {
-        let recording = trace.as_ref()?.recording.as_ref()?;
-        Some((recording.agreed, recording.disagreeing.first().copied()))
-    })?;
-    let tally = format!(" {} of {} records agree with OpenCL's formulas. ", grouped(agreed), grouped(total));
-    let mut content = vec![mark(Truth::Recorded), text(tally)];
-    content.push(match first_wrong {
-        None => button("link", "Run again", move || lab.rerun()),
-        Some(position) => {
-            let label = format!("Show the first of {} that did not", counted(total - agreed, "item"));
-            button("link", label, move || lab.select(position))
+fn evidence_line(lab: Lab, evidence: Evidence) -> AnyView {
+    let mut class = "evidence";
+    let content = match evidence {
+        Evidence::NotRun => vec![mark(Truth::Computed), text(" Judged and counted, but not run.")],
+        Evidence::Computed(reason) => {
+            let cause = format!(" {} These IDs come from OpenCL's formulas.", reason.problem().message);
+            vec![mark(Truth::Computed), span("strong", " Not run on a GPU."), text(cause)]
         }
-    });
-    (total > 0).then(|| paragraph(if agreed == total { "evidence" } else { "evidence wrong" }, content))
+        Evidence::Recording { done, total } => {
+            vec![text(format!("Recording… {} of {}", grouped(done), grouped(total)))]
+        }
+        Evidence::Recorded { agreed, total, first_wrong } => {
+            let tally = format!(" {} of {} records agree with OpenCL's formulas. ", grouped(agreed), grouped(total));
+            let action = match first_wrong {
+                None => button("link", "Run again", move || lab.rerun()),
+                Some(position) => {
+                    class = "evidence wrong";
+                    button("link", "Show the first that does not", move || lab.select(position))
+                }
+            };
+            vec![mark(Truth::Recorded), text(tally), action]
+        }
+    };
+    paragraph(class, content)
 }
 
 /// Lies over the last picture.

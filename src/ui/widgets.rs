@@ -1,5 +1,7 @@
 //! Small pieces that several views share.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 
 use super::lab::Lab;
@@ -113,14 +115,26 @@ pub fn flag_setting(lab: Lab, key: Key, label: &'static str) -> AnyView {
     .into_any()
 }
 
-/// A view that follows the signals it reads. One type serves them all, which keeps the download small.
+/// A view that follows the signals it reads.
+///
+/// It renders inside a memo. An effect that reads both a memo and one derived from it can miss a change
+/// (reactive_graph 0.2), so effects on this page read a single memo.
 pub fn live(render: impl Fn() -> Option<AnyView> + Send + Sync + 'static) -> AnyView {
-    let render: Box<dyn Fn() -> Option<AnyView> + Send + Sync> = Box::new(render);
-    erased(render)
+    erased(Arc::new(render))
 }
 
-fn erased(render: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
-    (move || render()).into_any()
+/// One type serves every live view, which keeps the download small.
+fn erased(render: Arc<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
+    let (rendered, render_again) = (StoredValue::new_local(None), render.clone());
+    let renders = Memo::new(move |count: Option<&u32>| {
+        rendered.set_value(Some(render()));
+        count.map_or(0, |count| count.wrapping_add(1))
+    });
+    let show = move || {
+        renders.try_get()?;
+        rendered.try_update_value(Option::take)?.unwrap_or_else(|| untrack(|| render_again()))
+    };
+    show.into_any()
 }
 
 pub fn text(text: impl Into<String>) -> AnyView {

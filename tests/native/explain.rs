@@ -1,0 +1,52 @@
+use ndrange_lab::explain::limits::{Demand, rows};
+use ndrange_lab::explain::{Phrase, item, summary};
+use ndrange_lab::launch::GroupLimits;
+use ndrange_lab::trace::Truth;
+
+use crate::support::{computed, plan};
+
+#[test]
+fn functions_in_a_short_group_with_an_offset() {
+    let rows = item::functions(&computed("global=10x3&local=4x2&offset=100x7&nonUniform=true"), [9, 1, 0]);
+    let expected: [(&str, &[u32]); 11] = [
+        ("get_global_id(d)", &[109, 8, 0]),
+        ("get_group_id(d)", &[2, 0, 0]),
+        ("get_local_id(d)", &[1, 1, 0]),
+        ("get_global_size(d)", &[10, 3, 1]),
+        ("get_num_groups(d)", &[3, 2, 1]),
+        ("get_local_size(d)", &[2, 2, 1]),
+        ("get_enqueued_local_size(d)", &[4, 2, 1]),
+        ("get_global_offset(d)", &[100, 7, 0]),
+        ("get_work_dim()", &[2]),
+        ("get_global_linear_id()", &[19]),
+        ("get_local_linear_id()", &[3]),
+    ];
+    for (name, values) in expected {
+        assert_eq!(rows.iter().find(|row| row.opencl == name).unwrap().values, values, "{name}");
+    }
+    assert_eq!(rows[0].arithmetic[0].plain(), "x: 109 = 2 × 4 + 1 + 100");
+    assert!(rows.iter().all(|row| matches!(row.truth, Truth::Computed | Truth::Modelled)));
+}
+
+#[test]
+fn the_summary_says_what_is_unusual() {
+    let said = |link| summary::remarks(&plan(link)).iter().map(Phrase::plain).collect::<String>();
+    assert_eq!(
+        summary::headline(&plan(""), "ran").plain(),
+        "1,024 work-items ran as 4 groups of 256, so local IDs go 0 to 255, 4 times over."
+    );
+    assert_eq!(said(""), "");
+    assert!(said("global=0").contains("−63"));
+    assert!(said("global=1000&local=256&fit=pad").contains("24 padding items"));
+    assert!(said("global=1000&local=256&nonUniform=true").contains("-cl-std=CL2.0"));
+}
+
+#[test]
+fn the_limit_with_the_largest_share_binds() {
+    let binding = |group| {
+        let rows = rows(None, &GroupLimits::NVIDIA, &Demand { group: Some(group), plan: None, arrival: false });
+        rows.into_iter().filter(|row| row.binds).map(|row| row.webgpu).collect::<Vec<_>>()
+    };
+    assert_eq!(binding([256, 1, 1]), ["maxComputeInvocationsPerWorkgroup"]);
+    assert_eq!(binding([1, 1, 128]), ["maxComputeWorkgroupSizeZ"]);
+}
