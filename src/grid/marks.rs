@@ -137,7 +137,7 @@ impl Scene<'_> {
 
     fn mark_cells(&self, marks: &mut Marks) {
         let (range, cell_px) = (&self.trace.range, self.camera.cell_px);
-        let fitting_font_px = (cell_px * 0.72 + 2.0) / (self.shading.longest_number() as f64 * DIGIT_WIDTH);
+        let fitting_font_px = (cell_px * 0.5 + 6.5) / (self.shading.longest_number() as f64 * DIGIT_WIDTH);
         marks.number_font_px = fitting_font_px.min(cell_px * 0.62).min(cell_px * 0.15 + 9.0).floor();
         let record_at = |place: [u32; 2]| match self.layout.cell_at(place) {
             Cell::Item(position) => {

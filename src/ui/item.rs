@@ -53,7 +53,7 @@ pub fn fold(lab: Lab) -> AnyView {
     let content = live(move || {
         lab.with_selection(|trace, position| {
             let dim = trace.range.dim();
-            let headings = ["OpenCL", "d = 0", "d = 1", "d = 2", "Source", "In its own numbers", "WGSL", "CUDA"];
+            let headings = ["OpenCL", "d=0", "d=1", "d=2", "Source", "In its own numbers", "WGSL", "CUDA"];
             let rows = functions(trace, position).into_iter().map(|row| ("", cells(row, dim))).collect();
             let mut content = vec![table("Work-item functions", headings.map(text).into(), rows)];
             let beyond = "Grey values lie beyond work_dim, where an ID or an offset is 0 and a size is 1.";

@@ -55,7 +55,7 @@ fn adapter_name(lab: Lab) -> AnyView {
         None => "No GPU".into(),
         Some(adapter) => {
             let name = adapter.name.unwrap_or_else(|| "Unnamed adapter".into());
-            if adapter.software { format!("{name} (software, on the CPU)") } else { name }
+            if adapter.software { format!("Software adapter: {name}") } else { name }
         }
     };
     span("adapter faint", name)

@@ -14,7 +14,7 @@ test("with no click, 1,024 recorded items have local IDs 0 to 255 four times ove
   assert.deepEqual(result.items.map((item) => item.localId[0]), Array.from({ length: 1024 }, (_, id) => id % 256));
   assert.match(await textOf(page, ".summary"), /1,024 of 1,024 records agree/);
   assert.match(await textOf(page, ".sum"), /777 = 3 × 256 \+ 9/);
-  assert.match(await textOf(page, ".adapter"), /software/);
+  assert.match(await textOf(page, ".adapter"), /Software adapter/);
 });
 
 test("pad, split and non-uniform groups are dispatched with their true group sizes", async () => {
