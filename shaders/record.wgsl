@@ -1,4 +1,4 @@
-//! src/gpu/shader.rs fills in the constants, and keeps a line that ends in `//? name` only if that feature is in use.
+//! A template: src/gpu/shader.rs fills in the constants and chooses among the tagged lines.
 enable subgroups; //? enable
 //? enable
 // Each invocation writes down the IDs that it was given.

@@ -4,9 +4,13 @@
 
 pub mod experiment;
 pub mod explain;
+mod fields;
 pub mod gpu;
 pub mod grid;
 pub mod launch;
+pub mod lessons;
+pub mod measure;
+pub mod schedule;
 pub mod text;
 pub mod trace;
 #[cfg(target_arch = "wasm32")]

@@ -51,3 +51,20 @@ pub fn quoted(text: &str) -> String {
         None => format!("“{text}”"),
     }
 }
+
+/// Three significant digits, or the whole number if it has more: `1.05`, `16.4`, `2,130`.
+pub fn significant(value: f64) -> String {
+    match value {
+        ..9.995 => format!("{value:.2}"),
+        ..99.95 => format!("{value:.1}"),
+        _ => grouped(value.round() as u64),
+    }
+}
+
+pub fn duration(ms: f64) -> String {
+    match ms {
+        ..0.001 => format!("{} ns", (ms * 1e6).round()),
+        ..1.0 => format!("{} µs", significant(ms * 1e3)),
+        _ => format!("{} ms", significant(ms)),
+    }
+}

@@ -31,16 +31,15 @@ impl Experiment {
     /// Sizes are written so that they have one reading. Text that cannot be read is kept as it is.
     pub fn link(&self) -> String {
         let mut written = self.clone();
-        written.set(Key::Global, self.get(Key::Global));
         for echo in Reading::of(self).echoes {
             match echo.sizes {
-                Ok(axes) if axes.is_empty() && echo.key != Key::Global => drop(written.values.remove(&echo.key)),
+                Ok(axes) if axes.is_empty() && echo.key == Key::Offset => written.set(echo.key, ""),
                 Ok(axes) => written.set(echo.key, write_sizes(&axes)),
                 Err(_) => {}
             }
         }
-        let needed = |(key, text): &(&Key, &String)| **key == Key::Global || *text != key.default_text();
-        let pairs = written.values.iter().filter(needed);
+        let always = |key: Key| key == Key::Global && self.place().is_none();
+        let pairs = written.values.iter().filter(|(key, text)| always(**key) || *text != self.inherited(**key));
         joined(pairs.map(|(key, text)| format!("{}={}", key.name(), utf8_percent_encode(text, ESCAPED))), "&")
     }
 }

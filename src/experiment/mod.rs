@@ -11,6 +11,8 @@ pub use verdict::{Job, NotOnGpu, Status, Verdict};
 
 use std::collections::BTreeMap;
 
+use crate::lessons::Place;
+
 macro_rules! keys {
     ($($key:ident = $name:literal,)*) => {
         /// The names are public: links and scripts depend on them.
@@ -47,6 +49,9 @@ keys! {
     Arrival = "arrival",
     Colour = "colour",
     Item = "item",
+    Units = "units",
+    UnevenSize = "unevenSize",
+    UnevenKernel = "unevenKernel",
     Source = "source",
     SourceZ = "sourceZ",
     Kernel = "kernel",
@@ -68,6 +73,7 @@ impl Key {
             Self::Engine | Self::Check => "auto",
             Self::Colour => "local",
             Self::Version => "1",
+            Self::UnevenKernel => "light",
             _ => "",
         }
     }
@@ -93,7 +99,30 @@ impl Experiment {
     }
 
     pub fn get(&self, key: Key) -> &str {
-        self.values.get(&key).map_or(key.default_text(), String::as_str)
+        self.values.get(&key).map_or_else(|| self.inherited(key), String::as_str)
+    }
+
+    /// What `key` is unless this experiment says otherwise: the lesson step's setting, or the default.
+    fn inherited(&self, key: Key) -> &'static str {
+        let setting = self.place().and_then(|place| place.step().setting(key.name()));
+        setting.unwrap_or(key.default_text())
+    }
+
+    /// The lesson step that this experiment builds on.
+    pub fn place(&self) -> Option<Place> {
+        Place::named(self.values.get(&Key::Lesson)?, self.values.get(&Key::Step).map_or("", String::as_str))
+    }
+
+    pub fn at(place: Place) -> Self {
+        Self::from_pairs([(Key::Lesson.name(), place.lesson().name), (Key::Step.name(), place.step().name)])
+    }
+
+    /// The same settings, without the lesson.
+    pub fn without_lesson(&self) -> Self {
+        let mut plain = Self::from_pairs(self.place().into_iter().flat_map(|place| place.step().settings()));
+        plain.values.extend(self.values.clone());
+        plain.values.retain(|key, _| !matches!(key, Key::Lesson | Key::Step));
+        plain
     }
 
     pub fn set(&mut self, key: Key, text: impl Into<String>) {

@@ -91,6 +91,18 @@ impl Reading {
             notices.push(message);
             Colouring::default()
         });
+        let [lesson, step] = [Key::Lesson, Key::Step].map(|key| experiment.get(key));
+        match experiment.place() {
+            None if !lesson.is_empty() => notices.push(format!("There is no lesson called {}.", quoted(lesson))),
+            Some(place) if !step.is_empty() && step != place.step().name => {
+                notices.push(format!("This lesson has no step called {}, so it opens at its first.", quoted(step)));
+            }
+            _ => {}
+        }
+        let item = read_sizes(experiment.get(Key::Item), dim.into()).unwrap_or_else(|cause| {
+            notices.push(format!("Cannot read the selected item. {cause}"));
+            SizeReading::default()
+        });
         if !experiment.unknown_keys.is_empty() {
             let names = joined(experiment.unknown_keys.iter().take(5).map(|name| quoted(name)), ", ");
             let more = if experiment.unknown_keys.len() > 5 { " and more" } else { "" };
@@ -122,7 +134,7 @@ impl Reading {
             dim,
             settings: if reader.problems.is_empty() { Ok(settings) } else { Err(reader.problems) },
             colouring,
-            item: read_sizes(experiment.get(Key::Item), Some(dim)).ok().and_then(|id| id.filled(0)),
+            item: item.filled(0),
             notices,
         }
     }

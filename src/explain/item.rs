@@ -1,8 +1,8 @@
 //! One work-item: what each OpenCL function gives it, under its WGSL and CUDA names too.
 
 use super::{Concept, Phrase};
-use crate::launch::{Ids, linear};
-use crate::text::{AXIS_NAMES, joined};
+use crate::launch::{Ids, Plan, linear};
+use crate::text::{AXIS_NAMES, point};
 use crate::trace::{Item, Subgroups, Trace, Truth};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +65,11 @@ pub fn functions(trace: &Trace, position: Ids) -> Vec<FunctionRow> {
     };
     let note = |text: &str| vec![Phrase::new(text)];
     let none = Vec::new;
-    let chosen = if trace.range.plan.driver_chose() { Truth::Modelled } else { Truth::Computed };
+    let chosen = local_size_truth(&trace.range.plan);
+    let without_offset = |axis: usize| match part.offset[axis] {
+        0 => ids.global[axis].to_string(),
+        offset => format!("({} − {offset})", item.global_id[axis]),
+    };
     let short = by_axis(trace, |axis| {
         format!("min({0}, {1} − «group:{2}» × {0})", part.local[axis], part.size[axis], ids.group[axis])
     });
@@ -92,11 +96,15 @@ pub fn functions(trace: &Trace, position: Ids) -> Vec<FunctionRow> {
             trace.global_id_truth(part.offset),
             global_id_arithmetic(trace, &item),
         ),
-        row(["get_group_id(d)", "workgroup_id", "blockIdx"], Some(Group), &ids.group, given, {
-            by_axis(trace, |axis| format!("{} ÷ {}, rounded down", ids.global[axis], part.local[axis]))
-        }),
+        row(
+            ["get_group_id(d)", "workgroup_id", "blockIdx"],
+            Some(Group),
+            &ids.group,
+            trace.group_id_truth(position),
+            by_axis(trace, |axis| format!("{} ÷ {}, rounded down", without_offset(axis), part.local[axis])),
+        ),
         row(["get_local_id(d)", "local_invocation_id", "threadIdx"], Some(Local), &ids.local, given, {
-            by_axis(trace, |axis| format!("{} mod {}", ids.global[axis], part.local[axis]))
+            by_axis(trace, |axis| format!("{} mod {}", without_offset(axis), part.local[axis]))
         }),
         row(
             ["get_global_size(d)", "num_workgroups * @workgroup_size", "gridDim * blockDim"],
@@ -105,7 +113,7 @@ pub fn functions(trace: &Trace, position: Ids) -> Vec<FunctionRow> {
             Truth::Computed,
             none(),
         ),
-        row(["get_num_groups(d)", "num_workgroups", "gridDim"], Some(Group), &part.groups(), Truth::Computed, groups),
+        row(["get_num_groups(d)", "num_workgroups", "gridDim"], Some(Group), &part.groups(), chosen, groups),
         row(["get_local_size(d)", "@workgroup_size", "blockDim"], Some(Local), &item.local_size, chosen, {
             if item.local_size == part.local { none() } else { short }
         }),
@@ -145,24 +153,27 @@ pub fn functions(trace: &Trace, position: Ids) -> Vec<FunctionRow> {
     rows
 }
 
+/// Of the local size, and of the number of groups that follows from it.
+pub fn local_size_truth(plan: &Plan) -> Truth {
+    if plan.driver_chose() { Truth::Modelled } else { Truth::Computed }
+}
+
 fn computed_from(source: Truth) -> Truth {
     if source == Truth::Modelled { source } else { Truth::Computed }
 }
 
-/// Says what the shader added to the built-ins, if this item's dispatch was not its enqueue's first.
+/// Says how the WGSL built-ins differ from OpenCL's values, if the item's enqueue took several dispatches.
 pub fn dispatch_note(trace: &Trace, position: Ids) -> Option<String> {
-    let (enqueue, within) = trace.range.locate(position)?;
-    let dispatches = &trace.recording.as_ref()?.dispatches;
-    let number = dispatches.iter().position(|dispatch| dispatch.holds(enqueue, within))?;
-    let (dispatch, dim) = (&dispatches[number], trace.range.dim());
-    (dispatch.first_group != [0; 3]).then(|| {
+    let (number, dispatch) = trace.dispatch_at(position)?;
+    let values = [dispatch.groups, dispatch.group_shape, dispatch.first_group, dispatch.first_item];
+    let [groups, shape, first_group, first_item] = values.map(|value| point(&value[..trace.range.dim()]));
+    (dispatch.size() != trace.range.parts[dispatch.enqueue].size).then(|| {
         format!(
-            "This item ran in WebGPU dispatch {} of {}, whose built-ins count from 0 again. The shader added ({}) to \
-             workgroup_id and ({}) to global_invocation_id.",
+            "This item ran in WebGPU dispatch {} of {}, and the WGSL names describe that dispatch alone: num_workgroups \
+             was {groups} and @workgroup_size {shape}. The shader added {first_group} to workgroup_id and {first_item} \
+             to global_invocation_id.",
             number + 1,
-            dispatches.len(),
-            joined(&dispatch.first_group[..dim], ", "),
-            joined(&dispatch.first_item[..dim], ", ")
+            trace.recording.as_ref().map_or(0, |recording| recording.dispatches.len()),
         )
     })
 }

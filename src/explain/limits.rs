@@ -29,6 +29,7 @@ pub const NOT_EXPOSED: [(&str, &str); 3] = [
 
 /// What a launch asks of a device. A refused launch has a group but no plan.
 pub struct Demand<'a> {
+    pub dim: usize,
     pub group: Option<Sizes>,
     pub plan: Option<&'a Plan>,
     pub arrival: bool,
@@ -68,7 +69,7 @@ pub fn rows(adapter: Option<&AdapterLimits>, judging: &GroupLimits, demand: &Dem
         ..row(names, &|limits| limits.group.sizes[axis], demand.group.map(|group| group[axis].into()))
     }));
     let share = |row: &LimitRow| row.used.unwrap_or(0) as f64 / row.judging.unwrap_or(1) as f64;
-    if let Some(tightest) = rows.iter_mut().rev().max_by(|a, b| share(a).total_cmp(&share(b))) {
+    if let Some(tightest) = rows.iter_mut().take(1 + demand.dim).rev().max_by(|a, b| share(a).total_cmp(&share(b))) {
         tightest.binds = tightest.used.is_some();
     }
 

@@ -2,7 +2,7 @@
 
 use super::Phrase;
 use crate::gpu::MAX_GROUPS_PER_AXIS;
-use crate::launch::{Driver, Plan, product};
+use crate::launch::{Plan, product};
 use crate::text::{counted, grouped, joined, point, shape};
 
 /// `verb` is "ran" or "would run".
@@ -19,7 +19,7 @@ pub fn headline(plan: &Plan, verb: &str) -> Phrase {
     let ids = format!("«local:{} to {}»", point(&vec![0; dim]), point(&last));
     let sentence = if plan.enqueues().len() > 1 {
         format!("{items} {} enqueues, and «group:group IDs» start again at 0 in each.", plan.enqueues().len())
-    } else if plan.has_short_groups() && groups > 1 {
+    } else if (0..3).any(|axis| !plan.extent()[axis].is_multiple_of(local[axis])) {
         format!("{items} {group_count} of up to {size}: those at the far edge are short.")
     } else if product(local) == 1 {
         format!("{items} {group_count} of {size}, so every «local:local ID» is 0.")
@@ -56,8 +56,9 @@ pub fn remarks(plan: &Plan) -> Vec<Phrase> {
         remarks.push(format!("Enqueued: {}.", joined(calls, ", then ")));
     }
     if launch.allows_short_groups() {
-        let nvidia = if launch.driver == Driver::Nvidia { " NVIDIA's driver and PoCL have none." } else { "" };
-        remarks.push(format!("Non-uniform groups need device support and «code:-cl-std=CL2.0».{nvidia}"));
+        remarks.push(
+            "Non-uniform groups need «code:-cl-std=CL2.0» and device support, which NVIDIA and PoCL lack.".into(),
+        );
     }
     if launch.offset != [0; 3] {
         remarks.push("An offset moves only the «global:global IDs». WebGPU has none, so the page adds it.".into());

@@ -4,11 +4,12 @@ mod adapter;
 mod dispatches;
 mod recorder;
 mod shader;
+mod timer;
 
 pub use adapter::{Adapter, AdapterLimits};
 pub use dispatches::{BATCH_ITEMS, MAX_GROUPS_PER_AXIS, dispatches};
 pub use recorder::Recorder;
-pub use shader::RecorderShader;
+pub use timer::{Bench, Clock, Output, TimedLaunch, Timer, TimerOptions, Work};
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,6 +29,8 @@ pub enum GpuError {
     Lost,
     #[error("The GPU refused the work: {0}")]
     Refused(String),
+    #[error("“{0}” did not give the same output as the other ways, so nothing was timed.")]
+    WrongOutput(&'static str),
     #[error("The run was stopped.")]
     Stopped,
 }
@@ -52,7 +55,7 @@ impl Gpu {
         let adapter = instance.request_adapter(&options).await.map_err(|_| GpuError::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some(DEVICE_LABEL),
-            required_features: adapter.features() & wgpu::Features::SUBGROUP,
+            required_features: adapter.features() & (wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY),
             required_limits: adapter.limits(),
             ..Default::default()
         };
@@ -99,6 +102,13 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         }))
+    }
+
+    fn uniforms(&self, uniforms: &[shader::Uniform]) -> Buffer {
+        let buffer =
+            self.buffer(size_of_val(uniforms) as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(uniforms));
+        buffer
     }
 
     /// A layout with these buffers at bindings 0, 1, …. A uniform takes a dynamic offset.

@@ -5,13 +5,12 @@ use std::rc::Rc;
 use wgpu::BufferUsages as Usage;
 
 use super::dispatches::{batches, dispatches};
-use super::shader::{DispatchUniform, RecorderShader};
+use super::shader::{RecorderShader, UNIFORM_BYTES, Uniform};
 use super::{Buffer, Gpu, GpuError};
 use crate::launch::Range;
 use crate::trace::{Dispatch, Packing, Recording, Subgroups, Trace};
 
 const KEPT_PIPELINES: usize = 32;
-const UNIFORM_BYTES: u32 = size_of::<DispatchUniform>() as u32;
 
 pub struct Recorder {
     gpu: Rc<Gpu>,
@@ -99,11 +98,16 @@ impl Recorder {
         let mut first_slot = 0;
         let mut uniforms = Vec::new();
         for dispatch in batch {
-            uniforms.push(DispatchUniform::new(dispatch, first_slot, recording.packing.fields[dispatch.enqueue]));
+            let [global, _, group] = recording.packing.fields[dispatch.enqueue];
+            uniforms.push(Uniform::new([
+                global.write(dispatch.first_item),
+                group.write(dispatch.first_group),
+                first_slot,
+                0,
+            ]));
             first_slot += dispatch.item_count();
         }
-        let uniform = gpu.buffer(size_of_val(uniforms.as_slice()) as u64, Usage::UNIFORM | Usage::COPY_DST);
-        gpu.queue.write_buffer(&uniform, 0, bytemuck::cast_slice(&uniforms));
+        let uniform = gpu.uniforms(&uniforms);
         let bindings =
             gpu.bind(&self.bind_group_layout, &[(&uniform, UNIFORM_BYTES.into()), (records, bytes), (arrivals, 4)]);
 

@@ -1,13 +1,43 @@
-//! The recorder's WGSL for one group shape and set of features, and the layout of its uniform.
+//! Makes WGSL from the templates in `shaders/`.
 
 use crate::launch::Ids;
 use crate::text::joined;
-use crate::trace::{Dispatch, Field, Subgroups};
+use crate::trace::Subgroups;
 
-const TEMPLATE: &str = include_str!("../../shaders/record.wgsl");
+const RECORDER: &str = include_str!("../../shaders/record.wgsl");
+
+/// WebGPU's alignment for dynamic offsets.
+pub(super) const UNIFORM_BYTES: u32 = 256;
+
+/// A shader's uniform struct: up to four `u32`, in the order of its fields.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct Uniform {
+    fields: [u32; 4],
+    unused: [u32; UNIFORM_BYTES as usize / 4 - 4],
+}
+
+impl Uniform {
+    pub fn new(fields: [u32; 4]) -> Self {
+        Self { fields, ..bytemuck::Zeroable::zeroed() }
+    }
+}
+
+/// Sets the group's shape, and keeps a line that ends in `//? name` only if that feature is in use.
+pub(super) fn specialised(template: &str, group_shape: Ids, in_use: &dyn Fn(&str) -> bool) -> String {
+    let lines = template.lines().filter(|line| !line.starts_with("//!")).filter_map(|line| {
+        line.split_once("//? ").map_or(Some(line), |(code, feature)| in_use(feature).then(|| code.trim_end()))
+    });
+    let size = format!("@workgroup_size({})", joined(group_shape, ", "));
+    with_constant(joined(lines, "\n").replace("@workgroup_size(1, 1, 1)", &size), ("GROUP_SIZE", group_shape))
+}
+
+fn with_constant(wgsl: String, (name, value): (&str, Ids)) -> String {
+    wgsl.replace(&format!("{name} = vec3u()"), &format!("{name} = vec3u({})", joined(value, ", ")))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RecorderShader {
+pub(super) struct RecorderShader {
     pub group_shape: Ids,
     /// Of the global, local and group ID. As uniforms they made a software adapter three times slower.
     pub places: [Ids; 3],
@@ -18,7 +48,7 @@ pub struct RecorderShader {
 impl RecorderShader {
     pub fn wgsl(&self) -> String {
         let subgroups = self.subgroups != Subgroups::Absent;
-        let in_use = |feature| match feature {
+        let in_use = |feature: &str| match feature {
             // Browsers need the directive, and native wgpu rejects it.
             "enable" => subgroups && cfg!(target_arch = "wasm32"),
             "subgroups" => subgroups,
@@ -27,36 +57,7 @@ impl RecorderShader {
             "arrival" => self.arrival,
             _ => false,
         };
-        let lines = TEMPLATE.lines().filter(|line| !line.starts_with("//!")).filter_map(|line| {
-            line.split_once("//? ").map_or(Some(line), |(code, feature)| in_use(feature).then(|| code.trim_end()))
-        });
-        let [global, local, group] = self.places;
-        let constants = [
-            ("@workgroup_size", "1, 1, 1", self.group_shape),
-            ("GROUP_SIZE = vec3u", "", self.group_shape),
-            ("GLOBAL_PLACES = vec3u", "", global),
-            ("LOCAL_PLACES = vec3u", "", local),
-            ("GROUP_PLACES = vec3u", "", group),
-        ];
-        constants.into_iter().fold(joined(lines, "\n"), |wgsl, (name, blank, value)| {
-            wgsl.replace(&format!("{name}({blank})"), &format!("{name}({})", joined(value, ", ")))
-        })
-    }
-}
-
-/// The shader's `Dispatch`, padded to WebGPU's alignment for dynamic offsets.
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub(super) struct DispatchUniform {
-    first_item: u32,
-    first_group: u32,
-    first_slot: u32,
-    unused: [u32; 61],
-}
-
-impl DispatchUniform {
-    pub fn new(dispatch: &Dispatch, first_slot: u32, [global, _, group]: [Field; 3]) -> Self {
-        let (first_item, first_group) = (global.write(dispatch.first_item), group.write(dispatch.first_group));
-        Self { first_item, first_group, first_slot, unused: [0; 61] }
+        let places = ["GLOBAL_PLACES", "LOCAL_PLACES", "GROUP_PLACES"].into_iter().zip(self.places);
+        places.fold(specialised(RECORDER, self.group_shape, &in_use), with_constant)
     }
 }

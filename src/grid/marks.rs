@@ -47,11 +47,18 @@ pub struct Marks {
     pub axis_titles: [Label; 2],
 }
 
-/// How many groups lie between lattice lines, across and down, if borders are too fine to draw.
+/// Whether groups are too thin, across or down, for all their borders to be drawn.
+pub fn hides_borders(layout: &Layout, camera: &Camera) -> bool {
+    layout.axes.iter().any(|axis| f64::from(axis.period) * camera.cell_px < SMALLEST_OUTLINED_PX)
+}
+
+/// How many groups lie between the lines that then stand in for borders, across and down.
 pub fn lattice(layout: &Layout, camera: &Camera) -> Option<[u32; 2]> {
-    let group_px = layout.axes.map(|axis| f64::from(axis.period) * camera.cell_px);
-    let too_fine = !layout.has_panels() && group_px.iter().all(|&px| px < SMALLEST_OUTLINED_PX);
-    too_fine.then(|| group_px.map(|px| ((LATTICE_PX / px).ceil() as u32).next_power_of_two()))
+    let groups = |axis: Axis| match f64::from(axis.period) * camera.cell_px {
+        SMALLEST_OUTLINED_PX.. => 1,
+        px => ((LATTICE_PX / px).ceil() as u32).next_power_of_two().min(axis.cells.div_ceil(axis.period)),
+    };
+    (hides_borders(layout, camera) && !layout.has_panels()).then(|| layout.axes.map(groups))
 }
 
 struct Scene<'a> {
@@ -259,6 +266,8 @@ impl Scene<'_> {
                 let text = match (wrapped, direction) {
                     (true, 0) => item((0, cell), (0, 0)).map(|position| format!("+{}", position[0])),
                     (true, _) => item((0, 0), (panel, cell)).map(|position| id(0, position[0])),
+                    // Slices too small for two ticks would all read the same.
+                    (false, _) if axis.panels > 1 && f64::from(axis.pitch()) * self.camera.cell_px < spacing_px => None,
                     (false, _) => Some(id(direction, cell)),
                 };
                 let along = self.camera.px_from_cell(direction, f64::from(axis.join(panel, cell)) + 0.5);
@@ -273,7 +282,11 @@ impl Scene<'_> {
         let middle = |direction: usize, start: f64, end: f64| {
             (self.px(direction, 0).max(start) + self.px(direction, self.layout.axes[direction].length()).min(end)) / 2.0
         };
-        let titles = if wrapped { ["added along the row", "global ID"] } else { ["global ID x", "global ID y"] };
+        let titles = match (wrapped, self.layout.has_panels() && marks.captions.is_empty()) {
+            (true, _) => ["added along the row", "global ID"],
+            (_, true) => ["global ID x; z runs across, then down", "global ID y"],
+            _ => ["global ID x", "global ID y"],
+        };
         marks.axis_titles = [
             Label { text: titles[0].into(), at_px: [middle(0, left, right), axis_y + 29.0] },
             Label { text: titles[1].into(), at_px: [axis_x - left + 9.0, middle(1, top, bottom)] },

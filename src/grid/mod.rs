@@ -11,5 +11,5 @@ mod raster;
 pub use camera::{Camera, Viewport};
 pub use colouring::{Colouring, Rgb, Shading};
 pub use layout::{Axis, Cell, Layout, Step};
-pub use marks::{Label, Marks, Rect, lattice};
+pub use marks::{Label, Marks, Rect, hides_borders, lattice};
 pub use raster::{Raster, is_far_out};

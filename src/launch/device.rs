@@ -64,6 +64,15 @@ impl Device {
         }
     }
 
+    /// `CL_DEVICE_MAX_COMPUTE_UNITS`, where it is known.
+    pub fn compute_units(self) -> Option<u32> {
+        match self {
+            Self::Gtx1650Ti => Some(16),
+            Self::H100 => Some(132),
+            Self::This | Self::WebGpuDefault => None,
+        }
+    }
+
     /// Ends a sentence about a limit.
     pub fn place(self, has_adapter: bool) -> &'static str {
         match self {

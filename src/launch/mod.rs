@@ -15,7 +15,7 @@ pub use fixes::{Fix, fixes};
 pub use plan::{Enqueue, Plan};
 pub use range::{Ids, MAX_ITEMS, OutOfReach, Part, Range, WorkItem, linear, unlinear, volume};
 pub use rules::{BrokenRule, ClError};
-pub use sizes::{SizeError, SizeReading, read_sizes, write_sizes};
+pub use sizes::{SizeError, SizeReading, axis_at, read_sizes, write_sizes};
 
 /// A size or an offset along x, y and z, as wide as a 64-bit `size_t`.
 pub type Sizes = [u64; 3];

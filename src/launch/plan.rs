@@ -89,14 +89,6 @@ impl Plan {
         product(self.extent())
     }
 
-    pub fn divides(&self) -> bool {
-        (0..3).all(|axis| self.launch.global[axis].is_multiple_of(self.local[axis]))
-    }
-
-    pub fn has_short_groups(&self) -> bool {
-        self.launch.allows_short_groups() && !self.divides()
-    }
-
     /// Whether a model of a driver chose the local size.
     pub fn driver_chose(&self) -> bool {
         self.launch.local.is_none() && self.launch.fit == Fit::Exact

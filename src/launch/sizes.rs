@@ -76,7 +76,26 @@ pub fn read_sizes(text: &str, dim: Option<u64>) -> Result<SizeReading, SizeError
         None => (scan(&without_thousands_separators(inner, bracketed), true), scan(inner, false)),
     };
     let axes = first?;
-    Ok(SizeReading { other: second.ok().filter(|other| *other != axes), axes })
+    Ok(SizeReading {
+        other: second.ok().filter(|other| *other != axes && !(axes.len() == 1 && other[1..].contains(&0))),
+        axes,
+    })
+}
+
+/// The axis that a caret after so many characters lies in.
+pub fn axis_at(text: &str, caret: usize, dim: u64) -> usize {
+    let inner = unwrapped(text.trim()).0;
+    let start = text.find(inner).unwrap_or(0);
+    let caret = text.char_indices().nth(caret).map_or(text.len(), |(at, _)| at).saturating_sub(start);
+    // The first end of a number, from the caret on, up to which the text is a size.
+    let axes_up_to = |end: usize| {
+        let (before, after) = inner.split_at_checked(end)?;
+        let ends_number = before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_numeric);
+        read_sizes(before, Some(dim)).ok().filter(|_| ends_number)
+    };
+    (caret..=inner.len().min(2 * MAX_CHARACTERS))
+        .find_map(axes_up_to)
+        .map_or(2, |reading| reading.axes.len().saturating_sub(1))
 }
 
 pub fn write_sizes(axes: &[u64]) -> String {

@@ -6,7 +6,7 @@ mod recording;
 pub use packing::{Field, Lane, MAX_GROUP_ITEMS, Packing, Record};
 pub use recording::{Dispatch, Recording, Subgroups};
 
-use crate::launch::{Ids, Range, linear, per_axis, unlinear, volume};
+use crate::launch::{Enqueue, Ids, Range, linear, per_axis, unlinear, volume};
 
 /// The subgroup width assumed where none was recorded: NVIDIA's warp.
 pub const MODELLED_SUBGROUP_WIDTH: u32 = 32;
@@ -17,6 +17,8 @@ pub enum Truth {
     Recorded,
     /// Recorded, with the launch's offset added afterwards.
     RecordedPlusOffset,
+    /// Recorded, after the shader added the groups of earlier dispatches.
+    RecordedPlusBase,
     Computed,
     Modelled,
 }
@@ -53,6 +55,19 @@ impl Trace {
             Truth::Recorded if offset != [0; 3] => Truth::RecordedPlusOffset,
             truth => truth,
         }
+    }
+
+    pub fn group_id_truth(&self, position: Ids) -> Truth {
+        match self.dispatch_at(position) {
+            Some((_, dispatch)) if dispatch.first_group != [0; 3] => Truth::RecordedPlusBase,
+            _ => self.id_truth(),
+        }
+    }
+
+    /// The dispatch that ran this item, and its place among them all.
+    pub fn dispatch_at(&self, position: Ids) -> Option<(usize, &Dispatch)> {
+        let (enqueue, within) = self.range.locate(position)?;
+        self.recording.as_ref()?.dispatches.iter().enumerate().find(|(_, dispatch)| dispatch.holds(enqueue, within))
     }
 
     pub fn subgroup_truth(&self) -> Truth {
@@ -106,7 +121,7 @@ impl Trace {
             Some(recording) if recording.subgroups != Subgroups::Absent => recording.lanes,
             _ => {
                 let pieces = self.range.plan.enqueues().iter().flat_map(|enqueue| enqueue.uniform_pieces());
-                let lanes = |piece: crate::launch::Enqueue| {
+                let lanes = |piece: Enqueue| {
                     let per_group =
                         piece.local.iter().product::<u64>().next_multiple_of(MODELLED_SUBGROUP_WIDTH.into());
                     per_group * piece.groups().iter().product::<u64>()

@@ -7,7 +7,7 @@ use super::size_field::size_field;
 use super::widgets::{block, flag_setting, live, mark, paragraph, segmented, segmented_setting, span, text};
 use crate::experiment::Key;
 use crate::launch::{Driver, Fit, Launch, Plan};
-use crate::text::shape;
+use crate::text::{grouped, shape};
 use crate::trace::Truth;
 
 pub fn controls(lab: Lab) -> AnyView {
@@ -67,7 +67,10 @@ fn null_choices(lab: Lab) -> AnyView {
                 paragraph("label", vec![text("NULL: the driver picks "), mark(Truth::Modelled)]),
                 view! { <div class="segmented drivers" role="radiogroup" aria-label="Driver">{choices}</div> }
                     .into_any(),
-                live(move || Some(paragraph("faint", vec![text(launch.get()?.driver.rule())]))),
+                live(move || {
+                    let capped = format!(" This device allows {}.", grouped(lab.limits()?.items));
+                    Some(paragraph("faint", vec![text(launch.get()?.driver.rule()), text(capped)]))
+                }),
             ]
         } else {
             let why = "To pad or split, the host must know the local size, so 256 along x stands in for NULL, or the device's limit if lower.";

@@ -28,7 +28,7 @@ fn glance(trace: &Trace, position: Ids) -> Option<AnyView> {
     sum.extend(disagreement(trace, position));
     let figures = vec![
         figure("value global", "get_global_id", item.global_id, trace.global_id_truth(part.offset)),
-        figure("value group", "get_group_id", ids.group, trace.id_truth()),
+        figure("value group", "get_group_id", ids.group, trace.group_id_truth(position)),
         figure("value local", "get_local_id", ids.local, trace.id_truth()),
         block("arithmetic", sum),
     ];

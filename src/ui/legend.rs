@@ -6,7 +6,7 @@ use super::grid::{Frame, GridView};
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, text};
 use crate::experiment::Key;
-use crate::grid::{Colouring, Shading, is_far_out, lattice};
+use crate::grid::{Colouring, Shading, hides_borders, is_far_out, lattice};
 use crate::text::{counted, joined, shape};
 use crate::trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
 
@@ -21,8 +21,12 @@ pub fn legend(lab: Lab, view: GridView, colouring: Memo<Colouring>) -> AnyView {
 }
 
 fn far_out_note(Frame { layout, camera, .. }: &Frame) -> Option<String> {
-    let sampled = is_far_out(layout, camera).then(|| "each group shows its middle item".to_owned());
-    let ruled = lattice(layout, camera).map(|groups| format!("a square holds {} groups", shape(&groups)));
+    let within = if layout.has_panels() && !layout.is_wrapped() { " in each slice" } else { "" };
+    let sampled = is_far_out(layout, camera).then(|| format!("a group shows its middle item{within}"));
+    let ruled = match lattice(layout, camera) {
+        Some(groups) => Some(format!("a box holds {} groups", shape(&groups))),
+        None => hides_borders(layout, camera).then(|| "some borders are left out".into()),
+    };
     let notes = joined(sampled.into_iter().chain(ruled), ", and ");
     (!notes.is_empty()).then(|| format!("Far out: {notes}. Zoom in for more."))
 }

@@ -5,8 +5,10 @@ use leptos::prelude::*;
 use super::lab::Lab;
 use super::widgets::{
     self, api_name, block, flag_setting, fold_opener, live, mark, paragraph, select_setting, span, table, text,
+    text_setting,
 };
 use crate::experiment::{Engine, Key};
+use crate::explain::item::local_size_truth;
 use crate::explain::limits::{Demand, LimitRow, NOT_EXPOSED, rows};
 use crate::launch::{Device, per_axis};
 use crate::text::grouped;
@@ -20,6 +22,7 @@ fn limit_rows(lab: Lab) -> Vec<LimitRow> {
         launch.local.map(|local| per_axis(|axis| if axis < launch.axes() { local[axis] } else { 1 }))
     };
     let demand = Demand {
+        dim: lab.reading.read().dim.min(3) as usize,
         group: plan
             .as_ref()
             .map(|plan| plan.enqueues().first().map_or(plan.local(), |first| first.local))
@@ -55,8 +58,8 @@ pub fn glance(lab: Lab) -> AnyView {
             _ if settings.has_typed_limits() => "With your typed limits. ",
             Device::This if lab.connection.adapter().is_some() => "As this adapter reports them. ",
             Device::This => "No adapter, so WebGPU's defaults. ",
-            Device::WebGpuDefault => "What every adapter allows. ",
-            Device::Gtx1650Ti | Device::H100 => "As its OpenCL driver reports them. ",
+            Device::WebGpuDefault => "What WebGPU guarantees. ",
+            Device::Gtx1650Ti | Device::H100 => "That card's OpenCL limits. ",
         };
         Some(text(source))
     });
@@ -106,12 +109,14 @@ pub fn fold(lab: Lab) -> AnyView {
             ["Limit", "Judged against", "Adapter reports", "WebGPU default", "WebGPU", "OpenCL", "CUDA"]
                 .map(text)
                 .into();
-        headings.insert(1, vec![span("line", "This launch"), mark(Truth::Computed)].into_any());
+        let truth =
+            lab.verdict.get().and_then(|verdict| verdict.plan).map_or(Truth::Computed, |plan| local_size_truth(&plan));
+        headings.insert(1, vec![span("line", "This launch"), mark(truth)].into_any());
         Some(table("Limits", headings, limit_rows(lab).into_iter().map(cells).collect()))
     });
-    let notes = "Only the first four judge a launch, and the one it takes the largest share of binds. The rest are \
-                 WebGPU's concern: the page stays within them by dispatching a large launch in pieces. Browsers round \
-                 an adapter's limits down to a few tiers, so your GPU's OpenCL driver may allow more.";
+    let notes = "Only the first four judge a launch's sizes, and the one it takes the largest share of binds. The rest \
+                 show what the page's own recorder uses; it dispatches a large launch in pieces. Browsers round an \
+                 adapter's limits down to a few tiers, so your GPU's OpenCL driver may allow more.";
     let unnamed = live(move || {
         let advice = "This browser keeps the adapter's name private. Its limits still hold; for the name, open \
                       chrome://gpu or about:support, or run clinfo.";
@@ -123,8 +128,8 @@ pub fn fold(lab: Lab) -> AnyView {
         Engine::ALL.into_iter().map(Engine::key).zip(["The GPU if it can", "Only the GPU", "Only the formulas"]);
     let options = vec![
         view! { <h3>"Type your own limits"</h3> }.into_any(),
-        typed_limit(lab, Key::MaxGroup, "Work-group size", "1024"),
-        typed_limit(lab, Key::MaxSizes, "Sizes per axis", "1024x1024x64"),
+        text_setting(lab, Key::MaxGroup, "Work-group size", "such as 1024"),
+        text_setting(lab, Key::MaxSizes, "Sizes per axis", "such as 1024x1024x64"),
     ];
     let engine = vec![
         view! { <h3>"Running"</h3> }.into_any(),
@@ -134,20 +139,4 @@ pub fn fold(lab: Lab) -> AnyView {
     let columns = block("columns", vec![block("", vec![hidden.into_any()]), block("", options), block("", engine)]);
     let content = vec![all, paragraph("faint", vec![text(notes)]), unnamed, columns];
     widgets::fold("limits", "Limits", "This adapter's, under their WebGPU, OpenCL and CUDA names", content)
-}
-
-fn typed_limit(lab: Lab, key: Key, label: &'static str, example: &'static str) -> AnyView {
-    view! {
-        <label class="setting">
-            <span>{label}</span>
-            <input
-                type="text"
-                placeholder=format!("such as {example}")
-                autocomplete="off"
-                prop:value=move || lab.text(key)
-                on:input=move |event| lab.type_into(key, event_target_value(&event))
-            />
-        </label>
-    }
-    .into_any()
 }

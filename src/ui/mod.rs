@@ -3,24 +3,28 @@
 mod address;
 mod browser;
 mod canvas;
+mod chart;
 mod code;
 mod connection;
 mod controls;
+mod course;
 mod gestures;
 mod grid;
 mod item;
 mod lab;
 mod legend;
+mod lesson;
 mod limits;
 mod page;
 mod records;
 mod runner;
+mod schedule;
 mod script;
 mod size_field;
+mod studies;
+mod study;
 mod verdict;
 mod widgets;
-
-use leptos::prelude::*;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| {
@@ -28,7 +32,6 @@ pub fn start() {
     }));
     leptos::mount::mount_to_body(|| {
         let lab = lab::Lab::new(address::experiment());
-        provide_context(lab);
         address::follow(lab);
         lab.connection.connect();
         runner::start(lab);

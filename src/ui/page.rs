@@ -3,14 +3,36 @@
 use leptos::prelude::*;
 
 use super::browser::toggle_theme;
+use super::course::Course;
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
-use super::{code, controls, grid, item, limits, records, verdict};
+use super::{code, controls, course, grid, item, lesson, limits, records, schedule, study, verdict};
 use crate::experiment::{EXAMPLES, Example};
+use crate::lessons::Show;
 use crate::trace::Truth;
 
 pub fn page(lab: Lab) -> AnyView {
+    let course = Course::new(lab);
     let stale = Memo::new(move |_| lab.looks_stale());
+    let veiled = Memo::new(move |_| course.is_veiled());
+    let sizes_are_the_answer =
+        move || course.place.get().is_some_and(|place| place.step().field("answer") == "global size");
+    let show = Memo::new(move |_| course.show());
+    let in_place_of_grid = live(move || match show.get() {
+        Show::Grid => None,
+        Show::Schedule => Some(schedule::panel(course)),
+        Show::Study(study) => Some(study::card(course, study)),
+    });
+    let folds = vec![
+        item::fold(lab),
+        records::fold(lab),
+        code::fold(lab),
+        limits::fold(lab),
+        schedule::fold(course),
+        study::fold(course),
+        course::lessons_fold(course),
+        course::glossary_fold(),
+    ];
     view! {
         <header class="masthead">
             <h1>"NDRange Lab"</h1>
@@ -21,19 +43,23 @@ pub fn page(lab: Lab) -> AnyView {
             {live(move || Some(adapter_name(lab)))}
             {symbol_button("◐", "Switch between light and dark".into(), Box::new(toggle_theme))}
         </header>
-        <main>
-            <div class="explorer">
-                <section class="stage" aria-label="Result" class:stale=stale>
-                    {banners(lab)}
-                    {verdict::headline(lab)}
-                    {grid::grid(lab)}
-                    {item::strip(lab)}
-                </section>
-                <section class="side" aria-label="Launch">{controls::controls(lab)} {limits::glance(lab)}</section>
+        <main class:veiled=veiled class:stale=stale>
+            <div class="screen">
+                {course::questions(course)}
+                {lesson::lesson(course)}
+                <div class="explorer">
+                    <section class="stage" aria-label="Result">
+                        {banners(lab)}
+                        <p class="veil faint">"Make your prediction, and it runs."</p>
+                        <div class="grid-view" hidden=move || show.get() != Show::Grid>
+                            {[verdict::headline(lab), grid::grid(lab), item::strip(lab)]}
+                        </div>
+                        {in_place_of_grid}
+                    </section>
+                    <section class="side" class:secret=sizes_are_the_answer aria-label="Launch">{controls::controls(lab)} {limits::glance(lab)}</section>
+                </div>
             </div>
-            <div class="folds" class:stale=stale>
-                {[item::fold(lab), records::fold(lab), code::fold(lab), limits::fold(lab)]}
-            </div>
+            {block("folds", folds)}
         </main>
         <footer>{truth_key()}</footer>
     }
@@ -82,7 +108,7 @@ fn banners(lab: Lab) -> AnyView {
 
 fn truth_key() -> AnyView {
     let meanings = [
-        (Truth::Recorded, " written by a shader on this adapter"),
+        (Truth::Recorded, " written by a shader, or timed, on a real adapter"),
         (Truth::Computed, " worked out from OpenCL's rules"),
         (Truth::Modelled, " an imitation of a driver or a GPU"),
     ];

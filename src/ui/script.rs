@@ -143,7 +143,10 @@ fn describe(status: Status, problems: &[Problem], plan: Option<&Plan>, agreed: O
         ("errors", list(problems.iter().map(error))),
         ("enqueues", list(enqueues)),
         ("itemCount", plan.map_or(0.0, |plan| plan.extent().iter().map(|&size| size as f64).product()).into()),
-        ("agreed", agreed.map_or(JsValue::NULL, JsValue::from)),
+        (
+            "agreed",
+            agreed.filter(|_| plan.is_some_and(|plan| plan.item_count() > 0)).map_or(JsValue::NULL, JsValue::from),
+        ),
         ("items", items),
         ("buffers", object([])),
         ("printed", "".into()),

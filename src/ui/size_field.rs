@@ -6,7 +6,7 @@ use web_sys::{HtmlInputElement, KeyboardEvent};
 use super::lab::Lab;
 use super::widgets::{live, span, suggestions, symbol_button};
 use crate::experiment::{Echo, Key};
-use crate::launch::write_sizes;
+use crate::launch::{axis_at, write_sizes};
 
 pub fn size_field(lab: Lab, key: Key) -> AnyView {
     let echo = Memo::new(move |_| lab.reading.read().echoes.iter().find(|echo| echo.key == key).cloned());
@@ -26,7 +26,8 @@ pub fn size_field(lab: Lab, key: Key) -> AnyView {
         else {
             return;
         };
-        let axis = axis_at_caret(&input).min(axes.len() - 1);
+        let caret = input.selection_start().ok().flatten().unwrap_or(0) as usize;
+        let axis = axis_at(&input.value(), caret, lab.reading.read_untracked().dim).min(axes.len() - 1);
         axes[axis] = step(axes[axis]).max((key != Key::Offset).into());
         let (text, caret) = (write_sizes(&axes), write_sizes(&axes[..=axis]).len() as u32);
         input.set_value(&text);
@@ -90,12 +91,4 @@ fn axes(lab: Lab, echo: Option<Echo>) -> Option<Vec<u64>> {
     }
     let plan = lab.verdict.get_untracked()?.plan?;
     Some(if key == Key::Local { plan.local() } else { [0; 3] }[..plan.dim()].into())
-}
-
-fn axis_at_caret(input: &HtmlInputElement) -> usize {
-    let caret = input.selection_start().ok().flatten().unwrap_or(0) as usize;
-    let before: String = input.value().chars().take(caret).collect();
-    let numbers = before.split(|next: char| "xX×, ".contains(next)).filter(|piece| piece.contains(char::is_numeric));
-    let after_separator = before.ends_with(['x', 'X', '×', ',', ' ']);
-    (numbers.count() + usize::from(after_separator)).saturating_sub(1)
 }

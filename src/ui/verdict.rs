@@ -63,7 +63,7 @@ pub fn headline(lab: Lab) -> AnyView {
                     Evidence::Recording { .. } => "are running",
                     Evidence::NotRun | Evidence::Computed(_) => "would run",
                 };
-                remarks.extend((plan.item_count() > 0).then(|| evidence_line(lab, evidence)));
+                remarks.extend((plan.item_count() > 0).then(|| evidence_line(lab, &plan, evidence)));
                 remarks.extend(summary::remarks(&plan).into_iter().map(|remark| paragraph("", vec![phrase(remark)])));
                 phrase(summary::headline(&plan, verb))
             }
@@ -73,9 +73,9 @@ pub fn headline(lab: Lab) -> AnyView {
     view! { <div class="summary" role="status">{words}</div> }.into_any()
 }
 
-fn evidence_line(lab: Lab, evidence: Evidence) -> AnyView {
+fn evidence_line(lab: Lab, plan: &Plan, evidence: Evidence) -> AnyView {
     let mut class = "evidence";
-    let content = match evidence {
+    let mut content = match evidence {
         Evidence::NotRun => vec![mark(Truth::Computed), text(" Judged and counted, but not run.")],
         Evidence::Computed(reason) => {
             let cause = format!(" {} These IDs come from OpenCL's formulas.", reason.problem().message);
@@ -96,6 +96,10 @@ fn evidence_line(lab: Lab, evidence: Evidence) -> AnyView {
             vec![mark(Truth::Recorded), text(tally), action]
         }
     };
+    if plan.driver_chose() {
+        let choice = format!(" {}'s local size for NULL.", plan.launch().driver.name());
+        content.push(view! { <span class="aside">{mark(Truth::Modelled)} {choice}</span> }.into_any());
+    }
     paragraph(class, content)
 }
 
@@ -113,7 +117,7 @@ pub fn problems(lab: Lab) -> AnyView {
         } else {
             content.push(block("fixes", vec![suggestions(lab, "fix", verdict.fixes)]));
         }
-        if lab.trace.read().is_some() {
+        if lab.selected.get().is_some() {
             content.push(paragraph("faint", vec![text("The faded picture is stale: it shows an earlier launch.")]));
         }
         Some(block(if verdict.status == Status::Unsupported { "problems mild" } else { "problems" }, content))

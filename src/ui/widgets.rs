@@ -16,6 +16,12 @@ pub fn phrase(phrase: Phrase) -> AnyView {
     phrase.0.into_iter().map(run).collect_view().into_any()
 }
 
+/// Text from a data file, where `backticks` mark code.
+pub fn prose(markup: &str) -> AnyView {
+    let piece = |(place, piece): (usize, &str)| if place % 2 == 1 { format!("«code:{piece}»") } else { piece.into() };
+    phrase(Phrase::new(markup.split('`').enumerate().map(piece).collect::<String>()))
+}
+
 pub fn lines(phrases: Vec<Phrase>) -> AnyView {
     phrases.into_iter().map(|line| view! { <span class="line">{phrase(line)}</span> }).collect_view().into_any()
 }
@@ -25,6 +31,7 @@ pub fn mark(truth: Truth) -> AnyView {
     let (class, text) = match truth {
         Truth::Recorded => ("mark recorded", "recorded"),
         Truth::RecordedPlusOffset => ("mark recorded", "recorded, offset added"),
+        Truth::RecordedPlusBase => ("mark recorded", "recorded, base added"),
         Truth::Computed => ("mark computed", "computed"),
         Truth::Modelled => ("mark modelled", "modelled"),
     };
@@ -95,6 +102,22 @@ pub fn select_setting(lab: Lab, key: Key, label: &'static str, options: Vec<(&'s
             <select on:change=move |event| lab.set(key, event_target_value(&event))>
                 {options.into_iter().map(option).collect_view()}
             </select>
+        </label>
+    }
+    .into_any()
+}
+
+pub fn text_setting(lab: Lab, key: Key, label: &'static str, placeholder: &'static str) -> AnyView {
+    view! {
+        <label class="setting">
+            <span>{label}</span>
+            <input
+                type="text"
+                placeholder=placeholder
+                autocomplete="off"
+                prop:value=move || lab.text(key)
+                on:input=move |event| lab.type_into(key, event_target_value(&event))
+            />
         </label>
     }
     .into_any()

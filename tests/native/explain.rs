@@ -25,6 +25,7 @@ fn functions_in_a_short_group_with_an_offset() {
         assert_eq!(rows.iter().find(|row| row.opencl == name).unwrap().values, values, "{name}");
     }
     assert_eq!(rows[0].arithmetic[0].plain(), "x: 109 = 2 × 4 + 1 + 100");
+    assert_eq!(rows[2].arithmetic[0].plain(), "x: (109 − 100) mod 4");
     assert!(rows.iter().all(|row| matches!(row.truth, Truth::Computed | Truth::Modelled)));
 }
 
@@ -36,6 +37,8 @@ fn the_summary_says_what_is_unusual() {
         "1,024 work-items ran as 4 groups of 256, so local IDs go 0 to 255, 4 times over."
     );
     assert_eq!(said(""), "");
+    let all_alike = summary::headline(&plan("global=10x10&local=256x1&nonUniform=true"), "ran").plain();
+    assert!(all_alike.contains("10 groups of 10 × 1, each"), "{all_alike}");
     assert!(said("global=0").contains("−63"));
     assert!(said("global=1000&local=256&fit=pad").contains("24 padding items"));
     assert!(said("global=1000&local=256&nonUniform=true").contains("-cl-std=CL2.0"));
@@ -43,10 +46,11 @@ fn the_summary_says_what_is_unusual() {
 
 #[test]
 fn the_limit_with_the_largest_share_binds() {
-    let binding = |group| {
-        let rows = rows(None, &GroupLimits::NVIDIA, &Demand { group: Some(group), plan: None, arrival: false });
+    let binding = |dim, group| {
+        let rows = rows(None, &GroupLimits::NVIDIA, &Demand { dim, group: Some(group), plan: None, arrival: false });
         rows.into_iter().filter(|row| row.binds).map(|row| row.webgpu).collect::<Vec<_>>()
     };
-    assert_eq!(binding([256, 1, 1]), ["maxComputeInvocationsPerWorkgroup"]);
-    assert_eq!(binding([1, 1, 128]), ["maxComputeWorkgroupSizeZ"]);
+    assert_eq!(binding(1, [1, 1, 1]), ["maxComputeInvocationsPerWorkgroup"]);
+    assert_eq!(binding(1, [256, 1, 1]), ["maxComputeInvocationsPerWorkgroup"]);
+    assert_eq!(binding(3, [1, 1, 128]), ["maxComputeWorkgroupSizeZ"]);
 }

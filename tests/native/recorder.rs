@@ -37,7 +37,7 @@ fn non_uniform_launches_follow_the_specifications_formulas() {
             assert_eq!(item.record.ids.local_index, local[0] + real[0] * (local[1] + real[1] * local[2]));
         }
         assert_eq!(u128::from(trace.recording.unwrap().agreed), plan.item_count());
-        short += usize::from(plan.has_short_groups());
+        short += usize::from((0..3).any(|d| size[d] % enqueued[d] > 0));
     }
     assert!(short > 50);
 }

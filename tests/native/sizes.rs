@@ -1,4 +1,4 @@
-use ndrange_lab::launch::{SizeError, read_sizes, write_sizes};
+use ndrange_lab::launch::{SizeError, axis_at, read_sizes, write_sizes};
 
 #[track_caller]
 fn check(texts: &[&str], dim: Option<u64>, axes: &[u64]) {
@@ -76,8 +76,17 @@ fn the_other_reading_is_offered() {
     assert_eq!(other("65,536"), Some(vec![65_536]));
     assert_eq!(other("8,128"), Some(vec![8, 128]));
     assert_eq!(other("0x16"), Some(vec![0, 16]));
-    for plain in ["640x480", "1024", "1,761,303,164", "1.000.000", "640, 480"] {
+    for plain in ["640x480", "1024", "1,761,303,164", "1.000.000", "640, 480", "10,000"] {
         assert_eq!(other(plain), None, "{plain}");
+    }
+}
+
+#[test]
+fn the_caret_finds_its_axis() {
+    let cases =
+        ["|64x9", "1,024| x 768", "1,0|24 x 768", "32 * 3|2 x 8", "0x10|, 8", "dim3(3|2, 8)"].map(|text| (text, 0));
+    for (text, axis) in cases.into_iter().chain(["64x|9", "1,024 x 7|68", "{4, 8|}"].map(|text| (text, 1))) {
+        assert_eq!(axis_at(&text.replace('|', ""), text.find('|').unwrap(), 2), axis, "{text}");
     }
 }
 

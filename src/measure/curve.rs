@@ -1,0 +1,38 @@
+//! Repeated timings and their spread.
+
+/// Every timing at one x, in milliseconds per launch.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Point {
+    pub x: u32,
+    pub samples: Vec<f64>,
+}
+
+/// The median, and the quartiles around it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    pub low: f64,
+    pub median: f64,
+    pub high: f64,
+}
+
+impl Point {
+    pub fn spread(&self) -> Option<Spread> {
+        Spread::of(self.samples.clone())
+    }
+}
+
+impl Spread {
+    pub fn of(mut values: Vec<f64>) -> Option<Self> {
+        values.sort_by(f64::total_cmp);
+        let last = values.len().checked_sub(1)?;
+        let quantile = |share: f64| {
+            let place = share * last as f64;
+            values[place as usize] * (1.0 - place.fract()) + values[place.ceil() as usize] * place.fract()
+        };
+        Some(Self { low: quantile(0.25), median: quantile(0.5), high: quantile(0.75) })
+    }
+
+    pub fn width(&self) -> f64 {
+        self.high - self.low
+    }
+}
