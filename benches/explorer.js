@@ -76,7 +76,7 @@ async function timePan({ global, local, zoomSteps }) {
     CanvasRenderingContext2D.prototype.clearRect.apply(context, area);
   };
   point("pointerdown", 0);
-  for (let frame = 1; frame <= 90; frame++) {
+  for (let frame = 1; frame <= 45; frame++) {
     await new Promise(requestAnimationFrame);
     const start = performance.now();
     const drawn = new Promise((resolve) => (onDraw = resolve));
@@ -85,7 +85,7 @@ async function timePan({ global, local, zoomSteps }) {
     context.getImageData(0, 0, 1, 1);
     times.push(performance.now() - start);
   }
-  point("pointerup", 9);
+  point("pointerup", 4.5);
   return times.slice(10);
 }
 
@@ -118,7 +118,8 @@ try {
     for (const [shape, sizes, local] of [["1D", [MILLION, SIXTEEN_MILLION], 256], ["2D", ["1024x1024", "4096x4096"], "16x16"]]) {
       for (const [view, zoomSteps] of [["fitted", [0, 0]], ["zoomed to groups", [2, 4]], ["zoomed to numbers", [7, 9]]]) {
         const times = [[], []];
-        for (const size of [0, 1, 0, 1]) {
+        // Many short turns, since a shared machine's speed drifts from second to second.
+        for (const size of Array(5).fill([0, 1]).flat()) {
           times[size].push(...(await page.evaluate(timePan, { global: sizes[size], local, zoomSteps: zoomSteps[size] })));
         }
         const [small, large] = times.map(median);

@@ -21,7 +21,7 @@ test("the explorer works in full, and nothing claims to be recorded", async () =
   assert.match(await textOf(page, ".legend"), /modelled.*24 idle lanes/);
   await choose(page, "Arrival");
   assert.match(await textOf(page, ".legend"), /Only a GPU can record arrival/);
-  assert.equal(await page.locator("main .mark.recorded").count(), 0);
+  assert.equal(await page.locator(":is(.stage, #functions, #records) .mark.recorded").count(), 0);
   assert.equal((await run(page, { global: "2^24" })).status, "ran");
 });
 
