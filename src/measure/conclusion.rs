@@ -75,16 +75,16 @@ impl Report {
         let meaning = match self.software {
             true => "Here that estimates CPU threads.",
             false => {
-                "That estimates the compute units. It counts a multiple of them if one group does not fill a unit."
+                "That estimates the compute units. It can be a multiple of them, and vendors count units differently."
             }
         };
-        vec![format!("The time steps up every {period} groups: a wave holds {period}."), meaning.into()]
+        vec![format!("The time steps up every {period} groups: a wave of this kernel holds {period}."), meaning.into()]
     }
 
     fn lanes(&self) -> Vec<String> {
         let period = self.period();
         let mut sentences = vec![match period {
-            Some(width) => format!("The time steps up every {width} items: subgroups have {width} lanes."),
+            Some(width) => format!("The time steps up every {width} items, which suggests subgroups of {width} lanes."),
             None => "No clear staircase.".into(),
         }];
         sentences.push(match (self.recorded_width, period) {
@@ -142,7 +142,7 @@ impl Report {
             against(&null, Way::Null, Way::Guarded, "pad and guard"),
             against(split, Way::Split, Way::Guarded, "pad and guard"),
             against("The guarded launch", Way::Guarded, Way::Unguarded, "the unguarded one"),
-            format!("All that were timed first gave the same output. {outputs}"),
+            format!("Before timing, these ways were seen to give the same output. {outputs}"),
         ]
     }
 }
