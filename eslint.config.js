@@ -5,6 +5,8 @@ export default [
   { ignores: [".tools", "dist", "target"] },
   js.configs.recommended,
   { files: ["public/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["public/worker-loader.js"], languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly" } } },
+  { files: ["workbench/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, GALLERY: "readonly", ndrangeLab: "readonly" } } },
   {
     // These run in Node, and hand functions to the page.
     files: ["tests/**", "benches/**"],

@@ -102,6 +102,17 @@
     ndrangeLabBoot: {
       fail,
       toggleTheme,
+      /** The query ties the files that Trunk does not hash to this build. @returns {Promise<unknown>} */
+      async loadWorkbench() {
+        const build = document.querySelector("link[rel=modulepreload]")?.getAttribute("href")?.replace(/\W/g, "");
+        return Object.assign(window, { ndrangeLabWorkbench: await import(`./workbench.js?${build}`) });
+      },
+      /** JSON has no BigInt, typed arrays or NaN. @param {unknown} args */
+      jsonOfArguments: (args) =>
+        JSON.stringify(args, (_, value) => {
+          if (ArrayBuffer.isView(value)) return Array.from(/** @type {Uint8Array} */ (value));
+          return typeof value === "bigint" || (typeof value === "number" && !isFinite(value)) ? String(value) : value;
+        }),
       /** @param {Lab["run"]} run @param {Lab["current"]} current */
       started(run, current) {
         lab = { run, current };

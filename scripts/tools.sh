@@ -59,6 +59,13 @@ need_build_tools() {
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $wanted" ] ||
     from_crates wasm-bindgen-cli --version "$wanted" --bin wasm-bindgen ||
     give_up "wasm-bindgen $wanted" "Check that cargo can reach its registry."
+
+  node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda node nodejs=22 ||
+    give_up "Node.js 20 or newer" "Install it, or micromamba."
+  if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
+    say "Installing the npm packages into node_modules"
+    npm ci --loglevel=error || give_up "the npm packages" "Check that npm can reach its registry."
+  fi
 }
 
 need_test_tools() {
@@ -67,12 +74,6 @@ need_test_tools() {
     give_up "clippy and rustfmt" "Add them to your Rust installation."
   have shellcheck || from_conda lint shellcheck || from_debian shellcheck ||
     give_up ShellCheck "Install it with your package manager."
-  node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda node nodejs=22 ||
-    give_up "Node.js 20 or newer" "Install it, or micromamba."
-  if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
-    say "Installing the test packages into node_modules"
-    npm ci --loglevel=error || give_up "the npm packages" "Check that npm can reach its registry."
-  fi
 
   # Browsers and drivers belong to the system, so they cannot go into the project's folder.
   local missing=()

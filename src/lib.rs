@@ -2,6 +2,7 @@
 //!
 //! Data flows one way: `experiment` → `launch` → `gpu` → `trace` → `grid` and `explain` → `ui`.
 
+pub mod compiler;
 pub mod experiment;
 pub mod explain;
 mod fields;
@@ -11,7 +12,9 @@ pub mod launch;
 pub mod lessons;
 pub mod measure;
 pub mod schedule;
+pub mod simulator;
 pub mod text;
 pub mod trace;
 #[cfg(target_arch = "wasm32")]
 pub mod ui;
+pub mod workbench;

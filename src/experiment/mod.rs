@@ -153,14 +153,16 @@ impl Suggestion {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     /// OpenCL's name where it has one; the page's own never start with `CL_`.
-    pub code: &'static str,
+    pub code: String,
     /// OpenCL's number for the code.
     pub number: Option<i32>,
     pub message: String,
+    /// In the kernel's source.
+    pub line: Option<u32>,
 }
 
 impl Problem {
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, number: None, message: message.into() }
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.into(), number: None, message: message.into(), line: None }
     }
 }

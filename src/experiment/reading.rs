@@ -5,8 +5,8 @@ use crate::grid::Colouring;
 use crate::launch::{Device, Driver, Fit, GroupLimits, Launch, SizeReading, Sizes, read_sizes, write_sizes};
 use crate::text::{AXIS_NAMES, joined, point, quoted, shape};
 
-/// Keys that ask for the visitor's own kernel.
-const KERNEL_KEYS: [Key; 2] = [Key::Source, Key::SourceZ];
+/// Either of the first two asks for the visitor's own kernel.
+const KERNEL_KEYS: [Key; 5] = [Key::Source, Key::SourceZ, Key::Kernel, Key::Options, Key::Args];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -37,12 +37,19 @@ pub struct Settings {
     max_sizes: Vec<u64>,
     pub engine: Engine,
     pub arrival: bool,
-    pub has_own_kernel: bool,
+    /// The texts that define the visitor's kernel and its arguments. Only the worker reads them.
+    pub own_kernel: Option<Vec<String>>,
 }
 
 impl Settings {
     pub fn has_typed_limits(&self) -> bool {
         self.max_group.is_some() || !self.max_sizes.is_empty()
+    }
+
+    /// A kernel's `reqd_work_group_size` takes the place of NULL.
+    pub fn with_local_for_null(mut self, required: Option<Sizes>) -> Self {
+        self.launch.local = self.launch.local.or(required);
+        self
     }
 
     pub fn limits(&self, adapter: Option<GroupLimits>) -> GroupLimits {
@@ -125,7 +132,8 @@ impl Reading {
             max_sizes: reader.limit(Key::MaxSizes, 3),
             engine: reader.choice(Key::Engine, &Engine::ALL, Engine::key),
             arrival: reader.flag(Key::Arrival) || colouring == Colouring::Arrival,
-            has_own_kernel: KERNEL_KEYS.iter().any(|&key| !experiment.get(key).trim().is_empty()),
+            own_kernel: Some(KERNEL_KEYS.map(|key| experiment.get(key).to_owned()).to_vec())
+                .filter(|texts| texts[..2].iter().any(|text| !text.trim().is_empty())),
         };
         reader.version();
         Self {

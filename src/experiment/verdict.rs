@@ -15,6 +15,8 @@ pub enum Status {
 }
 
 impl Status {
+    pub const ALL: [Self; 5] = [Self::Ran, Self::Unreadable, Self::Invalid, Self::Unsupported, Self::Stopped];
+
     pub fn key(self) -> &'static str {
         match self {
             Self::Ran => "ran",
@@ -31,6 +33,7 @@ impl Status {
 pub enum NotOnGpu {
     Chosen,
     NoGpu,
+    OwnKernel,
     /// The group shape that the adapter cannot take.
     BeyondAdapter(String),
     /// What the GPU answered.
@@ -42,6 +45,7 @@ impl NotOnGpu {
         match self {
             Self::Chosen => Problem::new("SIMULATOR_CHOSEN", "The engine is set to the simulator."),
             Self::NoGpu => Problem::new("NO_GPU", "No WebGPU device is available."),
+            Self::OwnKernel => Problem::new("OWN_KERNEL", "Your own kernel runs on the page's simulator."),
             Self::BeyondAdapter(group) => Problem::new(
                 "BEYOND_ADAPTER",
                 format!("Groups of {group} are valid on the chosen device, but beyond this adapter's WebGPU limits."),
@@ -56,6 +60,7 @@ impl NotOnGpu {
 pub struct Job {
     pub range: Range,
     pub arrival: bool,
+    pub own_kernel: Option<Vec<String>>,
     pub engine: Engine,
     pub not_on_gpu: Option<NotOnGpu>,
 }
@@ -86,9 +91,8 @@ impl Verdict {
                     false => settings.device.place(adapter.is_some()),
                 };
                 let problems = broken.iter().map(|rule| Problem {
-                    code: rule.code.name(),
                     number: Some(rule.code as i32),
-                    message: rule.message(place),
+                    ..Problem::new(rule.code.name(), rule.message(place))
                 });
                 return Self::refusal(Status::Invalid, problems.collect(), suggestions(settings, &limits));
             }
@@ -105,6 +109,11 @@ impl Verdict {
         Self { status, problems, fixes, plan: None, job: None }
     }
 
+    /// This verdict, after the visitor's kernel was refused or stopped.
+    pub fn overruled(self, status: Status, problems: Vec<Problem>) -> Self {
+        Self { plan: self.plan, ..Self::refusal(status, problems, self.fixes) }
+    }
+
     /// This verdict, after the engine that it insisted on failed.
     pub fn unsupported(self, reason: &NotOnGpu) -> Self {
         Self { plan: self.plan, ..Self::refusal(Status::Unsupported, vec![reason.problem()], vec![compute_instead()]) }
@@ -112,7 +121,7 @@ impl Verdict {
 }
 
 fn compute_instead() -> Suggestion {
-    Suggestion::one("Compute it instead", Key::Engine, Engine::Auto.key())
+    Suggestion::one("Do without the GPU", Key::Engine, Engine::Auto.key())
 }
 
 fn job(
@@ -120,12 +129,6 @@ fn job(
     plan: &Plan,
     adapter: Option<&AdapterLimits>,
 ) -> Result<Job, (Problem, Option<Suggestion>)> {
-    if settings.has_own_kernel {
-        let message = "This experiment brings its own OpenCL C kernel, and this release runs only the ID recorder.";
-        let changes = vec![(Key::Source, String::new()), (Key::SourceZ, String::new())];
-        let fix = Suggestion { label: "Record the IDs instead".into(), changes };
-        return Err((Problem::new("OWN_KERNEL", message), Some(fix)));
-    }
     let range = Range::new(plan).map_err(|reason| match reason {
         OutOfReach::TooManyItems(_) => (Problem::new("TOO_LARGE", reason.to_string()), None),
         OutOfReach::IdsPast32Bits(_) => (
@@ -136,13 +139,20 @@ fn job(
     let group = plan.largest_group();
     let not_on_gpu = match adapter {
         _ if settings.engine == Engine::Simulator => Some(NotOnGpu::Chosen),
+        _ if settings.own_kernel.is_some() => Some(NotOnGpu::OwnKernel),
         None => Some(NotOnGpu::NoGpu),
         Some(adapter) if !adapter.can_record(group) => Some(NotOnGpu::BeyondAdapter(shape(&group[..plan.dim()]))),
         Some(_) => None,
     };
     match not_on_gpu {
         Some(reason) if settings.engine == Engine::Gpu => Err((reason.problem(), Some(compute_instead()))),
-        _ => Ok(Job { range, arrival: settings.arrival, engine: settings.engine, not_on_gpu }),
+        _ => Ok(Job {
+            range,
+            arrival: settings.arrival,
+            own_kernel: settings.own_kernel.clone(),
+            engine: settings.engine,
+            not_on_gpu,
+        }),
     }
 }
 

@@ -94,8 +94,10 @@ impl Marks {
             ..Self::default()
         };
         if let Some(groups) = lattice(layout, camera) {
-            marks.lattice_lines =
-                [0, 1].map(|direction| scene.lines(direction, groups[direction] * layout.axes[direction].period));
+            marks.lattice_lines = [0, 1].map(|direction| match groups[direction] {
+                1 => Vec::new(),
+                count => scene.lines(direction, count * layout.axes[direction].period),
+            });
         }
         if camera.cell_px >= SMALLEST_OUTLINED_PX {
             scene.mark_cells(&mut marks);

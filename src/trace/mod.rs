@@ -1,8 +1,10 @@
 //! What ran: every work-item's IDs, recorded or computed. Knows nothing of the GPU or the page.
 
+mod kernel;
 mod packing;
 mod recording;
 
+pub use kernel::{Argument, Fault, Finding, KernelRun};
 pub use packing::{Field, Lane, MAX_GROUP_ITEMS, Packing, Record};
 pub use recording::{Dispatch, Recording, Subgroups};
 

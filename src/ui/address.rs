@@ -5,7 +5,7 @@ use wasm_bindgen::JsValue;
 
 use super::browser::after;
 use super::lab::Lab;
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Key};
 
 /// Browsers throttle a burst of history writes, so a write that did not take is tried again.
 const RETRY_MS: u64 = 400;
@@ -41,7 +41,17 @@ pub struct Address {
 }
 
 pub fn write(lab: Lab, new_entry: bool) {
-    let wanted = format!("#{}", lab.experiment.with_untracked(Experiment::link));
+    let mut experiment = lab.experiment.get_untracked();
+    // Guesses may change from release to release, so the link spells them out.
+    if let Some(outcome) = lab
+        .finished
+        .get_untracked()
+        .and_then(|finished| finished.kernel)
+        .filter(|_| lab.fresh.get_untracked() && experiment.get(Key::Args).is_empty())
+    {
+        experiment.set(Key::Args, outcome.arguments);
+    }
+    let wanted = format!("#{}", experiment.link());
     lab.address.update_value(|address| {
         let new_entry = new_entry || matches!(address.pending, Some((_, true)));
         address.pending = Some((wanted, new_entry));

@@ -5,7 +5,7 @@ use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d as Context, HtmlCanvasElement, ImageData};
 
 use super::grid::Frame;
-use crate::grid::{Colouring, Label, Marks, Raster, Rect, Shading};
+use crate::grid::{Camera, Colouring, Label, Marks, Raster, Rect, Shading};
 use crate::launch::Ids;
 use crate::trace::Trace;
 
@@ -49,7 +49,6 @@ pub struct Painter {
     raster: Raster,
     palette: Palette,
     content: Option<u32>,
-    size_px: [f64; 2],
 }
 
 fn context_of(canvas: &HtmlCanvasElement) -> Option<Context> {
@@ -67,7 +66,6 @@ impl Painter {
             raster: Raster::default(),
             palette: Palette::default(),
             content: None,
-            size_px: [0.0; 2],
         })
     }
 
@@ -83,7 +81,6 @@ impl Painter {
             self.canvas.set_width(size_device_px[0]);
             self.canvas.set_height(size_device_px[1]);
         }
-        self.size_px = size_px;
         let _ = self.context.set_transform(density, 0.0, 0.0, density, 0.0, 0.0);
         self.context.clear_rect(0.0, 0.0, size_px[0], size_px[1]);
     }
@@ -101,7 +98,7 @@ impl Painter {
         context.clip();
         context.set_text_baseline("middle");
         self.cells(self.raster.rect_px(camera));
-        self.borders(&marks, colouring, camera.cell_px);
+        self.borders(&marks, colouring, camera);
         self.numbers(&marks);
         self.highlights(&marks);
         context.restore();
@@ -133,20 +130,27 @@ impl Painter {
         );
     }
 
-    /// Rules run right across the canvas, and show only where there are cells.
-    fn rules(&self, [vertical, horizontal]: &[Vec<f64>; 2], colour: &str, thickness: f64) {
+    /// Rules run right across the image, and show only where there are cells.
+    fn rules(
+        &self,
+        [left, top, width, height]: Rect,
+        [vertical, horizontal]: &[Vec<f64>; 2],
+        colour: &str,
+        thickness: f64,
+    ) {
         let start = |at: f64| at.round() - (thickness / 2.0).floor();
         self.context.set_fill_style_str(colour);
-        vertical.iter().for_each(|&x| self.context.fill_rect(start(x), 0.0, thickness, self.size_px[1]));
-        horizontal.iter().for_each(|&y| self.context.fill_rect(0.0, start(y), self.size_px[0], thickness));
+        vertical.iter().for_each(|&x| self.context.fill_rect(start(x), top, thickness, height.ceil()));
+        horizontal.iter().for_each(|&y| self.context.fill_rect(left, start(y), width.ceil(), thickness));
     }
 
-    fn borders(&self, marks: &Marks, colouring: Colouring, cell_px: f64) {
+    fn borders(&self, marks: &Marks, colouring: Colouring, camera: &Camera) {
+        let (area, cell_px) = (self.raster.rect_px(camera), camera.cell_px);
         let (context, palette) = (&self.context, &self.palette);
         let _ = context.set_global_composite_operation("source-atop");
         context.set_global_alpha(0.55);
-        self.rules(&marks.cell_lines, &palette.paper, 1.0);
-        self.rules(&marks.lattice_lines, &palette.paper, 1.0);
+        self.rules(area, &marks.cell_lines, &palette.paper, 1.0);
+        self.rules(area, &marks.lattice_lines, &palette.paper, 1.0);
         context.set_global_alpha(1.0);
         context.set_fill_style_str(&palette.ink);
         for &[x, y, width, height] in &marks.subgroup_edges {
@@ -154,6 +158,7 @@ impl Painter {
         }
         let border = if colouring == Colouring::Group { &palette.paper } else { &palette.border };
         self.rules(
+            area,
             &marks.group_lines,
             border,
             if cell_px >= 20.0 {

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::address::{self, Address};
 use super::connection::Connection;
+use super::workbench::KernelOutcome;
 use crate::experiment::{Engine, Experiment, Job, Key, NotOnGpu, Reading, Settings, Suggestion, Verdict};
 use crate::launch::{GroupLimits, Ids, write_sizes};
 use crate::trace::Trace;
@@ -22,6 +23,7 @@ pub struct Request {
 pub struct Finished {
     pub request: Request,
     pub not_on_gpu: Option<NotOnGpu>,
+    pub kernel: Option<KernelOutcome>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +64,8 @@ impl Lab {
         });
         let answer = move || finished.get().filter(|finished| Some(&finished.request) == request.read().as_ref());
         let verdict = Memo::new(move |_| match answer() {
-            Some(Finished { request, not_on_gpu: Some(reason) }) if request.job.engine == Engine::Gpu => {
+            Some(Finished { kernel: Some(outcome), .. }) => Some(outcome.verdict),
+            Some(Finished { request, not_on_gpu: Some(reason), .. }) if request.job.engine == Engine::Gpu => {
                 judged.get().map(|verdict| verdict.unsupported(&reason))
             }
             _ => judged.get(),

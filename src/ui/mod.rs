@@ -25,6 +25,7 @@ mod studies;
 mod study;
 mod verdict;
 mod widgets;
+mod workbench;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| {

@@ -6,7 +6,7 @@ use super::browser::toggle_theme;
 use super::course::Course;
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
-use super::{code, controls, course, grid, item, lesson, limits, records, schedule, study, verdict};
+use super::{code, controls, course, grid, item, lesson, limits, records, schedule, study, verdict, workbench};
 use crate::experiment::{EXAMPLES, Example};
 use crate::lessons::Show;
 use crate::trace::Truth;
@@ -24,6 +24,7 @@ pub fn page(lab: Lab) -> AnyView {
         Show::Study(study) => Some(study::card(course, study)),
     });
     let folds = vec![
+        workbench::fold(lab),
         item::fold(lab),
         records::fold(lab),
         code::fold(lab),

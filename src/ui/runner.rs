@@ -7,6 +7,7 @@ use leptos::task::spawn_local;
 
 use super::browser::until;
 use super::lab::{Finished, Lab, Request};
+use super::{address, workbench};
 use crate::experiment::NotOnGpu;
 use crate::gpu::{GpuError, Recorder};
 use crate::trace::{Packing, Trace};
@@ -36,6 +37,19 @@ pub fn start(lab: Lab) {
 async fn run(lab: Lab, request: Request, recorder: &mut Option<(u32, Recorder)>) {
     let (job, [_, generation]) = (&request.job, request.attempt);
     let is_wanted = || lab.request.read_untracked().as_ref() == Some(&request);
+    if job.own_kernel.is_some() {
+        if let Some(outcome) = workbench::run(lab, &request).await.filter(|_| is_wanted()) {
+            let ran = outcome.verdict.job.as_ref().map(|job| Trace::computed(job.range.clone()));
+            ran.into_iter().for_each(|trace| lab.trace.set(Some(trace)));
+            lab.finished.set(Some(Finished {
+                not_on_gpu: job.not_on_gpu.clone(),
+                kernel: Some(outcome),
+                request: request.clone(),
+            }));
+            address::write(lab, false);
+        }
+        return;
+    }
     let recorded = match (&job.not_on_gpu, lab.connection.gpu()) {
         (Some(reason), _) => Err(reason.clone()),
         (None, None) => Err(NotOnGpu::NoGpu),
@@ -57,7 +71,7 @@ async fn run(lab: Lab, request: Request, recorder: &mut Option<(u32, Recorder)>)
     if is_wanted() {
         let not_on_gpu = recorded.as_ref().err().cloned();
         lab.trace.set(Some(recorded.unwrap_or_else(|_| Trace::computed(job.range.clone()))));
-        lab.finished.set(Some(Finished { request, not_on_gpu }));
+        lab.finished.set(Some(Finished { request, not_on_gpu, kernel: None }));
     }
 }
 

@@ -81,15 +81,16 @@ fn hardware(typed: &str, judging: Option<Device>, estimate: Option<u32>) -> Resu
 
 pub fn fold(course: Course) -> AnyView {
     let open = RwSignal::new(false);
+    // Thousands of lanes are drawn only while they can be seen.
     let wanted = Memo::new(move |_| open.get() && course.show() != Show::Schedule);
     let content = live(move || wanted.get().then(|| panel(course)));
-    let fold =
-        widgets::fold("schedule", "Groups onto compute units", "A model of this launch, wave by wave", vec![content]);
-    // Thousands of lanes are drawn only while they can be seen.
-    fold.add_any_attr(leptos::ev::on(leptos::ev::toggle, move |event| {
-        open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))
-    }))
-    .into_any()
+    widgets::watched_fold(
+        "schedule",
+        "Groups onto compute units",
+        "A model of this launch, wave by wave",
+        open,
+        vec![content],
+    )
 }
 
 pub fn panel(course: Course) -> AnyView {
@@ -174,7 +175,7 @@ fn picture(schedule: &Schedule, origin: &str, moment: u32) -> AnyView {
     let waiting = total - done - busy;
 
     let overall = format!(
-        " On {} ({origin}), {} take{} {}; the last keeps {last} busy and leaves {} idle.",
+        " With one group to each of {} ({origin}), {} take{} {}; the last keeps {last} busy and leaves {} idle.",
         counted(units, "unit"),
         counted(total, "group"),
         if total == 1 { "s" } else { "" },
@@ -199,7 +200,7 @@ fn picture(schedule: &Schedule, origin: &str, moment: u32) -> AnyView {
         Some(group) => block("unit", vec![resident(schedule, group)]),
         None => block("unit", vec![span("faint", "idle")]),
     };
-    let caveat = "A box is a compute unit, a bar a subgroup, and hatching its idle lanes. Real units hold several groups at once, in no promised order.";
+    let caveat = "A box is a compute unit, a bar a subgroup, and hatching its idle lanes. Real units can hold several groups at once, in no promised order.";
     vec![
         paragraph("overall", vec![mark(Truth::Modelled), text(overall)]),
         paragraph("now strong", vec![text(now)]),

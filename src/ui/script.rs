@@ -18,6 +18,8 @@ const MOST_ITEMS_PER_CALL: f64 = 65_536.0;
 extern "C" {
     #[wasm_bindgen(js_name = String, catch)]
     fn js_string(value: &JsValue) -> Result<String, JsValue>;
+    #[wasm_bindgen(js_namespace = ndrangeLabBoot, js_name = jsonOfArguments, catch)]
+    fn json_of_arguments(value: &JsValue) -> Result<String, JsValue>;
 }
 
 pub fn expose(lab: Lab) {
@@ -49,7 +51,7 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
         let text = match value {
             _ if value.is_null_or_undefined() => return None,
             _ if !value.is_object() => scalar(value),
-            _ if name == Key::Args.name() => js_sys::JSON::stringify(&value).map(String::from).unwrap_or_default(),
+            _ if name == Key::Args.name() => json_of_arguments(&value).unwrap_or_else(|_| "?".into()),
             _ if Array::is_array(&value) || js_sys::ArrayBuffer::is_view(&value) => {
                 format!("{{{}}}", joined(Array::from(&value).iter().take(100).map(scalar), ", "))
             }
@@ -97,7 +99,11 @@ fn result(lab: Lab) -> Promise {
             }
         };
         let items = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(items).into_js_value();
-        Ok(describe(status, &problems, plan.as_ref(), agreed, items))
+        let result = describe(status, &problems, plan.as_ref(), agreed, items);
+        if untrack(|| lab.settings()).is_some_and(|settings| settings.own_kernel.is_some()) {
+            super::workbench::add_results(&result);
+        }
+        Ok(result)
     })
 }
 
@@ -135,8 +141,10 @@ fn describe(status: Status, problems: &[Problem], plan: Option<&Plan>, agreed: O
             ])
         })
     });
-    let error =
-        |problem: &Problem| object([("code", problem.code.into()), ("message", problem.message.as_str().into())]);
+    let error = |problem: &Problem| {
+        let texts = [("code", problem.code.as_str().into()), ("message", problem.message.as_str().into())];
+        object(texts.into_iter().chain(problem.line.map(|line| ("line", line.into()))))
+    };
     object([
         ("status", status.key().into()),
         ("engine", if agreed.is_some() { "gpu" } else { "simulator" }.into()),

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::lab::Lab;
-use super::widgets::{block, button, live, mark, paragraph, phrase, span, suggestions, text};
+use super::widgets::{block, button, fold_opener, live, mark, paragraph, phrase, span, suggestions, text};
 use crate::experiment::{NotOnGpu, Problem, Status, Verdict};
 use crate::explain::summary;
 use crate::launch::{Ids, Plan};
@@ -78,11 +78,13 @@ fn evidence_line(lab: Lab, plan: &Plan, evidence: Evidence) -> AnyView {
     let mut content = match evidence {
         Evidence::NotRun => vec![mark(Truth::Computed), text(" Judged and counted, but not run.")],
         Evidence::Computed(reason) => {
-            let cause = format!(" {} These IDs come from OpenCL's formulas.", reason.problem().message);
-            vec![mark(Truth::Computed), span("strong", " Not run on a GPU."), text(cause)]
+            let cause = format!(" {} These IDs come from OpenCL's formulas. ", reason.problem().message);
+            let mut content = vec![mark(Truth::Computed), span("strong", " Not run on a GPU."), text(cause)];
+            content.extend((reason == NotOnGpu::OwnKernel).then(|| fold_opener("workbench", "See its results")));
+            content
         }
         Evidence::Recording { done, total } => {
-            vec![text(format!("Recording… {} of {}", grouped(done), grouped(total)))]
+            vec![text(format!("Running… {} of {}", grouped(done), grouped(total)))]
         }
         Evidence::Recorded { agreed, total, first_wrong } => {
             let tally = format!(" {} of {} records agree with OpenCL's formulas. ", grouped(agreed), grouped(total));
@@ -107,7 +109,8 @@ fn evidence_line(lab: Lab, plan: &Plan, evidence: Evidence) -> AnyView {
 pub fn problems(lab: Lab) -> AnyView {
     let card = live(move || {
         let verdict = lab.verdict.get().filter(|verdict| !verdict.problems.is_empty())?;
-        let problem = |Problem { code, number, message }| {
+        let problem = |Problem { code, number, message, line }| {
+            let message = line.map_or_else(String::new, |line| format!("Line {line}: ")) + &message;
             let code = number.map(|number: i32| span("error-code", format!("−{} {code}", -number)));
             paragraph("problem", code.into_iter().chain([text(message)]).collect())
         };
@@ -116,6 +119,9 @@ pub fn problems(lab: Lab) -> AnyView {
             content.push(block("fixes", vec![button("", "Start again", move || lab.replace(Default::default()))]));
         } else {
             content.push(block("fixes", vec![suggestions(lab, "fix", verdict.fixes)]));
+        }
+        if lab.settings().is_some_and(|settings| settings.own_kernel.is_some()) {
+            content.push(paragraph("", vec![fold_opener("workbench", "Go to your kernel")]));
         }
         if lab.selected.get().is_some() {
             content.push(paragraph("faint", vec![text("The faded picture is stale: it shows an earlier launch.")]));

@@ -203,8 +203,20 @@ pub fn block(class: &'static str, content: Vec<AnyView>) -> AnyView {
 }
 
 pub fn fold(id: &'static str, title: &'static str, hint: &'static str, content: Vec<AnyView>) -> AnyView {
+    watched_fold(id, title, hint, RwSignal::new(false), content)
+}
+
+/// A fold that `open` both follows and sets.
+pub fn watched_fold(
+    id: &'static str,
+    title: &'static str,
+    hint: &'static str,
+    open: RwSignal<bool>,
+    content: Vec<AnyView>,
+) -> AnyView {
+    let toggled = move |event: web_sys::Event| open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
     view! {
-        <details class="fold" id=id>
+        <details class="fold" id=id prop:open=open on:toggle=toggled>
             <summary><h2>{title}</h2><span class="faint">{hint}</span></summary>
             {content}
         </details>

@@ -1,9 +1,12 @@
 //! Everything but the page, tested natively. One binary, since linking wgpu is slow.
 
 mod code;
+mod compiler;
 mod drivers;
 mod explain;
+mod generator;
 mod grid;
+mod kernels;
 mod launches;
 mod lessons;
 mod links;

@@ -6,12 +6,11 @@ use ndrange_lab::gpu::Recorder;
 use ndrange_lab::launch::{Driver, Enqueue, Fit, GroupLimits, Launch, Plan, Sizes, per_axis, product};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
-use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
 use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::program::Program;
 
-use crate::support::{gpu, random_launch, record};
+use crate::support::{gpu, pocl_device, random_launch, record};
 
 const KERNEL: &str = "
 __kernel void ids(__global uint *out) {
@@ -37,10 +36,7 @@ struct Pocl {
 
 impl Pocl {
     fn new() -> Self {
-        let platforms = opencl3::platform::get_platforms().expect("these tests need PoCL");
-        let platform = platforms.iter().find(|platform| platform.name().unwrap().contains("Portable")).expect("PoCL");
-        let device = Device::new(platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap()[0]);
-        assert_eq!(device.max_compute_units().unwrap(), 2, ".cargo/config.toml gives PoCL the two cores of its model");
+        let device = pocl_device();
         let context = Context::from_device(&device).unwrap();
         let program = Program::create_and_build_from_source(&context, KERNEL, "").unwrap();
         let sizes = device.max_work_item_sizes().unwrap();
@@ -78,8 +74,8 @@ impl Pocl {
 fn host_calls(launch: &Launch) -> Vec<Enqueue> {
     let (dim, local) = (launch.dim as usize, launch.local.unwrap());
     let mut calls = vec![Enqueue { global: launch.global, local, offset: launch.offset }];
-    for axis in 0..dim {
-        let (size, rest) = (launch.global[axis], launch.global[axis] % local[axis]);
+    for (axis, &size) in launch.global.iter().enumerate().take(dim) {
+        let rest = size % local[axis];
         if launch.fit == Fit::Pad && rest > 0 {
             calls[0].global[axis] += local[axis] - rest;
         } else if launch.fit == Fit::Split {

@@ -4,6 +4,7 @@ use ndrange_lab::experiment::{Experiment, Reading, Verdict};
 use ndrange_lab::gpu::{Gpu, Recorder};
 use ndrange_lab::launch::{Driver, Fit, Launch, Plan, Range, per_axis};
 use ndrange_lab::trace::Trace;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
 
 /// The verdict on a link, with no adapter.
 pub fn judge(link: &str) -> Verdict {
@@ -42,4 +43,12 @@ pub fn random_launch(random: &mut fastrand::Rng) -> Launch {
     let global = local.map(|local| if divides { local * random.u64(1..=4) } else { random.u64(1..=4 * local) });
     let offset = per_axis(|_| [0, random.u64(..50), random.u64(..4_000_000_000)][random.usize(..3)]);
     Launch { dim: dim as u64, global, local: Some(local), offset, fit, non_uniform: false, driver: Driver::Nvidia }
+}
+
+pub fn pocl_device() -> Device {
+    let platforms = opencl3::platform::get_platforms().expect("these tests need PoCL");
+    let platform = platforms.iter().find(|platform| platform.name().unwrap().contains("Portable")).expect("PoCL");
+    let device = Device::new(platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap()[0]);
+    assert_eq!(device.max_compute_units().unwrap(), 2, ".cargo/config.toml gives PoCL the two cores of its model");
+    device
 }

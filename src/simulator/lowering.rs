@@ -1,0 +1,382 @@
+//! From the IR to the simulator's instructions. A vector becomes one register for each lane.
+
+use std::collections::HashMap;
+
+use super::bytecode::{Code, Object, Op, Parameter, Print, Register};
+use super::memory::POISON;
+use crate::compiler::arithmetic::{Binary, wrapped};
+use crate::compiler::builtins::Formula;
+use crate::compiler::ir::{Action, Block, Expression, FunctionId, Node, Place, Program, VariableId};
+use crate::compiler::types::{Scalar, Space, Type};
+
+#[derive(Clone)]
+enum Home {
+    Registers(Vec<Register>),
+    /// The register that points to it.
+    Memory(Register),
+}
+
+struct Lowering<'a> {
+    program: &'a Program,
+    code: Code,
+    homes: Vec<Option<Home>>,
+    constants: HashMap<u64, Register>,
+    /// The label and link register of each function that is called, and those still to lower.
+    functions: HashMap<FunctionId, (u32, Register)>,
+    waiting: Vec<FunctionId>,
+    link: Register,
+    breaks: Vec<u32>,
+    continues: Vec<u32>,
+    line: u32,
+}
+
+/// Pointers take the room of a `uint`.
+fn scalar_of(ty: &Type) -> Scalar {
+    ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar)
+}
+
+fn object(name: &std::rc::Rc<str>, space: Space, ty: &Type) -> Object {
+    let mut element = ty;
+    while let Type::Array(inner, _) = element {
+        element = inner;
+    }
+    Object { name: name.clone(), space, bytes: ty.size(), element_bytes: element.size().max(1) }
+}
+
+pub fn lower(program: &Program, kernel: FunctionId) -> Code {
+    let mut lowering = Lowering {
+        program,
+        code: Code { labels: vec![0; program.label_count], ..Code::default() },
+        homes: vec![None; program.variables.len()],
+        constants: HashMap::new(),
+        functions: HashMap::new(),
+        waiting: Vec::new(),
+        link: 0,
+        breaks: Vec::new(),
+        continues: Vec::new(),
+        line: program.functions[kernel].span.line,
+    };
+    lowering.block(&program.constants);
+    lowering.emit(Op::End);
+    lowering.entry(kernel);
+    while let Some(function) = lowering.waiting.pop() {
+        let (label, link) = lowering.functions[&function];
+        lowering.link = link;
+        lowering.place(label);
+        program.functions[function].body.iter().for_each(|body| lowering.block(body));
+        lowering.emit(Op::Return { link });
+    }
+    lowering.code
+}
+
+impl Lowering<'_> {
+    /// Each work-item gets its own copy of the arguments, since it may change them.
+    fn entry(&mut self, kernel: FunctionId) {
+        self.code.entry = self.code.ops.len() as u32;
+        for &variable in &self.program.functions[kernel].parameters {
+            let (register, declared) = (self.register(), &self.program.variables[variable]);
+            let buffer = declared.of.ty.target().map(|target| object(&declared.name, target.space, &target.ty));
+            let value = if buffer.is_some() { vec![register] } else { self.load(register, &declared.of.ty) };
+            self.store(&Place::Variable(variable), &declared.of.ty, None, &value);
+            self.code.parameters.push(Parameter { buffer, register, name: declared.name.clone() });
+        }
+        self.call(kernel);
+        self.emit(Op::End);
+    }
+
+    fn emit(&mut self, op: Op) {
+        self.code.ops.push(op);
+        self.code.lines.push(self.line);
+    }
+
+    fn register(&mut self) -> Register {
+        self.code.registers.push(0);
+        self.code.registers.len() as Register - 1
+    }
+
+    /// Emits an op that writes a new register.
+    fn compute(&mut self, op: impl FnOnce(Register) -> Op) -> Register {
+        let to = self.register();
+        self.emit(op(to));
+        to
+    }
+
+    fn constant(&mut self, bits: u64) -> Register {
+        *self.constants.entry(bits).or_insert_with(|| {
+            self.code.registers.push(bits);
+            self.code.registers.len() as Register - 1
+        })
+    }
+
+    fn label(&mut self) -> u32 {
+        self.code.labels.push(0);
+        self.code.labels.len() as u32 - 1
+    }
+
+    fn place(&mut self, label: u32) {
+        self.code.labels[label as usize] = self.code.ops.len() as u32;
+    }
+
+    fn home(&mut self, place: &Place) -> Home {
+        let id = match place {
+            Place::Behind(pointer) => return Home::Memory(self.lane(pointer)),
+            Place::Variable(id) => *id,
+        };
+        if let Some(home) = &self.homes[id] {
+            return home.clone();
+        }
+        let variable = &self.program.variables[id];
+        let home = if variable.address_taken || variable.of.ty.is_aggregate() || variable.of.space != Space::Private {
+            self.code.objects.push(object(&variable.name, variable.of.space, &variable.of.ty));
+            Home::Memory(self.constant((self.code.objects.len() as u64) << 32))
+        } else {
+            let (first, lanes) = (self.code.registers.len(), usize::from(variable.of.ty.lanes()));
+            self.code
+                .registers
+                .resize(first + lanes, wrapped(scalar_of(&variable.of.ty), u64::from_le_bytes([POISON; 8])));
+            Home::Registers((first as Register..).take(lanes).collect())
+        };
+        self.homes[id].insert(home).clone()
+    }
+
+    /// An aggregate's value is its pointer.
+    fn load(&mut self, pointer: Register, ty: &Type) -> Vec<Register> {
+        if ty.is_aggregate() {
+            return vec![pointer];
+        }
+        let scalar = scalar_of(ty);
+        let load = |lane: u8| {
+            let value = self.compute(|to| Op::Load { scalar, to, pointer, extra: u32::from(lane) * scalar.size() });
+            if ty.target().is_some() { self.compute(|to| Op::PointerTo { to, address: value }) } else { value }
+        };
+        (0..ty.lanes()).map(load).collect()
+    }
+
+    fn read(&mut self, place: &Place, ty: &Type) -> Vec<Register> {
+        match self.home(place) {
+            Home::Registers(registers) => registers,
+            Home::Memory(pointer) => self.load(pointer, ty),
+        }
+    }
+
+    fn store(&mut self, place: &Place, ty: &Type, lanes: Option<&[u8]>, values: &[Register]) {
+        let lane = |index: usize| lanes.map_or(index, |lanes| lanes[index].into());
+        match self.home(place) {
+            Home::Memory(to) if ty.is_aggregate() => {
+                self.emit(Op::Copy { to, from: Some(values[0]), bytes: ty.size() })
+            }
+            Home::Memory(pointer) => {
+                for (index, &value) in values.iter().enumerate() {
+                    let from = if ty.target().is_some() {
+                        self.compute(|to| Op::AddressOf { to, pointer: value })
+                    } else {
+                        value
+                    };
+                    let scalar = scalar_of(ty);
+                    self.emit(Op::Store { scalar, from, pointer, extra: lane(index) as u32 * scalar.size() });
+                }
+            }
+            Home::Registers(registers) => {
+                // In `v = v.yx`, a lane must be read before another overwrites it.
+                let overlaps = values.len() > 1 && values.iter().any(|value| registers.contains(value));
+                let saved = |&from: &Register| if overlaps { self.compute(|to| Op::Move { to, from }) } else { from };
+                for (index, from) in values.iter().map(saved).collect::<Vec<_>>().into_iter().enumerate() {
+                    self.emit(Op::Move { to: registers[lane(index)], from });
+                }
+            }
+        }
+    }
+
+    fn copy_variable(&mut self, to: VariableId, from: VariableId) {
+        let ty = &self.program.variables[to].of.ty;
+        let value = self.read(&Place::Variable(from), ty);
+        self.store(&Place::Variable(to), ty, None, &value);
+    }
+
+    fn lane(&mut self, expression: &Expression) -> Register {
+        self.lanes(expression)[0]
+    }
+
+    fn lanes(&mut self, expression: &Expression) -> Vec<Register> {
+        let scalar = scalar_of(&expression.ty);
+        match &*expression.node {
+            Node::Constant(lanes) => lanes.iter().map(|&bits| self.constant(bits)).collect(),
+            Node::Read(place) => self.read(place, &expression.ty),
+            Node::Address(variable) => match self.home(&Place::Variable(*variable)) {
+                Home::Memory(pointer) => vec![pointer],
+                Home::Registers(_) => unreachable!("a variable whose address is taken lives in memory"),
+            },
+            Node::Offset(pointer, index, stride) => {
+                let (pointer, index) = (self.lane(pointer), self.lane(index));
+                vec![self.compute(|to| Op::Offset { to, pointer, index, stride: *stride as i32 })]
+            }
+            &Node::Binary(operator, ref left, ref right) => {
+                let (scalar, pairs) = (scalar_of(&left.ty), self.lanes(left).into_iter().zip(self.lanes(right)));
+                pairs.map(|(left, right)| self.compute(|to| Op::Binary { operator, scalar, to, left, right })).collect()
+            }
+            &Node::Convert(ref value, how) => {
+                let (types, from_lanes) = ([scalar_of(&value.ty), scalar], self.lanes(value));
+                let op = |to, from| match (value.ty.target(), expression.ty.target()) {
+                    (Some(_), _) => Op::AddressOf { to, pointer: from },
+                    (_, Some(_)) => Op::PointerTo { to, address: from },
+                    _ => Op::Convert { types, how, to, from },
+                };
+                from_lanes.into_iter().map(|from| self.compute(|to| op(to, from))).collect()
+            }
+            Node::Reinterpret(value) => self.reinterpret(value, scalar, expression.ty.lanes()),
+            Node::Swizzle(value, lanes) => self.swizzle(value, lanes),
+            Node::Compose(parts) => parts.iter().flat_map(|part| self.lanes(part)).collect(),
+            &Node::Builtin(builtin, ref arguments) => {
+                let (scalar, values) = (
+                    scalar_of(&arguments[0].ty),
+                    arguments.iter().map(|argument| self.lanes(argument)).collect::<Vec<_>>(),
+                );
+                let apply = |lane: u8| {
+                    let inputs = match builtin.formula {
+                        Formula::Geometric(_) => values.concat().into(),
+                        _ => values.iter().map(|lanes| lanes[usize::from(lane)]).collect(),
+                    };
+                    self.compute(|to| Op::Builtin { builtin, scalar, lane, to, inputs })
+                };
+                (0..expression.ty.lanes()).map(apply).collect()
+            }
+            &Node::WorkItem(query, ref axis) => {
+                let axis = self.lane(axis);
+                vec![self.compute(|to| Op::WorkItem { query, to, axis })]
+            }
+        }
+    }
+
+    /// Of a vector in memory, only the lanes that are wanted are read.
+    fn swizzle(&mut self, value: &Expression, lanes: &[u8]) -> Vec<Register> {
+        let scalar = scalar_of(&value.ty);
+        let all = match &*value.node {
+            Node::Read(place) if value.ty.lanes() > 1 => match self.home(place) {
+                Home::Memory(pointer) => {
+                    let load = |&lane: &u8| {
+                        self.compute(|to| Op::Load { scalar, to, pointer, extra: u32::from(lane) * scalar.size() })
+                    };
+                    return lanes.iter().map(load).collect();
+                }
+                Home::Registers(registers) => registers,
+            },
+            _ => self.lanes(value),
+        };
+        lanes.iter().map(|&lane| all[usize::from(lane)]).collect()
+    }
+
+    fn reinterpret(&mut self, value: &Expression, scalar: Scalar, lanes: u8) -> Vec<Register> {
+        let (types, sources, zero) = ([scalar_of(&value.ty), scalar], self.lanes(value), self.constant(0));
+        let [from_size, size] = types.map(Scalar::size);
+        let gather = |lane: u32| {
+            (lane * size..(lane + 1) * size).step_by(from_size as usize).fold(zero, |onto, byte| {
+                let from = sources.get((byte / from_size) as usize).copied().unwrap_or(zero);
+                let [right, left] = [from_size, size].map(|size| (byte % size * 8) as u8);
+                self.compute(|to| Op::Splice { types, right, left, to, from, onto })
+            })
+        };
+        (0..lanes.into()).map(gather).collect()
+    }
+
+    fn call(&mut self, function: FunctionId) {
+        if !self.functions.contains_key(&function) {
+            let entry = (self.label(), self.register());
+            self.functions.insert(function, entry);
+            self.waiting.push(function);
+        }
+        let (label, link) = self.functions[&function];
+        self.emit(Op::Call { label, link });
+    }
+
+    fn block(&mut self, block: &Block) {
+        for statement in block {
+            self.line = statement.line;
+            self.action(&statement.action);
+        }
+    }
+
+    fn action(&mut self, action: &Action) {
+        match action {
+            Action::Store { place, lanes, value } => {
+                let values = self.lanes(value);
+                self.store(place, &value.ty, lanes.as_deref(), &values);
+            }
+            &Action::Clear(variable) => {
+                if let Home::Memory(to) = self.home(&Place::Variable(variable)) {
+                    self.emit(Op::Copy { to, from: None, bytes: self.program.variables[variable].of.ty.size() });
+                }
+            }
+            Action::Call { function, arguments, result } => {
+                let callee = &self.program.functions[*function];
+                for (argument, &parameter) in arguments.iter().zip(&callee.parameters) {
+                    let value = self.lanes(argument);
+                    self.store(&Place::Variable(parameter), &argument.ty, None, &value);
+                }
+                self.call(*function);
+                result.zip(callee.result).into_iter().for_each(|(to, from)| self.copy_variable(to, from));
+            }
+            Action::If { condition, then, otherwise } => {
+                let (condition, other, end) = (self.lane(condition), self.label(), self.label());
+                self.emit(Op::JumpIfZero { condition, label: other });
+                self.block(then);
+                if !otherwise.is_empty() {
+                    self.emit(Op::Jump { label: end });
+                }
+                self.place(other);
+                self.block(otherwise);
+                self.place(end);
+            }
+            Action::Loop { body, continuing } => {
+                let (line, [start, next, end]) = (self.line, [(); 3].map(|()| self.label()));
+                self.breaks.push(end);
+                self.continues.push(next);
+                self.place(start);
+                self.block(body);
+                self.place(next);
+                self.block(continuing);
+                self.line = line;
+                self.emit(Op::Jump { label: start });
+                self.place(end);
+                self.breaks.pop();
+                self.continues.pop();
+            }
+            Action::Switch { value, cases, body } => {
+                let (left, end) = (self.lane(value), self.label());
+                for (case, label) in cases.iter().filter_map(|&(case, label)| Some((case?, label as u32))) {
+                    let right = self.constant(case);
+                    let condition = self.compute(|to| Op::Binary {
+                        operator: Binary::NotEqual,
+                        scalar: Scalar::Long,
+                        to,
+                        left,
+                        right,
+                    });
+                    self.emit(Op::JumpIfZero { condition, label });
+                }
+                self.emit(Op::Jump {
+                    label: cases.iter().find(|(case, _)| case.is_none()).map_or(end, |&(_, label)| label as u32),
+                });
+                self.breaks.push(end);
+                self.block(body);
+                self.breaks.pop();
+                self.place(end);
+            }
+            &Action::Label(label) => self.place(label as u32),
+            &Action::Goto(label) => self.emit(Op::Jump { label: label as u32 }),
+            Action::Break => self.emit(Op::Jump { label: self.breaks[self.breaks.len() - 1] }),
+            Action::Continue => self.emit(Op::Jump { label: self.continues[self.continues.len() - 1] }),
+            Action::Return => self.emit(Op::Return { link: self.link }),
+            Action::Barrier { .. } => self.emit(Op::Barrier),
+            &Action::Atomic { operation, ref pointer, ref operands, result } => {
+                let (pointer, ty) = (self.lane(pointer), &operands[0].ty);
+                let operands = [0, operands.len() - 1].map(|index| self.lane(&operands[index]));
+                let old = self.compute(|to| Op::Atomic { operation, scalar: scalar_of(ty), to, pointer, operands });
+                self.store(&Place::Variable(result), ty, None, &[old]);
+            }
+            Action::Print { format, arguments } => {
+                let arguments = arguments.iter().map(|argument| (argument.ty.clone(), self.lanes(argument))).collect();
+                self.emit(Op::Print(Box::new(Print { format: format.clone(), arguments })));
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs a compiled kernel on byte-addressed memory, with true barriers. Knows nothing of the GPU or the page.
+//!
+//! Groups run one after another. Within one, each work-item runs up to the next barrier in turn.
+
+mod bytecode;
+mod lowering;
+mod machine;
+mod memory;
+mod printf;
+
+use crate::compiler::ir::{FunctionId, Program};
+use crate::launch::Range;
+use crate::trace::{Argument, KernelRun};
+
+/// Loop turns, calls and barriers that one group may take, and that the whole launch may.
+pub const MAX_GROUP_STEPS: u64 = 50_000_000;
+pub const MAX_LAUNCH_STEPS: u64 = 2_000_000_000;
+/// For the private and local variables of one group.
+const MAX_GROUP_BYTES: u64 = 256 << 20;
+
+/// How a run is kept an eye on.
+pub struct Watch<'a> {
+    pub group_steps: u64,
+    /// Told now and then how many items are done.
+    pub progress: &'a mut dyn FnMut(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Halt {
+    #[error("Stopped: the loops ran past this page's budget of steps. Does the one on line {line} ever end?")]
+    OutOfSteps { line: u32 },
+    #[error("One group's variables need more than this page's limit of 256 MiB.")]
+    OutOfMemory,
+}
+
+/// `arguments` has one entry for each parameter.
+pub fn run(
+    program: &Program,
+    kernel: FunctionId,
+    range: &Range,
+    arguments: Vec<Argument>,
+    watch: Watch,
+) -> Result<KernelRun, Halt> {
+    let code = lowering::lower(program, kernel);
+    machine::Machine::new(&code, range, arguments)?.run(watch)
+}

@@ -1,0 +1,53 @@
+//! Arguments that let a pasted kernel run at once.
+
+use super::arguments::{Parameter, Spec};
+use crate::compiler::types::Space;
+use crate::launch::{Range, per_axis, volume};
+
+const AXIS_NAMES: [&[&str]; 3] =
+    [&["w", "nx", "width", "cols", "columns"], &["h", "ny", "height", "rows"], &["d", "nz", "depth"]];
+const COUNT_NAMES: [&str; 6] = ["size", "count", "len", "num", "total", "elements"];
+const OUTPUT_NAMES: [&str; 5] = ["out", "res", "dst", "dest", "sum"];
+
+pub(super) fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
+    let end = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
+    let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);
+    let (wanted, covered) = (end(range.wanted), product(end(range.extent)));
+    let is_buffer = |parameter: &Parameter| matches!(parameter.space, Some(Space::Global | Space::Constant));
+    let last_buffer =
+        parameters.iter().rposition(is_buffer).filter(|&last| parameters.iter().position(is_buffer) != Some(last));
+
+    let spec = |(place, parameter): (usize, &Parameter)| {
+        let name = parameter.name.to_lowercase();
+        let has =
+            |words: &[&str]| words.iter().any(|word| if word.len() < 3 { name == *word } else { name.contains(word) });
+        let value = |value: u64| Spec { value: Some(value.into()), ..Spec::default() };
+        match parameter.space {
+            Some(Space::Local) => Spec {
+                local_bytes: Some(volume(range.group).saturating_mul(parameter.element_bytes)),
+                ..Spec::default()
+            },
+            Some(_) => {
+                let is_output = !parameter.is_const && (has(&OUTPUT_NAMES) || last_buffer == Some(place));
+                let fill = if is_output || parameter.is_struct { 0.into() } else { "index".into() };
+                Spec {
+                    length: Some(covered.saturating_mul(parameter.scalars_per_element().into())),
+                    fill: Some(fill),
+                    ..Spec::default()
+                }
+            }
+            None if parameter.is_struct => {
+                Spec { bytes: Some(vec![0; parameter.element_bytes.min(1 << 16) as usize]), ..Spec::default() }
+            }
+            None if parameter.scalar.is_float() => value(2),
+            None if parameter.scalar.size() < 4 => value(1),
+            None => value(match AXIS_NAMES.iter().position(|names| has(names)) {
+                Some(axis) => wanted[axis],
+                None if has(&["n", "m", "k", "dim"]) => wanted[0],
+                None if has(&COUNT_NAMES) => product(wanted),
+                None => 1,
+            }),
+        }
+    };
+    parameters.iter().enumerate().map(spec).collect()
+}

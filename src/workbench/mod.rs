@@ -1,0 +1,147 @@
+//! Takes an experiment with its own kernel from source to buffers. It runs in the worker, and knows nothing of the page.
+
+mod arguments;
+mod guesses;
+
+pub use arguments::{Parameter, Spec};
+
+use base64::Engine as _;
+
+use crate::compiler::ir::{FunctionId, Program};
+use crate::compiler::{Diagnostic, MAX_SOURCE_BYTES, Severity, compile, wrapped};
+use crate::experiment::{Experiment, Key, Problem, Reading, Status, Verdict};
+use crate::gpu::AdapterLimits;
+use crate::launch::{Range, Sizes};
+use crate::simulator::{self, Halt, Watch};
+use crate::text::{joined, quoted, shape};
+use crate::trace::{Argument, KernelRun};
+
+/// As much as is known when the work ends, well or badly.
+#[derive(Default)]
+pub struct Answer {
+    /// `None` if it ran.
+    pub refusal: Option<(Status, Vec<Problem>)>,
+    pub source: String,
+    /// The kernel that was put around a fragment.
+    pub wrapper: Option<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub kernels: Vec<String>,
+    pub kernel: Option<String>,
+    /// From `reqd_work_group_size`; it takes the place of NULL.
+    pub required_local: Option<Sizes>,
+    pub parameters: Vec<Parameter>,
+    /// With the guesses filled in.
+    pub specs: Vec<Spec>,
+    pub range: Option<Range>,
+    pub arguments: Vec<Argument>,
+    pub run: KernelRun,
+}
+
+type Refusal = (Status, Vec<Problem>);
+
+fn refusal(status: Status, code: &'static str, message: impl Into<String>) -> Refusal {
+    (status, vec![Problem::new(code, message)])
+}
+
+pub fn answer(experiment: &Experiment, adapter: Option<&AdapterLimits>, watch: Watch) -> Answer {
+    let mut answer = Answer::default();
+    answer.refusal = answer.fill(experiment, adapter, watch).err();
+    answer
+}
+
+fn source(experiment: &Experiment) -> Result<String, Refusal> {
+    if !experiment.get(Key::Source).trim().is_empty() {
+        return Ok(experiment.get(Key::Source).into());
+    }
+    let packed = base64::engine::general_purpose::URL_SAFE_NO_PAD
+        .decode(experiment.get(Key::SourceZ).trim().trim_end_matches('='));
+    let bytes = packed
+        .ok()
+        .and_then(|packed| miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MAX_SOURCE_BYTES).ok());
+    let message =
+        "Cannot read sourceZ: it is cut short, is not raw deflate in base64url, or unpacks to more than 1 MiB.";
+    bytes
+        .map(|bytes| String::from_utf8_lossy(&bytes).into())
+        .ok_or_else(|| refusal(Status::Unreadable, "UNREADABLE", message))
+}
+
+impl Answer {
+    fn fill(&mut self, experiment: &Experiment, adapter: Option<&AdapterLimits>, watch: Watch) -> Result<(), Refusal> {
+        self.source = source(experiment)?;
+        let program = self.build(experiment.get(Key::Options))?;
+        let kernel = self.choose_kernel(&program, experiment.get(Key::Kernel).trim())?;
+        let function = &program.functions[kernel];
+        self.parameters =
+            function.parameters.iter().map(|&variable| Parameter::of(&program.variables[variable])).collect();
+        self.required_local = function.required_group;
+
+        let settings =
+            Reading::of(experiment).settings.map(|settings| settings.with_local_for_null(self.required_local));
+        let Verdict { status, problems, job, .. } = Verdict::of(&settings, adapter);
+        let range = job.ok_or((status, problems))?.range;
+        if let Some(required) = self.required_local
+            && let Some(enqueue) = range.plan.enqueues().iter().find(|enqueue| enqueue.local != required)
+        {
+            let message = format!(
+                "The kernel's reqd_work_group_size is {}, but the local size is {}.",
+                shape(&required),
+                shape(&enqueue.local)
+            );
+            return Err((
+                Status::Invalid,
+                vec![Problem { number: Some(-54), ..Problem::new("CL_INVALID_WORK_GROUP_SIZE", message) }],
+            ));
+        }
+
+        self.specs = guesses::guess(&self.parameters, &range);
+        self.range = Some(range.clone());
+        arguments::read(experiment.get(Key::Args), &mut self.specs)?;
+        self.arguments = arguments::build(&self.parameters, &self.specs)?;
+        self.run =
+            simulator::run(&program, kernel, &range, self.arguments.clone(), watch).map_err(|halt| match halt {
+                Halt::OutOfSteps { line } => (
+                    Status::Stopped,
+                    vec![Problem { line: Some(line), ..Problem::new("OUT_OF_STEPS", halt.to_string()) }],
+                ),
+                Halt::OutOfMemory => refusal(Status::Unsupported, "TOO_LARGE", halt.to_string()),
+            })?;
+        Ok(())
+    }
+
+    fn build(&mut self, options: &str) -> Result<Program, Refusal> {
+        self.wrapper = wrapped(&self.source, options);
+        let mut program = compile(self.wrapper.as_ref().unwrap_or(&self.source), options).map_err(|error| {
+            let (status, code) = match (error.severity, error.span.line) {
+                (Severity::Unsupported, _) => (Status::Unsupported, "UNSUPPORTED_SOURCE"),
+                (_, 0) => (Status::Invalid, "CL_INVALID_BUILD_OPTIONS"),
+                _ => (Status::Invalid, "CL_BUILD_PROGRAM_FAILURE"),
+            };
+            let problem =
+                Problem { line: Some(error.span.line).filter(|&line| line > 0), ..Problem::new(code, &error.message) };
+            self.diagnostics.push(error);
+            (status, vec![problem])
+        })?;
+        self.diagnostics = std::mem::take(&mut program.notes);
+        Ok(program)
+    }
+
+    fn choose_kernel(&mut self, program: &Program, wanted: &str) -> Result<FunctionId, Refusal> {
+        let kernels =
+            program.functions.iter().enumerate().filter(|(_, function)| function.is_kernel && function.body.is_some());
+        self.kernels = kernels.clone().map(|(_, function)| function.name.to_string()).collect();
+        let Some((id, function)) = kernels.clone().find(|(_, function)| wanted.is_empty() || *function.name == *wanted)
+        else {
+            let message = match self.kernels[..] {
+                [] => "There is no kernel here. Put __kernel before the function that should run.".into(),
+                _ => format!(
+                    "There is no kernel called {}. The source has: {}.",
+                    quoted(wanted),
+                    joined(&self.kernels, ", ")
+                ),
+            };
+            return Err(refusal(Status::Invalid, "CL_INVALID_KERNEL_NAME", message));
+        };
+        self.kernel = Some(function.name.to_string());
+        Ok(id)
+    }
+}

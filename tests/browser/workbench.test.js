@@ -1,0 +1,86 @@
+// The visitor's own kernel, from the editor and from scripts.
+import assert from "node:assert/strict";
+import test from "node:test";
+import { deflateRawSync } from "node:zlib";
+import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { click, current, linkOf, run, textOf } from "./support/page.js";
+
+const open = useChromium(SOFTWARE_WEBGPU);
+const kernel = (body) => `__kernel void k(__global int *out) {\nint i = get_global_id(0);\n${body}\n}`;
+
+test("a typed fragment is wrapped, follows the launch, shows its mistakes, and survives a reload", async () => {
+  const page = await open("global=6&local=3");
+  await click(page, "Run your own kernel");
+  const editor = page.getByRole("textbox", { name: "OpenCL C source" });
+  await editor.fill("int i = get_global_id(0);\nresult[i] = get_local_id(0)");
+  await page.locator(".cm-lintRange-error").waitFor();
+  assert.match(await textOf(page, ".remarks-list"), /Line 2: A “;” is missing/);
+  await editor.press("Control+End");
+  await editor.press(";");
+  await page.getByText("they ran as").waitFor();
+  assert.deepEqual((await current(page)).buffers, { result: [0, 1, 2, 0, 1, 2] });
+  await page.fill("#global", "9");
+  assert.equal((await current(page)).buffers.result.length, 9);
+  assert.match(decodeURIComponent(await linkOf(page)), /args=\[\{"fill":0,"length":9\}\]/);
+  await page.reload();
+  await page.getByText("they ran as").waitFor();
+  assert.match(await editor.textContent(), /get_local_id\(0\);/);
+});
+
+test("every kernel in the gallery runs cleanly, and the form changes its arguments", async () => {
+  const page = await open("source=x");
+  const gallery = page.getByLabel("Gallery");
+  await gallery.waitFor();
+  for (const label of (await gallery.locator("option").allTextContents()).slice(1)) {
+    await gallery.selectOption({ label });
+    const { status, findings } = await current(page);
+    assert.deepEqual([status, findings], ["ran", null], label);
+  }
+  await gallery.selectOption({ label: "Guard" });
+  await page.getByLabel("Value of factor").fill("0.5");
+  await page.keyboard.press("Enter");
+  assert.deepEqual((await current(page)).buffers.out.slice(249, 252), [124.5, 125, 0]);
+  assert.match(await textOf(page, ".results"), /modelled.*out 256 × float, 250 changed/);
+});
+
+test("scripts get buffers, output, findings and three different refusals", async () => {
+  const page = await open();
+  const wide = await page.evaluate(async () => {
+    const source = 'kernel void k(global long *v, long by) { v[0] += by; printf("<b>%ld</b>", v[0]); }';
+    const { buffers, printed } = await ndrangeLab.run({ global: 1, source, args: [{ data: [2n ** 60n] }, { value: "1" }] });
+    return [buffers.v[0] === 2n ** 60n + 1n, printed];
+  });
+  assert.deepEqual(wide, [true, "<b>1152921504606846977</b>"]);
+  await page.locator(".printed").waitFor();
+  assert.equal(await page.locator(".printed b").count(), 0);
+
+  const sourceZ = deflateRawSync(kernel("out[i] = N;")).toString("base64url");
+  const stray = await run(page, { global: 4, sourceZ, options: "-D N=7", args: [{ length: 3 }] });
+  assert.deepEqual([stray.status, stray.engine, stray.buffers.out], ["ran", "simulator", [7, 7, 7]]);
+  assert.deepEqual({ ...stray.findings[0], message: "" }, { kind: "out-of-bounds", line: 3, message: "", count: 1, items: [[3, 0, 0]], buffer: "out", index: 3 });
+
+  const refusal = async (experiment) => {
+    const { status, errors } = await run(page, { global: 4, ...experiment });
+    return [status, errors[0].code, errors[0].line];
+  };
+  assert.deepEqual(await refusal({ source: kernel("j = 1;") }), ["invalid", "CL_BUILD_PROGRAM_FAILURE", 3]);
+  assert.deepEqual(await refusal({ source: kernel("image2d_t p;") }), ["unsupported", "UNSUPPORTED_SOURCE", 3]);
+  assert.deepEqual(await refusal({ source: kernel("out[i] = " + "(".repeat(9999)) }), ["unsupported", "UNSUPPORTED_SOURCE", 3]);
+  assert.deepEqual(await refusal({ source: kernel("for (;;);") }), ["stopped", "OUT_OF_STEPS", 3]);
+  assert.deepEqual(await refusal({ sourceZ: "!!" }), ["unreadable", "UNREADABLE", undefined]);
+
+  const required = await run(page, { global: 8, source: `__attribute__((reqd_work_group_size(2,1,1))) ${kernel("")}` });
+  assert.deepEqual(required.enqueues[0].local, [2, 1, 1]);
+});
+
+test("a long run can be cancelled, or overtaken by an edit", async () => {
+  const page = await open();
+  const long = { global: 2 ** 20, source: kernel("for (int k = 0; k < 100000; k++) out[i] += k;") };
+  const cancelled = run(page, long);
+  await page.locator(".workbench").getByRole("button", { name: "Cancel" }).click();
+  assert.equal((await cancelled).errors[0].code, "CANCELLED");
+  const overtaken = run(page, long);
+  await page.getByText("items done").waitFor();
+  assert.deepEqual((await run(page, { global: 2, source: kernel("out[i] = 5;") })).buffers, { out: [5, 5] });
+  assert.equal((await overtaken).status, "stopped");
+});
