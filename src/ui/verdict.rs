@@ -117,6 +117,8 @@ pub fn problems(lab: Lab) -> AnyView {
         let mut content: Vec<_> = verdict.problems.into_iter().map(problem).collect();
         if verdict.status == Status::Unreadable {
             content.push(block("fixes", vec![button("", "Start again", move || lab.replace(Default::default()))]));
+        } else if verdict.status == Status::Stopped {
+            content.push(block("fixes", vec![button("", "Run again", move || lab.rerun())]));
         } else {
             content.push(block("fixes", vec![suggestions(lab, "fix", verdict.fixes)]));
         }

@@ -41,6 +41,7 @@ fn mistakes_get_their_line_and_a_remedy() {
         ("const int c = 1; c++;", "const"),
         ("float4 f = (int4)(1);", "Use convert_float4"),
         ("float2 f = 0; f.z = 1;", "no lanes called “z”"),
+        ("float2 f = 0; f++;", "Use +="),
         ("float f = 1.5f % 2;", "Use fmod"),
         ("out[i] = abs(1.5f);", "Use fabs"),
         ("atomic_add(out[i], 1);", "needs the address"),

@@ -96,7 +96,11 @@ impl Parser {
 
     fn step(&mut self, operand: Operand, spelling: &str, gives_old: bool) -> Result<Operand> {
         let operator = if spelling == "++" { Binary::Add } else { Binary::Subtract };
-        Ok(Operand::Value(self.update(self.writable(operand)?, operator, constant(Scalar::Int, 1), gives_old)?))
+        let object = self.writable(operand)?;
+        if matches!(object.ty(), Type::Number(scalar, 2..) if scalar.is_float()) {
+            return self.span().invalid(format!("{spelling} does not work on a vector of floats. Use += or -=."));
+        }
+        Ok(Operand::Value(self.update(object, operator, constant(Scalar::Int, 1), gives_old)?))
     }
 
     fn conditional(&mut self) -> Result<Operand> {
