@@ -1,6 +1,6 @@
 //! Time against the local size, with the number of groups held fixed.
 
-use super::session::{SUBMISSION_MS, Session};
+use super::sampler::{SUBMISSION_MS, Sampler};
 use crate::gpu::{Bench, GpuError, Work};
 
 /// Both sides of the first three steps, for subgroups of 4 to 64, and a few sizes between.
@@ -13,13 +13,13 @@ const MOST_GROUPS: u32 = 16_384;
 /// Enough that starting a group is a small part of its time.
 const FEWEST_ROUNDS: u32 = 256;
 
-pub(super) async fn run<B: Bench>(session: &mut Session<'_, B>, widest: u32) -> Result<(), GpuError> {
+pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, widest: u32) -> Result<(), GpuError> {
     let work = |amount: u32, local| {
         Work::plain(amount.min(MOST_GROUPS), local, FEWEST_ROUNDS.max(amount / (MOST_GROUPS / FEWEST_ROUNDS)))
     };
-    let goal_ms = (6.0 * session.sample_ms()).min(SUBMISSION_MS / 2.0);
-    let amount = session.calibrate(goal_ms, &|amount| work(amount, widest.min(256))).await?;
-    session.report.held = amount.min(MOST_GROUPS);
+    let goal_ms = (6.0 * sampler.sample_ms()).min(SUBMISSION_MS / 2.0);
+    let amount = sampler.calibrate(goal_ms, &|amount| work(amount, widest.min(256))).await?;
+    sampler.report.held = amount.min(MOST_GROUPS);
     let sizes = SIZES.into_iter().filter(|&local| local <= widest);
-    session.interleave(sizes.map(|local| (local, work(amount, local))).collect(), 7).await
+    sampler.interleave(sizes.map(|local| (local, work(amount, local))).collect(), 7).await
 }

@@ -3,7 +3,7 @@
 mod conclusion;
 mod curve;
 mod lanes;
-mod session;
+mod sampler;
 mod staircase;
 mod stored;
 mod uneven;
@@ -11,7 +11,7 @@ mod waves;
 
 pub use conclusion::{Comparison, compare};
 pub use curve::{Point, Spread};
-pub use session::Observer;
+pub use sampler::Observer;
 pub use staircase::period;
 pub use uneven::{MAX_UNEVEN_ITEMS, UnevenSetup, Way};
 
@@ -20,7 +20,7 @@ use std::rc::Rc;
 use crate::gpu::{Bench, Clock, Gpu, GpuError, Recorder, Timer, TimerOptions};
 use crate::launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
 use crate::trace::Truth;
-use session::Session;
+use sampler::Sampler;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Study {
@@ -125,14 +125,14 @@ pub async fn measure_on(
     limits: GroupLimits,
     observer: Observer<'_>,
 ) -> Result<Report, GpuError> {
-    let mut session = Session::new(bench, report, observer);
+    let mut sampler = Sampler::new(bench, report, observer);
     let widest = limits.along(0).min(1024) as u32;
-    match session.report.study {
-        Study::Waves => waves::run(&mut session, widest).await?,
-        Study::Lanes => lanes::run(&mut session, widest).await?,
-        Study::Uneven => uneven::run(&mut session, &limits).await?,
+    match sampler.report.study {
+        Study::Waves => waves::run(&mut sampler, widest).await?,
+        Study::Lanes => lanes::run(&mut sampler, widest).await?,
+        Study::Uneven => uneven::run(&mut sampler, &limits).await?,
     }
-    Ok(Report { progress: 1.0, ..session.report })
+    Ok(Report { progress: 1.0, ..sampler.report })
 }
 
 async fn recorded_width(gpu: Rc<Gpu>) -> Result<Option<u32>, GpuError> {

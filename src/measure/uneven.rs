@@ -1,7 +1,7 @@
 //! Four ways to launch a size that the local size does not divide.
 
 use super::Point;
-use super::session::{SUBMISSION_MS, Session};
+use super::sampler::{SUBMISSION_MS, Sampler};
 use crate::gpu::{Bench, GpuError, TimedLaunch, Work};
 use crate::launch::{Driver, GroupLimits, Launch, read_sizes};
 use crate::text::{grouped, quoted};
@@ -79,39 +79,39 @@ impl Way {
     }
 }
 
-pub(super) async fn run<B: Bench>(session: &mut Session<'_, B>, limits: &GroupLimits) -> Result<(), GpuError> {
-    let UnevenSetup { items, heavy, driver } = session.report.uneven;
+pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, limits: &GroupLimits) -> Result<(), GpuError> {
+    let UnevenSetup { items, heavy, driver } = sampler.report.uneven;
     let local = limits.along(0).min(256) as u32;
     let null_local = driver.choose([items.into(), 1, 1], limits, false)[0] as u32;
     let rounds = if heavy { HEAVY_ROUNDS } else { 1 };
-    (session.report.held, session.report.null_local) = (local, null_local);
-    session.calibrate(session.sample_ms().min(6.0), &|rounds| Work::plain(64, local, rounds)).await?;
+    (sampler.report.held, sampler.report.null_local) = (local, null_local);
+    sampler.calibrate(sampler.sample_ms().min(6.0), &|rounds| Work::plain(64, local, rounds)).await?;
 
     let mut works = Vec::new();
     let mut first_hash = None;
     for way in Way::ALL {
         let work = Work { launches: way.launches(items, local, null_local), rounds };
-        if !is_short_enough(session, &work).await? {
+        if !is_short_enough(sampler, &work).await? {
             continue;
         }
-        let output = session.bench.output(&work, items).await?;
+        let output = sampler.bench.output(&work, items).await?;
         let overran = output.written_beyond > 0 && way != Way::Unguarded;
         if output.written != items || overran || *first_hash.get_or_insert(output.hash) != output.hash {
             return Err(GpuError::WrongOutput(way.name()));
         }
-        session.report.written_beyond = output.written_beyond;
+        sampler.report.written_beyond = output.written_beyond;
         works.push((way as u32, work));
-        session.advance(0.05 * f64::from(way as u32 + 1))?;
+        sampler.advance(0.05 * f64::from(way as u32 + 1))?;
     }
-    session.interleave(works, 21).await?;
-    let untimed = Way::ALL.into_iter().filter(|&way| session.report.spread_at(way as u32).is_none());
+    sampler.interleave(works, 21).await?;
+    let untimed = Way::ALL.into_iter().filter(|&way| sampler.report.spread_at(way as u32).is_none());
     let untimed: Vec<_> = untimed.map(|way| Point { x: way as u32, samples: Vec::new() }).collect();
-    session.report.points.extend(untimed);
+    sampler.report.points.extend(untimed);
     Ok(())
 }
 
 /// Times ever more of the groups, and gives up before a single launch would stall the screen.
-async fn is_short_enough<B: Bench>(session: &mut Session<'_, B>, work: &Work) -> Result<bool, GpuError> {
+async fn is_short_enough<B: Bench>(sampler: &mut Sampler<'_, B>, work: &Work) -> Result<bool, GpuError> {
     let whole = work.launches[0];
     let mut groups = 1;
     while groups < whole.groups {
@@ -119,7 +119,7 @@ async fn is_short_enough<B: Bench>(session: &mut Session<'_, B>, work: &Work) ->
         let next = whole.groups.min(4 * groups);
         let too_long = |launch_ms: f64| launch_ms * f64::from(next) / f64::from(groups) > 1.5 * SUBMISSION_MS;
         // A second look, since one hiccup should not rule a way out.
-        if too_long(session.trial(part.clone()).await?.launch_ms) && too_long(session.trial(part).await?.launch_ms) {
+        if too_long(sampler.trial(part.clone()).await?.launch_ms) && too_long(sampler.trial(part).await?.launch_ms) {
             return Ok(false);
         }
         groups = next;

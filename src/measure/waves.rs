@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::session::Session;
+use super::sampler::Sampler;
 use crate::gpu::{Bench, GpuError, Work};
 
 const MOST_GROUPS: u32 = 4096;
@@ -10,18 +10,18 @@ const TREADS: u32 = 5;
 /// A count has left a tread once it takes this much longer, as a share of one group's time.
 const RISE: f64 = 0.15;
 
-pub(super) async fn run<B: Bench>(session: &mut Session<'_, B>, local: u32) -> Result<(), GpuError> {
-    session.report.held = local;
-    let goal_ms = session.sample_ms().min(6.0);
-    let rounds = session.calibrate(goal_ms, &|rounds| Work::plain(1, local, rounds)).await?;
+pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, local: u32) -> Result<(), GpuError> {
+    sampler.report.held = local;
+    let goal_ms = sampler.sample_ms().min(6.0);
+    let rounds = sampler.calibrate(goal_ms, &|rounds| Work::plain(1, local, rounds)).await?;
     let work = |groups| Work::plain(groups, local, rounds);
 
-    let one_ms = session.probe(1, work(1)).await?;
+    let one_ms = sampler.probe(1, work(1)).await?;
     let mut coarse = vec![(1, one_ms)];
     let mut groups = 1;
     while groups < MOST_GROUPS && coarse.last().is_some_and(|&(_, ms)| ms < 3.5 * one_ms) {
         groups *= 2;
-        coarse.push((groups, session.probe(groups, work(groups)).await?));
+        coarse.push((groups, sampler.probe(groups, work(groups)).await?));
     }
 
     // The first tread is wider than the rest if units take their first few groups at no cost.
@@ -36,7 +36,7 @@ pub(super) async fn run<B: Bench>(session: &mut Session<'_, B>, local: u32) -> R
         let mut flat = level.0.max(risen / 2);
         while risen - flat > 1 {
             let middle = flat.midpoint(risen);
-            match session.probe(middle, work(middle)).await? {
+            match sampler.probe(middle, work(middle)).await? {
                 ms if ms > threshold_ms => (risen, risen_ms) = (middle, ms),
                 _ => flat = middle,
             }
@@ -51,7 +51,7 @@ pub(super) async fn run<B: Bench>(session: &mut Session<'_, B>, local: u32) -> R
         [first, ..] => treads(first, first.max(2)),
     };
     // Twice the last doubling is still a short submission, whatever the edges seemed to be.
-    session
+    sampler
         .interleave(
             counts.into_iter().filter(|&count| count <= 2 * groups + 1).map(|count| (count, work(count))).collect(),
             7,

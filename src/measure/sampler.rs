@@ -24,7 +24,7 @@ pub(super) struct Trial {
     pub launch_ms: f64,
 }
 
-pub(super) struct Session<'a, B> {
+pub(super) struct Sampler<'a, B> {
     pub bench: &'a mut B,
     pub report: Report,
     observer: Observer<'a>,
@@ -32,7 +32,7 @@ pub(super) struct Session<'a, B> {
     random: fastrand::Rng,
 }
 
-impl<'a, B: Bench> Session<'a, B> {
+impl<'a, B: Bench> Sampler<'a, B> {
     pub fn new(bench: &'a mut B, report: Report, observer: Observer<'a>) -> Self {
         Self { bench, report, observer, started: Instant::now(), random: fastrand::Rng::with_seed(1) }
     }
