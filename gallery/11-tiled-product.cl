@@ -1,6 +1,8 @@
 // Tiled product: a group shares what it loads.
 // Launch: global=32x32
+#ifndef TILE
 #define TILE 8
+#endif
 
 __kernel __attribute__((reqd_work_group_size(TILE, TILE, 1)))
 void multiply(__global const float *a, __global const float *b, __global float *c, int n) {

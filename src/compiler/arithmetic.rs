@@ -26,30 +26,36 @@ pub enum Binary {
     Or,
 }
 
+/// In the order of `Binary`, each with its binding power.
+const OPERATORS: [(Binary, &str, u8); 18] = [
+    (Binary::Multiply, "*", 10),
+    (Binary::Divide, "/", 10),
+    (Binary::Remainder, "%", 10),
+    (Binary::Add, "+", 9),
+    (Binary::Subtract, "-", 9),
+    (Binary::ShiftLeft, "<<", 8),
+    (Binary::ShiftRight, ">>", 8),
+    (Binary::BitAnd, "&", 5),
+    (Binary::BitXor, "^", 4),
+    (Binary::BitOr, "|", 3),
+    (Binary::Less, "<", 7),
+    (Binary::Greater, ">", 7),
+    (Binary::LessOrEqual, "<=", 7),
+    (Binary::GreaterOrEqual, ">=", 7),
+    (Binary::Equal, "==", 6),
+    (Binary::NotEqual, "!=", 6),
+    (Binary::And, "&&", 2),
+    (Binary::Or, "||", 1),
+];
+
 impl Binary {
     /// The operator and its binding power.
     pub fn spelled(text: &str) -> Option<(Self, u8)> {
-        Some(match text {
-            "*" => (Self::Multiply, 10),
-            "/" => (Self::Divide, 10),
-            "%" => (Self::Remainder, 10),
-            "+" => (Self::Add, 9),
-            "-" => (Self::Subtract, 9),
-            "<<" => (Self::ShiftLeft, 8),
-            ">>" => (Self::ShiftRight, 8),
-            "<" => (Self::Less, 7),
-            ">" => (Self::Greater, 7),
-            "<=" => (Self::LessOrEqual, 7),
-            ">=" => (Self::GreaterOrEqual, 7),
-            "==" => (Self::Equal, 6),
-            "!=" => (Self::NotEqual, 6),
-            "&" => (Self::BitAnd, 5),
-            "^" => (Self::BitXor, 4),
-            "|" => (Self::BitOr, 3),
-            "&&" => (Self::And, 2),
-            "||" => (Self::Or, 1),
-            _ => return None,
-        })
+        OPERATORS.iter().find(|(_, symbol, _)| *symbol == text).map(|&(operator, _, power)| (operator, power))
+    }
+
+    pub fn symbol(self) -> &'static str {
+        OPERATORS[self as usize].1
     }
 
     pub fn gives_truth(self) -> bool {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::arithmetic::{Binary, Conversion};
 use super::builtins::Builtin;
-use super::types::{Qualified, Type};
+use super::types::{Qualified, Space, Type};
 use super::{Diagnostic, Span};
 
 pub type VariableId = usize;
@@ -28,6 +28,15 @@ pub struct Variable {
     pub name: Rc<str>,
     pub of: Qualified,
     pub address_taken: bool,
+    /// The first and the last line on which its name stands for it.
+    pub lines: [u32; 2],
+}
+
+impl Variable {
+    /// As opposed to a register.
+    pub fn in_memory(&self) -> bool {
+        self.address_taken || self.of.ty.is_aggregate() || self.of.space != Space::Private
+    }
 }
 
 pub struct Function {
@@ -91,6 +100,39 @@ pub enum WorkItemQuery {
     LocalLinearId,
 }
 
+impl WorkItemQuery {
+    pub const ALL: [Self; 11] = [
+        Self::WorkDim,
+        Self::GlobalSize,
+        Self::GlobalId,
+        Self::LocalSize,
+        Self::EnqueuedLocalSize,
+        Self::LocalId,
+        Self::GroupCount,
+        Self::GroupId,
+        Self::GlobalOffset,
+        Self::GlobalLinearId,
+        Self::LocalLinearId,
+    ];
+
+    /// Its name, and whether it takes an axis.
+    pub fn function(self) -> (&'static str, bool) {
+        match self {
+            Self::WorkDim => ("get_work_dim", false),
+            Self::GlobalSize => ("get_global_size", true),
+            Self::GlobalId => ("get_global_id", true),
+            Self::LocalSize => ("get_local_size", true),
+            Self::EnqueuedLocalSize => ("get_enqueued_local_size", true),
+            Self::LocalId => ("get_local_id", true),
+            Self::GroupCount => ("get_num_groups", true),
+            Self::GroupId => ("get_group_id", true),
+            Self::GlobalOffset => ("get_global_offset", true),
+            Self::GlobalLinearId => ("get_global_linear_id", false),
+            Self::LocalLinearId => ("get_local_linear_id", false),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Atomic {
     Combine(Binary),
@@ -113,6 +155,8 @@ pub enum Action {
         value: Expression,
     },
     Clear(VariableId),
+    /// From here on the variable has no value, even if it had one in a loop's last turn.
+    Declare(VariableId),
     Call {
         function: FunctionId,
         arguments: Vec<Expression>,
@@ -154,7 +198,53 @@ pub enum Action {
     },
 }
 
+impl Node {
+    pub fn children(&self) -> Vec<&Expression> {
+        match self {
+            Self::Constant(_) | Self::Address(_) | Self::Read(Place::Variable(_)) => Vec::new(),
+            Self::Read(Place::Behind(a))
+            | Self::Convert(a, _)
+            | Self::Reinterpret(a)
+            | Self::Swizzle(a, _)
+            | Self::WorkItem(_, a) => vec![a],
+            Self::Offset(a, b, _) | Self::Binary(_, a, b) => vec![a, b],
+            Self::Compose(parts) | Self::Builtin(_, parts) => parts.iter().collect(),
+        }
+    }
+}
+
 impl Expression {
+    pub fn new(ty: Type, node: Node) -> Self {
+        let depth = node.children().iter().map(|child| child.depth + 1).max().unwrap_or(0);
+        Self { ty, node: Rc::new(node), depth }
+    }
+
+    /// Itself, and all within it.
+    pub fn nodes(&self) -> Vec<&Self> {
+        let (mut all, mut next) = (vec![self], 0);
+        while let Some(&expression) = all.get(next) {
+            all.extend(expression.node.children());
+            next += 1;
+        }
+        all
+    }
+
+    pub fn with_children(&self, change: &mut dyn FnMut(&Self) -> Self) -> Self {
+        let node = match &*self.node {
+            Node::Constant(_) | Node::Address(_) | Node::Read(Place::Variable(_)) => return self.clone(),
+            Node::Read(Place::Behind(a)) => Node::Read(Place::Behind(change(a))),
+            Node::Offset(a, b, stride) => Node::Offset(change(a), change(b), *stride),
+            Node::Binary(operator, a, b) => Node::Binary(*operator, change(a), change(b)),
+            Node::Convert(a, how) => Node::Convert(change(a), *how),
+            Node::Reinterpret(a) => Node::Reinterpret(change(a)),
+            Node::Swizzle(a, lanes) => Node::Swizzle(change(a), lanes.clone()),
+            Node::Compose(parts) => Node::Compose(parts.iter().map(change).collect()),
+            Node::Builtin(builtin, parts) => Node::Builtin(builtin, parts.iter().map(change).collect()),
+            Node::WorkItem(query, a) => Node::WorkItem(*query, change(a)),
+        };
+        Self::new(self.ty.clone(), node)
+    }
+
     pub fn constant(&self) -> Option<&[u64]> {
         if let Node::Constant(lanes) = &*self.node { Some(lanes) } else { None }
     }

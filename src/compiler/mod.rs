@@ -9,6 +9,7 @@ mod lexer;
 mod parser;
 mod preprocessor;
 pub mod types;
+pub mod wgsl;
 
 pub use fragment::wrapped;
 

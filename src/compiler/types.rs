@@ -58,6 +58,16 @@ impl Scalar {
         SCALARS[1 + 2 * size.ilog2().min(3) as usize + usize::from(!signed)].0
     }
 
+    /// Values as `arithmetic` holds them, laid out in memory.
+    pub fn bytes_of(self, values: &[u64]) -> Vec<u8> {
+        values.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(self.size() as usize)).collect()
+    }
+
+    pub fn values_in(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
+        let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        bytes.chunks(self.size() as usize).map(move |bytes| super::arithmetic::wrapped(self, bits(bytes)))
+    }
+
     pub fn promoted(self) -> Self {
         self.max(Self::Int)
     }
@@ -138,6 +148,7 @@ impl Record {
 }
 
 impl Type {
+    pub const BOOL: Self = Self::Number(Scalar::Bool, 1);
     pub const INT: Self = Self::Number(Scalar::Int, 1);
     pub const UINT: Self = Self::Number(Scalar::UInt, 1);
 
@@ -184,6 +195,11 @@ impl Type {
             Self::Record(record) => record.layout.get().map_or(0, |layout| layout.depth),
             _ => 0,
         }
+    }
+
+    /// Of an array, through all its dimensions; otherwise itself.
+    pub fn element(&self) -> &Self {
+        if let Self::Array(element, _) = self { element.element() } else { self }
     }
 
     pub fn number(&self) -> Option<(Scalar, u8)> {

@@ -6,8 +6,8 @@ mod reading;
 mod verdict;
 
 pub use examples::{EXAMPLES, Example};
-pub use reading::{Echo, Engine, Reading, Settings};
-pub use verdict::{Job, NotOnGpu, Status, Verdict};
+pub use reading::{Check, Echo, Engine, Reading, Settings};
+pub use verdict::{Job, NotOnGpu, Status, Verdict, compute_instead};
 
 use std::collections::BTreeMap;
 

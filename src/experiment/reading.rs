@@ -6,7 +6,7 @@ use crate::launch::{Device, Driver, Fit, GroupLimits, Launch, SizeReading, Sizes
 use crate::text::{AXIS_NAMES, joined, point, quoted, shape};
 
 /// Either of the first two asks for the visitor's own kernel.
-const KERNEL_KEYS: [Key; 5] = [Key::Source, Key::SourceZ, Key::Kernel, Key::Options, Key::Args];
+const KERNEL_KEYS: [Key; 6] = [Key::Source, Key::SourceZ, Key::Kernel, Key::Options, Key::Args, Key::Check];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -28,6 +28,22 @@ impl Engine {
     }
 }
 
+/// When the simulator looks for bugs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    Auto,
+    Always,
+    Never,
+}
+
+impl Check {
+    const ALL: [Self; 3] = [Self::Auto, Self::Always, Self::Never];
+
+    fn key(self) -> &'static str {
+        ["auto", "always", "never"][self as usize]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub launch: Launch,
@@ -36,6 +52,7 @@ pub struct Settings {
     /// Axes left out keep the device's own limit.
     max_sizes: Vec<u64>,
     pub engine: Engine,
+    pub check: Check,
     pub arrival: bool,
     /// The texts that define the visitor's kernel and its arguments. Only the worker reads them.
     pub own_kernel: Option<Vec<String>>,
@@ -131,6 +148,7 @@ impl Reading {
             max_group: reader.limit(Key::MaxGroup, 1).first().copied(),
             max_sizes: reader.limit(Key::MaxSizes, 3),
             engine: reader.choice(Key::Engine, &Engine::ALL, Engine::key),
+            check: reader.choice(Key::Check, &Check::ALL, Check::key),
             arrival: reader.flag(Key::Arrival) || colouring == Colouring::Arrival,
             own_kernel: Some(KERNEL_KEYS.map(|key| experiment.get(key).to_owned()).to_vec())
                 .filter(|texts| texts[..2].iter().any(|text| !text.trim().is_empty())),

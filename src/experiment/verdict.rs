@@ -33,6 +33,7 @@ impl Status {
 pub enum NotOnGpu {
     Chosen,
     NoGpu,
+    /// The visitor's kernel ran on the simulator, for a reason that the workbench gives.
     OwnKernel,
     /// The group shape that the adapter cannot take.
     BeyondAdapter(String),
@@ -45,7 +46,7 @@ impl NotOnGpu {
         match self {
             Self::Chosen => Problem::new("SIMULATOR_CHOSEN", "The engine is set to the simulator."),
             Self::NoGpu => Problem::new("NO_GPU", "No WebGPU device is available."),
-            Self::OwnKernel => Problem::new("OWN_KERNEL", "Your own kernel runs on the page's simulator."),
+            Self::OwnKernel => Problem::new("BEYOND_WGSL", "Your kernel ran on the simulator."),
             Self::BeyondAdapter(group) => Problem::new(
                 "BEYOND_ADAPTER",
                 format!("Groups of {group} are valid on the chosen device, but beyond this adapter's WebGPU limits."),
@@ -120,7 +121,7 @@ impl Verdict {
     }
 }
 
-fn compute_instead() -> Suggestion {
+pub fn compute_instead() -> Suggestion {
     Suggestion::one("Do without the GPU", Key::Engine, Engine::Auto.key())
 }
 
@@ -139,7 +140,6 @@ fn job(
     let group = plan.largest_group();
     let not_on_gpu = match adapter {
         _ if settings.engine == Engine::Simulator => Some(NotOnGpu::Chosen),
-        _ if settings.own_kernel.is_some() => Some(NotOnGpu::OwnKernel),
         None => Some(NotOnGpu::NoGpu),
         Some(adapter) if !adapter.can_record(group) => Some(NotOnGpu::BeyondAdapter(shape(&group[..plan.dim()]))),
         Some(_) => None,

@@ -2,12 +2,14 @@
 
 mod adapter;
 mod dispatches;
+mod kernel;
 mod recorder;
 mod shader;
 mod timer;
 
 pub use adapter::{Adapter, AdapterLimits};
 pub use dispatches::{BATCH_ITEMS, MAX_GROUPS_PER_AXIS, dispatches};
+pub use kernel::LoadedKernel;
 pub use recorder::Recorder;
 pub use timer::{Bench, Clock, Output, TimedLaunch, Timer, TimerOptions, Work};
 

@@ -366,6 +366,7 @@ impl Lowering<'_> {
             Action::Break => self.emit(Op::Jump { label: self.breaks[self.breaks.len() - 1] }),
             Action::Continue => self.emit(Op::Jump { label: self.continues[self.continues.len() - 1] }),
             Action::Return => self.emit(Op::Return { link: self.link }),
+            Action::Declare(_) => {}
             Action::Barrier { .. } => self.emit(Op::Barrier),
             &Action::Atomic { operation, ref pointer, ref operands, result } => {
                 let (pointer, ty) = (self.lane(pointer), &operands[0].ty);

@@ -3,7 +3,7 @@
 use super::bytecode::{Code, Object, Op};
 use super::memory::{Memory, Stray};
 use super::printf::print;
-use super::{Halt, MAX_GROUP_STEPS, MAX_LAUNCH_STEPS, Watch};
+use super::{Halt, MAX_GROUP_STEPS, Watch};
 use crate::compiler::arithmetic::{Binary, binary, convert, wrapped};
 use crate::compiler::ir::{Atomic, WorkItemQuery};
 use crate::compiler::types::{Scalar, Space};
@@ -59,7 +59,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    pub fn run(mut self, Watch { group_steps, progress }: Watch) -> Result<KernelRun, Halt> {
+    pub fn run(mut self, Watch { group_steps, launch_steps, progress }: Watch) -> Result<KernelRun, Halt> {
         let mut registers = self.first_registers.repeat(self.slots);
         if let Some(part) = self.range.parts.first() {
             self.resume(&mut registers, 0, part, &WorkItem::default())?;
@@ -67,7 +67,7 @@ impl<'a> Machine<'a> {
         let (mut done, mut steps, mut reported_at) = (0, 0, 0);
         for part in &self.range.parts {
             for group in (0..volume(part.groups())).map(|index| unlinear(index, part.groups())) {
-                let budget = group_steps.min(MAX_LAUNCH_STEPS - steps);
+                let budget = group_steps.min(launch_steps - steps);
                 self.steps_left = budget;
                 done += self.run_group(&mut registers, part, group)?;
                 steps += budget - self.steps_left;

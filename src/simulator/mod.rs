@@ -21,8 +21,9 @@ const MAX_GROUP_BYTES: u64 = 256 << 20;
 /// How a run is kept an eye on.
 pub struct Watch<'a> {
     pub group_steps: u64,
+    pub launch_steps: u64,
     /// Told now and then how many items are done.
-    pub progress: &'a mut dyn FnMut(u32),
+    pub progress: &'a dyn Fn(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

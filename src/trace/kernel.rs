@@ -68,13 +68,22 @@ impl Fault {
 
 impl KernelRun {
     pub fn report(&mut self, line: u32, fault: Fault, item: Ids) {
-        if let Some(known) = self.findings.iter_mut().find(|known| known.line == line && known.fault.repeats(&fault)) {
-            known.count += 1;
+        self.add(Finding { line, fault, count: 1, items: vec![item] });
+    }
+
+    /// Folds it into an earlier one that it repeats.
+    pub fn add(&mut self, Finding { line, fault, count, items }: Finding) {
+        let place = self.findings.iter().position(|known| known.line == line && known.fault.repeats(&fault));
+        let place = place.unwrap_or(self.findings.len());
+        if place == self.findings.len() && place < MAX_FINDINGS {
+            self.findings.push(Finding { line, fault, count: 0, items: Vec::new() });
+        }
+        let Some(known) = self.findings.get_mut(place) else { return };
+        known.count += count;
+        for item in items {
             if known.items.len() < ITEMS_NAMED && !known.items.contains(&item) {
                 known.items.push(item);
             }
-        } else if self.findings.len() < MAX_FINDINGS {
-            self.findings.push(Finding { line, fault, count: 1, items: vec![item] });
         }
     }
 }

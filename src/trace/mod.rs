@@ -2,10 +2,12 @@
 
 mod kernel;
 mod packing;
+mod program;
 mod recording;
 
 pub use kernel::{Argument, Fault, Finding, KernelRun};
 pub use packing::{Field, Lane, MAX_GROUP_ITEMS, Packing, Record};
+pub use program::{Binding, GpuProgram, Piece};
 pub use recording::{Dispatch, Recording, Subgroups};
 
 use crate::launch::{Enqueue, Ids, Range, linear, per_axis, unlinear, volume};

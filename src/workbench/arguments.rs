@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Refusal, refusal};
 use crate::compiler::arithmetic::{Conversion, convert, saturated};
 use crate::compiler::ir::Variable;
-use crate::compiler::types::{Scalar, Space, Type};
+use crate::compiler::types::{Scalar, Space};
 use crate::experiment::Status;
 use crate::text::{counted, quoted};
 use crate::trace::Argument;
@@ -32,10 +32,7 @@ impl Parameter {
     pub(super) fn of(variable: &Variable) -> Self {
         let target = variable.of.ty.target();
         let whole = target.map_or(&variable.of.ty, |target| &target.ty);
-        let mut element = whole;
-        while let Type::Array(inner, _) = element {
-            element = inner;
-        }
+        let element = whole.element();
         let (scalar, lanes) = element.number().unwrap_or((Scalar::UChar, 1));
         Self {
             name: variable.name.to_string(),

@@ -1,18 +1,19 @@
 //! Takes an experiment with its own kernel from source to buffers. It runs in the worker, and knows nothing of the page.
 
 mod arguments;
+mod engines;
 mod guesses;
 
 pub use arguments::{Parameter, Spec};
+pub use engines::{Host, OnGpu};
 
 use base64::Engine as _;
 
 use crate::compiler::ir::{FunctionId, Program};
 use crate::compiler::{Diagnostic, MAX_SOURCE_BYTES, Severity, compile, wrapped};
-use crate::experiment::{Experiment, Key, Problem, Reading, Status, Verdict};
+use crate::experiment::{Check, Experiment, Job, Key, Problem, Reading, Status, Verdict};
 use crate::gpu::AdapterLimits;
 use crate::launch::{Range, Sizes};
-use crate::simulator::{self, Halt, Watch};
 use crate::text::{joined, quoted, shape};
 use crate::trace::{Argument, KernelRun};
 
@@ -34,7 +35,13 @@ pub struct Answer {
     pub specs: Vec<Spec>,
     pub range: Option<Range>,
     pub arguments: Vec<Argument>,
+    /// The first piece's WGSL, and the source line of each of its lines.
+    pub wgsl: Option<(String, Vec<u32>)>,
+    /// `None` if the buffers come from the GPU.
+    pub not_on_gpu: Option<Problem>,
     pub run: KernelRun,
+    /// Why the simulator did not look for bugs; `None` if it did.
+    pub unchecked: Option<&'static str>,
 }
 
 type Refusal = (Status, Vec<Problem>);
@@ -43,9 +50,20 @@ fn refusal(status: Status, code: &'static str, message: impl Into<String>) -> Re
     (status, vec![Problem::new(code, message)])
 }
 
-pub fn answer(experiment: &Experiment, adapter: Option<&AdapterLimits>, watch: Watch) -> Answer {
+/// A kernel with its launch and arguments, ready for either engine.
+struct Ready {
+    program: Program,
+    kernel: FunctionId,
+    job: Job,
+    check: Check,
+}
+
+pub async fn answer(experiment: &Experiment, host: Host<'_>, on_gpu: impl OnGpu) -> Answer {
     let mut answer = Answer::default();
-    answer.refusal = answer.fill(experiment, adapter, watch).err();
+    answer.refusal = match answer.prepare(experiment, host.adapter) {
+        Ok(ready) => answer.run(&ready, &host, on_gpu).await.err(),
+        Err(refusal) => Some(refusal),
+    };
     answer
 }
 
@@ -66,7 +84,7 @@ fn source(experiment: &Experiment) -> Result<String, Refusal> {
 }
 
 impl Answer {
-    fn fill(&mut self, experiment: &Experiment, adapter: Option<&AdapterLimits>, watch: Watch) -> Result<(), Refusal> {
+    fn prepare(&mut self, experiment: &Experiment, adapter: Option<&AdapterLimits>) -> Result<Ready, Refusal> {
         self.source = source(experiment)?;
         let program = self.build(experiment.get(Key::Options))?;
         let kernel = self.choose_kernel(&program, experiment.get(Key::Kernel).trim())?;
@@ -78,7 +96,8 @@ impl Answer {
         let settings =
             Reading::of(experiment).settings.map(|settings| settings.with_local_for_null(self.required_local));
         let Verdict { status, problems, job, .. } = Verdict::of(&settings, adapter);
-        let range = job.ok_or((status, problems))?.range;
+        let job = job.ok_or((status, problems))?;
+        let range = &job.range;
         if let Some(required) = self.required_local
             && let Some(enqueue) = range.plan.enqueues().iter().find(|enqueue| enqueue.local != required)
         {
@@ -93,19 +112,11 @@ impl Answer {
             ));
         }
 
-        self.specs = guesses::guess(&self.parameters, &range);
+        self.specs = guesses::guess(&self.parameters, range);
         self.range = Some(range.clone());
         arguments::read(experiment.get(Key::Args), &mut self.specs)?;
         self.arguments = arguments::build(&self.parameters, &self.specs)?;
-        self.run =
-            simulator::run(&program, kernel, &range, self.arguments.clone(), watch).map_err(|halt| match halt {
-                Halt::OutOfSteps { line } => (
-                    Status::Stopped,
-                    vec![Problem { line: Some(line), ..Problem::new("OUT_OF_STEPS", halt.to_string()) }],
-                ),
-                Halt::OutOfMemory => refusal(Status::Unsupported, "TOO_LARGE", halt.to_string()),
-            })?;
-        Ok(())
+        Ok(Ready { program, kernel, job, check: settings.map_or(Check::Auto, |settings| settings.check) })
     }
 
     fn build(&mut self, options: &str) -> Result<Program, Refusal> {

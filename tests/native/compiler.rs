@@ -8,11 +8,11 @@ use ndrange_lab::workbench::Answer;
 
 use crate::kernels::{language_kernels, simulate};
 
-fn kernel(body: &str) -> String {
+pub fn kernel(body: &str) -> String {
     format!("__kernel void k(__global int *out) {{\nint i = get_global_id(0);\n{body}\n}}")
 }
 
-fn ints(answer: &Answer, parameter: usize) -> Vec<i32> {
+pub fn ints(answer: &Answer, parameter: usize) -> Vec<i32> {
     assert_eq!(answer.refusal, None);
     answer.run.buffers[parameter].as_ref().unwrap().chunks(4).map(bytemuck::pod_read_unaligned).collect()
 }

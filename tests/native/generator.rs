@@ -8,6 +8,7 @@ struct Generator {
     random: fastrand::Rng,
     /// How many helpers may be called.
     helpers: u32,
+    types: &'static [&'static str],
 }
 
 impl Generator {
@@ -31,9 +32,13 @@ impl Generator {
                 format!("({})", self.random.i32(..) >> self.random.u32(1..31))
             };
         }
-        let ([a, b], ty) = ([(); 2].map(|()| self.value(depth - 1)), self.pick(&TYPES));
+        let ([a, b], ty) = ([(); 2].map(|()| self.value(depth - 1)), self.pick(self.types));
         match self.random.u8(..9) {
-            0 => format!("(({}){a} {} (uint){b})", self.pick(&["uint", "ulong"]), self.pick(&["+", "-", "*", "<<"])),
+            0 => format!(
+                "(({}){a} {} (uint){b})",
+                self.pick(&["uint", self.types[self.types.len() - 1]]),
+                self.pick(&["+", "-", "*", "<<"])
+            ),
             1 => format!("({a} {} {b})", self.pick(&["&", "|", "^", "<", ">=", "==", "&&", "||"])),
             2 => format!("({a} {} ((uchar){b} + 1))", self.pick(&["/", "%", ">>"])),
             3 => format!("(({ty}){}{a})", self.pick(&["", "~", "!"])),
@@ -89,20 +94,24 @@ impl Generator {
 
     fn variables(&mut self) -> String {
         let declared: String = (0..4)
-            .map(|number| format!("{} v{number} = {};", self.pick(&TYPES), ["a", "b", "a ^ b", "~a"][number]))
+            .map(|number| format!("{} v{number} = {};", self.pick(self.types), ["a", "b", "a ^ b", "~a"][number]))
             .collect();
         declared + " uint4 w = (uint4)(a, b, 1, 2);\n"
     }
 }
 
-pub fn program(seed: u64) -> String {
-    let mut generator = Generator { random: fastrand::Rng::with_seed(seed), helpers: 0 };
+pub fn program(seed: u64, with_longs: bool) -> String {
+    let mut generator = Generator {
+        random: fastrand::Rng::with_seed(seed),
+        helpers: 0,
+        types: &TYPES[..if with_longs { 8 } else { 6 }],
+    };
     let mut outside = String::new();
     for number in 0..2 {
         let (variables, body, result) = (generator.variables(), generator.statements(1, false), generator.value(2));
         outside += &format!(
             "{} f{number}(uint *p, int a, int b) {{ {variables}{body}return {result}; }}\n",
-            generator.pick(&TYPES)
+            generator.pick(generator.types)
         );
         generator.helpers += 1;
     }

@@ -1,12 +1,12 @@
-//! The same kernels on PoCL and on the simulator: integers exactly, floats within a tolerance.
+//! The same kernels on PoCL, the simulator and the GPU: integers exactly, floats within a tolerance.
 
 use std::ptr::{null, null_mut};
 
 use ndrange_lab::compiler::types::Scalar;
 use ndrange_lab::experiment::{Experiment, Key};
-use ndrange_lab::simulator::Watch;
+use ndrange_lab::gpu::{AdapterLimits, Gpu};
 use ndrange_lab::trace::Argument;
-use ndrange_lab::workbench::{Answer, answer};
+use ndrange_lab::workbench::{Answer, Host, answer};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::kernel::{Kernel, set_kernel_arg};
@@ -14,16 +14,29 @@ use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
 use opencl3::program::Program;
 
 use crate::generator::program;
-use crate::support::pocl_device;
+use crate::support::{gpu, pocl_device};
 
 /// Of the larger of the value and 1.
 const FLOAT_TOLERANCE: f32 = 1e-5;
 
-pub fn simulate(link: &str, source: &str) -> Answer {
+fn experiment(link: &str, source: &str) -> Experiment {
     let mut experiment = Experiment::from_link(link);
     experiment.set(Key::Source, source);
+    experiment
+}
+
+pub fn simulate(link: &str, source: &str) -> Answer {
     // A small budget, so that the many mutants that loop for ever end soon.
-    answer(&experiment, None, Watch { group_steps: 200_000, progress: &mut |_| {} })
+    let host = Host { group_steps: 200_000, ..Host::new(None) };
+    pollster::block_on(answer(&experiment(link, source), host, async |_| unreachable!("there is no adapter")))
+}
+
+pub fn run_on(gpu: &Gpu, link: &str, source: &str) -> Answer {
+    // llvmpipe silently leaves a loop after 65,535 turns, so the budget must end it sooner.
+    let limits = AdapterLimits::webgpu_default();
+    let host = Host { gpu_steps: 1 << 15, ..Host::new(Some(&limits)) };
+    let on_gpu = async |program| gpu.run(&program, &|_| true).await.map_err(|error| error.to_string());
+    pollster::block_on(answer(&experiment(link, source), host, on_gpu))
 }
 
 /// The buffers, or the build log.
@@ -76,22 +89,27 @@ fn on_pocl(ours: &Answer) -> Result<Vec<Option<Vec<u8>>>, String> {
     }
 }
 
-/// The first difference, if there is one.
-fn difference(link: &str, source: &str) -> Option<String> {
-    let ours = simulate(&format!("options=-D FROM_OPTIONS=4&{link}"), source);
-    if ours.refusal.is_some() || !ours.run.findings.is_empty() {
-        return Some(format!("{:?} {:?}", ours.refusal, ours.run.findings));
+/// Whether it ran on the GPU too; or the first difference from PoCL.
+fn compare(gpu: &Gpu, link: &str, source: &str) -> Result<bool, String> {
+    let link = format!("options=-D FROM_OPTIONS=4&{link}");
+    let simulated = simulate(&link, source);
+    if simulated.refusal.is_some() || !simulated.run.findings.is_empty() {
+        return Err(format!("{:?} {:?}", simulated.refusal, simulated.run.findings));
     }
-    let changed = ours
-        .arguments
-        .iter()
-        .zip(&ours.run.buffers)
-        .any(|pair| matches!(pair, (Argument::Buffer(before), Some(after)) if before != after));
+    let mut pairs = simulated.arguments.iter().zip(&simulated.run.buffers);
+    let changed = pairs.any(|pair| matches!(pair, (Argument::Buffer(before), Some(after)) if before != after));
     assert!(changed, "this kernel writes nothing: {source}");
-    let theirs = match on_pocl(&ours) {
-        Ok(buffers) => buffers,
-        Err(log) => return Some(log),
-    };
+    let theirs = on_pocl(&simulated)?;
+    difference(&simulated, &theirs).map_or(Ok(()), |found| Err(format!("simulator: {found}")))?;
+    let ours = run_on(gpu, &format!("{link}&engine=gpu&check=never"), source);
+    match (&ours.refusal, &ours.run.findings[..]) {
+        (Some((_, problems)), _) if problems[0].code == "BEYOND_WGSL" => Ok(false),
+        (None, []) => difference(&ours, &theirs).map_or(Ok(true), |found| Err(format!("GPU: {found}"))),
+        other => Err(format!("GPU: {other:?}")),
+    }
+}
+
+fn difference(ours: &Answer, theirs: &[Option<Vec<u8>>]) -> Option<String> {
     ours.parameters.iter().zip(&ours.run.buffers).zip(theirs).find_map(|((parameter, mine), theirs)| {
         let words = |bytes: &[u8]| {
             bytes
@@ -99,34 +117,36 @@ fn difference(link: &str, source: &str) -> Option<String> {
                 .map(|word| word.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte)))
                 .collect::<Vec<_>>()
         };
-        words(mine.as_ref()?).into_iter().zip(words(&theirs?)).enumerate().find_map(|(index, (mine, theirs))| {
-            let [a, b] = [mine, theirs].map(f32::from_bits);
-            let close = parameter.scalar == Scalar::Float
-                && ((a - b).abs() <= FLOAT_TOLERANCE * b.abs().max(1.0) || (a.is_nan() && b.is_nan()));
-            (mine != theirs && !close).then(|| {
-                format!(
-                    "{}, word {index}: {} ({a}) against PoCL's {} ({b})",
-                    parameter.name, mine as i32, theirs as i32
-                )
-            })
-        })
+        words(mine.as_ref()?).into_iter().zip(words(theirs.as_ref()?)).enumerate().find_map(
+            |(index, (mine, theirs))| {
+                let [a, b] = [mine, theirs].map(f32::from_bits);
+                let close = parameter.scalar == Scalar::Float
+                    && ((a - b).abs() <= FLOAT_TOLERANCE * b.abs().max(1.0) || (a.is_nan() && b.is_nan()));
+                (mine != theirs && !close).then(|| {
+                    format!(
+                        "{}, word {index}: {} ({a}) against PoCL's {} ({b})",
+                        parameter.name, mine as i32, theirs as i32
+                    )
+                })
+            },
+        )
     })
 }
 
-const LAUNCH: &str = r#"global=64&local=16&args=[{"length":256,"fill":"random"},{"length":256,"fill":"random","seed":1},{"length":2048},{"length":2048}]"#;
+/// The file's first section holds the launch and the text around each kernel, which the browser tests share.
+const KERNELS: &str = include_str!("../data/kernels.txt");
+
+fn harness_part(name: &str) -> &'static str {
+    KERNELS.split_once(&format!("\n{name}:")).unwrap().1.split("\n\n").next().unwrap().trim()
+}
 
 pub fn in_harness(outside: &str, inside: &str) -> String {
-    format!(
-        "#define I(v) {{ int v_ = (v); out[n_++] = v_; }}\n#define F(v) {{ float v_ = (v); fout[n_++] = v_; }}\n{outside}\n\
-         __kernel void test(__global const int *in, __global const float *fin, __global int *out, __global float *fout) {{\n\
-         int i = get_global_id(0), l = get_local_id(0), n_ = 32 * i, a = in[i] - 50, b = in[i + 64] - 50;\n\
-         float x = fin[i], y = fin[i + 64];\n{inside}\n}}\n"
-    )
+    harness_part("harness").replace("OUTSIDE", outside).replace("INSIDE", inside)
 }
 
 /// Each name and source.
 pub fn language_kernels() -> impl Iterator<Item = (&'static str, String)> {
-    include_str!("../data/kernels.txt").split("\n## ").skip(1).map(|section| {
+    KERNELS.split("\n## ").skip(1).map(|section| {
         let (name, text) = section.split_once('\n').unwrap();
         let (outside, inside) = text.split_once("\n--\n").unwrap_or(("", text));
         (name, in_harness(outside, inside))
@@ -135,47 +155,53 @@ pub fn language_kernels() -> impl Iterator<Item = (&'static str, String)> {
 
 #[test]
 fn each_feature_of_the_language_agrees_with_pocl() {
-    let differences: Vec<_> = language_kernels()
-        .filter_map(|(name, source)| Some(format!("{name}: {}", difference(LAUNCH, &source)?)))
-        .collect();
+    let (gpu, mut on_gpu, mut differences) = (gpu(), 0, Vec::new());
+    for (name, source) in language_kernels() {
+        match compare(&gpu, harness_part("launch"), &source) {
+            Ok(ran) if ran != name.ends_with("(simulator)") => on_gpu += usize::from(ran),
+            other => differences.push(format!("{name}: {other:?}")),
+        }
+    }
     assert!(differences.is_empty(), "{differences:#?}");
+    println!("{} kernels, {on_gpu} of them on the GPU", language_kernels().count());
+    assert!(language_kernels().count() >= 100 && on_gpu >= 70);
 }
 
 #[test]
 fn the_gallery_agrees_with_pocl() {
-    let files: Vec<_> = std::fs::read_dir("gallery")
-        .unwrap()
-        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
-        .collect();
+    let (gpu, files) = (gpu(), Vec::from_iter(std::fs::read_dir("gallery").unwrap()));
     assert!(files.len() >= 12);
-    for source in files {
-        assert_eq!(
-            difference(source.lines().nth(1).unwrap().strip_prefix("// Launch: ").unwrap(), &source),
-            None,
-            "{source}"
-        );
+    for source in files.into_iter().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()) {
+        let link = source.lines().nth(1).unwrap().strip_prefix("// Launch: ").unwrap();
+        assert_eq!(compare(&gpu, link, &source), Ok(!source.contains("printf")), "{source}");
     }
 }
 
 #[test]
 fn offsets_splits_and_by_value_arguments_agree_with_pocl() {
-    let source = "typedef struct { char c; float3 v; } S;
-        __kernel void k(__global int *out, S s, uchar3 u, long big, int n) {
-            n += get_global_id(0) + 20 * get_global_id(1);
-            out[n] = s.c + u.z + (big >> 40) + 100 * get_group_id(0) + 1000 * get_local_size(1) + get_global_offset(1);
-        }";
-    let args = format!(
-        r#"[{{"length":400}},{{"bytes":{:?}}},{{"value":[1,2,3]}},{{"value":"-9007199254740993"}},{{"value":2}}]"#,
-        [7; 32]
-    );
-    assert_eq!(difference(&format!("global=10x7&local=4x3&offset=5x6&fit=split&args={args}"), source), None);
+    for (ty, big, on_gpu) in [("long", "\"-9007199254740993\"", false), ("short", "-30000", true)] {
+        let source = format!(
+            "typedef struct {{ char c; float3 v; }} S;
+            __kernel void k(__global int *out, S s, uchar3 u, {ty} big, int n, S changed) {{
+                n += get_global_id(0) + 20 * get_global_id(1);
+                changed.c += get_local_id(0);
+                out[n] = s.c * changed.c + u.z + (big >> 40) + 100 * get_group_id(0) + 1000 * get_local_size(1) + get_global_offset(1);
+            }}"
+        );
+        let bytes = format!(r#"{{"bytes":{:?}}}"#, [7; 32]);
+        let args = format!(r#"[{{"length":400}},{bytes},{{"value":[1,2,3]}},{{"value":{big}}},{{"value":2}},{bytes}]"#);
+        let link = format!("global=10x7&local=4x3&offset=5x6&fit=split&args={args}");
+        assert_eq!(compare(&gpu(), &link, &source), Ok(on_gpu));
+    }
 }
 
-/// `PROGRAMS=1000 cargo test random_programs` makes a long run.
+/// `PROGRAMS=1000 cargo test random_programs` makes a long run. Every third program has longs, and so stays off the GPU.
 #[test]
 fn random_programs_agree_with_pocl() {
-    for seed in 0..std::env::var("PROGRAMS").map_or(25, |count| count.parse().unwrap()) {
-        let source = program(seed);
-        assert_eq!(difference(LAUNCH, &source), None, "seed {seed}:\n{source}");
+    let gpu = gpu();
+    for seed in 0..std::env::var("PROGRAMS").map_or(24, |count| count.parse().unwrap()) {
+        let (source, has_longs) = (program(seed, seed % 3 == 0), seed % 3 == 0);
+        let outcome = compare(&gpu, harness_part("launch"), &source);
+        assert!(outcome == Ok(true) || (has_longs && outcome.is_ok()), "seed {seed}: {outcome:?}\n{source}");
     }
 }

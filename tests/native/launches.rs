@@ -155,7 +155,7 @@ fn limits_of_the_page_or_of_webgpu_are_never_opencl_errors() {
         ("global=2^63 x 2^63 x 2^63", "TOO_LARGE"),
         ("global=2&offset=2^32-1", "IDS_PAST_32_BITS"),
         ("engine=gpu", "NO_GPU"),
-        ("source=x&engine=gpu", "OWN_KERNEL"),
+        ("source=x&engine=gpu", "NO_GPU"),
     ];
     for (link, code) in cases {
         let verdict = judge(link);

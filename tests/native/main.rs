@@ -16,3 +16,4 @@ mod recorder;
 mod schedule;
 mod sizes;
 mod support;
+mod wgsl;

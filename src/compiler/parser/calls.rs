@@ -10,20 +10,6 @@ use crate::compiler::ir::{Action, Expression, FunctionId, Node, WorkItemQuery};
 use crate::compiler::types::{Scalar, Type};
 use crate::text::{counted, quoted};
 
-/// Each with the number of its arguments.
-const WORK_ITEM_FUNCTIONS: [(&str, WorkItemQuery, usize); 11] = [
-    ("get_work_dim", WorkItemQuery::WorkDim, 0),
-    ("get_global_size", WorkItemQuery::GlobalSize, 1),
-    ("get_global_id", WorkItemQuery::GlobalId, 1),
-    ("get_local_size", WorkItemQuery::LocalSize, 1),
-    ("get_enqueued_local_size", WorkItemQuery::EnqueuedLocalSize, 1),
-    ("get_local_id", WorkItemQuery::LocalId, 1),
-    ("get_num_groups", WorkItemQuery::GroupCount, 1),
-    ("get_group_id", WorkItemQuery::GroupId, 1),
-    ("get_global_offset", WorkItemQuery::GlobalOffset, 1),
-    ("get_global_linear_id", WorkItemQuery::GlobalLinearId, 0),
-    ("get_local_linear_id", WorkItemQuery::LocalLinearId, 0),
-];
 const LATER_VERSIONS: [&str; 8] = [
     "work_group_",
     "sub_group_",
@@ -84,8 +70,8 @@ impl Parser {
             return self.printf();
         }
         let (span, arguments) = (self.span(), self.arguments()?);
-        if let Some(&(_, query, arity)) = WORK_ITEM_FUNCTIONS.iter().find(|(known, ..)| *known == name) {
-            self.count_arguments(name, arguments.len(), arity)?;
+        if let Some(query) = WorkItemQuery::ALL.into_iter().find(|query| query.function().0 == name) {
+            self.count_arguments(name, arguments.len(), query.function().1.into())?;
             let axis = arguments
                 .first()
                 .map_or(Ok(constant(Scalar::UInt, 0)), |axis| self.assignable(axis.clone(), &Type::UINT))?;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::specifiers::Specifiers;
 use super::{Body, Parser, Symbol};
 use crate::compiler::Result;
-use crate::compiler::ir::{Action, Function, FunctionId};
+use crate::compiler::ir::{Action, Function, FunctionId, Variable};
 use crate::compiler::types::{Qualified, Scalar, Space, Type};
 use crate::text::quoted;
 
@@ -78,6 +78,8 @@ impl Parser {
                     Symbol::Variable(variable, value.filter(|value| fixed && value.constant().is_some())),
                 );
             }
+        } else if space == Space::Private {
+            self.emit(Action::Declare(variable));
         }
         self.require_size(&self.program.variables[variable].of.ty).map(drop)
     }
@@ -188,7 +190,8 @@ impl Parser {
             for (variable, (name, of)) in variables.into_iter().zip(parameters) {
                 let Some(name) = name else { return parser.span().invalid("Each parameter needs a name.") };
                 parser.declare(name.clone(), Symbol::Variable(variable, None))?;
-                (parser.program.variables[variable].name, parser.program.variables[variable].of) = (name, of);
+                let lines = [parser.span().line, u32::MAX];
+                parser.program.variables[variable] = Variable { name, of, address_taken: false, lines };
             }
             parser.statements()
         };

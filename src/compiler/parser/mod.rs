@@ -191,7 +191,11 @@ impl Parser {
     fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.scopes.push(HashMap::new());
         let value = read(self);
-        self.scopes.pop();
+        for symbol in self.scopes.pop().into_iter().flat_map(HashMap::into_values) {
+            if let Symbol::Variable(variable, _) = symbol {
+                self.program.variables[variable].lines[1] = self.span().line;
+            }
+        }
         value
     }
 
@@ -222,7 +226,8 @@ impl Parser {
     }
 
     fn variable(&mut self, name: &str, of: Qualified) -> VariableId {
-        self.program.variables.push(Variable { name: name.into(), of, address_taken: false });
+        let lines = [self.span().line, u32::MAX];
+        self.program.variables.push(Variable { name: name.into(), of, address_taken: false, lines });
         self.program.variables.len() - 1
     }
 

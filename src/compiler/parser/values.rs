@@ -1,10 +1,9 @@
 //! Builds expressions, folding constants; and reads, writes and converts values.
 
-use std::rc::Rc;
-
 use super::Parser;
 use crate::compiler::Result;
 use crate::compiler::arithmetic::{Conversion, binary, convert, wrapped};
+use crate::compiler::builtins::Formula;
 use crate::compiler::ir::{Action, Expression, Node, Place, VariableId};
 use crate::compiler::types::{Qualified, Scalar, Space, Type};
 
@@ -46,21 +45,8 @@ pub(super) fn nothing() -> Expression {
 }
 
 pub(super) fn node(ty: Type, node: Node) -> Expression {
-    let children: Vec<&Expression> = match &node {
-        Node::Constant(_) | Node::Address(_) | Node::Read(Place::Variable(_)) => Vec::new(),
-        Node::Read(Place::Behind(a))
-        | Node::Convert(a, _)
-        | Node::Reinterpret(a)
-        | Node::Swizzle(a, _)
-        | Node::WorkItem(_, a) => vec![a],
-        Node::Offset(a, b, _) | Node::Binary(_, a, b) => vec![a, b],
-        Node::Compose(parts) | Node::Builtin(_, parts) => parts.iter().collect(),
-    };
-    let depth = children.iter().map(|child| child.depth + 1).max().unwrap_or(0);
-    match folded(&ty, &node) {
-        Some(lanes) => Expression { ty, node: Rc::new(Node::Constant(lanes)), depth: 0 },
-        None => Expression { ty, node: Rc::new(node), depth },
-    }
+    let node = folded(&ty, &node).map_or(node, Node::Constant);
+    Expression::new(ty, node)
 }
 
 fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
@@ -84,6 +70,21 @@ fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
             lanes.iter().map(|&lane| known[usize::from(lane)]).collect()
         }
         Node::Compose(parts) => parts.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?.concat(),
+        Node::Reinterpret(value) => {
+            let ((from, _), (to, lanes)) = (value.ty.number()?, ty.number()?);
+            let mut bytes = from.bytes_of(value.constant()?);
+            bytes.resize(ty.size() as usize, 0);
+            to.values_in(&bytes).take(lanes.into()).collect()
+        }
+        Node::Builtin(builtin, arguments) => {
+            let values = arguments.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?;
+            let scalar = arguments[0].ty.number()?.0;
+            let inputs = |lane: usize| match builtin.formula {
+                Formula::Geometric(_) => values.concat(),
+                _ => values.iter().map(|lanes| lanes[lane]).collect(),
+            };
+            (0..ty.lanes().into()).map(|lane| builtin.evaluate(scalar, lane, &inputs(lane))).collect()
+        }
         _ => return None,
     })
 }

@@ -1,0 +1,77 @@
+//! Times generated WGSL against hand-written WGSL on this machine's GPU: `cargo run --release --example kernels`.
+
+use std::cell::RefCell;
+use std::error::Error;
+use std::time::Instant;
+
+use ndrange_lab::experiment::{Experiment, Key};
+use ndrange_lab::gpu::{Gpu, LoadedKernel};
+use ndrange_lab::trace::GpuProgram;
+use ndrange_lab::workbench::{Host, answer};
+use pollster::block_on;
+
+/// Each name, link, OpenCL C and hand-written WGSL.
+const CASES: [[&str; 4]; 3] = [
+    [
+        "vector add",
+        "global=2^24&local=256",
+        include_str!("../gallery/02-vector-add.cl"),
+        include_str!("../benches/hand-written/add.wgsl"),
+    ],
+    [
+        "reduction",
+        "global=2^24&local=256",
+        include_str!("../gallery/06-reduction.cl"),
+        include_str!("../benches/hand-written/reduction.wgsl"),
+    ],
+    [
+        "tiled product",
+        r#"global=1024x1024&options=-DTILE=16&args=[{"fill":"random"},{"fill":"random"},null,null]"#,
+        include_str!("../gallery/11-tiled-product.cl"),
+        include_str!("../benches/hand-written/tiled-product.wgsl"),
+    ],
+];
+const SAMPLES: usize = 9;
+const SAMPLE_MS: f64 = 100.0;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn generated(gpu: &Gpu, link: &str, source: &str) -> Result<GpuProgram> {
+    let mut experiment = Experiment::from_link(&format!("{link}&engine=gpu"));
+    experiment.set(Key::Source, source);
+    let kept = RefCell::new(None);
+    let keep = async |program| {
+        kept.replace(Some(program));
+        Err(String::new())
+    };
+    let refusal = block_on(answer(&experiment, Host::new(Some(&gpu.adapter.limits)), keep)).refusal;
+    Ok(kept.take().ok_or(format!("{refusal:?}"))?)
+}
+
+fn launch_ms(kernel: &LoadedKernel, groups: u32, times: u32) -> Result<f64> {
+    let start = Instant::now();
+    block_on(kernel.dispatch(0, 0..groups, times))?;
+    Ok(start.elapsed().as_secs_f64() * 1e3 / f64::from(times))
+}
+
+fn main() -> Result<()> {
+    let gpu = block_on(Gpu::connect())?.0;
+    println!("{}", gpu.adapter.name.as_deref().unwrap_or("Unnamed adapter"));
+    for [name, link, source, wgsl] in CASES {
+        let ours = generated(&gpu, link, source)?;
+        let mut by_hand = ours.clone();
+        by_hand.pieces[0].wgsl = wgsl.into();
+        if block_on(gpu.run(&ours, &|_| true))? != block_on(gpu.run(&by_hand, &|_| true))? {
+            return Err(format!("{name}: the two shaders give different buffers").into());
+        }
+        let (groups, kernels) = (ours.pieces[0].groups, [block_on(gpu.load(&ours))?, block_on(gpu.load(&by_hand))?]);
+        let times = (SAMPLE_MS / launch_ms(&kernels[1], groups, 10)?).ceil() as u32;
+        let mut samples = [Vec::new(), Vec::new()];
+        for which in (0..2 * SAMPLES).map(|turn| turn % 2) {
+            samples[which].push(launch_ms(&kernels[which], groups, times)?);
+        }
+        let [ours, by_hand] = samples.map(|mut times| *times.select_nth_unstable_by(SAMPLES / 2, f64::total_cmp).1);
+        println!("{name}: generated {ours:.3} ms, by hand {by_hand:.3} ms, {:.2}×", ours / by_hand);
+    }
+    Ok(())
+}

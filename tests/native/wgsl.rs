@@ -1,0 +1,136 @@
+//! What is particular to the GPU engine: its guards, its limits, and the reasons that it gives for declining.
+
+use ndrange_lab::experiment::Status;
+use ndrange_lab::trace::Fault;
+use ndrange_lab::workbench::Answer;
+
+use crate::compiler::{ints, kernel};
+use crate::kernels::{run_on, simulate};
+use crate::support::gpu;
+
+fn on_gpu(link: &str, source: &str) -> Answer {
+    run_on(&gpu(), &format!("engine=gpu&check=never&{link}"), source)
+}
+
+#[test]
+fn stray_accesses_are_reported_as_the_simulator_does_and_land_nowhere() {
+    let link = r#"global=16&local=16&args=[{"length":10}]"#;
+    for body in [
+        "out[i] = i;",
+        "out[i - 6] = i;",
+        "out[i & 7] = out[i + 0x40000000];",
+        "((__global int4 *)out)[i ? 0x40000000 : 0] = 1;",
+        "((__global char *)out)[3 * i] = 1;",
+        "int own[4] = {0}; own[i] = 5; if (i < 10) out[i] = own[i];",
+        "__local int s[3][4]; s[i / 4][i % 4] = i; barrier(CLK_LOCAL_MEM_FENCE); if (i < 10) out[i] = s[2][3];",
+        "__constant int table[2] = {1, 2}; if (i < 10) out[i] = table[i];",
+        "atomic_inc(out + i);",
+        "__global int *p = i < 9 ? out : 0; p[i] = 1;",
+        "if (i < 10) out[i] = 7 / (i - 3) + 7 % (i - 4);",
+        "int own[4]; for (int k = 0; k <= 4; k++) own[k] = k; if (i < 10) out[i] = own[3];",
+    ] {
+        let (ours, simulated) = (on_gpu(link, &kernel(body)), simulate(&format!("{link}&check=never"), &kernel(body)));
+        let faults = |answer: &Answer| {
+            let mut faults =
+                Vec::from_iter(answer.run.findings.iter().map(|found| (found.line, found.fault.kind(), found.count)));
+            faults.sort_unstable();
+            faults
+        };
+        assert!(!faults(&ours).is_empty(), "{body}");
+        assert_eq!((faults(&ours), ints(&ours, 0)), (faults(&simulated), ints(&simulated, 0)), "{body}");
+    }
+    let found = &on_gpu(link, &kernel("out[i] = i;")).run.findings[0];
+    assert_eq!(found.fault, Fault::OutOfBounds { buffer: "out".into(), index: 10, length: 10, writes: true });
+    assert_eq!(found.items, Vec::from_iter((10..16).map(|x| [x, 0, 0])));
+}
+
+#[test]
+fn every_kind_of_endless_loop_ends_on_the_budget() {
+    for body in [
+        "for (;;);",
+        "while (out[0] == 0) out[i + 1]++;",
+        "do { continue; } while (i >= 0);",
+        "for (int k = 0; k < 4; k++) while (atomic_cmpxchg(out, 1, 2) != 1);",
+        "for (;;) barrier(CLK_LOCAL_MEM_FENCE);",
+        "for (;;) { barrier(CLK_LOCAL_MEM_FENCE); while (i == 3); }",
+        "int p = 0; while (p < 9) p *= 2; if (p) barrier(CLK_LOCAL_MEM_FENCE);",
+        "for (int k = 0; k < 8; k++) k = 0;",
+    ] {
+        let (status, problems) =
+            on_gpu(r#"global=64&local=16&args=[{"length":99}]"#, &kernel(body)).refusal.expect(body);
+        assert_eq!(
+            (status, &*problems[0].code, problems[0].line),
+            (Status::Stopped, "OUT_OF_STEPS", Some(3)),
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn what_wgsl_cannot_take_names_its_line_and_runs_on_the_simulator() {
+    let wait = "\nbarrier(CLK_LOCAL_MEM_FENCE);";
+    let gpu = gpu();
+    for (body, line, words) in [
+        ("\nprintf(\"x\");".into(), 4, "no printf"),
+        ("\ndouble d = i; out[i] = d;".into(), 4, "no double"),
+        ("out[i] = (long)i << 40 >> 39;".into(), 3, "64-bit"),
+        ("goto end; end:;".into(), 3, "no goto"),
+        ("out[i] = tgamma((float)i + 1);".into(), 3, "no tgamma"),
+        ("int own[9999]; own[i] = 1;".into(), 3, "private memory"),
+        ("__local int s[99999]; s[i] = 1;".into(), 3, "local memory"),
+        (format!("if (i > 99) return;{wait}"), 4, "line 3 depends on the work-item's own ID"),
+        (format!("if (i / get_local_size(0) == 1) {{{wait} }}"), 4, "own ID"),
+        (format!("int n = 0; for (int k = 0; k < 2; k++) {{ if (n) {{{wait} }} n = i < 99; }}"), 4, "own ID"),
+        (format!("int n = 0; if (i < 99) n = 1; while (n--) {{{wait} }}"), 4, "own ID"),
+        (format!("for (int k = 0; k < 2; k++) {{{wait} if (i > 99) break; }}"), 4, "own ID"),
+        (format!("out[i + 4] = 1; if (out[0] == 0) {{{wait} }}"), 4, "memory that the kernel may change"),
+    ] {
+        let link = r#"global=4&local=2&args=[{"length":8}]"#;
+        let (status, problems) = run_on(&gpu, &format!("{link}&engine=gpu"), &kernel(&body)).refusal.expect(&body);
+        assert!((status, problems[0].line) == (Status::Unsupported, Some(line)), "{body}: {problems:?}");
+        assert!(problems[0].message.contains(words), "{body}: {problems:?}");
+        let fallen_back = run_on(&gpu, link, &kernel(&body));
+        assert_eq!((fallen_back.refusal, fallen_back.not_on_gpu), (None, Some(problems[0].clone())));
+    }
+}
+
+#[test]
+fn every_shape_of_launch_gives_the_simulators_ids() {
+    let queries =
+        "get_global_size get_local_size get_enqueued_local_size get_local_id get_group_id get_num_groups get_global_id";
+    let mixed: String = queries.split(' ').map(|query| format!("h = h * 31 + {query}(d);")).collect();
+    let source = kernel(&format!(
+        "uint h = get_local_linear_id(); barrier(CLK_LOCAL_MEM_FENCE); for (uint d = 0; d <= get_work_dim(); d++) {{ {mixed} }}
+        atomic_add((__global uint *)out + get_global_linear_id(), h);"
+    ));
+    for link in [
+        "global=7x5x3&local=3x2x2&nonUniform=true&offset=4x5x6",
+        "global=9x9&local=4x4&fit=split",
+        "global=140000&local=2",
+        "global=0",
+    ] {
+        assert_eq!(ints(&on_gpu(link, &source), 0), ints(&simulate(link, &source), 0), "{link}");
+    }
+}
+
+#[test]
+fn more_buffers_than_bindings_share_them() {
+    let count = 12;
+    let parameters = Vec::from_iter((0..count).map(|k| format!("__global {} *b{k}", ["int", "float", "char"][k % 3])));
+    let body: String = (1..count).step_by(2).map(|k| format!("b{k}[i] += b{}[i] + {k};", k - 1)).collect();
+    let source = format!("__kernel void k({}) {{ int i = get_global_id(0); {body} }}", parameters.join(", "));
+    let ours = on_gpu("global=7", &source);
+    assert!(ours.wgsl.unwrap().0.contains("outputs"));
+    assert_eq!(ours.run, simulate("global=7", &source).run);
+}
+
+#[test]
+fn the_wgsl_reads_like_the_source_and_each_line_knows_its_own() {
+    let (wgsl, lines) = simulate("global=64&local=64", include_str!("../../gallery/06-reduction.cl")).wgsl.unwrap();
+    println!("{wgsl}");
+    let from =
+        |line| Vec::from_iter(wgsl.lines().zip(&lines).filter(|(_, own)| **own == line).map(|(code, _)| code.trim()));
+    assert_eq!(from(4), ["let i = i32(get_global_id(0u));", "let own = i32(get_local_id(0u));"]);
+    assert_eq!(from(7), ["workgroupBarrier();"]);
+    assert!(from(6).contains(&"for (; stride > 0; stride /= 2) {"));
+}
