@@ -1,14 +1,20 @@
-//! Lists `lessons/*.txt` in name order, so that a new lesson needs no new code.
+//! Lists the `.txt` files of `lessons/` and `exercises/` in name order, so that a new one needs no new code.
 
 use std::path::PathBuf;
 
 fn main() -> std::io::Result<()> {
-    println!("cargo::rerun-if-changed=lessons");
-    let mut files: Vec<_> =
-        std::fs::read_dir("lessons")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "txt"));
-    files.sort();
-    let include = |file: &PathBuf| format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?})),");
-    let list = format!("&[{}]", files.iter().map(include).collect::<String>());
-    std::fs::write(PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default()).join("lessons.rs"), list)
+    for folder in ["lessons", "exercises"] {
+        println!("cargo::rerun-if-changed={folder}");
+        let mut files: Vec<_> =
+            std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "txt"));
+        files.sort();
+        let include = |file: &PathBuf| format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?})),");
+        let list = format!("&[{}]", files.iter().map(include).collect::<String>());
+        std::fs::write(
+            PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default()).join(format!("{folder}.rs")),
+            list,
+        )?;
+    }
+    Ok(())
 }

@@ -1,12 +1,7 @@
 // The explorer's speed and memory, as ratios from one run. `docs/measurements.md` explains each figure.
-import { SOFTWARE_WEBGPU, launchChromium } from "../tests/browser/support/browsers.js";
-import { spy } from "../tests/browser/support/page.js";
-import { serveSite } from "../tests/browser/support/site.js";
+import { bench, median } from "./support.js";
 
 const [MILLION, SIXTEEN_MILLION, FRAME_MS] = [2 ** 20, 2 ** 24, 1000 / 60];
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const figures = [];
-const report = (figure, value, target = "") => figures.push({ figure, value: Number(value.toFixed(2)), target });
 
 // In the page: times an edit and a bare dispatch with its read-back in turn, so that both meet the same load.
 async function timeEdits(items) {
@@ -94,19 +89,7 @@ async function mebibytesAfter({ global, runs }) {
   return window.memory.buffer.byteLength / 2 ** 20;
 }
 
-const site = await serveSite();
-// With SwiftShader the 2D canvas would be drawn by an emulated GPU, which no visitor has.
-const flags = process.argv.includes("--hardware") ? ["--enable-unsafe-webgpu", "--enable-gpu"] : [...SOFTWARE_WEBGPU, "--disable-accelerated-2d-canvas"];
-const browser = await launchChromium(flags);
-async function inNewPage(work) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-  await page.addInitScript(spy);
-  await page.goto(site.url);
-  await work(page);
-  await page.close();
-}
-
-try {
+await bench(async (inNewPage, report) => {
   await inNewPage(async (page) => {
     const times = await page.evaluate(timeEdits, MILLION);
     const [bare, edit] = [median(times.bare), median(times.edit)];
@@ -137,9 +120,4 @@ try {
     report("wasm memory at 16,777,216 items, MiB", large, "≤ 400");
     report("memory at 16 times the items, ratio", large / early, "≤ 16");
   });
-  console.log(`Chromium ${browser.version()}`);
-  console.table(figures);
-} finally {
-  await browser.close();
-  site.close();
-}
+});

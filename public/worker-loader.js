@@ -1,13 +1,23 @@
-// Runs src/bin/worker.rs. The query in this file's address ties all three files to one build.
+// Runs src/bin/worker.rs for workbench/channel.js. The query in this file's address ties all three files to one build.
 importScripts(`worker.js${location.search}`);
 const started = wasm_bindgen({ module_or_path: `worker_bg.wasm${location.search}` });
+let pageRun;
 
-onmessage = async ({ data: { link, limits } }) => {
+function send(kind, [json, ...bytes]) {
+  postMessage({ kind, json, bytes }, bytes.filter(Boolean).map(({ buffer }) => buffer));
+}
+
+function onGpu(program) {
+  send("gpu", program);
+  return new Promise((resolve, reject) => (pageRun = { resolve, reject }));
+}
+
+onmessage = async ({ data: { call, parameters, bindings, cause } }) => {
+  if (!call) return bindings ? pageRun.resolve(bindings) : pageRun.reject(cause);
   try {
     await started;
-    const [answer, ...buffers] = wasm_bindgen.run(link, limits, (done) => postMessage({ done }));
-    postMessage({ answer, buffers }, buffers.filter(Boolean).map((bytes) => bytes.buffer));
+    send("reply", await wasm_bindgen[call](...parameters, (done) => postMessage({ kind: "progress", done }), onGpu));
   } catch (error) {
-    postMessage({ failure: String(error) });
+    postMessage({ kind: "failure", cause: String(error) });
   }
 };

@@ -23,6 +23,11 @@ impl<'a> Fields<'a> {
         self.all(name).next()
     }
 
+    /// A listing, without the two spaces that its lines are indented by.
+    pub fn code(&self, name: &'static str) -> Option<String> {
+        Some(self.get(name)?.replace("\r", "").replace("\n  ", "\n"))
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.0.iter().map(|field| field.0)
     }

@@ -3,6 +3,7 @@
 //! Data flows one way: `experiment` → `launch` → `gpu` → `trace` → `grid` and `explain` → `ui`.
 
 pub mod compiler;
+pub mod exercises;
 pub mod experiment;
 pub mod explain;
 mod fields;

@@ -1,5 +1,7 @@
 // The form for a kernel's arguments. An argument that has not been touched stays a guess, and follows the launch.
-import { make } from "./dom.js";
+import { link, make, refill } from "./dom.js";
+import { editor } from "./source.js";
+import { page, state, watch } from "./state.js";
 
 /** Words are kept as they are, for the worker to judge. @param {string} text @returns {(string | number)[]} */
 const numbers = (text) => text.split(/[\s,;[\]{}]+/).filter(Boolean).map((word) => (String(Number(word)) === word && isFinite(Number(word)) ? Number(word) : word));
@@ -34,10 +36,40 @@ function controls({ name, kind, isStruct }, spec, set) {
   return [select, ...constant, "length", field(`Length of ${name}`, length, (text) => set({ ...spec, length: Number(text.replaceAll(",", "")) }))];
 }
 
-/** @param {Answer} answer @param {(place: number, spec: Spec) => void} onChange @returns {Node[]} */
-export function argumentForm({ parameters = [], specs = [] }, onChange) {
-  return parameters.slice(0, specs.length).flatMap((parameter, place) => [
-    make("span", { className: "code" }, make("span", { className: "faint" }, `${parameter.declared} `), make("b", {}, parameter.name)),
-    make("div", { className: "row" }, ...controls(parameter, specs[place], (spec) => onChange(place, spec))),
-  ]);
+/** @param {number} place @param {Spec} spec */
+function setArgument(place, spec) {
+  const specs = state.answer?.specs ?? [];
+  let given = specs.map(() => /** @type {Spec | null} */ (null));
+  try {
+    const parsed = JSON.parse(state.keys.get("args") ?? "");
+    if (parsed.length === specs.length) given = parsed;
+  } catch {
+    // Nothing was given, or nothing that can be kept.
+  }
+  given[place] = spec;
+  page.change("args", JSON.stringify(given));
 }
+
+const fields = make("div", { className: "arguments" });
+const guess = link("Guess them again", () => page.change("args", ""));
+export const argumentForm = make("details", { open: true, hidden: true }, make("summary", {}, make("b", {}, "Arguments")), fields, make("p", {}, guess));
+
+/** The types of the parameters that the form was last made for. */
+let signature = "";
+/** The source as it was last typed, so that a changed signature is known to be the visitor's own doing. */
+let typed = "";
+editor.element.addEventListener("edit", () => (typed = editor.source()));
+
+watch(["keys"], () => (guess.hidden = !state.keys.has("args")));
+watch(["answer"], () => {
+  argumentForm.hidden = !state.answer;
+  const { kernel, source, parameters = [], specs = [] } = state.answer ?? {};
+  if (!kernel) return;
+  const before = signature;
+  signature = parameters.map(({ declared }) => declared).join();
+  if (source === typed && before !== signature && (state.keys.has("args") || state.keys.has("lesson"))) page.change("args", "");
+  refill(fields, parameters.slice(0, specs.length).flatMap((parameter, place) => [
+    make("span", { className: "code" }, make("span", { className: "faint" }, `${parameter.declared} `), make("b", {}, parameter.name)),
+    make("div", { className: "row" }, ...controls(parameter, specs[place], (spec) => setArgument(place, spec))),
+  ]));
+});

@@ -1,149 +1,101 @@
-// The kernel workbench. The page owns the experiment: this shows it, and asks for edits to it. See src/ui/workbench.rs.
+// The kernel workbench, as src/ui/workbench.rs and src/ui/kernel_run.rs call it.
 import { argumentForm } from "./arguments.js";
-import { bufferView } from "./buffers.js";
-import { make } from "./dom.js";
-import { createEditor } from "./editor.js";
-import { run, stop } from "./simulator.js";
+import { Channel } from "./channel.js";
+import { button, make } from "./dom.js";
+import { exerciseView } from "./exercise.js";
+import { remarks } from "./remarks.js";
+import { resultsView, setRun } from "./results.js";
+import { editor, toolbar, wgslView } from "./source.js";
+import { page, state, update } from "./state.js";
+import layout from "./layout.css";
 import styles from "./styles.css";
 
-/** @type {(key: string, text: string) => void} */
-let edit = () => {};
-let keys = new URLSearchParams();
-/** @type {Answer | undefined} */
-let latest;
-/** The types of the parameters that the form was last made for. */
-let signature = "";
-/** Whether the last edit was made in the editor, so that a changed signature is the visitor's own doing. */
-let typing = false;
+const ARRAYS = {
+  char: Int8Array,
+  short: Int16Array,
+  ushort: Uint16Array,
+  half: Uint16Array,
+  int: Int32Array,
+  uint: Uint32Array,
+  long: BigInt64Array,
+  ulong: BigUint64Array,
+  float: Float32Array,
+  double: Float64Array,
+};
+
+const channel = new Channel();
+const progress = make("span", { className: "faint" });
+const running = make("p", { className: "row", hidden: true }, button("Cancel", () => channel.stop("CANCELLED", "The run was cancelled.")), progress);
 let runs = 0;
 
-const editor = createEditor((source) => {
-  typing = true;
-  if (keys.has("sourceZ")) edit("sourceZ", "");
-  edit("source", source);
-});
-const gallery = make("select", { ariaLabel: "Gallery" }, new Option("Gallery…", ""), ...GALLERY.map((file, place) => new Option(file.slice(3, file.indexOf(":")), String(place))));
-gallery.onchange = () => {
-  const [description, launch, ...lines] = GALLERY[Number(gallery.value)].split("\n");
-  gallery.value = "";
-  typing = false;
-  ndrangeLab.run({ ...Object.fromEntries(new URLSearchParams(launch.replace("// Launch: ", ""))), source: [description, ...lines].join("\n") });
-};
-const kernels = make("select", { ariaLabel: "Kernel", hidden: true });
-kernels.onchange = () => {
-  edit("args", "");
-  edit("kernel", kernels.value);
-};
-const options = make("input", { type: "text", ariaLabel: "Build options", placeholder: "Options, such as -D N=4", oninput: () => edit("options", options.value) });
-const cancel = make("button", { type: "button", hidden: true, onclick: () => stop("stopped", "CANCELLED", "The run was cancelled.") }, "Cancel");
-const progress = make("span", { className: "faint" });
-const guess = make("button", { type: "button", className: "link", hidden: true, onclick: () => edit("args", "") }, "Guess them again");
-const [remarks, form, results] = ["remarks-list", "arguments", "results"].map((className) => make("div", { className }));
-remarks.role = "status";
-
-/** @param {number} place @param {Spec} spec */
-function setArgument(place, spec) {
-  const specs = latest?.specs ?? [];
-  let given = specs.map(() => /** @type {Spec | null} */ (null));
-  try {
-    const parsed = JSON.parse(keys.get("args") ?? "");
-    if (parsed.length === specs.length) given = parsed;
-  } catch {
-    // Nothing was given, or nothing that can be kept.
-  }
-  given[place] = spec;
-  edit("args", JSON.stringify(given));
+/** @param {Element} source @param {Element} results @param {typeof page.change} change @param {typeof page.mark} mark */
+export function mount(source, results, change, mark) {
+  Object.assign(page, { change, mark });
+  document.head.append(make("style", {}, layout, styles));
+  source.replaceChildren(exerciseView, toolbar, editor.element, running, remarks, argumentForm);
+  results.replaceChildren(wgslView, resultsView);
+  update({ answer: state.answer });
 }
 
-/** @param {Answer} answer */
-function showForm(answer) {
-  if (!answer.kernel || !answer.kernels) return;
-  kernels.replaceChildren(...answer.kernels.map((name) => new Option(name, name, false, name === answer.kernel)));
-  kernels.hidden = answer.kernels.length < 2;
-  const before = signature;
-  signature = answer.parameters?.map(({ declared }) => declared).join() ?? "";
-  if (typing && before !== signature && keys.has("args")) edit("args", "");
-  const focused = form.contains(document.activeElement) && document.activeElement?.ariaLabel;
-  form.replaceChildren(...argumentForm(answer, setArgument));
-  [...form.querySelectorAll("input"), ...form.querySelectorAll("select")].find((control) => control.ariaLabel === focused)?.focus();
+/** @param {string} link @param {string} source which may come from a lesson @param {Uint32Array} selected */
+export function show(link, source, selected) {
+  const keys = new URLSearchParams(link);
+  const isPacked = !source && Boolean(keys.get("sourceZ"));
+  editor.setSource(isPacked ? (state.answer?.source ?? "") : source);
+  if (!source.trim() && !isPacked && state.answer) update({ answer: undefined, inspection: undefined, element: undefined });
+  if (String(keys) !== String(state.keys)) update({ keys });
+  if (String(selected) !== String(state.item)) update({ item: Array.from(selected) });
 }
 
-function render() {
-  const answer = keys.has("source") || keys.has("sourceZ") ? latest : undefined;
-  if (!answer) return [remarks, form, results].forEach((part) => part.replaceChildren());
-  if (answer.source && !keys.has("source")) editor.setSource(answer.source);
-  /** @type {Remark[]} */
-  const all = [
-    ...answer.errors.map(({ line, message }) => /** @type {Remark} */ ({ severity: "error", line: line ?? 0, message })),
-    ...(answer.findings ?? []).map(({ line, message }) => /** @type {Remark} */ ({ severity: "warning", line, message })),
-    ...(answer.diagnostics ?? []).filter(({ severity }) => severity === "info"),
-  ];
-  editor.setRemarks(all);
-  const verdict = { ran: "It ran on the simulator.", invalid: "OpenCL refuses this.", unsupported: "This may be valid OpenCL, but the page cannot run it." }[answer.status];
-  remarks.replaceChildren(
-    make("p", { className: "strong" }, verdict ?? ""),
-    ...all.map(({ severity, line, message }) => make("p", { className: severity === "info" ? "faint" : "wrong" }, line ? `Line ${line}: ` : "", message)),
-    ...(answer.wrapper ? [make("p", {}, "These lines are not a whole kernel, so they ran as:"), make("pre", {}, answer.wrapper)] : []),
-  );
-  showForm(answer);
-  results.classList.toggle("stale-results", answer.status !== "ran");
-  if (answer.status !== "ran") return;
-  results.replaceChildren(
-    make("p", { className: "faint" }, make("span", { className: "mark modelled" }, "modelled"), " Simulated, one group after another. Races are not looked for, and may give other results on a GPU."),
-    ...(answer.buffers ?? []).map((buffer) => bufferView(buffer, answer.width)),
-    ...(answer.printed ? [make("h3", {}, "Printed"), make("pre", { className: "printed", tabIndex: 0 }, answer.printed)] : []),
-  );
+/** @param {import("./channel.js").Reply} reply @returns {Answer} */
+function withBuffers({ value, bytes }) {
+  /** @type {Answer} */
+  const answer = value;
+  const buffers = answer.parameters?.flatMap((parameter, place) => {
+    const Type = ARRAYS[/** @type {keyof ARRAYS} */ (parameter.scalar)] ?? Uint8Array;
+    const [before, after] = bytes.slice(2 * place, 2 * place + 2).map((own) => own && new Type(own.buffer, 0, Math.floor(own.length / Type.BYTES_PER_ELEMENT)));
+    return after ? [{ parameter, before, after }] : [];
+  });
+  return { ...answer, args: JSON.stringify(answer.specs), buffers };
 }
 
-/** @param {Element} host @param {(key: string, text: string) => void} onEdit */
-export function mount(host, onEdit) {
-  edit = onEdit;
-  const source = make("div", {}, make("div", { className: "toolbar" }, gallery, kernels, options, progress, cancel), editor.element, remarks, form, make("p", {}, guess));
-  host.replaceChildren(make("style", {}, styles), make("div", { className: "workbench" }, source, results));
-}
-
-/** @param {string} link */
-export function show(link) {
-  const first = keys.size === 0;
-  keys = new URLSearchParams(link);
-  if (keys.has("source") || !keys.has("sourceZ")) editor.setSource(keys.get("source") ?? "");
-  options.value = keys.get("options") ?? "";
-  guess.hidden = !keys.has("args");
-  if (first || !(keys.has("source") || keys.has("sourceZ"))) render();
-}
-
-/** @param {string} link @param {Uint32Array} limits @param {(done: number) => void} onProgress @returns {Promise<Answer>} */
-export async function simulate(link, limits, onProgress) {
+/** @param {string} link @param {Float64Array} limits @param {(done: number) => void} onProgress @param {OnGpu} onGpu @returns {Promise<Answer>} */
+export async function run(link, limits, onProgress, onGpu) {
   runs++;
-  const noticeable = setTimeout(() => (cancel.hidden = false), 200);
-  const answer = await run(link, limits, (done) => {
+  const noticeable = setTimeout(() => (running.hidden = false), 400);
+  /** @param {number} done */
+  const report = (done) => {
     progress.textContent = `${done.toLocaleString("en")} items done`;
     onProgress(done);
-  });
+  };
+  /** @param {Problem} problem @returns {Answer} */
+  const refused = (problem) => ({ status: problem.code === "WORKER_FAILED" ? "unsupported" : "stopped", errors: [problem] });
+  const answer = await channel.call("run", [link, limits], { progress: report, onGpu }).then(withBuffers, refused);
   clearTimeout(noticeable);
-  [cancel.hidden, progress.textContent] = [true, ""];
-  if (answer.errors[0]?.code !== "REPLACED") {
-    latest = answer;
-    render();
-    typing = false;
-  }
+  [running.hidden, progress.textContent] = [true, ""];
+  if (answer.errors[0]?.code === "REPLACED") return answer;
+  if (answer.source && !new URLSearchParams(link).get("source") && state.keys.get("sourceZ")) editor.setSource(answer.source);
+  setRun(link, limits);
+  const keepsElement = answer.kernel === state.answer?.kernel || !answer.kernel || !state.answer?.kernel;
+  update({ answer, inspection: undefined, finding: 0, element: keepsElement ? state.element : undefined });
   return answer;
 }
 
 /** Ends a run that an edit has made pointless, unless it is about to finish anyway. */
 export function overtake() {
   const overtaken = runs;
-  setTimeout(() => runs === overtaken && stop("stopped", "REPLACED", "An edit took this run's place."), 100);
+  setTimeout(() => runs === overtaken && channel.stop("REPLACED", "An edit took this run's place."), 250);
 }
 
-/** Adds the last run to a script's result. Only some bugs are looked for, so finding none is not a clean bill. @param {object} result */
+/** Adds the last run to a script's result. An unchecked run that met no fault is not a clean bill. @param {object} result */
 export function addResults(result) {
-  const { buffers = [], printed = "", findings = [] } = latest ?? {};
+  const { buffers = [], printed = "", findings = [], unchecked, notOnGpu, wgsl } = state.answer ?? {};
   const arrays = {};
   for (const { parameter, after } of buffers) {
     /** @type {unknown[] | undefined} */
     let copy;
     Object.defineProperty(arrays, parameter.name, { enumerable: true, get: () => (copy ??= Array.from(after)) });
   }
-  Object.assign(result, { buffers: arrays, printed, findings: findings.length ? findings : null });
+  const engine = notOnGpu ? "simulator" : "gpu";
+  Object.assign(result, { engine, notOnGpu, buffers: arrays, printed, wgsl: wgsl?.text ?? null, checked: !unchecked, findings: unchecked && !findings.length ? null : findings });
 }

@@ -35,6 +35,7 @@ keys! {
     Version = "v",
     Lesson = "lesson",
     Step = "step",
+    Exercise = "exercise",
     Global = "global",
     Local = "local",
     Offset = "offset",
@@ -106,6 +107,11 @@ impl Experiment {
     fn inherited(&self, key: Key) -> &'static str {
         let setting = self.place().and_then(|place| place.step().setting(key.name()));
         setting.unwrap_or(key.default_text())
+    }
+
+    /// Whether it runs the visitor's kernel in place of the ID recorder.
+    pub fn has_source(&self) -> bool {
+        [Key::Source, Key::SourceZ].iter().any(|&key| !self.get(key).trim().is_empty())
     }
 
     /// The lesson step that this experiment builds on.

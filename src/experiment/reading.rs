@@ -5,7 +5,6 @@ use crate::grid::Colouring;
 use crate::launch::{Device, Driver, Fit, GroupLimits, Launch, SizeReading, Sizes, read_sizes, write_sizes};
 use crate::text::{AXIS_NAMES, joined, point, quoted, shape};
 
-/// Either of the first two asks for the visitor's own kernel.
 const KERNEL_KEYS: [Key; 6] = [Key::Source, Key::SourceZ, Key::Kernel, Key::Options, Key::Args, Key::Check];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -150,8 +149,7 @@ impl Reading {
             engine: reader.choice(Key::Engine, &Engine::ALL, Engine::key),
             check: reader.choice(Key::Check, &Check::ALL, Check::key),
             arrival: reader.flag(Key::Arrival) || colouring == Colouring::Arrival,
-            own_kernel: Some(KERNEL_KEYS.map(|key| experiment.get(key).to_owned()).to_vec())
-                .filter(|texts| texts[..2].iter().any(|text| !text.trim().is_empty())),
+            own_kernel: experiment.has_source().then(|| KERNEL_KEYS.map(|key| experiment.get(key).to_owned()).to_vec()),
         };
         reader.version();
         Self {

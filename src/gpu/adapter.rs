@@ -18,6 +18,34 @@ impl AdapterLimits {
         Self::from(wgpu::Limits::defaults())
     }
 
+    /// For the worker, which has no adapter of its own.
+    pub fn numbers(&self) -> Vec<f64> {
+        let Self {
+            group: GroupLimits { items, sizes: [x, y, z] },
+            groups_per_axis,
+            local_memory_bytes,
+            storage_buffers,
+            binding_bytes,
+            buffer_bytes,
+        } = *self;
+        [items, x, y, z, groups_per_axis, local_memory_bytes, storage_buffers, binding_bytes, buffer_bytes]
+            .map(|limit| limit as f64)
+            .into()
+    }
+
+    pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
+        let [items, x, y, z, groups_per_axis, local_memory_bytes, storage_buffers, binding_bytes, buffer_bytes] =
+            <[f64; 9]>::try_from(numbers).ok()?.map(|limit| limit as u64);
+        Some(Self {
+            group: GroupLimits { items, sizes: [x, y, z] },
+            groups_per_axis,
+            local_memory_bytes,
+            storage_buffers,
+            binding_bytes,
+            buffer_bytes,
+        })
+    }
+
     /// Whether the recorder can be dispatched with groups of this shape.
     pub fn can_record(&self, group: [u64; 3]) -> bool {
         GroupLimits { items: self.group.items.min(MAX_GROUP_ITEMS.into()), ..self.group }.allow(group)

@@ -4,7 +4,7 @@ use std::ops::Range as Span;
 
 use super::layout::CAPTION_PX;
 use super::{Axis, Camera, Cell, Colouring, Layout, Shading, Viewport};
-use crate::launch::{Fit, Ids, Part};
+use crate::launch::{Fit, Ids, Part, Sizes};
 use crate::trace::Trace;
 
 /// Lines closer together than this would hide what they separate.
@@ -37,6 +37,8 @@ pub struct Marks {
     /// The remainders of a split launch.
     pub later_enqueues: Vec<Rect>,
     pub disagreeing: Vec<Rect>,
+    /// The items that a finding or an element points at.
+    pub marked: Vec<Rect>,
     pub selected_group: Option<Rect>,
     pub selected_item: Option<Rect>,
     /// Numbers on light cells, on dark cells, and on padding.
@@ -61,6 +63,12 @@ pub fn lattice(layout: &Layout, camera: &Camera) -> Option<[u32; 2]> {
     (hides_borders(layout, camera) && !layout.has_panels()).then(|| layout.axes.map(groups))
 }
 
+/// So that it shows within the selection's outline.
+fn inset([x, y, width, height]: Rect) -> Rect {
+    let gap = (width / 5.0).min(4.0).floor();
+    [x + gap, y + gap, width - 2.0 * gap, height - 2.0 * gap]
+}
+
 struct Scene<'a> {
     trace: &'a Trace,
     shading: &'a Shading<'a>,
@@ -78,6 +86,7 @@ impl Marks {
         camera: &Camera,
         viewport: &Viewport,
         selected: Option<Ids>,
+        marked: &[Sizes],
     ) -> Self {
         let visible = [0, 1].map(|direction| camera.visible(layout, viewport, direction));
         let scene = Scene { trace, shading, layout, camera, viewport, visible };
@@ -86,6 +95,7 @@ impl Marks {
             cell_lines: [0, 1].map(|direction| scene.lines(direction, 1)),
             group_lines: [0, 1].map(|direction| scene.lines(direction, layout.axes[direction].period)),
             disagreeing: trace.recording.iter().flat_map(|found| &found.disagreeing).copied().map(item_rect).collect(),
+            marked: marked.iter().filter_map(|&id| trace.range.position_of_id(id)).map(item_rect).map(inset).collect(),
             selected_group: selected.map(|position| {
                 let (corner, size) = layout.group_box(&trace.range, position);
                 scene.rect(corner, size)

@@ -12,7 +12,6 @@ use std::sync::LazyLock;
 
 use crate::fields::Fields;
 use crate::measure::Study;
-use crate::text::joined;
 
 pub static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
     let files: &[&str] = include!(concat!(env!("OUT_DIR"), "/lessons.rs"));
@@ -45,6 +44,8 @@ pub struct Choice {
 pub struct Step {
     pub name: &'static str,
     fields: Fields<'static>,
+    /// The kernel that it runs, if not the ID recorder.
+    source: Option<String>,
 }
 
 impl Lesson {
@@ -53,7 +54,8 @@ impl Lesson {
         let header = Fields::new(sections.next().unwrap_or_default());
         let step = |section: &'static str| {
             let (name, body) = section.split_once('\n')?;
-            Some(Step { name: name.trim(), fields: Fields::new(body) })
+            let fields = Fields::new(body);
+            Some(Step { name: name.trim(), source: fields.code("source"), fields })
         };
         Self {
             name: header.get("name").unwrap_or_default(),
@@ -75,15 +77,18 @@ impl Step {
     }
 
     pub fn code(&self) -> Option<String> {
-        Some(joined(self.fields.get("code")?.lines().map(|line| line.strip_prefix("  ").unwrap_or(line)), "\n"))
+        self.fields.code("code")
     }
 
     /// The explorer's keys and values.
-    pub fn settings(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.field("setup").split('&').filter_map(|pair| pair.split_once('='))
+    pub fn settings(&'static self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.field("setup")
+            .split('&')
+            .filter_map(|pair| pair.split_once('='))
+            .chain(self.source.as_deref().map(|source| ("source", source)))
     }
 
-    pub fn setting(&self, name: &str) -> Option<&'static str> {
+    pub fn setting(&'static self, name: &str) -> Option<&'static str> {
         self.settings().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 

@@ -14,6 +14,8 @@ pub struct Evidence<'a> {
     pub run: Option<(&'a Trace, Ids)>,
     pub schedule: Option<&'a Schedule>,
     pub report: Option<&'a Report>,
+    /// The kind of the first finding of a checked kernel; empty if there is none.
+    pub finding: Option<&'a str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +30,7 @@ pub struct Answer {
 pub fn answer(probe: &str, evidence: &Evidence) -> Option<Answer> {
     let (value, truth) = match evidence.report {
         Some(report) => return measured(probe, report),
+        None if probe == "first finding" => (finding(evidence.finding?).into(), Truth::Modelled),
         None if probe == "verdict" => (verdict(evidence.verdict)?, Truth::Computed),
         None => {
             of_schedule(probe, evidence).or_else(|| of_launch(probe, evidence)).or_else(|| of_run(probe, evidence))?
@@ -43,6 +46,16 @@ fn verdict(verdict: &Verdict) -> Option<String> {
     match verdict.status {
         Status::Invalid => Some(joined(numbers.iter().map(|number| format!("−{number}")), " and ")),
         _ => verdict.plan.as_ref().map(|_| "It is valid".into()),
+    }
+}
+
+fn finding(kind: &str) -> &'static str {
+    match kind {
+        "" => "Nothing",
+        "out-of-bounds" => "An access out of bounds",
+        "race" | "same-value-race" => "A race",
+        "barrier-divergence" => "A barrier that some miss",
+        _ => "Another bug",
     }
 }
 

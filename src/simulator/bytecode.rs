@@ -7,8 +7,51 @@ use crate::compiler::builtins::Builtin;
 use crate::compiler::ir::{Atomic, WorkItemQuery};
 use crate::compiler::types::{Scalar, Space, Type};
 
-/// Holds a value as `arithmetic` does, or a pointer: its object's number above its 32-bit offset.
 pub type Register = u32;
+
+/// What a register holds.
+#[derive(Clone, Copy, Default)]
+pub struct Value {
+    /// A number as `arithmetic` holds it, or a pointer: its object's number above its 32-bit offset.
+    pub bits: u64,
+    pub unset: Unset,
+}
+
+impl Value {
+    /// A result that was computed from these two.
+    #[inline(always)]
+    pub fn with(self, other: Self, bits: u64) -> Self {
+        Self { bits, unset: self.unset.max(other.unset) }
+    }
+}
+
+/// Of a value that stems from one that was never set: which of `Code::origins` that was, and which element.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unset(u32);
+
+impl Unset {
+    pub const NONE: Self = Self(0);
+    pub const MAX_ORIGINS: usize = (1 << 14) - 1;
+    const FAR: u32 = (1 << 18) - 1;
+
+    pub fn new(origin: usize, index: usize) -> Self {
+        Self((origin as u32 + 1) << 18 | index.min(Self::FAR as usize) as u32)
+    }
+
+    pub fn origin(self) -> usize {
+        (self.0 >> 18) as usize - 1
+    }
+
+    pub fn index(self) -> Option<u32> {
+        Some(self.0 & Self::FAR).filter(|&index| index < Self::FAR)
+    }
+}
+
+pub struct Origin {
+    pub name: Rc<str>,
+    pub is_array: bool,
+    pub is_local: bool,
+}
 
 pub enum Op {
     Move {
@@ -76,11 +119,15 @@ pub enum Op {
         pointer: Register,
         extra: u32,
     },
-    /// With no source, fills with zeros.
     Copy {
         to: Register,
-        from: Option<Register>,
-        bytes: u32,
+        from: Register,
+        ty: Type,
+    },
+    /// Fills a whole object with zeros, or else makes it unset.
+    Reset {
+        pointer: Register,
+        zeros: bool,
     },
     Atomic {
         operation: Atomic,
@@ -105,7 +152,13 @@ pub enum Op {
     Return {
         link: Register,
     },
-    Barrier,
+    /// Only for the stepper: a statement starts, or a loop goes round.
+    Line {
+        new_turn: bool,
+    },
+    Barrier {
+        fences: Register,
+    },
     End,
 }
 
@@ -120,7 +173,45 @@ pub struct Object {
     pub name: Rc<str>,
     pub space: Space,
     pub bytes: u32,
+    pub element: Type,
     pub element_bytes: u32,
+    pub is_array: bool,
+    pub is_const: bool,
+    pub origin: usize,
+}
+
+impl Object {
+    pub fn plain(space: Space, ty: Type) -> Self {
+        let (element, is_array) = (ty.element().clone(), matches!(ty, Type::Array(..)));
+        let (bytes, element_bytes) = (ty.size(), element.size().max(1));
+        Self { name: "".into(), space, bytes, element, element_bytes, is_array, is_const: false, origin: 0 }
+    }
+
+    pub fn length(&self) -> u32 {
+        self.bytes / self.element_bytes
+    }
+}
+
+#[derive(Clone)]
+pub enum Home {
+    Registers(Vec<Register>),
+    /// The register that points to it.
+    Memory(Register),
+}
+
+/// A private variable of the source, for the stepper.
+pub struct Named {
+    pub name: Rc<str>,
+    pub ty: Type,
+    pub home: Home,
+    pub lines: [u32; 2],
+    pub is_parameter: bool,
+}
+
+impl Named {
+    pub fn is_set(&self, registers: &[Value]) -> bool {
+        matches!(&self.home, Home::Registers(lanes) if registers[lanes[0] as usize].unset == Unset::NONE)
+    }
 }
 
 pub struct Parameter {
@@ -128,7 +219,6 @@ pub struct Parameter {
     pub buffer: Option<Object>,
     /// Takes the pointer to the buffer, or to the value's bytes.
     pub register: Register,
-    pub name: Rc<str>,
 }
 
 #[derive(Default)]
@@ -138,7 +228,9 @@ pub struct Code {
     /// Where each label is.
     pub labels: Vec<u32>,
     /// Each register's first value; constants keep theirs.
-    pub registers: Vec<u64>,
+    pub registers: Vec<Value>,
+    pub origins: Vec<Origin>,
+    pub variables: Vec<Named>,
     /// Object n is `objects[n - 1]`, since 0 is the null pointer's.
     pub objects: Vec<Object>,
     pub parameters: Vec<Parameter>,

@@ -1,20 +1,13 @@
 //! From the IR to the simulator's instructions. A vector becomes one register for each lane.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::bytecode::{Code, Object, Op, Parameter, Print, Register};
+use super::bytecode::{Code, Home, Named, Object, Op, Origin, Parameter, Print, Register, Unset, Value};
 use super::memory::POISON;
 use crate::compiler::arithmetic::{Binary, wrapped};
 use crate::compiler::builtins::Formula;
 use crate::compiler::ir::{Action, Block, Expression, FunctionId, Node, Place, Program, VariableId};
-use crate::compiler::types::{Scalar, Space, Type};
-
-#[derive(Clone)]
-enum Home {
-    Registers(Vec<Register>),
-    /// The register that points to it.
-    Memory(Register),
-}
+use crate::compiler::types::{Qualified, Scalar, Space, Type};
 
 struct Lowering<'a> {
     program: &'a Program,
@@ -28,6 +21,9 @@ struct Lowering<'a> {
     breaks: Vec<u32>,
     continues: Vec<u32>,
     line: u32,
+    origins: HashMap<VariableId, usize>,
+    results: HashSet<VariableId>,
+    for_stepper: bool,
 }
 
 /// Pointers take the room of a `uint`.
@@ -35,18 +31,11 @@ fn scalar_of(ty: &Type) -> Scalar {
     ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar)
 }
 
-fn object(name: &std::rc::Rc<str>, space: Space, ty: &Type) -> Object {
-    let mut element = ty;
-    while let Type::Array(inner, _) = element {
-        element = inner;
-    }
-    Object { name: name.clone(), space, bytes: ty.size(), element_bytes: element.size().max(1) }
-}
-
-pub fn lower(program: &Program, kernel: FunctionId) -> Code {
+pub fn lower(program: &Program, kernel: FunctionId, for_stepper: bool) -> Code {
+    let origins = vec![Origin { name: "a variable".into(), is_array: false, is_local: false }];
     let mut lowering = Lowering {
         program,
-        code: Code { labels: vec![0; program.label_count], ..Code::default() },
+        code: Code { labels: vec![0; program.label_count], origins, ..Code::default() },
         homes: vec![None; program.variables.len()],
         constants: HashMap::new(),
         functions: HashMap::new(),
@@ -55,6 +44,9 @@ pub fn lower(program: &Program, kernel: FunctionId) -> Code {
         breaks: Vec::new(),
         continues: Vec::new(),
         line: program.functions[kernel].span.line,
+        origins: HashMap::new(),
+        results: program.functions.iter().filter_map(|function| function.result).collect(),
+        for_stepper,
     };
     lowering.block(&program.constants);
     lowering.emit(Op::End);
@@ -63,6 +55,7 @@ pub fn lower(program: &Program, kernel: FunctionId) -> Code {
         let (label, link) = lowering.functions[&function];
         lowering.link = link;
         lowering.place(label);
+        program.functions[function].result.into_iter().for_each(|result| lowering.forget(result));
         program.functions[function].body.iter().for_each(|body| lowering.block(body));
         lowering.emit(Op::Return { link });
     }
@@ -75,10 +68,10 @@ impl Lowering<'_> {
         self.code.entry = self.code.ops.len() as u32;
         for &variable in &self.program.functions[kernel].parameters {
             let (register, declared) = (self.register(), &self.program.variables[variable]);
-            let buffer = declared.of.ty.target().map(|target| object(&declared.name, target.space, &target.ty));
+            let buffer = declared.of.ty.target().map(|target| self.object(variable, target));
             let value = if buffer.is_some() { vec![register] } else { self.load(register, &declared.of.ty) };
             self.store(&Place::Variable(variable), &declared.of.ty, None, &value);
-            self.code.parameters.push(Parameter { buffer, register, name: declared.name.clone() });
+            self.code.parameters.push(Parameter { buffer, register });
         }
         self.call(kernel);
         self.emit(Op::End);
@@ -90,7 +83,7 @@ impl Lowering<'_> {
     }
 
     fn register(&mut self) -> Register {
-        self.code.registers.push(0);
+        self.code.registers.push(Value::default());
         self.code.registers.len() as Register - 1
     }
 
@@ -103,7 +96,7 @@ impl Lowering<'_> {
 
     fn constant(&mut self, bits: u64) -> Register {
         *self.constants.entry(bits).or_insert_with(|| {
-            self.code.registers.push(bits);
+            self.code.registers.push(Value { bits, unset: Unset::NONE });
             self.code.registers.len() as Register - 1
         })
     }
@@ -126,17 +119,70 @@ impl Lowering<'_> {
             return home.clone();
         }
         let variable = &self.program.variables[id];
-        let home = if variable.address_taken || variable.of.ty.is_aggregate() || variable.of.space != Space::Private {
-            self.code.objects.push(object(&variable.name, variable.of.space, &variable.of.ty));
+        let home = if variable.in_memory() {
+            let object = self.object(id, &variable.of);
+            self.code.objects.push(object);
             Home::Memory(self.constant((self.code.objects.len() as u64) << 32))
         } else {
-            let (first, lanes) = (self.code.registers.len(), usize::from(variable.of.ty.lanes()));
-            self.code
-                .registers
-                .resize(first + lanes, wrapped(scalar_of(&variable.of.ty), u64::from_le_bytes([POISON; 8])));
+            let (first, lanes, unset) =
+                (self.code.registers.len(), usize::from(variable.of.ty.lanes()), self.unset_value(id));
+            self.code.registers.resize(first + lanes, unset);
             Home::Registers((first as Register..).take(lanes).collect())
         };
+        if self.for_stepper && !variable.name.is_empty() && variable.of.space == Space::Private {
+            let (name, ty, lines) = (variable.name.clone(), variable.of.ty.clone(), variable.lines);
+            let is_parameter = self.program.functions.iter().any(|function| function.parameters.contains(&id));
+            self.code.variables.push(Named { name, ty, home: home.clone(), lines, is_parameter });
+        }
         self.homes[id].insert(home).clone()
+    }
+
+    /// The number under which findings name this variable.
+    fn origin(&mut self, id: VariableId, is_array: bool, space: Space) -> usize {
+        let (program, origins) = (self.program, &mut self.code.origins);
+        let name = match program.variables[id].name.clone() {
+            name if !name.is_empty() => name,
+            _ if self.results.contains(&id) => "a function's result".into(),
+            _ => return 0,
+        };
+        if origins.len() == Unset::MAX_ORIGINS {
+            return 0;
+        }
+        *self.origins.entry(id).or_insert_with(|| {
+            origins.push(Origin { name, is_array, is_local: space == Space::Local });
+            origins.len() - 1
+        })
+    }
+
+    /// For a parameter that points to a buffer, `of` is the buffer's element.
+    fn object(&mut self, id: VariableId, of: &Qualified) -> Object {
+        let (variable, plain) = (&self.program.variables[id], Object::plain(of.space, of.ty.clone()));
+        let is_array = plain.is_array || variable.of != *of;
+        Object {
+            name: variable.name.clone(),
+            is_array,
+            is_const: of.is_const,
+            origin: self.origin(id, is_array, of.space),
+            ..plain
+        }
+    }
+
+    /// An integer is kept small, so that a loop that starts from it ends and the mistake can be reported.
+    fn unset_value(&mut self, id: VariableId) -> Value {
+        let scalar = scalar_of(&self.program.variables[id].of.ty);
+        let bits = if scalar.is_float() { u64::from_le_bytes([POISON; 8]) } else { POISON.into() };
+        Value { bits: wrapped(scalar, bits), unset: Unset::new(self.origin(id, false, Space::Private), 0) }
+    }
+
+    fn forget(&mut self, id: VariableId) {
+        match self.home(&Place::Variable(id)) {
+            Home::Memory(pointer) => self.emit(Op::Reset { pointer, zeros: false }),
+            Home::Registers(registers) => {
+                let from = self.register();
+                self.code.registers[from as usize] = self.unset_value(id);
+                registers.into_iter().for_each(|to| self.emit(Op::Move { to, from }));
+            }
+        }
     }
 
     /// An aggregate's value is its pointer.
@@ -162,9 +208,7 @@ impl Lowering<'_> {
     fn store(&mut self, place: &Place, ty: &Type, lanes: Option<&[u8]>, values: &[Register]) {
         let lane = |index: usize| lanes.map_or(index, |lanes| lanes[index].into());
         match self.home(place) {
-            Home::Memory(to) if ty.is_aggregate() => {
-                self.emit(Op::Copy { to, from: Some(values[0]), bytes: ty.size() })
-            }
+            Home::Memory(to) if ty.is_aggregate() => self.emit(Op::Copy { to, from: values[0], ty: ty.clone() }),
             Home::Memory(pointer) => {
                 for (index, &value) in values.iter().enumerate() {
                     let from = if ty.target().is_some() {
@@ -291,6 +335,9 @@ impl Lowering<'_> {
     fn block(&mut self, block: &Block) {
         for statement in block {
             self.line = statement.line;
+            if self.for_stepper && !matches!(statement.action, Action::Loop { .. } | Action::Label(_)) {
+                self.emit(Op::Line { new_turn: false });
+            }
             self.action(&statement.action);
         }
     }
@@ -302,8 +349,8 @@ impl Lowering<'_> {
                 self.store(place, &value.ty, lanes.as_deref(), &values);
             }
             &Action::Clear(variable) => {
-                if let Home::Memory(to) = self.home(&Place::Variable(variable)) {
-                    self.emit(Op::Copy { to, from: None, bytes: self.program.variables[variable].of.ty.size() });
+                if let Home::Memory(pointer) = self.home(&Place::Variable(variable)) {
+                    self.emit(Op::Reset { pointer, zeros: true });
                 }
             }
             Action::Call { function, arguments, result } => {
@@ -333,6 +380,9 @@ impl Lowering<'_> {
                 self.place(start);
                 self.block(body);
                 self.place(next);
+                if self.for_stepper {
+                    self.emit(Op::Line { new_turn: true });
+                }
                 self.block(continuing);
                 self.line = line;
                 self.emit(Op::Jump { label: start });
@@ -366,8 +416,11 @@ impl Lowering<'_> {
             Action::Break => self.emit(Op::Jump { label: self.breaks[self.breaks.len() - 1] }),
             Action::Continue => self.emit(Op::Jump { label: self.continues[self.continues.len() - 1] }),
             Action::Return => self.emit(Op::Return { link: self.link }),
-            Action::Declare(_) => {}
-            Action::Barrier { .. } => self.emit(Op::Barrier),
+            &Action::Declare(variable) => self.forget(variable),
+            Action::Barrier { fences } => {
+                let fences = self.lane(fences);
+                self.emit(Op::Barrier { fences });
+            }
             &Action::Atomic { operation, ref pointer, ref operands, result } => {
                 let (pointer, ty) = (self.lane(pointer), &operands[0].ty);
                 let operands = [0, operands.len() - 1].map(|index| self.lane(&operands[index]));

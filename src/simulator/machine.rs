@@ -1,53 +1,77 @@
-//! Executes the instructions for every work-item of a launch.
+//! Takes the work-items of a launch through the code, group by group and barrier by barrier.
 
-use super::bytecode::{Code, Object, Op};
-use super::memory::{Memory, Stray};
-use super::printf::print;
-use super::{Halt, MAX_GROUP_STEPS, Watch};
-use crate::compiler::arithmetic::{Binary, binary, convert, wrapped};
-use crate::compiler::ir::{Atomic, WorkItemQuery};
-use crate::compiler::types::{Scalar, Space};
+use super::bytecode::{Code, Object, Op, Value};
+use super::inspector::Inspector;
+use super::memory::Memory;
+use super::races::Races;
+use super::{Halt, MAX_GROUP_STEPS, Simulation, Watch};
+use crate::compiler::types::{Space, Type};
 use crate::launch::{Ids, Part, Range, WorkItem, linear, per_axis, unlinear, volume};
 use crate::trace::{Argument, Fault, KernelRun};
 
-/// Where a work-item that has finished waits.
-const ENDED: u32 = u32::MAX;
 const STEPS_BETWEEN_REPORTS: u64 = 2_000_000;
 
+/// The work-item that is running.
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    pub part: &'a Part,
+    pub ids: WorkItem,
+    pub global_id: Ids,
+    /// Among all items of the launch.
+    pub index: u32,
+}
+
+/// Where a work-item goes on.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Pause {
+    pub next: u32,
+    /// A hash of the calls that led here, since one barrier reached through two calls is two barriers.
+    pub path: u32,
+}
+
 pub struct Machine<'a> {
-    code: &'a Code,
-    range: &'a Range,
-    memory: Memory,
+    pub code: &'a Code,
+    pub range: &'a Range,
+    pub memory: Memory,
     /// The pointer to each global buffer.
     buffers: Vec<Option<u64>>,
-    first_registers: Vec<u64>,
+    first_registers: Vec<Value>,
     /// Work-items alive at once: a whole group if there are barriers, and otherwise one.
     slots: usize,
-    steps_left: u64,
-    result: KernelRun,
+    pub steps_left: u64,
+    /// Of the barrier that was reached last.
+    pub fences: u64,
+    pub checks: bool,
+    pub races: Option<Races>,
+    pub inspector: Option<Inspector>,
+    pub result: KernelRun,
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(code: &'a Code, range: &'a Range, arguments: Vec<Argument>) -> Result<Self, Halt> {
-        let slots = if code.ops.iter().any(|op| matches!(op, Op::Barrier)) { volume(range.group) as usize } else { 1 };
-        let mut memory = Memory::new(8 * code.registers.len() as u64 * slots as u64);
+    pub fn new(code: &'a Code, range: &'a Range, arguments: Vec<Argument>, watch: &Watch) -> Result<Self, Halt> {
+        let has_barriers = code.ops.iter().any(|op| matches!(op, Op::Barrier { .. }));
+        let slots = if has_barriers { volume(range.group) as usize } else { 1 };
+        let mut memory = Memory::new(size_of_val(&code.registers[..]) as u64 * slots as u64);
         memory.check_room()?;
         for object in &code.objects {
             memory.add(object.clone(), None, slots)?;
         }
         let (mut first_registers, mut buffers) = (code.registers.clone(), Vec::new());
         for (parameter, argument) in code.parameters.iter().zip(arguments) {
-            let value = Object { name: parameter.name.clone(), space: Space::Constant, bytes: 0, element_bytes: 1 };
             let is_buffer = matches!(argument, Argument::Buffer(_));
             let (bytes, contents) = match argument {
                 Argument::Value(bytes) | Argument::Buffer(bytes) => (bytes.len() as u32, Some(bytes)),
                 Argument::Local(bytes) => (bytes, None),
             };
-            let pointer = memory.add(Object { bytes, ..parameter.buffer.clone().unwrap_or(value) }, contents, slots)?;
-            first_registers[parameter.register as usize] = pointer;
+            let object = parameter.buffer.clone().unwrap_or_else(|| Object::plain(Space::Constant, Type::Void));
+            let pointer = memory.add(Object { bytes, ..object }, contents, slots)?;
+            first_registers[parameter.register as usize].bits = pointer;
             buffers.push(is_buffer.then_some(pointer));
         }
         Ok(Self {
+            races: watch.check.then(|| Races::new(&memory, has_barriers)),
+            inspector: watch.focus.as_ref().and_then(|focus| Inspector::new(focus, range, &memory)),
+            checks: watch.check,
             code,
             range,
             memory,
@@ -55,196 +79,87 @@ impl<'a> Machine<'a> {
             first_registers,
             slots,
             steps_left: MAX_GROUP_STEPS,
+            fences: 0,
             result: KernelRun::default(),
         })
     }
 
-    pub fn run(mut self, Watch { group_steps, launch_steps, progress }: Watch) -> Result<KernelRun, Halt> {
+    pub fn run(mut self, watch: &Watch) -> Simulation {
+        let halt = self.run_groups(watch).err();
+        self.result.rank_findings();
+        self.result.buffers =
+            self.buffers.iter().map(|pointer| pointer.map(|pointer| self.memory.take(pointer))).collect();
+        Simulation {
+            halt,
+            run: self.result,
+            races_unfinished: self.races.is_some_and(|races| races.is_full()),
+            inspection: self.inspector.map(Inspector::finish),
+        }
+    }
+
+    fn run_groups(&mut self, watch: &Watch) -> Result<(), Halt> {
         let mut registers = self.first_registers.repeat(self.slots);
         if let Some(part) = self.range.parts.first() {
-            self.resume(&mut registers, 0, part, &WorkItem::default())?;
+            let nobody = Runner { part, ids: WorkItem::default(), global_id: part.offset, index: u32::MAX };
+            self.resume(&mut registers, Pause { next: 0, path: 0 }, &nobody)?;
         }
         let (mut done, mut steps, mut reported_at) = (0, 0, 0);
         for part in &self.range.parts {
+            self.races.iter_mut().for_each(Races::start_enqueue);
             for group in (0..volume(part.groups())).map(|index| unlinear(index, part.groups())) {
-                let budget = group_steps.min(launch_steps - steps);
+                let budget = watch.group_steps.min(watch.launch_steps - steps);
                 self.steps_left = budget;
                 done += self.run_group(&mut registers, part, group)?;
                 steps += budget - self.steps_left;
                 if steps - reported_at > STEPS_BETWEEN_REPORTS {
                     reported_at = steps;
-                    progress(done);
+                    (watch.progress)(done);
                 }
             }
         }
-        self.result.buffers =
-            self.buffers.iter().map(|pointer| pointer.map(|pointer| self.memory.take(pointer))).collect();
-        Ok(self.result)
+        Ok(())
     }
 
     /// Gives the number of its items.
-    fn run_group(&mut self, registers: &mut [u64], part: &Part, group: Ids) -> Result<u32, Halt> {
+    fn run_group(&mut self, registers: &mut [Value], part: &Part, group: Ids) -> Result<u32, Halt> {
         let size = part.local_size(group);
-        let item = |local_index: u32| {
+        let runner = |local_index: u32| {
             let local = unlinear(local_index, size);
-            WorkItem {
-                global: per_axis(|axis| group[axis] * part.local[axis] + local[axis]),
-                local,
-                group,
-                local_index,
-            }
+            let global = per_axis(|axis| group[axis] * part.local[axis] + local[axis]);
+            let ids = WorkItem { global, local, group, local_index };
+            Runner { part, ids, global_id: part.global_id(&ids), index: part.first_index + linear(global, part.size) }
         };
         self.memory.forget_local();
-        let mut places = vec![self.code.entry; volume(size) as usize];
+        self.races.iter_mut().for_each(Races::start_group);
+        self.inspector.iter_mut().for_each(|inspector| inspector.start_group(runner(0).index));
+        // `None` for a work-item that has finished.
+        let mut pauses = vec![Some(Pause { next: self.code.entry, path: 0 }); volume(size) as usize];
         let width = self.first_registers.len();
-        while places.iter().any(|&place| place != ENDED) {
-            for (index, place) in (0..).zip(&mut places).filter(|(_, place)| **place != ENDED) {
-                self.memory.slot = index as usize % self.slots;
-                *place =
-                    self.resume(&mut registers[self.memory.slot * width..][..width], *place, part, &item(index))?;
-            }
-            if let Some(&barrier) = places.iter().find(|&&place| place != ENDED)
-                && let Some(absent) = places.iter().position(|&place| place != barrier)
-            {
-                let line = self.code.lines[barrier as usize - 1];
-                self.result.report(line, Fault::BarrierDivergence, part.global_id(&item(absent as u32)));
-            }
-        }
-        Ok(volume(size))
-    }
-
-    fn query(&self, query: WorkItemQuery, axis: u64, part: &Part, item: &WorkItem) -> u32 {
-        let along = |values: Ids, beyond: u32| if axis < 3 { values[axis as usize] } else { beyond };
-        match query {
-            WorkItemQuery::WorkDim => self.range.dim() as u32,
-            WorkItemQuery::GlobalSize => along(part.size, 1),
-            WorkItemQuery::GlobalId => along(part.global_id(item), 0),
-            WorkItemQuery::LocalSize => along(part.local_size(item.group), 1),
-            WorkItemQuery::EnqueuedLocalSize => along(part.local, 1),
-            WorkItemQuery::LocalId => along(item.local, 0),
-            WorkItemQuery::GroupCount => along(part.groups(), 1),
-            WorkItemQuery::GroupId => along(item.group, 0),
-            WorkItemQuery::GlobalOffset => along(part.offset, 0),
-            WorkItemQuery::GlobalLinearId => linear(item.global, part.size),
-            WorkItemQuery::LocalLinearId => item.local_index,
-        }
-    }
-
-    /// Runs one work-item until a barrier or its end, and says where it goes on.
-    fn resume(&mut self, registers: &mut [u64], start: u32, part: &Part, item: &WorkItem) -> Result<u32, Halt> {
-        let (code, mut next) = (self.code, start as usize);
-        macro_rules! at {
-            ($register:expr) => {
-                registers[$register as usize]
-            };
-        }
-        macro_rules! spend {
-            ($steps:expr) => {
-                self.steps_left = self
-                    .steps_left
-                    .checked_sub($steps)
-                    .ok_or_else(|| Halt::OutOfSteps { line: code.lines[next - 1] })?
-            };
-        }
-        // A stray read gives 0, and a stray write is dropped.
-        macro_rules! access {
-            ($writes:expr, $access:expr) => {
-                $access.unwrap_or_else(|stray| {
-                    self.report_stray(code.lines[next - 1], &stray, $writes, part.global_id(item));
-                    Default::default()
-                })
-            };
-        }
         loop {
-            next += 1;
-            match code.ops[next - 1] {
-                Op::Move { to, from } => at!(to) = at!(from),
-                Op::Binary { operator, scalar, to, left, right } => {
-                    if operator.divides() && at!(right) == 0 && !scalar.is_float() {
-                        self.result.report(code.lines[next - 1], Fault::DivisionByZero, part.global_id(item));
-                    }
-                    at!(to) = binary(operator, scalar, at!(left), at!(right));
+            for (index, pause) in (0..).zip(&mut pauses) {
+                let Some(from) = *pause else { continue };
+                self.memory.slot = index as usize % self.slots;
+                let (own, runner) = (&mut registers[self.memory.slot * width..][..width], runner(index));
+                if from.next == self.code.entry
+                    && self.inspector.as_ref().is_some_and(|inspector| inspector.follows(&runner))
+                {
+                    own.copy_from_slice(&self.first_registers);
                 }
-                Op::Convert { types: [source, target], how, to, from } => {
-                    at!(to) = convert(source, target, how, at!(from))
-                }
-                Op::Splice { types: [source, target], right, left, to, from, onto } => {
-                    let piece = wrapped(Scalar::integer(source.size().min(target.size()), false), at!(from) >> right);
-                    at!(to) = wrapped(target, at!(onto) | piece << left);
-                }
-                Op::Builtin { builtin, scalar, lane, to, ref inputs } => {
-                    let mut values = [0; 8];
-                    values.iter_mut().zip(inputs).for_each(|(value, &input)| *value = at!(input));
-                    at!(to) = builtin.evaluate(scalar, lane.into(), &values[..inputs.len()]);
-                }
-                Op::WorkItem { query, to, axis } => at!(to) = self.query(query, at!(axis), part, item).into(),
-                Op::Offset { to, pointer, index, stride } => {
-                    // An index wraps at 32 bits, as size_t does. The offset sticks, so that it cannot wrap back into bounds.
-                    let offset = i64::from(at!(pointer) as i32) + i64::from(at!(index) as i32) * i64::from(stride);
-                    at!(to) =
-                        at!(pointer) >> 32 << 32 | u64::from(offset.clamp(i32::MIN.into(), i32::MAX.into()) as u32);
-                }
-                Op::AddressOf { to, pointer } => at!(to) = self.memory.address_of(at!(pointer)),
-                Op::PointerTo { to, address } => at!(to) = self.memory.pointer_to(at!(address)),
-                Op::Load { scalar, to, pointer, extra } => {
-                    at!(to) = wrapped(scalar, access!(false, self.memory.load(at!(pointer), extra, scalar.size())));
-                }
-                Op::Store { scalar, from, pointer, extra } => {
-                    access!(true, self.memory.store(at!(pointer), extra, scalar.size(), at!(from)))
-                }
-                Op::Copy { to, from, bytes } => {
-                    spend!(u64::from(bytes / 256));
-                    let writes = self.memory.load(at!(to), bytes.saturating_sub(1), 1).is_err();
-                    access!(writes, self.memory.copy(at!(to), from.map(|from| at!(from)), bytes));
-                }
-                Op::Atomic { operation, scalar, to, pointer, operands: [first, last] } => {
-                    let old = wrapped(scalar, access!(true, self.memory.load(at!(pointer), 0, scalar.size())));
-                    let replaces =
-                        |operator| if binary(operator, scalar, at!(first), old) != 0 { at!(last) } else { old };
-                    let new = match operation {
-                        Atomic::Combine(operator) => binary(operator, scalar, old, at!(first)),
-                        Atomic::Min => replaces(Binary::Less),
-                        Atomic::Max => replaces(Binary::Greater),
-                        Atomic::CompareExchange => replaces(Binary::Equal),
-                        Atomic::Exchange => at!(first),
-                    };
-                    let _ = self.memory.store(at!(pointer), 0, scalar.size(), new);
-                    at!(to) = old;
-                }
-                Op::Print(ref call) => print(call, registers, &self.memory, &mut self.result.printed),
-                Op::Jump { label } => {
-                    let target = code.labels[label as usize] as usize;
-                    if target < next {
-                        spend!(1 + (next - target) as u64 / 64);
-                    }
-                    next = target;
-                }
-                Op::JumpIfZero { condition, label } if at!(condition) == 0 => {
-                    next = code.labels[label as usize] as usize
-                }
-                Op::JumpIfZero { .. } => {}
-                Op::Call { label, link } => {
-                    spend!(1);
-                    (at!(link), next) = (next as u64, code.labels[label as usize] as usize);
-                }
-                Op::Return { link } => next = at!(link) as usize,
-                Op::Barrier => {
-                    spend!(1);
-                    return Ok(next as u32);
-                }
-                Op::End => return Ok(ENDED),
+                *pause = self.resume(own, from, &runner)?;
+            }
+            self.inspector.iter_mut().for_each(Inspector::gather);
+            let Some((waiting, barrier)) = (0..).zip(&pauses).find_map(|(index, pause)| Some((index, (*pause)?)))
+            else {
+                return Ok(volume(size));
+            };
+            self.races.iter_mut().for_each(|races| races.pass_barrier(self.fences));
+            let line = |pause: Pause| self.code.lines[pause.next as usize - 1];
+            for (absent, pause) in (0..).zip(&pauses).filter(|(_, pause)| **pause != Some(barrier)) {
+                // Looking at those that have finished costs time too.
+                self.steps_left = self.steps_left.saturating_sub(1);
+                let fault = Fault::BarrierDivergence { waiting: runner(waiting).global_id, elsewhere: pause.map(line) };
+                self.result.report(line(barrier), fault, 1, &[runner(absent).global_id]);
             }
         }
-    }
-
-    #[cold]
-    fn report_stray(&mut self, line: u32, Stray { object, offset }: &Stray, writes: bool, item: Ids) {
-        let fault = object.as_ref().map_or(Fault::NullPointer, |object| Fault::OutOfBounds {
-            buffer: object.name.to_string(),
-            index: offset.div_euclid(object.element_bytes.into()),
-            length: object.bytes / object.element_bytes,
-            writes,
-        });
-        self.result.report(line, fault, item);
     }
 }

@@ -1,6 +1,6 @@
 //! OpenCL's `printf`: C's, with `%v4f` and the like for vectors.
 
-use super::bytecode::Print;
+use super::bytecode::{Print, Value};
 use super::memory::Memory;
 use crate::compiler::arithmetic::{real, wrapped};
 use crate::compiler::types::Scalar;
@@ -24,7 +24,7 @@ fn take<'a>(rest: &mut &'a str, characters: &str) -> &'a str {
     taken
 }
 
-pub fn print(call: &Print, registers: &[u64], memory: &Memory, output: &mut String) {
+pub fn print(call: &Print, registers: &[Value], memory: &Memory, output: &mut String) {
     if output.len() >= MAX_PRINTED_BYTES {
         return;
     }
@@ -45,7 +45,7 @@ pub fn print(call: &Print, registers: &[u64], memory: &Memory, output: &mut Stri
         } else if let Some((ty, lanes)) = arguments.next() {
             let scalar = ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar);
             let texts: Vec<_> =
-                lanes.iter().map(|&lane| field.text(scalar, registers[lane as usize], memory)).collect();
+                lanes.iter().map(|&lane| field.text(scalar, registers[lane as usize].bits, memory)).collect();
             output.push_str(&texts.join(","));
         }
     }

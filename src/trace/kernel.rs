@@ -1,10 +1,10 @@
 //! What an engine takes to run a visitor's kernel, and what it gives back.
 
+use super::{Fault, Finding};
 use crate::launch::Ids;
-use crate::text::{counted, point};
 
 const MAX_FINDINGS: usize = 50;
-const ITEMS_NAMED: usize = 16;
+const ITEMS_NAMED: usize = 64;
 
 /// In OpenCL's layout.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,30 +15,6 @@ pub enum Argument {
     Local(u32),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// `index` and `length` count elements.
-    OutOfBounds {
-        buffer: String,
-        index: i64,
-        length: u32,
-        writes: bool,
-    },
-    NullPointer,
-    DivisionByZero,
-    BarrierDivergence,
-}
-
-/// The first fault of its kind on a line, and how often it recurred.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    pub line: u32,
-    pub fault: Fault,
-    pub count: u64,
-    /// The global IDs of the first few.
-    pub items: Vec<Ids>,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct KernelRun {
     /// For each parameter, its buffer afterwards.
@@ -47,66 +23,41 @@ pub struct KernelRun {
     pub findings: Vec<Finding>,
 }
 
-impl Fault {
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::OutOfBounds { .. } | Self::NullPointer => "out-of-bounds",
-            Self::DivisionByZero => "division-by-zero",
-            Self::BarrierDivergence => "barrier-divergence",
-        }
-    }
-
-    fn repeats(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::OutOfBounds { buffer, writes, .. }, Self::OutOfBounds { buffer: other, writes: also, .. }) => {
-                (buffer, writes) == (other, also)
-            }
-            _ => self == other,
-        }
-    }
-}
-
 impl KernelRun {
-    pub fn report(&mut self, line: u32, fault: Fault, item: Ids) {
-        self.add(Finding { line, fault, count: 1, items: vec![item] });
-    }
-
-    /// Folds it into an earlier one that it repeats.
-    pub fn add(&mut self, Finding { line, fault, count, items }: Finding) {
+    /// Folds a fault into an earlier one that it repeats.
+    pub fn report(&mut self, line: u32, fault: Fault, count: u64, items: &[Ids]) {
         let place = self.findings.iter().position(|known| known.line == line && known.fault.repeats(&fault));
         let place = place.unwrap_or(self.findings.len());
         if place == self.findings.len() && place < MAX_FINDINGS {
-            self.findings.push(Finding { line, fault, count: 0, items: Vec::new() });
+            self.findings.push(Finding { line, fault: fault.clone(), count: 0, items: Vec::new() });
         }
         let Some(known) = self.findings.get_mut(place) else { return };
         known.count += count;
+        // The remedy for the hardest case mends the others too.
+        if matches!((&known.fault, &fault), (Fault::Race(old), Fault::Race(new)) if new.cause > old.cause) {
+            known.fault = fault;
+            known.items.retain(|item| !items.contains(item));
+            known.items.splice(..0, items.iter().copied());
+            known.items.truncate(ITEMS_NAMED);
+        }
         for item in items {
-            if known.items.len() < ITEMS_NAMED && !known.items.contains(&item) {
-                known.items.push(item);
+            if known.items.len() < ITEMS_NAMED && !known.items.contains(item) {
+                known.items.push(*item);
             }
         }
     }
-}
 
-impl Finding {
-    pub fn message(&self, dim: usize) -> String {
-        let what = match &self.fault {
-            Fault::OutOfBounds { buffer, index, length, writes } => {
-                let (verb, fate) =
-                    if *writes { ("writes", "The write was dropped") } else { ("reads", "The read gave 0") };
-                format!(
-                    "{verb} {buffer}[{index}], but {buffer} has {}. {fate}; a guard such as if (i < n) prevents it",
-                    counted(*length, "element")
-                )
-            }
-            Fault::NullPointer => "uses a null pointer".into(),
-            Fault::DivisionByZero => "divides an integer by zero, which gives no defined value".into(),
-            Fault::BarrierDivergence => {
-                "does not reach this barrier with the rest of its group. All must reach it, or none".into()
-            }
+    /// Puts causes before their effects. Where the values of a race differ, that some happen to be equal is no news.
+    pub fn rank_findings(&mut self) {
+        let order =
+            ["barrier-divergence", "out-of-bounds", "race", "uninitialized", "division-by-zero", "same-value-race"];
+        self.findings.sort_by_key(|finding| order.iter().position(|&kind| kind == finding.fault.kind()));
+        let race = |finding: &Finding| match &finding.fault {
+            Fault::Race(race) => Some((race.same_value, (race.buffer.clone(), race.lines()))),
+            _ => None,
         };
-        let repeats =
-            if self.count > 1 { format!(" It happened {}.", counted(self.count, "time")) } else { String::new() };
-        format!("Item {} {what}.{repeats}", point(&self.items[0][..dim]))
+        let grave: Vec<_> =
+            self.findings.iter().filter_map(race).filter(|(mild, _)| !mild).map(|(_, place)| place).collect();
+        self.findings.retain(|finding| !race(finding).is_some_and(|(mild, place)| mild && grave.contains(&place)));
     }
 }

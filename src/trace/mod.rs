@@ -1,11 +1,13 @@
 //! What ran: every work-item's IDs, recorded or computed. Knows nothing of the GPU or the page.
 
+mod finding;
 mod kernel;
 mod packing;
 mod program;
 mod recording;
 
-pub use kernel::{Argument, Fault, Finding, KernelRun};
+pub use finding::{Fault, Finding, Race, Sink, Touch, Unordered, Verb};
+pub use kernel::{Argument, KernelRun};
 pub use packing::{Field, Lane, MAX_GROUP_ITEMS, Packing, Record};
 pub use program::{Binding, GpuProgram, Piece};
 pub use recording::{Dispatch, Recording, Subgroups};

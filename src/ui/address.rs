@@ -23,6 +23,7 @@ pub fn follow(lab: Lab) {
     let open = move || {
         if fragment() != lab.address.with_value(|address| address.seen.clone()) {
             lab.address.update_value(|address| *address = Address { seen: fragment(), ..Address::default() });
+            lab.wants_editor.set(false);
             lab.experiment.set(experiment());
         }
     };

@@ -6,7 +6,7 @@ use web_sys::{CanvasRenderingContext2d as Context, HtmlCanvasElement, ImageData}
 
 use super::grid::Frame;
 use crate::grid::{Camera, Colouring, Label, Marks, Raster, Rect, Shading};
-use crate::launch::Ids;
+use crate::launch::{Ids, Sizes};
 use crate::trace::Trace;
 
 /// The style sheet's colours and fonts.
@@ -85,11 +85,18 @@ impl Painter {
         self.context.clear_rect(0.0, 0.0, size_px[0], size_px[1]);
     }
 
-    pub fn paint(&mut self, trace: &Trace, colouring: Colouring, frame: &Frame, selected: Option<Ids>) {
+    pub fn paint(
+        &mut self,
+        trace: &Trace,
+        colouring: Colouring,
+        frame: &Frame,
+        selected: Option<Ids>,
+        marked: &[Sizes],
+    ) {
         let Frame { layout, viewport, camera } = frame;
         let shading = Shading::new(trace, colouring);
         self.raster.update(trace, &shading, layout, camera, viewport);
-        let marks = Marks::new(trace, &shading, layout, camera, viewport, selected);
+        let marks = Marks::new(trace, &shading, layout, camera, viewport, selected, marked);
 
         let context = &self.context;
         context.save();
@@ -210,6 +217,7 @@ impl Painter {
         self.outline(&marks.later_enqueues, &palette.faint, 2.0, 2.0);
         self.outline(marks.selected_group.as_slice(), &palette.group, 2.0, 2.0);
         self.outline(&marks.disagreeing, &palette.wrong, 4.0, 14.0);
+        self.outline(&marks.marked, &palette.wrong, 3.0, 8.0);
         self.outline(marks.selected_item.as_slice(), &palette.ink, 3.0, 10.0);
         self.labels(&marks.captions, &palette.group, "left", &format!("12px {}", palette.sans));
     }

@@ -41,7 +41,11 @@ pub fn controls(lab: Lab) -> AnyView {
 /// What each driver's model picks for NULL.
 fn null_choices(lab: Lab) -> AnyView {
     let launch =
-        Memo::new(move |_| lab.settings().map(|settings| settings.launch).filter(|launch| launch.local.is_none()));
+        Memo::new(move |_| {
+        // A kernel's reqd_work_group_size leaves the driver no choice.
+        let is_fixed = lab.verdict.read().as_ref().and_then(|verdict| verdict.plan.as_ref()?.launch().local).is_some();
+        lab.settings().map(|settings| settings.launch).filter(|launch| launch.local.is_none() && !is_fixed)
+    });
     let choice = move |driver: Driver| {
         let pick = live(move || {
             let plan = Plan::new(&Launch { driver, ..launch.get()? }, &lab.limits()?).ok()?;

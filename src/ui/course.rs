@@ -102,14 +102,9 @@ pub fn questions(course: Course) -> AnyView {
             Some(button("question", found.question?, move || course.open(Place { lesson, step: 0 })))
         };
         let asked = block("asked", LESSONS.iter().enumerate().filter_map(question).collect());
-        let more = block(
-            "more",
-            vec![
-                fold_opener("workbench", "Run your own kernel"),
-                fold_opener("lessons", "All lessons"),
-                fold_opener("measure", "Measure your GPU"),
-            ],
-        );
+        let mut more = super::workbench::openers(course.lab);
+        more.extend([fold_opener("lessons", "All lessons"), fold_opener("measure", "Measure your GPU")]);
+        let more = block("more", more);
         course
             .place
             .get()

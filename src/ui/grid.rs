@@ -166,13 +166,14 @@ fn keep_painted(
         count.map_or(0, |count| count + 1)
     });
     // One memo, for the reason given at `widgets::live`.
-    let scene = Memo::new(move |_| (canvas_px.get(), content.get(), view.frame.get(), lab.selected.get()));
+    let scene =
+        Memo::new(move |_| (canvas_px.get(), content.get(), view.frame.get(), lab.selected.get(), lab.marked.get()));
     Effect::new(move |painter: Option<Option<Painter>>| {
-        let (size_px, content, frame, selected) = scene.get();
+        let (size_px, content, frame, selected, marked) = scene.get();
         let mut painter = painter.flatten().or_else(|| Painter::new(canvas.get_untracked()?))?;
         painter.begin(size_px, content);
         if let (Some(frame), Some(trace)) = (frame, &*lab.trace.read_untracked()) {
-            painter.paint(trace, colouring.get_untracked(), &frame, selected);
+            painter.paint(trace, colouring.get_untracked(), &frame, selected, &marked);
         }
         Some(painter)
     });

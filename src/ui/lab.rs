@@ -4,9 +4,9 @@ use leptos::prelude::*;
 
 use super::address::{self, Address};
 use super::connection::Connection;
-use super::workbench::KernelOutcome;
+use super::kernel_run::KernelOutcome;
 use crate::experiment::{Engine, Experiment, Job, Key, NotOnGpu, Reading, Settings, Suggestion, Verdict};
-use crate::launch::{GroupLimits, Ids, write_sizes};
+use crate::launch::{GroupLimits, Ids, Sizes, write_sizes};
 use crate::trace::Trace;
 
 /// Keystrokes in one field make one history entry, until a pause this long.
@@ -43,6 +43,10 @@ pub struct Lab {
     /// Items recorded so far, once a run has taken long enough to be noticed.
     pub progress: RwSignal<Option<u32>>,
     pub selected: Memo<Option<Ids>>,
+    /// The global IDs of the items that the workbench points at.
+    pub marked: RwSignal<Vec<Sizes>>,
+    /// Keeps the editor open while it is empty.
+    pub wants_editor: RwSignal<bool>,
     pub address: StoredValue<Address>,
     last_keystroke: StoredValue<Option<(Key, f64)>>,
 }
@@ -91,6 +95,8 @@ impl Lab {
             fresh,
             progress: RwSignal::new(None),
             selected,
+            marked: RwSignal::default(),
+            wants_editor: RwSignal::new(false),
             address: StoredValue::default(),
             last_keystroke: StoredValue::new(None),
         }
@@ -126,6 +132,7 @@ impl Lab {
     }
 
     pub fn replace(self, experiment: Experiment) {
+        self.wants_editor.set(false);
         self.change(true, |current| *current = experiment);
     }
 
@@ -159,7 +166,7 @@ impl Lab {
         self.reruns.update(|count| *count += 1);
     }
 
-    fn change(self, new_history_entry: bool, edit: impl FnOnce(&mut Experiment)) {
+    pub fn change(self, new_history_entry: bool, edit: impl FnOnce(&mut Experiment)) {
         self.last_keystroke.set_value(None);
         self.experiment.update(edit);
         address::write(self, new_history_entry);

@@ -43,7 +43,9 @@ fn read_answer(course: Course) -> Option<(Place, Answer)> {
     };
     let (verdict, schedule, selected) = (lab.verdict.get()?, course.model.schedule.get(), lab.selected.get());
     let (fresh, trace) = (lab.fresh.get(), lab.trace.read());
+    let finding = lab.finished.get().filter(|_| fresh).and_then(|finished| finished.kernel?.finding);
     let evidence = Evidence {
+        finding: finding.as_deref(),
         verdict: &verdict,
         run: trace.as_ref().zip(selected).filter(|_| fresh),
         schedule: schedule.as_ref().filter(|_| fresh),
@@ -102,7 +104,7 @@ fn is_changed(course: Course, place: Place) -> bool {
         reading.settings.clone().map(|settings| (settings.launch, settings.limits(None), settings.device))
     };
     launch(&course.lab.reading.read()) != launch(&Reading::of(&own))
-        || [Key::Units, Key::UnevenSize].iter().any(|&key| course.lab.text(key) != own.get(key))
+        || [Key::Units, Key::UnevenSize, Key::Source, Key::Args].iter().any(|&key| course.lab.text(key) != own.get(key))
 }
 
 fn choices(course: Course, place: Place) -> AnyView {

@@ -11,6 +11,7 @@ mod course;
 mod gestures;
 mod grid;
 mod item;
+mod kernel_run;
 mod lab;
 mod legend;
 mod lesson;

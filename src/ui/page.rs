@@ -23,6 +23,7 @@ pub fn page(lab: Lab) -> AnyView {
         Show::Schedule => Some(schedule::panel(course)),
         Show::Study(study) => Some(study::card(course, study)),
     });
+    let (with_source, source, results) = workbench::parts(lab);
     let folds = vec![
         workbench::fold(lab),
         item::fold(lab),
@@ -44,11 +45,12 @@ pub fn page(lab: Lab) -> AnyView {
             {live(move || Some(adapter_name(lab)))}
             {symbol_button("◐", "Switch between light and dark".into(), Box::new(toggle_theme))}
         </header>
-        <main class:veiled=veiled class:stale=stale>
+        <main class:veiled=veiled class:stale=stale class:with-source=with_source>
             <div class="screen">
                 {course::questions(course)}
                 {lesson::lesson(course)}
                 <div class="explorer">
+                    {source}
                     <section class="stage" aria-label="Result">
                         {banners(lab)}
                         <p class="veil faint">"Make your prediction, and it runs."</p>
@@ -56,6 +58,7 @@ pub fn page(lab: Lab) -> AnyView {
                             {[verdict::headline(lab), grid::grid(lab), item::strip(lab)]}
                         </div>
                         {in_place_of_grid}
+                        {results}
                     </section>
                     <section class="side" class:secret=sizes_are_the_answer aria-label="Launch">{controls::controls(lab)} {limits::glance(lab)}</section>
                 </div>

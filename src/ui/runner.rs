@@ -7,8 +7,8 @@ use leptos::task::spawn_local;
 
 use super::browser::until;
 use super::lab::{Finished, Lab, Request};
-use super::{address, workbench};
-use crate::experiment::NotOnGpu;
+use super::{address, kernel_run};
+use crate::experiment::{Job, NotOnGpu};
 use crate::gpu::{GpuError, Recorder};
 use crate::trace::{Packing, Trace};
 
@@ -35,20 +35,18 @@ pub fn start(lab: Lab) {
 }
 
 async fn run(lab: Lab, request: Request, recorder: &mut Option<(u32, Recorder)>) {
-    let (job, [_, generation]) = (&request.job, request.attempt);
+    let [_, generation] = request.attempt;
     let is_wanted = || lab.request.read_untracked().as_ref() == Some(&request);
+    let (mut kernel, mut job) = (None, request.job.clone());
     if job.own_kernel.is_some() {
-        if let Some(outcome) = workbench::run(lab, &request).await.filter(|_| is_wanted()) {
-            let ran = outcome.verdict.job.as_ref().map(|job| Trace::computed(job.range.clone()));
-            ran.into_iter().for_each(|trace| lab.trace.set(Some(trace)));
-            lab.finished.set(Some(Finished {
-                not_on_gpu: job.not_on_gpu.clone(),
-                kernel: Some(outcome),
-                request: request.clone(),
-            }));
-            address::write(lab, false);
-        }
-        return;
+        let Some(outcome) = kernel_run::run(lab, &request).await.filter(|_| is_wanted()) else { return };
+        let Some(ran) = outcome.verdict.job.clone() else {
+            lab.finished.set(Some(Finished { request, not_on_gpu: None, kernel: Some(outcome) }));
+            return;
+        };
+        // A kernel on the GPU does not note its IDs, so the recorder follows it with the same launch.
+        job = Job { not_on_gpu: (!outcome.on_gpu).then_some(NotOnGpu::OwnKernel), ..ran };
+        kernel = Some(outcome);
     }
     let recorded = match (&job.not_on_gpu, lab.connection.gpu()) {
         (Some(reason), _) => Err(reason.clone()),
@@ -71,7 +69,11 @@ async fn run(lab: Lab, request: Request, recorder: &mut Option<(u32, Recorder)>)
     if is_wanted() {
         let not_on_gpu = recorded.as_ref().err().cloned();
         lab.trace.set(Some(recorded.unwrap_or_else(|_| Trace::computed(job.range.clone()))));
-        lab.finished.set(Some(Finished { request, not_on_gpu, kernel: None }));
+        let has_guesses = kernel.is_some();
+        lab.finished.set(Some(Finished { request, not_on_gpu, kernel }));
+        if has_guesses {
+            address::write(lab, false);
+        }
     }
 }
 

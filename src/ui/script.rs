@@ -101,7 +101,7 @@ fn result(lab: Lab) -> Promise {
         let items = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(items).into_js_value();
         let result = describe(status, &problems, plan.as_ref(), agreed, items);
         if untrack(|| lab.settings()).is_some_and(|settings| settings.own_kernel.is_some()) {
-            super::workbench::add_results(&result);
+            super::kernel_run::add_results(&result);
         }
         Ok(result)
     })

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::lab::Lab;
-use super::widgets::{block, button, fold_opener, live, mark, paragraph, phrase, span, suggestions, text};
+use super::widgets::{block, button, live, mark, paragraph, phrase, span, suggestions, text};
 use crate::experiment::{NotOnGpu, Problem, Status, Verdict};
 use crate::explain::summary;
 use crate::launch::{Ids, Plan};
@@ -79,9 +79,7 @@ fn evidence_line(lab: Lab, plan: &Plan, evidence: Evidence) -> AnyView {
         Evidence::NotRun => vec![mark(Truth::Computed), text(" Judged and counted, but not run.")],
         Evidence::Computed(reason) => {
             let cause = format!(" {} These IDs come from OpenCL's formulas. ", reason.problem().message);
-            let mut content = vec![mark(Truth::Computed), span("strong", " Not run on a GPU."), text(cause)];
-            content.extend((reason == NotOnGpu::OwnKernel).then(|| fold_opener("workbench", "See its results")));
-            content
+            vec![mark(Truth::Computed), span("strong", " Not run on a GPU."), text(cause)]
         }
         Evidence::Recording { done, total } => {
             vec![text(format!("Running… {} of {}", grouped(done), grouped(total)))]
@@ -121,9 +119,6 @@ pub fn problems(lab: Lab) -> AnyView {
             content.push(block("fixes", vec![button("", "Run again", move || lab.rerun())]));
         } else {
             content.push(block("fixes", vec![suggestions(lab, "fix", verdict.fixes)]));
-        }
-        if lab.settings().is_some_and(|settings| settings.own_kernel.is_some()) {
-            content.push(paragraph("", vec![fold_opener("workbench", "Go to your kernel")]));
         }
         if lab.selected.get().is_some() {
             content.push(paragraph("faint", vec![text("The faded picture is stale: it shows an earlier launch.")]));

@@ -4,12 +4,13 @@ use super::{Answer, Ready, Refusal, refusal};
 use crate::compiler::wgsl::{self, MemoryLimits, Obstacle, Setting, Translation};
 use crate::experiment::{Check, Engine, NotOnGpu, Problem, Status};
 use crate::gpu::AdapterLimits;
-use crate::simulator::{self, Halt, Watch};
+use crate::simulator::{self, Halt, Simulation, Watch};
 use crate::trace::{GpuProgram, KernelRun};
 
 /// A launch is checked beside its GPU run if it is within both: about a second on the simulator.
 const SMALL_ITEMS: u32 = 1 << 16;
 const SMALL_STEPS: u64 = 4_000_000;
+const TOO_LARGE: &str = "the launch is too large to check unasked";
 
 /// What the workbench runs on.
 pub struct Host<'a> {
@@ -25,6 +26,16 @@ impl<'a> Host<'a> {
     pub fn new(adapter: Option<&'a AdapterLimits>) -> Self {
         Self { adapter, group_steps: simulator::MAX_GROUP_STEPS, gpu_steps: wgsl::STEP_BUDGET, progress: &|_| {} }
     }
+
+    pub(super) fn watch(&self) -> Watch<'a> {
+        Watch {
+            group_steps: self.group_steps,
+            launch_steps: simulator::MAX_LAUNCH_STEPS,
+            check: false,
+            focus: None,
+            progress: self.progress,
+        }
+    }
 }
 
 /// Runs a program and gives its bindings, or says why it could not.
@@ -38,28 +49,34 @@ fn at_line(line: u32, code: &str, message: impl Into<String>) -> Problem {
 
 impl Answer {
     pub(super) async fn run(&mut self, ready: &Ready, host: &Host<'_>, on_gpu: impl OnGpu) -> Result<(), Refusal> {
-        let never = (ready.check == Check::Never).then_some("checking is switched off");
+        let (wanted, is_asked) = (ready.check != Check::Never, ready.check == Check::Always);
+        let simulate =
+            |answer: &Self, launch_steps| answer.simulate(ready, Watch { launch_steps, check: wanted, ..host.watch() });
+        let partial =
+            |simulation: &Simulation| simulation.races_unfinished.then_some("the race checker ran out of memory");
+        self.unchecked = (!wanted).then_some("checking is switched off");
         match self.try_gpu(ready, host, on_gpu).await {
             Err((status, problem)) if ready.job.engine == Engine::Gpu => return Err((status, vec![problem])),
             Err((_, problem)) => {
-                self.not_on_gpu = Some(problem);
-                self.run = self.simulate(ready, host, simulator::MAX_LAUNCH_STEPS).map_err(stopped)?;
-                self.unchecked = never;
+                let simulation = simulate(self, simulator::MAX_LAUNCH_STEPS);
+                self.unchecked = self.unchecked.or(partial(&simulation));
+                (self.not_on_gpu, self.run) = (Some(problem), simulation.run);
+                return simulation.halt.map_or(Ok(()), |halt| Err(stopped(halt)));
             }
-            Ok(run) => {
-                let is_asked = ready.check == Check::Always;
-                let too_large = Some("the launch is too large to check unasked");
-                self.run = run;
-                self.unchecked =
-                    never.or(too_large.filter(|_| !is_asked && ready.job.range.item_count() > SMALL_ITEMS));
-                if self.unchecked.is_none() {
-                    match self.simulate(ready, host, if is_asked { simulator::MAX_LAUNCH_STEPS } else { SMALL_STEPS }) {
-                        Ok(checked) => self.run.findings = checked.findings,
-                        Err(_) if is_asked => self.unchecked = Some("the launch is past the simulator's limits"),
-                        Err(_) => self.unchecked = too_large,
-                    }
-                }
+            Ok(run) => self.run = run,
+        }
+        if is_asked || (wanted && ready.job.range.item_count() <= SMALL_ITEMS) {
+            let simulation = simulate(self, if is_asked { simulator::MAX_LAUNCH_STEPS } else { SMALL_STEPS });
+            self.unchecked = match simulation.halt {
+                None => partial(&simulation),
+                Some(_) if is_asked => Some("the launch is past the simulator's limits"),
+                Some(_) => Some(TOO_LARGE),
+            };
+            if simulation.halt.is_none() || self.run.findings.is_empty() {
+                self.run.findings = simulation.run.findings;
             }
+        } else if wanted {
+            self.unchecked = Some(TOO_LARGE);
         }
         Ok(())
     }
@@ -96,13 +113,12 @@ impl Answer {
         })
     }
 
-    fn simulate(&self, ready: &Ready, host: &Host, launch_steps: u64) -> Result<KernelRun, Halt> {
-        let watch = Watch { group_steps: host.group_steps, launch_steps, progress: host.progress };
+    pub(super) fn simulate(&self, ready: &Ready, watch: Watch) -> Simulation {
         simulator::run(&ready.program, ready.kernel, &ready.job.range, self.arguments.clone(), watch)
     }
 }
 
-fn stopped(halt: Halt) -> Refusal {
+pub(super) fn stopped(halt: Halt) -> Refusal {
     match halt {
         Halt::OutOfSteps { line } => (Status::Stopped, vec![at_line(line, "OUT_OF_STEPS", halt.to_string())]),
         Halt::OutOfMemory => refusal(Status::Unsupported, "TOO_LARGE", halt.to_string()),

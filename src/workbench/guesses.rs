@@ -8,6 +8,12 @@ const AXIS_NAMES: [&[&str]; 3] =
     [&["w", "nx", "width", "cols", "columns"], &["h", "ny", "height", "rows"], &["d", "nz", "depth"]];
 const COUNT_NAMES: [&str; 6] = ["size", "count", "len", "num", "total", "elements"];
 const OUTPUT_NAMES: [&str; 5] = ["out", "res", "dst", "dest", "sum"];
+const INPUT_NAMES: [&str; 3] = ["in", "input", "src"];
+
+fn is_named(parameter: &Parameter, words: &[&str]) -> bool {
+    let name = parameter.name.to_lowercase();
+    words.iter().any(|word| if word.len() < 3 { name == *word } else { name.contains(word) })
+}
 
 pub(super) fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
     let end = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
@@ -17,10 +23,10 @@ pub(super) fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
     let last_buffer =
         parameters.iter().rposition(is_buffer).filter(|&last| parameters.iter().position(is_buffer) != Some(last));
 
+    let names_an_output = parameters.iter().any(|parameter| is_buffer(parameter) && is_named(parameter, &OUTPUT_NAMES));
+
     let spec = |(place, parameter): (usize, &Parameter)| {
-        let name = parameter.name.to_lowercase();
-        let has =
-            |words: &[&str]| words.iter().any(|word| if word.len() < 3 { name == *word } else { name.contains(word) });
+        let has = |words: &[&str]| is_named(parameter, words);
         let value = |value: u64| Spec { value: Some(value.into()), ..Spec::default() };
         match parameter.space {
             Some(Space::Local) => Spec {
@@ -28,7 +34,8 @@ pub(super) fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
                 ..Spec::default()
             },
             Some(_) => {
-                let is_output = !parameter.is_const && (has(&OUTPUT_NAMES) || last_buffer == Some(place));
+                let is_last = last_buffer == Some(place) && !names_an_output && !has(&INPUT_NAMES);
+let is_output = !parameter.is_const && (has(&OUTPUT_NAMES) || is_last);
                 let fill = if is_output || parameter.is_struct { 0.into() } else { "index".into() };
                 Spec {
                     length: Some(covered.saturating_mul(parameter.scalars_per_element().into())),

@@ -3,6 +3,7 @@
 mod arguments;
 mod engines;
 mod guesses;
+mod reply;
 
 pub use arguments::{Parameter, Spec};
 pub use engines::{Host, OnGpu};
@@ -14,6 +15,7 @@ use crate::compiler::{Diagnostic, MAX_SOURCE_BYTES, Severity, compile, wrapped};
 use crate::experiment::{Check, Experiment, Job, Key, Problem, Reading, Status, Verdict};
 use crate::gpu::AdapterLimits;
 use crate::launch::{Range, Sizes};
+use crate::simulator::{Focus, Inspection, Watch};
 use crate::text::{joined, quoted, shape};
 use crate::trace::{Argument, KernelRun};
 
@@ -67,8 +69,28 @@ pub async fn answer(experiment: &Experiment, host: Host<'_>, on_gpu: impl OnGpu)
     answer
 }
 
+/// With every check, whatever the experiment says of its engine.
+pub fn simulated(experiment: &Experiment, host: &Host) -> Answer {
+    let mut answer = Answer::default();
+    match answer.prepare(experiment, host.adapter) {
+        Ok(ready) => {
+            let simulation = answer.simulate(&ready, Watch { check: true, ..host.watch() });
+            (answer.run, answer.refusal) = (simulation.run, simulation.halt.map(engines::stopped));
+        }
+        Err(refusal) => answer.refusal = Some(refusal),
+    }
+    answer
+}
+
+/// Simulates the experiment for a closer look at one work-item and one element.
+pub fn inspect(experiment: &Experiment, host: &Host, focus: Focus) -> Option<Inspection> {
+    let mut answer = Answer::default();
+    let ready = answer.prepare(experiment, host.adapter).ok()?;
+    answer.simulate(&ready, Watch { focus: Some(focus), ..host.watch() }).inspection
+}
+
 fn source(experiment: &Experiment) -> Result<String, Refusal> {
-    if !experiment.get(Key::Source).trim().is_empty() {
+    if !experiment.get(Key::Source).trim().is_empty() || !experiment.has_source() {
         return Ok(experiment.get(Key::Source).into());
     }
     let packed = base64::engine::general_purpose::URL_SAFE_NO_PAD

@@ -10,7 +10,7 @@ const kernel = (body) => `__kernel void k(__global int *out) {\nint i = get_glob
 
 test("a typed fragment is wrapped, follows the launch, shows its mistakes, and survives a reload", async () => {
   const page = await open("global=6&local=3");
-  await click(page, "Run your own kernel");
+  await page.locator(".questions").getByRole("button", { name: "Run your own kernel" }).click();
   const editor = page.getByRole("textbox", { name: "OpenCL C source" });
   await editor.fill("int i = get_global_id(0);\nresult[i] = get_local_id(0)");
   await page.locator(".cm-lintRange-error").waitFor();
@@ -34,13 +34,13 @@ test("every kernel in the gallery runs cleanly, and the form changes its argumen
   for (const label of (await gallery.locator("option").allTextContents()).slice(1)) {
     await gallery.selectOption({ label });
     const { status, findings } = await current(page);
-    assert.deepEqual([status, findings], ["ran", null], label);
+    assert.deepEqual([status, findings], ["ran", []], label);
   }
   await gallery.selectOption({ label: "Guard" });
   await page.getByLabel("Value of factor").fill("0.5");
   await page.keyboard.press("Enter");
   assert.deepEqual((await current(page)).buffers.out.slice(249, 252), [124.5, 125, 0]);
-  assert.match(await textOf(page, ".results"), /modelled.*out 256 × float, 250 changed/);
+  assert.match(await textOf(page, ".results"), /out 256 × float, 250 changed recorded/);
 });
 
 test("scripts get buffers, output, findings and three different refusals", async () => {
@@ -56,7 +56,7 @@ test("scripts get buffers, output, findings and three different refusals", async
 
   const sourceZ = deflateRawSync(kernel("out[i] = N;")).toString("base64url");
   const stray = await run(page, { global: 4, sourceZ, options: "-D N=7", args: [{ length: 3 }] });
-  assert.deepEqual([stray.status, stray.engine, stray.buffers.out], ["ran", "simulator", [7, 7, 7]]);
+  assert.deepEqual([stray.status, stray.engine, stray.buffers.out], ["ran", "gpu", [7, 7, 7]]);
   assert.deepEqual({ ...stray.findings[0], message: "" }, { kind: "out-of-bounds", line: 3, message: "", count: 1, items: [[3, 0, 0]], buffer: "out", index: 3 });
 
   const refusal = async (experiment) => {
@@ -75,12 +75,32 @@ test("scripts get buffers, output, findings and three different refusals", async
 
 test("a long run can be cancelled, or overtaken by an edit", async () => {
   const page = await open();
-  const long = { global: 2 ** 20, source: kernel("for (int k = 0; k < 100000; k++) out[i] += k;") };
+  const long = { engine: "simulator", global: 2 ** 20, source: kernel("for (int k = 0; k < 100000; k++) out[i] += k;") };
   const cancelled = run(page, long);
-  await page.locator(".workbench").getByRole("button", { name: "Cancel" }).click();
+  await page.locator(".source").getByRole("button", { name: "Cancel" }).click();
   assert.equal((await cancelled).errors[0].code, "CANCELLED");
   const overtaken = run(page, long);
   await page.getByText("items done").waitFor();
   assert.deepEqual((await run(page, { global: 2, source: kernel("out[i] = 5;") })).buffers, { out: [5, 5] });
   assert.equal((await overtaken).status, "stopped");
+});
+
+test("a long run on the GPU can be cancelled too", async () => {
+  const page = await open();
+  const cancelled = run(page, { global: 2 ** 22, source: kernel("uint h = i; for (int k = 0; k < 20000; k++) h = h * h + k; out[i] = h;") });
+  await page.locator(".source").getByRole("button", { name: "Cancel" }).click();
+  assert.equal((await cancelled).errors[0].code, "CANCELLED");
+  assert.equal((await run(page, { global: 2, source: kernel("out[i] = 5;") })).engine, "gpu");
+});
+
+test("the WGSL stands beside the source, and a line on either side lights its counterpart", async () => {
+  const page = await open();
+  await run(page, { source: kernel("out[i] = 7;") });
+  await click(page, "WGSL");
+  await page.locator(".source .cm-line").nth(2).click();
+  await page.locator(".wgsl .lit", { hasText: "write_int_out(i, 7, 0u);" }).waitFor();
+  await page.locator(".wgsl .cm-line", { hasText: "let i = " }).click();
+  await page.locator(".source .lit", { hasText: "int i = get_global_id(0);" }).waitFor();
+  await click(page, "Close the editor");
+  assert.deepEqual([(await current(page)).agreed, await page.locator(".source").isVisible()], [1024, false]);
 });

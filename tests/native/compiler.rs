@@ -163,7 +163,7 @@ fn stray_accesses_are_reported_and_never_land_elsewhere() {
             .any(|finding| finding.fault == Fault::DivisionByZero && finding.items == [[3, 0, 0]])
     );
     let early = simulate("global=4&local=4", &kernel("if (i == 2) return;\nbarrier(CLK_LOCAL_MEM_FENCE);"));
-    assert_eq!((early.run.findings[0].line, &early.run.findings[0].fault), (4, &Fault::BarrierDivergence));
+    assert_eq!((early.run.findings[0].line, early.run.findings[0].fault.kind()), (4, "barrier-divergence"));
 }
 
 #[test]

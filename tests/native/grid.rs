@@ -83,7 +83,7 @@ fn drawing_is_bounded_by_the_pixels_at_any_size_and_zoom() {
                 let mut raster = Raster::default();
                 raster.update(&trace, &shading, &layout, &camera, &viewport);
                 assert!((1..900 * 460).contains(&raster.texels.len()), "{link}");
-                let marks = Marks::new(&trace, &shading, &layout, &camera, &viewport, Some(last));
+                let marks = Marks::new(&trace, &shading, &layout, &camera, &viewport, Some(last), &[]);
                 let lines = [marks.cell_lines, marks.group_lines, marks.lattice_lines].concat().concat().len();
                 assert!(lines + marks.ticks.concat().len() + marks.later_enqueues.len() < 5000, "{link}");
                 camera = camera.zoomed(&layout, &viewport, 5.0, camera.centre_of(layout.place_of(last)));
@@ -127,7 +127,7 @@ fn numbers_appear_when_they_fit() {
     let trace = computed("global=1024&offset=5000");
     let (layout, viewport, camera) = fitted(&trace, None);
     let shading = Shading::new(&trace, Colouring::Global);
-    let numbers = |camera| Marks::new(&trace, &shading, &layout, &camera, &viewport, None).numbers.concat();
+    let numbers = |camera| Marks::new(&trace, &shading, &layout, &camera, &viewport, None, &[]).numbers.concat();
     assert_eq!(numbers(camera), []);
     let close = camera.zoomed(&layout, &viewport, 4.0, camera.centre_of([0, 0]));
     assert!(numbers(close).iter().any(|label| label.text == "5000" && label.at_px == close.centre_of([0, 0])));

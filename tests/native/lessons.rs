@@ -7,13 +7,14 @@ use ndrange_lab::measure::Report;
 use ndrange_lab::schedule::Schedule;
 use ndrange_lab::trace::Trace;
 
+use crate::kernels::{run_on, simulate};
 use crate::support::{gpu, plan, record};
 
 #[test]
 fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
     let gpu = gpu();
     let limits = gpu.adapter.limits;
-    let mut recorder = Recorder::new(gpu);
+    let mut recorder = Recorder::new(gpu.clone());
     for (place, adapter) in Place::all().flat_map(|place| [(place, None), (place, Some(&limits))]) {
         let (step, reading) = (place.step(), Reading::of(&Experiment::at(place)));
         let verdict = Verdict::of(&reading.settings, adapter);
@@ -29,7 +30,14 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
             trace.as_ref().zip(units).map(|(trace, units)| Schedule { range: trace.range.clone(), units, width: 32 });
         let report = if let Show::Study(study) = step.show() { Report::stored(study) } else { None };
 
-        let evidence = Evidence { verdict: &verdict, run, schedule: schedule.as_ref(), report: report.as_ref() };
+        let finding = step.setting("source").map(|source| {
+            let link = Experiment::at(place).link();
+            let answer = if adapter.is_some() { run_on(&gpu, &link, source) } else { simulate(&link, source) };
+            assert_eq!(answer.unchecked, None);
+            answer.run.findings.first().map_or("", |finding| finding.fault.kind())
+        });
+        let evidence =
+            Evidence { verdict: &verdict, run, schedule: schedule.as_ref(), report: report.as_ref(), finding };
         let found = answer(step.field("answer"), &evidence).map(|answer| answer.value);
         let unrebutted: Vec<_> =
             step.choices().filter(|choice| choice.rebuttal.is_none()).map(|choice| choice.value).collect();
@@ -46,7 +54,7 @@ fn every_step_is_complete_short_and_names_its_device() {
         assert_eq!(Place::named(place.lesson().name, name), Some(place), "{name} is not unique");
         let required = HashSet::from(["title", "setup", "text", "ask", "answer", "choice", "explain"]);
         assert_eq!(
-            step.field_names().filter(|field| !["code", "show"].contains(field)).collect::<HashSet<_>>(),
+            step.field_names().filter(|field| !["code", "show", "source"].contains(field)).collect::<HashSet<_>>(),
             required,
             "{name}"
         );

@@ -103,7 +103,7 @@ impl Writer<'_> {
             let length = self.facts.storage.homes[object].bytes / element_bytes;
             Site {
                 line: self.line,
-                fault: Fault::OutOfBounds { buffer: variable.name.to_string(), index: 0, length, writes },
+                fault: Fault::OutOfBounds { buffer: variable.name.clone(), index: 0, length, writes },
                 grain: self.facts.pointers.objects[object].grain,
                 element_bytes,
             }

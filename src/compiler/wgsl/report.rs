@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::trace::{Argument, Fault, Finding, KernelRun};
+use crate::trace::{Argument, Fault, KernelRun};
 
 const HEAD_WORDS: usize = 4;
 const SITE_WORDS: usize = 4 + 4 * KEPT;
@@ -56,8 +56,8 @@ impl Reader {
             if let Fault::OutOfBounds { index, .. } = &mut fault {
                 *index = (i64::from(lowest[3] as i32) * i64::from(site.grain)).div_euclid(site.element_bytes.into());
             }
-            let items = first.iter().map(|entry| [entry[0], entry[1], entry[2]]).collect();
-            run.add(Finding { line: site.line, fault, count: words[0].into(), items });
+            let items: Vec<_> = first.iter().map(|entry| [entry[0], entry[1], entry[2]]).collect();
+            run.report(site.line, fault, words[0].into(), &items);
         }
         Ok(run)
     }

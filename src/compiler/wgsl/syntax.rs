@@ -55,7 +55,11 @@ pub fn recast(code: String, from: Scalar, to: Scalar, lanes: u8) -> String {
 
 /// Cuts a result down to the width of its type.
 pub fn narrowed(code: String, scalar: Scalar) -> String {
-    if scalar.size() < 4 { format!("extractBits({code}, 0u, {}u)", 8 * scalar.size()) } else { code }
+    match 8 * scalar.size() {
+        32.. => code,
+        bits if scalar.is_signed() => format!("extractBits({code}, 0u, {bits}u)"),
+        bits => format!("{} % {}u", operand(&code), 1 << bits),
+    }
 }
 
 /// `base + count`, for indices.

@@ -1,0 +1,124 @@
+// Findings, who touched what, lanes, stepping and exercises, as a student meets them.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import test from "node:test";
+import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { choose, click, current, linkOf, run, selectedIds, textOf } from "./support/page.js";
+
+const open = useChromium(SOFTWARE_WEBGPU);
+const gallery = (file) => readFileSync(new URL(`../../gallery/${file}.cl`, import.meta.url), "utf8");
+const editorOf = (page) => page.getByRole("textbox", { name: "OpenCL C source" });
+const sees = (page, selector, words) => page.locator(selector).filter({ hasText: words }).first().waitFor();
+
+// Pixels of the grid in the colour that marks items.
+function markedPixels() {
+  const canvas = document.querySelector(".picture canvas");
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return new Uint32Array(data.buffer).filter((pixel) => pixel === 0xff3c1cbd).length;
+}
+
+test("from a racy kernel to the marked items, to the fix, to a clean run", async () => {
+  const source = (middle) => `__kernel void k(__global int *out, __local int *s) {\nint own = get_local_id(0);\ns[own] = own;\n${middle}\nout[get_global_id(0)] = s[own / 2];\n}`;
+  const page = await open();
+  const racy = await run(page, { global: 16, local: 8, source: source("") });
+  assert.deepEqual([racy.engine, racy.findings.map(({ kind, line, buffer }) => [kind, line, buffer])], ["gpu", [["race", 5, "s"]]]);
+  await sees(page, ".finding", /Race, line 5\. Item 0 writes s\[0\] on line 3, and item 1 reads it on line 5.*Put barrier\(CLK_LOCAL_MEM_FENCE\)/);
+  await page.waitForFunction(markedPixels);
+  await page.getByRole("button", { name: /marked on the grid/ }).click();
+  await sees(page, ".by-item", "Item 0 writes");
+  assert.equal((await selectedIds(page))[0], "0");
+  await editorOf(page).fill(source("barrier(CLK_LOCAL_MEM_FENCE);"));
+  await sees(page, ".checked", "no bugs found");
+  assert.deepEqual((await current(page)).findings, []);
+  await page.waitForFunction(`(${markedPixels})() === 0`);
+});
+
+test("a large launch says that it was not checked, and is checked on request", async () => {
+  const page = await open();
+  const large = await run(page, { global: 2 ** 17, source: "out[get_global_id(0) / 2] = 1;" });
+  assert.deepEqual([large.engine, large.findings], ["gpu", null]);
+  await sees(page, ".checked", "Not checked");
+  await click(page, "Check it");
+  assert.equal((await current(page)).findings[0].kind, "same-value-race");
+});
+
+test("an item shows its elements, an element its items, and a buffer what was never or often written", async () => {
+  const page = await open();
+  await run(page, { global: 8, item: 5, source: "int i = get_global_id(0);\natomic_add(&out[i / 2], in[i]);" });
+  await sees(page, ".by-item", /Item 5 reads.*in\[5\]; atomically updates.*out\[2\]/);
+  await sees(page, ".buffer figcaption", /4 never.*4 more often/);
+  await click(page, "out[2]");
+  await sees(page, ".of-element", "out[2] is updated atomically on line 2 by items 4, 5.");
+  await page.waitForFunction(markedPixels);
+  await page.getByRole("application", { name: /^out, After/ }).press("ArrowRight");
+  await sees(page, ".of-element", "items 6, 7.");
+  await page.getByRole("application", { name: /^in, Unchanged/ }).click({ position: { x: 4, y: 4 } });
+  await sees(page, ".of-element", "in[0] is read on line 2 by item 0.");
+});
+
+test("the lanes of a subgroup show coalesced and strided access, and a split branch", async () => {
+  const page = await open();
+  await run(page, { global: 64, local: 64, item: 0, args: [{ length: 64 }, { length: 512 }], source: "int i = get_global_id(0);\nif (i % 4)\nout[i] = in[8 * i];\nelse out[i] = 0;\nout[i]++;" });
+  await choose(page, "Lanes");
+  for (const [line, words] of [["2", "holds in 24 of 32 lanes. They diverge"], ["3", /Reads in\..*8 blocks of 128 bytes, where 1 could/], ["5", "Writes out. Consecutive. 1 block of 128 bytes: coalesced"]]) {
+    await page.getByLabel("Line", { exact: true }).selectOption(line);
+    await sees(page, ".lane-row", words);
+  }
+});
+
+test("the stepper goes by line and by barrier, forwards and back", async () => {
+  const page = await open();
+  await run(page, { global: 8, local: 4, item: 5, source: gallery("06-reduction") });
+  await choose(page, "Step");
+  const view = async () => [await textOf(page, ".variable"), await page.locator(".cell").evaluateAll((cells) => cells.map((cell) => cell.lastChild.data).join())];
+  await sees(page, ".views", "about to run line 4");
+  await click(page, "Line ›");
+  assert.deepEqual(await view(), ["n = 8 i = 5 own = 1", "4,?,?,?"]);
+  assert.match(await textOf(page, ".source .lit"), /scratch\[own\] = i < n/);
+  await click(page, "Barrier »");
+  await click(page, "Barrier »");
+  assert.deepEqual(await view(), ["n = 8 i = 5 own = 1 stride = 1", "10,12,6,7"]);
+  await click(page, "« Barrier");
+  assert.deepEqual(await view(), ["n = 8 i = 5 own = 1 stride = 2", "4,5,6,7"]);
+  await click(page, "‹ Line");
+  await sees(page, ".views", "about to run line 7");
+});
+
+test("an exercise opens the launch that fails, gives hints one at a time, and keeps the work", async () => {
+  const page = await open();
+  await page.locator(".questions").getByRole("button", { name: "Exercises" }).click();
+  await sees(page, ".task", "writes its global ID");
+  await page.getByRole("combobox", { name: "Exercise" }).selectOption("from-the-parts");
+  await sees(page, ".task", "Work out the global ID");
+  const answer = (size) => `kernel void k(global int *out) { out[get_global_id(0)] = get_group_id(0) * ${size} + get_local_id(0); }`;
+  await editorOf(page).fill(answer(4));
+  await click(page, "Check my answer");
+  await sees(page, ".grade", "Not yet, with 21 in groups of 7. out[7] is 4, and should be 7.");
+  await sees(page, ".of-element", "out[7] is written on line 1 by item 7");
+  assert.match(await linkOf(page), /^exercise=from-the-parts&global=21&local=7/);
+  await click(page, "Hint");
+  assert.equal(await page.locator(".hint").count(), 1);
+  await editorOf(page).fill(answer("get_local_size(0)"));
+  await click(page, "Check my answer");
+  await sees(page, ".grade", "Solved.");
+
+  await page.goto(page.url().replace(/#.*/, "#exercise=from-the-parts"));
+  await page.reload();
+  await sees(page, ".source .cm-content", "get_local_size(0) + get_local_id(0); }");
+  assert.equal(await page.locator(".hint").count(), 1);
+  assert.match(await textOf(page, ".exercise option:checked"), /✓/);
+});
+
+test("exercises work with storage that is blocked, full or damaged, and overwrite nothing", async () => {
+  const blocked = () => Object.defineProperty(window, "localStorage", { get: () => JSON.parse("blocked") });
+  const full = () => (Storage.prototype.setItem = () => JSON.parse("full"));
+  const later = () => localStorage.setItem("ndrange-lab.exercises", '{"version":2,"work":{}}');
+  for (const prepare of [blocked, full, later]) {
+    const page = await open("exercise=own-id", { prepare });
+    await sees(page, ".source .cm-content", "Your code goes here");
+    await editorOf(page).fill("kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }");
+    await click(page, "Check my answer");
+    await sees(page, ".exercise", /Solved.*not saving your work/);
+    if (prepare === later) assert.equal(await page.evaluate(() => localStorage.getItem("ndrange-lab.exercises")), '{"version":2,"work":{}}');
+  }
+});

@@ -1,0 +1,77 @@
+// Generated WGSL in Chromium, which refuses shaders that native wgpu accepts.
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import test from "node:test";
+import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { run, spy } from "./support/page.js";
+
+const open = useChromium(SOFTWARE_WEBGPU);
+const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
+const keysOf = (link) => Object.fromEntries(new URLSearchParams(link));
+const kernel = (body) => `__kernel void k(__global int *out) {\nint i = get_global_id(0);\n${body}\n}`;
+
+const [header, ...sections] = read("../data/kernels.txt").split("\n## ");
+const part = (name) => header.split(`\n${name}:`)[1].split("\n\n")[0].trim();
+const language = sections.map((section) => {
+  const [name, ...lines] = section.split("\n");
+  const [inside, outside = ""] = lines.join("\n").split("\n--\n").reverse();
+  return [name, { ...keysOf(part("launch")), options: "-D FROM_OPTIONS=4", source: part("harness").replace("OUTSIDE", () => outside).replace("INSIDE", () => inside) }];
+});
+const gallery = readdirSync(new URL("../../gallery", import.meta.url)).map((file) => {
+  const source = read(`../../gallery/${file}`);
+  return [file, { ...keysOf(source.split("\n")[1].replace("// Launch: ", "")), source }];
+});
+
+// The native tests hold the simulator to PoCL, with the same tolerance.
+async function differenceInPage(experiment) {
+  const ours = await ndrangeLab.run({ ...experiment, engine: "gpu", check: "never" });
+  if (ours.status !== "ran" || ours.engine !== "gpu" || ours.findings) return JSON.stringify([ours.errors, ours.findings]);
+  const { buffers, engine } = await ndrangeLab.run({ ...experiment, engine: "simulator" });
+  for (const [name, values] of Object.entries(buffers)) {
+    const isFloat = new RegExp(`float\\d* \\*${name}\\b`).test(experiment.source);
+    const index = values.findIndex((value, at) => !Object.is(value, ours.buffers[name][at]) && !(isFloat && Math.abs(value - ours.buffers[name][at]) <= 1e-5 * Math.max(1, Math.abs(value))));
+    if (index >= 0) return `${name}[${index}] is ${ours.buffers[name][index]}, and ${values[index]} on the ${engine}`;
+  }
+  return null;
+}
+
+test("every test kernel that is meant for the GPU gives the simulator's buffers", async (context) => {
+  const page = await open();
+  const kernels = [...language, ...gallery].filter(([name, { source }]) => !name.endsWith("(simulator)") && !source.includes("printf"));
+  const differences = [];
+  for (const [name, experiment] of kernels) {
+    const difference = await page.evaluate(differenceInPage, experiment);
+    if (difference) differences.push(`${name}: ${difference}`);
+  }
+  assert.deepEqual(differences, []);
+  context.diagnostic(`${kernels.length} kernels`);
+  assert.ok(kernels.length >= 70);
+});
+
+test("the GPU catches stray accesses, and ends endless loops without losing its device", async () => {
+  const page = await open("", { prepare: spy });
+  const stray = await run(page, { global: 16, source: kernel("out[i] = i;"), args: [{ length: 10 }], engine: "gpu", check: "never" });
+  assert.deepEqual([stray.buffers.out.at(-1), stray.findings[0].index, stray.findings[0].count], [9, 10, 6]);
+  for (const body of ["while (out[0] == 0) out[i + 1]++;", "for (;;) barrier(CLK_LOCAL_MEM_FENCE);", "int p = 0; while (p < 9) p *= 2; if (p) barrier(CLK_LOCAL_MEM_FENCE);"]) {
+    const { status, errors } = await run(page, { global: 2 ** 18, local: 64, source: kernel(body), engine: "gpu" });
+    assert.deepEqual([status, errors[0].code, errors[0].line], ["stopped", "OUT_OF_STEPS", 3], body);
+  }
+  const long = await run(page, { global: 1, source: kernel("uint h = 0; for (int k = 0; k < 2000000; k++) h += k & 1; out[0] = h;"), engine: "gpu" });
+  assert.deepEqual([long.engine, long.agreed, long.buffers.out], ["gpu", 1, [1_000_000]]);
+  assert.equal(await page.evaluate(() => window.devices.length), 1);
+});
+
+test("what the GPU cannot take runs on the simulator, and the page says why", async () => {
+  const page = await open();
+  for (const [experiment, code, words] of [
+    [{ source: kernel("\nout[i] = (double)i;") }, "BEYOND_WGSL", /Line 4: WGSL has no double/],
+    [{ source: kernel("if (i > 2000) return;\nbarrier(CLK_LOCAL_MEM_FENCE); out[i] = i;") }, "BEYOND_WGSL", /Line 4: WGSL cannot prove.*line 3/],
+    [{ source: kernel("out[i] = i;"), device: "h100", local: 1024 }, "BEYOND_ADAPTER", /Groups of 1,024/],
+  ]) {
+    const refused = await run(page, { ...experiment, engine: "gpu" });
+    assert.deepEqual([refused.status, refused.errors[0].code], ["unsupported", code]);
+    const { engine, notOnGpu, buffers } = await run(page, experiment);
+    assert.deepEqual([engine, notOnGpu.code, buffers.out[1023]], ["simulator", code, 1023]);
+    await page.locator(".remarks-list").getByText(words).waitFor();
+  }
+});
