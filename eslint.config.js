@@ -6,7 +6,8 @@ export default [
   js.configs.recommended,
   { files: ["public/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
   { files: ["public/worker-loader.js"], languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly" } } },
-  { files: ["workbench/**"], languageOptions: { globals: { ...globals.browser, GALLERY: "readonly" } } },
+  { files: ["public/offline.js"], languageOptions: { globals: { ...globals.serviceworker, BUILD: "readonly", FILES: "readonly" } } },
+  { files: ["lazy/**"], languageOptions: { globals: { ...globals.browser, GALLERY: "readonly", ndrangeLab: "readonly" } } },
   { files: ["hooks/**"], languageOptions: { globals: globals.node } },
   {
     // These run in Node, and hand functions to the page.

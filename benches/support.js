@@ -18,7 +18,7 @@ export async function bench(measure) {
     await page.close();
   }
   try {
-    await measure(inNewPage, (figure, value, target = "") => figures.push({ figure, value: Number(value.toFixed(2)), target }), { site, browser });
+    await measure(inNewPage, (figure, value, target = "") => figures.push({ figure, value: Number(value.toFixed(2)), target }), site);
     console.log(`Chromium ${browser.version()}`);
     console.table(figures);
   } finally {

@@ -1,4 +1,4 @@
-// Trunk runs this to bundle the workbench, CodeMirror and the gallery into one file.
+// Trunk runs this to bundle what the page loads only when it is needed: the workbench with its gallery, and the tools.
 import { execSync } from "node:child_process";
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 
@@ -6,8 +6,8 @@ if (!existsSync("node_modules/esbuild")) execSync("npm ci --loglevel=error", { s
 const { build } = await import("esbuild");
 const gallery = readdirSync("gallery").sort().map((file) => readFileSync(`gallery/${file}`, "utf8"));
 await build({
-  entryPoints: ["workbench/main.js"],
-  outfile: `${process.env.TRUNK_STAGING_DIR}/workbench.js`,
+  entryPoints: { workbench: "lazy/workbench/main.js", tools: "lazy/tools/main.js" },
+  outdir: process.env.TRUNK_STAGING_DIR,
   bundle: true,
   minify: true,
   format: "esm",

@@ -93,6 +93,33 @@
     true,
   );
 
+  /** hooks/finish.js writes these. @param {string} name */
+  const meta = (name) => document.querySelector(`meta[name=${name}]`)?.getAttribute("content");
+  /** The query ties the files that Trunk does not hash to this build. @param {string} name */
+  const load = (name) => import(`./${name}.js?${meta("build")}`);
+
+  /** @type {(() => unknown) | undefined} */
+  let inside;
+  /** @param {string} name */
+  function openTool(name) {
+    load("tools").then((tools) => tools.open(name, inside), () => fail("A part of the page did not load. Check the connection, then reload."));
+  }
+  addEventListener("keydown", ({ key, target }) => {
+    if (key === "?" && lab && !(target instanceof Element && target.closest("input[type=text], textarea, [contenteditable]"))) openTool("Keys");
+  });
+
+  async function keepOffline() {
+    try {
+      const { serviceWorker } = navigator;
+      const tellBuild = () => serviceWorker.controller?.postMessage(meta("build"));
+      serviceWorker.addEventListener("controllerchange", tellBuild);
+      tellBuild();
+      await (await serviceWorker.register("offline.js")).update();
+    } catch {
+      // Without HTTPS, or with storage blocked, the page works only online.
+    }
+  }
+
   Object.assign(window, {
     ndrangeLab: {
       /** @param {unknown} experiment */
@@ -102,10 +129,13 @@
     ndrangeLabBoot: {
       fail,
       toggleTheme,
-      /** The query ties the files that Trunk does not hash to this build. @returns {Promise<unknown>} */
-      async loadWorkbench() {
-        const build = document.querySelector("link[rel=modulepreload]")?.getAttribute("href")?.replace(/\W/g, "");
-        return Object.assign(window, { ndrangeLabWorkbench: await import(`./workbench.js?${build}`) });
+      loadWorkbench: async () => Object.assign(window, { ndrangeLabWorkbench: await load("workbench") }),
+      openTool,
+      /** @param {string} mode */
+      setMode(mode) {
+        const before = document.documentElement.dataset.mode;
+        document.documentElement.dataset.mode = mode;
+        if (mode || before) openTool("Mode");
       },
       /** JSON has no BigInt, typed arrays or NaN. @param {unknown} args */
       jsonOfArguments: (args) =>
@@ -113,11 +143,13 @@
           if (ArrayBuffer.isView(value)) return Array.from(/** @type {Uint8Array} */ (value));
           return typeof value === "bigint" || (typeof value === "number" && !isFinite(value)) ? String(value) : value;
         }),
-      /** @param {Lab["run"]} run @param {Lab["current"]} current */
-      started(run, current) {
+      /** @param {Lab["run"]} run @param {Lab["current"]} current @param {() => unknown} look */
+      started(run, current, look) {
+        inside = look;
         lab = { run, current };
         document.getElementById("boot")?.setAttribute("hidden", "");
         resolveLab(lab);
+        if (meta("offline")) current().then(() => setTimeout(keepOffline, 500));
       },
     },
   });

@@ -2,7 +2,7 @@
 # Finds or installs what the other scripts need. Sourced from the project's root.
 
 tools=${NDRANGE_TOOLS:-$PWD/.tools}
-export PATH="$tools/rust/bin:$tools/build/bin:$tools/cargo/bin:$tools/node/bin:$tools/lint/bin:$PATH"
+export PATH="$tools/rust/bin:$tools/build/bin:$tools/cargo/bin:$tools/node/bin:$tools/lint/bin:$tools/workflows/bin:$PATH"
 export TRUNK_SKIP_VERSION_CHECK=true
 rust_version=1.96.0
 
@@ -74,6 +74,7 @@ need_test_tools() {
     give_up "clippy and rustfmt" "Add them to your Rust installation."
   have shellcheck || from_conda lint shellcheck || from_debian shellcheck ||
     give_up ShellCheck "Install it with your package manager."
+  have actionlint || from_conda workflows actionlint || give_up actionlint "Install it, or micromamba."
 
   # Browsers and drivers belong to the system, so they cannot go into the project's folder.
   local missing=()

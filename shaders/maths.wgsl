@@ -144,7 +144,29 @@ fn cl_cbrt(a: f32) -> f32 {
 
 fn cl_exp10(a: f32) -> f32 { return cl_pow(10.0f, a); }
 
-fn cl_log10(a: f32) -> f32 { return log2(a) * 0.30102999566f; }
+// Some adapters take the logarithm of the magnitude, which would hide a bug.
+fn cl_log2(a: f32) -> f32 { return select(log2(a), cl_nan(a), a < 0.0f); }
+
+fn cl_log(a: f32) -> f32 { return select(log(a), cl_nan(a), a < 0.0f); }
+
+fn cl_log10(a: f32) -> f32 { return cl_log2(a) * 0.30102999566f; }
+
+// A series near 0, and beyond it a continued fraction.
+fn cl_erfc(a: f32) -> f32 {
+    if abs(a) < 1.0f { return 1.0f - small_erf(a); }
+    var rest = 0.0f;
+    for (var term = 80; term > 0; term--) { rest = 0.5f * f32(term) / (abs(a) + rest); }
+    let tail = exp(-a * a) * 0.5641895835f / (abs(a) + rest);
+    return select(tail, 2.0f - tail, a < 0.0f);
+}
+
+fn small_erf(a: f32) -> f32 {
+    var sum = 0.0f;
+    for (var term = 10; term >= 0; term--) { sum = 1.0f / f32(2 * term + 1) - a * a * sum / f32(term + 1); }
+    return 1.128379167f * a * sum;
+}
+
+fn cl_erf(a: f32) -> f32 { return select(1.0f - cl_erfc(a), small_erf(a), abs(a) < 1.0f); }
 
 fn cl_expm1(a: f32) -> f32 {
     if abs(a) > 0.5f { return exp(a) - 1.0f; }
@@ -160,7 +182,7 @@ fn odd_series(a: f32, s: f32) -> f32 {
     return a * sum;
 }
 
-fn cl_log1p(a: f32) -> f32 { return select(2.0f * odd_series(a / (2.0f + a), 1.0f), log(1.0f + a), abs(a) > 0.5f); }
+fn cl_log1p(a: f32) -> f32 { return select(2.0f * odd_series(a / (2.0f + a), 1.0f), cl_log(1.0f + a), abs(a) > 0.5f); }
 
 fn cl_sinh(a: f32) -> f32 { return 0.5f * (cl_expm1(a) - cl_expm1(-a)); }
 

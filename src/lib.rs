@@ -12,6 +12,7 @@ pub mod grid;
 pub mod launch;
 pub mod lessons;
 pub mod measure;
+pub mod paste;
 pub mod schedule;
 pub mod simulator;
 pub mod text;

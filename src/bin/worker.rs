@@ -59,6 +59,19 @@ mod web {
     }
 
     #[wasm_bindgen]
+    pub fn paste(text: &str) -> Array {
+        message(&json!(ndrange_lab::paste::read(text)), [])
+    }
+
+    #[wasm_bindgen(js_name = hostProgram)]
+    pub fn host_program(link: &str, limits: &[f64]) -> Array {
+        message(
+            &json!(workbench::host_program(&Experiment::from_link(link), AdapterLimits::from_numbers(limits).as_ref())),
+            [],
+        )
+    }
+
+    #[wasm_bindgen]
     pub fn exercises() -> Array {
         message(&ndrange_lab::exercises::exercises().map(|exercise| exercise.reply()).collect(), [])
     }

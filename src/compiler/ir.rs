@@ -20,6 +20,8 @@ pub struct Program {
     /// Fills the `__constant` variables.
     pub constants: Block,
     pub label_count: usize,
+    /// Whether `0.5` is a double rather than a float.
+    pub double_literals: bool,
     pub notes: Vec<Diagnostic>,
 }
 
@@ -157,6 +159,11 @@ pub enum Action {
     Clear(VariableId),
     /// From here on the variable has no value, even if it had one in a loop's last turn.
     Declare(VariableId),
+    /// An index into a row or a member, which can stray while the address stays within its object. It changes nothing.
+    CheckIndex {
+        index: Expression,
+        length: u32,
+    },
     Call {
         function: FunctionId,
         arguments: Vec<Expression>,

@@ -64,6 +64,11 @@ fn plain(character: char) -> char {
     }
 }
 
+/// With the marks that word processors put in turned back, as a real compiler needs them.
+pub fn as_plain(text: &str) -> String {
+    text.chars().map(plain).map(|next| if next.is_whitespace() && !next.is_ascii() { ' ' } else { next }).collect()
+}
+
 pub fn tokens(source: &str, first_line: u32) -> Result<Vec<Token>> {
     let characters = characters(source, first_line);
     let at = |index: usize| characters.get(index).map_or('\n', |(next, _)| plain(*next));

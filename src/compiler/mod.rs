@@ -12,6 +12,7 @@ pub mod types;
 pub mod wgsl;
 
 pub use fragment::wrapped;
+pub use lexer::as_plain;
 
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 /// Of brackets, statements, types and macro arguments.

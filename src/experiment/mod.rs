@@ -43,6 +43,7 @@ keys! {
     Fit = "fit",
     NonUniform = "nonUniform",
     Device = "device",
+    DeviceName = "deviceName",
     MaxGroup = "maxGroup",
     MaxSizes = "maxSizes",
     Driver = "driver",
@@ -59,6 +60,7 @@ keys! {
     Options = "options",
     Args = "args",
     Check = "check",
+    Mode = "mode",
 }
 
 impl Key {

@@ -114,6 +114,11 @@ impl Reading {
             notices.push(message);
             Colouring::default()
         });
+        notices.extend(
+            choice(experiment, Key::Mode, &["", "present", "embed"], |mode| mode)
+                .err()
+                .map(|message| message.replace(": , ", ": ")),
+        );
         let [lesson, step] = [Key::Lesson, Key::Step].map(|key| experiment.get(key));
         match experiment.place() {
             None if !lesson.is_empty() => notices.push(format!("There is no lesson called {}.", quoted(lesson))),

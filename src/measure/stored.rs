@@ -1,6 +1,6 @@
 //! A report as text, and the runs from a real card that stand in when there is no GPU.
 
-use super::{Point, Report, Study, UnevenSetup};
+use super::{Point, Report, Study, UnevenSetup, Way};
 use crate::fields::Fields;
 use crate::gpu::Clock;
 use crate::launch::Driver;
@@ -42,6 +42,25 @@ impl Report {
             ("x and ns", Some(format!("{x} {}", joined(samples.iter().copied().map(nanoseconds), " "))))
         });
         header.into_iter().chain(points).filter_map(|(name, value)| Some(format!("{name}: {}\n", value?))).collect()
+    }
+
+    /// For each timing: the study, the adapter, a stored run's origin, what was varied, its value, and nanoseconds.
+    pub fn samples(&self) -> Vec<[String; 6]> {
+        let mut rows = Vec::new();
+        for Point { x, samples } in &self.points {
+            let (varied, value) = match self.study {
+                Study::Waves => ("groups", x.to_string()),
+                Study::Lanes => ("local size", x.to_string()),
+                Study::Uneven => ("way", Way::ALL[*x as usize].name().into()),
+            };
+            let origin = self.source.as_deref().unwrap_or("recorded in this browser");
+            let row = |ms: &f64| {
+                [self.study.key(), &self.adapter, origin, varied, &value, &((ms * 1e6).round() as u64).to_string()]
+                    .map(String::from)
+            };
+            rows.extend(samples.iter().map(row));
+        }
+        rows
     }
 
     pub fn from_text(text: &str) -> Option<Self> {

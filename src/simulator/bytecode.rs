@@ -136,6 +136,10 @@ pub enum Op {
         pointer: Register,
         operands: [Register; 2],
     },
+    CheckIndex {
+        index: Register,
+        length: u32,
+    },
     Print(Box<Print>),
     Jump {
         label: u32,
@@ -231,6 +235,8 @@ pub struct Code {
     pub registers: Vec<Value>,
     pub origins: Vec<Origin>,
     pub variables: Vec<Named>,
+    /// The lines of each loop around an `atomic_cmpxchg`, with the two before it, where its first guess is read.
+    pub retry_loops: Vec<std::ops::RangeInclusive<u32>>,
     /// Object n is `objects[n - 1]`, since 0 is the null pointer's.
     pub objects: Vec<Object>,
     pub parameters: Vec<Parameter>,

@@ -1,5 +1,8 @@
 //! Executes one work-item's instructions.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::RangeInclusive;
+
 use super::Halt;
 use super::bytecode::{Op, Unset, Value};
 use super::machine::{Machine, Pause, Runner};
@@ -31,7 +34,24 @@ impl Machine<'_> {
     }
 
     /// Runs until a barrier, or until the work-item's end, which gives `None`.
-    pub fn resume(&mut self, registers: &mut [Value], from: Pause, runner: &Runner) -> Result<Option<Pause>, Halt> {
+    pub fn resume(&mut self, registers: &mut [Value], mut from: Pause, runner: &Runner) -> Result<Option<Pause>, Halt> {
+        loop {
+            match self.run_stretch(registers, from, runner)? {
+                Continue(pause) => from = pause,
+                Break(stop) => return Ok(stop),
+            }
+        }
+    }
+
+    /// Returns now and then, because a browser switches to its optimised code only at a call.
+    #[inline(never)]
+    fn run_stretch(
+        &mut self,
+        registers: &mut [Value],
+        from: Pause,
+        runner: &Runner,
+    ) -> Result<ControlFlow<Option<Pause>, Pause>, Halt> {
+        let end_of_stretch = self.steps_left.saturating_sub(1 << 16);
         let (code, mut next, mut path) = (self.code, from.next as usize, from.path);
         macro_rules! at {
             ($register:expr) => {
@@ -124,6 +144,12 @@ impl Machine<'_> {
                     at!(to) = access
                         .map_or(Value::default(), |access| self.update(&access, operation, scalar, operands, runner));
                 }
+                Op::CheckIndex { index, length } => {
+                    if at!(index).bits as u32 >= length && at!(index).unset == Unset::NONE && self.checks {
+                        let fault = Fault::BeyondInnerArray { index: (at!(index).bits as i32).into(), length };
+                        self.result.report(code.lines[site], fault, 1, &[runner.global_id]);
+                    }
+                }
                 Op::Print(ref call) => {
                     let unset = call.arguments.iter().flat_map(|(_, lanes)| lanes).map(|&lane| at!(lane).unset).max();
                     self.require_set(unset.unwrap_or_default(), Sink::Result, site, runner);
@@ -133,6 +159,9 @@ impl Machine<'_> {
                     let target = code.labels[label as usize] as usize;
                     if target < next {
                         spend!(1 + (next - target) as u64 / 64);
+                        if self.steps_left < end_of_stretch {
+                            return Ok(Continue(Pause { next: target as u32, path }));
+                        }
                     }
                     next = target;
                 }
@@ -160,11 +189,11 @@ impl Machine<'_> {
                     spend!(1);
                     self.fences = at!(fences).bits;
                     self.show(site, registers, runner);
-                    return Ok(Some(Pause { next: next as u32, path }));
+                    return Ok(Break(Some(Pause { next: next as u32, path })));
                 }
                 Op::End => {
                     self.show(site, registers, runner);
-                    return Ok(None);
+                    return Ok(Break(None));
                 }
             }
         }
@@ -237,7 +266,13 @@ impl Machine<'_> {
         if let Some(clash) = self.races.as_mut().and_then(|races| races.note(access, line, runner.index)) {
             let race = clash.explained(access, line, changed, runner, self.range, &self.memory);
             let items = race.touches.map(|touch| touch.item);
-            self.result.report(line.max(race.touches[0].line), Fault::Race(race), 1, &items);
+            // A loop around atomic_cmpxchg expects its plain read to be out of date, and tries again.
+            let is_retried = |lines: &RangeInclusive<u32>| {
+                race.touches.iter().all(|touch| touch.verb != Verb::Writes && lines.contains(&touch.line))
+            };
+            if !self.code.retry_loops.iter().any(is_retried) {
+                self.result.report(line.max(race.touches[0].line), Fault::Race(race), 1, &items);
+            }
         }
         if let Some(inspector) = &mut self.inspector {
             inspector.access(access, line, runner, &self.memory);

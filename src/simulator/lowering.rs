@@ -6,7 +6,7 @@ use super::bytecode::{Code, Home, Named, Object, Op, Origin, Parameter, Print, R
 use super::memory::POISON;
 use crate::compiler::arithmetic::{Binary, wrapped};
 use crate::compiler::builtins::Formula;
-use crate::compiler::ir::{Action, Block, Expression, FunctionId, Node, Place, Program, VariableId};
+use crate::compiler::ir::{Action, Atomic, Block, Expression, FunctionId, Node, Place, Program, Statement, VariableId};
 use crate::compiler::types::{Qualified, Scalar, Space, Type};
 
 struct Lowering<'a> {
@@ -142,7 +142,7 @@ impl Lowering<'_> {
         let (program, origins) = (self.program, &mut self.code.origins);
         let name = match program.variables[id].name.clone() {
             name if !name.is_empty() => name,
-            _ if self.results.contains(&id) => "a function's result".into(),
+            _ if self.results.contains(&id) => crate::trace::FUNCTION_RESULT.into(),
             _ => return 0,
         };
         if origins.len() == Unset::MAX_ORIGINS {
@@ -384,6 +384,13 @@ impl Lowering<'_> {
                     self.emit(Op::Line { new_turn: true });
                 }
                 self.block(continuing);
+                let retries = |statement: &Statement| {
+                    matches!(statement.action, Action::Atomic { operation: Atomic::CompareExchange, .. })
+                };
+                if body.iter().chain(continuing).any(retries) {
+                    let last = body.iter().chain(continuing).map(|statement| statement.line).max().unwrap_or(line);
+                    self.code.retry_loops.push(line.saturating_sub(2)..=last);
+                }
                 self.line = line;
                 self.emit(Op::Jump { label: start });
                 self.place(end);
@@ -416,6 +423,10 @@ impl Lowering<'_> {
             Action::Break => self.emit(Op::Jump { label: self.breaks[self.breaks.len() - 1] }),
             Action::Continue => self.emit(Op::Jump { label: self.continues[self.continues.len() - 1] }),
             Action::Return => self.emit(Op::Return { link: self.link }),
+            &Action::CheckIndex { ref index, length } => {
+                let index = self.lane(index);
+                self.emit(Op::CheckIndex { index, length });
+            }
             &Action::Declare(variable) => self.forget(variable),
             Action::Barrier { fences } => {
                 let fences = self.lane(fences);

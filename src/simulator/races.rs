@@ -12,7 +12,8 @@ use crate::trace::{Race, Touch, Unordered, Verb};
 const PAGE: usize = 256;
 /// Of about 3 KiB each.
 const MAX_PAGES: usize = (384 << 20) / size_of::<Page>();
-const VERBS: [Verb; 3] = [Verb::Reads, Verb::Writes, Verb::Updates];
+/// A clash with a write says more than one with a read.
+const VERBS: [Verb; 3] = [Verb::Writes, Verb::Updates, Verb::Reads];
 
 #[derive(Clone, Copy, Default)]
 struct Visit {

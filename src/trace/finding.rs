@@ -5,6 +5,9 @@ use std::rc::Rc;
 use crate::launch::Ids;
 use crate::text::{counted, point};
 
+/// The name of the value that a function fails to return.
+pub const FUNCTION_RESULT: &str = "a function's value";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
     Reads,
@@ -58,6 +61,11 @@ pub enum Fault {
         length: u32,
         writes: bool,
     },
+    /// Of a row of an array, or of a struct's member.
+    BeyondInnerArray {
+        index: i64,
+        length: u32,
+    },
     NullPointer,
     DivisionByZero,
     /// `waiting` reached the barrier. The finding's items ended, or wait at the barrier on the line `elsewhere`.
@@ -96,6 +104,11 @@ impl Race {
         [first.min(second), first.max(second)]
     }
 
+    /// As in `count[0]++`.
+    pub(super) fn loses_a_write(&self) -> bool {
+        self.touches.iter().all(|touch| touch.verb != Verb::Reads && touch.line == self.touches[0].line)
+    }
+
     fn message(&self, id: impl Fn(Ids) -> String) -> String {
         let ([first, second], element) = (self.touches, element(&self.buffer, self.index));
         let on_line =
@@ -109,7 +122,6 @@ impl Race {
             on_line(second)
         );
         let fence = if self.in_local_memory { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
-        let both_write = first.verb != Verb::Reads && second.verb != Verb::Reads;
         match self.cause {
             _ if self.same_value => format!(
                 "{what} with the same value. That is usually harmless, but it is still a race. Let only one item write \
@@ -122,8 +134,8 @@ impl Race {
             Unordered::NoFence => {
                 format!("{what}. The barrier between them does not cover this memory. Add {fence} to its flags.")
             }
-            Unordered::NoBarrier if both_write && first.line == second.line => format!(
-                "{what} too. Either may come last, so one write is lost. Give each item its own element, or use an atomic."
+            Unordered::NoBarrier if self.loses_a_write() => format!(
+                "{what} too. Either may come last, so one write is lost, and a barrier cannot help. Give each item its own element, or use an atomic such as atomic_add."
             ),
             Unordered::NoBarrier => format!(
                 "{what}, with no barrier between, so either may come first. Put barrier({fence}) between the two, where \
@@ -140,7 +152,7 @@ fn element(name: &str, index: Option<u32>) -> String {
 impl Fault {
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::OutOfBounds { .. } | Self::NullPointer => "out-of-bounds",
+            Self::OutOfBounds { .. } | Self::BeyondInnerArray { .. } | Self::NullPointer => "out-of-bounds",
             Self::DivisionByZero => "division-by-zero",
             Self::BarrierDivergence { .. } => "barrier-divergence",
             Self::Race(race) if race.same_value => "same-value-race",
@@ -190,6 +202,10 @@ impl Finding {
                 let size = counted(*length, "element");
                 format!("Item {item} {verb} {buffer}[{index}], but {buffer} has {size}. Here the {fate}. {remedy}.")
             }
+            Fault::BeyondInnerArray { index, length } => format!(
+                "Item {item} uses index {index} in a row or member of {}, and so lands in its neighbour. Check that index against that length.",
+                counted(*length, "element")
+            ),
             Fault::NullPointer => format!("Item {item} uses a null pointer. Point it at something, or test it first."),
             Fault::DivisionByZero => {
                 format!("Item {item} divides an integer by zero, which gives no defined value. Test the divisor first.")
@@ -212,12 +228,13 @@ impl Finding {
             }
             Fault::Race(race) => race.message(id),
             Fault::Uninitialized { name, index, in_local_memory, sink } => {
-                let uses = ["puts into a result", "decides a branch with", "computes an address from"][*sink as usize];
+                let purpose = ["in a result", "to decide a branch", "in an address"][*sink as usize];
                 let remedy = match in_local_memory {
+                    _ if &**name == FUNCTION_RESULT => "Every path through the function needs a return",
                     true => "Local memory does not start as zeros: write it, then use a barrier",
                     false => "Variables do not start as zero: give it a value first",
                 };
-                format!("Item {item} {uses} {}, which has not been set. {remedy}.", element(name, *index))
+                format!("Item {item} uses {} {purpose}, but it has not been set. {remedy}.", element(name, *index))
             }
         };
         if self.count > 1 { format!("{what} It happened {}.", counted(self.count, "time")) } else { what }

@@ -34,7 +34,8 @@ impl KernelRun {
         let Some(known) = self.findings.get_mut(place) else { return };
         known.count += count;
         // The remedy for the hardest case mends the others too.
-        if matches!((&known.fault, &fault), (Fault::Race(old), Fault::Race(new)) if new.cause > old.cause) {
+        if matches!((&known.fault, &fault), (Fault::Race(old), Fault::Race(new)) if (new.cause, new.loses_a_write()) > (old.cause, old.loses_a_write()))
+        {
             known.fault = fault;
             known.items.retain(|item| !items.contains(item));
             known.items.splice(..0, items.iter().copied());
@@ -52,6 +53,14 @@ impl KernelRun {
         let order =
             ["barrier-divergence", "out-of-bounds", "race", "uninitialized", "division-by-zero", "same-value-race"];
         self.findings.sort_by_key(|finding| order.iter().position(|&kind| kind == finding.fault.kind()));
+        let strays = Vec::from_iter(
+            self.findings
+                .iter()
+                .filter(|found| matches!(found.fault, Fault::OutOfBounds { .. }))
+                .map(|found| found.line),
+        );
+        self.findings
+            .retain(|found| !matches!(found.fault, Fault::BeyondInnerArray { .. }) || !strays.contains(&found.line));
         let race = |finding: &Finding| match &finding.fault {
             Fault::Race(race) => Some((race.same_value, (race.buffer.clone(), race.lines()))),
             _ => None,

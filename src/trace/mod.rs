@@ -6,7 +6,7 @@ mod packing;
 mod program;
 mod recording;
 
-pub use finding::{Fault, Finding, Race, Sink, Touch, Unordered, Verb};
+pub use finding::{FUNCTION_RESULT, Fault, Finding, Race, Sink, Touch, Unordered, Verb};
 pub use kernel::{Argument, KernelRun};
 pub use packing::{Field, Lane, MAX_GROUP_ITEMS, Packing, Record};
 pub use program::{Binding, GpuProgram, Piece};

@@ -52,6 +52,8 @@ pub fn write(lab: Lab, new_entry: bool) {
     {
         experiment.set(Key::Args, outcome.arguments);
     }
+    // In a frame, history entries would pile up in the host page's Back button.
+    let new_entry = new_entry && experiment.get(Key::Mode) != "embed";
     let wanted = format!("#{}", experiment.link());
     lab.address.update_value(|address| {
         let new_entry = new_entry || matches!(address.pending, Some((_, true)));

@@ -9,7 +9,11 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(js_namespace = ndrangeLabBoot)]
 extern "C" {
     pub fn fail(message: &str);
-    pub fn started(run: JsValue, current: JsValue);
+    pub fn started(run: JsValue, current: JsValue, inside: JsValue);
+    #[wasm_bindgen(js_name = openTool)]
+    pub fn open_tool(name: &str);
+    #[wasm_bindgen(js_name = setMode)]
+    pub fn set_mode(mode: &str);
     #[wasm_bindgen(js_name = toggleTheme)]
     pub fn toggle_theme();
 }
@@ -52,6 +56,14 @@ pub async fn next_frame() {
 
 pub fn after(milliseconds: u64, action: impl FnOnce() + 'static) {
     set_timeout(action, Duration::from_millis(milliseconds));
+}
+
+/// How much larger than usual the grid's lettering is, as when presenting. The grid counts in pixels of that size.
+pub fn magnification(canvas: &web_sys::Element) -> f64 {
+    let style = window().get_computed_style(canvas).ok().flatten();
+    style
+        .and_then(|style| style.get_property_value("--grid-percent").ok()?.trim().parse::<u32>().ok())
+        .map_or(1.0, |percent| f64::from(percent) / 100.0)
 }
 
 /// Whether the clipboard took the text. Plain HTTP has no clipboard.

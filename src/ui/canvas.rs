@@ -75,7 +75,7 @@ impl Painter {
             self.raster.forget();
             self.palette = Palette::of(&self.canvas);
         }
-        let density = window().device_pixel_ratio();
+        let density = window().device_pixel_ratio() * super::browser::magnification(&self.canvas);
         let size_device_px = size_px.map(|px| (px * density).round() as u32);
         if [self.canvas.width(), self.canvas.height()] != size_device_px {
             self.canvas.set_width(size_device_px[0]);

@@ -40,8 +40,7 @@ pub fn controls(lab: Lab) -> AnyView {
 
 /// What each driver's model picks for NULL.
 fn null_choices(lab: Lab) -> AnyView {
-    let launch =
-        Memo::new(move |_| {
+    let launch = Memo::new(move |_| {
         // A kernel's reqd_work_group_size leaves the driver no choice.
         let is_fixed = lab.verdict.read().as_ref().and_then(|verdict| verdict.plan.as_ref()?.launch().local).is_some();
         lab.settings().map(|settings| settings.launch).filter(|launch| launch.local.is_none() && !is_fixed)

@@ -26,8 +26,9 @@ pub struct Gestures {
 }
 
 fn place_px(event: &MouseEvent) -> [f64; 2] {
-    let canvas = event_target::<Element>(event).get_bounding_client_rect();
-    [f64::from(event.client_x()) - canvas.left(), f64::from(event.client_y()) - canvas.top()]
+    let canvas = event_target::<Element>(event);
+    let (corner, scale) = (canvas.get_bounding_client_rect(), super::browser::magnification(&canvas));
+    [(f64::from(event.client_x()) - corner.left()) / scale, (f64::from(event.client_y()) - corner.top()) / scale]
 }
 
 fn distance(from: [f64; 2], to: [f64; 2]) -> f64 {

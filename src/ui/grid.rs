@@ -95,7 +95,12 @@ pub fn grid(lab: Lab) -> AnyView {
     let view = GridView::new(lab, canvas_px, colouring);
     canvas.on_load(move |canvas| {
         let measured = canvas.clone();
-        let measure = move || canvas_px.set([measured.client_width().into(), measured.client_height().into()]);
+        let measure = move || {
+            canvas_px.set(
+                [measured.client_width(), measured.client_height()]
+                    .map(|px| f64::from(px) / super::browser::magnification(&measured)),
+            )
+        };
         if let Ok(observer) =
             web_sys::ResizeObserver::new(Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref())
         {

@@ -131,9 +131,15 @@ impl Lab {
         look(self.trace.read().as_ref()?, position)
     }
 
-    pub fn replace(self, experiment: Experiment) {
+    pub fn replace(self, mut experiment: Experiment) {
         self.wants_editor.set(false);
-        self.change(true, |current| *current = experiment);
+        self.change(true, |current| {
+            // Presenting and embedding outlast the experiment.
+            if experiment.get(Key::Mode).is_empty() {
+                experiment.set(Key::Mode, current.get(Key::Mode));
+            }
+            *current = experiment;
+        });
     }
 
     pub fn set(self, key: Key, text: impl Into<String>) {

@@ -82,6 +82,9 @@ fn header(course: Course, place: Place) -> AnyView {
         }
         None => button("next", "Finish", move || course.leave()),
     };
+    let earlier = Place::all().take_while(|&own| own != place).last();
+    let back =
+        earlier.map(|earlier| symbol_button("‹", "Previous step".into(), Box::new(move || course.open(earlier))));
     let changed = live(move || {
         is_changed(course, place).then(|| button("", "Reset this step", move || lab.replace(Experiment::at(place))))
     });
@@ -89,6 +92,7 @@ fn header(course: Course, place: Place) -> AnyView {
         <div class="toolbar">
             <h2 tabindex="-1">{span("faint", format!("{}. {}: ", place.lesson, lesson.title))} {place.step().field("title")}</h2>
             {changed}
+            {back}
             <div class="row">{(0..lesson.steps.len()).map(dot).collect_view()}</div>
             {onward}
             {symbol_button("×", "Leave the lesson".into(), Box::new(move || course.leave()))}

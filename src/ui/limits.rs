@@ -4,14 +4,14 @@ use leptos::prelude::*;
 
 use super::lab::Lab;
 use super::widgets::{
-    self, api_name, block, flag_setting, fold_opener, live, mark, paragraph, select_setting, span, table, text,
-    text_setting,
+    self, api_name, block, flag_setting, fold_opener, live, mark, paragraph, select_setting, span, suggestions, table,
+    text, text_setting,
 };
-use crate::experiment::{Engine, Key};
+use crate::experiment::{Engine, Key, Suggestion};
 use crate::explain::item::local_size_truth;
 use crate::explain::limits::{Demand, LimitRow, NOT_EXPOSED, rows};
 use crate::launch::{Device, per_axis};
-use crate::text::grouped;
+use crate::text::{grouped, quoted};
 use crate::trace::Truth;
 
 fn limit_rows(lab: Lab) -> Vec<LimitRow> {
@@ -55,7 +55,21 @@ pub fn glance(lab: Lab) -> AnyView {
     let source = live(move || {
         let settings = lab.settings()?;
         let source = match settings.device {
-            _ if settings.has_typed_limits() => "With your typed limits. ",
+            _ if settings.has_typed_limits() => {
+                let name = lab.text(Key::DeviceName);
+                let whose = if name.is_empty() {
+                    "your typed limits".into()
+                } else {
+                    format!("the limits of {}", quoted(&name))
+                };
+                let clear = Suggestion {
+                    label: "Clear them".into(),
+                    changes: [Key::MaxGroup, Key::MaxSizes, Key::DeviceName].map(|key| (key, String::new())).into(),
+                };
+                return Some(
+                    vec![text(format!("With {whose}. ")), suggestions(lab, "link", vec![clear]), text(" ")].into_any(),
+                );
+            }
             Device::This if lab.connection.adapter().is_some() => "As this adapter reports them. ",
             Device::This => "No adapter, so WebGPU's defaults. ",
             Device::WebGpuDefault => "What WebGPU guarantees. ",
@@ -69,7 +83,7 @@ pub fn glance(lab: Lab) -> AnyView {
         vec![
             select_setting(lab, Key::Device, "Limits of", devices),
             gauges,
-            paragraph("faint", vec![source, fold_opener("limits", "All limits")]),
+            paragraph("faint origin", vec![source, fold_opener("limits", "All limits")]),
         ],
     )
 }

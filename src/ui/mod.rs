@@ -37,7 +37,8 @@ pub fn start() {
         address::follow(lab);
         lab.connection.connect();
         runner::start(lab);
-        script::expose(lab);
-        page::page(lab)
+        let course = course::Course::new(lab);
+        script::expose(course);
+        page::page(course)
     });
 }

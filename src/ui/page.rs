@@ -2,17 +2,20 @@
 
 use leptos::prelude::*;
 
-use super::browser::toggle_theme;
+use super::browser::{open_tool, set_mode, toggle_theme};
 use super::course::Course;
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
 use super::{code, controls, course, grid, item, lesson, limits, records, schedule, study, verdict, workbench};
-use crate::experiment::{EXAMPLES, Example};
+use crate::experiment::{EXAMPLES, Example, Key};
 use crate::lessons::Show;
 use crate::trace::Truth;
 
-pub fn page(lab: Lab) -> AnyView {
-    let course = Course::new(lab);
+pub fn page(course: Course) -> AnyView {
+    let lab = course.lab;
+    let mode = Memo::new(move |_| lab.text(Key::Mode).trim().to_lowercase());
+    Effect::new(move || set_mode(&mode.get()));
+    let tools = ["Paste", "Share", "Present"].map(|name| button("", name, move || open_tool(name)));
     let stale = Memo::new(move |_| lab.looks_stale());
     let veiled = Memo::new(move |_| course.is_veiled());
     let sizes_are_the_answer =
@@ -43,6 +46,7 @@ pub fn page(lab: Lab) -> AnyView {
                 {EXAMPLES.iter().map(|example| example_button(lab, example)).collect_view()}
             </nav>
             {live(move || Some(adapter_name(lab)))}
+            {block("row tools", tools.into())}
             {symbol_button("◐", "Switch between light and dark".into(), Box::new(toggle_theme))}
         </header>
         <main class:veiled=veiled class:stale=stale class:with-source=with_source>
@@ -116,5 +120,6 @@ fn truth_key() -> AnyView {
         (Truth::Computed, " worked out from OpenCL's rules"),
         (Truth::Modelled, " an imitation of a driver or a GPU"),
     ];
-    block("truths", meanings.map(|(truth, meaning)| paragraph("", vec![mark(truth), text(meaning)])).into())
+    let meanings = meanings.map(|(truth, meaning)| paragraph("", vec![mark(truth), text(meaning)]));
+    block("truths", meanings.into_iter().chain([button("link", "Keys", || open_tool("Keys"))]).collect())
 }

@@ -6,9 +6,11 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use super::browser::{next_frame, started, until};
+use super::course::Course;
 use super::lab::Lab;
 use crate::experiment::{Experiment, Key, Problem, Status, Verdict};
 use crate::launch::Plan;
+use crate::measure::Study;
 use crate::text::joined;
 use crate::trace::Item;
 
@@ -22,7 +24,8 @@ extern "C" {
     fn json_of_arguments(value: &JsValue) -> Result<String, JsValue>;
 }
 
-pub fn expose(lab: Lab) {
+pub fn expose(course: Course) {
+    let lab = course.lab;
     let run = move |experiment: JsValue| match read_experiment(&experiment) {
         Some(experiment) => {
             lab.replace(experiment);
@@ -35,7 +38,21 @@ pub fn expose(lab: Lab) {
         }
     };
     let run = Closure::<dyn Fn(JsValue) -> Promise>::new(run);
-    started(run.into_js_value(), Closure::<dyn Fn() -> Promise>::new(move || result(lab)).into_js_value());
+    let current = Closure::<dyn Fn() -> Promise>::new(move || result(lab));
+    let inside = Closure::<dyn Fn() -> JsValue>::new(move || untrack(|| inside(course)));
+    started(run.into_js_value(), current.into_js_value(), inside.into_js_value());
+}
+
+/// What `lazy/tools/` needs beyond the public names.
+fn inside(course: Course) -> JsValue {
+    let lab = course.lab;
+    let limits = lab.connection.adapter().map(|adapter| adapter.limits.numbers()).unwrap_or_default();
+    let reports = Study::ALL.into_iter().filter_map(|study| course.studies.report(study));
+    let samples = reports.flat_map(|report| report.samples()).map(|row| list(row.map(JsValue::from)));
+    let set = Closure::<dyn Fn(String, String)>::new(move |name: String, text| {
+        Key::named(&name).map_or((), |key| lab.set(key, text))
+    });
+    object([("limits", limits.into()), ("samples", list(samples)), ("set", set.into_js_value())])
 }
 
 /// Values become the text that a person would have typed, so that scripts take the controls' path.

@@ -40,7 +40,7 @@ pub fn size_field(lab: Lab, key: Key) -> AnyView {
                 lab.set(key, write_sizes(&axes.into_iter().map(step).collect::<Vec<_>>()));
             }
         };
-        symbol_button(symbol, format!("{verb} the {name} size"), Box::new(action))
+        symbol_button(symbol, format!("{symbol} {verb} the {name} size"), Box::new(action))
     };
     let reading = live(move || {
         let Echo { sizes, text, suggestions: offers, .. } = echo.get()?;

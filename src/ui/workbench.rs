@@ -1,4 +1,4 @@
-//! The bridge to `workbench/`, the editor and its views, which are loaded when a visitor first needs them.
+//! The bridge to `lazy/workbench/`, the editor and its views, which are loaded when a visitor first needs them.
 
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -36,7 +36,9 @@ fn change(lab: Lab, how: &str, text: String) {
             lab.wants_editor.set(true);
             lab.type_into(key, text);
         }
-        (_, "complete") => lab.change(false, |experiment| *experiment = Experiment::from_link(&text)),
+        (_, "complete") => lab.change(false, |experiment| {
+            *experiment = Experiment::from_link(&format!("{text}&mode={}", experiment.get(Key::Mode)))
+        }),
         _ => lab.replace(Experiment::from_link(&text)),
     }
 }

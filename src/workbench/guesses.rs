@@ -4,9 +4,15 @@ use super::arguments::{Parameter, Spec};
 use crate::compiler::types::Space;
 use crate::launch::{Range, per_axis, volume};
 
-const AXIS_NAMES: [&[&str]; 3] =
-    [&["w", "nx", "width", "cols", "columns"], &["h", "ny", "height", "rows"], &["d", "nz", "depth"]];
-const COUNT_NAMES: [&str; 6] = ["size", "count", "len", "num", "total", "elements"];
+const AXIS_NAMES: [&[&str]; 3] = [
+    &["w", "wa", "wb", "nx", "width", "cols", "columns", "pitch", "lda", "ldb", "ldc"],
+    &["h", "ha", "hb", "ny", "height", "rows"],
+    &["d", "nz", "depth"],
+];
+const GROUP_NAMES: [&str; 4] = ["block", "tile", "local", "group"];
+/// In more than one dimension, these are one side of a square.
+const SIDE_NAMES: [&str; 11] = ["n", "m", "k", "ni", "nj", "nk", "nl", "sz", "dim", "size", "order"];
+const COUNT_NAMES: [&str; 9] = ["count", "len", "num", "total", "elem", "points", "bodies", "items", "pixels"];
 const OUTPUT_NAMES: [&str; 5] = ["out", "res", "dst", "dest", "sum"];
 const INPUT_NAMES: [&str; 3] = ["in", "input", "src"];
 
@@ -35,7 +41,7 @@ pub(super) fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
             },
             Some(_) => {
                 let is_last = last_buffer == Some(place) && !names_an_output && !has(&INPUT_NAMES);
-let is_output = !parameter.is_const && (has(&OUTPUT_NAMES) || is_last);
+                let is_output = !parameter.is_const && (has(&OUTPUT_NAMES) || is_last);
                 let fill = if is_output || parameter.is_struct { 0.into() } else { "index".into() };
                 Spec {
                     length: Some(covered.saturating_mul(parameter.scalars_per_element().into())),
@@ -49,9 +55,10 @@ let is_output = !parameter.is_const && (has(&OUTPUT_NAMES) || is_last);
             None if parameter.scalar.is_float() => value(2),
             None if parameter.scalar.size() < 4 => value(1),
             None => value(match AXIS_NAMES.iter().position(|names| has(names)) {
+                _ if has(&GROUP_NAMES) && has(&["size", "width", "dim"]) => range.group[0].into(),
                 Some(axis) => wanted[axis],
-                None if has(&["n", "m", "k", "dim"]) => wanted[0],
                 None if has(&COUNT_NAMES) => product(wanted),
+                None if has(&SIDE_NAMES) => wanted[0],
                 None => 1,
             }),
         }

@@ -3,10 +3,12 @@
 mod arguments;
 mod engines;
 mod guesses;
+mod host_program;
 mod reply;
 
 pub use arguments::{Parameter, Spec};
 pub use engines::{Host, OnGpu};
+pub use host_program::host_program;
 
 use base64::Engine as _;
 

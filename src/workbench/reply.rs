@@ -1,4 +1,4 @@
-//! What the worker tells `workbench/*.js`. `workbench/types.d.ts` describes the same shapes.
+//! What the worker tells `lazy/workbench/`. `lazy/types.d.ts` describes the same shapes.
 
 use serde_json::{Value, json};
 

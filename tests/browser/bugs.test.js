@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { choose, click, current, linkOf, run, selectedIds, textOf } from "./support/page.js";
+import { choose, click, current, linkOf, run, sees, selectedIds, textOf } from "./support/page.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const gallery = (file) => readFileSync(new URL(`../../gallery/${file}.cl`, import.meta.url), "utf8");
 const editorOf = (page) => page.getByRole("textbox", { name: "OpenCL C source" });
-const sees = (page, selector, words) => page.locator(selector).filter({ hasText: words }).first().waitFor();
 
 // Pixels of the grid in the colour that marks items.
 function markedPixels() {
@@ -30,7 +29,7 @@ test("from a racy kernel to the marked items, to the fix, to a clean run", async
   await editorOf(page).fill(source("barrier(CLK_LOCAL_MEM_FENCE);"));
   await sees(page, ".checked", "no bugs found");
   assert.deepEqual((await current(page)).findings, []);
-  await page.waitForFunction(`(${markedPixels})() === 0`);
+  assert.equal(await page.evaluate(markedPixels), 0);
 });
 
 test("a large launch says that it was not checked, and is checked on request", async () => {
@@ -112,13 +111,13 @@ test("an exercise opens the launch that fails, gives hints one at a time, and ke
 test("exercises work with storage that is blocked, full or damaged, and overwrite nothing", async () => {
   const blocked = () => Object.defineProperty(window, "localStorage", { get: () => JSON.parse("blocked") });
   const full = () => (Storage.prototype.setItem = () => JSON.parse("full"));
-  const later = () => localStorage.setItem("ndrange-lab.exercises", '{"version":2,"work":{}}');
+  const later = () => localStorage.setItem("ndrange-lab.work", '{"version":2,"work":{}}');
   for (const prepare of [blocked, full, later]) {
     const page = await open("exercise=own-id", { prepare });
     await sees(page, ".source .cm-content", "Your code goes here");
     await editorOf(page).fill("kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }");
     await click(page, "Check my answer");
     await sees(page, ".exercise", /Solved.*not saving your work/);
-    if (prepare === later) assert.equal(await page.evaluate(() => localStorage.getItem("ndrange-lab.exercises")), '{"version":2,"work":{}}');
+    if (prepare === later) assert.equal(await page.evaluate(() => localStorage.getItem("ndrange-lab.work")), '{"version":2,"work":{}}');
   }
 });

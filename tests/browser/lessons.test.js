@@ -1,18 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
 import { describe, test } from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { lessonCount, steps } from "./support/lessons.js";
 import { click, current, linkOf, textOf } from "./support/page.js";
 
-const folder = new URL("../../lessons/", import.meta.url);
-const steps = readdirSync(folder).flatMap((file) => {
-  const [header, ...sections] = readFileSync(new URL(file, folder), "utf8").split("\n## ");
-  return sections.map((section) => ({
-    link: `lesson=${header.match(/^name: (.*)/m)[1]}&step=${section.split("\n")[0]}`,
-    right: section.match(/^choice: ([^|\n]*)$/m)[1],
-    timed: /^show: (?!schedule)/m.test(section),
-  }));
-});
 const predict = (page, name) => page.locator(".choices").getByRole("button", { name, exact: true }).click();
 const outcome = (page) => page.locator(".outcome").textContent({ timeout: 90_000 });
 
@@ -24,6 +15,7 @@ for (const [name, flags, engine] of [["with WebGPU", SOFTWARE_WEBGPU, "gpu"], ["
       assert.equal((await current(page)).engine, engine);
       for (const { link, right, timed } of steps) {
         assert.equal(await linkOf(page), link);
+        await current(page);
         assert.equal(await page.locator(".stage canvas:visible, .stage .chart:visible, .units:visible").count(), 0, link);
         await predict(page, right);
         // What a software adapter's timing shows is not ours to say.
@@ -32,7 +24,7 @@ for (const [name, flags, engine] of [["with WebGPU", SOFTWARE_WEBGPU, "gpu"], ["
       }
       await page.reload();
       await current(page);
-      assert.equal(await page.locator(".syllabus .strong").count(), readdirSync(folder).length);
+      assert.equal(await page.locator(".syllabus .strong").count(), lessonCount);
     });
   });
 }

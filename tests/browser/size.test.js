@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
 import test from "node:test";
 import { gzipSync } from "node:zlib";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { dist } from "./support/site.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 
@@ -18,4 +20,16 @@ test("the first view is at most 400 KB gzipped", async (context) => {
   const bytes = [...bodies.values()].reduce((total, body) => total + gzipSync(body).length, 0);
   context.diagnostic(`${bytes} bytes gzipped`);
   assert.ok(bytes <= 400_000, `${bytes} bytes`);
+});
+
+test("the whole site is at most 1.5 MB gzipped", (context) => {
+  const bytes = readdirSync(dist).reduce((total, file) => total + gzipSync(readFileSync(`${dist}/${file}`)).length, 0);
+  context.diagnostic(`${bytes} bytes gzipped`);
+  assert.ok(bytes <= 1_500_000, `${bytes} bytes`);
+});
+
+test("a figure is painted before the wasm arrives", async () => {
+  const page = await open("", { broken: true, route: (page) => page.route("**/*.wasm", () => {}), waitUntil: "commit" });
+  await page.getByText("16 items in groups of 4").waitFor();
+  assert.equal(await page.locator(".preview span:visible").count(), 4);
 });

@@ -103,6 +103,8 @@ fn a_finding_names_its_line_element_items_cause_and_remedy() {
         ("s[l] = i; GLOBAL;\nout[i] = s[l ^ 1];", 7, "Add CLK_LOCAL_MEM_FENCE to its flags. It happened 32 times."),
         ("out[0] += 1;", 6, "are in different groups"),
         ("out[g] = l / 2;", 6, "one write is lost"),
+        ("out[i / 2]++;", 6, "use an atomic such as atomic_add"),
+        ("int m[3][4] = {0};\nout[i] = m[1][l - 1];", 7, "uses index -1 in a row or member of 4 elements"),
         (
             "if (i >= n) return;\nLOCAL;",
             7,
@@ -112,10 +114,10 @@ fn a_finding_names_its_line_element_items_cause_and_remedy() {
         (
             "if (l != 5) s[l] = 1; LOCAL; int v = s[5] * 2;\nout[i] = v;",
             7,
-            "puts into a result s[5], which has not been set. Local memory",
+            "uses s[5] in a result, but it has not been set. Local memory",
         ),
-        ("for (int k; k < n; k++) out[i]++;", 6, "decides a branch with k, which"),
-        ("int k;\nout[k] = 1;", 7, "computes an address from k"),
+        ("for (int k; k < n; k++) out[i]++;", 6, "uses k to decide a branch"),
+        ("int k;\nout[k] = 1;", 7, "uses k in an address"),
     ] {
         let finding = only_finding(LAUNCH, &source(body));
         assert!(

@@ -37,6 +37,8 @@ fn mistakes_get_their_line_and_a_remedy() {
         ("out[1.0f] = 1;", "must be an integer"),
         ("int *p = out;", "keeps its address space"),
         ("__local int s = 0;", "cannot be initialized"),
+        ("if (i) { __local int s[4]; }", "top level of the kernel"),
+        ("int local = 1;", "“local” is a keyword"),
         ("int v[i];", "known before the kernel runs"),
         ("const int c = 1; c++;", "const"),
         ("float4 f = (int4)(1);", "Use convert_float4"),
@@ -45,7 +47,6 @@ fn mistakes_get_their_line_and_a_remedy() {
         ("float f = 1.5f % 2;", "Use fmod"),
         ("out[i] = abs(1.5f);", "Use fabs"),
         ("atomic_add(out[i], 1);", "needs the address"),
-        ("int local = 1;", "name is missing"),
         ("int i;", "declared twice"),
         ("goto end;", "no label “end”"),
         ("break;", "inside a loop"),
@@ -109,6 +110,23 @@ fn guesses_cover_the_offset_and_the_padding_and_n_ends_the_wanted_range() {
     );
     let expected = r#"[{"length":68,"fill":"index"},{"length":17,"fill":0},{"value":15},{"localBytes":32}]"#;
     assert_eq!(serde_json::to_string(&answer.specs).unwrap(), expected);
+}
+
+#[test]
+fn guesses_know_the_names_that_benchmarks_use() {
+    let answer = simulate(
+        "global=16x8&local=4x2",
+        "kernel void k(global int *out, global int *in, int ni, int hA, int lda, int size, int blockSize, int nBodies) {}",
+    );
+    let values =
+        Vec::from_iter(answer.specs.iter().map(|spec| spec.value.as_ref().or(spec.fill.as_ref()).unwrap().to_string()));
+    assert_eq!(values, ["0", "\"index\"", "16", "8", "16", "16", "4", "128"]);
+}
+
+#[test]
+fn what_only_some_compilers_take_gets_a_note() {
+    let notes = simulate("global=1", &kernel("out[i] = sqrt(i) * 0.5;")).diagnostics;
+    assert!(notes[0].message.contains("ambiguous") && notes[1].message.contains("Write 0.5f"), "{notes:?}");
 }
 
 #[test]

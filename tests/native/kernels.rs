@@ -34,7 +34,7 @@ pub fn simulate(link: &str, source: &str) -> Answer {
 pub fn run_on(gpu: &Gpu, link: &str, source: &str) -> Answer {
     // llvmpipe silently leaves a loop after 65,535 turns, so the budget must end it sooner.
     let limits = AdapterLimits::webgpu_default();
-    let host = Host { gpu_steps: 1 << 15, ..Host::new(Some(&limits)) };
+    let host = Host { gpu_steps: 200_000, ..Host::new(Some(&limits)) };
     let on_gpu = async |program| gpu.run(&program, &|_| true).await.map_err(|error| error.to_string());
     pollster::block_on(answer(&experiment(link, source), host, on_gpu))
 }

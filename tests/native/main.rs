@@ -15,6 +15,7 @@ mod lessons;
 mod links;
 mod measure;
 mod opencl;
+mod paste;
 mod recorder;
 mod schedule;
 mod sizes;

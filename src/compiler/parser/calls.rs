@@ -3,11 +3,11 @@
 use super::Parser;
 use super::operators::{applied, as_truth, number_like, truth_type};
 use super::values::{constant, converted, node, nothing, swizzled};
-use crate::compiler::Result;
 use crate::compiler::arithmetic::{Binary, Conversion, Rounding};
 use crate::compiler::builtins::{Builtin, Formula, PICK};
 use crate::compiler::ir::{Action, Expression, FunctionId, Node, WorkItemQuery};
 use crate::compiler::types::{Scalar, Type};
+use crate::compiler::{Diagnostic, Result, Severity};
 use crate::text::{counted, quoted};
 
 const LATER_VERSIONS: [&str; 8] = [
@@ -104,7 +104,17 @@ impl Parser {
         match plain.map_or(name.into(), |plain| {
             if ["divide", "recip"].contains(&plain) { format!("fast {plain}") } else { plain.into() }
         }) {
-            known if Builtin::named(&known, true).is_some() => self.compute(&known, arguments),
+            known if Builtin::named(&known, true).is_some() => {
+                let are_integers = arguments.iter().all(|argument| argument.ty.is_integer());
+                let value = self.compute(&known, arguments)?;
+                if are_integers && !value.ty.is_integer() && name != "nan" && self.program.notes.len() < 8 {
+                    let message = format!(
+                        "{name} takes floats. Most compilers refuse an integer here as ambiguous, so cast it to float."
+                    );
+                    self.program.notes.push(Diagnostic { severity: Severity::Note, span, message });
+                }
+                Ok(value)
+            }
             _ if name.contains("_image") => span.unsupported("This page has no images. Use a __global buffer."),
             _ if LATER_VERSIONS.iter().any(|prefix| name.starts_with(prefix)) => {
                 span.unsupported(format!("{name} is not in OpenCL C 1.2, which this page runs."))

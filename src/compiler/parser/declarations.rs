@@ -44,6 +44,9 @@ impl Parser {
             (Space::Local, Some(false)) => {
                 "is __local, which only a kernel may declare. Declare it there, and pass a pointer"
             }
+            (Space::Local, _) if self.scopes.len() > 2 => {
+                "is __local, so it must be declared at the top level of the kernel, outside any braces"
+            }
             (Space::Local, _) if initialized => {
                 "is __local, so it cannot be initialized. Have one work-item store to it, then use a barrier"
             }

@@ -5,7 +5,7 @@ use super::values::{Object, Operand, constant, converted, nothing, swizzled};
 use super::{Parser, Symbol, UNDECLARED};
 use crate::compiler::Result;
 use crate::compiler::arithmetic::{Binary, whole};
-use crate::compiler::ir::{Action, Block, Expression, Place, Statement};
+use crate::compiler::ir::{Action, Block, Expression, Node, Place, Statement};
 use crate::compiler::lexer::{Kind, unescaped};
 use crate::compiler::types::{Member, Qualified, Record, Scalar, Type};
 use crate::text::quoted;
@@ -190,7 +190,7 @@ impl Parser {
             "++" | "--" => return self.nested(Self::unary).and_then(|operand| self.step(operand, &token.text, false)),
             "+" | "-" | "!" | "~" => self.inner_value().and_then(|value| self.unary_operation(&token.text, value))?,
             "*" => return self.inner_value().and_then(|pointer| self.behind(pointer)).map(Operand::Object),
-            "&" => match self.nested(Self::unary)? {
+            "&" => match self.operand_of_address()? {
                 Operand::Object(object) if object.lanes.is_none() => self.address(&object, object.ty()),
                 _ => {
                     return token
@@ -206,6 +206,14 @@ impl Parser {
             }
         };
         Ok(Operand::Value(value))
+    }
+
+    /// Its indices are not checked, as an address may lie just past the end.
+    fn operand_of_address(&mut self) -> Result<Operand> {
+        let outer = std::mem::replace(&mut self.takes_address, true);
+        let operand = self.nested(Self::unary);
+        self.takes_address = outer;
+        operand
     }
 
     fn size_of(&mut self, counts_lanes: bool) -> Result<Expression> {
@@ -294,6 +302,15 @@ impl Parser {
     }
 
     fn subscript(&mut self, operand: Operand) -> Result<Operand> {
+        // A member of one element is the old idiom for an array of any length.
+        let inner_length = match &operand {
+            Operand::Object(Object {
+                place: Place::Behind(_),
+                of: Qualified { ty: Type::Array(_, length @ 2..), .. },
+                ..
+            }) if !self.takes_address => Some(*length),
+            _ => None,
+        };
         // Not in the specification, but every compiler built on Clang lets a vector be indexed.
         let base = match &operand {
             Operand::Object(
@@ -301,11 +318,24 @@ impl Parser {
             ) => self.address(object, Type::Number(*scalar, 1)),
             _ => self.read(operand),
         };
-        let index = self.full_value()?;
+        let mut index = self.full_value()?;
         if base.ty.target().is_some() && !index.ty.is_integer() {
             return self.span().invalid(format!("An index must be an integer, not a {}.", index.ty));
         }
         self.expect("]")?;
+        if let Some(length) =
+            inner_length.filter(|&length| index.constant().is_none_or(|known| known[0] >= length.into()))
+        {
+            if index.nodes().iter().any(|part| {
+                matches!(
+                    *part.node,
+                    Node::Read(Place::Behind(_)) | Node::Binary(Binary::Divide | Binary::Remainder, ..)
+                )
+            }) {
+                index = self.kept(index);
+            }
+            self.emit(Action::CheckIndex { index: index.clone(), length });
+        }
         let pointer = if base.ty.target().or(index.ty.target()).is_some() {
             self.operation(Binary::Add, base, index)?
         } else {

@@ -31,7 +31,7 @@ impl Parser {
         }
         let text = written.to_ascii_lowercase();
         let (digits, suffixed) = text.strip_suffix('f').map_or((&*text, false), |digits| (digits, true));
-        let scalar = if self.double_literals && !suffixed { Scalar::Double } else { Scalar::Float };
+        let scalar = if self.program.double_literals && !suffixed { Scalar::Double } else { Scalar::Float };
         let decimal =
             || if scalar == Scalar::Float { digits.parse::<f32>().ok().map(f64::from) } else { digits.parse().ok() };
         let Some(value) = hexadecimal_float(digits).or_else(|| decimal().filter(|_| digits.contains(['.', 'e'])))
@@ -40,7 +40,10 @@ impl Parser {
                 .span()
                 .invalid(format!("{} is not a number that C knows. A float is written like 2.0f.", quoted(written)));
         };
-        if !suffixed && !self.double_literals && self.program.notes.is_empty() {
+        if !suffixed
+            && !self.program.double_literals
+            && !self.program.notes.iter().any(|note| note.message.contains("uses no double"))
+        {
             let message =
                 format!("{written} is taken as a float, since this source uses no double. Write {written}f to say so.");
             self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span(), message });

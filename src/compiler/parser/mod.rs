@@ -53,7 +53,8 @@ struct Parser {
     tokens: Vec<Token>,
     at: usize,
     depth: u32,
-    double_literals: bool,
+    /// Within the operand of `&`.
+    takes_address: bool,
     scopes: Vec<HashMap<Rc<str>, Symbol>>,
     program: Program,
     /// Where statements go.
@@ -67,9 +68,9 @@ pub fn parse(Preprocessed { tokens, double_literals }: Preprocessed) -> Result<P
         tokens,
         at: 0,
         depth: 0,
-        double_literals,
+        takes_address: false,
         scopes,
-        program: Program::default(),
+        program: Program { double_literals, ..Program::default() },
         block: Vec::new(),
         body: Body::default(),
     };

@@ -108,12 +108,22 @@ impl Parser {
             Specifiers { of, is_typedef: false, is_kernel: false, is_static: false, attributes: Attributes::default() };
         let (mut ty, mut signed) = (None, None);
         while self.starts_type(0) {
+            // A keyword where the variable's name belongs.
+            if ty.is_some() && self.ahead(1).is("=") && is_keyword(&self.peek().text) {
+                self.name()?;
+            }
             if self.qualifier(&mut found.of.space, &mut found.of.is_const) || self.attributes(&mut found.attributes)? {
                 continue;
             }
             let typedef =
                 if let Some(Symbol::Typedef(of)) = self.look_up(&self.peek().text) { Some(of.clone()) } else { None };
             if typedef.is_some() && (ty.is_some() || signed.is_some()) {
+                break;
+            }
+            // Code from C often defines uint and its kin again.
+            let is_shorthand = ["uchar", "ushort", "uint", "ulong"].contains(&&*self.peek().text);
+            if found.is_typedef && is_shorthand && signed == Some(false) && self.ahead(1).is(";") {
+                self.next();
                 break;
             }
             let word = self.next().text;

@@ -2,7 +2,8 @@
 
 use super::Site;
 use super::accessors::Access;
-use super::pointers::Targets;
+use super::pointers::{IN_MEMORY, Targets};
+use super::storage::SPACING;
 use super::syntax::{LANES, number_type, operand, plus, recast, scalar_type};
 use super::writer::Writer;
 use crate::compiler::ir::{Expression, Node, Place, VariableId};
@@ -18,6 +19,7 @@ impl Writer<'_> {
                 return self.name_of(variable);
             }
             Node::Offset(ref base, ref index, stride) => (base, index, stride),
+            Node::Read(Place::Behind(ref place)) => return self.loaded_pointer(place),
             _ => return "0".into(),
         };
         let targets = self.facts.pointers.targets(base);
@@ -40,6 +42,28 @@ impl Writer<'_> {
             _ if base == "0" => count,
             _ => format!("{} + {}", operand(&base), operand(&count)),
         }
+    }
+
+    /// In memory a pointer is its address, which tells its object.
+    fn loaded_pointer(&mut self, place: &Expression) -> String {
+        let (targets, address) = (self.facts.pointers.of_variable(IN_MEMORY), self.read(place, Scalar::UInt, &[0]));
+        if targets.len() == 1 {
+            return format!("i32({address})");
+        }
+        let function = self.helper("cl_pointer_at".into(), |writer| {
+            let test = |&target: &Option<VariableId>| {
+                format!(
+                    "    if a_ >= {}u {{ at = {}; }}\n",
+                    (writer.start_of(target) as u32).saturating_sub(SPACING / 2),
+                    writer.start_of(target)
+                )
+            };
+            let (tests, grain) = (joined(targets.iter().skip(1).map(test), ""), writer.facts.pointers.grain(&targets));
+            format!(
+                "(a_: u32) -> vec2i {{\n    var at = 0;\n{tests}    return vec2i(at, (i32(a_) - at) / {grain});\n}}"
+            )
+        });
+        format!("{function}({address})")
     }
 
     pub fn start_of(&self, object: Option<VariableId>) -> i32 {
@@ -136,7 +160,10 @@ impl Writer<'_> {
     }
 
     pub fn write(&mut self, pointer: &Expression, lanes: Option<&[u8]>, value: &Expression) {
-        let ((scalar, count), code) = (self.number(&value.ty), self.value(value));
+        let ((scalar, count), code) = match value.ty.target() {
+            Some(_) => ((Scalar::UInt, 1), self.address(value)),
+            None => (self.number(&value.ty), self.value(value)),
+        };
         let lanes = lanes.map_or_else(|| Vec::from_iter(0..count), Vec::from);
         if let [lane] = lanes[..]
             && let Some((element, cell)) = self.element(pointer, scalar, lane)

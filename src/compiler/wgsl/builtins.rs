@@ -16,8 +16,8 @@ fn same_in_wgsl(name: &str) -> Option<&str> {
         "mad" => "fma",
         "rint" => "round",
         "rsqrt" => "inverseSqrt",
-        "abs" | "ceil" | "degrees" | "exp" | "exp2" | "floor" | "fma" | "log" | "log2" | "max" | "min" | "radians"
-        | "sign" | "sqrt" | "step" | "trunc" => name,
+        "abs" | "ceil" | "degrees" | "exp" | "exp2" | "floor" | "fma" | "max" | "min" | "radians" | "sign" | "sqrt"
+        | "step" | "trunc" => name,
         _ => return None,
     })
 }
@@ -66,7 +66,7 @@ impl Writer<'_> {
         let own = format!("cl_{}", name.replace(' ', "_"));
         let function = match builtin.formula {
             Formula::Geometric(_) => return format!("{}({list})", self.geometric(name, lanes)),
-            _ if scalar.is_float() => library::names().any(|known| known == own).then_some(own),
+            _ if scalar.is_float() => library::declares(&own).then_some(own),
             _ => integer_formula(name, scalar).map(|formula| {
                 let ty = scalar_type(scalar);
                 let parameters =

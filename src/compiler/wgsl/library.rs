@@ -1,37 +1,46 @@
 //! The hand-written WGSL that generated shaders draw on. A shader gets only the declarations that it uses.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
 const FILES: [&str; 2] = [include_str!("../../../shaders/runtime.wgsl"), include_str!("../../../shaders/maths.wgsl")];
 
 fn words(code: &str) -> impl Iterator<Item = &str> {
     let code = code.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
     code.flat_map(|line| line.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_'))
+        .filter(|word| word.len() > 1)
 }
 
-/// Each name and text. Blank lines stand between declarations.
-fn declarations() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FILES.iter().flat_map(|file| file.split("\n\n")).filter_map(|text| {
-        let mut words = words(text).filter(|word| !word.is_empty());
+struct Declaration {
+    name: &'static str,
+    text: &'static str,
+}
+
+/// Blank lines stand between them.
+static DECLARATIONS: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
+    let declaration = |text: &'static str| {
+        let mut words = words(text);
         let is_variable = words.find(|word| ["fn", "var", "const", "struct"].contains(word))? == "var";
         let is_qualifier = |word: &&str| ["private", "workgroup", "uniform", "storage", "read_write"].contains(word);
-        Some((words.find(|word| !(is_variable && is_qualifier(word)))?, text.trim_end()))
-    })
-}
+        Some(Declaration { name: words.find(|word| !(is_variable && is_qualifier(word)))?, text: text.trim_end() })
+    };
+    FILES.iter().flat_map(|file| file.split("\n\n")).filter_map(declaration).collect()
+});
 
-pub fn names() -> impl Iterator<Item = &'static str> {
-    declarations().map(|(name, _)| name)
+static PLACES: LazyLock<BTreeMap<&str, usize>> =
+    LazyLock::new(|| DECLARATIONS.iter().map(|found| found.name).zip(0..).collect());
+
+pub fn declares(name: &str) -> bool {
+    PLACES.contains_key(name)
 }
 
 /// The declarations that `code` needs, directly or not.
-pub fn needed_by(code: &str) -> Vec<&'static str> {
-    let all: Vec<_> = declarations().collect();
-    let (mut needed, mut waiting) = (vec![false; all.len()], vec![code]);
+pub fn needed_by(code: &str) -> impl Iterator<Item = &'static str> + use<> {
+    let (mut needed, mut waiting) = (BTreeSet::new(), vec![code]);
     while let Some(text) = waiting.pop() {
-        let used: std::collections::HashSet<_> = words(text).collect();
-        for (&(name, text), needed) in all.iter().zip(&mut needed) {
-            if used.contains(name) && !std::mem::replace(needed, true) {
-                waiting.push(text);
-            }
+        for &place in words(text).filter_map(|word| PLACES.get(word)) {
+            waiting.extend(needed.insert(place).then_some(DECLARATIONS[place].text));
         }
     }
-    all.into_iter().zip(needed).filter(|(_, needed)| *needed).map(|((_, text), _)| text).collect()
+    needed.into_iter().map(|place| DECLARATIONS[place].text)
 }

@@ -81,9 +81,10 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
             pointers.objects.get_mut(parameter).filter(|usage| usage.space == Space::Private && !usage.written);
         unchanged.into_iter().for_each(|usage| usage.space = Space::Constant);
     }
-    let mut names = names::Names::new();
+    let mut names = names::Names::default();
     let routine_names: Vec<_> = routines.iter().map(|own| names.fresh(&program.functions[own.function].name)).collect();
-    let storage = storage::Storage::new(program, &pointers, setting, &mut names)?;
+    let votes = budget.loops.values().any(|cost| cost.has_barrier);
+    let storage = storage::Storage::new(program, &pointers, setting, votes, &mut names)?;
     let uniform_loops = uniformity::check(&routines, &pointers, &budget)?;
     let facts =
         Facts { program, routines, pointers, storage, budget, uniform_loops, largest_group: setting.range.group };
@@ -108,8 +109,8 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
     lines.extend(facts.storage.declarations());
     let append = |lines: &mut Lines, text: &str| lines.extend(format!("\n{text}").lines().map(|line| (0, line.into())));
     helpers.values().for_each(|helper| append(&mut lines, helper));
-    let code = |lines: &Lines| joined(lines.iter().map(|(_, code)| code), "\n");
-    library::needed_by(&code(&lines)).into_iter().for_each(|declaration| append(&mut lines, declaration));
+    let code = |lines: &Lines| Vec::from_iter(lines.iter().map(|(_, code)| code.as_str())).join("\n");
+    library::needed_by(&code(&lines)).for_each(|declaration| append(&mut lines, declaration));
 
     let outputs = kernel.parameters.iter().map(|&parameter| facts.storage.output(parameter)).collect();
     let reader = Reader { sites, outputs };
@@ -174,5 +175,5 @@ fn pieces(part: &Part, setting: &Setting, code: &str) -> Vec<Piece> {
         let wgsl = format!("{code}\n\n{constants}const WORK_DIM = {dim}u;\nconst STEP_BUDGET = {budget}u;\n");
         Piece { wgsl, groups: volume(groups), group_items: volume(local) }
     };
-    whole.uniform_pieces().into_iter().map(piece).collect()
+    whole.uniform_pieces().map(piece).collect()
 }

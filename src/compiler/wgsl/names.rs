@@ -1,6 +1,7 @@
 //! WGSL names that stay as close to the source's as WGSL allows.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use super::library;
 
@@ -23,14 +24,12 @@ const TAKEN: &str = "alias const_assert continuing diagnostic discard enable fn 
 /// Of the names that the generator makes up.
 const PREFIXES: [&str; 9] = ["_", "cl_", "read_", "write_", "copy_", "atomic", "vec2", "vec3", "vec4"];
 
-#[derive(Clone)]
+static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| TAKEN.split_whitespace().collect());
+
+#[derive(Clone, Default)]
 pub struct Names(HashSet<String>);
 
 impl Names {
-    pub fn new() -> Self {
-        Self(TAKEN.split_whitespace().chain(library::names()).map(String::from).collect())
-    }
-
     pub fn fresh(&mut self, wanted: &str) -> String {
         let mut stem = wanted.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         if stem.is_empty() {
@@ -40,7 +39,7 @@ impl Names {
         }
         let mut name = stem.clone();
         for number in 2.. {
-            if self.0.insert(name.clone()) {
+            if !RESERVED.contains(&*name) && !library::declares(&name) && self.0.insert(name.clone()) {
                 break;
             }
             name = format!("{stem}_{}", if number < 50 { number } else { number + self.0.len() });

@@ -13,6 +13,9 @@ use crate::compiler::types::{Scalar, Space, Type};
 /// An object is known by its variable, and a buffer by its parameter. `None` is what a null pointer points into.
 pub type Targets = BTreeSet<Option<VariableId>>;
 
+/// Stands for every pointer that is kept in memory, as if they were all one variable.
+pub const IN_MEMORY: VariableId = VariableId::MAX;
+
 pub struct Usage {
     /// Of its first use.
     pub line: u32,
@@ -38,12 +41,13 @@ impl Pointers {
             let variable = &program.variables[parameter];
             if let Some(target) = variable.of.ty.target() {
                 if variable.in_memory() {
-                    return obstacle(kernel.span.line, "WGSL has no pointers to pointers");
+                    return obstacle(kernel.span.line, "WGSL cannot take the address of a kernel's pointer");
                 }
                 pointers.of_variable.insert(parameter, [Some(parameter)].into());
                 pointers.declare(parameter, target.space, kernel.span.line);
             }
         }
+        pointers.of_variable.insert(IN_MEMORY, [None].into());
         let mut flows = Vec::new();
         for routine in routines {
             for step in flattened(&routine.body) {
@@ -73,6 +77,7 @@ impl Pointers {
         match *pointer.node {
             Node::Address(variable) => [Some(variable)].into(),
             Node::Read(Place::Variable(variable)) => self.of_variable(variable),
+            Node::Read(Place::Behind(_)) => self.of_variable(IN_MEMORY),
             Node::Offset(ref base, ..) => self.targets(base),
             _ => [None].into(),
         }
@@ -94,11 +99,9 @@ impl Pointers {
     }
 
     fn meet(&mut self, program: &Program, step: &Step) -> Result<()> {
-        let mut stored = matches!(&step.kind, Kind::Write { value, .. } if value.ty.target().is_some());
         for part in step.nodes() {
             match *part.node {
                 Node::Address(object) => self.declare(object, program.variables[object].of.space, step.line),
-                Node::Read(Place::Behind(_)) => stored |= part.ty.target().is_some(),
                 Node::Convert(..) if part.ty.target().is_some() => {
                     return obstacle(step.line, "WGSL cannot turn an integer into a pointer");
                 }
@@ -108,7 +111,7 @@ impl Pointers {
         if let Kind::Clear(object) = step.kind {
             self.declare(object, Space::Private, step.line);
         }
-        if stored { obstacle(step.line, "WGSL cannot keep a pointer in memory") } else { Ok(()) }
+        Ok(())
     }
 
     fn spread(&mut self, flows: &[(VariableId, Expression)]) {
@@ -188,6 +191,7 @@ fn flows_in(program: &Program, routines: &[Routine], own: &Routine, step: &Step)
     };
     let mut flows = match &step.kind {
         Kind::Assign { variable, value, .. } => vec![(*variable, value.clone())],
+        Kind::Write { value, .. } => vec![(IN_MEMORY, value.clone())],
         Kind::Return(value) => Vec::from_iter(own.result.zip(value.clone())),
         Kind::Call { routine, arguments, result } => {
             let callee = &routines[*routine];

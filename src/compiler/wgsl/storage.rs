@@ -13,10 +13,10 @@ use crate::trace::{Argument, Binding};
 
 /// All that WGSL promises.
 const MAX_PRIVATE_BYTES: u64 = 8192;
-/// What the generated code itself keeps in local memory.
-const OWN_LOCAL_BYTES: u64 = 32;
+/// What the budget of a loop with a barrier keeps in local memory.
+const VOTE_BYTES: u64 = 32;
 /// Objects get made-up addresses with such gaps, for pointers that are compared or subtracted.
-const SPACING: u32 = 4096;
+pub const SPACING: u32 = 4096;
 
 pub struct Array {
     pub name: String,
@@ -61,7 +61,13 @@ impl Array {
 }
 
 impl Storage {
-    pub fn new(program: &Program, pointers: &Pointers, setting: &Setting, names: &mut Names) -> Result<Self> {
+    pub fn new(
+        program: &Program,
+        pointers: &Pointers,
+        setting: &Setting,
+        votes: bool,
+        names: &mut Names,
+    ) -> Result<Self> {
         let parameters = &program.functions[setting.kernel].parameters;
         let argument = |object| parameters.iter().position(|&own| own == object).map(|place| &setting.arguments[place]);
         let is_buffer = |object| matches!(argument(object), Some(Argument::Buffer(_)));
@@ -105,12 +111,12 @@ impl Storage {
                 holder.contents.resize(4 * holder.words as usize, 0);
             }
             address = address.wrapping_add(bytes / SPACING * SPACING).wrapping_add(2 * SPACING);
-            storage.check_room(usage.line, setting)?;
+            storage.check_room(usage.line, setting, votes)?;
         }
         Ok(storage)
     }
 
-    fn check_room(&self, line: u32, Setting { limits, .. }: &Setting) -> Result<()> {
+    fn check_room(&self, line: u32, Setting { limits, .. }: &Setting, votes: bool) -> Result<()> {
         let sizes = |spaces: &'static [Space]| {
             self.arrays.iter().filter(|array| spaces.contains(&array.space)).map(|array| 4 * u64::from(array.words))
         };
@@ -118,7 +124,7 @@ impl Storage {
         let local: u64 = sizes(&[Space::Local]).map(|bytes| bytes.next_multiple_of(16)).sum();
         let largest = sizes(&[Space::Global, Space::Constant]).max().unwrap_or(0);
         let needs = [
-            ("local memory", local, limits.local_bytes.saturating_sub(OWN_LOCAL_BYTES)),
+            ("local memory", local, limits.local_bytes.saturating_sub(if votes { VOTE_BYTES } else { 0 })),
             ("private memory", sizes(&[Space::Private]).sum(), MAX_PRIVATE_BYTES),
             ("one buffer", largest, limits.buffer_bytes),
         ];

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::steps::{Kind, Routine, Step, Steps};
 use super::{Obstacle, Result, obstacle};
+use crate::compiler::arithmetic::{Binary, Conversion};
 use crate::compiler::ir::{Action, Expression, FunctionId, LabelId, Node, Place, Program, Statement, VariableId};
 use crate::compiler::types::Type;
 
@@ -33,6 +34,26 @@ pub fn too_long(line: u32) -> Obstacle {
     Obstacle { line, reason: "The kernel is too long for a shader, once its calls and cases are written out".into() }
 }
 
+fn is_loop_test(action: &Action) -> bool {
+    matches!(action, Action::If { otherwise, .. } if matches!(otherwise[..], [Statement { action: Action::Break, .. }]))
+}
+
+/// The low half of a `long` that is only added and multiplied, which needs no upper half.
+fn low_word(value: &Expression) -> Option<Expression> {
+    use Binary::{Add, BitAnd, BitOr, BitXor, Multiply, Subtract};
+    let node = match &*value.node {
+        _ if !value.ty.is_integer() => return None,
+        Node::Constant(lanes) => Node::Constant(vec![lanes[0] & 0xffff_ffff]),
+        _ if value.ty.size() < 8 => Node::Convert(value.clone(), Conversion::default()),
+        Node::Convert(from, how) if !how.saturate => return low_word(from),
+        Node::Binary(operator @ (Add | Subtract | Multiply | BitAnd | BitOr | BitXor), left, right) => {
+            Node::Binary(*operator, low_word(left)?, low_word(right)?)
+        }
+        _ => return None,
+    };
+    Some(Expression::new(Type::UINT, node))
+}
+
 impl Structurer<'_> {
     fn routine(&mut self, id: FunctionId) -> Result<usize> {
         if let Some(&number) = self.numbers.get(&id) {
@@ -60,7 +81,17 @@ impl Structurer<'_> {
     }
 
     fn expression(&self, expression: &Expression) -> Expression {
+        let narrowed = |value: &Expression| {
+            self.expression(&low_word(value).filter(|_| value.ty.size() == 8).unwrap_or_else(|| value.clone()))
+        };
+        let is_word = expression.ty.is_integer() && expression.ty.size() < 8 && expression.ty != Type::BOOL;
         match &*expression.node {
+            Node::Convert(from, how) if is_word && !how.saturate => {
+                Expression::new(expression.ty.clone(), Node::Convert(narrowed(from), *how))
+            }
+            Node::Offset(base, index, stride) => {
+                Expression::new(expression.ty.clone(), Node::Offset(self.expression(base), narrowed(index), *stride))
+            }
             Node::Read(place) => Expression::new(expression.ty.clone(), Node::Read(self.place(place))),
             _ => expression.with_children(&mut |child| self.expression(child)),
         }
@@ -90,8 +121,16 @@ impl Structurer<'_> {
             if self.depth > MAX_DEPTH {
                 return obstacle(line, "This is nested more deeply than WGSL allows");
             }
-            let kinds = self.action(line, action, result)?;
-            steps.extend(kinds.into_iter().map(|kind| Step { line, kind }));
+            match action {
+                // Macros often switch code off, and with it a barrier or a printf.
+                Action::If { condition, then, otherwise }
+                    if condition.constant().is_some() && !is_loop_test(action) =>
+                {
+                    steps
+                        .extend(self.block(if condition.constant() == Some(&[0]) { otherwise } else { then }, result)?);
+                }
+                _ => steps.extend(self.action(line, action, result)?.into_iter().map(|kind| Step { line, kind })),
+            }
             if steps.last().is_some_and(Step::jumps) {
                 break;
             }
@@ -121,7 +160,7 @@ impl Structurer<'_> {
             Action::Switch { value, cases, body } => {
                 Kind::Switch { value: self.expression(value), cases: self.cases(line, cases, body, result)? }
             }
-            Action::Label(_) | Action::Declare(_) => return Ok(Vec::new()),
+            Action::Label(_) | Action::Declare(_) | Action::CheckIndex { .. } => return Ok(Vec::new()),
             Action::Goto(_) => return obstacle(line, "WGSL has no goto"),
             Action::Print { .. } => return obstacle(line, "WGSL has no printf"),
             Action::Break => Kind::Break,

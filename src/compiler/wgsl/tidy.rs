@@ -52,6 +52,9 @@ impl Tidier<'_> {
         for mut step in std::mem::take(steps).into_iter().rev() {
             step.blocks_mut().into_iter().for_each(|block| self.block(block));
             self.restore_short_circuit(&mut step);
+            if let Kind::Loop { body, .. } = &mut step.kind {
+                nest_after_continue(body);
+            }
             if let Kind::Call { result, .. } | Kind::Atomic { result, .. } = &mut step.kind {
                 result.take_if(|variable| !self.reads.contains_key(variable));
             }
@@ -113,6 +116,20 @@ impl Tidier<'_> {
             self.reads.entry(read).and_modify(|count| *count = *count + reads - 1);
         }
         true
+    }
+}
+
+/// `if (c) continue; rest` becomes `if (!c) { rest }`, after which WGSL knows that work-items come together again.
+fn nest_after_continue(body: &mut Steps) {
+    let continues = |step: &Step| matches!(&step.kind, Kind::If { then, otherwise, .. } if otherwise.is_empty() && matches!(then.last(), Some(Step { kind: Kind::Continue, .. })));
+    // Each one adds a level of braces.
+    for _ in 0..4 {
+        let Some(place) = body.iter().rposition(continues) else { return };
+        let rest = body.split_off(place + 1);
+        if let Kind::If { then, otherwise, .. } = &mut body[place].kind {
+            then.pop();
+            *otherwise = rest;
+        }
     }
 }
 

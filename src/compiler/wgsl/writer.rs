@@ -78,8 +78,13 @@ impl Writer<'_> {
     /// A pointer counts as the `int` that stands for it, and so does a type that WGSL lacks.
     pub fn number(&mut self, ty: &Type) -> (Scalar, u8) {
         match ty.number() {
+            Some((Scalar::Double, _)) if self.facts.program.double_literals => {
+                self.refuse("WGSL has no double, and in this source even 0.5 is one. A float is written 0.5f")
+            }
             Some((Scalar::Double, _)) => self.refuse("WGSL has no double"),
-            Some((Scalar::Long | Scalar::ULong, _)) => self.refuse("WGSL has no 64-bit integers"),
+            Some((Scalar::Long | Scalar::ULong, _)) => {
+                self.refuse("WGSL has no 64-bit integers, such as a long or a literal like 1L or 2147483648")
+            }
             Some((Scalar::Half, _)) => self.refuse("The page's WGSL has no half"),
             Some((_, 5..)) => self.refuse("WGSL's vectors have at most 4 lanes"),
             Some(number) => return number,

@@ -37,8 +37,8 @@ export function useChromium(args) {
   });
 
   // `prepare` runs in the page before its own scripts; `route` may stand in for the server.
-  return async function open(link = "", { prepare, route, host, broken, ...options } = {}) {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
+  return async function open(link = "", { prepare, route, host, broken, waitUntil, ...options } = {}) {
+    const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, serviceWorkers: "block", ...options });
     contexts.push(context);
     const page = await context.newPage();
     const url = new URL(site.url);
@@ -47,7 +47,7 @@ export function useChromium(args) {
     page.on("request", (request) => new URL(request.url()).origin === url.origin || faults.push(request.url()));
     for (const script of [prepare ?? []].flat()) await page.addInitScript(script);
     await route?.(page);
-    await page.goto(link ? `${url}#${link}` : url.href);
+    await page.goto(link ? `${url}#${link}` : url.href, { waitUntil });
     if (!broken) await current(page);
     return page;
   };

@@ -10,6 +10,7 @@ export const run = (page, experiment, count = 0) => page.evaluate(resultInPage, 
 export const current = (page, count = 0) => run(page, null, count);
 
 export const textOf = async (page, selector) => (await page.locator(selector).allTextContents()).join(" ");
+export const sees = (page, selector, words) => page.locator(selector).filter({ hasText: words }).first().waitFor();
 export const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
 export const choose = (page, name) => page.getByRole("radio", { name }).click();
 export const linkOf = (page) => page.evaluate(() => location.hash.slice(1));

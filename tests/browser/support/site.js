@@ -8,17 +8,17 @@ export const dist = fileURLToPath(new URL("../../../dist", import.meta.url));
 const types = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 
 // The site lies in a sub-folder, so that every test also shows that it works from one.
-export async function serveSite(folder = "/course/lab/") {
+export async function serveSite(folder = "/course/lab/", root = () => dist) {
   const server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, "http://localhost");
+    const pathname = decodeURIComponent(new URL(request.url, "http://localhost").pathname);
     const file = pathname.slice(folder.length) || "index.html";
-    const body = pathname.startsWith(folder) && (await readFile(join(dist, file)).catch(() => null));
+    const body = pathname.startsWith(folder) && (await readFile(join(root(), file)).catch(() => null));
     response.writeHead(body ? 200 : 404, { "content-type": types[extname(file)] ?? "text/plain" });
     response.end(body || "Not found");
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   return {
-    url: `http://127.0.0.1:${server.address().port}${folder}`,
+    url: `http://127.0.0.1:${server.address().port}${encodeURI(folder)}`,
     close() {
       server.closeAllConnections();
       server.close();

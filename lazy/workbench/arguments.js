@@ -1,0 +1,75 @@
+// The form for a kernel's arguments. An argument that has not been touched stays a guess, and follows the launch.
+import { link, make, refill } from "../dom.js";
+import { editor } from "./source.js";
+import { page, state, watch } from "./state.js";
+
+/** Words are kept as they are, for the worker to judge. @param {string} text @returns {(string | number)[]} */
+const numbers = (text) => text.split(/[\s,;[\]{}]+/).filter(Boolean).map((word) => (String(Number(word)) === word && isFinite(Number(word)) ? Number(word) : word));
+
+/** @param {string} label @param {unknown} value @param {(text: string) => void} onChange */
+function field(label, value, onChange) {
+  const input = make("input", { type: "text", value: [value].flat().join(", "), ariaLabel: label, onchange: () => onChange(input.value) });
+  // A pasted column would lose its line breaks, and its numbers would run together.
+  input.onpaste = (event) => {
+    event.preventDefault();
+    input.setRangeText(event.clipboardData?.getData("text").trim().replace(/\s+/g, " ") ?? "", input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
+    onChange(input.value);
+  };
+  return input;
+}
+
+/** @param {Parameter} parameter @param {Spec} spec @param {(spec: Spec) => void} set @returns {(Node | string)[]} */
+function controls({ name, kind, isStruct }, spec, set) {
+  if (kind === "local") return [field(`Bytes of ${name}`, spec.localBytes, (text) => set({ localBytes: Number(text) })), "bytes"];
+  if (spec.bytes || (kind === "value" && isStruct)) {
+    return [field(`Bytes of ${name}`, spec.bytes, (text) => set({ bytes: numbers(text).map(Number) })), "bytes"];
+  }
+  if (kind === "value") return [field(`Value of ${name}`, spec.value, (text) => set({ value: numbers(text).length === 1 ? numbers(text)[0] : numbers(text) }))];
+
+  const mode = spec.data ? "data" : spec.fill === "index" || spec.fill === "random" ? spec.fill : "constant";
+  const length = spec.data?.length ?? spec.length;
+  const options = Object.entries({ constant: "Constant", index: "Index", random: "Random", data: "Typed data" });
+  const select = make("select", { ariaLabel: `Contents of ${name}` }, ...options.map(([value, label]) => new Option(label, value, false, value === mode)));
+  select.onchange = () => set(select.value === "data" ? { data: [0] } : { length, fill: select.value === "constant" ? 0 : select.value });
+  if (mode === "data") return [select, field(`Data of ${name}`, spec.data, (text) => set({ data: numbers(text) }))];
+  const constant = mode === "constant" ? [field(`Fill of ${name}`, spec.fill ?? 0, (text) => set({ length, fill: numbers(text)[0] }))] : [];
+  return [select, ...constant, "length", field(`Length of ${name}`, length, (text) => set({ ...spec, length: Number(text.replaceAll(",", "")) }))];
+}
+
+/** @param {number} place @param {Spec} spec */
+function setArgument(place, spec) {
+  const specs = state.answer?.specs ?? [];
+  let given = specs.map(() => /** @type {Spec | null} */ (null));
+  try {
+    const parsed = JSON.parse(state.keys.get("args") ?? "");
+    if (parsed.length === specs.length) given = parsed;
+  } catch {
+    // Nothing was given, or nothing that can be kept.
+  }
+  given[place] = spec;
+  page.change("args", JSON.stringify(given));
+}
+
+const fields = make("div", { className: "arguments" });
+const guess = link("Guess them again", () => page.change("args", ""));
+export const argumentForm = make("details", { open: true, hidden: true }, make("summary", {}, make("b", {}, "Arguments")), fields, make("p", {}, guess));
+
+/** The types of the parameters that the form was last made for. */
+let signature = "";
+/** The source as it was last typed, so that a changed signature is known to be the visitor's own doing. */
+let typed = "";
+editor.element.addEventListener("edit", () => (typed = editor.source()));
+
+watch(["keys"], () => (guess.hidden = !state.keys.has("args")));
+watch(["answer"], () => {
+  argumentForm.hidden = !state.answer;
+  const { kernel, source, parameters = [], specs = [] } = state.answer ?? {};
+  if (!kernel) return;
+  const before = signature;
+  signature = parameters.map(({ declared }) => declared).join();
+  if (source === typed && before !== signature && (state.keys.has("args") || state.keys.has("lesson"))) page.change("args", "");
+  refill(fields, parameters.slice(0, specs.length).flatMap((parameter, place) => [
+    make("span", { className: "code" }, make("span", { className: "faint" }, `${parameter.declared} `), make("b", {}, parameter.name)),
+    make("div", { className: "row" }, ...controls(parameter, specs[place], (spec) => setArgument(place, spec))),
+  ]));
+});

@@ -1,0 +1,80 @@
+// What happened to the kernel: where it ran, whether it was checked, and each error and finding.
+import { counted, link, make, mark, refill } from "../dom.js";
+import { editor } from "./source.js";
+import { idText, page, selectItem, state, update, watch } from "./state.js";
+
+const VERDICTS = {
+  invalid: "OpenCL refuses this.",
+  unsupported: "This may be valid OpenCL, but it cannot run as asked.",
+  stopped: "It did not finish.",
+  unreadable: "This cannot be read.",
+};
+const KINDS = {
+  "out-of-bounds": "Out of bounds",
+  race: "Race",
+  "same-value-race": "Race with one value",
+  "barrier-divergence": "Barrier divergence",
+  uninitialized: "Uninitialized value",
+  "division-by-zero": "Division by zero",
+};
+
+export const remarks = make("div", { className: "remarks-list", role: "status" });
+
+/** @param {{ line?: number, message: string }} remark */
+const located = ({ line, message }) => (line ? `Line ${line}: ${message}` : message);
+
+/** @param {Answer} answer */
+function verdict({ status, notOnGpu, unchecked, findings = [] }) {
+  if (status !== "ran") return [make("p", { className: "strong" }, VERDICTS[/** @type {keyof VERDICTS} */ (status)])];
+  const where = notOnGpu
+    ? [mark("modelled"), make("b", {}, "It ran on the simulator. "), located(notOnGpu)]
+    : [mark("recorded"), make("b", {}, "It ran on the GPU.")];
+  const outcome = findings.length ? counted(findings.length, "finding") : "no bugs found in this launch";
+  const offer = state.keys.get("check") !== "always" && link("Check it", () => page.change("check", "always"));
+  const checked = unchecked
+    ? [make("b", {}, "Not checked for races or unset values: "), `${unchecked}. `, offer || ""]
+    : [mark("modelled"), make("b", {}, "Checked "), `on the simulator: ${outcome}.`];
+  return [make("p", {}, ...where), make("p", { className: "checked" }, ...checked)];
+}
+
+/** @param {Finding} finding @param {number} place */
+function findingView({ kind, line, message, items }, place) {
+  const isMarked = place === state.finding && !state.element;
+  const show = () => {
+    update({ finding: place, element: undefined, line });
+    selectItem(items[0]);
+  };
+  const named = `${items.length > 1 ? "Items" : "Item"} ${items.slice(0, 4).map(idText).join(", ")}${items.length > 4 ? ", …" : ""}`;
+  const title = make("b", { className: "wrong" }, `${KINDS[/** @type {keyof KINDS} */ (kind)]}, line ${line}. `);
+  return make("p", { className: isMarked ? "finding marked" : "finding" }, title, `${message} `, link(`${named} ${isMarked ? "(marked on the grid)" : "(mark them)"}`, show));
+}
+
+watch(["answer", "finding", "element"], () => {
+  const { answer } = state;
+  if (!answer) return remarks.replaceChildren();
+  const { errors, findings = [], diagnostics = [], wrapper } = answer;
+  refill(remarks, [
+    ...verdict(answer),
+    ...errors.map((error) => make("p", { className: "wrong" }, located(error))),
+    ...findings.map(findingView),
+    findings.some(({ buffer, kind }) => kind === "out-of-bounds" && answer.buffers?.some(({ parameter }) => parameter.name === buffer)) &&
+      !state.keys.has("exercise") &&
+      make("p", { className: "faint" }, "Unless you set it, a buffer's length is the page's guess. If the kernel is right, change it under Arguments."),
+    ...diagnostics.filter(({ severity }) => severity === "info").map((note) => make("p", { className: "faint" }, located(note))),
+    ...(wrapper ? [make("p", {}, "These lines are not a whole kernel, so they ran as:"), make("pre", { tabIndex: 0 }, wrapper)] : []),
+  ]);
+});
+
+watch(["answer"], () => {
+  const { errors = [], findings = [], diagnostics = [], notOnGpu } = state.answer ?? {};
+  /** @param {Remark["severity"]} severity @returns {(remark: { line?: number, message: string }) => Remark} */
+  const as = (severity) => ({ line, message }) => ({ severity, line: line ?? 0, message });
+  // The compiler's own errors come with their column.
+  const others = diagnostics.some(({ severity }) => severity === "error") ? [] : errors.map(as("error"));
+  editor.setRemarks([...diagnostics, ...others, ...findings.map(as("warning")), ...(notOnGpu ? [as("info")(notOnGpu)] : [])]);
+});
+
+watch(["answer", "finding", "element", "inspection"], () => {
+  const items = state.element ? state.inspection?.ofElement.map(({ item }) => item) : state.answer?.findings?.[state.finding]?.items;
+  page.mark(Uint32Array.from((items ?? []).flat()));
+});

@@ -1,0 +1,69 @@
+// The right half, below the grid: three views of the run, and the simulation that informs them.
+import { buffersView } from "./buffers.js";
+import { Channel } from "../channel.js";
+import { link, make } from "../dom.js";
+import { lanesView, showLanes } from "./lanes.js";
+import { state, update, watch } from "./state.js";
+import { rewind, stepperView } from "./stepper.js";
+import { touchesView } from "./touches.js";
+
+/** A worker of its own, so that a long look never holds up a run. */
+const channel = new Channel();
+/** The link and the limits of the last run. @type {unknown[]} */
+let run = [];
+/** Whether the visitor has asked to look into a launch that was too large to check. */
+let insists = false;
+let [isLooking, isOutdated] = [false, false];
+const note = make("p", { className: "faint" });
+
+/** @param {string} link @param {Float64Array} limits */
+export function setRun(link, limits) {
+  channel.stop("REPLACED", "");
+  [run, insists] = [[link, limits], false];
+}
+
+async function look() {
+  const { answer, item, element } = state;
+  if (answer?.status !== "ran" || !item.length) return note.replaceChildren();
+  if (answer.unchecked && !insists) {
+    const insist = () => {
+      insists = true;
+      look();
+    };
+    return note.replaceChildren(link("Simulate this launch", insist), " to see who touched what, its lanes and its steps.");
+  }
+  isOutdated = isLooking;
+  if (isLooking) return;
+  isLooking = true;
+  const slow = setTimeout(() => note.replaceChildren("Simulating…"), 300);
+  const reply = await channel.call("inspect", [...run, JSON.stringify({ item, element })]).catch(() => undefined);
+  clearTimeout(slow);
+  note.replaceChildren();
+  isLooking = false;
+  if (isOutdated) return look();
+  /** @type {Inspection | undefined} */
+  const inspection = reply?.value ?? undefined;
+  inspection?.regions.forEach((region, place) => (region.writes = reply?.bytes[place] ?? new Uint8Array()));
+  update({ inspection });
+}
+
+const views = { Buffers: buffersView, Lanes: lanesView, Step: stepperView };
+const tabs = Object.entries(views).map(([name, view]) => {
+  const input = make("input", { type: "radio", name: "view", checked: !view.hidden });
+  input.onchange = () => {
+    for (const other of Object.values(views)) other.hidden = other !== view;
+    touchesView.hidden = view === lanesView;
+    showLanes();
+    rewind();
+  };
+  return make("label", {}, input, make("span", {}, name));
+});
+
+export const resultsView = make("div", { className: "views", hidden: true }, make("div", { className: "segmented", role: "radiogroup", ariaLabel: "View" }, ...tabs), note, stepperView, touchesView, buffersView, lanesView);
+
+watch(["answer", "item", "element"], look);
+watch(["answer"], () => {
+  resultsView.hidden = !state.answer || (state.answer.status !== "ran" && !buffersView.hasChildNodes());
+  resultsView.classList.toggle("stale-results", state.answer?.status !== "ran");
+});
+addEventListener("themechange", () => update({ inspection: state.inspection }));

@@ -1,0 +1,112 @@
+// The packaged site on a plain server: offline, across a release, and under its content security policy.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import test, { after, before } from "node:test";
+import { SOFTWARE_WEBGPU, launchChromium } from "./support/browsers.js";
+import { click, current, run, sees } from "./support/page.js";
+import { serveSite } from "./support/site.js";
+
+const folder = mkdtempSync(`${tmpdir()}/ndrange-lab-`);
+const [first, second] = [`${folder}/ndrange-lab`, `${folder}/second`];
+const buildIn = (site) => readFileSync(`${site}/index.html`, "utf8").match(/name="build" content="(\w+)"/)[1];
+const buildOf = (page) => page.locator("meta[name=build]").getAttribute("content");
+const kept = (page) => page.evaluate(async () => (await caches.keys()).map((name) => name.split(" ").at(-1)));
+const KERNEL = { global: 2, source: "out[get_global_id(0)] = 7;" };
+let browser;
+
+async function until(condition) {
+  for (let tries = 0; !(await condition()); tries++) {
+    assert.ok(tries < 300, `never: ${condition}`);
+    await new Promise((again) => setTimeout(again, 100));
+  }
+}
+
+// A visitor who has been to the site once.
+async function visitor(context, roots) {
+  const [site, profile] = [await serveSite("/~course/week 1/", () => roots[0]), await browser.newContext()];
+  context.after(() => profile.close().then(site.close));
+  const page = await profile.newPage();
+  await page.goto(site.url);
+  await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
+  return { site, page, profile };
+}
+
+before(async () => {
+  execFileSync("scripts/package", ["--built", `${folder}/site.tar.gz`]);
+  execFileSync("tar", ["-xzf", "site.tar.gz"], { cwd: folder });
+  cpSync(first, second, { recursive: true });
+  appendFileSync(`${second}/workbench.js`, "\nwindow.isSecond = true;");
+  execFileSync("node", ["hooks/finish.js"], { env: { ...process.env, TRUNK_STAGING_DIR: second } });
+  browser = await launchChromium(SOFTWARE_WEBGPU);
+});
+after(async () => {
+  await browser?.close();
+  rmSync(folder, { recursive: true });
+});
+
+test("after one visit to the archive's site, all of it works with the server gone", async (context) => {
+  const { site, page } = await visitor(context, [first]);
+  site.close();
+  await page.goto("about:blank");
+  await page.goto(`${site.url}index.html#global=12&local=4`);
+  assert.equal((await current(page)).agreed, 12);
+  assert.deepEqual((await run(page, { ...KERNEL, engine: "simulator" })).buffers, { out: [7, 7] });
+  await page.reload();
+  await sees(page, ".source .cm-content", "= 7;");
+  await click(page, "Paste");
+  await page.getByLabel("Text to read").fill("k<<<2, 2>>>();");
+  await sees(page, ".reading", "CUDA");
+});
+
+test("a new release replaces the kept one, while a tab on the old one goes on working", async (context) => {
+  const roots = [first];
+  const { site, page: old, profile } = await visitor(context, roots);
+  roots[0] = second;
+  const page = await profile.newPage();
+  await page.goto(site.url);
+  await until(async () => (await page.evaluate((build) => caches.match("./", { cacheName: `ndrange-lab ${new URL(".", location.href)} ${build}` }).then(Boolean), buildIn(second))));
+  await page.reload();
+  assert.equal(await buildOf(page), buildIn(second));
+  assert.deepEqual([(await run(old, KERNEL)).status, await old.evaluate(() => window.isSecond)], ["ran", undefined]);
+  await old.close();
+  await page.reload();
+  await until(async () => (await kept(page)).length === 1);
+  site.close();
+  await page.reload();
+  assert.deepEqual([await kept(page), (await run(page, KERNEL)).status, await page.evaluate(() => window.isSecond)], [[buildIn(second)], "ran", true]);
+});
+
+test("a release that is half uploaded does not replace a whole one", async (context) => {
+  const [roots, broken] = [[first], `${folder}/broken`];
+  const { site, page } = await visitor(context, roots);
+  cpSync(second, broken, { recursive: true });
+  cpSync(`${first}/workbench.js`, `${broken}/workbench.js`);
+  roots[0] = broken;
+  const outcome = await page.evaluate(async () => {
+    const { installing } = await (await navigator.serviceWorker.ready).update();
+    while (installing?.state === "installing") await new Promise((changed) => (installing.onstatechange = changed));
+    return installing?.state;
+  });
+  assert.equal(outcome, "redundant");
+  site.close();
+  await page.reload();
+  assert.deepEqual([await buildOf(page), (await run(page, KERNEL)).status], [buildIn(first), "ran"]);
+});
+
+test("the policy forbids requests to another origin, and inline scripts", async (context) => {
+  const { page } = await visitor(context, [first]);
+  const other = await serveSite();
+  context.after(other.close);
+  const blocked = await page.evaluate(async (url) => {
+    const directives = [];
+    addEventListener("securitypolicyviolation", (event) => directives.push(event.effectiveDirective));
+    await fetch(url, { mode: "no-cors" }).catch(() => {});
+    await Object.assign(new Image(), { src: `${url}icon.svg` }).decode().catch(() => {});
+    document.head.append(Object.assign(document.createElement("script"), { textContent: "window.ran = true" }));
+    await new Promise((later) => setTimeout(later, 200));
+    return directives;
+  }, other.url);
+  assert.deepEqual(blocked, ["connect-src", "img-src", "script-src-elem"]);
+});
