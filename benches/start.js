@@ -12,25 +12,32 @@ async function firstPicture() {
   return performance.now();
 }
 
-// A new browser each time, so that nothing is cached and the GPU process starts too.
-async function coldStart(url) {
-  const browser = await launchChromium(FLAGS);
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+// A new profile each time, so that nothing is cached.
+async function coldStart(browser, url) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, serviceWorkers: "block" });
   await page.addInitScript(`addEventListener("DOMContentLoaded", () => (window.firstPicture = (${firstPicture})()))`);
-  await page.waitForTimeout(500);
+  await page.waitForTimeout(700);
   await page.goto(url);
   const ms = await page.evaluate(() => window.firstPicture);
-  await browser.close();
+  await page.close();
   return ms;
 }
 
 await bench(async (_, report, site) => {
-  const bare = await serveSite("/", () => `${import.meta.dirname}/bare`);
-  const times = [[], []];
-  for (let turn = 0; turn < 2 * ROUNDS; turn++) times[turn % 2].push(await coldStart([site, bare][turn % 2].url));
-  bare.close();
-  const [ours, theirs] = times.map(median);
-  report("first recorded picture, ms", ours);
-  report("the bare page's, ms", theirs);
-  report("ours ÷ bare", ours / theirs, "≤ 2");
+  const sites = [site, await serveSite("/", () => `${import.meta.dirname}/bare`)];
+  const running = await launchChromium(FLAGS);
+  for (const [name, isNew] of [["a running browser", false], ["a new browser", true]]) {
+    const times = [[], []];
+    for (let turn = 0; turn < 2 * ROUNDS; turn++) {
+      const browser = isNew ? await launchChromium(FLAGS) : running;
+      times[turn % 2].push(await coldStart(browser, sites[turn % 2].url));
+      if (isNew) await browser.close();
+    }
+    const [ours, theirs] = times.map(median);
+    report(`first recorded picture in ${name}, ms`, ours);
+    report("the bare page's, ms", theirs);
+    report("ours ÷ bare", ours / theirs, "≤ 2");
+  }
+  await running.close();
+  sites[1].close();
 });

@@ -111,6 +111,9 @@ pub fn tokens(source: &str, first_line: u32) -> Result<Vec<Token>> {
                     _ => (Some(Kind::Character), end + 1),
                 }
             }
+            (_, second) if !matches!(second, '<' | '>' | '.' | '=' | '-' | '+' | '&' | '|' | '#') => {
+                (Some(Kind::Punctuator), start + 1)
+            }
             _ => {
                 let long =
                     PUNCTUATORS.iter().find(|text| (start..).zip(text.chars()).all(|(index, next)| at(index) == next));

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_channel::oneshot;
 
-/// `public/webgpu-limits.js` recognises this page's device request by its label.
+/// `public/webgpu.js` recognises this page's device request by its label, and answers it with the same features.
 const DEVICE_LABEL: &str = "ndrange-lab";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -28,6 +28,11 @@ mod verdict;
 mod widgets;
 mod workbench;
 
+use leptos::prelude::*;
+
+/// A device that takes longer does not hold up the page.
+const DEVICE_WAIT_MS: u64 = 50;
+
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| {
         browser::fail(&format!("The page hit a fault of its own. Reload; the link keeps your experiment. ({panic})"));
@@ -38,7 +43,19 @@ pub fn start() {
         lab.connection.connect();
         runner::start(lab);
         let course = course::Course::new(lab);
-        script::expose(course);
-        page::page(course)
+        // The first launch goes out before the page is built, so that the GPU works meanwhile.
+        let is_due = RwSignal::new(false);
+        let build = move || {
+            if !is_due.get_untracked() {
+                is_due.set(true);
+                script::expose(course);
+            }
+        };
+        browser::after(DEVICE_WAIT_MS, build);
+        leptos::task::spawn_local(async move {
+            browser::until(move || !lab.connection.is_connecting()).await;
+            browser::after(0, build);
+        });
+        widgets::live(move || is_due.get().then(|| untrack(|| page::page(course))))
     });
 }

@@ -1,8 +1,9 @@
 //! The page's frame.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
-use super::browser::{open_tool, set_mode, toggle_theme};
+use super::browser::{after, next_frame, open_tool, set_mode, toggle_theme, until};
 use super::course::Course;
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
@@ -10,6 +11,8 @@ use super::{code, controls, course, grid, item, lesson, limits, records, schedul
 use crate::experiment::{EXAMPLES, Example, Key};
 use crate::lessons::Show;
 use crate::trace::Truth;
+
+const FOLDS_AT_THE_LATEST_MS: u64 = 1000;
 
 pub fn page(course: Course) -> AnyView {
     let lab = course.lab;
@@ -27,17 +30,6 @@ pub fn page(course: Course) -> AnyView {
         Show::Study(study) => Some(study::card(course, study)),
     });
     let (with_source, source, results) = workbench::parts(lab);
-    let folds = vec![
-        workbench::fold(lab),
-        item::fold(lab),
-        records::fold(lab),
-        code::fold(lab),
-        limits::fold(lab),
-        schedule::fold(course),
-        study::fold(course),
-        course::lessons_fold(course),
-        course::glossary_fold(),
-    ];
     view! {
         <header class="masthead">
             <h1>"NDRange Lab"</h1>
@@ -67,11 +59,37 @@ pub fn page(course: Course) -> AnyView {
                     <section class="side" class:secret=sizes_are_the_answer aria-label="Launch">{controls::controls(lab)} {limits::glance(lab)}</section>
                 </div>
             </div>
-            {block("folds", folds)}
+            {folds(course)}
         </main>
         <footer>{truth_key()}</footer>
     }
     .into_any()
+}
+
+/// They are below the first screen, so they wait for its picture.
+fn folds(course: Course) -> AnyView {
+    let (lab, is_due) = (course.lab, RwSignal::new(false));
+    spawn_local(async move {
+        until(move || lab.is_settled() || lab.progress.get().is_some()).await;
+        next_frame().await;
+        after(0, move || is_due.set(true));
+    });
+    after(FOLDS_AT_THE_LATEST_MS, move || is_due.set(true));
+    let is_due = Memo::new(move |_| is_due.get());
+    let all = move || {
+        vec![
+            workbench::fold(lab),
+            item::fold(lab),
+            records::fold(lab),
+            code::fold(lab),
+            limits::fold(lab),
+            schedule::fold(course),
+            study::fold(course),
+            course::lessons_fold(course),
+            course::glossary_fold(),
+        ]
+    };
+    live(move || is_due.get().then(|| block("folds", untrack(all))))
 }
 
 fn example_button(lab: Lab, example: &'static Example) -> AnyView {

@@ -144,8 +144,12 @@ impl Answer {
     }
 
     fn build(&mut self, options: &str) -> Result<Program, Refusal> {
-        self.wrapper = wrapped(&self.source, options);
-        let mut program = compile(self.wrapper.as_ref().unwrap_or(&self.source), options).map_err(|error| {
+        let mut compiled = compile(&self.source, options);
+        if !compiled.as_ref().is_ok_and(|program| !program.functions.is_empty()) {
+            self.wrapper = wrapped(&self.source, options);
+            compiled = self.wrapper.as_ref().map_or(compiled, |wrapper| compile(wrapper, options));
+        }
+        let mut program = compiled.map_err(|error| {
             let (status, code) = match (error.severity, error.span.line) {
                 (Severity::Unsupported, _) => (Status::Unsupported, "UNSUPPORTED_SOURCE"),
                 (_, 0) => (Status::Invalid, "CL_INVALID_BUILD_OPTIONS"),
