@@ -30,12 +30,15 @@ function longKernel() {
 
 // In the page: from asking a worker to run the source until it hands over the WGSL.
 async function timeCompiles(source) {
+  await ndrangeLab.current();
   const worker = new Worker("worker-loader.js");
   const next = () => new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
   worker.postMessage({ call: "exercises", parameters: [] });
   await next();
   const times = [];
   for (let round = 0; round < 21; round++) {
+    // As between keystrokes.
+    await new Promise((rested) => setTimeout(rested, 200));
     const start = performance.now();
     const limits = Float64Array.of(256, 256, 256, 64, 65535, 16384, 8, 2 ** 27, 2 ** 28);
     worker.postMessage({ call: "run", parameters: [`engine=gpu&source=${encodeURIComponent(source)}`, limits] });

@@ -27,12 +27,24 @@ export const prose = (text) => text.split("`").map((piece, place) => (place % 2 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Replaces a view's content, and keeps the keyboard on the control of the same name. @param {Element} host @param {(Node | string | false | undefined)[]} content */
+/** Replaces a view's content, and keeps the keyboard, and what it is typing, on the control of the same name. @param {Element} host @param {(Node | string | false | undefined)[]} content */
 export function refill(host, content) {
   /** @param {Element | null} control */
   const nameOf = (control) => control?.ariaLabel ?? control?.textContent;
-  const focused = host.contains(document.activeElement) && nameOf(document.activeElement);
+  const old = document.activeElement;
+  const isTyping = old instanceof HTMLInputElement && old.dataset.typing === "true";
+  const focused = host.contains(old) && nameOf(old);
   host.replaceChildren(...content.flatMap((part) => part || []));
   const again = focused && [...host.querySelectorAll("button, input, select, canvas, summary")].find((control) => nameOf(control) === focused);
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
+  if (again instanceof HTMLInputElement && old instanceof HTMLInputElement && old.type === "text") {
+    if (isTyping) [again.value, again.dataset.typing] = [old.value, "true"];
+    again.setSelectionRange(old.selectionStart, old.selectionEnd);
+  }
 }
+
+/** @param {string} token such as `--ink` */
+export const colour = (token) => getComputedStyle(document.documentElement).getPropertyValue(token);
+
+/** @param {{ line?: number, message: string }} remark */
+export const located = ({ line, message }) => (line ? `Line ${line}: ${message}` : message);

@@ -34,6 +34,7 @@ type Answer = {
   wgsl?: { text: string; lines: number[] };
   notOnGpu?: Problem;
   unchecked?: string;
+  disagreement?: string;
   printed?: string;
   findings?: Finding[];
   buffers?: BufferPair[];
@@ -53,6 +54,8 @@ type Inspection = {
   moments: Moment[];
   localWrites: [number, number, string][];
   cut: string[];
+  /** The one that `ofElement` is about. */
+  element?: Spot;
 };
 
 /** From src/exercises/. */
@@ -65,7 +68,7 @@ type OnGpu = (program: object, proceed: (done: number) => boolean) => Promise<Ui
 /** From src/ui/script.rs. */
 type Item = { enqueue: number; globalId: Id; localId: Id; groupId: Id; localSize: Id; padding: boolean; arrival?: number };
 type Result = { status: string; engine: string; errors: Problem[]; itemCount: number; agreed: number | null; buffers: Record<string, (number | bigint)[]>; items(start: number, count: number): Promise<Item[]> };
-type Inside = () => { limits: Float64Array; samples: string[][]; set(key: string, text: string): void };
+type Inside = () => { link: string; limits: Float64Array; samples: string[][]; set(key: string, text: string): void };
 
 /** From src/paste/. */
 type Pasted = { title: string; rows: string[][]; keys: [string, string][]; unresolved: string[] };

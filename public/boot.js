@@ -82,16 +82,13 @@
     return "This browser could not start the page. Reload, or update the browser.";
   }
 
-  addEventListener(
-    "error",
-    async (event) => {
-      if (!lab && (event.target instanceof HTMLScriptElement || event.target === window)) {
-        const message = await whyStartFailed();
-        if (!lab) fail(message);
-      }
-    },
-    true,
-  );
+  async function explainFailedStart() {
+    const message = lab ? "" : await whyStartFailed();
+    if (!lab) fail(message);
+  }
+  addEventListener("error", ({ target }) => (target instanceof HTMLScriptElement || target === window) && explainFailedStart(), true);
+  // A host that rewrites the page's own script breaks its hash in the policy.
+  addEventListener("securitypolicyviolation", ({ target }) => target instanceof HTMLScriptElement && target.text.includes("_bg.wasm") && explainFailedStart());
 
   /** hooks/finish.js writes these. @param {string} name */
   const meta = (name) => document.querySelector(`meta[name=${name}]`)?.getAttribute("content");

@@ -16,8 +16,11 @@ document.body.append(dialog);
 export function open(name, inside) {
   if (name === "Present") return inside().set("mode", "present");
   if (name === "Mode") return followMode(inside, () => open("Keys", inside));
-  const close = () => dialog.close();
-  const content = name === "Paste" ? pasteBox(close) : name === "Share" ? shareSheet(inside) : keysSheet();
+  const close = () => {
+    dialog.close();
+    dialog.replaceChildren();
+  };
+  const content = name === "Paste" ? pasteBox(inside, close) : name === "Share" ? shareSheet(inside) : keysSheet();
   dialog.ariaLabel = name;
   dialog.replaceChildren(make("div", { className: "sheet" }, make("div", { className: "toolbar" }, make("h2", {}, name), button("×", close, { className: "symbol", ariaLabel: "Close" })), ...content));
   if (!dialog.open) dialog.showModal();

@@ -7,12 +7,12 @@ import { experimentIn, textOf } from "./files.js";
 const channel = new Channel();
 const EXAMPLE = "size_t global[2] = {640, 480};\nclEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);";
 
-/** @param {Pasted} reading @param {() => void} done */
-function readingView({ title, rows, keys, unresolved }, done) {
+/** @param {Pasted} reading @param {Inside} inside @param {() => void} done */
+function readingView({ title, rows, keys, unresolved }, inside, done) {
   /** @param {"th" | "td"} tag @param {string[]} cells */
   const row = (tag, cells) => make("tr", {}, ...cells.map((text, place) => make(tag, { className: tag === "td" && place === 1 ? "code" : "" }, text)));
   const setUp = () => {
-    const kept = keysOf(location.hash, ["lesson", "step", "exercise"]);
+    const kept = keysOf(inside().link, ["exercise"]);
     const experiment = Object.entries({ ...kept, ...Object.fromEntries(keys) }).filter(([, text]) => text);
     ndrangeLab.run(Object.fromEntries(experiment));
     done();
@@ -28,8 +28,8 @@ function readingView({ title, rows, keys, unresolved }, done) {
   );
 }
 
-/** @param {() => void} done */
-export function pasteBox(done) {
+/** @param {Inside} inside @param {() => void} done */
+export function pasteBox(inside, done) {
   const box = make("textarea", { ariaLabel: "Text to read", placeholder: EXAMPLE, rows: 6, spellcheck: false, autofocus: true });
   const readings = make("div", { className: "readings", role: "status" });
   const complain = (/** @type {{ message: string }} */ { message }) => readings.replaceChildren(make("p", { className: "wrong" }, message));
@@ -48,7 +48,7 @@ export function pasteBox(done) {
     const { value } = await channel.call("paste", [text]);
     if (text !== box.value) return read();
     if (value.Err) throw new Error(value.Err);
-    readings.replaceChildren(...value.Ok.map((/** @type {Pasted} */ reading) => readingView(reading, done)));
+    readings.replaceChildren(...value.Ok.map((/** @type {Pasted} */ reading) => readingView(reading, inside, done)));
   }
   box.oninput = () => read().catch(complain);
 

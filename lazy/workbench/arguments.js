@@ -8,7 +8,16 @@ const numbers = (text) => text.split(/[\s,;[\]{}]+/).filter(Boolean).map((word) 
 
 /** @param {string} label @param {unknown} value @param {(text: string) => void} onChange */
 function field(label, value, onChange) {
-  const input = make("input", { type: "text", value: [value].flat().join(", "), ariaLabel: label, onchange: () => onChange(input.value) });
+  const input = make("input", { type: "text", defaultValue: [value].flat().join(", "), ariaLabel: label });
+  // Not the change event: the form may be rebuilt between the typing and the leaving.
+  const report = () => {
+    if (input.dataset.typing !== "true") return;
+    delete input.dataset.typing;
+    onChange(input.value);
+  };
+  input.oninput = () => (input.dataset.typing = "true");
+  input.onblur = () => queueMicrotask(() => input.isConnected && report());
+  input.onkeydown = ({ key }) => void (key === "Enter" && report());
   // A pasted column would lose its line breaks, and its numbers would run together.
   input.onpaste = (event) => {
     event.preventDefault();
@@ -36,16 +45,20 @@ function controls({ name, kind, isStruct }, spec, set) {
   return [select, ...constant, "length", field(`Length of ${name}`, length, (text) => set({ ...spec, length: Number(text.replaceAll(",", "")) }))];
 }
 
-/** @param {number} place @param {Spec} spec */
-function setArgument(place, spec) {
-  const specs = state.answer?.specs ?? [];
-  let given = specs.map(() => /** @type {Spec | null} */ (null));
+/** What was given for so many parameters, with null for a guess. @param {number} count @returns {(Spec | null)[]} */
+function givenSpecs(count) {
   try {
     const parsed = JSON.parse(state.keys.get("args") ?? "");
-    if (parsed.length === specs.length) given = parsed;
+    if (Array.isArray(parsed) && parsed.length === count) return parsed;
   } catch {
     // Nothing was given, or nothing that can be kept.
   }
+  return Array(count).fill(null);
+}
+
+/** @param {number} place @param {Spec} spec */
+function setArgument(place, spec) {
+  const given = givenSpecs(state.answer?.specs?.length ?? 0);
   given[place] = spec;
   page.change("args", JSON.stringify(given));
 }
@@ -54,8 +67,8 @@ const fields = make("div", { className: "arguments" });
 const guess = link("Guess them again", () => page.change("args", ""));
 export const argumentForm = make("details", { open: true, hidden: true }, make("summary", {}, make("b", {}, "Arguments")), fields, make("p", {}, guess));
 
-/** The types of the parameters that the form was last made for. */
-let signature = "";
+/** Those that the form was last made for. @type {Parameter[]} */
+let known = [];
 /** The source as it was last typed, so that a changed signature is known to be the visitor's own doing. */
 let typed = "";
 editor.element.addEventListener("edit", () => (typed = editor.source()));
@@ -65,9 +78,13 @@ watch(["answer"], () => {
   argumentForm.hidden = !state.answer;
   const { kernel, source, parameters = [], specs = [] } = state.answer ?? {};
   if (!kernel) return;
-  const before = signature;
-  signature = parameters.map(({ declared }) => declared).join();
-  if (source === typed && before !== signature && (state.keys.has("args") || state.keys.has("lesson"))) page.change("args", "");
+  const [before, types] = [known, (/** @type {Parameter[]} */ list) => String(list.map(({ declared }) => declared))];
+  known = parameters;
+  if (source === typed && types(before) !== types(parameters) && (state.keys.has("args") || state.keys.has("lesson"))) {
+    const given = givenSpecs(before.length);
+    const kept = parameters.map(({ name, declared }) => given[before.findIndex((old) => old.name === name && old.declared === declared)] ?? null);
+    page.change("args", kept.some(Boolean) ? JSON.stringify(kept) : "");
+  }
   refill(fields, parameters.slice(0, specs.length).flatMap((parameter, place) => [
     make("span", { className: "code" }, make("span", { className: "faint" }, `${parameter.declared} `), make("b", {}, parameter.name)),
     make("div", { className: "row" }, ...controls(parameter, specs[place], (spec) => setArgument(place, spec))),

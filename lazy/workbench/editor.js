@@ -3,7 +3,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { HighlightStyle, StreamLanguage, bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { c } from "@codemirror/legacy-modes/mode/clike";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Compartment, EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
@@ -27,9 +27,10 @@ const litLines = StateField.define({
 /** Without `onEdit` it is read-only. @param {string} label @param {(line: number) => void} onLine @param {(source: string) => void} [onEdit] */
 export function createEditor(label, onLine, onEdit) {
   let replacing = false;
+  const undoable = new Compartment();
   const editing = [
     lintGutter(),
-    history(),
+    undoable.of(history()),
     indentUnit.of("    "),
     placeholder("Paste a kernel, or just its lines:\n\nint i = get_global_id(0);\nresult[i] = get_local_id(0);"),
   ];
@@ -56,11 +57,15 @@ export function createEditor(label, onLine, onEdit) {
     element: view.dom,
     source: () => view.state.doc.toString(),
 
-    /** @param {string} source */
+    /** As if the visitor had typed it. @param {string} source */
+    type: (source) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: source } }),
+
+    /** For another experiment's source, so Undo must not bring the last one's back. @param {string} source */
     setSource(source) {
       if (view.state.toText(source).eq(view.state.doc)) return;
       replacing = true;
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: source } });
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: source }, effects: undoable.reconfigure([]) });
+      view.dispatch({ effects: undoable.reconfigure(history()) });
       replacing = false;
     },
 

@@ -1,7 +1,7 @@
 // An exercise's card, above the editor: its task, its hints and its grade.
 import { Channel } from "../channel.js";
 import { button, link, make, prose, refill } from "../dom.js";
-import { linkWith } from "../link.js";
+import { keysOf, linkWith } from "../link.js";
 import { isAllSaved, save, workOn } from "./saved.js";
 import { editor } from "./source.js";
 import { page, state, update, watch } from "./state.js";
@@ -13,14 +13,15 @@ let loading;
 let all = [];
 /** @type {Exercise | undefined} */
 let current;
-/** Of the source in the editor. @type {Outcome[] | undefined} */
-let outcomes;
+/** @type {{ source: string, outcomes: Outcome[] } | undefined} */
+let last;
 
 export const exerciseView = make("section", { className: "exercise", ariaLabel: "Exercise", hidden: true });
 
 /** @param {Exercise} exercise @param {string} [how] */
 function open({ name, link: launch, starter }, how = "open") {
-  page.change(how, linkWith(launch, { source: workOn(name).source.trim() ? workOn(name).source : starter }));
+  const given = how === "complete" ? keysOf(location.hash, ["exercise"]) : {};
+  page.change(how, linkWith(launch, { ...given, source: workOn(name).source.trim() ? workOn(name).source : starter }));
 }
 
 /** @param {Outcome} outcome */
@@ -36,7 +37,7 @@ async function grade({ name }) {
   /** @type {Outcome[] | undefined} */
   const graded = await channel.call("grade", [name, source]).then(({ value }) => value, complain);
   if (!graded || current?.name !== name || source !== editor.source()) return;
-  outcomes = graded;
+  last = { source, outcomes: graded };
   const failed = graded.find(({ failure }) => failure);
   save(name, failed ? { source } : { source, solved: true });
   if (failed) visit(failed);
@@ -71,16 +72,11 @@ function render() {
     save(name, { hints: Math.min(shown + 1, hints.length) });
     render();
   };
-  const restart = () => {
-    editor.setSource(starter);
-    page.change("source", starter);
-    editor.element.dispatchEvent(new Event("edit"));
-  };
   refill(exerciseView, [
-    make("div", { className: "toolbar" }, choice, button("Check my answer", () => grade(exercise), { className: "fix" }), button("Hint", hint, { ariaDisabled: String(shown >= hints.length) }), link("Start again", restart)),
+    make("div", { className: "toolbar" }, choice, button("Check my answer", () => grade(exercise), { className: "fix" }), button("Hint", hint, { ariaDisabled: String(shown >= hints.length) }), link("Start again", () => editor.type(starter))),
     make("p", { className: "task" }, ...prose(task)),
     ...hints.slice(0, shown).map((text, place) => make("p", { className: "hint" }, make("b", {}, `Hint ${place + 1} of ${hints.length}. `), ...prose(text))),
-    make("div", { role: "status" }, ...(outcomes ? gradeView(outcomes, all[all.indexOf(exercise) + 1]) : [])),
+    make("div", { role: "status" }, ...(last?.source === editor.source() ? gradeView(last.outcomes, all[all.indexOf(exercise) + 1]) : [])),
     !isAllSaved() && make("p", { className: "wrong" }, "This browser is not saving your work. The page's link holds your present answer."),
   ]);
 }
@@ -88,7 +84,6 @@ function render() {
 editor.element.addEventListener("edit", () => {
   if (!current) return;
   save(current.name, { source: editor.source() });
-  outcomes = undefined;
   render();
 });
 
@@ -96,8 +91,8 @@ watch(["keys"], async () => {
   const { keys } = state;
   const name = keys.get("exercise");
   exerciseView.hidden = !name;
-  if (name === current?.name && (keys.has("source") || keys.has("args"))) return;
-  current = outcomes = undefined;
+  if (name === current?.name && (keys.has("source") || keys.has("sourceZ") || keys.has("args"))) return render();
+  current = last = undefined;
   if (!name) return;
   all = (await (loading ??= channel.call("exercises", []).then(({ value }) => value, complain))) ?? [];
   if (keys !== state.keys || !all.length) return;

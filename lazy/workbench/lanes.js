@@ -1,5 +1,5 @@
 // One subgroup on one line: the element that each lane touches, and which lanes take a branch.
-import { counted, make, mark, refill } from "../dom.js";
+import { colour, counted, make, mark, refill } from "../dom.js";
 import { idText, state, update, watch } from "./state.js";
 
 /** What one memory transaction fetches on NVIDIA's GPUs. */
@@ -10,11 +10,13 @@ let turn = 0;
 function pattern(indices, { isLocal, elementBytes }) {
   const steps = new Set(indices.slice(1).map((index, place) => index - indices[place]));
   const [step] = steps;
-  const shape = indices.length < 2 ? "One lane" : steps.size > 1 ? "Scattered" : step === 0 ? "All the same element" : Math.abs(step) === 1 ? "Consecutive" : `Strided by ${step}`;
+  const runs = indices.filter((index, place) => index !== indices[place - 1] + 1).length;
+  const uneven = runs <= indices.length / 2 ? `In ${runs} consecutive runs` : "Scattered";
+  const shape = indices.length < 2 ? "One lane" : steps.size > 1 ? uneven : step === 0 ? "All the same element" : Math.abs(step) === 1 ? "Consecutive" : `Strided by ${step}`;
   if (isLocal) return `${shape}, in local memory.`;
   const blocks = new Set(indices.map((index) => Math.floor((index * elementBytes) / BLOCK_BYTES))).size;
   const fewest = Math.ceil((new Set(indices).size * elementBytes) / BLOCK_BYTES);
-  const judgement = indices.length < 2 ? "" : blocks <= fewest + 1 ? ": coalesced" : `, where ${fewest} could hold it`;
+  const judgement = indices.length < 2 ? "" : blocks <= fewest + Number(steps.size === 1 && Math.abs(step) === 1) ? ": coalesced" : `, where ${fewest} could hold it`;
   return `${shape}. ${counted(blocks, "block")} of ${BLOCK_BYTES} bytes${judgement}.`;
 }
 
@@ -25,7 +27,6 @@ function fan(lanes, own) {
   const span = Math.max(Math.max(...indices) - least + 1, lanes.length);
   const canvas = make("canvas", { width: 1200, height: 110, className: "fan", role: "img", ariaLabel: `Lanes above, elements ${least} to ${least + span - 1} below` });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const colour = (/** @type {string} */ token) => getComputedStyle(document.documentElement).getPropertyValue(token);
   context.fillStyle = colour("--rule");
   context.fillRect(0, 88, 1200, 22);
   lanes.forEach((index, lane) => {
@@ -73,7 +74,7 @@ export function showLanes() {
     turn = Number(turnChoice.value);
     showLanes();
   };
-  const members = make("span", {}, make("b", { className: "subgroup" }, counted(subgroup.length, "lane")), `: items ${idText(subgroup[0])} to ${idText(subgroup[subgroup.length - 1])}, in a subgroup of 32 `, mark("modelled"));
+  const members = make("span", {}, make("b", { className: "subgroup" }, "Subgroup"), ` of items ${idText(subgroup[0])} to ${idText(subgroup[subgroup.length - 1])} `, mark("modelled"));
   if (!rows.length) return refill(lanesView, [make("p", {}, "This subgroup touches no shared memory, and takes no branch.")]);
   refill(lanesView, [make("div", { className: "toolbar" }, lineChoice, turnChoice, members), ...rows.filter((row) => row.line === line && row.turn === turn).slice(0, 16).map((row) => rowView(row, inspection))]);
 }

@@ -41,7 +41,7 @@ export function mount(source, results, change, mark) {
 export function show(link, source, selected) {
   const keys = new URLSearchParams(link);
   const isPacked = !source && Boolean(keys.get("sourceZ"));
-  editor.setSource(isPacked ? (state.answer?.source ?? "") : source);
+  if (!isPacked) editor.setSource(source);
   if (!source.trim() && !isPacked && state.answer) update({ answer: undefined, inspection: undefined, element: undefined });
   if (String(keys) !== String(state.keys) || !link) update({ keys });
   if (String(selected) !== String(state.item)) update({ item: Array.from(selected) });
@@ -74,12 +74,16 @@ export async function run(link, limits, onProgress, onGpu) {
   clearTimeout(noticeable);
   [running.hidden, progress.textContent] = [true, ""];
   if (answer.errors[0]?.code === "REPLACED") return answer;
-  if (answer.source && !new URLSearchParams(link).get("source") && state.keys.get("sourceZ")) editor.setSource(answer.source);
+  const packed = new URLSearchParams(link).get("sourceZ");
+  if (answer.source && packed && (packed === state.keys.get("sourceZ") || !state.keys.size)) editor.setSource(answer.source);
   setRun(link, limits);
   const keepsElement = answer.kernel === state.answer?.kernel || !answer.kernel || !state.answer?.kernel;
   update({ answer, inspection: undefined, finding: 0, element: keepsElement ? state.element : undefined });
   return answer;
 }
+
+/** For a launch that the page has refused. @param {string} link @param {Float64Array} limits */
+export const compileOnly = (link, limits) => run(link, limits, () => {}, () => Promise.reject("The launch was refused."));
 
 /** Ends a run that an edit has made pointless, unless it is about to finish anyway. */
 export function overtake() {

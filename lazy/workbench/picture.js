@@ -1,5 +1,5 @@
 // A buffer as a picture, one cell for each element, with the selection drawn over it.
-import { make } from "../dom.js";
+import { colour, make } from "../dom.js";
 import { state, update } from "./state.js";
 
 /** Beyond this many cells a side, the picture is a sample, so that its cost is bounded. */
@@ -17,7 +17,6 @@ export function sampledIndices({ length, columns }) {
 
 /** A read has a dot, a write a frame, and the chosen element a heavy one. @param {CanvasRenderingContext2D} context @param {Shape} shape @param {number[]} cellPx */
 function drawSelection(context, { name, columns }, [wide, tall]) {
-  const colour = (/** @type {string} */ token) => getComputedStyle(document.documentElement).getPropertyValue(token);
   /** @param {number} index @param {number} share @param {string} token @param {number} thickness */
   function frame(index, share, token, thickness) {
     const [width, height] = [wide, tall].map((px) => Math.max(px, 6) * share);
@@ -37,7 +36,7 @@ export function picture(shape, title, colours) {
   const rows = Math.ceil(length / columns);
   const [across, down] = [columns, rows].map((count) => Math.min(count, MOST_CELLS));
   const image = new ImageData(across, down);
-  colours.forEach((colour, cell) => colour && image.data.set([...colour, 255], 4 * cell));
+  colours.forEach((rgb, cell) => rgb && image.data.set([...rgb, 255], 4 * cell));
   const texture = make("canvas", { width: across, height: down });
   texture.getContext("2d")?.putImageData(image, 0, 0);
 

@@ -1,7 +1,7 @@
 // What happened to the kernel: where it ran, whether it was checked, and each error and finding.
-import { counted, link, make, mark, refill } from "../dom.js";
+import { counted, link, located, make, mark, refill } from "../dom.js";
 import { editor } from "./source.js";
-import { idText, page, selectItem, state, update, watch } from "./state.js";
+import { idText, page, selectItem, state, update, visitors, watch } from "./state.js";
 
 const VERDICTS = {
   invalid: "OpenCL refuses this.",
@@ -20,11 +20,8 @@ const KINDS = {
 
 export const remarks = make("div", { className: "remarks-list", role: "status" });
 
-/** @param {{ line?: number, message: string }} remark */
-const located = ({ line, message }) => (line ? `Line ${line}: ${message}` : message);
-
 /** @param {Answer} answer */
-function verdict({ status, notOnGpu, unchecked, findings = [] }) {
+function verdict({ status, notOnGpu, unchecked, disagreement, findings = [] }) {
   if (status !== "ran") return [make("p", { className: "strong" }, VERDICTS[/** @type {keyof VERDICTS} */ (status)])];
   const where = notOnGpu
     ? [mark("modelled"), make("b", {}, "It ran on the simulator. "), located(notOnGpu)]
@@ -34,7 +31,8 @@ function verdict({ status, notOnGpu, unchecked, findings = [] }) {
   const checked = unchecked
     ? [make("b", {}, "Not checked for races or unset values: "), `${unchecked}. `, offer || ""]
     : [mark("modelled"), make("b", {}, "Checked "), `on the simulator: ${outcome}.`];
-  return [make("p", {}, ...where), make("p", { className: "checked" }, ...checked)];
+  const cause = findings.length ? "A bug can do that." : "The order of atomics or the rounding of a float can do that. If there is neither, trust the simulator: drivers have faults too.";
+  return [make("p", {}, ...where), make("p", { className: "checked" }, ...checked, disagreement ? ` The simulator gets another value for ${disagreement}. ${cause}` : "")];
 }
 
 /** @param {Finding} finding @param {number} place */
@@ -75,6 +73,6 @@ watch(["answer"], () => {
 });
 
 watch(["answer", "finding", "element", "inspection"], () => {
-  const items = state.element ? state.inspection?.ofElement.map(({ item }) => item) : state.answer?.findings?.[state.finding]?.items;
+  const items = state.element ? visitors()?.map(({ item }) => item) : state.answer?.findings?.[state.finding]?.items;
   page.mark(Uint32Array.from((items ?? []).flat()));
 });

@@ -42,7 +42,7 @@ async function look() {
   isLooking = false;
   if (isOutdated) return look();
   /** @type {Inspection | undefined} */
-  const inspection = reply?.value ?? undefined;
+  const inspection = reply?.value ? { ...reply.value, element } : undefined;
   inspection?.regions.forEach((region, place) => (region.writes = reply?.bytes[place] ?? new Uint8Array()));
   update({ inspection });
 }

@@ -1,5 +1,5 @@
 // The left half: the editor with its toolbar, and the generated WGSL that can stand beside it.
-import { button, link, make } from "../dom.js";
+import { button, link, located, make } from "../dom.js";
 import { keysOf, linkWith } from "../link.js";
 import { createEditor } from "./editor.js";
 import { save, workOn } from "./saved.js";
@@ -34,11 +34,13 @@ const close = () => page.change("open", linkWith("", keysOf(location.hash, ["sou
 
 // The link holds the source. The draft is for when the link is gone, as after a click on an example.
 export const draftOffer = make("p", { hidden: true }, link("Restore your last draft", () => page.change("open", workOn("draft").link)));
-editor.element.addEventListener("edit", () => {
+function saveDraft() {
   if (state.keys.has("exercise") || !editor.source().trim()) return;
   const keys = Object.fromEntries([...state.keys].filter(([key]) => !["mode", "sourceZ"].includes(key)));
   save("draft", { link: linkWith("", { ...keys, source: editor.source() }) });
-});
+}
+editor.element.addEventListener("edit", saveDraft);
+watch(["keys"], () => keysOf(workOn("draft").link).source === editor.source() && saveDraft());
 watch(["keys"], () => (draftOffer.hidden = Boolean(editor.source().trim()) || state.keys.has("exercise") || !workOn("draft").link));
 
 const wgsl = createEditor("Generated WGSL", (line) => update({ line: state.answer?.wgsl?.lines[line - 1] ?? 0 }));
@@ -56,7 +58,7 @@ function showWgsl() {
   if (wgslView.hidden) return;
   const { wgsl: shader, notOnGpu, errors = [] } = state.answer ?? {};
   const obstacle = notOnGpu ?? errors[0];
-  const missing = `There is no WGSL. ${obstacle?.line ? `Line ${obstacle.line}: ` : ""}${obstacle?.message ?? ""}`;
+  const missing = `There is no WGSL. ${obstacle ? located(obstacle) : ""}`;
   wgslNote.textContent = shader ? "Generated for this launch and these arguments. Click a line on either side to light its counterpart." : missing;
   wgsl.element.hidden = !shader;
   wgsl.setSource(shader?.text ?? "");

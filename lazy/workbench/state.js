@@ -48,3 +48,6 @@ export function idText(id) {
 
 /** @param {Id} id */
 export const selectItem = (id) => page.change("item", idText(id));
+
+/** Who touched the chosen element, once the simulation has said. */
+export const visitors = () => (String(state.inspection?.element) === String(state.element) ? state.inspection?.ofElement : undefined);

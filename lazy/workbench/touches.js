@@ -1,6 +1,6 @@
 // Who touched what, in words: the selected item's elements, and the selected element's items.
 import { link, make, mark, refill } from "../dom.js";
-import { idText, selectItem, state, update, watch } from "./state.js";
+import { idText, selectItem, state, update, visitors, watch } from "./state.js";
 
 const MOST_NAMED = 6;
 const GLYPHS = { reads: "▪", writes: "□" };
@@ -48,5 +48,5 @@ export const touchesView = make("div", { className: "touches", role: "status" })
 watch(["inspection", "element"], () => {
   const { inspection, element } = state;
   const invitation = make("p", { className: "faint" }, "Choose an element in a picture to see who touched it.");
-  refill(touchesView, inspection ? [ofItem(inspection), element ? ofElement(inspection, element) : invitation] : []);
+  refill(touchesView, inspection ? [ofItem(inspection), element ? visitors() && ofElement(inspection, element) : invitation] : []);
 });

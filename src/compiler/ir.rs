@@ -206,31 +206,33 @@ pub enum Action {
 }
 
 impl Node {
-    pub fn children(&self) -> Vec<&Expression> {
+    fn each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
         match self {
-            Self::Constant(_) | Self::Address(_) | Self::Read(Place::Variable(_)) => Vec::new(),
+            Self::Constant(_) | Self::Address(_) | Self::Read(Place::Variable(_)) => {}
             Self::Read(Place::Behind(a))
             | Self::Convert(a, _)
             | Self::Reinterpret(a)
             | Self::Swizzle(a, _)
-            | Self::WorkItem(_, a) => vec![a],
-            Self::Offset(a, b, _) | Self::Binary(_, a, b) => vec![a, b],
-            Self::Compose(parts) | Self::Builtin(_, parts) => parts.iter().collect(),
+            | Self::WorkItem(_, a) => visit(a),
+            Self::Offset(a, b, _) | Self::Binary(_, a, b) => [a, b].into_iter().for_each(visit),
+            Self::Compose(parts) | Self::Builtin(_, parts) => parts.iter().for_each(visit),
         }
     }
 }
 
 impl Expression {
     pub fn new(ty: Type, node: Node) -> Self {
-        let depth = node.children().iter().map(|child| child.depth + 1).max().unwrap_or(0);
+        let mut depth = 0;
+        node.each_child(&mut |child| depth = depth.max(child.depth + 1));
         Self { ty, node: Rc::new(node), depth }
     }
 
     /// Itself, and all within it.
     pub fn nodes(&self) -> Vec<&Self> {
-        let (mut all, mut next) = (vec![self], 0);
+        let (mut all, mut next) = (Vec::with_capacity(16), 0);
+        all.push(self);
         while let Some(&expression) = all.get(next) {
-            all.extend(expression.node.children());
+            expression.node.each_child(&mut |child| all.push(child));
             next += 1;
         }
         all

@@ -8,6 +8,7 @@ use crate::experiment::{Experiment, Key};
 use crate::launch::Ids;
 use crate::simulator::Focus;
 use crate::text::{joined, shape};
+use crate::trace::Verb;
 use crate::workbench::{Answer, Host, inspect, simulated};
 
 /// Far more than any right answer takes, and little enough to refuse an endless loop at once.
@@ -50,8 +51,11 @@ impl Exercise {
             launch.set(Key::Args, serde_json::to_string(&reference.specs).unwrap_or_default());
             let attempt = with(&launch, source);
             let uses_local = || {
-                let regions = inspect(&attempt, &host, Focus::default()).unwrap_or_default().regions;
-                regions.iter().any(|region| region.is_local && !region.writes.is_empty())
+                let first = inspect(&attempt, &host, Focus::default()).unwrap_or_default();
+                first
+                    .by_item
+                    .iter()
+                    .any(|touch| first.regions[touch.region].is_local && touch.verb != Verb::Writes.word())
             };
             let failure = judge(&simulated(&attempt, &host), &reference).or_else(|| {
                 let message = "The numbers are right, but the task is to go through local memory.";

@@ -24,7 +24,9 @@ pub fn follow(lab: Lab) {
         if fragment() != lab.address.with_value(|address| address.seen.clone()) {
             lab.address.update_value(|address| *address = Address { seen: fragment(), ..Address::default() });
             lab.wants_editor.set(false);
-            lab.experiment.set(experiment());
+            let unguessed =
+                window().history().and_then(|history| history.state()).ok().and_then(|state| state.as_string());
+            lab.experiment.set(unguessed.map_or_else(experiment, |link| Experiment::from_link(&link)));
         }
     };
     lab.address.update_value(|address| address.seen = fragment());
@@ -38,11 +40,14 @@ pub struct Address {
     seen: String,
     /// A write that the browser has not yet taken, and whether it adds a history entry.
     pending: Option<(String, bool)>,
+    /// Goes with it, so that after Back the guesses still follow the launch.
+    unguessed: String,
     retrying: bool,
 }
 
 pub fn write(lab: Lab, new_entry: bool) {
     let mut experiment = lab.experiment.get_untracked();
+    let unguessed = experiment.link();
     // Guesses may change from release to release, so the link spells them out.
     if let Some(outcome) = lab
         .finished
@@ -57,7 +62,7 @@ pub fn write(lab: Lab, new_entry: bool) {
     let wanted = format!("#{}", experiment.link());
     lab.address.update_value(|address| {
         let new_entry = new_entry || matches!(address.pending, Some((_, true)));
-        address.pending = Some((wanted, new_entry));
+        (address.pending, address.unguessed) = (Some((wanted, new_entry)), unguessed);
     });
     flush(lab.address);
 }
@@ -66,9 +71,10 @@ fn flush(stored: StoredValue<Address>) {
     stored.update_value(|address| {
         let (Some((wanted, new_entry)), Ok(history)) = (&address.pending, window().history()) else { return };
         if fragment() != *wanted {
+            let state = JsValue::from(&address.unguessed);
             let _ = match new_entry {
-                true => history.push_state_with_url(&JsValue::NULL, "", Some(wanted)),
-                false => history.replace_state_with_url(&JsValue::NULL, "", Some(wanted)),
+                true => history.push_state_with_url(&state, "", Some(wanted)),
+                false => history.replace_state_with_url(&state, "", Some(wanted)),
             };
         }
         address.seen = fragment();

@@ -97,6 +97,11 @@ impl Connection {
         if let State::Ready(adapter) = self.state.get() { Some(adapter) } else { None }
     }
 
+    /// As the worker takes them.
+    pub fn limit_numbers(self) -> Vec<f64> {
+        self.adapter().map(|adapter| adapter.limits.numbers()).unwrap_or_default()
+    }
+
     pub fn trouble(self) -> Option<Trouble> {
         if let State::Missing(trouble) = self.state.get() { Some(trouble) } else { None }
     }

@@ -78,7 +78,7 @@ pub async fn run(lab: Lab, request: &Request) -> Option<KernelOutcome> {
         let on_gpu = Closure::<dyn Fn(JsValue, Function) -> Promise>::new(move |program, proceed| {
             wasm_bindgen_futures::future_to_promise(run_on_gpu(lab, program, proceed))
         });
-        let limits = adapter.map(|limits| limits.numbers()).unwrap_or_default();
+        let limits = untrack(|| lab.connection.limit_numbers());
         let running = run_in_worker(&link, limits, progress, on_gpu.into_js_value());
         // An edit need not wait for a long run.
         let asked = request.clone();
@@ -109,6 +109,8 @@ pub async fn run(lab: Lab, request: &Request) -> Option<KernelOutcome> {
             );
             let arguments_are_wrong = has("CL_INVALID_KERNEL_ARGS") || has("CL_INVALID_ARG");
             verdict.fixes.extend(arguments_are_wrong.then(|| Suggestion::one("Guess the arguments", Key::Args, "")));
+            let names_a_kernel = has("CL_INVALID_KERNEL_NAME") && !untrack(|| lab.text(Key::Kernel)).is_empty();
+            verdict.fixes.extend(names_a_kernel.then(|| Suggestion::one("Run the first kernel", Key::Kernel, "")));
             verdict.fixes.extend((has("BEYOND_WGSL") || has("GPU_FAILED")).then(compute_instead));
             verdict = verdict.overruled(status, problems);
         }

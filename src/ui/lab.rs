@@ -168,6 +168,10 @@ impl Lab {
         }
     }
 
+    pub fn forget_kernel_run(self) {
+        self.finished.maybe_update(|finished| finished.take_if(|finished| finished.kernel.is_some()).is_some());
+    }
+
     pub fn rerun(self) {
         self.reruns.update(|count| *count += 1);
     }

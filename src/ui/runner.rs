@@ -39,6 +39,8 @@ async fn run(lab: Lab, request: Request, recorder: &mut Option<(u32, Recorder)>)
     let is_wanted = || lab.request.read_untracked().as_ref() == Some(&request);
     let (mut kernel, mut job) = (None, request.job.clone());
     if job.own_kernel.is_some() {
+        // The workbench will show this run in place of the last, even if an edit comes back to that one.
+        lab.forget_kernel_run();
         let Some(outcome) = kernel_run::run(lab, &request).await.filter(|_| is_wanted()) else { return };
         let Some(ran) = outcome.verdict.job.clone() else {
             lab.finished.set(Some(Finished { request, not_on_gpu: None, kernel: Some(outcome) }));

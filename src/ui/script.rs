@@ -46,13 +46,18 @@ pub fn expose(course: Course) {
 /// What `lazy/tools/` needs beyond the public names.
 fn inside(course: Course) -> JsValue {
     let lab = course.lab;
-    let limits = lab.connection.adapter().map(|adapter| adapter.limits.numbers()).unwrap_or_default();
+    let link = lab.experiment.read().without_lesson().link();
     let reports = Study::ALL.into_iter().filter_map(|study| course.studies.report(study));
     let samples = reports.flat_map(|report| report.samples()).map(|row| list(row.map(JsValue::from)));
     let set = Closure::<dyn Fn(String, String)>::new(move |name: String, text| {
         Key::named(&name).map_or((), |key| lab.set(key, text))
     });
-    object([("limits", limits.into()), ("samples", list(samples)), ("set", set.into_js_value())])
+    object([
+        ("link", link.into()),
+        ("limits", lab.connection.limit_numbers().into()),
+        ("samples", list(samples)),
+        ("set", set.into_js_value()),
+    ])
 }
 
 /// Values become the text that a person would have typed, so that scripts take the controls' path.

@@ -20,6 +20,8 @@ extern "C" {
 extern "C" {
     fn mount(source: &web_sys::Element, results: &web_sys::Element, change: JsValue, mark: JsValue);
     fn show(link: &str, source: &str, selected: Vec<u32>);
+    #[wasm_bindgen(js_name = compileOnly)]
+    fn compile_only(link: &str, limits: Vec<f64>);
 }
 
 pub const NOT_LOADED: &str = "The kernel workbench did not load. Check the connection, then reload.";
@@ -36,9 +38,7 @@ fn change(lab: Lab, how: &str, text: String) {
             lab.wants_editor.set(true);
             lab.type_into(key, text);
         }
-        (_, "complete") => lab.change(false, |experiment| {
-            *experiment = Experiment::from_link(&format!("{text}&mode={}", experiment.get(Key::Mode)))
-        }),
+        (_, "complete") => lab.change(false, |experiment| *experiment = Experiment::from_link(&text)),
         _ => lab.replace(Experiment::from_link(&text)),
     }
 }
@@ -78,6 +78,19 @@ pub fn parts(lab: Lab) -> (Memo<bool>, AnyView, AnyView) {
     Effect::new(move || {
         if let Some((link, source, selected)) = shown.get() {
             show(&link, &source, selected);
+        }
+    });
+    // A launch that is refused runs nothing, but its source still deserves the compiler's remarks.
+    let refused = Memo::new(move |_| {
+        let is_refused = mounted.get() && !lab.connection.is_connecting() && lab.request.read().is_none();
+        Some(lab.experiment.get())
+            .filter(|experiment| is_refused && experiment.has_source())
+            .map(|experiment| experiment.link())
+    });
+    Effect::new(move || {
+        if let Some(link) = refused.get() {
+            lab.forget_kernel_run();
+            compile_only(&link, untrack(|| lab.connection.limit_numbers()));
         }
     });
     let host = |node: NodeRef<Div>, class: &'static str| {

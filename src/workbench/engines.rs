@@ -72,6 +72,7 @@ impl Answer {
                 Some(_) if is_asked => Some("the launch is past the simulator's limits"),
                 Some(_) => Some(TOO_LARGE),
             };
+            self.disagreement = self.first_difference(&simulation.run).filter(|_| simulation.halt.is_none());
             if simulation.halt.is_none() || self.run.findings.is_empty() {
                 self.run.findings = simulation.run.findings;
             }
@@ -79,6 +80,17 @@ impl Answer {
             self.unchecked = Some(TOO_LARGE);
         }
         Ok(())
+    }
+
+    /// Floats may differ by rounding, so they are left out.
+    fn first_difference(&self, other: &KernelRun) -> Option<String> {
+        let buffers = self.parameters.iter().zip(self.run.buffers.iter().zip(&other.buffers));
+        buffers.filter(|(parameter, _)| !parameter.scalar.is_float() && !parameter.is_struct).find_map(
+            |(parameter, (ours, theirs))| {
+                let byte = ours.as_ref()?.iter().zip(theirs.as_ref()?).position(|(ours, theirs)| ours != theirs)?;
+                Some(format!("{}[{}]", parameter.name, byte / parameter.element_bytes as usize))
+            },
+        )
     }
 
     async fn try_gpu(

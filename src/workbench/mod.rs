@@ -46,6 +46,8 @@ pub struct Answer {
     pub run: KernelRun,
     /// Why the simulator did not look for bugs; `None` if it did.
     pub unchecked: Option<&'static str>,
+    /// The first integer on which the GPU and the checking simulator disagree, such as `out[3]`.
+    pub disagreement: Option<String>,
 }
 
 type Refusal = (Status, Vec<Problem>);

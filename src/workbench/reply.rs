@@ -62,6 +62,7 @@ impl Answer {
             "wgsl": self.wgsl.as_ref().map(|(text, lines)| json!({ "text": text, "lines": lines })),
             "notOnGpu": self.not_on_gpu.as_ref().map(problem),
             "unchecked": self.unchecked,
+            "disagreement": self.disagreement,
             "printed": self.run.printed,
             "findings": Value::from_iter(findings),
         })

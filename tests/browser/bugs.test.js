@@ -57,9 +57,9 @@ test("an item shows its elements, an element its items, and a buffer what was ne
 
 test("the lanes of a subgroup show coalesced and strided access, and a split branch", async () => {
   const page = await open();
-  await run(page, { global: 64, local: 64, item: 0, args: [{ length: 64 }, { length: 512 }], source: "int i = get_global_id(0);\nif (i % 4)\nout[i] = in[8 * i];\nelse out[i] = 0;\nout[i]++;" });
+  await run(page, { global: 64, local: 64, item: 0, args: [{ length: 64 }, { length: 512 }], source: "int i = get_global_id(0);\nif (i % 4)\nout[i] = in[8 * i];\nelse out[i] = 0;\nout[i]++;\nout[i] = in[2 * i];" });
   await choose(page, "Lanes");
-  for (const [line, words] of [["2", "holds in 24 of 32 lanes. They diverge"], ["3", /Reads in\..*8 blocks of 128 bytes, where 1 could/], ["5", "Writes out. Consecutive. 1 block of 128 bytes: coalesced"]]) {
+  for (const [line, words] of [["6", "Strided by 2. 2 blocks of 128 bytes, where 1 could"], ["2", "holds in 24 of 32 lanes. They diverge"], ["3", /Reads in\..*8 blocks of 128 bytes, where 1 could/], ["5", "Writes out. Consecutive. 1 block of 128 bytes: coalesced"]]) {
     await page.getByLabel("Line", { exact: true }).selectOption(line);
     await sees(page, ".lane-row", words);
   }
@@ -89,6 +89,8 @@ test("an exercise opens the launch that fails, gives hints one at a time, and ke
   await sees(page, ".task", "writes its global ID");
   await page.getByRole("combobox", { name: "Exercise" }).selectOption("from-the-parts");
   await sees(page, ".task", "Work out the global ID");
+  await editorOf(page).press("Control+z");
+  assert.match(await editorOf(page).textContent(), /from_the_parts/);
   const answer = (size) => `kernel void k(global int *out) { out[get_global_id(0)] = get_group_id(0) * ${size} + get_local_id(0); }`;
   await editorOf(page).fill(answer(4));
   await click(page, "Check my answer");

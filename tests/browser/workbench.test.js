@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { deflateRawSync } from "node:zlib";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { click, current, linkOf, run, textOf } from "./support/page.js";
+import { click, current, linkOf, run, sees, textOf } from "./support/page.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const kernel = (body) => `__kernel void k(__global int *out) {\nint i = get_global_id(0);\n${body}\n}`;
@@ -103,4 +103,50 @@ test("the WGSL stands beside the source, and a line on either side lights its co
   await page.locator(".source .lit", { hasText: "int i = get_global_id(0);" }).waitFor();
   await click(page, "Close the editor");
   assert.deepEqual([(await current(page)).agreed, await page.locator(".source").isVisible()], [1024, false]);
+});
+
+test("under a refused launch the source still opens and compiles, and its results come back with the launch", async () => {
+  const page = await open(`global=1000&local=256&sourceZ=${deflateRawSync(kernel("out[i] = j;")).toString("base64url")}`);
+  await sees(page, ".source .cm-content", "out[i] = j;");
+  await sees(page, ".remarks-list", "“j” is not declared");
+  await run(page, { global: 4, local: 2, source: kernel("out[i] = 3;") });
+  await page.fill("#local", "3");
+  await sees(page, ".remarks-list", "OpenCL refuses this.");
+  await page.fill("#local", "2");
+  assert.deepEqual((await current(page)).buffers, { out: [3, 3, 3, 3] });
+});
+
+test("an edit that is taken back at once leaves the first result", async () => {
+  const page = await open();
+  await run(page, { global: 2, source: kernel("out[i] = 3;") });
+  await page.locator("#global").evaluate(async (field) => {
+    for (const value of [3, 2]) {
+      field.value = value;
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+      await new Promise((later) => setTimeout(later, 5));
+    }
+  });
+  await page.waitForTimeout(1000);
+  assert.deepEqual((await current(page)).buffers, { out: [3, 3] });
+});
+
+test("guesses follow the launch after Back, and typed arguments outlast a new parameter and a rebuilt form", async () => {
+  const page = await open();
+  const source = (more) => `kernel void k(global int *out, int a, int b${more}) { out[get_global_id(0)] = a + b; }`;
+  await run(page, { global: 2, source: source("") });
+  await click(page, "2D");
+  await page.goBack();
+  await page.fill("#global", "3");
+  assert.deepEqual((await current(page)).buffers.out, [2, 2, 2]);
+  await page.getByLabel("Value of a").fill("5");
+  await page.getByLabel("Value of b").fill("2");
+  await current(page);
+  await page.keyboard.type("0\n");
+  assert.deepEqual((await current(page)).buffers.out, [25, 25, 25]);
+  await page.getByRole("textbox", { name: "OpenCL C source" }).fill(source(", int c"));
+  await page.getByLabel("Value of c").waitFor();
+  assert.deepEqual((await current(page)).buffers.out, [25, 25, 25]);
+  await run(page, { global: 1, source: source(""), kernel: "gone" });
+  await click(page, "Run the first kernel");
+  assert.equal((await current(page)).status, "ran");
 });

@@ -165,3 +165,11 @@ fn a_gpu_run_is_checked_if_it_is_small_or_on_request() {
     assert_eq!(simulate("global=2^17", &racy).run.findings.len(), 1);
     assert_eq!(simulate("global=8&check=never", &racy).run.findings, []);
 }
+
+#[test]
+fn the_first_integer_on_which_the_engines_disagree_is_named() {
+    // Only the GPU starts a variable as zero.
+    let disagreement = |body| run_on(&gpu(), "global=4", &kernel(body)).disagreement;
+    assert_eq!(disagreement("int v; if (i != 2) v = 1; out[i] = v;"), Some("out[2]".into()));
+    assert_eq!(disagreement("out[i] = i;"), None);
+}

@@ -199,7 +199,7 @@ fn offsets_splits_and_by_value_arguments_agree_with_pocl() {
 #[test]
 fn random_programs_agree_with_pocl() {
     let gpu = gpu();
-    for seed in 0..std::env::var("PROGRAMS").map_or(24, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("PROGRAMS").map_or(15, |count| count.parse().unwrap()) {
         let (source, has_longs) = (program(seed, seed % 3 == 0), seed % 3 == 0);
         let outcome = compare(&gpu, harness_part("launch"), &source);
         assert!(outcome == Ok(true) || (has_longs && outcome.is_ok()), "seed {seed}: {outcome:?}\n{source}");

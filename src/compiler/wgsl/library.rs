@@ -6,9 +6,15 @@ use std::sync::LazyLock;
 const FILES: [&str; 2] = [include_str!("../../../shaders/runtime.wgsl"), include_str!("../../../shaders/maths.wgsl")];
 
 fn words(code: &str) -> impl Iterator<Item = &str> {
-    let code = code.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
-    code.flat_map(|line| line.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_'))
-        .filter(|word| word.len() > 1)
+    code.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| word.len() > 1)
+}
+
+/// Comments stand only above a declaration.
+fn without_heading(mut text: &str) -> &str {
+    while text.starts_with("//") {
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+    text
 }
 
 struct Declaration {
@@ -19,7 +25,7 @@ struct Declaration {
 /// Blank lines stand between them.
 static DECLARATIONS: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
     let declaration = |text: &'static str| {
-        let mut words = words(text);
+        let mut words = words(without_heading(text));
         let is_variable = words.find(|word| ["fn", "var", "const", "struct"].contains(word))? == "var";
         let is_qualifier = |word: &&str| ["private", "workgroup", "uniform", "storage", "read_write"].contains(word);
         Some(Declaration { name: words.find(|word| !(is_variable && is_qualifier(word)))?, text: text.trim_end() })
@@ -39,7 +45,7 @@ pub fn needed_by(code: &str) -> impl Iterator<Item = &'static str> + use<> {
     let (mut needed, mut waiting) = (BTreeSet::new(), vec![code]);
     while let Some(text) = waiting.pop() {
         for &place in words(text).filter_map(|word| PLACES.get(word)) {
-            waiting.extend(needed.insert(place).then_some(DECLARATIONS[place].text));
+            waiting.extend(needed.insert(place).then(|| without_heading(DECLARATIONS[place].text)));
         }
     }
     needed.into_iter().map(|place| DECLARATIONS[place].text)
