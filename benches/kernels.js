@@ -36,9 +36,9 @@ async function timeCompiles(source) {
   worker.postMessage({ call: "exercises", parameters: [] });
   await next();
   const times = [];
-  for (let round = 0; round < 21; round++) {
+  for (let round = 0; round < 101; round++) {
     // As between keystrokes.
-    await new Promise((rested) => setTimeout(rested, 200));
+    await new Promise((rested) => setTimeout(rested, 100));
     const start = performance.now();
     const limits = Float64Array.of(256, 256, 256, 64, 65535, 16384, 8, 2 ** 27, 2 ** 28);
     worker.postMessage({ call: "run", parameters: [`engine=gpu&source=${encodeURIComponent(source)}`, limits] });
@@ -92,6 +92,7 @@ await bench(async (inNewPage, report) => {
     const source = longKernel();
     const times = await page.evaluate(timeCompiles, source);
     report(`${source.split("\n").length} lines to WGSL, ms`, median(times), "≤ 16");
+    report("the same, its first 21 times, ms", median(times.slice(0, 21)));
     report("the same, a worker's first time, ms", times[0]);
   });
   for (const { name, source, launches, growth, description } of CASES) {

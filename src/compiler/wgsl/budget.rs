@@ -9,9 +9,10 @@ use crate::compiler::ir::{Node, Place};
 
 /// A counted loop that costs no more than this is paid for by the loop around it, and needs no test of its own.
 const PREPAID: u64 = 4096;
-/// In statements. A built-in costs as much as an access. Atomics are dear because all work-items may queue for one address.
+/// In statements. A built-in costs as much as an access. Atomics are dear because all work-items may queue for one
+/// address, and barriers because a software adapter is slow at them.
 const ACCESS_COST: u64 = 3;
-const BARRIER_COST: u64 = 16;
+const BARRIER_COST: u64 = 128;
 const ATOMIC_COST: u64 = 128;
 
 #[derive(Clone, Copy, Default)]
