@@ -11,13 +11,13 @@ const files = readdirSync(folder).filter((file) => !["index.html", "offline.js"]
 const isHashed = (file) => file.startsWith("ndrange-lab-");
 
 let page = read("index.html").toString().replace(/<meta name="build".*?<!-- built -->/, "");
-if (process.env.TRUNK_PROFILE === "release") {
+// `trunk serve` fills in its reloading script as it serves, and a cache would only get in a developer's way.
+const isServed = page.includes("__TRUNK_ADDRESS__");
+if (process.env.TRUNK_PROFILE === "release" && !isServed) {
   files.filter((file) => file.endsWith("_bg.wasm")).forEach((wasm) => shrink(`${folder}/${wasm.replace("_bg.wasm", "")}`, isHashed(wasm)));
   page = page.replace(/(?<=<script>).*?(?=<\/script>)/gs, (code) => transformSync(code, { minify: true }).code);
 }
 const build = createHash("sha256").update([page, ...files.map((file) => hash(read(file)))].join()).digest("hex").slice(0, 16);
-// `trunk serve` fills in its reloading script as it serves, and a cache would only get in a developer's way.
-const isServed = page.includes("__TRUNK_ADDRESS__");
 const scripts = isServed ? ["unsafe-inline"] : [...page.matchAll(/<script[^>]*>(.*?)<\/script>/gs)].map(([, code]) => hash(code));
 const policy = [
   "default-src 'self'",
