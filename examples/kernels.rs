@@ -7,7 +7,7 @@ use std::time::Instant;
 use ndrange_lab::experiment::{Experiment, Key};
 use ndrange_lab::gpu::{Gpu, LoadedKernel};
 use ndrange_lab::trace::GpuProgram;
-use ndrange_lab::workbench::{Host, answer};
+use ndrange_lab_worker::workbench::{Host, answer};
 use pollster::block_on;
 
 /// Each name, link, OpenCL C and hand-written WGSL.

@@ -21,7 +21,7 @@ export class Channel {
   }
 
   /**
-   * Calls a function of src/bin/worker.rs. Rejects with a Problem.
+   * Calls a function of worker/src/main.rs. Rejects with a Problem.
    * @param {string} call @param {unknown[]} parameters @param {{ progress(done: number): void, onGpu: OnGpu }} [hooks]
    * @returns {Promise<Reply>}
    */

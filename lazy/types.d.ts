@@ -16,7 +16,7 @@ type BufferPair = { parameter: Parameter; before: Scalars; after: Scalars };
 /** A buffer's name, and an index into it. */
 type Spot = [string, number];
 
-/** From src/workbench/reply.rs. After a cancel or a crash, only the first two are there. */
+/** From worker/src/workbench/reply.rs. After a cancel or a crash, only the first two are there. */
 type Answer = {
   status: string;
   errors: Problem[];
@@ -40,7 +40,7 @@ type Answer = {
   buffers?: BufferPair[];
 };
 
-/** From src/simulator/inspector.rs. */
+/** From worker/src/simulator/inspector.rs. */
 type Region = { name: string; isLocal: boolean; length: number; elementBytes: number; writes: Uint8Array };
 type Visit = { item: Id; region: number; index: number; line: number; verb: string };
 type Row = { line: number; turn: number; access: [number, string] | null; lanes: (number | null)[] };
@@ -58,7 +58,7 @@ type Inspection = {
   element?: Spot;
 };
 
-/** From src/exercises/. */
+/** From worker/src/exercises/. */
 type Exercise = { name: string; title: string; task: string; hints: string[]; starter: string; link: string };
 type Outcome = { link: string; title: string; failure: { reason: string; message: string; element: Spot | null; item: Id | null } | null };
 
@@ -70,5 +70,5 @@ type Item = { enqueue: number; globalId: Id; localId: Id; groupId: Id; localSize
 type Result = { status: string; engine: string; errors: Problem[]; itemCount: number; agreed: number | null; buffers: Record<string, (number | bigint)[]>; items(start: number, count: number): Promise<Item[]> };
 type Inside = () => { link: string; limits: Float64Array; samples: string[][]; set(key: string, text: string): void };
 
-/** From src/paste/. */
+/** From worker/src/paste/. */
 type Pasted = { title: string; rows: string[][]; keys: [string, string][]; unresolved: string[] };

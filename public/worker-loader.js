@@ -1,4 +1,4 @@
-// Runs src/bin/worker.rs for lazy/channel.js. The query in this file's address ties all three files to one build.
+// Runs worker/src/main.rs for lazy/channel.js. The query in this file's address ties all three files to one build.
 importScripts(`worker.js${location.search}`);
 const started = wasm_bindgen({ module_or_path: `worker_bg.wasm${location.search}` });
 let pageRun;

@@ -1,6 +1,6 @@
 //! How numbers are written for people. Counts get thousands separators; IDs never do.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 
@@ -28,7 +28,12 @@ pub fn counted(number: impl Into<u128>, noun: &str) -> String {
 }
 
 pub fn joined<T: Display>(values: impl IntoIterator<Item = T>, separator: &str) -> String {
-    values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(separator)
+    let (mut text, mut gap) = (String::new(), "");
+    for value in values {
+        text += std::mem::replace(&mut gap, separator);
+        let _ = write!(text, "{value}");
+    }
+    text
 }
 
 /// Sizes along some axes: `1,920 × 1,080`.

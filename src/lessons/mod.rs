@@ -13,6 +13,9 @@ use std::sync::LazyLock;
 use crate::fields::Fields;
 use crate::measure::Study;
 
+/// The texts of `exercises/`, which only the worker reads.
+pub const EXERCISE_FILES: &[&str] = include!(concat!(env!("OUT_DIR"), "/exercises.rs"));
+
 pub static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
     let files: &[&str] = include!(concat!(env!("OUT_DIR"), "/lessons.rs"));
     files.iter().map(|file| Lesson::read(file)).filter(|lesson| !lesson.steps.is_empty()).collect()

@@ -34,7 +34,7 @@ fn field(object: &JsValue, name: &str) -> JsValue {
     Reflect::get(object, &name.into()).unwrap_or_default()
 }
 
-/// `program` is as `src/bin/worker.rs` sends it. `proceed` takes the items done, and says whether to go on.
+/// `program` is as `worker/src/main.rs` sends it. `proceed` takes the items done, and says whether to go on.
 async fn run_on_gpu(lab: Lab, program: JsValue, proceed: Function) -> Result<JsValue, JsValue> {
     let list = |name| Array::from(&field(&program, name)).to_vec();
     let piece = |piece: JsValue| {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use ndrange_lab::experiment::Status;
 use ndrange_lab::trace::{Argument, Fault};
-use ndrange_lab::workbench::Answer;
+use ndrange_lab_worker::workbench::Answer;
 
 use crate::kernels::{language_kernels, simulate};
 

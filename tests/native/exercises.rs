@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use ndrange_lab::exercises::{Exercise, exercises};
+use ndrange_lab_worker::exercises::{Exercise, exercises};
 
 /// The reason given for the first launch that fails.
 fn reason(exercise: &Exercise, source: &str) -> Option<&'static str> {

@@ -1,8 +1,8 @@
 //! Who touched what, the lanes of a subgroup, and the stepper's moments.
 
 use ndrange_lab::experiment::{Experiment, Key};
-use ndrange_lab::simulator::{Focus, Inspection};
-use ndrange_lab::workbench::{Host, inspect};
+use ndrange_lab_worker::simulator::{Focus, Inspection};
+use ndrange_lab_worker::workbench::{Host, inspect};
 
 use crate::compiler::kernel;
 

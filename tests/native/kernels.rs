@@ -2,11 +2,11 @@
 
 use std::ptr::{null, null_mut};
 
-use ndrange_lab::compiler::types::Scalar;
 use ndrange_lab::experiment::{Experiment, Key};
 use ndrange_lab::gpu::{AdapterLimits, Gpu};
 use ndrange_lab::trace::Argument;
-use ndrange_lab::workbench::{Answer, Host, answer};
+use ndrange_lab_worker::compiler::types::Scalar;
+use ndrange_lab_worker::workbench::{Answer, Host, answer};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::kernel::{Kernel, set_kernel_arg};

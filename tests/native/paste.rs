@@ -1,8 +1,8 @@
-use ndrange_lab::paste::read;
+use ndrange_lab_worker::paste::read;
 
 /// The keys of each reading that are not empty, and what is unresolved.
 fn summary(text: &str) -> String {
-    let describe = |reading: ndrange_lab::paste::Reading| {
+    let describe = |reading: ndrange_lab_worker::paste::Reading| {
         let keys = reading
             .keys
             .iter()

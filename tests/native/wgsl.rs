@@ -2,7 +2,7 @@
 
 use ndrange_lab::experiment::Status;
 use ndrange_lab::trace::Fault;
-use ndrange_lab::workbench::Answer;
+use ndrange_lab_worker::workbench::Answer;
 
 use crate::compiler::{ints, kernel};
 use crate::kernels::{run_on, simulate};

@@ -1,0 +1,11 @@
+//! All that the page hands to a worker: it compiles, simulates and grades OpenCL C, and reads pasted text.
+//!
+//! A crate of its own, so that it is optimised for speed while the page is optimised for size.
+
+pub mod compiler;
+pub mod exercises;
+pub mod paste;
+pub mod simulator;
+pub mod workbench;
+
+use ndrange_lab::{experiment, fields, gpu, launch, lessons, text, trace};
