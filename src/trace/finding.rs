@@ -63,6 +63,7 @@ pub enum Fault {
     },
     /// Of a row of an array, or of a struct's member.
     BeyondInnerArray {
+        array: Rc<str>,
         index: i64,
         length: u32,
     },
@@ -202,8 +203,8 @@ impl Finding {
                 let size = counted(*length, "element");
                 format!("Item {item} {verb} {buffer}[{index}], but {buffer} has {size}. Here the {fate}. {remedy}.")
             }
-            Fault::BeyondInnerArray { index, length } => format!(
-                "Item {item} uses index {index} in a row or member of {}, and so lands in its neighbour. Check that index against that length.",
+            Fault::BeyondInnerArray { array, index, length } => format!(
+                "Item {item} uses index {index} along a side of {array} that has {}, and so lands in the next row or member. Check that index against that length.",
                 counted(*length, "element")
             ),
             Fault::NullPointer => format!("Item {item} uses a null pointer. Point it at something, or test it first."),

@@ -104,7 +104,7 @@ fn a_finding_names_its_line_element_items_cause_and_remedy() {
         ("out[0] += 1;", 6, "are in different groups"),
         ("out[g] = l / 2;", 6, "one write is lost"),
         ("out[i / 2]++;", 6, "use an atomic such as atomic_add"),
-        ("int m[3][4] = {0};\nout[i] = m[1][l - 1];", 7, "uses index -1 in a row or member of 4 elements"),
+        ("int m[3][4] = {0};\nout[i] = m[1][l - 1];", 7, "uses index -1 along a side of m that has 4 elements"),
         (
             "if (i >= n) return;\nLOCAL;",
             7,

@@ -210,6 +210,8 @@ fn mutated_kernels_never_panic() {
         "4294967296",
         "void ",
         "half ",
+        "image2d_t ",
+        "sampler_t s; __kernel void other() {}",
         "[]",
         "{}",
         "()",
@@ -249,4 +251,19 @@ fn mutated_kernels_never_panic() {
     let tried = tried.count();
     println!("{tried} mutants, of which {ran} ran; the slowest took {slowest:?}");
     assert!(ran > tried / 50);
+}
+
+#[test]
+fn a_kernel_with_images_does_not_stop_the_others_in_its_file() {
+    let source = "__constant sampler_t near = CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
+        typedef struct __attribute__((packed)) { int step; } Plain;
+        float4 fetch(__read_only image2d_t in, int2 at) { return read_imagef(in, near, at); }
+        __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void textured(__global float4 *out,
+            image2d_t in) { if (out) { out[0] = fetch(in, (int2)(0, 0)); } }
+        __kernel void plain(__global uchar *out) { Plain near = {7}; out[get_global_id(0)] = near.step; }";
+    let answer = simulate("global=2", source);
+    assert_eq!((answer.kernels, &answer.run.buffers[0]), (vec!["plain".into()], &Some(vec![7, 7])));
+    assert!(answer.diagnostics[0].message.contains("“textured” cannot run"));
+    let (status, problems) = simulate("global=2&kernel=textured", source).refusal.unwrap();
+    assert_eq!((status, problems[0].line), (Status::Unsupported, Some(5)));
 }

@@ -23,6 +23,8 @@ pub struct Program {
     /// Whether `0.5` is a double rather than a float.
     pub double_literals: bool,
     pub notes: Vec<Diagnostic>,
+    /// They are not among the functions. Each comes with its first image.
+    pub image_kernels: Vec<(Rc<str>, Span)>,
 }
 
 pub struct Variable {
@@ -161,6 +163,7 @@ pub enum Action {
     Declare(VariableId),
     /// An index into a row or a member, which can stray while the address stays within its object. It changes nothing.
     CheckIndex {
+        array: Rc<str>,
         index: Expression,
         length: u32,
     },

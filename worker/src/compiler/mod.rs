@@ -13,6 +13,7 @@ pub mod wgsl;
 
 pub use fragment::wrapped;
 pub use lexer::as_plain;
+pub use parser::NO_IMAGES;
 
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 /// Of brackets, statements, types and macro arguments.

@@ -137,6 +137,7 @@ pub enum Op {
         operands: [Register; 2],
     },
     CheckIndex {
+        array: Rc<str>,
         index: Register,
         length: u32,
     },

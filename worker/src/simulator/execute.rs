@@ -144,9 +144,13 @@ impl Machine<'_> {
                     at!(to) = access
                         .map_or(Value::default(), |access| self.update(&access, operation, scalar, operands, runner));
                 }
-                Op::CheckIndex { index, length } => {
+                Op::CheckIndex { ref array, index, length } => {
                     if at!(index).bits as u32 >= length && at!(index).unset == Unset::NONE && self.checks {
-                        let fault = Fault::BeyondInnerArray { index: (at!(index).bits as i32).into(), length };
+                        let fault = Fault::BeyondInnerArray {
+                            array: array.clone(),
+                            index: (at!(index).bits as i32).into(),
+                            length,
+                        };
                         self.result.report(code.lines[site], fault, 1, &[runner.global_id]);
                     }
                 }

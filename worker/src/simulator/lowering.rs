@@ -423,9 +423,9 @@ impl Lowering<'_> {
             Action::Break => self.emit(Op::Jump { label: self.breaks[self.breaks.len() - 1] }),
             Action::Continue => self.emit(Op::Jump { label: self.continues[self.continues.len() - 1] }),
             Action::Return => self.emit(Op::Return { link: self.link }),
-            &Action::CheckIndex { ref index, length } => {
+            &Action::CheckIndex { ref array, ref index, length } => {
                 let index = self.lane(index);
-                self.emit(Op::CheckIndex { index, length });
+                self.emit(Op::CheckIndex { array: array.clone(), index, length });
             }
             &Action::Declare(variable) => self.forget(variable),
             Action::Barrier { fences } => {

@@ -1,6 +1,6 @@
 //! Chooses between the GPU and the simulator, and decides whether a run is checked.
 
-use super::{Answer, Ready, Refusal, refusal};
+use super::{Answer, Ready, Refusal, at_line, refusal};
 use crate::compiler::wgsl::{self, MemoryLimits, Obstacle, Setting, Translation};
 use crate::experiment::{Check, Engine, NotOnGpu, Problem, Status};
 use crate::gpu::AdapterLimits;
@@ -43,10 +43,6 @@ pub trait OnGpu: AsyncFn(GpuProgram) -> Result<Vec<Vec<u8>>, String> {}
 
 impl<F: AsyncFn(GpuProgram) -> Result<Vec<Vec<u8>>, String>> OnGpu for F {}
 
-fn at_line(line: u32, code: &str, message: impl Into<String>) -> Problem {
-    Problem { line: Some(line), ..Problem::new(code, message) }
-}
-
 impl Answer {
     pub(super) async fn run(&mut self, ready: &Ready, host: &Host<'_>, on_gpu: impl OnGpu) -> Result<(), Refusal> {
         let (wanted, is_asked) = (ready.check != Check::Never, ready.check == Check::Always);
@@ -60,8 +56,8 @@ impl Answer {
             Err((_, problem)) => {
                 let simulation = simulate(self, simulator::MAX_LAUNCH_STEPS);
                 self.unchecked = self.unchecked.or(partial(&simulation));
-                (self.not_on_gpu, self.run) = (Some(problem), simulation.run);
-                return simulation.halt.map_or(Ok(()), |halt| Err(stopped(halt)));
+                self.not_on_gpu = Some(problem);
+                return self.adopt(simulation);
             }
             Ok(run) => self.run = run,
         }
@@ -80,6 +76,11 @@ impl Answer {
             self.unchecked = Some(TOO_LARGE);
         }
         Ok(())
+    }
+
+    pub(super) fn adopt(&mut self, simulation: Simulation) -> Result<(), Refusal> {
+        self.run = simulation.run;
+        simulation.halt.map_or(Ok(()), |halt| Err(stopped(halt)))
     }
 
     /// Floats may differ by rounding, so they are left out.
@@ -130,7 +131,7 @@ impl Answer {
     }
 }
 
-pub(super) fn stopped(halt: Halt) -> Refusal {
+fn stopped(halt: Halt) -> Refusal {
     match halt {
         Halt::OutOfSteps { line } => (Status::Stopped, vec![at_line(line, "OUT_OF_STEPS", halt.to_string())]),
         Halt::OutOfMemory => refusal(Status::Unsupported, "TOO_LARGE", halt.to_string()),

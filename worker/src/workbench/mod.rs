@@ -13,7 +13,7 @@ pub use host_program::host_program;
 use base64::Engine as _;
 
 use crate::compiler::ir::{FunctionId, Program};
-use crate::compiler::{Diagnostic, MAX_SOURCE_BYTES, Severity, compile, wrapped};
+use crate::compiler::{Diagnostic, MAX_SOURCE_BYTES, NO_IMAGES, Severity, compile, wrapped};
 use crate::experiment::{Check, Experiment, Job, Key, Problem, Reading, Status, Verdict};
 use crate::gpu::AdapterLimits;
 use crate::launch::{Range, Sizes};
@@ -56,6 +56,10 @@ fn refusal(status: Status, code: &'static str, message: impl Into<String>) -> Re
     (status, vec![Problem::new(code, message)])
 }
 
+fn at_line(line: u32, code: &str, message: impl Into<String>) -> Problem {
+    Problem { line: Some(line), ..Problem::new(code, message) }
+}
+
 /// A kernel with its launch and arguments, ready for either engine.
 struct Ready {
     program: Program,
@@ -76,13 +80,8 @@ pub async fn answer(experiment: &Experiment, host: Host<'_>, on_gpu: impl OnGpu)
 /// With every check, whatever the experiment says of its engine.
 pub fn simulated(experiment: &Experiment, host: &Host) -> Answer {
     let mut answer = Answer::default();
-    match answer.prepare(experiment, host.adapter) {
-        Ok(ready) => {
-            let simulation = answer.simulate(&ready, Watch { check: true, ..host.watch() });
-            (answer.run, answer.refusal) = (simulation.run, simulation.halt.map(engines::stopped));
-        }
-        Err(refusal) => answer.refusal = Some(refusal),
-    }
+    let (ready, watch) = (answer.prepare(experiment, host.adapter), Watch { check: true, ..host.watch() });
+    answer.refusal = ready.and_then(|ready| answer.adopt(answer.simulate(&ready, watch))).err();
     answer
 }
 
@@ -170,6 +169,9 @@ impl Answer {
         let kernels =
             program.functions.iter().enumerate().filter(|(_, function)| function.is_kernel && function.body.is_some());
         self.kernels = kernels.clone().map(|(_, function)| function.name.to_string()).collect();
+        if let Some((_, span)) = program.image_kernels.iter().find(|(name, _)| **name == *wanted) {
+            return Err((Status::Unsupported, vec![at_line(span.line, "UNSUPPORTED_SOURCE", NO_IMAGES)]));
+        }
         let Some((id, function)) = kernels.clone().find(|(_, function)| wanted.is_empty() || *function.name == *wanted)
         else {
             let message = match self.kernels[..] {

@@ -115,7 +115,7 @@ impl Parser {
                 }
                 Ok(value)
             }
-            _ if name.contains("_image") => span.unsupported("This page has no images. Use a __global buffer."),
+            _ if name.contains("_image") => span.unsupported(super::NO_IMAGES),
             _ if LATER_VERSIONS.iter().any(|prefix| name.starts_with(prefix)) => {
                 span.unsupported(format!("{name} is not in OpenCL C 1.2, which this page runs."))
             }

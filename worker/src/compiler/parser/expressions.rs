@@ -318,6 +318,7 @@ impl Parser {
             ) => self.address(object, Type::Number(*scalar, 1)),
             _ => self.read(operand),
         };
+        let bracket = self.at - 1;
         let mut index = self.full_value()?;
         if base.ty.target().is_some() && !index.ty.is_integer() {
             return self.span().invalid(format!("An index must be an integer, not a {}.", index.ty));
@@ -334,7 +335,7 @@ impl Parser {
             }) {
                 index = self.kept(index);
             }
-            self.emit(Action::CheckIndex { index: index.clone(), length });
+            self.emit(Action::CheckIndex { array: self.name_before(bracket), index: index.clone(), length });
         }
         let pointer = if base.ty.target().or(index.ty.target()).is_some() {
             self.operation(Binary::Add, base, index)?

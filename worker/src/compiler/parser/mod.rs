@@ -3,6 +3,7 @@
 mod calls;
 mod declarations;
 mod expressions;
+mod images;
 mod initializers;
 mod literals;
 mod memory_calls;
@@ -10,6 +11,8 @@ mod operators;
 mod specifiers;
 mod statements;
 mod values;
+
+pub use images::NO_IMAGES;
 
 use std::rc::Rc;
 
@@ -19,7 +22,7 @@ use super::ir::{Action, Block, Expression, FunctionId, LabelId, Program, Stateme
 use super::lexer::{Kind, Token};
 use super::preprocessor::Preprocessed;
 use super::types::{Qualified, Scalar, Type};
-use super::{Diagnostic, MAX_NESTING, Result, Span};
+use super::{Diagnostic, MAX_NESTING, Result, Severity, Span};
 use crate::text::quoted;
 
 const UNDECLARED: &str = " is not declared.";
@@ -63,7 +66,14 @@ struct Parser {
     body: Body,
 }
 
-pub fn parse(Preprocessed { tokens, double_literals }: Preprocessed) -> Result<Program> {
+pub fn parse(Preprocessed { mut tokens, double_literals }: Preprocessed) -> Result<Program> {
+    let image_kernels = images::leave_out(&mut tokens);
+    let note = |(name, span): &(Rc<str>, Span)| Diagnostic {
+        severity: Severity::Note,
+        span: *span,
+        message: format!("{} cannot run here. {NO_IMAGES}", quoted(name)),
+    };
+    let notes = image_kernels.iter().map(note).collect();
     let scopes = vec![FxHashMap::default()];
     let mut parser = Parser {
         tokens,
@@ -71,7 +81,7 @@ pub fn parse(Preprocessed { tokens, double_literals }: Preprocessed) -> Result<P
         depth: 0,
         takes_address: false,
         scopes,
-        program: Program { double_literals, ..Program::default() },
+        program: Program { double_literals, notes, image_kernels, ..Program::default() },
         block: Vec::new(),
         body: Body::default(),
     };
@@ -178,6 +188,16 @@ impl Parser {
                 .invalid(format!("{} is a keyword of OpenCL C. Choose another name.", quoted(&self.peek().text))),
             _ => self.span().invalid(format!("A name is missing {}.", self.before())),
         }
+    }
+
+    /// The `tile` of `tile[y][`, given the place of the last bracket.
+    fn name_before(&self, bracket: usize) -> Rc<str> {
+        let mut depth = 0;
+        let name = self.tokens[..bracket].iter().rev().find(|token| {
+            depth += i32::from(token.is("]")) - i32::from(token.is("["));
+            depth == 0 && token.kind == Kind::Name
+        });
+        name.map_or_else(Rc::default, |name| name.text.clone())
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::images::{NO_IMAGES, is_image_word};
 use super::{Parser, Symbol};
 use crate::compiler::lexer::Kind;
 use crate::compiler::types::{Layout, Member, Qualified, Record, Scalar, Space, Type};
@@ -12,13 +13,8 @@ use crate::text::quoted;
 const MAX_OBJECT_BYTES: u64 = 64 << 20;
 
 /// `__global`, `__restrict__` and `global` are one word each.
-fn plain(word: &str) -> &str {
+pub(super) fn plain(word: &str) -> &str {
     word.strip_prefix("__").map_or(word, |word| word.strip_suffix("__").unwrap_or(word))
-}
-
-fn is_image_word(word: &str) -> bool {
-    matches!(word, "image1d_t" | "image1d_array_t" | "image1d_buffer_t" | "image2d_t" | "image2d_array_t" | "image3d_t")
-        || matches!(word, "sampler_t" | "read_only" | "write_only" | "read_write")
 }
 
 fn is_type_word(word: &str) -> bool {
@@ -112,7 +108,7 @@ impl Parser {
                 (keyword @ ("struct" | "union"), _) => Some(self.nested(|parser| parser.record(keyword == "union"))?),
                 ("enum", _) => Some(self.enumeration()?),
                 (word, _) if is_image_word(word) => {
-                    return self.span().unsupported("This page has no images or samplers. Use a __global buffer.");
+                    return self.span().unsupported(NO_IMAGES);
                 }
                 (word, _) => Type::named(word),
             };
