@@ -1,6 +1,6 @@
 // An exercise's card, above the editor: its task, its hints and its grade.
 import { Channel } from "../channel.js";
-import { button, link, make, prose, refill } from "../dom.js";
+import { button, link, make, mark, prose, refill } from "../dom.js";
 import { keysOf, linkWith } from "../link.js";
 import { isAllSaved, save, workOn } from "./saved.js";
 import { editor } from "./source.js";
@@ -58,7 +58,7 @@ function gradeView(graded, next) {
   const verdict = failed?.failure
     ? [make("b", { className: "wrong" }, `Not yet, with ${failed.title}. `), failed.failure.message]
     : [make("b", { className: "local" }, "Solved. "), "Every launch is right, and the checks find nothing. ", next ? link("Next exercise", () => open(next)) : ""];
-  return [make("p", { className: "grade" }, ...verdict), make("p", { className: "launches" }, ...launches)];
+  return [make("p", { className: "grade" }, ...verdict), make("p", { className: "launches" }, ...launches, mark("modelled"))];
 }
 
 function render() {

@@ -17,6 +17,8 @@ const KINDS = {
   uninitialized: "Uninitialized value",
   "division-by-zero": "Division by zero",
 };
+/** As many as src/trace/kernel.rs keeps. */
+const MOST_MARKED = 64;
 
 export const remarks = make("div", { className: "remarks-list", role: "status" });
 
@@ -43,8 +45,9 @@ function findingView({ kind, line, message, items }, place) {
     selectItem(items[0]);
   };
   const named = `${items.length > 1 ? "Items" : "Item"} ${items.slice(0, 4).map(idText).join(", ")}${items.length > 4 ? ", …" : ""}`;
+  const marked = items.length < MOST_MARKED ? "marked on the grid" : `the first ${MOST_MARKED} are marked on the grid`;
   const title = make("b", { className: "wrong" }, `${KINDS[/** @type {keyof KINDS} */ (kind)]}, line ${line}. `);
-  return make("p", { className: isMarked ? "finding marked" : "finding" }, title, `${message} `, link(`${named} ${isMarked ? "(marked on the grid)" : "(mark them)"}`, show));
+  return make("p", { className: isMarked ? "finding marked" : "finding" }, title, `${message} `, link(`${named} (${isMarked ? marked : "mark them"})`, show));
 }
 
 watch(["answer", "finding", "element"], () => {

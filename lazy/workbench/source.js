@@ -52,7 +52,7 @@ const wgslToggle = button("WGSL", () => {
   showWgsl();
 }, { ariaPressed: "false" });
 
-export const toolbar = make("div", { className: "toolbar" }, gallery, kernels, engine, options, wgslToggle, button("×", close, { className: "symbol", ariaLabel: "Close the editor" }));
+export const toolbar = make("div", { className: "toolbar" }, gallery, kernels, engine, make("label", {}, "Options", options), wgslToggle, button("×", close, { className: "symbol", ariaLabel: "Close the editor" }));
 
 function showWgsl() {
   if (wgslView.hidden) return;

@@ -40,7 +40,7 @@ function ofElement({ ofElement: visits, cut }, [name, index]) {
     return [place ? "; " : " is ", `${done} on line ${line} by ${named.length > 1 ? "items" : "item"} `, ...listed(named, ({ item }) => selectItem(item))];
   });
   const end = !kinds.length ? " is touched by no item. " : cut.includes("ofElement") ? ", and more after that. " : ". ";
-  return make("p", { className: "of-element" }, make("b", { className: "wrong code" }, `${name}[${index}]`), ...clauses, end, link("Clear", () => update({ element: undefined })));
+  return make("p", { className: "of-element" }, make("b", { className: "wrong code" }, `${name}[${index}]`), ...clauses, end, mark("modelled"), " ", link("Clear", () => update({ element: undefined })));
 }
 
 export const touchesView = make("div", { className: "touches", role: "status" });

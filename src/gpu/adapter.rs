@@ -18,32 +18,21 @@ impl AdapterLimits {
         Self::from(wgpu::Limits::defaults())
     }
 
-    /// For the worker, which has no adapter of its own.
-    pub fn numbers(&self) -> Vec<f64> {
-        let Self {
-            group: GroupLimits { items, sizes: [x, y, z] },
-            groups_per_axis,
-            local_memory_bytes,
-            storage_buffers,
-            binding_bytes,
-            buffer_bytes,
-        } = *self;
+    fn in_order(&mut self) -> [&mut u64; 9] {
+        let Self { group, groups_per_axis, local_memory_bytes, storage_buffers, binding_bytes, buffer_bytes } = self;
+        let GroupLimits { items, sizes: [x, y, z] } = group;
         [items, x, y, z, groups_per_axis, local_memory_bytes, storage_buffers, binding_bytes, buffer_bytes]
-            .map(|limit| limit as f64)
-            .into()
+    }
+
+    /// For the worker, which has no adapter of its own.
+    pub fn numbers(mut self) -> Vec<f64> {
+        self.in_order().map(|limit| *limit as f64).into()
     }
 
     pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
-        let [items, x, y, z, groups_per_axis, local_memory_bytes, storage_buffers, binding_bytes, buffer_bytes] =
-            <[f64; 9]>::try_from(numbers).ok()?.map(|limit| limit as u64);
-        Some(Self {
-            group: GroupLimits { items, sizes: [x, y, z] },
-            groups_per_axis,
-            local_memory_bytes,
-            storage_buffers,
-            binding_bytes,
-            buffer_bytes,
-        })
+        let (mut limits, numbers) = (Self::webgpu_default(), <[f64; 9]>::try_from(numbers).ok()?);
+        limits.in_order().into_iter().zip(numbers).for_each(|(limit, number)| *limit = number as u64);
+        Some(limits)
     }
 
     /// Whether the recorder can be dispatched with groups of this shape.

@@ -32,6 +32,8 @@ pub struct Marks {
     pub lattice_lines: [Vec<f64>; 2],
     /// Edges, with no thickness, between cells of different subgroups.
     pub subgroup_edges: Vec<Rect>,
+    /// Edges where the cells end short of a whole row.
+    pub ragged_edges: Vec<Rect>,
     pub padding: Vec<Rect>,
     pub idle_lanes: Vec<Rect>,
     /// The remainders of a split launch.
@@ -173,7 +175,12 @@ impl Scene<'_> {
                         marks.idle_lanes.push(rect);
                         continue;
                     }
-                    Cell::Empty => continue,
+                    Cell::Empty => {
+                        let is_filled = |place| self.layout.cell_at(place) != Cell::Empty;
+                        marks.ragged_edges.extend((x > 0 && is_filled([x - 1, y])).then(|| self.rect([x, y], [0, 1])));
+                        marks.ragged_edges.extend((y > 0 && is_filled([x, y - 1])).then(|| self.rect([x, y], [1, 0])));
+                        continue;
+                    }
                 };
                 if padding {
                     marks.padding.push(rect);

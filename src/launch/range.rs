@@ -169,6 +169,10 @@ impl Range {
         Some(per_axis(|axis| part.start[axis] + within[axis]))
     }
 
+    pub fn id_at(&self, position: Ids) -> Ids {
+        per_axis(|axis| self.offset[axis] + position[axis])
+    }
+
     /// The position of the item with this global ID, if the launch has one.
     pub fn position_of_id(&self, id: [u64; 3]) -> Option<Ids> {
         let along = |axis: usize| {

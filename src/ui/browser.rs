@@ -24,6 +24,12 @@ pub async fn until(condition: impl Fn() -> bool + Send + Sync + 'static) {
     wait_for(condition).await;
 }
 
+pub async fn until_at_most(milliseconds: u64, condition: impl Fn() -> bool + Send + Sync + 'static) {
+    let is_late = RwSignal::new(false);
+    after(milliseconds, move || is_late.set(true));
+    until(move || is_late.get() || condition()).await;
+}
+
 async fn wait_for(condition: Box<dyn Fn() -> bool + Send + Sync>) {
     let holds = ArcMemo::new(move |_| condition());
     // It may stop holding again before this task is woken.

@@ -164,18 +164,16 @@ impl Painter {
             context.fill_rect(x - 1.0, y - 1.0, width + 2.0, height + 2.0);
         }
         let border = if colouring == Colouring::Group { &palette.paper } else { &palette.border };
-        self.rules(
-            area,
-            &marks.group_lines,
-            border,
-            if cell_px >= 20.0 {
-                4.0
-            } else if cell_px >= 4.0 {
-                2.0
-            } else {
-                1.0
-            },
-        );
+        let thickness = match cell_px {
+            20.0.. => 4.0,
+            4.0.. => 2.0,
+            _ => 1.0,
+        };
+        self.rules(area, &marks.group_lines, border, thickness);
+        for &[x, y, width, height] in &marks.ragged_edges {
+            let reach = thickness / 2.0;
+            context.fill_rect(x.round() - reach, y.round() - reach, width + thickness, height + thickness);
+        }
         let _ = context.set_global_composite_operation("source-over");
 
         // Padding is struck through, and an idle lane holds an empty ring.

@@ -196,7 +196,7 @@ fn go_to_form(lab: Lab, view: GridView) -> AnyView {
             return Err(format!("Type a global ID as {}.", joined(&crate::text::AXIS_NAMES[..dim], ", ")));
         }
         id.filled(0).and_then(|id| range.position_of_id(id)).ok_or_else(|| {
-            let last = [0, 1, 2].map(|axis| range.offset[axis] + (range.extent[axis] - 1));
+            let last = range.id_at(range.extent.map(|size| size - 1));
             format!("No such item: global IDs run from {} to {}.", point(&range.offset[..dim]), point(&last[..dim]))
         })
     };

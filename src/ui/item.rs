@@ -5,29 +5,33 @@ use leptos::prelude::*;
 use super::lab::Lab;
 use super::widgets::{self, api_name, block, fold_opener, lines, live, mark, paragraph, span, table, text};
 use crate::explain::item::{FunctionRow, dispatch_note, functions, global_id_arithmetic};
-use crate::launch::Ids;
+use crate::launch::{Ids, Sizes};
 use crate::text::{counted, point};
 use crate::trace::Trace;
 
 pub fn strip(lab: Lab) -> AnyView {
-    let content = live(move || lab.with_selection(glance));
+    let content = live(move || lab.with_selection(|trace, position| glance(trace, position, lab.reading.read().item)));
     view! { <div class="selection" role="status" aria-label="Selected work-item">{content}</div> }.into_any()
 }
 
-fn glance(trace: &Trace, position: Ids) -> Option<AnyView> {
+fn glance(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<AnyView> {
     let (item, dim) = (trace.item_at(position)?, trace.range.dim());
     let (part, ids) = (&trace.range.parts[item.enqueue], item.record.ids);
     let figure = |class, name: &'static str, id: Ids, truth| {
         block("id", vec![span("code faint", name), span(class, point(&id[..dim])), mark(truth)])
     };
-    let mut about = vec![text("Selected work-item")];
+    let missing = asked.filter(|&id| trace.range.position_of_id(id).is_none());
+    let instead = |id: Sizes| format!("Shown in place of item {}, which this launch lacks", point(&id[..dim]));
+    let mut about = vec![text(missing.map_or("Selected work-item".into(), instead))];
     about.extend((trace.range.parts.len() > 1).then(|| text(format!(", enqueue {}", item.enqueue + 1))));
     about.extend(item.padding.then(|| span("padding", ", padding")));
     about.extend([text(" · "), fold_opener("functions", "all its functions")]);
-    let mut sum = vec![paragraph("faint", about), paragraph("sum", vec![lines(global_id_arithmetic(trace, &item))])];
+    let truth = trace.global_id_truth(part.offset);
+    let arithmetic = vec![lines(global_id_arithmetic(trace, &item)), mark(truth)];
+    let mut sum = vec![paragraph("faint", about), paragraph("sum", arithmetic)];
     sum.extend(disagreement(trace, position));
     let figures = vec![
-        figure("value global", "get_global_id", item.global_id, trace.global_id_truth(part.offset)),
+        figure("value global", "get_global_id", item.global_id, truth),
         figure("value group", "get_group_id", ids.group, trace.group_id_truth(position)),
         figure("value local", "get_local_id", ids.local, trace.id_truth()),
         block("arithmetic", sum),

@@ -159,10 +159,11 @@ impl Lab {
     }
 
     pub fn select(self, position: Ids) {
-        let id = self.trace.read_untracked().as_ref().map(|Trace { range, .. }| {
-            let along = |axis: usize| u64::from(range.offset[axis]) + u64::from(position[axis]);
-            write_sizes(&(0..range.dim()).map(along).collect::<Vec<_>>())
-        });
+        let id = self
+            .trace
+            .read_untracked()
+            .as_ref()
+            .map(|Trace { range, .. }| write_sizes(&range.id_at(position).map(u64::from)[..range.dim()]));
         if let Some(id) = id {
             self.change(false, |experiment| experiment.set(Key::Item, id));
         }

@@ -17,7 +17,11 @@ pub fn legend(lab: Lab, view: GridView, colouring: Memo<Colouring>) -> AnyView {
         let trace = trace.as_ref().filter(|trace| trace.range.item_count() > 0)?;
         Some(entries(lab, trace, colouring.get()).into_any())
     });
-    block("legend", vec![entries, live(move || Some(span("far-out faint", far_out.get()?)))])
+    let marked = live(move || {
+        let count = Some(lab.marked.read().len() as u32).filter(|&count| count > 0)?;
+        Some(paragraph("", vec![span("swatch marked", ""), text(counted(count, "marked item"))]))
+    });
+    block("legend", vec![entries, marked, live(move || Some(span("far-out faint", far_out.get()?)))])
 }
 
 fn far_out_note(Frame { layout, camera, .. }: &Frame) -> Option<String> {

@@ -34,6 +34,10 @@ fn limit_rows(lab: Lab) -> Vec<LimitRow> {
     rows(adapter.as_ref(), &judging, &demand)
 }
 
+fn demand_truth(lab: Lab) -> Truth {
+    lab.verdict.get().and_then(|verdict| verdict.plan).map_or(Truth::Computed, |plan| local_size_truth(&plan))
+}
+
 pub fn glance(lab: Lab) -> AnyView {
     let gauges = live(move || {
         if lab.connection.is_connecting() {
@@ -67,15 +71,21 @@ pub fn glance(lab: Lab) -> AnyView {
                     changes: [Key::MaxGroup, Key::MaxSizes, Key::DeviceName].map(|key| (key, String::new())).into(),
                 };
                 return Some(
-                    vec![text(format!("With {whose}. ")), suggestions(lab, "link", vec![clear]), text(" ")].into_any(),
+                    vec![
+                        mark(demand_truth(lab)),
+                        text(format!(" against {whose}. ")),
+                        suggestions(lab, "link", vec![clear]),
+                        text(" "),
+                    ]
+                    .into_any(),
                 );
             }
-            Device::This if lab.connection.adapter().is_some() => "As this adapter reports them. ",
-            Device::This => "No adapter, so WebGPU's defaults. ",
-            Device::WebGpuDefault => "What WebGPU guarantees. ",
-            Device::Gtx1650Ti | Device::H100 => "That card's OpenCL limits. ",
+            Device::This if lab.connection.adapter().is_some() => " against this adapter's report. ",
+            Device::This => " against WebGPU's defaults, for want of an adapter. ",
+            Device::WebGpuDefault => " against what WebGPU guarantees. ",
+            Device::Gtx1650Ti | Device::H100 => " against that card's OpenCL limits. ",
         };
-        Some(text(source))
+        Some(vec![mark(demand_truth(lab)), text(source)].into_any())
     });
     let devices = Device::ALL.map(|device| (device.key(), device.name())).into();
     block(
@@ -123,9 +133,7 @@ pub fn fold(lab: Lab) -> AnyView {
             ["Limit", "Judged against", "Adapter reports", "WebGPU default", "WebGPU", "OpenCL", "CUDA"]
                 .map(text)
                 .into();
-        let truth =
-            lab.verdict.get().and_then(|verdict| verdict.plan).map_or(Truth::Computed, |plan| local_size_truth(&plan));
-        headings.insert(1, vec![span("line", "This launch"), mark(truth)].into_any());
+        headings.insert(1, vec![span("line", "This launch"), mark(demand_truth(lab))].into_any());
         Some(table("Limits", headings, limit_rows(lab).into_iter().map(cells).collect()))
     });
     let notes = "Only the first four judge a launch's sizes, and the one it takes the largest share of binds. The rest \

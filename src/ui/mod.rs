@@ -45,16 +45,12 @@ pub fn start() {
         let course = course::Course::new(lab);
         // The first launch goes out before the page is built, so that the GPU works meanwhile.
         let is_due = RwSignal::new(false);
-        let build = move || {
-            if !is_due.get_untracked() {
+        leptos::task::spawn_local(async move {
+            browser::until_at_most(DEVICE_WAIT_MS, move || !lab.connection.is_connecting()).await;
+            browser::after(0, move || {
                 is_due.set(true);
                 script::expose(course);
-            }
-        };
-        browser::after(DEVICE_WAIT_MS, build);
-        leptos::task::spawn_local(async move {
-            browser::until(move || !lab.connection.is_connecting()).await;
-            browser::after(0, build);
+            });
         });
         widgets::live(move || is_due.get().then(|| untrack(|| page::page(course))))
     });

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::browser::{after, next_frame, open_tool, set_mode, toggle_theme, until};
+use super::browser::{after, next_frame, open_tool, set_mode, toggle_theme, until_at_most};
 use super::course::Course;
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
@@ -70,12 +70,10 @@ pub fn page(course: Course) -> AnyView {
 fn folds(course: Course) -> AnyView {
     let (lab, is_due) = (course.lab, RwSignal::new(false));
     spawn_local(async move {
-        until(move || lab.is_settled() || lab.progress.get().is_some()).await;
+        until_at_most(FOLDS_AT_THE_LATEST_MS, move || lab.is_settled() || lab.progress.get().is_some()).await;
         next_frame().await;
         after(0, move || is_due.set(true));
     });
-    after(FOLDS_AT_THE_LATEST_MS, move || is_due.set(true));
-    let is_due = Memo::new(move |_| is_due.get());
     let all = move || {
         vec![
             workbench::fold(lab),

@@ -70,9 +70,7 @@ pub fn parts(lab: Lab) -> (Memo<bool>, AnyView, AnyView) {
     });
     let shown = Memo::new(move |_| {
         let experiment = mounted.get().then(|| lab.experiment.get())?;
-        let selected = lab.with_selection(|trace, position| {
-            Some((0..3).map(|axis| trace.range.offset[axis] + position[axis]).collect())
-        });
+        let selected = lab.with_selection(|trace, position| Some(trace.range.id_at(position).to_vec()));
         Some((experiment.link(), experiment.get(Key::Source).to_owned(), selected.unwrap_or_default()))
     });
     Effect::new(move || {

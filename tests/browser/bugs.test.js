@@ -23,6 +23,7 @@ test("from a racy kernel to the marked items, to the fix, to a clean run", async
   assert.deepEqual([racy.engine, racy.findings.map(({ kind, line, buffer }) => [kind, line, buffer])], ["gpu", [["race", 5, "s"]]]);
   await sees(page, ".finding", /Race, line 5\. Item 0 writes s\[0\] on line 3, and item 1 reads it on line 5.*Put barrier\(CLK_LOCAL_MEM_FENCE\)/);
   await page.waitForFunction(markedPixels);
+  await sees(page, ".legend", "16 marked items");
   await page.getByRole("button", { name: /marked on the grid/ }).click();
   await sees(page, ".by-item", "Item 0 writes");
   assert.equal((await selectedIds(page))[0], "0");
@@ -102,6 +103,7 @@ test("an exercise opens the launch that fails, gives hints one at a time, and ke
   await editorOf(page).fill(answer("get_local_size(0)"));
   await click(page, "Check my answer");
   await sees(page, ".grade", "Solved.");
+  await sees(page, ".launches", "modelled");
 
   await page.goto(page.url().replace(/#.*/, "#exercise=from-the-parts"));
   await page.reload();

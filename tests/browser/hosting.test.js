@@ -46,6 +46,13 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
+test("the archive carries the licences of the crates and scripts within it", () => {
+  const notices = readFileSync(`${first}/THIRD-PARTY.txt`, "utf8");
+  for (const name of ["leptos", "wgpu", "libm", "@codemirror/view", "uqr"]) assert.match(notices, new RegExp(`^${name} [\\d.]+: MIT`, "m"));
+  assert.match(notices, /Permission is hereby granted/);
+  assert.doesNotMatch(notices, /^(opencl3|eslint) /m);
+});
+
 test("after one visit to the archive's site, all of it works with the server gone", async (context) => {
   const { site, page } = await visitor(context, [first]);
   site.close();

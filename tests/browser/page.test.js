@@ -206,3 +206,10 @@ test("at 1280×720 the essentials are in view, and on a phone nothing overflows 
     assert.deepEqual(faults, [360]);
   }
 });
+
+test("a link to an item that the launch lacks says so", async () => {
+  const page = await open("global=16&local=4&item=5000");
+  assert.match(await textOf(page, ".selection"), /in place of item 5000/);
+  await run(page, { global: 8192, item: 5000 });
+  assert.match(await textOf(page, ".selection"), /Selected work-item/);
+});

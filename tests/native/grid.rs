@@ -123,6 +123,16 @@ fn far_out_there_is_no_moire() {
 }
 
 #[test]
+fn a_group_that_ends_within_a_row_is_closed() {
+    let trace = computed("global=1000&local=64&nonUniform=true");
+    let (layout, viewport, camera) = fitted(&trace, None);
+    let shading = Shading::new(&trace, Colouring::Local);
+    let marks = Marks::new(&trace, &shading, &layout, &camera, &viewport, Some([999, 0, 0]), &[]);
+    let [x, y, width, height] = marks.selected_item.unwrap();
+    assert!(marks.ragged_edges.contains(&[x + width, y, 0.0, height]), "{:?}", marks.ragged_edges);
+}
+
+#[test]
 fn numbers_appear_when_they_fit() {
     let trace = computed("global=1024&offset=5000");
     let (layout, viewport, camera) = fitted(&trace, None);

@@ -1,6 +1,6 @@
 //! All that the page hands to a worker: it compiles, simulates and grades OpenCL C, and reads pasted text.
 //!
-//! A crate of its own, so that it is optimised for speed while the page is optimised for size.
+//! A crate of its own, so that it need not be optimised as hard for size as the page.
 
 pub mod compiler;
 pub mod exercises;

@@ -127,7 +127,7 @@ impl Inspector {
         let position = range.position_of_id(focus.item.map(u64::from))?;
         let (corner, shape) = range.group_around(position);
         let subgroup = linear(per_axis(|axis| position[axis] - corner[axis]), shape) / WIDTH;
-        let member = |index| per_axis(|axis| range.offset[axis] + corner[axis] + unlinear(index, shape)[axis]);
+        let member = |index| range.id_at(per_axis(|axis| corner[axis] + unlinear(index, shape)[axis]));
         let members = (subgroup * WIDTH..volume(shape)).take(WIDTH as usize).map(member).collect();
         let mut found = Inspection { subgroup: members, ..Inspection::default() };
         let regions = memory.objects().map(|object| {

@@ -6,7 +6,7 @@
 use super::machine::Runner;
 use super::memory::{Access, Memory};
 use crate::compiler::types::Space;
-use crate::launch::{Range, per_axis};
+use crate::launch::Range;
 use crate::trace::{Race, Touch, Unordered, Verb};
 
 const PAGE: usize = 256;
@@ -167,11 +167,7 @@ impl Clash {
         memory: &Memory,
     ) -> Race {
         let (object, position) = (memory.object(access), range.position_of(self.visit.item).unwrap_or_default());
-        let earlier = Touch {
-            item: per_axis(|axis| position[axis] + range.offset[axis]),
-            line: self.visit.line,
-            verb: self.verb,
-        };
+        let earlier = Touch { item: range.id_at(position), line: self.visit.line, verb: self.verb };
         Race {
             buffer: object.name.clone(),
             index: object.is_array.then(|| access.offset / object.element_bytes),

@@ -1,0 +1,33 @@
+// Prints the licences of the libraries that the site carries, for scripts/package.
+import { execSync } from "node:child_process";
+import { readFileSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { build } from "esbuild";
+
+const output = (command) => execSync(command, { encoding: "utf8", maxBuffer: 2 ** 26 });
+
+function crates() {
+  const linked = output("cargo tree --locked --workspace --target wasm32-unknown-unknown --edges normal,no-proc-macro --prefix none");
+  const { packages } = JSON.parse(output("cargo metadata --locked --format-version 1 --filter-platform wasm32-unknown-unknown"));
+  const isLinked = ({ name, version, source }) => source && `\n${linked}`.includes(`\n${name} v${version}`);
+  return packages.filter(isLinked).map((found) => ({ ...found, folder: dirname(found.manifest_path) }));
+}
+
+async function scripts() {
+  const entryPoints = ["lazy/workbench/main.js", "lazy/tools/main.js"];
+  const { metafile } = await build({ entryPoints, bundle: true, metafile: true, format: "esm", write: false, outdir: "unused", loader: { ".css": "text" } });
+  const folders = new Set(Object.keys(metafile.inputs).flatMap((file) => file.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+  return [...folders].sort().map((folder) => ({ ...JSON.parse(readFileSync(`${folder}/package.json`, "utf8")), folder }));
+}
+
+const libraries = [...crates(), ...(await scripts())];
+const usersOfText = new Map();
+for (const { name, folder } of libraries) {
+  for (const file of readdirSync(folder, { withFileTypes: true }).filter((file) => file.isFile() && /^(licen[cs]e|copying|notice)/i.test(file.name))) {
+    const text = readFileSync(`${folder}/${file.name}`, "utf8").trim();
+    usersOfText.set(text, [...(usersOfText.get(text) ?? []), name]);
+  }
+}
+console.log("NDRange Lab includes Rust's standard library (MIT OR Apache-2.0) and these libraries.\n");
+for (const { name, version, license, authors = [] } of libraries) console.log([`${name} ${version}: ${license}`, ...authors].join("; "));
+for (const [text, users] of usersOfText) console.log(`\n======== ${users.join(", ")}\n\n${text}`);
