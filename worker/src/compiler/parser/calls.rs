@@ -182,7 +182,10 @@ impl Parser {
             (Formula::Test(_), _) => as_truth(call(truth_type(scalar, lanes))),
             (_, "dot" | "length" | "distance") => call(Type::Number(scalar, 1)),
             (_, "abs" | "abs_diff") => converted(call(given), Scalar::integer(scalar.size(), false), lanes),
-            (_, "ilogb") => converted(call(Type::Number(scalar, lanes)), Scalar::Int, lanes),
+            (_, "ilogb") => {
+                let saturating = Conversion { saturate: true, ..Conversion::default() };
+                node(Type::Number(Scalar::Int, lanes), Node::Convert(call(Type::Number(scalar, lanes)), saturating))
+            }
             _ => call(Type::Number(scalar, lanes)),
         })
     }

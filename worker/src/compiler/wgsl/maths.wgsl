@@ -70,17 +70,22 @@ fn cl_fast_recip(a: f32) -> f32 { return 1.0f / a; }
 // OpenCL rounds halves away from zero, and WGSL to even.
 fn cl_round(a: f32) -> f32 { return select(trunc(a), trunc(a) + sign(a), abs(a - trunc(a)) >= 0.5f); }
 
-fn cl_fract_value(a: f32) -> f32 { return min(a - floor(a), from_bits(0x3f7fffffu)); }
+fn cl_fract_value(a: f32) -> f32 {
+    return select(cl_modf_value(a), min(a - floor(a), from_bits(0x3f7fffffu)), cl_isfinite(a));
+}
 
-fn cl_modf_value(a: f32) -> f32 { return a - trunc(a); }
+fn cl_modf_value(a: f32) -> f32 { return select(a - trunc(a), cl_copysign(0.0f, a), cl_isinf(a)); }
 
-fn cl_frexp_value(a: f32) -> f32 { return frexp(a).fract; }
+fn cl_frexp_value(a: f32) -> f32 { return select(a, frexp(a).fract, cl_isfinite(a)); }
 
-fn cl_frexp_exponent(a: f32) -> f32 { return f32(frexp(a).exp); }
+fn cl_frexp_exponent(a: f32) -> f32 { return select(0.0f, f32(frexp(a).exp), cl_isfinite(a)); }
 
-fn cl_logb(a: f32) -> f32 { return select(f32(frexp(a).exp - 1), from_bits(0xff800000u), a == 0.0f); }
+fn cl_logb(a: f32) -> f32 {
+    if !cl_isfinite(a) { return cl_copysign(a, 1.0f); }
+    return select(f32(frexp(a).exp - 1), from_bits(0xff800000u), a == 0.0f);
+}
 
-fn cl_ilogb(a: f32) -> f32 { return cl_logb(a); }
+fn cl_ilogb(a: f32) -> f32 { return select(cl_logb(a), from_bits(0x7f800000u), cl_isnan(a)); }
 
 fn cl_ldexp(a: f32, b: f32) -> f32 {
     let power = i32(clamp(b, -252.0f, 252.0f));
@@ -100,6 +105,7 @@ fn cl_fmod(a: f32, b: f32) -> f32 {
 }
 
 fn cl_remainder(a: f32, b: f32) -> f32 {
+    if cl_isinf(b) { return cl_fmod(a, b); }
     let twice = abs(cl_fmod(a, 2.0f * b));
     let whole = select(select(0.0f, 1.0f, 2.0f * twice > abs(b)), 2.0f, twice - abs(b) >= 0.5f * abs(b));
     return (twice - whole * abs(b)) * cl_copysign(1.0f, a);
@@ -139,7 +145,7 @@ fn cl_rootn(a: f32, b: f32) -> f32 {
 
 fn cl_cbrt(a: f32) -> f32 {
     let root = cl_rootn(a, 3.0f);
-    return select(root + (a / (root * root) - root) / 3.0f, a, a == 0.0f);
+    return select(root + (a / (root * root) - root) / 3.0f, a, a == 0.0f || cl_isinf(a));
 }
 
 fn cl_exp10(a: f32) -> f32 { return cl_pow(10.0f, a); }
@@ -190,7 +196,7 @@ fn cl_cosh(a: f32) -> f32 { return 0.5f * (exp(a) + exp(-a)); }
 
 fn cl_tanh(a: f32) -> f32 {
     let grown = cl_expm1(2.0f * clamp(a, -10.0f, 10.0f));
-    return grown / (grown + 2.0f);
+    return select(grown / (grown + 2.0f), a, cl_isnan(a));
 }
 
 fn cl_asinh(a: f32) -> f32 { return cl_copysign(cl_log1p(abs(a) + a * (a / (1.0f + cl_hypot(a, 1.0f)))), a); }
