@@ -6,7 +6,7 @@ import { exerciseView } from "./exercise.js";
 import { remarks } from "./remarks.js";
 import { resultsView, setRun } from "./results.js";
 import { draftOffer, editor, toolbar, wgslView } from "./source.js";
-import { page, state, update } from "./state.js";
+import { page, state, update, watch } from "./state.js";
 import layout from "./layout.css";
 import styles from "./styles.css";
 
@@ -27,6 +27,9 @@ const channel = new Channel();
 const progress = make("span", { className: "faint" });
 const running = make("p", { className: "row", hidden: true }, button("Cancel", () => channel.stop("CANCELLED", "The run was cancelled.")), progress);
 let runs = 0;
+/** Whether the element was chosen for a source whose run is still to come, as a quick grade can do. */
+let elementIsAhead = false;
+watch(["element"], () => (elementIsAhead = state.answer?.source !== editor.source()));
 
 /** @param {Element} source @param {Element} results @param {typeof page.change} change @param {typeof page.mark} mark */
 export function mount(source, results, change, mark) {
@@ -77,7 +80,7 @@ export async function run(link, limits, onProgress, onGpu) {
   const packed = new URLSearchParams(link).get("sourceZ");
   if (answer.source && packed && (packed === state.keys.get("sourceZ") || !state.keys.size)) editor.setSource(answer.source);
   setRun(link, limits);
-  const keepsElement = answer.kernel === state.answer?.kernel || !answer.kernel || !state.answer?.kernel;
+  const keepsElement = elementIsAhead || answer.kernel === state.answer?.kernel || !answer.kernel || !state.answer?.kernel;
   update({ answer, inspection: undefined, finding: 0, element: keepsElement ? state.element : undefined });
   return answer;
 }

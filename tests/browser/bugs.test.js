@@ -84,6 +84,23 @@ test("the stepper goes by line and by barrier, forwards and back", async () => {
   await sees(page, ".views", "about to run line 7");
 });
 
+test("a grade that arrives before the edit's own run keeps its wrong element", async () => {
+  const page = await open("exercise=from-the-parts");
+  await sees(page, ".checked", "Checked");
+  await page.evaluate(() => {
+    const { mapAsync } = GPUBuffer.prototype;
+    const released = new Promise((release) => (window.release = release));
+    GPUBuffer.prototype.mapAsync = function (...range) {
+      return released.then(() => mapAsync.apply(this, range));
+    };
+  });
+  await editorOf(page).fill("kernel void renamed(global int *out) { out[get_global_id(0)] = 0; }");
+  await click(page, "Check my answer");
+  await sees(page, ".grade", "Not yet");
+  await page.evaluate(() => window.release());
+  await sees(page, ".of-element", "out[1] is written on line 1 by item 1");
+});
+
 test("an exercise opens the launch that fails, gives hints one at a time, and keeps the work", async () => {
   const page = await open();
   await page.locator(".questions").getByRole("button", { name: "Exercises" }).click();
