@@ -3,7 +3,7 @@ import { launchChromium } from "../tests/browser/support/browsers.js";
 import { serveSite } from "../tests/browser/support/site.js";
 import { FLAGS, bench, median } from "./support.js";
 
-const ROUNDS = 11;
+const ROUNDS = 21;
 
 // In the page: the time from the navigation's start to the first recorded picture.
 async function firstPicture() {

@@ -6,11 +6,6 @@ mod ui;
 #[cfg(target_arch = "wasm32")]
 use ndrange_lab::{experiment, explain, gpu, grid, launch, lessons, measure, schedule, text, trace};
 
-/// Smaller and faster than the default.
-#[cfg(target_arch = "wasm32")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 #[cfg(target_arch = "wasm32")]
 fn main() {
     ui::start();

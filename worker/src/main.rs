@@ -2,7 +2,7 @@
 //!
 //! Each function gives JSON, and then any bytes that go with it. `limits` holds the adapter's, or nothing.
 
-/// Smaller and faster than the default.
+/// Faster than the default. The page does without, since with it a picture's records leave a larger gap behind.
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
