@@ -3,6 +3,7 @@ import { execSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { build } from "esbuild";
+import { BUNDLING } from "./bundling.js";
 
 const output = (command) => execSync(command, { encoding: "utf8", maxBuffer: 2 ** 26 });
 
@@ -14,8 +15,7 @@ function crates() {
 }
 
 async function scripts() {
-  const entryPoints = ["lazy/workbench/main.js", "lazy/tools/main.js"];
-  const { metafile } = await build({ entryPoints, bundle: true, metafile: true, format: "esm", write: false, outdir: "unused", loader: { ".css": "text" } });
+  const { metafile } = await build({ ...BUNDLING, metafile: true, write: false, outdir: "unused" });
   const folders = new Set(Object.keys(metafile.inputs).flatMap((file) => file.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
   return [...folders].sort().map((folder) => ({ ...JSON.parse(readFileSync(`${folder}/package.json`, "utf8")), folder }));
 }
