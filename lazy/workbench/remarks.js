@@ -77,5 +77,6 @@ watch(["answer"], () => {
 
 watch(["answer", "finding", "element", "inspection"], () => {
   const items = state.element ? visitors()?.map(({ item }) => item) : state.answer?.findings?.[state.finding]?.items;
-  page.mark(Uint32Array.from((items ?? []).flat()));
+  const distinct = new Map(items?.map((item) => [String(item), item]));
+  page.mark(Uint32Array.from([...distinct.values()].flat()));
 });

@@ -56,6 +56,14 @@ test("an item shows its elements, an element its items, and a buffer what was ne
   await sees(page, ".of-element", "in[0] is read on line 2 by item 0.");
 });
 
+test("an item that touches an element twice is marked and counted once", async () => {
+  const page = await open();
+  await run(page, { global: 8, item: 5, source: "out[get_global_id(0)]++;" });
+  await page.getByRole("button", { name: "out[5]" }).first().click();
+  await sees(page, ".legend", "marked item");
+  assert.equal(await textOf(page, ".legend p:has(.marked)"), "1 marked item");
+});
+
 test("the lanes of a subgroup show coalesced and strided access, and a split branch", async () => {
   const page = await open();
   await run(page, { global: 64, local: 64, item: 0, args: [{ length: 64 }, { length: 512 }], source: "int i = get_global_id(0);\nif (i % 4)\nout[i] = in[8 * i];\nelse out[i] = 0;\nout[i]++;\nout[i] = in[2 * i];" });
