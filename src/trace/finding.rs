@@ -204,7 +204,7 @@ impl Finding {
                 format!("Item {item} {verb} {buffer}[{index}], but {buffer} has {size}. Here the {fate}. {remedy}.")
             }
             Fault::BeyondInnerArray { array, index, length } => format!(
-                "Item {item} uses index {index} along a side of {array} that has {}, and so lands in the next row or member. Check that index against that length.",
+                "Item {item} uses index {index} along a side of {array} that has {}, and so lands in a neighbouring row or member. Check that index against that length.",
                 counted(*length, "element")
             ),
             Fault::NullPointer => format!("Item {item} uses a null pointer. Point it at something, or test it first."),
