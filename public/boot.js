@@ -31,6 +31,16 @@
     }
   }
 
+  // The preview is for those who wait. Where the wasm is here at once, it would only flash by and delay the picture.
+  const [WASM_WAIT_MS, START_WAIT_MS] = [100, 400];
+  const root = document.documentElement.dataset;
+  root.start = "blank";
+  const showPreview = () => (root.start &&= "preview");
+  setTimeout(() => {
+    const hasArrived = performance.getEntriesByType("resource").some(({ name }) => name.endsWith(".wasm"));
+    setTimeout(showPreview, hasArrived ? START_WAIT_MS : 0);
+  }, WASM_WAIT_MS);
+
   /** @type {(lab: Lab) => void} */
   let resolveLab;
   /** @type {(error: Error) => void} */
@@ -42,9 +52,12 @@
   ready.catch(() => {});
   /** @type {Lab | undefined} */
   let lab;
+  let hasFailed = false;
 
   /** @param {string} message */
   function fail(message) {
+    hasFailed = true;
+    showPreview();
     rejectLab(new Error(message));
     const [box, text, reload] = ["boot", "boot-message", "boot-reload"].map((id) => document.getElementById(id));
     if (!box || !text || !reload) {
@@ -65,13 +78,13 @@
     if (typeof WebAssembly === "undefined") {
       return "This browser has WebAssembly switched off. Allow it for this site, or use another browser.";
     }
-    const script = document.querySelector("link[rel=modulepreload]")?.getAttribute("href") ?? "";
+    const files = Array.from(document.querySelectorAll("link[rel$=preload]"), (link) => link.getAttribute("href") ?? "");
     try {
       const page = await fetch(location.href, { cache: "reload" });
-      if (page.ok && !(await page.text()).includes(script)) {
+      if (page.ok && !(await page.text()).includes(files[0])) {
         return "Your browser kept an old copy of this page, whose files are gone. Reload to get the new one; your link is kept.";
       }
-      for (const address of [script, script.replace(/\.js$/, "_bg.wasm")].map((file) => new URL(file, location.href))) {
+      for (const address of files.map((file) => new URL(file, location.href))) {
         if (!(await fetch(address, { cache: "reload" })).ok) {
           return `The server has no ${address.pathname}. If you host this page, copy all of its files into one folder; a sub-folder's address must end in “/”.`;
         }
@@ -117,6 +130,12 @@
     }
   }
 
+  function whenAtRest() {
+    // The browser draws an SVG icon on the page's own thread, which would delay the first picture.
+    document.querySelector("link[rel=icon]")?.setAttribute("href", "icon.svg");
+    if (meta("offline")) keepOffline();
+  }
+
   Object.assign(window, {
     ndrangeLab: {
       /** @param {unknown} experiment */
@@ -126,6 +145,10 @@
     ndrangeLabBoot: {
       fail,
       toggleTheme,
+      showPage() {
+        delete root.start;
+        document.getElementById("boot")?.toggleAttribute("hidden", !hasFailed);
+      },
       loadWorkbench: async () => Object.assign(window, { ndrangeLabWorkbench: await load("workbench") }),
       openTool,
       /** @param {string} mode */
@@ -144,9 +167,8 @@
       started(run, current, look) {
         inside = look;
         lab = { run, current };
-        document.getElementById("boot")?.setAttribute("hidden", "");
         resolveLab(lab);
-        if (meta("offline")) current().then(() => setTimeout(keepOffline, 500));
+        current().then(() => setTimeout(whenAtRest, 500));
       },
     },
   });

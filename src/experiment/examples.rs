@@ -4,7 +4,8 @@ use super::Experiment;
 
 pub struct Example {
     pub name: &'static str,
-    link: &'static str,
+    /// As the page writes it.
+    pub link: &'static str,
 }
 
 impl Example {

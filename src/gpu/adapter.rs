@@ -75,7 +75,7 @@ pub struct Adapter {
 impl Adapter {
     pub(super) fn of(device: &wgpu::Device) -> Self {
         let (name, fallback) = identity(device);
-        let lowercase = name.to_lowercase();
+        let lowercase = name.to_ascii_lowercase();
         let software =
             fallback || ["swiftshader", "llvmpipe", "basic render"].iter().any(|known| lowercase.contains(known));
         let subgroups = match (device.features().contains(wgpu::Features::SUBGROUP), has_subgroup_id()) {

@@ -121,7 +121,7 @@ impl Timer {
         for _ in 0..9 {
             waits.push(self.run(&nothing, 1, 1).await?.wall_ms);
         }
-        waits.sort_by(f64::total_cmp);
+        waits.sort_unstable_by(f64::total_cmp);
         // A browser that polls for finished work has a step as long as the wait itself.
         self.wall_clock = Clock::Wall { step_ms: (waits[7] - waits[1]).max(waits[4] / 2.0), fixed_ms: waits[4] };
         // Some adapters offer timestamps that never move.

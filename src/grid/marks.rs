@@ -270,8 +270,8 @@ impl Scene<'_> {
         let [left, top] = self.viewport.corner_px;
         let [right, bottom] = [left + self.viewport.size_px[0], top + self.viewport.size_px[1]];
         // The axes hug the sheet while its edge is in view.
-        let axis_x = self.px(0, 0).clamp(left, right);
-        let axis_y = self.px(1, self.layout.axes[1].length()).clamp(top, bottom);
+        let axis_x = self.px(0, 0).max(left).min(right);
+        let axis_y = self.px(1, self.layout.axes[1].length()).max(top).min(bottom);
         let id = |axis: usize, position: u32| (u64::from(range.offset[axis]) + u64::from(position)).to_string();
         let item = |column, row| match self.layout.cell_in(column, row) {
             Cell::Item(position) => Some(position),

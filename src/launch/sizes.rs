@@ -54,7 +54,7 @@ pub fn read_sizes(text: &str, dim: Option<u64>) -> Result<SizeReading, SizeError
     }
     let text = plain(text);
     let (inner, bracketed) = unwrapped(&text);
-    if NULL_SPELLINGS.contains(&inner.to_lowercase().as_str()) {
+    if NULL_SPELLINGS.contains(&inner.to_ascii_lowercase().as_str()) {
         return Ok(SizeReading::default());
     }
     let scan = |text: &str, hex_allowed| match Scanner::new(text, hex_allowed).axes()? {
@@ -152,7 +152,7 @@ fn is_one_number(groups: &[&str], dim: Option<u64>) -> bool {
 
 /// Joins the digit groups inside a longer text, such as `1,920 x 1,080` or `1,000,000/256`.
 fn without_thousands_separators(text: &str, bracketed: bool) -> String {
-    let crosses_separate_axes = text.contains(['x', 'X']) && !text.to_lowercase().starts_with("0x");
+    let crosses_separate_axes = text.contains(['x', 'X']) && !text.to_ascii_lowercase().starts_with("0x");
     let in_number = |next: char| next.is_ascii_digit() || ", .".contains(next);
     let join = |run: &str| match digit_groups(run.trim()) {
         Some(groups) if crosses_separate_axes || (!bracketed && is_one_number(&groups, None)) => {

@@ -18,7 +18,9 @@ impl Progress {
     /// `None` for damaged text, or text of another version, which must then be left alone.
     pub fn read(text: &str) -> Option<Self> {
         let mut lines = text.lines();
-        (lines.next()? == HEADER).then(|| Self(lines.map(String::from).collect()))
+        let mut progress = (lines.next()? == HEADER).then(Self::default)?;
+        progress.0.extend(lines.map(String::from));
+        Some(progress)
     }
 
     pub fn text(&self) -> String {

@@ -34,7 +34,7 @@ impl UnevenSetup {
             [items] if (1..=MAX_UNEVEN_ITEMS.into()).contains(&items) => items,
             _ => return Err(format!("Type one number from 1 to {}.", grouped(MAX_UNEVEN_ITEMS))),
         };
-        let heavy = match kernel.trim().to_lowercase().as_str() {
+        let heavy = match kernel.trim().to_ascii_lowercase().as_str() {
             "heavy" => true,
             "light" | "" => false,
             _ => return Err(format!("The kernel is light or heavy, not {}.", quoted(kernel))),

@@ -10,6 +10,8 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     pub fn fail(message: &str);
     pub fn started(run: JsValue, current: JsValue, inside: JsValue);
+    #[wasm_bindgen(js_name = showPage)]
+    pub fn show_page();
     #[wasm_bindgen(js_name = openTool)]
     pub fn open_tool(name: &str);
     #[wasm_bindgen(js_name = setMode)]

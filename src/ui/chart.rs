@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::widgets::{block, span};
 use crate::measure::{Report, Spread, Study, Way};
-use crate::text::{duration, grouped};
+use crate::text::{duration, grouped, percent};
 
 pub fn chart(study: Study, report: Option<&Report>) -> AnyView {
     let points: Vec<_> =
@@ -27,10 +27,6 @@ fn tick_step(span: f64, unit: f64) -> f64 {
 
 fn placed(class: &'static str, style: String, text: String) -> AnyView {
     view! { <span class=class style=style>{text}</span> }.into_any()
-}
-
-fn percent(thousandths: u32) -> String {
-    format!("{}.{}%", thousandths / 10, thousandths % 10)
 }
 
 fn scatter(mut points: Vec<(u32, Spread)>, period: Option<u32>, class: &'static str, x_title: &'static str) -> AnyView {
@@ -58,7 +54,7 @@ fn scatter(mut points: Vec<(u32, Spread)>, period: Option<u32>, class: &'static 
         }
     }
     let mut trend = String::new();
-    points.sort_by_key(|(x, _)| *x);
+    points.sort_unstable_by_key(|(x, _)| *x);
     for (x, time) in &points {
         let x = across(f64::from(*x));
         let _ = write!(trend, "{}{x} {}", if trend.is_empty() { "M" } else { "L" }, 1000 - up(time.median));

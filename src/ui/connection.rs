@@ -39,7 +39,7 @@ impl Trouble {
                 "Switch on hardware acceleration in its settings, or update the graphics driver.".into(),
             ),
             Self::NoAnswer => ("The GPU has not answered.", "Try again, or restart the browser.".into()),
-            Self::NoDevice(answer) if answer.to_lowercase().contains("limit") => (
+            Self::NoDevice(answer) if answer.to_ascii_lowercase().contains("limit") => (
                 "This browser rejected a WebGPU limit that the page asked for.",
                 format!("Update the browser. It said: {answer}"),
             ),

@@ -7,7 +7,8 @@ use wasm_bindgen::prelude::*;
 use super::canvas::Painter;
 use super::gestures::Gestures;
 use super::lab::Lab;
-use super::widgets::{block, button, segmented_setting, symbol_button};
+use super::staging::Stages;
+use super::widgets::{block, button, segmented_setting, span, symbol_button};
 use super::{legend, verdict};
 use crate::experiment::Key;
 use crate::grid::{Camera, Colouring, Layout, Viewport};
@@ -88,7 +89,7 @@ impl GridView {
     }
 }
 
-pub fn grid(lab: Lab) -> AnyView {
+pub fn grid(lab: Lab, stages: Stages) -> AnyView {
     let canvas = NodeRef::<Canvas>::new();
     let canvas_px = RwSignal::new([0.0; 2]);
     let colouring = Memo::new(move |_| lab.reading.read().colouring);
@@ -101,6 +102,13 @@ pub fn grid(lab: Lab) -> AnyView {
                     .map(|px| f64::from(px) / super::browser::magnification(&measured)),
             )
         };
+        // The observer reports only in the next frame, too late for a script that waits for that frame.
+        let at_once = measure.clone();
+        Effect::new(move || {
+            if stages.picture.has_come() {
+                at_once();
+            }
+        });
         if let Ok(observer) =
             web_sys::ResizeObserver::new(Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref())
         {
@@ -116,20 +124,9 @@ pub fn grid(lab: Lab) -> AnyView {
     });
 
     let gestures = Gestures::new(lab, view);
-    let colourings = Colouring::ALL.map(|colouring| (colouring.key(), colouring.name())).into();
-    let zoom = vec![
-        symbol_button("−", "Zoom out (−)".into(), Box::new(move || view.zoom(0.5))),
-        symbol_button("+", "Zoom in (+)".into(), Box::new(move || view.zoom(2.0))),
-        button("", "Fit", move || view.fit()),
-    ];
     view! {
         <div class="figure">
-            <div class="toolbar">
-                <span class="faint">"Colour by"</span>
-                {segmented_setting(lab, Key::Colour, "Colour by", colourings)}
-                {go_to_form(lab, view)}
-                {block("row", zoom)}
-            </div>
+            {block("toolbar", vec![stages.bars.then(move || toolbar(lab, view))])}
             <div class="picture">
                 <canvas
                     node_ref=canvas
@@ -150,6 +147,17 @@ pub fn grid(lab: Lab) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn toolbar(lab: Lab, view: GridView) -> AnyView {
+    let colourings = Colouring::ALL.map(|colouring| (colouring.key(), colouring.name())).into();
+    let zoom = vec![
+        symbol_button("−", "Zoom out (−)".into(), Box::new(move || view.zoom(0.5))),
+        symbol_button("+", "Zoom in (+)".into(), Box::new(move || view.zoom(2.0))),
+        button("", "Fit", move || view.fit()),
+    ];
+    let colour = segmented_setting(lab, Key::Colour, "Colour by", colourings);
+    vec![span("faint", "Colour by"), colour, go_to_form(lab, view), block("row", zoom)].into_any()
 }
 
 fn keep_painted(

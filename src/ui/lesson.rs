@@ -8,32 +8,37 @@ use crate::experiment::{Experiment, Key, Reading};
 use crate::lessons::{Answer, Evidence, Place, Show, answer};
 
 pub fn lesson(course: Course) -> AnyView {
-    let answer = Memo::new(move |_| read_answer(course));
+    let answer = Memo::new(move |_| read_answer(course, course.place.get()?));
     Effect::new(move || {
         if let Some((place, _)) = answer.get() {
             course.complete(place);
         }
     });
-    live(move || {
-        let place = course.place.get()?;
-        let step = place.step();
-        let mut columns = vec![paragraph("", vec![prose(step.field("text"))])];
-        columns.extend(step.code().map(|code| view! { <pre tabindex="0">{code}</pre> }.into_any()));
-        let outcome = live(move || outcome(course, place, answer.get().map(|(_, answer)| answer)));
-        let quiz = view! {
-            <div class="quiz">
-                {paragraph("strong", vec![text(step.field("ask"))])}
-                {choices(course, place)}
-                <div role="status">{outcome}</div>
-            </div>
-        };
-        columns.push(quiz.into_any());
-        Some(view! { <section class="lesson" aria-label="Lesson">{header(course, place)} {block("parts", columns)}</section> }.into_any())
-    })
+    live(move || Some(card(course, course.place.get()?, answer)))
 }
 
-fn read_answer(course: Course) -> Option<(Place, Answer)> {
-    let (lab, place) = (course.lab, course.place.get()?);
+// Neither is inlined, so that the browser compiles them only for a lesson.
+#[inline(never)]
+fn card(course: Course, place: Place, answer: Memo<Option<(Place, Answer)>>) -> AnyView {
+    let step = place.step();
+    let mut columns = vec![paragraph("", vec![prose(step.field("text"))])];
+    columns.extend(step.code().map(|code| view! { <pre tabindex="0">{code}</pre> }.into_any()));
+    let outcome = live(move || outcome(course, place, answer.get().map(|(_, answer)| answer)));
+    let quiz = view! {
+        <div class="quiz">
+            {paragraph("strong", vec![text(step.field("ask"))])}
+            {choices(course, place)}
+            <div role="status">{outcome}</div>
+        </div>
+    };
+    columns.push(quiz.into_any());
+    view! { <section class="lesson" aria-label="Lesson">{header(course, place)} {block("parts", columns)}</section> }
+        .into_any()
+}
+
+#[inline(never)]
+fn read_answer(course: Course, place: Place) -> Option<(Place, Answer)> {
+    let lab = course.lab;
     if course.prediction().is_none() || !lab.is_settled() {
         return None;
     }
@@ -148,7 +153,7 @@ fn outcome(course: Course, place: Place, answer: Option<Answer>) -> Option<AnyVi
         ]);
     }
     content.push(match (conclusive, predicted == value) {
-        (false, _) => span("strong", format!("This run cannot tell: {}. ", value.to_lowercase())),
+        (false, _) => span("strong", format!("This run cannot tell: {}. ", value.to_ascii_lowercase())),
         (_, true) => span("strong local", format!("Right: {value}. ")),
         (_, false) => span("strong", format!("The answer: {value}. ")),
     });

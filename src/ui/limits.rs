@@ -11,7 +11,7 @@ use crate::experiment::{Engine, Key, Suggestion};
 use crate::explain::item::local_size_truth;
 use crate::explain::limits::{Demand, LimitRow, NOT_EXPOSED, rows};
 use crate::launch::{Device, per_axis};
-use crate::text::{grouped, quoted};
+use crate::text::{grouped, percent, quoted};
 use crate::trace::Truth;
 
 fn limit_rows(lab: Lab) -> Vec<LimitRow> {
@@ -108,7 +108,7 @@ fn gauge(row: LimitRow) -> Option<AnyView> {
     let limit = row.judging?;
     let used = row.used.map_or("–".into(), grouped);
     let share = (row.used.unwrap_or(0) as f64 / limit as f64).min(1.0);
-    let bar = view! { <span class="bar"><span style:width=format!("{:.1}%", share * 100.0) /></span> };
+    let bar = view! { <span class="bar"><span style:width=percent((share * 1000.0).round() as u32) /></span> };
     let class = if row.used > Some(limit.into()) { "gauge wrong" } else { "gauge" };
     Some(block(
         class,

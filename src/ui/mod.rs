@@ -22,6 +22,7 @@ mod runner;
 mod schedule;
 mod script;
 mod size_field;
+mod staging;
 mod studies;
 mod study;
 mod verdict;

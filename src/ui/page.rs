@@ -1,24 +1,22 @@
 //! The page's frame.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
-use super::browser::{after, next_frame, open_tool, set_mode, toggle_theme, until_at_most};
+use super::browser::{open_tool, set_mode, toggle_theme};
 use super::course::Course;
 use super::lab::Lab;
+use super::staging::Stages;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
 use super::{code, controls, course, grid, item, lesson, limits, records, schedule, study, verdict, workbench};
 use crate::experiment::{EXAMPLES, Example, Key};
 use crate::lessons::Show;
 use crate::trace::Truth;
 
-const FOLDS_AT_THE_LATEST_MS: u64 = 1000;
-
 pub fn page(course: Course) -> AnyView {
     let lab = course.lab;
-    let mode = Memo::new(move |_| lab.text(Key::Mode).trim().to_lowercase());
+    let mode = Memo::new(move |_| lab.text(Key::Mode).trim().to_ascii_lowercase());
     Effect::new(move || set_mode(&mode.get()));
-    let tools = ["Paste", "Share", "Present"].map(|name| button("", name, move || open_tool(name)));
+    let stages = Stages::begin(lab);
     let stale = Memo::new(move |_| lab.looks_stale());
     let veiled = Memo::new(move |_| course.is_veiled());
     let sizes_are_the_answer =
@@ -31,16 +29,7 @@ pub fn page(course: Course) -> AnyView {
     });
     let (with_source, source, results) = workbench::parts(lab);
     view! {
-        <header class="masthead">
-            <h1>"NDRange Lab"</h1>
-            <nav class="examples" aria-label="Examples">
-                <span class="faint">"Examples"</span>
-                {EXAMPLES.iter().map(|example| example_button(lab, example)).collect_view()}
-            </nav>
-            {live(move || Some(adapter_name(lab)))}
-            {block("row tools", tools.into())}
-            {symbol_button("◐", "Switch between light and dark".into(), Box::new(toggle_theme))}
-        </header>
+        <header class="masthead"><h1>"NDRange Lab"</h1> {stages.bars.then(move || masthead_controls(lab))}</header>
         <main class:veiled=veiled class:stale=stale class:with-source=with_source>
             <div class="screen">
                 {course::questions(course)}
@@ -51,48 +40,56 @@ pub fn page(course: Course) -> AnyView {
                         {banners(lab)}
                         <p class="veil faint">"Make your prediction, and it runs."</p>
                         <div class="grid-view" hidden=move || show.get() != Show::Grid>
-                            {[verdict::headline(lab), grid::grid(lab), item::strip(lab)]}
+                            {[verdict::headline(lab), grid::grid(lab, stages), item::strip(lab)]}
                         </div>
                         {in_place_of_grid}
                         {results}
                     </section>
-                    <section class="side" class:secret=sizes_are_the_answer aria-label="Launch">{controls::controls(lab)} {limits::glance(lab)}</section>
+                    <section class="side" class:secret=sizes_are_the_answer aria-label="Launch">{stages.controls.then(move || side(lab))}</section>
                 </div>
             </div>
-            {folds(course)}
+            {stages.folds.then(move || folds(course))}
         </main>
-        <footer>{truth_key()}</footer>
+        <footer>{stages.folds.then(truth_key)}</footer>
     }
     .into_any()
 }
 
-/// They are below the first screen, so they wait for its picture.
-fn folds(course: Course) -> AnyView {
-    let (lab, is_due) = (course.lab, RwSignal::new(false));
-    spawn_local(async move {
-        until_at_most(FOLDS_AT_THE_LATEST_MS, move || lab.is_settled() || lab.progress.get().is_some()).await;
-        next_frame().await;
-        after(0, move || is_due.set(true));
-    });
-    let all = move || {
-        vec![
-            workbench::fold(lab),
-            item::fold(lab),
-            records::fold(lab),
-            code::fold(lab),
-            limits::fold(lab),
-            schedule::fold(course),
-            study::fold(course),
-            course::lessons_fold(course),
-            course::glossary_fold(),
-        ]
+fn masthead_controls(lab: Lab) -> AnyView {
+    let link = Memo::new(move |_| lab.experiment.read().link());
+    let examples = view! {
+        <nav class="examples" aria-label="Examples">
+            <span class="faint">"Examples"</span>
+            {EXAMPLES.iter().map(|example| example_button(lab, link, example)).collect_view()}
+        </nav>
     };
-    live(move || is_due.get().then(|| block("folds", untrack(all))))
+    let tools = ["Paste", "Share", "Present"].map(|name| button("", name, move || open_tool(name)));
+    let theme = symbol_button("◐", "Switch between light and dark".into(), Box::new(toggle_theme));
+    vec![examples.into_any(), live(move || Some(adapter_name(lab))), block("row tools", tools.into()), theme].into_any()
 }
 
-fn example_button(lab: Lab, example: &'static Example) -> AnyView {
-    let link = example.experiment().link();
-    let is_current = move || (lab.experiment.read().link() == link).to_string();
+fn side(lab: Lab) -> AnyView {
+    vec![controls::controls(lab), limits::glance(lab)].into_any()
+}
+
+fn folds(course: Course) -> AnyView {
+    let lab = course.lab;
+    let folds = vec![
+        workbench::fold(lab),
+        item::fold(lab),
+        records::fold(lab),
+        code::fold(lab),
+        limits::fold(lab),
+        schedule::fold(course),
+        study::fold(course),
+        course::lessons_fold(course),
+        course::glossary_fold(),
+    ];
+    block("folds", folds)
+}
+
+fn example_button(lab: Lab, link: Memo<String>, example: &'static Example) -> AnyView {
+    let is_current = move || (*link.read() == example.link).to_string();
     view! {
         <button type="button" aria-pressed=is_current on:click=move |_| lab.replace(example.experiment())>{example.name}</button>
     }

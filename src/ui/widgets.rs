@@ -79,7 +79,7 @@ pub fn segmented(
 }
 
 fn setting(lab: Lab, key: Key) -> Signal<String> {
-    Signal::derive(move || lab.text(key).trim().to_lowercase())
+    Signal::derive(move || lab.text(key).trim().to_ascii_lowercase())
 }
 
 pub fn segmented_setting(

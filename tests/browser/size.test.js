@@ -27,9 +27,3 @@ test("the whole site is at most 1.5 MB gzipped", (context) => {
   context.diagnostic(`${bytes} bytes gzipped`);
   assert.ok(bytes <= 1_500_000, `${bytes} bytes`);
 });
-
-test("a figure is painted before the wasm arrives", async () => {
-  const page = await open("", { broken: true, route: (page) => page.route("**/*.wasm", () => {}), waitUntil: "commit" });
-  await page.getByText("16 items in groups of 4").waitFor();
-  assert.equal(await page.locator(".preview span:visible").count(), 4);
-});

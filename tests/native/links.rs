@@ -46,6 +46,7 @@ fn unknown_keys_get_a_notice_and_bad_values_a_refusal() {
 #[test]
 fn every_example_runs_on_default_limits_but_the_invalid_one() {
     for example in EXAMPLES {
+        assert_eq!(example.experiment().link(), example.link);
         let expected = if example.name == "Invalid" { Status::Invalid } else { Status::Ran };
         assert_eq!(judge(&example.experiment().link()).status, expected, "{}", example.name);
     }
