@@ -78,5 +78,5 @@ watch(["answer"], () => {
 watch(["answer", "finding", "element", "inspection"], () => {
   const items = state.element ? visitors()?.map(({ item }) => item) : state.answer?.findings?.[state.finding]?.items;
   const distinct = new Map(items?.map((item) => [String(item), item]));
-  page.mark(Uint32Array.from([...distinct.values()].flat()));
+  page.mark(Uint32Array.from([...distinct.values()].flat()), !state.element && Boolean(state.answer?.unchecked) && !state.answer?.notOnGpu);
 });

@@ -21,7 +21,7 @@ export const state = {
 export const page = {
   /** @type {(how: string, text: string) => void} */
   change: () => {},
-  /** @type {(ids: Uint32Array) => void} */
+  /** @type {(ids: Uint32Array, areFromGpu: boolean) => void} */
   mark: () => {},
 };
 

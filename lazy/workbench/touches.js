@@ -27,7 +27,7 @@ function ofItem({ byItem, regions, cut }) {
     const glyph = make("span", { className: "global", ariaHidden: "true" }, ` ${verb === "reads" ? GLYPHS.reads : GLYPHS.writes} `);
     return [place ? "; " : " ", verb, glyph, ...listed(named, ({ region, index, line }) => update({ element: [regions[region].name, index], line }))];
   });
-  const end = !kinds.length ? " reaches no element of a buffer or of local memory. " : cut.includes("byItem") ? ", and goes on. " : ". ";
+  const end = !kinds.length ? " makes no access that lands inside a buffer or local memory. " : cut.includes("byItem") ? ", and goes on. " : ". ";
   return make("p", { className: "by-item" }, make("b", { className: "global" }, `Item ${idText(state.item)}`), ...clauses, end, mark("modelled"));
 }
 

@@ -36,9 +36,9 @@ impl Driver {
     pub fn rule(self) -> &'static str {
         match self {
             Self::Nvidia => {
-                "x gets its largest divisor up to 256 or, if that is below 32, up to 1024; y and z \
-                 get 1. So NVIDIA picks 256 even on a 1024 device: 256 is also the work-group size \
-                 that it reports for the kernel. A fit to one driver and one kernel."
+                "x gets its largest divisor up to 256 (1024, if it would be below 32); y and z get 1. It \
+                 picks 256 even on a 1024 device: the size it reports for the kernel. A fit to one \
+                 driver and one kernel."
             }
             Self::Amd => {
                 "x, then y, then z take their largest divisor within a shared budget of 256. With \

@@ -28,7 +28,8 @@ fn glance(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<AnyView>
     about.extend([text(" · "), fold_opener("functions", "all its functions")]);
     let truth = trace.global_id_truth(part.offset);
     let arithmetic = vec![lines(global_id_arithmetic(trace, &item)), mark(truth)];
-    let mut sum = vec![paragraph("faint", about), paragraph("sum", arithmetic)];
+    let mut sum =
+        vec![paragraph(if missing.is_some() { "faint instead" } else { "faint" }, about), paragraph("sum", arithmetic)];
     sum.extend(disagreement(trace, position));
     let figures = vec![
         figure("value global", "get_global_id", item.global_id, truth),

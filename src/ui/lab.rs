@@ -7,7 +7,7 @@ use super::connection::Connection;
 use super::kernel_run::KernelOutcome;
 use crate::experiment::{Engine, Experiment, Job, Key, NotOnGpu, Reading, Settings, Suggestion, Verdict};
 use crate::launch::{GroupLimits, Ids, Sizes, write_sizes};
-use crate::trace::Trace;
+use crate::trace::{Trace, Truth};
 
 /// Keystrokes in one field make one history entry, until a pause this long.
 const TYPING_PAUSE_MS: f64 = 1000.0;
@@ -45,6 +45,7 @@ pub struct Lab {
     pub selected: Memo<Option<Ids>>,
     /// The global IDs of the items that the workbench points at.
     pub marked: RwSignal<Vec<Sizes>>,
+    pub marked_truth: RwSignal<Truth>,
     /// Keeps the editor open while it is empty.
     pub wants_editor: RwSignal<bool>,
     pub address: StoredValue<Address>,
@@ -96,6 +97,7 @@ impl Lab {
             progress: RwSignal::new(None),
             selected,
             marked: RwSignal::default(),
+            marked_truth: RwSignal::new(Truth::Modelled),
             wants_editor: RwSignal::new(false),
             address: StoredValue::default(),
             last_keystroke: StoredValue::new(None),

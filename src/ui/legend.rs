@@ -19,7 +19,10 @@ pub fn legend(lab: Lab, view: GridView, colouring: Memo<Colouring>) -> AnyView {
     });
     let marked = live(move || {
         let count = Some(lab.marked.read().len() as u32).filter(|&count| count > 0)?;
-        Some(paragraph("", vec![span("swatch marked", ""), text(counted(count, "marked item"))]))
+        Some(paragraph(
+            "",
+            vec![span("swatch marked", ""), text(counted(count, "marked item")), mark(lab.marked_truth.get())],
+        ))
     });
     block("legend", vec![entries, marked, live(move || Some(span("far-out faint", far_out.get()?)))])
 }

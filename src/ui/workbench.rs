@@ -9,6 +9,7 @@ use super::lab::Lab;
 use super::widgets::{self, block, button};
 use crate::experiment::{Experiment, Key};
 use crate::launch::per_axis;
+use crate::trace::Truth;
 
 #[wasm_bindgen]
 extern "C" {
@@ -61,10 +62,16 @@ pub fn parts(lab: Lab) -> (Memo<bool>, AnyView, AnyView) {
                 return source.set_text_content(Some(NOT_LOADED));
             }
             let change = Closure::<dyn Fn(String, String)>::new(move |how: String, text| change(lab, &how, text));
-            let mark = move |ids: Vec<u32>| {
+            let mark = move |ids: Vec<u32>, are_from_gpu: bool| {
+                lab.marked_truth.set(if are_from_gpu { Truth::Recorded } else { Truth::Modelled });
                 lab.marked.set(ids.chunks_exact(3).map(|id| per_axis(|axis| id[axis].into())).collect())
             };
-            mount(&source, &results, change.into_js_value(), Closure::<dyn Fn(Vec<u32>)>::new(mark).into_js_value());
+            mount(
+                &source,
+                &results,
+                change.into_js_value(),
+                Closure::<dyn Fn(Vec<u32>, bool)>::new(mark).into_js_value(),
+            );
             mounted.set(true);
         });
     });

@@ -61,7 +61,17 @@ test("an item that touches an element twice is marked and counted once", async (
   await run(page, { global: 8, item: 5, source: "out[get_global_id(0)]++;" });
   await page.getByRole("button", { name: "out[5]" }).first().click();
   await sees(page, ".legend", "marked item");
-  assert.equal(await textOf(page, ".legend p:has(.marked)"), "1 marked item");
+  assert.equal(await textOf(page, ".legend p:has(.marked)"), "1 marked itemmodelled");
+});
+
+test("strays that the GPU caught are marked as recorded, and a missing item is announced beside a kernel", async () => {
+  const page = await open();
+  const experiment = { global: 4, item: 9, source: "out[get_global_id(0) + 9] = 1;", args: [{ length: 4 }], engine: "gpu" };
+  await run(page, { ...experiment, check: "never" });
+  await sees(page, ".legend p:has(.marked)", /marked items?recorded/);
+  await page.getByText("in place of item 9").waitFor();
+  await run(page, experiment);
+  await sees(page, ".by-item", "no access that lands inside a buffer");
 });
 
 test("the lanes of a subgroup show coalesced and strided access, and a split branch", async () => {

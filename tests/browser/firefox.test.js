@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import puppeteer from "puppeteer-core";
 import { findProgram } from "./support/browsers.js";
+import { assertKernelsAgree } from "./support/kernels.js";
 import { current, run } from "./support/page.js";
 import { serveSite } from "./support/site.js";
 
-test("Firefox records on its GPU", async (context) => {
+test("Firefox records, and runs kernels, on its GPU", async (context) => {
   const site = await serveSite();
   context.after(() => site.close());
   const browser = await puppeteer.launch({
@@ -22,4 +23,5 @@ test("Firefox records on its GPU", async (context) => {
   const split = await run(page, { global: "21x11", local: "8x4", offset: "3x5", fit: "split", arrival: true, engine: "gpu" }, 999);
   assert.deepEqual([split.agreed, split.items.at(-1).globalId], [231, [23, 15, 0]]);
   assert.match(await page.$eval(".summary", (summary) => summary.textContent), /231 of 231 records agree/);
+  await assertKernelsAgree(page, context);
 });

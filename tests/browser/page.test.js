@@ -213,3 +213,12 @@ test("a link to an item that the launch lacks says so", async () => {
   await run(page, { global: 8192, item: 5000 });
   assert.match(await textOf(page, ".selection"), /Selected work-item/);
 });
+
+test("the launch's controls and limits fit a 1280 × 720 screen in every dimension", async () => {
+  const page = await open();
+  await page.locator(".glance").waitFor();
+  for (const global of ["1024", "1000x24", "64x8x8"]) {
+    await run(page, { global });
+    assert.equal(await page.locator(".side").evaluate((side) => side.scrollHeight - side.clientHeight), 0, global);
+  }
+});
