@@ -92,7 +92,6 @@ await bench(async (inNewPage, report) => {
     const source = longKernel();
     const times = await page.evaluate(timeCompiles, source);
     report(`${source.split("\n").length} lines to WGSL, ms`, median(times), "≤ 16");
-    report("the same, its first 21 times, ms", median(times.slice(0, 21)));
     report("the same, a worker's first time, ms", times[0]);
   });
   for (const { name, source, launches, growth, description } of CASES) {
