@@ -92,7 +92,9 @@ test("a release that is half uploaded does not replace a whole one", async (cont
   cpSync(`${first}/workbench.js`, `${broken}/workbench.js`);
   roots[0] = broken;
   const outcome = await page.evaluate(async () => {
-    const { installing } = await (await navigator.serviceWorker.ready).update();
+    const registration = await navigator.serviceWorker.ready;
+    // The first call may join the page's own update, which asked before the upload.
+    const installing = (await registration.update()).installing ?? (await registration.update()).installing;
     while (installing?.state === "installing") await new Promise((changed) => (installing.onstatechange = changed));
     return installing?.state;
   });
