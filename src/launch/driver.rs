@@ -36,7 +36,7 @@ impl Driver {
     pub fn rule(self) -> &'static str {
         match self {
             Self::Nvidia => {
-                "x gets its largest divisor up to 256 (1024, if it would be below 32); y and z get 1. It \
+                "x gets its largest divisor up to 256 (up to 1024, if that is below 32); y and z get 1. It \
                  picks 256 even on a 1024 device: the size it reports for the kernel. A fit to one \
                  driver and one kernel."
             }

@@ -19,6 +19,7 @@ impl Progress {
     pub fn read(text: &str) -> Option<Self> {
         let mut lines = text.lines();
         let mut progress = (lines.next()? == HEADER).then(Self::default)?;
+        // `collect` would add a sort to the download.
         progress.0.extend(lines.map(String::from));
         Some(progress)
     }
