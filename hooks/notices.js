@@ -7,6 +7,8 @@ import { BUNDLING } from "./bundling.js";
 
 const output = (command) => execSync(command, { encoding: "utf8", maxBuffer: 2 ** 26 });
 
+const npmPackage = (folder) => ({ ...JSON.parse(readFileSync(`${folder}/package.json`, "utf8")), folder });
+
 function crates() {
   const linked = output("cargo tree --locked --workspace --target wasm32-unknown-unknown --edges normal,no-proc-macro --prefix none");
   const { packages } = JSON.parse(output("cargo metadata --locked --format-version 1 --filter-platform wasm32-unknown-unknown"));
@@ -17,10 +19,11 @@ function crates() {
 async function scripts() {
   const { metafile } = await build({ ...BUNDLING, metafile: true, write: false, outdir: "unused" });
   const folders = new Set(Object.keys(metafile.inputs).flatMap((file) => file.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
-  return [...folders].sort().map((folder) => ({ ...JSON.parse(readFileSync(`${folder}/package.json`, "utf8")), folder }));
+  return [...folders].sort().map(npmPackage);
 }
 
-const libraries = [...crates(), ...(await scripts())];
+const fonts = readdirSync("node_modules/@fontsource-variable").map((name) => npmPackage(`node_modules/@fontsource-variable/${name}`));
+const libraries = [...crates(), ...(await scripts()), ...fonts];
 const usersOfText = new Map();
 for (const { name, folder } of libraries) {
   for (const file of readdirSync(folder, { withFileTypes: true }).filter((file) => file.isFile() && /^(licen[cs]e|copying|notice)/i.test(file.name))) {

@@ -169,6 +169,9 @@ fn keep_painted(
 ) {
     let theme = Trigger::new();
     window_event_listener_untyped("themechange", move |_| theme.notify());
+    // A canvas does not redraw its lettering when a font arrives.
+    let redraw = Closure::<dyn Fn()>::new(move || theme.notify()).into_js_value();
+    let _ = document().fonts().add_event_listener_with_callback("loadingdone", redraw.unchecked_ref());
     // Counts changes to what the cells hold, as opposed to where the camera is.
     let layout = Memo::new(move |_| view.frame.get().map(|frame| frame.layout));
     let content = Memo::new(move |count: Option<&u32>| {

@@ -7,7 +7,7 @@ import { dist } from "./support/site.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 
-test("the first view is at most 400 KB gzipped", async (context) => {
+test("the first view is at most 750 KB gzipped", async (context) => {
   const bodies = new Map();
   const route = (page) =>
     page.route("**/*", async (request) => {
@@ -19,11 +19,11 @@ test("the first view is at most 400 KB gzipped", async (context) => {
   assert.ok([...bodies.keys()].some((url) => url.endsWith(".wasm")));
   const bytes = [...bodies.values()].reduce((total, body) => total + gzipSync(body).length, 0);
   context.diagnostic(`${bytes} bytes gzipped`);
-  assert.ok(bytes <= 400_000, `${bytes} bytes`);
+  assert.ok(bytes <= 750_000, `${bytes} bytes`);
 });
 
-test("the whole site is at most 1.5 MB gzipped", (context) => {
+test("the whole site is at most 3 MB gzipped", (context) => {
   const bytes = readdirSync(dist).reduce((total, file) => total + gzipSync(readFileSync(`${dist}/${file}`)).length, 0);
   context.diagnostic(`${bytes} bytes gzipped`);
-  assert.ok(bytes <= 1_500_000, `${bytes} bytes`);
+  assert.ok(bytes <= 3_000_000, `${bytes} bytes`);
 });
