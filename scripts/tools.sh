@@ -1,12 +1,27 @@
 # shellcheck shell=bash
-# Finds or installs what the other scripts need. Sourced from the project's root.
+# Finds or installs what the other scripts need, at the versions below. Sourced from the project's root.
+# A prebuilt program is taken where one can be had: from conda-forge, or from its makers' releases.
+
+rust_version=1.96.0
+trunk_version=0.21.14
+node_version=22
+shellcheck_version=0.11.0
+actionlint_version=1.7.12
+# The program must match the library exactly.
+wasm_bindgen_version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
 
 tools=${NDRANGE_TOOLS:-$PWD/.tools}
-export PATH="$tools/rust/bin:$tools/build/bin:$tools/cargo/bin:$tools/node/bin:$tools/lint/bin:$tools/workflows/bin:$PATH"
+releases=${NDRANGE_RELEASES:-https://github.com}
+export PATH="$tools/bin:$tools/rust/bin:$tools/build/bin:$tools/node/bin:$tools/lint/bin:$tools/workflows/bin:$PATH"
 export TRUNK_SKIP_VERSION_CHECK=true
-rust_version=1.96.0
 
 have() { command -v "$1" >/dev/null; }
+
+# have_version PROGRAM VERSION
+have_version() {
+  hash -r
+  [ "$("$1" --version 2>/dev/null)" = "$1 $2" ]
+}
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -22,10 +37,37 @@ from_conda() {
   micromamba create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "${@:2}" && hash -r
 }
 
-# from_crates CRATE [OPTION...]
+# Prints the Rust target whose prebuilt programs run on this machine.
+release_target() {
+  local processor
+  processor=$(uname -m)
+  case $(uname -s) in
+    Linux) echo "$processor-unknown-linux-musl" ;;
+    Darwin) echo "${processor/arm64/aarch64}-apple-darwin" ;;
+  esac
+}
+
+# from_release PROGRAM REPOSITORY TAG ARCHIVE
+from_release() {
+  local staging
+  staging=$(mktemp -d)
+  say "Downloading $4 from $2"
+  mkdir -p "$tools/bin"
+  curl --fail --silent --show-error --location --connect-timeout 10 --output "$staging/$4" "$releases/$2/releases/download/$3/$4" &&
+    tar -xzf "$staging/$4" -C "$staging" &&
+    install "$(find "$staging" -type f -name "$1")" "$tools/bin/$1"
+  local outcome=$?
+  rm -rf "$staging"
+  hash -r
+  return "$outcome"
+}
+
+# from_crates CRATE VERSION [OPTION...]
 from_crates() {
-  say "Building $1 into $tools/cargo, which takes a few minutes"
-  CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --force --root "$tools/cargo" "$@" && hash -r
+  say "Compiling $1 $2 into $tools, which takes a few minutes"
+  # The default features add TLS, which takes long to compile and which the build does not use.
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 \
+    env -u CARGO_TARGET_DIR cargo install --force --no-default-features --root "$tools" "$1" --version "$2" "${@:3}" && hash -r
 }
 
 # from_debian PACKAGE...
@@ -42,25 +84,32 @@ rust_has_wasm() {
   have cargo && [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown 2>/dev/null)" ]
 }
 
+need_trunk() {
+  have_version trunk "$trunk_version" ||
+    { from_conda build "trunk=$trunk_version" && have_version trunk "$trunk_version"; } ||
+    { from_release trunk trunk-rs/trunk "v$trunk_version" "trunk-$(release_target).tar.gz" && have_version trunk "$trunk_version"; } ||
+    from_crates trunk "$trunk_version" --locked ||
+    give_up "Trunk $trunk_version" "See its installation guide, or install micromamba."
+}
+
+need_wasm_bindgen() {
+  local version=$wasm_bindgen_version
+  have_version wasm-bindgen "$version" ||
+    { from_release wasm-bindgen wasm-bindgen/wasm-bindgen "$version" "wasm-bindgen-$version-$(release_target).tar.gz" && have_version wasm-bindgen "$version"; } ||
+    from_crates wasm-bindgen-cli "$version" --bin wasm-bindgen ||
+    give_up "wasm-bindgen $version" "Check that cargo can reach its registry."
+}
+
 need_build_tools() {
   rust_has_wasm ||
     from_conda rust "rust=$rust_version" "rust-std-wasm32-unknown-unknown=$rust_version" ||
     { have rustup && rustup target add wasm32-unknown-unknown; } ||
     give_up "Rust for wasm32" "Install rustup or micromamba, then run this again."
   have cc || from_debian gcc libc6-dev || give_up "a C linker" "Install your system's C compiler."
+  need_trunk
+  need_wasm_bindgen
 
-  # Without conda-forge, Trunk downloads wasm-opt by itself.
-  { have trunk && have wasm-opt; } || from_conda build trunk=0.21 binaryen ||
-    have trunk || from_crates trunk --locked ||
-    give_up Trunk "See its installation guide, or install micromamba."
-
-  local wanted
-  wanted=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
-  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $wanted" ] ||
-    from_crates wasm-bindgen-cli --version "$wanted" --bin wasm-bindgen ||
-    give_up "wasm-bindgen $wanted" "Check that cargo can reach its registry."
-
-  node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda node nodejs=22 ||
+  node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda node "nodejs=$node_version" ||
     give_up "Node.js 20 or newer" "Install it, or micromamba."
   if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
     say "Installing the npm packages into node_modules"
@@ -68,13 +117,22 @@ need_build_tools() {
   fi
 }
 
+need_actionlint() {
+  local system processor
+  system=$(uname -s | tr '[:upper:]' '[:lower:]')
+  processor=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+  have actionlint || from_conda workflows "actionlint=$actionlint_version" ||
+    from_release actionlint rhysd/actionlint "v$actionlint_version" "actionlint_${actionlint_version}_${system}_$processor.tar.gz" ||
+    give_up actionlint "Install it, or micromamba."
+}
+
 need_test_tools() {
   { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 ||
     { have rustup && rustup component add clippy rustfmt; } ||
     give_up "clippy and rustfmt" "Add them to your Rust installation."
-  have shellcheck || from_conda lint shellcheck || from_debian shellcheck ||
+  have shellcheck || from_conda lint "shellcheck=$shellcheck_version" || from_debian shellcheck ||
     give_up ShellCheck "Install it with your package manager."
-  have actionlint || from_conda workflows actionlint || give_up actionlint "Install it, or micromamba."
+  need_actionlint
 
   # Browsers and drivers belong to the system, so they cannot go into the project's folder.
   local missing=()
