@@ -1,26 +1,38 @@
-// Trunk runs this on a built site. It names the build, sets the content security policy, and writes the offline worker.
+// Trunk runs this on a built site. It names the build, sets the content security policy, and writes the two workers' scripts.
 import { createHash } from "node:crypto";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { transformSync } from "esbuild";
-import { inlineLoader } from "./loader.js";
-import { shrink } from "./shrink.js";
 
 const folder = process.env.TRUNK_STAGING_DIR;
 const read = (file) => readFileSync(`${folder}/${file}`);
 const hash = (content) => `sha256-${createHash("sha256").update(content).digest("base64")}`;
 const listFiles = () => readdirSync(folder).filter((file) => !["index.html", "offline.js"].includes(file)).sort();
-const isHashed = (file) => file.startsWith("ndrange-lab-");
 
-let page = read("index.html").toString().replace(/<meta name="build".*?<!-- built -->/, "");
+/** Writes a script from public/ into the site, below the constants that only the build knows. */
+function writeScript(file, constants) {
+  const declarations = Object.entries(constants).map(([name, value]) => `const ${name} = ${JSON.stringify(value)};\n`);
+  writeFileSync(`${folder}/${file}`, declarations.join("") + readFileSync(new URL(`../public/${file}`, import.meta.url)));
+}
+
+function onlyFile(description, isWanted) {
+  const found = listFiles().filter(isWanted);
+  if (found.length !== 1) throw new Error(`The site should have one file that is ${description}, but has: ${found.join(", ") || "none"}`);
+  return found[0];
+}
+
+const page = read("index.html").toString().replace(/<meta name="build".*?<!-- built -->/, "");
+
+// The worker's files are known by what they are, since Trunk's names for them may change.
+writeScript("worker-loader.js", {
+  WASM: onlyFile("the worker's wasm", (file) => file.endsWith(".wasm") && !page.includes(file)),
+  GLUE: onlyFile("the worker's glue", (file) => file.endsWith(".js") && /^(let|var|const) wasm_bindgen\b/m.test(read(file))),
+});
+
+const hashes = Object.fromEntries(listFiles().map((file) => [file, hash(read(file))]));
+const build = createHash("sha256").update(page + JSON.stringify(hashes)).digest("hex").slice(0, 16);
+writeScript("offline.js", { BUILD: build, FILES: hashes });
+
 // `trunk serve` fills in its reloading script as it serves, and a cache would only get in a developer's way.
 const isServed = page.includes("__TRUNK_ADDRESS__");
-if (process.env.TRUNK_PROFILE === "release" && !isServed) {
-  listFiles().filter((file) => file.endsWith("_bg.wasm")).forEach((wasm) => shrink(`${folder}/${wasm.replace("_bg.wasm", "")}`, isHashed(wasm)));
-  page = page.replace(/(?<=<script>).*?(?=<\/script>)/gs, (code) => transformSync(code, { minify: true }).code);
-  page = inlineLoader(page, folder);
-}
-const files = listFiles();
-const build = createHash("sha256").update([page, ...files.map((file) => hash(read(file)))].join()).digest("hex").slice(0, 16);
 const scripts = isServed ? ["unsafe-inline"] : [...page.matchAll(/<script[^>]*>(.*?)<\/script>/gs)].map(([, code]) => hash(code));
 const policy = [
   "default-src 'self'",
@@ -31,9 +43,10 @@ const policy = [
   "base-uri 'none'",
   "form-action 'none'",
 ];
-const tags = `<meta name="build" content="${build}">${isServed ? "" : '<meta name="offline" content="true">'}<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}"><!-- built -->`;
-writeFileSync(`${folder}/index.html`, page.replace(/<meta charset[^>]*>/, (charset) => charset + tags));
-
-const cached = Object.fromEntries(files.map((file) => [isHashed(file) || file === "icon.svg" ? file : `${file}?${build}`, hash(read(file))]));
-const worker = readFileSync(new URL("../public/offline.js", import.meta.url), "utf8");
-writeFileSync(`${folder}/offline.js`, `const BUILD = "${build}";\nconst FILES = ${JSON.stringify(cached)};\n${worker}`);
+const tags = [
+  `<meta name="build" content="${build}">`,
+  isServed ? "" : '<meta name="offline" content="true">',
+  `<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">`,
+  "<!-- built -->",
+];
+writeFileSync(`${folder}/index.html`, page.replace(/<meta charset[^>]*>/, (charset) => charset + tags.join("")));

@@ -31,16 +31,6 @@
     }
   }
 
-  // The preview is for those who wait. Where the wasm is here at once, it would only flash by and delay the picture.
-  const [WASM_WAIT_MS, START_WAIT_MS] = [100, 400];
-  const root = document.documentElement.dataset;
-  root.start = "blank";
-  const showPreview = () => (root.start &&= "preview");
-  setTimeout(() => {
-    const hasArrived = performance.getEntriesByType("resource").some(({ name }) => name.endsWith(".wasm"));
-    setTimeout(showPreview, hasArrived ? START_WAIT_MS : 0);
-  }, WASM_WAIT_MS);
-
   /** @type {(lab: Lab) => void} */
   let resolveLab;
   /** @type {(error: Error) => void} */
@@ -57,7 +47,6 @@
   /** @param {string} message */
   function fail(message) {
     hasFailed = true;
-    showPreview();
     rejectLab(new Error(message));
     const [box, text, reload] = ["boot", "boot-message", "boot-reload"].map((id) => document.getElementById(id));
     if (!box || !text || !reload) {
@@ -81,7 +70,8 @@
     const files = Array.from(document.querySelectorAll("link[rel$=preload]"), (link) => link.getAttribute("href") ?? "");
     try {
       const page = await fetch(location.href, { cache: "reload" });
-      if (page.ok && !(await page.text()).includes(files[0])) {
+      const newest = await page.text();
+      if (page.ok && !files.every((file) => newest.includes(file))) {
         return "Your browser kept an old copy of this page, whose files are gone. Reload to get the new one; your link is kept.";
       }
       for (const address of files.map((file) => new URL(file, location.href))) {
@@ -101,7 +91,7 @@
   }
   addEventListener("error", ({ target }) => (target instanceof HTMLScriptElement || target === window) && explainFailedStart(), true);
   // A host that rewrites the page's own script breaks its hash in the policy.
-  addEventListener("securitypolicyviolation", ({ target }) => target instanceof HTMLScriptElement && target.text.includes("_bg.wasm") && explainFailedStart());
+  addEventListener("securitypolicyviolation", ({ target }) => target instanceof HTMLScriptElement && target.type === "module" && explainFailedStart());
 
   /** hooks/finish.js writes these. @param {string} name */
   const meta = (name) => document.querySelector(`meta[name=${name}]`)?.getAttribute("content");
@@ -130,12 +120,6 @@
     }
   }
 
-  function whenAtRest() {
-    // The browser draws an SVG icon on the page's own thread, which would delay the first picture.
-    document.querySelector("link[rel=icon]")?.setAttribute("href", "icon.svg");
-    if (meta("offline")) keepOffline();
-  }
-
   Object.assign(window, {
     ndrangeLab: {
       /** @param {unknown} experiment */
@@ -146,7 +130,6 @@
       fail,
       toggleTheme,
       showPage() {
-        delete root.start;
         document.getElementById("boot")?.toggleAttribute("hidden", !hasFailed);
       },
       loadWorkbench: async () => Object.assign(window, { ndrangeLabWorkbench: await load("workbench") }),
@@ -168,7 +151,7 @@
         inside = look;
         lab = { run, current };
         resolveLab(lab);
-        current().then(() => setTimeout(whenAtRest, 500));
+        if (meta("offline")) current().then(keepOffline);
       },
     },
   });

@@ -1,4 +1,4 @@
-// The service worker. hooks/finish.js puts BUILD and FILES, each address with its hash, above this.
+// The service worker. hooks/finish.js puts BUILD and FILES, each name with its hash, above this.
 
 /** On a poor network, the kept page is better than a wait for a newer one. */
 const PATIENCE_MS = 1200;
@@ -14,7 +14,7 @@ async function keep() {
   const download = (file, integrity) => fetch(file, { integrity }).catch(() => fetch(file, { integrity, cache: "reload" }));
   const files = await Promise.all(Object.entries(FILES).map(async ([file, integrity]) => [file, await download(file, integrity)]));
   const cache = await caches.open(own);
-  await Promise.all(files.map(([file, response]) => cache.put(file, response)));
+  await Promise.all(files.map(([file, response]) => cache.put(`${file}?${BUILD}`, response)));
   await cache.put("./", new Response(text, { headers: { "content-type": "text/html; charset=utf-8" } }));
   await skipWaiting();
 }
@@ -25,6 +25,12 @@ async function page(request) {
   // A page is taken only once all of it has come, and not from a network's login screen.
   const whole = fresh.then(async (response) => (response.ok && (await response.clone().text()).includes("NDRange Lab") ? response : kept));
   return Promise.race([whole.catch(() => kept), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept))]);
+}
+
+// A query names the release that is wanted. Without one, this release's file is taken, or else an older tab's.
+async function keptFile(request) {
+  const options = { ignoreVary: true, ignoreSearch: !new URL(request.url).search };
+  return (await caches.match(request, { ...options, cacheName: own })) ?? caches.match(request, options);
 }
 
 // A tab that is still on an older release needs that release's files, so they go only once no other tab is open.
@@ -42,6 +48,6 @@ addEventListener("fetch", (event) => {
   const { request } = event;
   const path = request.url.slice(registration.scope.length).replace(/[?#].*/s, "");
   if (request.method !== "GET" || !request.url.startsWith(registration.scope)) return;
-  if (request.mode !== "navigate") return event.respondWith(caches.match(request, { ignoreVary: true }).catch(() => undefined).then((kept) => kept ?? fetch(request)));
+  if (request.mode !== "navigate") return event.respondWith(keptFile(request).catch(() => undefined).then((kept) => kept ?? fetch(request)));
   if (["", "index.html"].includes(path)) event.respondWith(page(request));
 });

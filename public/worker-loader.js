@@ -1,6 +1,7 @@
-// Runs worker/src/main.rs for lazy/channel.js. The query in this file's address ties all three files to one build.
-importScripts(`worker.js${location.search}`);
-const started = wasm_bindgen({ module_or_path: `worker_bg.wasm${location.search}` });
+// Runs the worker. hooks/finish.js puts GLUE and WASM, the names of its two files, above this.
+// The query in this file's address ties all three files to one build.
+importScripts(`${GLUE}${location.search}`);
+const started = wasm_bindgen({ module_or_path: `${WASM}${location.search}` });
 let pageRun;
 
 function send(kind, [json, ...bytes]) {

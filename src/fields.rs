@@ -1,4 +1,4 @@
-//! The format of the project's data files: `name: value` lines. It spares the download a JSON or TOML parser.
+//! The format of the project's data files: `name: value` lines.
 
 /// A value goes on over the indented lines that follow it.
 pub struct Fields<'a>(Vec<(&'a str, &'a str)>);

@@ -59,23 +59,21 @@ pub fn quoted(text: &str) -> String {
 
 /// Three significant digits, or the whole number if it has more: `1.05`, `16.4`, `2,130`.
 pub fn significant(value: f64) -> String {
-    // Through integers, since formatting a float adds to the download.
-    let [tenths, hundredths] = [10.0, 100.0].map(|scale| (value * scale).round() as u32);
-    match (tenths, hundredths) {
-        (_, ..1000) => format!("{}.{:02}", hundredths / 100, hundredths % 100),
-        (..1000, _) => format!("{}.{}", tenths / 10, tenths % 10),
+    match value {
+        ..9.995 => format!("{value:.2}"),
+        ..99.95 => format!("{value:.1}"),
         _ => grouped(value.round() as u64),
     }
 }
 
 pub fn duration(ms: f64) -> String {
     match ms {
-        ..0.001 => format!("{} ns", (ms * 1e6).round() as u32),
+        ..0.001 => format!("{:.0} ns", ms * 1e6),
         ..1.0 => format!("{} µs", significant(ms * 1e3)),
         _ => format!("{} ms", significant(ms)),
     }
 }
 
 pub fn percent(thousandths: u32) -> String {
-    format!("{}.{}%", thousandths / 10, thousandths % 10)
+    format!("{:.1}%", f64::from(thousandths) / 10.0)
 }

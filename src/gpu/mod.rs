@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_channel::oneshot;
 
-/// `public/webgpu.js` recognises this page's device request by its label, and answers it with the same features.
+/// `public/webgpu.js` recognises this page's device request by its label, and drops the limits that it does not need.
 const DEVICE_LABEL: &str = "ndrange-lab";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -269,7 +269,7 @@ impl Scene<'_> {
         let (range, wrapped) = (&self.trace.range, self.layout.is_wrapped());
         let [left, top] = self.viewport.corner_px;
         let [right, bottom] = [left + self.viewport.size_px[0], top + self.viewport.size_px[1]];
-        // The axes hug the sheet while its edge is in view. `clamp` would add float formatting to the download.
+        // The axes hug the sheet while its edge is in view.
         let axis_x = self.px(0, 0).max(left).min(right);
         let axis_y = self.px(1, self.layout.axes[1].length()).max(top).min(bottom);
         let id = |axis: usize, position: u32| (u64::from(range.offset[axis]) + u64::from(position)).to_string();

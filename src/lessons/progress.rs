@@ -18,10 +18,7 @@ impl Progress {
     /// `None` for damaged text, or text of another version, which must then be left alone.
     pub fn read(text: &str) -> Option<Self> {
         let mut lines = text.lines();
-        let mut progress = (lines.next()? == HEADER).then(Self::default)?;
-        // `collect` would add a sort to the download.
-        progress.0.extend(lines.map(String::from));
-        Some(progress)
+        (lines.next()? == HEADER).then(|| Self(lines.map(String::from).collect()))
     }
 
     pub fn text(&self) -> String {

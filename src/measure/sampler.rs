@@ -46,8 +46,7 @@ impl<'a, B: Bench> Sampler<'a, B> {
     }
 
     pub fn advance(&mut self, progress: f64) -> Result<(), GpuError> {
-        // `clamp` would add float formatting to the download.
-        self.report.progress = progress.max(self.report.progress).min(0.99);
+        self.report.progress = progress.clamp(self.report.progress, 0.99);
         if (self.observer)(&self.report) { Ok(()) } else { Err(GpuError::Stopped) }
     }
 

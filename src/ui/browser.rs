@@ -22,17 +22,6 @@ extern "C" {
 
 /// Resolves once `condition`, which reads signals, holds.
 pub async fn until(condition: impl Fn() -> bool + Send + Sync + 'static) {
-    let condition: Box<dyn Fn() -> bool + Send + Sync> = Box::new(condition);
-    wait_for(condition).await;
-}
-
-pub async fn until_at_most(milliseconds: u64, condition: impl Fn() -> bool + Send + Sync + 'static) {
-    let is_late = RwSignal::new(false);
-    after(milliseconds, move || is_late.set(true));
-    until(move || is_late.get() || condition()).await;
-}
-
-async fn wait_for(condition: Box<dyn Fn() -> bool + Send + Sync>) {
     let holds = ArcMemo::new(move |_| condition());
     // It may stop holding again before this task is woken.
     while !holds.get_untracked() {

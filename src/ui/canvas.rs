@@ -230,7 +230,7 @@ impl Painter {
     }
 
     fn numbers(&self, marks: &Marks) {
-        let font = format!("{}px {}", marks.number_font_px.max(1.0) as u32, self.palette.mono);
+        let font = format!("{}px {}", marks.number_font_px.max(1.0), self.palette.mono);
         for (labels, colour) in marks.numbers.iter().zip(["#0b1016", "#fff", &self.palette.ink]) {
             self.labels(labels, colour, "center", &font);
         }

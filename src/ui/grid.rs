@@ -7,7 +7,6 @@ use wasm_bindgen::prelude::*;
 use super::canvas::Painter;
 use super::gestures::Gestures;
 use super::lab::Lab;
-use super::staging::Stages;
 use super::widgets::{block, button, segmented_setting, span, symbol_button};
 use super::{legend, verdict};
 use crate::experiment::Key;
@@ -89,7 +88,7 @@ impl GridView {
     }
 }
 
-pub fn grid(lab: Lab, stages: Stages) -> AnyView {
+pub fn grid(lab: Lab) -> AnyView {
     let canvas = NodeRef::<Canvas>::new();
     let canvas_px = RwSignal::new([0.0; 2]);
     let colouring = Memo::new(move |_| lab.reading.read().colouring);
@@ -103,12 +102,7 @@ pub fn grid(lab: Lab, stages: Stages) -> AnyView {
             )
         };
         // The observer reports only in the next frame, too late for a script that waits for that frame.
-        let at_once = measure.clone();
-        Effect::new(move || {
-            if stages.picture.has_come() {
-                at_once();
-            }
-        });
+        measure();
         if let Ok(observer) =
             web_sys::ResizeObserver::new(Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref())
         {
@@ -126,7 +120,7 @@ pub fn grid(lab: Lab, stages: Stages) -> AnyView {
     let gestures = Gestures::new(lab, view);
     view! {
         <div class="figure">
-            {block("toolbar", vec![stages.bars.then(move || toolbar(lab, view))])}
+            {block("toolbar", vec![toolbar(lab, view)])}
             <div class="picture">
                 <canvas
                     node_ref=canvas

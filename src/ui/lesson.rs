@@ -17,8 +17,6 @@ pub fn lesson(course: Course) -> AnyView {
     live(move || Some(card(course, course.place.get()?, answer)))
 }
 
-// Neither is inlined, so that the browser compiles them only for a lesson.
-#[inline(never)]
 fn card(course: Course, place: Place, answer: Memo<Option<(Place, Answer)>>) -> AnyView {
     let step = place.step();
     let mut columns = vec![paragraph("", vec![prose(step.field("text"))])];
@@ -36,7 +34,6 @@ fn card(course: Course, place: Place, answer: Memo<Option<(Place, Answer)>>) -> 
         .into_any()
 }
 
-#[inline(never)]
 fn read_answer(course: Course, place: Place) -> Option<(Place, Answer)> {
     let lab = course.lab;
     if course.prediction().is_none() || !lab.is_settled() {

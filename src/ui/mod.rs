@@ -22,17 +22,11 @@ mod runner;
 mod schedule;
 mod script;
 mod size_field;
-mod staging;
 mod studies;
 mod study;
 mod verdict;
 mod widgets;
 mod workbench;
-
-use leptos::prelude::*;
-
-/// A device that takes longer does not hold up the page.
-const DEVICE_WAIT_MS: u64 = 50;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| {
@@ -44,15 +38,8 @@ pub fn start() {
         lab.connection.connect();
         runner::start(lab);
         let course = course::Course::new(lab);
-        // The first launch goes out before the page is built, so that the GPU works meanwhile.
-        let is_due = RwSignal::new(false);
-        leptos::task::spawn_local(async move {
-            browser::until_at_most(DEVICE_WAIT_MS, move || !lab.connection.is_connecting()).await;
-            browser::after(0, move || {
-                is_due.set(true);
-                script::expose(course);
-            });
-        });
-        widgets::live(move || is_due.get().then(|| untrack(|| page::page(course))))
+        script::expose(course);
+        page::page(course)
     });
+    browser::show_page();
 }

@@ -5,7 +5,6 @@ use leptos::prelude::*;
 use super::browser::{open_tool, set_mode, toggle_theme};
 use super::course::Course;
 use super::lab::Lab;
-use super::staging::Stages;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
 use super::{code, controls, course, grid, item, lesson, limits, records, schedule, study, verdict, workbench};
 use crate::experiment::{EXAMPLES, Example, Key};
@@ -16,7 +15,6 @@ pub fn page(course: Course) -> AnyView {
     let lab = course.lab;
     let mode = Memo::new(move |_| lab.text(Key::Mode).trim().to_ascii_lowercase());
     Effect::new(move || set_mode(&mode.get()));
-    let stages = Stages::begin(lab);
     let stale = Memo::new(move |_| lab.looks_stale());
     let veiled = Memo::new(move |_| course.is_veiled());
     let sizes_are_the_answer =
@@ -29,7 +27,7 @@ pub fn page(course: Course) -> AnyView {
     });
     let (with_source, source, results) = workbench::parts(lab);
     view! {
-        <header class="masthead"><h1>"NDRange Lab"</h1> {stages.bars.then(move || masthead_controls(lab))}</header>
+        <header class="masthead"><h1>"NDRange Lab"</h1> {masthead_controls(lab)}</header>
         <main class:veiled=veiled class:stale=stale class:with-source=with_source>
             <div class="screen">
                 {course::questions(course)}
@@ -40,17 +38,17 @@ pub fn page(course: Course) -> AnyView {
                         {banners(lab)}
                         <p class="veil faint">"Make your prediction, and it runs."</p>
                         <div class="grid-view" hidden=move || show.get() != Show::Grid>
-                            {[verdict::headline(lab), grid::grid(lab, stages), item::strip(lab)]}
+                            {[verdict::headline(lab), grid::grid(lab), item::strip(lab)]}
                         </div>
                         {in_place_of_grid}
                         {results}
                     </section>
-                    <section class="side" class:secret=sizes_are_the_answer aria-label="Launch">{stages.controls.then(move || side(lab))}</section>
+                    <section class="side" class:secret=sizes_are_the_answer aria-label="Launch">{side(lab)}</section>
                 </div>
             </div>
-            {stages.folds.then(move || folds(course))}
+            {folds(course)}
         </main>
-        <footer>{stages.folds.then(truth_key)}</footer>
+        <footer>{truth_key()}</footer>
     }
     .into_any()
 }

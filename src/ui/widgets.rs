@@ -39,10 +39,7 @@ pub fn mark(truth: Truth) -> AnyView {
 }
 
 pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
-    plain_button(class, label.into(), Box::new(action))
-}
-
-fn plain_button(class: &'static str, label: String, action: Box<dyn Fn()>) -> AnyView {
+    let label: String = label.into();
     view! { <button type="button" class=class on:click=move |_| action()>{label}</button> }.into_any()
 }
 
@@ -143,11 +140,7 @@ pub fn flag_setting(lab: Lab, key: Key, label: &'static str) -> AnyView {
 /// It renders inside a memo. An effect that reads both a memo and one derived from it can miss a change
 /// (reactive_graph 0.2), so effects on this page read a single memo.
 pub fn live(render: impl Fn() -> Option<AnyView> + Send + Sync + 'static) -> AnyView {
-    erased(Arc::new(render))
-}
-
-/// One type serves every live view, which keeps the download small.
-fn erased(render: Arc<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
+    let render = Arc::new(render);
     let (rendered, render_again) = (StoredValue::new_local(None), render.clone());
     let renders = Memo::new(move |count: Option<&u32>| {
         rendered.set_value(Some(render()));
@@ -182,10 +175,7 @@ pub fn table(name: &'static str, headings: Vec<AnyView>, rows: Vec<(&'static str
 }
 
 pub fn span(class: &'static str, text: impl Into<String>) -> AnyView {
-    plain_span(class, text.into())
-}
-
-fn plain_span(class: &'static str, text: String) -> AnyView {
+    let text: String = text.into();
     view! { <span class=class>{text}</span> }.into_any()
 }
 

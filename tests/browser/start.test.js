@@ -41,7 +41,7 @@ test("the controls do not wait for a GPU that never answers", async () => {
   assert.equal(await page.locator(".headline").textContent(), "Looking for a GPU…");
 });
 
-test("the icon follows the first picture", async () => {
+test("the page has its icon", async () => {
   const page = await open();
   await page.locator("link[rel=icon][href='icon.svg']").waitFor({ state: "attached" });
 });
