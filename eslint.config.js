@@ -5,9 +5,18 @@ export default [
   { ignores: [".tools", "dist", "target"] },
   js.configs.recommended,
   { files: ["public/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { files: ["public/worker-loader.js"], languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly", GLUE: "readonly", WASM: "readonly" } } },
-  { files: ["public/offline.js"], languageOptions: { globals: { ...globals.serviceworker, BUILD: "readonly", FILES: "readonly" } } },
-  { files: ["lazy/**"], languageOptions: { globals: { ...globals.browser, GALLERY: "readonly", ndrangeLab: "readonly" } } },
+  {
+    files: ["public/worker-loader.js"],
+    languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly", GLUE: "readonly", WASM: "readonly" } },
+  },
+  {
+    files: ["public/offline.js"],
+    languageOptions: { globals: { ...globals.serviceworker, BUILD: "readonly", FILES: "readonly" } },
+  },
+  {
+    files: ["lazy/**"],
+    languageOptions: { globals: { ...globals.browser, GALLERY: "readonly", ndrangeLab: "readonly" } },
+  },
   { files: ["hooks/**"], languageOptions: { globals: globals.node } },
   {
     // These run in Node, and hand functions to the page.

@@ -10,11 +10,17 @@ async function timeEdits(items) {
     @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) global: vec3u,
         @builtin(local_invocation_id) local: vec3u, @builtin(workgroup_id) group: vec3u,
         @builtin(local_invocation_index) index: u32) { ids[global.x] = vec4u(global.x, local.x, group.x, index); }`;
-  const pipeline = device.createComputePipeline({ layout: "auto", compute: { module: device.createShaderModule({ code }) } });
+  const pipeline = device.createComputePipeline({
+    layout: "auto",
+    compute: { module: device.createShaderModule({ code }) },
+  });
   const size = 16 * items;
   const buffer = device.createBuffer({ size, usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC });
   const readable = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
-  const bindings = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: [{ binding: 0, resource: { buffer } }] });
+  const bindings = device.createBindGroup({
+    layout: pipeline.getBindGroupLayout(0),
+    entries: [{ binding: 0, resource: { buffer } }],
+  });
   async function bare() {
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
@@ -98,12 +104,21 @@ await bench(async (inNewPage, report) => {
     report("(edit − one frame) ÷ bare", (edit - FRAME_MS) / bare, "≤ 3");
 
     // Zoomed in, both sizes get the same cell size: the larger launch takes two more doublings.
-    for (const [shape, sizes, local] of [["1D", [MILLION, SIXTEEN_MILLION], 256], ["2D", ["1024x1024", "4096x4096"], "16x16"]]) {
-      for (const [view, zoomSteps] of [["fitted", [0, 0]], ["zoomed to groups", [2, 4]], ["zoomed to numbers", [7, 9]]]) {
+    for (const [shape, sizes, local] of [
+      ["1D", [MILLION, SIXTEEN_MILLION], 256],
+      ["2D", ["1024x1024", "4096x4096"], "16x16"],
+    ]) {
+      for (const [view, zoomSteps] of [
+        ["fitted", [0, 0]],
+        ["zoomed to groups", [2, 4]],
+        ["zoomed to numbers", [7, 9]],
+      ]) {
         const times = [[], []];
         // Many short turns, since a shared machine's speed drifts from second to second.
         for (const size of Array(5).fill([0, 1]).flat()) {
-          times[size].push(...(await page.evaluate(timePan, { global: sizes[size], local, zoomSteps: zoomSteps[size] })));
+          times[size].push(
+            ...(await page.evaluate(timePan, { global: sizes[size], local, zoomSteps: zoomSteps[size] })),
+          );
         }
         const [small, large] = times.map(median);
         report(`${shape} pan frame, ${view}, 16,777,216 items, ms`, large, "≤ 16.7");

@@ -8,7 +8,9 @@ const gallery = (name) => readFileSync(new URL(`../gallery/${name}.cl`, import.m
 
 // Thirteen helpers of 14 lines, each with loops, barriers and built-ins, and a kernel that calls them all.
 function longKernel() {
-  const helper = (number) => `float stage${number}(__global const float *in, __local float *tile, int n, float4 weights) {
+  const helper = (
+    number,
+  ) => `float stage${number}(__global const float *in, __local float *tile, int n, float4 weights) {
     int own = get_local_id(0), i = get_global_id(0);
     float4 near = (float4)(in[max(i - 1, 0)], in[i], in[min(i + 1, n - 1)], ${number});
     float best = -INFINITY;
@@ -25,7 +27,15 @@ function longKernel() {
   const numbers = Array.from({ length: 13 }, (_, number) => number);
   const calls = numbers.map((number) => `    sum += stage${number}(in, tile, n, (float4)(sum, 0.5f, 0.25f, 1.0f));`);
   const head = "__kernel void all_stages(__global const float *in, __global float *out, __local float *tile, int n) {";
-  return [...numbers.map(helper), head, "    float sum = 0.0f;", ...calls, "    out[get_global_id(0)] = sum;", "}", ""].join("\n");
+  return [
+    ...numbers.map(helper),
+    head,
+    "    float sum = 0.0f;",
+    ...calls,
+    "    out[get_global_id(0)] = sum;",
+    "}",
+    "",
+  ].join("\n");
 }
 
 // In the page: from asking a worker to run the source until it hands over the WGSL.
@@ -74,16 +84,23 @@ const CASES = [
   {
     name: "128 × 128 product",
     source: gallery("10-product"),
-    launches: [{ global: "128x128", local: "8x8" }, { global: "280x280", local: "8x8" }],
+    launches: [
+      { global: "128x128", local: "8x8" },
+      { global: "280x280", local: "8x8" },
+    ],
     growth: (280 / 128) ** 3,
     description: `128 128 1\n8 8 1\n${"<size=65536 range=0:1:16383>\n".repeat(2)}<size=65536 fill=0>\n<size=4> 128`,
   },
   {
     name: "reduction of 131,072",
     source: gallery("06-reduction"),
-    launches: [{ global: 131_072, local: 256 }, { global: 1_310_720, local: 256 }],
+    launches: [
+      { global: 131_072, local: 256 },
+      { global: 1_310_720, local: 256 },
+    ],
     growth: 10,
-    description: "131072 1 1\n256 1 1\n<size=524288 range=0:1:131071>\n<size=524288 fill=0>\n<size=1024>\n<size=4> 131072",
+    description:
+      "131072 1 1\n256 1 1\n<size=524288 range=0:1:131071>\n<size=524288 fill=0>\n<size=1024>\n<size=4> 131072",
   },
 ];
 

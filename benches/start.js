@@ -26,7 +26,10 @@ async function coldStart(browser, url) {
 await bench(async (_, report, site) => {
   const sites = [site, await serveSite("/", () => `${import.meta.dirname}/bare`)];
   const running = await launchChromium(FLAGS);
-  for (const [name, isNew] of [["a running browser", false], ["a new browser", true]]) {
+  for (const [name, isNew] of [
+    ["a running browser", false],
+    ["a new browser", true],
+  ]) {
     const times = [[], []];
     for (let turn = 0; turn < 2 * ROUNDS; turn++) {
       const browser = isNew ? await launchChromium(FLAGS) : running;

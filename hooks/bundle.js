@@ -5,5 +5,12 @@ import { BUNDLING } from "./bundling.js";
 
 if (!existsSync("node_modules/esbuild")) execSync("npm ci --loglevel=error", { stdio: "inherit" });
 const { build } = await import("esbuild");
-const gallery = readdirSync("gallery").sort().map((file) => readFileSync(`gallery/${file}`, "utf8"));
-await build({ ...BUNDLING, outdir: process.env.TRUNK_STAGING_DIR, minify: true, define: { GALLERY: JSON.stringify(gallery) } });
+const gallery = readdirSync("gallery")
+  .sort()
+  .map((file) => readFileSync(`gallery/${file}`, "utf8"));
+await build({
+  ...BUNDLING,
+  outdir: process.env.TRUNK_STAGING_DIR,
+  minify: true,
+  define: { GALLERY: JSON.stringify(gallery) },
+});

@@ -5,35 +5,52 @@ import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 const folder = process.env.TRUNK_STAGING_DIR;
 const read = (file) => readFileSync(`${folder}/${file}`);
 const hash = (content) => `sha256-${createHash("sha256").update(content).digest("base64")}`;
-const listFiles = () => readdirSync(folder).filter((file) => !["index.html", "offline.js"].includes(file)).sort();
+const listFiles = () =>
+  readdirSync(folder)
+    .filter((file) => !["index.html", "offline.js"].includes(file))
+    .sort();
 
 /** Writes a script from public/ into the site, below the constants that only the build knows. */
 function writeScript(file, constants) {
   const declarations = Object.entries(constants).map(([name, value]) => `const ${name} = ${JSON.stringify(value)};\n`);
-  writeFileSync(`${folder}/${file}`, declarations.join("") + readFileSync(new URL(`../public/${file}`, import.meta.url)));
+  writeFileSync(
+    `${folder}/${file}`,
+    declarations.join("") + readFileSync(new URL(`../public/${file}`, import.meta.url)),
+  );
 }
 
 function onlyFile(description, isWanted) {
   const found = listFiles().filter(isWanted);
-  if (found.length !== 1) throw new Error(`The site should have one file that is ${description}, but has: ${found.join(", ") || "none"}`);
+  if (found.length !== 1)
+    throw new Error(`The site should have one file that is ${description}, but has: ${found.join(", ") || "none"}`);
   return found[0];
 }
 
-const page = read("index.html").toString().replace(/<meta name="build".*?<!-- built -->/, "");
+const page = read("index.html")
+  .toString()
+  .replace(/<meta name="build".*?<!-- built -->/, "");
 
 // The worker's files are known by what they are, since Trunk's names for them may change.
 writeScript("worker-loader.js", {
   WASM: onlyFile("the worker's wasm", (file) => file.endsWith(".wasm") && !page.includes(file)),
-  GLUE: onlyFile("the worker's glue", (file) => file.endsWith(".js") && /^(let|var|const) wasm_bindgen\b/m.test(read(file))),
+  GLUE: onlyFile(
+    "the worker's glue",
+    (file) => file.endsWith(".js") && /^(let|var|const) wasm_bindgen\b/m.test(read(file)),
+  ),
 });
 
 const hashes = Object.fromEntries(listFiles().map((file) => [file, hash(read(file))]));
-const build = createHash("sha256").update(page + JSON.stringify(hashes)).digest("hex").slice(0, 16);
+const build = createHash("sha256")
+  .update(page + JSON.stringify(hashes))
+  .digest("hex")
+  .slice(0, 16);
 writeScript("offline.js", { BUILD: build, FILES: hashes });
 
 // `trunk serve` fills in its reloading script as it serves, and a cache would only get in a developer's way.
 const isServed = page.includes("__TRUNK_ADDRESS__");
-const scripts = isServed ? ["unsafe-inline"] : [...page.matchAll(/<script[^>]*>(.*?)<\/script>/gs)].map(([, code]) => hash(code));
+const scripts = isServed
+  ? ["unsafe-inline"]
+  : [...page.matchAll(/<script[^>]*>(.*?)<\/script>/gs)].map(([, code]) => hash(code));
 const policy = [
   "default-src 'self'",
   `script-src 'self' 'wasm-unsafe-eval' ${scripts.map((source) => `'${source}'`).join(" ")}`,
@@ -49,4 +66,7 @@ const tags = [
   `<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">`,
   "<!-- built -->",
 ];
-writeFileSync(`${folder}/index.html`, page.replace(/<meta charset[^>]*>/, (charset) => charset + tags.join("")));
+writeFileSync(
+  `${folder}/index.html`,
+  page.replace(/<meta charset[^>]*>/, (charset) => charset + tags.join("")),
+);

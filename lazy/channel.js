@@ -27,7 +27,9 @@ export class Channel {
    */
   call(call, parameters, hooks) {
     this.stop("REPLACED", "Another run took this one's place.");
-    const worker = (this.#worker ??= new Worker(new URL(`worker-loader.js${new URL(import.meta.url).search}`, import.meta.url)));
+    const worker = (this.#worker ??= new Worker(
+      new URL(`worker-loader.js${new URL(import.meta.url).search}`, import.meta.url),
+    ));
     /** @param {string} cause */
     const fail = (cause) => this.stop("WORKER_FAILED", `The compiler could not run (${cause}). Try again, or reload.`);
     /** @param {number} done */
@@ -43,7 +45,11 @@ export class Channel {
         if (kind === "progress") return proceed(done);
         if (kind === "gpu") {
           return hooks?.onGpu({ ...JSON.parse(json), bytes }, proceed).then(
-            (bindings) => worker.postMessage({ bindings }, bindings.map(({ buffer }) => buffer)),
+            (bindings) =>
+              worker.postMessage(
+                { bindings },
+                bindings.map(({ buffer }) => buffer),
+              ),
             (cause) => worker.postMessage({ cause }),
           );
         }

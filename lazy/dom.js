@@ -22,7 +22,8 @@ export const link = (label, onclick) => button(label, onclick, { className: "lin
 export const mark = (truth) => make("span", { className: `mark ${truth}` }, truth);
 
 /** Text from a data file, where `backticks` mark code. @param {string} text */
-export const prose = (text) => text.split("`").map((piece, place) => (place % 2 ? make("span", { className: "code" }, piece) : piece));
+export const prose = (text) =>
+  text.split("`").map((piece, place) => (place % 2 ? make("span", { className: "code" }, piece) : piece));
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -35,7 +36,9 @@ export function refill(host, content) {
   const isTyping = old instanceof HTMLInputElement && old.dataset.typing === "true";
   const focused = host.contains(old) && nameOf(old);
   host.replaceChildren(...content.flatMap((part) => part || []));
-  const again = focused && [...host.querySelectorAll("button, input, select, canvas, summary")].find((control) => nameOf(control) === focused);
+  const again =
+    focused &&
+    [...host.querySelectorAll("button, input, select, canvas, summary")].find((control) => nameOf(control) === focused);
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
   if (again instanceof HTMLInputElement && old instanceof HTMLInputElement && old.type === "text") {
     if (isTyping) [again.value, again.dataset.typing] = [old.value, "true"];

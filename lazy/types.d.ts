@@ -7,11 +7,34 @@ declare module "*.css" {
 
 type Id = number[];
 type Scalars = ArrayLike<number | bigint>;
-type Spec = { value?: unknown; data?: unknown[]; bytes?: number[]; length?: number; fill?: unknown; seed?: number; localBytes?: number };
-type Parameter = { name: string; declared: string; kind: string; scalar: string; isStruct: boolean; scalarsPerElement: number };
+type Spec = {
+  value?: unknown;
+  data?: unknown[];
+  bytes?: number[];
+  length?: number;
+  fill?: unknown;
+  seed?: number;
+  localBytes?: number;
+};
+type Parameter = {
+  name: string;
+  declared: string;
+  kind: string;
+  scalar: string;
+  isStruct: boolean;
+  scalarsPerElement: number;
+};
 type Remark = { severity: "error" | "warning" | "info"; line: number; column?: number; message: string };
 type Problem = { code: string; message: string; line?: number };
-type Finding = { kind: string; line: number; message: string; count: number; items: Id[]; buffer?: string; index?: number };
+type Finding = {
+  kind: string;
+  line: number;
+  message: string;
+  count: number;
+  items: Id[];
+  buffer?: string;
+  index?: number;
+};
 type BufferPair = { parameter: Parameter; before: Scalars; after: Scalars };
 /** A buffer's name, and an index into it. */
 type Spot = [string, number];
@@ -60,14 +83,34 @@ type Inspection = {
 
 /** From worker/src/exercises/. */
 type Exercise = { name: string; title: string; task: string; hints: string[]; starter: string; link: string };
-type Outcome = { link: string; title: string; failure: { reason: string; message: string; element: Spot | null; item: Id | null } | null };
+type Outcome = {
+  link: string;
+  title: string;
+  failure: { reason: string; message: string; element: Spot | null; item: Id | null } | null;
+};
 
 /** A program for the page's GPU, as src/ui/kernel_run.rs takes it. */
 type OnGpu = (program: object, proceed: (done: number) => boolean) => Promise<Uint8Array<ArrayBuffer>[]>;
 
 /** From src/ui/script.rs. */
-type Item = { enqueue: number; globalId: Id; localId: Id; groupId: Id; localSize: Id; padding: boolean; arrival?: number };
-type Result = { status: string; engine: string; errors: Problem[]; itemCount: number; agreed: number | null; buffers: Record<string, (number | bigint)[]>; items(start: number, count: number): Promise<Item[]> };
+type Item = {
+  enqueue: number;
+  globalId: Id;
+  localId: Id;
+  groupId: Id;
+  localSize: Id;
+  padding: boolean;
+  arrival?: number;
+};
+type Result = {
+  status: string;
+  engine: string;
+  errors: Problem[];
+  itemCount: number;
+  agreed: number | null;
+  buffers: Record<string, (number | bigint)[]>;
+  items(start: number, count: number): Promise<Item[]>;
+};
 type Inside = () => { link: string; limits: Float64Array; samples: string[][]; set(key: string, text: string): void };
 
 /** From worker/src/paste/. */

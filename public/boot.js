@@ -67,7 +67,10 @@
     if (typeof WebAssembly === "undefined") {
       return "This browser has WebAssembly switched off. Allow it for this site, or use another browser.";
     }
-    const files = Array.from(document.querySelectorAll("link[rel$=preload]"), (link) => link.getAttribute("href") ?? "");
+    const files = Array.from(
+      document.querySelectorAll("link[rel$=preload]"),
+      (link) => link.getAttribute("href") ?? "",
+    );
     try {
       const page = await fetch(location.href, { cache: "reload" });
       const newest = await page.text();
@@ -89,9 +92,16 @@
     const message = lab ? "" : await whyStartFailed();
     if (!lab) fail(message);
   }
-  addEventListener("error", ({ target }) => (target instanceof HTMLScriptElement || target === window) && explainFailedStart(), true);
+  addEventListener(
+    "error",
+    ({ target }) => (target instanceof HTMLScriptElement || target === window) && explainFailedStart(),
+    true,
+  );
   // A host that rewrites the page's own script breaks its hash in the policy.
-  addEventListener("securitypolicyviolation", ({ target }) => target instanceof HTMLScriptElement && target.type === "module" && explainFailedStart());
+  addEventListener(
+    "securitypolicyviolation",
+    ({ target }) => target instanceof HTMLScriptElement && target.type === "module" && explainFailedStart(),
+  );
 
   /** hooks/finish.js writes these. @param {string} name */
   const meta = (name) => document.querySelector(`meta[name=${name}]`)?.getAttribute("content");
@@ -102,10 +112,18 @@
   let inside;
   /** @param {string} name */
   function openTool(name) {
-    load("tools").then((tools) => tools.open(name, inside), () => fail("A part of the page did not load. Check the connection, then reload."));
+    load("tools").then(
+      (tools) => tools.open(name, inside),
+      () => fail("A part of the page did not load. Check the connection, then reload."),
+    );
   }
   addEventListener("keydown", ({ key, target }) => {
-    if (key === "?" && lab && !(target instanceof Element && target.closest("input[type=text], textarea, [contenteditable]"))) openTool("Keys");
+    if (
+      key === "?" &&
+      lab &&
+      !(target instanceof Element && target.closest("input[type=text], textarea, [contenteditable]"))
+    )
+      openTool("Keys");
   });
 
   async function keepOffline() {

@@ -11,8 +11,11 @@ async function keep() {
   const page = await fetch("./", { cache: "no-cache" });
   const text = await page.text();
   if (!page.ok || !text.includes(BUILD)) throw new Error("The page is of another release");
-  const download = (file, integrity) => fetch(file, { integrity }).catch(() => fetch(file, { integrity, cache: "reload" }));
-  const files = await Promise.all(Object.entries(FILES).map(async ([file, integrity]) => [file, await download(file, integrity)]));
+  const download = (file, integrity) =>
+    fetch(file, { integrity }).catch(() => fetch(file, { integrity, cache: "reload" }));
+  const files = await Promise.all(
+    Object.entries(FILES).map(async ([file, integrity]) => [file, await download(file, integrity)]),
+  );
   const cache = await caches.open(own);
   await Promise.all(files.map(([file, response]) => cache.put(`${file}?${BUILD}`, response)));
   await cache.put("./", new Response(text, { headers: { "content-type": "text/html; charset=utf-8" } }));
@@ -20,10 +23,15 @@ async function keep() {
 }
 
 async function page(request) {
-  const [kept, fresh] = [await caches.match("./", { cacheName: own }), fetch(request.url, { cache: "no-cache", redirect: "manual" })];
+  const [kept, fresh] = [
+    await caches.match("./", { cacheName: own }),
+    fetch(request.url, { cache: "no-cache", redirect: "manual" }),
+  ];
   if (!kept) return fresh;
   // A page is taken only once all of it has come, and not from a network's login screen.
-  const whole = fresh.then(async (response) => (response.ok && (await response.clone().text()).includes("NDRange Lab") ? response : kept));
+  const whole = fresh.then(async (response) =>
+    response.ok && (await response.clone().text()).includes("NDRange Lab") ? response : kept,
+  );
   return Promise.race([whole.catch(() => kept), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept))]);
 }
 
@@ -36,7 +44,12 @@ async function keptFile(request) {
 // A tab that is still on an older release needs that release's files, so they go only once no other tab is open.
 async function forgetOthers() {
   const tabs = await clients.matchAll({ type: "window", includeUncontrolled: true });
-  if (tabs.filter(({ url }) => url.startsWith(registration.scope)).length > 1 || registration.installing || registration.waiting) return;
+  if (
+    tabs.filter(({ url }) => url.startsWith(registration.scope)).length > 1 ||
+    registration.installing ||
+    registration.waiting
+  )
+    return;
   const names = await caches.keys();
   await Promise.all(names.filter((name) => name.startsWith(prefix) && name !== own).map((name) => caches.delete(name)));
 }
@@ -48,6 +61,11 @@ addEventListener("fetch", (event) => {
   const { request } = event;
   const path = request.url.slice(registration.scope.length).replace(/[?#].*/s, "");
   if (request.method !== "GET" || !request.url.startsWith(registration.scope)) return;
-  if (request.mode !== "navigate") return event.respondWith(keptFile(request).catch(() => undefined).then((kept) => kept ?? fetch(request)));
+  if (request.mode !== "navigate")
+    return event.respondWith(
+      keptFile(request)
+        .catch(() => undefined)
+        .then((kept) => kept ?? fetch(request)),
+    );
   if (["", "index.html"].includes(path)) event.respondWith(page(request));
 });

@@ -7,7 +7,9 @@ if ("GPUAdapter" in window) {
   /** @param {GPUDeviceDescriptor} [descriptor] */
   GPUAdapter.prototype.requestDevice = function (descriptor) {
     if (descriptor?.label !== "ndrange-lab") return requestDevice.call(this, descriptor);
-    const needed = Object.entries(descriptor.requiredLimits ?? {}).filter(([name]) => NEEDED_LIMITS.test(name) && name in this.limits);
+    const needed = Object.entries(descriptor.requiredLimits ?? {}).filter(
+      ([name]) => NEEDED_LIMITS.test(name) && name in this.limits,
+    );
     return requestDevice.call(this, { ...descriptor, requiredLimits: Object.fromEntries(needed) });
   };
 }

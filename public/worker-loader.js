@@ -5,7 +5,10 @@ const started = wasm_bindgen({ module_or_path: `${WASM}${location.search}` });
 let pageRun;
 
 function send(kind, [json, ...bytes]) {
-  postMessage({ kind, json, bytes }, bytes.filter(Boolean).map(({ buffer }) => buffer));
+  postMessage(
+    { kind, json, bytes },
+    bytes.filter(Boolean).map(({ buffer }) => buffer),
+  );
 }
 
 function onGpu(program) {

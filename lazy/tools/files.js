@@ -4,7 +4,8 @@ const FORMAT = "ndrange-lab experiment";
 const MAX_BYTES = 8 << 20;
 
 /** @param {Record<string, string>} experiment */
-export const experimentJson = (experiment) => `${JSON.stringify({ format: FORMAT, version: 1, experiment }, null, 2).replaceAll("<", "\\u003c")}\n`;
+export const experimentJson = (experiment) =>
+  `${JSON.stringify({ format: FORMAT, version: 1, experiment }, null, 2).replaceAll("<", "\\u003c")}\n`;
 
 /** Undefined for text that is not meant as one. Throws if it is one and cannot be read. @param {string} text @returns {Record<string, unknown> | undefined} */
 export function experimentIn(text) {
@@ -15,8 +16,10 @@ export function experimentIn(text) {
   } catch (cause) {
     throw new Error(`This JSON is damaged or cut short: ${/** @type {Error} */ (cause).message}`, { cause });
   }
-  if (file.format !== FORMAT || file.experiment?.constructor !== Object) throw new Error("This JSON is not an experiment that the page saved.");
-  if (file.version !== 1) throw new Error("This experiment is of a version that the page does not know. Reload to get its newest release.");
+  if (file.format !== FORMAT || file.experiment?.constructor !== Object)
+    throw new Error("This JSON is not an experiment that the page saved.");
+  if (file.version !== 1)
+    throw new Error("This experiment is of a version that the page does not know. Reload to get its newest release.");
   return file.experiment;
 }
 

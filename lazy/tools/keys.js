@@ -27,5 +27,9 @@ const KEYS = {
 export const keysSheet = () =>
   Object.entries(KEYS).flatMap(([title, rows]) => [
     make("h3", {}, title),
-    make("dl", {}, ...rows.flatMap(([keys, effect]) => [make("dt", {}, make("kbd", {}, keys)), make("dd", {}, effect)])),
+    make(
+      "dl",
+      {},
+      ...rows.flatMap(([keys, effect]) => [make("dt", {}, make("kbd", {}, keys)), make("dd", {}, effect)]),
+    ),
   ]);

@@ -22,6 +22,18 @@ export function open(name, inside) {
   };
   const content = name === "Paste" ? pasteBox(inside, close) : name === "Share" ? shareSheet(inside) : keysSheet();
   dialog.ariaLabel = name;
-  dialog.replaceChildren(make("div", { className: "sheet" }, make("div", { className: "toolbar" }, make("h2", {}, name), button("×", close, { className: "symbol", ariaLabel: "Close" })), ...content));
+  dialog.replaceChildren(
+    make(
+      "div",
+      { className: "sheet" },
+      make(
+        "div",
+        { className: "toolbar" },
+        make("h2", {}, name),
+        button("×", close, { className: "symbol", ariaLabel: "Close" }),
+      ),
+      ...content,
+    ),
+  );
   if (!dialog.open) dialog.showModal();
 }

@@ -5,12 +5,18 @@ import { keysOf } from "../link.js";
 import { experimentIn, textOf } from "./files.js";
 
 const channel = new Channel();
-const EXAMPLE = "size_t global[2] = {640, 480};\nclEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);";
+const EXAMPLE =
+  "size_t global[2] = {640, 480};\nclEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);";
 
 /** @param {Pasted} reading @param {Inside} inside @param {() => void} done */
 function readingView({ title, rows, keys, unresolved }, inside, done) {
   /** @param {"th" | "td"} tag @param {string[]} cells */
-  const row = (tag, cells) => make("tr", {}, ...cells.map((text, place) => make(tag, { className: tag === "td" && place === 1 ? "code" : "" }, text)));
+  const row = (tag, cells) =>
+    make(
+      "tr",
+      {},
+      ...cells.map((text, place) => make(tag, { className: tag === "td" && place === 1 ? "code" : "" }, text)),
+    );
   const setUp = () => {
     const kept = keysOf(inside().link, ["exercise"]);
     const experiment = Object.entries({ ...kept, ...Object.fromEntries(keys) }).filter(([, text]) => text);
@@ -21,18 +27,31 @@ function readingView({ title, rows, keys, unresolved }, inside, done) {
     "div",
     { className: "reading" },
     make("h3", {}, title),
-    rows.length ? make("table", {}, row("th", ["Setting", "Written", "Read as"]), ...rows.map((cells) => row("td", cells))) : "",
+    rows.length
+      ? make("table", {}, row("th", ["Setting", "Written", "Read as"]), ...rows.map((cells) => row("td", cells)))
+      : "",
     ...unresolved.map((sentence) => make("p", { className: "wrong" }, sentence)),
-    unresolved.length ? make("p", { className: "faint" }, "Add what is missing to the text above, such as N = 1024;") : "",
-    rows.length ? make("p", {}, button(unresolved.length ? "Set up the rest" : "Set it up", setUp, { className: "fix" })) : "",
+    unresolved.length
+      ? make("p", { className: "faint" }, "Add what is missing to the text above, such as N = 1024;")
+      : "",
+    rows.length
+      ? make("p", {}, button(unresolved.length ? "Set up the rest" : "Set it up", setUp, { className: "fix" }))
+      : "",
   );
 }
 
 /** @param {Inside} inside @param {() => void} done */
 export function pasteBox(inside, done) {
-  const box = make("textarea", { ariaLabel: "Text to read", placeholder: EXAMPLE, rows: 6, spellcheck: false, autofocus: true });
+  const box = make("textarea", {
+    ariaLabel: "Text to read",
+    placeholder: EXAMPLE,
+    rows: 6,
+    spellcheck: false,
+    autofocus: true,
+  });
   const readings = make("div", { className: "readings", role: "status" });
-  const complain = (/** @type {{ message: string }} */ { message }) => readings.replaceChildren(make("p", { className: "wrong" }, message));
+  const complain = (/** @type {{ message: string }} */ { message }) =>
+    readings.replaceChildren(make("p", { className: "wrong" }, message));
   /** @param {Record<string, unknown>} experiment */
   const openExperiment = (experiment) => {
     ndrangeLab.run(experiment);
@@ -42,7 +61,15 @@ export function pasteBox(inside, done) {
   async function read() {
     const text = box.value;
     const experiment = experimentIn(text);
-    if (experiment) return readings.replaceChildren(make("p", {}, "A saved experiment. ", button("Open it", () => openExperiment(experiment), { className: "fix" })));
+    if (experiment)
+      return readings.replaceChildren(
+        make(
+          "p",
+          {},
+          "A saved experiment. ",
+          button("Open it", () => openExperiment(experiment), { className: "fix" }),
+        ),
+      );
     if (!text.trim()) return readings.replaceChildren();
     if (channel.isBusy) return;
     const { value } = await channel.call("paste", [text]);
@@ -62,6 +89,12 @@ export function pasteBox(inside, done) {
     await read();
   }
   file.onchange = () => file.files?.length && openFile().catch(complain);
-  const invitation = "Paste host code, a CUDA or WebGPU launch, a log line, the output of clinfo, or a kernel. Nothing leaves your browser.";
-  return [make("p", {}, invitation), box, make("label", { className: "setting" }, make("span", {}, "Or open a file"), file), readings];
+  const invitation =
+    "Paste host code, a CUDA or WebGPU launch, a log line, the output of clinfo, or a kernel. Nothing leaves your browser.";
+  return [
+    make("p", {}, invitation),
+    box,
+    make("label", { className: "setting" }, make("span", {}, "Or open a file"), file),
+    readings,
+  ];
 }

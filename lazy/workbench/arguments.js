@@ -4,7 +4,11 @@ import { editor } from "./source.js";
 import { page, state, watch } from "./state.js";
 
 /** Words are kept as they are, for the worker to judge. @param {string} text @returns {(string | number)[]} */
-const numbers = (text) => text.split(/[\s,;[\]{}]+/).filter(Boolean).map((word) => (String(Number(word)) === word && isFinite(Number(word)) ? Number(word) : word));
+const numbers = (text) =>
+  text
+    .split(/[\s,;[\]{}]+/)
+    .filter(Boolean)
+    .map((word) => (String(Number(word)) === word && isFinite(Number(word)) ? Number(word) : word));
 
 /** @param {string} label @param {unknown} value @param {(text: string) => void} onChange */
 function field(label, value, onChange) {
@@ -21,7 +25,12 @@ function field(label, value, onChange) {
   // A pasted column would lose its line breaks, and its numbers would run together.
   input.onpaste = (event) => {
     event.preventDefault();
-    input.setRangeText(event.clipboardData?.getData("text").trim().replace(/\s+/g, " ") ?? "", input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
+    input.setRangeText(
+      event.clipboardData?.getData("text").trim().replace(/\s+/g, " ") ?? "",
+      input.selectionStart ?? 0,
+      input.selectionEnd ?? 0,
+      "end",
+    );
     onChange(input.value);
   };
   return input;
@@ -29,20 +38,39 @@ function field(label, value, onChange) {
 
 /** @param {Parameter} parameter @param {Spec} spec @param {(spec: Spec) => void} set @returns {(Node | string)[]} */
 function controls({ name, kind, isStruct }, spec, set) {
-  if (kind === "local") return [field(`Bytes of ${name}`, spec.localBytes, (text) => set({ localBytes: Number(text) })), "bytes"];
+  if (kind === "local")
+    return [field(`Bytes of ${name}`, spec.localBytes, (text) => set({ localBytes: Number(text) })), "bytes"];
   if (spec.bytes || (kind === "value" && isStruct)) {
     return [field(`Bytes of ${name}`, spec.bytes, (text) => set({ bytes: numbers(text).map(Number) })), "bytes"];
   }
-  if (kind === "value") return [field(`Value of ${name}`, spec.value, (text) => set({ value: numbers(text).length === 1 ? numbers(text)[0] : numbers(text) }))];
+  if (kind === "value")
+    return [
+      field(`Value of ${name}`, spec.value, (text) =>
+        set({ value: numbers(text).length === 1 ? numbers(text)[0] : numbers(text) }),
+      ),
+    ];
 
   const mode = spec.data ? "data" : spec.fill === "index" || spec.fill === "random" ? spec.fill : "constant";
   const length = spec.data?.length ?? spec.length;
   const options = Object.entries({ constant: "Constant", index: "Index", random: "Random", data: "Typed data" });
-  const select = make("select", { ariaLabel: `Contents of ${name}` }, ...options.map(([value, label]) => new Option(label, value, false, value === mode)));
-  select.onchange = () => set(select.value === "data" ? { data: [0] } : { length, fill: select.value === "constant" ? 0 : select.value });
+  const select = make(
+    "select",
+    { ariaLabel: `Contents of ${name}` },
+    ...options.map(([value, label]) => new Option(label, value, false, value === mode)),
+  );
+  select.onchange = () =>
+    set(select.value === "data" ? { data: [0] } : { length, fill: select.value === "constant" ? 0 : select.value });
   if (mode === "data") return [select, field(`Data of ${name}`, spec.data, (text) => set({ data: numbers(text) }))];
-  const constant = mode === "constant" ? [field(`Fill of ${name}`, spec.fill ?? 0, (text) => set({ length, fill: numbers(text)[0] }))] : [];
-  return [select, ...constant, "length", field(`Length of ${name}`, length, (text) => set({ ...spec, length: Number(text.replaceAll(",", "")) }))];
+  const constant =
+    mode === "constant"
+      ? [field(`Fill of ${name}`, spec.fill ?? 0, (text) => set({ length, fill: numbers(text)[0] }))]
+      : [];
+  return [
+    select,
+    ...constant,
+    "length",
+    field(`Length of ${name}`, length, (text) => set({ ...spec, length: Number(text.replaceAll(",", "")) })),
+  ];
 }
 
 /** What was given for so many parameters, with null for a guess. @param {number} count @returns {(Spec | null)[]} */
@@ -65,7 +93,13 @@ function setArgument(place, spec) {
 
 const fields = make("div", { className: "arguments" });
 const guess = link("Guess them again", () => page.change("args", ""));
-export const argumentForm = make("details", { open: true, hidden: true }, make("summary", {}, make("b", {}, "Arguments")), fields, make("p", {}, guess));
+export const argumentForm = make(
+  "details",
+  { open: true, hidden: true },
+  make("summary", {}, make("b", {}, "Arguments")),
+  fields,
+  make("p", {}, guess),
+);
 
 /** Those that the form was last made for. @type {Parameter[]} */
 let known = [];
@@ -82,11 +116,23 @@ watch(["answer"], () => {
   known = parameters;
   if (source === typed && types(before) !== types(parameters) && (state.keys.has("args") || state.keys.has("lesson"))) {
     const given = givenSpecs(before.length);
-    const kept = parameters.map(({ name, declared }) => given[before.findIndex((old) => old.name === name && old.declared === declared)] ?? null);
+    const kept = parameters.map(
+      ({ name, declared }) => given[before.findIndex((old) => old.name === name && old.declared === declared)] ?? null,
+    );
     page.change("args", kept.some(Boolean) ? JSON.stringify(kept) : "");
   }
-  refill(fields, parameters.slice(0, specs.length).flatMap((parameter, place) => [
-    make("span", { className: "code" }, make("span", { className: "faint" }, `${parameter.declared} `), make("b", {}, parameter.name)),
-    make("div", { className: "row" }, ...controls(parameter, specs[place], (spec) => setArgument(place, spec))),
-  ]));
+  refill(
+    fields,
+    parameters
+      .slice(0, specs.length)
+      .flatMap((parameter, place) => [
+        make(
+          "span",
+          { className: "code" },
+          make("span", { className: "faint" }, `${parameter.declared} `),
+          make("b", {}, parameter.name),
+        ),
+        make("div", { className: "row" }, ...controls(parameter, specs[place], (spec) => setArgument(place, spec))),
+      ]),
+  );
 });

@@ -19,7 +19,9 @@ const litLines = StateField.define({
   create: () => Decoration.none,
   update(lit, { effects, changes }) {
     const starts = effects.find((effect) => effect.is(lightAt))?.value;
-    return starts ? Decoration.set(starts.map((/** @type {number} */ start) => Decoration.line({ class: "lit" }).range(start))) : lit.map(changes);
+    return starts
+      ? Decoration.set(starts.map((/** @type {number} */ start) => Decoration.line({ class: "lit" }).range(start)))
+      : lit.map(changes);
   },
   provide: (field) => EditorView.decorations.from(field),
 });
@@ -64,7 +66,10 @@ export function createEditor(label, onLine, onEdit) {
     setSource(source) {
       if (view.state.toText(source).eq(view.state.doc)) return;
       replacing = true;
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: source }, effects: undoable.reconfigure([]) });
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert: source },
+        effects: undoable.reconfigure([]),
+      });
       view.dispatch({ effects: undoable.reconfigure(history()) });
       replacing = false;
     },
@@ -77,17 +82,20 @@ export function createEditor(label, onLine, onEdit) {
       // Only the editor scrolls, not the page around it.
       const { scrollDOM } = view;
       const top = starts.length && !view.hasFocus ? view.lineBlockAt(starts[0]).top : scrollDOM.scrollTop;
-      if (top < scrollDOM.scrollTop || top > scrollDOM.scrollTop + scrollDOM.clientHeight - 40) scrollDOM.scrollTop = top - 60;
+      if (top < scrollDOM.scrollTop || top > scrollDOM.scrollTop + scrollDOM.clientHeight - 40)
+        scrollDOM.scrollTop = top - 60;
     },
 
     /** @param {Remark[]} remarks */
     setRemarks(remarks) {
       const { doc } = view.state;
-      const diagnostics = remarks.filter(({ line }) => line > 0).map(({ severity, line, column = 1, message }) => {
-        const { from, to, text } = doc.line(Math.min(line, doc.lines));
-        const start = column <= text.length ? Math.max(column - 1, text.search(/\S/)) : 0;
-        return { severity, message, from: from + start, to };
-      });
+      const diagnostics = remarks
+        .filter(({ line }) => line > 0)
+        .map(({ severity, line, column = 1, message }) => {
+          const { from, to, text } = doc.line(Math.min(line, doc.lines));
+          const start = column <= text.length ? Math.max(column - 1, text.search(/\S/)) : 0;
+          return { severity, message, from: from + start, to };
+        });
       view.dispatch(setDiagnostics(view.state, diagnostics));
     },
   };

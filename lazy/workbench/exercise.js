@@ -54,11 +54,20 @@ function complain({ code, message }) {
 /** @param {Outcome[]} graded @param {Exercise | undefined} next */
 function gradeView(graded, next) {
   const failed = graded.find(({ failure }) => failure);
-  const launches = graded.map((outcome) => link(`${outcome.failure ? "✗" : "✓"} ${outcome.title}`, () => visit(outcome)));
+  const launches = graded.map((outcome) =>
+    link(`${outcome.failure ? "✗" : "✓"} ${outcome.title}`, () => visit(outcome)),
+  );
   const verdict = failed?.failure
     ? [make("b", { className: "wrong" }, `Not yet, with ${failed.title}. `), failed.failure.message]
-    : [make("b", { className: "local" }, "Solved. "), "Every launch is right, and the checks find nothing. ", next ? link("Next exercise", () => open(next)) : ""];
-  return [make("p", { className: "grade" }, ...verdict), make("p", { className: "launches" }, ...launches, mark("modelled"))];
+    : [
+        make("b", { className: "local" }, "Solved. "),
+        "Every launch is right, and the checks find nothing. ",
+        next ? link("Next exercise", () => open(next)) : "",
+      ];
+  return [
+    make("p", { className: "grade" }, ...verdict),
+    make("p", { className: "launches" }, ...launches, mark("modelled")),
+  ];
 }
 
 function render() {
@@ -66,18 +75,50 @@ function render() {
   if (!exercise) return;
   const { name, task, hints, starter } = exercise;
   const shown = workOn(name).hints;
-  const choice = make("select", { ariaLabel: "Exercise" }, ...all.map((own, place) => new Option(`${place + 1}. ${own.title}${workOn(own.name).solved ? " ✓" : ""}`, own.name, false, own === exercise)));
+  const choice = make(
+    "select",
+    { ariaLabel: "Exercise" },
+    ...all.map(
+      (own, place) =>
+        new Option(
+          `${place + 1}. ${own.title}${workOn(own.name).solved ? " ✓" : ""}`,
+          own.name,
+          false,
+          own === exercise,
+        ),
+    ),
+  );
   choice.onchange = () => open(all[choice.selectedIndex]);
   const hint = () => {
     save(name, { hints: Math.min(shown + 1, hints.length) });
     render();
   };
   refill(exerciseView, [
-    make("div", { className: "toolbar" }, choice, button("Check my answer", () => grade(exercise), { className: "fix" }), button("Hint", hint, { ariaDisabled: String(shown >= hints.length) }), link("Start again", () => editor.type(starter))),
+    make(
+      "div",
+      { className: "toolbar" },
+      choice,
+      button("Check my answer", () => grade(exercise), { className: "fix" }),
+      button("Hint", hint, { ariaDisabled: String(shown >= hints.length) }),
+      link("Start again", () => editor.type(starter)),
+    ),
     make("p", { className: "task" }, ...prose(task)),
-    ...hints.slice(0, shown).map((text, place) => make("p", { className: "hint" }, make("b", {}, `Hint ${place + 1} of ${hints.length}. `), ...prose(text))),
-    make("div", { role: "status" }, ...(last?.source === editor.source() ? gradeView(last.outcomes, all[all.indexOf(exercise) + 1]) : [])),
-    !isAllSaved() && make("p", { className: "wrong" }, "This browser is not saving your work. The page's link holds your present answer."),
+    ...hints
+      .slice(0, shown)
+      .map((text, place) =>
+        make("p", { className: "hint" }, make("b", {}, `Hint ${place + 1} of ${hints.length}. `), ...prose(text)),
+      ),
+    make(
+      "div",
+      { role: "status" },
+      ...(last?.source === editor.source() ? gradeView(last.outcomes, all[all.indexOf(exercise) + 1]) : []),
+    ),
+    !isAllSaved() &&
+      make(
+        "p",
+        { className: "wrong" },
+        "This browser is not saving your work. The page's link holds your present answer.",
+      ),
   ]);
 }
 
@@ -96,8 +137,17 @@ watch(["keys"], async () => {
   if (!name) return;
   all = (await (loading ??= channel.call("exercises", []).then(({ value }) => value, complain))) ?? [];
   if (keys !== state.keys || !all.length) return;
-  current = name === "next" ? (all.find((own) => !workOn(own.name).solved) ?? all[0]) : all.find((own) => own.name === name);
-  if (!current) return refill(exerciseView, [make("p", {}, `There is no exercise called “${name.slice(0, 40)}”. `, link("Open the first", () => open(all[0])))]);
+  current =
+    name === "next" ? (all.find((own) => !workOn(own.name).solved) ?? all[0]) : all.find((own) => own.name === name);
+  if (!current)
+    return refill(exerciseView, [
+      make(
+        "p",
+        {},
+        `There is no exercise called “${name.slice(0, 40)}”. `,
+        link("Open the first", () => open(all[0])),
+      ),
+    ]);
   if (!keys.has("source") && !keys.has("sourceZ")) open(current, "complete");
   render();
 });

@@ -25,7 +25,12 @@ const ARRAYS = {
 
 const channel = new Channel();
 const progress = make("span", { className: "faint" });
-const running = make("p", { className: "row", hidden: true }, button("Cancel", () => channel.stop("CANCELLED", "The run was cancelled.")), progress);
+const running = make(
+  "p",
+  { className: "row", hidden: true },
+  button("Cancel", () => channel.stop("CANCELLED", "The run was cancelled.")),
+  progress,
+);
 let runs = 0;
 /** Whether the element was chosen for a source whose run is still to come, as a quick grade can do. */
 let elementIsAhead = false;
@@ -45,7 +50,8 @@ export function show(link, source, selected) {
   const keys = new URLSearchParams(link);
   const isPacked = !source && Boolean(keys.get("sourceZ"));
   if (!isPacked) editor.setSource(source);
-  if (!source.trim() && !isPacked && state.answer) update({ answer: undefined, inspection: undefined, element: undefined });
+  if (!source.trim() && !isPacked && state.answer)
+    update({ answer: undefined, inspection: undefined, element: undefined });
   if (String(keys) !== String(state.keys) || !link) update({ keys });
   if (String(selected) !== String(state.item)) update({ item: Array.from(selected) });
 }
@@ -56,7 +62,9 @@ function withBuffers({ value, bytes }) {
   const answer = value;
   const buffers = answer.parameters?.flatMap((parameter, place) => {
     const Type = ARRAYS[/** @type {keyof ARRAYS} */ (parameter.scalar)] ?? Uint8Array;
-    const [before, after] = bytes.slice(2 * place, 2 * place + 2).map((own) => own && new Type(own.buffer, 0, Math.floor(own.length / Type.BYTES_PER_ELEMENT)));
+    const [before, after] = bytes
+      .slice(2 * place, 2 * place + 2)
+      .map((own) => own && new Type(own.buffer, 0, Math.floor(own.length / Type.BYTES_PER_ELEMENT)));
     return after ? [{ parameter, before, after }] : [];
   });
   return { ...answer, args: JSON.stringify(answer.specs), buffers };
@@ -72,21 +80,32 @@ export async function run(link, limits, onProgress, onGpu) {
     onProgress(done);
   };
   /** @param {Problem} problem @returns {Answer} */
-  const refused = (problem) => ({ status: problem.code === "WORKER_FAILED" ? "unsupported" : "stopped", errors: [problem] });
+  const refused = (problem) => ({
+    status: problem.code === "WORKER_FAILED" ? "unsupported" : "stopped",
+    errors: [problem],
+  });
   const answer = await channel.call("run", [link, limits], { progress: report, onGpu }).then(withBuffers, refused);
   clearTimeout(noticeable);
   [running.hidden, progress.textContent] = [true, ""];
   if (answer.errors[0]?.code === "REPLACED") return answer;
   const packed = new URLSearchParams(link).get("sourceZ");
-  if (answer.source && packed && (packed === state.keys.get("sourceZ") || !state.keys.size)) editor.setSource(answer.source);
+  if (answer.source && packed && (packed === state.keys.get("sourceZ") || !state.keys.size))
+    editor.setSource(answer.source);
   setRun(link, limits);
-  const keepsElement = elementIsAhead || answer.kernel === state.answer?.kernel || !answer.kernel || !state.answer?.kernel;
+  const keepsElement =
+    elementIsAhead || answer.kernel === state.answer?.kernel || !answer.kernel || !state.answer?.kernel;
   update({ answer, inspection: undefined, finding: 0, element: keepsElement ? state.element : undefined });
   return answer;
 }
 
 /** For a launch that the page has refused. @param {string} link @param {Float64Array} limits */
-export const compileOnly = (link, limits) => run(link, limits, () => {}, () => Promise.reject("The launch was refused."));
+export const compileOnly = (link, limits) =>
+  run(
+    link,
+    limits,
+    () => {},
+    () => Promise.reject("The launch was refused."),
+  );
 
 /** Ends a run that an edit has made pointless, unless it is about to finish anyway. */
 export function overtake() {
@@ -104,5 +123,13 @@ export function addResults(result) {
     Object.defineProperty(arrays, parameter.name, { enumerable: true, get: () => (copy ??= Array.from(after)) });
   }
   const engine = notOnGpu ? "simulator" : "gpu";
-  Object.assign(result, { engine, notOnGpu, buffers: arrays, printed, wgsl: wgsl?.text ?? null, checked: !unchecked, findings: unchecked && !findings.length ? null : findings });
+  Object.assign(result, {
+    engine,
+    notOnGpu,
+    buffers: arrays,
+    printed,
+    wgsl: wgsl?.text ?? null,
+    checked: !unchecked,
+    findings: unchecked && !findings.length ? null : findings,
+  });
 }

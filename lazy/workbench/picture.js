@@ -12,7 +12,12 @@ const [WIDEST_PX, TALLEST_PX, LARGEST_CELL_PX] = [288, 160, 18];
 export function sampledIndices({ length, columns }) {
   const size = [columns, Math.ceil(length / columns)];
   const [across, down] = size.map((count) => Math.min(count, MOST_CELLS));
-  return Array.from({ length: across * down }, (_, cell) => Math.floor((Math.floor(cell / across) * size[1]) / down) * columns + Math.floor(((cell % across) * size[0]) / across));
+  return Array.from(
+    { length: across * down },
+    (_, cell) =>
+      Math.floor((Math.floor(cell / across) * size[1]) / down) * columns +
+      Math.floor(((cell % across) * size[0]) / across),
+  );
 }
 
 /** A read has a dot, a write a frame, and the chosen element a heavy one. @param {CanvasRenderingContext2D} context @param {Shape} shape @param {number[]} cellPx */
@@ -20,13 +25,20 @@ function drawSelection(context, { name, columns }, [wide, tall]) {
   /** @param {number} index @param {number} share @param {string} token @param {number} thickness */
   function frame(index, share, token, thickness) {
     const [width, height] = [wide, tall].map((px) => Math.max(px, 6) * share);
-    const [x, y] = [((index % columns) + 0.5) * wide - width / 2, (Math.floor(index / columns) + 0.5) * tall - height / 2];
-    for (const [style, lineWidth] of [[colour("--paper"), thickness + 2], [colour(token), thickness]]) {
+    const [x, y] = [
+      ((index % columns) + 0.5) * wide - width / 2,
+      (Math.floor(index / columns) + 0.5) * tall - height / 2,
+    ];
+    for (const [style, lineWidth] of [
+      [colour("--paper"), thickness + 2],
+      [colour(token), thickness],
+    ]) {
       Object.assign(context, { strokeStyle: style, lineWidth }).strokeRect(x, y, width, height);
     }
   }
   const { byItem = [], regions = [] } = state.inspection ?? {};
-  for (const { region, index, verb } of byItem) if (regions[region].name === name) frame(index, verb === "reads" ? 0.15 : 0.8, "--global", 2);
+  for (const { region, index, verb } of byItem)
+    if (regions[region].name === name) frame(index, verb === "reads" ? 0.15 : 0.8, "--global", 2);
   if (state.element?.[0] === name) frame(state.element[1], 0.9, "--wrong", 3);
 }
 
@@ -41,8 +53,16 @@ export function picture(shape, title, colours) {
   texture.getContext("2d")?.putImageData(image, 0, 0);
 
   const fitting = Math.min(WIDEST_PX / columns, TALLEST_PX / rows, LARGEST_CELL_PX);
-  const [width, height] = [columns, rows].map((count) => Math.max(Math.round(count * (fitting > 1 ? Math.floor(fitting) : fitting)), 6));
-  const canvas = make("canvas", { width: 2 * width, height: 2 * height, tabIndex: 0, role: "application", ariaLabel: `${name}, ${title}. Arrow keys choose an element.` });
+  const [width, height] = [columns, rows].map((count) =>
+    Math.max(Math.round(count * (fitting > 1 ? Math.floor(fitting) : fitting)), 6),
+  );
+  const canvas = make("canvas", {
+    width: 2 * width,
+    height: 2 * height,
+    tabIndex: 0,
+    role: "application",
+    ariaLabel: `${name}, ${title}. Arrow keys choose an element.`,
+  });
   canvas.style.width = `${width / 16}rem`;
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.scale(2, 2);
@@ -57,7 +77,11 @@ export function picture(shape, title, colours) {
 
   /** @param {number} index */
   const choose = (index) => index >= 0 && index < length && update({ element: [name, index] });
-  canvas.onclick = ({ offsetX, offsetY }) => choose(Math.floor((offsetY / canvas.clientHeight) * rows) * columns + Math.floor((offsetX / canvas.clientWidth) * columns));
+  canvas.onclick = ({ offsetX, offsetY }) =>
+    choose(
+      Math.floor((offsetY / canvas.clientHeight) * rows) * columns +
+        Math.floor((offsetX / canvas.clientWidth) * columns),
+    );
   canvas.onkeydown = (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
     if (!step) return;

@@ -33,8 +33,18 @@ function verdict({ status, notOnGpu, unchecked, disagreement, findings = [] }) {
   const checked = unchecked
     ? [make("b", {}, "Not checked for races or unset values: "), `${unchecked}. `, offer || ""]
     : [mark("modelled"), make("b", {}, "Checked "), `on the simulator: ${outcome}.`];
-  const cause = findings.length ? "A bug can do that." : "The order of atomics or the rounding of a float can do that. If there is neither, trust the simulator: drivers have faults too.";
-  return [make("p", {}, ...where), make("p", { className: "checked" }, ...checked, disagreement ? ` The simulator gets another value for ${disagreement}. ${cause}` : "")];
+  const cause = findings.length
+    ? "A bug can do that."
+    : "The order of atomics or the rounding of a float can do that. If there is neither, trust the simulator: drivers have faults too.";
+  return [
+    make("p", {}, ...where),
+    make(
+      "p",
+      { className: "checked" },
+      ...checked,
+      disagreement ? ` The simulator gets another value for ${disagreement}. ${cause}` : "",
+    ),
+  ];
 }
 
 /** @param {Finding} finding @param {number} place */
@@ -47,7 +57,13 @@ function findingView({ kind, line, message, items }, place) {
   const named = `${items.length > 1 ? "Items" : "Item"} ${items.slice(0, 4).map(idText).join(", ")}${items.length > 4 ? ", …" : ""}`;
   const marked = items.length < MOST_MARKED ? "marked on the grid" : `the first ${MOST_MARKED} are marked on the grid`;
   const title = make("b", { className: "wrong" }, `${KINDS[/** @type {keyof KINDS} */ (kind)]}, line ${line}. `);
-  return make("p", { className: isMarked ? "finding marked" : "finding" }, title, `${message} `, link(`${named} (${isMarked ? marked : "mark them"})`, show));
+  return make(
+    "p",
+    { className: isMarked ? "finding marked" : "finding" },
+    title,
+    `${message} `,
+    link(`${named} (${isMarked ? marked : "mark them"})`, show),
+  );
 }
 
 watch(["answer", "finding", "element"], () => {
@@ -58,25 +74,46 @@ watch(["answer", "finding", "element"], () => {
     ...verdict(answer),
     ...errors.map((error) => make("p", { className: "wrong" }, located(error))),
     ...findings.map(findingView),
-    findings.some(({ buffer, kind }) => kind === "out-of-bounds" && answer.buffers?.some(({ parameter }) => parameter.name === buffer)) &&
+    findings.some(
+      ({ buffer, kind }) =>
+        kind === "out-of-bounds" && answer.buffers?.some(({ parameter }) => parameter.name === buffer),
+    ) &&
       !state.keys.has("exercise") &&
-      make("p", { className: "faint" }, "Unless you set it, a buffer's length is the page's guess. If the kernel is right, change it under Arguments."),
-    ...diagnostics.filter(({ severity }) => severity === "info").map((note) => make("p", { className: "faint" }, located(note))),
-    ...(wrapper ? [make("p", {}, "These lines are not a whole kernel, so they ran as:"), make("pre", { tabIndex: 0 }, wrapper)] : []),
+      make(
+        "p",
+        { className: "faint" },
+        "Unless you set it, a buffer's length is the page's guess. If the kernel is right, change it under Arguments.",
+      ),
+    ...diagnostics
+      .filter(({ severity }) => severity === "info")
+      .map((note) => make("p", { className: "faint" }, located(note))),
+    ...(wrapper
+      ? [make("p", {}, "These lines are not a whole kernel, so they ran as:"), make("pre", { tabIndex: 0 }, wrapper)]
+      : []),
   ]);
 });
 
 watch(["answer"], () => {
   const { errors = [], findings = [], diagnostics = [], notOnGpu } = state.answer ?? {};
   /** @param {Remark["severity"]} severity @returns {(remark: { line?: number, message: string }) => Remark} */
-  const as = (severity) => ({ line, message }) => ({ severity, line: line ?? 0, message });
+  const as =
+    (severity) =>
+    ({ line, message }) => ({ severity, line: line ?? 0, message });
   // The compiler's own errors come with their column.
   const others = diagnostics.some(({ severity }) => severity === "error") ? [] : errors.map(as("error"));
-  editor.setRemarks([...diagnostics, ...others, ...findings.map(as("warning")), ...(notOnGpu ? [as("info")(notOnGpu)] : [])]);
+  editor.setRemarks([
+    ...diagnostics,
+    ...others,
+    ...findings.map(as("warning")),
+    ...(notOnGpu ? [as("info")(notOnGpu)] : []),
+  ]);
 });
 
 watch(["answer", "finding", "element", "inspection"], () => {
   const items = state.element ? visitors()?.map(({ item }) => item) : state.answer?.findings?.[state.finding]?.items;
   const distinct = new Map(items?.map((item) => [String(item), item]));
-  page.mark(Uint32Array.from([...distinct.values()].flat()), !state.element && Boolean(state.answer?.unchecked) && !state.answer?.notOnGpu);
+  page.mark(
+    Uint32Array.from([...distinct.values()].flat()),
+    !state.element && Boolean(state.answer?.unchecked) && !state.answer?.notOnGpu,
+  );
 });

@@ -30,7 +30,10 @@ async function look() {
       insists = true;
       look();
     };
-    return note.replaceChildren(link("Simulate this launch", insist), " to see who touched what, its lanes and its steps.");
+    return note.replaceChildren(
+      link("Simulate this launch", insist),
+      " to see who touched what, its lanes and its steps.",
+    );
   }
   isOutdated = isLooking;
   if (isLooking) return;
@@ -59,7 +62,16 @@ const tabs = Object.entries(views).map(([name, view]) => {
   return make("label", {}, input, make("span", {}, name));
 });
 
-export const resultsView = make("div", { className: "views", hidden: true }, make("div", { className: "segmented", role: "radiogroup", ariaLabel: "View" }, ...tabs), note, stepperView, touchesView, buffersView, lanesView);
+export const resultsView = make(
+  "div",
+  { className: "views", hidden: true },
+  make("div", { className: "segmented", role: "radiogroup", ariaLabel: "View" }, ...tabs),
+  note,
+  stepperView,
+  touchesView,
+  buffersView,
+  lanesView,
+);
 
 watch(["answer", "item", "element"], look);
 watch(["answer"], () => {

@@ -15,7 +15,12 @@ export const editor = createEditor(
   },
 );
 
-const gallery = make("select", { ariaLabel: "Gallery" }, new Option("Gallery…", ""), ...GALLERY.map((file, place) => new Option(file.slice(3, file.indexOf(":")), String(place))));
+const gallery = make(
+  "select",
+  { ariaLabel: "Gallery" },
+  new Option("Gallery…", ""),
+  ...GALLERY.map((file, place) => new Option(file.slice(3, file.indexOf(":")), String(place))),
+);
 gallery.onchange = () => {
   const [description, launch, ...lines] = GALLERY[Number(gallery.value)].split("\n");
   gallery.value = "";
@@ -26,14 +31,32 @@ kernels.onchange = () => {
   page.change("args", "");
   page.change("kernel", kernels.value);
 };
-const engines = Object.entries({ auto: "GPU if it can", gpu: "GPU only", simulator: "Simulator" }).map(([value, label]) => new Option(label, value));
+const engines = Object.entries({ auto: "GPU if it can", gpu: "GPU only", simulator: "Simulator" }).map(
+  ([value, label]) => new Option(label, value),
+);
 const engine = make("select", { ariaLabel: "Engine", onchange: () => page.change("engine", engine.value) }, ...engines);
-const options = make("input", { type: "text", ariaLabel: "Build options", placeholder: "-D N=4", oninput: () => page.change("options", options.value) });
+const options = make("input", {
+  type: "text",
+  ariaLabel: "Build options",
+  placeholder: "-D N=4",
+  oninput: () => page.change("options", options.value),
+});
 
-const close = () => page.change("open", linkWith("", keysOf(location.hash, ["source", "sourceZ", "kernel", "options", "args", "check", "exercise", "lesson", "step"])));
+const close = () =>
+  page.change(
+    "open",
+    linkWith(
+      "",
+      keysOf(location.hash, ["source", "sourceZ", "kernel", "options", "args", "check", "exercise", "lesson", "step"]),
+    ),
+  );
 
 // The link holds the source. The draft is for when the link is gone, as after a click on an example.
-export const draftOffer = make("p", { hidden: true }, link("Restore your last draft", () => page.change("open", workOn("draft").link)));
+export const draftOffer = make(
+  "p",
+  { hidden: true },
+  link("Restore your last draft", () => page.change("open", workOn("draft").link)),
+);
 function saveDraft() {
   if (state.keys.has("exercise") || !editor.source().trim()) return;
   const keys = Object.fromEntries([...state.keys].filter(([key]) => !["mode", "sourceZ"].includes(key)));
@@ -41,25 +64,43 @@ function saveDraft() {
 }
 editor.element.addEventListener("edit", saveDraft);
 watch(["keys"], () => keysOf(workOn("draft").link).source === editor.source() && saveDraft());
-watch(["keys"], () => (draftOffer.hidden = Boolean(editor.source().trim()) || state.keys.has("exercise") || !workOn("draft").link));
+watch(
+  ["keys"],
+  () => (draftOffer.hidden = Boolean(editor.source().trim()) || state.keys.has("exercise") || !workOn("draft").link),
+);
 
 const wgsl = createEditor("Generated WGSL", (line) => update({ line: state.answer?.wgsl?.lines[line - 1] ?? 0 }));
 const wgslNote = make("p", { className: "faint" });
 export const wgslView = make("div", { className: "wgsl", hidden: true }, wgslNote, wgsl.element);
-const wgslToggle = button("WGSL", () => {
-  wgslView.hidden = !wgslView.hidden;
-  wgslToggle.ariaPressed = String(!wgslView.hidden);
-  showWgsl();
-}, { ariaPressed: "false" });
+const wgslToggle = button(
+  "WGSL",
+  () => {
+    wgslView.hidden = !wgslView.hidden;
+    wgslToggle.ariaPressed = String(!wgslView.hidden);
+    showWgsl();
+  },
+  { ariaPressed: "false" },
+);
 
-export const toolbar = make("div", { className: "toolbar" }, gallery, kernels, engine, make("label", {}, "Options", options), wgslToggle, button("×", close, { className: "symbol", ariaLabel: "Close the editor" }));
+export const toolbar = make(
+  "div",
+  { className: "toolbar" },
+  gallery,
+  kernels,
+  engine,
+  make("label", {}, "Options", options),
+  wgslToggle,
+  button("×", close, { className: "symbol", ariaLabel: "Close the editor" }),
+);
 
 function showWgsl() {
   if (wgslView.hidden) return;
   const { wgsl: shader, notOnGpu, errors = [] } = state.answer ?? {};
   const obstacle = notOnGpu ?? errors[0];
   const missing = `There is no WGSL. ${obstacle ? located(obstacle) : ""}`;
-  wgslNote.textContent = shader ? "Generated for this launch and these arguments. Click a line on either side to light its counterpart." : missing;
+  wgslNote.textContent = shader
+    ? "Generated for this launch and these arguments. Click a line on either side to light its counterpart."
+    : missing;
   wgsl.element.hidden = !shader;
   wgsl.setSource(shader?.text ?? "");
   wgsl.light(shader?.lines.flatMap((line, place) => (line && line === state.line ? [place + 1] : [])) ?? []);

@@ -50,4 +50,5 @@ export function idText(id) {
 export const selectItem = (id) => page.change("item", idText(id));
 
 /** Who touched the chosen element, once the simulation has said. */
-export const visitors = () => (String(state.inspection?.element) === String(state.element) ? state.inspection?.ofElement : undefined);
+export const visitors = () =>
+  String(state.inspection?.element) === String(state.element) ? state.inspection?.ofElement : undefined;

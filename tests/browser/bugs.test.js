@@ -17,11 +17,19 @@ function markedPixels() {
 }
 
 test("from a racy kernel to the marked items, to the fix, to a clean run", async () => {
-  const source = (middle) => `__kernel void k(__global int *out, __local int *s) {\nint own = get_local_id(0);\ns[own] = own;\n${middle}\nout[get_global_id(0)] = s[own / 2];\n}`;
+  const source = (middle) =>
+    `__kernel void k(__global int *out, __local int *s) {\nint own = get_local_id(0);\ns[own] = own;\n${middle}\nout[get_global_id(0)] = s[own / 2];\n}`;
   const page = await open();
   const racy = await run(page, { global: 16, local: 8, source: source("") });
-  assert.deepEqual([racy.engine, racy.findings.map(({ kind, line, buffer }) => [kind, line, buffer])], ["gpu", [["race", 5, "s"]]]);
-  await sees(page, ".finding", /Race, line 5\. Item 0 writes s\[0\] on line 3, and item 1 reads it on line 5.*Put barrier\(CLK_LOCAL_MEM_FENCE\)/);
+  assert.deepEqual(
+    [racy.engine, racy.findings.map(({ kind, line, buffer }) => [kind, line, buffer])],
+    ["gpu", [["race", 5, "s"]]],
+  );
+  await sees(
+    page,
+    ".finding",
+    /Race, line 5\. Item 0 writes s\[0\] on line 3, and item 1 reads it on line 5.*Put barrier\(CLK_LOCAL_MEM_FENCE\)/,
+  );
   await page.waitForFunction(markedPixels);
   await sees(page, ".legend", "16 marked items");
   await page.getByRole("button", { name: /marked on the grid/ }).click();
@@ -66,7 +74,13 @@ test("an item that touches an element twice is marked and counted once", async (
 
 test("strays that the GPU caught are marked as recorded, and a missing item is announced beside a kernel", async () => {
   const page = await open();
-  const experiment = { global: 4, item: 9, source: "out[get_global_id(0) + 9] = 1;", args: [{ length: 4 }], engine: "gpu" };
+  const experiment = {
+    global: 4,
+    item: 9,
+    source: "out[get_global_id(0) + 9] = 1;",
+    args: [{ length: 4 }],
+    engine: "gpu",
+  };
   await run(page, { ...experiment, check: "never" });
   await sees(page, ".legend p:has(.marked)", /marked items?recorded/);
   await page.getByText("in place of item 9").waitFor();
@@ -76,9 +90,21 @@ test("strays that the GPU caught are marked as recorded, and a missing item is a
 
 test("the lanes of a subgroup show coalesced and strided access, and a split branch", async () => {
   const page = await open();
-  await run(page, { global: 64, local: 64, item: 0, args: [{ length: 64 }, { length: 512 }], source: "int i = get_global_id(0);\nif (i % 4)\nout[i] = in[8 * i];\nelse out[i] = 0;\nout[i]++;\nout[i] = in[2 * i];" });
+  await run(page, {
+    global: 64,
+    local: 64,
+    item: 0,
+    args: [{ length: 64 }, { length: 512 }],
+    source:
+      "int i = get_global_id(0);\nif (i % 4)\nout[i] = in[8 * i];\nelse out[i] = 0;\nout[i]++;\nout[i] = in[2 * i];",
+  });
   await choose(page, "Lanes");
-  for (const [line, words] of [["6", "Strided by 2. 2 blocks of 128 bytes, where 1 could"], ["2", "holds in 24 of 32 lanes. They diverge"], ["3", /Reads in\..*8 blocks of 128 bytes, where 1 could/], ["5", "Writes out. Consecutive. 1 block of 128 bytes: coalesced"]]) {
+  for (const [line, words] of [
+    ["6", "Strided by 2. 2 blocks of 128 bytes, where 1 could"],
+    ["2", "holds in 24 of 32 lanes. They diverge"],
+    ["3", /Reads in\..*8 blocks of 128 bytes, where 1 could/],
+    ["5", "Writes out. Consecutive. 1 block of 128 bytes: coalesced"],
+  ]) {
     await page.getByLabel("Line", { exact: true }).selectOption(line);
     await sees(page, ".lane-row", words);
   }
@@ -88,7 +114,10 @@ test("the stepper goes by line and by barrier, forwards and back", async () => {
   const page = await open();
   await run(page, { global: 8, local: 4, item: 5, source: gallery("06-reduction") });
   await choose(page, "Step");
-  const view = async () => [await textOf(page, ".variable"), await page.locator(".cell").evaluateAll((cells) => cells.map((cell) => cell.lastChild.data).join())];
+  const view = async () => [
+    await textOf(page, ".variable"),
+    await page.locator(".cell").evaluateAll((cells) => cells.map((cell) => cell.lastChild.data).join()),
+  ];
   await sees(page, ".views", "about to run line 4");
   await click(page, "Line ›");
   assert.deepEqual(await view(), ["n = 8 i = 5 own = 1", "4,?,?,?"]);
@@ -127,7 +156,8 @@ test("an exercise opens the launch that fails, gives hints one at a time, and ke
   await sees(page, ".task", "Work out the global ID");
   await editorOf(page).press("Control+z");
   assert.match(await editorOf(page).textContent(), /from_the_parts/);
-  const answer = (size) => `kernel void k(global int *out) { out[get_global_id(0)] = get_group_id(0) * ${size} + get_local_id(0); }`;
+  const answer = (size) =>
+    `kernel void k(global int *out) { out[get_global_id(0)] = get_group_id(0) * ${size} + get_local_id(0); }`;
   await editorOf(page).fill(answer(4));
   await click(page, "Check my answer");
   await sees(page, ".grade", "Not yet, with 21 in groups of 7. out[7] is 4, and should be 7.");
@@ -157,6 +187,7 @@ test("exercises work with storage that is blocked, full or damaged, and overwrit
     await editorOf(page).fill("kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }");
     await click(page, "Check my answer");
     await sees(page, ".exercise", /Solved.*not saving your work/);
-    if (prepare === later) assert.equal(await page.evaluate(() => localStorage.getItem("ndrange-lab.work")), '{"version":2,"work":{}}');
+    if (prepare === later)
+      assert.equal(await page.evaluate(() => localStorage.getItem("ndrange-lab.work")), '{"version":2,"work":{}}');
   }
 });

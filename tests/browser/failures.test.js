@@ -4,7 +4,11 @@ import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { click, current, run, spy, textOf } from "./support/page.js";
 
-const open = useChromium([...SOFTWARE_WEBGPU, "--host-resolver-rules=MAP classroom.test 127.0.0.1", "--no-proxy-server"]);
+const open = useChromium([
+  ...SOFTWARE_WEBGPU,
+  "--host-resolver-rules=MAP classroom.test 127.0.0.1",
+  "--no-proxy-server",
+]);
 
 async function assertComputed(page, message) {
   const { status, engine, itemCount } = await current(page);
@@ -14,7 +18,10 @@ async function assertComputed(page, message) {
 }
 
 test("no navigator.gpu", async () => {
-  await assertComputed(await open("", { prepare: () => delete Navigator.prototype.gpu }), /has no WebGPU.*Try a current Chrome/);
+  await assertComputed(
+    await open("", { prepare: () => delete Navigator.prototype.gpu }),
+    /has no WebGPU.*Try a current Chrome/,
+  );
 });
 
 test("plain HTTP is blamed, not the browser", async () => {
@@ -97,7 +104,10 @@ test("a stale cached page says so, and reloading keeps the link", async () => {
       (url) => url.pathname.endsWith("/"),
       async (request) => {
         const response = await request.fetch();
-        await request.fulfill({ response, body: (await response.text()).replaceAll(/ndrange-lab-\w{8}/g, "ndrange-lab-00000000") });
+        await request.fulfill({
+          response,
+          body: (await response.text()).replaceAll(/ndrange-lab-\w{8}/g, "ndrange-lab-00000000"),
+        });
       },
       { times: 1 },
     );

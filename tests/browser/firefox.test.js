@@ -20,7 +20,11 @@ test("Firefox records, and runs kernels, on its GPU", async (context) => {
 
   const first = await current(page);
   assert.deepEqual([first.engine, first.agreed], ["gpu", 1024]);
-  const split = await run(page, { global: "21x11", local: "8x4", offset: "3x5", fit: "split", arrival: true, engine: "gpu" }, 999);
+  const split = await run(
+    page,
+    { global: "21x11", local: "8x4", offset: "3x5", fit: "split", arrival: true, engine: "gpu" },
+    999,
+  );
   assert.deepEqual([split.agreed, split.items.at(-1).globalId], [231, [23, 15, 0]]);
   assert.match(await page.$eval(".summary", (summary) => summary.textContent), /231 of 231 records agree/);
   await assertKernelsAgree(page, context);

@@ -10,8 +10,13 @@ test("with no click, 1,024 recorded items have local IDs 0 to 255 four times ove
   const page = await open();
   const result = await current(page, 2000);
   assert.deepEqual([result.status, result.engine, result.itemCount, result.agreed], ["ran", "gpu", 1024, 1024]);
-  assert.deepEqual(result.enqueues, [{ dim: 1, global: [1024, 1, 1], local: [256, 1, 1], offset: [0, 0, 0], groups: [4, 1, 1] }]);
-  assert.deepEqual(result.items.map((item) => item.localId[0]), Array.from({ length: 1024 }, (_, id) => id % 256));
+  assert.deepEqual(result.enqueues, [
+    { dim: 1, global: [1024, 1, 1], local: [256, 1, 1], offset: [0, 0, 0], groups: [4, 1, 1] },
+  ]);
+  assert.deepEqual(
+    result.items.map((item) => item.localId[0]),
+    Array.from({ length: 1024 }, (_, id) => id % 256),
+  );
   assert.match(await textOf(page, ".summary"), /1,024 of 1,024 records agree/);
   assert.match(await textOf(page, ".sum"), /777 = 3 × 256 \+ 9/);
   assert.match(await textOf(page, ".adapter"), /Software adapter/);
@@ -29,16 +34,32 @@ test("pad, split and non-uniform groups are dispatched with their true group siz
       };
     };
     let size;
-    wrap(GPUDevice, "createShaderModule", (module, { code }) => (module.size = code.match(/@workgroup_size\((\d+)/)[1]));
+    wrap(
+      GPUDevice,
+      "createShaderModule",
+      (module, { code }) => (module.size = code.match(/@workgroup_size\((\d+)/)[1]),
+    );
     wrap(GPUDevice, "createComputePipeline", (pipeline, { compute }) => (pipeline.size = compute.module.size));
     wrap(GPUComputePassEncoder, "setPipeline", (_, pipeline) => (size = pipeline.size));
     wrap(GPUComputePassEncoder, "dispatchWorkgroups", (_, groups) => window.calls.push(`${groups} of ${size}`));
   };
   const page = await open("global=0", { prepare });
   const cases = [
-    [{ fit: "pad" }, ["4 of 256"], { enqueue: 0, globalId: 1023, localId: 255, groupId: 3, localSize: 256, padding: true }],
-    [{ fit: "split" }, ["3 of 256", "1 of 232"], { enqueue: 1, globalId: 999, localId: 231, groupId: 0, localSize: 232, padding: false }],
-    [{ nonUniform: true }, ["3 of 256", "1 of 232"], { enqueue: 0, globalId: 999, localId: 231, groupId: 3, localSize: 232, padding: false }],
+    [
+      { fit: "pad" },
+      ["4 of 256"],
+      { enqueue: 0, globalId: 1023, localId: 255, groupId: 3, localSize: 256, padding: true },
+    ],
+    [
+      { fit: "split" },
+      ["3 of 256", "1 of 232"],
+      { enqueue: 1, globalId: 999, localId: 231, groupId: 0, localSize: 232, padding: false },
+    ],
+    [
+      { nonUniform: true },
+      ["3 of 256", "1 of 232"],
+      { enqueue: 0, globalId: 999, localId: 231, groupId: 3, localSize: 232, padding: false },
+    ],
   ];
   for (const [way, calls, last] of cases) {
     const result = await run(page, { global: 1000, local: 256, engine: "gpu", ...way }, 2000);
@@ -51,9 +72,20 @@ test("pad, split and non-uniform groups are dispatched with their true group siz
 
 test("three dimensions with offsets, which are marked as added", async () => {
   const page = await open();
-  const result = await run(page, { global: [5, 6, 7], local: [2, 4, 3], offset: [10, 20, 4e9], nonUniform: true, engine: "gpu" }, 999);
+  const result = await run(
+    page,
+    { global: [5, 6, 7], local: [2, 4, 3], offset: [10, 20, 4e9], nonUniform: true, engine: "gpu" },
+    999,
+  );
   assert.equal(result.agreed, 210);
-  const last = { enqueue: 0, globalId: [14, 25, 4e9 + 6], localId: [0, 1, 0], groupId: [2, 1, 2], localSize: [1, 2, 1], padding: false };
+  const last = {
+    enqueue: 0,
+    globalId: [14, 25, 4e9 + 6],
+    localId: [0, 1, 0],
+    groupId: [2, 1, 2],
+    localSize: [1, 2, 1],
+    padding: false,
+  };
   assert.deepEqual(result.items.at(-1), last);
   assert.match(await textOf(page, ".selection"), /recorded, offset added/);
 });
@@ -69,11 +101,17 @@ test("one wrong ID from the shader shows in items(), in agreed and on the page",
   const page = await open("", { prepare });
   const { agreed, items } = await current(page, 1024);
   assert.equal(agreed, 1023);
-  assert.deepEqual(items.slice(299, 302).map((item) => item.localId[0]), [43, 42, 45]);
+  assert.deepEqual(
+    items.slice(299, 302).map((item) => item.localId[0]),
+    [43, 42, 45],
+  );
   assert.match(await textOf(page, ".evidence.wrong"), /1,023 of 1,024/);
   await click(page, "Show the first that does not");
   assert.deepEqual(await selectedIds(page), ["300", "1", "42"]);
-  assert.match(await textOf(page, ".selection"), /300 ≠ 1 × 256 \+ 42.*The formulas give global 300, group 1, local 44/);
+  assert.match(
+    await textOf(page, ".selection"),
+    /300 ≠ 1 × 256 \+ 42.*The formulas give global 300, group 1, local 44/,
+  );
   assert.match(await textOf(page, "#records .current"), /differs/);
 });
 
@@ -85,12 +123,20 @@ test("16,777,216 items are recorded again and again within 400 MiB, under defaul
     };
   };
   const page = await open("", { prepare: [defaultLimits, spy] });
-  for (const launch of [{ global: "4096x4096", local: "16x16" }, { global: 4194304, local: 64 }, { global: "2^24", arrival: true }, { global: "2^24" }]) {
+  for (const launch of [
+    { global: "4096x4096", local: "16x16" },
+    { global: 4194304, local: 64 },
+    { global: "2^24", arrival: true },
+    { global: "2^24" },
+  ]) {
     const result = await run(page, { ...launch, engine: "gpu" });
     assert.equal(result.agreed, result.itemCount);
   }
   const last = await page.evaluate(async () => (await ndrangeLab.current()).items(2 ** 24 - 1, 5));
-  assert.deepEqual(last.map((item) => [item.globalId[0], item.groupId[0]]), [[2 ** 24 - 1, 65535]]);
+  assert.deepEqual(
+    last.map((item) => [item.globalId[0], item.groupId[0]]),
+    [[2 ** 24 - 1, 65535]],
+  );
   assert.match(await textOf(page, "#functions"), /dispatch 13 of 16/);
   assert.ok((await page.evaluate(() => window.memory.buffer.byteLength)) <= 400 * 2 ** 20);
 });
@@ -98,7 +144,10 @@ test("16,777,216 items are recorded again and again within 400 MiB, under defaul
 test("a larger launch is judged and counted, but not run", async () => {
   const page = await open();
   const result = await run(page, { global: "1,761,303,164", driver: "amd" });
-  assert.deepEqual([result.status, result.itemCount, result.enqueues[0].local[0], result.agreed], ["unsupported", 1761303164, 236, null]);
+  assert.deepEqual(
+    [result.status, result.itemCount, result.enqueues[0].local[0], result.agreed],
+    ["unsupported", 1761303164, 236, null],
+  );
   assert.match(await textOf(page, ".problems"), /valid OpenCL, but too large to draw/);
 });
 
@@ -110,7 +159,10 @@ test("subgroups, idle lanes and arrival are recorded, with or without subgroup_i
     assert.equal(/numbered by the shader/.test(await textOf(page, "#functions")), Boolean(prepare));
     await choose(page, "Arrival");
     const tickets = (await current(page, 30)).items.map((item) => item.arrival);
-    assert.deepEqual(tickets.sort((a, b) => a - b), [...Array(30).keys()]);
+    assert.deepEqual(
+      tickets.sort((a, b) => a - b),
+      [...Array(30).keys()],
+    );
   }
 });
 
@@ -121,7 +173,10 @@ test("a launch that is valid on another device but beyond this adapter is comput
   assert.match(here.errors[0].message, /on a device with this adapter's limits/);
   await click(page, "Judge it on an H100");
   const there = await current(page, 2048);
-  assert.deepEqual([there.status, there.engine, there.agreed, there.items[2047].localId[0]], ["ran", "simulator", null, 1023]);
+  assert.deepEqual(
+    [there.status, there.engine, there.agreed, there.items[2047].localId[0]],
+    ["ran", "simulator", null, 1023],
+  );
   assert.match(await textOf(page, ".summary"), /Not run on a GPU.*beyond this adapter/);
   assert.doesNotMatch(await textOf(page, ".stage"), /recorded/);
   const insisted = await run(page, { ...launch, maxGroup: 1024, maxSizes: [1024, 1024, 64], engine: "gpu" });
@@ -131,11 +186,16 @@ test("a launch that is valid on another device but beyond this adapter is comput
 test("the device gets the adapter's limits, and the page shows them", async () => {
   const page = await open("", { prepare: spy });
   const [asked, offered] = await page.evaluate(async () =>
-    [window.devices[0], await navigator.gpu.requestAdapter()].map(({ limits }) => limits.maxComputeWorkgroupStorageSize),
+    [window.devices[0], await navigator.gpu.requestAdapter()].map(
+      ({ limits }) => limits.maxComputeWorkgroupStorageSize,
+    ),
   );
   assert.ok(asked === offered && offered > 16384);
   const limits = await textOf(page, "#limits");
-  assert.match(limits, new RegExp(`${offered.toLocaleString("en")}16,384maxComputeWorkgroupStorageSizeCL_DEVICE_LOCAL_MEM_SIZE`));
+  assert.match(
+    limits,
+    new RegExp(`${offered.toLocaleString("en")}16,384maxComputeWorkgroupStorageSizeCL_DEVICE_LOCAL_MEM_SIZE`),
+  );
   assert.match(limits, /does not expose.*CL_DEVICE_MAX_COMPUTE_UNITS/);
 });
 

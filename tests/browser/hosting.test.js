@@ -48,7 +48,8 @@ after(async () => {
 
 test("the archive carries the licences of the crates and scripts within it", () => {
   const notices = readFileSync(`${first}/THIRD-PARTY.txt`, "utf8");
-  for (const name of ["leptos", "wgpu", "libm", "@codemirror/view", "uqr"]) assert.match(notices, new RegExp(`^${name} [\\d.]+: MIT`, "m"));
+  for (const name of ["leptos", "wgpu", "libm", "@codemirror/view", "uqr"])
+    assert.match(notices, new RegExp(`^${name} [\\d.]+: MIT`, "m"));
   assert.match(notices, /Permission is hereby granted/);
   assert.doesNotMatch(notices, /^(opencl3|eslint) /m);
 });
@@ -73,7 +74,14 @@ test("a new release replaces the kept one, while a tab on the old one goes on wo
   roots[0] = second;
   const page = await profile.newPage();
   await page.goto(site.url);
-  await until(async () => (await page.evaluate((build) => caches.match("./", { cacheName: `ndrange-lab ${new URL(".", location.href)} ${build}` }).then(Boolean), buildIn(second))));
+  await until(
+    async () =>
+      await page.evaluate(
+        (build) =>
+          caches.match("./", { cacheName: `ndrange-lab ${new URL(".", location.href)} ${build}` }).then(Boolean),
+        buildIn(second),
+      ),
+  );
   await page.reload();
   assert.equal(await buildOf(page), buildIn(second));
   assert.deepEqual([(await run(old, KERNEL)).status, await old.evaluate(() => window.isSecond)], ["ran", undefined]);
@@ -82,7 +90,10 @@ test("a new release replaces the kept one, while a tab on the old one goes on wo
   await until(async () => (await kept(page)).length === 1);
   site.close();
   await page.reload();
-  assert.deepEqual([await kept(page), (await run(page, KERNEL)).status, await page.evaluate(() => window.isSecond)], [[buildIn(second)], "ran", true]);
+  assert.deepEqual(
+    [await kept(page), (await run(page, KERNEL)).status, await page.evaluate(() => window.isSecond)],
+    [[buildIn(second)], "ran", true],
+  );
 });
 
 test("a release that is half uploaded does not replace a whole one", async (context) => {
@@ -112,7 +123,9 @@ test("the policy forbids requests to another origin, and inline scripts", async 
     const directives = [];
     addEventListener("securitypolicyviolation", (event) => directives.push(event.effectiveDirective));
     await fetch(url, { mode: "no-cors" }).catch(() => {});
-    await Object.assign(new Image(), { src: `${url}icon.svg` }).decode().catch(() => {});
+    await Object.assign(new Image(), { src: `${url}icon.svg` })
+      .decode()
+      .catch(() => {});
     document.head.append(Object.assign(document.createElement("script"), { textContent: "window.ran = true" }));
     await new Promise((later) => setTimeout(later, 200));
     return directives;

@@ -14,13 +14,27 @@ test("every test kernel that is meant for the GPU gives the simulator's buffers"
 
 test("the GPU catches stray accesses, and ends endless loops without losing its device", async () => {
   const page = await open("", { prepare: spy });
-  const stray = await run(page, { global: 16, source: kernel("out[i] = i;"), args: [{ length: 10 }], engine: "gpu", check: "never" });
+  const stray = await run(page, {
+    global: 16,
+    source: kernel("out[i] = i;"),
+    args: [{ length: 10 }],
+    engine: "gpu",
+    check: "never",
+  });
   assert.deepEqual([stray.buffers.out.at(-1), stray.findings[0].index, stray.findings[0].count], [9, 10, 6]);
-  for (const body of ["while (out[0] == 0) out[i + 1]++;", "for (;;) barrier(CLK_LOCAL_MEM_FENCE);", "int p = 0; while (p < 9) p *= 2; if (p) barrier(CLK_LOCAL_MEM_FENCE);"]) {
+  for (const body of [
+    "while (out[0] == 0) out[i + 1]++;",
+    "for (;;) barrier(CLK_LOCAL_MEM_FENCE);",
+    "int p = 0; while (p < 9) p *= 2; if (p) barrier(CLK_LOCAL_MEM_FENCE);",
+  ]) {
     const { status, errors } = await run(page, { global: 2 ** 18, local: 64, source: kernel(body), engine: "gpu" });
     assert.deepEqual([status, errors[0].code, errors[0].line], ["stopped", "OUT_OF_STEPS", 3], body);
   }
-  const long = await run(page, { global: 1, source: kernel("uint h = 0; for (int k = 0; k < 2000000; k++) h += k & 1; out[0] = h;"), engine: "gpu" });
+  const long = await run(page, {
+    global: 1,
+    source: kernel("uint h = 0; for (int k = 0; k < 2000000; k++) h += k & 1; out[0] = h;"),
+    engine: "gpu",
+  });
   assert.deepEqual([long.engine, long.agreed, long.buffers.out], ["gpu", 1, [1_000_000]]);
   assert.equal(await page.evaluate(() => window.devices.length), 1);
 });
@@ -29,7 +43,11 @@ test("what the GPU cannot take runs on the simulator, and the page says why", as
   const page = await open();
   for (const [experiment, code, words] of [
     [{ source: kernel("\nout[i] = (double)i;") }, "BEYOND_WGSL", /Line 4: WGSL has no double/],
-    [{ source: kernel("if (i > 2000) return;\nbarrier(CLK_LOCAL_MEM_FENCE); out[i] = i;") }, "BEYOND_WGSL", /Line 4: WGSL cannot prove.*line 3/],
+    [
+      { source: kernel("if (i > 2000) return;\nbarrier(CLK_LOCAL_MEM_FENCE); out[i] = i;") },
+      "BEYOND_WGSL",
+      /Line 4: WGSL cannot prove.*line 3/,
+    ],
     [{ source: kernel("out[i] = i;"), device: "h100", local: 1024 }, "BEYOND_ADAPTER", /Groups of 1,024/],
   ]) {
     const refused = await run(page, { ...experiment, engine: "gpu" });

@@ -7,7 +7,10 @@ import { click, current, linkOf, textOf } from "./support/page.js";
 const predict = (page, name) => page.locator(".choices").getByRole("button", { name, exact: true }).click();
 const outcome = (page) => page.locator(".outcome").textContent({ timeout: 90_000 });
 
-for (const [name, flags, engine] of [["with WebGPU", SOFTWARE_WEBGPU, "gpu"], ["without WebGPU", ["--disable-gpu"], "simulator"]]) {
+for (const [name, flags, engine] of [
+  ["with WebGPU", SOFTWARE_WEBGPU, "gpu"],
+  ["without WebGPU", ["--disable-gpu"], "simulator"],
+]) {
   describe(name, () => {
     const open = useChromium(flags);
     test("every lesson can be completed, and the progress is kept", async () => {
@@ -16,10 +19,18 @@ for (const [name, flags, engine] of [["with WebGPU", SOFTWARE_WEBGPU, "gpu"], ["
       for (const { link, right, timed } of steps) {
         assert.equal(await linkOf(page), link);
         await current(page);
-        assert.equal(await page.locator(".stage canvas:visible, .stage .chart:visible, .units:visible").count(), 0, link);
+        assert.equal(
+          await page.locator(".stage canvas:visible, .stage .chart:visible, .units:visible").count(),
+          0,
+          link,
+        );
         await predict(page, right);
         // What a software adapter's timing shows is not ours to say.
-        assert.match(await outcome(page), timed && engine === "gpu" ? /^(Right|This run cannot tell|You said)/ : /^Right/, link);
+        assert.match(
+          await outcome(page),
+          timed && engine === "gpu" ? /^(Right|This run cannot tell|You said)/ : /^Right/,
+          link,
+        );
         await page.locator(".lesson .next").click();
       }
       await page.reload();
@@ -34,7 +45,11 @@ describe("a lesson", () => {
 
   test("is one click from each question on the first screen", async () => {
     const page = await open();
-    for (const [question, lesson] of [[/local IDs/, "groups"], [/work_dim/, "dimensions"], [/prime/, "uneven-sizes"]]) {
+    for (const [question, lesson] of [
+      [/local IDs/, "groups"],
+      [/work_dim/, "dimensions"],
+      [/prime/, "uneven-sizes"],
+    ]) {
       await page.locator(".questions").getByRole("button", { name: question }).click();
       assert.match(await linkOf(page), new RegExp(`^lesson=${lesson}&`));
       await page.goBack();
@@ -61,7 +76,8 @@ describe("a lesson", () => {
       await click(page, "Just run it");
       assert.match(await outcome(page), /The answer: 8/);
       assert.match(await textOf(page, ".syllabus"), /1 of 3 done/);
-      if (prepare === damaged) assert.equal(await page.evaluate(() => localStorage.getItem("ndrange-lab.progress")), "{damaged");
+      if (prepare === damaged)
+        assert.equal(await page.evaluate(() => localStorage.getItem("ndrange-lab.progress")), "{damaged");
     }
   });
 });

@@ -75,7 +75,10 @@ test("the model steps, scrubs and plays, and counts idle lanes and the last wave
   const page = await open("global=1320&local=40");
   await page.locator("#schedule summary").click();
   await page.locator(".unit").first().waitFor();
-  assert.match(await textOf(page, ".overall"), /modelled With one group to each of 16 units \(as on the GTX 1650 Ti\), 33 groups take 3 waves; the last keeps 1 busy and leaves 15 idle/);
+  assert.match(
+    await textOf(page, ".overall"),
+    /modelled With one group to each of 16 units \(as on the GTX 1650 Ti\), 33 groups take 3 waves; the last keeps 1 busy and leaves 15 idle/,
+  );
   await click(page, "Next wave");
   assert.match(await textOf(page, ".now"), /Wave 2 of 3: 16 of 16 units busy, with 384 idle lanes/);
   await page.getByRole("slider", { name: "Wave" }).fill("3");

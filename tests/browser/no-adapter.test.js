@@ -14,7 +14,10 @@ test("the explorer works in full, and nothing claims to be recorded", async () =
   await click(page, "Invalid");
   await click(page, "Split off the remainder");
   const { status, engine, agreed, items } = await current(page, 1000);
-  assert.deepEqual([status, engine, agreed, items[999].globalId, items[999].groupId], ["ran", "simulator", null, [999, 0, 0], [0, 0, 0]]);
+  assert.deepEqual(
+    [status, engine, agreed, items[999].globalId, items[999].groupId],
+    ["ran", "simulator", null, [999, 0, 0], [0, 0, 0]],
+  );
   assert.notEqual(await picture(page), first);
   assert.match(await textOf(page, ".summary"), /would run.*Not run on a GPU/);
   await choose(page, "Subgroup");

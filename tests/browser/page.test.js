@@ -13,9 +13,18 @@ test("an edit repaints, an error keeps the picture as stale, and each fix runs",
   await current(page);
   const second = await picture(page);
   assert.notEqual(second, first);
-  for (const fix of ["Pad to 1,024", "Use local 250", "Split off the remainder", "Allow non-uniform groups", "Pass NULL"]) {
+  for (const fix of [
+    "Pad to 1,024",
+    "Use local 250",
+    "Split off the remainder",
+    "Allow non-uniform groups",
+    "Pass NULL",
+  ]) {
     await click(page, "Invalid");
-    assert.match(await textOf(page, ".stale .problems"), /−54 CL_INVALID_WORK_GROUP_SIZE.*1000 = 3 × 256 \+ 232.*stale/);
+    assert.match(
+      await textOf(page, ".stale .problems"),
+      /−54 CL_INVALID_WORK_GROUP_SIZE.*1000 = 3 × 256 \+ 232.*stale/,
+    );
     await click(page, fix);
     assert.equal((await current(page)).status, "ran");
     assert.equal(await page.locator(".stale, .problems").count(), 0);
@@ -107,7 +116,15 @@ test("every drag, wheel turn, pinch and key moves the view, without another disp
   await page.mouse.up();
   const touch = await page.context().newCDPSession(page);
   const fingers = (type, gap) =>
-    touch.send("Input.dispatchTouchEvent", { type, touchPoints: gap ? [{ x: 800 - gap, y: 350 }, { x: 800 + gap, y: 350 }] : [] });
+    touch.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: gap
+        ? [
+            { x: 800 - gap, y: 350 },
+            { x: 800 + gap, y: 350 },
+          ]
+        : [],
+    });
   await fingers("touchStart", 30);
   await changes(() => fingers("touchMove", 90));
   await fingers("touchEnd");
@@ -150,7 +167,9 @@ test("of a burst of edits the last one wins, in the picture and in the link", as
 
 test("markup in a link stays text", async () => {
   const markup = encodeURIComponent("<img src=x onerror=reportError(1)>");
-  const page = await open(["global", "device", "colour", "item", "maxGroup", markup].map((key) => `${key}=${markup}`).join("&"));
+  const page = await open(
+    ["global", "device", "colour", "item", "maxGroup", markup].map((key) => `${key}=${markup}`).join("&"),
+  );
   assert.equal((await current(page)).status, "unreadable");
   assert.equal(await page.locator("img").count(), 0);
   assert.match(await textOf(page, ".banners"), /no such setting: “<img src=x/);
@@ -160,13 +179,26 @@ test("markup in a link stays text", async () => {
 });
 
 test("scripts may call early, get bad experiments answered, and lose items once replaced", async () => {
-  const prepare = () => addEventListener("DOMContentLoaded", () => (window.early = ndrangeLab.run({ global: "70000" })));
+  const prepare = () =>
+    addEventListener("DOMContentLoaded", () => (window.early = ndrangeLab.run({ global: "70000" })));
   const page = await open("", { prepare });
   const seen = await page.evaluate(async () => {
     const early = await window.early;
-    const lengths = [(await early.items(0, 1e9)).length, (await early.items(69990, 50)).length, (await early.items(1e12, 1)).length];
+    const lengths = [
+      (await early.items(0, 1e9)).length,
+      (await early.items(69990, 50)).length,
+      (await early.items(1e12, 1)).length,
+    ];
     const bad = [];
-    for (const experiment of [{ global: [-4] }, { global: [1, 2, 3, 4] }, { local: {} }, "1024", { dim: 4 }, { local: 0 }, { global: 0 }]) {
+    for (const experiment of [
+      { global: [-4] },
+      { global: [1, 2, 3, 4] },
+      { local: {} },
+      "1024",
+      { dim: 4 },
+      { local: 0 },
+      { global: 0 },
+    ]) {
       const { status, errors } = await ndrangeLab.run(experiment);
       bad.push(`${status} ${errors[0]?.code ?? ""}`.trim());
     }
@@ -193,7 +225,10 @@ test("at 1280×720 the essentials are in view, and on a phone nothing overflows 
     const { y, height } = await desk.locator(selector).boundingBox();
     assert.ok(y + height <= 720, selector);
   }
-  const phone = await open("global=100x100x9&local=8x8x8&offset=4000000000", { viewport: { width: 360, height: 740 }, hasTouch: true });
+  const phone = await open("global=100x100x9&local=8x8x8&offset=4000000000", {
+    viewport: { width: 360, height: 740 },
+    hasTouch: true,
+  });
   for (const fix of [null, "Use local 8 × 8 × 4 and pad to 104 × 104 × 12"]) {
     if (fix) await click(phone, fix);
     await current(phone);

@@ -15,7 +15,10 @@ test("a clicker walks every step, each fits 1280 × 720 in large type, and answe
   const overflowing = [];
   async function measure(name) {
     await current(page);
-    const size = await page.evaluate(() => [document.documentElement.scrollWidth, document.documentElement.scrollHeight]);
+    const size = await page.evaluate(() => [
+      document.documentElement.scrollWidth,
+      document.documentElement.scrollHeight,
+    ]);
     if (size[0] > 1280 || size[1] > 720) overflowing.push(`${name}: ${size}`);
   }
   for (const { link } of steps) {

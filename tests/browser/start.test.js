@@ -17,12 +17,22 @@ function noteFirstPicture() {
 }
 
 test("a figure is painted while the wasm is on its way", async () => {
-  const page = await open("", { broken: true, route: (page) => page.route("**/*.wasm", () => {}), waitUntil: "commit" });
+  const page = await open("", {
+    broken: true,
+    route: (page) => page.route("**/*.wasm", () => {}),
+    waitUntil: "commit",
+  });
   await page.getByText("16 items in groups of 4").waitFor();
   assert.equal(await page.locator(".preview span:visible").count(), 4);
 });
 
-for (const [width, height] of [[1920, 1080], [1280, 720], [1200, 720], [1024, 768], [390, 844]]) {
+for (const [width, height] of [
+  [1920, 1080],
+  [1280, 720],
+  [1200, 720],
+  [1024, 768],
+  [390, 844],
+]) {
   test(`at ${width} × ${height} the first result comes with its picture, which the controls do not move`, async () => {
     const page = await open("", { prepare: noteFirstPicture, viewport: { width, height } });
     const { box, image, words } = await page.evaluate(() => window.first);

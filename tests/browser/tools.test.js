@@ -21,7 +21,9 @@ async function exported(page, label) {
 
 async function openFile(page, content) {
   await click(page, "Paste");
-  await page.getByLabel("Or open a file").setInputFiles({ name: "file", mimeType: "text/plain", buffer: Buffer.from(content) });
+  await page
+    .getByLabel("Or open a file")
+    .setInputFiles({ name: "file", mimeType: "text/plain", buffer: Buffer.from(content) });
 }
 
 async function paste(page, text) {
@@ -30,25 +32,45 @@ async function paste(page, text) {
 }
 
 const closed = (page) => page.locator("dialog").waitFor({ state: "hidden" });
-const rowsOf = (csv) => csv.toString().trimEnd().split("\r\n").map((line) => line.split(","));
+const rowsOf = (csv) =>
+  csv
+    .toString()
+    .trimEnd()
+    .split("\r\n")
+    .map((line) => line.split(","));
 
 // What the program prints on PoCL: its buffers, and its other lines.
 function onPocl(program) {
   const folder = mkdtempSync(`${tmpdir()}/ndrange-lab-`);
   writeFileSync(`${folder}/host.c`, program);
   execFileSync("cc", ["-std=c99", "-Wall", "-Werror", "host.c", "-o", "host", "-lOpenCL"], { cwd: folder });
-  const output = execFileSync("./host", { cwd: folder, encoding: "utf8", env: { ...process.env, OCL_ICD_VENDORS: "pocl.icd" } });
+  const output = execFileSync("./host", {
+    cwd: folder,
+    encoding: "utf8",
+    env: { ...process.env, OCL_ICD_VENDORS: "pocl.icd" },
+  });
   rmSync(folder, { recursive: true });
   const buffers = {};
-  const printed = output.replace(/^(\w+)\[\d+\] = (.*)\n/gm, (_, name, values) => (buffers[name] ??= []).push(...values.split(" ").map(Number)) && "");
+  const printed = output.replace(
+    /^(\w+)\[\d+\] = (.*)\n/gm,
+    (_, name, values) => (buffers[name] ??= []).push(...values.split(" ").map(Number)) && "",
+  );
   return { buffers, printed };
 }
 
 test("the link and its QR code open the same experiment", async () => {
   const page = await open();
-  const { buffers } = await run(page, { global: 6, source: `// ${"a long comment, ".repeat(30)}\nout[get_global_id(0)] = 1 + 2;` });
+  const { buffers } = await run(page, {
+    global: 6,
+    source: `// ${"a long comment, ".repeat(30)}\nout[get_global_id(0)] = 1 + 2;`,
+  });
   await click(page, "Share");
-  const { pixels, size } = await page.locator(".qr canvas").evaluate((canvas) => ({ size: canvas.width, pixels: [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.width).data] }));
+  const { pixels, size } = await page
+    .locator(".qr canvas")
+    .evaluate((canvas) => ({
+      size: canvas.width,
+      pixels: [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.width).data],
+    }));
   const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
   assert.equal(jsQR(Uint8ClampedArray.from(pixels), size, size).data, link);
   assert.match(link, /sourceZ=/);
@@ -62,7 +84,9 @@ test("the snippet embeds the experiment in a course page, without touching that 
   await click(page, "Share");
   await page.locator(".qr").waitFor();
   const snippet = await page.getByRole("textbox", { name: "Snippet" }).inputValue();
-  await page.route("**/course.html", (route) => route.fulfill({ contentType: "text/html", body: `<h1>Week 1</h1>${snippet}` }));
+  await page.route("**/course.html", (route) =>
+    route.fulfill({ contentType: "text/html", body: `<h1>Week 1</h1>${snippet}` }),
+  );
   await page.goto(new URL("/course.html", page.url()).href);
   const [frame, entries] = [page.frameLocator("iframe"), await page.evaluate(() => history.length)];
   await frame.getByText("48 work-items ran as 3 groups").waitFor();
@@ -83,15 +107,29 @@ test("the picture, the records, the buffers and the experiment are exported, and
     context.drawImage(image, 0, 0);
     return [...new Set(new Uint32Array(context.getImageData(0, 0, image.width, image.height).data.buffer))];
   }, png);
-  assert.ok(colours.includes(0xff238aee) && colours.every((colour) => colour >>> 24 === 255), "group borders, on an opaque ground");
+  assert.ok(
+    colours.includes(0xff238aee) && colours.every((colour) => colour >>> 24 === 255),
+    "group borders, on an opaque ground",
+  );
 
   const [headings, ...rows] = rowsOf(await exported(page, "Records (CSV)"));
   const { items } = await current(page, 48);
-  assert.deepEqual(rows, items.map((item) => [item.enqueue, item.globalId, item.localId, item.groupId, item.localSize, item.padding, "recorded"].flat().map(String)));
+  assert.deepEqual(
+    rows,
+    items.map((item) =>
+      [item.enqueue, item.globalId, item.localId, item.groupId, item.localSize, item.padding, "recorded"]
+        .flat()
+        .map(String),
+    ),
+  );
   assert.equal(headings.length, rows[0].length);
 
   await run(page, { global: 2, source: "out[get_global_id(0)] = -1 + in[1];" });
-  assert.deepEqual(rowsOf(await exported(page, "Buffers (CSV)")), [["index", "out", "in", "source"], ["0", "0", "0", "recorded"], ["1", "0", "1", "recorded"]]);
+  assert.deepEqual(rowsOf(await exported(page, "Buffers (CSV)")), [
+    ["index", "out", "in", "source"],
+    ["0", "0", "0", "recorded"],
+    ["1", "0", "1", "recorded"],
+  ]);
   const [json, link] = [await exported(page, "Experiment (JSON)"), await linkOf(page)];
   await run(page, { global: 2 ** 21 });
   await click(page, "Share");
@@ -107,8 +145,13 @@ test("the picture, the records, the buffers and the experiment are exported, and
 test("measurements are exported with their origin", async () => {
   const page = await open("", { prepare: () => delete Navigator.prototype.gpu });
   const lines = (await exported(page, "Measurements (CSV)")).toString().split("\r\n");
-  const [groups, ...samples] = readFileSync(new URL("../../data/waves.txt", import.meta.url), "utf8").match(/^x and ns: (.*)/m)[1].split(" ");
-  assert.deepEqual(lines.slice(1, samples.length + 1).map((line) => line.split(",").slice(-3).join()), samples.map((ns) => `groups,${groups},${ns}`));
+  const [groups, ...samples] = readFileSync(new URL("../../data/waves.txt", import.meta.url), "utf8")
+    .match(/^x and ns: (.*)/m)[1]
+    .split(" ");
+  assert.deepEqual(
+    lines.slice(1, samples.length + 1).map((line) => line.split(",").slice(-3).join()),
+    samples.map((ns) => `groups,${groups},${ns}`),
+  );
   assert.match(lines[1], /^waves,NVIDIA H100/);
   assert.ok(lines.some((line) => line.includes(",way,Pad and guard,")));
 });
@@ -126,11 +169,25 @@ test("the C program builds, and gives the page's output on PoCL", async () => {
       out[i] += a[i].y * by + s[0] – d[i % 3] + pair.q + sizeof(0.5) + N; c[i] *= -2;
       if (i == 0) printf("%d%%\\n", N);
     }`;
-  const args = [{ fill: "random", seed: 3 }, { fill: "random" }, { fill: "index" }, { data: [1, -2, 3] }, { fill: 0.5 }, null, { bytes: [1, 0, 0, 0, 9, 0, 0, 0] }, { value: 2 }];
-  for (const experiment of [{ global: 12, local: 4, source, args, options: "–D N=7" }, { global: 5, source: "result[get_global_id(0)] = n;" }]) {
+  const args = [
+    { fill: "random", seed: 3 },
+    { fill: "random" },
+    { fill: "index" },
+    { data: [1, -2, 3] },
+    { fill: 0.5 },
+    null,
+    { bytes: [1, 0, 0, 0, 9, 0, 0, 0] },
+    { value: 2 },
+  ];
+  for (const experiment of [
+    { global: 12, local: 4, source, args, options: "–D N=7" },
+    { global: 5, source: "result[get_global_id(0)] = n;" },
+  ]) {
     const { buffers, printed } = await run(page, experiment);
     const theirs = onPocl(await exported(page, "Host program (C)"));
-    const rounded = Object.fromEntries(Object.entries(theirs.buffers).map(([name, values]) => [name, values.map(Math.fround)]));
+    const rounded = Object.fromEntries(
+      Object.entries(theirs.buffers).map(([name, values]) => [name, values.map(Math.fround)]),
+    );
     assert.deepEqual([rounded, theirs.printed], [buffers, printed]);
   }
 });
@@ -138,7 +195,12 @@ test("the C program builds, and gives the page's output on PoCL", async () => {
 test("every form of pasted text is shown as read, and set up", async () => {
   const page = await open("offset=3&fit=pad");
   for (const [text, title, global, local] of [
-    ["size_t g[2] = {640, 480};\nclEnqueueNDRangeKernel(queue, kernel, 2, NULL, g, NULL, 0, NULL, NULL);", "clEnqueueNDRangeKernel on line 2", [640, 480, 1], [160, 1, 1]],
+    [
+      "size_t g[2] = {640, 480};\nclEnqueueNDRangeKernel(queue, kernel, 2, NULL, g, NULL, 0, NULL, NULL);",
+      "clEnqueueNDRangeKernel on line 2",
+      [640, 480, 1],
+      [160, 1, 1],
+    ],
     ["prg.k(queue, (500, 100), None, a)", "PyOpenCL", [500, 100, 1], [250, 1, 1]],
     ["k<<<4, 256>>>(a);", "CUDA", [1024, 1, 1], [256, 1, 1]],
     ["@workgroup_size(8, 8)\ndispatchWorkgroups(4, 4)", "WebGPU", [32, 32, 1], [8, 8, 1]],
@@ -169,7 +231,14 @@ test("every form of pasted text is shown as read, and set up", async () => {
 
 test("a file that cannot be opened says why, and changes nothing", async () => {
   const page = await open("global=77");
-  for (const [content, words] of [['{"format": "ndrange-lab exp', "damaged or cut short"], ['{"name": 1}', "not an experiment"], [data("experiment-1.json").replace('"version": 1', '"version": 2'), "version"], ["\0\x01", "not text"], ["", "empty"], ["x".repeat(9 << 20), "8 MiB"]]) {
+  for (const [content, words] of [
+    ['{"format": "ndrange-lab exp', "damaged or cut short"],
+    ['{"name": 1}', "not an experiment"],
+    [data("experiment-1.json").replace('"version": 1', '"version": 2'), "version"],
+    ["\0\x01", "not text"],
+    ["", "empty"],
+    ["x".repeat(9 << 20), "8 MiB"],
+  ]) {
     await openFile(page, content);
     await sees(page, ".readings .wrong", words);
     await click(page, "Close");
@@ -178,13 +247,25 @@ test("a file that cannot be opened says why, and changes nothing", async () => {
 });
 
 test("markup in a link, a kernel, a file and a device's name stays text, in the page and in exports", async () => {
-  const page = await open(`${encodeURIComponent(MARKUP)}=1&global=${encodeURIComponent(MARKUP)}&exercise=${encodeURIComponent(MARKUP)}`);
+  const page = await open(
+    `${encodeURIComponent(MARKUP)}=1&global=${encodeURIComponent(MARKUP)}&exercise=${encodeURIComponent(MARKUP)}`,
+  );
   const shows = async (selector) => {
     await sees(page, selector, "<img src=x");
-    assert.deepEqual(await page.evaluate(() => [window.injected, document.querySelectorAll("#injected, img[src]").length]), [undefined, 0]);
+    assert.deepEqual(
+      await page.evaluate(() => [window.injected, document.querySelectorAll("#injected, img[src]").length]),
+      [undefined, 0],
+    );
   };
   await shows(".exercise");
-  await openFile(page, JSON.stringify({ format: "ndrange-lab experiment", version: 1, experiment: { global: 1, source: `#error ${MARKUP}\nkernel void k() {}` } }));
+  await openFile(
+    page,
+    JSON.stringify({
+      format: "ndrange-lab experiment",
+      version: 1,
+      experiment: { global: 1, source: `#error ${MARKUP}\nkernel void k() {}` },
+    }),
+  );
   await shows(".remarks-list");
   await run(page, { global: 1, source: `kernel void k() { printf("${MARKUP}"); }` });
   await shows(".printed");
@@ -199,7 +280,14 @@ test("markup in a link, a kernel, a file and a device's name stays text, in the 
   await click(page, "Share");
   await page.locator(".qr").waitFor();
   const snippet = await page.getByRole("textbox", { name: "Snippet" }).inputValue();
-  const parsed = await page.evaluate((html) => [...new DOMParser().parseFromString(html, "text/html").body.querySelectorAll("*")].map(({ localName, src }) => [localName, new URLSearchParams(src).get("deviceName")]), snippet);
+  const parsed = await page.evaluate(
+    (html) =>
+      [...new DOMParser().parseFromString(html, "text/html").body.querySelectorAll("*")].map(({ localName, src }) => [
+        localName,
+        new URLSearchParams(src).get("deviceName"),
+      ]),
+    snippet,
+  );
   assert.deepEqual(parsed, [["iframe", `${MARKUP}"'`]]);
 });
 
@@ -221,7 +309,10 @@ test("a link, a file and saved work of version 1 open whole", async () => {
   await closed(page);
   assert.deepEqual(await found(), expected);
 
-  await page.evaluate(([progress, work]) => Object.assign(localStorage, { "ndrange-lab.progress": progress, "ndrange-lab.work": work }), [data("progress-1.txt"), data("work-1.json")]);
+  await page.evaluate(
+    ([progress, work]) => Object.assign(localStorage, { "ndrange-lab.progress": progress, "ndrange-lab.work": work }),
+    [data("progress-1.txt"), data("work-1.json")],
+  );
   await page.goto(page.url().replace(/#.*/, "#exercise=next"));
   await page.reload();
   await sees(page, ".source .cm-content", "// half done");

@@ -47,7 +47,11 @@ test("scripts get buffers, output, findings and three different refusals", async
   const page = await open();
   const wide = await page.evaluate(async () => {
     const source = 'kernel void k(global long *v, long by) { v[0] += by; printf("<b>%ld</b>", v[0]); }';
-    const { buffers, printed } = await ndrangeLab.run({ global: 1, source, args: [{ data: [2n ** 60n] }, { value: "1" }] });
+    const { buffers, printed } = await ndrangeLab.run({
+      global: 1,
+      source,
+      args: [{ data: [2n ** 60n] }, { value: "1" }],
+    });
     return [buffers.v[0] === 2n ** 60n + 1n, printed];
   });
   assert.deepEqual(wide, [true, "<b>1152921504606846977</b>"]);
@@ -57,7 +61,10 @@ test("scripts get buffers, output, findings and three different refusals", async
   const sourceZ = deflateRawSync(kernel("out[i] = N;")).toString("base64url");
   const stray = await run(page, { global: 4, sourceZ, options: "-D N=7", args: [{ length: 3 }] });
   assert.deepEqual([stray.status, stray.engine, stray.buffers.out], ["ran", "gpu", [7, 7, 7]]);
-  assert.deepEqual({ ...stray.findings[0], message: "" }, { kind: "out-of-bounds", line: 3, message: "", count: 1, items: [[3, 0, 0]], buffer: "out", index: 3 });
+  assert.deepEqual(
+    { ...stray.findings[0], message: "" },
+    { kind: "out-of-bounds", line: 3, message: "", count: 1, items: [[3, 0, 0]], buffer: "out", index: 3 },
+  );
 
   const refusal = async (experiment) => {
     const { status, errors } = await run(page, { global: 4, ...experiment });
@@ -65,7 +72,11 @@ test("scripts get buffers, output, findings and three different refusals", async
   };
   assert.deepEqual(await refusal({ source: kernel("j = 1;") }), ["invalid", "CL_BUILD_PROGRAM_FAILURE", 3]);
   assert.deepEqual(await refusal({ source: kernel("image2d_t p;") }), ["unsupported", "UNSUPPORTED_SOURCE", 3]);
-  assert.deepEqual(await refusal({ source: kernel("out[i] = " + "(".repeat(9999)) }), ["unsupported", "UNSUPPORTED_SOURCE", 3]);
+  assert.deepEqual(await refusal({ source: kernel("out[i] = " + "(".repeat(9999)) }), [
+    "unsupported",
+    "UNSUPPORTED_SOURCE",
+    3,
+  ]);
   assert.deepEqual(await refusal({ source: kernel("for (;;);") }), ["stopped", "OUT_OF_STEPS", 3]);
   assert.deepEqual(await refusal({ sourceZ: "!!" }), ["unreadable", "UNREADABLE", undefined]);
 
@@ -75,7 +86,11 @@ test("scripts get buffers, output, findings and three different refusals", async
 
 test("a long run can be cancelled, or overtaken by an edit", async () => {
   const page = await open();
-  const long = { engine: "simulator", global: 2 ** 20, source: kernel("for (int k = 0; k < 100000; k++) out[i] += k;") };
+  const long = {
+    engine: "simulator",
+    global: 2 ** 20,
+    source: kernel("for (int k = 0; k < 100000; k++) out[i] += k;"),
+  };
   const cancelled = run(page, long);
   await page.locator(".source").getByRole("button", { name: "Cancel" }).click();
   assert.equal((await cancelled).errors[0].code, "CANCELLED");
@@ -87,7 +102,10 @@ test("a long run can be cancelled, or overtaken by an edit", async () => {
 
 test("a long run on the GPU can be cancelled too", async () => {
   const page = await open();
-  const cancelled = run(page, { global: 2 ** 22, source: kernel("uint h = i; for (int k = 0; k < 20000; k++) h = h * h + k; out[i] = h;") });
+  const cancelled = run(page, {
+    global: 2 ** 22,
+    source: kernel("uint h = i; for (int k = 0; k < 20000; k++) h = h * h + k; out[i] = h;"),
+  });
   await page.locator(".source").getByRole("button", { name: "Cancel" }).click();
   assert.equal((await cancelled).errors[0].code, "CANCELLED");
   assert.equal((await run(page, { global: 2, source: kernel("out[i] = 5;") })).engine, "gpu");
@@ -106,7 +124,9 @@ test("the WGSL stands beside the source, and a line on either side lights its co
 });
 
 test("under a refused launch the source still opens and compiles, and its results come back with the launch", async () => {
-  const page = await open(`global=1000&local=256&sourceZ=${deflateRawSync(kernel("out[i] = j;")).toString("base64url")}`);
+  const page = await open(
+    `global=1000&local=256&sourceZ=${deflateRawSync(kernel("out[i] = j;")).toString("base64url")}`,
+  );
   await sees(page, ".source .cm-content", "out[i] = j;");
   await sees(page, ".remarks-list", "“j” is not declared");
   await run(page, { global: 4, local: 2, source: kernel("out[i] = 3;") });

@@ -38,7 +38,11 @@ export function useChromium(args) {
 
   // `prepare` runs in the page before its own scripts; `route` may stand in for the server.
   return async function open(link = "", { prepare, route, host, broken, waitUntil, ...options } = {}) {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, serviceWorkers: "block", ...options });
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 720 },
+      serviceWorkers: "block",
+      ...options,
+    });
     contexts.push(context);
     const page = await context.newPage();
     const url = new URL(site.url);

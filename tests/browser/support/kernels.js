@@ -10,7 +10,16 @@ const part = (name) => header.split(`\n${name}:`)[1].split("\n\n")[0].trim();
 const language = sections.map((section) => {
   const [name, ...lines] = section.split("\n");
   const [inside, outside = ""] = lines.join("\n").split("\n--\n").reverse();
-  return [name, { ...keysOf(part("launch")), options: "-D FROM_OPTIONS=4", source: part("harness").replace("OUTSIDE", () => outside).replace("INSIDE", () => inside) }];
+  return [
+    name,
+    {
+      ...keysOf(part("launch")),
+      options: "-D FROM_OPTIONS=4",
+      source: part("harness")
+        .replace("OUTSIDE", () => outside)
+        .replace("INSIDE", () => inside),
+    },
+  ];
 });
 const gallery = readdirSync(new URL("../../../gallery", import.meta.url)).map((file) => {
   const source = read(`../../../gallery/${file}`);
@@ -20,18 +29,25 @@ const gallery = readdirSync(new URL("../../../gallery", import.meta.url)).map((f
 // The native tests hold the simulator to PoCL, with the same tolerance.
 async function differenceInPage(experiment) {
   const ours = await ndrangeLab.run({ ...experiment, engine: "gpu", check: "never" });
-  if (ours.status !== "ran" || ours.engine !== "gpu" || ours.findings) return JSON.stringify([ours.errors, ours.findings]);
+  if (ours.status !== "ran" || ours.engine !== "gpu" || ours.findings)
+    return JSON.stringify([ours.errors, ours.findings]);
   const { buffers, engine } = await ndrangeLab.run({ ...experiment, engine: "simulator" });
   for (const [name, values] of Object.entries(buffers)) {
     const isFloat = new RegExp(`float\\d* \\*${name}\\b`).test(experiment.source);
-    const index = values.findIndex((value, at) => !Object.is(value, ours.buffers[name][at]) && !(isFloat && Math.abs(value - ours.buffers[name][at]) <= 1e-5 * Math.max(1, Math.abs(value))));
+    const index = values.findIndex(
+      (value, at) =>
+        !Object.is(value, ours.buffers[name][at]) &&
+        !(isFloat && Math.abs(value - ours.buffers[name][at]) <= 1e-5 * Math.max(1, Math.abs(value))),
+    );
     if (index >= 0) return `${name}[${index}] is ${ours.buffers[name][index]}, and ${values[index]} on the ${engine}`;
   }
   return null;
 }
 
 export async function assertKernelsAgree(page, context) {
-  const kernels = [...language, ...gallery].filter(([name, { source }]) => !name.endsWith("(simulator)") && !source.includes("printf"));
+  const kernels = [...language, ...gallery].filter(
+    ([name, { source }]) => !name.endsWith("(simulator)") && !source.includes("printf"),
+  );
   const differences = [];
   for (const [name, experiment] of kernels) {
     const difference = await page.evaluate(differenceInPage, experiment);
