@@ -4,9 +4,6 @@
 mod ui;
 
 #[cfg(target_arch = "wasm32")]
-use ndrange_lab::{experiment, explain, gpu, grid, launch, lessons, measure, schedule, text, trace};
-
-#[cfg(target_arch = "wasm32")]
 fn main() {
     ui::start();
 }

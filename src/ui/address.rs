@@ -1,11 +1,11 @@
 //! Keeps the address bar and the experiment in step.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, Key};
 use wasm_bindgen::JsValue;
 
 use super::browser::after;
 use super::lab::Lab;
-use crate::experiment::{Experiment, Key};
 
 /// Browsers throttle a burst of history writes, so a write that did not take is tried again.
 const RETRY_MS: u64 = 400;

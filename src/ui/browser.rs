@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_channel::oneshot;
+use futures::channel::oneshot;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 

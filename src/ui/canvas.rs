@@ -1,13 +1,13 @@
 //! Puts the grid's raster and marks on a 2D canvas, which needs no WebGPU.
 
 use leptos::prelude::{document, window};
+use ndrange_lab_core::grid::{Camera, Colouring, Label, Marks, Raster, Rect, Shading};
+use ndrange_launch::{Ids, Sizes};
+use ndrange_trace::Trace;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d as Context, HtmlCanvasElement, ImageData};
 
 use super::grid::Frame;
-use crate::grid::{Camera, Colouring, Label, Marks, Raster, Rect, Shading};
-use crate::launch::{Ids, Sizes};
-use crate::trace::Trace;
 
 /// The style sheet's colours and fonts.
 #[derive(Default)]

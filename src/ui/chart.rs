@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use leptos::prelude::*;
+use ndrange_measure::{Report, Spread, Study, Way};
+use ndrange_text::{duration, grouped, percent};
 
 use super::widgets::{block, span};
-use crate::measure::{Report, Spread, Study, Way};
-use crate::text::{duration, grouped, percent};
 
 pub fn chart(study: Study, report: Option<&Report>) -> AnyView {
     let points: Vec<_> =

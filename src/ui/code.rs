@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_lab_core::explain::code::{cuda, opencl_host, opencl_kernel};
+use ndrange_text::joined;
 
 use super::browser::{after, copy};
 use super::lab::Lab;
 use super::widgets::{self, block, segmented};
-use crate::explain::code::{cuda, opencl_host, opencl_kernel};
-use crate::text::joined;
 
 const LANGUAGES: [(&str, &str); 4] =
     [("host", "OpenCL host"), ("kernel", "OpenCL kernel"), ("cuda", "CUDA"), ("wgsl", "WGSL that ran")];

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_gpu::{Adapter, Gpu};
+use ndrange_trace::GpuError;
 
 use super::browser::after;
-use crate::gpu::{Adapter, Gpu, GpuError};
 
 /// After this long the page goes on without a GPU, and takes one if it still comes.
 const PATIENCE_MS: u64 = 6000;

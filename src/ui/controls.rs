@@ -1,14 +1,14 @@
 //! The launch's controls, laid out as the call that they stand for.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_launch::{Driver, Fit, Launch, Plan};
+use ndrange_text::{grouped, shape};
+use ndrange_trace::Truth;
 
 use super::lab::Lab;
 use super::size_field::size_field;
 use super::widgets::{block, flag_setting, live, mark, paragraph, segmented, segmented_setting, span, text};
-use crate::experiment::Key;
-use crate::launch::{Driver, Fit, Launch, Plan};
-use crate::text::{grouped, shape};
-use crate::trace::Truth;
 
 pub fn controls(lab: Lab) -> AnyView {
     let dim = segmented(

@@ -1,13 +1,13 @@
 //! The visitor's way through the lessons: the open step, their prediction, and their saved progress.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::Experiment;
+use ndrange_lab_core::lessons::{LESSONS, Place, Progress, Show, Term, glossary};
 
 use super::lab::Lab;
 use super::schedule::Model;
 use super::studies::Studies;
 use super::widgets::{self, block, button, fold_opener, live, span, table, text};
-use crate::experiment::Experiment;
-use crate::lessons::{LESSONS, Place, Progress, Show, Term, glossary};
 
 const STORAGE_KEY: &str = "ndrange-lab.progress";
 
@@ -98,7 +98,7 @@ impl Course {
 /// The questions that people come with, each one click from its lesson.
 pub fn questions(course: Course) -> AnyView {
     live(move || {
-        let question = |(lesson, found): (usize, &crate::lessons::Lesson)| {
+        let question = |(lesson, found): (usize, &ndrange_lab_core::lessons::Lesson)| {
             Some(button("question", found.question?, move || course.open(Place { lesson, step: 0 })))
         };
         let asked = block("asked", LESSONS.iter().enumerate().filter_map(question).collect());

@@ -1,11 +1,11 @@
 //! Pointer, wheel and keyboard input on the grid.
 
 use leptos::prelude::*;
+use ndrange_lab_core::grid::{Cell, Step};
 use web_sys::{Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
 use super::grid::GridView;
 use super::lab::Lab;
-use crate::grid::{Cell, Step};
 
 /// A press that travels less is a click.
 const CLICK_TRAVEL_PX: f64 = 5.0;

@@ -2,6 +2,10 @@
 
 use leptos::html::Canvas;
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::grid::{Camera, Colouring, Layout, Viewport};
+use ndrange_launch::{Ids, read_sizes};
+use ndrange_text::{joined, point};
 use wasm_bindgen::prelude::*;
 
 use super::canvas::Painter;
@@ -9,10 +13,6 @@ use super::gestures::Gestures;
 use super::lab::Lab;
 use super::widgets::{block, button, segmented_setting, span, symbol_button};
 use super::{legend, verdict};
-use crate::experiment::Key;
-use crate::grid::{Camera, Colouring, Layout, Viewport};
-use crate::launch::{Ids, read_sizes};
-use crate::text::{joined, point};
 
 /// Everything that places cells on the canvas.
 #[derive(Clone, Copy, PartialEq)]
@@ -198,7 +198,7 @@ fn go_to_form(lab: Lab, view: GridView) -> AnyView {
         let dim = range.dim();
         let id = read_sizes(typed, Some(dim as u64)).map_err(|error| error.to_string())?;
         if id.axes.len() != dim {
-            return Err(format!("Type a global ID as {}.", joined(&crate::text::AXIS_NAMES[..dim], ", ")));
+            return Err(format!("Type a global ID as {}.", joined(&ndrange_text::AXIS_NAMES[..dim], ", ")));
         }
         id.filled(0).and_then(|id| range.position_of_id(id)).ok_or_else(|| {
             let last = range.id_at(range.extent.map(|size| size - 1));

@@ -1,13 +1,13 @@
 //! The selected work-item: its three IDs at a glance, and every function in a table.
 
 use leptos::prelude::*;
+use ndrange_lab_core::explain::item::{FunctionRow, dispatch_note, functions, global_id_arithmetic};
+use ndrange_launch::{Ids, Sizes};
+use ndrange_text::{counted, point};
+use ndrange_trace::Trace;
 
 use super::lab::Lab;
 use super::widgets::{self, api_name, block, fold_opener, lines, live, mark, paragraph, span, table, text};
-use crate::explain::item::{FunctionRow, dispatch_note, functions, global_id_arithmetic};
-use crate::launch::{Ids, Sizes};
-use crate::text::{counted, point};
-use crate::trace::Trace;
 
 pub fn strip(lab: Lab) -> AnyView {
     let content = live(move || lab.with_selection(|trace, position| glance(trace, position, lab.reading.read().item)));

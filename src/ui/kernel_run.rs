@@ -2,14 +2,13 @@
 
 use js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Key, Problem, Status, Suggestion, Verdict, compute_instead};
+use ndrange_launch::{per_axis, write_sizes};
+use ndrange_trace::{Binding, GpuError, GpuProgram, Piece};
 use wasm_bindgen::prelude::*;
 
 use super::lab::{Lab, Request};
 use super::workbench::{NOT_LOADED, loaded};
-use crate::experiment::{Key, Problem, Status, Suggestion, Verdict, compute_instead};
-use crate::gpu::GpuError;
-use crate::launch::{per_axis, write_sizes};
-use crate::trace::{Binding, GpuProgram, Piece};
 
 #[wasm_bindgen(js_namespace = ndrangeLabWorkbench)]
 extern "C" {

@@ -1,13 +1,13 @@
 //! The page's state. The experiment is the source; nearly all else is derived from it.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Engine, Experiment, Job, Key, NotOnGpu, Reading, Settings, Suggestion, Verdict};
+use ndrange_launch::{GroupLimits, Ids, Sizes, write_sizes};
+use ndrange_trace::{Trace, Truth};
 
 use super::address::{self, Address};
 use super::connection::Connection;
 use super::kernel_run::KernelOutcome;
-use crate::experiment::{Engine, Experiment, Job, Key, NotOnGpu, Reading, Settings, Suggestion, Verdict};
-use crate::launch::{GroupLimits, Ids, Sizes, write_sizes};
-use crate::trace::{Trace, Truth};
 
 /// Keystrokes in one field make one history entry, until a pause this long.
 const TYPING_PAUSE_MS: f64 = 1000.0;

@@ -1,14 +1,14 @@
 //! What the grid's colours and marks mean.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::grid::{Colouring, Shading, hides_borders, is_far_out, lattice};
+use ndrange_text::{counted, joined, shape};
+use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
 
 use super::grid::{Frame, GridView};
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, text};
-use crate::experiment::Key;
-use crate::grid::{Colouring, Shading, hides_borders, is_far_out, lattice};
-use crate::text::{counted, joined, shape};
-use crate::trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
 
 pub fn legend(lab: Lab, view: GridView, colouring: Memo<Colouring>) -> AnyView {
     let far_out = Memo::new(move |_| far_out_note(&view.frame.get()?));

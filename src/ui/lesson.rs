@@ -1,11 +1,11 @@
 //! A lesson step: it sets up the explorer, takes a prediction, and then reads the answer off the run.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, Key, Reading};
+use ndrange_lab_core::lessons::{Answer, Evidence, Place, Show, answer};
 
 use super::course::Course;
 use super::widgets::{block, button, live, mark, paragraph, prose, span, symbol_button, text};
-use crate::experiment::{Experiment, Key, Reading};
-use crate::lessons::{Answer, Evidence, Place, Show, answer};
 
 pub fn lesson(course: Course) -> AnyView {
     let answer = Memo::new(move |_| read_answer(course, course.place.get()?));

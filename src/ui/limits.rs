@@ -1,18 +1,18 @@
 //! The limits: those that judge the launch at a glance, and all of them in a table.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Engine, Key, Suggestion};
+use ndrange_lab_core::explain::item::local_size_truth;
+use ndrange_lab_core::explain::limits::{Demand, LimitRow, NOT_EXPOSED, rows};
+use ndrange_launch::{Device, per_axis};
+use ndrange_text::{grouped, percent, quoted};
+use ndrange_trace::Truth;
 
 use super::lab::Lab;
 use super::widgets::{
     self, api_name, block, flag_setting, fold_opener, live, mark, paragraph, select_setting, span, suggestions, table,
     text, text_setting,
 };
-use crate::experiment::{Engine, Key, Suggestion};
-use crate::explain::item::local_size_truth;
-use crate::explain::limits::{Demand, LimitRow, NOT_EXPOSED, rows};
-use crate::launch::{Device, per_axis};
-use crate::text::{grouped, percent, quoted};
-use crate::trace::Truth;
 
 fn limit_rows(lab: Lab) -> Vec<LimitRow> {
     let (adapter, settings) = (lab.connection.adapter().map(|adapter| adapter.limits), lab.settings());

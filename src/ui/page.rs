@@ -1,15 +1,15 @@
 //! The page's frame.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{EXAMPLES, Example, Key};
+use ndrange_lab_core::lessons::Show;
+use ndrange_trace::Truth;
 
 use super::browser::{open_tool, set_mode, toggle_theme};
 use super::course::Course;
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
 use super::{code, controls, course, grid, item, lesson, limits, records, schedule, study, verdict, workbench};
-use crate::experiment::{EXAMPLES, Example, Key};
-use crate::lessons::Show;
-use crate::trace::Truth;
 
 pub fn page(course: Course) -> AnyView {
     let lab = course.lab;

@@ -1,13 +1,13 @@
 //! The records as a table. It shows the page that holds the selected item, so its cost is fixed.
 
 use leptos::prelude::*;
+use ndrange_text::{grouped, point};
+use ndrange_trace::{Item, Trace, Truth};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlTableRowElement, MouseEvent};
 
 use super::lab::Lab;
 use super::widgets::{self, block, live, mark, span, symbol_button, table, text};
-use crate::text::{grouped, point};
-use crate::trace::{Item, Trace, Truth};
 
 const PAGE_ROWS: u32 = 16;
 

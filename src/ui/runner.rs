@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_gpu::Recorder;
+use ndrange_lab_core::experiment::{Job, NotOnGpu};
+use ndrange_trace::{GpuError, Packing, Trace};
 
 use super::browser::until;
 use super::lab::{Finished, Lab, Request};
 use super::{address, kernel_run};
-use crate::experiment::{Job, NotOnGpu};
-use crate::gpu::{GpuError, Recorder};
-use crate::trace::{Packing, Trace};
 
 /// The old records and the new together. The rest of 400 MiB is for read-back and drawing.
 const RECORD_BUDGET_BYTES: u64 = 280 << 20;

@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::lessons::Show;
+use ndrange_lab_core::schedule::{Group, MAX_UNITS, Schedule};
+use ndrange_launch::{Device, read_sizes};
+use ndrange_measure::Study;
+use ndrange_text::{counted, grouped, joined};
+use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Truth};
 
 use super::course::Course;
 use super::lab::Lab;
 use super::studies::Studies;
 use super::widgets::{self, block, button, live, mark, paragraph, span, symbol_button, text, text_setting};
-use crate::experiment::Key;
-use crate::launch::{Device, read_sizes};
-use crate::lessons::Show;
-use crate::measure::Study;
-use crate::schedule::{Group, MAX_UNITS, Schedule};
-use crate::text::{counted, grouped, joined};
-use crate::trace::{MODELLED_SUBGROUP_WIDTH, Truth};
 
 const WAVE_TIME: Duration = Duration::from_millis(1100);
 /// A long launch plays its first and last few waves, and skips those between.

@@ -2,17 +2,17 @@
 
 use js_sys::{Array, Object, Promise, Reflect};
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, Key, Problem, Status, Verdict};
+use ndrange_launch::Plan;
+use ndrange_measure::Study;
+use ndrange_text::joined;
+use ndrange_trace::Item;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use super::browser::{next_frame, started, until};
 use super::course::Course;
 use super::lab::Lab;
-use crate::experiment::{Experiment, Key, Problem, Status, Verdict};
-use crate::launch::Plan;
-use crate::measure::Study;
-use crate::text::joined;
-use crate::trace::Item;
 
 const MOST_ITEMS_PER_CALL: f64 = 65_536.0;
 

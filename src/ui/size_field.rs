@@ -1,12 +1,12 @@
 //! A field for a size: it echoes how it was read, and steps by keyboard.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Echo, Key};
+use ndrange_launch::{axis_at, write_sizes};
 use web_sys::{HtmlInputElement, KeyboardEvent};
 
 use super::lab::Lab;
 use super::widgets::{live, span, suggestions, symbol_button};
-use crate::experiment::{Echo, Key};
-use crate::launch::{axis_at, write_sizes};
 
 pub fn size_field(lab: Lab, key: Key) -> AnyView {
     let echo = Memo::new(move |_| lab.reading.read().echoes.iter().find(|echo| echo.key == key).cloned());

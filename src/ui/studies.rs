@@ -2,12 +2,13 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_gpu::{TimerOptions, measure};
+use ndrange_lab_core::experiment::Key;
+use ndrange_measure::{Report, Study, UnevenSetup};
+use ndrange_trace::GpuError;
 
 use super::browser::until;
 use super::lab::Lab;
-use crate::experiment::Key;
-use crate::gpu::{GpuError, TimerOptions};
-use crate::measure::{Report, Study, UnevenSetup, measure};
 
 /// Redrawing a chart takes GPU time too, so it happens only so often.
 const REDRAW_MS: f64 = 120.0;

@@ -1,15 +1,15 @@
 //! A timed experiment's card: its button, progress, chart and conclusion.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::lessons::Show;
+use ndrange_measure::Study;
+use ndrange_text::grouped;
+use ndrange_trace::Truth;
 
 use super::chart::chart;
 use super::course::Course;
 use super::widgets::{self, block, live, mark, paragraph, segmented_setting, span, text, text_setting};
-use crate::experiment::Key;
-use crate::lessons::Show;
-use crate::measure::Study;
-use crate::text::grouped;
-use crate::trace::Truth;
 
 pub fn fold(course: Course) -> AnyView {
     let show = Memo::new(move |_| course.show());

@@ -1,14 +1,14 @@
 //! What happened, in a sentence; or why nothing ran, with the fixes.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{NotOnGpu, Problem, Status, Verdict};
+use ndrange_lab_core::explain::summary;
+use ndrange_launch::{Ids, Plan};
+use ndrange_text::grouped;
+use ndrange_trace::Truth;
 
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, phrase, span, suggestions, text};
-use crate::experiment::{NotOnGpu, Problem, Status, Verdict};
-use crate::explain::summary;
-use crate::launch::{Ids, Plan};
-use crate::text::grouped;
-use crate::trace::Truth;
 
 /// Where the IDs come from.
 #[derive(Clone, PartialEq)]

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Key, Suggestion};
+use ndrange_lab_core::explain::Phrase;
+use ndrange_trace::Truth;
 
 use super::lab::Lab;
-use crate::experiment::{Key, Suggestion};
-use crate::explain::Phrase;
-use crate::trace::Truth;
 
 pub fn phrase(phrase: Phrase) -> AnyView {
-    let run = |(concept, text): (Option<crate::explain::Concept>, String)| {
+    let run = |(concept, text): (Option<ndrange_lab_core::explain::Concept>, String)| {
         view! { <span class=concept.map(|concept| concept.key())>{text}</span> }
     };
     phrase.0.into_iter().map(run).collect_view().into_any()

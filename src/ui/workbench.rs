@@ -3,13 +3,13 @@
 use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_launch::per_axis;
+use ndrange_trace::Truth;
 use wasm_bindgen::prelude::*;
 
 use super::lab::Lab;
 use super::widgets::{self, block, button};
-use crate::experiment::{Experiment, Key};
-use crate::launch::per_axis;
-use crate::trace::Truth;
 
 #[wasm_bindgen]
 extern "C" {

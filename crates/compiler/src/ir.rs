@@ -1,0 +1,270 @@
+//! The typed IR. Expressions are pure and every conversion is explicit; side effects are statements.
+
+use std::rc::Rc;
+
+use crate::arithmetic::{Binary, Conversion};
+use crate::builtins::Builtin;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::types::{Qualified, Space, Type};
+
+pub type VariableId = usize;
+pub type FunctionId = usize;
+pub type LabelId = usize;
+pub type Block = Vec<Statement>;
+
+#[derive(Default)]
+pub struct Program {
+    /// Of all functions. OpenCL has no recursion, so each exists once for a work-item.
+    pub variables: Vec<Variable>,
+    pub functions: Vec<Function>,
+    /// Fills the `__constant` variables.
+    pub constants: Block,
+    pub label_count: usize,
+    /// Whether `0.5` is a double rather than a float.
+    pub double_literals: bool,
+    pub notes: Vec<Diagnostic>,
+    /// They are not among the functions. Each comes with its first image.
+    pub image_kernels: Vec<(Rc<str>, Span)>,
+}
+
+pub struct Variable {
+    /// Empty for a temporary.
+    pub name: Rc<str>,
+    pub of: Qualified,
+    pub address_taken: bool,
+    /// The first and the last line on which its name stands for it.
+    pub lines: [u32; 2],
+}
+
+impl Variable {
+    /// As opposed to a register.
+    pub fn in_memory(&self) -> bool {
+        self.address_taken || self.of.ty.is_aggregate() || self.of.space != Space::Private
+    }
+}
+
+pub struct Function {
+    pub name: Rc<str>,
+    pub span: Span,
+    pub is_kernel: bool,
+    pub required_group: Option<[u64; 3]>,
+    pub parameters: Vec<VariableId>,
+    pub returns: Type,
+    /// Where `return` leaves its value.
+    pub result: Option<VariableId>,
+    /// `None` for a prototype.
+    pub body: Option<Block>,
+    pub calls: Vec<(FunctionId, Span)>,
+}
+
+#[derive(Clone)]
+pub struct Expression {
+    pub ty: Type,
+    pub node: Rc<Node>,
+    pub depth: u32,
+}
+
+pub enum Node {
+    /// Each lane as `arithmetic` holds it. A null pointer is 0.
+    Constant(Vec<u64>),
+    Read(Place),
+    Address(VariableId),
+    /// A pointer, moved by an index times so many bytes.
+    Offset(Expression, Expression, i64),
+    /// Lane by lane, on operands of one type. A comparison gives 0 or 1.
+    Binary(Binary, Expression, Expression),
+    /// Lane by lane; also between pointers and integers.
+    Convert(Expression, Conversion),
+    /// The same bytes as another type.
+    Reinterpret(Expression),
+    Swizzle(Expression, Vec<u8>),
+    Compose(Vec<Expression>),
+    Builtin(&'static Builtin, Vec<Expression>),
+    WorkItem(WorkItemQuery, Expression),
+}
+
+#[derive(Clone)]
+pub enum Place {
+    Variable(VariableId),
+    Behind(Expression),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WorkItemQuery {
+    WorkDim,
+    GlobalSize,
+    GlobalId,
+    LocalSize,
+    EnqueuedLocalSize,
+    LocalId,
+    GroupCount,
+    GroupId,
+    GlobalOffset,
+    GlobalLinearId,
+    LocalLinearId,
+}
+
+impl WorkItemQuery {
+    pub const ALL: [Self; 11] = [
+        Self::WorkDim,
+        Self::GlobalSize,
+        Self::GlobalId,
+        Self::LocalSize,
+        Self::EnqueuedLocalSize,
+        Self::LocalId,
+        Self::GroupCount,
+        Self::GroupId,
+        Self::GlobalOffset,
+        Self::GlobalLinearId,
+        Self::LocalLinearId,
+    ];
+
+    /// Its name, and whether it takes an axis.
+    pub fn function(self) -> (&'static str, bool) {
+        match self {
+            Self::WorkDim => ("get_work_dim", false),
+            Self::GlobalSize => ("get_global_size", true),
+            Self::GlobalId => ("get_global_id", true),
+            Self::LocalSize => ("get_local_size", true),
+            Self::EnqueuedLocalSize => ("get_enqueued_local_size", true),
+            Self::LocalId => ("get_local_id", true),
+            Self::GroupCount => ("get_num_groups", true),
+            Self::GroupId => ("get_group_id", true),
+            Self::GlobalOffset => ("get_global_offset", true),
+            Self::GlobalLinearId => ("get_global_linear_id", false),
+            Self::LocalLinearId => ("get_local_linear_id", false),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    Combine(Binary),
+    Min,
+    Max,
+    Exchange,
+    CompareExchange,
+}
+
+pub struct Statement {
+    pub line: u32,
+    pub action: Action,
+}
+
+pub enum Action {
+    /// `lanes` picks the lanes of a vector that are written.
+    Store {
+        place: Place,
+        lanes: Option<Vec<u8>>,
+        value: Expression,
+    },
+    Clear(VariableId),
+    /// From here on the variable has no value, even if it had one in a loop's last turn.
+    Declare(VariableId),
+    /// An index into a row or a member, which can stray while the address stays within its object. It changes nothing.
+    CheckIndex {
+        array: Rc<str>,
+        index: Expression,
+        length: u32,
+    },
+    Call {
+        function: FunctionId,
+        arguments: Vec<Expression>,
+        result: Option<VariableId>,
+    },
+    If {
+        condition: Expression,
+        then: Block,
+        otherwise: Block,
+    },
+    /// Runs both blocks for ever. `Continue` goes to `continuing`.
+    Loop {
+        body: Block,
+        continuing: Block,
+    },
+    /// Jumps to a label within `body`; a case with no value is the default.
+    Switch {
+        value: Expression,
+        cases: Vec<(Option<u64>, LabelId)>,
+        body: Block,
+    },
+    Label(LabelId),
+    Goto(LabelId),
+    Break,
+    Continue,
+    Return,
+    Barrier {
+        fences: Expression,
+    },
+    Atomic {
+        operation: Atomic,
+        pointer: Expression,
+        operands: Vec<Expression>,
+        result: VariableId,
+    },
+    Print {
+        format: Rc<[u8]>,
+        arguments: Vec<Expression>,
+    },
+}
+
+impl Node {
+    fn each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
+        match self {
+            Self::Constant(_) | Self::Address(_) | Self::Read(Place::Variable(_)) => {}
+            Self::Read(Place::Behind(a))
+            | Self::Convert(a, _)
+            | Self::Reinterpret(a)
+            | Self::Swizzle(a, _)
+            | Self::WorkItem(_, a) => visit(a),
+            Self::Offset(a, b, _) | Self::Binary(_, a, b) => {
+                visit(a);
+                visit(b);
+            }
+            Self::Compose(parts) | Self::Builtin(_, parts) => parts.iter().for_each(visit),
+        }
+    }
+}
+
+impl Expression {
+    pub fn new(ty: Type, node: Node) -> Self {
+        let mut depth = 0;
+        node.each_child(&mut |child| depth = depth.max(child.depth + 1));
+        Self { ty, node: Rc::new(node), depth }
+    }
+
+    /// Itself, and all within it.
+    pub fn nodes(&self) -> Vec<&Self> {
+        with_descendants(vec![self])
+    }
+
+    pub fn with_children(&self, change: &mut dyn FnMut(&Self) -> Self) -> Self {
+        let node = match &*self.node {
+            Node::Constant(_) | Node::Address(_) | Node::Read(Place::Variable(_)) => return self.clone(),
+            Node::Read(Place::Behind(a)) => Node::Read(Place::Behind(change(a))),
+            Node::Offset(a, b, stride) => Node::Offset(change(a), change(b), *stride),
+            Node::Binary(operator, a, b) => Node::Binary(*operator, change(a), change(b)),
+            Node::Convert(a, how) => Node::Convert(change(a), *how),
+            Node::Reinterpret(a) => Node::Reinterpret(change(a)),
+            Node::Swizzle(a, lanes) => Node::Swizzle(change(a), lanes.clone()),
+            Node::Compose(parts) => Node::Compose(parts.iter().map(change).collect()),
+            Node::Builtin(builtin, parts) => Node::Builtin(builtin, parts.iter().map(change).collect()),
+            Node::WorkItem(query, a) => Node::WorkItem(*query, change(a)),
+        };
+        Self::new(self.ty.clone(), node)
+    }
+
+    pub fn constant(&self) -> Option<&[u64]> {
+        if let Node::Constant(lanes) = &*self.node { Some(lanes) } else { None }
+    }
+}
+
+pub fn with_descendants(mut all: Vec<&Expression>) -> Vec<&Expression> {
+    all.reserve(if all.is_empty() { 0 } else { 16 });
+    let mut next = 0;
+    while let Some(&expression) = all.get(next) {
+        expression.node.each_child(&mut |child| all.push(child));
+        next += 1;
+    }
+    all
+}

@@ -1,0 +1,20 @@
+//! OpenCL C 1.2 to a typed IR, for a device with a 32-bit `size_t`. Knows nothing of the GPU or the page.
+
+pub mod arithmetic;
+pub mod builtins;
+mod compile;
+mod condition;
+mod diagnostic;
+mod fragment;
+pub mod ir;
+mod lexer;
+mod parser;
+mod preprocessor;
+pub mod types;
+pub mod wgsl;
+
+pub use compile::compile;
+pub use diagnostic::{Diagnostic, MAX_SOURCE_BYTES, Severity, Span};
+pub use fragment::wrapped;
+pub use lexer::as_plain;
+pub use parser::NO_IMAGES;

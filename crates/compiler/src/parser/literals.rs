@@ -1,0 +1,97 @@
+//! Numbers, characters, strings and vector literals.
+
+use std::rc::Rc;
+
+use ndrange_text::quoted;
+
+use super::state::Parser;
+use super::values::{Operand, constant, converted, node};
+use crate::arithmetic::{from_real, saturated};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::ir::{Expression, Node};
+use crate::lexer::{Kind, integer, unescaped};
+use crate::types::{Qualified, Scalar, Space, Type};
+
+fn hexadecimal_float(text: &str) -> Option<f64> {
+    let (digits, exponent) = text.strip_prefix("0x")?.split_once('p')?;
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let mantissa = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
+    Some(libm::ldexp(mantissa as f64, exponent.parse::<i32>().ok()?.saturating_sub(4 * fraction.len() as i32)))
+}
+
+impl Parser {
+    pub(super) fn number_literal(&mut self, written: &str) -> Result<Expression> {
+        if let Some((value, decimal, suffix)) = integer(written) {
+            let allowed = |scalar: &Scalar| {
+                let sign = if suffix.contains('u') { !scalar.is_signed() } else { scalar.is_signed() || !decimal };
+                sign && (scalar.size() == 8 || !suffix.contains('l'))
+                    && saturated(*scalar, value.into()) == value.into()
+            };
+            let scalar = [Scalar::Int, Scalar::UInt, Scalar::Long].into_iter().find(allowed).unwrap_or(Scalar::ULong);
+            return Ok(constant(scalar, value));
+        }
+        let text = written.to_ascii_lowercase();
+        let (digits, suffixed) = text.strip_suffix('f').map_or((&*text, false), |digits| (digits, true));
+        let scalar = if self.program.double_literals && !suffixed { Scalar::Double } else { Scalar::Float };
+        let decimal =
+            || if scalar == Scalar::Float { digits.parse::<f32>().ok().map(f64::from) } else { digits.parse().ok() };
+        let Some(value) = hexadecimal_float(digits).or_else(|| decimal().filter(|_| digits.contains(['.', 'e'])))
+        else {
+            return self
+                .span()
+                .invalid(format!("{} is not a number that C knows. A float is written like 2.0f.", quoted(written)));
+        };
+        if !suffixed
+            && !self.program.double_literals
+            && !self.program.notes.iter().any(|note| note.message.contains("uses no double"))
+        {
+            let message =
+                format!("{written} is taken as a float, since this source uses no double. Write {written}f to say so.");
+            self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span(), message });
+        }
+        Ok(constant(scalar, from_real(scalar, value)))
+    }
+
+    /// The bytes of the adjacent string literals that come next.
+    pub(super) fn string(&mut self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        while self.peek().kind == Kind::Text {
+            bytes.extend(unescaped(&self.next().text));
+        }
+        bytes
+    }
+
+    pub(super) fn string_literal(&mut self) -> Result<Operand> {
+        let ty = Type::Array(Rc::new(Type::Number(Scalar::Char, 1)), 0);
+        let variable = self.variable("a string", Qualified { ty, space: Space::Constant, is_const: true });
+        let (block, _) = self.apart(|parser| parser.initialize(variable))?;
+        self.program.constants.extend(block);
+        Ok(Operand::Object(self.object_of(variable)))
+    }
+
+    /// The bracketed parts after `(float4)`.
+    pub(super) fn vector_literal(&mut self, scalar: Scalar, lanes: u8) -> Result<Expression> {
+        let ty = Type::Number(scalar, lanes);
+        let mut parts = self.arguments()?;
+        if let [only] = &parts[..]
+            && only.ty.lanes() == 1
+        {
+            return self.cast(only.clone(), &ty);
+        }
+        for part in &mut parts {
+            let (own, own_lanes) = self.number(part)?;
+            if own_lanes > 1 && own != scalar {
+                return self.span().invalid(format!(
+                    "A {} cannot be part of a {ty}. Use convert_{}{own_lanes}.",
+                    part.ty,
+                    scalar.name()
+                ));
+            }
+            *part = converted(part.clone(), scalar, own_lanes);
+        }
+        match parts.iter().map(|part| usize::from(part.ty.lanes())).sum::<usize>() {
+            given if given == usize::from(lanes) => Ok(node(ty, Node::Compose(parts))),
+            given => self.span().invalid(format!("A {ty} needs {lanes} values, or one for all, but this has {given}.")),
+        }
+    }
+}

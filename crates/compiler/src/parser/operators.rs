@@ -1,0 +1,189 @@
+//! The typing of operators: promotions, vectors and pointer arithmetic.
+
+use super::state::Parser;
+use super::values::{constant, converted, node};
+use crate::arithmetic::{Binary, from_real};
+use crate::builtins::PICK;
+use crate::diagnostic::Result;
+use crate::ir::{Expression, Node};
+use crate::types::{Scalar, Type};
+
+/// An operator on operands that have one type already.
+pub(super) fn applied(operator: Binary, left: Expression, right: Expression) -> Expression {
+    let ty = match left.ty.number() {
+        Some((scalar, lanes)) if operator.gives_truth() => truth_type(scalar, lanes),
+        _ => left.ty.clone(),
+    };
+    node(ty, Node::Binary(operator, left, right))
+}
+
+pub(super) fn truth_type(scalar: Scalar, lanes: u8) -> Type {
+    if lanes == 1 { Type::INT } else { Type::Number(Scalar::integer(scalar.size(), true), lanes) }
+}
+
+/// A whole number as a value of the same type as `like`.
+pub(super) fn number_like(like: &Expression, value: i32) -> Expression {
+    let (scalar, lanes) = like.ty.number().unwrap_or((Scalar::Int, 1));
+    converted(constant(Scalar::Int, value as u64), scalar, lanes)
+}
+
+pub(super) fn negated(value: Expression) -> Expression {
+    let zero = match value.ty.number() {
+        Some((scalar, lanes)) if scalar.is_float() => {
+            converted(constant(scalar, from_real(scalar, -0.0)), scalar, lanes)
+        }
+        _ => number_like(&value, 0),
+    };
+    applied(Binary::Subtract, zero, value)
+}
+
+/// A true lane of a vector is −1, where a true scalar is 1.
+pub(super) fn as_truth(zero_or_one: Expression) -> Expression {
+    if zero_or_one.ty.lanes() > 1 { negated(zero_or_one) } else { zero_or_one }
+}
+
+pub(super) fn offset(pointer: Expression, index: Expression, stride: i64) -> Expression {
+    node(pointer.ty.clone(), Node::Offset(pointer, index, stride))
+}
+
+impl Parser {
+    pub(super) fn number(&self, value: &Expression) -> Result<(Scalar, u8)> {
+        match value.ty {
+            Type::Number(Scalar::Half, _) => {
+                self.span().unsupported("This page has half only as storage. Use vload_half and vstore_half.")
+            }
+            Type::Number(scalar, lanes) => Ok((scalar, lanes)),
+            Type::Pointer(_) => self
+                .span()
+                .invalid(format!("A number is needed here, not a {}. Is an index such as [i] missing?", value.ty)),
+            _ => self.span().invalid(format!("A number is needed here, not a {}.", value.ty)),
+        }
+    }
+
+    /// The usual arithmetic conversions, with OpenCL's rules for vectors.
+    pub(super) fn common_type(&self, left: &Expression, right: &Expression) -> Result<(Scalar, u8)> {
+        let fits = |value: &Expression, from: Scalar, to: Scalar| {
+            if from.is_float() == to.is_float() {
+                from.size() <= to.size() || value.constant().is_some()
+            } else {
+                to.is_float()
+            }
+        };
+        match (self.number(left)?, self.number(right)?) {
+            ((a, 1), (b, 1)) => Ok((a.max(b).promoted(), 1)),
+            (a, b) if a == b => Ok(a),
+            ((from, 1), (to, lanes)) if fits(left, from, to) => Ok((to, lanes)),
+            ((to, lanes), (from, 1)) if fits(right, from, to) => Ok((to, lanes)),
+            _ => self
+                .span()
+                .invalid(format!("A {} and a {} do not mix. Vectors change type only by convert_.", left.ty, right.ty)),
+        }
+    }
+
+    /// Not 0 if `value` counts as true.
+    pub(super) fn truth(&self, value: Expression) -> Result<Expression> {
+        match value.ty {
+            Type::Pointer(_) => Ok(converted(value, Scalar::UInt, 1)),
+            _ if value.ty.is_integer() => Ok(value),
+            _ if self.number(&value)?.1 > 1 => {
+                self.span().invalid("A vector is not one truth value. Use any() or all().")
+            }
+            _ => Ok(converted(value, Scalar::Bool, 1)),
+        }
+    }
+
+    pub(super) fn operation(&self, operator: Binary, left: Expression, right: Expression) -> Result<Expression> {
+        if left.ty.target().is_some() || right.ty.target().is_some() {
+            return self.pointer_operation(operator, left, right);
+        }
+        let (scalar, lanes) = match (operator, self.number(&left)?, self.number(&right)?) {
+            (Binary::ShiftLeft | Binary::ShiftRight, (scalar, lanes), (count, count_lanes))
+                if count_lanes == 1 || count_lanes == lanes =>
+            {
+                (
+                    if count.is_float() {
+                        count
+                    } else if lanes == 1 {
+                        scalar.promoted()
+                    } else {
+                        scalar
+                    },
+                    lanes,
+                )
+            }
+            _ => self.common_type(&left, &right)?,
+        };
+        let takes_floats = operator.gives_truth()
+            || matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide);
+        if scalar.is_float() && !takes_floats {
+            let remedy = if operator == Binary::Remainder { "Use fmod." } else { "For a power, use pow." };
+            return self.span().invalid(format!("This operator works only on integers. {remedy}"));
+        }
+        let value = applied(operator, converted(left, scalar, lanes), converted(right, scalar, lanes));
+        Ok(if operator.gives_truth() { as_truth(value) } else { value })
+    }
+
+    fn pointer_operation(&self, operator: Binary, left: Expression, right: Expression) -> Result<Expression> {
+        let stride = |pointer: &Expression| pointer.ty.target().map_or(1, |target| i64::from(target.ty.size().max(1)));
+        let address = |pointer| converted(pointer, Scalar::UInt, 1);
+        let is_address = |value: &Expression| value.ty.target().is_some() || value.ty.is_integer();
+        match operator {
+            Binary::Add if left.ty.is_integer() => self.pointer_operation(operator, right, left),
+            Binary::Add | Binary::Subtract if right.ty.is_integer() => {
+                let stride = if operator == Binary::Add { stride(&left) } else { -stride(&left) };
+                Ok(offset(left, right, stride))
+            }
+            Binary::Subtract if left.ty.target().is_some() && right.ty.target().is_some() => {
+                let size = constant(Scalar::Int, stride(&left) as u64);
+                let bytes = converted(applied(operator, address(left), address(right)), Scalar::Int, 1);
+                Ok(applied(Binary::Divide, bytes, size))
+            }
+            _ if operator.gives_truth() && is_address(&left) && is_address(&right) => {
+                Ok(applied(operator, address(left), address(right)))
+            }
+            _ => self.span().invalid(format!(
+                "This operator cannot take a {} and a {}. Is an index such as [i] missing?",
+                left.ty, right.ty
+            )),
+        }
+    }
+
+    pub(super) fn unary_operation(&self, operator: &str, value: Expression) -> Result<Expression> {
+        let whole = |value: i32| constant(Scalar::Int, value as u64);
+        if operator == "!" {
+            return self.operation(Binary::Equal, value, whole(0));
+        }
+        let (scalar, lanes) = self.number(&value)?;
+        let value = converted(value, if lanes == 1 { scalar.promoted() } else { scalar }, lanes);
+        match operator {
+            "-" => Ok(negated(value)),
+            "~" => self.operation(Binary::BitXor, value, whole(-1)),
+            _ => Ok(value),
+        }
+    }
+
+    /// `select(no, yes, choice)`: a vector chooses by each lane's top bit, and a scalar by not being 0.
+    pub(super) fn selection(
+        &self,
+        no: Expression,
+        yes: Expression,
+        choice: Expression,
+        (scalar, lanes): (Scalar, u8),
+    ) -> Result<Expression> {
+        let (kind, choice_lanes) = self.number(&choice)?;
+        if kind.is_float() || choice_lanes != lanes || (lanes > 1 && kind.size() != scalar.size()) {
+            return self.span().invalid(format!(
+                "A {} cannot choose among values of {}.",
+                choice.ty,
+                Type::Number(scalar, lanes)
+            ));
+        }
+        let choice = if lanes == 1 { choice } else { converted(choice, Scalar::integer(kind.size(), true), lanes) };
+        let zero = number_like(&choice, 0);
+        let choice = applied(if lanes == 1 { Binary::NotEqual } else { Binary::Less }, choice, zero);
+        Ok(node(
+            Type::Number(scalar, lanes),
+            Node::Builtin(&PICK, vec![converted(no, scalar, lanes), converted(yes, scalar, lanes), choice]),
+        ))
+    }
+}

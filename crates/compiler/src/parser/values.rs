@@ -1,0 +1,249 @@
+//! Builds expressions, folding constants; and reads, writes and converts values.
+
+use super::state::Parser;
+use crate::arithmetic::{Conversion, binary, convert, wrapped};
+use crate::builtins::Formula;
+use crate::diagnostic::Result;
+use crate::ir::{Action, Expression, Node, Place, VariableId};
+use crate::types::{Qualified, Scalar, Space, Type};
+
+/// A deeper expression goes into a temporary, so that no walk over one can overflow the stack.
+const DEEPEST_EXPRESSION: u32 = 48;
+
+/// What an expression stands for before it is known whether it is read or written.
+#[derive(Clone)]
+pub(super) enum Operand {
+    Value(Expression),
+    Object(Object),
+}
+
+#[derive(Clone)]
+pub(super) struct Object {
+    pub place: Place,
+    pub of: Qualified,
+    /// Some lanes of a vector.
+    pub lanes: Option<Vec<u8>>,
+    /// The value of a constant that is known already.
+    pub known: Option<Expression>,
+}
+
+impl Object {
+    pub fn ty(&self) -> Type {
+        match (&self.lanes, self.of.ty.number()) {
+            (Some(lanes), Some((scalar, _))) => Type::Number(scalar, lanes.len() as u8),
+            _ => self.of.ty.clone(),
+        }
+    }
+}
+
+pub(super) fn constant(scalar: Scalar, bits: u64) -> Expression {
+    node(Type::Number(scalar, 1), Node::Constant(vec![wrapped(scalar, bits)]))
+}
+
+pub(super) fn nothing() -> Expression {
+    node(Type::Void, Node::Constant(Vec::new()))
+}
+
+pub(super) fn node(ty: Type, node: Node) -> Expression {
+    let node = folded(&ty, &node).map_or(node, Node::Constant);
+    Expression::new(ty, node)
+}
+
+fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
+    Some(match node {
+        Node::Binary(operator, left, right) => {
+            let (scalar, lanes) = (left.ty.number()?.0, left.constant()?.iter().zip(right.constant()?));
+            // Division by zero is left for the run to report.
+            if operator.divides() && !scalar.is_float() && right.constant()?.contains(&0) {
+                return None;
+            }
+            lanes.map(|(&a, &b)| binary(*operator, scalar, a, b)).collect()
+        }
+        Node::Convert(value, how) => match (value.ty.number(), ty.number()) {
+            (Some((from, _)), Some((to, _))) => {
+                value.constant()?.iter().map(|&bits| convert(from, to, *how, bits)).collect()
+            }
+            _ => value.constant().filter(|lanes| *lanes == [0])?.into(),
+        },
+        Node::Swizzle(value, lanes) => {
+            let known = value.constant()?;
+            lanes.iter().map(|&lane| known[usize::from(lane)]).collect()
+        }
+        Node::Compose(parts) => parts.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?.concat(),
+        Node::Reinterpret(value) => {
+            let ((from, _), (to, lanes)) = (value.ty.number()?, ty.number()?);
+            let mut bytes = from.bytes_of(value.constant()?);
+            bytes.resize(ty.size() as usize, 0);
+            to.values_in(&bytes).take(lanes.into()).collect()
+        }
+        Node::Builtin(builtin, arguments) => {
+            let values = arguments.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?;
+            let scalar = arguments[0].ty.number()?.0;
+            let inputs = |lane: usize| match builtin.formula {
+                Formula::Geometric(_) => values.concat(),
+                _ => values.iter().map(|lanes| lanes[lane]).collect(),
+            };
+            (0..ty.lanes().into()).map(|lane| builtin.evaluate(scalar, lane, &inputs(lane))).collect()
+        }
+        _ => return None,
+    })
+}
+
+/// Converts each lane, and spreads a scalar over a vector.
+pub(super) fn converted(value: Expression, scalar: Scalar, lanes: u8) -> Expression {
+    let ty = Type::Number(scalar, value.ty.lanes());
+    let value = if value.ty == ty { value } else { node(ty, Node::Convert(value, Conversion::default())) };
+    if value.ty.lanes() == lanes { value } else { swizzled(value, vec![0; lanes.into()]) }
+}
+
+pub(super) fn swizzled(value: Expression, lanes: Vec<u8>) -> Expression {
+    let scalar = value.ty.number().map_or(Scalar::Int, |(scalar, _)| scalar);
+    node(Type::Number(scalar, lanes.len() as u8), Node::Swizzle(value, lanes))
+}
+
+impl Parser {
+    pub(super) fn temporary(&mut self, ty: Type) -> VariableId {
+        self.variable("", Qualified { ty, space: Space::Private, is_const: false })
+    }
+
+    pub(super) fn read_variable(&self, variable: VariableId) -> Expression {
+        node(self.program.variables[variable].of.ty.clone(), Node::Read(Place::Variable(variable)))
+    }
+
+    pub(super) fn object_of(&self, variable: VariableId) -> Object {
+        Object {
+            place: Place::Variable(variable),
+            of: self.program.variables[variable].of.clone(),
+            lanes: None,
+            known: None,
+        }
+    }
+
+    /// Evaluates `value` now, so that it can be used later or twice.
+    pub(super) fn kept(&mut self, value: Expression) -> Expression {
+        if matches!(*value.node, Node::Constant(_) | Node::Address(_)) {
+            return value;
+        }
+        let temporary = self.temporary(value.ty.clone());
+        self.emit(Action::Store { place: Place::Variable(temporary), lanes: None, value });
+        self.read_variable(temporary)
+    }
+
+    /// An array becomes a pointer to its first element.
+    pub(super) fn read(&mut self, operand: Operand) -> Expression {
+        let value = match operand {
+            Operand::Value(value) => value,
+            Operand::Object(object) => match (&object.of.ty, &object.known) {
+                (Type::Array(element, _), _) => self.address(&object, (**element).clone()),
+                (ty, known) => {
+                    let whole = known.clone().unwrap_or_else(|| node(ty.clone(), Node::Read(object.place)));
+                    object.lanes.into_iter().fold(whole, swizzled)
+                }
+            },
+        };
+        self.shallow(value)
+    }
+
+    fn shallow(&mut self, value: Expression) -> Expression {
+        if value.depth > DEEPEST_EXPRESSION { self.kept(value) } else { value }
+    }
+
+    /// A pointer to where `object` starts, as a pointer to `ty`.
+    pub(super) fn address(&mut self, object: &Object, ty: Type) -> Expression {
+        let ty = Type::pointer(ty, object.of.space, object.of.is_const);
+        match &object.place {
+            Place::Behind(pointer) => self.shallow(Expression { ty, ..pointer.clone() }),
+            &Place::Variable(variable) => {
+                self.program.variables[variable].address_taken = true;
+                node(ty, Node::Address(variable))
+            }
+        }
+    }
+
+    pub(super) fn behind(&self, pointer: Expression) -> Result<Object> {
+        let Some(of) = pointer.ty.target().cloned() else {
+            return self
+                .span()
+                .invalid(format!("This is a {}, not a pointer or an array, so it has no elements.", pointer.ty));
+        };
+        if !matches!(of.ty, Type::Array(..)) {
+            self.require_size(&of.ty)?;
+        }
+        Ok(Object { place: Place::Behind(pointer), of, lanes: None, known: None })
+    }
+
+    pub(super) fn writable(&self, operand: Operand) -> Result<Object> {
+        let Operand::Object(object) = operand else {
+            return self.span().invalid("Only a variable or an element can be changed. To compare, use ==.");
+        };
+        let repeats =
+            object.lanes.as_ref().is_some_and(|lanes| (1..lanes.len()).any(|end| lanes[..end].contains(&lanes[end])));
+        match object.of.ty {
+            _ if object.of.is_const || object.of.space == Space::Constant => {
+                self.span().invalid("This is const or __constant, so it cannot be changed.")
+            }
+            Type::Array(..) => {
+                self.span().invalid("An array cannot be assigned as a whole. Copy its elements in a loop.")
+            }
+            _ if repeats => self.span().invalid("A lane can be written only once in a swizzle."),
+            _ => Ok(object),
+        }
+    }
+
+    /// Gives the value that was stored.
+    pub(super) fn store(&mut self, object: Object, value: Expression) -> Result<Expression> {
+        let value = self.assignable(value, &object.ty())?;
+        let (stored, result) = match (&object.place, &object.lanes) {
+            (&Place::Variable(variable), None) => (value, self.read_variable(variable)),
+            _ => {
+                let value = self.kept(value);
+                (value.clone(), value)
+            }
+        };
+        self.emit(Action::Store { place: object.place, lanes: object.lanes, value: stored });
+        Ok(result)
+    }
+
+    /// The conversion of an assignment, an argument or a `return`.
+    pub(super) fn assignable(&self, value: Expression, to: &Type) -> Result<Expression> {
+        let is_null = value.constant() == Some(&[0]) && (value.ty.is_integer() || value.ty.target().is_some());
+        let remedy = match (&value.ty, to) {
+            (from, _) if from == to && *to != Type::Void => return Ok(value),
+            (Type::Number(Scalar::Half, _), _) | (_, Type::Number(Scalar::Half, _)) => {
+                " Use vload_half and vstore_half.".into()
+            }
+            (Type::Number(_, 1), &Type::Number(scalar, lanes)) => return Ok(converted(value, scalar, lanes)),
+            (Type::Pointer(_), Type::Number(Scalar::Bool, 1)) => {
+                return Ok(converted(converted(value, Scalar::UInt, 1), Scalar::Bool, 1));
+            }
+            (_, Type::Pointer(_)) if is_null => return Ok(Expression { ty: to.clone(), ..value }),
+            (Type::Pointer(from), Type::Pointer(target)) if from.space == target.space => {
+                return Ok(Expression { ty: to.clone(), ..value });
+            }
+            (Type::Pointer(_), Type::Pointer(_)) => {
+                " A pointer keeps its address space, and one with none is __private.".into()
+            }
+            (Type::Number(_, from), Type::Number(_, lanes)) if from == lanes => format!(" Use convert_{to}."),
+            (Type::Pointer(_), Type::Number(..)) => " Is an index such as [i] missing?".into(),
+            _ => String::new(),
+        };
+        self.span().invalid(format!("This is a {}, but a {to} is needed.{remedy}", value.ty))
+    }
+
+    pub(super) fn cast(&self, value: Expression, to: &Type) -> Result<Expression> {
+        match (&value.ty, to) {
+            (_, Type::Void) => Ok(nothing()),
+            (Type::Pointer(_), Type::Number(scalar, 1)) if to.is_integer() => {
+                Ok(converted(converted(value, Scalar::UInt, 1), *scalar, 1))
+            }
+            (from, Type::Pointer(_)) if from.is_integer() => {
+                Ok(node(to.clone(), Node::Convert(converted(value, Scalar::UInt, 1), Conversion::default())))
+            }
+            // As a vector, true has every bit set.
+            (Type::Number(Scalar::Bool, 1), &Type::Number(scalar, lanes @ 2..)) => {
+                Ok(converted(super::operators::negated(converted(value, Scalar::Int, 1)), scalar, lanes))
+            }
+            _ => self.assignable(value, to),
+        }
+    }
+}

@@ -1,0 +1,325 @@
+//! The C99 preprocessor, and build options. A token from a macro takes the place of the macro's use.
+
+use std::rc::Rc;
+
+use ndrange_text::quoted;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::condition;
+use crate::diagnostic::{MAX_NESTING, Result, Span};
+use crate::lexer::{Kind, Token, tokens};
+
+/// Tokens that macro expansion may handle in all.
+const MAX_EXPANDED_TOKENS: usize = 2_000_000;
+
+pub struct Preprocessed {
+    pub tokens: Vec<Token>,
+    /// Whether `0.5` is a double rather than a float.
+    pub double_literals: bool,
+}
+
+struct Macro {
+    /// `None` for an object-like macro. A variadic one ends in `__VA_ARGS__`.
+    parameters: Option<Vec<Rc<str>>>,
+    body: Vec<Token>,
+}
+
+type Macros = FxHashMap<Rc<str>, Rc<Macro>>;
+
+struct Conditional {
+    span: Span,
+    active: bool,
+    /// Whether a branch has been taken, or none may be.
+    decided: bool,
+}
+
+#[derive(Default)]
+struct Preprocessor {
+    macros: Macros,
+    expanding: FxHashSet<Rc<str>>,
+    conditionals: Vec<Conditional>,
+    expanded_tokens: usize,
+    fp64: bool,
+}
+
+thread_local! {
+    static PREDEFINED: Result<Macros> = {
+        let mut preprocessor = Preprocessor::default();
+        let read = tokens(include_str!("prelude.cl"), 0).and_then(|tokens| preprocessor.run(tokens));
+        read.map(|_| preprocessor.macros)
+    };
+}
+
+pub fn preprocess(source: &str, options: &str) -> Result<Preprocessed> {
+    let mut preprocessor = Preprocessor { macros: PREDEFINED.with(Clone::clone)?, ..Preprocessor::default() };
+    preprocessor.run(tokens(&definitions(options)?, 0)?)?;
+    let mut tokens = preprocessor.run(tokens(source, 1)?)?;
+    let is_double =
+        |token: &Token| token.text.strip_prefix("double").is_some_and(|rest| rest.chars().all(char::is_numeric));
+    let uses_double = preprocessor.fp64 || tokens.iter().any(is_double);
+    tokens.push(Token::new(Kind::End, "", tokens.last().map_or(Span { line: 1, column: 1 }, |last| last.span)));
+    Ok(Preprocessed { tokens, double_literals: uses_double && !options.contains("cl-single-precision-constant") })
+}
+
+/// The `-D` options as directives.
+fn definitions(options: &str) -> Result<String> {
+    let options = options.replace(['–', '—', '−'], "-").replace(['“', '”'], "\"");
+    let mut in_quotes = false;
+    let words = options.split(|next: char| {
+        in_quotes ^= next == '"';
+        next.is_whitespace() && !in_quotes
+    });
+    let mut words = words.filter(|word| !word.is_empty());
+    let mut directives = String::new();
+    while let Some(word) = words.next() {
+        match word.split_at_checked(2) {
+            Some((flag @ ("-D" | "-U" | "-I"), attached)) => {
+                let argument =
+                    Some(attached).filter(|text| !text.is_empty()).or_else(|| words.next()).unwrap_or_default();
+                let argument = argument.replace('"', "");
+                let (name, value) = argument.split_once('=').unwrap_or((&argument, "1"));
+                match flag {
+                    "-D" => directives += &format!("#define {name} {value}\n"),
+                    "-U" => directives += &format!("#undef {name}\n"),
+                    _ => {}
+                }
+            }
+            _ if word.starts_with("-cl-") || ["-w", "-Werror", "-g"].contains(&word) => {}
+            _ => {
+                return Span::default()
+                    .invalid(format!("{} is not a build option. Define a macro as -D NAME=4.", quoted(word)));
+            }
+        }
+    }
+    Ok(directives)
+}
+
+impl Preprocessor {
+    fn run(&mut self, tokens: Vec<Token>) -> Result<Vec<Token>> {
+        let (mut output, mut text) = (Vec::new(), Vec::new());
+        for line in tokens.chunk_by(|_, next| !next.starts_line) {
+            if line[0].is("#") {
+                output.extend(self.expand(std::mem::take(&mut text), 0)?);
+                self.directive(line[0].span, &line[1..])?;
+            } else if self.is_active() {
+                text.extend_from_slice(line);
+            }
+        }
+        if let Some(open) = self.conditionals.last() {
+            return open.span.invalid("This #if has no #endif.");
+        }
+        output.extend(self.expand(text, 0)?);
+        Ok(output)
+    }
+
+    fn is_active(&self) -> bool {
+        self.conditionals.last().is_none_or(|conditional| conditional.active)
+    }
+
+    fn directive(&mut self, span: Span, line: &[Token]) -> Result<()> {
+        let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        match &*name.text {
+            "if" | "ifdef" | "ifndef" => {
+                let active = self.is_active() && self.holds(name, rest)?;
+                self.conditionals.push(Conditional { span, active, decided: active || !self.is_active() });
+            }
+            "elif" | "else" | "endif" => {
+                let Some(Conditional { span, decided, .. }) = self.conditionals.pop() else {
+                    return span.invalid(format!("This #{} has no #if before it.", name.text));
+                };
+                if !name.is("endif") {
+                    let active = !decided && (name.is("else") || self.holds(name, rest)?);
+                    self.conditionals.push(Conditional { span, active, decided: decided || active });
+                }
+            }
+            _ if !self.is_active() => {}
+            "define" => self.define(span, rest)?,
+            "undef" => drop(rest.first().and_then(|name| self.macros.remove(&name.text))),
+            "pragma" => {
+                self.fp64 |=
+                    rest.iter().any(|word| word.text.ends_with("_fp64")) && rest.iter().any(|word| word.is("enable"))
+            }
+            "line" | "warning" => {}
+            "error" => return span.invalid(format!("#error {}", spelling(rest))),
+            "include" => {
+                return span
+                    .unsupported("There are no other files here. Paste the header's text in place of this #include.");
+            }
+            other => return span.invalid(format!("#{other} is not a preprocessor directive.")),
+        }
+        Ok(())
+    }
+
+    fn holds(&mut self, directive: &Token, line: &[Token]) -> Result<bool> {
+        if directive.is("ifdef") || directive.is("ifndef") {
+            let Some(name) = line.first() else { return directive.span.invalid("A macro's name is missing here.") };
+            return Ok(self.macros.contains_key(&name.text) == directive.is("ifdef"));
+        }
+        let (mut rest, mut resolved) = (line, Vec::new());
+        while let [first, after @ ..] = rest {
+            let (name, after) = match after {
+                [open, name, close, after @ ..] if first.is("defined") && open.is("(") && close.is(")") => {
+                    (Some(name), after)
+                }
+                [name, after @ ..] if first.is("defined") => (Some(name), after),
+                _ => (None, after),
+            };
+            let flag = |name: &Token| {
+                Token::new(Kind::Number, if self.macros.contains_key(&name.text) { "1" } else { "0" }, name.span)
+            };
+            resolved.push(name.map_or_else(|| first.clone(), flag));
+            rest = after;
+        }
+        condition::holds(&self.expand(resolved, 0)?, directive.span)
+    }
+
+    fn define(&mut self, span: Span, line: &[Token]) -> Result<()> {
+        let Some((name, mut body)) = line.split_first().filter(|(name, _)| name.kind == Kind::Name) else {
+            return span.invalid("A macro needs a name, as in #define N 16.");
+        };
+        let mut parameters = None;
+        if body.first().is_some_and(|next| next.is("(") && !next.follows_space) {
+            let Some(close) = body.iter().position(|next| next.is(")")) else {
+                return span.invalid("This macro's parameter list has no closing bracket.");
+            };
+            let names = body[1..close].iter().filter(|next| !next.is(","));
+            parameters =
+                Some(names.map(|next| if next.is("...") { "__VA_ARGS__".into() } else { next.text.clone() }).collect());
+            body = &body[close + 1..];
+        }
+        self.macros.insert(name.text.clone(), Rc::new(Macro { parameters, body: body.into() }));
+        Ok(())
+    }
+
+    fn spend(&mut self, tokens: usize, span: Span) -> Result<()> {
+        self.expanded_tokens += tokens;
+        match self.expanded_tokens {
+            ..=MAX_EXPANDED_TOKENS => Ok(()),
+            _ => span.unsupported("The macros expand to more than this page's limit of 2,000,000 tokens."),
+        }
+    }
+
+    /// `pending` is reversed, and an `End` token in it marks where a macro's expansion stops.
+    fn take(&mut self, pending: &mut Vec<Token>) -> Option<Token> {
+        loop {
+            let mut token = pending.pop()?;
+            if token.kind != Kind::End {
+                token.frozen |= self.expanding.contains(&token.text);
+                return Some(token);
+            }
+            self.expanding.remove(&token.text);
+        }
+    }
+
+    fn expand(&mut self, mut pending: Vec<Token>, depth: u32) -> Result<Vec<Token>> {
+        pending.reverse();
+        let mut output = Vec::new();
+        while let Some(token) = self.take(&mut pending) {
+            let span = token.span;
+            if depth > MAX_NESTING {
+                return span.unsupported(format!("Macros are nested deeper than this page's limit of {MAX_NESTING}."));
+            }
+            let is_called =
+                || pending.iter().rev().find(|next| next.kind != Kind::End).is_some_and(|next| next.is("("));
+            let found = self
+                .macros
+                .get(&token.text)
+                .filter(|found| !token.frozen && (found.parameters.is_none() || is_called()));
+            let Some(found) = found.cloned() else {
+                output.push(if token.is("__LINE__") {
+                    Token::new(Kind::Number, &span.line.to_string(), span)
+                } else {
+                    token
+                });
+                continue;
+            };
+            let arguments = match &found.parameters {
+                Some(parameters) => self.arguments(&token, parameters, &mut pending)?,
+                None => Vec::new(),
+            };
+            let expansion = self.substitute(&found, &arguments, &token, depth)?;
+            self.expanding.insert(token.text.clone());
+            pending.push(Token { kind: Kind::End, ..token });
+            pending.extend(expansion.into_iter().rev());
+        }
+        Ok(output)
+    }
+
+    fn arguments(&mut self, name: &Token, parameters: &[Rc<str>], pending: &mut Vec<Token>) -> Result<Vec<Vec<Token>>> {
+        let variadic = parameters.last().is_some_and(|last| &**last == "__VA_ARGS__");
+        let (mut arguments, mut argument, mut depth) = (Vec::new(), Vec::new(), 0);
+        self.take(pending);
+        loop {
+            self.spend(1, name.span)?;
+            let Some(token) = self.take(pending) else {
+                return name.span.invalid(format!("This use of the macro {} has no closing bracket.", name.text));
+            };
+            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+            if depth < 0 {
+                break;
+            } else if depth == 0 && token.is(",") && !(variadic && arguments.len() + 1 == parameters.len()) {
+                arguments.push(std::mem::take(&mut argument));
+            } else {
+                argument.push(token);
+            }
+        }
+        if !(parameters.is_empty() && argument.is_empty()) {
+            arguments.push(argument);
+        }
+        if variadic && arguments.len() + 1 == parameters.len() {
+            arguments.push(Vec::new());
+        }
+        if arguments.len() != parameters.len() {
+            return name.span.invalid(format!(
+                "The macro {} takes {} arguments, not {}.",
+                name.text,
+                parameters.len(),
+                arguments.len()
+            ));
+        }
+        Ok(arguments)
+    }
+
+    fn substitute(&mut self, found: &Macro, arguments: &[Vec<Token>], name: &Token, depth: u32) -> Result<Vec<Token>> {
+        let argument =
+            |token: &Token| Some(&arguments[found.parameters.as_ref()?.iter().position(|name| *name == token.text)?]);
+        let mut output: Vec<Token> = Vec::new();
+        let (mut body, mut pastes, mut left_is_empty) = (found.body.iter().peekable(), false, true);
+        while let Some(token) = body.next() {
+            if token.is("##") {
+                pastes = true;
+                continue;
+            }
+            let quoted_argument = body.peek().and_then(|next| argument(next)).filter(|_| token.is("#"));
+            let mut piece = match (quoted_argument, argument(token)) {
+                (Some(text), _) => {
+                    body.next();
+                    vec![Token::new(
+                        Kind::Text,
+                        &format!("\"{}\"", spelling(text).replace('\\', "\\\\").replace('"', "\\\"")),
+                        name.span,
+                    )]
+                }
+                (_, Some(raw)) if pastes || body.peek().is_some_and(|next| next.is("##")) => raw.clone(),
+                (_, Some(raw)) => self.expand(raw.clone(), depth + 1)?,
+                _ => vec![Token { span: name.span, ..token.clone() }],
+            };
+            self.spend(piece.iter().map(|token| 1 + token.text.len() / 16).sum::<usize>() + 1, name.span)?;
+            let joins = std::mem::take(&mut pastes) && !left_is_empty;
+            left_is_empty = piece.is_empty() && !joins;
+            if let (true, Some(left), Some(right)) = (joins, output.last(), piece.first()) {
+                self.spend(left.text.len() / 16, name.span)?;
+                let pasted = tokens(&format!("{}{}", left.text, right.text), 0)?;
+                output.pop();
+                piece.splice(..1, pasted.into_iter().map(|token| Token { span: name.span, ..token }));
+            }
+            output.extend(piece);
+        }
+        Ok(output)
+    }
+}
+
+fn spelling(tokens: &[Token]) -> String {
+    let spelled = |token: &Token| format!("{}{}", if token.follows_space { " " } else { "" }, token.text);
+    tokens.iter().map(spelled).collect::<String>().trim().into()
+}

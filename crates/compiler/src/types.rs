@@ -1,0 +1,178 @@
+//! OpenCL C's types and their layout.
+
+use std::cell::OnceCell;
+use std::fmt::{self, Display};
+use std::rc::Rc;
+
+pub use ndrange_trace::Scalar;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Space {
+    #[default]
+    Private,
+    Local,
+    Global,
+    Constant,
+}
+
+impl Space {
+    pub fn name(self) -> &'static str {
+        ["__private", "__local", "__global", "__constant"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    Void,
+    /// A scalar has one lane.
+    Number(Scalar, u8),
+    Pointer(Rc<Qualified>),
+    /// A length of 0 is one that is not yet known.
+    Array(Rc<Type>, u32),
+    Record(Rc<Record>),
+}
+
+/// The type of an object, with where it lives and whether it may be written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Qualified {
+    pub ty: Type,
+    pub space: Space,
+    pub is_const: bool,
+}
+
+pub struct Record {
+    pub name: String,
+    pub is_union: bool,
+    /// Empty until the closing brace.
+    pub layout: OnceCell<Layout>,
+}
+
+pub struct Layout {
+    pub members: Vec<Member>,
+    pub size: u32,
+    pub alignment: u32,
+    pub depth: u32,
+}
+
+#[derive(Clone)]
+pub struct Member {
+    /// Empty for a nested struct or union whose members count as the outer one's.
+    pub name: Rc<str>,
+    pub ty: Type,
+    pub offset: u32,
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl fmt::Debug for Record {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.name)
+    }
+}
+
+impl Record {
+    pub fn members(&self) -> &[Member] {
+        self.layout.get().map_or(&[], |layout| &layout.members)
+    }
+}
+
+impl Type {
+    pub const BOOL: Self = Self::Number(Scalar::Bool, 1);
+    pub const INT: Self = Self::Number(Scalar::Int, 1);
+    pub const UINT: Self = Self::Number(Scalar::UInt, 1);
+
+    /// `int`, `float4`, `size_t`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "size_t" | "uintptr_t" | "event_t" | "cl_mem_fence_flags" => return Some(Self::UINT),
+            "ptrdiff_t" | "intptr_t" => return Some(Self::INT),
+            _ => {}
+        }
+        let element = name.trim_end_matches(|next: char| next.is_ascii_digit());
+        let scalar = element.parse().ok()?;
+        Some(Self::Number(scalar, lanes(&name[element.len()..]).filter(|&lanes| lanes == 1 || scalar != Scalar::Bool)?))
+    }
+
+    pub fn pointer(ty: Self, space: Space, is_const: bool) -> Self {
+        Self::Pointer(Rc::new(Qualified { ty, space, is_const }))
+    }
+
+    /// 0 for a type that has none yet.
+    pub fn size(&self) -> u32 {
+        match self {
+            Self::Void => 0,
+            Self::Number(scalar, lanes) => scalar.size() * u32::from(lanes.next_power_of_two()),
+            Self::Pointer(_) => 4,
+            Self::Array(element, length) => element.size().saturating_mul(*length),
+            Self::Record(record) => record.layout.get().map_or(0, |layout| layout.size),
+        }
+    }
+
+    pub fn alignment(&self) -> u32 {
+        match self {
+            Self::Array(element, _) => element.alignment(),
+            Self::Record(record) => record.layout.get().map_or(1, |layout| layout.alignment),
+            _ => self.size().max(1),
+        }
+    }
+
+    /// How deeply it nests, which bounds every walk over it.
+    pub fn depth(&self) -> u32 {
+        match self {
+            Self::Pointer(target) => 1 + target.ty.depth(),
+            Self::Array(element, _) => 1 + element.depth(),
+            Self::Record(record) => record.layout.get().map_or(0, |layout| layout.depth),
+            _ => 0,
+        }
+    }
+
+    /// Of an array, through all its dimensions; otherwise itself.
+    pub fn element(&self) -> &Self {
+        if let Self::Array(element, _) = self { element.element() } else { self }
+    }
+
+    pub fn number(&self) -> Option<(Scalar, u8)> {
+        if let Self::Number(scalar, lanes) = *self { Some((scalar, lanes)) } else { None }
+    }
+
+    pub fn target(&self) -> Option<&Qualified> {
+        if let Self::Pointer(target) = self { Some(target) } else { None }
+    }
+
+    pub fn lanes(&self) -> u8 {
+        self.number().map_or(1, |(_, lanes)| lanes)
+    }
+
+    pub fn is_integer(&self) -> bool {
+        matches!(self, Self::Number(scalar, 1) if !scalar.is_float())
+    }
+
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self, Self::Array(..) | Self::Record(_))
+    }
+}
+
+/// The lanes that the end of a name such as `float4` or `vload3` stands for.
+pub fn lanes(digits: &str) -> Option<u8> {
+    ["", "2", "3", "4", "8", "16"].contains(&digits).then(|| digits.parse().unwrap_or(1))
+}
+
+impl Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Void => write!(formatter, "void"),
+            Self::Number(scalar, 1) => write!(formatter, "{}", scalar.name()),
+            Self::Number(scalar, lanes) => write!(formatter, "{}{lanes}", scalar.name()),
+            Self::Pointer(target) if target.space == Space::Private => write!(formatter, "{} *", target.ty),
+            Self::Pointer(target) => write!(formatter, "{} {} *", target.space.name(), target.ty),
+            Self::Array(element, length) => write!(formatter, "{element}[{length}]"),
+            Self::Record(record) => {
+                write!(formatter, "{} {}", if record.is_union { "union" } else { "struct" }, record.name)
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The functions through which a shader touches memory. Each tests its index, and reports one that is out of bounds.
+
+use ndrange_text::joined;
+
+use super::pointers::{Targets, pointer_type};
+use super::syntax::{narrowed, recast, scalar_type};
+use super::writer::Writer;
+use crate::arithmetic::Binary;
+use crate::ir::{Atomic, VariableId};
+use crate::types::Scalar;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Write,
+    Atomic(Atomic),
+}
+
+impl Access {
+    /// The start of its functions' names; for an atomic, also WGSL's own function.
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Atomic(Atomic::Combine(Binary::Add)) => "atomicAdd",
+            Self::Atomic(Atomic::Combine(Binary::Subtract)) => "atomicSub",
+            Self::Atomic(Atomic::Combine(Binary::BitAnd)) => "atomicAnd",
+            Self::Atomic(Atomic::Combine(Binary::BitOr)) => "atomicOr",
+            Self::Atomic(Atomic::Combine(_)) => "atomicXor",
+            Self::Atomic(Atomic::Min) => "atomicMin",
+            Self::Atomic(Atomic::Max) => "atomicMax",
+            Self::Atomic(Atomic::Exchange) => "atomicExchange",
+            Self::Atomic(Atomic::CompareExchange) => "atomicCompareExchange",
+        }
+    }
+
+    /// What it takes between the index and the site.
+    fn operands(self) -> &'static [&'static str] {
+        match self {
+            Self::Read => &[],
+            Self::Atomic(Atomic::CompareExchange) => &["old", "value"],
+            _ => &["value"],
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// The name of a function of a pointer, the access's operands and a site.
+    pub fn accessor(&mut self, targets: &Targets, access: Access, scalar: Scalar) -> String {
+        let name =
+            |target: &Option<VariableId>| target.map_or("null", |object| &self.facts.storage.homes[&object].name);
+        let name = format!("{}_{}_{}", access.verb(), scalar.name(), joined(targets.iter().map(name), "__"));
+        self.helper(name, |writer| {
+            let (ty, gives) = (scalar_type(scalar), access != Access::Write);
+            let parameters = joined(access.operands().iter().map(|name| format!("{name}: {ty}, ")), "");
+            let (result, nothing) = if gives { (format!(" -> {ty}"), "    return 0;\n") } else { (String::new(), "") };
+            let body = match Vec::from_iter(targets)[..] {
+                [Some(object)] => writer.checked(*object, access, scalar) + "    report_fault(site, at);\n",
+                [None] => "    report_fault(site, at);\n".into(),
+                _ => {
+                    let operands = joined(access.operands().iter().map(|name| format!("{name}, ")), "");
+                    let choice = |(place, &target): (usize, &Option<VariableId>)| {
+                        let function = writer.accessor(&[target].into(), access, scalar);
+                        let call = format!("{function}(at.y, {operands}site + {place}u);");
+                        format!(
+                            "    if at.x == {} {{ {}{call} }}\n",
+                            writer.start_of(target),
+                            if gives { "return " } else { "" }
+                        )
+                    };
+                    joined(targets.iter().enumerate().map(choice), "")
+                }
+            };
+            format!("(at: {}, {parameters}site: u32){result} {{\n{body}{nothing}}}", pointer_type(targets))
+        })
+    }
+
+    /// Does the access and returns, if `at` is within the object.
+    fn checked(&self, object: VariableId, access: Access, scalar: Scalar) -> String {
+        let (home, grain) = (&self.facts.storage.homes[&object], self.facts.pointers.objects[&object].grain);
+        let array = &self.facts.storage.arrays[home.array];
+        let Some(last) = home.bytes.checked_sub(scalar.size()) else { return String::new() };
+        let first = if home.first_word > 0 { format!("{} + ", home.first_word) } else { String::new() };
+        let cell = |word: &str| format!("{}[{first}{word}]", array.name);
+        let load = |word: &str| if array.atomic { format!("atomicLoad(&{})", cell(word)) } else { cell(word) };
+        let (stored, given) =
+            (recast("value".into(), scalar, array.cell, 1), |code| recast(code, array.cell, scalar, 1));
+        let per_word = 4 / grain;
+        let place = format!("let word = at / {per_word};\nlet shift = u32(at % {per_word}) * {}u;\n", 8 * grain);
+        // A value wider than the grain may lie across two words.
+        let straddling = |code: String| match scalar.size() > grain {
+            true => format!("if shift > {}u {{ {code} }}\n", 32 - 8 * scalar.size()),
+            false => String::new(),
+        };
+        let code = match access {
+            Access::Read if grain == 4 => format!("return {};", given(load("at"))),
+            Access::Read => format!(
+                "{place}var bits = {} >> shift;\n{}return {};",
+                load("word"),
+                straddling(format!("bits |= {} << (32u - shift);", load("word + 1"))),
+                narrowed(given("bits".into()), scalar)
+            ),
+            Access::Write if grain == 4 && array.atomic => format!("atomicStore(&{}, {stored});\nreturn;", cell("at")),
+            Access::Write if grain == 4 => format!("{} = {stored};\nreturn;", cell("at")),
+            Access::Write => {
+                let merge = |word: &str, moved: &str| match (cell(word), array.atomic) {
+                    (cell, true) => {
+                        format!("atomicAnd(&{cell}, ~((mask ^ bits) {moved})); atomicOr(&{cell}, bits {moved});")
+                    }
+                    (cell, false) => format!("{cell} = ({cell} & ~(mask {moved})) | (bits {moved});"),
+                };
+                format!(
+                    "{place}let mask = {:#x}u;\nlet bits = {stored} & mask;\n{}\n{}return;",
+                    u32::MAX >> (32 - 8 * scalar.size()),
+                    merge("word", "<< shift"),
+                    straddling(merge("word + 1", ">> (32u - shift)"))
+                )
+            }
+            Access::Atomic(operation) => {
+                let cell = cell(&if grain == 4 { "at".into() } else { format!("at / {per_word}") });
+                let seen = given("word.old_value".into());
+                // WGSL's exchange may fail for no reason, and OpenCL's may not.
+                let retried = |old: String, new: String, done: &str| {
+                    let [old, new] = [old, new].map(|code| recast(code, scalar, array.cell, 1));
+                    format!(
+                        "let word = atomicCompareExchangeWeak(&{cell}, {old}, {new});\n    if word.exchanged{done} {{ return {seen}; }}"
+                    )
+                };
+                match operation {
+                    Atomic::CompareExchange => {
+                        format!(
+                            "loop {{\n    {}\n}}",
+                            retried("old".into(), "value".into(), &format!(" || {seen} != old"))
+                        )
+                    }
+                    Atomic::Min | Atomic::Max if scalar != array.cell => {
+                        let new = format!("{}(old, value)", if operation == Atomic::Min { "min" } else { "max" });
+                        let old = given(format!("atomicLoad(&{cell})"));
+                        format!("loop {{\n    let old = {old};\n    {}\n}}", retried("old".into(), new, ""))
+                    }
+                    _ => format!("return {};", given(format!("{}(&{cell}, {stored})", access.verb()))),
+                }
+            }
+        };
+        format!("    if u32(at) < {}u {{\n        {}\n    }}\n", last / grain + 1, code.replace('\n', "\n        "))
+    }
+}

@@ -1,0 +1,25 @@
+//! The IR to readable WGSL, for one launch and one set of arguments, with the source line of each line.
+
+mod access;
+mod accessors;
+mod budget;
+mod builtins;
+mod expressions;
+mod library;
+mod names;
+mod pointers;
+mod report;
+mod setting;
+mod statements;
+mod steps;
+mod storage;
+mod structure;
+mod syntax;
+mod tidy;
+mod translation;
+mod uniformity;
+mod writer;
+
+pub use report::Reader;
+pub use setting::{MemoryLimits, Obstacle, STEP_BUDGET, Setting};
+pub use translation::{Translation, translate};

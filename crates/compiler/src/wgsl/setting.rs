@@ -1,0 +1,39 @@
+//! What a shader is made for, and why it may not be possible.
+
+use ndrange_launch::Range;
+use ndrange_trace::Argument;
+
+use crate::ir::FunctionId;
+
+/// For each work-item. `budget.rs` says what a step is.
+pub const STEP_BUDGET: u32 = 1 << 24;
+
+/// Why a valid kernel cannot run on the GPU.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    pub line: u32,
+    /// A sentence without its full stop.
+    pub reason: String,
+}
+
+pub(super) type Result<T> = std::result::Result<T, Obstacle>;
+
+pub(super) fn obstacle<T>(line: u32, reason: impl Into<String>) -> Result<T> {
+    Err(Obstacle { line, reason: reason.into() })
+}
+
+/// What the adapter offers.
+#[derive(Clone, Copy)]
+pub struct MemoryLimits {
+    pub storage_buffers: u64,
+    pub buffer_bytes: u64,
+    pub local_bytes: u64,
+}
+
+pub struct Setting<'a> {
+    pub kernel: FunctionId,
+    pub range: &'a Range,
+    pub arguments: &'a [Argument],
+    pub limits: MemoryLimits,
+    pub step_budget: u32,
+}

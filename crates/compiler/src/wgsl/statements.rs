@@ -1,0 +1,283 @@
+//! Writes functions and their statements.
+
+use ndrange_text::joined;
+use rustc_hash::FxHashMap;
+
+use super::accessors::Access;
+use super::steps::{Kind, LoopId, Step, flattened, variable_of};
+use super::syntax::{LANES, literal, operand, scalar_type};
+use super::writer::{Scope, Signature, Writer};
+use crate::ir::{Expression, Node, VariableId};
+
+/// How each variable of a routine is used, with steps numbered in the order of the text.
+#[derive(Default)]
+struct Mentions {
+    first_and_last: FxHashMap<VariableId, (usize, usize)>,
+    writes: FxHashMap<VariableId, usize>,
+}
+
+impl Mentions {
+    fn of(body: &[Step]) -> Self {
+        let mut mentions = Self::default();
+        for (number, step) in flattened(body).into_iter().enumerate() {
+            for variable in step.variables_read().chain(step.written()) {
+                mentions.first_and_last.entry(variable).or_insert((number, number)).1 = number;
+            }
+            step.written().into_iter().for_each(|variable| *mentions.writes.entry(variable).or_default() += 1);
+        }
+        mentions
+    }
+
+    /// Finds the variables that are set before any other use, and not used after that block.
+    fn find_late(&self, steps: &[Step], number: &mut usize, late: &mut FxHashMap<VariableId, &'static str>) {
+        let mut candidates = Vec::new();
+        for step in steps {
+            let sets_all = |&variable: &VariableId| {
+                !matches!(step.kind, Kind::Assign { lanes: Some(_), .. })
+                    && step.variables_read().all(|read| read != variable)
+            };
+            candidates.extend(
+                step.written().filter(|variable| self.first_and_last[variable].0 == *number && sets_all(variable)),
+            );
+            *number += 1;
+            step.blocks().into_iter().for_each(|block| self.find_late(block, number, late));
+        }
+        candidates.retain(|variable| self.first_and_last[variable].1 < *number);
+        late.extend(
+            candidates.into_iter().map(|variable| (variable, if self.writes[&variable] == 1 { "let" } else { "var" })),
+        );
+    }
+}
+
+impl Writer<'_> {
+    pub fn routine(&mut self, number: usize, name: String) {
+        let (facts, outer_names) = (self.facts, self.names.clone());
+        let routine = &facts.routines[number];
+        let (mentions, line) = (Mentions::of(&routine.body), facts.program.functions[routine.function].span.line);
+        self.scope = Scope { routine: number, ..Scope::default() };
+        mentions.find_late(&routine.body, &mut 0, &mut self.scope.declared_late);
+        for &parameter in &routine.parameters {
+            self.scope.declared_late.remove(&parameter);
+            let is_buffer = number + 1 == facts.routines.len() && facts.storage.homes.contains_key(&parameter);
+            self.scope.fixed.extend((is_buffer && !mentions.writes.contains_key(&parameter)).then_some(parameter));
+        }
+
+        let mut early = Vec::from_iter(mentions.first_and_last.keys().copied());
+        early.retain(|variable| {
+            !routine.parameters.contains(variable) && !self.scope.declared_late.contains_key(variable)
+        });
+        early.sort_unstable();
+
+        let start = self.lines.len();
+        self.block(&routine.body);
+        (self.line, self.depth) = (line, 1);
+        let result = routine.result.map(|result| self.type_of(result));
+        if let Some(ty) = result.as_ref().filter(|_| !routine.body.last().is_some_and(Step::jumps)) {
+            self.emit(format!("return {ty}();"));
+        }
+        self.depth = 0;
+        self.emit("}");
+        self.lines.push((0, String::new()));
+
+        let mut parameters = Vec::new();
+        for &parameter in &routine.parameters {
+            if !self.scope.fixed.contains(&parameter) {
+                let mut name = self.name_of(parameter);
+                // WGSL's parameters cannot be changed.
+                if mentions.writes.contains_key(&parameter) {
+                    let given = self.names.fresh(&format!("given_{name}"));
+                    self.scope.declared_early.push(format!("var {name} = {given};"));
+                    name = given;
+                }
+                parameters.push(format!("{name}: {}", self.type_of(parameter)));
+            }
+        }
+        for variable in early {
+            let declaration = format!("var {}: {};", self.name_of(variable), self.type_of(variable));
+            self.scope.declared_early.push(declaration);
+        }
+        parameters.extend(self.scope.uses_group.then(|| "group_id: vec3u".into()));
+        let result = result.map_or_else(String::new, |ty| format!(" -> {ty}"));
+        let head = (line, format!("fn {name}({}){result} {{", joined(parameters, ", ")));
+        let declarations = self.scope.declared_early.iter().map(|declaration| (0, format!("    {declaration}")));
+        self.lines.splice(start..start, [head].into_iter().chain(declarations));
+        self.signatures.push(Signature { name, takes_group: self.scope.uses_group });
+        self.names = outer_names;
+    }
+
+    fn block(&mut self, steps: &[Step]) {
+        self.depth += 1;
+        steps.iter().for_each(|step| self.step(step));
+        self.depth -= 1;
+    }
+
+    /// A block, and the line that closes it.
+    fn block_to(&mut self, steps: &[Step], closing: &str) {
+        let line = self.line;
+        self.block(steps);
+        self.line = line;
+        self.emit(closing);
+    }
+
+    /// Without the semicolon.
+    fn setting(&mut self, variable: Option<VariableId>, code: String) -> String {
+        let Some(variable) = variable else { return code };
+        // Only the first setting declares.
+        let keyword =
+            self.scope.declared_late.remove(&variable).map_or_else(String::new, |keyword| format!("{keyword} "));
+        format!("{keyword}{} = {code}", self.name_of(variable))
+    }
+
+    fn assignment(&mut self, variable: VariableId, value: &Expression) -> String {
+        let code = self.value_for(variable, value);
+        if self.scope.declared_late.get(&variable) == Some(&"let") {
+            self.scope.bounds.extend(self.bounds(value).map(|bounds| (variable, bounds)));
+        }
+
+        if let Node::Binary(operator, left, _) = &*value.node
+            && variable_of(left) == Some(variable)
+            && let Some(right) = code.strip_prefix(&format!("{} {} ", self.name_of(variable), operator.symbol()))
+        {
+            return format!("{} {}= {right}", self.name_of(variable), operator.symbol());
+        }
+        self.setting(Some(variable), code)
+    }
+
+    fn step(&mut self, step: &Step) {
+        self.line = step.line;
+        let code = match &step.kind {
+            Kind::Assign { variable, lanes: None, value } => self.assignment(*variable, value),
+            Kind::Assign { variable, lanes: Some(lanes), value } => return self.assign_lanes(*variable, lanes, value),
+            Kind::Write { pointer, lanes, value } => return self.write(pointer, lanes.as_deref(), value),
+            Kind::Copy { to, from, units, unit_bytes } => return self.copy(to, from, *units, *unit_bytes),
+            Kind::Clear(object) => {
+                let home = &self.facts.storage.homes[object];
+                let cell = scalar_type(self.facts.storage.arrays[home.array].cell);
+                format!("{} = array<{cell}, {}>()", home.name, home.bytes.div_ceil(4).max(1))
+            }
+            Kind::Call { routine, arguments, result } => {
+                let given = self.facts.routines[*routine].parameters.iter().zip(arguments);
+                let mut list: Vec<_> =
+                    given.map(|(&parameter, argument)| self.value_for(parameter, argument)).collect();
+                let Signature { name, takes_group } = &self.signatures[*routine];
+                self.scope.uses_group |= takes_group;
+                list.extend(takes_group.then(|| "group_id".into()));
+                self.setting(*result, format!("{name}({})", joined(list, ", ")))
+            }
+            Kind::Atomic { operation, pointer, operands, result } => {
+                let (targets, (scalar, _)) = (self.facts.pointers.targets(pointer), self.number(&operands[0].ty));
+                let function = self.accessor(&targets, Access::Atomic(*operation), scalar);
+                let list = [self.pointer(pointer), self.list(operands), self.sites_of(&targets, true)];
+                self.setting(*result, format!("{function}({})", list.join(", ")))
+            }
+            Kind::If { condition, then, otherwise } => return self.branch(condition, then, otherwise),
+            Kind::Loop { id, body, continuing, counter } => {
+                self.scope.bounds.extend(counter.map(|counter| (counter.variable, (counter.first, counter.last))));
+                self.repeat(*id, body, continuing);
+                if let Some(counter) = counter {
+                    self.scope.bounds.remove(&counter.variable);
+                }
+                return;
+            }
+            Kind::Switch { value, cases } => return self.switch(value, cases),
+            Kind::Break => "break".into(),
+            Kind::Continue => "continue".into(),
+            Kind::Return(value) => match self.facts.routines[self.scope.routine].result.zip(value.as_ref()) {
+                Some((result, value)) => format!("return {}", self.value_for(result, value)),
+                None => "return".into(),
+            },
+            Kind::Barrier { fences: 2 } => "storageBarrier()".into(),
+            Kind::Barrier { fences: 0 | 1 } => "workgroupBarrier()".into(),
+            Kind::Barrier { .. } => "storageBarrier(); workgroupBarrier()".into(),
+        };
+        self.emit(code + ";");
+    }
+
+    fn assign_lanes(&mut self, variable: VariableId, lanes: &[u8], value: &Expression) {
+        let (name, code) = (self.name_of(variable), self.value(value));
+        self.type_of(variable);
+        let target = |lane: u8| format!("{name}.{}", LANES[usize::from(lane) % 4]);
+        if let [lane] = *lanes {
+            return self.emit(format!("{} = {code};", target(lane)));
+        }
+        let parts = lanes.iter().zip(LANES).map(|(&lane, letter)| format!("{} = value.{letter};", target(lane)));
+        self.emit(format!("{{ let value = {code}; {} }}", joined(parts, " ")));
+    }
+
+    fn branch(&mut self, condition: &Expression, then: &[Step], otherwise: &[Step]) {
+        let code = self.condition(condition);
+        if then.is_empty() {
+            self.emit(format!("if !{} {{", operand(&code)));
+        } else {
+            self.emit(format!("if {code} {{"));
+            self.block_to(then, if otherwise.is_empty() { "}" } else { "} else {" });
+        }
+        if then.is_empty() || !otherwise.is_empty() {
+            self.block_to(otherwise, "}");
+        }
+    }
+
+    fn switch(&mut self, value: &Expression, cases: &[(Vec<Option<u64>>, Vec<Step>)]) {
+        let ((scalar, _), code) = (self.number(&value.ty), self.value(value));
+        self.emit(format!("switch {code} {{"));
+        self.depth += 1;
+        for (values, steps) in cases {
+            let values = values.iter().map(|value| value.map_or("default".into(), |bits| literal(scalar, &[bits])));
+            self.emit(format!("case {}: {{", joined(values, ", ")));
+            self.block_to(steps, "}");
+        }
+        self.depth -= 1;
+        self.emit("}");
+    }
+
+    fn repeat(&mut self, id: LoopId, body: &[Step], continuing: &[Step]) {
+        let (line, test) = (self.line, body.first().and_then(Step::loop_test));
+        let head = match (test, continuing) {
+            (Some(test), []) => Some(format!("while {} {{", self.condition(test))),
+            (Some(test), [Step { kind: Kind::Assign { variable, lanes: None, value }, .. }])
+                if !self.scope.declared_late.contains_key(variable) =>
+            {
+                // The test and the step also see the counter just past its last value.
+                let bounds = self.scope.bounds.remove(variable);
+                let head = format!("for (; {}; {}) {{", self.condition(test), self.assignment(*variable, value));
+                self.scope.bounds.extend(bounds.map(|bounds| (*variable, bounds)));
+                Some(head)
+            }
+            _ => None,
+        };
+        self.emit(head.as_deref().unwrap_or("loop {"));
+        self.depth += 1;
+        self.test_budget(id);
+        self.depth -= 1;
+        self.block(&body[usize::from(head.is_some())..]);
+        self.line = line;
+        if head.is_none() && !continuing.is_empty() {
+            let test = continuing.last().and_then(Step::loop_test);
+            self.depth += 1;
+            self.emit("continuing {");
+            self.block(&continuing[..continuing.len() - usize::from(test.is_some())]);
+            if let Some((test, last)) = test.zip(continuing.last()) {
+                self.line = last.line;
+                let code = operand(&self.condition(test));
+                self.emit(format!("    break if !{code};"));
+            }
+            self.line = line;
+            self.emit("}");
+            self.depth -= 1;
+        }
+        self.emit("}");
+    }
+
+    fn test_budget(&mut self, id: LoopId) {
+        let Some(cost) = self.facts.budget.loops.get(&id) else { return };
+        let (function, counter) = match cost.has_barrier {
+            true => ("group_out_of_steps", Some("turns".into())),
+            false if self.facts.uniform_loops.contains(&id) => ("out_of_turns", Some(self.names.fresh("turns"))),
+            false => ("out_of_steps", None),
+        };
+        let declaration = counter.as_ref().map(|counter| format!("var {counter} = 0u;"));
+        self.scope.declared_early.extend(declaration.filter(|new| !self.scope.declared_early.contains(new)));
+        let counter = counter.map_or_else(String::new, |counter| format!("&{counter}, "));
+        self.emit(format!("if {function}({counter}{}u, {}u) {{ break; }}", cost.steps, self.line.max(1)));
+    }
+}

@@ -1,0 +1,130 @@
+//! Puts the parts of a shader together.
+
+use ndrange_launch::{Enqueue, Part, per_axis, volume};
+use ndrange_text::joined;
+use ndrange_trace::{Argument, Binding, GpuProgram, Piece};
+
+use super::report::Reader;
+use super::setting::{Result, Setting};
+use super::syntax::literal;
+use super::writer::{Facts, Lines, Scope, Writer};
+use super::{budget, library, names, pointers, storage, structure, tidy, uniformity};
+use crate::ir::Program;
+use crate::types::Space;
+
+pub struct Translation {
+    pub program: GpuProgram,
+    /// For each line of a piece's WGSL, its line in the source, or 0.
+    pub source_lines: Vec<u32>,
+    pub reader: Reader,
+}
+
+pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
+    let kernel = &program.functions[setting.kernel];
+    let mut routines = structure::routines(program, setting.kernel)?;
+    routines.iter_mut().for_each(|routine| tidy::tidy(program, &mut routine.body));
+    let budget = budget::Budget::new(&routines)?;
+    let mut pointers = pointers::Pointers::new(program, &routines)?;
+    // A struct argument that is only read is the same for every work-item.
+    for parameter in &kernel.parameters {
+        let unchanged =
+            pointers.objects.get_mut(parameter).filter(|usage| usage.space == Space::Private && !usage.written);
+        unchanged.into_iter().for_each(|usage| usage.space = Space::Constant);
+    }
+    let mut names = names::Names::default();
+    let routine_names: Vec<_> = routines.iter().map(|own| names.fresh(&program.functions[own.function].name)).collect();
+    let votes = budget.loops.values().any(|cost| cost.has_barrier);
+    let storage = storage::Storage::new(program, &pointers, setting, votes, &mut names)?;
+    let uniform_loops = uniformity::check(&routines, &pointers, &budget)?;
+    let facts =
+        Facts { program, routines, pointers, storage, budget, uniform_loops, largest_group: setting.range.group };
+
+    let mut writer = Writer {
+        facts: &facts,
+        names,
+        scope: Scope::default(),
+        signatures: Vec::new(),
+        lines: Lines::new(),
+        line: 0,
+        depth: 0,
+        helpers: Default::default(),
+        sites: Vec::new(),
+        obstacle: None,
+    };
+    routine_names.into_iter().enumerate().for_each(|(number, name)| writer.routine(number, name));
+    writer.entry_point(setting);
+    let Writer { mut lines, helpers, sites, obstacle, .. } = writer;
+    obstacle.map_or(Ok(()), Err)?;
+
+    lines.extend(facts.storage.declarations());
+    let append = |lines: &mut Lines, text: &str| lines.extend(format!("\n{text}").lines().map(|line| (0, line.into())));
+    helpers.values().for_each(|helper| append(&mut lines, helper));
+    let code = |lines: &Lines| Vec::from_iter(lines.iter().map(|(_, code)| code.as_str())).join("\n");
+    library::needed_by(&code(&lines)).for_each(|declaration| append(&mut lines, declaration));
+
+    let outputs = kernel.parameters.iter().map(|&parameter| facts.storage.output(parameter)).collect();
+    let reader = Reader { sites, outputs };
+    let report = Binding { bytes: vec![0; reader.report_bytes()], writable: true };
+    let has_loops = !facts.budget.loops.is_empty() || facts.budget.routines.iter().any(|cost| cost.steps > 1000);
+    let code = code(&lines);
+    let program = GpuProgram {
+        pieces: setting.range.parts.iter().flat_map(|part| pieces(part, setting, &code)).collect(),
+        bindings: [report].into_iter().chain(facts.storage.into_bindings()).collect(),
+        may_be_slow: has_loops,
+    };
+    Ok(Translation { program, source_lines: lines.into_iter().map(|(line, _)| line).collect(), reader })
+}
+
+impl Writer<'_> {
+    /// Follows the kernel's own function.
+    fn entry_point(&mut self, setting: &Setting) {
+        let (program, mut list) = (self.facts.program, Vec::new());
+        for (&parameter, argument) in program.functions[setting.kernel].parameters.iter().zip(setting.arguments) {
+            let variable = &program.variables[parameter];
+            match argument {
+                _ if variable.in_memory() || self.scope.fixed.contains(&parameter) => {}
+                Argument::Value(bytes) => {
+                    let (scalar, lanes) = self.number(&variable.of.ty);
+                    list.push(literal(scalar, &Vec::from_iter(scalar.values_in(bytes).take(lanes.into()))));
+                }
+                _ if self.facts.pointers.of_variable(parameter).len() > 1 => {
+                    list.push(format!("vec2i({}, 0)", self.start_of(Some(parameter))));
+                }
+                _ => list.push("0".into()),
+            }
+        }
+        let kernel = &self.signatures[self.signatures.len() - 1];
+        list.extend(kernel.takes_group.then(|| "group_id".into()));
+        let call = format!("    {}({});", kernel.name, joined(list, ", "));
+        self.emit("@compute @workgroup_size(LOCAL_SIZE.x, LOCAL_SIZE.y, LOCAL_SIZE.z)");
+        self.emit("fn main(@builtin(workgroup_id) a_: vec3u, @builtin(local_invocation_id) b_: vec3u) {");
+        self.emit("    let group_id = enter_group(groups_before + a_.x, b_);");
+        self.emit(call);
+        self.emit("}");
+        self.lines.push((0, String::new()));
+    }
+}
+
+/// WebGPU has no short groups, so each shape of group in an enqueue gets a shader of its own.
+fn pieces(part: &Part, setting: &Setting, code: &str) -> Vec<Piece> {
+    let whole = Enqueue { global: part.size.map(u64::from), local: part.local.map(u64::from), offset: [0; 3] };
+    let piece = |piece: Enqueue| {
+        let [corner, local, groups] =
+            [piece.offset, piece.local, piece.groups()].map(|sizes| sizes.map(|size| size as u32));
+        let constants = [
+            ("GLOBAL_SIZE", part.size),
+            ("GLOBAL_OFFSET", part.offset),
+            ("ENQUEUED_LOCAL_SIZE", part.local),
+            ("NUM_GROUPS", part.groups()),
+            ("LOCAL_SIZE", local),
+            ("GROUPS", groups),
+            ("FIRST_GROUP", per_axis(|axis| corner[axis] / part.local[axis])),
+        ];
+        let constants =
+            constants.map(|(name, sizes)| format!("const {name} = vec3u({});\n", joined(sizes, ", "))).concat();
+        let (dim, budget) = (setting.range.dim(), setting.step_budget);
+        let wgsl = format!("{code}\n\n{constants}const WORK_DIM = {dim}u;\nconst STEP_BUDGET = {budget}u;\n");
+        Piece { wgsl, groups: volume(groups), group_items: volume(local) }
+    };
+    whole.uniform_pieces().map(piece).collect()
+}

@@ -1,0 +1,91 @@
+//! What the adapter says about itself.
+
+use ndrange_launch::GroupLimits;
+use ndrange_trace::{AdapterLimits, Subgroups};
+
+fn limits_of(limits: &wgpu::Limits) -> AdapterLimits {
+    let sizes =
+        [limits.max_compute_workgroup_size_x, limits.max_compute_workgroup_size_y, limits.max_compute_workgroup_size_z];
+    AdapterLimits {
+        group: GroupLimits { items: limits.max_compute_invocations_per_workgroup.into(), sizes: sizes.map(u64::from) },
+        groups_per_axis: limits.max_compute_workgroups_per_dimension.into(),
+        local_memory_bytes: limits.max_compute_workgroup_storage_size.into(),
+        storage_buffers: limits.max_storage_buffers_per_shader_stage.into(),
+        binding_bytes: limits.max_storage_buffer_binding_size,
+        buffer_bytes: limits.max_buffer_size,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Adapter {
+    /// `None` if the browser keeps it private.
+    pub name: Option<String>,
+    /// Whether a CPU is standing in for a GPU.
+    pub software: bool,
+    pub limits: AdapterLimits,
+    pub subgroups: Subgroups,
+}
+
+impl Adapter {
+    pub(super) fn of(device: &wgpu::Device) -> Self {
+        let (name, fallback) = identity(device);
+        let lowercase = name.to_ascii_lowercase();
+        let software =
+            fallback || ["swiftshader", "llvmpipe", "basic render"].iter().any(|known| lowercase.contains(known));
+        let subgroups = match (device.features().contains(wgpu::Features::SUBGROUP), has_subgroup_id()) {
+            (false, _) => Subgroups::Absent,
+            (true, false) => Subgroups::NumberedByShader,
+            (true, true) => Subgroups::BuiltIn,
+        };
+        Self {
+            name: Some(name).filter(|name| !name.is_empty()),
+            software,
+            limits: limits_of(&device.limits()),
+            subgroups,
+        }
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn identity(device: &wgpu::Device) -> (String, bool) {
+    let info = device.adapter_info();
+    (info.name, info.device_type == wgpu::DeviceType::Cpu)
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn has_subgroup_id() -> bool {
+    true
+}
+
+/// Undefined if any step is missing, as older browsers lack some.
+#[cfg(target_arch = "wasm32")]
+fn property(root: &wasm_bindgen::JsValue, path: &[&str]) -> wasm_bindgen::JsValue {
+    path.iter().fold(root.clone(), |object, name| js_sys::Reflect::get(&object, &(*name).into()).unwrap_or_default())
+}
+
+/// wgpu passes on only the description, which browsers mostly leave empty.
+#[cfg(target_arch = "wasm32")]
+fn identity(device: &wgpu::Device) -> (String, bool) {
+    let info = device.as_webgpu().map(|device| property(device, &["adapterInfo"])).unwrap_or_default();
+    let text = |name| property(&info, &[name]).as_string().filter(|text| !text.trim().is_empty());
+    let family = || ndrange_text::joined([text("vendor"), text("architecture")].into_iter().flatten(), " ");
+    (text("description").unwrap_or_else(family), property(&info, &["isFallbackAdapter"]).is_truthy())
+}
+
+/// wgpu drops this language feature from its list.
+#[cfg(target_arch = "wasm32")]
+fn has_subgroup_id() -> bool {
+    use wasm_bindgen::JsCast;
+    let features = property(&js_sys::global(), &["navigator", "gpu", "wgslLanguageFeatures"]);
+    features.is_object() && features.unchecked_ref::<js_sys::Set>().has(&"subgroup_id".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use ndrange_trace::AdapterLimits;
+
+    #[test]
+    fn the_default_limits_are_wgpus() {
+        assert_eq!(super::limits_of(&wgpu::Limits::defaults()), AdapterLimits::webgpu_default());
+    }
+}

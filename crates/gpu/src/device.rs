@@ -1,0 +1,181 @@
+//! The device, and the steps that all work on it shares.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use futures::channel::oneshot;
+use ndrange_trace::GpuError;
+
+use crate::adapter::Adapter;
+use crate::shader::Uniform;
+
+/// `public/webgpu.js` recognises this page's device request by its label, and drops the limits that it does not need.
+pub(super) const DEVICE_LABEL: &str = "ndrange-lab";
+
+pub(super) type Caught = std::pin::Pin<Box<dyn Future<Output = Result<(), GpuError>>>>;
+
+pub struct Gpu {
+    pub adapter: Adapter,
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    pub(super) lost: Arc<AtomicBool>,
+}
+
+impl Gpu {
+    /// Asks for a new adapter and a device with its limits. The receiver fires if the device is lost.
+    pub async fn connect() -> Result<(Self, oneshot::Receiver<()>), GpuError> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter = instance.request_adapter(&options).await.map_err(|_| GpuError::NoAdapter)?;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some(DEVICE_LABEL),
+            required_features: adapter.features() & (wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY),
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) =
+            adapter.request_device(&descriptor).await.map_err(|error| GpuError::NoDevice(error.to_string()))?;
+
+        let lost = Arc::new(AtomicBool::new(false));
+        let (notify, notified) = oneshot::channel();
+        let (flag, notify) = (lost.clone(), std::sync::Mutex::new(Some(notify)));
+        device.set_device_lost_callback(move |_, _| {
+            flag.store(true, Ordering::Relaxed);
+            if let Some(notify) = notify.lock().ok().and_then(|mut slot| slot.take()) {
+                let _ = notify.send(());
+            }
+        });
+        Ok((Self { adapter: Adapter::of(&device), device, queue, lost }, notified))
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
+    /// Runs `work` inside error scopes. The future holds what they caught.
+    pub(super) fn checked<T>(&self, work: impl FnOnce() -> T) -> (T, Caught) {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let [outer, middle, inner] = [Internal, OutOfMemory, Validation].map(|kind| self.device.push_error_scope(kind));
+        let value = work();
+        let caught = [inner.pop(), middle.pop(), outer.pop()];
+        let verdict = async {
+            for error in caught {
+                if let Some(error) = error.await {
+                    return Err(GpuError::Refused(error.to_string()));
+                }
+            }
+            Ok(())
+        };
+        (value, Box::pin(verdict))
+    }
+
+    pub(super) fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> Buffer {
+        Buffer(self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        }))
+    }
+
+    pub(super) fn uniforms(&self, uniforms: &[Uniform]) -> Buffer {
+        let buffer =
+            self.buffer(size_of_val(uniforms) as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(uniforms));
+        buffer
+    }
+
+    /// A layout with these buffers at bindings 0, 1, …. A uniform takes a dynamic offset.
+    pub(super) fn layouts(&self, buffers: &[wgpu::BufferBindingType]) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty,
+                has_dynamic_offset: ty == wgpu::BufferBindingType::Uniform,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        let entries: Vec<_> = (0..).zip(buffers).map(entry).collect();
+        let group =
+            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let descriptor =
+            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&group)], immediate_size: 0 };
+        let pipeline = self.device.create_pipeline_layout(&descriptor);
+        (group, pipeline)
+    }
+
+    /// Binds the first so many bytes of each buffer.
+    pub(super) fn bind(&self, layout: &wgpu::BindGroupLayout, buffers: &[(&Buffer, u64)]) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..)
+            .zip(buffers)
+            .map(|(binding, &(buffer, bytes))| wgpu::BindGroupEntry {
+                binding,
+                resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer,
+                    offset: 0,
+                    size: wgpu::BufferSize::new(bytes),
+                }),
+            })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    pub(super) fn pipeline(&self, layout: &wgpu::PipelineLayout, wgsl: &str) -> wgpu::ComputePipeline {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(layout),
+            module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
+    /// Waits for the submitted work, then lends the first `bytes` of `buffer` to `read`.
+    pub(super) async fn read_back<T>(
+        &self,
+        buffer: &Buffer,
+        bytes: u64,
+        read: impl FnOnce(&[u32]) -> T,
+    ) -> Result<T, GpuError> {
+        let (sender, receiver) = oneshot::channel();
+        buffer.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
+        #[cfg(not(target_arch = "wasm32"))]
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| GpuError::Lost)?;
+        // Error scopes go quiet on a lost device, so a failed map may be the only sign of it.
+        if !matches!(receiver.await, Ok(Ok(()))) || self.is_lost() {
+            return Err(GpuError::Lost);
+        }
+        let view = buffer.get_mapped_range(..bytes).map_err(|_| GpuError::Lost)?;
+        let value = match bytemuck::try_cast_slice(&view) {
+            Ok(words) => read(words),
+            Err(_) => read(&view.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect::<Vec<_>>()),
+        };
+        drop(view);
+        buffer.unmap();
+        Ok(value)
+    }
+}
+
+/// Frees its memory when dropped; in a browser a bare `wgpu::Buffer` waits for the garbage collector.
+pub(super) struct Buffer(wgpu::Buffer);
+
+impl std::ops::Deref for Buffer {
+    type Target = wgpu::Buffer;
+
+    fn deref(&self) -> &wgpu::Buffer {
+        &self.0
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}

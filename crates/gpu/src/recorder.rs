@@ -1,0 +1,149 @@
+//! Runs the recording shader over a launch, batch by batch.
+
+use std::rc::Rc;
+
+use ndrange_launch::Range;
+use ndrange_trace::{Dispatch, GpuError, Packing, Recording, Subgroups, Trace, batches, dispatches};
+use wgpu::BufferUsages as Usage;
+
+use crate::device::{Buffer, Gpu};
+use crate::shader::{RecorderShader, UNIFORM_BYTES, Uniform};
+
+const KEPT_PIPELINES: usize = 32;
+
+pub struct Recorder {
+    gpu: Rc<Gpu>,
+    bind_group_layout: wgpu::BindGroupLayout,
+    pipeline_layout: wgpu::PipelineLayout,
+    pipelines: Vec<(RecorderShader, wgpu::ComputePipeline)>,
+    /// The shader's records and their readable copy, kept between runs.
+    buffers: Option<[Buffer; 2]>,
+}
+
+impl Recorder {
+    pub fn new(gpu: Rc<Gpu>) -> Self {
+        let storage = wgpu::BufferBindingType::Storage { read_only: false };
+        let (bind_group_layout, pipeline_layout) = gpu.layouts(&[wgpu::BufferBindingType::Uniform, storage, storage]);
+        Self { gpu, bind_group_layout, pipeline_layout, pipelines: Vec::new(), buffers: None }
+    }
+
+    /// `proceed` is told the items done so far before each batch, and stops the run by returning false.
+    pub async fn record(
+        &mut self,
+        range: &Range,
+        arrival: bool,
+        proceed: &dyn Fn(u32) -> bool,
+    ) -> Result<Trace, GpuError> {
+        // Native wgpu has no subgroup built-ins in groups of more than one axis.
+        let flat = cfg!(target_arch = "wasm32") || range.group[1..] == [1, 1];
+        let subgroups = if flat { self.gpu.adapter.subgroups } else { Subgroups::Absent };
+        let mut recording = Recording::new(range, Packing::new(&range.parts, arrival), subgroups);
+        let arrivals = self.gpu.buffer(4, Usage::STORAGE);
+        let mut done = 0;
+        for batch in batches(&dispatches(range)) {
+            if !proceed(done) {
+                return Err(GpuError::Stopped);
+            }
+            if let Err(error) = self.record_batch(range, batch, &arrivals, &mut recording).await {
+                // Whatever failed must not be reused.
+                self.pipelines.clear();
+                self.buffers = None;
+                return Err(error);
+            }
+            done += batch.iter().map(Dispatch::item_count).sum::<u32>();
+        }
+        Ok(Trace { range: range.clone(), recording: Some(recording) })
+    }
+
+    async fn record_batch(
+        &mut self,
+        range: &Range,
+        batch: &[Dispatch],
+        arrivals: &Buffer,
+        recording: &mut Recording,
+    ) -> Result<(), GpuError> {
+        let gpu = self.gpu.clone();
+        let bytes = recording.packing.bytes_for(batch.iter().map(Dispatch::item_count).sum());
+        let (buffers, verdict) = gpu.checked(|| {
+            let buffers = self.buffers.take().filter(|[records, _]| records.size() >= bytes).unwrap_or_else(|| {
+                [Usage::STORAGE | Usage::COPY_SRC, Usage::MAP_READ]
+                    .map(|usage| gpu.buffer(bytes.next_power_of_two(), usage | Usage::COPY_DST))
+            });
+            self.submit(batch, bytes, &buffers, arrivals, recording);
+            buffers
+        });
+        let read = gpu.read_back(&buffers[1], bytes, |mut words| {
+            for dispatch in batch {
+                let (own, later) = words.split_at(dispatch.item_count() as usize * recording.packing.words());
+                recording.add(range, *dispatch, own);
+                words = later;
+            }
+        });
+        let read = read.await;
+        verdict.await.and(read)?;
+        self.buffers = Some(buffers);
+        Ok(())
+    }
+
+    fn submit(
+        &mut self,
+        batch: &[Dispatch],
+        bytes: u64,
+        buffers: &[Buffer; 2],
+        arrivals: &Buffer,
+        recording: &mut Recording,
+    ) {
+        let (gpu, [records, readable]) = (self.gpu.clone(), buffers);
+        let mut first_slot = 0;
+        let mut uniforms = Vec::new();
+        for dispatch in batch {
+            let [global, _, group] = recording.packing.fields[dispatch.enqueue];
+            uniforms.push(Uniform::new([
+                global.write(dispatch.first_item),
+                group.write(dispatch.first_group),
+                first_slot,
+                0,
+            ]));
+            first_slot += dispatch.item_count();
+        }
+        let uniform = gpu.uniforms(&uniforms);
+        let bindings =
+            gpu.bind(&self.bind_group_layout, &[(&uniform, UNIFORM_BYTES.into()), (records, bytes), (arrivals, 4)]);
+
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        // An earlier run's record must never pass for one that this run failed to write.
+        encoder.clear_buffer(records, 0, Some(bytes));
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for (number, dispatch) in (0..).zip(batch) {
+            let shader = RecorderShader {
+                group_shape: dispatch.group_shape,
+                places: recording.packing.fields[dispatch.enqueue].map(|field| field.places()),
+                subgroups: recording.subgroups,
+                arrival: recording.packing.arrival,
+            };
+            let wgsl = shader.wgsl();
+            pass.set_pipeline(&self.pipeline(shader, &wgsl));
+            pass.set_bind_group(0, &bindings, &[number * UNIFORM_BYTES]);
+            let [x, y, z] = dispatch.groups;
+            pass.dispatch_workgroups(x, y, z);
+            if !recording.shaders.contains(&wgsl) {
+                recording.shaders.push(wgsl);
+            }
+        }
+        drop(pass);
+        encoder.copy_buffer_to_buffer(records, 0, readable, 0, bytes);
+        gpu.queue.submit([encoder.finish()]);
+    }
+
+    fn pipeline(&mut self, shader: RecorderShader, wgsl: &str) -> wgpu::ComputePipeline {
+        if let Some((_, pipeline)) = self.pipelines.iter().find(|(known, _)| *known == shader) {
+            return pipeline.clone();
+        }
+        if self.pipelines.len() == KEPT_PIPELINES {
+            self.pipelines.remove(0);
+        }
+        let pipeline = self.gpu.pipeline(&self.pipeline_layout, wgsl);
+        self.pipelines.push((shader, pipeline.clone()));
+        pipeline
+    }
+}

@@ -1,0 +1,48 @@
+//! Runs a timed study on a real device.
+
+use std::rc::Rc;
+
+use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
+use ndrange_measure::{Bench, Observer, Report, Study, UnevenSetup, measure_on};
+use ndrange_trace::{GpuError, Truth};
+
+use crate::device::Gpu;
+use crate::recorder::Recorder;
+use crate::timer::{Timer, TimerOptions};
+
+/// Runs one study on a GPU. `limits` may be lower than the adapter's, as a browser's are.
+pub async fn measure(
+    gpu: Rc<Gpu>,
+    (study, uneven): (Study, UnevenSetup),
+    limits: GroupLimits,
+    options: TimerOptions,
+    observer: Observer<'_>,
+) -> Result<Report, GpuError> {
+    let mut timer = Timer::new(gpu.clone(), options).await?;
+    let report = Report {
+        adapter: gpu.adapter.name.clone().unwrap_or_else(|| "an unnamed adapter".into()),
+        software: gpu.adapter.software,
+        recorded_width: if study == Study::Lanes { recorded_width(gpu).await? } else { None },
+        uneven,
+        ..Report::new(study, timer.clock())
+    };
+    measure_on(&mut timer, report, limits, observer).await
+}
+
+async fn recorded_width(gpu: Rc<Gpu>) -> Result<Option<u32>, GpuError> {
+    let sizes = [128, 1, 1];
+    let launch = Launch {
+        dim: 1,
+        global: sizes,
+        local: Some(sizes),
+        offset: [0; 3],
+        fit: Fit::Exact,
+        non_uniform: false,
+        driver: Driver::Nvidia,
+    };
+    let Some(range) = Plan::new(&launch, &gpu.adapter.limits.group).ok().and_then(|plan| Range::new(&plan).ok()) else {
+        return Ok(None);
+    };
+    let trace = Recorder::new(gpu).record(&range, false, &|_| true).await?;
+    Ok(trace.item_at([0; 3]).filter(|_| trace.subgroup_truth() == Truth::Recorded).map(|item| item.record.lane.width))
+}

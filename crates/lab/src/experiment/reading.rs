@@ -1,0 +1,280 @@
+//! Turns an experiment's text into settings, and says how each size was read.
+
+use ndrange_launch::{Device, Driver, Fit, GroupLimits, Launch, SizeReading, Sizes, read_sizes, write_sizes};
+use ndrange_text::{AXIS_NAMES, joined, point, quoted, shape};
+
+use super::Key;
+use super::settings::{Experiment, Problem, Suggestion};
+use crate::grid::Colouring;
+
+const KERNEL_KEYS: [Key; 6] = [Key::Source, Key::SourceZ, Key::Kernel, Key::Options, Key::Args, Key::Check];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Auto,
+    Gpu,
+    Simulator,
+}
+
+impl Engine {
+    pub const ALL: [Self; 3] = [Self::Auto, Self::Gpu, Self::Simulator];
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Simulator => "simulator",
+        }
+    }
+}
+
+/// When the simulator looks for bugs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    Auto,
+    Always,
+    Never,
+}
+
+impl Check {
+    const ALL: [Self; 3] = [Self::Auto, Self::Always, Self::Never];
+
+    fn key(self) -> &'static str {
+        ["auto", "always", "never"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub launch: Launch,
+    pub device: Device,
+    max_group: Option<u64>,
+    /// Axes left out keep the device's own limit.
+    max_sizes: Vec<u64>,
+    pub engine: Engine,
+    pub check: Check,
+    pub arrival: bool,
+    /// The texts that define the visitor's kernel and its arguments. Only the worker reads them.
+    pub own_kernel: Option<Vec<String>>,
+}
+
+impl Settings {
+    pub fn has_typed_limits(&self) -> bool {
+        self.max_group.is_some() || !self.max_sizes.is_empty()
+    }
+
+    /// A kernel's `reqd_work_group_size` takes the place of NULL.
+    pub fn with_local_for_null(mut self, required: Option<Sizes>) -> Self {
+        self.launch.local = self.launch.local.or(required);
+        self
+    }
+
+    pub fn limits(&self, adapter: Option<GroupLimits>) -> GroupLimits {
+        let mut limits = self.device.limits(adapter);
+        limits.items = self.max_group.unwrap_or(limits.items);
+        limits.sizes[..self.max_sizes.len()].copy_from_slice(&self.max_sizes);
+        limits
+    }
+}
+
+/// How one of the three size fields was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Echo {
+    pub key: Key,
+    /// The axes as typed, none for NULL; or why they cannot be read.
+    pub sizes: Result<Vec<u64>, String>,
+    /// The axes that work_dim reads, and a word on any that it ignores or lacks.
+    pub text: String,
+    pub suggestions: Vec<Suggestion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// Global, local and offset.
+    pub echoes: [Echo; 3],
+    pub dim: u64,
+    pub settings: Result<Settings, Vec<Problem>>,
+    pub colouring: Colouring,
+    /// The global ID of the selected item, if one was chosen.
+    pub item: Option<Sizes>,
+    pub notices: Vec<String>,
+}
+
+impl Reading {
+    pub fn of(experiment: &Experiment) -> Self {
+        let mut reader = Reader { experiment, problems: Vec::new() };
+        let given_dim = reader.dim();
+        let global = reader.sizes(Key::Global, given_dim);
+        let dim = given_dim.or(global.as_ref().ok().map(|global| global.axes.len().max(1) as u64));
+        let [local, offset] = [Key::Local, Key::Offset].map(|key| reader.sizes(key, dim));
+        let dim = dim.unwrap_or(1);
+        let filled = |sizes: &Result<SizeReading, String>, missing| sizes.as_ref().ok()?.filled(missing);
+
+        let mut notices = Vec::new();
+        let colouring = choice(experiment, Key::Colour, &Colouring::ALL, Colouring::key).unwrap_or_else(|message| {
+            notices.push(message);
+            Colouring::default()
+        });
+        notices.extend(
+            choice(experiment, Key::Mode, &["", "present", "embed"], |mode| mode)
+                .err()
+                .map(|message| message.replace(": , ", ": ")),
+        );
+        let [lesson, step] = [Key::Lesson, Key::Step].map(|key| experiment.get(key));
+        match experiment.place() {
+            None if !lesson.is_empty() => notices.push(format!("There is no lesson called {}.", quoted(lesson))),
+            Some(place) if !step.is_empty() && step != place.step().name => {
+                notices.push(format!("This lesson has no step called {}, so it opens at its first.", quoted(step)));
+            }
+            _ => {}
+        }
+        let item = read_sizes(experiment.get(Key::Item), dim.into()).unwrap_or_else(|cause| {
+            notices.push(format!("Cannot read the selected item. {cause}"));
+            SizeReading::default()
+        });
+        if !experiment.unknown_keys.is_empty() {
+            let names = joined(experiment.unknown_keys.iter().take(5).map(|name| quoted(name)), ", ");
+            let more = if experiment.unknown_keys.len() > 5 { " and more" } else { "" };
+            notices.push(format!("Ignored, as this page has no such setting: {names}{more}."));
+        }
+
+        let settings = Settings {
+            launch: Launch {
+                dim,
+                // Since OpenCL 2.1 a NULL global size, like a size of 0, runs nothing.
+                global: filled(&global, 1).unwrap_or([0, 1, 1]),
+                local: filled(&local, 1),
+                offset: filled(&offset, 0).unwrap_or_default(),
+                fit: reader.choice(Key::Fit, &Fit::ALL, Fit::key),
+                non_uniform: reader.flag(Key::NonUniform),
+                driver: reader.choice(Key::Driver, &Driver::ALL, Driver::key),
+            },
+            device: reader.choice(Key::Device, &Device::ALL, Device::key),
+            max_group: reader.limit(Key::MaxGroup, 1).first().copied(),
+            max_sizes: reader.limit(Key::MaxSizes, 3),
+            engine: reader.choice(Key::Engine, &Engine::ALL, Engine::key),
+            check: reader.choice(Key::Check, &Check::ALL, Check::key),
+            arrival: reader.flag(Key::Arrival) || colouring == Colouring::Arrival,
+            own_kernel: experiment.has_source().then(|| KERNEL_KEYS.map(|key| experiment.get(key).to_owned()).to_vec()),
+        };
+        reader.version();
+        Self {
+            echoes: [(Key::Global, global), (Key::Local, local), (Key::Offset, offset)]
+                .map(|(key, sizes)| echo(key, sizes, dim)),
+            dim,
+            settings: if reader.problems.is_empty() { Ok(settings) } else { Err(reader.problems) },
+            colouring,
+            item: item.filled(0),
+            notices,
+        }
+    }
+}
+
+struct Reader<'a> {
+    experiment: &'a Experiment,
+    problems: Vec<Problem>,
+}
+
+impl Reader<'_> {
+    fn refuse(&mut self, message: String) {
+        self.problems.push(Problem::new("UNREADABLE", message));
+    }
+
+    fn refuse_text(&mut self, key: Key, cause: &str) {
+        self.refuse(format!("Cannot read {} = {}. {cause}", key.name(), quoted(self.experiment.get(key))));
+    }
+
+    fn sizes(&mut self, key: Key, dim: Option<u64>) -> Result<SizeReading, String> {
+        let text = self.experiment.get(key);
+        let sizes = match key {
+            Key::Global if text.trim().is_empty() => Err("Type a size, such as 1024 or 640x480.".into()),
+            _ => read_sizes(text, dim).map_err(|error| error.to_string()),
+        };
+        sizes.inspect_err(|cause| self.refuse_text(key, cause))
+    }
+
+    fn dim(&mut self) -> Option<u64> {
+        match self.sizes(Key::Dim, Some(1)).ok()?.axes[..] {
+            [] => return None,
+            [dim] => return Some(dim),
+            _ => self.refuse_text(Key::Dim, "work_dim is one number: 1, 2 or 3."),
+        }
+        None
+    }
+
+    fn limit(&mut self, key: Key, axes: usize) -> Vec<u64> {
+        let limit = self.sizes(key, Some(axes as u64)).unwrap_or_default().axes;
+        if limit.len() > axes {
+            self.refuse_text(key, "This limit is one number.");
+        } else if limit.iter().any(|size| !(1..=u32::MAX.into()).contains(size)) {
+            self.refuse_text(key, "A limit lies between 1 and 4,294,967,295.");
+        }
+        limit
+    }
+
+    fn choice<T: Copy>(&mut self, key: Key, options: &[T], name: fn(T) -> &'static str) -> T {
+        choice(self.experiment, key, options, name).unwrap_or_else(|message| {
+            self.refuse(message);
+            options[0]
+        })
+    }
+
+    fn flag(&mut self, key: Key) -> bool {
+        match self.experiment.get(key).trim() {
+            "1" => true,
+            "0" => false,
+            _ => self.choice(key, &[false, true], |flag| if flag { "true" } else { "false" }),
+        }
+    }
+
+    fn version(&mut self) {
+        if !matches!(self.experiment.get(Key::Version).trim(), "" | "1") {
+            self.refuse_text(Key::Version, "This page reads links of version 1. Reload to get its newest release.");
+        }
+    }
+}
+
+fn choice<T: Copy>(experiment: &Experiment, key: Key, options: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
+    let text = Some(experiment.get(key).trim()).filter(|text| !text.is_empty()).unwrap_or(key.default_text());
+    options.iter().copied().find(|&option| name(option).eq_ignore_ascii_case(text)).ok_or_else(|| {
+        let names = joined(options.iter().map(|&option| name(option)), ", ");
+        format!("Cannot read {} = {}. It is one of: {names}.", key.name(), quoted(text))
+    })
+}
+
+fn echo(key: Key, reading: Result<SizeReading, String>, dim: u64) -> Echo {
+    let reading = match reading {
+        Ok(reading) => reading,
+        Err(cause) => return Echo { key, text: cause.clone(), sizes: Err(cause), suggestions: Vec::new() },
+    };
+    let written = |axes: &[u64]| if key == Key::Offset { point(axes) } else { shape(axes) };
+    let missing = u64::from(key != Key::Offset);
+    let (typed, read) = (reading.axes.len(), if (1..=3).contains(&dim) { dim as usize } else { reading.axes.len() });
+    let mut suggestions: Vec<_> = reading
+        .other
+        .iter()
+        .map(|other| Suggestion::one(format!("Read as {}", written(other)), key, write_sizes(other)))
+        .collect();
+    let text = match reading.filled(missing) {
+        None if key == Key::Global => "NULL: nothing runs".into(),
+        None if key == Key::Offset => "no offset".into(),
+        None => "NULL".into(),
+        Some(sizes) => {
+            let unmatched = &AXIS_NAMES[typed.min(read)..typed.max(read)];
+            let axes = format!("{} {}", unmatched.join(" and "), if unmatched.len() == 1 { "is" } else { "are" });
+            let remark = if typed > read {
+                if sizes[read..typed].iter().all(|&size| size > 0 || key == Key::Offset) {
+                    suggestions.push(Suggestion::one(format!("Use work_dim {typed}"), Key::Dim, typed.to_string()));
+                }
+                format!("; {axes} ignored, as work_dim is {dim}")
+            } else if typed < read {
+                format!("; {axes} missing, so {missing}")
+            } else {
+                String::new()
+            };
+            written(&sizes[..read]) + &remark
+        }
+    };
+    Echo { key, sizes: Ok(reading.axes), text, suggestions }
+}

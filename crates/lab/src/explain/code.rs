@@ -1,0 +1,125 @@
+//! The same launch as OpenCL and CUDA source. Every kernel stores each item's local linear ID.
+
+use ndrange_launch::{Enqueue, Fit, Plan, Sizes, per_axis, product};
+use ndrange_text::{AXIS_NAMES, joined};
+
+/// CUDA's `maxGridSize`.
+const CUDA_GRID: Sizes = [(1 << 31) - 1, 65_535, 65_535];
+
+/// A C literal; one that only an unsigned type holds needs its suffix.
+fn literal(value: u64) -> String {
+    if value > i64::MAX as u64 { format!("{value}ul") } else { value.to_string() }
+}
+
+fn list(sizes: Sizes, dim: usize) -> String {
+    joined(sizes[..dim].iter().map(|&size| literal(size)), ", ")
+}
+
+/// `x + width * (y + height * z)`.
+fn linear(dim: usize, id: impl Fn(usize) -> String, size: impl Fn(usize) -> String) -> String {
+    match dim {
+        1 => id(0),
+        2 => format!("{} + {} * {}", id(0), size(0), id(1)),
+        _ => format!("{} + {} * ({} + {} * {})", id(0), size(0), id(1), size(1), id(2)),
+    }
+}
+
+/// The guard, if one is needed, and the store.
+fn kernel_tail(plan: &Plan, guard: Option<&str>, local_index: &str) -> String {
+    let (global, dim) = (plan.launch().global, plan.dim());
+    let outside = joined((0..dim).map(|axis| format!("{} >= {}", AXIS_NAMES[axis], literal(global[axis]))), " || ");
+    let guard = guard.map(|reason| format!("    if ({outside}) return;  // {reason}\n")).unwrap_or_default();
+    let element = linear(dim, |axis| AXIS_NAMES[axis].into(), |axis| literal(global[axis]));
+    format!("{guard}    result[{element}] = {local_index};\n}}\n")
+}
+
+pub fn opencl_kernel(plan: &Plan) -> String {
+    let (launch, dim) = (plan.launch(), plan.dim());
+    let mut code = String::from("__kernel void local_ids(__global uint *result) {\n");
+    for (axis, name) in AXIS_NAMES.iter().enumerate().take(dim) {
+        let offset = match launch.offset[axis] {
+            0 => ";".into(),
+            offset => format!(" - {};  // result[0] belongs to the first item", literal(offset)),
+        };
+        code += &format!("    size_t {name} = get_global_id({axis}){offset}\n");
+    }
+    let local_index = linear(dim, |axis| format!("get_local_id({axis})"), |axis| format!("get_local_size({axis})"));
+    code + &kernel_tail(plan, (launch.fit == Fit::Pad).then_some("padding"), &local_index)
+}
+
+pub fn opencl_host(plan: &Plan) -> String {
+    let (launch, dim) = (plan.launch(), plan.dim());
+    let mut code = format!("// result is a buffer of {} cl_uint.\n", product(launch.global));
+    if launch.allows_short_groups() {
+        code += "// Build with -cl-std=CL2.0, on a device that has non-uniform work-groups.\n";
+    }
+    code += "cl_int err = clSetKernelArg(kernel, 0, sizeof(cl_mem), &result);\n";
+    for (number, enqueue) in plan.enqueues().iter().enumerate() {
+        let suffix = if plan.enqueues().len() > 1 { (number + 1).to_string() } else { String::new() };
+        code += "\n";
+        let mut declare = |name: &str, sizes: Sizes, wanted: bool| {
+            if !wanted {
+                return "NULL".to_owned();
+            }
+            code += &format!("size_t {name}{suffix}[{dim}] = {{{}}};\n", list(sizes, dim));
+            format!("{name}{suffix}")
+        };
+        let offset = declare("offset", enqueue.offset, enqueue.offset != [0; 3]);
+        let global = declare("global", enqueue.global, true);
+        let local = declare("local", enqueue.local, !plan.driver_chose());
+        code += &format!(
+            "if (err == CL_SUCCESS) {{\n    err = clEnqueueNDRangeKernel(queue, kernel, {dim}, {offset}, {global}, {local}, 0, NULL, NULL);\n}}\n"
+        );
+    }
+    code
+}
+
+pub fn cuda(plan: &Plan) -> String {
+    let (launch, dim) = (plan.launch(), plan.dim());
+    // CUDA has neither offsets nor short blocks, so both become launches that are told where they start.
+    let pieces: Vec<Enqueue> = plan.enqueues().iter().flat_map(|enqueue| enqueue.uniform_pieces()).collect();
+    let several = pieces.len() > 1;
+    let mut code =
+        format!("__global__ void local_ids(unsigned *result{}) {{\n", if several { ", ulonglong3 start" } else { "" });
+    for name in &AXIS_NAMES[..dim] {
+        let start = if several { format!("start.{name} + ") } else { String::new() };
+        code += &format!("    size_t {name} = {start}(size_t)blockIdx.{name} * blockDim.{name} + threadIdx.{name};\n");
+    }
+    let member = |of: &'static str| move |axis: usize| format!("{of}.{}", AXIS_NAMES[axis]);
+    code += &kernel_tail(
+        plan,
+        (launch.fit == Fit::Pad).then_some("padding"),
+        &linear(dim, member("threadIdx"), member("blockDim")),
+    );
+
+    code += "\nvoid launch(unsigned *result) {\n    // CUDA counts blocks where OpenCL counts work-items.\n";
+    let notes = [
+        (
+            plan.driver_chose(),
+            format!("There is no NULL in CUDA: this block size is the {} model's.", launch.driver.name()),
+        ),
+        (
+            launch.offset != [0; 3],
+            format!("There is no offset in CUDA: add ({}) for OpenCL's global ID.", list(launch.offset, dim)),
+        ),
+        (several && launch.fit == Fit::Exact, "There are no short blocks in CUDA: each shape is a launch.".into()),
+        (pieces.is_empty(), "CUDA refuses a grid of 0 blocks, so there is nothing to launch.".into()),
+        (
+            (0..3).any(|axis| plan.groups()[axis] > CUDA_GRID[axis]),
+            "CUDA refuses this grid: it allows 2^31 - 1 blocks in x, and 65535 in y and z.".into(),
+        ),
+    ];
+    for (_, note) in notes.iter().filter(|(applies, _)| *applies) {
+        code += &format!("    // {note}\n");
+    }
+    for piece in pieces {
+        let start = per_axis(|axis| piece.offset[axis] - launch.offset[axis]);
+        let start = if several { format!(", make_ulonglong3({})", list(start, 3)) } else { String::new() };
+        code += &format!(
+            "    local_ids<<<dim3({}), dim3({})>>>(result{start});\n",
+            list(piece.groups(), dim),
+            list(piece.local, dim)
+        );
+    }
+    code + "}\n"
+}

@@ -1,0 +1,74 @@
+//! One sentence on what a launch did, and remarks on what is unusual about it.
+
+use ndrange_launch::{Plan, product};
+use ndrange_text::{counted, grouped, joined, point, shape};
+use ndrange_trace::MAX_GROUPS_PER_AXIS;
+
+use super::phrase::Phrase;
+
+/// `verb` is "ran" or "would run".
+pub fn headline(plan: &Plan, verb: &str) -> Phrase {
+    let (dim, items) = (plan.dim(), plan.item_count());
+    if items == 0 {
+        return Phrase::new("A global size of 0 is valid, and runs nothing.");
+    }
+    let items = format!("«global:{}» {verb} as", counted(items, "work-item"));
+    let (groups, local) = (product(plan.groups()), plan.largest_group());
+    let size = format!("«local:{}»", shape(&local[..dim]));
+    let group_count = format!("«group:{}»", counted(groups, "group"));
+    let last: Vec<_> = local[..dim].iter().map(|size| size - 1).collect();
+    let ids = format!("«local:{} to {}»", point(&vec![0; dim]), point(&last));
+    let sentence = if plan.enqueues().len() > 1 {
+        format!("{items} {} enqueues, and «group:group IDs» start again at 0 in each.", plan.enqueues().len())
+    } else if (0..3).any(|axis| !plan.extent()[axis].is_multiple_of(local[axis])) {
+        format!("{items} {group_count} of up to {size}: those at the far edge are short.")
+    } else if product(local) == 1 {
+        format!("{items} {group_count} of {size}, so every «local:local ID» is 0.")
+    } else if groups == 1 {
+        format!("{items} {group_count} of {size}, with local IDs {ids}.")
+    } else if groups <= 8 && dim == 1 {
+        format!("{items} {group_count} of {size}, so local IDs go {ids}, {groups} times over.")
+    } else {
+        format!("{items} {group_count} of {size}, each with local IDs {ids}.")
+    };
+    Phrase::new(sentence)
+}
+
+pub fn remarks(plan: &Plan) -> Vec<Phrase> {
+    let (launch, dim) = (plan.launch(), plan.dim());
+    let padding = plan.item_count() - product(launch.global);
+    let mut remarks = Vec::new();
+    if plan.item_count() == 0 {
+        remarks.push("Before OpenCL 2.1 it was error −63, «code:CL_INVALID_GLOBAL_WORK_SIZE».".into());
+    }
+    if padding > 0 {
+        remarks.push(format!(
+            "Padded from {} to {}: the kernel needs a guard to keep «padding:{}» out of the buffers.",
+            shape(&launch.global[..dim]),
+            shape(&plan.extent()[..dim]),
+            counted(padding, "padding item")
+        ));
+    }
+    if let [_, _] = plan.enqueues() {
+        let calls = plan.enqueues().iter().map(|enqueue| {
+            let [global, local] = [enqueue.global, enqueue.local].map(|sizes| shape(&sizes[..dim]));
+            format!("«global:{global}» / «local:{local}» at offset {}", point(&enqueue.offset[..dim]))
+        });
+        remarks.push(format!("Enqueued: {}.", joined(calls, ", then ")));
+    }
+    if launch.allows_short_groups() {
+        remarks.push(
+            "Non-uniform groups need «code:-cl-std=CL2.0» and device support, which NVIDIA and PoCL lack.".into(),
+        );
+    }
+    if launch.offset != [0; 3] {
+        remarks.push("An offset moves only the «global:global IDs». WebGPU has none, so the page adds it.".into());
+    }
+    if plan.groups().iter().any(|&groups| groups > MAX_GROUPS_PER_AXIS.into()) {
+        remarks.push(format!(
+            "More than {} groups on an axis is fine in OpenCL; WebGPU needs several dispatches for it.",
+            grouped(MAX_GROUPS_PER_AXIS)
+        ));
+    }
+    remarks.into_iter().map(Phrase::new).collect()
+}

@@ -1,0 +1,90 @@
+//! Small changes that turn a refused launch into a valid one.
+
+use ndrange_text::{joined, shape};
+
+use crate::axes::{Sizes, largest_divisor, per_axis};
+use crate::device::GroupLimits;
+use crate::launch::{Fit, Launch};
+use crate::plan::Plan;
+
+/// Bounds the search for a divisor when typed limits are huge.
+const WIDEST_SUGGESTED_GROUP: u64 = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub label: String,
+    pub launch: Launch,
+}
+
+/// Each fix mends every broken rule at once.
+pub fn fixes(refused: &Launch, limits: &GroupLimits) -> Vec<Fix> {
+    let mut base = *refused;
+    if !(1..=3).contains(&base.dim) {
+        base.dim = base.global.iter().rposition(|&size| size != 1).map_or(1, |axis| axis as u64 + 1);
+    }
+    let axes = base.axes();
+    if (0..axes).any(|axis| base.global[axis].checked_add(base.offset[axis]).is_none()) {
+        base.offset = [0; 3];
+    }
+    let valid = |launch: &Launch| Plan::new(launch, limits).is_ok();
+
+    let mut candidates = vec![base];
+    if !valid(&base) {
+        let Launch { global, local, .. } = base.without_unused_axes();
+        if let Some(local) = local {
+            let local = within_limits(local, limits);
+            let fitting = Launch { local: Some(local), ..base };
+            let dividing = per_axis(|axis| largest_divisor(global[axis], local[axis].min(WIDEST_SUGGESTED_GROUP)));
+            candidates = if valid(&fitting) {
+                vec![fitting]
+            } else {
+                vec![
+                    Launch { fit: Fit::Pad, ..fitting },
+                    Launch { local: Some(dividing), ..base },
+                    Launch { fit: Fit::Split, ..fitting },
+                    Launch { non_uniform: true, ..fitting },
+                ]
+            };
+        }
+        candidates.push(Launch { local: None, fit: Fit::Exact, ..base });
+    }
+    let labelled = |launch: Launch| {
+        let plan = Plan::new(&launch, limits).ok()?;
+        Some(Fix { label: label(refused, &plan), launch })
+    };
+    candidates.into_iter().filter_map(labelled).collect()
+}
+
+/// Halves the longest axis until the group fits, which keeps its shape and often its divisibility.
+fn within_limits(local: Sizes, limits: &GroupLimits) -> Sizes {
+    let mut local = per_axis(|axis| local[axis].clamp(1, limits.along(axis)));
+    while !limits.allow(local) {
+        let longest = (0..3).max_by_key(|&axis| local[axis]).unwrap_or(0);
+        local[longest] /= 2;
+    }
+    local
+}
+
+fn label(refused: &Launch, plan: &Plan) -> String {
+    let (fixed, dim) = (plan.launch(), plan.dim());
+    let before = Launch { dim: fixed.dim, ..*refused }.without_unused_axes();
+    let changes = [
+        (fixed.dim != refused.dim).then(|| format!("use work_dim {dim}")),
+        (fixed.offset != before.offset).then(|| "drop the offset".into()),
+        (fixed.local != before.local).then(|| match fixed.local {
+            Some(local) => format!("use local {}", shape(&local[..dim])),
+            None => "pass NULL".into(),
+        }),
+        (fixed.fit != before.fit).then(|| match fixed.fit {
+            Fit::Exact => "keep the exact size".into(),
+            Fit::Pad => format!("pad to {}", shape(&plan.extent()[..dim])),
+            Fit::Split => "split off the remainder".into(),
+        }),
+        (fixed.non_uniform != before.non_uniform).then(|| "allow non-uniform groups".into()),
+    ];
+    let mut label = joined(changes.into_iter().flatten(), " and ");
+    if let Some(initial) = label.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
+    label
+}

@@ -1,0 +1,60 @@
+//! A launch as it was asked for.
+
+use crate::axes::Sizes;
+use crate::driver::Driver;
+
+/// What the host does when the local size does not divide the global size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fit {
+    #[default]
+    Exact,
+    Pad,
+    Split,
+}
+
+impl Fit {
+    pub const ALL: [Self; 3] = [Self::Exact, Self::Pad, Self::Split];
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::Pad => "pad",
+            Self::Split => "split",
+        }
+    }
+}
+
+/// A launch as asked for, which OpenCL may yet refuse. Axes beyond `dim` are ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Launch {
+    pub dim: u64,
+    pub global: Sizes,
+    /// `None` is NULL: `driver` chooses.
+    pub local: Option<Sizes>,
+    pub offset: Sizes,
+    pub fit: Fit,
+    pub non_uniform: bool,
+    pub driver: Driver,
+}
+
+impl Launch {
+    /// How many axes are read.
+    pub fn axes(&self) -> usize {
+        self.dim.min(3) as usize
+    }
+
+    pub fn allows_short_groups(&self) -> bool {
+        self.non_uniform && self.fit == Fit::Exact
+    }
+
+    pub(crate) fn without_unused_axes(mut self) -> Self {
+        for axis in self.axes()..3 {
+            self.global[axis] = 1;
+            self.offset[axis] = 0;
+            if let Some(local) = &mut self.local {
+                local[axis] = 1;
+            }
+        }
+        self
+    }
+}

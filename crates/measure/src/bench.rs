@@ -1,0 +1,63 @@
+//! What the studies ask of a device.
+
+use ndrange_trace::GpuError;
+
+/// One 1D launch of the timed kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimedLaunch {
+    pub local: u32,
+    pub groups: u32,
+    pub offset: u32,
+    /// Items from this global ID on return at once.
+    pub guard: Option<u32>,
+}
+
+/// Launches that are timed together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Work {
+    pub launches: Vec<TimedLaunch>,
+    /// Each round is 16 multiply-adds.
+    pub rounds: u32,
+}
+
+impl Work {
+    pub fn plain(groups: u32, local: u32, rounds: u32) -> Self {
+        Self { launches: vec![TimedLaunch { local, groups, offset: 0, guard: None }], rounds }
+    }
+
+    /// Of the output buffer.
+    pub fn bytes(&self) -> u64 {
+        let ends = self.launches.iter().map(|launch| launch.offset + launch.groups * launch.local);
+        4 * u64::from(ends.max().unwrap_or(1))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Clock {
+    Timestamps {
+        step_ms: f64,
+    },
+    /// `fixed_ms` is what an empty submission takes; it is taken off every sample.
+    Wall {
+        step_ms: f64,
+        fixed_ms: f64,
+    },
+}
+
+/// What some work left in the output buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// Of the wanted elements: a hash, and how many were written.
+    pub hash: u64,
+    pub written: u32,
+    pub written_beyond: u32,
+}
+
+/// A device that can be timed. Tests stand in a model of one.
+#[allow(async_fn_in_trait)]
+pub trait Bench {
+    fn clock(&self) -> Clock;
+    /// Milliseconds for `work` to run `repeats` times, submitted `per_submission` at a time.
+    async fn time(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError>;
+    async fn output(&mut self, work: &Work, wanted: u32) -> Result<Output, GpuError>;
+}

@@ -1,0 +1,151 @@
+//! Says in words what a report shows, and no more than it shows.
+
+use ndrange_text::{counted, duration, grouped, significant};
+
+use crate::bench::Clock;
+use crate::curve::Spread;
+use crate::report::{Report, Study};
+use crate::ways::Way;
+
+/// Smaller differences come and go with the GPU's clocks.
+const SMALLEST_DIFFERENCE: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Comparison {
+    TooClose,
+    /// How many times as long.
+    Ratio(f64),
+}
+
+/// Calls a difference only if the gap between the medians is wider than both spreads together.
+pub fn compare(time: Spread, baseline: Spread) -> Comparison {
+    let gap = (time.median - baseline.median).abs();
+    if baseline.median > 0.0 && gap > time.width() + baseline.width() && gap > SMALLEST_DIFFERENCE * baseline.median {
+        Comparison::Ratio(time.median / baseline.median)
+    } else {
+        Comparison::TooClose
+    }
+}
+
+impl Report {
+    pub fn compare_ways(&self, way: Way, baseline: Way) -> Option<Comparison> {
+        Some(compare(self.spread_at(way as u32)?, self.spread_at(baseline as u32)?))
+    }
+
+    /// A few sentences; the first is the finding.
+    pub fn conclusion(&self) -> Vec<String> {
+        let mut sentences = match self.study {
+            Study::Waves => self.waves(),
+            Study::Lanes => self.lanes(),
+            Study::Uneven => self.ways(),
+        };
+        if self.software {
+            sentences.push("This is a software adapter, so these times describe a CPU, not a GPU.".into());
+        }
+        sentences
+    }
+
+    /// What was timed, and how.
+    pub fn method(&self) -> String {
+        let held = match self.study {
+            Study::Waves => format!("Groups of {}", grouped(self.held)),
+            Study::Lanes => counted(self.held, "group"),
+            Study::Uneven => {
+                let kernel = if self.uneven.heavy { "heavy" } else { "light" };
+                format!("{} of a {kernel} kernel, in groups of {}", counted(self.uneven.items, "item"), self.held)
+            }
+        };
+        let clock = match self.clock {
+            Clock::Timestamps { step_ms } => format!("GPU timestamps, in steps of {}", duration(step_ms)),
+            Clock::Wall { fixed_ms, .. } => {
+                format!("Batches on the wall clock, less a fixed cost of {}", duration(fixed_ms))
+            }
+        };
+        let samples = self.points.iter().map(|point| point.samples.len()).max().unwrap_or(0);
+        format!(
+            "{held}, on {}. {clock}. Medians of {samples} interleaved samples; whiskers span the middle half.",
+            self.adapter
+        )
+    }
+
+    fn waves(&self) -> Vec<String> {
+        let Some(period) = self.period() else {
+            return vec![
+                "No clear staircase.".into(),
+                "This run gives no estimate of the compute units. Other work on the GPU can blur the steps.".into(),
+            ];
+        };
+        let meaning = match self.software {
+            true => "Here that estimates CPU threads.",
+            false => {
+                "That estimates the compute units. It can be a multiple of them, and vendors count units differently."
+            }
+        };
+        vec![format!("The time steps up every {period} groups: a wave of this kernel holds {period}."), meaning.into()]
+    }
+
+    fn lanes(&self) -> Vec<String> {
+        let period = self.period();
+        let mut sentences = vec![match period {
+            Some(width) => format!("The time steps up every {width} items, which suggests subgroups of {width} lanes."),
+            None => "No clear staircase.".into(),
+        }];
+        sentences.push(match (self.recorded_width, period) {
+            (Some(recorded), Some(timed)) if recorded == timed => {
+                format!("The recorded subgroups have {recorded} too.")
+            }
+            (Some(recorded), Some(_)) => {
+                format!("The recorder's subgroups had {recorded}; a GPU may choose per kernel.")
+            }
+            (Some(recorded), None) => format!("The recorded subgroups have {recorded} lanes."),
+            (None, _) => "This adapter records no subgroups to compare with.".into(),
+        });
+        let per_item = |local: u32| {
+            let Spread { low, median, high } = self.spread_at(local)?;
+            let [low, median, high] = [low, median, high].map(|ms| ms / f64::from(local));
+            Some(Spread { low, median, high })
+        };
+        let whole = period.unwrap_or(32).max(32);
+        sentences.extend([16, 33].into_iter().filter_map(|local| {
+            Some(match compare(per_item(local)?, per_item(whole)?) {
+                Comparison::Ratio(ratio) => {
+                    format!("Per item, groups of {local} cost {}× as much as groups of {whole}.", significant(ratio))
+                }
+                Comparison::TooClose => format!("Per item, groups of {local} and {whole} are too close to call."),
+            })
+        }));
+        sentences
+    }
+
+    fn ways(&self) -> Vec<String> {
+        if self.spread_at(Way::Guarded as u32).is_none() {
+            return vec![
+                "One launch would keep this adapter busy for over 100 ms.".into(),
+                "Try a smaller size or the light kernel.".into(),
+            ];
+        }
+        let null =
+            format!("NULL, for which the {} model picks groups of {},", self.uneven.driver.name(), self.null_local);
+        let against = |subject: &str, way: Way, baseline: Way, other: &str| match self.compare_ways(way, baseline) {
+            Some(Comparison::Ratio(ratio)) => format!("{subject} takes {}× as long as {other}.", significant(ratio)),
+            Some(Comparison::TooClose) => format!("{subject} against {other} is too close to call."),
+            None => format!("{subject} was not compared: one launch would take over 100 ms."),
+        };
+        let items = self.uneven.items;
+        let outputs = match self.written_beyond {
+            0 => format!("{} divides {}, so there is nothing to pad.", self.held, grouped(items)),
+            beyond => format!("Without its guard the kernel also wrote {} past the end.", counted(beyond, "element")),
+        };
+        let split = if items < self.held || items.is_multiple_of(self.held) {
+            "Splitting, here one launch,"
+        } else {
+            "Splitting"
+        };
+        vec![
+            against(&null, Way::Null, Way::Guarded, "pad and guard"),
+            against(split, Way::Split, Way::Guarded, "pad and guard"),
+            against("The guarded launch", Way::Guarded, Way::Unguarded, "the unguarded one"),
+            format!("Before timing, these ways were seen to give the same output. {outputs}"),
+        ]
+    }
+}

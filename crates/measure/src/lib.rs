@@ -1,0 +1,23 @@
+//! The timed experiments and their statistics. Knows nothing of wgpu or the page.
+
+mod bench;
+mod conclusion;
+mod curve;
+mod lanes;
+mod report;
+mod sampler;
+mod staircase;
+mod stored;
+mod studies;
+mod uneven;
+mod waves;
+mod ways;
+
+pub use bench::{Bench, Clock, Output, TimedLaunch, Work};
+pub use conclusion::{Comparison, compare};
+pub use curve::{Point, Spread};
+pub use report::{Report, Study};
+pub use sampler::Observer;
+pub use staircase::period;
+pub use studies::measure_on;
+pub use ways::{MAX_UNEVEN_ITEMS, UnevenSetup, Way};

@@ -1,0 +1,140 @@
+//! What every study does to time honestly: calibrate, warm up, repeat and interleave.
+
+use ndrange_trace::GpuError;
+use web_time::Instant;
+
+use crate::bench::{Bench, Clock, Work};
+use crate::curve::{Point, Spread};
+use crate::report::Report;
+
+/// The aim for one submission. It leaves room under 100 ms, beyond which a desktop stutters.
+pub(super) const SUBMISSION_MS: f64 = 60.0;
+/// A GPU raises its clocks only under load.
+const WARM_UP_MS: f64 = 150.0;
+const MOST_REPEATS: u32 = 4000;
+const FEWEST_ROUNDS: u32 = 3;
+/// After this long, a study makes do with the rounds that it has.
+const PATIENCE_S: f64 = 6.0;
+
+/// Sees the report after each sample, and cancels by returning false.
+pub type Observer<'a> = &'a dyn Fn(&Report) -> bool;
+
+/// Work, and how often to repeat it so that a sample lies far above the clock's step.
+pub(super) struct Trial {
+    work: Work,
+    repeats: u32,
+    pub launch_ms: f64,
+}
+
+pub(super) struct Sampler<'a, B> {
+    pub bench: &'a mut B,
+    pub report: Report,
+    observer: Observer<'a>,
+    started: Instant,
+    random: fastrand::Rng,
+}
+
+impl<'a, B: Bench> Sampler<'a, B> {
+    pub fn new(bench: &'a mut B, report: Report, observer: Observer<'a>) -> Self {
+        Self { bench, report, observer, started: Instant::now(), random: fastrand::Rng::with_seed(1) }
+    }
+
+    /// How long a sample should take.
+    pub fn sample_ms(&self) -> f64 {
+        match self.report.clock {
+            Clock::Timestamps { step_ms } => (40.0 * step_ms).clamp(3.0, SUBMISSION_MS),
+            Clock::Wall { step_ms, .. } => (20.0 * step_ms).clamp(8.0, 300.0),
+        }
+    }
+
+    pub fn advance(&mut self, progress: f64) -> Result<(), GpuError> {
+        self.report.progress = progress.clamp(self.report.progress, 0.99);
+        if (self.observer)(&self.report) { Ok(()) } else { Err(GpuError::Stopped) }
+    }
+
+    /// Milliseconds per launch.
+    async fn sample(&mut self, trial: &Trial) -> Result<f64, GpuError> {
+        self.advance(0.0)?;
+        let per_submission = ((SUBMISSION_MS / trial.launch_ms) as u32).clamp(1, MOST_REPEATS);
+        Ok(self.bench.time(&trial.work, trial.repeats, per_submission).await? / f64::from(trial.repeats))
+    }
+
+    /// Finds the repeats for `work`, whose single launch is known to be short enough.
+    pub async fn trial(&mut self, work: Work) -> Result<Trial, GpuError> {
+        let mut trial = Trial { work, repeats: 1, launch_ms: SUBMISSION_MS };
+        let goal_ms = self.sample_ms();
+        let (Clock::Timestamps { step_ms } | Clock::Wall { step_ms, .. }) = self.report.clock;
+        loop {
+            let repeats = f64::from(trial.repeats);
+            // A reading hides up to one step of the clock, so the estimate errs on the long side.
+            let measured_ms = self.sample(&trial).await? * repeats;
+            trial.launch_ms = (measured_ms + step_ms) / repeats;
+            if measured_ms >= 0.7 * goal_ms || trial.repeats == MOST_REPEATS {
+                return Ok(trial);
+            }
+            trial.repeats =
+                ((goal_ms / trial.launch_ms).ceil().min(16.0 * repeats) as u32).clamp(trial.repeats + 1, MOST_REPEATS);
+        }
+    }
+
+    /// The amount at which one launch of `work` takes about `goal_ms`. Grows from 1, and warms the GPU up.
+    pub async fn calibrate(&mut self, goal_ms: f64, work: &dyn Fn(u32) -> Work) -> Result<u32, GpuError> {
+        let (mut amount, mut warm_ms) = (1_u32, 0.0);
+        for _ in 0..100 {
+            let trial = self.trial(work(amount)).await?;
+            let shortfall = goal_ms / trial.launch_ms.max(1e-6);
+            warm_ms += trial.launch_ms * f64::from(trial.repeats);
+            if warm_ms >= WARM_UP_MS && shortfall < 1.3 && (shortfall > 0.7 || amount == 1) {
+                break;
+            }
+            amount = ((f64::from(amount) * shortfall.min(8.0)).round() as u32).clamp(1, 1 << 24);
+            if self.started.elapsed().as_secs_f64() > PATIENCE_S && shortfall < 2.0 {
+                break;
+            }
+        }
+        Ok(amount)
+    }
+
+    /// A quick median of three, which joins the chart.
+    pub async fn probe(&mut self, x: u32, work: Work) -> Result<f64, GpuError> {
+        let trial = self.trial(work).await?;
+        let mut samples = Vec::new();
+        for _ in 0..3 {
+            samples.push(self.sample(&trial).await?);
+        }
+        let median = Spread::of(samples.clone()).map_or(0.0, |spread| spread.median);
+        self.report.points.push(Point { x, samples });
+        self.advance((self.report.progress + 0.015).min(0.35))?;
+        Ok(median)
+    }
+
+    /// Replaces the points with these. Each round takes them in a new order, so drift hits all alike.
+    pub async fn interleave(&mut self, works: Vec<(u32, Work)>, rounds: u32) -> Result<(), GpuError> {
+        let mut trials = Vec::new();
+        let mut points = Vec::new();
+        let (start, share) = (self.report.progress, 1.0 / f64::from((rounds + 1) * works.len() as u32));
+        let mut done = 0.0;
+        let mut next_progress = || {
+            done += share;
+            start + (1.0 - start) * done
+        };
+        for (x, work) in works {
+            trials.push((points.len(), self.trial(work).await?));
+            points.push(Point { x, samples: Vec::new() });
+            self.advance(next_progress())?;
+        }
+        self.report.points = points;
+        for round in 0..rounds {
+            if round >= FEWEST_ROUNDS && self.started.elapsed().as_secs_f64() > PATIENCE_S {
+                break;
+            }
+            self.random.shuffle(&mut trials);
+            for (point, trial) in &trials {
+                let sample = self.sample(trial).await?;
+                self.report.points[*point].samples.push(sample);
+                self.advance(next_progress())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+//! Runs the study that a report names.
+
+use ndrange_launch::GroupLimits;
+use ndrange_trace::GpuError;
+
+use crate::bench::Bench;
+use crate::report::{Report, Study};
+use crate::sampler::{Observer, Sampler};
+use crate::{lanes, uneven, waves};
+
+/// Fills in `report`, which names the study.
+pub async fn measure_on(
+    bench: &mut impl Bench,
+    report: Report,
+    limits: GroupLimits,
+    observer: Observer<'_>,
+) -> Result<Report, GpuError> {
+    let mut sampler = Sampler::new(bench, report, observer);
+    let widest = limits.along(0).min(1024) as u32;
+    match sampler.report.study {
+        Study::Waves => waves::run(&mut sampler, widest).await?,
+        Study::Lanes => lanes::run(&mut sampler, widest).await?,
+        Study::Uneven => uneven::run(&mut sampler, &limits).await?,
+    }
+    Ok(Report { progress: 1.0, ..sampler.report })
+}

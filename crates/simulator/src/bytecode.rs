@@ -1,0 +1,246 @@
+//! The simulator's instructions. Each works on one lane, held in a register.
+
+use std::rc::Rc;
+
+use ndrange_compiler::arithmetic::{Binary, Conversion};
+use ndrange_compiler::builtins::Builtin;
+use ndrange_compiler::ir::{Atomic, WorkItemQuery};
+use ndrange_compiler::types::{Scalar, Space, Type};
+
+pub type Register = u32;
+
+/// What a register holds.
+#[derive(Clone, Copy, Default)]
+pub struct Value {
+    /// A number as `arithmetic` holds it, or a pointer: its object's number above its 32-bit offset.
+    pub bits: u64,
+    pub unset: Unset,
+}
+
+impl Value {
+    /// A result that was computed from these two.
+    #[inline(always)]
+    pub fn with(self, other: Self, bits: u64) -> Self {
+        Self { bits, unset: self.unset.max(other.unset) }
+    }
+}
+
+/// Of a value that stems from one that was never set: which of `Code::origins` that was, and which element.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unset(u32);
+
+impl Unset {
+    pub const NONE: Self = Self(0);
+    pub const MAX_ORIGINS: usize = (1 << 14) - 1;
+    const FAR: u32 = (1 << 18) - 1;
+
+    pub fn new(origin: usize, index: usize) -> Self {
+        Self((origin as u32 + 1) << 18 | index.min(Self::FAR as usize) as u32)
+    }
+
+    pub fn origin(self) -> usize {
+        (self.0 >> 18) as usize - 1
+    }
+
+    pub fn index(self) -> Option<u32> {
+        Some(self.0 & Self::FAR).filter(|&index| index < Self::FAR)
+    }
+}
+
+pub struct Origin {
+    pub name: Rc<str>,
+    pub is_array: bool,
+    pub is_local: bool,
+}
+
+pub enum Op {
+    Move {
+        to: Register,
+        from: Register,
+    },
+    Binary {
+        operator: Binary,
+        scalar: Scalar,
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Convert {
+        types: [Scalar; 2],
+        how: Conversion,
+        to: Register,
+        from: Register,
+    },
+    /// Puts bytes from `from` into `to`, which starts as `onto`: `from >> right << left`.
+    Splice {
+        types: [Scalar; 2],
+        right: u8,
+        left: u8,
+        to: Register,
+        from: Register,
+        onto: Register,
+    },
+    Builtin {
+        builtin: &'static Builtin,
+        scalar: Scalar,
+        lane: u8,
+        to: Register,
+        inputs: Box<[Register]>,
+    },
+    WorkItem {
+        query: WorkItemQuery,
+        to: Register,
+        axis: Register,
+    },
+    Offset {
+        to: Register,
+        pointer: Register,
+        index: Register,
+        stride: i32,
+    },
+    AddressOf {
+        to: Register,
+        pointer: Register,
+    },
+    PointerTo {
+        to: Register,
+        address: Register,
+    },
+    /// `extra` is in bytes.
+    Load {
+        scalar: Scalar,
+        to: Register,
+        pointer: Register,
+        extra: u32,
+    },
+    Store {
+        scalar: Scalar,
+        from: Register,
+        pointer: Register,
+        extra: u32,
+    },
+    Copy {
+        to: Register,
+        from: Register,
+        ty: Type,
+    },
+    /// Fills a whole object with zeros, or else makes it unset.
+    Reset {
+        pointer: Register,
+        zeros: bool,
+    },
+    Atomic {
+        operation: Atomic,
+        scalar: Scalar,
+        to: Register,
+        pointer: Register,
+        operands: [Register; 2],
+    },
+    CheckIndex {
+        array: Rc<str>,
+        index: Register,
+        length: u32,
+    },
+    Print(Box<Print>),
+    Jump {
+        label: u32,
+    },
+    JumpIfZero {
+        condition: Register,
+        label: u32,
+    },
+    /// Leaves the way back in `link`; without recursion, one register for each function is enough.
+    Call {
+        label: u32,
+        link: Register,
+    },
+    Return {
+        link: Register,
+    },
+    /// Only for the stepper: a statement starts, or a loop goes round.
+    Line {
+        new_turn: bool,
+    },
+    Barrier {
+        fences: Register,
+    },
+    End,
+}
+
+pub struct Print {
+    pub format: Rc<[u8]>,
+    pub arguments: Vec<(Type, Vec<Register>)>,
+}
+
+/// A variable that lives in memory.
+#[derive(Clone)]
+pub struct Object {
+    pub name: Rc<str>,
+    pub space: Space,
+    pub bytes: u32,
+    pub element: Type,
+    pub element_bytes: u32,
+    pub is_array: bool,
+    pub is_const: bool,
+    pub origin: usize,
+}
+
+impl Object {
+    pub fn plain(space: Space, ty: Type) -> Self {
+        let (element, is_array) = (ty.element().clone(), matches!(ty, Type::Array(..)));
+        let (bytes, element_bytes) = (ty.size(), element.size().max(1));
+        Self { name: "".into(), space, bytes, element, element_bytes, is_array, is_const: false, origin: 0 }
+    }
+
+    pub fn length(&self) -> u32 {
+        self.bytes / self.element_bytes
+    }
+}
+
+#[derive(Clone)]
+pub enum Home {
+    Registers(Vec<Register>),
+    /// The register that points to it.
+    Memory(Register),
+}
+
+/// A private variable of the source, for the stepper.
+pub struct Named {
+    pub name: Rc<str>,
+    pub ty: Type,
+    pub home: Home,
+    pub lines: [u32; 2],
+    pub is_parameter: bool,
+}
+
+impl Named {
+    pub fn is_set(&self, registers: &[Value]) -> bool {
+        matches!(&self.home, Home::Registers(lanes) if registers[lanes[0] as usize].unset == Unset::NONE)
+    }
+}
+
+pub struct Parameter {
+    /// What a buffer passed here is called and holds; `None` for a value.
+    pub buffer: Option<Object>,
+    /// Takes the pointer to the buffer, or to the value's bytes.
+    pub register: Register,
+}
+
+#[derive(Default)]
+pub struct Code {
+    pub ops: Vec<Op>,
+    pub lines: Vec<u32>,
+    /// Where each label is.
+    pub labels: Vec<u32>,
+    /// Each register's first value; constants keep theirs.
+    pub registers: Vec<Value>,
+    pub origins: Vec<Origin>,
+    pub variables: Vec<Named>,
+    /// The lines of each loop around an `atomic_cmpxchg`, with the two before it, where its first guess is read.
+    pub retry_loops: Vec<std::ops::RangeInclusive<u32>>,
+    /// Object n is `objects[n - 1]`, since 0 is the null pointer's.
+    pub objects: Vec<Object>,
+    pub parameters: Vec<Parameter>,
+    /// The code that fills the constants starts at 0, and each work-item's here.
+    pub entry: u32,
+}

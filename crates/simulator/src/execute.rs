@@ -1,0 +1,322 @@
+//! Executes one work-item's instructions.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::RangeInclusive;
+
+use ndrange_compiler::arithmetic::{Binary, binary, convert, wrapped};
+use ndrange_compiler::builtins::PICK;
+use ndrange_compiler::ir::{Atomic, WorkItemQuery};
+use ndrange_compiler::types::{Scalar, Space};
+use ndrange_launch::{Ids, linear};
+use ndrange_trace::{Fault, Sink, Verb};
+
+use crate::bytecode::{Op, Unset, Value};
+use crate::machine::{Machine, Pause};
+use crate::memory::{Access, Stray};
+use crate::printf::print;
+use crate::runner::Runner;
+use crate::watch::Halt;
+
+impl Machine<'_> {
+    fn query(&self, query: WorkItemQuery, axis: u64, Runner { part, ids, global_id, .. }: &Runner) -> u32 {
+        let along = |values: Ids, beyond: u32| if axis < 3 { values[axis as usize] } else { beyond };
+        match query {
+            WorkItemQuery::WorkDim => self.range.dim() as u32,
+            WorkItemQuery::GlobalSize => along(part.size, 1),
+            WorkItemQuery::GlobalId => along(*global_id, 0),
+            WorkItemQuery::LocalSize => along(part.local_size(ids.group), 1),
+            WorkItemQuery::EnqueuedLocalSize => along(part.local, 1),
+            WorkItemQuery::LocalId => along(ids.local, 0),
+            WorkItemQuery::GroupCount => along(part.groups(), 1),
+            WorkItemQuery::GroupId => along(ids.group, 0),
+            WorkItemQuery::GlobalOffset => along(part.offset, 0),
+            WorkItemQuery::GlobalLinearId => linear(ids.global, part.size),
+            WorkItemQuery::LocalLinearId => ids.local_index,
+        }
+    }
+
+    /// Runs until a barrier, or until the work-item's end, which gives `None`.
+    pub fn resume(&mut self, registers: &mut [Value], mut from: Pause, runner: &Runner) -> Result<Option<Pause>, Halt> {
+        loop {
+            match self.run_stretch(registers, from, runner)? {
+                Continue(pause) => from = pause,
+                Break(stop) => return Ok(stop),
+            }
+        }
+    }
+
+    /// Returns now and then, because a browser switches to its optimised code only at a call.
+    #[inline(never)]
+    fn run_stretch(
+        &mut self,
+        registers: &mut [Value],
+        from: Pause,
+        runner: &Runner,
+    ) -> Result<ControlFlow<Option<Pause>, Pause>, Halt> {
+        let end_of_stretch = self.steps_left.saturating_sub(1 << 16);
+        let (code, mut next, mut path) = (self.code, from.next as usize, from.path);
+        macro_rules! at {
+            ($register:expr) => {
+                registers[$register as usize]
+            };
+        }
+        macro_rules! spend {
+            ($steps:expr) => {
+                self.steps_left = self
+                    .steps_left
+                    .checked_sub($steps)
+                    .ok_or_else(|| Halt::OutOfSteps { line: code.lines[next - 1] })?
+            };
+        }
+        loop {
+            let site = next;
+            next += 1;
+            match code.ops[site] {
+                Op::Move { to, from } => at!(to) = at!(from),
+                Op::Binary { operator, scalar, to, left, right } => {
+                    let (left, right) = (at!(left), at!(right));
+                    if right.bits == 0 && operator.divides() && !scalar.is_float() {
+                        self.result.report(code.lines[site], Fault::DivisionByZero, 1, &[runner.global_id]);
+                    }
+                    at!(to) = left.with(right, binary(operator, scalar, left.bits, right.bits));
+                }
+                Op::Convert { types: [source, target], how, to, from } => {
+                    at!(to) = Value { bits: convert(source, target, how, at!(from).bits), ..at!(from) }
+                }
+                Op::Splice { types: [source, target], right, left, to, from, onto } => {
+                    let piece =
+                        wrapped(Scalar::integer(source.size().min(target.size()), false), at!(from).bits >> right);
+                    at!(to) = at!(onto).with(at!(from), wrapped(target, at!(onto).bits | piece << left));
+                }
+                Op::Builtin { builtin, to, ref inputs, .. } if std::ptr::eq(builtin, &PICK) => {
+                    let picked = at!(inputs[usize::from(at!(inputs[2]).bits != 0)]);
+                    at!(to) = picked.with(at!(inputs[2]), picked.bits);
+                }
+                Op::Builtin { builtin, scalar, lane, to, ref inputs } => {
+                    let (mut values, mut unset) = ([0; 8], Unset::NONE);
+                    for (value, &input) in values.iter_mut().zip(inputs) {
+                        (*value, unset) = (at!(input).bits, unset.max(at!(input).unset));
+                    }
+                    at!(to) = Value { bits: builtin.evaluate(scalar, lane.into(), &values[..inputs.len()]), unset };
+                }
+                Op::WorkItem { query, to, axis } => {
+                    at!(to) = Value { bits: self.query(query, at!(axis).bits, runner).into(), ..at!(axis) }
+                }
+                Op::Offset { to, pointer, index, stride } => {
+                    // An index wraps at 32 bits, as size_t does. The offset sticks, so that it cannot wrap back into bounds.
+                    let (pointer, index) = (at!(pointer), at!(index));
+                    let offset = i64::from(pointer.bits as i32) + i64::from(index.bits as i32) * i64::from(stride);
+                    let offset = offset.clamp(i32::MIN.into(), i32::MAX.into()) as u32;
+                    at!(to) = pointer.with(index, pointer.bits >> 32 << 32 | u64::from(offset));
+                }
+                Op::AddressOf { to, pointer } => {
+                    at!(to) = Value { bits: self.memory.address_of(at!(pointer).bits), ..at!(pointer) }
+                }
+                Op::PointerTo { to, address } => {
+                    at!(to) = Value { bits: self.memory.pointer_to(at!(address).bits), ..at!(address) }
+                }
+                // A stray read gives 0, and a stray write is dropped.
+                Op::Load { scalar, to, pointer, extra } => {
+                    let access = self.reach(at!(pointer), extra, scalar.size(), Verb::Reads, site, runner);
+                    let value = access.map_or(Value::default(), |access| self.memory.load(&access));
+                    at!(to) = Value { bits: wrapped(scalar, value.bits), ..value };
+                    access.inspect(|access| self.observe(access, false, runner));
+                }
+                Op::Store { scalar, from, pointer, extra } => {
+                    if let Some(access) = self.reach(at!(pointer), extra, scalar.size(), Verb::Writes, site, runner) {
+                        self.store(&access, at!(from), runner);
+                    }
+                }
+                Op::Copy { to, from, ref ty } => {
+                    spend!(u64::from(ty.size() / 256));
+                    let source = self.reach(at!(from), 0, ty.size(), Verb::Reads, site, runner);
+                    source.inspect(|source| self.observe(source, false, runner));
+                    if let Some(target) = self.reach(at!(to), 0, ty.size(), Verb::Writes, site, runner) {
+                        if let Some(source) = source.filter(|_| target.space == Space::Global) {
+                            self.require_set(self.memory.unset_member(&source, ty), Sink::Result, site, runner);
+                        }
+                        let changed = self.memory.copy(&target, source.as_ref());
+                        self.observe(&target, changed, runner);
+                    }
+                }
+                Op::Reset { pointer, zeros } => spend!(self.memory.reset(at!(pointer).bits, zeros) as u64 / 256),
+                Op::Atomic { operation, scalar, to, pointer, operands } => {
+                    let access = self.reach(at!(pointer), 0, scalar.size(), Verb::Updates, site, runner);
+                    let operands = operands.map(|operand| at!(operand));
+                    at!(to) = access
+                        .map_or(Value::default(), |access| self.update(&access, operation, scalar, operands, runner));
+                }
+                Op::CheckIndex { ref array, index, length } => {
+                    if at!(index).bits as u32 >= length && at!(index).unset == Unset::NONE && self.checks {
+                        let fault = Fault::BeyondInnerArray {
+                            array: array.clone(),
+                            index: (at!(index).bits as i32).into(),
+                            length,
+                        };
+                        self.result.report(code.lines[site], fault, 1, &[runner.global_id]);
+                    }
+                }
+                Op::Print(ref call) => {
+                    let unset = call.arguments.iter().flat_map(|(_, lanes)| lanes).map(|&lane| at!(lane).unset).max();
+                    self.require_set(unset.unwrap_or_default(), Sink::Result, site, runner);
+                    print(call, registers, &self.memory, &mut self.result.printed);
+                }
+                Op::Jump { label } => {
+                    let target = code.labels[label as usize] as usize;
+                    if target < next {
+                        spend!(1 + (next - target) as u64 / 64);
+                        if self.steps_left < end_of_stretch {
+                            return Ok(Continue(Pause { next: target as u32, path }));
+                        }
+                    }
+                    next = target;
+                }
+                Op::JumpIfZero { condition, label } => {
+                    let Value { bits, unset } = at!(condition);
+                    self.require_set(unset, Sink::Branch, site, runner);
+                    if let Some(inspector) = &mut self.inspector {
+                        inspector.branch(site, code.lines[site], bits != 0, runner);
+                    }
+                    if bits == 0 {
+                        next = code.labels[label as usize] as usize;
+                    }
+                }
+                Op::Call { label, link } => {
+                    spend!(1);
+                    at!(link).bits = u64::from(path) << 32 | next as u64;
+                    (path, next) = (
+                        path.wrapping_mul(0x9e37_79b1).wrapping_add(next as u32),
+                        code.labels[label as usize] as usize,
+                    );
+                }
+                Op::Return { link } => (path, next) = ((at!(link).bits >> 32) as u32, at!(link).bits as u32 as usize),
+                Op::Line { .. } => self.show(site, registers, runner),
+                Op::Barrier { fences } => {
+                    spend!(1);
+                    self.fences = at!(fences).bits;
+                    self.show(site, registers, runner);
+                    return Ok(Break(Some(Pause { next: next as u32, path })));
+                }
+                Op::End => {
+                    self.show(site, registers, runner);
+                    return Ok(Break(None));
+                }
+            }
+        }
+    }
+
+    /// `None`, after a report, if the bytes are not within the pointer's object.
+    #[inline(always)]
+    fn reach(
+        &mut self,
+        pointer: Value,
+        extra: u32,
+        bytes: u32,
+        verb: Verb,
+        site: usize,
+        runner: &Runner,
+    ) -> Option<Access> {
+        self.require_set(pointer.unset, Sink::Address, site, runner);
+        match self.memory.locate(pointer.bits, extra, bytes) {
+            Ok(access) => Some(Access { verb, site, ..access }),
+            // That an address made of garbage strays is no second finding.
+            Err(_) if self.checks && pointer.unset != Unset::NONE => None,
+            Err(stray) => {
+                self.report_stray(stray, verb, site, runner);
+                None
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, access: &Access, value: Value, runner: &Runner) {
+        if access.space == Space::Global {
+            self.require_set(value.unset, Sink::Result, access.site, runner);
+        }
+        let changed = self.memory.store(access, value);
+        self.observe(access, changed, runner);
+    }
+
+    /// Gives the old value.
+    fn update(
+        &mut self,
+        access: &Access,
+        operation: Atomic,
+        scalar: Scalar,
+        [first, last]: [Value; 2],
+        runner: &Runner,
+    ) -> Value {
+        let old = self.memory.load(access);
+        let old = Value { bits: wrapped(scalar, old.bits), ..old };
+        let replaces = |operator| {
+            let picked = if binary(operator, scalar, first.bits, old.bits) != 0 { last } else { old };
+            old.with(first, 0).with(picked, picked.bits)
+        };
+        let new = match operation {
+            Atomic::Combine(operator) => old.with(first, binary(operator, scalar, old.bits, first.bits)),
+            Atomic::Min => replaces(Binary::Less),
+            Atomic::Max => replaces(Binary::Greater),
+            Atomic::CompareExchange => replaces(Binary::Equal),
+            Atomic::Exchange => first,
+        };
+        self.store(access, new, runner);
+        old
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, access: &Access, changed: bool, runner: &Runner) {
+        if access.space == Space::Private {
+            return;
+        }
+        let line = self.code.lines[access.site];
+        if let Some(clash) = self.races.as_mut().and_then(|races| races.note(access, line, runner.index)) {
+            let race = clash.explained(access, line, changed, runner, self.range, &self.memory);
+            let items = race.touches.map(|touch| touch.item);
+            // A loop around atomic_cmpxchg expects its plain read to be out of date, and tries again.
+            let is_retried = |lines: &RangeInclusive<u32>| {
+                race.touches.iter().all(|touch| touch.verb != Verb::Writes && lines.contains(&touch.line))
+            };
+            if !self.code.retry_loops.iter().any(is_retried) {
+                self.result.report(line.max(race.touches[0].line), Fault::Race(race), 1, &items);
+            }
+        }
+        if let Some(inspector) = &mut self.inspector {
+            inspector.access(access, line, runner, &self.memory);
+        }
+    }
+
+    #[inline(always)]
+    fn show(&mut self, site: usize, registers: &[Value], runner: &Runner) {
+        if let Some(inspector) = self.inspector.as_mut().filter(|inspector| inspector.follows(runner)) {
+            inspector.moment(self.code, site, registers, &self.memory);
+        }
+    }
+
+    #[inline(always)]
+    fn require_set(&mut self, unset: Unset, sink: Sink, site: usize, runner: &Runner) {
+        if unset != Unset::NONE && self.checks {
+            self.report_unset(unset, sink, site, runner);
+        }
+    }
+
+    #[cold]
+    fn report_unset(&mut self, unset: Unset, sink: Sink, site: usize, runner: &Runner) {
+        let origin = &self.code.origins[unset.origin()];
+        let (name, index) = (origin.name.clone(), unset.index().filter(|_| origin.is_array));
+        let fault = Fault::Uninitialized { name, index, in_local_memory: origin.is_local, sink };
+        self.result.report(self.code.lines[site], fault, 1, &[runner.global_id]);
+    }
+
+    #[cold]
+    fn report_stray(&mut self, Stray { object, offset }: Stray, verb: Verb, site: usize, runner: &Runner) {
+        let fault = self.memory.objects().nth(object).filter(|_| object > 0).map_or(Fault::NullPointer, |object| {
+            Fault::OutOfBounds {
+                buffer: object.name.clone(),
+                index: offset.div_euclid(object.element_bytes.into()),
+                length: object.length(),
+                writes: verb != Verb::Reads,
+            }
+        });
+        self.result.report(self.code.lines[site], fault, 1, &[runner.global_id]);
+    }
+}

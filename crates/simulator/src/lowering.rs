@@ -1,0 +1,449 @@
+//! From the IR to the simulator's instructions. A vector becomes one register for each lane.
+
+use ndrange_compiler::arithmetic::{Binary, wrapped};
+use ndrange_compiler::builtins::Formula;
+use ndrange_compiler::ir::{
+    Action, Atomic, Block, Expression, FunctionId, Node, Place, Program, Statement, VariableId,
+};
+use ndrange_compiler::types::{Qualified, Scalar, Space, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::bytecode::{Code, Home, Named, Object, Op, Origin, Parameter, Print, Register, Unset, Value};
+use crate::memory::POISON;
+
+struct Lowering<'a> {
+    program: &'a Program,
+    code: Code,
+    homes: Vec<Option<Home>>,
+    constants: FxHashMap<u64, Register>,
+    /// The label and link register of each function that is called, and those still to lower.
+    functions: FxHashMap<FunctionId, (u32, Register)>,
+    waiting: Vec<FunctionId>,
+    link: Register,
+    breaks: Vec<u32>,
+    continues: Vec<u32>,
+    line: u32,
+    origins: FxHashMap<VariableId, usize>,
+    results: FxHashSet<VariableId>,
+    for_stepper: bool,
+}
+
+/// Pointers take the room of a `uint`.
+fn scalar_of(ty: &Type) -> Scalar {
+    ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar)
+}
+
+pub fn lower(program: &Program, kernel: FunctionId, for_stepper: bool) -> Code {
+    let origins = vec![Origin { name: "a variable".into(), is_array: false, is_local: false }];
+    let mut lowering = Lowering {
+        program,
+        code: Code { labels: vec![0; program.label_count], origins, ..Code::default() },
+        homes: vec![None; program.variables.len()],
+        constants: FxHashMap::default(),
+        functions: FxHashMap::default(),
+        waiting: Vec::new(),
+        link: 0,
+        breaks: Vec::new(),
+        continues: Vec::new(),
+        line: program.functions[kernel].span.line,
+        origins: FxHashMap::default(),
+        results: program.functions.iter().filter_map(|function| function.result).collect(),
+        for_stepper,
+    };
+    lowering.block(&program.constants);
+    lowering.emit(Op::End);
+    lowering.entry(kernel);
+    while let Some(function) = lowering.waiting.pop() {
+        let (label, link) = lowering.functions[&function];
+        lowering.link = link;
+        lowering.place(label);
+        program.functions[function].result.into_iter().for_each(|result| lowering.forget(result));
+        program.functions[function].body.iter().for_each(|body| lowering.block(body));
+        lowering.emit(Op::Return { link });
+    }
+    lowering.code
+}
+
+impl Lowering<'_> {
+    /// Each work-item gets its own copy of the arguments, since it may change them.
+    fn entry(&mut self, kernel: FunctionId) {
+        self.code.entry = self.code.ops.len() as u32;
+        for &variable in &self.program.functions[kernel].parameters {
+            let (register, declared) = (self.register(), &self.program.variables[variable]);
+            let buffer = declared.of.ty.target().map(|target| self.object(variable, target));
+            let value = if buffer.is_some() { vec![register] } else { self.load(register, &declared.of.ty) };
+            self.store(&Place::Variable(variable), &declared.of.ty, None, &value);
+            self.code.parameters.push(Parameter { buffer, register });
+        }
+        self.call(kernel);
+        self.emit(Op::End);
+    }
+
+    fn emit(&mut self, op: Op) {
+        self.code.ops.push(op);
+        self.code.lines.push(self.line);
+    }
+
+    fn register(&mut self) -> Register {
+        self.code.registers.push(Value::default());
+        self.code.registers.len() as Register - 1
+    }
+
+    /// Emits an op that writes a new register.
+    fn compute(&mut self, op: impl FnOnce(Register) -> Op) -> Register {
+        let to = self.register();
+        self.emit(op(to));
+        to
+    }
+
+    fn constant(&mut self, bits: u64) -> Register {
+        *self.constants.entry(bits).or_insert_with(|| {
+            self.code.registers.push(Value { bits, unset: Unset::NONE });
+            self.code.registers.len() as Register - 1
+        })
+    }
+
+    fn label(&mut self) -> u32 {
+        self.code.labels.push(0);
+        self.code.labels.len() as u32 - 1
+    }
+
+    fn place(&mut self, label: u32) {
+        self.code.labels[label as usize] = self.code.ops.len() as u32;
+    }
+
+    fn home(&mut self, place: &Place) -> Home {
+        let id = match place {
+            Place::Behind(pointer) => return Home::Memory(self.lane(pointer)),
+            Place::Variable(id) => *id,
+        };
+        if let Some(home) = &self.homes[id] {
+            return home.clone();
+        }
+        let variable = &self.program.variables[id];
+        let home = if variable.in_memory() {
+            let object = self.object(id, &variable.of);
+            self.code.objects.push(object);
+            Home::Memory(self.constant((self.code.objects.len() as u64) << 32))
+        } else {
+            let (first, lanes, unset) =
+                (self.code.registers.len(), usize::from(variable.of.ty.lanes()), self.unset_value(id));
+            self.code.registers.resize(first + lanes, unset);
+            Home::Registers((first as Register..).take(lanes).collect())
+        };
+        if self.for_stepper && !variable.name.is_empty() && variable.of.space == Space::Private {
+            let (name, ty, lines) = (variable.name.clone(), variable.of.ty.clone(), variable.lines);
+            let is_parameter = self.program.functions.iter().any(|function| function.parameters.contains(&id));
+            self.code.variables.push(Named { name, ty, home: home.clone(), lines, is_parameter });
+        }
+        self.homes[id].insert(home).clone()
+    }
+
+    /// The number under which findings name this variable.
+    fn origin(&mut self, id: VariableId, is_array: bool, space: Space) -> usize {
+        let (program, origins) = (self.program, &mut self.code.origins);
+        let name = match program.variables[id].name.clone() {
+            name if !name.is_empty() => name,
+            _ if self.results.contains(&id) => ndrange_trace::FUNCTION_RESULT.into(),
+            _ => return 0,
+        };
+        if origins.len() == Unset::MAX_ORIGINS {
+            return 0;
+        }
+        *self.origins.entry(id).or_insert_with(|| {
+            origins.push(Origin { name, is_array, is_local: space == Space::Local });
+            origins.len() - 1
+        })
+    }
+
+    /// For a parameter that points to a buffer, `of` is the buffer's element.
+    fn object(&mut self, id: VariableId, of: &Qualified) -> Object {
+        let (variable, plain) = (&self.program.variables[id], Object::plain(of.space, of.ty.clone()));
+        let is_array = plain.is_array || variable.of != *of;
+        Object {
+            name: variable.name.clone(),
+            is_array,
+            is_const: of.is_const,
+            origin: self.origin(id, is_array, of.space),
+            ..plain
+        }
+    }
+
+    /// An integer is kept small, so that a loop that starts from it ends and the mistake can be reported.
+    fn unset_value(&mut self, id: VariableId) -> Value {
+        let scalar = scalar_of(&self.program.variables[id].of.ty);
+        let bits = if scalar.is_float() { u64::from_le_bytes([POISON; 8]) } else { POISON.into() };
+        Value { bits: wrapped(scalar, bits), unset: Unset::new(self.origin(id, false, Space::Private), 0) }
+    }
+
+    fn forget(&mut self, id: VariableId) {
+        match self.home(&Place::Variable(id)) {
+            Home::Memory(pointer) => self.emit(Op::Reset { pointer, zeros: false }),
+            Home::Registers(registers) => {
+                let from = self.register();
+                self.code.registers[from as usize] = self.unset_value(id);
+                registers.into_iter().for_each(|to| self.emit(Op::Move { to, from }));
+            }
+        }
+    }
+
+    /// An aggregate's value is its pointer.
+    fn load(&mut self, pointer: Register, ty: &Type) -> Vec<Register> {
+        if ty.is_aggregate() {
+            return vec![pointer];
+        }
+        let scalar = scalar_of(ty);
+        let load = |lane: u8| {
+            let value = self.compute(|to| Op::Load { scalar, to, pointer, extra: u32::from(lane) * scalar.size() });
+            if ty.target().is_some() { self.compute(|to| Op::PointerTo { to, address: value }) } else { value }
+        };
+        (0..ty.lanes()).map(load).collect()
+    }
+
+    fn read(&mut self, place: &Place, ty: &Type) -> Vec<Register> {
+        match self.home(place) {
+            Home::Registers(registers) => registers,
+            Home::Memory(pointer) => self.load(pointer, ty),
+        }
+    }
+
+    fn store(&mut self, place: &Place, ty: &Type, lanes: Option<&[u8]>, values: &[Register]) {
+        let lane = |index: usize| lanes.map_or(index, |lanes| lanes[index].into());
+        match self.home(place) {
+            Home::Memory(to) if ty.is_aggregate() => self.emit(Op::Copy { to, from: values[0], ty: ty.clone() }),
+            Home::Memory(pointer) => {
+                for (index, &value) in values.iter().enumerate() {
+                    let from = if ty.target().is_some() {
+                        self.compute(|to| Op::AddressOf { to, pointer: value })
+                    } else {
+                        value
+                    };
+                    let scalar = scalar_of(ty);
+                    self.emit(Op::Store { scalar, from, pointer, extra: lane(index) as u32 * scalar.size() });
+                }
+            }
+            Home::Registers(registers) => {
+                // In `v = v.yx`, a lane must be read before another overwrites it.
+                let overlaps = values.len() > 1 && values.iter().any(|value| registers.contains(value));
+                let saved = |&from: &Register| if overlaps { self.compute(|to| Op::Move { to, from }) } else { from };
+                for (index, from) in values.iter().map(saved).collect::<Vec<_>>().into_iter().enumerate() {
+                    self.emit(Op::Move { to: registers[lane(index)], from });
+                }
+            }
+        }
+    }
+
+    fn copy_variable(&mut self, to: VariableId, from: VariableId) {
+        let ty = &self.program.variables[to].of.ty;
+        let value = self.read(&Place::Variable(from), ty);
+        self.store(&Place::Variable(to), ty, None, &value);
+    }
+
+    fn lane(&mut self, expression: &Expression) -> Register {
+        self.lanes(expression)[0]
+    }
+
+    fn lanes(&mut self, expression: &Expression) -> Vec<Register> {
+        let scalar = scalar_of(&expression.ty);
+        match &*expression.node {
+            Node::Constant(lanes) => lanes.iter().map(|&bits| self.constant(bits)).collect(),
+            Node::Read(place) => self.read(place, &expression.ty),
+            Node::Address(variable) => match self.home(&Place::Variable(*variable)) {
+                Home::Memory(pointer) => vec![pointer],
+                Home::Registers(_) => unreachable!("a variable whose address is taken lives in memory"),
+            },
+            Node::Offset(pointer, index, stride) => {
+                let (pointer, index) = (self.lane(pointer), self.lane(index));
+                vec![self.compute(|to| Op::Offset { to, pointer, index, stride: *stride as i32 })]
+            }
+            &Node::Binary(operator, ref left, ref right) => {
+                let (scalar, pairs) = (scalar_of(&left.ty), self.lanes(left).into_iter().zip(self.lanes(right)));
+                pairs.map(|(left, right)| self.compute(|to| Op::Binary { operator, scalar, to, left, right })).collect()
+            }
+            &Node::Convert(ref value, how) => {
+                let (types, from_lanes) = ([scalar_of(&value.ty), scalar], self.lanes(value));
+                let op = |to, from| match (value.ty.target(), expression.ty.target()) {
+                    (Some(_), _) => Op::AddressOf { to, pointer: from },
+                    (_, Some(_)) => Op::PointerTo { to, address: from },
+                    _ => Op::Convert { types, how, to, from },
+                };
+                from_lanes.into_iter().map(|from| self.compute(|to| op(to, from))).collect()
+            }
+            Node::Reinterpret(value) => self.reinterpret(value, scalar, expression.ty.lanes()),
+            Node::Swizzle(value, lanes) => self.swizzle(value, lanes),
+            Node::Compose(parts) => parts.iter().flat_map(|part| self.lanes(part)).collect(),
+            &Node::Builtin(builtin, ref arguments) => {
+                let (scalar, values) = (
+                    scalar_of(&arguments[0].ty),
+                    arguments.iter().map(|argument| self.lanes(argument)).collect::<Vec<_>>(),
+                );
+                let apply = |lane: u8| {
+                    let inputs = match builtin.formula {
+                        Formula::Geometric(_) => values.concat().into(),
+                        _ => values.iter().map(|lanes| lanes[usize::from(lane)]).collect(),
+                    };
+                    self.compute(|to| Op::Builtin { builtin, scalar, lane, to, inputs })
+                };
+                (0..expression.ty.lanes()).map(apply).collect()
+            }
+            &Node::WorkItem(query, ref axis) => {
+                let axis = self.lane(axis);
+                vec![self.compute(|to| Op::WorkItem { query, to, axis })]
+            }
+        }
+    }
+
+    /// Of a vector in memory, only the lanes that are wanted are read.
+    fn swizzle(&mut self, value: &Expression, lanes: &[u8]) -> Vec<Register> {
+        let scalar = scalar_of(&value.ty);
+        let all = match &*value.node {
+            Node::Read(place) if value.ty.lanes() > 1 => match self.home(place) {
+                Home::Memory(pointer) => {
+                    let load = |&lane: &u8| {
+                        self.compute(|to| Op::Load { scalar, to, pointer, extra: u32::from(lane) * scalar.size() })
+                    };
+                    return lanes.iter().map(load).collect();
+                }
+                Home::Registers(registers) => registers,
+            },
+            _ => self.lanes(value),
+        };
+        lanes.iter().map(|&lane| all[usize::from(lane)]).collect()
+    }
+
+    fn reinterpret(&mut self, value: &Expression, scalar: Scalar, lanes: u8) -> Vec<Register> {
+        let (types, sources, zero) = ([scalar_of(&value.ty), scalar], self.lanes(value), self.constant(0));
+        let [from_size, size] = types.map(Scalar::size);
+        let gather = |lane: u32| {
+            (lane * size..(lane + 1) * size).step_by(from_size as usize).fold(zero, |onto, byte| {
+                let from = sources.get((byte / from_size) as usize).copied().unwrap_or(zero);
+                let [right, left] = [from_size, size].map(|size| (byte % size * 8) as u8);
+                self.compute(|to| Op::Splice { types, right, left, to, from, onto })
+            })
+        };
+        (0..lanes.into()).map(gather).collect()
+    }
+
+    fn call(&mut self, function: FunctionId) {
+        if !self.functions.contains_key(&function) {
+            let entry = (self.label(), self.register());
+            self.functions.insert(function, entry);
+            self.waiting.push(function);
+        }
+        let (label, link) = self.functions[&function];
+        self.emit(Op::Call { label, link });
+    }
+
+    fn block(&mut self, block: &Block) {
+        for statement in block {
+            self.line = statement.line;
+            if self.for_stepper && !matches!(statement.action, Action::Loop { .. } | Action::Label(_)) {
+                self.emit(Op::Line { new_turn: false });
+            }
+            self.action(&statement.action);
+        }
+    }
+
+    fn action(&mut self, action: &Action) {
+        match action {
+            Action::Store { place, lanes, value } => {
+                let values = self.lanes(value);
+                self.store(place, &value.ty, lanes.as_deref(), &values);
+            }
+            &Action::Clear(variable) => {
+                if let Home::Memory(pointer) = self.home(&Place::Variable(variable)) {
+                    self.emit(Op::Reset { pointer, zeros: true });
+                }
+            }
+            Action::Call { function, arguments, result } => {
+                let callee = &self.program.functions[*function];
+                for (argument, &parameter) in arguments.iter().zip(&callee.parameters) {
+                    let value = self.lanes(argument);
+                    self.store(&Place::Variable(parameter), &argument.ty, None, &value);
+                }
+                self.call(*function);
+                result.zip(callee.result).into_iter().for_each(|(to, from)| self.copy_variable(to, from));
+            }
+            Action::If { condition, then, otherwise } => {
+                let (condition, other, end) = (self.lane(condition), self.label(), self.label());
+                self.emit(Op::JumpIfZero { condition, label: other });
+                self.block(then);
+                if !otherwise.is_empty() {
+                    self.emit(Op::Jump { label: end });
+                }
+                self.place(other);
+                self.block(otherwise);
+                self.place(end);
+            }
+            Action::Loop { body, continuing } => {
+                let (line, [start, next, end]) = (self.line, [(); 3].map(|()| self.label()));
+                self.breaks.push(end);
+                self.continues.push(next);
+                self.place(start);
+                self.block(body);
+                self.place(next);
+                if self.for_stepper {
+                    self.emit(Op::Line { new_turn: true });
+                }
+                self.block(continuing);
+                let retries = |statement: &Statement| {
+                    matches!(statement.action, Action::Atomic { operation: Atomic::CompareExchange, .. })
+                };
+                if body.iter().chain(continuing).any(retries) {
+                    let last = body.iter().chain(continuing).map(|statement| statement.line).max().unwrap_or(line);
+                    self.code.retry_loops.push(line.saturating_sub(2)..=last);
+                }
+                self.line = line;
+                self.emit(Op::Jump { label: start });
+                self.place(end);
+                self.breaks.pop();
+                self.continues.pop();
+            }
+            Action::Switch { value, cases, body } => {
+                let (left, end) = (self.lane(value), self.label());
+                for (case, label) in cases.iter().filter_map(|&(case, label)| Some((case?, label as u32))) {
+                    let right = self.constant(case);
+                    let condition = self.compute(|to| Op::Binary {
+                        operator: Binary::NotEqual,
+                        scalar: Scalar::Long,
+                        to,
+                        left,
+                        right,
+                    });
+                    self.emit(Op::JumpIfZero { condition, label });
+                }
+                self.emit(Op::Jump {
+                    label: cases.iter().find(|(case, _)| case.is_none()).map_or(end, |&(_, label)| label as u32),
+                });
+                self.breaks.push(end);
+                self.block(body);
+                self.breaks.pop();
+                self.place(end);
+            }
+            &Action::Label(label) => self.place(label as u32),
+            &Action::Goto(label) => self.emit(Op::Jump { label: label as u32 }),
+            Action::Break => self.emit(Op::Jump { label: self.breaks[self.breaks.len() - 1] }),
+            Action::Continue => self.emit(Op::Jump { label: self.continues[self.continues.len() - 1] }),
+            Action::Return => self.emit(Op::Return { link: self.link }),
+            &Action::CheckIndex { ref array, ref index, length } => {
+                let index = self.lane(index);
+                self.emit(Op::CheckIndex { array: array.clone(), index, length });
+            }
+            &Action::Declare(variable) => self.forget(variable),
+            Action::Barrier { fences } => {
+                let fences = self.lane(fences);
+                self.emit(Op::Barrier { fences });
+            }
+            &Action::Atomic { operation, ref pointer, ref operands, result } => {
+                let (pointer, ty) = (self.lane(pointer), &operands[0].ty);
+                let operands = [0, operands.len() - 1].map(|index| self.lane(&operands[index]));
+                let old = self.compute(|to| Op::Atomic { operation, scalar: scalar_of(ty), to, pointer, operands });
+                self.store(&Place::Variable(result), ty, None, &[old]);
+            }
+            Action::Print { format, arguments } => {
+                let arguments = arguments.iter().map(|argument| (argument.ty.clone(), self.lanes(argument))).collect();
+                self.emit(Op::Print(Box::new(Print { format: format.clone(), arguments })));
+            }
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Finds accesses by two work-items that nothing orders.
+//!
+//! Time is counted in epochs: a new one starts with each group and after each barrier. Each piece of memory keeps, for
+//! reads, writes and atomics, the earliest access that could still clash with a later one.
+
+use ndrange_compiler::types::Space;
+use ndrange_launch::Range;
+use ndrange_trace::{Race, Touch, Unordered, Verb};
+
+use crate::memory::{Access, Memory};
+use crate::runner::Runner;
+
+const PAGE: usize = 256;
+/// Of about 3 KiB each.
+const MAX_PAGES: usize = (384 << 20) / size_of::<Page>();
+/// A clash with a write says more than one with a read.
+const VERBS: [Verb; 3] = [Verb::Writes, Verb::Updates, Verb::Reads];
+
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    epoch: u32,
+    item: u32,
+    line: u32,
+}
+
+type Page = [Visit; PAGE];
+
+/// The visits to one object, in pages that are made when first needed.
+#[derive(Default)]
+struct Shadow {
+    /// A visit stands for 2 to this power of bytes.
+    shift: u32,
+    /// By verb: the earliest visit, and one by another work-item.
+    tables: [[Vec<Option<Box<Page>>>; 2]; 3],
+}
+
+pub struct Races {
+    /// `None` for an object that no two work-items can race on.
+    shadows: Vec<Option<Shadow>>,
+    /// Without barriers, work-items never take turns, and the earliest visit is enough.
+    visits_kept: usize,
+    pages: usize,
+    epoch: u32,
+    enqueue_start: u32,
+    group_start: u32,
+    /// The first epoch that no fence separates from the present one, for local memory and for global.
+    unfenced: [u32; 2],
+}
+
+/// The earlier of two accesses that race.
+pub struct Clash {
+    visit: Visit,
+    verb: Verb,
+    cause: Unordered,
+}
+
+impl Races {
+    pub fn new(memory: &Memory, has_barriers: bool) -> Self {
+        let shadow = |is_shared: bool| is_shared.then(|| Shadow { shift: 2, ..Shadow::default() });
+        let shadows = memory
+            .objects()
+            .map(|object| shadow(matches!(object.space, Space::Local | Space::Global) && !object.is_const));
+        Self {
+            shadows: shadows.collect(),
+            visits_kept: 1 + usize::from(has_barriers),
+            pages: 0,
+            epoch: 0,
+            enqueue_start: 1,
+            group_start: 1,
+            unfenced: [1; 2],
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.pages > MAX_PAGES
+    }
+
+    pub fn start_enqueue(&mut self) {
+        self.enqueue_start = self.epoch + 1;
+    }
+
+    pub fn start_group(&mut self) {
+        self.pass_barrier(3);
+        self.group_start = self.epoch;
+    }
+
+    pub fn pass_barrier(&mut self, fences: u64) {
+        self.epoch += 1;
+        for (space, unfenced) in self.unfenced.iter_mut().enumerate() {
+            *unfenced = if fences >> space & 1 == 1 { self.epoch } else { *unfenced };
+        }
+    }
+
+    #[inline]
+    pub fn note(&mut self, access: &Access, line: u32, item: u32) -> Option<Clash> {
+        let shadow = self.shadows[access.object].as_mut()?;
+        while (access.offset | access.bytes).trailing_zeros() < shadow.shift && self.pages <= MAX_PAGES {
+            self.pages += shadow.halve();
+        }
+        if self.pages > MAX_PAGES {
+            self.shadows.fill_with(|| None);
+            return None;
+        }
+        let is_global = access.space == Space::Global;
+        let earlier_groups = if is_global { self.enqueue_start..self.group_start } else { 0..0 };
+        let unfenced = self.unfenced[usize::from(is_global)];
+        let is_open = |visit: &Visit| visit.epoch >= unfenced || earlier_groups.contains(&visit.epoch);
+        let mut clash: Option<Clash> = None;
+        for cell in (access.offset >> shadow.shift) as usize..((access.offset + access.bytes) >> shadow.shift) as usize
+        {
+            for verb in VERBS.into_iter().filter(|&verb| verb != access.verb || verb == Verb::Writes) {
+                for table in &shadow.tables[verb as usize][..self.visits_kept] {
+                    let Some(Some(page)) = table.get(cell / PAGE) else { continue };
+                    let visit = page[cell % PAGE];
+                    if visit.item != item && is_open(&visit) && clash.is_none() {
+                        let cause = match visit.epoch {
+                            epoch if epoch < self.group_start => Unordered::DifferentGroups,
+                            epoch if epoch < self.epoch => Unordered::NoFence,
+                            _ => Unordered::NoBarrier,
+                        };
+                        clash = Some(Clash { visit, verb, cause });
+                    }
+                }
+            }
+            for table in &mut shadow.tables[access.verb as usize][..self.visits_kept] {
+                if table.len() <= cell / PAGE {
+                    table.resize_with(cell / PAGE + 1, || None);
+                }
+                self.pages += usize::from(table[cell / PAGE].is_none());
+                let visit =
+                    &mut table[cell / PAGE].get_or_insert_with(|| Box::new([Visit::default(); PAGE]))[cell % PAGE];
+                if !is_open(visit) {
+                    *visit = Visit { epoch: self.epoch, item, line };
+                }
+                if visit.item == item {
+                    break;
+                }
+            }
+        }
+        clash
+    }
+}
+
+impl Shadow {
+    /// Makes each visit stand for half as many bytes. Gives the number of new pages.
+    fn halve(&mut self) -> usize {
+        self.shift -= 1;
+        let mut added = 0;
+        for table in self.tables.as_flattened_mut() {
+            added += table.iter().flatten().count();
+            let half = |page: &Page, start: usize| Box::new(std::array::from_fn(|cell| page[start + cell / 2]));
+            let halves = |page: Option<Box<Page>>| [0, PAGE / 2].map(|start| Some(half(page.as_ref()?, start)));
+            *table = std::mem::take(table).into_iter().flat_map(halves).collect();
+        }
+        added
+    }
+}
+
+impl Clash {
+    #[cold]
+    pub fn explained(
+        self,
+        access: &Access,
+        line: u32,
+        changed: bool,
+        runner: &Runner,
+        range: &Range,
+        memory: &Memory,
+    ) -> Race {
+        let (object, position) = (memory.object(access), range.position_of(self.visit.item).unwrap_or_default());
+        let earlier = Touch { item: range.id_at(position), line: self.visit.line, verb: self.verb };
+        Race {
+            buffer: object.name.clone(),
+            index: object.is_array.then(|| access.offset / object.element_bytes),
+            in_local_memory: access.space == Space::Local,
+            touches: [earlier, Touch { item: runner.global_id, line, verb: access.verb }],
+            cause: self.cause,
+            same_value: !changed && [self.verb, access.verb] == [Verb::Writes; 2],
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Text for people, and the format of the data files.
+
+mod fields;
+mod words;
+
+pub use fields::Fields;
+pub use words::{AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant};

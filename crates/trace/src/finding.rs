@@ -1,0 +1,243 @@
+//! A bug that an engine found, and its explanation.
+
+use std::rc::Rc;
+
+use ndrange_launch::Ids;
+use ndrange_text::{counted, point};
+
+/// The name of the value that a function fails to return.
+pub const FUNCTION_RESULT: &str = "a function's value";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Reads,
+    Writes,
+    /// With an atomic.
+    Updates,
+}
+
+/// One work-item's access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Touch {
+    pub item: Ids,
+    pub line: u32,
+    pub verb: Verb,
+}
+
+/// Why nothing orders two accesses. A later cause is harder to mend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unordered {
+    NoBarrier,
+    /// The barrier between them has no fence for their memory.
+    NoFence,
+    DifferentGroups,
+}
+
+/// Where a value that was never set does harm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sink {
+    Result,
+    Branch,
+    Address,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Race {
+    pub buffer: Rc<str>,
+    /// `None` for a variable that is no array.
+    pub index: Option<u32>,
+    pub in_local_memory: bool,
+    pub touches: [Touch; 2],
+    pub cause: Unordered,
+    pub same_value: bool,
+}
+
+/// Indices and lengths count elements.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    OutOfBounds {
+        buffer: Rc<str>,
+        index: i64,
+        length: u32,
+        writes: bool,
+    },
+    /// Of a row of an array, or of a struct's member.
+    BeyondInnerArray {
+        array: Rc<str>,
+        index: i64,
+        length: u32,
+    },
+    NullPointer,
+    DivisionByZero,
+    /// `waiting` reached the barrier. The finding's items ended, or wait at the barrier on the line `elsewhere`.
+    BarrierDivergence {
+        waiting: Ids,
+        elsewhere: Option<u32>,
+    },
+    Race(Race),
+    Uninitialized {
+        name: Rc<str>,
+        index: Option<u32>,
+        in_local_memory: bool,
+        sink: Sink,
+    },
+}
+
+/// The first fault of its kind on a line, and how often it recurred.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub line: u32,
+    pub fault: Fault,
+    pub count: u64,
+    /// The global IDs of the first few.
+    pub items: Vec<Ids>,
+}
+
+impl Verb {
+    pub fn word(self) -> &'static str {
+        ["reads", "writes", "atomically updates"][self as usize]
+    }
+}
+
+impl Race {
+    pub(super) fn lines(&self) -> [u32; 2] {
+        let [first, second] = self.touches.map(|touch| touch.line);
+        [first.min(second), first.max(second)]
+    }
+
+    /// As in `count[0]++`.
+    pub(super) fn loses_a_write(&self) -> bool {
+        self.touches.iter().all(|touch| touch.verb != Verb::Reads && touch.line == self.touches[0].line)
+    }
+
+    fn message(&self, id: impl Fn(Ids) -> String) -> String {
+        let ([first, second], element) = (self.touches, element(&self.buffer, self.index));
+        let on_line =
+            |touch: Touch| if first.line == second.line { String::new() } else { format!(" on line {}", touch.line) };
+        let (one, other) = (id(first.item), id(second.item));
+        let what = format!(
+            "Item {one} {} {element}{}, and item {other} {} it{}",
+            first.verb.word(),
+            on_line(first),
+            second.verb.word(),
+            on_line(second)
+        );
+        let fence = if self.in_local_memory { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
+        match self.cause {
+            _ if self.same_value => format!(
+                "{what} with the same value. That is usually harmless, but it is still a race. Let only one item write \
+                 it, or check that the index uses every axis of the launch."
+            ),
+            Unordered::DifferentGroups => format!(
+                "{what}. Items {one} and {other} are in different groups, and a barrier does not cross groups. Give each \
+                 item its own element, use an atomic, or do the rest in a second launch."
+            ),
+            Unordered::NoFence => {
+                format!("{what}. The barrier between them does not cover this memory. Add {fence} to its flags.")
+            }
+            Unordered::NoBarrier if self.loses_a_write() => format!(
+                "{what} too. Either may come last, so one write is lost, and a barrier cannot help. Give each item its own element, or use an atomic such as atomic_add."
+            ),
+            Unordered::NoBarrier => format!(
+                "{what}, with no barrier between, so either may come first. Put barrier({fence}) between the two, where \
+                 the whole group reaches it."
+            ),
+        }
+    }
+}
+
+fn element(name: &str, index: Option<u32>) -> String {
+    index.map_or(name.into(), |index| format!("{name}[{index}]"))
+}
+
+impl Fault {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::OutOfBounds { .. } | Self::BeyondInnerArray { .. } | Self::NullPointer => "out-of-bounds",
+            Self::DivisionByZero => "division-by-zero",
+            Self::BarrierDivergence { .. } => "barrier-divergence",
+            Self::Race(race) if race.same_value => "same-value-race",
+            Self::Race(_) => "race",
+            Self::Uninitialized { .. } => "uninitialized",
+        }
+    }
+
+    /// The name of its buffer or variable, and the index there.
+    pub fn element(&self) -> Option<(&str, i64)> {
+        match self {
+            Self::OutOfBounds { buffer, index, .. } => Some((buffer, *index)),
+            Self::Race(Race { buffer, index, .. }) | Self::Uninitialized { name: buffer, index, .. } => {
+                Some((buffer, index.unwrap_or(0).into()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the two are one mistake, given that they are on one line.
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::OutOfBounds { buffer, writes, .. }, Self::OutOfBounds { buffer: other, writes: also, .. }) => {
+                (buffer, writes) == (other, also)
+            }
+            (Self::Race(race), Self::Race(other)) => {
+                (&race.buffer, race.lines(), race.same_value) == (&other.buffer, other.lines(), other.same_value)
+            }
+            (Self::Uninitialized { name, .. }, Self::Uninitialized { name: other, .. }) => name == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+impl Finding {
+    pub fn message(&self, dim: usize) -> String {
+        let id = |item: Ids| point(&item[..dim]);
+        let item = id(self.items[0]);
+        let what = match &self.fault {
+            Fault::OutOfBounds { buffer, index, length, writes } => {
+                let (verb, fate) = if *writes { ("writes", "write was dropped") } else { ("reads", "read gave 0") };
+                let remedy = if *index < 0 {
+                    "Test for the edge first"
+                } else {
+                    "Guard it, as in if (i < n), or check the index"
+                };
+                let size = counted(*length, "element");
+                format!("Item {item} {verb} {buffer}[{index}], but {buffer} has {size}. Here the {fate}. {remedy}.")
+            }
+            Fault::BeyondInnerArray { array, index, length } => format!(
+                "Item {item} uses index {index} along a side of {array} that has {}, and so lands in a neighbouring row or member. Check that index against that length.",
+                counted(*length, "element")
+            ),
+            Fault::NullPointer => format!("Item {item} uses a null pointer. Point it at something, or test it first."),
+            Fault::DivisionByZero => {
+                format!("Item {item} divides an integer by zero, which gives no defined value. Test the divisor first.")
+            }
+            Fault::BarrierDivergence { waiting, elsewhere } => {
+                let (instead, remedy) = match *elsewhere {
+                    None => {
+                        ("finishes without it".into(), "Guard the work with an if, and leave the barrier outside it")
+                    }
+                    Some(line) if line == self.line => {
+                        ("comes to it by another way".into(), "Move it out of the branch")
+                    }
+                    Some(line) => (format!("waits at the one on line {line}"), "Use one barrier, outside the branch"),
+                };
+                format!(
+                    "Item {} waits at this barrier, but item {item} of its group {instead}. A whole group must reach the \
+                     same barrier, or a GPU may hang. {remedy}.",
+                    id(*waiting)
+                )
+            }
+            Fault::Race(race) => race.message(id),
+            Fault::Uninitialized { name, index, in_local_memory, sink } => {
+                let purpose = ["in a result", "to decide a branch", "in an address"][*sink as usize];
+                let remedy = match in_local_memory {
+                    _ if &**name == FUNCTION_RESULT => "Every path through the function needs a return",
+                    true => "Local memory does not start as zeros: write it, then use a barrier",
+                    false => "Variables do not start as zero: give it a value first",
+                };
+                format!("Item {item} uses {} {purpose}, but it has not been set. {remedy}.", element(name, *index))
+            }
+        };
+        if self.count > 1 { format!("{what} It happened {}.", counted(self.count, "time")) } else { what }
+    }
+}

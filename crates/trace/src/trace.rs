@@ -1,0 +1,171 @@
+//! What ran: every work-item's IDs, recorded or computed.
+
+use ndrange_launch::{Enqueue, Ids, Range, linear, per_axis, unlinear, volume};
+
+use crate::packing::{Lane, MAX_GROUP_ITEMS, Record};
+use crate::recording::{Dispatch, Recording, Subgroups};
+
+/// The subgroup width assumed where none was recorded: NVIDIA's warp.
+pub const MODELLED_SUBGROUP_WIDTH: u32 = 32;
+
+/// Where a figure comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Truth {
+    Recorded,
+    /// Recorded, with the launch's offset added afterwards.
+    RecordedPlusOffset,
+    /// Recorded, after the shader added the groups of earlier dispatches.
+    RecordedPlusBase,
+    Computed,
+    Modelled,
+}
+
+/// One work-item, with its surroundings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Item {
+    pub enqueue: usize,
+    pub global_id: Ids,
+    pub local_size: Ids,
+    pub padding: bool,
+    pub record: Record,
+    /// Whether the record matches OpenCL's formulas.
+    pub agrees: bool,
+}
+
+pub struct Trace {
+    pub range: Range,
+    /// `None` if the launch did not run on a GPU; IDs then come from the formulas.
+    pub recording: Option<Recording>,
+}
+
+impl Trace {
+    pub fn computed(range: Range) -> Self {
+        Self { range, recording: None }
+    }
+
+    pub fn id_truth(&self) -> Truth {
+        if self.recording.is_some() { Truth::Recorded } else { Truth::Computed }
+    }
+
+    pub fn global_id_truth(&self, offset: Ids) -> Truth {
+        match self.id_truth() {
+            Truth::Recorded if offset != [0; 3] => Truth::RecordedPlusOffset,
+            truth => truth,
+        }
+    }
+
+    pub fn group_id_truth(&self, position: Ids) -> Truth {
+        match self.dispatch_at(position) {
+            Some((_, dispatch)) if dispatch.first_group != [0; 3] => Truth::RecordedPlusBase,
+            _ => self.id_truth(),
+        }
+    }
+
+    /// The dispatch that ran this item, and its place among them all.
+    pub fn dispatch_at(&self, position: Ids) -> Option<(usize, &Dispatch)> {
+        let (enqueue, within) = self.range.locate(position)?;
+        self.recording.as_ref()?.dispatches.iter().enumerate().find(|(_, dispatch)| dispatch.holds(enqueue, within))
+    }
+
+    pub fn subgroup_truth(&self) -> Truth {
+        match &self.recording {
+            Some(recording) if recording.subgroups != Subgroups::Absent => Truth::Recorded,
+            _ => Truth::Modelled,
+        }
+    }
+
+    pub fn has_arrival(&self) -> bool {
+        self.recording.as_ref().is_some_and(|recording| recording.packing.arrival)
+    }
+
+    /// The record of the item at `within` of an enqueue, with a modelled lane if none was recorded.
+    #[inline]
+    pub fn record(&self, enqueue: usize, within: Ids) -> Record {
+        let part = &self.range.parts[enqueue];
+        let mut record = match &self.recording {
+            Some(recording) => recording.get(enqueue, part.first_index + linear(within, part.size)),
+            None => Record { ids: part.item(within), intact: true, ..Record::default() },
+        };
+        if self.subgroup_truth() == Truth::Modelled {
+            let (index, width) = (record.ids.local_index, MODELLED_SUBGROUP_WIDTH);
+            record.lane = Lane { subgroup: index / width, id: index % width, width, leads: index % width == 0 };
+        }
+        record
+    }
+
+    pub fn item_at(&self, position: Ids) -> Option<Item> {
+        let (enqueue, within) = self.range.locate(position)?;
+        let part = &self.range.parts[enqueue];
+        let (record, expected) = (self.record(enqueue, within), part.item(within));
+        Some(Item {
+            enqueue,
+            global_id: part.global_id(&record.ids),
+            local_size: part.local_size(expected.group),
+            padding: self.range.is_padding(position),
+            agrees: record.intact && record.ids == expected,
+            record,
+        })
+    }
+
+    /// Enqueue by enqueue, x fastest, clipped at the end.
+    pub fn items(&self, start: u32, count: u32) -> impl Iterator<Item = Item> {
+        (start..start.saturating_add(count)).map_while(|index| self.item_at(self.range.position_of(index)?))
+    }
+
+    /// Lanes, over the whole launch, that belong to a subgroup but hold no work-item.
+    pub fn idle_lanes(&self) -> u64 {
+        let lanes = match &self.recording {
+            Some(recording) if recording.subgroups != Subgroups::Absent => recording.lanes,
+            _ => {
+                let pieces = self.range.plan.enqueues().iter().flat_map(|enqueue| enqueue.uniform_pieces());
+                let lanes = |piece: Enqueue| {
+                    let per_group =
+                        piece.local.iter().product::<u64>().next_multiple_of(MODELLED_SUBGROUP_WIDTH.into());
+                    per_group * piece.groups().iter().product::<u64>()
+                };
+                pieces.map(lanes).sum()
+            }
+        };
+        lanes.saturating_sub(self.range.item_count().into())
+    }
+
+    /// The lanes that the group around `position` takes up, idle ones included.
+    pub fn lanes_in_group(&self, position: Ids) -> u32 {
+        match self.subgroup_truth() {
+            Truth::Recorded => {
+                self.group_members(position).filter(|(_, lane)| lane.leads).map(|(_, lane)| lane.width).sum()
+            }
+            _ => volume(self.range.group_around(position).1).next_multiple_of(MODELLED_SUBGROUP_WIDTH),
+        }
+    }
+
+    /// The position that holds each lane of the subgroup around `position`; `None` for an idle lane.
+    pub fn subgroup_members(&self, position: Ids) -> Vec<Option<Ids>> {
+        let Some(Item { record: Record { lane: own, .. }, .. }) = self.item_at(position) else { return Vec::new() };
+        // A modelled group may hold millions of items, but its subgroups are consecutive.
+        let (skipped, taken) = match self.subgroup_truth() {
+            Truth::Recorded => (0, MAX_GROUP_ITEMS),
+            _ => (own.subgroup * own.width, own.width),
+        };
+        let mut members = vec![None; own.width as usize];
+        for (member, lane) in self.lanes_of(position, skipped..skipped + taken) {
+            if let Some(slot) = members.get_mut(lane.id as usize).filter(|_| lane.subgroup == own.subgroup) {
+                *slot = Some(member);
+            }
+        }
+        members
+    }
+
+    fn group_members(&self, position: Ids) -> impl Iterator<Item = (Ids, Lane)> {
+        self.lanes_of(position, 0..MAX_GROUP_ITEMS)
+    }
+
+    fn lanes_of(&self, position: Ids, local_indices: std::ops::Range<u32>) -> impl Iterator<Item = (Ids, Lane)> {
+        let (corner, shape) = self.range.group_around(position);
+        (local_indices.start..local_indices.end.min(volume(shape))).filter_map(move |index| {
+            let local = unlinear(index, shape);
+            let member = per_axis(|axis| corner[axis] + local[axis]);
+            Some((member, self.item_at(member)?.record.lane))
+        })
+    }
+}
