@@ -1,4 +1,7 @@
 //! The typed IR. Expressions are pure and every conversion is explicit; side effects are statements.
+//!
+//! Statements run in order. Each evaluates its expressions before it has its own effect, so the order among those
+//! expressions decides only which fault is reported first. `validate` holds the rules that a program must keep.
 
 use std::rc::Rc;
 
@@ -7,25 +10,27 @@ use crate::builtins::Builtin;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::types::{Qualified, Space, Type};
 
-pub type VariableId = usize;
-pub type FunctionId = usize;
-pub type LabelId = usize;
+pub use crate::arena::{Arena, Handle};
+
 pub type Block = Vec<Statement>;
 
 #[derive(Default)]
 pub struct Program {
     /// Of all functions. OpenCL has no recursion, so each exists once for a work-item.
-    pub variables: Vec<Variable>,
-    pub functions: Vec<Function>,
+    pub variables: Arena<Variable>,
+    pub functions: Arena<Function>,
     /// Fills the `__constant` variables.
     pub constants: Block,
-    pub label_count: usize,
+    pub labels: Arena<Label>,
     /// Whether `0.5` is a double rather than a float.
     pub double_literals: bool,
     pub notes: Vec<Diagnostic>,
     /// They are not among the functions. Each comes with its first image.
     pub image_kernels: Vec<(Rc<str>, Span)>,
 }
+
+/// A place that a `goto` or a `switch` jumps to.
+pub struct Label;
 
 pub struct Variable {
     /// Empty for a temporary.
@@ -48,13 +53,13 @@ pub struct Function {
     pub span: Span,
     pub is_kernel: bool,
     pub required_group: Option<[u64; 3]>,
-    pub parameters: Vec<VariableId>,
+    pub parameters: Vec<Handle<Variable>>,
     pub returns: Type,
     /// Where `return` leaves its value.
-    pub result: Option<VariableId>,
+    pub result: Option<Handle<Variable>>,
     /// `None` for a prototype.
     pub body: Option<Block>,
-    pub calls: Vec<(FunctionId, Span)>,
+    pub calls: Vec<(Handle<Function>, Span)>,
 }
 
 #[derive(Clone)]
@@ -68,7 +73,7 @@ pub enum Node {
     /// Each lane as `arithmetic` holds it. A null pointer is 0.
     Constant(Vec<u64>),
     Read(Place),
-    Address(VariableId),
+    Address(Handle<Variable>),
     /// A pointer, moved by an index times so many bytes.
     Offset(Expression, Expression, i64),
     /// Lane by lane, on operands of one type. A comparison gives 0 or 1.
@@ -85,7 +90,7 @@ pub enum Node {
 
 #[derive(Clone)]
 pub enum Place {
-    Variable(VariableId),
+    Variable(Handle<Variable>),
     Behind(Expression),
 }
 
@@ -158,9 +163,9 @@ pub enum Action {
         lanes: Option<Vec<u8>>,
         value: Expression,
     },
-    Clear(VariableId),
+    Clear(Handle<Variable>),
     /// From here on the variable has no value, even if it had one in a loop's last turn.
-    Declare(VariableId),
+    Declare(Handle<Variable>),
     /// An index into a row or a member, which can stray while the address stays within its object. It changes nothing.
     CheckIndex {
         array: Rc<str>,
@@ -168,9 +173,9 @@ pub enum Action {
         length: u32,
     },
     Call {
-        function: FunctionId,
+        function: Handle<Function>,
         arguments: Vec<Expression>,
-        result: Option<VariableId>,
+        result: Option<Handle<Variable>>,
     },
     If {
         condition: Expression,
@@ -185,11 +190,11 @@ pub enum Action {
     /// Jumps to a label within `body`; a case with no value is the default.
     Switch {
         value: Expression,
-        cases: Vec<(Option<u64>, LabelId)>,
+        cases: Vec<(Option<u64>, Handle<Label>)>,
         body: Block,
     },
-    Label(LabelId),
-    Goto(LabelId),
+    Label(Handle<Label>),
+    Goto(Handle<Label>),
     Break,
     Continue,
     Return,
@@ -200,7 +205,7 @@ pub enum Action {
         operation: Atomic,
         pointer: Expression,
         operands: Vec<Expression>,
-        result: VariableId,
+        result: Handle<Variable>,
     },
     Print {
         format: Rc<[u8]>,

@@ -1,5 +1,6 @@
 //! OpenCL C 1.2 to a typed IR, for a device with a 32-bit `size_t`. Knows nothing of the GPU or the page.
 
+mod arena;
 pub mod arithmetic;
 pub mod builtins;
 mod compile;

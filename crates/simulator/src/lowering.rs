@@ -3,7 +3,7 @@
 use ndrange_compiler::arithmetic::{Binary, wrapped};
 use ndrange_compiler::builtins::Formula;
 use ndrange_compiler::ir::{
-    Action, Atomic, Block, Expression, FunctionId, Node, Place, Program, Statement, VariableId,
+    Action, Atomic, Block, Expression, Function, Handle, Node, Place, Program, Statement, Variable,
 };
 use ndrange_compiler::types::{Qualified, Scalar, Space, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,14 +17,14 @@ struct Lowering<'a> {
     homes: Vec<Option<Home>>,
     constants: FxHashMap<u64, Register>,
     /// The label and link register of each function that is called, and those still to lower.
-    functions: FxHashMap<FunctionId, (u32, Register)>,
-    waiting: Vec<FunctionId>,
+    functions: FxHashMap<Handle<Function>, (u32, Register)>,
+    waiting: Vec<Handle<Function>>,
     link: Register,
     breaks: Vec<u32>,
     continues: Vec<u32>,
     line: u32,
-    origins: FxHashMap<VariableId, usize>,
-    results: FxHashSet<VariableId>,
+    origins: FxHashMap<Handle<Variable>, usize>,
+    results: FxHashSet<Handle<Variable>>,
     for_stepper: bool,
 }
 
@@ -33,11 +33,11 @@ fn scalar_of(ty: &Type) -> Scalar {
     ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar)
 }
 
-pub fn lower(program: &Program, kernel: FunctionId, for_stepper: bool) -> Code {
+pub fn lower(program: &Program, kernel: Handle<Function>, for_stepper: bool) -> Code {
     let origins = vec![Origin { name: "a variable".into(), is_array: false, is_local: false }];
     let mut lowering = Lowering {
         program,
-        code: Code { labels: vec![0; program.label_count], origins, ..Code::default() },
+        code: Code { labels: vec![0; program.labels.len()], origins, ..Code::default() },
         homes: vec![None; program.variables.len()],
         constants: FxHashMap::default(),
         functions: FxHashMap::default(),
@@ -47,7 +47,7 @@ pub fn lower(program: &Program, kernel: FunctionId, for_stepper: bool) -> Code {
         continues: Vec::new(),
         line: program.functions[kernel].span.line,
         origins: FxHashMap::default(),
-        results: program.functions.iter().filter_map(|function| function.result).collect(),
+        results: program.functions.values().filter_map(|function| function.result).collect(),
         for_stepper,
     };
     lowering.block(&program.constants);
@@ -66,7 +66,7 @@ pub fn lower(program: &Program, kernel: FunctionId, for_stepper: bool) -> Code {
 
 impl Lowering<'_> {
     /// Each work-item gets its own copy of the arguments, since it may change them.
-    fn entry(&mut self, kernel: FunctionId) {
+    fn entry(&mut self, kernel: Handle<Function>) {
         self.code.entry = self.code.ops.len() as u32;
         for &variable in &self.program.functions[kernel].parameters {
             let (register, declared) = (self.register(), &self.program.variables[variable]);
@@ -117,7 +117,7 @@ impl Lowering<'_> {
             Place::Behind(pointer) => return Home::Memory(self.lane(pointer)),
             Place::Variable(id) => *id,
         };
-        if let Some(home) = &self.homes[id] {
+        if let Some(home) = &self.homes[id.index()] {
             return home.clone();
         }
         let variable = &self.program.variables[id];
@@ -133,14 +133,14 @@ impl Lowering<'_> {
         };
         if self.for_stepper && !variable.name.is_empty() && variable.of.space == Space::Private {
             let (name, ty, lines) = (variable.name.clone(), variable.of.ty.clone(), variable.lines);
-            let is_parameter = self.program.functions.iter().any(|function| function.parameters.contains(&id));
+            let is_parameter = self.program.functions.values().any(|function| function.parameters.contains(&id));
             self.code.variables.push(Named { name, ty, home: home.clone(), lines, is_parameter });
         }
-        self.homes[id].insert(home).clone()
+        self.homes[id.index()].insert(home).clone()
     }
 
     /// The number under which findings name this variable.
-    fn origin(&mut self, id: VariableId, is_array: bool, space: Space) -> usize {
+    fn origin(&mut self, id: Handle<Variable>, is_array: bool, space: Space) -> usize {
         let (program, origins) = (self.program, &mut self.code.origins);
         let name = match program.variables[id].name.clone() {
             name if !name.is_empty() => name,
@@ -157,7 +157,7 @@ impl Lowering<'_> {
     }
 
     /// For a parameter that points to a buffer, `of` is the buffer's element.
-    fn object(&mut self, id: VariableId, of: &Qualified) -> Object {
+    fn object(&mut self, id: Handle<Variable>, of: &Qualified) -> Object {
         let (variable, plain) = (&self.program.variables[id], Object::plain(of.space, of.ty.clone()));
         let is_array = plain.is_array || variable.of != *of;
         Object {
@@ -170,13 +170,13 @@ impl Lowering<'_> {
     }
 
     /// An integer is kept small, so that a loop that starts from it ends and the mistake can be reported.
-    fn unset_value(&mut self, id: VariableId) -> Value {
+    fn unset_value(&mut self, id: Handle<Variable>) -> Value {
         let scalar = scalar_of(&self.program.variables[id].of.ty);
         let bits = if scalar.is_float() { u64::from_le_bytes([POISON; 8]) } else { POISON.into() };
         Value { bits: wrapped(scalar, bits), unset: Unset::new(self.origin(id, false, Space::Private), 0) }
     }
 
-    fn forget(&mut self, id: VariableId) {
+    fn forget(&mut self, id: Handle<Variable>) {
         match self.home(&Place::Variable(id)) {
             Home::Memory(pointer) => self.emit(Op::Reset { pointer, zeros: false }),
             Home::Registers(registers) => {
@@ -233,7 +233,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn copy_variable(&mut self, to: VariableId, from: VariableId) {
+    fn copy_variable(&mut self, to: Handle<Variable>, from: Handle<Variable>) {
         let ty = &self.program.variables[to].of.ty;
         let value = self.read(&Place::Variable(from), ty);
         self.store(&Place::Variable(to), ty, None, &value);
@@ -324,7 +324,7 @@ impl Lowering<'_> {
         (0..lanes.into()).map(gather).collect()
     }
 
-    fn call(&mut self, function: FunctionId) {
+    fn call(&mut self, function: Handle<Function>) {
         if !self.functions.contains_key(&function) {
             let entry = (self.label(), self.register());
             self.functions.insert(function, entry);
@@ -401,7 +401,7 @@ impl Lowering<'_> {
             }
             Action::Switch { value, cases, body } => {
                 let (left, end) = (self.lane(value), self.label());
-                for (case, label) in cases.iter().filter_map(|&(case, label)| Some((case?, label as u32))) {
+                for (case, label) in cases.iter().filter_map(|&(case, label)| Some((case?, label.index() as u32))) {
                     let right = self.constant(case);
                     let condition = self.compute(|to| Op::Binary {
                         operator: Binary::NotEqual,
@@ -413,15 +413,18 @@ impl Lowering<'_> {
                     self.emit(Op::JumpIfZero { condition, label });
                 }
                 self.emit(Op::Jump {
-                    label: cases.iter().find(|(case, _)| case.is_none()).map_or(end, |&(_, label)| label as u32),
+                    label: cases
+                        .iter()
+                        .find(|(case, _)| case.is_none())
+                        .map_or(end, |&(_, label)| label.index() as u32),
                 });
                 self.breaks.push(end);
                 self.block(body);
                 self.breaks.pop();
                 self.place(end);
             }
-            &Action::Label(label) => self.place(label as u32),
-            &Action::Goto(label) => self.emit(Op::Jump { label: label as u32 }),
+            &Action::Label(label) => self.place(label.index() as u32),
+            &Action::Goto(label) => self.emit(Op::Jump { label: label.index() as u32 }),
             Action::Break => self.emit(Op::Jump { label: self.breaks[self.breaks.len() - 1] }),
             Action::Continue => self.emit(Op::Jump { label: self.continues[self.continues.len() - 1] }),
             Action::Return => self.emit(Op::Return { link: self.link }),

@@ -1,6 +1,6 @@
 //! Starts a simulation.
 
-use ndrange_compiler::ir::{FunctionId, Program};
+use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_launch::Range;
 use ndrange_trace::{Argument, KernelRun};
 
@@ -19,7 +19,13 @@ pub struct Simulation {
 }
 
 /// `arguments` has one entry for each parameter.
-pub fn run(program: &Program, kernel: FunctionId, range: &Range, arguments: Vec<Argument>, watch: Watch) -> Simulation {
+pub fn run(
+    program: &Program,
+    kernel: Handle<Function>,
+    range: &Range,
+    arguments: Vec<Argument>,
+    watch: Watch,
+) -> Simulation {
     let code = lowering::lower(program, kernel, watch.focus.is_some());
     match machine::Machine::new(&code, range, arguments, &watch) {
         Ok(machine) => machine.run(&watch),

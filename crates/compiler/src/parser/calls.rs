@@ -9,7 +9,7 @@ use super::values::{constant, converted, node, nothing, swizzled};
 use crate::arithmetic::{Binary, Conversion, Rounding};
 use crate::builtins::{Builtin, Formula, PICK};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::ir::{Action, Expression, FunctionId, Node, WorkItemQuery};
+use crate::ir::{Action, Expression, Function, Handle, Node, Variable, WorkItemQuery};
 use crate::types::{Scalar, Type};
 
 const LATER_VERSIONS: [&str; 8] = [
@@ -51,12 +51,13 @@ impl Parser {
         Ok(std::array::from_fn(|index| arguments[index].clone()))
     }
 
-    pub(super) fn call(&mut self, function: FunctionId) -> Result<Expression> {
+    pub(super) fn call(&mut self, function: Handle<Function>) -> Result<Expression> {
         let (span, arguments) = (self.span(), self.arguments()?);
         let callee = &self.program.functions[function];
         self.count_arguments(&callee.name, arguments.len(), callee.parameters.len())?;
-        let convert =
-            |(argument, &parameter): (_, &usize)| self.assignable(argument, &self.program.variables[parameter].of.ty);
+        let convert = |(argument, &parameter): (_, &Handle<Variable>)| {
+            self.assignable(argument, &self.program.variables[parameter].of.ty)
+        };
         let arguments = arguments.into_iter().zip(&callee.parameters).map(convert).collect::<Result<_>>()?;
         let result = Some(callee.returns.clone()).filter(|ty| *ty != Type::Void).map(|ty| self.temporary(ty));
         let Some(caller) = self.body.function else {

@@ -7,7 +7,7 @@ use ndrange_text::quoted;
 use super::specifiers::Specifiers;
 use super::state::{Body, Parser, Symbol};
 use crate::diagnostic::Result;
-use crate::ir::{Action, Function, FunctionId, Variable};
+use crate::ir::{Action, Function, Handle, Variable};
 use crate::types::{Qualified, Scalar, Space, Type};
 
 impl Parser {
@@ -146,21 +146,19 @@ impl Parser {
             _ => {
                 let variables = parameters.iter().map(|(_, of)| self.variable("", of.clone())).collect();
                 let result = (returns != Type::Void).then(|| self.temporary(returns.clone()));
-                let (name, returns) = (name.clone(), returns.clone());
-                self.declare(name.clone(), Symbol::Function(self.program.functions.len()))?;
-                let (is_kernel, required_group, body, calls) = (false, None, None, Vec::new());
-                self.program.functions.push(Function {
-                    name,
+                let id = self.program.functions.add(Function {
+                    name: name.clone(),
                     span,
-                    is_kernel,
-                    required_group,
+                    is_kernel: false,
+                    required_group: None,
                     parameters: variables,
-                    returns,
+                    returns: returns.clone(),
                     result,
-                    body,
-                    calls,
+                    body: None,
+                    calls: Vec::new(),
                 });
-                self.program.functions.len() - 1
+                self.declare(name.clone(), Symbol::Function(id))?;
+                id
             }
         };
         let function = &mut self.program.functions[id];
@@ -187,7 +185,7 @@ impl Parser {
         Ok(true)
     }
 
-    fn function_body(&mut self, id: FunctionId, parameters: Vec<(Option<Rc<str>>, Qualified)>) -> Result<()> {
+    fn function_body(&mut self, id: Handle<Function>, parameters: Vec<(Option<Rc<str>>, Qualified)>) -> Result<()> {
         self.body.function = Some(id);
         let variables = self.program.functions[id].parameters.clone();
         let read = |parser: &mut Self| {

@@ -7,7 +7,7 @@ use ndrange_text::quoted;
 use super::state::Parser;
 use super::values::{constant, node};
 use crate::diagnostic::Result;
-use crate::ir::{Action, Expression, Node, Place, VariableId};
+use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
 use crate::lexer::Kind;
 use crate::types::{Scalar, Type};
 
@@ -27,7 +27,7 @@ fn part(ty: &Type, index: u32) -> Option<(Type, u32)> {
 
 impl Parser {
     /// Gives the value too, unless the variable is an aggregate.
-    pub(super) fn initialize(&mut self, variable: VariableId) -> Result<Option<Expression>> {
+    pub(super) fn initialize(&mut self, variable: Handle<Variable>) -> Result<Option<Expression>> {
         let ty = self.program.variables[variable].of.ty.clone();
         if !self.peek().is("{") && !matches!(ty, Type::Array(..)) {
             let value = self.value()?;
@@ -48,7 +48,13 @@ impl Parser {
     }
 
     /// Fills the object at `offset`, and counts its parts. `waiting` is a value that was read for an outer one.
-    fn fill(&mut self, variable: VariableId, ty: &Type, offset: u32, waiting: &mut Option<Expression>) -> Result<u32> {
+    fn fill(
+        &mut self,
+        variable: Handle<Variable>,
+        ty: &Type,
+        offset: u32,
+        waiting: &mut Option<Expression>,
+    ) -> Result<u32> {
         self.check_limits(u64::from(offset) + u64::from(ty.size()), 0)?;
         if waiting.is_none() {
             if self.take("{") {
@@ -92,7 +98,7 @@ impl Parser {
 
     fn fill_parts(
         &mut self,
-        variable: VariableId,
+        variable: Handle<Variable>,
         ty: &Type,
         offset: u32,
         braced: bool,
@@ -146,7 +152,7 @@ impl Parser {
         )
     }
 
-    fn store_part(&mut self, variable: VariableId, offset: u32, value: Expression) {
+    fn store_part(&mut self, variable: Handle<Variable>, offset: u32, value: Expression) {
         let pointer = Type::pointer(value.ty.clone(), self.program.variables[variable].of.space, false);
         let start = node(pointer.clone(), Node::Address(variable));
         let place = Place::Behind(node(pointer, Node::Offset(start, constant(Scalar::Int, 1), offset.into())));

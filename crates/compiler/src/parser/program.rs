@@ -56,17 +56,17 @@ fn check_calls(program: &Program) -> Result<()> {
         Done,
     }
     let mut states = vec![State::New; program.functions.len()];
-    for root in 0..program.functions.len() {
+    for (root, _) in program.functions.iter() {
         let mut path = vec![(root, 0)];
         while let Some((caller, next)) = path.pop() {
             let Some(&(callee, span)) = program.functions[caller].calls.get(next) else {
-                states[caller] = State::Done;
+                states[caller.index()] = State::Done;
                 continue;
             };
-            states[caller] = State::Open;
+            states[caller.index()] = State::Open;
             path.push((caller, next + 1));
             let function = &program.functions[callee];
-            match states[callee] {
+            match states[callee.index()] {
                 _ if function.body.is_none() => {
                     return span.invalid(format!("{} is declared, but has no body.", quoted(&function.name)));
                 }

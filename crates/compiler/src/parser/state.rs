@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::keywords::is_keyword;
 use crate::diagnostic::{MAX_NESTING, Result, Span};
-use crate::ir::{Action, Block, Expression, FunctionId, LabelId, Program, Statement, Variable, VariableId};
+use crate::ir::{Action, Block, Expression, Function, Handle, Label, Program, Statement, Variable};
 use crate::lexer::{Kind, Token};
 use crate::types::{Qualified, Scalar, Type};
 
@@ -16,8 +16,8 @@ pub(super) const UNDECLARED: &str = " is not declared.";
 #[derive(Clone)]
 pub(super) enum Symbol {
     /// With its value, if it is a constant that is known already.
-    Variable(VariableId, Option<Expression>),
-    Function(FunctionId),
+    Variable(Handle<Variable>, Option<Expression>),
+    Function(Handle<Function>),
     Typedef(Qualified),
     Enumerator(Expression),
     /// A struct, union or enum, kept under "struct name".
@@ -26,15 +26,15 @@ pub(super) enum Symbol {
 
 pub(super) struct Switch {
     pub(super) scalar: Scalar,
-    pub(super) cases: Vec<(Option<u64>, LabelId)>,
+    pub(super) cases: Vec<(Option<u64>, Handle<Label>)>,
 }
 
 /// What is known within the function being read.
 #[derive(Default)]
 pub(super) struct Body {
-    pub(super) function: Option<FunctionId>,
+    pub(super) function: Option<Handle<Function>>,
     /// Each label, where it was first named, and whether it has been placed.
-    pub(super) labels: FxHashMap<Rc<str>, (LabelId, Span, bool)>,
+    pub(super) labels: FxHashMap<Rc<str>, (Handle<Label>, Span, bool)>,
     pub(super) switches: Vec<Switch>,
     pub(super) loops: u32,
 }
@@ -162,14 +162,12 @@ impl Parser {
         }
     }
 
-    pub(super) fn variable(&mut self, name: &str, of: Qualified) -> VariableId {
+    pub(super) fn variable(&mut self, name: &str, of: Qualified) -> Handle<Variable> {
         let lines = [self.span().line, u32::MAX];
-        self.program.variables.push(Variable { name: name.into(), of, address_taken: false, lines });
-        self.program.variables.len() - 1
+        self.program.variables.add(Variable { name: name.into(), of, address_taken: false, lines })
     }
 
-    pub(super) fn label(&mut self) -> LabelId {
-        self.program.label_count += 1;
-        self.program.label_count - 1
+    pub(super) fn label(&mut self) -> Handle<Label> {
+        self.program.labels.add(Label)
     }
 }

@@ -6,7 +6,7 @@ use super::specifiers::Attributes;
 use super::state::{Parser, Switch};
 use crate::arithmetic::wrapped;
 use crate::diagnostic::Result;
-use crate::ir::{Action, Block, LabelId, Place, Statement};
+use crate::ir::{Action, Block, Handle, Label, Place, Statement};
 use crate::lexer::Kind;
 use crate::types::Type;
 
@@ -91,7 +91,7 @@ impl Parser {
         self.expect(":").map(|()| true)
     }
 
-    fn named_label(&mut self, places: bool) -> Result<LabelId> {
+    fn named_label(&mut self, places: bool) -> Result<Handle<Label>> {
         let (name, fresh, span) = (self.name()?, self.label(), self.span());
         let (label, _, placed) = self.body.labels.entry(name.clone()).or_insert((fresh, span, false));
         if places && std::mem::replace(placed, true) {

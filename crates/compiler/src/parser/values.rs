@@ -4,7 +4,7 @@ use super::state::Parser;
 use crate::arithmetic::{Conversion, binary, convert, wrapped};
 use crate::builtins::Formula;
 use crate::diagnostic::Result;
-use crate::ir::{Action, Expression, Node, Place, VariableId};
+use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
 use crate::types::{Qualified, Scalar, Space, Type};
 
 /// A deeper expression goes into a temporary, so that no walk over one can overflow the stack.
@@ -102,15 +102,15 @@ pub(super) fn swizzled(value: Expression, lanes: Vec<u8>) -> Expression {
 }
 
 impl Parser {
-    pub(super) fn temporary(&mut self, ty: Type) -> VariableId {
+    pub(super) fn temporary(&mut self, ty: Type) -> Handle<Variable> {
         self.variable("", Qualified { ty, space: Space::Private, is_const: false })
     }
 
-    pub(super) fn read_variable(&self, variable: VariableId) -> Expression {
+    pub(super) fn read_variable(&self, variable: Handle<Variable>) -> Expression {
         node(self.program.variables[variable].of.ty.clone(), Node::Read(Place::Variable(variable)))
     }
 
-    pub(super) fn object_of(&self, variable: VariableId) -> Object {
+    pub(super) fn object_of(&self, variable: Handle<Variable>) -> Object {
         Object {
             place: Place::Variable(variable),
             of: self.program.variables[variable].of.clone(),

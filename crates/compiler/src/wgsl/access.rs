@@ -4,12 +4,12 @@ use ndrange_text::joined;
 use ndrange_trace::Fault;
 
 use super::accessors::Access;
-use super::pointers::{IN_MEMORY, Targets, pointer_type};
+use super::pointers::{Targets, pointer_type};
 use super::report::Site;
 use super::storage::SPACING;
 use super::syntax::{LANES, number_type, operand, plus, recast, scalar_type};
 use super::writer::Writer;
-use crate::ir::{Expression, Node, Place, VariableId};
+use crate::ir::{Expression, Handle, Node, Place, Variable};
 use crate::types::{Scalar, Space};
 
 impl Writer<'_> {
@@ -47,12 +47,12 @@ impl Writer<'_> {
 
     /// In memory a pointer is its address, which tells its object.
     fn loaded_pointer(&mut self, place: &Expression) -> String {
-        let (targets, address) = (self.facts.pointers.of_variable(IN_MEMORY), self.read(place, Scalar::UInt, &[0]));
+        let (targets, address) = (self.facts.pointers.in_memory(), self.read(place, Scalar::UInt, &[0]));
         if targets.len() == 1 {
             return format!("i32({address})");
         }
         let function = self.helper("cl_pointer_at".into(), |writer| {
-            let test = |&target: &Option<VariableId>| {
+            let test = |&target: &Option<Handle<Variable>>| {
                 format!(
                     "    if a_ >= {}u {{ at = {}; }}\n",
                     (writer.start_of(target) as u32).saturating_sub(SPACING / 2),
@@ -67,12 +67,12 @@ impl Writer<'_> {
         format!("{function}({address})")
     }
 
-    pub fn start_of(&self, object: Option<VariableId>) -> i32 {
+    pub fn start_of(&self, object: Option<Handle<Variable>>) -> i32 {
         object.map_or(0, |object| self.facts.storage.homes[&object].address as i32)
     }
 
     /// The value in the form that `variable` holds.
-    pub fn value_for(&mut self, variable: VariableId, value: &Expression) -> String {
+    pub fn value_for(&mut self, variable: Handle<Variable>, value: &Expression) -> String {
         if value.ty.target().is_none() {
             return self.value(value);
         }
@@ -120,7 +120,7 @@ impl Writer<'_> {
     }
 
     pub fn sites_of(&mut self, targets: &Targets, writes: bool) -> String {
-        let site = |target: &Option<VariableId>| {
+        let site = |target: &Option<Handle<Variable>>| {
             let Some(object) = target else { return Site::plain(self.line, Fault::NullPointer) };
             let variable = &self.facts.program.variables[*object];
             let ty = variable.of.ty.target().map_or(&variable.of.ty, |target| &target.ty);

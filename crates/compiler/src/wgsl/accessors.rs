@@ -6,7 +6,7 @@ use super::pointers::{Targets, pointer_type};
 use super::syntax::{narrowed, recast, scalar_type};
 use super::writer::Writer;
 use crate::arithmetic::Binary;
-use crate::ir::{Atomic, VariableId};
+use crate::ir::{Atomic, Handle, Variable};
 use crate::types::Scalar;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ impl Writer<'_> {
     /// The name of a function of a pointer, the access's operands and a site.
     pub fn accessor(&mut self, targets: &Targets, access: Access, scalar: Scalar) -> String {
         let name =
-            |target: &Option<VariableId>| target.map_or("null", |object| &self.facts.storage.homes[&object].name);
+            |target: &Option<Handle<Variable>>| target.map_or("null", |object| &self.facts.storage.homes[&object].name);
         let name = format!("{}_{}_{}", access.verb(), scalar.name(), joined(targets.iter().map(name), "__"));
         self.helper(name, |writer| {
             let (ty, gives) = (scalar_type(scalar), access != Access::Write);
@@ -59,7 +59,7 @@ impl Writer<'_> {
                 [None] => "    report_fault(site, at);\n".into(),
                 _ => {
                     let operands = joined(access.operands().iter().map(|name| format!("{name}, ")), "");
-                    let choice = |(place, &target): (usize, &Option<VariableId>)| {
+                    let choice = |(place, &target): (usize, &Option<Handle<Variable>>)| {
                         let function = writer.accessor(&[target].into(), access, scalar);
                         let call = format!("{function}(at.y, {operands}site + {place}u);");
                         format!(
@@ -76,7 +76,7 @@ impl Writer<'_> {
     }
 
     /// Does the access and returns, if `at` is within the object.
-    fn checked(&self, object: VariableId, access: Access, scalar: Scalar) -> String {
+    fn checked(&self, object: Handle<Variable>, access: Access, scalar: Scalar) -> String {
         let (home, grain) = (&self.facts.storage.homes[&object], self.facts.pointers.objects[&object].grain);
         let array = &self.facts.storage.arrays[home.array];
         let Some(last) = home.bytes.checked_sub(scalar.size()) else { return String::new() };

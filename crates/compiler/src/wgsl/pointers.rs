@@ -7,14 +7,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::setting::{Result, obstacle};
 use super::steps::{Kind, Routine, Step, flattened};
-use crate::ir::{Expression, Node, Place, Program, VariableId};
+use crate::ir::{Expression, Handle, Node, Place, Program, Variable};
 use crate::types::{Scalar, Space, Type};
 
 /// An object is known by its variable, and a buffer by its parameter. `None` is what a null pointer points into.
-pub type Targets = BTreeSet<Option<VariableId>>;
+pub type Targets = BTreeSet<Option<Handle<Variable>>>;
 
-/// Stands for every pointer that is kept in memory, as if they were all one variable.
-pub const IN_MEMORY: VariableId = VariableId::MAX;
+/// What holds a pointer. All pointers that are kept in memory count as one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Holder {
+    Variable(Handle<Variable>),
+    Memory,
+}
 
 pub struct Usage {
     /// Of its first use.
@@ -29,8 +33,8 @@ pub struct Usage {
 
 #[derive(Default)]
 pub struct Pointers {
-    of_variable: BTreeMap<VariableId, Targets>,
-    pub objects: BTreeMap<VariableId, Usage>,
+    held: BTreeMap<Holder, Targets>,
+    pub objects: BTreeMap<Handle<Variable>, Usage>,
 }
 
 impl Pointers {
@@ -43,11 +47,11 @@ impl Pointers {
                 if variable.in_memory() {
                     return obstacle(kernel.span.line, "WGSL cannot take the address of a kernel's pointer");
                 }
-                pointers.of_variable.insert(parameter, [Some(parameter)].into());
+                pointers.held.insert(Holder::Variable(parameter), [Some(parameter)].into());
                 pointers.declare(parameter, target.space, kernel.span.line);
             }
         }
-        pointers.of_variable.insert(IN_MEMORY, [None].into());
+        pointers.held.insert(Holder::Memory, [None].into());
         let mut flows = Vec::new();
         for routine in routines {
             for step in flattened(&routine.body) {
@@ -60,7 +64,7 @@ impl Pointers {
         let steps = || routines.iter().flat_map(|routine| flattened(&routine.body));
         let reads = steps().flat_map(Step::variables_read).chain(routines.iter().filter_map(|routine| routine.result));
         for variable in reads.filter(|&variable| program.variables[variable].of.ty.target().is_some()) {
-            let targets = pointers.of_variable.entry(variable).or_default();
+            let targets = pointers.held.entry(Holder::Variable(variable)).or_default();
             targets.extend(targets.is_empty().then_some(None));
         }
         pointers.spread(&flows);
@@ -69,15 +73,19 @@ impl Pointers {
         Ok(pointers)
     }
 
-    pub fn of_variable(&self, variable: VariableId) -> Targets {
-        self.of_variable.get(&variable).cloned().unwrap_or_default()
+    pub fn of_variable(&self, variable: Handle<Variable>) -> Targets {
+        self.held.get(&Holder::Variable(variable)).cloned().unwrap_or_default()
+    }
+
+    pub fn in_memory(&self) -> Targets {
+        self.held[&Holder::Memory].clone()
     }
 
     pub fn targets(&self, pointer: &Expression) -> Targets {
         match *pointer.node {
             Node::Address(variable) => [Some(variable)].into(),
             Node::Read(Place::Variable(variable)) => self.of_variable(variable),
-            Node::Read(Place::Behind(_)) => self.of_variable(IN_MEMORY),
+            Node::Read(Place::Behind(_)) => self.in_memory(),
             Node::Offset(ref base, ..) => self.targets(base),
             _ => [None].into(),
         }
@@ -93,7 +101,7 @@ impl Pointers {
         self.targets(pointer).iter().flatten().all(|object| is_fixed(&self.objects[object]))
     }
 
-    fn declare(&mut self, object: VariableId, space: Space, line: u32) {
+    fn declare(&mut self, object: Handle<Variable>, space: Space, line: u32) {
         let usage = Usage { line, space, grain: 4, scalars: BTreeSet::new(), written: false, atomic: false };
         self.objects.entry(object).or_insert(usage);
     }
@@ -114,12 +122,12 @@ impl Pointers {
         Ok(())
     }
 
-    fn spread(&mut self, flows: &[(VariableId, Expression)]) {
+    fn spread(&mut self, flows: &[(Holder, Expression)]) {
         let mut growing = true;
         while std::mem::take(&mut growing) {
-            for (variable, value) in flows {
+            for (holder, value) in flows {
                 for target in self.targets(value) {
-                    growing |= self.of_variable.entry(*variable).or_default().insert(target);
+                    growing |= self.held.entry(*holder).or_default().insert(target);
                 }
             }
         }
@@ -172,7 +180,7 @@ impl Pointers {
     fn agree_on_grains(&mut self) {
         let mut shrinking = true;
         while std::mem::take(&mut shrinking) {
-            for targets in self.of_variable.values() {
+            for targets in self.held.values() {
                 let grain = self.grain(targets);
                 for &object in targets.iter().flatten() {
                     self.objects.entry(object).and_modify(|usage| {
@@ -185,18 +193,19 @@ impl Pointers {
 }
 
 /// The pointers that a step gives to variables.
-fn flows_in(program: &Program, routines: &[Routine], own: &Routine, step: &Step) -> Vec<(VariableId, Expression)> {
-    let read = |variable: VariableId| {
+fn flows_in(program: &Program, routines: &[Routine], own: &Routine, step: &Step) -> Vec<(Holder, Expression)> {
+    let read = |variable: Handle<Variable>| {
         Expression::new(program.variables[variable].of.ty.clone(), Node::Read(Place::Variable(variable)))
     };
     let mut flows = match &step.kind {
-        Kind::Assign { variable, value, .. } => vec![(*variable, value.clone())],
-        Kind::Write { value, .. } => vec![(IN_MEMORY, value.clone())],
-        Kind::Return(value) => Vec::from_iter(own.result.zip(value.clone())),
+        Kind::Assign { variable, value, .. } => vec![(Holder::Variable(*variable), value.clone())],
+        Kind::Write { value, .. } => vec![(Holder::Memory, value.clone())],
+        Kind::Return(value) => Vec::from_iter(own.result.map(Holder::Variable).zip(value.clone())),
         Kind::Call { routine, arguments, result } => {
             let callee = &routines[*routine];
             let passed = callee.parameters.iter().copied().zip(arguments.iter().cloned());
-            passed.chain(result.zip(callee.result.map(read))).collect()
+            let given = passed.chain(result.zip(callee.result.map(read)));
+            given.map(|(variable, value)| (Holder::Variable(variable), value)).collect()
         }
         _ => Vec::new(),
     };

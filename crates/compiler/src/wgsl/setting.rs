@@ -3,7 +3,7 @@
 use ndrange_launch::Range;
 use ndrange_trace::Argument;
 
-use crate::ir::FunctionId;
+use crate::ir::{Function, Handle};
 
 /// For each work-item. `budget.rs` says what a step is.
 pub const STEP_BUDGET: u32 = 1 << 24;
@@ -31,7 +31,7 @@ pub struct MemoryLimits {
 }
 
 pub struct Setting<'a> {
-    pub kernel: FunctionId,
+    pub kernel: Handle<Function>,
     pub range: &'a Range,
     pub arguments: &'a [Argument],
     pub limits: MemoryLimits,

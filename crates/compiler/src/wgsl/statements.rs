@@ -7,13 +7,13 @@ use super::accessors::Access;
 use super::steps::{Kind, LoopId, Step, flattened, variable_of};
 use super::syntax::{LANES, literal, operand, scalar_type};
 use super::writer::{Scope, Signature, Writer};
-use crate::ir::{Expression, Node, VariableId};
+use crate::ir::{Expression, Handle, Node, Variable};
 
 /// How each variable of a routine is used, with steps numbered in the order of the text.
 #[derive(Default)]
 struct Mentions {
-    first_and_last: FxHashMap<VariableId, (usize, usize)>,
-    writes: FxHashMap<VariableId, usize>,
+    first_and_last: FxHashMap<Handle<Variable>, (usize, usize)>,
+    writes: FxHashMap<Handle<Variable>, usize>,
 }
 
 impl Mentions {
@@ -29,10 +29,10 @@ impl Mentions {
     }
 
     /// Finds the variables that are set before any other use, and not used after that block.
-    fn find_late(&self, steps: &[Step], number: &mut usize, late: &mut FxHashMap<VariableId, &'static str>) {
+    fn find_late(&self, steps: &[Step], number: &mut usize, late: &mut FxHashMap<Handle<Variable>, &'static str>) {
         let mut candidates = Vec::new();
         for step in steps {
-            let sets_all = |&variable: &VariableId| {
+            let sets_all = |&variable: &Handle<Variable>| {
                 !matches!(step.kind, Kind::Assign { lanes: Some(_), .. })
                     && step.variables_read().all(|read| read != variable)
             };
@@ -120,7 +120,7 @@ impl Writer<'_> {
     }
 
     /// Without the semicolon.
-    fn setting(&mut self, variable: Option<VariableId>, code: String) -> String {
+    fn setting(&mut self, variable: Option<Handle<Variable>>, code: String) -> String {
         let Some(variable) = variable else { return code };
         // Only the first setting declares.
         let keyword =
@@ -128,7 +128,7 @@ impl Writer<'_> {
         format!("{keyword}{} = {code}", self.name_of(variable))
     }
 
-    fn assignment(&mut self, variable: VariableId, value: &Expression) -> String {
+    fn assignment(&mut self, variable: Handle<Variable>, value: &Expression) -> String {
         let code = self.value_for(variable, value);
         if self.scope.declared_late.get(&variable) == Some(&"let") {
             self.scope.bounds.extend(self.bounds(value).map(|bounds| (variable, bounds)));
@@ -193,7 +193,7 @@ impl Writer<'_> {
         self.emit(code + ";");
     }
 
-    fn assign_lanes(&mut self, variable: VariableId, lanes: &[u8], value: &Expression) {
+    fn assign_lanes(&mut self, variable: Handle<Variable>, lanes: &[u8], value: &Expression) {
         let (name, code) = (self.name_of(variable), self.value(value));
         self.type_of(variable);
         let target = |lane: u8| format!("{name}.{}", LANES[usize::from(lane) % 4]);

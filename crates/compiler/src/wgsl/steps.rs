@@ -1,15 +1,15 @@
 //! Statements in the shapes that WGSL has. Only scalars, vectors and pointers are variables; all else is memory.
 
-use crate::ir::{Atomic, Expression, FunctionId, Node, Place, VariableId, with_descendants};
+use crate::ir::{Atomic, Expression, Function, Handle, Node, Place, Variable, with_descendants};
 
 pub type Steps = Vec<Step>;
 pub type LoopId = usize;
 
 pub struct Routine {
-    pub function: FunctionId,
+    pub function: Handle<Function>,
     /// Those that are variables. The caller writes the others to memory.
-    pub parameters: Vec<VariableId>,
-    pub result: Option<VariableId>,
+    pub parameters: Vec<Handle<Variable>>,
+    pub result: Option<Handle<Variable>>,
     pub body: Steps,
 }
 
@@ -20,7 +20,7 @@ pub struct Step {
 
 pub enum Kind {
     Assign {
-        variable: VariableId,
+        variable: Handle<Variable>,
         lanes: Option<Vec<u8>>,
         value: Expression,
     },
@@ -36,12 +36,12 @@ pub enum Kind {
         units: u32,
         unit_bytes: u32,
     },
-    Clear(VariableId),
+    Clear(Handle<Variable>),
     /// `routine` counts among the routines, which come before their callers.
     Call {
         routine: usize,
         arguments: Vec<Expression>,
-        result: Option<VariableId>,
+        result: Option<Handle<Variable>>,
     },
     If {
         condition: Expression,
@@ -69,14 +69,14 @@ pub enum Kind {
         operation: Atomic,
         pointer: Expression,
         operands: Vec<Expression>,
-        result: Option<VariableId>,
+        result: Option<Handle<Variable>>,
     },
 }
 
 /// The variable of a loop whose turns are known before it runs.
 #[derive(Clone, Copy)]
 pub struct Counter {
-    pub variable: VariableId,
+    pub variable: Handle<Variable>,
     pub first: i64,
     pub last: i64,
     pub turns: u64,
@@ -113,7 +113,7 @@ impl Step {
     parts!(expressions, blocks, &);
     parts!(expressions_mut, blocks_mut, &mut);
 
-    pub fn written(&self) -> Option<VariableId> {
+    pub fn written(&self) -> Option<Handle<Variable>> {
         match self.kind {
             Kind::Assign { variable, .. } => Some(variable),
             Kind::Call { result, .. } | Kind::Atomic { result, .. } => result,
@@ -127,7 +127,7 @@ impl Step {
     }
 
     /// Once for each read.
-    pub fn variables_read(&self) -> impl Iterator<Item = VariableId> {
+    pub fn variables_read(&self) -> impl Iterator<Item = Handle<Variable>> {
         self.nodes().into_iter().filter_map(variable_of)
     }
 
@@ -142,7 +142,7 @@ impl Step {
     }
 }
 
-pub fn variable_of(expression: &Expression) -> Option<VariableId> {
+pub fn variable_of(expression: &Expression) -> Option<Handle<Variable>> {
     if let Node::Read(Place::Variable(variable)) = *expression.node { Some(variable) } else { None }
 }
 

@@ -9,7 +9,7 @@ use super::names::Names;
 use super::pointers::{Pointers, Usage};
 use super::setting::{Result, Setting, obstacle};
 use super::syntax::scalar_type;
-use crate::ir::{Action, Expression, Node, Place, Program, VariableId};
+use crate::ir::{Action, Expression, Handle, Node, Place, Program, Variable};
 use crate::types::{Scalar, Space};
 
 /// All that WGSL promises.
@@ -42,7 +42,7 @@ pub struct Home {
 
 pub struct Storage {
     pub arrays: Vec<Array>,
-    pub homes: BTreeMap<VariableId, Home>,
+    pub homes: BTreeMap<Handle<Variable>, Home>,
 }
 
 impl Array {
@@ -162,7 +162,7 @@ impl Storage {
     }
 
     /// The binding of an object that the kernel may change, counting the report as 0, and its bytes there.
-    pub fn output(&self, object: VariableId) -> Option<(usize, std::ops::Range<usize>)> {
+    pub fn output(&self, object: Handle<Variable>) -> Option<(usize, std::ops::Range<usize>)> {
         let home = self.homes.get(&object)?;
         let (array, start) = (&self.arrays[home.array], 4 * home.first_word as usize);
         let binding = 1 + self.arrays[..home.array].iter().filter(|array| array.is_bound()).count();
@@ -176,8 +176,8 @@ impl Storage {
 }
 
 /// The bytes of each `__constant` variable, or `None` if a part is not a plain number.
-fn constant_bytes(program: &Program) -> BTreeMap<VariableId, Option<Vec<u8>>> {
-    fn located(pointer: &Expression) -> Option<(VariableId, usize)> {
+fn constant_bytes(program: &Program) -> BTreeMap<Handle<Variable>, Option<Vec<u8>>> {
+    fn located(pointer: &Expression) -> Option<(Handle<Variable>, usize)> {
         match &*pointer.node {
             Node::Address(variable) => Some((*variable, 0)),
             Node::Offset(base, index, stride) => {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::setting::{Obstacle, Result, obstacle};
 use super::steps::{Kind, Routine, Step, Steps};
 use crate::arithmetic::{Binary, Conversion};
-use crate::ir::{Action, Expression, FunctionId, LabelId, Node, Place, Program, Statement, VariableId};
+use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable};
 use crate::types::Type;
 
 /// Of the whole shader. Drivers take seconds to compile one of this size.
@@ -16,14 +16,14 @@ const MAX_DEPTH: u32 = 60;
 struct Structurer<'a> {
     program: &'a Program,
     routines: Vec<Routine>,
-    numbers: FxHashMap<FunctionId, usize>,
+    numbers: FxHashMap<Handle<Function>, usize>,
     statements: u64,
     loops: usize,
     depth: u32,
 }
 
 /// The kernel comes last.
-pub fn routines(program: &Program, kernel: FunctionId) -> Result<Vec<Routine>> {
+pub fn routines(program: &Program, kernel: Handle<Function>) -> Result<Vec<Routine>> {
     let mut structurer =
         Structurer { program, routines: Vec::new(), numbers: FxHashMap::default(), statements: 0, loops: 0, depth: 0 };
     structurer.routine(kernel)?;
@@ -55,12 +55,12 @@ fn low_word(value: &Expression) -> Option<Expression> {
 }
 
 impl Structurer<'_> {
-    fn routine(&mut self, id: FunctionId) -> Result<usize> {
+    fn routine(&mut self, id: Handle<Function>) -> Result<usize> {
         if let Some(&number) = self.numbers.get(&id) {
             return Ok(number);
         }
         let function = &self.program.functions[id];
-        let is_variable = |variable: &VariableId| !self.program.variables[*variable].in_memory();
+        let is_variable = |variable: &Handle<Variable>| !self.program.variables[*variable].in_memory();
         let parameters = function.parameters.iter().copied().filter(is_variable).collect();
         let result = function.result.filter(is_variable);
         let body = self.block(function.body.as_deref().unwrap_or_default(), result)?;
@@ -110,7 +110,7 @@ impl Structurer<'_> {
     }
 
     /// `result` is the variable that stands for the function's value.
-    fn block(&mut self, statements: &[Statement], result: Option<VariableId>) -> Result<Steps> {
+    fn block(&mut self, statements: &[Statement], result: Option<Handle<Variable>>) -> Result<Steps> {
         let mut steps = Steps::new();
         self.depth += 1;
         for &Statement { line, ref action } in statements {
@@ -139,7 +139,7 @@ impl Structurer<'_> {
         Ok(steps)
     }
 
-    fn action(&mut self, line: u32, action: &Action, result: Option<VariableId>) -> Result<Vec<Kind>> {
+    fn action(&mut self, line: u32, action: &Action, result: Option<Handle<Variable>>) -> Result<Vec<Kind>> {
         Ok(vec![match action {
             Action::Store { place: Place::Variable(variable), value, .. } if Some(*variable) == result => {
                 Kind::Return(Some(self.expression(value)))
@@ -176,7 +176,12 @@ impl Structurer<'_> {
         }])
     }
 
-    fn call(&mut self, id: FunctionId, given: &[Expression], result: Option<VariableId>) -> Result<Vec<Kind>> {
+    fn call(
+        &mut self,
+        id: Handle<Function>,
+        given: &[Expression],
+        result: Option<Handle<Variable>>,
+    ) -> Result<Vec<Kind>> {
         let (routine, callee) = (self.routine(id)?, &self.program.functions[id]);
         let (mut kinds, mut arguments) = (Vec::new(), Vec::new());
         for (argument, &parameter) in given.iter().zip(&callee.parameters) {
@@ -198,9 +203,9 @@ impl Structurer<'_> {
     fn cases(
         &mut self,
         line: u32,
-        labels: &[(Option<u64>, LabelId)],
+        labels: &[(Option<u64>, Handle<Label>)],
         body: &[Statement],
-        result: Option<VariableId>,
+        result: Option<Handle<Variable>>,
     ) -> Result<Vec<(Vec<Option<u64>>, Steps)>> {
         let (mut cases, mut values, mut found) = (Vec::new(), Vec::new(), 0);
         for (place, statement) in body.iter().enumerate() {

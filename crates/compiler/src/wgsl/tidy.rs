@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::steps::{Counter, Kind, Step, Steps, flattened, variable_of};
 use crate::arithmetic::Binary;
-use crate::ir::{Expression, Node, Place, Program, VariableId};
+use crate::ir::{Expression, Handle, Node, Place, Program, Variable};
 use crate::types::Type;
 
 /// Shader compilers limit how deeply brackets nest.
@@ -12,8 +12,8 @@ const DEEPEST_FOLD: u32 = 32;
 
 struct Tidier<'a> {
     program: &'a Program,
-    reads: FxHashMap<VariableId, usize>,
-    writes: FxHashMap<VariableId, usize>,
+    reads: FxHashMap<Handle<Variable>, usize>,
+    writes: FxHashMap<Handle<Variable>, usize>,
 }
 
 pub fn tidy(program: &Program, body: &mut Steps) {
@@ -35,7 +35,7 @@ fn is_trivial(value: &Expression) -> bool {
     value.depth <= 2 && value.nodes().iter().all(is_plain)
 }
 
-fn replaced(within: &Expression, variable: VariableId, value: &Expression) -> Expression {
+fn replaced(within: &Expression, variable: Handle<Variable>, value: &Expression) -> Expression {
     match variable_of(within) {
         Some(found) if found == variable => value.clone(),
         _ => within.with_children(&mut |child| replaced(child, variable, value)),
@@ -43,7 +43,7 @@ fn replaced(within: &Expression, variable: VariableId, value: &Expression) -> Ex
 }
 
 impl Tidier<'_> {
-    fn is_temporary(&self, variable: VariableId) -> bool {
+    fn is_temporary(&self, variable: Handle<Variable>) -> bool {
         self.program.variables[variable].name.is_empty()
     }
 

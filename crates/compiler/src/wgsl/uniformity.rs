@@ -11,11 +11,11 @@ use super::budget::Budget;
 use super::pointers::Pointers;
 use super::setting::{Result, obstacle};
 use super::steps::{Kind, LoopId, Routine, Step, flattened};
-use crate::ir::{Expression, Node, Place, VariableId, WorkItemQuery};
+use crate::ir::{Expression, Handle, Node, Place, Variable, WorkItemQuery};
 
 type Vertex = usize;
 /// The vertex of each variable's present value. One that is missing is uniform.
-type Values = BTreeMap<VariableId, Vertex>;
+type Values = BTreeMap<Handle<Variable>, Vertex>;
 
 const UNIFORM: Vertex = 0;
 const OWN_ID: Vertex = 1;

@@ -14,7 +14,7 @@ use super::setting::Obstacle;
 use super::steps::{LoopId, Routine};
 use super::storage::Storage;
 use super::syntax::{LANES, narrowed, number_type};
-use crate::ir::{Program, VariableId};
+use crate::ir::{Handle, Program, Variable};
 use crate::types::{Scalar, Type};
 
 /// Lines of WGSL, each with the line of the source that it stands for, or 0.
@@ -41,15 +41,15 @@ pub struct Signature {
 #[derive(Default)]
 pub struct Scope {
     pub routine: usize,
-    pub names: FxHashMap<VariableId, String>,
+    pub names: FxHashMap<Handle<Variable>, String>,
     /// `let` or `var`, for the variables that will be declared where they are first set.
-    pub declared_late: FxHashMap<VariableId, &'static str>,
+    pub declared_late: FxHashMap<Handle<Variable>, &'static str>,
     /// Declarations for the top of the function.
     pub declared_early: Vec<String>,
     /// The kernel's pointer parameters that are never moved, and so need no variable.
-    pub fixed: FxHashSet<VariableId>,
+    pub fixed: FxHashSet<Handle<Variable>>,
     /// The least and the greatest value, where they are known.
-    pub bounds: FxHashMap<VariableId, (i64, i64)>,
+    pub bounds: FxHashMap<Handle<Variable>, (i64, i64)>,
     pub uses_group: bool,
 }
 
@@ -96,12 +96,12 @@ impl Writer<'_> {
         (Scalar::Int, 1)
     }
 
-    pub fn type_of(&mut self, variable: VariableId) -> String {
+    pub fn type_of(&mut self, variable: Handle<Variable>) -> String {
         let (scalar, lanes) = self.number(&self.facts.program.variables[variable].of.ty);
         number_type(scalar, if self.facts.pointers.of_variable(variable).len() > 1 { 2 } else { lanes })
     }
 
-    pub fn name_of(&mut self, variable: VariableId) -> String {
+    pub fn name_of(&mut self, variable: Handle<Variable>) -> String {
         let declared = &self.facts.program.variables[variable];
         let is_index = declared.of.ty.target().is_some() && !declared.name.is_empty();
         let suffix = if is_index { "_at" } else { "" };

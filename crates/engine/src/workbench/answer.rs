@@ -1,7 +1,7 @@
 //! From source to buffers.
 
 use base64::Engine as _;
-use ndrange_compiler::ir::{FunctionId, Program};
+use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_compiler::{Diagnostic, MAX_SOURCE_BYTES, NO_IMAGES, Severity, compile, wrapped};
 use ndrange_lab_core::experiment::{Check, Experiment, Job, Key, Problem, Reading, Status, Verdict};
 use ndrange_launch::{Range, Sizes};
@@ -55,7 +55,7 @@ pub(super) fn at_line(line: u32, code: &str, message: impl Into<String>) -> Prob
 /// A kernel with its launch and arguments, ready for either engine.
 pub(super) struct Ready {
     pub(super) program: Program,
-    pub(super) kernel: FunctionId,
+    pub(super) kernel: Handle<Function>,
     pub(super) job: Job,
     pub(super) check: Check,
 }
@@ -161,9 +161,8 @@ impl Answer {
         Ok(program)
     }
 
-    pub(super) fn choose_kernel(&mut self, program: &Program, wanted: &str) -> Result<FunctionId, Refusal> {
-        let kernels =
-            program.functions.iter().enumerate().filter(|(_, function)| function.is_kernel && function.body.is_some());
+    pub(super) fn choose_kernel(&mut self, program: &Program, wanted: &str) -> Result<Handle<Function>, Refusal> {
+        let kernels = program.functions.iter().filter(|(_, function)| function.is_kernel && function.body.is_some());
         self.kernels = kernels.clone().map(|(_, function)| function.name.to_string()).collect();
         if let Some((_, span)) = program.image_kernels.iter().find(|(name, _)| **name == *wanted) {
             return Err((Status::Unsupported, vec![at_line(span.line, "UNSUPPORTED_SOURCE", NO_IMAGES)]));
