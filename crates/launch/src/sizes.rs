@@ -1,5 +1,6 @@
 //! Reads a size as people type it, and writes one so that it has a single reading.
 
+use crate::axes::per_axis;
 use crate::size_error::{MAX_CHARACTERS, SizeError};
 use ndrange_text::joined;
 
@@ -19,7 +20,7 @@ pub struct SizeReading {
 impl SizeReading {
     /// All three axes, or `None` for NULL.
     pub fn filled(&self, missing: u64) -> Option<[u64; 3]> {
-        (!self.axes.is_empty()).then(|| super::per_axis(|axis| self.axes.get(axis).copied().unwrap_or(missing)))
+        (!self.axes.is_empty()).then(|| per_axis(|axis| self.axes.get(axis).copied().unwrap_or(missing)))
     }
 }
 

@@ -2,10 +2,9 @@
 
 use ndrange_text::{counted, quoted};
 
+use super::builders::{applied, as_truth, constant, converted, node, nothing, number_like, swizzled, truth_type};
 use super::images::NO_IMAGES;
-use super::operators::{applied, as_truth, number_like, truth_type};
 use super::state::Parser;
-use super::values::{constant, converted, node, nothing, swizzled};
 use crate::arithmetic::{Binary, Conversion, Rounding};
 use crate::builtins::{Builtin, Formula, PICK};
 use crate::diagnostic::{Diagnostic, Result, Severity};

@@ -2,9 +2,9 @@
 
 use ndrange_text::quoted;
 
-use super::operators::offset;
+use super::builders::{constant, converted, nothing, offset, swizzled};
 use super::state::{Parser, Symbol, UNDECLARED};
-use super::values::{Object, Operand, constant, converted, nothing, swizzled};
+use super::values::{Object, Operand};
 use crate::arithmetic::{Binary, whole};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Block, Expression, Node, Place, Statement};

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
+use super::builders::{constant, converted, node};
 use super::state::Parser;
-use super::values::{Operand, constant, converted, node};
+use super::values::Operand;
 use crate::arithmetic::{from_real, saturated};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::ir::{Expression, Node};

@@ -1,9 +1,9 @@
 //! The built-ins that touch memory or wait: barriers, atomics, `vload`, copies and `printf`.
 
+use super::builders::{applied, constant, converted, node, nothing, offset, swizzled};
 use super::calls::without_rounding;
-use super::operators::{applied, offset};
 use super::state::Parser;
-use super::values::{Operand, constant, converted, node, nothing, swizzled};
+use super::values::Operand;
 use crate::arithmetic::{Binary, Conversion};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Atomic, Expression, Node, Place, Statement, WorkItemQuery};

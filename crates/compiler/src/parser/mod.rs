@@ -1,5 +1,6 @@
 //! Parses, checks and lowers in one pass, since C needs declarations before their uses anyway.
 
+mod builders;
 mod calls;
 mod declarations;
 mod expressions;

@@ -1,50 +1,12 @@
 //! The typing of operators: promotions, vectors and pointer arithmetic.
 
+use super::builders::{applied, as_truth, constant, converted, negated, node, number_like, offset};
 use super::state::Parser;
-use super::values::{constant, converted, node};
-use crate::arithmetic::{Binary, from_real};
+use crate::arithmetic::Binary;
 use crate::builtins::PICK;
 use crate::diagnostic::Result;
 use crate::ir::{Expression, Node};
 use crate::types::{Scalar, Type};
-
-/// An operator on operands that have one type already.
-pub(super) fn applied(operator: Binary, left: Expression, right: Expression) -> Expression {
-    let ty = match left.ty.number() {
-        Some((scalar, lanes)) if operator.gives_truth() => truth_type(scalar, lanes),
-        _ => left.ty.clone(),
-    };
-    node(ty, Node::Binary(operator, left, right))
-}
-
-pub(super) fn truth_type(scalar: Scalar, lanes: u8) -> Type {
-    if lanes == 1 { Type::INT } else { Type::Number(Scalar::integer(scalar.size(), true), lanes) }
-}
-
-/// A whole number as a value of the same type as `like`.
-pub(super) fn number_like(like: &Expression, value: i32) -> Expression {
-    let (scalar, lanes) = like.ty.number().unwrap_or((Scalar::Int, 1));
-    converted(constant(Scalar::Int, value as u64), scalar, lanes)
-}
-
-pub(super) fn negated(value: Expression) -> Expression {
-    let zero = match value.ty.number() {
-        Some((scalar, lanes)) if scalar.is_float() => {
-            converted(constant(scalar, from_real(scalar, -0.0)), scalar, lanes)
-        }
-        _ => number_like(&value, 0),
-    };
-    applied(Binary::Subtract, zero, value)
-}
-
-/// A true lane of a vector is −1, where a true scalar is 1.
-pub(super) fn as_truth(zero_or_one: Expression) -> Expression {
-    if zero_or_one.ty.lanes() > 1 { negated(zero_or_one) } else { zero_or_one }
-}
-
-pub(super) fn offset(pointer: Expression, index: Expression, stride: i64) -> Expression {
-    node(pointer.ty.clone(), Node::Offset(pointer, index, stride))
-}
 
 impl Parser {
     pub(super) fn number(&self, value: &Expression) -> Result<(Scalar, u8)> {

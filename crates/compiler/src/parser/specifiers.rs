@@ -261,7 +261,7 @@ impl Parser {
                 value = self.integer_constant("An enumerator")?;
             }
             let scalar = if i32::try_from(value).is_ok() { Scalar::Int } else { Scalar::UInt };
-            self.declare(name, Symbol::Enumerator(super::values::constant(scalar, value as u64)))?;
+            self.declare(name, Symbol::Enumerator(super::builders::constant(scalar, value as u64)))?;
             value += 1;
             if !self.peek().is("}") {
                 self.expect(",")?;

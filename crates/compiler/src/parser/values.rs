@@ -1,8 +1,8 @@
-//! Builds expressions, folding constants; and reads, writes and converts values.
+//! Reads, writes and converts values.
 
+use super::builders::{constant, converted, negated, node, nothing, swizzled};
 use super::state::Parser;
-use crate::arithmetic::{Conversion, binary, convert, wrapped};
-use crate::builtins::Formula;
+use crate::arithmetic::Conversion;
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
 use crate::types::{Qualified, Scalar, Space, Type};
@@ -34,71 +34,6 @@ impl Object {
             _ => self.of.ty.clone(),
         }
     }
-}
-
-pub(super) fn constant(scalar: Scalar, bits: u64) -> Expression {
-    node(Type::Number(scalar, 1), Node::Constant(vec![wrapped(scalar, bits)]))
-}
-
-pub(super) fn nothing() -> Expression {
-    node(Type::Void, Node::Constant(Vec::new()))
-}
-
-pub(super) fn node(ty: Type, node: Node) -> Expression {
-    let node = folded(&ty, &node).map_or(node, Node::Constant);
-    Expression::new(ty, node)
-}
-
-fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
-    Some(match node {
-        Node::Binary(operator, left, right) => {
-            let (scalar, lanes) = (left.ty.number()?.0, left.constant()?.iter().zip(right.constant()?));
-            // Division by zero is left for the run to report.
-            if operator.divides() && !scalar.is_float() && right.constant()?.contains(&0) {
-                return None;
-            }
-            lanes.map(|(&a, &b)| binary(*operator, scalar, a, b)).collect()
-        }
-        Node::Convert(value, how) => match (value.ty.number(), ty.number()) {
-            (Some((from, _)), Some((to, _))) => {
-                value.constant()?.iter().map(|&bits| convert(from, to, *how, bits)).collect()
-            }
-            _ => value.constant().filter(|lanes| *lanes == [0])?.into(),
-        },
-        Node::Swizzle(value, lanes) => {
-            let known = value.constant()?;
-            lanes.iter().map(|&lane| known[usize::from(lane)]).collect()
-        }
-        Node::Compose(parts) => parts.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?.concat(),
-        Node::Reinterpret(value) => {
-            let ((from, _), (to, lanes)) = (value.ty.number()?, ty.number()?);
-            let mut bytes = from.bytes_of(value.constant()?);
-            bytes.resize(ty.size() as usize, 0);
-            to.values_in(&bytes).take(lanes.into()).collect()
-        }
-        Node::Builtin(builtin, arguments) => {
-            let values = arguments.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?;
-            let scalar = arguments[0].ty.number()?.0;
-            let inputs = |lane: usize| match builtin.formula {
-                Formula::Geometric(_) => values.concat(),
-                _ => values.iter().map(|lanes| lanes[lane]).collect(),
-            };
-            (0..ty.lanes().into()).map(|lane| builtin.evaluate(scalar, lane, &inputs(lane))).collect()
-        }
-        _ => return None,
-    })
-}
-
-/// Converts each lane, and spreads a scalar over a vector.
-pub(super) fn converted(value: Expression, scalar: Scalar, lanes: u8) -> Expression {
-    let ty = Type::Number(scalar, value.ty.lanes());
-    let value = if value.ty == ty { value } else { node(ty, Node::Convert(value, Conversion::default())) };
-    if value.ty.lanes() == lanes { value } else { swizzled(value, vec![0; lanes.into()]) }
-}
-
-pub(super) fn swizzled(value: Expression, lanes: Vec<u8>) -> Expression {
-    let scalar = value.ty.number().map_or(Scalar::Int, |(scalar, _)| scalar);
-    node(Type::Number(scalar, lanes.len() as u8), Node::Swizzle(value, lanes))
 }
 
 impl Parser {
@@ -241,7 +176,7 @@ impl Parser {
             }
             // As a vector, true has every bit set.
             (Type::Number(Scalar::Bool, 1), &Type::Number(scalar, lanes @ 2..)) => {
-                Ok(converted(super::operators::negated(converted(value, Scalar::Int, 1)), scalar, lanes))
+                Ok(converted(negated(converted(value, Scalar::Int, 1)), scalar, lanes))
             }
             _ => self.assignable(value, to),
         }
