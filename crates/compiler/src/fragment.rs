@@ -3,6 +3,7 @@
 use ndrange_text::joined;
 
 use crate::compile::compile;
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::lexer::{Kind, Token, tokens};
 
 const DECLARING: [&str; 8] = ["int", "uint", "unsigned", "float", "size_t", "long", "char", "short"];
@@ -27,8 +28,10 @@ pub fn wrapped(source: &str, options: &str) -> Option<String> {
         let gap = if source.trim_start().starts_with('#') { "\n" } else { " " };
         let kernel =
             format!("__kernel void fragment({}) {{{gap}{}\n}}\n", joined(&parameters, ", "), source.trim_end());
-        let unknown = compile(&kernel, options).err().and_then(|error| super::parser::undeclared_name(&error));
-        let Some(name) = unknown.filter(|name| !is_declared(&tokens, name)) else { return Some(kernel) };
+        let name = match compile(&kernel, options) {
+            Err(Diagnostic { kind: DiagnosticKind::Undeclared(name), .. }) if !is_declared(&tokens, &name) => name,
+            _ => return Some(kernel),
+        };
         parameters.push(match tokens.windows(2).any(|pair| pair[0].is(&name) && pair[1].is("[")) {
             true => format!("__global {} *{name}", if uses_floats { "float" } else { "int" }),
             false => format!("int {name}"),

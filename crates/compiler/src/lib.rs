@@ -15,7 +15,7 @@ pub mod types;
 pub mod wgsl;
 
 pub use compile::compile;
-pub use diagnostic::{Diagnostic, MAX_SOURCE_BYTES, Severity, Span};
+pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
 pub use fragment::wrapped;
 pub use lexer::as_plain;
 pub use parser::NO_IMAGES;

@@ -7,7 +7,7 @@ use super::images::NO_IMAGES;
 use super::state::Parser;
 use crate::arithmetic::{Binary, Conversion, Rounding};
 use crate::builtins::{Builtin, Formula, PICK};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::ir::{Action, Expression, Function, Handle, Node, Variable, WorkItemQuery};
 use crate::types::{Scalar, Type};
 
@@ -113,7 +113,12 @@ impl Parser {
                     let message = format!(
                         "{name} takes floats. Most compilers refuse an integer here as ambiguous, so cast it to float."
                     );
-                    self.program.notes.push(Diagnostic { severity: Severity::Note, span, message });
+                    self.program.notes.push(Diagnostic {
+                        severity: Severity::Note,
+                        span,
+                        kind: DiagnosticKind::Other,
+                        message,
+                    });
                 }
                 Ok(value)
             }

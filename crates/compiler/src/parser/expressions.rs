@@ -3,10 +3,10 @@
 use ndrange_text::quoted;
 
 use super::builders::{constant, converted, nothing, offset, swizzled};
-use super::state::{Parser, Symbol, UNDECLARED};
+use super::state::{Parser, Symbol};
 use super::values::{Object, Operand};
 use crate::arithmetic::{Binary, whole};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::ir::{Action, Block, Expression, Node, Place, Statement};
 use crate::lexer::{Kind, unescaped};
 use crate::types::{Member, Qualified, Record, Scalar, Type};
@@ -273,10 +273,13 @@ impl Parser {
                 Some((name, opencl)) => return token.span.invalid(format!("{name} is CUDA. In OpenCL, use {opencl}.")),
                 None if self.take("(") => self.builtin_call(&token.text)?,
                 None => {
-                    return token.span.invalid(format!(
-                        "{}{UNDECLARED} Check its spelling, declare it, or define it with -D.",
-                        quoted(&token.text)
-                    ));
+                    let advice = "Check its spelling, declare it, or define it with -D.";
+                    return Err(Diagnostic {
+                        severity: Severity::Invalid,
+                        span: token.span,
+                        kind: DiagnosticKind::Undeclared(token.text.to_string()),
+                        message: format!("{} is not declared. {advice}", quoted(&token.text)),
+                    });
                 }
             },
         };

@@ -8,7 +8,7 @@ use super::builders::{constant, converted, node};
 use super::state::Parser;
 use super::values::Operand;
 use crate::arithmetic::{from_real, saturated};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::ir::{Expression, Node};
 use crate::lexer::{Kind, integer, unescaped};
 use crate::types::{Qualified, Scalar, Space, Type};
@@ -44,11 +44,12 @@ impl Parser {
         };
         if !suffixed
             && !self.program.double_literals
-            && !self.program.notes.iter().any(|note| note.message.contains("uses no double"))
+            && !self.program.notes.iter().any(|note| note.kind == DiagnosticKind::SinglePrecisionLiteral)
         {
             let message =
                 format!("{written} is taken as a float, since this source uses no double. Write {written}f to say so.");
-            self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span(), message });
+            let kind = DiagnosticKind::SinglePrecisionLiteral;
+            self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span(), kind, message });
         }
         Ok(constant(scalar, from_real(scalar, value)))
     }

@@ -17,4 +17,4 @@ mod statements;
 mod values;
 
 pub use images::NO_IMAGES;
-pub use program::{parse, undeclared_name};
+pub use program::parse;

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::images;
 use super::images::NO_IMAGES;
-use super::state::{Body, Parser, UNDECLARED};
-use crate::diagnostic::{Diagnostic, Result, Severity, Span};
+use super::state::{Body, Parser};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
 use crate::ir::Program;
 use crate::lexer::Kind;
 use crate::preprocessor::Preprocessed;
@@ -18,6 +18,7 @@ pub fn parse(Preprocessed { mut tokens, double_literals }: Preprocessed) -> Resu
     let note = |(name, span): &(Rc<str>, Span)| Diagnostic {
         severity: Severity::Note,
         span: *span,
+        kind: DiagnosticKind::Other,
         message: format!("{} cannot run here. {NO_IMAGES}", quoted(name)),
     };
     let notes = image_kernels.iter().map(note).collect();
@@ -40,11 +41,6 @@ pub fn parse(Preprocessed { mut tokens, double_literals }: Preprocessed) -> Resu
     parser.program.constants.append(&mut parser.block);
     check_calls(&parser.program)?;
     Ok(parser.program)
-}
-
-/// The name that an error reports as undeclared.
-pub fn undeclared_name(error: &Diagnostic) -> Option<String> {
-    Some(error.message.split_once(UNDECLARED)?.0.trim_matches(['“', '”']).into())
 }
 
 /// Every function that is called must have a body, and none may call itself.

@@ -11,8 +11,6 @@ use crate::ir::{Action, Block, Expression, Function, Handle, Label, Program, Sta
 use crate::lexer::{Kind, Token};
 use crate::types::{Qualified, Scalar, Type};
 
-pub(super) const UNDECLARED: &str = " is not declared.";
-
 #[derive(Clone)]
 pub(super) enum Symbol {
     /// With its value, if it is a constant that is known already.

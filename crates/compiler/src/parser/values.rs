@@ -1,6 +1,6 @@
 //! Reads, writes and converts values.
 
-use super::builders::{constant, converted, negated, node, nothing, swizzled};
+use super::builders::{converted, negated, node, nothing, swizzled};
 use super::state::Parser;
 use crate::arithmetic::Conversion;
 use crate::diagnostic::Result;

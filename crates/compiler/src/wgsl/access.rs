@@ -4,30 +4,31 @@ use ndrange_text::joined;
 use ndrange_trace::Fault;
 
 use super::accessors::Access;
+use super::code::Code;
 use super::pointers::{Targets, pointer_type};
 use super::report::Site;
 use super::storage::SPACING;
-use super::syntax::{LANES, number_type, operand, plus, recast, scalar_type};
+use super::syntax::{LANES, number_type, recast, scalar_type};
 use super::writer::Writer;
 use crate::ir::{Expression, Handle, Node, Place, Variable};
 use crate::types::{Scalar, Space};
 
 impl Writer<'_> {
     /// An index, or a `vec2i` of an address and an index if it has several targets.
-    pub fn pointer(&mut self, pointer: &Expression) -> String {
+    pub fn pointer(&mut self, pointer: &Expression) -> Code {
         let (base, index, stride) = match *pointer.node {
             Node::Read(Place::Variable(variable)) if !self.scope.fixed.contains(&variable) => {
-                return self.name_of(variable);
+                return Code::Primary(self.name_of(variable));
             }
             Node::Offset(ref base, ref index, stride) => (base, index, stride),
             Node::Read(Place::Behind(ref place)) => return self.loaded_pointer(place),
-            _ => return "0".into(),
+            _ => return Code::Integer(0),
         };
         let targets = self.facts.pointers.targets(base);
         let (base, grain) = (self.pointer(base), i64::from(self.facts.pointers.grain(&targets)));
         if let Some(&[count]) = index.constant() {
             let count = (i64::from(count as i32) * stride / grain).clamp(-0x3000_0000, 0x3000_0000);
-            return moved(&base, &targets, count);
+            return moved(base, &targets, count);
         }
         let (scalar, _) = self.number(&index.ty);
         let count = recast(self.value(index), scalar, Scalar::Int, 1);
@@ -35,21 +36,21 @@ impl Writer<'_> {
         let count = match stride / grain {
             0 => return base,
             1 => count,
-            stride if is_small || stride == -1 => format!("{} * {}", operand(&count), operand(&stride.to_string())),
-            stride => format!("scaled({count}, {stride})"),
+            stride if is_small || stride == -1 => count.binary("*", &Code::Integer(stride)),
+            stride => Code::call(self.library("scaled"), format!("{count}, {stride}")),
         };
         match targets.len() {
-            2.. => format!("{} + vec2i(0, {count})", operand(&base)),
-            _ if base == "0" => count,
-            _ => format!("{} + {}", operand(&base), operand(&count)),
+            2.. => base.binary("+", &pair(0, count)),
+            _ if base == Code::Integer(0) => count,
+            _ => base.binary("+", &count),
         }
     }
 
     /// In memory a pointer is its address, which tells its object.
-    fn loaded_pointer(&mut self, place: &Expression) -> String {
+    fn loaded_pointer(&mut self, place: &Expression) -> Code {
         let (targets, address) = (self.facts.pointers.in_memory(), self.read(place, Scalar::UInt, &[0]));
         if targets.len() == 1 {
-            return format!("i32({address})");
+            return Code::call("i32", address);
         }
         let function = self.helper("cl_pointer_at".into(), |writer| {
             let test = |&target: &Option<Handle<Variable>>| {
@@ -64,7 +65,7 @@ impl Writer<'_> {
                 "(a_: u32) -> vec2i {{\n    var at = 0;\n{tests}    return vec2i(at, (i32(a_) - at) / {grain});\n}}"
             )
         });
-        format!("{function}({address})")
+        Code::call(function, address)
     }
 
     pub fn start_of(&self, object: Option<Handle<Variable>>) -> i32 {
@@ -72,27 +73,27 @@ impl Writer<'_> {
     }
 
     /// The value in the form that `variable` holds.
-    pub fn value_for(&mut self, variable: Handle<Variable>, value: &Expression) -> String {
+    pub fn value_for(&mut self, variable: Handle<Variable>, value: &Expression) -> Code {
         if value.ty.target().is_none() {
             return self.value(value);
         }
         let (targets, code) = (self.facts.pointers.targets(value), self.pointer(value));
         match targets.first() {
             Some(&only) if targets.len() == 1 && self.facts.pointers.of_variable(variable).len() > 1 => {
-                format!("vec2i({}, {code})", self.start_of(only))
+                pair(self.start_of(only), code)
             }
             _ => code,
         }
     }
 
     /// A pointer as a `uint`.
-    pub fn address(&mut self, pointer: &Expression) -> String {
+    pub fn address(&mut self, pointer: &Expression) -> Code {
         let (targets, code) = (self.facts.pointers.targets(pointer), self.pointer(pointer));
-        let pair = match targets.first() {
-            Some(&only) if targets.len() == 1 => format!("vec2i({}, {code})", self.start_of(only)),
+        let whole = match targets.first() {
+            Some(&only) if targets.len() == 1 => pair(self.start_of(only), code),
             _ => code,
         };
-        format!("address_of({pair}, {})", self.facts.pointers.grain(&targets))
+        Code::call(self.library("address_of"), format!("{whole}, {}", self.facts.pointers.grain(&targets)))
     }
 
     /// In bytes from the start of its object.
@@ -109,14 +110,15 @@ impl Writer<'_> {
     }
 
     /// The array element itself, for an access to a local or private word that cannot be out of bounds.
-    fn element(&mut self, pointer: &Expression, scalar: Scalar, lane: u8) -> Option<(String, Scalar)> {
+    fn element(&mut self, pointer: &Expression, scalar: Scalar, lane: u8) -> Option<(Code, Scalar)> {
         let (object, (least, most)) = ((*self.facts.pointers.targets(pointer).first()?)?, self.reach(pointer)?);
         let (usage, home) = (&self.facts.pointers.objects[&object], &self.facts.storage.homes[&object]);
         let array = &self.facts.storage.arrays[home.array];
         let is_plain = matches!(usage.space, Space::Local | Space::Private) && usage.grain == 4 && !array.atomic;
         let is_inside = least >= 0 && most + 4 * (i64::from(lane) + 1) <= home.bytes.into();
-        (is_plain && is_inside && scalar.size() == 4)
-            .then(|| (format!("{}[{}]", array.name, plus(&self.pointer(pointer), lane.into())), array.cell))
+        (is_plain && is_inside && scalar.size() == 4).then(|| {
+            (Code::Primary(format!("{}[{}]", array.name, self.pointer(pointer).plus(lane.into()))), array.cell)
+        })
     }
 
     pub fn sites_of(&mut self, targets: &Targets, writes: bool) -> String {
@@ -137,27 +139,27 @@ impl Writer<'_> {
     }
 
     /// Some lanes of the value behind a pointer.
-    pub fn read(&mut self, pointer: &Expression, scalar: Scalar, lanes: &[u8]) -> String {
+    pub fn read(&mut self, pointer: &Expression, scalar: Scalar, lanes: &[u8]) -> Code {
         let ty = number_type(scalar, lanes.len() as u8);
         let direct = |&lane: &u8| self.element(pointer, scalar, lane).map(|(code, cell)| recast(code, cell, scalar, 1));
         match lanes.iter().map(direct).collect::<Option<Vec<_>>>() {
             Some(mut elements) if lanes.len() == 1 => return elements.remove(0),
-            Some(elements) => return format!("{ty}({})", joined(elements, ", ")),
+            Some(elements) => return Code::call(ty, joined(elements, ", ")),
             None => {}
         }
         let targets = self.facts.pointers.targets(pointer);
         let (function, width) = (self.accessor(&targets, Access::Read, scalar), self.width(&targets, scalar));
         let (at, site) = (self.pointer(pointer), self.sites_of(&targets, false));
-        let call = |at: &str, lane: u8, site: &str| {
-            format!("{function}({}, {site})", moved(at, &targets, width * i64::from(lane)))
+        let call = |at: Code, lane: u8, site: &str| {
+            Code::call(&function, format!("{}, {site}", moved(at, &targets, width * i64::from(lane))))
         };
         if let [lane] = *lanes {
-            return call(&at, lane, &site);
+            return call(at, lane, &site);
         }
-        let parts = joined(lanes.iter().map(|&lane| call("at", lane, "site")), ", ");
+        let parts = joined(lanes.iter().map(|&lane| call("at".into(), lane, "site")), ", ");
         let name = format!("{function}_{}", joined(lanes.iter().map(|lane| format!("{lane:x}")), ""));
         let rest = format!("(at: {}, site: u32) -> {ty} {{\n    return {ty}({parts});\n}}", pointer_type(&targets));
-        format!("{}({at}, {site})", self.helper(name, |_| rest))
+        Code::call(self.helper(name, |_| rest), format!("{at}, {site}"))
     }
 
     pub fn write(&mut self, pointer: &Expression, lanes: Option<&[u8]>, value: &Expression) {
@@ -175,10 +177,13 @@ impl Writer<'_> {
         let (mut function, width) = (self.accessor(&targets, Access::Write, scalar), self.width(&targets, scalar));
         let (mut at, site) = (self.pointer(pointer), self.sites_of(&targets, true));
         if let [lane] = lanes[..] {
-            at = moved(&at, &targets, width * i64::from(lane));
+            at = moved(at, &targets, width * i64::from(lane));
         } else {
             let part = |(&lane, letter): (&u8, &str)| {
-                format!("    {function}({}, value.{letter}, site);\n", moved("at", &targets, width * i64::from(lane)))
+                format!(
+                    "    {function}({}, value.{letter}, site);\n",
+                    moved("at".into(), &targets, width * i64::from(lane))
+                )
             };
             let (parts, ty) = (joined(lanes.iter().zip(LANES).map(part), ""), number_type(scalar, count));
             let name = format!("{function}_{}", joined(lanes.iter().map(|lane| format!("{lane:x}")), ""));
@@ -201,7 +206,7 @@ impl Writer<'_> {
                 format!("{name} + at * {width}")
             }
         });
-        let function = self.helper(format!("copy_{}_{}", &write["write_".len()..], read), |_| {
+        let function = self.helper(format!("copy_{read}_{write}"), |_| {
             format!(
                 "(a_: {}, b_: {}, c_: i32, site: vec2u) {{\n    for (var at = 0; at < c_; at++) {{\n        \
                  let value: {} = {read}({from_next}, site.y);\n        {write}({to_next}, value, site.x);\n    }}\n}}",
@@ -221,10 +226,15 @@ impl Writer<'_> {
     }
 }
 
-fn moved(pointer: &str, targets: &Targets, count: i64) -> String {
+/// A pointer that has several targets: the address of its object, and an index.
+pub fn pair(address: i32, index: Code) -> Code {
+    Code::call("vec2i", format!("{address}, {index}"))
+}
+
+fn moved(pointer: Code, targets: &Targets, count: i64) -> Code {
     if targets.len() > 1 && count != 0 {
-        format!("{} + vec2i(0, {count})", operand(pointer))
+        pointer.binary("+", &pair(0, Code::Integer(count)))
     } else {
-        plus(pointer, count)
+        pointer.plus(count)
     }
 }

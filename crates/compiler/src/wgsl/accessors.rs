@@ -2,6 +2,7 @@
 
 use ndrange_text::joined;
 
+use super::code::Code;
 use super::pointers::{Targets, pointer_type};
 use super::syntax::{narrowed, recast, scalar_type};
 use super::writer::Writer;
@@ -54,9 +55,10 @@ impl Writer<'_> {
             let (ty, gives) = (scalar_type(scalar), access != Access::Write);
             let parameters = joined(access.operands().iter().map(|name| format!("{name}: {ty}, ")), "");
             let (result, nothing) = if gives { (format!(" -> {ty}"), "    return 0;\n") } else { (String::new(), "") };
+            let report = format!("    {}(site, at);\n", writer.library("report_fault"));
             let body = match Vec::from_iter(targets)[..] {
-                [Some(object)] => writer.checked(*object, access, scalar) + "    report_fault(site, at);\n",
-                [None] => "    report_fault(site, at);\n".into(),
+                [Some(object)] => writer.checked(*object, access, scalar) + &report,
+                [None] => report,
                 _ => {
                     let operands = joined(access.operands().iter().map(|name| format!("{name}, ")), "");
                     let choice = |(place, &target): (usize, &Option<Handle<Variable>>)| {
@@ -93,12 +95,12 @@ impl Writer<'_> {
             false => String::new(),
         };
         let code = match access {
-            Access::Read if grain == 4 => format!("return {};", given(load("at"))),
+            Access::Read if grain == 4 => format!("return {};", given(Code::Primary(load("at")))),
             Access::Read => format!(
                 "{place}var bits = {} >> shift;\n{}return {};",
                 load("word"),
                 straddling(format!("bits |= {} << (32u - shift);", load("word + 1"))),
-                narrowed(given("bits".into()), scalar)
+                narrowed(&self.facts.library, given("bits".into()), scalar)
             ),
             Access::Write if grain == 4 && array.atomic => format!("atomicStore(&{}, {stored});\nreturn;", cell("at")),
             Access::Write if grain == 4 => format!("{} = {stored};\nreturn;", cell("at")),
@@ -120,7 +122,7 @@ impl Writer<'_> {
                 let cell = cell(&if grain == 4 { "at".into() } else { format!("at / {per_word}") });
                 let seen = given("word.old_value".into());
                 // WGSL's exchange may fail for no reason, and OpenCL's may not.
-                let retried = |old: String, new: String, done: &str| {
+                let retried = |old: Code, new: Code, done: &str| {
                     let [old, new] = [old, new].map(|code| recast(code, scalar, array.cell, 1));
                     format!(
                         "let word = atomicCompareExchangeWeak(&{cell}, {old}, {new});\n    if word.exchanged{done} {{ return {seen}; }}"
@@ -134,11 +136,11 @@ impl Writer<'_> {
                         )
                     }
                     Atomic::Min | Atomic::Max if scalar != array.cell => {
-                        let new = format!("{}(old, value)", if operation == Atomic::Min { "min" } else { "max" });
-                        let old = given(format!("atomicLoad(&{cell})"));
+                        let new = Code::call(if operation == Atomic::Min { "min" } else { "max" }, "old, value");
+                        let old = given(Code::call("atomicLoad", format!("&{cell}")));
                         format!("loop {{\n    let old = {old};\n    {}\n}}", retried("old".into(), new, ""))
                     }
-                    _ => format!("return {};", given(format!("{}(&{cell}, {stored})", access.verb()))),
+                    _ => format!("return {};", given(Code::call(access.verb(), format!("&{cell}, {stored}")))),
                 }
             }
         };

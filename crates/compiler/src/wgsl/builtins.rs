@@ -2,7 +2,8 @@
 
 use ndrange_text::joined;
 
-use super::library;
+use super::code::Code;
+use super::library::{self, Library};
 use super::syntax::{literal, narrowed, number_type, scalar_type};
 use super::writer::Writer;
 use crate::arithmetic::saturated;
@@ -24,55 +25,59 @@ fn same_in_wgsl(name: &str) -> Option<&str> {
 }
 
 /// An integer function of `a_`, `b_` and `c_`.
-fn integer_formula(name: &str, scalar: Scalar) -> Option<String> {
+fn integer_formula(library: &Library, name: &str, scalar: Scalar) -> Option<Code> {
     let (ty, bits) = (scalar_type(scalar), 8 * scalar.size());
-    let [least, most] = [i128::MIN, i128::MAX].map(|end| literal(scalar, &[saturated(scalar, end) as u64]));
+    let [least, most] = [i128::MIN, i128::MAX].map(|end| literal(library, scalar, &[saturated(scalar, end) as u64]));
     let unsigned = format!("extractBits(u32(a_), 0u, {bits}u)");
-    let high = match scalar {
-        Scalar::Int => "signed_high_product(a_, b_)".into(),
-        Scalar::UInt => "high_product(a_, b_)".into(),
-        _ => format!("((a_ * b_) >> {bits}u)"),
+    let binary = |left: &str, operator, right: &str| Code::Binary { left: left.into(), operator, right: right.into() };
+    let high = || match scalar {
+        Scalar::Int => Code::call(library.take("signed_high_product"), "a_, b_"),
+        Scalar::UInt => Code::call(library.take("high_product"), "a_, b_"),
+        _ => binary("(a_ * b_)", ">>", &format!("{bits}u")),
     };
     Some(match name {
-        "abs_diff" => "max(a_, b_) - min(a_, b_)".into(),
-        "add_sat" => format!("clamp(a_, {least} - min(b_, 0), {most} - max(b_, 0)) + b_"),
-        "sub_sat" => format!("clamp(a_, {least} + max(b_, 0), {most} + min(b_, 0)) - b_"),
-        "bitselect" => "(a_ & ~c_) | (b_ & c_)".into(),
-        "clamp" => "min(max(a_, b_), c_)".into(),
-        "clz" => format!("{ty}(countLeadingZeros({unsigned}) - {}u)", 32 - bits),
-        "ctz" => format!("min(countTrailingZeros(a_), {bits})"),
-        "popcount" => format!("{ty}(countOneBits({unsigned}))"),
-        "hadd" => "(a_ >> 1u) + (b_ >> 1u) + (a_ & b_ & 1)".into(),
-        "rhadd" => "(a_ >> 1u) + (b_ >> 1u) + ((a_ | b_) & 1)".into(),
-        "mul24" => "a_ * b_".into(),
-        "mad24" => "a_ * b_ + c_".into(),
-        "mul_hi" => high,
-        "mad_hi" => format!("{high} + c_"),
-        "mad_sat" if bits < 32 => format!("clamp(a_ * b_ + c_, {least}, {most})"),
-        "rotate" => format!("{ty}(({unsigned} << (u32(b_) % {bits}u)) | ({unsigned} >> ((0u - u32(b_)) % {bits}u)))"),
+        "abs_diff" => binary("max(a_, b_)", "-", "min(a_, b_)"),
+        "add_sat" => binary(&format!("clamp(a_, {least} - min(b_, 0), {most} - max(b_, 0))"), "+", "b_"),
+        "sub_sat" => binary(&format!("clamp(a_, {least} + max(b_, 0), {most} + min(b_, 0))"), "-", "b_"),
+        "bitselect" => binary("(a_ & ~c_)", "|", "(b_ & c_)"),
+        "clamp" => Code::call("min", "max(a_, b_), c_"),
+        "clz" => Code::call(ty, format!("countLeadingZeros({unsigned}) - {}u", 32 - bits)),
+        "ctz" => Code::call("min", format!("countTrailingZeros(a_), {bits}")),
+        "popcount" => Code::call(ty, format!("countOneBits({unsigned})")),
+        "hadd" => binary("(a_ >> 1u) + (b_ >> 1u)", "+", "(a_ & b_ & 1)"),
+        "rhadd" => binary("(a_ >> 1u) + (b_ >> 1u)", "+", "((a_ | b_) & 1)"),
+        "mul24" => binary("a_", "*", "b_"),
+        "mad24" => binary("a_ * b_", "+", "c_"),
+        "mul_hi" => high(),
+        "mad_hi" => high().binary("+", &"c_".into()),
+        "mad_sat" if bits < 32 => Code::call("clamp", format!("a_ * b_ + c_, {least}, {most}")),
+        "rotate" => {
+            Code::call(ty, format!("({unsigned} << (u32(b_) % {bits}u)) | ({unsigned} >> ((0u - u32(b_)) % {bits}u))"))
+        }
         _ => return None,
     })
 }
 
 impl Writer<'_> {
-    pub fn builtin(&mut self, builtin: &Builtin, arguments: &[Expression]) -> String {
+    pub fn builtin(&mut self, builtin: &Builtin, arguments: &[Expression]) -> Code {
         let (name, (scalar, lanes)) = (builtin.name, self.number(&arguments[0].ty));
         if let ("select", [_, _, choice]) = (name, arguments) {
-            return format!("select({}, {})", self.list(&arguments[..2]), self.condition(choice));
+            return Code::call("select", format!("{}, {}", self.list(&arguments[..2]), self.condition(choice)));
         }
         let (list, inputs) = (self.list(arguments), vec![scalar; arguments.len()]);
         if let Some(same) = same_in_wgsl(name) {
-            return self.narrowed(format!("{same}({list})"), scalar, lanes);
+            return self.narrowed(Code::call(same, list), scalar, lanes);
         }
         let own = format!("cl_{}", name.replace(' ', "_"));
         let function = match builtin.formula {
-            Formula::Geometric(_) => return format!("{}({list})", self.geometric(name, lanes)),
-            _ if scalar.is_float() => library::declares(&own).then_some(own),
-            _ => integer_formula(name, scalar).map(|formula| {
+            Formula::Geometric(_) => return Code::call(self.geometric(name, lanes), list),
+            _ if scalar.is_float() => library::declares(&own).then(|| self.library(&own).into()),
+            _ => integer_formula(&self.facts.library, name, scalar).map(|formula| {
                 let ty = scalar_type(scalar);
                 let parameters =
                     joined(["a_", "b_", "c_"][..inputs.len()].iter().map(|name| format!("{name}: {ty}")), ", ");
-                let rest = format!("({parameters}) -> {ty} {{ return {}; }}", narrowed(formula, scalar));
+                let rest =
+                    format!("({parameters}) -> {ty} {{ return {}; }}", narrowed(&self.facts.library, formula, scalar));
                 self.helper(format!("{own}_{}", scalar.name()), |_| rest)
             }),
         };
@@ -81,7 +86,8 @@ impl Writer<'_> {
         };
         let is_test = matches!(builtin.formula, Formula::Test(_));
         let function = self.lane_by_lane(function, &inputs, (if is_test { Scalar::Int } else { scalar }, lanes), false);
-        if is_test && lanes == 1 { format!("i32({function}({list}))") } else { format!("{function}({list})") }
+        let call = Code::call(function, list);
+        if is_test && lanes == 1 { Code::call("i32", call) } else { call }
     }
 
     fn geometric(&mut self, name: &str, lanes: u8) -> String {

@@ -1,5 +1,6 @@
 //! The hand-written WGSL that generated shaders draw on. A shader gets only the declarations that it uses.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -8,20 +9,7 @@ use rustc_hash::FxHashMap;
 const FILES: [&str; 2] = [include_str!("runtime.wgsl"), include_str!("maths.wgsl")];
 
 fn words(code: &str) -> impl Iterator<Item = &str> {
-    let (bytes, mut end) = (code.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        while end < bytes.len() {
-            let start = end;
-            while let Some(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_') = bytes.get(end) {
-                end += 1;
-            }
-            end += 1;
-            if end - start > 2 {
-                return Some(&code[start..end - 1]);
-            }
-        }
-        None
-    })
+    code.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| word.len() > 1)
 }
 
 /// Comments stand only above a declaration.
@@ -55,13 +43,23 @@ pub fn declares(name: &str) -> bool {
     PLACES.contains_key(name)
 }
 
-/// The declarations that `code` needs, directly or not.
-pub fn needed_by(code: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let (mut needed, mut waiting) = (BTreeSet::new(), vec![code]);
-    while let Some(text) = waiting.pop() {
-        for &place in words(text).filter_map(|word| PLACES.get(word)) {
-            waiting.extend(needed.insert(place).then(|| without_heading(DECLARATIONS[place].text)));
+/// The declarations that one shader has taken.
+#[derive(Default)]
+pub struct Library(RefCell<BTreeSet<usize>>);
+
+impl Library {
+    /// Adds a declaration to the shader, with those that it needs in turn, and gives its name.
+    pub fn take(&self, name: &str) -> &'static str {
+        let place = PLACES[name];
+        if self.0.borrow_mut().insert(place) {
+            for word in words(without_heading(DECLARATIONS[place].text)).filter(|word| declares(word)) {
+                self.take(word);
+            }
         }
+        DECLARATIONS[place].name
     }
-    needed.into_iter().map(|place| DECLARATIONS[place].text)
+
+    pub fn declarations(&self) -> Vec<&'static str> {
+        self.0.borrow().iter().map(|&place| DECLARATIONS[place].text).collect()
+    }
 }

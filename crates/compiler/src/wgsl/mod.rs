@@ -4,6 +4,7 @@ mod access;
 mod accessors;
 mod budget;
 mod builtins;
+mod code;
 mod expressions;
 mod library;
 mod names;

@@ -4,8 +4,9 @@ use ndrange_text::joined;
 use rustc_hash::FxHashMap;
 
 use super::accessors::Access;
-use super::steps::{Kind, LoopId, Step, flattened, variable_of};
-use super::syntax::{LANES, literal, operand, scalar_type};
+use super::code::Code;
+use super::steps::{Kind, LoopId, Step, flattened};
+use super::syntax::{LANES, scalar_type};
 use super::writer::{Scope, Signature, Writer};
 use crate::ir::{Expression, Handle, Node, Variable};
 
@@ -120,8 +121,8 @@ impl Writer<'_> {
     }
 
     /// Without the semicolon.
-    fn setting(&mut self, variable: Option<Handle<Variable>>, code: String) -> String {
-        let Some(variable) = variable else { return code };
+    fn setting(&mut self, variable: Option<Handle<Variable>>, code: Code) -> String {
+        let Some(variable) = variable else { return code.to_string() };
         // Only the first setting declares.
         let keyword =
             self.scope.declared_late.remove(&variable).map_or_else(String::new, |keyword| format!("{keyword} "));
@@ -134,11 +135,10 @@ impl Writer<'_> {
             self.scope.bounds.extend(self.bounds(value).map(|bounds| (variable, bounds)));
         }
 
-        if let Node::Binary(operator, left, _) = &*value.node
-            && variable_of(left) == Some(variable)
-            && let Some(right) = code.strip_prefix(&format!("{} {} ", self.name_of(variable), operator.symbol()))
+        if let (Node::Binary(..), Code::Binary { left, operator, right }) = (&*value.node, &code)
+            && *left == self.name_of(variable)
         {
-            return format!("{} {}= {right}", self.name_of(variable), operator.symbol());
+            return format!("{left} {operator}= {right}");
         }
         self.setting(Some(variable), code)
     }
@@ -162,13 +162,13 @@ impl Writer<'_> {
                 let Signature { name, takes_group } = &self.signatures[*routine];
                 self.scope.uses_group |= takes_group;
                 list.extend(takes_group.then(|| "group_id".into()));
-                self.setting(*result, format!("{name}({})", joined(list, ", ")))
+                self.setting(*result, Code::call(name, joined(list, ", ")))
             }
             Kind::Atomic { operation, pointer, operands, result } => {
                 let (targets, (scalar, _)) = (self.facts.pointers.targets(pointer), self.number(&operands[0].ty));
                 let function = self.accessor(&targets, Access::Atomic(*operation), scalar);
-                let list = [self.pointer(pointer), self.list(operands), self.sites_of(&targets, true)];
-                self.setting(*result, format!("{function}({})", list.join(", ")))
+                let list = [self.pointer(pointer).to_string(), self.list(operands), self.sites_of(&targets, true)];
+                self.setting(*result, Code::call(function, list.join(", ")))
             }
             Kind::If { condition, then, otherwise } => return self.branch(condition, then, otherwise),
             Kind::Loop { id, body, continuing, counter } => {
@@ -207,7 +207,7 @@ impl Writer<'_> {
     fn branch(&mut self, condition: &Expression, then: &[Step], otherwise: &[Step]) {
         let code = self.condition(condition);
         if then.is_empty() {
-            self.emit(format!("if !{} {{", operand(&code)));
+            self.emit(format!("if {} {{", Code::unary('!', &code)));
         } else {
             self.emit(format!("if {code} {{"));
             self.block_to(then, if otherwise.is_empty() { "}" } else { "} else {" });
@@ -222,7 +222,8 @@ impl Writer<'_> {
         self.emit(format!("switch {code} {{"));
         self.depth += 1;
         for (values, steps) in cases {
-            let values = values.iter().map(|value| value.map_or("default".into(), |bits| literal(scalar, &[bits])));
+            let values =
+                values.iter().map(|value| value.map_or("default".into(), |bits| self.literal(scalar, &[bits])));
             self.emit(format!("case {}: {{", joined(values, ", ")));
             self.block_to(steps, "}");
         }
@@ -258,7 +259,7 @@ impl Writer<'_> {
             self.block(&continuing[..continuing.len() - usize::from(test.is_some())]);
             if let Some((test, last)) = test.zip(continuing.last()) {
                 self.line = last.line;
-                let code = operand(&self.condition(test));
+                let code = self.condition(test).operand();
                 self.emit(format!("    break if !{code};"));
             }
             self.line = line;
@@ -275,6 +276,7 @@ impl Writer<'_> {
             false if self.facts.uniform_loops.contains(&id) => ("out_of_turns", Some(self.names.fresh("turns"))),
             false => ("out_of_steps", None),
         };
+        let function = self.library(function);
         let declaration = counter.as_ref().map(|counter| format!("var {counter} = 0u;"));
         self.scope.declared_early.extend(declaration.filter(|new| !self.scope.declared_early.contains(new)));
         let counter = counter.map_or_else(String::new, |counter| format!("&{counter}, "));

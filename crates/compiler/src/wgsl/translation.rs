@@ -4,11 +4,13 @@ use ndrange_launch::{Enqueue, Part, per_axis, volume};
 use ndrange_text::joined;
 use ndrange_trace::{Argument, Binding, GpuProgram, Piece};
 
+use super::access::pair;
+use super::code::Code;
+use super::library::Library;
 use super::report::Reader;
 use super::setting::{Result, Setting};
-use super::syntax::literal;
 use super::writer::{Facts, Lines, Scope, Writer};
-use super::{budget, library, names, pointers, storage, structure, tidy, uniformity};
+use super::{budget, names, pointers, storage, structure, tidy, uniformity};
 use crate::ir::Program;
 use crate::types::Space;
 
@@ -36,8 +38,16 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
     let votes = budget.loops.values().any(|cost| cost.has_barrier);
     let storage = storage::Storage::new(program, &pointers, setting, votes, &mut names)?;
     let uniform_loops = uniformity::check(&routines, &pointers, &budget)?;
-    let facts =
-        Facts { program, routines, pointers, storage, budget, uniform_loops, largest_group: setting.range.group };
+    let facts = Facts {
+        program,
+        routines,
+        pointers,
+        storage,
+        budget,
+        uniform_loops,
+        largest_group: setting.range.group,
+        library: Library::default(),
+    };
 
     let mut writer = Writer {
         facts: &facts,
@@ -59,14 +69,13 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
     lines.extend(facts.storage.declarations());
     let append = |lines: &mut Lines, text: &str| lines.extend(format!("\n{text}").lines().map(|line| (0, line.into())));
     helpers.values().for_each(|helper| append(&mut lines, helper));
-    let code = |lines: &Lines| Vec::from_iter(lines.iter().map(|(_, code)| code.as_str())).join("\n");
-    library::needed_by(&code(&lines)).for_each(|declaration| append(&mut lines, declaration));
+    facts.library.declarations().into_iter().for_each(|declaration| append(&mut lines, declaration));
 
     let outputs = kernel.parameters.iter().map(|&parameter| facts.storage.output(parameter)).collect();
     let reader = Reader { sites, outputs };
     let report = Binding { bytes: vec![0; reader.report_bytes()], writable: true };
     let has_loops = !facts.budget.loops.is_empty() || facts.budget.routines.iter().any(|cost| cost.steps > 1000);
-    let code = code(&lines);
+    let code = joined(lines.iter().map(|(_, code)| code), "\n");
     let program = GpuProgram {
         pieces: setting.range.parts.iter().flat_map(|part| pieces(part, setting, &code)).collect(),
         bindings: [report].into_iter().chain(facts.storage.into_bindings()).collect(),
@@ -85,12 +94,12 @@ impl Writer<'_> {
                 _ if variable.in_memory() || self.scope.fixed.contains(&parameter) => {}
                 Argument::Value(bytes) => {
                     let (scalar, lanes) = self.number(&variable.of.ty);
-                    list.push(literal(scalar, &Vec::from_iter(scalar.values_in(bytes).take(lanes.into()))));
+                    list.push(self.literal(scalar, &Vec::from_iter(scalar.values_in(bytes).take(lanes.into()))));
                 }
                 _ if self.facts.pointers.of_variable(parameter).len() > 1 => {
-                    list.push(format!("vec2i({}, 0)", self.start_of(Some(parameter))));
+                    list.push(pair(self.start_of(Some(parameter)), Code::Integer(0)));
                 }
-                _ => list.push("0".into()),
+                _ => list.push(Code::Integer(0)),
             }
         }
         let kernel = &self.signatures[self.signatures.len() - 1];
@@ -98,7 +107,8 @@ impl Writer<'_> {
         let call = format!("    {}({});", kernel.name, joined(list, ", "));
         self.emit("@compute @workgroup_size(LOCAL_SIZE.x, LOCAL_SIZE.y, LOCAL_SIZE.z)");
         self.emit("fn main(@builtin(workgroup_id) a_: vec3u, @builtin(local_invocation_id) b_: vec3u) {");
-        self.emit("    let group_id = enter_group(groups_before + a_.x, b_);");
+        let [enter_group, groups_before] = ["enter_group", "groups_before"].map(|name| self.library(name));
+        self.emit(format!("    let group_id = {enter_group}({groups_before} + a_.x, b_);"));
         self.emit(call);
         self.emit("}");
         self.lines.push((0, String::new()));

@@ -7,13 +7,15 @@ use ndrange_text::joined;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
+use super::code::Code;
+use super::library::Library;
 use super::names::Names;
 use super::pointers::Pointers;
 use super::report::Site;
 use super::setting::Obstacle;
 use super::steps::{LoopId, Routine};
 use super::storage::Storage;
-use super::syntax::{LANES, narrowed, number_type};
+use super::syntax::{LANES, literal, narrowed, number_type};
 use crate::ir::{Handle, Program, Variable};
 use crate::types::{Scalar, Type};
 
@@ -29,6 +31,7 @@ pub struct Facts<'a> {
     pub budget: Budget,
     pub uniform_loops: FxHashSet<LoopId>,
     pub largest_group: Ids,
+    pub library: Library,
 }
 
 /// A routine that has been written.
@@ -73,9 +76,18 @@ impl Writer<'_> {
         self.lines.push((self.line, "    ".repeat(self.depth) + code.as_ref()));
     }
 
-    pub fn refuse(&mut self, reason: impl Into<String>) -> String {
+    pub fn refuse(&mut self, reason: impl Into<String>) -> Code {
         self.obstacle.get_or_insert(Obstacle { line: self.line, reason: reason.into() });
-        String::new()
+        Code::Integer(0)
+    }
+
+    /// The name of a declaration in the hand-written library, which the shader then has.
+    pub fn library(&self, name: &str) -> &'static str {
+        self.facts.library.take(name)
+    }
+
+    pub fn literal(&self, scalar: Scalar, lanes: &[u64]) -> Code {
+        literal(&self.facts.library, scalar, lanes)
     }
 
     /// A pointer counts as the `int` that stands for it, and so does a type that WGSL lacks.
@@ -91,7 +103,7 @@ impl Writer<'_> {
             Some((Scalar::Half, _)) => self.refuse("The page's WGSL has no half"),
             Some((_, 5..)) => self.refuse("WGSL's vectors have at most 4 lanes"),
             Some(number) => return number,
-            None => String::new(),
+            None => return (Scalar::Int, 1),
         };
         (Scalar::Int, 1)
     }
@@ -142,11 +154,12 @@ impl Writer<'_> {
     }
 
     /// Cuts each lane down to the width of its type.
-    pub fn narrowed(&mut self, code: String, scalar: Scalar, lanes: u8) -> String {
+    pub fn narrowed(&mut self, code: Code, scalar: Scalar, lanes: u8) -> Code {
         if scalar.size() >= 4 || !scalar.is_signed() {
-            return narrowed(code, scalar);
+            return narrowed(&self.facts.library, code, scalar);
         }
-        format!("{}({code})", self.lane_by_lane(format!("cl_to_{}", scalar.name()), &[scalar], (scalar, lanes), false))
+        let function = self.library(&format!("cl_to_{}", scalar.name()));
+        Code::call(self.lane_by_lane(function.into(), &[scalar], (scalar, lanes), false), code)
     }
 
     /// The number of the first of these sites, which follow one another in the report.
