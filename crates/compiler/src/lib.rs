@@ -11,7 +11,9 @@ pub mod ir;
 mod lexer;
 mod parser;
 mod preprocessor;
+mod printer;
 pub mod types;
+mod validate;
 pub mod wgsl;
 
 pub use compile::compile;
@@ -19,3 +21,4 @@ pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Spa
 pub use fragment::wrapped;
 pub use lexer::as_plain;
 pub use parser::NO_IMAGES;
+pub use validate::{Rule, Violation, validate};

@@ -1,0 +1,160 @@
+//! The IR as text, for snapshots and for reading. Nothing parses it.
+
+use std::fmt::{self, Display, Formatter};
+
+use ndrange_text::joined;
+
+use crate::arithmetic::{Conversion, Rounding, real, whole};
+use crate::ir::{Action, Expression, Function, Handle, Node, Place, Program, Statement, Variable};
+use crate::types::{Space, Type};
+
+impl Display for Program {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        let mut printer = Printer { program: self, formatter, depth: 0 };
+        for (handle, Variable { of, .. }) in self.variables.iter() {
+            let space = if of.space == Space::Private { String::new() } else { format!("{} ", of.space.name()) };
+            writeln!(printer.formatter, "{}: {space}{}", printer.name(handle), of.ty)?;
+        }
+        if !self.constants.is_empty() {
+            writeln!(printer.formatter, "\nconstants")?;
+            printer.block(&self.constants)?;
+        }
+        self.functions.values().try_for_each(|function| printer.function(function))
+    }
+}
+
+struct Printer<'a, 'b> {
+    program: &'a Program,
+    formatter: &'a mut Formatter<'b>,
+    depth: usize,
+}
+
+fn lane_list(lanes: &[u8]) -> String {
+    format!(".s{}", joined(lanes.iter().map(|lane| format!("{lane:x}")), ""))
+}
+
+fn constant(ty: &Type, lanes: &[u64]) -> String {
+    let Some((scalar, _)) = ty.number() else { return if lanes.is_empty() { "void" } else { "null" }.into() };
+    let lane = |&bits: &u64| match scalar.is_float() {
+        true => format!("{:?}", real(scalar, bits)),
+        false => whole(scalar, bits).to_string(),
+    };
+    let values = joined(lanes.iter().map(lane), ", ");
+    if *ty == Type::INT { values } else { format!("{ty}({values})") }
+}
+
+fn manner(Conversion { saturate, rounding }: Conversion) -> String {
+    let rounding = if rounding == Rounding::Usual { String::new() } else { format!(", {rounding:?}") };
+    format!("{}{rounding}", if saturate { ", saturating" } else { "" })
+}
+
+impl Printer<'_, '_> {
+    /// The number tells apart variables of one name, and temporaries.
+    fn name(&self, variable: Handle<Variable>) -> String {
+        format!("{}{variable:?}", self.program.variables[variable].name)
+    }
+
+    fn function(&mut self, function: &Function) -> fmt::Result {
+        let kind = if function.is_kernel { "kernel" } else { "function" };
+        let parameters = joined(function.parameters.iter().map(|&parameter| self.name(parameter)), ", ");
+        let result = function.result.map_or_else(String::new, |result| format!(" -> {}", self.name(result)));
+        writeln!(self.formatter, "\n{kind} {}({parameters}){result}", function.name)?;
+        self.block(function.body.as_deref().unwrap_or_default())
+    }
+
+    fn line(&mut self, source_line: u32, text: &str) -> fmt::Result {
+        writeln!(self.formatter, "{source_line:>4} |{}{text}", "  ".repeat(self.depth))
+    }
+
+    fn block(&mut self, statements: &[Statement]) -> fmt::Result {
+        self.depth += 1;
+        for Statement { line, action } in statements {
+            self.line(*line, &self.action(action))?;
+            let (first, between, second) = match action {
+                Action::If { then, otherwise, .. } => (then, "else", &otherwise[..]),
+                Action::Loop { body, continuing } => (body, "continuing", &continuing[..]),
+                Action::Switch { body, .. } => (body, "", &[][..]),
+                _ => continue,
+            };
+            self.block(first)?;
+            if !second.is_empty() {
+                self.line(*line, between)?;
+                self.block(second)?;
+            }
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// Without its blocks.
+    fn action(&self, action: &Action) -> String {
+        match action {
+            Action::Store { place, lanes, value } => {
+                let lanes = lanes.as_deref().map(lane_list).unwrap_or_default();
+                format!("{}{lanes} = {}", self.place(place), self.expression(value))
+            }
+            Action::Clear(variable) => format!("clear {}", self.name(*variable)),
+            Action::Declare(variable) => format!("declare {}", self.name(*variable)),
+            Action::CheckIndex { array, index, length } => {
+                format!("check {} < {length} in {array}", self.expression(index))
+            }
+            Action::Call { function, arguments, result } => {
+                let result = result.map_or_else(String::new, |result| format!("{} = ", self.name(result)));
+                format!("{result}call {}({})", self.program.functions[*function].name, self.list(arguments))
+            }
+            Action::If { condition, .. } => format!("if {}", self.expression(condition)),
+            Action::Loop { .. } => "loop".into(),
+            Action::Switch { value, cases, .. } => {
+                let cases = cases.iter().map(|(case, label)| match case {
+                    Some(bits) => format!("{} to {label:?}", constant(&value.ty, &[*bits])),
+                    None => format!("default to {label:?}"),
+                });
+                format!("switch {}: {}", self.expression(value), joined(cases, ", "))
+            }
+            Action::Label(label) => format!("label {label:?}"),
+            Action::Goto(label) => format!("goto {label:?}"),
+            Action::Break => "break".into(),
+            Action::Continue => "continue".into(),
+            Action::Return => "return".into(),
+            Action::Barrier { fences } => format!("barrier {}", self.expression(fences)),
+            Action::Atomic { operation, pointer, operands, result } => {
+                let (pointer, operands) = (self.expression(pointer), self.list(operands));
+                format!("{} = atomic {operation:?}({pointer}, {operands})", self.name(*result))
+            }
+            Action::Print { format, arguments } => {
+                format!("print \"{}\" ({})", format.escape_ascii(), self.list(arguments))
+            }
+        }
+    }
+
+    fn place(&self, place: &Place) -> String {
+        match place {
+            Place::Variable(variable) => self.name(*variable),
+            Place::Behind(pointer) => format!("*{}", self.expression(pointer)),
+        }
+    }
+
+    fn list(&self, expressions: &[Expression]) -> String {
+        joined(expressions.iter().map(|expression| self.expression(expression)), ", ")
+    }
+
+    fn expression(&self, Expression { ty, node, .. }: &Expression) -> String {
+        match &**node {
+            Node::Constant(lanes) => constant(ty, lanes),
+            Node::Read(place) => self.place(place),
+            Node::Address(variable) => format!("&{}", self.name(*variable)),
+            Node::Offset(base, index, stride) => {
+                format!("({} + {} * {stride} bytes)", self.expression(base), self.expression(index))
+            }
+            Node::Binary(operator, left, right) => {
+                format!("({} {} {})", self.expression(left), operator.symbol(), self.expression(right))
+            }
+            Node::Convert(from, how) => format!("convert<{ty}{}>({})", manner(*how), self.expression(from)),
+            Node::Reinterpret(from) => format!("as<{ty}>({})", self.expression(from)),
+            Node::Swizzle(from, lanes) => self.expression(from) + &lane_list(lanes),
+            Node::Compose(parts) => format!("{ty}({})", self.list(parts)),
+            Node::Builtin(builtin, arguments) => format!("{}({})", builtin.name, self.list(arguments)),
+            Node::WorkItem(query, axis) => format!("{}({})", query.function().0, self.expression(axis)),
+        }
+    }
+}

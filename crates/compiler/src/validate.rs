@@ -1,0 +1,225 @@
+//! The rules that the IR keeps, and on which both back ends rely. Breaking one is a fault of the front end.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable};
+use crate::types::{Space, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Rule {
+    #[error("a handle must belong to the program")]
+    Handle,
+    #[error("an expression's type must follow from its parts")]
+    ExpressionType,
+    #[error("only a variable in memory has an address")]
+    Address,
+    #[error("a stored value must have the type of its place")]
+    StoredType,
+    #[error("a statement's operands must have the types that it works on")]
+    OperandType,
+    #[error("a call must match a function that has a body")]
+    Call,
+    #[error("a break or a continue must have something to leave")]
+    Enclosure,
+    #[error("a label must be placed once, in the function that jumps to it")]
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("On line {line}, {rule}.")]
+pub struct Violation {
+    pub line: u32,
+    pub rule: Rule,
+}
+
+pub fn validate(program: &Program) -> Result<(), Violation> {
+    Validator::new(program).body(&program.constants)?;
+    for function in program.functions.values() {
+        let mut validator = Validator::new(program);
+        validator.signature(function).map_err(|rule| Violation { line: function.span.line, rule })?;
+        validator.body(function.body.as_deref().unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+fn require(holds: bool, rule: Rule) -> Result<(), Rule> {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+/// A pointer may be viewed as one to another type, but it never changes its address space.
+fn is_alike(one: &Type, other: &Type) -> bool {
+    match (one.target(), other.target()) {
+        (Some(one), Some(other)) => one.space == other.space,
+        _ => one == other,
+    }
+}
+
+/// What `break` and `continue` may leave.
+#[derive(Clone, Copy, Default)]
+struct Enclosure {
+    in_loop: bool,
+    in_switch: bool,
+}
+
+/// Checks one function.
+struct Validator<'a> {
+    program: &'a Program,
+    placed: FxHashSet<Handle<Label>>,
+    /// Each label that is jumped to, with the line of the jump.
+    wanted: Vec<(Handle<Label>, u32)>,
+}
+
+impl<'a> Validator<'a> {
+    fn new(program: &'a Program) -> Self {
+        Self { program, placed: FxHashSet::default(), wanted: Vec::new() }
+    }
+
+    fn variable(&self, handle: Handle<Variable>) -> Result<&'a Variable, Rule> {
+        self.program.variables.get(handle).ok_or(Rule::Handle)
+    }
+
+    fn signature(&self, function: &Function) -> Result<(), Rule> {
+        for &parameter in &function.parameters {
+            require(self.variable(parameter)?.of.space == Space::Private, Rule::Call)?;
+        }
+        self.takes_result(function.result, &function.returns)
+    }
+
+    fn takes_result(&self, result: Option<Handle<Variable>>, returns: &Type) -> Result<(), Rule> {
+        match result {
+            Some(result) => require(self.variable(result)?.of.ty == *returns, Rule::Call),
+            None => require(*returns == Type::Void, Rule::Call),
+        }
+    }
+
+    fn body(&mut self, statements: &[Statement]) -> Result<(), Violation> {
+        self.block(statements, Enclosure::default())?;
+        match self.wanted.iter().find(|(label, _)| !self.placed.contains(label)) {
+            Some(&(_, line)) => Err(Violation { line, rule: Rule::Label }),
+            None => Ok(()),
+        }
+    }
+
+    fn block(&mut self, statements: &[Statement], enclosure: Enclosure) -> Result<(), Violation> {
+        for statement in statements {
+            self.statement(statement, enclosure).map_err(|rule| Violation { line: statement.line, rule })?;
+            let (blocks, inside) = match &statement.action {
+                Action::If { then, otherwise, .. } => (vec![then, otherwise], enclosure),
+                Action::Loop { body, continuing } => (vec![body, continuing], Enclosure { in_loop: true, ..enclosure }),
+                Action::Switch { body, .. } => (vec![body], Enclosure { in_switch: true, ..enclosure }),
+                _ => continue,
+            };
+            blocks.into_iter().try_for_each(|block| self.block(block, inside))?;
+        }
+        Ok(())
+    }
+
+    /// Checks all of it but its blocks.
+    fn statement(&mut self, &Statement { line, ref action }: &Statement, enclosure: Enclosure) -> Result<(), Rule> {
+        match action {
+            Action::Store { place, lanes, value } => {
+                self.expression(value)?;
+                self.store(place, lanes.as_deref(), &value.ty)
+            }
+            Action::Clear(variable) => require(self.variable(*variable)?.in_memory(), Rule::Address),
+            Action::Declare(variable) => self.variable(*variable).map(drop),
+            Action::CheckIndex { index: operand, .. } | Action::Barrier { fences: operand } => self.integer(operand),
+            Action::Call { function, arguments, result } => {
+                let callee = self.program.functions.get(*function).ok_or(Rule::Handle)?;
+                require(callee.body.is_some() && callee.parameters.len() == arguments.len(), Rule::Call)?;
+                for (argument, &parameter) in arguments.iter().zip(&callee.parameters) {
+                    self.expression(argument)?;
+                    require(is_alike(&argument.ty, &self.variable(parameter)?.of.ty), Rule::Call)?;
+                }
+                self.takes_result(*result, &callee.returns)
+            }
+            Action::If { condition, .. } => self.integer(condition),
+            Action::Switch { value, cases, .. } => {
+                self.wanted.extend(cases.iter().map(|&(_, label)| (label, line)));
+                self.integer(value)
+            }
+            Action::Label(label) => {
+                self.program.labels.get(*label).ok_or(Rule::Handle)?;
+                require(self.placed.insert(*label), Rule::Label)
+            }
+            Action::Goto(label) => {
+                self.wanted.push((*label, line));
+                Ok(())
+            }
+            Action::Break => require(enclosure.in_loop || enclosure.in_switch, Rule::Enclosure),
+            Action::Continue => require(enclosure.in_loop, Rule::Enclosure),
+            Action::Atomic { pointer, operands, result, .. } => {
+                [pointer].into_iter().chain(operands).try_for_each(|operand| self.expression(operand))?;
+                let ty = &self.variable(*result)?.of.ty;
+                let are_alike = (1..=2).contains(&operands.len()) && operands.iter().all(|operand| operand.ty == *ty);
+                require(pointer.ty.target().is_some() && are_alike, Rule::OperandType)
+            }
+            Action::Print { arguments, .. } => arguments.iter().try_for_each(|argument| self.expression(argument)),
+            Action::Loop { .. } | Action::Return => Ok(()),
+        }
+    }
+
+    fn store(&self, place: &Place, lanes: Option<&[u8]>, value: &Type) -> Result<(), Rule> {
+        require(lanes.is_none_or(|lanes| lanes.len() == value.lanes().into()), Rule::StoredType)?;
+        let held = match place {
+            Place::Variable(variable) => &self.variable(*variable)?.of.ty,
+            Place::Behind(pointer) => {
+                self.expression(pointer)?;
+                return require(pointer.ty.target().is_some(), Rule::OperandType);
+            }
+        };
+        let fits = match (lanes, held.number(), value.number()) {
+            (None, ..) => is_alike(held, value),
+            (Some(lanes), Some((scalar, count)), Some((given, _))) => {
+                scalar == given && lanes.iter().all(|&lane| lane < count)
+            }
+            _ => false,
+        };
+        require(fits, Rule::StoredType)
+    }
+
+    fn integer(&self, operand: &Expression) -> Result<(), Rule> {
+        self.expression(operand)?;
+        require(operand.ty.is_integer(), Rule::OperandType)
+    }
+
+    fn expression(&self, expression: &Expression) -> Result<(), Rule> {
+        expression.nodes().into_iter().try_for_each(|part| self.node(part))
+    }
+
+    fn node(&self, Expression { ty, node, .. }: &Expression) -> Result<(), Rule> {
+        let scalar = |ty: &Type| ty.number().map(|(scalar, _)| scalar);
+        let is_value = |ty: &Type| ty.number().is_some() || ty.target().is_some();
+        let holds = match &**node {
+            Node::Constant(lanes) if *ty == Type::Void => lanes.is_empty(),
+            Node::Constant(lanes) => is_value(ty) && lanes.len() == ty.lanes().into(),
+            Node::Read(Place::Variable(variable)) => is_alike(ty, &self.variable(*variable)?.of.ty),
+            Node::Read(Place::Behind(pointer)) => pointer.ty.target().is_some(),
+            Node::Address(variable) => {
+                let variable = self.variable(*variable)?;
+                require(variable.in_memory(), Rule::Address)?;
+                ty.target().is_some_and(|target| target.space == variable.of.space)
+            }
+            Node::Offset(base, index, _) => ty.target().is_some() && is_alike(ty, &base.ty) && index.ty.is_integer(),
+            Node::Binary(operator, left, right) => {
+                let result_fits = if operator.gives_truth() { ty.lanes() == left.ty.lanes() } else { *ty == left.ty };
+                left.ty == right.ty && left.ty.number().is_some() && result_fits
+            }
+            Node::Convert(from, _) => is_value(ty) && is_value(&from.ty) && ty.lanes() == from.ty.lanes(),
+            Node::Reinterpret(from) => ty.number().is_some() && ty.size() == from.ty.size(),
+            Node::Swizzle(from, lanes) => {
+                let are_inside = lanes.iter().all(|&lane| lane < from.ty.lanes());
+                scalar(ty) == scalar(&from.ty) && lanes.len() == ty.lanes().into() && are_inside
+            }
+            Node::Compose(parts) => {
+                let lanes: u32 = parts.iter().map(|part| u32::from(part.ty.lanes())).sum();
+                lanes == ty.lanes().into() && parts.iter().all(|part| scalar(&part.ty) == scalar(ty))
+            }
+            Node::Builtin(builtin, arguments) => {
+                arguments.len() == builtin.arity && arguments.iter().all(|argument| argument.ty.number().is_some())
+            }
+            Node::WorkItem(_, axis) => *ty == Type::UINT && axis.ty == Type::UINT,
+        };
+        require(holds, Rule::ExpressionType)
+    }
+}

@@ -1,0 +1,4 @@
+//! The compiler on its own. `tests/native/` holds it to PoCL and to a GPU.
+
+mod snapshots;
+mod validator;

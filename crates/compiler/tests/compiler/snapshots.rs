@@ -1,0 +1,95 @@
+//! What the compiler prints. After a change, `cargo insta review` shows what differs.
+
+use ndrange_compiler::ir::Program;
+use ndrange_compiler::types::Space;
+use ndrange_compiler::wgsl::{MemoryLimits, Obstacle, STEP_BUDGET, Setting, Translation, translate};
+use ndrange_compiler::{Diagnostic, compile, wrapped};
+use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
+use ndrange_trace::Argument;
+
+const KERNELS: [(&str, &str); 3] = [
+    ("reduction", include_str!("kernels/reduction.cl")),
+    ("precedence", include_str!("kernels/precedence.cl")),
+    ("pointers", include_str!("kernels/pointers.cl")),
+];
+
+/// For 16 items in groups of 4, with arguments of zeros.
+fn translated(program: &Program) -> Result<Translation, Obstacle> {
+    let (kernel, function) = program.functions.iter().find(|(_, function)| function.is_kernel).unwrap();
+    let argument = |&parameter| {
+        let ty = &program.variables[parameter].of.ty;
+        match ty.target() {
+            Some(target) if target.space == Space::Local => Argument::Local(4 * target.ty.size()),
+            Some(target) => Argument::Buffer(vec![0; 16 * target.ty.size() as usize].into()),
+            None => Argument::Value(vec![0; ty.size() as usize]),
+        }
+    };
+    let arguments = Vec::from_iter(function.parameters.iter().map(argument));
+    let launch = Launch {
+        dim: 1,
+        global: [16, 1, 1],
+        local: Some([4, 1, 1]),
+        offset: [0; 3],
+        fit: Fit::Exact,
+        non_uniform: false,
+        driver: Driver::Nvidia,
+    };
+    let range = Range::new(&Plan::new(&launch, &GroupLimits::WEBGPU_DEFAULT).unwrap()).unwrap();
+    let limits = MemoryLimits { storage_buffers: 8, buffer_bytes: 1 << 20, local_bytes: 1 << 14 };
+    translate(program, &Setting { kernel, range: &range, arguments: &arguments, limits, step_budget: STEP_BUDGET })
+}
+
+#[test]
+fn ir() {
+    for (name, source) in KERNELS {
+        insta::assert_snapshot!(format!("{name}-ir"), compile(source, "").unwrap());
+    }
+}
+
+#[test]
+fn wgsl() {
+    for (name, source) in KERNELS {
+        let translation = translated(&compile(source, "").unwrap()).unwrap();
+        insta::assert_snapshot!(format!("{name}-wgsl"), translation.program.pieces[0].wgsl);
+    }
+}
+
+#[test]
+fn diagnostics() {
+    let describe = |Diagnostic { severity, span, kind, message }: Diagnostic| {
+        format!("    {}:{} {severity:?} ({kind:?}): {message}\n", span.line, span.column)
+    };
+    let mut text = String::new();
+    for body in [
+        "out[0] = 1 out[1] = 2;",
+        "out[0] = missing;",
+        "out[threadIdx.x] = 1;",
+        "int *own = out;",
+        "__local int shared = 0;",
+        "float4 wide = (int4)(1);",
+        "out[0] = abs(1.5f);",
+        "goto nowhere;",
+        "image2d_t picture;",
+        "out[0] = sqrt(out[1]) * 0.5 + 0.25;",
+        "printf(\"hello\");",
+        "if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE);",
+    ] {
+        text += &format!("{body}\n");
+        match compile(&format!("kernel void k(global int *out) {{\n{body}\n}}"), "") {
+            Err(error) => text += &describe(error),
+            Ok(program) => {
+                text.extend(program.notes.iter().cloned().map(describe));
+                if let Err(Obstacle { line, reason }) = translated(&program) {
+                    text += &format!("    {line} Not in WGSL: {reason}\n");
+                }
+            }
+        }
+    }
+    insta::assert_snapshot!(text);
+}
+
+#[test]
+fn a_fragments_long_names_become_parameters_whole() {
+    let name = "a_buffer_whose_name_is_longer_than_a_message_quotes";
+    assert!(wrapped(&format!("{name}[0] = 1;"), "").unwrap().contains(&format!("(__global int *{name})")));
+}
