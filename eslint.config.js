@@ -15,7 +15,7 @@ export default [
   },
   {
     files: ["lazy/**"],
-    languageOptions: { globals: { ...globals.browser, GALLERY: "readonly", ndrangeLab: "readonly" } },
+    languageOptions: { globals: { ...globals.browser, ndrangeLab: "readonly" } },
   },
   { files: ["hooks/**"], languageOptions: { globals: globals.node } },
   {

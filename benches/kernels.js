@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { bench, median } from "./support.js";
 
-const gallery = (name) => readFileSync(new URL(`../gallery/${name}.cl`, import.meta.url), "utf8");
+const gallery = (name) => readFileSync(new URL(`../content/gallery/${name}.cl`, import.meta.url), "utf8");
 
 // Thirteen helpers of 14 lines, each with loops, barriers and built-ins, and a kernel that calls them all.
 function longKernel() {
@@ -40,21 +40,29 @@ function longKernel() {
 
 // In the page: from asking a worker to run the source until it hands over the WGSL.
 async function timeCompiles(source) {
-  await ndrangeLab.current();
+  // The page's own call is overheard, so that the message is not written out a second time here.
+  let call;
+  const { postMessage } = Worker.prototype;
+  Worker.prototype.postMessage = function (message, buffers) {
+    call ??= message.Run;
+    postMessage.call(this, message, buffers);
+  };
+  await ndrangeLab.run({ source, engine: "gpu", check: "never" });
   const worker = new Worker("worker-loader.js");
   const next = () => new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
-  worker.postMessage({ call: "exercises", parameters: [] });
+  worker.postMessage({ ReadPasted: "" });
   await next();
   const times = [];
   for (let round = 0; round < 101; round++) {
-    // As between keystrokes.
+    // As between keystrokes, each of which makes a new source.
     await new Promise((rested) => setTimeout(rested, 100));
+    call.source.text = `${source}// ${round}`;
     const start = performance.now();
-    const limits = Float64Array.of(256, 256, 256, 64, 65535, 16384, 8, 2 ** 27, 2 ** 28);
-    worker.postMessage({ call: "run", parameters: [`engine=gpu&source=${encodeURIComponent(source)}`, limits] });
-    if ((await next()).kind !== "gpu") throw new Error("The kernel was not translated");
+    worker.postMessage({ Run: call });
+    const { RunOnGpu: program } = await next();
+    if (!program) throw new Error("The kernel was not translated");
     times.push(performance.now() - start);
-    worker.postMessage({ cause: "Only timed" });
+    worker.postMessage({ RanOnGpu: { bindings: program.bindings, outputs: { Err: "Stopped" } } });
     await next();
   }
   return times;

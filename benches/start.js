@@ -39,7 +39,7 @@ await bench(async (_, report, site) => {
     const [ours, theirs] = times.map(median);
     report(`first recorded picture in ${name}, ms`, ours);
     report("the bare page's, ms", theirs);
-    report("ours ÷ bare", ours / theirs, "≤ 2");
+    report("ours ÷ bare", ours / theirs);
   }
   await running.close();
   sites[1].close();

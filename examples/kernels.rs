@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::error::Error;
 use std::time::Instant;
 
-use ndrange_lab::experiment::{Experiment, Key};
-use ndrange_lab::gpu::{Gpu, LoadedKernel};
-use ndrange_lab::trace::GpuProgram;
-use ndrange_lab_worker::workbench::{Host, answer};
+use ndrange_engine::{Engine, Host};
+use ndrange_gpu::{Gpu, LoadedKernel};
+use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::protocol::Request;
+use ndrange_trace::{GpuError, GpuProgram, GpuRun};
 use pollster::block_on;
 
 /// Each name, link, OpenCL C and hand-written WGSL.
@@ -15,19 +16,19 @@ const CASES: [[&str; 4]; 3] = [
     [
         "vector add",
         "global=2^24&local=256",
-        include_str!("../gallery/02-vector-add.cl"),
+        include_str!("../content/gallery/02-vector-add.cl"),
         include_str!("../benches/hand-written/add.wgsl"),
     ],
     [
         "reduction",
         "global=2^24&local=256",
-        include_str!("../gallery/06-reduction.cl"),
+        include_str!("../content/gallery/06-reduction.cl"),
         include_str!("../benches/hand-written/reduction.wgsl"),
     ],
     [
         "tiled product",
         r#"global=1024x1024&options=-DTILE=16&args=[{"fill":"random"},{"fill":"random"},null,null]"#,
-        include_str!("../gallery/11-tiled-product.cl"),
+        include_str!("../content/gallery/11-tiled-product.cl"),
         include_str!("../benches/hand-written/tiled-product.wgsl"),
     ],
 ];
@@ -36,16 +37,24 @@ const SAMPLE_MS: f64 = 100.0;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// Keeps the engine's program instead of running it.
+#[derive(Default)]
+struct Keeper(RefCell<Option<GpuProgram>>);
+
+impl Host for Keeper {
+    async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
+        self.0.replace(Some(program.clone()));
+        GpuRun { bindings: program.bindings, outputs: Err(GpuError::Stopped) }
+    }
+}
+
 fn generated(gpu: &Gpu, link: &str, source: &str) -> Result<GpuProgram> {
     let mut experiment = Experiment::from_link(&format!("{link}&engine=gpu"));
     experiment.set(Key::Source, source);
-    let kept = RefCell::new(None);
-    let keep = async |program| {
-        kept.replace(Some(program));
-        Err(String::new())
-    };
-    let refusal = block_on(answer(&experiment, Host::new(Some(&gpu.adapter.limits)), keep)).refusal;
-    Ok(kept.take().ok_or(format!("{refusal:?}"))?)
+    let request = Request::of(&experiment, Some(gpu.adapter.limits)).map_err(|problem| problem.message)?;
+    let keeper = Keeper::default();
+    let report = block_on(Engine::default().run(&request, &keeper));
+    Ok(keeper.0.take().ok_or(format!("{:?}", report.verdict.problems))?)
 }
 
 fn launch_ms(kernel: &LoadedKernel, groups: u32, times: u32) -> Result<f64> {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use clap::Parser;
-use ndrange_lab::gpu::{Gpu, TimerOptions};
-use ndrange_lab::measure::{MAX_UNEVEN_ITEMS, Study, UnevenSetup, measure};
+use ndrange_gpu::{Gpu, TimerOptions, measure};
+use ndrange_measure::{MAX_UNEVEN_ITEMS, Study, UnevenSetup};
 
 /// Times waves, lanes and sizes that do not divide on this machine's GPU.
 #[derive(Parser)]

@@ -1,16 +1,17 @@
-// Trunk runs this to bundle what the page loads only when it is needed: the workbench with its gallery, and the tools.
+// Trunk runs this first. It bundles the views that load when they are needed, and gathers content/ into one file.
 import { execSync } from "node:child_process";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { basename, sep } from "node:path";
 import { BUNDLING } from "./bundling.js";
+
+const folder = process.env.TRUNK_STAGING_DIR;
 
 if (!existsSync("node_modules/esbuild")) execSync("npm ci --loglevel=error", { stdio: "inherit" });
 const { build } = await import("esbuild");
-const gallery = readdirSync("gallery")
-  .sort()
-  .map((file) => readFileSync(`gallery/${file}`, "utf8"));
-await build({
-  ...BUNDLING,
-  outdir: process.env.TRUNK_STAGING_DIR,
-  minify: true,
-  define: { GALLERY: JSON.stringify(gallery) },
-});
+await build({ ...BUNDLING, outdir: folder, minify: true });
+
+// Editors and file managers leave files of their own about.
+const isContent = (path) => /^[^.].*\.(txt|cl)$/.test(basename(path)) && statSync(`content/${path}`).isFile();
+const paths = readdirSync("content", { recursive: true }).filter(isContent).sort();
+const files = paths.map((path) => [path.replaceAll(sep, "/"), readFileSync(`content/${path}`, "utf8")]);
+writeFileSync(`${folder}/content.json`, JSON.stringify(Object.fromEntries(files)));

@@ -1,4 +1,3 @@
-declare const GALLERY: string[];
 declare const ndrangeLab: { run(experiment: Record<string, unknown>): Promise<Result>; current(): Promise<Result> };
 declare module "*.css" {
   const text: string;
@@ -16,14 +15,7 @@ type Spec = {
   seed?: number;
   localBytes?: number;
 };
-type Parameter = {
-  name: string;
-  declared: string;
-  kind: string;
-  scalar: string;
-  isStruct: boolean;
-  scalarsPerElement: number;
-};
+type Parameter = { name: string; declared: string; kind: string; scalar: string; isStruct: boolean };
 type Remark = { severity: "error" | "warning" | "info"; line: number; column?: number; message: string };
 type Problem = { code: string; message: string; line?: number };
 type Finding = {
@@ -35,11 +27,13 @@ type Finding = {
   buffer?: string;
   index?: number;
 };
-type BufferPair = { parameter: Parameter; before: Scalars; after: Scalars };
+/** `lanes` counts the scalars in one element. */
+type BufferPair = { parameter: Parameter; lanes: number; before: Scalars; after: Scalars };
+type Bytes = { memory: Uint8Array<ArrayBuffer> };
 /** A buffer's name, and an index into it. */
 type Spot = [string, number];
 
-/** From worker/src/workbench/reply.rs. After a cancel or a crash, only the first two are there. */
+/** From src/ui/answer.rs, once lazy/workbench/main.js has read its buffers and its arguments. */
 type Answer = {
   status: string;
   errors: Problem[];
@@ -50,10 +44,8 @@ type Answer = {
   kernel?: string;
   parameters?: Parameter[];
   specs?: Spec[];
-  args?: string;
   dim?: number;
   width?: number;
-  itemCount?: number;
   wgsl?: { text: string; lines: number[] };
   notOnGpu?: Problem;
   unchecked?: string;
@@ -63,8 +55,13 @@ type Answer = {
   buffers?: BufferPair[];
 };
 
-/** From worker/src/simulator/inspector.rs. */
-type Region = { name: string; isLocal: boolean; length: number; elementBytes: number; writes: Uint8Array };
+type RawAnswer = Omit<Answer, "buffers"> & {
+  args: string;
+  buffers: (Omit<BufferPair, "before" | "after"> & { before: Bytes; after: Bytes })[];
+};
+
+/** From crates/trace/src/inspection.rs. */
+type Region = { name: string; isLocal: boolean; length: number; elementBytes: number; writes: Bytes };
 type Visit = { item: Id; region: number; index: number; line: number; verb: string };
 type Row = { line: number; turn: number; access: [number, string] | null; lanes: (number | null)[] };
 type Moment = { line: number; stop: "line" | "barrier" | "end"; variables: [string, string][]; localWrites: number };
@@ -81,16 +78,13 @@ type Inspection = {
   element?: Spot;
 };
 
-/** From worker/src/exercises/. */
+/** From src/ui/bridge.rs. */
 type Exercise = { name: string; title: string; task: string; hints: string[]; starter: string; link: string };
 type Outcome = {
   link: string;
   title: string;
-  failure: { reason: string; message: string; element: Spot | null; item: Id | null } | null;
+  failure: { message: string; element: Spot | null; item: Id | null } | null;
 };
-
-/** A program for the page's GPU, as src/ui/kernel_run.rs takes it. */
-type OnGpu = (program: object, proceed: (done: number) => boolean) => Promise<Uint8Array<ArrayBuffer>[]>;
 
 /** From src/ui/script.rs. */
 type Item = {
@@ -111,7 +105,20 @@ type Result = {
   buffers: Record<string, (number | bigint)[]>;
   items(start: number, count: number): Promise<Item[]>;
 };
-type Inside = () => { link: string; limits: Float64Array; samples: string[][]; set(key: string, text: string): void };
 
-/** From worker/src/paste/. */
+/** From src/ui/bridge.rs. */
+type Bridge = {
+  change(how: string, text: string): void;
+  setMode(mode: string): void;
+  mark(ids: Uint32Array, areFromGpu: boolean): void;
+  cancel(): void;
+  link(): string;
+  samples(): string[][];
+  gallery(): { title: string; link: string }[];
+  exercises(): Exercise[];
+  grade(name: string, source: string): Promise<Outcome[]>;
+  readPasted(text: string): Promise<Pasted[]>;
+  hostProgram(): Promise<string>;
+  inspect(focus: { item: Id; element?: Spot }): Promise<Inspection | null>;
+};
 type Pasted = { title: string; rows: string[][]; keys: [string, string][]; unresolved: string[] };

@@ -105,15 +105,28 @@
 
   /** hooks/finish.js writes these. @param {string} name */
   const meta = (name) => document.querySelector(`meta[name=${name}]`)?.getAttribute("content");
-  /** The query ties the files that Trunk does not hash to this build. @param {string} name */
-  const load = (name) => import(`./${name}.js?${meta("build")}`);
+  /** The query ties the files that Trunk does not hash to this build. @param {string} file */
+  const addressOf = (file) => `./${file}?${meta("build")}`;
+  /** @param {string} name */
+  const load = (name) => import(addressOf(`${name}.js`));
 
-  /** @type {(() => unknown) | undefined} */
-  let inside;
+  // The content and the fonts are fetched while the wasm is on its way. Late fonts do not hold up the page for long.
+  const FONT_WAIT_MS = 1000;
+  const contentFiles = fetch(addressOf("content.json"))
+    .then((response) => response.json())
+    .catch(() => ({}));
+  const fonts = Promise.allSettled(Array.from(document.fonts, (font) => font.load()));
+  async function loadContent() {
+    await Promise.race([fonts, new Promise((late) => setTimeout(late, FONT_WAIT_MS))]);
+    return contentFiles;
+  }
+
+  /** @type {Bridge | undefined} */
+  let bridge;
   /** @param {string} name */
   function openTool(name) {
     load("tools").then(
-      (tools) => tools.open(name, inside),
+      (tools) => tools.open(name, bridge),
       () => fail("A part of the page did not load. Check the connection, then reload."),
     );
   }
@@ -147,6 +160,8 @@
     ndrangeLabBoot: {
       fail,
       toggleTheme,
+      addressOf,
+      loadContent,
       showPage() {
         document.getElementById("boot")?.toggleAttribute("hidden", !hasFailed);
       },
@@ -164,9 +179,9 @@
           if (ArrayBuffer.isView(value)) return Array.from(/** @type {Uint8Array} */ (value));
           return typeof value === "bigint" || (typeof value === "number" && !isFinite(value)) ? String(value) : value;
         }),
-      /** @param {Lab["run"]} run @param {Lab["current"]} current @param {() => unknown} look */
-      started(run, current, look) {
-        inside = look;
+      /** @param {Lab["run"]} run @param {Lab["current"]} current @param {Bridge} given */
+      started(run, current, given) {
+        bridge = given;
         lab = { run, current };
         resolveLab(lab);
         if (meta("offline")) current().then(keepOffline);

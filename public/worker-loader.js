@@ -1,27 +1,12 @@
-// Runs the worker. hooks/finish.js puts GLUE and WASM, the names of its two files, above this.
+// Runs crates/worker. hooks/finish.js puts GLUE and WASM, the names of its two files, above this.
 // The query in this file's address ties all three files to one build.
 importScripts(`${GLUE}${location.search}`);
+
+// The wasm sets its own listener as it starts. Until then, the page's calls wait here.
+const early = [];
+onmessage = (event) => early.push(event);
 const started = wasm_bindgen({ module_or_path: `${WASM}${location.search}` });
-let pageRun;
+started.then(() => early.splice(0).forEach((event) => onmessage(event)));
 
-function send(kind, [json, ...bytes]) {
-  postMessage(
-    { kind, json, bytes },
-    bytes.filter(Boolean).map(({ buffer }) => buffer),
-  );
-}
-
-function onGpu(program) {
-  send("gpu", program);
-  return new Promise((resolve, reject) => (pageRun = { resolve, reject }));
-}
-
-onmessage = async ({ data: { call, parameters, bindings, cause } }) => {
-  if (!call) return bindings ? pageRun.resolve(bindings) : pageRun.reject(cause);
-  try {
-    await started;
-    send("reply", await wasm_bindgen[call](...parameters, (done) => postMessage({ kind: "progress", done }), onGpu));
-  } catch (error) {
-    postMessage({ kind: "failure", cause: String(error) });
-  }
-};
+// The page hears of a worker's errors, but not of its rejected promises.
+onunhandledrejection = ({ reason }) => reportError(reason);

@@ -1,14 +1,12 @@
 // Each export gives a file's name and content, or throws the reason why there is none.
-import { Channel } from "../channel.js";
 import { keysOf } from "../link.js";
 import { csv, experimentJson } from "./files.js";
 
 /** A spreadsheet holds one row more. */
 const MAX_ROWS = 1_048_576;
 const ROWS_AT_ONCE = 16_384;
-const channel = new Channel();
 
-/** @typedef {(inside: Inside) => Promise<[string, BlobPart[]]>} Export */
+/** @typedef {(bridge: Bridge) => Promise<[string, BlobPart[]]>} Export */
 
 async function ran() {
   const result = await ndrangeLab.current();
@@ -109,8 +107,8 @@ async function buffers() {
 }
 
 /** @type {Export} */
-async function measurements(inside) {
-  const { samples } = inside();
+async function measurements(bridge) {
+  const samples = bridge.samples();
   if (!samples.length) throw new Error("Nothing has been measured yet. Run an experiment under “Measure your GPU”.");
   return [
     "ndrange-lab-measurements.csv",
@@ -125,10 +123,8 @@ async function experiment() {
 }
 
 /** @type {Export} */
-async function hostProgram(inside) {
-  const { value } = await channel.call("hostProgram", [location.hash, inside().limits]);
-  if (!value.Ok) throw new Error(value.Err);
-  return ["ndrange-lab.c", [value.Ok]];
+async function hostProgram(bridge) {
+  return ["ndrange-lab.c", [await bridge.hostProgram()]];
 }
 
 export const EXPORTS = {

@@ -12,15 +12,15 @@ dialog.addEventListener("click", ({ target }) => target === dialog && dialog.clo
 document.head.append(make("style", {}, styles, present));
 document.body.append(dialog);
 
-/** @param {string} name @param {Inside} inside */
-export function open(name, inside) {
-  if (name === "Present") return inside().set("mode", "present");
-  if (name === "Mode") return followMode(inside, () => open("Keys", inside));
+/** @param {string} name @param {Bridge} bridge */
+export function open(name, bridge) {
+  if (name === "Present") return bridge.setMode("present");
+  if (name === "Mode") return followMode(bridge, () => open("Keys", bridge));
   const close = () => {
     dialog.close();
     dialog.replaceChildren();
   };
-  const content = name === "Paste" ? pasteBox(inside, close) : name === "Share" ? shareSheet(inside) : keysSheet();
+  const content = name === "Paste" ? pasteBox(bridge, close) : name === "Share" ? shareSheet(bridge) : keysSheet();
   dialog.ariaLabel = name;
   dialog.replaceChildren(
     make(

@@ -54,9 +54,9 @@ addEventListener(
 );
 root.addEventListener("pointerdown", () => root.classList.remove("blank"));
 
-/** @param {Inside} inside @param {() => void} showKeys */
-export function followMode(inside, showKeys) {
-  stopPresenting = () => inside().set("mode", "");
+/** @param {Bridge} bridge @param {() => void} showKeys */
+export function followMode(bridge, showKeys) {
+  stopPresenting = () => bridge.setMode("");
   root.classList.remove("blank");
   const whole = make("a", { target: "_blank", rel: "noopener" }, "Open in NDRange Lab ↗");
   whole.onfocus = whole.onpointerdown = () => (whole.href = `#${linkWith("", keysOf(location.hash, ["mode"]))}`);

@@ -1,15 +1,13 @@
 // The paste box: shows how a text or a file was read, and sets it up.
-import { Channel } from "../channel.js";
 import { button, make } from "../dom.js";
 import { keysOf } from "../link.js";
 import { experimentIn, textOf } from "./files.js";
 
-const channel = new Channel();
 const EXAMPLE =
   "size_t global[2] = {640, 480};\nclEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);";
 
-/** @param {Pasted} reading @param {Inside} inside @param {() => void} done */
-function readingView({ title, rows, keys, unresolved }, inside, done) {
+/** @param {Pasted} reading @param {Bridge} bridge @param {() => void} done */
+function readingView({ title, rows, keys, unresolved }, bridge, done) {
   /** @param {"th" | "td"} tag @param {string[]} cells */
   const row = (tag, cells) =>
     make(
@@ -18,7 +16,7 @@ function readingView({ title, rows, keys, unresolved }, inside, done) {
       ...cells.map((text, place) => make(tag, { className: tag === "td" && place === 1 ? "code" : "" }, text)),
     );
   const setUp = () => {
-    const kept = keysOf(inside().link, ["exercise"]);
+    const kept = keysOf(bridge.link(), ["exercise"]);
     const experiment = Object.entries({ ...kept, ...Object.fromEntries(keys) }).filter(([, text]) => text);
     ndrangeLab.run(Object.fromEntries(experiment));
     done();
@@ -40,8 +38,8 @@ function readingView({ title, rows, keys, unresolved }, inside, done) {
   );
 }
 
-/** @param {Inside} inside @param {() => void} done */
-export function pasteBox(inside, done) {
+/** @param {Bridge} bridge @param {() => void} done */
+export function pasteBox(bridge, done) {
   const box = make("textarea", {
     ariaLabel: "Text to read",
     placeholder: EXAMPLE,
@@ -58,6 +56,7 @@ export function pasteBox(inside, done) {
     done();
   };
 
+  let isReading = false;
   async function read() {
     const text = box.value;
     const experiment = experimentIn(text);
@@ -71,11 +70,13 @@ export function pasteBox(inside, done) {
         ),
       );
     if (!text.trim()) return readings.replaceChildren();
-    if (channel.isBusy) return;
-    const { value } = await channel.call("paste", [text]);
+    if (isReading) return;
+    isReading = true;
+    const [outcome] = await Promise.allSettled([bridge.readPasted(text)]);
+    isReading = false;
     if (text !== box.value) return read();
-    if (value.Err) throw new Error(value.Err);
-    readings.replaceChildren(...value.Ok.map((/** @type {Pasted} */ reading) => readingView(reading, inside, done)));
+    if (outcome.status === "rejected") throw outcome.reason;
+    readings.replaceChildren(...outcome.value.map((reading) => readingView(reading, bridge, done)));
   }
   box.oninput = () => read().catch(complain);
 

@@ -87,8 +87,8 @@ function copyable(label, status) {
   };
 }
 
-/** @param {Inside} inside */
-export function shareSheet(inside) {
+/** @param {Bridge} bridge */
+export function shareSheet(bridge) {
   const status = make("p", { role: "status" });
   const [link, snippet, code] = [
     copyable("Link", status),
@@ -109,7 +109,7 @@ export function shareSheet(inside) {
     button(label, async () => {
       try {
         status.textContent = "Working…";
-        const [download, content] = await build(inside);
+        const [download, content] = await build(bridge);
         const href = URL.createObjectURL(new Blob(content, { type: "application/octet-stream" }));
         make("a", { href, download }).click();
         setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -26,10 +26,11 @@ const figure = (canvas, ...caption) =>
 /** Light for the least value and dark for the greatest. A vector shows the mean of its lanes. @param {import("./picture.js").Shape} shape @param {string} title @param {Scalars} values @param {number} lanes */
 function valuesFigure(shape, title, values, lanes) {
   const used = Math.min(lanes, 16);
-  const samples = sampledIndices(shape).map(
-    (index) =>
-      Array.from({ length: used }, (_, lane) => Number(values[index * lanes + lane])).reduce((a, b) => a + b) / used,
-  );
+  const samples = sampledIndices(shape).map((index) => {
+    let sum = 0;
+    for (let lane = 0; lane < used; lane++) sum += Number(values[index * lanes + lane]);
+    return sum / used;
+  });
   const finite = samples.filter(Number.isFinite);
   const [least, most] = [
     finite.reduce((a, b) => Math.min(a, b), Infinity),
@@ -77,7 +78,7 @@ function writesFigure(shape, writes) {
 }
 
 /** @param {BufferPair} buffer @param {Record<string, Scalars>} states @param {{ start?: number }} choice */
-function numbers({ parameter: { name, scalar, scalarsPerElement: lanes }, after }, states, choice) {
+function numbers({ parameter: { name, scalar }, lanes, after }, states, choice) {
   const table = make("table", {});
   const chosen = state.element?.[0] === name ? state.element[1] : undefined;
   const own = state.inspection?.byItem.findLast(({ region }) => state.inspection?.regions[region].name === name)?.index;
@@ -112,16 +113,23 @@ function numbers({ parameter: { name, scalar, scalarsPerElement: lanes }, after 
   return [make("div", { className: "scroller", tabIndex: 0 }, table), slider];
 }
 
+/** @param {Scalars} before @param {Scalars} after */
+function countChanges(before, after) {
+  let changed = 0;
+  if (before !== after)
+    for (let index = 0; index < after.length; index++) if (!Object.is(before[index], after[index])) changed++;
+  return changed;
+}
+
 /** @param {BufferPair} buffer @param {Answer} answer */
 function bufferView(buffer, { dim = 1, width = 1, notOnGpu }) {
   const {
-    parameter: { name, scalar, scalarsPerElement: lanes },
+    parameter: { name, scalar },
+    lanes,
     before,
     after,
   } = buffer;
-  let changed = changeCounts.get(buffer) ?? 0;
-  if (!changeCounts.has(buffer))
-    for (let index = 0; index < after.length; index++) changed += Number(!Object.is(before[index], after[index]));
+  const changed = changeCounts.get(buffer) ?? countChanges(before, after);
   changeCounts.set(buffer, changed);
   const choice = choices.get(name) ?? {};
   choices.set(name, choice);
@@ -134,7 +142,7 @@ function bufferView(buffer, { dim = 1, width = 1, notOnGpu }) {
   };
   /** @type {Record<string, Scalars>} */
   const states = changed ? { Before: before, After: after } : { Unchanged: after };
-  const writes = state.inspection?.regions.find((region) => region.name === name)?.writes;
+  const writes = state.inspection?.regions.find((region) => region.name === name)?.writes.memory;
   const figures =
     length && shape.columns
       ? Object.entries(states).map(([title, values]) => valuesFigure(shape, title, values, lanes))

@@ -1,14 +1,10 @@
 // An exercise's card, above the editor: its task, its hints and its grade.
-import { Channel } from "../channel.js";
 import { button, link, make, mark, prose, refill } from "../dom.js";
 import { keysOf, linkWith } from "../link.js";
 import { isAllSaved, save, workOn } from "./saved.js";
 import { editor } from "./source.js";
 import { page, state, update, watch } from "./state.js";
 
-const channel = new Channel();
-/** @type {Promise<Exercise[]> | undefined} */
-let loading;
 /** @type {Exercise[]} */
 let all = [];
 /** @type {Exercise | undefined} */
@@ -35,7 +31,7 @@ function visit({ link: launch, failure }) {
 async function grade({ name }) {
   const source = editor.source();
   /** @type {Outcome[] | undefined} */
-  const graded = await channel.call("grade", [name, source]).then(({ value }) => value, complain);
+  const graded = await page.grade(name, source).catch(complain);
   if (!graded || current?.name !== name || source !== editor.source()) return;
   last = { source, outcomes: graded };
   const failed = graded.find(({ failure }) => failure);
@@ -44,10 +40,9 @@ async function grade({ name }) {
   render();
 }
 
-/** @param {Problem} problem */
-function complain({ code, message }) {
-  if (code !== "REPLACED") exerciseView.append(make("p", { className: "wrong" }, message));
-  loading = undefined;
+/** @param {Error} error */
+function complain({ message }) {
+  exerciseView.append(make("p", { className: "wrong" }, message));
   return undefined;
 }
 
@@ -128,15 +123,15 @@ editor.element.addEventListener("edit", () => {
   render();
 });
 
-watch(["keys"], async () => {
+watch(["keys"], () => {
   const { keys } = state;
   const name = keys.get("exercise");
   exerciseView.hidden = !name;
   if (name === current?.name && (keys.has("source") || keys.has("sourceZ") || keys.has("args"))) return render();
   current = last = undefined;
   if (!name) return;
-  all = (await (loading ??= channel.call("exercises", []).then(({ value }) => value, complain))) ?? [];
-  if (keys !== state.keys || !all.length) return;
+  all = page.exercises();
+  if (!all.length) return;
   current =
     name === "next" ? (all.find((own) => !workOn(own.name).solved) ?? all[0]) : all.find((own) => own.name === name);
   if (!current)

@@ -1,6 +1,6 @@
 // One subgroup on one line: the element that each lane touches, and which lanes take a branch.
 import { colour, counted, make, mark, refill } from "../dom.js";
-import { idText, state, update, watch } from "./state.js";
+import { idText, state, update, verbText, watch } from "./state.js";
 
 /** What one memory transaction fetches on NVIDIA's GPUs. */
 const BLOCK_BYTES = 128;
@@ -73,7 +73,11 @@ function rowView({ access, lanes }, { regions, subgroup }) {
   const split = held && held < active.length ? " They diverge, so the subgroup runs both sides." : "";
   const title = access
     ? [
-        make("b", {}, `${access[1][0].toUpperCase()}${access[1].slice(1)} ${regions[access[0]].name}. `),
+        make(
+          "b",
+          {},
+          `${verbText(access[1]).replace(/^./, (letter) => letter.toUpperCase())} ${regions[access[0]].name}. `,
+        ),
         pattern(active, regions[access[0]]),
       ]
     : [make("b", {}, "Branch. "), `The test holds in ${held} of ${counted(active.length, "lane")}.${split}`];

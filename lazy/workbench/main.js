@@ -1,12 +1,11 @@
-// The kernel workbench, as src/ui/workbench.rs and src/ui/kernel_run.rs call it.
+// The kernel workbench, as src/ui/workbench.rs and src/ui/script.rs call it.
 import { argumentForm } from "./arguments.js";
-import { Channel } from "../channel.js";
 import { button, make } from "../dom.js";
 import { exerciseView } from "./exercise.js";
 import { remarks } from "./remarks.js";
-import { resultsView, setRun } from "./results.js";
-import { draftOffer, editor, toolbar, wgslView } from "./source.js";
-import { page, state, update, watch } from "./state.js";
+import { resultsView } from "./results.js";
+import { draftOffer, editor, fillGallery, toolbar, wgslView } from "./source.js";
+import { connect, page, state, update, watch } from "./state.js";
 import layout from "./layout.css";
 import styles from "./styles.css";
 
@@ -23,99 +22,74 @@ const ARRAYS = {
   double: Float64Array,
 };
 
-const channel = new Channel();
 const progress = make("span", { className: "faint" });
 const running = make(
   "p",
   { className: "row", hidden: true },
-  button("Cancel", () => channel.stop("CANCELLED", "The run was cancelled.")),
+  button("Cancel", () => page.cancel()),
   progress,
 );
-let runs = 0;
 /** Whether the element was chosen for a source whose run is still to come, as a quick grade can do. */
 let elementIsAhead = false;
 watch(["element"], () => (elementIsAhead = state.answer?.source !== editor.source()));
 
-/** @param {Element} source @param {Element} results @param {typeof page.change} change @param {typeof page.mark} mark */
-export function mount(source, results, change, mark) {
-  Object.assign(page, { change, mark });
+/** @param {Element} source @param {Element} results @param {Bridge} bridge */
+export function mount(source, results, bridge) {
+  connect(bridge);
+  fillGallery();
   document.head.append(make("style", {}, layout, styles));
   source.replaceChildren(exerciseView, toolbar, editor.element, draftOffer, running, remarks, argumentForm);
   results.replaceChildren(wgslView, resultsView);
-  update({ answer: state.answer });
 }
 
 /** @param {string} link @param {string} source which may come from a lesson @param {Uint32Array} selected */
 export function show(link, source, selected) {
   const keys = new URLSearchParams(link);
-  const isPacked = !source && Boolean(keys.get("sourceZ"));
-  if (!isPacked) editor.setSource(source);
-  if (!source.trim() && !isPacked && state.answer)
-    update({ answer: undefined, inspection: undefined, element: undefined });
+  editor.setSource(source);
   if (String(keys) !== String(state.keys) || !link) update({ keys });
   if (String(selected) !== String(state.item)) update({ item: Array.from(selected) });
 }
 
-/** @param {import("../channel.js").Reply} reply @returns {Answer} */
-function withBuffers({ value, bytes }) {
-  /** @type {Answer} */
-  const answer = value;
-  const buffers = answer.parameters?.flatMap((parameter, place) => {
-    const Type = ARRAYS[/** @type {keyof ARRAYS} */ (parameter.scalar)] ?? Uint8Array;
-    const [before, after] = bytes
-      .slice(2 * place, 2 * place + 2)
-      .map((own) => own && new Type(own.buffer, 0, Math.floor(own.length / Type.BYTES_PER_ELEMENT)));
-    return after ? [{ parameter, before, after }] : [];
-  });
-  return { ...answer, args: JSON.stringify(answer.specs), buffers };
+/** @param {Bytes} bytes @param {string} scalar */
+function scalars({ memory }, scalar) {
+  const Type = ARRAYS[/** @type {keyof ARRAYS} */ (scalar)] ?? Uint8Array;
+  // Buffers that shared a binding on the GPU start at any multiple of 4.
+  const { buffer, byteOffset } = memory.byteOffset % Type.BYTES_PER_ELEMENT ? memory.slice() : memory;
+  return new Type(buffer, byteOffset, Math.floor(memory.length / Type.BYTES_PER_ELEMENT));
 }
 
-/** @param {string} link @param {Float64Array} limits @param {(done: number) => void} onProgress @param {OnGpu} onGpu @returns {Promise<Answer>} */
-export async function run(link, limits, onProgress, onGpu) {
-  runs++;
-  const noticeable = setTimeout(() => (running.hidden = false), 400);
-  /** @param {number} done */
-  const report = (done) => {
-    progress.textContent = `${done.toLocaleString("en")} items done`;
-    onProgress(done);
-  };
-  /** @param {Problem} problem @returns {Answer} */
-  const refused = (problem) => ({
-    status: problem.code === "WORKER_FAILED" ? "unsupported" : "stopped",
-    errors: [problem],
+/** @param {RawAnswer} raw @returns {Answer} */
+function read(raw) {
+  const buffers = raw.buffers.map(({ parameter, lanes, before, after }) => {
+    const values = scalars(after, parameter.scalar);
+    // A buffer that the kernel cannot write is there only once.
+    return {
+      parameter,
+      lanes,
+      before: before.memory === after.memory ? values : scalars(before, parameter.scalar),
+      after: values,
+    };
   });
-  const answer = await channel.call("run", [link, limits], { progress: report, onGpu }).then(withBuffers, refused);
-  clearTimeout(noticeable);
-  [running.hidden, progress.textContent] = [true, ""];
-  if (answer.errors[0]?.code === "REPLACED") return answer;
-  const packed = new URLSearchParams(link).get("sourceZ");
-  if (answer.source && packed && (packed === state.keys.get("sourceZ") || !state.keys.size))
-    editor.setSource(answer.source);
-  setRun(link, limits);
+  return { ...raw, specs: JSON.parse(raw.args), buffers };
+}
+
+/** @param {RawAnswer} [raw] */
+export function showAnswer(raw) {
+  const [answer, last] = [raw && read(raw), state.answer];
   const keepsElement =
-    elementIsAhead || answer.kernel === state.answer?.kernel || !answer.kernel || !state.answer?.kernel;
+    elementIsAhead || (answer && (answer.kernel === last?.kernel || !answer.kernel || !last?.kernel));
   update({ answer, inspection: undefined, finding: 0, element: keepsElement ? state.element : undefined });
-  return answer;
 }
 
-/** For a launch that the page has refused. @param {string} link @param {Float64Array} limits */
-export const compileOnly = (link, limits) =>
-  run(
-    link,
-    limits,
-    () => {},
-    () => Promise.reject("The launch was refused."),
-  );
-
-/** Ends a run that an edit has made pointless, unless it is about to finish anyway. */
-export function overtake() {
-  const overtaken = runs;
-  setTimeout(() => runs === overtaken && channel.stop("REPLACED", "An edit took this run's place."), 250);
+/** @param {number} [done] undefined unless a run has taken long enough to be noticed */
+export function showProgress(done) {
+  running.hidden = done === undefined;
+  progress.textContent = done ? `${done.toLocaleString("en")} items done` : "";
 }
 
-/** Adds the last run to a script's result. An unchecked run that met no fault is not a clean bill. @param {object} result */
-export function addResults(result) {
-  const { buffers = [], printed = "", findings = [], unchecked, notOnGpu, wgsl } = state.answer ?? {};
+/** Adds a run to a script's result. An unchecked run that met no fault is not a clean bill. @param {object} result @param {RawAnswer} raw */
+export function addResults(result, raw) {
+  const { buffers = [], printed = "", findings = [], unchecked, notOnGpu, wgsl } = read(raw);
   const arrays = {};
   for (const { parameter, after } of buffers) {
     /** @type {unknown[] | undefined} */

@@ -17,7 +17,7 @@ const KINDS = {
   uninitialized: "Uninitialized value",
   "division-by-zero": "Division by zero",
 };
-/** As many as src/trace/kernel.rs keeps. */
+/** As many as crates/trace/src/kernel.rs keeps. */
 const MOST_MARKED = 64;
 
 export const remarks = make("div", { className: "remarks-list", role: "status" });

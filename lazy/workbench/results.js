@@ -1,28 +1,19 @@
 // The right half, below the grid: three views of the run, and the simulation that informs them.
 import { buffersView } from "./buffers.js";
-import { Channel } from "../channel.js";
 import { link, make } from "../dom.js";
 import { lanesView, showLanes } from "./lanes.js";
-import { state, update, watch } from "./state.js";
+import { page, state, update, watch } from "./state.js";
 import { rewind, stepperView } from "./stepper.js";
 import { touchesView } from "./touches.js";
 
-/** A worker of its own, so that a long look never holds up a run. */
-const channel = new Channel();
-/** The link and the limits of the last run. @type {unknown[]} */
-let run = [];
 /** Whether the visitor has asked to look into a launch that was too large to check. */
 let insists = false;
 let [isLooking, isOutdated] = [false, false];
 const note = make("p", { className: "faint" });
 
-/** @param {string} link @param {Float64Array} limits */
-export function setRun(link, limits) {
-  channel.stop("REPLACED", "");
-  [run, insists] = [[link, limits], false];
-}
-
 async function look() {
+  isOutdated = isLooking;
+  if (isLooking) return;
   const { answer, item, element } = state;
   if (answer?.status !== "ran" || !item.length) return note.replaceChildren();
   if (answer.unchecked && !insists) {
@@ -35,19 +26,14 @@ async function look() {
       " to see who touched what, its lanes and its steps.",
     );
   }
-  isOutdated = isLooking;
-  if (isLooking) return;
   isLooking = true;
   const slow = setTimeout(() => note.replaceChildren("Simulating…"), 300);
-  const reply = await channel.call("inspect", [...run, JSON.stringify({ item, element })]).catch(() => undefined);
+  const inspection = await page.inspect({ item, element });
   clearTimeout(slow);
   note.replaceChildren();
   isLooking = false;
   if (isOutdated) return look();
-  /** @type {Inspection | undefined} */
-  const inspection = reply?.value ? { ...reply.value, element } : undefined;
-  inspection?.regions.forEach((region, place) => (region.writes = reply?.bytes[place] ?? new Uint8Array()));
-  update({ inspection });
+  update({ inspection: inspection ? { ...inspection, element } : undefined });
 }
 
 const views = { Buffers: buffersView, Lanes: lanesView, Step: stepperView };
@@ -73,6 +59,7 @@ export const resultsView = make(
   lanesView,
 );
 
+watch(["answer"], () => (insists = false));
 watch(["answer", "item", "element"], look);
 watch(["answer"], () => {
   resultsView.hidden = !state.answer || (state.answer.status !== "ran" && !buffersView.hasChildNodes());

@@ -15,16 +15,12 @@ export const editor = createEditor(
   },
 );
 
-const gallery = make(
-  "select",
-  { ariaLabel: "Gallery" },
-  new Option("Gallery…", ""),
-  ...GALLERY.map((file, place) => new Option(file.slice(3, file.indexOf(":")), String(place))),
-);
+const gallery = make("select", { ariaLabel: "Gallery" }, new Option("Gallery…", ""));
+export const fillGallery = () => gallery.append(...page.gallery().map(({ title, link }) => new Option(title, link)));
 gallery.onchange = () => {
-  const [description, launch, ...lines] = GALLERY[Number(gallery.value)].split("\n");
+  const chosen = gallery.value;
   gallery.value = "";
-  page.change("open", linkWith(launch.replace("// Launch: ", ""), { source: [description, ...lines].join("\n") }));
+  page.change("open", chosen);
 };
 const kernels = make("select", { ariaLabel: "Kernel", hidden: true });
 kernels.onchange = () => {

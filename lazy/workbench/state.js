@@ -17,13 +17,11 @@ export const state = {
   line: 0,
 };
 
-/** Filled in when the page mounts the workbench. See src/ui/workbench.rs. */
-export const page = {
-  /** @type {(how: string, text: string) => void} */
-  change: () => {},
-  /** @type {(ids: Uint32Array, areFromGpu: boolean) => void} */
-  mark: () => {},
-};
+/** Set when the page mounts the workbench. @type {Bridge} */
+export let page;
+
+/** @param {Bridge} bridge */
+export const connect = (bridge) => void (page = bridge);
 
 /** @typedef {keyof typeof state} Part */
 /** @type {[Part[], () => void][]} */
@@ -39,6 +37,9 @@ export function update(changes) {
   Object.assign(state, changes);
   for (const [parts, render] of watchers) if (parts.some((part) => part in changes)) render();
 }
+
+/** @param {string} verb as an inspection gives it */
+export const verbText = (verb) => (verb === "updates" ? "atomically updates" : verb);
 
 /** @param {Id} id */
 export function idText(id) {

@@ -1,6 +1,6 @@
 // Who touched what, in words: the selected item's elements, and the selected element's items.
 import { link, make, mark, refill } from "../dom.js";
-import { idText, selectItem, state, update, visitors, watch } from "./state.js";
+import { idText, selectItem, state, update, verbText, visitors, watch } from "./state.js";
 
 const MOST_NAMED = 6;
 const GLYPHS = { reads: "▪", writes: "□" };
@@ -38,7 +38,7 @@ function ofItem({ byItem, regions, cut }) {
     );
     return [
       place ? "; " : " ",
-      verb,
+      verbText(verb),
       glyph,
       ...listed(named, ({ region, index, line }) => update({ element: [regions[region].name, index], line })),
     ];

@@ -1,5 +1,7 @@
 //! Waiting on the browser and on signals, and the hooks in `public/boot.js`.
 
+use futures::future::{Either, select};
+use std::pin::pin;
 use std::time::Duration;
 
 use futures::channel::oneshot;
@@ -9,7 +11,13 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(js_namespace = ndrangeLabBoot)]
 extern "C" {
     pub fn fail(message: &str);
-    pub fn started(run: JsValue, current: JsValue, inside: JsValue);
+    pub fn started(run: JsValue, current: JsValue, bridge: JsValue);
+    #[wasm_bindgen(js_name = loadContent)]
+    pub fn load_content() -> js_sys::Promise;
+    #[wasm_bindgen(js_name = loadWorkbench)]
+    fn load_workbench() -> js_sys::Promise;
+    #[wasm_bindgen(js_name = addressOf)]
+    pub fn address_of(file: &str) -> String;
     #[wasm_bindgen(js_name = showPage)]
     pub fn show_page();
     #[wasm_bindgen(js_name = openTool)]
@@ -55,12 +63,32 @@ pub fn after(milliseconds: u64, action: impl FnOnce() + 'static) {
     set_timeout(action, Duration::from_millis(milliseconds));
 }
 
+pub async fn sleep(milliseconds: u64) {
+    let (sender, receiver) = oneshot::channel();
+    after(milliseconds, move || sender.send(()).unwrap_or_default());
+    let _ = receiver.await;
+}
+
+/// What `work` gives, unless `interruption` comes first. The work is then dropped.
+pub async fn unless<T>(interruption: impl Future, work: impl Future<Output = T>) -> Option<T> {
+    match select(pin!(work), pin!(interruption)).await {
+        Either::Left((value, _)) => Some(value),
+        Either::Right(_) => None,
+    }
+}
+
+pub const WORKBENCH_NOT_LOADED: &str = "The kernel workbench did not load. Check the connection, then reload.";
+
+pub async fn workbench_has_loaded() -> bool {
+    wasm_bindgen_futures::JsFuture::from(load_workbench()).await.is_ok()
+}
+
 /// How much larger than usual the grid's lettering is, as when presenting. The grid counts in pixels of that size.
 pub fn magnification(canvas: &web_sys::Element) -> f64 {
     let style = window().get_computed_style(canvas).ok().flatten();
     style
-        .and_then(|style| style.get_property_value("--grid-percent").ok()?.trim().parse::<u32>().ok())
-        .map_or(1.0, |percent| f64::from(percent) / 100.0)
+        .and_then(|style| style.get_property_value("--grid-percent").ok()?.trim().parse::<f64>().ok())
+        .map_or(1.0, |percent| percent / 100.0)
 }
 
 /// Whether the clipboard took the text. Plain HTTP has no clipboard.

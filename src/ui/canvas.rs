@@ -7,7 +7,7 @@ use ndrange_trace::Trace;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d as Context, HtmlCanvasElement, ImageData};
 
-use super::grid::Frame;
+use super::grid_view::Frame;
 
 /// The style sheet's colours and fonts.
 #[derive(Default)]

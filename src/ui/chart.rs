@@ -3,18 +3,18 @@
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use ndrange_measure::{Report, Spread, Study, Way};
+use ndrange_measure::{Measurement, Spread, Study, Way};
 use ndrange_text::{duration, grouped, percent};
 
 use super::widgets::{block, span};
 
-pub fn chart(study: Study, report: Option<&Report>) -> AnyView {
+pub fn chart(study: Study, report: Option<&Measurement>) -> AnyView {
     let points: Vec<_> =
         report.iter().flat_map(|report| &report.points).filter_map(|point| Some((point.x, point.spread()?))).collect();
     match study {
-        Study::Waves => scatter(points, report.and_then(Report::period), "chart group", "groups in the launch"),
-        Study::Lanes => scatter(points, report.and_then(Report::period), "chart subgroup", "local size"),
-        Study::Uneven => bars(&points, report.is_some_and(Report::is_finished)),
+        Study::Waves => scatter(points, report.and_then(Measurement::period), "chart group", "groups in the launch"),
+        Study::Lanes => scatter(points, report.and_then(Measurement::period), "chart subgroup", "local size"),
+        Study::Uneven => bars(&points, report.is_some_and(Measurement::is_finished)),
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_gpu::{Adapter, Gpu};
-use ndrange_trace::GpuError;
+use ndrange_trace::{AdapterLimits, GpuError};
 
 use super::browser::after;
 
@@ -40,13 +40,10 @@ impl Trouble {
                 "Switch on hardware acceleration in its settings, or update the graphics driver.".into(),
             ),
             Self::NoAnswer => ("The GPU has not answered.", "Try again, or restart the browser.".into()),
-            Self::NoDevice(answer) if answer.to_ascii_lowercase().contains("limit") => (
-                "This browser rejected a WebGPU limit that the page asked for.",
-                format!("Update the browser. It said: {answer}"),
+            Self::NoDevice(answer) => (
+                "The adapter gave no device. It may be busy, or this browser may have rejected a WebGPU limit.",
+                format!("Update the browser, or close other tabs that use the GPU. It said: {answer}"),
             ),
-            Self::NoDevice(answer) => {
-                ("The adapter gave no device.", format!("Close other tabs that use the GPU. It said: {answer}"))
-            }
             Self::LostTwice => (
                 "The GPU device was lost a second time.",
                 "The page waits for you, since repeated resets can upset a graphics driver.".into(),
@@ -98,9 +95,8 @@ impl Connection {
         if let State::Ready(adapter) = self.state.get() { Some(adapter) } else { None }
     }
 
-    /// As the worker takes them.
-    pub fn limit_numbers(self) -> Vec<f64> {
-        self.adapter().map(|adapter| adapter.limits.numbers()).unwrap_or_default()
+    pub fn limits(self) -> Option<AdapterLimits> {
+        self.adapter().map(|adapter| adapter.limits)
     }
 
     pub fn trouble(self) -> Option<Trouble> {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_lab_core::grid::{Cell, Step};
 use web_sys::{Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
-use super::grid::GridView;
+use super::grid_view::GridView;
 use super::lab::Lab;
 
 /// A press that travels less is a click.

@@ -1,41 +1,36 @@
 //! The page's state. The experiment is the source; nearly all else is derived from it.
 
+use std::rc::Rc;
+
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Engine, Experiment, Job, Key, NotOnGpu, Reading, Settings, Suggestion, Verdict};
+use ndrange_lab_core::content::Content;
+use ndrange_lab_core::experiment::{Experiment, Key, Reading, Settings, Suggestion, Verdict};
+use ndrange_lab_core::runs::{Attempt, Finished, Runs, Task};
 use ndrange_launch::{GroupLimits, Ids, Sizes, write_sizes};
 use ndrange_trace::{Trace, Truth};
 
 use super::address::{self, Address};
 use super::connection::Connection;
-use super::kernel_run::KernelOutcome;
+use super::worker::Workers;
 
 /// Keystrokes in one field make one history entry, until a pause this long.
 const TYPING_PAUSE_MS: f64 = 1000.0;
 
-/// A job, and the attempt at it: a rerun or a new device makes a new request.
-#[derive(Clone, PartialEq)]
-pub struct Request {
-    pub job: Job,
-    pub attempt: [u32; 2],
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Finished {
-    pub request: Request,
-    pub not_on_gpu: Option<NotOnGpu>,
-    pub kernel: Option<KernelOutcome>,
-}
-
 #[derive(Clone, Copy)]
 pub struct Lab {
+    pub content: &'static Content,
     pub experiment: RwSignal<Experiment>,
     pub reading: Memo<Reading>,
     pub connection: Connection,
+    pub workers: StoredValue<Rc<Workers>, LocalStorage>,
     /// `None` until the adapter's limits are known.
     pub verdict: Memo<Option<Verdict>>,
     pub reruns: RwSignal<u32>,
-    pub request: Memo<Option<Request>>,
-    pub finished: RwSignal<Option<Finished>>,
+    /// Counts presses of Cancel.
+    pub cancels: RwSignal<u32>,
+    /// `None` until the adapter's limits are known.
+    pub task: Memo<Option<Task>>,
+    pub runs: RwSignal<Runs, LocalStorage>,
     /// The last picture. Only this holds the trace, so that replacing it frees its records.
     pub trace: RwSignal<Option<Trace>>,
     /// Whether `trace` is the result of the present experiment.
@@ -48,36 +43,26 @@ pub struct Lab {
     pub marked_truth: RwSignal<Truth>,
     /// Keeps the editor open while it is empty.
     pub wants_editor: RwSignal<bool>,
-    pub address: StoredValue<Address>,
+    address: StoredValue<Address>,
     last_keystroke: StoredValue<Option<(Key, f64)>>,
 }
 
 impl Lab {
-    pub fn new(experiment: Experiment) -> Self {
-        let experiment = RwSignal::new(experiment);
+    pub fn new(content: &'static Content) -> Self {
+        let experiment = RwSignal::new(content.attach(Experiment::from_link(&address::fragment())));
         let reading = Memo::new(move |_| experiment.with(Reading::of));
         let connection = Connection::new();
-        let (reruns, finished, trace) =
-            (RwSignal::new(0), RwSignal::new(None::<Finished>), RwSignal::new(None::<Trace>));
-        let judged = Memo::new(move |_| {
-            let limits = connection.adapter().map(|adapter| adapter.limits);
-            (!connection.is_connecting()).then(|| Verdict::of(&reading.read().settings, limits.as_ref()))
+        let (reruns, runs, trace) =
+            (RwSignal::new(0), RwSignal::new_local(Runs::default()), RwSignal::new(None::<Trace>));
+        // A new selection or colour must not read the arguments again.
+        let to_run = Memo::new(move |_| reading.with(|reading| (reading.settings.clone(), reading.kernel.clone())));
+        let task = Memo::new(move |_| {
+            let (settings, kernel) = &*to_run.read();
+            let attempt = Attempt { reruns: reruns.get(), device: connection.generation() };
+            (!connection.is_connecting()).then(|| Task::new(settings, kernel.as_ref(), connection.limits(), attempt))
         });
-        let request = Memo::new(move |_| {
-            let job = judged.read().as_ref()?.job.clone()?;
-            Some(Request { job, attempt: [reruns.get(), connection.generation()] })
-        });
-        let answer = move || finished.get().filter(|finished| Some(&finished.request) == request.read().as_ref());
-        let verdict = Memo::new(move |_| match answer() {
-            Some(Finished { kernel: Some(outcome), .. }) => Some(outcome.verdict),
-            Some(Finished { request, not_on_gpu: Some(reason), .. }) if request.job.engine == Engine::Gpu => {
-                judged.get().map(|verdict| verdict.unsupported(&reason))
-            }
-            _ => judged.get(),
-        });
-        let fresh = Memo::new(move |_| {
-            answer().is_some() && verdict.read().as_ref().is_some_and(|verdict| verdict.job.is_some())
-        });
+        let verdict = Memo::new(move |_| Some(runs.read().verdict(task.read().as_ref()?)));
+        let fresh = Memo::new(move |_| task.read().as_ref().is_some_and(|task| runs.read().is_fresh(task)));
         let selected = Memo::new(move |_| {
             let trace = trace.read();
             let range = &trace.as_ref()?.range;
@@ -90,8 +75,11 @@ impl Lab {
             connection,
             verdict,
             reruns,
-            request,
-            finished,
+            content,
+            workers: StoredValue::new_local(Rc::default()),
+            cancels: RwSignal::new(0),
+            task,
+            runs,
             trace,
             fresh,
             progress: RwSignal::new(None),
@@ -104,6 +92,22 @@ impl Lab {
         }
     }
 
+    pub fn follow_address(self) {
+        address::follow(self.address, move |link| {
+            self.wants_editor.set(false);
+            self.experiment.set(self.content.attach(Experiment::from_link(link)));
+        });
+    }
+
+    pub fn wants(self, task: &Task) -> bool {
+        self.task.read().as_ref() == Some(task)
+    }
+
+    /// Looks at the run of the present experiment, if it has finished.
+    pub fn with_finished<T>(self, look: impl FnOnce(&Finished) -> Option<T>) -> Option<T> {
+        look(self.runs.read().current(self.task.read().as_ref()?)?)
+    }
+
     /// Whether nothing is left to wait for: the experiment was refused, or has run.
     pub fn is_settled(self) -> bool {
         self.verdict.read().as_ref().is_some_and(|verdict| verdict.job.is_none()) || self.fresh.get()
@@ -111,7 +115,7 @@ impl Lab {
 
     /// Whether the picture is of an earlier experiment. A quick run replaces it before that is worth saying.
     pub fn looks_stale(self) -> bool {
-        !self.fresh.get() && (self.request.read().is_none() || self.is_settled() || self.progress.get().is_some())
+        !self.fresh.get() && (self.task.read().is_none() || self.is_settled() || self.progress.get().is_some())
     }
 
     pub fn text(self, key: Key) -> String {
@@ -171,17 +175,31 @@ impl Lab {
         }
     }
 
-    pub fn forget_kernel_run(self) {
-        self.finished.maybe_update(|finished| finished.take_if(|finished| finished.kernel.is_some()).is_some());
-    }
-
     pub fn rerun(self) {
         self.reruns.update(|count| *count += 1);
     }
 
     pub fn change(self, new_history_entry: bool, edit: impl FnOnce(&mut Experiment)) {
         self.last_keystroke.set_value(None);
-        self.experiment.update(edit);
-        address::write(self, new_history_entry);
+        self.experiment.update(|experiment| {
+            edit(experiment);
+            *experiment = self.content.attach(std::mem::take(experiment));
+        });
+        untrack(|| self.write_address(new_history_entry));
+    }
+
+    pub fn write_address(self, new_history_entry: bool) {
+        let mut experiment = self.experiment.get();
+        let unguessed = experiment.link();
+        // Guesses may change from release to release, so the link spells them out.
+        if self.fresh.get()
+            && experiment.get(Key::Args).is_empty()
+            && let Some(guesses) = self.with_finished(|finished| Some(finished.report.as_ref()?.arguments_text()))
+        {
+            experiment.set(Key::Args, guesses);
+        }
+        // In a frame, history entries would pile up in the host page's Back button.
+        let new_entry = new_history_entry && experiment.get(Key::Mode) != "embed";
+        address::write(self.address, &experiment.link(), unguessed, new_entry);
     }
 }

@@ -6,7 +6,7 @@ use ndrange_lab_core::grid::{Colouring, Shading, hides_borders, is_far_out, latt
 use ndrange_text::{counted, joined, shape};
 use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
 
-use super::grid::{Frame, GridView};
+use super::grid_view::{Frame, GridView};
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, text};
 

@@ -1,8 +1,8 @@
 //! A lesson step: it sets up the explorer, takes a prediction, and then reads the answer off the run.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, Reading};
-use ndrange_lab_core::lessons::{Answer, Evidence, Place, Show, answer};
+use ndrange_lab_core::content::{Answer, Evidence, Place, Show};
+use ndrange_lab_core::experiment::{Key, Reading};
 
 use super::course::Course;
 use super::widgets::{block, button, live, mark, paragraph, prose, span, symbol_button, text};
@@ -18,13 +18,13 @@ pub fn lesson(course: Course) -> AnyView {
 }
 
 fn card(course: Course, place: Place, answer: Memo<Option<(Place, Answer)>>) -> AnyView {
-    let step = place.step();
-    let mut columns = vec![paragraph("", vec![prose(step.field("text"))])];
-    columns.extend(step.code().map(|code| view! { <pre tabindex="0">{code}</pre> }.into_any()));
+    let step = course.lab.content.step(place);
+    let mut columns = vec![paragraph("", vec![prose(&step.text)])];
+    columns.extend(step.code.clone().map(|code| view! { <pre tabindex="0">{code}</pre> }.into_any()));
     let outcome = live(move || outcome(course, place, answer.get().map(|(_, answer)| answer)));
     let quiz = view! {
         <div class="quiz">
-            {paragraph("strong", vec![text(step.field("ask"))])}
+            {paragraph("strong", vec![text(&step.ask)])}
             {choices(course, place)}
             <div role="status">{outcome}</div>
         </div>
@@ -35,64 +35,66 @@ fn card(course: Course, place: Place, answer: Memo<Option<(Place, Answer)>>) -> 
 }
 
 fn read_answer(course: Course, place: Place) -> Option<(Place, Answer)> {
-    let lab = course.lab;
+    let (lab, step) = (course.lab, course.lab.content.step(place));
     if course.prediction().is_none() || !lab.is_settled() {
         return None;
     }
-    let report = match place.step().show() {
+    let measurement = match step.show {
         Show::Study(study) => Some(course.studies.report(study)?),
         _ => None,
     };
     let (verdict, schedule, selected) = (lab.verdict.get()?, course.model.schedule.get(), lab.selected.get());
     let (fresh, trace) = (lab.fresh.get(), lab.trace.read());
-    let finding = lab.finished.get().filter(|_| fresh).and_then(|finished| finished.kernel?.finding);
+    let finding = lab.with_finished(|finished| finished.report.as_ref()?.first_finding()).filter(|_| fresh);
     let evidence = Evidence {
-        finding: finding.as_deref(),
+        finding,
         verdict: &verdict,
         run: trace.as_ref().zip(selected).filter(|_| fresh),
         schedule: schedule.as_ref().filter(|_| fresh),
-        report: report.as_ref(),
+        measurement: measurement.as_ref(),
     };
     // The question is about the step's own item, wherever the visitor has clicked since.
-    let asked_about = Reading::of(&Experiment::at(place)).item;
+    let asked_about = Reading::of(&course.lab.content.experiment_at(place)).item;
     let run = evidence.run.and_then(|(trace, selected)| {
         Some((trace, asked_about.map_or(Some(selected), |id| trace.range.position_of_id(id))?))
     });
-    Some((place, answer(place.step().field("answer"), &Evidence { run, ..evidence })?))
+    Some((place, step.probe.answer(&Evidence { run, ..evidence })?))
 }
 
 fn header(course: Course, place: Place) -> AnyView {
-    let (lesson, lab) = (place.lesson(), course.lab);
+    let (lab, content) = (course.lab, course.lab.content);
+    let lesson = &content.lessons[place.lesson];
     let dot = |step: usize| {
         let to = Place { step, ..place };
         view! {
             <button
                 type="button"
                 class="symbol"
-                class:done=move || course.progress.read().has(to)
+                class:done=move || course.progress.read().has(content, to)
                 aria-current=(to == place).then_some("step")
-                aria-label=format!("Step {}: {}", step + 1, to.step().field("title"))
+                aria-label=format!("Step {}: {}", step + 1, lesson.steps[step].title)
                 on:click=move |_| course.open(to)
             >
                 {(step + 1).to_string()}
             </button>
         }
     };
-    let onward = match place.next() {
+    let onward = match content.place_after(place) {
         Some(next) => {
             button("next", if next.lesson == place.lesson { "Next" } else { "Next lesson" }, move || course.open(next))
         }
         None => button("next", "Finish", move || course.leave()),
     };
-    let earlier = Place::all().take_while(|&own| own != place).last();
+    let earlier = content.places().take_while(|&own| own != place).last();
     let back =
         earlier.map(|earlier| symbol_button("‹", "Previous step".into(), Box::new(move || course.open(earlier))));
     let changed = live(move || {
-        is_changed(course, place).then(|| button("", "Reset this step", move || lab.replace(Experiment::at(place))))
+        is_changed(course, place)
+            .then(|| button("", "Reset this step", move || lab.replace(course.lab.content.experiment_at(place))))
     });
     view! {
         <div class="toolbar">
-            <h2 tabindex="-1">{span("faint", format!("{}. {}: ", place.lesson, lesson.title))} {place.step().field("title")}</h2>
+            <h2 tabindex="-1">{span("faint", format!("{}. {}: ", place.lesson, lesson.title))} {content.step(place).title.clone()}</h2>
             {changed}
             {back}
             <div class="row">{(0..lesson.steps.len()).map(dot).collect_view()}</div>
@@ -105,7 +107,7 @@ fn header(course: Course, place: Place) -> AnyView {
 
 /// Whether the visitor has edited what the step's words describe.
 fn is_changed(course: Course, place: Place) -> bool {
-    let own = Experiment::at(place);
+    let own = course.lab.content.experiment_at(place);
     let launch = |reading: &Reading| {
         reading.settings.clone().map(|settings| (settings.launch, settings.limits(None), settings.device))
     };
@@ -118,7 +120,8 @@ fn choices(course: Course, place: Place) -> AnyView {
         let pressed = move || (course.predicted.get() == Some((place, value))).to_string();
         view! { <button type="button" aria-pressed=pressed on:click=move |_| course.predict(place, value)>{value}</button> }.into_any()
     };
-    let mut buttons: Vec<_> = place.step().choices().map(|option| choice(option.value)).collect();
+    let mut buttons: Vec<_> =
+        course.lab.content.step(place).choices.iter().map(|option| choice(&option.value)).collect();
     buttons.push(live(move || {
         course.prediction().is_none().then(|| button("link", "Just run it", move || course.predict(place, "")))
     }));
@@ -126,9 +129,9 @@ fn choices(course: Course, place: Place) -> AnyView {
 }
 
 fn outcome(course: Course, place: Place, answer: Option<Answer>) -> Option<AnyView> {
-    let (step, predicted, changed) = (place.step(), course.prediction()?, is_changed(course, place));
+    let (step, predicted, changed) = (course.lab.content.step(place), course.prediction()?, is_changed(course, place));
     let Some(Answer { value, truth, conclusive }) = answer else {
-        let waiting = match step.show() {
+        let waiting = match step.show {
             Show::Study(study) if course.studies.running.get() != Some(study) => {
                 "The measurement did not finish. Run it again, or go on."
             }
@@ -141,8 +144,11 @@ fn outcome(course: Course, place: Place, answer: Option<Answer>) -> Option<AnyVi
     let mistaken = conclusive && !predicted.is_empty() && predicted != value;
     let mut content = Vec::new();
     if mistaken {
-        let rebuttal =
-            step.choices().find(|choice| choice.value == predicted && !changed).and_then(|choice| choice.rebuttal);
+        let rebuttal = step
+            .choices
+            .iter()
+            .find(|choice| choice.value == predicted && !changed)
+            .and_then(|choice| choice.rebuttal.as_deref());
         content.extend([
             span("strong wrong", format!("You said “{predicted}”. ")),
             prose(rebuttal.unwrap_or_default()),
@@ -155,12 +161,8 @@ fn outcome(course: Course, place: Place, answer: Option<Answer>) -> Option<AnyVi
         (_, false) => span("strong", format!("The answer: {value}. ")),
     });
     let is_stored = |study| course.studies.report(study).is_some_and(|report| report.source.is_some());
-    let stored = matches!(step.show(), Show::Study(study) if is_stored(study));
+    let stored = matches!(step.show, Show::Study(study) if is_stored(study));
     content.extend([mark(truth), text(if stored { " (A stored run.) " } else { " " })]);
-    content.push(if changed {
-        text("That is for the launch as you changed it.")
-    } else {
-        prose(step.field("explain"))
-    });
+    content.push(if changed { text("That is for the launch as you changed it.") } else { prose(&step.explain) });
     Some(paragraph("outcome", content))
 }

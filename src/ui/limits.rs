@@ -1,7 +1,7 @@
 //! The limits: those that judge the launch at a glance, and all of them in a table.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Engine, Key, Suggestion};
+use ndrange_lab_core::experiment::{EngineChoice, Key, Suggestion};
 use ndrange_lab_core::explain::item::local_size_truth;
 use ndrange_lab_core::explain::limits::{Demand, LimitRow, NOT_EXPOSED, rows};
 use ndrange_launch::{Device, per_axis};
@@ -146,8 +146,11 @@ pub fn fold(lab: Lab) -> AnyView {
     });
     let hidden = NOT_EXPOSED.map(|(what, query)| view! { <li>{what} ": " {api_name(query)}</li> });
     let hidden = view! { <h3>"What WebGPU does not expose"</h3> <ul>{hidden}</ul> };
-    let engines =
-        Engine::ALL.into_iter().map(Engine::key).zip(["The GPU if it can", "Only the GPU", "Only the formulas"]);
+    let engines = EngineChoice::ALL.into_iter().map(EngineChoice::key).zip([
+        "The GPU if it can",
+        "Only the GPU",
+        "Only the formulas",
+    ]);
     let options = vec![
         view! { <h3>"Type your own limits"</h3> }.into_any(),
         text_setting(lab, Key::MaxGroup, "Work-group size", "such as 1024"),

@@ -1,6 +1,8 @@
-//! The page: thin Leptos components over the other modules. Wasm only.
+//! The page: thin Leptos components over the crates. Wasm only.
 
 mod address;
+mod answer;
+mod bridge;
 mod browser;
 mod canvas;
 mod chart;
@@ -10,36 +12,27 @@ mod controls;
 mod course;
 mod gestures;
 mod grid;
+mod grid_view;
 mod item;
 mod kernel_run;
 mod lab;
 mod legend;
 mod lesson;
 mod limits;
+mod model;
 mod page;
 mod records;
 mod runner;
 mod schedule;
 mod script;
 mod size_field;
+mod start;
 mod studies;
 mod study;
+mod syllabus;
 mod verdict;
 mod widgets;
 mod workbench;
+mod worker;
 
-pub fn start() {
-    std::panic::set_hook(Box::new(|panic| {
-        browser::fail(&format!("The page hit a fault of its own. Reload; the link keeps your experiment. ({panic})"));
-    }));
-    leptos::mount::mount_to_body(|| {
-        let lab = lab::Lab::new(address::experiment());
-        address::follow(lab);
-        lab.connection.connect();
-        runner::start(lab);
-        let course = course::Course::new(lab);
-        script::expose(course);
-        page::page(course)
-    });
-    browser::show_page();
-}
+pub use start::start;

@@ -1,15 +1,15 @@
 //! The page's frame.
 
 use leptos::prelude::*;
+use ndrange_lab_core::content::{Content, Probe, Show};
 use ndrange_lab_core::experiment::{EXAMPLES, Example, Key};
-use ndrange_lab_core::lessons::Show;
 use ndrange_trace::Truth;
 
 use super::browser::{open_tool, set_mode, toggle_theme};
 use super::course::Course;
 use super::lab::Lab;
 use super::widgets::{block, button, live, mark, paragraph, span, symbol_button, text};
-use super::{code, controls, course, grid, item, lesson, limits, records, schedule, study, verdict, workbench};
+use super::{code, controls, grid, item, lesson, limits, records, schedule, study, syllabus, verdict, workbench};
 
 pub fn page(course: Course) -> AnyView {
     let lab = course.lab;
@@ -18,19 +18,19 @@ pub fn page(course: Course) -> AnyView {
     let stale = Memo::new(move |_| lab.looks_stale());
     let veiled = Memo::new(move |_| course.is_veiled());
     let sizes_are_the_answer =
-        move || course.place.get().is_some_and(|place| place.step().field("answer") == "global size");
+        move || course.place.get().is_some_and(|place| lab.content.step(place).probe == Probe::GlobalSize);
     let show = Memo::new(move |_| course.show());
     let in_place_of_grid = live(move || match show.get() {
         Show::Grid => None,
         Show::Schedule => Some(schedule::panel(course)),
         Show::Study(study) => Some(study::card(course, study)),
     });
-    let (with_source, source, results) = workbench::parts(lab);
+    let (with_source, source, results) = workbench::parts(course);
     view! {
         <header class="masthead"><h1>"NDRange Lab"</h1> {masthead_controls(lab)}</header>
         <main class:veiled=veiled class:stale=stale class:with-source=with_source>
             <div class="screen">
-                {course::questions(course)}
+                {syllabus::questions(course)}
                 {lesson::lesson(course)}
                 <div class="explorer">
                     {source}
@@ -80,8 +80,8 @@ fn folds(course: Course) -> AnyView {
         limits::fold(lab),
         schedule::fold(course),
         study::fold(course),
-        course::lessons_fold(course),
-        course::glossary_fold(),
+        syllabus::lessons_fold(course),
+        syllabus::glossary_fold(lab.content),
     ];
     block("folds", folds)
 }
@@ -122,7 +122,19 @@ fn banners(lab: Lab) -> AnyView {
     let notices = Memo::new(move |_| lab.reading.read().notices.clone());
     let notices =
         move || notices.get().into_iter().map(|notice| paragraph("banner", vec![text(notice)])).collect_view();
-    view! { <div class="banners" role="status">{trouble} {notices}</div> }.into_any()
+    let content = content_trouble(lab.content).map(|trouble| paragraph("banner", vec![text(trouble)]));
+    view! { <div class="banners" role="status">{trouble} {content} {notices}</div> }.into_any()
+}
+
+fn content_trouble(content: &Content) -> Option<String> {
+    match &content.mistakes[..] {
+        _ if *content == Content::default() => {
+            Some("The lessons, exercises and gallery did not load. Check the connection, then reload.".into())
+        }
+        [] => None,
+        [only] => Some(format!("This site's content has a mistake, in {only}")),
+        all @ [first, ..] => Some(format!("This site's content has {} mistakes. The first is in {first}", all.len())),
+    }
 }
 
 fn truth_key() -> AnyView {

@@ -1,80 +1,150 @@
-//! Runs the latest request, one at a time. A run that is overtaken stops at its next batch.
+//! Runs the latest task, one at a time. A run that is overtaken stops at its next batch.
 
+use std::cell::Cell;
 use std::time::Duration;
 
+use futures::future::join;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_gpu::Recorder;
-use ndrange_lab_core::experiment::{Job, NotOnGpu};
+use ndrange_lab_core::experiment::{Code, Job, NotOnGpu, Problem, Status};
+use ndrange_lab_core::protocol::Report;
+use ndrange_lab_core::runs::{Finished, Task};
 use ndrange_trace::{GpuError, Packing, Trace};
 
-use super::browser::until;
-use super::lab::{Finished, Lab, Request};
-use super::{address, kernel_run};
+use super::browser::{unless, until};
+use super::kernel_run::{self, unanswered};
+use super::lab::Lab;
 
 /// The old records and the new together. The rest of 400 MiB is for read-back and drawing.
 const RECORD_BUDGET_BYTES: u64 = 280 << 20;
 
 const NOTICEABLE: Duration = Duration::from_millis(200);
 
+/// What becomes of the picture.
+enum Picture {
+    /// It has the right records already, or else the task was refused.
+    Kept,
+    Recorded(Job, Box<Trace>),
+    Computed(Job, NotOnGpu),
+}
+
+struct Runner {
+    lab: Lab,
+    /// With the number of the device that it was made for.
+    recorder: Option<(u32, Recorder)>,
+}
+
 pub fn start(lab: Lab) {
     spawn_local(async move {
-        let mut recorder = None;
+        let mut runner = Runner { lab, recorder: None };
         loop {
-            let is_new =
-                move |request: &Request| lab.finished.read().as_ref().is_none_or(|done| done.request != *request);
-            until(move || lab.request.read().as_ref().is_some_and(is_new)).await;
-            if let Some(request) = lab.request.get_untracked() {
-                let timer = set_timeout_with_handle(move || lab.progress.set(Some(0)), NOTICEABLE);
-                run(lab, request, &mut recorder).await;
-                timer.iter().for_each(TimeoutHandle::clear);
-                lab.progress.set(None);
+            until(move || lab.task.read().as_ref().is_some_and(|task| lab.runs.read().current(task).is_none())).await;
+            let Some(task) = lab.task.get_untracked() else { continue };
+            let timer = set_timeout_with_handle(
+                move || lab.progress.update(|progress| *progress = progress.or(Some(0))),
+                NOTICEABLE,
+            );
+            let cancels = lab.cancels.get_untracked();
+            let outcome = unless(until(move || lab.cancels.get() != cancels), runner.run(&task)).await;
+            let cancelled =
+                || unanswered(&task, Status::Stopped, Problem::new(Code::Cancelled, "The run was cancelled."));
+            if let Some((report, picture)) = outcome.unwrap_or_else(|| Some((Some(cancelled()), Picture::Kept))) {
+                untrack(|| finish(lab, task, report, picture));
             }
+            if let Ok(timer) = timer {
+                timer.clear();
+            }
+            lab.progress.set(None);
         }
     });
 }
 
-async fn run(lab: Lab, request: Request, recorder: &mut Option<(u32, Recorder)>) {
-    let [_, generation] = request.attempt;
-    let is_wanted = || lab.request.read_untracked().as_ref() == Some(&request);
-    let (mut kernel, mut job) = (None, request.job.clone());
-    if job.own_kernel.is_some() {
-        // The workbench will show this run in place of the last, even if an edit comes back to that one.
-        lab.forget_kernel_run();
-        let Some(outcome) = kernel_run::run(lab, &request).await.filter(|_| is_wanted()) else { return };
-        let Some(ran) = outcome.verdict.job.clone() else {
-            lab.finished.set(Some(Finished { request, not_on_gpu: None, kernel: Some(outcome) }));
-            return;
-        };
-        // A kernel on the GPU does not note its IDs, so the recorder follows it with the same launch.
-        job = Job { not_on_gpu: (!outcome.on_gpu).then_some(NotOnGpu::OwnKernel), ..ran };
-        kernel = Some(outcome);
+fn finish(lab: Lab, task: Task, report: Option<Report>, picture: Picture) {
+    let Some(wanted) = lab.task.get() else { return };
+    let not_on_gpu = if let Picture::Computed(_, reason) = &picture { Some(reason.clone()) } else { None };
+    let has_guesses = report.as_ref().is_some_and(Report::has_run);
+    if !lab.runs.write().finish(&wanted, Finished { task, report, not_on_gpu }) {
+        return;
     }
-    let recorded = match (&job.not_on_gpu, lab.connection.gpu()) {
-        (Some(reason), _) => Err(reason.clone()),
-        (None, None) => Err(NotOnGpu::NoGpu),
-        (None, Some(gpu)) => {
-            recorder.take_if(|(made_for, _)| *made_for != generation);
-            let (_, recorder) = recorder.get_or_insert_with(|| (generation, Recorder::new(gpu)));
-            make_room(lab, Packing::new(&[], job.arrival).bytes_for(job.range.item_count()));
-            let proceed = |done| {
-                lab.progress.update(|progress| *progress = progress.map(|_| done));
-                is_wanted()
-            };
-            match recorder.record(&job.range, job.arrival, &proceed).await {
-                Ok(trace) => Ok(trace),
-                Err(GpuError::Lost) => return lab.connection.report_loss(generation),
-                Err(error) => Err(NotOnGpu::Failed(error.to_string())),
-            }
+    match picture {
+        Picture::Kept => {}
+        Picture::Recorded(job, trace) => {
+            lab.runs.write().set_recorded(Some((job, wanted.attempt)));
+            lab.trace.set(Some(*trace));
         }
-    };
-    if is_wanted() {
-        let not_on_gpu = recorded.as_ref().err().cloned();
-        lab.trace.set(Some(recorded.unwrap_or_else(|_| Trace::computed(job.range.clone()))));
-        let has_guesses = kernel.is_some();
-        lab.finished.set(Some(Finished { request, not_on_gpu, kernel }));
-        if has_guesses {
-            address::write(lab, false);
+        Picture::Computed(job, _) => {
+            lab.runs.write().set_recorded(None);
+            lab.trace.set(Some(Trace::computed(job.range)));
+        }
+    }
+    if has_guesses {
+        lab.write_address(false);
+    }
+}
+
+impl Runner {
+    /// `None` if it was overtaken.
+    async fn run(&mut self, task: &Task) -> Option<(Option<Report>, Picture)> {
+        let (lab, planned) = (self.lab, task.verdict.job.as_ref());
+        let request = match &task.request {
+            None => return Some((None, self.record(task, planned, &|| true).await?)),
+            Some(Err(problem)) => {
+                return Some((Some(unanswered(task, Status::Unreadable, problem.clone())), Picture::Kept));
+            }
+            Some(Ok(request)) => request,
+        };
+        // A kernel on the GPU does not note its IDs, so the recorder runs the same launch beside it.
+        let needs_records = Cell::new(true);
+        let kernel = async {
+            let report = kernel_run::run(lab, task, request).await;
+            needs_records.set(
+                report
+                    .as_ref()
+                    .is_some_and(|report| report.not_on_gpu.is_none() && report.verdict.job.as_ref() == planned),
+            );
+            report
+        };
+        let (report, picture) = join(kernel, self.record(task, planned, &|| needs_records.get())).await;
+        let report = report?;
+        let picture = match &report.verdict.job {
+            None => Picture::Kept,
+            Some(job) if report.not_on_gpu.is_some() => Picture::Computed(job.clone(), NotOnGpu::OwnKernel),
+            Some(_) if needs_records.get() => picture?,
+            // The kernel has put its own local size in place of NULL.
+            Some(job) => self.record(task, Some(job), &|| true).await?,
+        };
+        Some((Some(report), picture))
+    }
+
+    /// `None` if it was stopped, or the device was lost.
+    async fn record(&mut self, task: &Task, job: Option<&Job>, is_needed: &dyn Fn() -> bool) -> Option<Picture> {
+        let (lab, device) = (self.lab, task.attempt.device);
+        let Some(job) = job.filter(|job| !lab.runs.read_untracked().has_recorded(job, task.attempt)) else {
+            return Some(Picture::Kept);
+        };
+        let gpu = match (&job.not_on_gpu, lab.connection.gpu()) {
+            (None, Some(gpu)) => gpu,
+            (reason, _) => return Some(Picture::Computed(job.clone(), reason.clone().unwrap_or(NotOnGpu::NoGpu))),
+        };
+        self.recorder.take_if(|(made_for, _)| *made_for != device);
+        let (_, recorder) = self.recorder.get_or_insert_with(|| (device, Recorder::new(gpu)));
+        make_room(lab, Packing::new(&[], job.arrival).bytes_for(job.range.item_count()));
+        let proceed = |done| {
+            // Beside a kernel, it is the kernel's progress that counts.
+            if task.request.is_none() {
+                lab.progress.update(|progress| *progress = progress.map(|_| done));
+            }
+            is_needed() && untrack(|| lab.wants(task))
+        };
+        match recorder.record(&job.range, job.arrival, &proceed).await {
+            Ok(trace) => Some(Picture::Recorded(job.clone(), trace.into())),
+            Err(GpuError::Stopped) => None,
+            Err(GpuError::Lost) => {
+                lab.connection.report_loss(device);
+                None
+            }
+            Err(error) => Some(Picture::Computed(job.clone(), NotOnGpu::Failed(error.to_string()))),
         }
     }
 }
@@ -84,6 +154,6 @@ fn make_room(lab: Lab, bytes: u64) {
     let held = lab.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.bytes()));
     if held.unwrap_or(0) + bytes > RECORD_BUDGET_BYTES {
         lab.trace.update(|trace| *trace = trace.take().map(|trace| Trace::computed(trace.range)));
-        lab.finished.set(None);
+        lab.runs.write().forget();
     }
 }

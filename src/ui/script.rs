@@ -1,10 +1,11 @@
 //! `window.ndrangeLab`. `docs/links-and-scripts.md` describes it.
 
+use super::answer::answer;
+use super::bridge::Bridge;
 use js_sys::{Array, Object, Promise, Reflect};
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, Problem, Status, Verdict};
+use ndrange_lab_core::experiment::{Code, Experiment, Key, Problem, Status, Verdict};
 use ndrange_launch::Plan;
-use ndrange_measure::Study;
 use ndrange_text::joined;
 use ndrange_trace::Item;
 use wasm_bindgen::prelude::*;
@@ -22,6 +23,8 @@ extern "C" {
     fn js_string(value: &JsValue) -> Result<String, JsValue>;
     #[wasm_bindgen(js_namespace = ndrangeLabBoot, js_name = jsonOfArguments, catch)]
     fn json_of_arguments(value: &JsValue) -> Result<String, JsValue>;
+    #[wasm_bindgen(js_namespace = ndrangeLabWorkbench, js_name = addResults)]
+    fn add_results(result: &JsValue, answer: JsValue);
 }
 
 pub fn expose(course: Course) {
@@ -33,31 +36,13 @@ pub fn expose(course: Course) {
             result(lab)
         }
         None => {
-            let problem = Problem::new("UNREADABLE", "An experiment is an object, such as { global: 1024 }.");
+            let problem = Problem::new(Code::Unreadable, "An experiment is an object, such as { global: 1024 }.");
             Promise::resolve(&describe(Status::Unreadable, &[problem], None, None, no_items()))
         }
     };
     let run = Closure::<dyn Fn(JsValue) -> Promise>::new(run);
     let current = Closure::<dyn Fn() -> Promise>::new(move || result(lab));
-    let inside = Closure::<dyn Fn() -> JsValue>::new(move || untrack(|| inside(course)));
-    started(run.into_js_value(), current.into_js_value(), inside.into_js_value());
-}
-
-/// What `lazy/tools/` needs beyond the public names.
-fn inside(course: Course) -> JsValue {
-    let lab = course.lab;
-    let link = lab.experiment.read().without_lesson().link();
-    let reports = Study::ALL.into_iter().filter_map(|study| course.studies.report(study));
-    let samples = reports.flat_map(|report| report.samples()).map(|row| list(row.map(JsValue::from)));
-    let set = Closure::<dyn Fn(String, String)>::new(move |name: String, text| {
-        Key::named(&name).map_or((), |key| lab.set(key, text))
-    });
-    object([
-        ("link", link.into()),
-        ("limits", lab.connection.limit_numbers().into()),
-        ("samples", list(samples)),
-        ("set", set.into_js_value()),
-    ])
+    started(run.into_js_value(), current.into_js_value(), Bridge::new(course).into());
 }
 
 /// Values become the text that a person would have typed, so that scripts take the controls' path.
@@ -85,7 +70,8 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
 }
 
 fn result(lab: Lab) -> Promise {
-    let identity = move || (lab.reading.read().settings.clone(), lab.reruns.get());
+    let identity =
+        move || lab.reading.with(|reading| (reading.settings.clone(), reading.kernel.clone(), lab.reruns.get()));
     let asked = untrack(identity);
     let is_replaced = move || identity() != asked;
     future_to_promise(async move {
@@ -97,7 +83,7 @@ fn result(lab: Lab) -> Promise {
             }
             match untrack(|| (is_replaced(), lab.is_settled(), lab.verdict.get())) {
                 (true, ..) => {
-                    let problem = Problem::new("REPLACED", "Another experiment took this one's place.");
+                    let problem = Problem::new(Code::Replaced, "Another experiment took this one's place.");
                     return Ok(describe(Status::Stopped, &[problem], None, None, no_items()));
                 }
                 (_, true, Some(verdict)) => break verdict,
@@ -110,9 +96,9 @@ fn result(lab: Lab) -> Promise {
             return Ok(describe(status, &problems, plan.as_ref(), None, no_items()));
         }
         let agreed = lab.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.agreed));
-        let finished = lab.finished.get_untracked();
+        let run = lab.runs.read_untracked().count();
         let items = move |start: JsValue, count: JsValue| {
-            if untrack(|| is_replaced() || lab.finished.get() != finished) {
+            if untrack(|| is_replaced() || !lab.fresh.get() || lab.runs.read().count() != run) {
                 return Promise::reject(&js_sys::Error::new("This run has been replaced, and its items are gone."));
             }
             match (whole_number(&start, 0.0), whole_number(&count, MOST_ITEMS_PER_CALL)) {
@@ -122,8 +108,8 @@ fn result(lab: Lab) -> Promise {
         };
         let items = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(items).into_js_value();
         let result = describe(status, &problems, plan.as_ref(), agreed, items);
-        if untrack(|| lab.settings()).is_some_and(|settings| settings.own_kernel.is_some()) {
-            super::kernel_run::add_results(&result);
+        if let Some(answer) = untrack(|| lab.with_finished(answer)) {
+            add_results(&result, answer);
         }
         Ok(result)
     })
@@ -164,7 +150,7 @@ fn describe(status: Status, problems: &[Problem], plan: Option<&Plan>, agreed: O
         })
     });
     let error = |problem: &Problem| {
-        let texts = [("code", problem.code.as_str().into()), ("message", problem.message.as_str().into())];
+        let texts = [("code", problem.code.name().into()), ("message", problem.message.as_str().into())];
         object(texts.into_iter().chain(problem.line.map(|line| ("line", line.into()))))
     };
     object([

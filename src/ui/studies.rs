@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_gpu::{TimerOptions, measure};
 use ndrange_lab_core::experiment::Key;
-use ndrange_measure::{Report, Study, UnevenSetup};
+use ndrange_measure::{Measurement, Study, UnevenSetup};
 use ndrange_trace::GpuError;
 
 use super::browser::until;
@@ -15,7 +15,7 @@ const REDRAW_MS: f64 = 120.0;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Outcome {
-    pub report: Option<Report>,
+    pub report: Option<Measurement>,
     /// Why the last run did not finish.
     pub trouble: Option<String>,
 }
@@ -41,8 +41,10 @@ impl Studies {
     }
 
     /// This adapter's report; with no GPU, the stored one.
-    pub fn report(self, study: Study) -> Option<Report> {
-        self.outcome(study).report.or_else(|| self.lab.connection.trouble().and_then(|_| Report::stored(study)))
+    pub fn report(self, study: Study) -> Option<Measurement> {
+        self.outcome(study)
+            .report
+            .or_else(|| self.lab.connection.trouble().and_then(|_| self.lab.content.stored_run(study).cloned()))
     }
 
     pub fn uneven_setup(self) -> Result<UnevenSetup, String> {
@@ -74,7 +76,7 @@ impl Studies {
             let (generation, mut result) = (untrack(|| connection.generation()), Ok(None));
             if let Some(gpu) = connection.gpu().filter(|_| is_wanted()) {
                 let drawn_at = std::cell::Cell::new(0.0);
-                let observer = |report: &Report| {
+                let observer = |report: &Measurement| {
                     if is_wanted() && js_sys::Date::now() - drawn_at.get() > REDRAW_MS {
                         drawn_at.set(js_sys::Date::now());
                         outcome.update(|outcome| outcome.report = Some(report.clone()));

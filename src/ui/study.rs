@@ -1,8 +1,8 @@
 //! A timed experiment's card: its button, progress, chart and conclusion.
 
 use leptos::prelude::*;
+use ndrange_lab_core::content::Show;
 use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::lessons::Show;
 use ndrange_measure::Study;
 use ndrange_text::grouped;
 use ndrange_trace::Truth;

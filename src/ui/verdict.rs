@@ -33,7 +33,7 @@ fn summary(lab: Lab) -> Option<Summary> {
     let evidence = match job.map(|job| job.range.item_count()) {
         None => Evidence::NotRun,
         Some(total) if !lab.fresh.get() => Evidence::Recording { done: lab.progress.get()?, total },
-        Some(total) => match lab.finished.get()?.not_on_gpu {
+        Some(total) => match lab.with_finished(|finished| Some(finished.not_on_gpu.clone()))? {
             Some(reason) => Evidence::Computed(reason),
             None => lab.trace.with(|trace| {
                 let recording = trace.as_ref()?.recording.as_ref()?;
@@ -107,9 +107,9 @@ fn evidence_line(lab: Lab, plan: &Plan, evidence: Evidence) -> AnyView {
 pub fn problems(lab: Lab) -> AnyView {
     let card = live(move || {
         let verdict = lab.verdict.get().filter(|verdict| !verdict.problems.is_empty())?;
-        let problem = |Problem { code, number, message, line }| {
+        let problem = |Problem { code, message, line }| {
             let message = line.map_or_else(String::new, |line| format!("Line {line}: ")) + &message;
-            let code = number.map(|number: i32| span("error-code", format!("−{} {code}", -number)));
+            let code = code.number().map(|number| span("error-code", format!("−{} {}", -number, code.name())));
             paragraph("problem", code.into_iter().chain([text(message)]).collect())
         };
         let mut content: Vec<_> = verdict.problems.into_iter().map(problem).collect();

@@ -1,51 +1,31 @@
-//! The bridge to `lazy/workbench/`, the editor and its views, which are loaded when a visitor first needs them.
+//! Mounts `lazy/workbench/`, the editor and its views, when a visitor first needs them, and keeps them up to date.
 
 use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_launch::per_axis;
-use ndrange_trace::Truth;
 use wasm_bindgen::prelude::*;
 
+use super::answer::answer;
+use super::bridge::Bridge;
+use super::browser::{WORKBENCH_NOT_LOADED, workbench_has_loaded};
+use super::course::Course;
 use super::lab::Lab;
 use super::widgets::{self, block, button};
 
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = ndrangeLabBoot, js_name = loadWorkbench)]
-    fn load() -> js_sys::Promise;
-}
-
 #[wasm_bindgen(js_namespace = ndrangeLabWorkbench)]
 extern "C" {
-    fn mount(source: &web_sys::Element, results: &web_sys::Element, change: JsValue, mark: JsValue);
+    fn mount(source: &web_sys::Element, results: &web_sys::Element, bridge: Bridge);
     fn show(link: &str, source: &str, selected: Vec<u32>);
-    #[wasm_bindgen(js_name = compileOnly)]
-    fn compile_only(link: &str, limits: Vec<f64>);
-}
-
-pub const NOT_LOADED: &str = "The kernel workbench did not load. Check the connection, then reload.";
-
-pub async fn loaded() -> bool {
-    wasm_bindgen_futures::JsFuture::from(load()).await.is_ok()
-}
-
-/// `how` is a key, to type `text` into it; or it says what to do with the link in `text`.
-fn change(lab: Lab, how: &str, text: String) {
-    match (Key::named(how), how) {
-        (Some(Key::Item), _) => lab.change(false, |experiment| experiment.set(Key::Item, text)),
-        (Some(key), _) => {
-            lab.wants_editor.set(true);
-            lab.type_into(key, text);
-        }
-        (_, "complete") => lab.change(false, |experiment| *experiment = Experiment::from_link(&text)),
-        _ => lab.replace(Experiment::from_link(&text)),
-    }
+    #[wasm_bindgen(js_name = showAnswer)]
+    fn show_answer(answer: JsValue);
+    #[wasm_bindgen(js_name = showProgress)]
+    fn show_progress(done: Option<u32>);
 }
 
 /// Whether it is open, and the places of the editor and of the results.
-pub fn parts(lab: Lab) -> (Memo<bool>, AnyView, AnyView) {
+pub fn parts(course: Course) -> (Memo<bool>, AnyView, AnyView) {
+    let lab = course.lab;
     let (source, results, mounted) = (NodeRef::<Div>::new(), NodeRef::<Div>::new(), RwSignal::new(false));
     let open = Memo::new(move |_| {
         let experiment = lab.experiment.read();
@@ -58,50 +38,57 @@ pub fn parts(lab: Lab) -> (Memo<bool>, AnyView, AnyView) {
             return;
         };
         spawn_local(async move {
-            if !loaded().await {
-                return source.set_text_content(Some(NOT_LOADED));
+            if !workbench_has_loaded().await {
+                return source.set_text_content(Some(WORKBENCH_NOT_LOADED));
             }
-            let change = Closure::<dyn Fn(String, String)>::new(move |how: String, text| change(lab, &how, text));
-            let mark = move |ids: Vec<u32>, are_from_gpu: bool| {
-                lab.marked_truth.set(if are_from_gpu { Truth::Recorded } else { Truth::Modelled });
-                lab.marked.set(ids.chunks_exact(3).map(|id| per_axis(|axis| id[axis].into())).collect())
-            };
-            mount(
-                &source,
-                &results,
-                change.into_js_value(),
-                Closure::<dyn Fn(Vec<u32>, bool)>::new(mark).into_js_value(),
-            );
-            mounted.set(true);
+            // It may have been opened a second time while it loaded.
+            if !mounted.get_untracked() {
+                mount(&source, &results, Bridge::new(course));
+                mounted.set(true);
+            }
         });
     });
+    keep_up_to_date(lab, mounted);
+    let host = |node: NodeRef<Div>, class: &'static str| {
+        view! { <div node_ref=node class=class hidden=move || !open.get()>"Loading…"</div> }.into_any()
+    };
+    (open, host(source, "source"), host(results, "results"))
+}
+
+/// Each effect reads one memo, for the reason given at `widgets::live`.
+fn keep_up_to_date(lab: Lab, mounted: RwSignal<bool>) {
     let shown = Memo::new(move |_| {
         let experiment = mounted.get().then(|| lab.experiment.get())?;
+        let source = lab.reading.read().kernel.as_ref().and_then(|text| text.unpacked().ok());
         let selected = lab.with_selection(|trace, position| Some(trace.range.id_at(position).to_vec()));
-        Some((experiment.link(), experiment.get(Key::Source).to_owned(), selected.unwrap_or_default()))
+        Some((
+            experiment.link(),
+            source.unwrap_or_else(|| experiment.get(Key::Source).into()),
+            selected.unwrap_or_default(),
+        ))
     });
     Effect::new(move || {
         if let Some((link, source, selected)) = shown.get() {
             show(&link, &source, selected);
         }
     });
-    // A launch that is refused runs nothing, but its source still deserves the compiler's remarks.
-    let refused = Memo::new(move |_| {
-        let is_refused = mounted.get() && !lab.connection.is_connecting() && lab.request.read().is_none();
-        Some(lab.experiment.get())
-            .filter(|experiment| is_refused && experiment.has_source())
-            .map(|experiment| experiment.link())
-    });
+
+    let run =
+        Memo::new(move |_| mounted.get().then(|| lab.experiment.read().has_source().then(|| lab.runs.read().count())));
     Effect::new(move || {
-        if let Some(link) = refused.get() {
-            lab.forget_kernel_run();
-            compile_only(&link, untrack(|| lab.connection.limit_numbers()));
+        if let Some(run) = run.get() {
+            let answer = run.and_then(|_| answer(lab.runs.read_untracked().last()?));
+            show_answer(answer.unwrap_or_default());
         }
     });
-    let host = |node: NodeRef<Div>, class: &'static str| {
-        view! { <div node_ref=node class=class hidden=move || !open.get()>"Loading…"</div> }.into_any()
-    };
-    (open, host(source, "source"), host(results, "results"))
+
+    let progress =
+        Memo::new(move |_| mounted.get().then(|| lab.progress.get().filter(|_| lab.experiment.read().has_source())));
+    Effect::new(move || {
+        if let Some(done) = progress.get() {
+            show_progress(done);
+        }
+    });
 }
 
 pub fn openers(lab: Lab) -> Vec<AnyView> {

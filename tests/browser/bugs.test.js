@@ -6,7 +6,7 @@ import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { choose, click, current, linkOf, run, sees, selectedIds, textOf } from "./support/page.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
-const gallery = (file) => readFileSync(new URL(`../../gallery/${file}.cl`, import.meta.url), "utf8");
+const gallery = (file) => readFileSync(new URL(`../../content/gallery/${file}.cl`, import.meta.url), "utf8");
 const editorOf = (page) => page.getByRole("textbox", { name: "OpenCL C source" });
 
 // Pixels of the grid in the colour that marks items.

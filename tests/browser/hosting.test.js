@@ -66,6 +66,10 @@ test("after one visit to the archive's site, all of it works with the server gon
   await click(page, "Paste");
   await page.getByLabel("Text to read").fill("k<<<2, 2>>>();");
   await sees(page, ".reading", "CUDA");
+  await page.goto("about:blank");
+  await page.goto(`${site.url}#exercise=guard`);
+  await sees(page, ".task", "the launch is padded");
+  assert.deepEqual(await page.evaluate(() => Array.from(document.fonts, ({ status }) => status)), ["loaded", "loaded"]);
 });
 
 test("a new release replaces the kept one, while a tab on the old one goes on working", async (context) => {

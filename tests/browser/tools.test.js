@@ -65,12 +65,10 @@ test("the link and its QR code open the same experiment", async () => {
     source: `// ${"a long comment, ".repeat(30)}\nout[get_global_id(0)] = 1 + 2;`,
   });
   await click(page, "Share");
-  const { pixels, size } = await page
-    .locator(".qr canvas")
-    .evaluate((canvas) => ({
-      size: canvas.width,
-      pixels: [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.width).data],
-    }));
+  const { pixels, size } = await page.locator(".qr canvas").evaluate((canvas) => ({
+    size: canvas.width,
+    pixels: [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.width).data],
+  }));
   const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
   assert.equal(jsQR(Uint8ClampedArray.from(pixels), size, size).data, link);
   assert.match(link, /sourceZ=/);

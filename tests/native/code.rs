@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use ndrange_lab::explain::code::{cuda, opencl_host, opencl_kernel};
-use ndrange_lab::launch::{product, unlinear, volume};
+use ndrange_lab_core::explain::code::{cuda, opencl_host, opencl_kernel};
+use ndrange_launch::{product, unlinear, volume};
 
 use crate::support::{computed, plan};
 

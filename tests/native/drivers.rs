@@ -1,5 +1,9 @@
-use ndrange_lab::launch::{Driver, GroupLimits, per_axis, read_sizes};
+use ndrange_launch::{Driver, GroupLimits, read_sizes};
+use proptest::array::uniform3;
+use proptest::prop_assert;
+use proptest::strategy::Strategy;
 
+use crate::common::seeded;
 use crate::support::plan;
 
 #[test]
@@ -38,21 +42,21 @@ fn models_give_the_known_choices() {
 
 #[test]
 fn every_model_stays_within_any_limits() {
-    let mut random = fastrand::Rng::with_seed(3);
-    for _ in 0..5000 {
-        let mut size = |bits: u32| {
-            let ceiling = 1 << random.u32(..=bits);
-            random.u64(1..=ceiling)
-        };
-        let limits = GroupLimits { items: size(13), sizes: per_axis(|_| size(13)) };
-        let global = per_axis(|_| size(8) * size(5));
-        for driver in Driver::ALL {
-            let uniform = driver.choose(global, &limits, false);
-            assert!(
-                limits.allow(uniform) && (0..3).all(|axis| global[axis] % uniform[axis] == 0),
-                "{driver:?} {global:?}"
-            );
-            assert!(limits.allow(driver.choose(global, &limits, true)), "{driver:?} {global:?} {limits:?}");
-        }
-    }
+    // Small sizes are as likely as large ones.
+    let size = |bits: u32| (0..=bits).prop_flat_map(|bits| 1..=1u64 << bits);
+    let composite = (size(8), size(5)).prop_map(|(one, other)| one * other);
+    let outcome =
+        seeded::runner(5000).run(&(size(13), uniform3(size(13)), uniform3(composite)), |(items, sizes, global)| {
+            let limits = GroupLimits { items, sizes };
+            for driver in Driver::ALL {
+                let uniform = driver.choose(global, &limits, false);
+                prop_assert!(
+                    limits.allow(uniform) && (0..3).all(|axis| global[axis] % uniform[axis] == 0),
+                    "{driver:?}"
+                );
+                prop_assert!(limits.allow(driver.choose(global, &limits, true)), "{driver:?}");
+            }
+            Ok(())
+        });
+    outcome.unwrap();
 }

@@ -1,7 +1,7 @@
-use ndrange_lab::explain::limits::{Demand, rows};
-use ndrange_lab::explain::{Phrase, item, summary};
-use ndrange_lab::launch::GroupLimits;
-use ndrange_lab::trace::Truth;
+use ndrange_lab_core::explain::limits::{Demand, rows};
+use ndrange_lab_core::explain::{Phrase, item, summary};
+use ndrange_launch::GroupLimits;
+use ndrange_trace::Truth;
 
 use crate::support::{computed, plan};
 

@@ -1,6 +1,6 @@
 //! Random programs with no undefined behaviour: arithmetic is unsigned or too small to overflow, and indices are masked.
 
-use crate::kernels::in_harness;
+use crate::common::in_harness;
 
 const TYPES: [&str; 8] = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"];
 

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
-use ndrange_lab::grid::{Camera, Cell, Colouring, Layout, Marks, Raster, Shading, Step, Viewport};
-use ndrange_lab::trace::Trace;
+use ndrange_lab_core::grid::{Camera, Cell, Colouring, Layout, Marks, Raster, Shading, Step, Viewport};
+use ndrange_trace::Trace;
 
 use crate::support::computed;
 

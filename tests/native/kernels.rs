@@ -2,51 +2,46 @@
 
 use std::ptr::{null, null_mut};
 
-use ndrange_lab::experiment::{Experiment, Key};
-use ndrange_lab::gpu::{AdapterLimits, Gpu};
-use ndrange_lab::trace::Argument;
-use ndrange_lab_worker::compiler::types::Scalar;
-use ndrange_lab_worker::workbench::{Answer, Host, answer};
+use ndrange_engine::{Budgets, Engine, Host};
+use ndrange_gpu::Gpu;
+use ndrange_lab_core::experiment::Code;
+use ndrange_lab_core::protocol::Report;
+use ndrange_trace::{AdapterLimits, Argument, GpuProgram, GpuRun, Scalar};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
 use opencl3::program::Program;
 
+use crate::common::{harness_part, language_kernels, refusal, request, simulate};
 use crate::generator::program;
 use crate::support::{gpu, pocl_device};
 
 /// Of the larger of the value and 1.
 const FLOAT_TOLERANCE: f32 = 1e-5;
 
-fn experiment(link: &str, source: &str) -> Experiment {
-    let mut experiment = Experiment::from_link(link);
-    experiment.set(Key::Source, source);
-    experiment
+struct Native<'a>(&'a Gpu);
+
+impl Host for Native<'_> {
+    async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
+        GpuRun { outputs: self.0.run(&program, &|_| true).await, bindings: program.bindings }
+    }
 }
 
-pub fn simulate(link: &str, source: &str) -> Answer {
-    // A small budget, so that the many mutants that loop for ever end soon.
-    let host = Host { group_steps: 200_000, ..Host::new(None) };
-    pollster::block_on(answer(&experiment(link, source), host, async |_| unreachable!("there is no adapter")))
-}
-
-pub fn run_on(gpu: &Gpu, link: &str, source: &str) -> Answer {
+pub fn run_on(gpu: &Gpu, link: &str, source: &str) -> Report {
     // llvmpipe silently leaves a loop after 65,535 turns, so the budget must end it sooner.
-    let limits = AdapterLimits::webgpu_default();
-    let host = Host { gpu_steps: 200_000, ..Host::new(Some(&limits)) };
-    let on_gpu = async |program| gpu.run(&program, &|_| true).await.map_err(|error| error.to_string());
-    pollster::block_on(answer(&experiment(link, source), host, on_gpu))
+    let mut engine = Engine::with_budgets(Budgets { gpu_steps: 200_000, ..Budgets::default() });
+    pollster::block_on(engine.run(&request(link, source, Some(AdapterLimits::webgpu_default())), &Native(gpu)))
 }
 
 /// The buffers, or the build log.
-fn on_pocl(ours: &Answer) -> Result<Vec<Option<Vec<u8>>>, String> {
+fn on_pocl(ours: &Report, source: &str) -> Result<Vec<Option<Vec<u8>>>, String> {
     let context = Context::from_device(&pocl_device()).unwrap();
     let queue = CommandQueue::create_default(&context, 0).unwrap();
-    let precision = if ours.source.contains("double") { "" } else { "-cl-single-precision-constant" };
+    let precision = if source.contains("double") { "" } else { "-cl-single-precision-constant" };
     let program = Program::create_and_build_from_source(
         &context,
-        &ours.source,
+        source,
         &format!("-w -cl-std=CL1.2 -D FROM_OPTIONS=4 {precision}"),
     );
     let kernel = Kernel::create(&program?, ours.kernel.as_ref().unwrap()).unwrap();
@@ -64,7 +59,7 @@ fn on_pocl(ours: &Answer) -> Result<Vec<Option<Vec<u8>>>, String> {
                 let start = if bytes.is_empty() { null_mut() } else { bytes.as_ptr().cast_mut().cast() };
                 let buffer = Buffer::<u8>::create(&context, CL_MEM_COPY_HOST_PTR, bytes.len(), start).unwrap();
                 kernel.set_arg(index, &buffer.get()).unwrap();
-                Some((buffer, bytes.clone()))
+                Some((buffer, bytes.to_vec()))
             }
         };
         let buffers: Vec<_> = (0..).zip(&ours.arguments).map(set).collect();
@@ -93,23 +88,23 @@ fn on_pocl(ours: &Answer) -> Result<Vec<Option<Vec<u8>>>, String> {
 fn compare(gpu: &Gpu, link: &str, source: &str) -> Result<bool, String> {
     let link = format!("options=-D FROM_OPTIONS=4&{link}");
     let simulated = simulate(&link, source);
-    if simulated.refusal.is_some() || !simulated.run.findings.is_empty() {
-        return Err(format!("{:?} {:?}", simulated.refusal, simulated.run.findings));
+    if refusal(&simulated).is_some() || !simulated.run.findings.is_empty() {
+        return Err(format!("{:?} {:?}", refusal(&simulated), simulated.run.findings));
     }
     let mut pairs = simulated.arguments.iter().zip(&simulated.run.buffers);
     let changed = pairs.any(|pair| matches!(pair, (Argument::Buffer(before), Some(after)) if before != after));
     assert!(changed, "this kernel writes nothing: {source}");
-    let theirs = on_pocl(&simulated)?;
+    let theirs = on_pocl(&simulated, source)?;
     difference(&simulated, &theirs).map_or(Ok(()), |found| Err(format!("simulator: {found}")))?;
     let ours = run_on(gpu, &format!("{link}&engine=gpu&check=never"), source);
-    match (&ours.refusal, &ours.run.findings[..]) {
-        (Some((_, problems)), _) if problems[0].code == "BEYOND_WGSL" => Ok(false),
+    match (&refusal(&ours), &ours.run.findings[..]) {
+        (Some((_, problems)), _) if problems[0].code == Code::BeyondWgsl => Ok(false),
         (None, []) => difference(&ours, &theirs).map_or(Ok(true), |found| Err(format!("GPU: {found}"))),
         other => Err(format!("GPU: {other:?}")),
     }
 }
 
-fn difference(ours: &Answer, theirs: &[Option<Vec<u8>>]) -> Option<String> {
+fn difference(ours: &Report, theirs: &[Option<Vec<u8>>]) -> Option<String> {
     ours.parameters.iter().zip(&ours.run.buffers).zip(theirs).find_map(|((parameter, mine), theirs)| {
         let words = |bytes: &[u8]| {
             bytes
@@ -133,26 +128,6 @@ fn difference(ours: &Answer, theirs: &[Option<Vec<u8>>]) -> Option<String> {
     })
 }
 
-/// The file's first section holds the launch and the text around each kernel, which the browser tests share.
-const KERNELS: &str = include_str!("../data/kernels.txt");
-
-fn harness_part(name: &str) -> &'static str {
-    KERNELS.split_once(&format!("\n{name}:")).unwrap().1.split("\n\n").next().unwrap().trim()
-}
-
-pub fn in_harness(outside: &str, inside: &str) -> String {
-    harness_part("harness").replace("OUTSIDE", outside).replace("INSIDE", inside)
-}
-
-/// Each name and source.
-pub fn language_kernels() -> impl Iterator<Item = (&'static str, String)> {
-    KERNELS.split("\n## ").skip(1).map(|section| {
-        let (name, text) = section.split_once('\n').unwrap();
-        let (outside, inside) = text.split_once("\n--\n").unwrap_or(("", text));
-        (name, in_harness(outside, inside))
-    })
-}
-
 #[test]
 fn each_feature_of_the_language_agrees_with_pocl() {
     let (gpu, mut on_gpu, mut differences) = (gpu(), 0, Vec::new());
@@ -169,7 +144,7 @@ fn each_feature_of_the_language_agrees_with_pocl() {
 
 #[test]
 fn the_gallery_agrees_with_pocl() {
-    let (gpu, files) = (gpu(), Vec::from_iter(std::fs::read_dir("gallery").unwrap()));
+    let (gpu, files) = (gpu(), Vec::from_iter(std::fs::read_dir("content/gallery").unwrap()));
     assert!(files.len() >= 12);
     for source in files.into_iter().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()) {
         let link = source.lines().nth(1).unwrap().strip_prefix("// Launch: ").unwrap();

@@ -1,7 +1,15 @@
-use ndrange_lab::experiment::{Experiment, Reading, Status, Verdict};
-use ndrange_lab::gpu::AdapterLimits;
-use ndrange_lab::launch::Enqueue;
+use std::cell::Cell;
 
+use ndrange_lab_core::experiment::{Experiment, Reading, Status, Verdict};
+use ndrange_launch::Enqueue;
+use ndrange_trace::AdapterLimits;
+use proptest::array::uniform3;
+use proptest::collection::vec;
+use proptest::prop_assert;
+use proptest::sample::select;
+use proptest::strategy::Strategy;
+
+use crate::common::seeded;
 use crate::support::{computed, judge, plan};
 
 #[track_caller]
@@ -9,7 +17,7 @@ fn check_refusal(link: &str, expected: &[(i32, &str)]) {
     let verdict = judge(link);
     assert_eq!((verdict.status, verdict.problems.len()), (Status::Invalid, expected.len()), "{:?}", verdict.problems);
     for (problem, &(number, arithmetic)) in verdict.problems.iter().zip(expected) {
-        assert_eq!(problem.number, Some(number));
+        assert_eq!(problem.code.number(), Some(number));
         assert!(problem.message.contains(arithmetic), "{}", problem.message);
     }
 }
@@ -54,36 +62,41 @@ fn a_size_that_does_not_divide_gets_the_usual_fixes() {
 
 #[test]
 fn any_refused_launch_has_fixes_and_each_leads_to_a_valid_one() {
-    let mut random = fastrand::Rng::with_seed(2);
-    let sizes = ["0", "1", "3", "8", "64", "100", "257", "1000", "4096", "2^32", "2^64-1"];
-    let mut refused = 0;
-    for _ in 0..5000 {
-        let mut pick = |options: &[&'static str]| options[random.usize(..options.len())];
-        let [global, local, offset] = [(); 3].map(|()| {
-            let axes: Vec<_> = (0..pick(&["1", "22", "333"]).len()).map(|_| pick(&sizes)).collect();
-            axes.join(", ")
-        });
-        let link = format!(
-            "global={global}&local={}&offset={offset}&dim={}&fit={}&nonUniform={}&maxGroup={}&maxSizes={}&driver={}",
-            if pick(&["y", "y", "n"]) == "y" { &local } else { "NULL" },
-            pick(&["", "", "", "0", "1", "2", "4"]),
-            pick(&["exact", "pad", "split"]),
-            pick(&["true", "false"]),
-            pick(&["", "", "1", "100", "2^32-1"]),
-            pick(&["", "", "1x1x1", "7x5x3", "2^31 x 2^31 x 2^31"]),
-            pick(&["nvidia", "amd", "pocl", "clvk"]),
-        );
+    let size = select(&["0", "1", "3", "8", "64", "100", "257", "1000", "4096", "2^32", "2^64-1"][..]);
+    let setting = |key: &'static str, values: &'static [&'static str]| {
+        select(values).prop_map(move |value| format!("&{key}={value}"))
+    };
+    let settings = vec![
+        setting("dim", &["", "", "", "0", "1", "2", "4"]),
+        setting("fit", &["exact", "pad", "split"]),
+        setting("nonUniform", &["true", "false"]),
+        setting("maxGroup", &["", "", "1", "100", "2^32-1"]),
+        setting("maxSizes", &["", "", "1x1x1", "7x5x3", "2^31 x 2^31 x 2^31"]),
+        setting("driver", &["nvidia", "amd", "pocl", "clvk"]),
+    ];
+    let links = (uniform3(vec(size, 1..=3)), 0..3, settings).prop_map(|(sizes, third, settings)| {
+        let [global, local, offset] = sizes.map(|axes| axes.join(", "));
+        format!(
+            "global={global}&local={}&offset={offset}{}",
+            if third == 0 { "NULL" } else { &local },
+            settings.concat()
+        )
+    });
+    let fixes_tried = Cell::new(0);
+    let outcome = seeded::runner(5000).run(&links, |link| {
         let verdict = judge(&link);
-        assert_ne!(verdict.status, Status::Unreadable, "{link}");
-        assert!(verdict.status != Status::Invalid || !verdict.fixes.is_empty(), "{link}");
+        prop_assert!(verdict.status != Status::Unreadable);
+        prop_assert!(verdict.status != Status::Invalid || !verdict.fixes.is_empty());
         for fix in verdict.fixes.iter().filter(|_| verdict.status == Status::Invalid) {
             let mut experiment = Experiment::from_link(&link);
             experiment.apply(fix);
-            assert!(judge(&experiment.link()).plan.is_some() && !fix.label.is_empty(), "{link}: {fix:?}");
-            refused += 1;
+            prop_assert!(judge(&experiment.link()).plan.is_some() && !fix.label.is_empty(), "{fix:?}");
+            fixes_tried.update(|count| count + 1);
         }
-    }
-    assert!(refused > 3000);
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(fixes_tried.get() > 3000);
 }
 
 #[test]
@@ -160,7 +173,7 @@ fn limits_of_the_page_or_of_webgpu_are_never_opencl_errors() {
     for (link, code) in cases {
         let verdict = judge(link);
         assert_eq!(
-            (verdict.status, &*verdict.problems[0].code, verdict.plan.is_some()),
+            (verdict.status, verdict.problems[0].code.name(), verdict.plan.is_some()),
             (Status::Unsupported, code, true)
         );
     }

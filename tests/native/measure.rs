@@ -1,10 +1,13 @@
 use std::cell::Cell;
 
-use ndrange_lab::gpu::{Bench, Clock, GpuError, Output, TimedLaunch, Timer, TimerOptions, Work};
-use ndrange_lab::launch::GroupLimits;
-use ndrange_lab::measure::{
-    Comparison, Point, Report, Spread, Study, UnevenSetup, Way, compare, measure, measure_on, period,
+use ndrange_gpu::{Timer, TimerOptions, measure};
+use ndrange_lab::CONTENT;
+use ndrange_launch::GroupLimits;
+use ndrange_measure::{
+    Bench, Clock, Comparison, Measurement, Output, Point, Spread, Study, TimedLaunch, UnevenSetup, Way, Work, compare,
+    measure_on, period,
 };
+use ndrange_trace::GpuError;
 
 use crate::support::gpu;
 
@@ -19,9 +22,9 @@ fn curve(xs: impl Iterator<Item = u32>, mut time: impl FnMut(u32) -> f64) -> Vec
 
 #[test]
 fn real_curves_give_the_h100s_units_and_lanes() {
-    let like_chrome = |text| Report::from_text(text).unwrap().period();
-    assert_eq!(Report::stored(Study::Waves).unwrap().period(), Some(132));
-    assert_eq!(Report::stored(Study::Lanes).unwrap().period(), Some(32));
+    let like_chrome = |text| Measurement::from_text(text).unwrap().period();
+    assert_eq!(CONTENT.stored_run(Study::Waves).unwrap().clone().period(), Some(132));
+    assert_eq!(CONTENT.stored_run(Study::Lanes).unwrap().clone().period(), Some(32));
     assert_eq!(like_chrome(include_str!("../data/h100-waves-like-chrome.txt")), Some(132));
     assert_eq!(like_chrome(include_str!("../data/h100-lanes-like-chrome.txt")), Some(32));
 }
@@ -29,11 +32,11 @@ fn real_curves_give_the_h100s_units_and_lanes() {
 #[test]
 fn stored_runs_name_their_source_and_survive_being_written_again() {
     for study in Study::ALL {
-        let report = Report::stored(study).unwrap();
+        let report = CONTENT.stored_run(study).unwrap().clone();
         assert!(report.source.as_ref().unwrap().contains("H100") && !report.software);
-        assert_eq!(Report::from_text(&report.to_text()), Some(report));
+        assert_eq!(Measurement::from_text(&report.to_text()), Some(report));
     }
-    let said = Report::stored(Study::Uneven).unwrap().conclusion().join(" ");
+    let said = CONTENT.stored_run(Study::Uneven).unwrap().clone().conclusion().join(" ");
     assert!(
         said.contains("picks groups of 1") && said.contains("too close to call") && said.contains("15 elements"),
         "{said}"
@@ -117,8 +120,8 @@ impl ModelGpu {
         }
     }
 
-    fn run(&mut self, study: Study, uneven: UnevenSetup) -> Result<Report, GpuError> {
-        let report = Report { uneven, ..Report::new(study, self.clock) };
+    fn run(&mut self, study: Study, uneven: UnevenSetup) -> Result<Measurement, GpuError> {
+        let report = Measurement { uneven, ..Measurement::new(study, self.clock) };
         pollster::block_on(measure_on(self, report, GroupLimits::WEBGPU_DEFAULT, &|_| true))
     }
 }
@@ -185,7 +188,7 @@ fn a_way_that_would_stall_the_screen_is_not_run_and_a_wrong_one_stops_the_timing
     assert!(report.spread_at(Way::Null as u32).is_none() && report.spread_at(Way::Guarded as u32).is_some());
     assert!(report.conclusion()[0].contains("over 100 ms") && gpu.longest_submission_ms < 100.0);
     let mut faulty = ModelGpu { faulty_split: true, ..ModelGpu::new(8, 32) };
-    assert_eq!(faulty.run(Study::Uneven, UnevenSetup::default()), Err(GpuError::WrongOutput("Two launches")));
+    assert_eq!(faulty.run(Study::Uneven, UnevenSetup::default()), Err(GpuError::WrongOutput("Two launches".into())));
 }
 
 #[test]
@@ -207,7 +210,7 @@ fn on_a_real_adapter_the_ways_agree_and_a_missing_item_is_noticed() {
 #[test]
 fn a_real_run_names_its_clock_and_stops_when_told() {
     let gpu = gpu();
-    let run = |wall_clock, observer: &dyn Fn(&Report) -> bool| {
+    let run = |wall_clock, observer: &dyn Fn(&Measurement) -> bool| {
         let options = TimerOptions { wall_clock, ..TimerOptions::default() };
         pollster::block_on(measure(
             gpu.clone(),

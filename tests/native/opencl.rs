@@ -2,8 +2,8 @@
 
 use std::ptr::{null, null_mut};
 
-use ndrange_lab::gpu::Recorder;
-use ndrange_lab::launch::{Driver, Enqueue, Fit, GroupLimits, Launch, Plan, Sizes, per_axis, product};
+use ndrange_gpu::Recorder;
+use ndrange_launch::{Driver, Enqueue, Fit, GroupLimits, Launch, Plan, Sizes, per_axis, product};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::kernel::Kernel;

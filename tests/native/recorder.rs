@@ -1,6 +1,6 @@
-use ndrange_lab::gpu::{BATCH_ITEMS, GpuError, MAX_GROUPS_PER_AXIS, Recorder, dispatches};
-use ndrange_lab::launch::{Fit, GroupLimits, Launch, Plan, Range, per_axis};
-use ndrange_lab::trace::{Packing, Recording, Subgroups, Truth};
+use ndrange_gpu::Recorder;
+use ndrange_launch::{Fit, GroupLimits, Launch, Plan, Range, per_axis};
+use ndrange_trace::{BATCH_ITEMS, GpuError, MAX_GROUPS_PER_AXIS, Packing, Recording, Subgroups, Truth, dispatches};
 
 use crate::support::{gpu, plan, random_launch, record};
 

@@ -1,4 +1,4 @@
-use ndrange_lab::schedule::Schedule;
+use ndrange_lab_core::schedule::Schedule;
 
 use crate::support::computed;
 

@@ -1,9 +1,9 @@
 use std::rc::Rc;
 
-use ndrange_lab::experiment::{Experiment, Reading, Verdict};
-use ndrange_lab::gpu::{Gpu, Recorder};
-use ndrange_lab::launch::{Driver, Fit, Launch, Plan, Range, per_axis};
-use ndrange_lab::trace::Trace;
+use ndrange_gpu::{Gpu, Recorder};
+use ndrange_lab_core::experiment::{Experiment, Reading, Verdict};
+use ndrange_launch::{Driver, Fit, Launch, Plan, Range, per_axis};
+use ndrange_trace::Trace;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
 
 /// The verdict on a link, with no adapter.

@@ -1,14 +1,14 @@
 //! What is particular to the GPU engine: its guards, its limits, and the reasons that it gives for declining.
 
-use ndrange_lab::experiment::Status;
-use ndrange_lab::trace::Fault;
-use ndrange_lab_worker::workbench::Answer;
+use ndrange_lab_core::experiment::{Code, Status};
+use ndrange_lab_core::protocol::{Report, Shader};
+use ndrange_trace::Fault;
 
-use crate::compiler::{ints, kernel};
-use crate::kernels::{run_on, simulate};
+use crate::common::{ints, kernel, refusal, simulate};
+use crate::kernels::run_on;
 use crate::support::gpu;
 
-fn on_gpu(link: &str, source: &str) -> Answer {
+fn on_gpu(link: &str, source: &str) -> Report {
     run_on(&gpu(), &format!("engine=gpu&check=never&{link}"), source)
 }
 
@@ -30,9 +30,9 @@ fn stray_accesses_are_reported_as_the_simulator_does_and_land_nowhere() {
         "int own[4]; for (int k = 0; k <= 4; k++) own[k] = k; if (i < 10) out[i] = own[3];",
     ] {
         let (ours, simulated) = (on_gpu(link, &kernel(body)), simulate(&format!("{link}&check=never"), &kernel(body)));
-        let faults = |answer: &Answer| {
+        let faults = |report: &Report| {
             let mut faults =
-                Vec::from_iter(answer.run.findings.iter().map(|found| (found.line, found.fault.kind(), found.count)));
+                Vec::from_iter(report.run.findings.iter().map(|found| (found.line, found.fault.kind(), found.count)));
             faults.sort_unstable();
             faults
         };
@@ -57,10 +57,10 @@ fn every_kind_of_endless_loop_ends_on_the_budget() {
         "for (int k = 0; k < 8; k++) k = 0;",
     ] {
         let (status, problems) =
-            on_gpu(r#"global=64&local=16&args=[{"length":99}]"#, &kernel(body)).refusal.expect(body);
+            refusal(&on_gpu(r#"global=64&local=16&args=[{"length":99}]"#, &kernel(body))).expect(body);
         assert_eq!(
-            (status, &*problems[0].code, problems[0].line),
-            (Status::Stopped, "OUT_OF_STEPS", Some(3)),
+            (status, problems[0].code, problems[0].line),
+            (Status::Stopped, Code::OutOfSteps, Some(3)),
             "{body}"
         );
     }
@@ -86,11 +86,11 @@ fn what_wgsl_cannot_take_names_its_line_and_runs_on_the_simulator() {
         (format!("out[i + 4] = 1; if (out[0] == 0) {{{wait} }}"), 4, "memory that the kernel may change"),
     ] {
         let link = r#"global=4&local=2&args=[{"length":8}]"#;
-        let (status, problems) = run_on(&gpu, &format!("{link}&engine=gpu"), &kernel(&body)).refusal.expect(&body);
+        let (status, problems) = refusal(&run_on(&gpu, &format!("{link}&engine=gpu"), &kernel(&body))).expect(&body);
         assert!((status, problems[0].line) == (Status::Unsupported, Some(line)), "{body}: {problems:?}");
         assert!(problems[0].message.contains(words), "{body}: {problems:?}");
         let fallen_back = run_on(&gpu, link, &kernel(&body));
-        assert_eq!((fallen_back.refusal, fallen_back.not_on_gpu), (None, Some(problems[0].clone())));
+        assert_eq!((refusal(&fallen_back), fallen_back.not_on_gpu), (None, Some(problems[0].clone())));
     }
 }
 
@@ -120,17 +120,46 @@ fn more_buffers_than_bindings_share_them() {
     let body: String = (1..count).step_by(2).map(|k| format!("b{k}[i] += b{}[i] + {k};", k - 1)).collect();
     let source = format!("__kernel void k({}) {{ int i = get_global_id(0); {body} }}", parameters.join(", "));
     let ours = on_gpu("global=7", &source);
-    assert!(ours.wgsl.unwrap().0.contains("outputs"));
+    assert!(ours.wgsl.unwrap().text.contains("outputs"));
     assert_eq!(ours.run, simulate("global=7", &source).run);
 }
 
 #[test]
 fn the_wgsl_reads_like_the_source_and_each_line_knows_its_own() {
-    let (wgsl, lines) = simulate("global=64&local=64", include_str!("../../gallery/06-reduction.cl")).wgsl.unwrap();
+    let Shader { text: wgsl, lines } =
+        simulate("global=64&local=64", include_str!("../../content/gallery/06-reduction.cl")).wgsl.unwrap();
     println!("{wgsl}");
     let from =
         |line| Vec::from_iter(wgsl.lines().zip(&lines).filter(|(_, own)| **own == line).map(|(code, _)| code.trim()));
     assert_eq!(from(4), ["let i = i32(get_global_id(0u));", "let own = i32(get_local_id(0u));"]);
     assert_eq!(from(7), ["workgroupBarrier();"]);
     assert!(from(6).contains(&"for (; stride > 0; stride /= 2) {"));
+}
+
+#[test]
+fn a_gpu_run_is_checked_if_it_is_small_or_on_request() {
+    let (gpu, racy) = (gpu(), kernel("out[0] = i;"));
+    for (link, checked) in [
+        ("global=2^16", true),
+        ("global=2^17", false),
+        ("global=2^17&check=always", true),
+        ("global=8&check=never", false),
+    ] {
+        let report = run_on(&gpu, link, &racy);
+        assert_eq!(
+            (report.not_on_gpu, report.unchecked.is_none(), report.run.findings.len()),
+            (None, checked, checked.into()),
+            "{link}"
+        );
+    }
+    assert_eq!(simulate("global=2^17", &racy).run.findings.len(), 1);
+    assert_eq!(simulate("global=8&check=never", &racy).run.findings, []);
+}
+
+#[test]
+fn the_first_integer_on_which_the_engines_disagree_is_named() {
+    // Only the GPU starts a variable as zero.
+    let disagreement = |body| run_on(&gpu(), "global=4", &kernel(body)).disagreement;
+    assert_eq!(disagreement("int v; if (i != 2) v = 1; out[i] = v;"), Some("out[2]".into()));
+    assert_eq!(disagreement("out[i] = i;"), None);
 }

@@ -1,8 +1,7 @@
 //! What the compiler says about a source, and its limits.
 
-pub use ndrange_trace::{Diagnostic, DiagnosticKind, Severity, Span};
+pub use ndrange_trace::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
 
-pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 /// Of brackets, statements, types and macro arguments.
 pub(super) const MAX_NESTING: u32 = 200;
 

@@ -1,5 +1,19 @@
-//! Compiles, runs and grades kernels, and reads pasted text. Knows nothing of wgpu or the page.
+//! Turns a request into a report: it compiles, guesses arguments, runs on the GPU or the simulator, and grades. It also
+//! reads pasted text. Knows nothing of wgpu or the page.
 
-pub mod exercises;
-pub mod paste;
-pub mod workbench;
+mod arguments;
+mod build;
+mod engine;
+mod execution;
+mod fill;
+mod grading;
+mod guesses;
+mod host;
+mod host_program;
+mod paste;
+mod preparation;
+mod refusal;
+
+pub use engine::{Effort, Engine};
+pub use host::{Budgets, Host, NoGpu};
+pub use paste::read as read_pasted;

@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::channel::oneshot;
-use ndrange_trace::GpuError;
+use ndrange_trace::{Bytes, GpuError};
 
 use crate::adapter::Adapter;
 use crate::shader::Uniform;
+#[cfg(target_arch = "wasm32")]
+use crate::web;
 
 /// `public/webgpu.js` recognises this page's device request by its label, and drops the limits that it does not need.
 pub(super) const DEVICE_LABEL: &str = "ndrange-lab";
@@ -89,7 +91,7 @@ impl Gpu {
     }
 
     /// A layout with these buffers at bindings 0, 1, …. A uniform takes a dynamic offset.
-    pub(super) fn layouts(&self, buffers: &[wgpu::BufferBindingType]) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+    pub(super) fn layout(&self, buffers: &[wgpu::BufferBindingType]) -> Layout {
         let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
@@ -106,11 +108,16 @@ impl Gpu {
         let descriptor =
             wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&group)], immediate_size: 0 };
         let pipeline = self.device.create_pipeline_layout(&descriptor);
-        (group, pipeline)
+        Layout {
+            group,
+            pipeline,
+            #[cfg(target_arch = "wasm32")]
+            buffers: buffers.into(),
+        }
     }
 
     /// Binds the first so many bytes of each buffer.
-    pub(super) fn bind(&self, layout: &wgpu::BindGroupLayout, buffers: &[(&Buffer, u64)]) -> wgpu::BindGroup {
+    pub(super) fn bind(&self, layout: &Layout, buffers: &[(&Buffer, u64)]) -> wgpu::BindGroup {
         let entries: Vec<_> = (0..)
             .zip(buffers)
             .map(|(binding, &(buffer, bytes))| wgpu::BindGroupEntry {
@@ -122,19 +129,57 @@ impl Gpu {
                 }),
             })
             .collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout.group,
+            entries: &entries,
+        })
     }
 
-    pub(super) fn pipeline(&self, layout: &wgpu::PipelineLayout, wgsl: &str) -> wgpu::ComputePipeline {
-        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(layout),
-            module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        })
+    /// In a browser the shader is compiled in the background, so it holds up neither a frame nor other work.
+    pub(super) async fn pipeline(&self, layout: &Layout, wgsl: &str) -> Result<wgpu::ComputePipeline, GpuError> {
+        #[cfg(target_arch = "wasm32")]
+        let _compiled = {
+            let (compiling, _) = self.checked(|| web::compile(&self.device, &layout.buffers, wgsl));
+            compiling.await
+        };
+        let ((module, pipeline), verdict) = self.checked(|| {
+            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+            let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(&layout.pipeline),
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            });
+            (module, pipeline)
+        });
+        match verdict.await {
+            // A browser's error names the fault in a shader, and native wgpu's does not.
+            Err(error) if cfg!(not(target_arch = "wasm32")) => {
+                let cause = module.get_compilation_info().await.messages.pop();
+                Err(cause.map_or(error, |cause| GpuError::Refused(cause.message)))
+            }
+            verdict => verdict.map(|()| pipeline),
+        }
+    }
+
+    pub(super) fn upload(&self, buffer: &Buffer, bytes: &Bytes) {
+        #[cfg(target_arch = "wasm32")]
+        web::write_buffer(&self.queue, buffer, bytes);
+        #[cfg(not(target_arch = "wasm32"))]
+        self.queue.write_buffer(buffer, 0, bytes);
+    }
+
+    /// Waits for the submitted work, then copies out the whole of `buffer`.
+    pub(super) async fn download(&self, buffer: &Buffer) -> Result<Bytes, GpuError> {
+        #[cfg(target_arch = "wasm32")]
+        let copy = |view: &wgpu::BufferView| Bytes::from_array(js_sys::Uint8Array::new(view.as_uint8array()));
+        #[cfg(not(target_arch = "wasm32"))]
+        let copy = |view: &wgpu::BufferView| Bytes::from(view.to_vec());
+        self.mapped(buffer, buffer.size(), copy).await
     }
 
     /// Waits for the submitted work, then lends the first `bytes` of `buffer` to `read`.
@@ -143,6 +188,19 @@ impl Gpu {
         buffer: &Buffer,
         bytes: u64,
         read: impl FnOnce(&[u32]) -> T,
+    ) -> Result<T, GpuError> {
+        let as_words = |view: &wgpu::BufferView| match bytemuck::try_cast_slice(view) {
+            Ok(words) => read(words),
+            Err(_) => read(&view.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect::<Vec<_>>()),
+        };
+        self.mapped(buffer, bytes, as_words).await
+    }
+
+    async fn mapped<T>(
+        &self,
+        buffer: &Buffer,
+        bytes: u64,
+        read: impl FnOnce(&wgpu::BufferView) -> T,
     ) -> Result<T, GpuError> {
         let (sender, receiver) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
@@ -153,14 +211,19 @@ impl Gpu {
             return Err(GpuError::Lost);
         }
         let view = buffer.get_mapped_range(..bytes).map_err(|_| GpuError::Lost)?;
-        let value = match bytemuck::try_cast_slice(&view) {
-            Ok(words) => read(words),
-            Err(_) => read(&view.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect::<Vec<_>>()),
-        };
+        let value = read(&view);
         drop(view);
         buffer.unmap();
         Ok(value)
     }
+}
+
+/// The buffers that a shader takes.
+pub(super) struct Layout {
+    group: wgpu::BindGroupLayout,
+    pipeline: wgpu::PipelineLayout,
+    #[cfg(target_arch = "wasm32")]
+    buffers: Vec<wgpu::BufferBindingType>,
 }
 
 /// Frees its memory when dropped; in a browser a bare `wgpu::Buffer` waits for the garbage collector.

@@ -1,10 +1,11 @@
 //! Runs a visitor's kernel, in submissions short enough for the GPU's watchdog.
 
-use ndrange_trace::{GpuError, GpuProgram, MAX_GROUPS_PER_AXIS};
+use futures::future::try_join_all;
+use ndrange_trace::{Binding, Bytes, GpuError, GpuProgram, MAX_GROUPS_PER_AXIS};
 use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 
-use crate::device::{Buffer, Gpu};
+use crate::device::{Buffer, Gpu, Layout};
 use crate::shader::{UNIFORM_BYTES, Uniform};
 
 /// In the first submission of a kernel that may be slow.
@@ -12,7 +13,7 @@ const CAUTIOUS_ITEMS: u32 = 4096;
 
 pub struct LoadedKernel<'a> {
     gpu: &'a Gpu,
-    layout: wgpu::BindGroupLayout,
+    layout: Layout,
     pipelines: Vec<wgpu::ComputePipeline>,
     buffers: Vec<Buffer>,
 }
@@ -20,7 +21,7 @@ pub struct LoadedKernel<'a> {
 impl Gpu {
     /// Gives each binding's bytes afterwards, or none if it is read-only.
     /// `proceed` is told the items done so far before each submission, and stops the run by returning false.
-    pub async fn run(&self, program: &GpuProgram, proceed: &dyn Fn(u32) -> bool) -> Result<Vec<Vec<u8>>, GpuError> {
+    pub async fn run(&self, program: &GpuProgram, proceed: &dyn Fn(u32) -> bool) -> Result<Vec<Bytes>, GpuError> {
         let loaded = self.load(program).await?;
         let (mut done, mut items) = (0, if program.may_be_slow { CAUTIOUS_ITEMS } else { u32::MAX });
         'pieces: for (number, piece) in program.pieces.iter().enumerate() {
@@ -44,39 +45,28 @@ impl Gpu {
         }
         let mut results = Vec::new();
         for (buffer, binding) in loaded.buffers.iter().zip(&program.bindings) {
-            results.push(if binding.writable { loaded.read(buffer, buffer.size()).await? } else { Vec::new() });
+            results.push(if binding.writable { loaded.read(buffer, buffer.size()).await? } else { Bytes::zeros(0) });
         }
         Ok(results)
     }
 
     pub async fn load(&self, program: &GpuProgram) -> Result<LoadedKernel<'_>, GpuError> {
-        let (loaded, verdict) = self.checked(|| {
-            let (mut kinds, mut buffers) = (vec![wgpu::BufferBindingType::Uniform], Vec::new());
-            for binding in &program.bindings {
-                kinds.push(wgpu::BufferBindingType::Storage { read_only: !binding.writable });
-                let buffer =
-                    self.buffer(binding.bytes.len() as u64, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
-                self.queue.write_buffer(&buffer, 0, &binding.bytes);
-                buffers.push(buffer);
-            }
-            let (layout, pipeline_layout) = self.layouts(&kinds);
-            let pipelines = program.pieces.iter().map(|piece| self.pipeline(&pipeline_layout, &piece.wgsl)).collect();
-            LoadedKernel { gpu: self, layout, pipelines, buffers }
+        let storage =
+            program.bindings.iter().map(|binding| wgpu::BufferBindingType::Storage { read_only: !binding.writable });
+        let kinds = Vec::from_iter([wgpu::BufferBindingType::Uniform].into_iter().chain(storage));
+        let ((layout, buffers), verdict) = self.checked(|| {
+            let filled = |Binding { bytes, .. }: &Binding| {
+                let buffer = self.buffer(bytes.len() as u64, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+                if !bytes.was_made_as_zeros() {
+                    self.upload(&buffer, bytes);
+                }
+                buffer
+            };
+            (self.layout(&kinds), program.bindings.iter().map(filled).collect())
         });
-        match verdict.await {
-            #[cfg(not(target_arch = "wasm32"))]
-            Err(error) => Err(self.shader_error(program).await.unwrap_or(error)),
-            verdict => verdict.map(|()| loaded),
-        }
-    }
-
-    /// A browser's error names the fault in a shader, and native wgpu's does not.
-    #[cfg(not(target_arch = "wasm32"))]
-    async fn shader_error(&self, program: &GpuProgram) -> Option<GpuError> {
-        let source = wgpu::ShaderSource::Wgsl(program.pieces.first()?.wgsl.as_str().into());
-        let (module, _) =
-            self.checked(|| self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
-        Some(GpuError::Refused(module.get_compilation_info().await.messages.pop()?.message))
+        let pipelines = try_join_all(program.pieces.iter().map(|piece| self.pipeline(&layout, &piece.wgsl))).await;
+        verdict.await?;
+        Ok(LoadedKernel { gpu: self, layout, pipelines: pipelines?, buffers })
     }
 }
 
@@ -104,10 +94,10 @@ impl LoadedKernel<'_> {
             uniform
         });
         let first_word = self.read(&self.buffers[0], 4).await;
-        verdict.await.and(first_word).map(|word| word != [0; 4])
+        verdict.await.and(first_word).map(|word| word.to_vec() != [0; 4])
     }
 
-    async fn read(&self, buffer: &Buffer, bytes: u64) -> Result<Vec<u8>, GpuError> {
+    async fn read(&self, buffer: &Buffer, bytes: u64) -> Result<Bytes, GpuError> {
         let gpu = self.gpu;
         let (readable, verdict) = gpu.checked(|| {
             let readable = gpu.buffer(bytes, Usage::MAP_READ | Usage::COPY_DST);
@@ -117,6 +107,6 @@ impl LoadedKernel<'_> {
             readable
         });
         verdict.await?;
-        gpu.read_back(&readable, bytes, |words| bytemuck::cast_slice(words).to_vec()).await
+        gpu.download(&readable).await
     }
 }

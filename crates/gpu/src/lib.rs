@@ -7,6 +7,8 @@ mod recorder;
 mod shader;
 mod studies;
 mod timer;
+#[cfg(target_arch = "wasm32")]
+mod web;
 
 pub use adapter::Adapter;
 pub use device::Gpu;

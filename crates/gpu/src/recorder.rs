@@ -6,15 +6,14 @@ use ndrange_launch::Range;
 use ndrange_trace::{Dispatch, GpuError, Packing, Recording, Subgroups, Trace, batches, dispatches};
 use wgpu::BufferUsages as Usage;
 
-use crate::device::{Buffer, Gpu};
+use crate::device::{Buffer, Gpu, Layout};
 use crate::shader::{RecorderShader, UNIFORM_BYTES, Uniform};
 
 const KEPT_PIPELINES: usize = 32;
 
 pub struct Recorder {
     gpu: Rc<Gpu>,
-    bind_group_layout: wgpu::BindGroupLayout,
-    pipeline_layout: wgpu::PipelineLayout,
+    layout: Layout,
     pipelines: Vec<(RecorderShader, wgpu::ComputePipeline)>,
     /// The shader's records and their readable copy, kept between runs.
     buffers: Option<[Buffer; 2]>,
@@ -23,8 +22,8 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(gpu: Rc<Gpu>) -> Self {
         let storage = wgpu::BufferBindingType::Storage { read_only: false };
-        let (bind_group_layout, pipeline_layout) = gpu.layouts(&[wgpu::BufferBindingType::Uniform, storage, storage]);
-        Self { gpu, bind_group_layout, pipeline_layout, pipelines: Vec::new(), buffers: None }
+        let layout = gpu.layout(&[wgpu::BufferBindingType::Uniform, storage, storage]);
+        Self { gpu, layout, pipelines: Vec::new(), buffers: None }
     }
 
     /// `proceed` is told the items done so far before each batch, and stops the run by returning false.
@@ -64,12 +63,16 @@ impl Recorder {
     ) -> Result<(), GpuError> {
         let gpu = self.gpu.clone();
         let bytes = recording.packing.bytes_for(batch.iter().map(Dispatch::item_count).sum());
+        let mut pipelines = Vec::new();
+        for dispatch in batch {
+            pipelines.push(self.pipeline(dispatch, recording).await?);
+        }
         let (buffers, verdict) = gpu.checked(|| {
             let buffers = self.buffers.take().filter(|[records, _]| records.size() >= bytes).unwrap_or_else(|| {
                 [Usage::STORAGE | Usage::COPY_SRC, Usage::MAP_READ]
                     .map(|usage| gpu.buffer(bytes.next_power_of_two(), usage | Usage::COPY_DST))
             });
-            self.submit(batch, bytes, &buffers, arrivals, recording);
+            self.submit(batch, &pipelines, &buffers, arrivals, &recording.packing);
             buffers
         });
         let read = gpu.read_back(&buffers[1], bytes, |mut words| {
@@ -85,19 +88,20 @@ impl Recorder {
         Ok(())
     }
 
+    /// `pipelines` has one for each dispatch.
     fn submit(
-        &mut self,
+        &self,
         batch: &[Dispatch],
-        bytes: u64,
+        pipelines: &[wgpu::ComputePipeline],
         buffers: &[Buffer; 2],
         arrivals: &Buffer,
-        recording: &mut Recording,
+        packing: &Packing,
     ) {
-        let (gpu, [records, readable]) = (self.gpu.clone(), buffers);
+        let (gpu, [records, readable]) = (&self.gpu, buffers);
         let mut first_slot = 0;
         let mut uniforms = Vec::new();
         for dispatch in batch {
-            let [global, _, group] = recording.packing.fields[dispatch.enqueue];
+            let [global, _, group] = packing.fields[dispatch.enqueue];
             uniforms.push(Uniform::new([
                 global.write(dispatch.first_item),
                 group.write(dispatch.first_group),
@@ -106,44 +110,48 @@ impl Recorder {
             ]));
             first_slot += dispatch.item_count();
         }
-        let uniform = gpu.uniforms(&uniforms);
-        let bindings =
-            gpu.bind(&self.bind_group_layout, &[(&uniform, UNIFORM_BYTES.into()), (records, bytes), (arrivals, 4)]);
+        let (uniform, bytes) = (gpu.uniforms(&uniforms), packing.bytes_for(first_slot));
+        let bindings = gpu.bind(&self.layout, &[(&uniform, UNIFORM_BYTES.into()), (records, bytes), (arrivals, 4)]);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         // An earlier run's record must never pass for one that this run failed to write.
         encoder.clear_buffer(records, 0, Some(bytes));
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        for (number, dispatch) in (0..).zip(batch) {
-            let shader = RecorderShader {
-                group_shape: dispatch.group_shape,
-                places: recording.packing.fields[dispatch.enqueue].map(|field| field.places()),
-                subgroups: recording.subgroups,
-                arrival: recording.packing.arrival,
-            };
-            let wgsl = shader.wgsl();
-            pass.set_pipeline(&self.pipeline(shader, &wgsl));
+        for (number, (dispatch, pipeline)) in (0..).zip(batch.iter().zip(pipelines)) {
+            pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &bindings, &[number * UNIFORM_BYTES]);
             let [x, y, z] = dispatch.groups;
             pass.dispatch_workgroups(x, y, z);
-            if !recording.shaders.contains(&wgsl) {
-                recording.shaders.push(wgsl);
-            }
         }
         drop(pass);
         encoder.copy_buffer_to_buffer(records, 0, readable, 0, bytes);
         gpu.queue.submit([encoder.finish()]);
     }
 
-    fn pipeline(&mut self, shader: RecorderShader, wgsl: &str) -> wgpu::ComputePipeline {
-        if let Some((_, pipeline)) = self.pipelines.iter().find(|(known, _)| *known == shader) {
-            return pipeline.clone();
+    /// Also notes its WGSL in the recording.
+    async fn pipeline(
+        &mut self,
+        dispatch: &Dispatch,
+        recording: &mut Recording,
+    ) -> Result<wgpu::ComputePipeline, GpuError> {
+        let shader = RecorderShader {
+            group_shape: dispatch.group_shape,
+            places: recording.packing.fields[dispatch.enqueue].map(|field| field.places()),
+            subgroups: recording.subgroups,
+            arrival: recording.packing.arrival,
+        };
+        let wgsl = shader.wgsl();
+        if !recording.shaders.contains(&wgsl) {
+            recording.shaders.push(wgsl.clone());
         }
+        if let Some((_, pipeline)) = self.pipelines.iter().find(|(known, _)| *known == shader) {
+            return Ok(pipeline.clone());
+        }
+        let pipeline = self.gpu.pipeline(&self.layout, &wgsl).await?;
         if self.pipelines.len() == KEPT_PIPELINES {
             self.pipelines.remove(0);
         }
-        let pipeline = self.gpu.pipeline(&self.pipeline_layout, wgsl);
         self.pipelines.push((shader, pipeline.clone()));
-        pipeline
+        Ok(pipeline)
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
-use ndrange_measure::{Bench, Observer, Report, Study, UnevenSetup, measure_on};
+use ndrange_measure::{Bench, Measurement, Observer, Study, UnevenSetup, measure_on};
 use ndrange_trace::{GpuError, Truth};
 
 use crate::device::Gpu;
@@ -17,14 +17,14 @@ pub async fn measure(
     limits: GroupLimits,
     options: TimerOptions,
     observer: Observer<'_>,
-) -> Result<Report, GpuError> {
+) -> Result<Measurement, GpuError> {
     let mut timer = Timer::new(gpu.clone(), options).await?;
-    let report = Report {
+    let report = Measurement {
         adapter: gpu.adapter.name.clone().unwrap_or_else(|| "an unnamed adapter".into()),
         software: gpu.adapter.software,
         recorded_width: if study == Study::Lanes { recorded_width(gpu).await? } else { None },
         uneven,
-        ..Report::new(study, timer.clock())
+        ..Measurement::new(study, timer.clock())
     };
     measure_on(&mut timer, report, limits, observer).await
 }

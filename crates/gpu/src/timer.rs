@@ -7,7 +7,7 @@ use ndrange_trace::{GpuError, MAX_GROUPS_PER_AXIS};
 use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 
-use crate::device::{Buffer, Gpu};
+use crate::device::{Buffer, Gpu, Layout};
 use crate::shader::{UNIFORM_BYTES, Uniform, specialised};
 
 const TEMPLATE: &str = include_str!("../../../shaders/work.wgsl");
@@ -24,7 +24,7 @@ type Variant = (u32, bool, bool);
 
 pub struct Timer {
     gpu: Rc<Gpu>,
-    layouts: (wgpu::BindGroupLayout, wgpu::PipelineLayout),
+    layout: Layout,
     pipelines: Vec<(Variant, wgpu::ComputePipeline)>,
     output: Buffer,
     resolved: Buffer,
@@ -41,8 +41,8 @@ impl Timer {
         let offered = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && !options.wall_clock;
         let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
         let mut timer = Self {
-            layouts: gpu
-                .layouts(&[wgpu::BufferBindingType::Uniform, wgpu::BufferBindingType::Storage { read_only: false }]),
+            layout: gpu
+                .layout(&[wgpu::BufferBindingType::Uniform, wgpu::BufferBindingType::Storage { read_only: false }]),
             pipelines: Vec::new(),
             output: output_buffer(&gpu, 4),
             resolved: gpu.buffer(16, Usage::QUERY_RESOLVE | Usage::COPY_SRC),
@@ -78,15 +78,15 @@ impl Timer {
     async fn compile(&mut self, work: &Work) -> Result<(), GpuError> {
         let known = self.pipelines.len();
         let gpu = self.gpu.clone();
-        let ((), verdict) = gpu.checked(|| {
-            for launch in &work.launches {
-                if self.pipeline(launch).is_none() {
-                    let (local, guard, folded) = variant(launch);
-                    let in_use = |feature: &str| if feature == "guard" { guard } else { folded };
-                    let wgsl = specialised(TEMPLATE, [local, 1, 1], &in_use);
-                    self.pipelines.push((variant(launch), gpu.pipeline(&self.layouts.1, &wgsl)));
-                }
+        for launch in &work.launches {
+            if self.pipeline(launch).is_none() {
+                let (local, guard, folded) = variant(launch);
+                let in_use = |feature: &str| if feature == "guard" { guard } else { folded };
+                let wgsl = specialised(TEMPLATE, [local, 1, 1], &in_use);
+                self.pipelines.push((variant(launch), gpu.pipeline(&self.layout, &wgsl).await?));
             }
+        }
+        let ((), verdict) = gpu.checked(|| {
             if self.output.size() < work.bytes() {
                 self.output = output_buffer(&gpu, work.bytes());
             }
@@ -109,7 +109,7 @@ impl Timer {
                 Uniform::new([launch.offset, launch.groups, launch.guard.unwrap_or(0), work.rounds])
             };
             let uniform = gpu.uniforms(&work.launches.iter().map(uniform).collect::<Vec<_>>());
-            let bindings = gpu.bind(&self.layouts.0, &[(&uniform, UNIFORM_BYTES.into()), (&self.output, work.bytes())]);
+            let bindings = gpu.bind(&self.layout, &[(&uniform, UNIFORM_BYTES.into()), (&self.output, work.bytes())]);
             let parts =
                 (0..repeats).step_by(per_submission as usize).map(|done| done..repeats.min(done + per_submission));
             let commands: Vec<_> = parts.map(|part| self.encode(work, &bindings, part, repeats)).collect();

@@ -1,7 +1,10 @@
-//! The experiment and what is shown of it, as plain data. Knows nothing of the compiler, wgpu or the page.
+//! The experiment, what is asked of the engine, and what is shown of the answer, as plain data. Knows nothing of the
+//! compiler, wgpu or the page.
 
+pub mod content;
 pub mod experiment;
 pub mod explain;
 pub mod grid;
-pub mod lessons;
+pub mod protocol;
+pub mod runs;
 pub mod schedule;

@@ -1,9 +1,11 @@
 //! The devices that a launch can be judged against.
 
 use crate::axes::{Sizes, product};
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 /// The two device limits that judge a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct GroupLimits {
     /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
     pub items: u64,
@@ -25,12 +27,15 @@ impl GroupLimits {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Device {
     #[default]
     This,
+    #[strum(serialize = "gtx-1650-ti")]
     Gtx1650Ti,
     H100,
+    #[strum(serialize = "webgpu-default")]
     WebGpuDefault,
 }
 
@@ -38,12 +43,7 @@ impl Device {
     pub const ALL: [Self; 4] = [Self::This, Self::Gtx1650Ti, Self::H100, Self::WebGpuDefault];
 
     pub fn key(self) -> &'static str {
-        match self {
-            Self::This => "this",
-            Self::Gtx1650Ti => "gtx-1650-ti",
-            Self::H100 => "h100",
-            Self::WebGpuDefault => "webgpu-default",
-        }
+        self.into()
     }
 
     pub fn name(self) -> &'static str {

@@ -2,8 +2,11 @@
 
 use crate::axes::{Sizes, largest_divisor, per_axis, product};
 use crate::device::GroupLimits;
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Driver {
     #[default]
     Nvidia,
@@ -16,12 +19,7 @@ impl Driver {
     pub const ALL: [Self; 4] = [Self::Nvidia, Self::Amd, Self::Pocl, Self::Clvk];
 
     pub fn key(self) -> &'static str {
-        match self {
-            Self::Nvidia => "nvidia",
-            Self::Amd => "amd",
-            Self::Pocl => "pocl",
-            Self::Clvk => "clvk",
-        }
+        self.into()
     }
 
     pub fn name(self) -> &'static str {

@@ -2,9 +2,12 @@
 
 use crate::axes::Sizes;
 use crate::driver::Driver;
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 /// What the host does when the local size does not divide the global size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Fit {
     #[default]
     Exact,
@@ -16,16 +19,12 @@ impl Fit {
     pub const ALL: [Self; 3] = [Self::Exact, Self::Pad, Self::Split];
 
     pub fn key(self) -> &'static str {
-        match self {
-            Self::Exact => "exact",
-            Self::Pad => "pad",
-            Self::Split => "split",
-        }
+        self.into()
     }
 }
 
 /// A launch as asked for, which OpenCL may yet refuse. Axes beyond `dim` are ignored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Launch {
     pub dim: u64,
     pub global: Sizes,

@@ -4,12 +4,13 @@ use crate::axes::{Sizes, per_axis, product};
 use crate::device::GroupLimits;
 use crate::launch::{Fit, Launch};
 use crate::rules::{BrokenRule, broken_rules};
+use serde::{Deserialize, Serialize};
 
 /// The local size along x that `pad` and `split` use in place of NULL.
 const HOST_LOCAL_SIZE: u64 = 256;
 
 /// One `clEnqueueNDRangeKernel` call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Enqueue {
     pub global: Sizes,
     pub local: Sizes,
@@ -22,7 +23,7 @@ impl Enqueue {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Plan {
     launch: Launch,
     local: Sizes,

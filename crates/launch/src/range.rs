@@ -4,6 +4,7 @@
 //! An *index* counts items enqueue by enqueue, x fastest.
 
 use ndrange_text::grouped;
+use serde::{Deserialize, Serialize};
 
 use crate::axes::per_axis;
 use crate::plan::Plan;
@@ -53,7 +54,7 @@ pub struct WorkItem {
 }
 
 /// One enqueue's share of the range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Part {
     pub start: Ids,
     pub size: Ids,
@@ -93,7 +94,7 @@ impl Part {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Range {
     pub plan: Plan,
     /// The size of all enqueues together, padding included.

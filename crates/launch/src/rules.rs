@@ -1,12 +1,13 @@
 //! The errors of `clEnqueueNDRangeKernel`, as of OpenCL 3.1.
 
 use ndrange_text::{AXIS_NAMES, grouped, joined};
+use serde::{Deserialize, Serialize};
 
 use crate::axes::{Sizes, per_axis, product};
 use crate::device::GroupLimits;
 use crate::launch::{Fit, Launch};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum ClError {
     WorkDimension = -53,
     WorkGroupSize = -54,

@@ -4,7 +4,7 @@ use ndrange_text::{counted, duration, grouped, significant};
 
 use crate::bench::Clock;
 use crate::curve::Spread;
-use crate::report::{Report, Study};
+use crate::measurement::{Measurement, Study};
 use crate::ways::Way;
 
 /// Smaller differences come and go with the GPU's clocks.
@@ -27,7 +27,7 @@ pub fn compare(time: Spread, baseline: Spread) -> Comparison {
     }
 }
 
-impl Report {
+impl Measurement {
     pub fn compare_ways(&self, way: Way, baseline: Way) -> Option<Comparison> {
         Some(compare(self.spread_at(way as u32)?, self.spread_at(baseline as u32)?))
     }

@@ -5,7 +5,7 @@ use web_time::Instant;
 
 use crate::bench::{Bench, Clock, Work};
 use crate::curve::{Point, Spread};
-use crate::report::Report;
+use crate::measurement::Measurement;
 
 /// The aim for one submission. It leaves room under 100 ms, beyond which a desktop stutters.
 pub(super) const SUBMISSION_MS: f64 = 60.0;
@@ -17,7 +17,7 @@ const FEWEST_ROUNDS: u32 = 3;
 const PATIENCE_S: f64 = 6.0;
 
 /// Sees the report after each sample, and cancels by returning false.
-pub type Observer<'a> = &'a dyn Fn(&Report) -> bool;
+pub type Observer<'a> = &'a dyn Fn(&Measurement) -> bool;
 
 /// Work, and how often to repeat it so that a sample lies far above the clock's step.
 pub(super) struct Trial {
@@ -28,14 +28,14 @@ pub(super) struct Trial {
 
 pub(super) struct Sampler<'a, B> {
     pub bench: &'a mut B,
-    pub report: Report,
+    pub report: Measurement,
     observer: Observer<'a>,
     started: Instant,
     random: fastrand::Rng,
 }
 
 impl<'a, B: Bench> Sampler<'a, B> {
-    pub fn new(bench: &'a mut B, report: Report, observer: Observer<'a>) -> Self {
+    pub fn new(bench: &'a mut B, report: Measurement, observer: Observer<'a>) -> Self {
         Self { bench, report, observer, started: Instant::now(), random: fastrand::Rng::with_seed(1) }
     }
 

@@ -1,23 +1,14 @@
-//! A report as text, and the runs from a real card that stand in when there is no GPU.
+//! A measurement as text. `content/runs/` holds those from a real card, which stand in when there is no GPU.
 
 use ndrange_launch::Driver;
 use ndrange_text::{Fields, joined};
 
 use crate::bench::Clock;
 use crate::curve::Point;
-use crate::report::{Report, Study};
+use crate::measurement::{Measurement, Study};
 use crate::ways::{UnevenSetup, Way};
 
-impl Report {
-    /// Written by `cargo run --example measure -- --save data`.
-    pub fn stored(study: Study) -> Option<Self> {
-        Self::from_text(match study {
-            Study::Waves => include_str!("../../../data/waves.txt"),
-            Study::Lanes => include_str!("../../../data/lanes.txt"),
-            Study::Uneven => include_str!("../../../data/uneven.txt"),
-        })
-    }
-
+impl Measurement {
     pub fn to_text(&self) -> String {
         let (step_ms, fixed_ms) = match self.clock {
             Clock::Timestamps { step_ms } => (step_ms, None),

@@ -4,17 +4,17 @@ use ndrange_launch::GroupLimits;
 use ndrange_trace::GpuError;
 
 use crate::bench::Bench;
-use crate::report::{Report, Study};
+use crate::measurement::{Measurement, Study};
 use crate::sampler::{Observer, Sampler};
 use crate::{lanes, uneven, waves};
 
 /// Fills in `report`, which names the study.
 pub async fn measure_on(
     bench: &mut impl Bench,
-    report: Report,
+    report: Measurement,
     limits: GroupLimits,
     observer: Observer<'_>,
-) -> Result<Report, GpuError> {
+) -> Result<Measurement, GpuError> {
     let mut sampler = Sampler::new(bench, report, observer);
     let widest = limits.along(0).min(1024) as u32;
     match sampler.report.study {
@@ -22,5 +22,5 @@ pub async fn measure_on(
         Study::Lanes => lanes::run(&mut sampler, widest).await?,
         Study::Uneven => uneven::run(&mut sampler, &limits).await?,
     }
-    Ok(Report { progress: 1.0, ..sampler.report })
+    Ok(Measurement { progress: 1.0, ..sampler.report })
 }

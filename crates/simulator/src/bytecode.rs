@@ -10,7 +10,7 @@ use ndrange_compiler::types::{Scalar, Space, Type};
 pub type Register = u32;
 
 /// What a register holds.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Value {
     /// A number as `arithmetic` holds it, or a pointer: its object's number above its 32-bit offset.
     pub bits: u64,
@@ -211,12 +211,6 @@ pub struct Named {
     pub home: Home,
     pub lines: [u32; 2],
     pub is_parameter: bool,
-}
-
-impl Named {
-    pub fn is_set(&self, registers: &[Value]) -> bool {
-        matches!(&self.home, Home::Registers(lanes) if registers[lanes[0] as usize].unset == Unset::NONE)
-    }
 }
 
 pub struct Parameter {

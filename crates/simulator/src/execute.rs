@@ -11,11 +11,11 @@ use ndrange_launch::{Ids, linear};
 use ndrange_trace::{Fault, Sink, Verb};
 
 use crate::bytecode::{Op, Unset, Value};
+use crate::limits::Halt;
 use crate::machine::{Machine, Pause};
 use crate::memory::{Access, Stray};
 use crate::printf::print;
 use crate::runner::Runner;
-use crate::watch::Halt;
 
 impl Machine<'_> {
     fn query(&self, query: WorkItemQuery, axis: u64, Runner { part, ids, global_id, .. }: &Runner) -> u32 {
@@ -174,8 +174,8 @@ impl Machine<'_> {
                 Op::JumpIfZero { condition, label } => {
                     let Value { bits, unset } = at!(condition);
                     self.require_set(unset, Sink::Branch, site, runner);
-                    if let Some(inspector) = &mut self.inspector {
-                        inspector.branch(site, code.lines[site], bits != 0, runner);
+                    if let Some(narrator) = &mut self.narrator {
+                        narrator.branch(site, bits != 0);
                     }
                     if bits == 0 {
                         next = code.labels[label as usize] as usize;
@@ -190,15 +190,15 @@ impl Machine<'_> {
                     );
                 }
                 Op::Return { link } => (path, next) = ((at!(link).bits >> 32) as u32, at!(link).bits as u32 as usize),
-                Op::Line { .. } => self.show(site, registers, runner),
+                Op::Line { .. } => self.show(site, registers),
                 Op::Barrier { fences } => {
                     spend!(1);
                     self.fences = at!(fences).bits;
-                    self.show(site, registers, runner);
+                    self.show(site, registers);
                     return Ok(Break(Some(Pause { next: next as u32, path })));
                 }
                 Op::End => {
-                    self.show(site, registers, runner);
+                    self.show(site, registers);
                     return Ok(Break(None));
                 }
             }
@@ -280,15 +280,15 @@ impl Machine<'_> {
                 self.result.report(line.max(race.touches[0].line), Fault::Race(race), 1, &items);
             }
         }
-        if let Some(inspector) = &mut self.inspector {
-            inspector.access(access, line, runner, &self.memory);
+        if let Some(narrator) = &mut self.narrator {
+            narrator.access(access, &self.memory);
         }
     }
 
     #[inline(always)]
-    fn show(&mut self, site: usize, registers: &[Value], runner: &Runner) {
-        if let Some(inspector) = self.inspector.as_mut().filter(|inspector| inspector.follows(runner)) {
-            inspector.moment(self.code, site, registers, &self.memory);
+    fn show(&mut self, site: usize, registers: &[Value]) {
+        if let Some(narrator) = &mut self.narrator {
+            narrator.moment(site, registers, &self.memory);
         }
     }
 

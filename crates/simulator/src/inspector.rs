@@ -1,240 +1,190 @@
-//! Records what one work-item, its subgroup and its group did, and who touched one element.
-//!
-//! A simulation always goes the same way, so a new selection is answered by running it again.
+//! Picks out of a simulation's events what one work-item, its subgroup and its group did, and who touched one element.
+
+use std::ops::{ControlFlow, Range as Slots};
 
 use ndrange_compiler::types::Space;
-use ndrange_launch::{Ids, Range, linear, per_axis, unlinear, volume};
-use ndrange_trace::{MODELLED_SUBGROUP_WIDTH as WIDTH, Verb};
+use ndrange_launch::{Range, linear, per_axis, unlinear, volume};
+use ndrange_trace::{
+    Bytes, Focus, Inspection, LaneRow, List, MODELLED_SUBGROUP_WIDTH as WIDTH, Moment, Region, Stop, Verb, Visit,
+};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
-use crate::bytecode::{Code, Home, Op, Value};
-use crate::describe;
-use crate::memory::{Access, Memory};
-use crate::runner::Runner;
+use crate::bytecode::{Code, Home, Named, Object, Op, Unset, Value};
+use crate::describe::{describe, leaves, pointee};
+use crate::event::{Event, Item, Observer};
+use crate::memory::Access;
 
-const MAX_TOUCHES: usize = 4096;
+const MAX_VISITS: usize = 4096;
 const MAX_MOMENTS: usize = 4096;
 const MAX_LOCAL_WRITES: usize = 100_000;
+const MAX_VARIABLES: usize = 48;
 /// Of each instruction, for the lanes' view.
 const MAX_TURNS: u32 = 16;
 
-#[derive(Clone, Default, Deserialize)]
-pub struct Focus {
-    /// A global ID.
-    pub item: Ids,
-    /// A buffer's name, and an index. Of local memory, the item's group's copy is meant.
-    pub element: Option<(String, u32)>,
+/// The writes to one region. The lanes of a vector and the members of a struct are counted apart, so that writing
+/// each once counts as once.
+struct WriteCounts {
+    parts_per_element: u32,
+    counts: Vec<u8>,
 }
 
-/// A buffer, or local memory.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Region {
-    pub name: String,
-    pub is_local: bool,
-    pub length: u32,
-    pub element_bytes: u32,
-    /// How often each element was written, up to 255. Empty if none was.
-    #[serde(skip)]
-    pub writes: Vec<u8>,
-    /// The lanes of a vector and the members of a struct are counted apart, so that writing each once counts as once.
-    #[serde(skip)]
-    parts: u32,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-pub struct Touch {
-    pub item: Ids,
-    pub region: usize,
-    pub index: u32,
-    pub line: u32,
-    pub verb: &'static str,
-}
-
-/// What each lane of the subgroup did the nth time that it came to one instruction.
-#[derive(PartialEq, Serialize)]
-pub struct Row {
-    pub line: u32,
-    pub turn: u32,
-    /// The region and the verb of an access; `None` for a branch.
-    pub access: Option<(usize, &'static str)>,
-    /// An index; or 1 where the condition held, and 0 where not.
-    pub lanes: Vec<Option<u32>>,
-}
-
-/// The selected item as it comes to a line, or its whole group at a barrier or the end.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Moment {
-    pub line: u32,
-    pub stop: &'static str,
-    pub variables: Vec<(String, String)>,
-    /// How many of the writes to local memory have happened.
-    pub local_writes: usize,
-}
-
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Inspection {
-    pub regions: Vec<Region>,
-    pub by_item: Vec<Touch>,
-    pub of_element: Vec<Touch>,
-    pub subgroup: Vec<Ids>,
-    pub rows: Vec<Row>,
-    pub moments: Vec<Moment>,
-    /// In the item's group: the region, the index and the new value.
-    pub local_writes: Vec<(usize, u32, String)>,
-    /// The lists that reached their limit.
-    pub cut: Vec<&'static str>,
-}
-
-pub struct Inspector {
+pub struct Inspector<'a> {
+    code: &'a Code,
+    objects: Vec<Object>,
     found: Inspection,
     /// By object.
     regions: Vec<Option<usize>>,
+    /// By region.
+    writes: Vec<WriteCounts>,
     element: Option<(usize, u32)>,
-    /// The indices of the item and of its group's first.
-    item: u32,
+    /// The indices of the selected item and of its group's first.
+    selected: u32,
     leader: u32,
     subgroup: u32,
     in_group: bool,
+    running: Item,
     turns: FxHashMap<(usize, usize), u32>,
     rows: FxHashMap<(usize, u32), usize>,
+    /// The numbers in all variables, and where each variable's lie.
+    values: Vec<Value>,
+    slots: Vec<Slots<usize>>,
+    written: Vec<Value>,
     last_line: u32,
     /// Whether the last moment waits for the rest of the group.
     waiting: bool,
 }
 
-/// Says whether there was room.
-fn push<T>(
-    list: &mut Vec<T>,
-    limit: usize,
-    name: &'static str,
-    cut: &mut Vec<&'static str>,
-    entry: impl FnOnce() -> T,
-) -> bool {
-    let fits = list.len() < limit;
-    list.extend(fits.then(entry));
-    cut.extend((!fits && !cut.contains(&name)).then_some(name));
-    fits
+/// Notes the list as cut if it has no room.
+fn has_room(length: usize, limit: usize, list: List, cut: &mut Vec<List>) -> bool {
+    if length >= limit && !cut.contains(&list) {
+        cut.push(list);
+    }
+    length < limit
 }
 
-impl Inspector {
+impl<'a> Inspector<'a> {
     /// `None` if the launch has no such item.
-    pub fn new(focus: &Focus, range: &Range, memory: &Memory) -> Option<Self> {
+    pub fn new(focus: &Focus, range: &Range, code: &'a Code, objects: Vec<Object>) -> Option<Self> {
         let position = range.position_of_id(focus.item.map(u64::from))?;
         let (corner, shape) = range.group_around(position);
         let subgroup = linear(per_axis(|axis| position[axis] - corner[axis]), shape) / WIDTH;
         let member = |index| range.id_at(per_axis(|axis| corner[axis] + unlinear(index, shape)[axis]));
         let members = (subgroup * WIDTH..volume(shape)).take(WIDTH as usize).map(member).collect();
         let mut found = Inspection { subgroup: members, ..Inspection::default() };
-        let regions = memory.objects().map(|object| {
+
+        let (mut regions, mut writes) = (Vec::new(), Vec::new());
+        for object in &objects {
             let is_shown = object.space != Space::Private && !object.name.is_empty();
-            let part_bytes = object.element.number().map_or(1, |(scalar, _)| scalar.size());
-            found.regions.extend(is_shown.then(|| Region {
-                name: object.name.to_string(),
-                is_local: object.space == Space::Local,
-                length: object.length(),
-                element_bytes: object.element_bytes,
-                writes: Vec::new(),
-                parts: object.element_bytes / part_bytes,
-            }));
-            is_shown.then(|| found.regions.len() - 1)
-        });
-        let regions = regions.collect();
+            regions.push(is_shown.then_some(found.regions.len()));
+            if is_shown {
+                let part_bytes = object.element.number().map_or(1, |(scalar, _)| scalar.size());
+                writes.push(WriteCounts { parts_per_element: object.element_bytes / part_bytes, counts: Vec::new() });
+                found.regions.push(Region {
+                    name: object.name.to_string(),
+                    is_local: object.space == Space::Local,
+                    length: object.length(),
+                    element_bytes: object.element_bytes,
+                    writes: Bytes::zeros(0),
+                });
+            }
+        }
+        let (mut values, mut slots) = (Vec::new(), Vec::new());
+        for variable in &code.variables {
+            let start = values.len();
+            values.resize(start + leaves(&variable.ty).len(), Value::default());
+            slots.push(start..values.len());
+        }
         let named = |(name, index): &(String, u32)| {
             Some((found.regions.iter().position(|region| region.name == *name)?, *index))
         };
         Some(Self {
             element: focus.element.as_ref().and_then(named),
-            item: range.index_of(position)?,
+            selected: range.index_of(position)?,
             leader: range.index_of(corner)?,
+            code,
+            objects,
             found,
             regions,
+            writes,
             subgroup,
             in_group: false,
+            running: Item::default(),
             turns: FxHashMap::default(),
             rows: FxHashMap::default(),
+            values,
+            slots,
+            written: Vec::new(),
             last_line: 0,
             waiting: false,
         })
     }
 
-    pub fn follows(&self, runner: &Runner) -> bool {
-        runner.index == self.item
-    }
-
-    pub fn start_group(&mut self, leader: u32) {
-        self.in_group = leader == self.leader;
-    }
-
-    /// The whole group has come to a barrier, or to its end.
-    pub fn gather(&mut self) {
-        if let Some(moment) = self.found.moments.last_mut().filter(|_| std::mem::take(&mut self.waiting)) {
-            moment.local_writes = self.found.local_writes.len();
+    pub fn finish(mut self) -> Inspection {
+        for (region, WriteCounts { parts_per_element, counts }) in self.found.regions.iter_mut().zip(self.writes) {
+            let most = |parts: &[u8]| parts.iter().copied().max().unwrap_or(0);
+            region.writes = Vec::from_iter(counts.chunks(parts_per_element as usize).map(most)).into();
         }
+        self.found.rows.dedup();
+        self.found
     }
 
-    pub fn access(&mut self, access: &Access, line: u32, runner: &Runner, memory: &Memory) {
-        let is_local = access.space == Space::Local;
-        let Some(number) =
-            self.regions[access.object].filter(|_| runner.index != u32::MAX && (self.in_group || !is_local))
-        else {
+    fn access(&mut self, access: &Access) {
+        let Some(number) = self.regions[access.object].filter(|_| self.in_group || access.space != Space::Local) else {
             return;
         };
-        let (is_followed, Inspection { regions, by_item, of_element, local_writes, cut, .. }) =
-            (self.follows(runner), &mut self.found);
-        let region = &mut regions[number];
-        let covered = |bytes: u32| access.offset / bytes..(access.offset + access.bytes).div_ceil(bytes);
+        let Inspection { regions, by_item, of_element, cut, .. } = &mut self.found;
+        let (region, WriteCounts { parts_per_element, counts }) = (&regions[number], &mut self.writes[number]);
         if access.verb != Verb::Reads {
-            region.writes.resize((region.length * region.parts) as usize, 0);
-            for part in covered(region.element_bytes / region.parts) {
-                region.writes.get_mut(part as usize).into_iter().for_each(|count| *count = count.saturating_add(1));
+            counts.resize((region.length * *parts_per_element) as usize, 0);
+            for part in access.covered(region.element_bytes / *parts_per_element) {
+                if let Some(count) = counts.get_mut(part as usize) {
+                    *count = count.saturating_add(1);
+                }
             }
         }
-        for index in covered(region.element_bytes) {
-            let touch = Touch { item: runner.global_id, region: number, index, line, verb: access.verb.word() };
-            // The lanes of a vector come one by one.
-            let is_new = |list: &[Touch]| region.parts == 1 || list.last() != Some(&touch);
-            if is_followed && is_new(by_item) {
-                push(by_item, MAX_TOUCHES, "byItem", cut, || touch);
+        let line = self.code.lines[access.site];
+        for index in access.covered(region.element_bytes) {
+            let visit = Visit { item: self.running.global_id, region: number, index, line, verb: access.verb };
+            let mut note = |visits: &mut Vec<Visit>, list| {
+                // The lanes of a vector come one by one.
+                let is_new = *parts_per_element == 1 || visits.last() != Some(&visit);
+                if is_new && has_room(visits.len(), MAX_VISITS, list, cut) {
+                    visits.push(visit);
+                }
+            };
+            if self.running.index == self.selected {
+                note(by_item, List::ByItem);
             }
-            if self.element == Some((number, index)) && is_new(of_element) {
-                push(of_element, MAX_TOUCHES, "ofElement", cut, || touch);
-            }
-            if is_local && access.verb != Verb::Reads {
-                let pointer = (access.object as u64) << 32 | u64::from(index * region.element_bytes);
-                let entry = || (number, index, describe::in_memory(&memory.object(access).element, pointer, memory));
-                push(local_writes, MAX_LOCAL_WRITES, "localWrites", cut, entry);
+            if self.element == Some((number, index)) {
+                note(of_element, List::OfElement);
             }
         }
         let index = access.offset / region.element_bytes;
-        self.fill_lane(access.site, line, Some((number, access.verb.word())), index, runner);
+        self.fill_lane(access.site, Some((number, access.verb)), index);
     }
 
-    pub fn branch(&mut self, site: usize, line: u32, holds: bool, runner: &Runner) {
-        self.fill_lane(site, line, None, holds.into(), runner);
+    fn local_write(&mut self, object: usize, index: u32) {
+        let Inspection { local_writes, cut, .. } = &mut self.found;
+        if let Some(region) = self.regions[object].filter(|_| self.in_group)
+            && has_room(local_writes.len(), MAX_LOCAL_WRITES, List::LocalWrites, cut)
+        {
+            local_writes.push((region, index, describe(&self.objects[object].element, &self.written, &self.objects)));
+        }
+        self.written.clear();
     }
 
-    fn fill_lane(
-        &mut self,
-        site: usize,
-        line: u32,
-        access: Option<(usize, &'static str)>,
-        value: u32,
-        runner: &Runner,
-    ) {
-        if !self.in_group || runner.ids.local_index / WIDTH != self.subgroup {
+    fn fill_lane(&mut self, site: usize, access: Option<(usize, Verb)>, value: u32) {
+        if !self.in_group || self.running.local_index / WIDTH != self.subgroup {
             return;
         }
+        let line = self.code.lines[site];
         // A copy both reads and writes at one instruction.
-        let site = 2 * site + usize::from(access.is_some_and(|(_, verb)| verb == Verb::Reads.word()));
-        let (lane, rows) = ((runner.ids.local_index % WIDTH) as usize, &mut self.found.rows);
+        let site = 2 * site + usize::from(matches!(access, Some((_, Verb::Reads))));
+        let (lane, rows) = ((self.running.local_index % WIDTH) as usize, &mut self.found.rows);
         let turn = *self.turns.entry((site, lane)).and_modify(|turn| *turn += 1).or_default();
-        if turn < MAX_TURNS && rows.len() < MAX_TOUCHES {
+        if turn < MAX_TURNS && rows.len() < MAX_VISITS {
             let row = *self.rows.entry((site, turn)).or_insert_with(|| {
-                rows.push(Row { line, turn, access, lanes: vec![None; self.found.subgroup.len()] });
+                rows.push(LaneRow { line, turn, access, lanes: vec![None; self.found.subgroup.len()] });
                 rows.len() - 1
             });
             // One instruction may reach several objects, and a row has room for one.
@@ -242,48 +192,66 @@ impl Inspector {
         }
     }
 
-    pub fn moment(&mut self, code: &Code, site: usize, registers: &[Value], memory: &Memory) {
-        let (line, stop, limit) = match code.ops[site] {
-            Op::Line { new_turn: true } => return self.last_line = 0,
-            Op::Line { .. } if code.lines[site] == self.last_line => return,
-            Op::Line { .. } => (code.lines[site], "line", MAX_MOMENTS / 2),
-            Op::Barrier { .. } => (code.lines[site], "barrier", MAX_MOMENTS),
-            _ => (self.last_line, "end", MAX_MOMENTS + 1),
+    fn moment(&mut self, site: usize) {
+        let (line, stop, limit) = match self.code.ops[site] {
+            Op::Line { .. } => (self.code.lines[site], Stop::Line, MAX_MOMENTS / 2),
+            Op::Barrier { .. } => (self.code.lines[site], Stop::Barrier, MAX_MOMENTS),
+            _ => (self.last_line, Stop::End, MAX_MOMENTS + 1),
         };
         self.last_line = line;
-        let variables = || {
-            let visible =
-                code.variables.iter().filter(|variable| (variable.lines[0]..=variable.lines[1]).contains(&line));
-            let declared = visible.filter(|variable| {
-                stop != "line" || variable.lines[0] < line || variable.is_parameter || variable.is_set(registers)
-            });
-            let described = declared.map(|variable| {
-                let text = match &variable.home {
-                    Home::Memory(pointer) => {
-                        describe::in_memory(&variable.ty, registers[*pointer as usize].bits, memory)
-                    }
-                    Home::Registers(lanes) => describe::in_registers(
-                        &variable.ty,
-                        &Vec::from_iter(lanes.iter().map(|&lane| registers[lane as usize])),
-                        memory,
-                    ),
-                };
-                (variable.name.to_string(), text)
-            });
-            // A buffer's own pointer says nothing.
-            described.filter(|(name, text)| *text != format!("&{name}[0]")).take(48).collect()
-        };
-        let Inspection { moments, local_writes, cut, .. } = &mut self.found;
-        let moment = || Moment { line, stop, variables: variables(), local_writes: local_writes.len() };
-        self.waiting = push(moments, limit, "moments", cut, moment) && stop != "line";
+        let fits = has_room(self.found.moments.len(), limit, List::Moments, &mut self.found.cut);
+        if fits {
+            let (variables, local_writes) = (self.variables(line, stop), self.found.local_writes.len());
+            self.found.moments.push(Moment { line, stop, variables, local_writes });
+        }
+        self.waiting = fits && stop != Stop::Line;
     }
 
-    pub fn finish(mut self) -> Inspection {
-        for region in &mut self.found.regions {
-            let most = |parts: &[u8]| parts.iter().copied().max().unwrap_or(0);
-            region.writes = region.writes.chunks(region.parts as usize).map(most).collect();
+    fn variables(&self, line: u32, stop: Stop) -> Vec<(String, String)> {
+        let is_shown = |&(variable, values): &(&Named, &[Value])| {
+            let first = values.first().copied().filter(|value| value.unset == Unset::NONE);
+            let is_set = matches!(variable.home, Home::Registers(_)) && first.is_some();
+            let is_declared = stop != Stop::Line || variable.lines[0] < line || variable.is_parameter || is_set;
+            // A buffer's own pointer says nothing.
+            let target =
+                first.filter(|_| variable.ty.target().is_some()).and_then(|pointer| pointee(pointer, &self.objects));
+            let is_own_pointer = target.is_some_and(|(object, index)| object.name == variable.name && index == 0);
+            (variable.lines[0]..=variable.lines[1]).contains(&line) && is_declared && !is_own_pointer
+        };
+        let all = self.code.variables.iter().zip(self.slots.iter().map(|slots| &self.values[slots.clone()]));
+        let described = |(variable, values): (&Named, _)| {
+            (variable.name.to_string(), describe(&variable.ty, values, &self.objects))
+        };
+        all.filter(is_shown).take(MAX_VARIABLES).map(described).collect()
+    }
+}
+
+impl Observer for Inspector<'_> {
+    fn follows_group(&self) -> bool {
+        self.in_group
+    }
+
+    fn follows_item(&self) -> bool {
+        self.running.index == self.selected
+    }
+
+    fn observe(&mut self, event: Event) -> ControlFlow<()> {
+        match event {
+            Event::GroupStarts { leader } => self.in_group = leader == self.leader,
+            Event::GroupGathers => {
+                if let Some(moment) = self.found.moments.last_mut().filter(|_| std::mem::take(&mut self.waiting)) {
+                    moment.local_writes = self.found.local_writes.len();
+                }
+            }
+            Event::Runs(item) => self.running = item,
+            Event::Access(access) => self.access(&access),
+            Event::Branch { site, holds } => self.fill_lane(site, None, holds.into()),
+            Event::Variable { slot, value } => self.values[slot] = value,
+            Event::Moment { site } if self.follows_item() => self.moment(site),
+            Event::Moment { .. } => {}
+            Event::Written(value) => self.written.push(value),
+            Event::LocalWrite { object, index } => self.local_write(object, index),
         }
-        self.found.rows.dedup();
-        self.found
+        ControlFlow::Continue(())
     }
 }

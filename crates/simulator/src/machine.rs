@@ -1,16 +1,17 @@
 //! Takes the work-items of a launch through the code, group by group and barrier by barrier.
 
+use crate::event::{Event, Observer};
+use crate::limits::{Budget, Halt};
+use crate::narrator::Narrator;
 use crate::runner::Runner;
 use ndrange_compiler::types::{Space, Type};
 use ndrange_launch::{Ids, Part, Range, WorkItem, linear, per_axis, unlinear, volume};
 use ndrange_trace::{Argument, Fault, KernelRun};
+use std::ops::ControlFlow;
 
 use crate::bytecode::{Code, Object, Op, Value};
-use crate::inspector::Inspector;
 use crate::memory::Memory;
 use crate::races::Races;
-use crate::simulation::Simulation;
-use crate::watch::{Halt, MAX_GROUP_STEPS, Watch};
 
 const STEPS_BETWEEN_REPORTS: u64 = 2_000_000;
 
@@ -36,12 +37,12 @@ pub struct Machine<'a> {
     pub fences: u64,
     pub checks: bool,
     pub races: Option<Races>,
-    pub inspector: Option<Inspector>,
+    pub narrator: Option<Narrator<'a>>,
     pub result: KernelRun,
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(code: &'a Code, range: &'a Range, arguments: Vec<Argument>, watch: &Watch) -> Result<Self, Halt> {
+    pub fn new(code: &'a Code, range: &'a Range, arguments: &[Argument], check: bool) -> Result<Self, Halt> {
         let has_barriers = code.ops.iter().any(|op| matches!(op, Op::Barrier { .. }));
         let slots = if has_barriers { volume(range.group) as usize } else { 1 };
         let mut memory = Memory::new(size_of_val(&code.registers[..]) as u64 * slots as u64);
@@ -53,8 +54,9 @@ impl<'a> Machine<'a> {
         for (parameter, argument) in code.parameters.iter().zip(arguments) {
             let is_buffer = matches!(argument, Argument::Buffer(_));
             let (bytes, contents) = match argument {
-                Argument::Value(bytes) | Argument::Buffer(bytes) => (bytes.len() as u32, Some(bytes)),
-                Argument::Local(bytes) => (bytes, None),
+                Argument::Value(bytes) => (bytes.len() as u32, Some(bytes.clone())),
+                Argument::Buffer(bytes) => (bytes.len() as u32, Some(bytes.to_vec())),
+                Argument::Local(bytes) => (*bytes, None),
             };
             let object = parameter.buffer.clone().unwrap_or_else(|| Object::plain(Space::Constant, Type::Void));
             let pointer = memory.add(Object { bytes, ..object }, contents, slots)?;
@@ -62,55 +64,67 @@ impl<'a> Machine<'a> {
             buffers.push(is_buffer.then_some(pointer));
         }
         Ok(Self {
-            races: watch.check.then(|| Races::new(&memory, has_barriers)),
-            inspector: watch.focus.as_ref().and_then(|focus| Inspector::new(focus, range, &memory)),
-            checks: watch.check,
+            races: check.then(|| Races::new(&memory, has_barriers)),
+            narrator: None,
+            checks: check,
             code,
             range,
             memory,
             buffers,
             first_registers,
             slots,
-            steps_left: MAX_GROUP_STEPS,
+            steps_left: Budget::default().group_steps,
             fences: 0,
             result: KernelRun::default(),
         })
     }
 
-    pub fn run(mut self, watch: &Watch) -> Simulation {
-        let halt = self.run_groups(watch).err();
-        self.result.rank_findings();
-        self.result.buffers =
-            self.buffers.iter().map(|pointer| pointer.map(|pointer| self.memory.take(pointer))).collect();
-        Simulation {
-            halt,
-            run: self.result,
-            races_unfinished: self.races.is_some_and(|races| races.is_full()),
-            inspection: self.inspector.map(Inspector::finish),
-        }
+    pub fn objects(&self) -> Vec<Object> {
+        self.memory.objects().cloned().collect()
     }
 
-    fn run_groups(&mut self, watch: &Watch) -> Result<(), Halt> {
+    pub fn finish(mut self) -> KernelRun {
+        self.result.rank_findings();
+        self.result.buffers =
+            self.buffers.iter().map(|pointer| pointer.map(|pointer| self.memory.take(pointer).into())).collect();
+        self.result
+    }
+
+    pub fn run(
+        &mut self,
+        budget: Budget,
+        progress: &dyn Fn(u32) -> ControlFlow<()>,
+        observer: Option<&'a mut dyn Observer>,
+    ) -> Result<(), Halt> {
         let mut registers = self.first_registers.repeat(self.slots);
         if let Some(part) = self.range.parts.first() {
             let nobody = Runner { part, ids: WorkItem::default(), global_id: part.offset, index: u32::MAX };
             self.resume(&mut registers, Pause { next: 0, path: 0 }, &nobody)?;
         }
+        self.narrator = observer.map(|observer| Narrator::new(observer, self.code, &self.memory));
         let (mut done, mut steps, mut reported_at) = (0, 0, 0);
         for part in &self.range.parts {
             self.races.iter_mut().for_each(Races::start_enqueue);
             for group in (0..volume(part.groups())).map(|index| unlinear(index, part.groups())) {
-                let budget = watch.group_steps.min(watch.launch_steps - steps);
-                self.steps_left = budget;
+                let allowed = budget.group_steps.min(budget.launch_steps - steps);
+                self.steps_left = allowed;
                 done += self.run_group(&mut registers, part, group)?;
-                steps += budget - self.steps_left;
+                steps += allowed - self.steps_left;
                 if steps - reported_at > STEPS_BETWEEN_REPORTS {
                     reported_at = steps;
-                    (watch.progress)(done);
+                    if progress(done).is_break() {
+                        return Err(Halt::Cancelled);
+                    }
                 }
             }
         }
         Ok(())
+    }
+
+    fn tell(&mut self, event: Event) {
+        if let Some(narrator) = &mut self.narrator {
+            narrator.tell(event);
+        }
     }
 
     /// Gives the number of its items.
@@ -124,7 +138,8 @@ impl<'a> Machine<'a> {
         };
         self.memory.forget_local();
         self.races.iter_mut().for_each(Races::start_group);
-        self.inspector.iter_mut().for_each(|inspector| inspector.start_group(runner(0).index));
+        self.narrator.take_if(|narrator| !narrator.is_heard());
+        self.tell(Event::GroupStarts { leader: runner(0).index });
         // `None` for a work-item that has finished.
         let mut pauses = vec![Some(Pause { next: self.code.entry, path: 0 }); volume(size) as usize];
         let width = self.first_registers.len();
@@ -133,14 +148,16 @@ impl<'a> Machine<'a> {
                 let Some(from) = *pause else { continue };
                 self.memory.slot = index as usize % self.slots;
                 let (own, runner) = (&mut registers[self.memory.slot * width..][..width], runner(index));
-                if from.next == self.code.entry
-                    && self.inspector.as_ref().is_some_and(|inspector| inspector.follows(&runner))
-                {
-                    own.copy_from_slice(&self.first_registers);
+                if let Some(narrator) = &mut self.narrator {
+                    narrator.resume(&runner, from.next);
+                    // The stepper must not show what the slot's last item left in the variables.
+                    if from.next == self.code.entry && narrator.follows_item() {
+                        own.copy_from_slice(&self.first_registers);
+                    }
                 }
                 *pause = self.resume(own, from, &runner)?;
             }
-            self.inspector.iter_mut().for_each(Inspector::gather);
+            self.tell(Event::GroupGathers);
             let Some((waiting, barrier)) = (0..).zip(&pauses).find_map(|(index, pause)| Some((index, (*pause)?)))
             else {
                 return Ok(volume(size));

@@ -6,7 +6,7 @@ use ndrange_compiler::types::{Space, Type};
 use ndrange_trace::Verb;
 
 use crate::bytecode::{Object, Unset, Value};
-use crate::watch::{Halt, MAX_GROUP_BYTES};
+use crate::limits::{Halt, MAX_GROUP_BYTES};
 
 /// Objects get addresses on these boundaries, with a gap between them, for pointers that are stored or cast.
 const SPACING: u32 = 4096;
@@ -40,6 +40,13 @@ pub struct Access {
     pub verb: Verb,
     /// The instruction that makes it.
     pub site: usize,
+}
+
+impl Access {
+    /// The indices of the units of this size that it touches.
+    pub fn covered(&self, unit_bytes: u32) -> Range<u32> {
+        self.offset / unit_bytes..(self.offset + self.bytes).div_ceil(unit_bytes)
+    }
 }
 
 /// An access outside its object. Object 0 is the null pointer's.
@@ -120,7 +127,7 @@ impl Memory {
         (number as u64) << 32 | u64::from((address as u32).wrapping_sub(self.placed[number].address))
     }
 
-    /// As a read.
+    /// The access that it gives is a read, until the caller says otherwise.
     #[inline(always)]
     pub fn locate(&self, pointer: u64, extra: u32, bytes: u32) -> Result<Access, Stray> {
         let (object, offset) = ((pointer >> 32) as usize, i64::from(pointer as i32) + i64::from(extra));

@@ -1,12 +1,28 @@
-//! Starts a simulation.
+//! Starts a simulation, with the observers that are wanted.
+
+use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_launch::Range;
-use ndrange_trace::{Argument, KernelRun};
+use ndrange_trace::{Argument, Focus, Inspection, KernelRun};
 
-use crate::inspector::Inspection;
-use crate::watch::{Halt, Watch};
-use crate::{lowering, machine};
+use crate::history::{Chronicler, History};
+use crate::inspector::Inspector;
+use crate::limits::{Budget, Halt};
+use crate::lowering::lower;
+use crate::machine::Machine;
+
+/// A kernel with its launch and its arguments.
+pub struct Simulator<'a> {
+    pub program: &'a Program,
+    pub kernel: Handle<Function>,
+    pub range: &'a Range,
+    /// One for each parameter.
+    pub arguments: &'a [Argument],
+    pub budget: Budget,
+    /// Told now and then how many items are done. It can cancel the simulation.
+    pub progress: &'a dyn Fn(u32) -> ControlFlow<()>,
+}
 
 #[derive(Default)]
 pub struct Simulation {
@@ -15,20 +31,37 @@ pub struct Simulation {
     pub run: KernelRun,
     /// Whether the race checker ran out of memory, and so saw only a part.
     pub races_unfinished: bool,
-    pub inspection: Option<Inspection>,
+    /// Present if it was asked for, the launch ran to its end, and its events fit in memory.
+    pub history: Option<History>,
 }
 
-/// `arguments` has one entry for each parameter.
-pub fn run(
-    program: &Program,
-    kernel: Handle<Function>,
-    range: &Range,
-    arguments: Vec<Argument>,
-    watch: Watch,
-) -> Simulation {
-    let code = lowering::lower(program, kernel, watch.focus.is_some());
-    match machine::Machine::new(&code, range, arguments, &watch) {
-        Ok(machine) => machine.run(&watch),
-        Err(halt) => Simulation { halt: Some(halt), ..Simulation::default() },
+impl Simulator<'_> {
+    /// With `check`, it looks for races and for values that were never set. The other faults are always noticed.
+    pub fn run(&self, check: bool, keep_history: bool) -> Simulation {
+        let keep_history = keep_history && History::may_fit(self.range);
+        let code = lower(self.program, self.kernel, keep_history);
+        let mut chronicler = Chronicler::new(&code);
+        let mut machine = match Machine::new(&code, self.range, self.arguments, check) {
+            Ok(machine) => machine,
+            Err(halt) => return Simulation { halt: Some(halt), ..Simulation::default() },
+        };
+        let halt =
+            machine.run(self.budget, self.progress, if keep_history { Some(&mut chronicler) } else { None }).err();
+        let (objects, races_unfinished) =
+            (machine.objects(), machine.races.as_ref().is_some_and(|races| races.is_full()));
+        let run = machine.finish();
+        let events = chronicler.into_events().filter(|_| keep_history && halt.is_none());
+        let history = events.map(|events| History { code, objects, range: self.range.clone(), events });
+        Simulation { halt, run, races_unfinished, history }
+    }
+
+    /// Simulates the launch for the sake of one selection, where its history was too large to keep.
+    pub fn inspect(&self, focus: &Focus) -> Option<Inspection> {
+        let code = lower(self.program, self.kernel, true);
+        let mut machine = Machine::new(&code, self.range, self.arguments, false).ok()?;
+        let mut inspector = Inspector::new(focus, self.range, &code, machine.objects())?;
+        // What was seen before a halt is still true.
+        let _ = machine.run(self.budget, self.progress, Some(&mut inspector));
+        Some(inspector.finish())
     }
 }

@@ -1,34 +1,47 @@
 //! The format of the project's data files: `name: value` lines.
 
-/// A value goes on over the indented lines that follow it.
-pub struct Fields<'a>(Vec<(&'a str, &'a str)>);
+#[derive(Clone, Copy, Debug)]
+pub struct Field<'a> {
+    pub name: &'a str,
+    /// It goes on over the indented lines that follow it.
+    pub value: &'a str,
+    /// Counted from 1.
+    pub line: usize,
+}
+
+pub struct Fields<'a>(Vec<Field<'a>>);
+
+impl Field<'_> {
+    /// A listing, without the two spaces that its lines are indented by.
+    pub fn code(&self) -> String {
+        self.value.replace('\r', "").replace("\n  ", "\n")
+    }
+}
 
 impl<'a> Fields<'a> {
     pub fn new(text: &'a str) -> Self {
-        let starts =
+        let ends =
             text.match_indices('\n').map(|(at, _)| at + 1).filter(|&at| !text[at..].starts_with([' ', '\r', '\n']));
-        let mut start = 0;
-        let fields = starts.chain([text.len()]).filter_map(|end| {
-            let (name, value) = text[std::mem::replace(&mut start, end)..end].split_once(':')?;
-            Some((name.trim(), value.trim()))
-        });
-        Self(fields.collect())
+        let (mut fields, mut start, mut line) = (Vec::new(), 0, 1);
+        for end in ends.chain([text.len()]) {
+            let entry = &text[start..end];
+            if let Some((name, value)) = entry.split_once(':') {
+                fields.push(Field { name: name.trim(), value: value.trim(), line });
+            }
+            (start, line) = (end, line + entry.matches('\n').count());
+        }
+        Self(fields)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Field<'a>> {
+        self.0.iter().copied()
     }
 
     pub fn all(&self, name: &'static str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |field| field.0 == name).map(|field| field.1)
+        self.iter().filter(move |field| field.name == name).map(|field| field.value)
     }
 
     pub fn get(&self, name: &'static str) -> Option<&'a str> {
         self.all(name).next()
-    }
-
-    /// A listing, without the two spaces that its lines are indented by.
-    pub fn code(&self, name: &'static str) -> Option<String> {
-        Some(self.get(name)?.replace("\r", "").replace("\n  ", "\n"))
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.0.iter().map(|field| field.0)
     }
 }

@@ -3,5 +3,5 @@
 mod fields;
 mod words;
 
-pub use fields::Fields;
+pub use fields::{Field, Fields};
 pub use words::{AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant};

@@ -1,11 +1,12 @@
 //! An adapter's limits, and the ways in which it can fail.
 
 use ndrange_launch::GroupLimits;
+use serde::{Deserialize, Serialize};
 
 use crate::dispatches::MAX_GROUPS_PER_AXIS;
 use crate::packing::MAX_GROUP_ITEMS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct AdapterLimits {
     pub group: GroupLimits,
     pub groups_per_axis: u64,
@@ -27,30 +28,13 @@ impl AdapterLimits {
         }
     }
 
-    fn in_order(&mut self) -> [&mut u64; 9] {
-        let Self { group, groups_per_axis, local_memory_bytes, storage_buffers, binding_bytes, buffer_bytes } = self;
-        let GroupLimits { items, sizes: [x, y, z] } = group;
-        [items, x, y, z, groups_per_axis, local_memory_bytes, storage_buffers, binding_bytes, buffer_bytes]
-    }
-
-    /// For the worker, which has no adapter of its own.
-    pub fn numbers(mut self) -> Vec<f64> {
-        self.in_order().map(|limit| *limit as f64).into()
-    }
-
-    pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
-        let (mut limits, numbers) = (Self::webgpu_default(), <[f64; 9]>::try_from(numbers).ok()?);
-        limits.in_order().into_iter().zip(numbers).for_each(|(limit, number)| *limit = number as u64);
-        Some(limits)
-    }
-
     /// Whether the recorder can be dispatched with groups of this shape.
     pub fn can_record(&self, group: [u64; 3]) -> bool {
         GroupLimits { items: self.group.items.min(MAX_GROUP_ITEMS.into()), ..self.group }.allow(group)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Deserialize, Serialize)]
 pub enum GpuError {
     #[error("There is no GPU adapter.")]
     NoAdapter,
@@ -61,7 +45,7 @@ pub enum GpuError {
     #[error("The GPU refused the work: {0}")]
     Refused(String),
     #[error("“{0}” did not give the same output as the other ways, so nothing was timed.")]
-    WrongOutput(&'static str),
+    WrongOutput(String),
     #[error("The run was stopped.")]
     Stopped,
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+
 /// A place in the source, counted from 1. Line 0 stands for the build options.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Span {

@@ -1,6 +1,8 @@
 //! A bug that an engine found, and its explanation.
 
+use serde::{Deserialize, Serialize};
 use std::rc::Rc;
+use strum::{EnumString, IntoStaticStr};
 
 use ndrange_launch::Ids;
 use ndrange_text::{counted, point};
@@ -8,7 +10,8 @@ use ndrange_text::{counted, point};
 /// The name of the value that a function fails to return.
 pub const FUNCTION_RESULT: &str = "a function's value";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verb {
     Reads,
     Writes,
@@ -17,7 +20,7 @@ pub enum Verb {
 }
 
 /// One work-item's access.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Touch {
     pub item: Ids,
     pub line: u32,
@@ -25,7 +28,7 @@ pub struct Touch {
 }
 
 /// Why nothing orders two accesses. A later cause is harder to mend.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Unordered {
     NoBarrier,
     /// The barrier between them has no fence for their memory.
@@ -34,14 +37,14 @@ pub enum Unordered {
 }
 
 /// Where a value that was never set does harm.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Sink {
     Result,
     Branch,
     Address,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Race {
     pub buffer: Rc<str>,
     /// `None` for a variable that is no array.
@@ -53,7 +56,7 @@ pub struct Race {
 }
 
 /// Indices and lengths count elements.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Fault {
     OutOfBounds {
         buffer: Rc<str>,
@@ -83,8 +86,20 @@ pub enum Fault {
     },
 }
 
+/// Causes come before their effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Category {
+    BarrierDivergence,
+    OutOfBounds,
+    Race,
+    Uninitialized,
+    DivisionByZero,
+    SameValueRace,
+}
+
 /// The first fault of its kind on a line, and how often it recurred.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Finding {
     pub line: u32,
     pub fault: Fault,
@@ -151,15 +166,20 @@ fn element(name: &str, index: Option<u32>) -> String {
 }
 
 impl Fault {
-    pub fn kind(&self) -> &'static str {
+    pub fn category(&self) -> Category {
         match self {
-            Self::OutOfBounds { .. } | Self::BeyondInnerArray { .. } | Self::NullPointer => "out-of-bounds",
-            Self::DivisionByZero => "division-by-zero",
-            Self::BarrierDivergence { .. } => "barrier-divergence",
-            Self::Race(race) if race.same_value => "same-value-race",
-            Self::Race(_) => "race",
-            Self::Uninitialized { .. } => "uninitialized",
+            Self::OutOfBounds { .. } | Self::BeyondInnerArray { .. } | Self::NullPointer => Category::OutOfBounds,
+            Self::DivisionByZero => Category::DivisionByZero,
+            Self::BarrierDivergence { .. } => Category::BarrierDivergence,
+            Self::Race(race) if race.same_value => Category::SameValueRace,
+            Self::Race(_) => Category::Race,
+            Self::Uninitialized { .. } => Category::Uninitialized,
         }
+    }
+
+    /// Its category, under the name that scripts see.
+    pub fn kind(&self) -> &'static str {
+        self.category().into()
     }
 
     /// The name of its buffer or variable, and the index there.

@@ -1,6 +1,8 @@
 //! What an engine takes to run a visitor's kernel, and what it gives back.
 
+use crate::bytes::Bytes;
 use ndrange_launch::Ids;
+use serde::{Deserialize, Serialize};
 
 use crate::finding::{Fault, Finding};
 
@@ -8,18 +10,24 @@ const MAX_FINDINGS: usize = 50;
 const ITEMS_NAMED: usize = 64;
 
 /// In OpenCL's layout.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Argument {
     Value(Vec<u8>),
-    Buffer(Vec<u8>),
+    Buffer(Bytes),
     /// Its size in bytes.
     Local(u32),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+impl Argument {
+    pub fn buffer(&self) -> Option<&Bytes> {
+        if let Self::Buffer(bytes) = self { Some(bytes) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct KernelRun {
     /// For each parameter, its buffer afterwards.
-    pub buffers: Vec<Option<Vec<u8>>>,
+    pub buffers: Vec<Option<Bytes>>,
     pub printed: String,
     pub findings: Vec<Finding>,
 }
@@ -51,9 +59,7 @@ impl KernelRun {
 
     /// Puts causes before their effects. Where the values of a race differ, that some happen to be equal is no news.
     pub fn rank_findings(&mut self) {
-        let order =
-            ["barrier-divergence", "out-of-bounds", "race", "uninitialized", "division-by-zero", "same-value-race"];
-        self.findings.sort_by_key(|finding| order.iter().position(|&kind| kind == finding.fault.kind()));
+        self.findings.sort_by_key(|finding| finding.fault.category());
         let strays = Vec::from_iter(
             self.findings
                 .iter()

@@ -1,9 +1,11 @@
 //! What the GPU and the simulator take and give back, as plain data. Knows nothing of wgpu, the compiler or the page.
 
 mod adapter;
+mod bytes;
 mod diagnostic;
 mod dispatches;
 mod finding;
+mod inspection;
 mod kernel;
 mod packing;
 mod program;
@@ -11,13 +13,15 @@ mod recording;
 mod scalar;
 mod trace;
 
+pub use self::bytes::Bytes;
 pub use adapter::{AdapterLimits, GpuError};
-pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Span};
+pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
 pub use dispatches::{BATCH_ITEMS, MAX_GROUPS_PER_AXIS, batches, dispatches};
-pub use finding::{FUNCTION_RESULT, Fault, Finding, Race, Sink, Touch, Unordered, Verb};
+pub use finding::{Category, FUNCTION_RESULT, Fault, Finding, Race, Sink, Touch, Unordered, Verb};
+pub use inspection::{Focus, Inspection, LaneRow, List, Moment, Region, Stop, Visit};
 pub use kernel::{Argument, KernelRun};
 pub use packing::{Field, Lane, MAX_GROUP_ITEMS, Packing, Record};
-pub use program::{Binding, GpuProgram, Piece};
+pub use program::{Binding, GpuProgram, GpuRun, Piece};
 pub use recording::{Dispatch, Recording, Subgroups};
 pub use scalar::{Scalar, wrapped};
 pub use trace::{Item, MODELLED_SUBGROUP_WIDTH, Trace, Truth};

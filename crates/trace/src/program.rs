@@ -1,7 +1,10 @@
 //! A visitor's kernel as work for the GPU.
 
+use crate::adapter::GpuError;
+use crate::bytes::Bytes;
+use serde::{Deserialize, Serialize};
 /// Groups of one shape. The shader adds its workgroup's x to the `u32` at binding 0 to number them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Piece {
     pub wgsl: String,
     pub groups: u32,
@@ -9,13 +12,13 @@ pub struct Piece {
 }
 
 /// A storage buffer. Its length is a multiple of 4, and not 0.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Binding {
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
     pub writable: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct GpuProgram {
     /// They run in order.
     pub pieces: Vec<Piece>,
@@ -23,4 +26,12 @@ pub struct GpuProgram {
     pub bindings: Vec<Binding>,
     /// Whether a work-item may take long, so that the launch must be fed to the GPU a little at a time.
     pub may_be_slow: bool,
+}
+
+/// What became of a program. It was only lent its buffers, so they come back however it ended.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct GpuRun {
+    pub bindings: Vec<Binding>,
+    /// Each binding's bytes afterwards, or none if it is read-only.
+    pub outputs: Result<Vec<Bytes>, GpuError>,
 }

@@ -21,8 +21,8 @@ const language = sections.map((section) => {
     },
   ];
 });
-const gallery = readdirSync(new URL("../../../gallery", import.meta.url)).map((file) => {
-  const source = read(`../../../gallery/${file}`);
+const gallery = readdirSync(new URL("../../../content/gallery", import.meta.url)).map((file) => {
+  const source = read(`../../../content/gallery/${file}`);
   return [file, { ...keysOf(source.split("\n")[1].replace("// Launch: ", "")), source }];
 });
 

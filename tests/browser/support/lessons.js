@@ -1,6 +1,6 @@
 import { readFileSync, readdirSync } from "node:fs";
 
-const folder = new URL("../../../lessons/", import.meta.url);
+const folder = new URL("../../../content/lessons/", import.meta.url);
 export const lessonCount = readdirSync(folder).length;
 export const steps = readdirSync(folder).flatMap((file) => {
   const [header, ...sections] = readFileSync(new URL(file, folder), "utf8").split("\n## ");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndrange_trace::{Argument, Fault, KernelRun};
+use ndrange_trace::{Argument, Binding, Bytes, Fault, KernelRun};
 
 const HEAD_WORDS: usize = 4;
 const SITE_WORDS: usize = 4 + 4 * KEPT;
@@ -24,10 +24,17 @@ impl Site {
     }
 }
 
+/// Where a buffer lies among the bindings, of which the report is the first.
+pub struct Location {
+    pub binding: usize,
+    pub bytes: Range<usize>,
+    pub writable: bool,
+}
+
 pub struct Reader {
     pub(super) sites: Vec<Site>,
-    /// For each parameter that the kernel may change, its binding and its bytes there.
-    pub(super) outputs: Vec<Option<(usize, Range<usize>)>>,
+    /// For each parameter.
+    pub(super) locations: Vec<Option<Location>>,
 }
 
 impl Reader {
@@ -35,19 +42,31 @@ impl Reader {
         4 * (HEAD_WORDS + SITE_WORDS * self.sites.len().max(1))
     }
 
+    /// A program shares its arguments' buffers, and takes them along when it moves to another thread. This puts
+    /// them back.
+    pub fn restore(&self, arguments: &mut [Argument], bindings: &[Binding]) {
+        for (argument, location) in arguments.iter_mut().zip(&self.locations) {
+            if let (Argument::Buffer(buffer), Some(Location { binding, bytes, .. })) = (argument, location) {
+                *buffer = bindings[*binding].bytes.slice(bytes.clone());
+            }
+        }
+    }
+
     /// Fails with the line of a loop that used up the budget.
-    pub fn read(&self, arguments: &[Argument], bindings: &[Vec<u8>]) -> Result<KernelRun, u32> {
-        let words: Vec<u32> = bindings[0].chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
+    pub fn read(&self, arguments: &[Argument], outputs: &[Bytes]) -> Result<KernelRun, u32> {
+        let words: Vec<u32> = outputs[0].to_vec().chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
         if words[0] != 0 {
             return Err(words[0]);
         }
-        let buffer = |(argument, output): (&Argument, &Option<(usize, Range<usize>)>)| match (argument, output) {
-            (Argument::Buffer(_), Some((binding, bytes))) => Some(bindings[*binding][bytes.clone()].to_vec()),
-            (Argument::Buffer(unchanged), None) => Some(unchanged.clone()),
+        let buffer = |(argument, location): (&Argument, &Option<Location>)| match (argument, location) {
+            (Argument::Buffer(_), Some(Location { binding, bytes, writable: true })) => {
+                Some(outputs[*binding].slice(bytes.clone()))
+            }
+            (Argument::Buffer(unchanged), _) => Some(unchanged.clone()),
             _ => None,
         };
         let mut run =
-            KernelRun { buffers: arguments.iter().zip(&self.outputs).map(buffer).collect(), ..KernelRun::default() };
+            KernelRun { buffers: arguments.iter().zip(&self.locations).map(buffer).collect(), ..KernelRun::default() };
         for (site, words) in self.sites.iter().zip(words[HEAD_WORDS..].chunks(SITE_WORDS)) {
             let mut first: Vec<_> = words[4..].chunks(4).take(words[0] as usize).collect();
             first.sort_by_key(|entry| [entry[2], entry[1], entry[0]]);

@@ -1,9 +1,10 @@
 //! Where each object lives: in which WGSL array, and at which word of it.
 
+use super::report::Location;
 use std::collections::BTreeMap;
 
 use ndrange_text::{grouped, joined};
-use ndrange_trace::{Argument, Binding};
+use ndrange_trace::{Argument, Binding, Bytes};
 
 use super::names::Names;
 use super::pointers::{Pointers, Usage};
@@ -29,6 +30,8 @@ pub struct Array {
     words: u32,
     /// Empty where WGSL's zeros will do.
     contents: Vec<u8>,
+    /// A buffer that is the whole array, and so need not be copied into `contents`.
+    whole: Option<Bytes>,
     line: u32,
 }
 
@@ -53,7 +56,7 @@ impl Array {
         let atomic = usage.atomic || (usage.written && usage.grain < 4 && usage.space != Space::Private);
         let cell = only.copied().filter(|only| !(atomic && only.is_float())).unwrap_or(Scalar::UInt);
         let (space, writable, line) = (usage.space, usage.written, usage.line);
-        Self { name, cell, atomic, space, writable, words: 0, contents: Vec::new(), line }
+        Self { name, cell, atomic, space, writable, words: 0, contents: Vec::new(), whole: None, line }
     }
 
     fn is_bound(&self) -> bool {
@@ -81,13 +84,20 @@ impl Storage {
         let (mut shared, mut address) = ([None; 2], SPACING);
         for (&object, usage) in &pointers.objects {
             let variable = &program.variables[object];
-            let (bytes, contents) = match (argument(object), constants.get(&object)) {
-                (Some(Argument::Buffer(bytes) | Argument::Value(bytes)), _) | (_, Some(Some(bytes))) => {
-                    (bytes.len() as u32, &bytes[..])
+            let whole = match argument(object) {
+                Some(Argument::Buffer(bytes)) if !must_share && !bytes.is_empty() && bytes.len() % 4 == 0 => {
+                    Some(bytes)
                 }
-                (Some(Argument::Local(bytes)), _) => (*bytes, &[][..]),
+                _ => None,
+            };
+            let (bytes, contents) = match (argument(object), constants.get(&object)) {
+                (Some(Argument::Buffer(bytes)), _) => {
+                    (bytes.len() as u32, if whole.is_some() { Vec::new() } else { bytes.to_vec() })
+                }
+                (Some(Argument::Value(bytes)), _) | (_, Some(Some(bytes))) => (bytes.len() as u32, bytes.clone()),
+                (Some(Argument::Local(bytes)), _) => (*bytes, Vec::new()),
                 (_, Some(None)) => return obstacle(usage.line, "WGSL cannot hold this constant's value"),
-                _ => (variable.of.ty.size(), &[][..]),
+                _ => (variable.of.ty.size(), Vec::new()),
             };
             let name = names.fresh(&variable.name);
             let own = Array::new(name.clone(), usage);
@@ -107,7 +117,8 @@ impl Storage {
             let holder = &mut storage.arrays[array];
             storage.homes.insert(object, Home { name, array, first_word: holder.words, bytes, address });
             holder.words = holder.words.saturating_add(bytes.div_ceil(4).max(1));
-            if holder.is_bound() || !contents.is_empty() {
+            holder.whole = whole.cloned();
+            if whole.is_none() && (holder.is_bound() || !contents.is_empty()) {
                 holder.contents.extend(contents);
                 holder.contents.resize(4 * holder.words as usize, 0);
             }
@@ -161,17 +172,24 @@ impl Storage {
         })
     }
 
-    /// The binding of an object that the kernel may change, counting the report as 0, and its bytes there.
-    pub fn output(&self, object: Handle<Variable>) -> Option<(usize, std::ops::Range<usize>)> {
+    /// `None` for an object that is in no binding.
+    pub fn location(&self, object: Handle<Variable>) -> Option<Location> {
         let home = self.homes.get(&object)?;
         let (array, start) = (&self.arrays[home.array], 4 * home.first_word as usize);
         let binding = 1 + self.arrays[..home.array].iter().filter(|array| array.is_bound()).count();
-        (array.is_bound() && array.writable).then_some((binding, start..start + home.bytes as usize))
+        array.is_bound().then_some(Location {
+            binding,
+            bytes: start..start + home.bytes as usize,
+            writable: array.writable,
+        })
     }
 
     pub fn into_bindings(self) -> impl Iterator<Item = Binding> {
         let bound = self.arrays.into_iter().filter(Array::is_bound);
-        bound.map(|array| Binding { bytes: array.contents, writable: array.writable })
+        bound.map(|array| Binding {
+            bytes: array.whole.unwrap_or_else(|| array.contents.into()),
+            writable: array.writable,
+        })
     }
 }
 

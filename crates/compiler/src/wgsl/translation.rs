@@ -2,7 +2,7 @@
 
 use ndrange_launch::{Enqueue, Part, per_axis, volume};
 use ndrange_text::joined;
-use ndrange_trace::{Argument, Binding, GpuProgram, Piece};
+use ndrange_trace::{Argument, Binding, Bytes, GpuProgram, Piece};
 
 use super::access::pair;
 use super::code::Code;
@@ -71,9 +71,9 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
     helpers.values().for_each(|helper| append(&mut lines, helper));
     facts.library.declarations().into_iter().for_each(|declaration| append(&mut lines, declaration));
 
-    let outputs = kernel.parameters.iter().map(|&parameter| facts.storage.output(parameter)).collect();
-    let reader = Reader { sites, outputs };
-    let report = Binding { bytes: vec![0; reader.report_bytes()], writable: true };
+    let locations = kernel.parameters.iter().map(|&parameter| facts.storage.location(parameter)).collect();
+    let reader = Reader { sites, locations };
+    let report = Binding { bytes: Bytes::zeros(reader.report_bytes()), writable: true };
     let has_loops = !facts.budget.loops.is_empty() || facts.budget.routines.iter().any(|cost| cost.steps > 1000);
     let code = joined(lines.iter().map(|(_, code)| code), "\n");
     let program = GpuProgram {

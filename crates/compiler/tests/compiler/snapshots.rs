@@ -1,4 +1,4 @@
-//! What the compiler prints. After a change, `cargo insta review` shows what differs.
+//! What the compiler prints. `INSTA_UPDATE=always` rewrites the snapshots after a change.
 
 use ndrange_compiler::ir::Program;
 use ndrange_compiler::types::Space;

@@ -1,18 +1,19 @@
 //! Finds the launches in host code.
 
+use ndrange_lab_core::protocol::Pasted;
 use std::ops::Range;
 
 use ndrange_lab_core::experiment::Key;
 use ndrange_text::{quoted, shape};
 
 use super::program::Program;
-use super::reading::{MAX_READINGS, Reading, launch};
+use super::reading::{MAX_READINGS, launch};
 
 type Argument<'a> = Option<&'a Range<usize>>;
 
 struct Call<'a> {
     program: &'a Program<'a>,
-    reading: Reading,
+    reading: Pasted,
 }
 
 impl Call<'_> {
@@ -60,7 +61,7 @@ impl Call<'_> {
     }
 }
 
-pub(super) fn launches(text: &str) -> Vec<Reading> {
+pub(super) fn launches(text: &str) -> Vec<Pasted> {
     let program = Program::new(text);
     let places = || 0..program.tokens.len();
     // From a call's opening bracket to its closing one, as one list.

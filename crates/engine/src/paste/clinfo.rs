@@ -1,10 +1,9 @@
 //! The devices in the output of `clinfo`: its usual form, its `--raw` form, and that of AMD's own program.
 
 use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::protocol::Pasted;
 use ndrange_launch::{Driver, read_sizes};
 use ndrange_text::quoted;
-
-use super::reading::Reading;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
@@ -48,7 +47,7 @@ fn field(line: &str) -> Option<(Field, &str)> {
     })
 }
 
-pub(super) fn devices(text: &str) -> Vec<Reading> {
+pub(super) fn devices(text: &str) -> Vec<Pasted> {
     let mut devices: Vec<Vec<(Field, &str)>> = Vec::new();
     for (field, value) in text.lines().filter_map(field) {
         match devices.last_mut().filter(|fields| fields.iter().all(|(known, _)| *known != field)) {
@@ -60,14 +59,14 @@ pub(super) fn devices(text: &str) -> Vec<Reading> {
 }
 
 /// `None` for a mere mention, as at the end of the output.
-fn device(fields: &[(Field, &str)]) -> Option<Reading> {
+fn device(fields: &[(Field, &str)]) -> Option<Pasted> {
     let get =
         |wanted| fields.iter().find(|(field, value)| *field == wanted && !value.is_empty()).map(|(_, value)| *value);
     let axes = Vec::from_iter((0..3).map_while(|axis| get(Field::Axis(axis)))).join("x");
     let sizes = get(Field::Sizes).or(Some(axes.as_str()).filter(|axes| !axes.is_empty()));
     get(Field::Group).or(sizes).or(get(Field::Units))?;
     let name: String = get(Field::Name).or(get(Field::ChipName)).unwrap_or("Unnamed device").chars().take(80).collect();
-    let mut reading = Reading::new(format!("The device {name}"));
+    let mut reading = Pasted::new(format!("The device {name}"));
     reading.set(Key::DeviceName, &name);
     let limits = [
         (Key::MaxGroup, "work-group size", get(Field::Group)),

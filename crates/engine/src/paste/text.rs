@@ -1,23 +1,24 @@
 //! Finds the readings in a pasted text.
 
 use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::protocol::Pasted;
 use ndrange_launch::read_sizes;
 
-use super::reading::{MAX_READINGS, Reading, launch};
+use super::reading::{MAX_READINGS, launch};
 use super::{calls, clinfo};
 
 const MAX_BYTES: usize = 1 << 20;
-pub fn read(text: &str) -> Result<Vec<Reading>, &'static str> {
+pub fn read(text: &str) -> Result<Vec<Pasted>, &'static str> {
     if text.len() > MAX_BYTES {
         return Err("This is longer than the page's limit of 1 MiB. Paste only the part around the launch.");
     }
     let plain: String = ndrange_compiler::as_plain(text).replace("\r\n", "\n").replace('\r', "\n");
-    let readers: [fn(&str) -> Vec<Reading>; 3] = [log_lines, calls::launches, clinfo::devices];
+    let readers: [fn(&str) -> Vec<Pasted>; 3] = [log_lines, calls::launches, clinfo::devices];
     let mut found =
         readers.into_iter().map(|reader| reader(&plain)).find(|found| !found.is_empty()).unwrap_or_default();
     let is_kernel =
         |text: &str| ["kernel void", "get_global_id", "get_local_id"].iter().any(|sign| text.contains(sign));
-    let add_source = |reading: &mut Reading, source: &str| {
+    let add_source = |reading: &mut Pasted, source: &str| {
         reading.note("source", "", ndrange_text::counted(source.trim().lines().count() as u32, "line"));
         [Key::SourceZ, Key::Kernel, Key::Args].into_iter().for_each(|key| reading.set(key, ""));
         reading.set(Key::Source, source);
@@ -26,7 +27,7 @@ pub fn read(text: &str) -> Result<Vec<Reading>, &'static str> {
         found.iter_mut().for_each(|reading| add_source(reading, source));
     }
     if found.is_empty() && is_kernel(text) {
-        found.push(Reading::new("An OpenCL kernel"));
+        found.push(Pasted::new("An OpenCL kernel"));
         add_source(&mut found[0], text);
     } else if let Some(sizes) = read_sizes(text, None).ok().filter(|sizes| found.is_empty() && !sizes.axes.is_empty()) {
         found.push(launch("A global size"));
@@ -43,7 +44,7 @@ pub fn read(text: &str) -> Result<Vec<Reading>, &'static str> {
 }
 
 /// OpenCV's `dims=2, globalsize=80x192x1, localsize=16x16x1`.
-fn log_lines(text: &str) -> Vec<Reading> {
+fn log_lines(text: &str) -> Vec<Pasted> {
     let read = |line: &str| {
         let value = |name: &str| line.split_once(name)?.1.split(|next: char| !next.is_ascii_alphanumeric()).next();
         let (dims, mut reading) = (value("dims=")?, launch("OpenCV's log line"));

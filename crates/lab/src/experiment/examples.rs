@@ -1,6 +1,6 @@
 //! The one-click examples.
 
-use super::settings::Experiment;
+use super::values::Experiment;
 
 pub struct Example {
     pub name: &'static str,

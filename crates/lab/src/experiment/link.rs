@@ -1,12 +1,12 @@
 //! An experiment as the part of a link after `#`.
 
+use super::key::Key;
+use super::values::Experiment;
 use ndrange_launch::write_sizes;
 use ndrange_text::joined;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::Key;
 use super::reading::Reading;
-use super::settings::Experiment;
 
 /// What JavaScript's `encodeURIComponent` escapes.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -40,7 +40,7 @@ impl Experiment {
                 Err(_) => {}
             }
         }
-        let always = |key: Key| key == Key::Global && self.place().is_none();
+        let always = |key: Key| key == Key::Global && self.step.is_none();
         let pairs = written.values.iter().filter(|(key, text)| always(**key) || *text != self.inherited(**key));
         joined(pairs.map(|(key, text)| format!("{}={}", key.name(), utf8_percent_encode(text, ESCAPED))), "&")
     }

@@ -1,12 +1,16 @@
-//! The experiment, its link, and what it asks of an engine. Knows nothing of the page.
+//! The experiment, its link, and the verdict on its launch.
 
 mod examples;
+mod key;
 mod link;
+mod problem;
 mod reading;
-mod settings;
+mod values;
 mod verdict;
 
 pub use examples::{EXAMPLES, Example};
-pub use reading::{Check, Echo, Engine, Reading, Settings};
-pub use settings::{Experiment, Key, Problem, Suggestion};
+pub use key::Key;
+pub use problem::{Code, Problem};
+pub use reading::{Check, Echo, EngineChoice, KernelText, Reading, Settings};
+pub use values::{Experiment, StepSetup, Suggestion};
 pub use verdict::{Job, NotOnGpu, Status, Verdict, compute_instead};

@@ -1,37 +1,37 @@
 //! Turns an experiment's text into settings, and says how each size was read.
 
+use super::key::Key;
+use super::problem::{Code, Problem};
+use super::values::{Experiment, Suggestion};
 use ndrange_launch::{Device, Driver, Fit, GroupLimits, Launch, SizeReading, Sizes, read_sizes, write_sizes};
 use ndrange_text::{AXIS_NAMES, joined, point, quoted, shape};
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
-use super::Key;
-use super::settings::{Experiment, Problem, Suggestion};
 use crate::grid::Colouring;
 
-const KERNEL_KEYS: [Key; 6] = [Key::Source, Key::SourceZ, Key::Kernel, Key::Options, Key::Args, Key::Check];
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Engine {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum EngineChoice {
     #[default]
     Auto,
     Gpu,
     Simulator,
 }
 
-impl Engine {
+impl EngineChoice {
     pub const ALL: [Self; 3] = [Self::Auto, Self::Gpu, Self::Simulator];
 
     pub fn key(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Gpu => "gpu",
-            Self::Simulator => "simulator",
-        }
+        self.into()
     }
 }
 
 /// When the simulator looks for bugs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default, Deserialize, Serialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Check {
+    #[default]
     Auto,
     Always,
     Never,
@@ -41,22 +41,20 @@ impl Check {
     const ALL: [Self; 3] = [Self::Auto, Self::Always, Self::Never];
 
     fn key(self) -> &'static str {
-        ["auto", "always", "never"][self as usize]
+        self.into()
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Settings {
     pub launch: Launch,
     pub device: Device,
     max_group: Option<u64>,
     /// Axes left out keep the device's own limit.
     max_sizes: Vec<u64>,
-    pub engine: Engine,
+    pub engine: EngineChoice,
     pub check: Check,
     pub arrival: bool,
-    /// The texts that define the visitor's kernel and its arguments. Only the worker reads them.
-    pub own_kernel: Option<Vec<String>>,
 }
 
 impl Settings {
@@ -78,6 +76,17 @@ impl Settings {
     }
 }
 
+/// The visitor's kernel and its arguments, as they were given.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct KernelText {
+    pub source: String,
+    /// Stands in for a source that is empty.
+    pub packed_source: String,
+    pub kernel: String,
+    pub options: String,
+    pub arguments: String,
+}
+
 /// How one of the three size fields was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Echo {
@@ -95,6 +104,8 @@ pub struct Reading {
     pub echoes: [Echo; 3],
     pub dim: u64,
     pub settings: Result<Settings, Vec<Problem>>,
+    /// `None` if the ID recorder is to run.
+    pub kernel: Option<KernelText>,
     pub colouring: Colouring,
     /// The global ID of the selected item, if one was chosen.
     pub item: Option<Sizes>,
@@ -116,15 +127,13 @@ impl Reading {
             notices.push(message);
             Colouring::default()
         });
-        notices.extend(
-            choice(experiment, Key::Mode, &["", "present", "embed"], |mode| mode)
-                .err()
-                .map(|message| message.replace(": , ", ": ")),
-        );
+        if !experiment.get(Key::Mode).trim().is_empty() {
+            notices.extend(choice(experiment, Key::Mode, &["present", "embed"], |mode| mode).err());
+        }
         let [lesson, step] = [Key::Lesson, Key::Step].map(|key| experiment.get(key));
-        match experiment.place() {
+        match &experiment.step {
             None if !lesson.is_empty() => notices.push(format!("There is no lesson called {}.", quoted(lesson))),
-            Some(place) if !step.is_empty() && step != place.step().name => {
+            Some(found) if !step.is_empty() && step != found.name => {
                 notices.push(format!("This lesson has no step called {}, so it opens at its first.", quoted(step)));
             }
             _ => {}
@@ -153,10 +162,9 @@ impl Reading {
             device: reader.choice(Key::Device, &Device::ALL, Device::key),
             max_group: reader.limit(Key::MaxGroup, 1).first().copied(),
             max_sizes: reader.limit(Key::MaxSizes, 3),
-            engine: reader.choice(Key::Engine, &Engine::ALL, Engine::key),
+            engine: reader.choice(Key::Engine, &EngineChoice::ALL, EngineChoice::key),
             check: reader.choice(Key::Check, &Check::ALL, Check::key),
             arrival: reader.flag(Key::Arrival) || colouring == Colouring::Arrival,
-            own_kernel: experiment.has_source().then(|| KERNEL_KEYS.map(|key| experiment.get(key).to_owned()).to_vec()),
         };
         reader.version();
         Self {
@@ -164,6 +172,13 @@ impl Reading {
                 .map(|(key, sizes)| echo(key, sizes, dim)),
             dim,
             settings: if reader.problems.is_empty() { Ok(settings) } else { Err(reader.problems) },
+            kernel: experiment.has_source().then(|| KernelText {
+                source: experiment.get(Key::Source).into(),
+                packed_source: experiment.get(Key::SourceZ).into(),
+                kernel: experiment.get(Key::Kernel).into(),
+                options: experiment.get(Key::Options).into(),
+                arguments: experiment.get(Key::Args).into(),
+            }),
             colouring,
             item: item.filled(0),
             notices,
@@ -178,7 +193,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn refuse(&mut self, message: String) {
-        self.problems.push(Problem::new("UNREADABLE", message));
+        self.problems.push(Problem::new(Code::Unreadable, message));
     }
 
     fn refuse_text(&mut self, key: Key, cause: &str) {

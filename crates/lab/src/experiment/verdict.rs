@@ -1,14 +1,17 @@
 //! Judges an experiment, and decides where it runs.
 
+use super::key::Key;
+use super::problem::{Code, Problem};
+use super::reading::{EngineChoice, Settings};
+use super::values::Suggestion;
 use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, fixes, write_sizes};
 use ndrange_text::shape;
 use ndrange_trace::AdapterLimits;
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
-use super::Key;
-use super::reading::{Engine, Settings};
-use super::settings::{Problem, Suggestion};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     Ran,
     Unreadable,
@@ -21,18 +24,12 @@ impl Status {
     pub const ALL: [Self; 5] = [Self::Ran, Self::Unreadable, Self::Invalid, Self::Unsupported, Self::Stopped];
 
     pub fn key(self) -> &'static str {
-        match self {
-            Self::Ran => "ran",
-            Self::Unreadable => "unreadable",
-            Self::Invalid => "invalid",
-            Self::Unsupported => "unsupported",
-            Self::Stopped => "stopped",
-        }
+        self.into()
     }
 }
 
 /// Why a valid launch is computed instead of recorded.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum NotOnGpu {
     Chosen,
     NoGpu,
@@ -47,29 +44,28 @@ pub enum NotOnGpu {
 impl NotOnGpu {
     pub fn problem(&self) -> Problem {
         match self {
-            Self::Chosen => Problem::new("SIMULATOR_CHOSEN", "The engine is set to the simulator."),
-            Self::NoGpu => Problem::new("NO_GPU", "No WebGPU device is available."),
-            Self::OwnKernel => Problem::new("BEYOND_WGSL", "Your kernel ran on the simulator."),
+            Self::Chosen => Problem::new(Code::SimulatorChosen, "The engine is set to the simulator."),
+            Self::NoGpu => Problem::new(Code::NoGpu, "No WebGPU device is available."),
+            Self::OwnKernel => Problem::new(Code::BeyondWgsl, "Your kernel ran on the simulator."),
             Self::BeyondAdapter(group) => Problem::new(
-                "BEYOND_ADAPTER",
+                Code::BeyondAdapter,
                 format!("Groups of {group} are valid on the chosen device, but beyond this adapter's WebGPU limits."),
             ),
-            Self::Failed(cause) => Problem::new("GPU_FAILED", cause),
+            Self::Failed(cause) => Problem::new(Code::GpuFailed, cause),
         }
     }
 }
 
 /// A launch to record or compute.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Job {
     pub range: Range,
     pub arrival: bool,
-    pub own_kernel: Option<Vec<String>>,
-    pub engine: Engine,
+    pub engine: EngineChoice,
     pub not_on_gpu: Option<NotOnGpu>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Verdict {
     /// `Ran` means that there is a job to run.
     pub status: Status,
@@ -94,10 +90,7 @@ impl Verdict {
                     true => "on a device with the typed limits",
                     false => settings.device.place(adapter.is_some()),
                 };
-                let problems = broken.iter().map(|rule| Problem {
-                    number: Some(rule.code as i32),
-                    ..Problem::new(rule.code.name(), rule.message(place))
-                });
+                let problems = broken.iter().map(|rule| Problem::new(Code::Launch(rule.code), rule.message(place)));
                 return Self::refusal(Status::Invalid, problems.collect(), suggestions(settings, &limits));
             }
         };
@@ -109,23 +102,23 @@ impl Verdict {
         }
     }
 
-    fn refusal(status: Status, problems: Vec<Problem>, fixes: Vec<Suggestion>) -> Self {
+    pub fn refusal(status: Status, problems: Vec<Problem>, fixes: Vec<Suggestion>) -> Self {
         Self { status, problems, fixes, plan: None, job: None }
     }
 
     /// This verdict, after the visitor's kernel was refused or stopped.
-    pub fn overruled(self, status: Status, problems: Vec<Problem>) -> Self {
-        Self { plan: self.plan, ..Self::refusal(status, problems, self.fixes) }
+    pub fn overruled(self, status: Status, problem: Problem, fix: Option<Suggestion>) -> Self {
+        Self { plan: self.plan, ..Self::refusal(status, vec![problem], Vec::from_iter(fix)) }
     }
 
     /// This verdict, after the engine that it insisted on failed.
     pub fn unsupported(self, reason: &NotOnGpu) -> Self {
-        Self { plan: self.plan, ..Self::refusal(Status::Unsupported, vec![reason.problem()], vec![compute_instead()]) }
+        self.overruled(Status::Unsupported, reason.problem(), Some(compute_instead()))
     }
 }
 
 pub fn compute_instead() -> Suggestion {
-    Suggestion::one("Do without the GPU", Key::Engine, Engine::Auto.key())
+    Suggestion::one("Do without the GPU", Key::Engine, EngineChoice::Auto.key())
 }
 
 fn job(
@@ -134,28 +127,22 @@ fn job(
     adapter: Option<&AdapterLimits>,
 ) -> Result<Job, (Problem, Option<Suggestion>)> {
     let range = Range::new(plan).map_err(|reason| match reason {
-        OutOfReach::TooManyItems(_) => (Problem::new("TOO_LARGE", reason.to_string()), None),
+        OutOfReach::TooManyItems(_) => (Problem::new(Code::TooLarge, reason.to_string()), None),
         OutOfReach::IdsPast32Bits(_) => (
-            Problem::new("IDS_PAST_32_BITS", reason.to_string()),
+            Problem::new(Code::IdsPast32Bits, reason.to_string()),
             Some(Suggestion::one("Drop the offset", Key::Offset, "")),
         ),
     })?;
     let group = plan.largest_group();
     let not_on_gpu = match adapter {
-        _ if settings.engine == Engine::Simulator => Some(NotOnGpu::Chosen),
+        _ if settings.engine == EngineChoice::Simulator => Some(NotOnGpu::Chosen),
         None => Some(NotOnGpu::NoGpu),
         Some(adapter) if !adapter.can_record(group) => Some(NotOnGpu::BeyondAdapter(shape(&group[..plan.dim()]))),
         Some(_) => None,
     };
     match not_on_gpu {
-        Some(reason) if settings.engine == Engine::Gpu => Err((reason.problem(), Some(compute_instead()))),
-        _ => Ok(Job {
-            range,
-            arrival: settings.arrival,
-            own_kernel: settings.own_kernel.clone(),
-            engine: settings.engine,
-            not_on_gpu,
-        }),
+        Some(reason) if settings.engine == EngineChoice::Gpu => Err((reason.problem(), Some(compute_instead()))),
+        _ => Ok(Job { range, arrival: settings.arrival, engine: settings.engine, not_on_gpu }),
     }
 }
 

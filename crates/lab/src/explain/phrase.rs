@@ -1,6 +1,8 @@
 //! Text in which some words carry a concept's colour.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use strum::IntoStaticStr;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Concept {
     Global,
     Group,
@@ -15,14 +17,7 @@ impl Concept {
 
     /// Its name in markup, and its class in the style sheet.
     pub fn key(self) -> &'static str {
-        match self {
-            Self::Global => "global",
-            Self::Group => "group",
-            Self::Local => "local",
-            Self::Subgroup => "subgroup",
-            Self::Padding => "padding",
-            Self::Code => "code",
-        }
+        self.into()
     }
 }
 

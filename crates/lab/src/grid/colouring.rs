@@ -3,10 +3,12 @@
 use ndrange_launch::{Ids, Part, linear, volume};
 use ndrange_text::{joined, point};
 use ndrange_trace::{Record, Trace, Truth};
+use strum::IntoStaticStr;
 
 pub type Rgb = [u8; 3];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Colouring {
     Global,
     #[default]
@@ -20,13 +22,7 @@ impl Colouring {
     pub const ALL: [Self; 5] = [Self::Global, Self::Local, Self::Group, Self::Subgroup, Self::Arrival];
 
     pub fn key(self) -> &'static str {
-        match self {
-            Self::Global => "global",
-            Self::Local => "local",
-            Self::Group => "group",
-            Self::Subgroup => "subgroup",
-            Self::Arrival => "arrival",
-        }
+        self.into()
     }
 
     pub fn name(self) -> &'static str {

@@ -1,0 +1,142 @@
+//! A kernel's arguments: from what the request gives to bytes in OpenCL's layout.
+
+use std::collections::BTreeMap;
+
+use ndrange_compiler::arithmetic::{Conversion, convert, saturated};
+use ndrange_compiler::ir::Variable;
+use ndrange_compiler::types::Space;
+use ndrange_lab_core::experiment::{Code, Key, Status, Suggestion};
+use ndrange_lab_core::protocol::{Given, Parameter, ParameterKind, Spec};
+use ndrange_text::{counted, quoted};
+use ndrange_trace::{Argument, Scalar};
+use serde_json::Value;
+
+use crate::fill;
+use crate::refusal::Refusal;
+
+const MAX_BUFFER_BYTES: u64 = 256 << 20;
+
+pub fn parameter(variable: &Variable) -> Parameter {
+    let target = variable.of.ty.target();
+    let whole = target.map_or(&variable.of.ty, |target| &target.ty);
+    let element = whole.element();
+    let (scalar, lanes) = element.number().unwrap_or((Scalar::UChar, 1));
+    Parameter {
+        name: variable.name.to_string(),
+        declared: variable.of.ty.to_string(),
+        kind: match target.map(|target| target.space) {
+            None => ParameterKind::Value,
+            Some(Space::Local) => ParameterKind::Local,
+            Some(_) => ParameterKind::Buffer,
+        },
+        is_const: target.is_some_and(|target| target.is_const || target.space == Space::Constant),
+        scalar,
+        is_struct: element.number().is_none(),
+        lanes,
+        element_bytes: whole.size().max(1),
+    }
+}
+
+fn wrong(code: Code, message: String) -> Refusal {
+    Refusal::new(Status::Invalid, code, message).with_fix(Suggestion::one("Guess the arguments", Key::Args, ""))
+}
+
+/// Puts what is given in place of the guesses, and says which parameter took each named buffer.
+pub fn apply(
+    given: &[Given],
+    buffers: &BTreeMap<String, Spec>,
+    specs: &mut [Spec],
+) -> Result<BTreeMap<String, usize>, Refusal> {
+    if given.len() != specs.len() {
+        let message =
+            format!("The kernel has {}, but args has {}.", counted(specs.len() as u32, "parameter"), given.len());
+        return Err(wrong(Code::ClInvalidKernelArgs, message));
+    }
+    let mut takers = BTreeMap::new();
+    for (place, (spec, given)) in specs.iter_mut().zip(given).enumerate() {
+        let given = match given {
+            Given::Guess => continue,
+            Given::Spec(given) => given,
+            Given::Buffer(name) if takers.insert(name.clone(), place).is_some() => {
+                let message = format!("The buffer {} is passed twice, which this page cannot run.", quoted(name));
+                return Err(Refusal::new(Status::Unsupported, Code::ClInvalidArgValue, message));
+            }
+            Given::Buffer(name) => buffers.get(name).ok_or_else(|| {
+                wrong(Code::ClInvalidArgValue, format!("There is no buffer called {}.", quoted(name)))
+            })?,
+        };
+        // A fill with no length keeps the length that was guessed.
+        *spec = Spec { length: given.length.or(spec.length.filter(|_| given.fill.is_some())), ..given.clone() };
+    }
+    Ok(takers)
+}
+
+pub fn build(parameters: &[Parameter], specs: &[Spec]) -> Result<Vec<Argument>, Refusal> {
+    let bytes = |(parameter, spec): (&Parameter, &Spec)| {
+        spec.length.unwrap_or(0).saturating_mul(parameter.scalar.size().into())
+    };
+    if parameters.iter().zip(specs).map(bytes).fold(0, u64::saturating_add) > MAX_BUFFER_BYTES {
+        let message = "The buffers need more than this page's limit of 256 MiB in all.";
+        return Err(Refusal::new(Status::Unsupported, Code::TooLarge, message));
+    }
+    let argument = |(parameter, spec): (&Parameter, &Spec)| {
+        argument(parameter, spec).map_err(|cause| {
+            wrong(
+                Code::ClInvalidArgValue,
+                format!("The argument for {}, a {}, {cause}.", parameter.name, parameter.declared),
+            )
+        })
+    };
+    parameters.iter().zip(specs).map(argument).collect()
+}
+
+fn argument(parameter: &Parameter, spec: &Spec) -> Result<Argument, String> {
+    let scalar = parameter.scalar;
+    let list = |values: &[Value]| {
+        let numbers = values.iter().map(|value| number(scalar, value)).collect::<Result<Vec<_>, _>>();
+        numbers.map(|numbers| scalar.bytes_of(&numbers))
+    };
+    let (size, lanes) = (parameter.element_bytes as usize, usize::from(parameter.lanes));
+    match (parameter.kind, spec) {
+        (ParameterKind::Local, Spec { local_bytes: Some(bytes), .. }) => Ok(Argument::Local(*bytes)),
+        (ParameterKind::Local, _) => Err("needs localBytes".into()),
+        (ParameterKind::Value, Spec { bytes: Some(bytes), .. }) if bytes.len() == size => {
+            Ok(Argument::Value(bytes.clone()))
+        }
+        (ParameterKind::Value, _) if parameter.is_struct => Err(format!("needs {size} bytes")),
+        (ParameterKind::Value, Spec { value: Some(value), .. }) => {
+            let values = value.as_array().cloned().unwrap_or_else(|| vec![value.clone(); lanes]);
+            if !(lanes..=lanes.next_power_of_two()).contains(&values.len()) {
+                return Err(format!("needs {}", counted(lanes as u32, "number")));
+            }
+            list(&values)
+                .map(|bytes| Argument::Value(bytes.into_iter().chain(std::iter::repeat(0)).take(size).collect()))
+        }
+        (ParameterKind::Value, _) => Err("needs a value".into()),
+        (_, Spec { bytes: Some(bytes), .. }) => Ok(Argument::Buffer(bytes.clone().into())),
+        (_, Spec { data: Some(data), .. }) => Ok(Argument::Buffer(list(data)?.into())),
+        (_, Spec { length: Some(length), fill, seed, .. }) => {
+            let length = *length as u32;
+            Ok(Argument::Buffer(match fill {
+                Some(fill) if fill == "index" => fill::indices(scalar, length),
+                Some(fill) if fill == "random" => fill::random(scalar, length, seed.unwrap_or(0)),
+                Some(fill) => fill::constant(scalar, length, number(scalar, fill)?),
+                None => fill::constant(scalar, length, 0),
+            }))
+        }
+        _ => Err("needs data, or a length".into()),
+    }
+}
+
+/// Strings carry what JSON cannot: 64-bit integers, NaN and infinity.
+fn number(scalar: Scalar, value: &Value) -> Result<u64, String> {
+    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
+    let real = text.parse::<f64>().ok();
+    let bits = if scalar.is_float() {
+        real.map(|real| convert(Scalar::Double, scalar, Conversion::default(), real.to_bits()))
+    } else {
+        let whole = text.parse::<i128>().ok().or(real.filter(|real| real.fract() == 0.0).map(|real| real as i128));
+        whole.filter(|&whole| saturated(scalar, whole) == whole).map(|whole| whole as u64)
+    };
+    bits.ok_or_else(|| format!("cannot hold {}", quoted(&text)))
+}

@@ -1,0 +1,101 @@
+//! The engine, and what it remembers from one request to the next.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use ndrange_lab_core::protocol::{Report, Request, Source};
+use ndrange_simulator::History;
+use ndrange_trace::{Focus, Inspection};
+
+use crate::build::Build;
+use crate::execution::Execution;
+use crate::host::{Budgets, Host, NoGpu};
+use crate::preparation::{prepare, refused};
+
+/// Enough for an answer, its reference, and an edit that is taken back.
+const KEPT_BUILDS: usize = 4;
+
+#[derive(Default)]
+pub struct Engine {
+    budgets: Budgets,
+    /// The one that was used last comes first.
+    builds: VecDeque<Rc<Build>>,
+    /// Of the last request that ran.
+    history: Option<(Request, History)>,
+    effort: Effort,
+}
+
+/// The costly steps that an engine has taken so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    pub builds: u32,
+    pub simulations: u32,
+}
+
+impl Engine {
+    pub fn with_budgets(budgets: Budgets) -> Self {
+        Self { budgets, ..Self::default() }
+    }
+
+    pub fn effort(&self) -> Effort {
+        self.effort
+    }
+
+    pub async fn run(&mut self, request: &Request, host: &impl Host) -> Report {
+        self.history = None;
+        let build = self.build(&request.source);
+        let (mut report, ready) = prepare(request, &build);
+        let Some(ready) = &ready else { return report };
+        let execution =
+            Execution { request, ready, budgets: self.budgets, host, simulations: &mut self.effort.simulations };
+        match execution.run(&mut report).await {
+            Ok(history) => self.keep(request, report, history),
+            Err(refusal) => refused(report, refusal),
+        }
+    }
+
+    /// Runs it on the simulator alone, and makes no WGSL.
+    pub fn simulate(&mut self, request: &Request, budgets: Budgets) -> Report {
+        self.history = None;
+        let build = self.build(&request.source);
+        let (mut report, ready) = prepare(request, &build);
+        let Some(ready) = &ready else { return report };
+        let mut execution =
+            Execution { request, ready, budgets, host: &NoGpu, simulations: &mut self.effort.simulations };
+        match execution.on_simulator(&mut report) {
+            Ok(history) => self.keep(request, report, history),
+            Err(refusal) => refused(report, refusal),
+        }
+    }
+
+    /// Answers a selection. It simulates only if it does not have the request's history.
+    ///
+    /// `None` if the request is refused, or its launch has no such item.
+    pub fn inspect(&mut self, request: &Request, focus: &Focus, host: &impl Host) -> Option<Inspection> {
+        if let Some((_, history)) = self.history.as_ref().filter(|(known, _)| known == request) {
+            return history.inspect(focus);
+        }
+        let build = self.build(&request.source);
+        let (report, ready) = prepare(request, &build);
+        let (ready, progress) = (ready?, |done| host.progress(done));
+        self.effort.simulations += 1;
+        ready.simulator(&report.arguments, self.budgets.simulator, &progress).inspect(focus)
+    }
+
+    pub(crate) fn build(&mut self, source: &Source) -> Rc<Build> {
+        let known =
+            self.builds.iter().position(|build| build.source == *source).and_then(|place| self.builds.remove(place));
+        let build = known.unwrap_or_else(|| {
+            self.effort.builds += 1;
+            Rc::new(Build::new(source))
+        });
+        self.builds.truncate(KEPT_BUILDS - 1);
+        self.builds.push_front(build.clone());
+        build
+    }
+
+    fn keep(&mut self, request: &Request, report: Report, history: Option<History>) -> Report {
+        self.history = history.map(|history| (request.clone(), history));
+        Report { has_history: self.history.is_some(), ..report }
+    }
+}

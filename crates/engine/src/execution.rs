@@ -1,0 +1,135 @@
+//! Chooses between the GPU and the simulator, and decides whether a run is checked.
+
+use ndrange_compiler::wgsl::{self, MemoryLimits, Obstacle, Setting, Translation};
+use ndrange_lab_core::experiment::{Check, Code, EngineChoice, NotOnGpu, Problem, Status, compute_instead};
+use ndrange_lab_core::protocol::{ParameterKind, Report, Request, Shader, Unchecked};
+use ndrange_simulator::{Budget, Halt, History, Simulation};
+use ndrange_trace::{AdapterLimits, GpuError, GpuRun, KernelRun};
+
+use crate::host::{Budgets, Host};
+use crate::preparation::Ready;
+use crate::refusal::Refusal;
+
+/// A launch is checked beside its GPU run if it is within both: about a second on the simulator.
+const SMALL_ITEMS: u32 = 1 << 16;
+const SMALL_STEPS: u64 = 4_000_000;
+
+pub struct Execution<'a, H> {
+    pub request: &'a Request,
+    pub ready: &'a Ready<'a>,
+    pub budgets: Budgets,
+    pub host: &'a H,
+    /// Counts up with each simulation.
+    pub simulations: &'a mut u32,
+}
+
+impl<H: Host> Execution<'_, H> {
+    pub async fn run(mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
+        report.unchecked = (self.request.observers.check == Check::Never).then_some(Unchecked::SwitchedOff);
+        match self.on_gpu(report).await {
+            Ok(run) => {
+                report.run = run;
+                self.check_beside_gpu(report)
+            }
+            Err(refusal) if self.ready.job.engine == EngineChoice::Gpu || refusal.problem.code == Code::Cancelled => {
+                Err(refusal)
+            }
+            Err(refusal) => {
+                report.not_on_gpu = Some(refusal.problem);
+                self.on_simulator(report)
+            }
+        }
+    }
+
+    pub fn on_simulator(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
+        let Simulation { halt, run, races_unfinished, history } = self.simulate(report, self.budgets.simulator);
+        report.unchecked = report.unchecked.or(races_unfinished.then_some(Unchecked::RaceCheckerFull));
+        report.run = run;
+        halt.map_or(Ok(history), |halt| Err(halt.into()))
+    }
+
+    fn check_beside_gpu(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
+        let (whole, check) = (self.budgets.simulator, self.request.observers.check);
+        let (budget, if_halted) = match check {
+            Check::Always => (whole, Unchecked::PastLimits),
+            Check::Auto if self.ready.job.range.item_count() <= SMALL_ITEMS => {
+                (Budget { launch_steps: SMALL_STEPS, ..whole }, Unchecked::TooLarge)
+            }
+            Check::Auto | Check::Never => {
+                report.unchecked.get_or_insert(Unchecked::TooLarge);
+                return Ok(None);
+            }
+        };
+        let Simulation { halt, run, races_unfinished, history } = self.simulate(report, budget);
+        match halt {
+            Some(Halt::Cancelled) => return Err(Halt::Cancelled.into()),
+            Some(_) => report.unchecked = Some(if_halted),
+            None => {
+                report.unchecked = races_unfinished.then_some(Unchecked::RaceCheckerFull);
+                report.disagreement = first_difference(report, &run);
+            }
+        }
+        if halt.is_none() || report.run.findings.is_empty() {
+            report.run.findings = run.findings;
+        }
+        Ok(history)
+    }
+
+    fn simulate(&mut self, report: &Report, budget: Budget) -> Simulation {
+        *self.simulations += 1;
+        let (observers, progress) = (self.request.observers, |done| self.host.progress(done));
+        self.ready
+            .simulator(&report.arguments, budget, &progress)
+            .run(observers.check != Check::Never, observers.history)
+    }
+
+    async fn on_gpu(&self, report: &mut Report) -> Result<KernelRun, Refusal> {
+        let declined = |problem| Refusal::of(Status::Unsupported, problem).with_fix(compute_instead());
+        // The WGSL is worth showing even where it cannot run.
+        let translation = self.translate(report);
+        if let Ok(Translation { program, source_lines, .. }) = &translation {
+            report.wgsl =
+                program.pieces.first().map(|piece| Shader { text: piece.wgsl.clone(), lines: source_lines.clone() });
+        }
+        if let Some(reason) = &self.ready.job.not_on_gpu {
+            return Err(declined(reason.problem()));
+        }
+        let Translation { program, reader, .. } = translation
+            .map_err(|Obstacle { line, reason }| declined(Problem::at_line(line, Code::BeyondWgsl, reason + ".")))?;
+        let GpuRun { bindings, outputs } = self.host.run_on_gpu(program).await;
+        reader.restore(&mut report.arguments, &bindings);
+        let outputs = outputs.map_err(|error| match error {
+            GpuError::Stopped => Halt::Cancelled.into(),
+            _ => declined(NotOnGpu::Failed(error.to_string()).problem()),
+        })?;
+        reader.read(&report.arguments, &outputs).map_err(|line| {
+            let message = "A work-item ran past the GPU's budget of steps in this loop. Does it ever end?";
+            Refusal::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, message))
+        })
+    }
+
+    fn translate(&self, report: &Report) -> Result<Translation, Obstacle> {
+        let adapter = self.request.adapter.unwrap_or_else(AdapterLimits::webgpu_default);
+        let limits = MemoryLimits {
+            storage_buffers: adapter.storage_buffers,
+            buffer_bytes: adapter.binding_bytes.min(adapter.buffer_bytes),
+            local_bytes: adapter.local_memory_bytes,
+        };
+        let Ready { program, kernel, job } = self.ready;
+        let (arguments, step_budget) = (&report.arguments, self.budgets.gpu_steps);
+        wgsl::translate(program, &Setting { kernel: *kernel, range: &job.range, arguments, limits, step_budget })
+    }
+}
+
+/// Floats may differ by rounding, so they are left out.
+fn first_difference(report: &Report, other: &KernelRun) -> Option<String> {
+    let buffers = report.parameters.iter().zip(report.run.buffers.iter().zip(&other.buffers));
+    let mut of_integers = buffers.filter(|(parameter, _)| {
+        parameter.kind == ParameterKind::Buffer && !parameter.scalar.is_float() && !parameter.is_struct
+    });
+    of_integers.find_map(|(parameter, (ours, theirs))| {
+        let (ours, theirs) = (ours.as_ref()?.to_vec(), theirs.as_ref()?.to_vec());
+        let byte = ours.iter().zip(&theirs).position(|(ours, theirs)| ours != theirs)?;
+        Some(format!("{}[{}]", parameter.name, byte / parameter.element_bytes as usize))
+    })
+}

@@ -1,0 +1,119 @@
+//! Runs an answer beside the reference, on the simulator and with every check, so that a lucky race fails.
+
+use ndrange_compiler::arithmetic::whole;
+use ndrange_lab_core::content::{Exercise, Reason};
+use ndrange_lab_core::experiment::{Check, Experiment, Key};
+use ndrange_lab_core::protocol::{Failure, Grade, Observers, Report, Request};
+use ndrange_text::{joined, shape};
+use ndrange_trace::{Focus, Verb};
+
+use crate::engine::Engine;
+use crate::host::{Budgets, NoGpu};
+
+/// Far more than any right answer takes, and little enough to refuse an endless loop at once.
+const GROUP_STEPS: u64 = 1_000_000;
+
+fn failure(reason: Reason, message: impl Into<String>) -> Failure {
+    Failure { reason, message: message.into(), element: None, item: None }
+}
+
+impl Engine {
+    /// One grade for each of the exercise's launches.
+    pub fn grade(&mut self, exercise: &Exercise, source: &str) -> Vec<Grade> {
+        let grade = |mut launch: Experiment| {
+            let mut title = String::new();
+            let failure = self.try_launch(exercise, source, &mut launch, &mut title).err();
+            Grade { link: launch.link(), title, failure }
+        };
+        exercise.launches.iter().cloned().map(grade).collect()
+    }
+
+    /// Spells out the arguments in `launch`, and gives it a title.
+    fn try_launch(
+        &mut self,
+        exercise: &Exercise,
+        source: &str,
+        launch: &mut Experiment,
+        title: &mut String,
+    ) -> Result<(), Failure> {
+        let budgets = Budgets::default().with_group_steps(GROUP_STEPS);
+        let reference = self.simulate(&request(launch, &exercise.reference, false)?, budgets);
+        *title = title_of(&reference);
+        // Guesses go by the parameters' names, which an answer may change.
+        launch.set(Key::Args, serde_json::to_string(&reference.specs).unwrap_or_default());
+
+        let attempt = request(launch, source, exercise.needs_local_memory)?;
+        judge(&self.simulate(&attempt, budgets), &reference).map_or(Ok(()), Err)?;
+        if exercise.needs_local_memory && !self.reads_local_memory(&attempt) {
+            return Err(failure(
+                Reason::NoLocalMemory,
+                "The numbers are right, but the task is to go through local memory.",
+            ));
+        }
+        Ok(())
+    }
+
+    fn reads_local_memory(&mut self, request: &Request) -> bool {
+        let first = self.inspect(request, &Focus::default(), &NoGpu).unwrap_or_default();
+        first.by_item.iter().any(|visit| first.regions[visit.region].is_local && visit.verb != Verb::Writes)
+    }
+}
+
+fn request(launch: &Experiment, source: &str, history: bool) -> Result<Request, Failure> {
+    let mut experiment = launch.clone();
+    experiment.set(Key::Source, source);
+    let request = Request::of(&experiment, None).map_err(|problem| failure(Reason::Refused, problem.message))?;
+    Ok(Request { observers: Observers { check: Check::Always, history }, ..request })
+}
+
+fn title_of(reference: &Report) -> String {
+    reference.range.as_ref().map_or_else(String::new, |range| {
+        let [global, local] = [range.wanted, range.group].map(|sizes| shape(&sizes[..range.dim()]));
+        let offset = if range.offset[0] > 0 { format!(" from {}", range.offset[0]) } else { String::new() };
+        format!("{global} in groups of {local}{offset}")
+    })
+}
+
+fn judge(answer: &Report, reference: &Report) -> Option<Failure> {
+    let types = |report: &Report| joined(report.parameters.iter().map(|parameter| &parameter.declared), ", ");
+    if answer.kernel.is_some() && types(answer) != types(reference) {
+        return Some(failure(
+            Reason::Signature,
+            format!("Keep the kernel's parameters as they were: {}.", types(reference)),
+        ));
+    }
+    let wrong = first_wrong_value(answer, reference);
+    if let Some(finding) = answer.run.findings.first() {
+        return Some(Failure {
+            reason: Reason::Finding(finding.fault.category()),
+            message: format!("Line {}: {}", finding.line, finding.message(answer.range.as_ref()?.dim())),
+            element: wrong.and_then(|wrong| wrong.element),
+            item: finding.items.first().copied(),
+        });
+    }
+    if !answer.has_run() {
+        return Some(failure(
+            Reason::Refused,
+            joined(answer.verdict.problems.iter().map(|problem| &problem.message), " "),
+        ));
+    }
+    wrong
+}
+
+fn first_wrong_value(answer: &Report, reference: &Report) -> Option<Failure> {
+    answer.parameters.iter().zip(&answer.run.buffers).zip(&reference.run.buffers).find_map(
+        |((parameter, own), right)| {
+            let (scalar, own, right) = (parameter.scalar, own.as_ref()?.to_vec(), right.as_ref()?.to_vec());
+            let (index, (own, right)) = (0..)
+                .zip(scalar.values_in(&own).zip(scalar.values_in(&right)))
+                .find(|(_, (own, right))| own != right)?;
+            let message = format!(
+                "{}[{index}] is {}, and should be {}.",
+                parameter.name,
+                whole(scalar, own),
+                whole(scalar, right)
+            );
+            Some(Failure { element: Some((parameter.name.clone(), index)), ..failure(Reason::WrongValue, message) })
+        },
+    )
+}

@@ -1,0 +1,45 @@
+//! What the engine needs from the program that it runs in.
+
+use std::ops::ControlFlow;
+
+use ndrange_compiler::wgsl::STEP_BUDGET;
+use ndrange_trace::{GpuError, GpuProgram, GpuRun};
+
+// The engine stays on one thread, so its futures need not be `Send`.
+#[allow(async_fn_in_trait)]
+pub trait Host {
+    /// Told now and then how many work-items the simulator has done. Breaking off cancels the run.
+    fn progress(&self, _done: u32) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+
+    /// Asked only for a request that names an adapter. `GpuError::Stopped` cancels the run.
+    async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
+        GpuRun { bindings: program.bindings, outputs: Err(GpuError::NoAdapter) }
+    }
+}
+
+/// A host that has no GPU, and waits for the end.
+pub struct NoGpu;
+
+impl Host for NoGpu {}
+
+/// The steps after which a loop is taken to be endless.
+#[derive(Clone, Copy, Debug)]
+pub struct Budgets {
+    pub simulator: ndrange_simulator::Budget,
+    /// For each work-item.
+    pub gpu_steps: u32,
+}
+
+impl Budgets {
+    pub fn with_group_steps(self, group_steps: u64) -> Self {
+        Self { simulator: ndrange_simulator::Budget { group_steps, ..self.simulator }, ..self }
+    }
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        Self { simulator: Default::default(), gpu_steps: STEP_BUDGET }
+    }
+}

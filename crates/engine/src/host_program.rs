@@ -1,0 +1,200 @@
+//! The experiment as a complete C program for real OpenCL. It prints what `printf` wrote, then every buffer.
+
+use std::fmt::Write;
+
+use ndrange_compiler::arithmetic::real;
+use ndrange_compiler::as_plain;
+use ndrange_lab_core::experiment::Verdict;
+use ndrange_lab_core::protocol::{Given, Parameter, Request, Spec};
+use ndrange_launch::Range;
+use ndrange_text::joined;
+use ndrange_trace::{Argument, Scalar};
+
+use crate::build::Build;
+use crate::engine::Engine;
+use crate::preparation::prepare;
+
+const TEMPLATE: &str = include_str!("host.c.in");
+
+impl Engine {
+    /// With no source, the program records the IDs. Fails with the reason why the request does not run.
+    pub fn host_program(&mut self, request: &Request) -> Result<String, String> {
+        let mut request = request.clone();
+        let mut per_line = None;
+        if let ([launch], "") = (&mut request.launches[..], request.source.text.trim()) {
+            let range = &launch.verdict.job.as_ref().ok_or_else(|| reasons(&launch.verdict))?.range;
+            let ids = Spec { length: Some(u64::from(range.item_count()) * range.dim() as u64), ..Spec::default() };
+            (request.source.text, per_line) = (recorder(range), Some(range.dim() as u32));
+            (launch.kernel, launch.arguments) = (None, Ok(Some(vec![Given::Spec(ids); 3])));
+        }
+        write(&request, &self.build(&request.source), per_line)
+    }
+}
+
+fn reasons(verdict: &Verdict) -> String {
+    joined(verdict.problems.iter().map(|problem| &problem.message), " ")
+}
+
+/// `per_line` is how many numbers each printed line has, if not those of one element.
+fn write(request: &Request, build: &Build, per_line: Option<u32>) -> Result<String, String> {
+    let (report, ready) = prepare(request, build);
+    let ready = ready.ok_or_else(|| reasons(&report.verdict))?;
+    let (source, plan) = (build.wrapper.as_ref().unwrap_or(&request.source.text), &ready.job.range.plan);
+
+    let mut options = as_plain(&request.source.options);
+    options += if ready.program.double_literals { "" } else { " -cl-single-precision-constant" };
+    if !options.contains("-cl-std")
+        && (plan.launch().allows_short_groups()
+            || ["_linear_id", "get_enqueued_", "work_group_barrier"].iter().any(|name| source.contains(name)))
+    {
+        options += " -cl-std=CL3.0";
+    }
+    let (mut before, mut after) = (String::new(), String::new());
+    for (place, ((parameter, spec), argument)) in
+        report.parameters.iter().zip(&report.specs).zip(&report.arguments).enumerate()
+    {
+        before += &set_argument(place, parameter, spec, argument);
+        if let Argument::Buffer(bytes) = argument {
+            let ((ty, format), count) = (c_type(parameter.scalar), bytes.len() / parameter.scalar.size() as usize);
+            let (name, per_line) = (literal(&parameter.name), per_line.unwrap_or(parameter.scalars_per_element()));
+            let _ = writeln!(
+                after,
+                "    PRINT({name}, buffer{place}, {}, {count}, {per_line}, {format}, {ty});",
+                host_type(parameter.scalar)
+            );
+        }
+    }
+    let mut launches = String::new();
+    if plan.driver_chose() {
+        let _ = writeln!(
+            launches,
+            "    // The local size was NULL. This one is the page's {} model; a driver may pick another.",
+            plan.launch().driver.name()
+        );
+    }
+    for enqueue in plan.enqueues().iter().filter(|_| plan.item_count() > 0) {
+        let [offset, global, local] = [enqueue.offset, enqueue.global, enqueue.local]
+            .map(|sizes| format!("(size_t[]){{{}}}", joined(&sizes[..plan.dim()], ", ")));
+        let _ = writeln!(
+            launches,
+            "    CHECK(clEnqueueNDRangeKernel(queue, kernel, {},\n        {offset}, {global}, {local}, 0, NULL, NULL));",
+            plan.dim()
+        );
+    }
+    let source = joined(as_plain(source).split_inclusive('\n').map(literal), "\n    ");
+    let parts = [
+        source,
+        literal(options.trim()),
+        literal(report.kernel.as_deref().unwrap_or_default()),
+        before,
+        launches,
+        after,
+    ];
+    // In one pass, since the source may hold anything.
+    Ok(TEMPLATE
+        .split('@')
+        .zip(parts.iter().map(|part| part.trim_end()).chain([""]))
+        .flat_map(|(fixed, part)| [fixed, part])
+        .collect())
+}
+
+/// Stands in for the page's recording shader.
+fn recorder(range: &Range) -> String {
+    let ([x, y, z], [width, height, _]) = (range.offset, range.extent);
+    format!(
+        "__kernel void record_ids(__global uint *global_id, __global uint *local_id, __global uint *group_id) {{\n    \
+         size_t x = get_global_id(0) - {x}u, y = get_global_id(1) - {y}u, z = get_global_id(2) - {z}u;\n    \
+         size_t first = (x + {width} * (y + {height} * z)) * get_work_dim();\n    \
+         for (uint axis = 0; axis < get_work_dim(); axis++) {{\n        \
+         global_id[first + axis] = get_global_id(axis);\n        \
+         local_id[first + axis] = get_local_id(axis);\n        \
+         group_id[first + axis] = get_group_id(axis);\n    }}\n}}\n"
+    )
+}
+
+/// A string in C. Question marks are escaped because of trigraphs.
+fn literal(text: &str) -> String {
+    let escaped = text.bytes().map(|byte| match byte {
+        b'\n' => "\\n".into(),
+        b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+fn host_type(scalar: Scalar) -> String {
+    format!("cl_{}", if scalar == Scalar::Bool { "uchar" } else { scalar.name() })
+}
+
+/// What `printf` takes it as, and the format.
+fn c_type(scalar: Scalar) -> (&'static str, &'static str) {
+    match scalar {
+        Scalar::Float => ("double", "\"%.9g\""),
+        Scalar::Double => ("double", "\"%.17g\""),
+        _ if scalar.is_signed() => ("long long", "\"%lld\""),
+        _ => ("unsigned long long", "\"%llu\""),
+    }
+}
+
+fn byte_list(bytes: &[u8]) -> String {
+    joined(bytes.chunks(24).map(|line| joined(line, ", ")), ",\n        ")
+}
+
+fn set_argument(place: usize, parameter: &Parameter, spec: &Spec, argument: &Argument) -> String {
+    let (scalar, ty) = (parameter.scalar, host_type(parameter.scalar));
+    // Numbers read better than bytes, but only bytes carry a NaN or the least long whole.
+    let values = |name: &str, bytes: &[u8]| {
+        let number = |bits: u64| match real(scalar, bits) {
+            real if scalar == Scalar::Half || !real.is_finite() || (!scalar.is_float() && real.abs() > 9e15) => None,
+            real if scalar.is_float() => Some(format!("{real:?}")),
+            real => Some(real.to_string()),
+        };
+        let numbers = scalar.values_in(bytes).map(number).collect::<Option<Vec<_>>>();
+        match numbers.filter(|_| !bytes.is_empty() && bytes.len().is_multiple_of(scalar.size() as usize)) {
+            Some(numbers) => format!(
+                "static {ty} {name}{place}[] = {{{}}};",
+                joined(numbers.chunks(12).map(|line| line.join(", ")), ",\n        ")
+            ),
+            None => format!(
+                "static cl_uchar {name}{place}[] = {{{}}};",
+                byte_list(if bytes.is_empty() { &[0] } else { bytes })
+            ),
+        }
+    };
+    let code = match argument {
+        Argument::Local(bytes) => format!("CHECK(clSetKernelArg(kernel, {place}, {bytes}, NULL));"),
+        Argument::Value(bytes) => {
+            format!(
+                "{}\n    CHECK(clSetKernelArg(kernel, {place}, sizeof data{place}, data{place}));",
+                values("data", bytes)
+            )
+        }
+        Argument::Buffer(bytes) => {
+            let bytes = &bytes.to_vec();
+            let (size, seed) = (scalar.size() as usize, spec.seed.unwrap_or(0));
+            let is_filled = spec.data.is_none() && spec.bytes.is_none() && scalar != Scalar::Half && !bytes.is_empty();
+            let (count, first) = (bytes.len() / size, values("fill", &bytes[..size.min(bytes.len())]));
+            let fill = |each: &str| {
+                format!(
+                    "{ty} *data{place} = malloc({});\n    for (cl_uint i = 0; i < {count}; i++) {each};",
+                    bytes.len()
+                )
+            };
+            let data = match spec.fill.as_ref().and_then(|fill| fill.as_str()) {
+                _ if !is_filled => values("data", bytes),
+                Some("index") => fill(&format!("data{place}[i] = ({ty})i")),
+                Some("random") if scalar.is_float() => {
+                    fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) >> 8) / 16777216"))
+                }
+                Some("random") => fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) % 100)")),
+                _ => format!("{first}\n    {}", fill(&format!("memcpy(data{place} + i, fill{place}, {size})"))),
+            };
+            format!(
+                "{data}\n    cl_mem buffer{place} = pass_buffer(context, kernel, {place}, {}, data{place});",
+                bytes.len().max(1)
+            )
+        }
+    };
+    format!("    // {} {}\n    {code}\n", parameter.declared, parameter.name)
+}

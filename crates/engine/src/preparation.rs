@@ -1,0 +1,100 @@
+//! From a request and its build to a kernel that is ready for the GPU or the simulator.
+
+use std::ops::ControlFlow;
+
+use ndrange_compiler::ir::{Function, Handle, Program};
+use ndrange_lab_core::experiment::{Code, Job, Key, Status, Suggestion, Verdict};
+use ndrange_lab_core::protocol::{KernelLaunch, Report, Request};
+use ndrange_launch::{ClError, Range, Sizes, write_sizes};
+use ndrange_simulator::{Budget, Simulator};
+use ndrange_text::shape;
+use ndrange_trace::Argument;
+
+use crate::arguments;
+use crate::build::Build;
+use crate::guesses::guess;
+use crate::refusal::Refusal;
+
+pub struct Ready<'a> {
+    pub program: &'a Program,
+    pub kernel: Handle<Function>,
+    pub job: Job,
+}
+
+impl Ready<'_> {
+    pub fn simulator<'a>(
+        &'a self,
+        arguments: &'a [Argument],
+        budget: Budget,
+        progress: &'a dyn Fn(u32) -> ControlFlow<()>,
+    ) -> Simulator<'a> {
+        Simulator { program: self.program, kernel: self.kernel, range: &self.job.range, arguments, budget, progress }
+    }
+}
+
+/// The report has all that was learnt on the way. If nothing is ready, its verdict says why.
+pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready<'a>>) {
+    let [launch] = &request.launches[..] else {
+        let refusal = Refusal::new(Status::Unsupported, Code::TooLarge, "A request must hold exactly one launch.");
+        return (Report::new(Verdict::refusal(refusal.status, vec![refusal.problem], Vec::new())), None);
+    };
+    let mut report = Report {
+        wrapper: build.wrapper.clone(),
+        diagnostics: build.diagnostics(),
+        kernels: build.kernel_names(),
+        ..Report::new(launch.verdict.clone())
+    };
+    match ready(request, launch, build, &mut report) {
+        Ok(ready) => (report, ready),
+        Err(refusal) => (refused(report, refusal), None),
+    }
+}
+
+pub fn refused(report: Report, Refusal { status, problem, fix }: Refusal) -> Report {
+    Report { verdict: report.verdict.overruled(status, problem, fix.map(|fix| *fix)), ..report }
+}
+
+/// `None` if the launch itself is refused.
+fn ready<'a>(
+    request: &Request,
+    launch: &KernelLaunch,
+    build: &'a Build,
+    report: &mut Report,
+) -> Result<Option<Ready<'a>>, Refusal> {
+    let (program, kernel) = (build.program()?, build.kernel(launch.kernel.as_deref())?);
+    let function = &program.functions[kernel];
+    report.kernel = Some(function.name.to_string());
+    report.parameters =
+        function.parameters.iter().map(|&variable| arguments::parameter(&program.variables[variable])).collect();
+
+    let passes_null =
+        launch.settings.as_ref().filter(|settings| settings.launch.local.is_none() && launch.verdict.job.is_some());
+    if let Some((settings, required)) = passes_null.zip(function.required_group) {
+        let settings = settings.clone().with_local_for_null(Some(required));
+        report.verdict = Verdict::of(&Ok(settings), request.adapter.as_ref());
+    }
+    let Some(job) = report.verdict.job.clone() else { return Ok(None) };
+    if let Some(required) = function.required_group {
+        require_group(required, &job.range)?;
+    }
+
+    report.range = Some(job.range.clone());
+    report.specs = guess(&report.parameters, &job.range);
+    let given = launch.arguments.as_ref().map_err(|problem| Refusal::of(Status::Unreadable, problem.clone()))?;
+    if let Some(given) = given {
+        report.named_buffers = arguments::apply(given, &request.buffers, &mut report.specs)?;
+    }
+    report.arguments = arguments::build(&report.parameters, &report.specs)?;
+    Ok(Some(Ready { program, kernel, job }))
+}
+
+fn require_group(required: Sizes, range: &Range) -> Result<(), Refusal> {
+    let Some(enqueue) = range.plan.enqueues().iter().find(|enqueue| enqueue.local != required) else { return Ok(()) };
+    let message = format!(
+        "The kernel's reqd_work_group_size is {}, but the local size is {}.",
+        shape(&required),
+        shape(&enqueue.local)
+    );
+    let fix = Suggestion::one("Use the kernel's size", Key::Local, write_sizes(&required[..range.dim()]));
+    Err(Refusal::new(Status::Invalid, Code::Launch(ClError::WorkGroupSize), message).with_fix(fix))
+}

@@ -1,0 +1,145 @@
+//! The simulator's findings, against Oclgrind's and in their own right.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use ndrange_lab_core::experiment::Status;
+use ndrange_trace::{Fault, Finding};
+
+use crate::common::{kernel, refusal, simulate};
+
+const LAUNCH: &str =
+    r#"global=32&local=8&args=[{"length":32,"fill":"index"},{"length":32},{"localBytes":32},{"value":30}]"#;
+const SAME_FOR_OCLGRIND: &str =
+    "k\n32 1 1\n8 1 1\n<size=128 range=0:1:31>\n<size=128 fill=0>\n<size=32>\n<size=4> 30\n";
+/// What Oclgrind prints for each kind.
+const PHRASES: [(&str, &str); 6] = [
+    ("Invalid read", "out-of-bounds"),
+    ("Invalid write", "out-of-bounds"),
+    ("exceeds static array size", "out-of-bounds"),
+    ("data race", "race"),
+    ("divergence detected", "barrier-divergence"),
+    ("ninitialized", "uninitialized"),
+];
+
+fn source(text: &str) -> String {
+    let (outside, inside) = text.split_once("\n--\n").unwrap_or(("", text));
+    format!(
+        "#define LOCAL barrier(CLK_LOCAL_MEM_FENCE)\n#define GLOBAL barrier(CLK_GLOBAL_MEM_FENCE)\n{outside}\n\
+         __kernel void k(__global int *in, __global int *out, __local int *s, int n) {{\n\
+         int i = get_global_id(0), l = get_local_id(0), g = get_group_id(0);\n{inside}\n}}\n"
+    )
+}
+
+fn oclgrind(name: &str, source: &str) -> BTreeSet<&'static str> {
+    let stem = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(format!("{stem}.cl"), source).unwrap();
+    std::fs::write(format!("{stem}.sim"), format!("{stem}.cl\n{SAME_FOR_OCLGRIND}")).unwrap();
+    let kinds = |extra: &[&str]| {
+        // An optimiser would remove some of the bugs.
+        let output = Command::new("oclgrind-kernel")
+            .args(["--data-races", "--uninitialized", "--num-threads", "1", "--build-options", "-w -cl-opt-disable"])
+            .args(extra)
+            .arg(format!("{stem}.sim"))
+            .output()
+            .expect("these tests need Oclgrind");
+        let log = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(output.status.success() && !log.contains("FATAL"), "{name}: {log}");
+        BTreeSet::from_iter(PHRASES.iter().filter(|(phrase, _)| log.contains(phrase)).map(|(_, kind)| *kind))
+    };
+    let mut found = kinds(&["--uniform-writes"]);
+    if found.contains("race") && !kinds(&[]).contains("race") {
+        found.remove("race");
+        found.insert("same-value-race");
+    }
+    found
+}
+
+#[test]
+fn the_kinds_found_agree_with_oclgrind_or_the_manual_says_why_not() {
+    let (mut clean, mut buggy, mut surprises) = (0, 0, Vec::new());
+    for section in include_str!("../../../../tests/data/checks.txt").split("\n## ").skip(1) {
+        let (heading, text) = section.split_once('\n').unwrap();
+        let (name, kinds) = heading.split_once(':').unwrap();
+        let sides = kinds.split_once('|').unwrap_or((kinds, kinds));
+        let expected = [sides.0, sides.1].map(|kinds| BTreeSet::from_iter(kinds.split_whitespace()));
+        let report = simulate(LAUNCH, &source(text));
+        assert_eq!((refusal(&report), report.unchecked), (None, None), "{name}");
+        let found =
+            [report.run.findings.iter().map(|finding| finding.fault.kind()).collect(), oclgrind(name, &source(text))];
+        surprises.extend((found != expected).then(|| format!("{name}: {found:?}")));
+        if expected[0] == expected[1] {
+            *if expected[0].is_empty() { &mut clean } else { &mut buggy } += 1;
+        } else if !include_str!("../../../../docs/checks.md").contains(&format!("`{name}`")) {
+            surprises.push(format!("{name} is not explained"));
+        }
+    }
+    assert!(surprises.is_empty(), "{surprises:#?}");
+    println!("Both agree on {clean} correct kernels and {buggy} with a bug");
+    assert!(clean >= 30 && buggy >= 30);
+}
+
+fn only_finding(link: &str, source: &str) -> Finding {
+    let findings = simulate(link, source).run.findings;
+    assert_eq!(findings.len(), 1, "{source}\n{findings:#?}");
+    findings[0].clone()
+}
+
+#[test]
+fn a_finding_names_its_line_element_items_cause_and_remedy() {
+    for (body, line, words) in [
+        (
+            "if (i == 7 || i == 8) out[2] = i;",
+            6,
+            "Item 7 writes out[2], and item 8 writes it. Items 7 and 8 are in different groups, and a barrier does not cross",
+        ),
+        (
+            "s[l] = i;\nout[i] = s[l / 2];",
+            7,
+            "Item 0 writes s[0] on line 6, and item 1 reads it on line 7, with no barrier between",
+        ),
+        ("s[l] = i; GLOBAL;\nout[i] = s[l ^ 1];", 7, "Add CLK_LOCAL_MEM_FENCE to its flags. It happened 32 times."),
+        ("out[0] += 1;", 6, "are in different groups"),
+        ("out[g] = l / 2;", 6, "one write is lost"),
+        ("out[i / 2]++;", 6, "use an atomic such as atomic_add"),
+        ("int m[3][4] = {0};\nout[i] = m[1][l - 1];", 7, "uses index -1 along a side of m that has 4 elements"),
+        (
+            "if (i >= n) return;\nLOCAL;",
+            7,
+            "Item 24 waits at this barrier, but item 30 of its group finishes without it",
+        ),
+        ("if (l) LOCAL;\nelse LOCAL;", 7, "item 1 of its group waits at the one on line 6"),
+        (
+            "if (l != 5) s[l] = 1; LOCAL; int v = s[5] * 2;\nout[i] = v;",
+            7,
+            "uses s[5] in a result, but it has not been set. Local memory",
+        ),
+        ("for (int k; k < n; k++) out[i]++;", 6, "uses k to decide a branch"),
+        ("int k;\nout[k] = 1;", 7, "uses k in an address"),
+    ] {
+        let finding = only_finding(LAUNCH, &source(body));
+        assert!(
+            finding.line == line && finding.message(1).contains(words),
+            "{body}: {} {}",
+            finding.line,
+            finding.message(1)
+        );
+    }
+    assert_eq!(only_finding(LAUNCH, &source("if (i >= n) return; LOCAL;")).items, [[30, 0, 0], [31, 0, 0]]);
+}
+
+#[test]
+fn enqueues_are_ordered_and_races_name_items_by_their_global_ids() {
+    let last_of_each = kernel("if (i == 7 || i == 9) out[0] = i;");
+    assert_eq!(simulate("global=10&local=4&fit=split", &last_of_each).run.findings, []);
+    assert_eq!(only_finding("global=12&local=4", &last_of_each).items, [[7, 0, 0], [9, 0, 0]]);
+    let one_axis = only_finding("global=4x2&local=2x1&offset=1x5", &kernel("out[i] = i;"));
+    assert_eq!((one_axis.fault.kind(), &one_axis.items[..2]), ("same-value-race", &[[1, 5, 0], [1, 6, 0]][..]));
+}
+
+#[test]
+fn a_run_that_is_stopped_still_says_what_it_found() {
+    let report = simulate("global=1", &kernel("int done; while (done != 1);"));
+    assert_eq!(refusal(&report).unwrap().0, Status::Stopped);
+    assert!(matches!(&report.run.findings[0].fault, Fault::Uninitialized { name, .. } if &**name == "done"));
+}

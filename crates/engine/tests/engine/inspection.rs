@@ -1,0 +1,66 @@
+//! Who touched what, the lanes of a subgroup, and the stepper's moments.
+
+use ndrange_engine::{Engine, NoGpu};
+use ndrange_trace::{Focus, Inspection, Stop, Verb};
+
+use crate::common::{harness_part, kernel, language_kernels, request};
+
+/// The answer from a run's history, which must be the same as that of a simulation made for this selection alone.
+fn look(link: &str, source: &str, item: [u32; 3], element: Option<(&str, u32)>) -> Inspection {
+    let (request, mut engine) = (request(link, source, None), Engine::default());
+    let focus = Focus { item, element: element.map(|(name, index)| (name.into(), index)) };
+    assert!(pollster::block_on(engine.run(&request, &NoGpu)).has_history, "{source}");
+    let remembered = engine.inspect(&request, &focus, &NoGpu);
+    assert_eq!(engine.effort().simulations, 1);
+    assert_eq!(remembered, Engine::default().inspect(&request, &focus, &NoGpu), "{source}");
+    remembered.unwrap()
+}
+
+#[test]
+fn the_history_of_every_test_kernel_gives_what_simulating_again_would() {
+    let link = format!("options=-D FROM_OPTIONS=4&{}", harness_part("launch"));
+    for (name, source) in language_kernels() {
+        assert!(!look(&link, &source, [5, 0, 0], Some(("out", 5))).moments.is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn an_item_lists_its_elements_and_an_element_its_items() {
+    let found = look("global=4x2&local=2x2", &kernel("if (i) out[i] = out[7];"), [2, 1, 0], Some(("out", 3)));
+    assert_eq!(
+        Vec::from_iter(found.by_item.iter().map(|touch| (touch.verb, touch.index))),
+        [(Verb::Reads, 7), (Verb::Writes, 2)]
+    );
+    assert_eq!(Vec::from_iter(found.of_element.iter().map(|touch| touch.item)), [[3, 0, 0], [3, 1, 0]]);
+    assert_eq!(found.regions[0].writes[..], [0, 2, 2, 2, 0, 0, 0, 0]);
+    let vectors = look("global=2", "kernel void k(global int4 *v) { v[get_global_id(0)] = 1; }", [1, 0, 0], None);
+    assert_eq!((&vectors.regions[0].writes[..], vectors.by_item.len(), vectors.rows.len()), (&[1, 1][..], 1, 1));
+}
+
+#[test]
+fn a_row_sets_the_lanes_of_one_subgroup_side_by_side() {
+    let found =
+        look(r#"global=70&local=35&args=[{"length":999}]"#, &kernel("if (i != 68)\nout[2 * i] = 1;"), [69, 0, 0], None);
+    assert_eq!(found.subgroup, [[67, 0, 0], [68, 0, 0], [69, 0, 0]]);
+    let rows = Vec::from_iter(found.rows.iter().map(|row| (row.line, row.lanes.clone())));
+    assert_eq!(rows, [(3, vec![Some(1), Some(0), Some(1)]), (4, vec![Some(134), None, Some(138)])]);
+}
+
+#[test]
+fn the_stepper_sees_each_line_and_barrier_with_its_variables_and_local_memory() {
+    let found = look("global=8&local=4", include_str!("../../../../content/gallery/06-reduction.cl"), [5, 0, 0], None);
+    let stops =
+        Vec::from_iter(found.moments.iter().map(|moment| format!("{} {}", <&str>::from(moment.stop), moment.line)));
+    let turn = ["line 6", "line 7", "barrier 7", "line 8"];
+    assert_eq!(stops, [&["line 4", "line 5"][..], &turn, &turn, &["line 6", "line 10", "end 10"]].concat());
+    let second = found.moments.iter().rfind(|moment| moment.stop == Stop::Barrier).unwrap();
+    let variables = Vec::from_iter(second.variables.iter().map(|(name, text)| format!("{name} = {text}")));
+    assert_eq!(variables, ["n = 8", "i = 5", "own = 1", "stride = 1"]);
+    let written =
+        Vec::from_iter(found.local_writes[..second.local_writes].iter().map(|(_, index, text)| (*index, &**text)));
+    assert_eq!(written, [(0, "4"), (1, "5"), (2, "6"), (3, "7"), (0, "10"), (1, "12")]);
+
+    let body = "struct { int a[2]; float2 v; } s; s.a[1] = i; int later;\n__global int *p = out + 1;";
+    let last = look("global=2", &kernel(body), [1, 0, 0], None).moments.pop().unwrap();
+    assert_eq!(Vec::from_iter(last.variables.iter().map(|(_, text)| text)), ["1", "{{?, 1}, (?, ?)}", "?", "&out[1]"]);
+}

@@ -1,0 +1,10 @@
+//! The engine with the compiler and the simulator, and no GPU.
+
+mod checks;
+#[path = "../../../../tests/common/mod.rs"]
+mod common;
+mod exercises;
+mod inspection;
+mod language;
+mod paste;
+mod requests;

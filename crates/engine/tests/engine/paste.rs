@@ -1,0 +1,111 @@
+use std::cell::Cell;
+
+use ndrange_engine::read_pasted as read;
+use ndrange_lab_core::protocol::Pasted;
+use proptest::collection::vec;
+use proptest::sample::select;
+
+use crate::common::seeded;
+
+/// The keys of each reading that are not empty, and what is unresolved.
+fn summary(text: &str) -> String {
+    let describe = |reading: Pasted| {
+        let keys = reading
+            .keys
+            .iter()
+            .filter(|(_, value)| !value.is_empty() && value != "NULL")
+            .map(|(key, value)| format!("{key}={value}"));
+        keys.chain(reading.unresolved.iter().cloned()).collect::<Vec<_>>().join(" ")
+    };
+    read(text).map_or_else(String::from, |readings| readings.into_iter().map(describe).collect::<Vec<_>>().join(" | "))
+}
+
+#[test]
+fn each_form_of_launch_is_read() {
+    let enqueue = |rest: &str| format!("err = clEnqueueNDRangeKernel(queue, kernel, {rest}, 0, NULL, NULL);");
+    let mut surprises = Vec::new();
+    for (text, expected) in [
+        (format!("size_t g[2] = {{640, 480}};\n{}", enqueue("2, NULL, g, NULL")), "dim=2 global=640x480"),
+        (format!("#define N (1 << 10)\nconst size_t global = N, local = 64; // 7\n{}", enqueue("1, 0, &global, &local")), "dim=1 global=1024 local=64"),
+        (format!("size_t g[3], l[] = {{8, 8, 0}};\ng[0] = 100; g[1] = 2 * g[0];\n/* g[0] = 1; */ size_t o[2] = {{0, 5}};{}", enqueue("2, o, g, l")), "dim=2 offset=0, 5 global=100x200 local=8x8"),
+        (format!("int n = 1000; size_t l = 256;\nsize_t g = ceil(n / (float)l) * l;\n{}", enqueue("1, nullptr, &g, &l")), "dim=1 global=1024 local=256"),
+        (format!("size_t g = 8; {} g = (g + 3) / 4; {}", enqueue("1, NULL, &g, NULL"), enqueue("1, NULL, &g, NULL")), "dim=1 global=8 | dim=1 global=2"),
+        (enqueue("2, NULL, (size_t[]){4, 6}, NULL"), "dim=2 global=4x6"),
+        ("cl::NDRange global(512, 128);\nqueue.enqueueNDRangeKernel(k, cl::NullRange, global, cl::NDRange(64, 1));".into(), "global=512x128 local=64x1"),
+        ("const int N = 64;\nadd(cl::EnqueueArgs(queue, cl::NDRange(N, N)), a, b);".into(), "global=64x64"),
+        ("prg.k(queue, (500, 100), None, a_buf, np.int32(4))".into(), "global=500x100"),
+        ("n = 2**10  # size\nwg = n // 8\ncl.enqueue_copy(queue, a, b)\nprg.k(queue, (n,), (wg,), a, global_offset=(3,))".into(), "offset=3 global=1024 local=128"),
+        ("cl.enqueue_nd_range_kernel(queue, knl, (32, 32), (8, 4))".into(), "global=32x32 local=8x4"),
+        ("prg.k(queue, (4,), (64,), a, g_times_l=True)".into(), "local=64 global=256"),
+        ("k<<<4, 256>>>(out);".into(), "local=256 global=1024"),
+        ("int w = 100, h = 50;\ndim3 block(16, 16);\ndim3 grid((w + block.x - 1) / block.x, (h + 15) / 16);\nk<<<grid, block, 0, stream>>>(a);".into(), "local=16x16 global=112x64"),
+        ("k<float><<<dim3(2, 3), static_cast<int>(32.0)>>>(a);".into(), "local=32x1 global=64x3"),
+        ("@compute @workgroup_size(8, 8)\nfn main() {}\npass.dispatchWorkgroups(4, 4);".into(), "local=8x8 global=32x32"),
+        ("const SIZE = 64, n = 1000;\nconst code = `@workgroup_size(${SIZE})`;\npass.dispatchWorkgroups(Math.ceil(n / SIZE))".into(), "local=64 global=1024"),
+        ("OpenCL error CL_INVALID_WORK_GROUP_SIZE (-54) during call: clEnqueueNDRangeKernel('k', dims=2, globalsize=80x192x1, localsize=16x16x1) sync=false".into(), "dim=2 global=80x192 local=16x16"),
+        ("dims=1, globalsize=256x1x1, localsize=NULL".into(), "dim=1 global=256"),
+        ("\u{feff}size_t\u{a0}g = 10 – 2;\r\nclEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, NULL, NULL);\r\n".into(), "dim=1 global=8"),
+        ("640 x 480".into(), "global=640x480"),
+        ("out[get_global_id(0)] = 1;".into(), "source=out[get_global_id(0)] = 1;"),
+        ("prg = cl.Program(ctx, \"\"\"kernel void k() {}\"\"\").build()\nprg.k(queue, (4,), None)".into(), "global=4 source=kernel void k() {}"),
+    ] {
+        surprises.extend((summary(&text) != expected).then(|| format!("{text}\n  gave {}", summary(&text))));
+    }
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+}
+
+#[test]
+fn what_cannot_be_resolved_is_named() {
+    for (text, words) in [
+        (
+            "size_t g = count * 2, l = 4; clEnqueueNDRangeKernel(q, k, 1, NULL, &g, &l, 0, NULL, NULL);",
+            "local=4 Cannot resolve the global size, “&g”: “count” has no value",
+        ),
+        (
+            "size_t g = 8; g *= 2; clEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL);",
+            "“g” is changed as the program runs",
+        ),
+        (
+            "size_t g = roundUp(8, 3); clEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL);",
+            "cannot work out “roundUp(8, 3)”",
+        ),
+        ("prg.k(queue, a.shape, None, a)", "“a.shape” has no value"),
+        ("k<<<1 / 0, 2>>>();", "which is no size"),
+        ("pass.dispatchWorkgroups(4, 4);", "The @workgroup_size is missing"),
+        ("@workgroup_size(64)", "local=64 The dispatchWorkgroups call is missing"),
+        ("Good morning", "There is no launch or device here"),
+        (&"x".repeat(2 << 20), "limit of 1 MiB"),
+    ] {
+        assert!(summary(text).contains(words), "{}", summary(text));
+    }
+}
+
+#[test]
+fn clinfo_gives_each_device_once() {
+    let pocl = include_str!("../../../../tests/data/clinfo-pocl.txt");
+    let own = "deviceName=pthread-haswell-AMD EPYC maxGroup=4096 maxSizes=4096x4096x4096 units=2 driver=pocl";
+    assert_eq!(summary(pocl), own);
+    assert_eq!(summary(&pocl.repeat(2)), format!("{own} | {own}"));
+    let raw = "[NV/0]  CL_DEVICE_NAME  T4\n[NV/0]  CL_DEVICE_VENDOR  NVIDIA Corporation\n[NV/0]  CL_DEVICE_VENDOR_ID  0x10de\n[NV/0]  CL_DEVICE_MAX_WORK_ITEM_SIZES  1024 1024 64\n[NV/0]  CL_DEVICE_MAX_WORK_GROUP_SIZE  1024";
+    assert_eq!(
+        summary(raw),
+        "deviceName=T4 maxGroup=1024 maxSizes=1024x1024x64 driver=nvidia The line for the compute units is missing."
+    );
+    let amd = "Board name:\t\tRadeon\nMax compute units:\t 8\nMax work items dimensions: 3\n Max work items[0]:\t1024\n Max work items[1]:\t1024\n Max work items[2]:\t64\nMax work group size:\t256\nName:\tgfx900\nVendor:\tAdvanced Micro Devices, Inc.";
+    assert_eq!(summary(amd), "deviceName=Radeon maxGroup=256 maxSizes=1024x1024x64 units=8 driver=amd");
+}
+
+#[test]
+fn no_jumble_of_host_code_panics() {
+    let words = Vec::from_iter(
+        "clEnqueueNDRangeKernel dispatchWorkgroups workgroup_size EnqueueArgs queue static_cast k g dim3 #define <<< >>> ( ) [ ] { } , , = . x ; / /* - & < > 0 9e99 é \n".split(' '),
+    );
+    let understood = Cell::new(0);
+    let outcome = seeded::runner(20_000).run(&vec(select(words), 1..40), |jumble| {
+        understood.update(|count| count + u32::from(read(&jumble.join(" ")).is_ok()));
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(understood.get() > 1000);
+    assert!(read(&format!("k<<<{}", "(".repeat(100_000))).is_ok() && read(&"a = (b, ".repeat(100_000)).is_err());
+}

@@ -1,0 +1,149 @@
+//! What the engine promises of any request: its effort, its progress, its cancelling and its buffers.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use ndrange_engine::{Effort, Engine, Host, NoGpu};
+use ndrange_lab_core::experiment::{Code, Status};
+use ndrange_lab_core::protocol::{Given, Reply, Report, Request, Spec};
+use ndrange_trace::{AdapterLimits, Focus, GpuError, GpuProgram, GpuRun};
+use pollster::block_on;
+
+use crate::common::{ints, kernel, request, simulate};
+
+fn code(report: &Report) -> (Status, Code) {
+    (report.verdict.status, report.verdict.problems[0].code)
+}
+
+#[test]
+fn a_source_is_compiled_once_whatever_its_launch_and_selections_cost_no_simulation() {
+    let (source, mut engine) = (kernel("out[i] = i;"), Engine::default());
+    for link in ["global=8", "global=1000&local=256", "global=16&local=4"] {
+        block_on(engine.run(&request(link, &source, None), &NoGpu));
+    }
+    for x in 0..16 {
+        let found = engine.inspect(
+            &request("global=16&local=4", &source, None),
+            &Focus { item: [x, 0, 0], element: None },
+            &NoGpu,
+        );
+        assert_eq!(found.unwrap().by_item[0].index, x);
+    }
+    assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2 });
+    block_on(engine.run(&request("global=8&options=-DN=1", &source, None), &NoGpu));
+    assert_eq!(engine.effort().builds, 2);
+}
+
+#[test]
+fn a_history_that_does_not_fit_is_dropped_and_the_selection_is_simulated() {
+    for (link, body) in [("global=2^17", "out[i] = 1;"), ("global=64", "for (int k = 0; k < 9999; k++) out[i]++;")] {
+        let (request, mut engine) = (request(link, &kernel(body), None), Engine::default());
+        let report = block_on(engine.run(&request, &NoGpu));
+        assert!(report.has_run() && !report.has_history, "{link}");
+        assert_eq!(
+            engine.inspect(&request, &Focus { item: [63, 0, 0], element: None }, &NoGpu).unwrap().by_item[0].index,
+            63
+        );
+        assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2 });
+    }
+}
+
+#[test]
+fn progress_grows_until_the_host_cancels() {
+    struct Impatient(RefCell<Vec<u32>>);
+    impl Host for Impatient {
+        fn progress(&self, done: u32) -> ControlFlow<()> {
+            self.0.borrow_mut().push(done);
+            if self.0.borrow().len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        }
+    }
+    let (host, source) = (Impatient(RefCell::default()), kernel("for (int k = 0; k < 99999; k++);"));
+    let report = block_on(Engine::default().run(&request("global=4096&local=8", &source, None), &host));
+    assert_eq!(code(&report), (Status::Stopped, Code::Cancelled));
+    assert!(matches!(host.0.borrow()[..], [first, second] if 0 < first && first < second && second < 4096));
+}
+
+/// Notes where each binding's bytes lie, and fails.
+struct Failing(GpuError, RefCell<Vec<*const u8>>);
+
+impl Host for Failing {
+    async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
+        self.1.replace(program.bindings.iter().map(|binding| binding.bytes.as_ptr()).collect());
+        GpuRun { bindings: program.bindings, outputs: Err(self.0.clone()) }
+    }
+}
+
+#[test]
+fn a_gpu_is_lent_the_buffers_themselves_and_the_simulator_steps_in_unless_it_was_stopped() {
+    let request =
+        request(r#"global=3&args=[{"data":[1,2,3]}]"#, &kernel("out[i] *= 2;"), Some(AdapterLimits::webgpu_default()));
+    let host = Failing(GpuError::Lost, RefCell::default());
+    let report = block_on(Engine::default().run(&request, &host));
+    assert_eq!(host.1.borrow()[1], report.arguments[0].buffer().unwrap().as_ptr());
+    assert_eq!((ints(&report, 0), report.not_on_gpu.unwrap().code), (vec![2, 4, 6], Code::GpuFailed));
+
+    let mut engine = Engine::default();
+    let stopped = block_on(engine.run(&request, &Failing(GpuError::Stopped, RefCell::default())));
+    assert_eq!((code(&stopped), engine.effort().simulations), ((Status::Stopped, Code::Cancelled), 0));
+}
+
+#[test]
+fn arguments_may_name_the_requests_buffers() {
+    let run = |names: [&str; 2]| {
+        let mut request =
+            request("global=2", "kernel void k(global uchar *from, global uchar *to) { to[0] = from[1]; }", None);
+        let spec = |bytes: [u8; 2]| Spec { bytes: Some(bytes.into()), ..Spec::default() };
+        request.buffers.extend([("first".into(), spec([1, 2])), ("second".into(), spec([3, 4]))]);
+        request.launches[0].arguments = Ok(Some(names.map(|name| Given::Buffer(name.into())).into()));
+        block_on(Engine::default().run(&request, &NoGpu))
+    };
+    let report = run(["second", "first"]);
+    assert_eq!([report.buffer("first"), report.buffer("to")].map(|bytes| bytes.unwrap().to_vec()), [[4, 2]; 2]);
+    assert_eq!(code(&run(["first", "third"])), (Status::Invalid, Code::ClInvalidArgValue));
+    assert_eq!(code(&run(["first", "first"])), (Status::Unsupported, Code::ClInvalidArgValue));
+}
+
+#[test]
+fn a_request_of_several_launches_is_refused() {
+    let mut request = request("", &kernel(""), None);
+    request.launches.push(request.launches[0].clone());
+    assert!(block_on(Engine::default().run(&request, &NoGpu)).verdict.problems[0].message.contains("one launch"));
+}
+
+#[test]
+fn a_refusal_comes_with_its_fix() {
+    let required = format!("__attribute__((reqd_work_group_size(2, 1, 1))) {}", kernel(""));
+    for (link, label) in [
+        ("local=4", "Use the kernel's size"),
+        ("args=[]", "Guess the arguments"),
+        ("kernel=gone", "Run the first kernel"),
+        ("engine=gpu", "Do without the GPU"),
+    ] {
+        assert_eq!(simulate(link, &required).verdict.fixes[0].label, label);
+    }
+}
+
+#[test]
+fn each_fill_gives_the_same_numbers_in_every_type() {
+    let filled = |ty: &str, fill: &str| {
+        let source =
+            format!("kernel void k(global {ty} *in, global double *out) {{ out[0] = in[3]; out[1] = in[99999]; }}");
+        let report = simulate(&format!(r#"global=1&args=[{{"length":100000,"fill":{fill}}},{{"length":2}}]"#), &source);
+        Vec::from_iter(report.buffer("out").unwrap().chunks(8).map(bytemuck::pod_read_unaligned::<f64>))
+    };
+    for ty in ["int", "uint", "long", "float", "double"] {
+        assert_eq!((filled(ty, "\"index\""), filled(ty, "7")), (vec![3.0, 99_999.0], vec![7.0; 2]), "{ty}");
+    }
+    assert_eq!(filled("uchar", "\"index\""), [3.0, f64::from(99_999 % 256)]);
+    assert_eq!(filled("char", "\"random\""), filled("ulong", "\"random\""));
+    assert_eq!(filled("float", "\"random\""), filled("double", "\"random\""));
+}
+
+#[test]
+fn requests_and_reports_survive_being_serialized() {
+    let request = request("global=2&offset=7", &kernel("out[9] = 1;"), Some(AdapterLimits::webgpu_default()));
+    assert_eq!(serde_json::from_str::<Request>(&serde_json::to_string(&request).unwrap()).unwrap(), request);
+    let reply = Reply::Ran(block_on(Engine::default().run(&request, &NoGpu)).into());
+    let again: Reply = serde_json::from_str(&serde_json::to_string(&reply).unwrap()).unwrap();
+    assert_eq!(format!("{again:?}"), format!("{reply:?}"));
+}

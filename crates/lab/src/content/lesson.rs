@@ -1,0 +1,124 @@
+//! A lesson and its steps. `docs/lessons.md` has the format.
+
+use std::collections::BTreeMap;
+
+use ndrange_measure::Study;
+use ndrange_text::{Field, quoted};
+
+use super::probe::Probe;
+use super::section::{Mistakes, Section};
+use crate::experiment::Key;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lesson {
+    /// It never changes, since links and saved progress hold it.
+    pub name: String,
+    pub title: String,
+    /// A question for the first screen.
+    pub question: Option<String>,
+    /// There is at least one.
+    pub steps: Vec<LessonStep>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LessonStep {
+    pub name: String,
+    pub title: String,
+    /// The explorer's settings, with the step's kernel if it has one.
+    pub setup: BTreeMap<Key, String>,
+    pub show: Show,
+    pub text: String,
+    pub code: Option<String>,
+    pub ask: String,
+    pub probe: Probe,
+    pub choices: Vec<Choice>,
+    pub explain: String,
+}
+
+/// What a step puts where the grid is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Show {
+    Grid,
+    Schedule,
+    Study(Study),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub value: String,
+    /// Why someone might pick it, and why it is wrong. Shown only if the run disagrees with it.
+    pub rebuttal: Option<String>,
+}
+
+impl Lesson {
+    pub(super) fn read(file: &str, mistakes: &mut Mistakes) -> Option<Self> {
+        let mut parts = file.split("\n## ");
+        let head = parts.next().unwrap_or_default();
+        let mut section = Section::new(head, 1, mistakes);
+        let (name, title, question) = (section.required("name"), section.text("title"), section.optional("question"));
+        let (name, question) = (name.map(|name| name.value.into()), question.map(|question| question.value.into()));
+        section.finish();
+
+        let (mut steps, mut line) = (Vec::<LessonStep>::new(), head.split('\n').count() + 1);
+        for part in parts {
+            let (name, body) = part.split_once('\n').unwrap_or((part, ""));
+            if steps.iter().any(|step| step.name == name.trim()) {
+                mistakes.add(line, format!("Another step is called {} too.", quoted(name.trim())));
+            }
+            steps.extend(LessonStep::read(name.trim(), Section::new(body, line + 1, mistakes)));
+            line += part.split('\n').count();
+        }
+        if steps.is_empty() {
+            mistakes.add(1, "This lesson has no step. Each starts with a line such as “## first”.");
+            return None;
+        }
+        Some(Self { name: name?, title, question, steps })
+    }
+}
+
+impl LessonStep {
+    fn read(name: &str, mut section: Section) -> Option<Self> {
+        let [title, text, ask, explain] = ["title", "text", "ask", "explain"].map(|name| section.text(name));
+        let mut setup = section.required("setup").map(|field| setup(field, section.mistakes)).unwrap_or_default();
+        setup.extend(section.optional("source").map(|source| (Key::Source, source.code())));
+        let code = section.optional("code").map(|code| code.code());
+        let show = section
+            .optional("show")
+            .and_then(|field| section.read(field, "schedule, waves, lanes or uneven", Show::named));
+        let probe = section
+            .required("answer")
+            .and_then(|field| section.read(field, "something that a run can answer", Probe::named));
+        let choices = section.at_least_one("choice").into_iter().map(|field| Choice::read(field.value)).collect();
+        section.finish();
+        let show = show.unwrap_or(Show::Grid);
+        Some(Self { name: name.into(), title, setup, show, text, code, ask, probe: probe?, choices, explain })
+    }
+}
+
+/// The keys are as in a link, but unescaped.
+fn setup(field: Field, mistakes: &mut Mistakes) -> BTreeMap<Key, String> {
+    let mut values = BTreeMap::new();
+    for pair in field.value.split('&').filter(|pair| !pair.is_empty()) {
+        match pair.split_once('=').and_then(|(name, text)| Some((Key::named(name)?, text))) {
+            Some((key, text)) => drop(values.insert(key, text.into())),
+            None => mistakes.add(field.line, format!("{} is not a key of a link with its value.", quoted(pair))),
+        }
+    }
+    values
+}
+
+impl Show {
+    fn named(name: &str) -> Option<Self> {
+        let study = Study::ALL.into_iter().find(|study| study.key() == name);
+        study.map(Self::Study).or((name == "schedule").then_some(Self::Schedule))
+    }
+}
+
+impl Choice {
+    fn read(line: &str) -> Self {
+        match line.split_once(" | ") {
+            Some((value, rebuttal)) => Self { value: value.into(), rebuttal: Some(rebuttal.into()) },
+            None => Self { value: line.into(), rebuttal: None },
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Which steps a visitor has done, as text to keep in the browser.
+
+use std::collections::BTreeSet;
+
+use super::collection::{Content, Place};
+
+const HEADER: &str = "ndrange-lab progress 1";
+
+/// Names that this release does not know are kept, for the release that does.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Progress(BTreeSet<String>);
+
+fn entry(content: &Content, place: Place) -> String {
+    format!("{}/{}", content.lessons[place.lesson].name, content.step(place).name)
+}
+
+impl Progress {
+    /// `None` for damaged text, or text of another version, which must then be left alone.
+    pub fn read(text: &str) -> Option<Self> {
+        let mut lines = text.lines();
+        (lines.next()? == HEADER).then(|| Self(lines.map(String::from).collect()))
+    }
+
+    pub fn text(&self) -> String {
+        self.0.iter().fold(HEADER.into(), |text: String, entry| text + "\n" + entry)
+    }
+
+    pub fn has(&self, content: &Content, place: Place) -> bool {
+        self.0.contains(&entry(content, place))
+    }
+
+    pub fn add(&mut self, content: &Content, place: Place) {
+        self.0.insert(entry(content, place));
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+}

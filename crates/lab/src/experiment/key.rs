@@ -1,0 +1,67 @@
+//! The names of an experiment's settings. They are public: links and scripts depend on them.
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+
+/// A link lists them in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "camelCase")]
+pub enum Key {
+    #[strum(serialize = "v")]
+    Version,
+    Lesson,
+    Step,
+    Exercise,
+    Global,
+    Local,
+    Offset,
+    Dim,
+    Fit,
+    NonUniform,
+    Device,
+    DeviceName,
+    MaxGroup,
+    MaxSizes,
+    Driver,
+    Engine,
+    Arrival,
+    Colour,
+    Item,
+    Units,
+    UnevenSize,
+    UnevenKernel,
+    Source,
+    SourceZ,
+    Kernel,
+    Options,
+    Args,
+    Check,
+    Mode,
+}
+
+impl Key {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        name.parse().ok()
+    }
+
+    /// What an absent key means.
+    pub(super) fn default_text(self) -> &'static str {
+        match self {
+            Self::Global => "1024",
+            Self::Local => "NULL",
+            Self::Fit => "exact",
+            Self::NonUniform | Self::Arrival => "false",
+            Self::Device => "this",
+            Self::Driver => "nvidia",
+            Self::Engine | Self::Check => "auto",
+            Self::Colour => "local",
+            Self::Version => "1",
+            Self::UnevenKernel => "light",
+            _ => "",
+        }
+    }
+}

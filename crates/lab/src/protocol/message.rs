@@ -1,0 +1,66 @@
+//! What the page and a worker say to each other. A worker takes one call at a time.
+
+use ndrange_trace::{Argument, Bytes, Focus, GpuProgram, GpuRun, Inspection};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::grade::Grade;
+use super::pasted::Pasted;
+use super::report::Report;
+use super::request::Request;
+use crate::content::Exercise;
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Call {
+    Run(Request),
+    /// The answer to `Reply::RunOnGpu`.
+    RanOnGpu(GpuRun),
+    Inspect(Request, Focus),
+    Grade {
+        exercise: Exercise,
+        source: String,
+    },
+    ReadPasted(String),
+    WriteHostProgram(Request),
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Reply {
+    /// So many work-items are done. The call goes on.
+    Progress(u32),
+    /// The page has the GPU, so the worker asks it. The call goes on.
+    RunOnGpu(GpuProgram),
+    Ran(Box<Report>),
+    Inspected(Option<Inspection>),
+    Graded(Vec<Grade>),
+    Read(Result<Vec<Pasted>, String>),
+    Written(Result<String, String>),
+    /// The worker is of no more use.
+    Failed(String),
+}
+
+pub trait Message: Serialize + DeserializeOwned {
+    /// Those that move with it, and that the sender can then no longer use.
+    fn buffers(&self) -> Vec<&Bytes>;
+}
+
+impl Message for Call {
+    fn buffers(&self) -> Vec<&Bytes> {
+        let Self::RanOnGpu(GpuRun { bindings, outputs }) = self else { return Vec::new() };
+        bindings.iter().map(|binding| &binding.bytes).chain(outputs.iter().flatten()).collect()
+    }
+}
+
+impl Message for Reply {
+    fn buffers(&self) -> Vec<&Bytes> {
+        match self {
+            Self::RunOnGpu(program) => program.bindings.iter().map(|binding| &binding.bytes).collect(),
+            Self::Ran(report) => {
+                let before = report.arguments.iter().filter_map(Argument::buffer);
+                before.chain(report.run.buffers.iter().flatten()).collect()
+            }
+            Self::Inspected(Some(inspection)) => inspection.regions.iter().map(|region| &region.writes).collect(),
+            _ => Vec::new(),
+        }
+    }
+}

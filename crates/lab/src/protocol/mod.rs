@@ -1,0 +1,19 @@
+//! All that passes between the engine and those who use it. It is defined here, and only here.
+
+mod argument;
+mod grade;
+mod message;
+mod pasted;
+mod report;
+mod request;
+#[cfg(target_arch = "wasm32")]
+mod wire;
+
+pub use argument::{Parameter, ParameterKind, Spec};
+pub use grade::{Failure, Grade};
+pub use message::{Call, Message, Reply};
+pub use pasted::Pasted;
+pub use report::{Report, Shader, Unchecked};
+pub use request::{Given, KernelLaunch, Language, Observers, Request, Source};
+#[cfg(target_arch = "wasm32")]
+pub use wire::{pack, unpack};

@@ -1,0 +1,39 @@
+//! What a pasted text was read as.
+
+use ndrange_launch::write_sizes;
+use ndrange_text::shape;
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::Key;
+
+/// One launch, device or kernel that a text describes.
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Pasted {
+    pub title: String,
+    /// Each thing, the text that gave it, and its value.
+    pub rows: Vec<[String; 3]>,
+    /// The experiment's keys to set.
+    pub keys: Vec<(String, String)>,
+    /// What the text does not settle, in sentences.
+    pub unresolved: Vec<String>,
+}
+
+impl Pasted {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    pub fn set(&mut self, key: Key, value: impl Into<String>) {
+        self.keys.push((key.name().into(), value.into()));
+    }
+
+    /// No sizes stand for NULL.
+    pub fn set_sizes(&mut self, key: Key, written: &str, sizes: &[u64]) {
+        self.note(key.name(), written, if sizes.is_empty() { "NULL".into() } else { shape(sizes) });
+        self.set(key, write_sizes(sizes));
+    }
+
+    pub fn note(&mut self, what: &str, written: &str, value: String) {
+        self.rows.push([what.into(), written.chars().take(80).collect(), value]);
+    }
+}

@@ -1,0 +1,27 @@
+//! How far a simulation may go, and why it may end early.
+
+/// For the private and local variables of one group.
+pub const MAX_GROUP_BYTES: u64 = 256 << 20;
+
+/// Loop turns, calls and barriers that one group may take, and that the whole launch may.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub group_steps: u64,
+    pub launch_steps: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { group_steps: 50_000_000, launch_steps: 2_000_000_000 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Halt {
+    #[error("Stopped: the loops ran past this page's budget of steps. Does the one on line {line} ever end?")]
+    OutOfSteps { line: u32 },
+    #[error("One group's variables need more than this page's limit of 256 MiB.")]
+    OutOfMemory,
+    #[error("The run was cancelled.")]
+    Cancelled,
+}

@@ -1,0 +1,64 @@
+//! The simulator on its own. The engine's tests take it through the whole language, and hold it to Oclgrind.
+
+use std::ops::ControlFlow;
+
+use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
+use ndrange_simulator::{Budget, Halt, Simulation, Simulator};
+use ndrange_trace::{Argument, Bytes, Category, Focus};
+
+/// Runs 8 items in groups of 4, on a buffer of 8 bytes.
+fn simulate(body: &str, check: bool) -> Simulation {
+    let source =
+        format!("kernel void k(global uchar *out) {{\nint i = get_global_id(0); local uchar shared[4];\n{body} }}");
+    let program = ndrange_compiler::compile(&source, "").unwrap();
+    let launch = Launch {
+        dim: 1,
+        global: [8, 1, 1],
+        local: Some([4, 1, 1]),
+        offset: [0; 3],
+        fit: Fit::Exact,
+        non_uniform: false,
+        driver: Driver::Nvidia,
+    };
+    let simulator = Simulator {
+        program: &program,
+        kernel: program.functions.iter().next().unwrap().0,
+        range: &Range::new(&Plan::new(&launch, &GroupLimits::WEBGPU_DEFAULT).unwrap()).unwrap(),
+        arguments: &[Argument::Buffer(Bytes::zeros(8))],
+        budget: Budget { group_steps: 1000, ..Budget::default() },
+        progress: &|_| ControlFlow::Continue(()),
+    };
+    simulator.run(check, true)
+}
+
+const REVERSE: &str = "shared[i % 4] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = shared[3 - i % 4];";
+
+#[test]
+fn a_barrier_holds_a_group_together() {
+    let Simulation { halt, run, .. } = simulate(REVERSE, true);
+    assert_eq!((halt, run.findings, run.buffers), (None, vec![], vec![Some(vec![3, 2, 1, 0, 7, 6, 5, 4].into())]));
+}
+
+#[test]
+fn the_race_checker_only_observes() {
+    let [checked, unchecked] = [true, false].map(|check| simulate("out[0] = i;", check).run);
+    assert_eq!((checked.findings[0].fault.category(), unchecked.findings), (Category::Race, vec![]));
+    assert_eq!(checked.buffers, unchecked.buffers);
+}
+
+#[test]
+fn one_history_answers_for_every_item() {
+    let history = simulate(REVERSE, false).history.unwrap();
+    for x in 0..8 {
+        let found = history.inspect(&Focus { item: [x, 0, 0], element: Some(("shared".into(), 0)) }).unwrap();
+        assert_eq!(Vec::from_iter(found.by_item.iter().map(|visit| visit.index)), [x % 4, 3 - x % 4, x]);
+        assert_eq!(Vec::from_iter(found.of_element.iter().map(|visit| visit.item[0])), [x / 4 * 4, x / 4 * 4 + 3]);
+    }
+    assert_eq!(history.inspect(&Focus { item: [8, 0, 0], element: None }), None);
+}
+
+#[test]
+fn an_endless_loop_is_halted_at_its_line_and_leaves_no_history() {
+    let Simulation { halt, history, .. } = simulate("for (;;);", false);
+    assert!(halt == Some(Halt::OutOfSteps { line: 3 }) && history.is_none());
+}

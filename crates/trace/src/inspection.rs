@@ -1,0 +1,96 @@
+//! A close look at one work-item, its subgroup and its group, and at who touched one element.
+
+use ndrange_launch::Ids;
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+use crate::bytes::Bytes;
+use crate::finding::Verb;
+
+/// What the visitor has selected.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Focus {
+    /// A global ID.
+    pub item: Ids,
+    /// A buffer's name, and an index. Of local memory, the item's group's copy is meant.
+    pub element: Option<(String, u32)>,
+}
+
+/// A buffer, or local memory.
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Region {
+    pub name: String,
+    pub is_local: bool,
+    pub length: u32,
+    pub element_bytes: u32,
+    /// How often each element was written, up to 255. Empty if none was.
+    pub writes: Bytes,
+}
+
+/// One work-item's access to one element of a region.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Visit {
+    pub item: Ids,
+    pub region: usize,
+    pub index: u32,
+    pub line: u32,
+    pub verb: Verb,
+}
+
+/// What each lane of the subgroup did the nth time that it came to one instruction.
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+pub struct LaneRow {
+    pub line: u32,
+    pub turn: u32,
+    /// The region and the verb of an access; `None` for a branch.
+    pub access: Option<(usize, Verb)>,
+    /// An index; or 1 where the condition held, and 0 where not.
+    pub lanes: Vec<Option<u32>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Stop {
+    Line,
+    Barrier,
+    End,
+}
+
+/// The selected item as it comes to a line, or its whole group at a barrier or the end.
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Moment {
+    pub line: u32,
+    pub stop: Stop,
+    pub variables: Vec<(String, String)>,
+    /// How many of the writes to local memory have happened.
+    pub local_writes: usize,
+}
+
+/// One of an inspection's lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
+pub enum List {
+    ByItem,
+    OfElement,
+    Moments,
+    LocalWrites,
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Inspection {
+    pub regions: Vec<Region>,
+    pub by_item: Vec<Visit>,
+    pub of_element: Vec<Visit>,
+    pub subgroup: Vec<Ids>,
+    pub rows: Vec<LaneRow>,
+    pub moments: Vec<Moment>,
+    /// In the item's group: the region, the index and the new value.
+    pub local_writes: Vec<(usize, u32, String)>,
+    /// The lists that reached their limit.
+    pub cut: Vec<List>,
+}

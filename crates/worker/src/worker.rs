@@ -1,0 +1,72 @@
+//! Takes the page's calls one at a time, and sends the engine's replies.
+
+use std::ops::ControlFlow;
+
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use futures::lock::Mutex;
+use ndrange_engine::{Engine, Host, read_pasted};
+use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
+use ndrange_trace::{GpuProgram, GpuRun};
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn send(reply: &Reply) {
+    let (message, buffers) = pack(reply).expect("every reply can be serialized");
+    scope().post_message_with_transfer(&message, &buffers).expect("a reply's buffers have not moved before");
+}
+
+/// The other end of the line.
+struct Page {
+    calls: Mutex<UnboundedReceiver<JsValue>>,
+}
+
+impl Page {
+    async fn next_call(&self) -> Call {
+        let message = self.calls.lock().await.next().await.expect("the listener lives as long as the worker");
+        unpack(message).expect("the page and the worker are of one build")
+    }
+}
+
+impl Host for Page {
+    /// A busy worker cannot hear the page, which cancels a simulation by ending the worker.
+    fn progress(&self, done: u32) -> ControlFlow<()> {
+        send(&Reply::Progress(done));
+        ControlFlow::Continue(())
+    }
+
+    async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
+        send(&Reply::RunOnGpu(program));
+        match self.next_call().await {
+            Call::RanOnGpu(run) => run,
+            _ => panic!("the page made a new call before the last had ended"),
+        }
+    }
+}
+
+pub fn start() {
+    std::panic::set_hook(Box::new(|panic| send(&Reply::Failed(panic.to_string()))));
+    let (sender, calls) = unbounded();
+    let receive =
+        Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| drop(sender.unbounded_send(event.data())));
+    scope().set_onmessage(Some(receive.into_js_value().unchecked_ref()));
+    wasm_bindgen_futures::spawn_local(serve(Page { calls: Mutex::new(calls) }));
+}
+
+async fn serve(page: Page) {
+    let mut engine = Engine::default();
+    loop {
+        send(&match page.next_call().await {
+            Call::Run(request) => Reply::Ran(engine.run(&request, &page).await.into()),
+            Call::Inspect(request, focus) => Reply::Inspected(engine.inspect(&request, &focus, &page)),
+            Call::Grade { exercise, source } => Reply::Graded(engine.grade(&exercise, &source)),
+            Call::ReadPasted(text) => Reply::Read(read_pasted(&text).map_err(String::from)),
+            Call::WriteHostProgram(request) => Reply::Written(engine.host_program(&request)),
+            Call::RanOnGpu(_) => Reply::Failed("no run was waiting for the GPU".into()),
+        });
+    }
+}
