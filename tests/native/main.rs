@@ -1,5 +1,6 @@
 //! The crates together, against a GPU and PoCL. One binary, since linking wgpu is slow.
 
+mod architecture;
 mod code;
 #[path = "../common/mod.rs"]
 mod common;
