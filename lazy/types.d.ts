@@ -5,7 +5,7 @@ declare module "*.css" {
 }
 
 type Id = number[];
-type Scalars = ArrayLike<number | bigint>;
+type Scalars = ArrayLike<number | bigint> & ArrayBufferView<ArrayBuffer> & { BYTES_PER_ELEMENT: number };
 type Spec = {
   value?: unknown;
   data?: unknown[];

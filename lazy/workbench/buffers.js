@@ -4,6 +4,7 @@ import { picture, sampledIndices } from "./picture.js";
 import { state, watch } from "./state.js";
 
 const NUMBERS_SHOWN = 64;
+const BITS = { 1: Int8Array, 2: Int16Array, 4: Int32Array, 8: BigInt64Array };
 /** For an element that was written never, once, and more often. */
 const WRITE_COLOURS = [
   [246, 214, 120],
@@ -25,30 +26,26 @@ const figure = (canvas, ...caption) =>
 
 /** Light for the least value and dark for the greatest. A vector shows the mean of its lanes. @param {import("./picture.js").Shape} shape @param {string} title @param {Scalars} values @param {number} lanes */
 function valuesFigure(shape, title, values, lanes) {
-  const used = Math.min(lanes, 16);
-  const samples = sampledIndices(shape).map((index) => {
+  const [used, indices] = [Math.min(lanes, 16), sampledIndices(shape)];
+  const samples = new Float64Array(indices.length);
+  let [least, most] = [Infinity, -Infinity];
+  for (let cell = 0; cell < indices.length; cell++) {
     let sum = 0;
-    for (let lane = 0; lane < used; lane++) sum += Number(values[index * lanes + lane]);
-    return sum / used;
-  });
-  const finite = samples.filter(Number.isFinite);
-  const [least, most] = [
-    finite.reduce((a, b) => Math.min(a, b), Infinity),
-    finite.reduce((a, b) => Math.max(a, b), -Infinity),
-  ];
-  const colours = samples.map((value) =>
-    Number.isFinite(value)
-      ? [0, 4, 14].map((tint) => tint + 225 - (185 * (value - least)) / (most - least || 1))
-      : undefined,
-  );
+    for (let lane = 0; lane < used; lane++) sum += Number(values[indices[cell] * lanes + lane]);
+    samples[cell] = sum / used;
+    if (!Number.isFinite(sum)) continue;
+    least = Math.min(least, samples[cell]);
+    most = Math.max(most, samples[cell]);
+  }
+  /** @param {number} cell */
+  const colourOf = (cell) => {
+    const grey = 225 - (185 * (samples[cell] - least)) / (most - least || 1);
+    return Number.isFinite(grey) ? [grey, grey + 4, grey + 14] : undefined;
+  };
   const [low, high] = [least, most].map((value) => written(value, "float"));
-  const range = !finite.length
-    ? "no finite values"
-    : least === most
-      ? `all ${low}`
-      : `${low} (light) to ${high} (dark)`;
+  const range = least > most ? "no finite values" : least === most ? `all ${low}` : `${low} (light) to ${high} (dark)`;
   return figure(
-    picture(shape, title, colours),
+    picture(shape, title, colourOf),
     `${title}: ${range}${lanes > 1 ? ", as each element's mean" : ""}${samples.length < shape.length ? ", in a sample" : ""}`,
   );
 }
@@ -58,6 +55,7 @@ function writesFigure(shape, writes) {
   const tally = [0, 0, 0];
   for (const count of writes) tally[Math.min(count, 2)]++;
   if (tally[1] === writes.length) return "";
+  const indices = sampledIndices(shape);
   const key = ["never", "once", "more often"].flatMap((word, kind) => {
     const swatch = make("span", { className: "swatch" });
     swatch.style.background = `rgb(${WRITE_COLOURS[kind]})`;
@@ -66,11 +64,7 @@ function writesFigure(shape, writes) {
       : [];
   });
   return figure(
-    picture(
-      shape,
-      "writes",
-      sampledIndices(shape).map((index) => WRITE_COLOURS[Math.min(writes[index], 2)]),
-    ),
+    picture(shape, "writes", (cell) => WRITE_COLOURS[Math.min(writes[indices[cell]], 2)]),
     "Written: ",
     ...key,
     mark("modelled"),
@@ -113,11 +107,13 @@ function numbers({ parameter: { name, scalar }, lanes, after }, states, choice) 
   return [make("div", { className: "scroller", tabIndex: 0 }, table), slider];
 }
 
-/** @param {Scalars} before @param {Scalars} after */
+/** Compares bits, which is quicker than comparing floats and lets a NaN equal itself. @param {Scalars} before @param {Scalars} after */
 function countChanges(before, after) {
+  if (before === after) return 0;
+  const Bits = BITS[/** @type {keyof BITS} */ (after.BYTES_PER_ELEMENT)];
+  const [old, now] = [before, after].map(({ buffer, byteOffset, length }) => new Bits(buffer, byteOffset, length));
   let changed = 0;
-  if (before !== after)
-    for (let index = 0; index < after.length; index++) if (!Object.is(before[index], after[index])) changed++;
+  for (let index = 0; index < now.length; index++) if (old[index] !== now[index]) changed++;
   return changed;
 }
 

@@ -87,6 +87,13 @@ export function showProgress(done) {
   progress.textContent = done ? `${done.toLocaleString("en")} items done` : "";
 }
 
+/** `Array.from` takes several times as long. @param {Scalars} values */
+function toArray(values) {
+  const array = new Array(values.length);
+  for (let index = 0; index < values.length; index++) array[index] = values[index];
+  return array;
+}
+
 /** Adds a run to a script's result. An unchecked run that met no fault is not a clean bill. @param {object} result @param {RawAnswer} raw */
 export function addResults(result, raw) {
   const { buffers = [], printed = "", findings = [], unchecked, notOnGpu, wgsl } = read(raw);
@@ -94,7 +101,7 @@ export function addResults(result, raw) {
   for (const { parameter, after } of buffers) {
     /** @type {unknown[] | undefined} */
     let copy;
-    Object.defineProperty(arrays, parameter.name, { enumerable: true, get: () => (copy ??= Array.from(after)) });
+    Object.defineProperty(arrays, parameter.name, { enumerable: true, get: () => (copy ??= toArray(after)) });
   }
   const engine = notOnGpu ? "simulator" : "gpu";
   Object.assign(result, {

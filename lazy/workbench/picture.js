@@ -8,16 +8,16 @@ const [WIDEST_PX, TALLEST_PX, LARGEST_CELL_PX] = [288, 160, 18];
 
 /** @typedef {{ name: string, length: number, columns: number }} Shape */
 
-/** @param {Shape} shape @returns {number[]} the index of each cell, row by row; past the end for a gap */
+/** @param {Shape} shape @returns {Uint32Array} the index of each cell, row by row; past the end for a gap */
 export function sampledIndices({ length, columns }) {
-  const size = [columns, Math.ceil(length / columns)];
-  const [across, down] = size.map((count) => Math.min(count, MOST_CELLS));
-  return Array.from(
-    { length: across * down },
-    (_, cell) =>
-      Math.floor((Math.floor(cell / across) * size[1]) / down) * columns +
-      Math.floor(((cell % across) * size[0]) / across),
-  );
+  const rows = Math.ceil(length / columns);
+  const [across, down] = [columns, rows].map((count) => Math.min(count, MOST_CELLS));
+  const indices = new Uint32Array(across * down);
+  for (let y = 0; y < down; y++) {
+    const first = Math.floor((y * rows) / down) * columns;
+    for (let x = 0; x < across; x++) indices[y * across + x] = first + Math.floor((x * columns) / across);
+  }
+  return indices;
 }
 
 /** A read has a dot, a write a frame, and the chosen element a heavy one. @param {CanvasRenderingContext2D} context @param {Shape} shape @param {number[]} cellPx */
@@ -42,13 +42,19 @@ function drawSelection(context, { name, columns }, [wide, tall]) {
   if (state.element?.[0] === name) frame(state.element[1], 0.9, "--wrong", 3);
 }
 
-/** @param {Shape} shape @param {string} title @param {(number[] | undefined)[]} colours for `sampledIndices`, as red, green and blue */
-export function picture(shape, title, colours) {
+/** @param {Shape} shape @param {string} title @param {(cell: number) => number[] | undefined} colourOf for a cell of `sampledIndices`, as red, green and blue */
+export function picture(shape, title, colourOf) {
   const { name, length, columns } = shape;
   const rows = Math.ceil(length / columns);
   const [across, down] = [columns, rows].map((count) => Math.min(count, MOST_CELLS));
   const image = new ImageData(across, down);
-  colours.forEach((rgb, cell) => rgb && image.data.set([...rgb, 255], 4 * cell));
+  const { data } = image;
+  for (let cell = 0; cell < across * down; cell++) {
+    const rgb = colourOf(cell);
+    if (!rgb) continue;
+    for (let channel = 0; channel < 3; channel++) data[4 * cell + channel] = rgb[channel];
+    data[4 * cell + 3] = 255;
+  }
   const texture = make("canvas", { width: across, height: down });
   texture.getContext("2d")?.putImageData(image, 0, 0);
 
