@@ -1,5 +1,6 @@
 //! OpenCL C's types and their layout.
 
+use ndrange_text::with_article;
 use std::cell::OnceCell;
 use std::fmt::{self, Display};
 use std::rc::Rc;
@@ -149,6 +150,11 @@ impl Type {
 
     pub fn is_integer(&self) -> bool {
         matches!(self, Self::Number(scalar, 1) if !scalar.is_float())
+    }
+
+    /// `a float`, `an int`.
+    pub fn with_article(&self) -> String {
+        with_article(&self.to_string())
     }
 
     pub fn is_aggregate(&self) -> bool {

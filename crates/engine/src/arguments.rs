@@ -7,7 +7,7 @@ use ndrange_compiler::ir::Variable;
 use ndrange_compiler::types::Space;
 use ndrange_lab_core::experiment::{Code, Key, Status, Suggestion};
 use ndrange_lab_core::protocol::{Given, Parameter, ParameterKind, Spec};
-use ndrange_text::{counted, quoted};
+use ndrange_text::{counted, quoted, with_article};
 use ndrange_trace::{Argument, Scalar};
 use serde_json::Value;
 
@@ -83,7 +83,7 @@ pub fn build(parameters: &[Parameter], specs: &[Spec]) -> Result<Vec<Argument>, 
         argument(parameter, spec).map_err(|cause| {
             wrong(
                 Code::ClInvalidArgValue,
-                format!("The argument for {}, a {}, {cause}.", parameter.name, parameter.declared),
+                format!("The argument for {}, {}, {cause}.", parameter.name, with_article(&parameter.declared)),
             )
         })
     };

@@ -4,4 +4,6 @@ mod fields;
 mod words;
 
 pub use fields::{Field, Fields};
-pub use words::{AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant};
+pub use words::{
+    AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant, with_article,
+};

@@ -170,18 +170,23 @@ impl Parser {
         let scalar = match builtin.formula {
             Formula::Whole(_) if scalar.is_float() => {
                 return self.span().invalid(format!(
-                    "{name} takes integers, not a {given}.{}",
+                    "{name} takes integers, not {}.{}",
+                    given.with_article(),
                     if name == "abs" { " Use fabs." } else { "" }
                 ));
             }
             Formula::Geometric(_) if lanes > 4 || (name == "cross" && lanes < 3) => {
-                return self.span().invalid(format!("{name} does not take a {given}."));
+                return self.span().invalid(format!("{name} does not take {}.", given.with_article()));
             }
             Formula::Whole(_) => scalar,
             _ if scalar.is_float() || name == "bitselect" => scalar,
             _ if name == "nan" && scalar.size() == 8 => Scalar::Double,
             _ if lanes == 1 || name == "nan" => Scalar::Float,
-            _ => return self.span().invalid(format!("{name} takes floats, not a {given}. Use convert_float{lanes}.")),
+            _ => {
+                return self
+                    .span()
+                    .invalid(format!("{name} takes floats, not {}. Use convert_float{lanes}.", given.with_article()));
+            }
         };
         let arguments = arguments.into_iter().map(|argument| converted(argument, scalar, lanes)).collect();
         let call = |ty| node(ty, Node::Builtin(builtin, arguments));
@@ -210,12 +215,13 @@ impl Parser {
                 Ok(Some(node(to, Node::Convert(value, Conversion { saturate, rounding }))))
             }
             None if value.ty.size() == to.size() => Ok(Some(node(to, Node::Reinterpret(value)))),
-            Some(_) => {
-                self.span().invalid(format!("{name} keeps the number of lanes, so it cannot take a {}.", value.ty))
-            }
-            None => self
+            Some(_) => self
                 .span()
-                .invalid(format!("{name} keeps the bytes, so it cannot take a {}, whose size differs.", value.ty)),
+                .invalid(format!("{name} keeps the number of lanes, so it cannot take {}.", value.ty.with_article())),
+            None => self.span().invalid(format!(
+                "{name} keeps the bytes, so it cannot take {}, whose size differs.",
+                value.ty.with_article()
+            )),
         }
     }
 

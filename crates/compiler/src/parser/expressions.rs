@@ -325,7 +325,7 @@ impl Parser {
         let bracket = self.at - 1;
         let mut index = self.full_value()?;
         if base.ty.target().is_some() && !index.ty.is_integer() {
-            return self.span().invalid(format!("An index must be an integer, not a {}.", index.ty));
+            return self.span().invalid(format!("An index must be an integer, not {}.", index.ty.with_article()));
         }
         self.expect("]")?;
         if let Some(length) =

@@ -64,9 +64,10 @@ impl Parser {
                 };
                 self.take(",");
                 if !self.take("}") {
-                    return self
-                        .span()
-                        .invalid(format!("There are more values here than a {ty} holds, or a “}}” is missing."));
+                    return self.span().invalid(format!(
+                        "There are more values here than {} holds, or a “}}” is missing.",
+                        ty.with_article()
+                    ));
                 }
                 return Ok(count);
             }

@@ -84,8 +84,9 @@ impl Parser {
             let (own, own_lanes) = self.number(part)?;
             if own_lanes > 1 && own != scalar {
                 return self.span().invalid(format!(
-                    "A {} cannot be part of a {ty}. Use convert_{}{own_lanes}.",
+                    "The type {} cannot be part of {}. Use convert_{}{own_lanes}.",
                     part.ty,
+                    ty.with_article(),
                     scalar.name()
                 ));
             }
@@ -93,7 +94,9 @@ impl Parser {
         }
         match parts.iter().map(|part| usize::from(part.ty.lanes())).sum::<usize>() {
             given if given == usize::from(lanes) => Ok(node(ty, Node::Compose(parts))),
-            given => self.span().invalid(format!("A {ty} needs {lanes} values, or one for all, but this has {given}.")),
+            given => self
+                .span()
+                .invalid(format!("The type {ty} needs {lanes} values, or one for all, but this has {given}.")),
         }
     }
 }

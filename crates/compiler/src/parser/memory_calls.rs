@@ -80,8 +80,8 @@ impl Parser {
             .filter(|target| matches!(target.space, Space::Global | Space::Local) && allowed(&target.ty))
         else {
             return self.span().invalid(format!(
-                "{name} needs the address of a __global or __local integer, such as &counts[i], not a {}.",
-                pointer.ty
+                "{name} needs the address of a __global or __local integer, such as &counts[i], not {}.",
+                pointer.ty.with_article()
             ));
         };
         let given = if arity == 1 { &[constant(Scalar::Int, 1)] } else { &arguments[1..] };
@@ -104,7 +104,7 @@ impl Parser {
         let [index, pointer] = self.exactly(name, &arguments[usize::from(stores)..])?;
         let element = pointer.ty.target().and_then(|target| target.ty.number());
         let Some((scalar, 1)) = element.filter(|&(scalar, _)| (scalar == Scalar::Half) == half.is_some()) else {
-            return self.span().invalid(format!("{name} cannot take a {}.", pointer.ty));
+            return self.span().invalid(format!("{name} cannot take {}.", pointer.ty.with_article()));
         };
         let (size, spacing) =
             (i64::from(scalar.size()), if rest.starts_with('a') { count.next_power_of_two() } else { count });

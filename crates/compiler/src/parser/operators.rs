@@ -15,10 +15,11 @@ impl Parser {
                 self.span().unsupported("This page has half only as storage. Use vload_half and vstore_half.")
             }
             Type::Number(scalar, lanes) => Ok((scalar, lanes)),
-            Type::Pointer(_) => self
-                .span()
-                .invalid(format!("A number is needed here, not a {}. Is an index such as [i] missing?", value.ty)),
-            _ => self.span().invalid(format!("A number is needed here, not a {}.", value.ty)),
+            Type::Pointer(_) => self.span().invalid(format!(
+                "A number is needed here, not {}. Is an index such as [i] missing?",
+                value.ty.with_article()
+            )),
+            _ => self.span().invalid(format!("A number is needed here, not {}.", value.ty.with_article())),
         }
     }
 
@@ -36,9 +37,10 @@ impl Parser {
             (a, b) if a == b => Ok(a),
             ((from, 1), (to, lanes)) if fits(left, from, to) => Ok((to, lanes)),
             ((to, lanes), (from, 1)) if fits(right, from, to) => Ok((to, lanes)),
-            _ => self
-                .span()
-                .invalid(format!("A {} and a {} do not mix. Vectors change type only by convert_.", left.ty, right.ty)),
+            _ => self.span().invalid(format!(
+                "The types {} and {} do not mix. Vectors change type only by convert_.",
+                left.ty, right.ty
+            )),
         }
     }
 
@@ -104,8 +106,9 @@ impl Parser {
                 Ok(applied(operator, address(left), address(right)))
             }
             _ => self.span().invalid(format!(
-                "This operator cannot take a {} and a {}. Is an index such as [i] missing?",
-                left.ty, right.ty
+                "This operator cannot take {} and {}. Is an index such as [i] missing?",
+                left.ty.with_article(),
+                right.ty.with_article()
             )),
         }
     }

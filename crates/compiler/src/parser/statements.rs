@@ -160,7 +160,7 @@ impl Parser {
         self.expect("(")?;
         let value = self.full_value()?;
         let Some((scalar, _)) = value.ty.number().filter(|_| value.ty.is_integer()) else {
-            return self.span().invalid(format!("A switch needs an integer, not a {}.", value.ty));
+            return self.span().invalid(format!("A switch needs an integer, not {}.", value.ty.with_article()));
         };
         let (line, value) = (self.span().line, self.assignable(value, &Type::Number(scalar.promoted(), 1))?);
         self.expect(")")?;

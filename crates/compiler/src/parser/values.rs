@@ -97,9 +97,10 @@ impl Parser {
 
     pub(super) fn behind(&self, pointer: Expression) -> Result<Object> {
         let Some(of) = pointer.ty.target().cloned() else {
-            return self
-                .span()
-                .invalid(format!("This is a {}, not a pointer or an array, so it has no elements.", pointer.ty));
+            return self.span().invalid(format!(
+                "This is {}, not a pointer or an array, so it has no elements.",
+                pointer.ty.with_article()
+            ));
         };
         if !matches!(of.ty, Type::Array(..)) {
             self.require_size(&of.ty)?;
@@ -162,7 +163,11 @@ impl Parser {
             (Type::Pointer(_), Type::Number(..)) => " Is an index such as [i] missing?".into(),
             _ => String::new(),
         };
-        self.span().invalid(format!("This is a {}, but a {to} is needed.{remedy}", value.ty))
+        self.span().invalid(format!(
+            "This is {}, but {} is needed.{remedy}",
+            value.ty.with_article(),
+            to.with_article()
+        ))
     }
 
     pub(super) fn cast(&self, value: Expression, to: &Type) -> Result<Expression> {
