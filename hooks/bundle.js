@@ -10,8 +10,16 @@ if (!existsSync("node_modules/esbuild")) execSync("npm ci --loglevel=error", { s
 const { build } = await import("esbuild");
 await build({ ...BUNDLING, outdir: folder, minify: true });
 
+function textOf(file) {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (cause) {
+    throw new Error(`Cannot read ${file}. Save it as UTF-8.`, { cause });
+  }
+}
+
 // Editors and file managers leave files of their own about.
 const isContent = (path) => /^[^.].*\.(txt|cl)$/.test(basename(path)) && statSync(`content/${path}`).isFile();
 const paths = readdirSync("content", { recursive: true }).filter(isContent).sort();
-const files = paths.map((path) => [path.replaceAll(sep, "/"), readFileSync(`content/${path}`, "utf8")]);
+const files = paths.map((path) => [path.replaceAll(sep, "/"), textOf(`content/${path}`)]);
 writeFileSync(`${folder}/content.json`, JSON.stringify(Object.fromEntries(files)));
