@@ -28,7 +28,14 @@ pub fn grid(lab: Lab) -> AnyView {
                     .map(|px| f64::from(px) / super::browser::magnification(&measured)),
             )
         };
-        // The observer reports only in the next frame, too late for a script that waits for that frame.
+        // The observer reports at the end of a frame, too late for a script that waits for that frame.
+        let at_next_frame = measure.clone();
+        Effect::new(move || {
+            // A result's words can change the canvas's room.
+            if lab.fresh.get() {
+                request_animation_frame(at_next_frame.clone());
+            }
+        });
         measure();
         if let Ok(observer) =
             web_sys::ResizeObserver::new(Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref())

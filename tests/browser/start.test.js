@@ -1,4 +1,4 @@
-// The order in which the page appears.
+// What is on the screen while the page starts.
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
