@@ -143,7 +143,7 @@ test("the picture, the records, the buffers and the experiment are exported, and
 test("measurements are exported with their origin", async () => {
   const page = await open("", { prepare: () => delete Navigator.prototype.gpu });
   const lines = (await exported(page, "Measurements (CSV)")).toString().split("\r\n");
-  const [groups, ...samples] = readFileSync(new URL("../../data/waves.txt", import.meta.url), "utf8")
+  const [groups, ...samples] = readFileSync(new URL("../../content/runs/waves.txt", import.meta.url), "utf8")
     .match(/^x and ns: (.*)/m)[1]
     .split(" ");
   assert.deepEqual(
