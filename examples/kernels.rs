@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use ndrange_engine::{Engine, Host};
 use ndrange_gpu::{Gpu, LoadedKernel};
-use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::experiment::Experiment;
 use ndrange_lab_core::protocol::Request;
 use ndrange_trace::{GpuError, GpuProgram, GpuRun};
 use pollster::block_on;
@@ -49,9 +49,8 @@ impl Host for Keeper {
 }
 
 fn generated(gpu: &Gpu, link: &str, source: &str) -> Result<GpuProgram> {
-    let mut experiment = Experiment::from_link(&format!("{link}&engine=gpu"));
-    experiment.set(Key::Source, source);
-    let request = Request::of(&experiment, Some(gpu.adapter.limits)).map_err(|problem| problem.message)?;
+    let experiment = Experiment::from_link(&format!("{link}&engine=gpu"));
+    let request = Request::for_source(&experiment, source, Some(gpu.adapter.limits));
     let keeper = Keeper::default();
     let report = block_on(Engine::default().run(&request, &keeper));
     Ok(keeper.0.take().ok_or(format!("{:?}", report.verdict.problems))?)

@@ -4,14 +4,12 @@
 pub mod seeded;
 
 use ndrange_engine::{Budgets, Engine, NoGpu};
-use ndrange_lab_core::experiment::{Experiment, Key, Problem, Status};
+use ndrange_lab_core::experiment::{Experiment, Problem, Status};
 use ndrange_lab_core::protocol::{Report, Request};
 use ndrange_trace::AdapterLimits;
 
 pub fn request(link: &str, source: &str, adapter: Option<AdapterLimits>) -> Request {
-    let mut experiment = Experiment::from_link(link);
-    experiment.set(Key::Source, source);
-    Request::of(&experiment, adapter).unwrap()
+    Request::for_source(&Experiment::from_link(link), source, adapter)
 }
 
 pub fn simulate(link: &str, source: &str) -> Report {

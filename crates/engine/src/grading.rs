@@ -20,37 +20,22 @@ fn failure(reason: Reason, message: impl Into<String>) -> Failure {
 impl Engine {
     /// One grade for each of the exercise's launches.
     pub fn grade(&mut self, exercise: &Exercise, source: &str) -> Vec<Grade> {
-        let grade = |mut launch: Experiment| {
-            let mut title = String::new();
-            let failure = self.try_launch(exercise, source, &mut launch, &mut title).err();
-            Grade { link: launch.link(), title, failure }
-        };
-        exercise.launches.iter().cloned().map(grade).collect()
+        exercise.launches.iter().map(|launch| self.grade_launch(exercise, launch.clone(), source)).collect()
     }
 
-    /// Spells out the arguments in `launch`, and gives it a title.
-    fn try_launch(
-        &mut self,
-        exercise: &Exercise,
-        source: &str,
-        launch: &mut Experiment,
-        title: &mut String,
-    ) -> Result<(), Failure> {
+    fn grade_launch(&mut self, exercise: &Exercise, mut launch: Experiment, source: &str) -> Grade {
         let budgets = Budgets::default().with_group_steps(GROUP_STEPS);
-        let reference = self.simulate(&request(launch, &exercise.reference, false)?, budgets);
-        *title = title_of(&reference);
+        let reference = self.simulate(&request(&launch, &exercise.reference, false), budgets);
         // Guesses go by the parameters' names, which an answer may change.
         launch.set(Key::Args, serde_json::to_string(&reference.specs).unwrap_or_default());
 
-        let attempt = request(launch, source, exercise.needs_local_memory)?;
-        judge(&self.simulate(&attempt, budgets), &reference).map_or(Ok(()), Err)?;
-        if exercise.needs_local_memory && !self.reads_local_memory(&attempt) {
-            return Err(failure(
-                Reason::NoLocalMemory,
-                "The numbers are right, but the task is to go through local memory.",
-            ));
-        }
-        Ok(())
+        let attempt = request(&launch, source, exercise.needs_local_memory);
+        let failure = judge(&self.simulate(&attempt, budgets), &reference).or_else(|| {
+            let message = "The numbers are right, but the task is to go through local memory.";
+            (exercise.needs_local_memory && !self.reads_local_memory(&attempt))
+                .then(|| failure(Reason::NoLocalMemory, message))
+        });
+        Grade { link: launch.link(), title: title_of(&reference), failure }
     }
 
     fn reads_local_memory(&mut self, request: &Request) -> bool {
@@ -59,11 +44,8 @@ impl Engine {
     }
 }
 
-fn request(launch: &Experiment, source: &str, history: bool) -> Result<Request, Failure> {
-    let mut experiment = launch.clone();
-    experiment.set(Key::Source, source);
-    let request = Request::of(&experiment, None).map_err(|problem| failure(Reason::Refused, problem.message))?;
-    Ok(Request { observers: Observers { check: Check::Always, history }, ..request })
+fn request(launch: &Experiment, source: &str, history: bool) -> Request {
+    Request { observers: Observers { check: Check::Always, history }, ..Request::for_source(launch, source, None) }
 }
 
 fn title_of(reference: &Report) -> String {

@@ -54,8 +54,9 @@ impl Task {
         attempt: Attempt,
     ) -> Self {
         let verdict = Verdict::of(settings, adapter.as_ref());
-        let request =
-            kernel.map(|text| Request::judged(text, settings.clone().ok(), verdict.clone(), adapter).map(Arc::new));
+        let request = kernel.map(|text| {
+            Ok(Request::judged(text.unpacked()?, text, settings.clone().ok(), verdict.clone(), adapter).into())
+        });
         Self { verdict, request, attempt }
     }
 }

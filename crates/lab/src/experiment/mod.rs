@@ -1,6 +1,7 @@
 //! The experiment, its link, and the verdict on its launch.
 
 mod examples;
+mod kernel_text;
 mod key;
 mod link;
 mod problem;
@@ -9,8 +10,9 @@ mod values;
 mod verdict;
 
 pub use examples::{EXAMPLES, Example};
+pub use kernel_text::KernelText;
 pub use key::Key;
 pub use problem::{Code, Problem};
-pub use reading::{Check, Echo, EngineChoice, KernelText, Reading, Settings};
+pub use reading::{Check, Echo, EngineChoice, Reading, Settings};
 pub use values::{Experiment, StepSetup, Suggestion};
 pub use verdict::{Job, NotOnGpu, Status, Verdict, compute_instead};

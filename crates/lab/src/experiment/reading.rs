@@ -1,5 +1,6 @@
 //! Turns an experiment's text into settings, and says how each size was read.
 
+use super::kernel_text::KernelText;
 use super::key::Key;
 use super::problem::{Code, Problem};
 use super::values::{Experiment, Suggestion};
@@ -74,17 +75,6 @@ impl Settings {
         limits.sizes[..self.max_sizes.len()].copy_from_slice(&self.max_sizes);
         limits
     }
-}
-
-/// The visitor's kernel and its arguments, as they were given.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct KernelText {
-    pub source: String,
-    /// Stands in for a source that is empty.
-    pub packed_source: String,
-    pub kernel: String,
-    pub options: String,
-    pub arguments: String,
 }
 
 /// How one of the three size fields was read.
@@ -172,13 +162,7 @@ impl Reading {
                 .map(|(key, sizes)| echo(key, sizes, dim)),
             dim,
             settings: if reader.problems.is_empty() { Ok(settings) } else { Err(reader.problems) },
-            kernel: experiment.has_source().then(|| KernelText {
-                source: experiment.get(Key::Source).into(),
-                packed_source: experiment.get(Key::SourceZ).into(),
-                kernel: experiment.get(Key::Kernel).into(),
-                options: experiment.get(Key::Options).into(),
-                arguments: experiment.get(Key::Args).into(),
-            }),
+            kernel: experiment.has_source().then(|| KernelText::of(experiment)),
             colouring,
             item: item.filled(0),
             notices,

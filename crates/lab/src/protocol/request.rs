@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use base64::Engine as _;
-use ndrange_trace::{AdapterLimits, MAX_SOURCE_BYTES};
+use ndrange_trace::AdapterLimits;
 use serde::{Deserialize, Serialize};
 
 use super::argument::Spec;
@@ -67,43 +66,33 @@ pub struct Observers {
 impl Request {
     /// Fails if the source cannot be unpacked.
     pub fn of(experiment: &Experiment, adapter: Option<AdapterLimits>) -> Result<Self, Problem> {
-        let Reading { settings, kernel, .. } = Reading::of(experiment);
+        Ok(Self::for_source(experiment, &KernelText::of(experiment).unpacked()?, adapter))
+    }
+
+    /// With `source` in place of the experiment's own.
+    pub fn for_source(experiment: &Experiment, source: &str, adapter: Option<AdapterLimits>) -> Self {
+        let settings = Reading::of(experiment).settings;
         let verdict = Verdict::of(&settings, adapter.as_ref());
-        Self::judged(&kernel.unwrap_or_default(), settings.ok(), verdict, adapter)
+        Self::judged(source.into(), &KernelText::of(experiment), settings.ok(), verdict, adapter)
     }
 
     pub(crate) fn judged(
+        source: String,
         text: &KernelText,
         settings: Option<Settings>,
         verdict: Verdict,
         adapter: Option<AdapterLimits>,
-    ) -> Result<Self, Problem> {
+    ) -> Self {
         let observers =
             Observers { check: settings.as_ref().map_or(Check::Auto, |settings| settings.check), history: true };
         let kernel = Some(text.kernel.trim()).filter(|name| !name.is_empty()).map(String::from);
-        Ok(Self {
-            source: Source { language: Language::OpenCl, text: text.unpacked()?, options: text.options.clone() },
+        Self {
+            source: Source { language: Language::OpenCl, text: source, options: text.options.clone() },
             buffers: BTreeMap::new(),
             launches: vec![KernelLaunch { kernel, verdict, settings, arguments: read_arguments(&text.arguments) }],
             observers,
             adapter,
-        })
-    }
-}
-
-impl KernelText {
-    pub fn unpacked(&self) -> Result<String, Problem> {
-        if !self.source.trim().is_empty() || self.packed_source.trim().is_empty() {
-            return Ok(self.source.clone());
         }
-        let packed =
-            base64::engine::general_purpose::URL_SAFE_NO_PAD.decode(self.packed_source.trim().trim_end_matches('='));
-        let inflate =
-            |packed: Vec<u8>| miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MAX_SOURCE_BYTES).ok();
-        let message =
-            "Cannot read sourceZ: it is cut short, is not raw deflate in base64url, or unpacks to more than 1 MiB.";
-        let bytes = packed.ok().and_then(inflate).ok_or_else(|| Problem::new(Code::Unreadable, message))?;
-        Ok(String::from_utf8_lossy(&bytes).into())
     }
 }
 
