@@ -43,11 +43,11 @@ impl Gpu {
                 });
             }
         }
-        let mut results = Vec::new();
-        for (buffer, binding) in loaded.buffers.iter().zip(&program.bindings) {
-            results.push(if binding.writable { loaded.read(buffer, buffer.size()).await? } else { Bytes::zeros(0) });
-        }
-        Ok(results)
+        let output = async |(buffer, binding): (&Buffer, &Binding)| match binding.writable {
+            true => loaded.read(buffer, buffer.size()).await,
+            false => Ok(Bytes::zeros(0)),
+        };
+        try_join_all(loaded.buffers.iter().zip(&program.bindings).map(output)).await
     }
 
     pub async fn load(&self, program: &GpuProgram) -> Result<LoadedKernel<'_>, GpuError> {
@@ -106,7 +106,7 @@ impl LoadedKernel<'_> {
             gpu.queue.submit([encoder.finish()]);
             readable
         });
-        verdict.await?;
-        gpu.download(&readable).await
+        let bytes = gpu.download(&readable).await;
+        verdict.await.and(bytes)
     }
 }
