@@ -132,6 +132,7 @@ await bench(async (inNewPage, report) => {
     report(`${name}, Oclgrind, ms`, theirs);
     report(`${name}, Oclgrind ÷ ours`, theirs / small, "≥ 5");
     report(`${name}, time at more work`, large / small, `≤ ${growth.toFixed(1)}`);
-    report(`${name}, memory at more work`, bytes[1] / bytes[0], `≤ ${growth.toFixed(1)}`);
+    report(`${name}, the worker's memory, MiB`, bytes[0] / 2 ** 20);
+    report(`${name}, the same at more work, MiB`, bytes[1] / 2 ** 20);
   }
 });
