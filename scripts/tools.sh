@@ -37,6 +37,12 @@ from_conda() {
   micromamba create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "${@:2}" && hash -r
 }
 
+# It leaves the default toolchain as it is.
+from_rustup() {
+  have rustup && rustup toolchain install "$rust_version" --no-self-update --profile minimal --target wasm32-unknown-unknown &&
+    export RUSTUP_TOOLCHAIN=$rust_version
+}
+
 # Prints the Rust target whose prebuilt programs run on this machine.
 release_target() {
   local processor
@@ -103,7 +109,7 @@ need_wasm_bindgen() {
 need_build_tools() {
   rust_has_wasm ||
     from_conda rust "rust=$rust_version" "rust-std-wasm32-unknown-unknown=$rust_version" ||
-    { have rustup && rustup target add wasm32-unknown-unknown; } ||
+    from_rustup ||
     give_up "Rust for wasm32" "Install rustup or micromamba, then run this again."
   have cc || from_debian gcc libc6-dev || give_up "a C linker" "Install your system's C compiler."
   need_trunk
