@@ -1,10 +1,10 @@
 //! Waiting on the browser and on signals, and the hooks in `public/boot.js`.
 
-use futures::future::{Either, select};
 use std::pin::pin;
 use std::time::Duration;
 
 use futures::channel::oneshot;
+use futures::future::{Either, select};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 

@@ -1,6 +1,5 @@
 //! The grid: its toolbar and its canvas.
 
-use super::grid_view::GridView;
 use leptos::html::Canvas;
 use leptos::prelude::*;
 use ndrange_lab_core::experiment::Key;
@@ -11,6 +10,7 @@ use wasm_bindgen::prelude::*;
 
 use super::canvas::Painter;
 use super::gestures::Gestures;
+use super::grid_view::GridView;
 use super::lab::Lab;
 use super::widgets::{block, button, segmented_setting, span, symbol_button};
 use super::{legend, verdict};

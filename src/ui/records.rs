@@ -21,7 +21,9 @@ pub fn fold(lab: Lab) -> AnyView {
     let select = move |index: u32| {
         let index = index.min(place.get_untracked().1.saturating_sub(1));
         let position = lab.trace.read_untracked().as_ref().and_then(|trace| trace.range.position_of(index));
-        position.into_iter().for_each(|position| lab.select(position));
+        if let Some(position) = position {
+            lab.select(position);
+        }
     };
     let turn = |symbol, name: &str, rows: i32| {
         symbol_button(

@@ -1,6 +1,5 @@
 //! The animation of groups queueing onto compute units. All of it is a model.
 
-use super::model::Model;
 use std::time::Duration;
 
 use leptos::prelude::*;
@@ -12,6 +11,7 @@ use ndrange_text::{counted, grouped, joined};
 use ndrange_trace::Truth;
 
 use super::course::Course;
+use super::model::Model;
 use super::widgets::{self, block, button, live, mark, paragraph, span, symbol_button, text, text_setting};
 
 const WAVE_TIME: Duration = Duration::from_millis(1100);

@@ -1,7 +1,5 @@
 //! `window.ndrangeLab`. `docs/links-and-scripts.md` describes it.
 
-use super::answer::answer;
-use super::bridge::Bridge;
 use js_sys::{Array, Object, Promise, Reflect};
 use leptos::prelude::*;
 use ndrange_lab_core::experiment::{Code, Experiment, Key, Problem, Status, Verdict};
@@ -11,6 +9,8 @@ use ndrange_trace::Item;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
+use super::answer::answer;
+use super::bridge::Bridge;
 use super::browser::{next_frame, started, until};
 use super::course::Course;
 use super::lab::Lab;

@@ -1,9 +1,10 @@
 //! OpenCL C's types and their layout.
 
-use ndrange_text::with_article;
 use std::cell::OnceCell;
 use std::fmt::{self, Display};
 use std::rc::Rc;
+
+use ndrange_text::with_article;
 
 pub use ndrange_trace::Scalar;
 

@@ -1,8 +1,9 @@
 //! The devices that a launch can be judged against.
 
-use crate::axes::{Sizes, product};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
+
+use crate::axes::{Sizes, product};
 
 /// The two device limits that judge a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]

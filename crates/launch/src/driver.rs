@@ -1,9 +1,10 @@
 //! Models of how drivers choose a NULL local size. `docs/launches.md` gives each one's source.
 
-use crate::axes::{Sizes, largest_divisor, per_axis, product};
-use crate::device::GroupLimits;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
+
+use crate::axes::{Sizes, largest_divisor, per_axis, product};
+use crate::device::GroupLimits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

@@ -1,9 +1,10 @@
 //! A launch as it was asked for.
 
-use crate::axes::Sizes;
-use crate::driver::Driver;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
+
+use crate::axes::Sizes;
+use crate::driver::Driver;
 
 /// What the host does when the local size does not divide the global size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]

@@ -1,10 +1,11 @@
 //! A launch that passed OpenCL's rules, as the calls that the host makes.
 
+use serde::{Deserialize, Serialize};
+
 use crate::axes::{Sizes, per_axis, product};
 use crate::device::GroupLimits;
 use crate::launch::{Fit, Launch};
 use crate::rules::{BrokenRule, broken_rules};
-use serde::{Deserialize, Serialize};
 
 /// The local size along x that `pad` and `split` use in place of NULL.
 const HOST_LOCAL_SIZE: u64 = 256;

@@ -1,10 +1,10 @@
 //! Reads a size as people type it, and writes one so that it has a single reading.
 
-use crate::axes::per_axis;
-use crate::size_error::{MAX_CHARACTERS, SizeError};
 use ndrange_text::joined;
 
+use crate::axes::per_axis;
 use crate::expression::Scanner;
+use crate::size_error::{MAX_CHARACTERS, SizeError};
 
 const NULL_SPELLINGS: [&str; 8] = ["", "null", "none", "nil", "nullptr", "nullrange", "cl::nullrange", "undefined"];
 const CONSTRUCTORS: [&str; 4] = ["cl::NDRange", "NDRange", "dim3", "range"];

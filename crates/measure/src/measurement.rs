@@ -1,10 +1,11 @@
 //! What a study has measured.
 
+use strum::IntoStaticStr;
+
 use crate::bench::Clock;
 use crate::curve::{Point, Spread};
 use crate::staircase::period;
 use crate::ways::UnevenSetup;
-use strum::IntoStaticStr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

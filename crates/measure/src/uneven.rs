@@ -1,12 +1,12 @@
 //! Four ways to launch a size that the local size does not divide.
 
-use crate::ways::{UnevenSetup, Way};
 use ndrange_launch::GroupLimits;
 use ndrange_trace::GpuError;
 
 use crate::bench::{Bench, TimedLaunch, Work};
 use crate::curve::Point;
 use crate::sampler::{SUBMISSION_MS, Sampler};
+use crate::ways::{UnevenSetup, Way};
 
 const HEAVY_ROUNDS: u32 = 200;
 

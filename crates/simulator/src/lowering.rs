@@ -57,8 +57,12 @@ pub fn lower(program: &Program, kernel: Handle<Function>, for_stepper: bool) -> 
         let (label, link) = lowering.functions[&function];
         lowering.link = link;
         lowering.place(label);
-        program.functions[function].result.into_iter().for_each(|result| lowering.forget(result));
-        program.functions[function].body.iter().for_each(|body| lowering.block(body));
+        if let Some(result) = program.functions[function].result {
+            lowering.forget(result);
+        }
+        if let Some(body) = &program.functions[function].body {
+            lowering.block(body);
+        }
         lowering.emit(Op::Return { link });
     }
     lowering.code
@@ -362,7 +366,9 @@ impl Lowering<'_> {
                     self.store(&Place::Variable(parameter), &argument.ty, None, &value);
                 }
                 self.call(*function);
-                result.zip(callee.result).into_iter().for_each(|(to, from)| self.copy_variable(to, from));
+                if let Some((to, from)) = result.zip(callee.result) {
+                    self.copy_variable(to, from);
+                }
             }
             Action::If { condition, then, otherwise } => {
                 let (condition, other, end) = (self.lane(condition), self.label(), self.label());

@@ -1,17 +1,18 @@
 //! Takes the work-items of a launch through the code, group by group and barrier by barrier.
 
-use crate::event::{Event, Observer};
-use crate::limits::{Budget, Halt};
-use crate::narrator::Narrator;
-use crate::runner::Runner;
+use std::ops::ControlFlow;
+
 use ndrange_compiler::types::{Space, Type};
 use ndrange_launch::{Ids, Part, Range, WorkItem, linear, per_axis, unlinear, volume};
 use ndrange_trace::{Argument, Fault, KernelRun};
-use std::ops::ControlFlow;
 
 use crate::bytecode::{Code, Object, Op, Value};
+use crate::event::{Event, Observer};
+use crate::limits::{Budget, Halt};
 use crate::memory::Memory;
+use crate::narrator::Narrator;
 use crate::races::Races;
+use crate::runner::Runner;
 
 const STEPS_BETWEEN_REPORTS: u64 = 2_000_000;
 
@@ -104,7 +105,9 @@ impl<'a> Machine<'a> {
         self.narrator = observer.map(|observer| Narrator::new(observer, self.code, &self.memory));
         let (mut done, mut steps, mut reported_at) = (0, 0, 0);
         for part in &self.range.parts {
-            self.races.iter_mut().for_each(Races::start_enqueue);
+            if let Some(races) = &mut self.races {
+                races.start_enqueue();
+            }
             for group in (0..volume(part.groups())).map(|index| unlinear(index, part.groups())) {
                 let allowed = budget.group_steps.min(budget.launch_steps - steps);
                 self.steps_left = allowed;
@@ -137,7 +140,9 @@ impl<'a> Machine<'a> {
             Runner { part, ids, global_id: part.global_id(&ids), index: part.first_index + linear(global, part.size) }
         };
         self.memory.forget_local();
-        self.races.iter_mut().for_each(Races::start_group);
+        if let Some(races) = &mut self.races {
+            races.start_group();
+        }
         self.narrator.take_if(|narrator| !narrator.is_heard());
         self.tell(Event::GroupStarts { leader: runner(0).index });
         // `None` for a work-item that has finished.
@@ -162,7 +167,9 @@ impl<'a> Machine<'a> {
             else {
                 return Ok(volume(size));
             };
-            self.races.iter_mut().for_each(|races| races.pass_barrier(self.fences));
+            if let Some(races) = &mut self.races {
+                races.pass_barrier(self.fences);
+            }
             let line = |pause: Pause| self.code.lines[pause.next as usize - 1];
             for (absent, pause) in (0..).zip(&pauses).filter(|(_, pause)| **pause != Some(barrier)) {
                 // Looking at those that have finished costs time too.

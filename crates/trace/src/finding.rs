@@ -1,11 +1,11 @@
 //! A bug that an engine found, and its explanation.
 
-use serde::{Deserialize, Serialize};
 use std::rc::Rc;
-use strum::{EnumString, IntoStaticStr};
 
 use ndrange_launch::Ids;
 use ndrange_text::{counted, point};
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 
 /// The name of the value that a function fails to return.
 pub const FUNCTION_RESULT: &str = "a function's value";

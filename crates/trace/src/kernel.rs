@@ -1,9 +1,9 @@
 //! What an engine takes to run a visitor's kernel, and what it gives back.
 
-use crate::bytes::Bytes;
 use ndrange_launch::Ids;
 use serde::{Deserialize, Serialize};
 
+use crate::bytes::Bytes;
 use crate::finding::{Fault, Finding};
 
 const MAX_FINDINGS: usize = 50;

@@ -1,8 +1,10 @@
 //! A visitor's kernel as work for the GPU.
 
+use serde::{Deserialize, Serialize};
+
 use crate::adapter::GpuError;
 use crate::bytes::Bytes;
-use serde::{Deserialize, Serialize};
+
 /// Groups of one shape. The shader adds its workgroup's x to the `u32` at binding 0 to number them.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Piece {

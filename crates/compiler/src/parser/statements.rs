@@ -62,7 +62,9 @@ impl Parser {
                 None
             }
         };
-        action.into_iter().for_each(|action| self.emit(action));
+        if let Some(action) = action {
+            self.emit(action);
+        }
         self.expect(";")
     }
 

@@ -24,7 +24,9 @@ impl Mentions {
             for variable in step.variables_read().chain(step.written()) {
                 mentions.first_and_last.entry(variable).or_insert((number, number)).1 = number;
             }
-            step.written().into_iter().for_each(|variable| *mentions.writes.entry(variable).or_default() += 1);
+            if let Some(variable) = step.written() {
+                *mentions.writes.entry(variable).or_default() += 1;
+            }
         }
         mentions
     }

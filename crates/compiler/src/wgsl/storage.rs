@@ -1,6 +1,5 @@
 //! Where each object lives: in which WGSL array, and at which word of it.
 
-use super::report::Location;
 use std::collections::BTreeMap;
 
 use ndrange_text::{grouped, joined};
@@ -8,6 +7,7 @@ use ndrange_trace::{Argument, Binding, Bytes};
 
 use super::names::Names;
 use super::pointers::{Pointers, Usage};
+use super::report::Location;
 use super::setting::{Result, Setting, obstacle};
 use super::syntax::scalar_type;
 use crate::ir::{Action, Expression, Handle, Node, Place, Program, Variable};

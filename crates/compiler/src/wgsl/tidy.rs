@@ -20,7 +20,9 @@ pub fn tidy(program: &Program, body: &mut Steps) {
     let mut tidier = Tidier { program, reads: FxHashMap::default(), writes: FxHashMap::default() };
     for step in flattened(body) {
         step.variables_read().for_each(|variable| *tidier.reads.entry(variable).or_default() += 1);
-        step.written().into_iter().for_each(|variable| *tidier.writes.entry(variable).or_default() += 1);
+        if let Some(variable) = step.written() {
+            *tidier.writes.entry(variable).or_default() += 1;
+        }
     }
     tidier.block(body);
 }

@@ -31,7 +31,9 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
     for parameter in &kernel.parameters {
         let unchanged =
             pointers.objects.get_mut(parameter).filter(|usage| usage.space == Space::Private && !usage.written);
-        unchanged.into_iter().for_each(|usage| usage.space = Space::Constant);
+        if let Some(usage) = unchanged {
+            usage.space = Space::Constant;
+        }
     }
     let mut names = names::Names::default();
     let routine_names: Vec<_> = routines.iter().map(|own| names.fresh(&program.functions[own.function].name)).collect();

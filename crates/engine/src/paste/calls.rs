@@ -1,9 +1,9 @@
 //! Finds the launches in host code.
 
-use ndrange_lab_core::protocol::Pasted;
 use std::ops::Range;
 
 use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::protocol::Pasted;
 use ndrange_text::{quoted, shape};
 
 use super::program::Program;

@@ -1,12 +1,12 @@
 //! An experiment as the part of a link after `#`.
 
-use super::key::Key;
-use super::values::Experiment;
 use ndrange_launch::write_sizes;
 use ndrange_text::joined;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use super::key::Key;
 use super::reading::Reading;
+use super::values::Experiment;
 
 /// What JavaScript's `encodeURIComponent` escapes.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC

@@ -1,14 +1,14 @@
 //! Turns an experiment's text into settings, and says how each size was read.
 
-use super::kernel_text::KernelText;
-use super::key::Key;
-use super::problem::{Code, Problem};
-use super::values::{Experiment, Suggestion};
 use ndrange_launch::{Device, Driver, Fit, GroupLimits, Launch, SizeReading, Sizes, read_sizes, write_sizes};
 use ndrange_text::{AXIS_NAMES, joined, point, quoted, shape};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
+use super::kernel_text::KernelText;
+use super::key::Key;
+use super::problem::{Code, Problem};
+use super::values::{Experiment, Suggestion};
 use crate::grid::Colouring;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]

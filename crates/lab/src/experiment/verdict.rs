@@ -1,14 +1,15 @@
 //! Judges an experiment, and decides where it runs.
 
-use super::key::Key;
-use super::problem::{Code, Problem};
-use super::reading::{EngineChoice, Settings};
-use super::values::Suggestion;
 use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, fixes, write_sizes};
 use ndrange_text::shape;
 use ndrange_trace::AdapterLimits;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
+
+use super::key::Key;
+use super::problem::{Code, Problem};
+use super::reading::{EngineChoice, Settings};
+use super::values::Suggestion;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

@@ -1,6 +1,7 @@
 //! Text in which some words carry a concept's colour.
 
 use strum::IntoStaticStr;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Concept {

@@ -1,9 +1,8 @@
 //! The cells' colours as an image of at most one texel per pixel on screen, whatever the launch's size.
 
-use super::camera::SMALLEST_PATTERN_PX;
 use ndrange_trace::Trace;
 
-use super::camera::{Camera, Viewport};
+use super::camera::{Camera, SMALLEST_PATTERN_PX, Viewport};
 use super::colouring::Shading;
 use super::layout::{Axis, Cell, Layout};
 
