@@ -1,8 +1,18 @@
 // The packaged site on a plain server: offline, across a release, and under its content security policy.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
+import { extname } from "node:path";
 import test, { after, before } from "node:test";
 import { SOFTWARE_WEBGPU, launchChromium } from "./support/browsers.js";
 import { click, current, run, sees } from "./support/page.js";
@@ -117,6 +127,24 @@ test("a release that is half uploaded does not replace a whole one", async (cont
   site.close();
   await page.reload();
   assert.deepEqual([await buildOf(page), (await run(page, KERNEL)).status], [buildIn(first), "ran"]);
+});
+
+test("the site works whatever Trunk calls its files", async (context) => {
+  const renamed = `${folder}/renamed`;
+  cpSync(first, renamed, { recursive: true });
+  let index = readFileSync(`${renamed}/index.html`, "utf8");
+  for (const [place, file] of readdirSync(renamed)
+    .filter((file) => /^(ndrange-lab|worker[._])/.test(file))
+    .entries()) {
+    renameSync(`${renamed}/${file}`, `${renamed}/${place}${extname(file)}`);
+    index = index.replaceAll(file, `${place}${extname(file)}`);
+  }
+  writeFileSync(`${renamed}/index.html`, index);
+  execFileSync("node", ["hooks/finish.js"], { env: { ...process.env, TRUNK_STAGING_DIR: renamed } });
+  const { site, page } = await visitor(context, [renamed]);
+  site.close();
+  await page.reload();
+  assert.deepEqual((await run(page, KERNEL)).buffers, { out: [7, 7] });
 });
 
 test("the policy forbids requests to another origin, and inline scripts", async (context) => {
