@@ -17,8 +17,12 @@ const choices = new Map();
 /** @type {WeakMap<BufferPair, number>} */
 const changeCounts = new WeakMap();
 
-/** @param {number | bigint} value @param {string} scalar */
-const written = (value, scalar) => String(scalar === "float" ? Number(Number(value).toPrecision(7)) : value);
+/** A float gets the fewest digits that read back as the same float. @param {number | bigint} value @param {string} scalar */
+function written(value, scalar) {
+  if (scalar !== "float" || !Number.isFinite(value)) return String(value);
+  const roundings = Array.from({ length: 9 }, (_, digits) => Number(Number(value).toPrecision(digits + 1)));
+  return String(roundings.find((rounded) => Math.fround(rounded) === Math.fround(Number(value))));
+}
 
 /** @param {HTMLCanvasElement} canvas @param {...(Node | string)} caption */
 const figure = (canvas, ...caption) =>
@@ -42,7 +46,9 @@ function valuesFigure(shape, title, values, lanes) {
     const grey = 225 - (185 * (samples[cell] - least)) / (most - least || 1);
     return Number.isFinite(grey) ? [grey, grey + 4, grey + 14] : undefined;
   };
-  const [low, high] = [least, most].map((value) => written(value, "float"));
+  const [low, high] = [least, most].map((value) =>
+    written(value, lanes > 1 || values instanceof Float32Array ? "float" : ""),
+  );
   const range = least > most ? "no finite values" : least === most ? `all ${low}` : `${low} (light) to ${high} (dark)`;
   return figure(
     picture(shape, title, colourOf),

@@ -170,3 +170,11 @@ test("guesses follow the launch after Back, and typed arguments outlast a new pa
   await click(page, "Run the first kernel");
   assert.equal((await current(page)).status, "ran");
 });
+
+test("numbers are shown with all the digits that they need", async () => {
+  const page = await open();
+  const source =
+    "kernel void k(global int *whole, global float *real) { *whole = 704982704; real[0] = 12698512; real[1] = 0.1f; }";
+  await run(page, { global: 1, source, args: [{ length: 1 }, { length: 2 }] });
+  assert.match(await textOf(page, ".buffer figcaption"), /all 704982704.*0\.1 \(light\) to 12698512 \(dark\)/);
+});
