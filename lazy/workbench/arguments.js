@@ -86,7 +86,7 @@ function givenSpecs(count) {
 
 /** @param {number} place @param {Spec} spec */
 function setArgument(place, spec) {
-  const given = givenSpecs(state.answer?.specs?.length ?? 0);
+  const given = givenSpecs(known.length);
   given[place] = spec;
   page.change("args", JSON.stringify(given));
 }
@@ -109,8 +109,9 @@ editor.element.addEventListener("edit", () => (typed = editor.source()));
 
 watch(["keys"], () => (guess.hidden = !state.keys.has("args")));
 watch(["answer"], () => {
-  argumentForm.hidden = !state.answer;
-  const { kernel, source, parameters = [], specs = [] } = state.answer ?? {};
+  const { status, kernel, source, parameters = [], specs = [] } = state.answer ?? {};
+  // Through a typing mistake the last form stays. A refused launch has no guesses, and a cancelled run no kernel.
+  argumentForm.hidden = kernel ? specs.length < parameters.length : !status || status === "stopped";
   if (!kernel) return;
   const [before, types] = [known, (/** @type {Parameter[]} */ list) => String(list.map(({ declared }) => declared))];
   known = parameters;

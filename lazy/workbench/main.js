@@ -84,6 +84,8 @@ export function showAnswer(raw) {
 /** @param {number} [done] undefined unless a run has taken long enough to be noticed */
 export function showProgress(done) {
   running.hidden = done === undefined;
+  // What is said of the last run must not pass for news of this one.
+  remarks.hidden = !running.hidden;
   progress.textContent = done ? `${done.toLocaleString("en")} items done` : "";
 }
 

@@ -88,7 +88,14 @@ watch(["answer", "finding", "element"], () => {
       .filter(({ severity }) => severity === "info")
       .map((note) => make("p", { className: "faint" }, located(note))),
     ...(wrapper
-      ? [make("p", {}, "These lines are not a whole kernel, so they ran as:"), make("pre", { tabIndex: 0 }, wrapper)]
+      ? [
+          make(
+            "p",
+            {},
+            `These lines are not a whole kernel, so they ${answer.status === "ran" ? "ran" : "were read"} as:`,
+          ),
+          make("pre", { tabIndex: 0 }, wrapper),
+        ]
       : []),
   ]);
 });

@@ -27,6 +27,7 @@ async function look() {
     );
   }
   isLooking = true;
+  note.replaceChildren();
   const slow = setTimeout(() => note.replaceChildren("Simulating…"), 300);
   const inspection = await page.inspect({ item, element });
   clearTimeout(slow);

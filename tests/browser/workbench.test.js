@@ -178,3 +178,31 @@ test("numbers are shown with all the digits that they need", async () => {
   await run(page, { global: 1, source, args: [{ length: 1 }, { length: 2 }] });
   assert.match(await textOf(page, ".buffer figcaption"), /all 704982704.*0\.1 \(light\) to 12698512 \(dark\)/);
 });
+
+test("nothing of the last run passes for the present one's", async () => {
+  const page = await open();
+  const source = "kernel void k(global int *out, int a, int b) { *out = a + b; }";
+  const args = [null, { value: 5 }, { value: 2 }];
+  await run(page, { global: 1, source, args });
+  const editor = page.getByRole("textbox", { name: "OpenCL C source" });
+  await editor.fill(`${source}}`);
+  await sees(page, ".remarks-list", "OpenCL refuses this.");
+  await page.getByLabel("Value of a").fill("6");
+  await page.keyboard.press("Enter");
+  await editor.fill(source);
+  assert.deepEqual((await current(page)).buffers, { out: [8] });
+
+  const long = run(page, {
+    engine: "simulator",
+    global: 2 ** 20,
+    source: kernel("for (int k = 0; k < 100000; k++) out[i] += k;"),
+  });
+  await page.getByText("items done").waitFor();
+  assert.equal(await page.getByText("no bugs found").isVisible(), false);
+  await page.locator(".source").getByRole("button", { name: "Cancel" }).click();
+  await long;
+  assert.equal(await page.getByLabel("Value of a").isVisible(), false);
+
+  await run(page, { source: "out[0] = get_locl_id(0);" });
+  await sees(page, ".remarks-list", "so they were read as");
+});
