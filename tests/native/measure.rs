@@ -188,7 +188,7 @@ fn a_way_that_would_stall_the_screen_is_not_run_and_a_wrong_one_stops_the_timing
     assert!(report.spread_at(Way::Null as u32).is_none() && report.spread_at(Way::Guarded as u32).is_some());
     assert!(report.conclusion()[0].contains("over 100 ms") && gpu.longest_submission_ms < 100.0);
     let mut faulty = ModelGpu { faulty_split: true, ..ModelGpu::new(8, 32) };
-    assert_eq!(faulty.run(Study::Uneven, UnevenSetup::default()), Err(GpuError::WrongOutput("Two launches".into())));
+    assert_eq!(faulty.run(Study::Uneven, UnevenSetup::default()), Err(GpuError::WrongOutput("Two launches")));
 }
 
 #[test]

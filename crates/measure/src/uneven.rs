@@ -28,7 +28,7 @@ pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, limits: &GroupLi
         let output = sampler.bench.output(&work, items).await?;
         let overran = output.written_beyond > 0 && way != Way::Unguarded;
         if output.written != items || overran || *first_hash.get_or_insert(output.hash) != output.hash {
-            return Err(GpuError::WrongOutput(way.name().into()));
+            return Err(GpuError::WrongOutput(way.name()));
         }
         sampler.report.written_beyond = output.written_beyond;
         works.push((way as u32, work));

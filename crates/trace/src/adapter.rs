@@ -44,8 +44,9 @@ pub enum GpuError {
     Lost,
     #[error("The GPU refused the work: {0}")]
     Refused(String),
+    /// Only an experiment fails so, and experiments send no messages, so the way's name is left out of them.
     #[error("“{0}” did not give the same output as the other ways, so nothing was timed.")]
-    WrongOutput(String),
+    WrongOutput(#[serde(skip)] &'static str),
     #[error("The run was stopped.")]
     Stopped,
 }
