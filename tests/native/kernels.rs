@@ -15,7 +15,7 @@ use opencl3::program::Program;
 
 use crate::common::{harness_part, language_kernels, refusal, request, simulate};
 use crate::generator::program;
-use crate::support::{gpu, pocl_device};
+use crate::support::{POCL_DEVICE, gpu};
 
 /// Of the larger of the value and 1.
 const FLOAT_TOLERANCE: f32 = 1e-5;
@@ -36,7 +36,7 @@ pub fn run_on(gpu: &Gpu, link: &str, source: &str) -> Report {
 
 /// The buffers, or the build log.
 fn on_pocl(ours: &Report, source: &str) -> Result<Vec<Option<Vec<u8>>>, String> {
-    let context = Context::from_device(&pocl_device()).unwrap();
+    let context = Context::from_device(&POCL_DEVICE).unwrap();
     let queue = CommandQueue::create_default(&context, 0).unwrap();
     let precision = if source.contains("double") { "" } else { "-cl-single-precision-constant" };
     let program = Program::create_and_build_from_source(

@@ -10,7 +10,7 @@ use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::program::Program;
 
-use crate::support::{gpu, pocl_device, random_launch, record};
+use crate::support::{POCL_DEVICE, gpu, random_launch, record};
 
 const KERNEL: &str = "
 __kernel void ids(__global uint *out) {
@@ -36,7 +36,7 @@ struct Pocl {
 
 impl Pocl {
     fn new() -> Self {
-        let device = pocl_device();
+        let device = *POCL_DEVICE;
         let context = Context::from_device(&device).unwrap();
         let program = Program::create_and_build_from_source(&context, KERNEL, "").unwrap();
         let sizes = device.max_work_item_sizes().unwrap();

@@ -1,4 +1,5 @@
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use ndrange_gpu::{Gpu, Recorder};
 use ndrange_lab_core::experiment::{Experiment, Reading, Verdict};
@@ -45,10 +46,11 @@ pub fn random_launch(random: &mut fastrand::Rng) -> Launch {
     Launch { dim: dim as u64, global, local: Some(local), offset, fit, non_uniform: false, driver: Driver::Nvidia }
 }
 
-pub fn pocl_device() -> Device {
+/// PoCL lists no devices to a thread that asks while another is starting it, so only one thread asks.
+pub static POCL_DEVICE: LazyLock<Device> = LazyLock::new(|| {
     let platforms = opencl3::platform::get_platforms().expect("these tests need PoCL");
     let platform = platforms.iter().find(|platform| platform.name().unwrap().contains("Portable")).expect("PoCL");
     let device = Device::new(platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap()[0]);
     assert_eq!(device.max_compute_units().unwrap(), 2, ".cargo/config.toml gives PoCL the two cores of its model");
     device
-}
+});
