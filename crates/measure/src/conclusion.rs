@@ -9,6 +9,8 @@ use crate::ways::Way;
 
 /// Smaller differences come and go with the GPU's clocks.
 const SMALLEST_DIFFERENCE: f64 = 0.05;
+/// Nobody would call times close that differ by this factor.
+const FAR_APART: f64 = 1.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Comparison {
@@ -30,6 +32,12 @@ pub fn compare(time: Spread, baseline: Spread) -> Comparison {
 impl Measurement {
     pub fn compare_ways(&self, way: Way, baseline: Way) -> Option<Comparison> {
         Some(compare(self.spread_at(way as u32)?, self.spread_at(baseline as u32)?))
+    }
+
+    /// Whether two ways look far apart, so that only the scatter of their times can keep them from being ranked.
+    pub fn is_noisy(&self, way: Way, baseline: Way) -> bool {
+        let medians = self.spread_at(way as u32).zip(self.spread_at(baseline as u32));
+        medians.is_some_and(|(own, other)| own.median.max(other.median) > FAR_APART * own.median.min(other.median))
     }
 
     /// A few sentences; the first is the finding.
@@ -128,6 +136,9 @@ impl Measurement {
             format!("NULL, for which the {} model picks groups of {},", self.uneven.driver.name(), self.null_local);
         let against = |subject: &str, way: Way, baseline: Way, other: &str| match self.compare_ways(way, baseline) {
             Some(Comparison::Ratio(ratio)) => format!("{subject} takes {}× as long as {other}.", significant(ratio)),
+            Some(Comparison::TooClose) if self.is_noisy(way, baseline) => {
+                format!("{subject} against {other} is too noisy to call.")
+            }
             Some(Comparison::TooClose) => format!("{subject} against {other} is too close to call."),
             None => format!("{subject} was not compared: one launch would take over 100 ms."),
         };
