@@ -211,6 +211,8 @@ pub struct Named {
     pub home: Home,
     pub lines: [u32; 2],
     pub is_parameter: bool,
+    /// The first instruction that follows its declaration.
+    pub first_site: usize,
 }
 
 pub struct Parameter {

@@ -12,7 +12,9 @@ use rustc_hash::FxHashMap;
 use crate::bytecode::{Code, Home, Named, Object, Op, Unset, Value};
 use crate::describe::{describe, leaves, pointee};
 use crate::event::{Event, Item, Observer};
+use crate::flows::Flows;
 use crate::memory::Access;
+use crate::strides::Strides;
 
 const MAX_VISITS: usize = 4096;
 const MAX_MOMENTS: usize = 4096;
@@ -36,6 +38,8 @@ pub struct Inspector<'a> {
     regions: Vec<Option<usize>>,
     /// By region.
     writes: Vec<WriteCounts>,
+    flows: Flows,
+    strides: Strides,
     element: Option<(usize, u32)>,
     /// The indices of the selected item and of its group's first.
     selected: u32,
@@ -85,6 +89,7 @@ impl<'a> Inspector<'a> {
                     length: object.length(),
                     element_bytes: object.element_bytes,
                     writes: Bytes::zeros(0),
+                    row_length: None,
                 });
             }
         }
@@ -101,6 +106,8 @@ impl<'a> Inspector<'a> {
             element: focus.element.as_ref().and_then(named),
             selected: range.index_of(position)?,
             leader: range.index_of(corner)?,
+            flows: Flows::default(),
+            strides: Strides::new(range, found.regions.len()),
             code,
             objects,
             found,
@@ -124,6 +131,11 @@ impl<'a> Inspector<'a> {
             let most = |parts: &[u8]| parts.iter().copied().max().unwrap_or(0);
             region.writes = Vec::from_iter(counts.chunks(parts_per_element as usize).map(most)).into();
         }
+        for (number, region) in self.found.regions.iter_mut().enumerate() {
+            region.row_length = self.strides.row_length(number).filter(|&length| length <= region.length);
+        }
+        self.found.cut.extend(self.flows.is_full().then_some(List::Flows));
+        self.found.flows = self.flows.found;
         self.found.rows.dedup();
         self.found
     }
@@ -158,6 +170,10 @@ impl<'a> Inspector<'a> {
             if self.element == Some((number, index)) {
                 note(of_element, List::OfElement);
             }
+            if self.in_group {
+                self.flows.note(self.running.local_index, visit);
+            }
+            self.strides.note(self.running.index, visit);
         }
         let index = access.offset / region.element_bytes;
         self.fill_lane(access.site, Some((number, access.verb)), index);
@@ -201,16 +217,17 @@ impl<'a> Inspector<'a> {
         self.last_line = line;
         let fits = has_room(self.found.moments.len(), limit, List::Moments, &mut self.found.cut);
         if fits {
-            let (variables, local_writes) = (self.variables(line, stop), self.found.local_writes.len());
+            let (variables, local_writes) = (self.variables(site, line, stop), self.found.local_writes.len());
             self.found.moments.push(Moment { line, stop, variables, local_writes });
         }
         self.waiting = fits && stop != Stop::Line;
     }
 
-    fn variables(&self, line: u32, stop: Stop) -> Vec<(String, String)> {
+    fn variables(&self, site: usize, line: u32, stop: Stop) -> Vec<(String, String)> {
         let is_shown = |&(variable, values): &(&Named, &[Value])| {
             let first = values.first().copied().filter(|value| value.unset == Unset::NONE);
-            let is_set = matches!(variable.home, Home::Registers(_)) && first.is_some();
+            // On its own line, a variable still holds the last turn's value until its declaration has run again.
+            let is_set = matches!(variable.home, Home::Registers(_)) && first.is_some() && site >= variable.first_site;
             let is_declared = stop != Stop::Line || variable.lines[0] < line || variable.is_parameter || is_set;
             // A buffer's own pointer says nothing.
             let target =
@@ -239,6 +256,7 @@ impl Observer for Inspector<'_> {
         match event {
             Event::GroupStarts { leader } => self.in_group = leader == self.leader,
             Event::GroupGathers => {
+                self.flows.barriers += u32::from(self.in_group);
                 if let Some(moment) = self.found.moments.last_mut().filter(|_| std::mem::take(&mut self.waiting)) {
                     moment.local_writes = self.found.local_writes.len();
                 }

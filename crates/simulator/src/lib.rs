@@ -7,6 +7,7 @@ mod bytecode;
 mod describe;
 mod event;
 mod execute;
+mod flows;
 mod history;
 mod inspector;
 mod limits;
@@ -18,6 +19,7 @@ mod printf;
 mod races;
 mod runner;
 mod simulation;
+mod strides;
 
 pub use history::History;
 pub use limits::{Budget, Halt};

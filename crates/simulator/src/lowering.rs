@@ -138,7 +138,8 @@ impl Lowering<'_> {
         if self.for_stepper && !variable.name.is_empty() && variable.of.space == Space::Private {
             let (name, ty, lines) = (variable.name.clone(), variable.of.ty.clone(), variable.lines);
             let is_parameter = self.program.functions.values().any(|function| function.parameters.contains(&id));
-            self.code.variables.push(Named { name, ty, home: home.clone(), lines, is_parameter });
+            let first_site = self.code.ops.len();
+            self.code.variables.push(Named { name, ty, home: home.clone(), lines, is_parameter, first_site });
         }
         self.homes[id.index()].insert(home).clone()
     }

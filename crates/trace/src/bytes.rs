@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 /// Small enough to stay in the processor's cache, and a multiple of every scalar's size.
-const CHUNK_BYTES: usize = 1 << 16;
+pub(crate) const CHUNK_BYTES: usize = 1 << 16;
 
 /// Never changes. A clone or a slice shares its memory.
 #[derive(Clone, Deserialize, Serialize)]
@@ -58,6 +58,10 @@ impl Bytes {
     pub fn slice(&self, range: Range<usize>) -> Self {
         Self { memory: self.memory.slice(range), ..*self }
     }
+
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        std::ptr::eq(&self.memory[..], &other.memory[..])
+    }
 }
 
 #[cfg(not(target_arch = "wasm32"))]
@@ -92,6 +96,10 @@ impl Bytes {
 
     pub fn slice(&self, range: Range<usize>) -> Self {
         Self { memory: self.memory.subarray(range.start as u32, range.end as u32), ..*self }
+    }
+
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        js_sys::Object::is(&self.memory, &other.memory)
     }
 
     pub fn from_array(memory: js_sys::Uint8Array) -> Self {

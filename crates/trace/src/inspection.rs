@@ -8,7 +8,7 @@ use crate::bytes::Bytes;
 use crate::finding::Verb;
 
 /// What the visitor has selected.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Focus {
     /// A global ID.
     pub item: Ids,
@@ -26,6 +26,8 @@ pub struct Region {
     pub element_bytes: u32,
     /// How often each element was written, up to 255. Empty if none was.
     pub writes: Bytes,
+    /// The elements in a row, if a launch of two or three dimensions steps through it in rows.
+    pub row_length: Option<u32>,
 }
 
 /// One work-item's access to one element of a region.
@@ -69,6 +71,23 @@ pub struct Moment {
     pub local_writes: usize,
 }
 
+/// An element, at the time when its reader or writer has passed so many barriers.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Spot {
+    pub region: usize,
+    pub index: u32,
+    pub barriers: u32,
+}
+
+/// One write, with what its work-item has read since its last one.
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+pub struct Flow {
+    pub item: Ids,
+    pub line: u32,
+    pub reads: Vec<Spot>,
+    pub write: Spot,
+}
+
 /// One of an inspection's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
 #[serde(rename_all = "camelCase")]
@@ -78,6 +97,7 @@ pub enum List {
     OfElement,
     Moments,
     LocalWrites,
+    Flows,
 }
 
 #[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -91,6 +111,8 @@ pub struct Inspection {
     pub moments: Vec<Moment>,
     /// In the item's group: the region, the index and the new value.
     pub local_writes: Vec<(usize, u32, String)>,
+    /// The writes of the item's group, in the order in which they were simulated.
+    pub flows: Vec<Flow>,
     /// The lists that reached their limit.
     pub cut: Vec<List>,
 }

@@ -30,6 +30,8 @@ pub struct KernelRun {
     pub buffers: Vec<Option<Bytes>>,
     pub printed: String,
     pub findings: Vec<Finding>,
+    /// Whether further findings were left out of the list.
+    pub has_more_findings: bool,
 }
 
 impl KernelRun {
@@ -40,7 +42,7 @@ impl KernelRun {
         if place == self.findings.len() && place < MAX_FINDINGS {
             self.findings.push(Finding { line, fault: fault.clone(), count: 0, items: Vec::new() });
         }
-        let Some(known) = self.findings.get_mut(place) else { return };
+        let Some(known) = self.findings.get_mut(place) else { return self.has_more_findings = true };
         known.count += count;
         // The remedy for the hardest case mends the others too.
         if matches!((&known.fault, &fault), (Fault::Race(old), Fault::Race(new)) if (new.cause, new.loses_a_write()) > (old.cause, old.loses_a_write()))
