@@ -61,7 +61,7 @@ pub mod trace {
     }
 
     impl From<ndrange_trace::KernelRun> for KernelRun {
-        fn from(ndrange_trace::KernelRun { buffers, printed, findings }: ndrange_trace::KernelRun) -> Self {
+        fn from(ndrange_trace::KernelRun { buffers, printed, findings, .. }: ndrange_trace::KernelRun) -> Self {
             Self {
                 buffers: buffers.iter().map(|buffer| buffer.as_ref().map(Bytes::to_vec)).collect(),
                 printed,

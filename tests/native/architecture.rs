@@ -66,7 +66,8 @@ fn imports(root: &Path) -> BTreeMap<PathBuf, BTreeSet<PathBuf>> {
         let target = |path: Vec<String>| {
             let climbed = path.iter().take_while(|name| *name == "super").count();
             let absolute = match path[0].as_str() {
-                "crate" => path[1..].into(),
+                // The page's root is `crate::ui`.
+                "crate" => path[1..].strip_prefix(&["ui".to_owned()]).unwrap_or(&path[1..]).into(),
                 _ => [&module[..module.len() - climbed], &path[climbed..]].concat(),
             };
             (0..=absolute.len()).rev().find_map(|length| modules.get(&absolute[..length])).cloned()

@@ -116,7 +116,7 @@ fn axes_beyond_work_dim_are_ignored_and_missing_ones_are_1() {
     );
     let echo = |link| Reading::of(&Experiment::from_link(link)).echoes[0].text.clone();
     assert_eq!(echo("global=100x100&dim=1"), "100; y is ignored, as work_dim is 1");
-    assert_eq!(echo("global=8&dim=3"), "8 × 1 × 1; y and z are missing, so 1");
+    assert_eq!(echo("global=8&dim=3"), "8 × 1 × 1; y and z are missing, and taken as 1");
 }
 
 #[test]

@@ -13,7 +13,9 @@ mod host_program;
 mod paste;
 mod preparation;
 mod refusal;
+mod short_link;
 
 pub use engine::{Effort, Engine};
 pub use host::{Budgets, Host, NoGpu};
 pub use paste::read as read_pasted;
+pub use short_link::shorten;

@@ -2,6 +2,7 @@
 //!
 //! The page always wants one task. Whatever was made for another is stale, so nothing needs to be invalidated by hand.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use ndrange_trace::AdapterLimits;
@@ -31,7 +32,7 @@ pub struct Task {
 pub struct Finished {
     pub task: Task,
     /// Of the visitor's kernel.
-    pub report: Option<Report>,
+    pub report: Option<Rc<Report>>,
     /// Why the IDs were computed instead of recorded.
     pub not_on_gpu: Option<NotOnGpu>,
 }

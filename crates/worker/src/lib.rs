@@ -60,7 +60,7 @@ pub mod simulator {
 
     impl From<ndrange_trace::Inspection> for Inspection {
         fn from(found: ndrange_trace::Inspection) -> Self {
-            let region = |ndrange_trace::Region { name, is_local, length, element_bytes, writes }| Region {
+            let region = |ndrange_trace::Region { name, is_local, length, element_bytes, writes, .. }| Region {
                 name,
                 is_local,
                 length,

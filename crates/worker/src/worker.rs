@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
-use ndrange_engine::{Engine, Host, read_pasted};
+use ndrange_engine::{Engine, Host, read_pasted, shorten};
 use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
 use ndrange_trace::{GpuProgram, GpuRun};
 use wasm_bindgen::prelude::*;
@@ -66,6 +66,7 @@ async fn serve(page: Page) {
             Call::Grade { exercise, source } => Reply::Graded(engine.grade(&exercise, &source)),
             Call::ReadPasted(text) => Reply::Read(read_pasted(&text).map_err(String::from)),
             Call::WriteHostProgram(request) => Reply::Written(engine.host_program(&request)),
+            Call::Shorten(address) => Reply::Shortened(shorten(address)),
             Call::RanOnGpu(_) => Reply::Failed("no run was waiting for the GPU".into()),
         });
     }

@@ -1,9 +1,10 @@
 //! Who touched what, the lanes of a subgroup, and the stepper's moments.
 
 use ndrange_engine::{Engine, NoGpu};
+use ndrange_lab_core::output::{Diagram, buffers_of};
 use ndrange_trace::{Focus, Inspection, Stop, Verb};
 
-use crate::common::{harness_part, kernel, language_kernels, request};
+use crate::common::{harness_part, kernel, language_kernels, request, simulate};
 
 /// The answer from a run's history, which must be the same as that of a simulation made for this selection alone.
 fn look(link: &str, source: &str, item: [u32; 3], element: Option<(&str, u32)>) -> Inspection {
@@ -63,4 +64,25 @@ fn the_stepper_sees_each_line_and_barrier_with_its_variables_and_local_memory() 
     let body = "struct { int a[2]; float2 v; } s; s.a[1] = i; int later;\n__global int *p = out + 1;";
     let last = look("global=2", &kernel(body), [1, 0, 0], None).moments.pop().unwrap();
     assert_eq!(Vec::from_iter(last.variables.iter().map(|(_, text)| text)), ["1", "{{?, 1}, (?, ?)}", "?", "&out[1]"]);
+}
+
+#[test]
+fn the_diagram_of_a_reduction_is_a_tree() {
+    let (link, source) = ("global=4&local=4", include_str!("../../../../content/gallery/06-reduction.cl"));
+    let found = look(link, source, [0; 3], None);
+    let diagram = Diagram::new(&found, &buffers_of(&simulate(link, source)), [0; 3], found.moments.len() - 1);
+    let rows = diagram.rows.iter().map(|row| Vec::from_iter(row.cells.iter().map(|cell| &*cell.text)).join(" "));
+    assert_eq!(Vec::from_iter(rows), ["0 1 2 3", "0 1 2 3", "2 4 2 3", "6 4 2 3", "6"]);
+    let sources = |to| Vec::from_iter(diagram.arrows.iter().filter(|arrow| arrow.to == to).map(|arrow| arrow.from));
+    assert_eq!(sources([1, 3]), [[0, 3]]);
+    assert_eq!(sources([2, 1]), [[1, 1], [1, 3]]);
+    assert_eq!(sources([3, 0]), [[2, 0], [2, 1]]);
+    assert_eq!(sources([4, 0]), [[3, 0]]);
+}
+
+#[test]
+fn a_transpose_has_rows_of_another_length_than_its_input() {
+    let source = "int x = get_global_id(0), y = get_global_id(1); out[x * 4 + y] = in[y * 8 + x];";
+    let found = look("global=8x4", source, [1, 1, 0], None);
+    assert_eq!(Vec::from_iter(found.regions.iter().map(|region| region.row_length)), [Some(4), Some(8)]);
 }

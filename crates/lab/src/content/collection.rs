@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use ndrange_measure::{Measurement, Study};
 use ndrange_text::quoted;
 
+use super::builtin::{Builtin, read_builtins};
 use super::exercise::Exercise;
 use super::gallery::GalleryKernel;
 use super::glossary::{Term, read_glossary};
 use super::lesson::{Lesson, LessonStep};
+use super::path::{Activity, Chapter, Place, Unit, read_path};
 use super::section::{Mistake, Mistakes};
 use crate::experiment::{Experiment, Key, StepSetup};
 
@@ -16,18 +18,13 @@ use crate::experiment::{Experiment, Key, StepSetup};
 pub struct Content {
     pub lessons: Vec<Lesson>,
     pub exercises: Vec<Exercise>,
+    pub chapters: Vec<Chapter>,
+    pub builtins: Vec<Builtin>,
     pub gallery: Vec<GalleryKernel>,
     pub glossary: Vec<Term>,
     pub stored_runs: Vec<Measurement>,
     /// A mistake costs at most the lesson step, the exercise or the file that it is in.
     pub mistakes: Vec<Mistake>,
-}
-
-/// One step of one lesson, by position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub lesson: usize,
-    pub step: usize,
 }
 
 /// Links and saved work know lessons and exercises by name.
@@ -43,7 +40,7 @@ fn add_unique<T>(list: &mut Vec<T>, new: Option<T>, name: fn(&T) -> &str, mistak
 impl Content {
     /// `files` has the text of each file, under its path within `content/`.
     pub fn read(files: &BTreeMap<String, String>) -> Self {
-        let mut content = Self::default();
+        let (mut content, mut path_file) = (Self::default(), String::new());
         for (path, text) in files {
             let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
             let mistakes = &mut Mistakes { file: path, all: &mut content.mistakes };
@@ -54,6 +51,8 @@ impl Content {
                 }
                 "gallery" => content.gallery.extend(GalleryKernel::read(text, mistakes)),
                 "glossary.txt" => content.glossary = read_glossary(text, mistakes),
+                "builtins.txt" => content.builtins = read_builtins(text, mistakes),
+                "path.txt" => path_file = text.clone(),
                 "runs" => match Measurement::from_text(text).filter(|run| run.source.is_some()) {
                     Some(run) => content.stored_runs.push(run),
                     None => mistakes.add(1, "This is not a whole stored run that names its source."),
@@ -61,7 +60,42 @@ impl Content {
                 _ => mistakes.add(1, "This file is in none of the folders that the page reads."),
             }
         }
+        let mistakes = &mut Mistakes { file: "path.txt", all: &mut content.mistakes };
+        content.chapters = read_path(&path_file, &content.lessons, &content.exercises, mistakes);
         content
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = &Unit> {
+        self.chapters.iter().flat_map(|chapter| &chapter.units)
+    }
+
+    pub fn unit_of(&self, activity: Activity) -> Option<&Unit> {
+        self.units().find(|unit| unit.activities.contains(&activity))
+    }
+
+    /// Every activity, in the order of the path.
+    pub fn path(&self) -> Vec<Activity> {
+        self.units().flat_map(|unit| unit.activities.iter().copied()).collect()
+    }
+
+    pub fn activity_of(&self, experiment: &Experiment) -> Option<Activity> {
+        let exercise = self.exercises.iter().position(|known| known.name == experiment.get(Key::Exercise));
+        exercise.map(Activity::Exercise).or_else(|| self.place_of(experiment).map(Activity::Step))
+    }
+
+    pub fn title_of(&self, activity: Activity) -> &str {
+        match activity {
+            Activity::Step(place) => &self.step(place).title,
+            Activity::Exercise(place) => &self.exercises[place].title,
+        }
+    }
+
+    /// The bare link to it.
+    pub fn experiment_for(&self, activity: Activity) -> Experiment {
+        match activity {
+            Activity::Step(place) => self.experiment_at(place),
+            Activity::Exercise(place) => Experiment::from_pairs([(Key::Exercise.name(), &self.exercises[place].name)]),
+        }
     }
 
     pub fn exercise(&self, name: &str) -> Option<&Exercise> {

@@ -33,6 +33,18 @@ pub struct LessonStep {
     pub probe: Probe,
     pub choices: Vec<Choice>,
     pub explain: String,
+    /// Whether the question is drawn as the turns of a loop, for a reader who has not met a launch yet.
+    pub draws_loop: bool,
+    pub sequel: Option<Sequel>,
+}
+
+/// A step's second half: a change for the student to make, once the question is answered.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sequel {
+    pub task: String,
+    /// The answer to the step's question that shows that the change was made.
+    pub answer: String,
+    pub explain: String,
 }
 
 /// What a step puts where the grid is.
@@ -89,9 +101,31 @@ impl LessonStep {
             .required("answer")
             .and_then(|field| section.read(field, "something that a run can answer", Probe::named));
         let choices = section.at_least_one("choice").into_iter().map(|field| Choice::read(field.value)).collect();
+        let draws_loop = section
+            .optional("draw")
+            .and_then(|field| section.read(field, "“loop”", |figure| (figure == "loop").then_some(())))
+            .is_some();
+        let sequel = section.optional("then").map(|task| Sequel {
+            task: task.value.into(),
+            answer: section.text("then answer"),
+            explain: section.text("then explain"),
+        });
         section.finish();
         let show = show.unwrap_or(Show::Grid);
-        Some(Self { name: name.into(), title, setup, show, text, code, ask, probe: probe?, choices, explain })
+        Some(Self {
+            name: name.into(),
+            title,
+            setup,
+            show,
+            text,
+            code,
+            ask,
+            probe: probe?,
+            choices,
+            explain,
+            draws_loop,
+            sequel,
+        })
     }
 }
 

@@ -160,6 +160,7 @@ fn curve_shape(measurement: &Measurement) -> Conclusion {
 fn null_against_pad(measurement: &Measurement) -> Conclusion {
     match measurement.compare_ways(Way::Null, Way::Guarded) {
         Some(Comparison::Ratio(ratio)) => Ok(if ratio > 1.0 { "Pad and guard" } else { "NULL" }),
+        Some(Comparison::TooClose) if measurement.is_noisy(Way::Null, Way::Guarded) => Err("Too noisy to call"),
         Some(Comparison::TooClose) => Err("Too close to call"),
         None => Err("Too slow to time"),
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::collection::{Content, Place};
+use super::collection::Content;
+use super::path::Place;
 
 const HEADER: &str = "ndrange-lab progress 1";
 

@@ -9,6 +9,7 @@ use strum::{EnumString, IntoStaticStr};
 pub enum Key {
     #[strum(serialize = "v")]
     Version,
+    View,
     Lesson,
     Step,
     Exercise,
@@ -35,11 +36,20 @@ pub enum Key {
     Kernel,
     Options,
     Args,
+    Guessed,
     Check,
+    Saved,
     Mode,
 }
 
 impl Key {
+    /// Together they describe the device that judges a launch.
+    pub const OF_DEVICE: [Self; 4] = [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes];
+
+    /// Together they give the kernel and its data.
+    pub const OF_KERNEL: [Self; 7] =
+        [Self::Source, Self::SourceZ, Self::Kernel, Self::Options, Self::Args, Self::Guessed, Self::Check];
+
     pub fn name(self) -> &'static str {
         self.into()
     }

@@ -4,10 +4,12 @@ mod examples;
 mod kernel_text;
 mod key;
 mod link;
+mod portable;
 mod problem;
 mod reading;
 mod values;
 mod verdict;
+mod view;
 
 pub use examples::{EXAMPLES, Example};
 pub use kernel_text::KernelText;
@@ -16,3 +18,4 @@ pub use problem::{Code, Problem};
 pub use reading::{Check, Echo, EngineChoice, Reading, Settings};
 pub use values::{Experiment, StepSetup, Suggestion};
 pub use verdict::{Job, NotOnGpu, Status, Verdict, compute_instead};
+pub use view::{Mode, View};

@@ -28,7 +28,7 @@ pub enum Code {
     SimulatorChosen,
     Cancelled,
     Replaced,
-    NoWorkbench,
+
     WorkerFailed,
 }
 

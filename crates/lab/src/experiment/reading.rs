@@ -9,6 +9,7 @@ use super::kernel_text::KernelText;
 use super::key::Key;
 use super::problem::{Code, Problem};
 use super::values::{Experiment, Suggestion};
+use super::view::View;
 use crate::grid::Colouring;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
@@ -119,6 +120,9 @@ impl Reading {
         });
         if !experiment.get(Key::Mode).trim().is_empty() {
             notices.extend(choice(experiment, Key::Mode, &["present", "embed"], |mode| mode).err());
+        }
+        if !experiment.get(Key::View).trim().is_empty() {
+            notices.extend(choice(experiment, Key::View, &View::ALL, View::key).err());
         }
         let [lesson, step] = [Key::Lesson, Key::Step].map(|key| experiment.get(key));
         match &experiment.step {
@@ -268,7 +272,7 @@ fn echo(key: Key, reading: Result<SizeReading, String>, dim: u64) -> Echo {
                 }
                 format!("; {axes} ignored, as work_dim is {dim}")
             } else if typed < read {
-                format!("; {axes} missing, so {missing}")
+                format!("; {axes} missing, and taken as {missing}")
             } else {
                 String::new()
             };

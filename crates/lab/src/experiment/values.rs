@@ -64,6 +64,36 @@ impl Experiment {
         self.values.insert(key, text.into());
     }
 
+    /// The same, with `keys` as if they had never been given.
+    pub fn without(mut self, keys: &[Key]) -> Self {
+        self.values.retain(|key, _| !keys.contains(key));
+        self
+    }
+
+    /// The same, with `keys` as `other` has them.
+    pub fn with_keys_of(self, other: &Self, keys: &[Key]) -> Self {
+        let mut merged = self.without(keys);
+        merged.values.extend(keys.iter().filter_map(|key| Some((*key, other.values.get(key)?.clone()))));
+        merged
+    }
+
+    /// The same, with every key that `other` gives.
+    pub fn overlaid(mut self, other: Self) -> Self {
+        self.values.extend(other.values);
+        Self { values: self.values, unknown_keys: other.unknown_keys, step: other.step }
+    }
+
+    /// Each key that says something, with its text as it was typed.
+    pub fn pairs(&self) -> BTreeMap<String, String> {
+        let says_something = |(key, text): &(&Key, &String)| *text != self.inherited(**key);
+        self.values.iter().filter(says_something).map(|(key, text)| (key.name().into(), text.clone())).collect()
+    }
+
+    /// The bytes in all of its texts.
+    pub fn size(&self) -> usize {
+        self.values.values().map(String::len).sum()
+    }
+
     pub fn apply(&mut self, suggestion: &Suggestion) {
         for (key, text) in &suggestion.changes {
             self.set(*key, text);

@@ -78,7 +78,7 @@ pub fn rows(adapter: Option<&AdapterLimits>, judging: &GroupLimits, demand: &Dem
     });
     rows.extend([
         row(
-            ["Groups on one axis", "maxComputeWorkgroupsPerDimension", "", "maxGridSize"],
+            ["Groups in one dispatch", "maxComputeWorkgroupsPerDimension", "", "maxGridSize"],
             &|limits| limits.groups_per_axis,
             of_plan(&|plan| plan.groups().into_iter().max().unwrap_or(0).into()),
         ),

@@ -43,7 +43,7 @@ pub fn remarks(plan: &Plan) -> Vec<Phrase> {
     }
     if padding > 0 {
         remarks.push(format!(
-            "Padded from {} to {}: the kernel needs a guard to keep «padding:{}» out of the buffers.",
+            "The launch was padded from {} to {}, so the kernel needs a guard to keep «padding:{}» out of the buffers.",
             shape(&launch.global[..dim]),
             shape(&plan.extent()[..dim]),
             counted(padding, "padding item")
@@ -52,9 +52,9 @@ pub fn remarks(plan: &Plan) -> Vec<Phrase> {
     if let [_, _] = plan.enqueues() {
         let calls = plan.enqueues().iter().map(|enqueue| {
             let [global, local] = [enqueue.global, enqueue.local].map(|sizes| shape(&sizes[..dim]));
-            format!("«global:{global}» / «local:{local}» at offset {}", point(&enqueue.offset[..dim]))
+            format!("«global:{global}» in groups of «local:{local}» at offset {}", point(&enqueue.offset[..dim]))
         });
-        remarks.push(format!("Enqueued: {}.", joined(calls, ", then ")));
+        remarks.push(format!("The host enqueues {}.", joined(calls, ", then ")));
     }
     if launch.allows_short_groups() {
         remarks.push(

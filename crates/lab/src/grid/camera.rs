@@ -2,7 +2,7 @@
 
 use ndrange_launch::Range;
 
-use super::layout::{CAPTION_PX, Layout};
+use super::layout::{CAPTION_PX, Layout, MOST_NAMED_GROUPS};
 
 /// A pattern that repeats in fewer pixels would show as moiré, so each group is drawn as its middle item.
 pub(super) const SMALLEST_PATTERN_PX: f64 = 6.0;
@@ -10,6 +10,7 @@ pub(super) const SMALLEST_PATTERN_PX: f64 = 6.0;
 const LARGEST_CELL_PX: f64 = 120.0;
 /// So much of the sheet always stays in view.
 const KEPT_IN_VIEW_PX: f64 = 48.0;
+const MARGIN_PX: f64 = 4.0;
 const AXIS_DIGIT_PX: f64 = 7.3;
 
 /// The part of the canvas that holds cells; the axes lie left of it and below it.
@@ -21,15 +22,30 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn new(range: &Range, canvas_px: [f64; 2]) -> Self {
+        if range.dim() == 1 && range.extent[0].div_ceil(range.group[0].max(1)) <= MOST_NAMED_GROUPS {
+            return Self { corner_px: [0.0; 2], size_px: canvas_px };
+        }
         let axis = usize::from(range.dim() > 1);
         let digits = (u64::from(range.offset[axis]) + u64::from(range.extent[axis])).to_string().len();
         let left = (digits as f64 * AXIS_DIGIT_PX + 30.0).round();
         Self { corner_px: [left, 0.0], size_px: [(canvas_px[0] - left - 8.0).max(1.0), (canvas_px[1] - 38.0).max(1.0)] }
     }
 
-    /// The room for a fitted sheet, which leaves space for a caption above it.
+    pub fn has_axes(&self) -> bool {
+        self.corner_px[0] > 0.0
+    }
+
+    /// The room for a fitted sheet, which leaves space for an outline around it and a caption above it.
     pub fn room_px(&self) -> [f64; 2] {
-        [self.size_px[0] - 4.0, self.size_px[1] - CAPTION_PX - 2.0]
+        [self.size_px[0] - 2.0 * MARGIN_PX, self.size_px[1] - CAPTION_PX - MARGIN_PX]
+    }
+
+    /// For a sheet that has neither captions nor outlines, and so fills the canvas.
+    pub fn filling([width, height]: [f64; 2]) -> Self {
+        Self {
+            corner_px: [-MARGIN_PX, -CAPTION_PX],
+            size_px: [width + 2.0 * MARGIN_PX, height + CAPTION_PX + MARGIN_PX],
+        }
     }
 }
 
@@ -48,13 +64,19 @@ impl Camera {
         let cell_px = crisp(layout, wanted_cell_px);
         let origin_px = [0, 1].map(|direction| {
             let spare = viewport.room_px()[direction] - f64::from(layout.axes[direction].length()) * cell_px;
-            viewport.corner_px[direction] + [2.0, CAPTION_PX][direction] + spare / 2.0
+            viewport.corner_px[direction] + [MARGIN_PX, CAPTION_PX][direction] + spare / 2.0
         });
         Self { origin_px, wanted_cell_px, cell_px }
     }
 
     pub fn px_from_cell(&self, direction: usize, cell: f64) -> f64 {
         self.origin_px[direction].round() + cell * self.cell_px
+    }
+
+    /// The corner and the size, in pixels, of a box of cells.
+    pub fn rect(&self, corner: [u32; 2], size: [u32; 2]) -> [f64; 4] {
+        let [width, height] = size.map(|cells| f64::from(cells) * self.cell_px);
+        [self.px_from_cell(0, corner[0].into()), self.px_from_cell(1, corner[1].into()), width, height]
     }
 
     pub fn cell_from_px(&self, direction: usize, px: f64) -> f64 {

@@ -5,7 +5,9 @@ use ndrange_launch::{Ids, Range};
 /// No cell is drawn larger when the sheet is fitted.
 pub(super) const LARGEST_FITTED_CELL_PX: f64 = 56.0;
 /// Room for a caption above a panel.
-pub(super) const CAPTION_PX: f64 = 22.0;
+pub(super) const CAPTION_PX: f64 = 26.0;
+/// Up to so many groups of a 1D launch each get a panel with a caption, and the sheet needs no axes.
+pub(super) const MOST_NAMED_GROUPS: u32 = 32;
 /// With more rows of panels than this, captions would crowd out the cells.
 const MOST_CAPTIONED_ROWS: u32 = 8;
 
@@ -66,7 +68,8 @@ enum Kind {
     Wrapped {
         slot: u32,
         last_slot: u32,
-        groups_per_row: u32,
+        /// `None` if each group has a panel to itself.
+        groups_per_row: Option<u32>,
     },
     Slices,
 }
@@ -90,10 +93,23 @@ impl Layout {
         let candidates = if range.dim() == 1 { wrappings(range, lanes) } else { slicings(range) };
         let scored = candidates.into_iter().map(|(mut layout, appeal)| {
             layout.make_room_for_captions(room_px);
-            (layout, layout.fitted_cell_px(room_px) * appeal)
+            (layout, layout.fitted_cell_px(room_px) * if layout.is_legible(room_px) { appeal } else { 0.0 })
         });
         // Of equally good layouts the last, which is the widest, wins.
         scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(layout, _)| layout)
+    }
+
+    /// A plain table, as for the elements of a buffer.
+    pub fn table(columns: u32, rows: u32) -> Self {
+        let extent = [columns, rows, 1];
+        Self { axes: [Axis::plain(columns, 1), Axis::plain(rows, 1)], kind: Kind::Slices, extent, group: [1; 3] }
+    }
+
+    /// A group's panel that is drawn too small would show only some of its colours.
+    fn is_legible(&self, room_px: [f64; 2]) -> bool {
+        let cell_px = self.fitted_cell_px(room_px);
+        let shorter_side_px = f64::from(self.axes[0].cells.min(self.axes[1].cells)) * cell_px;
+        !(self.is_wrapped() && self.has_panels()) || cell_px >= 1.5 || shorter_side_px >= 24.0
     }
 
     pub fn fitted_cell_px(&self, room_px: [f64; 2]) -> f64 {
@@ -108,9 +124,9 @@ impl Layout {
         // Wider gaps shrink the cells, which calls for wider gaps; this settles quickly.
         for _ in 0..3 {
             let cells_for = |px: f64| ((px / self.fitted_cell_px(room_px)).ceil() as u32).min(1 << 24);
-            let gaps = [cells_for(CAPTION_PX / 2.0), cells_for(CAPTION_PX - 4.0)];
+            let gaps = [cells_for(CAPTION_PX / 2.0 - 2.0), cells_for(CAPTION_PX)];
             for (axis, gap) in self.axes.iter_mut().zip(gaps).filter(|(axis, _)| axis.panels > 1) {
-                axis.gap = gap.min(2 * axis.cells);
+                axis.gap = gap.min(2 * axis.cells + 2);
             }
         }
     }
@@ -126,7 +142,7 @@ impl Layout {
     /// Whether each panel is one group (1D) or one slice (3D).
     pub fn has_panels(&self) -> bool {
         match self.kind {
-            Kind::Wrapped { slot, .. } => slot > self.axes[0].cells,
+            Kind::Wrapped { groups_per_row, .. } => groups_per_row.is_none(),
             Kind::Slices => self.extent[2] > 1,
         }
     }
@@ -141,9 +157,11 @@ impl Layout {
             },
             Kind::Wrapped { slot, last_slot, groups_per_row } => {
                 let width = self.axes[0].cells;
-                let (group, place) =
-                    if slot > width { (panel_y, x + y * width) } else { (y * groups_per_row + x / slot, x % slot) };
-                let first = group * self.group[0];
+                let (group, place) = match groups_per_row {
+                    None => (panel_x + self.axes[0].panels * panel_y, x + y * width),
+                    Some(count) => (y * count + x / slot, x % slot),
+                };
+                let first = group.saturating_mul(self.group[0]);
                 let left = self.extent[0].saturating_sub(first);
                 if place < left.min(self.group[0]) {
                     Cell::Item([first + place, 0, 0])
@@ -169,10 +187,12 @@ impl Layout {
             Kind::Slices => [across.join(z % across.panels, x), down.join(z / across.panels, y)],
             Kind::Wrapped { slot, groups_per_row, .. } => {
                 let (group, place) = (x / self.group[0], x % self.group[0]);
-                if slot > across.cells {
-                    [place % across.cells, down.join(group, place / across.cells)]
-                } else {
-                    [group % groups_per_row * slot + place, group / groups_per_row]
+                match groups_per_row {
+                    None => [
+                        across.join(group % across.panels, place % across.cells),
+                        down.join(group / across.panels, place / across.cells),
+                    ],
+                    Some(count) => [group % count * slot + place, group / count],
                 }
             }
         }
@@ -201,13 +221,17 @@ impl Layout {
             Step::Page(distance) if self.extent[1] > 1 => along(1, distance * self.group[1] as i32),
             Step::Page(distance) => along(0, distance * self.group[0] as i32),
             Step::Down(distance) if !self.is_wrapped() => along(1, distance),
+            // A group's panel wraps like text, and the next group goes on from its last row.
+            Step::Down(distance) if self.has_panels() => {
+                along(0, distance * self.axes[0].cells.min(self.group[0]) as i32)
+            }
             Step::Down(distance) => {
                 let [x, y] = self.place_of(position);
-                let rows = (1..=self.axes[1].pitch() as i32).map_while(|rows| y.checked_add_signed(rows * distance));
-                rows.take_while(|&y| y < self.axes[1].length()).find_map(|y| match self.cell_at([x, y]) {
-                    Cell::Item(position) => Some(position),
-                    _ => None,
-                })
+                if let Cell::Item(position) = self.cell_at([x, y.checked_add_signed(distance)?]) {
+                    Some(position)
+                } else {
+                    None
+                }
             }
         }
     }
@@ -226,22 +250,30 @@ fn wrappings(range: &Range, lanes: Option<[u32; 2]>) -> Vec<(Layout, f64)> {
         group: range.group,
     };
     let widest = 4 * (u64::from(slot) * u64::from(groups)).isqrt() as u32;
-    let rows_per_group = (8..slot.min(widest)).filter_map(|width| {
-        let appeal = match (slot % width, width.is_power_of_two()) {
-            (0, _) => 1.0,
-            (_, true) => 0.7,
-            _ => return None,
-        };
+    let mut ways = Vec::new();
+    for width in slot.min(4)..=slot.min(widest.max(16)) {
         let rows = slot.div_ceil(width);
-        Some((
-            layout([Axis::plain(width, width), Axis { panels: groups, cells: rows, gap: 0, period: rows }], 1),
-            appeal,
-        ))
-    });
-    let counts = (0..25).map(|power| groups.min(1 << power)).take_while(|&count| count <= 1.max(widest * 2 / slot));
-    let groups_per_row = counts
-        .map(|count| (layout([Axis::plain(count * slot, slot), Axis::plain(groups.div_ceil(count), 1)], count), 1.0));
-    rows_per_group.chain(groups_per_row).collect()
+        let appeal = match (slot % width, width.is_power_of_two()) {
+            _ if width < rows => continue,
+            // A group in one row cannot be taken for a 2D one.
+            _ if rows == 1 => 1.5,
+            (0, _) if width == rows => 1.0,
+            (0, _) => 0.9,
+            (_, true) => 0.7,
+            _ => continue,
+        };
+        for across in 1..=groups.min(32) {
+            let axis = |panels, cells| Axis { panels, cells, gap: u32::from(panels > 1), period: cells };
+            let evenness = if groups % across == 0 { 1.0 } else { 0.92 };
+            ways.push((layout([axis(across, width), axis(groups.div_ceil(across), rows)], None), appeal * evenness));
+        }
+    }
+    if groups > MOST_NAMED_GROUPS {
+        let counts = (0..25).map(|power| groups.min(1 << power)).take_while(|&count| count <= 1.max(widest * 2 / slot));
+        let axes = |count: u32| [Axis::plain(count * slot, slot), Axis::plain(groups.div_ceil(count), 1)];
+        ways.extend(counts.map(|count| (layout(axes(count), Some(count)), 1.2)));
+    }
+    ways
 }
 
 /// Ways to arrange the slices. Rows of whole groups along z are preferred.

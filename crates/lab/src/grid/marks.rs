@@ -11,6 +11,7 @@ use super::layout::{Axis, CAPTION_PX, Cell, Layout};
 
 /// Lines closer together than this would hide what they separate.
 const SMALLEST_OUTLINED_PX: f64 = 8.0;
+const MOST_TILES: u32 = 4096;
 const LATTICE_PX: f64 = 20.0;
 const SMALLEST_FONT_PX: f64 = 9.0;
 /// A digit's width in the monospace font, as a share of the font size.
@@ -36,6 +37,12 @@ pub struct Marks {
     pub subgroup_edges: Vec<Rect>,
     /// Edges where the cells end short of a whole row.
     pub ragged_edges: Vec<Rect>,
+    /// Whether parts of the sheet hold no cells, so that no line may be drawn there.
+    pub has_gaps: bool,
+    /// One cell, if the launch is small enough for its cells to be drawn as separate tiles.
+    pub tile: Option<Rect>,
+    /// The outlines of a 1D launch's groups, where each has a panel.
+    pub group_panels: Vec<Rect>,
     pub padding: Vec<Rect>,
     pub idle_lanes: Vec<Rect>,
     /// The remainders of a split launch.
@@ -49,6 +56,8 @@ pub struct Marks {
     pub numbers: [Vec<Label>; 3],
     pub number_font_px: f64,
     pub captions: Vec<Label>,
+    /// The global IDs that go with each caption, where there is room for them.
+    pub spans: Vec<Label>,
     pub ticks: [Vec<Label>; 2],
     pub axis_titles: [Label; 2],
 }
@@ -71,6 +80,15 @@ pub fn lattice(layout: &Layout, camera: &Camera) -> Option<[u32; 2]> {
 fn inset([x, y, width, height]: Rect) -> Rect {
     let gap = (width / 5.0).min(4.0).floor();
     [x + gap, y + gap, width - 2.0 * gap, height - 2.0 * gap]
+}
+
+/// About the width of a caption.
+fn text_px(text: &str) -> f64 {
+    text.chars().count() as f64 * 7.0
+}
+
+fn first_that_fits(texts: impl IntoIterator<Item = String>, width_px: f64) -> String {
+    texts.into_iter().find(|text| text_px(text) <= width_px).unwrap_or_default()
 }
 
 struct Scene<'a> {
@@ -105,6 +123,7 @@ impl Marks {
                 scene.rect(corner, size)
             }),
             selected_item: selected.map(item_rect),
+            has_gaps: layout.is_wrapped() || layout.has_panels(),
             ..Self::default()
         };
         if let Some(groups) = lattice(layout, camera) {
@@ -117,7 +136,9 @@ impl Marks {
             scene.mark_cells(&mut marks);
         }
         scene.mark_panels(&mut marks);
-        scene.mark_axes(&mut marks);
+        if viewport.has_axes() {
+            scene.mark_axes(&mut marks);
+        }
         marks
     }
 }
@@ -128,8 +149,7 @@ impl Scene<'_> {
     }
 
     fn rect(&self, corner: [u32; 2], size: [u32; 2]) -> Rect {
-        let [width, height] = size.map(|cells| f64::from(cells) * self.camera.cell_px);
-        [self.px(0, corner[0]), self.px(1, corner[1]), width, height]
+        self.camera.rect(corner, size)
     }
 
     fn visible_panels(&self, direction: usize) -> Span<u32> {
@@ -160,6 +180,7 @@ impl Scene<'_> {
 
     fn mark_cells(&self, marks: &mut Marks) {
         let (range, cell_px) = (&self.trace.range, self.camera.cell_px);
+        marks.tile = (range.item_count() <= MOST_TILES).then(|| self.rect([0, 0], [1, 1]));
         let fitting_font_px = (cell_px * 0.5 + 6.5) / (self.shading.longest_number() as f64 * DIGIT_WIDTH);
         marks.number_font_px = fitting_font_px.min(cell_px * 0.62).min(cell_px * 0.15 + 9.0).floor();
         let record_at = |place: [u32; 2]| match self.layout.cell_at(place) {
@@ -171,7 +192,9 @@ impl Scene<'_> {
         for y in self.visible[1].clone() {
             for x in self.visible[0].clone() {
                 let rect = self.rect([x, y], [1, 1]);
-                let padding = match self.layout.cell_at([x, y]) {
+                let cell = self.layout.cell_at([x, y]);
+
+                let padding = match cell {
                     Cell::Item(position) => range.is_padding(position),
                     Cell::IdleLane => {
                         marks.idle_lanes.push(rect);
@@ -218,7 +241,7 @@ impl Scene<'_> {
             marks.later_enqueues = boxes.map(|(corner, size)| self.rect(corner, size)).collect();
         }
         let width_px = f64::from(across.cells) * self.camera.cell_px;
-        if self.layout.has_panels() && (width_px < 24.0 || f64::from(down.pitch()) * self.camera.cell_px < CAPTION_PX) {
+        if self.layout.has_panels() && width_px.min(f64::from(down.pitch()) * self.camera.cell_px) < 16.0 {
             return;
         }
         let captioned = self.layout.has_panels()
@@ -229,9 +252,13 @@ impl Scene<'_> {
             for panel_x in self.visible_panels(0) {
                 let Cell::Item(first) = self.layout.cell_in((panel_x, 0), (panel_y, 0)) else { continue };
                 let [x, y, ..] = self.rect(self.layout.place_of(first), [0, 0]);
-                if captioned {
-                    let left = if self.layout.is_wrapped() { x.max(self.viewport.corner_px[0]) } else { x };
-                    marks.captions.push(Label { text: self.caption(first, width_px), at_px: [left, y - 9.0] });
+                if self.layout.is_wrapped() && self.layout.has_panels() {
+                    marks.group_panels.push(self.rect(self.layout.place_of(first), [across.cells, down.cells]));
+                    if captioned {
+                        self.caption_group(marks, first, [x, y], width_px);
+                    }
+                } else if captioned {
+                    marks.captions.push(Label { text: self.slice_caption(first, width_px), at_px: [x, y - 11.0] });
                 }
                 let in_slice = |part: &&Part| first[2].wrapping_sub(part.start[2]) < part.size[2];
                 for part in later_parts.iter().filter(in_slice).filter(|_| !self.layout.is_wrapped()) {
@@ -242,29 +269,35 @@ impl Scene<'_> {
         }
     }
 
-    /// The longest caption that fits above the panel that starts at `first`.
-    fn caption(&self, first: Ids, width_px: f64) -> String {
-        let range = &self.trace.range;
-        let last = [first[0] + range.group_around(first).1[0] - 1, first[1], first[2]];
-        let (Some(start), Some(end)) = (self.trace.item_at(first), self.trace.item_at(last)) else {
-            return String::new();
-        };
-        let (ids, z) = (start.record.ids, start.global_id[2]);
-        let clauses = if self.layout.is_wrapped() {
-            let enqueue = match range.plan.launch().fit {
-                Fit::Split => format!("enqueue {}, ", start.enqueue + 1),
-                _ => String::new(),
-            };
-            [
-                format!("{enqueue}group {}", ids.group[0]),
-                format!(" · local {}–{}", ids.local[0], end.record.ids.local[0]),
-                format!(" · global {}–{}", start.global_id[0], end.global_id[0]),
-            ]
-        } else {
-            [format!("z={z}"), format!(" · group z={}", ids.group[2]), format!(" · local z={}", ids.local[2])]
-        };
-        let fits = |text: &String| text.chars().count() as f64 * 6.4 <= width_px;
-        (1..=3).rev().map(|count| clauses[..count].concat()).find(fits).unwrap_or_default()
+    /// Names the group that starts at `first`, and its global IDs: on a line of their own if there is room.
+    fn caption_group(&self, marks: &mut Marks, first: Ids, [left, top]: [f64; 2], width_px: f64) {
+        let (range, down) = (&self.trace.range, &self.layout.axes[1]);
+        let last = [first[0] + range.group_around(first).1[0] - 1, 0, 0];
+        let Some((start, end)) = self.trace.item_at(first).zip(self.trace.item_at(last)) else { return };
+        let group = start.record.ids.group[0];
+        let enqueue =
+            (range.plan.launch().fit == Fit::Split).then(|| format!("enqueue {}, group {group}", start.enqueue + 1));
+        let name =
+            first_that_fits(enqueue.into_iter().chain([format!("group {group}"), group.to_string()]), width_px + 8.0);
+        let x = left.max(self.viewport.corner_px[0]).min(left + width_px - text_px(&name));
+        let above_px =
+            if down.panels == 1 { top } else { self.px(1, 0).min(f64::from(down.gap) * self.camera.cell_px - 6.0) };
+        let (name_y, span_x) = if above_px >= 44.0 { (top - 34.0, x) } else { (top - 15.0, x + text_px(&name) + 10.0) };
+        let ids = format!("{} to {}", start.global_id[0], end.global_id[0]);
+        // Every group gets the same form, so the last group's longer numbers must fit too.
+        let longest = 2 * range.id_at(self.layout.last_position())[0].to_string().len() + " to ".len();
+        let room_px = left + width_px - span_x - 7.0 * longest.saturating_sub(ids.len()) as f64;
+        let span = first_that_fits([format!("global IDs {ids}"), ids], room_px);
+        marks.spans.push(Label { text: span, at_px: [span_x, top - 15.0] });
+        marks.captions.push(Label { text: name, at_px: [x, name_y] });
+    }
+
+    fn slice_caption(&self, first: Ids, width_px: f64) -> String {
+        let Some(item) = self.trace.item_at(first) else { return String::new() };
+        let (ids, z) = (item.record.ids, item.global_id[2]);
+        let clauses =
+            [format!("z={z}"), format!(" · group z={}", ids.group[2]), format!(" · local z={}", ids.local[2])];
+        first_that_fits((1..=3).rev().map(|count| clauses[..count].concat()), width_px)
     }
 
     fn mark_axes(&self, marks: &mut Marks) {
@@ -285,6 +318,7 @@ impl Scene<'_> {
             let axis = &self.layout.axes[direction];
             for (panel, cell) in self.ticks(direction, axis, (spacing_px / self.camera.cell_px).ceil() as u32) {
                 let text = match (wrapped, direction) {
+                    (true, _) if self.layout.has_panels() && (direction == 0 || cell > 0) => None,
                     (true, 0) => item((0, cell), (0, 0)).map(|position| format!("+{}", position[0])),
                     (true, _) => item((0, 0), (panel, cell)).map(|position| id(0, position[0])),
                     // Slices too small for two ticks would all read the same.
@@ -304,7 +338,10 @@ impl Scene<'_> {
             (self.px(direction, 0).max(start) + self.px(direction, self.layout.axes[direction].length()).min(end)) / 2.0
         };
         let titles = match (wrapped, self.layout.has_panels() && marks.captions.is_empty()) {
-            (true, _) => ["added along the row", "global ID"],
+            (true, _) if self.layout.has_panels() => {
+                ["each box is a group, and they are read like text", "first global ID"]
+            }
+            (true, _) => ["place in the row", "first global ID of the row"],
             (_, true) => ["global ID x; z runs across, then down", "global ID y"],
             _ => ["global ID x", "global ID y"],
         };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::content::Reason;
 
 /// Of one launch.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Grade {
     /// Without the source.
     pub link: String,
@@ -14,7 +14,7 @@ pub struct Grade {
     pub failure: Option<Failure>,
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Failure {
     pub reason: Reason,
     pub message: String,

@@ -22,6 +22,8 @@ pub enum Call {
     },
     ReadPasted(String),
     WriteHostProgram(Request),
+    /// Asks for the shortest form of an address, with its QR code.
+    Shorten(String),
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -35,8 +37,18 @@ pub enum Reply {
     Graded(Vec<Grade>),
     Read(Result<Vec<Pasted>, String>),
     Written(Result<String, String>),
+    Shortened(ShortLink),
     /// The worker is of no more use.
     Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct ShortLink {
+    pub address: String,
+    /// The modules along one side of its QR code, which is 0 if the address is too long for one.
+    pub qr_size: u32,
+    /// The dark modules, as the path of an SVG.
+    pub qr_path: String,
 }
 
 pub trait Message: Serialize + DeserializeOwned {

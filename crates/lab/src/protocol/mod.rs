@@ -11,7 +11,7 @@ mod wire;
 
 pub use argument::{Parameter, ParameterKind, Spec};
 pub use grade::{Failure, Grade};
-pub use message::{Call, Message, Reply};
+pub use message::{Call, Message, Reply, ShortLink};
 pub use pasted::Pasted;
 pub use report::{Report, Shader, Unchecked};
 pub use request::{Given, KernelLaunch, Language, Observers, Request, Source};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::experiment::Key;
 
 /// One launch, device or kernel that a text describes.
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Pasted {
     pub title: String,
     /// Each thing, the text that gave it, and its value.

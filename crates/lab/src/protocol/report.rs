@@ -104,9 +104,4 @@ impl Report {
     pub fn first_finding(&self) -> Option<Option<Category>> {
         self.unchecked.is_none().then(|| self.run.findings.first().map(|finding| finding.fault.category()))
     }
-
-    /// The arguments as a link holds them. Going through a JSON value sorts each entry's keys.
-    pub fn arguments_text(&self) -> String {
-        serde_json::json!(self.specs).to_string()
-    }
 }

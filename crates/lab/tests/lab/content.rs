@@ -62,6 +62,9 @@ fn each_mistake_is_named_at_its_line() {
         ("exercises/a.txt", String::new(), 1, "“name” is missing"),
         ("gallery/a.cl", "kernel void k() {}".into(), 1, "first two lines"),
         ("glossary.txt", "a | b | c | d\na | b".into(), 2, "A term is written"),
+        ("builtins.txt", "sqrt(x) | The root.\nsin".into(), 2, "A built-in is written"),
+        ("path.txt", "unit: ramp | lesson a".into(), 1, "After a “chapter"),
+        ("path.txt", "chapter: A\nunit: ramp | lesson a".into(), 2, "no “lesson a” left"),
         ("runs/waves.txt", "study: waves".into(), 1, "not a whole stored run"),
         ("lesson/a.txt", LESSON.into(), 1, "none of the folders"),
     ] {
@@ -84,4 +87,12 @@ fn a_mistake_costs_no_more_than_it_must() {
     ]);
     assert_eq!(Vec::from_iter(content.lessons.iter().map(|lesson| &lesson.name)), ["first", "second"]);
     assert!(content.mistakes[0].to_string().starts_with("lessons/b.txt, line 1: An earlier file has the name"));
+}
+
+#[test]
+fn what_the_path_leaves_out_comes_last() {
+    let path = "chapter: Practice\nunit: tree | exercise own";
+    let content = read(&[("lessons/a.txt", LESSON), ("exercises/a.txt", EXERCISE), ("path.txt", path)]);
+    assert_eq!(Vec::from_iter(content.chapters.iter().map(|chapter| &chapter.title)), ["Practice", "More"]);
+    assert_eq!(Vec::from_iter(content.path().into_iter().map(|own| content.title_of(own))), ["Own", "One"]);
 }

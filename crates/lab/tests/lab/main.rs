@@ -1,4 +1,7 @@
-//! Content files, and the state of runs. `tests/native/` checks the lessons against real runs.
+//! The page's logic that needs no engine. `tests/native/` checks the lessons against real runs.
 
+mod arguments;
 mod content;
+mod portable;
 mod runs;
+mod saved;

@@ -52,7 +52,7 @@ fn a_kernels_refusal_overrules_a_valid_launch_but_not_a_refused_one() {
         let task = task(link);
         let verdict =
             task.verdict.clone().overruled(Status::Invalid, Problem::new(Code::ClBuildProgramFailure, ""), None);
-        let runs = after(Finished { report: Some(Report::new(verdict)), ..finished(&task) });
+        let runs = after(Finished { report: Some(Report::new(verdict).into()), ..finished(&task) });
         assert_eq!((runs.verdict(&task).problems[0].code.name(), runs.is_fresh(&task)), (code, false));
     }
 }

@@ -1,0 +1,11 @@
+//! What a kernel left behind, as the page shows it: its buffers, their pictures, and what its work-items did.
+
+mod buffer;
+mod diagram;
+mod lanes;
+mod picture;
+
+pub use buffer::{Buffer, buffers_of, leading};
+pub use diagram::{Arrow, Diagram, DiagramCell, DiagramRow};
+pub use lanes::lane_verdict;
+pub use picture::{Picture, Scale, WRITE_COLOURS};

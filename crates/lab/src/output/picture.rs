@@ -1,0 +1,77 @@
+//! A buffer as an image of at most one texel per pixel on screen, whatever its size.
+
+use ndrange_trace::{Summary, Values};
+
+use crate::grid::{Camera, Layout, Rect, Rgb, Viewport};
+
+/// For an element that was written never, once, and more often.
+pub const WRITE_COLOURS: [Rgb; 3] = [[246, 214, 120], [176, 183, 193], [189, 28, 60]];
+
+/// NaN and infinity get a colour that no ramp has.
+const NOT_FINITE: Rgb = [0, 190, 230];
+
+/// What a value's colour stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    /// Dark for the least value, and bright for the greatest.
+    Between(f64, f64),
+    WriteCounts,
+}
+
+impl Scale {
+    pub fn of(summary: Option<Summary>) -> Self {
+        summary.map_or(Self::Between(0.0, 0.0), |summary| Self::Between(summary.least.to_f64(), summary.most.to_f64()))
+    }
+
+    pub fn colour(self, value: f64) -> Rgb {
+        match self {
+            Self::WriteCounts => WRITE_COLOURS[(value as usize).min(2)],
+            _ if !value.is_finite() => NOT_FINITE,
+            Self::Between(least, most) => {
+                let share = if most > least { ((value - least) / (most - least)).clamp(0.0, 1.0) } else { 0.0 };
+                // The ramp's darkest end would vanish on a dark page.
+                colorous::MAGMA.eval_continuous(0.16 + 0.84 * share).as_array()
+            }
+        }
+    }
+}
+
+pub struct Picture {
+    /// RGBA, row by row.
+    pub texels: Vec<[u8; 4]>,
+    pub columns: u32,
+    /// Where it lies on the canvas.
+    pub rect_px: Rect,
+    /// The index of each texel's element, or `None` past the buffer's end.
+    pub indices: Vec<Option<u32>>,
+}
+
+impl Picture {
+    pub fn new(values: &Values, scale: Scale, layout: &Layout, camera: &Camera, viewport: &Viewport) -> Self {
+        let [across, down] = [0, 1].map(|direction| camera.visible(layout, viewport, direction));
+        let rect_px = [
+            camera.px_from_cell(0, across.start.into()),
+            camera.px_from_cell(1, down.start.into()),
+            across.len() as f64 * camera.cell_px,
+            down.len() as f64 * camera.cell_px,
+        ];
+        let sampled = |cells: std::ops::Range<u32>| {
+            let count = (cells.len() as f64 * camera.cell_px.min(1.0)).ceil() as u64;
+            Vec::from_iter((0..count).map(|texel| cells.start + (texel * cells.len() as u64 / count) as u32))
+        };
+        let (columns, length) = (sampled(across), values.element_count());
+        let (mut texels, mut indices) = (Vec::new(), Vec::new());
+        for row in sampled(down) {
+            let in_row = columns.iter().map(|column| row * layout.axes[0].cells + column);
+            let in_row = Vec::from_iter(in_row.filter(|&index| index < length));
+            let end = texels.len() + columns.len();
+            texels.extend(
+                values.means(&in_row).into_iter().map(|value| scale.colour(value)).map(|[r, g, b]| [r, g, b, 255]),
+            );
+            texels.resize(end, [0; 4]);
+            indices.extend(in_row.into_iter().map(Some));
+            indices.resize(end, None);
+        }
+        Self { texels, columns: columns.len() as u32, rect_px, indices }
+    }
+}
