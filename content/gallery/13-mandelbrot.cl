@@ -1,11 +1,12 @@
 // Mandelbrot: neighbours do very different amounts of work.
-// Launch: global=96x64&local=8x8
+// Launch: global=192x128&local=8x8
 #pragma OPENCL FP_CONTRACT OFF
 
 __kernel void mandelbrot(__global int *result, int width, int height) {
     int x = get_global_id(0), y = get_global_id(1);
     if (x >= width || y >= height) return;
-    float2 c = (float2)(3.0f * x / width - 2.0f, 2.0f * y / height - 1.0f), z = 0.0f;
+    float2 c = (float2)(x - height, y - height / 2) * (2.0f / height);
+    float2 z = 0.0f;
     int turns = 0;
     for (; turns < 32 && z.x * z.x + z.y * z.y <= 4.0f; turns++)
         z = (float2)(z.x * z.x - z.y * z.y, 2.0f * z.x * z.y) + c;
