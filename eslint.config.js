@@ -4,19 +4,16 @@ import globals from "globals";
 export default [
   { ignores: [".tools", "dist", "target"] },
   js.configs.recommended,
-  { files: ["public/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["js/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
   {
-    files: ["public/worker-loader.js"],
+    files: ["js/worker-loader.js"],
     languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly", GLUE: "readonly", WASM: "readonly" } },
   },
   {
-    files: ["public/offline.js"],
+    files: ["js/offline.js"],
     languageOptions: { globals: { ...globals.serviceworker, BUILD: "readonly", FILES: "readonly" } },
   },
-  {
-    files: ["lazy/**"],
-    languageOptions: { globals: { ...globals.browser, ndrangeLab: "readonly" } },
-  },
+  { files: ["js/editor.js"], languageOptions: { sourceType: "module" } },
   { files: ["hooks/**"], languageOptions: { globals: globals.node } },
   {
     // These run in Node, and hand functions to the page.

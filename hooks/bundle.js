@@ -1,4 +1,4 @@
-// Trunk runs this first. It bundles the views that load when they are needed, and gathers content/ into one file.
+// Trunk runs this first. It bundles the editor, and gathers content/ into one file.
 import { execSync } from "node:child_process";
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, sep } from "node:path";

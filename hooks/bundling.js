@@ -1,7 +1,2 @@
-// How esbuild reads lazy/, for the bundles and for the list of the libraries within them.
-export const BUNDLING = {
-  entryPoints: { workbench: "lazy/workbench/main.js", tools: "lazy/tools/main.js" },
-  bundle: true,
-  format: "esm",
-  loader: { ".css": "text" },
-};
+// How esbuild reads the editor's adapter, for the bundle and for the list of the libraries within it.
+export const BUNDLING = { entryPoints: ["js/editor.js"], bundle: true, format: "esm" };

@@ -10,13 +10,10 @@ const listFiles = () =>
     .filter((file) => !["index.html", "offline.js"].includes(file))
     .sort();
 
-/** Writes a script from public/ into the site, below the constants that only the build knows. */
+/** Writes a script from js/ into the site, below the constants that only the build knows. */
 function writeScript(file, constants) {
   const declarations = Object.entries(constants).map(([name, value]) => `const ${name} = ${JSON.stringify(value)};\n`);
-  writeFileSync(
-    `${folder}/${file}`,
-    declarations.join("") + readFileSync(new URL(`../public/${file}`, import.meta.url)),
-  );
+  writeFileSync(`${folder}/${file}`, declarations.join("") + readFileSync(new URL(`../js/${file}`, import.meta.url)));
 }
 
 function onlyFile(description, isWanted) {

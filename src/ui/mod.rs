@@ -1,38 +1,23 @@
-//! The page: thin Leptos components over the crates. Wasm only.
+//! The page, in Leptos. Wasm only. Each folder uses only those that stand before it in this list.
 
-mod address;
-mod answer;
-mod bridge;
 mod browser;
-mod canvas;
-mod chart;
-mod code;
-mod connection;
-mod controls;
-mod course;
-mod gestures;
-mod grid;
-mod grid_view;
-mod item;
-mod kernel_run;
-mod lab;
-mod legend;
-mod lesson;
-mod limits;
-mod model;
-mod page;
-mod records;
-mod runner;
-mod schedule;
-mod script;
-mod size_field;
-mod start;
-mod studies;
-mod study;
-mod syllabus;
-mod verdict;
+
+mod state;
+
 mod widgets;
-mod workbench;
-mod worker;
+
+mod explore;
+
+mod hardware;
+
+mod code;
+
+mod learn;
+
+mod sharing;
+
+mod shell;
+
+mod start;
 
 pub use start::start;

@@ -1,37 +1,35 @@
-//! Loads the content, and puts the page together.
+//! Loads the content and the saved work, and puts the page together.
 
 use std::collections::BTreeMap;
 
-use leptos::mount::mount_to_body;
+use futures::future::join;
+use leptos::prelude::*;
 use ndrange_lab_core::content::Content;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
-use super::course::Course;
-use super::lab::Lab;
-use super::{browser, page, runner, script};
+use super::browser::boot;
+use super::sharing::expose_to_scripts;
+use super::shell::Page;
+use super::state::{Store, stored_kernels};
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| {
-        browser::fail(&format!("The page hit a fault of its own. Reload; the link keeps your experiment. ({panic})"));
+        boot::fail(&format!("The page hit a fault of its own. Reload; the link keeps your experiment. ({panic})"));
     }));
     spawn_local(async {
-        let files = content_files().await.unwrap_or_default();
-        // It is read once, and every view borrows from it for as long as the page is open.
-        let content: &'static Content = Box::leak(Box::new(Content::read(&files)));
+        let (files, kernels) = join(content_files(), stored_kernels()).await;
+        let content = Content::read(&files.unwrap_or_default());
         mount_to_body(move || {
-            let lab = Lab::new(content);
-            lab.follow_address();
-            lab.connection.connect();
-            runner::start(lab);
-            let course = Course::new(lab);
-            script::expose(course);
-            page::page(course)
+            let store = Store::start(content, kernels);
+            provide_context(store);
+            expose_to_scripts(store.lab);
+            view! { <Page /> }
         });
-        browser::show_page();
+        boot::show_page();
     });
 }
 
-/// The explorer works without them, and a banner says what is missing.
+/// Explore works without them, and a banner says what is missing.
 async fn content_files() -> Option<BTreeMap<String, String>> {
-    serde_wasm_bindgen::from_value(JsFuture::from(browser::load_content()).await.ok()?).ok()
+    serde_wasm_bindgen::from_value(JsFuture::from(boot::load_content()).await.ok()?).ok()
 }

@@ -1,0 +1,191 @@
+// A thin adapter for CodeMirror, which src/ui/code/codemirror.rs drives. It keeps no state of the page's.
+import { autocompletion, completeAnyWord, completeFromList, ifNotIn } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { HighlightStyle, StreamLanguage, bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { clike } from "@codemirror/legacy-modes/mode/clike";
+import { setDiagnostics } from "@codemirror/lint";
+import { Annotation, Compartment, EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+
+/** @typedef {{ severity: "error" | "warning" | "info", line: number, column: number, label: string, message: string }} Remark */
+
+/** @param {string} list */
+const words = (list) => Object.fromEntries(list.split(" ").map((word) => [word, true]));
+const SCALARS = "char uchar short ushort int uint long ulong half float double".split(" ");
+const QUALIFIERS = "kernel global local constant private".replace(/\w+/g, "$& __$&");
+
+// WGSL is only shown, so it shares C's rules, with its few keywords added.
+const language = StreamLanguage.define(
+  clike({
+    name: "opencl",
+    keywords: words(
+      `${QUALIFIERS} if else for while do switch case default break continue return goto const static inline volatile restrict struct union enum typedef sizeof fn let var loop`,
+    ),
+    types: words(
+      `void bool size_t unsigned signed i32 u32 f32 ${SCALARS.flatMap((name) => ["", 2, 3, 4, 8, 16].map((lanes) => name + lanes)).join(" ")}`,
+    ),
+    blockKeywords: words("if else for while do switch struct"),
+    hooks: {
+      "#": (/** @type {import("@codemirror/language").StringStream} */ stream) => (stream.eatWhile(/\w/), "meta"),
+    },
+  }),
+);
+
+const colours = HighlightStyle.define([
+  { tag: [tags.keyword, tags.typeName, tags.meta], class: "keyword" },
+  { tag: [tags.number, tags.string], class: "literal" },
+  { tag: tags.comment, class: "comment" },
+]);
+
+// A work-item function has its concept's colour, as everywhere else on the page.
+const conceptMatcher = new MatchDecorator({
+  regexp: /\bget_(?:enqueued_|num_)?(global|local|group)\w*/g,
+  decoration: ([, concept]) => Decoration.mark({ class: concept }),
+});
+const concepts = ViewPlugin.define(
+  (view) => ({
+    marks: conceptMatcher.createDeco(view),
+    update(update) {
+      this.marks = conceptMatcher.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: ({ marks }) => marks },
+);
+
+/** Decorations of whole lines, which an effect replaces and an edit moves. */
+function lineMarks() {
+  /** @type {import("@codemirror/state").StateEffectType<import("@codemirror/view").DecorationSet>} */
+  const replace = StateEffect.define();
+  const field = StateField.define({
+    create: () => Decoration.none,
+    update: (marks, { effects, changes }) => effects.find((effect) => effect.is(replace))?.value ?? marks.map(changes),
+    provide: (own) => EditorView.decorations.from(own),
+  });
+  return { replace, field };
+}
+const [lit, labelled] = [lineMarks(), lineMarks()];
+const fromPage = Annotation.define();
+
+/** The name that the cursor is in, or else that of the call around it. @param {EditorState} state */
+function nameAtCursor(state) {
+  const { head } = state.selection.main;
+  const [word, { from, text }] = [state.wordAt(head), state.doc.lineAt(head)];
+  const call = /(\w+)\s*\([^()]*$/.exec(text.slice(Math.max(head - from - 200, 0), head - from))?.[1];
+  return [word ? state.sliceDoc(word.from, word.to) : "", call ?? ""];
+}
+
+/**
+ * Without `onEdit` it is read-only.
+ * @param {Element} parent
+ * @param {{ label: string, maxLength: number, builtins: string[][] }} options
+ * @param {(line: number, name: string) => void} onCursor
+ * @param {((text: string, replacesAll: boolean) => void) | undefined} onEdit
+ * @param {() => void} onRefusal
+ */
+export function createEditor(parent, { label, maxLength, builtins }, onCursor, onEdit, onRefusal) {
+  const undoable = new Compartment();
+  const isBuiltin = (/** @type {string} */ word) => builtins.some(([name]) => name === word || name === `__${word}`);
+  const completions = builtins.map(([name, call, help]) => ({
+    label: name,
+    detail: call.slice(name.length),
+    info: help,
+  }));
+  const editing = [
+    undoable.of(history()),
+    indentUnit.of("    "),
+    autocompletion({
+      icons: false,
+      override: [ifNotIn(["comment", "string"], completeFromList(completions)), completeAnyWord],
+    }),
+    placeholder(
+      "Type or paste a kernel, or just its lines:\n\nint i = get_global_id(0);\nresult[i] = get_local_id(0);",
+    ),
+    EditorState.changeFilter.of((change) => {
+      const fits = !change.docChanged || change.newDoc.length <= maxLength || Boolean(change.annotation(fromPage));
+      if (!fits) onRefusal();
+      return fits;
+    }),
+    // The page opens a dropped file, so that it never lands in the middle of a kernel.
+    EditorView.domEventHandlers({ drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length) }),
+  ];
+  const view = new EditorView({
+    parent,
+    extensions: [
+      lineNumbers(),
+      onEdit ? editing : EditorState.readOnly.of(true),
+      EditorView.lineWrapping,
+      bracketMatching(),
+      [lit.field, labelled.field, language, syntaxHighlighting(colours), concepts],
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      EditorView.updateListener.of(({ docChanged, selectionSet, state, changes, transactions }) => {
+        if (transactions.some((change) => change.annotation(fromPage))) return;
+        if (docChanged) onEdit?.(state.doc.toString(), replacesAll(changes));
+        if (selectionSet)
+          onCursor(state.doc.lineAt(state.selection.main.head).number, nameAtCursor(state).find(isBuiltin) ?? "");
+      }),
+    ],
+  });
+  /** What was last asked for, so that typing does not put old marks back at their old lines. */
+  const shown = { remarks: "", lines: "" };
+  const lineAt = (/** @type {number} */ line) => view.state.doc.line(Math.min(line, view.state.doc.lines));
+
+  return {
+    destroy: () => view.destroy(),
+
+    /** Another kernel's text, so Undo must not bring the last one's back. @param {string} text */
+    setText(text) {
+      if (view.state.toText(text).eq(view.state.doc)) return;
+      const changes = { from: 0, to: view.state.doc.length, insert: text };
+      view.dispatch({ changes, effects: undoable.reconfigure([]), annotations: fromPage.of(true) });
+      view.dispatch({ effects: undoable.reconfigure(history()) });
+      shown.remarks = shown.lines = "";
+    },
+
+    /** @param {Uint32Array} lines in rising order */
+    light(lines) {
+      if (shown.lines === `${lines}.`) return;
+      shown.lines = `${lines}.`;
+      const starts = [...lines].filter((line) => line > 0).map((line) => lineAt(line).from);
+      view.dispatch({
+        effects: lit.replace.of(Decoration.set(starts.map((start) => Decoration.line({ class: "lit" }).range(start)))),
+      });
+      // Only the editor scrolls, not the page around it.
+      const { scrollDOM } = view;
+      const top = starts.length && !view.hasFocus ? view.lineBlockAt(starts[0]).top : scrollDOM.scrollTop;
+      if (top < scrollDOM.scrollTop || top > scrollDOM.scrollTop + scrollDOM.clientHeight - 40)
+        scrollDOM.scrollTop = top - 60;
+    },
+
+    /** @param {Remark[]} remarks */
+    setRemarks(remarks) {
+      if (shown.remarks === JSON.stringify(remarks)) return;
+      shown.remarks = JSON.stringify(remarks);
+      const diagnostics = remarks.map(({ severity, line, column, message }) => {
+        const { from, to, text } = lineAt(line);
+        return {
+          severity,
+          message,
+          from: from + (column <= text.length ? Math.max(column - 1, text.search(/\S/)) : 0),
+          to,
+        };
+      });
+      const labels = remarks
+        .filter((remark) => remark.label)
+        .map((remark) =>
+          Decoration.line({ attributes: { "data-label": remark.label } }).range(lineAt(remark.line).from),
+        );
+      view.dispatch(setDiagnostics(view.state, diagnostics), {
+        effects: labelled.replace.of(Decoration.set(labels, true)),
+      });
+    },
+  };
+}
+
+/** Whether a change takes away most of the old text. @param {import("@codemirror/state").ChangeSet} changes */
+function replacesAll(changes) {
+  let kept = 0;
+  changes.iterGaps((_from, _to, length) => (kept += length));
+  return kept < changes.length / 2;
+}

@@ -1,0 +1,27 @@
+//! The hooks in `js/boot.js`.
+
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(js_namespace = ndrangeLabBoot)]
+extern "C" {
+    pub fn fail(message: &str);
+    pub fn started(run: JsValue, current: JsValue);
+    #[wasm_bindgen(js_name = loadContent)]
+    pub fn load_content() -> Promise;
+    #[wasm_bindgen(js_name = loadEditor)]
+    pub fn load_editor() -> Promise;
+    /// It resolves once the whole site is kept for use without a network.
+    #[wasm_bindgen(js_name = keptOffline)]
+    pub fn kept_offline() -> Promise;
+    #[wasm_bindgen(js_name = addressOf)]
+    pub fn address_of(file: &str) -> String;
+    #[wasm_bindgen(js_name = showPage)]
+    pub fn show_page();
+    #[wasm_bindgen(js_name = toggleTheme)]
+    pub fn toggle_theme();
+    #[wasm_bindgen(js_name = jsonOfArguments, catch)]
+    pub fn json_of_arguments(value: &JsValue) -> Result<String, JsValue>;
+    #[wasm_bindgen(js_name = addBuffer)]
+    pub fn add_buffer(buffers: &JsValue, name: &str, scalar: &str, bytes: &js_sys::Uint8Array);
+}

@@ -1,0 +1,57 @@
+//! The few things that a view cannot say: focus, the clipboard, and listeners outside it.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement};
+
+/// Listens on the window for as long as the present view lives.
+pub fn listen(kind: &str, listener: impl Fn(Event) + 'static) {
+    fn until_cleanup(kind: &str, listener: Box<dyn Fn(Event)>) {
+        let handle = window_event_listener_untyped(kind, listener);
+        on_cleanup(move || handle.remove());
+    }
+    until_cleanup(kind, Box::new(listener));
+}
+
+/// Whether the event came from within an element that `selector` matches.
+pub fn comes_from(event: &Event, selector: &str) -> bool {
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
+}
+
+pub fn focus(element: &Element) {
+    let _ = element.unchecked_ref::<HtmlElement>().focus();
+}
+
+/// If pressing a control makes it vanish, the keyboard goes on from its section, or else from the new screen's heading.
+pub fn keep_focus_near(control: &Element) {
+    let section = control.closest("section, .sheet").ok().flatten();
+    request_animation_frame(move || {
+        let is_lost = document().active_element().is_none_or(|active| active.tag_name() == "BODY");
+        let heading = || document().query_selector("main h2").ok()?.or(document().query_selector("main").ok()?);
+        if is_lost && let Some(refuge) = section.filter(|section| section.is_connected()).or_else(heading) {
+            let _ = refuge.set_attribute("tabindex", "-1");
+            focus(&refuge);
+        }
+    });
+}
+
+/// Whether the clipboard took the text. Plain HTTP has no clipboard.
+pub async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && wasm_bindgen_futures::JsFuture::from(clipboard.write_text(text)).await.is_ok()
+}
+
+pub fn pasted_text(event: &web_sys::ClipboardEvent) -> String {
+    event.clipboard_data().and_then(|data| data.get_data("text").ok()).unwrap_or_default()
+}
+
+pub fn style_of(element: &Element, property: &str) -> String {
+    let style = window().get_computed_style(element).ok().flatten();
+    style.and_then(|style| style.get_property_value(property).ok()).unwrap_or_default()
+}
+
+/// The page's address, without the link after `#`.
+pub fn page_address() -> String {
+    window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().into()
+}

@@ -1,0 +1,7 @@
+//! What the page needs from the browser, as plain functions.
+
+pub mod boot;
+pub mod dom;
+pub mod files;
+pub mod storage;
+pub mod timing;

@@ -1,0 +1,230 @@
+//! The form for a kernel's arguments. One that has not been touched stays a guess, and follows the launch.
+
+use leptos::prelude::*;
+use ndrange_lab_core::arguments::{describe, read_numbers, write_numbers};
+use ndrange_lab_core::experiment::Status;
+use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
+use ndrange_text::joined;
+use serde_json::Value;
+
+use crate::ui::state::{Lab, Outcome, Shared, store};
+use crate::ui::widgets::{Button, Select, TextField};
+
+#[component]
+pub fn Arguments() -> impl IntoView {
+    let lab = store().lab;
+    // Through a typing mistake the last form stays, but not into another kernel, nor after a run that was cancelled.
+    let basis = Memo::new(move |last: Option<&(u32, Option<Shared<Outcome>>)>| {
+        let (opening, outcome) = (lab.openings.get(), lab.outcome.get().filter(|_| lab.experiment.read().has_source()));
+        let has_form = |outcome: &Shared<Outcome>| !outcome.report.specs.is_empty() || outcome.report.has_run();
+        match (outcome, last) {
+            (Some(outcome), _) if has_form(&outcome) => (opening, Some(outcome)),
+            (Some(outcome), Some(last)) if last.0 == opening && outcome.report.verdict.status != Status::Stopped => {
+                last.clone()
+            }
+            _ => (opening, None),
+        }
+    });
+    let typed = Memo::new(move |_| Shared::new(lab.experiment.read().typed_arguments()));
+    let parameters = move || basis.get().1.map(|outcome| outcome.report.parameters.clone()).unwrap_or_default();
+    let row = move |(place, count, parameter): (usize, usize, Parameter)| {
+        let typed = Signal::derive(move || typed.read().get(place).cloned().flatten());
+        let ran = Signal::derive(move || {
+            basis.get().1.and_then(|outcome| outcome.report.specs.get(place).cloned()).unwrap_or_default()
+        });
+        view! { <ArgumentRow argument=Argument { lab, place, count, typed, ran } parameter /> }
+    };
+    let rows = move || {
+        let count = parameters().len();
+        parameters().into_iter().enumerate().map(move |(place, parameter)| (place, count, parameter))
+    };
+    view! {
+        <div class="arguments" role="group" aria-label="Arguments">
+            <For each=rows key=|(place, count, parameter)| format!("{place} {count} {} {}", parameter.declared, parameter.name) children=row />
+        </div>
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Argument {
+    lab: &'static Lab,
+    place: usize,
+    count: usize,
+    typed: Signal<Option<Spec>>,
+    /// What the last run was given.
+    ran: Signal<Spec>,
+}
+
+impl Argument {
+    fn spec(self) -> Spec {
+        let ran = self.ran.get();
+        self.typed.get().map_or(ran.clone(), |typed| Spec { length: typed.length.or(ran.length), ..typed })
+    }
+
+    fn set(self, spec: Spec) {
+        self.lab.set_argument(self.place, self.count, Some(spec));
+    }
+
+    /// A length that was never typed goes on following the launch.
+    fn set_fill(self, fill: Value) {
+        let Spec { length, data, seed, .. } = self.typed.get().unwrap_or_default();
+        let length = length.or(data.map(|data| data.len() as u64));
+        self.set(Spec { length, fill: Some(fill), seed, ..Spec::default() });
+    }
+
+    fn origin(self) -> &'static str {
+        match self.typed.get() {
+            None => "follows the launch",
+            Some(Spec { fill: Some(_), length: None, .. }) => "length follows the launch",
+            Some(_) => "set",
+        }
+    }
+}
+
+#[component]
+fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
+    let (is_open, lab) = (RwSignal::new(false), argument.lab);
+    let (name, declared, parameter) = (parameter.name.clone(), parameter.declared.clone(), StoredValue::new(parameter));
+    let guess_again = move || {
+        set_data_aside(argument, &parameter.read_value().name);
+        lab.set_argument(argument.place, argument.count, None);
+    };
+    let is_plain_value =
+        parameter.with_value(|parameter| parameter.kind == ParameterKind::Value && !parameter.is_struct);
+    let summary = if is_plain_value {
+        let on_type = move |text: String| {
+            let mut numbers = read_numbers(&text);
+            argument.set(Spec {
+                value: Some(if numbers.len() == 1 { numbers.remove(0) } else { numbers.into() }),
+                ..Spec::default()
+            });
+        };
+        let value = move || write_numbers(argument.spec().value.as_slice());
+        view! { <TextField class="quiet" label=format!("Value of {name}") value on_type /> }.into_any()
+    } else {
+        view! {
+            <Button class="quiet drops" pressed=is_open on_press=move || is_open.set(!is_open.get())>
+                <span class="unseen">{format!("Change {}: ", parameter.read_value().name)}</span>
+                {move || describe(&parameter.read_value(), &argument.spec())}
+            </Button>
+        }
+        .into_any()
+    };
+    let label = format!("Guess {name} again");
+    view! {
+        <div class="argument">
+            <b class="code" title=declared>{name}</b>
+            {summary}
+            <span class="faint origin">
+                {move || argument.origin()}
+                <Show when=move || argument.typed.read().is_some()>
+                    <Button class="link" label=label.clone() on_press=guess_again>"Guess"</Button>
+                </Show>
+            </span>
+            <Show when=move || is_open.get()>
+                <div class="toolbar"><MemoryFields argument parameter=parameter.get_value() /></div>
+            </Show>
+        </div>
+    }
+}
+
+fn set_data_aside(argument: Argument, name: &str) {
+    if let Some(data) = argument.spec().data {
+        argument.lab.arguments.write_value().set_data_aside(name, data);
+    }
+}
+
+/// A field for a count, which waits until it holds one.
+#[component]
+fn CountField(label: String, #[prop(into)] count: Signal<u64>, #[prop(into)] on_count: Callback<u64>) -> impl IntoView {
+    let is_unreadable = RwSignal::new(false);
+    let on_type = move |text: String| {
+        let count = text.trim().replace(',', "").parse::<u32>();
+        is_unreadable.set(count.map(|count| on_count.run(count.into())).is_err());
+    };
+    view! {
+        <TextField class="short" label value=move || count.get().to_string() on_type />
+        <span class="wrong" role="alert">{move || is_unreadable.get().then_some("Type a whole number.")}</span>
+    }
+}
+
+#[component]
+fn MemoryFields(argument: Argument, parameter: Parameter) -> impl IntoView {
+    let label = format!("Bytes of {}", parameter.name);
+    if parameter.kind == ParameterKind::Local {
+        let on_count = move |bytes: u64| argument.set(Spec { local_bytes: Some(bytes as u32), ..Spec::default() });
+        let count = move || u64::from(argument.spec().local_bytes.unwrap_or(0));
+        return view! { "Bytes" <CountField label count on_count /> }.into_any();
+    }
+    if untrack(|| argument.spec().bytes.is_none()) {
+        return view! { <BufferFields argument name=parameter.name /> }.into_any();
+    }
+    let is_unreadable = RwSignal::new(false);
+    let on_type = move |text: String| {
+        let bytes: Option<Vec<u8>> =
+            read_numbers(&text).iter().map(|number| number.as_u64()?.try_into().ok()).collect();
+        is_unreadable.set(bytes.map(|bytes| argument.set(Spec { bytes: Some(bytes), ..Spec::default() })).is_none());
+    };
+    view! {
+        "Bytes"
+        <TextField label value=move || joined(argument.spec().bytes.unwrap_or_default(), ", ") on_type />
+        <span class="wrong" role="alert">{move || is_unreadable.get().then_some("A byte is a whole number from 0 to 255.")}</span>
+    }
+    .into_any()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Contents {
+    Constant,
+    Index,
+    Random,
+    Data,
+}
+
+#[component]
+fn BufferFields(argument: Argument, name: String) -> impl IntoView {
+    let contents = move || match argument.spec() {
+        Spec { data: Some(_), .. } => Contents::Data,
+        Spec { fill: Some(fill), .. } if fill == "index" => Contents::Index,
+        Spec { fill: Some(fill), .. } if fill == "random" => Contents::Random,
+        _ => Contents::Constant,
+    };
+    let name = StoredValue::new(name);
+    let set_data = move |data| argument.set(Spec { data: Some(data), ..Spec::default() });
+    let on_choose = move |place: usize| {
+        set_data_aside(argument, &name.read_value());
+        match [Contents::Constant, Contents::Index, Contents::Random, Contents::Data][place] {
+            Contents::Constant => argument.set_fill(0.into()),
+            Contents::Index => argument.set_fill("index".into()),
+            Contents::Random => argument.set_fill("random".into()),
+            Contents::Data => {
+                let earlier = argument.lab.arguments.write_value().take_data(&name.read_value());
+                set_data(earlier.unwrap_or_else(|| vec![0.into()]));
+            }
+        }
+    };
+    let label = move |what: &str| format!("{what} of {}", name.read_value());
+    let set_length = move |length| argument.set(Spec { length: Some(length), ..argument.spec() });
+    let options = Vec::from(["All the same", "0, 1, 2, …", "Random", "Typed data"].map(String::from));
+    view! {
+        <Select label=label("Contents") options chosen=move || contents() as usize on_choose />
+        <Show when=move || contents() == Contents::Constant>
+            <TextField
+                class="short"
+                label=label("Fill")
+                value=move || write_numbers(&[argument.spec().fill.unwrap_or(0.into())])
+                on_type=move |text: String| argument.set_fill(read_numbers(&text).pop().unwrap_or(0.into()))
+            />
+        </Show>
+        <Show
+            when=move || contents() == Contents::Data
+            fallback=move || view! { "Length" <CountField label=label("Length") count=move || argument.spec().length.unwrap_or(0) on_count=set_length /> }
+        >
+            <TextField
+                label=label("Data")
+                value=move || write_numbers(&argument.spec().data.unwrap_or_default())
+                on_type=move |text: String| set_data(read_numbers(&text))
+            />
+        </Show>
+    }
+}

@@ -1,0 +1,82 @@
+//! Each finding with its explanation, above the work-items that it names.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_text::joined;
+use ndrange_trace::{Category, Severity};
+
+use super::remarks::title_of;
+use crate::ui::explore::Grid;
+use crate::ui::state::{Outcome, Shared, Store, store};
+use crate::ui::widgets::Button;
+
+/// `None` if there are no findings.
+pub fn bug_count(output: &Outcome) -> Option<String> {
+    let run = &output.report.run;
+    (!run.findings.is_empty())
+        .then(|| format!("{}{}", run.findings.len(), if run.has_more_findings { "+" } else { "" }))
+}
+
+#[component]
+pub fn Bugs() -> impl IntoView {
+    let lab = store().lab;
+    let list = move || lab.output.get().map(|output| view! { <Findings output /> });
+    view! {
+        <div class="findings" role="region" aria-label="Findings" tabindex="0">{list}</div>
+        <Grid leaves_out_problems=true />
+    }
+}
+
+#[component]
+fn Findings(output: Shared<Outcome>) -> impl IntoView {
+    let (lab, report) = (store().lab, &output.report);
+    let typed = untrack(|| lab.experiment.read().typed_arguments());
+    let has_guessed_length = |name: &str| {
+        let place = output.buffer(name).and(report.parameters.iter().position(|parameter| parameter.name == name));
+        place.is_some_and(|place| {
+            typed
+                .get(place)
+                .is_none_or(|spec| spec.as_ref().is_none_or(|spec| spec.fill.is_some() && spec.length.is_none()))
+        })
+    };
+    let strays = report.run.findings.iter().filter(|finding| finding.fault.category() == Category::OutOfBounds);
+    let guessed = strays.filter_map(|finding| Some(finding.fault.element()?.0)).find(|name| has_guessed_length(name));
+    let guess = guessed.filter(|_| untrack(|| lab.text(Key::Exercise)).is_empty()).map(|name| {
+        format!("The page guessed the length of {name} from the launch. If the kernel is right, give {name} its true length.")
+    });
+    let nothing = (report.run.findings.is_empty() && report.unchecked.is_none()).then_some(
+        "The checks look for accesses out of bounds, races, barriers that some items miss, values that were never set, and \
+         division by zero. They met none in this launch. They cannot tell whether the output is what you wanted.",
+    );
+    let notes = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Note);
+    view! {
+        <p class="banner">{guess}</p>
+        <p>{nothing}</p>
+        {(0..report.run.findings.len()).map(|place| view! { <Finding output=output.clone() place /> }).collect_view()}
+        <p class="strong">{report.run.has_more_findings.then_some("There are more findings than these. Mend some, and the others will show.")}</p>
+        {notes.map(|note| view! { <p class="faint">{format!("Line {}: {}", note.span.line, note.message)}</p> }).collect_view()}
+    }
+}
+
+#[component]
+fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
+    let Store { lab, inspector, .. } = *store();
+    let finding = &output.report.run.findings[place];
+    let (line, first, count) = (finding.line, finding.items[0], finding.items.len());
+    let named = joined(finding.items.iter().take(4).map(|&id| output.id_text(id)), ", ");
+    let named =
+        format!("Show {} {named}{}", if count > 1 { "items" } else { "item" }, if count > 4 { ", …" } else { "" });
+    let on_press = move || {
+        inspector.finding.set(place);
+        inspector.element.set(None);
+        inspector.line.set(line);
+        lab.select_id(first);
+    };
+    view! {
+        <p class="finding" class:marked=move || inspector.finding.get() == place && inspector.element.read().is_none()>
+            <b class="wrong">{format!("{}, line {line}. ", title_of(finding))}</b>
+            {finding.message(output.dim())} " "
+            <Button class="link" on_press>{named}</Button>
+        </p>
+    }
+}

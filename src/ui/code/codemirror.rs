@@ -1,0 +1,123 @@
+//! CodeMirror as a component, through the adapter in `js/editor.js`, which loads when it is first needed.
+
+use leptos::html::Div;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_trace::MAX_SOURCE_BYTES;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Element;
+
+use crate::ui::browser::boot::load_editor;
+use crate::ui::state::store;
+use crate::ui::widgets::Button;
+
+#[wasm_bindgen]
+extern "C" {
+    type Module;
+    #[wasm_bindgen(method, js_name = createEditor)]
+    fn create_editor(
+        this: &Module,
+        host: &Element,
+        options: JsValue,
+        on_cursor: JsValue,
+        on_edit: JsValue,
+        on_refusal: JsValue,
+    ) -> Adapter;
+
+    type Adapter;
+    #[wasm_bindgen(method, js_name = setText)]
+    fn set_text(this: &Adapter, text: &str);
+    #[wasm_bindgen(method)]
+    fn light(this: &Adapter, lines: &[u32]);
+    #[wasm_bindgen(method, js_name = setRemarks)]
+    fn set_remarks(this: &Adapter, remarks: JsValue);
+    #[wasm_bindgen(method)]
+    fn destroy(this: &Adapter);
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Options {
+    label: &'static str,
+    max_length: usize,
+    /// The name, the call and the help of each.
+    builtins: Vec<[&'static str; 3]>,
+}
+
+/// A mark in the source. `label` stands at the end of its line, so that nothing needs hover.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Remark {
+    pub severity: &'static str,
+    pub line: u32,
+    pub column: u32,
+    pub label: &'static str,
+    pub message: String,
+}
+
+#[component]
+pub fn CodeMirror(
+    label: &'static str,
+    #[prop(into)] text: Signal<String>,
+    /// They count from 1, and rise.
+    #[prop(into)]
+    lit_lines: Signal<Vec<u32>>,
+    /// It is given the cursor's line, and the name that the cursor is in or after.
+    #[prop(into)]
+    on_cursor: Callback<(u32, String)>,
+    /// It is given the new text, and whether that replaced all of the old. Without it the text is read-only.
+    #[prop(optional, into)]
+    on_edit: Option<Callback<(String, bool)>>,
+    #[prop(optional, into)] remarks: Signal<Vec<Remark>>,
+) -> impl IntoView {
+    let (host, adapter) = (NodeRef::<Div>::new(), RwSignal::new_local(None::<Adapter>));
+    let (has_failed, has_refused) = (RwSignal::new(false), RwSignal::new(false));
+    let builtins = &store().content.builtins;
+    let create = move |module: Module, host: &Element| {
+        let builtins = builtins.iter().map(|builtin| [&*builtin.name, &builtin.call, &builtin.help]).collect();
+        let options = serde_wasm_bindgen::to_value(&Options { label, max_length: MAX_SOURCE_BYTES, builtins })
+            .unwrap_or_default();
+        let on_cursor =
+            Closure::<dyn Fn(u32, String)>::new(move |line, name| on_cursor.try_run((line, name)).unwrap_or_default());
+        let on_edit = on_edit.map_or(JsValue::UNDEFINED, |on_edit| {
+            Closure::<dyn Fn(String, bool)>::new(move |text, replaces_all| {
+                has_refused.set(false);
+                on_edit.run((text, replaces_all));
+            })
+            .into_js_value()
+        });
+        let on_refusal = Closure::<dyn Fn()>::new(move || has_refused.set(true));
+        module.create_editor(host, options, on_cursor.into_js_value(), on_edit, on_refusal.into_js_value())
+    };
+    let load = move || {
+        has_failed.set(false);
+        spawn_local(async move {
+            match (JsFuture::from(load_editor()).await, host.try_get_untracked().flatten()) {
+                (Ok(module), Some(host)) => adapter.set(Some(create(module.unchecked_into(), &host))),
+                _ => has_failed.set(true),
+            }
+        });
+    };
+    load();
+    on_cleanup(move || {
+        adapter.try_with_untracked(|adapter| adapter.as_ref().map(Adapter::destroy));
+    });
+    let (text, lit_lines, remarks) =
+        (Memo::new(move |_| text.get()), Memo::new(move |_| lit_lines.get()), Memo::new(move |_| remarks.get()));
+    // One effect keeps the order: marks belong to the text that is set before them.
+    Effect::new(move || {
+        if let Some(adapter) = &*adapter.read() {
+            adapter.set_text(&text.read());
+            adapter.set_remarks(serde_wasm_bindgen::to_value(&*remarks.read()).unwrap_or_default());
+            adapter.light(&lit_lines.read());
+        }
+    });
+    view! {
+        <Show when=move || has_failed.get()>
+            <p class="banner" role="alert">"The editor did not load. Check the connection. " <Button on_press=load>"Try again"</Button></p>
+        </Show>
+        <p class="banner" role="alert">{move || has_refused.get().then_some("That would pass the page's limit of 1 MiB of source, so nothing was changed.")}</p>
+        <div class="editor" node_ref=host />
+    }
+}

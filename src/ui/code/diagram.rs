@@ -1,0 +1,85 @@
+//! Draws a group's memory row by row, with curves from what was read to what was written.
+
+use std::fmt::Write;
+
+use leptos::prelude::*;
+use ndrange_lab_core::output::{Arrow, Diagram, DiagramCell, DiagramRow};
+
+use crate::ui::state::store;
+
+/// In the drawing's own units, a row is 100 high, and its cells take the top 44. The style sheet agrees.
+const CELL_HEIGHT: usize = 44;
+/// With more cells in a row, there is no room for their numbers.
+const MOST_NUMBERED: usize = 16;
+/// A short row is laid out as if it had so many, so that its cells are not stretched.
+const FEWEST_COLUMNS: usize = 8;
+
+#[component]
+pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
+    let x = |[row, cell]: [usize; 2]| (2 * cell + 1) * 5000 / diagram.rows[row].cells.len().max(FEWEST_COLUMNS);
+    let curves = |is_wanted: fn(&Arrow) -> bool| {
+        let mut path = String::new();
+        for Arrow { from, to, .. } in diagram.arrows.iter().filter(|arrow| is_wanted(arrow)) {
+            let ([start, end], top, bottom) = ([x(*from), x(*to)], from[0] * 100 + CELL_HEIGHT, to[0] * 100);
+            let _ = write!(path, "M{start} {top}C{start} {} {end} {} {end} {bottom}", top + 30, bottom - 30);
+        }
+        path
+    };
+    let paths = [
+        ("ahead", curves(|arrow| arrow.is_ahead)),
+        ("", curves(|arrow| !arrow.is_ahead && !arrow.is_own)),
+        ("own", curves(|arrow| arrow.is_own)),
+    ];
+    let rows = diagram.rows.len();
+    view! {
+        <div class="diagram" role="region" aria-label="The group's memory" tabindex="0">
+            <div class="rows" style=format!("--rows: {rows}")>
+                <svg viewBox=format!("0 0 10000 {}", rows.max(1) * 100) preserveAspectRatio="none" aria-hidden="true">
+                    {paths.map(|(class, path)| view! { <path class=class d=path /> }).collect_view()}
+                </svg>
+                {diagram.rows.into_iter().map(|row| view! { <Row row /> }).collect_view()}
+            </div>
+        </div>
+    }
+}
+
+#[component]
+fn Row(row: DiagramRow) -> impl IntoView {
+    let (inspector, count) = (store().inspector, row.cells.len());
+    let cell = |DiagramCell { index, text, is_written, is_own }| {
+        let class = match (is_own, is_written) {
+            (true, _) => "cell written own",
+            (_, true) => "cell written",
+            _ => "cell",
+        };
+        let name = row.name.clone();
+        // A row that is still to come keeps its values to itself.
+        let (title, text) = if row.is_ahead {
+            (format!("{name}[{index}]"), None)
+        } else {
+            (format!("{name}[{index}] = {text}"), Some(text))
+        };
+        view! {
+            <span class=class role="listitem" title=title on:click=move |_| inspector.element.set(Some((name.clone(), index)))>
+                {text.filter(|_| count <= MOST_NUMBERED)}
+            </span>
+        }
+    };
+    let span = row.cells.first().zip(row.cells.last()).map(|(first, last)| match count {
+        1 => format!("[{}]", first.index),
+        _ => format!("[{}…{}]", first.index, last.index),
+    });
+    view! {
+        <div class=if row.is_ahead { "memory ahead" } else { "memory" }>
+            <p><b class="code">{row.name.clone()}</b> {span} <span class="line">{row.time.clone()}</span></p>
+            <div
+                class={if count > MOST_NUMBERED { "cells narrow" } else { "cells" }}
+                style=format!("--columns: {}", count.max(FEWEST_COLUMNS))
+                role="list"
+                aria-label=format!("{}, {}", row.name, row.time)
+            >
+                {row.cells.iter().cloned().map(cell).collect_view()}
+            </div>
+        </div>
+    }
+}

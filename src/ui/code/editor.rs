@@ -1,0 +1,52 @@
+//! The kernel's source, with a line of help beneath it.
+
+use leptos::prelude::*;
+
+use super::codemirror::CodeMirror;
+use super::remarks::remarks_of;
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::Listing;
+
+#[component]
+pub fn Editor(
+    /// Whether marks would give a lesson's answer away.
+    #[prop(optional, into)]
+    is_veiled: Signal<bool>,
+) -> impl IntoView {
+    let Store { lab, inspector, content, .. } = *store();
+    let builtin = RwSignal::new(None);
+    let on_cursor = move |(line, name): (u32, String)| {
+        inspector.line.set(line);
+        builtin.set(
+            content
+                .builtins
+                .iter()
+                .find(|builtin| builtin.name.trim_start_matches('_') == name.trim_start_matches('_')),
+        );
+    };
+    let outcome = move || lab.outcome.get().filter(|_| !is_veiled.get() && lab.experiment.read().has_source());
+    let wrapper = move || {
+        let report = outcome()?.report.clone();
+        let (text, verb) = (report.wrapper.clone()?, if report.has_run() { "ran" } else { "were read" });
+        Some(view! {
+            <div class="wrapper">
+                <p class="faint">{format!("These lines are not a whole kernel, so they {verb} as:")}</p>
+                <Listing label="The kernel around these lines" text />
+            </div>
+        })
+    };
+    view! {
+        <CodeMirror
+            label="OpenCL C source"
+            text=move || lab.source()
+            lit_lines=move || vec![inspector.line.get()]
+            remarks=move || outcome().map(|outcome| remarks_of(&outcome)).unwrap_or_default()
+            on_cursor
+            on_edit=move |(source, replaces_all): (String, bool)| lab.type_source(source, replaces_all)
+        />
+        {wrapper}
+        <p class="help" role="note" aria-label="Help">
+            {move || builtin.get().map(|builtin| view! { <b class="code">{builtin.call.as_str()}</b> " " {builtin.help.as_str()} })}
+        </p>
+    }
+}

@@ -1,0 +1,24 @@
+//! A field for the selected work-item, for views that have no grid to choose one from.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_text::joined;
+
+use crate::ui::state::store;
+use crate::ui::widgets::TextField;
+
+#[component]
+pub fn ItemField() -> impl IntoView {
+    let lab = store().lab;
+    let value = move || {
+        let id = lab.selected_id().zip(lab.output.get());
+        id.map(|(id, output)| joined(&id[..output.dim()], ", ")).unwrap_or_default()
+    };
+    let on_type = move |text: String| lab.change(false, |experiment| experiment.set(Key::Item, text));
+    view! {
+        <label class="setting item">
+            <span>"Item"</span>
+            <TextField class="short" label="Item to follow" value on_type />
+        </label>
+    }
+}

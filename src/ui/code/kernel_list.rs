@@ -1,0 +1,98 @@
+//! The visitor's kernels: to open, rename, duplicate and delete.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, Key, View};
+use ndrange_lab_core::saved::SavedKernel;
+use ndrange_text::{counted, quoted};
+
+use crate::ui::state::{Saving, Store, store};
+use crate::ui::widgets::{Button, TextField};
+
+#[component]
+pub fn SavedStatus() -> impl IntoView {
+    let Store { lab, shelf, .. } = *store();
+    let text = move || {
+        let id = lab
+            .held
+            .get()
+            .map(|held| held.id)
+            .filter(|id| shelf.kernels.read().iter().any(|kernel| kernel.id == *id))?;
+        Some(match shelf.unsaved.read().get(&id) {
+            None => "saved",
+            Some(Saving::UnderWay) => "saving…",
+            Some(Saving::Failed) => "not saved",
+        })
+    };
+    view! { <span class="faint" role="note" aria-label="Saving">{text}</span> }
+}
+
+/// When it was last edited, in the visitor's own way of writing a time.
+pub fn edited_text(kernel: &SavedKernel) -> String {
+    if kernel.edited == 0 {
+        return "from an earlier visit".into();
+    }
+    let style = js_sys::JSON::parse(r#"{ "dateStyle": "medium", "timeStyle": "short" }"#).unwrap_or_default();
+    js_sys::Date::new(&(kernel.edited as f64).into()).to_locale_string("default", &style).into()
+}
+
+#[component]
+pub fn KernelList() -> impl IntoView {
+    let Store { lab, shelf, dialog, .. } = *store();
+    let ids = move || {
+        Vec::from_iter(
+            shelf.kernels.read().iter().filter(|kernel| kernel.exercise().is_none()).map(|kernel| kernel.id.clone()),
+        )
+    };
+    let start_new = move || {
+        dialog.set(None);
+        lab.open(Experiment::from_link("global=1024").in_view(View::Code));
+    };
+    let undo = move || {
+        let text = format!("{} was deleted. ", quoted(&shelf.deleted.read().last()?.title()));
+        Some(view! { {text} <Button class="link" on_press=move || shelf.undo_delete()>"Undo"</Button> })
+    };
+    view! {
+        <div class="toolbar">
+            <Button class="primary" on_press=start_new>"New kernel"</Button>
+            <p role="status">{undo}</p>
+        </div>
+        <p class="faint">{move || ids().is_empty().then_some("You have none yet. A kernel is saved here as soon as you type into it, with its launch and its data.")}</p>
+        <ul class="saved" aria-label="Saved kernels">
+            <For each=ids key=Clone::clone children=|id| view! { <Entry id /> } />
+        </ul>
+    }
+}
+
+#[component]
+fn Entry(id: String) -> impl IntoView {
+    let Store { lab, shelf, dialog, .. } = *store();
+    let (id, is_renaming) = (StoredValue::new(id), RwSignal::new(false));
+    let kernel = move || shelf.get(&id.read_value()).unwrap_or_default();
+    let open = move || {
+        dialog.set(None);
+        lab.open_saved(&kernel());
+    };
+    let about = move || {
+        let (kernel, experiment) = (kernel(), kernel().experiment());
+        let lines = counted(kernel.source().lines().count() as u32, "line");
+        format!("{lines} · global {} · {}", experiment.get(Key::Global), edited_text(&kernel))
+    };
+    let title = move || view! { <Button class="link strong" on_press=open>{move || kernel().title()}</Button> };
+    let finish = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        is_renaming.set(false);
+    };
+    view! {
+        <li>
+            <form on:submit=finish>
+                <Show when=move || is_renaming.get() fallback=title>
+                    <TextField label="Name" takes_focus=true value=move || kernel().title() on_type=move |name: String| shelf.rename(&id.read_value(), name) />
+                </Show>
+                <span class="faint line">{about}</span>
+            </form>
+            <Button on_press=move || is_renaming.set(!is_renaming.get())>{move || if is_renaming.get() { "Done" } else { "Rename" }}</Button>
+            <Button on_press=move || shelf.duplicate(&id.read_value())>"Duplicate"</Button>
+            <Button on_press=move || shelf.delete(&id.get_value())>"Delete"</Button>
+        </li>
+    }
+}

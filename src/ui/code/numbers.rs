@@ -1,0 +1,45 @@
+//! A buffer as a table. It shows one page, so its cost is fixed.
+
+use leptos::prelude::*;
+use ndrange_lab_core::output::Buffer;
+
+use crate::ui::state::store;
+use crate::ui::widgets::{Slider, Table};
+
+const PAGE_ROWS: u32 = 64;
+
+#[component]
+pub fn Numbers(#[prop(into)] buffer: Signal<Option<Buffer>>) -> impl IntoView {
+    let inspector = store().inspector;
+    let chosen = move || {
+        inspector
+            .element
+            .get()
+            .zip(buffer.get())
+            .filter(|((name, _), buffer)| *name == buffer.name)
+            .map(|((_, index), _)| index)
+    };
+    let start = RwSignal::new(untrack(chosen).unwrap_or(0).saturating_sub(2));
+    let last = move || buffer.get().map_or(0, |buffer| buffer.after.element_count().saturating_sub(1));
+    let rows = move || {
+        let (buffer, first, chosen) = (buffer.get()?, start.get().min(last()), chosen());
+        let row = |index: u32| {
+            let name = buffer.name.clone();
+            view! {
+                <tr class="choosable" aria-current=(chosen == Some(index)).then_some("true") on:click=move |_| inspector.trace_back(name.clone(), index)>
+                    {[index.to_string(), buffer.before.element_text(index), buffer.after.element_text(index)]
+                        .map(|text| view! { <td class="code">{text}</td> })
+                        .collect_view()}
+                </tr>
+            }
+        };
+        Some((first..buffer.after.element_count()).take(PAGE_ROWS as usize).map(row).collect_view())
+    };
+    view! {
+        <label class="setting">
+            <span>"First index"</span>
+            <Slider label="First index shown" last value=start on_slide=move |index: u32| start.set(index) />
+        </label>
+        <div class="numbers"><Table label="Numbers" headings=["Index", "Before", "After"]>{rows}</Table></div>
+    }
+}

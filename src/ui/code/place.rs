@@ -1,0 +1,86 @@
+//! The editor on one side, and the result on the other.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+
+use super::arguments::Arguments;
+use super::editor::Editor;
+use super::gallery::Gallery;
+use super::kernel_list::SavedStatus;
+use super::results::Results;
+use crate::ui::explore::{DeviceSelect, DimChoice, UnevenChoice};
+use crate::ui::hardware::EngineSelect;
+use crate::ui::state::{Dialog, Store, store};
+use crate::ui::widgets::{Button, Fold, Select, SettingField, SizeField, place_in};
+
+#[component]
+pub fn Code() -> impl IntoView {
+    let Store { lab, shelf, dialog, .. } = *store();
+    let title = move || {
+        let saved = lab
+            .held
+            .get()
+            .and_then(|held| Some(shelf.kernels.read().iter().find(|kernel| kernel.id == held.id)?.title()));
+        saved
+            .or_else(|| lab.outcome.get()?.report.kernel.clone().filter(|_| lab.experiment.read().has_source()))
+            .unwrap_or("New kernel".into())
+    };
+    let is_unusual = move || !lab.text(Key::Offset).is_empty() || !lab.text(Key::Options).is_empty();
+    let invitation = || {
+        view! {
+            <section class="card start" aria-label="Result">
+                <h2>"Type or paste a kernel, or start from one of these"</h2>
+                <Gallery />
+            </section>
+        }
+    };
+    view! {
+        <div class="workbench">
+            <section class="card source" aria-label="Kernel">
+                <div class="toolbar">
+                    <Button class="title drops" on_press=move || dialog.set(Some(Dialog::Kernels))>
+                        <span class="unseen">"Your kernels: "</span>
+                        {title}
+                    </Button>
+                    <SavedStatus />
+                    <KernelSelect />
+                    <Button class="last" on_press=move || dialog.set(Some(Dialog::Gallery))>"Gallery"</Button>
+                </div>
+                <Editor />
+            </section>
+            <Show when=move || lab.experiment.read().has_source() fallback=invitation>
+                <section class="card" aria-label="Result"><Results /></section>
+            </Show>
+            <section class="card inputs" aria-label="Launch">
+                <div class="sizes">
+                    <SizeField setting=Key::Global />
+                    <SizeField setting=Key::Local />
+                    <Fold label="More" in_use=is_unusual>
+                        <DimChoice />
+                        <SizeField setting=Key::Offset />
+                        <UnevenChoice />
+                        <SettingField setting=Key::Options label="Build options" placeholder="-D N=4" />
+                        <EngineSelect />
+                        <DeviceSelect />
+                    </Fold>
+                </div>
+                <Arguments />
+            </section>
+        </div>
+    }
+}
+
+/// It is there only if the source has several kernels.
+#[component]
+fn KernelSelect() -> impl IntoView {
+    let lab = store().lab;
+    let names = move || lab.outcome.get().map(|outcome| outcome.report.kernels.clone()).unwrap_or_default();
+    let chosen = move || {
+        place_in(&names(), &lab.outcome.get().and_then(|outcome| outcome.report.kernel.clone()).unwrap_or_default())
+    };
+    view! {
+        <Show when=move || { names().len() > 1 }>
+            <Select label="Kernel to run" options=names chosen on_choose=move |place: usize| lab.set(Key::Kernel, &names()[place]) />
+        </Show>
+    }
+}

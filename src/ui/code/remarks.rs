@@ -1,0 +1,46 @@
+//! What is marked in the editor: the compiler's errors and notes, and the findings.
+
+use ndrange_lab_core::experiment::Problem;
+use ndrange_trace::{Category, Finding, Severity};
+
+use super::codemirror::Remark;
+use crate::ui::state::Outcome;
+
+pub fn title_of(finding: &Finding) -> &'static str {
+    match finding.fault.category() {
+        Category::OutOfBounds => "Out of bounds",
+        Category::Race => "Race",
+        Category::SameValueRace => "Race with one value",
+        Category::BarrierDivergence => "Barrier divergence",
+        Category::Uninitialized => "Uninitialized value",
+        Category::DivisionByZero => "Division by zero",
+    }
+}
+
+pub fn located(Problem { line, message, .. }: &Problem) -> String {
+    line.map_or_else(|| message.clone(), |line| format!("Line {line}: {message}"))
+}
+
+pub fn remarks_of(outcome: &Outcome) -> Vec<Remark> {
+    let (report, mut remarks) = (&outcome.report, Vec::<Remark>::new());
+    let mut add = |severity, label, line: u32, column, message: &str| {
+        // The compiler's errors come first, with their columns, and the verdict repeats them.
+        if line > 0 && remarks.iter().all(|known| known.message != message || known.line != line) {
+            remarks.push(Remark { severity, line, column, label, message: message.into() });
+        }
+    };
+    for diagnostic in &report.diagnostics {
+        let (severity, label) = if diagnostic.severity == Severity::Note { ("info", "") } else { ("error", "Error") };
+        add(severity, label, diagnostic.span.line, diagnostic.span.column, &diagnostic.message);
+    }
+    for problem in &report.verdict.problems {
+        add("error", "Error", problem.line.unwrap_or(0), 1, &problem.message);
+    }
+    for finding in &report.run.findings {
+        add("warning", title_of(finding), finding.line, 1, &finding.message(outcome.dim()));
+    }
+    if let Some(problem) = &report.not_on_gpu {
+        add("info", "", problem.line.unwrap_or(0), 1, &problem.message);
+    }
+    remarks
+}

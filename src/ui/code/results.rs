@@ -1,0 +1,142 @@
+//! The views of a run, with what cannot wait above them and how the run was checked below.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_text::{counted, grouped};
+
+use super::bugs::{Bugs, bug_count};
+use super::lanes::Lanes;
+use super::output::Output;
+use super::remarks::{located, title_of};
+use super::stepper::Stepper;
+use super::wgsl::Wgsl;
+use crate::ui::explore::{ColourSelect, Grid, Headline, Problems, Selection};
+use crate::ui::state::{Outcome, Shared, Store, store};
+use crate::ui::widgets::{Button, Mark, Tabs};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Output,
+    Bugs,
+    Step,
+    Lanes,
+    WorkItems,
+    Wgsl,
+}
+
+const TABS: [Tab; 6] = [Tab::Output, Tab::Bugs, Tab::Step, Tab::Lanes, Tab::WorkItems, Tab::Wgsl];
+
+#[component]
+pub fn Results(
+    #[prop(optional)] tab: RwSignal<Tab>,
+    /// An exercise shows its own comparison in place of the output, and has its own word on a run without findings.
+    #[prop(optional, into)]
+    comparison: Option<ViewFn>,
+) -> impl IntoView {
+    let lab = store().lab;
+    let is_exercise = comparison.is_some();
+    let shown = move || lab.output.get().filter(|_| !lab.looks_stale());
+    let badge = Signal::derive(move || shown().and_then(|output| bug_count(&output)));
+    let open = move |own: Tab| Callback::new(move |()| tab.set(own));
+    let panel = move || match (tab.get(), &comparison) {
+        (Tab::Output, Some(comparison)) => comparison.run(),
+        (Tab::Output, None) => view! { <Output on_step=open(Tab::Step) on_groups=open(Tab::WorkItems) /> }.into_any(),
+        (Tab::Bugs, _) => view! { <Bugs /> }.into_any(),
+        (Tab::Step, _) => view! { <Simulated><Stepper /></Simulated> }.into_any(),
+        (Tab::Lanes, _) => view! { <Simulated><Lanes /></Simulated> }.into_any(),
+        (Tab::WorkItems, _) => {
+            view! { <Headline /> <ColourSelect /> <Grid leaves_out_problems=true /> <Selection /> }.into_any()
+        }
+        (Tab::Wgsl, _) => view! { <Wgsl /> }.into_any(),
+    };
+    let alarm = move || {
+        let output = shown().filter(|_| tab.get() != Tab::Bugs)?;
+        let (findings, count) = (&output.report.run.findings, bug_count(&output)?);
+        let (first, noun) = (findings.first()?, if findings.len() == 1 { "bug" } else { "bugs" });
+        let text = format!("{}, on line {}. ", title_of(first), first.line);
+        Some(view! {
+            <b>{format!("The checks found {count} {noun}. ")}</b> {text}
+            <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button>
+        })
+    };
+    view! {
+        <div class="results" class:stale=move || lab.looks_stale()>
+            <div class="tab-row">
+                <Tabs
+                    label="View of the run"
+                    class="tabs"
+                    names=["Output", "Bugs", "Step", "Lanes", "Work-items", "WGSL"]
+                    chosen=move || tab.get() as usize
+                    on_choose=move |place: usize| tab.set(TABS[place])
+                    badge=(Tab::Bugs as usize, badge)
+                />
+            </div>
+            <Problems covers_result=move || lab.output.read().is_some() />
+            <p class="alarm" role="status" aria-label="Bugs found">{alarm}</p>
+            <div class="panel" role="tabpanel" aria-label="View of the run">{panel}</div>
+            <div class="verdict" role="status" aria-label="How it ran">
+                <Show when=move || lab.progress.get().is_some()>
+                    <Button on_press=move || lab.cancels.update(|count| *count += 1)>"Cancel"</Button>
+                    {move || lab.progress.get().filter(|&done| done > 0).map_or(" Running…".into(), |done| format!(" {} done", counted(done, "item")))}
+                </Show>
+                {move || shown().map(|output| view! { <HowItRan output is_exercise /> })}
+            </div>
+        </div>
+    }
+}
+
+#[component]
+fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
+    let (lab, report) = (store().lab, &output.report);
+    let place = match &report.not_on_gpu {
+        Some(reason) => format!(" It ran on the simulator. {} ", located(reason)),
+        None => " It ran on the GPU. ".into(),
+    };
+    let findings = report.run.findings.len() as u32;
+    let checks = match report.unchecked {
+        Some(why) => format!("Not checked for races or unset values: {}. ", why.reason()),
+        None if report.run.has_more_findings => {
+            format!("Checked on the simulator: more than {} findings. ", grouped(findings))
+        }
+        None if findings > 0 => format!("Checked on the simulator: {}. ", counted(findings, "finding")),
+        // A kernel that does nothing has no bugs either.
+        None if is_exercise => String::new(),
+        None => "Checked on the simulator: no bugs found in this launch. ".into(),
+    };
+    let may_check = report.unchecked.is_some() && untrack(|| lab.text(Key::Check)) != "always";
+    let cause = match findings {
+        0 => "Rounding or the order of atomics can do that, and so can a fault in a driver.",
+        _ => "A bug can do that.",
+    };
+    view! {
+        <Mark truth=output.truth() /> {place} {checks}
+        {may_check.then(|| view! { <Button class="link" on_press=move || lab.set(Key::Check, "always")>"Check it"</Button> })}
+        {report.disagreement.as_ref().map(|element| format!("The simulator gets another value for {element}. {cause}"))}
+    }
+}
+
+/// Shows its children once the simulator has looked into the run, and until then says why it has not.
+#[component]
+fn Simulated(children: Children) -> impl IntoView {
+    let Store { lab, inspector, .. } = *store();
+    let is_too_large =
+        move || lab.fresh_output().is_some_and(|output| output.report.unchecked.is_some()) && !inspector.insists.get();
+    let wait = move || match lab.output.get() {
+        _ if inspector.is_busy.get() => "Simulating…",
+        Some(_) if is_too_large() => "This view needs a simulation, which a large launch gets only if you ask. ",
+        Some(_) => "",
+        None => "This view fills in once the kernel has run.",
+    };
+    view! {
+        <Show when=move || inspector.found().is_none()>
+            <p class="faint">
+                {wait}
+                <Show when=is_too_large>
+                    <Button on_press=move || inspector.insists.set(true)>"Simulate this launch"</Button>
+                </Show>
+            </p>
+        </Show>
+        {children()}
+    }
+}

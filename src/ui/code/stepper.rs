@@ -1,0 +1,168 @@
+//! Steps the selected item by line, or its group from barrier to barrier, through a recorded simulation.
+
+use leptos::prelude::*;
+use ndrange_lab_core::explain::Phrase;
+use ndrange_lab_core::output::Diagram;
+use ndrange_text::joined;
+use ndrange_trace::{Flow, Inspection, List, Moment, Spot, Stop, Truth};
+
+use super::diagram::MemoryDiagram;
+use super::item_field::ItemField;
+use super::touches::Touches;
+use crate::ui::state::{Found, Shared, Store, store};
+use crate::ui::widgets::{Button, Mark, Segmented, Slider, Words};
+
+/// Where the stepper stands.
+#[derive(Clone, PartialEq)]
+struct Position {
+    found: Shared<Found>,
+    by_line: bool,
+    /// The moments that it can stop at, and which of them it is at.
+    stops: Vec<usize>,
+    place: usize,
+}
+
+impl Position {
+    fn moment(&self) -> usize {
+        self.stops[self.place]
+    }
+
+    fn now(&self) -> &Moment {
+        &self.found.inspection.moments[self.moment()]
+    }
+
+    fn barriers_passed(&self) -> u32 {
+        self.found.inspection.moments[..self.moment()].iter().filter(|moment| moment.stop != Stop::Line).count() as u32
+    }
+
+    /// The group's writes since the last barrier.
+    fn flows(&self) -> impl Iterator<Item = &Flow> {
+        let barriers = self.barriers_passed();
+        self.found.inspection.flows.iter().filter(move |flow| flow.write.barriers == barriers)
+    }
+
+    fn line(&self) -> u32 {
+        let write = self.flows().find(|flow| flow.item == self.found.focus.item).or_else(|| self.flows().next());
+        match write.filter(|_| !self.by_line) {
+            Some(flow) => flow.line,
+            None if self.now().stop == Stop::End => 0,
+            None => self.now().line,
+        }
+    }
+
+    fn sentence(&self) -> String {
+        let (Found { output, focus, inspection }, &Moment { line, stop, .. }) = (&*self.found, self.now());
+        let item = format!("Item «global:{}»", output.id_text(focus.item));
+        let wait = format!("waits for its group at barrier {}, on line {line}", self.barriers_passed() + 1);
+        if self.by_line {
+            return match stop {
+                Stop::Line => format!("{item} is about to run line {line}."),
+                Stop::Barrier => format!("{item} {wait}."),
+                Stop::End => format!("{item} and the rest of its group have finished."),
+            };
+        }
+        let own = Vec::from_iter(self.flows().filter(|flow| flow.item == focus.item));
+        let reads = Vec::from_iter(own.iter().flat_map(|flow| &flow.reads));
+        let writes = listed(inspection, &Vec::from_iter(own.iter().map(|flow| &flow.write)));
+        let deed = match (own.is_empty(), reads.is_empty()) {
+            (true, _) => "writes nothing here".into(),
+            (_, true) => format!("writes {writes}"),
+            _ => format!("reads {}, and writes {writes}", listed(inspection, &reads)),
+        };
+        format!("{item} {deed}. Then it {}.", if stop == Stop::End { "finishes" } else { &wait })
+    }
+
+    /// Each with whether it has just changed. Between barriers they are those that the phase began with.
+    fn variables(&self) -> Vec<(String, bool)> {
+        let place = if self.by_line { self.place } else { self.place.saturating_sub(1) };
+        let at = |place: usize| &self.found.inspection.moments[self.stops[place]].variables;
+        let is_new = |variable| place > 0 && !at(place - 1).contains(variable);
+        at(place).iter().map(|variable| (format!("{} = {}", variable.0, variable.1), is_new(variable))).collect()
+    }
+}
+
+fn listed(inspection: &Inspection, spots: &[&Spot]) -> String {
+    let names =
+        spots.iter().take(3).map(|spot| format!("«code:{}[{}]»", inspection.regions[spot.region].name, spot.index));
+    match spots.len() {
+        ..=2 => joined(names, " and "),
+        3 => joined(names, ", "),
+        count => format!("{} and {} more", joined(names, ", "), count - 3),
+    }
+}
+
+#[component]
+pub fn Stepper() -> impl IntoView {
+    let Store { lab, inspector, .. } = *store();
+    let (wants_lines, wanted) = (RwSignal::new(None::<bool>), RwSignal::new(0));
+    Effect::new(move || {
+        lab.output.track();
+        wanted.set(0);
+    });
+    let position = Memo::new(move |_| {
+        let found = inspector.found()?;
+        let moments = &found.inspection.moments;
+        let by_line = wants_lines.get().unwrap_or_else(|| moments.iter().all(|moment| moment.stop != Stop::Barrier));
+        let stops = Vec::from_iter((0..moments.len()).filter(|&place| by_line || moments[place].stop != Stop::Line));
+        let place = stops.partition_point(|&stop| stop < wanted.get()).min(stops.len().checked_sub(1)?);
+        Some(Position { found, by_line, stops, place })
+    });
+    Effect::new(move || {
+        if let Some(position) = position.get() {
+            inspector.line.set(position.line());
+        }
+    });
+    let (place, last) = (
+        move || position.get().map_or(0, |own| own.place as u32),
+        move || position.get().map_or(0, |own| own.stops.len() as u32 - 1),
+    );
+    let go = move |to: u32| {
+        if let Some(moment) = position.get().and_then(|own| own.stops.get(to as usize).copied()) {
+            wanted.set(moment);
+        }
+    };
+    view! {
+        <Show when=move || position.read().is_some()>
+            <div class="toolbar">
+                <Button label="Previous step" unavailable=move || place() == 0 on_press=move || go(place() - 1)>"‹"</Button>
+                <Button class="primary" label="Next step" unavailable=move || place() == last() on_press=move || go(place() + 1)>"Next ›"</Button>
+                <Slider label="Step" last value=place on_slide=go />
+                <Segmented
+                    label="Size of a step"
+                    options=["Line by line", "Barrier to barrier"]
+                    chosen=move || usize::from(position.get().is_some_and(|own| !own.by_line))
+                    on_choose=move |place: usize| wants_lines.set(Some(place == 0))
+                />
+            </div>
+            <div class="step-line">
+                <p class="narration" role="status" aria-label="This step">
+                    {move || position.get().map(|own| view! { <Words phrase=Phrase::new(own.sentence()) /> })}
+                </p>
+                <ItemField />
+            </div>
+            {move || position.get().map(|position| view! { <Memory position /> })}
+            <Show when=move || inspector.element.read().is_some()>
+                <Touches />
+            </Show>
+        </Show>
+    }
+}
+
+#[component]
+fn Memory(position: Position) -> impl IntoView {
+    let Found { output, focus, inspection } = &*position.found;
+    let diagram = Diagram::new(inspection, &output.buffers, focus.item, position.moment());
+    let partial = diagram.is_partial.then_some(" There is too much to draw, so some elements or arrows are left out.");
+    let is_cut = inspection.cut.iter().any(|list| matches!(list, List::Moments | List::LocalWrites | List::Flows));
+    let variable = |(text, is_new): (String, bool)| view! { <span class=if is_new { "variable new" } else { "variable" }>{text}</span> " " };
+    view! {
+        <p class="variables code" role="group" aria-label="Variables">{position.variables().into_iter().map(variable).collect_view()}</p>
+        <MemoryDiagram diagram />
+        <p class="faint caveat">
+            "A line joins each write to what its item read since its last write. A ? has not been set. The simulator runs \
+             items one after another, and a GPU need not."
+            {partial} " " <Mark truth=Truth::Modelled />
+        </p>
+        <p class="wrong">{is_cut.then_some("This run is too long to keep whole, so its later steps are incomplete. Try a smaller one.")}</p>
+    }
+}

@@ -1,0 +1,120 @@
+//! Who touched what, in words: the chosen element's work-items, and the selected item's elements.
+
+use leptos::prelude::*;
+use ndrange_text::{grouped, point};
+use ndrange_trace::{List, Truth, Verb, Visit};
+
+use crate::ui::state::{Found, Store, store};
+use crate::ui::widgets::{Button, Mark};
+
+const MOST_NAMED: usize = 6;
+
+/// The children are buttons to offer once an element is chosen.
+#[component]
+pub fn Touches(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView {
+    let Store { lab, inspector, .. } = *store();
+    let is_chosen = move || inspector.element.read().is_some();
+    let of_element = move || {
+        inspector.visitors().and(inspector.found()).filter(|_| is_chosen()).and_then(|found| of_element(&found))
+    };
+    let hint = move || match lab.output.get() {
+        _ if inspector.is_busy.get() && is_chosen() => Some("Simulating…"),
+        Some(output) if !is_chosen() && !output.buffers.is_empty() => {
+            Some("Choose an element to see who wrote it, and what they read.")
+        }
+        _ => None,
+    };
+    view! {
+        <div class="touches" role="status" aria-label="Who touched what">
+            <p class="faint">{hint}</p>
+            <p>{of_element}</p>
+            <p>{move || inspector.found().map(|found| by_item(&found))}</p>
+            <Show when=is_chosen>
+                <div class="toolbar">
+                    {children.as_ref().map(|children| children())}
+                    <Button class="link" on_press=move || inspector.element.set(None)>"Clear the choice"</Button>
+                </div>
+            </Show>
+        </div>
+    }
+}
+
+/// Sorts visits into kinds, in the order of their first appearance, and names each visit once within its kind.
+fn kinds(
+    visits: &[Visit],
+    kind_of: fn(&Visit) -> (Verb, u32),
+    name_of: &dyn Fn(&Visit) -> String,
+) -> Vec<Vec<(String, Visit)>> {
+    let (mut kinds, mut seen) = (Vec::<Vec<(String, Visit)>>::new(), std::collections::BTreeSet::new());
+    for visit in visits {
+        let place = kinds.iter().position(|kind| kind_of(&kind[0].1) == kind_of(visit)).unwrap_or(kinds.len());
+        kinds.resize(kinds.len().max(place + 1), Vec::new());
+        if seen.insert(format!("{place} {}", name_of(visit))) {
+            kinds[place].push((name_of(visit), *visit));
+        }
+    }
+    kinds
+}
+
+#[component]
+fn Clause(words: String, named: Vec<(String, Visit)>, on_choose: Callback<Visit>) -> impl IntoView {
+    let more = (named.len() > MOST_NAMED).then(|| format!(" and {} more", grouped((named.len() - MOST_NAMED) as u32)));
+    let link = move |(place, (name, visit)): (usize, (String, Visit))| {
+        view! { {(place > 0).then_some(", ")} <Button class="link" on_press=move || on_choose.run(visit)>{name}</Button> }
+    };
+    view! { {words} {named.into_iter().take(MOST_NAMED).enumerate().map(link).collect_view()} {more} }
+}
+
+fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoView + use<>> {
+    let (lab, (name, index)) = (store().lab, focus.element.as_ref()?);
+    let on_choose = Callback::new(move |visit: Visit| lab.select_id(visit.item));
+    let kinds = kinds(&inspection.of_element, |visit| (visit.verb, visit.line), &|visit| output.id_text(visit.item));
+    let end = match inspection.cut.contains(&List::OfElement) {
+        _ if kinds.is_empty() => " is touched by no item.",
+        true => ", and more after that.",
+        false => ".",
+    };
+    let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
+        let Visit { verb, line, .. } = named[0].1;
+        let (start, done) =
+            (if place > 0 { ";" } else { " is" }, ["read", "written", "updated atomically"][verb as usize]);
+        let words = format!("{start} {done} on line {line} by {} ", if named.len() > 1 { "items" } else { "item" });
+        view! { <Clause words named on_choose /> }
+    };
+    let value = output.buffer(name).map(|buffer| buffer.after.element_text(*index)).filter(|text| !text.is_empty());
+    Some(view! {
+        <b class="code">{format!("{name}[{index}]")}</b>
+        {value.map(|value| format!(", which ends as {value},"))}
+        {kinds.into_iter().take(MOST_NAMED).enumerate().map(clause).collect_view()}
+        {end}
+    })
+}
+
+fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<> {
+    let inspector = store().inspector;
+    let names = Vec::from_iter(inspection.regions.iter().map(|region| region.name.clone()));
+    let kinds = kinds(&inspection.by_item, |visit| (visit.verb, 0), &|visit| {
+        format!("{}[{}]", names[visit.region], visit.index)
+    });
+    let on_choose = Callback::new(move |visit: Visit| {
+        inspector.element.set(Some((names[visit.region].clone(), visit.index)));
+        inspector.line.set(visit.line);
+    });
+    let end = match inspection.cut.contains(&List::ByItem) {
+        _ if kinds.is_empty() => " makes no access that lands inside a buffer or local memory. ",
+        true => ", and goes on. ",
+        false => ". ",
+    };
+    let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
+        view! { <Clause words=format!("{} {} ", if place > 0 { ";" } else { "" }, named[0].1.verb.word()) named on_choose /> }
+    };
+    let group = output.report.range.as_ref().and_then(|range| {
+        let (enqueue, within) = range.locate(range.position_of_id(focus.item.map(u64::from))?)?;
+        Some(point(&range.parts[enqueue].item(within).group[..range.dim()]))
+    });
+    view! {
+        "Item " <b class="global">{output.id_text(focus.item)}</b> " of group " <b class="group">{group}</b>
+        {kinds.into_iter().enumerate().map(clause).collect_view()}
+        {end} <Mark truth=Truth::Modelled />
+    }
+}

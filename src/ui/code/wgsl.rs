@@ -1,0 +1,39 @@
+//! The shader that the kernel became, line for line beside its source.
+
+use leptos::prelude::*;
+
+use super::codemirror::CodeMirror;
+use super::remarks::located;
+use crate::ui::state::{Store, store};
+
+#[component]
+pub fn Wgsl() -> impl IntoView {
+    let Store { lab, inspector, .. } = *store();
+    let text = move || lab.outcome.get().and_then(|outcome| Some(outcome.report.wgsl.as_ref()?.text.clone()));
+    let origins = move || {
+        lab.outcome.get().and_then(|outcome| Some(outcome.report.wgsl.as_ref()?.lines.clone())).unwrap_or_default()
+    };
+    let lit_lines = move || {
+        Vec::from_iter(
+            (1..)
+                .zip(origins())
+                .filter(|&(_, origin)| origin > 0 && origin == inspector.line.get())
+                .map(|(line, _)| line),
+        )
+    };
+    let on_cursor = move |(line, _): (u32, String)| {
+        inspector.line.set(untrack(origins).get(line as usize - 1).copied().unwrap_or(0))
+    };
+    let missing = move || {
+        let obstacle = lab.outcome.get().and_then(|outcome| outcome.report.not_on_gpu.as_ref().map(located));
+        view! { <p>"There is no WGSL. " {obstacle}</p> }
+    };
+    view! {
+        <Show when=move || text().is_some() fallback=missing>
+            <p class="faint">
+                "A browser's GPU runs WGSL, so the page translated your kernel for this launch. Choose a line on either side to light its counterpart."
+            </p>
+            <CodeMirror label="Generated WGSL" text=move || text().unwrap_or_default() lit_lines on_cursor />
+        </Show>
+    }
+}

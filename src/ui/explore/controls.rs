@@ -1,0 +1,125 @@
+//! The launch's controls, laid out as the call that they stand for.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_launch::{Driver, Fit, Launch, Plan};
+use ndrange_text::{grouped, shape};
+use ndrange_trace::Truth;
+
+use crate::ui::state::{Lab, store};
+use crate::ui::widgets::{Button, Fold, Mark, Segmented, Select, SizeField, place_in};
+
+#[component]
+pub fn LaunchControls() -> impl IntoView {
+    let lab = store().lab;
+    let is_unusual = move || !lab.text(Key::Offset).is_empty() || uneven_way(lab) != 0;
+    view! {
+        <section class="card launch" aria-label="Launch">
+            <p class="code call"><b>"clEnqueueNDRangeKernel"</b> "(…"</p>
+            <DimChoice />
+            <SizeField setting=Key::Global />
+            <SizeField setting=Key::Local />
+            <Show when=move || null_launch(lab).is_some()>
+                <NullChoice />
+            </Show>
+            <Fold label="Offset, padding, uneven groups" in_use=is_unusual>
+                <SizeField setting=Key::Offset />
+                <UnevenChoice />
+            </Fold>
+        </section>
+    }
+}
+
+#[component]
+pub fn DimChoice() -> impl IntoView {
+    let lab = store().lab;
+    view! {
+        <div class="size dim">
+            <span class="code">"work_dim"</span>
+            <Segmented
+                label="work_dim"
+                options=["1", "2", "3"]
+                chosen=move || place_in(&[1, 2, 3], &lab.reading().dim)
+                on_choose=move |place: usize| lab.set(Key::Dim, (place + 1).to_string())
+            />
+        </div>
+    }
+}
+
+/// Padding and splitting leave no short group, so these four exclude each other.
+const UNEVEN_WAYS: [(&str, Fit, bool); 4] = [
+    ("Refuse the launch", Fit::Exact, false),
+    ("Pad it to whole groups", Fit::Pad, false),
+    ("Split it into several launches", Fit::Split, false),
+    ("Allow short, non-uniform groups", Fit::Exact, true),
+];
+
+fn uneven_way(lab: &Lab) -> usize {
+    let launch = lab.settings().map(|settings| settings.launch);
+    let is_chosen = |launch: Launch, fit, short| launch.fit == fit && launch.allows_short_groups() == short;
+    UNEVEN_WAYS.iter().position(|&(_, fit, short)| launch.is_some_and(|own| is_chosen(own, fit, short))).unwrap_or(0)
+}
+
+#[component]
+pub fn UnevenChoice() -> impl IntoView {
+    let (lab, label) = (store().lab, "If local does not divide global");
+    let on_choose = move |place: usize| {
+        lab.change(true, |experiment| {
+            experiment.set(Key::Fit, UNEVEN_WAYS[place].1.key());
+            experiment.set(Key::NonUniform, UNEVEN_WAYS[place].2.to_string());
+        });
+    };
+    let options = Vec::from(UNEVEN_WAYS.map(|(text, ..)| String::from(text)));
+    view! {
+        <label class="setting stacked">
+            <span>{label}</span>
+            <Select label options chosen=move || uneven_way(lab) on_choose />
+        </label>
+    }
+}
+
+fn null_launch(lab: &Lab) -> Option<Launch> {
+    lab.settings().map(|settings| settings.launch).filter(|launch| launch.local.is_none())
+}
+
+/// What a driver's model picks for NULL.
+#[component]
+fn NullChoice() -> impl IntoView {
+    let (lab, is_open) = (store().lab, RwSignal::new(false));
+    let driver = move || null_launch(lab).map_or(Driver::Nvidia, |launch| launch.driver);
+    let pick = move |driver: Driver| {
+        let plan = || Plan::new(&Launch { driver, ..null_launch(lab)? }, &lab.limits()?).ok();
+        plan().map_or("nothing".into(), |plan| shape(&plan.local()[..plan.dim()]))
+    };
+    let choice = move |own: Driver| {
+        view! {
+            <label class="flag">
+                <input type="radio" name="driver" prop:checked=move || driver() == own on:change=move |_| lab.set(Key::Driver, own.key()) />
+                <span>{own.name()} " picks " <b class="local">{move || pick(own)}</b></span>
+            </label>
+        }
+    };
+    let rule = move || {
+        format!("{} This device allows {}. ", driver().rule(), grouped(lab.limits().map_or(0, |limits| limits.items)))
+    };
+    let stand_in = || {
+        view! {
+            <p class="null faint">
+                "To pad or split, the host must know the local size. The page takes 256 along x, or the device's limit if that is lower."
+            </p>
+        }
+    };
+    view! {
+        <Show when=move || null_launch(lab).is_some_and(|launch| launch.fit == Fit::Exact) fallback=stand_in>
+            <p class="null faint">
+                <span class="mark modelled">{move || format!("A model of {}'s driver picks ", driver().name())}</span>
+                <b class="local">{move || pick(driver())}</b> ". "
+                <Button class="link" pressed=is_open on_press=move || is_open.set(!is_open.get())>"Other drivers"</Button>
+            </p>
+            <div class="drivers" role="radiogroup" aria-label="Driver" hidden=move || !is_open.get()>
+                {Driver::ALL.map(choice).collect_view()}
+                <p class="faint">{rule} <Mark truth=Truth::Modelled /></p>
+            </div>
+        </Show>
+    }
+}

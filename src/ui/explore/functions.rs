@@ -1,0 +1,68 @@
+//! Every work-item function, for the selected item.
+
+use leptos::prelude::*;
+use ndrange_lab_core::explain::item::{FunctionRow, dispatch_note, functions};
+use ndrange_launch::Ids;
+use ndrange_text::counted;
+use ndrange_trace::Trace;
+
+use crate::ui::state::store;
+use crate::ui::widgets::{ApiName, Lines, Mark, Table};
+
+#[component]
+pub fn Functions() -> impl IntoView {
+    let lab = store().lab;
+    view! {
+        <section class="functions" aria-label="Everything about the selected item">
+            <h3>"Everything that the selected item can ask"</h3>
+            {move || lab.with_selection(|trace, position| Some(functions_of(trace, position)))}
+        </section>
+    }
+}
+
+fn functions_of(trace: &Trace, position: Ids) -> impl IntoView + use<> {
+    let dim = trace.range.dim();
+    let rows = functions(trace, position).into_iter().map(|row| view! { <Function row dim /> }).collect_view();
+    let members = trace.subgroup_members(position);
+    let idle = members.iter().filter(|member| member.is_none()).count();
+    let lanes = format!(
+        "Its subgroup has {}, of which {idle} are idle. Each shows its item's local index. ",
+        counted(members.len() as u32, "lane")
+    );
+    let lane = |member: Option<Ids>| {
+        let (class, text) = match member.and_then(|member| trace.item_at(member)) {
+            Some(item) => {
+                (if member == Some(position) { "lane own" } else { "lane" }, item.record.ids.local_index.to_string())
+            }
+            None => ("lane unused", "idle".into()),
+        };
+        view! { <span class=class>{text}</span> }
+    };
+    let strip = members.into_iter().map(lane).collect_view();
+    view! {
+        <Table label="Work-item functions" headings=["OpenCL", "d=0", "d=1", "d=2", "Source", "In its own numbers", "WGSL", "CUDA"]>
+            {rows}
+        </Table>
+        <p class="faint">{(dim < 3).then_some("Grey values lie beyond work_dim, where an ID or an offset is 0 and a size is 1.")}</p>
+        <p class="faint">{dispatch_note(trace, position)}</p>
+        <p>{lanes} <Mark truth=trace.subgroup_truth() /></p>
+        <div class="lanes">{strip}</div>
+    }
+}
+
+#[component]
+fn Function(row: FunctionRow, dim: usize) -> impl IntoView {
+    let class = row.concept.map_or("", |concept| concept.key());
+    let value = |axis: usize| view! { <td class=if axis < dim { class } else { "faint" }>{row.values.get(axis).map(u32::to_string)}</td> };
+    let values = (0..3).map(value).collect_view();
+    view! {
+        <tr>
+            <td><ApiName name=row.opencl /></td>
+            {values}
+            <td><Mark truth=row.truth /></td>
+            <td><Lines phrases=row.arithmetic /></td>
+            <td><ApiName name=row.wgsl /></td>
+            <td><ApiName name=row.cuda /></td>
+        </tr>
+    }
+}

@@ -1,0 +1,81 @@
+//! The picture of a launch: one square for each work-item.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::grid::{Colouring, Layout, Viewport};
+use ndrange_launch::Ids;
+
+use super::headline::headline_lines;
+use super::legend::{Legend, colours_line};
+use super::painter::Painter;
+use super::problems::Problems;
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::{Pen, Select, Sheet, SheetCanvas, place_in};
+
+#[component]
+pub fn Grid(
+    /// Whether the screen around it already says why a launch was refused.
+    #[prop(optional)]
+    leaves_out_problems: bool,
+) -> impl IntoView {
+    let lab = store().lab;
+    let colouring = Memo::new(move |_| lab.reading().colouring);
+    let arrange = Callback::new(move |size_px| {
+        let trace = lab.trace.read();
+        let trace = trace.as_ref().filter(|trace| trace.range.item_count() > 0)?;
+        let ends = [[0; 3], trace.range.extent.map(|size| size - 1)];
+        let lanes = (colouring.get() == Colouring::Subgroup).then(|| ends.map(|end| trace.lanes_in_group(end)));
+        let viewport = Viewport::new(&trace.range, size_px);
+        Some((Layout::new(&trace.range, lanes, viewport.room_px())?, viewport))
+    });
+    let sheet = Sheet::new(arrange, lab.selected.into(), Callback::new(move |position: Ids| lab.select(position)));
+    keep_painted(sheet, colouring);
+    let caption = move || [headline_lines(lab), Vec::from_iter(colours_line(lab))].concat();
+    view! {
+        <div class="figure">
+            <div class="picture">
+                <SheetCanvas sheet label="Work-items" caption />
+                {(!leaves_out_problems).then(|| view! { <Problems covers_result=move || lab.selected.get().is_some() /> })}
+            </div>
+            <Legend sheet />
+        </div>
+    }
+}
+
+fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>) {
+    let Store { lab, inspector, .. } = *store();
+    // It counts changes to what the cells hold, as opposed to where the camera is.
+    let layout = Memo::new(move |_| sheet.frame.get().map(|frame| frame.layout));
+    let content = Memo::new(move |count: Option<&u32>| {
+        lab.trace.track();
+        sheet.restyled.track();
+        // A memo has to be read, or it counts as changed whenever one of its sources does.
+        let _ = (colouring.get(), layout.get());
+        count.map_or(0, |count| count + 1)
+    });
+    let scene = Memo::new(move |_| {
+        (sheet.size_px.get(), content.get(), sheet.frame.get(), lab.selected.get(), inspector.marked().0)
+    });
+    Effect::new(move |painter: Option<Option<Painter>>| {
+        let (size_px, content, frame, selected, marked) = scene.get();
+        let mut painter = painter.flatten().or_else(|| Pen::new(sheet.canvas.get_untracked()?).map(Painter::new))?;
+        painter.begin(size_px, content);
+        if let (Some(frame), Some(trace)) = (frame, &*lab.trace.read_untracked()) {
+            painter.paint(trace, colouring.get_untracked(), &frame, selected, &marked);
+        }
+        Some(painter)
+    });
+}
+
+#[component]
+pub fn ColourSelect() -> impl IntoView {
+    let lab = store().lab;
+    view! {
+        <Select
+            label="Colour by"
+            options=Vec::from(Colouring::ALL.map(|colouring| format!("Colour: {}", colouring.name())))
+            chosen=move || place_in(&Colouring::ALL, &lab.reading().colouring)
+            on_choose=move |place: usize| lab.set(Key::Colour, Colouring::ALL[place].key())
+        />
+    }
+}

@@ -1,0 +1,133 @@
+//! What happened to the launch, in a sentence, and where its IDs come from.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{NotOnGpu, Status, Verdict};
+use ndrange_lab_core::explain::{Phrase, summary};
+use ndrange_launch::{Ids, Plan};
+use ndrange_text::grouped;
+use ndrange_trace::Truth;
+
+use crate::ui::state::{Lab, store};
+use crate::ui::widgets::{Button, Mark, Words};
+
+#[derive(Clone, PartialEq)]
+enum Evidence {
+    NotRun,
+    Computed(NotOnGpu),
+    Recording { done: u32, total: u32 },
+    Recorded { agreed: u32, total: u32, first_wrong: Option<Ids> },
+}
+
+#[derive(Clone, PartialEq)]
+enum Summary {
+    Starting,
+    Refused(Status),
+    Valid(Box<Plan>, Evidence),
+}
+
+impl Summary {
+    /// `None` during a quick run, which would only make the words flicker.
+    fn of(lab: &Lab) -> Option<Self> {
+        let Some(Verdict { status, plan, job, .. }) = lab.verdict.get() else { return Some(Self::Starting) };
+        let Some(plan) = plan else { return Some(Self::Refused(status)) };
+        let evidence = match job.map(|job| job.range.item_count()) {
+            None => Evidence::NotRun,
+            Some(total) if !lab.fresh.get() => Evidence::Recording { done: lab.progress.get()?, total },
+            Some(total) => match lab.with_finished(|finished| Some(finished.not_on_gpu.clone()))? {
+                Some(reason) => Evidence::Computed(reason),
+                None => lab.trace.with(|trace| {
+                    let recording = trace.as_ref()?.recording.as_ref()?;
+                    Some(Evidence::Recorded {
+                        agreed: recording.agreed,
+                        total,
+                        first_wrong: recording.disagreeing.first().copied(),
+                    })
+                })?,
+            },
+        };
+        Some(Self::Valid(Box::new(plan), evidence))
+    }
+
+    fn sentence(&self) -> Phrase {
+        match self {
+            Self::Starting => Phrase::new("Looking for a GPU…"),
+            Self::Refused(Status::Invalid) => Phrase::new("OpenCL refuses this launch."),
+            Self::Refused(_) => Phrase::new("The page cannot read this launch yet."),
+            Self::Valid(plan, Evidence::Recorded { .. }) => summary::headline(plan, "ran"),
+            Self::Valid(plan, Evidence::Recording { .. }) => summary::headline(plan, "are running"),
+            Self::Valid(plan, _) => summary::headline(plan, "would run"),
+        }
+    }
+}
+
+impl Evidence {
+    fn words(&self) -> (Option<Truth>, String) {
+        match self {
+            Self::NotRun => (Some(Truth::Computed), "The launch was judged and counted, but not run.".into()),
+            Self::Computed(reason) => (
+                Some(Truth::Computed),
+                format!("Not run on a GPU. {} These IDs come from OpenCL's formulas.", reason.problem().message),
+            ),
+            Self::Recording { done, total } => {
+                (None, format!("{} of {} items have run so far.", grouped(*done), grouped(*total)))
+            }
+            Self::Recorded { agreed, total, .. } => (
+                Some(Truth::Recorded),
+                format!("{} of {} records agree with OpenCL's formulas.", grouped(*agreed), grouped(*total)),
+            ),
+        }
+    }
+}
+
+/// The headline and its source as plain lines, for an exported picture.
+pub fn headline_lines(lab: &Lab) -> Vec<String> {
+    let Some(summary) = Summary::of(lab) else { return Vec::new() };
+    let mut lines = vec![summary.sentence().plain()];
+    if let Summary::Valid(_, evidence) = summary {
+        let (truth, words) = evidence.words();
+        lines.push(format!("{}: {words}", if truth == Some(Truth::Recorded) { "Recorded" } else { "Computed" }));
+    }
+    lines
+}
+
+#[component]
+pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl IntoView {
+    let lab = store().lab;
+    let summary = Memo::new(move |last: Option<&Summary>| {
+        Summary::of(lab).or_else(|| last.cloned()).unwrap_or(Summary::Starting)
+    });
+    let details = move || {
+        let Summary::Valid(plan, evidence) = summary.get() else { return None };
+        let squares = match plan.dim() {
+            _ if !explains_squares.get() || evidence == Evidence::NotRun => "",
+            1 => "Each square is one work-item, and a group wraps like text. ",
+            2 => "Each square is one work-item. ",
+            _ => "Each square is one work-item, and each block is one slice along z. ",
+        };
+        let evidence = (plan.item_count() > 0).then(|| view! { <EvidenceLine squares evidence /> });
+        let remarks =
+            summary::remarks(&plan).into_iter().map(|phrase| view! { <p class="remark"><Words phrase /></p> });
+        Some(view! { {evidence} {remarks.collect_view()} })
+    };
+    view! {
+        <div class="summary" role="status" aria-label="Summary">
+            <h2>{move || view! { <Words phrase=summary.read().sentence() /> }}</h2>
+            {details}
+        </div>
+    }
+}
+
+#[component]
+fn EvidenceLine(squares: &'static str, evidence: Evidence) -> impl IntoView {
+    let (lab, (truth, words)) = (store().lab, evidence.words());
+    let first_wrong = if let Evidence::Recorded { first_wrong, .. } = evidence { first_wrong } else { None };
+    let show = |position| view! { <Button class="link" on_press=move || lab.select(position)>"Show the first that does not"</Button> };
+    view! {
+        <p class=if first_wrong.is_some() { "evidence wrong" } else { "evidence" }>
+            <span class="squares">{squares}</span>
+            {truth.map(|truth| view! { <Mark truth /> })}
+            {format!(" {words} ")}
+            {first_wrong.map(show)}
+        </p>
+    }
+}

@@ -1,0 +1,97 @@
+//! What the grid's colours and marks mean.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::grid::{Colouring, Shading, hides_borders, is_far_out, lattice};
+use ndrange_text::{counted, joined, shape};
+use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
+
+use crate::ui::state::{Lab, Store, store};
+use crate::ui::widgets::{Button, Frame, Mark, Ramp, Sheet, ZoomButtons};
+
+#[component]
+pub fn Legend(sheet: Sheet) -> impl IntoView {
+    let Store { lab, inspector, .. } = *store();
+    let entries = move || {
+        let asked = lab.reading().colouring;
+        lab.trace.read().as_ref().filter(|trace| trace.range.item_count() > 0).map(|trace| entries(lab, trace, asked))
+    };
+    let marked = move || {
+        let (items, truth) = Some(inspector.marked()).filter(|(items, _)| !items.is_empty())?;
+        Some(view! { <Entry swatch="marked">{counted(items.len() as u32, "marked item")} " " <Mark truth /></Entry> })
+    };
+    let far_out = Memo::new(move |_| sheet.frame.get().map(|frame| far_out_note(&frame)).unwrap_or_default());
+    view! {
+        <div class="legend" role="group" aria-label="Legend">
+            {entries}
+            {marked}
+            <p class="faint far-out">{far_out}</p>
+            <ZoomButtons sheet />
+        </div>
+    }
+}
+
+#[component]
+fn Entry(swatch: &'static str, children: Children) -> impl IntoView {
+    view! { <p><span class=format!("swatch {swatch}") /> {children()}</p> }
+}
+
+pub fn colours_line(lab: &Lab) -> Option<String> {
+    let trace = lab.trace.read();
+    let shading = Shading::new(trace.as_ref()?, lab.reading().colouring);
+    let [low, high] = shading.ends();
+    Some(format!("Colours: {} {low} (light) to {high} (dark)", shading.colouring.name()))
+}
+
+fn far_out_note(Frame { layout, camera, .. }: &Frame) -> String {
+    let within = if layout.has_panels() && !layout.is_wrapped() { " in each slice" } else { "" };
+    let sampled = is_far_out(layout, camera).then(|| format!("a group shows its middle item{within}"));
+    let ruled = match lattice(layout, camera) {
+        Some(groups) => Some(format!("a box holds {} groups", shape(&groups))),
+        None => hides_borders(layout, camera).then(|| "some borders are left out".into()),
+    };
+    let notes = joined(sampled.into_iter().chain(ruled), ", and ");
+    if notes.is_empty() { notes } else { format!("From this far out, {notes}.") }
+}
+
+fn entries(lab: &'static Lab, trace: &Trace, asked: Colouring) -> impl IntoView + use<> {
+    let shading = Shading::new(trace, asked);
+    let (colouring, [low, high], truth) = (shading.colouring, shading.ends(), shading.truth());
+    let colours = if shading.is_flat() { vec![colouring.ramp()[0]; 2] } else { colouring.ramp().into() };
+    let own_mark = (truth != trace.id_truth()).then(|| view! { " " <Mark truth /> });
+    let (padding, idle, lanes_truth) = (trace.range.padding_count(), trace.idle_lanes(), trace.subgroup_truth());
+    let show_lanes = move || lab.set(Key::Colour, Colouring::Subgroup.key());
+    let idle = (idle > 0).then(|| {
+        view! {
+            <Entry swatch="idle">
+                <Button class="link" on_press=show_lanes>{counted(idle, "idle lane")}</Button> " " <Mark truth=lanes_truth />
+            </Entry>
+        }
+    });
+    let rerun = (colouring == Colouring::Arrival)
+        .then(|| view! { <Button class="link" on_press=move || lab.rerun()>"Run again"</Button> });
+    view! {
+        <p class=format!("scale {}", colouring.key())>{colouring.name()} " " <Ramp low high colours /> {own_mark}</p>
+        {(trace.range.dim() > 1).then(|| view! { <Entry swatch="border">"group border"</Entry> })}
+        {(trace.range.parts.len() > 1).then(|| view! { <Entry swatch="enqueue">"the remainder's launch"</Entry> })}
+        {(padding > 0).then(|| view! { <Entry swatch="padded">{counted(padding, "padding item")}</Entry> })}
+        {idle}
+        <p class="faint">{caveat(trace, asked)} {rerun}</p>
+    }
+}
+
+fn caveat(trace: &Trace, asked: Colouring) -> Option<String> {
+    match (asked, trace.recording.as_ref().map(|recording| recording.dispatches.len())) {
+        (Colouring::Arrival, None) => Some("Only a GPU can record arrival.".into()),
+        (Colouring::Arrival, Some(1)) => {
+            Some("This is the order in which items reached one counter, in this run only. ".into())
+        }
+        (Colouring::Arrival, Some(count)) => {
+            Some(format!("{count} dispatches ran in turn, and the GPU chose the order only within each. "))
+        }
+        (Colouring::Subgroup, _) if trace.subgroup_truth() == Truth::Modelled => Some(format!(
+            "No subgroups were recorded, so these are modelled as runs of {MODELLED_SUBGROUP_WIDTH}, as on NVIDIA."
+        )),
+        _ => None,
+    }
+}

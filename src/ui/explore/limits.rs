@@ -1,0 +1,81 @@
+//! How much of each limit the launch takes.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, View};
+use ndrange_lab_core::explain::item::local_size_truth;
+use ndrange_lab_core::explain::limits::{Demand, LimitRow, rows};
+use ndrange_launch::{Device, per_axis};
+use ndrange_text::{grouped, percent};
+use ndrange_trace::Truth;
+
+use super::devices::DeviceSelect;
+use crate::ui::state::{Lab, store};
+use crate::ui::widgets::{Link, Mark};
+
+/// The row after the four that judge a launch's sizes.
+const GROUPS_ROW: usize = 4;
+
+pub fn limit_rows(lab: &Lab) -> Vec<LimitRow> {
+    let (settings, plan) = (lab.settings(), lab.plan());
+    let asked = || {
+        let launch = settings.as_ref()?.launch;
+        launch.local.map(|local| per_axis(|axis| if axis < launch.axes() { local[axis] } else { 1 }))
+    };
+    let demand = Demand {
+        dim: lab.reading().dim.min(3) as usize,
+        group: plan
+            .as_ref()
+            .map(|plan| plan.enqueues().first().map_or(plan.local(), |first| first.local))
+            .or_else(asked),
+        plan: plan.as_ref(),
+        arrival: settings.as_ref().is_some_and(|settings| settings.arrival),
+    };
+    let judging = lab.limits().unwrap_or_else(|| Device::This.limits(lab.adapter_limits()));
+    rows(lab.connection.limits().as_ref(), &judging, &demand)
+}
+
+pub fn demand_truth(lab: &Lab) -> Truth {
+    lab.plan().map_or(Truth::Computed, |plan| local_size_truth(&plan))
+}
+
+#[component]
+pub fn Limits() -> impl IntoView {
+    let lab = store().lab;
+    let is_own =
+        move || lab.settings().is_some_and(|settings| settings.device == Device::This && !settings.has_typed_limits());
+    let gauges = move || {
+        let dim = lab.reading().dim.min(3) as usize;
+        // OpenCL has no limit on the number of groups, so that row is the adapter's alone.
+        let matters = |place: usize| place <= dim || (place == GROUPS_ROW && dim == 1 && is_own());
+        let rows = limit_rows(lab).into_iter().enumerate().filter(|(place, _)| matters(*place));
+        rows.map(|(_, row)| view! { <Gauge row /> }).collect_view()
+    };
+    let origin = move || {
+        (lab.connection.trouble().is_some() && is_own()).then_some("With no adapter, these are WebGPU's defaults.")
+    };
+    view! {
+        <section class="card limits" aria-label="Limits">
+            <div class="toolbar">
+                <DeviceSelect class="title" />
+                {move || view! { <Mark truth=demand_truth(lab) /> }}
+                <Link to=Experiment::default().in_view(View::Gpu) label="All limits" on_press=move || lab.go_to(View::Gpu)>"All"</Link>
+            </div>
+            {gauges}
+            <p class="faint origin">{origin}</p>
+        </section>
+    }
+}
+
+#[component]
+fn Gauge(row: LimitRow) -> impl IntoView {
+    let limit = row.judging.or(row.adapter).unwrap_or(row.default);
+    let share = (row.used.unwrap_or(0) as f64 / limit as f64).min(1.0);
+    let is_over = row.judging.is_some() && row.used > Some(limit.into());
+    view! {
+        <div class=if is_over { "gauge wrong" } else { "gauge" }>
+            <span>{row.title}</span>
+            <span><b>{row.used.map_or("–".into(), grouped)}</b> {format!(" of {}", grouped(limit))}</span>
+            <span class="bar"><span style=format!("width: {}", percent((share * 1000.0).round() as u32)) /></span>
+        </div>
+    }
+}

@@ -1,0 +1,101 @@
+//! The first screen.
+
+use leptos::prelude::*;
+use ndrange_lab_core::content::{Activity, Lesson, Place};
+use ndrange_lab_core::experiment::{EXAMPLES, Example, Key};
+
+use super::as_code::AsCode;
+use super::controls::LaunchControls;
+use super::grid::{ColourSelect, Grid};
+use super::headline::Headline;
+use super::limits::Limits;
+use super::records::Records;
+use super::schedule::ScheduleModel;
+use super::selection::Selection;
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::{Button, Link, Menu, Tabs};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Picture,
+    Table,
+    AsCode,
+    ComputeUnits,
+}
+
+const TABS: [Tab; 4] = [Tab::Picture, Tab::Table, Tab::AsCode, Tab::ComputeUnits];
+
+#[component]
+pub fn Explore() -> impl IntoView {
+    let lab = store().lab;
+    let names_only_units = untrack(|| !lab.text(Key::Units).is_empty() && lab.text(Key::DeviceName).is_empty());
+    let tab = RwSignal::new(if names_only_units { Tab::ComputeUnits } else { Tab::Picture });
+    let is_picture = move || tab.get() == Tab::Picture;
+    view! {
+        <div class="explore">
+            <div class="side">
+                <LaunchControls />
+                <Limits />
+                <Invitation />
+            </div>
+            <section class="card result" class:stale=move || lab.looks_stale() aria-label="Result">
+                <Headline explains_squares=is_picture />
+                <div class="toolbar">
+                    <Tabs
+                        label="View"
+                        class="segmented"
+                        names=["Picture", "Table", "As code", "On compute units"]
+                        chosen=move || tab.get() as usize
+                        on_choose=move |place: usize| tab.set(TABS[place])
+                    />
+                    <Menu label="Examples" text="Examples" class="drops">
+                        {EXAMPLES.iter().map(|example| view! { <ExampleButton example /> }).collect_view()}
+                    </Menu>
+                    <Show when=is_picture>
+                        <ColourSelect />
+                    </Show>
+                </div>
+                <div class="panel" role="tabpanel" aria-label="View">
+                    {move || match tab.get() {
+                        Tab::Picture => view! { <Grid /> }.into_any(),
+                        Tab::Table => view! { <Records /> }.into_any(),
+                        Tab::AsCode => view! { <AsCode /> }.into_any(),
+                        Tab::ComputeUnits => view! { <ScheduleModel /> }.into_any(),
+                    }}
+                </div>
+                <Show when=move || matches!(tab.get(), Tab::Picture | Tab::Table)>
+                    <Selection />
+                </Show>
+            </section>
+        </div>
+    }
+}
+
+#[component]
+fn ExampleButton(example: &'static Example) -> impl IntoView {
+    let lab = store().lab;
+    // An example is a launch, so the device that the visitor chose goes on judging it.
+    let kept = [&Key::OF_DEVICE[..], &[Key::Driver, Key::Units]].concat();
+    let on_press = move || lab.open(example.experiment().with_keys_of(&lab.experiment.get(), &kept));
+    view! { <Button on_press>{example.name}</Button> }
+}
+
+/// Says what the page is for, and leads to the lessons.
+#[component]
+fn Invitation() -> impl IntoView {
+    let Store { content, .. } = *store();
+    let start_of = move |lesson| content.experiment_for(Activity::Step(Place { lesson, step: 0 }));
+    let question = move |(place, lesson): (usize, &'static Lesson)| {
+        let question = lesson.question.as_deref()?;
+        Some(view! { <Link class="question" to=start_of(place)>{question}</Link> })
+    };
+    let start =
+        content.path().first().map(|&first| view! { <Link to=content.experiment_for(first)>"Start here"</Link> });
+    view! {
+        <section class="card invitation" aria-label="New to GPUs?">
+            <h3>"New to GPUs? " {start}</h3>
+            <p class="faint">"This page shows how a GPU runs a program, called a kernel, by running one on yours."</p>
+            {content.lessons.iter().enumerate().filter_map(question).collect_view()}
+        </section>
+    }
+}

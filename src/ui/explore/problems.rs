@@ -1,0 +1,69 @@
+//! Why nothing ran, with a button for each fix.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Code, Experiment, Problem, Status, Verdict};
+
+use crate::ui::state::{Lab, store};
+use crate::ui::widgets::{Button, Suggestions};
+
+/// Under a refused launch the kernel is still compiled, and its mistakes are listed too.
+fn refusal(lab: &Lab) -> Option<Verdict> {
+    let mut verdict = lab.verdict.get()?;
+    let last = lab.outcome.get().filter(|_| lab.progress.get().is_none() && lab.experiment.read().has_source());
+    match last.map(|outcome| outcome.report.verdict.clone()) {
+        // Until a quick run has ended, the last word on the kernel stands, so that it does not flicker.
+        Some(last) if verdict.problems.is_empty() && !lab.is_current.get() => verdict = last,
+        Some(last) if last.problems != verdict.problems && lab.is_current.get() => {
+            verdict.problems.extend(last.problems)
+        }
+        _ => {}
+    }
+    Some(verdict).filter(|verdict| !verdict.problems.is_empty())
+}
+
+#[component]
+pub fn Problems(
+    /// Whether an earlier result is still in sight behind it.
+    #[prop(optional, into)]
+    covers_result: Signal<bool>,
+) -> impl IntoView {
+    let lab = store().lab;
+    let refusal = Memo::new(move |_| refusal(lab));
+    let stale = move || covers_result.get().then_some("The faded picture is stale: it shows an earlier run.");
+    view! {
+        <div class="overlay" role="alert" aria-label="Problems">
+            {move || refusal.get().map(|verdict| view! { <ProblemCard verdict><p class="faint">{stale}</p></ProblemCard> })}
+        </div>
+    }
+}
+
+#[component]
+fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
+    let lab = store().lab;
+    let title = untrack(|| lab.experiment.read().has_source()).then_some(match verdict.status {
+        Status::Invalid => "OpenCL refuses this.",
+        Status::Unsupported => "This may be valid OpenCL, but the page cannot run it as asked.",
+        Status::Stopped => "The kernel did not finish.",
+        Status::Unreadable | Status::Ran => "The page cannot read this.",
+    });
+    let may_pass =
+        verdict.status == Status::Stopped || verdict.problems.iter().any(|problem| problem.code == Code::WorkerFailed);
+    let retry = may_pass.then(|| view! { <Button on_press=move || lab.rerun()>"Try again"</Button> });
+    let start_again = move || lab.open(Experiment::default());
+    let reset =
+        (verdict.status == Status::Unreadable).then(|| view! { <Button on_press=start_again>"Start again"</Button> });
+    let problem = |Problem { code, message, line }| {
+        let name = code
+            .number()
+            .map(|number| view! { <span class="error-code">{format!("−{} {} ", -number, code.name())}</span> });
+        view! { <p>{name} {line.map(|line| format!("Line {line}: "))} {message}</p> }
+    };
+    view! {
+        <div class=if verdict.status == Status::Unsupported { "problems mild" } else { "problems" }>
+            <b>{title}</b>
+            {verdict.problems.into_iter().map(problem).collect_view()}
+            <div class="fixes"><Suggestions class="primary" offers=verdict.fixes /> {retry} {reset}</div>
+            {children()}
+        </div>
+    }
+}

@@ -1,0 +1,164 @@
+//! The animation of groups queueing onto compute units. All of it is a model.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::schedule::{Group, Schedule};
+use ndrange_launch::Device;
+use ndrange_text::{counted, grouped, joined};
+use ndrange_trace::Truth;
+
+use super::problems::Problems;
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::{Button, Mark, SettingField, Slider};
+
+const WAVE_TIME: Duration = Duration::from_millis(1100);
+/// A long launch plays its first and last few waves, and skips those between.
+const WAVES_PLAYED_AT_EACH_END: u32 = 6;
+const MOST_QUEUED_DRAWN: usize = 79;
+const MOST_SUBGROUPS_DRAWN: u32 = 32;
+
+#[component]
+pub fn ScheduleModel(
+    /// In a lesson, whether the prediction is still to be made. The waves play once it is.
+    #[prop(optional, into)]
+    is_question: Option<Signal<bool>>,
+) -> impl IntoView {
+    let model = store().model;
+    let (in_lesson, is_question) = (is_question.is_some(), Memo::new(move |_| is_question.get().unwrap_or(false)));
+    // Moment 0 has every group queued, moment n is wave n, and the one after the last has all done.
+    let end = move || model.schedule.read().as_ref().map_or(0, |schedule| schedule.wave_count() + 1);
+    let (wanted, playing) = (RwSignal::new(1_u32), RwSignal::new(false));
+    let moment = move || if is_question.get() { 0 } else { wanted.get().min(end()) };
+    let go = move |to: u32| {
+        playing.set(false);
+        wanted.set(to);
+    };
+    let advance = move || {
+        let (next, end) = untrack(|| (moment() + 1, end()));
+        // A lesson rests on the last wave, which is what it asks about.
+        let stop = end.saturating_sub(in_lesson.into());
+        wanted.set(
+            if next > WAVES_PLAYED_AT_EACH_END { next.max(end.saturating_sub(WAVES_PLAYED_AT_EACH_END)) } else { next }
+                .min(stop),
+        );
+        if next >= stop {
+            playing.set(false);
+        }
+    };
+    Effect::new(move || playing.set(in_lesson && !is_question.get()));
+    Effect::new(move || {
+        if playing.get()
+            && let Ok(timer) = set_interval_with_handle(advance, WAVE_TIME)
+        {
+            on_cleanup(move || timer.clear());
+        }
+    });
+    let play = move || {
+        if moment() + u32::from(in_lesson) >= end() {
+            wanted.set(0);
+        }
+        playing.update(|playing| *playing = !*playing);
+    };
+    let overall = move || {
+        let (hardware, schedule) = (model.hardware.get().ok()?, model.schedule.get()?);
+        Some(view! { {overall(&schedule, &hardware.origin)} " " <Mark truth=Truth::Modelled /> })
+    };
+    view! {
+        <section class="schedule" aria-label="Groups on compute units">
+            <Problems />
+            <Show when=move || !is_question.get()>
+                <div class="toolbar">
+                    <Button class="primary play" on_press=play>{move || if playing.get() { "Pause" } else { "Play" }}</Button>
+                    <Button label="Previous wave" on_press=move || go(moment().saturating_sub(1))>"‹"</Button>
+                    <Button label="Next wave" on_press=move || go(moment() + 1)>"›"</Button>
+                    <Slider label="Wave" last=end value=moment on_slide=go />
+                    {(!in_lesson).then(|| view! { <UnitChoice /> })}
+                </div>
+                <p class="overall">{overall}</p>
+            </Show>
+            <p class="wrong">{move || model.hardware.get().err()}</p>
+            {move || model.schedule.get().map(|schedule| view! { <Wave schedule moment=moment() /> })}
+        </section>
+    }
+}
+
+#[component]
+fn UnitChoice() -> impl IntoView {
+    let Store { lab, model, .. } = *store();
+    let card = move |device: Device| view! { <Button on_press=move || lab.set(Key::Units, device.key())>{device.name()}</Button> };
+    let own = move |units: u32| view! { <Button on_press=move || lab.set(Key::Units, units.to_string())>{format!("My GPU: {units}")}</Button> };
+    view! {
+        <SettingField setting=Key::Units label="Units" placeholder="number" />
+        {Device::ALL.into_iter().filter(|device| device.compute_units().is_some()).map(card).collect_view()}
+        {move || model.estimate.get().map(own)}
+    }
+}
+
+fn overall(schedule: &Schedule, origin: &str) -> String {
+    let (total, last) = (schedule.group_count(), schedule.last_wave_groups());
+    format!(
+        "With one group to each of {} ({origin}), {} take{} {}; the last keeps {last} busy and leaves {} idle.",
+        counted(schedule.units, "unit"),
+        counted(total, "group"),
+        if total == 1 { "s" } else { "" },
+        counted(schedule.wave_count(), "wave"),
+        schedule.units - last
+    )
+}
+
+#[component]
+fn Wave(schedule: Schedule, moment: u32) -> impl IntoView {
+    let (units, waves) = (schedule.units, schedule.wave_count());
+    let (done, running) = moment.checked_sub(1).map_or((0, Vec::new()), |wave| schedule.wave(wave));
+    let (busy, idle_lanes) =
+        (running.len() as u32, running.iter().map(|group| schedule.idle_lanes(group)).sum::<u32>());
+    let waiting = schedule.group_count() - done - busy;
+    let now = match moment {
+        0 => format!("The chip has {}.", counted(units, "compute unit")),
+        _ if busy == 0 => "All done.".into(),
+        _ => format!(
+            "Wave {} of {}: {busy} of {units} units busy, with {} in subgroups of {}.",
+            grouped(moment),
+            grouped(waves),
+            counted(idle_lanes, "idle lane"),
+            schedule.width
+        ),
+    };
+    let name = |group: &Group| joined(&group.id[..schedule.range.dim()], ",");
+    let queue =
+        (moment..waves).flat_map(|wave| schedule.wave(wave).1).take(MOST_QUEUED_DRAWN).map(|group| name(&group));
+    let queue = queue.chain((waiting as usize > MOST_QUEUED_DRAWN).then(|| "…".into()));
+    let unit = |number: usize| {
+        let resident = running.get(number).map(|group| {
+            view! { <div class="resident"><span>{name(group)}</span> {subgroup_bars(&schedule, group)}</div> }
+        });
+        view! { <div class="unit" role="listitem">{resident}</div> }
+    };
+    view! {
+        <p class="group strong">{format!("{} waiting, {} done", counted(waiting, "group"), grouped(done))}</p>
+        <div class="queue" aria-hidden="true">{queue.map(|name| view! { <span>{name}</span> }).collect_view()}</div>
+        <p class="down" aria-hidden="true">"↓"</p>
+        <div class="chip">
+            <p class="strong">{now}</p>
+            <div class={if units > 32 { "units many" } else { "units" }} role="list" aria-label="Compute units">
+                {(0..units as usize).map(unit).collect_view()}
+            </div>
+        </div>
+        <p class="faint caveat" hidden=moment == 0>
+            "A bar is a subgroup, and its hatched part is idle. A real unit can hold several groups at once, in no promised order."
+        </p>
+    }
+}
+
+/// The last subgroup, which has the idle lanes, is always among those drawn.
+fn subgroup_bars(schedule: &Schedule, group: &Group) -> impl IntoView + use<> {
+    let (count, idle) = (schedule.subgroups(group), schedule.idle_lanes(group));
+    let drawn = count.min(MOST_SUBGROUPS_DRAWN);
+    let bar = |number: u32| {
+        let used = if number + 1 == drawn { schedule.width - idle } else { schedule.width };
+        view! { <i style=format!("--used: {}%", used * 100 / schedule.width) /> }
+    };
+    view! { <div class="subgroups">{(0..drawn).map(bar).collect_view()}</div> {(count > drawn).then(|| format!("+{}", count - drawn))} }
+}

@@ -1,0 +1,90 @@
+//! A timed experiment: its button, progress, chart and conclusion.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use ndrange_measure::{Measurement, Study};
+use ndrange_text::counted;
+use ndrange_trace::Truth;
+
+use super::chart::Chart;
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::{Button, Mark, SettingField, SettingSelect};
+
+#[component]
+pub fn StudyCard(study: Study) -> impl IntoView {
+    let Store { lab, studies, .. } = *store();
+    let (title, question) = match study {
+        Study::Waves => ("Waves", "How many groups run at once? The width of a step estimates the compute units."),
+        Study::Lanes => ("Lanes", "How wide is a subgroup, and what do idle lanes cost?"),
+        Study::Uneven => {
+            ("Sizes that do not divide", "Is it faster to pass NULL, to pad and guard, or to launch twice?")
+        }
+    };
+    let (is_running, has_gpu) =
+        (move || studies.running.get() == Some(study), move || lab.connection.trouble().is_none());
+    let is_outdated = move || studies.is_outdated(study) && !is_running();
+    let action = move || match (is_running(), is_outdated()) {
+        (true, _) => "Cancel",
+        (_, true) => "Measure again",
+        _ => "Measure",
+    };
+    let report = Memo::new(move |_| studies.report(study));
+    let progress = move || (report.read().as_ref().map_or(0.0, |report| report.progress * 100.0) as u32).to_string();
+    let trouble = move || {
+        let outdated = is_outdated().then(|| "The settings have changed since the last measurement.".into());
+        studies.timing(study).trouble.or(outdated)
+    };
+    view! {
+        <section class="study" aria-label=title>
+            <div class="toolbar">
+                <h4>{title}</h4>
+                <Show when=is_running>
+                    <progress aria-label="Progress" max="100" value=progress />
+                </Show>
+                <Show when=has_gpu>
+                    <Button class="primary last" on_press=move || if is_running() { studies.cancel() } else { studies.start(study) }>
+                        {action}
+                    </Button>
+                </Show>
+            </div>
+            <p class="faint">{question}</p>
+            <Show when=move || study == Study::Uneven && has_gpu()>
+                <UnevenSettings />
+            </Show>
+            <p class="stored">{move || report.get()?.source.map(|source| format!("A stored run, not your GPU: {source}"))}</p>
+            {move || view! { <Chart study report=report.get() /> }}
+            <div class="words" role="status">
+                <p class="strong">{trouble}</p>
+                {move || report.get().filter(Measurement::is_finished).map(|report| view! { <Conclusion report /> })}
+            </div>
+        </section>
+    }
+}
+
+#[component]
+fn UnevenSettings() -> impl IntoView {
+    let studies = store().studies;
+    let echo = move || {
+        let (class, text) = studies
+            .uneven_setup()
+            .map_or_else(|cause| ("wrong", cause), |setup| ("faint", counted(setup.items, "item")));
+        view! { <span class=class>{text}</span> }
+    };
+    view! {
+        <div class="toolbar">
+            <SettingField setting=Key::UnevenSize label="Size" placeholder="your own" />
+            <SettingSelect setting=Key::UnevenKernel label="Kernel" options=&[("light", "Light"), ("heavy", "Heavy")] />
+            {echo}
+        </div>
+    }
+}
+
+#[component]
+fn Conclusion(report: Measurement) -> impl IntoView {
+    let mut sentences = report.conclusion().into_iter();
+    let finding = sentences.next();
+    view! {
+        <p role="note" aria-label="Conclusion"><b>{finding}</b> {String::from_iter(sentences.map(|next| format!(" {next}")))}</p>
+        <p class="faint method">{report.method()} " " <Mark truth=Truth::Recorded /></p>
+    }
+}

@@ -1,0 +1,75 @@
+//! A step's figure, under the few controls that the step needs.
+
+use leptos::prelude::*;
+use ndrange_lab_core::content::{Place, Probe, Show as Figure};
+use ndrange_lab_core::experiment::{Key, View};
+use ndrange_launch::Device;
+
+use super::outcome::is_changed;
+use super::question::Question;
+use crate::ui::code::{Arguments, Editor, Results, Tab};
+use crate::ui::explore::{DimChoice, Grid, Headline, ScheduleModel, Selection};
+use crate::ui::hardware::{Chart, StudyCard};
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::{Button, Fold, Listing, SizeField};
+
+#[component]
+pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
+    let (lab, step) = (store().lab, store().content.step(place));
+    let (veiled, has_kernel) = (move || is_veiled.get(), step.setup.contains_key(&Key::Source));
+    let question = move || view! { <Question step /> };
+    let figure = match step.show {
+        Figure::Schedule => view! { <ScheduleModel is_question=is_veiled /> }.into_any(),
+        Figure::Study(study) => {
+            view! { <Show when=veiled fallback=move || view! { <StudyCard study /> }><Chart study report=None /></Show> }.into_any()
+        }
+        Figure::Grid if has_kernel => view! {
+            <Editor is_veiled />
+            <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(Tab::Bugs) /></Show>
+        }
+        .into_any(),
+        Figure::Grid => view! { <Show when=move || !veiled() fallback=question><Headline /> <Grid /> <Selection /></Show> }.into_any(),
+    };
+    view! {
+        <section class="card stage" class:with-kernel=has_kernel class:stale=move || !veiled() && lab.looks_stale() aria-label="Figure">
+            {(!matches!(step.show, Figure::Study(_))).then(|| view! { <StepControls place is_veiled /> })}
+            {step.code.clone().map(|text| view! { <Listing label="Code" text /> })}
+            {figure}
+            <Show when=veiled>
+                <p class="prompt">"Choose an answer, and it runs."</p>
+            </Show>
+        </section>
+    }
+}
+
+#[component]
+fn StepControls(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
+    let store = store();
+    let Store { lab, content, .. } = *store;
+    let step = store.content.step(place);
+    let has_kernel = step.setup.contains_key(&Key::Source);
+    // A field must not show the answer, nor a term that the reader has not met.
+    let hides_global = move || is_veiled.get() && (step.probe == Probe::GlobalSize || step.draws_loop);
+    let shows_local = move || !step.draws_loop || !is_veiled.get();
+    let device = move || {
+        let device = lab.settings()?.device;
+        matches!(device, Device::Gtx1650Ti | Device::H100)
+            .then(|| view! { <span class="mark modelled">{format!("a model of the {}", device.name())}</span> })
+    };
+    let (away, view) = if has_kernel { ("Open in Code", View::Code) } else { ("Open in Explore", View::Explore) };
+    view! {
+        <div class="sizes">
+            <Show when=move || !hides_global()><SizeField setting=Key::Global /></Show>
+            <Show when=shows_local><SizeField setting=Key::Local /></Show>
+            {step.setup.contains_key(&Key::Dim).then(|| view! { <DimChoice /> })}
+            <span class="last">{device}</span>
+            <Show when=move || is_changed(store, place)>
+                <Button class="link" on_press=move || lab.open(content.experiment_at(place))>"Reset this step"</Button>
+            </Show>
+            <Show when=move || !is_veiled.get()>
+                <Button class="link away" on_press=move || lab.open(lab.experiment.get().without_lesson().in_view(view))>{away}</Button>
+            </Show>
+            {has_kernel.then(|| view! { <Fold label="Arguments"><Arguments /></Fold> })}
+        </div>
+    }
+}

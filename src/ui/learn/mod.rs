@@ -1,0 +1,14 @@
+//! Learn: one path of lessons and exercises.
+
+mod comparison;
+mod exercise;
+mod figure;
+mod frame;
+mod motif;
+mod outcome;
+mod overview;
+mod place;
+mod question;
+mod step;
+
+pub use place::Learn;

@@ -1,0 +1,144 @@
+//! Reads the answer to a step's question off the run, and says how the prediction fared.
+
+use leptos::prelude::*;
+use ndrange_lab_core::content::{Answer, Evidence, LessonStep, Place, Show as Figure};
+use ndrange_lab_core::experiment::{Key, Reading};
+use ndrange_trace::Trace;
+
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::{Button, Mark, Prose};
+
+fn read_answer(Store { lab, content, course, studies, model, .. }: &Store, place: Place) -> Option<Answer> {
+    let step = content.step(place);
+    if course.prediction(place).is_none() || !lab.is_settled() {
+        return None;
+    }
+    let measurement = match step.show {
+        Figure::Study(study) => Some(studies.report(study)?),
+        _ => None,
+    };
+    let (verdict, schedule, selected) = (lab.verdict.get()?, model.schedule.get(), lab.selected.get());
+    let (fresh, trace) = (lab.fresh.get(), lab.trace.read());
+    // The question is about the step's own item, wherever the visitor has clicked since.
+    let asked_about = Reading::of(&content.experiment_at(place)).item;
+    let position = |trace: &Trace| asked_about.map_or(selected, |id| trace.range.position_of_id(id));
+    step.probe.answer(&Evidence {
+        verdict: &verdict,
+        run: trace.as_ref().filter(|_| fresh).and_then(|trace| Some((trace, position(trace)?))),
+        schedule: schedule.as_ref().filter(|_| fresh),
+        measurement: measurement.as_ref(),
+        finding: lab.fresh_output().and_then(|output| output.report.first_finding()),
+    })
+}
+
+/// Whether the visitor has edited what the step's words describe.
+pub fn is_changed(Store { lab, content, .. }: &Store, place: Place) -> bool {
+    let own = content.experiment_at(place);
+    let launch = |reading: &Reading| {
+        reading.settings.clone().map(|settings| (settings.launch, settings.limits(None), settings.device))
+    };
+    let keys = [Key::Units, Key::UnevenSize, Key::UnevenKernel, Key::Source];
+    launch(&lab.reading()) != launch(&Reading::of(&own))
+        || keys.iter().any(|&key| lab.text(key) != own.get(key))
+        || lab.experiment.read().typed_arguments() != own.typed_arguments()
+}
+
+/// The answer that the prediction is held against, and what has come of changes since.
+#[derive(Clone, Default, PartialEq)]
+struct Answers {
+    /// With whether the step had been changed before it was answered.
+    first: Option<(Answer, bool)>,
+    /// It is there while the step differs from the one that was answered, and is empty if it then has no answer.
+    later: Option<Option<Answer>>,
+}
+
+#[component]
+pub fn StepOutcome(place: Place) -> impl IntoView {
+    let store = store();
+    let Store { lab, content, course, ledger, studies, .. } = *store;
+    let step = store.content.step(place);
+    let answers = Memo::new(move |last: Option<&Answers>| {
+        let (answer, is_changed, last) =
+            (read_answer(store, place), is_changed(store, place), last.cloned().unwrap_or_default());
+        let is_timed = matches!(step.show, Figure::Study(_));
+        match last.first.clone() {
+            _ if !lab.is_settled() && course.prediction(place).is_some() => last,
+            first @ Some((_, false)) if is_changed => Answers { first, later: Some(answer) },
+            first => Answers {
+                first: answer.map(|answer| (answer, is_changed)).or(first.filter(|_| !is_timed && !is_changed)),
+                later: None,
+            },
+        }
+    });
+    let is_answered = Memo::new(move |_| answers.read().first.is_some());
+    Effect::new(move || {
+        if is_answered.get() {
+            ledger.update_progress(|progress| progress.add(content, place));
+        }
+    });
+    let first = move || {
+        let predicted = course.prediction(place)?;
+        Some(match answers.get().first {
+            Some((answer, was_changed)) => view! { <Judgement step predicted answer was_changed /> }.into_any(),
+            None => waiting(store, step).into_any(),
+        })
+    };
+    let later = move || answers.get().first.map(|_| view! { <Sequel step later=answers.get().later /> });
+    let stored_offer = move || {
+        let Figure::Study(study) = step.show else { return None };
+        let has_no_answer =
+            course.prediction(place).is_some() && answers.get().first.is_none_or(|(answer, _)| !answer.conclusive);
+        has_no_answer.then(
+            || view! { <Button on_press=move || studies.show_stored(study)>"Use a stored run from an H100"</Button> },
+        )
+    };
+    view! { <div class="outcome" role="status" aria-label="Answer">{first} {later} {stored_offer}</div> }
+}
+
+fn waiting(Store { lab, studies, .. }: &Store, step: &LessonStep) -> &'static str {
+    match step.show {
+        Figure::Study(study) if studies.running.get() == Some(study) => "Measuring…",
+        Figure::Study(study) if studies.is_outdated(study) => "Measure again to get the answer for these settings.",
+        Figure::Study(_) => "The measurement did not finish, so it gives no answer.",
+        _ if lab.is_settled() => "The launch as you changed it gives no answer to this question.",
+        _ => "Running…",
+    }
+}
+
+#[component]
+fn Judgement(step: &'static LessonStep, predicted: &'static str, answer: Answer, was_changed: bool) -> impl IntoView {
+    let Answer { value, truth, conclusive } = answer;
+    let mistake = (conclusive && !predicted.is_empty() && predicted != value).then(|| {
+        let choice = step.choices.iter().find(|choice| choice.value == predicted && !was_changed);
+        let text = choice.and_then(|choice| choice.rebuttal.as_deref()).unwrap_or_default();
+        view! { <p><b class="wrong">{format!("You said “{predicted}”. ")}</b> <Prose text /></p> }
+    });
+    let (class, verdict) = match (conclusive, predicted == value) {
+        (false, _) => ("", format!("This run cannot tell: {}. ", value.to_ascii_lowercase())),
+        (_, true) => ("local", format!("Right: {value}. ")),
+        (_, false) => ("", format!("The answer: {value}. ")),
+    };
+    let is_stored = |study| untrack(|| store().studies.report(study)).is_some_and(|report| report.source.is_some());
+    let stored = matches!(step.show, Figure::Study(study) if is_stored(study)).then_some(" This is from a stored run.");
+    let text = if was_changed { "That is for the launch as you changed it." } else { &step.explain };
+    view! {
+        {mistake}
+        <p><b class=class>{verdict}</b> <Prose text /> {stored} " " <Mark truth /></p>
+    }
+}
+
+/// A step's second half, or else what the visitor's own change did to the answer.
+#[component]
+fn Sequel(step: &'static LessonStep, later: Option<Option<Answer>>) -> impl IntoView {
+    let value = later.clone().flatten().map(|answer| answer.value);
+    let done = step.sequel.as_ref().filter(|sequel| value.as_ref() == Some(&sequel.answer));
+    let news = later.filter(|_| done.is_none()).map(|_| match &value {
+        Some(value) => format!("With your change, the answer is: {value}."),
+        None => "With your change, there is no answer yet.".into(),
+    });
+    view! {
+        {step.sequel.as_ref().map(|sequel| view! { <p class="sequel"><b>"Now try this. "</b> <Prose text=&sequel.task /></p> })}
+        {done.map(|sequel| view! { <p><b class="local">"Done. "</b> <Prose text=&sequel.explain /></p> })}
+        <p class="strong">{news}</p>
+    }
+}

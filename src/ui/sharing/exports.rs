@@ -1,0 +1,158 @@
+//! The files that the page can save.
+
+use js_sys::Array;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_lab_core::csv;
+use ndrange_lab_core::experiment::{EngineChoice, Key};
+use ndrange_lab_core::protocol::{Call, Reply, Request};
+use ndrange_lab_core::saved::experiment_file;
+use ndrange_measure::Study;
+use ndrange_text::grouped;
+use ndrange_trace::Truth;
+
+use super::picture::png;
+use crate::ui::browser::files::download;
+use crate::ui::browser::timing::{sleep, until};
+use crate::ui::state::{Lab, Store, store};
+use crate::ui::widgets::Button;
+
+const ROWS_AT_ONCE: u32 = 16_384;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Export {
+    Picture,
+    Records,
+    Buffers,
+    Measurements,
+    Experiment,
+    HostProgram,
+    Workbook,
+}
+
+impl Export {
+    pub const ALL: [Self; 7] = [
+        Self::Picture,
+        Self::Records,
+        Self::Buffers,
+        Self::Measurements,
+        Self::Experiment,
+        Self::HostProgram,
+        Self::Workbook,
+    ];
+
+    /// Its button's text, and its file's name.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Picture => ("Picture (PNG)", "ndrange-lab.png"),
+            Self::Records => ("Records (CSV)", "ndrange-lab-records.csv"),
+            Self::Buffers => ("Buffers (CSV)", "ndrange-lab-buffers.csv"),
+            Self::Measurements => ("Measurements (CSV)", "ndrange-lab-measurements.csv"),
+            Self::Experiment => ("Experiment (JSON)", "ndrange-lab.json"),
+            Self::HostProgram => ("Host program (C)", "ndrange-lab.c"),
+            Self::Workbook => ("All my work (JSON)", "ndrange-lab-work.json"),
+        }
+    }
+
+    /// The parts of its file, or the reason why there is none.
+    async fn parts(self, store: &'static Store, with_answer: bool) -> Result<Array, String> {
+        let Store { lab, shelf, ledger, studies, .. } = *store;
+        let text = match self {
+            Self::Picture => {
+                ran(lab).await?;
+                return Ok(Array::of1(&png(store).await.ok_or("No picture is in view. Show one first.")?));
+            }
+            Self::Records => {
+                ran(lab).await?;
+                let rows = |start, count| {
+                    lab.trace.read().as_ref().map(|trace| csv::records(trace, start, count)).unwrap_or_default()
+                };
+                let total = lab.trace.read_untracked().as_ref().map_or(0, |trace| trace.range.item_count());
+                return table(lab, total, &rows).await;
+            }
+            Self::Buffers => {
+                ran(lab).await?;
+                let output = lab
+                    .output
+                    .get_untracked()
+                    .filter(|output| !output.buffers.is_empty())
+                    .ok_or("Only a kernel in Code has buffers.")?;
+                let source = if output.truth() == Truth::Recorded { "recorded" } else { "modelled" };
+                let total = output.buffers.iter().map(|buffer| buffer.after.scalar_count()).max().unwrap_or(0);
+                return table(lab, total, &|start, count| csv::buffers(&output.buffers, source, start, count)).await;
+            }
+            Self::Measurements => {
+                let reports =
+                    untrack(|| Vec::from_iter(Study::ALL.into_iter().filter_map(|study| studies.report(study))));
+                if reports.is_empty() {
+                    return Err("Nothing has been measured yet. Run an experiment under “Your GPU”.".into());
+                }
+                csv::measurements(&reports)
+            }
+            Self::Experiment => {
+                until(move || lab.is_settled()).await;
+                experiment_file(&untrack(|| lab.portable(with_answer)).without(&[Key::Mode]))
+            }
+            Self::HostProgram => {
+                let mut experiment = lab.experiment.get_untracked();
+                // The program is for another device, so it does not matter whether this GPU can run it.
+                experiment.set(Key::Engine, EngineChoice::Simulator.key());
+                let request =
+                    Request::of(&experiment, untrack(|| lab.connection.limits())).map_err(|problem| problem.message)?;
+                lab.errand(Call::WriteHostProgram(request), |reply| {
+                    if let Reply::Written(program) = reply { Some(program) } else { None }
+                })
+                .await??
+            }
+            Self::Workbook => untrack(|| ledger.workbook(shelf)).text(),
+        };
+        Ok(Array::of1(&text.into()))
+    }
+}
+
+async fn ran(lab: &'static Lab) -> Result<(), String> {
+    until(move || lab.is_settled()).await;
+    match lab.verdict.get_untracked().and_then(|verdict| verdict.problems.into_iter().next()) {
+        Some(problem) => Err(format!("Nothing ran. {}", problem.message)),
+        None => Ok(()),
+    }
+}
+
+/// It pauses between pieces, so that the tab stays alive.
+async fn table(lab: &Lab, total: u32, rows: &dyn Fn(u32, u32) -> String) -> Result<Array, String> {
+    if total > csv::MAX_ROWS {
+        return Err(format!("That would be {} rows, and the limit is {}.", grouped(total), grouped(csv::MAX_ROWS)));
+    }
+    let (parts, run) = (Array::new(), lab.runs.read_untracked().count());
+    for start in (0..total.max(1)).step_by(ROWS_AT_ONCE as usize) {
+        if lab.runs.read_untracked().count() != run {
+            return Err("Another run took this one's place before it was saved.".into());
+        }
+        parts.push(&untrack(|| rows(start, ROWS_AT_ONCE)).into());
+        sleep(0).await;
+    }
+    Ok(parts)
+}
+
+#[component]
+pub fn ExportButtons(exports: &'static [Export], #[prop(optional, into)] with_answer: Signal<bool>) -> impl IntoView {
+    let (store, news) = (store(), RwSignal::new(String::new()));
+    let button = move |&export: &Export| {
+        let (text, name) = export.names();
+        let on_press = move || {
+            news.set("Working…".into());
+            let parts = export.parts(store, with_answer.get());
+            spawn_local(async move {
+                let saved = parts.await.and_then(|parts| {
+                    download(name, &parts).map_err(|_| "The browser would not save the file.".into())
+                });
+                news.set(saved.map_or_else(|cause| cause, |()| format!("Saved {name}.")));
+            });
+        };
+        view! { <Button on_press>{text}</Button> }
+    };
+    view! {
+        <span class="fixes">{exports.iter().map(button).collect_view()}</span>
+        " " <span role="status">{news}</span>
+    }
+}

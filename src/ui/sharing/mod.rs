@@ -1,0 +1,15 @@
+//! The ways in and out: links, files, pasted text and scripts.
+
+mod exports;
+mod files;
+mod open;
+mod picture;
+mod script;
+mod script_result;
+mod share;
+
+pub use exports::{Export, ExportButtons};
+pub use files::open_file;
+pub use open::OpenSheet;
+pub use script::expose_to_scripts;
+pub use share::ShareSheet;

@@ -1,0 +1,112 @@
+//! `window.ndrangeLab`. `docs/links-and-scripts.md` describes it.
+
+use js_sys::{Array, Object, Promise};
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Code, Experiment, Key, Problem, Status, Verdict};
+use ndrange_text::joined;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+use super::script_result::{add_output, describe, items, no_items};
+use crate::ui::browser::boot::{json_of_arguments, started};
+use crate::ui::browser::timing::{next_frame, until};
+use crate::ui::state::Lab;
+
+const MOST_ITEMS_PER_CALL: f64 = 65_536.0;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = String, catch)]
+    fn js_string(value: &JsValue) -> Result<String, JsValue>;
+}
+
+pub fn expose_to_scripts(lab: &'static Lab) {
+    let run = move |experiment: JsValue| match read_experiment(&experiment) {
+        Some(experiment) => {
+            lab.open(experiment);
+            lab.rerun();
+            result(lab)
+        }
+        None => {
+            let problem = Problem::new(Code::Unreadable, "An experiment is an object, such as { global: 1024 }.");
+            Promise::resolve(&describe(Status::Unreadable, &[problem], None, None, no_items()))
+        }
+    };
+    let run = Closure::<dyn Fn(JsValue) -> Promise>::new(run);
+    let current = Closure::<dyn Fn() -> Promise>::new(move || result(lab));
+    started(run.into_js_value(), current.into_js_value());
+}
+
+/// Values become the text that a person would have typed, so that scripts take the controls' path.
+fn read_experiment(value: &JsValue) -> Option<Experiment> {
+    if value.is_null_or_undefined() {
+        return Some(Experiment::default());
+    }
+    let entries = Object::try_from(value).filter(|_| !Array::is_array(value)).map(Object::entries)?;
+    let scalar = |value: JsValue| js_string(&value).unwrap_or_else(|_| "?".into());
+    let pair = |entry: JsValue| {
+        let entry = Array::from(&entry);
+        let (name, value) = (scalar(entry.get(0)), entry.get(1));
+        let text = match value {
+            _ if value.is_null_or_undefined() => return None,
+            _ if !value.is_object() => scalar(value),
+            _ if name == Key::Args.name() => json_of_arguments(&value).unwrap_or_else(|_| "?".into()),
+            _ if Array::is_array(&value) || js_sys::ArrayBuffer::is_view(&value) => {
+                format!("{{{}}}", joined(Array::from(&value).iter().take(100).map(scalar), ", "))
+            }
+            _ => scalar(value),
+        };
+        Some((name, text))
+    };
+    Some(Experiment::from_pairs(entries.iter().filter_map(pair)))
+}
+
+fn result(lab: &'static Lab) -> Promise {
+    let identity = move || (lab.reading().settings.clone(), lab.reading().kernel.clone(), lab.reruns.get());
+    let asked = untrack(identity);
+    let is_replaced = move || identity() != asked;
+    future_to_promise(async move {
+        let verdict = loop {
+            let replaced = is_replaced.clone();
+            until(move || replaced() || lab.is_settled()).await;
+            if !untrack(&is_replaced) {
+                next_frame().await;
+            }
+            match untrack(|| (is_replaced(), lab.is_settled(), lab.verdict.get())) {
+                (true, ..) => {
+                    let problem = Problem::new(Code::Replaced, "Another experiment took this one's place.");
+                    return Ok(describe(Status::Stopped, &[problem], None, None, no_items()));
+                }
+                (_, true, Some(verdict)) => break verdict,
+                // The device was lost meanwhile.
+                _ => {}
+            }
+        };
+        let Verdict { status, problems, plan, .. } = verdict;
+        if status != Status::Ran {
+            return Ok(describe(status, &problems, plan.as_ref(), None, no_items()));
+        }
+        let agreed = lab.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.agreed));
+        let run = lab.runs.read_untracked().count();
+        let items = move |start: JsValue, count: JsValue| {
+            if untrack(|| is_replaced() || !lab.fresh.get() || lab.runs.read().count() != run) {
+                return Promise::reject(&js_sys::Error::new("This run has been replaced, and its items are gone."));
+            }
+            match (whole_number(&start, 0.0), whole_number(&count, MOST_ITEMS_PER_CALL)) {
+                (Some(start), Some(count)) => Promise::resolve(&items(lab, start, count.min(MOST_ITEMS_PER_CALL))),
+                _ => Promise::reject(&js_sys::RangeError::new("items(start, count) takes whole numbers from 0.")),
+            }
+        };
+        let items = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(items).into_js_value();
+        let result = describe(status, &problems, plan.as_ref(), agreed, items);
+        if let Some(output) = lab.output.get_untracked() {
+            add_output(&result, &output);
+        }
+        Ok(result)
+    })
+}
+
+fn whole_number(value: &JsValue, default: f64) -> Option<f64> {
+    let number = if value.is_undefined() { Some(default) } else { value.as_f64() };
+    number.filter(|&number| number >= 0.0 && number == number.floor())
+}

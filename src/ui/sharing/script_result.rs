@@ -1,0 +1,123 @@
+//! A run as the plain objects that a script gets. `docs/links-and-scripts.md` describes them.
+
+use js_sys::{Array, Object, Promise, Reflect};
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Problem, Status};
+use ndrange_launch::Plan;
+use ndrange_trace::{Finding, Item};
+use wasm_bindgen::prelude::*;
+
+use crate::ui::browser::boot::add_buffer;
+use crate::ui::state::{Lab, Outcome};
+
+pub fn no_items() -> JsValue {
+    Closure::<dyn Fn() -> Promise>::new(|| Promise::resolve(&JsValue::from(Array::new()))).into_js_value()
+}
+
+fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
+    let object = Object::new();
+    for (name, value) in fields {
+        let _ = Reflect::set(&object, &name.into(), &value);
+    }
+    object.into()
+}
+
+fn list(values: impl IntoIterator<Item = JsValue>) -> JsValue {
+    Array::from_iter(values).into()
+}
+
+pub fn describe(
+    status: Status,
+    problems: &[Problem],
+    plan: Option<&Plan>,
+    agreed: Option<u32>,
+    items: JsValue,
+) -> JsValue {
+    let triple = |sizes: [u64; 3]| list(sizes.map(|size| (size as f64).into()));
+    let enqueues = plan.iter().flat_map(|plan| {
+        plan.enqueues().iter().map(|enqueue| {
+            object([
+                ("dim", (plan.dim() as u32).into()),
+                ("global", triple(enqueue.global)),
+                ("local", triple(enqueue.local)),
+                ("offset", triple(enqueue.offset)),
+                ("groups", triple(enqueue.groups())),
+            ])
+        })
+    });
+    object([
+        ("status", status.key().into()),
+        ("engine", if agreed.is_some() { "gpu" } else { "simulator" }.into()),
+        ("errors", list(problems.iter().map(error))),
+        ("enqueues", list(enqueues)),
+        ("itemCount", plan.map_or(0.0, |plan| plan.extent().iter().map(|&size| size as f64).product()).into()),
+        (
+            "agreed",
+            agreed.filter(|_| plan.is_some_and(|plan| plan.item_count() > 0)).map_or(JsValue::NULL, JsValue::from),
+        ),
+        ("items", items),
+        ("buffers", object([])),
+        ("printed", "".into()),
+        ("findings", JsValue::NULL),
+    ])
+}
+
+pub fn items(lab: &Lab, start: f64, count: f64) -> JsValue {
+    let trace = lab.trace.read_untracked();
+    let Some(trace) = trace.as_ref() else { return list([]) };
+    let triple = |ids: [u32; 3]| list(ids.map(JsValue::from));
+    let describe = |Item { enqueue, global_id, local_size, padding, record, .. }| {
+        let fields = [
+            ("enqueue", (enqueue as u32).into()),
+            ("globalId", triple(global_id)),
+            ("localId", triple(record.ids.local)),
+            ("groupId", triple(record.ids.group)),
+            ("localSize", triple(local_size)),
+            ("padding", padding.into()),
+        ];
+        object(fields.into_iter().chain(record.arrival.map(|arrival| ("arrival", arrival.into()))))
+    };
+    list(trace.items(start as u32, count as u32).map(describe))
+}
+
+fn error(problem: &Problem) -> JsValue {
+    let texts = [("code", problem.code.name().into()), ("message", problem.message.as_str().into())];
+    object(texts.into_iter().chain(problem.line.map(|line| ("line", line.into()))))
+}
+
+/// Adds what a kernel made to a result.
+pub fn add_output(result: &JsValue, output: &Outcome) {
+    let (report, buffers) = (&output.report, object([]));
+    for buffer in &output.buffers {
+        add_buffer(&buffers, &buffer.name, buffer.after.scalar.name(), buffer.after.bytes.array());
+    }
+    let finding = |finding: &Finding| {
+        let mut fields = vec![
+            ("kind", finding.fault.kind().into()),
+            ("line", finding.line.into()),
+            ("message", finding.message(output.dim()).into()),
+            ("count", (finding.count as f64).into()),
+            ("items", list(finding.items.iter().map(|id| list(id.map(JsValue::from))))),
+        ];
+        if let Some((buffer, index)) = finding.fault.element() {
+            fields.extend([("buffer", buffer.into()), ("index", (index as f64).into())]);
+        }
+        object(fields)
+    };
+    // An unchecked run that met no fault is not a clean bill.
+    let is_unknown = report.unchecked.is_some() && report.run.findings.is_empty();
+    let not_on_gpu = report
+        .not_on_gpu
+        .as_ref()
+        .map(|problem| Object::assign(&object([("line", JsValue::NULL)]).into(), &error(problem).into()));
+    let fields = object([
+        ("engine", if not_on_gpu.is_some() { "simulator" } else { "gpu" }.into()),
+        ("notOnGpu", not_on_gpu.map_or(JsValue::NULL, JsValue::from)),
+        ("buffers", buffers),
+        ("printed", report.run.printed.as_str().into()),
+        ("wgsl", report.wgsl.as_ref().map_or(JsValue::NULL, |shader| shader.text.as_str().into())),
+        ("checked", report.unchecked.is_none().into()),
+        ("findings", if is_unknown { JsValue::NULL } else { list(report.run.findings.iter().map(finding)) }),
+    ]);
+    Object::assign(result.unchecked_ref::<Object>(), &fields.into());
+}

@@ -1,0 +1,73 @@
+//! News that holds in every place: no GPU, work that is not being saved, and links that were not wholly understood.
+
+use leptos::prelude::*;
+use ndrange_lab_core::content::Content;
+use ndrange_lab_core::experiment::{Key, View};
+use ndrange_text::quoted;
+
+use crate::ui::hardware::Advice;
+use crate::ui::sharing::{Export, ExportButtons};
+use crate::ui::state::{Saving, Store, store};
+use crate::ui::widgets::Button;
+
+#[component]
+pub fn Banners() -> impl IntoView {
+    let store = store();
+    let Store { lab, shelf, ledger, .. } = *store;
+    let dismissed = RwSignal::new(None);
+    // Your GPU says it in full, and a lecture or a frame has no room for it.
+    let trouble = move || {
+        lab.connection.trouble().filter(|own| {
+            dismissed.read().as_ref() != Some(own) && lab.view.get() == View::Explore && lab.mode.get().is_none()
+        })
+    };
+    let is_not_saving =
+        move || ledger.has_failed.get() || shelf.unsaved.read().values().any(|saving| *saving == Saving::Failed);
+    view! {
+        <div class="banners" role="status" aria-label="Notices">
+            <Show when=move || trouble().is_some()>
+                <p class="banner">
+                    <span>{move || trouble().map(|trouble| view! { <Advice trouble /> })}</span>
+                    <Button class="quiet" label="Dismiss" on_press=move || dismissed.set(trouble())>"×"</Button>
+                </p>
+            </Show>
+            <Show when=is_not_saving>
+                <p class="banner">
+                    <span>
+                        <b>"This browser is not saving your work. "</b>
+                        "Its storage is full or blocked, or holds work of a later release. What you do lasts until this tab closes, unless you save it as a file. "
+                    </span>
+                    <ExportButtons exports=&[Export::Workbook] />
+                </p>
+            </Show>
+            <For each=move || notices(store) key=Clone::clone children=|notice| view! { <p class="banner">{notice}</p> } />
+        </div>
+    }
+}
+
+fn notices(Store { lab, content, .. }: &Store) -> Vec<String> {
+    let mut notices = lab.reading().notices.clone();
+    let exercise = lab.text(Key::Exercise);
+    if !exercise.is_empty() && content.exercise(&exercise).is_none() {
+        notices.push(format!("There is no exercise called {}.", quoted(&exercise)));
+    }
+    if !lab.text(Key::Saved).is_empty() {
+        notices.push("This kernel was too large for a link, and this browser has no copy of it. Its owner can send it as a file, from Share.".into());
+    }
+    if lab.connection.replaced.get() && lab.connection.adapter().is_some() {
+        notices.push("The GPU device was lost, as can happen in a background tab. The page got a new one and ran the launch again.".into());
+    }
+    notices.extend(content_trouble(content));
+    notices
+}
+
+fn content_trouble(content: &Content) -> Option<String> {
+    match &content.mistakes[..] {
+        [] if content.chapters.is_empty() && content.gallery.is_empty() => {
+            Some("The lessons, exercises and gallery did not load. Check the connection, then reload.".into())
+        }
+        [] => None,
+        [only] => Some(format!("This site's content has a mistake, in {only}")),
+        all @ [first, ..] => Some(format!("This site's content has {} mistakes. The first is in {first}", all.len())),
+    }
+}

@@ -1,0 +1,90 @@
+//! The one dialog, and what it can hold.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Event, HtmlDialogElement};
+
+use super::help::Help;
+use crate::ui::browser::dom::focus;
+use crate::ui::code::{Gallery, KernelList};
+use crate::ui::sharing::{Export, ExportButtons, OpenSheet, ShareSheet};
+use crate::ui::state::{Dialog, store};
+use crate::ui::widgets::Button;
+
+#[component]
+pub fn Dialogs() -> impl IntoView {
+    let dialog = store().dialog;
+    view! { <For each=move || dialog.get() key=|own| title(*own) children=|own| view! { <Modal own /> } /> }
+}
+
+fn title(dialog: Dialog) -> &'static str {
+    match dialog {
+        Dialog::Open => "Open",
+        Dialog::Share => "Share",
+        Dialog::Help => "Help and keys",
+        Dialog::Kernels => "Your kernels",
+        Dialog::Gallery => "Gallery",
+    }
+}
+
+#[component]
+fn Modal(own: Dialog) -> impl IntoView {
+    let (dialog, element, opener) =
+        (store().dialog, NodeRef::<leptos::html::Dialog>::new(), StoredValue::new_local(document().active_element()));
+    Effect::new(move || {
+        if let Some(element) = element.get() {
+            let _ = element.show_modal();
+        }
+    });
+    on_cleanup(move || {
+        if let Some(opener) = opener.try_get_value().flatten() {
+            request_animation_frame(move || focus(&opener));
+        }
+    });
+    // A selection that is dragged out of the sheet also ends in a click on the backdrop.
+    let pressed_backdrop = StoredValue::new(false);
+    let is_own = |event: &Event| event.target().is_some_and(|target| target.is_instance_of::<HtmlDialogElement>());
+    let close = move || dialog.set(None);
+    view! {
+        <dialog
+            node_ref=element
+            aria-label=title(own)
+            on:cancel=move |event: Event| {
+                // A file picker that is dismissed sends this too.
+                if is_own(&event) {
+                    close();
+                }
+            }
+            on:pointerdown=move |event| pressed_backdrop.set_value(is_own(&event))
+            on:click=move |event| {
+                if is_own(&event) && pressed_backdrop.get_value() {
+                    close();
+                }
+            }
+        >
+            <div class="sheet">
+                <div class="toolbar">
+                    <h2>{title(own)}</h2>
+                    <Button class="quiet last" label="Close" on_press=close>"×"</Button>
+                </div>
+                {match own {
+                    Dialog::Open => view! { <OpenSheet /> }.into_any(),
+                    Dialog::Share => view! { <ShareSheet /> }.into_any(),
+                    Dialog::Help => view! { <Help /> }.into_any(),
+                    Dialog::Kernels => view! { <KernelList /> <Safekeeping /> }.into_any(),
+                    Dialog::Gallery => view! { <Gallery /> }.into_any(),
+                }}
+            </div>
+        </dialog>
+    }
+}
+
+#[component]
+fn Safekeeping() -> impl IntoView {
+    view! {
+        <p class="faint">
+            "Your work stays in this browser, which may clear it. One file holds all your kernels, answers and progress, and Open reads it on any computer."
+        </p>
+        <p><ExportButtons exports=&[Export::Workbook] /></p>
+    }
+}

@@ -1,0 +1,54 @@
+//! What the marks mean, and what the keys do.
+
+use leptos::prelude::*;
+use ndrange_trace::Truth;
+
+use crate::ui::widgets::Mark;
+
+const TRUTHS: [(Truth, &str); 3] = [
+    (Truth::Recorded, "A shader wrote it down, or it was timed, on a real adapter."),
+    (Truth::Computed, "It was worked out from OpenCL's rules."),
+    (Truth::Modelled, "It comes from an imitation of a driver or a GPU, such as the simulator."),
+];
+
+const KEYS: [(&str, &[(&str, &str)]); 3] = [
+    (
+        "While presenting",
+        &[
+            ("Page Down, →, Space", "Show the answer, then go to the next step"),
+            ("Page Up, ←", "Go to the previous step"),
+            ("B, .", "Blank the screen, and bring it back"),
+            ("Esc", "Stop presenting"),
+        ],
+    ),
+    (
+        "On a picture",
+        &[
+            ("Arrows", "Select a neighbour"),
+            ("Shift + arrows", "Pan"),
+            ("+, −", "Zoom"),
+            ("F, 0", "Fit the whole picture"),
+            ("Page Up, Page Down", "Move by a group, or in 3D by a slice"),
+            ("Home, End", "Select the first or the last square"),
+        ],
+    ),
+    (
+        "Elsewhere",
+        &[
+            ("↑, ↓", "In a size, step the axis at the caret. With Shift, double or halve it"),
+            ("Ctrl + Space", "In the editor, complete a name"),
+            ("Tab", "Move on from the editor"),
+            ("?", "Show this sheet"),
+        ],
+    ),
+];
+
+#[component]
+pub fn Help() -> impl IntoView {
+    let key = |&(keys, effect): &(&'static str, &'static str)| view! { <dt><kbd>{keys}</kbd></dt> <dd>{effect}</dd> };
+    view! {
+        <h3>"Where a figure comes from"</h3>
+        <dl>{TRUTHS.map(|(truth, meaning)| view! { <dt><Mark truth /></dt> <dd>{meaning}</dd> }).collect_view()}</dl>
+        {KEYS.map(|(title, keys)| view! { <h3>{title}</h3> <dl>{keys.iter().map(key).collect_view()}</dl> }).collect_view()}
+    }
+}

@@ -1,0 +1,84 @@
+//! The bar that leads to the four places, and to the tools.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_lab_core::experiment::{Experiment, Key, Mode, View};
+use wasm_bindgen_futures::JsFuture;
+
+use super::presenting::start_presenting;
+use crate::ui::browser::boot::{kept_offline, toggle_theme};
+use crate::ui::state::{Dialog, Store, store};
+use crate::ui::widgets::{Button, Link, Menu};
+
+#[component]
+pub fn Masthead() -> impl IntoView {
+    let Store { lab, dialog, .. } = *store();
+    let place = move |(view, name): (View, &'static str)| {
+        let to = Experiment::from_pairs([(Key::View.name(), view.key())]);
+        view! { <Link to is_current=move || lab.view.get() == view on_press=move || lab.go_to(view)>{name}</Link> }
+    };
+    let (in_mode, open) = (move |mode| lab.mode.get() == mode, move |own| move || dialog.set(Some(own)));
+    let whole_page = move || format!("#{}", lab.portable(false).without(&[Key::Mode]).link());
+    view! {
+        <header class="masthead">
+            <h1>"NDRange Lab"</h1>
+            <Show when=move || !in_mode(Some(Mode::Embed))>
+                <nav class="places" aria-label="Places">
+                    {View::ALL.into_iter().zip(["Explore", "Learn", "Code", "Your GPU"]).map(place).collect_view()}
+                </nav>
+            </Show>
+            <AdapterName />
+            <Show when=move || in_mode(None)>
+                <Button class="wide-only" on_press=open(Dialog::Open)>"Open"</Button>
+                <Button class="wide-only" on_press=open(Dialog::Share)>"Share"</Button>
+                <MoreMenu />
+            </Show>
+            <Show when=move || in_mode(Some(Mode::Present))>
+                <Button class="link" on_press=open(Dialog::Share)>"Share"</Button>
+                <Button class="link" on_press=open(Dialog::Help)>"Keys"</Button>
+                <Button class="link" on_press=move || lab.set(Key::Mode, "")>"Stop presenting"</Button>
+            </Show>
+            <Show when=move || in_mode(Some(Mode::Embed))>
+                <a target="_blank" rel="noopener" href=whole_page>"Open in NDRange Lab ↗"</a>
+            </Show>
+        </header>
+    }
+}
+
+#[component]
+fn AdapterName() -> impl IntoView {
+    let connection = store().lab.connection;
+    let text = move || match connection.adapter().map(|adapter| (adapter.software, adapter.name)) {
+        None if connection.is_connecting() => "Looking for a GPU…".into(),
+        None => "No GPU, so results are worked out".into(),
+        Some((_, None)) => "Running on an unnamed adapter".into(),
+        Some((true, Some(name))) => format!("Software adapter: {name}"),
+        Some((false, Some(name))) => format!("Running on your GPU: {name}"),
+    };
+    view! { <span class="adapter faint">{text}</span> }
+}
+
+#[component]
+fn MoreMenu() -> impl IntoView {
+    let Store { lab, dialog, .. } = *store();
+    let (is_kept, open) = (RwSignal::new(false), move |own| move || dialog.set(Some(own)));
+    spawn_local(async move { is_kept.set(JsFuture::from(kept_offline()).await.is_ok()) });
+    let offline = move || match is_kept.get() {
+        true => {
+            "This page is ready for offline use. Browsers may clear what it keeps, so save your work as a file too."
+        }
+        false => "This page is not ready for offline use yet.",
+    };
+    view! {
+        <Menu label="More" text="⋯" class="more">
+            <Button class="narrow-only" on_press=open(Dialog::Open)>"Open"</Button>
+            <Button class="narrow-only" on_press=open(Dialog::Share)>"Share"</Button>
+            <Button on_press=open(Dialog::Kernels)>"Your kernels"</Button>
+            <Button on_press=move || lab.rerun()>"Run again"</Button>
+            <Button on_press=move || start_presenting(lab)>"Present"</Button>
+            <Button on_press=toggle_theme>"Switch between light and dark"</Button>
+            <Button on_press=open(Dialog::Help)>"Help and keys"</Button>
+            <p class="faint" role="status" aria-label="Offline use">{offline}</p>
+        </Menu>
+    }
+}

@@ -1,0 +1,63 @@
+//! The whole page.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Mode, View};
+use wasm_bindgen::JsCast;
+use web_sys::DragEvent;
+
+use super::banners::Banners;
+use super::dialogs::Dialogs;
+use super::masthead::Masthead;
+use super::presenting::follow_keys;
+use crate::ui::browser::dom::listen;
+use crate::ui::code::Code;
+use crate::ui::explore::Explore;
+use crate::ui::hardware::YourGpu;
+use crate::ui::learn::Learn;
+use crate::ui::sharing::open_file;
+use crate::ui::state::store;
+
+#[component]
+pub fn Page() -> impl IntoView {
+    let (lab, is_blank) = (store().lab, RwSignal::new(false));
+    follow_keys(is_blank);
+    take_dropped_files();
+    // The type's size hangs on the root element.
+    Effect::new(move || {
+        if let Some(root) = document().document_element() {
+            let _ = root.set_attribute("data-mode", lab.mode.get().map_or("", Mode::key));
+        }
+    });
+    view! {
+        <div class="page" class:blank=move || is_blank.get() on:pointerdown=move |_| is_blank.set(false)>
+            <Masthead />
+            <Banners />
+            <For each=move || [lab.view.get()] key=|view| view.key() let:view>
+                <main>
+                    {match view {
+                        View::Explore => view! { <Explore /> }.into_any(),
+                        View::Learn => view! { <Learn /> }.into_any(),
+                        View::Code => view! { <Code /> }.into_any(),
+                        View::Gpu => view! { <YourGpu /> }.into_any(),
+                    }}
+                </main>
+            </For>
+        </div>
+        <Dialogs />
+    }
+}
+
+fn take_dropped_files() {
+    let store = store();
+    for kind in ["dragover", "drop"] {
+        listen(kind, move |event| {
+            let data = event.unchecked_ref::<DragEvent>().data_transfer();
+            if let Some(data) = data.filter(|data| data.types().includes(&"Files".into(), 0)) {
+                event.prevent_default();
+                if let Some(file) = data.files().and_then(|files| files.get(0)).filter(|_| kind == "drop") {
+                    open_file(store, file);
+                }
+            }
+        });
+    }
+}

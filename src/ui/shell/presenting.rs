@@ -1,0 +1,62 @@
+//! Presenting, with a clicker's keys.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, Key, Mode, View};
+use wasm_bindgen::prelude::*;
+use web_sys::KeyboardEvent;
+
+use crate::ui::browser::dom::comes_from;
+use crate::ui::state::{Dialog, Lab, Store, store};
+
+const TYPED_INTO: &str = "input[type=text], textarea, [contenteditable]";
+
+pub fn start_presenting(lab: &Lab) {
+    match lab.text(Key::Exercise) {
+        name if name.is_empty() => lab.set(Key::Mode, Mode::Present.key()),
+        // The class gets the bare exercise.
+        name => lab.open(Experiment::from_pairs([
+            (Key::Exercise.name(), name.as_str()),
+            (Key::Mode.name(), Mode::Present.key()),
+        ])),
+    }
+}
+
+pub fn follow_keys(is_blank: RwSignal<bool>) {
+    let store = store();
+    let listener = Closure::<dyn Fn(KeyboardEvent)>::new(move |event: KeyboardEvent| {
+        if untrack(|| take_key(store, &event, is_blank)) {
+            event.prevent_default();
+            event.stop_propagation();
+        }
+    });
+    // It listens first, since a clicker's keys must work wherever the focus is.
+    let _ =
+        window().add_event_listener_with_callback_and_bool("keydown", listener.into_js_value().unchecked_ref(), true);
+}
+
+/// Says whether the key was used.
+fn take_key(Store { lab, course, dialog, .. }: &Store, event: &KeyboardEvent, is_blank: RwSignal<bool>) -> bool {
+    let key = event.key();
+    if event.ctrl_key() || event.meta_key() || event.alt_key() || dialog.get().is_some() {
+        return false;
+    }
+    if key == "?" && !comes_from(event, TYPED_INTO) {
+        dialog.set(Some(Dialog::Help));
+        return true;
+    }
+    let is_taken = comes_from(event, "input, select, textarea, canvas, [contenteditable], [role=tab]")
+        || (key == " " && comes_from(event, "button"));
+    if lab.mode.get() != Some(Mode::Present) || (is_taken && !key.starts_with("Page") && key != "Escape") {
+        return false;
+    }
+    let is_on_path = lab.view.get() == View::Learn;
+    match key.as_str() {
+        _ if is_blank.get() => is_blank.set(false),
+        "b" | "B" | "." => is_blank.set(true),
+        "Escape" => lab.set(Key::Mode, ""),
+        "PageDown" | "ArrowRight" | " " if is_on_path => course.advance(),
+        "PageUp" | "ArrowLeft" if is_on_path => course.retreat(),
+        _ => return false,
+    }
+    true
+}

@@ -1,0 +1,141 @@
+//! Edits to the experiment. Each is saved, and written into the address.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, Key, Suggestion};
+use ndrange_lab_core::protocol::{Report, Spec};
+use ndrange_launch::{Ids, write_sizes};
+
+use super::lab::Lab;
+
+/// Keystrokes in one field make one history entry, until a pause this long.
+const TYPING_PAUSE_MS: f64 = 1000.0;
+
+/// They change what is shown of a run, and not the run.
+const OF_LOOK: [Key; 4] = [Key::Item, Key::Colour, Key::Mode, Key::View];
+
+impl Lab {
+    pub fn set(&self, key: Key, text: impl Into<String>) {
+        self.change(true, |experiment| experiment.set(key, text));
+    }
+
+    pub fn accept(&self, suggestion: &Suggestion) {
+        self.change(true, |experiment| experiment.apply(suggestion));
+    }
+
+    pub fn type_into(&self, key: Key, text: String) {
+        self.type_change(key, |experiment| experiment.set(key, text));
+    }
+
+    fn type_change(&self, key: Key, edit: impl FnOnce(&mut Experiment)) {
+        let now = js_sys::Date::now();
+        let continues =
+            self.last_keystroke.get_value().is_some_and(|(last, at)| last == key && now - at < TYPING_PAUSE_MS);
+        self.change(!continues, edit);
+        self.last_keystroke.set_value(Some((key, now)));
+    }
+
+    /// A text that replaces the whole source is another kernel, so the old one stays saved.
+    pub fn type_source(&self, source: String, replaces_all: bool) {
+        if replaces_all {
+            self.held.set(None);
+        }
+        self.type_change(Key::Source, |experiment| {
+            // The gallery's launch and data were chosen for the gallery's kernel.
+            let bare = experiment.clone().without(&OF_LOOK);
+            let is_from_gallery = replaces_all && self.content.gallery.iter().any(|kernel| kernel.experiment == bare);
+            if is_from_gallery {
+                *experiment = Experiment::from_link("global=1024").with_keys_of(experiment, &[Key::Mode]);
+            }
+            *experiment = std::mem::take(experiment).without(&[Key::SourceZ, Key::Saved]);
+            experiment.set(Key::Source, source);
+        });
+    }
+
+    /// `None` goes back to the guess.
+    pub fn set_argument(&self, place: usize, count: usize, spec: Option<Spec>) {
+        self.type_change(Key::Args, |experiment| {
+            let mut entries = experiment.typed_arguments();
+            entries.resize(count, None);
+            entries[place] = spec;
+            experiment.set_arguments(&entries);
+        });
+    }
+
+    /// Keeps each typed argument with its parameter, when an edit has changed the kernel's parameters.
+    pub(super) fn follow_parameters(&self, report: &Report) {
+        let Some(kernel) =
+            report.kernel.as_ref().filter(|kernel| !self.arguments.read_value().is_for(kernel, &report.parameters))
+        else {
+            return;
+        };
+        let typed = self.experiment.read().typed_arguments();
+        let moved = self.arguments.write_value().rearrange(typed.clone(), kernel, &report.parameters);
+        if moved != typed && typed.iter().chain(&moved).any(Option::is_some) {
+            self.change(false, |experiment| experiment.set_arguments(&moved));
+        }
+    }
+
+    pub fn select(&self, position: Ids) {
+        let id = self.trace.read_untracked().as_ref().map(|trace| trace.range.id_at(position));
+        if let Some(id) = id {
+            self.select_id(id);
+        }
+    }
+
+    pub fn select_id(&self, id: Ids) {
+        let dim = untrack(|| self.reading().dim.clamp(1, 3)) as usize;
+        self.change(false, |experiment| experiment.set(Key::Item, write_sizes(&id.map(u64::from)[..dim])));
+    }
+
+    /// Saves the kernel on screen as it is, as for one that came from a file.
+    pub fn keep(&self) {
+        untrack(|| {
+            self.save();
+            self.note_place();
+            self.write_address(false);
+        });
+    }
+
+    /// Saves the kernel on screen for good, as for a solution. Further edits are saved beside it.
+    pub fn seal(&self) {
+        untrack(|| {
+            self.save();
+            self.held.set(None);
+            self.write_address(false);
+        });
+    }
+
+    pub fn change(&self, is_new_entry: bool, edit: impl FnOnce(&mut Experiment)) {
+        let mut edited = self.experiment.get_untracked();
+        edit(&mut edited);
+        untrack(|| self.replace_with_edit(edited, is_new_entry));
+    }
+
+    fn replace_with_edit(&self, edited: Experiment, is_new_entry: bool) {
+        let before = self.experiment.get();
+        let mut after = self.content.attach(edited.in_view(before.view()));
+        let changes_the_run = after.clone().without(&OF_LOOK).pairs() != before.clone().without(&OF_LOOK).pairs();
+        // An exercise supplies its own arguments, so only its source is the visitor's work.
+        let own_keys: &[Key] =
+            if after.get(Key::Exercise).is_empty() { &[Key::Source, Key::Args, Key::Options] } else { &[Key::Source] };
+        let is_own_work = self.held.read().is_some() || own_keys.iter().any(|&key| after.get(key) != before.get(key));
+        if changes_the_run {
+            after.release_guesses();
+        }
+        self.last_keystroke.set_value(None);
+        self.experiment.set(after);
+        if changes_the_run && is_own_work {
+            self.save();
+        }
+        self.note_place();
+        self.write_address(is_new_entry);
+    }
+
+    /// An emptied editor lets go of its kernel, which stays as it last was.
+    fn save(&self) {
+        let (experiment, held) = (self.experiment.get(), self.held.get());
+        self.held.set(
+            experiment.has_source().then(|| self.shelf.save(held.as_ref(), &experiment, self.arguments.get_value())),
+        );
+    }
+}

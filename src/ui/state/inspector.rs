@@ -1,0 +1,145 @@
+//! What the visitor points at within a kernel's run, and what the simulator says about it.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_lab_core::protocol::{Call, Reply};
+use ndrange_launch::Sizes;
+use ndrange_trace::{Focus, Inspection, Truth, Verb, Visit};
+
+use super::lab::Lab;
+use super::outcome::{Outcome, Shared};
+use crate::ui::browser::timing::{unless, until};
+
+pub struct Found {
+    pub output: Shared<Outcome>,
+    pub focus: Focus,
+    pub inspection: Inspection,
+}
+
+pub struct Inspector {
+    lab: &'static Lab,
+    /// A buffer's name, and an index.
+    pub element: RwSignal<Option<(String, u32)>>,
+    /// The finding whose items are marked, unless an element's are.
+    pub finding: RwSignal<usize>,
+    /// The source line that is lit, or 0.
+    pub line: RwSignal<u32>,
+    /// Whether the visitor has asked to look into a launch that was too large to check.
+    pub insists: RwSignal<bool>,
+    /// Whether the chosen element's writer is to be selected, once it is known.
+    seeks_writer: StoredValue<bool>,
+    last: RwSignal<Option<Shared<Found>>>,
+    pub is_busy: RwSignal<bool>,
+}
+
+impl Inspector {
+    pub fn new(lab: &'static Lab) -> Self {
+        Self {
+            lab,
+            element: RwSignal::new(None),
+            finding: RwSignal::new(0),
+            line: RwSignal::new(0),
+            insists: RwSignal::new(false),
+            seeks_writer: StoredValue::new(false),
+            last: RwSignal::new(None),
+            is_busy: RwSignal::new(false),
+        }
+    }
+
+    /// The last answer, if it is about the output on screen. Its focus may lag behind for a moment.
+    pub fn found(&self) -> Option<Shared<Found>> {
+        self.last.get().filter(|found| self.lab.output.read().as_ref() == Some(&found.output))
+    }
+
+    /// Who touched the chosen element, once that is known.
+    pub fn visitors(&self) -> Option<Vec<Visit>> {
+        let found = self.found().filter(|found| found.focus.element == *self.element.read())?;
+        Some(found.inspection.of_element.clone())
+    }
+
+    /// Chooses an element, and then the work-item that wrote it.
+    pub fn trace_back(&self, name: String, index: u32) {
+        self.seeks_writer.set_value(true);
+        self.element.set(Some((name, index)));
+    }
+
+    /// The global IDs of the items that the chosen element or finding points at, and how they are known.
+    pub fn marked(&self) -> (Vec<Sizes>, Truth) {
+        let Some(output) = self.lab.output.get() else { return (Vec::new(), Truth::Modelled) };
+        let (items, truth) = match (&*self.element.read(), &output.report) {
+            (Some(_), _) => (self.visitors().iter().flatten().map(|visit| visit.item).collect(), Truth::Modelled),
+            (None, report) => (
+                report.run.findings.get(self.finding.get()).map(|finding| finding.items.clone()).unwrap_or_default(),
+                if report.unchecked.is_some() { output.truth() } else { Truth::Modelled },
+            ),
+        };
+        let mut distinct = Vec::new();
+        for item in items.into_iter().map(|id| id.map(u64::from)) {
+            if !distinct.contains(&item) {
+                distinct.push(item);
+            }
+        }
+        (distinct, truth)
+    }
+
+    fn wanted(&self) -> Option<(Shared<Outcome>, Focus)> {
+        let (output, element) = (self.lab.fresh_output()?, self.element.get());
+        let may_simulate = output.report.unchecked.is_none() || self.insists.get() || element.is_some();
+        Some((output, Focus { item: self.lab.selected_id()?, element })).filter(|_| may_simulate)
+    }
+
+    pub fn start(&'static self) {
+        Effect::new(move || {
+            self.lab.openings.track();
+            self.element.set(None);
+            self.line.set(0);
+        });
+        Effect::new(move || {
+            self.lab.output.track();
+            self.finding.set(0);
+            self.insists.set(false);
+            // A large buffer must not outlive its run.
+            self.last.set(None);
+        });
+        spawn_local(async move {
+            let asked = StoredValue::new(None);
+            loop {
+                until(move || self.wanted() != *asked.read_value()).await;
+                asked.set_value(untrack(|| self.wanted()));
+                let Some((output, focus)) = asked.get_value() else { continue };
+                self.is_busy.set(!output.report.has_history);
+                let inspection = self.inspect(&output, focus.clone()).await;
+                self.is_busy.set(false);
+                if let Some(inspection) = inspection {
+                    untrack(|| self.take(Found { output, focus, inspection }));
+                }
+            }
+        });
+    }
+
+    /// `None` if that is not possible, or another run replaces this one first.
+    async fn inspect(&'static self, output: &Shared<Outcome>, focus: Focus) -> Option<Inspection> {
+        let request = untrack(|| self.lab.with_finished(|finished| finished.task.request.clone()?.ok()))?;
+        let (workers, call, own) =
+            (self.lab.workers.get_value(), Call::Inspect((*request).clone(), focus), output.clone());
+        let is_replaced = until(move || self.lab.output.read().as_ref() != Some(&own));
+        let reply = match output.report.has_history {
+            true => workers.runs.ask(call).await,
+            false => unless(is_replaced, workers.inspections.ask(call)).await?,
+        };
+        if let Ok(Reply::Inspected(inspection)) = reply { inspection } else { None }
+    }
+
+    fn take(&self, found: Found) {
+        if found.focus.element == *self.element.read()
+            && self.seeks_writer.try_update_value(std::mem::take) == Some(true)
+        {
+            let writes = || found.inspection.of_element.iter().filter(|visit| visit.verb != Verb::Reads);
+            if let Some(write) = writes().find(|write| write.item == found.focus.item).or(writes().next_back()) {
+                self.line.set(write.line);
+                self.lab.select_id(write.item);
+            }
+        }
+        self.last.set(Some(Shared::new(found)));
+    }
+}

@@ -1,0 +1,54 @@
+//! Runs the visitor's kernel: the engine does it in a worker, and borrows the page's GPU.
+
+use futures::FutureExt;
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Problem, Status};
+use ndrange_lab_core::protocol::{Call, Reply, Report, Request};
+use ndrange_lab_core::runs::Task;
+use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun};
+
+use super::lab::Lab;
+use super::worker::unexpected;
+use crate::ui::browser::timing::{sleep, unless, until};
+
+/// A run that an edit has overtaken gets this long to end by itself, since a new worker is slow to start.
+const GRACE_MS: u64 = 250;
+
+/// The report on a kernel that the engine never answered for.
+pub fn unanswered(task: &Task, status: Status, problem: Problem) -> Report {
+    Report::new(task.verdict.clone().overruled(status, problem, None))
+}
+
+/// `None` if an edit overtook the run.
+pub async fn run(lab: &'static Lab, task: &Task, request: &Request) -> Option<Report> {
+    let own = task.clone();
+    let overtaken = until(move || !lab.wants(&own)).shared();
+    let progress = |done| lab.progress.set(Some(done));
+    let on_gpu = async |program: GpuProgram| {
+        // Nothing waits for a shader that is still compiling.
+        let outputs = unless(overtaken.clone(), run_on_gpu(lab, &program)).await.unwrap_or(Err(GpuError::Stopped));
+        if outputs.as_ref().is_err_and(|error| *error == GpuError::Lost) {
+            lab.connection.report_loss(task.attempt.device);
+        }
+        GpuRun { bindings: program.bindings, outputs }
+    };
+    let workers = lab.workers.get_value();
+    let call = workers.runs.call(Call::Run(request.clone()), progress, on_gpu);
+    let abandoned = overtaken.clone().then(|()| sleep(GRACE_MS));
+    match unless(abandoned, call).await? {
+        // The run may have been cut short, even if the edit has been taken back since.
+        _ if overtaken.peek().is_some() => None,
+        Ok(Reply::Ran(report)) => Some(*report),
+        other => Some(unanswered(task, Status::Unsupported, other.err().unwrap_or_else(unexpected))),
+    }
+}
+
+async fn run_on_gpu(lab: &'static Lab, program: &GpuProgram) -> Result<Vec<Bytes>, GpuError> {
+    let proceed = |done| {
+        if done > 0 {
+            lab.progress.update(|progress| *progress = progress.map(|_| done));
+        }
+        true
+    };
+    lab.connection.gpu().ok_or(GpuError::NoAdapter)?.run(program, &proceed).await
+}

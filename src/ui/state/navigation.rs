@@ -1,0 +1,158 @@
+//! Opening another experiment, which never changes anything that is saved, and keeping the address in step.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, Key, Mode, View};
+use ndrange_lab_core::saved::{SavedKernel, Version};
+
+use super::address::Entry;
+use super::lab::Lab;
+
+/// The gallery's kernel that Code shows to a visitor who has none of their own.
+const FIRST_KERNEL: &str = "Mandelbrot";
+/// An address names a larger kernel instead of holding it, so that typing stays quick.
+const LARGE_BYTES: usize = 50_000;
+/// Escaping can make it three times as long, and Chromium takes an address of 2 MiB.
+const MAX_ADDRESS_BYTES: usize = 650_000;
+
+impl Lab {
+    pub(super) fn follow_address(&'static self) {
+        let show = move |entry: Entry| untrack(|| self.show(Experiment::from_link(&entry.own), entry.version));
+        let entry = self.address.follow(show);
+        // After a reload, the saved kernel may be ahead of the address.
+        let later = |held: &Version| untrack(|| self.shelf.get(&held.id)).filter(|saved| saved.edited > held.edited);
+        match entry.version.as_ref().and_then(later) {
+            Some(saved) => {
+                let link = Experiment::from_link(&entry.own);
+                let experiment =
+                    saved.experiment().with_keys_of(&link, &[Key::View, Key::Mode, Key::Lesson, Key::Step]);
+                untrack(|| self.show(experiment, Some(saved.version())));
+            }
+            None => show(entry),
+        }
+    }
+
+    pub fn open(&self, experiment: Experiment) {
+        self.open_version(experiment, None);
+    }
+
+    /// An earlier answer stays as it is, so an edit to one is saved beside it.
+    pub fn open_saved(&self, kernel: &SavedKernel) {
+        self.open_version(kernel.experiment(), kernel.exercise().is_none().then(|| kernel.version()));
+    }
+
+    /// Goes to one of the four places, as the visitor left it.
+    pub fn go_to(&self, view: View) {
+        match (view, self.last_kernel.get_value()) {
+            (View::Explore | View::Gpu, _) => self.open(self.last_launch.get_value().in_view(view)),
+            (View::Code, Some((experiment, version))) => self.open_version(experiment, version),
+            _ => self.open(Experiment::default().in_view(view)),
+        }
+    }
+
+    fn open_version(&self, mut experiment: Experiment, version: Option<Version>) {
+        untrack(|| {
+            // Presenting and embedding outlast the experiment.
+            if experiment.get(Key::Mode).is_empty() {
+                experiment.set(Key::Mode, self.text(Key::Mode));
+            }
+            self.show(experiment, version);
+            self.write_address(true);
+        });
+    }
+
+    fn show(&self, experiment: Experiment, version: Option<Version>) {
+        let (experiment, version) = match self.kernel_named_by(&experiment) {
+            Some(kernel) => (kernel.experiment().overlaid(experiment.without(&[Key::Saved])), Some(kernel.version())),
+            None => (experiment, version),
+        };
+        let saved = version.as_ref().and_then(|version| self.shelf.get(&version.id));
+        let is_same_kernel =
+            version.is_some() && version.as_ref().map(|own| &own.id) == self.held.read().as_ref().map(|held| &held.id);
+        self.arguments.set_value(
+            saved.filter(|saved| Some(saved.version()) == version).map(|saved| saved.arguments).unwrap_or_default(),
+        );
+        self.last_keystroke.set_value(None);
+        self.held.set(version);
+        self.experiment.set(self.content.attach(self.completed(experiment)));
+        if !is_same_kernel {
+            self.openings.update(|count| *count += 1);
+        }
+        self.note_place();
+    }
+
+    fn kernel_named_by(&self, experiment: &Experiment) -> Option<SavedKernel> {
+        if is_bare_code(experiment) { self.shelf.latest(None) } else { self.shelf.get(experiment.get(Key::Saved)) }
+    }
+
+    /// Fills in what a short link leaves to the page: Code's first kernel, or an exercise's launch and answer.
+    fn completed(&self, mut experiment: Experiment) -> Experiment {
+        if let Some(first) =
+            self.content.gallery.iter().find(|kernel| kernel.title == FIRST_KERNEL && is_bare_code(&experiment))
+        {
+            return first.experiment.clone().with_keys_of(&experiment, &[Key::Mode]);
+        }
+        let (exercises, work) = (&self.content.exercises, self.ledger.work.read());
+        let exercise = match experiment.get(Key::Exercise) {
+            "next" => exercises.iter().find(|exercise| !work.is_solved(&exercise.name)).or(exercises.first()),
+            name => self.content.exercise(name),
+        };
+        let Some(exercise) = exercise else { return experiment };
+        experiment.set(Key::Exercise, &exercise.name);
+        if experiment.get(Key::Args).is_empty() && (!experiment.has_source() || !experiment.link().contains("global="))
+        {
+            experiment = exercise.launches[0].clone().overlaid(experiment);
+        }
+        if !experiment.has_source() {
+            // A class must not see the lecturer's solution.
+            let answer = self.shelf.latest(Some(&exercise.name)).filter(|_| experiment.mode() != Some(Mode::Present));
+            experiment.set(Key::Source, answer.map_or_else(|| exercise.starter.clone(), |answer| answer.source()));
+        }
+        experiment
+    }
+
+    pub(super) fn note_place(&self) {
+        let experiment = self.experiment.get().without(&[Key::Mode]);
+        match experiment.view() {
+            View::Explore | View::Gpu => {
+                self.last_launch.set_value(experiment.without_lesson().without(&Key::OF_KERNEL))
+            }
+            View::Code => self.last_kernel.set_value(Some((experiment, self.held.get()))),
+            View::Learn => {}
+        }
+    }
+
+    /// The experiment in the form that gives others the same run. An exercise keeps its answer only if asked to.
+    pub fn portable(&self, with_answer: bool) -> Experiment {
+        let mut experiment = self.experiment.get();
+        if !with_answer && self.content.exercise(experiment.get(Key::Exercise)).is_some() {
+            experiment = experiment.without(&[Key::Source, Key::SourceZ]);
+        } else if let Some(output) = self.fresh_output() {
+            experiment = experiment.with_guesses_spelled_out(&output.report.specs);
+        }
+        if self.connection.is_connecting() {
+            experiment
+        } else {
+            experiment.with_limits_spelled_out(self.adapter_limits())
+        }
+    }
+
+    pub(super) fn write_address(&self, is_new_entry: bool) {
+        let (experiment, version) = (self.experiment.get(), self.held.get());
+        // In a frame, entries would pile up in the host page's Back button.
+        let is_new_entry = is_new_entry && experiment.mode() != Some(Mode::Embed);
+        let is_large = experiment.size() > if version.is_some() { LARGE_BYTES } else { MAX_ADDRESS_BYTES };
+        let (shown, own) = if is_large {
+            let mut short = Experiment::default().with_keys_of(&experiment, &[Key::Mode, Key::Item]);
+            short.set(Key::Saved, version.as_ref().map_or("none", |version| &version.id));
+            let link = short.in_view(experiment.view()).link();
+            (link.clone(), link)
+        } else {
+            (self.portable(false).link(), experiment.link())
+        };
+        self.address.write(Entry { shown, own, version }, is_new_entry);
+    }
+}
+
+fn is_bare_code(experiment: &Experiment) -> bool {
+    !experiment.has_source() && experiment.clone().without(&[Key::Mode]).link() == "view=code"
+}

@@ -1,0 +1,169 @@
+//! Runs the latest task, one at a time. A run that is overtaken stops at its next batch.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::future::join;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_gpu::Recorder;
+use ndrange_lab_core::experiment::{Code, Job, NotOnGpu, Problem, Status};
+use ndrange_lab_core::protocol::Report;
+use ndrange_lab_core::runs::{Finished, Task};
+use ndrange_trace::{GpuError, Packing, Trace};
+
+use super::kernel_run::{self, unanswered};
+use super::lab::Lab;
+use super::outcome::Outcome;
+use crate::ui::browser::timing::{unless, until};
+
+/// The old records and the new together. The rest of 400 MiB is for read-back and drawing.
+const RECORD_BUDGET_BYTES: u64 = 280 << 20;
+
+const NOTICEABLE: Duration = Duration::from_millis(200);
+
+/// What becomes of the picture.
+enum Picture {
+    /// It has the right records already, or else the task was refused.
+    Kept,
+    Recorded(Job, Box<Trace>),
+    Computed(Job, NotOnGpu),
+}
+
+struct Runner {
+    lab: &'static Lab,
+    /// With the number of the device that it was made for.
+    recorder: Option<(u32, Recorder)>,
+}
+
+pub fn start(lab: &'static Lab) {
+    spawn_local(async move {
+        let (mut runner, mut last_opening) = (Runner { lab, recorder: None }, 0);
+        loop {
+            until(move || lab.task.read().as_ref().is_some_and(|task| lab.runs.read().current(task).is_none())).await;
+            let Some(task) = lab.task.get_untracked() else { continue };
+            let timer = set_timeout_with_handle(
+                move || lab.progress.update(|progress| *progress = progress.or(Some(0))),
+                NOTICEABLE,
+            );
+            let cancels = lab.cancels.get_untracked();
+            let outcome = unless(until(move || lab.cancels.get() != cancels), runner.run(&task)).await;
+            let cancelled =
+                || unanswered(&task, Status::Stopped, Problem::new(Code::Cancelled, "The run was cancelled."));
+            if let Some((report, picture)) = outcome.unwrap_or_else(|| Some((Some(cancelled()), Picture::Kept))) {
+                untrack(|| finish(lab, task, report, picture, &mut last_opening));
+            }
+            if let Ok(timer) = timer {
+                timer.clear();
+            }
+            lab.progress.set(None);
+        }
+    });
+}
+
+fn finish(lab: &'static Lab, task: Task, report: Option<Report>, picture: Picture, last_opening: &mut u32) {
+    let Some(wanted) = lab.task.get() else { return };
+    let not_on_gpu = if let Picture::Computed(_, reason) = &picture { Some(reason.clone()) } else { None };
+    let report = report.map(Rc::new);
+    if !lab.runs.write().finish(&wanted, Finished { task, report: report.clone(), not_on_gpu }) {
+        return;
+    }
+    match picture {
+        Picture::Kept => {}
+        Picture::Recorded(job, trace) => {
+            lab.runs.write().set_recorded(Some((job, wanted.attempt)));
+            lab.trace.set(Some(*trace));
+        }
+        Picture::Computed(job, _) => {
+            lab.runs.write().set_recorded(None);
+            lab.trace.set(Some(Trace::computed(job.range)));
+        }
+    }
+    let (outcome, has_run) = (report.clone().map(Outcome::of), report.as_deref().is_some_and(Report::has_run));
+    // Through a typing mistake the last output stays, marked as stale, but another kernel's does not.
+    let is_another_kernel = std::mem::replace(last_opening, lab.openings.get()) != lab.openings.get();
+    if has_run || is_another_kernel || report.is_none() {
+        lab.output.set(outcome.clone().filter(|_| has_run));
+    }
+    lab.outcome.set(outcome);
+    if let Some(report) = report {
+        lab.follow_parameters(&report);
+        lab.write_address(false);
+    }
+}
+
+impl Runner {
+    /// `None` if it was overtaken.
+    async fn run(&mut self, task: &Task) -> Option<(Option<Report>, Picture)> {
+        let (lab, planned) = (self.lab, task.verdict.job.as_ref());
+        let request = match &task.request {
+            None => return Some((None, self.record(task, planned, &|| true).await?)),
+            Some(Err(problem)) => {
+                return Some((Some(unanswered(task, Status::Unreadable, problem.clone())), Picture::Kept));
+            }
+            Some(Ok(request)) => request,
+        };
+        // A kernel on the GPU does not note its IDs, so the recorder runs the same launch beside it.
+        let needs_records = Cell::new(true);
+        let kernel = async {
+            let report = kernel_run::run(lab, task, request).await;
+            needs_records.set(
+                report
+                    .as_ref()
+                    .is_some_and(|report| report.not_on_gpu.is_none() && report.verdict.job.as_ref() == planned),
+            );
+            report
+        };
+        let (report, picture) = join(kernel, self.record(task, planned, &|| needs_records.get())).await;
+        let report = report?;
+        let picture = match &report.verdict.job {
+            None => Picture::Kept,
+            Some(job) if report.not_on_gpu.is_some() => Picture::Computed(job.clone(), NotOnGpu::OwnKernel),
+            Some(_) if needs_records.get() => picture?,
+            // The kernel has put its own local size in place of NULL.
+            Some(job) => self.record(task, Some(job), &|| true).await?,
+        };
+        Some((Some(report), picture))
+    }
+
+    /// `None` if it was stopped, or the device was lost.
+    async fn record(&mut self, task: &Task, job: Option<&Job>, is_needed: &dyn Fn() -> bool) -> Option<Picture> {
+        let (lab, device) = (self.lab, task.attempt.device);
+        let Some(job) = job.filter(|job| !lab.runs.read_untracked().has_recorded(job, task.attempt)) else {
+            return Some(Picture::Kept);
+        };
+        let gpu = match (&job.not_on_gpu, lab.connection.gpu()) {
+            (None, Some(gpu)) => gpu,
+            (reason, _) => return Some(Picture::Computed(job.clone(), reason.clone().unwrap_or(NotOnGpu::NoGpu))),
+        };
+        self.recorder.take_if(|(made_for, _)| *made_for != device);
+        let (_, recorder) = self.recorder.get_or_insert_with(|| (device, Recorder::new(gpu)));
+        make_room(lab, Packing::new(&[], job.arrival).bytes_for(job.range.item_count()));
+        let proceed = |done| {
+            // Beside a kernel, it is the kernel's progress that counts.
+            if task.request.is_none() {
+                lab.progress.update(|progress| *progress = progress.map(|_| done));
+            }
+            is_needed() && untrack(|| lab.wants(task))
+        };
+        match recorder.record(&job.range, job.arrival, &proceed).await {
+            Ok(trace) => Some(Picture::Recorded(job.clone(), trace.into())),
+            Err(GpuError::Stopped) => None,
+            Err(GpuError::Lost) => {
+                lab.connection.report_loss(device);
+                None
+            }
+            Err(error) => Some(Picture::Computed(job.clone(), NotOnGpu::Failed(error.to_string()))),
+        }
+    }
+}
+
+/// Gives up the old picture's records if the new ones would not fit beside them.
+fn make_room(lab: &'static Lab, bytes: u64) {
+    let held = lab.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.bytes()));
+    if held.unwrap_or(0) + bytes > RECORD_BUDGET_BYTES {
+        lab.trace.update(|trace| *trace = trace.take().map(|trace| Trace::computed(trace.range)));
+        lab.runs.write().forget();
+    }
+}

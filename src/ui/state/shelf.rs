@@ -1,0 +1,178 @@
+//! The visitor's kernels and answers. Each is stored by itself, so that two tabs never write over each other.
+
+use std::collections::BTreeMap;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_lab_core::arguments::ArgumentMemory;
+use ndrange_lab_core::experiment::Experiment;
+use ndrange_lab_core::saved::{SavedKernel, Version};
+
+use crate::ui::browser::storage;
+
+const KEY_PREFIX: &str = "ndrange-lab.kernel.";
+const LARGE_BYTES: usize = 32_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saving {
+    UnderWay,
+    Failed,
+}
+
+pub struct Shelf {
+    /// The one that was edited last comes first.
+    pub kernels: RwSignal<Vec<SavedKernel>>,
+    /// By ID, those that only this tab has so far.
+    pub unsaved: RwSignal<BTreeMap<String, Saving>>,
+    pub deleted: RwSignal<Vec<SavedKernel>>,
+}
+
+pub async fn stored_kernels() -> Vec<SavedKernel> {
+    let mut texts = if storage::has_large() { storage::all_large().await.unwrap_or_default() } else { Vec::new() };
+    texts.extend(storage::starting_with(KEY_PREFIX));
+    let mut kernels = Vec::new();
+    for kernel in texts.iter().filter_map(|text| SavedKernel::read(text)) {
+        place(&mut kernels, kernel);
+    }
+    kernels
+}
+
+/// Puts a kernel in its place, unless the list has a later version of it.
+fn place(kernels: &mut Vec<SavedKernel>, kernel: SavedKernel) {
+    kernels.retain(|known| known.id != kernel.id || known.edited > kernel.edited);
+    if kernels.iter().all(|known| known.id != kernel.id) {
+        kernels.insert(kernels.partition_point(|known| known.edited > kernel.edited), kernel);
+    }
+}
+
+fn new_id() -> String {
+    format!("{:x}", (js_sys::Math::random() * 2_f64.powi(52)) as u64)
+}
+
+impl Shelf {
+    pub fn new(kernels: Vec<SavedKernel>) -> Self {
+        Self { kernels: RwSignal::new(kernels), unsaved: RwSignal::default(), deleted: RwSignal::default() }
+    }
+
+    pub fn get(&self, id: &str) -> Option<SavedKernel> {
+        self.find(&|kernel| kernel.id == id)
+    }
+
+    /// The last kernel that answers this exercise, or that answers none.
+    pub fn latest(&self, exercise: Option<&str>) -> Option<SavedKernel> {
+        self.find(&|kernel| kernel.exercise() == exercise)
+    }
+
+    fn find(&self, is_wanted: &dyn Fn(&SavedKernel) -> bool) -> Option<SavedKernel> {
+        self.kernels.read().iter().find(|kernel| is_wanted(kernel)).cloned()
+    }
+
+    /// Replaces the version that the edit started `from`. If that has changed since, or there is none, both are kept.
+    pub fn save(&'static self, from: Option<&Version>, experiment: &Experiment, arguments: ArgumentMemory) -> Version {
+        let now = js_sys::Date::now() as u64;
+        let mut kernel = SavedKernel::new(Version { id: new_id(), edited: now }, experiment, arguments);
+        // News of another tab's edit may still be on its way.
+        let is_overtaken = |from: &Version| {
+            let stored = storage::get(&format!("{KEY_PREFIX}{}", from.id)).and_then(|text| SavedKernel::read(&text));
+            stored.is_some_and(|stored| stored.edited > from.edited)
+        };
+        let own = from.filter(|from| !is_overtaken(from)).and_then(|from| self.find(&|known| known.version() == *from));
+        if let Some(old) = own.or_else(|| self.find(&|known| known.holds_the_same_as(&kernel))) {
+            (kernel.id, kernel.name, kernel.edited) = (old.id, old.name, now.max(old.edited + 1));
+        }
+        let version = kernel.version();
+        self.put(kernel);
+        version
+    }
+
+    pub fn rename(&'static self, id: &str, name: String) {
+        if let Some(mut kernel) = self.get(id) {
+            kernel.name = name;
+            self.put(kernel);
+        }
+    }
+
+    pub fn duplicate(&'static self, id: &str) {
+        if let Some(mut copy) = self.get(id) {
+            (copy.name, copy.id) = (format!("Copy of {}", copy.title()), new_id());
+            self.put(copy);
+        }
+    }
+
+    /// Adds a kernel from elsewhere, unless the shelf has its like. Says whether the browser now keeps it.
+    pub fn take_in(&'static self, mut kernel: SavedKernel) -> bool {
+        if self.find(&|known| known.holds_the_same_as(&kernel) && known.name == kernel.name).is_none() {
+            kernel.id = new_id();
+            self.put(kernel);
+        }
+        self.unsaved.read().is_empty()
+    }
+
+    pub fn delete(&'static self, id: &str) {
+        self.deleted.write().extend(self.get(id));
+        self.kernels.write().retain(|kernel| kernel.id != id);
+        self.unsaved.write().remove(id);
+        let key = format!("{KEY_PREFIX}{id}");
+        storage::remove(&key);
+        remove_large(key);
+    }
+
+    pub fn undo_delete(&'static self) {
+        let last = self.deleted.write().pop();
+        if let Some(kernel) = last {
+            self.put(kernel);
+        }
+    }
+
+    fn put(&'static self, kernel: SavedKernel) {
+        let (version, key, text) = (kernel.version(), format!("{KEY_PREFIX}{}", kernel.id), kernel.text());
+        place(&mut self.kernels.write(), kernel);
+        if text.len() < LARGE_BYTES {
+            let is_kept = storage::set(&key, &text);
+            if is_kept {
+                remove_large(key);
+            }
+            return self.note(version, is_kept);
+        }
+        self.unsaved.write().insert(version.id.clone(), Saving::UnderWay);
+        spawn_local(async move {
+            let is_kept = storage::set_large(&key, Some(&text)).await.is_ok();
+            if self.kernels.read_untracked().iter().any(|kernel| kernel.version() == version) {
+                if is_kept {
+                    storage::remove(&key);
+                }
+                self.note(version, is_kept);
+            }
+        });
+    }
+
+    fn note(&self, Version { id, .. }: Version, is_kept: bool) {
+        let mut unsaved = self.unsaved.write();
+        if is_kept {
+            unsaved.remove(&id)
+        } else {
+            unsaved.insert(id, Saving::Failed)
+        };
+    }
+
+    /// Takes in what other tabs have saved and deleted.
+    pub fn reread(&'static self) {
+        spawn_local(async move {
+            let started = js_sys::Date::now() as u64;
+            let mut kernels = stored_kernels().await;
+            let is_ahead = |kernel: &&SavedKernel| {
+                kernel.edited >= started || self.unsaved.read_untracked().contains_key(&kernel.id)
+            };
+            for kernel in self.kernels.read_untracked().iter().filter(is_ahead) {
+                place(&mut kernels, kernel.clone());
+            }
+            self.kernels.set(kernels);
+        });
+    }
+}
+
+fn remove_large(key: String) {
+    if storage::has_large() {
+        spawn_local(async move { drop(storage::set_large(&key, None).await) });
+    }
+}

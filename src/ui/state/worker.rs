@@ -1,0 +1,110 @@
+//! The page's end of the line to the engine, which runs in web workers.
+
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use futures::lock::Mutex;
+use ndrange_lab_core::experiment::{Code, Problem};
+use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
+use ndrange_trace::{GpuError, GpuProgram, GpuRun};
+use wasm_bindgen::prelude::*;
+use web_sys::{ErrorEvent, Event, MessageEvent};
+
+use crate::ui::browser::boot::address_of;
+
+/// Each starts when it is first called. There are three, so that no other work holds up a run.
+#[derive(Default)]
+pub struct Workers {
+    /// It keeps the last run's history, and answers selections from that.
+    pub runs: Worker,
+    /// Simulates a launch whose history was too large to keep.
+    pub inspections: Worker,
+    /// Does all the rest, such as grading and reading pasted text.
+    pub errands: Worker,
+}
+
+#[derive(Default)]
+pub struct Worker {
+    idle: Mutex<Option<Thread>>,
+}
+
+impl Worker {
+    /// For a call that needs no GPU and shows no progress.
+    pub async fn ask(&self, call: Call) -> Result<Reply, Problem> {
+        let no_gpu =
+            async |program: GpuProgram| GpuRun { bindings: program.bindings, outputs: Err(GpuError::NoAdapter) };
+        self.call(call, |_| {}, no_gpu).await
+    }
+
+    /// Gives the call's last reply. Calls take turns. Dropping one that is under way ends the worker, which is how a
+    /// simulation is cancelled.
+    pub async fn call(
+        &self,
+        call: Call,
+        progress: impl Fn(u32),
+        on_gpu: impl AsyncFn(GpuProgram) -> GpuRun,
+    ) -> Result<Reply, Problem> {
+        let mut idle = self.idle.lock().await;
+        let mut thread = idle.take().map_or_else(Thread::start, Ok)?;
+        thread.send(&call)?;
+        loop {
+            match thread.replies.next().await.unwrap_or_else(|| Reply::Failed("it ended".into())) {
+                Reply::Progress(done) => progress(done),
+                Reply::RunOnGpu(program) => thread.send(&Call::RanOnGpu(on_gpu(program).await))?,
+                Reply::Failed(cause) => return Err(failure(&cause)),
+                last => {
+                    *idle = Some(thread);
+                    return Ok(last);
+                }
+            }
+        }
+    }
+}
+
+fn failure(cause: &str) -> Problem {
+    Problem::new(Code::WorkerFailed, format!("The compiler could not run ({cause}). Check the connection."))
+}
+
+/// For a reply that does not belong to the call that was made.
+pub fn unexpected() -> Problem {
+    failure("it gave an answer to another question")
+}
+
+struct Thread {
+    worker: web_sys::Worker,
+    replies: UnboundedReceiver<Reply>,
+}
+
+impl Thread {
+    fn start() -> Result<Self, Problem> {
+        let worker = web_sys::Worker::new(&address_of("worker-loader.js"))
+            .map_err(|_| failure("the browser refused a worker"))?;
+        let (sender, replies) = unbounded();
+        let listen = |kind: &str, reply_in: fn(Event) -> Reply| {
+            let sender = sender.clone();
+            let listener = Closure::<dyn Fn(Event)>::new(move |event| drop(sender.unbounded_send(reply_in(event))));
+            let _ = worker.add_event_listener_with_callback(kind, listener.into_js_value().unchecked_ref());
+        };
+        listen("message", |event| {
+            unpack(event.unchecked_into::<MessageEvent>().data())
+                .unwrap_or_else(|cause| Reply::Failed(cause.to_string()))
+        });
+        listen("error", |event| {
+            event.prevent_default();
+            Reply::Failed(
+                event.dyn_ref::<ErrorEvent>().map_or_else(|| "its files did not load".into(), ErrorEvent::message),
+            )
+        });
+        Ok(Self { worker, replies })
+    }
+
+    fn send(&self, call: &Call) -> Result<(), Problem> {
+        let (message, buffers) = pack(call).map_err(|cause| failure(&cause.to_string()))?;
+        self.worker.post_message_with_transfer(&message, &buffers).map_err(|_| failure("it could not be reached"))
+    }
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}

@@ -1,0 +1,113 @@
+//! Things to type into, tick or slide.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::Key;
+use web_sys::{ClipboardEvent, HtmlInputElement};
+
+use crate::ui::browser::dom::pasted_text;
+use crate::ui::state::store;
+
+/// A field lays out a longer text too slowly.
+const MOST_SHOWN_BYTES: usize = 20_000;
+
+/// It reports each keystroke. While it has the focus it shows what was typed, and afterwards `value`.
+#[component]
+pub fn TextField(
+    #[prop(into)] label: String,
+    #[prop(into)] value: Signal<String>,
+    #[prop(into)] on_type: Callback<String>,
+    #[prop(optional)] placeholder: &'static str,
+    #[prop(optional)] class: &'static str,
+    #[prop(optional)] takes_focus: bool,
+) -> impl IntoView {
+    let input = NodeRef::<leptos::html::Input>::new();
+    Effect::new(move || {
+        if let Some(input) = input.get().filter(|_| takes_focus) {
+            let _ = input.focus();
+            // The field gets its text a moment after it is made.
+            queue_microtask(move || input.select());
+        }
+    });
+    let (typed, value) = (RwSignal::new(None::<String>), Memo::new(move |_| value.get()));
+    let is_long = move || value.read().len() > MOST_SHOWN_BYTES;
+    let report = move |text: String| {
+        typed.set(Some(text.clone()).filter(|text| text.len() <= MOST_SHOWN_BYTES));
+        on_type.run(text);
+    };
+    // A pasted column would lose its line breaks, and its numbers would run together.
+    let on_paste = move |event: ClipboardEvent| {
+        event.prevent_default();
+        let (input, text) =
+            (event_target::<HtmlInputElement>(&event), pasted_text(&event).trim().replace(['\r', '\n'], " "));
+        if text.len() > MOST_SHOWN_BYTES {
+            return report(text);
+        }
+        let [start, end] =
+            [input.selection_start(), input.selection_end()].map(|place| place.ok().flatten().unwrap_or(0));
+        let caret = start + text.encode_utf16().count() as u32;
+        let _ = input
+            .set_range_text_with_start_and_end(&text, start, end)
+            .and_then(|()| input.set_selection_range(caret, caret));
+        report(input.value());
+    };
+    view! {
+        <input
+            node_ref=input
+            type="text"
+            class=class
+            aria-label=label
+            placeholder=move || if is_long() { "Too long to show. Typing here replaces it." } else { placeholder }
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck="false"
+            prop:value=move || typed.get().unwrap_or_else(|| if is_long() { String::new() } else { value.get() })
+            on:input=move |event| report(event_target_value(&event))
+            on:paste=on_paste
+            on:blur=move |_| typed.set(None)
+        />
+    }
+}
+
+/// A field for one of the experiment's keys.
+#[component]
+pub fn SettingField(setting: Key, label: &'static str, placeholder: &'static str) -> impl IntoView {
+    let lab = store().lab;
+    view! {
+        <label class="setting">
+            <span>{label}</span>
+            <TextField label placeholder value=move || lab.text(setting) on_type=move |text: String| lab.type_into(setting, text) />
+        </label>
+    }
+}
+
+#[component]
+pub fn Checkbox(
+    label: &'static str,
+    #[prop(into)] checked: Signal<bool>,
+    #[prop(into)] on_change: Callback<bool>,
+) -> impl IntoView {
+    view! {
+        <label class="flag">
+            <input type="checkbox" prop:checked=move || checked.get() on:change=move |event| on_change.run(event_target_checked(&event)) />
+            {label}
+        </label>
+    }
+}
+
+#[component]
+pub fn Slider(
+    label: &'static str,
+    #[prop(into)] last: Signal<u32>,
+    #[prop(into)] value: Signal<u32>,
+    #[prop(into)] on_slide: Callback<u32>,
+) -> impl IntoView {
+    view! {
+        <input
+            type="range"
+            aria-label=label
+            prop:max=move || last.get().to_string()
+            prop:value=move || value.get().min(last.get()).to_string()
+            on:input=move |event| on_slide.run(event_target_value(&event).parse().unwrap_or(0))
+        />
+    }
+}

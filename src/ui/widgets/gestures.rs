@@ -1,0 +1,132 @@
+//! Pointer, wheel and keyboard input on a sheet.
+
+use leptos::prelude::*;
+use ndrange_lab_core::grid::{Cell, Step};
+use web_sys::{Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+
+use super::pen::magnification;
+use super::sheet::Sheet;
+
+/// A press that travels less is a click.
+const CLICK_TRAVEL_PX: f64 = 5.0;
+const KEY_PAN_PX: f64 = 80.0;
+
+#[derive(Default)]
+struct Pressed {
+    /// Each pointer's ID and last place.
+    pointers: Vec<(i32, [f64; 2])>,
+    travelled_px: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Gestures {
+    sheet: Sheet,
+    pressed: StoredValue<Pressed>,
+}
+
+fn place_px(event: &MouseEvent) -> [f64; 2] {
+    let canvas = event_target::<Element>(event);
+    let (corner, scale) = (canvas.get_bounding_client_rect(), magnification(&canvas));
+    [(f64::from(event.client_x()) - corner.left()) / scale, (f64::from(event.client_y()) - corner.top()) / scale]
+}
+
+fn distance(from: [f64; 2], to: [f64; 2]) -> f64 {
+    (to[0] - from[0]).hypot(to[1] - from[1])
+}
+
+impl Gestures {
+    pub fn new(sheet: Sheet) -> Self {
+        Self { sheet, pressed: StoredValue::default() }
+    }
+
+    pub fn press(self, event: &PointerEvent) {
+        if event.button() != 0 {
+            return;
+        }
+        let _ = event_target::<Element>(event).set_pointer_capture(event.pointer_id());
+        let mut pressed = self.pressed.write_value();
+        pressed.pointers.retain(|(id, _)| *id != event.pointer_id());
+        pressed.travelled_px = if pressed.pointers.is_empty() { 0.0 } else { CLICK_TRAVEL_PX };
+        pressed.pointers.push((event.pointer_id(), place_px(event)));
+    }
+
+    pub fn drag(self, event: &PointerEvent) {
+        let mut pressed = self.pressed.write_value();
+        let Some(moved) = pressed.pointers.iter().position(|(id, _)| *id == event.pointer_id()) else { return };
+        let to = place_px(event);
+        let from = std::mem::replace(&mut pressed.pointers[moved].1, to);
+        pressed.travelled_px += distance(from, to);
+        match pressed.pointers[..] {
+            [_] if pressed.travelled_px >= CLICK_TRAVEL_PX => self.pan([to[0] - from[0], to[1] - from[1]]),
+            [_, _] => {
+                // A pinch: the other finger's cell stays put, and this one's follows it.
+                let anchor = pressed.pointers[1 - moved].1;
+                let factor = distance(anchor, to).max(1.0) / distance(anchor, from).max(1.0);
+                self.sheet.move_camera(|camera, layout, viewport| camera.zoomed(layout, viewport, factor, anchor));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn release(self, event: &PointerEvent) {
+        let mut pressed = self.pressed.write_value();
+        let clicked =
+            event.type_() == "pointerup" && pressed.pointers.len() == 1 && pressed.travelled_px < CLICK_TRAVEL_PX;
+        pressed.pointers.retain(|(id, _)| *id != event.pointer_id());
+        if clicked
+            && let Some(frame) = self.sheet.frame.get_untracked()
+            && let Some(Cell::Item(position)) =
+                frame.camera.cell_under(place_px(event)).map(|cell| frame.layout.cell_at(cell))
+        {
+            self.sheet.select.run(position);
+        }
+    }
+
+    pub fn wheel(self, event: &WheelEvent) {
+        // Over a fitted sheet the wheel scrolls the page, unless there is nothing above to scroll to.
+        let page_scrolls = event.delta_y() >= 0.0 || window().scroll_y().unwrap_or(0.0) > 0.0;
+        if page_scrolls && !event.ctrl_key() && !untrack(|| self.sheet.is_zoomed_in()) {
+            return;
+        }
+        event.prevent_default();
+        let unit_px = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 32.0 };
+        // A touchpad's pinch arrives as small wheel steps with Ctrl.
+        let rate = if event.ctrl_key() { 0.01 } else { 0.003 };
+        let factor = (-event.delta_y() * unit_px * rate).clamp(-0.7, 0.7).exp();
+        self.sheet.move_camera(|camera, layout, viewport| camera.zoomed(layout, viewport, factor, place_px(event)));
+    }
+
+    pub fn key(self, event: &KeyboardEvent) {
+        let Some(frame) = self.sheet.frame.get_untracked() else { return };
+        if event.ctrl_key() || event.meta_key() || event.alt_key() {
+            return;
+        }
+        let step = |step: Step| match step {
+            Step::Across(by) if event.shift_key() => self.pan([-KEY_PAN_PX * f64::from(by), 0.0]),
+            Step::Down(by) if event.shift_key() => self.pan([0.0, -KEY_PAN_PX * f64::from(by)]),
+            _ => {
+                let moved = |from| frame.layout.stepped(from, step).unwrap_or(from);
+                self.sheet.select.run(self.sheet.selected.get_untracked().map_or([0; 3], moved));
+            }
+        };
+        match event.key().as_str() {
+            "ArrowLeft" => step(Step::Across(-1)),
+            "ArrowRight" => step(Step::Across(1)),
+            "ArrowUp" => step(Step::Down(-1)),
+            "ArrowDown" => step(Step::Down(1)),
+            "PageUp" => step(Step::Page(-1)),
+            "PageDown" => step(Step::Page(1)),
+            "Home" => self.sheet.select.run([0; 3]),
+            "End" => self.sheet.select.run(frame.layout.last_position()),
+            "+" | "=" => self.sheet.zoom(2.0),
+            "-" | "_" => self.sheet.zoom(0.5),
+            "f" | "F" | "0" => self.sheet.fit(),
+            _ => return,
+        }
+        event.prevent_default();
+    }
+
+    fn pan(self, by_px: [f64; 2]) {
+        self.sheet.move_camera(|camera, layout, viewport| camera.panned(layout, viewport, by_px));
+    }
+}

@@ -1,0 +1,97 @@
+//! A sheet's canvas, and the buttons that zoom it.
+
+use leptos::prelude::*;
+use send_wrapper::SendWrapper;
+use wasm_bindgen::prelude::*;
+use web_sys::{HtmlCanvasElement, ResizeObserver};
+
+use super::buttons::Button;
+use super::gestures::Gestures;
+use super::pen::magnification;
+use super::sheet::Sheet;
+use crate::ui::browser::dom::listen;
+use crate::ui::state::store;
+
+#[component]
+pub fn SheetCanvas(
+    sheet: Sheet,
+    #[prop(into)] label: Signal<String>,
+    /// The lines that go with the picture when it is exported.
+    #[prop(into)]
+    caption: Signal<Vec<String>>,
+) -> impl IntoView {
+    let gestures = Gestures::new(sheet);
+    listen("themechange", move |_| sheet.restyled.notify());
+    Effect::new(move || {
+        if let Some(canvas) = sheet.canvas.get() {
+            follow_size(sheet, canvas.clone());
+            offer_for_export(canvas, caption);
+        }
+    });
+    // Whichever view moved the selection, the sheet keeps it in sight.
+    let selected = Memo::new(move |_| sheet.selected.get());
+    Effect::new(move || {
+        if let Some(position) = selected.get() {
+            sheet.move_camera(|camera, layout, viewport| camera.revealing(layout, viewport, layout.place_of(position)));
+        }
+    });
+    view! {
+        <canvas
+            node_ref=sheet.canvas
+            tabindex="0"
+            role="application"
+            aria-label=label
+            aria-description="Arrow keys select, Shift and arrows pan, + and − zoom, and F fits."
+            class:zoomed=move || sheet.is_zoomed_in()
+            on:pointerdown=move |event| gestures.press(&event)
+            on:pointermove=move |event| gestures.drag(&event)
+            on:pointerup=move |event| gestures.release(&event)
+            on:pointercancel=move |event| gestures.release(&event)
+            on:wheel=move |event| gestures.wheel(&event)
+            on:keydown=move |event| gestures.key(&event)
+        />
+    }
+}
+
+fn follow_size(sheet: Sheet, canvas: HtmlCanvasElement) {
+    let (lab, measured) = (store().lab, canvas.clone());
+    let measure = move || {
+        let size_px =
+            [measured.client_width(), measured.client_height()].map(|px| f64::from(px) / magnification(&measured));
+        if sheet.size_px.try_get_untracked().is_some_and(|known| known != size_px) {
+            sheet.size_px.set(size_px);
+        }
+    };
+    measure();
+    // A result's words can change the canvas's room, and the observer reports too late for a script that waits for it.
+    let at_next_frame = measure.clone();
+    Effect::new(move || {
+        lab.trace.track();
+        request_animation_frame(at_next_frame.clone());
+    });
+    let on_resize = Closure::<dyn Fn()>::new(measure).into_js_value();
+    if let Ok(observer) = ResizeObserver::new(on_resize.unchecked_ref()) {
+        observer.observe(&canvas);
+        let observer = SendWrapper::new(observer);
+        on_cleanup(move || observer.disconnect());
+    }
+}
+
+fn offer_for_export(canvas: HtmlCanvasElement, caption: Signal<Vec<String>>) {
+    let mut pictures = store().pictures.write_value();
+    pictures.retain(|(known, _)| known.is_connected());
+    pictures.push((canvas, caption));
+}
+
+#[component]
+pub fn ZoomButtons(sheet: Sheet) -> impl IntoView {
+    view! {
+        <div class="zoom">
+            <Button class="quiet" label="Zoom out" on_press=move || sheet.zoom(0.5)>"−"</Button>
+            <Button class="quiet" label="Zoom in" on_press=move || sheet.zoom(2.0)>"+"</Button>
+            <Show when=move || sheet.is_zoomed_in()>
+                <Button class="quiet" on_press=move || sheet.fit()>"Fit"</Button>
+            </Show>
+        </div>
+    }
+}

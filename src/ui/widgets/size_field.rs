@@ -1,0 +1,100 @@
+//! A field for a size: it says how it was read where that is not plain, and steps by keyboard.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Echo, Key};
+use ndrange_launch::{axis_at, write_sizes};
+use web_sys::{HtmlInputElement, KeyboardEvent};
+
+use super::buttons::{Button, Suggestions};
+use crate::ui::state::{Lab, store};
+
+#[component]
+pub fn SizeField(setting: Key) -> impl IntoView {
+    let (lab, name) = (store().lab, setting.name());
+    let echo = move || lab.reading().echoes.iter().find(|echo| echo.key == setting).cloned();
+    let on_key = move |event: KeyboardEvent| {
+        let step: fn(u64) -> u64 = match (event.key().as_str(), event.shift_key()) {
+            ("ArrowUp", false) => |size| size.saturating_add(1),
+            ("ArrowDown", false) => |size| size.saturating_sub(1),
+            ("ArrowUp", true) => doubled,
+            ("ArrowDown", true) => halved,
+            _ => return,
+        };
+        event.prevent_default();
+        let (input, Some(mut axes)) = (event_target::<HtmlInputElement>(&event), axes(lab, echo())) else { return };
+        let caret = input.selection_start().ok().flatten().unwrap_or(0) as usize;
+        let axis = axis_at(&input.value(), caret, lab.reading().dim).min(axes.len() - 1);
+        axes[axis] = step(axes[axis]).max((setting != Key::Offset).into());
+        let (text, caret) = (write_sizes(&axes), write_sizes(&axes[..=axis]).len() as u32);
+        input.set_value(&text);
+        let _ = input.set_selection_range(caret, caret);
+        lab.type_into(setting, text);
+    };
+    let scale = move |step: fn(u64) -> u64| {
+        if let Some(axes) = axes(lab, echo()) {
+            lab.set(setting, write_sizes(&Vec::from_iter(axes.into_iter().map(step))));
+        }
+    };
+    let remark = move || {
+        let Echo { text, sizes, suggestions, .. } = echo().filter(|echo| !is_plain(echo, &lab.text(setting)))?;
+        let (class, text) =
+            if sizes.is_ok() { ("faint", format!("This is read as {text}. ")) } else { ("wrong", text) };
+        Some(view! { <span class=class>{text}</span> <Suggestions class="link" offers=suggestions /> })
+    };
+    view! {
+        <div class="size" role="group" aria-label=format!("The {name} size")>
+            <label class=format!("code {name}") for=name>{name}</label>
+            <div class="field">
+                <input
+                    id=name
+                    type="text"
+                    placeholder=(setting != Key::Global).then_some("NULL")
+                    autocomplete="off"
+                    autocapitalize="off"
+                    spellcheck="false"
+                    aria-describedby=format!("{name}-echo")
+                    aria-invalid=move || echo().is_some_and(|echo| echo.sizes.is_err()).to_string()
+                    prop:value=move || lab.text(setting)
+                    on:input=move |event| lab.type_into(setting, event_target_value(&event))
+                    on:keydown=on_key
+                />
+                // They show only while the field has the focus, so a press must not take it away.
+                <span class="scalers" hidden=setting == Key::Offset on:mousedown=|event| event.prevent_default()>
+                    <Button label=format!("÷2 Halve the {name} size") on_press=move || scale(halved)>"÷2"</Button>
+                    <Button label=format!("×2 Double the {name} size") on_press=move || scale(doubled)>"×2"</Button>
+                </span>
+            </div>
+            <p class="echo" id=format!("{name}-echo")>{remark}</p>
+        </div>
+    }
+}
+
+/// Whether saying how it was read would only repeat what was typed.
+fn is_plain(echo: &Echo, typed: &str) -> bool {
+    let squeezed = |text: &str| text.replace([' ', ',', '(', ')', '×', 'x'], "");
+    let is_null = echo.key != Key::Global && echo.sizes.as_ref().is_ok_and(Vec::is_empty);
+    is_null
+        || (echo.sizes.is_ok()
+            && echo.suggestions.is_empty()
+            && !typed.contains(',')
+            && squeezed(&echo.text) == squeezed(typed))
+}
+
+fn doubled(size: u64) -> u64 {
+    size.saturating_mul(2).max(1)
+}
+
+fn halved(size: u64) -> u64 {
+    (size / 2).max(1)
+}
+
+/// The axes to step from. NULL stands for the size that it resolved to, or for no offset.
+fn axes(lab: &Lab, echo: Option<Echo>) -> Option<Vec<u64>> {
+    let Echo { key, sizes, .. } = echo?;
+    let axes = sizes.ok()?;
+    if !axes.is_empty() {
+        return Some(axes);
+    }
+    let plan = lab.plan()?;
+    Some(if key == Key::Local { plan.local() } else { [0; 3] }[..plan.dim()].into())
+}

@@ -1,0 +1,60 @@
+//! Text in the concepts' colours, and the marks that go with figures.
+
+use leptos::prelude::*;
+use ndrange_lab_core::explain::Phrase;
+use ndrange_lab_core::grid::Rgb;
+use ndrange_text::joined;
+use ndrange_trace::Truth;
+
+#[component]
+pub fn Words(phrase: Phrase) -> impl IntoView {
+    phrase
+        .0
+        .into_iter()
+        .map(|(concept, text)| view! { <span class=concept.map(|own| own.key())>{text}</span> })
+        .collect_view()
+}
+
+#[component]
+pub fn Lines(phrases: Vec<Phrase>) -> impl IntoView {
+    phrases.into_iter().map(|phrase| view! { <span class="line"><Words phrase /></span> }).collect_view()
+}
+
+/// Text from a content file, where `backticks` mark code.
+#[component]
+pub fn Prose(text: &'static str) -> impl IntoView {
+    let piece = |(place, piece): (usize, &str)| if place % 2 == 1 { format!("«code:{piece}»") } else { piece.into() };
+    let text = joined(text.split_whitespace(), " ");
+    view! { <Words phrase=Phrase::new(text.split('`').enumerate().map(piece).collect::<String>()) /> }
+}
+
+/// The small mark that says where a figure comes from.
+#[component]
+pub fn Mark(truth: Truth) -> impl IntoView {
+    let (class, text) = match truth {
+        Truth::Recorded => ("mark recorded", "recorded"),
+        Truth::RecordedPlusOffset => ("mark recorded", "recorded, offset added"),
+        Truth::RecordedPlusBase => ("mark recorded", "recorded, base added"),
+        Truth::Computed => ("mark computed", "computed"),
+        Truth::Modelled => ("mark modelled", "modelled"),
+    };
+    view! { <span class=class>{text}</span> }
+}
+
+/// A name from another API, or a dash if it has none.
+#[component]
+pub fn ApiName(name: &'static str) -> impl IntoView {
+    view! { <span class="code">{if name.is_empty() { "—" } else { name }}</span> }
+}
+
+#[component]
+pub fn Listing(label: &'static str, #[prop(into)] text: Signal<String>) -> impl IntoView {
+    view! { <pre tabindex="0" role="region" aria-label=label>{text}</pre> }
+}
+
+/// The colours between two values.
+#[component]
+pub fn Ramp(low: String, high: String, colours: Vec<Rgb>) -> impl IntoView {
+    let stops = joined(colours.iter().map(|[red, green, blue]| format!("rgb({red} {green} {blue})")), ", ");
+    view! { {low} <span class="ramp" style=format!("background: linear-gradient(90deg, {stops})")>" to "</span> {high} }
+}
