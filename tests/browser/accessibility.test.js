@@ -2,7 +2,21 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import axe from "axe-core";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { choose, click, run, sees, textOf } from "./support/page.js";
+import { choose, click, find, follow, fromMenu, run, sees, showTab, textOf, withoutGpu } from "./support/page.js";
+import {
+  ANSWER,
+  DIALOG,
+  GRADE,
+  GRID,
+  MASTHEAD,
+  PROBLEMS,
+  READINGS,
+  SCHEDULE,
+  SELECTION,
+  SOURCE,
+  SUMMARY,
+  TOUCHES,
+} from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const RACY = {
@@ -10,53 +24,70 @@ const RACY = {
   local: 8,
   source: "__local int s[8];\nint own = get_local_id(0);\nif (own) s[own] = 1;\nout[own] = s[own / 2];",
 };
-const noGpu = () => delete Navigator.prototype.gpu;
 
 // Each leads on from the one before.
 const VIEWS = {
-  explorer: (page) => run(page, {}),
-  "every fold": async (page) => {
-    await run(page, { global: "10x10", local: "4x4", fit: "pad", colour: "subgroup" });
-    await page.evaluate(() => document.querySelectorAll(".fold").forEach((fold) => (fold.open = true)));
-  },
-  "a refused launch": async (page) => {
-    await page.evaluate(() => document.querySelectorAll(".fold").forEach((fold) => (fold.open = false)));
-    await run(page, { global: 1000, local: 256 });
-  },
-  "a question": (page) => run(page, { lesson: "compute-units", step: "waves" }),
-  "an answer": (page) => click(page, "Just run it").then(() => sees(page, ".outcome", "answer")),
-  findings: (page) => run(page, RACY).then(() => sees(page, ".by-item", "Item")),
-  lanes: (page) => choose(page, "Lanes"),
-  stepper: (page) => choose(page, "Step").then(() => click(page, "Barrier »")),
-  WGSL: (page) => click(page, "WGSL"),
-  "a build error": (page) => click(page, "WGSL").then(() => run(page, { source: "out[0] = ;" })),
+  Explore: (page) => run(page, {}),
+  "the drivers and the menu": (page) => click(page, "Other drivers").then(() => click(page, "More")),
+  "the table": (page) =>
+    run(page, { global: "10x10", local: "4x4", fit: "pad", colour: "subgroup" }).then(() => showTab(page, "Table")),
+  "the launch as code": (page) => showTab(page, "As code"),
+  "compute units": (page) => showTab(page, "On compute units"),
+  "a refused launch": (page) => showTab(page, "Picture").then(() => run(page, { global: 1000, local: 256 })),
+  "Your GPU": (page) => follow(page, "Your GPU"),
+  Learn: (page) => follow(page, "Learn"),
+  "a question": (page) => run(page, { lesson: "groups" }),
+  "an answer": (page) => click(page, "256").then(() => sees(page, ANSWER, "answer")),
+  "the ending": (page) => run(page, { view: "learn", step: "end" }),
+  output: (page) =>
+    run(page, RACY)
+      .then(() => sees(page, TOUCHES, "Item"))
+      .then(() => click(page, /^Change out/)),
+  numbers: (page) => choose(page, "Numbers"),
+  findings: (page) => showTab(page, "Bugs"),
+  lanes: (page) => showTab(page, "Lanes"),
+  stepper: (page) => showTab(page, "Step").then(() => click(page, "Next step")),
+  WGSL: (page) => showTab(page, "WGSL"),
+  "a build error": (page) =>
+    showTab(page, "Output")
+      .then(() => find(page, SOURCE).fill("out[0] = ;"))
+      .then(() => sees(page, PROBLEMS, "Line 1")),
+  "your kernels": (page) => click(page, /^Your kernels/),
+  gallery: (page) => click(page, "Close").then(() => click(page, "Gallery")),
   exercise: (page) =>
-    run(page, { exercise: "guard" })
+    click(page, "Close")
+      .then(() => run(page, { exercise: "guard" }))
       .then(() => click(page, "Hint"))
       .then(() => click(page, "Check my answer"))
-      .then(() => sees(page, ".grade", "Not yet")),
-  share: (page) => click(page, "Share").then(() => page.locator(".qr").waitFor()),
-  paste: (page) =>
+      .then(() => sees(page, GRADE, "Not yet")),
+  share: (page) => tool(page, "Share").then(() => find(page, ["button", "Enlarge the QR code"]).waitFor()),
+  open: (page) =>
     click(page, "Close")
-      .then(() => click(page, "Paste"))
+      .then(() => tool(page, "Open"))
       .then(() => page.getByLabel("Text to read").fill("k<<<n, 4>>>();"))
-      .then(() => sees(page, ".reading", "CUDA")),
-  keys: (page) =>
+      .then(() => sees(page, READINGS, "CUDA")),
+  help: (page) =>
     click(page, "Close")
-      .then(() => click(page, "Keys"))
-      .then(() => sees(page, "dialog", "Page Down")),
+      .then(() => fromMenu(page, "Help and keys"))
+      .then(() => sees(page, DIALOG, "Page Down")),
   presenting: (page) =>
     click(page, "Close")
-      .then(() => run(page, { lesson: "groups", mode: "present" }))
-      .then(() => click(page, "256"))
-      .then(() => sees(page, ".outcome", "answer")),
-  embedded: (page) => run(page, { mode: "embed" }).then(() => sees(page, ".mode-bar", "Open in")),
+      .then(() => run(page, { lesson: "races", mode: "present" }))
+      .then(() => click(page, "Nothing"))
+      .then(() => sees(page, ANSWER, "answer")),
+  embedded: (page) => run(page, { mode: "embed" }).then(() => sees(page, MASTHEAD, "Open in")),
 };
+
+// On a phone these are in the menu.
+const tool = (page, name) => (page.viewportSize().width < 680 ? fromMenu(page, name) : click(page, name));
+
+const isTooWide = () =>
+  [document.documentElement, document.querySelector("main")].some((box) => box.scrollWidth > box.clientWidth);
 
 const SETTINGS = {
   "light, with a GPU": { colorScheme: "light" },
-  "dark, with stored measurements": { colorScheme: "dark", prepare: noGpu },
-  "on a phone": { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true, prepare: noGpu },
+  "dark, with stored measurements": { colorScheme: "dark", prepare: withoutGpu },
+  "on a phone": { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true, prepare: withoutGpu },
 };
 
 for (const [name, options] of Object.entries(SETTINGS)) {
@@ -76,8 +107,7 @@ for (const [name, options] of Object.entries(SETTINGS)) {
               .join("; ")}`,
         ),
       );
-      if (await page.evaluate((width) => document.documentElement.scrollWidth > width, page.viewportSize().width))
-        found.push(`${view}: too wide`);
+      if (await page.evaluate(isTooWide)) found.push(`${view}: too wide`);
     }
     assert.deepEqual(found, []);
   });
@@ -85,16 +115,13 @@ for (const [name, options] of Object.entries(SETTINGS)) {
 
 test("the selected item and the verdict are in live regions, and reduced motion stills every animation", async () => {
   const page = await open("", { reducedMotion: "reduce" });
-  await page.locator(".picture canvas").press("ArrowRight");
-  await sees(page, ".selection[role=status]", "778");
+  await find(page, GRID).press("ArrowRight");
+  await sees(page, SELECTION, "778");
   await run(page, { global: 1000, local: 256 });
-  assert.match(
-    await textOf(page, ".summary[role=status], [role=alert]"),
-    /OpenCL refuses this launch.*CL_INVALID_WORK_GROUP_SIZE/,
-  );
+  assert.match(await textOf(page, SUMMARY), /OpenCL refuses this launch/);
+  assert.match(await textOf(page, PROBLEMS), /CL_INVALID_WORK_GROUP_SIZE/);
   await run(page, { lesson: "compute-units", step: "waves" });
-  await click(page, "Just run it");
-  await page.locator(".stage .play").click();
-  await page.locator(".stage .resident").first().waitFor();
+  await click(page, "Just show me");
+  await sees(page, SCHEDULE, "Wave 2 of 4");
   assert.equal(await page.evaluate(() => document.getAnimations().length), 0);
 });

@@ -3,15 +3,42 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { choose, click, current, linkOf, run, sees, selectedIds, textOf } from "./support/page.js";
+import {
+  choose,
+  click,
+  current,
+  find,
+  follow,
+  linkOf,
+  run,
+  sees,
+  select,
+  selectedIds,
+  showTab,
+  textOf,
+  visit,
+} from "./support/page.js";
+import {
+  BUGS_FOUND,
+  COMPARISON,
+  EXERCISE,
+  FINDINGS,
+  GRADE,
+  HOW_IT_RAN,
+  LEGEND,
+  MAIN,
+  NOTICES,
+  SOURCE,
+  STEP,
+  TOUCHES,
+} from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const gallery = (file) => readFileSync(new URL(`../../content/gallery/${file}.cl`, import.meta.url), "utf8");
-const editorOf = (page) => page.getByRole("textbox", { name: "OpenCL C source" });
 
 // Pixels of the grid in the colour that marks items.
 function markedPixels() {
-  const canvas = document.querySelector(".picture canvas");
+  const canvas = document.querySelector("[role=application][aria-label=Work-items]");
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   return new Uint32Array(data.buffer).filter((pixel) => pixel === 0xff3c1cbd).length;
 }
@@ -25,18 +52,24 @@ test("from a racy kernel to the marked items, to the fix, to a clean run", async
     [racy.engine, racy.findings.map(({ kind, line, buffer }) => [kind, line, buffer])],
     ["gpu", [["race", 5, "s"]]],
   );
+  await sees(page, BUGS_FOUND, "found 1 bug. Race, on line 5");
+  assert.equal(await page.getByRole("tab", { name: "Bugs 1" }).count(), 1);
+  assert.match(await find(page, SOURCE).locator("[data-label=Race]").textContent(), /s\[own \/ 2\]/);
+  await click(page, "Explain it");
   await sees(
     page,
-    ".finding",
+    FINDINGS,
     /Race, line 5\. Item 0 writes s\[0\] on line 3, and item 1 reads it on line 5.*Put barrier\(CLK_LOCAL_MEM_FENCE\)/,
   );
   await page.waitForFunction(markedPixels);
-  await sees(page, ".legend", "16 marked items");
-  await page.getByRole("button", { name: /marked on the grid/ }).click();
-  await sees(page, ".by-item", "Item 0 writes");
+  await sees(page, LEGEND, "16 marked items");
+  await click(page, /^Show items 0/);
+  await showTab(page, "Output");
+  await sees(page, TOUCHES, "Item 0 of group 0 writes");
+  await showTab(page, "Work-items");
   assert.equal((await selectedIds(page))[0], "0");
-  await editorOf(page).fill(source("barrier(CLK_LOCAL_MEM_FENCE);"));
-  await sees(page, ".checked", "no bugs found");
+  await find(page, SOURCE).fill(source("barrier(CLK_LOCAL_MEM_FENCE);"));
+  await sees(page, HOW_IT_RAN, "no bugs found");
   assert.deepEqual((await current(page)).findings, []);
   assert.equal(await page.evaluate(markedPixels), 0);
 });
@@ -45,7 +78,7 @@ test("a large launch says that it was not checked, and is checked on request", a
   const page = await open();
   const large = await run(page, { global: 2 ** 17, source: "out[get_global_id(0) / 2] = 1;" });
   assert.deepEqual([large.engine, large.findings], ["gpu", null]);
-  await sees(page, ".checked", "Not checked");
+  await sees(page, HOW_IT_RAN, "Not checked");
   await click(page, "Check it");
   assert.equal((await current(page)).findings[0].kind, "same-value-race");
 });
@@ -53,23 +86,30 @@ test("a large launch says that it was not checked, and is checked on request", a
 test("an item shows its elements, an element its items, and a buffer what was never or often written", async () => {
   const page = await open();
   await run(page, { global: 8, item: 5, source: "int i = get_global_id(0);\natomic_add(&out[i / 2], in[i]);" });
-  await sees(page, ".by-item", /Item 5 reads.*in\[5\]; atomically updates.*out\[2\]/);
-  await sees(page, ".buffer figcaption", /4 never.*4 more often/);
+  await sees(page, TOUCHES, /Item 5 of group 0 reads.*in\[5\]; atomically updates.*out\[2\]/);
+  await choose(page, "Writes");
+  await sees(page, ["note", "How often elements were written"], /4 never.*4 more often/);
+  await choose(page, "After");
   await click(page, "out[2]");
-  await sees(page, ".of-element", "out[2] is updated atomically on line 2 by items 4, 5.");
+  await sees(page, TOUCHES, "out[2], which ends as 9, is updated atomically on line 2 by items 4, 5.");
+  await click(page, "Show the groups");
   await page.waitForFunction(markedPixels);
-  await page.getByRole("application", { name: /^out, After/ }).press("ArrowRight");
-  await sees(page, ".of-element", "items 6, 7.");
-  await page.getByRole("application", { name: /^in, Unchanged/ }).click({ position: { x: 4, y: 4 } });
-  await sees(page, ".of-element", "in[0] is read on line 2 by item 0.");
+  await showTab(page, "Output");
+  await find(page, ["application", "out, after"]).press("ArrowRight");
+  await sees(page, TOUCHES, /items 6, 7\..*Item 7 of group 0 reads in\[7\]/);
+  await select(page, "Buffer", "in");
+  const input = find(page, ["application", "in, after"]);
+  const { width, height } = await input.boundingBox();
+  await input.click({ position: { x: width / 2 + 4, y: height / 2 } });
+  await sees(page, TOUCHES, "in[4], which ends as 4, is read on line 2 by item 4.");
 });
 
 test("an item that touches an element twice is marked and counted once", async () => {
   const page = await open();
   await run(page, { global: 8, item: 5, source: "out[get_global_id(0)]++;" });
   await page.getByRole("button", { name: "out[5]" }).first().click();
-  await sees(page, ".legend", "marked item");
-  assert.equal(await textOf(page, ".legend p:has(.marked)"), "1 marked itemmodelled");
+  await showTab(page, "Work-items");
+  await sees(page, LEGEND, "1 marked item modelled");
 });
 
 test("strays that the GPU caught are marked as recorded, and a missing item is announced beside a kernel", async () => {
@@ -82,10 +122,12 @@ test("strays that the GPU caught are marked as recorded, and a missing item is a
     engine: "gpu",
   };
   await run(page, { ...experiment, check: "never" });
-  await sees(page, ".legend p:has(.marked)", /marked items?recorded/);
+  await showTab(page, "Work-items");
+  await sees(page, LEGEND, /marked items? recorded/);
   await page.getByText("in place of item 9").waitFor();
   await run(page, experiment);
-  await sees(page, ".by-item", "no access that lands inside a buffer");
+  await showTab(page, "Output");
+  await sees(page, TOUCHES, "no access that lands inside a buffer");
 });
 
 test("the lanes of a subgroup show coalesced and strided access, and a split branch", async () => {
@@ -98,42 +140,49 @@ test("the lanes of a subgroup show coalesced and strided access, and a split bra
     source:
       "int i = get_global_id(0);\nif (i % 4)\nout[i] = in[8 * i];\nelse out[i] = 0;\nout[i]++;\nout[i] = in[2 * i];",
   });
-  await choose(page, "Lanes");
+  await showTab(page, "Lanes");
   for (const [line, words] of [
     ["6", "Strided by 2. 2 blocks of 128 bytes, where 1 could"],
     ["2", "holds in 24 of 32 lanes. They diverge"],
     ["3", /Reads in\..*8 blocks of 128 bytes, where 1 could/],
     ["5", "Writes out. Consecutive. 1 block of 128 bytes: coalesced"],
   ]) {
-    await page.getByLabel("Line", { exact: true }).selectOption(line);
-    await sees(page, ".lane-row", words);
+    await select(page, "Line", `Line ${line}`);
+    await sees(page, MAIN, words);
   }
 });
 
 test("the stepper goes by line and by barrier, forwards and back", async () => {
   const page = await open();
   await run(page, { global: 8, local: 4, item: 5, source: gallery("06-reduction") });
-  await choose(page, "Step");
-  const view = async () => [
-    await textOf(page, ".variable"),
-    await page.locator(".cell").evaluateAll((cells) => cells.map((cell) => cell.lastChild.data).join()),
+  await showTab(page, "Step");
+  const view = async (row) => [
+    (await textOf(page, ["group", "Variables"])).trim(),
+    String(
+      await find(page, ["list", `scratch, ${row}`])
+        .getByRole("listitem")
+        .allTextContents(),
+    ),
   ];
-  await sees(page, ".views", "about to run line 4");
-  await click(page, "Line ›");
-  assert.deepEqual(await view(), ["n = 8 i = 5 own = 1", "4,?,?,?"]);
-  assert.match(await textOf(page, ".source .lit"), /scratch\[own\] = i < n/);
-  await click(page, "Barrier »");
-  await click(page, "Barrier »");
-  assert.deepEqual(await view(), ["n = 8 i = 5 own = 1 stride = 1", "10,12,6,7"]);
-  await click(page, "« Barrier");
-  assert.deepEqual(await view(), ["n = 8 i = 5 own = 1 stride = 2", "4,5,6,7"]);
-  await click(page, "‹ Line");
-  await sees(page, ".views", "about to run line 7");
+  await choose(page, "Line by line");
+  await sees(page, STEP, "about to run line 4");
+  await click(page, "Next step");
+  assert.deepEqual(await view("at first"), ["n = 8 i = 5 own = 1", "4,?,?,?"]);
+  assert.match(await find(page, SOURCE).locator(".lit").textContent(), /scratch\[own\] = i < n/);
+  await choose(page, "Barrier to barrier");
+  await click(page, "Next step");
+  await sees(page, STEP, "Item 5 reads scratch[1] and scratch[3], and writes scratch[1].");
+  assert.deepEqual(await view("stride = 2"), ["n = 8 i = 5 own = 1 stride = 2", "10,12,6,7"]);
+  await click(page, "Previous step");
+  assert.deepEqual(await view("at first"), ["n = 8 i = 5 own = 1 stride = 2", "4,5,6,7"]);
+  await choose(page, "Line by line");
+  await click(page, "Previous step");
+  await sees(page, STEP, "about to run line 7");
 });
 
 test("a grade that arrives before the edit's own run keeps its wrong element", async () => {
   const page = await open("exercise=from-the-parts");
-  await sees(page, ".checked", "Checked");
+  await sees(page, COMPARISON, "not as expected");
   await page.evaluate(() => {
     const { mapAsync } = GPUBuffer.prototype;
     const released = new Promise((release) => (window.release = release));
@@ -141,40 +190,46 @@ test("a grade that arrives before the edit's own run keeps its wrong element", a
       return released.then(() => mapAsync.apply(this, range));
     };
   });
-  await editorOf(page).fill("kernel void renamed(global int *out) { out[get_global_id(0)] = 0; }");
+  await find(page, SOURCE).fill("kernel void renamed(global int *out) { out[get_global_id(0)] = 0; }");
   await click(page, "Check my answer");
-  await sees(page, ".grade", "Not yet");
+  await sees(page, GRADE, "Not yet");
   await page.evaluate(() => window.release());
-  await sees(page, ".of-element", "out[1] is written on line 1 by item 1");
+  await sees(page, TOUCHES, /out\[1\].* is written on line 1 by item 1/);
 });
 
 test("an exercise opens the launch that fails, gives hints one at a time, and keeps the work", async () => {
   const page = await open();
-  await page.locator(".questions").getByRole("button", { name: "Exercises" }).click();
-  await sees(page, ".task", "writes its global ID");
-  await page.getByRole("combobox", { name: "Exercise" }).selectOption("from-the-parts");
-  await sees(page, ".task", "Work out the global ID");
-  await editorOf(page).press("Control+z");
-  assert.match(await editorOf(page).textContent(), /from_the_parts/);
+  await follow(page, "Learn");
+  await follow(page, /^From a loop to a kernel/);
+  await follow(page, /Exercise: Write your ID/);
+  await sees(page, EXERCISE, "writes its global ID");
+  await sees(page, SOURCE, "Your code goes here");
+  await sees(page, COMPARISON, "has not changed out yet");
+  assert.doesNotMatch(await textOf(page, MAIN), /no bugs/);
+  await visit(page, "exercise=from-the-parts");
+  await sees(page, EXERCISE, "Work out the global ID");
+  await find(page, SOURCE).press("Control+z");
+  assert.match(await find(page, SOURCE).textContent(), /from_the_parts/);
   const answer = (size) =>
     `kernel void k(global int *out) { out[get_global_id(0)] = get_group_id(0) * ${size} + get_local_id(0); }`;
-  await editorOf(page).fill(answer(4));
+  await find(page, SOURCE).fill(answer(4));
   await click(page, "Check my answer");
-  await sees(page, ".grade", "Not yet, with 21 in groups of 7. out[7] is 4, and should be 7.");
-  await sees(page, ".of-element", "out[7] is written on line 1 by item 7");
+  await sees(page, GRADE, "Not yet, with 21 in groups of 7. out[7] is 4, and should be 7.");
+  await sees(page, TOUCHES, /out\[7\].* is written on line 1 by item 7/);
   assert.match(await linkOf(page), /^exercise=from-the-parts&global=21&local=7/);
   await click(page, "Hint");
-  assert.equal(await page.locator(".hint").count(), 1);
-  await editorOf(page).fill(answer("get_local_size(0)"));
+  assert.equal(await page.getByText(/^Hint \d of/).count(), 1);
+  await find(page, SOURCE).fill(answer("get_local_size(0)"));
   await click(page, "Check my answer");
-  await sees(page, ".grade", "Solved.");
-  await sees(page, ".launches", "modelled");
+  await sees(page, GRADE, "Solved.");
+  await sees(page, GRADE, "modelled");
 
   await page.goto(page.url().replace(/#.*/, "#exercise=from-the-parts"));
   await page.reload();
-  await sees(page, ".source .cm-content", "get_local_size(0) + get_local_id(0); }");
-  assert.equal(await page.locator(".hint").count(), 1);
-  assert.match(await textOf(page, ".exercise option:checked"), /✓/);
+  await sees(page, SOURCE, "get_local_size(0) + get_local_id(0); }");
+  assert.equal(await page.getByText(/^Hint \d of/).count(), 1);
+  await follow(page, "Learn");
+  await sees(page, ["link", /^Work-items and groups/], "1 of 4");
 });
 
 test("exercises work with storage that is blocked, full or damaged, and overwrite nothing", async () => {
@@ -183,10 +238,11 @@ test("exercises work with storage that is blocked, full or damaged, and overwrit
   const later = () => localStorage.setItem("ndrange-lab.work", '{"version":2,"work":{}}');
   for (const prepare of [blocked, full, later]) {
     const page = await open("exercise=own-id", { prepare });
-    await sees(page, ".source .cm-content", "Your code goes here");
-    await editorOf(page).fill("kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }");
+    await sees(page, SOURCE, "Your code goes here");
+    await find(page, SOURCE).fill("kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }");
     await click(page, "Check my answer");
-    await sees(page, ".exercise", /Solved.*not saving your work/);
+    await sees(page, GRADE, "Solved");
+    await sees(page, NOTICES, "not saving your work");
     if (prepare === later)
       assert.equal(await page.evaluate(() => localStorage.getItem("ndrange-lab.work")), '{"version":2,"work":{}}');
   }

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { click, current, run, sees } from "./support/page.js";
+import { click, current, find, follow, run, sees, showTab } from "./support/page.js";
+import { FACTS, GRID, LESSON, NOTICES, TOUCHES } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const kernel = (body) => `__kernel void k(__global int *out) {\nint i = get_global_id(0);\n${body}\n}`;
@@ -30,7 +31,7 @@ test("buffers move to the GPU and back, and are whole before and after", async (
   const { engine, buffers } = await run(page, { global: 2, source, args });
   assert.deepEqual([engine, buffers.in.at(-1), buffers.out.slice(0, 3)], ["gpu", 2 ** 16 - 1, [4, 4, 1]]);
   assert.ok((await calls(page, "RanOnGpu"))[0].moved >= 3 * 2 ** 18);
-  await sees(page, ".buffer summary", "2 changed");
+  await sees(page, FACTS, "changed 2 of them");
 });
 
 test("buffers that share a binding come back apart, whatever their alignment", async () => {
@@ -44,16 +45,20 @@ test("buffers that share a binding come back apart, whatever their alignment", a
 test("a selection is answered by the run's own worker, unless the launch was too large to remember", async () => {
   const page = await open("", { prepare: overhear });
   await run(page, { global: 8, item: 5, source: kernel("out[i] = i;") });
-  await sees(page, ".by-item", "out[5]");
-  await page.locator(".picture canvas").press("ArrowRight");
-  await sees(page, ".by-item", "out[6]");
+  await sees(page, TOUCHES, "out[5]");
+  await showTab(page, "Work-items");
+  await find(page, GRID).press("ArrowRight");
+  await showTab(page, "Output");
+  await sees(page, TOUCHES, "out[6]");
   assert.deepEqual(
     [(await calls(page, "Run")).length, new Set((await calls(page, "Inspect")).map(({ worker }) => worker))],
     [1, new Set([0])],
   );
   await run(page, { global: 2 ** 17, item: 99_999, source: kernel("out[i] = i;") });
+  await showTab(page, "Step");
   await click(page, "Simulate this launch");
-  await sees(page, ".by-item", "out[99999]");
+  await showTab(page, "Output");
+  await sees(page, TOUCHES, "out[99999]");
   assert.equal((await calls(page, "Inspect")).at(-1).worker, 1);
 });
 
@@ -94,15 +99,17 @@ test("the lessons are read as the page starts, and a mistake in one is named", a
       await request.fulfill({ json: { ...files, "lessons/added.txt": added } });
     });
   const page = await open("lesson=added", { route });
-  await sees(page, ".lesson h2", "10. ");
-  await sees(page, ".banner", "lessons/added.txt, line 2: There is no field called “autor”.");
+  await sees(page, LESSON, "A second kind of ID");
+  await follow(page, "Learn");
+  await find(page, ["heading", "4. More"]).waitFor();
+  await sees(page, NOTICES, "lessons/added.txt, line 2: There is no field called “autor”.");
 });
 
 test("without its content the explorer still runs, and says what is missing", async () => {
   const route = (page) => page.route("**/content.json*", (request) => request.fulfill({ status: 404 }));
   const page = await open("", { route });
   assert.equal((await current(page)).agreed, 1024);
-  await sees(page, ".banner", "lessons, exercises and gallery did not load");
+  await sees(page, NOTICES, "lessons, exercises and gallery did not load");
 });
 
 test("the page is set in its own fonts", async () => {

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { click, current, run, spy, textOf } from "./support/page.js";
+import { click, current, follow, run, spy, textOf, withoutGpu } from "./support/page.js";
+import { MAIN, MASTHEAD, NOTICES, SUMMARY } from "./support/parts.js";
 
 const open = useChromium([
   ...SOFTWARE_WEBGPU,
@@ -13,13 +14,13 @@ const open = useChromium([
 async function assertComputed(page, message) {
   const { status, engine, itemCount } = await current(page);
   assert.deepEqual([status, engine, itemCount], ["ran", "simulator", 1024]);
-  assert.match(await textOf(page, ".stage"), message);
-  assert.match(await textOf(page, ".summary"), /Not run on a GPU/);
+  assert.match((await textOf(page, NOTICES)) + (await textOf(page, MAIN)), message);
+  assert.match(await textOf(page, SUMMARY), /Not run on a GPU/);
 }
 
 test("no navigator.gpu", async () => {
   await assertComputed(
-    await open("", { prepare: () => delete Navigator.prototype.gpu }),
+    await open("", { prepare: withoutGpu, userAgent: "Mozilla/5.0 (Windows NT 10.0) Chrome/100.0" }),
     /has no WebGPU.*Try a current Chrome/,
   );
 });
@@ -61,8 +62,9 @@ test("empty adapter strings", async () => {
     }
   };
   const page = await open("", { prepare });
-  assert.match(await textOf(page, ".adapter"), /Unnamed adapter/);
-  assert.match(await textOf(page, "#limits"), /keeps the adapter's name private/);
+  assert.match(await textOf(page, MASTHEAD), /unnamed adapter/);
+  await follow(page, "Your GPU");
+  assert.match(await textOf(page, MAIN), /keeps the adapter's name private/);
 });
 
 test("a shader that the browser refuses", async () => {
@@ -87,7 +89,7 @@ test("a lost device is replaced once, and a second loss waits for a click", asyn
     return (await running).agreed;
   });
   assert.deepEqual([inTheMiddleOfARun, await devices()], [4 * 2 ** 20, 2]);
-  assert.match(await textOf(page, ".banners"), /was lost.*ran the launch again/);
+  assert.match(await textOf(page, NOTICES), /was lost.*ran the launch again/);
 
   await run(page, {});
   await page.evaluate(() => window.devices[1].destroy());

@@ -3,8 +3,8 @@ import test from "node:test";
 import puppeteer from "puppeteer-core";
 import { findProgram } from "./support/browsers.js";
 import { assertKernelsAgree } from "./support/kernels.js";
-import { current, run } from "./support/page.js";
 import { serveSite } from "./support/site.js";
+import { current, run } from "./support/page.js";
 
 test("Firefox records, and runs kernels, on its GPU", async (context) => {
   const site = await serveSite();
@@ -26,6 +26,9 @@ test("Firefox records, and runs kernels, on its GPU", async (context) => {
     999,
   );
   assert.deepEqual([split.agreed, split.items.at(-1).globalId], [231, [23, 15, 0]]);
-  assert.match(await page.$eval(".summary", (summary) => summary.textContent), /231 of 231 records agree/);
+  assert.match(
+    await page.$eval("[role=status][aria-label=Summary]", (summary) => summary.textContent),
+    /231 of 231 records agree/,
+  );
   await assertKernelsAgree(page, context);
 });

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { choose, click, current, run, selectedIds, spy, textOf } from "./support/page.js";
+import { choose, click, colourBy, current, follow, run, selectedIds, showTab, spy, textOf } from "./support/page.js";
+import { ALL_LIMITS, FUNCTIONS, LEGEND, MAIN, MASTHEAD, PROBLEMS, SELECTION, SUMMARY } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 
@@ -17,9 +18,9 @@ test("with no click, 1,024 recorded items have local IDs 0 to 255 four times ove
     result.items.map((item) => item.localId[0]),
     Array.from({ length: 1024 }, (_, id) => id % 256),
   );
-  assert.match(await textOf(page, ".summary"), /1,024 of 1,024 records agree/);
-  assert.match(await textOf(page, ".sum"), /777 = 3 × 256 \+ 9/);
-  assert.match(await textOf(page, ".adapter"), /Software adapter/);
+  assert.match(await textOf(page, SUMMARY), /1,024 of 1,024 records agree/);
+  assert.match(await textOf(page, SELECTION), /777 = 3 × 256 \+ 9/);
+  assert.match(await textOf(page, MASTHEAD), /Software adapter/);
 });
 
 test("pad, split and non-uniform groups are dispatched with their true group sizes", async () => {
@@ -87,7 +88,7 @@ test("three dimensions with offsets, which are marked as added", async () => {
     padding: false,
   };
   assert.deepEqual(result.items.at(-1), last);
-  assert.match(await textOf(page, ".selection"), /recorded, offset added/);
+  assert.match(await textOf(page, SELECTION), /recorded, offset added/);
 });
 
 test("one wrong ID from the shader shows in items(), in agreed and on the page", async () => {
@@ -105,14 +106,12 @@ test("one wrong ID from the shader shows in items(), in agreed and on the page",
     items.slice(299, 302).map((item) => item.localId[0]),
     [43, 42, 45],
   );
-  assert.match(await textOf(page, ".evidence.wrong"), /1,023 of 1,024/);
+  assert.match(await textOf(page, SUMMARY), /1,023 of 1,024/);
   await click(page, "Show the first that does not");
   assert.deepEqual(await selectedIds(page), ["300", "1", "42"]);
-  assert.match(
-    await textOf(page, ".selection"),
-    /300 ≠ 1 × 256 \+ 42.*The formulas give global 300, group 1, local 44/,
-  );
-  assert.match(await textOf(page, "#records .current"), /differs/);
+  assert.match(await textOf(page, SELECTION), /300 ≠ 1 × 256 \+ 42.*The formulas give global 300, group 1, local 44/);
+  await showTab(page, "Table");
+  assert.match(await textOf(page, ["row", /^300 /]), /differs/);
 });
 
 test("16,777,216 items are recorded again and again within 400 MiB, under default limits", async () => {
@@ -137,7 +136,8 @@ test("16,777,216 items are recorded again and again within 400 MiB, under defaul
     last.map((item) => [item.globalId[0], item.groupId[0]]),
     [[2 ** 24 - 1, 65535]],
   );
-  assert.match(await textOf(page, "#functions"), /dispatch 13 of 16/);
+  await showTab(page, "Table");
+  assert.match(await textOf(page, FUNCTIONS), /dispatch 13 of 16/);
   assert.ok((await page.evaluate(() => window.memory.buffer.byteLength)) <= 400 * 2 ** 20);
 });
 
@@ -148,16 +148,19 @@ test("a larger launch is judged and counted, but not run", async () => {
     [result.status, result.itemCount, result.enqueues[0].local[0], result.agreed],
     ["unsupported", 1761303164, 236, null],
   );
-  assert.match(await textOf(page, ".problems"), /valid OpenCL, but too large to draw/);
+  assert.match(await textOf(page, PROBLEMS), /valid OpenCL, but too large to draw/);
 });
 
 test("subgroups, idle lanes and arrival are recorded, with or without subgroup_id", async () => {
   const withoutSubgroupId = () => (WGSLLanguageFeatures.prototype.has = () => false);
   for (const prepare of [undefined, withoutSubgroupId]) {
     const page = await open("global=10x3&local=10x1&colour=subgroup", { prepare });
-    assert.match(await textOf(page, ".legend"), /Subgroup0\s*2recorded.*6 idle lanesrecorded/);
-    assert.equal(/numbered by the shader/.test(await textOf(page, "#functions")), Boolean(prepare));
-    await choose(page, "Arrival");
+    assert.match(await textOf(page, LEGEND), /Subgroup 0 to 2.*6 idle lanes recorded/);
+    await showTab(page, "Table");
+    assert.match(await textOf(page, MAIN), /Subgroups and lanes: recorded/);
+    assert.equal(/numbered by the shader/.test(await textOf(page, FUNCTIONS)), Boolean(prepare));
+    await showTab(page, "Picture");
+    await colourBy(page, "Arrival");
     const tickets = (await current(page, 30)).items.map((item) => item.arrival);
     assert.deepEqual(
       tickets.sort((a, b) => a - b),
@@ -177,8 +180,8 @@ test("a launch that is valid on another device but beyond this adapter is comput
     [there.status, there.engine, there.agreed, there.items[2047].localId[0]],
     ["ran", "simulator", null, 1023],
   );
-  assert.match(await textOf(page, ".summary"), /Not run on a GPU.*beyond this adapter/);
-  assert.doesNotMatch(await textOf(page, ".stage"), /recorded/);
+  assert.match(await textOf(page, SUMMARY), /Not run on a GPU.*beyond this adapter/);
+  assert.doesNotMatch(await textOf(page, MAIN), /recorded/);
   const insisted = await run(page, { ...launch, maxGroup: 1024, maxSizes: [1024, 1024, 64], engine: "gpu" });
   assert.deepEqual([insisted.status, insisted.errors[0].code], ["unsupported", "BEYOND_ADAPTER"]);
 });
@@ -191,7 +194,8 @@ test("the device gets the adapter's limits, and the page shows them", async () =
     ),
   );
   assert.ok(asked === offered && offered > 16384);
-  const limits = await textOf(page, "#limits");
+  await follow(page, "All limits");
+  const limits = await textOf(page, ALL_LIMITS);
   assert.match(
     limits,
     new RegExp(`${offered.toLocaleString("en")}16,384maxComputeWorkgroupStorageSizeCL_DEVICE_LOCAL_MEM_SIZE`),
@@ -208,9 +212,9 @@ test("the WGSL on the page is the WGSL that ran", async () => {
     };
   };
   const page = await open("global=16x16&local=8x4", { prepare, permissions: ["clipboard-read", "clipboard-write"] });
-  await page.locator("#code summary").click();
+  await showTab(page, "As code");
   await choose(page, "WGSL that ran");
-  await click(page, "Copy");
+  await click(page, "Copy the code");
   await page.getByText("Copied").waitFor();
   const [copied, ran] = await page.evaluate(async () => [await navigator.clipboard.readText(), window.wgsl]);
   assert.ok(copied.includes(ran) && copied.includes("dispatchWorkgroups(2, 4, 1)"));

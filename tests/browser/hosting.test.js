@@ -15,8 +15,9 @@ import { tmpdir } from "node:os";
 import { extname } from "node:path";
 import test, { after, before } from "node:test";
 import { SOFTWARE_WEBGPU, launchChromium } from "./support/browsers.js";
-import { click, current, run, sees } from "./support/page.js";
 import { serveSite } from "./support/site.js";
+import { click, current, run, sees } from "./support/page.js";
+import { EXERCISE, READINGS, SOURCE } from "./support/parts.js";
 
 const folder = mkdtempSync(`${tmpdir()}/ndrange-lab-`);
 const [first, second] = [`${folder}/ndrange-lab`, `${folder}/second`];
@@ -33,6 +34,13 @@ async function until(condition) {
   }
 }
 
+// The run's status, and whether its editor is the second release's.
+async function runInEditor(page) {
+  const { status } = await run(page, KERNEL);
+  await sees(page, SOURCE, "= 7;");
+  return [status, await page.evaluate(() => window.isSecond)];
+}
+
 // A visitor who has been to the site once.
 async function visitor(context, roots) {
   const [site, profile] = [await serveSite("/~course/week 1/", () => roots[0]), await browser.newContext()];
@@ -47,7 +55,7 @@ before(async () => {
   execFileSync("scripts/package", ["--built", `${folder}/site.tar.gz`]);
   execFileSync("tar", ["-xzf", "site.tar.gz"], { cwd: folder });
   cpSync(first, second, { recursive: true });
-  appendFileSync(`${second}/workbench.js`, "\nwindow.isSecond = true;");
+  appendFileSync(`${second}/editor.js`, "\nwindow.isSecond = true;");
   execFileSync("node", ["hooks/finish.js"], { env: { ...process.env, TRUNK_STAGING_DIR: second } });
   browser = await launchChromium(SOFTWARE_WEBGPU);
 });
@@ -58,7 +66,7 @@ after(async () => {
 
 test("the archive carries the licences of the crates and scripts within it", () => {
   const notices = readFileSync(`${first}/THIRD-PARTY.txt`, "utf8");
-  for (const name of ["leptos", "wgpu", "libm", "@codemirror/view", "uqr"])
+  for (const name of ["leptos", "wgpu", "libm", "@codemirror/view", "qrcodegen"])
     assert.match(notices, new RegExp(`^${name} [\\d.]+: MIT`, "m"));
   assert.match(notices, /Permission is hereby granted/);
   assert.doesNotMatch(notices, /^(opencl3|eslint) /m);
@@ -72,14 +80,32 @@ test("after one visit to the archive's site, all of it works with the server gon
   assert.equal((await current(page)).agreed, 12);
   assert.deepEqual((await run(page, { ...KERNEL, engine: "simulator" })).buffers, { out: [7, 7] });
   await page.reload();
-  await sees(page, ".source .cm-content", "= 7;");
-  await click(page, "Paste");
+  await sees(page, SOURCE, "= 7;");
+  await click(page, "Open");
   await page.getByLabel("Text to read").fill("k<<<2, 2>>>();");
-  await sees(page, ".reading", "CUDA");
+  await sees(page, READINGS, "CUDA");
   await page.goto("about:blank");
   await page.goto(`${site.url}#exercise=guard`);
-  await sees(page, ".task", "the launch is padded");
+  await sees(page, EXERCISE, "the launch is padded");
   assert.deepEqual(await page.evaluate(() => Array.from(document.fonts, ({ status }) => status)), ["loaded", "loaded"]);
+});
+
+test("the page says when it is ready for offline use, and not before", async (context) => {
+  const [site, profile] = [await serveSite("/lab/", () => first), await browser.newContext()];
+  context.after(() => profile.close().then(site.close));
+  let arrive;
+  const arrived = new Promise((resolve) => (arrive = resolve));
+  site.holdBack("worker_bg.wasm", arrived);
+  const page = await profile.newPage();
+  await page.goto(site.url);
+  await current(page);
+  await click(page, "More");
+  await sees(page, ["status", "Offline use"], "not ready for offline use yet");
+  arrive();
+  await sees(page, ["status", "Offline use"], /is ready for offline use.*Browsers may clear what it keeps/);
+  site.close();
+  await page.reload();
+  assert.equal((await run(page, KERNEL)).status, "ran");
 });
 
 test("a new release replaces the kept one, while a tab on the old one goes on working", async (context) => {
@@ -98,23 +124,20 @@ test("a new release replaces the kept one, while a tab on the old one goes on wo
   );
   await page.reload();
   assert.equal(await buildOf(page), buildIn(second));
-  assert.deepEqual([(await run(old, KERNEL)).status, await old.evaluate(() => window.isSecond)], ["ran", undefined]);
+  assert.deepEqual(await runInEditor(old), ["ran", undefined]);
   await old.close();
   await page.reload();
   await until(async () => (await kept(page)).length === 1);
   site.close();
   await page.reload();
-  assert.deepEqual(
-    [await kept(page), (await run(page, KERNEL)).status, await page.evaluate(() => window.isSecond)],
-    [[buildIn(second)], "ran", true],
-  );
+  assert.deepEqual([await kept(page), ...(await runInEditor(page))], [[buildIn(second)], "ran", true]);
 });
 
 test("a release that is half uploaded does not replace a whole one", async (context) => {
   const [roots, broken] = [[first], `${folder}/broken`];
   const { site, page } = await visitor(context, roots);
   cpSync(second, broken, { recursive: true });
-  cpSync(`${first}/workbench.js`, `${broken}/workbench.js`);
+  cpSync(`${first}/editor.js`, `${broken}/editor.js`);
   roots[0] = broken;
   const outcome = await page.evaluate(async () => {
     const registration = await navigator.serviceWorker.ready;

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { assertKernelsAgree } from "./support/kernels.js";
-import { run, spy } from "./support/page.js";
+import { run, sees, spy } from "./support/page.js";
+import { HOW_IT_RAN } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const kernel = (body) => `__kernel void k(__global int *out) {\nint i = get_global_id(0);\n${body}\n}`;
@@ -54,6 +55,6 @@ test("what the GPU cannot take runs on the simulator, and the page says why", as
     assert.deepEqual([refused.status, refused.errors[0].code], ["unsupported", code]);
     const { engine, notOnGpu, buffers } = await run(page, experiment);
     assert.deepEqual([engine, notOnGpu.code, buffers.out[1023]], ["simulator", code, 1023]);
-    await page.locator(".remarks-list").getByText(words).waitFor();
+    await sees(page, HOW_IT_RAN, words);
   }
 });

@@ -2,16 +2,17 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { useChromium } from "./support/browsers.js";
-import { choose, click, current, picture, run, selectedIds, textOf } from "./support/page.js";
+import { click, colourBy, current, example, picture, run, selectedIds, showTab, textOf } from "./support/page.js";
+import { LEGEND, NOTICES, SUMMARY } from "./support/parts.js";
 
 const open = useChromium(["--disable-gpu"]);
 
 test("the explorer works in full, and nothing claims to be recorded", async () => {
   const page = await open();
-  assert.match(await textOf(page, ".banners"), /offers no GPU adapter.*hardware acceleration/);
+  assert.match(await textOf(page, NOTICES), /offers no GPU adapter.*hardware acceleration/);
   assert.deepEqual(await selectedIds(page), ["777", "3", "9"]);
   const first = await picture(page);
-  await click(page, "Invalid");
+  await example(page, "Invalid");
   await click(page, "Split off the remainder");
   const { status, engine, agreed, items } = await current(page, 1000);
   assert.deepEqual(
@@ -19,12 +20,15 @@ test("the explorer works in full, and nothing claims to be recorded", async () =
     ["ran", "simulator", null, [999, 0, 0], [0, 0, 0]],
   );
   assert.notEqual(await picture(page), first);
-  assert.match(await textOf(page, ".summary"), /would run.*Not run on a GPU/);
-  await choose(page, "Subgroup");
-  assert.match(await textOf(page, ".legend"), /modelled.*24 idle lanes/);
-  await choose(page, "Arrival");
-  assert.match(await textOf(page, ".legend"), /Only a GPU can record arrival/);
-  assert.equal(await page.locator(":is(.stage, #functions, #records) .mark.recorded").count(), 0);
+  assert.match(await textOf(page, SUMMARY), /would run.*Not run on a GPU/);
+  await colourBy(page, "Subgroup");
+  assert.match(await textOf(page, LEGEND), /24 idle lanes modelled/);
+  await colourBy(page, "Arrival");
+  assert.match(await textOf(page, LEGEND), /Only a GPU can record arrival/);
+  for (const tab of ["Picture", "Table"]) {
+    await showTab(page, tab);
+    assert.equal(await page.getByText(/^recorded/).count(), 0);
+  }
   assert.equal((await run(page, { global: "2^24" })).status, "ran");
 });
 

@@ -1,52 +1,105 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { useChromium } from "./support/browsers.js";
-import { steps } from "./support/lessons.js";
-import { click, current, linkOf, sees } from "./support/page.js";
+import { path } from "./support/lessons.js";
+import { click, current, find, follow, fromMenu, linkOf, run, sees, showTab, visit } from "./support/page.js";
+import { ANSWER, DIALOG, FINDINGS, LESSON, MAIN, SCHEDULE } from "./support/parts.js";
 
 // Without a GPU, the timed steps show their stored runs at once.
 const open = useChromium(["--disable-gpu"]);
 
+function scrollingBoxes() {
+  const boxes = [document.documentElement, ...document.querySelectorAll("main, main section, [role=tabpanel]")];
+  const excess = (box) => Math.max(box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight);
+  return boxes.filter((box) => excess(box) > 1).map((box) => `${box.ariaLabel ?? box.localName} by ${excess(box)}`);
+}
+
 test("a clicker walks every step, each fits 1280 × 720 in large type, and answers wait to be asked for", async () => {
-  const page = await open(steps[0].link);
-  await click(page, "Present");
-  await page.getByRole("button", { name: "Stop presenting" }).waitFor();
-  assert.ok(await page.locator(".parts > p").evaluate((text) => parseFloat(getComputedStyle(text).fontSize) >= 19.9));
+  const page = await open(path[0].link);
+  await fromMenu(page, "Present");
+  await find(page, ["button", "Stop presenting"]).waitFor();
+  assert.ok(await page.getByText("A CPU runs").evaluate((text) => parseFloat(getComputedStyle(text).fontSize) >= 19.9));
   const overflowing = [];
   async function measure(name) {
     await current(page);
-    const size = await page.evaluate(() => [
-      document.documentElement.scrollWidth,
-      document.documentElement.scrollHeight,
-    ]);
-    if (size[0] > 1280 || size[1] > 720) overflowing.push(`${name}: ${size}`);
+    overflowing.push(...(await page.evaluate(scrollingBoxes)).map((box) => `${name}: ${box}`));
   }
-  for (const { link } of steps) {
+  for (const { link, right } of path) {
     assert.ok((await linkOf(page)).startsWith(`${link}&`), link);
     await measure(link);
-    assert.equal(await page.locator(".outcome, .stage canvas:visible, .finding:visible").count(), 0, link);
+    if (right) {
+      assert.equal(
+        await find(page, ANSWER).or(page.getByRole("application")).or(find(page, FINDINGS)).count(),
+        0,
+        link,
+      );
+      await page.keyboard.press("PageDown");
+      await sees(page, ANSWER, "The answer");
+      await measure(`${link}, answered`);
+    }
     await page.keyboard.press("PageDown");
-    await sees(page, ".outcome", "The answer");
-    await measure(`${link}, answered`);
-    if (link !== steps.at(-1).link) await page.keyboard.press("PageDown");
   }
   assert.deepEqual(overflowing, []);
+
+  // One press too many stays at the ending.
+  await page.keyboard.press("PageDown");
+  await sees(page, MAIN, "end of the path");
   await page.keyboard.press("PageUp");
-  assert.equal(await linkOf(page), `${steps.at(-2).link}&mode=present`);
+  assert.match(await linkOf(page), new RegExp(`^${path.at(-1).link}&.*mode=present$`));
+});
+
+test("the reveal plays the waves, and a link closes the large QR code", async () => {
+  const page = await open("lesson=compute-units&step=waves&mode=present");
+  await page.keyboard.press("PageDown");
+  await sees(page, SCHEDULE, "Wave 3 of 4");
+  await click(page, "Share");
+  await click(page, "Enlarge the QR code");
+  assert.equal((await find(page, ["button", "Enlarge the QR code"]).boundingBox()).height, 720);
+  await visit(page, "lesson=groups&mode=present");
+  await find(page, DIALOG).waitFor({ state: "hidden" });
+});
+
+test("a 2D kernel is large enough for the back of the room", async () => {
+  const page = await open();
+  await run(page, {
+    global: "32x32",
+    local: "8x8",
+    mode: "present",
+    source: "out[get_global_id(1) * 32 + get_global_id(0)] = get_local_id(0);",
+  });
+  for (const tab of ["Output", "Work-items"]) {
+    await showTab(page, tab);
+    const { width, height } = await page.getByRole("application").boundingBox();
+    assert.ok(Math.min(width, height) >= 300, `${tab}: ${width} × ${height}`);
+  }
+});
+
+test("every step and exercise fits an embed in a column of 800 × 720, and none leads out of it", async () => {
+  const page = await open(`${path[0].link}&mode=embed`, { viewport: { width: 800, height: 720 } });
+  const overflowing = [];
+  for (const { link, right } of path) {
+    if (right) await click(page, "Just show me").then(() => sees(page, ANSWER, "The answer"));
+    await current(page);
+    overflowing.push(...(await page.evaluate(scrollingBoxes)).map((box) => `${link}: ${box}`));
+    assert.equal(await find(page, ["link", /All lessons|Explore/]).count(), 0);
+    await follow(page, /^(Next|Finish|Skip)/);
+  }
+  assert.deepEqual(overflowing, []);
+  assert.equal(await linkOf(page), "view=learn&step=end&mode=embed");
 });
 
 test("the screen can be blanked, the keys are listed, and Escape ends it", async () => {
   const page = await open("lesson=groups&mode=present");
   await page.getByRole("button", { name: "Stop presenting" }).waitFor();
   await page.keyboard.press("b");
-  assert.equal(await page.locator(".lesson").isVisible(), false);
+  assert.equal(await find(page, LESSON).isVisible(), false);
   await page.keyboard.press("PageDown");
-  assert.deepEqual([await page.locator(".lesson").isVisible(), await page.locator(".outcome").count()], [true, 0]);
+  assert.deepEqual([await find(page, LESSON).isVisible(), await find(page, ANSWER).count()], [true, 0]);
   await page.keyboard.press("?");
-  await sees(page, "dialog", "Page Down");
+  await sees(page, DIALOG, "Page Down");
   await page.keyboard.press("Escape");
   assert.match(await linkOf(page), /mode=present/);
   await page.keyboard.press("Escape");
-  await page.locator(".masthead").waitFor();
+  await find(page, ["button", "Open"]).waitFor();
   assert.equal(await linkOf(page), "lesson=groups");
 });

@@ -2,14 +2,15 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { picture } from "./support/page.js";
+import { find, picture, textOf } from "./support/page.js";
+import { GLOBAL, GRID, LIMITS, SUMMARY } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 
 function noteFirstPicture() {
   addEventListener("DOMContentLoaded", () => {
     window.first = ndrangeLab.current().then(() => {
-      const canvas = document.querySelector(".picture canvas");
+      const canvas = document.querySelector("[role=application]");
       const { x, y, width, height } = canvas.getBoundingClientRect();
       return { box: { x, y, width, height }, image: canvas.toDataURL(), words: document.body.innerText };
     });
@@ -38,8 +39,9 @@ for (const [width, height] of [
     const { box, image, words } = await page.evaluate(() => window.first);
     assert.match(words, /1,024 of 1,024 records agree/);
     assert.doesNotMatch(words, /Starting/);
-    await page.locator(".folds").waitFor();
-    assert.deepEqual(await page.locator(".picture canvas").boundingBox(), box);
+    await find(page, LIMITS).waitFor();
+    await page.evaluate(() => new Promise((later) => setTimeout(later, 200)));
+    assert.deepEqual(await find(page, GRID).boundingBox(), box);
     assert.ok((await picture(page)) === image, "the picture changed");
   });
 }
@@ -47,8 +49,8 @@ for (const [width, height] of [
 test("the controls do not wait for a GPU that never answers", async () => {
   const prepare = () => (GPU.prototype.requestAdapter = () => new Promise(() => {}));
   const page = await open("", { prepare, broken: true });
-  await page.locator("#global").fill("77");
-  assert.equal(await page.locator(".headline").textContent(), "Looking for a GPU…");
+  await find(page, GLOBAL).fill("77");
+  assert.equal(await textOf(page, SUMMARY), "Looking for a GPU…");
 });
 
 test("the page has its icon", async () => {

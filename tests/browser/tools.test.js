@@ -6,32 +6,30 @@ import { tmpdir } from "node:os";
 import test from "node:test";
 import jsQR from "jsqr";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { click, current, linkOf, run, sees, textOf } from "./support/page.js";
+import {
+  click,
+  current,
+  exported,
+  find,
+  fromMenu,
+  linkOf,
+  openFile,
+  paste,
+  reload,
+  run,
+  sees,
+  select,
+  textOf,
+  visit,
+  withoutGpu,
+} from "./support/page.js";
+import { DIALOG, EXERCISE, GLOBAL, LAUNCH, LIMITS, MAIN, NOTICES, READINGS, SOURCE } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const data = (file) => readFileSync(new URL(`../data/${file}`, import.meta.url), "utf8");
 const MARKUP = "<img src=x onerror=window.injected=1><b id=injected>";
 
-async function exported(page, label) {
-  await click(page, "Share");
-  const [download] = await Promise.all([page.waitForEvent("download"), click(page, label)]);
-  await click(page, "Close");
-  return readFileSync(await download.path());
-}
-
-async function openFile(page, content) {
-  await click(page, "Paste");
-  await page
-    .getByLabel("Or open a file")
-    .setInputFiles({ name: "file", mimeType: "text/plain", buffer: Buffer.from(content) });
-}
-
-async function paste(page, text) {
-  await click(page, "Paste");
-  await page.getByLabel("Text to read").fill(text);
-}
-
-const closed = (page) => page.locator("dialog").waitFor({ state: "hidden" });
+const closed = (page) => find(page, DIALOG).waitFor({ state: "hidden" });
 const rowsOf = (csv) =>
   csv
     .toString()
@@ -65,22 +63,30 @@ test("the link and its QR code open the same experiment", async () => {
     source: `// ${"a long comment, ".repeat(30)}\nout[get_global_id(0)] = 1 + 2;`,
   });
   await click(page, "Share");
-  const { pixels, size } = await page.locator(".qr canvas").evaluate((canvas) => ({
-    size: canvas.width,
-    pixels: [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.width).data],
-  }));
+  const { pixels, size } = await find(page, ["button", "Enlarge the QR code"])
+    .locator("svg")
+    .evaluate((code) => {
+      const size = 4 * code.viewBox.baseVal.width;
+      const context = new OffscreenCanvas(size, size).getContext("2d");
+      context.fillStyle = getComputedStyle(code.parentElement).backgroundColor;
+      context.fillRect(0, 0, size, size);
+      context.setTransform(4, 0, 0, 4, -4 * code.viewBox.baseVal.x, -4 * code.viewBox.baseVal.y);
+      context.fillStyle = getComputedStyle(code).fill;
+      context.fill(new Path2D(code.querySelector("path").getAttribute("d")));
+      return { size, pixels: [...context.getImageData(0, 0, size, size).data] };
+    });
   const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
   assert.equal(jsQR(Uint8ClampedArray.from(pixels), size, size).data, link);
   assert.match(link, /sourceZ=/);
   const other = await open(link.split("#")[1]);
   assert.deepEqual((await current(other)).buffers, buffers);
-  await sees(other, ".source .cm-content", "a long comment");
+  await sees(other, SOURCE, "a long comment");
 });
 
 test("the snippet embeds the experiment in a course page, without touching that page's history", async () => {
   const page = await open("global=48&local=16");
   await click(page, "Share");
-  await page.locator(".qr").waitFor();
+  await find(page, ["button", "Enlarge the QR code"]).waitFor();
   const snippet = await page.getByRole("textbox", { name: "Snippet" }).inputValue();
   await page.route("**/course.html", (route) =>
     route.fulfill({ contentType: "text/html", body: `<h1>Week 1</h1>${snippet}` }),
@@ -88,10 +94,9 @@ test("the snippet embeds the experiment in a course page, without touching that 
   await page.goto(new URL("/course.html", page.url()).href);
   const [frame, entries] = [page.frameLocator("iframe"), await page.evaluate(() => history.length)];
   await frame.getByText("48 work-items ran as 3 groups").waitFor();
-  assert.equal(await frame.locator(".masthead").isVisible(), false);
-  await frame.locator("#global").fill("64");
+  assert.equal(await find(frame, ["navigation", "Places"]).isVisible(), false);
+  await find(frame, GLOBAL).fill("64");
   await frame.getByText("64 work-items ran").waitFor();
-  await frame.getByRole("link", { name: /Open in NDRange Lab/ }).focus();
   assert.equal(await frame.getByRole("link").getAttribute("href"), "#global=64&local=16");
   assert.equal(await page.evaluate(() => history.length), entries);
 });
@@ -132,7 +137,7 @@ test("the picture, the records, the buffers and the experiment are exported, and
   await run(page, { global: 2 ** 21 });
   await click(page, "Share");
   await click(page, "Records (CSV)");
-  await sees(page, "dialog", "the limit is 1,048,576");
+  await sees(page, DIALOG, "the limit is 1,048,576");
   await click(page, "Close");
   await openFile(page, json);
   await closed(page);
@@ -141,7 +146,7 @@ test("the picture, the records, the buffers and the experiment are exported, and
 });
 
 test("measurements are exported with their origin", async () => {
-  const page = await open("", { prepare: () => delete Navigator.prototype.gpu });
+  const page = await open("", { prepare: withoutGpu });
   const lines = (await exported(page, "Measurements (CSV)")).toString().split("\r\n");
   const [groups, ...samples] = readFileSync(new URL("../../content/runs/waves.txt", import.meta.url), "utf8")
     .match(/^x and ns: (.*)/m)[1]
@@ -205,22 +210,22 @@ test("every form of pasted text is shown as read, and set up", async () => {
     ["dims=2, globalsize=80x192x1, localsize=16x16x1", "OpenCV", [80, 192, 1], [16, 16, 1]],
   ]) {
     await paste(page, text);
-    await sees(page, ".reading", title);
+    await sees(page, READINGS, title);
     await click(page, "Set it up");
     const [enqueue] = (await current(page)).enqueues;
     assert.deepEqual([enqueue.global, enqueue.local, enqueue.offset], [global, local, [0, 0, 0]], title);
   }
   await paste(page, "k<<<blocks, 64>>>(a);");
-  await sees(page, ".reading .wrong", "“blocks” has no value");
+  await sees(page, READINGS, "“blocks” has no value");
   await click(page, "Close");
 
   const second = "Device Name  Tiny\nMax compute units  3\nMax work item sizes  64x64x64\nMax work group size  64\n";
   await openFile(page, Buffer.from(`\ufeff${data("clinfo-pocl.txt")}${second}`.replaceAll("\n", "\r\n"), "utf16le"));
-  await sees(page, ".reading", "pthread-haswell");
-  await page.locator(".reading", { hasText: "Tiny" }).getByRole("button").click();
+  await sees(page, READINGS, "pthread-haswell");
+  await find(page, ["group", /Tiny/]).getByRole("button").click();
   assert.equal((await current(page)).errors[0].code, "CL_INVALID_WORK_GROUP_SIZE");
-  assert.match(await textOf(page, ".glance"), /256 of 64.*the limits of “Tiny”/);
-  await click(page, "Clear them");
+  assert.match(await textOf(page, LIMITS), /Limits of Tiny.*256 of 64/);
+  await select(page, "Limits of", "Limits of this adapter");
 
   await openFile(page, "\ufeffkernel void k(global int *out) {\r\n\tout[0] = 4;\r\n}");
   await click(page, "Set it up");
@@ -235,10 +240,10 @@ test("a file that cannot be opened says why, and changes nothing", async () => {
     [data("experiment-1.json").replace('"version": 1', '"version": 2'), "version"],
     ["\0\x01", "not text"],
     ["", "empty"],
-    ["x".repeat(9 << 20), "8 MiB"],
+    ["x".repeat(9 << 20), "1 MiB"],
   ]) {
     await openFile(page, content);
-    await sees(page, ".readings .wrong", words);
+    await sees(page, READINGS, words);
     await click(page, "Close");
   }
   assert.equal(await linkOf(page), "global=77");
@@ -255,7 +260,7 @@ test("markup in a link, a kernel, a file and a device's name stays text, in the 
       [undefined, 0],
     );
   };
-  await shows(".exercise");
+  await shows(NOTICES);
   await openFile(
     page,
     JSON.stringify({
@@ -264,19 +269,20 @@ test("markup in a link, a kernel, a file and a device's name stays text, in the 
       experiment: { global: 1, source: `#error ${MARKUP}\nkernel void k() {}` },
     }),
   );
-  await shows(".remarks-list");
+  await shows(MAIN);
   await run(page, { global: 1, source: `kernel void k() { printf("${MARKUP}"); }` });
-  await shows(".printed");
+  await shows(["region", "Printed"]);
   await paste(page, `Device Name  ${MARKUP}"'\nMax work group size  64`);
-  await shows(".reading");
-  await page.locator(".reading button").click();
-  await shows(".glance");
+  await shows(READINGS);
+  await click(page, /^Set (it )?up/);
+  await click(find(page, LAUNCH), "More");
+  await shows(["combobox", "Limits of"]);
 
   const json = (await exported(page, "Experiment (JSON)")).toString();
   assert.deepEqual([JSON.parse(json).experiment.deviceName, json.includes("<")], [`${MARKUP}"'`, false]);
   assert.equal(onPocl(await exported(page, "Host program (C)")).printed, MARKUP);
   await click(page, "Share");
-  await page.locator(".qr").waitFor();
+  await find(page, ["button", "Enlarge the QR code"]).waitFor();
   const snippet = await page.getByRole("textbox", { name: "Snippet" }).inputValue();
   const parsed = await page.evaluate(
     (html) =>
@@ -290,8 +296,14 @@ test("markup in a link, a kernel, a file and a device's name stays text, in the 
 });
 
 test("an adapter's name cannot become a formula in a CSV", async () => {
-  const { csv } = await import("../../lazy/tools/files.js");
-  assert.equal(csv([["=1+1", 'a "b", c', -5]]), `'=1+1,"a ""b"", c",-5\r\n`);
+  const route = (page) =>
+    page.route("**/content.json*", async (request) => {
+      const files = await (await request.fetch()).json();
+      const waves = files["runs/waves.txt"].replace(/^adapter: .*/m, 'adapter: =1+1, "b"');
+      await request.fulfill({ json: { ...files, "runs/waves.txt": waves } });
+    });
+  const page = await open("", { prepare: withoutGpu, route });
+  assert.match((await exported(page, "Measurements (CSV)")).toString(), /^waves,"'=1\+1, ""b""",/m);
 });
 
 test("a link, a file and saved work of version 1 open whole", async () => {
@@ -313,12 +325,23 @@ test("a link, a file and saved work of version 1 open whole", async () => {
   );
   await page.goto(page.url().replace(/#.*/, "#exercise=next"));
   await page.reload();
-  await sees(page, ".source .cm-content", "// half done");
-  assert.match(await textOf(page, ".exercise option"), /^1\. Write your ID ✓ 2\. From the parts 3/);
-  assert.equal(await page.locator(".hint").count(), 2);
-  assert.equal(await page.locator(".syllabus .strong").count(), 10);
-  await click(page, "Close the editor");
-  await page.locator(".questions").getByRole("button", { name: "Run your own kernel" }).click();
-  await click(page, "Restore your last draft");
+  await sees(page, SOURCE, "// half done");
+  await sees(page, EXERCISE, "From the parts");
+  assert.equal(await page.getByText(/^Hint \d of/).count(), 2);
+  await visit(page, "exercise=own-id");
+  await sees(page, SOURCE, "out[get_global_id(0)] = get_global_id(0); }");
+  await visit(page, "view=learn&step=end");
+  await sees(page, MAIN, /answered (\d+) of its \1 questions and solved 1 of/);
+  await fromMenu(page, "Your kernels");
+  await click(page, "Untitled");
   assert.deepEqual((await current(page)).buffers, { out: [9, 9, 9] });
+
+  // It is carried over once, so what is deleted stays deleted.
+  const draft = page.getByRole("listitem").filter({ hasText: "from an earlier visit" });
+  await click(page, /^Your kernels/);
+  await click(draft, "Delete");
+  await reload(page);
+  await fromMenu(page, "Your kernels");
+  await sees(page, DIALOG, "New kernel");
+  assert.equal(await draft.count(), 0);
 });

@@ -44,6 +44,7 @@ export function useChromium(args) {
       ...options,
     });
     contexts.push(context);
+    context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
     const page = await context.newPage();
     const url = new URL(site.url);
     url.hostname = host ?? url.hostname;

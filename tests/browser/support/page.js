@@ -1,4 +1,6 @@
-// Ways to look at the page.
+// Ways to look at the page, and to use it.
+import { readFileSync } from "node:fs";
+import { GRID, SELECTION, SOURCE } from "./parts.js";
 
 async function resultInPage([experiment, count]) {
   const result = await (experiment ? ndrangeLab.run(experiment) : ndrangeLab.current());
@@ -9,13 +11,61 @@ async function resultInPage([experiment, count]) {
 export const run = (page, experiment, count = 0) => page.evaluate(resultInPage, [experiment, count]);
 export const current = (page, count = 0) => run(page, null, count);
 
-export const textOf = async (page, selector) => (await page.locator(selector).allTextContents()).join(" ");
-export const sees = (page, selector, words) => page.locator(selector).filter({ hasText: words }).first().waitFor();
-export const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
-export const choose = (page, name) => page.getByRole("radio", { name }).click();
+export const find = (page, [role, name]) => page.getByRole(role, name ? { name, exact: typeof name === "string" } : {});
+export const textOf = async (page, part) => (await find(page, part).allTextContents()).join(" ");
+export const sees = (page, part, words) => find(page, part).filter({ hasText: words }).first().waitFor();
+export const click = (page, name) => find(page, ["button", name]).click();
+export const follow = (page, name) => find(page, ["link", name]).click();
+export const choose = (page, name) => find(page, ["radio", name]).click();
+export const showTab = (page, name) => page.getByRole("tab", { name }).click();
+export const select = (page, name, label) => find(page, ["combobox", name]).selectOption({ label });
+export const colourBy = (page, name) => select(page, "Colour by", `Colour: ${name}`);
+export const example = (page, name) => click(page, "Examples").then(() => click(page, name));
+export const fromMenu = (page, name) =>
+  click(page.getByRole("banner"), "More").then(() => click(find(page, ["group", "More"]), name));
+export const fromGallery = (page, name) =>
+  click(page, "Gallery").then(() => page.getByRole("dialog").getByText(name, { exact: true }).click());
+
 export const linkOf = (page) => page.evaluate(() => location.hash.slice(1));
-export const selectedIds = (page) => page.locator(".selection .value").allTextContents();
-export const picture = (page) => page.locator(".picture canvas").evaluate((canvas) => canvas.toDataURL());
+// As when the address is edited, or a link to the page is followed from within it.
+export const visit = (page, link) => page.evaluate((link) => (location.hash = link), link).then(() => current(page));
+export const reload = (page) => page.reload().then(() => current(page));
+export const selectedIds = (page) =>
+  find(page, SELECTION).getByRole("rowheader", { includeHidden: true }).allTextContents();
+export const picture = (page) => find(page, GRID).evaluate((canvas) => canvas.toDataURL());
+export const sourceOf = (page) =>
+  find(page, SOURCE).evaluate((editor) =>
+    Array.from(editor.children, (line) => (line.querySelector("[aria-hidden]") ? "" : line.textContent)).join("\n"),
+  );
+export const withoutGpu = () => delete Navigator.prototype.gpu;
+
+export async function exported(page, label) {
+  await click(page, "Share");
+  const [download] = await Promise.all([page.waitForEvent("download"), click(page.getByRole("dialog"), label)]);
+  await click(page, "Close");
+  return readFileSync(await download.path());
+}
+
+export async function openFile(page, content) {
+  await click(page, "Open");
+  await page
+    .getByLabel("Or open a file")
+    .setInputFiles({ name: "file", mimeType: "text/plain", buffer: Buffer.from(content) });
+}
+
+export async function paste(page, text) {
+  await click(page, "Open");
+  await find(page, ["textbox", "Text to read"]).fill(text);
+}
+
+// The link is in its final form once its QR code is there.
+export async function sharedLink(page) {
+  await click(page, "Share");
+  await find(page, ["button", "Enlarge the QR code"]).waitFor();
+  const link = await find(page, ["textbox", "Link"]).inputValue();
+  await click(page, "Close");
+  return link.split("#")[1];
+}
 
 // Run in the page before it starts: keeps each device in `window.devices`, and the wasm memory in `window.memory`.
 export function spy() {

@@ -9,9 +9,11 @@ const types = { ".html": "text/html", ".js": "text/javascript", ".wasm": "applic
 
 // The site lies in a sub-folder, so that every test also shows that it works from one.
 export async function serveSite(folder = "/course/lab/", root = () => dist) {
+  const waits = new Map();
   const server = createServer(async (request, response) => {
     const pathname = decodeURIComponent(new URL(request.url, "http://localhost").pathname);
     const file = pathname.slice(folder.length) || "index.html";
+    await waits.get(file);
     const body = pathname.startsWith(folder) && (await readFile(join(root(), file)).catch(() => null));
     response.writeHead(body ? 200 : 404, { "content-type": types[extname(file)] ?? "text/plain" });
     response.end(body || "Not found");
@@ -19,6 +21,7 @@ export async function serveSite(folder = "/course/lab/", root = () => dist) {
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   return {
     url: `http://127.0.0.1:${server.address().port}${encodeURI(folder)}`,
+    holdBack: (file, until) => waits.set(file, until),
     close() {
       server.closeAllConnections();
       server.close();

@@ -1,0 +1,33 @@
+// The parts of the page, each by its role and its name.
+
+export const ALL_LIMITS = ["region", "All limits"];
+export const ANSWER = ["status", "Answer"];
+export const BUGS_FOUND = ["status", "Bugs found"];
+export const COMPARISON = ["status", "Comparison"];
+export const DIALOG = ["dialog"];
+export const EXERCISE = ["region", "Exercise"];
+export const FACTS = ["note", "About the buffer"];
+export const FIGURE = ["region", "Figure"];
+export const FINDINGS = ["region", "Findings"];
+export const FUNCTIONS = ["region", "Everything about the selected item"];
+export const GLOBAL = ["textbox", "global"];
+export const GRADE = ["status", "Grade"];
+export const GRID = ["application", "Work-items"];
+export const HOW_IT_RAN = ["status", "How it ran"];
+export const LAUNCH = ["region", "Launch"];
+export const LEGEND = ["group", "Legend"];
+export const LESSON = ["region", "Lesson"];
+export const LIMITS = ["region", "Limits"];
+export const LOCAL = ["textbox", "local"];
+export const MAIN = ["main"];
+export const MASTHEAD = ["banner"];
+export const NOTICES = ["status", "Notices"];
+export const PROBLEMS = ["alert", "Problems"];
+export const READINGS = ["status", "What was read"];
+export const RECORDS = ["region", "Records"];
+export const SCHEDULE = ["region", "Groups on compute units"];
+export const SELECTION = ["status", "Selected work-item"];
+export const SOURCE = ["textbox", "OpenCL C source"];
+export const STEP = ["status", "This step"];
+export const SUMMARY = ["status", "Summary"];
+export const TOUCHES = ["status", "Who touched what"];
