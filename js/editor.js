@@ -171,11 +171,11 @@ export function createEditor(parent, { label, maxLength, builtins }, onCursor, o
           to,
         };
       });
-      const labels = remarks
-        .filter((remark) => remark.label)
-        .map((remark) =>
-          Decoration.line({ attributes: { "data-label": remark.label } }).range(lineAt(remark.line).from),
-        );
+      const labelsOn = (/** @type {number} */ line) =>
+        new Set(remarks.filter((remark) => remark.line === line && remark.label).map((remark) => remark.label));
+      const labels = [...new Set(remarks.filter((remark) => remark.label).map((remark) => remark.line))].map((line) =>
+        Decoration.line({ attributes: { "data-label": [...labelsOn(line)].join(", ") } }).range(lineAt(line).from),
+      );
       view.dispatch(setDiagnostics(view.state, diagnostics), {
         effects: labelled.replace.of(Decoration.set(labels, true)),
       });

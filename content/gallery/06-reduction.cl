@@ -1,5 +1,5 @@
 // Tree reduction: one sum for each group, whose size must be a power of two.
-// Launch: global=256&local=64
+// Launch: global=64&local=16&item=0
 __kernel void reduce(__global const int *in, __global int *sums, __local int *scratch, int n) {
     int i = get_global_id(0), own = get_local_id(0);
     scratch[own] = i < n ? in[i] : 0;

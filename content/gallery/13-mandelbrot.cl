@@ -1,6 +1,6 @@
 // Mandelbrot: neighbours do very different amounts of work.
 // Launch: global=192x128&local=8x8
-#pragma OPENCL FP_CONTRACT OFF
+#pragma OPENCL FP_CONTRACT OFF // Every device then rounds alike.
 
 __kernel void mandelbrot(__global int *result, int width, int height) {
     int x = get_global_id(0), y = get_global_id(1);

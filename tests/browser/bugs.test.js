@@ -127,7 +127,7 @@ test("strays that the GPU caught are marked as recorded, and a missing item is a
   await page.getByText("in place of item 9").waitFor();
   await run(page, experiment);
   await showTab(page, "Output");
-  await sees(page, TOUCHES, "no access that lands inside a buffer");
+  await sees(page, TOUCHES, "nothing within a buffer");
 });
 
 test("the lanes of a subgroup show coalesced and strided access, and a split branch", async () => {
@@ -204,7 +204,7 @@ test("an exercise opens the launch that fails, gives hints one at a time, and ke
   await follow(page, /Exercise: Write your ID/);
   await sees(page, EXERCISE, "writes its global ID");
   await sees(page, SOURCE, "Your code goes here");
-  await sees(page, COMPARISON, "has not changed out yet");
+  await sees(page, COMPARISON, "has not changed “out” yet");
   assert.doesNotMatch(await textOf(page, MAIN), /no bugs/);
   await visit(page, "exercise=from-the-parts");
   await sees(page, EXERCISE, "Work out the global ID");

@@ -82,6 +82,15 @@ describe("a lesson", () => {
     assert.equal(await linkOf(page), "global=1024&local=256&device=gtx-1650-ti&item=256");
   });
 
+  test("shows its answer on a phone without scrolling by hand", async () => {
+    const page = await open("lesson=kernels", { viewport: { width: 360, height: 740 }, hasTouch: true });
+    await predict(page, "24");
+    await outcome(page);
+    await current(page);
+    const { y, height } = await find(page, ANSWER).boundingBox();
+    assert.ok(y > 0 && y + height < 740 - 52, `${y} + ${height}`);
+  });
+
   test("works with storage that is blocked, and leaves damaged progress alone", async () => {
     const blocked = () => Object.defineProperty(window, "localStorage", { get: () => JSON.parse("blocked") });
     const damaged = () => localStorage.setItem("ndrange-lab.progress", "{damaged");

@@ -71,7 +71,7 @@ impl Measurement {
         };
         let samples = self.points.iter().map(|point| point.samples.len()).max().unwrap_or(0);
         format!(
-            "{held}, on {}. {clock}. Medians of {samples} interleaved samples; whiskers span the middle half.",
+            "{held}, on {}. {clock}. Each time is the median of {samples}, taken in mixed order, and its thin line spans their middle half.",
             self.adapter
         )
     }

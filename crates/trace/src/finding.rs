@@ -144,8 +144,10 @@ impl Race {
                  it, or check that the index uses every axis of the launch."
             ),
             Unordered::DifferentGroups => format!(
-                "{what}. Items {one} and {other} are in different groups, and a barrier does not cross groups. Give each \
-                 item its own element, use an atomic, or do the rest in a second launch."
+                "{what}. Items {one} and {other} are in different groups, and a barrier does not cross groups. Either may \
+                 come first{}. Give each item its own element, use an atomic such as atomic_add, or do the rest in a second \
+                 launch.",
+                if self.loses_a_write() { ", so one write is lost" } else { "" }
             ),
             Unordered::NoFence => {
                 format!("{what}. The barrier between them does not cover this memory. Add {fence} to its flags.")
@@ -218,7 +220,7 @@ impl Finding {
                 let remedy = if *index < 0 {
                     "Test for the edge first"
                 } else {
-                    "Guard it, as in if (i < n), or check the index"
+                    "Test the index against the length first, or check how it is worked out"
                 };
                 let size = counted(*length, "element");
                 format!("Item {item} {verb} {buffer}[{index}], but {buffer} has {size}. Here the {fate}. {remedy}.")

@@ -55,3 +55,11 @@ pub fn style_of(element: &Element, property: &str) -> String {
 pub fn page_address() -> String {
     window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().into()
 }
+
+/// Scrolls the page just far enough to show all of an element. A course page around a frame stays where it is.
+pub fn reveal(element: &Element) {
+    if let Ok(Some(main)) = element.closest("main") {
+        let hidden_px = element.get_bounding_client_rect().bottom() - main.get_bounding_client_rect().bottom();
+        main.scroll_by_with_x_and_y(0.0, (hidden_px + 8.0).max(0.0));
+    }
+}

@@ -15,10 +15,15 @@ pub fn ItemField() -> impl IntoView {
         id.map(|(id, output)| joined(&id[..output.dim()], ", ")).unwrap_or_default()
     };
     let on_type = move |text: String| lab.change(false, |experiment| experiment.set(Key::Item, text));
+    let is_missing = move || {
+        let asked = lab.reading().item;
+        asked.is_some_and(|id| lab.trace.read().as_ref().is_some_and(|trace| trace.range.position_of_id(id).is_none()))
+    };
     view! {
         <label class="setting item">
             <span>"Item"</span>
             <TextField class="short" label="Item to follow" value on_type />
+            <span class="wrong" role="alert">{move || is_missing().then_some("is not in this launch")}</span>
         </label>
     }
 }

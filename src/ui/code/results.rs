@@ -54,7 +54,8 @@ pub fn Results(
         let output = shown().filter(|_| tab.get() != Tab::Bugs)?;
         let (findings, count) = (&output.report.run.findings, bug_count(&output)?);
         let (first, noun) = (findings.first()?, if findings.len() == 1 { "bug" } else { "bugs" });
-        let text = format!("{}, on line {}. ", title_of(first), first.line);
+        let more = if findings.len() > 1 { ", and more" } else { "" };
+        let text = format!("{}, on line {}{more}. ", title_of(first), first.line);
         Some(view! {
             <b>{format!("The checks found {count} {noun}. ")}</b> {text}
             <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button>
@@ -91,6 +92,9 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
     let (lab, report) = (store().lab, &output.report);
     let place = match &report.not_on_gpu {
         Some(reason) => format!(" It ran on the simulator. {} ", located(reason)),
+        None if untrack(|| lab.connection.adapter()).is_some_and(|adapter| adapter.software) => {
+            " It ran on the software adapter. ".into()
+        }
         None => " It ran on the GPU. ".into(),
     };
     let findings = report.run.findings.len() as u32;

@@ -159,8 +159,8 @@ fn Memory(position: Position) -> impl IntoView {
         <p class="variables code" role="group" aria-label="Variables">{position.variables().into_iter().map(variable).collect_view()}</p>
         <MemoryDiagram diagram />
         <p class="faint caveat">
-            "A line joins each write to what its item read since its last write. A ? has not been set. The simulator runs \
-             items one after another, and a GPU need not."
+            "Lines run from what an item read to what it then wrote. A question mark is a value that was never set. The \
+             simulator runs items one after another, and a GPU need not."
             {partial} " " <Mark truth=Truth::Modelled />
         </p>
         <p class="wrong">{is_cut.then_some("This run is too long to keep whole, so its later steps are incomplete. Try a smaller one.")}</p>

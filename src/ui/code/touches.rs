@@ -101,7 +101,7 @@ fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<>
         inspector.line.set(visit.line);
     });
     let end = match inspection.cut.contains(&List::ByItem) {
-        _ if kinds.is_empty() => " makes no access that lands inside a buffer or local memory. ",
+        _ if kinds.is_empty() => " reads and writes nothing within a buffer or local memory. ",
         true => ", and goes on. ",
         false => ". ",
     };

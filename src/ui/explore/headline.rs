@@ -100,7 +100,7 @@ pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl 
         let Summary::Valid(plan, evidence) = summary.get() else { return None };
         let squares = match plan.dim() {
             _ if !explains_squares.get() || evidence == Evidence::NotRun => "",
-            1 => "Each square is one work-item, and a group wraps like text. ",
+            1 => "Each square is one work-item, in reading order. ",
             2 => "Each square is one work-item. ",
             _ => "Each square is one work-item, and each block is one slice along z. ",
         };

@@ -94,7 +94,7 @@ fn Invitation() -> impl IntoView {
     view! {
         <section class="card invitation" aria-label="New to GPUs?">
             <h3>"New to GPUs? " {start}</h3>
-            <p class="faint">"This page shows how a GPU runs a program, called a kernel, by running one on yours."</p>
+            <p>"This page shows how a GPU runs a program, called a kernel, by running one on yours."</p>
             {content.lessons.iter().enumerate().filter_map(question).collect_view()}
         </section>
     }

@@ -52,7 +52,7 @@ fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<i
         (ids.group, trace.group_id_truth(position)),
         (ids.local, trace.id_truth()),
     ];
-    let row = |((id, truth), (concept, names)): ((Ids, Truth), Names)| {
+    let row = |((id, _), (concept, names)): ((Ids, Truth), Names)| {
         let [opencl, wgsl, cuda] = names[usize::from(dim > 1)];
         view! {
             <tr>
@@ -60,10 +60,12 @@ fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<i
                 <td class="code">{opencl}</td>
                 <td class="code">{wgsl}</td>
                 <td class=if cuda.is_empty() { "" } else { "code" }>{if cuda.is_empty() { "worked out in the kernel" } else { cuda }}</td>
-                <td>{(truth != trace.id_truth()).then(|| view! { <Mark truth /> })}</td>
             </tr>
         }
     };
+    let differing = values.into_iter().zip(NAMES).filter(|((_, truth), _)| *truth != trace.id_truth());
+    let marks =
+        differing.map(|((_, truth), (concept, _))| view! { {format!("The {concept} ID is ")} <Mark truth /> ". " });
     Some(view! {
         <div class=format!("arithmetic axes-{dim}")>
             <p class="faint about">{title}</p>
@@ -71,6 +73,7 @@ fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<i
             <p class="wrong">{disagreement(trace, position)}</p>
         </div>
         <table>
+            <caption class="faint">{marks.collect_view()}</caption>
             <tr><td /> {["OpenCL", "WGSL", "CUDA"].map(|name| view! { <th scope="col">{name}</th> }).collect_view()}</tr>
             {values.into_iter().zip(NAMES).map(row).collect_view()}
         </table>

@@ -14,11 +14,12 @@ use crate::ui::widgets::{Button, Mark, SettingField, SettingSelect};
 pub fn StudyCard(study: Study) -> impl IntoView {
     let Store { lab, studies, .. } = *store();
     let (title, question) = match study {
-        Study::Waves => ("Waves", "How many groups run at once? The width of a step estimates the compute units."),
+        Study::Waves => ("Waves", "How many groups run at once? The time jumps whenever one more group has to wait."),
         Study::Lanes => ("Lanes", "How wide is a subgroup, and what do idle lanes cost?"),
-        Study::Uneven => {
-            ("Sizes that do not divide", "Is it faster to pass NULL, to pad and guard, or to launch twice?")
-        }
+        Study::Uneven => (
+            "Sizes that do not divide",
+            "If groups do not fit the size evenly, is it faster to let the driver choose, to round up, or to launch twice?",
+        ),
     };
     let (is_running, has_gpu) =
         (move || studies.running.get() == Some(study), move || lab.connection.trouble().is_none());

@@ -61,15 +61,15 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
         let (own, total) = (own.filter(|_| !lab.looks_stale())?, counted(right.after.element_count(), "element"));
         Some(match own.after.differences(&right.after).count() as u32 {
             _ if !own.has_changed && right.has_changed => format!(
-                "Your kernel has not changed {} yet. It should come to look like the expected picture.",
+                "Your kernel has not changed “{}” yet. It should come to look like the expected picture.",
                 own.name
             ),
             0 => format!(
-                "Here {} has the expected values. “Check my answer” tries other launches too, and looks for bugs.",
+                "Here “{}” has the expected values. “Check my answer” tries other launches too, and looks for bugs.",
                 own.name
             ),
             count => format!(
-                "{} of the {total} of {} {} not as expected, outlined in red.",
+                "{} of the {total} of “{}” {} not as expected, outlined in red.",
                 grouped(count),
                 own.name,
                 if count == 1 { "is" } else { "are" }

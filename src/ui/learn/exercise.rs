@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Activity, Exercise};
+use ndrange_lab_core::content::{Activity, Exercise, Reason};
 use ndrange_lab_core::experiment::{Experiment, Key, Mode};
 use ndrange_lab_core::protocol::{Call, Grade, Reply};
 use ndrange_lab_core::saved::SavedKernel;
@@ -104,6 +104,9 @@ fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
     let failed = grades.iter().flatten().find_map(|grade| Some((&grade.title, grade.failure.as_ref()?)));
     let (class, verdict, reason) = match (&grades, failed) {
         (Err(cause), _) => ("wrong", "The answer could not be checked. ".into(), cause.clone()),
+        (_, Some((_, failure))) if matches!(failure.reason, Reason::Refused | Reason::Signature) => {
+            ("wrong", "Not yet. ".into(), failure.message.clone())
+        }
         (_, Some((title, failure))) => ("wrong", format!("Not yet, with {title}. "), failure.message.clone()),
         _ => ("local", "Solved. ".into(), "Every launch is right, and the checks find nothing.".into()),
     };

@@ -28,6 +28,7 @@ pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
             <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(Tab::Bugs) /></Show>
         }
         .into_any(),
+        Figure::Grid if !step.is_about_groups() => view! { <Show when=move || !veiled() fallback=question><Grid /></Show> }.into_any(),
         Figure::Grid => view! { <Show when=move || !veiled() fallback=question><Headline /> <Grid /> <Selection /></Show> }.into_any(),
     };
     view! {
@@ -50,7 +51,7 @@ fn StepControls(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
     let has_kernel = step.setup.contains_key(&Key::Source);
     // A field must not show the answer, nor a term that the reader has not met.
     let hides_global = move || is_veiled.get() && (step.probe == Probe::GlobalSize || step.draws_loop);
-    let shows_local = move || !step.draws_loop || !is_veiled.get();
+
     let device = move || {
         let device = lab.settings()?.device;
         matches!(device, Device::Gtx1650Ti | Device::H100)
@@ -60,7 +61,7 @@ fn StepControls(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
     view! {
         <div class="sizes">
             <Show when=move || !hides_global()><SizeField setting=Key::Global /></Show>
-            <Show when=shows_local><SizeField setting=Key::Local /></Show>
+            <Show when=move || step.is_about_groups() || is_changed(store, place)><SizeField setting=Key::Local /></Show>
             {step.setup.contains_key(&Key::Dim).then(|| view! { <DimChoice /> })}
             <span class="last">{device}</span>
             <Show when=move || is_changed(store, place)>

@@ -5,6 +5,7 @@ use ndrange_lab_core::content::{Answer, Evidence, LessonStep, Place, Show as Fig
 use ndrange_lab_core::experiment::{Key, Reading};
 use ndrange_trace::Trace;
 
+use crate::ui::browser::dom::reveal;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Mark, Prose};
 
@@ -70,10 +71,13 @@ pub fn StepOutcome(place: Place) -> impl IntoView {
             },
         }
     });
+    let node = NodeRef::<leptos::html::Div>::new();
     let is_answered = Memo::new(move |_| answers.read().first.is_some());
     Effect::new(move || {
         if is_answered.get() {
             ledger.update_progress(|progress| progress.add(content, place));
+            // On a phone the figure has just grown, and pushed the answer off the screen.
+            request_animation_frame(move || node.try_get_untracked().flatten().iter().for_each(|node| reveal(node)));
         }
     });
     let first = move || {
@@ -92,7 +96,7 @@ pub fn StepOutcome(place: Place) -> impl IntoView {
             || view! { <Button on_press=move || studies.show_stored(study)>"Use a stored run from an H100"</Button> },
         )
     };
-    view! { <div class="outcome" role="status" aria-label="Answer">{first} {later} {stored_offer}</div> }
+    view! { <div node_ref=node class="outcome" role="status" aria-label="Answer">{first} {later} {stored_offer}</div> }
 }
 
 fn waiting(Store { lab, studies, .. }: &Store, step: &LessonStep) -> &'static str {

@@ -4,10 +4,11 @@ use leptos::prelude::*;
 use ndrange_lab_core::content::{Activity, Chapter, Motif, Term, Unit};
 use ndrange_lab_core::experiment::{Experiment, View};
 use ndrange_text::{counted, joined};
+use ndrange_trace::Truth;
 
 use super::motif::MotifPicture;
 use crate::ui::state::{Course, Store, store};
-use crate::ui::widgets::{Link, Table};
+use crate::ui::widgets::{Link, Mark, Table};
 
 #[component]
 pub fn Overview() -> impl IntoView {
@@ -38,6 +39,10 @@ pub fn Overview() -> impl IntoView {
                 <div>
                     <h2>"Learn how a GPU runs your code"</h2>
                     <p>"Predict what will happen, then watch it happen on your own hardware."</p>
+                    <p class="marks">
+                        "Each result is " <Mark truth=Truth::Recorded /> " on your GPU, " <Mark truth=Truth::Computed /> " from the rules, or "
+                        <Mark truth=Truth::Modelled /> " by an imitation."
+                    </p>
                 </div>
                 {onward}
             </header>

@@ -3,13 +3,9 @@
 use leptos::prelude::*;
 use ndrange_trace::Truth;
 
-use crate::ui::widgets::Mark;
+use crate::ui::widgets::{Mark, meaning_of};
 
-const TRUTHS: [(Truth, &str); 3] = [
-    (Truth::Recorded, "A shader wrote it down, or it was timed, on a real adapter."),
-    (Truth::Computed, "It was worked out from OpenCL's rules."),
-    (Truth::Modelled, "It comes from an imitation of a driver or a GPU, such as the simulator."),
-];
+const TRUTHS: [Truth; 3] = [Truth::Recorded, Truth::Computed, Truth::Modelled];
 
 const KEYS: [(&str, &[(&str, &str)]); 3] = [
     (
@@ -48,7 +44,7 @@ pub fn Help() -> impl IntoView {
     let key = |&(keys, effect): &(&'static str, &'static str)| view! { <dt><kbd>{keys}</kbd></dt> <dd>{effect}</dd> };
     view! {
         <h3>"Where a figure comes from"</h3>
-        <dl>{TRUTHS.map(|(truth, meaning)| view! { <dt><Mark truth /></dt> <dd>{meaning}</dd> }).collect_view()}</dl>
+        <dl>{TRUTHS.map(|truth| view! { <dt><Mark truth /></dt> <dd>{meaning_of(truth)}</dd> }).collect_view()}</dl>
         {KEYS.map(|(title, keys)| view! { <h3>{title}</h3> <dl>{keys.iter().map(key).collect_view()}</dl> }).collect_view()}
     }
 }

@@ -35,7 +35,7 @@ pub fn Masthead() -> impl IntoView {
             </Show>
             <Show when=move || in_mode(Some(Mode::Present))>
                 <Button class="link" on_press=open(Dialog::Share)>"Share"</Button>
-                <Button class="link" on_press=open(Dialog::Help)>"Keys"</Button>
+                <Button class="link wide-only" on_press=open(Dialog::Help)>"Keys"</Button>
                 <Button class="link" on_press=move || lab.set(Key::Mode, "")>"Stop presenting"</Button>
             </Show>
             <Show when=move || in_mode(Some(Mode::Embed))>

@@ -42,7 +42,8 @@ impl Lab {
         self.type_change(Key::Source, |experiment| {
             // The gallery's launch and data were chosen for the gallery's kernel.
             let bare = experiment.clone().without(&OF_LOOK);
-            let is_from_gallery = replaces_all && self.content.gallery.iter().any(|kernel| kernel.experiment == bare);
+            let is_from_gallery = replaces_all
+                && self.content.gallery.iter().any(|kernel| kernel.experiment.clone().without(&OF_LOOK) == bare);
             if is_from_gallery {
                 *experiment = Experiment::from_link("global=1024").with_keys_of(experiment, &[Key::Mode]);
             }

@@ -19,4 +19,4 @@ pub use pen::Pen;
 pub use sheet::{Frame, Sheet};
 pub use sheet_canvas::{SheetCanvas, ZoomButtons};
 pub use size_field::SizeField;
-pub use words::{ApiName, Lines, Listing, Mark, Prose, Ramp, Words};
+pub use words::{ApiName, Lines, Listing, Mark, Prose, Ramp, Words, meaning_of};

@@ -28,6 +28,14 @@ pub fn Prose(text: &'static str) -> impl IntoView {
     view! { <Words phrase=Phrase::new(text.split('`').enumerate().map(piece).collect::<String>()) /> }
 }
 
+pub fn meaning_of(truth: Truth) -> &'static str {
+    match truth {
+        Truth::Computed => "It was worked out from OpenCL's rules.",
+        Truth::Modelled => "It comes from an imitation of a driver or a GPU, such as the simulator.",
+        _ => "A shader wrote it down, or it was timed, on a real adapter.",
+    }
+}
+
 /// The small mark that says where a figure comes from.
 #[component]
 pub fn Mark(truth: Truth) -> impl IntoView {
@@ -38,7 +46,7 @@ pub fn Mark(truth: Truth) -> impl IntoView {
         Truth::Computed => ("mark computed", "computed"),
         Truth::Modelled => ("mark modelled", "modelled"),
     };
-    view! { <span class=class>{text}</span> }
+    view! { <span class=class title=meaning_of(truth)>{text}</span> }
 }
 
 /// A name from another API, or a dash if it has none.

@@ -156,3 +156,11 @@ impl Choice {
         }
     }
 }
+
+impl LessonStep {
+    /// One group that is coloured by global ID needs no word about groups, which the reader may not have met yet.
+    pub fn is_about_groups(&self) -> bool {
+        let text = |key| self.setup.get(&key).map(String::as_str);
+        text(Key::Global) != text(Key::Local) || text(Key::Colour) != Some("global")
+    }
+}
