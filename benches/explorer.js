@@ -111,7 +111,7 @@ await bench(async (inNewPage, report) => {
       for (const [view, zoomSteps] of [
         ["fitted", [0, 0]],
         ["zoomed to groups", [2, 4]],
-        ["zoomed to numbers", [7, 9]],
+        ["zoomed to numbers", [8, 10]],
       ]) {
         const times = [[], []];
         // Many short turns, since a shared machine's speed drifts from second to second.
