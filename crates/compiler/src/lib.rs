@@ -8,7 +8,7 @@ mod condition;
 mod diagnostic;
 mod fragment;
 pub mod ir;
-mod lexer;
+pub mod lexer;
 mod parser;
 mod preprocessor;
 mod printer;
@@ -21,4 +21,5 @@ pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Spa
 pub use fragment::wrapped;
 pub use lexer::as_plain;
 pub use parser::NO_IMAGES;
+pub use preprocessor::expand_macros;
 pub use validate::{Rule, Violation, validate};

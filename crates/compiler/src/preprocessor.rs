@@ -61,6 +61,11 @@ pub fn preprocess(source: &str, options: &str) -> Result<Preprocessed> {
     Ok(Preprocessed { tokens, double_literals: uses_double && !options.contains("cl-single-precision-constant") })
 }
 
+/// For code in any dialect of C, so nothing is predefined.
+pub fn expand_macros(tokens: Vec<Token>) -> Result<Vec<Token>> {
+    Preprocessor::default().run(tokens)
+}
+
 /// The `-D` options as directives.
 fn definitions(options: &str) -> Result<String> {
     let options = options.replace(['–', '—', '−'], "-").replace(['“', '”'], "\"");

@@ -17,5 +17,5 @@ mod short_link;
 
 pub use engine::{Effort, Engine};
 pub use host::{Budgets, Host, NoGpu};
-pub use paste::read as read_pasted;
+pub use paste::{read as read_pasted, read_with as read_pasted_with};
 pub use short_link::shorten;

@@ -1,8 +1,10 @@
 //! Text for people, and the format of the data files.
 
+mod fences;
 mod fields;
 mod words;
 
+pub use fences::without_fences;
 pub use fields::{Field, Fields};
 pub use words::{
     AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant, with_article,

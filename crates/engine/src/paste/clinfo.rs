@@ -5,8 +5,12 @@ use ndrange_lab_core::protocol::Pasted;
 use ndrange_launch::{Driver, read_sizes};
 use ndrange_text::quoted;
 
+use super::reading::numbers_in;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
+    /// It starts each device in the output of AMD's program.
+    Type,
     Name,
     ChipName,
     Vendor,
@@ -16,7 +20,11 @@ enum Field {
     Axis(usize),
 }
 
-const LABELS: [(&str, Field); 16] = [
+const LABELS: [(&str, Field); 20] = [
+    ("device type", Field::Type),
+    ("max work item size", Field::Sizes),
+    ("device max work item size", Field::Sizes),
+    ("device max work group size", Field::Group),
     ("device name", Field::Name),
     ("board name", Field::Name),
     ("cl_device_name", Field::Name),
@@ -39,15 +47,18 @@ fn field(line: &str) -> Option<(Field, &str)> {
     let line = line.trim();
     let line = line.strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or(line, |(_, rest)| rest.trim_start());
     LABELS.iter().find_map(|&(label, field)| {
-        let rest = line.get(label.len()..).filter(|_| line[..label.len()].eq_ignore_ascii_case(label))?;
+        let rest =
+            line.get(label.len()..).filter(|_| line[..label.len()].replace('-', " ").eq_ignore_ascii_case(label))?;
         // Longer labels, such as "Device Vendor ID", start with these too.
         let is_whole = rest.is_empty() || rest.starts_with([':', ' ', '\t']) || label.ends_with(':');
         let value = rest.trim_start_matches([':', ' ', '\t']);
-        (is_whole && !value.starts_with("ID") && !value.starts_with("(AMD)")).then_some((field, value))
+        let is_code = value.ends_with([';', ',', '\\']) && line.starts_with("CL_") || value.starts_with('=');
+        (is_whole && !is_code && !value.starts_with("ID") && !value.starts_with("(AMD)")).then_some((field, value))
     })
 }
 
-pub(super) fn devices(text: &str) -> Vec<Pasted> {
+/// Also gives the text without their description, with its other lines in their places.
+pub(super) fn devices(text: &str) -> (Vec<Pasted>, String) {
     let mut devices: Vec<Vec<(Field, &str)>> = Vec::new();
     for (field, value) in text.lines().filter_map(field) {
         match devices.last_mut().filter(|fields| fields.iter().all(|(known, _)| *known != field)) {
@@ -55,7 +66,27 @@ pub(super) fn devices(text: &str) -> Vec<Pasted> {
             None => devices.push(vec![(field, value)]),
         }
     }
-    devices.iter().filter_map(|fields| device(fields)).collect()
+    let devices = Vec::from_iter(devices.iter().filter_map(|fields| device(fields)));
+    // In the output's other lines, a label and its value are set well apart.
+    let is_described = |line: &str| {
+        let is_tabular = line.trim().contains("   ") || line.contains(":\t");
+        !devices.is_empty() && (field(line).is_some() || (is_tabular && !line.contains([';', '=', '#', '{', '}'])))
+    };
+    let rest = text.split_inclusive('\n').map(|line| if is_described(line) { "\n" } else { line }).collect();
+    (devices, rest)
+}
+
+fn limit(key: Key, written: &str) -> Option<Vec<u64>> {
+    let sizes = match numbers_in(written) {
+        axes if key == Key::MaxSizes
+            && axes.len() == 3
+            && !written.contains(|next: char| next.is_alphabetic() && next != 'x') =>
+        {
+            axes
+        }
+        _ => read_sizes(written, (key != Key::MaxSizes).then_some(1)).ok()?.axes,
+    };
+    (sizes.len() == 1 || (key == Key::MaxSizes && !sizes.is_empty())).then_some(sizes)
 }
 
 /// `None` for a mere mention, as at the end of the output.
@@ -74,9 +105,9 @@ fn device(fields: &[(Field, &str)]) -> Option<Pasted> {
         (Key::Units, "compute units", get(Field::Units)),
     ];
     for (key, what, written) in limits {
-        match written.map(|written| (written, read_sizes(written, None))) {
-            Some((written, Ok(sizes))) if !sizes.axes.is_empty() => {
-                reading.set_sizes(key, written, &sizes.axes);
+        match written.map(|written| (written, limit(key, written))) {
+            Some((written, Some(sizes))) => {
+                reading.set_sizes(key, written, &sizes);
                 reading.rows.last_mut()?[0] = what.into();
             }
             found => {
@@ -95,9 +126,9 @@ fn device(fields: &[(Field, &str)]) -> Option<Pasted> {
         ("nvidia", Driver::Nvidia),
         ("advanced micro", Driver::Amd),
     ];
-    if let Some((_, driver)) = drivers.into_iter().find(|(sign, _)| maker.contains(sign)) {
-        reading.note("model for NULL", get(Field::Vendor).unwrap_or(&name), driver.name().into());
-        reading.set(Key::Driver, driver.key());
-    }
+    let driver = drivers.into_iter().find(|(sign, _)| maker.contains(sign)).map(|(_, driver)| driver);
+    let model = driver.map_or("No model fits this driver. NVIDIA's stands in, so type a local size", Driver::name);
+    reading.note("model for NULL", get(Field::Vendor).unwrap_or(&name), model.into());
+    reading.set(Key::Driver, driver.map_or("", Driver::key));
     Some(reading)
 }

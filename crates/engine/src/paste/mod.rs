@@ -1,8 +1,10 @@
-//! Reads pasted host code, log lines and `clinfo` output as settings.
+//! Reads pasted host code, kernels, log lines and `clinfo` output as settings.
 
-mod calls;
 mod clinfo;
-mod program;
+mod host;
+mod kernels;
+mod logs;
 mod reading;
 mod text;
-pub use text::read;
+
+pub use text::{read, read_with};

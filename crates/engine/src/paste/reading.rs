@@ -11,3 +11,8 @@ pub(super) fn launch(title: impl Into<String>) -> Pasted {
     [Key::Dim, Key::Offset, Key::Fit, Key::NonUniform, Key::Item].into_iter().for_each(|key| reading.set(key, ""));
     reading
 }
+
+/// The whole numbers of a text that holds only sizes, whatever parts them: `1024 / 1024 / 64`, `(16,1,1)`, `8x8`.
+pub(super) fn numbers_in(text: &str) -> Vec<u64> {
+    text.split(|next: char| !next.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+}

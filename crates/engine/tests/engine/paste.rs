@@ -1,6 +1,6 @@
 use std::cell::Cell;
 
-use ndrange_engine::read_pasted as read;
+use ndrange_engine::{read_pasted as read, read_pasted_with};
 use ndrange_lab_core::protocol::Pasted;
 use proptest::collection::vec;
 use proptest::sample::select;
@@ -15,7 +15,10 @@ fn summary(text: &str) -> String {
             .iter()
             .filter(|(_, value)| !value.is_empty() && value != "NULL")
             .map(|(key, value)| format!("{key}={value}"));
-        keys.chain(reading.unresolved.iter().cloned()).collect::<Vec<_>>().join(" ")
+        keys.chain(reading.unresolved.iter().cloned())
+            .chain(reading.assumed.iter().map(|name| format!("assuming {name}")))
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     read(text).map_or_else(String::from, |readings| readings.into_iter().map(describe).collect::<Vec<_>>().join(" | "))
 }
@@ -47,7 +50,7 @@ fn each_form_of_launch_is_read() {
         ("\u{feff}size_t\u{a0}g = 10 – 2;\r\nclEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, NULL, NULL);\r\n".into(), "dim=1 global=8"),
         ("640 x 480".into(), "global=640x480"),
         ("out[get_global_id(0)] = 1;".into(), "source=out[get_global_id(0)] = 1;"),
-        ("prg = cl.Program(ctx, \"\"\"kernel void k() {}\"\"\").build()\nprg.k(queue, (4,), None)".into(), "global=4 source=kernel void k() {}"),
+        ("prg = cl.Program(ctx, \"\"\"kernel void k() {}\"\"\").build()\nprg.k(queue, (4,), None)".into(), "global=4 source=kernel void k() {} kernel=k"),
     ] {
         surprises.extend((summary(&text) != expected).then(|| format!("{text}\n  gave {}", summary(&text))));
     }
@@ -61,16 +64,10 @@ fn what_cannot_be_resolved_is_named() {
             "size_t g = count * 2, l = 4; clEnqueueNDRangeKernel(q, k, 1, NULL, &g, &l, 0, NULL, NULL);",
             "local=4 Cannot resolve the global size, “&g”: “count” has no value",
         ),
-        (
-            "size_t g = 8; g *= 2; clEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL);",
-            "“g” is changed as the program runs",
-        ),
-        (
-            "size_t g = roundUp(8, 3); clEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL);",
-            "cannot work out “roundUp(8, 3)”",
-        ),
+        ("size_t g = 8; while (more()) g *= 2; clEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL);", "“g” has no value"),
+        ("size_t g = roundUp(8, 3); clEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL);", "“g” has no value"),
         ("prg.k(queue, a.shape, None, a)", "“a.shape” has no value"),
-        ("k<<<1 / 0, 2>>>();", "which is no size"),
+        ("k<<<1 / 0, 2>>>();", "“1 / 0” has no value"),
         ("pass.dispatchWorkgroups(4, 4);", "The @workgroup_size is missing"),
         ("@workgroup_size(64)", "local=64 The dispatchWorkgroups call is missing"),
         ("Good morning", "There is no launch or device here"),
@@ -108,4 +105,73 @@ fn no_jumble_of_host_code_panics() {
     outcome.unwrap();
     assert!(understood.get() > 1000);
     assert!(read(&format!("k<<<{}", "(".repeat(100_000))).is_ok() && read(&"a = (b, ".repeat(100_000)).is_err());
+}
+
+#[test]
+fn host_code_is_read_as_a_program() {
+    let c = |before: &str, rest: &str| format!("{before}\nclEnqueueNDRangeKernel(q, k, {rest}, 0, NULL, NULL);");
+    let one = |before: &str| c(before, "1, NULL, &g, NULL");
+    let mut surprises = Vec::new();
+    for (text, expected) in [
+        (c("g[0] = width; g[1] = 480;", "2, NULL, g, NULL"), "dim=2 Cannot resolve the global size, “g”: “width” has no value in this text."),
+        (one("l = 64; g = 1024; if (g % l) g += l;"), "dim=1 global=1024"),
+        ("int blocks = 16; if (blocks > 65535) blocks = 65535; k<<<blocks, 2>>>();".into(), "local=2 global=32"),
+        (one("size_t g = 0; query(k, &g);"), "dim=1 Cannot resolve the global size, “&g”: “g” has no value in this text."),
+        (one("int n = 1000; if (argc > 1) n = atoi(argv[1]); size_t g = n;"), "dim=1 global=1000 assuming n"),
+        (one("size_t g = argc > 1 ? atoi(argv[1]) : 64;"), "dim=1 global=64 assuming g"),
+        (one("#ifndef N\n#define N 32\n#endif\nsize_t g = N;"), "dim=1 global=32 assuming N"),
+        (one("size_t g = 5; printf(\"g = %d /*\\n\", g); cout << \"g = \" << 7;"), "dim=1 global=5"),
+        (one("size_t g = 5; cin >> g;"), "dim=1 Cannot resolve the global size, “&g”: “g” has no value in this text."),
+        (one("size_t up(size_t n, size_t by) { while (n % by) n++; return n; }\nsize_t g = up(100, 64);"), "dim=1 global=128"),
+        ("int n = 4; void f(int n) { k<<<n, 2>>>(); } int main() { { int n = 9; } f(n + 1); }".into(), "local=2 global=10"),
+        ("n = 8\nprint(f\"n={n}\")\nprg.k(queue, (n,), None)".into(), "global=8"),
+        ("float n = 1000; k<<<ceil(n / 256), 256>>>();".into(), "local=256 global=1024"),
+        (c("size_t g[2] = {64};", "2, NULL, g, NULL"), "dim=2 global=64x0"),
+        ("dim3 block(16, 16), grid(120, 68); k<<<grid, block>>>();".into(), "local=16x16 global=1920x1088"),
+        (one("#define DIV_UP(a, b) (((a) + (b) - 1) / (b))\nsize_t g = static_cast<size_t>(DIV_UP(999, 2) > 9 ? (1000 + 63) & ~63 : 1);"), "dim=1 global=1024"),
+        ("k << <4, 256 >> > (a);".into(), "local=256 global=1024"),
+        ("a = np.zeros((50, 30))\nprg.fill(q_queue, a.shape, (16, 16), buf)".into(), "global=50x30 local=16x16"),
+        ("a = np.zeros((50, 30))\nprg.fill(q, a.shape, (16, 16), buf)".into(), "global=50x30 local=16x16"),
+        ("prg.fill(queue, (64, 64), (16,), buf)".into(), "global=64x64 PyOpenCL refuses this call, as its sizes have differing dimensions: the global size has 2 numbers, and the local size 1."),
+        (c("int n = 12; long[] all = new long[]{n};", "1, null, all, null"), "dim=1 global=12"),
+        ("q.enqueueNDRangeKernel(k, 1, [0], [4096], [64], null, null)".into(), "dim=1 offset=0 global=4096 local=64"),
+        (one("const char *s = \"kernel void k() {\"\n\"}\"; size_t g = 4;"), "dim=1 global=4 source=kernel void k() {\n}"),
+        (one("auto s = R\"x(kernel void k() {})x\"; size_t g = 4;"), "dim=1 global=4 source=kernel void k() {}"),
+        ("s = '''kernel void j() {}'''\nprg.j(queue, (4,), None)".into(), "global=4 source=kernel void j() {} kernel=j"),
+        (one("#define A 1\n#define B 2\nkernel void k() { A; }\nsize_t g = 4;"), "dim=1 global=4 source=#define A 1\nkernel void k() { A; }\n"),
+        ("Device Name  Mali\nMax compute units  2\nCL_DEVICE_MAX_WORK_ITEM_SIZES: 1024 / 1024 / 64\nMax work group size  64\nk<<<2, 2>>>();".into(), "local=2 global=4 deviceName=Mali maxGroup=64 maxSizes=1024x1024x64 units=2"),
+        ("after clEnqueueNDRangeKernel, globalSize[0] = 0, localSize[0] = 1".into(), "global=0 local=1"),
+        ("clEnqueueNDRangeKernel( k ): global_work_size = < 100 x 60 >, local_work_size = < 16 x 16 >".into(), "global=100x60 local=16x16"),
+        ("@workgroup_size(8)\npass.dispatchWorkgroups(2);\n@workgroup_size(4)\npass.dispatchWorkgroups(3);".into(), "local=8 global=16 | local=4 global=12"),
+        ("Here:\n```json\n{\"format\": \"ndrange-lab experiment\", \"version\": 1, \"experiment\": {\"global\": 7}}\n```".into(), "global=7"),
+    ] {
+        surprises.extend((summary(&text) != expected).then(|| format!("{text}\n  gave {}", summary(&text))));
+    }
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+    assert!(read("cl.call(queue, k, (100, 100), nothing, buf)").is_err());
+}
+
+#[test]
+fn a_value_that_is_filled_in_flows_through_the_program() {
+    let text = "int w = atoi(argv[1]), h = 4; if (argc > 2) h = atoi(argv[2]); w *= 2; k<<<dim3(w, h), 1>>>();";
+    assert_eq!(read(text).unwrap()[0].unknown, ["w"]);
+    let answers = [("w", "1k"), ("h", "3")].map(|(name, text)| (name.into(), text.into())).into();
+    let reading = read_pasted_with(text, &answers).unwrap().remove(0);
+    assert!(reading.keys.contains(&("global".into(), "2048x3".into())) && reading.assumed.is_empty(), "{reading:?}");
+}
+
+#[test]
+fn each_device_keeps_its_own_name_and_model() {
+    let device = |name: &str| {
+        format!(
+            "Device Type:\tGPU\n{name}Max compute units:\t8\nDevice max work item size: (1024,1,1)\nMax work group size:\t256\n"
+        )
+    };
+    let both = device("Name:\tgfx1\nVendor:\tAdvanced Micro Devices\n") + &device("Board name:\tMali\n");
+    let limits = "maxGroup=256 maxSizes=1024x1x1 units=8";
+    assert_eq!(summary(&both), format!("deviceName=gfx1 {limits} driver=amd | deviceName=Mali {limits}"));
+    let mali = read(&both).unwrap().remove(1);
+    assert!(
+        mali.keys.contains(&("driver".into(), String::new())) && mali.rows.concat().concat().contains("No model fits")
+    );
 }

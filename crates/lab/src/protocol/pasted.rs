@@ -16,6 +16,12 @@ pub struct Pasted {
     pub keys: Vec<(String, String)>,
     /// What the text does not settle, in sentences.
     pub unresolved: Vec<String>,
+    /// The names whose values would settle it.
+    pub unknown: Vec<String>,
+    /// The names whose values could be others, depending on how the program is built or run.
+    pub assumed: Vec<String>,
+    /// Whether the same call can make further launches, with other sizes.
+    pub runs_again: bool,
 }
 
 impl Pasted {
@@ -31,6 +37,14 @@ impl Pasted {
     pub fn set_sizes(&mut self, key: Key, written: &str, sizes: &[u64]) {
         self.note(key.name(), written, if sizes.is_empty() { "NULL".into() } else { shape(sizes) });
         self.set(key, write_sizes(sizes));
+    }
+
+    /// Adds all that another reading of the same text gives.
+    pub fn take_in(&mut self, other: &Self) {
+        self.title += &format!(". {}", other.title);
+        self.rows.extend_from_slice(&other.rows);
+        self.keys.extend_from_slice(&other.keys);
+        self.unresolved.extend_from_slice(&other.unresolved);
     }
 
     pub fn note(&mut self, what: &str, written: &str, value: String) {

@@ -1,5 +1,6 @@
 //! The JSON files that the page writes and opens.
 
+use ndrange_text::without_fences;
 use serde_json::{Value, json};
 
 use super::kernel::SavedKernel;
@@ -60,6 +61,7 @@ impl Workbook {
 impl SavedFile {
     /// `None` for text that is not meant as such a file.
     pub fn read(text: &str) -> Option<Result<Self, String>> {
+        let text = &without_fences(text.trim_start_matches('\u{feff}'));
         let is_json = text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
         is_json.then(|| Self::read_json(text))
     }

@@ -1,0 +1,269 @@
+//! Knows the calls that launch a kernel.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ndrange_compiler::lexer::{Kind, Token};
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::protocol::Pasted;
+use ndrange_text::joined;
+use ndrange_trace::Scalar;
+
+use super::lexer::{Dialect, tokens};
+use super::macros::ASSUMED;
+use super::parser::Parser;
+use super::scopes::Answers;
+use super::sketch::{Argument, Sketch};
+use super::syntax::{Expression, Name};
+use super::value::{Content, Value};
+use crate::paste::reading::{MAX_READINGS, launch};
+
+/// PyOpenCL's own functions that take a queue first, by the start of their names.
+const NOT_KERNELS: [&str; 10] =
+    ["enqueue", "to_device", "zeros", "empty", "rand", "arange", "Array", "call", "fill_", "uniform"];
+
+pub struct Call<'a> {
+    /// Among the tokens.
+    pub place: usize,
+    /// The name before the dot, if there is one.
+    pub owner: &'a str,
+    pub name: &'a str,
+    pub arguments: &'a [Argument],
+    pub keywords: &'a [(Name, Argument)],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listening {
+    ToAllCalls,
+    /// To those that have made no launch yet.
+    ToNewCalls,
+    Not,
+}
+
+pub struct Launches<'a> {
+    tokens: &'a [Token],
+    answers: Answers<'a>,
+    pub listening: Listening,
+    /// By place, the first launch that each call made.
+    found: BTreeMap<usize, Pasted>,
+    /// WebGPU keeps a launch's two halves apart.
+    dispatches: BTreeMap<usize, Vec<Argument>>,
+    group_sizes: BTreeMap<usize, Vec<Vec<Argument>>>,
+    python_globals: BTreeSet<Name>,
+}
+
+pub fn spelling(tokens: &[Token]) -> String {
+    let tokens = &tokens[..tokens.len().min(40)];
+    let is_mark = |place: usize| tokens.get(place).is_some_and(|token| token.text.starts_with(ASSUMED));
+    let shown = tokens.iter().enumerate().filter(|&(place, _)| !is_mark(place) && !is_mark(place + 1));
+    let words = shown.map(|(_, token)| {
+        let (gap, quote) =
+            (if token.follows_space { " " } else { "" }, if token.kind == Kind::Text { "\"" } else { "" });
+        format!("{gap}{:.40}{quote}", token.text)
+    });
+    words.collect::<String>().trim().into()
+}
+
+impl Call<'_> {
+    fn keyword(&self, name: &str) -> Option<&Argument> {
+        self.keywords.iter().find(|(own, _)| own.ends_with(name)).map(|(_, argument)| argument)
+    }
+
+    fn takes_queue(&self) -> bool {
+        let is_queue = |first: &Argument| {
+            first.value.is_unknown() && (first.written == "q" || first.written.to_lowercase().ends_with("queue"))
+        };
+        self.arguments.first().is_some_and(|first| first.value.content == Content::Queue || is_queue(first))
+    }
+
+    /// Any function may take a queue first, but a kernel's next two arguments are tuples, or one of them is.
+    fn is_pyopencl_kernel(&self) -> bool {
+        let [_, global, local, ..] = self.arguments else { return false };
+        let is_sizes = |argument: &Argument| {
+            matches!(argument.value.content, Content::List(_) | Content::Null) || argument.written.ends_with("shape")
+        };
+        let is_library =
+            ["cl", "pyopencl"].contains(&self.owner) || NOT_KERNELS.iter().any(|start| self.name.starts_with(start));
+        let may_be_sizes = |argument: &Argument| is_sizes(argument) || argument.value.is_unknown();
+        self.takes_queue()
+            && !is_library
+            && [global, local].into_iter().any(is_sizes)
+            && [global, local].into_iter().all(may_be_sizes)
+    }
+}
+
+impl<'a> Launches<'a> {
+    pub fn new(tokens: &'a [Token], answers: Answers<'a>) -> Self {
+        let lines = tokens.chunk_by(|_, next| !next.starts_line).filter(|line| line[0].is("global"));
+        let python_globals = lines.flatten().map(|token| token.text.clone()).collect();
+        let (found, dispatches, group_sizes) = Default::default();
+        Self { tokens, answers, listening: Listening::ToAllCalls, found, dispatches, group_sizes, python_globals }
+    }
+
+    pub fn is_declared_global(&self, name: &str) -> bool {
+        self.python_globals.contains(name)
+    }
+
+    /// The arguments of each `@workgroup_size` within a shader's text, with its `${…}` taken as the host's code.
+    pub fn group_sizes_in(&self, shader: &str) -> Vec<(Vec<Token>, Vec<Expression>)> {
+        let sizes = |rest: &str| {
+            let own = tokens(
+                &rest.lines().next()?.replace("${", "(").replace('{', "(").replace('}', ")"),
+                self.answers.dialect,
+            );
+            let sizes = Parser::new(&own, self.answers.dialect).list();
+            Some((own, sizes))
+        };
+        shader.split("@workgroup_size").skip(1).take(MAX_READINGS).filter_map(sizes).collect()
+    }
+
+    pub fn add_group_size(&mut self, place: usize, sizes: Vec<Argument>) {
+        let known = self.group_sizes.entry(place).or_default();
+        let is_new =
+            |other: &Vec<Argument>| !other.iter().map(|size| &size.written).eq(sizes.iter().map(|size| &size.written));
+        if self.listening != Listening::Not && known.iter().all(is_new) {
+            known.push(sizes);
+        }
+    }
+
+    fn sketch(&self, form: &str, place: usize) -> Sketch<'a> {
+        Sketch { answers: self.answers, reading: launch(format!("{form} on line {}", self.tokens[place].span.line)) }
+    }
+
+    /// Says whether the call is a launch.
+    pub fn note(&mut self, call: &Call) -> bool {
+        match call.name {
+            _ if self.tokens.len() <= call.place => return false,
+            "workgroup_size" => self.add_group_size(call.place, call.arguments.into()),
+            "dispatchWorkgroups" | "dispatch_workgroups" if self.listening != Listening::Not => {
+                self.dispatches.entry(call.place).or_insert_with(|| call.arguments.into());
+            }
+            _ => match (self.read(call), self.found.get_mut(&call.place)) {
+                (None, _) => return false,
+                (Some(reading), None) if self.listening != Listening::Not => {
+                    drop(self.found.insert(call.place, reading))
+                }
+                (Some(reading), Some(first))
+                    if self.listening == Listening::ToAllCalls && reading.keys != first.keys =>
+                {
+                    first.runs_again = true;
+                }
+                _ => {}
+            },
+        }
+        true
+    }
+
+    fn read(&self, call: &Call) -> Option<Pasted> {
+        let (arguments, is_python) = (call.arguments, self.answers.dialect == Dialect::Python);
+        let from = |first: usize| [0, 1, 2].map(|place| arguments.get(first + place));
+        let mut sketch;
+        match call.name {
+            "<<<" => {
+                sketch = self.sketch("A CUDA launch", call.place);
+                sketch.groups(["grid", "block size"], [arguments.first(), arguments.get(1)]);
+            }
+            _ if is_python && call.keyword("block").and(call.keyword("grid")).is_some() => {
+                sketch = self.sketch("A PyCUDA launch", call.place);
+                sketch.groups(["grid", "block size"], [call.keyword("grid"), call.keyword("block")]);
+            }
+            "clEnqueueTask" | "enqueueTask" => {
+                let one = Argument { written: "a task".into(), value: Value::whole(Scalar::Int, 1) };
+                sketch = self.sketch(call.name, call.place);
+                sketch.ranges([None, Some(&one), Some(&one)]);
+                sketch.kernel(arguments.get(usize::from(call.name == "clEnqueueTask")));
+            }
+            "clEnqueueNDRangeKernel" if arguments.len() >= 5 => {
+                sketch = self.sketch(call.name, call.place);
+                sketch.items(arguments.get(2), from(3));
+                sketch.kernel(arguments.get(1));
+            }
+            // JavaScript's bindings take work_dim, as C does, with or without a queue before the kernel.
+            "enqueueNDRangeKernel"
+                if arguments.iter().any(|argument| argument.written.starts_with('[') || argument.written == "null") =>
+            {
+                let dim = arguments.iter().take(3).position(|argument| argument.value.number().is_some())?;
+                sketch = self.sketch(call.name, call.place);
+                sketch.items(arguments.get(dim), from(dim + 1));
+            }
+            "enqueueNDRangeKernel" if arguments.len() >= 3 => {
+                sketch = self.sketch(call.name, call.place);
+                sketch.ranges(from(1));
+                sketch.kernel(arguments.first());
+            }
+            "EnqueueArgs" => {
+                // A queue and an event may come before the one to three ranges.
+                let is_range = |argument: &Argument| !argument.value.is_unknown() || argument.written.contains("Range");
+                let named_otherwise = |argument: &Argument| {
+                    !is_range(argument)
+                        && ["queue", "event"].iter().any(|word| argument.written.to_lowercase().contains(word))
+                };
+                let first = usize::from(arguments.len() > 1 && !is_range(&arguments[0]));
+                let first = first.max(arguments.iter().take_while(|argument| named_otherwise(argument)).count());
+                sketch = self.sketch(call.name, call.place);
+                sketch.ranges(if arguments.len() > first + 2 {
+                    from(first)
+                } else {
+                    [None, arguments.get(first), arguments.get(first + 1)]
+                });
+            }
+            name if is_python && (name == "enqueue_nd_range_kernel" || call.is_pyopencl_kernel()) => {
+                let is_explicit = name == "enqueue_nd_range_kernel";
+                let [global, local, offset] = from(1 + usize::from(is_explicit));
+                let (global, local) =
+                    (global.or(call.keyword("global_work_size")), local.or(call.keyword("local_work_size")));
+                let offset = call.keyword("offset").or(offset.filter(|_| is_explicit));
+                sketch = self.sketch("A PyOpenCL launch", call.place);
+                sketch.pyopencl([offset, global, local], call.keyword("g_times_l"));
+                sketch.reading.set(Key::Kernel, name);
+            }
+            _ => return None,
+        }
+        Some(sketch.reading)
+    }
+
+    pub fn readings(mut self) -> Vec<Pasted> {
+        let sizes = Vec::from_iter(
+            self.group_sizes
+                .iter()
+                .flat_map(|(place, all)| all.iter().map(move |sizes| (*place, together(sizes, self.answers)))),
+        );
+        let last_size = sizes.last().map_or(0, |(place, _)| *place);
+        let alternate = self.dispatches.keys().any(|&place| place < last_size);
+        for (number, (&place, groups)) in self.dispatches.iter().enumerate() {
+            let own = if alternate { sizes.iter().rfind(|(own, _)| *own < place) } else { sizes.get(number) };
+            let mut local = own.or(sizes.first()).map(|(_, size)| size.clone());
+            // Which shader a dispatch runs is not followed, so it goes by their order.
+            if let Some(local) =
+                local.as_mut().filter(|local| sizes.iter().any(|(_, other)| other.value != local.value) && !alternate)
+            {
+                local.value =
+                    self.answers.assumed(&format!("@workgroup_size of dispatch {}", number + 1), local.value.clone());
+            }
+            let mut sketch = self.sketch("A WebGPU dispatch", place);
+            sketch.groups(
+                ["dispatchWorkgroups call", "@workgroup_size"],
+                [Some(&together(groups, self.answers)), local.as_ref()],
+            );
+            self.found.insert(place, sketch.reading);
+        }
+        for (place, local) in sizes.iter().filter(|_| self.dispatches.is_empty()) {
+            let mut sketch = self.sketch("A WebGPU dispatch", *place);
+            sketch.groups(["dispatchWorkgroups call", "@workgroup_size"], [None, Some(local)]);
+            self.found.insert(*place, sketch.reading);
+        }
+        self.found.into_values().take(MAX_READINGS).collect()
+    }
+
+    pub fn has_read(&self, place: usize) -> bool {
+        self.found.contains_key(&place) || self.dispatches.contains_key(&place)
+    }
+}
+
+/// One argument for each axis, as one list.
+fn together(axes: &[Argument], answers: Answers) -> Argument {
+    let values = axes.iter().flat_map(|axis| answers.named(&axis.written, axis.value.clone()).parts());
+    Argument {
+        written: format!("({})", joined(axes.iter().map(|axis| &axis.written), ", ")),
+        value: Value::list(values.collect()),
+    }
+}

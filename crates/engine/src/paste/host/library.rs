@@ -1,0 +1,152 @@
+//! The functions of the standard libraries and of NumPy that sizes are made with.
+
+use ndrange_trace::Scalar;
+
+use super::lexer::Dialect;
+use super::operators::operation;
+use super::syntax::Type;
+use super::value::{Content, Value};
+
+/// They are given addresses and arrays, but change nothing there.
+const ONLY_READING: [&str; 12] = [
+    "clSetKernelArg",
+    "clEnqueueNDRangeKernel",
+    "clEnqueueWriteBuffer",
+    "clCreateBuffer",
+    "enqueueNDRangeKernel",
+    "enqueueWriteBuffer",
+    "setArg",
+    "Buffer",
+    "printf",
+    "fprintf",
+    "sizeof",
+    "cudaMemcpyToSymbol",
+];
+
+pub fn only_reads(function: &str) -> bool {
+    ONLY_READING.contains(&function)
+}
+
+pub fn changes_length(method: &str) -> bool {
+    [
+        "push", "append", "emplace", "resize", "insert", "extend", "pop", "erase", "clear", "assign", "reverse",
+        "fill", "swap",
+    ]
+    .iter()
+    .any(|start| method.starts_with(start))
+}
+
+/// What `ty(arguments)` makes.
+pub fn constructed(ty: Type, arguments: &[Value]) -> Value {
+    match (ty, arguments) {
+        (Type::Dim3, _) => {
+            let mut sizes = Vec::from_iter(arguments.iter().flat_map(Value::parts));
+            sizes.resize(3, Value::whole(Scalar::UInt, 1));
+            Value::list(sizes).converted(Scalar::UInt)
+        }
+        (Type::NdRange, []) => Content::Null.into(),
+        (Type::NdRange, [only]) if only.content == Content::Null => only.clone(),
+        (Type::NdRange, _) => Value::list(arguments.iter().flat_map(Value::parts).collect()).converted(Scalar::ULong),
+        (Type::Vector, [length] | [length, _]) if length.number().is_some() => {
+            Content::Array(vec![length.clone()]).into()
+        }
+        (Type::Number(scalar), [only]) => only.clone().converted(scalar),
+        (Type::Inferred, [only]) => only.clone(),
+        // `cl::Kernel kernel(program, "name")`.
+        (Type::Other, [_, name @ Value { content: Content::Text(_), .. }, ..]) => name.clone(),
+        _ => Value::nameless(),
+    }
+}
+
+/// `None` for a function that is not known.
+pub fn function(name: &str, arguments: &[Value], dialect: Dialect) -> Option<Value> {
+    let inputs = Vec::from_iter(arguments);
+    let numeric = |formula: fn(f64) -> f64| {
+        Value::derived(arguments[0].real().map(|real| Value::double(formula(real)).content), &inputs)
+    };
+    let is_python = dialect == Dialect::Python;
+    Some(match (name.to_ascii_lowercase().trim_end_matches('f'), arguments) {
+        ("ceil", [_]) => numeric(f64::ceil),
+        ("floor", [_]) => numeric(f64::floor),
+        ("trunc", [_]) => numeric(f64::trunc),
+        ("sqrt", [_]) => numeric(f64::sqrt),
+        ("log2", [_]) => numeric(f64::log2),
+        ("round", [_]) => numeric(if is_python { f64::round_ties_even } else { f64::round }),
+        ("pow", [base, power]) => operation("**", &base.clone().converted(Scalar::Double), power, dialect),
+        (which @ ("min" | "max" | "fmin" | "fmax"), [left, right]) => {
+            let prefers_left = operation(if which.ends_with('n') { "<" } else { ">" }, left, right, dialect).truth();
+            let widest = left.number().zip(right.number()).map(|(left, right)| left.0.max(right.0));
+            let chosen =
+                prefers_left.zip(widest).map(|(is_left, to)| if is_left { left } else { right }.clone().converted(to));
+            Value::derived(chosen.map(|chosen| chosen.content), &inputs)
+        }
+        ("int" | "intp", [only]) if is_python => only.clone().converted(Scalar::Long),
+        ("float", [only]) if is_python => only.clone().converted(Scalar::Double),
+        ("commandqueue", _) => Content::Queue.into(),
+        ("clcreatekernel" | "kernel", _) => constructed(Type::Other, arguments),
+        _ => match Type::named([name].into_iter()) {
+            ty @ (Type::Number(_) | Type::Dim3 | Type::NdRange | Type::Vector) if name != "size" => {
+                constructed(ty, arguments)
+            }
+            _ => return numpy(name, arguments).filter(|_| is_python),
+        },
+    })
+}
+
+fn numpy(name: &str, arguments: &[Value]) -> Option<Value> {
+    // PyOpenCL's arrays take a queue first.
+    let arguments = match arguments {
+        [first, rest @ ..] if first.content == Content::Queue || name == "to_device" => rest,
+        all => all,
+    };
+    let shaped = |shape: Vec<Value>| {
+        let is_size = |size: &Value| size.is_unknown() || size.real().is_some_and(|real| real >= 0.0);
+        shape.iter().all(is_size).then(|| Content::Array(shape).into())
+    };
+    match (name, arguments) {
+        ("zeros" | "ones" | "empty" | "full" | "random" | "random_sample", [shape, ..]) if !shape.is_unknown() => {
+            shaped(shape.parts())
+        }
+        ("rand" | "randn", [_, ..]) => shaped(arguments.iter().flat_map(Value::parts).collect()),
+        ("arange", [length]) => shaped(vec![length.clone()]),
+        ("array" | "asarray", [Value { content: Content::List(parts), .. }, ..])
+            if parts.iter().all(|part| part.number().is_some()) =>
+        {
+            shaped(vec![Value::whole(Scalar::Long, parts.len() as u64)])
+        }
+        ("array" | "asarray" | "to_device" | "empty_like" | "zeros_like" | "ones_like", [like, ..]) => {
+            matches!(like.content, Content::Array(_)).then(|| like.clone())
+        }
+        ("len", [only]) => member(only, "length"),
+        ("tuple" | "list", [list @ Value { content: Content::List(_), .. }]) => Some(list.clone()),
+        _ => None,
+    }
+}
+
+/// `object.name`. `None` for a member that is not known.
+pub fn member(object: &Value, name: &str) -> Option<Value> {
+    let found = match (&object.content, name) {
+        (Content::List(parts), "x" | "y" | "z") => parts.get(usize::from(name.as_bytes()[0] - b'x'))?.clone(),
+        (Content::List(parts), "size" | "length") => Value::whole(Scalar::ULong, parts.len() as u64),
+        (Content::Array(shape), "shape") => Value::list(shape.clone()),
+        (Content::Array(shape), "length") => shape.first()?.clone(),
+        (Content::Array(shape), "size") => {
+            shape.iter().cloned().reduce(|all, next| operation("*", &all, &next, Dialect::C))?
+        }
+        _ => return None,
+    };
+    Some(found.assuming(&object.assumed))
+}
+
+/// `object.name(arguments)`. `None` for a method that is not known.
+pub fn method(object: &Value, name: &str, arguments: &[Value]) -> Option<Value> {
+    match (&object.content, name, arguments) {
+        (Content::List(_), "data", []) | (Content::Array(_), "astype" | "copy", _) => Some(object.clone()),
+        (Content::Array(_), "reshape", _) => numpy("rand", arguments),
+        (Content::Number(..), "div_ceil", [by]) => {
+            function("ceil", &[operation("/", object, by, Dialect::Python)], Dialect::C)
+        }
+        (_, "size", []) => member(object, name).map(|size| size.converted(Scalar::ULong)),
+        _ => None,
+    }
+}

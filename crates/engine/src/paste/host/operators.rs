@@ -1,0 +1,82 @@
+//! Literals and operators, with each language's own arithmetic.
+
+use ndrange_compiler::arithmetic::{Binary, Conversion, binary, convert, from_real, real};
+use ndrange_compiler::lexer::integer;
+use ndrange_trace::Scalar;
+
+use super::lexer::Dialect;
+use super::value::{Content, Value};
+
+pub fn literal(written: &str, dialect: Dialect) -> Value {
+    let text = written.replace(['_', '\''], "").to_ascii_lowercase();
+    let text = ["u32", "i32", "usize", "u64"].iter().find_map(|suffix| text.strip_suffix(suffix)).unwrap_or(&text);
+    match (integer(text), dialect) {
+        (Some((number, ..)), Dialect::JavaScript) => Value::double(number as f64),
+        (Some((number, ..)), Dialect::Python) => Value::whole(Scalar::Long, number),
+        (Some((number, _, suffix)), Dialect::C) => {
+            let is_wide = suffix.contains('l') || number > i32::MAX as u64;
+            Value::whole(Scalar::integer(if is_wide { 8 } else { 4 }, !suffix.contains('u')), number)
+        }
+        (None, _) => match text.trim_end_matches('f').parse() {
+            Ok(number) => {
+                Value::double(number).converted(if text.ends_with('f') { Scalar::Float } else { Scalar::Double })
+            }
+            Err(_) => Value::nameless(),
+        },
+    }
+}
+
+pub fn unary(operator: &str, operand: Value, dialect: Dialect) -> Value {
+    let constant = |number: i64| Value::whole(Scalar::Int, number as u64);
+    match operator {
+        "-" => operation("-", &constant(0), &operand, dialect),
+        "~" => operation("^", &operand, &constant(-1), dialect),
+        "!" | "not" => {
+            Value::derived(operand.truth().map(|truth| Content::Number(Scalar::Int, (!truth).into())), &[&operand])
+        }
+        // An address is taken for what it points to.
+        _ => operand,
+    }
+}
+
+pub fn operation(operator: &str, left: &Value, right: &Value, dialect: Dialect) -> Value {
+    let content = match (&left.content, &right.content) {
+        (Content::Array(_), Content::Number(..)) if dialect == Dialect::Python => Some(left.content.clone()),
+        _ => left.number().zip(right.number()).and_then(|(left, right)| arithmetic(operator, left, right, dialect)),
+    };
+    Value::derived(content, &[left, right])
+}
+
+fn arithmetic(operator: &str, left: (Scalar, u64), right: (Scalar, u64), dialect: Dialect) -> Option<Content> {
+    let (a, b, widest) = (real(left.0, left.1), real(right.0, right.1), left.0.max(right.0).promoted());
+    let rounded = |scalar: Scalar, number: f64| {
+        let bits = convert(Scalar::Double, scalar, Conversion::default(), from_real(Scalar::Double, number));
+        (number.abs() < 9e15).then_some(Content::Number(scalar, bits))
+    };
+    match (operator, dialect) {
+        ("**", _) => return rounded(if b < 0.0 { Scalar::Double } else { widest }, a.powf(b)),
+        ("/", Dialect::Python) => return rounded(Scalar::Double, a / b),
+        ("//", _) => return rounded(widest, (a / b).floor()),
+        ("%", Dialect::Python) => return rounded(widest, a - b * (a / b).floor()),
+        ("%", Dialect::JavaScript) => return rounded(widest, a % b),
+        _ => {}
+    }
+    let (operator, _) = Binary::spelled(operator.get(..2).unwrap_or(operator))?;
+    let is_shift = matches!(operator, Binary::ShiftLeft | Binary::ShiftRight);
+    let needs_integers =
+        is_shift || matches!(operator, Binary::BitAnd | Binary::BitOr | Binary::BitXor | Binary::Remainder);
+    let scalar = match dialect {
+        Dialect::JavaScript if needs_integers => Scalar::Int,
+        _ if is_shift => left.0.promoted(),
+        _ => widest,
+    };
+    let is_undefined =
+        (operator.divides() && b == 0.0) || (is_shift && !(0.0..f64::from(8 * scalar.size())).contains(&b));
+    if is_undefined || (needs_integers && scalar.is_float()) {
+        return None;
+    }
+    let [left, right] = [left, right].map(|(from, bits)| convert(from, scalar, Conversion::default(), bits));
+    let result =
+        Value::whole(if operator.gives_truth() { Scalar::Int } else { scalar }, binary(operator, scalar, left, right));
+    Some(if dialect == Dialect::JavaScript { result.converted(Scalar::Double) } else { result }.content)
+}
