@@ -45,3 +45,10 @@ fn cuda_counts_blocks_and_says_what_it_lacks() {
     );
     assert!(cuda(&plan("global=1x70000")).contains("CUDA refuses"));
 }
+
+#[test]
+fn a_block_that_cuda_refuses_gets_a_note() {
+    let listing = |link| ndrange_lab_core::explain::code::cuda(&crate::support::plan(link));
+    assert!(listing("global=8192&driver=pocl&maxGroup=4096&maxSizes=4096").contains("CUDA refuses this block"));
+    assert!(!listing("global=8192").contains("refuses"));
+}

@@ -41,7 +41,7 @@ fn the_summary_says_what_is_unusual() {
     assert!(all_alike.contains("10 groups of 10 × 1, each"), "{all_alike}");
     assert!(said("global=0").contains("−63"));
     assert!(said("global=1000&local=256&fit=pad").contains("24 padding items"));
-    assert!(said("global=1000&local=256&nonUniform=true").contains("-cl-std=CL2.0"));
+    assert!(said("global=1000&local=256&nonUniform=true").contains("-cl-std=CL3.0"));
 }
 
 #[test]

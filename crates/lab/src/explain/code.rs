@@ -1,6 +1,6 @@
 //! The same launch as OpenCL and CUDA source. Every kernel stores each item's local linear ID.
 
-use ndrange_launch::{Enqueue, Fit, Plan, Sizes, per_axis, product};
+use ndrange_launch::{Enqueue, Fit, GroupLimits, Launch, Plan, Sizes, per_axis, product};
 use ndrange_text::{AXIS_NAMES, joined};
 
 /// CUDA's `maxGridSize`.
@@ -51,7 +51,7 @@ pub fn opencl_host(plan: &Plan) -> String {
     let (launch, dim) = (plan.launch(), plan.dim());
     let mut code = format!("// result is a buffer of {} cl_uint.\n", product(launch.global));
     if launch.allows_short_groups() {
-        code += "// Build with -cl-std=CL2.0, on a device that has non-uniform work-groups.\n";
+        code += "// Build with -cl-std=CL3.0 or -cl-std=CL2.0, whichever the device lists. It must have non-uniform work-groups.\n";
     }
     code += "cl_int err = clSetKernelArg(kernel, 0, sizeof(cl_mem), &result);\n";
     for (number, enqueue) in plan.enqueues().iter().enumerate() {
@@ -94,6 +94,10 @@ pub fn cuda(plan: &Plan) -> String {
 
     code += "\nvoid launch(unsigned *result) {\n    // CUDA counts blocks where OpenCL counts work-items.\n";
     let notes = [
+        (
+            Plan::new(&Launch { local: Some(plan.largest_group()), ..*launch }, &GroupLimits::NVIDIA).is_err(),
+            "CUDA refuses this block: it allows 1,024 threads in one, and 64 along z.".into(),
+        ),
         (
             plan.driver_chose(),
             format!("There is no NULL in CUDA: this block size is the {} model's.", launch.driver.name()),

@@ -124,7 +124,7 @@ pub fn functions(trace: &Trace, position: Ids) -> Vec<FunctionRow> {
         row(["get_global_offset(d)", "", ""], None, &part.offset, Truth::Computed, none()),
         row(["get_work_dim()", "", ""], None, &[dim as u32], Truth::Computed, none()),
         row(
-            ["get_global_linear_id()", "", ""],
+            ["get_global_linear_id()", "global_invocation_index (with linear_indexing)", ""],
             Some(Global),
             &[linear(ids.global, part.size)],
             Truth::Computed,

@@ -58,7 +58,7 @@ pub fn remarks(plan: &Plan) -> Vec<Phrase> {
     }
     if launch.allows_short_groups() {
         remarks.push(
-            "Non-uniform groups need «code:-cl-std=CL2.0» and device support, which NVIDIA and PoCL lack.".into(),
+            "Non-uniform groups need «code:-cl-std=CL3.0» or «code:CL2.0», whichever the device lists, and device support, which NVIDIA and PoCL lack.".into(),
         );
     }
     if launch.offset != [0; 3] {
