@@ -29,6 +29,13 @@ pub struct Program {
     pub image_kernels: Vec<(Rc<str>, Span)>,
 }
 
+/// An async copy is three barriers around its accesses, with these flags, which fence no memory.
+pub mod copy_flags {
+    pub const STARTS: u64 = 1 << 28;
+    pub const ENDS: u64 = 1 << 29;
+    pub const IS_AWAITED: u64 = 1 << 30;
+}
+
 /// A place that a `goto` or a `switch` jumps to.
 pub struct Label;
 
@@ -211,6 +218,55 @@ pub enum Action {
         format: Rc<[u8]>,
         arguments: Vec<Expression>,
     },
+}
+
+impl Action {
+    /// Those that the statement itself evaluates.
+    pub fn expressions(&self) -> Vec<&Expression> {
+        match self {
+            Self::Store { place: Place::Behind(pointer), value, .. } => vec![pointer, value],
+            Self::Store { value, .. } | Self::Switch { value, .. } => vec![value],
+            Self::CheckIndex { index: only, .. }
+            | Self::If { condition: only, .. }
+            | Self::Barrier { fences: only } => vec![only],
+            Self::Call { arguments, .. } | Self::Print { arguments, .. } => arguments.iter().collect(),
+            Self::Atomic { pointer, operands, .. } => [pointer].into_iter().chain(operands).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The statements of a block, and all within them.
+pub fn statements_within(block: &Block) -> Vec<&Statement> {
+    let (mut all, mut next) = (Vec::from_iter(block), 0);
+    while let Some(&statement) = all.get(next) {
+        match &statement.action {
+            Action::If { then: first, otherwise: second, .. } | Action::Loop { body: first, continuing: second } => {
+                all.extend(first.iter().chain(second))
+            }
+            Action::Switch { body, .. } => all.extend(body),
+            _ => {}
+        }
+        next += 1;
+    }
+    all
+}
+
+impl Program {
+    /// The statements of a function, and of all that it calls.
+    pub fn statements_reached_from(&self, function: Handle<Function>) -> Vec<&Statement> {
+        let (mut reached, mut waiting) = (std::collections::BTreeSet::new(), vec![function]);
+        while let Some(next) = waiting.pop() {
+            if reached.insert(next) {
+                waiting.extend(self.functions[next].calls.iter().map(|(callee, _)| callee));
+            }
+        }
+        reached
+            .into_iter()
+            .filter_map(|function| self.functions[function].body.as_ref())
+            .flat_map(statements_within)
+            .collect()
+    }
 }
 
 impl Node {

@@ -234,6 +234,8 @@ pub struct Code {
     pub variables: Vec<Named>,
     /// The lines of each loop around an `atomic_cmpxchg`, with the two before it, where its first guess is read.
     pub retry_loops: Vec<std::ops::RangeInclusive<u32>>,
+    /// The lines of the barriers that stand in a loop, each with the lines of that loop.
+    pub looping_barriers: Vec<(u32, std::ops::RangeInclusive<u32>)>,
     /// Object n is `objects[n - 1]`, since 0 is the null pointer's.
     pub objects: Vec<Object>,
     pub parameters: Vec<Parameter>,

@@ -8,7 +8,7 @@ use ndrange_compiler::builtins::PICK;
 use ndrange_compiler::ir::{Atomic, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space};
 use ndrange_launch::{Ids, linear};
-use ndrange_trace::{Fault, Sink, Verb};
+use ndrange_trace::{Fault, Sink, Unordered, Verb};
 
 use crate::bytecode::{Op, Unset, Value};
 use crate::limits::Halt;
@@ -166,7 +166,7 @@ impl Machine<'_> {
                     if target < next {
                         spend!(1 + (next - target) as u64 / 64);
                         if self.steps_left < end_of_stretch {
-                            return Ok(Continue(Pause { next: target as u32, path }));
+                            return Ok(Continue(Pause { next: target as u32, path, fences: 0 }));
                         }
                     }
                     next = target;
@@ -193,9 +193,8 @@ impl Machine<'_> {
                 Op::Line { .. } => self.show(site, registers),
                 Op::Barrier { fences } => {
                     spend!(1);
-                    self.fences = at!(fences).bits;
                     self.show(site, registers);
-                    return Ok(Break(Some(Pause { next: next as u32, path })));
+                    return Ok(Break(Some(Pause { next: next as u32, path, fences: at!(fences).bits })));
                 }
                 Op::End => {
                     self.show(site, registers);
@@ -268,9 +267,17 @@ impl Machine<'_> {
         if access.space == Space::Private {
             return;
         }
+        self.activity.note(runner.index, access.verb != Verb::Reads && access.space == Space::Global, changed);
         let line = self.code.lines[access.site];
         if let Some(clash) = self.races.as_mut().and_then(|races| races.note(access, line, runner.index)) {
-            let race = clash.explained(access, line, changed, runner, self.range, &self.memory);
+            let mut race = clash.explained(access, line, changed, runner, self.range, &self.memory);
+            let (first, last) = (line.min(race.touches[0].line), line.max(race.touches[0].line));
+            let parts_them = |(barrier, lines): &(u32, RangeInclusive<u32>)| {
+                first < *barrier && *barrier < last && lines.contains(&first) && lines.contains(&last)
+            };
+            if race.cause == Unordered::NoBarrier && self.code.looping_barriers.iter().any(parts_them) {
+                race.cause = Unordered::NextTurn;
+            }
             let items = race.touches.map(|touch| touch.item);
             // A loop around atomic_cmpxchg expects its plain read to be out of date, and tries again.
             let is_retried = |lines: &RangeInclusive<u32>| {
@@ -309,6 +316,8 @@ impl Machine<'_> {
 
     #[cold]
     fn report_stray(&mut self, Stray { object, offset }: Stray, verb: Verb, site: usize, runner: &Runner) {
+        self.activity.note(runner.index, verb != Verb::Reads, true);
+        self.activity.note_stray(object, offset, runner.index);
         let fault = self.memory.objects().nth(object).filter(|_| object > 0).map_or(Fault::NullPointer, |object| {
             Fault::OutOfBounds {
                 buffer: object.name.clone(),

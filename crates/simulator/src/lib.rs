@@ -3,6 +3,7 @@
 //! Groups run one after another. Within one, each work-item runs up to the next barrier in turn. The race checker, the
 //! history and the inspector only observe.
 
+mod activity;
 mod bytecode;
 mod describe;
 mod event;
@@ -21,6 +22,7 @@ mod runner;
 mod simulation;
 mod strides;
 
+pub use activity::Activity;
 pub use history::History;
 pub use limits::{Budget, Halt};
-pub use simulation::{Simulation, Simulator};
+pub use simulation::{Sample, Simulation, Simulator};

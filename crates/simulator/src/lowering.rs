@@ -339,6 +339,13 @@ impl Lowering<'_> {
         self.emit(Op::Call { label, link });
     }
 
+    fn note_barriers_since(&mut self, first_site: usize, loop_line: u32) {
+        let Code { ops, lines, looping_barriers, .. } = &mut self.code;
+        let last_line = lines[first_site..].iter().copied().max().unwrap_or(loop_line);
+        let barriers = (first_site..ops.len()).filter(|&site| matches!(ops[site], Op::Barrier { .. }));
+        looping_barriers.extend(barriers.map(|site| (lines[site], loop_line..=last_line)));
+    }
+
     fn block(&mut self, block: &Block) {
         for statement in block {
             self.line = statement.line;
@@ -384,6 +391,7 @@ impl Lowering<'_> {
             }
             Action::Loop { body, continuing } => {
                 let (line, [start, next, end]) = (self.line, [(); 3].map(|()| self.label()));
+                let first_site = self.code.ops.len();
                 self.breaks.push(end);
                 self.continues.push(next);
                 self.place(start);
@@ -400,6 +408,7 @@ impl Lowering<'_> {
                     let last = body.iter().chain(continuing).map(|statement| statement.line).max().unwrap_or(line);
                     self.code.retry_loops.push(line.saturating_sub(2)..=last);
                 }
+                self.note_barriers_since(first_site, line);
                 self.line = line;
                 self.emit(Op::Jump { label: start });
                 self.place(end);

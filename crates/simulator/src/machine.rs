@@ -6,6 +6,7 @@ use ndrange_compiler::types::{Space, Type};
 use ndrange_launch::{Ids, Part, Range, WorkItem, linear, per_axis, unlinear, volume};
 use ndrange_trace::{Argument, Fault, KernelRun};
 
+use crate::activity::Activity;
 use crate::bytecode::{Code, Object, Op, Value};
 use crate::event::{Event, Observer};
 use crate::limits::{Budget, Halt};
@@ -15,6 +16,8 @@ use crate::races::Races;
 use crate::runner::Runner;
 
 const STEPS_BETWEEN_REPORTS: u64 = 2_000_000;
+/// When one item never ends, each of the others still gets so many, to show its bugs.
+const LAST_STEPS: u64 = 500;
 
 /// Where a work-item goes on.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +25,8 @@ pub struct Pause {
     pub next: u32,
     /// A hash of the calls that led here, since one barrier reached through two calls is two barriers.
     pub path: u32,
+    /// The flags of the barrier that it waits at.
+    pub fences: u64,
 }
 
 pub struct Machine<'a> {
@@ -30,12 +35,17 @@ pub struct Machine<'a> {
     pub memory: Memory,
     /// The pointer to each global buffer.
     buffers: Vec<Option<u64>>,
+    /// The number of each parameter's object.
+    pub parameters: std::ops::Range<usize>,
     first_registers: Vec<Value>,
     /// Work-items alive at once: a whole group if there are barriers, and otherwise one.
     slots: usize,
     pub steps_left: u64,
-    /// Of the barrier that was reached last.
-    pub fences: u64,
+    /// All that the groups have taken so far.
+    pub steps: u64,
+    /// Whether only the first two groups and the last run.
+    pub is_sampling: bool,
+    pub activity: Activity,
     pub checks: bool,
     pub races: Option<Races>,
     pub narrator: Option<Narrator<'a>>,
@@ -71,11 +81,14 @@ impl<'a> Machine<'a> {
             code,
             range,
             memory,
+            parameters: code.objects.len() + 1..code.objects.len() + 1 + buffers.len(),
             buffers,
             first_registers,
             slots,
             steps_left: Budget::default().group_steps,
-            fences: 0,
+            steps: 0,
+            is_sampling: false,
+            activity: Activity::default(),
             result: KernelRun::default(),
         })
     }
@@ -100,21 +113,28 @@ impl<'a> Machine<'a> {
         let mut registers = self.first_registers.repeat(self.slots);
         if let Some(part) = self.range.parts.first() {
             let nobody = Runner { part, ids: WorkItem::default(), global_id: part.offset, index: u32::MAX };
-            self.resume(&mut registers, Pause { next: 0, path: 0 }, &nobody)?;
+            self.resume(&mut registers, Pause { next: 0, path: 0, fences: 0 }, &nobody)?;
         }
         self.narrator = observer.map(|observer| Narrator::new(observer, self.code, &self.memory));
-        let (mut done, mut steps, mut reported_at) = (0, 0, 0);
+        let (mut done, mut reported_at) = (0, 0);
         for part in &self.range.parts {
             if let Some(races) = &mut self.races {
                 races.start_enqueue();
             }
-            for group in (0..volume(part.groups())).map(|index| unlinear(index, part.groups())) {
-                let allowed = budget.group_steps.min(budget.launch_steps - steps);
+            let count = volume(part.groups());
+            let chosen = if self.is_sampling {
+                (0..count.min(2)).chain(count.max(3) - 1..count)
+            } else {
+                (0..count).chain(0..0)
+            };
+            for group in chosen.map(|index| unlinear(index, part.groups())) {
+                let allowed = budget.group_steps.min(budget.launch_steps - self.steps);
                 self.steps_left = allowed;
-                done += self.run_group(&mut registers, part, group)?;
-                steps += allowed - self.steps_left;
-                if steps - reported_at > STEPS_BETWEEN_REPORTS {
-                    reported_at = steps;
+                let items = self.run_group(&mut registers, part, group);
+                self.steps += if items.is_ok() { allowed - self.steps_left } else { allowed };
+                done += items?;
+                if self.steps - reported_at > STEPS_BETWEEN_REPORTS {
+                    reported_at = self.steps;
                     if progress(done).is_break() {
                         return Err(Halt::Cancelled);
                     }
@@ -146,9 +166,10 @@ impl<'a> Machine<'a> {
         self.narrator.take_if(|narrator| !narrator.is_heard());
         self.tell(Event::GroupStarts { leader: runner(0).index });
         // `None` for a work-item that has finished.
-        let mut pauses = vec![Some(Pause { next: self.code.entry, path: 0 }); volume(size) as usize];
+        let mut pauses = vec![Some(Pause { next: self.code.entry, path: 0, fences: 0 }); volume(size) as usize];
         let width = self.first_registers.len();
         loop {
+            let mut halt = None;
             for (index, pause) in (0..).zip(&mut pauses) {
                 let Some(from) = *pause else { continue };
                 self.memory.slot = index as usize % self.slots;
@@ -160,21 +181,34 @@ impl<'a> Machine<'a> {
                         own.copy_from_slice(&self.first_registers);
                     }
                 }
-                *pause = self.resume(own, from, &runner)?;
+                match self.resume(own, from, &runner) {
+                    Ok(next) => *pause = next,
+                    Err(cause) => drop(halt.get_or_insert(cause)),
+                }
+                if halt.is_some() {
+                    self.steps_left = LAST_STEPS;
+                }
             }
+            halt.map_or(Ok(()), Err)?;
             self.tell(Event::GroupGathers);
             let Some((waiting, barrier)) = (0..).zip(&pauses).find_map(|(index, pause)| Some((index, (*pause)?)))
             else {
                 return Ok(volume(size));
             };
             if let Some(races) = &mut self.races {
-                races.pass_barrier(self.fences);
+                races.pass_barrier(barrier.fences);
             }
             let line = |pause: Pause| self.code.lines[pause.next as usize - 1];
             for (absent, pause) in (0..).zip(&pauses).filter(|(_, pause)| **pause != Some(barrier)) {
                 // Looking at those that have finished costs time too.
                 self.steps_left = self.steps_left.saturating_sub(1);
-                let fault = Fault::BarrierDivergence { waiting: runner(waiting).global_id, elsewhere: pause.map(line) };
+                let waiting = runner(waiting).global_id;
+                let fault = match pause {
+                    Some(own) if (own.next, own.path) == (barrier.next, barrier.path) => {
+                        Fault::BarrierFlags { waiting }
+                    }
+                    _ => Fault::BarrierDivergence { waiting, elsewhere: pause.map(line) },
+                };
                 self.result.report(line(barrier), fault, 1, &[runner(absent).global_id]);
             }
         }

@@ -71,7 +71,7 @@ impl Memory {
         let stride = if object.space == Space::Private { object.bytes as usize } else { 0 };
         let total = u64::from(object.bytes) * if stride > 0 { slots as u64 } else { 1 };
         let tracked = if matches!(object.space, Space::Private | Space::Local) { total } else { 0 };
-        self.group_bytes += if contents.is_none() { total + tracked * size_of::<Unset>() as u64 } else { 0 };
+        self.group_bytes += if contents.is_none() { total } else { 0 };
         self.check_room()?;
         let last = &self.placed[self.placed.len() - 1];
         let address = (last.address + last.object.bytes)

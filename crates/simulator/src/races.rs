@@ -3,6 +3,7 @@
 //! Time is counted in epochs: a new one starts with each group and after each barrier. Each piece of memory keeps, for
 //! reads, writes and atomics, the earliest access that could still clash with a later one.
 
+use ndrange_compiler::ir::copy_flags;
 use ndrange_compiler::types::Space;
 use ndrange_launch::Range;
 use ndrange_trace::{Race, Touch, Unordered, Verb};
@@ -13,6 +14,8 @@ use crate::runner::Runner;
 const PAGE: usize = 256;
 /// Of about 3 KiB each.
 const MAX_PAGES: usize = (384 << 20) / size_of::<Page>();
+/// It stands for the work-item in the accesses of an async copy. Its other bits name the item that started the copy.
+const COPY: u32 = 1 << 31;
 /// A clash with a write says more than one with a read.
 const VERBS: [Verb; 3] = [Verb::Writes, Verb::Updates, Verb::Reads];
 
@@ -45,6 +48,11 @@ pub struct Races {
     group_start: u32,
     /// The first epoch that no fence separates from the present one, for local memory and for global.
     unfenced: [u32; 2],
+    /// The first epochs after the last true barrier, and after the last wait for async copies.
+    after_barrier: u32,
+    after_wait: u32,
+    /// `COPY` while an async copy runs, and otherwise 0.
+    copying: u32,
 }
 
 /// The earlier of two accesses that race.
@@ -68,6 +76,9 @@ impl Races {
             enqueue_start: 1,
             group_start: 1,
             unfenced: [1; 2],
+            after_barrier: 1,
+            after_wait: 1,
+            copying: 0,
         }
     }
 
@@ -81,11 +92,17 @@ impl Races {
 
     pub fn start_group(&mut self) {
         self.pass_barrier(3);
-        self.group_start = self.epoch;
+        (self.group_start, self.after_wait) = (self.epoch, self.epoch);
     }
 
     pub fn pass_barrier(&mut self, fences: u64) {
         self.epoch += 1;
+        self.copying = if fences == copy_flags::STARTS { COPY } else { 0 };
+        match fences {
+            copy_flags::STARTS | copy_flags::ENDS => {}
+            copy_flags::IS_AWAITED => self.after_wait = self.epoch,
+            _ => self.after_barrier = self.epoch,
+        }
         for (space, unfenced) in self.unfenced.iter_mut().enumerate() {
             *unfenced = if fences >> space & 1 == 1 { self.epoch } else { *unfenced };
         }
@@ -104,7 +121,13 @@ impl Races {
         let is_global = access.space == Space::Global;
         let earlier_groups = if is_global { self.enqueue_start..self.group_start } else { 0..0 };
         let unfenced = self.unfenced[usize::from(is_global)];
-        let is_open = |visit: &Visit| visit.epoch >= unfenced || earlier_groups.contains(&visit.epoch);
+        let item = item | self.copying;
+        // Only a wait ends a copy, and it orders nothing else.
+        let is_open = |visit: &Visit| {
+            visit.epoch >= if visit.item & COPY == 0 { unfenced } else { self.after_wait }
+                || earlier_groups.contains(&visit.epoch)
+        };
+        let is_by_other = |visit: &Visit| visit.item != item || (self.copying != 0 && visit.epoch != self.epoch);
         let mut clash: Option<Clash> = None;
         for cell in (access.offset >> shadow.shift) as usize..((access.offset + access.bytes) >> shadow.shift) as usize
         {
@@ -112,10 +135,11 @@ impl Races {
                 for table in &shadow.tables[verb as usize][..self.visits_kept] {
                     let Some(Some(page)) = table.get(cell / PAGE) else { continue };
                     let visit = page[cell % PAGE];
-                    if visit.item != item && is_open(&visit) && clash.is_none() {
+                    if is_by_other(&visit) && is_open(&visit) && clash.is_none() {
                         let cause = match visit.epoch {
                             epoch if epoch < self.group_start => Unordered::DifferentGroups,
-                            epoch if epoch < self.epoch => Unordered::NoFence,
+                            _ if (visit.item | item) & COPY != 0 => Unordered::AsyncCopy,
+                            epoch if epoch < self.after_barrier => Unordered::NoFence,
                             _ => Unordered::NoBarrier,
                         };
                         clash = Some(Clash { visit, verb, cause });
@@ -167,7 +191,8 @@ impl Clash {
         range: &Range,
         memory: &Memory,
     ) -> Race {
-        let (object, position) = (memory.object(access), range.position_of(self.visit.item).unwrap_or_default());
+        let (object, position) =
+            (memory.object(access), range.position_of(self.visit.item & !COPY).unwrap_or_default());
         let earlier = Touch { item: range.id_at(position), line: self.visit.line, verb: self.verb };
         Race {
             buffer: object.name.clone(),
@@ -175,7 +200,7 @@ impl Clash {
             in_local_memory: access.space == Space::Local,
             touches: [earlier, Touch { item: runner.global_id, line, verb: access.verb }],
             cause: self.cause,
-            same_value: !changed && [self.verb, access.verb] == [Verb::Writes; 2],
+            same_value: !changed && self.cause != Unordered::AsyncCopy && [self.verb, access.verb] == [Verb::Writes; 2],
         }
     }
 }

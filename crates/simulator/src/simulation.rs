@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_launch::Range;
-use ndrange_trace::{Argument, Focus, Inspection, KernelRun};
+use ndrange_trace::{Argument, Finding, Focus, Inspection, KernelRun};
 
+use crate::activity::Activity;
 use crate::history::{Chronicler, History};
 use crate::inspector::Inspector;
 use crate::limits::{Budget, Halt};
@@ -33,6 +34,18 @@ pub struct Simulation {
     pub races_unfinished: bool,
     /// Present if it was asked for, the launch ran to its end, and its events fit in memory.
     pub history: Option<History>,
+    pub activity: Activity,
+}
+
+/// A checked run of a few groups: the first two and the last of each enqueue.
+#[derive(Clone, Default)]
+pub struct Sample {
+    pub halt: Option<Halt>,
+    pub findings: Vec<Finding>,
+    pub activity: Activity,
+    pub steps: u64,
+    /// For each parameter, the elements that the first item and that all items need, or 0 if they stay within it.
+    pub needs: Vec<[u64; 2]>,
 }
 
 impl Simulator<'_> {
@@ -49,10 +62,34 @@ impl Simulator<'_> {
             machine.run(self.budget, self.progress, if keep_history { Some(&mut chronicler) } else { None }).err();
         let (objects, races_unfinished) =
             (machine.objects(), machine.races.as_ref().is_some_and(|races| races.is_full()));
-        let run = machine.finish();
+        let (activity, run) = (machine.activity.clone(), machine.finish());
         let events = chronicler.into_events().filter(|_| keep_history && halt.is_none());
         let history = events.map(|events| History { code, objects, range: self.range.clone(), events });
-        Simulation { halt, run, races_unfinished, history }
+        Simulation { halt, run, races_unfinished, history, activity }
+    }
+
+    pub fn sample(&self) -> Sample {
+        let code = lower(self.program, self.kernel, false);
+        let mut machine = match Machine::new(&code, self.range, self.arguments, true) {
+            Ok(machine) => machine,
+            Err(halt) => return Sample { halt: Some(halt), ..Sample::default() },
+        };
+        machine.is_sampling = true;
+        let halt = machine.run(self.budget, self.progress, None).err();
+        let (objects, activity, steps) = (machine.objects(), machine.activity.clone(), machine.steps);
+        let need = |object: usize| {
+            let furthest = activity.furthest.get(&object).copied().unwrap_or([-1; 2]);
+            furthest.map(|offset| {
+                u64::try_from(offset).map_or(0, |offset| offset / u64::from(objects[object].element_bytes) + 1)
+            })
+        };
+        Sample {
+            halt,
+            needs: machine.parameters.clone().map(need).collect(),
+            findings: machine.finish().findings,
+            activity,
+            steps,
+        }
     }
 
     /// Simulates the launch for the sake of one selection, where its history was too large to keep.

@@ -31,8 +31,12 @@ pub struct Touch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Unordered {
     NoBarrier,
+    /// A loop's barrier stands between the two, but none between the end of one turn and the next.
+    NextTurn,
     /// The barrier between them has no fence for their memory.
     NoFence,
+    /// One is an async copy's, which nothing has waited for or which came too early.
+    AsyncCopy,
     DifferentGroups,
 }
 
@@ -76,6 +80,10 @@ pub enum Fault {
     BarrierDivergence {
         waiting: Ids,
         elsewhere: Option<u32>,
+    },
+    /// The finding's items pass other flags to the barrier than `waiting` does.
+    BarrierFlags {
+        waiting: Ids,
     },
     Race(Race),
     Uninitialized {
@@ -149,6 +157,15 @@ impl Race {
                  launch.",
                 if self.loses_a_write() { ", so one write is lost" } else { "" }
             ),
+            Unordered::AsyncCopy => format!(
+                "The async copy or the access on line {} touches {element}, and so does the one on line {}, with nothing \
+                 to order them. Put a barrier before the copy, and wait_group_events before its memory is used again.",
+                first.line, second.line
+            ),
+            Unordered::NextTurn => format!(
+                "{what}. The loop's barrier parts them within one turn, but a quick item starts the next turn while a slow \
+                 one is still in this one. Put a second barrier({fence}) at the end of the turn."
+            ),
             Unordered::NoFence => {
                 format!("{what}. The barrier between them does not cover this memory. Add {fence} to its flags.")
             }
@@ -172,7 +189,7 @@ impl Fault {
         match self {
             Self::OutOfBounds { .. } | Self::BeyondInnerArray { .. } | Self::NullPointer => Category::OutOfBounds,
             Self::DivisionByZero => Category::DivisionByZero,
-            Self::BarrierDivergence { .. } => Category::BarrierDivergence,
+            Self::BarrierDivergence { .. } | Self::BarrierFlags { .. } => Category::BarrierDivergence,
             Self::Race(race) if race.same_value => Category::SameValueRace,
             Self::Race(_) => Category::Race,
             Self::Uninitialized { .. } => Category::Uninitialized,
@@ -249,6 +266,10 @@ impl Finding {
                     id(*waiting)
                 )
             }
+            Fault::BarrierFlags { waiting } => format!(
+                "Items {} and {item} pass different flags to this barrier. A whole group must pass the same.",
+                id(*waiting)
+            ),
             Fault::Race(race) => race.message(id),
             Fault::Uninitialized { name, index, in_local_memory, sink } => {
                 let purpose = ["in a result", "to decide a branch", "in an address"][*sink as usize];

@@ -6,7 +6,7 @@ use super::state::Parser;
 use super::values::Operand;
 use crate::arithmetic::{Binary, Conversion};
 use crate::diagnostic::Result;
-use crate::ir::{Action, Atomic, Expression, Node, Place, Statement, WorkItemQuery};
+use crate::ir::{Action, Atomic, Expression, Node, Place, Statement, WorkItemQuery, copy_flags};
 use crate::lexer::Kind;
 use crate::types::{Scalar, Space, Type, lanes};
 
@@ -37,7 +37,9 @@ impl Parser {
                 let [fences] = self.exactly(name, arguments)?;
                 self.emit(Action::Barrier { fences: self.assignable(fences, &Type::UINT)? });
             }
-            "wait_group_events" => self.emit(Action::Barrier { fences: constant(Scalar::UInt, 3) }),
+            "wait_group_events" => {
+                self.emit(Action::Barrier { fences: constant(Scalar::UInt, copy_flags::IS_AWAITED) })
+            }
             // These order or speed up one work-item's accesses, which are in order here anyway.
             "mem_fence" | "read_mem_fence" | "write_mem_fence" | "prefetch" => {}
             "async_work_group_copy" | "async_work_group_strided_copy" => {
@@ -134,7 +136,7 @@ impl Parser {
         Ok(Some(nothing()))
     }
 
-    /// The group's first work-item does the whole copy, and `wait_group_events` is a barrier.
+    /// The group's first work-item does the whole copy.
     fn group_copy(&mut self, name: &str, arguments: &[Expression]) -> Result<Expression> {
         let strided = name.contains("strided");
         self.count_arguments(name, arguments.len(), 4 + usize::from(strided))?;
@@ -152,6 +154,8 @@ impl Parser {
         let (zero, one) = (constant(Scalar::UInt, 0), constant(Scalar::UInt, 1));
         let count = self.assignable(arguments[2].clone(), &Type::UINT)?;
         let stride = if strided { self.assignable(arguments[3].clone(), &Type::UINT)? } else { one.clone() };
+        let [count, stride] = [count, stride].map(|value| self.kept(value));
+        self.emit(Action::Barrier { fences: constant(Scalar::UInt, copy_flags::STARTS) });
         let counter = self.temporary(Type::UINT);
         let (index, line) = (self.read_variable(counter), self.span().line);
         let set_counter =
@@ -177,6 +181,7 @@ impl Parser {
             then: Vec::new(),
             otherwise,
         });
+        self.emit(Action::Barrier { fences: constant(Scalar::UInt, copy_flags::ENDS) });
         Ok(zero)
     }
 

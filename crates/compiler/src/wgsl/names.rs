@@ -17,7 +17,7 @@ const TAKEN: &str = "alias const_assert continuing diagnostic discard enable fn 
     precise precision premerge priv protected pub public readonly ref regardless reinterpret_cast require resource self set \
     shared smooth snorm static_assert static_cast std subroutine super target template this thread_local throw trait try type \
     typeid typename typeof unless unorm unsafe unsized use using varying virtual wgsl where with writeonly yield \
-    array atomic bitcast f32 i32 u32 function storage uniform workgroup read read_write abs all any ceil clamp cross degrees \
+    array atomic bitcast ptr private f16 f32 i32 u32 function storage uniform workgroup read read_write abs all any ceil clamp cross degrees \
     distance dot exp exp2 floor fma frexp ldexp length log log2 max min normalize radians round select sign sqrt step trunc \
     countLeadingZeros countOneBits countTrailingZeros extractBits inverseSqrt storageBarrier workgroupBarrier \
     GLOBAL_SIZE GLOBAL_OFFSET ENQUEUED_LOCAL_SIZE NUM_GROUPS LOCAL_SIZE GROUPS FIRST_GROUP WORK_DIM STEP_BUDGET \

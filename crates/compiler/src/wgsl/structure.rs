@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::setting::{Obstacle, Result, obstacle};
 use super::steps::{Kind, Routine, Step, Steps};
 use crate::arithmetic::{Binary, Conversion};
-use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable};
+use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable, copy_flags};
 use crate::types::Type;
 
 /// Of the whole shader. Drivers take seconds to compile one of this size.
@@ -166,7 +166,11 @@ impl Structurer<'_> {
             Action::Break => Kind::Break,
             Action::Continue => Kind::Continue,
             Action::Return => Kind::Return(None),
-            Action::Barrier { fences } => Kind::Barrier { fences: fences.constant().map_or(3, |lanes| lanes[0]) },
+            Action::Barrier { fences } => match fences.constant() {
+                Some(&[copy_flags::STARTS | copy_flags::ENDS]) => return Ok(Vec::new()),
+                Some(&[copy_flags::IS_AWAITED]) | None => Kind::Barrier { fences: 3 },
+                Some(lanes) => Kind::Barrier { fences: lanes[0] },
+            },
             &Action::Atomic { operation, ref pointer, ref operands, result } => Kind::Atomic {
                 operation,
                 pointer: self.expression(pointer),
