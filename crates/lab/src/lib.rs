@@ -7,6 +7,7 @@ pub mod csv;
 pub mod experiment;
 pub mod explain;
 pub mod grid;
+pub mod numbers;
 pub mod output;
 pub mod protocol;
 pub mod runs;

@@ -113,7 +113,9 @@ fn unwrapped(text: &str) -> (&str, bool) {
 fn digit_groups(text: &str) -> Option<Vec<&str>> {
     let separator = text.chars().find(|&next| ", .".contains(next))?;
     let groups: Vec<_> = text.split(separator).collect();
-    let shaped = (1..=3).contains(&groups[0].len())
+    // In `1000 000` the zeros cannot be an axis of their own.
+    let is_padded = separator == ' ' && groups[1..].iter().any(|group| group.starts_with('0'));
+    let shaped = ((1..=3).contains(&groups[0].len()) || is_padded)
         && !groups[0].starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3)
         && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));

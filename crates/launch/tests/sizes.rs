@@ -140,3 +140,8 @@ fn any_text_is_read_or_refused_and_written_sizes_have_one_reading() {
     outcome.unwrap();
     assert!(read.get() > 5000);
 }
+
+#[test]
+fn a_number_with_one_space_too_few_is_still_one_number() {
+    assert_eq!(ndrange_launch::read_sizes("1000 000", None).unwrap().axes, [1_000_000]);
+}

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod content;
+mod numbers;
 mod portable;
 mod runs;
 mod saved;
