@@ -1,22 +1,52 @@
-//! Prints what the page makes of files as they are pasted: each reading, and how each kernel runs with no arguments.
-//! `docs/measurements.md` counts these lines.
+//! Prints what the page makes of files as they are pasted. A `.cl` file gets a line for each kernel, which runs with no
+//! arguments under the launch that suits it. Any other file gets a line for each reading.
 
-use ndrange_engine::read_pasted;
+use ndrange_engine::{Engine, NoGpu, read_pasted};
+use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::protocol::Request;
 
 fn main() -> std::io::Result<()> {
     for path in std::env::args().skip(1) {
         let text = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
-        for reading in read_pasted(&text).unwrap_or_default() {
-            let shown = reading.keys.iter().filter(|(key, value)| key != "source" && !value.is_empty());
-            let keys = Vec::from_iter(shown.map(|(key, value)| format!("{key}={value}"))).join(" ");
-            println!(
-                "read\t{path}\t{}\t{keys}\tunknown {:?}\tassumed {:?}\t{}",
-                reading.title,
-                reading.unknown,
-                reading.assumed,
-                reading.unresolved.len()
-            );
+        for line in if path.ends_with(".cl") { kernels(&text) } else { readings(&text) } {
+            println!("{path}\t{line}");
         }
     }
     Ok(())
+}
+
+fn readings(text: &str) -> Vec<String> {
+    let line = |reading: ndrange_lab_core::protocol::Pasted| {
+        let shown = reading.keys.iter().filter(|(key, value)| key != "source" && !value.is_empty());
+        let keys = Vec::from_iter(shown.map(|(key, value)| format!("{key}={value}"))).join(" ");
+        let state = match (reading.unresolved.is_empty(), reading.unknown.is_empty()) {
+            (true, _) => "resolved",
+            (_, false) => "needs values",
+            _ => "unresolved",
+        };
+        format!("{state}\t{keys}\tunknown {:?}\tassumed {:?}", reading.unknown, reading.assumed)
+    };
+    read_pasted(text).map_or_else(|cause| vec![format!("refused\t{cause}")], |all| all.into_iter().map(line).collect())
+}
+
+fn kernels(source: &str) -> Vec<String> {
+    let mut engine = Engine::default();
+    let request = |experiment: &Experiment| Request::for_source(experiment, source, None);
+    let names = pollster::block_on(engine.run(&request(&Experiment::from_link("global=0")), &NoGpu)).kernels;
+    let line = |name: String| {
+        let mut experiment = Experiment::from_pairs([(Key::Kernel.name(), &name)]);
+        if let Some(launch) = engine.suit_launch(&request(&experiment)) {
+            experiment.apply(&launch);
+        }
+        let report = pollster::block_on(engine.run(&request(&experiment), &NoGpu));
+        let mut buffers = report.arguments.iter().zip(&report.run.buffers);
+        let outcome = match (report.verdict.problems.first(), report.run.findings.first()) {
+            (Some(problem), _) => format!("refused\t{}", problem.message),
+            (_, Some(finding)) => format!("finding\tline {}: {}", finding.line, finding.message(3)),
+            _ if buffers.any(|(before, after)| before.buffer() != after.as_ref()) => "clean\t".into(),
+            _ => "unchanged\t".into(),
+        };
+        format!("{name}\t{} / {}\t{outcome}", experiment.get(Key::Global), experiment.get(Key::Local))
+    };
+    names.into_iter().map(line).collect()
 }

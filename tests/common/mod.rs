@@ -18,6 +18,11 @@ pub fn simulate(link: &str, source: &str) -> Report {
     pollster::block_on(engine.run(&request(link, source, None), &NoGpu))
 }
 
+/// With the budgets that the page has.
+pub fn simulate_in_full(link: &str, source: &str) -> Report {
+    pollster::block_on(Engine::default().run(&request(link, source, None), &NoGpu))
+}
+
 /// `None` if it ran.
 pub fn refusal(report: &Report) -> Option<(Status, Vec<Problem>)> {
     (!report.has_run()).then(|| (report.verdict.status, report.verdict.problems.clone()))

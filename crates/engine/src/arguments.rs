@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_compiler::arithmetic::{Conversion, convert, saturated};
-use ndrange_compiler::ir::Variable;
+use ndrange_compiler::ir::{Function, Handle, Program, Variable};
 use ndrange_compiler::types::Space;
 use ndrange_lab_core::experiment::{Code, Key, Status, Suggestion};
 use ndrange_lab_core::protocol::{Given, Parameter, ParameterKind, Spec};
@@ -16,7 +16,11 @@ use crate::refusal::Refusal;
 
 const MAX_BUFFER_BYTES: u64 = 256 << 20;
 
-pub fn parameter(variable: &Variable) -> Parameter {
+pub fn parameters(program: &Program, kernel: Handle<Function>) -> Vec<Parameter> {
+    program.functions[kernel].parameters.iter().map(|&variable| parameter(&program.variables[variable])).collect()
+}
+
+fn parameter(variable: &Variable) -> Parameter {
     let target = variable.of.ty.target();
     let whole = target.map_or(&variable.of.ty, |target| &target.ty);
     let element = whole.element();

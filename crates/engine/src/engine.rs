@@ -3,13 +3,17 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use ndrange_lab_core::experiment::Suggestion;
 use ndrange_lab_core::protocol::{Report, Request, Source};
 use ndrange_simulator::History;
 use ndrange_trace::{Focus, Inspection};
 
+use crate::arguments;
 use crate::build::Build;
 use crate::execution::Execution;
+use crate::guessing::{Subject, Uses, suited_launch};
 use crate::host::{Budgets, Host, NoGpu};
+use crate::notes::notes;
 use crate::preparation::{prepare, refused};
 
 /// Enough for an answer, its reference, and an edit that is taken back.
@@ -46,9 +50,17 @@ impl Engine {
         let build = self.build(&request.source);
         let (mut report, ready) = prepare(request, &build);
         let Some(ready) = &ready else { return report };
-        let execution =
-            Execution { request, ready, budgets: self.budgets, host, simulations: &mut self.effort.simulations };
-        match execution.run(&mut report).await {
+        let mut execution = Execution {
+            request,
+            ready,
+            budgets: self.budgets,
+            host,
+            simulations: &mut self.effort.simulations,
+            activity: None,
+        };
+        let outcome = execution.run(&mut report).await;
+        report.notes = notes(request, ready, &report, execution.activity.as_ref());
+        match outcome {
             Ok(history) => self.keep(request, report, history),
             Err(refusal) => refused(report, refusal),
         }
@@ -60,12 +72,32 @@ impl Engine {
         let build = self.build(&request.source);
         let (mut report, ready) = prepare(request, &build);
         let Some(ready) = &ready else { return report };
-        let mut execution =
-            Execution { request, ready, budgets, host: &NoGpu, simulations: &mut self.effort.simulations };
+        let mut execution = Execution {
+            request,
+            ready,
+            budgets,
+            host: &NoGpu,
+            simulations: &mut self.effort.simulations,
+            activity: None,
+        };
         match execution.on_simulator(&mut report) {
             Ok(history) => self.keep(request, report, history),
             Err(refusal) => refused(report, refusal),
         }
+    }
+
+    /// `None` if the source does not compile, or the request's own launch is refused.
+    pub fn suit_launch(&mut self, request: &Request) -> Option<Suggestion> {
+        let (build, launch) = (self.build(&request.source), request.launches.first()?);
+        let (program, kernel) = (build.program().ok()?, build.kernel(launch.kernel.as_deref()).ok()?);
+        let parameters = &arguments::parameters(program, kernel);
+        Some(suited_launch(Subject {
+            program,
+            kernel,
+            parameters,
+            uses: &Uses::of(program, kernel),
+            range: &launch.verdict.job.as_ref()?.range,
+        }))
     }
 
     /// Answers a selection. It simulates only if it does not have the request's history.

@@ -3,7 +3,7 @@
 use ndrange_compiler::wgsl::{self, MemoryLimits, Obstacle, Setting, Translation};
 use ndrange_lab_core::experiment::{Check, Code, EngineChoice, NotOnGpu, Problem, Status, compute_instead};
 use ndrange_lab_core::protocol::{ParameterKind, Report, Request, Shader, Unchecked};
-use ndrange_simulator::{Budget, Halt, History, Simulation};
+use ndrange_simulator::{Activity, Budget, Halt, History, Simulation};
 use ndrange_trace::{AdapterLimits, GpuError, GpuRun, KernelRun};
 
 use crate::host::{Budgets, Host};
@@ -21,10 +21,15 @@ pub struct Execution<'a, H> {
     pub host: &'a H,
     /// Counts up with each simulation.
     pub simulations: &'a mut u32,
+    /// Of a simulation that ran to its end.
+    pub activity: Option<Activity>,
 }
 
 impl<H: Host> Execution<'_, H> {
-    pub async fn run(mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
+    pub async fn run(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
+        if let Some(Halt::OutOfSteps { line }) = self.ready.sample.as_ref().and_then(|sample| sample.halt.clone()) {
+            self.host.slow_loop(line);
+        }
         report.unchecked = (self.request.observers.check == Check::Never).then_some(Unchecked::SwitchedOff);
         match self.on_gpu(report).await {
             Ok(run) => {
@@ -42,7 +47,7 @@ impl<H: Host> Execution<'_, H> {
     }
 
     pub fn on_simulator(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
-        let Simulation { halt, run, races_unfinished, history } = self.simulate(report, self.budgets.simulator);
+        let Simulation { halt, run, races_unfinished, history, .. } = self.simulate(report, self.budgets.simulator);
         report.unchecked = report.unchecked.or(races_unfinished.then_some(Unchecked::RaceCheckerFull));
         report.run = run;
         halt.map_or(Ok(history), |halt| Err(halt.into()))
@@ -60,7 +65,7 @@ impl<H: Host> Execution<'_, H> {
                 return Ok(None);
             }
         };
-        let Simulation { halt, run, races_unfinished, history } = self.simulate(report, budget);
+        let Simulation { halt, run, races_unfinished, history, .. } = self.simulate(report, budget);
         match halt {
             Some(Halt::Cancelled) => return Err(Halt::Cancelled.into()),
             Some(_) => report.unchecked = Some(if_halted),
@@ -78,9 +83,12 @@ impl<H: Host> Execution<'_, H> {
     fn simulate(&mut self, report: &Report, budget: Budget) -> Simulation {
         *self.simulations += 1;
         let (observers, progress) = (self.request.observers, |done| self.host.progress(done));
-        self.ready
+        let simulation = self
+            .ready
             .simulator(&report.arguments, budget, &progress)
-            .run(observers.check != Check::Never, observers.history)
+            .run(observers.check != Check::Never, observers.history);
+        self.activity = simulation.halt.is_none().then(|| simulation.activity.clone());
+        simulation
     }
 
     async fn on_gpu(&self, report: &mut Report) -> Result<KernelRun, Refusal> {
@@ -115,7 +123,7 @@ impl<H: Host> Execution<'_, H> {
             buffer_bytes: adapter.binding_bytes.min(adapter.buffer_bytes),
             local_bytes: adapter.local_memory_bytes,
         };
-        let Ready { program, kernel, job } = self.ready;
+        let Ready { program, kernel, job, .. } = self.ready;
         let (arguments, step_budget) = (&report.arguments, self.budgets.gpu_steps);
         wgsl::translate(program, &Setting { kernel: *kernel, range: &job.range, arguments, limits, step_budget })
     }

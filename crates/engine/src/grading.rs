@@ -8,6 +8,7 @@ use ndrange_text::{joined, shape};
 use ndrange_trace::{Focus, Verb};
 
 use crate::engine::Engine;
+use crate::guessing::Uses;
 use crate::host::{Budgets, NoGpu};
 
 /// Far more than any right answer takes, and little enough to refuse an endless loop at once.
@@ -35,7 +36,19 @@ impl Engine {
             (exercise.needs_local_memory && !self.reads_local_memory(&attempt))
                 .then(|| failure(Reason::NoLocalMemory, message))
         });
+        let failure = failure.or_else(|| self.missing_call(exercise, &attempt));
         Grade { link: launch.link(), title: title_of(&reference), failure }
+    }
+
+    fn missing_call(&mut self, exercise: &Exercise, attempt: &Request) -> Option<Failure> {
+        let build = self.build(&attempt.source);
+        let queries = Uses::of(build.program().ok()?, build.kernel(None).ok()?).queries;
+        let missing =
+            exercise.needs_calls.iter().find(|name| queries.iter().all(|query| query.function().0 != *name))?;
+        Some(failure(
+            Reason::MissingCall,
+            format!("The numbers are right, but the task is to work them out with {missing}."),
+        ))
     }
 
     fn reads_local_memory(&mut self, request: &Request) -> bool {

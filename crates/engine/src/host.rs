@@ -13,6 +13,9 @@ pub trait Host {
         ControlFlow::Continue(())
     }
 
+    /// Told before a run that the loop on this line outlasted a short trial, and so may be endless.
+    fn slow_loop(&self, _line: u32) {}
+
     /// Asked only for a request that names an adapter. `GpuError::Stopped` cancels the run.
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         GpuRun { bindings: program.bindings, outputs: Err(GpuError::NoAdapter) }

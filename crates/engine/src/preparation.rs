@@ -4,24 +4,33 @@ use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_lab_core::experiment::{Code, Job, Key, Status, Suggestion, Verdict};
-use ndrange_lab_core::protocol::{KernelLaunch, Report, Request};
+use ndrange_lab_core::protocol::{Given, KernelLaunch, Parameter, Report, Request};
 use ndrange_launch::{ClError, Range, Sizes, write_sizes};
-use ndrange_simulator::{Budget, Simulator};
+use ndrange_simulator::{Budget, Sample, Simulator};
 use ndrange_text::shape;
 use ndrange_trace::Argument;
 
 use crate::arguments;
 use crate::build::Build;
-use crate::guesses::guess;
+use crate::guessing::{Subject, Uses, first_guess, fit};
 use crate::refusal::Refusal;
 
 pub struct Ready<'a> {
     pub program: &'a Program,
     pub kernel: Handle<Function>,
     pub job: Job,
+    pub uses: Uses,
+    /// For each parameter, whether its value or its length is a guess.
+    pub is_guessed: Vec<bool>,
+    /// What a few groups did with these arguments.
+    pub sample: Option<Sample>,
 }
 
 impl Ready<'_> {
+    pub fn subject<'a>(&'a self, parameters: &'a [Parameter]) -> Subject<'a> {
+        Subject { program: self.program, kernel: self.kernel, parameters, uses: &self.uses, range: &self.job.range }
+    }
+
     pub fn simulator<'a>(
         &'a self,
         arguments: &'a [Argument],
@@ -64,8 +73,7 @@ fn ready<'a>(
     let (program, kernel) = (build.program()?, build.kernel(launch.kernel.as_deref())?);
     let function = &program.functions[kernel];
     report.kernel = Some(function.name.to_string());
-    report.parameters =
-        function.parameters.iter().map(|&variable| arguments::parameter(&program.variables[variable])).collect();
+    report.parameters = arguments::parameters(program, kernel);
 
     let passes_null =
         launch.settings.as_ref().filter(|settings| settings.launch.local.is_none() && launch.verdict.job.is_some());
@@ -79,13 +87,30 @@ fn ready<'a>(
     }
 
     report.range = Some(job.range.clone());
-    report.specs = guess(&report.parameters, &job.range);
+    let uses = Uses::of(program, kernel);
+    report.specs = first_guess(&report.parameters, &uses, &job.range);
     let given = launch.arguments.as_ref().map_err(|problem| Refusal::of(Status::Unreadable, problem.clone()))?;
     if let Some(given) = given {
         report.named_buffers = arguments::apply(given, &request.buffers, &mut report.specs)?;
     }
+    let is_guessed = |place: usize| match given.as_ref().map(|given| &given[place]) {
+        None | Some(Given::Guess) => true,
+        Some(Given::Spec(spec)) => spec.fill.is_some() && spec.length.is_none(),
+        Some(Given::Buffer(_)) => false,
+    };
+    let mut ready = Ready {
+        program,
+        kernel,
+        job,
+        uses,
+        is_guessed: (0..report.specs.len()).map(is_guessed).collect(),
+        sample: None,
+    };
+    if let Some(fitted) = fit(ready.subject(&report.parameters), &report.specs, &ready.is_guessed) {
+        (report.specs, ready.sample) = (fitted.specs, Some(fitted.sample));
+    }
     report.arguments = arguments::build(&report.parameters, &report.specs)?;
-    Ok(Some(Ready { program, kernel, job }))
+    Ok(Some(ready))
 }
 
 fn require_group(required: Sizes, range: &Range) -> Result<(), Refusal> {

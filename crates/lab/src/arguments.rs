@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_text::{counted, joined};
+use ndrange_text::counted;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::numbers::write_numbers;
 use crate::protocol::{Parameter, ParameterKind, Spec};
 
 /// `args` goes by position, and holds one entry for a parameter. This keeps the rest, by the parameter's name.
@@ -56,24 +57,6 @@ impl ArgumentMemory {
 
 fn layout_of(parameters: &[Parameter]) -> Vec<(String, ParameterKind)> {
     parameters.iter().map(|parameter| (parameter.name.clone(), parameter.kind)).collect()
-}
-
-/// A word that is no plain JSON number stays text, for the engine to judge by the parameter's type.
-pub fn read_numbers(text: &str) -> Vec<Value> {
-    let words =
-        text.split(|next: char| next.is_whitespace() || ",;[]{}".contains(next)).filter(|word| !word.is_empty());
-    // A script would round a longer number.
-    let number = |word: &str| word.parse().ok().filter(|_| word.len() <= 15).map(Value::Number);
-    words.map(|word| number(word).unwrap_or_else(|| word.into())).collect()
-}
-
-pub fn write_numbers(values: &[Value]) -> String {
-    let word = |value: &Value| match value {
-        Value::String(word) => word.clone(),
-        Value::Array(lanes) => write_numbers(lanes),
-        _ => value.to_string(),
-    };
-    joined(values.iter().map(word), ", ")
 }
 
 /// A buffer or local memory in a few words, such as `256 floats, all 0`.

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
-use ndrange_engine::{Engine, Host, read_pasted, shorten};
+use ndrange_engine::{Engine, Host, read_pasted_with, shorten};
 use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
 use ndrange_trace::{GpuProgram, GpuRun};
 use wasm_bindgen::prelude::*;
@@ -39,6 +39,10 @@ impl Host for Page {
         ControlFlow::Continue(())
     }
 
+    fn slow_loop(&self, line: u32) {
+        send(&Reply::SlowLoop(line));
+    }
+
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         send(&Reply::RunOnGpu(program));
         match self.next_call().await {
@@ -64,7 +68,8 @@ async fn serve(page: Page) {
             Call::Run(request) => Reply::Ran(engine.run(&request, &page).await.into()),
             Call::Inspect(request, focus) => Reply::Inspected(engine.inspect(&request, &focus, &page)),
             Call::Grade { exercise, source } => Reply::Graded(engine.grade(&exercise, &source)),
-            Call::ReadPasted(text) => Reply::Read(read_pasted(&text).map_err(String::from)),
+            Call::SuitLaunch(request) => Reply::Suited(engine.suit_launch(&request)),
+            Call::ReadPasted(text, answers) => Reply::Read(read_pasted_with(&text, &answers).map_err(String::from)),
             Call::WriteHostProgram(request) => Reply::Written(engine.host_program(&request)),
             Call::Shorten(address) => Reply::Shortened(shorten(address)),
             Call::RanOnGpu(_) => Reply::Failed("no run was waiting for the GPU".into()),

@@ -51,7 +51,8 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
         });
     }
     if found.is_empty() {
-        found = sources.iter().map(|_| Pasted::new("An OpenCL kernel")).collect();
+        let title = |source: &String| if *source == code { Pasted::BARE_KERNEL } else { "A kernel within this text" };
+        found = sources.iter().map(|source| Pasted::new(title(source))).collect();
         found.iter_mut().zip(&sources).for_each(|(reading, source)| add_source(reading, std::slice::from_ref(source)));
     } else {
         found.iter_mut().for_each(|reading| add_source(reading, &sources));

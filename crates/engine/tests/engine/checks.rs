@@ -6,7 +6,7 @@ use std::process::Command;
 use ndrange_lab_core::experiment::Status;
 use ndrange_trace::{Fault, Finding};
 
-use crate::common::{kernel, refusal, simulate};
+use crate::common::{kernel, refusal, simulate, simulate_in_full};
 
 const LAUNCH: &str =
     r#"global=32&local=8&args=[{"length":32,"fill":"index"},{"length":32},{"localBytes":32},{"value":30}]"#;
@@ -142,4 +142,40 @@ fn a_run_that_is_stopped_still_says_what_it_found() {
     let report = simulate("global=1", &kernel("int done; while (done != 1);"));
     assert_eq!(refusal(&report).unwrap().0, Status::Stopped);
     assert!(matches!(&report.run.findings[0].fault, Fault::Uninitialized { name, .. } if &**name == "done"));
+}
+
+#[test]
+fn no_guess_hides_a_bug_that_the_arguments_do_not_cause() {
+    let mut hidden = Vec::new();
+    for section in include_str!("../../../../tests/data/checks.txt").split("\n## ").skip(1) {
+        let (heading, text) = section.split_once('\n').unwrap();
+        let is_buggy = !heading.split([':', '|']).nth(1).unwrap().trim().is_empty();
+        // The launch is padded as the file's own is, whose `n` is 30.
+        hidden.extend(
+            (is_buggy && simulate("global=30&local=8&fit=pad", &source(text)).run.findings.is_empty())
+                .then_some(heading),
+        );
+    }
+    // That kernel is a right histogram of doubled values, unless its output is as short as the file says.
+    assert_eq!(hidden, ["atomic-past-the-end: out-of-bounds | out-of-bounds uninitialized"]);
+}
+
+#[test]
+fn a_race_between_two_turns_of_a_loop_names_the_next_turn() {
+    let body = "for (int turn = 0; turn < 3; turn++) {\ns[l] = turn;\nLOCAL;\nout[i] += s[l ^ 1];\n}";
+    assert!(only_finding(LAUNCH, &source(body)).message(1).contains("starts the next turn"));
+}
+
+#[test]
+fn a_loop_that_never_ends_still_shows_its_race() {
+    let report = simulate("global=4&local=4", &kernel("for (int j = 0; j < 10; i++) out[j] += 1;"));
+    assert_eq!((refusal(&report).unwrap().0, report.run.findings[0].fault.kind()), (Status::Stopped, "race"));
+}
+
+#[test]
+fn one_item_may_have_an_array_of_63_mib() {
+    assert_eq!(
+        refusal(&simulate_in_full("global=1", &kernel("char all[63 << 20]; all[i] = 1; out[0] = all[0];"))),
+        None
+    );
 }

@@ -4,6 +4,7 @@ mod checks;
 #[path = "../../../../tests/common/mod.rs"]
 mod common;
 mod exercises;
+mod guessing;
 mod host_programs;
 mod inspection;
 mod language;

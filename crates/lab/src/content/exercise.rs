@@ -21,6 +21,8 @@ pub struct Exercise {
     pub reference: String,
     /// Whether right numbers fail if they did not go through local memory.
     pub needs_local_memory: bool,
+    /// The work-item functions that an answer must call.
+    pub needs_calls: Vec<String>,
     pub starter_fails: Reason,
     pub wrong_answers: Vec<WrongAnswer>,
 }
@@ -31,6 +33,7 @@ pub struct Exercise {
 pub enum Reason {
     WrongValue,
     NoLocalMemory,
+    MissingCall,
     Signature,
     Refused,
     #[strum(disabled)]
@@ -87,6 +90,7 @@ impl Exercise {
         let needs = section
             .optional("needs")
             .and_then(|field| section.read(field, "“local memory”", |need| (need == "local memory").then_some(())));
+        let needs_calls = section.all("calls").into_iter().map(|call| call.value.into()).collect();
         let starter_fails =
             section.optional("starter fails").and_then(|field| section.read(field, "a reason to fail", Reason::named));
         let form = "of the form “reason | old text => new text”";
@@ -102,6 +106,7 @@ impl Exercise {
                 starter: starter?,
                 reference: reference?,
                 needs_local_memory: needs.is_some(),
+                needs_calls,
                 starter_fails: starter_fails.unwrap_or(Reason::WrongValue),
                 wrong_answers,
             })

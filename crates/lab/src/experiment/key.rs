@@ -46,6 +46,9 @@ impl Key {
     /// Together they describe the device that judges a launch.
     pub const OF_DEVICE: [Self; 4] = [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes];
 
+    /// A device that was pasted also brings its driver and its compute units.
+    pub const OF_PASTED_DEVICE: [Self; 6] =
+        [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes, Self::Driver, Self::Units];
     /// Together they give the kernel and its data.
     pub const OF_KERNEL: [Self; 7] =
         [Self::Source, Self::SourceZ, Self::Kernel, Self::Options, Self::Args, Self::Guessed, Self::Check];

@@ -43,6 +43,17 @@ impl Experiment {
         self.step.as_ref().and_then(|step| step.values.get(&key)).map_or(key.default_text(), String::as_str)
     }
 
+    /// Whether it has a text of its own for `key`.
+    pub fn gives(&self, key: Key) -> bool {
+        self.values.contains_key(&key)
+    }
+
+    /// The keys that describe its device, if that has limits of its own.
+    pub fn device_keys(&self) -> Option<Self> {
+        let has_limits = [Key::MaxGroup, Key::MaxSizes].iter().any(|&key| !self.get(key).trim().is_empty());
+        has_limits.then(|| Self::default().with_keys_of(self, &Key::OF_PASTED_DEVICE))
+    }
+
     pub fn unknown_keys(&self) -> &[String] {
         &self.unknown_keys
     }

@@ -1,5 +1,7 @@
 //! What the page and a worker say to each other. A worker takes one call at a time.
 
+use std::collections::BTreeMap;
+
 use ndrange_trace::{Argument, Bytes, Focus, GpuProgram, GpuRun, Inspection};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -9,6 +11,7 @@ use super::pasted::Pasted;
 use super::report::Report;
 use super::request::Request;
 use crate::content::Exercise;
+use crate::experiment::Suggestion;
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Call {
@@ -20,7 +23,10 @@ pub enum Call {
         exercise: Exercise,
         source: String,
     },
-    ReadPasted(String),
+    /// Asks for a launch that suits the request's kernel, whatever its own.
+    SuitLaunch(Request),
+    /// With values for the names that the text leaves open.
+    ReadPasted(String, BTreeMap<String, String>),
     WriteHostProgram(Request),
     /// Asks for the shortest form of an address, with its QR code.
     Shorten(String),
@@ -30,11 +36,14 @@ pub enum Call {
 pub enum Reply {
     /// So many work-items are done. The call goes on.
     Progress(u32),
+    /// The loop on this line has outlasted a short trial. The call goes on.
+    SlowLoop(u32),
     /// The page has the GPU, so the worker asks it. The call goes on.
     RunOnGpu(GpuProgram),
     Ran(Box<Report>),
     Inspected(Option<Inspection>),
     Graded(Vec<Grade>),
+    Suited(Option<Suggestion>),
     Read(Result<Vec<Pasted>, String>),
     Written(Result<String, String>),
     Shortened(ShortLink),

@@ -3,6 +3,7 @@
 mod argument;
 mod grade;
 mod message;
+mod note;
 mod pasted;
 mod report;
 mod request;
@@ -12,6 +13,7 @@ mod wire;
 pub use argument::{Parameter, ParameterKind, Spec};
 pub use grade::{Failure, Grade};
 pub use message::{Call, Message, Reply, ShortLink};
+pub use note::{Note, NoteCode};
 pub use pasted::Pasted;
 pub use report::{Report, Shader, Unchecked};
 pub use request::{Given, KernelLaunch, Language, Observers, Request, Source};

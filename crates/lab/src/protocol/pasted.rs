@@ -25,6 +25,9 @@ pub struct Pasted {
 }
 
 impl Pasted {
+    /// The title of a text that is a kernel and nothing more.
+    pub const BARE_KERNEL: &str = "An OpenCL kernel";
+
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
     }

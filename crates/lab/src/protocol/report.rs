@@ -7,6 +7,7 @@ use ndrange_trace::{Argument, Bytes, Category, Diagnostic, KernelRun};
 use serde::{Deserialize, Serialize};
 
 use super::argument::{Parameter, Spec};
+use super::note::Note;
 use crate::experiment::{Problem, Status, Verdict};
 
 /// As much as is known when the work ends, well or badly.
@@ -31,6 +32,7 @@ pub struct Report {
     /// `None` if the buffers come from the GPU.
     pub not_on_gpu: Option<Problem>,
     pub run: KernelRun,
+    pub notes: Vec<Note>,
     /// `None` if the simulator looked for bugs.
     pub unchecked: Option<Unchecked>,
     /// The first integer on which the GPU and the checking simulator disagree, such as `out[3]`.
@@ -84,6 +86,7 @@ impl Report {
             wgsl: None,
             not_on_gpu: None,
             run: KernelRun::default(),
+            notes: Vec::new(),
             unchecked: None,
             disagreement: None,
             has_history: false,

@@ -100,7 +100,14 @@ fn read_arguments(json: &str) -> Result<Option<Vec<Given>>, Problem> {
     if json.trim().is_empty() {
         return Ok(None);
     }
-    let entries: Vec<Option<Spec>> = serde_json::from_str(json)
-        .map_err(|cause| Problem::new(Code::Unreadable, format!("Cannot read args: {cause}.")))?;
+    let entries: Vec<Option<Spec>> = serde_json::from_str(json).map_err(|cause| {
+        let cause = cause.to_string();
+        let cause = if cause.contains("expected u") {
+            "a length, a seed or a count of bytes is a whole number from 0 up"
+        } else {
+            &cause
+        };
+        Problem::new(Code::Unreadable, format!("Cannot read args: {cause}."))
+    })?;
     Ok(Some(entries.into_iter().map(|entry| entry.map_or(Given::Guess, Given::Spec)).collect()))
 }

@@ -92,7 +92,7 @@ impl SavedFile {
 fn setting(name: &str, value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(sizes) if name != "args" => format!("{{{}}}", crate::arguments::write_numbers(sizes)),
+        Value::Array(sizes) if name != "args" => format!("{{{}}}", crate::numbers::write_numbers(sizes)),
         _ => value.to_string(),
     }
 }

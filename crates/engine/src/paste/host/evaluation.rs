@@ -57,7 +57,7 @@ impl Interpreter<'_> {
             Node::Number(text) => literal(text, dialect),
             Node::Text(text) => {
                 for (tokens, sizes) in this.launches.group_sizes_in(text) {
-                    let outer = std::mem::replace(&mut this.tokens, &[]);
+                    let outer = std::mem::take(&mut this.tokens);
                     let sizes = Vec::from_iter(sizes.iter().map(|size| Argument {
                         value: this.value(size),
                         written: spelling(&tokens[size.tokens.clone()]),

@@ -1,7 +1,12 @@
-//! Arguments that let a pasted kernel run at once.
+//! The first guess at each argument. What the code does with a parameter decides, and otherwise its name.
 
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
 use ndrange_launch::{Range, per_axis, volume};
+
+use super::uses::{ParameterUse, Uses};
+
+/// The width of a filter.
+const WINDOW: u64 = 3;
 
 const AXIS_NAMES: [&[&str]; 3] = [
     &["w", "wa", "wb", "nx", "width", "cols", "columns", "pitch", "lda", "ldb", "ldc"],
@@ -20,7 +25,7 @@ fn is_named(parameter: &Parameter, words: &[&str]) -> bool {
     words.iter().any(|word| if word.len() < 3 { name == *word } else { name.contains(word) })
 }
 
-pub fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
+pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<Spec> {
     let end = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
     let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);
     let (wanted, covered) = (end(range.wanted), product(end(range.extent)));
@@ -31,7 +36,7 @@ pub fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
     let names_an_output = parameters.iter().any(|parameter| is_buffer(parameter) && is_named(parameter, &OUTPUT_NAMES));
 
     let spec = |(place, parameter): (usize, &Parameter)| {
-        let has = |words: &[&str]| is_named(parameter, words);
+        let (has, own) = (|words: &[&str]| is_named(parameter, words), uses.parameters[place]);
         let value = |value: u64| Spec { value: Some(value.into()), ..Spec::default() };
         match parameter.kind {
             ParameterKind::Local => Spec {
@@ -40,7 +45,12 @@ pub fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
             },
             ParameterKind::Buffer => {
                 let is_last = last_buffer == Some(place) && !names_an_output && !has(&INPUT_NAMES);
-                let is_output = !parameter.is_const && (has(&OUTPUT_NAMES) || is_last);
+                // What is both read and written may be a sum that starts at 0, or data that is changed in place.
+                let is_output = match (own.is_read, own.is_written) {
+                    (true, false) => false,
+                    (false, true) => true,
+                    _ => !parameter.is_const && (has(&OUTPUT_NAMES) || is_last),
+                };
                 let fill = if is_output || parameter.is_struct { 0.into() } else { "index".into() };
                 Spec {
                     length: Some(covered.saturating_mul(parameter.scalars_per_element().into())),
@@ -53,14 +63,28 @@ pub fn guess(parameters: &[Parameter], range: &Range) -> Vec<Spec> {
             }
             ParameterKind::Value if parameter.scalar.is_float() => value(2),
             ParameterKind::Value if parameter.scalar.size() < 4 => value(1),
-            ParameterKind::Value => value(match AXIS_NAMES.iter().position(|names| has(names)) {
-                _ if has(&GROUP_NAMES) && has(&["size", "width", "dim"]) => range.group[0].into(),
-                Some(axis) => wanted[axis],
-                None if has(&COUNT_NAMES) => product(wanted),
-                None if has(&SIDE_NAMES) => wanted[0],
-                None => 1,
-            }),
+            ParameterKind::Value => {
+                let by_name = match AXIS_NAMES.iter().position(|names| has(names)) {
+                    _ if has(&GROUP_NAMES) && has(&["size", "width", "dim"]) => Some(range.group[0].into()),
+                    Some(axis) => Some(wanted[axis]),
+                    None if has(&COUNT_NAMES) => Some(product(wanted)),
+                    None => has(&SIDE_NAMES).then_some(wanted[0]),
+                };
+                value(by_use(own, wanted, range.dim(), by_name).or(by_name).unwrap_or(1))
+            }
         }
     };
     parameters.iter().enumerate().map(spec).collect()
+}
+
+/// `ends` are where the unpadded range ends on each axis.
+fn by_use(own: ParameterUse, ends: [u64; 3], dim: usize, by_name: Option<u64>) -> Option<u64> {
+    let single = |axes: u8| axes.is_power_of_two().then(|| axes.trailing_zeros() as usize).filter(|&axis| axis < dim);
+    match (single(own.guarded_axes), single(own.multiplied_axes)) {
+        (Some(axis), _) => Some(ends[axis]),
+        _ if own.guarded_axes != 0 => by_name.or(Some(ends.into_iter().fold(1, u64::saturating_mul))),
+        // The length of a row is the extent of the axis that runs along it.
+        (_, Some(axis)) if dim == 2 && by_name.is_none_or(|named| named < ends[1 - axis]) => Some(ends[1 - axis]),
+        _ => (own.is_window && own.multiplied_axes == 0).then_some(WINDOW),
+    }
 }

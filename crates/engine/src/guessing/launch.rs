@@ -1,0 +1,81 @@
+//! A launch that suits a kernel: with its axes, its tiles, and little enough work to be checked at once.
+
+use ndrange_lab_core::experiment::{Experiment, Key, Reading, Suggestion, Verdict};
+use ndrange_launch::{Sizes, volume, write_sizes};
+use ndrange_text::shape;
+
+use super::first::first_guess;
+use super::fitting::fit;
+use super::trial::Subject;
+
+/// A launch of more steps is not checked unasked.
+const LIGHT_STEPS: u64 = 3_000_000;
+
+/// Each is a global size and a local size along every axis, where 0 is NULL. All have several groups, so that a
+/// smaller one hides no race.
+fn candidates(subject: Subject) -> Vec<[u64; 2]> {
+    let (uses, dim) = (subject.uses, subject.uses.dim.max(1));
+    let most = [256, 16, 4][dim - 1];
+    // A tile may have a border, or a column of padding.
+    let sides = uses.tile_sides.iter().flat_map(|&side| [side, 1 << side.max(1).ilog2()]);
+    let mut tiles = Vec::from_iter(
+        sides
+            .flat_map(|side| [side, if dim == 2 { side.isqrt() } else { side / 2 }])
+            .filter(|side| (2..=most).contains(side)),
+    );
+    tiles.dedup();
+    let of_tiles = tiles.into_iter().take(4).map(|side| [4 * side, side]);
+    let all: Vec<_> = match dim {
+        1 => [[1024, 0]].into_iter().chain(of_tiles).chain([[256, 64], [64, 16], [32, 8]]).collect(),
+        2 => of_tiles.chain([[64, 16], [32, 8], [16, 4]]).collect(),
+        _ => of_tiles.chain([[16, 4], [8, 2]]).collect(),
+    };
+    // A kernel that cannot tell its groups apart is written for one.
+    let for_one_group = |[_, local]: [u64; 2]| [if local == 0 { most } else { local }; 2];
+    if uses.reads_an_id() && !uses.tells_groups_apart() { all.into_iter().map(for_one_group).collect() } else { all }
+}
+
+fn suggestion(global: &[u64], local: &[u64]) -> Suggestion {
+    let label = format!("Run it on {}", shape(global));
+    let sizes = [(Key::Global, write_sizes(global)), (Key::Local, write_sizes(local))];
+    Suggestion {
+        label,
+        changes: sizes.into_iter().chain([(Key::Dim, String::new()), (Key::Offset, String::new())]).collect(),
+    }
+}
+
+/// The subject's own range plays no part.
+pub fn suited_launch(subject: Subject) -> Suggestion {
+    let (dim, required): (_, Option<Sizes>) =
+        (subject.uses.dim.max(1), subject.program.functions[subject.kernel].required_group);
+    let launches = match required {
+        Some(group) => {
+            let dim = dim.max(group.iter().rposition(|&size| size > 1).map_or(1, |axis| axis + 1));
+            vec![suggestion(&group.map(|size| 4 * size)[..dim], &group[..dim])]
+        }
+        // Every item would do the very same, so the kernel is a task for one.
+        None if subject.uses.is_a_task() => return suggestion(&[1], &[]),
+        None => candidates(subject)
+            .into_iter()
+            .map(|[global, local]| suggestion(&vec![global; dim], &vec![local; if local > 0 { dim } else { 0 }]))
+            .collect(),
+    };
+    // The least of these is best: whether it is heavy, whether it is idle, and its faults.
+    let mut best: Option<((bool, bool, usize), &Suggestion)> = None;
+    for launch in &launches {
+        let mut experiment = Experiment::from_link("device=h100");
+        experiment.apply(launch);
+        let Some(job) = Verdict::of(&Reading::of(&experiment).settings, None).job else { continue };
+        let subject = Subject { range: &job.range, ..subject };
+        let specs = first_guess(subject.parameters, subject.uses, &job.range);
+        let Some(tried) = fit(subject, &specs, &vec![true; specs.len()]) else { continue };
+        let groups = u64::from(job.range.item_count() / volume(job.range.group));
+        let is_heavy = tried.sample.halt.is_some() || tried.sample.steps * groups / groups.clamp(1, 3) > LIGHT_STEPS;
+        let rank = (is_heavy, !tried.works(), usize::from(tried.faults > 0));
+        best = best.filter(|(known, _)| *known <= rank).or(Some((rank, launch)));
+        if !is_heavy && tried.faults == 0 && (tried.works() || subject.parameters.is_empty()) {
+            break;
+        }
+    }
+    best.map_or(&launches[0], |(_, launch)| launch).clone()
+}

@@ -1,0 +1,126 @@
+//! What is worth saying about a run besides its findings: warnings, idle work, and guesses that may be to blame.
+
+use ndrange_compiler::ir::{Expression, Node};
+use ndrange_lab_core::experiment::{Experiment, Key, Suggestion};
+use ndrange_lab_core::protocol::{Given, Note, NoteCode, Report, Request, Spec};
+use ndrange_simulator::Activity;
+use ndrange_text::{AXIS_NAMES, counted, grouped, quoted};
+use ndrange_trace::{Fault, Severity};
+
+use crate::guessing::{suited_launch, with_length};
+use crate::preparation::Ready;
+
+/// Where WGSL promises less than OpenCL does: the built-ins, and how they can differ.
+const LOOSE_ON_A_GPU: [(&[&str], &str); 4] = [
+    (&["length", "distance", "normalize"], "overflows for values beyond about 1e19, and loses those below 1e-19"),
+    (&["log", "log2", "log10"], "can be off in the third digit for values near 1"),
+    (&["fma"], "may round twice"),
+    (&["sin", "cos", "tan"], "loses accuracy for angles beyond about 100,000"),
+];
+
+/// `activity` is that of a simulation of the whole launch.
+pub fn notes(request: &Request, ready: &Ready, report: &Report, activity: Option<&Activity>) -> Vec<Note> {
+    let mut notes = Vec::from_iter(unused_axis(ready, report).or_else(|| guessed_length(request, ready, report)));
+    notes.extend(no_id(ready, report));
+    notes.extend(activity.and_then(|activity| idle(ready, report, activity)));
+    let warnings = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Note);
+    notes.extend(
+        warnings
+            .map(|warning| Note { line: Some(warning.span.line), ..Note::new(NoteCode::Warning, &warning.message) }),
+    );
+    if report.not_on_gpu.is_none() {
+        notes.extend(loose_maths(ready));
+    }
+    notes
+}
+
+fn unused_axis(ready: &Ready, report: &Report) -> Option<Note> {
+    let (used, dim) = (ready.uses.dim, ready.job.range.dim());
+    let message = format!(
+        "The kernel reads an ID along {}, but this launch has {}, so that ID is always 0.",
+        AXIS_NAMES[used.checked_sub(1).filter(|&axis| axis >= dim)?],
+        counted(dim as u32, "dimension")
+    );
+    let fix = Some(suited_launch(ready.subject(&report.parameters)));
+    Some(Note { line: Some(ready.uses.dim_line), fix, ..Note::new(NoteCode::UnusedAxis, message) })
+}
+
+fn no_id(ready: &Ready, report: &Report) -> Option<Note> {
+    let (message, fix) = match ready.job.range.item_count() {
+        _ if ready.uses.reads_an_id() => return None,
+        1 => (
+            "No line reads an ID, so this runs as one work-item.",
+            Some(Suggestion::one("Run it on 1,024", Key::Global, "1024")),
+        ),
+        _ if report.run.findings.is_empty() => return None,
+        _ => (
+            "No line reads an ID, so every work-item does the very same. Start with a line such as int i = get_global_id(0);",
+            None,
+        ),
+    };
+    Some(Note { fix, ..Note::new(NoteCode::NoId, message) })
+}
+
+fn guessed_length(request: &Request, ready: &Ready, report: &Report) -> Option<Note> {
+    let (place, index, length, line) = report.run.findings.iter().find_map(|finding| {
+        let Fault::OutOfBounds { buffer, index: index @ 0.., length, .. } = &finding.fault else { return None };
+        let place = report.parameters.iter().position(|parameter| *parameter.name == **buffer)?;
+        ready.is_guessed[place].then_some((place, *index as u64, *length, finding.line))
+    })?;
+    let (parameter, need) =
+        (&report.parameters[place], ready.sample.as_ref().and_then(|sample| sample.needs.get(place)));
+    let need = need.map_or(0, |need| need[1]).max(index + 1);
+    let typed = |own: usize| match request.launches[0].arguments.as_ref().ok()?.as_ref()?.get(own)? {
+        Given::Spec(spec) => Some(spec.clone()),
+        _ => None,
+    };
+    let mut entries: Vec<Option<Spec>> = (0..report.specs.len()).map(typed).collect();
+    entries[place] = Some(with_length(parameter, &report.specs[place], need));
+    let mut changed = Experiment::default();
+    changed.set_arguments(&entries);
+    let (name, changes) =
+        (quoted(&parameter.name), vec![(Key::Args, changed.get(Key::Args).into()), (Key::Guessed, String::new())]);
+    let message = format!(
+        "The page guessed that {name} has {}. If yours has more, the access past its end is no bug.",
+        counted(length, "element")
+    );
+    let fix = Some(Suggestion { label: format!("Give {name} {}", grouped(need)), changes });
+    Some(Note { line: Some(line), fix, ..Note::new(NoteCode::GuessedLength, message) })
+}
+
+fn idle(ready: &Ready, report: &Report, activity: &Activity) -> Option<Note> {
+    let (items, advice) = (ready.job.range.item_count(), "Check the arguments that its guards and loops compare with.");
+    if items == 0 || !report.run.printed.is_empty() {
+        None
+    } else if activity.global_writes == 0 {
+        Some(Note::new(
+            NoteCode::NothingWritten,
+            format!("The kernel wrote nothing, so the checks had little to look at. {advice}"),
+        ))
+    } else {
+        let message = format!(
+            "Only {} of {} touched any memory, and the rest left at a guard. {advice}",
+            grouped(activity.busy_items),
+            counted(items, "work-item")
+        );
+        (16 * activity.busy_items < items.into()).then(|| Note::new(NoteCode::FewItemsWork, message))
+    }
+}
+
+fn loose_maths(ready: &Ready) -> Vec<Note> {
+    let mut notes = Vec::<Note>::new();
+    for statement in ready.program.statements_reached_from(ready.kernel) {
+        for expression in statement.action.expressions().into_iter().flat_map(Expression::nodes) {
+            let Node::Builtin(builtin, _) = &*expression.node else { continue };
+            let Some((_, flaw)) = LOOSE_ON_A_GPU.iter().find(|(names, _)| names.contains(&builtin.name)) else {
+                continue;
+            };
+            let message = format!("On a browser's GPU, {} {flaw}. The simulator has OpenCL's accuracy.", builtin.name);
+            let note = Note { line: Some(statement.line), ..Note::new(NoteCode::GpuAccuracy, message) };
+            if notes.len() < 20 && !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+    }
+    notes
+}

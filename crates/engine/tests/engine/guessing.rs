@@ -1,0 +1,82 @@
+//! Kernels as they are pasted, with no arguments given.
+
+use ndrange_engine::Engine;
+use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::protocol::{NoteCode, Report};
+
+use crate::common::{kernel, request, simulate, simulate_in_full};
+
+/// The launch that suits it, and its run there.
+fn pasted(source: &str) -> (String, Report) {
+    let mut experiment = Experiment::default();
+    experiment.apply(&Engine::default().suit_launch(&request("", source, None)).unwrap());
+    (
+        format!("{} / {}", experiment.get(Key::Global), experiment.get(Key::Local)),
+        simulate_in_full(&experiment.link(), source),
+    )
+}
+
+fn codes(report: &Report) -> Vec<NoteCode> {
+    report.notes.iter().map(|note| note.code).collect()
+}
+
+#[test]
+fn a_right_kernel_runs_cleanly_and_changes_a_buffer() {
+    let xy = "int x = get_global_id(0), y = get_global_id(1);";
+    let product = "kernel void product(global float *C, global float *A, global float *B, int wA, int wB)";
+    let mut surprises = Vec::new();
+    for (source, launch) in [
+        (format!("{xy} out[y * get_global_size(0) + x] = y;"), "64x64 / 16x16"),
+        (format!("{product} {{ {xy} float s = 0; for (int k = 0; k < wA; k++) s += A[y * wA + k] * B[k * wB + x]; C[y * wB + x] = s; }}"), "64x64 / 16x16"),
+        ("int row = get_global_id(0); for (int col = 0; col < n; col++) out[row] += grid[row * n + col];".into(), "1024 / NULL"),
+        ("int i = get_global_id(0); out[i] = in[2 * i + 1];".into(), "1024 / NULL"),
+        ("#define N 1200\nint i = get_global_id(0); for (int j = 0; j < N; j++) out[i] += in[j];".into(), "1024 / NULL"),
+        (format!("{xy} for (int r = 0; r < filterWidth; r++) for (int c = 0; c < filterWidth; c++) out[y * w + x] += in[(y + r) * w + x + c];"), "64x64 / 16x16"),
+        ("int j = get_global_id(0) + k + 1; if (j < n) out[j] = 5;".into(), "1024 / NULL"),
+        ("int i = get_global_id(0); out[i + first] = 5;".into(), "1024 / NULL"),
+        ("__local int tile[32]; int l = get_local_id(0); tile[l] = l; barrier(1); out[get_global_id(0)] = tile[31 - l];".into(), "128 / 32"),
+        ("kernel void k(global int *out, local int *s) { int l = get_local_id(0); s[2 * l] = s[2 * l + 1] = l; out[get_global_id(0)] = s[2 * l]; }".into(), "1024 / NULL"),
+        ("int i = get_global_id(0); for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];".into(), "1024 / NULL"),
+        ("out[get_local_id(0)] = 5;".into(), "256 / 256"),
+        ("out[3] = 5;".into(), "1 / NULL"),
+    ] {
+        let (chosen, report) = pasted(&source);
+        let has_changed = report.arguments.iter().zip(&report.run.buffers).any(|(before, after)| before.buffer() != after.as_ref());
+        let is_right = report.has_run() && has_changed && report.run.findings.is_empty() && chosen == launch;
+        surprises.extend((!is_right).then(|| format!("{source}\n{chosen} {:?} {:?} {:?}", report.specs, report.run.findings.first(), report.verdict.problems)));
+    }
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+}
+
+#[test]
+fn a_near_miss_stays_a_finding_and_its_note_can_change_the_guess() {
+    for body in [
+        "out[i] = in[i + 1];",
+        "if (i < n) for (int j = i; j <= n; j += n) out[i] += in[j];",
+        "out[i] = in[2 * i + 2];",
+        "for (int col = 0; col <= n; col++) out[i] += grid[i * n + col];",
+        "for (int j = 0; j <= 2000; j++) out[i] += in[j];",
+        "int y = get_global_id(1); out[y * width + i] = in[(y + 1) * width + i];",
+    ] {
+        let source = format!("int i = get_global_id(0); {body}");
+        let (launch, report) = pasted(&source);
+        assert_eq!(report.run.findings.first().map(|finding| finding.fault.kind()), Some("out-of-bounds"), "{body}");
+        assert_eq!(report.notes[0].code, NoteCode::GuessedLength, "{body}");
+        let mut experiment = Experiment::from_link(&format!("global={}", launch.replace(" / ", "&local=")));
+        experiment.apply(report.notes[0].fix.as_ref().unwrap());
+        assert_eq!(simulate_in_full(&experiment.link(), &source).run.findings, [], "{body}");
+    }
+}
+
+#[test]
+fn a_run_that_proves_little_says_why() {
+    for (link, source, code) in [
+        ("global=8", "out[get_global_id(1)] = 1;".into(), NoteCode::UnusedAxis),
+        ("global=8", "if (me < 4) { part[me] += part[me + 4]; barrier(CLK_GLOBAL_MEM_FENCE); }".into(), NoteCode::NoId),
+        ("global=8", kernel("if (i > 99) out[i] = 1;"), NoteCode::NothingWritten),
+        ("global=64", kernel("if (i < 2) out[i] = 1;"), NoteCode::FewItemsWork),
+    ] {
+        assert!(codes(&simulate(link, &source)).contains(&code), "{source}");
+    }
+    assert_eq!(codes(&simulate("global=8", &kernel("out[i] = 1;"))), []);
+}
