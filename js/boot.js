@@ -1,6 +1,6 @@
 // Runs before the wasm: sets the theme, offers window.ndrangeLab, and explains a failed start.
 (() => {
-  /** @typedef {{ run(experiment: unknown): Promise<unknown>, current(): Promise<unknown> }} Lab */
+  /** @typedef {{ run(experiment: unknown): Promise<unknown>, current(): Promise<unknown>, read(text: unknown): Promise<unknown> }} Lab */
 
   /** @returns {string | null} */
   function savedTheme() {
@@ -177,8 +177,10 @@
       /** @param {unknown} experiment */
       run: (experiment) => (lab ? lab.run(experiment) : ready.then((started) => started.run(experiment))),
       current: () => (lab ? lab.current() : ready.then((started) => started.current())),
-    },
-    ndrangeLabBoot: {
+    /** @param {unknown} text */
+ read: (text) => ready.then((started) => started.read(text)),
+ },
+ ndrangeLabBoot: {
       fail,
       toggleTheme,
       addressOf,
@@ -200,9 +202,9 @@
           if (ArrayBuffer.isView(value)) return Array.from(/** @type {Uint8Array} */ (value));
           return typeof value === "bigint" || (typeof value === "number" && !isFinite(value)) ? String(value) : value;
         }),
-      /** @param {Lab["run"]} run @param {Lab["current"]} current  */
-      started(run, current) {
-        lab = { run, current };
+      /** @param {Lab["run"]} run @param {Lab["current"]} current @param {Lab["read"]} read */
+ started(run, current, read) {
+ lab = { run, current, read };
         resolveLab(lab);
       },
     },

@@ -1,14 +1,15 @@
 //! The form for a kernel's arguments. One that has not been touched stays a guess, and follows the launch.
 
 use leptos::prelude::*;
-use ndrange_lab_core::arguments::{describe, read_numbers, write_numbers};
+use ndrange_lab_core::arguments::describe;
 use ndrange_lab_core::experiment::Status;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
-use ndrange_text::joined;
+
 use serde_json::Value;
 
+use super::number_fields::{CountField, NumbersField};
 use crate::ui::state::{Lab, Outcome, Shared, store};
-use crate::ui::widgets::{Button, Select, TextField};
+use crate::ui::widgets::{Button, Select};
 
 #[component]
 pub fn Arguments() -> impl IntoView {
@@ -74,9 +75,9 @@ impl Argument {
 
     fn origin(self) -> &'static str {
         match self.typed.get() {
-            None => "follows the launch",
+            None => "guessed, and follows the launch",
             Some(Spec { fill: Some(_), length: None, .. }) => "length follows the launch",
-            Some(_) => "set",
+            Some(_) => "typed",
         }
     }
 }
@@ -92,15 +93,17 @@ fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
     let is_plain_value =
         parameter.with_value(|parameter| parameter.kind == ParameterKind::Value && !parameter.is_struct);
     let summary = if is_plain_value {
-        let on_type = move |text: String| {
-            let mut numbers = read_numbers(&text);
+        let (are_whole, is_single) =
+            parameter.with_value(|parameter| (!parameter.scalar.is_float(), parameter.lanes == 1));
+        let on_values = move |mut numbers: Vec<Value>| {
             argument.set(Spec {
                 value: Some(if numbers.len() == 1 { numbers.remove(0) } else { numbers.into() }),
                 ..Spec::default()
             });
         };
-        let value = move || write_numbers(argument.spec().value.as_slice());
-        view! { <TextField class="quiet" label=format!("Value of {name}") value on_type /> }.into_any()
+        let values = move || Vec::from_iter(argument.spec().value);
+        view! { <NumbersField class="quiet" label=format!("Value of {name}") are_whole is_single values on_values /> }
+            .into_any()
     } else {
         view! {
             <Button class="quiet drops" pressed=is_open on_press=move || is_open.set(!is_open.get())>
@@ -134,20 +137,6 @@ fn set_data_aside(argument: Argument, name: &str) {
     }
 }
 
-/// A field for a count, which waits until it holds one.
-#[component]
-fn CountField(label: String, #[prop(into)] count: Signal<u64>, #[prop(into)] on_count: Callback<u64>) -> impl IntoView {
-    let is_unreadable = RwSignal::new(false);
-    let on_type = move |text: String| {
-        let count = text.trim().replace(',', "").parse::<u32>();
-        is_unreadable.set(count.map(|count| on_count.run(count.into())).is_err());
-    };
-    view! {
-        <TextField class="short" label value=move || count.get().to_string() on_type />
-        <span class="wrong" role="alert">{move || is_unreadable.get().then_some("Type a whole number.")}</span>
-    }
-}
-
 #[component]
 fn MemoryFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     let label = format!("Bytes of {}", parameter.name);
@@ -157,17 +146,17 @@ fn MemoryFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         return view! { "Bytes" <CountField label count on_count /> }.into_any();
     }
     if untrack(|| argument.spec().bytes.is_none()) {
-        return view! { <BufferFields argument name=parameter.name /> }.into_any();
+        return view! { <BufferFields argument are_whole=!parameter.scalar.is_float() name=parameter.name /> }
+            .into_any();
     }
     let is_unreadable = RwSignal::new(false);
-    let on_type = move |text: String| {
-        let bytes: Option<Vec<u8>> =
-            read_numbers(&text).iter().map(|number| number.as_u64()?.try_into().ok()).collect();
+    let on_values = move |numbers: Vec<Value>| {
+        let bytes: Option<Vec<u8>> = numbers.iter().map(|number| number.as_u64()?.try_into().ok()).collect();
         is_unreadable.set(bytes.map(|bytes| argument.set(Spec { bytes: Some(bytes), ..Spec::default() })).is_none());
     };
     view! {
         "Bytes"
-        <TextField label value=move || joined(argument.spec().bytes.unwrap_or_default(), ", ") on_type />
+        <NumbersField label are_whole=true values=move || Vec::from_iter(argument.spec().bytes.into_iter().flatten().map(Value::from)) on_values />
         <span class="wrong" role="alert">{move || is_unreadable.get().then_some("A byte is a whole number from 0 to 255.")}</span>
     }
     .into_any()
@@ -182,7 +171,7 @@ enum Contents {
 }
 
 #[component]
-fn BufferFields(argument: Argument, name: String) -> impl IntoView {
+fn BufferFields(argument: Argument, name: String, are_whole: bool) -> impl IntoView {
     let contents = move || match argument.spec() {
         Spec { data: Some(_), .. } => Contents::Data,
         Spec { fill: Some(fill), .. } if fill == "index" => Contents::Index,
@@ -205,26 +194,25 @@ fn BufferFields(argument: Argument, name: String) -> impl IntoView {
     };
     let label = move |what: &str| format!("{what} of {}", name.read_value());
     let set_length = move |length| argument.set(Spec { length: Some(length), ..argument.spec() });
+    let set_fill = move |mut values: Vec<Value>| argument.set_fill(values.remove(0));
     let options = Vec::from(["All the same", "0, 1, 2, …", "Random", "Typed data"].map(String::from));
     view! {
         <Select label=label("Contents") options chosen=move || contents() as usize on_choose />
         <Show when=move || contents() == Contents::Constant>
-            <TextField
+            <NumbersField
                 class="short"
                 label=label("Fill")
-                value=move || write_numbers(&[argument.spec().fill.unwrap_or(0.into())])
-                on_type=move |text: String| argument.set_fill(read_numbers(&text).pop().unwrap_or(0.into()))
+                are_whole
+                is_single=true
+                values=move || vec![argument.spec().fill.unwrap_or(0.into())]
+                on_values=set_fill
             />
         </Show>
         <Show
             when=move || contents() == Contents::Data
             fallback=move || view! { "Length" <CountField label=label("Length") count=move || argument.spec().length.unwrap_or(0) on_count=set_length /> }
         >
-            <TextField
-                label=label("Data")
-                value=move || write_numbers(&argument.spec().data.unwrap_or_default())
-                on_type=move |text: String| set_data(read_numbers(&text))
-            />
+            <NumbersField label=label("Data") are_whole values=move || argument.spec().data.unwrap_or_default() on_values=set_data />
         </Show>
     }
 }

@@ -1,9 +1,8 @@
 //! Each finding with its explanation, above the work-items that it names.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+
 use ndrange_text::joined;
-use ndrange_trace::{Category, Severity};
 
 use super::remarks::title_of;
 use crate::ui::explore::Grid;
@@ -29,32 +28,18 @@ pub fn Bugs() -> impl IntoView {
 
 #[component]
 fn Findings(output: Shared<Outcome>) -> impl IntoView {
-    let (lab, report) = (store().lab, &output.report);
-    let typed = untrack(|| lab.experiment.read().typed_arguments());
-    let has_guessed_length = |name: &str| {
-        let place = output.buffer(name).and(report.parameters.iter().position(|parameter| parameter.name == name));
-        place.is_some_and(|place| {
-            typed
-                .get(place)
-                .is_none_or(|spec| spec.as_ref().is_none_or(|spec| spec.fill.is_some() && spec.length.is_none()))
-        })
-    };
-    let strays = report.run.findings.iter().filter(|finding| finding.fault.category() == Category::OutOfBounds);
-    let guessed = strays.filter_map(|finding| Some(finding.fault.element()?.0)).find(|name| has_guessed_length(name));
-    let guess = guessed.filter(|_| untrack(|| lab.text(Key::Exercise)).is_empty()).map(|name| {
-        format!("The page guessed the length of {name} from the launch. If the kernel is right, give {name} its true length.")
-    });
+    let report = &output.report;
     let nothing = (report.run.findings.is_empty() && report.unchecked.is_none()).then_some(
         "The checks look for accesses out of bounds, races, barriers that some items miss, values that were never set, and \
          division by zero. They met none in this launch. They cannot tell whether the output is what you wanted.",
     );
-    let notes = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Note);
+    let notes = report.notes.iter().filter(|note| !note.comes_first());
     view! {
-        <p class="banner">{guess}</p>
+
         <p>{nothing}</p>
         {(0..report.run.findings.len()).map(|place| view! { <Finding output=output.clone() place /> }).collect_view()}
         <p class="strong">{report.run.has_more_findings.then_some("There are more findings than these. Mend some, and the others will show.")}</p>
-        {notes.map(|note| view! { <p class="faint">{format!("Line {}: {}", note.span.line, note.message)}</p> }).collect_view()}
+        {notes.map(|note| view! { <p class="faint">{format!("Line {}: {}", note.line.unwrap_or(1), note.message)}</p> }).collect_view()}
     }
 }
 

@@ -1,6 +1,7 @@
 //! The kernel's source, with a line of help beneath it.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::View;
 
 use super::codemirror::CodeMirror;
 use super::remarks::remarks_of;
@@ -13,7 +14,14 @@ pub fn Editor(
     #[prop(optional, into)]
     is_veiled: Signal<bool>,
 ) -> impl IntoView {
-    let Store { lab, inspector, content, .. } = *store();
+    let store = store();
+    let Store { lab, inspector, content, .. } = *store;
+    let on_edit = move |(source, replaces_all): (String, bool)| {
+        if replaces_all && lab.view.get_untracked() == View::Code {
+            store.look_for_host_code(source.clone());
+        }
+        lab.type_source(source, replaces_all);
+    };
     let builtin = RwSignal::new(None);
     let on_cursor = move |(line, name): (u32, String)| {
         inspector.line.set(line);
@@ -42,7 +50,7 @@ pub fn Editor(
             lit_lines=move || vec![inspector.line.get()]
             remarks=move || outcome().map(|outcome| remarks_of(&outcome)).unwrap_or_default()
             on_cursor
-            on_edit=move |(source, replaces_all): (String, bool)| lab.type_source(source, replaces_all)
+            on_edit
         />
         {wrapper}
         <p class="help" role="note" aria-label="Help">

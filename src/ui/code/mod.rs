@@ -10,6 +10,8 @@ mod gallery;
 mod item_field;
 mod kernel_list;
 mod lanes;
+mod notes;
+mod number_fields;
 mod numbers;
 mod output;
 mod place;

@@ -30,7 +30,8 @@ pub fn remarks_of(outcome: &Outcome) -> Vec<Remark> {
         }
     };
     for diagnostic in &report.diagnostics {
-        let (severity, label) = if diagnostic.severity == Severity::Note { ("info", "") } else { ("error", "Error") };
+        let (severity, label) =
+            if diagnostic.severity == Severity::Note { ("info", "Warning") } else { ("error", "Error") };
         add(severity, label, diagnostic.span.line, diagnostic.span.column, &diagnostic.message);
     }
     for problem in &report.verdict.problems {
@@ -38,6 +39,9 @@ pub fn remarks_of(outcome: &Outcome) -> Vec<Remark> {
     }
     for finding in &report.run.findings {
         add("warning", title_of(finding), finding.line, 1, &finding.message(outcome.dim()));
+    }
+    for note in &report.notes {
+        add("info", "", note.line.unwrap_or(0), 1, &note.message);
     }
     if let Some(problem) = &report.not_on_gpu {
         add("info", "", problem.line.unwrap_or(0), 1, &problem.message);

@@ -6,6 +6,7 @@ use ndrange_text::{counted, grouped};
 
 use super::bugs::{Bugs, bug_count};
 use super::lanes::Lanes;
+use super::notes::{FindingsSoFar, LeadingNotes, SlowLoop};
 use super::output::Output;
 use super::remarks::{located, title_of};
 use super::stepper::Stepper;
@@ -74,6 +75,9 @@ pub fn Results(
                 />
             </div>
             <Problems covers_result=move || lab.output.read().is_some() />
+            <FindingsSoFar />
+            <SlowLoop />
+            {(!is_exercise).then(|| view! { <LeadingNotes /> })}
             <p class="alarm" role="status" aria-label="Bugs found">{alarm}</p>
             <div class="panel" role="tabpanel" aria-label="View of the run">{panel}</div>
             <div class="verdict" role="status" aria-label="How it ran">
@@ -105,7 +109,7 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
         }
         None if findings > 0 => format!("Checked on the simulator: {}. ", counted(findings, "finding")),
         // A kernel that does nothing has no bugs either.
-        None if is_exercise => String::new(),
+        None if is_exercise || report.notes.iter().any(|note| note.comes_first()) => String::new(),
         None => "Checked on the simulator: no bugs found in this launch. ".into(),
     };
     let may_check = report.unchecked.is_some() && untrack(|| lab.text(Key::Check)) != "always";

@@ -7,13 +7,8 @@ use ndrange_launch::Device;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Select, place_in};
 
-/// A device that was pasted also brings its driver and its compute units.
-const KEYS: [Key; 6] = [Key::Device, Key::DeviceName, Key::MaxGroup, Key::MaxSizes, Key::Driver, Key::Units];
-
-/// The keys that describe the experiment's device, if it has limits of its own.
-pub fn device_link(experiment: &Experiment) -> Option<String> {
-    let has_limits = [Key::MaxGroup, Key::MaxSizes].iter().any(|&key| !experiment.get(key).trim().is_empty());
-    has_limits.then(|| Experiment::default().with_keys_of(experiment, &KEYS).link())
+fn device_link(experiment: &Experiment) -> Option<String> {
+    experiment.device_keys().map(|device| device.link())
 }
 
 /// What tells one entry of the menu from another.
@@ -53,7 +48,8 @@ pub fn DeviceSelect(#[prop(optional)] class: &'static str) -> impl IntoView {
     };
     let on_choose = move |place: usize| {
         let (chosen, left) = (Experiment::from_link(&links()[place]), device_link(&lab.experiment.read()));
-        let keys = if left.is_some() || device_link(&chosen).is_some() { &KEYS[..] } else { &Key::OF_DEVICE };
+        let keys =
+            if left.is_some() || device_link(&chosen).is_some() { &Key::OF_PASTED_DEVICE[..] } else { &Key::OF_DEVICE };
         // Limits that were typed, or came in a link, stay in the menu.
         left.inspect(|link| ledger.add_device(link));
         lab.change(true, |experiment| {

@@ -16,7 +16,7 @@ mod schedule;
 mod selection;
 
 pub use controls::{DimChoice, UnevenChoice};
-pub use devices::{DeviceSelect, device_link};
+pub use devices::DeviceSelect;
 pub use grid::{ColourSelect, Grid};
 pub use headline::Headline;
 pub use limits::{demand_truth, limit_rows};

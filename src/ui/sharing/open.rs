@@ -1,19 +1,23 @@
 //! Open: it shows how a text or a file was read, and sets it up.
 
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::experiment::{Experiment, Key, View};
-use ndrange_lab_core::protocol::{Call, Pasted, Reply};
+use ndrange_lab_core::experiment::Experiment;
+use ndrange_lab_core::protocol::Pasted;
 use ndrange_lab_core::saved::SavedFile;
+use ndrange_launch::read_sizes;
+use ndrange_text::{joined, quoted};
 use ndrange_trace::MAX_SOURCE_BYTES;
 use web_sys::{ClipboardEvent, Event, HtmlInputElement};
 
 use super::files::{open_file, open_saved, open_text};
 use crate::ui::browser::dom::pasted_text;
 use crate::ui::browser::timing::sleep;
-use crate::ui::explore::device_link;
+
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Table};
+use crate::ui::widgets::{Button, Table, TextField};
 
 const EXAMPLE: &str =
     "size_t global[2] = {640, 480};\nclEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);";
@@ -25,22 +29,30 @@ pub fn OpenSheet() -> impl IntoView {
     let store = store();
     let Store { lab, pasted, file_news, .. } = *store;
     let (readings, attempts) = (RwSignal::new(Ok(Vec::new())), RwSignal::new(0));
+    // The names that the text leaves open, and what the visitor has typed for them.
+    let (asked, answers) = (RwSignal::new(Vec::<String>::new()), RwSignal::new(BTreeMap::new()));
+    Effect::new(move || {
+        pasted.track();
+        asked.set(Vec::new());
+    });
     Effect::new(move || {
         attempts.track();
-        let text = pasted.get();
+        let (text, given) = (pasted.get(), answers.get());
         readings.set(Ok(Vec::new()));
-        let is_wanted = move |text: &str| {
-            *pasted.read_untracked() == text && !text.trim().is_empty() && SavedFile::read(text).is_none()
-        };
         spawn_local(async move {
+            let is_wanted = || *pasted.read_untracked() == text && answers.try_get_untracked().as_ref() == Some(&given);
             sleep(PAUSE_MS).await;
-            if is_wanted(&text) {
-                let found = lab
-                    .errand(Call::ReadPasted(text.clone()), |reply| {
-                        if let Reply::Read(found) = reply { Some(found) } else { None }
-                    })
-                    .await;
-                if is_wanted(&text) {
+            if is_wanted() && !text.trim().is_empty() && SavedFile::read(&text).is_none() {
+                let found = lab.read_text(text.clone(), given.clone()).await;
+                if is_wanted() {
+                    let open = found
+                        .iter()
+                        .flatten()
+                        .flatten()
+                        .flat_map(|reading| reading.unknown.iter().chain(&reading.assumed));
+                    for name in open.chain(given.keys().filter(|name| text.contains(*name))) {
+                        asked.update(|asked| asked.extend((!asked.contains(name)).then(|| name.clone())));
+                    }
                     readings.set(
                         found.map_err(|cause| (cause, true)).and_then(|found| found.map_err(|cause| (cause, false))),
                     );
@@ -92,18 +104,44 @@ pub fn OpenSheet() -> impl IntoView {
             <span>"Or open a file, or drop one anywhere on the page"</span>
             <input type="file" on:change=on_file />
         </label>
+        <div class="toolbar">
+            <For each=move || asked.get() key=Clone::clone children=move |name| view! { <Answer name answers /> } />
+        </div>
         <div class="readings" role="status" aria-label="What was read">{news} {found}</div>
     }
 }
 
 #[component]
+fn Answer(name: String, answers: RwSignal<BTreeMap<String, String>>) -> impl IntoView {
+    let name = StoredValue::new(name);
+    let value = move || answers.read().get(&*name.read_value()).cloned().unwrap_or_default();
+    let complaint = move || read_sizes(&value(), None).err().map(|cause| cause.to_string());
+    view! {
+        <label class="setting">
+            <span class="code">{name.get_value()}</span>
+            <TextField class="short" label=format!("Value of {}", name.get_value()) value on_type=move |text: String| drop(answers.write().insert(name.get_value(), text)) />
+            <span class="wrong">{complaint}</span>
+        </label>
+    }
+}
+
+#[component]
 fn Reading(reading: Pasted) -> impl IntoView {
-    let (store, Pasted { title, rows, keys, unresolved }) = (store(), reading);
+    let (store, Pasted { title, rows, keys, unresolved, unknown, assumed, runs_again }) = (store(), reading);
     let is_partial = !unresolved.is_empty();
     let row = |cells: [String; 3]| view! { <tr>{cells.map(|text| view! { <td>{text}</td> }).collect_view()}</tr> };
+    let assumption = (!assumed.is_empty()).then(|| {
+        let names = joined(assumed.iter().map(|name| quoted(name)), " and ");
+        format!("This assumes the text's own value for {names}. An option or the input can change that, so type yours above if it differs.")
+    });
+    let on_press = move || {
+        store.set_up(Experiment::from_pairs(keys.clone()));
+        store.pasted.set(String::new());
+        store.dialog.set(None);
+    };
     let offer = (!rows.is_empty()).then(|| {
         view! {
-            <Button class="primary" on_press=move || set_up(store, Experiment::from_pairs(keys.clone()))>
+            <Button class="primary" on_press>
                 {if is_partial { "Set up the rest" } else { "Set it up" }}
             </Button>
         }
@@ -113,30 +151,10 @@ fn Reading(reading: Pasted) -> impl IntoView {
             <h3>{title.clone()}</h3>
             {(!rows.is_empty()).then(|| view! { <Table label="How it was read" headings=["Setting", "Written", "Read as"]>{rows.into_iter().map(row).collect_view()}</Table> })}
             {unresolved.into_iter().map(|sentence| view! { <p class="wrong">{sentence}</p> }).collect_view()}
-            <p class="faint">{is_partial.then_some("Add what is missing to the text above, such as N = 1024;")}</p>
+            <p class="faint">{(!unknown.is_empty()).then_some("Type what is missing into the fields above.")}</p>
+            <p class="banner">{assumption}</p>
+            <p class="faint">{runs_again.then_some("This call can run again with other sizes. These are its first.")}</p>
             {offer}
         </div>
     }
-}
-
-/// What the text gives replaces those settings, and the others stay.
-fn set_up(Store { lab, ledger, dialog, pasted, .. }: &Store, given: Experiment) {
-    let (has_source, device) = (given.has_source(), device_link(&given));
-    let mut experiment = lab.experiment.get().without_lesson().without(&[Key::Exercise, Key::View, Key::Saved]);
-    experiment.release_guesses();
-    if has_source {
-        experiment = experiment.without(&Key::OF_KERNEL);
-    }
-    if let Some(link) = &device {
-        ledger.add_device(link);
-        experiment = experiment.without(&Key::OF_DEVICE);
-    }
-    let stays_in_code = lab.view.get() == View::Code;
-    let experiment = experiment.overlaid(given);
-    lab.open(if stays_in_code { experiment.in_view(View::Code) } else { experiment });
-    if has_source {
-        lab.keep();
-    }
-    pasted.set(String::new());
-    dialog.set(None);
 }

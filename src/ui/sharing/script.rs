@@ -7,7 +7,7 @@ use ndrange_text::joined;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use super::script_result::{add_output, describe, items, no_items};
+use super::script_result::{add_findings, add_output, describe, items, no_items, readings};
 use crate::ui::browser::boot::{json_of_arguments, started};
 use crate::ui::browser::timing::{next_frame, until};
 use crate::ui::state::Lab;
@@ -34,7 +34,13 @@ pub fn expose_to_scripts(lab: &'static Lab) {
     };
     let run = Closure::<dyn Fn(JsValue) -> Promise>::new(run);
     let current = Closure::<dyn Fn() -> Promise>::new(move || result(lab));
-    started(run.into_js_value(), current.into_js_value());
+    let read = Closure::<dyn Fn(JsValue) -> Promise>::new(move |text: JsValue| {
+        future_to_promise(async move {
+            let found = lab.read_text(text.as_string().unwrap_or_default(), Default::default()).await;
+            Ok(readings(found.map_err(|cause| js_sys::Error::new(&cause))?.unwrap_or_default()))
+        })
+    });
+    started(run.into_js_value(), current.into_js_value(), read.into_js_value());
 }
 
 /// Values become the text that a person would have typed, so that scripts take the controls' path.
@@ -84,7 +90,11 @@ fn result(lab: &'static Lab) -> Promise {
         };
         let Verdict { status, problems, plan, .. } = verdict;
         if status != Status::Ran {
-            return Ok(describe(status, &problems, plan.as_ref(), None, no_items()));
+            let result = describe(status, &problems, plan.as_ref(), None, no_items());
+            if let Some(outcome) = lab.outcome.get_untracked().filter(|_| status == Status::Stopped) {
+                add_findings(&result, &outcome);
+            }
+            return Ok(result);
         }
         let agreed = lab.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.agreed));
         let run = lab.runs.read_untracked().count();

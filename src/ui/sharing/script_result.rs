@@ -3,6 +3,7 @@
 use js_sys::{Array, Object, Promise, Reflect};
 use leptos::prelude::*;
 use ndrange_lab_core::experiment::{Problem, Status};
+use ndrange_lab_core::protocol::{Note, Pasted};
 use ndrange_launch::Plan;
 use ndrange_trace::{Finding, Item};
 use wasm_bindgen::prelude::*;
@@ -59,6 +60,7 @@ pub fn describe(
         ("buffers", object([])),
         ("printed", "".into()),
         ("findings", JsValue::NULL),
+        ("notes", list([])),
     ])
 }
 
@@ -91,6 +93,29 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
     for buffer in &output.buffers {
         add_buffer(&buffers, &buffer.name, buffer.after.scalar.name(), buffer.after.bytes.array());
     }
+    add_findings(result, output);
+    let note = |Note { code, message, line, .. }: &Note| {
+        let texts = [("code", <&str>::from(code).into()), ("message", message.as_str().into())];
+        object(texts.into_iter().chain(line.map(|line| ("line", line.into()))))
+    };
+    let not_on_gpu = report
+        .not_on_gpu
+        .as_ref()
+        .map(|problem| Object::assign(&object([("line", JsValue::NULL)]).into(), &error(problem).into()));
+    let fields = object([
+        ("engine", if not_on_gpu.is_some() { "simulator" } else { "gpu" }.into()),
+        ("notOnGpu", not_on_gpu.map_or(JsValue::NULL, JsValue::from)),
+        ("buffers", buffers),
+        ("printed", report.run.printed.as_str().into()),
+        ("wgsl", report.wgsl.as_ref().map_or(JsValue::NULL, |shader| shader.text.as_str().into())),
+        ("checked", report.unchecked.is_none().into()),
+        ("notes", list(report.notes.iter().map(note))),
+    ]);
+    Object::assign(result.unchecked_ref::<Object>(), &fields.into());
+}
+
+pub fn add_findings(result: &JsValue, output: &Outcome) {
+    let report = &output.report;
     let finding = |finding: &Finding| {
         let mut fields = vec![
             ("kind", finding.fault.kind().into()),
@@ -104,20 +129,19 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
         }
         object(fields)
     };
-    // An unchecked run that met no fault is not a clean bill.
-    let is_unknown = report.unchecked.is_some() && report.run.findings.is_empty();
-    let not_on_gpu = report
-        .not_on_gpu
-        .as_ref()
-        .map(|problem| Object::assign(&object([("line", JsValue::NULL)]).into(), &error(problem).into()));
-    let fields = object([
-        ("engine", if not_on_gpu.is_some() { "simulator" } else { "gpu" }.into()),
-        ("notOnGpu", not_on_gpu.map_or(JsValue::NULL, JsValue::from)),
-        ("buffers", buffers),
-        ("printed", report.run.printed.as_str().into()),
-        ("wgsl", report.wgsl.as_ref().map_or(JsValue::NULL, |shader| shader.text.as_str().into())),
-        ("checked", report.unchecked.is_none().into()),
-        ("findings", if is_unknown { JsValue::NULL } else { list(report.run.findings.iter().map(finding)) }),
-    ]);
-    Object::assign(result.unchecked_ref::<Object>(), &fields.into());
+    // An unchecked or unfinished run that met no fault is not a clean bill.
+    let is_unknown = (report.unchecked.is_some() || !report.has_run()) && report.run.findings.is_empty();
+    let findings = if is_unknown { JsValue::NULL } else { list(report.run.findings.iter().map(finding)) };
+    let _ = Reflect::set(result, &"findings".into(), &findings);
+}
+
+pub fn readings(found: Vec<Pasted>) -> JsValue {
+    let reading = |Pasted { title, keys, unknown, assumed, .. }| {
+        let given = keys.iter().filter(|(_, text)| !text.is_empty());
+        let [unresolved, assumed] =
+            [unknown, assumed].map(|names: Vec<String>| list(names.into_iter().map(JsValue::from)));
+        let experiment = object(given.map(|(key, text)| (key.as_str(), text.into())));
+        object([("title", title.into()), ("experiment", experiment), ("unresolved", unresolved), ("assumed", assumed)])
+    };
+    list(found.into_iter().map(reading))
 }

@@ -50,6 +50,7 @@ impl Lab {
             *experiment = std::mem::take(experiment).without(&[Key::SourceZ, Key::Saved]);
             experiment.set(Key::Source, source);
         });
+        self.offer_launch();
     }
 
     /// `None` goes back to the guess.

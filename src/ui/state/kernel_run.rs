@@ -23,7 +23,12 @@ pub fn unanswered(task: &Task, status: Status, problem: Problem) -> Report {
 pub async fn run(lab: &'static Lab, task: &Task, request: &Request) -> Option<Report> {
     let own = task.clone();
     let overtaken = until(move || !lab.wants(&own)).shared();
-    let progress = |done| lab.progress.set(Some(done));
+    lab.slow_loop.set(None);
+    let on_news = |news| match news {
+        Reply::Progress(done) => lab.progress.set(Some(done)),
+        Reply::SlowLoop(line) => lab.slow_loop.set(Some(line)),
+        _ => {}
+    };
     let on_gpu = async |program: GpuProgram| {
         // Nothing waits for a shader that is still compiling.
         let outputs = unless(overtaken.clone(), run_on_gpu(lab, &program)).await.unwrap_or(Err(GpuError::Stopped));
@@ -33,9 +38,17 @@ pub async fn run(lab: &'static Lab, task: &Task, request: &Request) -> Option<Re
         GpuRun { bindings: program.bindings, outputs }
     };
     let workers = lab.workers.get_value();
-    let call = workers.runs.call(Call::Run(request.clone()), progress, on_gpu);
+    let call = async {
+        if untrack(|| lab.may_choose_launch())
+            && let Ok(Reply::Suited(Some(launch))) = workers.runs.ask(Call::SuitLaunch(request.clone())).await
+            && untrack(|| lab.wants(task) && lab.choose_launch(&launch))
+        {
+            return None;
+        }
+        Some(workers.runs.call(Call::Run(request.clone()), on_news, on_gpu).await)
+    };
     let abandoned = overtaken.clone().then(|()| sleep(GRACE_MS));
-    match unless(abandoned, call).await? {
+    match unless(abandoned, call).await?? {
         // The run may have been cut short, even if the edit has been taken back since.
         _ if overtaken.peek().is_some() => None,
         Ok(Reply::Ran(report)) => Some(*report),

@@ -54,6 +54,10 @@ pub struct Lab {
     pub fresh: Memo<bool>,
     /// Items done so far, once a run has taken long enough to be noticed.
     pub progress: RwSignal<Option<u32>>,
+    /// The line of a loop that the running kernel may never leave.
+    pub slow_loop: RwSignal<Option<u32>>,
+    /// The launch that the page last chose for a kernel which the visitor brought, while the page may choose again.
+    pub(super) chosen_launch: StoredValue<Option<Experiment>>,
     /// The last picture. Only this holds the trace, so that replacing it frees its records.
     pub trace: RwSignal<Option<Trace>>,
     pub selected: Memo<Option<Ids>>,
@@ -108,6 +112,8 @@ impl Lab {
             }),
             fresh: Memo::new(move |_| task.read().as_ref().is_some_and(|task| runs.read().is_fresh(task))),
             progress: RwSignal::new(None),
+            slow_loop: RwSignal::new(None),
+            chosen_launch: StoredValue::new(None),
             trace,
             selected,
             outcome: RwSignal::new(None),

@@ -11,10 +11,12 @@ mod ledger;
 mod model;
 mod navigation;
 mod outcome;
+mod readings;
 mod runner;
 mod shelf;
 mod store;
 mod studies;
+mod suiting;
 mod worker;
 
 pub use connection::Trouble;

@@ -72,6 +72,7 @@ impl Lab {
             saved.filter(|saved| Some(saved.version()) == version).map(|saved| saved.arguments).unwrap_or_default(),
         );
         self.last_keystroke.set_value(None);
+        self.chosen_launch.set_value(None);
         self.held.set(version);
         self.experiment.set(self.content.attach(self.completed(experiment)));
         if !is_same_kernel {

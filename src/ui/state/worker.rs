@@ -40,7 +40,7 @@ impl Worker {
     pub async fn call(
         &self,
         call: Call,
-        progress: impl Fn(u32),
+        on_news: impl Fn(Reply),
         on_gpu: impl AsyncFn(GpuProgram) -> GpuRun,
     ) -> Result<Reply, Problem> {
         let mut idle = self.idle.lock().await;
@@ -48,7 +48,7 @@ impl Worker {
         thread.send(&call)?;
         loop {
             match thread.replies.next().await.unwrap_or_else(|| Reply::Failed("it ended".into())) {
-                Reply::Progress(done) => progress(done),
+                news @ (Reply::Progress(_) | Reply::SlowLoop(_)) => on_news(news),
                 Reply::RunOnGpu(program) => thread.send(&Call::RanOnGpu(on_gpu(program).await))?,
                 Reply::Failed(cause) => return Err(failure(&cause)),
                 last => {

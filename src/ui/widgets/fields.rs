@@ -37,8 +37,10 @@ pub fn TextField(
     // A pasted column would lose its line breaks, and its numbers would run together.
     let on_paste = move |event: ClipboardEvent| {
         event.prevent_default();
-        let (input, text) =
-            (event_target::<HtmlInputElement>(&event), pasted_text(&event).trim().replace(['\r', '\n'], " "));
+        let (input, text) = (
+            event_target::<HtmlInputElement>(&event),
+            pasted_text(&event).trim().replace("\r\n", "\n").replace(['\r', '\n', '\t'], "; "),
+        );
         if text.len() > MOST_SHOWN_BYTES {
             return report(text);
         }

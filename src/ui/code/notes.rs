@@ -1,0 +1,58 @@
+//! What the visitor should know before they believe a finding, or the lack of one.
+
+use leptos::prelude::*;
+use ndrange_lab_core::protocol::Note;
+
+use crate::ui::state::store;
+use crate::ui::widgets::{Button, Suggestions};
+
+#[component]
+pub fn LeadingNotes() -> impl IntoView {
+    let lab = store().lab;
+    let note = |Note { message, fix, .. }: Note| view! { <p class="banner">{message} " " <Suggestions class="link" offers=Vec::from_iter(fix) /></p> };
+    let notes = move || {
+        let output = lab.output.get().filter(|_| !lab.looks_stale())?;
+        Some(output.report.notes.iter().filter(|note| note.comes_first()).cloned().map(note).collect_view())
+    };
+    view! { <div class="notes" role="status" aria-label="Notes">{notes}</div> }
+}
+
+/// The run goes on meanwhile, so a kernel that is only slow still finishes.
+#[component]
+pub fn SlowLoop() -> impl IntoView {
+    let lab = store().lab;
+    let question = move || {
+        let line = lab.slow_loop.get().filter(|_| lab.progress.get().is_some())?;
+        Some(view! {
+            <p class="banner">
+                {format!("The loop on line {line} is very long, and may be endless. ")}
+                <Button class="link" on_press=move || lab.cancels.update(|count| *count += 1)>"Stop"</Button> " "
+                <Button class="link" on_press=move || lab.slow_loop.set(None)>"Keep going"</Button>
+            </p>
+        })
+    };
+    view! { <div class="notes" role="status" aria-label="Slow loop">{question}</div> }
+}
+
+/// A kernel that was stopped has no output, but what the checks met until then still counts.
+#[component]
+pub fn FindingsSoFar() -> impl IntoView {
+    let lab = store().lab;
+    let findings = move || {
+        let outcome = lab.outcome.get().filter(|outcome| lab.is_current.get() && !outcome.report.has_run())?;
+        let line = |finding: &ndrange_trace::Finding| {
+            format!("Before it stopped, on line {}: {}", finding.line, finding.message(outcome.dim()))
+        };
+        Some(
+            outcome
+                .report
+                .run
+                .findings
+                .iter()
+                .take(3)
+                .map(|finding| view! { <p class="alarm">{line(finding)}</p> })
+                .collect_view(),
+        )
+    };
+    view! { <div class="notes">{findings}</div> }
+}

@@ -1,0 +1,79 @@
+//! Fields for a count and for a list of numbers. What cannot be read stays in the field, with the reason beside it.
+
+use leptos::prelude::*;
+use ndrange_lab_core::numbers::{Numbers, read_numbers, write_numbers};
+use ndrange_launch::read_sizes;
+use serde_json::Value;
+
+use crate::ui::widgets::{Button, TextField};
+
+#[component]
+pub fn CountField(
+    label: String,
+    #[prop(into)] count: Signal<u64>,
+    #[prop(into)] on_count: Callback<u64>,
+) -> impl IntoView {
+    let unread = RwSignal::new(None::<(String, String)>);
+    let on_type = move |text: String| {
+        let count = read_sizes(&text, Some(1)).map_err(|cause| cause.to_string()).and_then(|sizes| {
+            let count =
+                sizes.axes.iter().copied().reduce(u64::saturating_mul).filter(|&count| count <= u32::MAX.into());
+            count.ok_or_else(|| "Type a whole number, up to 4,294,967,295.".into())
+        });
+        unread.set(count.map(|count| on_count.run(count)).err().map(|cause| (text, cause)));
+    };
+    view! {
+        <TextField class="short" label value=move || unread.get().map_or(count.get().to_string(), |(text, _)| text) on_type />
+        <span class="wrong" role="alert">{move || unread.get().map(|(_, cause)| cause)}</span>
+    }
+}
+
+#[component]
+pub fn NumbersField(
+    label: String,
+    #[prop(optional)] class: &'static str,
+    are_whole: bool,
+    #[prop(optional)] is_single: bool,
+    #[prop(into)] values: Signal<Vec<Value>>,
+    #[prop(into)] on_values: Callback<Vec<Value>>,
+) -> impl IntoView {
+    let (unread, remark, others) =
+        (RwSignal::new(None::<String>), RwSignal::new(String::new()), RwSignal::new(Vec::new()));
+    let take = move |values: Vec<Value>| {
+        unread.set(None);
+        remark.set(String::new());
+        others.set(Vec::new());
+        on_values.run(values);
+    };
+    let on_type = move |text: String| {
+        let (complaint, offered) = match read_numbers(&text, are_whole, is_single) {
+            Ok(Numbers { values: Some(values), .. }) if is_single && values.len() != 1 => {
+                ("Type one number.".into(), Vec::new())
+            }
+            Ok(Numbers { values: Some(values), others: offered }) => {
+                take(values);
+                return others.set(offered);
+            }
+            Ok(Numbers { others, .. }) => ("This has two readings. Which do you mean?".into(), others),
+            Err(cause) => (cause, Vec::new()),
+        };
+        unread.set(Some(text));
+        remark.set(complaint);
+        others.set(offered);
+    };
+    let offer = move |values: Vec<Value>| {
+        let text = format!(
+            "Read as {}{}",
+            write_numbers(&values[..values.len().min(4)]),
+            if values.len() > 4 { ", …" } else { "" }
+        );
+        view! { " " <Button class="link" on_press=move || take(values.clone())>{text}</Button> }
+    };
+    view! {
+        <TextField class label value=move || unread.get().unwrap_or_else(|| write_numbers(&values.read())) on_type />
+        <p class="whole-line" role="alert" hidden=move || remark.read().is_empty() && others.read().is_empty()>
+            <span class="wrong">{remark}</span>
+            {move || others.get().into_iter().map(offer).collect_view()}
+        </p>
+    }
+}
