@@ -67,7 +67,9 @@ pub fn fit(subject: Subject, specs: &[Spec], is_open: &[bool]) -> Option<Fit> {
         candidates.extend(Some(value).filter(|value| !candidates.contains(value)));
     }
     for place in (0..specs.len()).filter(is_free) {
-        for &value in &candidates {
+        // Rows shorter than the launch's would overlap, where a few groups may not show it.
+        let is_row = range.dim() > 1 && subject.uses.parameters[place].multiplied_axes != 0;
+        for &value in candidates.iter().filter(|&&value| !is_row || value >= range.wanted[0].min(range.wanted[1])) {
             let is_busy = best.sample.activity.busy_items * 8 >= u64::from(ndrange_launch::volume(range.group));
             if (best.faults == 0 && best.sample.halt.is_none() && best.works() && is_busy) || spent > SEARCH_STEPS {
                 return Some(best);

@@ -60,7 +60,12 @@ fn a_near_miss_stays_a_finding_and_its_note_can_change_the_guess() {
     ] {
         let source = format!("int i = get_global_id(0); {body}");
         let (launch, report) = pasted(&source);
-        assert_eq!(report.run.findings.first().map(|finding| finding.fault.kind()), Some("out-of-bounds"), "{body}");
+        assert_eq!(
+            report.run.findings.first().map(|finding| finding.fault.kind()),
+            Some("out-of-bounds"),
+            "{body} {launch} {:?}",
+            report.specs
+        );
         assert_eq!(report.notes[0].code, NoteCode::GuessedLength, "{body}");
         let mut experiment = Experiment::from_link(&format!("global={}", launch.replace(" / ", "&local=")));
         experiment.apply(report.notes[0].fix.as_ref().unwrap());
