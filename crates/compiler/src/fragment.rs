@@ -28,9 +28,12 @@ pub fn wrapped(source: &str, options: &str) -> Option<String> {
         let gap = if source.trim_start().starts_with('#') { "\n" } else { " " };
         let kernel =
             format!("__kernel void fragment({}) {{{gap}{}\n}}\n", joined(&parameters, ", "), source.trim_end());
-        let name = match compile(&kernel, options) {
-            Err(Diagnostic { kind: DiagnosticKind::Undeclared(name), .. }) if !is_declared(&tokens, &name) => name,
-            _ => return Some(kernel),
+        let undeclared = |error: Diagnostic| match error.kind {
+            DiagnosticKind::Undeclared(name) if !is_declared(&tokens, &name) => Some(name),
+            _ => None,
+        };
+        let Some(name) = compile(&kernel, options).err().into_iter().flatten().find_map(undeclared) else {
+            return Some(kernel);
         };
         parameters.push(match tokens.windows(2).any(|pair| pair[0].is(&name) && pair[1].is("[")) {
             true => format!("__global {} *{name}", if uses_floats { "float" } else { "int" }),

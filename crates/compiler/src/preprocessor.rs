@@ -6,16 +6,21 @@ use ndrange_text::quoted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::condition;
-use crate::diagnostic::{MAX_NESTING, Result, Span};
+use crate::diagnostic::{Diagnostic, MAX_NESTING, Result, Span};
 use crate::lexer::{Kind, Token, tokens};
 
 /// Tokens that macro expansion may handle in all.
 const MAX_EXPANDED_TOKENS: usize = 2_000_000;
 
+const C_HEADERS: [&str; 10] =
+    ["stdio", "stdlib", "math", "string", "stdint", "stdbool", "stddef", "float", "limits", "assert"];
+
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
     /// Whether `0.5` is a double rather than a float.
     pub double_literals: bool,
+    /// Those after which the rest could still be read.
+    pub errors: Vec<Diagnostic>,
 }
 
 struct Macro {
@@ -40,6 +45,7 @@ struct Preprocessor {
     conditionals: Vec<Conditional>,
     expanded_tokens: usize,
     fp64: bool,
+    errors: Vec<Diagnostic>,
 }
 
 thread_local! {
@@ -58,7 +64,11 @@ pub fn preprocess(source: &str, options: &str) -> Result<Preprocessed> {
         |token: &Token| token.text.strip_prefix("double").is_some_and(|rest| rest.chars().all(char::is_numeric));
     let uses_double = preprocessor.fp64 || tokens.iter().any(is_double);
     tokens.push(Token::new(Kind::End, "", tokens.last().map_or(Span { line: 1, column: 1 }, |last| last.span)));
-    Ok(Preprocessed { tokens, double_literals: uses_double && !options.contains("cl-single-precision-constant") })
+    Ok(Preprocessed {
+        tokens,
+        errors: preprocessor.errors,
+        double_literals: uses_double && !options.contains("cl-single-precision-constant"),
+    })
 }
 
 /// For code in any dialect of C, so nothing is predefined.
@@ -146,6 +156,9 @@ impl Preprocessor {
             }
             "line" | "warning" => {}
             "error" => return span.invalid(format!("#error {}", spelling(rest))),
+            "include" if rest.get(1).is_some_and(|header| C_HEADERS.contains(&&*header.text)) => {
+                self.errors.push(span.error("A kernel cannot include C's headers, and needs none: printf and the maths are built in. Delete this line."));
+            }
             "include" => {
                 return span
                     .unsupported("There are no other files here. Paste the header's text in place of this #include.");

@@ -13,7 +13,17 @@ pub struct Build {
     pub source: Source,
     /// The kernel that was put around a fragment.
     pub wrapper: Option<String>,
-    program: Result<Program, Diagnostic>,
+    program: Result<Program, Vec<Diagnostic>>,
+}
+
+fn problem_of(error: &Diagnostic) -> Problem {
+    let line = Some(error.span.line).filter(|&line| line > 0);
+    let code = match (error.severity, line) {
+        (Severity::Unsupported, _) => Code::UnsupportedSource,
+        (_, None) => Code::ClInvalidBuildOptions,
+        (_, Some(_)) => Code::ClBuildProgramFailure,
+    };
+    Problem { code, message: error.message.clone(), line }
 }
 
 impl Build {
@@ -28,18 +38,17 @@ impl Build {
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.program.as_ref().map_or_else(|error| vec![error.clone()], |program| program.notes.clone())
+        self.program.as_ref().map_or_else(Vec::clone, |program| program.notes.clone())
     }
 
     pub fn program(&self) -> Result<&Program, Refusal> {
-        self.program.as_ref().map_err(|error| {
-            let line = Some(error.span.line).filter(|&line| line > 0);
-            let (status, code) = match (error.severity, line) {
-                (Severity::Unsupported, _) => (Status::Unsupported, Code::UnsupportedSource),
-                (_, None) => (Status::Invalid, Code::ClInvalidBuildOptions),
-                (_, Some(_)) => (Status::Invalid, Code::ClBuildProgramFailure),
-            };
-            Refusal::of(status, Problem { code, message: error.message.clone(), line })
+        self.program.as_ref().map_err(|errors| {
+            let status =
+                if errors[0].severity == Severity::Unsupported { Status::Unsupported } else { Status::Invalid };
+            Refusal {
+                others: errors[1..].iter().map(problem_of).collect(),
+                ..Refusal::of(status, problem_of(&errors[0]))
+            }
         })
     }
 

@@ -59,8 +59,10 @@ pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready
     }
 }
 
-pub fn refused(report: Report, Refusal { status, problem, fix }: Refusal) -> Report {
-    Report { verdict: report.verdict.overruled(status, problem, fix.map(|fix| *fix)), ..report }
+pub fn refused(report: Report, Refusal { status, problem, others, fix }: Refusal) -> Report {
+    let mut verdict = report.verdict.overruled(status, problem, fix.map(|fix| *fix));
+    verdict.problems.extend(others);
+    Report { verdict, ..report }
 }
 
 /// `None` if the launch itself is refused.

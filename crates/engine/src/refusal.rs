@@ -7,6 +7,8 @@ use ndrange_simulator::Halt;
 pub struct Refusal {
     pub status: Status,
     pub problem: Problem,
+    /// Further errors in the source.
+    pub others: Vec<Problem>,
     pub fix: Option<Box<Suggestion>>,
 }
 
@@ -16,7 +18,7 @@ impl Refusal {
     }
 
     pub fn of(status: Status, problem: Problem) -> Self {
-        Self { status, problem, fix: None }
+        Self { status, problem, others: Vec::new(), fix: None }
     }
 
     pub fn with_fix(self, fix: Suggestion) -> Self {

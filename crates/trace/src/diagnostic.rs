@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 
 /// A place in the source, counted from 1. Line 0 stands for the build options.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub struct Span {
     pub line: u32,
     pub column: u32,
@@ -26,6 +26,8 @@ pub enum DiagnosticKind {
     Undeclared(String),
     /// A literal such as `0.5` was taken as a float.
     SinglePrecisionLiteral,
+    /// It follows from an earlier error, and is never shown.
+    Consequence,
     Other,
 }
 
@@ -39,21 +41,15 @@ pub struct Diagnostic {
 }
 
 impl Span {
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Invalid, span: self, kind: DiagnosticKind::Other, message: message.into() }
+    }
+
     pub fn invalid<T>(self, message: impl Into<String>) -> Result<T, Diagnostic> {
-        Err(Diagnostic {
-            severity: Severity::Invalid,
-            span: self,
-            kind: DiagnosticKind::Other,
-            message: message.into(),
-        })
+        Err(self.error(message))
     }
 
     pub fn unsupported<T>(self, message: impl Into<String>) -> Result<T, Diagnostic> {
-        Err(Diagnostic {
-            severity: Severity::Unsupported,
-            span: self,
-            kind: DiagnosticKind::Other,
-            message: message.into(),
-        })
+        Err(Diagnostic { severity: Severity::Unsupported, ..self.error(message) })
     }
 }

@@ -76,7 +76,7 @@ fn diagnostics() {
     ] {
         text += &format!("{body}\n");
         match compile(&format!("kernel void k(global int *out) {{\n{body}\n}}"), "") {
-            Err(error) => text += &describe(error),
+            Err(errors) => text.extend(errors.into_iter().map(describe)),
             Ok(program) => {
                 text.extend(program.notes.iter().cloned().map(describe));
                 if let Err(Obstacle { line, reason }) = translated(&program) {

@@ -8,5 +8,6 @@ mod guessing;
 mod host_programs;
 mod inspection;
 mod language;
+mod mistakes;
 mod paste;
 mod requests;

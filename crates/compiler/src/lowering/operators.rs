@@ -1,25 +1,26 @@
 //! The typing of operators: promotions, vectors and pointer arithmetic.
 
 use super::builders::{applied, as_truth, constant, converted, negated, node, number_like, offset};
-use super::state::Parser;
+use super::state::Lowering;
 use crate::arithmetic::Binary;
 use crate::builtins::PICK;
 use crate::diagnostic::Result;
 use crate::ir::{Expression, Node};
+use crate::syntax::tree::Prefix;
 use crate::types::{Scalar, Type};
 
-impl Parser {
+impl Lowering {
     pub(super) fn number(&self, value: &Expression) -> Result<(Scalar, u8)> {
         match value.ty {
             Type::Number(Scalar::Half, _) => {
-                self.span().unsupported("This page has half only as storage. Use vload_half and vstore_half.")
+                self.span.unsupported("This page has half only as storage. Use vload_half and vstore_half.")
             }
             Type::Number(scalar, lanes) => Ok((scalar, lanes)),
-            Type::Pointer(_) => self.span().invalid(format!(
+            Type::Pointer(_) => self.span.invalid(format!(
                 "A number is needed here, not {}. Is an index such as [i] missing?",
                 value.ty.with_article()
             )),
-            _ => self.span().invalid(format!("A number is needed here, not {}.", value.ty.with_article())),
+            _ => self.span.invalid(format!("A number is needed here, not {}.", value.ty.with_article())),
         }
     }
 
@@ -37,7 +38,7 @@ impl Parser {
             (a, b) if a == b => Ok(a),
             ((from, 1), (to, lanes)) if fits(left, from, to) => Ok((to, lanes)),
             ((to, lanes), (from, 1)) if fits(right, from, to) => Ok((to, lanes)),
-            _ => self.span().invalid(format!(
+            _ => self.span.invalid(format!(
                 "The types {} and {} do not mix. Vectors change type only by convert_.",
                 left.ty, right.ty
             )),
@@ -50,7 +51,7 @@ impl Parser {
             Type::Pointer(_) => Ok(converted(value, Scalar::UInt, 1)),
             _ if value.ty.is_integer() => Ok(value),
             _ if self.number(&value)?.1 > 1 => {
-                self.span().invalid("A vector is not one truth value. Use any() or all().")
+                self.span.invalid("A vector is not one truth value. Use any() or all().")
             }
             _ => Ok(converted(value, Scalar::Bool, 1)),
         }
@@ -81,7 +82,7 @@ impl Parser {
             || matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide);
         if scalar.is_float() && !takes_floats {
             let remedy = if operator == Binary::Remainder { "Use fmod." } else { "For a power, use pow." };
-            return self.span().invalid(format!("This operator works only on integers. {remedy}"));
+            return self.span.invalid(format!("This operator works only on integers. {remedy}"));
         }
         let value = applied(operator, converted(left, scalar, lanes), converted(right, scalar, lanes));
         Ok(if operator.gives_truth() { as_truth(value) } else { value })
@@ -105,7 +106,7 @@ impl Parser {
             _ if operator.gives_truth() && is_address(&left) && is_address(&right) => {
                 Ok(applied(operator, address(left), address(right)))
             }
-            _ => self.span().invalid(format!(
+            _ => self.span.invalid(format!(
                 "This operator cannot take {} and {}. Is an index such as [i] missing?",
                 left.ty.with_article(),
                 right.ty.with_article()
@@ -113,16 +114,16 @@ impl Parser {
         }
     }
 
-    pub(super) fn unary_operation(&self, operator: &str, value: Expression) -> Result<Expression> {
+    pub(super) fn unary_operation(&self, operator: Prefix, value: Expression) -> Result<Expression> {
         let whole = |value: i32| constant(Scalar::Int, value as u64);
-        if operator == "!" {
+        if matches!(operator, Prefix::Not) {
             return self.operation(Binary::Equal, value, whole(0));
         }
         let (scalar, lanes) = self.number(&value)?;
         let value = converted(value, if lanes == 1 { scalar.promoted() } else { scalar }, lanes);
         match operator {
-            "-" => Ok(negated(value)),
-            "~" => self.operation(Binary::BitXor, value, whole(-1)),
+            Prefix::Minus => Ok(negated(value)),
+            Prefix::Complement => self.operation(Binary::BitXor, value, whole(-1)),
             _ => Ok(value),
         }
     }
@@ -137,7 +138,7 @@ impl Parser {
     ) -> Result<Expression> {
         let (kind, choice_lanes) = self.number(&choice)?;
         if kind.is_float() || choice_lanes != lanes || (lanes > 1 && kind.size() != scalar.size()) {
-            return self.span().invalid(format!(
+            return self.span.invalid(format!(
                 "A {} cannot choose among values of {}.",
                 choice.ty,
                 Type::Number(scalar, lanes)

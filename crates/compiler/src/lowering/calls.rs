@@ -1,14 +1,17 @@
 //! Calls of the program's own functions, and of the built-ins that only compute.
 
+use std::rc::Rc;
+
 use ndrange_text::{counted, quoted};
 
 use super::builders::{applied, as_truth, constant, converted, node, nothing, number_like, swizzled, truth_type};
-use super::images::NO_IMAGES;
-use super::state::Parser;
+use super::state::{Lowering, Symbol};
 use crate::arithmetic::{Binary, Conversion, Rounding};
 use crate::builtins::{Builtin, Formula, PICK};
-use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
-use crate::ir::{Action, Expression, Function, Handle, Node, Variable, WorkItemQuery};
+use crate::diagnostic::Result;
+use crate::ir::{Action, Expression, Function, Handle, Node, WorkItemQuery};
+use crate::syntax::NO_IMAGES;
+use crate::syntax::tree;
 use crate::types::{Scalar, Type};
 
 const LATER_VERSIONS: [&str; 8] = [
@@ -32,12 +35,21 @@ pub(super) fn without_rounding(name: &str) -> (&str, Rounding) {
         .unwrap_or((name, Rounding::Usual))
 }
 
-impl Parser {
+/// These have a form for each scalar type, so no form is the best one for mixed arguments.
+fn has_ambiguous_types(name: &str, arguments: &[Expression]) -> bool {
+    let is_scalar = |argument: &Expression| argument.ty.lanes() == 1;
+    let promoted = |argument: &Expression| argument.ty.number().map(|(scalar, _)| scalar.promoted());
+    ["min", "max", "clamp"].contains(&name)
+        && arguments.iter().all(is_scalar)
+        && arguments.windows(2).any(|pair| promoted(&pair[0]) != promoted(&pair[1]))
+}
+
+impl Lowering {
     pub(super) fn count_arguments(&self, name: &str, given: usize, wanted: usize) -> Result<()> {
         if given == wanted {
             Ok(())
         } else {
-            self.span().invalid(format!("{name} takes {}, not {given}.", counted(wanted as u32, "argument")))
+            self.span.invalid(format!("{name} takes {}, not {given}.", counted(wanted as u32, "argument")))
         }
     }
 
@@ -50,28 +62,45 @@ impl Parser {
         Ok(std::array::from_fn(|index| arguments[index].clone()))
     }
 
-    pub(super) fn call(&mut self, function: Handle<Function>) -> Result<Expression> {
-        let (span, arguments) = (self.span(), self.arguments()?);
+    pub(super) fn call(&mut self, name: &Rc<str>, written: &[tree::Expression]) -> Result<Expression> {
+        let span = self.span;
+        match self.look_up(name) {
+            Some(&Symbol::Function(function)) => self.own_call(function, written),
+            Some(_) => span.invalid(format!(
+                "{} is not a function. Is an operator missing, or should the brackets be square?",
+                quoted(name)
+            )),
+            None if &**name == "printf" => self.printf(written),
+            None => {
+                let arguments = self.values(written)?;
+                self.span = span;
+                self.refuse_cuda(name).and_then(|()| self.builtin_call(name, arguments))
+            }
+        }
+    }
+
+    fn own_call(&mut self, function: Handle<Function>, written: &[tree::Expression]) -> Result<Expression> {
+        let (span, callee) = (self.span, &self.program.functions[function]);
+        self.count_arguments(&callee.name, written.len(), callee.parameters.len())?;
+        let mut arguments = Vec::new();
+        for (argument, parameter) in written.iter().zip(callee.parameters.clone()) {
+            let value = self.value(argument)?;
+            arguments.push(self.assigned(value, &self.program.variables[parameter].of.ty.clone())?);
+        }
+        self.span = span;
         let callee = &self.program.functions[function];
-        self.count_arguments(&callee.name, arguments.len(), callee.parameters.len())?;
-        let convert = |(argument, &parameter): (_, &Handle<Variable>)| {
-            self.assignable(argument, &self.program.variables[parameter].of.ty)
-        };
-        let arguments = arguments.into_iter().zip(&callee.parameters).map(convert).collect::<Result<_>>()?;
         let result = Some(callee.returns.clone()).filter(|ty| *ty != Type::Void).map(|ty| self.temporary(ty));
         let Some(caller) = self.body.function else {
-            return span.invalid("A function can be called only from another function.");
+            let error = span.invalid("A function can be called only from another function.");
+            return if self.body.is_in_broken_statement { self.follows_from_an_error() } else { error };
         };
         self.program.functions[caller].calls.push((function, span));
         self.emit(Action::Call { function, arguments, result });
         Ok(result.map_or_else(nothing, |result| self.read_variable(result)))
     }
 
-    pub(super) fn builtin_call(&mut self, name: &str) -> Result<Expression> {
-        if name == "printf" {
-            return self.printf();
-        }
-        let (span, arguments) = (self.span(), self.arguments()?);
+    fn builtin_call(&mut self, name: &str, arguments: Vec<Expression>) -> Result<Expression> {
+        let span = self.span;
         if let Some(query) = WorkItemQuery::ALL.into_iter().find(|query| query.function().0 == name) {
             self.count_arguments(name, arguments.len(), query.function().1.into())?;
             let axis = arguments
@@ -108,20 +137,16 @@ impl Parser {
         }) {
             known if Builtin::named(&known, true).is_some() => {
                 let are_integers = arguments.iter().all(|argument| argument.ty.is_integer());
+                let is_ambiguous = has_ambiguous_types(name, &arguments);
                 let value = self.compute(&known, arguments)?;
-                if are_integers && !value.ty.is_integer() && name != "nan" && self.program.notes.len() < 8 {
-                    let message = format!(
-                        "{name} takes floats. Most compilers refuse an integer here as ambiguous, so cast it to float."
-                    );
-                    self.program.notes.push(Diagnostic {
-                        severity: Severity::Note,
-                        span,
-                        kind: DiagnosticKind::Other,
-                        message,
-                    });
+                if are_integers && !value.ty.is_integer() && name != "nan" {
+                    self.warn(span, format!("{name} takes floats. Most compilers refuse an integer here as ambiguous, so cast it to float."));
+                } else if is_ambiguous {
+                    self.warn(span, format!("Real compilers refuse {name} with arguments of different types. Cast them to one, or write 0 as 0.0f."));
                 }
                 Ok(value)
             }
+            _ if self.is_excused(name) => self.follows_from_an_error(),
             _ if name.contains("_image") => span.unsupported(NO_IMAGES),
             _ if LATER_VERSIONS.iter().any(|prefix| name.starts_with(prefix)) => {
                 span.unsupported(format!("{name} is not in OpenCL C 1.2, which this page runs."))
@@ -140,7 +165,7 @@ impl Parser {
         let lanes = arguments.iter().map(|argument| argument.ty.lanes()).max().unwrap_or(1);
         for argument in arguments {
             if ![1, lanes].contains(&self.number(argument)?.1) {
-                return self.span().invalid("These vectors have different numbers of lanes.");
+                return self.span.invalid("These vectors have different numbers of lanes.");
             }
         }
         Ok(lanes)
@@ -163,20 +188,20 @@ impl Parser {
         let (scalar, lanes) = self.shared_type(&arguments)?;
         let name = if name == "isnormal" && scalar != Scalar::Double { "isnormal float" } else { name };
         let Some(builtin) = Builtin::named(name, scalar.is_float()) else {
-            return self.span().invalid(format!("There is no function {}.", quoted(name)));
+            return self.span.invalid(format!("There is no function {}.", quoted(name)));
         };
         self.count_arguments(name, arguments.len(), builtin.arity)?;
         let given = Type::Number(scalar, lanes);
         let scalar = match builtin.formula {
             Formula::Whole(_) if scalar.is_float() => {
-                return self.span().invalid(format!(
+                return self.span.invalid(format!(
                     "{name} takes integers, not {}.{}",
                     given.with_article(),
                     if name == "abs" { " Use fabs." } else { "" }
                 ));
             }
             Formula::Geometric(_) if lanes > 4 || (name == "cross" && lanes < 3) => {
-                return self.span().invalid(format!("{name} does not take {}.", given.with_article()));
+                return self.span.invalid(format!("{name} does not take {}.", given.with_article()));
             }
             Formula::Whole(_) => scalar,
             _ if scalar.is_float() || name == "bitselect" => scalar,
@@ -184,7 +209,7 @@ impl Parser {
             _ if lanes == 1 || name == "nan" => Scalar::Float,
             _ => {
                 return self
-                    .span()
+                    .span
                     .invalid(format!("{name} takes floats, not {}. Use convert_float{lanes}.", given.with_article()));
             }
         };
@@ -216,9 +241,9 @@ impl Parser {
             }
             None if value.ty.size() == to.size() => Ok(Some(node(to, Node::Reinterpret(value)))),
             Some(_) => self
-                .span()
+                .span
                 .invalid(format!("{name} keeps the number of lanes, so it cannot take {}.", value.ty.with_article())),
-            None => self.span().invalid(format!(
+            None => self.span.invalid(format!(
                 "{name} keeps the bytes, so it cannot take {}, whose size differs.",
                 value.ty.with_article()
             )),
@@ -230,7 +255,7 @@ impl Parser {
         let (scalar, lanes) = self.number(&value)?;
         if !scalar.is_signed() {
             return self
-                .span()
+                .span
                 .invalid(format!("{name} takes signed integers, such as the result of comparing vectors."));
         }
         let (value, operator) = (self.kept(value), if name == "any" { Binary::BitOr } else { Binary::BitAnd });
@@ -246,7 +271,7 @@ impl Parser {
         if arguments.iter().any(|source| source.ty != arguments[0].ty)
             || [lanes, result_lanes].iter().any(|lanes| [1, 3].contains(lanes))
         {
-            return self.span().invalid(format!("{name} takes vectors of 2, 4, 8 or 16 lanes."));
+            return self.span.invalid(format!("{name} takes vectors of 2, 4, 8 or 16 lanes."));
         }
         let last = number_like(&mask, i32::from(lanes) * arguments.len() as i32 - 1);
         let mask = self.operation(Binary::BitAnd, mask, last).map(|mask| self.kept(mask))?;

@@ -1,7 +1,7 @@
 //! Reads, writes and converts values.
 
 use super::builders::{converted, negated, node, nothing, swizzled};
-use super::state::Parser;
+use super::state::Lowering;
 use crate::arithmetic::Conversion;
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
@@ -36,7 +36,7 @@ impl Object {
     }
 }
 
-impl Parser {
+impl Lowering {
     pub(super) fn temporary(&mut self, ty: Type) -> Handle<Variable> {
         self.variable("", Qualified { ty, space: Space::Private, is_const: false })
     }
@@ -97,7 +97,7 @@ impl Parser {
 
     pub(super) fn behind(&self, pointer: Expression) -> Result<Object> {
         let Some(of) = pointer.ty.target().cloned() else {
-            return self.span().invalid(format!(
+            return self.span.invalid(format!(
                 "This is {}, not a pointer or an array, so it has no elements.",
                 pointer.ty.with_article()
             ));
@@ -110,25 +110,25 @@ impl Parser {
 
     pub(super) fn writable(&self, operand: Operand) -> Result<Object> {
         let Operand::Object(object) = operand else {
-            return self.span().invalid("Only a variable or an element can be changed. To compare, use ==.");
+            return self.span.invalid("Only a variable or an element can be changed. To compare, use ==.");
         };
         let repeats =
             object.lanes.as_ref().is_some_and(|lanes| (1..lanes.len()).any(|end| lanes[..end].contains(&lanes[end])));
         match object.of.ty {
             _ if object.of.is_const || object.of.space == Space::Constant => {
-                self.span().invalid("This is const or __constant, so it cannot be changed.")
+                self.span.invalid("This is const or __constant, so it cannot be changed.")
             }
             Type::Array(..) => {
-                self.span().invalid("An array cannot be assigned as a whole. Copy its elements in a loop.")
+                self.span.invalid("An array cannot be assigned as a whole. Copy its elements in a loop.")
             }
-            _ if repeats => self.span().invalid("A lane can be written only once in a swizzle."),
+            _ if repeats => self.span.invalid("A lane can be written only once in a swizzle."),
             _ => Ok(object),
         }
     }
 
     /// Gives the value that was stored.
     pub(super) fn store(&mut self, object: Object, value: Expression) -> Result<Expression> {
-        let value = self.assignable(value, &object.ty())?;
+        let value = self.assigned(value, &object.ty())?;
         let (stored, result) = match (&object.place, &object.lanes) {
             (&Place::Variable(variable), None) => (value, self.read_variable(variable)),
             _ => {
@@ -140,7 +140,28 @@ impl Parser {
         Ok(result)
     }
 
-    /// The conversion of an assignment, an argument or a `return`.
+    /// The conversion of an assignment, an argument or a `return`, with a warning if it is a doubtful one.
+    pub(super) fn assigned(&mut self, value: Expression, to: &Type) -> Result<Expression> {
+        if let Some((from, target)) =
+            value.ty.target().zip(to.target()).filter(|(from, target)| from.space == target.space)
+        {
+            if from.ty != target.ty && ![&from.ty, &target.ty].contains(&&Type::Void) {
+                let advice = "The bytes are read as the other type, and not converted. Add a cast if you mean that.";
+                self.warn(
+                    self.span,
+                    format!("This is {}, but it is used as {}. {advice}", value.ty.with_article(), to.with_article()),
+                );
+            } else if from.is_const && !target.is_const && from.space != Space::Constant {
+                self.warn(
+                    self.span,
+                    "This points to const data, but the pointer that takes it does not. Add const there.",
+                );
+            }
+        }
+        self.assignable(value, to)
+    }
+
+    /// The same, without a word.
     pub(super) fn assignable(&self, value: Expression, to: &Type) -> Result<Expression> {
         let is_null = value.constant() == Some(&[0]) && (value.ty.is_integer() || value.ty.target().is_some());
         let remedy = match (&value.ty, to) {
@@ -163,11 +184,7 @@ impl Parser {
             (Type::Pointer(_), Type::Number(..)) => " Is an index such as [i] missing?".into(),
             _ => String::new(),
         };
-        self.span().invalid(format!(
-            "This is {}, but {} is needed.{remedy}",
-            value.ty.with_article(),
-            to.with_article()
-        ))
+        self.span.invalid(format!("This is {}, but {} is needed.{remedy}", value.ty.with_article(), to.with_article()))
     }
 
     pub(super) fn cast(&self, value: Expression, to: &Type) -> Result<Expression> {

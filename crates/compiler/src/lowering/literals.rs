@@ -1,16 +1,17 @@
-//! Numbers, characters, strings and vector literals.
+//! Numbers, strings, and the literals of vectors and structs.
 
 use std::rc::Rc;
 
 use ndrange_text::quoted;
 
 use super::builders::{constant, converted, node};
-use super::state::Parser;
+use super::state::Lowering;
 use super::values::Operand;
 use crate::arithmetic::{from_real, saturated};
-use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
 use crate::ir::{Expression, Node};
-use crate::lexer::{Kind, integer, unescaped};
+use crate::lexer::integer;
+use crate::syntax::tree::{self, Initializer};
 use crate::types::{Qualified, Scalar, Space, Type};
 
 fn hexadecimal_float(text: &str) -> Option<f64> {
@@ -20,7 +21,7 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
     Some(libm::ldexp(mantissa as f64, exponent.parse::<i32>().ok()?.saturating_sub(4 * fraction.len() as i32)))
 }
 
-impl Parser {
+impl Lowering {
     pub(super) fn number_literal(&mut self, written: &str) -> Result<Expression> {
         if let Some((value, decimal, suffix)) = integer(written) {
             let allowed = |scalar: &Scalar| {
@@ -39,7 +40,7 @@ impl Parser {
         let Some(value) = hexadecimal_float(digits).or_else(|| decimal().filter(|_| digits.contains(['.', 'e'])))
         else {
             return self
-                .span()
+                .span
                 .invalid(format!("{} is not a number that C knows. A float is written like 2.0f.", quoted(written)));
         };
         if !suffixed
@@ -49,32 +50,33 @@ impl Parser {
             let message =
                 format!("{written} is taken as a float, since this source uses no double. Write {written}f to say so.");
             let kind = DiagnosticKind::SinglePrecisionLiteral;
-            self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span(), kind, message });
+            self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span, kind, message });
         }
         Ok(constant(scalar, from_real(scalar, value)))
     }
 
-    /// The bytes of the adjacent string literals that come next.
-    pub(super) fn string(&mut self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        while self.peek().kind == Kind::Text {
-            bytes.extend(unescaped(&self.next().text));
-        }
-        bytes
-    }
-
-    pub(super) fn string_literal(&mut self) -> Result<Operand> {
-        let ty = Type::Array(Rc::new(Type::Number(Scalar::Char, 1)), 0);
+    pub(super) fn string_literal(&mut self, bytes: &[u8]) -> Operand {
+        let ty = Type::Array(Rc::new(Type::Number(Scalar::Char, 1)), bytes.len() as u32 + 1);
         let variable = self.variable("a string", Qualified { ty, space: Space::Constant, is_const: true });
-        let (block, _) = self.apart(|parser| parser.initialize(variable))?;
+        let fill = |this: &mut Self| {
+            this.clear(variable);
+            this.store_string(variable, 0, bytes);
+        };
+        let (block, ()) = self.apart(fill);
         self.program.constants.extend(block);
-        Ok(Operand::Object(self.object_of(variable)))
+        Operand::Object(self.object_of(variable))
     }
 
-    /// The bracketed parts after `(float4)`.
-    pub(super) fn vector_literal(&mut self, scalar: Scalar, lanes: u8) -> Result<Expression> {
-        let ty = Type::Number(scalar, lanes);
-        let mut parts = self.arguments()?;
+    pub(super) fn compound_literal(&mut self, ty: Type, values: &Initializer) -> Result<Operand> {
+        self.require_size(ty.element())?;
+        let temporary = self.temporary(ty);
+        self.initialize(temporary, values).map(|_| Operand::Object(self.object_of(temporary)))
+    }
+
+    pub(super) fn vector_literal(&mut self, ty: Type, parts: &[tree::Expression], span: Span) -> Result<Expression> {
+        let Type::Number(scalar, lanes) = ty else { return self.follows_from_an_error() };
+        let mut parts = self.values(parts)?;
+        self.span = span;
         if let [only] = &parts[..]
             && only.ty.lanes() == 1
         {
@@ -83,7 +85,7 @@ impl Parser {
         for part in &mut parts {
             let (own, own_lanes) = self.number(part)?;
             if own_lanes > 1 && own != scalar {
-                return self.span().invalid(format!(
+                return self.span.invalid(format!(
                     "The type {} cannot be part of {}. Use convert_{}{own_lanes}.",
                     part.ty,
                     ty.with_article(),
@@ -94,9 +96,9 @@ impl Parser {
         }
         match parts.iter().map(|part| usize::from(part.ty.lanes())).sum::<usize>() {
             given if given == usize::from(lanes) => Ok(node(ty, Node::Compose(parts))),
-            given => self
-                .span()
-                .invalid(format!("The type {ty} needs {lanes} values, or one for all, but this has {given}.")),
+            given => {
+                self.span.invalid(format!("The type {ty} needs {lanes} values, or one for all, but this has {given}."))
+            }
         }
     }
 }

@@ -1,46 +1,29 @@
 //! A whole translation unit, and the checks that need all of it.
 
-use std::rc::Rc;
-
 use ndrange_text::quoted;
 use rustc_hash::FxHashMap;
 
-use super::images;
-use super::images::NO_IMAGES;
-use super::state::{Body, Parser};
-use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
+use super::state::Lowering;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Program;
-use crate::lexer::Kind;
-use crate::preprocessor::Preprocessed;
+use crate::syntax::NO_IMAGES;
+use crate::syntax::tree::Unit;
 
-pub fn parse(Preprocessed { mut tokens, double_literals }: Preprocessed) -> Result<Program> {
-    let image_kernels = images::leave_out(&mut tokens);
-    let note = |(name, span): &(Rc<str>, Span)| Diagnostic {
-        severity: Severity::Note,
-        span: *span,
-        kind: DiagnosticKind::Other,
-        message: format!("{} cannot run here. {NO_IMAGES}", quoted(name)),
-    };
-    let notes = image_kernels.iter().map(note).collect();
-    let scopes = vec![FxHashMap::default()];
-    let mut parser = Parser {
-        tokens,
-        at: 0,
-        depth: 0,
-        takes_address: false,
-        scopes,
-        program: Program { double_literals, notes, image_kernels, ..Program::default() },
-        block: Vec::new(),
-        body: Body::default(),
-    };
-    while parser.peek().kind != Kind::End {
-        if !parser.take(";") {
-            parser.declaration()?;
-        }
+/// The program is whole only if there are no errors, of the unit's or of its own.
+pub fn lower(Unit { items, errors, image_kernels }: Unit, double_literals: bool) -> (Program, Vec<Diagnostic>) {
+    let program = Program { double_literals, ..Program::default() };
+    let mut lowering = Lowering { scopes: vec![FxHashMap::default()], program, ..Lowering::default() };
+    for (name, span) in &image_kernels {
+        lowering.warn(*span, format!("{} cannot run here. {NO_IMAGES}", quoted(name)));
     }
-    parser.program.constants.append(&mut parser.block);
-    check_calls(&parser.program)?;
-    Ok(parser.program)
+    items.iter().for_each(|item| lowering.statement(item));
+    let Lowering { mut program, mut block, errors: mut all, .. } = lowering;
+    all.extend(errors);
+    if all.is_empty() {
+        all.extend(check_calls(&program).err());
+    }
+    program.constants.append(&mut block);
+    (Program { image_kernels, ..program }, all)
 }
 
 /// Every function that is called must have a body, and none may call itself.

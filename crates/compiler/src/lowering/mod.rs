@@ -1,12 +1,10 @@
-//! Parses, checks and lowers in one pass, since C needs declarations before their uses anyway.
+//! The syntax tree to the IR: looks names up, checks types, and warns.
 
 mod builders;
 mod calls;
 mod declarations;
 mod expressions;
-mod images;
 mod initializers;
-mod keywords;
 mod literals;
 mod memory_calls;
 mod operators;
@@ -14,7 +12,8 @@ mod program;
 mod specifiers;
 mod state;
 mod statements;
+mod suffixes;
 mod values;
+mod warnings;
 
-pub use images::NO_IMAGES;
-pub use program::parse;
+pub use program::lower;

@@ -2,12 +2,12 @@
 
 use super::builders::{applied, constant, converted, node, nothing, offset, swizzled};
 use super::calls::without_rounding;
-use super::state::Parser;
+use super::state::Lowering;
 use super::values::Operand;
 use crate::arithmetic::{Binary, Conversion};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Atomic, Expression, Node, Place, Statement, WorkItemQuery, copy_flags};
-use crate::lexer::Kind;
+use crate::syntax::tree::{self, Form};
 use crate::types::{Scalar, Space, Type, lanes};
 
 /// Functions with a second result, which goes through their last argument: both parts, and whether that is an int.
@@ -20,7 +20,7 @@ const TWO_RESULTS: [(&str, &str, &str, bool); 6] = [
     ("remquo", "remainder", "remquo quotient", true),
 ];
 
-impl Parser {
+impl Lowering {
     /// `None` if `name` is not one of them.
     pub(super) fn memory_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
         if let Some(&(_, first, second, is_int)) = TWO_RESULTS.iter().find(|(known, ..)| *known == name) {
@@ -33,6 +33,11 @@ impl Parser {
             return self.compute(first, inputs).map(Some);
         }
         match name {
+            "barrier" | "work_group_barrier" if arguments.is_empty() => {
+                return self.span.invalid(format!(
+                    "{name} needs to know which memory it orders, as in {name}(CLK_LOCAL_MEM_FENCE)."
+                ));
+            }
             "barrier" | "work_group_barrier" => {
                 let [fences] = self.exactly(name, arguments)?;
                 self.emit(Action::Barrier { fences: self.assignable(fences, &Type::UINT)? });
@@ -81,7 +86,7 @@ impl Parser {
             .target()
             .filter(|target| matches!(target.space, Space::Global | Space::Local) && allowed(&target.ty))
         else {
-            return self.span().invalid(format!(
+            return self.span.invalid(format!(
                 "{name} needs the address of a __global or __local integer, such as &counts[i], not {}.",
                 pointer.ty.with_article()
             ));
@@ -106,7 +111,7 @@ impl Parser {
         let [index, pointer] = self.exactly(name, &arguments[usize::from(stores)..])?;
         let element = pointer.ty.target().and_then(|target| target.ty.number());
         let Some((scalar, 1)) = element.filter(|&(scalar, _)| (scalar == Scalar::Half) == half.is_some()) else {
-            return self.span().invalid(format!("{name} cannot take {}.", pointer.ty.with_article()));
+            return self.span.invalid(format!("{name} cannot take {}.", pointer.ty.with_article()));
         };
         let (size, spacing) =
             (i64::from(scalar.size()), if rest.starts_with('a') { count.next_power_of_two() } else { count });
@@ -147,7 +152,7 @@ impl Parser {
             }
             _ => {
                 return self
-                    .span()
+                    .span
                     .invalid(format!("{name} copies between a __local and a __global pointer of one type."));
             }
         };
@@ -157,23 +162,24 @@ impl Parser {
         let [count, stride] = [count, stride].map(|value| self.kept(value));
         self.emit(Action::Barrier { fences: constant(Scalar::UInt, copy_flags::STARTS) });
         let counter = self.temporary(Type::UINT);
-        let (index, line) = (self.read_variable(counter), self.span().line);
+        let (index, line) = (self.read_variable(counter), self.span.line);
         let set_counter =
             |value| Statement { line, action: Action::Store { place: Place::Variable(counter), lanes: None, value } };
 
-        let (body, _) = self.apart(|parser| {
+        let (body, copied) = self.apart(|this| {
             let leave = vec![Statement { line, action: Action::Break }];
-            parser.emit(Action::If {
+            this.emit(Action::If {
                 condition: applied(Binary::Less, index.clone(), count),
                 then: Vec::new(),
                 otherwise: leave,
             });
             let spread = applied(Binary::Multiply, index.clone(), stride);
             let (to_index, from_index) = if to_local { (index.clone(), spread) } else { (spread, index.clone()) };
-            let source = parser.behind(offset(from, from_index, size.into()))?;
-            let value = parser.read(Operand::Object(source));
-            parser.store_behind(offset(to, to_index, size.into()), value)
-        })?;
+            let source = this.behind(offset(from, from_index, size.into()))?;
+            let value = this.read(Operand::Object(source));
+            this.store_behind(offset(to, to_index, size.into()), value)
+        });
+        copied?;
         let copy = Action::Loop { body, continuing: vec![set_counter(applied(Binary::Add, index, one))] };
         let otherwise = vec![set_counter(zero.clone()), Statement { line, action: copy }];
         self.emit(Action::If {
@@ -185,12 +191,12 @@ impl Parser {
         Ok(zero)
     }
 
-    pub(super) fn printf(&mut self) -> Result<Expression> {
-        if self.peek().kind != Kind::Text {
-            return self.span().invalid("printf's first argument must be a string in double quotes.");
-        }
-        let format = self.string().into();
-        let arguments = if self.take(",") { self.arguments()? } else { self.expect(")").map(|()| Vec::new())? };
+    pub(super) fn printf(&mut self, written: &[tree::Expression]) -> Result<Expression> {
+        let Some(Form::Text(format)) = written.first().map(|first| &*first.form) else {
+            return self.span.invalid("printf's first argument must be a string in double quotes.");
+        };
+        let (span, format, arguments) = (self.span, format[..].into(), self.values(&written[1..])?);
+        self.span = span;
         for argument in arguments.iter().filter(|argument| argument.ty.target().is_none()) {
             self.number(argument)?;
         }

@@ -1,0 +1,167 @@
+//! From the words of a type to the type, with the layout of structs.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use ndrange_text::quoted;
+
+use super::builders::constant;
+use super::state::{Lowering, Symbol};
+use crate::diagnostic::{MAX_NESTING, Result};
+use crate::syntax::tree::{self, Attribute, BaseType, Declarator, Derivation, Name, Qualifiers, Specifiers, TypeName};
+use crate::types::{Layout, Member, Qualified, Record, Scalar, Space, Type};
+
+const MAX_OBJECT_BYTES: u64 = 64 << 20;
+
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub required_group: Option<[u64; 3]>,
+    alignment: u32,
+    packed: bool,
+}
+
+impl Lowering {
+    pub(super) fn type_of(&mut self, TypeName { specifiers, declarator }: &TypeName) -> Result<Qualified> {
+        self.base_type(specifiers).and_then(|base| self.declared_type(&base, declarator))
+    }
+
+    pub(super) fn base_type(&mut self, specifiers: &Specifiers) -> Result<Qualified> {
+        let Qualifiers { space, is_const } = specifiers.qualifiers;
+        self.span = specifiers.span;
+        let ty = match &specifiers.base {
+            BaseType::BuiltIn(ty, _) => ty.clone(),
+            BaseType::Record(record) => self.record(record)?,
+            BaseType::Enumeration(enumerators) => self.enumeration(enumerators)?,
+            BaseType::Typedef(name) => {
+                let Some(Symbol::Typedef(of)) = self.look_up(&name.text) else { return self.follows_from_an_error() };
+                let space = if of.space == Space::Private { space } else { of.space };
+                return Ok(Qualified { ty: of.ty.clone(), space, is_const: is_const || of.is_const });
+            }
+        };
+        Ok(Qualified { ty, space, is_const })
+    }
+
+    pub(super) fn declared_type(&mut self, base: &Qualified, declarator: &Declarator) -> Result<Qualified> {
+        let mut of = base.clone();
+        self.span = declarator.span;
+        for derivation in &declarator.derivations {
+            of = match derivation {
+                &Derivation::Pointer(Qualifiers { space, is_const }) => {
+                    Qualified { ty: Type::Pointer(Rc::new(of)), space, is_const }
+                }
+                Derivation::Array(length) => {
+                    let length = length.as_ref().map_or(Ok(0), |length| self.count(length, "An array's length"))?;
+                    self.check_limits(u64::from(self.require_size(&of.ty)?) * u64::from(length), 0)?;
+                    Qualified { ty: Type::Array(Rc::new(of.ty), length), ..of }
+                }
+            };
+            self.check_limits(0, of.ty.depth())?;
+        }
+        self.span = declarator.span;
+        Ok(of)
+    }
+
+    pub(super) fn attributes<const LISTS: usize>(&mut self, lists: [&Vec<Attribute>; LISTS]) -> Result<Attributes> {
+        let mut found = Attributes::default();
+        for attribute in lists.into_iter().flatten() {
+            match attribute {
+                Attribute::Packed => found.packed = true,
+                Attribute::Aligned(bytes) => {
+                    found.alignment = bytes.as_ref().map_or(Ok(16), |bytes| self.count(bytes, "An alignment"))?;
+                    if !found.alignment.is_power_of_two() || found.alignment > 4096 {
+                        return self.span.invalid("An alignment is a power of two, up to 4096.");
+                    }
+                }
+                Attribute::RequiredGroup(sizes) => {
+                    let [x, y, z] = sizes.each_ref().map(|size| self.count(size, "A work-group size").map(u64::from));
+                    found.required_group = Some([x?, y?, z?]);
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// A constant above 0.
+    fn count(&mut self, expression: &tree::Expression, what: &str) -> Result<u32> {
+        match u32::try_from(self.integer_constant(expression, what)?) {
+            Ok(count @ 1..) => Ok(count),
+            _ => expression.span.invalid(format!("{what} must lie between 1 and 4,294,967,295.")),
+        }
+    }
+
+    fn record(&mut self, written: &tree::Record) -> Result<Type> {
+        let (span, tag) = (self.span, written.tag.as_ref().map(|tag| Rc::<str>::from(format!("struct {}", tag.text))));
+        let known = tag
+            .as_ref()
+            .and_then(|tag| if written.members.is_some() { self.scopes.last()?.get(tag) } else { self.look_up(tag) });
+        let record = match known {
+            Some(Symbol::Tag(Type::Record(record))) => record.clone(),
+            _ if written.members.is_none() && written.tag.as_ref().is_some_and(|tag| self.is_excused(&tag.text)) => {
+                return self.follows_from_an_error();
+            }
+            _ => {
+                let name = written.tag.as_ref().map_or("(unnamed)", |tag| &tag.text).into();
+                let record = Rc::new(Record { name, is_union: written.is_union, layout: OnceCell::new() });
+                tag.map_or(Ok(()), |tag| self.declare(tag, Symbol::Tag(Type::Record(record.clone()))))?;
+                record
+            }
+        };
+        if let Some(members) = &written.members
+            && record.layout.set(self.layout(written, members)?).is_err()
+        {
+            return span.invalid(format!("{} is defined twice.", quoted(&record.name)));
+        }
+        Ok(Type::Record(record))
+    }
+
+    fn layout(&mut self, record: &tree::Record, members: &[(Specifiers, Vec<Declarator>)]) -> Result<Layout> {
+        let attributes = self.attributes([&record.attributes])?;
+        let mut layout = Layout { members: Vec::new(), size: 0, alignment: attributes.alignment.max(1), depth: 0 };
+        for (specifiers, declarators) in members {
+            let base = self.base_type(specifiers)?;
+            for declarator in declarators {
+                let (own, ty) = (
+                    self.attributes([&specifiers.attributes, &declarator.attributes])?,
+                    self.declared_type(&base, declarator)?.ty,
+                );
+                let alignment = if attributes.packed || own.packed { 1 } else { ty.alignment() }.max(own.alignment);
+                let offset = if record.is_union { 0 } else { layout.size.next_multiple_of(alignment) };
+                layout.alignment = layout.alignment.max(alignment);
+                layout.size = layout.size.max(offset + self.require_size(&ty)?);
+                layout.depth = layout.depth.max(ty.depth() + 1);
+                self.check_limits(layout.size.into(), layout.depth)?;
+                layout.members.push(Member { name: declarator.name.clone().unwrap_or_default(), ty, offset });
+            }
+        }
+        layout.size = layout.size.next_multiple_of(layout.alignment);
+        Ok(layout)
+    }
+
+    fn enumeration(&mut self, enumerators: &[(Name, Option<tree::Expression>)]) -> Result<Type> {
+        let mut value = 0;
+        for (name, given) in enumerators {
+            value = given.as_ref().map_or(Ok(value), |given| self.integer_constant(given, "An enumerator"))?;
+            let scalar = if i32::try_from(value).is_ok() { Scalar::Int } else { Scalar::UInt };
+            self.span = name.span;
+            self.declare(name.text.clone(), Symbol::Enumerator(constant(scalar, value as u64)))?;
+            value += 1;
+        }
+        Ok(Type::INT)
+    }
+
+    pub(super) fn require_size(&self, ty: &Type) -> Result<u32> {
+        match ty.size() {
+            0 => self.span.invalid(format!("The size of {ty} is not known here.")),
+            size => Ok(size),
+        }
+    }
+
+    pub(super) fn check_limits(&self, bytes: u64, depth: u32) -> Result<()> {
+        if bytes > MAX_OBJECT_BYTES || depth > MAX_NESTING {
+            return self
+                .span
+                .unsupported(format!("This type is past this page's limits: 64 MiB, nested {MAX_NESTING} deep."));
+        }
+        Ok(())
+    }
+}

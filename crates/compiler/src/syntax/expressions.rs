@@ -1,0 +1,149 @@
+//! The grammar of expressions.
+
+use ndrange_text::quoted;
+
+use super::parser::Parser;
+use super::tree::{Expression, Form, Measured, Prefix, Suffix};
+use crate::arithmetic::Binary;
+use crate::diagnostic::{Result, Span};
+use crate::lexer::{Kind, unescaped};
+
+fn at(span: Span, form: Form) -> Expression {
+    Expression { span, form: Box::new(form) }
+}
+
+impl Parser {
+    pub(super) fn expression(&mut self) -> Result<Expression> {
+        let first = self.assignment()?;
+        if !self.peek().is(",") {
+            return Ok(first);
+        }
+        let (span, mut all) = (first.span, vec![first]);
+        while self.take(",") {
+            all.push(self.assignment()?);
+        }
+        Ok(at(span, Form::Sequence(all)))
+    }
+
+    /// One that stops at a comma.
+    pub(super) fn assignment(&mut self) -> Result<Expression> {
+        let target = self.conditional()?;
+        let operator = match self.peek().text.strip_suffix('=').map(|before| (before, Binary::spelled(before))) {
+            Some(("", _)) => None,
+            Some((_, Some((operator, _)))) if self.peek().kind == Kind::Punctuator => Some(operator),
+            _ => return Ok(target),
+        };
+        Ok(at(
+            target.span,
+            Form::Assignment { target, at: self.next().span, operator, value: self.nested(Self::assignment)? },
+        ))
+    }
+
+    pub(super) fn conditional(&mut self) -> Result<Expression> {
+        self.nested(|parser| {
+            let condition = parser.operations(0)?;
+            if !parser.take("?") {
+                return Ok(condition);
+            }
+            let then = parser.expression()?;
+            parser.expect(":")?;
+            Ok(at(condition.span, Form::Conditional { condition, then, otherwise: parser.conditional()? }))
+        })
+    }
+
+    fn operations(&mut self, weaker_than: u8) -> Result<Expression> {
+        let (first, mut rest) = (self.prefixed()?, Vec::new());
+        while let Some((operator, power)) = Binary::spelled(&self.peek().text)
+            && power > weaker_than
+        {
+            rest.push((self.next().span, operator, self.nested(|parser| parser.operations(power))?));
+        }
+        Ok(if rest.is_empty() { first } else { at(first.span, Form::Operations(first, rest)) })
+    }
+
+    fn prefixed(&mut self) -> Result<Expression> {
+        let prefix = match &*self.peek().text {
+            "++" => Prefix::Step(Binary::Add),
+            "--" => Prefix::Step(Binary::Subtract),
+            "+" => Prefix::Plus,
+            "-" => Prefix::Minus,
+            "!" => Prefix::Not,
+            "~" => Prefix::Complement,
+            "*" => Prefix::Dereference,
+            "&" => Prefix::Address,
+            "sizeof" | "vec_step" => return self.size_of(),
+            "(" if self.starts_type(1) && !self.ahead(2).is("(") => return self.cast_or_literal(),
+            "(" if self.starts_type(1) && (self.ahead(3).is("*") || self.ahead(3).is("(")) => {
+                return self.cast_or_literal();
+            }
+            _ => return self.primary().and_then(|operand| self.suffixed(operand)),
+        };
+        Ok(at(self.next().span, Form::Prefixed(prefix, self.nested(Self::prefixed)?)))
+    }
+
+    fn size_of(&mut self) -> Result<Expression> {
+        let word = self.next();
+        let operand = if self.starts_type(1) && self.take("(") {
+            Measured::Type(self.type_name()?)
+        } else {
+            Measured::Value(self.nested(Self::prefixed)?)
+        };
+        Ok(at(word.span, Form::SizeOf { counts_lanes: word.is("vec_step"), operand }))
+    }
+
+    fn cast_or_literal(&mut self) -> Result<Expression> {
+        let (span, ty) = (self.next().span, self.type_name()?);
+        let is_vector = ty.declarator.derivations.is_empty() && self.is_vector(&ty.specifiers.base);
+        let literal = if self.peek().is("{") {
+            Form::CompoundLiteral(ty, self.nested(Self::initializer)?)
+        } else if is_vector && (!self.starts_type(1) || self.ahead(2).is("(")) && self.take("(") {
+            Form::VectorLiteral(ty, self.list(Self::assignment)?)
+        } else {
+            return Ok(at(span, Form::Cast(ty, self.nested(Self::prefixed)?)));
+        };
+        self.suffixed(at(span, literal))
+    }
+
+    fn primary(&mut self) -> Result<Expression> {
+        let token = self.peek().clone();
+        if self.starts_type(0) && self.ahead(1).is("(") {
+            let advice = format!("In OpenCL C, the type goes in brackets too: ({})(…).", token.text);
+            return token.span.invalid(format!("{} is a type, not a function. {advice}", quoted(&token.text)));
+        }
+        if self.starts_type(0) || matches!(token.kind, Kind::End | Kind::Punctuator) && !token.is("(") {
+            return token.span.invalid(format!("A value is missing {}.", self.before()));
+        }
+        self.next();
+        let form = match token.kind {
+            Kind::Number => Form::Number(token.text),
+            Kind::Character => Form::Character(unescaped(&token.text)),
+            Kind::Text => {
+                let mut bytes = unescaped(&token.text);
+                while self.peek().kind == Kind::Text {
+                    bytes.extend(unescaped(&self.next().text));
+                }
+                Form::Text(bytes)
+            }
+            Kind::Name if self.take("(") => Form::Call(token.text, self.list(Self::assignment)?),
+            Kind::Name => Form::Name(token.text),
+            _ => Form::Bracketed(self.expression().and_then(|inner| self.expect(")").map(|()| inner))?),
+        };
+        Ok(at(token.span, form))
+    }
+
+    fn suffixed(&mut self, operand: Expression) -> Result<Expression> {
+        let mut suffixes = Vec::new();
+        while ["[", ".", "->", "++", "--"].contains(&&*self.peek().text) {
+            let token = self.next();
+            let suffix = match &*token.text {
+                "[" => Suffix::Index(self.expression().and_then(|index| self.expect("]").map(|()| index))?),
+                "." => Suffix::Member(self.name()?.text),
+                "->" => Suffix::Arrow(self.name()?.text),
+                "++" => Suffix::Step(Binary::Add),
+                _ => Suffix::Step(Binary::Subtract),
+            };
+            suffixes.push((token.span, suffix));
+        }
+        Ok(if suffixes.is_empty() { operand } else { at(operand.span, Form::Suffixed(operand, suffixes)) })
+    }
+}

@@ -1,0 +1,142 @@
+//! Where the parser stands, and the small steps that its parts share.
+
+use std::rc::Rc;
+
+use ndrange_text::quoted;
+use rustc_hash::FxHashMap;
+
+use super::keywords::{is_keyword, is_type_word};
+use super::tree::Name;
+use crate::diagnostic::{Diagnostic, MAX_ERRORS, MAX_NESTING, Result, Span};
+use crate::lexer::{Kind, Token};
+
+/// As much as must be known of a name to parse OpenCL C: `(name)(a, b)` reads differently for each.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Meaning {
+    Value,
+    VectorType,
+    OtherType,
+}
+
+pub(super) struct Parser {
+    pub tokens: Vec<Token>,
+    pub at: usize,
+    pub depth: u32,
+    pub scopes: Vec<FxHashMap<Rc<str>, Meaning>>,
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Parser {
+    pub fn peek(&self) -> &Token {
+        self.ahead(0)
+    }
+
+    pub fn ahead(&self, distance: usize) -> &Token {
+        &self.tokens[(self.at + distance).min(self.tokens.len() - 1)]
+    }
+
+    pub fn next(&mut self) -> Token {
+        let token = self.peek().clone();
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        token
+    }
+
+    /// Whether there is nothing more to read, or more errors than are worth showing.
+    pub fn is_done(&self) -> bool {
+        self.peek().kind == Kind::End || self.errors.len() > MAX_ERRORS
+    }
+
+    /// Of the token just read.
+    pub fn span(&self) -> Span {
+        self.tokens[self.at.saturating_sub(1)].span
+    }
+
+    pub fn take(&mut self, text: &str) -> bool {
+        let found = self.peek().is(text);
+        self.at += usize::from(found);
+        found
+    }
+
+    pub fn expect(&mut self, text: &str) -> Result<()> {
+        if self.take(text) {
+            Ok(())
+        } else {
+            self.span().invalid(format!("A “{text}” is missing {}.", self.before()))
+        }
+    }
+
+    /// A semicolon that is missing at the end of a line spoils nothing else, so reading goes on.
+    pub fn expect_semicolon(&mut self) -> Result<()> {
+        match self.expect(";") {
+            Err(error) if self.peek().span.line > error.span.line || self.peek().is("}") => self.errors.push(error),
+            other => other?,
+        }
+        Ok(())
+    }
+
+    pub fn before(&self) -> String {
+        if self.peek().kind == Kind::End {
+            "at the end".into()
+        } else {
+            format!("before {}", quoted(&self.peek().text))
+        }
+    }
+
+    pub fn name(&mut self) -> Result<Name> {
+        let Token { kind, text, span, .. } = self.peek().clone();
+        match kind {
+            Kind::Name if is_keyword(&text) => {
+                span.invalid(format!("{} is a keyword of OpenCL C. Choose another name.", quoted(&text)))
+            }
+            Kind::Name => Ok(Name { text: self.next().text, span }),
+            _ => self.span().invalid(format!("A name is missing {}.", self.before())),
+        }
+    }
+
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_NESTING {
+            return self.span().unsupported(format!("This is nested deeper than this page's limit of {MAX_NESTING}."));
+        }
+        self.depth += 1;
+        let value = read(self);
+        self.depth -= 1;
+        value
+    }
+
+    pub fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.push(FxHashMap::default());
+        let value = read(self);
+        self.scopes.pop();
+        value
+    }
+
+    /// Items with commas between them, up to and with the closing bracket.
+    pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while (items.is_empty() && !self.peek().is(")")) || (!items.is_empty() && self.take(",")) {
+            items.push(read(self)?);
+        }
+        self.expect(")").map(|()| items)
+    }
+
+    pub fn declare(&mut self, name: &Rc<str>, meaning: Meaning) {
+        if meaning != self.meaning(name)
+            && let Some(scope) = self.scopes.last_mut()
+        {
+            scope.insert(name.clone(), meaning);
+        }
+    }
+
+    pub fn meaning(&self, name: &str) -> Meaning {
+        self.scopes.iter().rev().find_map(|scope| scope.get(name)).copied().unwrap_or(Meaning::Value)
+    }
+
+    pub fn is_typedef(&self, name: &str) -> bool {
+        self.meaning(name) != Meaning::Value
+    }
+
+    pub fn starts_type(&self, distance: usize) -> bool {
+        let token = self.ahead(distance);
+        token.kind == Kind::Name && (is_type_word(&token.text) || self.is_typedef(&token.text))
+    }
+}

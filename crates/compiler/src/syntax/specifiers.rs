@@ -1,0 +1,233 @@
+//! The grammar of types: specifiers, attributes, structs and enums, and declarators.
+
+use std::rc::Rc;
+
+use ndrange_text::quoted;
+
+use super::images::NO_IMAGES;
+use super::keywords::{is_image_word, is_keyword, plain};
+use super::parser::{Meaning, Parser};
+use super::tree::{Attribute, BaseType, Declarator, Derivation, Name, Qualifiers, Record, Specifiers, TypeName};
+use crate::diagnostic::Result;
+use crate::lexer::Kind;
+use crate::types::{Scalar, Space, Type};
+
+impl Parser {
+    /// Reads one qualifier, if the next word is one.
+    fn qualifier(&mut self, found: &mut Qualifiers) -> bool {
+        match plain(&self.peek().text) {
+            "const" => found.is_const = true,
+            "global" => found.space = Space::Global,
+            "local" => found.space = Space::Local,
+            "constant" => found.space = Space::Constant,
+            "private" | "volatile" | "restrict" => {}
+            _ => return false,
+        }
+        self.next();
+        true
+    }
+
+    pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
+        let (span, mut qualifiers, mut attributes) = (self.peek().span, Qualifiers::default(), Vec::new());
+        let (mut base, mut signed, mut is_typedef, mut is_kernel, mut is_static) = (None, None, false, false, false);
+        while self.starts_type(0) {
+            // A keyword where the variable's name belongs.
+            if base.is_some() && self.ahead(1).is("=") && is_keyword(&self.peek().text) {
+                self.name()?;
+            }
+            if self.qualifier(&mut qualifiers) || self.attributes(&mut attributes)? {
+                continue;
+            }
+            if self.is_typedef(&self.peek().text) && (base.is_some() || signed.is_some()) {
+                break;
+            }
+            // Code from C often defines uint and its kin again.
+            let is_shorthand = ["uchar", "ushort", "uint", "ulong"].contains(&&*self.peek().text);
+            let is_defined_again = is_typedef && is_shorthand && signed == Some(false) && self.ahead(1).is(";");
+            let word = self.next().text;
+            match plain(&word) {
+                _ if is_defined_again => break,
+                "typedef" => is_typedef = true,
+                "kernel" => is_kernel = true,
+                "static" => is_static = true,
+                "extern" | "inline" => {}
+                sign @ ("signed" | "unsigned") => signed = Some(sign == "signed"),
+                _ => base = Some(self.base_type(word, base)?),
+            }
+        }
+        Ok(Specifiers {
+            span,
+            base: self.with_sign(base, signed)?,
+            qualifiers,
+            is_typedef,
+            is_kernel,
+            is_static,
+            attributes,
+        })
+    }
+
+    /// `before` is what the earlier words made, as `long` has in `long int`.
+    fn base_type(&mut self, word: Rc<str>, before: Option<BaseType>) -> Result<BaseType> {
+        let scalar_before =
+            if let Some(BaseType::BuiltIn(Type::Number(scalar, 1), _)) = before { Some(scalar) } else { None };
+        match (plain(&word), scalar_before, before) {
+            ("int", Some(Scalar::Short | Scalar::Long), Some(before)) => return Ok(before),
+            ("long", Some(Scalar::Long), _) => {
+                return self.span().invalid("OpenCL C has no long long. Its long has 64 bits.");
+            }
+            (_, _, None) | ("short" | "long", Some(Scalar::Int), _) => {}
+            _ => {
+                return self.span().invalid(format!(
+                    "{} is a type, so it cannot be a name here. Is a “;” missing before it?",
+                    quoted(&word)
+                ));
+            }
+        }
+        Ok(match (plain(&word), Type::named(plain(&word))) {
+            _ if self.is_typedef(&word) => BaseType::Typedef(Name { text: word, span: self.span() }),
+            (keyword @ ("struct" | "union"), _) => {
+                BaseType::Record(self.nested(|parser| parser.record(keyword == "union"))?)
+            }
+            ("enum", _) => self.enumeration()?,
+            (plain, _) if is_image_word(plain) => return self.span().unsupported(NO_IMAGES),
+            (_, ty) => BaseType::BuiltIn(ty.unwrap_or(Type::Void), word),
+        })
+    }
+
+    fn with_sign(&self, base: Option<BaseType>, signed: Option<bool>) -> Result<BaseType> {
+        let (next, integer) = (self.peek(), |size, signed| Type::Number(Scalar::integer(size, signed), 1));
+        match (base, signed) {
+            (Some(BaseType::BuiltIn(ty, word)), Some(signed)) if ty.is_integer() => {
+                Ok(BaseType::BuiltIn(integer(ty.size(), signed), word))
+            }
+            (None, Some(signed)) => Ok(BaseType::BuiltIn(integer(4, signed), "int".into())),
+            (Some(base), None) => Ok(base),
+            (Some(_), Some(_)) => self.span().invalid("Only an integer can be signed or unsigned."),
+            (None, None) if next.text.starts_with("atomic_") || next.is("pipe") => {
+                next.span.unsupported("That type is OpenCL C 2.0. Use an int with atomic_add and its kin.")
+            }
+            (None, None) => next.span.invalid(format!("A type is missing {}, or is misspelt.", self.before())),
+        }
+    }
+
+    /// Reads any `__attribute__((…))`. Those that are only hints are passed over.
+    pub(super) fn attributes(&mut self, found: &mut Vec<Attribute>) -> Result<bool> {
+        let start = self.at;
+        while self.take("__attribute__") || self.take("__attribute") {
+            self.expect("(")?;
+            self.expect("(")?;
+            while !self.take(")") && self.peek().kind != Kind::End {
+                found.extend(self.attribute()?);
+            }
+            self.expect(")")?;
+        }
+        Ok(self.at > start)
+    }
+
+    fn attribute(&mut self) -> Result<Option<Attribute>> {
+        let name = self.next();
+        match plain(&name.text) {
+            "packed" => Ok(Some(Attribute::Packed)),
+            "aligned" if self.take("(") => Ok(Some(Attribute::Aligned(self.list(Self::conditional)?.pop()))),
+            "aligned" => Ok(Some(Attribute::Aligned(None))),
+            "reqd_work_group_size" => match self.expect("(").and_then(|()| self.list(Self::conditional))?.try_into() {
+                Ok(sizes) => Ok(Some(Attribute::RequiredGroup(sizes))),
+                Err(_) => name.span.invalid("reqd_work_group_size takes three sizes, as in (64, 1, 1)."),
+            },
+            "overloadable" | "ext_vector_type" | "vector_size" => {
+                name.span.unsupported(format!("The attribute {} is a compiler's extension, not OpenCL C.", name.text))
+            }
+            _ => {
+                let mut depth = 0;
+                while (depth > 0 || self.peek().is("(")) && self.peek().kind != Kind::End {
+                    let token = self.next();
+                    depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+                }
+                Ok(None)
+            }
+        }
+    }
+
+    fn tag(&mut self) -> Option<Name> {
+        (self.peek().kind == Kind::Name).then(|| self.next()).map(|token| Name { text: token.text, span: token.span })
+    }
+
+    fn record(&mut self, is_union: bool) -> Result<Record> {
+        let mut attributes = Vec::new();
+        self.attributes(&mut attributes)?;
+        let tag = self.tag();
+        if !self.take("{") {
+            return Ok(Record { tag, is_union, members: None, attributes });
+        }
+        let mut members = Vec::new();
+        while !self.take("}") {
+            let (specifiers, mut declarators) = (self.specifiers()?, Vec::new());
+            while declarators.is_empty() || self.take(",") {
+                let declarator = self.declarator()?;
+                if self.peek().is(":") {
+                    return self.span().invalid("OpenCL C has no bit-fields. Use shifts and masks.");
+                }
+                if declarator.name.is_none() && !self.tokens[self.at - 1].is("}") {
+                    return self.span().invalid(format!("A member's name is missing {}.", self.before()));
+                }
+                declarators.push(declarator);
+            }
+            self.expect_semicolon()?;
+            members.push((specifiers, declarators));
+        }
+        self.attributes(&mut attributes)?;
+        Ok(Record { tag, is_union, members: Some(members), attributes })
+    }
+
+    fn enumeration(&mut self) -> Result<BaseType> {
+        self.tag();
+        let (defines, mut enumerators) = (self.take("{"), Vec::new());
+        while defines && !self.take("}") {
+            let name = self.name()?;
+            self.declare(&name.text, Meaning::Value);
+            enumerators.push((name, if self.take("=") { Some(self.conditional()?) } else { None }));
+            if !self.peek().is("}") {
+                self.expect(",")?;
+            }
+        }
+        Ok(BaseType::Enumeration(enumerators))
+    }
+
+    /// It stops before a function's parameters.
+    pub(super) fn declarator(&mut self) -> Result<Declarator> {
+        let mut derivations = Vec::new();
+        while self.take("*") {
+            let mut qualifiers = Qualifiers::default();
+            while self.qualifier(&mut qualifiers) || self.attributes(&mut Vec::new())? {}
+            derivations.push(Derivation::Pointer(qualifiers));
+        }
+        let mut inner = Declarator { span: self.span(), name: None, derivations: Vec::new(), attributes: Vec::new() };
+        if self.ahead(1).is("*") && self.take("(") {
+            inner = self.nested(Self::declarator)?;
+            self.expect(")")?;
+            if self.peek().is("(") {
+                return self.span().invalid("OpenCL C has no pointers to functions.");
+            }
+        } else if self.peek().kind == Kind::Name {
+            (inner.name, inner.span) = (Some(self.name()?.text), self.span());
+        }
+        let mut arrays = Vec::new();
+        while self.take("[") {
+            while self.qualifier(&mut Qualifiers::default()) {}
+            arrays.push(Derivation::Array(if self.peek().is("]") { None } else { Some(self.conditional()?) }));
+            self.expect("]")?;
+        }
+        self.attributes(&mut inner.attributes)?;
+        derivations.extend(arrays.into_iter().rev().chain(inner.derivations));
+        Ok(Declarator { derivations, ..inner })
+    }
+
+    /// As in a cast or `sizeof`, up to and with the closing bracket.
+    pub(super) fn type_name(&mut self) -> Result<TypeName> {
+        let (specifiers, declarator) = (self.nested(Self::specifiers)?, self.nested(Self::declarator)?);
+        if let Some(name) = &declarator.name {
+            return declarator.span.invalid(format!("A “)” is missing before {}.", quoted(name)));
+        }
+        self.expect(")").map(|()| TypeName { specifiers, declarator })
+    }
+}

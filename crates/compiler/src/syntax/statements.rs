@@ -1,0 +1,138 @@
+//! The grammar of statements.
+
+use ndrange_text::quoted;
+
+use super::keywords::{is_keyword, plain};
+use super::parser::Parser;
+use super::recovery::Labels;
+use super::tree::{Block, Expression, Label, Statement, StatementForm};
+use crate::diagnostic::Result;
+use crate::lexer::Kind;
+
+impl Parser {
+    /// Up to and with the closing brace. A kernel cannot stand in a block, so one shows that the brace is missing.
+    pub(super) fn block(&mut self) -> Block {
+        let mut statements = Vec::new();
+        let starts_kernel = |parser: &Self| plain(&parser.peek().text) == "kernel" && parser.starts_type(1);
+        while !(self.is_done() || self.peek().is("}") || starts_kernel(self)) {
+            statements.push(self.statement());
+        }
+        if let Err(error) = self.expect("}") {
+            self.errors.push(error);
+        }
+        Block { statements, end: self.span() }
+    }
+
+    fn statement(&mut self) -> Statement {
+        self.recovering(|parser| {
+            parser.attributes(&mut Vec::new())?;
+            let labels = parser.labels()?;
+            let form = if !labels.is_empty() && parser.peek().is("}") {
+                StatementForm::Empty
+            } else {
+                parser.statement_form()?
+            };
+            Ok((labels, form))
+        })
+    }
+
+    fn branch(&mut self) -> Result<Statement> {
+        if self.peek().is("}") {
+            return self.span().invalid("A statement is missing before “}”.");
+        }
+        Ok(self.scoped(Self::statement))
+    }
+
+    fn labels(&mut self) -> Result<Labels> {
+        let mut labels = Vec::new();
+        loop {
+            let span = self.peek().span;
+            let label = if self.take("case") {
+                Label::Case(self.conditional()?)
+            } else if self.take("default") {
+                Label::Default
+            } else if self.peek().kind == Kind::Name && self.ahead(1).is(":") {
+                Label::Named(self.name()?.text)
+            } else {
+                return Ok(labels);
+            };
+            self.expect(":")?;
+            labels.push((span, label));
+        }
+    }
+
+    fn statement_form(&mut self) -> Result<StatementForm> {
+        let (start, keyword) = (self.at, self.next());
+        let form = match &*keyword.text {
+            "{" => return Ok(StatementForm::Block(self.scoped(Self::block))),
+            "if" => return self.if_statement(),
+            "for" => return self.scoped(Self::for_statement),
+            "while" => {
+                return Ok(StatementForm::For {
+                    start: None,
+                    condition: Some(self.condition()?),
+                    step: None,
+                    body: self.branch()?,
+                });
+            }
+            "switch" => return Ok(StatementForm::Switch { value: self.condition()?, body: self.branch()? }),
+            "else" => {
+                return keyword.span.invalid("This else has no if. Are braces missing around the lines before it?");
+            }
+            "do" => StatementForm::DoWhile {
+                body: self.branch()?,
+                condition: self.expect("while").and_then(|()| self.condition())?,
+            },
+            "break" => StatementForm::Break,
+            "continue" => StatementForm::Continue,
+            "goto" => StatementForm::Goto(self.name()?),
+            "return" => StatementForm::Return(self.expression_before(";")?),
+            _ => {
+                self.at = start;
+                return self.simple_statement();
+            }
+        };
+        self.expect_semicolon().map(|()| form)
+    }
+
+    /// What can also start a `for`.
+    fn simple_statement(&mut self) -> Result<StatementForm> {
+        if self.starts_type(0) {
+            return self.declaration().map(StatementForm::Declaration);
+        }
+        let (first, second) = (self.peek(), self.ahead(1));
+        let are_names = [first, second].iter().all(|token| token.kind == Kind::Name && !is_keyword(&token.text));
+        if are_names && first.span.line == second.span.line {
+            return first.span.invalid(format!("{} is not a type. Check its spelling.", quoted(&first.text)));
+        }
+        let form = self.expression_before(";")?.map_or(StatementForm::Empty, StatementForm::Expression);
+        self.expect_semicolon().map(|()| form)
+    }
+
+    fn expression_before(&mut self, end: &str) -> Result<Option<Expression>> {
+        if self.peek().is(end) { Ok(None) } else { self.expression().map(Some) }
+    }
+
+    fn condition(&mut self) -> Result<Expression> {
+        self.expect("(")?;
+        let condition = self.expression()?;
+        self.expect(")").map(|()| condition)
+    }
+
+    fn if_statement(&mut self) -> Result<StatementForm> {
+        let (condition, then) = (self.condition()?, self.branch()?);
+        let otherwise = if self.take("else") { Some(self.branch()?) } else { None };
+        Ok(StatementForm::If { condition, then, otherwise })
+    }
+
+    fn for_statement(&mut self) -> Result<StatementForm> {
+        self.expect("(")?;
+        let (span, form) = (self.peek().span, Box::new(self.simple_statement()?));
+        let start = Some(Statement { span, end: self.span(), labels: Vec::new(), form });
+        let condition = self.expression_before(";")?;
+        self.expect(";")?;
+        let step = self.expression_before(")")?;
+        self.expect(")")?;
+        Ok(StatementForm::For { start, condition, step, body: self.branch()? })
+    }
+}

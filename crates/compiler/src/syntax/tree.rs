@@ -1,0 +1,236 @@
+//! What a source says, before any name is looked up or any type is checked.
+//!
+//! Runs of operators and of suffixes are lists, so the tree is only as deep as its source is nested.
+
+use std::rc::Rc;
+
+use crate::arithmetic::Binary;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::types::{Space, Type};
+
+pub struct Unit {
+    /// Each is a declaration, or is broken.
+    pub items: Vec<Statement>,
+    pub errors: Vec<Diagnostic>,
+    /// Kernels that were left out, each with its first image.
+    pub image_kernels: Vec<(Rc<str>, Span)>,
+}
+
+#[derive(Clone)]
+pub struct Name {
+    pub text: Rc<str>,
+    pub span: Span,
+}
+
+pub struct Expression {
+    /// Of its first token.
+    pub span: Span,
+    pub form: Box<Form>,
+}
+
+pub enum Form {
+    Number(Rc<str>),
+    /// The bytes between the quotes, as for `Text`.
+    Character(Vec<u8>),
+    Text(Vec<u8>),
+    Name(Rc<str>),
+    Bracketed(Expression),
+    Call(Rc<str>, Vec<Expression>),
+    Suffixed(Expression, Vec<(Span, Suffix)>),
+    Prefixed(Prefix, Expression),
+    /// `sizeof`, or `vec_step` if it counts lanes.
+    SizeOf {
+        counts_lanes: bool,
+        operand: Measured,
+    },
+    Cast(TypeName, Expression),
+    /// `(float4)(1, 2, 3, 4)`
+    VectorLiteral(TypeName, Vec<Expression>),
+    /// `(struct point){1, 2}`
+    CompoundLiteral(TypeName, Initializer),
+    /// Each operator applies to all that stands before it.
+    Operations(Expression, Vec<(Span, Binary, Expression)>),
+    Conditional {
+        condition: Expression,
+        then: Expression,
+        otherwise: Expression,
+    },
+    Assignment {
+        target: Expression,
+        at: Span,
+        operator: Option<Binary>,
+        value: Expression,
+    },
+    /// The comma operator.
+    Sequence(Vec<Expression>),
+}
+
+pub enum Measured {
+    Type(TypeName),
+    Value(Expression),
+}
+
+#[derive(Clone, Copy)]
+pub enum Prefix {
+    Plus,
+    Minus,
+    Not,
+    Complement,
+    Dereference,
+    Address,
+    /// `++` adds, and `--` subtracts.
+    Step(Binary),
+}
+
+pub enum Suffix {
+    Index(Expression),
+    Member(Rc<str>),
+    Arrow(Rc<str>),
+    Step(Binary),
+}
+
+pub enum Initializer {
+    Value(Expression),
+    List(Span, Vec<Entry>),
+}
+
+impl Initializer {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Value(Expression { span, .. }) | Self::List(span, _) => *span,
+        }
+    }
+}
+
+pub struct Entry {
+    pub designators: Vec<Designator>,
+    pub value: Initializer,
+}
+
+pub enum Designator {
+    Index(Expression),
+    Member(Name),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Qualifiers {
+    pub space: Space,
+    pub is_const: bool,
+}
+
+pub enum Attribute {
+    Packed,
+    Aligned(Option<Expression>),
+    RequiredGroup([Expression; 3]),
+}
+
+pub struct Specifiers {
+    pub span: Span,
+    pub base: BaseType,
+    pub qualifiers: Qualifiers,
+    pub is_typedef: bool,
+    pub is_kernel: bool,
+    pub is_static: bool,
+    pub attributes: Vec<Attribute>,
+}
+
+pub enum BaseType {
+    /// With its last word as it was written, such as `size_t`.
+    BuiltIn(Type, Rc<str>),
+    Typedef(Name),
+    Record(Record),
+    Enumeration(Vec<(Name, Option<Expression>)>),
+}
+
+pub struct Record {
+    pub tag: Option<Name>,
+    pub is_union: bool,
+    /// `None` where the record is only named.
+    pub members: Option<Vec<(Specifiers, Vec<Declarator>)>>,
+    pub attributes: Vec<Attribute>,
+}
+
+pub struct Declarator {
+    /// Of its name, or of where that would stand.
+    pub span: Span,
+    pub name: Option<Rc<str>>,
+    /// In the order in which they apply to the base type.
+    pub derivations: Vec<Derivation>,
+    pub attributes: Vec<Attribute>,
+}
+
+pub enum Derivation {
+    Pointer(Qualifiers),
+    Array(Option<Expression>),
+}
+
+/// The type in a cast, or a parameter.
+pub struct TypeName {
+    pub specifiers: Specifiers,
+    pub declarator: Declarator,
+}
+
+pub struct Declaration {
+    pub specifiers: Specifiers,
+    pub declared: Vec<(Declarator, Declared)>,
+}
+
+pub enum Declared {
+    Object(Option<Initializer>),
+    Function { parameters: Vec<TypeName>, body: Option<Block> },
+}
+
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub end: Span,
+}
+
+pub struct Statement {
+    /// Of its first token and its last.
+    pub span: Span,
+    pub end: Span,
+    pub labels: Vec<(Span, Label)>,
+    pub form: Box<StatementForm>,
+}
+
+pub enum Label {
+    Named(Rc<str>),
+    Case(Expression),
+    Default,
+}
+
+pub enum StatementForm {
+    Empty,
+    Expression(Expression),
+    Declaration(Declaration),
+    Block(Block),
+    If {
+        condition: Expression,
+        then: Statement,
+        otherwise: Option<Statement>,
+    },
+    /// A `while` is a `for` with only its condition.
+    For {
+        start: Option<Statement>,
+        condition: Option<Expression>,
+        step: Option<Expression>,
+        body: Statement,
+    },
+    DoWhile {
+        body: Statement,
+        condition: Expression,
+    },
+    Switch {
+        value: Expression,
+        body: Statement,
+    },
+    Break,
+    Continue,
+    Goto(Name),
+    Return(Option<Expression>),
+    /// It has an error already. It may have declared any of `names`, and its blocks could still be read.
+    Broken {
+        names: Vec<Rc<str>>,
+        blocks: Vec<Block>,
+    },
+}

@@ -1,0 +1,50 @@
+//! A whole source: the declarations that stand outside any function.
+
+use rustc_hash::FxHashMap;
+
+use super::images;
+use super::parser::Parser;
+use super::tree::{StatementForm, Unit};
+use crate::diagnostic::Result;
+use crate::lexer::Token;
+
+pub fn parse(mut tokens: Vec<Token>) -> Unit {
+    let image_kernels = images::leave_out(&mut tokens);
+    let mut parser = Parser { tokens, at: 0, depth: 0, scopes: vec![FxHashMap::default()], errors: Vec::new() };
+    let mut items = Vec::new();
+    while !parser.is_done() {
+        if !parser.take(";") {
+            items.push(parser.recovering(|parser| Ok((Vec::new(), parser.item()?))));
+        }
+    }
+    Unit { items, errors: parser.errors, image_kernels }
+}
+
+impl Parser {
+    fn item(&mut self) -> Result<StatementForm> {
+        let (span, last) = (self.peek().span, &self.tokens[self.at.saturating_sub(1)]);
+        let follows_a_body = self.at > 0 && last.is("}");
+        let closed_on = last.span.line;
+        let unmatched = if self.starts_type(0) { None } else { self.unmatched_brace() };
+        let error = match unmatched {
+            Some(brace) if brace == self.at => {
+                span.error("This “}” closes nothing. Delete it, or look for a missing “{” above.")
+            }
+            Some(_) if follows_a_body => span.error(format!(
+                "This stands outside any function, as the “}}” on line {closed_on} ended one. Is that one too many?"
+            )),
+            _ => return self.declaration().map(StatementForm::Declaration),
+        };
+        self.errors.push(error);
+        self.at = unmatched.map_or(self.at, |brace| brace + 1);
+        Ok(StatementForm::Empty)
+    }
+
+    fn unmatched_brace(&self) -> Option<usize> {
+        let mut depth = 0;
+        (self.at..self.tokens.len()).find(|&place| {
+            depth += i32::from(self.tokens[place].is("{")) - i32::from(self.tokens[place].is("}"));
+            depth < 0
+        })
+    }
+}
