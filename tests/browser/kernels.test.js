@@ -45,7 +45,7 @@ test("what the GPU cannot take runs on the simulator, and the page says why", as
   for (const [experiment, code, words] of [
     [{ source: kernel("\nout[i] = (double)i;") }, "BEYOND_WGSL", /Line 4: WGSL has no double/],
     [
-      { source: kernel("if (i > 2000) return;\nbarrier(CLK_LOCAL_MEM_FENCE); out[i] = i;") },
+      { source: kernel("if (i % 2000 > 1999) return;\nbarrier(CLK_LOCAL_MEM_FENCE); out[i] = i;") },
       "BEYOND_WGSL",
       /Line 4: WGSL cannot prove.*line 3/,
     ],

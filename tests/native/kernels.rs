@@ -170,6 +170,36 @@ fn offsets_splits_and_by_value_arguments_agree_with_pocl() {
     }
 }
 
+#[test]
+fn a_long_that_is_only_compared_runs_on_the_gpu_while_it_is_small() {
+    for (ty, count, on_gpu) in [("long", 5u64, true), ("ulong", 5, true), ("long", 1 << 40, false)] {
+        let source = format!(
+            "__kernel void k(__global int *out, {ty} count) {{
+                int i = get_global_id(0);
+                out[i] = (i - 2 < count) + 2 * (count - 1 >= get_global_id(0)) + 4 * (count != i) + 8 * (int)count;
+            }}"
+        );
+        assert_eq!(
+            compare(&gpu(), &format!(r#"global=8&args=[{{"length":8}},{{"value":{count}}}]"#), &source),
+            Ok(on_gpu),
+            "{ty}"
+        );
+    }
+}
+
+#[test]
+fn a_very_long_kernel_is_left_to_the_simulator() {
+    for lines in [600, 2000] {
+        let body = (0..lines).map(|j| format!("out[i] += {j};\n")).collect::<String>();
+        let report = run_on(
+            &gpu(),
+            "global=1024",
+            &format!("kernel void k(global int *out) {{ int i = get_global_id(0);\n{body} }}"),
+        );
+        assert!(report.has_run() && report.not_on_gpu.unwrap().message.contains("so long"));
+    }
+}
+
 /// `PROGRAMS=1000 cargo test random_programs` makes a long run. Every third program has longs, and so stays off the GPU.
 #[test]
 fn random_programs_agree_with_pocl() {

@@ -78,12 +78,16 @@ fn what_wgsl_cannot_take_names_its_line_and_runs_on_the_simulator() {
         ("out[i] = tgamma((float)i + 1);".into(), 3, "no tgamma"),
         ("int own[9999]; own[i] = 1;".into(), 3, "private memory"),
         ("__local int s[99999]; s[i] = 1;".into(), 3, "local memory"),
-        (format!("if (i > 99) return;{wait}"), 4, "line 3 depends on the work-item's own ID"),
+        (format!("if (i % 99 > 98) return;{wait}"), 4, "line 3 depends on the work-item's own ID"),
         (format!("if (i / get_local_size(0) == 1) {{{wait} }}"), 4, "own ID"),
         (format!("int n = 0; for (int k = 0; k < 2; k++) {{ if (n) {{{wait} }} n = i < 99; }}"), 4, "own ID"),
-        (format!("int n = 0; if (i < 99) n = 1; while (n--) {{{wait} }}"), 4, "own ID"),
-        (format!("for (int k = 0; k < 2; k++) {{{wait} if (i > 99) break; }}"), 4, "own ID"),
-        (format!("out[i + 4] = 1; if (out[0] == 0) {{{wait} }}"), 4, "memory that the kernel may change"),
+        (format!("int n = 0; if (i % 99 < 98) n = 1; while (n--) {{{wait} }}"), 4, "own ID"),
+        (format!("for (int k = 0; k < 2; k++) {{{wait} if (i % 99 > 98) break; }}"), 4, "own ID"),
+        (
+            format!("out[i + 4] = 1; int flag = out[0]; if (flag == 0) {{{wait} }}"),
+            4,
+            "memory that the kernel may change",
+        ),
     ] {
         let link = r#"global=4&local=2&args=[{"length":8}]"#;
         let (status, problems) = refusal(&run_on(&gpu, &format!("{link}&engine=gpu"), &kernel(&body))).expect(&body);

@@ -14,6 +14,11 @@ use crate::refusal::Refusal;
 const SMALL_ITEMS: u32 = 1 << 16;
 const SMALL_STEPS: u64 = 4_000_000;
 
+/// A driver's time grows faster than a shader's size. SwiftShader takes about a second at this one.
+const LONG_SHADER: u64 = 600;
+/// In statements: a few seconds on the simulator, at worst.
+const SMALL_WORK: u64 = 300_000_000;
+
 pub struct Execution<'a, H> {
     pub request: &'a Request,
     pub ready: &'a Ready<'a>,
@@ -102,8 +107,12 @@ impl<H: Host> Execution<'_, H> {
         if let Some(reason) = &self.ready.job.not_on_gpu {
             return Err(declined(reason.problem()));
         }
-        let Translation { program, reader, .. } = translation
+        let Translation { program, reader, size, .. } = translation
             .map_err(|Obstacle { line, reason }| declined(Problem::at_line(line, Code::BeyondWgsl, reason + ".")))?;
+        if self.is_quicker_to_simulate(size) {
+            let message = "This kernel is so long that the simulator is done before a driver could compile it.";
+            return Err(declined(Problem::new(Code::BeyondWgsl, message)));
+        }
         let GpuRun { bindings, outputs } = self.host.run_on_gpu(program).await;
         reader.restore(&mut report.arguments, &bindings);
         let outputs = outputs.map_err(|error| match error {
@@ -114,6 +123,13 @@ impl<H: Host> Execution<'_, H> {
             let message = "A work-item ran past the GPU's budget of steps in this loop. Does it ever end?";
             Refusal::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, message))
         })
+    }
+
+    fn is_quicker_to_simulate(&self, shader_size: u64) -> bool {
+        let Ready { job, sample, .. } = self.ready;
+        let steps = sample.as_ref().and_then(|sample| sample.steps_of_launch(&job.range));
+        let work = steps.map(|steps| (steps + u64::from(job.range.item_count())).saturating_mul(shader_size));
+        job.engine == EngineChoice::Auto && shader_size > LONG_SHADER && work.is_some_and(|work| work < SMALL_WORK)
     }
 
     fn translate(&self, report: &Report) -> Result<Translation, Obstacle> {

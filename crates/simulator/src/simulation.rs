@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
-use ndrange_launch::Range;
+use ndrange_launch::{Range, volume};
 use ndrange_trace::{Argument, Finding, Focus, Inspection, KernelRun};
 
 use crate::activity::Activity;
@@ -46,6 +46,14 @@ pub struct Sample {
     pub steps: u64,
     /// For each parameter, the elements that the first item and that all items need, or 0 if they stay within it.
     pub needs: Vec<[u64; 2]>,
+}
+
+impl Sample {
+    /// An estimate. `None` if even the sample did not end.
+    pub fn steps_of_launch(&self, range: &Range) -> Option<u64> {
+        let groups = u64::from(range.item_count() / volume(range.group));
+        self.halt.is_none().then(|| self.steps * groups / groups.clamp(1, 3))
+    }
 }
 
 impl Simulator<'_> {

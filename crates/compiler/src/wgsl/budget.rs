@@ -20,7 +20,9 @@ pub struct Cost {
     pub steps: u64,
     pub has_barrier: bool,
     /// In statements, with every call written out as a driver will.
-    size: u64,
+    pub size: u64,
+    /// Counted in the same way.
+    pub accesses: u64,
 }
 
 #[derive(Default)]
@@ -66,6 +68,7 @@ impl Budget {
                 .count();
             total.steps += 1 + inner.steps + ACCESS_COST * dear as u64;
             total.size += 1 + inner.size;
+            total.accesses += inner.accesses + dear as u64;
             total.has_barrier |= inner.has_barrier;
             if total.size > MAX_STATEMENTS {
                 return Err(too_long(step.line));

@@ -206,8 +206,17 @@ impl Writer<'_> {
         self.emit(format!("{{ let value = {code}; {} }}", joined(parts, " ")));
     }
 
-    fn branch(&mut self, condition: &Expression, then: &[Step], otherwise: &[Step]) {
+    fn test(&mut self, line: u32, condition: &Expression) -> Code {
         let code = self.condition(condition);
+        if self.facts.uniformity.is_agreed(line, condition) {
+            Code::call(self.library("for_the_group"), code)
+        } else {
+            code
+        }
+    }
+
+    fn branch(&mut self, condition: &Expression, then: &[Step], otherwise: &[Step]) {
+        let code = self.test(self.line, condition);
         if then.is_empty() {
             self.emit(format!("if {} {{", Code::unary('!', &code)));
         } else {
@@ -236,13 +245,14 @@ impl Writer<'_> {
     fn repeat(&mut self, id: LoopId, body: &[Step], continuing: &[Step]) {
         let (line, test) = (self.line, body.first().and_then(Step::loop_test));
         let head = match (test, continuing) {
-            (Some(test), []) => Some(format!("while {} {{", self.condition(test))),
+            (Some(test), []) => Some(format!("while {} {{", self.test(body[0].line, test))),
             (Some(test), [Step { kind: Kind::Assign { variable, lanes: None, value }, .. }])
                 if !self.scope.declared_late.contains_key(variable) =>
             {
                 // The test and the step also see the counter just past its last value.
                 let bounds = self.scope.bounds.remove(variable);
-                let head = format!("for (; {}; {}) {{", self.condition(test), self.assignment(*variable, value));
+                let head =
+                    format!("for (; {}; {}) {{", self.test(body[0].line, test), self.assignment(*variable, value));
                 self.scope.bounds.extend(bounds.map(|bounds| (*variable, bounds)));
                 Some(head)
             }
@@ -261,7 +271,7 @@ impl Writer<'_> {
             self.block(&continuing[..continuing.len() - usize::from(test.is_some())]);
             if let Some((test, last)) = test.zip(continuing.last()) {
                 self.line = last.line;
-                let code = self.condition(test).operand();
+                let code = self.test(last.line, test).operand();
                 self.emit(format!("    break if !{code};"));
             }
             self.line = line;
@@ -275,7 +285,7 @@ impl Writer<'_> {
         let Some(cost) = self.facts.budget.loops.get(&id) else { return };
         let (function, counter) = match cost.has_barrier {
             true => ("group_out_of_steps", Some("turns".into())),
-            false if self.facts.uniform_loops.contains(&id) => ("out_of_turns", Some(self.names.fresh("turns"))),
+            false if self.facts.uniformity.loops.contains(&id) => ("out_of_turns", Some(self.names.fresh("turns"))),
             false => ("out_of_steps", None),
         };
         let function = self.library(function);

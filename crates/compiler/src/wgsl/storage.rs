@@ -16,7 +16,7 @@ use crate::types::{Scalar, Space};
 /// All that WGSL promises.
 const MAX_PRIVATE_BYTES: u64 = 8192;
 /// What the budget of a loop with a barrier keeps in local memory.
-const VOTE_BYTES: u64 = 32;
+const VOTE_BYTES: u64 = 48;
 /// Objects get made-up addresses with such gaps, for pointers that are compared or subtracted.
 pub const SPACING: u32 = 4096;
 

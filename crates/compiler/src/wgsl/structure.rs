@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::known::Known;
+use super::narrowing::narrowed;
 use super::setting::{Obstacle, Result, obstacle};
 use super::steps::{Kind, Routine, Step, Steps};
-use crate::arithmetic::{Binary, Conversion};
 use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable, copy_flags};
 use crate::types::Type;
 
@@ -15,6 +16,8 @@ const MAX_DEPTH: u32 = 60;
 
 struct Structurer<'a> {
     program: &'a Program,
+    known: &'a Known<'a>,
+    drops_guards: bool,
     routines: Vec<Routine>,
     numbers: FxHashMap<Handle<Function>, usize>,
     statements: u64,
@@ -22,10 +25,23 @@ struct Structurer<'a> {
     depth: u32,
 }
 
-/// The kernel comes last.
-pub fn routines(program: &Program, kernel: Handle<Function>) -> Result<Vec<Routine>> {
-    let mut structurer =
-        Structurer { program, routines: Vec::new(), numbers: FxHashMap::default(), statements: 0, loops: 0, depth: 0 };
+/// The kernel comes last. With `drops_guards`, a test that all work-items pass, or that none does, is left out.
+pub fn routines(
+    program: &Program,
+    kernel: Handle<Function>,
+    known: &Known,
+    drops_guards: bool,
+) -> Result<Vec<Routine>> {
+    let mut structurer = Structurer {
+        program,
+        known,
+        drops_guards,
+        routines: Vec::new(),
+        numbers: FxHashMap::default(),
+        statements: 0,
+        loops: 0,
+        depth: 0,
+    };
     structurer.routine(kernel)?;
     Ok(structurer.routines)
 }
@@ -38,22 +54,6 @@ fn is_loop_test(action: &Action) -> bool {
     matches!(action, Action::If { otherwise, .. } if matches!(otherwise[..], [Statement { action: Action::Break, .. }]))
 }
 
-/// The low half of a `long` that is only added and multiplied, which needs no upper half.
-fn low_word(value: &Expression) -> Option<Expression> {
-    use Binary::{Add, BitAnd, BitOr, BitXor, Multiply, Subtract};
-    let node = match &*value.node {
-        _ if !value.ty.is_integer() => return None,
-        Node::Constant(lanes) => Node::Constant(vec![lanes[0] & 0xffff_ffff]),
-        _ if value.ty.size() < 8 => Node::Convert(value.clone(), Conversion::default()),
-        Node::Convert(from, how) if !how.saturate => return low_word(from),
-        Node::Binary(operator @ (Add | Subtract | Multiply | BitAnd | BitOr | BitXor), left, right) => {
-            Node::Binary(*operator, low_word(left)?, low_word(right)?)
-        }
-        _ => return None,
-    };
-    Some(Expression::new(Type::UINT, node))
-}
-
 impl Structurer<'_> {
     fn routine(&mut self, id: Handle<Function>) -> Result<usize> {
         if let Some(&number) = self.numbers.get(&id) {
@@ -61,7 +61,12 @@ impl Structurer<'_> {
         }
         let function = &self.program.functions[id];
         let is_variable = |variable: &Handle<Variable>| !self.program.variables[*variable].in_memory();
-        let parameters = function.parameters.iter().copied().filter(is_variable).collect();
+        // Wherever a known `long` can be used at all, its value stands in for it.
+        let is_known_long = |variable: &Handle<Variable>| {
+            self.program.variables[*variable].of.ty.size() == 8 && self.known.value_of(*variable).is_some()
+        };
+        let parameters =
+            function.parameters.iter().copied().filter(|own| is_variable(own) && !is_known_long(own)).collect();
         let result = function.result.filter(is_variable);
         let body = self.block(function.body.as_deref().unwrap_or_default(), result)?;
         self.numbers.insert(id, self.routines.len());
@@ -81,20 +86,19 @@ impl Structurer<'_> {
     }
 
     fn expression(&self, expression: &Expression) -> Expression {
-        let narrowed = |value: &Expression| {
-            self.expression(&low_word(value).filter(|_| value.ty.size() == 8).unwrap_or_else(|| value.clone()))
-        };
-        let is_word = expression.ty.is_integer() && expression.ty.size() < 8 && expression.ty != Type::BOOL;
         match &*expression.node {
-            Node::Convert(from, how) if is_word && !how.saturate => {
-                Expression::new(expression.ty.clone(), Node::Convert(narrowed(from), *how))
-            }
-            Node::Offset(base, index, stride) => {
-                Expression::new(expression.ty.clone(), Node::Offset(self.expression(base), narrowed(index), *stride))
-            }
             Node::Read(place) => Expression::new(expression.ty.clone(), Node::Read(self.place(place))),
-            _ => expression.with_children(&mut |child| self.expression(child)),
+            _ => narrowed(expression, self.known)
+                .as_ref()
+                .unwrap_or(expression)
+                .with_children(&mut |child| self.expression(child)),
         }
+    }
+
+    /// Whether a condition holds, if that is the same for every work-item of the launch.
+    fn decision(&self, condition: &Expression) -> Option<bool> {
+        let of_launch = || self.known.interval(condition).filter(|(least, most)| self.drops_guards && least == most);
+        condition.constant().map(|lanes| lanes != [0]).or_else(|| of_launch().map(|(value, _)| value != 0))
     }
 
     fn store(&self, place: &Place, lanes: &Option<Vec<u8>>, value: &Expression) -> Kind {
@@ -124,10 +128,11 @@ impl Structurer<'_> {
             match action {
                 // Macros often switch code off, and with it a barrier or a printf.
                 Action::If { condition, then, otherwise }
-                    if condition.constant().is_some() && !is_loop_test(action) =>
+                    if self.decision(condition).is_some() && !is_loop_test(action) =>
                 {
-                    steps
-                        .extend(self.block(if condition.constant() == Some(&[0]) { otherwise } else { then }, result)?);
+                    steps.extend(
+                        self.block(if self.decision(condition) == Some(true) { then } else { otherwise }, result)?,
+                    );
                 }
                 _ => steps.extend(self.action(line, action, result)?.into_iter().map(|kind| Step { line, kind })),
             }

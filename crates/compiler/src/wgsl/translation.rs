@@ -6,6 +6,7 @@ use ndrange_trace::{Argument, Binding, Bytes, GpuProgram, Piece};
 
 use super::access::pair;
 use super::code::Code;
+use super::known::Known;
 use super::library::Library;
 use super::report::Reader;
 use super::setting::{Result, Setting};
@@ -19,11 +20,20 @@ pub struct Translation {
     /// For each line of a piece's WGSL, its line in the source, or 0.
     pub source_lines: Vec<u32>,
     pub reader: Reader,
+    /// Its statements and accesses, with every call written out as a driver will.
+    pub size: u64,
 }
 
 pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
+    let known = Known::new(program, setting);
+    // The WGSL follows the source, unless a guard around a barrier keeps it off the GPU.
+    attempt(program, setting, &known, false)
+        .or_else(|obstacle| attempt(program, setting, &known, true).map_err(|_| obstacle))
+}
+
+fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bool) -> Result<Translation> {
     let kernel = &program.functions[setting.kernel];
-    let mut routines = structure::routines(program, setting.kernel)?;
+    let mut routines = structure::routines(program, setting.kernel, known, drops_guards)?;
     routines.iter_mut().for_each(|routine| tidy::tidy(program, &mut routine.body));
     let budget = budget::Budget::new(&routines)?;
     let mut pointers = pointers::Pointers::new(program, &routines)?;
@@ -37,16 +47,16 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
     }
     let mut names = names::Names::default();
     let routine_names: Vec<_> = routines.iter().map(|own| names.fresh(&program.functions[own.function].name)).collect();
-    let votes = budget.loops.values().any(|cost| cost.has_barrier);
+    let uniformity = uniformity::check(&routines, &pointers, &budget)?;
+    let votes = budget.loops.values().any(|cost| cost.has_barrier) || !uniformity.agreed_lines.is_empty();
     let storage = storage::Storage::new(program, &pointers, setting, votes, &mut names)?;
-    let uniform_loops = uniformity::check(&routines, &pointers, &budget)?;
     let facts = Facts {
         program,
         routines,
         pointers,
         storage,
         budget,
-        uniform_loops,
+        uniformity,
         largest_group: setting.range.group,
         library: Library::default(),
     };
@@ -77,13 +87,14 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
     let reader = Reader { sites, locations };
     let report = Binding { bytes: Bytes::zeros(reader.report_bytes()), writable: true };
     let has_loops = !facts.budget.loops.is_empty() || facts.budget.routines.iter().any(|cost| cost.steps > 1000);
+    let size = facts.budget.routines.last().map_or(0, |cost| cost.size + cost.accesses);
     let code = joined(lines.iter().map(|(_, code)| code), "\n");
     let program = GpuProgram {
         pieces: setting.range.parts.iter().flat_map(|part| pieces(part, setting, &code)).collect(),
         bindings: [report].into_iter().chain(facts.storage.into_bindings()).collect(),
         may_be_slow: has_loops,
     };
-    Ok(Translation { program, source_lines: lines.into_iter().map(|(line, _)| line).collect(), reader })
+    Ok(Translation { program, source_lines: lines.into_iter().map(|(line, _)| line).collect(), reader, size })
 }
 
 impl Writer<'_> {
@@ -93,7 +104,8 @@ impl Writer<'_> {
         for (&parameter, argument) in program.functions[setting.kernel].parameters.iter().zip(setting.arguments) {
             let variable = &program.variables[parameter];
             match argument {
-                _ if variable.in_memory() || self.scope.fixed.contains(&parameter) => {}
+                _ if !self.facts.routines[self.scope.routine].parameters.contains(&parameter)
+                    || self.scope.fixed.contains(&parameter) => {}
                 Argument::Value(bytes) => {
                     let (scalar, lanes) = self.number(&variable.of.ty);
                     list.push(self.literal(scalar, &Vec::from_iter(scalar.values_in(bytes).take(lanes.into()))));

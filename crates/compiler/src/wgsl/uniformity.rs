@@ -12,10 +12,14 @@ use super::pointers::Pointers;
 use super::setting::{Result, obstacle};
 use super::steps::{Kind, LoopId, Routine, Step, flattened};
 use crate::ir::{Expression, Handle, Node, Place, Variable, WorkItemQuery};
+use crate::types::Space;
 
 type Vertex = usize;
 /// The vertex of each variable's present value. One that is missing is uniform.
 type Values = BTreeMap<Handle<Variable>, Vertex>;
+
+/// Each costs another pass over the kernel.
+const MOST_AGREED_LINES: usize = 8;
 
 const UNIFORM: Vertex = 0;
 const OWN_ID: Vertex = 1;
@@ -24,7 +28,7 @@ const SHARED_MEMORY: Vertex = 2;
 #[derive(Clone, Copy)]
 enum Note {
     Plain,
-    Branch { line: u32 },
+    Branch { line: u32, is_agreed: bool },
     Loop(LoopId),
 }
 
@@ -45,48 +49,101 @@ impl Exits {
 struct Graph<'a> {
     routines: &'a [Routine],
     pointers: &'a Pointers,
+    uniformity: &'a Uniformity,
     vertices: Vec<(Note, Vec<Vertex>)>,
     /// The line and the control of each barrier.
     barriers: Vec<(u32, Vertex)>,
     exits: Exits,
 }
 
-/// Gives the loops that a barrier depends on, whose budget must therefore be the same for a whole group.
-pub fn check(routines: &[Routine], pointers: &Pointers, budget: &Budget) -> Result<FxHashSet<LoopId>> {
-    let (kernel, mut loops) = (routines.len() - 1, FxHashSet::default());
-    if !budget.routines[kernel].has_barrier {
-        return Ok(loops);
+/// What must be done to keep the rule.
+#[derive(Default)]
+pub struct Uniformity {
+    /// The loops that a barrier depends on, whose budget must therefore be the same for a whole group.
+    pub loops: FxHashSet<LoopId>,
+    /// Tests of a flag that the group shares. One work-item reads it for all, which changes nothing unless they race.
+    pub agreed_lines: FxHashSet<u32>,
+}
+
+impl Uniformity {
+    pub fn is_agreed(&self, line: u32, condition: &Expression) -> bool {
+        self.agreed_lines.contains(&line) && condition.nodes().into_iter().any(reads_for_all)
     }
-    let vertices = vec![(Note::Plain, Vec::new()); 3];
-    let mut graph = Graph { routines, pointers, vertices, barriers: Vec::new(), exits: Exits::default() };
-    graph.block(&routines[kernel].body, UNIFORM, Values::new());
-    let mut seen = vec![false; graph.vertices.len()];
-    for &(barrier, control) in &graph.barriers {
-        let mut waiting = vec![(control, barrier)];
-        while let Some((vertex, mut branch)) = waiting.pop() {
-            if let OWN_ID | SHARED_MEMORY = vertex {
-                let cause =
-                    if vertex == OWN_ID { "the work-item's own ID" } else { "memory that the kernel may change" };
-                let reason = format!(
+}
+
+/// Whether it reads memory in which all of a group see the same.
+fn reads_for_all(part: &Expression) -> bool {
+    let Node::Read(Place::Behind(pointer)) = &*part.node else { return false };
+    pointer.ty.target().is_some_and(|target| matches!(target.space, Space::Local | Space::Global))
+}
+
+/// A barrier that the rule refuses, with the branch that it depends on.
+#[derive(Clone, Copy)]
+struct Breach {
+    barrier: u32,
+    branch: u32,
+    cause: Vertex,
+}
+
+pub fn check(routines: &[Routine], pointers: &Pointers, budget: &Budget) -> Result<Uniformity> {
+    let (kernel, mut uniformity, mut first) = (routines.len() - 1, Uniformity::default(), None);
+    if !budget.routines[kernel].has_barrier {
+        return Ok(uniformity);
+    }
+    loop {
+        let vertices = vec![(Note::Plain, Vec::new()); 3];
+        let mut graph = Graph {
+            routines,
+            pointers,
+            uniformity: &uniformity,
+            vertices,
+            barriers: Vec::new(),
+            exits: Exits::default(),
+        };
+        graph.block(&routines[kernel].body, UNIFORM, Values::new());
+        let breach = match graph.loops_before_barriers() {
+            Ok(loops) => return Ok(Uniformity { loops, ..uniformity }),
+            Err(breach) => breach,
+        };
+        let may_agree = breach.cause == SHARED_MEMORY
+            && uniformity.agreed_lines.len() < MOST_AGREED_LINES
+            && uniformity.agreed_lines.insert(breach.branch);
+        let Breach { barrier, branch, cause } = *first.get_or_insert(breach);
+        if !may_agree {
+            let cause = if cause == OWN_ID { "the work-item's own ID" } else { "memory that the kernel may change" };
+            return obstacle(
+                barrier,
+                format!(
                     "WGSL cannot prove that a whole group reaches this barrier, as line {branch} depends on {cause}"
-                );
-                return obstacle(barrier, reason);
-            }
-            if !std::mem::replace(&mut seen[vertex], true) {
-                let (note, sources) = &graph.vertices[vertex];
-                match *note {
-                    Note::Branch { line } => branch = line,
-                    Note::Loop(id) => drop(loops.insert(id)),
-                    Note::Plain => {}
-                }
-                waiting.extend(sources.iter().map(|&source| (source, branch)));
-            }
+                ),
+            );
         }
     }
-    Ok(loops)
 }
 
 impl Graph<'_> {
+    fn loops_before_barriers(&self) -> std::result::Result<FxHashSet<LoopId>, Breach> {
+        let (mut loops, mut seen) = (FxHashSet::default(), vec![false; self.vertices.len()]);
+        for &(barrier, control) in &self.barriers {
+            let mut waiting = vec![(control, barrier)];
+            while let Some((vertex, mut branch)) = waiting.pop() {
+                if let OWN_ID | SHARED_MEMORY = vertex {
+                    return Err(Breach { barrier, branch, cause: vertex });
+                }
+                if !std::mem::replace(&mut seen[vertex], true) {
+                    let (note, sources) = &self.vertices[vertex];
+                    match *note {
+                        Note::Branch { line, .. } => branch = line,
+                        Note::Loop(id) => drop(loops.insert(id)),
+                        Note::Plain => {}
+                    }
+                    waiting.extend(sources.iter().map(|&source| (source, branch)));
+                }
+            }
+        }
+        Ok(loops)
+    }
+
     fn vertex(&mut self, note: Note, sources: Vec<Vertex>) -> Vertex {
         self.vertices.push((note, sources));
         self.vertices.len() - 1
@@ -96,6 +153,7 @@ impl Graph<'_> {
         use WorkItemQuery::{GlobalId, GlobalLinearId, LocalId, LocalLinearId};
         let source = |part: &Expression| match &*part.node {
             Node::Read(Place::Variable(variable)) => values.get(variable).copied(),
+            _ if matches!(note, Note::Branch { is_agreed: true, .. }) && reads_for_all(part) => None,
             Node::Read(Place::Behind(pointer)) if !self.pointers.is_read_only(pointer) => Some(SHARED_MEMORY),
             Node::WorkItem(GlobalId | LocalId | GlobalLinearId | LocalLinearId, _) => Some(OWN_ID),
             _ => None,
@@ -167,7 +225,10 @@ impl Graph<'_> {
         control: Vertex,
         values: Values,
     ) -> (Vertex, Option<Values>) {
-        let inside = self.value(Note::Branch { line: step.line }, choice, control, &values);
+        let is_agreed = matches!(step.kind, Kind::If { .. }) && self.uniformity.is_agreed(step.line, choice);
+        let inside = self.value(Note::Branch { line: step.line, is_agreed }, choice, control, &values);
+        // Agreeing takes a barrier, and is right only if all would have come to the same.
+        self.barriers.extend(is_agreed.then_some((step.line, inside)));
         let (exits, breaks) = (self.exits.count(), self.exits.breaks.len());
         let (ends, mut paths): (Vec<_>, Vec<_>) =
             step.blocks().into_iter().map(|steps| self.block(steps, inside, values.clone())).unzip();

@@ -13,9 +13,10 @@ use super::names::Names;
 use super::pointers::Pointers;
 use super::report::Site;
 use super::setting::Obstacle;
-use super::steps::{LoopId, Routine};
+use super::steps::Routine;
 use super::storage::Storage;
 use super::syntax::{LANES, literal, narrowed, number_type};
+use super::uniformity::Uniformity;
 use crate::ir::{Handle, Program, Variable};
 use crate::types::{Scalar, Type};
 
@@ -29,7 +30,7 @@ pub struct Facts<'a> {
     pub pointers: Pointers,
     pub storage: Storage,
     pub budget: Budget,
-    pub uniform_loops: FxHashSet<LoopId>,
+    pub uniformity: Uniformity,
     pub largest_group: Ids,
     pub library: Library,
 }

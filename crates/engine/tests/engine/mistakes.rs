@@ -89,7 +89,7 @@ fn each_mistake_is_named_once_at_its_column() {
         ("for (int j = 0, j < n; j++) {\nout[0] = w;\n}", &[("3:17", "“;”"), ("4:10", "“w”")]),
         ("int row[2] = {1 2};\nout[i] = row[0];\nq++;", &[("3:15", "“,”"), ("5:1", "“q”")]),
         ("kernel void k(int *a, int *b) { a[0] = b[0]; }", &[("1:20", "__global"), ("1:28", "__global")]),
-        ("kernel void k(global int *a global int *b) {\na[0] = b[0] + c;\n}", &[("1:27", "“,”"), ("2:15", "“c”")]),
+        ("kernel void k(global int *a global int *b) {\na[0] = b[0];\nc = 1;\n}", &[("1:27", "“,”"), ("3:1", "“c”")]),
         ("kernel void k() { if (1) {\n}\nkernel void other() { }", &[("2:1", "“}”")]),
         (
             "typedef struct { int x : 1; } S;\nkernel void k() { S s; s.x = u; v = 1; }",
