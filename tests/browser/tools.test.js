@@ -195,6 +195,20 @@ test("the C program builds, and gives the page's output on PoCL", async () => {
   }
 });
 
+test("a launch that is too large to draw is still exported as C", async () => {
+  const page = await open("global=8192x8192&local=16x16");
+  const { buffers } = onPocl(await exported(page, "Host program (C)"));
+  assert.deepEqual(
+    [buffers.global_id.slice(-2), buffers.group_id.slice(-2)],
+    [
+      [8191, 8191],
+      [511, 511],
+    ],
+  );
+  await run(page, { global: [8192, 8192], source: "out[get_global_id(1) * width + get_global_id(0)] = 1;" });
+  assert.match(String(await exported(page, "Host program (C)")), /malloc\(268435456\)/);
+});
+
 test("every form of pasted text is shown as read, and set up", async () => {
   const page = await open("offset=3&fit=pad");
   for (const [text, title, global, local] of [

@@ -4,31 +4,59 @@ use std::fmt::Write;
 
 use ndrange_compiler::arithmetic::real;
 use ndrange_compiler::as_plain;
-use ndrange_lab_core::experiment::Verdict;
-use ndrange_lab_core::protocol::{Given, Parameter, Request, Spec};
-use ndrange_launch::Range;
+use ndrange_lab_core::experiment::{EngineChoice, Job, Verdict};
+use ndrange_lab_core::protocol::{Given, Parameter, ParameterKind, Request, Spec};
+use ndrange_launch::{MAX_ITEMS, Range};
 use ndrange_text::joined;
 use ndrange_trace::{Argument, Scalar};
 
+use crate::arguments;
 use crate::build::Build;
 use crate::engine::Engine;
-use crate::preparation::prepare;
+use crate::preparation::prepare_without_buffers;
 
 const TEMPLATE: &str = include_str!("host.c.in");
+
+/// Of a launch that is too large to print whole, so many are recorded.
+const LAST_ITEMS: u32 = 1024;
 
 impl Engine {
     /// With no source, the program records the IDs. Fails with the reason why the request does not run.
     pub fn host_program(&mut self, request: &Request) -> Result<String, String> {
         let mut request = request.clone();
         let mut per_line = None;
-        if let ([launch], "") = (&mut request.launches[..], request.source.text.trim()) {
-            let range = &launch.verdict.job.as_ref().ok_or_else(|| reasons(&launch.verdict))?.range;
-            let ids = Spec { length: Some(u64::from(range.item_count()) * range.dim() as u64), ..Spec::default() };
-            (request.source.text, per_line) = (recorder(range), Some(range.dim() as u32));
-            (launch.kernel, launch.arguments) = (None, Ok(Some(vec![Given::Spec(ids); 3])));
+        if let [launch] = &mut request.launches[..] {
+            admit_large(&mut launch.verdict);
+            if request.source.text.trim().is_empty() {
+                let range = &launch.verdict.job.as_ref().ok_or_else(|| reasons(&launch.verdict))?.range;
+                let recorded =
+                    range.item_count().min(if range.item_count() > MAX_ITEMS { LAST_ITEMS } else { MAX_ITEMS });
+                let ids = Spec { length: Some(u64::from(recorded) * range.dim() as u64), ..Spec::default() };
+                (request.source.text, per_line) =
+                    (recorder(range, range.item_count() - recorded), Some(range.dim() as u32));
+                (launch.kernel, launch.arguments) = (None, Ok(Some(vec![Given::Spec(ids); 3])));
+            }
         }
         write(&request, &self.build(&request.source), per_line)
     }
+}
+
+/// A launch that is too large for the page is still one for real OpenCL.
+fn admit_large(verdict: &mut Verdict) {
+    if let Some(Ok(range)) =
+        verdict.plan.as_ref().filter(|_| verdict.job.is_none()).map(|plan| Range::of_at_most(u32::MAX, plan))
+    {
+        verdict.job = Some(Job { range, arrival: false, engine: EngineChoice::Auto, not_on_gpu: None });
+    }
+}
+
+/// Whether the program fills the buffer by a rule, so that its contents need not be made here.
+fn is_filled(parameter: &Parameter, spec: &Spec) -> bool {
+    parameter.kind == ParameterKind::Buffer
+        && spec.data.is_none()
+        && spec.bytes.is_none()
+        && parameter.scalar != Scalar::Half
+        && spec.length > Some(0)
 }
 
 fn reasons(verdict: &Verdict) -> String {
@@ -37,7 +65,7 @@ fn reasons(verdict: &Verdict) -> String {
 
 /// `per_line` is how many numbers each printed line has, if not those of one element.
 fn write(request: &Request, build: &Build, per_line: Option<u32>) -> Result<String, String> {
-    let (report, ready) = prepare(request, build);
+    let (report, ready) = prepare_without_buffers(request, build);
     let ready = ready.ok_or_else(|| reasons(&report.verdict))?;
     let (source, plan) = (build.wrapper.as_ref().unwrap_or(&request.source.text), &ready.job.range.plan);
 
@@ -49,13 +77,19 @@ fn write(request: &Request, build: &Build, per_line: Option<u32>) -> Result<Stri
     {
         options += " -cl-std=CL3.0";
     }
+    let first_element = |(parameter, spec): (&Parameter, &Spec)| match is_filled(parameter, spec) {
+        true => Spec { length: Some(parameter.scalars_per_element().into()), ..spec.clone() },
+        false => spec.clone(),
+    };
+    let shortened = Vec::from_iter(report.parameters.iter().zip(&report.specs).map(first_element));
+    let arguments = arguments::build(&report.parameters, &shortened).map_err(|refusal| refusal.problem.message)?;
     let (mut before, mut after) = (String::new(), String::new());
     for (place, ((parameter, spec), argument)) in
-        report.parameters.iter().zip(&report.specs).zip(&report.arguments).enumerate()
+        report.parameters.iter().zip(&report.specs).zip(&arguments).enumerate()
     {
         before += &set_argument(place, parameter, spec, argument);
         if let Argument::Buffer(bytes) = argument {
-            let ((ty, format), count) = (c_type(parameter.scalar), bytes.len() / parameter.scalar.size() as usize);
+            let ((ty, format), count) = (c_type(parameter.scalar), scalar_count(parameter, spec, bytes.len()));
             let (name, per_line) = (literal(&parameter.name), per_line.unwrap_or(parameter.scalars_per_element()));
             let _ = writeln!(
                 after,
@@ -98,13 +132,20 @@ fn write(request: &Request, build: &Build, per_line: Option<u32>) -> Result<Stri
         .collect())
 }
 
-/// Stands in for the page's recording shader.
-fn recorder(range: &Range) -> String {
+/// Stands in for the page's recording shader. It leaves out the first `skipped` work-items.
+fn recorder(range: &Range, skipped: u32) -> String {
     let ([x, y, z], [width, height, _]) = (range.offset, range.extent);
+    let skip = match skipped {
+        0 => String::new(),
+        _ => format!(
+            "// Only the last {LAST_ITEMS} work-items are recorded.\n    if (item < {skipped}u) return;\n    item -= {skipped}u;\n    "
+        ),
+    };
     format!(
         "__kernel void record_ids(__global uint *global_id, __global uint *local_id, __global uint *group_id) {{\n    \
          size_t x = get_global_id(0) - {x}u, y = get_global_id(1) - {y}u, z = get_global_id(2) - {z}u;\n    \
-         size_t first = (x + {width} * (y + {height} * z)) * get_work_dim();\n    \
+         size_t item = x + {width} * (y + {height} * z);\n    \
+         {skip}size_t first = item * get_work_dim();\n    \
          for (uint axis = 0; axis < get_work_dim(); axis++) {{\n        \
          global_id[first + axis] = get_global_id(axis);\n        \
          local_id[first + axis] = get_local_id(axis);\n        \
@@ -141,6 +182,10 @@ fn byte_list(bytes: &[u8]) -> String {
     joined(bytes.chunks(24).map(|line| joined(line, ", ")), ",\n        ")
 }
 
+fn scalar_count(parameter: &Parameter, spec: &Spec, bytes_made: usize) -> u64 {
+    spec.length.filter(|_| is_filled(parameter, spec)).unwrap_or(bytes_made as u64 / u64::from(parameter.scalar.size()))
+}
+
 fn set_argument(place: usize, parameter: &Parameter, spec: &Spec, argument: &Argument) -> String {
     let (scalar, ty) = (parameter.scalar, host_type(parameter.scalar));
     // Numbers read better than bytes, but only bytes carry a NaN or the least long whole.
@@ -173,13 +218,11 @@ fn set_argument(place: usize, parameter: &Parameter, spec: &Spec, argument: &Arg
         Argument::Buffer(bytes) => {
             let bytes = &bytes.to_vec();
             let (size, seed) = (scalar.size() as usize, spec.seed.unwrap_or(0));
-            let is_filled = spec.data.is_none() && spec.bytes.is_none() && scalar != Scalar::Half && !bytes.is_empty();
-            let (count, first) = (bytes.len() / size, values("fill", &bytes[..size.min(bytes.len())]));
+            let (is_filled, count) = (is_filled(parameter, spec), scalar_count(parameter, spec, bytes.len()));
+            let total = if is_filled { count * size as u64 } else { bytes.len() as u64 };
+            let first = values("fill", &bytes[..size.min(bytes.len())]);
             let fill = |each: &str| {
-                format!(
-                    "{ty} *data{place} = malloc({});\n    for (cl_uint i = 0; i < {count}; i++) {each};",
-                    bytes.len()
-                )
+                format!("{ty} *data{place} = malloc({total});\n    for (size_t i = 0; i < {count}; i++) {each};")
             };
             let data = match spec.fill.as_ref().and_then(|fill| fill.as_str()) {
                 _ if !is_filled => values("data", bytes),
@@ -192,7 +235,7 @@ fn set_argument(place: usize, parameter: &Parameter, spec: &Spec, argument: &Arg
             };
             format!(
                 "{data}\n    cl_mem buffer{place} = pass_buffer(context, kernel, {place}, {}, data{place});",
-                bytes.len().max(1)
+                total.max(1)
             )
         }
     };

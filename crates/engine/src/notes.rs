@@ -7,7 +7,7 @@ use ndrange_simulator::Activity;
 use ndrange_text::{AXIS_NAMES, counted, grouped, quoted};
 use ndrange_trace::{Fault, Severity};
 
-use crate::guessing::{suited_launch, with_length};
+use crate::guessing::{Guessed, suited_launch, with_length};
 use crate::preparation::Ready;
 
 /// Where WGSL promises less than OpenCL does: the built-ins, and how they can differ.
@@ -65,7 +65,7 @@ fn guessed_length(request: &Request, ready: &Ready, report: &Report) -> Option<N
     let (place, index, length, line) = report.run.findings.iter().find_map(|finding| {
         let Fault::OutOfBounds { buffer, index: index @ 0.., length, .. } = &finding.fault else { return None };
         let place = report.parameters.iter().position(|parameter| *parameter.name == **buffer)?;
-        ready.is_guessed[place].then_some((place, *index as u64, *length, finding.line))
+        (ready.guessed[place] != Guessed::Nothing).then_some((place, *index as u64, *length, finding.line))
     })?;
     let (parameter, need) =
         (&report.parameters[place], ready.sample.as_ref().and_then(|sample| sample.needs.get(place)));

@@ -12,7 +12,7 @@ use ndrange_trace::Argument;
 
 use crate::arguments;
 use crate::build::Build;
-use crate::guessing::{Subject, Uses, first_guess, fit};
+use crate::guessing::{Guessed, Subject, Uses, first_guess, fit};
 use crate::refusal::Refusal;
 
 pub struct Ready<'a> {
@@ -20,8 +20,8 @@ pub struct Ready<'a> {
     pub kernel: Handle<Function>,
     pub job: Job,
     pub uses: Uses,
-    /// For each parameter, whether its value or its length is a guess.
-    pub is_guessed: Vec<bool>,
+    /// For each parameter.
+    pub guessed: Vec<Guessed>,
     /// What a few groups did with these arguments.
     pub sample: Option<Sample>,
 }
@@ -43,6 +43,15 @@ impl Ready<'_> {
 
 /// The report has all that was learnt on the way. If nothing is ready, its verdict says why.
 pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready<'a>>) {
+    let (report, ready) = prepare_without_buffers(request, build);
+    match ready.as_ref().map(|_| arguments::build(&report.parameters, &report.specs)).transpose() {
+        Ok(arguments) => (Report { arguments: arguments.unwrap_or_default(), ..report }, ready),
+        Err(refusal) => (refused(report, refusal), None),
+    }
+}
+
+/// The report says what each argument is to be, but holds none.
+pub fn prepare_without_buffers<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready<'a>>) {
     let [launch] = &request.launches[..] else {
         let refusal = Refusal::new(Status::Unsupported, Code::TooLarge, "A request must hold exactly one launch.");
         return (Report::new(Verdict::refusal(refusal.status, vec![refusal.problem], Vec::new())), None);
@@ -95,23 +104,16 @@ fn ready<'a>(
     if let Some(given) = given {
         report.named_buffers = arguments::apply(given, &request.buffers, &mut report.specs)?;
     }
-    let is_guessed = |place: usize| match given.as_ref().map(|given| &given[place]) {
-        None | Some(Given::Guess) => true,
-        Some(Given::Spec(spec)) => spec.fill.is_some() && spec.length.is_none(),
-        Some(Given::Buffer(_)) => false,
+    let guessed = |place: usize| match given.as_ref().map(|given| &given[place]) {
+        None | Some(Given::Guess) => Guessed::All,
+        Some(Given::Spec(spec)) if spec.fill.is_some() && spec.length.is_none() => Guessed::Length,
+        Some(_) => Guessed::Nothing,
     };
-    let mut ready = Ready {
-        program,
-        kernel,
-        job,
-        uses,
-        is_guessed: (0..report.specs.len()).map(is_guessed).collect(),
-        sample: None,
-    };
-    if let Some(fitted) = fit(ready.subject(&report.parameters), &report.specs, &ready.is_guessed) {
+    let mut ready =
+        Ready { program, kernel, job, uses, guessed: (0..report.specs.len()).map(guessed).collect(), sample: None };
+    if let Some(fitted) = fit(ready.subject(&report.parameters), &report.specs, &ready.guessed) {
         (report.specs, ready.sample) = (fitted.specs, Some(fitted.sample));
     }
-    report.arguments = arguments::build(&report.parameters, &report.specs)?;
     Ok(Some(ready))
 }
 

@@ -109,8 +109,13 @@ pub struct Range {
 
 impl Range {
     pub fn new(plan: &Plan) -> Result<Self, OutOfReach> {
+        Self::of_at_most(MAX_ITEMS, plan)
+    }
+
+    /// With more than `MAX_ITEMS`, it is for arithmetic alone, and must not be run.
+    pub fn of_at_most(most_items: u32, plan: &Plan) -> Result<Self, OutOfReach> {
         let (extent, offset, items) = (plan.extent(), plan.launch().offset, plan.item_count());
-        if items > MAX_ITEMS.into() {
+        if items > most_items.into() {
             return Err(OutOfReach::TooManyItems(items));
         }
         let last_id = (0..3).map(|axis| (offset[axis] + extent[axis]).saturating_sub(1)).max().unwrap_or(0);

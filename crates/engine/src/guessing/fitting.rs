@@ -14,6 +14,14 @@ const MOST_LOCAL_BYTES: u64 = 64 << 10;
 const SEARCH_STEPS: u64 = 3_000_000;
 const TRIAL_COST: u64 = 50_000;
 
+/// How much of an argument is a guess.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Guessed {
+    Nothing,
+    Length,
+    All,
+}
+
 #[derive(Clone)]
 pub struct Fit {
     pub specs: Vec<Spec>,
@@ -43,8 +51,28 @@ impl Fit {
     }
 }
 
-/// `is_open` says for each parameter whether its value or its length is a guess. `None` if `specs` cannot run.
-pub fn fit(subject: Subject, specs: &[Spec], is_open: &[bool]) -> Option<Fit> {
+/// `None` if `specs` cannot run.
+pub fn fit(subject: Subject, specs: &[Spec], guessed: &[Guessed]) -> Option<Fit> {
+    let is_open = &Vec::from_iter(guessed.iter().map(|&own| own != Guessed::Nothing));
+    let best = with_values(subject, specs, is_open)?;
+    if best.works() || best.sample.activity.global_writes == 0 {
+        return Some(best);
+    }
+    // It writes only what was there already, as sums and products of zeros do.
+    let varied = |(place, spec): (usize, &Spec)| match subject.uses.parameters[place].is_read
+        && guessed[place] == Guessed::All
+    {
+        true if spec.fill.is_some() && !subject.parameters[place].is_struct => {
+            Spec { fill: Some("random".into()), seed: Some(place as u32), ..spec.clone() }
+        }
+        _ => spec.clone(),
+    };
+    let tried = with_values(subject, &Vec::from_iter(specs.iter().enumerate().map(varied)), is_open);
+    tried.filter(|tried| tried.works() && tried.faults <= best.faults).or(Some(best))
+}
+
+/// Tries other values for the integers, until the kernel works without a fault.
+fn with_values(subject: Subject, specs: &[Spec], is_open: &[bool]) -> Option<Fit> {
     let mut best = with_lengths(subject, specs.into(), is_open)?;
     let (range, mut spent) = (subject.range, best.sample.steps);
     let is_free = |&place: &usize| {
@@ -61,6 +89,7 @@ pub fn fit(subject: Subject, specs: &[Spec], is_open: &[bool]) -> Option<Fit> {
         range.group[0],
         range.item_count(),
         range.item_count() / ndrange_launch::volume(range.group).max(1),
+        range.item_count().saturating_mul(4),
     ];
     let mut candidates = Vec::new();
     for value in [1, 0, 16, 3].into_iter().chain(ends) {

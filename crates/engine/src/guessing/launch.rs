@@ -1,11 +1,11 @@
 //! A launch that suits a kernel: with its axes, its tiles, and little enough work to be checked at once.
 
 use ndrange_lab_core::experiment::{Experiment, Key, Reading, Suggestion, Verdict};
-use ndrange_launch::{Sizes, volume, write_sizes};
+use ndrange_launch::{Sizes, write_sizes};
 use ndrange_text::shape;
 
 use super::first::first_guess;
-use super::fitting::fit;
+use super::fitting::{Guessed, fit};
 use super::trial::Subject;
 
 /// A launch of more steps is not checked unasked.
@@ -68,9 +68,8 @@ pub fn suited_launch(subject: Subject) -> Suggestion {
         let Some(job) = Verdict::of(&Reading::of(&experiment).settings, None).job else { continue };
         let subject = Subject { range: &job.range, ..subject };
         let specs = first_guess(subject.parameters, subject.uses, &job.range);
-        let Some(tried) = fit(subject, &specs, &vec![true; specs.len()]) else { continue };
-        let groups = u64::from(job.range.item_count() / volume(job.range.group));
-        let is_heavy = tried.sample.halt.is_some() || tried.sample.steps * groups / groups.clamp(1, 3) > LIGHT_STEPS;
+        let Some(tried) = fit(subject, &specs, &vec![Guessed::All; specs.len()]) else { continue };
+        let is_heavy = tried.sample.steps_of_launch(&job.range).is_none_or(|steps| steps > LIGHT_STEPS);
         let rank = (is_heavy, !tried.works(), usize::from(tried.faults > 0));
         best = best.filter(|(known, _)| *known <= rank).or(Some((rank, launch)));
         if !is_heavy && tried.faults == 0 && (tried.works() || subject.parameters.is_empty()) {

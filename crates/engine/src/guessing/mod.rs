@@ -7,7 +7,7 @@ mod trial;
 mod uses;
 
 pub use first::first_guess;
-pub use fitting::fit;
+pub use fitting::{Guessed, fit};
 pub use launch::suited_launch;
 pub use trial::{Subject, with_length};
 pub use uses::Uses;

@@ -39,6 +39,7 @@ fn a_right_kernel_runs_cleanly_and_changes_a_buffer() {
         ("int i = get_global_id(0); for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];".into(), "1024 / NULL"),
         ("out[get_local_id(0)] = 5;".into(), "256 / 256"),
         ("out[3] = 5;".into(), "1 / NULL"),
+("out[0] = a[0] * b[0];".into(), "1 / NULL"),
     ] {
         let (chosen, report) = pasted(&source);
         let has_changed = report.arguments.iter().zip(&report.run.buffers).any(|(before, after)| before.buffer() != after.as_ref());
