@@ -29,7 +29,7 @@ pub fn read_numbers(text: &str, are_whole: bool, is_single: bool) -> Result<Numb
         .split(", dtype")
         .next()
         .unwrap_or_default()
-        .trim_start()
+        .trim_start_matches(' ')
         .trim_start_matches("np.")
         .trim_start_matches("array");
     let has_brackets = text.contains(['(', '[', '{']);
@@ -38,6 +38,15 @@ pub fn read_numbers(text: &str, are_whole: bool, is_single: bool) -> Result<Numb
     );
     if let Some(empty) = cells.iter().position(|cell| cell.is_empty()).filter(|_| cells.len() > 1 && !has_brackets) {
         return Err(format!("Cell {} is empty. Give it a number, or take it out.", empty + 1));
+    }
+    let is_bracketed_number = |cell: &str| {
+        cell.strip_prefix('(').and_then(|cell| cell.strip_suffix(')')).is_some_and(|inner| !inner.contains(", "))
+    };
+    if let Some(cell) = cells.iter().find(|cell| is_bracketed_number(cell)).filter(|_| cells.len() > 1) {
+        return Err(format!(
+            "In accounts, {} is negative. Write a minus sign, or leave the brackets out.",
+            quoted(cell)
+        ));
     }
     let words = cells.iter().flat_map(|cell| cell.split(|next: char| next.is_whitespace() || "()[]{}".contains(next)));
     let words = Vec::from_iter(words.map(|word| word.trim_matches(',')).filter(|word| !word.is_empty()));

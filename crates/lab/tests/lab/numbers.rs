@@ -22,6 +22,8 @@ fn floats_are_read_as_they_are_written() {
         ("[[1,2],[3,4]]", "1, 2, 3, 4"),
         ("−1.5 NaN -inf", "-1.5, nan, -inf"),
         ("1\n\n3", "Cell 2 is empty. Give it a number, or take it out."),
+        ("\n3\n4", "Cell 1 is empty. Give it a number, or take it out."),
+        ("1.5\n(3)", "In accounts, “(3)” is negative. Write a minus sign, or leave the brackets out."),
         ("1,,3", "A number is missing between two commas."),
         ("height\n1", "“height” is not a number."),
     ] {
