@@ -177,10 +177,10 @@
       /** @param {unknown} experiment */
       run: (experiment) => (lab ? lab.run(experiment) : ready.then((started) => started.run(experiment))),
       current: () => (lab ? lab.current() : ready.then((started) => started.current())),
-    /** @param {unknown} text */
- read: (text) => ready.then((started) => started.read(text)),
- },
- ndrangeLabBoot: {
+      /** @param {unknown} text */
+      read: (text) => ready.then((started) => started.read(text)),
+    },
+    ndrangeLabBoot: {
       fail,
       toggleTheme,
       addressOf,
@@ -203,8 +203,8 @@
           return typeof value === "bigint" || (typeof value === "number" && !isFinite(value)) ? String(value) : value;
         }),
       /** @param {Lab["run"]} run @param {Lab["current"]} current @param {Lab["read"]} read */
- started(run, current, read) {
- lab = { run, current, read };
+      started(run, current, read) {
+        lab = { run, current, read };
         resolveLab(lab);
       },
     },

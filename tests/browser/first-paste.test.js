@@ -59,7 +59,9 @@ size_t g = ${size} * 2;\nclEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, NULL
 
 test("numbers are read as they are written, and two readings are asked about", async () => {
   const page = await open("view=code&global=2");
-  await find(page, SOURCE).fill("kernel void k(global float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }");
+  await find(page, SOURCE).fill(
+    "kernel void k(global float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }",
+  );
   await click(page, /^Change in/);
   await page.getByLabel("Length of in").fill("-1");
   await sees(page, MAIN, "-1 is negative");
@@ -87,4 +89,12 @@ test("any name works on the GPU, and loose maths gets a note at its line", async
   const source = "kernel void k(global float *ptr) {\nptr[0] = length((float2)(ptr[1]));\n}";
   const { engine, notes } = await run(page, { global: 1, source, engine: "gpu" });
   assert.deepEqual([engine, notes.at(-1).code, notes.at(-1).line], ["gpu", "GPU_ACCURACY", 2]);
+});
+
+test("two mistakes are both named, and a doubtful line runs with a warning", async () => {
+  const page = await open("view=code&global=4");
+  await find(page, SOURCE).fill("kernel void k(global int *out) {\nout[0] = 1\nout[1] = z;\n}");
+  await sees(page, MAIN, /Line 2: A “;” is missing.*Line 3: “z” is not declared/s);
+  await find(page, SOURCE).fill("int i = get_global_id(0);\nif (i < 2); out[i] = 1;");
+  await sees(page, NOTES, /Line 2.*whole body/);
 });
