@@ -127,11 +127,11 @@ test("the picture, the records, the buffers and the experiment are exported, and
   );
   assert.equal(headings.length, rows[0].length);
 
-  await run(page, { global: 2, source: "out[get_global_id(0)] = -1 + in[1];" });
+  await run(page, { global: 2, source: "out[get_global_id(0)] = 1 + in[1];" });
   assert.deepEqual(rowsOf(await exported(page, "Buffers (CSV)")), [
     ["index", "out", "in", "source"],
-    ["0", "0", "0", "recorded"],
-    ["1", "0", "1", "recorded"],
+    ["0", "2", "0", "recorded"],
+    ["1", "2", "1", "recorded"],
   ]);
   const [json, link] = [await exported(page, "Experiment (JSON)"), await linkOf(page)];
   await run(page, { global: 2 ** 21 });

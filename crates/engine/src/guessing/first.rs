@@ -49,7 +49,7 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
                 let is_output = match (own.is_read, own.is_written) {
                     (true, false) => false,
                     (false, true) => true,
-                    _ => !parameter.is_const && (has(&OUTPUT_NAMES) || is_last),
+                    _ => !parameter.is_const && (has(&OUTPUT_NAMES) || (is_last && (own.is_added_to || !own.is_read))),
                 };
                 let fill = if is_output || parameter.is_struct { 0.into() } else { "index".into() };
                 Spec {

@@ -26,6 +26,8 @@ pub struct Uses {
 pub struct ParameterUse {
     pub is_read: bool,
     pub is_written: bool,
+    /// Whether something is added to one of its elements, as to a sum.
+    pub is_added_to: bool,
     /// The axes, as bits, of the IDs that it alone is compared with, as `n` is in `i < n`.
     pub guarded_axes: u8,
     /// The axes of the IDs that it multiplies, as `width` does in `y * width`.
@@ -221,6 +223,9 @@ impl Reader {
 
     /// Looks for a parameter in `other`, with an ID or a loop's counter in `own`.
     fn read_operation(&mut self, operator: Binary, own: &Expression, other: &Expression) {
+        if let (Binary::Add, Node::Read(Place::Behind(pointer))) = (operator, &*own.node) {
+            self.mark(pointer, |parameter| parameter.is_added_to = true);
+        }
         let (ours, theirs) = (self.origins(own), self.origins(other));
         let is_one_parameter = theirs.axes | theirs.local_axes == 0
             && theirs.parameters.is_power_of_two()
