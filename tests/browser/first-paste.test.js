@@ -72,7 +72,7 @@ test("numbers are read as they are written, and two readings are asked about", a
   assert.deepEqual((await current(page)).buffers.out, [0.5, 0.5]);
   await select(page, "Contents of in", "Typed data");
   await page.getByLabel("Data of in").fill("1,000; 2,500");
-  await click(page, "Read as 1000, 2500");
+  await click(page, "Do you mean 1000, 2500?");
   assert.deepEqual((await current(page)).buffers.out, [1000, 2500]);
 });
 

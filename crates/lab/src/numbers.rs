@@ -22,9 +22,20 @@ enum Style {
     ThousandsComma,
 }
 
+/// Spreadsheets group digits with a space that does not break, which nobody types between two numbers.
+fn without_digit_spaces(text: &str) -> String {
+    let mut pieces = text.split(['\u{a0}', '\u{202f}', '\u{2009}']);
+    let first = String::from(pieces.next().unwrap_or_default());
+    pieces.fold(first, |before, piece| {
+        let is_group = before.ends_with(|last: char| last.is_ascii_digit())
+            && piece.bytes().take_while(u8::is_ascii_digit).count() == 3;
+        before + if is_group { "" } else { " " } + piece
+    })
+}
+
 /// The error is a sentence for the visitor. `is_single` is for a field that takes one number.
 pub fn read_numbers(text: &str, are_whole: bool, is_single: bool) -> Result<Numbers, String> {
-    let text = text.replace(['−', '–'], "-").replace(['\u{feff}', '\u{200b}', '"'], "");
+    let text = without_digit_spaces(text).replace(['−', '–'], "-").replace(['\u{feff}', '\u{200b}', '"'], "");
     let text = text
         .split(", dtype")
         .next()

@@ -2,9 +2,13 @@
 
 use leptos::prelude::*;
 use ndrange_lab_core::protocol::Note;
+use ndrange_trace::{Diagnostic, DiagnosticKind};
 
 use crate::ui::state::store;
 use crate::ui::widgets::{Button, Suggestions};
+
+/// The editor marks the others.
+const MOST_WARNINGS: usize = 2;
 
 #[component]
 pub fn LeadingNotes() -> impl IntoView {
@@ -14,7 +18,15 @@ pub fn LeadingNotes() -> impl IntoView {
         let output = lab.output.get().filter(|_| !lab.looks_stale())?;
         Some(output.report.notes.iter().filter(|note| note.comes_first()).cloned().map(note).collect_view())
     };
-    view! { <div class="notes" role="status" aria-label="Notes">{notes}</div> }
+    // That 0.5 is a float is too common to stand here, and too harmless.
+    let warnings = move || {
+        let output = lab.output.get().filter(|_| !lab.looks_stale())?;
+        let doubtful =
+            output.report.diagnostics.iter().filter(|warning| warning.kind != DiagnosticKind::SinglePrecisionLiteral);
+        let banner = |warning: &Diagnostic| view! { <p class="banner">{format!("Line {}: {}", warning.span.line, warning.message)}</p> };
+        Some(doubtful.take(MOST_WARNINGS).map(banner).collect_view())
+    };
+    view! { <div class="notes" role="status" aria-label="Notes">{notes} {warnings}</div> }
 }
 
 /// The run goes on meanwhile, so a kernel that is only slow still finishes.

@@ -63,7 +63,7 @@ pub fn NumbersField(
     };
     let offer = move |values: Vec<Value>| {
         let text = format!(
-            "Read as {}{}",
+            "Do you mean {}{}?",
             write_numbers(&values[..values.len().min(4)]),
             if values.len() > 4 { ", …" } else { "" }
         );

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::experiment::Experiment;
+use ndrange_lab_core::experiment::{Experiment, Key};
 use ndrange_lab_core::protocol::Pasted;
 use ndrange_lab_core::saved::SavedFile;
 use ndrange_launch::read_sizes;
@@ -128,6 +128,7 @@ fn Answer(name: String, answers: RwSignal<BTreeMap<String, String>>) -> impl Int
 #[component]
 fn Reading(reading: Pasted) -> impl IntoView {
     let (store, Pasted { title, rows, keys, unresolved, unknown, assumed, runs_again }) = (store(), reading);
+    let has_kernel = keys.iter().any(|(key, _)| key == Key::Source.name()) && title != Pasted::BARE_KERNEL;
     let is_partial = !unresolved.is_empty();
     let row = |cells: [String; 3]| view! { <tr>{cells.map(|text| view! { <td>{text}</td> }).collect_view()}</tr> };
     let assumption = (!assumed.is_empty()).then(|| {
@@ -154,6 +155,7 @@ fn Reading(reading: Pasted) -> impl IntoView {
             <p class="faint">{(!unknown.is_empty()).then_some("Type what is missing into the fields above.")}</p>
             <p class="banner">{assumption}</p>
             <p class="faint">{runs_again.then_some("This call can run again with other sizes. These are its first.")}</p>
+            <p class="faint">{has_kernel.then_some("The page does not read the kernel's arguments or the buffers' sizes. It guesses them, and you can change them in Code.")}</p>
             {offer}
         </div>
     }

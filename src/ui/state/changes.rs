@@ -47,6 +47,9 @@ impl Lab {
             if is_from_gallery {
                 *experiment = Experiment::from_link("global=1024").with_keys_of(experiment, &[Key::Mode]);
             }
+            if replaces_all {
+                *experiment = std::mem::take(experiment).without(&[Key::Kernel]);
+            }
             *experiment = std::mem::take(experiment).without(&[Key::SourceZ, Key::Saved]);
             experiment.set(Key::Source, source);
         });

@@ -34,6 +34,10 @@ impl Store {
         if has_source {
             experiment = experiment.without(&Key::OF_KERNEL);
         }
+        // The last launch's size must not pass for one that the text leaves open.
+        if !has_launch && given.gives(Key::Offset) {
+            experiment = experiment.without(&[Key::Global, Key::Local]);
+        }
         if let Some(device) = given.device_keys() {
             self.ledger.add_device(&device.link());
             experiment = experiment.without(&Key::OF_DEVICE);

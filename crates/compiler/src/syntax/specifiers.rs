@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ndrange_text::quoted;
 
 use super::images::NO_IMAGES;
-use super::keywords::{is_image_word, is_keyword, plain};
+use super::keywords::{is_image_word, is_keyword, is_type_word, plain};
 use super::parser::{Meaning, Parser};
 use super::tree::{Attribute, BaseType, Declarator, Derivation, Name, Qualifiers, Record, Specifiers, TypeName};
 use crate::diagnostic::Result;
@@ -105,6 +105,9 @@ impl Parser {
             (Some(_), Some(_)) => self.span().invalid("Only an integer can be signed or unsigned."),
             (None, None) if next.text.starts_with("atomic_") || next.is("pipe") => {
                 next.span.unsupported("That type is OpenCL C 2.0. Use an int with atomic_add and its kin.")
+            }
+            (None, None) if is_type_word(&format!("_{}", next.text)) => {
+                next.span.invalid(format!("_{} starts with two underscores.", next.text))
             }
             (None, None) => next.span.invalid(format!("A type is missing {}, or is misspelt.", self.before())),
         }

@@ -127,6 +127,12 @@ impl Parser {
 
     fn for_statement(&mut self) -> Result<StatementForm> {
         self.expect("(")?;
+        let mut head = self.tokens[self.at..].iter().take_while(|token| !token.is("(") && !token.is(";"));
+        if head.any(|token| token.is(")")) {
+            return self
+                .span()
+                .invalid("A for has three parts with semicolons between them: for (int i = 0; i < n; i++).");
+        }
         let (span, form) = (self.peek().span, Box::new(self.simple_statement()?));
         let start = Some(Statement { span, end: self.span(), labels: Vec::new(), form });
         let condition = self.expression_before(";")?;

@@ -81,10 +81,11 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
 fn by_use(own: ParameterUse, ends: [u64; 3], dim: usize, by_name: Option<u64>) -> Option<u64> {
     let single = |axes: u8| axes.is_power_of_two().then(|| axes.trailing_zeros() as usize).filter(|&axis| axis < dim);
     match (single(own.guarded_axes), single(own.multiplied_axes)) {
+        _ if own.is_window && own.multiplied_axes == 0 && !own.is_a_bound => Some(WINDOW),
         (Some(axis), _) => Some(ends[axis]),
         _ if own.guarded_axes != 0 => by_name.or(Some(ends.into_iter().fold(1, u64::saturating_mul))),
         // The length of a row is the extent of the axis that runs along it.
         (_, Some(axis)) if dim == 2 && by_name.is_none_or(|named| named < ends[1 - axis]) => Some(ends[1 - axis]),
-        _ => (own.is_window && own.multiplied_axes == 0).then_some(WINDOW),
+        _ => None,
     }
 }

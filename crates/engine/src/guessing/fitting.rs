@@ -46,7 +46,10 @@ impl Fit {
             _ if !other.works() => self.works() && (others == 0 || self.faults <= other.faults),
             // A value that makes the buffers longer would only give a near miss more room.
             _ if other.faults > 0 && other.faults == other.short_buffers && self.bytes > other.bytes => false,
-            _ => (self.faults < other.faults && 2 * writes > others) || (self.faults == 0 && writes > 8 * others),
+            _ => {
+                (self.faults < other.faults && 2 * writes > others && 4 * self.sample.steps > other.sample.steps)
+                    || (self.faults == 0 && writes > 8 * others)
+            }
         }
     }
 }

@@ -30,6 +30,8 @@ pub struct ParameterUse {
     pub is_added_to: bool,
     /// The axes, as bits, of the IDs that it alone is compared with, as `n` is in `i < n`.
     pub guarded_axes: u8,
+    /// Whether it stands in such a comparison itself, and not only a value that was worked out from it.
+    pub is_a_bound: bool,
     /// The axes of the IDs that it multiplies, as `width` does in `y * width`.
     pub multiplied_axes: u8,
     /// Whether it bounds a loop over an item's neighbours, as the width of a filter does.
@@ -57,6 +59,7 @@ impl Origins {
 }
 
 struct Reader {
+    parameters: Vec<usize>,
     of_variables: Vec<Origins>,
     /// For each variable that counts a loop's turns, the parameters that it is compared with.
     bounds: Vec<Option<u64>>,
@@ -75,6 +78,7 @@ impl Uses {
     pub fn of(program: &Program, kernel: Handle<Function>) -> Self {
         let (statements, parameters) = (program.statements_reached_from(kernel), &program.functions[kernel].parameters);
         let mut reader = Reader {
+            parameters: parameters.iter().map(|parameter| parameter.index()).collect(),
             of_variables: vec![Origins::default(); program.variables.len()],
             bounds: vec![None; program.variables.len()],
             uses: Self { parameters: vec![ParameterUse::default(); parameters.len()], ..Self::default() },
@@ -238,7 +242,12 @@ impl Reader {
             (Binary::Less | Binary::Greater | Binary::LessOrEqual | Binary::GreaterOrEqual, None)
                 if is_one_parameter =>
             {
-                self.mark(other, |parameter| parameter.guarded_axes |= ours.axes);
+                let is_bound =
+                    ours.axes != 0 && variable_in(other).is_some_and(|variable| self.parameters.contains(&variable));
+                self.mark(other, |parameter| {
+                    parameter.guarded_axes |= ours.axes;
+                    parameter.is_a_bound |= is_bound;
+                });
             }
             (Binary::Multiply, _) if is_one_parameter => {
                 self.mark(other, |parameter| parameter.multiplied_axes |= ours.axes)

@@ -74,6 +74,8 @@ fn what_clang_takes_gets_no_warning() {
 fn each_mistake_is_named_once_at_its_column() {
     for (body, expected) in [
         ("out[get_global_id[0]] = 1;", &[("3:5", "round brackets")][..]),
+        ("for (int k = 0, k < 3, k++) out[k] = 1;", &[("3:5", "semicolons")]),
+        ("_kernel void k() { }", &[("1:1", "two underscores")]),
         ("barrier();", &[("3:1", "barrier(CLK_LOCAL_MEM_FENCE)")]),
         ("float4 v = float4(1, 2, 3, 4);\na[i] = v.x;", &[("3:12", "(float4)(…)")]),
         ("kernel void k(global float **rows) { }", &[("1:30", "pointer to a pointer")]),
