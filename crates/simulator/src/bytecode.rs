@@ -7,6 +7,8 @@ use ndrange_compiler::builtins::Builtin;
 use ndrange_compiler::ir::{Atomic, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
 
+use crate::blocks::Blocks;
+
 pub type Register = u32;
 
 /// What a register holds.
@@ -53,6 +55,13 @@ pub struct Origin {
     pub is_local: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct Operands {
+    pub to: Register,
+    pub left: Register,
+    pub right: Register,
+}
+
 pub enum Op {
     Move {
         to: Register,
@@ -64,6 +73,32 @@ pub enum Op {
         to: Register,
         left: Register,
         right: Register,
+    },
+    /// Choosing an instruction takes longer than most of them, so the commonest are each found by one choice.
+    AddInt(Operands),
+    MultiplyInt(Operands),
+    AddFloat(Operands),
+    MultiplyFloat(Operands),
+    /// `Load`, of four bytes, after `Offset`.
+    LoadElement {
+        is_signed: bool,
+        to: Register,
+        pointer: Register,
+        index: Register,
+        stride: i32,
+    },
+    /// `JumpIfZero` after a comparison of two `int`s.
+    JumpUnlessLess {
+        or_equal: bool,
+        left: Register,
+        right: Register,
+        label: u32,
+    },
+    /// Also `min` and `max`, on integers that fit an `i64`.
+    Clamp {
+        to: Register,
+        from: Register,
+        bounds: [Register; 2],
     },
     Convert {
         types: [Scalar; 2],
@@ -161,6 +196,13 @@ pub enum Op {
     Line {
         new_turn: bool,
     },
+    /// Only for counting: a block starts, or a register's value is noted in it.
+    Enter {
+        block: u32,
+    },
+    Note {
+        value: Register,
+    },
     Barrier {
         fences: Register,
     },
@@ -181,6 +223,8 @@ pub struct Object {
     pub element: Type,
     pub element_bytes: u32,
     pub is_array: bool,
+    /// The lengths along each axis of a declared array.
+    pub sides: Vec<u32>,
     pub is_const: bool,
     pub origin: usize,
 }
@@ -189,7 +233,12 @@ impl Object {
     pub fn plain(space: Space, ty: Type) -> Self {
         let (element, is_array) = (ty.element().clone(), matches!(ty, Type::Array(..)));
         let (bytes, element_bytes) = (ty.size(), element.size().max(1));
-        Self { name: "".into(), space, bytes, element, element_bytes, is_array, is_const: false, origin: 0 }
+        let (mut sides, mut inner) = (Vec::new(), &ty);
+        while let Type::Array(element, length) = inner {
+            sides.push(*length);
+            inner = element;
+        }
+        Self { name: "".into(), space, bytes, element, element_bytes, is_array, sides, is_const: false, origin: 0 }
     }
 
     pub fn length(&self) -> u32 {
@@ -239,6 +288,8 @@ pub struct Code {
     /// Object n is `objects[n - 1]`, since 0 is the null pointer's.
     pub objects: Vec<Object>,
     pub parameters: Vec<Parameter>,
+    /// Only for counting.
+    pub blocks: Blocks,
     /// The code that fills the constants starts at 0, and each work-item's here.
     pub entry: u32,
 }

@@ -10,12 +10,26 @@ use ndrange_compiler::types::{Scalar, Space};
 use ndrange_launch::{Ids, linear};
 use ndrange_trace::{Fault, Sink, Unordered, Verb};
 
-use crate::bytecode::{Op, Unset, Value};
+use crate::bytecode::{Op, Operands, Unset, Value};
 use crate::limits::Halt;
 use crate::machine::{Machine, Pause};
 use crate::memory::{Access, Stray};
 use crate::printf::print;
 use crate::runner::Runner;
+
+#[inline(always)]
+fn operate(registers: &mut [Value], Operands { to, left, right }: Operands, operator: Binary, scalar: Scalar) {
+    let (left, right) = (registers[left as usize], registers[right as usize]);
+    registers[to as usize] = left.with(right, binary(operator, scalar, left.bits, right.bits));
+}
+
+/// An index wraps at 32 bits, as size_t does. The offset sticks, so that it cannot wrap back into bounds.
+#[inline(always)]
+fn moved(pointer: Value, index: Value, stride: i32) -> Value {
+    let offset = i64::from(pointer.bits as i32) + i64::from(index.bits as i32) * i64::from(stride);
+    let offset = offset.clamp(i32::MIN.into(), i32::MAX.into()) as u32;
+    pointer.with(index, pointer.bits >> 32 << 32 | u64::from(offset))
+}
 
 impl Machine<'_> {
     fn query(&self, query: WorkItemQuery, axis: u64, Runner { part, ids, global_id, .. }: &Runner) -> u32 {
@@ -80,6 +94,26 @@ impl Machine<'_> {
                     }
                     at!(to) = left.with(right, binary(operator, scalar, left.bits, right.bits));
                 }
+                Op::AddInt(operands) => operate(registers, operands, Binary::Add, Scalar::Int),
+                Op::MultiplyInt(operands) => operate(registers, operands, Binary::Multiply, Scalar::Int),
+                Op::AddFloat(operands) => operate(registers, operands, Binary::Add, Scalar::Float),
+                Op::MultiplyFloat(operands) => operate(registers, operands, Binary::Multiply, Scalar::Float),
+                Op::LoadElement { is_signed, to, pointer, index, stride } => {
+                    let value = self.load(moved(at!(pointer), at!(index), stride), 0, 4, site, runner);
+                    at!(to) = Value { bits: if is_signed { value.bits as i32 as u64 } else { value.bits }, ..value };
+                }
+                Op::JumpUnlessLess { or_equal, left, right, label } => {
+                    let (left, right) = (at!(left), at!(right));
+                    self.require_set(left.unset.max(right.unset), Sink::Branch, site, runner);
+                    if left.bits as i64 >= right.bits as i64 + i64::from(or_equal) {
+                        next = code.labels[label as usize] as usize;
+                    }
+                }
+                Op::Clamp { to, from, bounds: [least, most] } => {
+                    let (value, least, most) = (at!(from), at!(least), at!(most));
+                    let bits = (value.bits as i64).max(least.bits as i64).min(most.bits as i64) as u64;
+                    at!(to) = value.with(least, 0).with(most, bits);
+                }
                 Op::Convert { types: [source, target], how, to, from } => {
                     at!(to) = Value { bits: convert(source, target, how, at!(from).bits), ..at!(from) }
                 }
@@ -102,26 +136,18 @@ impl Machine<'_> {
                 Op::WorkItem { query, to, axis } => {
                     at!(to) = Value { bits: self.query(query, at!(axis).bits, runner).into(), ..at!(axis) }
                 }
-                Op::Offset { to, pointer, index, stride } => {
-                    // An index wraps at 32 bits, as size_t does. The offset sticks, so that it cannot wrap back into bounds.
-                    let (pointer, index) = (at!(pointer), at!(index));
-                    let offset = i64::from(pointer.bits as i32) + i64::from(index.bits as i32) * i64::from(stride);
-                    let offset = offset.clamp(i32::MIN.into(), i32::MAX.into()) as u32;
-                    at!(to) = pointer.with(index, pointer.bits >> 32 << 32 | u64::from(offset));
-                }
+                Op::Offset { to, pointer, index, stride } => at!(to) = moved(at!(pointer), at!(index), stride),
                 Op::AddressOf { to, pointer } => {
                     at!(to) = Value { bits: self.memory.address_of(at!(pointer).bits), ..at!(pointer) }
                 }
                 Op::PointerTo { to, address } => {
                     at!(to) = Value { bits: self.memory.pointer_to(at!(address).bits), ..at!(address) }
                 }
-                // A stray read gives 0, and a stray write is dropped.
                 Op::Load { scalar, to, pointer, extra } => {
-                    let access = self.reach(at!(pointer), extra, scalar.size(), Verb::Reads, site, runner);
-                    let value = access.map_or(Value::default(), |access| self.memory.load(&access));
+                    let value = self.load(at!(pointer), extra, scalar.size(), site, runner);
                     at!(to) = Value { bits: wrapped(scalar, value.bits), ..value };
-                    access.inspect(|access| self.observe(access, false, runner));
                 }
+                // A stray write is dropped.
                 Op::Store { scalar, from, pointer, extra } => {
                     if let Some(access) = self.reach(at!(pointer), extra, scalar.size(), Verb::Writes, site, runner) {
                         self.store(&access, at!(from), runner);
@@ -190,6 +216,8 @@ impl Machine<'_> {
                     );
                 }
                 Op::Return { link } => (path, next) = ((at!(link).bits >> 32) as u32, at!(link).bits as u32 as usize),
+                Op::Enter { block } => self.note(block.into())?,
+                Op::Note { value } => self.note(at!(value).bits)?,
                 Op::Line { .. } => self.show(site, registers),
                 Op::Barrier { fences } => {
                     spend!(1);
@@ -225,6 +253,16 @@ impl Machine<'_> {
                 None
             }
         }
+    }
+
+    /// A stray read gives 0.
+    #[inline(always)]
+    fn load(&mut self, pointer: Value, extra: u32, bytes: u32, site: usize, runner: &Runner) -> Value {
+        let Some(access) = self.reach(pointer, extra, bytes, Verb::Reads, site, runner) else {
+            return Value::default();
+        };
+        self.observe(&access, false, runner);
+        self.memory.load(&access)
     }
 
     #[inline(always)]
@@ -290,6 +328,13 @@ impl Machine<'_> {
         if let Some(narrator) = &mut self.narrator {
             narrator.access(access, &self.memory);
         }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, entry: u64) -> Result<(), Halt> {
+        let Some(lockstep) = &mut self.lockstep else { return Ok(()) };
+        lockstep.paths.push(entry);
+        if lockstep.is_full() { Err(Halt::OutOfMemory) } else { Ok(()) }
     }
 
     #[inline(always)]

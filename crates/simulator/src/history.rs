@@ -28,6 +28,11 @@ impl History {
         range.item_count() as usize <= MAX_EVENTS / 16
     }
 
+    /// A step is a turn of a loop, a call or a barrier, and each is at least one event.
+    pub fn may_hold(steps: u64) -> bool {
+        steps <= MAX_EVENTS as u64
+    }
+
     /// `None` if the launch has no such item.
     pub fn inspect(&self, focus: &Focus) -> Option<Inspection> {
         let mut inspector = Inspector::new(focus, &self.range, &self.code, self.objects.clone())?;

@@ -1,23 +1,28 @@
 //! Runs a compiled kernel on byte-addressed memory, with true barriers. Knows nothing of the GPU or the page.
 //!
 //! Groups run one after another. Within one, each work-item runs up to the next barrier in turn. The race checker, the
-//! history and the inspector only observe.
+//! history, the inspector and the count of costs only observe.
 
 mod activity;
+mod blocks;
 mod bytecode;
+mod counting;
 mod describe;
 mod event;
 mod execute;
 mod flows;
+mod fusion;
 mod history;
 mod inspector;
 mod limits;
+mod lockstep;
 mod lowering;
 mod machine;
 mod memory;
 mod narrator;
 mod printf;
 mod races;
+mod requests;
 mod runner;
 mod simulation;
 mod strides;

@@ -1,13 +1,15 @@
 //! From the IR to the simulator's instructions. A vector becomes one register for each lane.
 
 use ndrange_compiler::arithmetic::{Binary, wrapped};
-use ndrange_compiler::builtins::Formula;
+use ndrange_compiler::builtins::{Builtin, Formula};
 use ndrange_compiler::ir::{
     Action, Atomic, Block, Expression, Function, Handle, Node, Place, Program, Statement, Variable,
 };
 use ndrange_compiler::types::{Qualified, Scalar, Space, Type};
+use ndrange_trace::Verb;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::blocks::Noted;
 use crate::bytecode::{Code, Home, Named, Object, Op, Origin, Parameter, Print, Register, Unset, Value};
 use crate::memory::POISON;
 
@@ -25,7 +27,28 @@ struct Lowering<'a> {
     line: u32,
     origins: FxHashMap<Handle<Variable>, usize>,
     results: FxHashSet<Handle<Variable>>,
-    for_stepper: bool,
+    purpose: Purpose,
+    /// Of the function that is being lowered, as `BasicBlock` has it.
+    rank: u32,
+}
+
+/// Stepping and counting need instructions of their own, which would only slow a plain run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Running,
+    Stepping,
+    Counting,
+}
+
+/// No instruction of a GPU moves more for one lane.
+const WIDEST_ACCESS: u32 = 16;
+
+fn is_shared(place: &Place, program: &Program) -> bool {
+    let space = match place {
+        Place::Behind(pointer) => pointer.ty.target().map(|target| target.space),
+        Place::Variable(variable) => Some(program.variables[*variable].of.space),
+    };
+    matches!(space, Some(Space::Global | Space::Local))
 }
 
 /// Pointers take the room of a `uint`.
@@ -33,7 +56,7 @@ fn scalar_of(ty: &Type) -> Scalar {
     ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar)
 }
 
-pub fn lower(program: &Program, kernel: Handle<Function>, for_stepper: bool) -> Code {
+pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> Code {
     let origins = vec![Origin { name: "a variable".into(), is_array: false, is_local: false }];
     let mut lowering = Lowering {
         program,
@@ -48,14 +71,16 @@ pub fn lower(program: &Program, kernel: Handle<Function>, for_stepper: bool) -> 
         line: program.functions[kernel].span.line,
         origins: FxHashMap::default(),
         results: program.functions.values().filter_map(|function| function.result).collect(),
-        for_stepper,
+        purpose,
+        rank: u32::MAX,
     };
     lowering.block(&program.constants);
     lowering.emit(Op::End);
     lowering.entry(kernel);
+    let ranks: FxHashMap<_, _> = program.callees_first(kernel).into_iter().zip(0..).collect();
     while let Some(function) = lowering.waiting.pop() {
         let (label, link) = lowering.functions[&function];
-        lowering.link = link;
+        (lowering.link, lowering.rank) = (link, ranks[&function]);
         lowering.place(label);
         if let Some(result) = program.functions[function].result {
             lowering.forget(result);
@@ -72,6 +97,7 @@ impl Lowering<'_> {
     /// Each work-item gets its own copy of the arguments, since it may change them.
     fn entry(&mut self, kernel: Handle<Function>) {
         self.code.entry = self.code.ops.len() as u32;
+        self.start_block();
         for &variable in &self.program.functions[kernel].parameters {
             let (register, declared) = (self.register(), &self.program.variables[variable]);
             let buffer = declared.of.ty.target().map(|target| self.object(variable, target));
@@ -84,8 +110,82 @@ impl Lowering<'_> {
     }
 
     fn emit(&mut self, op: Op) {
-        self.code.ops.push(op);
+        let is_counting = self.purpose == Purpose::Counting;
+        let ends_block = is_counting
+            && matches!(
+                op,
+                Op::JumpIfZero { .. } | Op::Call { .. } | Op::Barrier { .. } | Op::Jump { .. } | Op::Return { .. }
+            );
+        if is_counting {
+            self.count(&op);
+        }
+        self.code.ops.push(op.specialised());
         self.code.lines.push(self.line);
+        if ends_block {
+            self.start_block();
+        }
+    }
+
+    /// Emits the last use of the value that `operand` has just been lowered to.
+    fn emit_using(&mut self, operand: &Expression, op: Op) {
+        let is_computed =
+            matches!(*operand.node, Node::Offset(..) | Node::Binary(..)) && self.purpose == Purpose::Running;
+        match self.code.ops.last_mut().filter(|_| is_computed).and_then(|last| last.fused_with(&op).zip(Some(last))) {
+            Some((fused, last)) => *last = fused,
+            None => self.emit(op),
+        }
+    }
+
+    /// What only the simulator needs, such as a move between registers, is no instruction of a GPU.
+    fn count(&mut self, op: &Op) {
+        let (blocks, line) = (&mut self.code.blocks, self.line);
+        match *op {
+            Op::Binary { operator, .. } if operator.gives_truth() => blocks.count(line, |_| {}),
+
+            Op::Builtin { builtin, .. } if ["fma", "mad"].contains(&builtin.name) => {
+                blocks.count(line, |work| work.float_operations += 2)
+            }
+            Op::Binary { scalar, .. } | Op::Builtin { scalar, .. } if scalar.is_float() => {
+                blocks.count(line, |work| work.float_operations += 1)
+            }
+            Op::Binary { .. } | Op::Clamp { .. } | Op::Builtin { .. } => {
+                blocks.count(line, |work| work.integer_operations += 1)
+            }
+            Op::Barrier { .. } => blocks.count(line, |work| work.barriers += 1),
+            Op::Load { .. }
+            | Op::Store { .. }
+            | Op::Copy { .. }
+            | Op::Atomic { .. }
+            | Op::WorkItem { .. }
+            | Op::JumpIfZero { .. } => blocks.count(line, |_| {}),
+            _ => {}
+        }
+    }
+
+    fn start_block(&mut self) {
+        if self.purpose == Purpose::Counting {
+            let block = self.code.blocks.start(self.rank);
+            self.emit(Op::Enter { block });
+        }
+    }
+
+    fn note(&mut self, value: Register, noted: Noted) {
+        if self.purpose == Purpose::Counting {
+            self.code.blocks.note(self.line, noted);
+            self.emit(Op::Note { value });
+        }
+    }
+
+    /// A whole value moves in as few requests as its alignment allows, and chosen lanes of a vector one by one.
+    fn note_access(&mut self, place: &Place, pointer: Register, verb: Verb, ty: &Type, lanes: Option<&[u8]>) {
+        if !is_shared(place, self.program) {
+            return;
+        }
+        let bytes = if lanes.is_some() { scalar_of(ty).size() } else { ty.alignment().min(WIDEST_ACCESS) };
+        let parts = if lanes.is_some() { 1 } else { ty.size() / bytes };
+        for &lane in lanes.unwrap_or(&[0]) {
+            self.note(pointer, Noted::Access { verb, first_byte: u32::from(lane) * bytes, bytes, parts });
+        }
     }
 
     fn register(&mut self) -> Register {
@@ -114,6 +214,7 @@ impl Lowering<'_> {
 
     fn place(&mut self, label: u32) {
         self.code.labels[label as usize] = self.code.ops.len() as u32;
+        self.start_block();
     }
 
     fn home(&mut self, place: &Place) -> Home {
@@ -135,7 +236,7 @@ impl Lowering<'_> {
             self.code.registers.resize(first + lanes, unset);
             Home::Registers((first as Register..).take(lanes).collect())
         };
-        if self.for_stepper && !variable.name.is_empty() && variable.of.space == Space::Private {
+        if self.purpose == Purpose::Stepping && !variable.name.is_empty() && variable.of.space == Space::Private {
             let (name, ty, lines) = (variable.name.clone(), variable.of.ty.clone(), variable.lines);
             let is_parameter = self.program.functions.values().any(|function| function.parameters.contains(&id));
             let first_site = self.code.ops.len();
@@ -208,13 +309,20 @@ impl Lowering<'_> {
     fn read(&mut self, place: &Place, ty: &Type) -> Vec<Register> {
         match self.home(place) {
             Home::Registers(registers) => registers,
-            Home::Memory(pointer) => self.load(pointer, ty),
+            Home::Memory(pointer) => {
+                self.note_access(place, pointer, Verb::Reads, ty, None);
+                self.load(pointer, ty)
+            }
         }
     }
 
     fn store(&mut self, place: &Place, ty: &Type, lanes: Option<&[u8]>, values: &[Register]) {
         let lane = |index: usize| lanes.map_or(index, |lanes| lanes[index].into());
-        match self.home(place) {
+        let home = self.home(place);
+        if let Home::Memory(pointer) = home {
+            self.note_access(place, pointer, Verb::Writes, ty, lanes);
+        }
+        match home {
             Home::Memory(to) if ty.is_aggregate() => self.emit(Op::Copy { to, from: values[0], ty: ty.clone() }),
             Home::Memory(pointer) => {
                 for (index, &value) in values.iter().enumerate() {
@@ -238,6 +346,14 @@ impl Lowering<'_> {
         }
     }
 
+    /// Saves a move, if the last instruction computed `value` and can leave it in the variable instead.
+    fn redirect(&mut self, value: Register, place: &Place) -> bool {
+        let Place::Variable(_) = place else { return false };
+        let Home::Registers(registers) = self.home(place) else { return false };
+        let result = self.code.ops.last_mut().and_then(Op::result_mut).filter(|result| **result == value);
+        result.map(|result| *result = registers[0]).is_some()
+    }
+
     fn copy_variable(&mut self, to: Handle<Variable>, from: Handle<Variable>) {
         let ty = &self.program.variables[to].of.ty;
         let value = self.read(&Place::Variable(from), ty);
@@ -252,6 +368,13 @@ impl Lowering<'_> {
         let scalar = scalar_of(&expression.ty);
         match &*expression.node {
             Node::Constant(lanes) => lanes.iter().map(|&bits| self.constant(bits)).collect(),
+            Node::Read(Place::Behind(address))
+                if matches!(expression.ty, Type::Number(_, 1)) && self.purpose == Purpose::Running =>
+            {
+                let (pointer, to) = (self.lane(address), self.register());
+                self.emit_using(address, Op::Load { scalar, to, pointer, extra: 0 });
+                vec![to]
+            }
             Node::Read(place) => self.read(place, &expression.ty),
             Node::Address(variable) => match self.home(&Place::Variable(*variable)) {
                 Home::Memory(pointer) => vec![pointer],
@@ -287,7 +410,7 @@ impl Lowering<'_> {
                         Formula::Geometric(_) => values.concat().into(),
                         _ => values.iter().map(|lanes| lanes[usize::from(lane)]).collect(),
                     };
-                    self.compute(|to| Op::Builtin { builtin, scalar, lane, to, inputs })
+                    self.builtin(builtin, scalar, lane, inputs)
                 };
                 (0..expression.ty.lanes()).map(apply).collect()
             }
@@ -298,12 +421,24 @@ impl Lowering<'_> {
         }
     }
 
+    fn builtin(&mut self, builtin: &'static Builtin, scalar: Scalar, lane: u8, inputs: Box<[Register]>) -> Register {
+        let is_small_integer = !scalar.is_float() && scalar != Scalar::ULong;
+        let bounds = match builtin.name {
+            "clamp" if is_small_integer => [inputs[1], inputs[2]],
+            "max" if is_small_integer => [inputs[1], self.constant(i64::MAX as u64)],
+            "min" if is_small_integer => [self.constant(i64::MIN as u64), inputs[1]],
+            _ => return self.compute(|to| Op::Builtin { builtin, scalar, lane, to, inputs }),
+        };
+        self.compute(|to| Op::Clamp { to, from: inputs[0], bounds })
+    }
+
     /// Of a vector in memory, only the lanes that are wanted are read.
     fn swizzle(&mut self, value: &Expression, lanes: &[u8]) -> Vec<Register> {
         let scalar = scalar_of(&value.ty);
         let all = match &*value.node {
             Node::Read(place) if value.ty.lanes() > 1 => match self.home(place) {
                 Home::Memory(pointer) => {
+                    self.note_access(place, pointer, Verb::Reads, &value.ty, Some(lanes));
                     let load = |&lane: &u8| {
                         self.compute(|to| Op::Load { scalar, to, pointer, extra: u32::from(lane) * scalar.size() })
                     };
@@ -349,7 +484,8 @@ impl Lowering<'_> {
     fn block(&mut self, block: &Block) {
         for statement in block {
             self.line = statement.line;
-            if self.for_stepper && !matches!(statement.action, Action::Loop { .. } | Action::Label(_)) {
+            if self.purpose == Purpose::Stepping && !matches!(statement.action, Action::Loop { .. } | Action::Label(_))
+            {
                 self.emit(Op::Line { new_turn: false });
             }
             self.action(&statement.action);
@@ -359,8 +495,21 @@ impl Lowering<'_> {
     fn action(&mut self, action: &Action) {
         match action {
             Action::Store { place, lanes, value } => {
-                let values = self.lanes(value);
-                self.store(place, &value.ty, lanes.as_deref(), &values);
+                let (first_new, values) = (self.code.registers.len() as Register, self.lanes(value));
+                let is_new = matches!(values[..], [only] if only >= first_new);
+                if !(is_new && lanes.is_none() && self.redirect(values[0], place)) {
+                    self.store(place, &value.ty, lanes.as_deref(), &values);
+                }
+            }
+            // This is how a loop tests its condition.
+            Action::If { condition, then, otherwise }
+                if then.is_empty()
+                    && matches!(otherwise[..], [Statement { action: Action::Break, .. }])
+                    && self.purpose == Purpose::Running =>
+            {
+                let test =
+                    Op::JumpIfZero { condition: self.lane(condition), label: self.breaks[self.breaks.len() - 1] };
+                self.emit_using(condition, test);
             }
             &Action::Clear(variable) => {
                 if let Home::Memory(pointer) = self.home(&Place::Variable(variable)) {
@@ -379,8 +528,9 @@ impl Lowering<'_> {
                 }
             }
             Action::If { condition, then, otherwise } => {
-                let (condition, other, end) = (self.lane(condition), self.label(), self.label());
-                self.emit(Op::JumpIfZero { condition, label: other });
+                let (truth, other, end) = (self.lane(condition), self.label(), self.label());
+                self.note(truth, Noted::Branch);
+                self.emit_using(condition, Op::JumpIfZero { condition: truth, label: other });
                 self.block(then);
                 if !otherwise.is_empty() {
                     self.emit(Op::Jump { label: end });
@@ -397,7 +547,7 @@ impl Lowering<'_> {
                 self.place(start);
                 self.block(body);
                 self.place(next);
-                if self.for_stepper {
+                if self.purpose == Purpose::Stepping {
                     self.emit(Op::Line { new_turn: true });
                 }
                 self.block(continuing);
@@ -426,6 +576,7 @@ impl Lowering<'_> {
                         left,
                         right,
                     });
+                    self.note(condition, Noted::Branch);
                     self.emit(Op::JumpIfZero { condition, label });
                 }
                 self.emit(Op::Jump {
@@ -456,6 +607,7 @@ impl Lowering<'_> {
             &Action::Atomic { operation, ref pointer, ref operands, result } => {
                 let (pointer, ty) = (self.lane(pointer), &operands[0].ty);
                 let operands = [0, operands.len() - 1].map(|index| self.lane(&operands[index]));
+                self.note(pointer, Noted::Access { verb: Verb::Updates, first_byte: 0, bytes: ty.size(), parts: 1 });
                 let old = self.compute(|to| Op::Atomic { operation, scalar: scalar_of(ty), to, pointer, operands });
                 self.store(&Place::Variable(result), ty, None, &[old]);
             }

@@ -10,6 +10,7 @@ use crate::activity::Activity;
 use crate::bytecode::{Code, Object, Op, Value};
 use crate::event::{Event, Observer};
 use crate::limits::{Budget, Halt};
+use crate::lockstep::Lockstep;
 use crate::memory::Memory;
 use crate::narrator::Narrator;
 use crate::races::Races;
@@ -49,6 +50,7 @@ pub struct Machine<'a> {
     pub checks: bool,
     pub races: Option<Races>,
     pub narrator: Option<Narrator<'a>>,
+    pub lockstep: Option<Lockstep<'a>>,
     pub result: KernelRun,
 }
 
@@ -77,6 +79,7 @@ impl<'a> Machine<'a> {
         Ok(Self {
             races: check.then(|| Races::new(&memory, has_barriers)),
             narrator: None,
+            lockstep: None,
             checks: check,
             code,
             range,
@@ -104,17 +107,38 @@ impl<'a> Machine<'a> {
         self.result
     }
 
+    /// Fills the constants, and gives the registers of all work-items that are alive at once.
+    pub fn start(&mut self) -> Result<Vec<Value>, Halt> {
+        let mut registers = self.first_registers.repeat(self.slots);
+        if let Some(part) = self.range.parts.first() {
+            let nobody = Runner { part, ids: WorkItem::default(), global_id: part.offset, index: u32::MAX };
+            self.resume(&mut registers, Pause { next: 0, path: 0, fences: 0 }, &nobody)?;
+        }
+        Ok(registers)
+    }
+
+    /// Gives the number of its items.
+    pub fn run_group_within(
+        &mut self,
+        budget: Budget,
+        registers: &mut [Value],
+        part: &Part,
+        group: Ids,
+    ) -> Result<u32, Halt> {
+        let allowed = budget.group_steps.min(budget.launch_steps - self.steps);
+        self.steps_left = allowed;
+        let items = self.run_group(registers, part, group);
+        self.steps += if items.is_ok() { allowed - self.steps_left } else { allowed };
+        items
+    }
+
     pub fn run(
         &mut self,
         budget: Budget,
         progress: &dyn Fn(u32) -> ControlFlow<()>,
         observer: Option<&'a mut dyn Observer>,
     ) -> Result<(), Halt> {
-        let mut registers = self.first_registers.repeat(self.slots);
-        if let Some(part) = self.range.parts.first() {
-            let nobody = Runner { part, ids: WorkItem::default(), global_id: part.offset, index: u32::MAX };
-            self.resume(&mut registers, Pause { next: 0, path: 0, fences: 0 }, &nobody)?;
-        }
+        let mut registers = self.start()?;
         self.narrator = observer.map(|observer| Narrator::new(observer, self.code, &self.memory));
         let (mut done, mut reported_at) = (0, 0);
         for part in &self.range.parts {
@@ -128,11 +152,7 @@ impl<'a> Machine<'a> {
                 (0..count).chain(0..0)
             };
             for group in chosen.map(|index| unlinear(index, part.groups())) {
-                let allowed = budget.group_steps.min(budget.launch_steps - self.steps);
-                self.steps_left = allowed;
-                let items = self.run_group(&mut registers, part, group);
-                self.steps += if items.is_ok() { allowed - self.steps_left } else { allowed };
-                done += items?;
+                done += self.run_group_within(budget, &mut registers, part, group)?;
                 if self.steps - reported_at > STEPS_BETWEEN_REPORTS {
                     reported_at = self.steps;
                     if progress(done).is_break() {
@@ -150,7 +170,21 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Gives the number of its items.
+    /// Up to its next barrier, or to its end, which gives `None`.
+    fn run_item(&mut self, registers: &mut [Value], from: Pause, runner: &Runner) -> Result<Option<Pause>, Halt> {
+        self.memory.slot = if self.slots > 1 { runner.ids.local_index as usize } else { 0 };
+        let width = self.first_registers.len();
+        let own = &mut registers[self.memory.slot * width..][..width];
+        if let Some(narrator) = &mut self.narrator {
+            narrator.resume(runner, from.next);
+            // The stepper must not show what the slot's last item left in the variables.
+            if from.next == self.code.entry && narrator.follows_item() {
+                own.copy_from_slice(&self.first_registers);
+            }
+        }
+        self.resume(own, from, runner)
+    }
+
     fn run_group(&mut self, registers: &mut [Value], part: &Part, group: Ids) -> Result<u32, Halt> {
         let size = part.local_size(group);
         let runner = |local_index: u32| {
@@ -159,34 +193,29 @@ impl<'a> Machine<'a> {
             let ids = WorkItem { global, local, group, local_index };
             Runner { part, ids, global_id: part.global_id(&ids), index: part.first_index + linear(global, part.size) }
         };
+        let runners = Vec::from_iter((0..volume(size)).map(runner));
         self.memory.forget_local();
         if let Some(races) = &mut self.races {
             races.start_group();
         }
+        if let Some(lockstep) = &mut self.lockstep {
+            lockstep.start_group(volume(size));
+        }
         self.narrator.take_if(|narrator| !narrator.is_heard());
-        self.tell(Event::GroupStarts { leader: runner(0).index });
+        self.tell(Event::GroupStarts { leader: runners[0].index });
         // `None` for a work-item that has finished.
         let mut pauses = vec![Some(Pause { next: self.code.entry, path: 0, fences: 0 }); volume(size) as usize];
-        let width = self.first_registers.len();
         loop {
             let mut halt = None;
-            for (index, pause) in (0..).zip(&mut pauses) {
-                let Some(from) = *pause else { continue };
-                self.memory.slot = index as usize % self.slots;
-                let (own, runner) = (&mut registers[self.memory.slot * width..][..width], runner(index));
-                if let Some(narrator) = &mut self.narrator {
-                    narrator.resume(&runner, from.next);
-                    // The stepper must not show what the slot's last item left in the variables.
-                    if from.next == self.code.entry && narrator.follows_item() {
-                        own.copy_from_slice(&self.first_registers);
-                    }
-                }
-                match self.resume(own, from, &runner) {
+            for (runner, pause) in runners.iter().zip(&mut pauses) {
+                match pause.map_or(Ok(None), |from| self.run_item(registers, from, runner)) {
                     Ok(next) => *pause = next,
                     Err(cause) => drop(halt.get_or_insert(cause)),
                 }
-                if halt.is_some() {
-                    self.steps_left = LAST_STEPS;
+                match (&halt, &mut self.lockstep) {
+                    (Some(_), _) => self.steps_left = LAST_STEPS,
+                    (None, Some(lockstep)) => lockstep.end_lane(runner.index, runner.ids.local_index),
+                    (None, None) => {}
                 }
             }
             halt.map_or(Ok(()), Err)?;

@@ -10,7 +10,7 @@ use crate::activity::Activity;
 use crate::history::{Chronicler, History};
 use crate::inspector::Inspector;
 use crate::limits::{Budget, Halt};
-use crate::lowering::lower;
+use crate::lowering::{Purpose, lower};
 use crate::machine::Machine;
 
 /// A kernel with its launch and its arguments.
@@ -60,7 +60,7 @@ impl Simulator<'_> {
     /// With `check`, it looks for races and for values that were never set. The other faults are always noticed.
     pub fn run(&self, check: bool, keep_history: bool) -> Simulation {
         let keep_history = keep_history && History::may_fit(self.range);
-        let code = lower(self.program, self.kernel, keep_history);
+        let code = lower(self.program, self.kernel, if keep_history { Purpose::Stepping } else { Purpose::Running });
         let mut chronicler = Chronicler::new(&code);
         let mut machine = match Machine::new(&code, self.range, self.arguments, check) {
             Ok(machine) => machine,
@@ -77,7 +77,7 @@ impl Simulator<'_> {
     }
 
     pub fn sample(&self) -> Sample {
-        let code = lower(self.program, self.kernel, false);
+        let code = lower(self.program, self.kernel, Purpose::Running);
         let mut machine = match Machine::new(&code, self.range, self.arguments, true) {
             Ok(machine) => machine,
             Err(halt) => return Sample { halt: Some(halt), ..Sample::default() },
@@ -102,7 +102,7 @@ impl Simulator<'_> {
 
     /// Simulates the launch for the sake of one selection, where its history was too large to keep.
     pub fn inspect(&self, focus: &Focus) -> Option<Inspection> {
-        let code = lower(self.program, self.kernel, true);
+        let code = lower(self.program, self.kernel, Purpose::Stepping);
         let mut machine = Machine::new(&code, self.range, self.arguments, false).ok()?;
         let mut inspector = Inspector::new(focus, self.range, &code, machine.objects())?;
         // What was seen before a halt is still true.

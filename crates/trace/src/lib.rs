@@ -8,6 +8,7 @@ mod finding;
 mod inspection;
 mod kernel;
 mod packing;
+mod profile;
 mod program;
 mod recording;
 mod scalar;
@@ -22,7 +23,8 @@ pub use finding::{Category, FUNCTION_RESULT, Fault, Finding, Race, Sink, Touch, 
 pub use inspection::{Flow, Focus, Inspection, LaneRow, List, Moment, Region, Spot, Stop, Visit};
 pub use kernel::{Argument, KernelRun};
 pub use packing::{Field, Lane, MAX_GROUP_ITEMS, Packing, Record};
-pub use program::{Binding, GpuProgram, GpuRun, Piece};
+pub use profile::{BANK_BYTES, BANKS, CostModel, CostSite, Counter, Counters, Profile, SiteAccess};
+pub use program::{Binding, GpuProgram, GpuRun, Piece, TimedKernel};
 pub use recording::{Dispatch, Recording, Subgroups};
 pub use scalar::{Scalar, wrapped};
 pub use trace::{Item, MODELLED_SUBGROUP_WIDTH, Trace, Truth};

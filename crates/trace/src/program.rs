@@ -37,3 +37,13 @@ pub struct GpuRun {
     /// Each binding's bytes afterwards, or none if it is read-only.
     pub outputs: Result<Vec<Bytes>, GpuError>,
 }
+
+/// A kernel that is to be timed.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct TimedKernel {
+    pub bindings: Vec<Binding>,
+    /// The bindings that it both reads and writes, which must be put back before each launch.
+    pub restored: Vec<usize>,
+    /// The ways to launch it. One that leaves other bytes than the first does is not timed.
+    pub variants: Vec<Vec<Piece>>,
+}
