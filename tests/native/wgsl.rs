@@ -137,7 +137,7 @@ fn the_wgsl_reads_like_the_source_and_each_line_knows_its_own() {
         |line| Vec::from_iter(wgsl.lines().zip(&lines).filter(|(_, own)| **own == line).map(|(code, _)| code.trim()));
     assert_eq!(from(4), ["let i = i32(get_global_id(0u));", "let own = i32(get_local_id(0u));"]);
     assert_eq!(from(7), ["workgroupBarrier();"]);
-    assert!(from(6).contains(&"for (; stride > 0; stride /= 2) {"));
+    assert!(from(6).contains(&"for (var stride = i32(get_local_size(0u) / 2u); stride > 0; stride /= 2) {"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! Statements run in order. Each evaluates its expressions before it has its own effect, so the order among those
 //! expressions decides only which fault is reported first. `validate` holds the rules that a program must keep.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::arithmetic::{Binary, Conversion};
@@ -253,19 +254,24 @@ pub fn statements_within(block: &Block) -> Vec<&Statement> {
 }
 
 impl Program {
-    /// The statements of a function, and of all that it calls.
-    pub fn statements_reached_from(&self, function: Handle<Function>) -> Vec<&Statement> {
-        let (mut reached, mut waiting) = (std::collections::BTreeSet::new(), vec![function]);
-        while let Some(next) = waiting.pop() {
-            if reached.insert(next) {
-                waiting.extend(self.functions[next].calls.iter().map(|(callee, _)| callee));
+    /// A function and all that it calls, each after its own callees.
+    pub fn callees_first(&self, function: Handle<Function>) -> Vec<Handle<Function>> {
+        let (mut order, mut seen, mut path) = (Vec::new(), BTreeSet::from([function]), vec![(function, 0)]);
+        while let Some((caller, next)) = path.pop() {
+            match self.functions[caller].calls.get(next) {
+                Some(&(callee, _)) => {
+                    path.extend([(caller, next + 1)].into_iter().chain(seen.insert(callee).then_some((callee, 0))))
+                }
+                None => order.push(caller),
             }
         }
-        reached
-            .into_iter()
-            .filter_map(|function| self.functions[function].body.as_ref())
-            .flat_map(statements_within)
-            .collect()
+        order
+    }
+
+    /// The statements of a function, and of all that it calls.
+    pub fn statements_reached_from(&self, function: Handle<Function>) -> Vec<&Statement> {
+        let reached = self.callees_first(function).into_iter();
+        reached.filter_map(|function| self.functions[function].body.as_ref()).flat_map(statements_within).collect()
     }
 }
 

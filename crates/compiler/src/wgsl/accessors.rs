@@ -55,10 +55,19 @@ impl Writer<'_> {
             let (ty, gives) = (scalar_type(scalar), access != Access::Write);
             let parameters = joined(access.operands().iter().map(|name| format!("{name}: {ty}, ")), "");
             let (result, nothing) = if gives { (format!(" -> {ty}"), "    return 0;\n") } else { (String::new(), "") };
-            let report = format!("    {}(site, at);\n", writer.library("report_fault"));
+            let report = |writer: &Self| format!("    {}(site, at);\n{nothing}", writer.library("report_fault"));
+            let is_bare = !writer.facts.is_guarded && matches!(access, Access::Read | Access::Write);
             let body = match Vec::from_iter(targets)[..] {
-                [Some(object)] => writer.checked(*object, access, scalar) + &report,
-                [None] => report,
+                [Some(object)] => match writer.access_within(*object, access, scalar) {
+                    Some((_, code)) if is_bare => format!("    {}\n", code.replace('\n', "\n    ")),
+                    Some((length, code)) => format!(
+                        "    if u32(at) < {length}u {{\n        {}\n    }}\n{}",
+                        code.replace('\n', "\n        "),
+                        report(writer)
+                    ),
+                    None => report(writer),
+                },
+                [None] => report(writer),
                 _ => {
                     let operands = joined(access.operands().iter().map(|name| format!("{name}, ")), "");
                     let choice = |(place, &target): (usize, &Option<Handle<Variable>>)| {
@@ -70,18 +79,18 @@ impl Writer<'_> {
                             if gives { "return " } else { "" }
                         )
                     };
-                    joined(targets.iter().enumerate().map(choice), "")
+                    joined(targets.iter().enumerate().map(choice), "") + nothing
                 }
             };
-            format!("(at: {}, {parameters}site: u32){result} {{\n{body}{nothing}}}", pointer_type(targets))
+            format!("(at: {}, {parameters}site: u32){result} {{\n{body}}}", pointer_type(targets))
         })
     }
 
-    /// Does the access and returns, if `at` is within the object.
-    fn checked(&self, object: Handle<Variable>, access: Access, scalar: Scalar) -> String {
+    /// The end of the values that `at` may have, and code that does the access and returns. `None` if it has none.
+    fn access_within(&self, object: Handle<Variable>, access: Access, scalar: Scalar) -> Option<(u32, String)> {
         let (home, grain) = (&self.facts.storage.homes[&object], self.facts.pointers.objects[&object].grain);
         let array = &self.facts.storage.arrays[home.array];
-        let Some(last) = home.bytes.checked_sub(scalar.size()) else { return String::new() };
+        let last = home.bytes.checked_sub(scalar.size())?;
         let first = if home.first_word > 0 { format!("{} + ", home.first_word) } else { String::new() };
         let cell = |word: &str| format!("{}[{first}{word}]", array.name);
         let load = |word: &str| if array.atomic { format!("atomicLoad(&{})", cell(word)) } else { cell(word) };
@@ -144,6 +153,6 @@ impl Writer<'_> {
                 }
             }
         };
-        format!("    if u32(at) < {}u {{\n        {}\n    }}\n", last / grain + 1, code.replace('\n', "\n        "))
+        Some((last / grain + 1, code))
     }
 }

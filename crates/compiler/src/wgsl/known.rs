@@ -60,6 +60,18 @@ impl<'a> Known<'a> {
         self.variables.get(&variable).filter(|(least, most)| least == most).map(|interval| interval.0)
     }
 
+    /// `k < n` becomes `k < 1024`, from which a browser can prove that a loop ends, and leave out its own guard.
+    pub fn with_bound_as_number(&self, test: Expression) -> Expression {
+        let Node::Binary(operator, counter, bound) = &*test.node else { return test };
+        match self.interval(bound) {
+            Some((least, most)) if least == most && operator.gives_truth() && counter.constant().is_none() => {
+                let number = Expression::new(bound.ty.clone(), Node::Constant(vec![least as u64]));
+                Expression::new(test.ty.clone(), Node::Binary(*operator, counter.clone(), number))
+            }
+            _ => test,
+        }
+    }
+
     pub fn interval(&self, expression: &Expression) -> Option<Interval> {
         let (scalar, _) = expression.ty.number().filter(|_| expression.ty.is_integer())?;
         let (least, most) = match &*expression.node {

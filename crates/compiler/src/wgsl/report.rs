@@ -42,6 +42,10 @@ impl Reader {
         4 * (HEAD_WORDS + SITE_WORDS * self.sites.len().max(1))
     }
 
+    pub fn binding_of(&self, parameter: usize) -> Option<usize> {
+        Some(self.locations.get(parameter)?.as_ref()?.binding)
+    }
+
     /// A program shares its arguments' buffers, and takes them along when it moves to another thread. This puts
     /// them back.
     pub fn restore(&self, arguments: &mut [Argument], bindings: &[Binding]) {

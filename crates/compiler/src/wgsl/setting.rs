@@ -36,4 +36,6 @@ pub struct Setting<'a> {
     pub arguments: &'a [Argument],
     pub limits: MemoryLimits,
     pub step_budget: u32,
+    /// Without its tests of indices and of the budget, a shader is only for a run that is known to need neither.
+    pub is_guarded: bool,
 }

@@ -52,6 +52,15 @@ impl Mentions {
     }
 }
 
+/// The test of a loop that fits WGSL's `for`, with the variable that each turn sets and its new value.
+fn for_parts<'a>(
+    body: &'a [Step],
+    continuing: &'a [Step],
+) -> Option<(&'a Expression, Handle<Variable>, &'a Expression)> {
+    let [Step { kind: Kind::Assign { variable, lanes: None, value }, .. }] = continuing else { return None };
+    Some((body.first()?.loop_test()?, *variable, value))
+}
+
 impl Writer<'_> {
     pub fn routine(&mut self, number: usize, name: String) {
         let (facts, outer_names) = (self.facts, self.names.clone());
@@ -110,8 +119,34 @@ impl Writer<'_> {
 
     fn block(&mut self, steps: &[Step]) {
         self.depth += 1;
-        steps.iter().for_each(|step| self.step(step));
+        for (place, step) in steps.iter().enumerate() {
+            match self.loop_start(step, &steps[place + 1..]) {
+                Some(start) => self.scope.loop_start = start,
+                None => self.step(step),
+            }
+        }
         self.depth -= 1;
+    }
+
+    /// The step's code, if it declares a counter that only the next loop uses. It then belongs in the loop's head: a
+    /// browser guards every loop that it cannot prove to end, and it proves that only of this form.
+    fn loop_start(&mut self, step: &Step, later: &[Step]) -> Option<String> {
+        let (
+            Kind::Assign { variable, lanes: None, value },
+            [Step { kind: Kind::Loop { body, continuing, .. }, .. }, rest @ ..],
+        ) = (&step.kind, later)
+        else {
+            return None;
+        };
+        let is_mentioned = |step: &Step| step.variables_read().chain(step.written()).any(|used| used == *variable);
+        let is_counter = for_parts(body, continuing).is_some_and(|(_, stepped, _)| stepped == *variable);
+        let is_own = is_counter
+            && self.scope.declared_late.contains_key(variable)
+            && !flattened(rest).into_iter().any(is_mentioned);
+        is_own.then(|| {
+            self.line = step.line;
+            self.assignment(*variable, value)
+        })
     }
 
     /// A block, and the line that closes it.
@@ -244,16 +279,17 @@ impl Writer<'_> {
 
     fn repeat(&mut self, id: LoopId, body: &[Step], continuing: &[Step]) {
         let (line, test) = (self.line, body.first().and_then(Step::loop_test));
-        let head = match (test, continuing) {
-            (Some(test), []) => Some(format!("while {} {{", self.test(body[0].line, test))),
-            (Some(test), [Step { kind: Kind::Assign { variable, lanes: None, value }, .. }])
-                if !self.scope.declared_late.contains_key(variable) =>
-            {
+        let head = match (test, for_parts(body, continuing)) {
+            (Some(test), _) if continuing.is_empty() => Some(format!("while {} {{", self.test(body[0].line, test))),
+            (_, Some((test, variable, value))) if !self.scope.declared_late.contains_key(&variable) => {
                 // The test and the step also see the counter just past its last value.
-                let bounds = self.scope.bounds.remove(variable);
-                let head =
-                    format!("for (; {}; {}) {{", self.test(body[0].line, test), self.assignment(*variable, value));
-                self.scope.bounds.extend(bounds.map(|bounds| (*variable, bounds)));
+                let (start, bounds) = (std::mem::take(&mut self.scope.loop_start), self.scope.bounds.remove(&variable));
+                let head = format!(
+                    "for ({start}; {}; {}) {{",
+                    self.test(body[0].line, test),
+                    self.assignment(variable, value)
+                );
+                self.scope.bounds.extend(bounds.map(|bounds| (variable, bounds)));
                 Some(head)
             }
             _ => None,
@@ -282,7 +318,7 @@ impl Writer<'_> {
     }
 
     fn test_budget(&mut self, id: LoopId) {
-        let Some(cost) = self.facts.budget.loops.get(&id) else { return };
+        let Some(cost) = self.facts.budget.loops.get(&id).filter(|_| self.facts.is_guarded) else { return };
         let (function, counter) = match cost.has_barrier {
             true => ("group_out_of_steps", Some("turns".into())),
             false if self.facts.uniformity.loops.contains(&id) => ("out_of_turns", Some(self.names.fresh("turns"))),

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::known::Known;
 use super::narrowing::narrowed;
-use super::setting::{Obstacle, Result, obstacle};
+use super::setting::{Obstacle, Result, Setting, obstacle};
 use super::steps::{Kind, Routine, Step, Steps};
 use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable, copy_flags};
 use crate::types::Type;
@@ -18,6 +18,7 @@ struct Structurer<'a> {
     program: &'a Program,
     known: &'a Known<'a>,
     drops_guards: bool,
+    is_timed: bool,
     routines: Vec<Routine>,
     numbers: FxHashMap<Handle<Function>, usize>,
     statements: u64,
@@ -26,23 +27,19 @@ struct Structurer<'a> {
 }
 
 /// The kernel comes last. With `drops_guards`, a test that all work-items pass, or that none does, is left out.
-pub fn routines(
-    program: &Program,
-    kernel: Handle<Function>,
-    known: &Known,
-    drops_guards: bool,
-) -> Result<Vec<Routine>> {
+pub fn routines(program: &Program, setting: &Setting, known: &Known, drops_guards: bool) -> Result<Vec<Routine>> {
     let mut structurer = Structurer {
         program,
         known,
         drops_guards,
+        is_timed: !setting.is_guarded,
         routines: Vec::new(),
         numbers: FxHashMap::default(),
         statements: 0,
         loops: 0,
         depth: 0,
     };
-    structurer.routine(kernel)?;
+    structurer.routine(setting.kernel)?;
     Ok(structurer.routines)
 }
 
@@ -153,7 +150,10 @@ impl Structurer<'_> {
             Action::Clear(variable) => Kind::Clear(*variable),
             Action::Call { function, arguments, result } => return self.call(*function, arguments, *result),
             Action::If { condition, then, otherwise } => Kind::If {
-                condition: self.expression(condition),
+                condition: match self.expression(condition) {
+                    test if self.is_timed && is_loop_test(action) => self.known.with_bound_as_number(test),
+                    condition => condition,
+                },
                 then: self.block(then, result)?,
                 otherwise: self.block(otherwise, result)?,
             },

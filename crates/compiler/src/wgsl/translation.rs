@@ -33,7 +33,7 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
 
 fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bool) -> Result<Translation> {
     let kernel = &program.functions[setting.kernel];
-    let mut routines = structure::routines(program, setting.kernel, known, drops_guards)?;
+    let mut routines = structure::routines(program, setting, known, drops_guards)?;
     routines.iter_mut().for_each(|routine| tidy::tidy(program, &mut routine.body));
     let budget = budget::Budget::new(&routines)?;
     let mut pointers = pointers::Pointers::new(program, &routines)?;
@@ -58,6 +58,7 @@ fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bo
         budget,
         uniformity,
         largest_group: setting.range.group,
+        is_guarded: setting.is_guarded,
         library: Library::default(),
     };
 

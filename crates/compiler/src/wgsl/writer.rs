@@ -32,6 +32,7 @@ pub struct Facts<'a> {
     pub budget: Budget,
     pub uniformity: Uniformity,
     pub largest_group: Ids,
+    pub is_guarded: bool,
     pub library: Library,
 }
 
@@ -54,6 +55,8 @@ pub struct Scope {
     pub fixed: FxHashSet<Handle<Variable>>,
     /// The least and the greatest value, where they are known.
     pub bounds: FxHashMap<Handle<Variable>, (i64, i64)>,
+    /// The declaration that goes into the head of the next loop.
+    pub loop_start: String,
     pub uses_group: bool,
 }
 

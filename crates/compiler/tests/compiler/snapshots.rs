@@ -36,7 +36,10 @@ fn translated(program: &Program) -> Result<Translation, Obstacle> {
     };
     let range = Range::new(&Plan::new(&launch, &GroupLimits::WEBGPU_DEFAULT).unwrap()).unwrap();
     let limits = MemoryLimits { storage_buffers: 8, buffer_bytes: 1 << 20, local_bytes: 1 << 14 };
-    translate(program, &Setting { kernel, range: &range, arguments: &arguments, limits, step_budget: STEP_BUDGET })
+    translate(
+        program,
+        &Setting { is_guarded: true, kernel, range: &range, arguments: &arguments, limits, step_budget: STEP_BUDGET },
+    )
 }
 
 #[test]
