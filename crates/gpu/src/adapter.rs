@@ -27,6 +27,10 @@ pub struct Adapter {
 }
 
 impl Adapter {
+    pub(super) fn name_for_reports(&self) -> String {
+        self.name.clone().unwrap_or_else(|| "an unnamed adapter".into())
+    }
+
     pub(super) fn of(device: &wgpu::Device) -> Self {
         let (name, fallback) = identity(device);
         let lowercase = name.to_ascii_lowercase();

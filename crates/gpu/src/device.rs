@@ -145,7 +145,13 @@ impl Gpu {
         };
         let ((module, pipeline), verdict) = self.checked(|| {
             let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-            let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            // Native wgpu would guard every loop, which keeps a driver from unrolling it. A browser ignores the request.
+            let checks =
+                wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+            // SAFETY: Each loop in our shaders is counted, has a budget, or has been seen to end on the same data.
+            let module = unsafe {
+                self.device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label: None, source }, checks)
+            };
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,
                 layout: Some(&layout.pipeline),

@@ -50,19 +50,22 @@ impl Gpu {
         try_join_all(loaded.buffers.iter().zip(&program.bindings).map(output)).await
     }
 
+    pub(super) fn layout_for(&self, bindings: &[Binding]) -> Layout {
+        let storage = bindings.iter().map(|binding| wgpu::BufferBindingType::Storage { read_only: !binding.writable });
+        self.layout(&Vec::from_iter([wgpu::BufferBindingType::Uniform].into_iter().chain(storage)))
+    }
+
+    pub(super) fn filled(&self, Binding { bytes, .. }: &Binding) -> Buffer {
+        let buffer = self.buffer(bytes.len() as u64, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        if !bytes.was_made_as_zeros() {
+            self.upload(&buffer, bytes);
+        }
+        buffer
+    }
+
     pub async fn load(&self, program: &GpuProgram) -> Result<LoadedKernel<'_>, GpuError> {
-        let storage =
-            program.bindings.iter().map(|binding| wgpu::BufferBindingType::Storage { read_only: !binding.writable });
-        let kinds = Vec::from_iter([wgpu::BufferBindingType::Uniform].into_iter().chain(storage));
         let ((layout, buffers), verdict) = self.checked(|| {
-            let filled = |Binding { bytes, .. }: &Binding| {
-                let buffer = self.buffer(bytes.len() as u64, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
-                if !bytes.was_made_as_zeros() {
-                    self.upload(&buffer, bytes);
-                }
-                buffer
-            };
-            (self.layout(&kinds), program.bindings.iter().map(filled).collect())
+            (self.layout_for(&program.bindings), program.bindings.iter().map(|binding| self.filled(binding)).collect())
         });
         let pipelines = try_join_all(program.pieces.iter().map(|piece| self.pipeline(&layout, &piece.wgsl))).await;
         verdict.await?;

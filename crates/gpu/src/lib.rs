@@ -1,8 +1,10 @@
 //! wgpu: the device, dispatches and read-back. The same code natively and on the web; knows nothing of the page.
 
 mod adapter;
+mod batches;
 mod device;
 mod kernel;
+mod kernel_timer;
 mod recorder;
 mod shader;
 mod studies;
@@ -11,8 +13,10 @@ mod timer;
 mod web;
 
 pub use adapter::Adapter;
+pub use batches::TimerOptions;
 pub use device::Gpu;
 pub use kernel::LoadedKernel;
+pub use kernel_timer::time_kernels;
 pub use recorder::Recorder;
 pub use studies::measure;
-pub use timer::{Timer, TimerOptions};
+pub use timer::Timer;

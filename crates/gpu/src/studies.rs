@@ -6,9 +6,10 @@ use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
 use ndrange_measure::{Bench, Measurement, Observer, Study, UnevenSetup, measure_on};
 use ndrange_trace::{GpuError, Truth};
 
+use crate::batches::TimerOptions;
 use crate::device::Gpu;
 use crate::recorder::Recorder;
-use crate::timer::{Timer, TimerOptions};
+use crate::timer::Timer;
 
 /// Runs one study on a GPU. `limits` may be lower than the adapter's, as a browser's are.
 pub async fn measure(
@@ -20,7 +21,7 @@ pub async fn measure(
 ) -> Result<Measurement, GpuError> {
     let mut timer = Timer::new(gpu.clone(), options).await?;
     let report = Measurement {
-        adapter: gpu.adapter.name.clone().unwrap_or_else(|| "an unnamed adapter".into()),
+        adapter: gpu.adapter.name_for_reports(),
         software: gpu.adapter.software,
         recorded_width: if study == Study::Lanes { recorded_width(gpu).await? } else { None },
         uneven,

@@ -1,23 +1,16 @@
-//! Runs the timed kernel, on the GPU's timestamps where there are any and on the wall clock otherwise.
+//! Runs the kernel of the timed experiments.
 
 use std::rc::Rc;
 
 use ndrange_measure::{Bench, Clock, Output, TimedLaunch, Work};
 use ndrange_trace::{GpuError, MAX_GROUPS_PER_AXIS};
-use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 
+use crate::batches::{BatchTimer, Submission, TimerOptions};
 use crate::device::{Buffer, Gpu, Layout};
 use crate::shader::{UNIFORM_BYTES, Uniform, specialised};
 
 const TEMPLATE: &str = include_str!("../../../shaders/work.wgsl");
-
-/// Ways to make a native run as coarse as a browser's.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct TimerOptions {
-    pub wall_clock: bool,
-    pub round_timestamps_to_ns: Option<u64>,
-}
 
 /// Local size, whether it has a guard, and whether its groups are folded into rows.
 type Variant = (u32, bool, bool);
@@ -27,51 +20,24 @@ pub struct Timer {
     layout: Layout,
     pipelines: Vec<(Variant, wgpu::ComputePipeline)>,
     output: Buffer,
-    resolved: Buffer,
-    readable: Buffer,
-    queries: Option<wgpu::QuerySet>,
-    rounding_ns: u64,
-    /// The greatest common divisor of all readings.
-    step_ns: u64,
-    wall_clock: Clock,
+    batches: BatchTimer,
 }
 
 impl Timer {
     pub async fn new(gpu: Rc<Gpu>, options: TimerOptions) -> Result<Self, GpuError> {
-        let offered = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && !options.wall_clock;
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
         let mut timer = Self {
             layout: gpu
                 .layout(&[wgpu::BufferBindingType::Uniform, wgpu::BufferBindingType::Storage { read_only: false }]),
             pipelines: Vec::new(),
             output: output_buffer(&gpu, 4),
-            resolved: gpu.buffer(16, Usage::QUERY_RESOLVE | Usage::COPY_SRC),
-            readable: gpu.buffer(16, Usage::MAP_READ | Usage::COPY_DST),
-            queries: offered.then(|| gpu.device.create_query_set(&descriptor)),
-            rounding_ns: options.round_timestamps_to_ns.unwrap_or(1).max(1),
-            step_ns: 0,
-            wall_clock: Clock::Wall { step_ms: 0.0, fixed_ms: 0.0 },
+            batches: BatchTimer::new(gpu.clone(), options),
             gpu,
         };
-        timer.study_clocks().await?;
-        Ok(timer)
-    }
-
-    async fn study_clocks(&mut self) -> Result<(), GpuError> {
         let nothing = Work::plain(1, 1, 0);
-        self.compile(&nothing).await?;
-        let mut waits = Vec::new();
-        for _ in 0..9 {
-            waits.push(self.run(&nothing, 1, 1).await?.wall_ms);
-        }
-        waits.sort_unstable_by(f64::total_cmp);
-        // A browser that polls for finished work has a step as long as the wait itself.
-        self.wall_clock = Clock::Wall { step_ms: (waits[7] - waits[1]).max(waits[4] / 2.0), fixed_ms: waits[4] };
-        // Some adapters offer timestamps that never move.
-        if self.step_ns == 0 {
-            self.queries = None;
-        }
-        Ok(())
+        timer.compile(&nothing).await?;
+        let encode = timer.encoding(&nothing);
+        timer.batches.study_clocks(&encode).await?;
+        Ok(timer)
     }
 
     /// Builds any missing pipelines and runs them once, so that no sample includes their compilation.
@@ -102,97 +68,41 @@ impl Timer {
         self.pipelines.iter().find(|(known, _)| *known == variant(launch)).map(|(_, pipeline)| pipeline)
     }
 
-    async fn run(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<Sample, GpuError> {
-        let gpu = self.gpu.clone();
-        let (start, verdict) = gpu.checked(|| {
-            let uniform = |launch: &TimedLaunch| {
-                Uniform::new([launch.offset, launch.groups, launch.guard.unwrap_or(0), work.rounds])
-            };
-            let uniform = gpu.uniforms(&work.launches.iter().map(uniform).collect::<Vec<_>>());
-            let bindings = gpu.bind(&self.layout, &[(&uniform, UNIFORM_BYTES.into()), (&self.output, work.bytes())]);
-            let parts =
-                (0..repeats).step_by(per_submission as usize).map(|done| done..repeats.min(done + per_submission));
-            let commands: Vec<_> = parts.map(|part| self.encode(work, &bindings, part, repeats)).collect();
-            let start = Instant::now();
-            for commands in commands {
-                gpu.queue.submit([commands]);
-            }
-            start
-        });
-        let read = gpu.read_back(&self.readable, 16, |words| {
-            [0, 2].map(|low| u64::from(words[low]) | u64::from(words[low + 1]) << 32)
-        });
-        let ticks = read.await;
-        let wall_ms = start.elapsed().as_secs_f64() * 1e3;
-        let period_ns = f64::from(gpu.queue.get_timestamp_period());
-        let [begin, end] = verdict.await.and(ticks)?.map(|ticks| {
-            let ns = if period_ns == 1.0 { ticks } else { (ticks as f64 * period_ns) as u64 };
-            ns - ns % self.rounding_ns
-        });
-        self.step_ns = gcd(gcd(self.step_ns, begin), end);
-        Ok(Sample { wall_ms, stamped_ms: end.checked_sub(begin).map(|ns| ns as f64 / 1e6) })
-    }
-
-    fn encode(
-        &self,
-        work: &Work,
-        bindings: &wgpu::BindGroup,
-        part: std::ops::Range<u32>,
-        repeats: u32,
-    ) -> wgpu::CommandBuffer {
-        let (first, last) = (part.start == 0, part.end == repeats);
-        let timestamp_writes =
-            self.queries.as_ref().filter(|_| first || last).map(|query_set| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: first.then_some(0),
-                end_of_pass_write_index: last.then_some(1),
-            });
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        for (number, launch) in part.flat_map(|_| (0..).zip(&work.launches)) {
-            if let Some(pipeline) = self.pipeline(launch) {
-                let rows = launch.groups.div_ceil(MAX_GROUPS_PER_AXIS);
+    /// What puts the work into a submission. It keeps what that needs alive.
+    fn encoding(&self, work: &Work) -> impl Fn(&mut Submission) + use<> {
+        let uniform =
+            |launch: &TimedLaunch| Uniform::new([launch.offset, launch.groups, launch.guard.unwrap_or(0), work.rounds]);
+        let uniform = self.gpu.uniforms(&work.launches.iter().map(uniform).collect::<Vec<_>>());
+        let bindings = self.gpu.bind(&self.layout, &[(&uniform, UNIFORM_BYTES.into()), (&self.output, work.bytes())]);
+        let launches = Vec::from_iter(
+            work.launches.iter().filter_map(|launch| Some((self.pipeline(launch)?.clone(), launch.groups))),
+        );
+        move |submission| {
+            let (repeats, _alive) = (submission.repeats.clone(), &uniform);
+            let mut pass = submission.pass(repeats.clone());
+            for (number, (pipeline, groups)) in repeats.flat_map(|_| (0..).zip(&launches)) {
+                let rows = groups.div_ceil(MAX_GROUPS_PER_AXIS);
                 pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, bindings, &[number * UNIFORM_BYTES]);
-                pass.dispatch_workgroups(launch.groups.div_ceil(rows), rows, 1);
+                pass.set_bind_group(0, &bindings, &[number * UNIFORM_BYTES]);
+                pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
             }
         }
-        drop(pass);
-        match &self.queries {
-            _ if !last => {}
-            Some(queries) => {
-                encoder.resolve_query_set(queries, 0..2, &self.resolved, 0);
-                encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, 16);
-            }
-            // Reading part of the output makes the map wait for the work.
-            None => encoder.copy_buffer_to_buffer(&self.output, 0, &self.readable, 0, 4),
-        }
-        encoder.finish()
     }
-}
 
-struct Sample {
-    wall_ms: f64,
-    /// `None` if the clock ran backwards, which WebGPU allows.
-    stamped_ms: Option<f64>,
+    async fn run(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
+        let encode = self.encoding(work);
+        self.batches.time(repeats, per_submission, &encode).await
+    }
 }
 
 impl Bench for Timer {
     fn clock(&self) -> Clock {
-        if self.queries.is_some() { Clock::Timestamps { step_ms: self.step_ns as f64 / 1e6 } } else { self.wall_clock }
+        self.batches.clock()
     }
 
     async fn time(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
         self.compile(work).await?;
-        for _ in 0..3 {
-            let sample = self.run(work, repeats, per_submission).await?;
-            match (self.clock(), sample.stamped_ms) {
-                (Clock::Wall { fixed_ms, .. }, _) => return Ok((sample.wall_ms - fixed_ms).max(0.0)),
-                (_, Some(stamped_ms)) => return Ok(stamped_ms),
-                (_, None) => {}
-            }
-        }
-        Err(GpuError::Refused("its timestamps keep running backwards.".into()))
+        self.run(work, repeats, per_submission).await
     }
 
     async fn output(&mut self, work: &Work, wanted: u32) -> Result<Output, GpuError> {
@@ -220,8 +130,4 @@ fn output_buffer(gpu: &Gpu, bytes: u64) -> Buffer {
 
 fn variant(launch: &TimedLaunch) -> Variant {
     (launch.local, launch.guard.is_some(), launch.groups > MAX_GROUPS_PER_AXIS)
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

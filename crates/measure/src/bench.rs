@@ -1,6 +1,8 @@
 //! What the studies ask of a device.
 
+use ndrange_text::duration;
 use ndrange_trace::GpuError;
+use serde::{Deserialize, Serialize};
 
 /// One 1D launch of the timed kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +34,7 @@ impl Work {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Clock {
     Timestamps {
         step_ms: f64,
@@ -42,6 +44,17 @@ pub enum Clock {
         step_ms: f64,
         fixed_ms: f64,
     },
+}
+
+impl Clock {
+    pub fn description(self) -> String {
+        match self {
+            Self::Timestamps { step_ms } => format!("GPU timestamps, in steps of {}", duration(step_ms)),
+            Self::Wall { fixed_ms, .. } => {
+                format!("Batches on the wall clock, less a fixed cost of {}", duration(fixed_ms))
+            }
+        }
+    }
 }
 
 /// What some work left in the output buffer.
@@ -60,4 +73,20 @@ pub trait Bench {
     /// Milliseconds for `work` to run `repeats` times, submitted `per_submission` at a time.
     async fn time(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError>;
     async fn output(&mut self, work: &Work, wanted: u32) -> Result<Output, GpuError>;
+}
+
+/// Times work of any kind, as `Bench::time` does.
+#[allow(async_fn_in_trait)]
+pub trait Stopwatch {
+    type Work: Clone;
+
+    async fn time_batch(&mut self, work: &Self::Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError>;
+}
+
+impl<B: Bench> Stopwatch for B {
+    type Work = Work;
+
+    async fn time_batch(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
+        self.time(work, repeats, per_submission).await
+    }
 }

@@ -1,8 +1,7 @@
 //! Says in words what a report shows, and no more than it shows.
 
-use ndrange_text::{counted, duration, grouped, significant};
+use ndrange_text::{counted, grouped, significant};
 
-use crate::bench::Clock;
 use crate::curve::Spread;
 use crate::measurement::{Measurement, Study};
 use crate::ways::Way;
@@ -63,12 +62,7 @@ impl Measurement {
                 format!("{} of a {kernel} kernel, in groups of {}", counted(self.uneven.items, "item"), self.held)
             }
         };
-        let clock = match self.clock {
-            Clock::Timestamps { step_ms } => format!("GPU timestamps, in steps of {}", duration(step_ms)),
-            Clock::Wall { fixed_ms, .. } => {
-                format!("Batches on the wall clock, less a fixed cost of {}", duration(fixed_ms))
-            }
-        };
+        let clock = self.clock.description();
         let samples = self.points.iter().map(|point| point.samples.len()).max().unwrap_or(0);
         format!(
             "{held}, on {}. {clock}. Each time is the median of {samples}, taken in mixed order, and its thin line spans their middle half.",

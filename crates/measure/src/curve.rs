@@ -1,7 +1,9 @@
 //! Repeated timings and their spread.
 
+use serde::{Deserialize, Serialize};
+
 /// Every timing at one x, in milliseconds per launch.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Point {
     pub x: u32,
     pub samples: Vec<f64>,

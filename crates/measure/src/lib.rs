@@ -3,6 +3,7 @@
 mod bench;
 mod conclusion;
 mod curve;
+mod kernels;
 mod lanes;
 mod measurement;
 mod sampler;
@@ -13,9 +14,10 @@ mod uneven;
 mod waves;
 mod ways;
 
-pub use bench::{Bench, Clock, Output, TimedLaunch, Work};
+pub use bench::{Bench, Clock, Output, Stopwatch, TimedLaunch, Work};
 pub use conclusion::{Comparison, compare};
 pub use curve::{Point, Spread};
+pub use kernels::{Heat, KernelBench, KernelTimes, LeftOut, time_kernels_on};
 pub use measurement::{Measurement, Study};
 pub use sampler::Observer;
 pub use staircase::period;

@@ -1,9 +1,9 @@
 //! What every study does to time honestly: calibrate, warm up, repeat and interleave.
 
 use ndrange_trace::GpuError;
-use web_time::Instant;
+use web_time::{Duration, Instant};
 
-use crate::bench::{Bench, Clock, Work};
+use crate::bench::{Clock, Stopwatch};
 use crate::curve::{Point, Spread};
 use crate::measurement::Measurement;
 
@@ -11,6 +11,9 @@ use crate::measurement::Measurement;
 pub(super) const SUBMISSION_MS: f64 = 60.0;
 /// A GPU raises its clocks only under load.
 const WARM_UP_MS: f64 = 150.0;
+/// An H100 raises them in steps, which can lie a quarter of a second apart.
+const SETTLING: Duration = Duration::from_millis(400);
+const LONGEST_WARM_UP: Duration = Duration::from_secs(2);
 const MOST_REPEATS: u32 = 4000;
 const FEWEST_ROUNDS: u32 = 3;
 /// After this long, a study makes do with the rounds that it has.
@@ -19,51 +22,72 @@ const PATIENCE_S: f64 = 6.0;
 /// Sees the report after each sample, and cancels by returning false.
 pub type Observer<'a> = &'a dyn Fn(&Measurement) -> bool;
 
+/// What a sampler writes into.
+pub(super) trait Log {
+    fn clock(&self) -> Clock;
+    fn points(&mut self) -> &mut Vec<Point>;
+    fn progress(&mut self) -> &mut f64;
+}
+
+impl Log for Measurement {
+    fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    fn points(&mut self) -> &mut Vec<Point> {
+        &mut self.points
+    }
+
+    fn progress(&mut self) -> &mut f64 {
+        &mut self.progress
+    }
+}
+
 /// Work, and how often to repeat it so that a sample lies far above the clock's step.
-pub(super) struct Trial {
-    work: Work,
+pub(super) struct Trial<W> {
+    work: W,
     repeats: u32,
     pub launch_ms: f64,
 }
 
-pub(super) struct Sampler<'a, B> {
+pub(super) struct Sampler<'a, B, L = Measurement> {
     pub bench: &'a mut B,
-    pub report: Measurement,
-    observer: Observer<'a>,
+    pub report: L,
+    observer: &'a dyn Fn(&L) -> bool,
     started: Instant,
     random: fastrand::Rng,
 }
 
-impl<'a, B: Bench> Sampler<'a, B> {
-    pub fn new(bench: &'a mut B, report: Measurement, observer: Observer<'a>) -> Self {
+impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
+    pub fn new(bench: &'a mut B, report: L, observer: &'a dyn Fn(&L) -> bool) -> Self {
         Self { bench, report, observer, started: Instant::now(), random: fastrand::Rng::with_seed(1) }
     }
 
     /// How long a sample should take.
     pub fn sample_ms(&self) -> f64 {
-        match self.report.clock {
+        match self.report.clock() {
             Clock::Timestamps { step_ms } => (40.0 * step_ms).clamp(3.0, SUBMISSION_MS),
             Clock::Wall { step_ms, .. } => (20.0 * step_ms).clamp(8.0, 300.0),
         }
     }
 
     pub fn advance(&mut self, progress: f64) -> Result<(), GpuError> {
-        self.report.progress = progress.clamp(self.report.progress, 0.99);
+        *self.report.progress() = progress.clamp(*self.report.progress(), 0.99);
         if (self.observer)(&self.report) { Ok(()) } else { Err(GpuError::Stopped) }
     }
 
     /// Milliseconds per launch.
-    async fn sample(&mut self, trial: &Trial) -> Result<f64, GpuError> {
+    async fn sample(&mut self, trial: &Trial<B::Work>) -> Result<f64, GpuError> {
         self.advance(0.0)?;
         let per_submission = ((SUBMISSION_MS / trial.launch_ms) as u32).clamp(1, MOST_REPEATS);
-        Ok(self.bench.time(&trial.work, trial.repeats, per_submission).await? / f64::from(trial.repeats))
+        Ok(self.bench.time_batch(&trial.work, trial.repeats, per_submission).await? / f64::from(trial.repeats))
     }
 
     /// Finds the repeats for `work`, whose single launch is known to be short enough.
-    pub async fn trial(&mut self, work: Work) -> Result<Trial, GpuError> {
+    pub async fn trial(&mut self, work: B::Work) -> Result<Trial<B::Work>, GpuError> {
         let mut trial = Trial { work, repeats: 1, launch_ms: SUBMISSION_MS };
         let goal_ms = self.sample_ms();
-        let (Clock::Timestamps { step_ms } | Clock::Wall { step_ms, .. }) = self.report.clock;
+        let (Clock::Timestamps { step_ms } | Clock::Wall { step_ms, .. }) = self.report.clock();
         loop {
             let repeats = f64::from(trial.repeats);
             // A reading hides up to one step of the clock, so the estimate errs on the long side.
@@ -78,7 +102,7 @@ impl<'a, B: Bench> Sampler<'a, B> {
     }
 
     /// The amount at which one launch of `work` takes about `goal_ms`. Grows from 1, and warms the GPU up.
-    pub async fn calibrate(&mut self, goal_ms: f64, work: &dyn Fn(u32) -> Work) -> Result<u32, GpuError> {
+    pub async fn calibrate(&mut self, goal_ms: f64, work: &dyn Fn(u32) -> B::Work) -> Result<u32, GpuError> {
         let (mut amount, mut warm_ms) = (1_u32, 0.0);
         for _ in 0..100 {
             let trial = self.trial(work(amount)).await?;
@@ -95,24 +119,39 @@ impl<'a, B: Bench> Sampler<'a, B> {
         Ok(amount)
     }
 
+    /// Keeps the GPU fully busy until `work` has stopped getting faster.
+    pub async fn warm_up(&mut self, work: B::Work) -> Result<(), GpuError> {
+        let mut trial = self.trial(work).await?;
+        let (started, mut last_gain) = (Instant::now(), Instant::now());
+        while last_gain.elapsed() < SETTLING && started.elapsed() < LONGEST_WARM_UP {
+            trial.repeats = ((SUBMISSION_MS / trial.launch_ms) as u32).clamp(1, MOST_REPEATS);
+            let launch_ms = self.sample(&trial).await?;
+            if launch_ms > 0.0 && launch_ms < 0.95 * trial.launch_ms {
+                (trial.launch_ms, last_gain) = (launch_ms, Instant::now());
+            }
+        }
+        Ok(())
+    }
+
     /// A quick median of three, which joins the chart.
-    pub async fn probe(&mut self, x: u32, work: Work) -> Result<f64, GpuError> {
+    pub async fn probe(&mut self, x: u32, work: B::Work) -> Result<f64, GpuError> {
         let trial = self.trial(work).await?;
         let mut samples = Vec::new();
         for _ in 0..3 {
             samples.push(self.sample(&trial).await?);
         }
         let median = Spread::of(samples.clone()).map_or(0.0, |spread| spread.median);
-        self.report.points.push(Point { x, samples });
-        self.advance((self.report.progress + 0.015).min(0.35))?;
+        self.report.points().push(Point { x, samples });
+        let progress = *self.report.progress();
+        self.advance((progress + 0.015).min(0.35))?;
         Ok(median)
     }
 
     /// Replaces the points with these. Each round takes them in a new order, so drift hits all alike.
-    pub async fn interleave(&mut self, works: Vec<(u32, Work)>, rounds: u32) -> Result<(), GpuError> {
+    pub async fn interleave(&mut self, works: Vec<(u32, B::Work)>, rounds: u32) -> Result<(), GpuError> {
         let mut trials = Vec::new();
         let mut points = Vec::new();
-        let (start, share) = (self.report.progress, 1.0 / f64::from((rounds + 1) * works.len() as u32));
+        let (start, share) = (*self.report.progress(), 1.0 / f64::from((rounds + 1) * works.len() as u32));
         let mut done = 0.0;
         let mut next_progress = || {
             done += share;
@@ -123,7 +162,7 @@ impl<'a, B: Bench> Sampler<'a, B> {
             points.push(Point { x, samples: Vec::new() });
             self.advance(next_progress())?;
         }
-        self.report.points = points;
+        *self.report.points() = points;
         for round in 0..rounds {
             if round >= FEWEST_ROUNDS && self.started.elapsed().as_secs_f64() > PATIENCE_S {
                 break;
@@ -131,7 +170,7 @@ impl<'a, B: Bench> Sampler<'a, B> {
             self.random.shuffle(&mut trials);
             for (point, trial) in &trials {
                 let sample = self.sample(trial).await?;
-                self.report.points[*point].samples.push(sample);
+                self.report.points()[*point].samples.push(sample);
                 self.advance(next_progress())?;
             }
         }

@@ -1,0 +1,140 @@
+//! Times the visitor's own kernels against each other.
+
+use ndrange_trace::GpuError;
+use serde::{Deserialize, Serialize};
+
+use crate::bench::{Clock, Stopwatch};
+use crate::curve::{Point, Spread};
+use crate::sampler::{Log, Sampler};
+
+/// A launch is first tried on ever larger shares of its groups, so that a slow one never reaches the GPU's watchdog.
+const SHARES: [u32; 4] = [4096, 256, 16, 1];
+const LONGEST_SHARE_MS: f64 = 60.0;
+/// A longer launch could not be repeated within the time that anyone would wait.
+const LONGEST_LAUNCH_MS: f64 = 400.0;
+/// Of many variants, the slowest are only glanced at.
+const MANY_VARIANTS: usize = 8;
+const SLOW_AMONG_MANY_MS: f64 = 20.0;
+
+/// One variant of one kernel, by their places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Heat {
+    pub kernel: usize,
+    /// `None` only restores the kernel's buffers.
+    pub variant: Option<usize>,
+    /// Of so many groups, one runs.
+    pub one_in: u32,
+}
+
+/// A device that holds some kernels. Tests stand in a model of one.
+#[allow(async_fn_in_trait)]
+pub trait KernelBench: Stopwatch<Work = Heat> {
+    /// For each kernel: how many variants it has, and whether its buffers are restored before each launch.
+    fn kernels(&self) -> Vec<(usize, bool)>;
+    /// Undoes what launches have left in the buffers of a kernel with several variants.
+    fn reset(&mut self, kernel: usize);
+    /// Whether a variant leaves the same bytes as its kernel's first, which is asked about before the others.
+    async fn agrees(&mut self, kernel: usize, variant: usize) -> Result<bool, GpuError>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum LeftOut {
+    TooSlow,
+    ChangesOutput,
+}
+
+/// Variants are numbered through all kernels, and that number is a point's x.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct KernelTimes {
+    pub adapter: String,
+    pub software: bool,
+    pub clock: Clock,
+    /// The time for restoring buffers has been taken off.
+    pub points: Vec<Point>,
+    pub left_out: Vec<(u32, LeftOut)>,
+    /// From 0 to 1; exactly 1 once finished.
+    pub progress: f64,
+}
+
+impl KernelTimes {
+    pub fn spread_of(&self, variant: usize) -> Option<Spread> {
+        self.points.iter().find(|point| point.x as usize == variant)?.spread()
+    }
+
+    pub fn why_left_out(&self, variant: usize) -> Option<LeftOut> {
+        self.left_out.iter().find(|(own, _)| *own as usize == variant).map(|(_, why)| *why)
+    }
+}
+
+impl Log for KernelTimes {
+    fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    fn points(&mut self) -> &mut Vec<Point> {
+        &mut self.points
+    }
+
+    fn progress(&mut self) -> &mut f64 {
+        &mut self.progress
+    }
+}
+
+/// Fills in `report`. `observer` sees it after each sample, and cancels by returning false.
+pub async fn time_kernels_on(
+    bench: &mut impl KernelBench,
+    report: KernelTimes,
+    observer: &dyn Fn(&KernelTimes) -> bool,
+) -> Result<KernelTimes, GpuError> {
+    let kernels = bench.kernels();
+    let variants_of = |(kernel, &(count, _)): (usize, &(usize, bool))| (0..count).map(move |variant| (kernel, variant));
+    let variants = Vec::from_iter(kernels.iter().enumerate().flat_map(variants_of));
+    let (mut sampler, mut heats, mut glanced) = (Sampler::new(bench, report, observer), Vec::new(), Vec::new());
+    for (x, &(kernel, variant)) in (0..).zip(&variants) {
+        let heat = Heat { kernel, variant: Some(variant), one_in: 1 };
+        // Without the first variant's output, no other can be vouched for.
+        let has_no_model = variant > 0 && sampler.report.why_left_out(x as usize - variant).is_some();
+        match if has_no_model { None } else { first_launch_ms(sampler.bench, heat).await? } {
+            None => sampler.report.left_out.push((x, LeftOut::TooSlow)),
+            _ if kernels[kernel].0 > 1 && !sampler.bench.agrees(kernel, variant).await? => {
+                sampler.report.left_out.push((x, LeftOut::ChangesOutput))
+            }
+            Some(ms) if variants.len() > MANY_VARIANTS && ms > SLOW_AMONG_MANY_MS => {
+                glanced.push(Point { x, samples: vec![sampler.bench.time_batch(&heat, 1, 1).await?] });
+            }
+            Some(_) => heats.push((x, heat)),
+        }
+        sampler.bench.reset(kernel);
+        sampler.advance(0.3 * f64::from(x + 1) / variants.len() as f64)?;
+    }
+    if let Some(&(_, first)) = heats.first() {
+        sampler.warm_up(first).await?;
+    }
+    let x_of_restoring = |kernel: usize| (variants.len() + kernel) as u32;
+    let restored = (0..kernels.len()).filter(|&kernel| kernels[kernel].1);
+    heats.extend(restored.map(|kernel| (x_of_restoring(kernel), Heat { kernel, variant: None, one_in: 1 })));
+    sampler.interleave(heats, if variants.len() > MANY_VARIANTS { 5 } else { 15 }).await?;
+
+    let mut report = sampler.report;
+    report.points.extend(glanced);
+    let net = |Point { x, samples }: &Point| {
+        let restoring =
+            report.spread_of(x_of_restoring(variants.get(*x as usize)?.0) as usize).map_or(0.0, |spread| spread.median);
+        Some(Point { x: *x, samples: samples.iter().map(|ms| (ms - restoring).max(0.0)).collect() })
+    };
+    Ok(KernelTimes { points: report.points.iter().filter_map(net).collect(), progress: 1.0, ..report })
+}
+
+/// `None` if it is too slow to time.
+async fn first_launch_ms(bench: &mut impl KernelBench, heat: Heat) -> Result<Option<f64>, GpuError> {
+    let mut ms = 0.0;
+    for one_in in SHARES {
+        let (heat, longest) = (Heat { one_in, ..heat }, if one_in > 1 { LONGEST_SHARE_MS } else { LONGEST_LAUNCH_MS });
+        ms = bench.time_batch(&heat, 1, 1).await?;
+        // A second look, since a first launch may also wait for its shader.
+        if ms > longest && bench.time_batch(&heat, 1, 1).await? > longest {
+            return Ok(None);
+        }
+    }
+    Ok(Some(ms))
+}
