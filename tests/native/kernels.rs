@@ -20,9 +20,9 @@ use crate::support::{POCL_DEVICE, gpu};
 /// Of the larger of the value and 1.
 const FLOAT_TOLERANCE: f32 = 1e-5;
 
-struct Native<'a>(&'a Gpu);
+pub struct OnGpu<'a>(pub &'a Gpu);
 
-impl Host for Native<'_> {
+impl Host for OnGpu<'_> {
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         GpuRun { outputs: self.0.run(&program, &|_| true).await, bindings: program.bindings }
     }
@@ -31,7 +31,7 @@ impl Host for Native<'_> {
 pub fn run_on(gpu: &Gpu, link: &str, source: &str) -> Report {
     // llvmpipe silently leaves a loop after 65,535 turns, so the budget must end it sooner.
     let mut engine = Engine::with_budgets(Budgets { gpu_steps: 200_000, ..Budgets::default() });
-    pollster::block_on(engine.run(&request(link, source, Some(AdapterLimits::webgpu_default())), &Native(gpu)))
+    pollster::block_on(engine.run(&request(link, source, Some(AdapterLimits::webgpu_default())), &OnGpu(gpu)))
 }
 
 /// The buffers, or the build log.

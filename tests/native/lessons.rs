@@ -1,9 +1,12 @@
+use ndrange_engine::Engine;
 use ndrange_gpu::Recorder;
 use ndrange_lab::CONTENT;
-use ndrange_lab_core::content::{Evidence, Progress, Show};
+use ndrange_lab_core::content::{CostEvidence, Evidence, Probe, Progress, Show};
+use ndrange_lab_core::cost::{card_of, occupancy_of};
 use ndrange_lab_core::experiment::{Experiment, Key, Reading, Verdict};
+use ndrange_lab_core::protocol::Request;
 use ndrange_lab_core::schedule::Schedule;
-use ndrange_trace::Trace;
+use ndrange_trace::{CostModel, Trace};
 
 use crate::common::simulate;
 use crate::kernels::run_on;
@@ -39,7 +42,16 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
             let report = if adapter.is_some() { run_on(&gpu, &link, source) } else { simulate(&link, source) };
             report.first_finding().expect("a lesson's kernel is checked")
         });
-        let evidence = Evidence { verdict: &verdict, run, schedule: schedule.as_ref(), measurement, finding };
+        if step.setup.contains_key(&Key::Source) && step.probe != Probe::FirstFinding {
+            assert_eq!(finding, Some(None), "{}", experiment.link());
+        }
+        let profile = (step.show == Show::Counts).then(|| {
+            Engine::default().profile(&Request::of(&experiment, None).unwrap(), CostModel::default(), false).unwrap()
+        });
+        let items = verdict.plan.as_ref().map_or(0, |plan| plan.local()[0] as u32);
+        let occupancy = card_of(&experiment).unwrap().map(|card| occupancy_of(&experiment, card, items, None).unwrap());
+        let cost = CostEvidence { profile: profile.as_ref(), occupancy, timing: CONTENT.stored_timing(place) };
+        let evidence = Evidence { verdict: &verdict, run, schedule: schedule.as_ref(), measurement, finding, cost };
         let found = step.probe.answer(&evidence).map(|answer| answer.value);
         let unrebutted =
             step.choices.iter().filter(|choice| choice.rebuttal.is_none()).map(|choice| choice.value.clone());

@@ -17,4 +17,5 @@ mod opencl;
 mod recorder;
 mod schedule;
 mod support;
+mod timing;
 mod wgsl;

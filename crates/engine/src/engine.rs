@@ -1,12 +1,13 @@
 //! The engine, and what it remembers from one request to the next.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use ndrange_lab_core::experiment::Suggestion;
 use ndrange_lab_core::protocol::{Report, Request, Source};
 use ndrange_simulator::History;
-use ndrange_trace::{Focus, Inspection};
+use ndrange_trace::{CostModel, Focus, Inspection, Profile};
 
 use crate::arguments;
 use crate::build::Build;
@@ -21,7 +22,7 @@ const KEPT_BUILDS: usize = 4;
 
 #[derive(Default)]
 pub struct Engine {
-    budgets: Budgets,
+    pub(crate) budgets: Budgets,
     /// The one that was used last comes first.
     builds: VecDeque<Rc<Build>>,
     /// Of the last request that ran.
@@ -112,6 +113,16 @@ impl Engine {
         let (ready, progress) = (ready?, |done| host.progress(done));
         self.effort.simulations += 1;
         ready.simulator(&report.arguments, self.budgets.simulator, &progress).inspect(focus)
+    }
+
+    /// With `is_whole`, every group is counted however long that takes. The error is a sentence for the visitor.
+    pub fn profile(&mut self, request: &Request, model: CostModel, is_whole: bool) -> Result<Profile, String> {
+        let build = self.build(&request.source);
+        let (report, ready) = prepare(request, &build);
+        let (ready, progress) = (ready.ok_or_else(|| report.verdict.reasons())?, |_| ControlFlow::Continue(()));
+        self.effort.simulations += 1;
+        let profile = ready.simulator(&report.arguments, self.budgets.simulator, &progress).profile(model, is_whole);
+        profile.map_err(|halt| halt.to_string())
     }
 
     pub(crate) fn build(&mut self, source: &Source) -> Rc<Build> {

@@ -1,10 +1,10 @@
 //! Chooses between the GPU and the simulator, and decides whether a run is checked.
 
-use ndrange_compiler::wgsl::{self, MemoryLimits, Obstacle, Setting, Translation};
+use ndrange_compiler::wgsl::{self, Obstacle, Translation};
 use ndrange_lab_core::experiment::{Check, Code, EngineChoice, NotOnGpu, Problem, Status, compute_instead};
 use ndrange_lab_core::protocol::{ParameterKind, Report, Request, Shader, Unchecked};
 use ndrange_simulator::{Activity, Budget, Halt, History, Simulation};
-use ndrange_trace::{AdapterLimits, GpuError, GpuRun, KernelRun};
+use ndrange_trace::{GpuError, GpuRun, KernelRun};
 
 use crate::host::{Budgets, Host};
 use crate::preparation::Ready;
@@ -88,10 +88,11 @@ impl<H: Host> Execution<'_, H> {
     fn simulate(&mut self, report: &Report, budget: Budget) -> Simulation {
         *self.simulations += 1;
         let (observers, progress) = (self.request.observers, |done| self.host.progress(done));
+        let keeps_history = observers.history && self.estimated_steps().is_none_or(History::may_hold);
         let simulation = self
             .ready
             .simulator(&report.arguments, budget, &progress)
-            .run(observers.check != Check::Never, observers.history);
+            .run(observers.check != Check::Never, keeps_history);
         self.activity = simulation.halt.is_none().then(|| simulation.activity.clone());
         simulation
     }
@@ -125,23 +126,19 @@ impl<H: Host> Execution<'_, H> {
         })
     }
 
+    fn estimated_steps(&self) -> Option<u64> {
+        self.ready.sample.as_ref()?.steps_of_launch(&self.ready.job.range)
+    }
+
     fn is_quicker_to_simulate(&self, shader_size: u64) -> bool {
-        let Ready { job, sample, .. } = self.ready;
-        let steps = sample.as_ref().and_then(|sample| sample.steps_of_launch(&job.range));
-        let work = steps.map(|steps| (steps + u64::from(job.range.item_count())).saturating_mul(shader_size));
+        let job = &self.ready.job;
+        let work =
+            self.estimated_steps().map(|steps| (steps + u64::from(job.range.item_count())).saturating_mul(shader_size));
         job.engine == EngineChoice::Auto && shader_size > LONG_SHADER && work.is_some_and(|work| work < SMALL_WORK)
     }
 
     fn translate(&self, report: &Report) -> Result<Translation, Obstacle> {
-        let adapter = self.request.adapter.unwrap_or_else(AdapterLimits::webgpu_default);
-        let limits = MemoryLimits {
-            storage_buffers: adapter.storage_buffers,
-            buffer_bytes: adapter.binding_bytes.min(adapter.buffer_bytes),
-            local_bytes: adapter.local_memory_bytes,
-        };
-        let Ready { program, kernel, job, .. } = self.ready;
-        let (arguments, step_budget) = (&report.arguments, self.budgets.gpu_steps);
-        wgsl::translate(program, &Setting { kernel: *kernel, range: &job.range, arguments, limits, step_budget })
+        wgsl::translate(self.ready.program, &self.ready.setting(&report.arguments, self.request.adapter, self.budgets))
     }
 }
 

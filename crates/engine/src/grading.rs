@@ -1,12 +1,13 @@
 //! Runs an answer beside the reference, on the simulator and with every check, so that a lucky race fails.
 
-use ndrange_compiler::arithmetic::whole;
-use ndrange_lab_core::content::{Exercise, Reason};
+use ndrange_lab_core::content::{Budget, Exercise, Reason};
+use ndrange_lab_core::cost::{cost_model, short};
 use ndrange_lab_core::experiment::{Check, Experiment, Key};
 use ndrange_lab_core::protocol::{Failure, Grade, Observers, Report, Request};
 use ndrange_text::{joined, shape};
 use ndrange_trace::{Focus, Verb};
 
+use crate::comparison::first_difference;
 use crate::engine::Engine;
 use crate::guessing::Uses;
 use crate::host::{Budgets, NoGpu};
@@ -31,12 +32,14 @@ impl Engine {
         launch.set(Key::Args, serde_json::to_string(&reference.specs).unwrap_or_default());
 
         let attempt = request(&launch, source, exercise.needs_local_memory);
-        let failure = judge(&self.simulate(&attempt, budgets), &reference).or_else(|| {
+        let failure = judge(&self.simulate(&attempt, budgets), &reference, exercise.tolerance).or_else(|| {
             let message = "The numbers are right, but the task is to go through local memory.";
             (exercise.needs_local_memory && !self.reads_local_memory(&attempt))
                 .then(|| failure(Reason::NoLocalMemory, message))
         });
-        let failure = failure.or_else(|| self.missing_call(exercise, &attempt));
+        let failure = failure
+            .or_else(|| self.missing_call(exercise, &attempt))
+            .or_else(|| self.broken_budget(exercise, &launch, &attempt));
         Grade { link: launch.link(), title: title_of(&reference), failure }
     }
 
@@ -49,6 +52,23 @@ impl Engine {
             Reason::MissingCall,
             format!("The numbers are right, but the task is to work them out with {missing}."),
         ))
+    }
+
+    fn broken_budget(&mut self, exercise: &Exercise, launch: &Experiment, attempt: &Request) -> Option<Failure> {
+        if exercise.budgets.is_empty() {
+            return None;
+        }
+        let profile = match cost_model(launch).and_then(|model| self.profile(attempt, model, true)) {
+            Ok(profile) => profile,
+            Err(cause) => return Some(failure(Reason::Refused, cause)),
+        };
+        exercise.budgets.iter().find_map(|Budget { figure, most, words }| {
+            let spent = figure.of(&profile).filter(|spent| spent > most)?;
+            Some(failure(
+                Reason::OverBudget,
+                format!("The numbers are right, but {words}: {}, where the budget is {}.", short(spent), short(*most)),
+            ))
+        })
     }
 
     fn reads_local_memory(&mut self, request: &Request) -> bool {
@@ -69,7 +89,7 @@ fn title_of(reference: &Report) -> String {
     })
 }
 
-fn judge(answer: &Report, reference: &Report) -> Option<Failure> {
+fn judge(answer: &Report, reference: &Report, tolerance: f64) -> Option<Failure> {
     let types = |report: &Report| joined(report.parameters.iter().map(|parameter| &parameter.declared), ", ");
     if answer.kernel.is_some() && types(answer) != types(reference) {
         return Some(failure(
@@ -77,7 +97,7 @@ fn judge(answer: &Report, reference: &Report) -> Option<Failure> {
             format!("Keep the kernel's parameters as they were: {}.", types(reference)),
         ));
     }
-    let wrong = first_wrong_value(answer, reference);
+    let wrong = first_wrong_value(answer, reference, tolerance);
     if let Some(finding) = answer.run.findings.first() {
         return Some(Failure {
             reason: Reason::Finding(finding.fault.category()),
@@ -87,27 +107,16 @@ fn judge(answer: &Report, reference: &Report) -> Option<Failure> {
         });
     }
     if !answer.has_run() {
-        return Some(failure(
-            Reason::Refused,
-            joined(answer.verdict.problems.iter().map(|problem| &problem.message), " "),
-        ));
+        return Some(failure(Reason::Refused, answer.verdict.reasons()));
     }
     wrong
 }
 
-fn first_wrong_value(answer: &Report, reference: &Report) -> Option<Failure> {
+fn first_wrong_value(answer: &Report, reference: &Report, tolerance: f64) -> Option<Failure> {
     answer.parameters.iter().zip(&answer.run.buffers).zip(&reference.run.buffers).find_map(
         |((parameter, own), right)| {
-            let (scalar, own, right) = (parameter.scalar, own.as_ref()?.to_vec(), right.as_ref()?.to_vec());
-            let (index, (own, right)) = (0..)
-                .zip(scalar.values_in(&own).zip(scalar.values_in(&right)))
-                .find(|(_, (own, right))| own != right)?;
-            let message = format!(
-                "{}[{index}] is {}, and should be {}.",
-                parameter.name,
-                whole(scalar, own),
-                whole(scalar, right)
-            );
+            let (index, [own, right]) = first_difference(parameter.scalar, own.as_ref()?, right.as_ref()?, tolerance)?;
+            let message = format!("{}[{index}] is {own}, and should be {right}.", parameter.name);
             Some(Failure { element: Some((parameter.name.clone(), index)), ..failure(Reason::WrongValue, message) })
         },
     )

@@ -28,7 +28,7 @@ impl Engine {
         if let [launch] = &mut request.launches[..] {
             admit_large(&mut launch.verdict);
             if request.source.text.trim().is_empty() {
-                let range = &launch.verdict.job.as_ref().ok_or_else(|| reasons(&launch.verdict))?.range;
+                let range = &launch.verdict.job.as_ref().ok_or_else(|| launch.verdict.reasons())?.range;
                 let recorded =
                     range.item_count().min(if range.item_count() > MAX_ITEMS { LAST_ITEMS } else { MAX_ITEMS });
                 let ids = Spec { length: Some(u64::from(recorded) * range.dim() as u64), ..Spec::default() };
@@ -59,14 +59,10 @@ fn is_filled(parameter: &Parameter, spec: &Spec) -> bool {
         && spec.length > Some(0)
 }
 
-fn reasons(verdict: &Verdict) -> String {
-    joined(verdict.problems.iter().map(|problem| &problem.message), " ")
-}
-
 /// `per_line` is how many numbers each printed line has, if not those of one element.
 fn write(request: &Request, build: &Build, per_line: Option<u32>) -> Result<String, String> {
     let (report, ready) = prepare_without_buffers(request, build);
-    let ready = ready.ok_or_else(|| reasons(&report.verdict))?;
+    let ready = ready.ok_or_else(|| report.verdict.reasons())?;
     let (source, plan) = (build.wrapper.as_ref().unwrap_or(&request.source.text), &ready.job.range.plan);
 
     let mut options = as_plain(&request.source.options);

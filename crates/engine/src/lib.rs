@@ -3,6 +3,7 @@
 
 mod arguments;
 mod build;
+mod comparison;
 mod engine;
 mod execution;
 mod fill;
@@ -10,6 +11,7 @@ mod grading;
 mod guessing;
 mod host;
 mod host_program;
+mod lineup;
 mod notes;
 mod paste;
 mod preparation;

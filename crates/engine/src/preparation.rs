@@ -3,16 +3,18 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
+use ndrange_compiler::wgsl::{MemoryLimits, Setting};
 use ndrange_lab_core::experiment::{Code, Job, Key, Status, Suggestion, Verdict};
 use ndrange_lab_core::protocol::{Given, KernelLaunch, Parameter, Report, Request};
 use ndrange_launch::{ClError, Range, Sizes, write_sizes};
 use ndrange_simulator::{Budget, Sample, Simulator};
 use ndrange_text::shape;
-use ndrange_trace::Argument;
+use ndrange_trace::{AdapterLimits, Argument};
 
 use crate::arguments;
 use crate::build::Build;
 use crate::guessing::{Guessed, Subject, Uses, first_guess, fit};
+use crate::host::Budgets;
 use crate::refusal::Refusal;
 
 pub struct Ready<'a> {
@@ -29,6 +31,28 @@ pub struct Ready<'a> {
 impl Ready<'_> {
     pub fn subject<'a>(&'a self, parameters: &'a [Parameter]) -> Subject<'a> {
         Subject { program: self.program, kernel: self.kernel, parameters, uses: &self.uses, range: &self.job.range }
+    }
+
+    pub fn setting<'a>(
+        &'a self,
+        arguments: &'a [Argument],
+        adapter: Option<AdapterLimits>,
+        budgets: Budgets,
+    ) -> Setting<'a> {
+        let adapter = adapter.unwrap_or_else(AdapterLimits::webgpu_default);
+        let limits = MemoryLimits {
+            storage_buffers: adapter.storage_buffers,
+            buffer_bytes: adapter.binding_bytes.min(adapter.buffer_bytes),
+            local_bytes: adapter.local_memory_bytes,
+        };
+        Setting {
+            kernel: self.kernel,
+            range: &self.job.range,
+            arguments,
+            limits,
+            step_budget: budgets.gpu_steps,
+            is_guarded: true,
+        }
     }
 
     pub fn simulator<'a>(

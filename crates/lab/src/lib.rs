@@ -3,6 +3,7 @@
 
 pub mod arguments;
 pub mod content;
+pub mod cost;
 pub mod csv;
 pub mod experiment;
 pub mod explain;

@@ -1,6 +1,6 @@
-//! A model of groups queueing onto compute units: in order, one to a unit, all equally long.
+//! A model of groups queueing onto compute units: in order, and all equally long. No GPU promises either.
 //!
-//! No GPU promises any of this, and real units hold several groups at once.
+//! A unit here holds one group. A compute unit that holds several counts as that many.
 
 use ndrange_launch::{Ids, Range, unlinear, volume};
 

@@ -67,6 +67,12 @@ async fn serve(page: Page) {
         send(&match page.next_call().await {
             Call::Run(request) => Reply::Ran(engine.run(&request, &page).await.into()),
             Call::Inspect(request, focus) => Reply::Inspected(engine.inspect(&request, &focus, &page)),
+            Call::Count { request, model, is_whole } => {
+                Reply::Counted(engine.profile(&request, model, is_whole).map(Box::new))
+            }
+            Call::Compare(own, baseline) => Reply::Compared(engine.compare(&own, &baseline, &page).await),
+            Call::LineUp(own, baseline) => Reply::LinedUp(engine.line_up(&own, baseline.as_ref(), &page).await),
+            Call::LineUpLocalSizes(request) => Reply::LinedUp(engine.line_up_local_sizes(&request, &page).await),
             Call::Grade { exercise, source } => Reply::Graded(engine.grade(&exercise, &source)),
             Call::SuitLaunch(request) => Reply::Suited(engine.suit_launch(&request)),
             Call::ReadPasted(text, answers) => Reply::Read(read_pasted_with(&text, &answers).map_err(String::from)),

@@ -97,7 +97,7 @@ impl Uses {
                     reader.mark(pointer, |own| own.is_written = true)
                 }
                 Action::Atomic { pointer, .. } => {
-                    reader.mark(pointer, |own| (own.is_read, own.is_written) = (true, true))
+                    reader.mark(pointer, |own| (own.is_read, own.is_written, own.is_added_to) = (true, true, true))
                 }
                 _ => {}
             }

@@ -3,6 +3,7 @@
 mod checks;
 #[path = "../../../../tests/common/mod.rs"]
 mod common;
+mod cost;
 mod exercises;
 mod guessing;
 mod host_programs;

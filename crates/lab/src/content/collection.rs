@@ -12,6 +12,7 @@ use super::glossary::{Term, read_glossary};
 use super::lesson::{Lesson, LessonStep};
 use super::path::{Activity, Chapter, Place, Unit, read_path};
 use super::section::{Mistake, Mistakes};
+use crate::cost::{Timing, enlarged};
 use crate::experiment::{Experiment, Key, StepSetup};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +24,8 @@ pub struct Content {
     pub gallery: Vec<GalleryKernel>,
     pub glossary: Vec<Term>,
     pub stored_runs: Vec<Measurement>,
+    /// By the path of their file.
+    stored_timings: BTreeMap<String, Timing>,
     /// A mistake costs at most the lesson step, the exercise or the file that it is in.
     pub mistakes: Vec<Mistake>,
 }
@@ -56,6 +59,10 @@ impl Content {
                 "runs" => match Measurement::from_text(text).filter(|run| run.source.is_some()) {
                     Some(run) => content.stored_runs.push(run),
                     None => mistakes.add(1, "This is not a whole stored run that names its source."),
+                },
+                "timings" => match serde_json::from_str::<Timing>(text).ok().filter(|timing| timing.source.is_some()) {
+                    Some(timing) => drop(content.stored_timings.insert(path.clone(), timing)),
+                    None => mistakes.add(1, "This is not a whole stored timing that names its source."),
                 },
                 _ => mistakes.add(1, "This file is in none of the folders that the page reads."),
             }
@@ -104,6 +111,23 @@ impl Content {
 
     pub fn stored_run(&self, study: Study) -> Option<&Measurement> {
         self.stored_runs.iter().find(|run| run.study == study)
+    }
+
+    /// Where a step's stored timing lies within `content/`.
+    pub fn path_of_timing(&self, place: Place) -> String {
+        format!("timings/{}.{}.txt", self.lessons[place.lesson].name, self.step(place).name)
+    }
+
+    pub fn stored_timing(&self, place: Place) -> Option<&Timing> {
+        self.stored_timings.get(&self.path_of_timing(place))
+    }
+
+    /// The experiment at the size at which it is timed, which a lesson's step may raise.
+    pub fn for_timing(&self, experiment: &Experiment) -> Experiment {
+        match self.place_of(experiment).map(|place| self.step(place).timed_scale) {
+            Some(scale @ 2..) => enlarged(experiment, scale),
+            _ => experiment.clone(),
+        }
     }
 
     pub fn step(&self, place: Place) -> &LessonStep {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 use super::section::{Mistakes, Section};
+use crate::cost::Figure;
 use crate::experiment::{Experiment, Key};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -23,8 +24,28 @@ pub struct Exercise {
     pub needs_local_memory: bool,
     /// The work-item functions that an answer must call.
     pub needs_calls: Vec<String>,
+    pub budgets: Vec<Budget>,
+    /// How far a float may be off, as a share of the larger of the right value and 1.
+    pub tolerance: f64,
     pub starter_fails: Reason,
     pub wrong_answers: Vec<WrongAnswer>,
+}
+
+/// The most that an answer may cost, on every launch.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Budget {
+    pub figure: Figure,
+    pub most: f64,
+    /// What is wrong with an answer that costs more.
+    pub words: String,
+}
+
+impl Budget {
+    fn read(line: &str) -> Option<Self> {
+        let ((figure, most), words) =
+            line.split_once(" | ").and_then(|(rule, words)| Some((rule.split_once("<=")?, words)))?;
+        Some(Self { figure: Figure::named(figure)?, most: most.trim().parse().ok()?, words: words.into() })
+    }
 }
 
 /// Why an answer fails.
@@ -34,6 +55,7 @@ pub enum Reason {
     WrongValue,
     NoLocalMemory,
     MissingCall,
+    OverBudget,
     Signature,
     Refused,
     #[strum(disabled)]
@@ -91,6 +113,12 @@ impl Exercise {
             .optional("needs")
             .and_then(|field| section.read(field, "“local memory”", |need| (need == "local memory").then_some(())));
         let needs_calls = section.all("calls").into_iter().map(|call| call.value.into()).collect();
+        let form = "of the form “counter / counter <= number | what is wrong”";
+        let budgets =
+            section.all("budget").into_iter().filter_map(|field| section.read(field, form, Budget::read)).collect();
+        let tolerance = section
+            .optional("tolerance")
+            .and_then(|field| section.read(field, "a number such as 1e-5", |text| text.parse().ok()));
         let starter_fails =
             section.optional("starter fails").and_then(|field| section.read(field, "a reason to fail", Reason::named));
         let form = "of the form “reason | old text => new text”";
@@ -107,6 +135,8 @@ impl Exercise {
                 reference: reference?,
                 needs_local_memory: needs.is_some(),
                 needs_calls,
+                budgets,
+                tolerance: tolerance.unwrap_or(0.0),
                 starter_fails: starter_fails.unwrap_or(Reason::WrongValue),
                 wrong_answers,
             })

@@ -7,7 +7,8 @@ use ndrange_text::{Field, quoted};
 
 use super::probe::Probe;
 use super::section::{Mistakes, Section};
-use crate::experiment::Key;
+use crate::cost::{Goal, pinned};
+use crate::experiment::{Experiment, Key};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lesson {
@@ -36,6 +37,8 @@ pub struct LessonStep {
     /// Whether the question is drawn as the turns of a loop, for a reader who has not met a launch yet.
     pub draws_loop: bool,
     pub sequel: Option<Sequel>,
+    /// Its launch is timed with each side so many times as long, so that it need not run at that size to be shown.
+    pub timed_scale: u64,
 }
 
 /// A step's second half: a change for the student to make, once the question is answered.
@@ -53,6 +56,9 @@ pub enum Show {
     Grid,
     Schedule,
     Study(Study),
+    Counts,
+    Occupancy,
+    Timed(Goal),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,10 +99,17 @@ impl LessonStep {
         let [title, text, ask, explain] = ["title", "text", "ask", "explain"].map(|name| section.text(name));
         let mut setup = section.required("setup").map(|field| setup(field, section.mistakes)).unwrap_or_default();
         setup.extend(section.optional("source").map(|source| (Key::Source, source.code())));
+        if let Some(baseline) = baseline(&setup, &mut section) {
+            setup.insert(Key::Baseline, baseline);
+        }
+        let timed_scale = section
+            .optional("timed scale")
+            .and_then(|field| section.read(field, "a whole number", |text| text.parse().ok()))
+            .unwrap_or(1);
         let code = section.optional("code").map(|code| code.code());
-        let show = section
-            .optional("show")
-            .and_then(|field| section.read(field, "schedule, waves, lanes or uneven", Show::named));
+        let show = section.optional("show").and_then(|field| {
+            section.read(field, "schedule, waves, lanes, uneven, counts, occupancy, timing or sweep", Show::named)
+        });
         let probe = section
             .required("answer")
             .and_then(|field| section.read(field, "something that a run can answer", Probe::named));
@@ -125,6 +138,7 @@ impl LessonStep {
             explain,
             draws_loop,
             sequel,
+            timed_scale,
         })
     }
 }
@@ -141,10 +155,31 @@ fn setup(field: Field, mistakes: &mut Mistakes) -> BTreeMap<Key, String> {
     values
 }
 
+/// It is the step's own kernel and launch, but for its `baseline` and its `baseline setup`.
+fn baseline(own: &BTreeMap<Key, String>, section: &mut Section) -> Option<String> {
+    let mut changes =
+        section.optional("baseline setup").map(|field| setup(field, section.mistakes)).unwrap_or_default();
+    changes.extend(section.optional("baseline").map(|source| (Key::Source, source.code())));
+    let pairs = own.iter().chain(&changes).map(|(key, text)| (key.name(), text));
+    (!changes.is_empty()).then(|| pinned(&Experiment::from_pairs(pairs)))
+}
+
 impl Show {
     fn named(name: &str) -> Option<Self> {
         let study = Study::ALL.into_iter().find(|study| study.key() == name);
-        study.map(Self::Study).or((name == "schedule").then_some(Self::Schedule))
+        let others = [
+            ("schedule", Self::Schedule),
+            ("counts", Self::Counts),
+            ("occupancy", Self::Occupancy),
+            ("timing", Self::Timed(Goal::Time)),
+            ("sweep", Self::Timed(Goal::Sweep)),
+        ];
+        study.map(Self::Study).or_else(|| Some(others.into_iter().find(|(own, _)| *own == name)?.1))
+    }
+
+    /// Whether the figure has an answer only once it has been timed.
+    pub fn is_timed(self) -> bool {
+        matches!(self, Self::Study(_) | Self::Timed(_))
     }
 }
 

@@ -13,11 +13,11 @@ mod section;
 
 pub use builtin::Builtin;
 pub use collection::Content;
-pub use exercise::{Exercise, Reason, WrongAnswer};
+pub use exercise::{Budget, Exercise, Reason, WrongAnswer};
 pub use gallery::GalleryKernel;
 pub use glossary::Term;
 pub use lesson::{Choice, Lesson, LessonStep, Sequel, Show};
 pub use path::{Activity, Chapter, Motif, Place, Unit};
-pub use probe::{Answer, Evidence, Probe};
+pub use probe::{Answer, CostEvidence, Evidence, Probe};
 pub use progress::Progress;
 pub use section::Mistake;

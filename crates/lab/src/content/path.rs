@@ -54,6 +54,9 @@ pub enum Motif {
     Race,
     Tree,
     Transpose,
+    Stride,
+    Banks,
+    Bars,
 }
 
 /// What the file does not mention comes last, so that a new lesson needs no entry in it.

@@ -3,9 +3,10 @@
 use ndrange_launch::{Ids, Sizes, product};
 use ndrange_measure::{Comparison, Measurement, Way};
 use ndrange_text::{grouped, joined, point, shape};
-use ndrange_trace::{Category, Trace, Truth};
+use ndrange_trace::{Category, Profile, Trace, Truth};
 use strum::{EnumString, IntoStaticStr};
 
+use crate::cost::{Figure, Limit, Occupancy, Sweep, Timing, short};
 use crate::experiment::{Experiment, Reading, Status, Verdict};
 use crate::explain::item::{functions, local_size_truth};
 use crate::schedule::Schedule;
@@ -39,6 +40,17 @@ pub enum Probe {
     ShapeOfTheCurve,
     #[strum(serialize = "null against pad")]
     NullAgainstPad,
+    #[strum(serialize = "groups on a unit")]
+    GroupsOnAUnit,
+    #[strum(serialize = "occupancy limit")]
+    OccupancyLimit,
+    #[strum(serialize = "faster kernel")]
+    FasterKernel,
+    #[strum(serialize = "worst against best")]
+    WorstAgainstBest,
+    /// Written as `count` and a figure.
+    #[strum(disabled)]
+    Count { name: String, figure: Figure },
     /// A row of the selected item's table, such as `get_local_id(0)`. With no axis, as in `get_local_id(d)`, all of it.
     #[strum(disabled)]
     Function { call: String, row: usize, axis: Option<usize> },
@@ -52,6 +64,14 @@ pub struct Evidence<'a> {
     pub measurement: Option<&'a Measurement>,
     /// Of a checked kernel: its first finding, if it has one.
     pub finding: Option<Option<Category>>,
+    pub cost: CostEvidence<'a>,
+}
+
+#[derive(Default)]
+pub struct CostEvidence<'a> {
+    pub profile: Option<&'a Profile>,
+    pub occupancy: Option<Occupancy>,
+    pub timing: Option<&'a Timing>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,13 +84,14 @@ pub struct Answer {
 
 impl Probe {
     pub fn named(name: &str) -> Option<Self> {
-        name.parse().ok().or_else(|| Self::function(name))
+        let count = || Some(Self::Count { name: name.into(), figure: Figure::named(name.strip_prefix("count ")?)? });
+        name.parse().ok().or_else(count).or_else(|| Self::function(name))
     }
 
     /// As a lesson's file has it.
     pub fn name(&self) -> &str {
         match self {
-            Self::Function { call, .. } => call,
+            Self::Function { call: name, .. } | Self::Count { name, .. } => name,
             _ => <&'static str>::from(self),
         }
     }
@@ -107,6 +128,14 @@ impl Probe {
             Self::FirstFinding => (finding(evidence.finding?).into(), Truth::Modelled),
             Self::Waves => (grouped(evidence.schedule?.wave_count()), Truth::Modelled),
             Self::BusyUnitsInTheLastWave => (grouped(evidence.schedule?.last_wave_groups()), Truth::Modelled),
+            Self::Count { ref figure, .. } => (short(figure.of(evidence.cost.profile?)?), Truth::Modelled),
+            Self::GroupsOnAUnit => (grouped(evidence.cost.occupancy?.groups()), Truth::Modelled),
+            Self::OccupancyLimit => (
+                joined(evidence.cost.occupancy?.binding_limits().into_iter().map(Limit::name), " and "),
+                Truth::Modelled,
+            ),
+            Self::FasterKernel => return Some(recorded(faster_kernel(evidence.cost.timing?))),
+            Self::WorstAgainstBest => return Some(recorded(worst_against_best(evidence.cost.timing?))),
             Self::ShapeOfTheCurve => return measured(evidence.measurement?, curve_shape),
             Self::NullAgainstPad => return measured(evidence.measurement?, null_against_pad),
         };
@@ -148,9 +177,27 @@ fn function_value((trace, position): (&Trace, Ids), row: usize, axis: Option<usi
 type Conclusion = Result<&'static str, &'static str>;
 
 fn measured(measurement: &Measurement, conclude: fn(&Measurement) -> Conclusion) -> Option<Answer> {
-    let conclusion = measurement.is_finished().then(|| conclude(measurement))?;
+    measurement.is_finished().then(|| recorded(conclude(measurement)))
+}
+
+fn recorded(conclusion: Conclusion) -> Answer {
     let (Ok(text) | Err(text)) = conclusion;
-    Some(Answer { value: text.into(), truth: Truth::Recorded, conclusive: conclusion.is_ok() })
+    Answer { value: text.into(), truth: Truth::Recorded, conclusive: conclusion.is_ok() }
+}
+
+fn faster_kernel(timing: &Timing) -> Conclusion {
+    match timing.against_baseline() {
+        _ if timing.is_too_small() => Err("Too small to time"),
+        Some(Comparison::Ratio(ratio)) => Ok(if ratio > 1.0 { "This kernel" } else { "The baseline" }),
+        Some(Comparison::TooClose) => Err("Too close to call"),
+        None => Err("Too slow to time"),
+    }
+}
+
+fn worst_against_best(timing: &Timing) -> Conclusion {
+    let ((_, worst), (_, best)) =
+        Sweep::of(timing).and_then(|sweep| sweep.worst().zip(sweep.best())).ok_or("Too slow to time")?;
+    Ok(if worst > 3.0 * best { "More than three times" } else { "Three times at most" })
 }
 
 fn curve_shape(measurement: &Measurement) -> Conclusion {

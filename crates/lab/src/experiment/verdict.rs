@@ -1,7 +1,7 @@
 //! Judges an experiment, and decides where it runs.
 
 use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, fixes, write_sizes};
-use ndrange_text::shape;
+use ndrange_text::{joined, shape};
 use ndrange_trace::AdapterLimits;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
@@ -105,6 +105,11 @@ impl Verdict {
 
     pub fn refusal(status: Status, problems: Vec<Problem>, fixes: Vec<Suggestion>) -> Self {
         Self { status, problems, fixes, plan: None, job: None }
+    }
+
+    /// The messages of all its problems.
+    pub fn reasons(&self) -> String {
+        joined(self.problems.iter().map(|problem| &problem.message), " ")
     }
 
     /// This verdict, after the visitor's kernel was refused or stopped.

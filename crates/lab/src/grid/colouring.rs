@@ -55,6 +55,8 @@ pub struct Shading<'a> {
     largest: u32,
     shades: Vec<Rgb>,
     shades_per_value: f32,
+    /// A number for each item of the launch, which then takes the place of the colouring's.
+    values: &'a [u32],
 }
 
 impl<'a> Shading<'a> {
@@ -78,7 +80,18 @@ impl<'a> Shading<'a> {
             [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - part) + f32::from(to[channel]) * part) as u8)
         };
         let shades = (0..256).map(shade).collect();
-        Self { trace, colouring, groups, largest, shades, shades_per_value: 255.0 / largest.max(1) as f32 }
+        Self { trace, colouring, groups, largest, shades, shades_per_value: 255.0 / largest.max(1) as f32, values: &[] }
+    }
+
+    /// By a number for each item, in the order of the launch, of which `largest` is the greatest.
+    pub fn of_values(trace: &'a Trace, values: &'a [u32], largest: u32) -> Self {
+        Self { values, largest, shades_per_value: 255.0 / largest.max(1) as f32, ..Self::new(trace, Colouring::Group) }
+    }
+
+    #[inline]
+    fn own_value(&self, enqueue: usize, record: &Record) -> Option<u32> {
+        let part = self.trace.range.parts.get(enqueue).filter(|_| !self.values.is_empty())?;
+        self.values.get((part.first_index + linear(record.ids.global, part.size)) as usize).copied()
     }
 
     pub fn truth(&self) -> Truth {
@@ -99,6 +112,7 @@ impl<'a> Shading<'a> {
             [point(&first[..dim]), point(&last[..dim])]
         };
         match self.colouring {
+            _ if !self.values.is_empty() => ["0".into(), self.largest.to_string()],
             Colouring::Global => ids(range.offset, range.extent),
             Colouring::Local => ids([0; 3], range.group),
             Colouring::Group => ids([0; 3], self.groups),
@@ -126,10 +140,14 @@ impl<'a> Shading<'a> {
             Colouring::Subgroup => record.lane.subgroup,
             Colouring::Arrival => record.arrival.unwrap_or(0),
         };
+        let value = self.own_value(enqueue, record).unwrap_or(value);
         self.shades[((value as f32 * self.shades_per_value) as usize).min(255)]
     }
 
     pub fn number(&self, enqueue: usize, record: &Record) -> String {
+        if let Some(value) = self.own_value(enqueue, record) {
+            return value.to_string();
+        }
         let id = match self.colouring {
             Colouring::Global => self.trace.range.parts[enqueue].global_id(&record.ids),
             Colouring::Local => record.ids.local,

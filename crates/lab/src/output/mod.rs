@@ -2,10 +2,8 @@
 
 mod buffer;
 mod diagram;
-mod lanes;
 mod picture;
 
 pub use buffer::{Buffer, buffers_of, leading};
 pub use diagram::{Arrow, Diagram, DiagramCell, DiagramRow};
-pub use lanes::lane_verdict;
 pub use picture::{Picture, Scale, WRITE_COLOURS};

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_trace::{Argument, Bytes, Focus, GpuProgram, GpuRun, Inspection};
+use ndrange_trace::{AdapterLimits, Argument, Bytes, CostModel, Focus, GpuProgram, GpuRun, Inspection, Profile};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::cost::{Agreement, Lineup, Untimed};
 use super::grade::Grade;
 use super::pasted::Pasted;
 use super::report::Report;
 use super::request::Request;
 use crate::content::Exercise;
-use crate::experiment::Suggestion;
+use crate::cost::{Goal, baseline_of};
+use crate::experiment::{Code, Experiment, Key, Problem, Suggestion};
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Call {
@@ -19,6 +21,15 @@ pub enum Call {
     /// The answer to `Reply::RunOnGpu`.
     RanOnGpu(GpuRun),
     Inspect(Request, Focus),
+    Count {
+        request: Request,
+        model: CostModel,
+        is_whole: bool,
+    },
+    /// Each of these has the visitor's request first, and then the baseline's.
+    Compare(Request, Request),
+    LineUp(Request, Option<Request>),
+    LineUpLocalSizes(Request),
     Grade {
         exercise: Exercise,
         source: String,
@@ -42,6 +53,9 @@ pub enum Reply {
     RunOnGpu(GpuProgram),
     Ran(Box<Report>),
     Inspected(Option<Inspection>),
+    Counted(Result<Box<Profile>, String>),
+    Compared(Result<Agreement, String>),
+    LinedUp(Result<Lineup, Untimed>),
     Graded(Vec<Grade>),
     Suited(Option<Suggestion>),
     Read(Result<Vec<Pasted>, String>),
@@ -58,6 +72,23 @@ pub struct ShortLink {
     pub qr_size: u32,
     /// The dark modules, as the path of an SVG.
     pub qr_path: String,
+}
+
+impl Call {
+    /// Asks for the kernels that `goal` has to time. The error is for a source or a baseline that cannot be read.
+    pub fn line_up(goal: Goal, experiment: &Experiment, adapter: Option<AdapterLimits>) -> Result<Self, Problem> {
+        let request = |mut experiment: Experiment| {
+            experiment.set(Key::Engine, "gpu");
+            experiment.set(Key::Check, "never");
+            Request::of(&experiment, adapter)
+        };
+        let baseline = baseline_of(experiment)
+            .map(|own| own.map_err(|cause| Problem::new(Code::Unreadable, cause)).and_then(request));
+        Ok(match goal {
+            Goal::Time => Self::LineUp(request(experiment.clone())?, baseline.transpose()?),
+            Goal::Sweep => Self::LineUpLocalSizes(request(experiment.clone())?),
+        })
+    }
 }
 
 pub trait Message: Serialize + DeserializeOwned {
@@ -79,6 +110,10 @@ impl Message for Reply {
             Self::Ran(report) => {
                 let before = report.arguments.iter().filter_map(Argument::buffer);
                 before.chain(report.run.buffers.iter().flatten()).collect()
+            }
+            Self::Counted(Ok(profile)) => vec![&profile.work],
+            Self::LinedUp(Ok(lineup)) => {
+                lineup.kernels.iter().flat_map(|kernel| &kernel.bindings).map(|binding| &binding.bytes).collect()
             }
             Self::Inspected(Some(inspection)) => inspection.regions.iter().map(|region| &region.writes).collect(),
             _ => Vec::new(),

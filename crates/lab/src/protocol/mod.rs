@@ -1,6 +1,7 @@
 //! All that passes between the engine and those who use it. It is defined here, and only here.
 
 mod argument;
+mod cost;
 mod grade;
 mod message;
 mod note;
@@ -11,6 +12,7 @@ mod request;
 mod wire;
 
 pub use argument::{Parameter, ParameterKind, Spec};
+pub use cost::{Agreement, Lineup, Untimed};
 pub use grade::{Failure, Grade};
 pub use message::{Call, Message, Reply, ShortLink};
 pub use note::{Note, NoteCode};

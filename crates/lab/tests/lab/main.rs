@@ -3,6 +3,7 @@
 mod arguments;
 mod content;
 mod numbers;
+mod occupancy;
 mod portable;
 mod runs;
 mod saved;

@@ -1,0 +1,66 @@
+//! Whether two runs left the same numbers.
+
+use ndrange_lab_core::protocol::{Agreement, Report, Request};
+use ndrange_trace::{Bytes, Number, Scalar};
+
+use crate::engine::Engine;
+use crate::host::Host;
+
+/// Two orders of adding a few thousand floats differ by about this much.
+const ROUNDING: f64 = 1e-4;
+
+/// The first scalar's index, and its two values. Floats may differ by `tolerance` of the larger of the right one and 1.
+pub fn first_difference(scalar: Scalar, own: &Bytes, right: &Bytes, tolerance: f64) -> Option<(u32, [Number; 2])> {
+    let (own, right) = (own.to_vec(), right.to_vec());
+    let differing =
+        (0..).zip(scalar.values_in(&own).zip(scalar.values_in(&right))).filter(|(_, (own, right))| own != right);
+    differing.map(|(index, (own, right))| (index, [own, right].map(|bits| Number::of(scalar, bits)))).find(
+        |(_, numbers)| {
+            let [own, right] = numbers.map(Number::to_f64);
+            !(scalar.is_float()
+                && ((own - right).abs() <= tolerance * right.abs().max(1.0) || (own.is_nan() && right.is_nan())))
+        },
+    )
+}
+
+/// The name, the scalar and the contents of each buffer that is not `const`.
+fn buffers(report: &Report) -> Vec<(&str, Scalar, &Bytes)> {
+    let writable = report.parameters.iter().zip(&report.run.buffers).filter(|(parameter, _)| !parameter.is_const);
+    writable
+        .filter_map(|(parameter, after)| Some((parameter.name.as_str(), parameter.scalar, after.as_ref()?)))
+        .collect()
+}
+
+fn agreement(own: &Report, baseline: &Report) -> Agreement {
+    let (ours, theirs, mut agreement) = (buffers(own), buffers(baseline), Agreement::Same);
+    let has_same_names = ours.iter().all(|(name, ..)| theirs.iter().any(|(other, ..)| other == name));
+    for (place, &(name, scalar, bytes)) in ours.iter().enumerate() {
+        let other = if has_same_names { theirs.iter().find(|other| other.0 == name) } else { theirs.get(place) };
+        let Some(&(_, _, right)) = other.filter(|other| other.1 == scalar && other.2.len() == bytes.len()) else {
+            return Agreement::Unlike;
+        };
+        if bytes == right {
+            continue;
+        }
+        agreement = Agreement::WithinRounding;
+        if let Some((index, [own, baseline])) = first_difference(scalar, bytes, right, ROUNDING) {
+            return Agreement::Differs {
+                element: format!("{name}[{index}]"),
+                own: own.to_string(),
+                baseline: baseline.to_string(),
+            };
+        }
+    }
+    if ours.is_empty() { Agreement::Unlike } else { agreement }
+}
+
+impl Engine {
+    /// The error is a sentence for the visitor.
+    pub async fn compare(&mut self, own: &Request, baseline: &Request, host: &impl Host) -> Result<Agreement, String> {
+        let reports = [self.run(own, host).await, self.run(baseline, host).await];
+        match reports.iter().find(|report| !report.has_run()) {
+            Some(refused) => Err(refused.verdict.reasons()),
+            None => Ok(agreement(&reports[0], &reports[1])),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Gets kernels ready to be timed: the visitor's beside its baseline and a copy, or under many local sizes.
+
+use ndrange_compiler::types::Space;
+use ndrange_compiler::wgsl::{self, Obstacle, Setting, Translation};
+use ndrange_lab_core::cost::{Entry, Role, Timing, local_sizes};
+use ndrange_lab_core::experiment::{Code, Experiment, Problem, Settings, Status, Verdict};
+use ndrange_lab_core::protocol::{Lineup, Report, Request, Untimed};
+use ndrange_launch::{MAX_ITEMS, Range, Sizes, volume};
+use ndrange_trace::{Argument, CostModel, Profile, TimedKernel};
+
+use crate::engine::Engine;
+use crate::guessing::Guessed;
+use crate::host::Host;
+use crate::preparation::{Ready, prepare, prepare_without_buffers};
+
+const COPY: &str =
+    "kernel void copy(global const float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }";
+const COPY_GROUP: u64 = 256;
+
+fn untimed(Report { verdict, .. }: &Report) -> Untimed {
+    (
+        verdict.status,
+        verdict.problems.first().cloned().unwrap_or_else(|| Problem::new(Code::GpuFailed, "The kernel did not run.")),
+    )
+}
+
+fn beyond_wgsl(Obstacle { line, reason }: Obstacle) -> Untimed {
+    (Status::Unsupported, Problem::at_line(line, Code::BeyondWgsl, reason + "."))
+}
+
+/// With a profile, a buffer counts for no more bytes than the kernel asks of it, since a guessed one may be far too long.
+fn entered(
+    role: Role,
+    ready: &Ready,
+    setting: &Setting,
+    profile: Option<&Profile>,
+) -> Result<(TimedKernel, Entry), Untimed> {
+    let Translation { program, reader, .. } = wgsl::translate(ready.program, setting).map_err(beyond_wgsl)?;
+    let uses = || {
+        ready
+            .uses
+            .parameters
+            .iter()
+            .zip(setting.arguments)
+            .enumerate()
+            .filter_map(|(place, (own, argument))| Some((place, own, argument.buffer()?)))
+    };
+    let mut restored = Vec::from_iter(
+        uses().filter(|(_, own, _)| own.is_read && own.is_written).filter_map(|(place, ..)| reader.binding_of(place)),
+    );
+    restored.dedup();
+    let moved = |place: usize, length: usize, writes: bool| {
+        let parameter = &ready.program.variables[ready.program.functions[ready.kernel].parameters[place]];
+        let is_counted = parameter.of.ty.target().is_some_and(|target| target.space == Space::Global);
+        profile
+            .filter(|_| is_counted)
+            .map_or(u64::MAX, |profile| profile.bytes_asked_of(&parameter.name, writes))
+            .min(length as u64)
+    };
+    let both_ways = uses().flat_map(|(place, own, buffer)| {
+        [(own.is_read, false), (own.is_written, true)]
+            .map(|(does, writes)| if does { moved(place, buffer.len(), writes) } else { 0 })
+    });
+    let bytes = both_ways.sum();
+    let entry = Entry { role, bytes, is_guarded: setting.is_guarded, is_restored: !restored.is_empty() };
+    Ok((TimedKernel { bindings: program.bindings, restored, variants: vec![program.pieces] }, entry))
+}
+
+fn timing_of(range: &Range, entries: Vec<Entry>) -> Timing {
+    let size = range.wanted[..range.dim()].iter().map(|&side| side.into()).collect();
+    Timing { size, entries, refused: Vec::new(), null_local: None, times: None, source: None }
+}
+
+impl Engine {
+    /// Each kernel runs once with its checks. If they meet no fault, it is timed without them.
+    pub async fn line_up(
+        &mut self,
+        own: &Request,
+        baseline: Option<&Request>,
+        host: &impl Host,
+    ) -> Result<Lineup, Untimed> {
+        let (mut all, mut timing) = (Vec::new(), None);
+        for (role, request) in [(Role::Own, own)].into_iter().chain(baseline.map(|request| (Role::Baseline, request))) {
+            let (report, build) = (self.run(request, host).await, self.build(&request.source));
+            let ready = prepare_without_buffers(request, &build)
+                .1
+                .filter(|_| report.has_run())
+                .ok_or_else(|| untimed(&report))?;
+            let setting = Setting {
+                is_guarded: !report.run.findings.is_empty(),
+                ..ready.setting(&report.arguments, request.adapter, self.budgets)
+            };
+            let progress = |done| host.progress(done);
+            let profile = ready
+                .simulator(&report.arguments, self.budgets.simulator, &progress)
+                .profile(CostModel::default(), false);
+            all.push(entered(role, &ready, &setting, profile.ok().as_ref())?);
+            timing.get_or_insert_with(|| timing_of(&ready.job.range, Vec::new()));
+        }
+        let floats = (all[0].1.bytes / 8).max(1).next_multiple_of(COPY_GROUP).min(MAX_ITEMS.into());
+        for (role, global, local) in [(Role::Copy, floats, COPY_GROUP), (Role::Empty, 1, 1)] {
+            let request = Request::for_source(
+                &Experiment::from_link(&format!("global={global}&local={local}&device=h100")),
+                COPY,
+                own.adapter,
+            );
+            let build = self.build(&request.source);
+            let (report, ready) = prepare(&request, &build);
+            let ready = ready.ok_or_else(|| untimed(&report))?;
+            all.push(entered(
+                role,
+                &ready,
+                &Setting { is_guarded: false, ..ready.setting(&report.arguments, own.adapter, self.budgets) },
+                None,
+            )?);
+        }
+        let (kernels, entries) = all.into_iter().unzip();
+        Ok(Lineup { kernels, timing: Timing { entries, ..timing.expect("the visitor's kernel comes first") } })
+    }
+
+    /// Every size gets the same buffers and values. It keeps its checks, since only the first is known to be safe.
+    pub async fn line_up_local_sizes(&mut self, request: &Request, host: &impl Host) -> Result<Lineup, Untimed> {
+        let (report, build) = (self.run(request, host).await, self.build(&request.source));
+        let ready = prepare_without_buffers(request, &build).1.filter(|_| report.has_run());
+        let (ready, settings) = ready.zip(request.launches[0].settings.as_ref()).ok_or_else(|| untimed(&report))?;
+        if let Some(finding) = report.run.findings.first() {
+            let message = "The kernel has a fault on this line. Mend that first, so that outputs can be compared.";
+            return Err((Status::Unsupported, Problem::at_line(finding.line, Code::GpuFailed, message)));
+        }
+        let range = &ready.job.range;
+        let (own, mut timing) = (range.group.map(u64::from), timing_of(range, Vec::new()));
+        let base = ready.setting(&report.arguments, request.adapter, self.budgets);
+        let (mut kernel, entry) = entered(Role::LocalSize(own), &ready, &base, None)?;
+        timing.null_local = judged(settings, None, request).plan.map(|plan| plan.local());
+        let limits = settings.limits(request.adapter.map(|adapter| adapter.group));
+        timing.entries.push(entry.clone());
+        for local in local_sizes(&timing.size, &limits, &Vec::from_iter([own].into_iter().chain(timing.null_local)))
+            .into_iter()
+            .skip(1)
+        {
+            match variant(&ready, &base, judged(settings, Some(local), request)) {
+                Ok(Translation { mut program, .. }) => {
+                    // Only the room for reporting faults can differ.
+                    if program.bindings[0].bytes.len() > kernel.bindings[0].bytes.len() {
+                        kernel.bindings[0] = program.bindings.swap_remove(0);
+                    }
+                    kernel.variants.push(program.pieces);
+                    timing.entries.push(Entry { role: Role::LocalSize(local), ..entry });
+                }
+                Err(why) => timing.refused.push((local, why)),
+            }
+        }
+        Ok(Lineup { kernels: vec![kernel], timing })
+    }
+}
+
+fn judged(settings: &Settings, local: Option<Sizes>, request: &Request) -> Verdict {
+    let mut settings = settings.clone();
+    settings.launch.local = local;
+    Verdict::of(&Ok(settings), request.adapter.as_ref())
+}
+
+/// A `__local` argument that the page guessed grows and shrinks with the group.
+fn variant(ready: &Ready, base: &Setting, verdict: Verdict) -> Result<Translation, String> {
+    let range = &verdict.job.as_ref().ok_or_else(|| verdict.reasons())?.range;
+    if ready.program.functions[ready.kernel].required_group.is_some() {
+        return Err("The kernel's reqd_work_group_size allows only its own.".into());
+    }
+    let [items, base_items] = [range, base.range].map(|range| u64::from(volume(range.group)));
+    let resized = |(argument, guessed): (&Argument, &Guessed)| match (argument, guessed) {
+        (&Argument::Local(bytes), Guessed::All) => Argument::Local(
+            (u64::from(bytes) * items).div_ceil(base_items).next_multiple_of(16).try_into().unwrap_or(u32::MAX),
+        ),
+        _ => argument.clone(),
+    };
+    let arguments = &Vec::from_iter(base.arguments.iter().zip(&ready.guessed).map(resized));
+    wgsl::translate(ready.program, &Setting { range, arguments, ..*base }).map_err(|obstacle| obstacle.reason + ".")
+}

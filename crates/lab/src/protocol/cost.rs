@@ -1,0 +1,32 @@
+//! What the engine answers about a kernel's cost, besides its profile.
+
+use ndrange_trace::TimedKernel;
+use serde::{Deserialize, Serialize};
+
+use crate::cost::Timing;
+use crate::experiment::{Problem, Status};
+
+/// How a kernel's output compares with its baseline's.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub enum Agreement {
+    Same,
+    WithinRounding,
+    /// With the first element that differs, and its two values.
+    Differs {
+        element: String,
+        own: String,
+        baseline: String,
+    },
+    /// They write other buffers, or buffers of other lengths.
+    Unlike,
+}
+
+/// Kernels that are ready for the GPU's clock, and the timing that their times will complete.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Lineup {
+    pub kernels: Vec<TimedKernel>,
+    pub timing: Timing,
+}
+
+/// Why nothing can be timed.
+pub type Untimed = (Status, Problem);

@@ -1,0 +1,65 @@
+//! Times the lessons' kernels on this machine's GPU, as the page does: `cargo run --release --example time-lessons`.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Instant;
+
+use clap::Parser;
+use ndrange_engine::{Engine, Host};
+use ndrange_gpu::{Gpu, TimerOptions, time_kernels};
+use ndrange_lab::CONTENT;
+use ndrange_lab_core::content::Show;
+use ndrange_lab_core::cost::{Sweep, Timing};
+use ndrange_lab_core::protocol::{Call, Lineup};
+use ndrange_trace::{GpuProgram, GpuRun};
+use pollster::block_on;
+
+#[derive(Parser)]
+struct Options {
+    /// Rounds timestamps to 65,536 ns, as Chrome does.
+    #[arg(long)]
+    like_chrome: bool,
+    /// Writes the stored timings into this folder's `timings/`.
+    #[arg(long, requires = "source")]
+    save: Option<PathBuf>,
+    /// Which card, driver and date they come from.
+    #[arg(long)]
+    source: Option<String>,
+}
+
+struct OnGpu(Rc<Gpu>);
+
+impl Host for OnGpu {
+    async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
+        GpuRun { outputs: self.0.run(&program, &|_| true).await, bindings: program.bindings }
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let (options, host) = (Options::parse(), OnGpu(Rc::new(block_on(Gpu::connect())?.0)));
+    let clock =
+        TimerOptions { round_timestamps_to_ns: options.like_chrome.then_some(65_536), ..TimerOptions::default() };
+    for place in CONTENT.places() {
+        let (Show::Timed(goal), started) = (CONTENT.step(place).show, Instant::now()) else { continue };
+        let (experiment, mut engine) = (CONTENT.for_timing(&CONTENT.experiment_at(place)), Engine::default());
+        let lineup =
+            match Call::line_up(goal, &experiment, Some(host.0.adapter.limits)).map_err(|problem| problem.message)? {
+                Call::LineUp(own, baseline) => block_on(engine.line_up(&own, baseline.as_ref(), &host)),
+                Call::LineUpLocalSizes(own) => block_on(engine.line_up_local_sizes(&own, &host)),
+                other => unreachable!("{other:?} lines nothing up"),
+            };
+        let Lineup { kernels, timing } = lineup.map_err(|(_, problem)| problem.message)?;
+        let times = block_on(time_kernels(host.0.clone(), &kernels, clock, &|_| true))?;
+        let (timing, path) =
+            (Timing { times: Some(times), source: options.source.clone(), ..timing }, CONTENT.path_of_timing(place));
+        let finding = Sweep::of(&timing)
+            .map_or(timing.headline().0, |sweep| format!("from {:?} to {:?} ms", sweep.best(), sweep.worst()));
+        println!("{path}: {finding}, in {:.1} s", started.elapsed().as_secs_f64());
+        if let Some(folder) = &options.save {
+            std::fs::create_dir_all(folder.join("timings"))?;
+            std::fs::write(folder.join(path), serde_json::to_string(&timing)? + "\n")?;
+        }
+    }
+    Ok(())
+}
