@@ -1,6 +1,6 @@
 // Runs before the wasm: sets the theme, offers window.ndrangeLab, and explains a failed start.
 (() => {
-  /** @typedef {{ run(experiment: unknown): Promise<unknown>, current(): Promise<unknown>, read(text: unknown): Promise<unknown> }} Lab */
+  /** @typedef {{ run(experiment: unknown): Promise<unknown>, current(): Promise<unknown>, read(text: unknown): Promise<unknown>, time(experiment: unknown): Promise<unknown> }} Lab */
 
   /** @returns {string | null} */
   function savedTheme() {
@@ -179,6 +179,8 @@
       current: () => (lab ? lab.current() : ready.then((started) => started.current())),
       /** @param {unknown} text */
       read: (text) => ready.then((started) => started.read(text)),
+      /** @param {unknown} experiment */
+      time: (experiment) => ready.then((started) => started.time(experiment)),
     },
     ndrangeLabBoot: {
       fail,
@@ -202,9 +204,9 @@
           if (ArrayBuffer.isView(value)) return Array.from(/** @type {Uint8Array} */ (value));
           return typeof value === "bigint" || (typeof value === "number" && !isFinite(value)) ? String(value) : value;
         }),
-      /** @param {Lab["run"]} run @param {Lab["current"]} current @param {Lab["read"]} read */
-      started(run, current, read) {
-        lab = { run, current, read };
+      /** @param {Lab["run"]} run @param {Lab["current"]} current @param {Lab["read"]} read @param {Lab["time"]} time */
+      started(run, current, read, time) {
+        lab = { run, current, read, time };
         resolveLab(lab);
       },
     },

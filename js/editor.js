@@ -5,10 +5,21 @@ import { HighlightStyle, StreamLanguage, bracketMatching, indentUnit, syntaxHigh
 import { clike } from "@codemirror/legacy-modes/mode/clike";
 import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, Compartment, EditorState, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, MatchDecorator, ViewPlugin, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import {
+  Decoration,
+  EditorView,
+  MatchDecorator,
+  ViewPlugin,
+  WidgetType,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
 /** @typedef {{ severity: "error" | "warning" | "info", line: number, column: number, label: string, message: string }} Remark */
+
+/** @typedef {{ line: number, label: string, rating: string, isChosen: boolean }} Chip */
 
 /** @param {string} list */
 const words = (list) => Object.fromEntries(list.split(" ").map((word) => [word, true]));
@@ -64,7 +75,31 @@ function lineMarks() {
   });
   return { replace, field };
 }
-const [lit, labelled] = [lineMarks(), lineMarks()];
+const [lit, labelled, chipped] = [lineMarks(), lineMarks(), lineMarks()];
+
+/** The chips of one line. The Cost view offers the same choices to the keyboard and to screen readers. */
+class ChipRow extends WidgetType {
+  /** @param {Chip[]} chips @param {number} line @param {(place: number) => void} onChip */
+  constructor(chips, line, onChip) {
+    super();
+    this.chips = chips;
+    this.line = line;
+    this.onChip = onChip;
+  }
+
+  /** @override */
+  toDOM() {
+    const row = Object.assign(document.createElement("div"), { className: "chips", ariaHidden: "true" });
+    for (const [place, { line, label, rating, isChosen }] of this.chips.entries()) {
+      if (line !== this.line) continue;
+      const className = `${rating} ${isChosen ? "chosen" : ""}`;
+      const onclick = () => this.onChip(place);
+      row.append(Object.assign(document.createElement("span"), { className, textContent: label, onclick }));
+    }
+    return row;
+  }
+}
+
 const fromPage = Annotation.define();
 
 /** The name that the cursor is in, or else that of the call around it. @param {EditorState} state */
@@ -82,8 +117,9 @@ function nameAtCursor(state) {
  * @param {(line: number, name: string) => void} onCursor
  * @param {((text: string, replacesAll: boolean) => void) | undefined} onEdit
  * @param {() => void} onRefusal
+ * @param {(place: number) => void} onChip
  */
-export function createEditor(parent, { label, maxLength, builtins }, onCursor, onEdit, onRefusal) {
+export function createEditor(parent, { label, maxLength, builtins }, onCursor, onEdit, onRefusal, onChip) {
   const undoable = new Compartment();
   const isBuiltin = (/** @type {string} */ word) => builtins.some(([name]) => name === word || name === `__${word}`);
   const completions = builtins.map(([name, call, help]) => ({
@@ -116,7 +152,7 @@ export function createEditor(parent, { label, maxLength, builtins }, onCursor, o
       onEdit ? editing : EditorState.readOnly.of(true),
       EditorView.lineWrapping,
       bracketMatching(),
-      [lit.field, labelled.field, language, syntaxHighlighting(colours), concepts],
+      [lit.field, labelled.field, chipped.field, language, syntaxHighlighting(colours), concepts],
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state, changes, transactions }) => {
@@ -128,7 +164,7 @@ export function createEditor(parent, { label, maxLength, builtins }, onCursor, o
     ],
   });
   /** What was last asked for, so that typing does not put old marks back at their old lines. */
-  const shown = { remarks: "", lines: "" };
+  const shown = { remarks: "", lines: "", chips: "" };
   const lineAt = (/** @type {number} */ line) => view.state.doc.line(Math.min(line, view.state.doc.lines));
 
   return {
@@ -140,7 +176,7 @@ export function createEditor(parent, { label, maxLength, builtins }, onCursor, o
       const changes = { from: 0, to: view.state.doc.length, insert: text };
       view.dispatch({ changes, effects: undoable.reconfigure([]), annotations: fromPage.of(true) });
       view.dispatch({ effects: undoable.reconfigure(history()) });
-      shown.remarks = shown.lines = "";
+      shown.remarks = shown.lines = shown.chips = "";
     },
 
     /** @param {Uint32Array} lines in rising order */
@@ -156,6 +192,16 @@ export function createEditor(parent, { label, maxLength, builtins }, onCursor, o
       const top = starts.length && !view.hasFocus ? view.lineBlockAt(starts[0]).top : scrollDOM.scrollTop;
       if (top < scrollDOM.scrollTop || top > scrollDOM.scrollTop + scrollDOM.clientHeight - 40)
         scrollDOM.scrollTop = top - 60;
+    },
+
+    /** @param {Chip[]} chips in the order of their lines */
+    setChips(chips) {
+      if (shown.chips === JSON.stringify(chips)) return;
+      shown.chips = JSON.stringify(chips);
+      const rows = [...new Set(chips.map((chip) => chip.line))].map((line) =>
+        Decoration.widget({ widget: new ChipRow(chips, line, onChip), block: true, side: 1 }).range(lineAt(line).to),
+      );
+      view.dispatch({ effects: chipped.replace.of(Decoration.set(rows, true)) });
     },
 
     /** @param {Remark[]} remarks */

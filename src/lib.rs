@@ -101,7 +101,7 @@ pub mod experiment {
         }
 
         pub fn place(&self) -> Option<Place> {
-            CONTENT.place_of(self).map(Place::from)
+            CONTENT.place_of(self).map(Place::from).filter(|place| place.lesson < crate::lessons::LESSONS.len())
         }
 
         pub fn without_lesson(&self) -> Self {
@@ -297,7 +297,9 @@ pub mod lessons {
             question: question.as_deref(),
             steps: steps.iter().map(step).collect(),
         };
-        CONTENT.lessons.iter().map(lesson).collect()
+        // `Evidence` here has nothing to answer a question about cost with. Those lessons' files come last.
+        let is_about_cost = |step: &LessonStep| matches!(step.show, Show::Counts | Show::Occupancy | Show::Timed(_));
+        CONTENT.lessons.iter().take_while(|lesson| !lesson.steps.iter().any(is_about_cost)).map(lesson).collect()
     });
 
     pub struct Lesson {
@@ -376,7 +378,7 @@ pub mod lessons {
         }
 
         pub fn all() -> impl Iterator<Item = Self> {
-            CONTENT.places().map(Self::from)
+            CONTENT.places().map(Self::from).filter(|place| place.lesson < LESSONS.len())
         }
 
         pub fn named(lesson: &str, step: &str) -> Option<Self> {
@@ -392,7 +394,7 @@ pub mod lessons {
         }
 
         pub fn next(self) -> Option<Self> {
-            CONTENT.place_after(self.current()).map(Self::from)
+            Self::all().skip_while(|place| *place != self).nth(1)
         }
     }
 
@@ -438,6 +440,7 @@ pub mod lessons {
             run,
             schedule,
             measurement: measurement.as_ref(),
+            cost: Default::default(),
             finding,
         })
     }

@@ -22,7 +22,7 @@ pub fn start() {
         mount_to_body(move || {
             let store = Store::start(content, kernels);
             provide_context(store);
-            expose_to_scripts(store.lab);
+            expose_to_scripts(store);
             view! { <Page /> }
         });
         boot::show_page();

@@ -45,7 +45,11 @@ const VIEWS = {
       .then(() => click(page, /^Change out/)),
   numbers: (page) => choose(page, "Numbers"),
   findings: (page) => showTab(page, "Bugs"),
-  lanes: (page) => showTab(page, "Lanes"),
+  cost: async (page) => {
+    await showTab(page, "Cost");
+    await sees(page, ["status", "Verdict"], "On line");
+    for (const fold of ["Each line", "Each item's work", "Occupancy", "The model"]) await click(page, fold);
+  },
   stepper: (page) => showTab(page, "Step").then(() => click(page, "Next step")),
   WGSL: (page) => showTab(page, "WGSL"),
   "a build error": (page) =>

@@ -1,4 +1,4 @@
-// Findings, who touched what, lanes, stepping and exercises, as a student meets them.
+// Findings, who touched what, stepping and exercises, as a student meets them.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
@@ -128,28 +128,6 @@ test("strays that the GPU caught are marked as recorded, and a missing item is a
   await run(page, experiment);
   await showTab(page, "Output");
   await sees(page, TOUCHES, "nothing within a buffer");
-});
-
-test("the lanes of a subgroup show coalesced and strided access, and a split branch", async () => {
-  const page = await open();
-  await run(page, {
-    global: 64,
-    local: 64,
-    item: 0,
-    args: [{ length: 64 }, { length: 512 }],
-    source:
-      "int i = get_global_id(0);\nif (i % 4)\nout[i] = in[8 * i];\nelse out[i] = 0;\nout[i]++;\nout[i] = in[2 * i];",
-  });
-  await showTab(page, "Lanes");
-  for (const [line, words] of [
-    ["6", "Strided by 2. 2 blocks of 128 bytes, where 1 could"],
-    ["2", "holds in 24 of 32 lanes. They diverge"],
-    ["3", /Reads in\..*8 blocks of 128 bytes, where 1 could/],
-    ["5", "Writes out. Consecutive. 1 block of 128 bytes: coalesced"],
-  ]) {
-    await select(page, "Line", `Line ${line}`);
-    await sees(page, MAIN, words);
-  }
 });
 
 test("the stepper goes by line and by barrier, forwards and back", async () => {

@@ -24,6 +24,7 @@ extern "C" {
         on_cursor: JsValue,
         on_edit: JsValue,
         on_refusal: JsValue,
+        on_chip: JsValue,
     ) -> Adapter;
 
     type Adapter;
@@ -33,6 +34,8 @@ extern "C" {
     fn light(this: &Adapter, lines: &[u32]);
     #[wasm_bindgen(method, js_name = setRemarks)]
     fn set_remarks(this: &Adapter, remarks: JsValue);
+    #[wasm_bindgen(method, js_name = setChips)]
+    fn set_chips(this: &Adapter, chips: JsValue);
     #[wasm_bindgen(method)]
     fn destroy(this: &Adapter);
 }
@@ -56,6 +59,16 @@ pub struct Remark {
     pub message: String,
 }
 
+/// A few words under a line, which can be pressed.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Chip {
+    pub line: u32,
+    pub label: String,
+    pub rating: &'static str,
+    pub is_chosen: bool,
+}
+
 #[component]
 pub fn CodeMirror(
     label: &'static str,
@@ -70,6 +83,10 @@ pub fn CodeMirror(
     #[prop(optional, into)]
     on_edit: Option<Callback<(String, bool)>>,
     #[prop(optional, into)] remarks: Signal<Vec<Remark>>,
+    #[prop(optional, into)] chips: Signal<Vec<Chip>>,
+    /// It is given the chip's place.
+    #[prop(optional, into)]
+    on_chip: Option<Callback<usize>>,
 ) -> impl IntoView {
     let (host, adapter) = (NodeRef::<Div>::new(), RwSignal::new_local(None::<Adapter>));
     let (has_failed, has_refused) = (RwSignal::new(false), RwSignal::new(false));
@@ -88,7 +105,15 @@ pub fn CodeMirror(
             .into_js_value()
         });
         let on_refusal = Closure::<dyn Fn()>::new(move || has_refused.set(true));
-        module.create_editor(host, options, on_cursor.into_js_value(), on_edit, on_refusal.into_js_value())
+        let on_chip = Closure::<dyn Fn(usize)>::new(move |place| on_chip.iter().for_each(|on_chip| on_chip.run(place)));
+        module.create_editor(
+            host,
+            options,
+            on_cursor.into_js_value(),
+            on_edit,
+            on_refusal.into_js_value(),
+            on_chip.into_js_value(),
+        )
     };
     let load = move || {
         has_failed.set(false);
@@ -110,6 +135,7 @@ pub fn CodeMirror(
         if let Some(adapter) = &*adapter.read() {
             adapter.set_text(&text.read());
             adapter.set_remarks(serde_wasm_bindgen::to_value(&*remarks.read()).unwrap_or_default());
+            adapter.set_chips(serde_wasm_bindgen::to_value(&*chips.read()).unwrap_or_default());
             adapter.light(&lit_lines.read());
         }
     });

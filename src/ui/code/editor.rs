@@ -1,9 +1,10 @@
 //! The kernel's source, with a line of help beneath it.
 
 use leptos::prelude::*;
+use ndrange_lab_core::cost::CostVerdict;
 use ndrange_lab_core::experiment::View;
 
-use super::codemirror::CodeMirror;
+use super::codemirror::{Chip, CodeMirror};
 use super::remarks::remarks_of;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::Listing;
@@ -15,7 +16,7 @@ pub fn Editor(
     is_veiled: Signal<bool>,
 ) -> impl IntoView {
     let store = store();
-    let Store { lab, inspector, content, .. } = *store;
+    let Store { lab, inspector, content, costs, .. } = *store;
     let on_edit = move |(source, replaces_all): (String, bool)| {
         if replaces_all && lab.view.get_untracked() == View::Code {
             store.look_for_host_code(source.clone());
@@ -43,11 +44,24 @@ pub fn Editor(
             </div>
         })
     };
+    let chips = Memo::new(move |_| {
+        let verdicts = if is_veiled.get() { Vec::new() } else { costs.verdicts() };
+        let chosen = costs.chosen(&verdicts);
+        let chip = |(place, verdict): (usize, CostVerdict)| Chip {
+            line: verdict.site.line,
+            label: verdict.label,
+            rating: verdict.rating.key(),
+            is_chosen: Some(place) == chosen,
+        };
+        Vec::from_iter(verdicts.into_iter().enumerate().map(chip))
+    });
     view! {
         <CodeMirror
             label="OpenCL C source"
             text=move || lab.source()
-            lit_lines=move || vec![inspector.line.get()]
+            lit_lines=move || vec![chips.read().iter().find(|chip| chip.is_chosen).map_or(inspector.line.get(), |chip| chip.line)]
+            chips
+            on_chip=move |place: usize| costs.press(place)
             remarks=move || outcome().map(|outcome| remarks_of(&outcome)).unwrap_or_default()
             on_cursor
             on_edit

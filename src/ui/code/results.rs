@@ -5,11 +5,12 @@ use ndrange_lab_core::experiment::Key;
 use ndrange_text::{counted, grouped};
 
 use super::bugs::{Bugs, bug_count};
-use super::lanes::Lanes;
+use super::counts::Counts;
 use super::notes::{FindingsSoFar, LeadingNotes, SlowLoop};
 use super::output::Output;
 use super::remarks::{located, title_of};
 use super::stepper::Stepper;
+use super::timings::Timings;
 use super::wgsl::Wgsl;
 use crate::ui::explore::{ColourSelect, Grid, Headline, Problems, Selection};
 use crate::ui::state::{Outcome, Shared, Store, store};
@@ -20,13 +21,13 @@ pub enum Tab {
     #[default]
     Output,
     Bugs,
+    Cost,
     Step,
-    Lanes,
     WorkItems,
     Wgsl,
 }
 
-const TABS: [Tab; 6] = [Tab::Output, Tab::Bugs, Tab::Step, Tab::Lanes, Tab::WorkItems, Tab::Wgsl];
+const TABS: [Tab; 6] = [Tab::Output, Tab::Bugs, Tab::Cost, Tab::Step, Tab::WorkItems, Tab::Wgsl];
 
 #[component]
 pub fn Results(
@@ -37,6 +38,12 @@ pub fn Results(
 ) -> impl IntoView {
     let lab = store().lab;
     let is_exercise = comparison.is_some();
+    Effect::new(move || {
+        lab.openings.track();
+        if untrack(|| lab.text(Key::Profile) == "true" || !lab.text(Key::Baseline).is_empty()) {
+            tab.set(Tab::Cost);
+        }
+    });
     let shown = move || lab.output.get().filter(|_| !lab.looks_stale());
     let badge = Signal::derive(move || shown().and_then(|output| bug_count(&output)));
     let open = move |own: Tab| Callback::new(move |()| tab.set(own));
@@ -45,7 +52,9 @@ pub fn Results(
         (Tab::Output, None) => view! { <Output on_step=open(Tab::Step) on_groups=open(Tab::WorkItems) /> }.into_any(),
         (Tab::Bugs, _) => view! { <Bugs /> }.into_any(),
         (Tab::Step, _) => view! { <Simulated><Stepper /></Simulated> }.into_any(),
-        (Tab::Lanes, _) => view! { <Simulated><Lanes /></Simulated> }.into_any(),
+        (Tab::Cost, _) => {
+            view! { <div class="cost">{(!is_exercise).then(|| view! { <Timings /> })} <Counts /></div> }.into_any()
+        }
         (Tab::WorkItems, _) => {
             view! { <Headline /> <ColourSelect /> <Grid leaves_out_problems=true /> <Selection /> }.into_any()
         }
@@ -68,7 +77,7 @@ pub fn Results(
                 <Tabs
                     label="View of the run"
                     class="tabs"
-                    names=["Output", "Bugs", "Step", "Lanes", "Work-items", "WGSL"]
+                    names=["Output", "Bugs", "Cost", "Step", "Work-items", "WGSL"]
                     chosen=move || tab.get() as usize
                     on_choose=move |place: usize| tab.set(TABS[place])
                     badge=(Tab::Bugs as usize, badge)

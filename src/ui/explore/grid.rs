@@ -2,24 +2,36 @@
 
 use leptos::prelude::*;
 use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::grid::{Colouring, Layout, Viewport};
+use ndrange_lab_core::grid::{Colouring, Layout, Shading, Viewport};
 use ndrange_launch::Ids;
+use ndrange_text::grouped;
 
 use super::headline::headline_lines;
 use super::legend::{Legend, colours_line};
 use super::painter::Painter;
 use super::problems::Problems;
-use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Pen, Select, Sheet, SheetCanvas, place_in};
+use crate::ui::state::{Shared, Store, store};
+use crate::ui::widgets::{Pen, Ramp, Select, Sheet, SheetCanvas, ZoomButtons, place_in};
+
+/// A modelled number for each item of the launch, in its order.
+pub struct ItemValues {
+    pub name: &'static str,
+    pub values: Vec<u32>,
+    pub largest: u32,
+}
 
 #[component]
 pub fn Grid(
     /// Whether the screen around it already says why a launch was refused.
     #[prop(optional)]
     leaves_out_problems: bool,
+    /// They colour the items in place of their IDs.
+    #[prop(optional)]
+    by: Option<Shared<ItemValues>>,
 ) -> impl IntoView {
     let lab = store().lab;
-    let colouring = Memo::new(move |_| lab.reading().colouring);
+    let has_values = by.is_some();
+    let colouring = Memo::new(move |_| if has_values { Colouring::Group } else { lab.reading().colouring });
     let arrange = Callback::new(move |size_px| {
         let trace = lab.trace.read();
         let trace = trace.as_ref().filter(|trace| trace.range.item_count() > 0)?;
@@ -29,7 +41,17 @@ pub fn Grid(
         Some((Layout::new(&trace.range, lanes, viewport.room_px())?, viewport))
     });
     let sheet = Sheet::new(arrange, lab.selected.into(), Callback::new(move |position: Ids| lab.select(position)));
-    keep_painted(sheet, colouring);
+    keep_painted(sheet, colouring, by.clone());
+    let legend = match by {
+        None => view! { <Legend sheet /> }.into_any(),
+        Some(by) => view! {
+            <div class="legend" role="group" aria-label="Legend">
+                <p class="scale">{by.name} " " <Ramp low="0".into() high=grouped(by.largest) colours=Colouring::Group.ramp().into() /></p>
+                <ZoomButtons sheet />
+            </div>
+        }
+        .into_any(),
+    };
     let caption = move || [headline_lines(lab), Vec::from_iter(colours_line(lab))].concat();
     view! {
         <div class="figure">
@@ -37,12 +59,12 @@ pub fn Grid(
                 <SheetCanvas sheet label="Work-items" caption />
                 {(!leaves_out_problems).then(|| view! { <Problems covers_result=move || lab.selected.get().is_some() /> })}
             </div>
-            <Legend sheet />
+            {legend}
         </div>
     }
 }
 
-fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>) {
+fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>, by: Option<Shared<ItemValues>>) {
     let Store { lab, inspector, .. } = *store();
     // It counts changes to what the cells hold, as opposed to where the camera is.
     let layout = Memo::new(move |_| sheet.frame.get().map(|frame| frame.layout));
@@ -61,7 +83,11 @@ fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>) {
         let mut painter = painter.flatten().or_else(|| Pen::new(sheet.canvas.get_untracked()?).map(Painter::new))?;
         painter.begin(size_px, content);
         if let (Some(frame), Some(trace)) = (frame, &*lab.trace.read_untracked()) {
-            painter.paint(trace, colouring.get_untracked(), &frame, selected, &marked);
+            let shading = by.as_ref().map_or_else(
+                || Shading::new(trace, colouring.get_untracked()),
+                |by| Shading::of_values(trace, &by.values, by.largest),
+            );
+            painter.paint(trace, &shading, &frame, selected, &marked);
         }
         Some(painter)
     });

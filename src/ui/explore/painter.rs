@@ -26,18 +26,10 @@ impl Painter {
         self.pen.begin(size_px);
     }
 
-    pub fn paint(
-        &mut self,
-        trace: &Trace,
-        colouring: Colouring,
-        frame: &Frame,
-        selected: Option<Ids>,
-        marked: &[Sizes],
-    ) {
+    pub fn paint(&mut self, trace: &Trace, shading: &Shading, frame: &Frame, selected: Option<Ids>, marked: &[Sizes]) {
         let Frame { layout, viewport, camera } = frame;
-        let shading = Shading::new(trace, colouring);
-        self.raster.update(trace, &shading, layout, camera, viewport);
-        let marks = Marks::new(trace, &shading, layout, camera, viewport, selected, marked);
+        self.raster.update(trace, shading, layout, camera, viewport);
+        let marks = Marks::new(trace, shading, layout, camera, viewport, selected, marked);
 
         let (pen, area) = (&self.pen, self.raster.rect_px(camera));
         pen.context.save();
@@ -46,7 +38,7 @@ impl Painter {
         pen.context.clip();
         pen.image(&self.raster.texels, self.raster.size[0] as u32, area);
         self.separate_cells(&marks, area);
-        self.group_borders(&marks, area, colouring, camera.cell_px);
+        self.group_borders(&marks, area, shading.colouring, camera.cell_px);
         self.unused_cells(&marks);
         pen.numbers(&marks.numbers, marks.number_font_px);
         self.highlights(&marks);

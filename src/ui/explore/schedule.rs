@@ -9,6 +9,7 @@ use ndrange_launch::Device;
 use ndrange_text::{counted, grouped, joined};
 use ndrange_trace::Truth;
 
+use super::occupancy::{CardSelect, LaunchOccupancy};
 use super::problems::Problems;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Mark, SettingField, Slider};
@@ -63,7 +64,9 @@ pub fn ScheduleModel(
     };
     let overall = move || {
         let (hardware, schedule) = (model.hardware.get().ok()?, model.schedule.get()?);
-        Some(view! { {overall(&schedule, &hardware.origin)} " " <Mark truth=Truth::Modelled /> })
+        Some(
+            view! { {overall(&schedule, model.groups_on_a_unit(), &hardware.origin)} " " <Mark truth=Truth::Modelled /> },
+        )
     };
     view! {
         <section class="schedule" aria-label="Groups on compute units">
@@ -74,12 +77,13 @@ pub fn ScheduleModel(
                     <Button label="Previous wave" on_press=move || go(moment().saturating_sub(1))>"‹"</Button>
                     <Button label="Next wave" on_press=move || go(moment() + 1)>"›"</Button>
                     <Slider label="Wave" last=end value=moment on_slide=go />
-                    {(!in_lesson).then(|| view! { <UnitChoice /> })}
+                    {(!in_lesson).then(|| view! { <UnitChoice /> <CardSelect may_be_none=true /> })}
                 </div>
                 <p class="overall">{overall}</p>
             </Show>
             <p class="wrong">{move || model.hardware.get().err()}</p>
-            {move || model.schedule.get().map(|schedule| view! { <Wave schedule moment=moment() /> })}
+            {move || model.schedule.get().map(|schedule| view! { <Wave schedule on_a_unit=model.groups_on_a_unit() moment=moment() /> })}
+            {(!in_lesson).then(|| view! { <LaunchOccupancy /> })}
         </section>
     }
 }
@@ -96,21 +100,26 @@ fn UnitChoice() -> impl IntoView {
     }
 }
 
-fn overall(schedule: &Schedule, origin: &str) -> String {
-    let (total, last) = (schedule.group_count(), schedule.last_wave_groups());
+fn overall(schedule: &Schedule, on_a_unit: u32, origin: &str) -> String {
+    let (total, last, units) = (schedule.group_count(), schedule.last_wave_groups(), schedule.units / on_a_unit.max(1));
+    let (held, ending) = match on_a_unit {
+        1 => ("one group".into(), format!("keeps {last} busy and leaves {} idle", units - last)),
+        _ => {
+            (counted(on_a_unit, "group"), format!("fills {} of the {} places", grouped(last), grouped(schedule.units)))
+        }
+    };
     format!(
-        "With one group to each of {} ({origin}), {} take{} {}; the last keeps {last} busy and leaves {} idle.",
-        counted(schedule.units, "unit"),
+        "With {held} to each of {} ({origin}), {} take{} {}; the last {ending}.",
+        counted(units, "unit"),
         counted(total, "group"),
         if total == 1 { "s" } else { "" },
         counted(schedule.wave_count(), "wave"),
-        schedule.units - last
     )
 }
 
 #[component]
-fn Wave(schedule: Schedule, moment: u32) -> impl IntoView {
-    let (units, waves) = (schedule.units, schedule.wave_count());
+fn Wave(schedule: Schedule, on_a_unit: u32, moment: u32) -> impl IntoView {
+    let (units, waves) = (schedule.units / on_a_unit.max(1), schedule.wave_count());
     let (done, running) = moment.checked_sub(1).map_or((0, Vec::new()), |wave| schedule.wave(wave));
     let (busy, idle_lanes) =
         (running.len() as u32, running.iter().map(|group| schedule.idle_lanes(group)).sum::<u32>());
@@ -119,9 +128,10 @@ fn Wave(schedule: Schedule, moment: u32) -> impl IntoView {
         0 => format!("The chip has {}.", counted(units, "compute unit")),
         _ if busy == 0 => "All done.".into(),
         _ => format!(
-            "Wave {} of {}: {busy} of {units} units busy, with {} in subgroups of {}.",
+            "Wave {} of {}: {} of {units} units busy, with {} in subgroups of {}.",
             grouped(moment),
             grouped(waves),
+            busy.min(units),
             counted(idle_lanes, "idle lane"),
             schedule.width
         ),
@@ -131,10 +141,14 @@ fn Wave(schedule: Schedule, moment: u32) -> impl IntoView {
         (moment..waves).flat_map(|wave| schedule.wave(wave).1).take(MOST_QUEUED_DRAWN).map(|group| name(&group));
     let queue = queue.chain((waiting as usize > MOST_QUEUED_DRAWN).then(|| "…".into()));
     let unit = |number: usize| {
-        let resident = running.get(number).map(|group| {
-            view! { <div class="resident"><span>{name(group)}</span> {subgroup_bars(&schedule, group)}</div> }
-        });
-        view! { <div class="unit" role="listitem">{resident}</div> }
+        let resident =
+            |group| view! { <div class="resident"><span>{name(group)}</span> {subgroup_bars(&schedule, group)}</div> };
+        let place = |place: usize| view! { <i class:taken={number + place * (units as usize) < running.len()} /> };
+        let held = match on_a_unit {
+            1 => running.get(number).map(resident).into_any(),
+            _ => view! { <div class="slots">{(0..on_a_unit as usize).map(place).collect_view()}</div> }.into_any(),
+        };
+        view! { <div class="unit" role="listitem">{held}</div> }
     };
     view! {
         <p class="group strong">{format!("{} waiting, {} done", counted(waiting, "group"), grouped(done))}</p>
@@ -147,7 +161,10 @@ fn Wave(schedule: Schedule, moment: u32) -> impl IntoView {
             </div>
         </div>
         <p class="faint caveat" hidden=moment == 0>
-            "A bar is a subgroup, and its hatched part is idle. A real unit can hold several groups at once, in no promised order."
+            {match on_a_unit {
+                1 => "A bar is a subgroup, and its hatched part is idle. A real unit can hold several groups at once, in no promised order.",
+                _ => "A square is a place for one group. A real unit takes a new group as soon as one ends, in no promised order.",
+            }}
         </p>
     }
 }

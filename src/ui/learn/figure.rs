@@ -1,14 +1,15 @@
 //! A step's figure, under the few controls that the step needs.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Place, Probe, Show as Figure};
+use ndrange_lab_core::content::{LessonStep, Place, Probe, Show as Figure};
+use ndrange_lab_core::cost::baseline_of;
 use ndrange_lab_core::experiment::{Key, View};
 use ndrange_launch::Device;
 
 use super::outcome::is_changed;
 use super::question::Question;
-use crate::ui::code::{Arguments, Editor, Results, Tab};
-use crate::ui::explore::{DimChoice, Grid, Headline, ScheduleModel, Selection};
+use crate::ui::code::{Arguments, Counts, Editor, Results, Tab, Timings};
+use crate::ui::explore::{DimChoice, Grid, Headline, LaunchOccupancy, Problems, ScheduleModel, Selection};
 use crate::ui::hardware::{Chart, StudyCard};
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, Listing, SizeField};
@@ -23,6 +24,17 @@ pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
         Figure::Study(study) => {
             view! { <Show when=veiled fallback=move || view! { <StudyCard study /> }><Chart study report=None /></Show> }.into_any()
         }
+        Figure::Occupancy => view! { <div class="panel"><LaunchOccupancy is_question=is_veiled /></div> }.into_any(),
+        Figure::Counts => view! {
+            <Editor is_veiled />
+            <Show when=move || !veiled() fallback=question><Problems /> <div class="panel cost"><Counts /></div></Show>
+        }
+        .into_any(),
+        Figure::Timed(goal) => view! {
+            <Editor is_veiled />
+            <Show when=move || !veiled() fallback=move || view! { <Rival step /> }><Problems /> <div class="panel cost"><Timings only=goal /></div></Show>
+        }
+        .into_any(),
         Figure::Grid if has_kernel => view! {
             <Editor is_veiled />
             <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(Tab::Bugs) /></Show>
@@ -41,6 +53,26 @@ pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
             </Show>
         </section>
     }
+}
+
+/// What the step's kernel is to be timed against.
+#[component]
+fn Rival(step: &'static LessonStep) -> impl IntoView {
+    let own = untrack(|| store().lab.experiment.get());
+    let Some(Ok(baseline)) = baseline_of(&own) else { return view! { <Question step /> }.into_any() };
+    let has_own_source = baseline.get(Key::Source) != own.get(Key::Source);
+    let caption = if has_own_source {
+        "The baseline is this kernel:".into()
+    } else {
+        format!("The baseline is the same kernel, with a local size of {}.", baseline.get(Key::Local))
+    };
+    view! {
+        <div class="panel cost">
+            <p class="strong">{caption}</p>
+            {has_own_source.then(|| view! { <Listing label="The baseline's source" text=baseline.get(Key::Source).to_string() /> })}
+        </div>
+    }
+    .into_any()
 }
 
 #[component]

@@ -23,6 +23,11 @@ fn tint(motif: Motif, x: u32, y: u32) -> Option<(&'static str, u32)> {
         Motif::Barrier => (x < [14, 9, 14, 12][y as usize]).then_some(("teal", 60)),
         Motif::Race => Some(if x.div_ceil(2) == 2 * y + 3 { ("wrong", 100) } else { ("teal", 15) }),
         Motif::Tree => (x < COLUMNS >> y).then_some(("teal", 75)),
+        Motif::Stride => x.is_multiple_of(1 << y).then_some(("global", 65)),
+        Motif::Banks => {
+            Some(if x == 4 || x == 14 + y { (if x == 4 { "wrong" } else { "teal" }, 90) } else { ("teal", 12) })
+        }
+        Motif::Bars => (3 - y < [4, 3, 2, 1, 1, 1, 2, 2][x as usize / 3] && x % 3 < 2).then_some(("teal", 70)),
         Motif::Transpose => teal(if x < 12 { x % 4 } else { y }, 4),
     }
 }

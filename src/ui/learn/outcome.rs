@@ -1,7 +1,7 @@
 //! Reads the answer to a step's question off the run, and says how the prediction fared.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Answer, Evidence, LessonStep, Place, Show as Figure};
+use ndrange_lab_core::content::{Answer, CostEvidence, Evidence, LessonStep, Place, Show as Figure};
 use ndrange_lab_core::experiment::{Key, Reading};
 use ndrange_trace::Trace;
 
@@ -9,7 +9,10 @@ use crate::ui::browser::dom::reveal;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Mark, Prose};
 
-fn read_answer(Store { lab, content, course, studies, model, .. }: &Store, place: Place) -> Option<Answer> {
+fn read_answer(
+    Store { lab, content, course, studies, model, costs, stopwatch, .. }: &Store,
+    place: Place,
+) -> Option<Answer> {
     let step = content.step(place);
     if course.prediction(place).is_none() || !lab.is_settled() {
         return None;
@@ -23,12 +26,19 @@ fn read_answer(Store { lab, content, course, studies, model, .. }: &Store, place
     // The question is about the step's own item, wherever the visitor has clicked since.
     let asked_about = Reading::of(&content.experiment_at(place)).item;
     let position = |trace: &Trace| asked_about.map_or(selected, |id| trace.range.position_of_id(id));
+    let (profile, timing) =
+        (costs.own.current().and_then(Result::ok), stopwatch.result().and_then(|(_, result)| result.ok()));
     step.probe.answer(&Evidence {
         verdict: &verdict,
         run: trace.as_ref().filter(|_| fresh).and_then(|trace| Some((trace, position(trace)?))),
         schedule: schedule.as_ref().filter(|_| fresh),
         measurement: measurement.as_ref(),
         finding: lab.fresh_output().and_then(|output| output.report.first_finding()),
+        cost: CostEvidence {
+            profile: profile.as_deref(),
+            occupancy: model.occupancy.get().and_then(Result::ok),
+            timing: timing.as_ref(),
+        },
     })
 }
 
@@ -38,7 +48,16 @@ pub fn is_changed(Store { lab, content, .. }: &Store, place: Place) -> bool {
     let launch = |reading: &Reading| {
         reading.settings.clone().map(|settings| (settings.launch, settings.limits(None), settings.device))
     };
-    let keys = [Key::Units, Key::UnevenSize, Key::UnevenKernel, Key::Source];
+    let keys = [
+        Key::Units,
+        Key::UnevenSize,
+        Key::UnevenKernel,
+        Key::Source,
+        Key::Registers,
+        Key::LocalBytes,
+        Key::SubgroupWidth,
+        Key::SectorBytes,
+    ];
     launch(&lab.reading()) != launch(&Reading::of(&own))
         || keys.iter().any(|&key| lab.text(key) != own.get(key))
         || lab.experiment.read().typed_arguments() != own.typed_arguments()
@@ -56,14 +75,18 @@ struct Answers {
 #[component]
 pub fn StepOutcome(place: Place) -> impl IntoView {
     let store = store();
-    let Store { lab, content, course, ledger, studies, .. } = *store;
+    let Store { lab, content, course, ledger, studies, costs, stopwatch, .. } = *store;
     let step = store.content.step(place);
     let answers = Memo::new(move |last: Option<&Answers>| {
         let (answer, is_changed, last) =
             (read_answer(store, place), is_changed(store, place), last.cloned().unwrap_or_default());
-        let is_timed = matches!(step.show, Figure::Study(_));
+        let is_timed = step.show.is_timed();
         match last.first.clone() {
-            _ if !lab.is_settled() && course.prediction(place).is_some() => last,
+            _ if (!lab.is_settled() || (step.show == Figure::Counts && costs.own.is_pending()))
+                && course.prediction(place).is_some() =>
+            {
+                last
+            }
             first @ Some((_, false)) if is_changed => Answers { first, later: Some(answer) },
             first => Answers {
                 first: answer.map(|answer| (answer, is_changed)).or(first.filter(|_| !is_timed && !is_changed)),
@@ -89,21 +112,25 @@ pub fn StepOutcome(place: Place) -> impl IntoView {
     };
     let later = move || answers.get().first.map(|_| view! { <Sequel step later=answers.get().later /> });
     let stored_offer = move || {
-        let Figure::Study(study) = step.show else { return None };
         let has_no_answer =
             course.prediction(place).is_some() && answers.get().first.is_none_or(|(answer, _)| !answer.conclusive);
-        has_no_answer.then(
-            || view! { <Button on_press=move || studies.show_stored(study)>"Use a stored run from an H100"</Button> },
-        )
+        let on_press = move || {
+            if let Figure::Study(study) = step.show { studies.show_stored(study) } else { stopwatch.show_stored() }
+        };
+        (step.show.is_timed() && has_no_answer)
+            .then(|| view! { <Button on_press>"Use a stored run from an H100"</Button> })
     };
     view! { <div node_ref=node class="outcome" role="status" aria-label="Answer">{first} {later} {stored_offer}</div> }
 }
 
-fn waiting(Store { lab, studies, .. }: &Store, step: &LessonStep) -> &'static str {
+fn waiting(Store { lab, studies, costs, stopwatch, .. }: &Store, step: &LessonStep) -> &'static str {
     match step.show {
         Figure::Study(study) if studies.running.get() == Some(study) => "Measuring…",
         Figure::Study(study) if studies.is_outdated(study) => "Measure again to get the answer for these settings.",
         Figure::Study(_) => "The measurement did not finish, so it gives no answer.",
+        Figure::Timed(_) if stopwatch.running.get().is_some() => "Timing…",
+        Figure::Timed(_) => "Time it to get the answer.",
+        Figure::Counts if costs.own.current().is_none() => "Counting…",
         _ if lab.is_settled() => "The launch as you changed it gives no answer to this question.",
         _ => "Running…",
     }
@@ -122,8 +149,11 @@ fn Judgement(step: &'static LessonStep, predicted: &'static str, answer: Answer,
         (_, true) => ("local", format!("Right: {value}. ")),
         (_, false) => ("", format!("The answer: {value}. ")),
     };
-    let is_stored = |study| untrack(|| store().studies.report(study)).is_some_and(|report| report.source.is_some());
-    let stored = matches!(step.show, Figure::Study(study) if is_stored(study)).then_some(" This is from a stored run.");
+    let source = untrack(|| match step.show {
+        Figure::Study(study) => store().studies.report(study)?.source,
+        _ => store().stopwatch.result()?.1.ok()?.source,
+    });
+    let stored = source.map(|_| " This is from a stored run.");
     let text = if was_changed { "That is for the launch as you changed it." } else { &step.explain };
     view! {
         {mistake}

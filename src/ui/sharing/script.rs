@@ -2,15 +2,16 @@
 
 use js_sys::{Array, Object, Promise};
 use leptos::prelude::*;
+use ndrange_lab_core::cost::Goal;
 use ndrange_lab_core::experiment::{Code, Experiment, Key, Problem, Status, Verdict};
 use ndrange_text::joined;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use super::script_result::{add_findings, add_output, describe, items, no_items, readings};
+use super::script_result::{add_findings, add_output, add_profile, describe, items, no_items, readings, timed};
 use crate::ui::browser::boot::{json_of_arguments, started};
 use crate::ui::browser::timing::{next_frame, until};
-use crate::ui::state::Lab;
+use crate::ui::state::Store;
 
 const MOST_ITEMS_PER_CALL: f64 = 65_536.0;
 
@@ -20,27 +21,39 @@ extern "C" {
     fn js_string(value: &JsValue) -> Result<String, JsValue>;
 }
 
-pub fn expose_to_scripts(lab: &'static Lab) {
+pub fn expose_to_scripts(store: &'static Store) {
+    let lab = store.lab;
     let run = move |experiment: JsValue| match read_experiment(&experiment) {
         Some(experiment) => {
             lab.open(experiment);
             lab.rerun();
-            result(lab)
+            result(store)
         }
-        None => {
-            let problem = Problem::new(Code::Unreadable, "An experiment is an object, such as { global: 1024 }.");
-            Promise::resolve(&describe(Status::Unreadable, &[problem], None, None, no_items()))
-        }
+        None => Promise::resolve(&describe(Status::Unreadable, &[not_an_object()], None, None, no_items())),
     };
     let run = Closure::<dyn Fn(JsValue) -> Promise>::new(run);
-    let current = Closure::<dyn Fn() -> Promise>::new(move || result(lab));
+    let current = Closure::<dyn Fn() -> Promise>::new(move || result(store));
     let read = Closure::<dyn Fn(JsValue) -> Promise>::new(move |text: JsValue| {
         future_to_promise(async move {
             let found = lab.read_text(text.as_string().unwrap_or_default(), Default::default()).await;
             Ok(readings(found.map_err(|cause| js_sys::Error::new(&cause))?.unwrap_or_default()))
         })
     });
-    started(run.into_js_value(), current.into_js_value(), read.into_js_value());
+    let time = Closure::<dyn Fn(JsValue) -> Promise>::new(move |experiment: JsValue| {
+        future_to_promise(async move {
+            let Some(experiment) = read_experiment(&experiment) else {
+                return Ok(timed(Err((Status::Unreadable, not_an_object()))));
+            };
+            // The page's own run must be off the GPU.
+            until(move || lab.is_settled()).await;
+            Ok(timed(store.stopwatch.time(Goal::Time, &store.content.attach(experiment), &|_| {}).await))
+        })
+    });
+    started(run.into_js_value(), current.into_js_value(), read.into_js_value(), time.into_js_value());
+}
+
+fn not_an_object() -> Problem {
+    Problem::new(Code::Unreadable, "An experiment is an object, such as { global: 1024 }.")
 }
 
 /// Values become the text that a person would have typed, so that scripts take the controls' path.
@@ -56,7 +69,9 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
         let text = match value {
             _ if value.is_null_or_undefined() => return None,
             _ if !value.is_object() => scalar(value),
-            _ if name == Key::Args.name() => json_of_arguments(&value).unwrap_or_else(|_| "?".into()),
+            _ if name == Key::Args.name() || name == Key::Baseline.name() => {
+                json_of_arguments(&value).unwrap_or_else(|_| "?".into())
+            }
             _ if Array::is_array(&value) || js_sys::ArrayBuffer::is_view(&value) => {
                 format!("{{{}}}", joined(Array::from(&value).iter().take(100).map(scalar), ", "))
             }
@@ -67,14 +82,18 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
     Some(Experiment::from_pairs(entries.iter().filter_map(pair)))
 }
 
-fn result(lab: &'static Lab) -> Promise {
+fn result(store: &'static Store) -> Promise {
+    let (lab, costs) = (store.lab, store.costs);
     let identity = move || (lab.reading().settings.clone(), lab.reading().kernel.clone(), lab.reruns.get());
     let asked = untrack(identity);
     let is_replaced = move || identity() != asked;
     future_to_promise(async move {
         let verdict = loop {
             let replaced = is_replaced.clone();
-            until(move || replaced() || lab.is_settled()).await;
+            until(move || {
+                replaced() || (lab.is_settled() && !(lab.text(Key::Profile) == "true" && costs.own.is_pending()))
+            })
+            .await;
             if !untrack(&is_replaced) {
                 next_frame().await;
             }
@@ -111,6 +130,9 @@ fn result(lab: &'static Lab) -> Promise {
         let result = describe(status, &problems, plan.as_ref(), agreed, items);
         if let Some(output) = lab.output.get_untracked() {
             add_output(&result, &output);
+            if untrack(|| lab.text(Key::Profile)) == "true" {
+                add_profile(&result, untrack(|| costs.own.current()).and_then(Result::ok).as_deref());
+            }
         }
         Ok(result)
     })

@@ -2,10 +2,12 @@
 
 use js_sys::{Array, Object, Promise, Reflect};
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Problem, Status};
-use ndrange_lab_core::protocol::{Note, Pasted};
+use ndrange_lab_core::cost::{Role, Timing};
+use ndrange_lab_core::experiment::{Code, Problem, Status};
+use ndrange_lab_core::protocol::{Note, Pasted, Untimed};
 use ndrange_launch::Plan;
-use ndrange_trace::{Finding, Item};
+use ndrange_measure::Clock;
+use ndrange_trace::{Counters, Finding, Item, Profile};
 use wasm_bindgen::prelude::*;
 
 use crate::ui::browser::boot::add_buffer;
@@ -144,4 +146,42 @@ pub fn readings(found: Vec<Pasted>) -> JsValue {
         object([("title", title.into()), ("experiment", experiment), ("unresolved", unresolved), ("assumed", assumed)])
     };
     list(found.into_iter().map(reading))
+}
+
+/// `None` if the launch could not be counted.
+pub fn add_profile(result: &JsValue, profile: Option<&Profile>) {
+    let counts =
+        |counters: &Counters| Vec::from_iter(counters.named().map(|(name, count)| (name, JsValue::from(count as f64))));
+    let line = |(line, counters): &(u32, Counters)| {
+        object([("line", JsValue::from(*line))].into_iter().chain(counts(counters)))
+    };
+    let described = profile.map_or(JsValue::NULL, |profile| {
+        object([
+            ("totals", object(counts(&profile.totals))),
+            ("lines", list(profile.lines.iter().map(line))),
+            ("sampled", profile.is_sampled().into()),
+        ])
+    });
+    let _ = Reflect::set(result, &"profile".into(), &described);
+}
+
+pub fn timed(timing: Result<Timing, Untimed>) -> JsValue {
+    let too_slow = || (Status::Unsupported, Problem::new(Code::TooLarge, "One launch takes too long to be timed."));
+    let found = timing.and_then(|timing| {
+        timing.spread_of(Role::Own).zip(timing.times.as_ref().map(|times| times.clock)).ok_or_else(too_slow)
+    });
+    let (status, errors, [median, spread, clock]) = match found {
+        Ok((spread, clock)) => {
+            let clock = if matches!(clock, Clock::Timestamps { .. }) { "timestamps" } else { "wall" };
+            (Status::Ran, list([]), [(spread.median * 1e6).into(), (spread.width() * 1e6).into(), clock.into()])
+        }
+        Err((status, problem)) => (status, list([error(&problem)]), [JsValue::NULL; 3]),
+    };
+    object([
+        ("status", status.key().into()),
+        ("errors", errors),
+        ("medianNs", median),
+        ("spreadNs", spread),
+        ("clock", clock),
+    ])
 }

@@ -5,6 +5,7 @@ use ndrange_lab_core::content::{Activity, Place, Show};
 use ndrange_lab_core::experiment::{Experiment, Key, View};
 
 use super::lab::Lab;
+use super::stopwatch::Stopwatch;
 use super::studies::Studies;
 
 /// In Learn, this step without a lesson is the end of the path.
@@ -13,13 +14,14 @@ const ENDING: &str = "end";
 pub struct Course {
     lab: &'static Lab,
     studies: &'static Studies,
+    stopwatch: &'static Stopwatch,
     pub activity: Memo<Option<Activity>>,
     /// The choice made at a step. It is empty if the visitor only asked to see the run.
     predicted: RwSignal<Option<(Place, &'static str)>>,
 }
 
 impl Course {
-    pub fn new(lab: &'static Lab, studies: &'static Studies) -> Self {
+    pub fn new(lab: &'static Lab, studies: &'static Studies, stopwatch: &'static Stopwatch) -> Self {
         let activity = Memo::new(move |_| lab.content.activity_of(&lab.experiment.read()));
         let predicted = RwSignal::new(None);
         Effect::new(move || {
@@ -28,7 +30,7 @@ impl Course {
             predicted.set(None);
             studies.cancel();
         });
-        Self { lab, studies, activity, predicted }
+        Self { lab, studies, stopwatch, activity, predicted }
     }
 
     pub fn prediction(&self, place: Place) -> Option<&'static str> {
@@ -41,7 +43,9 @@ impl Course {
         match self.lab.content.step(place).show {
             _ if !is_first => {}
             Show::Study(study) => self.studies.start(study),
-            Show::Grid | Show::Schedule => self.lab.rerun(),
+            Show::Timed(goal) if untrack(|| self.stopwatch.has_real_gpu()) => self.stopwatch.start(goal),
+            Show::Timed(_) => self.stopwatch.show_stored(),
+            Show::Grid | Show::Schedule | Show::Counts | Show::Occupancy => self.lab.rerun(),
         }
     }
 

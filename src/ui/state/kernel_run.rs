@@ -12,7 +12,7 @@ use super::worker::unexpected;
 use crate::ui::browser::timing::{sleep, unless, until};
 
 /// A run that an edit has overtaken gets this long to end by itself, since a new worker is slow to start.
-const GRACE_MS: u64 = 250;
+pub(super) const GRACE_MS: u64 = 250;
 
 /// The report on a kernel that the engine never answered for.
 pub fn unanswered(task: &Task, status: Status, problem: Problem) -> Report {
@@ -54,6 +54,13 @@ pub async fn run(lab: &'static Lab, task: &Task, request: &Request) -> Option<Re
         Ok(Reply::Ran(report)) => Some(*report),
         other => Some(unanswered(task, Status::Unsupported, other.err().unwrap_or_else(unexpected))),
     }
+}
+
+/// A call to the worker for costs, which may borrow the GPU as a run does.
+pub(super) async fn ask_about_cost(lab: &'static Lab, call: Call) -> Result<Reply, Problem> {
+    let on_gpu =
+        async |program: GpuProgram| GpuRun { outputs: run_on_gpu(lab, &program).await, bindings: program.bindings };
+    lab.workers.get_value().costs.call(call, |_| {}, on_gpu).await
 }
 
 async fn run_on_gpu(lab: &'static Lab, program: &GpuProgram) -> Result<Vec<Bytes>, GpuError> {

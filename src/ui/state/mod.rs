@@ -3,6 +3,7 @@
 mod address;
 mod changes;
 mod connection;
+mod costs;
 mod course;
 mod inspector;
 mod kernel_run;
@@ -14,6 +15,7 @@ mod outcome;
 mod readings;
 mod runner;
 mod shelf;
+mod stopwatch;
 mod store;
 mod studies;
 mod suiting;

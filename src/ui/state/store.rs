@@ -5,6 +5,7 @@ use ndrange_lab_core::content::Content;
 use ndrange_lab_core::saved::SavedKernel;
 use web_sys::HtmlCanvasElement;
 
+use super::costs::Costs;
 use super::course::Course;
 use super::inspector::Inspector;
 use super::lab::Lab;
@@ -12,6 +13,7 @@ use super::ledger::Ledger;
 use super::model::Model;
 use super::runner;
 use super::shelf::Shelf;
+use super::stopwatch::Stopwatch;
 use super::studies::Studies;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +34,8 @@ pub struct Store {
     pub lab: &'static Lab,
     pub inspector: &'static Inspector,
     pub studies: &'static Studies,
+    pub costs: &'static Costs,
+    pub stopwatch: &'static Stopwatch,
     pub model: &'static Model,
     pub course: &'static Course,
     pub dialog: RwSignal<Option<Dialog>>,
@@ -66,6 +70,7 @@ impl Store {
         runner::start(lab);
         let (inspector, studies) = (lasting(Inspector::new(lab)), lasting(Studies::new(lab)));
         inspector.start();
+        let stopwatch = lasting(Stopwatch::new(lab, studies));
         lasting(Self {
             content,
             shelf,
@@ -73,8 +78,10 @@ impl Store {
             lab,
             inspector,
             studies,
+            costs: lasting(Costs::new(lab)),
+            stopwatch,
             model: lasting(Model::new(lab, studies)),
-            course: lasting(Course::new(lab, studies)),
+            course: lasting(Course::new(lab, studies, stopwatch)),
             dialog: RwSignal::new(None),
             pasted: RwSignal::default(),
             file_news: RwSignal::new(None),

@@ -11,13 +11,15 @@ use web_sys::{ErrorEvent, Event, MessageEvent};
 
 use crate::ui::browser::boot::address_of;
 
-/// Each starts when it is first called. There are three, so that no other work holds up a run.
+/// Each starts when it is first called. There are four, so that no other work holds up a run.
 #[derive(Default)]
 pub struct Workers {
     /// It keeps the last run's history, and answers selections from that.
     pub runs: Worker,
     /// Simulates a launch whose history was too large to keep.
     pub inspections: Worker,
+    /// Counts costs, and gets kernels ready to be timed.
+    pub costs: Worker,
     /// Does all the rest, such as grading and reading pasted text.
     pub errands: Worker,
 }

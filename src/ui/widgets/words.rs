@@ -22,7 +22,7 @@ pub fn Lines(phrases: Vec<Phrase>) -> impl IntoView {
 
 /// Text from a content file, where `backticks` mark code.
 #[component]
-pub fn Prose(text: &'static str) -> impl IntoView {
+pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
     let piece = |(place, piece): (usize, &str)| if place % 2 == 1 { format!("«code:{piece}»") } else { piece.into() };
     let text = joined(text.split_whitespace(), " ");
     view! { <Words phrase=Phrase::new(text.split('`').enumerate().map(piece).collect::<String>()) /> }

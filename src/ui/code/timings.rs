@@ -1,0 +1,181 @@
+//! The kernel's time on the visitor's GPU, beside its baseline's and a plain copy's.
+
+use leptos::prelude::*;
+use ndrange_lab_core::cost::{Goal, Role, Sweep, Timing, baseline_of, enlarged, pinned};
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::protocol::Agreement;
+use ndrange_launch::MAX_ITEMS;
+use ndrange_text::{duration, shape, significant};
+use ndrange_trace::Truth;
+
+use super::remarks::located;
+use super::sweep::SweepChart;
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::{Button, Fold, Listing, Mark};
+
+/// Enough for a fast GPU to take tens of microseconds, unless each item does a lot of work, which needs fewer.
+const ITEMS_TO_TIME: [u64; 2] = [1 << 22, 1 << 20];
+const MANY_ACCESSES: u64 = 50;
+
+#[component]
+pub fn Timings(
+    /// A lesson offers only the timing that it asks about.
+    #[prop(optional)]
+    only: Option<Goal>,
+) -> impl IntoView {
+    let Store { lab, stopwatch, costs, .. } = *store();
+    costs.watch();
+    let result = Memo::new(move |_| stopwatch.result());
+    let has_gpu = move || lab.connection.trouble().is_none();
+    let button = move |goal: Goal, class, text: &'static str| {
+        let is_own = move || stopwatch.running.get().is_some_and(|(own, _)| own == goal);
+        let on_press = move || if is_own() { stopwatch.cancel() } else { stopwatch.start(goal) };
+        let button = move || view! { <Button class on_press>{move || if is_own() { "Cancel" } else { text }}</Button> };
+        move || (has_gpu() && only.is_none_or(|own| own == goal)).then(button)
+    };
+    let shown = move || {
+        match result.get() {
+        Some((_, Err(problem))) => view! { <p class="wrong">"Nothing was timed. " {located(&problem)}</p> }.into_any(),
+        Some((goal, Ok(timing))) => view! { <Times goal timing /> }.into_any(),
+        None => view! { <p class="faint">{invitation(has_gpu(), stopwatch.running.get().is_some(), stopwatch.is_outdated())}</p> }.into_any(),
+    }
+    };
+    let pin = move || lab.set(Key::Baseline, pinned(&lab.experiment.read_untracked()));
+    view! {
+        <section class="timings" aria-label="Time">
+            <div class="times" role="status" aria-label="Times">{shown}</div>
+            <div class="toolbar">
+                {button(Goal::Time, "primary", "Time it")}
+                {only.is_none().then(|| view! { <Button on_press=pin>"Make this the baseline"</Button> })}
+                {button(Goal::Sweep, if only.is_some() { "primary" } else { "" }, "Try every local size")}
+                {move || stopwatch.running.get().map(|(_, percent)| view! { <progress aria-label="Progress" max="100" value=percent.to_string() /> })}
+            </div>
+            <Show when=move || !lab.text(Key::Baseline).is_empty()><Baseline may_be_dropped=only.is_none() /></Show>
+        </section>
+    }
+}
+
+fn invitation(has_gpu: bool, is_running: bool, is_outdated: bool) -> &'static str {
+    match (has_gpu, is_running, is_outdated) {
+        (false, ..) => "Timing needs a GPU. The counts work without one.",
+        (_, true, _) => "Timing…",
+        (.., true) => "The kernel or its launch has changed since it was timed.",
+        _ => "Time it on your GPU. To see what a change does, make this the baseline, and then edit.",
+    }
+}
+
+#[component]
+fn Baseline(may_be_dropped: bool) -> impl IntoView {
+    let Store { lab, costs, .. } = *store();
+    let agreement = move || {
+        let (class, text) = match costs.agreement.current()? {
+            Ok(Agreement::Same) => ("local", "The output is the same as the baseline's.".into()),
+            Ok(Agreement::WithinRounding) => ("local", "The output is the baseline's, but for rounding.".into()),
+            Ok(Agreement::Differs { element, own, baseline }) => {
+                ("wrong", format!("The outputs differ: {element} is {own}, and in the baseline {baseline}."))
+            }
+            Ok(Agreement::Unlike) => (
+                "wrong",
+                "The outputs cannot be compared, as the baseline's buffers have other types or lengths.".into(),
+            ),
+            Err(cause) => ("wrong", format!("The baseline did not run. {cause}")),
+        };
+        Some(view! { <b class=class>{text}</b> })
+    };
+    let baseline = Memo::new(move |_| baseline_of(&lab.experiment.read())?.ok());
+    let listing = move || {
+        baseline
+            .get()
+            .map(|own| {
+                format!("// global {}, local {}\n{}", own.get(Key::Global), own.get(Key::Local), own.get(Key::Source))
+            })
+            .unwrap_or_default()
+    };
+    view! {
+        <div class="baseline">
+            <span role="status" aria-label="Outputs">{agreement}</span>
+            <Fold label="The baseline">
+                <Listing label="The baseline's source" text=listing />
+                {may_be_dropped.then(|| view! { <Button class="link" on_press=move || lab.set(Key::Baseline, "")>"Drop the baseline"</Button> })}
+            </Fold>
+        </div>
+    }
+}
+
+#[component]
+fn Times(goal: Goal, timing: Timing) -> impl IntoView {
+    let is_software = timing.times.as_ref().is_some_and(|times| times.software);
+    let stored = timing.source.as_ref().map(|source| format!("A stored run, not your GPU: {source}"));
+    let (size, method) = (format!("At a global size of {}.", shape(&timing.size)), timing.method());
+    let figure = match Sweep::of(&timing).filter(|_| goal == Goal::Sweep) {
+        Some(sweep) => view! { <SweepChart sweep null_local=timing.null_local dim=timing.size.len() /> }.into_any(),
+        None => view! { <Bars timing /> }.into_any(),
+    };
+    view! {
+        <p class="stored">{stored}</p>
+        {figure}
+        <p class="wrong">{is_software.then_some("This is a software adapter, so these times describe a CPU, not a GPU.")}</p>
+        <div class="folds faint">
+            {size} <Mark truth=Truth::Recorded />
+            <Fold label="How it was timed"><p>{method.clone()}</p></Fold>
+        </div>
+    }
+}
+
+#[component]
+fn Bars(timing: Timing) -> impl IntoView {
+    let rows = [
+        (Role::Baseline, "the baseline", ""),
+        (Role::Own, "this kernel", "good"),
+        (Role::Copy, "a plain copy", "faded"),
+    ];
+    let longest = rows
+        .iter()
+        .filter_map(|(role, ..)| timing.spread_of(*role))
+        .fold(f64::MIN_POSITIVE, |most, spread| most.max(spread.median));
+    let bar = |(role, name, class): (Role, &'static str, &str)| {
+        let spread = timing.spread_of(role)?;
+        let rate =
+            timing.gigabytes_a_second(role).map(|rate| format!(", {} GB/s", significant(rate))).unwrap_or_default();
+        Some(view! {
+            <div class=format!("bar-row {class}")>
+                <span>{name}</span>
+                <span class="bar-length">
+                    <i style=format!("width: {:.1}%", 100.0 * spread.median / longest) />
+                    <span><b>{duration(spread.median)}</b> <span class="faint">{format!(" ± {}{rate}", duration(spread.width() / 2.0))}</span></span>
+                </span>
+            </div>
+        })
+    };
+    let (stress, rest) = timing.headline();
+    view! {
+        <p class="finding-line"><b>{stress}</b> " " {rest} ". " {timing.is_too_small().then(|| view! { <LargerLaunch size=timing.size.clone() /> })}</p>
+        {rows.map(bar).collect_view()}
+    }
+}
+
+#[component]
+fn LargerLaunch(size: Vec<u64>) -> impl IntoView {
+    let Store { lab, stopwatch, costs, .. } = *store();
+    let is_heavy = untrack(|| costs.own.latest()).is_some_and(|profile| profile.most_item_accesses > MANY_ACCESSES);
+    let items = |factor: u64| size.iter().fold(1_u64, |items, side| items.saturating_mul(side * factor));
+    let fitting =
+        Vec::from_iter((1..=24).map(|power| 1 << power).take_while(|&factor| items(factor) <= MAX_ITEMS.into()));
+    let factor =
+        *fitting.iter().find(|&&factor| items(factor) >= ITEMS_TO_TIME[usize::from(is_heavy)]).or(fitting.last())?;
+    let has_typed = untrack(|| lab.experiment.read().typed_arguments()).iter().any(Option::is_some);
+    let text = format!(
+        "Time it at {}{}",
+        shape(&Vec::from_iter(size.iter().map(|side| side * factor))),
+        if has_typed { ", with guessed arguments" } else { "" }
+    );
+    let on_press = move || {
+        // The visitor's own data stays saved with the small launch.
+        if has_typed {
+            lab.held.set(None);
+        }
+        lab.change(true, |experiment| *experiment = enlarged(experiment, factor));
+        stopwatch.start(Goal::Time);
+    };
+    Some(view! { <Button class="link" on_press>{text}</Button> })
+}

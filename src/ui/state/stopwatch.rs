@@ -1,0 +1,177 @@
+//! Times the visitor's kernel on their GPU, when they ask.
+
+use std::cell::Cell;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_gpu::{TimerOptions, time_kernels};
+use ndrange_lab_core::content::Show;
+use ndrange_lab_core::cost::{Goal, Timing};
+use ndrange_lab_core::experiment::{Code, Experiment, Key, NotOnGpu, Problem, Status};
+use ndrange_lab_core::protocol::{Call, Lineup, Reply, Untimed};
+use ndrange_measure::KernelTimes;
+use ndrange_trace::GpuError;
+
+use super::kernel_run::ask_about_cost;
+use super::lab::Lab;
+use super::studies::Studies;
+use super::worker::unexpected;
+use crate::ui::browser::timing::{unless, until};
+
+/// They cannot change a time.
+const IDLE_KEYS: [Key; 13] = [
+    Key::Item,
+    Key::Colour,
+    Key::Mode,
+    Key::View,
+    Key::Saved,
+    Key::Check,
+    Key::Profile,
+    Key::SubgroupWidth,
+    Key::SectorBytes,
+    Key::Card,
+    Key::Registers,
+    Key::Units,
+    Key::Guessed,
+];
+
+#[derive(Clone, PartialEq)]
+struct Attempt {
+    goal: Goal,
+    /// What was timed, as `essence` gives it.
+    subject: Experiment,
+    result: Result<Timing, Problem>,
+}
+
+pub struct Stopwatch {
+    lab: &'static Lab,
+    studies: &'static Studies,
+    /// What is being timed, and the per cent of it that is done.
+    pub running: RwSignal<Option<(Goal, u32)>>,
+    /// Counts starts and cancels: a timing goes on while this is still its own.
+    turn: RwSignal<u32>,
+    last: RwSignal<Option<Attempt>>,
+    wants_stored: RwSignal<bool>,
+}
+
+impl Stopwatch {
+    pub fn new(lab: &'static Lab, studies: &'static Studies) -> Self {
+        let (last, wants_stored) = (RwSignal::new(None), RwSignal::new(false));
+        Effect::new(move || {
+            lab.openings.track();
+            last.set(None);
+            wants_stored.set(false);
+        });
+        Self { lab, studies, running: RwSignal::new(None), turn: RwSignal::new(0), last, wants_stored }
+    }
+
+    /// A sweep holds for every local size.
+    fn essence(&self, goal: Goal) -> Experiment {
+        let mut experiment = self.lab.experiment.read().without_lesson();
+        experiment.release_guesses();
+        experiment.without(&IDLE_KEYS).without(if goal == Goal::Sweep { &[Key::Local, Key::Baseline] } else { &[] })
+    }
+
+    /// Whether this adapter's times would say anything about a GPU.
+    pub fn has_real_gpu(&self) -> bool {
+        self.lab.connection.adapter().is_some_and(|adapter| !adapter.software)
+    }
+
+    /// That of the open lesson step, unless the visitor has changed its kernel or its size.
+    fn stored(&self) -> Option<(Goal, Timing)> {
+        let (content, experiment) = (self.lab.content, self.lab.experiment.read());
+        let place = content
+            .place_of(&experiment)
+            .filter(|_| ![Key::Source, Key::Global, Key::Baseline].iter().any(|&key| experiment.gives(key)))?;
+        let Show::Timed(goal) = content.step(place).show else { return None };
+        Some((
+            goal,
+            content.stored_timing(place).filter(|_| goal == Goal::Sweep || !experiment.gives(Key::Local))?.clone(),
+        ))
+    }
+
+    pub fn show_stored(&self) {
+        self.cancel();
+        self.wants_stored.set(true);
+    }
+
+    /// The last result, or a lesson's stored one, if it is of the present kernel.
+    pub fn result(&self) -> Option<(Goal, Result<Timing, Problem>)> {
+        if self.wants_stored.get() {
+            return self.stored().map(|(goal, timing)| (goal, Ok(timing)));
+        }
+        self.last.get().filter(|last| last.subject == self.essence(last.goal)).map(|last| (last.goal, last.result))
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.last.read().is_some() && self.result().is_none()
+    }
+
+    pub fn cancel(&self) {
+        self.turn.update(|turn| *turn += 1);
+        self.running.set(None);
+    }
+
+    /// An edit ends it, since the run that follows would share the GPU.
+    pub fn start(&'static self, goal: Goal) {
+        self.cancel();
+        self.studies.cancel();
+        let (lab, turn, subject) = (self.lab, self.turn.get_untracked(), untrack(|| self.essence(goal)));
+        self.wants_stored.set(false);
+        self.last.set(None);
+        self.running.set(Some((goal, 0)));
+        spawn_local(async move {
+            let own = subject.clone();
+            let ended = until(move || self.turn.get() != turn || self.essence(goal) != own);
+            let timing = async {
+                until(move || lab.is_settled()).await;
+                let experiment = lab.content.for_timing(&lab.experiment.get_untracked());
+                self.time(goal, &experiment, &|percent| self.running.set(Some((goal, percent)))).await
+            };
+            let result = unless(ended, timing).await;
+            if self.turn.get_untracked() == turn {
+                self.running.set(None);
+                self.last.set(result.map(|result| Attempt {
+                    goal,
+                    subject,
+                    result: result.map_err(|(_, problem)| problem),
+                }));
+            }
+        });
+    }
+
+    /// Changes nothing on the page. `on_progress` is told the per cent that is done.
+    pub async fn time(
+        &'static self,
+        goal: Goal,
+        experiment: &Experiment,
+        on_progress: &dyn Fn(u32),
+    ) -> Result<Timing, Untimed> {
+        let connection = self.lab.connection;
+        until(move || !connection.is_connecting()).await;
+        let gpu = connection.gpu().ok_or((Status::Unsupported, NotOnGpu::NoGpu.problem()))?;
+        let generation = untrack(|| connection.generation());
+        let call = Call::line_up(goal, experiment, untrack(|| connection.limits()))
+            .map_err(|problem| (Status::Unreadable, problem))?;
+        let Lineup { kernels, timing } = match ask_about_cost(self.lab, call).await {
+            Ok(Reply::LinedUp(lineup)) => lineup?,
+            other => return Err((Status::Unsupported, other.err().unwrap_or_else(unexpected))),
+        };
+        // Drawing takes GPU time too, so the bar moves only in tenths.
+        let shown = Cell::new(0);
+        let observer = |times: &KernelTimes| {
+            let percent = (times.progress * 10.0) as u32 * 10;
+            if shown.replace(percent) != percent {
+                on_progress(percent);
+            }
+            true
+        };
+        let times = time_kernels(gpu, &kernels, TimerOptions::default(), &observer).await.map_err(|error| {
+            if error == GpuError::Lost {
+                connection.report_loss(generation);
+            }
+            (Status::Unsupported, Problem::new(Code::GpuFailed, error.to_string()))
+        })?;
+        Ok(Timing { times: Some(times), ..timing })
+    }
+}
