@@ -39,7 +39,8 @@ function longKernel() {
 }
 
 // In the page: from asking a worker to run the source until it hands over the WGSL.
-async function timeCompiles(source) {
+async function timeCompiles(experiment) {
+  const { source } = experiment;
   // The page's own call is overheard, so that the message is not written out a second time here.
   let call;
   const { postMessage } = Worker.prototype;
@@ -47,10 +48,10 @@ async function timeCompiles(source) {
     call ??= message.Run;
     postMessage.call(this, message, buffers);
   };
-  await ndrangeLab.run({ source, engine: "gpu", check: "never" });
+  await ndrangeLab.run({ ...experiment, engine: "gpu", check: "never" });
   const worker = new Worker("worker-loader.js");
   const next = () => new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
-  worker.postMessage({ ReadPasted: "" });
+  worker.postMessage({ ReadPasted: ["", {}] });
   await next();
   const times = [];
   for (let round = 0; round < 101; round++) {
@@ -68,13 +69,33 @@ async function timeCompiles(source) {
   return times;
 }
 
-// In the page: from a script's call to the checked result.
+// In the page: how long the worker takes over each kind of call, once it has run such a kernel before.
 async function timeCheck(experiment) {
-  await ndrangeLab.run({ source: "out[0] = 1;", global: 1, engine: "simulator" });
-  const start = performance.now();
-  const { status, findings } = await ndrangeLab.run({ ...experiment, engine: "simulator", check: "always" });
+  const [ms, { postMessage }] = [{}, Worker.prototype];
+  Worker.prototype.postMessage = function (message, buffers) {
+    const [[kind], start] = [Object.keys(message), performance.now()];
+    const hear = ({ data }) => {
+      if ("Progress" in data) return;
+      ms[kind] = performance.now() - start;
+      this.removeEventListener("message", hear);
+    };
+    this.addEventListener("message", hear);
+    postMessage.call(this, message, buffers);
+  };
+  const run = (round, more) =>
+    ndrangeLab.run({
+      ...experiment,
+      ...more,
+      source: `${experiment.source}// ${round}`,
+      engine: "simulator",
+      check: "always",
+    });
+  // With the launch left as it is, the software adapter has nothing to record while the worker is timed.
+  for (const round of [0, 1]) await run(round, { profile: true });
+  const [counting, start] = [ms.Count, performance.now()];
+  const { status, findings } = await run(2);
   if (status !== "ran" || findings.length) throw new Error("The kernel did not run cleanly");
-  return performance.now() - start;
+  return { worker: ms.Run, counting, page: performance.now() - start };
 }
 
 function timeOclgrind(source, description) {
@@ -87,6 +108,16 @@ function timeOclgrind(source, description) {
   rmSync(folder, { recursive: true });
   return ms;
 }
+
+const STENCIL = `__kernel void blur(__global const float *in, __global float *out, int width, int height) {
+    int x = get_global_id(0), y = get_global_id(1);
+    float sum = 0;
+    for (int dy = -3; dy <= 3; dy++)
+        for (int dx = -3; dx <= 3; dx++)
+            sum += in[clamp(y + dy, 0, height - 1) * width + clamp(x + dx, 0, width - 1)];
+    out[y * width + x] = sum / 49;
+}
+`;
 
 const CASES = [
   {
@@ -110,28 +141,47 @@ const CASES = [
     description:
       "131072 1 1\n256 1 1\n<size=524288 range=0:1:131071>\n<size=524288 fill=0>\n<size=1024>\n<size=4> 131072",
   },
+  {
+    name: "7 × 7 stencil on 192 × 192",
+    source: STENCIL,
+    launches: [
+      { global: "192x192", local: "16x16" },
+      { global: "608x608", local: "16x16" },
+    ],
+    growth: (608 / 192) ** 2,
+    description: "192 192 1\n16 16 1\n<size=147456 range=0:1:36863>\n<size=147456 fill=0>\n<size=4> 192\n<size=4> 192",
+  },
 ];
 
 await bench(async (inNewPage, report) => {
   await inNewPage(async (page) => {
     const source = longKernel();
-    const times = await page.evaluate(timeCompiles, source);
+    const times = await page.evaluate(timeCompiles, { source, global: 1, args: [{}, {}, {}, { value: 1 }] });
     report(`${source.split("\n").length} lines to WGSL, ms`, median(times), "≤ 16");
     report("the same, a worker's first time, ms", times[0]);
   });
+  await inNewPage(async (page) => {
+    report(
+      "the same, with its arguments guessed and tried, ms",
+      median(await page.evaluate(timeCompiles, { source: longKernel() })),
+    );
+  });
   for (const { name, source, launches, growth, description } of CASES) {
     const [times, bytes] = [[[], []], []];
-    for (const size of [0, 1, 0, 1, 0, 1]) {
+    for (const place of [0, 1, 0, 1, 0, 1]) {
       await inNewPage(async (page) => {
-        times[size].push(await page.evaluate(timeCheck, { source, ...launches[size] }));
-        bytes[size] = await page.workers()[0].evaluate("started.then(({ memory }) => memory.buffer.byteLength)");
+        times[place].push(await page.evaluate(timeCheck, { source, ...launches[place] }));
+        bytes[place] = await page.workers()[0].evaluate("started.then(({ memory }) => memory.buffer.byteLength)");
       });
     }
-    const [[small, large], theirs] = [times.map(median), timeOclgrind(source, description)];
-    report(`${name}, checked, ms`, small);
+    const middle = (place, part) => median(times[place].map((own) => own[part]));
+    const [ours, theirs] = [middle(0, "worker"), timeOclgrind(source, description)];
+    report(`${name}, checked in the worker, ms`, ours);
+    report(`${name}, until it is painted, ms`, middle(0, "page"));
     report(`${name}, Oclgrind, ms`, theirs);
-    report(`${name}, Oclgrind ÷ ours`, theirs / small, "≥ 5");
-    report(`${name}, time at more work`, large / small, `≤ ${growth.toFixed(1)}`);
+    report(`${name}, Oclgrind ÷ the worker`, theirs / ours, "≥ 15");
+    report(`${name}, with counts ÷ without`, 1 + middle(0, "counting") / ours, "≤ 1.5");
+    report(`${name}, time at more work`, middle(1, "worker") / ours, `≤ ${growth.toFixed(1)}`);
     report(`${name}, the worker's memory, MiB`, bytes[0] / 2 ** 20);
     report(`${name}, the same at more work, MiB`, bytes[1] / 2 ** 20);
   }
