@@ -156,7 +156,7 @@ const CASES = [
 await bench(async (inNewPage, report) => {
   await inNewPage(async (page) => {
     const source = longKernel();
-    const times = await page.evaluate(timeCompiles, { source, global: 1, args: [{}, {}, {}, { value: 1 }] });
+    const times = await page.evaluate(timeCompiles, { source, global: 1, args: [null, null, null, { value: 1 }] });
     report(`${source.split("\n").length} lines to WGSL, ms`, median(times), "≤ 16");
     report("the same, a worker's first time, ms", times[0]);
   });

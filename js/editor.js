@@ -132,7 +132,7 @@ export function createEditor(parent, { label, maxLength, builtins }, onCursor, o
     indentUnit.of("    "),
     autocompletion({
       icons: false,
-      override: [ifNotIn(["comment", "string"], completeFromList(completions)), completeAnyWord],
+      override: [ifNotIn(["comment", "string"], completeFromList(completions)), ifNotIn(["number"], completeAnyWord)],
     }),
     placeholder(
       "Type or paste a kernel, or just its lines:\n\nint i = get_global_id(0);\nresult[i] = get_local_id(0);",

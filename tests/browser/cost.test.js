@@ -165,8 +165,10 @@ test("a lesson counts, takes a change, and on a software adapter shows a stored 
   assert.doesNotMatch(await textOf(page, MAIN), /32-way/);
   await click(page, "32");
   await sees(page, ANSWER, "Right: 32");
-  await find(page, SOURCE).getByText("__local").click();
-  for (const key of ["End", "ArrowLeft", "ArrowLeft", "Backspace", "3"]) await page.keyboard.press(key);
+  await find(page, SOURCE).getByText("reads tile: 32-way").waitFor();
+  await find(page, SOURCE).focus();
+  const keys = ["Control+Home", "ArrowDown", "End", "ArrowLeft", "ArrowLeft", "Backspace", "3"];
+  for (const key of keys) await page.keyboard.press(key);
   await sees(page, ANSWER, "Done. Each row now starts");
 
   const timed = await open("lesson=bank-conflicts&step=time-it");

@@ -21,7 +21,7 @@ for (const [name, flags, engine] of [
       const page = await open("lesson=kernels&step=loop");
       assert.equal((await current(page)).engine, engine);
       for (const { link, right, timed } of path) {
-        assert.match(await linkOf(page), new RegExp(`^${link}(&global|$)`));
+        assert.match(await linkOf(page), new RegExp(`^${link}(&global|&args|$)`));
         await current(page);
         if (!right) {
           await follow(page, "Skip");
@@ -31,6 +31,7 @@ for (const [name, flags, engine] of [
         const drawings = ["figure", "img", "list", "group"].map((role) =>
           find(page, FIGURE).getByRole(role, { name: /question|Will the time|Compute units|each way/ }),
         );
+        drawings.push(find(page, FIGURE).getByText(/^The baseline is|^What one unit/));
         assert.equal(await drawings.reduce((one, other) => one.or(other)).count(), 1, link);
         assert.equal(await page.getByRole("application").count(), 0, link);
         assert.doesNotMatch(await textOf(page, FIGURE), /Wave \d|ran as|would run|Race|stored run/, link);
@@ -47,7 +48,7 @@ for (const [name, flags, engine] of [
       await sees(
         page,
         MAIN,
-        `You have answered ${steps.length} of its ${steps.length} questions and solved 0 of its 11 exercises.`,
+        `You have answered ${steps.length} of its ${steps.length} questions and solved 0 of its 16 exercises.`,
       );
     });
   });

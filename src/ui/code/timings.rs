@@ -40,7 +40,7 @@ pub fn Timings(
         None => view! { <p class="faint">{invitation(has_gpu(), stopwatch.running.get().is_some(), stopwatch.is_outdated())}</p> }.into_any(),
     }
     };
-    let pin = move || lab.set(Key::Baseline, pinned(&lab.experiment.read_untracked()));
+    let pin = move || lab.set(Key::Baseline, pinned(&lab.experiment.get_untracked()));
     view! {
         <section class="timings" aria-label="Time">
             <div class="times" role="status" aria-label="Times">{shown}</div>

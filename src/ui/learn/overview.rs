@@ -102,7 +102,7 @@ pub fn Ending() -> impl IntoView {
             <MotifPicture motif=Motif::Tree />
             <h2>"That is the end of the path"</h2>
             <p>{record}</p>
-            <p>"You have seen how a launch becomes groups, how groups share a GPU, and how work-items share memory safely."</p>
+            <p>"You have seen how a launch becomes groups, how groups share a GPU, how work-items share memory safely, and what all that costs."</p>
             <div class="toolbar">
                 <Link class="button primary" to=Experiment::default().in_view(View::Code)>"Write a kernel of your own"</Link>
                 <Link class="button" to=Experiment::default().in_view(View::Gpu)>"Measure your GPU"</Link>
