@@ -1,24 +1,49 @@
 //! From source text to the IR.
 
-use crate::diagnostic::{Diagnostic, MAX_ERRORS, MAX_SOURCE_BYTES, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, MAX_SOURCE_BYTES, Span};
+use crate::dialect::Dialect;
 use crate::preprocessor::{Preprocessed, preprocess};
 use crate::validate::validate;
-use crate::{ir, lowering, syntax};
+use crate::{ir, lexer, lowering, syntax};
 
 /// `options` are those of `clBuildProgram`. There is at least one error, and they are in the order of the source.
 pub fn compile(source: &str, options: &str) -> Result<ir::Program, Vec<Diagnostic>> {
-    if source.len() + options.len() > MAX_SOURCE_BYTES {
+    compile_as(Dialect::OpenCl, source, options, "")
+}
+
+/// `instance` is empty, or names a kernel with its template arguments, as in `sum<float, 256>`.
+pub fn compile_cuda(source: &str, options: &str, instance: &str) -> Result<ir::Program, Vec<Diagnostic>> {
+    compile_as(Dialect::Cuda, source, options, instance)
+}
+
+pub(crate) fn compile_as(
+    dialect: Dialect,
+    source: &str,
+    options: &str,
+    instance: &str,
+) -> Result<ir::Program, Vec<Diagnostic>> {
+    if source.len() + options.len() + instance.len() > MAX_SOURCE_BYTES {
         let refusal = Span { line: 1, column: 1 }.unsupported("The source is longer than this page's limit of 1 MiB.");
         return refusal.map_err(|error| vec![error]);
     }
-    let Preprocessed { tokens, double_literals, mut errors } =
-        preprocess(source, options).map_err(|error| vec![error])?;
-    let (mut program, later_errors) = lowering::lower(syntax::parse(tokens), double_literals);
+    let Preprocessed { tokens, double_literals, missing_header, mut errors } =
+        preprocess(source, options, dialect).map_err(|error| vec![error])?;
+    let (mut program, later_errors) = match dialect {
+        Dialect::OpenCl => lowering::lower(syntax::parse(tokens), double_literals),
+        Dialect::Cuda => {
+            lowering::lower_cuda(syntax::parse_cuda(tokens, lexer::tokens(instance, 0).map_err(|error| vec![error])?))
+        }
+    };
     errors.extend(later_errors);
     if !errors.is_empty() {
         errors.sort_by_key(|error| error.span);
         errors.dedup_by_key(|error| error.span);
         errors.truncate(MAX_ERRORS);
+        let is_unknown =
+            |error: &&mut Diagnostic| matches!(error.kind, DiagnosticKind::Undeclared(_) | DiagnosticKind::UnknownName);
+        if let Some((error, header)) = errors.iter_mut().find(is_unknown).zip(missing_header) {
+            error.message += &format!(" If it comes from {header}, paste that file's text in place of its #include.");
+        }
         return Err(errors);
     }
     program.notes.sort_by_key(|note| note.span);

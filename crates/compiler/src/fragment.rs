@@ -2,8 +2,9 @@
 
 use ndrange_text::joined;
 
-use crate::compile::compile;
+use crate::compile::compile_as;
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::dialect::Dialect;
 use crate::lexer::{Kind, Token, tokens};
 
 const DECLARING: [&str; 8] = ["int", "uint", "unsigned", "float", "size_t", "long", "char", "short"];
@@ -11,11 +12,15 @@ const DECLARING: [&str; 8] = ["int", "uint", "unsigned", "float", "size_t", "lon
 /// A kernel around `source`, or `None` if it is not a fragment. The fragment keeps its line numbers.
 ///
 /// Names that are indexed but never declared become buffers, and other undeclared ones become `int`s.
-pub fn wrapped(source: &str, options: &str) -> Option<String> {
+pub fn wrapped(dialect: Dialect, source: &str, options: &str) -> Option<String> {
     let tokens = tokens(source, 1).ok()?;
+    let (marks, space) = match dialect {
+        Dialect::OpenCl => (["__kernel", "kernel"], "__global "),
+        Dialect::Cuda => (["__global__", "__device__"], ""),
+    };
     let defines_function = tokens.windows(3).any(|next| next[0].is("void") && next[2].is("("));
     if defines_function
-        || tokens.iter().any(|token| token.is("kernel") || token.is("__kernel"))
+        || tokens.iter().any(|token| marks.contains(&&*token.text))
         || !tokens.iter().any(|token| token.is(";"))
     {
         return None;
@@ -27,16 +32,17 @@ pub fn wrapped(source: &str, options: &str) -> Option<String> {
     for _ in 0..32 {
         let gap = if source.trim_start().starts_with('#') { "\n" } else { " " };
         let kernel =
-            format!("__kernel void fragment({}) {{{gap}{}\n}}\n", joined(&parameters, ", "), source.trim_end());
+            format!("{} void fragment({}) {{{gap}{}\n}}\n", marks[0], joined(&parameters, ", "), source.trim_end());
         let undeclared = |error: Diagnostic| match error.kind {
             DiagnosticKind::Undeclared(name) if !is_declared(&tokens, &name) => Some(name),
             _ => None,
         };
-        let Some(name) = compile(&kernel, options).err().into_iter().flatten().find_map(undeclared) else {
+        let Some(name) = compile_as(dialect, &kernel, options, "").err().into_iter().flatten().find_map(undeclared)
+        else {
             return Some(kernel);
         };
         parameters.push(match tokens.windows(2).any(|pair| pair[0].is(&name) && pair[1].is("[")) {
-            true => format!("__global {} *{name}", if uses_floats { "float" } else { "int" }),
+            true => format!("{space}{} *{name}", if uses_floats { "float" } else { "int" }),
             false => format!("int {name}"),
         });
     }

@@ -3,12 +3,13 @@
 //! Statements run in order. Each evaluates its expressions before it has its own effect, so the order among those
 //! expressions decides only which fault is reported first. `validate` holds the rules that a program must keep.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::arithmetic::{Binary, Conversion};
 use crate::builtins::Builtin;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::dialect::Dialect;
 use crate::types::{Qualified, Space, Type};
 
 pub use crate::arena::{Arena, Handle};
@@ -26,8 +27,9 @@ pub struct Program {
     /// Whether `0.5` is a double rather than a float.
     pub double_literals: bool,
     pub notes: Vec<Diagnostic>,
-    /// They are not among the functions. Each comes with its first image.
-    pub image_kernels: Vec<(Rc<str>, Span)>,
+    pub dialect: Dialect,
+    /// Kernels that need what this compiler does not take. They are not among the functions.
+    pub left_out: Vec<(Rc<str>, Diagnostic)>,
 }
 
 /// An async copy is three barriers around its accesses, with these flags, which fence no memory.
@@ -58,16 +60,49 @@ impl Variable {
 
 pub struct Function {
     pub name: Rc<str>,
+    /// Of an instance of a template, as CUDA writes them: `<float, 256>`.
+    pub template_arguments: String,
     pub span: Span,
     pub is_kernel: bool,
     pub required_group: Option<[u64; 3]>,
     pub parameters: Vec<Handle<Variable>>,
+    /// What its last parameters stand for, which the source does not list.
+    pub implicit: Vec<Implicit>,
     pub returns: Type,
     /// Where `return` leaves its value.
     pub result: Option<Handle<Variable>>,
     /// `None` for a prototype.
     pub body: Option<Block>,
     pub calls: Vec<(Handle<Function>, Span)>,
+}
+
+impl Function {
+    /// With no parameters, no result and no body yet.
+    pub fn declared(name: Rc<str>, span: Span) -> Self {
+        let (template_arguments, parameters, implicit, calls) = Default::default();
+        Self {
+            name,
+            template_arguments,
+            span,
+            is_kernel: false,
+            required_group: None,
+            parameters,
+            implicit,
+            returns: Type::Void,
+            result: None,
+            body: None,
+            calls,
+        }
+    }
+}
+
+/// Memory that CUDA declares outside a kernel's parameters, and that the host can fill or size.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Implicit {
+    /// All `extern __shared__` arrays start at the same byte of it.
+    DynamicShared,
+    /// A `__device__` or `__constant__` variable, with its first contents if the source gives them.
+    Variable { bytes: u32, contents: Option<Rc<[u8]>> },
 }
 
 #[derive(Clone)]
@@ -157,6 +192,25 @@ pub enum Atomic {
     Max,
     Exchange,
     CompareExchange,
+    /// CUDA's `atomicInc` and `atomicDec`, which count in a circle from 0 to their operand.
+    IncrementTo,
+    DecrementFrom,
+}
+
+/// What the lanes of a warp do together. A shuffle's selector names the lane that is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WarpOperation {
+    Synchronize,
+    Shuffle,
+    ShuffleUp,
+    ShuffleDown,
+    ShuffleXor,
+    /// Gives a bit for each lane whose value is not 0.
+    Ballot,
+    /// Gives a bit for each lane that has the same value as this one.
+    Match,
+    /// Gives a bit for each lane that is here too, whatever the mask.
+    ActiveMask,
 }
 
 pub struct Statement {
@@ -215,6 +269,14 @@ pub enum Action {
         operands: Vec<Expression>,
         result: Handle<Variable>,
     },
+    /// Waits for the lanes in a mask. The operands are that mask, a scalar value, a selector and a width.
+    Warp {
+        operation: WarpOperation,
+        operands: [Expression; 4],
+        result: Handle<Variable>,
+    },
+    /// An assertion has failed. The work-item goes on.
+    Fail,
     Print {
         format: Rc<[u8]>,
         arguments: Vec<Expression>,
@@ -231,6 +293,7 @@ impl Action {
             | Self::If { condition: only, .. }
             | Self::Barrier { fences: only } => vec![only],
             Self::Call { arguments, .. } | Self::Print { arguments, .. } => arguments.iter().collect(),
+            Self::Warp { operands, .. } => operands.iter().collect(),
             Self::Atomic { pointer, operands, .. } => [pointer].into_iter().chain(operands).collect(),
             _ => Vec::new(),
         }
@@ -334,4 +397,36 @@ pub fn with_descendants(mut all: Vec<&Expression>) -> Vec<&Expression> {
         next += 1;
     }
     all
+}
+
+/// The bytes of each variable that `block` fills, or `None` if a part is not a plain number.
+pub fn constant_bytes(program: &Program, block: &Block) -> BTreeMap<Handle<Variable>, Option<Vec<u8>>> {
+    fn located(pointer: &Expression) -> Option<(Handle<Variable>, usize)> {
+        match &*pointer.node {
+            Node::Address(variable) => Some((*variable, 0)),
+            Node::Offset(base, index, stride) => {
+                let (variable, start) = located(base)?;
+                Some((variable, start + (index.constant()?[0] as i64 * stride) as usize))
+            }
+            _ => None,
+        }
+    }
+    let mut constants = BTreeMap::new();
+    for statement in block {
+        let Action::Store { place, value, .. } = &statement.action else { continue };
+        let found = match place {
+            Place::Variable(variable) => Some((*variable, 0)),
+            Place::Behind(pointer) => located(pointer),
+        };
+        let Some((variable, start)) = found else { continue };
+        let size = program.variables[variable].of.ty.size() as usize;
+        let known = constants.entry(variable).or_insert_with(|| Some(vec![0; size]));
+        match (value.ty.number(), value.constant(), known.as_mut()) {
+            (Some((scalar, _)), Some(lanes), Some(bytes)) => {
+                bytes.iter_mut().skip(start).zip(scalar.bytes_of(lanes)).for_each(|(byte, new)| *byte = new);
+            }
+            _ => *known = None,
+        }
+    }
+    constants
 }

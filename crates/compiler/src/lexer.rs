@@ -111,7 +111,15 @@ impl Spliced {
             ('0'..='9', _) | ('.', '0'..='9') => {
                 let is_exponent = |before, next| matches!((before, next), ('e' | 'E' | 'p' | 'P', '+' | '-'));
                 let continues = |before, next| in_name(next) || next == '.' || is_exponent(before, next);
-                (Some(Kind::Number), self.skip(start, continues))
+                let mut end = self.skip(start, continues);
+                // C++ groups digits with apostrophes.
+                while self.at(end) == '\''
+                    && self.at(self.after(end)).is_ascii_digit()
+                    && self.at(self.after(end) + 1) != '\''
+                {
+                    end = self.skip(self.after(end), continues);
+                }
+                (Some(Kind::Number), end)
             }
             (first, _) if in_name(first) => (Some(Kind::Name), self.skip(next, |_, next| in_name(next))),
             (quote @ ('"' | '\''), _) => match self.closing_quote(start) {
@@ -152,6 +160,7 @@ impl Spliced {
         let written = &self.text[start..end];
         let quote = self.at(start);
         match kind {
+            Kind::Number => as_plain(written).replace('\'', "").into(),
             _ if written.is_ascii() => written.into(),
             Kind::Text | Kind::Character => {
                 let last = written.char_indices().next_back().map_or(0, |(last, _)| start + last);

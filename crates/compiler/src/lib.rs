@@ -1,4 +1,4 @@
-//! OpenCL C 1.2 to a typed IR, for a device with a 32-bit `size_t`. Knows nothing of the GPU or the page.
+//! OpenCL C 1.2 and CUDA to a typed IR. OpenCL's `size_t` has 32 bits here, and CUDA's 64. Knows nothing of the GPU or the page.
 
 mod arena;
 pub mod arithmetic;
@@ -6,6 +6,7 @@ pub mod builtins;
 mod compile;
 mod condition;
 mod diagnostic;
+mod dialect;
 mod fragment;
 pub mod ir;
 pub mod lexer;
@@ -17,10 +18,10 @@ pub mod types;
 mod validate;
 pub mod wgsl;
 
-pub use compile::compile;
+pub use compile::{compile, compile_cuda};
 pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
+pub use dialect::Dialect;
 pub use fragment::wrapped;
 pub use lexer::as_plain;
 pub use preprocessor::expand_macros;
-pub use syntax::NO_IMAGES;
 pub use validate::{Rule, Violation, validate};

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::condition;
 use crate::diagnostic::{Diagnostic, MAX_NESTING, Result, Span};
+use crate::dialect::Dialect;
 use crate::lexer::{Kind, Token, tokens};
 
 /// Tokens that macro expansion may handle in all.
@@ -19,6 +20,8 @@ pub struct Preprocessed {
     pub tokens: Vec<Token>,
     /// Whether `0.5` is a double rather than a float.
     pub double_literals: bool,
+    /// The first header that CUDA code names in quotes, and that is passed over.
+    pub missing_header: Option<Rc<str>>,
     /// Those after which the rest could still be read.
     pub errors: Vec<Diagnostic>,
 }
@@ -45,28 +48,38 @@ struct Preprocessor {
     conditionals: Vec<Conditional>,
     expanded_tokens: usize,
     fp64: bool,
+    dialect: Dialect,
+    missing_header: Option<Rc<str>>,
     errors: Vec<Diagnostic>,
 }
 
-thread_local! {
-    static PREDEFINED: Result<Macros> = {
-        let mut preprocessor = Preprocessor::default();
-        let read = tokens(include_str!("prelude.cl"), 0).and_then(|tokens| preprocessor.run(tokens));
-        read.map(|_| preprocessor.macros)
-    };
+/// The macros of a dialect, and the declarations that stand before every source.
+fn predefined(prelude: &str) -> Result<(Macros, Vec<Token>)> {
+    let mut preprocessor = Preprocessor::default();
+    preprocessor
+        .run(tokens(&[include_str!("prelude/limits.h"), prelude].concat(), 0)?)
+        .map(|declarations| (preprocessor.macros, declarations))
 }
 
-pub fn preprocess(source: &str, options: &str) -> Result<Preprocessed> {
-    let mut preprocessor = Preprocessor { macros: PREDEFINED.with(Clone::clone)?, ..Preprocessor::default() };
-    preprocessor.run(tokens(&definitions(options)?, 0)?)?;
-    let mut tokens = preprocessor.run(tokens(source, 1)?)?;
+thread_local! {
+    static OPENCL: Result<(Macros, Vec<Token>)> = predefined(include_str!("prelude/opencl.h"));
+    static CUDA: Result<(Macros, Vec<Token>)> = predefined(concat!(include_str!("prelude/cuda_macros.h"), include_str!("prelude/cuda_library.h")));
+}
+
+pub fn preprocess(source: &str, options: &str, dialect: Dialect) -> Result<Preprocessed> {
+    let (macros, mut all) = if dialect == Dialect::Cuda { CUDA.with(Clone::clone) } else { OPENCL.with(Clone::clone) }?;
+    let mut preprocessor = Preprocessor { macros, dialect, ..Preprocessor::default() };
+    preprocessor.run(tokens(&definitions(options, dialect)?, 0)?)?;
+    all.extend(preprocessor.run(tokens(source, 1)?)?);
+    let mut tokens = all;
     let is_double =
         |token: &Token| token.text.strip_prefix("double").is_some_and(|rest| rest.chars().all(char::is_numeric));
-    let uses_double = preprocessor.fp64 || tokens.iter().any(is_double);
+    let uses_double = dialect == Dialect::Cuda || preprocessor.fp64 || tokens.iter().any(is_double);
     tokens.push(Token::new(Kind::End, "", tokens.last().map_or(Span { line: 1, column: 1 }, |last| last.span)));
     Ok(Preprocessed {
         tokens,
         errors: preprocessor.errors,
+        missing_header: preprocessor.missing_header,
         double_literals: uses_double && !options.contains("cl-single-precision-constant"),
     })
 }
@@ -77,7 +90,7 @@ pub fn expand_macros(tokens: Vec<Token>) -> Result<Vec<Token>> {
 }
 
 /// The `-D` options as directives.
-fn definitions(options: &str) -> Result<String> {
+fn definitions(options: &str, dialect: Dialect) -> Result<String> {
     let options = options.replace(['–', '—', '−'], "-").replace(['“', '”'], "\"");
     let mut in_quotes = false;
     let words = options.split(|next: char| {
@@ -99,6 +112,8 @@ fn definitions(options: &str) -> Result<String> {
                     _ => {}
                 }
             }
+            // None of nvcc's other options changes what a right kernel computes.
+            _ if dialect == Dialect::Cuda && (word.starts_with('-') || word.starts_with("sm_")) => {}
             _ if word.starts_with("-cl-") || ["-w", "-Werror", "-g"].contains(&word) => {}
             _ => {
                 return Span::default()
@@ -156,6 +171,13 @@ impl Preprocessor {
             }
             "line" | "warning" => {}
             "error" => return span.invalid(format!("#error {}", spelling(rest))),
+            "include" if self.dialect == Dialect::Cuda => {
+                let quoted = rest.first().filter(|name| {
+                    name.kind == Kind::Text && !name.text.starts_with("\"cuda") && !name.text.starts_with("\"device_")
+                });
+                self.missing_header =
+                    self.missing_header.take().or(quoted.map(|name| name.text.trim_matches('"').into()));
+            }
             "include" if rest.get(1).is_some_and(|header| C_HEADERS.contains(&&*header.text)) => {
                 self.errors.push(span.error("A kernel cannot include C's headers, and needs none: printf and the maths are built in. Delete this line."));
             }

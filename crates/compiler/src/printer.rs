@@ -121,6 +121,10 @@ impl Printer<'_, '_> {
                 let (pointer, operands) = (self.expression(pointer), self.list(operands));
                 format!("{} = atomic {operation:?}({pointer}, {operands})", self.name(*result))
             }
+            Action::Warp { operation, operands, result } => {
+                format!("{} = warp {operation:?}({})", self.name(*result), self.list(operands))
+            }
+            Action::Fail => "fail".into(),
             Action::Print { format, arguments } => {
                 format!("print \"{}\" ({})", format.escape_ascii(), self.list(arguments))
             }

@@ -15,11 +15,18 @@ pub enum Space {
     Local,
     Global,
     Constant,
+    /// What a CUDA pointer points to may lie in any of the others. No variable lies here.
+    Generic,
 }
 
 impl Space {
     pub fn name(self) -> &'static str {
-        ["__private", "__local", "__global", "__constant"][self as usize]
+        ["__private", "__local", "__global", "__constant", "generic"][self as usize]
+    }
+
+    /// Where the buffer lies that a kernel's parameter points to.
+    pub fn of_buffer(self) -> Self {
+        if self == Self::Generic { Self::Global } else { self }
     }
 }
 
@@ -45,6 +52,8 @@ pub struct Qualified {
 pub struct Record {
     pub name: String,
     pub is_union: bool,
+    /// One of CUDA's, such as `float3`.
+    pub is_vector: bool,
     /// Empty until the closing brace.
     pub layout: OnceCell<Layout>,
 }
@@ -108,6 +117,8 @@ impl Type {
         match self {
             Self::Void => 0,
             Self::Number(scalar, lanes) => scalar.size() * u32::from(lanes.next_power_of_two()),
+            // Only the lower half of a CUDA pointer is used.
+            Self::Pointer(target) if target.space == Space::Generic => 8,
             Self::Pointer(_) => 4,
             Self::Array(element, length) => element.size().saturating_mul(*length),
             Self::Record(record) => record.layout.get().map_or(0, |layout| layout.size),
@@ -139,6 +150,16 @@ impl Type {
 
     pub fn number(&self) -> Option<(Scalar, u8)> {
         if let Self::Number(scalar, lanes) = *self { Some((scalar, lanes)) } else { None }
+    }
+
+    /// As `number`, but also of CUDA's vectors, which are structs.
+    pub fn numbers(&self) -> Option<(Scalar, u8)> {
+        match self {
+            Self::Record(record) if record.is_vector => {
+                Some((record.members().first()?.ty.number()?.0, record.members().len() as u8))
+            }
+            _ => self.number(),
+        }
     }
 
     pub fn target(&self) -> Option<&Qualified> {
@@ -174,9 +195,12 @@ impl Display for Type {
             Self::Void => write!(formatter, "void"),
             Self::Number(scalar, 1) => write!(formatter, "{}", scalar.name()),
             Self::Number(scalar, lanes) => write!(formatter, "{}{lanes}", scalar.name()),
-            Self::Pointer(target) if target.space == Space::Private => write!(formatter, "{} *", target.ty),
+            Self::Pointer(target) if matches!(target.space, Space::Private | Space::Generic) => {
+                write!(formatter, "{} *", target.ty)
+            }
             Self::Pointer(target) => write!(formatter, "{} {} *", target.space.name(), target.ty),
             Self::Array(element, length) => write!(formatter, "{element}[{length}]"),
+            Self::Record(record) if record.is_vector => formatter.write_str(&record.name),
             Self::Record(record) => {
                 write!(formatter, "{} {}", if record.is_union { "union" } else { "struct" }, record.name)
             }

@@ -46,10 +46,10 @@ fn require(holds: bool, rule: Rule) -> Result<(), Rule> {
     if holds { Ok(()) } else { Err(rule) }
 }
 
-/// A pointer may be viewed as one to another type, but it never changes its address space.
+/// A pointer may be viewed as one to another type, but it changes its address space only to or from the generic one.
 fn is_alike(one: &Type, other: &Type) -> bool {
     match (one.target(), other.target()) {
-        (Some(one), Some(other)) => one.space == other.space,
+        (Some(one), Some(other)) => one.space == other.space || [one.space, other.space].contains(&Space::Generic),
         _ => one == other,
     }
 }
@@ -155,7 +155,15 @@ impl<'a> Validator<'a> {
                 require(pointer.ty.target().is_some() && are_alike, Rule::OperandType)
             }
             Action::Print { arguments, .. } => arguments.iter().try_for_each(|argument| self.expression(argument)),
-            Action::Loop { .. } | Action::Return => Ok(()),
+            Action::Warp { operands: [mask, value, selector, width], result, .. } => {
+                [mask, selector, width].into_iter().try_for_each(|operand| self.integer(operand))?;
+                self.expression(value)?;
+                require(
+                    [&value.ty, &self.variable(*result)?.of.ty].iter().all(|ty| matches!(ty, Type::Number(_, 1))),
+                    Rule::OperandType,
+                )
+            }
+            Action::Loop { .. } | Action::Return | Action::Fail => Ok(()),
         }
     }
 
@@ -198,7 +206,7 @@ impl<'a> Validator<'a> {
             Node::Address(variable) => {
                 let variable = self.variable(*variable)?;
                 require(variable.in_memory(), Rule::Address)?;
-                ty.target().is_some_and(|target| target.space == variable.of.space)
+                ty.target().is_some_and(|target| [variable.of.space, Space::Generic].contains(&target.space))
             }
             Node::Offset(base, index, _) => ty.target().is_some() && is_alike(ty, &base.ty) && index.ty.is_integer(),
             Node::Binary(operator, left, right) => {

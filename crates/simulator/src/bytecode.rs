@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use ndrange_compiler::Dialect;
 use ndrange_compiler::arithmetic::{Binary, Conversion};
 use ndrange_compiler::builtins::Builtin;
-use ndrange_compiler::ir::{Atomic, WorkItemQuery};
+use ndrange_compiler::ir::{Atomic, WarpOperation, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
 
 use crate::blocks::Blocks;
@@ -33,6 +34,8 @@ pub struct Unset(u32);
 
 impl Unset {
     pub const NONE: Self = Self(0);
+    /// Its origin is the second in every `Code`.
+    pub const OF_IDLE_LANE: Self = Self(2 << 18);
     pub const MAX_ORIGINS: usize = (1 << 14) - 1;
     const FAR: u32 = (1 << 18) - 1;
 
@@ -206,6 +209,13 @@ pub enum Op {
     Barrier {
         fences: Register,
     },
+    /// The machine leaves the result, once the other lanes have come. The operands are as in the IR.
+    Warp {
+        operation: WarpOperation,
+        to: Register,
+        operands: [Register; 4],
+    },
+    Fail,
     End,
 }
 
@@ -292,4 +302,5 @@ pub struct Code {
     pub blocks: Blocks,
     /// The code that fills the constants starts at 0, and each work-item's here.
     pub entry: u32,
+    pub dialect: Dialect,
 }

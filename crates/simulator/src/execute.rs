@@ -224,6 +224,11 @@ impl Machine<'_> {
                     self.show(site, registers);
                     return Ok(Break(Some(Pause { next: next as u32, path, fences: at!(fences).bits })));
                 }
+                Op::Warp { .. } => {
+                    spend!(1);
+                    return Ok(Break(Some(Pause { next: next as u32, path, fences: 0 })));
+                }
+                Op::Fail => self.result.report(code.lines[site], Fault::FailedAssertion, 1, &[runner.global_id]),
                 Op::End => {
                     self.show(site, registers);
                     return Ok(Break(None));
@@ -295,6 +300,10 @@ impl Machine<'_> {
             Atomic::Max => replaces(Binary::Greater),
             Atomic::CompareExchange => replaces(Binary::Equal),
             Atomic::Exchange => first,
+            Atomic::IncrementTo => old.with(first, if old.bits >= first.bits { 0 } else { old.bits + 1 }),
+            Atomic::DecrementFrom => {
+                old.with(first, old.bits.checked_sub(1).filter(|_| old.bits <= first.bits).unwrap_or(first.bits))
+            }
         };
         self.store(access, new, runner);
         old

@@ -26,6 +26,7 @@ mod requests;
 mod runner;
 mod simulation;
 mod strides;
+mod warps;
 
 pub use activity::Activity;
 pub use history::History;

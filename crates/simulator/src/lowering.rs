@@ -48,7 +48,7 @@ fn is_shared(place: &Place, program: &Program) -> bool {
         Place::Behind(pointer) => pointer.ty.target().map(|target| target.space),
         Place::Variable(variable) => Some(program.variables[*variable].of.space),
     };
-    matches!(space, Some(Space::Global | Space::Local))
+    matches!(space, Some(Space::Global | Space::Local | Space::Generic))
 }
 
 /// Pointers take the room of a `uint`.
@@ -57,10 +57,14 @@ fn scalar_of(ty: &Type) -> Scalar {
 }
 
 pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> Code {
-    let origins = vec![Origin { name: "a variable".into(), is_array: false, is_local: false }];
+    let origins = Vec::from(["a variable", ndrange_trace::IDLE_LANE].map(|name| Origin {
+        name: name.into(),
+        is_array: false,
+        is_local: false,
+    }));
     let mut lowering = Lowering {
         program,
-        code: Code { labels: vec![0; program.labels.len()], origins, ..Code::default() },
+        code: Code { labels: vec![0; program.labels.len()], origins, dialect: program.dialect, ..Code::default() },
         homes: vec![None; program.variables.len()],
         constants: FxHashMap::default(),
         functions: FxHashMap::default(),
@@ -157,6 +161,7 @@ impl Lowering<'_> {
             | Op::Copy { .. }
             | Op::Atomic { .. }
             | Op::WorkItem { .. }
+            | Op::Warp { .. }
             | Op::JumpIfZero { .. } => blocks.count(line, |_| {}),
             _ => {}
         }
@@ -264,7 +269,7 @@ impl Lowering<'_> {
 
     /// For a parameter that points to a buffer, `of` is the buffer's element.
     fn object(&mut self, id: Handle<Variable>, of: &Qualified) -> Object {
-        let (variable, plain) = (&self.program.variables[id], Object::plain(of.space, of.ty.clone()));
+        let (variable, plain) = (&self.program.variables[id], Object::plain(of.space.of_buffer(), of.ty.clone()));
         let is_array = plain.is_array || variable.of != *of;
         Object {
             name: variable.name.clone(),
@@ -611,6 +616,12 @@ impl Lowering<'_> {
                 let old = self.compute(|to| Op::Atomic { operation, scalar: scalar_of(ty), to, pointer, operands });
                 self.store(&Place::Variable(result), ty, None, &[old]);
             }
+            &Action::Warp { operation, ref operands, result } => {
+                let operands = operands.each_ref().map(|operand| self.lane(operand));
+                let value = self.compute(|to| Op::Warp { operation, to, operands });
+                self.store(&Place::Variable(result), &self.program.variables[result].of.ty, None, &[value]);
+            }
+            Action::Fail => self.emit(Op::Fail),
             Action::Print { format, arguments } => {
                 let arguments = arguments.iter().map(|argument| (argument.ty.clone(), self.lanes(argument))).collect();
                 self.emit(Op::Print(Box::new(Print { format: format.clone(), arguments })));

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use ndrange_compiler::Dialect;
 use ndrange_compiler::types::{Space, Type};
 use ndrange_launch::{Ids, Part, Range, WorkItem, linear, per_axis, unlinear, volume};
 use ndrange_trace::{Argument, Fault, KernelRun};
@@ -14,7 +15,7 @@ use crate::lockstep::Lockstep;
 use crate::memory::Memory;
 use crate::narrator::Narrator;
 use crate::races::Races;
-use crate::runner::Runner;
+use crate::runner::{Runner, WARP};
 
 const STEPS_BETWEEN_REPORTS: u64 = 2_000_000;
 /// When one item never ends, each of the others still gets so many, to show its bugs.
@@ -41,6 +42,8 @@ pub struct Machine<'a> {
     first_registers: Vec<Value>,
     /// Work-items alive at once: a whole group if there are barriers, and otherwise one.
     slots: usize,
+    /// Whether lanes wait for each other between barriers.
+    has_warps: bool,
     pub steps_left: u64,
     /// All that the groups have taken so far.
     pub steps: u64,
@@ -56,7 +59,7 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(code: &'a Code, range: &'a Range, arguments: &[Argument], check: bool) -> Result<Self, Halt> {
-        let has_barriers = code.ops.iter().any(|op| matches!(op, Op::Barrier { .. }));
+        let has_barriers = code.ops.iter().any(|op| matches!(op, Op::Barrier { .. } | Op::Warp { .. }));
         let slots = if has_barriers { volume(range.group) as usize } else { 1 };
         let mut memory = Memory::new(size_of_val(&code.registers[..]) as u64 * slots as u64);
         memory.check_room()?;
@@ -88,6 +91,7 @@ impl<'a> Machine<'a> {
             buffers,
             first_registers,
             slots,
+            has_warps: code.ops.iter().any(|op| matches!(op, Op::Warp { .. })),
             steps_left: Budget::default().group_steps,
             steps: 0,
             is_sampling: false,
@@ -185,6 +189,41 @@ impl<'a> Machine<'a> {
         self.resume(own, from, runner)
     }
 
+    #[inline]
+    fn run_lane(&mut self, registers: &mut [Value], runner: &Runner, pause: &mut Option<Pause>) -> Result<(), Halt> {
+        *pause = pause.map_or(Ok(None), |from| self.run_item(registers, from, runner))?;
+        if let Some(lockstep) = &mut self.lockstep {
+            lockstep.end_lane(runner.index, runner.ids.local_index);
+        }
+        Ok(())
+    }
+
+    /// The lanes take turns, until each is at a barrier or its end.
+    fn run_warp(
+        &mut self,
+        registers: &mut [Value],
+        runners: &[Runner],
+        pauses: &mut [Option<Pause>],
+    ) -> Result<(), Halt> {
+        // Counting needs each lane's path in one piece.
+        let (mut ready, mut paths) = (u32::MAX, vec![Vec::new(); runners.len()]);
+        while ready != 0 {
+            for lane in (0..runners.len()).filter(|lane| ready >> lane & 1 == 1) {
+                let start = self.lockstep.as_ref().map_or(0, |lockstep| lockstep.paths.len());
+                pauses[lane] = pauses[lane].map_or(Ok(None), |from| self.run_item(registers, from, &runners[lane]))?;
+                paths[lane].extend(self.lockstep.iter_mut().flat_map(|lockstep| lockstep.paths.drain(start..)));
+            }
+            ready = self.serve_warp(registers, runners, pauses);
+        }
+        if let Some(lockstep) = &mut self.lockstep {
+            for (runner, path) in runners.iter().zip(paths) {
+                lockstep.paths.extend(path);
+                lockstep.end_lane(runner.index, runner.ids.local_index);
+            }
+        }
+        Ok(())
+    }
+
     fn run_group(&mut self, registers: &mut [Value], part: &Part, group: Ids) -> Result<u32, Halt> {
         let size = part.local_size(group);
         let runner = |local_index: u32| {
@@ -207,15 +246,16 @@ impl<'a> Machine<'a> {
         let mut pauses = vec![Some(Pause { next: self.code.entry, path: 0, fences: 0 }); volume(size) as usize];
         loop {
             let mut halt = None;
-            for (runner, pause) in runners.iter().zip(&mut pauses) {
-                match pause.map_or(Ok(None), |from| self.run_item(registers, from, runner)) {
-                    Ok(next) => *pause = next,
-                    Err(cause) => drop(halt.get_or_insert(cause)),
-                }
-                match (&halt, &mut self.lockstep) {
-                    (Some(_), _) => self.steps_left = LAST_STEPS,
-                    (None, Some(lockstep)) => lockstep.end_lane(runner.index, runner.ids.local_index),
-                    (None, None) => {}
+            let together = if self.has_warps { WARP } else { 1 };
+            for (runners, pauses) in runners.chunks(together).zip(pauses.chunks_mut(together)) {
+                let outcome = if self.has_warps {
+                    self.run_warp(registers, runners, pauses)
+                } else {
+                    self.run_lane(registers, &runners[0], &mut pauses[0])
+                };
+                halt = halt.or(outcome.err());
+                if halt.is_some() {
+                    self.steps_left = LAST_STEPS;
                 }
             }
             halt.map_or(Ok(()), Err)?;
@@ -231,6 +271,10 @@ impl<'a> Machine<'a> {
             for (absent, pause) in (0..).zip(&pauses).filter(|(_, pause)| **pause != Some(barrier)) {
                 // Looking at those that have finished costs time too.
                 self.steps_left = self.steps_left.saturating_sub(1);
+                // CUDA's barrier waits only for the threads that have not ended.
+                if pause.is_none() && self.code.dialect == Dialect::Cuda {
+                    continue;
+                }
                 let waiting = runner(waiting).global_id;
                 let fault = match pause {
                     Some(own) if (own.next, own.path) == (barrier.next, barrier.path) => {

@@ -77,7 +77,7 @@ impl Field<'_> {
                 let size = match self.length {
                     "hh" => 1,
                     "h" => 2,
-                    "l" | "ll" => 8,
+                    "l" | "ll" | "z" => 8,
                     _ => 4,
                 };
                 let (signed, value) =

@@ -9,7 +9,7 @@ use ndrange_launch::Range;
 use ndrange_trace::{Race, Touch, Unordered, Verb};
 
 use crate::memory::{Access, Memory};
-use crate::runner::Runner;
+use crate::runner::{Runner, WARP};
 
 const PAGE: usize = 256;
 /// Of about 3 KiB each.
@@ -53,6 +53,22 @@ pub struct Races {
     after_wait: u32,
     /// `COPY` while an async copy runs, and otherwise 0.
     copying: u32,
+    warp: WarpOrder,
+}
+
+/// What `__syncwarp` has ordered in the warp that ran one last.
+#[derive(Default)]
+struct WarpOrder {
+    items: Vec<u32>,
+    /// For two lanes, the first epoch after they last met.
+    met: Vec<[u32; WARP]>,
+}
+
+impl WarpOrder {
+    fn orders(&self, earlier: &Visit, item: u32) -> bool {
+        let lane = |item: u32| self.items.iter().position(|&own| own == item);
+        lane(item).and_then(|own| Some(self.met[own][lane(earlier.item)?])).is_some_and(|met| earlier.epoch < met)
+    }
 }
 
 /// The earlier of two accesses that race.
@@ -79,6 +95,7 @@ impl Races {
             after_barrier: 1,
             after_wait: 1,
             copying: 0,
+            warp: WarpOrder::default(),
         }
     }
 
@@ -108,6 +125,18 @@ impl Races {
         }
     }
 
+    /// `mask` has a bit for each of `lanes` that takes part.
+    pub fn pass_warp_barrier(&mut self, lanes: &[Runner], mask: u32) {
+        self.epoch += 1;
+        if self.warp.items.first() != Some(&lanes[0].index) {
+            self.warp = WarpOrder { items: lanes.iter().map(|lane| lane.index).collect(), met: vec![[0; WARP]; WARP] };
+        }
+        let members = || (0..WARP).filter(|lane| mask >> lane & 1 == 1);
+        for lane in members() {
+            members().for_each(|other| self.warp.met[lane][other] = self.epoch);
+        }
+    }
+
     #[inline]
     pub fn note(&mut self, access: &Access, line: u32, item: u32) -> Option<Clash> {
         let shadow = self.shadows[access.object].as_mut()?;
@@ -124,7 +153,8 @@ impl Races {
         let item = item | self.copying;
         // Only a wait ends a copy, and it orders nothing else.
         let is_open = |visit: &Visit| {
-            visit.epoch >= if visit.item & COPY == 0 { unfenced } else { self.after_wait }
+            (visit.epoch >= if visit.item & COPY == 0 { unfenced } else { self.after_wait }
+                && !self.warp.orders(visit, item))
                 || earlier_groups.contains(&visit.epoch)
         };
         let is_by_other = |visit: &Visit| visit.item != item || (self.copying != 0 && visit.epoch != self.epoch);

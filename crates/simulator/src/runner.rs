@@ -10,3 +10,5 @@ pub struct Runner<'a> {
     /// Among all items of the launch.
     pub index: u32,
 }
+
+pub const WARP: usize = 32;

@@ -2,10 +2,12 @@
 
 mod fences;
 mod fields;
+mod terms;
 mod words;
 
 pub use fences::without_fences;
 pub use fields::{Field, Fields};
+pub use terms::{Terms, capitalised};
 pub use words::{
     AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant, with_article,
 };

@@ -13,9 +13,9 @@ pub struct Span {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Severity {
-    /// OpenCL refuses this.
+    /// A real compiler refuses this.
     Invalid,
-    /// Valid OpenCL that this compiler does not take, or that is past one of its limits.
+    /// Valid code that this compiler does not take, or that is past one of its limits.
     Unsupported,
     Note,
 }
@@ -24,6 +24,8 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum DiagnosticKind {
     Undeclared(String),
+    /// Of a type or a function.
+    UnknownName,
     /// A literal such as `0.5` was taken as a float.
     SinglePrecisionLiteral,
     /// It follows from an earlier error, and is never shown.
@@ -47,6 +49,10 @@ impl Span {
 
     pub fn invalid<T>(self, message: impl Into<String>) -> Result<T, Diagnostic> {
         Err(self.error(message))
+    }
+
+    pub fn unknown<T>(self, message: impl Into<String>) -> Result<T, Diagnostic> {
+        Err(Diagnostic { kind: DiagnosticKind::UnknownName, ..self.error(message) })
     }
 
     pub fn unsupported<T>(self, message: impl Into<String>) -> Result<T, Diagnostic> {

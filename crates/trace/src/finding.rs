@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use ndrange_launch::Ids;
-use ndrange_text::{counted, point};
+use ndrange_text::{Terms, capitalised, counted, point};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 /// The name of the value that a function fails to return.
 pub const FUNCTION_RESULT: &str = "a function's value";
+/// The name of what a shuffle reads from a lane that does not take part.
+pub const IDLE_LANE: &str = "the value of an idle lane";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -76,6 +78,11 @@ pub enum Fault {
     },
     NullPointer,
     DivisionByZero,
+    FailedAssertion,
+    /// The finding's items wait for a lane in their mask that does not come, or are not in that mask themselves.
+    WarpMask {
+        absent: Option<Ids>,
+    },
     /// `waiting` reached the barrier. The finding's items ended, or wait at the barrier on the line `elsewhere`.
     BarrierDivergence {
         waiting: Ids,
@@ -103,6 +110,7 @@ pub enum Category {
     Race,
     Uninitialized,
     DivisionByZero,
+    Assertion,
     SameValueRace,
 }
 
@@ -133,13 +141,16 @@ impl Race {
         self.touches.iter().all(|touch| touch.verb != Verb::Reads && touch.line == self.touches[0].line)
     }
 
-    fn message(&self, id: impl Fn(Ids) -> String) -> String {
+    fn message(&self, terms: &Terms, id: impl Fn(Ids) -> String) -> String {
+        let (Terms { item, group, atomic_add, .. }, barrier) =
+            (terms, terms.barriers[usize::from(!self.in_local_memory)]);
+        let opening = capitalised(item);
         let ([first, second], element) = (self.touches, element(&self.buffer, self.index));
         let on_line =
             |touch: Touch| if first.line == second.line { String::new() } else { format!(" on line {}", touch.line) };
         let (one, other) = (id(first.item), id(second.item));
         let what = format!(
-            "Item {one} {} {element}{}, and item {other} {} it{}",
+            "{opening} {one} {} {element}{}, and {item} {other} {} it{}",
             first.verb.word(),
             on_line(first),
             second.verb.word(),
@@ -148,12 +159,12 @@ impl Race {
         let fence = if self.in_local_memory { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
         match self.cause {
             _ if self.same_value => format!(
-                "{what} with the same value. That is usually harmless, but it is still a race. Let only one item write \
+                "{what} with the same value. That is usually harmless, but it is still a race. Let only one {item} write \
                  it, or check that the index uses every axis of the launch."
             ),
             Unordered::DifferentGroups => format!(
-                "{what}. Items {one} and {other} are in different groups, and a barrier does not cross groups. Either may \
-                 come first{}. Give each item its own element, use an atomic such as atomic_add, or do the rest in a second \
+                "{what}. {opening}s {one} and {other} are in different {group}s, and a barrier does not cross {group}s. Either may \
+                 come first{}. Give each {item} its own element, use an atomic such as {atomic_add}, or do the rest in a second \
                  launch.",
                 if self.loses_a_write() { ", so one write is lost" } else { "" }
             ),
@@ -163,18 +174,18 @@ impl Race {
                 first.line, second.line
             ),
             Unordered::NextTurn => format!(
-                "{what}. The loop's barrier parts them within one turn, but a quick item starts the next turn while a slow \
-                 one is still in this one. Put a second barrier({fence}) at the end of the turn."
+                "{what}. The loop's barrier parts them within one turn, but a quick {item} starts the next turn while a slow \
+                 one is still in this one. Put a second {barrier} at the end of the turn."
             ),
             Unordered::NoFence => {
                 format!("{what}. The barrier between them does not cover this memory. Add {fence} to its flags.")
             }
             Unordered::NoBarrier if self.loses_a_write() => format!(
-                "{what} too. Either may come last, so one write is lost, and a barrier cannot help. Give each item its own element, or use an atomic such as atomic_add."
+                "{what} too. Either may come last, so one write is lost, and a barrier cannot help. Give each {item} its own element, or use an atomic such as {atomic_add}."
             ),
             Unordered::NoBarrier => format!(
-                "{what}, with no barrier between, so either may come first. Put barrier({fence}) between the two, where \
-                 the whole group reaches it."
+                "{what}, with no barrier between, so either may come first. Put {barrier} between the two, where \
+                 the whole {group} reaches it."
             ),
         }
     }
@@ -189,7 +200,10 @@ impl Fault {
         match self {
             Self::OutOfBounds { .. } | Self::BeyondInnerArray { .. } | Self::NullPointer => Category::OutOfBounds,
             Self::DivisionByZero => Category::DivisionByZero,
-            Self::BarrierDivergence { .. } | Self::BarrierFlags { .. } => Category::BarrierDivergence,
+            Self::BarrierDivergence { .. } | Self::BarrierFlags { .. } | Self::WarpMask { .. } => {
+                Category::BarrierDivergence
+            }
+            Self::FailedAssertion => Category::Assertion,
             Self::Race(race) if race.same_value => Category::SameValueRace,
             Self::Race(_) => Category::Race,
             Self::Uninitialized { .. } => Category::Uninitialized,
@@ -229,6 +243,11 @@ impl Fault {
 
 impl Finding {
     pub fn message(&self, dim: usize) -> String {
+        self.message_in(&Terms::OPENCL, dim)
+    }
+
+    pub fn message_in(&self, terms: &Terms, dim: usize) -> String {
+        let (noun, opening, group) = (terms.item, capitalised(terms.item), terms.group);
         let id = |item: Ids| point(&item[..dim]);
         let item = id(self.items[0]);
         let what = match &self.fault {
@@ -240,15 +259,21 @@ impl Finding {
                     "Test the index against the length first, or check how it is worked out"
                 };
                 let size = counted(*length, "element");
-                format!("Item {item} {verb} {buffer}[{index}], but {buffer} has {size}. Here the {fate}. {remedy}.")
+                format!(
+                    "{opening} {item} {verb} {buffer}[{index}], but {buffer} has {size}. Here the {fate}. {remedy}."
+                )
             }
             Fault::BeyondInnerArray { array, index, length } => format!(
-                "Item {item} uses index {index} along a side of {array} that has {}, and so lands in a neighbouring row or member. Check that index against that length.",
+                "{opening} {item} uses index {index} along a side of {array} that has {}, and so lands in a neighbouring row or member. Check that index against that length.",
                 counted(*length, "element")
             ),
-            Fault::NullPointer => format!("Item {item} uses a null pointer. Point it at something, or test it first."),
+            Fault::NullPointer => {
+                format!("{opening} {item} uses a null pointer. Point it at something, or test it first.")
+            }
             Fault::DivisionByZero => {
-                format!("Item {item} divides an integer by zero, which gives no defined value. Test the divisor first.")
+                format!(
+                    "{opening} {item} divides an integer by zero, which gives no defined value. Test the divisor first."
+                )
             }
             Fault::BarrierDivergence { waiting, elsewhere } => {
                 let (instead, remedy) = match *elsewhere {
@@ -261,24 +286,38 @@ impl Finding {
                     Some(line) => (format!("waits at the one on line {line}"), "Use one barrier, outside the branch"),
                 };
                 format!(
-                    "Item {} waits at this barrier, but item {item} of its group {instead}. A whole group must reach the \
+                    "{opening} {} waits at this barrier, but {noun} {item} of its {group} {instead}. A whole {group} must reach the \
                      same barrier, or a GPU may hang. {remedy}.",
                     id(*waiting)
                 )
             }
             Fault::BarrierFlags { waiting } => format!(
-                "Items {} and {item} pass different flags to this barrier. A whole group must pass the same.",
+                "{opening}s {} and {item} pass different flags to this barrier. A whole {group} must pass the same.",
                 id(*waiting)
             ),
-            Fault::Race(race) => race.message(id),
+            Fault::FailedAssertion => {
+                format!("This assertion fails for thread {item}. A real GPU would stop the kernel there.")
+            }
+            Fault::WarpMask { absent: Some(absent) } => format!(
+                "Thread {item} waits here for all lanes in its mask, but thread {} waits elsewhere, or with another mask. Move this out of the branch, or make the mask with __ballot_sync before it.",
+                id(*absent)
+            ),
+            Fault::WarpMask { absent: None } => format!(
+                "Thread {item} takes part here, but its own lane is not in the mask. Add it, or keep the thread out with an if."
+            ),
+            Fault::Race(race) => race.message(terms, id),
             Fault::Uninitialized { name, index, in_local_memory, sink } => {
                 let purpose = ["in a result", "to decide a branch", "in an address"][*sink as usize];
                 let remedy = match in_local_memory {
                     _ if &**name == FUNCTION_RESULT => "Every path through the function needs a return",
-                    true => "Local memory does not start as zeros: write it, then use a barrier",
+                    _ if &**name == IDLE_LANE => "A shuffle can read only the lanes that take part in it",
+                    true => &format!(
+                        "{} does not start as zeros: write it, then use a barrier",
+                        capitalised(terms.local_memory)
+                    ),
                     false => "Variables do not start as zero: give it a value first",
                 };
-                format!("Item {item} uses {} {purpose}, but it has not been set. {remedy}.", element(name, *index))
+                format!("{opening} {item} uses {} {purpose}, but it has not been set. {remedy}.", element(name, *index))
             }
         };
         if self.count > 1 { format!("{what} It happened {}.", counted(self.count, "time")) } else { what }

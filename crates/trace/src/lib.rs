@@ -19,7 +19,7 @@ pub use self::bytes::Bytes;
 pub use adapter::{AdapterLimits, GpuError};
 pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
 pub use dispatches::{BATCH_ITEMS, MAX_GROUPS_PER_AXIS, batches, dispatches};
-pub use finding::{Category, FUNCTION_RESULT, Fault, Finding, Race, Sink, Touch, Unordered, Verb};
+pub use finding::{Category, FUNCTION_RESULT, Fault, Finding, IDLE_LANE, Race, Sink, Touch, Unordered, Verb};
 pub use inspection::{Flow, Focus, Inspection, LaneRow, List, Moment, Region, Spot, Stop, Visit};
 pub use kernel::{Argument, KernelRun};
 pub use packing::{Field, Lane, MAX_GROUP_ITEMS, Packing, Record};

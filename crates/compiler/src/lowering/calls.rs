@@ -5,7 +5,8 @@ use std::rc::Rc;
 use ndrange_text::{counted, quoted};
 
 use super::builders::{applied, as_truth, constant, converted, node, nothing, number_like, swizzled, truth_type};
-use super::state::{Lowering, Symbol};
+use super::state::Lowering;
+use super::symbols::Symbol;
 use crate::arithmetic::{Binary, Conversion, Rounding};
 use crate::builtins::{Builtin, Formula, PICK};
 use crate::diagnostic::Result;
@@ -99,7 +100,7 @@ impl Lowering {
         Ok(result.map_or_else(nothing, |result| self.read_variable(result)))
     }
 
-    fn builtin_call(&mut self, name: &str, arguments: Vec<Expression>) -> Result<Expression> {
+    pub(super) fn builtin_call(&mut self, name: &str, arguments: Vec<Expression>) -> Result<Expression> {
         let span = self.span;
         if let Some(query) = WorkItemQuery::ALL.into_iter().find(|query| query.function().0 == name) {
             self.count_arguments(name, arguments.len(), query.function().1.into())?;

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::state::{Body, Lowering, Symbol};
+use super::state::{Body, Lowering};
+use super::symbols::Symbol;
 use crate::diagnostic::{Result, Span};
 use crate::ir::{Action, Function, Handle, Variable};
 use crate::syntax::tree::{self, BaseType, Declaration, Declarator, Declared, Initializer, Specifiers, TypeName};
@@ -14,7 +15,13 @@ use crate::types::{Qualified, Scalar, Space, Type};
 const DEVICE_SIZED_TYPES: [&str; 4] = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
 
 impl Lowering {
-    pub(super) fn declaration(&mut self, Declaration { specifiers, declared }: &Declaration) -> Result<()> {
+    pub(super) fn declaration(
+        &mut self,
+        declaration @ Declaration { specifiers, declared }: &Declaration,
+    ) -> Result<()> {
+        if self.is_cuda() {
+            return self.cuda_declaration(declaration);
+        }
         let base = self.base_type(specifiers);
         for (declarator, what) in declared {
             let name = declarator.name.clone().unwrap_or_default();
@@ -63,6 +70,10 @@ impl Lowering {
                 .span
                 .unsupported("This page has half only as storage. Use float, with vload_half and vstore_half.");
         }
+        self.define_object(name, of, value)
+    }
+
+    pub(super) fn define_object(&mut self, name: Rc<str>, of: Qualified, value: Option<&Initializer>) -> Result<()> {
         let (span, fixed, space) = (self.span, of.is_const || of.space == Space::Constant, of.space);
         let variable = self.variable(&name, of);
         self.declare(name.clone(), Symbol::Variable(variable, None))?;
@@ -83,6 +94,7 @@ impl Lowering {
             }
         } else if space == Space::Private {
             self.emit(Action::Declare(variable));
+            self.construct_by_default(&self.object_of(variable))?;
         }
         self.require_size(&self.program.variables[variable].of.ty).map(drop)
     }
@@ -180,15 +192,10 @@ impl Lowering {
         let parameters = parameters.iter().map(|of| self.variable("", of.clone())).collect();
         let result = (*returns != Type::Void).then(|| self.temporary(returns.clone()));
         let id = self.program.functions.add(Function {
-            name: name.clone(),
-            span,
-            is_kernel: false,
-            required_group: None,
             parameters,
             returns: returns.clone(),
             result,
-            body: None,
-            calls: Vec::new(),
+            ..Function::declared(name.clone(), span)
         });
         self.declare(name.clone(), Symbol::Function(id)).map(|()| id)
     }
@@ -199,13 +206,13 @@ impl Lowering {
         parameters: &[TypeName],
         body: &tree::Block,
     ) -> Result<()> {
-        let Function { name, parameters: variables, body: earlier, result, .. } = &self.program.functions[id];
+        let Function { name, parameters: variables, body: earlier, .. } = &self.program.functions[id];
         if earlier.is_some() || self.body.function.is_some() {
             return self
                 .span
                 .invalid(format!("{} is defined twice, or inside another function. Is a “}}” missing?", quoted(name)));
         }
-        let (variables, has_result, known_errors) = (variables.clone(), result.is_some(), self.errors.len());
+        let (variables, known_errors) = (variables.clone(), self.errors.len());
         self.body.function = Some(id);
         let lower = |this: &mut Self| {
             for ((variable, of), TypeName { declarator, .. }) in variables.into_iter().zip(types).zip(parameters) {
@@ -222,11 +229,20 @@ impl Lowering {
             this.statements(body);
         };
         self.program.functions[id].body = Some(self.apart(|this| this.scoped(body.end, lower)).0);
-        let Body { labels, has_return, .. } = std::mem::take(&mut self.body);
-        if has_result && !has_return && self.errors.len() == known_errors {
+        // A statement with an error may have been a return.
+        self.body.has_return |= self.errors.len() > known_errors;
+        let outcome = self.end_body(body);
+        self.body = Body::default();
+        outcome
+    }
+
+    /// Looks for what the present function lacks.
+    pub(super) fn end_body(&mut self, body: &tree::Block) -> Result<()> {
+        let has_result = self.body.function.is_some_and(|function| self.program.functions[function].result.is_some());
+        if has_result && !self.body.has_return {
             self.warn(body.end, "This function ends without returning a value.");
         }
-        match labels.iter().filter(|(_, (.., placed))| !placed).min_by_key(|(_, (label, ..))| *label) {
+        match self.body.labels.iter().filter(|(_, (.., placed))| !placed).min_by_key(|(_, (label, ..))| *label) {
             Some((name, (_, span, _))) => span.invalid(format!("This function has no label {}.", quoted(name))),
             None => Ok(()),
         }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use ndrange_text::quoted;
 
 use super::builders::{constant, converted, nothing};
-use super::state::{Lowering, Symbol};
+use super::state::Lowering;
+use super::symbols::Symbol;
 use super::values::{Object, Operand};
 use crate::arithmetic::{Binary, whole};
 use crate::builtins::Builtin;
@@ -24,12 +25,16 @@ const CUDA_NAMES: [(&str, &str); 5] = [
 
 impl Lowering {
     pub(super) fn expression(&mut self, expression: &tree::Expression) -> Result<Operand> {
+        self.counted(|this| this.expression_form(expression))
+    }
+
+    fn expression_form(&mut self, expression: &tree::Expression) -> Result<Operand> {
         let span = expression.span;
         self.span = span;
         let value = match &*expression.form {
             Form::Number(text) => self.number_literal(text)?,
             Form::Character(bytes) => match bytes[..] {
-                [byte] => constant(Scalar::Int, byte as i8 as u64),
+                [byte] => constant(if self.is_cuda() { Scalar::Char } else { Scalar::Int }, byte as i8 as u64),
                 _ => return span.invalid("Single quotes hold one character. A string takes double quotes."),
             },
             Form::Text(bytes) => return Ok(self.string_literal(bytes)),
@@ -39,11 +44,15 @@ impl Lowering {
             Form::Suffixed(operand, suffixes) => return self.suffixed(operand, suffixes),
             Form::Prefixed(prefix, operand) => return self.prefixed(*prefix, operand),
             Form::SizeOf { counts_lanes, operand } => self.size_of(*counts_lanes, operand)?,
-            Form::Cast(ty, operand) => {
-                let (ty, value) = (self.type_of(ty)?.ty, self.value(operand)?);
+            Form::Cast(written, operand) => {
+                let (ty, value) = (self.type_of(written)?.ty, self.value(operand)?);
                 self.span = span;
-                self.cast(value, &ty)?
+                if written.declarator.is_reference {
+                    return self.cast_to_reference(value, ty);
+                }
+                self.explicitly_converted(value, &ty)?
             }
+            Form::Cuda(form) => return self.cuda_expression(form),
             Form::VectorLiteral(ty, parts) => {
                 self.type_of(ty).and_then(|of| self.vector_literal(of.ty, parts, span))?
             }
@@ -52,7 +61,7 @@ impl Lowering {
             }
             Form::Operations(first, rest) => self.operations(first, rest)?,
             Form::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise)?,
-            Form::Assignment { target, at, operator, value } => self.assignment(target, *at, *operator, value)?,
+            Form::Assignment { target, at, operator, value } => return self.assignment(target, *at, *operator, value),
             Form::Sequence(all) => {
                 self.warn_of_sequence(&all[..all.len() - 1]);
                 all.iter().try_fold(nothing(), |_, next| self.value(next))?
@@ -92,7 +101,12 @@ impl Lowering {
         }
     }
 
-    fn named(&mut self, name: &Rc<str>) -> Result<Operand> {
+    pub(super) fn named(&mut self, name: &Rc<str>) -> Result<Operand> {
+        if self.is_cuda()
+            && let Some(operand) = self.cuda_named(name)?
+        {
+            return Ok(operand);
+        }
         let is_function =
             || name.starts_with("barrier") || WorkItemQuery::ALL.iter().any(|query| *query.function().0 == **name);
         let error = match self.look_up(name).cloned() {
@@ -121,7 +135,7 @@ impl Lowering {
     }
 
     pub(super) fn refuse_cuda(&self, name: &str) -> Result<()> {
-        let found = CUDA_NAMES.iter().find(|(known, _)| *known == name);
+        let found = CUDA_NAMES.iter().find(|(known, _)| *known == name && !self.is_cuda());
         found.map_or(Ok(()), |(_, opencl)| self.span.invalid(format!("{name} is CUDA. In OpenCL, use {opencl}.")))
     }
 
@@ -131,15 +145,22 @@ impl Lowering {
         at: Span,
         operator: Option<Binary>,
         value: &tree::Expression,
-    ) -> Result<Expression> {
+    ) -> Result<Operand> {
         let operand = self.expression(target)?;
         self.span = target.span;
-        let (object, right) = (self.writable(operand)?, self.value(value)?);
+        let object = self.writable(operand)?;
+        let right = self.value_for(value, &object.ty())?;
         self.span = at;
-        match operator {
-            Some(operator) => self.update(object, operator, right, false),
-            None => self.store(object, right),
+        if object.of.ty.is_aggregate() {
+            let operands = [self.read(Operand::Object(object.clone())), right.clone()];
+            if let Some(result) = self.overloaded(&format!("{}=", operator.map_or("", Binary::symbol)), &operands)? {
+                return Ok(result);
+            }
         }
+        Ok(Operand::Value(match operator {
+            Some(operator) => self.update(object, operator, right, false)?,
+            None => self.store(object, right)?,
+        }))
     }
 
     /// `object = object operator right`, giving the old value or the new.
@@ -162,6 +183,15 @@ impl Lowering {
 
     pub(super) fn step(&mut self, operand: Operand, operator: Binary, gives_old: bool) -> Result<Operand> {
         let object = self.writable(operand)?;
+        if object.of.ty.is_aggregate() {
+            // C++ tells `x++` from `++x` by a further operand.
+            let operands = [self.read(Operand::Object(object.clone())), constant(Scalar::Int, 0)];
+            if let Some(result) =
+                self.overloaded(&operator.symbol().repeat(2), &operands[..1 + usize::from(gives_old)])?
+            {
+                return Ok(result);
+            }
+        }
         if matches!(object.ty(), Type::Number(scalar, 2..) if scalar.is_float()) {
             return self.span.invalid("++ and -- do not work on a vector of floats. Use += or -=.");
         }
@@ -175,6 +205,9 @@ impl Lowering {
         otherwise: &tree::Expression,
     ) -> Result<Expression> {
         let (span, condition) = (condition.span, self.value(condition)?);
+        if let Some(known) = condition.constant().filter(|_| self.body.frame.is_folding && condition.ty.is_integer()) {
+            return self.value(if known == [0] { otherwise } else { then });
+        }
         let ((then, yes), (otherwise, no)) = (self.value_apart(then)?, self.value_apart(otherwise)?);
         self.span = span;
         if let lanes @ 2.. = condition.ty.lanes() {
@@ -182,6 +215,8 @@ impl Lowering {
             return self.selection(no.clone(), yes.clone(), condition, (self.common_type(&yes, &no)?.0, lanes));
         }
         let ty = match (&yes.ty, &no.ty) {
+            // C++ does not promote two values of one type.
+            (one, other) if self.is_cuda() && one == other => one.clone(),
             (Type::Number(..), Type::Number(..)) => {
                 self.common_type(&yes, &no).map(|(scalar, lanes)| Type::Number(scalar, lanes))?
             }
@@ -238,7 +273,10 @@ impl Lowering {
                 )?
             } else {
                 self.block.extend(block);
-                self.operation(operator, left, right)?
+                match self.overloaded(operator.symbol(), &[left.clone(), right.clone()])? {
+                    Some(result) => self.read(result),
+                    None => self.operation(operator, left, right)?,
+                }
             };
         }
         Ok(left)
@@ -264,7 +302,14 @@ impl Lowering {
             }
             (_, operand) => {
                 let value = self.read(operand);
-                self.unary_operation(prefix, value).map(Operand::Value)
+                let symbol = match prefix {
+                    Prefix::Minus => "-",
+                    Prefix::Not => "!",
+                    Prefix::Complement => "~",
+                    _ => "+",
+                };
+                self.overloaded(symbol, std::slice::from_ref(&value))?
+                    .map_or_else(|| self.unary_operation(prefix, value).map(Operand::Value), Ok)
             }
         }
     }
@@ -278,6 +323,7 @@ impl Lowering {
             },
         };
         let lanes = constant(Scalar::Int, ty.lanes().next_power_of_two().into());
-        Ok(if counts_lanes { lanes } else { constant(Scalar::UInt, self.require_size(&ty)?.into()) })
+        let size_t = if self.is_cuda() { Scalar::ULong } else { Scalar::UInt };
+        Ok(if counts_lanes { lanes } else { constant(size_t, self.require_size(&ty)?.into()) })
     }
 }

@@ -47,6 +47,9 @@ impl Lowering {
         initializer: &Initializer,
     ) -> Result<Option<Expression>> {
         let (span, ty) = (self.span, self.program.variables[variable].of.ty.clone());
+        if self.is_cuda() && self.initialize_as_cuda(variable, initializer)? {
+            return Ok(self.last_stored(variable));
+        }
         if let Initializer::Value(value) = initializer
             && string_for(&ty, initializer).is_none()
         {
@@ -58,12 +61,25 @@ impl Lowering {
             self.emit(Action::Store { place: Place::Variable(variable), lanes: None, value: value.clone() });
             return Ok(Some(value));
         }
+        self.fill_from_list(variable, initializer).map(|()| None)
+    }
+
+    /// The value that the last statement gave to it.
+    fn last_stored(&self, variable: Handle<Variable>) -> Option<Expression> {
+        match &self.block.last()?.action {
+            Action::Store { place: Place::Variable(own), value, .. } if *own == variable => Some(value.clone()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn fill_from_list(&mut self, variable: Handle<Variable>, initializer: &Initializer) -> Result<()> {
+        let ty = self.program.variables[variable].of.ty.clone();
         self.clear(variable);
         let count = self.fill_whole(Target { variable, ty: &ty, offset: 0 }, initializer)?;
         if let Type::Array(element, 0) = ty {
             self.program.variables[variable].of.ty = Type::Array(Rc::clone(&element), count.unwrap_or(0));
         }
-        Ok(None)
+        Ok(())
     }
 
     pub(super) fn clear(&mut self, variable: Handle<Variable>) {

@@ -195,6 +195,9 @@ impl Lowering {
         let Some(Form::Text(format)) = written.first().map(|first| &*first.form) else {
             return self.span.invalid("printf's first argument must be a string in double quotes.");
         };
+        if self.is_cuda() && format.windows(2).any(|pair| pair == b"%z") {
+            self.warn(self.span, "CUDA's printf has no %z, so a real card prints the later values wrongly. Write %lu.");
+        }
         let (span, format, arguments) = (self.span, format[..].into(), self.values(&written[1..])?);
         self.span = span;
         for argument in arguments.iter().filter(|argument| argument.ty.target().is_none()) {

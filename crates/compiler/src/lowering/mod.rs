@@ -2,6 +2,7 @@
 
 mod builders;
 mod calls;
+mod cuda;
 mod declarations;
 mod expressions;
 mod initializers;
@@ -13,7 +14,9 @@ mod specifiers;
 mod state;
 mod statements;
 mod suffixes;
+mod symbols;
 mod values;
 mod warnings;
 
+pub use cuda::lower_cuda;
 pub use program::lower;

@@ -6,15 +6,14 @@ use rustc_hash::FxHashMap;
 use super::state::Lowering;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Program;
-use crate::syntax::NO_IMAGES;
 use crate::syntax::tree::Unit;
 
 /// The program is whole only if there are no errors, of the unit's or of its own.
-pub fn lower(Unit { items, errors, image_kernels }: Unit, double_literals: bool) -> (Program, Vec<Diagnostic>) {
+pub fn lower(Unit { items, errors, left_out }: Unit, double_literals: bool) -> (Program, Vec<Diagnostic>) {
     let program = Program { double_literals, ..Program::default() };
     let mut lowering = Lowering { scopes: vec![FxHashMap::default()], program, ..Lowering::default() };
-    for (name, span) in &image_kernels {
-        lowering.warn(*span, format!("{} cannot run here. {NO_IMAGES}", quoted(name)));
+    for (name, error) in &left_out {
+        lowering.warn(error.span, format!("{} cannot run here. {}", quoted(name), error.message));
     }
     items.iter().for_each(|item| lowering.statement(item));
     let Lowering { mut program, mut block, errors: mut all, .. } = lowering;
@@ -23,7 +22,7 @@ pub fn lower(Unit { items, errors, image_kernels }: Unit, double_literals: bool)
         all.extend(check_calls(&program).err());
     }
     program.constants.append(&mut block);
-    (Program { image_kernels, ..program }, all)
+    (Program { left_out, ..program }, all)
 }
 
 /// Every function that is called must have a body, and none may call itself.

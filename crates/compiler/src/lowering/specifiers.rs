@@ -6,7 +6,8 @@ use std::rc::Rc;
 use ndrange_text::quoted;
 
 use super::builders::constant;
-use super::state::{Lowering, Symbol};
+use super::state::Lowering;
+use super::symbols::{CudaSymbol, Symbol};
 use crate::diagnostic::{MAX_NESTING, Result};
 use crate::syntax::tree::{self, Attribute, BaseType, Declarator, Derivation, Name, Qualifiers, Specifiers, TypeName};
 use crate::types::{Layout, Member, Qualified, Record, Scalar, Space, Type};
@@ -27,18 +28,37 @@ impl Lowering {
 
     pub(super) fn base_type(&mut self, specifiers: &Specifiers) -> Result<Qualified> {
         let Qualifiers { space, is_const } = specifiers.qualifiers;
+        let qualified = |of: Qualified| Qualified {
+            space: if of.space == Space::Private { space } else { of.space },
+            is_const: is_const || of.is_const,
+            ..of
+        };
         self.span = specifiers.span;
         let ty = match &specifiers.base {
             BaseType::BuiltIn(ty, _) => ty.clone(),
-            BaseType::Record(record) => self.record(record)?,
-            BaseType::Enumeration(enumerators) => self.enumeration(enumerators)?,
-            BaseType::Typedef(name) => {
-                let Some(Symbol::Typedef(of)) = self.look_up(&name.text) else { return self.follows_from_an_error() };
-                let space = if of.space == Space::Private { space } else { of.space };
-                return Ok(Qualified { ty: of.ty.clone(), space, is_const: is_const || of.is_const });
+            BaseType::Record(record) if self.is_cuda() => self.class(record, None)?,
+            BaseType::Record(written) => {
+                let record = self.declared_record(written)?;
+                self.lay_out(&record, written).map(|()| Type::Record(record))?
             }
+            BaseType::Enumeration { tag, underlying, enumerators } => {
+                self.enumeration(tag.as_ref(), underlying.as_deref(), enumerators)?
+            }
+            BaseType::Typedef(name) => return self.type_named(name).map(qualified),
+            BaseType::Cuda(ty) => return self.cuda_type(ty).map(qualified),
         };
         Ok(Qualified { ty, space, is_const })
+    }
+
+    pub(super) fn type_named(&self, name: &Name) -> Result<Qualified> {
+        match self.look_up(&name.text) {
+            Some(Symbol::Typedef(of)) => Ok(of.clone()),
+            Some(Symbol::Cuda(CudaSymbol::Unusable(error))) => self.unusable(error),
+            _ if self.is_cuda() && !self.is_excused(&name.text) => name
+                .span
+                .unknown(format!("{} is not a type here. Does it need template arguments?", quoted(&name.text))),
+            _ => self.follows_from_an_error(),
+        }
     }
 
     pub(super) fn declared_type(&mut self, base: &Qualified, declarator: &Declarator) -> Result<Qualified> {
@@ -47,7 +67,8 @@ impl Lowering {
         for derivation in &declarator.derivations {
             of = match derivation {
                 &Derivation::Pointer(Qualifiers { space, is_const }) => {
-                    Qualified { ty: Type::Pointer(Rc::new(of)), space, is_const }
+                    let target = if self.is_cuda() { Space::Generic } else { of.space };
+                    Qualified { ty: Type::pointer(of.ty, target, of.is_const), space, is_const }
                 }
                 Derivation::Array(length) => {
                     let length = length.as_ref().map_or(Ok(0), |length| self.count(length, "An array's length"))?;
@@ -89,29 +110,35 @@ impl Lowering {
         }
     }
 
-    fn record(&mut self, written: &tree::Record) -> Result<Type> {
-        let (span, tag) = (self.span, written.tag.as_ref().map(|tag| Rc::<str>::from(format!("struct {}", tag.text))));
+    /// The record that the tag stands for already, or else a new one.
+    pub(super) fn declared_record(&mut self, written: &tree::Record) -> Result<Rc<Record>> {
+        let tag = written.tag.as_ref().map(|tag| Rc::<str>::from(format!("struct {}", tag.text)));
         let known = tag
             .as_ref()
             .and_then(|tag| if written.members.is_some() { self.scopes.last()?.get(tag) } else { self.look_up(tag) });
-        let record = match known {
+        Ok(match known {
             Some(Symbol::Tag(Type::Record(record))) => record.clone(),
             _ if written.members.is_none() && written.tag.as_ref().is_some_and(|tag| self.is_excused(&tag.text)) => {
                 return self.follows_from_an_error();
             }
             _ => {
-                let name = written.tag.as_ref().map_or("(unnamed)", |tag| &tag.text).into();
-                let record = Rc::new(Record { name, is_union: written.is_union, layout: OnceCell::new() });
+                let name: String = written.tag.as_ref().map_or("(unnamed)", |tag| &tag.text).into();
+                let is_vector = self.span.line == 0 && name.ends_with(char::is_numeric);
+                let record = Rc::new(Record { name, is_union: written.is_union, is_vector, layout: OnceCell::new() });
                 tag.map_or(Ok(()), |tag| self.declare(tag, Symbol::Tag(Type::Record(record.clone()))))?;
                 record
             }
-        };
+        })
+    }
+
+    pub(super) fn lay_out(&mut self, record: &Record, written: &tree::Record) -> Result<()> {
+        let span = self.span;
         if let Some(members) = &written.members
             && record.layout.set(self.layout(written, members)?).is_err()
         {
             return span.invalid(format!("{} is defined twice.", quoted(&record.name)));
         }
-        Ok(Type::Record(record))
+        Ok(())
     }
 
     fn layout(&mut self, record: &tree::Record, members: &[(Specifiers, Vec<Declarator>)]) -> Result<Layout> {
@@ -133,20 +160,40 @@ impl Lowering {
                 layout.members.push(Member { name: declarator.name.clone().unwrap_or_default(), ty, offset });
             }
         }
-        layout.size = layout.size.next_multiple_of(layout.alignment);
+        // In C++ even an empty struct takes a byte.
+        layout.size = layout.size.max(self.is_cuda().into()).next_multiple_of(layout.alignment);
         Ok(layout)
     }
 
-    fn enumeration(&mut self, enumerators: &[(Name, Option<tree::Expression>)]) -> Result<Type> {
+    fn enumeration(
+        &mut self,
+        tag: Option<&Name>,
+        underlying: Option<&Specifiers>,
+        enumerators: &[(Name, Option<tree::Expression>)],
+    ) -> Result<Type> {
+        let ty = underlying.map_or(Ok(Type::INT), |underlying| self.base_type(underlying).map(|of| of.ty))?;
+        if let Some(tag) = tag {
+            if enumerators.is_empty()
+                && let Some(Symbol::Typedef(of)) = self.look_up(&tag.text)
+            {
+                return Ok(of.ty.clone());
+            }
+            self.declare(
+                tag.text.clone(),
+                Symbol::Typedef(Qualified { ty: ty.clone(), space: Space::Private, is_const: false }),
+            )?;
+        }
         let mut value = 0;
         for (name, given) in enumerators {
             value = given.as_ref().map_or(Ok(value), |given| self.integer_constant(given, "An enumerator"))?;
-            let scalar = if i32::try_from(value).is_ok() { Scalar::Int } else { Scalar::UInt };
+            let fitting = if i32::try_from(value).is_ok() { Scalar::Int } else { Scalar::UInt };
+            let scalar =
+                ty.number().filter(|_| underlying.is_some() && ty.is_integer()).map_or(fitting, |(scalar, _)| scalar);
             self.span = name.span;
             self.declare(name.text.clone(), Symbol::Enumerator(constant(scalar, value as u64)))?;
             value += 1;
         }
-        Ok(Type::INT)
+        Ok(ty)
     }
 
     pub(super) fn require_size(&self, ty: &Type) -> Result<u32> {

@@ -5,20 +5,10 @@ use std::rc::Rc;
 use ndrange_text::quoted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::symbols::{CudaState, Frame, Scope, Symbol};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, Result, Severity, Span};
-use crate::ir::{Action, Block, Expression, Function, Handle, Label, Program, Statement, Variable};
-use crate::types::{Qualified, Scalar, Type};
-
-#[derive(Clone)]
-pub(super) enum Symbol {
-    /// With its value, if it is a constant that is known already.
-    Variable(Handle<Variable>, Option<Expression>),
-    Function(Handle<Function>),
-    Typedef(Qualified),
-    Enumerator(Expression),
-    /// A struct, union or enum, kept under "struct name".
-    Tag(Type),
-}
+use crate::ir::{Action, Block, Function, Handle, Label, Program, Statement, Variable};
+use crate::types::{Qualified, Scalar};
 
 pub(super) struct Switch {
     pub(super) scalar: Scalar,
@@ -35,6 +25,7 @@ pub(super) struct Body {
     pub(super) loops: u32,
     pub(super) has_return: bool,
     pub(super) is_in_broken_statement: bool,
+    pub(super) frame: Frame,
 }
 
 #[derive(Default)]
@@ -43,7 +34,7 @@ pub(super) struct Lowering {
     pub(super) span: Span,
     /// Within the operand of `&`.
     pub(super) takes_address: bool,
-    pub(super) scopes: Vec<FxHashMap<Rc<str>, Symbol>>,
+    pub(super) scopes: Vec<Scope>,
     pub(super) program: Program,
     /// Where statements go.
     pub(super) block: Block,
@@ -51,6 +42,7 @@ pub(super) struct Lowering {
     pub(super) errors: Vec<Diagnostic>,
     /// Names that may be undeclared only because of an error that has been reported.
     pub(super) excused: FxHashSet<Rc<str>>,
+    pub(super) cuda: CudaState,
 }
 
 impl Lowering {
@@ -68,7 +60,7 @@ impl Lowering {
 
     pub(super) fn warn(&mut self, span: Span, message: impl Into<String>) {
         let warning = Diagnostic { severity: Severity::Note, ..span.error(message) };
-        if self.program.notes.len() < MAX_ERRORS && !self.program.notes.contains(&warning) {
+        if span.line > 0 && self.program.notes.len() < MAX_ERRORS && !self.program.notes.contains(&warning) {
             self.program.notes.push(warning);
         }
     }
@@ -100,6 +92,14 @@ impl Lowering {
         value
     }
 
+    /// Counts an expression or a statement against CUDA's limits, since templates can repeat and nest them.
+    pub(super) fn counted<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        (self.cuda.work, self.cuda.depth) = (self.cuda.work + 1, self.cuda.depth + 1);
+        let value = lower(self);
+        self.cuda.depth -= 1;
+        value
+    }
+
     /// Collects the statements that `lower` makes, instead of adding them to the present block.
     pub(super) fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Block, T) {
         let outer = std::mem::take(&mut self.block);
@@ -117,7 +117,10 @@ impl Lowering {
 
     pub(super) fn declare(&mut self, name: Rc<str>, symbol: Symbol) -> Result<()> {
         let is_typedef = matches!(symbol, Symbol::Typedef(_));
+        // CUDA's own names stand in the outermost scope too, and a source may take them for itself.
+        let may_replace = self.is_cuda() && self.scopes.len() == 1;
         match self.scopes.last_mut().and_then(|scope| scope.insert(name.clone(), symbol)) {
+            _ if may_replace => Ok(()),
             Some(Symbol::Typedef(_)) if is_typedef => Ok(()),
             Some(_) => self
                 .span

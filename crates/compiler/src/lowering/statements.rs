@@ -24,7 +24,7 @@ impl Lowering {
             self.reporting(|this| this.place_label(*span, label));
         }
         self.span = statement.span;
-        self.reporting(|this| this.statement_form(statement));
+        self.counted(|this| this.reporting(|this| this.statement_form(statement)));
     }
 
     fn branch(&mut self, statement: &tree::Statement) -> Block {
@@ -45,7 +45,17 @@ impl Lowering {
                 self.broken_statement(names, blocks);
                 return Ok(());
             }
-            StatementForm::If { condition, then, otherwise } => {
+            StatementForm::If { is_constant: true, condition, then, otherwise } => {
+                let taken = if self.integer_constant(condition, "This condition")? != 0 {
+                    Some(then)
+                } else {
+                    otherwise.as_ref()
+                };
+                let block = taken.map(|taken| self.branch(taken)).unwrap_or_default();
+                self.block.extend(block);
+                return Ok(());
+            }
+            StatementForm::If { condition, then, otherwise, .. } => {
                 if otherwise.is_none() {
                     self.warn_of_body(condition, then);
                 }
@@ -180,8 +190,11 @@ impl Lowering {
     }
 
     fn return_statement(&mut self, value: Option<&tree::Expression>) -> Result<Action> {
-        let value = value.map(|value| self.value(value)).transpose()?.filter(|value| value.ty != Type::Void);
-        let Some(function) = self.body.function else { return Ok(Action::Return) };
+        let Some(function) = self.body.function else {
+            return value.map_or(Ok(Action::Return), |value| self.value(value).map(|_| Action::Return));
+        };
+        let value =
+            value.map(|value| self.returned(function, value)).transpose()?.filter(|value| value.ty != Type::Void);
         self.body.has_return = true;
         match (self.program.functions[function].result, value) {
             (Some(result), Some(value)) => {

@@ -35,7 +35,11 @@ fn can_fault(index: &Expression) -> bool {
 
 impl Lowering {
     pub(super) fn suffixed(&mut self, base: &tree::Expression, suffixes: &[(Span, Suffix)]) -> Result<Operand> {
-        let (mut operand, mut name) = (self.expression(base)?, name_in(base));
+        let (mut operand, suffixes) = match self.built_in_member(base, &suffixes[0].1) {
+            Some(value) => (Operand::Value(value), &suffixes[1..]),
+            None => (self.expression(base)?, suffixes),
+        };
+        let mut name = name_in(base);
         for (span, suffix) in suffixes {
             self.span = *span;
             if let Suffix::Member(member) | Suffix::Arrow(member) = suffix {
@@ -47,6 +51,11 @@ impl Lowering {
                 Suffix::Arrow(member) => {
                     let pointer = self.read(operand);
                     self.member(Operand::Object(self.behind(pointer)?), member)?
+                }
+                Suffix::Method { is_arrow: false, call } => self.method_call(operand, &call.name, call)?,
+                Suffix::Method { is_arrow: true, call } => {
+                    let pointer = self.read(operand);
+                    self.method_call(Operand::Object(self.behind(pointer)?), &call.name, call)?
                 }
                 Suffix::Step(operator) => self.step(operand, *operator, true)?,
             };
@@ -76,6 +85,9 @@ impl Lowering {
             return self.span.invalid(format!("An index must be an integer, not {}.", index.ty.with_article()));
         }
         self.span = bracket;
+        if let Some(result) = self.overloaded("[]", &[base.clone(), index.clone()])? {
+            return Ok(result);
+        }
         if let Some(length) =
             inner_length.filter(|&length| index.constant().is_none_or(|known| known[0] >= length.into()))
         {
@@ -92,7 +104,7 @@ impl Lowering {
         self.behind(pointer).map(Operand::Object)
     }
 
-    fn member(&mut self, operand: Operand, name: &str) -> Result<Operand> {
+    pub(super) fn member(&mut self, operand: Operand, name: &str) -> Result<Operand> {
         let object = match operand {
             Operand::Value(value) if value.ty.lanes() > 1 => {
                 let (lanes, value) = (self.lanes(name, &value.ty)?, self.read(Operand::Value(value)));
@@ -116,8 +128,12 @@ impl Lowering {
             let remedy = if ty.target().is_some() { " Through a pointer, use ->." } else { "" };
             return self.span.invalid(format!("{ty} has no member {}.{remedy}", quoted(name)));
         };
-        let start = self.address(&object, member.ty);
-        self.behind(offset(start, constant(Scalar::Int, 1), member.offset.into())).map(Operand::Object)
+        self.member_at(&object, &member).map(Operand::Object)
+    }
+
+    pub(super) fn member_at(&mut self, object: &Object, member: &Member) -> Result<Object> {
+        let start = self.address(object, member.ty.clone());
+        self.behind(offset(start, constant(Scalar::Int, 1), member.offset.into()))
     }
 
     fn lanes(&self, name: &str, ty: &Type) -> Result<Vec<u8>> {

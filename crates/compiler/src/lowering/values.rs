@@ -85,7 +85,7 @@ impl Lowering {
 
     /// A pointer to where `object` starts, as a pointer to `ty`.
     pub(super) fn address(&mut self, object: &Object, ty: Type) -> Expression {
-        let ty = Type::pointer(ty, object.of.space, object.of.is_const);
+        let ty = Type::pointer(ty, if self.is_cuda() { Space::Generic } else { object.of.space }, object.of.is_const);
         match &object.place {
             Place::Behind(pointer) => self.shallow(Expression { ty, ..pointer.clone() }),
             &Place::Variable(variable) => {
@@ -116,7 +116,8 @@ impl Lowering {
             object.lanes.as_ref().is_some_and(|lanes| (1..lanes.len()).any(|end| lanes[..end].contains(&lanes[end])));
         match object.of.ty {
             _ if object.of.is_const || object.of.space == Space::Constant => {
-                self.span.invalid("This is const or __constant, so it cannot be changed.")
+                let constant = if self.is_cuda() { "__constant__" } else { "__constant" };
+                self.span.invalid(format!("This is const or {constant}, so it cannot be changed."))
             }
             Type::Array(..) => {
                 self.span.invalid("An array cannot be assigned as a whole. Copy its elements in a loop.")
@@ -142,6 +143,7 @@ impl Lowering {
 
     /// The conversion of an assignment, an argument or a `return`, with a warning if it is a doubtful one.
     pub(super) fn assigned(&mut self, value: Expression, to: &Type) -> Result<Expression> {
+        let value = self.user_converted(value, to)?;
         if let Some((from, target)) =
             value.ty.target().zip(to.target()).filter(|(from, target)| from.space == target.space)
         {

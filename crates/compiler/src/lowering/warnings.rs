@@ -20,7 +20,7 @@ fn does_nothing(expression: &Expression) -> bool {
         Form::Number(_) | Form::Name(_) => true,
         Form::Bracketed(inner) => does_nothing(inner),
         Form::Prefixed(prefix, _) => !matches!(prefix, Prefix::Step(_)),
-        Form::Suffixed(_, suffixes) => !matches!(suffixes.last(), Some((_, Suffix::Step(_)))),
+        Form::Suffixed(_, suffixes) => !matches!(suffixes.last(), Some((_, Suffix::Step(_) | Suffix::Method { .. }))),
         Form::Operations(..) => !matches!(last_operator(expression), Some((_, Binary::And | Binary::Or))),
         _ => false,
     }

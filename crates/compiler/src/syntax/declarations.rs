@@ -6,12 +6,18 @@ use crate::diagnostic::Result;
 
 impl Parser {
     pub(super) fn declaration(&mut self) -> Result<Declaration> {
+        if self.is_cuda() && self.take("using") {
+            return self.alias();
+        }
         let (specifiers, mut declared) = (self.specifiers()?, Vec::new());
         while (declared.is_empty() && !self.peek().is(";")) || self.take(",") {
             let mut declarator = self.declarator()?;
             let name = declarator.name.clone().map_or_else(|| self.name().map(|name| name.text), Ok)?;
+            let name = declarator.name.insert(self.qualified(name)).clone();
             self.declare(&name, self.meaning_of(&specifiers, &declarator));
-            let what = if self.take("(") {
+            let what = if self.is_cuda() && (self.peek().is("(") || self.peek().is("{")) {
+                Declared::Object(Some(self.direct_initializer()?))
+            } else if self.take("(") {
                 self.scoped(|parser| parser.function(&mut declarator))?
             } else {
                 Declared::Object(if self.take("=") { Some(self.initializer()?) } else { None })
@@ -51,7 +57,7 @@ impl Parser {
         Ok(Declared::Function { parameters, body: self.take("{").then(|| self.block()) })
     }
 
-    fn parameter(&mut self) -> Result<TypeName> {
+    pub(super) fn parameter(&mut self) -> Result<TypeName> {
         let (specifiers, declarator) = (self.specifiers()?, self.declarator()?);
         if let Some(name) = &declarator.name {
             self.declare(name, Meaning::Value);

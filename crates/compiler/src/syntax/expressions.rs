@@ -3,7 +3,7 @@
 use ndrange_text::quoted;
 
 use super::parser::Parser;
-use super::tree::{Expression, Form, Measured, Prefix, Suffix};
+use super::tree::{Expression, Form, Measured, Prefix, Suffix, TypeName};
 use crate::arithmetic::Binary;
 use crate::diagnostic::{Result, Span};
 use crate::lexer::{Kind, unescaped};
@@ -55,6 +55,7 @@ impl Parser {
         let (first, mut rest) = (self.prefixed()?, Vec::new());
         while let Some((operator, power)) = Binary::spelled(&self.peek().text)
             && power > weaker_than
+            && !(self.is_in_angles && matches!(operator, Binary::Greater | Binary::ShiftRight))
         {
             rest.push((self.next().span, operator, self.nested(|parser| parser.operations(power))?));
         }
@@ -72,6 +73,7 @@ impl Parser {
             "*" => Prefix::Dereference,
             "&" => Prefix::Address,
             "sizeof" | "vec_step" => return self.size_of(),
+            "(" if self.starts_type(1) && self.is_cuda() => return self.cast_or_bracket(),
             "(" if self.starts_type(1) && !self.ahead(2).is("(") => return self.cast_or_literal(),
             "(" if self.starts_type(1) && (self.ahead(3).is("*") || self.ahead(3).is("(")) => {
                 return self.cast_or_literal();
@@ -91,8 +93,20 @@ impl Parser {
         Ok(at(word.span, Form::SizeOf { counts_lanes: word.is("vec_step"), operand }))
     }
 
+    /// In C++, a value can start with a type too, as `(float(i) + 1)` does.
+    fn cast_or_bracket(&mut self) -> Result<Expression> {
+        match self.attempt(|parser| Ok((parser.next().span, parser.type_name()?))) {
+            Some((span, ty)) => self.after_cast(span, ty),
+            None => self.primary().and_then(|operand| self.suffixed(operand)),
+        }
+    }
+
     fn cast_or_literal(&mut self) -> Result<Expression> {
         let (span, ty) = (self.next().span, self.type_name()?);
+        self.after_cast(span, ty)
+    }
+
+    fn after_cast(&mut self, span: Span, ty: TypeName) -> Result<Expression> {
         let is_vector = ty.declarator.derivations.is_empty() && self.is_vector(&ty.specifiers.base);
         let literal = if self.peek().is("{") {
             Form::CompoundLiteral(ty, self.nested(Self::initializer)?)
@@ -106,6 +120,11 @@ impl Parser {
 
     fn primary(&mut self) -> Result<Expression> {
         let token = self.peek().clone();
+        if self.is_cuda()
+            && let Some(form) = self.cuda_primary()?
+        {
+            return Ok(at(token.span, form));
+        }
         if self.starts_type(0) && self.ahead(1).is("(") {
             let advice = format!("In OpenCL C, the type goes in brackets too: ({})(…).", token.text);
             return token.span.invalid(format!("{} is a type, not a function. {advice}", quoted(&token.text)));
@@ -126,14 +145,27 @@ impl Parser {
             }
             Kind::Name if self.take("(") => Form::Call(token.text, self.list(Self::assignment)?),
             Kind::Name => Form::Name(token.text),
-            _ => Form::Bracketed(self.expression().and_then(|inner| self.expect(")").map(|()| inner))?),
+            _ => Form::Bracketed(self.bracketed()?),
         };
         Ok(at(token.span, form))
     }
 
+    /// Reads on from an opening bracket, up to and with the closing one.
+    pub(super) fn bracketed(&mut self) -> Result<Expression> {
+        let inner = self.with_angles(false, Self::expression)?;
+        self.expect(")").map(|()| inner)
+    }
+
     fn suffixed(&mut self, operand: Expression) -> Result<Expression> {
         let mut suffixes = Vec::new();
-        while ["[", ".", "->", "++", "--"].contains(&&*self.peek().text) {
+        while ["[", ".", "->", "++", "--"].contains(&&*self.peek().text) || (self.is_cuda() && self.peek().is("(")) {
+            let span = self.peek().span;
+            if self.is_cuda()
+                && let Some(suffix) = self.method_suffix()?
+            {
+                suffixes.push((span, suffix));
+                continue;
+            }
             let token = self.next();
             let suffix = match &*token.text {
                 "[" => Suffix::Index(self.expression().and_then(|index| self.expect("]").map(|()| index))?),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::keywords::{is_image_word, plain};
-use crate::diagnostic::Span;
+use crate::diagnostic::Diagnostic;
 use crate::lexer::{Kind, Token};
 
 pub const NO_IMAGES: &str = "This page has no images or samplers. Use a __global buffer.";
@@ -36,8 +36,8 @@ fn kernel_name(declaration: &[Token]) -> Option<&Rc<str>> {
     Some(&named.filter(|_| is_kernel)?[0].text)
 }
 
-/// Gives each kernel that was taken out, with its first image. If no kernel would remain, nothing is taken out.
-pub(super) fn leave_out(tokens: &mut Vec<Token>) -> Vec<(Rc<str>, Span)> {
+/// Gives each kernel that was taken out, with an error at its first image. If no kernel would remain, nothing is taken out.
+pub(super) fn leave_out(tokens: &mut Vec<Token>) -> Vec<(Rc<str>, Diagnostic)> {
     if image_in(tokens).is_none() {
         return Vec::new();
     }
@@ -47,7 +47,10 @@ pub(super) fn leave_out(tokens: &mut Vec<Token>) -> Vec<(Rc<str>, Span)> {
     if !is_whole || !kept.iter().any(|own| kernel_name(own).is_some()) {
         return Vec::new();
     }
-    let kernels = dropped.iter().filter_map(|own| Some((kernel_name(own)?.clone(), image_in(own)?.span))).collect();
+    let kernels = dropped
+        .iter()
+        .filter_map(|own| Some((kernel_name(own)?.clone(), image_in(own)?.span.unsupported::<()>(NO_IMAGES).err()?)))
+        .collect();
     *tokens = kept.concat();
     kernels
 }

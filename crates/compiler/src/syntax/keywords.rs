@@ -1,5 +1,6 @@
-//! The words that OpenCL C keeps for itself.
+//! The words that OpenCL C and CUDA keep for themselves.
 
+use crate::dialect::Dialect;
 use crate::types::Type;
 
 /// `__global`, `__restrict__` and `global` are one word each.
@@ -7,17 +8,23 @@ pub(super) fn plain(word: &str) -> &str {
     word.strip_prefix("__").map_or(word, |word| word.strip_suffix("__").unwrap_or(word))
 }
 
-pub(super) fn is_type_word(word: &str) -> bool {
-    match plain(word) {
-        "const" | "volatile" | "restrict" | "static" | "extern" | "inline" | "typedef" | "kernel" | "global"
-        | "local" | "constant" | "private" | "signed" | "unsigned" | "struct" | "union" | "enum" | "void" => true,
-        "attribute" => word != "attribute",
-        plain => is_image_word(plain) || Type::named(word).is_some(),
+pub(super) fn is_type_word(word: &str, dialect: Dialect) -> bool {
+    match (plain(word), dialect) {
+        ("const" | "volatile" | "restrict" | "static" | "extern" | "inline" | "typedef", _) => true,
+        ("signed" | "unsigned" | "struct" | "union" | "enum" | "void", _) => true,
+        ("attribute", _) => word != "attribute",
+        ("kernel" | "global" | "local" | "constant" | "private", Dialect::OpenCl) => true,
+        (plain, Dialect::OpenCl) => is_image_word(plain) || Type::named(word).is_some(),
+        (_, Dialect::Cuda) => {
+            matches!(word, "bool" | "char" | "short" | "int" | "long" | "float" | "double" | "auto" | "decltype")
+                || matches!(word, "class" | "typename" | "constexpr" | "register" | "mutable" | "friend" | "explicit")
+                || matches!(word, "__global__" | "__device__" | "__constant__" | "__shared__" | "__managed__")
+        }
     }
 }
 
-pub(super) fn is_keyword(word: &str) -> bool {
-    is_type_word(word)
+pub(super) fn is_keyword(word: &str, dialect: Dialect) -> bool {
+    is_type_word(word, dialect)
         || matches!(word, "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default")
         || matches!(word, "break" | "continue" | "return" | "goto" | "sizeof")
 }

@@ -1,9 +1,11 @@
 //! Tokens to a syntax tree. Parsing never fails: what cannot be read becomes a broken statement and an error.
 
+pub mod cuda;
 mod declarations;
 mod expressions;
 mod images;
 mod keywords;
+mod namespaces;
 mod parser;
 mod recovery;
 mod specifiers;
@@ -11,5 +13,6 @@ mod statements;
 pub mod tree;
 mod unit;
 
+pub use cuda::parse_cuda;
 pub use images::NO_IMAGES;
 pub use unit::parse;

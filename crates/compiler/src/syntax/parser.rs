@@ -6,8 +6,10 @@ use ndrange_text::quoted;
 use rustc_hash::FxHashMap;
 
 use super::keywords::{is_keyword, is_type_word};
+use super::namespaces::Namespaces;
 use super::tree::Name;
 use crate::diagnostic::{Diagnostic, MAX_ERRORS, MAX_NESTING, Result, Span};
+use crate::dialect::Dialect;
 use crate::lexer::{Kind, Token};
 
 /// As much as must be known of a name to parse OpenCL C: `(name)(a, b)` reads differently for each.
@@ -16,7 +18,12 @@ pub(super) enum Meaning {
     Value,
     VectorType,
     OtherType,
+    TypeTemplate,
+    FunctionTemplate,
 }
+
+/// C++ must sometimes be read twice, and nested attempts would double the work at each level.
+const MOST_TOKENS_READ_AGAIN: usize = 1_000_000;
 
 pub(super) struct Parser {
     pub tokens: Vec<Token>,
@@ -24,9 +31,64 @@ pub(super) struct Parser {
     pub depth: u32,
     pub scopes: Vec<FxHashMap<Rc<str>, Meaning>>,
     pub errors: Vec<Diagnostic>,
+    pub dialect: Dialect,
+    pub namespaces: Namespaces,
+    /// Among a template's arguments, where `>` ends an expression.
+    pub is_in_angles: bool,
+    /// The place of a `>>` whose first half has closed a list.
+    pub half_closed: Option<usize>,
+    tokens_read_again: usize,
 }
 
 impl Parser {
+    pub fn new(tokens: Vec<Token>, dialect: Dialect) -> Self {
+        let (scopes, errors, namespaces) = (vec![FxHashMap::default()], Vec::new(), Namespaces::default());
+        Self {
+            tokens,
+            at: 0,
+            depth: 0,
+            scopes,
+            errors,
+            dialect,
+            namespaces,
+            is_in_angles: false,
+            half_closed: None,
+            tokens_read_again: 0,
+        }
+    }
+
+    pub fn is_cuda(&self) -> bool {
+        self.dialect == Dialect::Cuda
+    }
+
+    /// If `read` fails, it is as if nothing had been read.
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        let (start, known_errors, half_closed) = (self.at, self.errors.len(), self.half_closed);
+        let value = (self.tokens_read_again < MOST_TOKENS_READ_AGAIN).then(|| self.nested(read))?.ok();
+        if value.is_none() {
+            self.tokens_read_again += 1 + self.at.saturating_sub(start);
+            (self.at, self.half_closed) = (start, half_closed);
+            self.errors.truncate(known_errors);
+        }
+        value
+    }
+
+    /// The same for host code, whose errors never count.
+    pub fn attempt_at<T>(&mut self, place: usize, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        let (start, known_errors) = (std::mem::replace(&mut self.at, place), self.errors.len());
+        let value = self.attempt(read);
+        self.at = start;
+        self.errors.truncate(known_errors);
+        value
+    }
+
+    pub fn with_angles<T>(&mut self, is_in_angles: bool, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_in_angles, is_in_angles);
+        let value = read(self);
+        self.is_in_angles = outer;
+        value
+    }
+
     pub fn peek(&self) -> &Token {
         self.ahead(0)
     }
@@ -85,8 +147,8 @@ impl Parser {
     pub fn name(&mut self) -> Result<Name> {
         let Token { kind, text, span, .. } = self.peek().clone();
         match kind {
-            Kind::Name if is_keyword(&text) => {
-                span.invalid(format!("{} is a keyword of OpenCL C. Choose another name.", quoted(&text)))
+            Kind::Name if is_keyword(&text, self.dialect) => {
+                span.invalid(format!("{} is a keyword of {}. Choose another name.", quoted(&text), self.dialect.name()))
             }
             Kind::Name => Ok(Name { text: self.next().text, span }),
             _ => self.span().invalid(format!("A name is missing {}.", self.before())),
@@ -114,29 +176,30 @@ impl Parser {
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
         while (items.is_empty() && !self.peek().is(")")) || (!items.is_empty() && self.take(",")) {
-            items.push(read(self)?);
+            items.push(self.with_angles(false, &mut read)?);
         }
         self.expect(")").map(|()| items)
     }
 
     pub fn declare(&mut self, name: &Rc<str>, meaning: Meaning) {
-        if meaning != self.meaning(name)
+        if (self.is_cuda() || meaning != self.meaning(name))
             && let Some(scope) = self.scopes.last_mut()
         {
             scope.insert(name.clone(), meaning);
         }
     }
 
-    pub fn meaning(&self, name: &str) -> Meaning {
-        self.scopes.iter().rev().find_map(|scope| scope.get(name)).copied().unwrap_or(Meaning::Value)
+    pub fn meaning(&self, name: &Rc<str>) -> Meaning {
+        let name = self.resolved(name);
+        self.scopes.iter().rev().find_map(|scope| scope.get(&name)).copied().unwrap_or(Meaning::Value)
     }
 
-    pub fn is_typedef(&self, name: &str) -> bool {
-        self.meaning(name) != Meaning::Value
+    pub fn is_typedef(&self, name: &Rc<str>) -> bool {
+        !matches!(self.meaning(name), Meaning::Value | Meaning::FunctionTemplate)
     }
 
     pub fn starts_type(&self, distance: usize) -> bool {
         let token = self.ahead(distance);
-        token.kind == Kind::Name && (is_type_word(&token.text) || self.is_typedef(&token.text))
+        token.kind == Kind::Name && (is_type_word(&token.text, self.dialect) || self.is_typedef(&token.text))
     }
 }

@@ -7,8 +7,11 @@ use ndrange_text::quoted;
 use super::images::NO_IMAGES;
 use super::keywords::{is_image_word, is_keyword, is_type_word, plain};
 use super::parser::{Meaning, Parser};
-use super::tree::{Attribute, BaseType, Declarator, Derivation, Name, Qualifiers, Record, Specifiers, TypeName};
+use super::tree::{
+    Attribute, BaseType, Class, CudaSpecifiers, Declarator, Derivation, Name, Qualifiers, Record, Specifiers, TypeName,
+};
 use crate::diagnostic::Result;
+use crate::dialect::Dialect;
 use crate::lexer::Kind;
 use crate::types::{Scalar, Space, Type};
 
@@ -17,6 +20,7 @@ impl Parser {
     fn qualifier(&mut self, found: &mut Qualifiers) -> bool {
         match plain(&self.peek().text) {
             "const" => found.is_const = true,
+            "global" | "local" | "constant" | "private" if self.is_cuda() => return false,
             "global" => found.space = Space::Global,
             "local" => found.space = Space::Local,
             "constant" => found.space = Space::Constant,
@@ -30,9 +34,10 @@ impl Parser {
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
         let (span, mut qualifiers, mut attributes) = (self.peek().span, Qualifiers::default(), Vec::new());
         let (mut base, mut signed, mut is_typedef, mut is_kernel, mut is_static) = (None, None, false, false, false);
+        let mut cuda = CudaSpecifiers::default();
         while self.starts_type(0) {
             // A keyword where the variable's name belongs.
-            if base.is_some() && self.ahead(1).is("=") && is_keyword(&self.peek().text) {
+            if base.is_some() && self.ahead(1).is("=") && is_keyword(&self.peek().text, self.dialect) {
                 self.name()?;
             }
             if self.qualifier(&mut qualifiers) || self.attributes(&mut attributes)? {
@@ -50,7 +55,16 @@ impl Parser {
                 "typedef" => is_typedef = true,
                 "kernel" => is_kernel = true,
                 "static" => is_static = true,
-                "extern" | "inline" => {}
+                "extern" => cuda.is_extern = true,
+                "inline" => {}
+                "global" | "register" | "mutable" | "friend" | "explicit" if is_type_word(&word, self.dialect) => {}
+                "constexpr" if self.is_cuda() => cuda.is_constexpr = true,
+                "shared" if word.starts_with('_') => cuda.space = Space::Local,
+                "constant" if word.starts_with('_') => cuda.space = Space::Constant,
+                "device" | "managed" if word.starts_with('_') && cuda.space == Space::Private => {
+                    cuda.space = Space::Global
+                }
+                "device" | "managed" if word.starts_with('_') => {}
                 sign @ ("signed" | "unsigned") => signed = Some(sign == "signed"),
                 _ => base = Some(self.base_type(word, base)?),
             }
@@ -62,6 +76,7 @@ impl Parser {
             is_typedef,
             is_kernel,
             is_static,
+            cuda,
             attributes,
         })
     }
@@ -72,6 +87,9 @@ impl Parser {
             if let Some(BaseType::BuiltIn(Type::Number(scalar, 1), _)) = before { Some(scalar) } else { None };
         match (plain(&word), scalar_before, before) {
             ("int", Some(Scalar::Short | Scalar::Long), Some(before)) => return Ok(before),
+            ("long", Some(Scalar::Long), Some(before)) if self.is_cuda() => return Ok(before),
+            // On a GPU, a long double is a double.
+            ("double", Some(Scalar::Long), _) if self.is_cuda() => {}
             ("long", Some(Scalar::Long), _) => {
                 return self.span().invalid("OpenCL C has no long long. Its long has 64 bits.");
             }
@@ -83,9 +101,14 @@ impl Parser {
                 ));
             }
         }
+        if self.is_cuda()
+            && let Some(ty) = self.cuda_type(&word)?
+        {
+            return Ok(ty);
+        }
         Ok(match (plain(&word), Type::named(plain(&word))) {
-            _ if self.is_typedef(&word) => BaseType::Typedef(Name { text: word, span: self.span() }),
-            (keyword @ ("struct" | "union"), _) => {
+            _ if self.is_typedef(&word) => BaseType::Typedef(Name { text: self.resolved(&word), span: self.span() }),
+            (keyword @ ("struct" | "class" | "union"), _) => {
                 BaseType::Record(self.nested(|parser| parser.record(keyword == "union"))?)
             }
             ("enum", _) => self.enumeration()?,
@@ -103,13 +126,13 @@ impl Parser {
             (None, Some(signed)) => Ok(BaseType::BuiltIn(integer(4, signed), "int".into())),
             (Some(base), None) => Ok(base),
             (Some(_), Some(_)) => self.span().invalid("Only an integer can be signed or unsigned."),
-            (None, None) if next.text.starts_with("atomic_") || next.is("pipe") => {
+            (None, None) if !self.is_cuda() && (next.text.starts_with("atomic_") || next.is("pipe")) => {
                 next.span.unsupported("That type is OpenCL C 2.0. Use an int with atomic_add and its kin.")
             }
-            (None, None) if is_type_word(&format!("_{}", next.text)) => {
+            (None, None) if is_type_word(&format!("_{}", next.text), self.dialect) => {
                 next.span.invalid(format!("_{} starts with two underscores.", next.text))
             }
-            (None, None) => next.span.invalid(format!("A type is missing {}, or is misspelt.", self.before())),
+            (None, None) => next.span.unknown(format!("A type is missing {}, or is misspelt.", self.before())),
         }
     }
 
@@ -155,61 +178,121 @@ impl Parser {
         (self.peek().kind == Kind::Name).then(|| self.next()).map(|token| Name { text: token.text, span: token.span })
     }
 
-    fn record(&mut self, is_union: bool) -> Result<Record> {
-        let mut attributes = Vec::new();
-        self.attributes(&mut attributes)?;
-        let tag = self.tag();
-        if !self.take("{") {
-            return Ok(Record { tag, is_union, members: None, attributes });
+    /// In C++, a tag is the name of a type too.
+    fn cuda_tag(&mut self) -> Result<Option<Name>> {
+        let Some(Name { text, span }) = self.tag() else { return Ok(None) };
+        if self.meaning(&text) == Meaning::TypeTemplate && self.peek().is("<") {
+            self.template_arguments()?;
         }
-        let mut members = Vec::new();
-        while !self.take("}") {
-            let (specifiers, mut declarators) = (self.specifiers()?, Vec::new());
-            while declarators.is_empty() || self.take(",") {
-                let declarator = self.declarator()?;
-                if self.peek().is(":") {
+        let is_known = self.is_typedef(&text) && (!self.peek().is("{") || self.meaning(&text) == Meaning::TypeTemplate);
+        let text = if is_known { self.resolved(&text) } else { self.qualified(text) };
+        if !is_known {
+            self.declare(&text, Meaning::OtherType);
+        }
+        Ok(Some(Name { text, span }))
+    }
+
+    fn record(&mut self, is_union: bool) -> Result<Record> {
+        let (mut attributes, mut class, mut members) = (Vec::new(), Class::default(), Vec::new());
+        self.attributes(&mut attributes)?;
+        let tag = if self.is_cuda() { self.cuda_tag()? } else { self.tag() };
+        if self.is_cuda() && self.peek().is(":") {
+            return self.span().unsupported("This page does not take structs that inherit from others.");
+        }
+        if !self.take("{") {
+            return Ok(Record { tag, is_union, members: None, attributes, class });
+        }
+        let owner = tag.as_ref().map_or("", |tag| &tag.text);
+        let mut read = |parser: &mut Self| {
+            while !parser.take("}") {
+                if !(parser.is_cuda() && parser.class_part(&mut class, owner)?) {
+                    members.push(parser.members(&mut class)?);
+                }
+            }
+            Ok(())
+        };
+        if self.is_cuda() { self.scoped(read) } else { read(self) }?;
+        self.attributes(&mut attributes)?;
+        Ok(Record { tag, is_union, members: Some(members), attributes, class })
+    }
+
+    /// Up to and with a semicolon.
+    fn members(&mut self, class: &mut Class) -> Result<(Specifiers, Vec<Declarator>)> {
+        let (specifiers, mut declarators) = (self.specifiers()?, Vec::new());
+        while declarators.is_empty() || self.take(",") {
+            let declarator = self.declarator()?;
+            match &declarator.name {
+                _ if self.is_cuda() && (self.peek().is(":") || declarator.is_reference) => {
+                    return self.span().unsupported("This page does not take bit-fields or references as members.");
+                }
+                _ if self.peek().is(":") => {
                     return self.span().invalid("OpenCL C has no bit-fields. Use shifts and masks.");
                 }
-                if declarator.name.is_none() && !self.tokens[self.at - 1].is("}") {
+                None if !self.tokens[self.at - 1].is("}") => {
                     return self.span().invalid(format!("A member's name is missing {}.", self.before()));
                 }
-                declarators.push(declarator);
+                Some(name) if self.is_cuda() => {
+                    self.declare(name, Meaning::Value);
+                    if self.take("=") || self.peek().is("{") {
+                        class.defaults.push((name.clone(), Rc::new(self.initializer()?)));
+                    }
+                }
+                _ => {}
             }
-            self.expect_semicolon()?;
-            members.push((specifiers, declarators));
+            declarators.push(declarator);
         }
-        self.attributes(&mut attributes)?;
-        Ok(Record { tag, is_union, members: Some(members), attributes })
+        self.expect_semicolon().map(|()| (specifiers, declarators))
     }
 
     fn enumeration(&mut self) -> Result<BaseType> {
-        self.tag();
+        let is_scoped = self.is_cuda() && (self.take("class") || self.take("struct"));
+        let tag = if self.is_cuda() { self.cuda_tag()? } else { self.tag() };
+        let underlying =
+            if self.is_cuda() && self.take(":") { Some(Box::new(self.nested(Self::specifiers)?)) } else { None };
         let (defines, mut enumerators) = (self.take("{"), Vec::new());
         while defines && !self.take("}") {
-            let name = self.name()?;
-            self.declare(&name.text, Meaning::Value);
-            enumerators.push((name, if self.take("=") { Some(self.conditional()?) } else { None }));
+            let Name { text, span } = self.name()?;
+            let text = tag
+                .as_ref()
+                .filter(|_| is_scoped)
+                .map_or_else(|| self.qualified(text.clone()), |tag| format!("{}::{text}", tag.text).into());
+            self.declare(&text, Meaning::Value);
+            enumerators.push((Name { text, span }, if self.take("=") { Some(self.conditional()?) } else { None }));
             if !self.peek().is("}") {
                 self.expect(",")?;
             }
         }
-        Ok(BaseType::Enumeration(enumerators))
+        Ok(BaseType::Enumeration { tag: tag.filter(|_| self.is_cuda()), underlying, enumerators })
     }
 
-    /// It stops before a function's parameters.
-    pub(super) fn declarator(&mut self) -> Result<Declarator> {
+    /// The stars before a name, and whether CUDA's `&` follows them.
+    pub(super) fn pointers(&mut self) -> Result<(Vec<Derivation>, bool)> {
         let mut derivations = Vec::new();
         while self.take("*") {
             let mut qualifiers = Qualifiers::default();
             while self.qualifier(&mut qualifiers) || self.attributes(&mut Vec::new())? {}
             derivations.push(Derivation::Pointer(qualifiers));
         }
-        let mut inner = Declarator { span: self.span(), name: None, derivations: Vec::new(), attributes: Vec::new() };
-        if self.ahead(1).is("*") && self.take("(") {
+        let is_reference = self.is_cuda() && (self.take("&") || self.take("&&"));
+        while is_reference && self.qualifier(&mut Qualifiers::default()) {}
+        Ok((derivations, is_reference))
+    }
+
+    /// It stops before a function's parameters.
+    pub(super) fn declarator(&mut self) -> Result<Declarator> {
+        let (mut derivations, is_reference) = self.pointers()?;
+        let mut inner =
+            Declarator { span: self.span(), name: None, derivations: Vec::new(), is_reference, attributes: Vec::new() };
+        if (self.ahead(1).is("*") || (self.is_cuda() && self.ahead(1).is("&"))) && self.take("(") {
             inner = self.nested(Self::declarator)?;
             self.expect(")")?;
             if self.peek().is("(") {
-                return self.span().invalid("OpenCL C has no pointers to functions.");
+                return match self.dialect {
+                    Dialect::OpenCl => self.span().invalid("OpenCL C has no pointers to functions."),
+                    Dialect::Cuda => {
+                        self.span().unsupported("This page does not take pointers to functions. Use a template.")
+                    }
+                };
             }
         } else if self.peek().kind == Kind::Name {
             (inner.name, inner.span) = (Some(self.name()?.text), self.span());

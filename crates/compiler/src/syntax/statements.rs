@@ -7,13 +7,17 @@ use super::parser::Parser;
 use super::recovery::Labels;
 use super::tree::{Block, Expression, Label, Statement, StatementForm};
 use crate::diagnostic::Result;
+use crate::dialect::Dialect;
 use crate::lexer::Kind;
 
 impl Parser {
     /// Up to and with the closing brace. A kernel cannot stand in a block, so one shows that the brace is missing.
     pub(super) fn block(&mut self) -> Block {
         let mut statements = Vec::new();
-        let starts_kernel = |parser: &Self| plain(&parser.peek().text) == "kernel" && parser.starts_type(1);
+        let starts_kernel = |parser: &Self| match parser.dialect {
+            Dialect::OpenCl => plain(&parser.peek().text) == "kernel" && parser.starts_type(1),
+            Dialect::Cuda => parser.peek().is("__global__"),
+        };
         while !(self.is_done() || self.peek().is("}") || starts_kernel(self)) {
             statements.push(self.statement());
         }
@@ -97,13 +101,17 @@ impl Parser {
 
     /// What can also start a `for`.
     fn simple_statement(&mut self) -> Result<StatementForm> {
-        if self.starts_type(0) {
+        if self.is_cuda() && (self.peek().is("using") || self.peek().is("namespace")) && self.namespace_part() {
+            return self.expect_semicolon().map(|()| StatementForm::Empty);
+        }
+        if self.starts_type(0) || (self.is_cuda() && self.peek().is("using")) {
             return self.declaration().map(StatementForm::Declaration);
         }
         let (first, second) = (self.peek(), self.ahead(1));
-        let are_names = [first, second].iter().all(|token| token.kind == Kind::Name && !is_keyword(&token.text));
+        let are_names =
+            [first, second].iter().all(|token| token.kind == Kind::Name && !is_keyword(&token.text, self.dialect));
         if are_names && first.span.line == second.span.line {
-            return first.span.invalid(format!("{} is not a type. Check its spelling.", quoted(&first.text)));
+            return first.span.unknown(format!("{} is not a type. Check its spelling.", quoted(&first.text)));
         }
         let form = self.expression_before(";")?.map_or(StatementForm::Empty, StatementForm::Expression);
         self.expect_semicolon().map(|()| form)
@@ -120,14 +128,18 @@ impl Parser {
     }
 
     fn if_statement(&mut self) -> Result<StatementForm> {
+        let is_constant = self.is_cuda() && self.take("constexpr");
         let (condition, then) = (self.condition()?, self.branch()?);
         let otherwise = if self.take("else") { Some(self.branch()?) } else { None };
-        Ok(StatementForm::If { condition, then, otherwise })
+        Ok(StatementForm::If { is_constant, condition, then, otherwise })
     }
 
     fn for_statement(&mut self) -> Result<StatementForm> {
         self.expect("(")?;
         let mut head = self.tokens[self.at..].iter().take_while(|token| !token.is("(") && !token.is(";"));
+        if self.is_cuda() && head.clone().any(|token| token.is(":")) && !head.clone().any(|token| token.is("?")) {
+            return self.span().unsupported("This page does not take a for over a range. Count with an index.");
+        }
         if head.any(|token| token.is(")")) {
             return self
                 .span()

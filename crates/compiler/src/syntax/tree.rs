@@ -12,8 +12,8 @@ pub struct Unit {
     /// Each is a declaration, or is broken.
     pub items: Vec<Statement>,
     pub errors: Vec<Diagnostic>,
-    /// Kernels that were left out, each with its first image.
-    pub image_kernels: Vec<(Rc<str>, Span)>,
+    /// Kernels that use images.
+    pub left_out: Vec<(Rc<str>, Diagnostic)>,
 }
 
 #[derive(Clone)]
@@ -63,6 +63,7 @@ pub enum Form {
     },
     /// The comma operator.
     Sequence(Vec<Expression>),
+    Cuda(CudaForm),
 }
 
 pub enum Measured {
@@ -87,17 +88,24 @@ pub enum Suffix {
     Member(Rc<str>),
     Arrow(Rc<str>),
     Step(Binary),
+    /// CUDA's `.name(…)`, `->name(…)`, or `(…)` on an object, which calls its `operator()`.
+    Method {
+        is_arrow: bool,
+        call: Call,
+    },
 }
 
 pub enum Initializer {
     Value(Expression),
     List(Span, Vec<Entry>),
+    /// CUDA's, in round brackets.
+    Arguments(Span, Vec<Expression>),
 }
 
 impl Initializer {
     pub fn span(&self) -> Span {
         match self {
-            Self::Value(Expression { span, .. }) | Self::List(span, _) => *span,
+            Self::Value(Expression { span, .. }) | Self::List(span, _) | Self::Arguments(span, _) => *span,
         }
     }
 }
@@ -131,6 +139,7 @@ pub struct Specifiers {
     pub is_typedef: bool,
     pub is_kernel: bool,
     pub is_static: bool,
+    pub cuda: CudaSpecifiers,
     pub attributes: Vec<Attribute>,
 }
 
@@ -139,7 +148,20 @@ pub enum BaseType {
     BuiltIn(Type, Rc<str>),
     Typedef(Name),
     Record(Record),
-    Enumeration(Vec<(Name, Option<Expression>)>),
+    Enumeration {
+        /// Only in CUDA does it name a type, or can the type be chosen.
+        tag: Option<Name>,
+        underlying: Option<Box<Specifiers>>,
+        enumerators: Vec<(Name, Option<Expression>)>,
+    },
+    Cuda(CudaType),
+}
+
+impl BaseType {
+    /// Of a struct or a union.
+    pub fn tag(&self) -> Option<&Rc<str>> {
+        if let Self::Record(record) = self { Some(&record.tag.as_ref()?.text) } else { None }
+    }
 }
 
 pub struct Record {
@@ -148,6 +170,7 @@ pub struct Record {
     /// `None` where the record is only named.
     pub members: Option<Vec<(Specifiers, Vec<Declarator>)>>,
     pub attributes: Vec<Attribute>,
+    pub class: Class,
 }
 
 pub struct Declarator {
@@ -156,6 +179,7 @@ pub struct Declarator {
     pub name: Option<Rc<str>>,
     /// In the order in which they apply to the base type.
     pub derivations: Vec<Derivation>,
+    pub is_reference: bool,
     pub attributes: Vec<Attribute>,
 }
 
@@ -205,6 +229,8 @@ pub enum StatementForm {
     Declaration(Declaration),
     Block(Block),
     If {
+        /// As in `if constexpr`, where the branch that is not taken need not make sense.
+        is_constant: bool,
         condition: Expression,
         then: Statement,
         otherwise: Option<Statement>,
@@ -233,4 +259,89 @@ pub enum StatementForm {
         names: Vec<Rc<str>>,
         blocks: Vec<Block>,
     },
+}
+
+// The rest are forms that only CUDA has.
+
+#[derive(Default)]
+pub struct Template {
+    pub parameters: Vec<TemplateParameter>,
+    /// The arguments that an explicit specialisation is for.
+    pub special: Option<Vec<TemplateArgument>>,
+}
+
+pub struct TemplateParameter {
+    pub name: Name,
+    /// `None` for a type.
+    pub of: Option<Specifiers>,
+    pub default: Option<TemplateArgument>,
+}
+
+pub enum TemplateArgument {
+    Type(TypeName),
+    Value(Expression),
+}
+
+/// A function, a method or a constructor. It is lowered when it is called, once for each set of template arguments.
+pub struct Callable {
+    pub name: Name,
+    pub template: Template,
+    /// `None` for a constructor.
+    pub returns: Option<TypeName>,
+    /// Each with its default.
+    pub parameters: Vec<(TypeName, Option<Expression>)>,
+    pub is_kernel: bool,
+    pub is_static: bool,
+    pub is_const: bool,
+    pub is_constexpr: bool,
+    /// What a constructor gives to members before its body.
+    pub initializers: Vec<(Name, Initializer)>,
+    /// `None` for a prototype.
+    pub body: Option<Block>,
+    /// Those in its body.
+    pub errors: Vec<Diagnostic>,
+}
+
+/// What a struct has besides its members.
+#[derive(Default)]
+pub struct Class {
+    pub functions: Vec<Rc<Callable>>,
+    /// Its constants and typedefs.
+    pub statics: Vec<Declaration>,
+    /// The first values of members.
+    pub defaults: Vec<(Rc<str>, Rc<Initializer>)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct CudaSpecifiers {
+    /// Where the variable itself lies. `__device__` is global memory.
+    pub space: Space,
+    pub is_extern: bool,
+    pub is_constexpr: bool,
+}
+
+pub enum CudaType {
+    Auto,
+    Of(Expression),
+    Instance(Name, Vec<TemplateArgument>),
+    /// `typename Pair<T>::First`
+    Within(Box<TypeName>, Name),
+}
+
+pub struct Call {
+    pub name: Rc<str>,
+    pub template_arguments: Vec<TemplateArgument>,
+    pub arguments: Vec<Expression>,
+}
+
+pub enum CudaForm {
+    Call(Call),
+    /// `Pair(1, 2)`, `Pair{1, 2}`, `float(i)`
+    Construction(TypeName, Initializer),
+    /// `{1, 2}`, where the type is known from elsewhere.
+    Braced(Initializer),
+    /// `Limits<T>::most`
+    Static(TypeName, Rc<str>),
+    StaticCall(TypeName, Call),
+    Assertion(Span, Expression),
 }

@@ -1,23 +1,22 @@
 //! A whole source: the declarations that stand outside any function.
 
-use rustc_hash::FxHashMap;
-
 use super::images;
 use super::parser::Parser;
 use super::tree::{StatementForm, Unit};
 use crate::diagnostic::Result;
+use crate::dialect::Dialect;
 use crate::lexer::Token;
 
 pub fn parse(mut tokens: Vec<Token>) -> Unit {
-    let image_kernels = images::leave_out(&mut tokens);
-    let mut parser = Parser { tokens, at: 0, depth: 0, scopes: vec![FxHashMap::default()], errors: Vec::new() };
+    let left_out = images::leave_out(&mut tokens);
+    let mut parser = Parser::new(tokens, Dialect::OpenCl);
     let mut items = Vec::new();
     while !parser.is_done() {
         if !parser.take(";") {
             items.push(parser.recovering(|parser| Ok((Vec::new(), parser.item()?))));
         }
     }
-    Unit { items, errors: parser.errors, image_kernels }
+    Unit { items, errors: parser.errors, left_out }
 }
 
 impl Parser {

@@ -15,6 +15,8 @@ pub enum Access {
     Read,
     Write,
     Atomic(Atomic),
+    /// An atomic addition of floats whose old value is not wanted.
+    AddToSum,
 }
 
 impl Access {
@@ -32,6 +34,9 @@ impl Access {
             Self::Atomic(Atomic::Max) => "atomicMax",
             Self::Atomic(Atomic::Exchange) => "atomicExchange",
             Self::Atomic(Atomic::CompareExchange) => "atomicCompareExchange",
+            Self::Atomic(Atomic::IncrementTo) => "atomicInc",
+            Self::Atomic(Atomic::DecrementFrom) => "atomicDec",
+            Self::AddToSum => "atomicSum",
         }
     }
 
@@ -52,7 +57,7 @@ impl Writer<'_> {
             |target: &Option<Handle<Variable>>| target.map_or("null", |object| &self.facts.storage.homes[&object].name);
         let name = format!("{}_{}_{}", access.verb(), scalar.name(), joined(targets.iter().map(name), "__"));
         self.helper(name, |writer| {
-            let (ty, gives) = (scalar_type(scalar), access != Access::Write);
+            let (ty, gives) = (scalar_type(scalar), !matches!(access, Access::Write | Access::AddToSum));
             let parameters = joined(access.operands().iter().map(|name| format!("{name}: {ty}, ")), "");
             let (result, nothing) = if gives { (format!(" -> {ty}"), "    return 0;\n") } else { (String::new(), "") };
             let report = |writer: &Self| format!("    {}(site, at);\n{nothing}", writer.library("report_fault"));
@@ -127,6 +132,15 @@ impl Writer<'_> {
                     straddling(merge("word + 1", ">> (32u - shift)"))
                 )
             }
+            // Under a compare-and-swap only one of many rivals gets on at a time. Here each takes the sum out, adds to it
+            // and puts it back, and carries on with whatever it then finds there, so rivals merge their values.
+            Access::AddToSum => {
+                let cell = cell(&if grain == 4 { "at".into() } else { format!("at / {per_word}") });
+                format!(
+                    "var bits = bitcast<u32>(value);\nwhile bits != 0u {{\n    let old = bitcast<f32>(atomicExchange(&{cell}, 0u));\n    \
+                     bits = atomicExchange(&{cell}, bitcast<u32>(old + bitcast<f32>(bits)));\n}}\nreturn;"
+                )
+            }
             Access::Atomic(operation) => {
                 let cell = cell(&if grain == 4 { "at".into() } else { format!("at / {per_word}") });
                 let seen = given("word.old_value".into());
@@ -137,6 +151,13 @@ impl Writer<'_> {
                         "let word = atomicCompareExchangeWeak(&{cell}, {old}, {new});\n    if word.exchanged{done} {{ return {seen}; }}"
                     )
                 };
+                let replaced_by = |new: &str| {
+                    let old = given(Code::call("atomicLoad", format!("&{cell}")));
+                    format!(
+                        "loop {{\n    let old = {old};\n    {}\n}}",
+                        retried("old".into(), Code::Primary(new.into()), "")
+                    )
+                };
                 match operation {
                     Atomic::CompareExchange => {
                         format!(
@@ -144,11 +165,11 @@ impl Writer<'_> {
                             retried("old".into(), "value".into(), &format!(" || {seen} != old"))
                         )
                     }
-                    Atomic::Min | Atomic::Max if scalar != array.cell => {
-                        let new = Code::call(if operation == Atomic::Min { "min" } else { "max" }, "old, value");
-                        let old = given(Code::call("atomicLoad", format!("&{cell}")));
-                        format!("loop {{\n    let old = {old};\n    {}\n}}", retried("old".into(), new, ""))
-                    }
+                    Atomic::Min if scalar != array.cell => replaced_by("min(old, value)"),
+                    Atomic::Max if scalar != array.cell => replaced_by("max(old, value)"),
+                    Atomic::Combine(_) if scalar.is_float() => replaced_by("old + value"),
+                    Atomic::IncrementTo => replaced_by("select(old + 1u, 0u, old >= value)"),
+                    Atomic::DecrementFrom => replaced_by("select(old - 1u, value, old == 0u || old > value)"),
                     _ => format!("return {};", given(Code::call(access.verb(), format!("&{cell}, {stored}")))),
                 }
             }

@@ -17,9 +17,12 @@ impl Writer<'_> {
         if self.obstacle.is_some() {
             return Code::Integer(0);
         }
+        if let Some(code) = self.long_value(expression) {
+            return code;
+        }
         let ty = number_type(scalar, lanes);
         match &*expression.node {
-            Node::Constant(values) => self.literal(scalar, values),
+            Node::Constant(values) => self.literal_of(&expression.ty, values),
             Node::Read(Place::Variable(variable)) => Code::Primary(self.name_of(*variable)),
             Node::Read(Place::Behind(pointer)) => self.read(pointer, scalar, &Vec::from_iter(0..lanes)),
             Node::Address(_) | Node::Offset(..) => self.pointer(expression),
@@ -63,7 +66,7 @@ impl Writer<'_> {
                 self.condition(left).binary(operator.symbol(), &self.condition(right))
             }
             Node::Binary(operator, left, right) if operator.gives_truth() => {
-                let [first, second] = [left, right].map(|side| self.value(side));
+                let [first, second] = [left, right].map(|side| self.comparable(side));
                 // This is the idiom for NaN, which drivers optimise away.
                 let tests_for_nan = first == second && left.ty == Type::Number(Scalar::Float, 1);
                 let is_nan = || Code::call(self.library("cl_isnan"), &first);
@@ -80,7 +83,7 @@ impl Writer<'_> {
 
     fn binary(&mut self, operator: Binary, left: &Expression, right: &Expression) -> Code {
         let ((scalar, lanes), symbol) = (self.number(&left.ty), operator.symbol());
-        let zero = if scalar.is_float() { 0x8000_0000 } else { 0 };
+        let zero = if scalar.is_float() { 1 << (8 * left.ty.number().map_or(4, |(own, _)| own.size()) - 1) } else { 0 };
         let negates =
             operator == Binary::Subtract && left.constant().is_some_and(|all| all.iter().all(|&bits| bits == zero));
         let code = match operator {

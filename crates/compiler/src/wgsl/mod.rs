@@ -21,8 +21,9 @@ mod syntax;
 mod tidy;
 mod translation;
 mod uniformity;
+mod wide;
 mod writer;
 
-pub use report::Reader;
+pub use report::{GaveUp, Reader};
 pub use setting::{MemoryLimits, Obstacle, STEP_BUDGET, Setting};
 pub use translation::{Translation, translate};

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::setting::{Result, obstacle};
 use super::steps::{Kind, Routine, Step, flattened};
+use crate::dialect::Dialect;
 use crate::ir::{Expression, Handle, Node, Place, Program, Variable};
 use crate::types::{Scalar, Space, Type};
 
@@ -48,7 +49,7 @@ impl Pointers {
                     return obstacle(kernel.span.line, "WGSL cannot take the address of a kernel's pointer");
                 }
                 pointers.held.insert(Holder::Variable(parameter), [Some(parameter)].into());
-                pointers.declare(parameter, target.space, kernel.span.line);
+                pointers.declare(parameter, target.space.of_buffer(), kernel.span.line);
             }
         }
         pointers.held.insert(Holder::Memory, [None].into());
@@ -110,14 +111,30 @@ impl Pointers {
         for part in step.nodes() {
             match *part.node {
                 Node::Address(object) => self.declare(object, program.variables[object].of.space, step.line),
+                // One who declares a double means its precision.
+                Node::Read(Place::Variable(variable))
+                    if program.dialect == Dialect::Cuda
+                        && !part.ty.is_integer()
+                        && !program.variables[variable].name.is_empty() =>
+                {
+                    refuse_wide_memory(step.line, &part.ty)?
+                }
+                Node::Read(Place::Behind(_)) if program.dialect == Dialect::Cuda => {
+                    refuse_wide_memory(step.line, &part.ty)?
+                }
                 Node::Convert(..) if part.ty.target().is_some() => {
                     return obstacle(step.line, "WGSL cannot turn an integer into a pointer");
                 }
                 _ => {}
             }
         }
-        if let Kind::Clear(object) = step.kind {
-            self.declare(object, Space::Private, step.line);
+        match &step.kind {
+            Kind::Clear(object) => self.declare(*object, Space::Private, step.line),
+            Kind::Write { value, .. } if program.dialect == Dialect::Cuda => refuse_wide_memory(step.line, &value.ty)?,
+            Kind::Atomic { operands, .. } if program.dialect == Dialect::Cuda => {
+                refuse_wide_memory(step.line, &operands[0].ty)?
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -215,4 +232,12 @@ fn flows_in(program: &Program, routines: &[Routine], own: &Routine, step: &Step)
 
 pub fn pointer_type(targets: &Targets) -> &'static str {
     if targets.len() > 1 { "vec2i" } else { "i32" }
+}
+
+fn refuse_wide_memory(line: u32, ty: &Type) -> Result<()> {
+    match ty.number() {
+        Some((Scalar::Double, _)) => obstacle(line, "WGSL has no double"),
+        Some((Scalar::Long | Scalar::ULong, _)) => obstacle(line, "WGSL cannot keep a 64-bit integer in memory"),
+        _ => Ok(()),
+    }
 }

@@ -8,6 +8,21 @@ const HEAD_WORDS: usize = 4;
 const SITE_WORDS: usize = 4 + 4 * KEPT;
 const KEPT: usize = 16;
 
+/// As `long_needed` in `wide.wgsl` marks a line.
+const LONG_NEEDED: u32 = 1 << 31;
+
+/// Why a shader's results are of no use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GaveUp {
+    OutOfSteps {
+        line: u32,
+    },
+    /// A 64-bit integer did not fit into 32.
+    LongNeeded {
+        line: u32,
+    },
+}
+
 /// A place in the source where the shader can report a fault.
 #[derive(Clone, PartialEq)]
 pub struct Site {
@@ -56,11 +71,12 @@ impl Reader {
         }
     }
 
-    /// Fails with the line of a loop that used up the budget.
-    pub fn read(&self, arguments: &[Argument], outputs: &[Bytes]) -> Result<KernelRun, u32> {
+    pub fn read(&self, arguments: &[Argument], outputs: &[Bytes]) -> Result<KernelRun, GaveUp> {
         let words: Vec<u32> = outputs[0].to_vec().chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
-        if words[0] != 0 {
-            return Err(words[0]);
+        match words[0] {
+            0 => {}
+            line @ ..LONG_NEEDED => return Err(GaveUp::OutOfSteps { line }),
+            marked => return Err(GaveUp::LongNeeded { line: marked - LONG_NEEDED }),
         }
         let buffer = |(argument, location): (&Argument, &Option<Location>)| match (argument, location) {
             (Argument::Buffer(_), Some(Location { binding, bytes, writable: true })) => {

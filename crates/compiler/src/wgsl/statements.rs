@@ -5,10 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::accessors::Access;
 use super::code::Code;
+use super::report::Site;
 use super::steps::{Kind, LoopId, Step, flattened};
 use super::syntax::{LANES, scalar_type};
 use super::writer::{Scope, Signature, Writer};
-use crate::ir::{Expression, Handle, Node, Variable};
+use crate::arithmetic::Binary;
+use crate::ir::{Atomic, Expression, Handle, Node, Variable};
+use ndrange_trace::Fault;
 
 /// How each variable of a routine is used, with steps numbered in the order of the text.
 #[derive(Default)]
@@ -203,7 +206,9 @@ impl Writer<'_> {
             }
             Kind::Atomic { operation, pointer, operands, result } => {
                 let (targets, (scalar, _)) = (self.facts.pointers.targets(pointer), self.number(&operands[0].ty));
-                let function = self.accessor(&targets, Access::Atomic(*operation), scalar);
+                let is_sum = scalar.is_float() && *operation == Atomic::Combine(Binary::Add) && result.is_none();
+                let function =
+                    self.accessor(&targets, if is_sum { Access::AddToSum } else { Access::Atomic(*operation) }, scalar);
                 let list = [self.pointer(pointer).to_string(), self.list(operands), self.sites_of(&targets, true)];
                 self.setting(*result, Code::call(function, list.join(", ")))
             }
@@ -217,6 +222,10 @@ impl Writer<'_> {
                 return;
             }
             Kind::Switch { value, cases } => return self.switch(value, cases),
+            Kind::Fail => {
+                let site = self.site(vec![Site::plain(self.line, Fault::FailedAssertion)]);
+                format!("{}({site}, 0)", self.library("report_fault"))
+            }
             Kind::Break => "break".into(),
             Kind::Continue => "continue".into(),
             Kind::Return(value) => match self.facts.routines[self.scope.routine].result.zip(value.as_ref()) {

@@ -59,6 +59,8 @@ pub enum Kind {
         value: Expression,
         cases: Vec<(Vec<Option<u64>>, Steps)>,
     },
+    /// An assertion has failed.
+    Fail,
     Break,
     Continue,
     Return(Option<Expression>),

@@ -10,7 +10,7 @@ use super::pointers::{Pointers, Usage};
 use super::report::Location;
 use super::setting::{Result, Setting, obstacle};
 use super::syntax::scalar_type;
-use crate::ir::{Action, Expression, Handle, Node, Place, Program, Variable};
+use crate::ir::{Handle, Program, Variable, constant_bytes};
 use crate::types::{Scalar, Space};
 
 /// All that WGSL promises.
@@ -78,7 +78,7 @@ impl Storage {
         // The report takes one binding, and the constants may take one.
         let buffers = pointers.objects.keys().filter(|&&object| is_buffer(object)).count() as u64;
         let must_share = buffers + 2 > setting.limits.storage_buffers;
-        let constants = constant_bytes(program);
+        let constants = constant_bytes(program, &program.constants);
 
         let mut storage = Self { arrays: Vec::new(), homes: BTreeMap::new() };
         let (mut shared, mut address) = ([None; 2], SPACING);
@@ -191,36 +191,4 @@ impl Storage {
             writable: array.writable,
         })
     }
-}
-
-/// The bytes of each `__constant` variable, or `None` if a part is not a plain number.
-fn constant_bytes(program: &Program) -> BTreeMap<Handle<Variable>, Option<Vec<u8>>> {
-    fn located(pointer: &Expression) -> Option<(Handle<Variable>, usize)> {
-        match &*pointer.node {
-            Node::Address(variable) => Some((*variable, 0)),
-            Node::Offset(base, index, stride) => {
-                let (variable, start) = located(base)?;
-                Some((variable, start + (index.constant()?[0] as i64 * stride) as usize))
-            }
-            _ => None,
-        }
-    }
-    let mut constants = BTreeMap::new();
-    for statement in &program.constants {
-        let Action::Store { place, value, .. } = &statement.action else { continue };
-        let found = match place {
-            Place::Variable(variable) => Some((*variable, 0)),
-            Place::Behind(pointer) => located(pointer),
-        };
-        let Some((variable, start)) = found else { continue };
-        let size = program.variables[variable].of.ty.size() as usize;
-        let known = constants.entry(variable).or_insert_with(|| Some(vec![0; size]));
-        match (value.ty.number(), value.constant(), known.as_mut()) {
-            (Some((scalar, _)), Some(lanes), Some(bytes)) => {
-                bytes.iter_mut().skip(start).zip(scalar.bytes_of(lanes)).for_each(|(byte, new)| *byte = new);
-            }
-            _ => *known = None,
-        }
-    }
-    constants
 }

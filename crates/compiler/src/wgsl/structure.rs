@@ -6,6 +6,7 @@ use super::known::Known;
 use super::narrowing::narrowed;
 use super::setting::{Obstacle, Result, Setting, obstacle};
 use super::steps::{Kind, Routine, Step, Steps};
+use crate::dialect::Dialect;
 use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable, copy_flags};
 use crate::types::Type;
 
@@ -60,7 +61,9 @@ impl Structurer<'_> {
         let is_variable = |variable: &Handle<Variable>| !self.program.variables[*variable].in_memory();
         // Wherever a known `long` can be used at all, its value stands in for it.
         let is_known_long = |variable: &Handle<Variable>| {
-            self.program.variables[*variable].of.ty.size() == 8 && self.known.value_of(*variable).is_some()
+            self.program.dialect == Dialect::OpenCl
+                && self.program.variables[*variable].of.ty.size() == 8
+                && self.known.value_of(*variable).is_some()
         };
         let parameters =
             function.parameters.iter().copied().filter(|own| is_variable(own) && !is_known_long(own)).collect();
@@ -168,6 +171,8 @@ impl Structurer<'_> {
             Action::Label(_) | Action::Declare(_) | Action::CheckIndex { .. } => return Ok(Vec::new()),
             Action::Goto(_) => return obstacle(line, "WGSL has no goto"),
             Action::Print { .. } => return obstacle(line, "WGSL has no printf"),
+            Action::Warp { .. } => return obstacle(line, "A browser's GPU need not have warps of 32 lanes"),
+            Action::Fail => Kind::Fail,
             Action::Break => Kind::Break,
             Action::Continue => Kind::Continue,
             Action::Return => Kind::Return(None),

@@ -13,7 +13,7 @@ use super::setting::{Result, Setting};
 use super::writer::{Facts, Lines, Scope, Writer};
 use super::{budget, names, pointers, storage, structure, tidy, uniformity};
 use crate::ir::Program;
-use crate::types::Space;
+use crate::types::{Scalar, Space};
 
 pub struct Translation {
     pub program: GpuProgram,
@@ -108,8 +108,10 @@ impl Writer<'_> {
                 _ if !self.facts.routines[self.scope.routine].parameters.contains(&parameter)
                     || self.scope.fixed.contains(&parameter) => {}
                 Argument::Value(bytes) => {
-                    let (scalar, lanes) = self.number(&variable.of.ty);
-                    list.push(self.literal(scalar, &Vec::from_iter(scalar.values_in(bytes).take(lanes.into()))));
+                    let (scalar, lanes) = variable.of.ty.number().unwrap_or((Scalar::Int, 1));
+                    list.push(
+                        self.literal_of(&variable.of.ty, &Vec::from_iter(scalar.values_in(bytes).take(lanes.into()))),
+                    );
                 }
                 _ if self.facts.pointers.of_variable(parameter).len() > 1 => {
                     list.push(pair(self.start_of(Some(parameter)), Code::Integer(0)));

@@ -213,7 +213,7 @@ impl Graph<'_> {
                 let returned = value.as_ref().map_or(control, |value| self.value(Note::Plain, value, control, &values));
                 self.exits.returns.push(returned);
             }
-            Kind::Write { .. } | Kind::Copy { .. } | Kind::Clear(_) => {}
+            Kind::Write { .. } | Kind::Copy { .. } | Kind::Clear(_) | Kind::Fail => {}
         }
         (control, (!step.jumps()).then_some(values))
     }

@@ -97,6 +97,8 @@ impl Writer<'_> {
     /// A pointer counts as the `int` that stands for it, and so does a type that WGSL lacks.
     pub fn number(&mut self, ty: &Type) -> (Scalar, u8) {
         match ty.number() {
+            Some((Scalar::Double, 1)) if self.holds_wide_numbers() => return (Scalar::Float, 1),
+            Some((Scalar::Long | Scalar::ULong, 1)) if self.holds_wide_numbers() => return (Scalar::Int, 1),
             Some((Scalar::Double, _)) if self.facts.program.double_literals => {
                 self.refuse("WGSL has no double, and in this source even 0.5 is one. A float is written 0.5f")
             }

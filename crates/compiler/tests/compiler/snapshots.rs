@@ -3,7 +3,7 @@
 use ndrange_compiler::ir::Program;
 use ndrange_compiler::types::Space;
 use ndrange_compiler::wgsl::{MemoryLimits, Obstacle, STEP_BUDGET, Setting, Translation, translate};
-use ndrange_compiler::{Diagnostic, compile, wrapped};
+use ndrange_compiler::{Diagnostic, Dialect, compile, wrapped};
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
 use ndrange_trace::Argument;
 
@@ -94,5 +94,7 @@ fn diagnostics() {
 #[test]
 fn a_fragments_long_names_become_parameters_whole() {
     let name = "a_buffer_whose_name_is_longer_than_a_message_quotes";
-    assert!(wrapped(&format!("{name}[0] = 1;"), "").unwrap().contains(&format!("(__global int *{name})")));
+    assert!(
+        wrapped(Dialect::OpenCl, &format!("{name}[0] = 1;"), "").unwrap().contains(&format!("(__global int *{name})"))
+    );
 }

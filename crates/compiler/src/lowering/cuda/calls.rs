@@ -1,0 +1,246 @@
+//! Calls of functions, methods and operators.
+
+use ndrange_text::{joined, quoted};
+
+use super::overloads::{Choice, Distance, Parameter};
+use crate::diagnostic::Result;
+use crate::ir::{Action, Expression, Node, Place};
+use crate::lowering::builders::nothing;
+use crate::lowering::state::Lowering;
+use crate::lowering::symbols::{CudaSymbol, Overload, Symbol, TemplateValue};
+use crate::lowering::values::{Object, Operand};
+use crate::syntax::tree::{Call, StatementForm};
+use crate::types::Type;
+
+impl Lowering {
+    /// Where a value lies, or else a new temporary that holds it.
+    pub(super) fn as_object(&mut self, value: Expression) -> Object {
+        let place = match &*value.node {
+            Node::Read(Place::Variable(variable)) => Some(self.object_of(*variable)),
+            Node::Read(Place::Behind(pointer)) => self.behind(pointer.clone()).ok(),
+            _ => None,
+        };
+        place.filter(|object| object.of.ty == value.ty).unwrap_or_else(|| {
+            let temporary = self.temporary(value.ty.clone());
+            self.emit(Action::Store { place: Place::Variable(temporary), lanes: None, value });
+            self.object_of(temporary)
+        })
+    }
+
+    /// The pointer that a reference to `value` holds.
+    pub(super) fn referring_to(&mut self, value: Expression, ty: &Type, is_const: bool) -> Result<Expression> {
+        let has_no_place = !matches!(*value.node, Node::Read(_)) || value.ty != *ty;
+        let value = self.assigned(value, ty)?;
+        let object = self.as_object(value);
+        if !is_const && (has_no_place || object.of.is_const) {
+            return self.span.invalid(format!(
+                "A reference to {} needs a variable or an element that can be changed. Else make it const.",
+                ty.with_article()
+            ));
+        }
+        Ok(self.address(&object, ty.clone()))
+    }
+
+    fn given(&mut self, call: &Call) -> Result<(Vec<TemplateValue>, Vec<Expression>)> {
+        let span = self.span;
+        let given = (self.template_values(&call.template_arguments)?, self.values(&call.arguments)?);
+        self.span = span;
+        Ok(given)
+    }
+
+    pub(super) fn cuda_call(&mut self, call: &Call) -> Result<Operand> {
+        let name = &call.name;
+        match self.look_up(name) {
+            None if &**name == "printf" => return self.printf(&call.arguments).map(Operand::Value),
+            None => {
+                if let Some((owner, name)) = self.within_struct(name) {
+                    return self.static_call(&owner, name, call);
+                }
+            }
+            Some(Symbol::Cuda(CudaSymbol::Overloads(_) | CudaSymbol::Unusable(_))) => {}
+            Some(_) => return self.named(name).and_then(|object| self.method_call(object, "operator()", call)),
+        }
+        let ((given, arguments), all) = (self.given(call)?, self.overloads_of(name));
+        let this = self.body.frame.this.map(|this| self.read_variable(this));
+        let is_const = this.as_ref().and_then(|this| this.ty.target()).is_some_and(|target| target.is_const);
+        let choice = self.choose_overload(&all, &given, &arguments, is_const);
+        // The source's own `max` or `atomicAdd` adds to CUDA's, and hides none of them.
+        let is_exact =
+            matches!(&choice, Ok(Some(choice)) if choice.distances.iter().all(|&own| own <= Distance::Promotion));
+        let may_be_library = !is_exact && !arguments.iter().any(|argument| argument.ty.is_aggregate());
+        if may_be_library && let Some(value) = self.library_call(name, &arguments)? {
+            return Ok(Operand::Value(value));
+        }
+        match (choice?, self.cuda_symbol(name)) {
+            (Some(choice), _) => self.chosen_call(choice, this, arguments),
+            (None, Some(CudaSymbol::Unusable(error))) => self.unusable(error),
+            (None, Some(_)) => self.no_match(name, &arguments),
+            (None, None) => self.unknown_function(name),
+        }
+    }
+
+    /// The struct and the name in `Limits::most`.
+    pub(super) fn within_struct<'a>(&self, name: &'a str) -> Option<(Type, &'a str)> {
+        let (owner, name) = name.rsplit_once("::")?;
+        if let Symbol::Typedef(of) = self.look_up(owner)? { Some((of.ty.clone(), name)) } else { None }
+    }
+
+    pub(super) fn no_match<T>(&self, name: &str, arguments: &[Expression]) -> Result<T> {
+        self.span.invalid(format!(
+            "{} does not take ({}).",
+            quoted(name),
+            joined(arguments.iter().map(|argument| &argument.ty), ", ")
+        ))
+    }
+
+    pub(super) fn static_call(&mut self, owner: &Type, name: &str, call: &Call) -> Result<Operand> {
+        self.call_on(owner, None, name, call)
+    }
+
+    pub(in crate::lowering) fn method_call(&mut self, operand: Operand, name: &str, call: &Call) -> Result<Operand> {
+        let value = self.read(operand);
+        if self.class_of(&value.ty).is_none() {
+            return self.span.invalid(format!(
+                "This is {}, so it cannot be called. Is an operator missing, or should the brackets be square?",
+                value.ty.with_article()
+            ));
+        }
+        let object = self.as_object(value);
+        let this = self.address(&object, object.ty());
+        self.call_on(&object.ty(), Some(this), name, call)
+    }
+
+    fn call_on(&mut self, owner: &Type, this: Option<Expression>, name: &str, call: &Call) -> Result<Operand> {
+        let ((given, arguments), all) = (self.given(call)?, self.methods_of(owner, name));
+        if all.is_empty() {
+            return self.span.invalid(format!("{owner} has no __device__ method {}.", quoted(name)));
+        }
+        let is_const = this.as_ref().and_then(|this| this.ty.target()).is_some_and(|target| target.is_const);
+        match self.choose_overload(&all, &given, &arguments, is_const)? {
+            Some(choice) => self.chosen_call(choice, this, arguments),
+            None => self.no_match(name, &arguments),
+        }
+    }
+
+    /// `None` unless the source defines this operator for these operands.
+    pub(in crate::lowering) fn overloaded(&mut self, symbol: &str, operands: &[Expression]) -> Result<Option<Operand>> {
+        if !self.is_cuda() || !operands.iter().any(|operand| matches!(operand.ty, Type::Record(_))) {
+            return Ok(None);
+        }
+        let name = format!("operator{symbol}");
+        let mut methods = self.methods_of(&operands[0].ty, &name);
+        methods.retain(Overload::takes_this);
+        let free = match self.scopes[0].get(&*name) {
+            Some(Symbol::Cuda(CudaSymbol::Overloads(all))) => all.clone(),
+            _ => Vec::new(),
+        };
+        let is_const = matches!(&*operands[0].node, Node::Read(place) if self.is_const_place(place));
+        let (method, free) = (
+            self.choose_overload(&methods, &[], &operands[1..], is_const)?,
+            self.choose_overload(&free, &[], operands, false),
+        );
+        let worst = |choice: &Choice| choice.distances.first().copied().unwrap_or(Distance::Exact);
+        match (method, free) {
+            (Some(method), free) if !matches!(&free, Ok(Some(free)) if worst(free) < worst(&method)) => {
+                let object = self.as_object(operands[0].clone());
+                let this = self.address(&object, object.ty());
+                self.chosen_call(method, Some(this), operands[1..].into()).map(Some)
+            }
+            (_, free) => free.unwrap_or(None).map(|free| self.chosen_call(free, None, operands.into())).transpose(),
+        }
+    }
+
+    fn is_const_place(&self, place: &Place) -> bool {
+        match place {
+            Place::Variable(variable) => self.program.variables[*variable].of.is_const,
+            Place::Behind(pointer) => pointer.ty.target().is_some_and(|target| target.is_const),
+        }
+    }
+
+    pub(super) fn chosen_call(
+        &mut self,
+        choice: Choice,
+        this: Option<Expression>,
+        mut given: Vec<Expression>,
+    ) -> Result<Operand> {
+        let (span, Choice { overload, template_values, .. }) = (self.span, choice);
+        let (callable, scope) = (&overload.callable, self.scope_of(&overload, &template_values));
+        if callable.is_kernel {
+            return span.invalid(format!(
+                "{} is a kernel, so it cannot be called. Make it __device__.",
+                quoted(&callable.name.text)
+            ));
+        }
+        let parameters = self.elsewhere(scope.clone(), |this| this.parameters_of(callable))?;
+        for default in (given.len()..parameters.len()).filter_map(|place| overload.default_of(place)) {
+            // A default is worked out by the caller, and may call functions for it.
+            let function = self.body.function;
+            given.push(self.elsewhere(scope.clone(), |this| {
+                this.body.function = function;
+                this.value(default)
+            })?);
+        }
+        if let Some(value) = self.folded_call(&overload, &template_values, &parameters, &given)? {
+            return Ok(Operand::Value(value));
+        }
+        let Some(caller) = self.body.function else {
+            return span.invalid("This value must be known before the kernel runs, so it cannot come from a call.");
+        };
+        let mut arguments = Vec::new();
+        if overload.takes_this() {
+            arguments.push(this.ok_or_else(|| {
+                span.error(format!("{} needs an object to be called on.", quoted(&callable.name.text)))
+            })?);
+        }
+        for (value, Parameter { of, is_reference }) in given.into_iter().zip(&parameters) {
+            arguments.push(if *is_reference {
+                self.referring_to(value, &of.ty, of.is_const)?
+            } else {
+                self.assigned(value, &of.ty)?
+            });
+        }
+        let lowered = self.instance(&overload, template_values)?;
+        for global in &lowered.globals {
+            arguments.push(self.pointer_to_global(global)?);
+        }
+        let returns = self.program.functions[lowered.function].returns.clone();
+        let result = (returns != Type::Void).then(|| self.temporary(returns));
+        self.program.functions[caller].calls.push((lowered.function, span));
+        self.emit(Action::Call { function: lowered.function, arguments, result });
+        let value = result.map_or_else(nothing, |result| self.read_variable(result));
+        if lowered.returns_reference { self.behind(value).map(Operand::Object) } else { Ok(Operand::Value(value)) }
+    }
+
+    /// The value of a `constexpr` function that is one `return`, for constant arguments.
+    fn folded_call(
+        &mut self,
+        overload: &Overload,
+        values: &[TemplateValue],
+        parameters: &[Parameter],
+        given: &[Expression],
+    ) -> Result<Option<Expression>> {
+        let callable = &overload.callable;
+        let may_fold =
+            callable.is_constexpr && !overload.takes_this() && given.iter().all(|value| value.constant().is_some());
+        let (true, Some(returns), Some([only])) =
+            (may_fold, &callable.returns, callable.body.as_ref().map(|body| &body.statements[..]))
+        else {
+            return Ok(None);
+        };
+        let StatementForm::Return(Some(value)) = &*only.form else { return Ok(None) };
+        let mut scope = self.scope_of(overload, values);
+        for ((parameter, (written, _)), value) in parameters.iter().zip(&callable.parameters).zip(given) {
+            let Ok(value) = self.assignable(value.clone(), &parameter.of.ty) else { return Ok(None) };
+            scope.extend(written.declarator.name.clone().map(|name| (name, Symbol::Enumerator(value))));
+        }
+        let fold = |this: &mut Self| {
+            this.body.frame.is_folding = true;
+            let value = this.apart(|this| this.value(value)).1?;
+            this.type_of(returns).map_or(Ok(value.clone()), |of| this.assignable(value, &of.ty))
+        };
+        Ok(self
+            .on_trial(|this| this.elsewhere(scope, fold))
+            .ok()
+            .filter(|value| value.constant().is_some() && value.ty.number().is_some()))
+    }
+}

@@ -1,0 +1,236 @@
+//! Structs with methods: their names, how they are constructed, and how they are converted.
+
+use std::rc::Rc;
+
+use ndrange_text::quoted;
+
+use super::overloads::{Choice, Distance};
+use super::templates::plain;
+use crate::diagnostic::Result;
+use crate::ir::{Action, Expression, Handle, Place, Variable};
+use crate::lowering::builders::{constant, offset};
+use crate::lowering::state::Lowering;
+use crate::lowering::symbols::{Class, CudaSymbol, Overload, Scope, Symbol, TemplateValue};
+use crate::lowering::values::Object;
+use crate::syntax::cuda::tree::{CONSTRUCTOR, CONVERSION};
+use crate::syntax::tree::{self, Initializer, Name};
+use crate::types::{Scalar, Space, Type};
+
+/// Each element's constructor is a call of its own.
+const MOST_CONSTRUCTED: u32 = 256;
+
+impl Lowering {
+    pub(in crate::lowering) fn class(
+        &mut self,
+        written: &tree::Record,
+        instance: Option<(Rc<str>, Vec<TemplateValue>)>,
+    ) -> Result<Type> {
+        if written.members.is_none()
+            && let Some(Symbol::Typedef(of)) = written.tag.as_ref().and_then(|tag| self.look_up(&tag.text))
+        {
+            return Ok(of.ty.clone());
+        }
+        let record = self.declared_record(written)?;
+        let ty = Type::Record(record.clone());
+        if let Some(tag) = &written.tag {
+            self.declare(tag.text.clone(), Symbol::Typedef(plain(ty.clone())))?;
+        }
+        if written.members.is_none() {
+            return Ok(ty);
+        }
+        // A member may point to the instance that is being made.
+        let (place, defaults) = (self.cuda.classes.len(), written.class.defaults.clone());
+        self.cuda.classes.push(Class { record: record.clone(), scope: Scope::default(), defaults, instance });
+        let mut scope = self.scoped(self.span, |this| {
+            written.class.statics.iter().try_for_each(|declaration| this.declaration(declaration))?;
+            this.lay_out(&record, written).map(|()| this.lasting_names())
+        })?;
+        scope.extend(record.members().iter().map(|member| (member.name.clone(), Symbol::Cuda(CudaSymbol::Member))));
+        for callable in &written.class.functions {
+            let (name, overload) = (callable.name.text.clone(), Overload::of(callable, Some(record.clone())));
+            let is_friend = callable.is_static && name.starts_with("operator");
+            overload.add_to(if is_friend { &mut self.scopes[0] } else { &mut scope }, name);
+        }
+        self.cuda.classes[place].scope = scope;
+        Ok(ty)
+    }
+
+    /// Those in the open scopes that mean the same whenever a method runs.
+    fn lasting_names(&self) -> Scope {
+        let lasts = |(_, symbol): &(&Rc<str>, &Symbol)| match symbol {
+            Symbol::Variable(variable, _) => self.program.variables[*variable].of.space == Space::Constant,
+            other => matches!(other, Symbol::Typedef(_) | Symbol::Enumerator(_) | Symbol::Tag(_)),
+        };
+        self.scopes[1..].iter().flatten().filter(lasts).map(|(name, symbol)| (name.clone(), symbol.clone())).collect()
+    }
+
+    fn needs_constructing(&self, ty: &Type) -> bool {
+        self.class_of(ty.element()).is_some_and(|class| {
+            class.scope.contains_key(CONSTRUCTOR)
+                || !class.defaults.is_empty()
+                || class.record.members().iter().any(|member| self.needs_constructing(&member.ty))
+        })
+    }
+
+    /// As for a declaration that gives no value.
+    pub(in crate::lowering) fn construct_by_default(&mut self, object: &Object) -> Result<()> {
+        match &object.of.ty {
+            ty if !self.needs_constructing(ty) => Ok(()),
+            Type::Array(element, length) => {
+                if object.of.ty.size() / object.of.ty.element().size().max(1) > MOST_CONSTRUCTED {
+                    return self
+                        .span
+                        .unsupported(format!("This page constructs arrays of up to {MOST_CONSTRUCTED} structs."));
+                }
+                let start = self.address(object, (**element).clone());
+                (0..*length).try_for_each(|index| {
+                    let element =
+                        self.behind(offset(start.clone(), constant(Scalar::Int, index.into()), element.size().into()))?;
+                    self.construct_by_default(&element)
+                })
+            }
+            ty if self.methods_of(ty, CONSTRUCTOR).is_empty() => self.fill_members(object, &[], 0),
+            _ => self.construct(object, Vec::new()),
+        }
+    }
+
+    fn constructor(&mut self, ty: &Type, arguments: &[Expression]) -> Result<Option<Choice>> {
+        self.choose_overload(&self.methods_of(ty, CONSTRUCTOR), &[], arguments, false)
+    }
+
+    fn construct(&mut self, object: &Object, arguments: Vec<Expression>) -> Result<()> {
+        match self.constructor(&object.of.ty, &arguments)? {
+            Some(choice) => {
+                let this = self.address(object, object.ty());
+                self.chosen_call(choice, Some(this), arguments).map(drop)
+            }
+            // A constructor that is `= default` is not kept.
+            None if arguments.is_empty() => self.fill_members(object, &[], 0),
+            None => self.no_match(&object.of.ty.to_string(), &arguments),
+        }
+    }
+
+    /// What a constructor does before its body.
+    pub(super) fn initialize_members(&mut self, initializers: &[(Name, Initializer)]) -> Result<()> {
+        let Some(this) = self.body.frame.this else { return Ok(()) };
+        let object = self.behind(self.read_variable(this))?;
+        let members = self.class_of(&object.of.ty).map(|class| class.record.members().to_vec()).unwrap_or_default();
+        match initializers.iter().find(|(name, _)| members.iter().all(|member| member.name != name.text)) {
+            Some((name, Initializer::Arguments(_, arguments)))
+                if matches!(self.look_up(&name.text), Some(Symbol::Typedef(_))) =>
+            {
+                self.values(arguments).and_then(|arguments| self.construct(&object, arguments))
+            }
+            Some((name, _)) => name.span.invalid(format!("{} has no member {}.", object.of.ty, quoted(&name.text))),
+            None => self.fill_members(&object, initializers, 0),
+        }
+    }
+
+    /// Gives each member from `first` on its initializer, or else its default.
+    fn fill_members(&mut self, object: &Object, initializers: &[(Name, Initializer)], first: usize) -> Result<()> {
+        let Some(Class { record, defaults, scope, .. }) = self.class_of(&object.of.ty) else { return Ok(()) };
+        let (record, defaults, scope) = (record.clone(), defaults.clone(), scope.clone());
+        for member in record.members().iter().skip(first) {
+            let (part, value) = (self.member_at(object, member)?, self.temporary(member.ty.clone()));
+            let own = initializers.iter().find(|(name, _)| name.text == member.name);
+            match (own, defaults.iter().find(|(name, _)| *name == member.name)) {
+                (Some((_, initializer)), _) => drop(self.initialize(value, initializer)?),
+                (None, Some((_, default))) => {
+                    let (function, this) = (self.body.function, self.address(object, object.ty()));
+                    let holder = self.temporary(this.ty.clone());
+                    self.emit(Action::Store { place: Place::Variable(holder), lanes: None, value: this });
+                    self.elsewhere(scope.clone(), |this| {
+                        (this.body.function, this.body.frame.this) = (function, Some(holder));
+                        this.initialize(value, default).map(drop)
+                    })?;
+                }
+                (None, None) => {
+                    self.construct_by_default(&part)?;
+                    continue;
+                }
+            }
+            self.emit(Action::Store { place: part.place, lanes: None, value: self.read_variable(value) });
+        }
+        Ok(())
+    }
+
+    /// Says whether it has dealt with an initializer that means more in C++ than in C.
+    pub(in crate::lowering) fn initialize_as_cuda(
+        &mut self,
+        variable: Handle<Variable>,
+        initializer: &Initializer,
+    ) -> Result<bool> {
+        let (span, object) = (self.span, self.object_of(variable));
+        let (ty, has_constructor) = (object.ty(), !self.methods_of(&object.of.ty, CONSTRUCTOR).is_empty());
+        let mut arguments = match initializer {
+            Initializer::Value(_) => return Ok(false),
+            Initializer::Arguments(_, arguments) => self.values(arguments)?,
+            Initializer::List(_, entries) if has_constructor || !ty.is_aggregate() => {
+                let value = |entry: &tree::Entry| match &entry.value {
+                    Initializer::Value(value) => self.value(value),
+                    other => other.span().unsupported("This page needs a type before these braces."),
+                };
+                entries.iter().map(value).collect::<Result<_>>()?
+            }
+            Initializer::List(_, entries) => {
+                self.fill_from_list(variable, initializer)?;
+                // The members that the list does not reach keep their defaults.
+                let is_array = matches!(ty, Type::Array(..));
+                return if is_array && entries.is_empty() {
+                    self.construct_by_default(&object)
+                } else {
+                    self.fill_members(&object, &[], entries.len())
+                }
+                .map(|()| true);
+            }
+        };
+        self.span = span;
+        match &arguments[..] {
+            [] if ty.is_aggregate() && !has_constructor => {
+                self.clear(variable);
+                self.construct_by_default(&object)?;
+            }
+            [] if !ty.is_aggregate() => drop(self.store(object, constant(Scalar::Int, 0))?),
+            [only] if only.ty == ty || !has_constructor => {
+                let value = self.explicitly_converted(arguments.remove(0), &ty)?;
+                self.store(object, value)?;
+            }
+            _ => self.construct(&object, arguments)?,
+        }
+        Ok(true)
+    }
+
+    pub(in crate::lowering) fn explicitly_converted(&mut self, value: Expression, to: &Type) -> Result<Expression> {
+        self.user_converted(value, to).and_then(|value| self.cast(value, to))
+    }
+
+    /// `value` after a constructor or a conversion of the source's has made a `to` of it, or else as it is.
+    pub(in crate::lowering) fn user_converted(&mut self, value: Expression, to: &Type) -> Result<Expression> {
+        if value.ty == *to || !self.is_cuda() || ![&value.ty, to].iter().any(|ty| matches!(ty, Type::Record(_))) {
+            return Ok(value);
+        }
+        let mut conversions = Vec::new();
+        for overload in self.methods_of(&value.ty, CONVERSION) {
+            let Some(returns) = &overload.callable.returns else { continue };
+            let ty = self.elsewhere(self.scope_of(&overload, &[]), |this| this.type_of(returns))?.ty;
+            let is_alike = (ty.number().is_some() && to.number().is_some())
+                || ty.target().zip(to.target()).is_some_and(|(own, other)| own.ty == other.ty);
+            conversions.extend((ty == *to || is_alike).then_some((ty != *to, overload)));
+        }
+        if let Some((_, overload)) = conversions.into_iter().min_by_key(|(differs, _)| *differs) {
+            let object = self.as_object(value);
+            let (this, choice) = (
+                self.address(&object, object.ty()),
+                Choice { overload, template_values: Vec::new(), distances: Vec::new() },
+            );
+            return self.chosen_call(choice, Some(this), Vec::new()).map(|operand| self.read(operand));
+        }
+        // C++ makes only one such conversion, so this cannot go round in a circle.
+        let arguments = vec![value];
+        if self.constructor(to, &arguments)?.is_none_or(|choice| choice.distances == [Distance::UserDefined]) {
+            return Ok(arguments[0].clone());
+        }
+        let temporary = self.temporary(to.clone());
+        self.construct(&self.object_of(temporary), arguments).map(|()| self.read_variable(temporary))
+    }
+}

@@ -1,0 +1,117 @@
+//! What a name can stand for, and what is known of CUDA's structs, templates and functions.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Expression, Function, Handle, Implicit, Variable};
+use crate::syntax::cuda::tree::TypeTemplate;
+use crate::syntax::tree::{Callable, Initializer};
+use crate::types::{Qualified, Record, Type};
+
+#[derive(Clone)]
+pub enum Symbol {
+    /// With its value, if it is a constant that is known already.
+    Variable(Handle<Variable>, Option<Expression>),
+    Function(Handle<Function>),
+    Typedef(Qualified),
+    Enumerator(Expression),
+    /// A struct, union or enum, kept under "struct name".
+    Tag(Type),
+    Cuda(CudaSymbol),
+}
+
+pub type Scope = FxHashMap<Rc<str>, Symbol>;
+
+#[derive(Clone)]
+pub enum CudaSymbol {
+    Overloads(Vec<Overload>),
+    /// The general one and its specialisations, kept under "template name".
+    Templates(Vec<Rc<TypeTemplate>>),
+    /// The variable holds a pointer to what it refers to.
+    Reference(Handle<Variable>),
+    /// Of the struct whose method this is.
+    Member,
+    Global(Rc<Global>),
+    /// Using it is this error. One on line 0 belongs where it is used.
+    Unusable(Diagnostic),
+}
+
+#[derive(Clone)]
+pub struct Overload {
+    pub callable: Rc<Callable>,
+    /// The prototype that gives its default arguments.
+    pub prototype: Option<Rc<Callable>>,
+    pub owner: Option<Rc<Record>>,
+}
+
+impl Overload {
+    pub fn takes_this(&self) -> bool {
+        self.owner.is_some() && !self.callable.is_static
+    }
+}
+
+/// Memory that the host provides. A function that uses it takes a pointer to it, after its own parameters.
+pub struct Global {
+    pub name: Rc<str>,
+    pub of: Qualified,
+    pub implicit: Implicit,
+    /// Its place among a kernel's last parameters. All dynamic shared memory has one.
+    pub rank: usize,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum TemplateValue {
+    Type(Qualified),
+    Number(Type, u64),
+}
+
+pub struct Class {
+    pub record: Rc<Record>,
+    /// The names that its methods see.
+    pub scope: Scope,
+    pub defaults: Vec<(Rc<str>, Rc<Initializer>)>,
+    /// If it is an instance: its template's name, and the arguments.
+    pub instance: Option<(Rc<str>, Vec<TemplateValue>)>,
+}
+
+#[derive(Clone)]
+pub struct Lowered {
+    pub function: Handle<Function>,
+    pub globals: Vec<Rc<Global>>,
+    pub returns_reference: bool,
+}
+
+pub struct Instance {
+    pub overload: Overload,
+    pub arguments: Vec<TemplateValue>,
+    /// A function of the prelude is lowered anew for each line that calls it, and takes that line for its own.
+    pub borrowed_line: Option<u32>,
+    /// `None` while its body is being lowered.
+    pub outcome: Option<std::result::Result<Lowered, Vec<Diagnostic>>>,
+}
+
+#[derive(Default)]
+pub struct CudaState {
+    pub classes: Vec<Class>,
+    pub instances: Vec<Instance>,
+    pub globals: usize,
+    /// The expressions and statements that have been lowered, and those that are open.
+    pub work: u32,
+    pub depth: u32,
+}
+
+/// What is known within one function.
+#[derive(Default)]
+pub struct Frame {
+    pub this: Option<Handle<Variable>>,
+    pub globals: Vec<(Rc<Global>, Handle<Variable>)>,
+    /// Its first `return` decides the type.
+    pub returns_auto: bool,
+    pub returns_reference: bool,
+    /// A `constexpr` function is being worked out, so a branch that is not taken may never end.
+    pub is_folding: bool,
+    /// The line of the source that a function of the prelude was called from.
+    pub borrowed_line: Option<u32>,
+}
