@@ -1,4 +1,4 @@
-//! Prints what the page makes of files as they are pasted. A `.cl` file gets a line for each kernel, which runs with no
+//! Prints what the page makes of files as they are pasted. A `.cl` or `.cu` file gets a line for each kernel, which runs with no
 //! arguments under the launch that suits it. Any other file gets a line for each reading.
 
 use ndrange_engine::{Engine, NoGpu, read_pasted};
@@ -8,7 +8,7 @@ use ndrange_lab_core::protocol::Request;
 fn main() -> std::io::Result<()> {
     for path in std::env::args().skip(1) {
         let text = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
-        for line in if path.ends_with(".cl") { kernels(&text) } else { readings(&text) } {
+        for line in if path.ends_with(".cl") || path.ends_with(".cu") { kernels(&text) } else { readings(&text) } {
             println!("{path}\t{line}");
         }
     }
@@ -32,7 +32,11 @@ fn readings(text: &str) -> Vec<String> {
 fn kernels(source: &str) -> Vec<String> {
     let mut engine = Engine::default();
     let request = |experiment: &Experiment| Request::for_source(experiment, source, None);
-    let names = pollster::block_on(engine.run(&request(&Experiment::from_link("global=0")), &NoGpu)).kernels;
+    let built = pollster::block_on(engine.run(&request(&Experiment::from_link("global=0")), &NoGpu));
+    if let (true, Some(problem)) = (built.kernels.is_empty(), built.verdict.problems.first()) {
+        return vec![format!("no kernel\tline {}: {}", problem.line.unwrap_or(0), problem.message)];
+    }
+    let names = built.kernels;
     let line = |name: String| {
         let mut experiment = Experiment::from_pairs([(Key::Kernel.name(), &name)]);
         if let Some(launch) = engine.suit_launch(&request(&experiment)) {

@@ -1,6 +1,7 @@
 //! What the engine's tests and the native tests share. Each uses only a part of it.
 #![allow(dead_code)]
 
+pub mod cuda;
 pub mod seeded;
 
 use ndrange_engine::{Budgets, Engine, NoGpu};

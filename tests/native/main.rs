@@ -4,6 +4,7 @@ mod architecture;
 mod code;
 #[path = "../common/mod.rs"]
 mod common;
+mod cuda;
 mod drivers;
 mod explain;
 mod generator;

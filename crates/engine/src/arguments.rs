@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use ndrange_compiler::arithmetic::{Conversion, convert, saturated};
-use ndrange_compiler::ir::{Function, Handle, Program, Variable};
+use ndrange_compiler::ir::{Function, Handle, Implicit, Program, Variable};
 use ndrange_compiler::types::Space;
 use ndrange_lab_core::experiment::{Code, Key, Status, Suggestion};
 use ndrange_lab_core::protocol::{Given, Parameter, ParameterKind, Spec};
 use ndrange_text::{counted, quoted, with_article};
-use ndrange_trace::{Argument, Scalar};
+use ndrange_trace::{Argument, Number, Scalar};
 use serde_json::Value;
 
 use crate::fill;
@@ -17,14 +17,20 @@ use crate::refusal::Refusal;
 const MAX_BUFFER_BYTES: u64 = 256 << 20;
 
 pub fn parameters(program: &Program, kernel: Handle<Function>) -> Vec<Parameter> {
-    program.functions[kernel].parameters.iter().map(|&variable| parameter(&program.variables[variable])).collect()
+    let Function { parameters, implicit, .. } = &program.functions[kernel];
+    let listed = parameters.len() - implicit.len();
+    parameters
+        .iter()
+        .enumerate()
+        .map(|(place, &variable)| parameter(&program.variables[variable], place >= listed))
+        .collect()
 }
 
-fn parameter(variable: &Variable) -> Parameter {
+fn parameter(variable: &Variable, is_implicit: bool) -> Parameter {
     let target = variable.of.ty.target();
     let whole = target.map_or(&variable.of.ty, |target| &target.ty);
     let element = whole.element();
-    let (scalar, lanes) = element.number().unwrap_or((Scalar::UChar, 1));
+    let (scalar, lanes) = element.numbers().unwrap_or((Scalar::UChar, 1));
     Parameter {
         name: variable.name.to_string(),
         declared: variable.of.ty.to_string(),
@@ -35,9 +41,10 @@ fn parameter(variable: &Variable) -> Parameter {
         },
         is_const: target.is_some_and(|target| target.is_const || target.space == Space::Constant),
         scalar,
-        is_struct: element.number().is_none(),
+        is_struct: element.numbers().is_none(),
         lanes,
         element_bytes: whole.size().max(1),
+        is_implicit,
     }
 }
 
@@ -48,12 +55,13 @@ fn wrong(code: Code, message: String) -> Refusal {
 /// Puts what is given in place of the guesses, and says which parameter took each named buffer.
 pub fn apply(
     given: &[Given],
+    parameters: &[Parameter],
     buffers: &BTreeMap<String, Spec>,
     specs: &mut [Spec],
 ) -> Result<BTreeMap<String, usize>, Refusal> {
-    if given.len() != specs.len() {
-        let message =
-            format!("The kernel has {}, but args has {}.", counted(specs.len() as u32, "parameter"), given.len());
+    let listed = parameters.iter().filter(|parameter| !parameter.is_implicit).count();
+    if !(listed..=specs.len()).contains(&given.len()) {
+        let message = format!("The kernel has {}, but args has {}.", counted(listed as u32, "parameter"), given.len());
         return Err(wrong(Code::ClInvalidKernelArgs, message));
     }
     let mut takers = BTreeMap::new();
@@ -73,6 +81,30 @@ pub fn apply(
         *spec = Spec { length: given.length.or(spec.length.filter(|_| given.fill.is_some())), ..given.clone() };
     }
     Ok(takers)
+}
+
+/// What the source and the launch say of the memory that CUDA declares. Gives each place that is then no guess.
+pub fn settle_implicit(
+    function: &Function,
+    parameters: &[Parameter],
+    shared_bytes: Option<u32>,
+    specs: &mut [Spec],
+) -> Vec<usize> {
+    let mut settled = Vec::new();
+    for (place, implicit) in (specs.len() - function.implicit.len()..).zip(&function.implicit) {
+        let (spec, scalar) = (&mut specs[place], parameters[place].scalar);
+        match implicit {
+            Implicit::DynamicShared if shared_bytes.is_none() => continue,
+            Implicit::DynamicShared => spec.local_bytes = shared_bytes,
+            Implicit::Variable { contents: Some(bytes), .. } => {
+                let numbers = scalar.values_in(bytes).map(|bits| Value::from(Number::of(scalar, bits).to_string()));
+                *spec = Spec { data: Some(numbers.collect()), ..Spec::default() };
+            }
+            Implicit::Variable { bytes, .. } => spec.length = Some((bytes / scalar.size()).into()),
+        }
+        settled.push(place);
+    }
+    settled
 }
 
 pub fn build(parameters: &[Parameter], specs: &[Spec]) -> Result<Vec<Argument>, Refusal> {

@@ -1,11 +1,11 @@
 //! What the compiler makes of a source.
 
 use ndrange_compiler::ir::{Function, Handle, Program};
-use ndrange_compiler::{NO_IMAGES, compile, wrapped};
+use ndrange_compiler::{Dialect, compile, compile_cuda, wrapped};
 use ndrange_lab_core::experiment::{Code, Key, Problem, Status, Suggestion};
 use ndrange_lab_core::protocol::{Language, Source};
 use ndrange_text::{joined, quoted};
-use ndrange_trace::{Diagnostic, Severity};
+use ndrange_trace::{Diagnostic, Severity, Span};
 
 use crate::refusal::Refusal;
 
@@ -28,11 +28,18 @@ fn problem_of(error: &Diagnostic) -> Problem {
 
 impl Build {
     pub fn new(source: &Source) -> Self {
-        let Source { language: Language::OpenCl, text, options } = source;
-        let (mut program, mut wrapper) = (compile(text, options), None);
-        if !program.as_ref().is_ok_and(|program| !program.functions.is_empty()) {
-            wrapper = wrapped(text, options);
-            program = wrapper.as_ref().map_or(program, |wrapper| compile(wrapper, options));
+        let Source { language, text, options, instance } = source;
+        let compiled = |text: &str| match language {
+            Language::OpenCl => compile(text, options),
+            Language::Cuda => compile_cuda(text, options, instance),
+            Language::Wgsl => Span { line: 1, column: 1 }
+                .unsupported("This page does not run WGSL. It takes OpenCL C and CUDA.")
+                .map_err(|error| vec![error]),
+        };
+        let (mut program, mut wrapper) = (compiled(text), None);
+        if !program.as_ref().is_ok_and(|program| !program.functions.is_empty()) && *language != Language::Wgsl {
+            wrapper = wrapped(if *language == Language::Cuda { Dialect::Cuda } else { Dialect::OpenCl }, text, options);
+            program = wrapper.as_deref().map_or(program, compiled);
         }
         Self { source: source.clone(), wrapper, program }
     }
@@ -63,21 +70,25 @@ impl Build {
 
     /// With no name, the first.
     pub fn kernel(&self, wanted: Option<&str>) -> Result<Handle<Function>, Refusal> {
-        if let Some((_, span)) = self.program()?.image_kernels.iter().find(|(name, _)| Some(&**name) == wanted) {
-            return Err(Refusal::of(
-                Status::Unsupported,
-                Problem::at_line(span.line, Code::UnsupportedSource, NO_IMAGES),
-            ));
+        // A launch may leave out a kernel's namespace.
+        let is_called = |own: &str, name: &str| own == name || own.rsplit("::").next() == Some(name);
+        if let Some((_, error)) =
+            self.program()?.left_out.iter().find(|(own, _)| wanted.is_some_and(|name| is_called(own, name)))
+        {
+            return Err(Refusal::of(Status::Unsupported, problem_of(error)));
         }
         if let Some((kernel, _)) =
-            self.kernels().find(|(_, function)| wanted.is_none_or(|name| *function.name == *name))
+            self.kernels().find(|(_, function)| wanted.is_none_or(|name| is_called(&function.name, name)))
         {
             return Ok(kernel);
         }
         let (names, refusal) =
             (self.kernel_names(), |message: &str| Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message));
         Err(match wanted.filter(|_| !names.is_empty()) {
-            None => refusal("There is no kernel here. Put __kernel before the function that should run."),
+            None => {
+                let mark = if self.source.language == Language::Cuda { "__global__" } else { "__kernel" };
+                refusal(&format!("There is no kernel here. Put {mark} before the function that should run."))
+            }
             Some(name) => refusal(&format!(
                 "There is no kernel called {}. The source has: {}.",
                 quoted(name),

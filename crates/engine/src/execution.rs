@@ -1,6 +1,6 @@
 //! Chooses between the GPU and the simulator, and decides whether a run is checked.
 
-use ndrange_compiler::wgsl::{self, Obstacle, Translation};
+use ndrange_compiler::wgsl::{self, GaveUp, Obstacle, Translation};
 use ndrange_lab_core::experiment::{Check, Code, EngineChoice, NotOnGpu, Problem, Status, compute_instead};
 use ndrange_lab_core::protocol::{ParameterKind, Report, Request, Shader, Unchecked};
 use ndrange_simulator::{Activity, Budget, Halt, History, Simulation};
@@ -120,9 +120,16 @@ impl<H: Host> Execution<'_, H> {
             GpuError::Stopped => Halt::Cancelled.into(),
             _ => declined(NotOnGpu::Failed(error.to_string()).problem()),
         })?;
-        reader.read(&report.arguments, &outputs).map_err(|line| {
-            let message = "A work-item ran past the GPU's budget of steps in this loop. Does it ever end?";
-            Refusal::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, message))
+        reader.read(&report.arguments, &outputs).map_err(|cause| match cause {
+            GaveUp::OutOfSteps { line } => {
+                let message = "A work-item ran past the GPU's budget of steps in this loop. Does it ever end?";
+                Refusal::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, message))
+            }
+            GaveUp::LongNeeded { line } => declined(Problem::at_line(
+                line,
+                Code::BeyondWgsl,
+                "WGSL has no 64-bit integers, and a value here needs one.",
+            )),
         })
     }
 

@@ -101,7 +101,11 @@ fn judge(answer: &Report, reference: &Report, tolerance: f64) -> Option<Failure>
     if let Some(finding) = answer.run.findings.first() {
         return Some(Failure {
             reason: Reason::Finding(finding.fault.category()),
-            message: format!("Line {}: {}", finding.line, finding.message(answer.range.as_ref()?.dim())),
+            message: format!(
+                "Line {}: {}",
+                finding.line,
+                finding.message_in(answer.language.terms(), answer.range.as_ref()?.dim())
+            ),
             element: wrong.and_then(|wrong| wrong.element),
             item: finding.items.first().copied(),
         });

@@ -4,54 +4,22 @@ use std::fmt::Write;
 
 use ndrange_compiler::arithmetic::real;
 use ndrange_compiler::as_plain;
-use ndrange_lab_core::experiment::{EngineChoice, Job, Verdict};
-use ndrange_lab_core::protocol::{Given, Parameter, ParameterKind, Request, Spec};
-use ndrange_launch::{MAX_ITEMS, Range};
+use ndrange_lab_core::protocol::{Parameter, ParameterKind, Report, Request, Spec};
+use ndrange_launch::Range;
 use ndrange_text::joined;
 use ndrange_trace::{Argument, Scalar};
 
 use crate::arguments;
 use crate::build::Build;
-use crate::engine::Engine;
 use crate::preparation::prepare_without_buffers;
 
 const TEMPLATE: &str = include_str!("host.c.in");
 
 /// Of a launch that is too large to print whole, so many are recorded.
-const LAST_ITEMS: u32 = 1024;
-
-impl Engine {
-    /// With no source, the program records the IDs. Fails with the reason why the request does not run.
-    pub fn host_program(&mut self, request: &Request) -> Result<String, String> {
-        let mut request = request.clone();
-        let mut per_line = None;
-        if let [launch] = &mut request.launches[..] {
-            admit_large(&mut launch.verdict);
-            if request.source.text.trim().is_empty() {
-                let range = &launch.verdict.job.as_ref().ok_or_else(|| launch.verdict.reasons())?.range;
-                let recorded =
-                    range.item_count().min(if range.item_count() > MAX_ITEMS { LAST_ITEMS } else { MAX_ITEMS });
-                let ids = Spec { length: Some(u64::from(recorded) * range.dim() as u64), ..Spec::default() };
-                (request.source.text, per_line) =
-                    (recorder(range, range.item_count() - recorded), Some(range.dim() as u32));
-                (launch.kernel, launch.arguments) = (None, Ok(Some(vec![Given::Spec(ids); 3])));
-            }
-        }
-        write(&request, &self.build(&request.source), per_line)
-    }
-}
-
-/// A launch that is too large for the page is still one for real OpenCL.
-fn admit_large(verdict: &mut Verdict) {
-    if let Some(Ok(range)) =
-        verdict.plan.as_ref().filter(|_| verdict.job.is_none()).map(|plan| Range::of_at_most(u32::MAX, plan))
-    {
-        verdict.job = Some(Job { range, arrival: false, engine: EngineChoice::Auto, not_on_gpu: None });
-    }
-}
+pub const LAST_ITEMS: u32 = 1024;
 
 /// Whether the program fills the buffer by a rule, so that its contents need not be made here.
-fn is_filled(parameter: &Parameter, spec: &Spec) -> bool {
+pub fn is_filled(parameter: &Parameter, spec: &Spec) -> bool {
     parameter.kind == ParameterKind::Buffer
         && spec.data.is_none()
         && spec.bytes.is_none()
@@ -60,7 +28,7 @@ fn is_filled(parameter: &Parameter, spec: &Spec) -> bool {
 }
 
 /// `per_line` is how many numbers each printed line has, if not those of one element.
-fn write(request: &Request, build: &Build, per_line: Option<u32>) -> Result<String, String> {
+pub fn opencl_program(request: &Request, build: &Build, per_line: Option<u32>) -> Result<String, String> {
     let (report, ready) = prepare_without_buffers(request, build);
     let ready = ready.ok_or_else(|| report.verdict.reasons())?;
     let (source, plan) = (build.wrapper.as_ref().unwrap_or(&request.source.text), &ready.job.range.plan);
@@ -73,12 +41,7 @@ fn write(request: &Request, build: &Build, per_line: Option<u32>) -> Result<Stri
     {
         options += " -cl-std=CL3.0";
     }
-    let first_element = |(parameter, spec): (&Parameter, &Spec)| match is_filled(parameter, spec) {
-        true => Spec { length: Some(parameter.scalars_per_element().into()), ..spec.clone() },
-        false => spec.clone(),
-    };
-    let shortened = Vec::from_iter(report.parameters.iter().zip(&report.specs).map(first_element));
-    let arguments = arguments::build(&report.parameters, &shortened).map_err(|refusal| refusal.problem.message)?;
+    let arguments = short_arguments(&report)?;
     let (mut before, mut after) = (String::new(), String::new());
     for (place, ((parameter, spec), argument)) in
         report.parameters.iter().zip(&report.specs).zip(&arguments).enumerate()
@@ -120,16 +83,30 @@ fn write(request: &Request, build: &Build, per_line: Option<u32>) -> Result<Stri
         launches,
         after,
     ];
-    // In one pass, since the source may hold anything.
-    Ok(TEMPLATE
+    Ok(filled_in(TEMPLATE, &parts))
+}
+
+/// Puts a part in place of each `@`. It takes one pass, since a part may hold anything.
+pub fn filled_in(template: &str, parts: &[String]) -> String {
+    template
         .split('@')
         .zip(parts.iter().map(|part| part.trim_end()).chain([""]))
         .flat_map(|(fixed, part)| [fixed, part])
-        .collect())
+        .collect()
+}
+
+/// A buffer that the program fills by a rule has only its first element.
+pub fn short_arguments(report: &Report) -> Result<Vec<Argument>, String> {
+    let first_element = |(parameter, spec): (&Parameter, &Spec)| match is_filled(parameter, spec) {
+        true => Spec { length: Some(parameter.scalars_per_element().into()), ..spec.clone() },
+        false => spec.clone(),
+    };
+    let shortened = Vec::from_iter(report.parameters.iter().zip(&report.specs).map(first_element));
+    arguments::build(&report.parameters, &shortened).map_err(|refusal| refusal.problem.message)
 }
 
 /// Stands in for the page's recording shader. It leaves out the first `skipped` work-items.
-fn recorder(range: &Range, skipped: u32) -> String {
+pub fn recorder(range: &Range, skipped: u32) -> String {
     let ([x, y, z], [width, height, _]) = (range.offset, range.extent);
     let skip = match skipped {
         0 => String::new(),
@@ -150,7 +127,7 @@ fn recorder(range: &Range, skipped: u32) -> String {
 }
 
 /// A string in C. Question marks are escaped because of trigraphs.
-fn literal(text: &str) -> String {
+pub fn literal(text: &str) -> String {
     let escaped = text.bytes().map(|byte| match byte {
         b'\n' => "\\n".into(),
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
@@ -160,12 +137,12 @@ fn literal(text: &str) -> String {
     format!("\"{}\"", escaped.collect::<String>())
 }
 
-fn host_type(scalar: Scalar) -> String {
+pub fn host_type(scalar: Scalar) -> String {
     format!("cl_{}", if scalar == Scalar::Bool { "uchar" } else { scalar.name() })
 }
 
 /// What `printf` takes it as, and the format.
-fn c_type(scalar: Scalar) -> (&'static str, &'static str) {
+pub fn c_type(scalar: Scalar) -> (&'static str, &'static str) {
     match scalar {
         Scalar::Float => ("double", "\"%.9g\""),
         Scalar::Double => ("double", "\"%.17g\""),
@@ -178,11 +155,12 @@ fn byte_list(bytes: &[u8]) -> String {
     joined(bytes.chunks(24).map(|line| joined(line, ", ")), ",\n        ")
 }
 
-fn scalar_count(parameter: &Parameter, spec: &Spec, bytes_made: usize) -> u64 {
+pub fn scalar_count(parameter: &Parameter, spec: &Spec, bytes_made: usize) -> u64 {
     spec.length.filter(|_| is_filled(parameter, spec)).unwrap_or(bytes_made as u64 / u64::from(parameter.scalar.size()))
 }
 
-fn set_argument(place: usize, parameter: &Parameter, spec: &Spec, argument: &Argument) -> String {
+/// C that declares `data` and the place's number, with an argument's bytes, and how many those are.
+pub fn host_data(place: usize, parameter: &Parameter, spec: &Spec, bytes: &[u8]) -> (String, u64) {
     let (scalar, ty) = (parameter.scalar, host_type(parameter.scalar));
     // Numbers read better than bytes, but only bytes carry a NaN or the least long whole.
     let values = |name: &str, bytes: &[u8]| {
@@ -203,32 +181,34 @@ fn set_argument(place: usize, parameter: &Parameter, spec: &Spec, argument: &Arg
             ),
         }
     };
+    let (size, seed) = (scalar.size() as usize, spec.seed.unwrap_or(0));
+    let (is_filled, count) = (is_filled(parameter, spec), scalar_count(parameter, spec, bytes.len()));
+    let total = if is_filled { count * size as u64 } else { bytes.len() as u64 };
+    let first = values("fill", &bytes[..size.min(bytes.len())]);
+    let fill = |each: &str| {
+        format!("{ty} *data{place} = ({ty} *)malloc({total});\n    for (size_t i = 0; i < {count}; i++) {each};")
+    };
+    let data = match spec.fill.as_ref().and_then(|fill| fill.as_str()) {
+        _ if !is_filled => values("data", bytes),
+        Some("index") => fill(&format!("data{place}[i] = ({ty})i")),
+        Some("random") if scalar.is_float() => {
+            fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) >> 8) / 16777216"))
+        }
+        Some("random") => fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) % 100)")),
+        _ => format!("{first}\n    {}", fill(&format!("memcpy(data{place} + i, fill{place}, {size})"))),
+    };
+    (data, total)
+}
+
+fn set_argument(place: usize, parameter: &Parameter, spec: &Spec, argument: &Argument) -> String {
     let code = match argument {
         Argument::Local(bytes) => format!("CHECK(clSetKernelArg(kernel, {place}, {bytes}, NULL));"),
         Argument::Value(bytes) => {
-            format!(
-                "{}\n    CHECK(clSetKernelArg(kernel, {place}, sizeof data{place}, data{place}));",
-                values("data", bytes)
-            )
+            let (data, _) = host_data(place, parameter, spec, bytes);
+            format!("{data}\n    CHECK(clSetKernelArg(kernel, {place}, sizeof data{place}, data{place}));")
         }
         Argument::Buffer(bytes) => {
-            let bytes = &bytes.to_vec();
-            let (size, seed) = (scalar.size() as usize, spec.seed.unwrap_or(0));
-            let (is_filled, count) = (is_filled(parameter, spec), scalar_count(parameter, spec, bytes.len()));
-            let total = if is_filled { count * size as u64 } else { bytes.len() as u64 };
-            let first = values("fill", &bytes[..size.min(bytes.len())]);
-            let fill = |each: &str| {
-                format!("{ty} *data{place} = malloc({total});\n    for (size_t i = 0; i < {count}; i++) {each};")
-            };
-            let data = match spec.fill.as_ref().and_then(|fill| fill.as_str()) {
-                _ if !is_filled => values("data", bytes),
-                Some("index") => fill(&format!("data{place}[i] = ({ty})i")),
-                Some("random") if scalar.is_float() => {
-                    fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) >> 8) / 16777216"))
-                }
-                Some("random") => fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) % 100)")),
-                _ => format!("{first}\n    {}", fill(&format!("memcpy(data{place} + i, fill{place}, {size})"))),
-            };
+            let (data, total) = host_data(place, parameter, spec, &bytes.to_vec());
             format!(
                 "{data}\n    cl_mem buffer{place} = pass_buffer(context, kernel, {place}, {}, data{place});",
                 total.max(1)

@@ -4,8 +4,10 @@
 mod arguments;
 mod build;
 mod comparison;
+mod cuda_program;
 mod engine;
 mod execution;
+mod export;
 mod fill;
 mod grading;
 mod guessing;

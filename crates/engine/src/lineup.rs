@@ -51,7 +51,7 @@ fn entered(
     restored.dedup();
     let moved = |place: usize, length: usize, writes: bool| {
         let parameter = &ready.program.variables[ready.program.functions[ready.kernel].parameters[place]];
-        let is_counted = parameter.of.ty.target().is_some_and(|target| target.space == Space::Global);
+        let is_counted = parameter.of.ty.target().is_some_and(|target| target.space.of_buffer() == Space::Global);
         profile
             .filter(|_| is_counted)
             .map_or(u64::MAX, |profile| profile.bytes_asked_of(&parameter.name, writes))

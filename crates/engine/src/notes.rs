@@ -1,6 +1,8 @@
 //! What is worth saying about a run besides its findings: warnings, idle work, and guesses that may be to blame.
 
+use ndrange_compiler::Dialect;
 use ndrange_compiler::ir::{Expression, Node};
+use ndrange_compiler::types::{Scalar, Type};
 use ndrange_lab_core::experiment::{Experiment, Key, Suggestion};
 use ndrange_lab_core::protocol::{Given, Note, NoteCode, Report, Request, Spec};
 use ndrange_simulator::Activity;
@@ -30,6 +32,7 @@ pub fn notes(request: &Request, ready: &Ready, report: &Report, activity: Option
     );
     if report.not_on_gpu.is_none() {
         notes.extend(loose_maths(ready));
+        notes.extend(doubles_as_floats(ready));
     }
     notes
 }
@@ -46,15 +49,22 @@ fn unused_axis(ready: &Ready, report: &Report) -> Option<Note> {
 }
 
 fn no_id(ready: &Ready, report: &Report) -> Option<Note> {
+    let first_line = if ready.program.dialect == Dialect::Cuda {
+        "blockIdx.x * blockDim.x + threadIdx.x"
+    } else {
+        "get_global_id(0)"
+    };
     let (message, fix) = match ready.job.range.item_count() {
         _ if ready.uses.reads_an_id() => return None,
         1 => (
-            "No line reads an ID, so this runs as one work-item.",
+            "No line reads an ID, so this runs as one work-item.".into(),
             Some(Suggestion::one("Run it on 1,024", Key::Global, "1024")),
         ),
         _ if report.run.findings.is_empty() => return None,
         _ => (
-            "No line reads an ID, so every work-item does the very same. Start with a line such as int i = get_global_id(0);",
+            format!(
+                "No line reads an ID, so every work-item does the very same. Start with a line such as int i = {first_line};"
+            ),
             None,
         ),
     };
@@ -105,6 +115,23 @@ fn idle(ready: &Ready, report: &Report, activity: &Activity) -> Option<Note> {
         );
         (16 * activity.busy_items < items.into()).then(|| Note::new(NoteCode::FewItemsWork, message))
     }
+}
+
+/// Only CUDA's doubles reach the GPU, and only those that stem from a literal.
+fn doubles_as_floats(ready: &Ready) -> Option<Note> {
+    let is_double = |part: &Expression| {
+        part.ty == Type::Number(Scalar::Double, 1) && matches!(*part.node, Node::Binary(..) | Node::Builtin(..))
+    };
+    let statements = ready
+        .program
+        .statements_reached_from(ready.kernel)
+        .into_iter()
+        .filter(|_| ready.program.dialect == Dialect::Cuda);
+    let lines = statements
+        .filter(|own| own.action.expressions().into_iter().flat_map(Expression::nodes).any(is_double))
+        .map(|own| own.line);
+    let message = "CUDA works this out in doubles, as it does for a number such as 0.5. A browser's GPU uses floats, so the last digits can differ. Write 0.5f to ask for floats.";
+    Some(Note { line: Some(lines.min()?), ..Note::new(NoteCode::GpuAccuracy, message) })
 }
 
 fn loose_maths(ready: &Ready) -> Vec<Note> {

@@ -81,6 +81,7 @@ pub fn prepare_without_buffers<'a>(request: &Request, build: &'a Build) -> (Repo
         return (Report::new(Verdict::refusal(refusal.status, vec![refusal.problem], Vec::new())), None);
     };
     let mut report = Report {
+        language: build.source.language,
         wrapper: build.wrapper.clone(),
         diagnostics: build.diagnostics(),
         kernels: build.kernel_names(),
@@ -124,11 +125,14 @@ fn ready<'a>(
     report.range = Some(job.range.clone());
     let uses = Uses::of(program, kernel);
     report.specs = first_guess(&report.parameters, &uses, &job.range);
+    let shared_bytes = launch.settings.as_ref().and_then(|settings| settings.shared_bytes);
+    let settled = arguments::settle_implicit(function, &report.parameters, shared_bytes, &mut report.specs);
     let given = launch.arguments.as_ref().map_err(|problem| Refusal::of(Status::Unreadable, problem.clone()))?;
     if let Some(given) = given {
-        report.named_buffers = arguments::apply(given, &request.buffers, &mut report.specs)?;
+        report.named_buffers = arguments::apply(given, &report.parameters, &request.buffers, &mut report.specs)?;
     }
-    let guessed = |place: usize| match given.as_ref().map(|given| &given[place]) {
+    let guessed = |place: usize| match given.as_ref().and_then(|given| given.get(place)) {
+        _ if settled.contains(&place) => Guessed::Nothing,
         None | Some(Given::Guess) => Guessed::All,
         Some(Given::Spec(spec)) if spec.fill.is_some() && spec.length.is_none() => Guessed::Length,
         Some(_) => Guessed::Nothing,

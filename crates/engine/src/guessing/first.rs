@@ -29,7 +29,7 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
     let end = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
     let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);
     let (wanted, covered) = (end(range.wanted), product(end(range.extent)));
-    let is_buffer = |parameter: &Parameter| parameter.kind == ParameterKind::Buffer;
+    let is_buffer = |parameter: &Parameter| parameter.kind == ParameterKind::Buffer && !parameter.is_implicit;
     let last_buffer =
         parameters.iter().rposition(is_buffer).filter(|&last| parameters.iter().position(is_buffer) != Some(last));
 
@@ -48,6 +48,8 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
                 // What is both read and written may be a sum that starts at 0, or data that is changed in place.
                 let is_output = match (own.is_read, own.is_written) {
                     (true, false) => false,
+                    // CUDA starts a `__device__` variable as zeros.
+                    _ if parameter.is_implicit => true,
                     (false, true) => true,
                     _ => !parameter.is_const && (has(&OUTPUT_NAMES) || (is_last && (own.is_added_to || !own.is_read))),
                 };

@@ -1,5 +1,6 @@
 //! A launch that suits a kernel: with its axes, its tiles, and little enough work to be checked at once.
 
+use ndrange_compiler::Dialect;
 use ndrange_lab_core::experiment::{Experiment, Key, Reading, Suggestion, Verdict};
 use ndrange_launch::{Sizes, write_sizes};
 use ndrange_text::shape;
@@ -16,12 +17,14 @@ const LIGHT_STEPS: u64 = 3_000_000;
 fn candidates(subject: Subject) -> Vec<[u64; 2]> {
     let (uses, dim) = (subject.uses, subject.uses.dim.max(1));
     let most = [256, 16, 4][dim - 1];
+    // CUDA's blocks can be larger than every adapter's groups.
+    let widest_tile = if subject.program.dialect == Dialect::Cuda { [1024, 32, 8][dim - 1] } else { most };
     // A tile may have a border, or a column of padding.
     let sides = uses.tile_sides.iter().flat_map(|&side| [side, 1 << side.max(1).ilog2()]);
     let mut tiles = Vec::from_iter(
         sides
             .flat_map(|side| [side, if dim == 2 { side.isqrt() } else { side / 2 }])
-            .filter(|side| (2..=most).contains(side)),
+            .filter(|side| (2..=widest_tile).contains(side)),
     );
     tiles.dedup();
     let of_tiles = tiles.into_iter().take(4).map(|side| [4 * side, side]);

@@ -91,7 +91,8 @@ impl Uses {
         }
         // A loop's bound must be known before its body is read.
         for statement in statements.iter().chain(&statements) {
-            reader.uses.cooperates |= matches!(statement.action, Action::Barrier { .. } | Action::Atomic { .. });
+            reader.uses.cooperates |=
+                matches!(statement.action, Action::Barrier { .. } | Action::Atomic { .. } | Action::Warp { .. });
             match &statement.action {
                 Action::Store { place: Place::Behind(pointer), .. } => {
                     reader.mark(pointer, |own| own.is_written = true)

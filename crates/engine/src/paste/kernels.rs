@@ -1,4 +1,4 @@
-//! Finds the OpenCL C within host code: in its strings, or standing beside it.
+//! Finds the kernels within host code: in its strings, or standing beside it.
 
 use ndrange_compiler::lexer::{Kind, Token};
 
@@ -9,14 +9,21 @@ fn starts_kernel(tokens: &[Token]) -> bool {
     is_marked && tokens.get(1).is_some_and(|next| next.is("void") || next.is("__attribute__"))
 }
 
+/// A `.cu` file needs no taking apart, since the compiler passes over its host code.
+pub(super) fn is_cuda(tokens: &[Token]) -> bool {
+    tokens.iter().any(|token| token.is("__global__")) && !(0..tokens.len()).any(|place| starts_kernel(&tokens[place..]))
+}
+
 fn defines_kernel(tokens: &[Token]) -> bool {
-    (0..tokens.len()).any(|place| starts_kernel(&tokens[place..])) && tokens.iter().any(|token| token.is("{"))
+    (is_cuda(tokens) || (0..tokens.len()).any(|place| starts_kernel(&tokens[place..])))
+        && tokens.iter().any(|token| token.is("{"))
 }
 
 /// Whether the text is a kernel, or some lines of one.
 pub(super) fn is_kernel_code(text: &str) -> bool {
     let all = tokens(text, Dialect::C);
-    defines_kernel(&all) || all.iter().any(|token| token.is("get_global_id") || token.is("get_local_id"))
+    defines_kernel(&all)
+        || all.iter().any(|token| ["get_global_id", "get_local_id", "threadIdx"].contains(&&*token.text))
 }
 
 /// The text of each string that holds a kernel. Strings that only `+`, `,` or `<<` part are one.
@@ -38,7 +45,9 @@ pub(super) fn in_strings(all: &[Token]) -> Vec<String> {
             source += if token.starts_line && may_break { "\n" } else { "" };
             source += text;
         }
-        Some(source).filter(|source| source.contains("kernel") && defines_kernel(&tokens(source, Dialect::C)))
+        Some(source).filter(|source| {
+            (source.contains("kernel") || source.contains("__global__")) && defines_kernel(&tokens(source, Dialect::C))
+        })
     };
     places.chunk_by(|&last, &next| is_joined(last) && is_joined(next)).filter_map(source).collect()
 }

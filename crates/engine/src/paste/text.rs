@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_compiler::as_plain;
-use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::experiment::{Key, Language};
 use ndrange_lab_core::protocol::Pasted;
 use ndrange_lab_core::saved::SavedFile;
 use ndrange_launch::read_sizes;
@@ -41,7 +41,9 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
     }
 
     let mut sources = kernels::in_strings(&tokens);
-    if sources.is_empty() && !found.is_empty() {
+    if kernels::is_cuda(&tokens) && devices.is_empty() {
+        sources = vec![code.clone()];
+    } else if sources.is_empty() && !found.is_empty() {
         sources.extend(kernels::beside_host_code(&code, &tokens));
     } else if sources.is_empty() && kernels::is_kernel_code(&code) {
         sources.push(if devices.is_empty() {
@@ -51,7 +53,10 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
         });
     }
     if found.is_empty() {
-        let title = |source: &String| if *source == code { Pasted::BARE_KERNEL } else { "A kernel within this text" };
+        let title = |source: &String| {
+            let is_cuda = Language::of_source(source) == Language::Cuda;
+            if *source == code { Pasted::BARE_KERNELS[usize::from(is_cuda)] } else { "A kernel within this text" }
+        };
         found = sources.iter().map(|source| Pasted::new(title(source))).collect();
         found.iter_mut().zip(&sources).for_each(|(reading, source)| add_source(reading, std::slice::from_ref(source)));
     } else {
@@ -81,7 +86,11 @@ fn add_source(reading: &mut Pasted, sources: &[String]) {
     let name = reading.keys.extract_if(.., |(key, _)| key == Key::Kernel.name()).last().map(|(_, name)| name);
     let defines = |source: &&String| {
         let all = host::tokens(source, Dialect::C);
-        all.windows(2).any(|pair| pair[0].is("void") && Some(&*pair[1].text) == name.as_deref())
+        let (name, is_cuda) = (name.as_deref().and_then(|name| name.split('<').next()), kernels::is_cuda(&all));
+        all.windows(2).any(|pair| {
+            (pair[0].is("void") || (is_cuda && (pair[0].is(")") || pair[0].is("__global__"))))
+                && Some(&*pair[1].text) == name
+        })
     };
     let own = sources.iter().find(defines);
     if let Some(source) = own.or(sources.first()) {
@@ -91,6 +100,7 @@ fn add_source(reading: &mut Pasted, sources: &[String]) {
             counted(source.trim().lines().count() as u32, "line"),
         );
         [Key::SourceZ, Key::Args].into_iter().for_each(|key| reading.set(key, ""));
+        reading.keys.retain(|(key, _)| key != Key::Language.name());
         reading.set(Key::Source, source);
         reading.set(Key::Kernel, name.filter(|_| own.is_some()).unwrap_or_default());
     }

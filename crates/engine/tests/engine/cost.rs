@@ -3,6 +3,7 @@
 use ndrange_engine::{Engine, NoGpu};
 use ndrange_lab_core::cost::{Rating, verdicts};
 use ndrange_lab_core::protocol::Agreement;
+use ndrange_lab_core::protocol::Language;
 use ndrange_trace::Counter::*;
 use ndrange_trace::{CostModel, Profile};
 
@@ -114,7 +115,7 @@ fn each_access_gets_its_verdict() {
         ),
         ("32x1", "atomic_inc((global int *)o);", &[("updates o: contended atomic", Rating::Poor)]),
     ] {
-        let found = verdicts(&profile_of_body("64x64", local, body));
+        let found = verdicts(&profile_of_body("64x64", local, body), Language::OpenCl.terms());
         assert_eq!(
             Vec::from_iter(found.iter().map(|verdict| (verdict.label.as_str(), verdict.rating))),
             expected,

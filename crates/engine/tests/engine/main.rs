@@ -4,6 +4,7 @@ mod checks;
 #[path = "../../../../tests/common/mod.rs"]
 mod common;
 mod cost;
+mod cuda;
 mod exercises;
 mod guessing;
 mod host_programs;

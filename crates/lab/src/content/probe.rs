@@ -160,7 +160,7 @@ fn finding(category: Option<Category>) -> &'static str {
         Some(Category::OutOfBounds) => "An access out of bounds",
         Some(Category::Race | Category::SameValueRace) => "A race",
         Some(Category::BarrierDivergence) => "A barrier that some miss",
-        Some(Category::Uninitialized | Category::DivisionByZero) => "Another bug",
+        Some(Category::Uninitialized | Category::DivisionByZero | Category::Assertion) => "Another bug",
     }
 }
 

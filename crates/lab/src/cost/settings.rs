@@ -7,9 +7,9 @@ use ndrange_text::{joined, quoted};
 use ndrange_trace::CostModel;
 
 use super::occupancy::{CARDS, Card, Demand, Occupancy};
-use crate::experiment::{Experiment, Key, Reading};
+use crate::experiment::{Echo, Experiment, Key, Reading};
 
-const OF_LAUNCH: [Key; 6] = [Key::Global, Key::Local, Key::Offset, Key::Dim, Key::Fit, Key::NonUniform];
+const OF_LAUNCH: [Key; 7] = [Key::Global, Key::Groups, Key::Local, Key::Offset, Key::Dim, Key::Fit, Key::NonUniform];
 
 /// The error is a sentence for the visitor.
 pub fn cost_model(experiment: &Experiment) -> Result<CostModel, String> {
@@ -80,8 +80,8 @@ pub fn baseline_of(experiment: &Experiment) -> Option<Result<Experiment, String>
 /// With each side of the launch, and of the baseline's, so many times as long. Buffers and sizes are then guessed anew.
 pub fn enlarged(experiment: &Experiment, factor: u64) -> Experiment {
     let mut larger = experiment.clone();
-    if let Ok(sides) = &Reading::of(experiment).echoes[0].sizes {
-        larger.set(Key::Global, write_sizes(&Vec::from_iter(sides.iter().map(|side| side.saturating_mul(factor)))));
+    if let [Echo { key, sizes: Ok(sides), .. }, ..] = &Reading::of(experiment).echoes {
+        larger.set(*key, write_sizes(&Vec::from_iter(sides.iter().map(|side| side.saturating_mul(factor)))));
     }
     larger.set(Key::Args, "");
     larger.set(Key::Guessed, "");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_text::{counted, grouped};
+use ndrange_text::{Terms, counted, grouped};
 use ndrange_trace::Counter::*;
 use ndrange_trace::{CostSite, Profile, SiteAccess, Verb};
 
@@ -36,13 +36,13 @@ pub struct CostVerdict {
 type Words = (Rating, String, String, String);
 
 /// In the order of the source. A branch that hardly ever diverges gets none.
-pub fn verdicts(profile: &Profile) -> Vec<CostVerdict> {
+pub fn verdicts(profile: &Profile, terms: &Terms) -> Vec<CostVerdict> {
     let verdict = |site: &CostSite| {
         let (rating, label, finding, remedy) = match &site.access {
-            None => of_branch(site, profile)?,
-            Some(SiteAccess { verb: Verb::Updates, is_local, .. }) => of_atomic(site, *is_local),
+            None => of_branch(site, profile, terms)?,
+            Some(SiteAccess { verb: Verb::Updates, is_local, .. }) => of_atomic(site, *is_local, terms),
             Some(access) if access.is_local => of_local(site, access),
-            Some(access) => of_global(site, access, profile.model.sector_bytes),
+            Some(access) => of_global(site, access, profile.model.sector_bytes, terms),
         };
         let subject = site
             .access
@@ -61,7 +61,12 @@ fn usual_stride(site: &CostSite, bytes: u32) -> Option<u64> {
     Some((step / bytes).into())
 }
 
-fn of_global(site: &CostSite, access: &SiteAccess, sector_bytes: u32) -> Words {
+fn of_global(
+    site: &CostSite,
+    access: &SiteAccess,
+    sector_bytes: u32,
+    Terms { item, group, local_memory, fastest_id, .. }: &Terms,
+) -> Words {
     let sum = |counters: &[_]| site.counters.sum(counters) as f64;
     let requests = sum(&[GlobalLoadRequests, GlobalStoreRequests]).max(1.0);
     let [lanes, sectors, used] =
@@ -80,7 +85,7 @@ fn of_global(site: &CostSite, access: &SiteAccess, sector_bytes: u32) -> Words {
             Rating::Fair,
             "one lane".into(),
             "one lane makes each request, and a whole sector moves for it.".into(),
-            "That costs little if it happens once for each group.".into(),
+            format!("That costs little if it happens once for each {group}."),
         ),
         ..=1.3 if used < 0.6 * asked => (
             Rating::Good,
@@ -98,7 +103,7 @@ fn of_global(site: &CostSite, access: &SiteAccess, sector_bytes: u32) -> Words {
             Rating::Fair,
             "nearly coalesced".into(),
             format!("{touch}, where {} could hold the data.", short(fewest)),
-            "Rows that start on a sector, or groups that are wider in x, would save the rest.".into(),
+            format!("Rows that start on a sector, or {group}s that are wider in x, would save the rest."),
         ),
         _ => {
             let finding = format!("{touch}, so {} bytes move for each byte that is used.", short(waste));
@@ -107,9 +112,18 @@ fn of_global(site: &CostSite, access: &SiteAccess, sector_bytes: u32) -> Words {
                     Rating::Poor,
                     format!("strided by {}", grouped(stride)),
                     finding,
-                    "Let `get_global_id(0)` pick neighbouring elements: swap the axes, interleave the items' shares, or go through a tile of local memory.".into(),
+                    format!(
+                        "Let `{fastest_id}` pick neighbouring elements: swap the axes, interleave the {item}s' shares, or go through a tile of {local_memory}."
+                    ),
                 ),
-                None => (Rating::Poor, "scattered".into(), finding, "Arrange the data so that neighbouring items need neighbouring elements, or gather it in local memory first.".into()),
+                None => (
+                    Rating::Poor,
+                    "scattered".into(),
+                    finding,
+                    format!(
+                        "Arrange the data so that neighbouring {item}s need neighbouring elements, or gather it in {local_memory} first."
+                    ),
+                ),
             }
         }
     }
@@ -145,30 +159,30 @@ fn of_local(site: &CostSite, access: &SiteAccess) -> Words {
     )
 }
 
-fn of_atomic(site: &CostSite, is_local: bool) -> Words {
+fn of_atomic(site: &CostSite, is_local: bool, Terms { item, group, subgroup, local_memory, .. }: &Terms) -> Words {
     let (all, waiting) = (site.counters.sum(&[GlobalAtomics, LocalAtomics]), site.counters[ContendedAtomics]);
     let finding =
         format!("of {}, {} wait for another lane at the same address.", counted(all, "atomic"), grouped(waiting));
     match (2 * waiting >= all, is_local) {
         (false, _) => {
-            (Rating::Fair, "atomic".into(), finding, "Other subgroups may still queue for those addresses.".into())
+            (Rating::Fair, "atomic".into(), finding, format!("Other {subgroup}s may still queue for those addresses."))
         }
         (true, true) => (
             Rating::Fair,
             "contended atomic".into(),
             finding,
-            "Only this group queues here. A tree reduction would need no queue.".into(),
+            format!("Only this {group} queues here. A tree reduction would need no queue."),
         ),
         (true, false) => (
             Rating::Poor,
             "contended atomic".into(),
             finding,
-            "Gather each group's share in local memory, and let one item add that to the whole.".into(),
+            format!("Gather each {group}'s share in {local_memory}, and let one {item} add that to the whole."),
         ),
     }
 }
 
-fn of_branch(site: &CostSite, profile: &Profile) -> Option<Words> {
+fn of_branch(site: &CostSite, profile: &Profile, Terms { item, subgroup, .. }: &Terms) -> Option<Words> {
     let (all, divergent) = (site.counters[Branches], site.counters[DivergentBranches]);
     let subgroups = u64::from(profile.items.div_ceil(profile.model.width));
     let rating = match divergent {
@@ -178,7 +192,7 @@ fn of_branch(site: &CostSite, profile: &Profile) -> Option<Words> {
         _ => return None,
     };
     let finding = format!(
-        "the lanes of a subgroup disagree in {} of {}. It then runs both ways in turn, with some lanes idle.",
+        "the lanes of a {subgroup} disagree in {} of {}. It then runs both ways in turn, with some lanes idle.",
         grouped(divergent),
         counted(all, "test")
     );
@@ -186,6 +200,6 @@ fn of_branch(site: &CostSite, profile: &Profile) -> Option<Words> {
         rating,
         "lanes diverge".into(),
         finding,
-        "Let neighbouring items take the same way, so that whole subgroups choose alike.".into(),
+        format!("Let neighbouring {item}s take the same way, so that whole {subgroup}s choose alike."),
     ))
 }

@@ -13,8 +13,11 @@ pub enum Key {
     Lesson,
     Step,
     Exercise,
+    Language,
     Global,
+    Groups,
     Local,
+    SharedBytes,
     Offset,
     Dim,
     Fit,
@@ -57,8 +60,17 @@ impl Key {
     pub const OF_PASTED_DEVICE: [Self; 6] =
         [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes, Self::Driver, Self::Units];
     /// Together they give the kernel and its data.
-    pub const OF_KERNEL: [Self; 7] =
-        [Self::Source, Self::SourceZ, Self::Kernel, Self::Options, Self::Args, Self::Guessed, Self::Check];
+    pub const OF_KERNEL: [Self; 9] = [
+        Self::Language,
+        Self::SharedBytes,
+        Self::Source,
+        Self::SourceZ,
+        Self::Kernel,
+        Self::Options,
+        Self::Args,
+        Self::Guessed,
+        Self::Check,
+    ];
 
     pub fn name(self) -> &'static str {
         self.into()

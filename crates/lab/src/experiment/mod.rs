@@ -3,6 +3,7 @@
 mod examples;
 mod kernel_text;
 mod key;
+mod language;
 mod link;
 mod portable;
 mod problem;
@@ -14,6 +15,7 @@ mod view;
 pub use examples::{EXAMPLES, Example};
 pub use kernel_text::KernelText;
 pub use key::Key;
+pub use language::Language;
 pub use problem::{Code, Problem};
 pub use reading::{Check, Echo, EngineChoice, Reading, Settings};
 pub use values::{Experiment, StepSetup, Suggestion};

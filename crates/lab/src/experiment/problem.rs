@@ -10,6 +10,10 @@ use strum::IntoStaticStr;
 pub enum Code {
     /// A launch breaks one of OpenCL's rules.
     Launch(ClError),
+    #[strum(serialize = "cudaErrorInvalidConfiguration")]
+    CudaInvalidConfiguration,
+    #[strum(serialize = "GPUValidationError")]
+    WebGpuValidation,
     ClBuildProgramFailure,
     ClInvalidBuildOptions,
     ClInvalidKernelName,

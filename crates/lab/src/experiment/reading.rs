@@ -1,12 +1,13 @@
 //! Turns an experiment's text into settings, and says how each size was read.
 
-use ndrange_launch::{Device, Driver, Fit, GroupLimits, Launch, SizeReading, Sizes, read_sizes, write_sizes};
+use ndrange_launch::{Device, Driver, Fit, GroupLimits, Launch, SizeReading, Sizes, per_axis, read_sizes, write_sizes};
 use ndrange_text::{AXIS_NAMES, joined, point, quoted, shape};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use super::kernel_text::KernelText;
 use super::key::Key;
+use super::language::Language;
 use super::problem::{Code, Problem};
 use super::values::{Experiment, Suggestion};
 use super::view::View;
@@ -49,7 +50,10 @@ impl Check {
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Settings {
+    pub language: Language,
     pub launch: Launch,
+    /// CUDA's dynamic shared memory. `None` leaves it to a guess.
+    pub shared_bytes: Option<u32>,
     pub device: Device,
     max_group: Option<u64>,
     /// Axes left out keep the device's own limit.
@@ -71,7 +75,9 @@ impl Settings {
     }
 
     pub fn limits(&self, adapter: Option<GroupLimits>) -> GroupLimits {
-        let mut limits = self.device.limits(adapter);
+        // A CUDA launch is meant for an NVIDIA card, whatever runs it here.
+        let mut limits =
+            self.device.limits(if self.language == Language::Cuda { Some(GroupLimits::NVIDIA) } else { adapter });
         limits.items = self.max_group.unwrap_or(limits.items);
         limits.sizes[..self.max_sizes.len()].copy_from_slice(&self.max_sizes);
         limits
@@ -91,9 +97,10 @@ pub struct Echo {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reading {
-    /// Global, local and offset.
+    /// Global or groups, local and offset.
     pub echoes: [Echo; 3],
     pub dim: u64,
+    pub language: Language,
     pub settings: Result<Settings, Vec<Problem>>,
     /// `None` if the ID recorder is to run.
     pub kernel: Option<KernelText>,
@@ -107,11 +114,29 @@ impl Reading {
     pub fn of(experiment: &Experiment) -> Self {
         let mut reader = Reader { experiment, problems: Vec::new() };
         let given_dim = reader.dim();
-        let global = reader.sizes(Key::Global, given_dim);
-        let dim = given_dim.or(global.as_ref().ok().map(|global| global.axes.len().max(1) as u64));
+        let extent_key = if experiment.gives(Key::Groups) { Key::Groups } else { Key::Global };
+        let global = reader.sizes(extent_key, given_dim);
+        let axes =
+            |sizes: &Result<SizeReading, String>| sizes.as_ref().ok().map(|sizes| sizes.axes.len().max(1) as u64);
+        // A grid and its blocks need not name the same number of axes.
+        let of_block = (extent_key == Key::Groups)
+            .then(|| axes(&read_sizes(experiment.get(Key::Local), None).map_err(|error| error.to_string())));
+        let dim = given_dim.or(axes(&global).max(of_block.flatten()));
         let [local, offset] = [Key::Local, Key::Offset].map(|key| reader.sizes(key, dim));
         let dim = dim.unwrap_or(1);
         let filled = |sizes: &Result<SizeReading, String>, missing| sizes.as_ref().ok()?.filled(missing);
+        // Since OpenCL 2.1 a NULL global size, like a size of 0, runs nothing.
+        let mut extent = filled(&global, 1).unwrap_or([0, 1, 1]);
+        match (extent_key, filled(&local, 1)) {
+            (Key::Groups, Some(local)) => extent = per_axis(|axis| extent[axis].saturating_mul(local[axis])),
+            (Key::Groups, None) if local.is_ok() => {
+                reader.refuse("A launch that counts its groups needs their size too, such as 256.".into())
+            }
+            _ => {}
+        }
+        if !experiment.get(Key::Language).trim().is_empty() {
+            reader.choice(Key::Language, &Language::ALL, Language::key);
+        }
 
         let mut notices = Vec::new();
         let colouring = choice(experiment, Key::Colour, &Colouring::ALL, Colouring::key).unwrap_or_else(|message| {
@@ -143,10 +168,11 @@ impl Reading {
         }
 
         let settings = Settings {
+            language: experiment.language(),
+            shared_bytes: reader.bytes(Key::SharedBytes),
             launch: Launch {
                 dim,
-                // Since OpenCL 2.1 a NULL global size, like a size of 0, runs nothing.
-                global: filled(&global, 1).unwrap_or([0, 1, 1]),
+                global: extent,
                 local: filled(&local, 1),
                 offset: filled(&offset, 0).unwrap_or_default(),
                 fit: reader.choice(Key::Fit, &Fit::ALL, Fit::key),
@@ -162,9 +188,10 @@ impl Reading {
         };
         reader.version();
         Self {
-            echoes: [(Key::Global, global), (Key::Local, local), (Key::Offset, offset)]
+            echoes: [(extent_key, global), (Key::Local, local), (Key::Offset, offset)]
                 .map(|(key, sizes)| echo(key, sizes, dim)),
             dim,
+            language: settings.language,
             settings: if reader.problems.is_empty() { Ok(settings) } else { Err(reader.problems) },
             kernel: experiment.has_source().then(|| KernelText::of(experiment)),
             colouring,
@@ -191,7 +218,7 @@ impl Reader<'_> {
     fn sizes(&mut self, key: Key, dim: Option<u64>) -> Result<SizeReading, String> {
         let text = self.experiment.get(key);
         let sizes = match key {
-            Key::Global if text.trim().is_empty() => Err("Type a size, such as 1024 or 640x480.".into()),
+            Key::Global | Key::Groups if text.trim().is_empty() => Err("Type a size, such as 1024 or 640x480.".into()),
             _ => read_sizes(text, dim).map_err(|error| error.to_string()),
         };
         sizes.inspect_err(|cause| self.refuse_text(key, cause))
@@ -214,6 +241,18 @@ impl Reader<'_> {
             self.refuse_text(key, "A limit lies between 1 and 4,294,967,295.");
         }
         limit
+    }
+
+    fn bytes(&mut self, key: Key) -> Option<u32> {
+        let bytes = match self.sizes(key, Some(1)).ok()?.axes[..] {
+            [] => return None,
+            [bytes] => u32::try_from(bytes).ok(),
+            _ => None,
+        };
+        if bytes.is_none() {
+            self.refuse_text(key, "It is one number of bytes, up to 4,294,967,295.");
+        }
+        bytes
     }
 
     fn choice<T: Copy>(&mut self, key: Key, options: &[T], name: fn(T) -> &'static str) -> T {
@@ -260,7 +299,7 @@ fn echo(key: Key, reading: Result<SizeReading, String>, dim: u64) -> Echo {
         .map(|other| Suggestion::one(format!("Read as {}", written(other)), key, write_sizes(other)))
         .collect();
     let text = match reading.filled(missing) {
-        None if key == Key::Global => "NULL: nothing runs".into(),
+        None if matches!(key, Key::Global | Key::Groups) => "NULL: nothing runs".into(),
         None if key == Key::Offset => "no offset".into(),
         None => "NULL".into(),
         Some(sizes) => {

@@ -71,7 +71,11 @@ impl Experiment {
         Self { values, ..Self::default() }
     }
 
+    /// `global` and `groups` each take the other's place.
     pub fn set(&mut self, key: Key, text: impl Into<String>) {
+        if matches!(key, Key::Global | Key::Groups) {
+            self.values.retain(|key, _| !matches!(key, Key::Global | Key::Groups));
+        }
         self.values.insert(key, text.into());
     }
 
@@ -90,7 +94,7 @@ impl Experiment {
 
     /// The same, with every key that `other` gives.
     pub fn overlaid(mut self, other: Self) -> Self {
-        self.values.extend(other.values);
+        other.values.into_iter().for_each(|(key, text)| self.set(key, text));
         Self { values: self.values, unknown_keys: other.unknown_keys, step: other.step }
     }
 

@@ -84,6 +84,9 @@ impl Verdict {
             Err(problems) => return Self::refusal(Status::Unreadable, problems.clone(), Vec::new()),
         };
         let limits = settings.limits(adapter.map(|adapter| adapter.group));
+        if let Some(problem) = settings.language.refusal(&settings.launch, &limits) {
+            return Self::refusal(Status::Invalid, vec![problem], Vec::new());
+        }
         let plan = match Plan::new(&settings.launch, &limits) {
             Ok(plan) => plan,
             Err(broken) => {

@@ -25,6 +25,9 @@ pub struct Parameter {
     pub is_struct: bool,
     pub lanes: u8,
     pub element_bytes: u32,
+    /// Whether it stands for memory that CUDA declares outside the kernel's brackets. Such parameters come last.
+    #[serde(default)]
+    pub is_implicit: bool,
 }
 
 impl Parameter {

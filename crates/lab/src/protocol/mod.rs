@@ -11,6 +11,7 @@ mod request;
 #[cfg(target_arch = "wasm32")]
 mod wire;
 
+pub use crate::experiment::Language;
 pub use argument::{Parameter, ParameterKind, Spec};
 pub use cost::{Agreement, Lineup, Untimed};
 pub use grade::{Failure, Grade};
@@ -18,6 +19,6 @@ pub use message::{Call, Message, Reply, ShortLink};
 pub use note::{Note, NoteCode};
 pub use pasted::Pasted;
 pub use report::{Report, Shader, Unchecked};
-pub use request::{Given, KernelLaunch, Language, Observers, Request, Source};
+pub use request::{Given, KernelLaunch, Observers, Request, Source};
 #[cfg(target_arch = "wasm32")]
 pub use wire::{pack, unpack};

@@ -25,8 +25,8 @@ pub struct Pasted {
 }
 
 impl Pasted {
-    /// The title of a text that is a kernel and nothing more.
-    pub const BARE_KERNEL: &str = "An OpenCL kernel";
+    /// The titles of a text that is a kernel and nothing more.
+    pub const BARE_KERNELS: [&str; 2] = ["An OpenCL kernel", "A CUDA kernel"];
 
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }

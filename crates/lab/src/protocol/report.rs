@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::argument::{Parameter, Spec};
 use super::note::Note;
-use crate::experiment::{Problem, Status, Verdict};
+use crate::experiment::{Language, Problem, Status, Verdict};
 
 /// As much as is known when the work ends, well or badly.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Report {
     /// The verdict on the launch, now that the kernel has had its say.
     pub verdict: Verdict,
+    pub language: Language,
     /// The kernel that was put around a fragment.
     pub wrapper: Option<String>,
     pub diagnostics: Vec<Diagnostic>,
@@ -74,6 +75,7 @@ impl Report {
     pub fn new(verdict: Verdict) -> Self {
         Self {
             verdict,
+            language: Language::default(),
             wrapper: None,
             diagnostics: Vec::new(),
             kernels: Vec::new(),

@@ -6,7 +6,7 @@ use ndrange_trace::AdapterLimits;
 use serde::{Deserialize, Serialize};
 
 use super::argument::Spec;
-use crate::experiment::{Check, Code, Experiment, KernelText, Problem, Reading, Settings, Verdict};
+use crate::experiment::{Check, Code, Experiment, KernelText, Key, Language, Problem, Reading, Settings, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Request {
@@ -27,12 +27,8 @@ pub struct Source {
     pub text: String,
     /// As for `clBuildProgram`.
     pub options: String,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-pub enum Language {
-    #[default]
-    OpenCl,
+    /// Empty, or a kernel with its template arguments.
+    pub instance: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -71,7 +67,9 @@ impl Request {
 
     /// With `source` in place of the experiment's own.
     pub fn for_source(experiment: &Experiment, source: &str, adapter: Option<AdapterLimits>) -> Self {
-        let settings = Reading::of(experiment).settings;
+        let mut experiment = experiment.clone().without(&[Key::SourceZ]);
+        experiment.set(Key::Source, source);
+        let (experiment, settings) = (&experiment, Reading::of(&experiment).settings);
         let verdict = Verdict::of(&settings, adapter.as_ref());
         Self::judged(source.into(), &KernelText::of(experiment), settings.ok(), verdict, adapter)
     }
@@ -85,9 +83,11 @@ impl Request {
     ) -> Self {
         let observers =
             Observers { check: settings.as_ref().map_or(Check::Auto, |settings| settings.check), history: true };
-        let kernel = Some(text.kernel.trim()).filter(|name| !name.is_empty()).map(String::from);
+        let kernel = text.kernel.split('<').next().map(str::trim).filter(|name| !name.is_empty()).map(String::from);
+        let instance = if text.kernel.contains('<') { text.kernel.clone() } else { String::new() };
+        let language = settings.as_ref().map_or_else(|| Language::of_source(&source), |settings| settings.language);
         Self {
-            source: Source { language: Language::OpenCl, text: source, options: text.options.clone() },
+            source: Source { language, text: source, options: text.options.clone(), instance },
             buffers: BTreeMap::new(),
             launches: vec![KernelLaunch { kernel, verdict, settings, arguments: read_arguments(&text.arguments) }],
             observers,

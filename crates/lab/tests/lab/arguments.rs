@@ -13,6 +13,7 @@ fn parameters(names: &str) -> Vec<Parameter> {
         is_struct: false,
         lanes: 1,
         element_bytes: 4,
+        is_implicit: false,
     };
     names.split(' ').map(parameter).collect()
 }

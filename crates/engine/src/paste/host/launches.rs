@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ndrange_compiler::lexer::{Kind, Token};
-use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::experiment::{Key, Language};
 use ndrange_lab_core::protocol::Pasted;
 use ndrange_text::joined;
 use ndrange_trace::Scalar;
@@ -161,6 +161,11 @@ impl<'a> Launches<'a> {
             "<<<" => {
                 sketch = self.sketch("A CUDA launch", call.place);
                 sketch.groups(["grid", "block size"], [arguments.first(), arguments.get(1)]);
+                sketch.judge_as(Language::Cuda);
+                sketch.shared_bytes(arguments.get(2).filter(|_| !is_python));
+                if let Some(kernel) = launched_kernel(&self.tokens[..call.place]).filter(|_| !is_python) {
+                    sketch.reading.set(Key::Kernel, kernel);
+                }
             }
             _ if is_python && call.keyword("block").and(call.keyword("grid")).is_some() => {
                 sketch = self.sketch("A PyCUDA launch", call.place);
@@ -244,6 +249,7 @@ impl<'a> Launches<'a> {
                 ["dispatchWorkgroups call", "@workgroup_size"],
                 [Some(&together(groups, self.answers)), local.as_ref()],
             );
+            sketch.judge_as(Language::Wgsl);
             self.found.insert(place, sketch.reading);
         }
         for (place, local) in sizes.iter().filter(|_| self.dispatches.is_empty()) {
@@ -257,6 +263,23 @@ impl<'a> Launches<'a> {
     pub fn has_read(&self, place: usize) -> bool {
         self.found.contains_key(&place) || self.dispatches.contains_key(&place)
     }
+}
+
+/// The name that ends `before`. It keeps its template arguments if they need none of the host's names.
+fn launched_kernel(before: &[Token]) -> Option<String> {
+    let mut depth = 0;
+    let is_name = |token: &Token| {
+        depth += token.text.matches('>').count() as i32 - token.text.matches('<').count() as i32;
+        depth <= 0 && token.kind == Kind::Name
+    };
+    let from_the_end = before.iter().rev().take(100).position(is_name)?;
+    let (name, arguments) = before[before.len() - 1 - from_the_end..].split_first()?;
+    let is_plain = |token: &Token| {
+        token.kind != Kind::Name
+            || ["true", "false", "unsigned"].contains(&&*token.text)
+            || token.text.parse::<Scalar>().is_ok()
+    };
+    Some(format!("{}{}", name.text, if arguments.iter().all(is_plain) { spelling(arguments) } else { String::new() }))
 }
 
 /// One argument for each axis, as one list.

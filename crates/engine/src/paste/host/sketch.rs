@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ndrange_compiler::arithmetic::whole;
-use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::experiment::{Code, Experiment, Key, Language, Reading, Verdict};
 use ndrange_lab_core::protocol::Pasted;
 use ndrange_text::{counted, joined, quoted, shape};
 
@@ -135,6 +135,29 @@ impl Sketch<'_> {
         self.reading.note("groups", &written, shape(&groups));
         let global = Vec::from_iter(groups.iter().zip(local).map(|(groups, local)| groups.saturating_mul(local)));
         self.reading.set_sizes(Key::Global, "groups × local", &global);
+    }
+
+    /// A launch that its own API refuses must not pass as one of OpenCL's. Any other suits a kernel in any language.
+    pub fn judge_as(&mut self, language: Language) {
+        let mut own = Experiment::from_pairs(self.reading.keys.clone());
+        own.set(Key::Language, language.key());
+        let problems = Verdict::of(&Reading::of(&own).settings, None).problems;
+        if own.gives(Key::Global)
+            && problems
+                .iter()
+                .any(|problem| matches!(problem.code, Code::CudaInvalidConfiguration | Code::WebGpuValidation))
+        {
+            self.reading.set(Key::Language, language.key());
+        }
+    }
+
+    /// If it is not known, the page guesses it.
+    pub fn shared_bytes(&mut self, bytes: Option<&Argument>) {
+        if let Some((written, bytes)) =
+            bytes.and_then(|own| Some((&own.written, own.value.real().filter(|&bytes| bytes > 0.0)?)))
+        {
+            self.reading.set_sizes(Key::SharedBytes, written, &[bytes as u64]);
+        }
     }
 
     pub fn kernel(&mut self, kernel: Option<&Argument>) {

@@ -1,0 +1,45 @@
+//! The experiment as a program that runs without this page, in the language of its kernel.
+
+use ndrange_lab_core::experiment::{EngineChoice, Job, Verdict};
+use ndrange_lab_core::protocol::{Given, Language, Request, Spec};
+use ndrange_launch::{MAX_ITEMS, Range};
+
+use crate::cuda_program::cuda_program;
+use crate::engine::Engine;
+use crate::host_program::{LAST_ITEMS, opencl_program, recorder};
+
+impl Engine {
+    /// With no source, the program records the IDs. Fails with the reason why the request does not run.
+    pub fn host_program(&mut self, request: &Request) -> Result<String, String> {
+        let mut request = request.clone();
+        let mut per_line = None;
+        if let [launch] = &mut request.launches[..] {
+            admit_large(&mut launch.verdict);
+            if request.source.text.trim().is_empty() {
+                let range = &launch.verdict.job.as_ref().ok_or_else(|| launch.verdict.reasons())?.range;
+                let recorded =
+                    range.item_count().min(if range.item_count() > MAX_ITEMS { LAST_ITEMS } else { MAX_ITEMS });
+                let ids = Spec { length: Some(u64::from(recorded) * range.dim() as u64), ..Spec::default() };
+                request.source.language = Language::OpenCl;
+                (request.source.text, per_line) =
+                    (recorder(range, range.item_count() - recorded), Some(range.dim() as u32));
+                (launch.kernel, launch.arguments) = (None, Ok(Some(vec![Given::Spec(ids); 3])));
+            }
+        }
+        let build = self.build(&request.source);
+        if request.source.language == Language::Cuda {
+            cuda_program(&request, &build)
+        } else {
+            opencl_program(&request, &build, per_line)
+        }
+    }
+}
+
+/// A launch that is too large for the page is still one for real OpenCL.
+fn admit_large(verdict: &mut Verdict) {
+    if let Some(Ok(range)) =
+        verdict.plan.as_ref().filter(|_| verdict.job.is_none()).map(|plan| Range::of_at_most(u32::MAX, plan))
+    {
+        verdict.job = Some(Job { range, arrival: false, engine: EngineChoice::Auto, not_on_gpu: None });
+    }
+}

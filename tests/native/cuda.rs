@@ -1,0 +1,48 @@
+//! CUDA kernels on the simulator and on the GPU, against what nvcc gave on a real card.
+
+use ndrange_lab_core::protocol::NoteCode;
+
+use crate::common::cuda::{KERNELS, difference, in_harness, part, sections};
+use crate::common::simulate;
+use crate::kernels::run_on;
+use crate::support::gpu;
+
+#[test]
+fn both_engines_give_the_cards_buffers() {
+    let (gpu, stored) = (gpu(), Vec::from_iter(sections(include_str!("../data/cuda-results.txt"))));
+    let mut differences = Vec::new();
+    for ((name, text), (stored_name, results)) in sections(KERNELS).zip(&stored) {
+        assert_eq!(name, *stored_name, "Record the kernels again.");
+        let source = in_harness(text);
+        differences.extend(
+            difference(&simulate(part("launch"), &source), results).map(|own| format!("{name}, simulated: {own}")),
+        );
+        let report = run_on(&gpu, &format!("{}&check=never", part("launch")), &source);
+        differences.extend(difference(&report, results).map(|own| format!("{name}: {own}")));
+        if report.not_on_gpu.is_some() != name.ends_with("(simulator)") {
+            differences.push(format!("{name} ran on the other engine: {:?}", report.not_on_gpu));
+        }
+    }
+    assert!(differences.is_empty(), "{differences:#?}");
+    assert!(stored.len() >= 80 && stored.len() == sections(KERNELS).count());
+}
+
+#[test]
+fn a_note_says_where_the_gpu_takes_floats_for_doubles() {
+    let gpu = gpu();
+    for (body, lines) in
+        [("r[i] = 1;\nr[i] += f[i] * 0.1;", vec![5]), ("r[i] = 0.1;", vec![]), ("r[i] = f[i] * 0.1f;", vec![])]
+    {
+        let notes = run_on(&gpu, part("launch"), &in_harness(body)).notes;
+        assert_eq!(
+            Vec::from_iter(notes.iter().filter(|note| note.code == NoteCode::GpuAccuracy).filter_map(|note| note.line)),
+            lines
+        );
+    }
+}
+
+#[test]
+fn the_gpu_reports_a_failed_assertion_too() {
+    let report = run_on(&gpu(), &format!("{}&check=never&engine=gpu", part("launch")), &in_harness("assert(i < n);"));
+    assert_eq!((report.run.findings[0].fault.kind(), report.run.findings[0].count), ("assertion", 28));
+}
