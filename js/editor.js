@@ -25,13 +25,14 @@ import { tags } from "@lezer/highlight";
 const words = (list) => Object.fromEntries(list.split(" ").map((word) => [word, true]));
 const SCALARS = "char uchar short ushort int uint long ulong half float double".split(" ");
 const QUALIFIERS = "kernel global local constant private".replace(/\w+/g, "$& __$&");
+const CUDA_WORDS = "__global__ __device__ __host__ __shared__ __constant__ __restrict__ extern template typename class namespace using auto constexpr operator";
 
-// WGSL is only shown, so it shares C's rules, with its few keywords added.
+// CUDA and WGSL share C's rules, with their few keywords added.
 const language = StreamLanguage.define(
   clike({
     name: "opencl",
     keywords: words(
-      `${QUALIFIERS} if else for while do switch case default break continue return goto const static inline volatile restrict struct union enum typedef sizeof fn let var loop`,
+      `${QUALIFIERS} ${CUDA_WORDS} if else for while do switch case default break continue return goto const static inline volatile restrict struct union enum typedef sizeof fn let var loop`,
     ),
     types: words(
       `void bool size_t unsigned signed i32 u32 f32 ${SCALARS.flatMap((name) => ["", 2, 3, 4, 8, 16].map((lanes) => name + lanes)).join(" ")}`,
@@ -51,8 +52,8 @@ const colours = HighlightStyle.define([
 
 // A work-item function has its concept's colour, as everywhere else on the page.
 const conceptMatcher = new MatchDecorator({
-  regexp: /\bget_(?:enqueued_|num_)?(global|local|group)\w*/g,
-  decoration: ([, concept]) => Decoration.mark({ class: concept }),
+  regexp: /\b(?:get_(?:enqueued_|num_)?(global|local|group)\w*|(threadIdx|blockDim)\b|(?:blockIdx|gridDim)\b)/g,
+  decoration: ([, concept, ofBlock]) => Decoration.mark({ class: concept ?? (ofBlock ? "local" : "group") }),
 });
 const concepts = ViewPlugin.define(
   (view) => ({
@@ -113,14 +114,14 @@ function nameAtCursor(state) {
 /**
  * Without `onEdit` it is read-only.
  * @param {Element} parent
- * @param {{ label: string, maxLength: number, builtins: string[][] }} options
+ * @param {{ maxLength: number, builtins: string[][] }} options
  * @param {(line: number, name: string) => void} onCursor
  * @param {((text: string, replacesAll: boolean) => void) | undefined} onEdit
  * @param {() => void} onRefusal
  * @param {(place: number) => void} onChip
  */
-export function createEditor(parent, { label, maxLength, builtins }, onCursor, onEdit, onRefusal, onChip) {
-  const undoable = new Compartment();
+export function createEditor(parent, { maxLength, builtins }, onCursor, onEdit, onRefusal, onChip) {
+  const [undoable, named] = [new Compartment(), new Compartment()];
   const isBuiltin = (/** @type {string} */ word) => builtins.some(([name]) => name === word || name === `__${word}`);
   const completions = builtins.map(([name, call, help]) => ({
     label: name,
@@ -154,7 +155,7 @@ export function createEditor(parent, { label, maxLength, builtins }, onCursor, o
       bracketMatching(),
       [lit.field, labelled.field, chipped.field, language, syntaxHighlighting(colours), concepts],
       keymap.of([...defaultKeymap, ...historyKeymap]),
-      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      named.of([]),
       EditorView.updateListener.of(({ docChanged, selectionSet, state, changes, transactions }) => {
         if (transactions.some((change) => change.annotation(fromPage))) return;
         if (docChanged) onEdit?.(state.doc.toString(), replacesAll(changes));
@@ -164,11 +165,18 @@ export function createEditor(parent, { label, maxLength, builtins }, onCursor, o
     ],
   });
   /** What was last asked for, so that typing does not put old marks back at their old lines. */
-  const shown = { remarks: "", lines: "", chips: "" };
+  const shown = { label: "", remarks: "", lines: "", chips: "" };
   const lineAt = (/** @type {number} */ line) => view.state.doc.line(Math.min(line, view.state.doc.lines));
 
   return {
     destroy: () => view.destroy(),
+
+    /** @param {string} label */
+    setLabel(label) {
+      if (shown.label === label) return;
+      shown.label = label;
+      view.dispatch({ effects: named.reconfigure(EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" })) });
+    },
 
     /** Another kernel's text, so Undo must not bring the last one's back. @param {string} text */
     setText(text) {

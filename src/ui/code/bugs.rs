@@ -60,7 +60,7 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
     view! {
         <p class="finding" class:marked=move || inspector.finding.get() == place && inspector.element.read().is_none()>
             <b class="wrong">{format!("{}, line {line}. ", title_of(finding))}</b>
-            {finding.message(output.dim())} " "
+            {output.explain(finding)} " "
             <Button class="link" on_press>{named}</Button>
         </p>
     }

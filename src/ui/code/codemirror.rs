@@ -30,6 +30,8 @@ extern "C" {
     type Adapter;
     #[wasm_bindgen(method, js_name = setText)]
     fn set_text(this: &Adapter, text: &str);
+    #[wasm_bindgen(method, js_name = setLabel)]
+    fn set_label(this: &Adapter, label: &str);
     #[wasm_bindgen(method)]
     fn light(this: &Adapter, lines: &[u32]);
     #[wasm_bindgen(method, js_name = setRemarks)]
@@ -43,7 +45,6 @@ extern "C" {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Options {
-    label: &'static str,
     max_length: usize,
     /// The name, the call and the help of each.
     builtins: Vec<[&'static str; 3]>,
@@ -71,7 +72,7 @@ pub struct Chip {
 
 #[component]
 pub fn CodeMirror(
-    label: &'static str,
+    #[prop(into)] label: Signal<String>,
     #[prop(into)] text: Signal<String>,
     /// They count from 1, and rise.
     #[prop(into)]
@@ -93,8 +94,8 @@ pub fn CodeMirror(
     let builtins = &store().content.builtins;
     let create = move |module: Module, host: &Element| {
         let builtins = builtins.iter().map(|builtin| [&*builtin.name, &builtin.call, &builtin.help]).collect();
-        let options = serde_wasm_bindgen::to_value(&Options { label, max_length: MAX_SOURCE_BYTES, builtins })
-            .unwrap_or_default();
+        let options =
+            serde_wasm_bindgen::to_value(&Options { max_length: MAX_SOURCE_BYTES, builtins }).unwrap_or_default();
         let on_cursor =
             Closure::<dyn Fn(u32, String)>::new(move |line, name| on_cursor.try_run((line, name)).unwrap_or_default());
         let on_edit = on_edit.map_or(JsValue::UNDEFINED, |on_edit| {
@@ -133,6 +134,7 @@ pub fn CodeMirror(
     // One effect keeps the order: marks belong to the text that is set before them.
     Effect::new(move || {
         if let Some(adapter) = &*adapter.read() {
+            adapter.set_label(&label.read());
             adapter.set_text(&text.read());
             adapter.set_remarks(serde_wasm_bindgen::to_value(&*remarks.read()).unwrap_or_default());
             adapter.set_chips(serde_wasm_bindgen::to_value(&*chips.read()).unwrap_or_default());

@@ -57,7 +57,7 @@ pub fn Editor(
     });
     view! {
         <CodeMirror
-            label="OpenCL C source"
+            label=move || format!("{} source", lab.language().name())
             text=move || lab.source()
             lit_lines=move || vec![chips.read().iter().find(|chip| chip.is_chosen).map_or(inspector.line.get(), |chip| chip.line)]
             chips

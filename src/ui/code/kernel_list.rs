@@ -76,7 +76,8 @@ fn Entry(id: String) -> impl IntoView {
         let (kernel, experiment) = (kernel(), kernel().experiment());
         let lines = counted(kernel.source().lines().count() as u32, "line");
         let open = if lab.held.get().is_some_and(|held| held.id == kernel.id) { " · open now" } else { "" };
-        format!("{lines} · global {} · {}{open}", experiment.get(Key::Global), edited_text(&kernel))
+        let size = if experiment.gives(Key::Groups) { Key::Groups } else { Key::Global };
+        format!("{lines} · {} {} · {}{open}", size.name(), experiment.get(size), edited_text(&kernel))
     };
     let title = move || view! { <Button class="link strong" on_press=open>{move || kernel().title()}</Button> };
     let finish = move |event: web_sys::SubmitEvent| {

@@ -53,7 +53,7 @@ pub fn FindingsSoFar() -> impl IntoView {
     let findings = move || {
         let outcome = lab.outcome.get().filter(|outcome| lab.is_current.get() && !outcome.report.has_run())?;
         let line = |finding: &ndrange_trace::Finding| {
-            format!("Before it stopped, on line {}: {}", finding.line, finding.message(outcome.dim()))
+            format!("Before it stopped, on line {}: {}", finding.line, outcome.explain(finding))
         };
         Some(
             outcome

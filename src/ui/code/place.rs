@@ -1,7 +1,7 @@
 //! The editor on one side, and the result on the other.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::experiment::{Key, Language};
 
 use super::arguments::Arguments;
 use super::editor::Editor;
@@ -11,7 +11,7 @@ use super::results::Results;
 use crate::ui::explore::{DeviceSelect, DimChoice, UnevenChoice};
 use crate::ui::hardware::EngineSelect;
 use crate::ui::state::{Dialog, Store, store};
-use crate::ui::widgets::{Button, Fold, Select, SettingField, SizeField, place_in};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Select, SettingField, SizeField, place_in};
 
 #[component]
 pub fn Code() -> impl IntoView {
@@ -25,7 +25,7 @@ pub fn Code() -> impl IntoView {
             .or_else(|| lab.outcome.get()?.report.kernel.clone().filter(|_| lab.experiment.read().has_source()))
             .unwrap_or("New kernel".into())
     };
-    let is_unusual = move || !lab.text(Key::Offset).is_empty() || !lab.text(Key::Options).is_empty();
+    let is_unusual = move || [Key::Offset, Key::Options, Key::Language].iter().any(|&key| !lab.text(key).is_empty());
     let invitation = || {
         view! {
             <section class="card start" aria-label="Result">
@@ -53,12 +53,14 @@ pub fn Code() -> impl IntoView {
             </Show>
             <section class="card inputs" aria-label="Launch">
                 <div class="sizes">
-                    <SizeField setting=Key::Global />
-                    <SizeField setting=Key::Local />
+                    <LaunchSizes />
                     <Fold label="More" in_use=is_unusual>
-                        <DimChoice />
-                        <SizeField setting=Key::Offset />
-                        <UnevenChoice />
+                        <LanguageSelect />
+                        <Show when=move || lab.language() == Language::OpenCl fallback=|| view! { <CudaSettings /> }>
+                            <DimChoice />
+                            <SizeField setting=Key::Offset />
+                            <UnevenChoice />
+                        </Show>
                         <SettingField setting=Key::Options label="Build options" placeholder="-D N=4" />
                         <EngineSelect />
                         <DeviceSelect />
@@ -67,6 +69,33 @@ pub fn Code() -> impl IntoView {
                 <Arguments />
             </section>
         </div>
+    }
+}
+
+#[component]
+fn LanguageSelect() -> impl IntoView {
+    const OFFERED: [Language; 2] = [Language::OpenCl, Language::Cuda];
+    let lab = store().lab;
+    let options = move || {
+        let found = format!("As it looks: {}", Language::of_source(&lab.source()).name());
+        Vec::from_iter([found].into_iter().chain(OFFERED.map(|language| language.name().into())))
+    };
+    let chosen = move || {
+        OFFERED
+            .iter()
+            .position(|&own| Some(own) == lab.experiment.read().chosen_language())
+            .map_or(0, |place| place + 1)
+    };
+    let on_choose =
+        move |place: usize| lab.set(Key::Language, place.checked_sub(1).map_or("", |place| OFFERED[place].key()));
+    view! { <label class="setting"><span>"Language"</span> <Select label="Language" options chosen on_choose /></label> }
+}
+
+#[component]
+fn CudaSettings() -> impl IntoView {
+    view! {
+        <SettingField setting=Key::Kernel label="Kernel, with template arguments" placeholder="sum<float, 256>" />
+        <SettingField setting=Key::SharedBytes label="Bytes of extern __shared__" placeholder="guessed" />
     }
 }
 

@@ -14,6 +14,7 @@ pub fn title_of(finding: &Finding) -> &'static str {
         Category::BarrierDivergence => "Barrier divergence",
         Category::Uninitialized => "Uninitialized value",
         Category::DivisionByZero => "Division by zero",
+        Category::Assertion => "Failed assertion",
     }
 }
 
@@ -38,7 +39,7 @@ pub fn remarks_of(outcome: &Outcome) -> Vec<Remark> {
         add("error", "Error", problem.line.unwrap_or(0), 1, &problem.message);
     }
     for finding in &report.run.findings {
-        add("warning", title_of(finding), finding.line, 1, &finding.message(outcome.dim()));
+        add("warning", title_of(finding), finding.line, 1, &outcome.explain(finding));
     }
     for note in &report.notes {
         add("info", "", note.line.unwrap_or(0), 1, &note.message);

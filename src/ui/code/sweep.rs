@@ -17,7 +17,7 @@ pub fn SweepChart(sweep: Sweep, null_local: Option<Sizes>, dim: usize) -> impl I
     };
     let width = untrack(|| cost_model(&lab.experiment.read())).unwrap_or_default().width;
     let (name, chosen) = (move |local: Sizes| shape(&local[..dim]), RwSignal::new(null_local.unwrap_or(worst)));
-    let set = move |local: Sizes| lab.set(Key::Local, write_sizes(&local[..dim]));
+    let set = move |local: Sizes| lab.regroup(&local[..dim]);
     // Times differ a hundredfold, so the scale is one of ratios.
     let share = |ms: f64| {
         if worst_ms > best_ms && best_ms > 0.0 { (ms / best_ms).ln() / (worst_ms / best_ms).ln() } else { 0.0 }

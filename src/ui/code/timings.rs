@@ -87,7 +87,8 @@ fn Baseline(may_be_dropped: bool) -> impl IntoView {
         baseline
             .get()
             .map(|own| {
-                format!("// global {}, local {}\n{}", own.get(Key::Global), own.get(Key::Local), own.get(Key::Source))
+                let size = if own.gives(Key::Groups) { Key::Groups } else { Key::Global };
+                format!("// {} {}, local {}\n{}", size.name(), own.get(size), own.get(Key::Local), own.get(Key::Source))
             })
             .unwrap_or_default()
     };

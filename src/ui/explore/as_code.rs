@@ -29,7 +29,8 @@ pub fn AsCode() -> impl IntoView {
     });
     let write_own = move || {
         let mut experiment = lab.experiment.get().without(&Key::OF_KERNEL);
-        experiment.set(Key::Global, lab.text(Key::Global));
+        let size = lab.reading().echoes[0].key;
+        experiment.set(size, lab.text(size));
         lab.open(experiment.in_view(View::Code));
     };
     view! {

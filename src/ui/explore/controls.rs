@@ -1,24 +1,29 @@
 //! The launch's controls, laid out as the call that they stand for.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::experiment::{Key, Language};
 use ndrange_launch::{Driver, Fit, Launch, Plan};
 use ndrange_text::{grouped, shape};
 use ndrange_trace::Truth;
 
 use crate::ui::state::{Lab, store};
-use crate::ui::widgets::{Button, Fold, Mark, Segmented, Select, SizeField, place_in};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Segmented, Select, SizeField, place_in};
 
 #[component]
 pub fn LaunchControls() -> impl IntoView {
     let lab = store().lab;
     let is_unusual = move || !lab.text(Key::Offset).is_empty() || uneven_way(lab) != 0;
+    let call = move || match lab.language() {
+        Language::OpenCl => ("clEnqueueNDRangeKernel", "(…"),
+        Language::Cuda => ("kernel", "<<<grid, block>>>"),
+        Language::Wgsl => ("dispatchWorkgroups", "(…"),
+    };
+    let back = move || view! { <Button class="link" on_press=move || lab.set(Key::Language, "")>"Judge it by OpenCL's rules"</Button> };
     view! {
         <section class="card launch" aria-label="Launch">
-            <p class="code call"><b>"clEnqueueNDRangeKernel"</b> "(…"</p>
-            <DimChoice />
-            <SizeField setting=Key::Global />
-            <SizeField setting=Key::Local />
+            <p class="code call"><b>{move || call().0}</b> {move || call().1}</p>
+            <Show when=move || lab.language() == Language::OpenCl fallback=back><DimChoice /></Show>
+            <LaunchSizes />
             <Show when=move || null_launch(lab).is_some()>
                 <NullChoice />
             </Show>

@@ -1,7 +1,7 @@
 //! Why nothing ran, with a button for each fix.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Code, Experiment, Problem, Status, Verdict};
+use ndrange_lab_core::experiment::{Code, Experiment, Language, Problem, Status, Verdict};
 
 use crate::ui::state::{Lab, store};
 use crate::ui::widgets::{Button, Suggestions};
@@ -40,11 +40,13 @@ pub fn Problems(
 #[component]
 fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     let lab = store().lab;
-    let title = untrack(|| lab.experiment.read().has_source()).then_some(match verdict.status {
-        Status::Invalid => "OpenCL refuses this.",
-        Status::Unsupported => "This may be valid OpenCL, but the page cannot run it as asked.",
-        Status::Stopped => "The kernel did not finish.",
-        Status::Unreadable | Status::Ran => "The page cannot read this.",
+    let (has_source, language) = untrack(|| (lab.experiment.read().has_source(), lab.language()));
+    let api = ["OpenCL", "CUDA", "WebGPU"][language as usize];
+    let title = (has_source || language != Language::OpenCl).then(|| match verdict.status {
+        Status::Invalid => format!("{api} refuses this."),
+        Status::Unsupported => format!("This may be valid {api}, but the page cannot run it as asked."),
+        Status::Stopped => "The kernel did not finish.".into(),
+        Status::Unreadable | Status::Ran => "The page cannot read this.".into(),
     });
     let may_pass =
         verdict.status == Status::Stopped || verdict.problems.iter().any(|problem| problem.code == Code::WorkerFailed);

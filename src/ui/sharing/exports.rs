@@ -4,7 +4,7 @@ use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::csv;
-use ndrange_lab_core::experiment::{EngineChoice, Key};
+use ndrange_lab_core::experiment::{EngineChoice, Key, Language};
 use ndrange_lab_core::protocol::{Call, Reply, Request};
 use ndrange_lab_core::saved::experiment_file;
 use ndrange_measure::Study;
@@ -49,6 +49,9 @@ impl Export {
             Self::Buffers => ("Buffers (CSV)", "ndrange-lab-buffers.csv"),
             Self::Measurements => ("Measurements (CSV)", "ndrange-lab-measurements.csv"),
             Self::Experiment => ("Experiment (JSON)", "ndrange-lab.json"),
+            Self::HostProgram if untrack(|| store().lab.language()) == Language::Cuda => {
+                ("Host program (CUDA)", "ndrange-lab.cu")
+            }
             Self::HostProgram => ("Host program (C)", "ndrange-lab.c"),
             Self::Workbook => ("All my work (JSON)", "ndrange-lab-work.json"),
         }

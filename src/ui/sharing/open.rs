@@ -128,7 +128,7 @@ fn Answer(name: String, answers: RwSignal<BTreeMap<String, String>>) -> impl Int
 #[component]
 fn Reading(reading: Pasted) -> impl IntoView {
     let (store, Pasted { title, rows, keys, unresolved, unknown, assumed, runs_again }) = (store(), reading);
-    let has_kernel = keys.iter().any(|(key, _)| key == Key::Source.name()) && title != Pasted::BARE_KERNEL;
+    let has_kernel = keys.iter().any(|(key, _)| key == Key::Source.name()) && !Pasted::BARE_KERNELS.contains(&&*title);
     let is_partial = !unresolved.is_empty();
     let row = |cells: [String; 3]| view! { <tr>{cells.map(|text| view! { <td>{text}</td> }).collect_view()}</tr> };
     let assumption = (!assumed.is_empty()).then(|| {

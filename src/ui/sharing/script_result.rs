@@ -122,7 +122,7 @@ pub fn add_findings(result: &JsValue, output: &Outcome) {
         let mut fields = vec![
             ("kind", finding.fault.kind().into()),
             ("line", finding.line.into()),
-            ("message", finding.message(output.dim()).into()),
+            ("message", output.explain(finding).into()),
             ("count", (finding.count as f64).into()),
             ("items", list(finding.items.iter().map(|id| list(id.map(JsValue::from))))),
         ];

@@ -23,7 +23,34 @@ impl Lab {
     }
 
     pub fn type_into(&self, key: Key, text: String) {
-        self.type_change(key, |experiment| experiment.set(key, text));
+        self.type_change(key, self.sizing(key, text));
+    }
+
+    pub fn set_size(&self, key: Key, text: String) {
+        self.change(true, self.sizing(key, text));
+    }
+
+    /// The edit that sets `key`. Where groups are counted, the other size stays as it is shown.
+    fn sizing(&self, key: Key, text: String) -> impl FnOnce(&mut Experiment) + use<> {
+        let keeps_both = matches!(key, Key::Groups | Key::Local) && untrack(|| self.counts_groups());
+        let shown = untrack(|| [Key::Groups, Key::Local].map(|key| (key, self.size_text(key))));
+        move |experiment| {
+            for (key, text) in shown.into_iter().filter(|(_, text)| keeps_both && !text.is_empty()) {
+                experiment.set(key, text);
+            }
+            experiment.set(key, text);
+        }
+    }
+
+    /// The launch keeps its number of work-items.
+    pub fn regroup(&self, local: &[u64]) {
+        let global = untrack(|| self.plan()).map(|plan| write_sizes(&plan.launch().global[..plan.dim()]));
+        self.change(true, |experiment| {
+            if let Some(global) = global.filter(|_| experiment.gives(Key::Groups)) {
+                experiment.set(Key::Global, global);
+            }
+            experiment.set(Key::Local, write_sizes(local));
+        });
     }
 
     fn type_change(&self, key: Key, edit: impl FnOnce(&mut Experiment)) {
@@ -48,7 +75,7 @@ impl Lab {
                 *experiment = Experiment::from_link("global=1024").with_keys_of(experiment, &[Key::Mode]);
             }
             if replaces_all {
-                *experiment = std::mem::take(experiment).without(&[Key::Kernel]);
+                *experiment = std::mem::take(experiment).without(&[Key::Kernel, Key::Language, Key::SharedBytes]);
             }
             *experiment = std::mem::take(experiment).without(&[Key::SourceZ, Key::Saved]);
             experiment.set(Key::Source, source);

@@ -72,6 +72,7 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Clone + Send + Sync + 'sta
 type Counting = Inquiry<(Request, CostModel, bool), Shared<Profile>>;
 
 pub struct Costs {
+    lab: &'static Lab,
     /// How many views show the counts.
     viewers: RwSignal<u32>,
     /// Whether the visitor has asked for every group to be counted.
@@ -126,6 +127,7 @@ impl Costs {
             pressed.set(None);
         });
         Self {
+            lab,
             viewers,
             is_whole,
             own: counting(|own| Some(Ok(own))),
@@ -155,7 +157,7 @@ impl Costs {
             .current()
             .filter(|_| self.viewers.get() > 0)
             .and_then(Result::ok)
-            .map(|profile| verdicts(&profile))
+            .map(|profile| verdicts(&profile, self.lab.language().terms()))
             .unwrap_or_default()
     }
 

@@ -15,6 +15,7 @@ mod outcome;
 mod readings;
 mod runner;
 mod shelf;
+mod spelling;
 mod stopwatch;
 mod store;
 mod studies;

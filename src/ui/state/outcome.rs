@@ -7,7 +7,7 @@ use ndrange_lab_core::output::{Buffer, buffers_of};
 use ndrange_lab_core::protocol::Report;
 use ndrange_launch::Ids;
 use ndrange_text::point;
-use ndrange_trace::Truth;
+use ndrange_trace::{Finding, Truth};
 use send_wrapper::SendWrapper;
 
 /// Large data that signals pass around without copying or comparing it. It equals only its own clones.
@@ -47,6 +47,11 @@ pub struct Outcome {
 impl Outcome {
     pub fn of(report: Rc<Report>) -> Shared<Self> {
         Shared::new(Self { buffers: buffers_of(&report), report })
+    }
+
+    /// In the words of the kernel's own language.
+    pub fn explain(&self, finding: &Finding) -> String {
+        finding.message_in(self.report.language.terms(), self.dim())
     }
 
     pub fn dim(&self) -> usize {

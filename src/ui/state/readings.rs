@@ -33,10 +33,12 @@ impl Store {
         experiment.release_guesses();
         if has_source {
             experiment = experiment.without(&Key::OF_KERNEL);
+        } else if has_launch && !experiment.has_source() {
+            experiment = experiment.without(&[Key::Language]);
         }
         // The last launch's size must not pass for one that the text leaves open.
         if !has_launch && given.gives(Key::Offset) {
-            experiment = experiment.without(&[Key::Global, Key::Local]);
+            experiment = experiment.without(&[Key::Global, Key::Groups, Key::Local]);
         }
         if let Some(device) = given.device_keys() {
             self.ledger.add_device(&device.link());
@@ -58,7 +60,8 @@ impl Store {
             let found =
                 self.lab.read_text(text.clone(), BTreeMap::new()).await.ok().and_then(Result::ok).unwrap_or_default();
             let given = |reading: &Pasted| Experiment::from_pairs(reading.keys.clone());
-            let is_host_code = |reading: &Pasted| given(reading).has_source() && reading.title != Pasted::BARE_KERNEL;
+            let is_host_code =
+                |reading: &Pasted| given(reading).has_source() && !Pasted::BARE_KERNELS.contains(&&*reading.title);
             untrack(|| match &found[..] {
                 _ if self.lab.source() != text || !found.iter().any(is_host_code) => {}
                 [only] if only.unknown.is_empty() && only.assumed.is_empty() => self.set_up(given(only)),

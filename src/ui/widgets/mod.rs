@@ -18,5 +18,5 @@ pub use fields::{Checkbox, SettingField, Slider, TextField};
 pub use pen::Pen;
 pub use sheet::{Frame, Sheet};
 pub use sheet_canvas::{SheetCanvas, ZoomButtons};
-pub use size_field::SizeField;
+pub use size_field::{LaunchSizes, SizeField};
 pub use words::{ApiName, Lines, Listing, Mark, Prose, Ramp, Words, meaning_of};

@@ -1,17 +1,41 @@
 //! A field for a size: it says how it was read where that is not plain, and steps by keyboard.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Echo, Key};
-use ndrange_launch::{axis_at, write_sizes};
+use ndrange_lab_core::experiment::{Echo, Key, Language};
+use ndrange_launch::{axis_at, read_sizes, write_sizes};
 use web_sys::{HtmlInputElement, KeyboardEvent};
 
 use super::buttons::{Button, Suggestions};
 use crate::ui::state::{Lab, store};
 
 #[component]
-pub fn SizeField(setting: Key) -> impl IntoView {
-    let (lab, name) = (store().lab, setting.name());
+pub fn LaunchSizes() -> impl IntoView {
+    let lab = store().lab;
+    let names = Memo::new(move |_| match lab.language() {
+        Language::Cuda => Some(["grid", "block"]),
+        _ => lab.counts_groups().then_some(["groups", "local"]),
+    });
+    move || match names.get() {
+        Some([groups, local]) => {
+            view! { <SizeField setting=Key::Groups name=groups /> <SizeField setting=Key::Local name=local /> }
+                .into_any()
+        }
+        None => view! { <SizeField setting=Key::Global /> <SizeField setting=Key::Local /> }.into_any(),
+    }
+}
+
+#[component]
+pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> impl IntoView {
+    let (lab, name) = (store().lab, name.unwrap_or(setting.name()));
+    let concept = if setting == Key::Groups { "group" } else { setting.name() };
     let echo = move || lab.reading().echoes.iter().find(|echo| echo.key == setting).cloned();
+    let axes = move || {
+        read_sizes(&lab.size_text(setting), None)
+            .ok()
+            .map(|sizes| sizes.axes)
+            .filter(|_| echo().is_none())
+            .or_else(|| axes(lab, echo()))
+    };
     let on_key = move |event: KeyboardEvent| {
         let step: fn(u64) -> u64 = match (event.key().as_str(), event.shift_key()) {
             ("ArrowUp", false) => |size| size.saturating_add(1),
@@ -21,7 +45,7 @@ pub fn SizeField(setting: Key) -> impl IntoView {
             _ => return,
         };
         event.prevent_default();
-        let (input, Some(mut axes)) = (event_target::<HtmlInputElement>(&event), axes(lab, echo())) else { return };
+        let (input, Some(mut axes)) = (event_target::<HtmlInputElement>(&event), axes()) else { return };
         let caret = input.selection_start().ok().flatten().unwrap_or(0) as usize;
         let axis = axis_at(&input.value(), caret, lab.reading().dim).min(axes.len() - 1);
         axes[axis] = step(axes[axis]).max((setting != Key::Offset).into());
@@ -31,8 +55,8 @@ pub fn SizeField(setting: Key) -> impl IntoView {
         lab.type_into(setting, text);
     };
     let scale = move |step: fn(u64) -> u64| {
-        if let Some(axes) = axes(lab, echo()) {
-            lab.set(setting, write_sizes(&Vec::from_iter(axes.into_iter().map(step))));
+        if let Some(axes) = axes() {
+            lab.set_size(setting, write_sizes(&Vec::from_iter(axes.into_iter().map(step))));
         }
     };
     let remark = move || {
@@ -43,18 +67,18 @@ pub fn SizeField(setting: Key) -> impl IntoView {
     };
     view! {
         <div class="size" role="group" aria-label=format!("The {name} size")>
-            <label class=format!("code {name}") for=name>{name}</label>
+            <label class=format!("code {concept}") for=name>{name}</label>
             <div class="field">
                 <input
                     id=name
                     type="text"
-                    placeholder=(setting != Key::Global).then_some("NULL")
+                    placeholder=["local", "offset"].contains(&name).then_some("NULL")
                     autocomplete="off"
                     autocapitalize="off"
                     spellcheck="false"
                     aria-describedby=format!("{name}-echo")
                     aria-invalid=move || echo().is_some_and(|echo| echo.sizes.is_err()).to_string()
-                    prop:value=move || lab.text(setting)
+                    prop:value=move || lab.size_text(setting)
                     on:input=move |event| lab.type_into(setting, event_target_value(&event))
                     on:keydown=on_key
                 />
@@ -72,7 +96,7 @@ pub fn SizeField(setting: Key) -> impl IntoView {
 /// Whether saying how it was read would only repeat what was typed.
 fn is_plain(echo: &Echo, typed: &str) -> bool {
     let squeezed = |text: &str| text.replace([' ', ',', '(', ')', '×', 'x'], "");
-    let is_null = echo.key != Key::Global && echo.sizes.as_ref().is_ok_and(Vec::is_empty);
+    let is_null = !matches!(echo.key, Key::Global | Key::Groups) && echo.sizes.as_ref().is_ok_and(Vec::is_empty);
     is_null
         || (echo.sizes.is_ok()
             && echo.suggestions.is_empty()
