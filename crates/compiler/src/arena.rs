@@ -6,12 +6,17 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use serde::{Deserialize, Serialize};
+
 /// An entry of an `Arena<T>`. Handles are ordered as their entries were added.
+#[derive(Deserialize, Serialize)]
+#[serde(bound = "")]
 pub struct Handle<T> {
     index: u32,
     entry: PhantomData<fn() -> T>,
 }
 
+#[derive(Deserialize, Serialize)]
 pub struct Arena<T>(Vec<T>);
 
 impl<T> Handle<T> {

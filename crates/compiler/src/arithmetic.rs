@@ -3,10 +3,11 @@
 //! A value is 64 bits: an integer extended by its sign or with zeros, or a float's own bits.
 
 pub use ndrange_trace::wrapped;
+use serde::{Deserialize, Serialize};
 
 use crate::types::Scalar;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Binary {
     Multiply,
     Divide,
@@ -69,7 +70,7 @@ impl Binary {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Rounding {
     /// Towards zero into an integer, to the nearest into a float.
     #[default]
@@ -80,7 +81,7 @@ pub enum Rounding {
     Down,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Conversion {
     pub saturate: bool,
     pub rounding: Rounding,

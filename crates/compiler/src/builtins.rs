@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use Formula::{Bits, Geometric, Real, Test, Whole};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::arithmetic::{from_real, real, saturated, whole, wrapped};
 use crate::types::Scalar;
@@ -54,6 +55,21 @@ impl Builtin {
     }
 }
 
+/// A built-in travels as its name, and whether it is the one for floats.
+impl Serialize for Builtin {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.name, !matches!(self.formula, Whole(_))).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Builtin {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let (name, floats) = <(String, bool)>::deserialize(from)?;
+        let outside_the_table = [&PICK, &GROUP_VALUE].into_iter().find(|builtin| builtin.name == name);
+        outside_the_table.or(Builtin::named(&name, floats)).ok_or_else(|| serde::de::Error::custom("no such built-in"))
+    }
+}
+
 fn width(scalar: Scalar) -> u32 {
     8 * scalar.size()
 }
@@ -98,6 +114,9 @@ macro_rules! table {
 
 /// The second argument where the third is not 0, and otherwise the first.
 pub static PICK: Builtin = Builtin { name: "select", arity: 3, formula: Bits(|_, x| x[usize::from(x[2] != 0)]) };
+
+/// Its argument, which a whole group is known to share. WGSL lets a barrier depend only on such values.
+pub static GROUP_VALUE: Builtin = Builtin { name: "group value", arity: 1, formula: Bits(|_, x| x[0]) };
 
 /// A name with a space in it is a part of another function, and cannot be called.
 static BUILTINS: &[Builtin] = table! {

@@ -1,6 +1,8 @@
 //! The two kinds of C that the front end reads.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Dialect {
     #[default]
     OpenCl,

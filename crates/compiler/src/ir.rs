@@ -6,17 +6,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::arithmetic::{Binary, Conversion};
 use crate::builtins::Builtin;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Dialect;
+use crate::interface::Interface;
 use crate::types::{Qualified, Space, Type};
 
 pub use crate::arena::{Arena, Handle};
 
 pub type Block = Vec<Statement>;
 
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct Program {
     /// Of all functions. OpenCL has no recursion, so each exists once for a work-item.
     pub variables: Arena<Variable>,
@@ -30,6 +33,8 @@ pub struct Program {
     pub dialect: Dialect,
     /// Kernels that need what this compiler does not take. They are not among the functions.
     pub left_out: Vec<(Rc<str>, Diagnostic)>,
+    /// Only WGSL has one.
+    pub interface: Option<Interface>,
 }
 
 /// An async copy is three barriers around its accesses, with these flags, which fence no memory.
@@ -40,8 +45,10 @@ pub mod copy_flags {
 }
 
 /// A place that a `goto` or a `switch` jumps to.
+#[derive(Deserialize, Serialize)]
 pub struct Label;
 
+#[derive(Deserialize, Serialize)]
 pub struct Variable {
     /// Empty for a temporary.
     pub name: Rc<str>,
@@ -58,6 +65,7 @@ impl Variable {
     }
 }
 
+#[derive(Deserialize, Serialize)]
 pub struct Function {
     pub name: Rc<str>,
     /// Of an instance of a template, as CUDA writes them: `<float, 256>`.
@@ -97,7 +105,7 @@ impl Function {
 }
 
 /// Memory that CUDA declares outside a kernel's parameters, and that the host can fill or size.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Implicit {
     /// All `extern __shared__` arrays start at the same byte of it.
     DynamicShared,
@@ -105,13 +113,14 @@ pub enum Implicit {
     Variable { bytes: u32, contents: Option<Rc<[u8]>> },
 }
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Expression {
     pub ty: Type,
     pub node: Rc<Node>,
     pub depth: u32,
 }
 
+#[derive(Deserialize, Serialize)]
 pub enum Node {
     /// Each lane as `arithmetic` holds it. A null pointer is 0.
     Constant(Vec<u64>),
@@ -129,15 +138,17 @@ pub enum Node {
     Compose(Vec<Expression>),
     Builtin(&'static Builtin, Vec<Expression>),
     WorkItem(WorkItemQuery, Expression),
+    /// The size of the buffer that one of the kernel's parameters points to.
+    BufferBytes(Handle<Variable>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub enum Place {
     Variable(Handle<Variable>),
     Behind(Expression),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum WorkItemQuery {
     WorkDim,
     GlobalSize,
@@ -185,7 +196,7 @@ impl WorkItemQuery {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Atomic {
     Combine(Binary),
     Min,
@@ -198,7 +209,7 @@ pub enum Atomic {
 }
 
 /// What the lanes of a warp do together. A shuffle's selector names the lane that is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum WarpOperation {
     Synchronize,
     Shuffle,
@@ -213,11 +224,13 @@ pub enum WarpOperation {
     ActiveMask,
 }
 
+#[derive(Deserialize, Serialize)]
 pub struct Statement {
     pub line: u32,
     pub action: Action,
 }
 
+#[derive(Deserialize, Serialize)]
 pub enum Action {
     /// `lanes` picks the lanes of a vector that are written.
     Store {
@@ -317,6 +330,10 @@ pub fn statements_within(block: &Block) -> Vec<&Statement> {
 }
 
 impl Program {
+    pub fn is_wgsl(&self) -> bool {
+        self.interface.is_some()
+    }
+
     /// A function and all that it calls, each after its own callees.
     pub fn callees_first(&self, function: Handle<Function>) -> Vec<Handle<Function>> {
         let (mut order, mut seen, mut path) = (Vec::new(), BTreeSet::from([function]), vec![(function, 0)]);
@@ -341,7 +358,7 @@ impl Program {
 impl Node {
     fn each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
         match self {
-            Self::Constant(_) | Self::Address(_) | Self::Read(Place::Variable(_)) => {}
+            Self::Constant(_) | Self::Address(_) | Self::BufferBytes(_) | Self::Read(Place::Variable(_)) => {}
             Self::Read(Place::Behind(a))
             | Self::Convert(a, _)
             | Self::Reinterpret(a)
@@ -370,7 +387,9 @@ impl Expression {
 
     pub fn with_children(&self, change: &mut dyn FnMut(&Self) -> Self) -> Self {
         let node = match &*self.node {
-            Node::Constant(_) | Node::Address(_) | Node::Read(Place::Variable(_)) => return self.clone(),
+            Node::Constant(_) | Node::Address(_) | Node::BufferBytes(_) | Node::Read(Place::Variable(_)) => {
+                return self.clone();
+            }
             Node::Read(Place::Behind(a)) => Node::Read(Place::Behind(change(a))),
             Node::Offset(a, b, stride) => Node::Offset(change(a), change(b), *stride),
             Node::Binary(operator, a, b) => Node::Binary(*operator, change(a), change(b)),

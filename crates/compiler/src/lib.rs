@@ -2,12 +2,14 @@
 
 mod arena;
 pub mod arithmetic;
+pub mod builders;
 pub mod builtins;
 mod compile;
 mod condition;
 mod diagnostic;
 mod dialect;
 mod fragment;
+pub mod interface;
 pub mod ir;
 pub mod lexer;
 mod lowering;

@@ -158,6 +158,7 @@ impl Printer<'_, '_> {
             Node::Swizzle(from, lanes) => self.expression(from) + &lane_list(lanes),
             Node::Compose(parts) => format!("{ty}({})", self.list(parts)),
             Node::Builtin(builtin, arguments) => format!("{}({})", builtin.name, self.list(arguments)),
+            Node::BufferBytes(parameter) => format!("bytes({})", self.program.variables[*parameter].name),
             Node::WorkItem(query, axis) => format!("{}({})", query.function().0, self.expression(axis)),
         }
     }

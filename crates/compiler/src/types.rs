@@ -5,10 +5,11 @@ use std::fmt::{self, Display};
 use std::rc::Rc;
 
 use ndrange_text::with_article;
+use serde::{Deserialize, Serialize};
 
 pub use ndrange_trace::Scalar;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Space {
     #[default]
     Private,
@@ -30,7 +31,7 @@ impl Space {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Type {
     Void,
     /// A scalar has one lane.
@@ -42,22 +43,39 @@ pub enum Type {
 }
 
 /// The type of an object, with where it lives and whether it may be written.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Qualified {
     pub ty: Type,
     pub space: Space,
     pub is_const: bool,
 }
 
+#[derive(Deserialize, Serialize)]
 pub struct Record {
     pub name: String,
     pub is_union: bool,
     /// One of CUDA's, such as `float3`.
     pub is_vector: bool,
     /// Empty until the closing brace.
+    #[serde(with = "once_cell_as_option")]
     pub layout: OnceCell<Layout>,
 }
 
+mod once_cell_as_option {
+    use std::cell::OnceCell;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<T: Serialize, S: Serializer>(cell: &OnceCell<T>, serializer: S) -> Result<S::Ok, S::Error> {
+        cell.get().serialize(serializer)
+    }
+
+    pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result<OnceCell<T>, D::Error> {
+        Ok(Option::<T>::deserialize(from)?.map(OnceCell::from).unwrap_or_default())
+    }
+}
+
+#[derive(Deserialize, Serialize)]
 pub struct Layout {
     pub members: Vec<Member>,
     pub size: u32,
@@ -65,7 +83,7 @@ pub struct Layout {
     pub depth: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Member {
     /// Empty for a nested struct or union whose members count as the outer one's.
     pub name: Rc<str>,

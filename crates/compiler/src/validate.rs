@@ -226,6 +226,7 @@ impl<'a> Validator<'a> {
             Node::Builtin(builtin, arguments) => {
                 arguments.len() == builtin.arity && arguments.iter().all(|argument| argument.ty.number().is_some())
             }
+            Node::BufferBytes(parameter) => *ty == Type::UINT && self.variable(*parameter)?.of.ty.target().is_some(),
             Node::WorkItem(_, axis) => *ty == Type::UINT && axis.ty == Type::UINT,
         };
         require(holds, Rule::ExpressionType)

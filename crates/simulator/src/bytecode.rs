@@ -125,6 +125,11 @@ pub enum Op {
         to: Register,
         inputs: Box<[Register]>,
     },
+    /// Of the object that the pointer points into.
+    Bytes {
+        to: Register,
+        pointer: Register,
+    },
     WorkItem {
         query: WorkItemQuery,
         to: Register,
@@ -303,4 +308,6 @@ pub struct Code {
     /// The code that fills the constants starts at 0, and each work-item's here.
     pub entry: u32,
     pub dialect: Dialect,
+    /// WGSL starts a group's memory as zeros.
+    pub zeroes_local: bool,
 }

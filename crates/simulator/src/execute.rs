@@ -136,6 +136,9 @@ impl Machine<'_> {
                 Op::WorkItem { query, to, axis } => {
                     at!(to) = Value { bits: self.query(query, at!(axis).bits, runner).into(), ..at!(axis) }
                 }
+                Op::Bytes { to, pointer } => {
+                    at!(to) = Value { bits: self.memory.bytes_of(at!(pointer).bits).into(), ..Value::default() }
+                }
                 Op::Offset { to, pointer, index, stride } => at!(to) = moved(at!(pointer), at!(index), stride),
                 Op::AddressOf { to, pointer } => {
                     at!(to) = Value { bits: self.memory.address_of(at!(pointer).bits), ..at!(pointer) }

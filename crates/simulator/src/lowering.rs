@@ -64,7 +64,13 @@ pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> C
     }));
     let mut lowering = Lowering {
         program,
-        code: Code { labels: vec![0; program.labels.len()], origins, dialect: program.dialect, ..Code::default() },
+        code: Code {
+            labels: vec![0; program.labels.len()],
+            origins,
+            dialect: program.dialect,
+            zeroes_local: program.is_wgsl(),
+            ..Code::default()
+        },
         homes: vec![None; program.variables.len()],
         constants: FxHashMap::default(),
         functions: FxHashMap::default(),
@@ -418,6 +424,10 @@ impl Lowering<'_> {
                     self.builtin(builtin, scalar, lane, inputs)
                 };
                 (0..expression.ty.lanes()).map(apply).collect()
+            }
+            &Node::BufferBytes(parameter) => {
+                let pointer = self.read(&Place::Variable(parameter), &self.program.variables[parameter].of.ty)[0];
+                vec![self.compute(|to| Op::Bytes { to, pointer })]
             }
             &Node::WorkItem(query, ref axis) => {
                 let axis = self.lane(axis);

@@ -233,7 +233,7 @@ impl<'a> Machine<'a> {
             Runner { part, ids, global_id: part.global_id(&ids), index: part.first_index + linear(global, part.size) }
         };
         let runners = Vec::from_iter((0..volume(size)).map(runner));
-        self.memory.forget_local();
+        self.memory.reset_local(self.code.zeroes_local);
         if let Some(races) = &mut self.races {
             races.start_group();
         }

@@ -92,10 +92,14 @@ impl Memory {
         &self.placed[access.object].object
     }
 
-    pub fn forget_local(&mut self) {
+    pub fn bytes_of(&self, pointer: u64) -> u32 {
+        self.placed[(pointer >> 32) as usize].object.bytes
+    }
+
+    pub fn reset_local(&mut self, zeros: bool) {
         for number in 0..self.placed.len() {
             if self.placed[number].object.space == Space::Local {
-                self.reset((number as u64) << 32, false);
+                self.reset((number as u64) << 32, zeros);
             }
         }
     }

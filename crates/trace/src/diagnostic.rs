@@ -28,6 +28,8 @@ pub enum DiagnosticKind {
     UnknownName,
     /// A literal such as `0.5` was taken as a float.
     SinglePrecisionLiteral,
+    /// A hole or an override of WGSL has no value.
+    NeedsValue(String),
     /// It follows from an earlier error, and is never shown.
     Consequence,
     Other,

@@ -177,6 +177,9 @@ impl Race {
                 "{what}. The loop's barrier parts them within one turn, but a quick {item} starts the next turn while a slow \
                  one is still in this one. Put a second {barrier} at the end of the turn."
             ),
+            Unordered::NoFence if *terms == Terms::WGSL => {
+                format!("{what}. The barrier between them does not cover this memory. Add {barrier} beside it.")
+            }
             Unordered::NoFence => {
                 format!("{what}. The barrier between them does not cover this memory. Add {fence} to its flags.")
             }

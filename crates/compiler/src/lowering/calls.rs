@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use ndrange_text::{counted, quoted};
 
-use super::builders::{applied, as_truth, constant, converted, node, nothing, number_like, swizzled, truth_type};
 use super::state::Lowering;
 use super::symbols::Symbol;
 use crate::arithmetic::{Binary, Conversion, Rounding};
+use crate::builders::{applied, as_truth, constant, converted, node, nothing, number_like, swizzled, truth_type};
 use crate::builtins::{Builtin, Formula, PICK};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Function, Handle, Node, WorkItemQuery};

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::builders::{constant, converted, nothing};
 use super::state::Lowering;
 use super::symbols::Symbol;
 use super::values::{Object, Operand};
 use crate::arithmetic::{Binary, whole};
+use crate::builders::{constant, converted, nothing};
 use crate::builtins::Builtin;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::ir::{Action, Block, Expression, Place, Statement, WorkItemQuery};

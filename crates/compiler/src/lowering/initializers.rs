@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::builders::{constant, node};
 use super::state::Lowering;
+use crate::builders::{constant, node};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
 use crate::syntax::tree::{Designator, Entry, Form, Initializer};

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::builders::{constant, converted, node};
 use super::state::Lowering;
 use super::values::Operand;
 use crate::arithmetic::{from_real, saturated};
+use crate::builders::{constant, converted, node};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
 use crate::ir::{Expression, Node};
 use crate::lexer::integer;

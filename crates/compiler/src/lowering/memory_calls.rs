@@ -1,10 +1,10 @@
 //! The built-ins that touch memory or wait: barriers, atomics, `vload`, copies and `printf`.
 
-use super::builders::{applied, constant, converted, node, nothing, offset, swizzled};
 use super::calls::without_rounding;
 use super::state::Lowering;
 use super::values::Operand;
 use crate::arithmetic::{Binary, Conversion};
+use crate::builders::{applied, constant, converted, node, nothing, offset, swizzled};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Atomic, Expression, Node, Place, Statement, WorkItemQuery, copy_flags};
 use crate::syntax::tree::{self, Form};

@@ -1,6 +1,5 @@
 //! The syntax tree to the IR: looks names up, checks types, and warns.
 
-mod builders;
 mod calls;
 mod cuda;
 mod declarations;

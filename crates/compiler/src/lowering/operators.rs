@@ -1,8 +1,8 @@
 //! The typing of operators: promotions, vectors and pointer arithmetic.
 
-use super::builders::{applied, as_truth, constant, converted, negated, node, number_like, offset};
 use super::state::Lowering;
 use crate::arithmetic::Binary;
+use crate::builders::{applied, as_truth, constant, converted, negated, node, number_like, offset};
 use crate::builtins::PICK;
 use crate::diagnostic::Result;
 use crate::ir::{Expression, Node};

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::builders::constant;
 use super::state::Lowering;
 use super::symbols::{CudaSymbol, Symbol};
+use crate::builders::constant;
 use crate::diagnostic::{MAX_NESTING, Result};
 use crate::syntax::tree::{self, Attribute, BaseType, Declarator, Derivation, Name, Qualifiers, Specifiers, TypeName};
 use crate::types::{Layout, Member, Qualified, Record, Scalar, Space, Type};

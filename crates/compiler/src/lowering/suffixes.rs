@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::builders::{constant, offset, swizzled};
 use super::state::Lowering;
 use super::values::{Object, Operand};
 use crate::arithmetic::Binary;
+use crate::builders::{constant, offset, swizzled};
 use crate::diagnostic::{Result, Span};
 use crate::ir::{Action, Expression, Node, Place};
 use crate::syntax::tree::{self, Form, Suffix};

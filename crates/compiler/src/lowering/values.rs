@@ -1,8 +1,8 @@
 //! Reads, writes and converts values.
 
-use super::builders::{converted, negated, node, nothing, swizzled};
 use super::state::Lowering;
 use crate::arithmetic::Conversion;
+use crate::builders::{converted, negated, node, nothing, swizzled};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
 use crate::types::{Qualified, Scalar, Space, Type};

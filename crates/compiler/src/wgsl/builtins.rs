@@ -4,10 +4,10 @@ use ndrange_text::joined;
 
 use super::code::Code;
 use super::library::{self, Library};
-use super::syntax::{literal, narrowed, number_type, scalar_type};
+use super::syntax::{literal, narrowed, number_type, recast, scalar_type};
 use super::writer::Writer;
 use crate::arithmetic::saturated;
-use crate::builtins::{Builtin, Formula};
+use crate::builtins::{Builtin, Formula, GROUP_VALUE};
 use crate::ir::Expression;
 use crate::types::Scalar;
 
@@ -65,6 +65,10 @@ impl Writer<'_> {
             return Code::call("select", format!("{}, {}", self.list(&arguments[..2]), self.condition(choice)));
         }
         let (list, inputs) = (self.list(arguments), vec![scalar; arguments.len()]);
+        if name == GROUP_VALUE.name {
+            let bits = recast(self.value(&arguments[0]), scalar, Scalar::UInt, 1);
+            return recast(Code::call(self.library("value_for_the_group"), bits), Scalar::UInt, scalar, 1);
+        }
         if let Some(same) = same_in_wgsl(name) {
             return self.narrowed(Code::call(same, list), scalar, lanes);
         }

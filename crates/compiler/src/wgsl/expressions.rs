@@ -42,6 +42,12 @@ impl Writer<'_> {
             },
             Node::Compose(parts) => Code::call(ty, self.list(parts)),
             Node::Builtin(builtin, arguments) => self.builtin(builtin, arguments),
+            // A plain number could make a constant expression that WGSL refuses, such as a negative index.
+            Node::BufferBytes(parameter) => {
+                let home = &self.facts.storage.homes[parameter];
+                let rest = format!("() -> u32 {{ return {}u; }}", home.bytes);
+                Code::call(self.helper(format!("cl_bytes_of_{}", home.name), |_| rest), "")
+            }
             Node::WorkItem(query, axis) => {
                 let (name, takes_axis) = query.function();
                 let takes_group = *query == WorkItemQuery::GroupId;

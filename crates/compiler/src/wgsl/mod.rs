@@ -26,4 +26,4 @@ mod writer;
 
 pub use report::{GaveUp, Reader};
 pub use setting::{MemoryLimits, Obstacle, STEP_BUDGET, Setting};
-pub use translation::{Translation, translate};
+pub use translation::{Translation, non_uniform_barrier, translate};

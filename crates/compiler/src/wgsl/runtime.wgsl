@@ -91,13 +91,15 @@ var<workgroup> stop_votes: atomic<u32>;
 
 var<workgroup> group_stops: u32;
 
-var<workgroup> first_items_test: u32;
+var<workgroup> first_items_value: u32;
 
 // WGSL takes a value from shared memory to be the same for a whole group only if it is loaded in this way.
-fn for_the_group(test: bool) -> bool {
-    if get_local_linear_id() == 0u { first_items_test = u32(test); }
-    return workgroupUniformLoad(&first_items_test) != 0u;
+fn value_for_the_group(value: u32) -> u32 {
+    if get_local_linear_id() == 0u { first_items_value = value; }
+    return workgroupUniformLoad(&first_items_value);
 }
+
+fn for_the_group(test: bool) -> bool { return value_for_the_group(u32(test)) != 0u; }
 
 // A loop with a barrier must end for the whole group at once, so now and then the group takes a vote.
 fn group_out_of_steps(turns: ptr<function, u32>, cost: u32, line: u32) -> bool {

@@ -31,6 +31,14 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
         .or_else(|obstacle| attempt(program, setting, &known, true).map_err(|_| obstacle))
 }
 
+/// The lines of a barrier for which browsers refuse a shader, and of the branch that is the cause. naga does not look.
+pub fn non_uniform_barrier(program: &Program, setting: &Setting) -> Option<[u32; 2]> {
+    let routines = structure::routines(program, setting, &Known::new(program, setting), false).ok()?;
+    // The analysis writes every call out, so it needs the budget's limit on size.
+    budget::Budget::new(&routines).ok()?.routines.last().filter(|cost| cost.has_barrier)?;
+    uniformity::barrier_under_own_id(&routines, &pointers::Pointers::new(program, &routines).ok()?)
+}
+
 fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bool) -> Result<Translation> {
     let kernel = &program.functions[setting.kernel];
     let mut routines = structure::routines(program, setting, known, drops_guards)?;

@@ -11,6 +11,7 @@ use super::budget::Budget;
 use super::pointers::Pointers;
 use super::setting::{Result, obstacle};
 use super::steps::{Kind, LoopId, Routine, Step, flattened};
+use crate::builtins::GROUP_VALUE;
 use crate::ir::{Expression, Handle, Node, Place, Variable, WorkItemQuery};
 use crate::types::Space;
 
@@ -86,22 +87,12 @@ struct Breach {
 }
 
 pub fn check(routines: &[Routine], pointers: &Pointers, budget: &Budget) -> Result<Uniformity> {
-    let (kernel, mut uniformity, mut first) = (routines.len() - 1, Uniformity::default(), None);
-    if !budget.routines[kernel].has_barrier {
+    let (mut uniformity, mut first) = (Uniformity::default(), None);
+    if !budget.routines[routines.len() - 1].has_barrier {
         return Ok(uniformity);
     }
     loop {
-        let vertices = vec![(Note::Plain, Vec::new()); 3];
-        let mut graph = Graph {
-            routines,
-            pointers,
-            uniformity: &uniformity,
-            vertices,
-            barriers: Vec::new(),
-            exits: Exits::default(),
-        };
-        graph.block(&routines[kernel].body, UNIFORM, Values::new());
-        let breach = match graph.loops_before_barriers() {
+        let breach = match Graph::of(routines, pointers, &uniformity).loops_before_barriers() {
             Ok(loops) => return Ok(Uniformity { loops, ..uniformity }),
             Err(breach) => breach,
         };
@@ -121,7 +112,20 @@ pub fn check(routines: &[Routine], pointers: &Pointers, budget: &Budget) -> Resu
     }
 }
 
-impl Graph<'_> {
+/// The lines of a barrier, and of a branch around it that depends on a work-item's own ID.
+pub fn barrier_under_own_id(routines: &[Routine], pointers: &Pointers) -> Option<[u32; 2]> {
+    let breach = Graph::of(routines, pointers, &Uniformity::default()).loops_before_barriers().err()?;
+    (breach.cause == OWN_ID).then_some([breach.barrier, breach.branch])
+}
+
+impl<'a> Graph<'a> {
+    fn of(routines: &'a [Routine], pointers: &'a Pointers, uniformity: &'a Uniformity) -> Self {
+        let (vertices, barriers, exits) = (vec![(Note::Plain, Vec::new()); 3], Vec::new(), Exits::default());
+        let mut graph = Self { routines, pointers, uniformity, vertices, barriers, exits };
+        graph.block(&routines[routines.len() - 1].body, UNIFORM, Values::new());
+        graph
+    }
+
     fn loops_before_barriers(&self) -> std::result::Result<FxHashSet<LoopId>, Breach> {
         let (mut loops, mut seen) = (FxHashSet::default(), vec![false; self.vertices.len()]);
         for &(barrier, control) in &self.barriers {
@@ -185,6 +189,10 @@ impl Graph<'_> {
 
     fn step(&mut self, step: &Step, control: Vertex, mut values: Values) -> (Vertex, Option<Values>) {
         match &step.kind {
+            Kind::Assign { variable, value, .. } if matches!(*value.node, Node::Builtin(own, _) if own.name == GROUP_VALUE.name) =>
+            {
+                values.insert(*variable, control);
+            }
             Kind::Assign { variable, lanes, value } => {
                 let vertex = self.value(Note::Plain, value, control, &values);
                 let old = values.insert(*variable, vertex);

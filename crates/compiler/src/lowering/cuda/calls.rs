@@ -3,9 +3,9 @@
 use ndrange_text::{joined, quoted};
 
 use super::overloads::{Choice, Distance, Parameter};
+use crate::builders::nothing;
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Node, Place};
-use crate::lowering::builders::nothing;
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{CudaSymbol, Overload, Symbol, TemplateValue};
 use crate::lowering::values::{Object, Operand};

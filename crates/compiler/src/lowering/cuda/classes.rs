@@ -6,9 +6,9 @@ use ndrange_text::quoted;
 
 use super::overloads::{Choice, Distance};
 use super::templates::plain;
+use crate::builders::{constant, offset};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Handle, Place, Variable};
-use crate::lowering::builders::{constant, offset};
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{Class, CudaSymbol, Overload, Scope, Symbol, TemplateValue};
 use crate::lowering::values::Object;

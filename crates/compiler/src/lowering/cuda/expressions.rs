@@ -2,9 +2,9 @@
 
 use ndrange_text::quoted;
 
+use crate::builders::{constant, node, nothing};
 use crate::diagnostic::Result;
 use crate::ir::{Expression, Node, WorkItemQuery};
-use crate::lowering::builders::{constant, node, nothing};
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{CudaSymbol, Symbol};
 use crate::lowering::values::Operand;

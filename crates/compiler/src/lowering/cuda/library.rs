@@ -3,9 +3,9 @@
 use ndrange_text::quoted;
 
 use crate::arithmetic::Binary;
+use crate::builders::{constant, converted, nothing};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Atomic, Expression, Statement, WarpOperation, WorkItemQuery};
-use crate::lowering::builders::{constant, converted, nothing};
 use crate::lowering::state::Lowering;
 use crate::types::{Scalar, Type};
 

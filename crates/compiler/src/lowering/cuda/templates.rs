@@ -6,9 +6,9 @@ use std::rc::Rc;
 use ndrange_text::{counted, quoted};
 
 use crate::arithmetic::whole;
+use crate::builders::{constant, node};
 use crate::diagnostic::Result;
 use crate::ir::Node;
-use crate::lowering::builders::{constant, node};
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{CudaSymbol, Scope, Symbol, TemplateValue};
 use crate::syntax::cuda::tree::TypeTemplate;

@@ -116,7 +116,9 @@ impl Parser {
         let own = self.scopes.pop();
         let text = if name.text.starts_with("operator") { name.text } else { self.qualified(name.text) };
         // An overload that is no template must not hide one that is.
-        if meaning != Meaning::Value || self.meaning(&text) != Meaning::FunctionTemplate {
+        if meaning != Meaning::Value
+            || self.scopes.last().and_then(|scope| scope.get(&text)) != Some(&Meaning::FunctionTemplate)
+        {
             self.declare(&text, meaning);
         }
         self.scopes.extend(own);

@@ -5,15 +5,15 @@ use crate::builtins::Formula;
 use crate::ir::{Expression, Node};
 use crate::types::{Scalar, Type};
 
-pub(super) fn constant(scalar: Scalar, bits: u64) -> Expression {
+pub fn constant(scalar: Scalar, bits: u64) -> Expression {
     node(Type::Number(scalar, 1), Node::Constant(vec![wrapped(scalar, bits)]))
 }
 
-pub(super) fn nothing() -> Expression {
+pub fn nothing() -> Expression {
     node(Type::Void, Node::Constant(Vec::new()))
 }
 
-pub(super) fn node(ty: Type, node: Node) -> Expression {
+pub fn node(ty: Type, node: Node) -> Expression {
     let node = folded(&ty, &node).map_or(node, Node::Constant);
     Expression::new(ty, node)
 }
@@ -59,19 +59,19 @@ fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
 }
 
 /// Converts each lane, and spreads a scalar over a vector.
-pub(super) fn converted(value: Expression, scalar: Scalar, lanes: u8) -> Expression {
+pub fn converted(value: Expression, scalar: Scalar, lanes: u8) -> Expression {
     let ty = Type::Number(scalar, value.ty.lanes());
     let value = if value.ty == ty { value } else { node(ty, Node::Convert(value, Conversion::default())) };
     if value.ty.lanes() == lanes { value } else { swizzled(value, vec![0; lanes.into()]) }
 }
 
-pub(super) fn swizzled(value: Expression, lanes: Vec<u8>) -> Expression {
+pub fn swizzled(value: Expression, lanes: Vec<u8>) -> Expression {
     let scalar = value.ty.number().map_or(Scalar::Int, |(scalar, _)| scalar);
     node(Type::Number(scalar, lanes.len() as u8), Node::Swizzle(value, lanes))
 }
 
 /// An operator on operands that have one type already.
-pub(super) fn applied(operator: Binary, left: Expression, right: Expression) -> Expression {
+pub fn applied(operator: Binary, left: Expression, right: Expression) -> Expression {
     let ty = match left.ty.number() {
         Some((scalar, lanes)) if operator.gives_truth() => truth_type(scalar, lanes),
         _ => left.ty.clone(),
@@ -79,17 +79,17 @@ pub(super) fn applied(operator: Binary, left: Expression, right: Expression) -> 
     node(ty, Node::Binary(operator, left, right))
 }
 
-pub(super) fn truth_type(scalar: Scalar, lanes: u8) -> Type {
+pub fn truth_type(scalar: Scalar, lanes: u8) -> Type {
     if lanes == 1 { Type::INT } else { Type::Number(Scalar::integer(scalar.size(), true), lanes) }
 }
 
 /// A whole number as a value of the same type as `like`.
-pub(super) fn number_like(like: &Expression, value: i32) -> Expression {
+pub fn number_like(like: &Expression, value: i32) -> Expression {
     let (scalar, lanes) = like.ty.number().unwrap_or((Scalar::Int, 1));
     converted(constant(Scalar::Int, value as u64), scalar, lanes)
 }
 
-pub(super) fn negated(value: Expression) -> Expression {
+pub fn negated(value: Expression) -> Expression {
     let zero = match value.ty.number() {
         Some((scalar, lanes)) if scalar.is_float() => {
             converted(constant(scalar, from_real(scalar, -0.0)), scalar, lanes)
@@ -100,10 +100,10 @@ pub(super) fn negated(value: Expression) -> Expression {
 }
 
 /// A true lane of a vector is −1, where a true scalar is 1.
-pub(super) fn as_truth(zero_or_one: Expression) -> Expression {
+pub fn as_truth(zero_or_one: Expression) -> Expression {
     if zero_or_one.ty.lanes() > 1 { negated(zero_or_one) } else { zero_or_one }
 }
 
-pub(super) fn offset(pointer: Expression, index: Expression, stride: i64) -> Expression {
+pub fn offset(pointer: Expression, index: Expression, stride: i64) -> Expression {
     node(pointer.ty.clone(), Node::Offset(pointer, index, stride))
 }

@@ -1,0 +1,103 @@
+//! From source text to the IR.
+
+use naga::back::pipeline_constants::process_overrides;
+use naga::front::wgsl::parse_str;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{Module, ShaderStage};
+use ndrange_compiler::interface::{Interface, Resource};
+use ndrange_compiler::ir::Program;
+use ndrange_compiler::{Diagnostic, MAX_SOURCE_BYTES, as_plain, validate};
+use ndrange_text::quoted;
+
+use crate::functions::lower;
+use crate::holes::{Definitions, asking_for, filled};
+use crate::limits::{check_limits, past_limit, too_long};
+use crate::lines::{Lines, START, comment_length};
+use crate::messages::{causes, parse_error, validation_error};
+
+/// `options` are definitions such as `-D size=64`, for holes and overrides. There is at least one error.
+pub fn compile(source: &str, options: &str) -> Result<Program, Vec<Diagnostic>> {
+    if source.len() + options.len() > MAX_SOURCE_BYTES {
+        return Err(vec![too_long()]);
+    }
+    let definitions = Definitions::read(&as_plain(options)).map_err(|error| vec![error])?;
+    let source = filled(&as_plain(source).replace("\r\n", "\n").replace('\r', "\n"), &definitions)?;
+    let lines = Lines::new(&source);
+    let module = parsed(&lines).map_err(|error| vec![error])?;
+    let overrides = override_values(&module, &definitions, &lines)?;
+    let (mut program, resources) = lowered(&module, &overrides, &lines).map_err(|error| vec![error])?;
+    program.interface = Some(Interface { source, overrides, resources });
+    debug_assert_eq!(validate(&program), Ok(()));
+    Ok(program)
+}
+
+/// Without its render entry points.
+fn parsed(lines: &Lines) -> Result<Module, Diagnostic> {
+    check_limits(lines)?;
+    refuse_extensions(lines)?;
+    let mut module = parse_str(lines.text).map_err(|error| parse_error(&error, lines))?;
+    module.entry_points.retain(|entry| entry.stage == ShaderStage::Compute);
+    Ok(module)
+}
+
+fn lowered(
+    module: &Module,
+    overrides: &[(String, f64)],
+    lines: &Lines,
+) -> Result<(Program, Vec<Resource>), Diagnostic> {
+    let capabilities = Capabilities::default() | Capabilities::TEXTURE_EXTERNAL | Capabilities::SUBGROUP;
+    let info = Validator::new(ValidationFlags::all(), capabilities)
+        .validate(module)
+        .map_err(|error| validation_error(&error, module, lines))?;
+    let (settled, info) = process_overrides(module, &info, None, &overrides.iter().cloned().collect())
+        .map_err(|error| START.error(format!("The overrides cannot have these values. {}", causes(&error))))?;
+    lower(module, &settled, &info, lines)
+}
+
+fn refuse_extensions(lines: &Lines) -> Result<(), Diagnostic> {
+    let mut rest = lines.text.trim_start();
+    while let Some(length) = comment_length(rest) {
+        rest = rest[length..].trim_start();
+    }
+    let names = rest.strip_prefix("enable ").and_then(|rest| rest.split(';').next()).unwrap_or_default();
+    match names.split(',').map(str::trim).find(|name| ["f16", "subgroups"].contains(name)) {
+        Some(name) => Err(past_limit(
+            lines.at(lines.text.len() - rest.len()),
+            format!("This page does not take the extension {}.", quoted(name)),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Each by the key that WebGPU's `constants` has for it.
+fn override_values(
+    module: &Module,
+    definitions: &Definitions,
+    lines: &Lines,
+) -> Result<Vec<(String, f64)>, Vec<Diagnostic>> {
+    let (mut values, mut errors) = (Vec::new(), Vec::new());
+    for (handle, declared) in module.overrides.iter() {
+        let Some(name) = &declared.name else { continue };
+        let key = declared.id.map_or(name.clone(), |id| id.to_string());
+        let span = lines.start_of(module.overrides.get_span(handle)).unwrap_or(START);
+        let is_whole = module.types[declared.ty].inner.scalar_kind() != Some(naga::ScalarKind::Float);
+        match definitions.get(name).or(definitions.get(&key)) {
+            None if declared.init.is_none() => errors.push(asking_for(name, span, "an override")),
+            None => {}
+            Some(text) => match number(text).filter(|value| !is_whole || value.fract() == 0.0) {
+                Some(value) => values.push((key, value)),
+                None => errors.push(span.error(format!("The override {} cannot be {}.", quoted(name), quoted(text)))),
+            },
+        }
+    }
+    errors.truncate(20);
+    if errors.is_empty() { Ok(values) } else { Err(errors) }
+}
+
+fn number(text: &str) -> Option<f64> {
+    match text {
+        "true" => Some(1.0),
+        "false" => Some(0.0),
+        _ => text.strip_suffix(['u', 'i', 'f']).unwrap_or(text).parse().ok(),
+    }
+}

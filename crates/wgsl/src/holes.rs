@@ -1,0 +1,83 @@
+//! The values that a shader leaves to its host: `${name}` and `{{name}}` in its text, and its overrides.
+
+use std::collections::BTreeMap;
+
+use ndrange_compiler::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
+use ndrange_text::quoted;
+
+use crate::limits::too_long;
+use crate::lines::{Lines, comment_length};
+
+/// What `-D name=value` gave.
+pub struct Definitions(BTreeMap<String, String>);
+
+impl Definitions {
+    pub fn read(options: &str) -> Result<Self, Diagnostic> {
+        let (mut words, mut values) = (options.split_whitespace(), BTreeMap::new());
+        while let Some(word) = words.next() {
+            let definition = match word.strip_prefix("-D") {
+                Some("") => words.next(),
+                attached => attached,
+            };
+            let Some((name, value)) = definition.and_then(|definition| definition.split_once('=')) else {
+                return Span::default()
+                    .invalid(format!("WGSL takes only options such as -D size=64, not {}.", quoted(options.trim())));
+            };
+            values.insert(name.into(), value.into());
+        }
+        Ok(Self(values))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+}
+
+pub fn asking_for(name: &str, span: Span, what: &str) -> Diagnostic {
+    let message = format!(
+        "{} is {what} that the host fills. Type its value beside the launch, or pass -D {name}=64.",
+        quoted(name)
+    );
+    Diagnostic { kind: DiagnosticKind::NeedsValue(name.into()), severity: Severity::Unsupported, ..span.error(message) }
+}
+
+/// The name and the length of the hole that starts `text`. JavaScript may be in it, as in `${size * 2}`.
+fn hole(text: &str) -> Option<(String, usize)> {
+    let (closing, is_javascript) = match text.as_bytes() {
+        [b'$', b'{', ..] => ("}", true),
+        [b'{', b'{', ..] => ("}}", false),
+        _ => return None,
+    };
+    let end = text.bytes().take(200).position(|byte| byte == b'}' || byte == b'\n')?;
+    let name = String::from_iter(text[2..end].split_whitespace());
+    let is_name = name.chars().all(|next| next.is_alphanumeric() || next == '_' || (is_javascript && next != '='));
+    (is_name && !name.is_empty() && text[end..].starts_with(closing)).then_some((name, end + closing.len()))
+}
+
+/// Every line keeps its number.
+pub fn filled(source: &str, definitions: &Definitions) -> Result<String, Vec<Diagnostic>> {
+    let (lines, mut text, mut missing, mut at) = (Lines::new(source), String::new(), Vec::<Diagnostic>::new(), 0);
+    while let Some(next) = source[at..].chars().next() {
+        let rest = &source[at..];
+        let Some((name, length)) = hole(rest) else {
+            let length = comment_length(rest).unwrap_or(next.len_utf8());
+            text += &rest[..length];
+            at += length;
+            continue;
+        };
+        match definitions.get(&name) {
+            Some(value) => text += value,
+            None => {
+                let asked = asking_for(&name, lines.at(at), "a hole");
+                if missing.len() < 20 && missing.iter().all(|earlier| earlier.kind != asked.kind) {
+                    missing.push(asked);
+                }
+            }
+        }
+        if text.len() > MAX_SOURCE_BYTES {
+            return Err(vec![too_long()]);
+        }
+        at += length;
+    }
+    if missing.is_empty() { Ok(text) } else { Err(missing) }
+}

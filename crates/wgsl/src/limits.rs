@@ -1,0 +1,73 @@
+//! Limits that keep naga and the lowering within their stack, their memory and a second or so.
+
+use ndrange_compiler::{Diagnostic, Severity, Span};
+use ndrange_text::grouped;
+
+use crate::lines::{Lines, comment_length};
+
+/// Of brackets, and of the branches in a chain of `else if`, together.
+const MAX_NESTING: usize = 100;
+/// In one expression. naga takes them apart by recursion.
+const MAX_OPERATORS: usize = 200;
+const MAX_DECLARATIONS: usize = 1000;
+/// Of the numbers in constants, and the members of the types that expressions have.
+pub const MAX_PARTS: usize = 1 << 20;
+
+pub fn past_limit(span: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic { severity: Severity::Unsupported, ..span.error(message) }
+}
+
+pub fn too_long() -> Diagnostic {
+    past_limit(Span { line: 1, column: 1 }, "The source is longer than this page's limit of 1 MiB.")
+}
+
+/// What stands before the present place, within one pair of brackets.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    operators: usize,
+    branches: usize,
+}
+
+/// Looks only at brackets and operators, so that it can come before the parser.
+pub fn check_limits(lines: &Lines) -> Result<(), Diagnostic> {
+    let (mut outer, mut level, mut declarations, mut at) = (Vec::<Level>::new(), Level::default(), 0, 0);
+    while let Some(next) = lines.text[at..].chars().next() {
+        let rest = &lines.text[at..];
+        if let Some(length) = comment_length(rest) {
+            at += length;
+            continue;
+        }
+        match next {
+            '(' | '[' | '{' => {
+                outer.push(Level { operators: if next == '{' { 0 } else { level.operators + 1 }, ..level });
+                level = Level::default();
+            }
+            ')' | ']' => level = outer.pop().unwrap_or_default(),
+            '}' => {
+                level = outer.pop().unwrap_or_default();
+                let goes_on = rest[1..].trim_start().starts_with(['e', '/']);
+                level.branches = if goes_on { level.branches + 1 } else { 0 };
+            }
+            ';' | ',' => level = Level::default(),
+            '+' | '-' | '*' | '/' | '%' | '&' | '|' | '^' | '<' | '!' | '~' | '.' => level.operators += 1,
+            _ => {}
+        }
+        declarations += usize::from(outer.is_empty() && [';', '}'].contains(&next));
+        if next.is_ascii_punctuation() {
+            let sum = |count: fn(&Level) -> usize| outer.iter().chain([&level]).map(count).sum::<usize>();
+            let counts = [
+                (outer.len() + sum(|own| own.branches), MAX_NESTING, "levels of nesting"),
+                (sum(|own| own.operators), MAX_OPERATORS, "operators in one expression"),
+                (declarations, MAX_DECLARATIONS, "declarations"),
+            ];
+            if let Some((_, most, what)) = counts.into_iter().find(|(count, most, _)| count > most) {
+                return Err(past_limit(
+                    lines.at(at),
+                    format!("This is past the page's limit of {} {what}.", grouped(most as u64)),
+                ));
+            }
+        }
+        at += next.len_utf8();
+    }
+    Ok(())
+}
