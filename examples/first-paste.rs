@@ -1,5 +1,5 @@
-//! Prints what the page makes of files as they are pasted. A `.cl` or `.cu` file gets a line for each kernel, which runs with no
-//! arguments under the launch that suits it. Any other file gets a line for each reading.
+//! Prints what the page makes of files as they are pasted. A `.cl`, `.cu` or `.wgsl` file gets a line for each kernel, which
+//! runs with no arguments under the launch that suits it. Any other file gets a line for each reading.
 
 use ndrange_engine::{Engine, NoGpu, read_pasted};
 use ndrange_lab_core::experiment::{Experiment, Key};
@@ -8,7 +8,11 @@ use ndrange_lab_core::protocol::Request;
 fn main() -> std::io::Result<()> {
     for path in std::env::args().skip(1) {
         let text = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
-        for line in if path.ends_with(".cl") || path.ends_with(".cu") { kernels(&text) } else { readings(&text) } {
+        for line in if [".cl", ".cu", ".wgsl"].iter().any(|ending| path.ends_with(ending)) {
+            kernels(&text)
+        } else {
+            readings(&text)
+        } {
             println!("{path}\t{line}");
         }
     }
@@ -30,13 +34,15 @@ fn readings(text: &str) -> Vec<String> {
 }
 
 fn kernels(source: &str) -> Vec<String> {
-    let mut engine = Engine::default();
+    let mut engine = Engine::default().reading_wgsl(ndrange_wgsl::compile);
     let request = |experiment: &Experiment| Request::for_source(experiment, source, None);
     let built = pollster::block_on(engine.run(&request(&Experiment::from_link("global=0")), &NoGpu));
     if let (true, Some(problem)) = (built.kernels.is_empty(), built.verdict.problems.first()) {
         return vec![format!("no kernel\tline {}: {}", problem.line.unwrap_or(0), problem.message)];
     }
     let names = built.kernels;
+    let left_out = built.diagnostics.iter().filter(|note| note.message.contains("cannot run here"));
+    let left_out = Vec::from_iter(left_out.map(|note| format!("left out\tline {}: {}", note.span.line, note.message)));
     let line = |name: String| {
         let mut experiment = Experiment::from_pairs([(Key::Kernel.name(), &name)]);
         if let Some(launch) = engine.suit_launch(&request(&experiment)) {
@@ -50,7 +56,7 @@ fn kernels(source: &str) -> Vec<String> {
             _ if buffers.any(|(before, after)| before.buffer() != after.as_ref()) => "clean\t".into(),
             _ => "unchanged\t".into(),
         };
-        format!("{name}\t{} / {}\t{outcome}", experiment.get(Key::Global), experiment.get(Key::Local))
+        format!("{name}\t{}\t{outcome}", experiment.link())
     };
-    names.into_iter().map(line).collect()
+    names.into_iter().map(line).chain(left_out).collect()
 }

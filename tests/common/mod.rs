@@ -2,7 +2,9 @@
 #![allow(dead_code)]
 
 pub mod cuda;
+pub mod mutants;
 pub mod seeded;
+pub mod shaders;
 
 use ndrange_engine::{Budgets, Engine, NoGpu};
 use ndrange_lab_core::experiment::{Experiment, Problem, Status};
@@ -13,15 +15,19 @@ pub fn request(link: &str, source: &str, adapter: Option<AdapterLimits>) -> Requ
     Request::for_source(&Experiment::from_link(link), source, adapter)
 }
 
+pub fn engine(budgets: Budgets) -> Engine {
+    Engine::with_budgets(budgets).reading_wgsl(ndrange_wgsl::compile)
+}
+
 pub fn simulate(link: &str, source: &str) -> Report {
     // A small budget, so that the many mutants that loop for ever end soon.
-    let mut engine = Engine::with_budgets(Budgets::default().with_group_steps(200_000));
+    let mut engine = engine(Budgets::default().with_group_steps(200_000));
     pollster::block_on(engine.run(&request(link, source, None), &NoGpu))
 }
 
 /// With the budgets that the page has.
 pub fn simulate_in_full(link: &str, source: &str) -> Report {
-    pollster::block_on(Engine::default().run(&request(link, source, None), &NoGpu))
+    pollster::block_on(engine(Budgets::default()).run(&request(link, source, None), &NoGpu))
 }
 
 /// `None` if it ran.

@@ -39,6 +39,9 @@ impl Visit<'_> for Mentions {
         syn::visit::visit_path(self, path);
     }
 
+    /// `pub(in crate::syntax)` imports nothing.
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+
     /// Only tests are written as modules within a file.
     fn visit_item_mod(&mut self, _: &syn::ItemMod) {}
 }
@@ -98,6 +101,7 @@ fn each_crate_builds_and_is_tested_without_what_it_must_not_know() {
         ("ndrange-compiler", &["wgpu", "leptos", "ndrange-lab-core"][..]),
         ("ndrange-simulator", &["wgpu", "leptos", "ndrange-lab-core"]),
         ("ndrange-engine", &["wgpu", "leptos"]),
+        ("ndrange-wgsl", &["wgpu", "leptos", "ndrange-lab-core"]),
         ("ndrange-lab-core", &["wgpu", "leptos", "ndrange-compiler"]),
         ("ndrange-gpu", &["leptos", "ndrange-compiler", "ndrange-lab-core"]),
     ] {

@@ -2,7 +2,7 @@
 
 use std::ptr::{null, null_mut};
 
-use ndrange_engine::{Budgets, Engine, Host};
+use ndrange_engine::{Budgets, Host};
 use ndrange_gpu::Gpu;
 use ndrange_lab_core::experiment::Code;
 use ndrange_lab_core::protocol::Report;
@@ -13,7 +13,7 @@ use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
 use opencl3::program::Program;
 
-use crate::common::{harness_part, language_kernels, refusal, request, simulate};
+use crate::common::{engine, harness_part, language_kernels, refusal, request, simulate};
 use crate::generator::program;
 use crate::support::{POCL_DEVICE, gpu};
 
@@ -30,7 +30,7 @@ impl Host for OnGpu<'_> {
 
 pub fn run_on(gpu: &Gpu, link: &str, source: &str) -> Report {
     // llvmpipe silently leaves a loop after 65,535 turns, so the budget must end it sooner.
-    let mut engine = Engine::with_budgets(Budgets { gpu_steps: 200_000, ..Budgets::default() });
+    let mut engine = engine(Budgets { gpu_steps: 200_000, ..Budgets::default() });
     pollster::block_on(engine.run(&request(link, source, Some(AdapterLimits::webgpu_default())), &OnGpu(gpu)))
 }
 
@@ -104,7 +104,7 @@ fn compare(gpu: &Gpu, link: &str, source: &str) -> Result<bool, String> {
     }
 }
 
-fn difference(ours: &Report, theirs: &[Option<Vec<u8>>]) -> Option<String> {
+pub fn difference(ours: &Report, theirs: &[Option<Vec<u8>>]) -> Option<String> {
     ours.parameters.iter().zip(&ours.run.buffers).zip(theirs).find_map(|((parameter, mine), theirs)| {
         let words = |bytes: &[u8]| {
             bytes

@@ -17,6 +17,7 @@ mod measure;
 mod opencl;
 mod recorder;
 mod schedule;
+mod shaders;
 mod support;
 mod timing;
 mod wgsl;

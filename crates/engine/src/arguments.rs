@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_compiler::arithmetic::{Conversion, convert, saturated};
 use ndrange_compiler::ir::{Function, Handle, Implicit, Program, Variable};
 use ndrange_compiler::types::Space;
 use ndrange_lab_core::experiment::{Code, Key, Status, Suggestion};
@@ -12,18 +11,23 @@ use ndrange_trace::{Argument, Number, Scalar};
 use serde_json::Value;
 
 use crate::fill;
+use crate::numbers::number;
 use crate::refusal::Refusal;
+use crate::resources::{described, in_plain_form, with_members};
 
 const MAX_BUFFER_BYTES: u64 = 256 << 20;
 
 pub fn parameters(program: &Program, kernel: Handle<Function>) -> Vec<Parameter> {
     let Function { parameters, implicit, .. } = &program.functions[kernel];
     let listed = parameters.len() - implicit.len();
-    parameters
-        .iter()
-        .enumerate()
-        .map(|(place, &variable)| parameter(&program.variables[variable], place >= listed))
-        .collect()
+    let each = |(place, &variable): (usize, &Handle<Variable>)| {
+        let plain = parameter(&program.variables[variable], place >= listed);
+        match &program.interface {
+            Some(interface) => described(plain, &interface.resources[place]),
+            None => plain,
+        }
+    };
+    parameters.iter().enumerate().map(each).collect()
 }
 
 fn parameter(variable: &Variable, is_implicit: bool) -> Parameter {
@@ -45,6 +49,7 @@ fn parameter(variable: &Variable, is_implicit: bool) -> Parameter {
         lanes,
         element_bytes: whole.size().max(1),
         is_implicit,
+        resource: None,
     }
 }
 
@@ -61,7 +66,9 @@ pub fn apply(
 ) -> Result<BTreeMap<String, usize>, Refusal> {
     let listed = parameters.iter().filter(|parameter| !parameter.is_implicit).count();
     if !(listed..=specs.len()).contains(&given.len()) {
-        let message = format!("The kernel has {}, but args has {}.", counted(listed as u32, "parameter"), given.len());
+        let is_wgsl = parameters.iter().any(|parameter| parameter.resource.is_some());
+        let (owner, what) = if is_wgsl { ("shader", "resource variable") } else { ("kernel", "parameter") };
+        let message = format!("The {owner} has {}, but args has {}.", counted(listed as u32, what), given.len());
         return Err(wrong(Code::ClInvalidKernelArgs, message));
     }
     let mut takers = BTreeMap::new();
@@ -116,7 +123,12 @@ pub fn build(parameters: &[Parameter], specs: &[Spec]) -> Result<Vec<Argument>, 
         return Err(Refusal::new(Status::Unsupported, Code::TooLarge, message));
     }
     let argument = |(parameter, spec): (&Parameter, &Spec)| {
-        argument(parameter, spec).map_err(|cause| {
+        let made = match &parameter.resource {
+            Some(shape) => argument(parameter, &in_plain_form(parameter, shape, spec))
+                .and_then(|made| with_members(made, shape, spec)),
+            None => argument(parameter, spec),
+        };
+        made.map_err(|cause| {
             wrong(
                 Code::ClInvalidArgValue,
                 format!("The argument for {}, {}, {cause}.", parameter.name, with_article(&parameter.declared)),
@@ -152,7 +164,10 @@ fn argument(parameter: &Parameter, spec: &Spec) -> Result<Argument, String> {
         (_, Spec { bytes: Some(bytes), .. }) => Ok(Argument::Buffer(bytes.clone().into())),
         (_, Spec { data: Some(data), .. }) => Ok(Argument::Buffer(list(data)?.into())),
         (_, Spec { length: Some(length), fill, seed, .. }) => {
-            let length = *length as u32;
+            // What is filled with zeros may end within a number.
+            let is_zero = fill.as_ref().is_none_or(|fill| fill == 0);
+            let shown = if is_zero { scalar } else { parameter.shown_as() };
+            let (scalar, length) = (shown, *length as u32 * scalar.size() / shown.size());
             Ok(Argument::Buffer(match fill {
                 Some(fill) if fill == "index" => fill::indices(scalar, length),
                 Some(fill) if fill == "random" => fill::random(scalar, length, seed.unwrap_or(0)),
@@ -162,17 +177,4 @@ fn argument(parameter: &Parameter, spec: &Spec) -> Result<Argument, String> {
         }
         _ => Err("needs data, or a length".into()),
     }
-}
-
-/// Strings carry what JSON cannot: 64-bit integers, NaN and infinity.
-fn number(scalar: Scalar, value: &Value) -> Result<u64, String> {
-    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
-    let real = text.parse::<f64>().ok();
-    let bits = if scalar.is_float() {
-        real.map(|real| convert(Scalar::Double, scalar, Conversion::default(), real.to_bits()))
-    } else {
-        let whole = text.parse::<i128>().ok().or(real.filter(|real| real.fract() == 0.0).map(|real| real as i128));
-        whole.filter(|&whole| saturated(scalar, whole) == whole).map(|whole| whole as u64)
-    };
-    bits.ok_or_else(|| format!("cannot hold {}", quoted(&text)))
 }

@@ -9,6 +9,9 @@ use ndrange_trace::{Diagnostic, Severity, Span};
 
 use crate::refusal::Refusal;
 
+/// The front end for WGSL, which takes a source and its options. A host passes it in, so that others need not carry naga.
+pub type WgslReader = fn(&str, &str) -> Result<Program, Vec<Diagnostic>>;
+
 pub struct Build {
     pub source: Source,
     /// The kernel that was put around a fragment.
@@ -27,14 +30,17 @@ fn problem_of(error: &Diagnostic) -> Problem {
 }
 
 impl Build {
-    pub fn new(source: &Source) -> Self {
+    pub fn new(source: &Source, read_wgsl: Option<WgslReader>) -> Self {
         let Source { language, text, options, instance } = source;
         let compiled = |text: &str| match language {
             Language::OpenCl => compile(text, options),
             Language::Cuda => compile_cuda(text, options, instance),
-            Language::Wgsl => Span { line: 1, column: 1 }
-                .unsupported("This page does not run WGSL. It takes OpenCL C and CUDA.")
-                .map_err(|error| vec![error]),
+            Language::Wgsl => match read_wgsl {
+                Some(read) => read(text, options),
+                None => Span { line: 1, column: 1 }
+                    .unsupported("This program does not read WGSL.")
+                    .map_err(|error| vec![error]),
+            },
         };
         let (mut program, mut wrapper) = (compiled(text), None);
         if !program.as_ref().is_ok_and(|program| !program.functions.is_empty()) && *language != Language::Wgsl {
@@ -86,7 +92,7 @@ impl Build {
             (self.kernel_names(), |message: &str| Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message));
         Err(match wanted.filter(|_| !names.is_empty()) {
             None => {
-                let mark = if self.source.language == Language::Cuda { "__global__" } else { "__kernel" };
+                let mark = ["__kernel", "__global__", "@compute @workgroup_size(64)"][self.source.language as usize];
                 refusal(&format!("There is no kernel here. Put {mark} before the function that should run."))
             }
             Some(name) => refusal(&format!(

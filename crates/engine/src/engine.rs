@@ -10,7 +10,7 @@ use ndrange_simulator::History;
 use ndrange_trace::{CostModel, Focus, Inspection, Profile};
 
 use crate::arguments;
-use crate::build::Build;
+use crate::build::{Build, WgslReader};
 use crate::execution::Execution;
 use crate::guessing::{Subject, Uses, suited_launch};
 use crate::host::{Budgets, Host, NoGpu};
@@ -23,6 +23,7 @@ const KEPT_BUILDS: usize = 4;
 #[derive(Default)]
 pub struct Engine {
     pub(crate) budgets: Budgets,
+    read_wgsl: Option<WgslReader>,
     /// The one that was used last comes first.
     builds: VecDeque<Rc<Build>>,
     /// Of the last request that ran.
@@ -40,6 +41,10 @@ pub struct Effort {
 impl Engine {
     pub fn with_budgets(budgets: Budgets) -> Self {
         Self { budgets, ..Self::default() }
+    }
+
+    pub fn reading_wgsl(self, reader: WgslReader) -> Self {
+        Self { read_wgsl: Some(reader), ..self }
     }
 
     pub fn effort(&self) -> Effort {
@@ -130,7 +135,7 @@ impl Engine {
             self.builds.iter().position(|build| build.source == *source).and_then(|place| self.builds.remove(place));
         let build = known.unwrap_or_else(|| {
             self.effort.builds += 1;
-            Rc::new(Build::new(source))
+            Rc::new(Build::new(source, self.read_wgsl))
         });
         self.builds.truncate(KEPT_BUILDS - 1);
         self.builds.push_front(build.clone());

@@ -123,7 +123,10 @@ impl<H: Host> Execution<'_, H> {
         reader.read(&report.arguments, &outputs).map_err(|cause| match cause {
             GaveUp::OutOfSteps { line } => {
                 let message = "A work-item ran past the GPU's budget of steps in this loop. Does it ever end?";
-                Refusal::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, message))
+                Refusal::of(
+                    Status::Stopped,
+                    Problem::at_line(line, Code::OutOfSteps, report.language.terms().say(message)),
+                )
             }
             GaveUp::LongNeeded { line } => declined(Problem::at_line(
                 line,

@@ -7,6 +7,7 @@ use ndrange_launch::{MAX_ITEMS, Range};
 use crate::cuda_program::cuda_program;
 use crate::engine::Engine;
 use crate::host_program::{LAST_ITEMS, opencl_program, recorder};
+use crate::wgsl_page::wgsl_page;
 
 impl Engine {
     /// With no source, the program records the IDs. Fails with the reason why the request does not run.
@@ -27,10 +28,10 @@ impl Engine {
             }
         }
         let build = self.build(&request.source);
-        if request.source.language == Language::Cuda {
-            cuda_program(&request, &build)
-        } else {
-            opencl_program(&request, &build, per_line)
+        match request.source.language {
+            Language::OpenCl => opencl_program(&request, &build, per_line),
+            Language::Cuda => cuda_program(&request, &build),
+            Language::Wgsl => wgsl_page(&request, &build),
         }
     }
 }

@@ -15,11 +15,15 @@ mod host;
 mod host_program;
 mod lineup;
 mod notes;
+mod numbers;
 mod paste;
 mod preparation;
 mod refusal;
+mod resources;
 mod short_link;
+mod wgsl_page;
 
+pub use build::WgslReader;
 pub use engine::{Effort, Engine};
 pub use host::{Budgets, Host, NoGpu};
 pub use paste::{read as read_pasted, read_with as read_pasted_with};

@@ -127,6 +127,11 @@ impl Engine {
             let message = "The kernel has a fault on this line. Mend that first, so that outputs can be compared.";
             return Err((Status::Unsupported, Problem::at_line(finding.line, Code::GpuFailed, message)));
         }
+        if ready.program.is_wgsl() {
+            let message =
+                "A shader fixes its own workgroup size. Pin it as a baseline, change @workgroup_size, and time both.";
+            return Err((Status::Unsupported, Problem::new(Code::BeyondWgsl, message)));
+        }
         let range = &ready.job.range;
         let (own, mut timing) = (range.group.map(u64::from), timing_of(range, Vec::new()));
         let base = ready.setting(&report.arguments, request.adapter, self.budgets);

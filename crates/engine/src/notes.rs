@@ -3,13 +3,15 @@
 use ndrange_compiler::Dialect;
 use ndrange_compiler::ir::{Expression, Node};
 use ndrange_compiler::types::{Scalar, Type};
-use ndrange_lab_core::experiment::{Experiment, Key, Suggestion};
+use ndrange_compiler::wgsl::non_uniform_barrier;
+use ndrange_lab_core::experiment::{Experiment, Key, Language, Suggestion};
 use ndrange_lab_core::protocol::{Given, Note, NoteCode, Report, Request, Spec};
 use ndrange_simulator::Activity;
 use ndrange_text::{AXIS_NAMES, counted, grouped, quoted};
 use ndrange_trace::{Fault, Severity};
 
 use crate::guessing::{Guessed, suited_launch, with_length};
+use crate::host::Budgets;
 use crate::preparation::Ready;
 
 /// Where WGSL promises less than OpenCL does: the built-ins, and how they can differ.
@@ -30,7 +32,9 @@ pub fn notes(request: &Request, ready: &Ready, report: &Report, activity: Option
         warnings
             .map(|warning| Note { line: Some(warning.span.line), ..Note::new(NoteCode::Warning, &warning.message) }),
     );
-    if report.not_on_gpu.is_none() {
+    if ready.program.is_wgsl() {
+        notes.extend(refused_by_browsers(ready, report));
+    } else if report.not_on_gpu.is_none() {
         notes.extend(loose_maths(ready));
         notes.extend(doubles_as_floats(ready));
     }
@@ -49,24 +53,20 @@ fn unused_axis(ready: &Ready, report: &Report) -> Option<Note> {
 }
 
 fn no_id(ready: &Ready, report: &Report) -> Option<Note> {
-    let first_line = if ready.program.dialect == Dialect::Cuda {
-        "blockIdx.x * blockDim.x + threadIdx.x"
-    } else {
-        "get_global_id(0)"
+    let first_line = match report.language {
+        Language::OpenCl => "Start with a line such as int i = get_global_id(0);",
+        Language::Cuda => "Start with a line such as int i = blockIdx.x * blockDim.x + threadIdx.x;",
+        Language::Wgsl => "Give it a parameter such as @builtin(global_invocation_id) id: vec3u.",
     };
+    let terms = report.language.terms();
     let (message, fix) = match ready.job.range.item_count() {
         _ if ready.uses.reads_an_id() => return None,
         1 => (
-            "No line reads an ID, so this runs as one work-item.".into(),
+            terms.say("No line reads an ID, so this runs as one work-item."),
             Some(Suggestion::one("Run it on 1,024", Key::Global, "1024")),
         ),
         _ if report.run.findings.is_empty() => return None,
-        _ => (
-            format!(
-                "No line reads an ID, so every work-item does the very same. Start with a line such as int i = {first_line};"
-            ),
-            None,
-        ),
+        _ => (terms.say("No line reads an ID, so every work-item does the very same. ") + first_line, None),
     };
     Some(Note { fix, ..Note::new(NoteCode::NoId, message) })
 }
@@ -113,8 +113,19 @@ fn idle(ready: &Ready, report: &Report, activity: &Activity) -> Option<Note> {
             grouped(activity.busy_items),
             counted(items, "work-item")
         );
-        (16 * activity.busy_items < items.into()).then(|| Note::new(NoteCode::FewItemsWork, message))
+        (16 * activity.busy_items < items.into())
+            .then(|| Note::new(NoteCode::FewItemsWork, report.language.terms().say(&message)))
     }
+}
+
+fn refused_by_browsers(ready: &Ready, report: &Report) -> Option<Note> {
+    let [barrier, branch] =
+        non_uniform_barrier(ready.program, &ready.setting(&report.arguments, None, Budgets::default()))?;
+    let message = format!(
+        "A browser refuses this shader, even where no invocation skips this barrier: line {branch} depends on the \
+         invocation's own ID. Guard the work with an if, and leave the barrier outside it."
+    );
+    Some(Note { line: Some(barrier), ..Note::new(NoteCode::Warning, message) })
 }
 
 /// Only CUDA's doubles reach the GPU, and only those that stem from a literal.

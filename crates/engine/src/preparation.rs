@@ -111,10 +111,15 @@ fn ready<'a>(
     report.kernel = Some(function.name.to_string());
     report.parameters = arguments::parameters(program, kernel);
 
-    let passes_null =
-        launch.settings.as_ref().filter(|settings| settings.launch.local.is_none() && launch.verdict.job.is_some());
-    if let Some((settings, required)) = passes_null.zip(function.required_group) {
-        let settings = settings.clone().with_local_for_null(Some(required));
+    if let Some((settings, required)) =
+        launch.settings.clone().filter(|_| launch.verdict.job.is_some()).zip(function.required_group)
+        && (settings.launch.local.is_none() || program.is_wgsl())
+    {
+        let settings = if program.is_wgsl() {
+            settings.with_workgroup_size(required)
+        } else {
+            settings.with_local_for_null(Some(required))
+        };
         report.verdict = Verdict::of(&Ok(settings), request.adapter.as_ref());
     }
     let Some(job) = report.verdict.job.clone() else { return Ok(None) };
@@ -132,7 +137,9 @@ fn ready<'a>(
         report.named_buffers = arguments::apply(given, &report.parameters, &request.buffers, &mut report.specs)?;
     }
     let guessed = |place: usize| match given.as_ref().and_then(|given| given.get(place)) {
-        _ if settled.contains(&place) => Guessed::Nothing,
+        _ if settled.contains(&place) || Guessed::at_most(&report.parameters[place]) == Guessed::Nothing => {
+            Guessed::Nothing
+        }
         None | Some(Given::Guess) => Guessed::All,
         Some(Given::Spec(spec)) if spec.fill.is_some() && spec.length.is_none() => Guessed::Length,
         Some(_) => Guessed::Nothing,

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_text::counted;
+use ndrange_text::{counted, joined};
+use ndrange_trace::StructMember;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -59,17 +60,46 @@ fn layout_of(parameters: &[Parameter]) -> Vec<(String, ParameterKind)> {
     parameters.iter().map(|parameter| (parameter.name.clone(), parameter.kind)).collect()
 }
 
+/// The numbers that a struct's `value` gives to the member with this dotted name, however they are nested in lists.
+pub fn numbers_of(value: &Value, member: &str) -> Vec<Value> {
+    let inner = member.split('.').filter(|name| !name.is_empty()).try_fold(value, |outer, name| outer.get(name));
+    match inner {
+        Some(Value::Array(parts)) => parts.iter().flat_map(|part| numbers_of(part, "")).collect(),
+        single => Vec::from_iter(single.cloned()),
+    }
+}
+
+pub fn set_member(value: &mut Value, member: &str, mut numbers: Vec<Value>) {
+    let inner = member.split('.').filter(|name| !name.is_empty()).fold(value, |outer, name| {
+        if !outer.is_object() {
+            *outer = Value::Null;
+        }
+        &mut outer[name]
+    });
+    *inner = if numbers.len() == 1 { numbers.remove(0) } else { numbers.into() };
+}
+
 /// A buffer or local memory in a few words, such as `256 floats, all 0`.
 pub fn describe(parameter: &Parameter, spec: &Spec) -> String {
     let scalars = |count: u64| counted(count, parameter.scalar.name());
+    let shown = parameter.shown_as();
+    let filled =
+        |length: u64| counted(length * u64::from(parameter.scalar.size()) / u64::from(shown.size()), shown.name());
     match spec {
+        Spec { value: Some(value), length: None, data: None, bytes: None, .. } => {
+            let members = parameter.resource.iter().flat_map(|shape| &shape.members);
+            let written =
+                |member: &StructMember| format!("{} {}", member.name, write_numbers(&numbers_of(value, &member.name)));
+            let text = joined(members.map(written), "; ").trim_start().to_owned();
+            text.char_indices().nth(60).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+        }
         Spec { local_bytes: Some(bytes), .. } => format!("{} of local memory", counted(*bytes, "byte")),
         Spec { bytes: Some(bytes), .. } => counted(bytes.len() as u64, "byte"),
         Spec { data: Some(data), .. } => {
             let more = if data.len() > 8 { ", …" } else { "" };
             format!("{}: {}{more}", scalars(data.len() as u64), write_numbers(&data[..data.len().min(8)]))
         }
-        Spec { length, fill, .. } => match (scalars(length.unwrap_or(0)), fill) {
+        Spec { length, fill, .. } => match (filled(length.unwrap_or(0).min(u64::MAX / 8)), fill) {
             (count, Some(fill)) if fill == "index" => format!("{count}: 0, 1, 2, …"),
             (count, Some(fill)) if fill == "random" => format!("{count}, random"),
             (count, fill) => format!("{count}, all {}", write_numbers(&[fill.clone().unwrap_or(0.into())])),

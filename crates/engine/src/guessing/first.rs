@@ -1,7 +1,10 @@
 //! The first guess at each argument. What the code does with a parameter decides, and otherwise its name.
 
+use ndrange_lab_core::arguments::set_member;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
 use ndrange_launch::{Range, per_axis, volume};
+use ndrange_trace::ResourceShape;
+use serde_json::Value;
 
 use super::uses::{ParameterUse, Uses};
 
@@ -20,8 +23,11 @@ const COUNT_NAMES: [&str; 9] = ["count", "len", "num", "total", "elem", "points"
 const OUTPUT_NAMES: [&str; 5] = ["out", "res", "dst", "dest", "sum"];
 const INPUT_NAMES: [&str; 3] = ["in", "input", "src"];
 
-fn is_named(parameter: &Parameter, words: &[&str]) -> bool {
-    let name = parameter.name.to_lowercase();
+/// A vector with such a name holds the launch's size along each axis.
+const SHAPE_NAMES: [&str; 6] = ["size", "dim", "grid", "shape", "resolution", "extent"];
+
+fn is_named(name: &str, words: &[&str]) -> bool {
+    let name = name.to_lowercase();
     words.iter().any(|word| if word.len() < 3 { name == *word } else { name.contains(word) })
 }
 
@@ -33,10 +39,11 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
     let last_buffer =
         parameters.iter().rposition(is_buffer).filter(|&last| parameters.iter().position(is_buffer) != Some(last));
 
-    let names_an_output = parameters.iter().any(|parameter| is_buffer(parameter) && is_named(parameter, &OUTPUT_NAMES));
+    let names_an_output =
+        parameters.iter().any(|parameter| is_buffer(parameter) && is_named(&parameter.name, &OUTPUT_NAMES));
 
     let spec = |(place, parameter): (usize, &Parameter)| {
-        let (has, own) = (|words: &[&str]| is_named(parameter, words), uses.parameters[place]);
+        let (has, own) = (|words: &[&str]| is_named(&parameter.name, words), uses.parameters[place]);
         let value = |value: u64| Spec { value: Some(value.into()), ..Spec::default() };
         match parameter.kind {
             ParameterKind::Local => Spec {
@@ -53,12 +60,30 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
                     (false, true) => true,
                     _ => !parameter.is_const && (has(&OUTPUT_NAMES) || (is_last && (own.is_added_to || !own.is_read))),
                 };
-                let fill = if is_output || parameter.is_struct { 0.into() } else { "index".into() };
-                Spec {
-                    length: Some(covered.saturating_mul(parameter.scalars_per_element().into())),
-                    fill: Some(fill),
-                    ..Spec::default()
+                let is_mixed = parameter.is_struct && parameter.shown_as() == parameter.scalar;
+                let fill = Some(if is_output || is_mixed { 0.into() } else { "index".into() });
+                let Some(shape) = &parameter.resource else {
+                    let length = Some(covered.saturating_mul(parameter.scalars_per_element().into()));
+                    return Spec { length, fill, ..Spec::default() };
+                };
+                let bytes = covered.saturating_mul(shape.stride.into()).saturating_add(shape.fixed_bytes.into());
+                let is_one_number = matches!(&shape.members[..], [only] if only.count == Some(1)) && parameter.is_const;
+                let has_values = (parameter.is_struct && !is_output) || is_one_number;
+                let value = has_values.then(|| member_values(&parameter.name, shape, wanted, range)).flatten();
+                let is_all_members =
+                    shape.members.iter().all(|member| member.numbers().is_some_and(|count| count <= 16));
+                match value {
+                    Some(_) if is_all_members => Spec { value, ..Spec::default() },
+                    _ => Spec {
+                        value,
+                        length: Some(bytes / u64::from(parameter.scalar.size())),
+                        fill,
+                        ..Spec::default()
+                    },
                 }
+            }
+            ParameterKind::Value if parameter.resource.is_some() && parameter.lanes > 1 && has(&SHAPE_NAMES) => {
+                Spec { value: Some(shape_of(wanted, parameter.lanes).into()), ..Spec::default() }
             }
             ParameterKind::Value if parameter.is_struct => {
                 Spec { bytes: Some(vec![0; parameter.element_bytes.min(1 << 16) as usize]), ..Spec::default() }
@@ -66,17 +91,43 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
             ParameterKind::Value if parameter.scalar.is_float() => value(2),
             ParameterKind::Value if parameter.scalar.size() < 4 => value(1),
             ParameterKind::Value => {
-                let by_name = match AXIS_NAMES.iter().position(|names| has(names)) {
-                    _ if has(&GROUP_NAMES) && has(&["size", "width", "dim"]) => Some(range.group[0].into()),
-                    Some(axis) => Some(wanted[axis]),
-                    None if has(&COUNT_NAMES) => Some(product(wanted)),
-                    None => has(&SIDE_NAMES).then_some(wanted[0]),
-                };
+                let by_name = by_name(&parameter.name, wanted, range);
                 value(by_use(own, wanted, range.dim(), by_name).or(by_name).unwrap_or(1))
             }
         }
     };
     parameters.iter().enumerate().map(spec).collect()
+}
+
+fn by_name(name: &str, ends: [u64; 3], range: &Range) -> Option<u64> {
+    let has = |words: &[&str]| is_named(name, words);
+    match AXIS_NAMES.iter().position(|names| has(names)) {
+        _ if has(&GROUP_NAMES) && has(&["size", "width", "dim"]) => Some(range.group[0].into()),
+        Some(axis) => Some(ends[axis]),
+        None if has(&COUNT_NAMES) => Some(ends.into_iter().fold(1, u64::saturating_mul)),
+        None => has(&SIDE_NAMES).then_some(ends[0]),
+    }
+}
+
+fn shape_of(ends: [u64; 3], lanes: u8) -> Vec<Value> {
+    ends.into_iter().chain([1]).take(lanes.into()).map(Value::from).collect()
+}
+
+/// For the short members of a WGSL struct, by their names alone. `None` if it has none.
+fn member_values(variable: &str, shape: &ResourceShape, ends: [u64; 3], range: &Range) -> Option<Value> {
+    let mut value = Value::Null;
+    for member in &shape.members {
+        let Some(count) = member.numbers().filter(|&count| count <= 16) else { continue };
+        let name = member.name.rsplit('.').find(|name| !name.is_empty()).unwrap_or(variable);
+        // A float called `m` or `k` is seldom a size.
+        let size = by_name(name, ends, range).filter(|_| !member.scalar.is_float() || name.len() > 2);
+        let numbers = match count {
+            2..=4 if member.count == Some(1) && is_named(name, &SHAPE_NAMES) => shape_of(ends, member.lanes),
+            _ => vec![size.unwrap_or(if member.scalar.is_float() { 2 } else { 1 }).into(); count],
+        };
+        set_member(&mut value, &member.name, numbers);
+    }
+    Some(value).filter(|value| !value.is_null())
 }
 
 /// `ends` are where the unpadded range ends on each axis.

@@ -1,6 +1,6 @@
 //! Improves the first guess by trying it. It must never hide a bug, so a near miss stays a miss.
 
-use ndrange_lab_core::protocol::{ParameterKind, Spec};
+use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
 use ndrange_simulator::Sample;
 use ndrange_trace::Fault;
 
@@ -20,6 +20,15 @@ pub enum Guessed {
     Nothing,
     Length,
     All,
+}
+
+impl Guessed {
+    /// A resource of WGSL has the size of its type, unless it ends in a runtime array.
+    pub fn at_most(parameter: &Parameter) -> Self {
+        let is_fixed = parameter.kind == ParameterKind::Buffer
+            && parameter.resource.as_ref().is_some_and(|shape| shape.stride == 0);
+        if is_fixed { Self::Nothing } else { Self::All }
+    }
 }
 
 #[derive(Clone)]

@@ -23,7 +23,7 @@ fn candidates(subject: Subject) -> Vec<[u64; 2]> {
     let sides = uses.tile_sides.iter().flat_map(|&side| [side, 1 << side.max(1).ilog2()]);
     let mut tiles = Vec::from_iter(
         sides
-            .flat_map(|side| [side, if dim == 2 { side.isqrt() } else { side / 2 }])
+            .flat_map(|side| [side, if dim == 2 && side.isqrt().pow(2) == side { side.isqrt() } else { side / 2 }])
             .filter(|side| (2..=widest_tile).contains(side)),
     );
     tiles.dedup();
@@ -49,12 +49,33 @@ fn suggestion(global: &[u64], local: &[u64]) -> Suggestion {
 
 /// The subject's own range plays no part.
 pub fn suited_launch(subject: Subject) -> Suggestion {
+    let (mut launch, program) = (in_work_items(subject), subject.program);
+    let mut experiment = Experiment::from_link("device=h100");
+    experiment.apply(&launch);
+    // The other two APIs count groups, and have no NULL.
+    let counts_groups = program.is_wgsl() || program.dialect == Dialect::Cuda;
+    if let Some(plan) = Verdict::of(&Reading::of(&experiment).settings, None).plan.filter(|_| counts_groups) {
+        let [groups, local] = [plan.groups(), plan.local()].map(|sizes| write_sizes(&sizes[..plan.dim()]));
+        launch
+            .changes
+            .extend([(Key::Groups, groups), (Key::Local, if program.is_wgsl() { String::new() } else { local })]);
+    }
+    launch
+}
+
+fn in_work_items(subject: Subject) -> Suggestion {
     let (dim, required): (_, Option<Sizes>) =
         (subject.uses.dim.max(1), subject.program.functions[subject.kernel].required_group);
-    let launches = match required {
+    let launches: Vec<_> = match required {
         Some(group) => {
             let dim = dim.max(group.iter().rposition(|&size| size > 1).map_or(1, |axis| axis + 1));
-            vec![suggestion(&group.map(|size| 4 * size)[..dim], &group[..dim])]
+            let counts = match subject.program.is_wgsl() {
+                true if !subject.uses.tells_groups_apart() => vec![1],
+                // Its arrays may have fixed lengths that only a few workgroups fit, and its workgroups may be tiny.
+                true => vec![([64, 16, 4][dim - 1] / group[0]).max(4), 4, 2, 1],
+                false => vec![4],
+            };
+            counts.into_iter().map(|count| suggestion(&group.map(|size| count * size)[..dim], &group[..dim])).collect()
         }
         // Every item would do the very same, so the kernel is a task for one.
         None if subject.uses.is_a_task() => return suggestion(&[1], &[]),
@@ -71,7 +92,9 @@ pub fn suited_launch(subject: Subject) -> Suggestion {
         let Some(job) = Verdict::of(&Reading::of(&experiment).settings, None).job else { continue };
         let subject = Subject { range: &job.range, ..subject };
         let specs = first_guess(subject.parameters, subject.uses, &job.range);
-        let Some(tried) = fit(subject, &specs, &vec![Guessed::All; specs.len()]) else { continue };
+        let Some(tried) = fit(subject, &specs, &Vec::from_iter(subject.parameters.iter().map(Guessed::at_most))) else {
+            continue;
+        };
         let is_heavy = tried.sample.steps_of_launch(&job.range).is_none_or(|steps| steps > LIGHT_STEPS);
         let rank = (is_heavy, !tried.works(), usize::from(tried.faults > 0));
         best = best.filter(|(known, _)| *known <= rank).or(Some((rank, launch)));

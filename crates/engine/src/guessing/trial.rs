@@ -30,6 +30,7 @@ pub fn length_of(parameter: &Parameter, spec: &Spec) -> u64 {
     let scalars = spec.data.as_ref().map(|data| data.len() as u64).or(spec.length);
     let bytes = scalars.map(|scalars| scalars.saturating_mul(parameter.scalar.size().into()));
     let bytes = spec.bytes.as_ref().map(|bytes| bytes.len() as u64).or(bytes).or(spec.local_bytes.map(u64::from));
+    let bytes = bytes.or(parameter.resource.as_ref().map(|shape| shape.fixed_bytes.into()));
     bytes.filter(|_| parameter.kind != ParameterKind::Value).unwrap_or(0) / u64::from(parameter.element_bytes)
 }
 
@@ -54,7 +55,7 @@ impl Subject<'_> {
     pub fn sample(&self, specs: &[Spec]) -> Option<Sample> {
         let is_large = self.bytes(specs) > MOST_FILLED_BYTES;
         let lightened = |(parameter, spec): (&Parameter, &Spec)| match parameter.kind {
-            ParameterKind::Buffer if is_large => Spec { length: Some(0), ..Spec::default() },
+            ParameterKind::Buffer if is_large && spec.value.is_none() => Spec { length: Some(0), ..Spec::default() },
             _ => spec.clone(),
         };
         let arguments =

@@ -106,6 +106,12 @@ impl Uses {
                 reader.read(program, expression, statement.line);
             }
         }
+        // Where a shader takes an ID as a whole vector, only its workgroup tells which axes it means.
+        if let Some([_, height, 1]) =
+            program.functions[kernel].required_group.filter(|_| program.is_wgsl() && reader.uses.dim == 3)
+        {
+            reader.uses.dim = if height > 1 { 2 } else { 1 };
+        }
         reader.uses
     }
 

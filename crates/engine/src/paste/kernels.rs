@@ -1,6 +1,7 @@
 //! Finds the kernels within host code: in its strings, or standing beside it.
 
 use ndrange_compiler::lexer::{Kind, Token};
+use ndrange_lab_core::experiment::Language;
 
 use super::host::{Dialect, text_of, tokens};
 
@@ -17,6 +18,10 @@ pub(super) fn is_cuda(tokens: &[Token]) -> bool {
 fn defines_kernel(tokens: &[Token]) -> bool {
     (is_cuda(tokens) || (0..tokens.len()).any(|place| starts_kernel(&tokens[place..])))
         && tokens.iter().any(|token| token.is("{"))
+}
+
+pub(super) fn is_shader(text: &str) -> bool {
+    text.contains("@compute") && text.contains('{') && Language::of_source(text) == Language::Wgsl
 }
 
 /// Whether the text is a kernel, or some lines of one.
@@ -46,7 +51,9 @@ pub(super) fn in_strings(all: &[Token]) -> Vec<String> {
             source += text;
         }
         Some(source).filter(|source| {
-            (source.contains("kernel") || source.contains("__global__")) && defines_kernel(&tokens(source, Dialect::C))
+            is_shader(source)
+                || ((source.contains("kernel") || source.contains("__global__"))
+                    && defines_kernel(&tokens(source, Dialect::C)))
         })
     };
     places.chunk_by(|&last, &next| is_joined(last) && is_joined(next)).filter_map(source).collect()

@@ -43,6 +43,12 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
     let mut sources = kernels::in_strings(&tokens);
     if kernels::is_cuda(&tokens) && devices.is_empty() {
         sources = vec![code.clone()];
+    } else if sources.is_empty()
+        && kernels::is_shader(&code)
+        && !tokens.iter().any(|token| token.text.starts_with("dispatch") && token.text.ends_with("orkgroups"))
+    {
+        // A shader by itself has its workgroup size, and leaves the rest of the launch to a guess.
+        (sources, found) = (vec![code.clone()], Vec::new());
     } else if sources.is_empty() && !found.is_empty() {
         sources.extend(kernels::beside_host_code(&code, &tokens));
     } else if sources.is_empty() && kernels::is_kernel_code(&code) {
@@ -54,8 +60,11 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
     }
     if found.is_empty() {
         let title = |source: &String| {
-            let is_cuda = Language::of_source(source) == Language::Cuda;
-            if *source == code { Pasted::BARE_KERNELS[usize::from(is_cuda)] } else { "A kernel within this text" }
+            if *source == code {
+                Pasted::BARE_KERNELS[Language::of_source(source) as usize]
+            } else {
+                "A kernel within this text"
+            }
         };
         found = sources.iter().map(|source| Pasted::new(title(source))).collect();
         found.iter_mut().zip(&sources).for_each(|(reading, source)| add_source(reading, std::slice::from_ref(source)));

@@ -6,6 +6,7 @@ use ndrange_lab_core::protocol::Request;
 use ndrange_trace::{CostModel, Counter};
 
 use crate::common::cuda::{BUGS, KERNELS, in_harness, part, sections};
+use crate::common::mutants::run_mutants;
 use crate::common::{ints, request, simulate};
 
 #[test]
@@ -86,6 +87,14 @@ fn what_is_not_taken_stops_only_the_kernel_that_needs_it() {
     assert_eq!(ints(&report, 0), [7, 7]);
     assert!(report.notes[0].message.starts_with("“first” cannot run here"));
     assert_eq!(simulate("kernel=first", source).verdict.status, Status::Unsupported);
+}
+
+#[test]
+fn a_function_of_ones_own_comes_before_one_from_a_used_namespace() {
+    let outside =
+        "using namespace cooperative_groups; __device__ int reduce(thread_group g, int x) { return x + g.size(); }";
+    let source = in_harness(&format!("{outside}\n--\nout[i] = reduce(this_thread_block(), 1);"));
+    assert_eq!(ints(&simulate(part("launch"), &source), 2)[0], 65);
 }
 
 #[test]
@@ -179,6 +188,9 @@ fn each_launch_is_judged_by_its_own_rules() {
         ("language=cuda&groups=1&local=1x1x65", cuda),
         ("language=wgsl&groups=0&local=1", None),
         ("groups=1x70000&local=1", None),
+        ("language=cuda&groups=1&local=8&offset=4", cuda),
+        ("language=cuda&global=1000&local=256", None),
+        ("language=wgsl&groups=1&local=257", webgpu),
         ("groups=4", Some("UNREADABLE")),
         ("language=metal", Some("UNREADABLE")),
     ] {
@@ -193,29 +205,9 @@ fn each_launch_is_judged_by_its_own_rules() {
     }
 }
 
-/// `NDRANGE_MUTANTS` asks for more of them.
 #[test]
 fn no_mutant_of_a_kernel_makes_the_compiler_panic() {
     let sources = Vec::from_iter(sections(KERNELS).map(|(_, text)| in_harness(text)));
-    let pieces = Vec::from_iter(
-        sources
-            .iter()
-            .map(|source| Vec::from_iter(source.split_inclusive(|next: char| !next.is_alphanumeric() && next != '_'))),
-    );
-    let (mut random, mut statuses) = (fastrand::Rng::with_seed(1), Vec::new());
-    for _ in 0..std::env::var("NDRANGE_MUTANTS").map_or(600, |count| count.parse().unwrap()) {
-        let mut mutant = pieces[random.usize(..pieces.len())].clone();
-        for _ in 0..random.usize(1..3) {
-            let (donor, place) = (
-                if random.bool() { mutant.clone() } else { pieces[random.usize(..pieces.len())].clone() },
-                random.usize(..mutant.len()),
-            );
-            let start = random.usize(..donor.len());
-            mutant.splice(place..(place + random.usize(..2)), donor[start..].iter().take(random.usize(..3)).copied());
-        }
-        let source = mutant.concat();
-        let report = std::panic::catch_unwind(|| simulate("language=cuda&groups=1&local=33", &source).verdict.status);
-        statuses.push(report.unwrap_or_else(|_| panic!("{source}")));
-    }
+    let statuses = run_mutants("language=cuda&groups=1&local=33", &sources);
     assert!(statuses.contains(&Status::Ran) && statuses.contains(&Status::Invalid));
 }

@@ -1,7 +1,11 @@
 use std::collections::BTreeMap;
 
-use ndrange_engine::{Effort, Engine};
+use ndrange_engine::{Budgets, Effort, Engine};
 use ndrange_lab_core::content::{Content, Exercise, Reason};
+use ndrange_lab_core::experiment::{Experiment, Language};
+use ndrange_lab_core::protocol::Request;
+
+use crate::common::engine;
 
 fn exercises() -> Vec<Exercise> {
     let paths = std::fs::read_dir("../../content/exercises").unwrap().map(|entry| entry.unwrap().path());
@@ -19,7 +23,7 @@ fn guard() -> Exercise {
 
 /// The reason given for the first launch that fails.
 fn reason(exercise: &Exercise, source: &str) -> Option<Reason> {
-    Engine::default().grade(exercise, source).into_iter().find_map(|grade| Some(grade.failure?.reason))
+    engine(Budgets::default()).grade(exercise, source).into_iter().find_map(|grade| Some(grade.failure?.reason))
 }
 
 #[test]
@@ -58,4 +62,45 @@ fn the_answer_and_the_reference_are_compiled_once_for_all_launches() {
     let (guard, mut engine) = (guard(), Engine::default());
     engine.grade(&guard, &guard.starter);
     assert_eq!(engine.effort(), Effort { builds: 2, simulations: 2 * guard.launches.len() as u32 });
+}
+
+#[test]
+fn every_exercise_comes_in_cuda_and_the_first_six_in_wgsl_with_the_same_results() {
+    let buffers = |launch: &Experiment, source: &str| {
+        let report =
+            engine(Budgets::default()).simulate(&Request::for_source(launch, source, None), Budgets::default());
+        Vec::from_iter(report.run.buffers.iter().flatten().map(|bytes| bytes.to_vec()))
+    };
+    for (place, exercise) in exercises().iter().enumerate() {
+        let languages = Vec::from_iter(exercise.translations.iter().map(|own| own.language));
+        assert_eq!(languages, [Language::Cuda, Language::Wgsl][..if place < 6 { 2 } else { 1 }], "{}", exercise.name);
+        for own in &exercise.translations {
+            assert_eq!(reason(exercise, &own.reference), None, "{}", own.reference);
+            assert_eq!(reason(exercise, &own.starter), Some(exercise.starter_fails), "{}", own.starter);
+            assert!(
+                own.hints.iter().chain([&own.task]).all(|text| !text.contains("get_") && !text.contains("CLK_")),
+                "{own:?}"
+            );
+            for (launch, original) in own.launches.iter().zip(&exercise.launches) {
+                assert!(buffers(launch, &own.reference) == buffers(original, &exercise.reference), "{}", own.reference);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_answer_may_choose_its_own_types_and_shared_memory() {
+    let all = exercises();
+    let named = |name: &str| all.iter().find(|exercise| exercise.name == name).unwrap();
+    let unsigned = "@group(0) @binding(0) var<storage, read_write> ids: array<u32>;
+        @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { if id.x < arrayLength(&ids) { ids[id.x] = id.x; } }";
+    assert_eq!(reason(named("own-id"), unsigned), None);
+    assert_eq!(reason(named("from-the-parts"), unsigned), Some(Reason::MissingCall));
+    assert_eq!(reason(named("guard"), unsigned), Some(Reason::Signature));
+    assert_eq!(reason(named("reverse"), unsigned), Some(Reason::Refused));
+    let reference = &named("reverse").closest_to(Language::Cuda).reference;
+    assert_eq!(
+        reason(named("reverse"), &reference.replace("extern __shared__ int tile[]", "__shared__ int tile[256]")),
+        None
+    );
 }

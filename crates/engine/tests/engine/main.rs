@@ -13,3 +13,4 @@ mod language;
 mod mistakes;
 mod paste;
 mod requests;
+mod shaders;

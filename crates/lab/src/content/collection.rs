@@ -22,6 +22,8 @@ pub struct Content {
     pub chapters: Vec<Chapter>,
     pub builtins: Vec<Builtin>,
     pub gallery: Vec<GalleryKernel>,
+    /// Some of the gallery's kernels in CUDA and WGSL, each under the title of its original.
+    pub translations: Vec<GalleryKernel>,
     pub glossary: Vec<Term>,
     pub stored_runs: Vec<Measurement>,
     /// By the path of their file.
@@ -53,6 +55,7 @@ impl Content {
                     add_unique(&mut content.exercises, Exercise::read(text, mistakes), |own| &own.name, mistakes)
                 }
                 "gallery" => content.gallery.extend(GalleryKernel::read(text, mistakes)),
+                "translations" => content.translations.extend(GalleryKernel::read(text, mistakes)),
                 "glossary.txt" => content.glossary = read_glossary(text, mistakes),
                 "builtins.txt" => content.builtins = read_builtins(text, mistakes),
                 "path.txt" => path_file = text.clone(),

@@ -1,13 +1,13 @@
 //! An exercise. `docs/exercises.md` has the format.
 
-use ndrange_text::quoted;
+use ndrange_text::{Field, quoted};
 use ndrange_trace::Category;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 use super::section::{Mistakes, Section};
 use crate::cost::Figure;
-use crate::experiment::{Experiment, Key};
+use crate::experiment::{Experiment, Key, Language, Reading};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Exercise {
@@ -29,6 +29,9 @@ pub struct Exercise {
     pub tolerance: f64,
     pub starter_fails: Reason,
     pub wrong_answers: Vec<WrongAnswer>,
+    pub language: Language,
+    /// The same exercise in other languages.
+    pub translations: Vec<Self>,
 }
 
 /// The most that an answer may cost, on every launch.
@@ -101,7 +104,8 @@ impl Exercise {
             ["starter", "reference"].map(|name| section.required(name).map(|field| field.code() + "\n"));
 
         let (arguments, mut launches) = (section.optional("args").map_or("", |field| field.value), Vec::new());
-        for field in section.at_least_one("launch") {
+        let launch_lines = section.at_least_one("launch");
+        for field in &launch_lines {
             let launch = launch(field.value, arguments, name.unwrap_or_default());
             for key in launch.unknown_keys() {
                 section.mistakes.add(field.line, format!("A link has no key called {}.", quoted(key)));
@@ -139,10 +143,83 @@ impl Exercise {
                 tolerance: tolerance.unwrap_or(0.0),
                 starter_fails: starter_fails.unwrap_or(Reason::WrongValue),
                 wrong_answers,
+                language: Language::OpenCl,
+                translations: Vec::new(),
             })
         };
+        let mut exercise = exercise();
+        let translations = [Language::Cuda, Language::Wgsl].map(|language| Translation::read(language, &mut section));
         section.finish();
-        exercise()
+        if let Some(exercise) = &mut exercise {
+            let translated = |own: Translation| own.of(exercise, &launch_lines, arguments);
+            exercise.translations = translations.into_iter().flatten().map(translated).collect();
+        }
+        exercise
+    }
+
+    pub fn in_language(&self, language: Language) -> Option<&Self> {
+        [self].into_iter().chain(&self.translations).find(|own| own.language == language)
+    }
+
+    /// An answer in a language that it does not come in is set against the original.
+    pub fn closest_to(&self, language: Language) -> &Self {
+        self.in_language(language).unwrap_or(self)
+    }
+}
+
+/// The fields whose names start with a language's, such as `cuda starter`.
+struct Translation<'a> {
+    language: Language,
+    task: Option<&'a str>,
+    hints: Vec<String>,
+    arguments: Option<&'a str>,
+    starter: String,
+    reference: String,
+}
+
+impl<'a> Translation<'a> {
+    fn read(language: Language, section: &mut Section<'a, '_>) -> Option<Self> {
+        let named = |field: &str| format!("{} {field}", language.key());
+        let starter = section.optional(&named("starter"))?.code() + "\n";
+        let [task, arguments] = ["task", "args"].map(|field| section.optional(&named(field)).map(|field| field.value));
+        let hints = section.all(&named("hint")).into_iter().map(|hint| hint.value.into()).collect();
+        Some(Self {
+            language,
+            task,
+            hints,
+            arguments,
+            starter,
+            reference: section.required(&named("reference"))?.code() + "\n",
+        })
+    }
+
+    /// What it leaves out is the original's, in this language's words.
+    fn of(self, original: &Exercise, launch_lines: &[Field], arguments: &str) -> Exercise {
+        let Self { language, task, hints, starter, reference, .. } = self;
+        let say = |text: &String| language.terms().say(text);
+        let own_launch = |line: &Field| {
+            let mut launch =
+                launch(line.value, self.arguments.unwrap_or(arguments), &original.name).without(&[Key::Offset]);
+            let local = Reading::of(&launch).settings.ok().and_then(|settings| settings.launch.local);
+            if let Some([x, y, _]) = local.filter(|_| language == Language::Wgsl) {
+                launch.set(
+                    Key::Options,
+                    format!("-D LOCAL_X={x}{}", if y > 1 { format!(" -D LOCAL_Y={y}") } else { String::new() }),
+                );
+            }
+            launch
+        };
+        Exercise {
+            title: say(&original.title),
+            task: task.map_or_else(|| say(&original.task), String::from),
+            hints: if hints.is_empty() { original.hints.iter().map(say).collect() } else { hints },
+            launches: launch_lines.iter().map(own_launch).collect(),
+            starter,
+            reference,
+            wrong_answers: Vec::new(),
+            language,
+            ..original.clone()
+        }
     }
 }
 

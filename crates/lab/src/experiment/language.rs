@@ -17,7 +17,7 @@ const CUDA_GRID: [u64; 3] = [(1 << 31) - 1, 65_535, 65_535];
 const MARKS: [(Language, &[&str]); 5] = [
     (Language::Cuda, &["__global__ void", "void __global__", "<<<"]),
     (Language::OpenCl, &["__kernel", "kernel void"]),
-    (Language::Wgsl, &["@compute"]),
+    (Language::Wgsl, &["@compute", "@workgroup_size", "@binding"]),
     (Language::OpenCl, &["get_global_id", "get_local_id"]),
     (Language::Cuda, &["__global__", "__device__", "threadIdx", "blockIdx"]),
 ];
@@ -28,7 +28,6 @@ pub enum Language {
     #[default]
     OpenCl,
     Cuda,
-    /// Its launches are judged, but its shaders do not run.
     Wgsl,
 }
 
@@ -44,7 +43,12 @@ impl Language {
     }
 
     pub fn terms(self) -> &'static Terms {
-        if self == Self::Cuda { &Terms::CUDA } else { &Terms::OPENCL }
+        [&Terms::OPENCL, &Terms::CUDA, &Terms::WGSL][self as usize]
+    }
+
+    /// What a host calls to launch a kernel in it.
+    pub fn api(self) -> &'static str {
+        ["OpenCL", "CUDA", "WebGPU"][self as usize]
     }
 
     pub fn of_source(source: &str) -> Self {
@@ -61,6 +65,10 @@ impl Language {
 
     /// Why this API refuses a launch, if it does so by a rule that OpenCL lacks.
     pub(super) fn refusal(self, launch: &Launch, limits: &GroupLimits) -> Option<Problem> {
+        if self != Self::OpenCl && launch.offset != [0; 3] {
+            let code = if self == Self::Cuda { Code::CudaInvalidConfiguration } else { Code::WebGpuValidation };
+            return Some(Problem::new(code, format!("{} has no global offset. A kernel adds its own.", self.api())));
+        }
         let local = launch.local?;
         let groups = [0, 1, 2]
             .map(|axis| if axis < launch.axes() { launch.global[axis].div_ceil(local[axis].max(1)) } else { 1 });
@@ -75,8 +83,19 @@ impl Language {
         };
         match self {
             Self::OpenCl => None,
-            Self::Wgsl => over(groups, [MAX_GROUPS_PER_AXIS.into(); 3], "The number of workgroups")
-                .map(|message| Problem::new(Code::WebGpuValidation, message)),
+            Self::Wgsl => {
+                let message = match product(local) {
+                    0 => Some("A workgroup needs at least one invocation.".into()),
+                    count if count > limits.items.into() => Some(format!(
+                        "A workgroup can have at most {} invocations on this device, not {}.",
+                        grouped(limits.items),
+                        grouped(count)
+                    )),
+                    _ => over(local, limits.sizes, "A workgroup")
+                        .or_else(|| over(groups, [MAX_GROUPS_PER_AXIS.into(); 3], "The number of workgroups")),
+                };
+                message.map(|message| Problem::new(Code::WebGpuValidation, message))
+            }
             Self::Cuda => {
                 let message = match product(local) {
                     0 => Some("A block needs at least one thread.".into()),

@@ -52,6 +52,8 @@ impl Check {
 pub struct Settings {
     pub language: Language,
     pub launch: Launch,
+    /// Whether `launch` counts workgroups, since only the shader knows their size.
+    counts_workgroups: bool,
     /// CUDA's dynamic shared memory. `None` leaves it to a guess.
     pub shared_bytes: Option<u32>,
     pub device: Device,
@@ -71,6 +73,16 @@ impl Settings {
     /// A kernel's `reqd_work_group_size` takes the place of NULL.
     pub fn with_local_for_null(mut self, required: Option<Sizes>) -> Self {
         self.launch.local = self.launch.local.or(required);
+        self
+    }
+
+    /// A shader's `@workgroup_size` takes the place of any local size.
+    pub fn with_workgroup_size(mut self, size: Sizes) -> Self {
+        if std::mem::take(&mut self.counts_workgroups) {
+            self.launch.global = per_axis(|axis| self.launch.global[axis].saturating_mul(size[axis]));
+        }
+        self.launch.dim = self.launch.dim.max(size.iter().rposition(|&side| side > 1).unwrap_or(0) as u64 + 1);
+        self.launch.local = Some(size);
         self
     }
 
@@ -112,7 +124,8 @@ pub struct Reading {
 
 impl Reading {
     pub fn of(experiment: &Experiment) -> Self {
-        let mut reader = Reader { experiment, problems: Vec::new() };
+        let (mut reader, language) = (Reader { experiment, problems: Vec::new() }, experiment.language());
+        let is_shader = language == Language::Wgsl && experiment.has_source();
         let given_dim = reader.dim();
         let extent_key = if experiment.gives(Key::Groups) { Key::Groups } else { Key::Global };
         let global = reader.sizes(extent_key, given_dim);
@@ -127,7 +140,9 @@ impl Reading {
         let filled = |sizes: &Result<SizeReading, String>, missing| sizes.as_ref().ok()?.filled(missing);
         // Since OpenCL 2.1 a NULL global size, like a size of 0, runs nothing.
         let mut extent = filled(&global, 1).unwrap_or([0, 1, 1]);
-        match (extent_key, filled(&local, 1)) {
+        let counts_workgroups = is_shader && extent_key == Key::Groups;
+        let group = if is_shader { counts_workgroups.then_some([1; 3]) } else { filled(&local, 1) };
+        match (extent_key, group) {
             (Key::Groups, Some(local)) => extent = per_axis(|axis| extent[axis].saturating_mul(local[axis])),
             (Key::Groups, None) if local.is_ok() => {
                 reader.refuse("A launch that counts its groups needs their size too, such as 256.".into())
@@ -168,15 +183,17 @@ impl Reading {
         }
 
         let settings = Settings {
-            language: experiment.language(),
+            language,
+            counts_workgroups,
             shared_bytes: reader.bytes(Key::SharedBytes),
             launch: Launch {
                 dim,
                 global: extent,
-                local: filled(&local, 1),
+                local: group,
                 offset: filled(&offset, 0).unwrap_or_default(),
-                fit: reader.choice(Key::Fit, &Fit::ALL, Fit::key),
-                non_uniform: reader.flag(Key::NonUniform),
+                // The other two APIs launch only whole groups.
+                fit: if language == Language::OpenCl { reader.choice(Key::Fit, &Fit::ALL, Fit::key) } else { Fit::Pad },
+                non_uniform: reader.flag(Key::NonUniform) && language == Language::OpenCl,
                 driver: reader.choice(Key::Driver, &Driver::ALL, Driver::key),
             },
             device: reader.choice(Key::Device, &Device::ALL, Device::key),

@@ -85,7 +85,8 @@ impl Verdict {
         };
         let limits = settings.limits(adapter.map(|adapter| adapter.group));
         if let Some(problem) = settings.language.refusal(&settings.launch, &limits) {
-            return Self::refusal(Status::Invalid, vec![problem], Vec::new());
+            let fix = (settings.launch.offset != [0; 3]).then(|| Suggestion::one("Drop the offset", Key::Offset, ""));
+            return Self::refusal(Status::Invalid, vec![problem], Vec::from_iter(fix));
         }
         let plan = match Plan::new(&settings.launch, &limits) {
             Ok(plan) => plan,

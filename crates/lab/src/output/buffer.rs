@@ -1,7 +1,7 @@
 //! A buffer before and after a run.
 
 use ndrange_text::{counted, grouped};
-use ndrange_trace::{Bytes, Values};
+use ndrange_trace::{Bytes, Scalar, Values};
 
 use crate::protocol::Report;
 
@@ -10,6 +10,8 @@ pub struct Buffer {
     pub name: String,
     pub before: Values,
     pub after: Values,
+    /// What a script gets it in. A struct is counted in bytes.
+    pub counted_in: Scalar,
     pub is_const: bool,
     pub has_changed: bool,
     /// The launch's width, if it has more than one dimension.
@@ -21,15 +23,17 @@ pub fn buffers_of(report: &Report) -> Vec<Buffer> {
     let launch_width = range.map(|range| range.wanted[0].saturating_add(range.offset[0]));
     let all = report.parameters.iter().zip(&report.arguments).zip(&report.run.buffers);
     all.filter_map(|((parameter, before), after)| {
-        let stride = parameter.scalars_per_element();
+        let scalar = parameter.shown_as();
+        let stride = parameter.element_bytes.div_ceil(scalar.size());
         let lanes = if stride == 4 && parameter.lanes == 3 { 3 } else { stride };
-        let values = |bytes: &Bytes| Values { bytes: bytes.clone(), scalar: parameter.scalar, lanes, stride };
+        let values = |bytes: &Bytes| Values { bytes: bytes.clone(), scalar, lanes, stride };
         let (before, after) = (values(before.buffer()?), values(after.as_ref()?));
         let has_changed = after.differences(&before).next().is_some();
         Some(Buffer {
             name: parameter.name.clone(),
             before,
             after,
+            counted_in: parameter.scalar,
             is_const: parameter.is_const,
             has_changed,
             launch_width,

@@ -1,6 +1,6 @@
 //! What a kernel takes, and what it is given.
 
-use ndrange_trace::Scalar;
+use ndrange_trace::{ResourceShape, Scalar};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -28,9 +28,17 @@ pub struct Parameter {
     /// Whether it stands for memory that CUDA declares outside the kernel's brackets. Such parameters come last.
     #[serde(default)]
     pub is_implicit: bool,
+    /// Only WGSL's have one.
+    #[serde(default)]
+    pub resource: Option<ResourceShape>,
 }
 
 impl Parameter {
+    /// A WGSL struct whose numbers are all of one type is filled and shown as those, though it is counted in bytes.
+    pub fn shown_as(&self) -> Scalar {
+        self.resource.as_ref().and_then(|shape| shape.only_number).unwrap_or(self.scalar)
+    }
+
     pub fn scalars_per_element(&self) -> u32 {
         self.element_bytes.div_ceil(self.scalar.size())
     }

@@ -13,7 +13,7 @@ use super::report::Report;
 use super::request::Request;
 use crate::content::Exercise;
 use crate::cost::{Goal, baseline_of};
-use crate::experiment::{Code, Experiment, Key, Problem, Suggestion};
+use crate::experiment::{Code, Experiment, Key, Language, Problem, Suggestion};
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Call {
@@ -75,6 +75,22 @@ pub struct ShortLink {
 }
 
 impl Call {
+    pub fn has_wgsl(&self) -> bool {
+        let is_wgsl = |request: &Request| request.source.language == Language::Wgsl;
+        match self {
+            Self::Run(request)
+            | Self::Inspect(request, _)
+            | Self::Count { request, .. }
+            | Self::LineUpLocalSizes(request)
+            | Self::SuitLaunch(request)
+            | Self::WriteHostProgram(request) => is_wgsl(request),
+            Self::Compare(own, baseline) => is_wgsl(own) || is_wgsl(baseline),
+            Self::LineUp(own, baseline) => is_wgsl(own) || baseline.as_ref().is_some_and(is_wgsl),
+            Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,
+            Self::RanOnGpu(_) | Self::ReadPasted(..) | Self::Shorten(_) => false,
+        }
+    }
+
     /// Asks for the kernels that `goal` has to time. The error is for a source or a baseline that cannot be read.
     pub fn line_up(goal: Goal, experiment: &Experiment, adapter: Option<AdapterLimits>) -> Result<Self, Problem> {
         let request = |mut experiment: Experiment| {

@@ -26,7 +26,7 @@ pub struct Pasted {
 
 impl Pasted {
     /// The titles of a text that is a kernel and nothing more.
-    pub const BARE_KERNELS: [&str; 2] = ["An OpenCL kernel", "A CUDA kernel"];
+    pub const BARE_KERNELS: [&str; 3] = ["An OpenCL kernel", "A CUDA kernel", "A WGSL shader"];
 
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }

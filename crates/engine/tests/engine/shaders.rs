@@ -1,0 +1,273 @@
+//! WGSL as a student brings it: mistakes, holes, resources, bugs, and launches by WebGPU's rules.
+
+use std::collections::BTreeMap;
+
+use ndrange_engine::{Budgets, read_pasted};
+use ndrange_lab_core::content::Content;
+use ndrange_lab_core::experiment::{Experiment, Key, Status};
+use ndrange_lab_core::protocol::{Report, Request};
+use ndrange_text::Terms;
+use ndrange_trace::DiagnosticKind;
+
+use crate::common::mutants::run_mutants;
+use crate::common::shaders::{all, in_harness, launch};
+use crate::common::{engine, ints, refusal, request, simulate};
+
+const OUT: &str = "@group(0) @binding(0) var<storage, read_write> out: array<i32>;";
+
+fn shader(before: &str, size: &str, body: &str) -> String {
+    format!(
+        "{OUT}\n{before}\n@compute @workgroup_size({size})\nfn main(@builtin(global_invocation_id) id: vec3u) {{\n{body}\n}}"
+    )
+}
+
+/// As the page runs a source that was pasted with no launch.
+fn first_paste(source: &str) -> Report {
+    let mut experiment = Experiment::default();
+    experiment.apply(&engine(Budgets::default()).suit_launch(&request("", source, None)).unwrap());
+    simulate(&experiment.link(), source)
+}
+
+#[test]
+fn mistakes_and_what_is_not_taken_are_named_at_their_line() {
+    use Status::{Invalid, Unsupported};
+    let texture = "@group(1) @binding(0) var picture: texture_2d<f32>;\n--\n";
+    for (text, status, line, words) in [
+        ("out[i] = 1".into(), Invalid, 11, "Expected “;”"),
+        ("out[i] = missing;".into(), Invalid, 10, "“missing”"),
+        ("out[i] = i;".into(), Invalid, 10, "“i32”"),
+        ("out[i] = a[i] + f[i];".into(), Invalid, 10, "f32"),
+        ("fn g() -> i32 { if a[0] > 1 { return 1; } }\n--\n".into(), Invalid, 7, "Every path"),
+        ("a[i] = 1;".into(), Invalid, 10, "read-only"),
+        ("out[i] = threadIdx.x;".into(), Invalid, 10, "“threadIdx”"),
+        (format!("{texture}r[i] = textureLoad(picture, id.xy, 0).x;"), Unsupported, 10, "textures"),
+        ("out[i] = subgroupAdd(1);".into(), Unsupported, 10, "subgroups"),
+        (format!("out[i] = {}1{};", "(".repeat(500), ")".repeat(500)), Unsupported, 10, "100 levels"),
+        (format!("out[i] = {}1;", "a[i] + ".repeat(5000)), Unsupported, 10, "200 operators"),
+        (format!("{}{{}}", "if t == 0 { t2(); } else ".repeat(500)), Unsupported, 10, "100 levels"),
+        (format!("{}\n--\n", "const c = 1;".repeat(2000)), Unsupported, 7, "1,000 declarations"),
+        ("var big: array<f32, 100000000>;".into(), Unsupported, 10, "256 MiB"),
+    ] {
+        let verdict = simulate(launch(), &in_harness(&text)).verdict;
+        let problem = verdict.problems.first().unwrap_or_else(|| panic!("{text} ran"));
+        assert!(
+            (verdict.status, problem.line) == (status, Some(line)) && problem.message.contains(words),
+            "{text:.80}: {verdict:?}"
+        );
+    }
+    let halves = simulate("", &format!("// Halves.\nenable f16;\n{}", shader("", "1", ""))).verdict;
+    assert_eq!((halves.status, halves.problems[0].line), (Unsupported, Some(2)));
+}
+
+#[test]
+fn a_shader_just_within_the_limits_runs() {
+    let chain = String::from_iter((1..900).map(|n| format!("fn f{n}() -> i32 {{ return f{}() + 1; }}", n - 1)));
+    for (before, body, expected) in [
+        (String::new(), format!("let x = i32(id.x) + 1; out[0] = {}x;", "x + ".repeat(190)), 191),
+        (String::new(), format!("out[0] = {}i32(id.x){};", "abs(".repeat(60), ")".repeat(60)), 0),
+        (String::new(), format!("{}{{ out[0] = 7; }}", "if id.x == 1 { return; } else ".repeat(90)), 7),
+        (format!("fn f0() -> i32 {{ return 0; }} {chain}"), "out[0] = f899();".into(), 899),
+    ] {
+        // naga needs a large stack when it is built without optimisation.
+        let run = std::thread::Builder::new()
+            .stack_size(64 << 20)
+            .spawn(move || ints(&simulate("groups=1", &shader(&before, "1", &body)), 0));
+        assert_eq!(run.unwrap().join().unwrap(), [expected]);
+    }
+}
+
+/// WGSL's specification asks for this, though Chromium 156 and Firefox ESR keep the last turn's value.
+#[test]
+fn a_variable_with_no_initializer_is_zero_in_each_turn_of_a_loop() {
+    let body = "for (var j = 0; j < 3; j++) { var n: i32; n += j + 1; out[j] = n; }";
+    assert_eq!(ints(&simulate(r#"groups=1&args=[{"length":3}]"#, &shader("", "1", body)), 0), [1, 2, 3]);
+}
+
+#[test]
+fn holes_and_overrides_are_asked_for_and_filled() {
+    let source = shader("override gain: i32; // ${unused}", "${size * 2}", "out[id.x] = gain + {{bias}};");
+    let asked = |options: &str| {
+        let kinds =
+            simulate(&format!("groups=1&options={options}"), &source).diagnostics.into_iter().map(|own| own.kind);
+        Vec::from_iter(kinds.map(|kind| if let DiagnosticKind::NeedsValue(name) = kind { name } else { String::new() }))
+    };
+    assert_eq!(asked(""), ["size*2", "bias"]);
+    assert_eq!(asked("-D size*2=2 -Dbias=3"), ["gain"]);
+    assert_eq!(ints(&simulate("groups=1&options=-D size*2=2 -Dbias=3 -D gain=4", &source), 0), [7, 7]);
+    assert!(
+        simulate("options=-D size*2=2 -Dbias=3 -D gain=4.5", &source)
+            .verdict
+            .reasons()
+            .contains("“gain” cannot be “4.5”")
+    );
+}
+
+#[test]
+fn the_shader_sets_the_workgroup_size_and_webgpu_judges_the_dispatch() {
+    let source = shader("override side = 2u;", "side, 3", "out[id.y * side + id.x] = 1;");
+    for (link, extent) in [
+        ("groups=1", [2, 3, 1]),
+        ("groups=1&local=64", [2, 3, 1]),
+        ("global=1x2", [2, 3, 1]),
+        ("groups=1x2&options=-D side=5", [5, 6, 1]),
+    ] {
+        assert_eq!(simulate(link, &source).range.unwrap().extent, extent, "{link}");
+    }
+    for link in ["groups=70000", "global=140000", "groups=1&options=-D side=100", "offset=1"] {
+        assert_eq!(simulate(link, &source).verdict.problems[0].code.name(), "GPUValidationError", "{link}");
+    }
+}
+
+#[test]
+fn resources_take_their_arguments_in_wgsls_layout() {
+    let declarations = "struct Inner { k: i32 } struct Table { scale: vec3i, inner: Inner, rows: array<vec3i> }
+        @group(1) @binding(0) var<uniform> n: i32; @group(0) @binding(4) var<storage> table: Table;
+        @group(2) @binding(0) var unused: sampler;";
+    let source = shader(
+        declarations,
+        "1",
+        "out[0] = table.scale.z + table.inner.k + table.rows[1].x + n + i32(arrayLength(&table.rows));",
+    );
+    let run = |table: &str, n: &str| simulate(&format!("groups=1&args=[null,{table},{n},null]"), &source);
+    let members = r#"{"value":{"scale":[0,0,10],"inner":{"k":200},"rows":[[1,2,3],[3000,5,6]]}}"#;
+    assert_eq!(ints(&run(members, r#"{"value":40000}"#), 0), [43212]);
+    let words = [0, 0, 10, 200, 1, 2, 3, 0, 3000, 5, 6, 0];
+    let bytes = format!(r#"{{"bytes":{:?}}}"#, bytemuck::cast_slice::<i32, u8>(&words));
+    assert_eq!(ints(&run(&bytes, r#"{"data":[40000]}"#), 0), [43212]);
+    for (table, words) in [
+        (r#"{"value":{"scael":1}}"#, "and not “scael”"),
+        (r#"{"value":{"scale":[1,2]}}"#, "needs 3 numbers for “scale”"),
+    ] {
+        assert!(run(table, "null").verdict.reasons().contains(words), "{table}");
+    }
+}
+
+#[test]
+fn a_pasted_shader_runs_cleanly_on_guesses() {
+    for (before, size, body) in [
+        ("", "64", "out[id.x] = 2;"),
+        (
+            "struct P { width: u32, height: u32 } @group(0) @binding(1) var<uniform> p: P;",
+            "8, 8",
+            "if all(id.xy < vec2(p.width, p.height)) { out[id.y * p.width + id.x] = 1; }",
+        ),
+        (
+            "@group(0) @binding(1) var<uniform> grid: vec2f;",
+            "8, 8",
+            "let cell = vec3i(id); out[cell.y * i32(grid.x) + cell.x] = 1;",
+        ),
+        (
+            "struct M { size: vec2f, numbers: array<f32> } @group(0) @binding(1) var<storage> m: M;",
+            "8, 8",
+            "let i = id.y * u32(m.size.x) + id.x; out[i] = i32(m.numbers[i]);",
+        ),
+        (
+            "struct B { at: vec2f, speed: vec2f } @group(0) @binding(1) var<storage> all: array<B>;",
+            "64",
+            "out[id.x] = i32(all[id.x].speed.y);",
+        ),
+        ("@group(0) @binding(1) var<storage> size: vec2u;", "8, 8", "out[id.y * size.x + id.x] = 1;"),
+        ("@group(0) @binding(1) var<storage> few: array<i32, 64>;", "64", "out[id.x] = few[id.x];"),
+    ] {
+        let report = first_paste(&shader(before, size, body));
+        assert!(
+            ints(&report, 0).last() > Some(&0) && report.run.findings.is_empty() && report.notes.is_empty(),
+            "{body}: {report:?}"
+        );
+    }
+}
+
+#[test]
+fn findings_speak_of_invocations_and_workgroups() {
+    let shared = "var<workgroup> s: array<i32, 64>;\n--\n";
+    for (text, kind, words) in [
+        ("out[i + 1] = 1;".into(), "out-of-bounds", "Invocation 127 writes out[128]"),
+        ("var m: array<vec2i, 9>; out[i] = m[0][t % 3];".into(), "out-of-bounds", "index 2 along a side of m"),
+        ("var list = array(1, 2, 3); out[i] = list[t % 4];".into(), "out-of-bounds", "list[3]"),
+        ("out[t] = i32(i);".into(), "race", "in different workgroups"),
+        (format!("{shared}s[t] = a[i]; out[i] = s[63 - t];"), "race", "Put workgroupBarrier()"),
+        ("out[i] = a[i]; workgroupBarrier(); r[i] = f32(out[i ^ 1]);".into(), "race", "Add storageBarrier()"),
+        ("if t < 9 { workgroupBarrier(); } out[i] = 1;".into(), "barrier-divergence", "A whole workgroup"),
+    ] {
+        let report = simulate(launch(), &in_harness(&text));
+        let finding = &report.run.findings[0];
+        let message = finding.message_in(report.language.terms(), 1);
+        assert!((finding.fault.kind(), finding.line) == (kind, 10) && message.contains(words), "{text}: {message}");
+    }
+}
+
+#[test]
+fn a_barrier_that_browsers_refuse_gets_a_warning_even_if_all_reach_it() {
+    let report = simulate(launch(), &in_harness("if i >= 128 { return; }\nworkgroupBarrier(); out[i] = 1;"));
+    assert!(
+        report.run.findings.is_empty()
+            && report.notes[0].line == Some(11)
+            && report.notes[0].message.contains("line 10")
+    );
+    for (name, source) in all() {
+        assert!(simulate(launch(), &source).notes.iter().all(|note| note.line.is_none()), "{name}");
+    }
+}
+
+#[test]
+fn open_finds_a_shader_by_itself_and_within_javascript() {
+    let source = shader("", "8", "out[id.x] = 3;");
+    let host =
+        format!("const module = device.createShaderModule({{ code: `{source}` }});\npass.dispatchWorkgroups(2);");
+    for (text, items) in [(&source, 1024), (&host, 16)] {
+        let [reading] = &read_pasted(text).unwrap()[..] else { panic!("one reading") };
+        let experiment = Experiment::from_pairs(reading.keys.clone());
+        assert!(reading.unresolved.is_empty() && experiment.get(Key::Source) == source);
+        let report = engine(Budgets::default()).simulate(&Request::of(&experiment, None).unwrap(), Budgets::default());
+        assert_eq!(ints(&report, 0), vec![3; items]);
+    }
+}
+
+#[test]
+fn a_file_saved_on_windows_runs_as_a_plain_one() {
+    let source = shader("", "2", "out[id.x] = 3;\nout[9] = 1;");
+    let report = simulate("groups=1", &format!("\u{feff}{}", source.replace('\n', "\r\n").replace("= 3", "=\u{a0}3")));
+    assert_eq!((ints(&report, 0), report.run.findings[0].line), (vec![3, 3], 6));
+}
+
+#[test]
+fn each_translation_in_the_gallery_gives_its_originals_buffers() {
+    let files = ["gallery", "translations"].into_iter().flat_map(|folder| {
+        let paths = std::fs::read_dir(format!("../../content/{folder}")).unwrap().map(|entry| entry.unwrap().path());
+        paths.map(move |path| {
+            (format!("{folder}/{}", path.file_name().unwrap().display()), std::fs::read_to_string(path).unwrap())
+        })
+    });
+    let content = Content::read(&BTreeMap::from_iter(files));
+    let buffers = |experiment: &Experiment| {
+        let report = engine(Budgets::default()).simulate(&Request::of(experiment, None).unwrap(), Budgets::default());
+        assert!(refusal(&report).is_none() && report.run.findings.is_empty(), "{report:?}");
+        Vec::from_iter(report.run.buffers.iter().flatten().map(|bytes| bytes.to_vec()))
+    };
+    assert_eq!(content.translations.len(), 12);
+    for translation in &content.translations {
+        let original = content.gallery.iter().find(|kernel| kernel.title == translation.title).unwrap();
+        assert!(
+            buffers(&translation.experiment) == buffers(&original.experiment),
+            "{}",
+            translation.experiment.get(Key::Source)
+        );
+    }
+}
+
+#[test]
+fn the_pages_sentences_take_each_languages_words() {
+    let sentence = "A work-item of a «group:group» keeps `item` in local memory. An item's subgroups are grouped.";
+    assert_eq!(Terms::OPENCL.say(sentence), sentence);
+    assert_eq!(
+        Terms::CUDA.say(sentence),
+        "A thread of a «group:block» keeps `item` in shared memory. A thread's warps are grouped."
+    );
+    assert!(Terms::WGSL.say(sentence).starts_with("An invocation of a «group:workgroup» keeps"));
+}
+
+#[test]
+fn no_mutant_of_a_shader_makes_the_front_end_panic() {
+    let statuses = run_mutants("language=wgsl&groups=1", &Vec::from_iter(all().map(|(_, source)| source)));
+    assert!(statuses.contains(&Status::Ran) && statuses.contains(&Status::Invalid));
+}
