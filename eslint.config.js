@@ -7,11 +7,15 @@ export default [
   { files: ["js/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
   {
     files: ["js/worker-loader.js"],
-    languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly", GLUE: "readonly", WASM: "readonly" } },
+    languageOptions: {
+      globals: { ...globals.worker, wasm_bindgen: "readonly", WORKER: "readonly", WGSL_READER: "readonly" },
+    },
   },
   {
     files: ["js/offline.js"],
-    languageOptions: { globals: { ...globals.serviceworker, BUILD: "readonly", FILES: "readonly" } },
+    languageOptions: {
+      globals: { ...globals.serviceworker, BUILD: "readonly", FILES: "readonly", ON_DEMAND: "readonly" },
+    },
   },
   { files: ["js/editor.js"], languageOptions: { sourceType: "module" } },
   { files: ["hooks/**"], languageOptions: { globals: globals.node } },

@@ -19,7 +19,7 @@ function textOf(file) {
 }
 
 // Editors and file managers leave files of their own about.
-const isContent = (path) => /^[^.].*\.(txt|cl)$/.test(basename(path)) && statSync(`content/${path}`).isFile();
+const isContent = (path) => /^[^.].*\.(txt|cl|cu|wgsl)$/.test(basename(path)) && statSync(`content/${path}`).isFile();
 const paths = readdirSync("content", { recursive: true }).filter(isContent).sort();
 const files = paths.map((path) => [path.replaceAll(sep, "/"), textOf(`content/${path}`)]);
 writeFileSync(`${folder}/content.json`, JSON.stringify(Object.fromEntries(files)));

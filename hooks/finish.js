@@ -27,21 +27,23 @@ const page = read("index.html")
   .toString()
   .replace(/<meta name="build".*?<!-- built -->/, "");
 
-// The worker's files are known by what they are, since Trunk's names for them may change.
-writeScript("worker-loader.js", {
-  WASM: onlyFile("the worker's wasm", (file) => file.endsWith(".wasm") && !page.includes(file)),
-  GLUE: onlyFile(
-    "the worker's glue",
-    (file) => file.endsWith(".js") && /^(let|var|const) wasm_bindgen\b/m.test(read(file)),
+/** The files of one of the two programs that the page does not start itself. Trunk names them after its crate or its binary. */
+const filesOf = (name) => ({
+  wasm: onlyFile(`the ${name} wasm`, (file) => file.endsWith(".wasm") && file.includes(name)),
+  glue: onlyFile(
+    `the ${name} glue`,
+    (file) => file.endsWith(".js") && file.includes(name) && file !== "worker-loader.js",
   ),
 });
+const wgslReader = filesOf("wgsl");
+writeScript("worker-loader.js", { WORKER: filesOf("worker"), WGSL_READER: wgslReader });
 
 const hashes = Object.fromEntries(listFiles().map((file) => [file, hash(read(file))]));
 const build = createHash("sha256")
   .update(page + JSON.stringify(hashes))
   .digest("hex")
   .slice(0, 16);
-writeScript("offline.js", { BUILD: build, FILES: hashes });
+writeScript("offline.js", { BUILD: build, FILES: hashes, ON_DEMAND: Object.values(wgslReader) });
 
 // `trunk serve` fills in its reloading script as it serves, and a cache would only get in a developer's way.
 const isServed = page.includes("__TRUNK_ADDRESS__");

@@ -1,6 +1,6 @@
 // Runs before the wasm: sets the theme, offers window.ndrangeLab, and explains a failed start.
 (() => {
-  /** @typedef {{ run(experiment: unknown): Promise<unknown>, current(): Promise<unknown>, read(text: unknown): Promise<unknown>, time(experiment: unknown): Promise<unknown> }} Lab */
+  /** @typedef {{ run(experiment: unknown): Promise<unknown>, current(): Promise<unknown>, read(text: unknown): Promise<unknown>, time(experiment: unknown): Promise<unknown>, grade(experiment: unknown): Promise<unknown> }} Lab */
 
   /** @returns {string | null} */
   function savedTheme() {
@@ -181,6 +181,8 @@
       read: (text) => ready.then((started) => started.read(text)),
       /** @param {unknown} experiment */
       time: (experiment) => ready.then((started) => started.time(experiment)),
+      /** @param {unknown} experiment */
+      grade: (experiment) => ready.then((started) => started.grade(experiment)),
     },
     ndrangeLabBoot: {
       fail,
@@ -204,9 +206,9 @@
           if (ArrayBuffer.isView(value)) return Array.from(/** @type {Uint8Array} */ (value));
           return typeof value === "bigint" || (typeof value === "number" && !isFinite(value)) ? String(value) : value;
         }),
-      /** @param {Lab["run"]} run @param {Lab["current"]} current @param {Lab["read"]} read @param {Lab["time"]} time */
-      started(run, current, read, time) {
-        lab = { run, current, read, time };
+      /** @param {Lab["run"]} run @param {Lab["current"]} current @param {Lab["read"]} read @param {Lab["time"]} time @param {Lab["grade"]} grade */
+      started(run, current, read, time, grade) {
+        lab = { run, current, read, time, grade };
         resolveLab(lab);
       },
     },

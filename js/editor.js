@@ -25,21 +25,24 @@ import { tags } from "@lezer/highlight";
 const words = (list) => Object.fromEntries(list.split(" ").map((word) => [word, true]));
 const SCALARS = "char uchar short ushort int uint long ulong half float double".split(" ");
 const QUALIFIERS = "kernel global local constant private".replace(/\w+/g, "$& __$&");
-const CUDA_WORDS = "__global__ __device__ __host__ __shared__ __constant__ __restrict__ extern template typename class namespace using auto constexpr operator";
+const CUDA_WORDS =
+  "__global__ __device__ __host__ __shared__ __constant__ __restrict__ extern template typename class namespace using auto constexpr operator";
+const WGSL_VECTORS = "2 3 4".replace(/\d/g, "vec$& vec$&i vec$&u vec$&f mat$&x$& mat$&x$&f");
 
 // CUDA and WGSL share C's rules, with their few keywords added.
 const language = StreamLanguage.define(
   clike({
     name: "opencl",
     keywords: words(
-      `${QUALIFIERS} ${CUDA_WORDS} if else for while do switch case default break continue return goto const static inline volatile restrict struct union enum typedef sizeof fn let var loop`,
+      `${QUALIFIERS} ${CUDA_WORDS} if else for while do switch case default break continue return goto const static inline volatile restrict struct union enum typedef sizeof fn let var loop continuing override alias`,
     ),
     types: words(
-      `void bool size_t unsigned signed i32 u32 f32 ${SCALARS.flatMap((name) => ["", 2, 3, 4, 8, 16].map((lanes) => name + lanes)).join(" ")}`,
+      `void bool size_t unsigned signed i32 u32 f32 array atomic ptr ${WGSL_VECTORS} ${SCALARS.flatMap((name) => ["", 2, 3, 4, 8, 16].map((lanes) => name + lanes)).join(" ")}`,
     ),
     blockKeywords: words("if else for while do switch struct"),
     hooks: {
       "#": (/** @type {import("@codemirror/language").StringStream} */ stream) => (stream.eatWhile(/\w/), "meta"),
+      "@": (/** @type {import("@codemirror/language").StringStream} */ stream) => (stream.eatWhile(/\w/), "meta"),
     },
   }),
 );
@@ -52,8 +55,10 @@ const colours = HighlightStyle.define([
 
 // A work-item function has its concept's colour, as everywhere else on the page.
 const conceptMatcher = new MatchDecorator({
-  regexp: /\b(?:get_(?:enqueued_|num_)?(global|local|group)\w*|(threadIdx|blockDim)\b|(?:blockIdx|gridDim)\b)/g,
-  decoration: ([, concept, ofBlock]) => Decoration.mark({ class: concept ?? (ofBlock ? "local" : "group") }),
+  regexp:
+    /\b(?:get_(?:enqueued_|num_)?(global|local|group)\w*|(global|local)_invocation_\w+|(threadIdx|blockDim)\b|(?:blockIdx|gridDim|workgroup_id|num_workgroups)\b)/g,
+  decoration: ([, opencl, wgsl, ofBlock]) =>
+    Decoration.mark({ class: opencl ?? wgsl ?? (ofBlock ? "local" : "group") }),
 });
 const concepts = ViewPlugin.define(
   (view) => ({
@@ -175,7 +180,9 @@ export function createEditor(parent, { maxLength, builtins }, onCursor, onEdit, 
     setLabel(label) {
       if (shown.label === label) return;
       shown.label = label;
-      view.dispatch({ effects: named.reconfigure(EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" })) });
+      view.dispatch({
+        effects: named.reconfigure(EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" })),
+      });
     },
 
     /** Another kernel's text, so Undo must not bring the last one's back. @param {string} text */

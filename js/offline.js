@@ -1,4 +1,5 @@
 // The service worker. hooks/finish.js puts BUILD and FILES, each name with its hash, above this.
+// The files in ON_DEMAND read WGSL. They are kept only once a visitor has needed them.
 
 /** On a poor network, the kept page is better than a wait for a newer one. */
 const PATIENCE_MS = 1200;
@@ -6,18 +7,29 @@ const PATIENCE_MS = 1200;
 const prefix = `ndrange-lab ${registration.scope} `;
 const own = prefix + BUILD;
 
+function download(file) {
+  const integrity = FILES[file];
+  return fetch(file, { integrity }).catch(() => fetch(file, { integrity, cache: "reload" }));
+}
+
+async function keepOnDemand(file) {
+  const [response, cache] = [await download(file), await caches.open(own)];
+  await cache.put(`${file}?${BUILD}`, response.clone()).catch(() => {});
+  return response;
+}
+
 // A release is kept whole or not at all, so one that is half uploaded never replaces a good one.
 async function keep() {
   const page = await fetch("./", { cache: "no-cache" });
   const text = await page.text();
   if (!page.ok || !text.includes(BUILD)) throw new Error("The page is of another release");
-  const download = (file, integrity) =>
-    fetch(file, { integrity }).catch(() => fetch(file, { integrity, cache: "reload" }));
-  const files = await Promise.all(
-    Object.entries(FILES).map(async ([file, integrity]) => [file, await download(file, integrity)]),
-  );
+  const needed = Object.keys(FILES).filter((file) => !ON_DEMAND.includes(file));
+  const files = await Promise.all(needed.map(async (file) => [file, await download(file)]));
   const cache = await caches.open(own);
-  await Promise.all(files.map(([file, response]) => cache.put(`${file}?${BUILD}`, response)));
+  // A copy has no address of its own, so a worker that starts from it keeps the query that it was asked for with.
+  await Promise.all(
+    files.map(([file, response]) => cache.put(`${file}?${BUILD}`, new Response(response.body, response))),
+  );
   await cache.put("./", new Response(text, { headers: { "content-type": "text/html; charset=utf-8" } }));
   await skipWaiting();
 }
@@ -61,11 +73,12 @@ addEventListener("fetch", (event) => {
   const { request } = event;
   const path = request.url.slice(registration.scope.length).replace(/[?#].*/s, "");
   if (request.method !== "GET" || !request.url.startsWith(registration.scope)) return;
+  const isOnDemand = ON_DEMAND.includes(path) && request.url.endsWith(BUILD);
   if (request.mode !== "navigate")
     return event.respondWith(
       keptFile(request)
         .catch(() => undefined)
-        .then((kept) => kept ?? fetch(request)),
+        .then((kept) => kept ?? (isOnDemand ? keepOnDemand(path) : fetch(request))),
     );
   if (["", "index.html"].includes(path)) event.respondWith(page(request));
 });

@@ -3,6 +3,7 @@ import test from "node:test";
 import puppeteer from "puppeteer-core";
 import { findProgram } from "./support/browsers.js";
 import { assertKernelsAgree } from "./support/kernels.js";
+import { assertShadersAgree } from "./support/shaders.js";
 import { serveSite } from "./support/site.js";
 import { current, run } from "./support/page.js";
 
@@ -31,4 +32,5 @@ test("Firefox records, and runs kernels, on its GPU", async (context) => {
     /231 of 231 records agree/,
   );
   await assertKernelsAgree(page, context);
+  await assertShadersAgree(page, context);
 });

@@ -5,11 +5,28 @@ use std::ops::ControlFlow;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
+use ndrange_compiler::Diagnostic;
+use ndrange_compiler::ir::Program;
 use ndrange_engine::{Engine, Host, read_pasted_with, shorten};
 use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
 use ndrange_trace::{GpuProgram, GpuRun};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+// `js/worker-loader.js` has these. The front end for WGSL is a program of its own, so that few need to download it.
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = loadWgslReader, catch)]
+    async fn load_wgsl_reader() -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(js_name = readWgsl, catch)]
+    fn serialized_program(source: &str, options: &str) -> Result<Vec<u8>, JsValue>;
+}
+
+fn read_wgsl(source: &str, options: &str) -> Result<Program, Vec<Diagnostic>> {
+    let bytes = serialized_program(source, options).expect("naga reads every shader within the limits");
+    postcard::from_bytes(&bytes).expect("both programs are of one build")
+}
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -62,9 +79,14 @@ pub fn start() {
 }
 
 async fn serve(page: Page) {
-    let mut engine = Engine::default();
+    let mut engine = Engine::default().reading_wgsl(read_wgsl);
     loop {
-        send(&match page.next_call().await {
+        let call = page.next_call().await;
+        if call.has_wgsl() && load_wgsl_reader().await.is_err() {
+            send(&Reply::Failed("its part for WGSL did not load".into()));
+            continue;
+        }
+        send(&match call {
             Call::Run(request) => Reply::Ran(engine.run(&request, &page).await.into()),
             Call::Inspect(request, focus) => Reply::Inspected(engine.inspect(&request, &focus, &page)),
             Call::Count { request, model, is_whole } => {

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(js_namespace = ndrangeLabBoot)]
 extern "C" {
     pub fn fail(message: &str);
-    pub fn started(run: JsValue, current: JsValue, read: JsValue, time: JsValue);
+    pub fn started(run: JsValue, current: JsValue, read: JsValue, time: JsValue, grade: JsValue);
     #[wasm_bindgen(js_name = loadContent)]
     pub fn load_content() -> Promise;
     #[wasm_bindgen(js_name = loadEditor)]

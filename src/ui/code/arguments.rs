@@ -1,10 +1,10 @@
 //! The form for a kernel's arguments. One that has not been touched stays a guess, and follows the launch.
 
 use leptos::prelude::*;
-use ndrange_lab_core::arguments::describe;
+use ndrange_lab_core::arguments::{describe, numbers_of, set_member};
 use ndrange_lab_core::experiment::Status;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
-
+use ndrange_trace::StructMember;
 use serde_json::Value;
 
 use super::number_fields::{CountField, NumbersField};
@@ -70,7 +70,15 @@ impl Argument {
     fn set_fill(self, fill: Value) {
         let Spec { length, data, seed, .. } = self.typed.get().unwrap_or_default();
         let length = length.or(data.map(|data| data.len() as u64));
-        self.set(Spec { length, fill: Some(fill), seed, ..Spec::default() });
+        self.set(Spec { length, fill: Some(fill), seed, value: self.spec().value, ..Spec::default() });
+    }
+
+    fn set_member(self, name: &str, numbers: Vec<Value>) {
+        let mut spec = self.spec();
+        spec.length =
+            spec.length.filter(|_| spec.fill.is_none() || self.typed.get().is_some_and(|typed| typed.length.is_some()));
+        set_member(spec.value.get_or_insert_default(), name, numbers);
+        self.set(spec);
     }
 
     fn origin(self) -> &'static str {
@@ -113,6 +121,8 @@ fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
         }
         .into_any()
     };
+    let has_contents =
+        move || !matches!(argument.spec(), Spec { value: Some(_), length: None, data: None, bytes: None, .. });
     let label = format!("Guess {name} again");
     view! {
         <div class="argument">
@@ -125,10 +135,33 @@ fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
                 </Show>
             </span>
             <Show when=move || is_open.get()>
-                <div class="toolbar"><MemoryFields argument parameter=parameter.get_value() /></div>
+                <div class="toolbar">
+                    <MemberFields argument parameter=parameter.get_value() />
+                    <Show when=has_contents><MemoryFields argument parameter=parameter.get_value() /></Show>
+                </div>
             </Show>
         </div>
     }
+}
+
+/// For a struct of WGSL.
+#[component]
+fn MemberFields(argument: Argument, parameter: Parameter) -> impl IntoView {
+    let members = parameter.resource.into_iter().flat_map(|shape| shape.members);
+    let members = members.filter(|_| parameter.is_struct || untrack(|| argument.spec().value.is_some()));
+    let field = |StructMember { name, scalar, .. }| {
+        let (label, name) =
+            (format!("Value of {}.{name}", parameter.name).trim_end_matches('.').to_owned(), StoredValue::new(name));
+        let values = move || numbers_of(&argument.spec().value.unwrap_or_default(), &name.read_value());
+        let on_values = move |numbers| argument.set_member(&name.read_value(), numbers);
+        view! {
+            <label class="setting">
+                <span class="code">{name.get_value()}</span>
+                <NumbersField class="short" label are_whole=!scalar.is_float() values on_values />
+            </label>
+        }
+    };
+    members.map(field).collect_view()
 }
 
 fn set_data_aside(argument: Argument, name: &str) {
@@ -146,7 +179,7 @@ fn MemoryFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         return view! { "Bytes" <CountField label count on_count /> }.into_any();
     }
     if untrack(|| argument.spec().bytes.is_none()) {
-        return view! { <BufferFields argument are_whole=!parameter.scalar.is_float() name=parameter.name /> }
+        return view! { <BufferFields argument are_whole=!parameter.shown_as().is_float() name=parameter.name /> }
             .into_any();
     }
     let is_unreadable = RwSignal::new(false);

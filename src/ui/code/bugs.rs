@@ -49,8 +49,11 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
     let finding = &output.report.run.findings[place];
     let (line, first, count) = (finding.line, finding.items[0], finding.items.len());
     let named = joined(finding.items.iter().take(4).map(|&id| output.id_text(id)), ", ");
-    let named =
-        format!("Show {} {named}{}", if count > 1 { "items" } else { "item" }, if count > 4 { ", …" } else { "" });
+    let named = format!(
+        "Show {} {named}{}",
+        output.report.language.terms().say(if count > 1 { "items" } else { "item" }),
+        if count > 4 { ", …" } else { "" }
+    );
     let on_press = move || {
         inspector.finding.set(place);
         inspector.element.set(None);

@@ -10,7 +10,7 @@ use ndrange_trace::{Counter, Profile, Truth};
 use super::request_figure::RequestFigure;
 use crate::ui::explore::{CardSelect, Grid, ItemValues, OccupancyFigure};
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Button, Fold, Mark, Prose, Select, SettingField, Table};
+use crate::ui::widgets::{Button, Fold, Mark, Prose, Said, Select, SettingField, Table};
 
 /// In instructions of single lanes. A few seconds' work.
 const COUNTED_UNASKED: u64 = 200_000_000;
@@ -78,7 +78,7 @@ fn ChosenVerdict() -> impl IntoView {
 
 #[component]
 fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl IntoView {
-    let costs = store().costs;
+    let (costs, terms) = (store().costs, untrack(|| store().lab.language().terms()));
     let row = |row: &SummaryRow| {
         let (value, before) = (row.of(&own), baseline.as_ref().map(|baseline| row.of(baseline)));
         if [value, before.flatten()].iter().all(|value| value.is_none_or(|value| value == 0.0))
@@ -94,7 +94,7 @@ fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl Into
             _ => "strong",
         };
         Some(
-            view! { <tr><th scope="row">{row.label}</th> {before.map(|before| view! { <td>{cell(before)}</td> })} <td class=class>{cell(value)}</td></tr> },
+            view! { <tr><th scope="row">{terms.say(row.label)}</th> {before.map(|before| view! { <td>{cell(before)}</td> })} <td class=class>{cell(value)}</td></tr> },
         )
     };
     let rows = SUMMARY.iter().map(row).collect_view();
@@ -103,14 +103,14 @@ fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl Into
     );
     let sample = own.is_sampled().then(|| {
         view! {
-            {format!(" Only {} of {} were counted, and the totals are scaled up. ", grouped(own.counted_groups), counted(own.groups, "group"))}
+            {format!(" Only {} of {} were counted, and the totals are scaled up. ", grouped(own.counted_groups), counted(own.groups, terms.group))}
             <Button class="link" on_press=move || costs.is_whole.set(true)>"Count them all"</Button>
         }
     });
     view! {
         <Table label="Figures" headings>{rows}</Table>
         <p class="faint method">
-            {format!("The model has subgroups of {} lanes, sectors of {} bytes, 32 banks and no cache.", own.model.width, own.model.sector_bytes)}
+            {format!("The model has {}s of {} lanes, sectors of {} bytes, 32 banks and no cache.", terms.subgroup, own.model.width, own.model.sector_bytes)}
             {sample}
         </p>
     }
@@ -147,12 +147,12 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
             && profile.totals[Counter::Instructions] * u64::from(profile.model.width) <= COUNTED_UNASKED
         {
             Effect::new(|| store().costs.is_whole.set(true));
-            return view! { <p class="faint">"Counting every group…"</p> }.into_any();
+            return view! { <p class="faint"><Said text="Counting every group…" /></p> }.into_any();
         }
-        return view! { <p class="faint">"This picture needs every group to be counted, in a launch of up to 4,194,304 items."</p> }.into_any();
+        return view! { <p class="faint"><Said text="This picture needs every group to be counted, in a launch of up to 4,194,304 items." /></p> }.into_any();
     };
     view! {
-        <p>{format!("A work-item runs from {} to {}. A subgroup takes as long as its busiest item.", grouped(least), counted(largest, "instruction"))}</p>
+        <p><Said text=format!("A work-item runs from {} to {}. A subgroup takes as long as its busiest item.", grouped(least), counted(largest, "instruction")) /></p>
         <div class="work"><Grid leaves_out_problems=true by=Shared::new(ItemValues { name: "Instructions", values, largest }) /></div>
     }
     .into_any()

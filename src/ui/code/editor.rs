@@ -6,6 +6,7 @@ use ndrange_lab_core::experiment::View;
 
 use super::codemirror::{Chip, CodeMirror};
 use super::remarks::remarks_of;
+use crate::ui::explore::Vocabulary;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::Listing;
 
@@ -69,6 +70,7 @@ pub fn Editor(
         {wrapper}
         <p class="help" role="note" aria-label="Help">
             {move || builtin.get().map(|builtin| view! { <b class="code">{builtin.call.as_str()}</b> " " {builtin.help.as_str()} })}
+            <Show when=move || builtin.get().is_none()><Vocabulary /></Show>
         </p>
     }
 }

@@ -11,17 +11,48 @@ use ndrange_trace::Truth;
 
 use super::buffer_picture::Drawn;
 use crate::ui::state::{Outcome, Store, store};
-use crate::ui::widgets::{Frame, Link, Mark, Pen};
+use crate::ui::widgets::{Fold, Frame, Link, Listing, Mark, Pen, Select};
 
 const PICTURE_PX: [f64; 2] = [168.0, 84.0];
 
 #[component]
 pub fn Gallery() -> impl IntoView {
     view! {
+        <Fold label="The same kernel in OpenCL C, CUDA and WGSL"><SideBySide /></Fold>
         <div class="gallery" role="group" aria-label="Gallery">
             {store().content.gallery.iter().map(|kernel| view! { <Exhibit kernel /> }).collect_view()}
         </div>
         <p class="faint">"Opening one leaves your own kernels as they are. Each picture is that kernel's output on the simulator. " <Mark truth=Truth::Modelled /></p>
+    }
+}
+
+#[component]
+fn SideBySide() -> impl IntoView {
+    let Store { lab, dialog, content, .. } = *store();
+    let is_translated = |kernel: &&GalleryKernel| content.translations.iter().any(|other| other.title == kernel.title);
+    let titles = Vec::from_iter(content.gallery.iter().filter(is_translated).map(|kernel| kernel.title.clone()));
+    let (options, chosen) = (titles.clone(), RwSignal::new(0));
+    let column = move |kernel: &'static GalleryKernel| {
+        let name = kernel.experiment.language().name();
+        let text = kernel.experiment.get(Key::Source).split_once('\n').unwrap_or_default().1.to_owned();
+        let on_press = move || {
+            dialog.set(None);
+            lab.open(kernel.experiment.clone());
+        };
+        view! {
+            <div>
+                <Link to=kernel.experiment.clone() on_press>{format!("Open the {name}")}</Link>
+                <Listing label=name text />
+            </div>
+        }
+    };
+    let columns = move || {
+        let all = content.gallery.iter().chain(&content.translations);
+        all.filter(|kernel| Some(&kernel.title) == titles.get(chosen.get())).map(column).collect_view()
+    };
+    view! {
+        <Select label="Kernel to compare" options chosen on_choose=move |place: usize| chosen.set(place) />
+        <div class="side-by-side">{columns}</div>
     }
 }
 

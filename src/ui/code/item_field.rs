@@ -5,7 +5,7 @@ use ndrange_lab_core::experiment::Key;
 use ndrange_text::joined;
 
 use crate::ui::state::store;
-use crate::ui::widgets::TextField;
+use crate::ui::widgets::{Said, TextField};
 
 #[component]
 pub fn ItemField() -> impl IntoView {
@@ -21,7 +21,7 @@ pub fn ItemField() -> impl IntoView {
     };
     view! {
         <label class="setting item">
-            <span>"Item"</span>
+            <span><Said text="Item" /></span>
             <TextField class="short" label="Item to follow" value on_type />
             <span class="wrong" role="alert">{move || is_missing().then_some("is not in this launch")}</span>
         </label>

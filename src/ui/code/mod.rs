@@ -5,6 +5,7 @@ mod buffer_picture;
 mod bugs;
 mod codemirror;
 mod counts;
+mod definitions;
 mod diagram;
 mod editor;
 mod gallery;

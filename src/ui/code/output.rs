@@ -11,7 +11,7 @@ use super::buffer_picture::{BufferPicture, Drawn};
 use super::numbers::Numbers;
 use super::touches::Touches;
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Button, Listing, Mark, Segmented, Select, TextField, place_in};
+use crate::ui::widgets::{Button, Listing, Mark, Said, Segmented, Select, TextField, place_in};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -158,8 +158,8 @@ pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
             </Show>
         </Show>
         <Touches>
-            <Button on_press=on_step>"Step through this item"</Button>
-            <Button on_press=on_groups>"Show the groups"</Button>
+            <Button on_press=on_step><Said text="Step through this item" /></Button>
+            <Button on_press=on_groups><Said text="Show the groups" /></Button>
         </Touches>
     }
 }

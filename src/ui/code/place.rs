@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use ndrange_lab_core::experiment::{Key, Language};
 
 use super::arguments::Arguments;
+use super::definitions::Definitions;
 use super::editor::Editor;
 use super::gallery::Gallery;
 use super::kernel_list::SavedStatus;
@@ -25,7 +26,9 @@ pub fn Code() -> impl IntoView {
             .or_else(|| lab.outcome.get()?.report.kernel.clone().filter(|_| lab.experiment.read().has_source()))
             .unwrap_or("New kernel".into())
     };
-    let is_unusual = move || [Key::Offset, Key::Options, Key::Language].iter().any(|&key| !lab.text(key).is_empty());
+    let is_unusual = move || {
+        !lab.has_shader() && [Key::Offset, Key::Options, Key::Language].iter().any(|&key| !lab.text(key).is_empty())
+    };
     let invitation = || {
         view! {
             <section class="card start" aria-label="Result">
@@ -56,16 +59,18 @@ pub fn Code() -> impl IntoView {
                     <LaunchSizes />
                     <Fold label="More" in_use=is_unusual>
                         <LanguageSelect />
-                        <Show when=move || lab.language() == Language::OpenCl fallback=|| view! { <CudaSettings /> }>
+                        <Show when=move || lab.language() == Language::OpenCl >
                             <DimChoice />
                             <SizeField setting=Key::Offset />
                             <UnevenChoice />
                         </Show>
+                        <Show when=move || lab.language() == Language::Cuda><CudaSettings /></Show>
                         <SettingField setting=Key::Options label="Build options" placeholder="-D N=4" />
                         <EngineSelect />
                         <DeviceSelect />
                     </Fold>
                 </div>
+                <Definitions />
                 <Arguments />
             </section>
         </div>
@@ -74,20 +79,19 @@ pub fn Code() -> impl IntoView {
 
 #[component]
 fn LanguageSelect() -> impl IntoView {
-    const OFFERED: [Language; 2] = [Language::OpenCl, Language::Cuda];
     let lab = store().lab;
     let options = move || {
         let found = format!("As it looks: {}", Language::of_source(&lab.source()).name());
-        Vec::from_iter([found].into_iter().chain(OFFERED.map(|language| language.name().into())))
+        Vec::from_iter([found].into_iter().chain(Language::ALL.map(|language| language.name().into())))
     };
     let chosen = move || {
-        OFFERED
+        Language::ALL
             .iter()
             .position(|&own| Some(own) == lab.experiment.read().chosen_language())
             .map_or(0, |place| place + 1)
     };
     let on_choose =
-        move |place: usize| lab.set(Key::Language, place.checked_sub(1).map_or("", |place| OFFERED[place].key()));
+        move |place: usize| lab.set(Key::Language, place.checked_sub(1).map_or("", |place| Language::ALL[place].key()));
     view! { <label class="setting"><span>"Language"</span> <Select label="Language" options chosen on_choose /></label> }
 }
 

@@ -5,6 +5,8 @@ use ndrange_lab_core::cost::Rating;
 use ndrange_text::{counted, joined};
 use ndrange_trace::{BANK_BYTES, BANKS, CostModel, CostSite, SiteAccess, Verb};
 
+use crate::ui::widgets::Said;
+
 const WIDTH: f64 = 640.0;
 /// The lower row has at least so many cells, so that few sectors look few.
 const FEWEST_CELLS: usize = 32;
@@ -31,11 +33,7 @@ fn targets(site: &CostSite, model: CostModel) -> (Vec<Option<usize>>, usize, Str
         }
         Some(SiteAccess { is_local: true, .. }) => {
             let bank = |byte: i32| byte.div_euclid(BANK_BYTES as i32).rem_euclid(BANKS as i32) as usize;
-            (
-                site.example.iter().map(|byte| byte.map(bank)).collect(),
-                BANKS as usize,
-                format!("the {BANKS} banks of local memory"),
-            )
+            (site.example.iter().map(|byte| byte.map(bank)).collect(), BANKS as usize, format!("the {BANKS} banks"))
         }
         Some(_) => {
             let (cells, count, caption) = ranked(model.sector_bytes, "sector");
@@ -74,7 +72,7 @@ pub fn RequestFigure(site: CostSite, rating: Rating, model: CostModel) -> impl I
     ];
     view! {
         <figure class=format!("request {}", rating.key())>
-            <span class="subgroup">"the lanes of one subgroup, in the dearest case"</span>
+            <span class="subgroup"><Said text="the lanes of one subgroup, in the dearest case" /></span>
             <svg viewBox="0 0 640 108" aria-hidden="true">{paths.map(|(class, path)| view! { <path class=class d=path /> }).collect_view()}</svg>
             <figcaption class="faint">{caption}</figcaption>
         </figure>

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_lab_core::explain::Phrase;
 use ndrange_lab_core::output::Diagram;
-use ndrange_text::joined;
+use ndrange_text::{Terms, capitalised, joined};
 use ndrange_trace::{Flow, Inspection, List, Moment, Spot, Stop, Truth};
 
 use super::diagram::MemoryDiagram;
@@ -52,13 +52,14 @@ impl Position {
 
     fn sentence(&self) -> String {
         let (Found { output, focus, inspection }, &Moment { line, stop, .. }) = (&*self.found, self.now());
-        let item = format!("Item «global:{}»", output.id_text(focus.item));
-        let wait = format!("waits for its group at barrier {}, on line {line}", self.barriers_passed() + 1);
+        let Terms { item: noun, group, .. } = output.report.language.terms();
+        let item = format!("{} «global:{}»", capitalised(noun), output.id_text(focus.item));
+        let wait = format!("waits for its {group} at barrier {}, on line {line}", self.barriers_passed() + 1);
         if self.by_line {
             return match stop {
                 Stop::Line => format!("{item} is about to run line {line}."),
                 Stop::Barrier => format!("{item} {wait}."),
-                Stop::End => format!("{item} and the rest of its group have finished."),
+                Stop::End => format!("{item} and the rest of its {group} have finished."),
             };
         }
         let own = Vec::from_iter(self.flows().filter(|flow| flow.item == focus.item));

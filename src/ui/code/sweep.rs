@@ -2,8 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_lab_core::cost::{Sweep, SweptSize, cost_model};
-use ndrange_lab_core::experiment::Key;
-use ndrange_launch::{Sizes, write_sizes};
+use ndrange_launch::Sizes;
 use ndrange_text::{duration, grouped, shape, significant};
 
 use crate::ui::state::store;

@@ -67,6 +67,7 @@ fn Clause(words: String, named: Vec<(String, Visit)>, on_choose: Callback<Visit>
 
 fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoView + use<>> {
     let (lab, (name, index)) = (store().lab, focus.element.as_ref()?);
+    let terms = output.report.language.terms();
     let on_choose = Callback::new(move |visit: Visit| lab.select_id(visit.item));
     let kinds = kinds(&inspection.of_element, |visit| (visit.verb, visit.line), &|visit| output.id_text(visit.item));
     let end = match inspection.cut.contains(&List::OfElement) {
@@ -78,7 +79,8 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
         let Visit { verb, line, .. } = named[0].1;
         let (start, done) =
             (if place > 0 { ";" } else { " is" }, ["read", "written", "updated atomically"][verb as usize]);
-        let words = format!("{start} {done} on line {line} by {} ", if named.len() > 1 { "items" } else { "item" });
+        let words =
+            format!("{start} {done} on line {line} by {} ", terms.say(if named.len() > 1 { "items" } else { "item" }));
         view! { <Clause words named on_choose /> }
     };
     let value = output.buffer(name).map(|buffer| buffer.after.element_text(*index)).filter(|text| !text.is_empty());
@@ -86,12 +88,12 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
         <b class="code">{format!("{name}[{index}]")}</b>
         {value.map(|value| format!(", which ends as {value},"))}
         {kinds.into_iter().take(MOST_NAMED).enumerate().map(clause).collect_view()}
-        {end}
+        {terms.say(end)}
     })
 }
 
 fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<> {
-    let inspector = store().inspector;
+    let (inspector, terms) = (store().inspector, output.report.language.terms());
     let names = Vec::from_iter(inspection.regions.iter().map(|region| region.name.clone()));
     let kinds = kinds(&inspection.by_item, |visit| (visit.verb, 0), &|visit| {
         format!("{}[{}]", names[visit.region], visit.index)
@@ -113,8 +115,8 @@ fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<>
         Some(point(&range.parts[enqueue].item(within).group[..range.dim()]))
     });
     view! {
-        "Item " <b class="global">{output.id_text(focus.item)}</b> " of group " <b class="group">{group}</b>
+        {terms.say("Item ")} <b class="global">{output.id_text(focus.item)}</b> {terms.say(" of group ")} <b class="group">{group}</b>
         {kinds.into_iter().enumerate().map(clause).collect_view()}
-        {end} <Mark truth=Truth::Modelled />
+        {terms.say(end)} <Mark truth=Truth::Modelled />
     }
 }

@@ -13,26 +13,43 @@ use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Segmented, Select, Siz
 pub fn LaunchControls() -> impl IntoView {
     let lab = store().lab;
     let is_unusual = move || !lab.text(Key::Offset).is_empty() || uneven_way(lab) != 0;
-    let call = move || match lab.language() {
-        Language::OpenCl => ("clEnqueueNDRangeKernel", "(…"),
-        Language::Cuda => ("kernel", "<<<grid, block>>>"),
-        Language::Wgsl => ("dispatchWorkgroups", "(…"),
-    };
-    let back = move || view! { <Button class="link" on_press=move || lab.set(Key::Language, "")>"Judge it by OpenCL's rules"</Button> };
+    let is_opencl = move || lab.language() == Language::OpenCl;
+    let calls = ["clEnqueueNDRangeKernel(…", "kernel<<<grid, block>>>", "dispatchWorkgroups(…"];
     view! {
         <section class="card launch" aria-label="Launch">
-            <p class="code call"><b>{move || call().0}</b> {move || call().1}</p>
-            <Show when=move || lab.language() == Language::OpenCl fallback=back><DimChoice /></Show>
+            <p class="code call">
+                <Select
+                    label="API: OpenCL, CUDA or WebGPU"
+                    options=Vec::from(calls.map(String::from))
+                    chosen=move || lab.language() as usize
+                    on_choose=move |place: usize| lab.switch_api(Language::ALL[place])
+                />
+            </p>
+            <Show when=is_opencl><DimChoice /></Show>
             <LaunchSizes />
-            <Show when=move || null_launch(lab).is_some()>
+            <Show when=move || is_opencl() && null_launch(lab).is_some()>
                 <NullChoice />
             </Show>
-            <Fold label="Offset, padding, uneven groups" in_use=is_unusual>
-                <SizeField setting=Key::Offset />
-                <UnevenChoice />
-            </Fold>
+            <Show when=is_opencl fallback=|| view! { <Vocabulary /> }>
+                <Fold label="Offset, padding, uneven groups" in_use=is_unusual>
+                    <SizeField setting=Key::Offset />
+                    <UnevenChoice />
+                </Fold>
+            </Show>
         </section>
     }
+}
+
+/// OpenCL's terms for those of the visitor's language. The lessons and the grid use them.
+#[component]
+pub fn Vocabulary() -> impl IntoView {
+    let lab = store().lab;
+    let text = move || match lab.language() {
+        Language::OpenCl => "",
+        Language::Cuda => "In OpenCL, a thread is a work-item, a block a group, and shared is local.",
+        Language::Wgsl => "In OpenCL, an invocation is a work-item, and workgroup memory is local.",
+    };
+    view! { <span class="faint vocabulary">{text}</span> }
 }
 
 #[component]

@@ -1,7 +1,7 @@
 //! The menu of devices whose limits can judge a launch: the page's own, and those that the visitor has given.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::experiment::{Experiment, Key, Language};
 use ndrange_launch::Device;
 
 use crate::ui::state::{Store, store};
@@ -16,11 +16,12 @@ fn identity(link: &str) -> String {
     Experiment::from_link(link).without(&[Key::Driver, Key::Units]).link()
 }
 
-fn name_of(link: &str) -> String {
+fn name_of(link: &str, language: Language) -> String {
     let device = Experiment::from_link(link);
     let own =
         Device::ALL.into_iter().find(|own| own.key() == device.get(Key::Device) && device_link(&device).is_none());
     match (own, device.get(Key::DeviceName)) {
+        (Some(Device::This), _) if language == Language::Cuda => "a CUDA card".into(),
         (Some(Device::This), _) => "this adapter".into(),
         (Some(own), _) => own.name().into(),
         (None, "") => {
@@ -62,7 +63,7 @@ pub fn DeviceSelect(#[prop(optional)] class: &'static str) -> impl IntoView {
         <Select
             label="Limits of"
             class
-            options=move || Vec::from_iter(links().iter().map(|link| format!("Limits of {}", name_of(link))))
+            options=move || Vec::from_iter(links().iter().map(|link| format!("Limits of {}", name_of(link, lab.language()))))
             chosen=move || place_in(&Vec::from_iter(links().iter().map(|link| identity(link))), &identity(&present()))
             on_choose
         />

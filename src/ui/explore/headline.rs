@@ -1,7 +1,7 @@
 //! What happened to the launch, in a sentence, and where its IDs come from.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{NotOnGpu, Status, Verdict};
+use ndrange_lab_core::experiment::{Language, NotOnGpu, Status, Verdict};
 use ndrange_lab_core::explain::{Phrase, summary};
 use ndrange_launch::{Ids, Plan};
 use ndrange_text::grouped;
@@ -48,15 +48,16 @@ impl Summary {
         Some(Self::Valid(Box::new(plan), evidence))
     }
 
-    fn sentence(&self) -> Phrase {
-        match self {
+    fn sentence(&self, language: Language) -> Phrase {
+        let Phrase(runs) = match self {
             Self::Starting => Phrase::new("Looking for a GPU…"),
-            Self::Refused(Status::Invalid) => Phrase::new("OpenCL refuses this launch."),
+            Self::Refused(Status::Invalid) => Phrase::new(format!("{} refuses this launch.", language.api())),
             Self::Refused(_) => Phrase::new("The page cannot read this launch yet."),
             Self::Valid(plan, Evidence::Recorded { .. }) => summary::headline(plan, "ran"),
             Self::Valid(plan, Evidence::Recording { .. }) => summary::headline(plan, "are running"),
             Self::Valid(plan, _) => summary::headline(plan, "would run"),
-        }
+        };
+        Phrase(runs.into_iter().map(|(concept, text)| (concept, language.terms().say(&text))).collect())
     }
 }
 
@@ -82,7 +83,7 @@ impl Evidence {
 /// The headline and its source as plain lines, for an exported picture.
 pub fn headline_lines(lab: &Lab) -> Vec<String> {
     let Some(summary) = Summary::of(lab) else { return Vec::new() };
-    let mut lines = vec![summary.sentence().plain()];
+    let mut lines = vec![summary.sentence(lab.language()).plain()];
     if let Summary::Valid(_, evidence) = summary {
         let (truth, words) = evidence.words();
         lines.push(format!("{}: {words}", if truth == Some(Truth::Recorded) { "Recorded" } else { "Computed" }));
@@ -102,7 +103,7 @@ pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl 
             _ if !explains_squares.get() || evidence == Evidence::NotRun => "",
             1 => "Each square is one work-item, in reading order. ",
             2 => "Each square is one work-item. ",
-            _ => "Each square is one work-item, and each block is one slice along z. ",
+            _ => "Each square is one work-item, and each panel is one slice along z. ",
         };
         let evidence = (plan.item_count() > 0).then(|| view! { <EvidenceLine squares evidence /> });
         let remarks =
@@ -111,7 +112,7 @@ pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl 
     };
     view! {
         <div class="summary" role="status" aria-label="Summary">
-            <h2>{move || view! { <Words phrase=summary.read().sentence() /> }}</h2>
+            <h2>{move || view! { <Words phrase=summary.read().sentence(lab.language()) /> }}</h2>
             {details}
         </div>
     }
@@ -124,7 +125,7 @@ fn EvidenceLine(squares: &'static str, evidence: Evidence) -> impl IntoView {
     let show = |position| view! { <Button class="link" on_press=move || lab.select(position)>"Show the first that does not"</Button> };
     view! {
         <p class=if first_wrong.is_some() { "evidence wrong" } else { "evidence" }>
-            <span class="squares">{squares}</span>
+            <span class="squares">{move || lab.say(squares)}</span>
             {truth.map(|truth| view! { <Mark truth /> })}
             {format!(" {words} ")}
             {first_wrong.map(show)}

@@ -1,7 +1,7 @@
 //! How much of each limit the launch takes.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, View};
+use ndrange_lab_core::experiment::{Experiment, Language, View};
 use ndrange_lab_core::explain::item::local_size_truth;
 use ndrange_lab_core::explain::limits::{Demand, LimitRow, rows};
 use ndrange_launch::{Device, per_axis};
@@ -10,7 +10,7 @@ use ndrange_trace::Truth;
 
 use super::devices::DeviceSelect;
 use crate::ui::state::{Lab, store};
-use crate::ui::widgets::{Link, Mark};
+use crate::ui::widgets::{Link, Mark, Said};
 
 /// The row after the four that judge a launch's sizes.
 const GROUPS_ROW: usize = 4;
@@ -41,8 +41,10 @@ pub fn demand_truth(lab: &Lab) -> Truth {
 #[component]
 pub fn Limits() -> impl IntoView {
     let lab = store().lab;
-    let is_own =
-        move || lab.settings().is_some_and(|settings| settings.device == Device::This && !settings.has_typed_limits());
+    let is_own = move || {
+        lab.settings()
+            .is_some_and(|own| own.device == Device::This && !own.has_typed_limits() && own.language != Language::Cuda)
+    };
     let gauges = move || {
         let dim = lab.reading().dim.min(3) as usize;
         // OpenCL has no limit on the number of groups, so that row is the adapter's alone.
@@ -73,7 +75,7 @@ fn Gauge(row: LimitRow) -> impl IntoView {
     let is_over = row.judging.is_some() && row.used > Some(limit.into());
     view! {
         <div class=if is_over { "gauge wrong" } else { "gauge" }>
-            <span>{row.title}</span>
+            <span><Said text=row.title /></span>
             <span><b>{row.used.map_or("–".into(), grouped)}</b> {format!(" of {}", grouped(limit))}</span>
             <span class="bar"><span style=format!("width: {}", percent((share * 1000.0).round() as u32)) /></span>
         </div>

@@ -16,7 +16,7 @@ mod records;
 mod schedule;
 mod selection;
 
-pub use controls::{DimChoice, UnevenChoice};
+pub use controls::{DimChoice, UnevenChoice, Vocabulary};
 pub use devices::DeviceSelect;
 pub use grid::{ColourSelect, Grid, ItemValues};
 pub use headline::Headline;

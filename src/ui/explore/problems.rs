@@ -41,7 +41,7 @@ pub fn Problems(
 fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     let lab = store().lab;
     let (has_source, language) = untrack(|| (lab.experiment.read().has_source(), lab.language()));
-    let api = ["OpenCL", "CUDA", "WebGPU"][language as usize];
+    let api = language.api();
     let title = (has_source || language != Language::OpenCl).then(|| match verdict.status {
         Status::Invalid => format!("{api} refuses this."),
         Status::Unsupported => format!("This may be valid {api}, but the page cannot run it as asked."),
@@ -54,9 +54,10 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     let start_again = move || lab.open(Experiment::default());
     let reset =
         (verdict.status == Status::Unreadable).then(|| view! { <Button on_press=start_again>"Start again"</Button> });
-    let problem = |Problem { code, message, line }| {
+    let problem = move |Problem { code, message, line }| {
         let name = code
             .number()
+            .filter(|_| language == Language::OpenCl)
             .map(|number| view! { <span class="error-code">{format!("−{} {} ", -number, code.name())}</span> });
         view! { <p>{name} {line.map(|line| format!("Line {line}: "))} {message}</p> }
     };

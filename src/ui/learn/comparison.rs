@@ -21,7 +21,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     let reference = Memo::new(move |_| {
         let mut experiment: Experiment =
             lab.experiment.get().without(&[Key::SourceZ, Key::Item, Key::Colour, Key::Mode, Key::Kernel]);
-        experiment.set(Key::Source, &exercise.reference);
+        experiment.set(Key::Source, &exercise.closest_to(lab.language()).reference);
         experiment
     });
     Effect::new(move || {

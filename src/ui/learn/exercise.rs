@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::content::{Activity, Exercise, Reason};
-use ndrange_lab_core::experiment::{Experiment, Key, Mode};
+use ndrange_lab_core::experiment::{Experiment, Key, Language, Mode};
 use ndrange_lab_core::protocol::{Call, Grade, Reply};
 use ndrange_lab_core::saved::SavedKernel;
 use ndrange_text::counted;
@@ -13,7 +13,7 @@ use super::comparison::Comparison;
 use super::frame::{Onward, Whereabouts};
 use crate::ui::code::{Arguments, Editor, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Fold, Mark, Menu, Prose, SizeField};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Menu, Prose, Select, place_in};
 
 /// A source, with its grade for each launch or the reason why it got none.
 type Grading = (String, Result<Vec<Grade>, String>);
@@ -24,13 +24,15 @@ pub fn ExerciseScreen(place: usize) -> impl IntoView {
     let Store { lab, ledger, course, .. } = *store;
     let exercise = &store.content.exercises[place];
     let (activity, grading) = (Activity::Exercise(place), RwSignal::new(None::<Grading>));
-    let shown_hints = move || ledger.work.read().hints(&exercise.name).min(exercise.hints.len());
+    let language = Memo::new(move |_| lab.language());
+    let own = move || exercise.closest_to(language.get());
+    let shown_hints = move || ledger.work.read().hints(&exercise.name).min(own().hints.len());
     let next_hint = move || {
         let count = shown_hints() + 1;
         ledger.update_work(|work| work.show_hints(&exercise.name, count));
     };
-    let hint = move |number: usize| {
-        view! { <p class="hint"><b>{format!("Hint {} of {}. ", number + 1, exercise.hints.len())}</b> <Prose text=&exercise.hints[number] /></p> }
+    let hint = move |(number, text): (usize, &'static String)| {
+        view! { <p class="hint"><b>{format!("Hint {} of {}. ", number + 1, own().hints.len())}</b> <Prose text /></p> }
     };
     let grades = move || {
         grading.get().filter(|(source, _)| *source == lab.source()).map(|(_, grades)| view! { <Grades grades /> })
@@ -39,14 +41,14 @@ pub fn ExerciseScreen(place: usize) -> impl IntoView {
         <div class="lesson exercise">
             <section class="card teaching" aria-label="Exercise">
                 <Whereabouts activity />
-                <h2>{exercise.title.as_str()}</h2>
-                <p class="idea"><Prose text=&exercise.task /></p>
-                <For each=move || 0..shown_hints() key=|number| number.to_string() children=hint />
+                <div class="toolbar"><h2>{move || own().title.as_str()}</h2> <span class="last" /> <LanguageChoice exercise /></div>
+                <p class="idea">{move || view! { <Prose text=&own().task /> }}</p>
+                {move || own().hints.iter().enumerate().take(shown_hints()).map(hint).collect_view()}
                 <SavedAnswerOffer exercise />
                 <Editor />
                 <div class="toolbar">
                     <Button class="primary" on_press=move || check(store, exercise, grading)>"Check my answer"</Button>
-                    <Button unavailable=move || shown_hints() == exercise.hints.len() on_press=next_hint>"Hint"</Button>
+                    <Button unavailable=move || shown_hints() == own().hints.len() on_press=next_hint>"Hint"</Button>
                     <SavedStatus />
                     <span class="last" />
                     <EarlierAnswers exercise />
@@ -56,14 +58,32 @@ pub fn ExerciseScreen(place: usize) -> impl IntoView {
             </section>
             <section class="card stage" aria-label="Result">
                 <div class="sizes">
-                    <SizeField setting=Key::Global />
-                    <SizeField setting=Key::Local />
+                    <LaunchSizes />
                     <Fold label="Arguments"><Arguments /></Fold>
                 </div>
                 <Results comparison=move || view! { <Comparison exercise /> } />
             </section>
         </div>
     }
+}
+
+/// Each language keeps its own answer.
+#[component]
+fn LanguageChoice(exercise: &'static Exercise) -> impl IntoView {
+    let lab = store().lab;
+    let offered =
+        Vec::from_iter(Language::ALL.into_iter().filter(|&language| exercise.in_language(language).is_some()));
+    let (options, offered) =
+        (Vec::from_iter(offered.iter().map(|language| language.name().to_owned())), StoredValue::new(offered));
+    let on_choose = move |place: usize| {
+        let language = offered.read_value()[place].key();
+        lab.open(Experiment::from_pairs([
+            (Key::Exercise.name(), exercise.name.as_str()),
+            (Key::Language.name(), language),
+        ]));
+    };
+    let chosen = move || place_in(&offered.read_value(), &lab.language());
+    (options.len() > 1).then(|| view! { <Select label="Language" options chosen on_choose /> })
 }
 
 fn check(store: &'static Store, exercise: &'static Exercise, grading: RwSignal<Option<Grading>>) {
@@ -131,7 +151,7 @@ fn SavedAnswerOffer(exercise: &'static Exercise) -> impl IntoView {
             .iter()
             .any(|kernel| kernel.exercise() == Some(&exercise.name) && kernel.source() == lab.source())
     };
-    let offered = move || shelf.latest(Some(&exercise.name)).filter(|_| !is_own());
+    let offered = move || shelf.latest_answer(&exercise.name, Some(lab.language())).filter(|_| !is_own());
     let open = move || offered().map(|answer| lab.open_saved(&answer)).unwrap_or_default();
     let text = move || {
         if lab.mode.get() == Some(Mode::Present) {
@@ -151,9 +171,11 @@ fn SavedAnswerOffer(exercise: &'static Exercise) -> impl IntoView {
 fn EarlierAnswers(exercise: &'static Exercise) -> impl IntoView {
     let Store { lab, shelf, .. } = *store();
     let entry = move |answer: SavedKernel| {
+        let language = Language::of_source(&answer.source());
         let text = format!(
-            "Your answer of {}, {}",
+            "Your answer of {}{}, {}",
             counted(answer.source().trim().lines().count() as u32, "line"),
+            if language == Language::OpenCl { String::new() } else { format!(" of {}", language.name()) },
             edited_text(&answer)
         );
         view! { <Button on_press=move || lab.open_saved(&answer)>{text}</Button> }
@@ -169,8 +191,9 @@ fn EarlierAnswers(exercise: &'static Exercise) -> impl IntoView {
             .collect_view()
     };
     let start_again = move || {
-        let mut experiment = exercise.launches[0].clone();
-        experiment.set(Key::Source, &exercise.starter);
+        let own = exercise.closest_to(lab.language());
+        let mut experiment = own.launches[0].clone();
+        experiment.set(Key::Source, &own.starter);
         lab.open(experiment);
     };
     view! {

@@ -49,10 +49,13 @@ impl Export {
             Self::Buffers => ("Buffers (CSV)", "ndrange-lab-buffers.csv"),
             Self::Measurements => ("Measurements (CSV)", "ndrange-lab-measurements.csv"),
             Self::Experiment => ("Experiment (JSON)", "ndrange-lab.json"),
-            Self::HostProgram if untrack(|| store().lab.language()) == Language::Cuda => {
-                ("Host program (CUDA)", "ndrange-lab.cu")
+            Self::HostProgram => {
+                match untrack(|| store().lab.experiment.with(|own| own.has_source().then(|| own.language()))) {
+                    Some(Language::Cuda) => ("Host program (CUDA)", "ndrange-lab.cu"),
+                    Some(Language::Wgsl) => ("Host page (HTML)", "ndrange-lab.html"),
+                    _ => ("Host program (C)", "ndrange-lab.c"),
+                }
             }
-            Self::HostProgram => ("Host program (C)", "ndrange-lab.c"),
             Self::Workbook => ("All my work (JSON)", "ndrange-lab-work.json"),
         }
     }

@@ -2,13 +2,17 @@
 
 use js_sys::{Array, Object, Promise};
 use leptos::prelude::*;
+use ndrange_lab_core::content::Reason;
 use ndrange_lab_core::cost::Goal;
-use ndrange_lab_core::experiment::{Code, Experiment, Key, Problem, Status, Verdict};
-use ndrange_text::joined;
+use ndrange_lab_core::experiment::{Code, Experiment, KernelText, Key, Problem, Status, Verdict};
+use ndrange_lab_core::protocol::{Call, Reply};
+use ndrange_text::{joined, quoted};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use super::script_result::{add_findings, add_output, add_profile, describe, items, no_items, readings, timed};
+use super::script_result::{
+    Unsolved, add_findings, add_output, add_profile, describe, graded, items, no_items, readings, timed,
+};
 use crate::ui::browser::boot::{json_of_arguments, started};
 use crate::ui::browser::timing::{next_frame, until};
 use crate::ui::state::Store;
@@ -49,7 +53,33 @@ pub fn expose_to_scripts(store: &'static Store) {
             Ok(timed(store.stopwatch.time(Goal::Time, &store.content.attach(experiment), &|_| {}).await))
         })
     });
-    started(run.into_js_value(), current.into_js_value(), read.into_js_value(), time.into_js_value());
+    let grade = Closure::<dyn Fn(JsValue) -> Promise>::new(move |experiment: JsValue| {
+        future_to_promise(async move { Ok(graded(reason_to_fail(store, read_experiment(&experiment)).await.err())) })
+    });
+    started(
+        run.into_js_value(),
+        current.into_js_value(),
+        read.into_js_value(),
+        time.into_js_value(),
+        grade.into_js_value(),
+    );
+}
+
+/// It marks nothing as solved, since the answer need not be the visitor's.
+async fn reason_to_fail(store: &'static Store, experiment: Option<Experiment>) -> Result<(), Unsolved> {
+    let refused = |message: String| (Reason::Refused, message);
+    let experiment = experiment.ok_or_else(|| refused(not_an_object().message))?;
+    let name = experiment.get(Key::Exercise);
+    let exercise = store
+        .content
+        .exercise(name)
+        .ok_or_else(|| refused(format!("There is no exercise called {}.", quoted(name))))?;
+    let source = KernelText::of(&experiment).unpacked().map_err(|problem| refused(problem.message))?;
+    let call = Call::Grade { exercise: exercise.clone(), source };
+    let grades =
+        store.lab.errand(call, |reply| if let Reply::Graded(grades) = reply { Some(grades) } else { None }).await;
+    let failure = grades.map_err(refused)?.into_iter().find_map(|grade| grade.failure);
+    failure.map_or(Ok(()), |failure| Err((failure.reason, failure.message)))
 }
 
 fn not_an_object() -> Problem {

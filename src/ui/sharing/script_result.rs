@@ -2,6 +2,7 @@
 
 use js_sys::{Array, Object, Promise, Reflect};
 use leptos::prelude::*;
+use ndrange_lab_core::content::Reason;
 use ndrange_lab_core::cost::{Role, Timing};
 use ndrange_lab_core::experiment::{Code, Problem, Status};
 use ndrange_lab_core::protocol::{Note, Pasted, Untimed};
@@ -93,7 +94,7 @@ fn error(problem: &Problem) -> JsValue {
 pub fn add_output(result: &JsValue, output: &Outcome) {
     let (report, buffers) = (&output.report, object([]));
     for buffer in &output.buffers {
-        add_buffer(&buffers, &buffer.name, buffer.after.scalar.name(), buffer.after.bytes.array());
+        add_buffer(&buffers, &buffer.name, buffer.counted_in.name(), buffer.after.bytes.array());
     }
     add_findings(result, output);
     let note = |Note { code, message, line, .. }: &Note| {
@@ -184,4 +185,13 @@ pub fn timed(timing: Result<Timing, Untimed>) -> JsValue {
         ("spreadNs", spread),
         ("clock", clock),
     ])
+}
+
+/// Why an answer fails, as a kind and as a sentence.
+pub type Unsolved = (Reason, String);
+
+pub fn graded(unsolved: Option<Unsolved>) -> JsValue {
+    let solved = unsolved.is_none().into();
+    let [kind, reason] = unsolved.map_or([JsValue::NULL; 2], |(kind, message)| [kind.name().into(), message.into()]);
+    object([("solved", solved), ("reason", reason), ("kind", kind)])
 }

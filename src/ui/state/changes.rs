@@ -67,10 +67,16 @@ impl Lab {
             self.held.set(None);
         }
         self.type_change(Key::Source, |experiment| {
+            let language = experiment.language();
             // The gallery's launch and data were chosen for the gallery's kernel.
             let bare = experiment.clone().without(&OF_LOOK);
             let is_from_gallery = replaces_all
-                && self.content.gallery.iter().any(|kernel| kernel.experiment.clone().without(&OF_LOOK) == bare);
+                && self
+                    .content
+                    .gallery
+                    .iter()
+                    .chain(&self.content.translations)
+                    .any(|kernel| kernel.experiment.clone().without(&OF_LOOK) == bare);
             if is_from_gallery {
                 *experiment = Experiment::from_link("global=1024").with_keys_of(experiment, &[Key::Mode]);
             }
@@ -79,6 +85,13 @@ impl Lab {
             }
             *experiment = std::mem::take(experiment).without(&[Key::SourceZ, Key::Saved]);
             experiment.set(Key::Source, source);
+            // Each language has its own launches for an exercise.
+            if let Some(exercise) =
+                self.content.exercise(experiment.get(Key::Exercise)).filter(|_| experiment.language() != language)
+            {
+                let launch = exercise.closest_to(experiment.language()).launches[0].clone();
+                *experiment = launch.with_keys_of(experiment, &[Key::Source, Key::Mode]);
+            }
         });
         self.offer_launch();
     }

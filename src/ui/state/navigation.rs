@@ -1,7 +1,7 @@
 //! Opening another experiment, which never changes anything that is saved, and keeping the address in step.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, Mode, View};
+use ndrange_lab_core::experiment::{Experiment, Key, Language, Mode, View};
 use ndrange_lab_core::saved::{SavedKernel, Version};
 
 use super::address::Entry;
@@ -99,14 +99,21 @@ impl Lab {
         };
         let Some(exercise) = exercise else { return experiment };
         experiment.set(Key::Exercise, &exercise.name);
-        if experiment.get(Key::Args).is_empty() && (!experiment.has_source() || !experiment.link().contains("global="))
-        {
-            experiment = exercise.launches[0].clone().overlaid(experiment);
-        }
+        let has_launch =
+            experiment.has_source() && ["global=", "groups="].iter().any(|key| experiment.link().contains(key));
         if !experiment.has_source() {
+            let wanted = experiment.chosen_language().and_then(|language| exercise.in_language(language));
             // A class must not see the lecturer's solution.
-            let answer = self.shelf.latest(Some(&exercise.name)).filter(|_| experiment.mode() != Some(Mode::Present));
-            experiment.set(Key::Source, answer.map_or_else(|| exercise.starter.clone(), |answer| answer.source()));
+            let answer = self.shelf.latest_answer(&exercise.name, wanted.map(|own| own.language));
+            let answer = answer.filter(|_| experiment.mode() != Some(Mode::Present));
+            experiment = experiment.without(&[Key::Language]);
+            experiment.set(
+                Key::Source,
+                answer.map_or_else(|| wanted.unwrap_or(exercise).starter.clone(), |answer| answer.source()),
+            );
+        }
+        if experiment.get(Key::Args).is_empty() && !has_launch {
+            experiment = exercise.closest_to(experiment.language()).launches[0].clone().overlaid(experiment);
         }
         experiment
     }
@@ -126,7 +133,9 @@ impl Lab {
     pub fn portable(&self, with_answer: bool) -> Experiment {
         let mut experiment = self.experiment.get();
         if !with_answer && self.content.exercise(experiment.get(Key::Exercise)).is_some() {
+            let language = experiment.language();
             experiment = experiment.without(&[Key::Source, Key::SourceZ]);
+            experiment.set(Key::Language, if language == Language::OpenCl { "" } else { language.key() });
         } else if let Some(output) = self.fresh_output() {
             experiment = experiment.with_guesses_spelled_out(&output.report.specs);
         }

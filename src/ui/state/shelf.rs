@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::arguments::ArgumentMemory;
-use ndrange_lab_core::experiment::Experiment;
+use ndrange_lab_core::experiment::{Experiment, Language};
 use ndrange_lab_core::saved::{SavedKernel, Version};
 
 use crate::ui::browser::storage;
@@ -61,6 +61,13 @@ impl Shelf {
     /// The last kernel that answers this exercise, or that answers none.
     pub fn latest(&self, exercise: Option<&str>) -> Option<SavedKernel> {
         self.find(&|kernel| kernel.exercise() == exercise)
+    }
+
+    /// With no language, in any.
+    pub fn latest_answer(&self, exercise: &str, language: Option<Language>) -> Option<SavedKernel> {
+        let is_in_language =
+            |kernel: &SavedKernel| language.is_none_or(|own| own == Language::of_source(&kernel.source()));
+        self.find(&|kernel| kernel.exercise() == Some(exercise) && is_in_language(kernel))
     }
 
     fn find(&self, is_wanted: &dyn Fn(&SavedKernel) -> bool) -> Option<SavedKernel> {

@@ -19,4 +19,4 @@ pub use pen::Pen;
 pub use sheet::{Frame, Sheet};
 pub use sheet_canvas::{SheetCanvas, ZoomButtons};
 pub use size_field::{LaunchSizes, SizeField};
-pub use words::{ApiName, Lines, Listing, Mark, Prose, Ramp, Words, meaning_of};
+pub use words::{ApiName, Lines, Listing, Mark, Prose, Ramp, Said, Words, meaning_of};

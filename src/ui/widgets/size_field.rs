@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use ndrange_lab_core::experiment::{Echo, Key, Language};
 use ndrange_launch::{axis_at, read_sizes, write_sizes};
+use ndrange_text::joined;
 use web_sys::{HtmlInputElement, KeyboardEvent};
 
 use super::buttons::{Button, Suggestions};
@@ -11,16 +12,22 @@ use crate::ui::state::{Lab, store};
 #[component]
 pub fn LaunchSizes() -> impl IntoView {
     let lab = store().lab;
-    let names = Memo::new(move |_| match lab.language() {
-        Language::Cuda => Some(["grid", "block"]),
-        _ => lab.counts_groups().then_some(["groups", "local"]),
-    });
-    move || match names.get() {
-        Some([groups, local]) => {
-            view! { <SizeField setting=Key::Groups name=groups /> <SizeField setting=Key::Local name=local /> }
-                .into_any()
-        }
-        None => view! { <SizeField setting=Key::Global /> <SizeField setting=Key::Local /> }.into_any(),
+    let spelling = Memo::new(move |_| (lab.language(), lab.counts_groups(), lab.has_shader()));
+    let workgroup = move || {
+        let range = lab.outcome.get()?.report.range.clone()?;
+        Some(
+            view! { <span class="code faint">"@workgroup_size(" <b class="local">{joined(&range.group[..range.dim()], ", ")}</b> ")"</span> },
+        )
+    };
+    let fields = |groups, local| {
+        view! { <SizeField setting=Key::Groups name=groups /> <SizeField setting=Key::Local name=local /> }.into_any()
+    };
+    move || match spelling.get() {
+        (.., true) => view! { <SizeField setting=Key::Groups name="dispatchWorkgroups" /> {workgroup} }.into_any(),
+        (Language::Wgsl, ..) => fields("count", "size"),
+        (Language::Cuda, ..) => fields("grid", "block"),
+        (_, true, _) => fields("groups", "local"),
+        _ => view! { <SizeField setting=Key::Global /> <SizeField setting=Key::Local /> }.into_any(),
     }
 }
 

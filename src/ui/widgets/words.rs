@@ -6,6 +6,8 @@ use ndrange_lab_core::grid::Rgb;
 use ndrange_text::joined;
 use ndrange_trace::Truth;
 
+use crate::ui::state::store;
+
 #[component]
 pub fn Words(phrase: Phrase) -> impl IntoView {
     phrase
@@ -18,6 +20,13 @@ pub fn Words(phrase: Phrase) -> impl IntoView {
 #[component]
 pub fn Lines(phrases: Vec<Phrase>) -> impl IntoView {
     phrases.into_iter().map(|phrase| view! { <span class="line"><Words phrase /></span> }).collect_view()
+}
+
+/// One of the page's own sentences, in the words of the visitor's language.
+#[component]
+pub fn Said(#[prop(into)] text: String) -> impl IntoView {
+    let lab = store().lab;
+    move || lab.say(&text)
 }
 
 /// Text from a content file, where `backticks` mark code.
