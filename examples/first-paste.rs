@@ -1,15 +1,18 @@
 //! Prints what the page makes of files as they are pasted. A `.cl`, `.cu` or `.wgsl` file gets a line for each kernel, which
 //! runs with no arguments under the launch that suits it. Any other file gets a line for each reading.
+//! With `--compile` before the files, kernels are only compiled.
 
 use ndrange_engine::{Engine, NoGpu, read_pasted};
 use ndrange_lab_core::experiment::{Experiment, Key};
 use ndrange_lab_core::protocol::Request;
 
 fn main() -> std::io::Result<()> {
-    for path in std::env::args().skip(1) {
+    let mut paths = std::env::args().skip(1).peekable();
+    let only_compiles = paths.next_if_eq("--compile").is_some();
+    for path in paths {
         let text = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
         for line in if [".cl", ".cu", ".wgsl"].iter().any(|ending| path.ends_with(ending)) {
-            kernels(&text)
+            kernels(&text, only_compiles)
         } else {
             readings(&text)
         } {
@@ -33,7 +36,7 @@ fn readings(text: &str) -> Vec<String> {
     read_pasted(text).map_or_else(|cause| vec![format!("refused\t{cause}")], |all| all.into_iter().map(line).collect())
 }
 
-fn kernels(source: &str) -> Vec<String> {
+fn kernels(source: &str, only_compiles: bool) -> Vec<String> {
     let mut engine = Engine::default().reading_wgsl(ndrange_wgsl::compile);
     let request = |experiment: &Experiment| Request::for_source(experiment, source, None);
     let built = pollster::block_on(engine.run(&request(&Experiment::from_link("global=0")), &NoGpu));
@@ -44,6 +47,9 @@ fn kernels(source: &str) -> Vec<String> {
     let left_out = built.diagnostics.iter().filter(|note| note.message.contains("cannot run here"));
     let left_out = Vec::from_iter(left_out.map(|note| format!("left out\tline {}: {}", note.span.line, note.message)));
     let line = |name: String| {
+        if only_compiles {
+            return format!("compiles\t{name}");
+        }
         let mut experiment = Experiment::from_pairs([(Key::Kernel.name(), &name)]);
         if let Some(launch) = engine.suit_launch(&request(&experiment)) {
             experiment.apply(&launch);

@@ -86,7 +86,7 @@ impl Parser {
     fn size_of(&mut self) -> Result<Expression> {
         let word = self.next();
         let operand = if self.starts_type(1) && self.take("(") {
-            Measured::Type(self.type_name()?)
+            Measured::Type(self.type_name()?.into())
         } else {
             Measured::Value(self.nested(Self::prefixed)?)
         };

@@ -67,7 +67,7 @@ pub enum Form {
 }
 
 pub enum Measured {
-    Type(TypeName),
+    Type(Box<TypeName>),
     Value(Expression),
 }
 
@@ -278,7 +278,7 @@ pub struct TemplateParameter {
 }
 
 pub enum TemplateArgument {
-    Type(TypeName),
+    Type(Box<TypeName>),
     Value(Expression),
 }
 

@@ -37,7 +37,7 @@ impl Parser {
             if [",", ">", ">>"].contains(&&*parser.peek().text) { Ok(ty) } else { parser.span().invalid("") }
         };
         match self.starts_type(0).then(|| self.attempt(ty)).flatten() {
-            Some(ty) => Ok(TemplateArgument::Type(ty)),
+            Some(ty) => Ok(TemplateArgument::Type(ty.into())),
             None => self.conditional().map(TemplateArgument::Value),
         }
     }
