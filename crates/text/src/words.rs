@@ -62,9 +62,10 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
-/// Three significant digits, or the whole number if it has more: `1.05`, `16.4`, `2,130`.
+/// Three significant digits, or the whole number if it has more: `1.05`, `16.4`, `2,130`. Below 1 it keeps two.
 pub fn significant(value: f64) -> String {
     match value {
+        f64::MIN_POSITIVE..0.0995 => format!("{value:.*}", (1.0 - value.log10().floor()).min(9.0) as usize),
         ..9.995 => format!("{value:.2}"),
         ..99.95 => format!("{value:.1}"),
         _ => grouped(value.round() as u64),

@@ -107,6 +107,11 @@ fn each_access_gets_its_verdict() {
             "o[y * 64 + x] = a[y];",
             &[("reads a: shared by lanes", Rating::Good), ("writes o: coalesced", Rating::Good)],
         ),
+        (
+            "16x16",
+            "o[y * 64 + x] = a[y * 64];",
+            &[("reads a: shared, but far apart", Rating::Fair), ("writes o: coalesced", Rating::Good)],
+        ),
         ("32x32", "local float t[32][32]; t[lx][ly] = 1;", &[("writes t: 32-way bank conflict", Rating::Poor)]),
         (
             "32x1",
@@ -121,6 +126,15 @@ fn each_access_gets_its_verdict() {
             expected,
             "{body}"
         );
+    }
+}
+
+#[test]
+fn longer_rows_are_advised_only_where_they_help_the_whole_tile() {
+    for (side, advice) in [(32, "`t[32][33]`"), (8, "No longer row helps")] {
+        let body = format!("local float t[{side}][{side}]; t[ly][lx] = 1; barrier(1); o[y * 64 + x] = t[lx][ly];");
+        let found = verdicts(&profile_of_body("64x64", &format!("{side}x{side}"), &body), Language::OpenCl.terms());
+        assert!(found.iter().any(|verdict| verdict.remedy.contains(advice)), "{found:?}");
     }
 }
 

@@ -1,10 +1,10 @@
 //! Says in words how an access or a branch fares, and what usually helps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ndrange_text::{Terms, counted, grouped};
 use ndrange_trace::Counter::*;
-use ndrange_trace::{CostSite, Profile, SiteAccess, Verb};
+use ndrange_trace::{BANK_BYTES, BANKS, CostSite, Profile, SiteAccess, Verb};
 
 use super::figure::short;
 
@@ -41,7 +41,7 @@ pub fn verdicts(profile: &Profile, terms: &Terms) -> Vec<CostVerdict> {
         let (rating, label, finding, remedy) = match &site.access {
             None => of_branch(site, profile, terms)?,
             Some(SiteAccess { verb: Verb::Updates, is_local, .. }) => of_atomic(site, *is_local, terms),
-            Some(access) if access.is_local => of_local(site, access),
+            Some(access) if access.is_local => of_local(site, access, &profile.sites),
             Some(access) => of_global(site, access, profile.model.sector_bytes, terms),
         };
         let subject = site
@@ -87,6 +87,17 @@ fn of_global(
             "one lane makes each request, and a whole sector moves for it.".into(),
             format!("That costs little if it happens once for each {group}."),
         ),
+        ..=1.3 if used < 0.6 * asked && sectors > 1.3 && waste >= 2.0 => (
+            Rating::Fair,
+            "shared, but far apart".into(),
+            format!(
+                "lanes share a few elements that lie far apart, so {touch}, and {} bytes move for each byte that is used.",
+                short(waste)
+            ),
+            format!(
+                "A {group} that is wider in x would ask for fewer, and a tile of {local_memory} would fetch each only once."
+            ),
+        ),
         ..=1.3 if used < 0.6 * asked => (
             Rating::Good,
             "shared by lanes".into(),
@@ -129,7 +140,30 @@ fn of_global(
     }
 }
 
-fn of_local(site: &CostSite, access: &SiteAccess) -> Words {
+/// The turns that a request for words would take, if each row of `columns` had `padding` more.
+fn turns_with_padding(example: &[Option<i32>], columns: u32, padding: u32) -> usize {
+    let words = example.iter().flatten().map(|&byte| byte as u32 / BANK_BYTES);
+    let words = BTreeSet::from_iter(words.map(|word| word + word / columns * padding));
+    (0..BANKS).map(|bank| words.iter().filter(|&word| word % BANKS == bank).count()).max().unwrap_or(1)
+}
+
+/// Longer rows can mend one access to a tile and spoil another, so the advice is tried on all of them.
+fn padding_advice(access: &SiteAccess, all: &[CostSite]) -> Option<String> {
+    let (&[rows, columns], BANK_BYTES, buffer) = (&access.sides[..], access.bytes, &access.buffer) else { return None };
+    let of_tile =
+        all.iter().filter(|site| site.access.as_ref().is_some_and(|other| other.is_local && other.buffer == *buffer));
+    let turns =
+        |padding| of_tile.clone().map(|site| turns_with_padding(&site.example, columns, padding)).sum::<usize>();
+    Some(match columns + (0..BANKS).min_by_key(|&padding| turns(padding))? {
+        best if best == columns => format!(
+            "No longer row helps all accesses to `{buffer}` at once. Try a tile that is {BANKS} wide, with rows of {}.",
+            BANKS + 1
+        ),
+        best => format!("Rows of {best} would spread a column over the banks: `{buffer}[{rows}][{best}]`."),
+    })
+}
+
+fn of_local(site: &CostSite, access: &SiteAccess, all: &[CostSite]) -> Words {
     let requests = site.counters.sum(&[LocalLoadRequests, LocalStoreRequests]).max(1);
     let turns = 1.0 + site.counters.sum(&[LocalLoadConflicts, LocalStoreConflicts]) as f64 / requests as f64;
     if turns == 1.0 {
@@ -140,15 +174,8 @@ fn of_local(site: &CostSite, access: &SiteAccess) -> Words {
             "Each request takes as few turns as it can.".into(),
         );
     }
-    let remedy = match access.sides[..] {
-        [rows, columns] if columns % 2 == 0 => format!(
-            "Rows of {} would spread a column over the banks: `{}[{rows}][{}]`.",
-            columns + 1,
-            access.buffer,
-            columns + 1
-        ),
-        _ => "Let neighbouring lanes touch neighbouring words, or make their stride odd.".into(),
-    };
+    let remedy = padding_advice(access, all)
+        .unwrap_or("Let neighbouring lanes touch neighbouring words, or make their stride odd.".into());
     let finding =
         format!("lanes ask one bank for different words, so a request takes {} turns in place of one.", short(turns));
     (
