@@ -26,6 +26,7 @@ const LOOSE_ON_A_GPU: [(&[&str], &str); 4] = [
 pub fn notes(request: &Request, ready: &Ready, report: &Report, activity: Option<&Activity>) -> Vec<Note> {
     let mut notes = Vec::from_iter(unused_axis(ready, report).or_else(|| guessed_length(request, ready, report)));
     notes.extend(no_id(ready, report));
+    notes.extend(no_shared_bytes(request, report));
     notes.extend(activity.and_then(|activity| idle(ready, report, activity)));
     let warnings = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Note);
     notes.extend(
@@ -98,6 +99,15 @@ fn guessed_length(request: &Request, ready: &Ready, report: &Report) -> Option<N
     Some(Note { line: Some(line), fix, ..Note::new(NoteCode::GuessedLength, message) })
 }
 
+fn no_shared_bytes(request: &Request, report: &Report) -> Option<Note> {
+    let has_none = request.launches[0].settings.as_ref()?.shared_bytes == Some(0);
+    report.specs.iter().find(|spec| has_none && spec.local_bytes == Some(0))?;
+    let message =
+        "The launch gives extern __shared__ no bytes. Pass their number third, as in <<<grid, block, bytes>>>.";
+    let fix = Some(Suggestion::one("Let the page guess it", Key::SharedBytes, ""));
+    Some(Note { fix, ..Note::new(NoteCode::GuessedLength, message) })
+}
+
 fn idle(ready: &Ready, report: &Report, activity: &Activity) -> Option<Note> {
     let (items, advice) = (ready.job.range.item_count(), "Check the arguments that its guards and loops compare with.");
     if items == 0 || !report.run.printed.is_empty() {
@@ -122,10 +132,10 @@ fn refused_by_browsers(ready: &Ready, report: &Report) -> Option<Note> {
     let [barrier, branch] =
         non_uniform_barrier(ready.program, &ready.setting(&report.arguments, None, Budgets::default()))?;
     let message = format!(
-        "A browser refuses this shader, even where no invocation skips this barrier: line {branch} depends on the \
+        "A browser refuses this shader, even if no invocation skips the barrier on line {barrier}: line {branch} depends on the \
          invocation's own ID. Guard the work with an if, and leave the barrier outside it."
     );
-    Some(Note { line: Some(barrier), ..Note::new(NoteCode::Warning, message) })
+    Some(Note { line: Some(barrier), ..Note::new(NoteCode::BrowsersRefuse, message) })
 }
 
 /// Only CUDA's doubles reach the GPU, and only those that stem from a literal.

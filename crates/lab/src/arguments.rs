@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_text::{counted, joined};
+use ndrange_text::{Terms, counted, joined};
 use ndrange_trace::StructMember;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -80,7 +80,7 @@ pub fn set_member(value: &mut Value, member: &str, mut numbers: Vec<Value>) {
 }
 
 /// A buffer or local memory in a few words, such as `256 floats, all 0`.
-pub fn describe(parameter: &Parameter, spec: &Spec) -> String {
+pub fn describe(parameter: &Parameter, spec: &Spec, terms: &Terms) -> String {
     let scalars = |count: u64| counted(count, parameter.scalar.name());
     let shown = parameter.shown_as();
     let filled =
@@ -93,7 +93,7 @@ pub fn describe(parameter: &Parameter, spec: &Spec) -> String {
             let text = joined(members.map(written), "; ").trim_start().to_owned();
             text.char_indices().nth(60).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
         }
-        Spec { local_bytes: Some(bytes), .. } => format!("{} of local memory", counted(*bytes, "byte")),
+        Spec { local_bytes: Some(bytes), .. } => format!("{} of {}", counted(*bytes, "byte"), terms.local_memory),
         Spec { bytes: Some(bytes), .. } => counted(bytes.len() as u64, "byte"),
         Spec { data: Some(data), .. } => {
             let more = if data.len() > 8 { ", …" } else { "" };

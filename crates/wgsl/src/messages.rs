@@ -12,6 +12,26 @@ use ndrange_text::capitalised;
 
 use crate::lines::{Lines, START};
 
+/// Words of naga's that students often meet, and what they need to hear then.
+const ADVICE: [(&str, &str); 6] = [
+    (
+        "Abstract types may only",
+        "A number here has the wrong type. WGSL never converts a value by itself, so convert one, as in f32(x).",
+    ),
+    ("valid destination for a store", "To write to a buffer, declare it as var<storage, read_write>."),
+    ("read-only", "To write to a buffer, declare it as var<storage, read_write>."),
+    ("Expected “{”", "WGSL needs braces around the body of every if and every loop."),
+    ("found \"?\"", "WGSL has no “?”. Write select(ifFalse, ifTrue, condition)."),
+    ("pointer to a non-atomic", "Declare its type as atomic<u32> or atomic<i32>."),
+];
+
+fn with_advice(message: String) -> String {
+    ADVICE
+        .iter()
+        .find(|(words, _)| message.contains(words))
+        .map_or(message.clone(), |(_, advice)| format!("{message} {advice}"))
+}
+
 /// naga writes phrases, with code between backticks.
 fn sentence(phrase: &str) -> String {
     let mut is_open = false;
@@ -29,7 +49,7 @@ fn sentence(phrase: &str) -> String {
 pub fn parse_error(error: &ParseError, lines: &Lines) -> Diagnostic {
     let span = error.labels().find_map(|(span, _)| lines.start_of(span)).unwrap_or(START);
     let notes = error.notes().take(1).filter(|note| !note.ends_with(':') && !note.ends_with("following types"));
-    span.error(Vec::from_iter([error.message()].into_iter().chain(notes).map(sentence)).join(" "))
+    span.error(with_advice(Vec::from_iter([error.message()].into_iter().chain(notes).map(sentence)).join(" ")))
 }
 
 fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
@@ -82,5 +102,5 @@ pub fn validation_error(error: &WithSpan<ValidationError>, module: &Module, line
     };
     innermost
         .unwrap_or_else(of_entry)
-        .error(reworded(error.as_inner(), module).unwrap_or_else(|| causes(error.as_inner())))
+        .error(reworded(error.as_inner(), module).unwrap_or_else(|| with_advice(causes(error.as_inner()))))
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_lab_core::arguments::{describe, numbers_of, set_member};
-use ndrange_lab_core::experiment::Status;
+use ndrange_lab_core::experiment::{Key, Status};
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
 use ndrange_trace::StructMember;
 use serde_json::Value;
@@ -83,6 +83,9 @@ impl Argument {
 
     fn origin(self) -> &'static str {
         match self.typed.get() {
+            None if self.ran.read().local_bytes.is_some() && !self.lab.text(Key::SharedBytes).is_empty() => {
+                "set under More"
+            }
             None => "guessed, and follows the launch",
             Some(Spec { fill: Some(_), length: None, .. }) => "length follows the launch",
             Some(_) => "typed",
@@ -116,7 +119,7 @@ fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
         view! {
             <Button class="quiet drops" pressed=is_open on_press=move || is_open.set(!is_open.get())>
                 <span class="unseen">{format!("Change {}: ", parameter.read_value().name)}</span>
-                {move || describe(&parameter.read_value(), &argument.spec())}
+                {move || describe(&parameter.read_value(), &argument.spec(), lab.language().terms())}
             </Button>
         }
         .into_any()

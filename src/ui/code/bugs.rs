@@ -1,9 +1,11 @@
 //! Each finding with its explanation, above the work-items that it names.
 
 use leptos::prelude::*;
+use ndrange_lab_core::protocol::Note;
 
 use ndrange_text::joined;
 
+use super::notes::leading_warnings;
 use super::remarks::title_of;
 use crate::ui::explore::Grid;
 use crate::ui::state::{Outcome, Shared, Store, store};
@@ -33,10 +35,12 @@ fn Findings(output: Shared<Outcome>) -> impl IntoView {
         "The checks look for accesses out of bounds, races, barriers that some items miss, values that were never set, and \
          division by zero. They met none in this launch. They cannot tell whether the output is what you wanted.",
     );
-    let notes = report.notes.iter().filter(|note| !note.comes_first());
+    let stands_above =
+        |note: &Note| note.comes_first() || leading_warnings(report).any(|warning| warning.message == note.message);
+    let notes = report.notes.iter().filter(|note| !stands_above(note));
     view! {
 
-        <p>{nothing}</p>
+        <p>{nothing.map(|text| report.language.terms().say(text))}</p>
         {(0..report.run.findings.len()).map(|place| view! { <Finding output=output.clone() place /> }).collect_view()}
         <p class="strong">{report.run.has_more_findings.then_some("There are more findings than these. Mend some, and the others will show.")}</p>
         {notes.map(|note| view! { <p class="faint">{format!("Line {}: {}", note.line.unwrap_or(1), note.message)}</p> }).collect_view()}

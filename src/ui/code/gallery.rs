@@ -26,19 +26,25 @@ pub fn Gallery() -> impl IntoView {
     }
 }
 
+/// A baseline stays, so that two of the gallery's kernels can be compared.
+fn open(Store { lab, dialog, .. }: &Store, kernel: &GalleryKernel) {
+    dialog.set(None);
+    lab.open(
+        lab.experiment.with_untracked(|present| kernel.experiment.clone().with_keys_of(present, &[Key::Baseline])),
+    );
+}
+
 #[component]
 fn SideBySide() -> impl IntoView {
-    let Store { lab, dialog, content, .. } = *store();
+    let store = store();
+    let content = store.content;
     let is_translated = |kernel: &&GalleryKernel| content.translations.iter().any(|other| other.title == kernel.title);
     let titles = Vec::from_iter(content.gallery.iter().filter(is_translated).map(|kernel| kernel.title.clone()));
     let (options, chosen) = (titles.clone(), RwSignal::new(0));
     let column = move |kernel: &'static GalleryKernel| {
         let name = kernel.experiment.language().name();
         let text = kernel.experiment.get(Key::Source).split_once('\n').unwrap_or_default().1.to_owned();
-        let on_press = move || {
-            dialog.set(None);
-            lab.open(kernel.experiment.clone());
-        };
+        let on_press = move || open(store, kernel);
         view! {
             <div>
                 <Link to=kernel.experiment.clone() on_press>{format!("Open the {name}")}</Link>
@@ -58,7 +64,8 @@ fn SideBySide() -> impl IntoView {
 
 #[component]
 fn Exhibit(kernel: &'static GalleryKernel) -> impl IntoView {
-    let Store { lab, dialog, .. } = *store();
+    let store = store();
+    let lab = store.lab;
     let canvas = NodeRef::<Canvas>::new();
     spawn_local(async move {
         if let Ok(outcome) = lab.simulate(kernel.experiment.clone()).await
@@ -69,10 +76,7 @@ fn Exhibit(kernel: &'static GalleryKernel) -> impl IntoView {
     });
     let first_line = kernel.experiment.get(Key::Source).lines().next().unwrap_or_default();
     let description = first_line.split_once(": ").map(|(_, rest)| rest).unwrap_or_default();
-    let on_press = move || {
-        dialog.set(None);
-        lab.open(kernel.experiment.clone());
-    };
+    let on_press = move || open(store, kernel);
     view! {
         <Link class="exhibit" to=kernel.experiment.clone() on_press>
             <canvas node_ref=canvas />

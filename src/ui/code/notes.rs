@@ -1,7 +1,7 @@
 //! What the visitor should know before they believe a finding, or the lack of one.
 
 use leptos::prelude::*;
-use ndrange_lab_core::protocol::Note;
+use ndrange_lab_core::protocol::{Note, Report};
 use ndrange_trace::{Diagnostic, DiagnosticKind};
 
 use crate::ui::state::store;
@@ -9,6 +9,15 @@ use crate::ui::widgets::{Button, Suggestions};
 
 /// The editor marks the others.
 const MOST_WARNINGS: usize = 2;
+
+/// That 0.5 is a float is too common to stand above the result, and too harmless.
+pub fn leading_warnings(report: &Report) -> impl Iterator<Item = &Diagnostic> {
+    report
+        .diagnostics
+        .iter()
+        .filter(|warning| warning.kind != DiagnosticKind::SinglePrecisionLiteral)
+        .take(MOST_WARNINGS)
+}
 
 #[component]
 pub fn LeadingNotes() -> impl IntoView {
@@ -18,13 +27,10 @@ pub fn LeadingNotes() -> impl IntoView {
         let output = lab.output.get().filter(|_| !lab.looks_stale())?;
         Some(output.report.notes.iter().filter(|note| note.comes_first()).cloned().map(note).collect_view())
     };
-    // That 0.5 is a float is too common to stand here, and too harmless.
     let warnings = move || {
         let output = lab.output.get().filter(|_| !lab.looks_stale())?;
-        let doubtful =
-            output.report.diagnostics.iter().filter(|warning| warning.kind != DiagnosticKind::SinglePrecisionLiteral);
         let banner = |warning: &Diagnostic| view! { <p class="banner">{format!("Line {}: {}", warning.span.line, warning.message)}</p> };
-        Some(doubtful.take(MOST_WARNINGS).map(banner).collect_view())
+        Some(leading_warnings(&output.report).map(banner).collect_view())
     };
     view! { <div class="notes" role="status" aria-label="Notes">{notes} {warnings}</div> }
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_lab_core::experiment::{Experiment, Language, View};
 use ndrange_lab_core::explain::item::local_size_truth;
 use ndrange_lab_core::explain::limits::{Demand, LimitRow, rows};
-use ndrange_launch::{Device, per_axis};
+use ndrange_launch::{Device, GroupLimits, per_axis};
 use ndrange_text::{grouped, percent};
 use ndrange_trace::Truth;
 
@@ -30,7 +30,8 @@ pub fn limit_rows(lab: &Lab) -> Vec<LimitRow> {
         plan: plan.as_ref(),
         arrival: settings.as_ref().is_some_and(|settings| settings.arrival),
     };
-    let judging = lab.limits().unwrap_or_else(|| Device::This.limits(lab.adapter_limits()));
+    let own = if lab.language() == Language::Cuda { Some(GroupLimits::NVIDIA) } else { lab.adapter_limits() };
+    let judging = lab.limits().unwrap_or_else(|| Device::This.limits(own));
     rows(lab.connection.limits().as_ref(), &judging, &demand)
 }
 

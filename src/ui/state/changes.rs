@@ -1,7 +1,7 @@
 //! Edits to the experiment. Each is saved, and written into the address.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, Suggestion};
+use ndrange_lab_core::experiment::{Experiment, Key, Language, Suggestion};
 use ndrange_lab_core::protocol::{Report, Spec};
 use ndrange_launch::{Ids, write_sizes};
 
@@ -66,6 +66,8 @@ impl Lab {
         if replaces_all {
             self.held.set(None);
         }
+        let workgroup =
+            untrack(|| self.plan().filter(|_| self.has_shader())).map(|plan| write_sizes(&plan.local()[..plan.dim()]));
         self.type_change(Key::Source, |experiment| {
             let language = experiment.language();
             // The gallery's launch and data were chosen for the gallery's kernel.
@@ -85,6 +87,14 @@ impl Lab {
             }
             *experiment = std::mem::take(experiment).without(&[Key::SourceZ, Key::Saved]);
             experiment.set(Key::Source, source);
+            // Only a shader brings its own local size.
+            if let Some(local) = workgroup.filter(|_| experiment.language() != Language::Wgsl) {
+                let was_chosen = self.is_chosen_launch(experiment);
+                experiment.set(Key::Local, local);
+                if was_chosen {
+                    self.chosen_launch.set_value(Some(experiment.clone().without(&Key::OF_KERNEL)));
+                }
+            }
             // Each language has its own launches for an exercise.
             if let Some(exercise) =
                 self.content.exercise(experiment.get(Key::Exercise)).filter(|_| experiment.language() != language)

@@ -109,7 +109,10 @@ impl Lab {
             experiment = experiment.without(&[Key::Language]);
             experiment.set(
                 Key::Source,
-                answer.map_or_else(|| wanted.unwrap_or(exercise).starter.clone(), |answer| answer.source()),
+                answer.map_or_else(
+                    || wanted.unwrap_or(exercise.closest_to(self.shelf.last_answered_in())).starter.clone(),
+                    |answer| answer.source(),
+                ),
             );
         }
         if experiment.get(Key::Args).is_empty() && !has_launch {

@@ -70,6 +70,11 @@ impl Shelf {
         self.find(&|kernel| kernel.exercise() == Some(exercise) && is_in_language(kernel))
     }
 
+    pub fn last_answered_in(&self) -> Language {
+        self.find(&|kernel| kernel.exercise().is_some())
+            .map_or(Language::OpenCl, |answer| Language::of_source(&answer.source()))
+    }
+
     fn find(&self, is_wanted: &dyn Fn(&SavedKernel) -> bool) -> Option<SavedKernel> {
         self.kernels.read().iter().find(|kernel| is_wanted(kernel)).cloned()
     }

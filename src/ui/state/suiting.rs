@@ -20,8 +20,11 @@ impl Lab {
 
     pub(super) fn may_choose_launch(&self) -> bool {
         let experiment = self.experiment.read();
-        experiment.view() == View::Code
-            && self.chosen_launch.read_value().as_ref().is_some_and(|chosen| has_launch_of(&experiment, chosen))
+        experiment.view() == View::Code && self.is_chosen_launch(&experiment)
+    }
+
+    pub(super) fn is_chosen_launch(&self, experiment: &Experiment) -> bool {
+        self.chosen_launch.read_value().as_ref().is_some_and(|chosen| has_launch_of(experiment, chosen))
     }
 
     /// Says whether that changed the launch.

@@ -14,9 +14,9 @@ pub fn LaunchSizes() -> impl IntoView {
     let lab = store().lab;
     let spelling = Memo::new(move |_| (lab.language(), lab.counts_groups(), lab.has_shader()));
     let workgroup = move || {
-        let range = lab.outcome.get()?.report.range.clone()?;
+        let plan = lab.outcome.get()?.report.range.clone()?.plan;
         Some(
-            view! { <span class="code faint">"@workgroup_size(" <b class="local">{joined(&range.group[..range.dim()], ", ")}</b> ")"</span> },
+            view! { <span class="code faint">"@workgroup_size(" <b class="local">{joined(&plan.local()[..plan.dim()], ", ")}</b> ")"</span> },
         )
     };
     let fields = |groups, local| {

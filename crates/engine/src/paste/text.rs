@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use ndrange_compiler::as_plain;
+use ndrange_compiler::lexer::{Kind, Token};
 use ndrange_lab_core::experiment::{Key, Language};
 use ndrange_lab_core::protocol::Pasted;
 use ndrange_lab_core::saved::SavedFile;
 use ndrange_launch::read_sizes;
-use ndrange_text::{counted, without_fences};
+use ndrange_text::{counted, joined, without_fences};
 
 use super::host::{self, Dialect};
 use super::reading::{MAX_READINGS, launch};
@@ -72,6 +73,13 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
         found.iter_mut().for_each(|reading| add_source(reading, &sources));
     }
 
+    for reading in &mut found {
+        reading.keys.retain(|(key, value)| {
+            key != Key::SharedBytes.name() || value != "0" || code.contains("extern __shared__")
+        });
+        fill_holes(reading, &tokens);
+    }
+
     match &devices[..] {
         [only] if !found.is_empty() => found.iter_mut().for_each(|reading| reading.take_in(only)),
         _ => found.extend(devices),
@@ -111,6 +119,27 @@ fn add_source(reading: &mut Pasted, sources: &[String]) {
         [Key::SourceZ, Key::Args].into_iter().for_each(|key| reading.set(key, ""));
         reading.keys.retain(|(key, _)| key != Key::Language.name());
         reading.set(Key::Source, source);
+
         reading.set(Key::Kernel, name.filter(|_| own.is_some()).unwrap_or_default());
+    }
+}
+
+/// A hole such as `${size}` gets its value from a line of the host's such as `const size = 64;`, if there is only one.
+fn fill_holes(reading: &mut Pasted, tokens: &[Token]) {
+    let Some((_, source)) = reading.keys.iter().find(|(key, _)| key == Key::Source.name()) else { return };
+    let mut values = BTreeMap::<&str, Vec<&Token>>::new();
+    for next in tokens.windows(5).filter(|next| next[0].is("const") && next[2].is("=")) {
+        let is_number = next[3].kind == Kind::Number && (next[4].is(";") || next[4].starts_line);
+        values.entry(&next[1].text).or_default().push(&next[if is_number { 3 } else { 2 }]);
+    }
+    let definition = |(name, values): (&str, Vec<&Token>)| match values[..] {
+        [only] if only.kind == Kind::Number && source.contains(&format!("${{{name}}}")) => {
+            Some(format!("-D {name}={}", only.text))
+        }
+        _ => None,
+    };
+    let options = joined(values.into_iter().take(1000).filter_map(definition), " ");
+    if !options.is_empty() {
+        reading.set(Key::Options, options);
     }
 }

@@ -143,6 +143,13 @@ fn a_whole_file_gives_its_kernel_its_launch_and_its_template_arguments() {
 }
 
 #[test]
+fn a_launch_without_its_third_number_has_no_dynamic_shared_memory() {
+    let text = PROGRAM.replace(", THREADS * sizeof(int)", "");
+    let report = simulate(&Experiment::from_pairs(read_pasted(&text).unwrap()[0].keys.clone()).link(), &text);
+    assert!(report.notes[0].message.contains("no bytes") && report.run.findings[0].fault.element() == Some(("s", 0)));
+}
+
+#[test]
 fn a_struct_with_pointers_is_given_member_by_member() {
     let source =
         "struct Row { int width; int *cells; };\n__global__ void k(Row row) { row.cells[threadIdx.x] = row.width; }";

@@ -38,7 +38,11 @@ fn mistakes_and_what_is_not_taken_are_named_at_their_line() {
         ("out[i] = i;".into(), Invalid, 10, "“i32”"),
         ("out[i] = a[i] + f[i];".into(), Invalid, 10, "f32"),
         ("fn g() -> i32 { if a[0] > 1 { return 1; } }\n--\n".into(), Invalid, 7, "Every path"),
-        ("a[i] = 1;".into(), Invalid, 10, "read-only"),
+        ("a[i] = 1;".into(), Invalid, 10, "var<storage, read_write>"),
+        ("r[i] = i * 2.0;".into(), Invalid, 10, "f32(x)"),
+        ("if (i < 9) out[i] = 1;".into(), Invalid, 10, "needs braces"),
+        ("out[i] = i < 9 ? 1 : 2;".into(), Invalid, 10, "select("),
+        ("atomicAdd(&out[0], 1);".into(), Invalid, 10, "atomic<u32>"),
         ("out[i] = threadIdx.x;".into(), Invalid, 10, "“threadIdx”"),
         (format!("{texture}r[i] = textureLoad(picture, id.xy, 0).x;"), Unsupported, 10, "textures"),
         ("out[i] = subgroupAdd(1);".into(), Unsupported, 10, "subgroups"),
@@ -221,6 +225,13 @@ fn open_finds_a_shader_by_itself_and_within_javascript() {
         let report = engine(Budgets::default()).simulate(&Request::of(&experiment, None).unwrap(), Budgets::default());
         assert_eq!(ints(&report, 0), vec![3; items]);
     }
+}
+
+#[test]
+fn open_fills_a_hole_from_the_hosts_constant() {
+    let source = shader("", "${size}", "out[id.x] = ${step};");
+    let host = format!("const size = 32; const step = 1 + 2; const code = `{source}`;\npass.dispatchWorkgroups(2);");
+    assert_eq!(Experiment::from_pairs(read_pasted(&host).unwrap()[0].keys.clone()).get(Key::Options), "-D size=32");
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub enum NoteCode {
     FewItemsWork,
     Warning,
     GpuAccuracy,
+    BrowsersRefuse,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -31,7 +32,7 @@ impl Note {
         Self { code, message: message.into(), line: None, fix: None }
     }
 
-    /// Whether it is about the launch and the arguments, which may then be the cause of what else is said.
+    /// Whether it changes how the rest is to be read, as a guess does that may be the cause of a finding.
     pub fn comes_first(&self) -> bool {
         !matches!(self.code, NoteCode::Warning | NoteCode::GpuAccuracy)
     }

@@ -47,7 +47,7 @@ pub fn lower_cuda(CudaUnit { items, launches, main, mut errors }: CudaUnit) -> (
         errors.extend((!has_kernel).then_some(error));
     }
     if let Some(span) = main {
-        lowering.warn(span, "main did not run, nor any other host code. The page runs one kernel, with the launch and the arguments that it shows.");
+        lowering.warn(span, "main did not run, nor any other host code. The page runs one kernel, and guesses its values and the lengths of its buffers. Type in your own to check them.");
     }
     (lowering.program, errors)
 }

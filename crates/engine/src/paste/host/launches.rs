@@ -162,7 +162,9 @@ impl<'a> Launches<'a> {
                 sketch = self.sketch("A CUDA launch", call.place);
                 sketch.groups(["grid", "block size"], [arguments.first(), arguments.get(1)]);
                 sketch.judge_as(Language::Cuda);
-                sketch.shared_bytes(arguments.get(2).filter(|_| !is_python));
+                if !is_python {
+                    sketch.shared_bytes(arguments.get(2));
+                }
                 if let Some(kernel) = launched_kernel(&self.tokens[..call.place]).filter(|_| !is_python) {
                     sketch.reading.set(Key::Kernel, kernel);
                 }

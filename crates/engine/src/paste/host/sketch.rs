@@ -151,12 +151,14 @@ impl Sketch<'_> {
         }
     }
 
-    /// If it is not known, the page guesses it.
+    /// A launch that leaves it out has none. If it is there but not known, the page guesses it.
     pub fn shared_bytes(&mut self, bytes: Option<&Argument>) {
-        if let Some((written, bytes)) =
-            bytes.and_then(|own| Some((&own.written, own.value.real().filter(|&bytes| bytes > 0.0)?)))
-        {
-            self.reading.set_sizes(Key::SharedBytes, written, &[bytes as u64]);
+        match bytes.map(|own| (&own.written, own.value.real())) {
+            None | Some((_, Some(0.0))) => self.reading.set(Key::SharedBytes, "0"),
+            Some((written, Some(bytes))) if bytes > 0.0 => {
+                self.reading.set_sizes(Key::SharedBytes, written, &[bytes as u64])
+            }
+            _ => {}
         }
     }
 
