@@ -27,16 +27,21 @@ const page = read("index.html")
   .toString()
   .replace(/<meta name="build".*?<!-- built -->/, "");
 
-/** The files of one of the two programs that the page does not start itself. Trunk names them after its crate or its binary. */
-const filesOf = (name) => ({
-  wasm: onlyFile(`the ${name} wasm`, (file) => file.endsWith(".wasm") && file.includes(name)),
+/** The two programs that the page does not start itself are known by what they hold, whatever Trunk calls them. */
+const isLoadedLater = (file, ending) => file.endsWith(ending) && file !== "worker-loader.js" && !page.includes(file);
+const isOfWorker = (file) => read(file).includes("loadWgslReader");
+const worker = {
+  wasm: onlyFile("the worker's wasm", (file) => isLoadedLater(file, ".wasm") && isOfWorker(file)),
+  glue: onlyFile("the worker's glue", (file) => isLoadedLater(file, ".js") && isOfWorker(file)),
+};
+const wgslReader = {
+  wasm: onlyFile("the WGSL reader's wasm", (file) => isLoadedLater(file, ".wasm") && !isOfWorker(file)),
   glue: onlyFile(
-    `the ${name} glue`,
-    (file) => file.endsWith(".js") && file.includes(name) && file !== "worker-loader.js",
+    "the WGSL reader's glue",
+    (file) => isLoadedLater(file, ".js") && read(file).includes("export function read("),
   ),
-});
-const wgslReader = filesOf("wgsl");
-writeScript("worker-loader.js", { WORKER: filesOf("worker"), WGSL_READER: wgslReader });
+};
+writeScript("worker-loader.js", { WORKER: worker, WGSL_READER: wgslReader });
 
 const hashes = Object.fromEntries(listFiles().map((file) => [file, hash(read(file))]));
 const build = createHash("sha256")
