@@ -1,5 +1,7 @@
 //! From source text to the IR.
 
+use ndrange_trace::Headers;
+
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, MAX_SOURCE_BYTES, Span};
 use crate::dialect::Dialect;
 use crate::preprocessor::{Preprocessed, preprocess};
@@ -8,26 +10,30 @@ use crate::{ir, lexer, lowering, syntax};
 
 /// `options` are those of `clBuildProgram`. There is at least one error, and they are in the order of the source.
 pub fn compile(source: &str, options: &str) -> Result<ir::Program, Vec<Diagnostic>> {
-    compile_as(Dialect::OpenCl, source, options, "")
+    compile_as(Dialect::OpenCl, source, &Headers::default(), options, "")
 }
 
 /// `instance` is empty, or names a kernel with its template arguments, as in `sum<float, 256>`.
 pub fn compile_cuda(source: &str, options: &str, instance: &str) -> Result<ir::Program, Vec<Diagnostic>> {
-    compile_as(Dialect::Cuda, source, options, instance)
+    compile_as(Dialect::Cuda, source, &Headers::default(), options, instance)
 }
 
-pub(crate) fn compile_as(
+/// `headers` are the files that an `#include` can name.
+pub fn compile_as(
     dialect: Dialect,
     source: &str,
+    headers: &Headers,
     options: &str,
     instance: &str,
 ) -> Result<ir::Program, Vec<Diagnostic>> {
-    if source.len() + options.len() + instance.len() > MAX_SOURCE_BYTES {
+    if headers.0.values().map(String::len).sum::<usize>() + source.len() + options.len() + instance.len()
+        > MAX_SOURCE_BYTES
+    {
         let refusal = Span { line: 1, column: 1 }.unsupported("The source is longer than this page's limit of 1 MiB.");
         return refusal.map_err(|error| vec![error]);
     }
     let Preprocessed { tokens, double_literals, missing_header, mut errors } =
-        preprocess(source, options, dialect).map_err(|error| vec![error])?;
+        preprocess(source, headers, options, dialect).map_err(|error| vec![error])?;
     let (mut program, later_errors) = match dialect {
         Dialect::OpenCl => lowering::lower(syntax::parse(tokens), double_literals),
         Dialect::Cuda => {
@@ -36,13 +42,15 @@ pub(crate) fn compile_as(
     };
     errors.extend(later_errors);
     if !errors.is_empty() {
-        errors.sort_by_key(|error| error.span);
+        // An error in a header can cause others in the source.
+        errors.sort_by_key(|error| (Headers::base_of(error.span.line) == 0, error.span));
         errors.dedup_by_key(|error| error.span);
         errors.truncate(MAX_ERRORS);
         let is_unknown =
             |error: &&mut Diagnostic| matches!(error.kind, DiagnosticKind::Undeclared(_) | DiagnosticKind::UnknownName);
         if let Some((error, header)) = errors.iter_mut().find(is_unknown).zip(missing_header) {
-            error.message += &format!(" If it comes from {header}, paste that file's text in place of its #include.");
+            error.message += &format!(" If it comes from {header}, add that file.");
+            error.kind = DiagnosticKind::NeedsFile(header.to_string());
         }
         return Err(errors);
     }

@@ -37,7 +37,11 @@ pub fn wrapped(dialect: Dialect, source: &str, options: &str) -> Option<String> 
             DiagnosticKind::Undeclared(name) if !is_declared(&tokens, &name) => Some(name),
             _ => None,
         };
-        let Some(name) = compile_as(dialect, &kernel, options, "").err().into_iter().flatten().find_map(undeclared)
+        let Some(name) = compile_as(dialect, &kernel, &Default::default(), options, "")
+            .err()
+            .into_iter()
+            .flatten()
+            .find_map(undeclared)
         else {
             return Some(kernel);
         };

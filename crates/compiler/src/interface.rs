@@ -31,6 +31,8 @@ pub enum ResourceKind {
     Uniform,
     ReadOnlyStorage,
     Storage,
-    /// A texture or a sampler. It keeps its place among the parameters, as an empty buffer.
+    Texture,
+    Sampler,
+    /// A texture of another kind than 2D. It keeps its place among the parameters, as an empty buffer.
     NotTaken,
 }

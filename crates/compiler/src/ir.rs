@@ -13,7 +13,7 @@ use crate::builtins::Builtin;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Dialect;
 use crate::interface::Interface;
-use crate::types::{Qualified, Space, Type};
+use crate::types::{Qualified, Scalar, Space, Type};
 
 pub use crate::arena::{Arena, Handle};
 
@@ -33,6 +33,8 @@ pub struct Program {
     pub dialect: Dialect,
     /// Kernels that need what this compiler does not take. They are not among the functions.
     pub left_out: Vec<(Rc<str>, Diagnostic)>,
+    /// The parameters that are samplers. Each is a `uint` of OpenCL's flags.
+    pub samplers: Vec<Handle<Variable>>,
     /// Only WGSL has one.
     pub interface: Option<Interface>,
 }
@@ -224,6 +226,17 @@ pub enum WarpOperation {
     ActiveMask,
 }
 
+/// A texel is four floats, ints or uints, and its coordinates are two ints, or two floats for a read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum ImageOperation {
+    /// Gives the width and the height as two ints.
+    Size,
+    /// Takes a sampler and coordinates, and gives a texel of this type.
+    Read(Scalar),
+    /// Takes coordinates and a texel of this type.
+    Write(Scalar),
+}
+
 #[derive(Deserialize, Serialize)]
 pub struct Statement {
     pub line: u32,
@@ -282,6 +295,12 @@ pub enum Action {
         operands: Vec<Expression>,
         result: Handle<Variable>,
     },
+    Image {
+        operation: ImageOperation,
+        image: Expression,
+        operands: Vec<Expression>,
+        result: Option<Handle<Variable>>,
+    },
     /// Waits for the lanes in a mask. The operands are that mask, a scalar value, a selector and a width.
     Warp {
         operation: WarpOperation,
@@ -307,7 +326,9 @@ impl Action {
             | Self::Barrier { fences: only } => vec![only],
             Self::Call { arguments, .. } | Self::Print { arguments, .. } => arguments.iter().collect(),
             Self::Warp { operands, .. } => operands.iter().collect(),
-            Self::Atomic { pointer, operands, .. } => [pointer].into_iter().chain(operands).collect(),
+            Self::Atomic { pointer, operands, .. } | Self::Image { image: pointer, operands, .. } => {
+                [pointer].into_iter().chain(operands).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -20,7 +20,7 @@ pub mod types;
 mod validate;
 pub mod wgsl;
 
-pub use compile::{compile, compile_cuda};
+pub use compile::{compile, compile_as, compile_cuda};
 pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
 pub use dialect::Dialect;
 pub use fragment::wrapped;

@@ -3,16 +3,18 @@
 use std::rc::Rc;
 
 use ndrange_text::quoted;
+use ndrange_trace::Headers;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::condition;
-use crate::diagnostic::{Diagnostic, MAX_NESTING, Result, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_NESTING, Result, Span};
 use crate::dialect::Dialect;
 use crate::lexer::{Kind, Token, tokens};
 
 /// Tokens that macro expansion may handle in all.
 const MAX_EXPANDED_TOKENS: usize = 2_000_000;
 
+const MAX_INCLUDE_DEPTH: u32 = 16;
 const C_HEADERS: [&str; 10] =
     ["stdio", "stdlib", "math", "string", "stdint", "stdbool", "stddef", "float", "limits", "assert"];
 
@@ -49,6 +51,10 @@ struct Preprocessor {
     expanded_tokens: usize,
     fp64: bool,
     dialect: Dialect,
+    headers: Headers,
+    /// Those that have said `#pragma once`, by their line 0.
+    included_once: FxHashSet<u32>,
+    include_depth: u32,
     missing_header: Option<Rc<str>>,
     errors: Vec<Diagnostic>,
 }
@@ -66,9 +72,9 @@ thread_local! {
     static CUDA: Result<(Macros, Vec<Token>)> = predefined(concat!(include_str!("prelude/cuda_macros.h"), include_str!("prelude/cuda_library.h")));
 }
 
-pub fn preprocess(source: &str, options: &str, dialect: Dialect) -> Result<Preprocessed> {
+pub fn preprocess(source: &str, headers: &Headers, options: &str, dialect: Dialect) -> Result<Preprocessed> {
     let (macros, mut all) = if dialect == Dialect::Cuda { CUDA.with(Clone::clone) } else { OPENCL.with(Clone::clone) }?;
-    let mut preprocessor = Preprocessor { macros, dialect, ..Preprocessor::default() };
+    let mut preprocessor = Preprocessor { macros, dialect, headers: headers.clone(), ..Preprocessor::default() };
     preprocessor.run(tokens(&definitions(options, dialect)?, 0)?)?;
     all.extend(preprocessor.run(tokens(source, 1)?)?);
     let mut tokens = all;
@@ -126,16 +132,21 @@ fn definitions(options: &str, dialect: Dialect) -> Result<String> {
 
 impl Preprocessor {
     fn run(&mut self, tokens: Vec<Token>) -> Result<Vec<Token>> {
-        let (mut output, mut text) = (Vec::new(), Vec::new());
+        let (mut output, mut text, outer_conditionals) = (Vec::new(), Vec::new(), self.conditionals.len());
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             if line[0].is("#") {
                 output.extend(self.expand(std::mem::take(&mut text), 0)?);
-                self.directive(line[0].span, &line[1..])?;
+                match &line[1..] {
+                    [word, named @ ..] if word.is("include") && self.is_active() => {
+                        output.extend(self.include(line[0].span, named)?)
+                    }
+                    rest => self.directive(line[0].span, rest)?,
+                }
             } else if self.is_active() {
                 text.extend_from_slice(line);
             }
         }
-        if let Some(open) = self.conditionals.last() {
+        if let Some(open) = self.conditionals.iter().skip(outer_conditionals).next_back() {
             return open.span.invalid("This #if has no #endif.");
         }
         output.extend(self.expand(text, 0)?);
@@ -165,29 +176,58 @@ impl Preprocessor {
             _ if !self.is_active() => {}
             "define" => self.define(span, rest)?,
             "undef" => drop(rest.first().and_then(|name| self.macros.remove(&name.text))),
+            "pragma" if rest.first().is_some_and(|word| word.is("once")) => {
+                self.included_once.extend([Headers::base_of(span.line)])
+            }
             "pragma" => {
                 self.fp64 |=
                     rest.iter().any(|word| word.text.ends_with("_fp64")) && rest.iter().any(|word| word.is("enable"))
             }
             "line" | "warning" => {}
             "error" => return span.invalid(format!("#error {}", spelling(rest))),
-            "include" if self.dialect == Dialect::Cuda => {
-                let quoted = rest.first().filter(|name| {
-                    name.kind == Kind::Text && !name.text.starts_with("\"cuda") && !name.text.starts_with("\"device_")
-                });
-                self.missing_header =
-                    self.missing_header.take().or(quoted.map(|name| name.text.trim_matches('"').into()));
-            }
-            "include" if rest.get(1).is_some_and(|header| C_HEADERS.contains(&&*header.text)) => {
-                self.errors.push(span.error("A kernel cannot include C's headers, and needs none: printf and the maths are built in. Delete this line."));
-            }
-            "include" => {
-                return span
-                    .unsupported("There are no other files here. Paste the header's text in place of this #include.");
-            }
             other => return span.invalid(format!("#{other} is not a preprocessor directive.")),
         }
         Ok(())
+    }
+
+    fn include(&mut self, span: Span, named: &[Token]) -> Result<Vec<Token>> {
+        let named = if named.first().is_some_and(|first| first.kind == Kind::Name) {
+            &self.expand(named.into(), 0)?
+        } else {
+            named
+        };
+        let (path, is_quoted) = (spelling(named), named.first().is_some_and(|first| first.kind == Kind::Text));
+        let path = path.trim_matches(['"', '<', '>', ' ']);
+        match self.headers.find(path) {
+            Some((base, _)) if self.included_once.contains(&base) => {}
+            Some(_) if self.include_depth == MAX_INCLUDE_DEPTH => {
+                return span.invalid(format!(
+                    "{path} is included {MAX_INCLUDE_DEPTH} deep. If it includes itself, start it with #pragma once."
+                ));
+            }
+            Some((base, text)) => {
+                let (length, included) = (text.len(), tokens(text, base + 1)?);
+                self.spend(100 + included.len().max(length / 8), span)?;
+                self.include_depth += 1;
+                let output = self.run(included);
+                self.include_depth -= 1;
+                return output;
+            }
+            // Most headers of a CUDA program are for its host code, so one is asked for only if a name is missing.
+            None if self.dialect == Dialect::Cuda => {
+                let is_own = is_quoted && !path.starts_with("cuda") && !path.starts_with("device_");
+                self.missing_header = self.missing_header.take().or(is_own.then(|| path.into()));
+            }
+            None if path.strip_suffix(".h").is_some_and(|stem| C_HEADERS.contains(&stem)) => {
+                self.errors.push(span.error("A kernel cannot include C's headers, and needs none: printf and the maths are built in. Delete this line."));
+            }
+            None if path.is_empty() => return span.invalid("A file's name is missing, as in #include \"util.h\"."),
+            None => {
+                let missing = span.unsupported(format!("The page does not have {}. Add that file.", quoted(path)));
+                return missing.map_err(|error| Diagnostic { kind: DiagnosticKind::NeedsFile(path.into()), ..error });
+            }
+        }
+        Ok(Vec::new())
     }
 
     fn holds(&mut self, directive: &Token, line: &[Token]) -> Result<bool> {

@@ -124,6 +124,10 @@ impl Printer<'_, '_> {
             Action::Warp { operation, operands, result } => {
                 format!("{} = warp {operation:?}({})", self.name(*result), self.list(operands))
             }
+            Action::Image { operation, image, operands, result } => {
+                let result = result.map_or_else(String::new, |result| format!("{} = ", self.name(result)));
+                format!("{result}image {operation:?} of {}({})", self.expression(image), self.list(operands))
+            }
             Action::Fail => "fail".into(),
             Action::Print { format, arguments } => {
                 format!("print \"{}\" ({})", format.escape_ascii(), self.list(arguments))

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use ndrange_text::with_article;
 use serde::{Deserialize, Serialize};
 
-pub use ndrange_trace::Scalar;
+pub use ndrange_trace::{ImageType, Scalar};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Space {
@@ -40,6 +40,8 @@ pub enum Type {
     /// A length of 0 is one that is not yet known.
     Array(Rc<Type>, u32),
     Record(Rc<Record>),
+    /// It has no size. What the source calls an image is a pointer to one.
+    Image(ImageType),
 }
 
 /// The type of an object, with where it lives and whether it may be written.
@@ -117,7 +119,7 @@ impl Type {
     /// `int`, `float4`, `size_t`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
-            "size_t" | "uintptr_t" | "event_t" | "cl_mem_fence_flags" => return Some(Self::UINT),
+            "size_t" | "uintptr_t" | "sampler_t" | "event_t" | "cl_mem_fence_flags" => return Some(Self::UINT),
             "ptrdiff_t" | "intptr_t" => return Some(Self::INT),
             _ => {}
         }
@@ -133,7 +135,7 @@ impl Type {
     /// 0 for a type that has none yet.
     pub fn size(&self) -> u32 {
         match self {
-            Self::Void => 0,
+            Self::Void | Self::Image(_) => 0,
             Self::Number(scalar, lanes) => scalar.size() * u32::from(lanes.next_power_of_two()),
             // Only the lower half of a CUDA pointer is used.
             Self::Pointer(target) if target.space == Space::Generic => 8,
@@ -184,6 +186,14 @@ impl Type {
         if let Self::Pointer(target) = self { Some(target) } else { None }
     }
 
+    pub fn of_image(image: ImageType) -> Self {
+        Self::pointer(Self::Image(image), Space::Global, !image.writes)
+    }
+
+    pub fn image(&self) -> Option<ImageType> {
+        if let Self::Image(image) = self.target()?.ty { Some(image) } else { None }
+    }
+
     pub fn lanes(&self) -> u8 {
         self.number().map_or(1, |(_, lanes)| lanes)
     }
@@ -213,6 +223,10 @@ impl Display for Type {
             Self::Void => write!(formatter, "void"),
             Self::Number(scalar, 1) => write!(formatter, "{}", scalar.name()),
             Self::Number(scalar, lanes) => write!(formatter, "{}{lanes}", scalar.name()),
+            Self::Image(ImageType { writes: false, .. }) => write!(formatter, "read_only image2d_t"),
+            Self::Image(ImageType { reads: false, .. }) => write!(formatter, "write_only image2d_t"),
+            Self::Image(_) => write!(formatter, "read_write image2d_t"),
+            Self::Pointer(target) if self.image().is_some() => target.ty.fmt(formatter),
             Self::Pointer(target) if matches!(target.space, Space::Private | Space::Generic) => {
                 write!(formatter, "{} *", target.ty)
             }

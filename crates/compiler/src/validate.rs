@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable};
-use crate::types::{Space, Type};
+use crate::ir::{
+    Action, Expression, Function, Handle, ImageOperation, Label, Node, Place, Program, Statement, Variable,
+};
+use crate::types::{Scalar, Space, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Rule {
@@ -153,6 +155,21 @@ impl<'a> Validator<'a> {
                 let ty = &self.variable(*result)?.of.ty;
                 let are_alike = (1..=2).contains(&operands.len()) && operands.iter().all(|operand| operand.ty == *ty);
                 require(pointer.ty.target().is_some() && are_alike, Rule::OperandType)
+            }
+            Action::Image { operation, image, operands, result } => {
+                [image].into_iter().chain(operands).try_for_each(|operand| self.expression(operand))?;
+                let result = result.map(|result| self.variable(result)).transpose()?;
+                let types = Vec::from_iter(operands.iter().map(|own| &own.ty).chain(result.map(|own| &own.of.ty)));
+                let [whole, real] = [Scalar::Int, Scalar::Float].map(|scalar| Type::Number(scalar, 2));
+                let fit = match (*operation, &types[..]) {
+                    (ImageOperation::Size, [size]) => **size == whole,
+                    (ImageOperation::Read(scalar), [sampler, at, texel]) => {
+                        **sampler == Type::UINT && [&whole, &real].contains(at) && **texel == Type::Number(scalar, 4)
+                    }
+                    (ImageOperation::Write(scalar), [at, texel]) => **at == whole && **texel == Type::Number(scalar, 4),
+                    _ => false,
+                };
+                require(fit && image.ty.target().is_some(), Rule::OperandType)
             }
             Action::Print { arguments, .. } => arguments.iter().try_for_each(|argument| self.expression(argument)),
             Action::Warp { operands: [mask, value, selector, width], result, .. } => {

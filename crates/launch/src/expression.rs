@@ -17,6 +17,16 @@ type Value = Result<i128, SizeError>;
 const OPERATORS: [(&str, u8); 10] =
     [("<<", 1), (">>", 1), ("**", 4), ("^", 4), ("//", 3), ("*", 3), ("/", 3), ("%", 3), ("+", 2), ("-", 2)];
 
+/// One expression, which may be negative.
+pub fn evaluate(text: &str) -> Value {
+    if text.len() > 200 {
+        return Err(SizeError::TooLarge);
+    }
+    let mut scanner = Scanner::new(text, true);
+    let value = scanner.expression(0)?;
+    if scanner.rest.trim().is_empty() { Ok(value) } else { Err(scanner.unexpected()) }
+}
+
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, hex_allowed: bool) -> Self {
         Self { rest: text, hex_allowed }

@@ -15,6 +15,7 @@ mod sizes;
 pub use axes::{Sizes, per_axis, product};
 pub use device::{Device, GroupLimits};
 pub use driver::Driver;
+pub use expression::evaluate;
 pub use fixes::{Fix, fixes};
 pub use launch::{Fit, Launch};
 pub use plan::{Enqueue, Plan};

@@ -5,8 +5,10 @@ use std::rc::Rc;
 use ndrange_compiler::Dialect;
 use ndrange_compiler::arithmetic::{Binary, Conversion};
 use ndrange_compiler::builtins::Builtin;
-use ndrange_compiler::ir::{Atomic, WarpOperation, WorkItemQuery};
+use ndrange_compiler::ir::{Atomic, ImageOperation, WarpOperation, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
+
+use ndrange_trace::ImageShape;
 
 use crate::blocks::Blocks;
 
@@ -184,6 +186,7 @@ pub enum Op {
         index: Register,
         length: u32,
     },
+    Image(Box<ImageCall>),
     Print(Box<Print>),
     Jump {
         label: u32,
@@ -224,6 +227,15 @@ pub enum Op {
     End,
 }
 
+pub struct ImageCall {
+    pub operation: ImageOperation,
+    pub image: Register,
+    /// The lanes of its operands, and of its result.
+    pub inputs: Vec<Register>,
+    pub outputs: Vec<Register>,
+    pub has_whole_coordinates: bool,
+}
+
 pub struct Print {
     pub format: Rc<[u8]>,
     pub arguments: Vec<(Type, Vec<Register>)>,
@@ -242,6 +254,7 @@ pub struct Object {
     pub sides: Vec<u32>,
     pub is_const: bool,
     pub origin: usize,
+    pub image: Option<ImageShape>,
 }
 
 impl Object {
@@ -253,7 +266,24 @@ impl Object {
             sides.push(*length);
             inner = element;
         }
-        Self { name: "".into(), space, bytes, element, element_bytes, is_array, sides, is_const: false, origin: 0 }
+        Self {
+            name: "".into(),
+            space,
+            bytes,
+            element,
+            element_bytes,
+            is_array,
+            sides,
+            is_const: false,
+            origin: 0,
+            image: None,
+        }
+    }
+
+    /// Its elements are its texels.
+    pub fn holding_image(self, shape: ImageShape) -> Self {
+        let element = Type::Number(shape.format.scalar, shape.format.channels);
+        Self { element_bytes: element.size(), element, image: Some(shape), ..self }
     }
 
     pub fn length(&self) -> u32 {

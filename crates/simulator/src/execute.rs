@@ -137,7 +137,8 @@ impl Machine<'_> {
                     at!(to) = Value { bits: self.query(query, at!(axis).bits, runner).into(), ..at!(axis) }
                 }
                 Op::Bytes { to, pointer } => {
-                    at!(to) = Value { bits: self.memory.bytes_of(at!(pointer).bits).into(), ..Value::default() }
+                    at!(to) =
+                        Value { bits: self.memory.object_behind(at!(pointer).bits).bytes.into(), ..Value::default() }
                 }
                 Op::Offset { to, pointer, index, stride } => at!(to) = moved(at!(pointer), at!(index), stride),
                 Op::AddressOf { to, pointer } => {
@@ -185,6 +186,7 @@ impl Machine<'_> {
                         self.result.report(code.lines[site], fault, 1, &[runner.global_id]);
                     }
                 }
+                Op::Image(ref call) => self.use_image(call, registers, site, runner),
                 Op::Print(ref call) => {
                     let unset = call.arguments.iter().flat_map(|(_, lanes)| lanes).map(|&lane| at!(lane).unset).max();
                     self.require_set(unset.unwrap_or_default(), Sink::Result, site, runner);
@@ -313,7 +315,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn observe(&mut self, access: &Access, changed: bool, runner: &Runner) {
+    pub fn observe(&mut self, access: &Access, changed: bool, runner: &Runner) {
         if access.space == Space::Private {
             return;
         }
@@ -357,7 +359,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn require_set(&mut self, unset: Unset, sink: Sink, site: usize, runner: &Runner) {
+    pub fn require_set(&mut self, unset: Unset, sink: Sink, site: usize, runner: &Runner) {
         if unset != Unset::NONE && self.checks {
             self.report_unset(unset, sink, site, runner);
         }

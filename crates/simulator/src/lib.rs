@@ -13,6 +13,7 @@ mod execute;
 mod flows;
 mod fusion;
 mod history;
+mod images;
 mod inspector;
 mod limits;
 mod lockstep;

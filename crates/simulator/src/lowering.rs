@@ -10,7 +10,7 @@ use ndrange_trace::Verb;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::blocks::Noted;
-use crate::bytecode::{Code, Home, Named, Object, Op, Origin, Parameter, Print, Register, Unset, Value};
+use crate::bytecode::{Code, Home, ImageCall, Named, Object, Op, Origin, Parameter, Print, Register, Unset, Value};
 use crate::memory::POISON;
 
 struct Lowering<'a> {
@@ -168,6 +168,7 @@ impl Lowering<'_> {
             | Op::Atomic { .. }
             | Op::WorkItem { .. }
             | Op::Warp { .. }
+            | Op::Image(_)
             | Op::JumpIfZero { .. } => blocks.count(line, |_| {}),
             _ => {}
         }
@@ -630,6 +631,23 @@ impl Lowering<'_> {
                 let operands = operands.each_ref().map(|operand| self.lane(operand));
                 let value = self.compute(|to| Op::Warp { operation, to, operands });
                 self.store(&Place::Variable(result), &self.program.variables[result].of.ty, None, &[value]);
+            }
+            &Action::Image { operation, ref image, ref operands, result } => {
+                let (image, inputs) =
+                    (self.lane(image), operands.iter().flat_map(|operand| self.lanes(operand)).collect());
+                let ty = result.map(|result| &self.program.variables[result].of.ty);
+                let outputs = Vec::from_iter((0..ty.map_or(0, Type::lanes)).map(|_| self.register()));
+                let has_whole_coordinates = operands.iter().any(|operand| operand.ty == Type::Number(Scalar::Int, 2));
+                self.emit(Op::Image(Box::new(ImageCall {
+                    operation,
+                    image,
+                    inputs,
+                    outputs: outputs.clone(),
+                    has_whole_coordinates,
+                })));
+                if let Some((result, ty)) = result.zip(ty) {
+                    self.store(&Place::Variable(result), ty, None, &outputs);
+                }
             }
             Action::Fail => self.emit(Op::Fail),
             Action::Print { format, arguments } => {

@@ -68,13 +68,14 @@ impl<'a> Machine<'a> {
         }
         let (mut first_registers, mut buffers) = (code.registers.clone(), Vec::new());
         for (parameter, argument) in code.parameters.iter().zip(arguments) {
-            let is_buffer = matches!(argument, Argument::Buffer(_));
+            let is_buffer = argument.buffer().is_some();
             let (bytes, contents) = match argument {
                 Argument::Value(bytes) => (bytes.len() as u32, Some(bytes.clone())),
-                Argument::Buffer(bytes) => (bytes.len() as u32, Some(bytes.to_vec())),
+                Argument::Buffer(bytes) | Argument::Image(bytes, _) => (bytes.len() as u32, Some(bytes.to_vec())),
                 Argument::Local(bytes) => (*bytes, None),
             };
             let object = parameter.buffer.clone().unwrap_or_else(|| Object::plain(Space::Constant, Type::Void));
+            let object = argument.image().into_iter().fold(object, Object::holding_image);
             let pointer = memory.add(Object { bytes, ..object }, contents, slots)?;
             first_registers[parameter.register as usize].bits = pointer;
             buffers.push(is_buffer.then_some(pointer));

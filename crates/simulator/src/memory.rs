@@ -92,8 +92,8 @@ impl Memory {
         &self.placed[access.object].object
     }
 
-    pub fn bytes_of(&self, pointer: u64) -> u32 {
-        self.placed[(pointer >> 32) as usize].object.bytes
+    pub fn object_behind(&self, pointer: u64) -> &Object {
+        &self.placed[(pointer >> 32) as usize].object
     }
 
     pub fn reset_local(&mut self, zeros: bool) {

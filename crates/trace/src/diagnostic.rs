@@ -30,6 +30,8 @@ pub enum DiagnosticKind {
     SinglePrecisionLiteral,
     /// A hole or an override of WGSL has no value.
     NeedsValue(String),
+    /// A header that is not among the files.
+    NeedsFile(String),
     /// It follows from an earlier error, and is never shown.
     Consequence,
     Other,

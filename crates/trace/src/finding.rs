@@ -7,6 +7,9 @@ use ndrange_text::{Terms, capitalised, counted, point};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
+use crate::image::ImageFormat;
+use crate::scalar::Scalar;
+
 /// The name of the value that a function fails to return.
 pub const FUNCTION_RESULT: &str = "a function's value";
 /// The name of what a shuffle reads from a lane that does not take part.
@@ -76,6 +79,19 @@ pub enum Fault {
         index: i64,
         length: u32,
     },
+    OutsideImage {
+        image: Rc<str>,
+        at: [i32; 2],
+        size: [u32; 2],
+        writes: bool,
+    },
+    /// The function takes another kind of number than the image holds.
+    ImageFormat {
+        image: Rc<str>,
+        format: ImageFormat,
+    },
+    /// OpenCL does not define this read with this sampler.
+    UndefinedSampler,
     NullPointer,
     DivisionByZero,
     FailedAssertion,
@@ -111,6 +127,7 @@ pub enum Category {
     Uninitialized,
     DivisionByZero,
     Assertion,
+    ImageMisuse,
     SameValueRace,
 }
 
@@ -201,7 +218,11 @@ fn element(name: &str, index: Option<u32>) -> String {
 impl Fault {
     pub fn category(&self) -> Category {
         match self {
-            Self::OutOfBounds { .. } | Self::BeyondInnerArray { .. } | Self::NullPointer => Category::OutOfBounds,
+            Self::OutOfBounds { .. }
+            | Self::BeyondInnerArray { .. }
+            | Self::OutsideImage { .. }
+            | Self::NullPointer => Category::OutOfBounds,
+            Self::ImageFormat { .. } | Self::UndefinedSampler => Category::ImageMisuse,
             Self::DivisionByZero => Category::DivisionByZero,
             Self::BarrierDivergence { .. } | Self::BarrierFlags { .. } | Self::WarpMask { .. } => {
                 Category::BarrierDivergence
@@ -222,6 +243,9 @@ impl Fault {
     pub fn element(&self) -> Option<(&str, i64)> {
         match self {
             Self::OutOfBounds { buffer, index, .. } => Some((buffer, *index)),
+            Self::OutsideImage { image, at: [x, y], size: [width, _], .. } => {
+                Some((image, i64::from(*y) * i64::from(*width) + i64::from(*x)))
+            }
             Self::Race(Race { buffer, index, .. }) | Self::Uninitialized { name: buffer, index, .. } => {
                 Some((buffer, index.unwrap_or(0).into()))
             }
@@ -235,6 +259,7 @@ impl Fault {
             (Self::OutOfBounds { buffer, writes, .. }, Self::OutOfBounds { buffer: other, writes: also, .. }) => {
                 (buffer, writes) == (other, also)
             }
+            (Self::OutsideImage { image, .. }, Self::OutsideImage { image: other, .. }) => image == other,
             (Self::Race(race), Self::Race(other)) => {
                 (&race.buffer, race.lines(), race.same_value) == (&other.buffer, other.lines(), other.same_value)
             }
@@ -269,6 +294,31 @@ impl Finding {
             Fault::BeyondInnerArray { array, index, length } => format!(
                 "{opening} {item} uses index {index} along a side of {array} that has {}, and so lands in a neighbouring row or member. Check that index against that length.",
                 counted(*length, "element")
+            ),
+            Fault::OutsideImage { image, at, size: [width, height], writes } => {
+                let (verb, fate) = if *writes { ("writes", "write was dropped") } else { ("reads", "read gave 0") };
+                let or_clamp = if *writes || *terms == Terms::WGSL {
+                    ""
+                } else {
+                    ", or read with a sampler that has CLK_ADDRESS_CLAMP_TO_EDGE"
+                };
+                format!(
+                    "{opening} {item} {verb} {image} at {}, but {image} is {width} × {height}. Here the {fate}. Test for the edge first{or_clamp}.",
+                    point(at)
+                )
+            }
+            Fault::ImageFormat { image, format } => {
+                let ending = match format.texel() {
+                    Scalar::Float => "f",
+                    Scalar::Int => "i",
+                    _ => "ui",
+                };
+                format!(
+                    "{image} has the format {format}, which only read_image{ending} and write_image{ending} can take. Use those, or change the image's format."
+                )
+            }
+            Fault::UndefinedSampler => format!(
+                "{opening} {item} reads with a sampler that OpenCL does not define for this call. CLK_FILTER_LINEAR needs read_imagef. It and normalized coordinates need a float2, and only normalized coordinates can repeat."
             ),
             Fault::NullPointer => {
                 format!("{opening} {item} uses a null pointer. Point it at something, or test it first.")

@@ -153,6 +153,41 @@ impl Profile {
         self.sites.iter().filter_map(asked).sum()
     }
 
+    /// Both launches together. It has no work for each item.
+    pub fn followed_by(mut self, next: Self) -> Self {
+        self.totals += next.totals;
+        for (line, counters) in next.lines {
+            match self.lines.binary_search_by_key(&line, |known| known.0) {
+                Ok(place) => self.lines[place].1 += counters,
+                Err(place) => self.lines.insert(place, (line, counters)),
+            }
+        }
+        for site in next.sites {
+            match self.sites.iter_mut().find(|known| (known.line, &known.access) == (site.line, &site.access)) {
+                Some(known) => known.counters += site.counters,
+                None => self.sites.insert(self.sites.partition_point(|known| known.line <= site.line), site),
+            }
+        }
+        Self {
+            items: self.items.saturating_add(next.items),
+            groups: self.groups.saturating_add(next.groups),
+            counted_groups: self.counted_groups.saturating_add(next.counted_groups),
+            most_item_accesses: self.most_item_accesses.max(next.most_item_accesses),
+            local_bytes: self.local_bytes.max(next.local_bytes),
+            work: Bytes::zeros(0),
+            ..self
+        }
+    }
+
+    /// As if there were so many times as many groups, of which no more were counted.
+    pub fn scaled(mut self, factor: f64) -> Self {
+        let counters =
+            self.lines.iter_mut().map(|line| &mut line.1).chain(self.sites.iter_mut().map(|site| &mut site.counters));
+        counters.chain([&mut self.totals]).for_each(|counters| *counters = counters.scaled(factor));
+        let [items, groups] = [self.items, self.groups].map(|count| (f64::from(count) * factor).round() as u32);
+        Self { items, groups, ..self }
+    }
+
     pub fn is_sampled(&self) -> bool {
         self.counted_groups < self.groups
     }

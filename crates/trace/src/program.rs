@@ -47,3 +47,25 @@ pub struct TimedKernel {
     /// The ways to launch it. One that leaves other bytes than the first does is not timed.
     pub variants: Vec<Vec<Piece>>,
 }
+
+/// So many values may change from round to round without calling for another shader. They follow the `u32` at binding 0.
+pub const ROUND_VALUES: usize = 3;
+
+/// Launches that run in order, over buffers that stay on the GPU.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct GpuSequence {
+    /// Only those that are writable are read back.
+    pub buffers: Vec<Binding>,
+    pub calls: Vec<GpuCall>,
+    /// For each launch in turn, its call and its values.
+    pub launches: Vec<(usize, [u32; ROUND_VALUES])>,
+    pub may_be_slow: bool,
+}
+
+/// A program whose bindings are buffers of a sequence.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct GpuCall {
+    pub pieces: Vec<Piece>,
+    /// For each binding, its buffer and whether this call may write to it.
+    pub bindings: Vec<(usize, bool)>,
+}

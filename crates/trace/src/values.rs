@@ -27,7 +27,8 @@ impl Number {
 
     pub fn to_f64(self) -> f64 {
         match self {
-            Self::Whole(whole) => whole as f64,
+            // No processor converts 128 bits at once.
+            Self::Whole(whole) => i64::try_from(whole).map_or_else(|_| whole as f64, |small| small as f64),
             Self::Float(float) => float.into(),
             Self::Double(double) => double,
         }
@@ -123,6 +124,14 @@ impl Values {
         indices.iter().map(mean).collect()
     }
 
+    /// Every scalar, padding too, as a level from 0 for `black` to 255 for `white`.
+    pub fn levels(&self, black: f64, white: f64) -> Vec<u8> {
+        let (mut levels, scale) = (Vec::with_capacity(self.scalar_count() as usize), 255.0 / (white - black));
+        Self { lanes: self.stride, ..self.clone() }
+            .for_each(|number| levels.push(((number.to_f64() - black) * scale + 0.5) as u8));
+        levels
+    }
+
     /// `None` if no number is finite.
     pub fn summary(&self) -> Option<Summary> {
         let (mut wholes, mut reals) = (Tally { extremes: None, sum: 0_i128 }, Tally { extremes: None, sum: 0.0_f64 });
@@ -146,7 +155,8 @@ impl Values {
         Some(Summary { least, most, sum, not_finite })
     }
 
-    fn for_each(&self, mut visit: impl FnMut(Number)) {
+    /// Padding is left out.
+    pub fn for_each(&self, mut visit: impl FnMut(Number)) {
         for chunk in self.chunks(CHUNK_BYTES) {
             let words = chunk.as_chunks::<4>().0;
             match self.scalar {
@@ -156,6 +166,9 @@ impl Values {
                 }
                 Scalar::Int if self.lanes == self.stride => {
                     words.iter().for_each(|word| visit(Number::Whole(i32::from_le_bytes(*word).into())))
+                }
+                Scalar::UChar if self.lanes == self.stride => {
+                    chunk.iter().for_each(|&byte| visit(Number::Whole(byte.into())))
                 }
                 scalar => (0..)
                     .zip(scalar.values_in(&chunk))

@@ -156,7 +156,8 @@ impl Body<'_, '_> {
             Form::Bitcast { expr, .. } => self.term(expr)?.bits_as(ty.number().expect("only numbers are cast").0).0,
             Form::ArrayLength(array) => self.array_length(array)?,
             Form::ImageLoad { .. } | Form::ImageSample { .. } | Form::ImageQuery { .. } => {
-                return self.span().unsupported("This page does not take textures and samplers.");
+                let function = self.function;
+                self.texture_expression(&function.expressions[handle], ty)?
             }
             _ => {
                 return self.span().unsupported("This page does not take subgroups, nor WGSL's other extensions.");
@@ -167,6 +168,9 @@ impl Body<'_, '_> {
     pub fn global(&mut self, global: naga::Handle<naga::GlobalVariable>) -> Value {
         let variable = *self.resources.get(&global).unwrap_or(&self.shared.globals[&global]);
         match self.read(variable) {
+            handle if self.shared.module.global_variables[global].space == naga::AddressSpace::Handle => {
+                Value::Plain(handle)
+            }
             pointer if pointer.ty.target().is_some() => Value::behind(pointer),
             _ => Value::Reference(Place::Variable(variable), None),
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, Binding, BuiltIn, Module, TypeInner};
 use ndrange_compiler::builders::{constant, node};
-use ndrange_compiler::interface::Resource;
+use ndrange_compiler::interface::{Resource, ResourceKind};
 use ndrange_compiler::ir::{Action, Expression, Function, Handle, Node, Place, Program, Variable, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
 use ndrange_compiler::{Diagnostic, Severity};
@@ -64,6 +64,7 @@ impl Lowering<'_> {
             let parameter = self.variable(global.name.as_deref().unwrap_or_default(), ty, Space::Private, lines);
             let settled = self.module.global_variables.iter().find(|(_, other)| other.name == global.name);
             self.globals.extend(settled.map(|(handle, _)| (handle, parameter)));
+            self.program.samplers.extend((described.kind == ResourceKind::Sampler).then_some(parameter));
             parameters.push(parameter);
             resources.push(described);
         }

@@ -16,6 +16,7 @@ mod module;
 mod resources;
 mod statements;
 mod term;
+mod textures;
 mod types;
 
 pub use compile::compile;

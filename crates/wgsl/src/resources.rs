@@ -6,20 +6,27 @@ use ndrange_compiler::interface::{Resource, ResourceKind};
 use ndrange_compiler::types::{Member, Scalar, Type};
 use ndrange_trace::{ResourceShape, StructMember};
 
-use crate::types::{Result, Types, space_of};
+use crate::types::{Result, Types, image_type, space_of};
 
 /// A struct with more is given as bytes.
 const MOST_MEMBERS: usize = 64;
 
 /// With the type of its parameter.
 pub fn resource(module: &Module, global: &GlobalVariable, types: &mut Types) -> Result<(Resource, Type)> {
+    let (inner, image) = (&module.types[global.ty].inner, image_type(&module.types[global.ty].inner));
     let kind = match global.space {
         AddressSpace::Uniform => ResourceKind::Uniform,
         AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => ResourceKind::Storage,
         AddressSpace::Storage { .. } => ResourceKind::ReadOnlyStorage,
+        _ if image.is_some() => ResourceKind::Texture,
+        _ if *inner == (naga::TypeInner::Sampler { comparison: false }) => ResourceKind::Sampler,
         _ => ResourceKind::NotTaken,
     };
-    let ty = if kind == ResourceKind::NotTaken { Type::Void } else { types.named(global.ty)? };
+    let ty = if matches!(kind, ResourceKind::NotTaken | ResourceKind::Texture) {
+        Type::Void
+    } else {
+        types.named(global.ty)?
+    };
     let (fixed_bytes, open_element) = match &ty {
         Type::Array(element, 0) => (0, Some(&**element)),
         Type::Record(record) => match record.members().last() {
@@ -37,8 +44,9 @@ pub fn resource(module: &Module, global: &GlobalVariable, types: &mut Types) -> 
         (Type::Record(_), None) => Type::Number(only_number.unwrap_or(Scalar::UInt), 1),
         _ => ty.clone(),
     };
-    let parameter = match kind {
-        ResourceKind::Uniform if ty.number().is_some() => ty.clone(),
+    let parameter = match (kind, image) {
+        (_, Some(image)) => Type::of_image(image),
+        (ResourceKind::Uniform | ResourceKind::Sampler, _) if ty.number().is_some() => ty.clone(),
         _ => Type::pointer(element, space_of(global.space), kind != ResourceKind::Storage),
     };
     let mut members = Vec::new();

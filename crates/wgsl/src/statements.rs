@@ -87,9 +87,7 @@ impl Body<'_, '_> {
             }
             Statement::WorkGroupUniformLoad { pointer, result } => return self.uniform_load(pointer, result),
             Statement::Call { function, ref arguments, result } => self.call(function, arguments, result)?,
-            Statement::ImageStore { .. } | Statement::ImageAtomic { .. } => {
-                return self.span().unsupported("This page does not take textures and samplers.");
-            }
+            Statement::ImageStore { image, coordinate, value, .. } => self.texture_store(image, coordinate, value)?,
             _ => {
                 return self.span().unsupported("This page does not take subgroups, nor WGSL's other extensions.");
             }

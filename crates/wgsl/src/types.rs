@@ -3,10 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use naga::common::wgsl::ToWgsl;
 use naga::proc::IndexableLength;
-use naga::{AddressSpace, ScalarKind, TypeInner};
+use naga::{AddressSpace, ScalarKind, StorageAccess, TypeInner};
 use ndrange_compiler::types::{Layout, Member, Record, Scalar, Space, Type};
 use ndrange_compiler::{Diagnostic, Span};
+use ndrange_trace::{ImageFormat, ImageType};
 use rustc_hash::FxHashMap;
 
 use crate::limits::{MAX_PARTS, past_limit};
@@ -38,6 +40,24 @@ pub fn space_of(space: AddressSpace) -> Space {
 /// The back ends go by the type of each access, so a pointer needs to say only where it points.
 pub fn pointer_into(space: Space) -> Type {
     Type::pointer(Type::Void, space, false)
+}
+
+/// `None` for all but the textures that this page takes.
+pub fn image_type(inner: &TypeInner) -> Option<ImageType> {
+    let TypeInner::Image { dim: naga::ImageDimension::D2, arrayed: false, class } = *inner else { return None };
+    match class {
+        naga::ImageClass::Sampled { kind, multi: false } => {
+            let texel =
+                if kind == ScalarKind::Float { Scalar::Float } else { Scalar::integer(4, kind == ScalarKind::Sint) };
+            Some(ImageType { reads: true, writes: false, texel: Some(texel), format: None })
+        }
+        naga::ImageClass::Storage { format, access } => {
+            let format = ImageFormat::named(format.to_wgsl())?;
+            let [reads, writes] = [StorageAccess::LOAD, StorageAccess::STORE].map(|flag| access.contains(flag));
+            Some(ImageType { reads, writes, texel: Some(format.texel()), format: Some(format) })
+        }
+        _ => None,
+    }
 }
 
 /// The type of an element or a member, and the bytes before it.
@@ -120,7 +140,9 @@ impl<'a> Types<'a> {
                 let typed = members.iter().map(|member| Ok((member, part(member.ty)?)));
                 record(name.unwrap_or_default(), &typed.collect::<Result<Vec<_>>>()?, span)
             }
-            _ => return self.span.unsupported("This page does not take textures and samplers."),
+            TypeInner::Sampler { comparison: false } => Type::UINT,
+_ if image_type(inner).is_some() => pointer_into(Space::Global),
+_ => return self.span.unsupported("Of the textures, this page takes texture_2d, and texture_storage_2d with red, green, blue and alpha in that order."),
         };
         match ty.depth() > MAX_TYPE_DEPTH || ty.size() > MAX_TYPE_BYTES {
             true => Err(past_limit(self.span, "This type is past the page's limits of 15 levels and 256 MiB.")),

@@ -11,7 +11,6 @@ use crate::builders::{applied, as_truth, constant, converted, node, nothing, num
 use crate::builtins::{Builtin, Formula, PICK};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Function, Handle, Node, WorkItemQuery};
-use crate::syntax::NO_IMAGES;
 use crate::syntax::tree;
 use crate::types::{Scalar, Type};
 
@@ -127,6 +126,7 @@ impl Lowering {
                 )?;
                 Some(converted(self.operation(Binary::BitOr, high, converted(low, wide, lanes))?, wide, lanes))
             }
+            _ if name.contains("_image") => self.image_call(name, &arguments)?,
             _ => self.conversion(name, &arguments)?,
         };
         if let Some(value) = found.map_or_else(|| self.memory_call(name, &arguments), |value| Ok(Some(value)))? {
@@ -148,7 +148,9 @@ impl Lowering {
                 Ok(value)
             }
             _ if self.is_excused(name) => self.follows_from_an_error(),
-            _ if name.contains("_image") => span.unsupported(NO_IMAGES),
+            _ if name.starts_with("get_image_") || name.ends_with("_imageh") => {
+                span.unsupported(format!("This page does not have {name}."))
+            }
             _ if LATER_VERSIONS.iter().any(|prefix| name.starts_with(prefix)) => {
                 span.unsupported(format!("{name} is not in OpenCL C 1.2, which this page runs."))
             }

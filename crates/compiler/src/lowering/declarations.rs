@@ -14,6 +14,10 @@ use crate::types::{Qualified, Scalar, Space, Type};
 /// Their width differs between the host and the device.
 const DEVICE_SIZED_TYPES: [&str; 4] = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
 
+fn is_sampler(specifiers: &Specifiers) -> bool {
+    matches!(&specifiers.base, BaseType::BuiltIn(_, word) if &**word == "sampler_t")
+}
+
 impl Lowering {
     pub(super) fn declaration(
         &mut self,
@@ -32,6 +36,10 @@ impl Lowering {
                         body.as_ref().map_or(Ok(()), |body| this.function_body(function, parameters, body))
                     }
                     (of, _) if specifiers.is_typedef => this.declare(name.clone(), Symbol::Typedef(of)),
+                    // A sampler outside any function is a constant, whether or not it says so.
+                    (of, Declared::Object(value)) if is_sampler(specifiers) && this.body.function.is_none() => {
+                        this.object(name.clone(), Qualified { space: Space::Constant, ..of }, false, value.as_ref())
+                    }
                     (of, Declared::Object(value)) => {
                         this.object(name.clone(), of, specifiers.is_static, value.as_ref())
                     }
@@ -46,6 +54,7 @@ impl Lowering {
         let in_kernel = self.body.function.map(|function| self.program.functions[function].is_kernel);
         let complaint = match (of.space, in_kernel) {
             (_, None) if self.body.is_in_broken_statement => "",
+            _ if of.ty.element().image().is_some() => "cannot be an image: only a parameter can",
             (Space::Constant, _) if value.is_none() => "is __constant, so it needs a value here",
             (Space::Constant, _) => "",
             (_, None) => "stands outside any function, so it must be __constant",
@@ -215,8 +224,11 @@ impl Lowering {
         let (variables, known_errors) = (variables.clone(), self.errors.len());
         self.body.function = Some(id);
         let lower = |this: &mut Self| {
-            for ((variable, of), TypeName { declarator, .. }) in variables.into_iter().zip(types).zip(parameters) {
+            for ((variable, of), TypeName { specifiers, declarator }) in
+                variables.into_iter().zip(types).zip(parameters)
+            {
                 this.span = declarator.span;
+                this.program.samplers.extend(is_sampler(specifiers).then_some(variable));
                 this.reporting(|this| {
                     let Some(name) = declarator.name.clone() else {
                         return this.span.invalid("Each parameter needs a name.");

@@ -4,6 +4,7 @@ mod calls;
 mod cuda;
 mod declarations;
 mod expressions;
+mod images;
 mod initializers;
 mod literals;
 mod memory_calls;

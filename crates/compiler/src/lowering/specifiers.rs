@@ -198,6 +198,9 @@ impl Lowering {
 
     pub(super) fn require_size(&self, ty: &Type) -> Result<u32> {
         match ty.size() {
+            0 if matches!(ty, Type::Image(_)) => {
+                self.span.invalid("An image is no array. Use read_imagef, write_imagef and their kin.")
+            }
             0 => self.span.invalid(format!("The size of {ty} is not known here.")),
             size => Ok(size),
         }

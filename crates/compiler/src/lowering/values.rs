@@ -171,6 +171,7 @@ impl Lowering {
             (Type::Number(Scalar::Half, _), _) | (_, Type::Number(Scalar::Half, _)) => {
                 " Use vload_half and vstore_half.".into()
             }
+            (from, _) if from.image().or(to.image()).is_some() => String::new(),
             (Type::Number(_, 1), &Type::Number(scalar, lanes)) => return Ok(converted(value, scalar, lanes)),
             (Type::Pointer(_), Type::Number(Scalar::Bool, 1)) => {
                 return Ok(converted(converted(value, Scalar::UInt, 1), Scalar::Bool, 1));
@@ -192,6 +193,7 @@ impl Lowering {
     pub(super) fn cast(&self, value: Expression, to: &Type) -> Result<Expression> {
         match (&value.ty, to) {
             (_, Type::Void) => Ok(nothing()),
+            (from, _) if from.image().or(to.image()).is_some() => self.assignable(value, to),
             (Type::Pointer(_), Type::Number(scalar, 1)) if to.is_integer() => {
                 Ok(converted(converted(value, Scalar::UInt, 1), *scalar, 1))
             }

@@ -1,15 +1,15 @@
-//! Leaves out the declarations that use images, so that a file's other kernels can run.
+//! Leaves out the declarations that use images of other kinds than `image2d_t`, so that a file's other kernels can run.
 
 use std::rc::Rc;
 
-use super::keywords::{is_image_word, plain};
+use super::keywords::{is_other_image, plain};
 use crate::diagnostic::Diagnostic;
 use crate::lexer::{Kind, Token};
 
-pub const NO_IMAGES: &str = "This page has no images or samplers. Use a __global buffer.";
+pub const ONLY_2D_IMAGES: &str = "Of the images, this page has only image2d_t. Use that, or a __global buffer.";
 
 fn image_in(tokens: &[Token]) -> Option<&Token> {
-    tokens.iter().find(|token| token.kind == Kind::Name && is_image_word(plain(&token.text)))
+    tokens.iter().find(|token| token.kind == Kind::Name && is_other_image(plain(&token.text)))
 }
 
 /// Each ends in a semicolon or with a function's body.
@@ -49,7 +49,9 @@ pub(super) fn leave_out(tokens: &mut Vec<Token>) -> Vec<(Rc<str>, Diagnostic)> {
     }
     let kernels = dropped
         .iter()
-        .filter_map(|own| Some((kernel_name(own)?.clone(), image_in(own)?.span.unsupported::<()>(NO_IMAGES).err()?)))
+        .filter_map(|own| {
+            Some((kernel_name(own)?.clone(), image_in(own)?.span.unsupported::<()>(ONLY_2D_IMAGES).err()?))
+        })
         .collect();
     *tokens = kept.concat();
     kernels

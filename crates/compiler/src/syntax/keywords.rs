@@ -14,7 +14,8 @@ pub(super) fn is_type_word(word: &str, dialect: Dialect) -> bool {
         ("signed" | "unsigned" | "struct" | "union" | "enum" | "void", _) => true,
         ("attribute", _) => word != "attribute",
         ("kernel" | "global" | "local" | "constant" | "private", Dialect::OpenCl) => true,
-        (plain, Dialect::OpenCl) => is_image_word(plain) || Type::named(word).is_some(),
+        ("image2d_t" | "read_only" | "write_only" | "read_write", Dialect::OpenCl) => true,
+        (plain, Dialect::OpenCl) => is_other_image(plain) || Type::named(word).is_some(),
         (_, Dialect::Cuda) => {
             matches!(word, "bool" | "char" | "short" | "int" | "long" | "float" | "double" | "auto" | "decltype")
                 || matches!(word, "class" | "typename" | "constexpr" | "register" | "mutable" | "friend" | "explicit")
@@ -29,7 +30,6 @@ pub(super) fn is_keyword(word: &str, dialect: Dialect) -> bool {
         || matches!(word, "break" | "continue" | "return" | "goto" | "sizeof")
 }
 
-pub(super) fn is_image_word(word: &str) -> bool {
-    matches!(word, "image1d_t" | "image1d_array_t" | "image1d_buffer_t" | "image2d_t" | "image2d_array_t" | "image3d_t")
-        || matches!(word, "sampler_t" | "read_only" | "write_only" | "read_write")
+pub(super) fn is_other_image(word: &str) -> bool {
+    matches!(word, "image1d_t" | "image1d_array_t" | "image1d_buffer_t" | "image2d_array_t" | "image3d_t")
 }

@@ -14,5 +14,5 @@ pub mod tree;
 mod unit;
 
 pub use cuda::parse_cuda;
-pub use images::NO_IMAGES;
+
 pub use unit::parse;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::images::NO_IMAGES;
-use super::keywords::{is_image_word, is_keyword, is_type_word, plain};
+use super::images::ONLY_2D_IMAGES;
+use super::keywords::{is_keyword, is_other_image, is_type_word, plain};
 use super::parser::{Meaning, Parser};
 use super::tree::{
     Attribute, BaseType, Class, CudaSpecifiers, Declarator, Derivation, Name, Qualifiers, Record, Specifiers, TypeName,
@@ -13,7 +13,7 @@ use super::tree::{
 use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::lexer::Kind;
-use crate::types::{Scalar, Space, Type};
+use crate::types::{ImageType, Scalar, Space, Type};
 
 impl Parser {
     /// Reads one qualifier, if the next word is one.
@@ -34,7 +34,8 @@ impl Parser {
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
         let (span, mut qualifiers, mut attributes) = (self.peek().span, Qualifiers::default(), Vec::new());
         let (mut base, mut signed, mut is_typedef, mut is_kernel, mut is_static) = (None, None, false, false, false);
-        let mut cuda = CudaSpecifiers::default();
+        let (mut cuda, mut image) =
+            (CudaSpecifiers::default(), ImageType { reads: true, writes: false, texel: None, format: None });
         while self.starts_type(0) {
             // A keyword where the variable's name belongs.
             if base.is_some() && self.ahead(1).is("=") && is_keyword(&self.peek().text, self.dialect) {
@@ -57,6 +58,9 @@ impl Parser {
                 "static" => is_static = true,
                 "extern" => cuda.is_extern = true,
                 "inline" => {}
+                access @ ("read_only" | "write_only" | "read_write") if !self.is_cuda() => {
+                    (image.reads, image.writes) = (access != "write_only", access != "read_only")
+                }
                 "global" | "register" | "mutable" | "friend" | "explicit" if is_type_word(&word, self.dialect) => {}
                 "constexpr" if self.is_cuda() => cuda.is_constexpr = true,
                 "shared" if word.starts_with('_') => cuda.space = Space::Local,
@@ -68,6 +72,12 @@ impl Parser {
                 sign @ ("signed" | "unsigned") => signed = Some(sign == "signed"),
                 _ => base = Some(self.base_type(word, base)?),
             }
+        }
+        if let Some(BaseType::BuiltIn(ty, word)) = &mut base
+            && &**word == "image2d_t"
+        {
+            // Some compilers let an image be called __global, which it is anyway.
+            (*ty, qualifiers.space) = (Type::of_image(image), Space::Private);
         }
         Ok(Specifiers {
             span,
@@ -112,7 +122,7 @@ impl Parser {
                 BaseType::Record(self.nested(|parser| parser.record(keyword == "union"))?)
             }
             ("enum", _) => self.enumeration()?,
-            (plain, _) if is_image_word(plain) => return self.span().unsupported(NO_IMAGES),
+            (plain, _) if is_other_image(plain) => return self.span().unsupported(ONLY_2D_IMAGES),
             (_, ty) => BaseType::BuiltIn(ty.unwrap_or(Type::Void), word),
         })
     }

@@ -49,6 +49,7 @@ impl Budget {
             match step.kind {
                 Kind::Call { routine, .. } => inner = self.routines[routine],
                 Kind::Write { .. } => inner.steps = ACCESS_COST,
+                Kind::Image { .. } => (inner.steps, inner.accesses) = (4 * ACCESS_COST, 4),
                 Kind::Copy { units, .. } => inner.steps = ACCESS_COST * u64::from(units),
                 Kind::Barrier { .. } => (inner.steps, inner.has_barrier) = (BARRIER_COST, true),
                 Kind::Atomic { .. } => inner.steps = ATOMIC_COST,

@@ -33,7 +33,8 @@ impl<'a> Known<'a> {
             !program.variables[variable].in_memory() && stores.get(&variable).copied().unwrap_or(0) == times
         };
         let mut known = Self { range: setting.range, variables: FxHashMap::default() };
-        for (&parameter, argument) in kernel.parameters.iter().zip(setting.arguments) {
+        let given = kernel.parameters.iter().zip(setting.arguments).enumerate();
+        for (_, (&parameter, argument)) in given.filter(|(place, _)| !setting.round_values.contains(place)) {
             let ty = &program.variables[parameter].of.ty;
             if let (Argument::Value(bytes), Some((scalar, _)), true) =
                 (argument, ty.number(), ty.is_integer() && is_stored(parameter, 0))

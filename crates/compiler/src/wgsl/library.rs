@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-const FILES: [&str; 3] = [include_str!("runtime.wgsl"), include_str!("maths.wgsl"), include_str!("wide.wgsl")];
+const FILES: [&str; 4] =
+    [include_str!("runtime.wgsl"), include_str!("images.wgsl"), include_str!("maths.wgsl"), include_str!("wide.wgsl")];
 
 fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| word.len() > 1)

@@ -6,6 +6,7 @@ mod budget;
 mod builtins;
 mod code;
 mod expressions;
+mod images;
 mod known;
 mod library;
 mod names;

@@ -21,9 +21,9 @@ const TAKEN: &str = "alias const_assert continuing diagnostic discard enable fn 
     distance dot exp exp2 floor fma frexp ldexp length log log2 max min normalize radians round select sign sqrt step trunc \
     countLeadingZeros countOneBits countTrailingZeros extractBits inverseSqrt storageBarrier workgroupBarrier \
     GLOBAL_SIZE GLOBAL_OFFSET ENQUEUED_LOCAL_SIZE NUM_GROUPS LOCAL_SIZE GROUPS FIRST_GROUP WORK_DIM STEP_BUDGET \
-    workgroupUniformLoad main group_id turns at site value bits shift mask word old a_ b_ c_";
+    mix pack2x16float unpack2x16float workgroupUniformLoad main group_id turns at site value bits shift mask word old a_ b_ c_";
 /// Of the names that the generator makes up.
-const PREFIXES: [&str; 9] = ["_", "cl_", "read_", "write_", "copy_", "atomic", "vec2", "vec3", "vec4"];
+const PREFIXES: [&str; 10] = ["_", "cl_", "image_size_", "read_", "write_", "copy_", "atomic", "vec2", "vec3", "vec4"];
 
 static RESERVED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TAKEN.split_whitespace().collect());
 

@@ -5,10 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::setting::{Result, obstacle};
+use ndrange_trace::{ImageFormat, ImageShape};
+
+use super::setting::{Result, Setting, obstacle};
 use super::steps::{Kind, Routine, Step, flattened};
 use crate::dialect::Dialect;
-use crate::ir::{Expression, Handle, Node, Place, Program, Variable};
+use crate::ir::{Expression, Handle, ImageOperation, Node, Place, Program, Variable};
 use crate::types::{Scalar, Space, Type};
 
 /// An object is known by its variable, and a buffer by its parameter. `None` is what a null pointer points into.
@@ -36,13 +38,15 @@ pub struct Usage {
 pub struct Pointers {
     held: BTreeMap<Holder, Targets>,
     pub objects: BTreeMap<Handle<Variable>, Usage>,
+    pub images: BTreeMap<Handle<Variable>, ImageShape>,
 }
 
 impl Pointers {
-    pub fn new(program: &Program, routines: &[Routine]) -> Result<Self> {
+    pub fn new(program: &Program, routines: &[Routine], setting: &Setting) -> Result<Self> {
         let mut pointers = Self::default();
         let kernel = &program.functions[routines[routines.len() - 1].function];
-        for &parameter in &kernel.parameters {
+        for (&parameter, argument) in kernel.parameters.iter().zip(setting.arguments) {
+            pointers.images.extend(argument.image().map(|shape| (parameter, shape)));
             let variable = &program.variables[parameter];
             if let Some(target) = variable.of.ty.target() {
                 if variable.in_memory() {
@@ -188,6 +192,18 @@ impl Pointers {
                 self.note_access(pointer, &operands[0].ty, true);
                 self.each_target(pointer, |usage| usage.atomic = true);
             }
+            Kind::Image { operation, image, .. } => {
+                let shapes = Vec::from_iter(
+                    self.targets(image).iter().flatten().filter_map(|own| self.images.get(own).copied()),
+                );
+                for shape in shapes {
+                    self.note_access(
+                        image,
+                        &Type::Number(texel_unit(shape.format), 1),
+                        matches!(operation, ImageOperation::Write(_)),
+                    );
+                }
+            }
             Kind::Clear(object) => drop(self.objects.entry(*object).and_modify(|usage| usage.written = true)),
             _ => {}
         }
@@ -228,6 +244,11 @@ fn flows_in(program: &Program, routines: &[Routine], own: &Routine, step: &Step)
     };
     flows.retain(|(_, value)| value.ty.target().is_some());
     flows
+}
+
+/// A texel moves in words, or whole if it is smaller.
+pub fn texel_unit(format: ImageFormat) -> Scalar {
+    Scalar::integer(format.texel_bytes().min(4), false)
 }
 
 pub fn pointer_type(targets: &Targets) -> &'static str {

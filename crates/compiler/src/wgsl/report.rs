@@ -65,28 +65,36 @@ impl Reader {
     /// them back.
     pub fn restore(&self, arguments: &mut [Argument], bindings: &[Binding]) {
         for (argument, location) in arguments.iter_mut().zip(&self.locations) {
-            if let (Argument::Buffer(buffer), Some(Location { binding, bytes, .. })) = (argument, location) {
+            if let (Argument::Buffer(buffer) | Argument::Image(buffer, _), Some(Location { binding, bytes, .. })) =
+                (argument, location)
+            {
                 *buffer = bindings[*binding].bytes.slice(bytes.clone());
             }
         }
     }
 
     pub fn read(&self, arguments: &[Argument], outputs: &[Bytes]) -> Result<KernelRun, GaveUp> {
-        let words: Vec<u32> = outputs[0].to_vec().chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
+        let buffer = |(argument, location): (&Argument, &Option<Location>)| match location {
+            Some(Location { binding, bytes, writable: true }) => {
+                argument.buffer().map(|_| outputs[*binding].slice(bytes.clone()))
+            }
+            _ => argument.buffer().cloned(),
+        };
+        Ok(KernelRun {
+            buffers: arguments.iter().zip(&self.locations).map(buffer).collect(),
+            ..self.faults(&outputs[0])?
+        })
+    }
+
+    /// From the first binding alone, so the run has no buffers.
+    pub fn faults(&self, report: &Bytes) -> Result<KernelRun, GaveUp> {
+        let words: Vec<u32> = report.to_vec().chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
         match words[0] {
             0 => {}
             line @ ..LONG_NEEDED => return Err(GaveUp::OutOfSteps { line }),
             marked => return Err(GaveUp::LongNeeded { line: marked - LONG_NEEDED }),
         }
-        let buffer = |(argument, location): (&Argument, &Option<Location>)| match (argument, location) {
-            (Argument::Buffer(_), Some(Location { binding, bytes, writable: true })) => {
-                Some(outputs[*binding].slice(bytes.clone()))
-            }
-            (Argument::Buffer(unchanged), _) => Some(unchanged.clone()),
-            _ => None,
-        };
-        let mut run =
-            KernelRun { buffers: arguments.iter().zip(&self.locations).map(buffer).collect(), ..KernelRun::default() };
+        let mut run = KernelRun::default();
         for (site, words) in self.sites.iter().zip(words[HEAD_WORDS..].chunks(SITE_WORDS)) {
             let mut first: Vec<_> = words[4..].chunks(4).take(words[0] as usize).collect();
             first.sort_by_key(|entry| [entry[2], entry[1], entry[0]]);
@@ -94,6 +102,9 @@ impl Reader {
             let mut fault = site.fault.clone();
             if let Fault::OutOfBounds { index, .. } = &mut fault {
                 *index = (i64::from(lowest[3] as i32) * i64::from(site.grain)).div_euclid(site.element_bytes.into());
+            }
+            if let Fault::OutsideImage { at, .. } = &mut fault {
+                *at = [lowest[3], lowest[3] >> 16].map(|half| (half as i16).into());
             }
             let items: Vec<_> = first.iter().map(|entry| [entry[0], entry[1], entry[2]]).collect();
             run.report(site.line, fault, words[0].into(), &items);

@@ -4,6 +4,9 @@
 // A large launch takes several dispatches, and each counts its groups from 0.
 @group(0) @binding(0) var<uniform> groups_before: u32;
 
+// The groups before this dispatch, and then the arguments that change from round to round.
+@group(0) @binding(0) var<uniform> of_this_round: vec4u;
+
 var<private> global_id: vec3u;
 
 var<private> local_id: vec3u;

@@ -38,4 +38,6 @@ pub struct Setting<'a> {
     pub step_budget: u32,
     /// Without its tests of indices and of the budget, a shader is only for a run that is known to need neither.
     pub is_guarded: bool,
+    /// The places of the 32-bit values that change from round to round. The shader reads them at binding 0.
+    pub round_values: &'a [usize],
 }

@@ -212,6 +212,10 @@ impl Writer<'_> {
                 let list = [self.pointer(pointer).to_string(), self.list(operands), self.sites_of(&targets, true)];
                 self.setting(*result, Code::call(function, list.join(", ")))
             }
+            Kind::Image { operation, image, operands, result } => {
+                let call = self.image_call(*operation, image, operands);
+                self.setting(*result, call)
+            }
             Kind::If { condition, then, otherwise } => return self.branch(condition, then, otherwise),
             Kind::Loop { id, body, continuing, counter } => {
                 self.scope.bounds.extend(counter.map(|counter| (counter.variable, (counter.first, counter.last))));

@@ -1,6 +1,6 @@
 //! Statements in the shapes that WGSL has. Only scalars, vectors and pointers are variables; all else is memory.
 
-use crate::ir::{Atomic, Expression, Function, Handle, Node, Place, Variable, with_descendants};
+use crate::ir::{Atomic, Expression, Function, Handle, ImageOperation, Node, Place, Variable, with_descendants};
 
 pub type Steps = Vec<Step>;
 pub type LoopId = usize;
@@ -59,6 +59,12 @@ pub enum Kind {
         value: Expression,
         cases: Vec<(Vec<Option<u64>>, Steps)>,
     },
+    Image {
+        operation: ImageOperation,
+        image: Expression,
+        operands: Vec<Expression>,
+        result: Option<Handle<Variable>>,
+    },
     /// An assertion has failed.
     Fail,
     Break,
@@ -95,7 +101,9 @@ macro_rules! parts {
                 Kind::Write { pointer, value, .. } => vec![pointer, value],
                 Kind::Copy { to, from, .. } => vec![to, from],
                 Kind::Call { arguments, .. } => Vec::from_iter(arguments),
-                Kind::Atomic { pointer, operands, .. } => [pointer].into_iter().chain(operands).collect(),
+                Kind::Atomic { pointer, operands, .. } | Kind::Image { image: pointer, operands, .. } => {
+                    [pointer].into_iter().chain(operands).collect()
+                }
                 _ => Vec::new(),
             }
         }
@@ -118,7 +126,7 @@ impl Step {
     pub fn written(&self) -> Option<Handle<Variable>> {
         match self.kind {
             Kind::Assign { variable, .. } => Some(variable),
-            Kind::Call { result, .. } | Kind::Atomic { result, .. } => result,
+            Kind::Call { result, .. } | Kind::Atomic { result, .. } | Kind::Image { result, .. } => result,
             _ => None,
         }
     }

@@ -74,7 +74,7 @@ impl Storage {
     ) -> Result<Self> {
         let parameters = &program.functions[setting.kernel].parameters;
         let argument = |object| parameters.iter().position(|&own| own == object).map(|place| &setting.arguments[place]);
-        let is_buffer = |object| matches!(argument(object), Some(Argument::Buffer(_)));
+        let is_buffer = |object| argument(object).and_then(Argument::buffer).is_some();
         // The report takes one binding, and the constants may take one.
         let buffers = pointers.objects.keys().filter(|&&object| is_buffer(object)).count() as u64;
         let must_share = buffers + 2 > setting.limits.storage_buffers;
@@ -85,13 +85,15 @@ impl Storage {
         for (&object, usage) in &pointers.objects {
             let variable = &program.variables[object];
             let whole = match argument(object) {
-                Some(Argument::Buffer(bytes)) if !must_share && !bytes.is_empty() && bytes.len() % 4 == 0 => {
+                Some(Argument::Buffer(bytes) | Argument::Image(bytes, _))
+                    if !must_share && !bytes.is_empty() && bytes.len() % 4 == 0 =>
+                {
                     Some(bytes)
                 }
                 _ => None,
             };
             let (bytes, contents) = match (argument(object), constants.get(&object)) {
-                (Some(Argument::Buffer(bytes)), _) => {
+                (Some(Argument::Buffer(bytes) | Argument::Image(bytes, _)), _) => {
                     (bytes.len() as u32, if whole.is_some() { Vec::new() } else { bytes.to_vec() })
                 }
                 (Some(Argument::Value(bytes)), _) | (_, Some(Some(bytes))) => (bytes.len() as u32, bytes.clone()),

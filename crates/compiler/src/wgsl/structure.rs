@@ -172,6 +172,12 @@ impl Structurer<'_> {
             Action::Goto(_) => return obstacle(line, "WGSL has no goto"),
             Action::Print { .. } => return obstacle(line, "WGSL has no printf"),
             Action::Warp { .. } => return obstacle(line, "A browser's GPU need not have warps of 32 lanes"),
+            &Action::Image { operation, ref image, ref operands, result } => Kind::Image {
+                operation,
+                image: self.expression(image),
+                operands: operands.iter().map(|operand| self.expression(operand)).collect(),
+                result,
+            },
             Action::Fail => Kind::Fail,
             Action::Break => Kind::Break,
             Action::Continue => Kind::Continue,

@@ -10,6 +10,7 @@ use super::known::Known;
 use super::library::Library;
 use super::report::Reader;
 use super::setting::{Result, Setting};
+use super::syntax::recast;
 use super::writer::{Facts, Lines, Scope, Writer};
 use super::{budget, names, pointers, storage, structure, tidy, uniformity};
 use crate::ir::Program;
@@ -36,7 +37,7 @@ pub fn non_uniform_barrier(program: &Program, setting: &Setting) -> Option<[u32;
     let routines = structure::routines(program, setting, &Known::new(program, setting), false).ok()?;
     // The analysis writes every call out, so it needs the budget's limit on size.
     budget::Budget::new(&routines).ok()?.routines.last().filter(|cost| cost.has_barrier)?;
-    uniformity::barrier_under_own_id(&routines, &pointers::Pointers::new(program, &routines).ok()?)
+    uniformity::barrier_under_own_id(&routines, &pointers::Pointers::new(program, &routines, setting).ok()?)
 }
 
 fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bool) -> Result<Translation> {
@@ -44,7 +45,7 @@ fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bo
     let mut routines = structure::routines(program, setting, known, drops_guards)?;
     routines.iter_mut().for_each(|routine| tidy::tidy(program, &mut routine.body));
     let budget = budget::Budget::new(&routines)?;
-    let mut pointers = pointers::Pointers::new(program, &routines)?;
+    let mut pointers = pointers::Pointers::new(program, &routines, setting)?;
     // A struct argument that is only read is the same for every work-item.
     for parameter in &kernel.parameters {
         let unchanged =
@@ -110,11 +111,19 @@ impl Writer<'_> {
     /// Follows the kernel's own function.
     fn entry_point(&mut self, setting: &Setting) {
         let (program, mut list) = (self.facts.program, Vec::new());
-        for (&parameter, argument) in program.functions[setting.kernel].parameters.iter().zip(setting.arguments) {
+        for (place, (&parameter, argument)) in
+            program.functions[setting.kernel].parameters.iter().zip(setting.arguments).enumerate()
+        {
             let variable = &program.variables[parameter];
             match argument {
                 _ if !self.facts.routines[self.scope.routine].parameters.contains(&parameter)
                     || self.scope.fixed.contains(&parameter) => {}
+                Argument::Value(_) if setting.round_values.contains(&place) => {
+                    let slot = setting.round_values.iter().take_while(|&&own| own != place).count();
+                    let (word, (scalar, _)) =
+                        (format!("{}[{}]", self.library("of_this_round"), slot + 1), self.number(&variable.of.ty));
+                    list.push(recast(Code::Primary(word), Scalar::UInt, scalar, 1));
+                }
                 Argument::Value(bytes) => {
                     let (scalar, lanes) = variable.of.ty.number().unwrap_or((Scalar::Int, 1));
                     list.push(
@@ -132,7 +141,11 @@ impl Writer<'_> {
         let call = format!("    {}({});", kernel.name, joined(list, ", "));
         self.emit("@compute @workgroup_size(LOCAL_SIZE.x, LOCAL_SIZE.y, LOCAL_SIZE.z)");
         self.emit("fn main(@builtin(workgroup_id) a_: vec3u, @builtin(local_invocation_id) b_: vec3u) {");
-        let [enter_group, groups_before] = ["enter_group", "groups_before"].map(|name| self.library(name));
+        let enter_group = self.library("enter_group");
+        let groups_before = match setting.round_values {
+            [] => self.library("groups_before").into(),
+            _ => format!("{}[0]", self.library("of_this_round")),
+        };
         self.emit(format!("    let group_id = {enter_group}({groups_before} + a_.x, b_);"));
         self.emit(call);
         self.emit("}");

@@ -12,7 +12,7 @@ use super::pointers::Pointers;
 use super::setting::{Result, obstacle};
 use super::steps::{Kind, LoopId, Routine, Step, flattened};
 use crate::builtins::GROUP_VALUE;
-use crate::ir::{Expression, Handle, Node, Place, Variable, WorkItemQuery};
+use crate::ir::{Expression, Handle, ImageOperation, Node, Place, Variable, WorkItemQuery};
 use crate::types::Space;
 
 type Vertex = usize;
@@ -198,7 +198,12 @@ impl<'a> Graph<'a> {
                 let old = values.insert(*variable, vertex);
                 self.vertices[vertex].1.extend(old.filter(|_| lanes.is_some()));
             }
-            Kind::Atomic { result, .. } => values.extend(result.map(|result| (result, SHARED_MEMORY))),
+            Kind::Image { operation: ImageOperation::Size, result, .. } => {
+                values.extend(result.map(|result| (result, control)))
+            }
+            Kind::Atomic { result, .. } | Kind::Image { result, .. } => {
+                values.extend(result.map(|result| (result, SHARED_MEMORY)))
+            }
             Kind::Barrier { .. } => self.barriers.push((step.line, control)),
             Kind::Call { routine, arguments, result } => {
                 let callee = &self.routines[*routine];

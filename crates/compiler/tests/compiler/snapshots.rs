@@ -38,7 +38,15 @@ fn translated(program: &Program) -> Result<Translation, Obstacle> {
     let limits = MemoryLimits { storage_buffers: 8, buffer_bytes: 1 << 20, local_bytes: 1 << 14 };
     translate(
         program,
-        &Setting { is_guarded: true, kernel, range: &range, arguments: &arguments, limits, step_budget: STEP_BUDGET },
+        &Setting {
+            is_guarded: true,
+            round_values: &[],
+            kernel,
+            range: &range,
+            arguments: &arguments,
+            limits,
+            step_budget: STEP_BUDGET,
+        },
     )
 }
 
@@ -72,7 +80,7 @@ fn diagnostics() {
         "float4 wide = (int4)(1);",
         "out[0] = abs(1.5f);",
         "goto nowhere;",
-        "image2d_t picture;",
+        "image3d_t picture;",
         "out[0] = sqrt(out[1]) * 0.5 + 0.25;",
         "printf(\"hello\");",
         "if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE);",
