@@ -28,6 +28,11 @@ impl ArgumentMemory {
         self.kernel == kernel && self.layout == layout_of(parameters)
     }
 
+    /// The next entries are then taken as they stand.
+    pub fn forget_layout(&mut self) {
+        self.kernel.clear();
+    }
+
     /// Moves each entry of `typed` to where its parameter now stands.
     pub fn rearrange(&mut self, typed: Vec<Option<Spec>>, kernel: &str, parameters: &[Parameter]) -> Vec<Option<Spec>> {
         let new = layout_of(parameters);
@@ -86,6 +91,31 @@ pub fn describe(parameter: &Parameter, spec: &Spec, terms: &Terms) -> String {
     let filled =
         |length: u64| counted(length * u64::from(parameter.scalar.size()) / u64::from(shown.size()), shown.name());
     match spec {
+        Spec { sampler: Some(flags), .. } => flags
+            .replace("CLK_ADDRESS_", "")
+            .replace("CLK_FILTER_", "")
+            .replace("CLK_", "")
+            .replace(" |", ",")
+            .replace('_', " ")
+            .to_lowercase(),
+        Spec { image: Some(image), file, .. } => {
+            let contents = file
+                .as_deref()
+                .or(image.fill.as_ref().and_then(Value::as_str))
+                .map(|name| format!(", {name}"))
+                .unwrap_or_default();
+            format!(
+                "{} × {} {}{contents}",
+                image.width.unwrap_or(0),
+                image.height.unwrap_or(0),
+                image.format.as_deref().unwrap_or_default()
+            )
+        }
+        Spec { file: Some(name), layout, length, .. } => format!(
+            "{name}{}, {}",
+            layout.map(|layout| format!(" as {}", layout.name())).unwrap_or_default(),
+            filled(length.unwrap_or(0))
+        ),
         Spec { value: Some(value), length: None, data: None, bytes: None, .. } => {
             let members = parameter.resource.iter().flat_map(|shape| &shape.members);
             let written =

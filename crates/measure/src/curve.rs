@@ -23,6 +23,14 @@ impl Point {
     }
 }
 
+impl std::ops::Add for Spread {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { low: self.low + other.low, median: self.median + other.median, high: self.high + other.high }
+    }
+}
+
 impl Spread {
     pub fn of(mut values: Vec<f64>) -> Option<Self> {
         values.sort_unstable_by(f64::total_cmp);

@@ -154,10 +154,9 @@ impl Content {
     }
 
     /// Lets an experiment inherit the settings of the lesson step that it names.
-    pub fn attach(&self, mut experiment: Experiment) -> Experiment {
+    pub fn attach(&self, experiment: Experiment) -> Experiment {
         let step = self.place_of(&experiment).map(|place| self.step(place));
-        experiment.step = step.map(|step| StepSetup { name: step.name.clone(), values: step.setup.clone() });
-        experiment
+        experiment.in_step(step.map(|step| StepSetup { name: step.name.clone(), values: step.setup.clone() }))
     }
 
     pub fn experiment_at(&self, place: Place) -> Experiment {

@@ -104,9 +104,10 @@ impl Exercise {
             ["starter", "reference"].map(|name| section.required(name).map(|field| field.code() + "\n"));
 
         let (arguments, mut launches) = (section.optional("args").map_or("", |field| field.value), Vec::new());
-        let launch_lines = section.at_least_one("launch");
+        let (launch_lines, sequence) =
+            (section.at_least_one("launch"), section.optional("sequence").map_or("", |field| field.value));
         for field in &launch_lines {
-            let launch = launch(field.value, arguments, name.unwrap_or_default());
+            let launch = launch(field.value, arguments, sequence, name.unwrap_or_default());
             for key in launch.unknown_keys() {
                 section.mistakes.add(field.line, format!("A link has no key called {}.", quoted(key)));
             }
@@ -151,7 +152,7 @@ impl Exercise {
         let translations = [Language::Cuda, Language::Wgsl].map(|language| Translation::read(language, &mut section));
         section.finish();
         if let Some(exercise) = &mut exercise {
-            let translated = |own: Translation| own.of(exercise, &launch_lines, arguments);
+            let translated = |own: Translation| own.of(exercise, &launch_lines, arguments, sequence);
             exercise.translations = translations.into_iter().flatten().map(translated).collect();
         }
         exercise
@@ -194,12 +195,12 @@ impl<'a> Translation<'a> {
     }
 
     /// What it leaves out is the original's, in this language's words.
-    fn of(self, original: &Exercise, launch_lines: &[Field], arguments: &str) -> Exercise {
+    fn of(self, original: &Exercise, launch_lines: &[Field], arguments: &str, sequence: &str) -> Exercise {
         let Self { language, task, hints, starter, reference, .. } = self;
         let say = |text: &String| language.terms().say(text);
         let own_launch = |line: &Field| {
-            let mut launch =
-                launch(line.value, self.arguments.unwrap_or(arguments), &original.name).without(&[Key::Offset]);
+            let mut launch = launch(line.value, self.arguments.unwrap_or(arguments), sequence, &original.name)
+                .without(&[Key::Offset]);
             let local = Reading::of(&launch).settings.ok().and_then(|settings| settings.launch.local);
             if let Some([x, y, _]) = local.filter(|_| language == Language::Wgsl) {
                 launch.set(
@@ -223,12 +224,16 @@ impl<'a> Translation<'a> {
     }
 }
 
-/// `line` has the launch's keys, and then the numbers that `$1`, `$2`, … stand for in the arguments.
-fn launch(line: &str, arguments: &str, exercise: &str) -> Experiment {
+/// `line` has the launch's keys, and then the numbers that `$1`, `$2`, … stand for in the arguments and the sequence.
+fn launch(line: &str, arguments: &str, sequence: &str, exercise: &str) -> Experiment {
     let (link, numbers) = line.split_once('|').unwrap_or((line, ""));
-    let fill_in = |arguments: String, (place, number): (u32, &str)| arguments.replace(&format!("${place}"), number);
-    let mut experiment = Experiment::from_link(link.trim());
-    experiment.set(Key::Args, (1..).zip(numbers.split_whitespace()).fold(arguments.into(), fill_in));
+    let fill_in = |text: String, (place, number): (u32, &str)| text.replace(&format!("${place}"), number);
+    let [arguments, sequence] =
+        [arguments, sequence].map(|text| (1..).zip(numbers.split_whitespace()).fold(text.into(), fill_in));
+    let mut experiment = Experiment::from_link(&format!("{}&{sequence}", link.trim()));
+    if experiment.entries().is_empty() {
+        experiment.set(Key::Args, arguments);
+    }
     experiment.set(Key::Exercise, exercise);
     experiment
 }

@@ -51,10 +51,16 @@ pub enum Probe {
     /// Written as `count` and a figure.
     #[strum(disabled)]
     Count { name: String, figure: Figure },
+    /// What a buffer holds after the run, such as `out[3]`.
+    #[strum(disabled)]
+    Element { name: String, buffer: String, index: u32 },
     /// A row of the selected item's table, such as `get_local_id(0)`. With no axis, as in `get_local_id(d)`, all of it.
     #[strum(disabled)]
     Function { call: String, row: usize, axis: Option<usize> },
 }
+
+/// Gives what the step's kernel left in a buffer, by its name and an index.
+pub type ElementReader<'a> = &'a dyn Fn(&str, u32) -> Option<(String, Truth)>;
 
 pub struct Evidence<'a> {
     pub verdict: &'a Verdict,
@@ -64,6 +70,7 @@ pub struct Evidence<'a> {
     pub measurement: Option<&'a Measurement>,
     /// Of a checked kernel: its first finding, if it has one.
     pub finding: Option<Option<Category>>,
+    pub element: ElementReader<'a>,
     pub cost: CostEvidence<'a>,
 }
 
@@ -85,13 +92,17 @@ pub struct Answer {
 impl Probe {
     pub fn named(name: &str) -> Option<Self> {
         let count = || Some(Self::Count { name: name.into(), figure: Figure::named(name.strip_prefix("count ")?)? });
-        name.parse().ok().or_else(count).or_else(|| Self::function(name))
+        let element = || {
+            let (buffer, index) = name.strip_suffix(']')?.split_once('[')?;
+            Some(Self::Element { name: name.into(), buffer: buffer.into(), index: index.parse().ok()? })
+        };
+        name.parse().ok().or_else(count).or_else(element).or_else(|| Self::function(name))
     }
 
     /// As a lesson's file has it.
     pub fn name(&self) -> &str {
         match self {
-            Self::Function { call: name, .. } | Self::Count { name, .. } => name,
+            Self::Function { call: name, .. } | Self::Count { name, .. } | Self::Element { name, .. } => name,
             _ => <&'static str>::from(self),
         }
     }
@@ -126,6 +137,7 @@ impl Probe {
             Self::IdleLanes => evidence.run.map(|(trace, _)| (grouped(trace.idle_lanes()), trace.subgroup_truth()))?,
             Self::Function { row, axis, .. } => function_value(evidence.run?, row, axis)?,
             Self::FirstFinding => (finding(evidence.finding?).into(), Truth::Modelled),
+            Self::Element { ref buffer, index, .. } => (evidence.element)(buffer, index)?,
             Self::Waves => (grouped(evidence.schedule?.wave_count()), Truth::Modelled),
             Self::BusyUnitsInTheLastWave => (grouped(evidence.schedule?.last_wave_groups()), Truth::Modelled),
             Self::Count { ref figure, .. } => (short(figure.of(evidence.cost.profile?)?), Truth::Modelled),
@@ -160,7 +172,9 @@ fn finding(category: Option<Category>) -> &'static str {
         Some(Category::OutOfBounds) => "An access out of bounds",
         Some(Category::Race | Category::SameValueRace) => "A race",
         Some(Category::BarrierDivergence) => "A barrier that some miss",
-        Some(Category::Uninitialized | Category::DivisionByZero | Category::Assertion) => "Another bug",
+        Some(Category::Uninitialized | Category::DivisionByZero | Category::Assertion | Category::ImageMisuse) => {
+            "Another bug"
+        }
     }
 }
 

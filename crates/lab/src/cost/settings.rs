@@ -54,11 +54,12 @@ pub fn occupancy_of(
 pub fn pinned(experiment: &Experiment) -> String {
     let mut own = experiment.without_lesson();
     own.release_guesses();
-    let kept = Experiment::default().with_keys_of(&own, &OF_LAUNCH).with_keys_of(&own, &Key::OF_KERNEL);
+    let kept =
+        Experiment::default().with_keys_of(&own, &OF_LAUNCH).with_keys_of(&own, &Key::OF_KERNEL).without(&[Key::Data]);
     serde_json::to_string(&kept.pairs()).unwrap_or_default()
 }
 
-/// It has its own kernel and launch, and the experiment's device and model.
+/// It has its own kernel and launch, and the experiment's data files, device and model.
 pub fn baseline_of(experiment: &Experiment) -> Option<Result<Experiment, String>> {
     let text = Some(experiment.get(Key::Baseline)).filter(|text| !text.trim().is_empty())?;
     let as_typed = |(name, value): (String, serde_json::Value)| {
@@ -73,6 +74,7 @@ pub fn baseline_of(experiment: &Experiment) -> Option<Result<Experiment, String>
             .without(&[Key::Baseline])
             .with_keys_of(&own, &OF_LAUNCH)
             .with_keys_of(&own, &Key::OF_KERNEL)
+            .with_keys_of(experiment, &[Key::Data])
     };
     Some(own.map(whole).ok_or_else(|| "The baseline is not an object with a source.".into()))
 }

@@ -30,7 +30,10 @@ pub enum Role {
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Entry {
+    /// Each launch of a sequence has an entry, and they share their role.
     pub role: Role,
+    #[serde(default)]
+    pub kernel: String,
     /// Those of the buffers that it reads, and of those that it writes.
     pub bytes: u64,
     /// Whether its shader has the page's bounds checks.
@@ -55,19 +58,26 @@ pub struct Timing {
 }
 
 impl Timing {
+    /// The entries with this role, each with its time.
+    pub fn parts_of(&self, role: Role) -> impl Iterator<Item = (&Entry, Option<Spread>)> {
+        let own = self.entries.iter().enumerate().filter(move |(_, entry)| entry.role == role);
+        own.map(|(place, entry)| (entry, self.times.as_ref().and_then(|times| times.spread_of(place))))
+    }
+
+    /// Of a sequence, the sum over the launches of one round.
     pub fn spread_of(&self, role: Role) -> Option<Spread> {
-        self.times.as_ref()?.spread_of(self.entries.iter().position(|entry| entry.role == role)?)
+        self.parts_of(role).map(|(_, spread)| spread).reduce(|sum, next| Some(sum? + next?))?
     }
 
     pub fn gigabytes_a_second(&self, role: Role) -> Option<f64> {
-        let bytes = self.entries.iter().find(|entry| entry.role == role)?.bytes;
+        let bytes: u64 = self.parts_of(role).map(|(entry, _)| entry.bytes).sum();
         Some(bytes as f64 / 1e6 / self.spread_of(role).filter(|spread| spread.median > 0.0)?.median)
     }
 
     pub fn is_too_small(&self) -> bool {
-        self.spread_of(Role::Own)
-            .zip(self.spread_of(Role::Empty))
-            .is_some_and(|(own, empty)| own.median < EMPTY_LAUNCHES * empty.median)
+        self.spread_of(Role::Own).zip(self.spread_of(Role::Empty)).is_some_and(|(own, empty)| {
+            own.median < EMPTY_LAUNCHES * empty.median * self.parts_of(Role::Own).count() as f64
+        })
     }
 
     /// The ratio is the baseline's time over the visitor's.
@@ -87,6 +97,9 @@ impl Timing {
                 (format!("{}× as slow", significant(1.0 / ratio)), "as the baseline")
             }
             (_, Some(Comparison::TooClose)) => ("Too close to call".into(), "against the baseline"),
+            (Some(own), None) if self.parts_of(Role::Own).count() > 1 => {
+                (duration(own.median), "for one round, as the sum of its launches")
+            }
             (Some(own), None) => (duration(own.median), "for one launch"),
         }
     }

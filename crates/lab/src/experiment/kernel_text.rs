@@ -1,10 +1,13 @@
 //! The visitor's kernel and its arguments, as they were given.
 
+use std::sync::Arc;
+
 use base64::Engine as _;
-use ndrange_trace::MAX_SOURCE_BYTES;
+use ndrange_trace::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
 
 use super::key::Key;
 use super::problem::{Code, Problem};
+use super::sequence::Sequence;
 use super::values::Experiment;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +18,9 @@ pub struct KernelText {
     pub kernel: String,
     pub options: String,
     pub arguments: String,
+    pub files: Arc<str>,
+    pub data: Arc<str>,
+    pub sequence: Option<Result<Sequence, String>>,
 }
 
 impl KernelText {
@@ -25,6 +31,9 @@ impl KernelText {
             kernel: experiment.get(Key::Kernel).into(),
             options: experiment.get(Key::Options).into(),
             arguments: experiment.get(Key::Args).into(),
+            files: experiment.shared_text(Key::Files),
+            data: experiment.shared_text(Key::Data),
+            sequence: experiment.sequence(),
         }
     }
 
@@ -40,5 +49,27 @@ impl KernelText {
             "Cannot read sourceZ: it is cut short, is not raw deflate in base64url, or unpacks to more than 1 MiB.";
         let bytes = packed.ok().and_then(inflate).ok_or_else(|| Problem::new(Code::Unreadable, message))?;
         Ok(String::from_utf8_lossy(&bytes).into())
+    }
+}
+
+pub fn read_headers(json: &str) -> Result<Headers, Problem> {
+    let headers: Headers = Some(json)
+        .filter(|json| !json.trim().is_empty())
+        .map_or(Ok(Headers::default()), serde_json::from_str)
+        .map_err(|cause| Problem::new(Code::Unreadable, format!("Cannot read files: {cause}.")))?;
+    match headers.0.len() {
+        ..=MAX_HEADERS => Ok(headers),
+        _ => Err(Problem::new(Code::TooLarge, format!("There are more files than the page's limit of {MAX_HEADERS}."))),
+    }
+}
+
+impl Experiment {
+    /// There are none if `files` cannot be read.
+    pub fn headers(&self) -> Headers {
+        read_headers(self.get(Key::Files)).unwrap_or_default()
+    }
+
+    pub fn set_headers(&mut self, headers: &Headers) {
+        self.set(Key::Files, if headers.0.is_empty() { String::new() } else { serde_json::json!(headers).to_string() });
     }
 }

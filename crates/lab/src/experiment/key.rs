@@ -39,10 +39,18 @@ pub enum Key {
     UnevenKernel,
     Source,
     SourceZ,
+    Files,
     Kernel,
     Options,
     Args,
     Guessed,
+    Buffers,
+    Launches,
+    Repeat,
+    Swap,
+    Launch,
+    StopAfter,
+    Data,
     Check,
     Profile,
     SubgroupWidth,
@@ -60,7 +68,15 @@ impl Key {
     pub const OF_PASTED_DEVICE: [Self; 6] =
         [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes, Self::Driver, Self::Units];
     /// Together they give the kernel and its data.
-    pub const OF_KERNEL: [Self; 9] = [
+    pub const OF_KERNEL: [Self; 17] = [
+        Self::Files,
+        Self::Data,
+        Self::Buffers,
+        Self::Launches,
+        Self::Repeat,
+        Self::Swap,
+        Self::Launch,
+        Self::StopAfter,
         Self::Language,
         Self::SharedBytes,
         Self::Source,
@@ -71,6 +87,25 @@ impl Key {
         Self::Guessed,
         Self::Check,
     ];
+
+    /// They make an experiment a sequence, and say which part of it is shown.
+    pub const OF_SEQUENCE: [Self; 6] =
+        [Self::Buffers, Self::Launches, Self::Repeat, Self::Swap, Self::Launch, Self::StopAfter];
+    /// Those that each entry of `launches` has for itself.
+    pub const OF_ENTRY: [Self; 9] = [
+        Self::Kernel,
+        Self::Global,
+        Self::Groups,
+        Self::Local,
+        Self::Offset,
+        Self::Dim,
+        Self::Fit,
+        Self::SharedBytes,
+        Self::Args,
+    ];
+    /// Their text is JSON.
+    pub const IN_JSON: [Self; 7] =
+        [Self::Args, Self::Baseline, Self::Files, Self::Data, Self::Buffers, Self::Launches, Self::Swap];
 
     pub fn name(self) -> &'static str {
         self.into()

@@ -33,7 +33,8 @@ impl Experiment {
     /// Sizes are written so that they have one reading. Text that cannot be read is kept as it is.
     pub fn link(&self) -> String {
         let mut written = self.clone();
-        for echo in Reading::of(self).echoes {
+        // The sizes of a sequence may depend on the round.
+        for echo in Reading::of(self).echoes.into_iter().filter(|_| !self.is_sequence()) {
             match echo.sizes {
                 Ok(axes) if axes.is_empty() && echo.key == Key::Offset => written.set(echo.key, ""),
                 Ok(axes) => written.set(echo.key, write_sizes(&axes)),
@@ -44,7 +45,7 @@ impl Experiment {
         let leads_on = [Key::View, Key::Exercise, Key::Saved].iter().any(|key| self.values.contains_key(key));
         let names_size = self.step.is_none() && (self.values.contains_key(&Key::Global) || !leads_on);
         let always = |key: Key| key == Key::Global && names_size;
-        let pairs = written.values.iter().filter(|(key, text)| always(**key) || *text != self.inherited(**key));
+        let pairs = written.values.iter().filter(|(key, text)| always(**key) || ***text != *self.inherited(**key));
         joined(pairs.map(|(key, text)| format!("{}={}", key.name(), utf8_percent_encode(text, ESCAPED))), "&")
     }
 }

@@ -30,7 +30,7 @@ impl Experiment {
     pub fn with_guesses_spelled_out(mut self, specs: &[Spec]) -> Self {
         let typed = self.typed_arguments();
         let guessed = Vec::from_iter((0..specs.len()).filter(|&place| typed.get(place).is_none_or(Option::is_none)));
-        if !guessed.is_empty() {
+        if !guessed.is_empty() && !self.is_sequence() {
             let entry = |place| typed.get(place).cloned().flatten().or_else(|| specs.get(place).cloned());
             self.set_arguments(&Vec::from_iter((0..specs.len()).map(entry)));
             self.set(Key::Guessed, joined(guessed, "-"));

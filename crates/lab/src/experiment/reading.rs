@@ -5,6 +5,7 @@ use ndrange_text::{AXIS_NAMES, joined, point, quoted, shape};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
+use super::entries::in_round;
 use super::kernel_text::KernelText;
 use super::key::Key;
 use super::language::Language;
@@ -124,7 +125,13 @@ pub struct Reading {
 
 impl Reading {
     pub fn of(experiment: &Experiment) -> Self {
-        let (mut reader, language) = (Reader { experiment, problems: Vec::new() }, experiment.language());
+        let kernel = experiment.has_source().then(|| KernelText::of(experiment));
+        let sequence = kernel.as_ref().and_then(|kernel| kernel.sequence.as_ref());
+        let round = sequence.and_then(|sequence| Some(sequence.as_ref().ok()?.rounds - 1));
+        let (mut reader, language) = (Reader { experiment, round, problems: Vec::new() }, experiment.language());
+        if let Some(Err(cause)) = sequence {
+            reader.refuse(cause.clone());
+        }
         let is_shader = language == Language::Wgsl && experiment.has_source();
         let given_dim = reader.dim();
         let extent_key = if experiment.gives(Key::Groups) { Key::Groups } else { Key::Global };
@@ -133,7 +140,7 @@ impl Reading {
             |sizes: &Result<SizeReading, String>| sizes.as_ref().ok().map(|sizes| sizes.axes.len().max(1) as u64);
         // A grid and its blocks need not name the same number of axes.
         let of_block = (extent_key == Key::Groups)
-            .then(|| axes(&read_sizes(experiment.get(Key::Local), None).map_err(|error| error.to_string())));
+            .then(|| axes(&read_sizes(&reader.size_text(Key::Local), None).map_err(|error| error.to_string())));
         let dim = given_dim.or(axes(&global).max(of_block.flatten()));
         let [local, offset] = [Key::Local, Key::Offset].map(|key| reader.sizes(key, dim));
         let dim = dim.unwrap_or(1);
@@ -210,7 +217,7 @@ impl Reading {
             dim,
             language: settings.language,
             settings: if reader.problems.is_empty() { Ok(settings) } else { Err(reader.problems) },
-            kernel: experiment.has_source().then(|| KernelText::of(experiment)),
+            kernel,
             colouring,
             item: item.filled(0),
             notices,
@@ -220,6 +227,8 @@ impl Reading {
 
 struct Reader<'a> {
     experiment: &'a Experiment,
+    /// Of a sequence, the one that is shown.
+    round: Option<u32>,
     problems: Vec<Problem>,
 }
 
@@ -232,8 +241,12 @@ impl Reader<'_> {
         self.refuse(format!("Cannot read {} = {}. {cause}", key.name(), quoted(self.experiment.get(key))));
     }
 
+    fn size_text(&self, key: Key) -> String {
+        self.round.map_or_else(|| self.experiment.get(key).into(), |round| in_round(self.experiment.get(key), round))
+    }
+
     fn sizes(&mut self, key: Key, dim: Option<u64>) -> Result<SizeReading, String> {
-        let text = self.experiment.get(key);
+        let text = &self.size_text(key);
         let sizes = match key {
             Key::Global | Key::Groups if text.trim().is_empty() => Err("Type a size, such as 1024 or 640x480.".into()),
             _ => read_sizes(text, dim).map_err(|error| error.to_string()),

@@ -2,8 +2,14 @@
 
 mod buffer;
 mod diagram;
+mod files;
 mod picture;
+mod pixels;
+mod plot;
 
-pub use buffer::{Buffer, buffers_of, leading};
+pub use buffer::{Buffer, buffers_of, element_of, leading, shared_buffers_of};
 pub use diagram::{Arrow, Diagram, DiagramCell, DiagramRow};
+pub use files::{npy, table_rows};
 pub use picture::{Picture, Scale, WRITE_COLOURS};
+pub use pixels::Pixels;
+pub use plot::Plot;

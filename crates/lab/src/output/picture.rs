@@ -1,5 +1,7 @@
 //! A buffer as an image of at most one texel per pixel on screen, whatever its size.
 
+use std::sync::LazyLock;
+
 use ndrange_trace::{Summary, Values};
 
 use crate::grid::{Camera, Layout, Rect, Rgb, Viewport};
@@ -9,6 +11,11 @@ pub const WRITE_COLOURS: [Rgb; 3] = [[246, 214, 120], [176, 183, 193], [189, 28,
 
 /// NaN and infinity get a colour that no ramp has.
 const NOT_FINITE: Rgb = [0, 190, 230];
+
+/// Its darkest end is left out, as that would vanish on a dark page.
+static RAMP: LazyLock<[Rgb; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|level| colorous::MAGMA.eval_continuous(0.16 + 0.84 * level as f64 / 255.0).as_array())
+});
 
 /// What a value's colour stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,8 +36,7 @@ impl Scale {
             _ if !value.is_finite() => NOT_FINITE,
             Self::Between(least, most) => {
                 let share = if most > least { ((value - least) / (most - least)).clamp(0.0, 1.0) } else { 0.0 };
-                // The ramp's darkest end would vanish on a dark page.
-                colorous::MAGMA.eval_continuous(0.16 + 0.84 * share).as_array()
+                RAMP[(share * 255.0 + 0.5) as usize]
             }
         }
     }
@@ -47,7 +53,15 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn new(values: &Values, scale: Scale, layout: &Layout, camera: &Camera, viewport: &Viewport) -> Self {
+    /// With `pixels`, each element has its colour already.
+    pub fn new(
+        values: &Values,
+        scale: Scale,
+        pixels: Option<&[[u8; 4]]>,
+        layout: &Layout,
+        camera: &Camera,
+        viewport: &Viewport,
+    ) -> Self {
         let [across, down] = [0, 1].map(|direction| camera.visible(layout, viewport, direction));
         let rect_px = [
             camera.px_from_cell(0, across.start.into()),
@@ -65,9 +79,12 @@ impl Picture {
             let in_row = columns.iter().map(|column| row * layout.axes[0].cells + column);
             let in_row = Vec::from_iter(in_row.filter(|&index| index < length));
             let end = texels.len() + columns.len();
-            texels.extend(
-                values.means(&in_row).into_iter().map(|value| scale.colour(value)).map(|[r, g, b]| [r, g, b, 255]),
-            );
+            match pixels {
+                Some(pixels) => texels.extend(in_row.iter().map(|&index| pixels[index as usize])),
+                None => texels.extend(
+                    values.means(&in_row).into_iter().map(|value| scale.colour(value)).map(|[r, g, b]| [r, g, b, 255]),
+                ),
+            }
             texels.resize(end, [0; 4]);
             indices.extend(in_row.into_iter().map(Some));
             indices.resize(end, None);

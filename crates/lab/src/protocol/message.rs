@@ -2,11 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_trace::{AdapterLimits, Argument, Bytes, CostModel, Focus, GpuProgram, GpuRun, Inspection, Profile};
+use ndrange_trace::{
+    AdapterLimits, Argument, Bytes, CostModel, Focus, GpuError, GpuProgram, GpuRun, GpuSequence, Inspection, Profile,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::argument::Parameter;
 use super::cost::{Agreement, Lineup, Untimed};
+use super::data::{DataFile, DataShape, FileContents};
 use super::grade::Grade;
 use super::pasted::Pasted;
 use super::report::Report;
@@ -20,6 +24,14 @@ pub enum Call {
     Run(Request),
     /// The answer to `Reply::RunOnGpu`.
     RanOnGpu(GpuRun),
+    /// The answer to `Reply::RunSequenceOnGpu`: the buffers at each stop.
+    RanSequenceOnGpu(Result<Vec<Vec<Bytes>>, GpuError>),
+    /// Asks for all rounds of a sequence as work for the GPU, so that the page can play them.
+    PlanRounds(Request),
+    /// Asks for its buffers after so many rounds. The engine goes on from the last such call if it can.
+    SimulateRounds(Request, u32),
+    /// With the parameter that is to take it.
+    ReadData(FileContents, Parameter),
     Inspect(Request, Focus),
     Count {
         request: Request,
@@ -51,6 +63,11 @@ pub enum Reply {
     SlowLoop(u32),
     /// The page has the GPU, so the worker asks it. The call goes on.
     RunOnGpu(GpuProgram),
+    /// With the numbers of launches after which its buffers are wanted. The call goes on.
+    RunSequenceOnGpu(GpuSequence, Vec<usize>),
+    Planned(Option<GpuSequence>),
+    Simulated(Option<Vec<Bytes>>),
+    DataRead(Result<(DataFile, DataShape), String>),
     Ran(Box<Report>),
     Inspected(Option<Inspection>),
     Counted(Result<Box<Profile>, String>),
@@ -80,6 +97,8 @@ impl Call {
         match self {
             Self::Run(request)
             | Self::Inspect(request, _)
+            | Self::PlanRounds(request)
+            | Self::SimulateRounds(request, _)
             | Self::Count { request, .. }
             | Self::LineUpLocalSizes(request)
             | Self::SuitLaunch(request)
@@ -87,7 +106,11 @@ impl Call {
             Self::Compare(own, baseline) => is_wgsl(own) || is_wgsl(baseline),
             Self::LineUp(own, baseline) => is_wgsl(own) || baseline.as_ref().is_some_and(is_wgsl),
             Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,
-            Self::RanOnGpu(_) | Self::ReadPasted(..) | Self::Shorten(_) => false,
+            Self::RanOnGpu(_)
+            | Self::RanSequenceOnGpu(_)
+            | Self::ReadData(..)
+            | Self::ReadPasted(..)
+            | Self::Shorten(_) => false,
         }
     }
 
@@ -114,8 +137,13 @@ pub trait Message: Serialize + DeserializeOwned {
 
 impl Message for Call {
     fn buffers(&self) -> Vec<&Bytes> {
-        let Self::RanOnGpu(GpuRun { bindings, outputs }) = self else { return Vec::new() };
-        bindings.iter().map(|binding| &binding.bytes).chain(outputs.iter().flatten()).collect()
+        match self {
+            Self::RanOnGpu(GpuRun { bindings, outputs }) => {
+                bindings.iter().map(|binding| &binding.bytes).chain(outputs.iter().flatten()).collect()
+            }
+            Self::RanSequenceOnGpu(stops) => stops.iter().flatten().flatten().collect(),
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -123,7 +151,8 @@ impl Message for Reply {
     fn buffers(&self) -> Vec<&Bytes> {
         match self {
             Self::RunOnGpu(program) => program.bindings.iter().map(|binding| &binding.bytes).collect(),
-            Self::Ran(report) => {
+            // The engine keeps the request of a sequence's shown launch, which shares its buffers.
+            Self::Ran(report) if report.sequence.is_none() => {
                 let before = report.arguments.iter().filter_map(Argument::buffer);
                 before.chain(report.run.buffers.iter().flatten()).collect()
             }

@@ -2,6 +2,7 @@
 
 mod argument;
 mod cost;
+mod data;
 mod grade;
 mod message;
 mod note;
@@ -12,13 +13,16 @@ mod request;
 mod wire;
 
 pub use crate::experiment::Language;
-pub use argument::{Parameter, ParameterKind, Spec};
+pub use argument::{ImageSpec, Parameter, ParameterKind, Spec};
 pub use cost::{Agreement, Lineup, Untimed};
+pub use data::{
+    DataFile, DataShape, FileContents, MAX_DATA_ELEMENTS, PixelLayout, SAMPLE_SIZE, SAMPLES, TOO_MUCH_DATA,
+};
 pub use grade::{Failure, Grade};
 pub use message::{Call, Message, Reply, ShortLink};
 pub use note::{Note, NoteCode};
 pub use pasted::Pasted;
-pub use report::{Report, Shader, Unchecked};
-pub use request::{Given, KernelLaunch, Observers, Request, Source};
+pub use report::{Contents, Origin, Report, SequenceReport, Shader, SharedBuffer, Unchecked, places_after};
+pub use request::{Given, KernelLaunch, Observers, Request, Source, read_specs};
 #[cfg(target_arch = "wasm32")]
 pub use wire::{pack, unpack};

@@ -1,20 +1,25 @@
 //! An experiment, read and judged once, as the engine takes it.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use ndrange_trace::AdapterLimits;
+use ndrange_trace::{AdapterLimits, Argument, Headers};
 use serde::{Deserialize, Serialize};
 
 use super::argument::Spec;
-use crate::experiment::{Check, Code, Experiment, KernelText, Key, Language, Problem, Reading, Settings, Verdict};
+use super::data::DataShape;
+use crate::experiment::{
+    Check, Code, Experiment, KernelText, Key, Language, Problem, Reading, Sequence, Settings, Status, Verdict,
+    read_headers,
+};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Request {
     pub source: Source,
-    /// Buffers that arguments refer to by name.
-    pub buffers: BTreeMap<String, Spec>,
-    /// The engine takes exactly one.
-    pub launches: Vec<KernelLaunch>,
+    /// Of a sequence, the one that is shown.
+    pub launch: KernelLaunch,
+    pub sequence: Option<Sequence>,
+    /// The text of `data`.
+    pub data: Arc<str>,
     pub observers: Observers,
     /// `None` if there is no GPU.
     pub adapter: Option<AdapterLimits>,
@@ -25,6 +30,7 @@ pub struct Request {
 pub struct Source {
     pub language: Language,
     pub text: String,
+    pub headers: Headers,
     /// As for `clBuildProgram`.
     pub options: String,
     /// Empty, or a kernel with its template arguments.
@@ -41,14 +47,16 @@ pub struct KernelLaunch {
     pub settings: Option<Settings>,
     /// One for each parameter, or `None` to guess them all.
     pub arguments: Result<Option<Vec<Given>>, Problem>,
+    /// That of the other launches of its sequence, which its guesses follow too.
+    pub data_shape: Option<DataShape>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Given {
     Guess,
     Spec(Spec),
-    /// One of the request's buffers.
-    Buffer(String),
+    /// What earlier launches left in a buffer, with how that buffer began.
+    Held(Spec, Argument),
 }
 
 /// Who watches the simulator.
@@ -83,31 +91,78 @@ impl Request {
     ) -> Self {
         let observers =
             Observers { check: settings.as_ref().map_or(Check::Auto, |settings| settings.check), history: true };
-        let kernel = text.kernel.split('<').next().map(str::trim).filter(|name| !name.is_empty()).map(String::from);
-        let instance = if text.kernel.contains('<') { text.kernel.clone() } else { String::new() };
         let language = settings.as_ref().map_or_else(|| Language::of_source(&source), |settings| settings.language);
+        let (headers, verdict) = match read_headers(&text.files) {
+            Ok(headers) => (headers, verdict),
+            Err(problem) => (Headers::default(), verdict.overruled(Status::Unreadable, problem, None)),
+        };
         Self {
-            source: Source { language, text: source, options: text.options.clone(), instance },
-            buffers: BTreeMap::new(),
-            launches: vec![KernelLaunch { kernel, verdict, settings, arguments: read_arguments(&text.arguments) }],
+            source: Source {
+                language,
+                text: source,
+                headers,
+                options: text.options.clone(),
+                instance: instance_in(&text.kernel),
+            },
+            launch: KernelLaunch::new(&text.kernel, &text.arguments, settings, verdict),
+            sequence: text.sequence.clone().and_then(Result::ok),
+            data: text.data.clone(),
             observers,
             adapter,
         }
     }
+
+    /// For one plain launch of the same source, over the same files.
+    pub fn with_launch(&self, launch: &Experiment) -> Self {
+        let (settings, kernel) = (Reading::of(launch).settings, launch.get(Key::Kernel));
+        let verdict = Verdict::of(&settings, self.adapter.as_ref());
+        Self {
+            source: Source { instance: instance_in(kernel), ..self.source.clone() },
+            launch: KernelLaunch::new(kernel, launch.get(Key::Args), settings.ok(), verdict),
+            sequence: None,
+            data: self.data.clone(),
+            ..*self
+        }
+    }
 }
 
-fn read_arguments(json: &str) -> Result<Option<Vec<Given>>, Problem> {
-    if json.trim().is_empty() {
-        return Ok(None);
+fn instance_in(kernel: &str) -> String {
+    if kernel.contains('<') { kernel.into() } else { String::new() }
+}
+
+impl KernelLaunch {
+    fn new(kernel: &str, arguments: &str, settings: Option<Settings>, verdict: Verdict) -> Self {
+        let kernel = kernel.split('<').next().map(str::trim).filter(|name| !name.is_empty()).map(String::from);
+        let given = |entries: Vec<Option<Spec>>| {
+            entries.into_iter().map(|entry| entry.map_or(Given::Guess, Given::Spec)).collect()
+        };
+        Self {
+            kernel,
+            verdict,
+            settings,
+            data_shape: None,
+            arguments: read_specs(Key::Args, arguments).map(|entries| entries.map(given)),
+        }
     }
-    let entries: Vec<Option<Spec>> = serde_json::from_str(json).map_err(|cause| {
+
+    /// `None` for a guess.
+    pub fn given(&self, place: usize) -> Option<&Spec> {
+        match self.arguments.as_ref().ok()?.as_ref()?.get(place)? {
+            Given::Spec(spec) | Given::Held(spec, _) => Some(spec),
+            Given::Guess => None,
+        }
+    }
+}
+
+/// The text of `args` or of `buffers`. `None` if it is empty.
+pub fn read_specs<T: serde::de::DeserializeOwned>(key: Key, json: &str) -> Result<Option<T>, Problem> {
+    Some(json).filter(|json| !json.trim().is_empty()).map(serde_json::from_str).transpose().map_err(|cause| {
         let cause = cause.to_string();
         let cause = if cause.contains("expected u") {
-            "a length, a seed or a count of bytes is a whole number from 0 up"
+            "a length, a size, a seed or a count of bytes is a whole number from 0 up"
         } else {
             &cause
         };
-        Problem::new(Code::Unreadable, format!("Cannot read args: {cause}."))
-    })?;
-    Ok(Some(entries.into_iter().map(|entry| entry.map_or(Given::Guess, Given::Spec)).collect()))
+        Problem::new(Code::Unreadable, format!("Cannot read {}: {cause}.", key.name()))
+    })
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::kernel::SavedKernel;
 use super::work::Work;
 use crate::content::Progress;
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Key, text_for};
 
 const EXPERIMENT: &str = "ndrange-lab experiment";
 const WORKBOOK: &str = "ndrange-lab workbook";
@@ -77,7 +77,9 @@ impl SavedFile {
             }
             (Some(EXPERIMENT), Some(keys)) => {
                 let given = keys.iter().filter(|(_, value)| !value.is_null());
-                Some(Self::Experiment(Experiment::from_pairs(given.map(|(name, value)| (name, setting(name, value))))))
+                Some(Self::Experiment(Experiment::from_pairs(
+                    given.map(|(name, value)| (name, text_for(Key::named(name), value))),
+                )))
             }
             (Some(WORKBOOK), _) => {
                 Some(Self::Workbook(Workbook::read(&file).ok_or("A part of this saved work is damaged.")?))
@@ -85,14 +87,5 @@ impl SavedFile {
             _ => None,
         };
         found.ok_or_else(|| "This JSON is not an experiment, nor other work that the page saved.".into())
-    }
-}
-
-/// A file that was written by hand may hold numbers and lists, as a script's experiment does.
-fn setting(name: &str, value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(sizes) if name != "args" => format!("{{{}}}", crate::numbers::write_numbers(sizes)),
-        _ => value.to_string(),
     }
 }

@@ -14,6 +14,7 @@ fn parameters(names: &str) -> Vec<Parameter> {
         lanes: 1,
         element_bytes: 4,
         is_implicit: false,
+        image: None,
         resource: None,
     };
     names.split(' ').map(parameter).collect()

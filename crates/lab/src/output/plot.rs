@@ -1,0 +1,53 @@
+//! A buffer's numbers as a line or a histogram of bounded size.
+
+use ndrange_trace::{Number, Summary, Values};
+
+const MOST_POINTS: u32 = 512;
+const BINS_OF_FLOATS: f64 = 64.0;
+const MOST_BINS_OF_INTEGERS: f64 = 256.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plot {
+    /// From left to right, the least and the greatest height. `None` where no number is finite.
+    pub columns: Vec<Option<[f64; 2]>>,
+    pub across: [f64; 2],
+    pub up: [f64; 2],
+}
+
+impl Plot {
+    /// A long buffer has many numbers in each column, so no spike is lost.
+    pub fn line(values: &Values, summary: Summary) -> Self {
+        let count = u64::from(values.element_count() * values.lanes).max(1);
+        let (mut columns, mut index) = (vec![None::<[f64; 2]>; count.min(MOST_POINTS.into()) as usize], 0);
+        let width = columns.len() as u64;
+        values.for_each(|number| {
+            let (value, column) = (number.to_f64(), columns.get_mut((index * width / count) as usize));
+            if let Some(column) = column.filter(|_| value.is_finite()) {
+                *column = Some(column.map_or([value; 2], |[least, most]| [least.min(value), most.max(value)]));
+            }
+            index += 1;
+        });
+        Self { columns, across: [0.0, count as f64 - 1.0], up: [summary.least, summary.most].map(Number::to_f64) }
+    }
+
+    pub fn histogram(values: &Values, summary: Summary) -> Self {
+        let [least, most] = [summary.least, summary.most].map(Number::to_f64);
+        // Each bin holds as many integers as the others, or it would look fuller.
+        let width = if values.scalar.is_float() {
+            (most - least) / BINS_OF_FLOATS
+        } else {
+            ((most - least + 1.0) / MOST_BINS_OF_INTEGERS).ceil()
+        };
+        let bins = if values.scalar.is_float() { BINS_OF_FLOATS } else { ((most - least + 1.0) / width).ceil() };
+        let mut counts = vec![0.0; if least < most { bins as usize } else { 1 }];
+        values.for_each(|number| {
+            let bin = (((number.to_f64() - least) / width) as usize).min(counts.len() - 1);
+            counts[bin] += f64::from(number.to_f64().is_finite());
+        });
+        Self {
+            up: [0.0, counts.iter().copied().fold(0.0, f64::max)],
+            columns: counts.into_iter().map(|count| Some([0.0, count])).collect(),
+            across: [least, most],
+        }
+    }
+}
