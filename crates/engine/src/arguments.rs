@@ -1,27 +1,31 @@
 //! A kernel's arguments: from what the request gives to bytes in OpenCL's layout.
 
-use std::collections::BTreeMap;
-
 use ndrange_compiler::ir::{Function, Handle, Implicit, Program, Variable};
 use ndrange_compiler::types::Space;
 use ndrange_lab_core::experiment::{Code, Key, Status, Suggestion};
-use ndrange_lab_core::protocol::{Given, Parameter, ParameterKind, Spec};
+use ndrange_lab_core::protocol::{DataShape, Given, Parameter, ParameterKind, Spec};
 use ndrange_text::{counted, quoted, with_article};
-use ndrange_trace::{Argument, Number, Scalar};
+use ndrange_trace::{Argument, ImageType, Number, Scalar};
 use serde_json::Value;
 
-use crate::fill;
+use crate::data::{Files, filled_from, shape_in};
 use crate::numbers::number;
 use crate::refusal::Refusal;
 use crate::resources::{described, in_plain_form, with_members};
+use crate::{fill, images};
 
 const MAX_BUFFER_BYTES: u64 = 256 << 20;
 
-pub fn parameters(program: &Program, kernel: Handle<Function>) -> Vec<Parameter> {
+/// `texels` has the type that the kernel reads or writes each image as.
+pub fn parameters(program: &Program, kernel: Handle<Function>, texels: &[Option<Scalar>]) -> Vec<Parameter> {
     let Function { parameters, implicit, .. } = &program.functions[kernel];
     let listed = parameters.len() - implicit.len();
     let each = |(place, &variable): (usize, &Handle<Variable>)| {
-        let plain = parameter(&program.variables[variable], place >= listed);
+        let mut plain = parameter(&program.variables[variable], place >= listed);
+        plain.image = plain.image.map(|image| ImageType { texel: image.texel.or(texels[place]), ..image });
+        if program.samplers.contains(&variable) {
+            (plain.kind, plain.declared) = (ParameterKind::Sampler, "sampler_t".into());
+        }
         match &program.interface {
             Some(interface) => described(plain, &interface.resources[place]),
             None => plain,
@@ -40,6 +44,7 @@ fn parameter(variable: &Variable, is_implicit: bool) -> Parameter {
         declared: variable.of.ty.to_string(),
         kind: match target.map(|target| target.space) {
             None => ParameterKind::Value,
+            _ if variable.of.ty.image().is_some() => ParameterKind::Image,
             Some(Space::Local) => ParameterKind::Local,
             Some(_) => ParameterKind::Buffer,
         },
@@ -50,6 +55,7 @@ fn parameter(variable: &Variable, is_implicit: bool) -> Parameter {
         element_bytes: whole.size().max(1),
         is_implicit,
         resource: None,
+        image: variable.of.ty.image(),
     }
 }
 
@@ -57,37 +63,65 @@ fn wrong(code: Code, message: String) -> Refusal {
     Refusal::new(Status::Invalid, code, message).with_fix(Suggestion::one("Guess the arguments", Key::Args, ""))
 }
 
-/// Puts what is given in place of the guesses, and says which parameter took each named buffer.
-pub fn apply(
-    given: &[Given],
-    parameters: &[Parameter],
-    buffers: &BTreeMap<String, Spec>,
-    specs: &mut [Spec],
-) -> Result<BTreeMap<String, usize>, Refusal> {
+pub fn wrong_for(parameter: &Parameter, cause: String) -> Refusal {
+    wrong(
+        Code::ClInvalidArgValue,
+        format!("The argument for {}, {}, {cause}.", parameter.name, with_article(&parameter.declared)),
+    )
+}
+
+/// What a request gives for a kernel's parameters, with its files read.
+#[derive(Default)]
+pub struct Supplied {
+    /// `None` for a guess.
+    pub specs: Vec<Option<Spec>>,
+    /// The contents that come from a file or from an earlier launch, by the parameter's place.
+    pub held: Vec<Option<Argument>>,
+    pub data_shape: Option<DataShape>,
+}
+
+pub fn supplied(given: &[Given], parameters: &[Parameter], data: &str) -> Result<Supplied, Refusal> {
     let listed = parameters.iter().filter(|parameter| !parameter.is_implicit).count();
-    if !(listed..=specs.len()).contains(&given.len()) {
+    if !(listed..=parameters.len()).contains(&given.len()) {
         let is_wgsl = parameters.iter().any(|parameter| parameter.resource.is_some());
         let (owner, what) = if is_wgsl { ("shader", "resource variable") } else { ("kernel", "parameter") };
         let message = format!("The {owner} has {}, but args has {}.", counted(listed as u32, what), given.len());
         return Err(wrong(Code::ClInvalidKernelArgs, message));
     }
-    let mut takers = BTreeMap::new();
-    for (place, (spec, given)) in specs.iter_mut().zip(given).enumerate() {
-        let given = match given {
-            Given::Guess => continue,
-            Given::Spec(given) => given,
-            Given::Buffer(name) if takers.insert(name.clone(), place).is_some() => {
-                let message = format!("The buffer {} is passed twice, which this page cannot run.", quoted(name));
-                return Err(Refusal::new(Status::Unsupported, Code::ClInvalidArgValue, message));
+    let (mut all, files) = (Supplied::default(), std::cell::LazyCell::new(|| Files::new(data)));
+    for (parameter, given) in parameters.iter().zip(given) {
+        let (spec, held) = match given {
+            Given::Guess => (None, None),
+            Given::Held(spec, argument) => (Some(spec.clone()), Some(argument.clone())),
+            Given::Spec(Spec { buffer: Some(name), .. }) => {
+                return Err(wrong(Code::ClInvalidArgValue, format!("There is no buffer called {}.", quoted(name))));
             }
-            Given::Buffer(name) => buffers.get(name).ok_or_else(|| {
-                wrong(Code::ClInvalidArgValue, format!("There is no buffer called {}.", quoted(name)))
-            })?,
+            Given::Spec(spec @ Spec { file: Some(name), .. }) => {
+                let array = files.array(name).map_err(|message| wrong(Code::ClInvalidArgValue, message))?;
+                let (spec, argument) =
+                    filled_from(&array, parameter, spec).map_err(|cause| wrong_for(parameter, cause))?;
+                all.data_shape.get_or_insert(shape_in(&array, parameter, &spec));
+                (Some(spec), Some(argument))
+            }
+            Given::Spec(spec) => (Some(spec.clone()), None),
         };
-        // A fill with no length keeps the length that was guessed.
-        *spec = Spec { length: given.length.or(spec.length.filter(|_| given.fill.is_some())), ..given.clone() };
+        let size =
+            spec.as_ref().and_then(|spec| spec.image.as_ref()).and_then(|image| Some([image.width?, image.height?]));
+        all.data_shape = all.data_shape.or(size.map(|size| DataShape { size, layout: None }));
+        all.specs.push(spec);
+        all.held.push(held);
     }
-    Ok(takers)
+    Ok(all)
+}
+
+/// Puts what is given in place of the guesses.
+pub fn apply(given: &[Option<Spec>], specs: &mut [Spec]) {
+    for (spec, given) in specs.iter_mut().zip(given).filter_map(|(spec, given)| Some((spec, given.as_ref()?))) {
+        // A fill with no length keeps the length that was guessed.
+        let length = given.length.or(spec.length.filter(|_| given.fill.is_some()));
+        let image = given.image.as_ref().map(|own| images::completed(own, &spec.image.take().unwrap_or_default()));
+        *spec = Spec { length, image, ..given.clone() };
+    }
 }
 
 /// What the source and the launch say of the memory that CUDA declares. Gives each place that is then no guess.
@@ -114,28 +148,45 @@ pub fn settle_implicit(
     settled
 }
 
-pub fn build(parameters: &[Parameter], specs: &[Spec]) -> Result<Vec<Argument>, Refusal> {
-    let bytes = |(parameter, spec): (&Parameter, &Spec)| {
-        spec.length.unwrap_or(0).saturating_mul(parameter.scalar.size().into())
+/// Of a buffer, an image or local memory.
+pub fn byte_count(parameter: &Parameter, spec: &Spec) -> u64 {
+    let image = spec.image.as_ref().and_then(|image| image.shape());
+    let (scalars, scalar) = match image {
+        Some(shape) => (Some(shape.scalar_count()), shape.format.scalar),
+        None => (spec.data.as_ref().map(|data| data.len() as u64).or(spec.length), parameter.scalar),
     };
+    let bytes = spec
+        .bytes
+        .as_ref()
+        .map(|bytes| bytes.len() as u64)
+        .or(scalars.map(|scalars| scalars.saturating_mul(scalar.size().into())));
+    let bytes =
+        bytes.or(spec.local_bytes.map(u64::from)).or(parameter.resource.as_ref().map(|shape| shape.fixed_bytes.into()));
+    bytes.filter(|_| parameter.kind != ParameterKind::Value).unwrap_or(0)
+}
+
+/// `held` may be shorter than the others.
+pub fn build(parameters: &[Parameter], specs: &[Spec], held: &[Option<Argument>]) -> Result<Vec<Argument>, Refusal> {
+    let bytes =
+        |(parameter, spec): (&Parameter, &Spec)| if parameter.has_contents() { byte_count(parameter, spec) } else { 0 };
     if parameters.iter().zip(specs).map(bytes).fold(0, u64::saturating_add) > MAX_BUFFER_BYTES {
         let message = "The buffers need more than this page's limit of 256 MiB in all.";
         return Err(Refusal::new(Status::Unsupported, Code::TooLarge, message));
     }
-    let argument = |(parameter, spec): (&Parameter, &Spec)| {
-        let made = match &parameter.resource {
-            Some(shape) => argument(parameter, &in_plain_form(parameter, shape, spec))
+    let argument = |(place, (parameter, spec)): (usize, (&Parameter, &Spec))| {
+        let own = held.get(place).and_then(Option::as_ref).and_then(|own| Some((own, own.buffer()?)));
+        let made = match (own, &parameter.resource, parameter.kind) {
+            // A run takes its arguments' bytes to another thread, so it gets a copy.
+            (Some((own, bytes)), ..) => Ok(own.holding(bytes.to_vec().into())),
+            (.., ParameterKind::Image) => images::image(parameter, spec, argument),
+            (.., ParameterKind::Sampler) => images::sampler(parameter, spec),
+            (_, Some(shape), _) => argument(parameter, &in_plain_form(parameter, shape, spec))
                 .and_then(|made| with_members(made, shape, spec)),
-            None => argument(parameter, spec),
+            _ => argument(parameter, spec),
         };
-        made.map_err(|cause| {
-            wrong(
-                Code::ClInvalidArgValue,
-                format!("The argument for {}, {}, {cause}.", parameter.name, with_article(&parameter.declared)),
-            )
-        })
+        made.map_err(|cause| wrong_for(parameter, cause))
     };
-    parameters.iter().zip(specs).map(argument).collect()
+    parameters.iter().zip(specs).enumerate().map(argument).collect()
 }
 
 fn argument(parameter: &Parameter, spec: &Spec) -> Result<Argument, String> {

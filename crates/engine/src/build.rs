@@ -1,7 +1,7 @@
 //! What the compiler makes of a source.
 
 use ndrange_compiler::ir::{Function, Handle, Program};
-use ndrange_compiler::{Dialect, compile, compile_cuda, wrapped};
+use ndrange_compiler::{Dialect, compile_as, wrapped};
 use ndrange_lab_core::experiment::{Code, Key, Problem, Status, Suggestion};
 use ndrange_lab_core::protocol::{Language, Source};
 use ndrange_text::{joined, quoted};
@@ -31,10 +31,10 @@ fn problem_of(error: &Diagnostic) -> Problem {
 
 impl Build {
     pub fn new(source: &Source, read_wgsl: Option<WgslReader>) -> Self {
-        let Source { language, text, options, instance } = source;
+        let Source { language, text, headers, options, instance } = source;
         let compiled = |text: &str| match language {
-            Language::OpenCl => compile(text, options),
-            Language::Cuda => compile_cuda(text, options, instance),
+            Language::OpenCl => compile_as(Dialect::OpenCl, text, headers, options, ""),
+            Language::Cuda => compile_as(Dialect::Cuda, text, headers, options, instance),
             Language::Wgsl => match read_wgsl {
                 Some(read) => read(text, options),
                 None => Span { line: 1, column: 1 }

@@ -25,9 +25,9 @@ pub fn first_difference(scalar: Scalar, own: &Bytes, right: &Bytes, tolerance: f
 
 /// The name, the scalar and the contents of each buffer that is not `const`.
 fn buffers(report: &Report) -> Vec<(&str, Scalar, &Bytes)> {
-    let writable = report.parameters.iter().zip(&report.run.buffers).filter(|(parameter, _)| !parameter.is_const);
+    let writable = report.contents().into_iter().filter(|own| !own.parameter.is_const);
     writable
-        .filter_map(|(parameter, after)| Some((parameter.name.as_str(), parameter.scalar, after.as_ref()?)))
+        .map(|own| (own.name, own.before.image().map_or(own.parameter.scalar, |shape| shape.format.scalar), own.after))
         .collect()
 }
 

@@ -3,66 +3,72 @@
 use std::fmt::Write;
 
 use ndrange_compiler::as_plain;
-use ndrange_lab_core::protocol::Request;
 use ndrange_text::joined;
 use ndrange_trace::Argument;
 
-use crate::build::Build;
-use crate::host_program::{c_type, filled_in, host_data, host_type, literal, scalar_count, short_arguments};
-use crate::preparation::prepare_without_buffers;
+use crate::host_code::{
+    Declared, c_type, declared_buffers, declared_value, filled_in, host_type, literal, rounds, whole_source,
+};
+use crate::sequence::{Schedule, Stage};
 
 const TEMPLATE: &str = include_str!("host.cu.in");
 
-pub fn cuda_program(request: &Request, build: &Build) -> Result<String, String> {
-    let (report, ready) = prepare_without_buffers(request, build);
-    let ready = ready.ok_or_else(|| report.verdict.reasons())?;
-    let (function, plan) = (&ready.program.functions[ready.kernel], &ready.job.range.plan);
-    let [enqueue] = plan.enqueues() else { return Err("CUDA cannot split a launch. Pad it instead.".into()) };
-    if report.parameters.iter().any(|parameter| parameter.name.contains('.')) {
+pub fn cuda_program(schedule: &Schedule) -> Result<String, String> {
+    let (mut before, mut after) = (String::new(), String::new());
+    for (number, Declared { name, parameter, data, bytes, last_count, .. }) in
+        declared_buffers(schedule)?.into_iter().enumerate()
+    {
+        let memory = match parameter.is_implicit {
+            true if schedule.swaps.concat().contains(&number) => {
+                return Err("CUDA cannot swap a __device__ variable.".into());
+            }
+            true => format!("cudaGetSymbolAddress(&buffer{number}, ::{})", parameter.name),
+            false => format!("cudaMalloc(&buffer{number}, {bytes})"),
+        };
+        let (name, (printed, format)) = (literal(&name), c_type(parameter.scalar));
+        let _ = writeln!(
+            before,
+            "    // {name}\n    {data}\n    void *buffer{number};\n    require({memory});\n    \
+             require(cudaMemcpy(buffer{number}, data{number}, {bytes}, cudaMemcpyHostToDevice));"
+        );
+        let (stored, per_line) = (host_type(parameter.scalar), parameter.scalars_per_element());
+        let _ = writeln!(
+            after,
+            "    print_buffer<{stored}, {printed}>({name}, buffer{number}, {last_count}, {per_line}, {format});"
+        );
+    }
+    let launches = rounds(schedule, "void *", |stage| launch(schedule, stage))?;
+    // The options stand in a comment, which a line break would end.
+    let options =
+        as_plain(&schedule.stages[0].build.source.options).split_whitespace().flat_map(|word| [" ", word]).collect();
+    Ok(filled_in(TEMPLATE, &[options, whole_source(schedule), before, launches, after]))
+}
+
+fn launch(schedule: &Schedule, stage: &Stage) -> Result<String, String> {
+    let [enqueue] = stage.job.range.plan.enqueues() else {
+        return Err("CUDA cannot split a launch. Pad it instead.".into());
+    };
+    if stage.parameters.iter().any(|parameter| parameter.name.contains('.')) {
         return Err("The page cannot write a program for a kernel that takes a struct with pointers in it.".into());
     }
-    let (mut before, mut after, mut passed, mut shared_bytes) = (String::new(), String::new(), Vec::new(), 0);
-    for (place, ((parameter, spec), argument)) in
-        report.parameters.iter().zip(&report.specs).zip(short_arguments(&report)?).enumerate()
-    {
-        let name = &parameter.name;
+    let (mut code, mut passed, mut shared_bytes) = (String::new(), Vec::new(), 0);
+    for (place, (parameter, argument)) in stage.parameters.iter().zip(&stage.arguments).enumerate() {
         match argument {
-            Argument::Local(bytes) => shared_bytes = bytes,
+            Argument::Local(bytes) => shared_bytes = *bytes,
             Argument::Value(bytes) => {
-                let _ = writeln!(before, "    // {name}\n    {}", host_data(place, parameter, spec, &bytes).0);
-                passed.push(format!("data{place}"));
+                let (declaration, address) = declared_value(schedule, stage, place, bytes);
+                let _ = writeln!(code, "// {}\n{declaration}", parameter.name);
+                passed.push(address);
             }
-            Argument::Buffer(bytes) => {
-                let (data, total) = host_data(place, parameter, spec, &bytes.to_vec());
-                let memory = match parameter.is_implicit {
-                    true => format!("cudaGetSymbolAddress(&buffer{place}, ::{name})"),
-                    false => format!("cudaMalloc(&buffer{place}, {total})"),
-                };
-                let _ = writeln!(
-                    before,
-                    "    // {name}\n    {data}\n    void *buffer{place};\n    require({memory});\n    \
-                     require(cudaMemcpy(buffer{place}, data{place}, {total}, cudaMemcpyHostToDevice));"
-                );
-                passed.extend((!parameter.is_implicit).then(|| format!("&buffer{place}")));
-                let ((printed, format), count) = (c_type(parameter.scalar), scalar_count(parameter, spec, bytes.len()));
-                let (stored, per_line) = (host_type(parameter.scalar), parameter.scalars_per_element());
-                let _ = writeln!(
-                    after,
-                    "    print_buffer<{stored}, {printed}>({}, buffer{place}, {count}, {per_line}, {format});",
-                    literal(name)
-                );
-            }
+            _ if parameter.is_implicit => {}
+            _ => passed.extend(schedule.named[stage.launch][place].map(|buffer| format!("&buffer{buffer}"))),
         }
     }
     let [grid, block] = [enqueue.groups(), enqueue.local].map(|sizes| joined(sizes, ", "));
-    let launch = format!(
-        "    void *arguments[] = {{{}}};\n    require(cudaLaunchKernel((void *)::{}{}, dim3({grid}), dim3({block}), arguments, {shared_bytes}));",
+    Ok(format!(
+        "{code}void *arguments[] = {{{}}};\nrequire(cudaLaunchKernel((void *)::{}{}, dim3({grid}), dim3({block}), arguments, {shared_bytes}));",
         joined(passed.iter().map(String::as_str).chain(["NULL"]), ", "),
-        function.name,
-        function.template_arguments
-    );
-    // The options stand in a comment, which a line break would end.
-    let options = as_plain(&request.source.options).split_whitespace().flat_map(|word| [" ", word]).collect();
-    let source = as_plain(build.wrapper.as_ref().unwrap_or(&request.source.text));
-    Ok(filled_in(TEMPLATE, &[options, source, before, launch, after]))
+        stage.function().name,
+        stage.function().template_arguments
+    ))
 }

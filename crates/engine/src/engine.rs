@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use ndrange_lab_core::experiment::Suggestion;
+use futures::FutureExt;
+use ndrange_lab_core::experiment::{Problem, Suggestion};
 use ndrange_lab_core::protocol::{Report, Request, Source};
 use ndrange_simulator::History;
 use ndrange_trace::{CostModel, Focus, Inspection, Profile};
@@ -16,6 +17,7 @@ use crate::guessing::{Subject, Uses, suited_launch};
 use crate::host::{Budgets, Host, NoGpu};
 use crate::notes::notes;
 use crate::preparation::{prepare, refused};
+use crate::sequence::{Progress, Schedule};
 
 /// Enough for an answer, its reference, and an edit that is taken back.
 const KEPT_BUILDS: usize = 4;
@@ -28,6 +30,8 @@ pub struct Engine {
     builds: VecDeque<Rc<Build>>,
     /// Of the last request that ran.
     history: Option<(Request, History)>,
+    /// The sequence that is being played, and how far it has come.
+    pub(crate) playing: Option<(Request, Schedule, Progress)>,
     effort: Effort,
 }
 
@@ -52,7 +56,10 @@ impl Engine {
     }
 
     pub async fn run(&mut self, request: &Request, host: &impl Host) -> Report {
-        self.history = None;
+        (self.history, self.playing) = (None, None);
+        if let Some(sequence) = &request.sequence {
+            return self.run_sequence(request, sequence, self.budgets, host).await;
+        }
         let build = self.build(&request.source);
         let (mut report, ready) = prepare(request, &build);
         let Some(ready) = &ready else { return report };
@@ -75,6 +82,13 @@ impl Engine {
     /// Runs it on the simulator alone, and makes no WGSL.
     pub fn simulate(&mut self, request: &Request, budgets: Budgets) -> Report {
         self.history = None;
+        if let Some(sequence) = &request.sequence {
+            let request = Request { adapter: None, ..request.clone() };
+            return self
+                .run_sequence(&request, sequence, budgets, &NoGpu)
+                .now_or_never()
+                .expect("only a GPU is waited for");
+        }
         let build = self.build(&request.source);
         let (mut report, ready) = prepare(request, &build);
         let Some(ready) = &ready else { return report };
@@ -92,16 +106,38 @@ impl Engine {
         }
     }
 
+    /// Describes a launch that has run within a sequence, and keeps its history if it is small.
+    pub(crate) fn look_at(
+        &mut self,
+        request: &Request,
+        not_on_gpu: Option<Problem>,
+        budgets: Budgets,
+        host: &impl Host,
+    ) -> Report {
+        let build = self.build(&request.source);
+        let (report, ready) = prepare(request, &build);
+        let Some(ready) = &ready else { return report };
+        let mut report = Report { not_on_gpu, ..report };
+        let mut execution =
+            Execution { request, ready, budgets, host, simulations: &mut self.effort.simulations, activity: None };
+        let _ = execution.translate(&mut report);
+        let history = execution.check_beside_gpu(&mut report).ok().flatten();
+        report.notes = notes(request, ready, &report, execution.activity.as_ref());
+        self.keep(request, report, history)
+    }
+
     /// `None` if the source does not compile, or the request's own launch is refused.
     pub fn suit_launch(&mut self, request: &Request) -> Option<Suggestion> {
-        let (build, launch) = (self.build(&request.source), request.launches.first()?);
+        let (build, launch) = (self.build(&request.source), &request.launch);
         let (program, kernel) = (build.program().ok()?, build.kernel(launch.kernel.as_deref()).ok()?);
-        let parameters = &arguments::parameters(program, kernel);
+        let uses = &Uses::of(program, kernel);
+        let parameters = &arguments::parameters(program, kernel, &uses.texels());
         Some(suited_launch(Subject {
             program,
             kernel,
             parameters,
-            uses: &Uses::of(program, kernel),
+            uses,
+            held: &[],
             range: &launch.verdict.job.as_ref()?.range,
         }))
     }
@@ -122,6 +158,10 @@ impl Engine {
 
     /// With `is_whole`, every group is counted however long that takes. The error is a sentence for the visitor.
     pub fn profile(&mut self, request: &Request, model: CostModel, is_whole: bool) -> Result<Profile, String> {
+        if request.sequence.is_some() {
+            let (schedule, first) = self.schedule(request).map_err(|refusal| refusal.problem.message)?;
+            return schedule.profile(first, model, is_whole, self.budgets.simulator).map_err(|halt| halt.to_string());
+        }
         let build = self.build(&request.source);
         let (report, ready) = prepare(request, &build);
         let (ready, progress) = (ready.ok_or_else(|| report.verdict.reasons())?, |_| ControlFlow::Continue(()));

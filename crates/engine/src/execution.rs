@@ -1,18 +1,18 @@
 //! Chooses between the GPU and the simulator, and decides whether a run is checked.
 
-use ndrange_compiler::wgsl::{self, GaveUp, Obstacle, Translation};
-use ndrange_lab_core::experiment::{Check, Code, EngineChoice, NotOnGpu, Problem, Status, compute_instead};
-use ndrange_lab_core::protocol::{ParameterKind, Report, Request, Shader, Unchecked};
+use ndrange_compiler::wgsl::{self, Obstacle, Translation};
+use ndrange_lab_core::experiment::{Check, Code, EngineChoice, Problem};
+use ndrange_lab_core::protocol::{Parameter, ParameterKind, Report, Request, Shader, Unchecked};
 use ndrange_simulator::{Activity, Budget, Halt, History, Simulation};
-use ndrange_trace::{GpuError, GpuRun, KernelRun};
+use ndrange_trace::{Bytes, GpuRun, KernelRun};
 
 use crate::host::{Budgets, Host};
 use crate::preparation::Ready;
 use crate::refusal::Refusal;
 
 /// A launch is checked beside its GPU run if it is within both: about a second on the simulator.
-const SMALL_ITEMS: u32 = 1 << 16;
-const SMALL_STEPS: u64 = 4_000_000;
+pub const SMALL_ITEMS: u32 = 1 << 16;
+pub const SMALL_STEPS: u64 = 4_000_000;
 
 /// A driver's time grows faster than a shader's size. SwiftShader takes about a second at this one.
 const LONG_SHADER: u64 = 600;
@@ -58,7 +58,7 @@ impl<H: Host> Execution<'_, H> {
         halt.map_or(Ok(history), |halt| Err(halt.into()))
     }
 
-    fn check_beside_gpu(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
+    pub fn check_beside_gpu(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
         let (whole, check) = (self.budgets.simulator, self.request.observers.check);
         let (budget, if_halted) = match check {
             Check::Always => (whole, Unchecked::PastLimits),
@@ -98,42 +98,18 @@ impl<H: Host> Execution<'_, H> {
     }
 
     async fn on_gpu(&self, report: &mut Report) -> Result<KernelRun, Refusal> {
-        let declined = |problem| Refusal::of(Status::Unsupported, problem).with_fix(compute_instead());
-        // The WGSL is worth showing even where it cannot run.
         let translation = self.translate(report);
-        if let Ok(Translation { program, source_lines, .. }) = &translation {
-            report.wgsl =
-                program.pieces.first().map(|piece| Shader { text: piece.wgsl.clone(), lines: source_lines.clone() });
-        }
         if let Some(reason) = &self.ready.job.not_on_gpu {
-            return Err(declined(reason.problem()));
+            return Err(Refusal::declined(reason.problem()));
         }
-        let Translation { program, reader, size, .. } = translation
-            .map_err(|Obstacle { line, reason }| declined(Problem::at_line(line, Code::BeyondWgsl, reason + ".")))?;
+        let Translation { program, reader, size, .. } = translation?;
         if self.is_quicker_to_simulate(size) {
             let message = "This kernel is so long that the simulator is done before a driver could compile it.";
-            return Err(declined(Problem::new(Code::BeyondWgsl, message)));
+            return Err(Refusal::declined(Problem::new(Code::BeyondWgsl, message)));
         }
         let GpuRun { bindings, outputs } = self.host.run_on_gpu(program).await;
         reader.restore(&mut report.arguments, &bindings);
-        let outputs = outputs.map_err(|error| match error {
-            GpuError::Stopped => Halt::Cancelled.into(),
-            _ => declined(NotOnGpu::Failed(error.to_string()).problem()),
-        })?;
-        reader.read(&report.arguments, &outputs).map_err(|cause| match cause {
-            GaveUp::OutOfSteps { line } => {
-                let message = "A work-item ran past the GPU's budget of steps in this loop. Does it ever end?";
-                Refusal::of(
-                    Status::Stopped,
-                    Problem::at_line(line, Code::OutOfSteps, report.language.terms().say(message)),
-                )
-            }
-            GaveUp::LongNeeded { line } => declined(Problem::at_line(
-                line,
-                Code::BeyondWgsl,
-                "WGSL has no 64-bit integers, and a value here needs one.",
-            )),
-        })
+        reader.read(&report.arguments, &outputs?).map_err(|cause| Refusal::of_shader(cause, report.language))
     }
 
     fn estimated_steps(&self) -> Option<u64> {
@@ -147,20 +123,33 @@ impl<H: Host> Execution<'_, H> {
         job.engine == EngineChoice::Auto && shader_size > LONG_SHADER && work.is_some_and(|work| work < SMALL_WORK)
     }
 
-    fn translate(&self, report: &Report) -> Result<Translation, Obstacle> {
-        wgsl::translate(self.ready.program, &self.ready.setting(&report.arguments, self.request.adapter, self.budgets))
+    /// The report gets the WGSL, which is worth showing even where it cannot run.
+    pub fn translate(&self, report: &mut Report) -> Result<Translation, Obstacle> {
+        let translation = wgsl::translate(
+            self.ready.program,
+            &self.ready.setting(&report.arguments, self.request.adapter, self.budgets),
+        )?;
+        report.wgsl = translation
+            .program
+            .pieces
+            .first()
+            .map(|piece| Shader { text: piece.wgsl.clone(), lines: translation.source_lines.clone() });
+        Ok(translation)
     }
 }
 
 /// Floats may differ by rounding, so they are left out.
+pub fn first_disagreement(name: &str, parameter: &Parameter, ours: &Bytes, theirs: &Bytes) -> Option<String> {
+    if parameter.kind != ParameterKind::Buffer || parameter.scalar.is_float() || parameter.is_struct {
+        return None;
+    }
+    let byte = ours.to_vec().iter().zip(theirs.to_vec()).position(|(&ours, theirs)| ours != theirs)?;
+    Some(format!("{name}[{}]", byte / parameter.element_bytes as usize))
+}
+
 fn first_difference(report: &Report, other: &KernelRun) -> Option<String> {
-    let buffers = report.parameters.iter().zip(report.run.buffers.iter().zip(&other.buffers));
-    let mut of_integers = buffers.filter(|(parameter, _)| {
-        parameter.kind == ParameterKind::Buffer && !parameter.scalar.is_float() && !parameter.is_struct
-    });
-    of_integers.find_map(|(parameter, (ours, theirs))| {
-        let (ours, theirs) = (ours.as_ref()?.to_vec(), theirs.as_ref()?.to_vec());
-        let byte = ours.iter().zip(&theirs).position(|(ours, theirs)| ours != theirs)?;
-        Some(format!("{}[{}]", parameter.name, byte / parameter.element_bytes as usize))
+    let mut buffers = report.parameters.iter().zip(report.run.buffers.iter().zip(&other.buffers));
+    buffers.find_map(|(parameter, (ours, theirs))| {
+        first_disagreement(&parameter.name, parameter, ours.as_ref()?, theirs.as_ref()?)
     })
 }

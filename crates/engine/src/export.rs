@@ -7,6 +7,7 @@ use ndrange_launch::{MAX_ITEMS, Range};
 use crate::cuda_program::cuda_program;
 use crate::engine::Engine;
 use crate::host_program::{LAST_ITEMS, opencl_program, recorder};
+use crate::sequence::Schedule;
 use crate::wgsl_page::wgsl_page;
 
 impl Engine {
@@ -14,24 +15,23 @@ impl Engine {
     pub fn host_program(&mut self, request: &Request) -> Result<String, String> {
         let mut request = request.clone();
         let mut per_line = None;
-        if let [launch] = &mut request.launches[..] {
-            admit_large(&mut launch.verdict);
-            if request.source.text.trim().is_empty() {
-                let range = &launch.verdict.job.as_ref().ok_or_else(|| launch.verdict.reasons())?.range;
-                let recorded =
-                    range.item_count().min(if range.item_count() > MAX_ITEMS { LAST_ITEMS } else { MAX_ITEMS });
-                let ids = Spec { length: Some(u64::from(recorded) * range.dim() as u64), ..Spec::default() };
-                request.source.language = Language::OpenCl;
-                (request.source.text, per_line) =
-                    (recorder(range, range.item_count() - recorded), Some(range.dim() as u32));
-                (launch.kernel, launch.arguments) = (None, Ok(Some(vec![Given::Spec(ids); 3])));
-            }
+        let launch = &mut request.launch;
+        admit_large(&mut launch.verdict);
+        if request.source.text.trim().is_empty() {
+            let range = &launch.verdict.job.as_ref().ok_or_else(|| launch.verdict.reasons())?.range;
+            let recorded = range.item_count().min(if range.item_count() > MAX_ITEMS { LAST_ITEMS } else { MAX_ITEMS });
+            let ids = Spec { length: Some(u64::from(recorded) * range.dim() as u64), ..Spec::default() };
+            (request.source.language, request.sequence) = (Language::OpenCl, None);
+            (request.source.text, per_line) =
+                (recorder(range, range.item_count() - recorded), Some(range.dim() as u32));
+            (launch.kernel, launch.arguments) = (None, Ok(Some(vec![Given::Spec(ids); 3])));
         }
-        let build = self.build(&request.source);
+        let schedule =
+            &Schedule::new(&request, &mut |source| self.build(source)).map_err(|refusal| refusal.problem.message)?;
         match request.source.language {
-            Language::OpenCl => opencl_program(&request, &build, per_line),
-            Language::Cuda => cuda_program(&request, &build),
-            Language::Wgsl => wgsl_page(&request, &build),
+            Language::OpenCl => opencl_program(schedule, per_line),
+            Language::Cuda => cuda_program(schedule),
+            Language::Wgsl => wgsl_page(schedule),
         }
     }
 }

@@ -4,8 +4,8 @@ use ndrange_compiler::ir::WorkItemQuery;
 use ndrange_lab_core::content::{Budget, Exercise, Reason};
 use ndrange_lab_core::cost::{cost_model, short};
 use ndrange_lab_core::experiment::{Check, Experiment, Key, Language};
-use ndrange_lab_core::protocol::{Failure, Given, Grade, Observers, Parameter, Report, Request, Spec};
-use ndrange_text::{joined, shape};
+use ndrange_lab_core::protocol::{Contents, Failure, Given, Grade, Observers, Parameter, Report, Request, Spec};
+use ndrange_text::{counted, joined, shape};
 use ndrange_trace::{Argument, Focus, Verb};
 
 use crate::comparison::first_difference;
@@ -35,16 +35,17 @@ impl Engine {
     fn grade_launch(&mut self, exercise: &Exercise, mut launch: Experiment, source: &str) -> Grade {
         let budgets = Budgets::default().with_group_steps(GROUP_STEPS);
         let reference = self.simulate(&request(&launch, &exercise.reference, false), budgets);
-        // Guesses go by the parameters' names, which an answer may change.
+        // Guesses go by the parameters' names, which an answer may change. A sequence spells out its arguments.
         let listed = reference.parameters.iter().filter(|parameter| !parameter.is_implicit).count();
-        launch.set(
-            Key::Args,
-            serde_json::to_string(&reference.specs[..listed.min(reference.specs.len())]).unwrap_or_default(),
-        );
-
+        if !launch.is_sequence() {
+            launch.set(
+                Key::Args,
+                serde_json::to_string(&reference.specs[..listed.min(reference.specs.len())]).unwrap_or_default(),
+            );
+        }
         let mut attempt = request(&launch, source, exercise.needs_local_memory);
-        if exercise.language != Language::OpenCl {
-            attempt.launches[0].arguments = Ok(Some(reference.arguments.iter().take(listed).map(as_bytes).collect()));
+        if exercise.language != Language::OpenCl && !launch.is_sequence() {
+            attempt.launch.arguments = Ok(Some(reference.arguments.iter().take(listed).map(as_bytes).collect()));
         }
         let say = |sentence| exercise.language.terms().say(sentence);
         let failure = judge(&self.simulate(&attempt, budgets), &reference, exercise.tolerance).or_else(|| {
@@ -115,11 +116,18 @@ fn as_bytes(argument: &Argument) -> Given {
     match argument {
         Argument::Value(bytes) => Given::Spec(Spec { bytes: Some(bytes.clone()), ..Spec::default() }),
         Argument::Buffer(bytes) => Given::Spec(Spec { bytes: Some(bytes.to_vec()), ..Spec::default() }),
+        Argument::Image(..) => Given::Held(Spec::default(), argument.clone()),
         Argument::Local(_) => Given::Guess,
     }
 }
 
 fn title_of(reference: &Report) -> String {
+    if let Some(sequence) = &reference.sequence {
+        let elements =
+            sequence.buffers.first().map_or(0, |first| first.after.len() as u32 / first.parameter.element_bytes);
+        return counted(elements, "element")
+            + &if sequence.rounds > 1 { format!(" for {} rounds", sequence.rounds) } else { String::new() };
+    }
     reference.range.as_ref().map_or_else(String::new, |range| {
         let [global, local] = [range.wanted, range.group].map(|sizes| shape(&sizes[..range.dim()]));
         let offset = if range.offset[0] > 0 { format!(" from {}", range.offset[0]) } else { String::new() };
@@ -147,11 +155,7 @@ fn judge(answer: &Report, reference: &Report, tolerance: f64) -> Option<Failure>
     if let Some(finding) = answer.run.findings.first() {
         return Some(Failure {
             reason: Reason::Finding(finding.fault.category()),
-            message: format!(
-                "Line {}: {}",
-                finding.line,
-                finding.message_in(answer.language.terms(), answer.range.as_ref()?.dim())
-            ),
+            message: format!("Line {}: {}", finding.line, answer.explain(0)),
             element: wrong.and_then(|wrong| wrong.element),
             item: finding.items.first().copied(),
         });
@@ -163,12 +167,11 @@ fn judge(answer: &Report, reference: &Report, tolerance: f64) -> Option<Failure>
 }
 
 fn first_wrong_value(answer: &Report, reference: &Report, tolerance: f64) -> Option<Failure> {
-    answer.parameters.iter().zip(&answer.run.buffers).zip(&reference.run.buffers).find_map(
-        |((parameter, own), right)| {
-            let (index, [own, right]) =
-                first_difference(parameter.shown_as(), own.as_ref()?, right.as_ref()?, tolerance)?;
-            let message = format!("{}[{index}] is {own}, and should be {right}.", parameter.name);
-            Some(Failure { element: Some((parameter.name.clone(), index)), ..failure(Reason::WrongValue, message) })
+    answer.contents().into_iter().zip(reference.contents()).find_map(
+        |(Contents { name, parameter, after, .. }, right)| {
+            let (index, [own, right]) = first_difference(parameter.shown_as(), after, right.after, tolerance)?;
+            let message = format!("{name}[{index}] is {own}, and should be {right}.");
+            Some(Failure { element: Some((name.into(), index)), ..failure(Reason::WrongValue, message) })
         },
     )
 }

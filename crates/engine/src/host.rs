@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::wgsl::STEP_BUDGET;
-use ndrange_trace::{GpuError, GpuProgram, GpuRun};
+use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun, GpuSequence};
 
 // The engine stays on one thread, so its futures need not be `Send`.
 #[allow(async_fn_in_trait)]
@@ -19,6 +19,15 @@ pub trait Host {
     /// Asked only for a request that names an adapter. `GpuError::Stopped` cancels the run.
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         GpuRun { bindings: program.bindings, outputs: Err(GpuError::NoAdapter) }
+    }
+
+    /// Likewise. It gives the buffers as they are after each of `stops` launches.
+    async fn run_sequence_on_gpu(
+        &self,
+        _sequence: GpuSequence,
+        _stops: Vec<usize>,
+    ) -> Result<Vec<Vec<Bytes>>, GpuError> {
+        Err(GpuError::NoAdapter)
     }
 }
 

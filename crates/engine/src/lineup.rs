@@ -12,6 +12,7 @@ use crate::engine::Engine;
 use crate::guessing::Guessed;
 use crate::host::Host;
 use crate::preparation::{Ready, prepare, prepare_without_buffers};
+use crate::refusal::Refusal;
 
 const COPY: &str =
     "kernel void copy(global const float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }";
@@ -22,6 +23,10 @@ fn untimed(Report { verdict, .. }: &Report) -> Untimed {
         verdict.status,
         verdict.problems.first().cloned().unwrap_or_else(|| Problem::new(Code::GpuFailed, "The kernel did not run.")),
     )
+}
+
+fn unscheduled(refusal: Refusal) -> Untimed {
+    (refusal.status, refusal.problem)
 }
 
 fn beyond_wgsl(Obstacle { line, reason }: Obstacle) -> Untimed {
@@ -51,7 +56,8 @@ fn entered(
     restored.dedup();
     let moved = |place: usize, length: usize, writes: bool| {
         let parameter = &ready.program.variables[ready.program.functions[ready.kernel].parameters[place]];
-        let is_counted = parameter.of.ty.target().is_some_and(|target| target.space.of_buffer() == Space::Global);
+        let is_counted = parameter.of.ty.target().is_some_and(|target| target.space.of_buffer() == Space::Global)
+            && parameter.of.ty.image().is_none();
         profile
             .filter(|_| is_counted)
             .map_or(u64::MAX, |profile| profile.bytes_asked_of(&parameter.name, writes))
@@ -62,7 +68,8 @@ fn entered(
             .map(|(does, writes)| if does { moved(place, buffer.len(), writes) } else { 0 })
     });
     let bytes = both_ways.sum();
-    let entry = Entry { role, bytes, is_guarded: setting.is_guarded, is_restored: !restored.is_empty() };
+    let kernel = ready.program.functions[ready.kernel].name.to_string();
+    let entry = Entry { role, kernel, bytes, is_guarded: setting.is_guarded, is_restored: !restored.is_empty() };
     Ok((TimedKernel { bindings: program.bindings, restored, variants: vec![program.pieces] }, entry))
 }
 
@@ -80,7 +87,13 @@ impl Engine {
         host: &impl Host,
     ) -> Result<Lineup, Untimed> {
         let (mut all, mut timing) = (Vec::new(), None);
+        let mut launches = Vec::new();
         for (role, request) in [(Role::Own, own)].into_iter().chain(baseline.map(|request| (Role::Baseline, request))) {
+            launches.extend(
+                self.last_round(request, host).await.map_err(unscheduled)?.into_iter().map(|launch| (role, launch)),
+            );
+        }
+        for &(role, ref request) in &launches {
             let (report, build) = (self.run(request, host).await, self.build(&request.source));
             let ready = prepare_without_buffers(request, &build)
                 .1
@@ -97,7 +110,10 @@ impl Engine {
             all.push(entered(role, &ready, &setting, profile.ok().as_ref())?);
             timing.get_or_insert_with(|| timing_of(&ready.job.range, Vec::new()));
         }
-        let floats = (all[0].1.bytes / 8).max(1).next_multiple_of(COPY_GROUP).min(MAX_ITEMS.into());
+        let floats = (all.iter().filter(|own| own.1.role == Role::Own).map(|own| own.1.bytes).sum::<u64>() / 8)
+            .max(1)
+            .next_multiple_of(COPY_GROUP)
+            .min(MAX_ITEMS.into());
         for (role, global, local) in [(Role::Copy, floats, COPY_GROUP), (Role::Empty, 1, 1)] {
             let request = Request::for_source(
                 &Experiment::from_link(&format!("global={global}&local={local}&device=h100")),
@@ -120,9 +136,14 @@ impl Engine {
 
     /// Every size gets the same buffers and values. It keeps its checks, since only the first is known to be safe.
     pub async fn line_up_local_sizes(&mut self, request: &Request, host: &impl Host) -> Result<Lineup, Untimed> {
+        let request = &self
+            .last_round(request, host)
+            .await
+            .map_err(unscheduled)?
+            .swap_remove(request.sequence.as_ref().map_or(0, |own| own.shown));
         let (report, build) = (self.run(request, host).await, self.build(&request.source));
         let ready = prepare_without_buffers(request, &build).1.filter(|_| report.has_run());
-        let (ready, settings) = ready.zip(request.launches[0].settings.as_ref()).ok_or_else(|| untimed(&report))?;
+        let (ready, settings) = ready.zip(request.launch.settings.as_ref()).ok_or_else(|| untimed(&report))?;
         if let Some(finding) = report.run.findings.first() {
             let message = "The kernel has a fault on this line. Mend that first, so that outputs can be compared.";
             return Err((Status::Unsupported, Problem::at_line(finding.line, Code::GpuFailed, message)));
@@ -150,7 +171,7 @@ impl Engine {
                         kernel.bindings[0] = program.bindings.swap_remove(0);
                     }
                     kernel.variants.push(program.pieces);
-                    timing.entries.push(Entry { role: Role::LocalSize(local), ..entry });
+                    timing.entries.push(Entry { role: Role::LocalSize(local), ..entry.clone() });
                 }
                 Err(why) => timing.refused.push((local, why)),
             }

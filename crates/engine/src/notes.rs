@@ -5,7 +5,7 @@ use ndrange_compiler::ir::{Expression, Node};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_compiler::wgsl::non_uniform_barrier;
 use ndrange_lab_core::experiment::{Experiment, Key, Language, Suggestion};
-use ndrange_lab_core::protocol::{Given, Note, NoteCode, Report, Request, Spec};
+use ndrange_lab_core::protocol::{Note, NoteCode, Report, Request, Spec};
 use ndrange_simulator::Activity;
 use ndrange_text::{AXIS_NAMES, counted, grouped, quoted};
 use ndrange_trace::{Fault, Severity};
@@ -81,10 +81,7 @@ fn guessed_length(request: &Request, ready: &Ready, report: &Report) -> Option<N
     let (parameter, need) =
         (&report.parameters[place], ready.sample.as_ref().and_then(|sample| sample.needs.get(place)));
     let need = need.map_or(0, |need| need[1]).max(index + 1);
-    let typed = |own: usize| match request.launches[0].arguments.as_ref().ok()?.as_ref()?.get(own)? {
-        Given::Spec(spec) => Some(spec.clone()),
-        _ => None,
-    };
+    let typed = |own: usize| request.launch.given(own).cloned();
     let mut entries: Vec<Option<Spec>> = (0..report.specs.len()).map(typed).collect();
     entries[place] = Some(with_length(parameter, &report.specs[place], need));
     let mut changed = Experiment::default();
@@ -100,7 +97,7 @@ fn guessed_length(request: &Request, ready: &Ready, report: &Report) -> Option<N
 }
 
 fn no_shared_bytes(request: &Request, report: &Report) -> Option<Note> {
-    let has_none = request.launches[0].settings.as_ref()?.shared_bytes == Some(0);
+    let has_none = request.launch.settings.as_ref()?.shared_bytes == Some(0);
     report.specs.iter().find(|spec| has_none && spec.local_bytes == Some(0))?;
     let message =
         "The launch gives extern __shared__ no bytes. Pass their number third, as in <<<grid, block, bytes>>>.";

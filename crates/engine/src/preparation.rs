@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_compiler::wgsl::{MemoryLimits, Setting};
 use ndrange_lab_core::experiment::{Code, Job, Key, Status, Suggestion, Verdict};
-use ndrange_lab_core::protocol::{Given, KernelLaunch, Parameter, Report, Request};
+use ndrange_lab_core::protocol::{KernelLaunch, Parameter, Report, Request};
 use ndrange_launch::{ClError, Range, Sizes, write_sizes};
 use ndrange_simulator::{Budget, Sample, Simulator};
 use ndrange_text::shape;
 use ndrange_trace::{AdapterLimits, Argument};
 
-use crate::arguments;
+use crate::arguments::{self, Supplied};
 use crate::build::Build;
 use crate::guessing::{Guessed, Subject, Uses, first_guess, fit};
 use crate::host::Budgets;
@@ -26,11 +26,20 @@ pub struct Ready<'a> {
     pub guessed: Vec<Guessed>,
     /// What a few groups did with these arguments.
     pub sample: Option<Sample>,
+    /// As `Supplied` has them.
+    pub held: Vec<Option<Argument>>,
 }
 
 impl Ready<'_> {
     pub fn subject<'a>(&'a self, parameters: &'a [Parameter]) -> Subject<'a> {
-        Subject { program: self.program, kernel: self.kernel, parameters, uses: &self.uses, range: &self.job.range }
+        Subject {
+            program: self.program,
+            kernel: self.kernel,
+            parameters,
+            uses: &self.uses,
+            range: &self.job.range,
+            held: &self.held,
+        }
     }
 
     pub fn setting<'a>(
@@ -39,20 +48,7 @@ impl Ready<'_> {
         adapter: Option<AdapterLimits>,
         budgets: Budgets,
     ) -> Setting<'a> {
-        let adapter = adapter.unwrap_or_else(AdapterLimits::webgpu_default);
-        let limits = MemoryLimits {
-            storage_buffers: adapter.storage_buffers,
-            buffer_bytes: adapter.binding_bytes.min(adapter.buffer_bytes),
-            local_bytes: adapter.local_memory_bytes,
-        };
-        Setting {
-            kernel: self.kernel,
-            range: &self.job.range,
-            arguments,
-            limits,
-            step_budget: budgets.gpu_steps,
-            is_guarded: true,
-        }
+        setting(self.kernel, &self.job.range, arguments, adapter, budgets)
     }
 
     pub fn simulator<'a>(
@@ -65,10 +61,26 @@ impl Ready<'_> {
     }
 }
 
+pub fn setting<'a>(
+    kernel: Handle<Function>,
+    range: &'a Range,
+    arguments: &'a [Argument],
+    adapter: Option<AdapterLimits>,
+    budgets: Budgets,
+) -> Setting<'a> {
+    let adapter = adapter.unwrap_or_else(AdapterLimits::webgpu_default);
+    let limits = MemoryLimits {
+        storage_buffers: adapter.storage_buffers,
+        buffer_bytes: adapter.binding_bytes.min(adapter.buffer_bytes),
+        local_bytes: adapter.local_memory_bytes,
+    };
+    Setting { kernel, range, arguments, limits, step_budget: budgets.gpu_steps, is_guarded: true, round_values: &[] }
+}
+
 /// The report has all that was learnt on the way. If nothing is ready, its verdict says why.
 pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready<'a>>) {
     let (report, ready) = prepare_without_buffers(request, build);
-    match ready.as_ref().map(|_| arguments::build(&report.parameters, &report.specs)).transpose() {
+    match ready.as_ref().map(|ready| arguments::build(&report.parameters, &report.specs, &ready.held)).transpose() {
         Ok(arguments) => (Report { arguments: arguments.unwrap_or_default(), ..report }, ready),
         Err(refusal) => (refused(report, refusal), None),
     }
@@ -76,13 +88,11 @@ pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready
 
 /// The report says what each argument is to be, but holds none.
 pub fn prepare_without_buffers<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready<'a>>) {
-    let [launch] = &request.launches[..] else {
-        let refusal = Refusal::new(Status::Unsupported, Code::TooLarge, "A request must hold exactly one launch.");
-        return (Report::new(Verdict::refusal(refusal.status, vec![refusal.problem], Vec::new())), None);
-    };
+    let launch = &request.launch;
     let mut report = Report {
         language: build.source.language,
         wrapper: build.wrapper.clone(),
+        headers: build.source.headers.clone(),
         diagnostics: build.diagnostics(),
         kernels: build.kernel_names(),
         ..Report::new(launch.verdict.clone())
@@ -107,9 +117,9 @@ fn ready<'a>(
     report: &mut Report,
 ) -> Result<Option<Ready<'a>>, Refusal> {
     let (program, kernel) = (build.program()?, build.kernel(launch.kernel.as_deref())?);
-    let function = &program.functions[kernel];
+    let (function, uses) = (&program.functions[kernel], Uses::of(program, kernel));
     report.kernel = Some(function.name.to_string());
-    report.parameters = arguments::parameters(program, kernel);
+    report.parameters = arguments::parameters(program, kernel, &uses.texels());
 
     if let Some((settings, required)) =
         launch.settings.clone().filter(|_| launch.verdict.job.is_some()).zip(function.required_group)
@@ -128,24 +138,34 @@ fn ready<'a>(
     }
 
     report.range = Some(job.range.clone());
-    let uses = Uses::of(program, kernel);
-    report.specs = first_guess(&report.parameters, &uses, &job.range);
+    let given = launch.arguments.clone().map_err(|problem| Refusal::of(Status::Unreadable, problem));
+    let supplied = given.and_then(|given| {
+        given.map_or(Ok(Supplied::default()), |given| arguments::supplied(&given, &report.parameters, &request.data))
+    });
+    report.data_shape = supplied.as_ref().ok().and_then(|supplied| launch.data_shape.or(supplied.data_shape));
+    report.specs = first_guess(&report.parameters, &uses, &job.range, report.data_shape);
     let shared_bytes = launch.settings.as_ref().and_then(|settings| settings.shared_bytes);
     let settled = arguments::settle_implicit(function, &report.parameters, shared_bytes, &mut report.specs);
-    let given = launch.arguments.as_ref().map_err(|problem| Refusal::of(Status::Unreadable, problem.clone()))?;
-    if let Some(given) = given {
-        report.named_buffers = arguments::apply(given, &report.parameters, &request.buffers, &mut report.specs)?;
-    }
-    let guessed = |place: usize| match given.as_ref().and_then(|given| given.get(place)) {
+    // The form shows the guesses even if what is given cannot be used.
+    let Supplied { specs: given, held, .. } = supplied?;
+    arguments::apply(&given, &mut report.specs);
+    let guessed = |place: usize| match given.get(place).and_then(Option::as_ref) {
         _ if settled.contains(&place) || Guessed::at_most(&report.parameters[place]) == Guessed::Nothing => {
             Guessed::Nothing
         }
-        None | Some(Given::Guess) => Guessed::All,
-        Some(Given::Spec(spec)) if spec.fill.is_some() && spec.length.is_none() => Guessed::Length,
+        None => Guessed::All,
+        Some(spec) if spec.fill.is_some() && spec.length.is_none() => Guessed::Length,
         Some(_) => Guessed::Nothing,
     };
-    let mut ready =
-        Ready { program, kernel, job, uses, guessed: (0..report.specs.len()).map(guessed).collect(), sample: None };
+    let mut ready = Ready {
+        program,
+        kernel,
+        job,
+        uses,
+        guessed: (0..report.specs.len()).map(guessed).collect(),
+        sample: None,
+        held,
+    };
     if let Some(fitted) = fit(ready.subject(&report.parameters), &report.specs, &ready.guessed) {
         (report.specs, ready.sample) = (fitted.specs, Some(fitted.sample));
     }

@@ -1,7 +1,9 @@
 //! Why a kernel did not run to its end.
 
-use ndrange_lab_core::experiment::{Code, Problem, Status, Suggestion};
+use ndrange_compiler::wgsl::{GaveUp, Obstacle};
+use ndrange_lab_core::experiment::{Code, Language, NotOnGpu, Problem, Status, Suggestion, compute_instead};
 use ndrange_simulator::Halt;
+use ndrange_trace::GpuError;
 
 #[derive(Clone)]
 pub struct Refusal {
@@ -21,6 +23,25 @@ impl Refusal {
         Self { status, problem, others: Vec::new(), fix: None }
     }
 
+    /// The GPU cannot run it, but the simulator may.
+    pub fn declined(problem: Problem) -> Self {
+        Self::of(Status::Unsupported, problem).with_fix(compute_instead())
+    }
+
+    pub fn of_shader(cause: GaveUp, language: Language) -> Self {
+        match cause {
+            GaveUp::OutOfSteps { line } => {
+                let message = "A work-item ran past the GPU's budget of steps in this loop. Does it ever end?";
+                Self::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, language.terms().say(message)))
+            }
+            GaveUp::LongNeeded { line } => Self::declined(Problem::at_line(
+                line,
+                Code::BeyondWgsl,
+                "WGSL has no 64-bit integers, and a value here needs one.",
+            )),
+        }
+    }
+
     pub fn with_fix(self, fix: Suggestion) -> Self {
         Self { fix: Some(fix.into()), ..self }
     }
@@ -34,6 +55,24 @@ impl From<Halt> for Refusal {
             }
             Halt::OutOfMemory => Self::new(Status::Unsupported, Code::TooLarge, halt.to_string()),
             Halt::Cancelled => Self::new(Status::Stopped, Code::Cancelled, halt.to_string()),
+        }
+    }
+}
+
+impl From<Obstacle> for Refusal {
+    fn from(Obstacle { line, reason }: Obstacle) -> Self {
+        Self::declined(Problem {
+            line: Some(line).filter(|&line| line > 0),
+            ..Problem::new(Code::BeyondWgsl, reason + ".")
+        })
+    }
+}
+
+impl From<GpuError> for Refusal {
+    fn from(error: GpuError) -> Self {
+        match error {
+            GpuError::Stopped => Halt::Cancelled.into(),
+            _ => Self::declined(NotOnGpu::Failed(error.to_string()).problem()),
         }
     }
 }

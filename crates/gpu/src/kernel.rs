@@ -9,7 +9,17 @@ use crate::device::{Buffer, Gpu, Layout};
 use crate::shader::{UNIFORM_BYTES, Uniform};
 
 /// In the first submission of a kernel that may be slow.
-const CAUTIOUS_ITEMS: u32 = 4096;
+pub(super) const CAUTIOUS_ITEMS: u32 = 4096;
+
+/// How many times as much the next submission may hold.
+pub(super) fn growth_since(start: Instant) -> u32 {
+    // Some browsers take 100 ms for any read-back, so even that must count as quick.
+    match start.elapsed().as_millis() {
+        0..20 => 8,
+        20..150 => 2,
+        _ => 1,
+    }
+}
 
 pub struct LoadedKernel<'a> {
     gpu: &'a Gpu,
@@ -35,23 +45,22 @@ impl Gpu {
                     break 'pieces;
                 }
                 (next, done) = (next + groups, done + groups * piece.group_items);
-                // Some browsers take 100 ms for any read-back, so even that must count as quick.
-                items = items.saturating_mul(match start.elapsed().as_millis() {
-                    0..20 => 8,
-                    20..150 => 2,
-                    _ => 1,
-                });
+                items = items.saturating_mul(growth_since(start));
             }
         }
         let output = async |(buffer, binding): (&Buffer, &Binding)| match binding.writable {
-            true => loaded.read(buffer, buffer.size()).await,
+            true => self.read(buffer, buffer.size()).await,
             false => Ok(Bytes::zeros(0)),
         };
         try_join_all(loaded.buffers.iter().zip(&program.bindings).map(output)).await
     }
 
     pub(super) fn layout_for(&self, bindings: &[Binding]) -> Layout {
-        let storage = bindings.iter().map(|binding| wgpu::BufferBindingType::Storage { read_only: !binding.writable });
+        self.layout_with(bindings.iter().map(|binding| binding.writable))
+    }
+
+    pub(super) fn layout_with(&self, are_writable: impl Iterator<Item = bool>) -> Layout {
+        let storage = are_writable.map(|writable| wgpu::BufferBindingType::Storage { read_only: !writable });
         self.layout(&Vec::from_iter([wgpu::BufferBindingType::Uniform].into_iter().chain(storage)))
     }
 
@@ -61,6 +70,18 @@ impl Gpu {
             self.upload(&buffer, bytes);
         }
         buffer
+    }
+
+    pub(super) async fn read(&self, buffer: &Buffer, bytes: u64) -> Result<Bytes, GpuError> {
+        let (readable, verdict) = self.checked(|| {
+            let readable = self.buffer(bytes, Usage::MAP_READ | Usage::COPY_DST);
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            encoder.copy_buffer_to_buffer(buffer, 0, &readable, 0, bytes);
+            self.queue.submit([encoder.finish()]);
+            readable
+        });
+        let bytes = self.download(&readable).await;
+        verdict.await.and(bytes)
     }
 
     pub async fn load(&self, program: &GpuProgram) -> Result<LoadedKernel<'_>, GpuError> {
@@ -96,20 +117,7 @@ impl LoadedKernel<'_> {
             gpu.queue.submit([encoder.finish()]);
             uniform
         });
-        let first_word = self.read(&self.buffers[0], 4).await;
+        let first_word = gpu.read(&self.buffers[0], 4).await;
         verdict.await.and(first_word).map(|word| word.to_vec() != [0; 4])
-    }
-
-    async fn read(&self, buffer: &Buffer, bytes: u64) -> Result<Bytes, GpuError> {
-        let gpu = self.gpu;
-        let (readable, verdict) = gpu.checked(|| {
-            let readable = gpu.buffer(bytes, Usage::MAP_READ | Usage::COPY_DST);
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            encoder.copy_buffer_to_buffer(buffer, 0, &readable, 0, bytes);
-            gpu.queue.submit([encoder.finish()]);
-            readable
-        });
-        let bytes = gpu.download(&readable).await;
-        verdict.await.and(bytes)
     }
 }

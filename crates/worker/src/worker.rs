@@ -7,9 +7,9 @@ use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
 use ndrange_compiler::Diagnostic;
 use ndrange_compiler::ir::Program;
-use ndrange_engine::{Engine, Host, read_pasted_with, shorten};
+use ndrange_engine::{Engine, Host, read_data, read_pasted_with, shorten};
 use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
-use ndrange_trace::{GpuProgram, GpuRun};
+use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun, GpuSequence};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
@@ -60,6 +60,14 @@ impl Host for Page {
         send(&Reply::SlowLoop(line));
     }
 
+    async fn run_sequence_on_gpu(&self, sequence: GpuSequence, stops: Vec<usize>) -> Result<Vec<Vec<Bytes>>, GpuError> {
+        send(&Reply::RunSequenceOnGpu(sequence, stops));
+        match self.next_call().await {
+            Call::RanSequenceOnGpu(buffers) => buffers,
+            _ => panic!("the page made a new call before the last had ended"),
+        }
+    }
+
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         send(&Reply::RunOnGpu(program));
         match self.next_call().await {
@@ -100,7 +108,10 @@ async fn serve(page: Page) {
             Call::ReadPasted(text, answers) => Reply::Read(read_pasted_with(&text, &answers).map_err(String::from)),
             Call::WriteHostProgram(request) => Reply::Written(engine.host_program(&request)),
             Call::Shorten(address) => Reply::Shortened(shorten(address)),
-            Call::RanOnGpu(_) => Reply::Failed("no run was waiting for the GPU".into()),
+            Call::PlanRounds(request) => Reply::Planned(engine.plan_rounds(&request)),
+            Call::SimulateRounds(request, rounds) => Reply::Simulated(engine.simulate_rounds(&request, rounds)),
+            Call::ReadData(contents, parameter) => Reply::DataRead(read_data(&contents, &parameter)),
+            Call::RanOnGpu(_) | Call::RanSequenceOnGpu(_) => Reply::Failed("no run was waiting for the GPU".into()),
         });
     }
 }

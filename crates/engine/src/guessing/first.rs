@@ -1,12 +1,13 @@
 //! The first guess at each argument. What the code does with a parameter decides, and otherwise its name.
 
 use ndrange_lab_core::arguments::set_member;
-use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
+use ndrange_lab_core::protocol::{DataShape, Parameter, ParameterKind, Spec};
 use ndrange_launch::{Range, per_axis, volume};
 use ndrange_trace::ResourceShape;
 use serde_json::Value;
 
 use super::uses::{ParameterUse, Uses};
+use crate::images::{guessed_image, guessed_sampler};
 
 /// The width of a filter.
 const WINDOW: u64 = 3;
@@ -31,10 +32,18 @@ fn is_named(name: &str, words: &[&str]) -> bool {
     words.iter().any(|word| if word.len() < 3 { name == *word } else { name.contains(word) })
 }
 
-pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<Spec> {
+/// Sizes follow `data` where there is some, and otherwise the launch.
+pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range, data: Option<DataShape>) -> Vec<Spec> {
     let end = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
     let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);
-    let (wanted, covered) = (end(range.wanted), product(end(range.extent)));
+    let picture = data.filter(|data| data.size[1] > 1).map(|data| [data.size[0].into(), data.size[1].into(), 1]);
+    let of_data =
+        if range.dim() == 1 { data.map(|data| [data.elements(), 1, 1]) } else { picture.filter(|_| range.dim() == 2) };
+    let wanted = of_data.unwrap_or(end(range.wanted));
+    // A launch that only rounds the data's size up to whole groups needs a guard, and no longer buffers.
+    let fits_data = (0..3)
+        .all(|axis| wanted[axis].next_multiple_of(range.group[axis].max(1).into()) == u64::from(range.extent[axis]));
+    let covered = product(of_data.filter(|_| fits_data).unwrap_or(end(range.extent)));
     let is_buffer = |parameter: &Parameter| parameter.kind == ParameterKind::Buffer && !parameter.is_implicit;
     let last_buffer =
         parameters.iter().rposition(is_buffer).filter(|&last| parameters.iter().position(is_buffer) != Some(last));
@@ -46,6 +55,11 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
         let (has, own) = (|words: &[&str]| is_named(&parameter.name, words), uses.parameters[place]);
         let value = |value: u64| Spec { value: Some(value.into()), ..Spec::default() };
         match parameter.kind {
+            ParameterKind::Image => guessed_image(
+                parameter,
+                data.map_or([0, 1].map(|axis| wanted[axis].try_into().unwrap_or(u32::MAX)), |data| data.size),
+            ),
+            ParameterKind::Sampler => guessed_sampler(parameter),
             ParameterKind::Local => Spec {
                 local_bytes: Some(volume(range.group).saturating_mul(parameter.element_bytes)),
                 ..Spec::default()
@@ -91,8 +105,14 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range) -> Vec<
             ParameterKind::Value if parameter.scalar.is_float() => value(2),
             ParameterKind::Value if parameter.scalar.size() < 4 => value(1),
             ParameterKind::Value => {
+                let side = AXIS_NAMES.iter().position(|names| has(names)).zip(picture).map(|(axis, sides)| sides[axis]);
                 let by_name = by_name(&parameter.name, wanted, range);
-                value(by_use(own, wanted, range.dim(), by_name).or(by_name).unwrap_or(1))
+                value(
+                    side.filter(|_| !own.is_window)
+                        .or(by_use(own, wanted, range.dim(), by_name))
+                        .or(by_name)
+                        .unwrap_or(1),
+                )
             }
         }
     };

@@ -27,7 +27,11 @@ impl Guessed {
     pub fn at_most(parameter: &Parameter) -> Self {
         let is_fixed = parameter.kind == ParameterKind::Buffer
             && parameter.resource.as_ref().is_some_and(|shape| shape.stride == 0);
-        if is_fixed { Self::Nothing } else { Self::All }
+        if is_fixed || matches!(parameter.kind, ParameterKind::Image | ParameterKind::Sampler) {
+            Self::Nothing
+        } else {
+            Self::All
+        }
     }
 }
 

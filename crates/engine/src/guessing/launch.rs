@@ -90,8 +90,8 @@ fn in_work_items(subject: Subject) -> Suggestion {
         let mut experiment = Experiment::from_link("device=h100");
         experiment.apply(launch);
         let Some(job) = Verdict::of(&Reading::of(&experiment).settings, None).job else { continue };
-        let subject = Subject { range: &job.range, ..subject };
-        let specs = first_guess(subject.parameters, subject.uses, &job.range);
+        let subject = Subject { range: &job.range, held: &[], ..subject };
+        let specs = first_guess(subject.parameters, subject.uses, &job.range, None);
         let Some(tried) = fit(subject, &specs, &Vec::from_iter(subject.parameters.iter().map(Guessed::at_most))) else {
             continue;
         };

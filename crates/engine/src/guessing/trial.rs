@@ -3,9 +3,11 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
-use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
+use ndrange_lab_core::protocol::{ImageSpec, Parameter, ParameterKind, Spec};
 use ndrange_launch::Range;
 use ndrange_simulator::{Budget, Sample, Simulator};
+
+use ndrange_trace::Argument;
 
 use super::uses::Uses;
 use crate::arguments;
@@ -23,15 +25,13 @@ pub struct Subject<'a> {
     pub parameters: &'a [Parameter],
     pub uses: &'a Uses,
     pub range: &'a Range,
+    /// As `Supplied` has them.
+    pub held: &'a [Option<Argument>],
 }
 
 /// In elements. It is 0 for a value.
 pub fn length_of(parameter: &Parameter, spec: &Spec) -> u64 {
-    let scalars = spec.data.as_ref().map(|data| data.len() as u64).or(spec.length);
-    let bytes = scalars.map(|scalars| scalars.saturating_mul(parameter.scalar.size().into()));
-    let bytes = spec.bytes.as_ref().map(|bytes| bytes.len() as u64).or(bytes).or(spec.local_bytes.map(u64::from));
-    let bytes = bytes.or(parameter.resource.as_ref().map(|shape| shape.fixed_bytes.into()));
-    bytes.filter(|_| parameter.kind != ParameterKind::Value).unwrap_or(0) / u64::from(parameter.element_bytes)
+    arguments::byte_count(parameter, spec) / u64::from(parameter.element_bytes)
 }
 
 pub fn with_length(parameter: &Parameter, spec: &Spec, elements: u64) -> Spec {
@@ -56,11 +56,17 @@ impl Subject<'_> {
         let is_large = self.bytes(specs) > MOST_FILLED_BYTES;
         let lightened = |(parameter, spec): (&Parameter, &Spec)| match parameter.kind {
             ParameterKind::Buffer if is_large && spec.value.is_none() => Spec { length: Some(0), ..Spec::default() },
+            ParameterKind::Image if is_large => {
+                Spec { image: spec.image.as_ref().and_then(ImageSpec::shape).map(ImageSpec::of), ..Spec::default() }
+            }
             _ => spec.clone(),
         };
-        let arguments =
-            &arguments::build(self.parameters, &Vec::from_iter(self.parameters.iter().zip(specs).map(lightened)))
-                .ok()?;
+        let arguments = &arguments::build(
+            self.parameters,
+            &Vec::from_iter(self.parameters.iter().zip(specs).map(lightened)),
+            if is_large { &[] } else { self.held },
+        )
+        .ok()?;
         let (budget, progress) =
             (Budget { group_steps: TRIAL_STEPS, launch_steps: TRIAL_STEPS }, &|_| ControlFlow::Continue(()));
         Some(

@@ -2,9 +2,9 @@
 
 use ndrange_compiler::arithmetic::Binary;
 use ndrange_compiler::ir::{
-    Action, Expression, Function, Handle, Node, Place, Program, WorkItemQuery, statements_within,
+    Action, Expression, Function, Handle, ImageOperation, Node, Place, Program, WorkItemQuery, statements_within,
 };
-use ndrange_compiler::types::{Space, Type};
+use ndrange_compiler::types::{Scalar, Space, Type};
 
 /// A value may pass through so many variables against the order of the code.
 const PASSES: usize = 6;
@@ -38,6 +38,8 @@ pub struct ParameterUse {
     pub is_window: bool,
     /// Whether an index into it stems from a global ID or a group's.
     pub is_indexed_across_groups: bool,
+    /// What it is first read or written as, if it is an image.
+    pub texel: Option<Scalar>,
 }
 
 /// What a value stems from, as bits.
@@ -97,6 +99,15 @@ impl Uses {
                 Action::Store { place: Place::Behind(pointer), .. } => {
                     reader.mark(pointer, |own| own.is_written = true)
                 }
+                &Action::Image {
+                    operation: operation @ (ImageOperation::Read(texel) | ImageOperation::Write(texel)),
+                    ref image,
+                    ..
+                } => reader.mark(image, |own| {
+                    own.texel.get_or_insert(texel);
+                    *if operation == ImageOperation::Read(texel) { &mut own.is_read } else { &mut own.is_written } =
+                        true;
+                }),
                 Action::Atomic { pointer, .. } => {
                     reader.mark(pointer, |own| (own.is_read, own.is_written, own.is_added_to) = (true, true, true))
                 }
@@ -113,6 +124,10 @@ impl Uses {
             reader.uses.dim = if height > 1 { 2 } else { 1 };
         }
         reader.uses
+    }
+
+    pub fn texels(&self) -> Vec<Option<Scalar>> {
+        self.parameters.iter().map(|own| own.texel).collect()
     }
 
     /// Whether it neither asks which work-item it is, nor works with others.

@@ -56,8 +56,8 @@ fn mistakes_get_their_line_and_a_remedy() {
 
 #[test]
 fn valid_opencl_that_is_not_taken_is_unsupported_not_invalid() {
-    check_refusal("__kernel void k(__read_only image2d_t picture) {}", Status::Unsupported, 1, "no images");
-    check_refusal("#include \"mine.h\"\nkernel void k() {}", Status::Unsupported, 1, "Paste the header");
+    check_refusal("__kernel void k(__read_only image3d_t picture) {}", Status::Unsupported, 1, "only image2d_t");
+    check_refusal("#include \"mine.h\"\nkernel void k() {}", Status::Unsupported, 1, "Add that file");
     check_refusal(&kernel("out[i] = work_group_reduce_add(i);"), Status::Unsupported, 3, "not in OpenCL C 1.2");
 }
 
@@ -244,12 +244,12 @@ fn mutated_kernels_never_panic() {
 }
 
 #[test]
-fn a_kernel_with_images_does_not_stop_the_others_in_its_file() {
+fn a_kernel_with_3d_images_does_not_stop_the_others_in_its_file() {
     let source = "__constant sampler_t near = CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
         typedef struct __attribute__((packed)) { int step; } Plain;
-        float4 fetch(__read_only image2d_t in, int2 at) { return read_imagef(in, near, at); }
+        float4 fetch(__read_only image3d_t in, int2 at) { return read_imagef(in, near, at); }
         __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void textured(__global float4 *out,
-            image2d_t in) { if (out) { out[0] = fetch(in, (int2)(0, 0)); } }
+            image3d_t in) { if (out) { out[0] = fetch(in, (int2)(0, 0)); } }
         __kernel void plain(__global uchar *out) { Plain near = {7}; out[get_global_id(0)] = near.step; }";
     let report = simulate("global=2", source);
     assert_eq!((report.kernels, &report.run.buffers[0]), (vec!["plain".into()], &Some(vec![7, 7].into())));

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use ndrange_engine::{Effort, Engine, Host, NoGpu};
 use ndrange_lab_core::experiment::{Code, Status};
-use ndrange_lab_core::protocol::{Given, Reply, Report, Request, Spec};
+use ndrange_lab_core::protocol::{Reply, Report, Request};
 use ndrange_trace::{AdapterLimits, Focus, GpuError, GpuProgram, GpuRun};
 use pollster::block_on;
 
@@ -85,29 +85,6 @@ fn a_gpu_is_lent_the_buffers_themselves_and_the_simulator_steps_in_unless_it_was
     let mut engine = Engine::default();
     let stopped = block_on(engine.run(&request, &Failing(GpuError::Stopped, RefCell::default())));
     assert_eq!((code(&stopped), engine.effort().simulations), ((Status::Stopped, Code::Cancelled), 0));
-}
-
-#[test]
-fn arguments_may_name_the_requests_buffers() {
-    let run = |names: [&str; 2]| {
-        let mut request =
-            request("global=2", "kernel void k(global uchar *from, global uchar *to) { to[0] = from[1]; }", None);
-        let spec = |bytes: [u8; 2]| Spec { bytes: Some(bytes.into()), ..Spec::default() };
-        request.buffers.extend([("first".into(), spec([1, 2])), ("second".into(), spec([3, 4]))]);
-        request.launches[0].arguments = Ok(Some(names.map(|name| Given::Buffer(name.into())).into()));
-        block_on(Engine::default().run(&request, &NoGpu))
-    };
-    let report = run(["second", "first"]);
-    assert_eq!([report.buffer("first"), report.buffer("to")].map(|bytes| bytes.unwrap().to_vec()), [[4, 2]; 2]);
-    assert_eq!(code(&run(["first", "third"])), (Status::Invalid, Code::ClInvalidArgValue));
-    assert_eq!(code(&run(["first", "first"])), (Status::Unsupported, Code::ClInvalidArgValue));
-}
-
-#[test]
-fn a_request_of_several_launches_is_refused() {
-    let mut request = request("", &kernel(""), None);
-    request.launches.push(request.launches[0].clone());
-    assert!(block_on(Engine::default().run(&request, &NoGpu)).verdict.problems[0].message.contains("one launch"));
 }
 
 #[test]

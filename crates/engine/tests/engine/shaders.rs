@@ -31,7 +31,7 @@ fn first_paste(source: &str) -> Report {
 #[test]
 fn mistakes_and_what_is_not_taken_are_named_at_their_line() {
     use Status::{Invalid, Unsupported};
-    let texture = "@group(1) @binding(0) var picture: texture_2d<f32>;\n--\n";
+    let texture = "@group(1) @binding(0) var picture: texture_3d<f32>;\n--\n";
     for (text, status, line, words) in [
         ("out[i] = 1".into(), Invalid, 11, "Expected “;”"),
         ("out[i] = missing;".into(), Invalid, 10, "“missing”"),
@@ -44,7 +44,7 @@ fn mistakes_and_what_is_not_taken_are_named_at_their_line() {
         ("out[i] = i < 9 ? 1 : 2;".into(), Invalid, 10, "select("),
         ("atomicAdd(&out[0], 1);".into(), Invalid, 10, "atomic<u32>"),
         ("out[i] = threadIdx.x;".into(), Invalid, 10, "“threadIdx”"),
-        (format!("{texture}r[i] = textureLoad(picture, id.xy, 0).x;"), Unsupported, 10, "textures"),
+        (format!("{texture}r[i] = textureLoad(picture, id, 0).x;"), Unsupported, 10, "textures"),
         ("out[i] = subgroupAdd(1);".into(), Unsupported, 10, "subgroups"),
         (format!("out[i] = {}1{};", "(".repeat(500), ")".repeat(500)), Unsupported, 10, "100 levels"),
         (format!("out[i] = {}1;", "a[i] + ".repeat(5000)), Unsupported, 10, "200 operators"),
