@@ -54,7 +54,9 @@ pub mod trace {
         fn from(argument: ndrange_trace::Argument) -> Self {
             match argument {
                 ndrange_trace::Argument::Value(bytes) => Self::Value(bytes),
-                ndrange_trace::Argument::Buffer(bytes) => Self::Buffer(bytes.to_vec()),
+                ndrange_trace::Argument::Buffer(bytes) | ndrange_trace::Argument::Image(bytes, _) => {
+                    Self::Buffer(bytes.to_vec())
+                }
                 ndrange_trace::Argument::Local(bytes) => Self::Local(bytes),
             }
         }
@@ -441,6 +443,7 @@ pub mod lessons {
             schedule,
             measurement: measurement.as_ref(),
             cost: Default::default(),
+            element: &|_, _| None,
             finding,
         })
     }

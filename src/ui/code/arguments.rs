@@ -1,19 +1,24 @@
 //! The form for a kernel's arguments. One that has not been touched stays a guess, and follows the launch.
 
 use leptos::prelude::*;
-use ndrange_lab_core::arguments::{describe, numbers_of, set_member};
-use ndrange_lab_core::experiment::{Key, Status};
+use ndrange_lab_core::arguments::{describe, numbers_of};
+use ndrange_lab_core::experiment::Status;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
 use ndrange_trace::StructMember;
 use serde_json::Value;
+use web_sys::DragEvent;
 
+use super::argument::Argument;
+use super::contents::BufferFields;
+use super::images::{ImageFields, SamplerFields};
 use super::number_fields::{CountField, NumbersField};
-use crate::ui::state::{Lab, Outcome, Shared, store};
-use crate::ui::widgets::{Button, Select};
+use crate::ui::browser::files::listed;
+use crate::ui::state::{Outcome, Shared, Slot, Store, store};
+use crate::ui::widgets::{Button, Select, place_in};
 
 #[component]
 pub fn Arguments() -> impl IntoView {
-    let lab = store().lab;
+    let Store { lab, data_news, .. } = *store();
     // Through a typing mistake the last form stays, but not into another kernel, nor after a run that was cancelled.
     let basis = Memo::new(move |last: Option<&(u32, Option<Shared<Outcome>>)>| {
         let (opening, outcome) = (lab.openings.get(), lab.outcome.get().filter(|_| lab.experiment.read().has_source()));
@@ -26,14 +31,22 @@ pub fn Arguments() -> impl IntoView {
             _ => (opening, None),
         }
     });
-    let typed = Memo::new(move |_| Shared::new(lab.experiment.read().typed_arguments()));
     let parameters = move || basis.get().1.map(|outcome| outcome.report.parameters.clone()).unwrap_or_default();
     let row = move |(place, count, parameter): (usize, usize, Parameter)| {
-        let typed = Signal::derive(move || typed.read().get(place).cloned().flatten());
-        let ran = Signal::derive(move || {
-            basis.get().1.and_then(|outcome| outcome.report.specs.get(place).cloned()).unwrap_or_default()
+        let report = move || basis.get().1.map(|outcome| outcome.report.clone());
+        let slot = Memo::new(move |last: Option<&Slot>| {
+            let now = report().map(|report| Slot::of(&lab.experiment.read(), &report, place));
+            // A refusal does not say which buffer a guess is joined to.
+            let is_refused = report().is_some_and(|report| !report.has_run()) && lab.experiment.read().is_sequence();
+            last.cloned()
+                .filter(|_| is_refused && !matches!(now, Some(Slot::Shared(_))))
+                .or(now)
+                .unwrap_or(Slot::Argument(place, count))
         });
-        view! { <ArgumentRow argument=Argument { lab, place, count, typed, ran } parameter /> }
+        let typed = Memo::new(move |_| slot.read().typed(&lab.experiment.read()));
+        let ran =
+            Signal::derive(move || report().and_then(|report| report.specs.get(place).cloned()).unwrap_or_default());
+        view! { <ArgumentRow argument=Argument { lab, slot: slot.into(), typed: typed.into(), ran } own=Slot::Argument(place, count) parameter /> }
     };
     let rows = move || {
         let count = parameters().len();
@@ -43,63 +56,33 @@ pub fn Arguments() -> impl IntoView {
         <div class="arguments" role="group" aria-label="Arguments">
             <For each=rows key=|(place, count, parameter)| format!("{place} {count} {} {}", parameter.declared, parameter.name) children=row />
         </div>
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Argument {
-    lab: &'static Lab,
-    place: usize,
-    count: usize,
-    typed: Signal<Option<Spec>>,
-    /// What the last run was given.
-    ran: Signal<Spec>,
-}
-
-impl Argument {
-    fn spec(self) -> Spec {
-        let ran = self.ran.get();
-        self.typed.get().map_or(ran.clone(), |typed| Spec { length: typed.length.or(ran.length), ..typed })
-    }
-
-    fn set(self, spec: Spec) {
-        self.lab.set_argument(self.place, self.count, Some(spec));
-    }
-
-    /// A length that was never typed goes on following the launch.
-    fn set_fill(self, fill: Value) {
-        let Spec { length, data, seed, .. } = self.typed.get().unwrap_or_default();
-        let length = length.or(data.map(|data| data.len() as u64));
-        self.set(Spec { length, fill: Some(fill), seed, value: self.spec().value, ..Spec::default() });
-    }
-
-    fn set_member(self, name: &str, numbers: Vec<Value>) {
-        let mut spec = self.spec();
-        spec.length =
-            spec.length.filter(|_| spec.fill.is_none() || self.typed.get().is_some_and(|typed| typed.length.is_some()));
-        set_member(spec.value.get_or_insert_default(), name, numbers);
-        self.set(spec);
-    }
-
-    fn origin(self) -> &'static str {
-        match self.typed.get() {
-            None if self.ran.read().local_bytes.is_some() && !self.lab.text(Key::SharedBytes).is_empty() => {
-                "set under More"
-            }
-            None => "guessed, and follows the launch",
-            Some(Spec { fill: Some(_), length: None, .. }) => "length follows the launch",
-            Some(_) => "typed",
-        }
+        <p role="status" aria-label="Data" class=move || if matches!(data_news.get(), Some(Err(_))) { "wrong" } else { "faint" }>
+            {move || data_news.get().map(|news| news.unwrap_or_else(|cause| cause))}
+        </p>
     }
 }
 
 #[component]
-fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
-    let (is_open, lab) = (RwSignal::new(false), argument.lab);
+fn ArgumentRow(
+    argument: Argument,
+    /// Its place among its launch's own arguments.
+    own: Slot,
+    parameter: Parameter,
+) -> impl IntoView {
+    let (is_open, lab, store, own) = (RwSignal::new(false), argument.lab, store(), StoredValue::new(own));
     let (name, declared, parameter) = (parameter.name.clone(), parameter.declared.clone(), StoredValue::new(parameter));
     let guess_again = move || {
-        set_data_aside(argument, &parameter.read_value().name);
-        lab.set_argument(argument.place, argument.count, None);
+        argument.set_data_aside(&parameter.read_value().name);
+        lab.set_argument(&argument.slot.get(), None);
+    };
+    let shared_name = move || if let Slot::Shared(name) = argument.slot.get() { Some(name) } else { None };
+    let on_drop = move |event: DragEvent| {
+        let file = listed(event.data_transfer().and_then(|data| data.files())).into_iter().next();
+        if let Some(file) = file.filter(|_| parameter.read_value().has_contents()) {
+            event.prevent_default();
+            event.stop_propagation();
+            store.give_file(argument.target(parameter.get_value()), file);
+        }
     };
     let is_plain_value =
         parameter.with_value(|parameter| parameter.kind == ParameterKind::Value && !parameter.is_struct);
@@ -119,6 +102,7 @@ fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
         view! {
             <Button class="quiet drops" pressed=is_open on_press=move || is_open.set(!is_open.get())>
                 <span class="unseen">{format!("Change {}: ", parameter.read_value().name)}</span>
+                {move || shared_name().filter(|shared| *shared != parameter.read_value().name).map(|shared| format!("{shared}: "))}
                 {move || describe(&parameter.read_value(), &argument.spec(), lab.language().terms())}
             </Button>
         }
@@ -128,7 +112,7 @@ fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
         move || !matches!(argument.spec(), Spec { value: Some(_), length: None, data: None, bytes: None, .. });
     let label = format!("Guess {name} again");
     view! {
-        <div class="argument">
+        <div class="argument" on:drop=on_drop>
             <b class="code" title=declared>{name}</b>
             {summary}
             <span class="faint origin">
@@ -139,12 +123,38 @@ fn ArgumentRow(argument: Argument, parameter: Parameter) -> impl IntoView {
             </span>
             <Show when=move || is_open.get()>
                 <div class="toolbar">
+                    {move || shared_name().map(|name| view! { <SharedChoice name own=own.get_value() parameter=parameter.read_value().name.clone() /> })}
                     <MemberFields argument parameter=parameter.get_value() />
                     <Show when=has_contents><MemoryFields argument parameter=parameter.get_value() /></Show>
                 </div>
             </Show>
         </div>
     }
+}
+
+/// Which of a sequence's buffers a parameter takes.
+#[component]
+fn SharedChoice(name: String, own: Slot, parameter: String) -> impl IntoView {
+    let lab = store().lab;
+    let names = Vec::from_iter(
+        lab.output.get_untracked().iter().flat_map(|output| output.results()).map(|buffer| buffer.name.clone()),
+    );
+    let unused =
+        (2..).map(|number| format!("{parameter}{number}")).find(|name| !names.contains(name)).unwrap_or_default();
+    let (chosen, options) = (
+        place_in(&names, &name),
+        Vec::from_iter(names.iter().map(|name| format!("The buffer {name}")).chain(["A new buffer".into()])),
+    );
+    let on_choose = move |place: usize| {
+        let name = names.get(place).unwrap_or(&unused);
+        lab.change(true, |experiment| {
+            if place == names.len() {
+                experiment.set_buffer(name, None);
+            }
+            own.set(experiment, Some(Spec { buffer: Some(name.clone()), ..Spec::default() }));
+        });
+    };
+    view! { <Select label=format!("Buffer for {parameter}") options chosen on_choose /> }
 }
 
 /// For a struct of WGSL.
@@ -167,23 +177,21 @@ fn MemberFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     members.map(field).collect_view()
 }
 
-fn set_data_aside(argument: Argument, name: &str) {
-    if let Some(data) = argument.spec().data {
-        argument.lab.arguments.write_value().set_data_aside(name, data);
-    }
-}
-
 #[component]
 fn MemoryFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     let label = format!("Bytes of {}", parameter.name);
+    match parameter.kind {
+        ParameterKind::Image => return view! { <ImageFields argument parameter /> }.into_any(),
+        ParameterKind::Sampler => return view! { <SamplerFields argument parameter /> }.into_any(),
+        _ => {}
+    }
     if parameter.kind == ParameterKind::Local {
         let on_count = move |bytes: u64| argument.set(Spec { local_bytes: Some(bytes as u32), ..Spec::default() });
         let count = move || u64::from(argument.spec().local_bytes.unwrap_or(0));
         return view! { "Bytes" <CountField label count on_count /> }.into_any();
     }
     if untrack(|| argument.spec().bytes.is_none()) {
-        return view! { <BufferFields argument are_whole=!parameter.shown_as().is_float() name=parameter.name /> }
-            .into_any();
+        return view! { <BufferFields argument parameter /> }.into_any();
     }
     let is_unreadable = RwSignal::new(false);
     let on_values = move |numbers: Vec<Value>| {
@@ -196,59 +204,4 @@ fn MemoryFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         <span class="wrong" role="alert">{move || is_unreadable.get().then_some("A byte is a whole number from 0 to 255.")}</span>
     }
     .into_any()
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Contents {
-    Constant,
-    Index,
-    Random,
-    Data,
-}
-
-#[component]
-fn BufferFields(argument: Argument, name: String, are_whole: bool) -> impl IntoView {
-    let contents = move || match argument.spec() {
-        Spec { data: Some(_), .. } => Contents::Data,
-        Spec { fill: Some(fill), .. } if fill == "index" => Contents::Index,
-        Spec { fill: Some(fill), .. } if fill == "random" => Contents::Random,
-        _ => Contents::Constant,
-    };
-    let name = StoredValue::new(name);
-    let set_data = move |data| argument.set(Spec { data: Some(data), ..Spec::default() });
-    let on_choose = move |place: usize| {
-        set_data_aside(argument, &name.read_value());
-        match [Contents::Constant, Contents::Index, Contents::Random, Contents::Data][place] {
-            Contents::Constant => argument.set_fill(0.into()),
-            Contents::Index => argument.set_fill("index".into()),
-            Contents::Random => argument.set_fill("random".into()),
-            Contents::Data => {
-                let earlier = argument.lab.arguments.write_value().take_data(&name.read_value());
-                set_data(earlier.unwrap_or_else(|| vec![0.into()]));
-            }
-        }
-    };
-    let label = move |what: &str| format!("{what} of {}", name.read_value());
-    let set_length = move |length| argument.set(Spec { length: Some(length), ..argument.spec() });
-    let set_fill = move |mut values: Vec<Value>| argument.set_fill(values.remove(0));
-    let options = Vec::from(["All the same", "0, 1, 2, …", "Random", "Typed data"].map(String::from));
-    view! {
-        <Select label=label("Contents") options chosen=move || contents() as usize on_choose />
-        <Show when=move || contents() == Contents::Constant>
-            <NumbersField
-                class="short"
-                label=label("Fill")
-                are_whole
-                is_single=true
-                values=move || vec![argument.spec().fill.unwrap_or(0.into())]
-                on_values=set_fill
-            />
-        </Show>
-        <Show
-            when=move || contents() == Contents::Data
-            fallback=move || view! { "Length" <CountField label=label("Length") count=move || argument.spec().length.unwrap_or(0) on_count=set_length /> }
-        >
-            <NumbersField label=label("Data") are_whole values=move || argument.spec().data.unwrap_or_default() on_values=set_data />
-        </Show>
-    }
 }

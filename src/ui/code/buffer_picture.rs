@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use ndrange_lab_core::grid::{Label, Layout, Rect, Viewport};
-use ndrange_lab_core::output::{Picture, Scale};
+use ndrange_lab_core::output::{Picture, Pixels, Scale};
+use ndrange_lab_core::protocol::PixelLayout;
 use ndrange_launch::Ids;
 use ndrange_trace::{Summary, Values, Verb};
 
@@ -22,13 +23,53 @@ pub struct Drawn {
     pub columns: u32,
     /// The elements that differ from what is expected.
     pub wrong: Vec<u32>,
+    /// If it is drawn as a picture, the colour of each cell, and the buffer's elements in each.
+    pub pixels: Option<Vec<[u8; 4]>>,
+    pub per_cell: u32,
 }
 
 impl Drawn {
     /// It is coloured over the range of `basis`.
     pub fn new(name: &str, values: &Values, basis: Option<Summary>, columns: u32) -> Self {
         let ends = basis.map(|summary| [summary.least.to_string(), summary.most.to_string()]);
-        Self { name: name.into(), values: values.clone(), scale: Scale::of(basis), ends, columns, wrong: Vec::new() }
+        Self {
+            name: name.into(),
+            values: values.clone(),
+            scale: Scale::of(basis),
+            ends,
+            columns,
+            wrong: Vec::new(),
+            pixels: None,
+            per_cell: 1,
+        }
+    }
+
+    /// With no layout it stays a heat map.
+    pub fn in_layout(self, layout: Option<PixelLayout>, basis: Option<Summary>) -> Self {
+        let Some(layout) = layout else { return self };
+        let Pixels { colours, values, elements, ends } = Pixels::new(&self.values, layout, basis);
+        let ends = (layout == PixelLayout::Grey).then(|| ends.map(|end| (end as f32).to_string()));
+        Self {
+            values,
+            ends,
+            pixels: Some(colours),
+            per_cell: elements,
+            wrong: self.wrong.iter().map(|index| index / elements).collect(),
+            ..self
+        }
+    }
+
+    /// One for each cell.
+    pub fn colours(&self) -> Vec<[u8; 4]> {
+        let on_the_scale = || {
+            self.values
+                .means(&Vec::from_iter(0..self.values.element_count()))
+                .into_iter()
+                .map(|value| self.scale.colour(value))
+                .map(|[r, g, b]| [r, g, b, 255])
+                .collect()
+        };
+        self.pixels.clone().unwrap_or_else(on_the_scale)
     }
 
     pub fn layout(&self) -> Option<Layout> {
@@ -37,7 +78,7 @@ impl Drawn {
     }
 
     pub fn paint(&self, pen: &Pen, Frame { layout, viewport, camera }: &Frame) {
-        let picture = Picture::new(&self.values, self.scale, layout, camera, viewport);
+        let picture = Picture::new(&self.values, self.scale, self.pixels.as_deref(), layout, camera, viewport);
         pen.image(&picture.texels, picture.columns, picture.rect_px);
         if camera.cell_px < SMALLEST_TILE_PX {
             return;
@@ -78,12 +119,16 @@ pub fn BufferPicture(
     let arrange = Callback::new(move |size_px| Some((drawn.get()?.layout()?, Viewport::filling(size_px))));
     let selected = Signal::derive(move || {
         let (drawn, (name, index)) = (drawn.get()?, inspector.element.get()?);
+        let index = index / drawn.per_cell;
         (name == drawn.name && index < drawn.values.element_count())
             .then(|| [index % drawn.columns, index / drawn.columns, 0])
     });
     let select = Callback::new(move |[x, y, _]: Ids| {
-        if let Some(drawn) = drawn.get_untracked() {
-            inspector.trace_back(drawn.name.clone(), (y * drawn.columns + x).min(drawn.values.element_count() - 1));
+        if let Some(drawn) = drawn.get_untracked().filter(|drawn| !drawn.name.is_empty()) {
+            inspector.trace_back(
+                drawn.name.clone(),
+                (y * drawn.columns + x).min(drawn.values.element_count() - 1) * drawn.per_cell,
+            );
         }
     });
     let sheet = Sheet::new(arrange, selected, select);
@@ -110,7 +155,9 @@ pub fn BufferPicture(
             let reads = inspection
                 .iter()
                 .flat_map(|own| own.by_item.iter().filter(|visit| own.regions[visit.region].name == drawn.name));
-            let dots = Vec::from_iter(reads.filter(|visit| visit.verb == Verb::Reads).map(|visit| cell(visit.index)));
+            let dots = Vec::from_iter(
+                reads.filter(|visit| visit.verb == Verb::Reads).map(|visit| cell(visit.index / drawn.per_cell)),
+            );
             pen.outline(
                 &Vec::from_iter(dots.into_iter().map(|[x, y, side, _]| [x + side * 0.16, y + side * 0.16, 0.0, 0.0])),
                 &pen.palette.global,
@@ -129,8 +176,9 @@ pub fn BufferPicture(
     let ramp = move || {
         let drawn = drawn.get()?;
         let ([low, high], Scale::Between(least, most)) = (drawn.ends.clone()?, drawn.scale) else { return None };
+        let on_the_scale = |step: u8| drawn.scale.colour(least + (most - least) * f64::from(step) / 8.0);
         let colours =
-            Vec::from_iter((0..=8).map(|step| drawn.scale.colour(least + (most - least) * f64::from(step) / 8.0)));
+            if drawn.pixels.is_some() { vec![[0; 3], [255; 3]] } else { Vec::from_iter((0..=8).map(on_the_scale)) };
         Some(view! { <Ramp low high colours /> })
     };
     view! {

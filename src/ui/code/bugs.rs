@@ -1,9 +1,10 @@
 //! Each finding with its explanation, above the work-items that it names.
 
 use leptos::prelude::*;
-use ndrange_lab_core::protocol::Note;
+use ndrange_lab_core::experiment::Key;
+use ndrange_lab_core::protocol::{Note, Origin};
 
-use ndrange_text::joined;
+use ndrange_text::{joined, point};
 
 use super::notes::leading_warnings;
 use super::remarks::title_of;
@@ -43,7 +44,7 @@ fn Findings(output: Shared<Outcome>) -> impl IntoView {
         <p>{nothing.map(|text| report.language.terms().say(text))}</p>
         {(0..report.run.findings.len()).map(|place| view! { <Finding output=output.clone() place /> }).collect_view()}
         <p class="strong">{report.run.has_more_findings.then_some("There are more findings than these. Mend some, and the others will show.")}</p>
-        {notes.map(|note| view! { <p class="faint">{format!("Line {}: {}", note.line.unwrap_or(1), note.message)}</p> }).collect_view()}
+        {notes.map(|note| view! { <p class="faint">{report.headers.say(&format!("Line {}: {}", note.line.unwrap_or(1), note.message))}</p> }).collect_view()}
     }
 }
 
@@ -52,13 +53,31 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
     let Store { lab, inspector, .. } = *store();
     let finding = &output.report.run.findings[place];
     let (line, first, count) = (finding.line, finding.items[0], finding.items.len());
-    let named = joined(finding.items.iter().take(4).map(|&id| output.id_text(id)), ", ");
+    let (origin, sequence) = (output.report.origin(place), output.report.sequence.as_ref());
+    let launch = origin
+        .filter(|_| sequence.is_some_and(|own| own.kernels.len() > 1))
+        .map(|origin| format!(", in launch {}", origin.launch + 1))
+        .unwrap_or_default();
+    // The launch and the round in which it was met, unless those are on screen.
+    let elsewhere = origin.filter(|origin| {
+        !output.shows(place) || origin.round.is_some_and(|round| sequence.is_some_and(|own| round + 1 < own.rounds))
+    });
+    let named = joined(
+        finding.items.iter().take(4).map(|id| point(&id[..origin.map_or(output.dim(), |origin| origin.dim)])),
+        ", ",
+    );
     let named = format!(
         "Show {} {named}{}",
         output.report.language.terms().say(if count > 1 { "items" } else { "item" }),
         if count > 4 { ", …" } else { "" }
     );
     let on_press = move || {
+        if let Some(Origin { launch, round, .. }) = elsewhere {
+            lab.change(true, |experiment| {
+                experiment.set(Key::Launch, launch.to_string());
+                experiment.set(Key::StopAfter, round.map(|round| (round + 1).to_string()).unwrap_or_default());
+            });
+        }
         inspector.finding.set(place);
         inspector.element.set(None);
         inspector.line.set(line);
@@ -66,8 +85,8 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
     };
     view! {
         <p class="finding" class:marked=move || inspector.finding.get() == place && inspector.element.read().is_none()>
-            <b class="wrong">{format!("{}, line {line}. ", title_of(finding))}</b>
-            {output.explain(finding)} " "
+            <b class="wrong">{output.report.headers.say(&format!("{}, line {line}{launch}. ", title_of(finding)))}</b>
+            {output.report.explain(place)} " "
             <Button class="link" on_press>{named}</Button>
         </p>
     }

@@ -10,7 +10,7 @@ use ndrange_trace::{Counter, Profile, Truth};
 use super::request_figure::RequestFigure;
 use crate::ui::explore::{CardSelect, Grid, ItemValues, OccupancyFigure};
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Button, Fold, Mark, Prose, Said, Select, SettingField, Table};
+use crate::ui::widgets::{Button, Fold, Mark, Prose, Said, Segmented, Select, SettingField, Table};
 
 /// In instructions of single lanes. A few seconds' work.
 const COUNTED_UNASKED: u64 = 200_000_000;
@@ -24,11 +24,22 @@ pub fn Counts() -> impl IntoView {
     let trouble = move || {
         costs.own.current()?.err().filter(|cause| lab.verdict.get().is_none_or(|verdict| verdict.reasons() != *cause))
     };
+    let has_images =
+        move || lab.output.get().is_some_and(|output| output.report.parameters.iter().any(|own| own.image.is_some()));
     let is_changed = move || lab.text(Key::SubgroupWidth) != "32" || lab.text(Key::SectorBytes) != "32";
     view! {
         <section class="counts" class:stale=move || costs.own.is_pending() aria-label="Counts">
             <p class="wrong">{move || trouble().map(|cause| format!("Nothing was counted. {cause}"))}</p>
             <p class="faint">{move || (costs.own.is_pending() && profile.get().is_none()).then_some("Counting…")}</p>
+            <Show when=move || lab.experiment.read().is_sequence()>
+                <Segmented
+                    label="What is counted"
+                    options=["All launches", "The launch shown"]
+                    chosen=move || usize::from(costs.is_of_shown_launch.get())
+                    on_choose=move |place: usize| costs.is_of_shown_launch.set(place == 1)
+                />
+            </Show>
+            <p class="faint">{move || has_images().then_some("A GPU reads and writes images through caches of their own, so the model counts no sectors for them.")}</p>
             <ChosenVerdict />
             {move || profile.get().map(|own| view! { <Summary own baseline=costs.baseline.latest() /> })}
             <div class="folds">
@@ -46,7 +57,7 @@ pub fn Counts() -> impl IntoView {
 
 #[component]
 fn ChosenVerdict() -> impl IntoView {
-    let costs = store().costs;
+    let Store { lab, costs, .. } = *store();
     // Through an edit the last verdicts stay, so that the panel does not jump.
     let all = Memo::new(
         move |last: Option<&Vec<_>>| {
@@ -55,12 +66,16 @@ fn ChosenVerdict() -> impl IntoView {
     );
     let chosen = Memo::new(move |_| costs.chosen(&all.read()));
     let options = move || {
-        Vec::from_iter(all.read().iter().map(|verdict| format!("Line {}, {}", verdict.site.line, verdict.label)))
+        Vec::from_iter(
+            all.read()
+                .iter()
+                .map(|verdict| lab.with_file_names(&format!("Line {}, {}", verdict.site.line, verdict.label))),
+        )
     };
     let drawn = move || {
         let (verdict, model) = (all.read().get(chosen.get()?)?.clone(), costs.own.latest()?.model);
         Some(view! {
-            <p class="strong">{format!("On line {}, {}", verdict.site.line, verdict.finding)}</p>
+            <p class="strong">{lab.with_file_names(&format!("On line {}, {}", verdict.site.line, verdict.finding))}</p>
             <RequestFigure site=verdict.site rating=verdict.rating model />
             <p><Prose text=&verdict.remedy /></p>
         })
@@ -99,7 +114,14 @@ fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl Into
     };
     let rows = SUMMARY.iter().map(row).collect_view();
     let headings = Vec::from_iter(
-        ["For the whole launch"].into_iter().chain(baseline.is_some().then_some("baseline")).chain(["this kernel"]),
+        [if untrack(|| store().lab.experiment.read().is_sequence() && !costs.is_of_shown_launch.get()) {
+            "For all launches"
+        } else {
+            "For the whole launch"
+        }]
+        .into_iter()
+        .chain(baseline.is_some().then_some("baseline"))
+        .chain(["this kernel"]),
     );
     let sample = own.is_sampled().then(|| {
         view! {
@@ -125,7 +147,8 @@ fn spaced(name: &str) -> String {
 
 #[component]
 fn ByLine(profile: Shared<Profile>) -> impl IntoView {
-    let lines = profile.lines.iter().map(|(line, counters)| (format!("Line {line}"), counters));
+    let lines =
+        profile.lines.iter().map(|(line, counters)| (store().lab.with_file_names(&format!("Line {line}")), counters));
     let row = |(name, counters): (String, &ndrange_trace::Counters)| {
         let counts = counters
             .named()
@@ -143,6 +166,10 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
         profile.work.to_vec().chunks_exact(4).map(|bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]])),
     );
     let Some((&least, &largest)) = values.iter().min().zip(values.iter().max()) else {
+        if untrack(|| store().lab.experiment.read().is_sequence() && !store().costs.is_of_shown_launch.get()) {
+            return view! { <p class="faint">"This picture is of one launch. Choose “The launch shown” above."</p> }
+                .into_any();
+        }
         if profile.is_sampled()
             && profile.totals[Counter::Instructions] * u64::from(profile.model.width) <= COUNTED_UNASKED
         {

@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 use ndrange_lab_core::cost::CostVerdict;
 use ndrange_lab_core::experiment::View;
+use ndrange_trace::Headers;
 
-use super::codemirror::{Chip, CodeMirror};
+use super::codemirror::{Chip, CodeMirror, Remark};
 use super::remarks::remarks_of;
 use crate::ui::explore::Vocabulary;
 use crate::ui::state::{Store, store};
@@ -17,8 +18,20 @@ pub fn Editor(
     is_veiled: Signal<bool>,
 ) -> impl IntoView {
     let store = store();
-    let Store { lab, inspector, content, costs, .. } = *store;
+    let Store { lab, inspector, content, costs, open_header, .. } = *store;
+    // The open header, with the number that stands for its line 0.
+    let header = Memo::new(move |_| open_header.get().and_then(|name| Some((lab.headers.read().find(&name)?.0, name))));
+    let base = move || header.get().map_or(0, |(base, _)| base);
+    let in_view = move |line: u32| (Headers::base_of(line) == base()).then(|| line - base());
+    Effect::new(move || {
+        if let Some(line) = Some(inspector.line.get()).filter(|&line| line > 0) {
+            open_header.set(lab.headers.read_untracked().locate(line).0.map(String::from));
+        }
+    });
     let on_edit = move |(source, replaces_all): (String, bool)| {
+        if let Some((_, name)) = header.get_untracked() {
+            return lab.type_header(name, source);
+        }
         if replaces_all && lab.view.get_untracked() == View::Code {
             store.look_for_host_code(source.clone());
         }
@@ -26,7 +39,7 @@ pub fn Editor(
     };
     let builtin = RwSignal::new(None);
     let on_cursor = move |(line, name): (u32, String)| {
-        inspector.line.set(line);
+        inspector.line.set(untrack(base) + line);
         builtin.set(
             content
                 .builtins
@@ -49,24 +62,30 @@ pub fn Editor(
         let verdicts = if is_veiled.get() { Vec::new() } else { costs.verdicts() };
         let chosen = costs.chosen(&verdicts);
         let chip = |(place, verdict): (usize, CostVerdict)| Chip {
-            line: verdict.site.line,
+            line: in_view(verdict.site.line).unwrap_or(0),
             label: verdict.label,
             rating: verdict.rating.key(),
             is_chosen: Some(place) == chosen,
         };
         Vec::from_iter(verdicts.into_iter().enumerate().map(chip))
     });
+    let remarks = move || {
+        let all = outcome().map(|outcome| remarks_of(&outcome)).unwrap_or_default();
+        Vec::from_iter(all.into_iter().filter_map(|remark| Some(Remark { line: in_view(remark.line)?, ..remark })))
+    };
     view! {
-        <CodeMirror
-            label=move || format!("{} source", lab.language().name())
-            text=move || lab.source()
-            lit_lines=move || vec![chips.read().iter().find(|chip| chip.is_chosen).map_or(inspector.line.get(), |chip| chip.line)]
-            chips
-            on_chip=move |place: usize| costs.press(place)
-            remarks=move || outcome().map(|outcome| remarks_of(&outcome)).unwrap_or_default()
-            on_cursor
-            on_edit
-        />
+        <For each=move || [header.get().map(|(_, name)| name)] key=Clone::clone let:name>
+            <CodeMirror
+                label={let name = name.clone(); move || name.clone().unwrap_or_else(|| format!("{} source", lab.language().name()))}
+                text=move || name.as_ref().map_or_else(|| lab.source(), |name| lab.headers.read().0.get(name).cloned().unwrap_or_default())
+                lit_lines=move || Vec::from_iter(chips.read().iter().find(|chip| chip.is_chosen).map(|chip| chip.line).or(in_view(inspector.line.get())))
+                chips
+                on_chip=move |place: usize| costs.press(place)
+                remarks
+                on_cursor
+                on_edit
+            />
+        </For>
         {wrapper}
         <p class="help" role="note" aria-label="Help">
             {move || builtin.get().map(|builtin| view! { <b class="code">{builtin.call.as_str()}</b> " " {builtin.help.as_str()} })}

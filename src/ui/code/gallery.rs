@@ -87,8 +87,10 @@ fn Exhibit(kernel: &'static GalleryKernel) -> impl IntoView {
 }
 
 fn paint(pen: &Pen, outcome: &Outcome) -> Option<()> {
-    let buffer = leading(&outcome.buffers)?;
-    let drawn = Drawn::new(&buffer.name, &buffer.after, buffer.after.summary(), buffer.columns(None));
+    let buffer = leading(outcome.results())?;
+    let summary = buffer.after.summary();
+    let drawn =
+        Drawn::new(&buffer.name, &buffer.after, summary, buffer.columns(None)).in_layout(buffer.layout, summary);
     let (layout, viewport) = (drawn.layout()?, Viewport::filling(PICTURE_PX));
     pen.begin(PICTURE_PX);
     drawn.paint(pen, &Frame { layout, viewport, camera: Camera::fitted(&layout, &viewport) });

@@ -1,10 +1,12 @@
 //! Fields for a count and for a list of numbers. What cannot be read stays in the field, with the reason beside it.
 
 use leptos::prelude::*;
+use ndrange_lab_core::experiment::mentions_round;
 use ndrange_lab_core::numbers::{Numbers, read_numbers, write_numbers};
 use ndrange_launch::read_sizes;
 use serde_json::Value;
 
+use crate::ui::state::store;
 use crate::ui::widgets::{Button, TextField};
 
 #[component]
@@ -39,6 +41,7 @@ pub fn NumbersField(
 ) -> impl IntoView {
     let (unread, remark, others) =
         (RwSignal::new(None::<String>), RwSignal::new(String::new()), RwSignal::new(Vec::new()));
+    let lab = store().lab;
     let take = move |values: Vec<Value>| {
         unread.set(None);
         remark.set(String::new());
@@ -46,6 +49,10 @@ pub fn NumbersField(
         on_values.run(values);
     };
     let on_type = move |text: String| {
+        // Only a sequence can work out a formula, and it says so if it cannot.
+        if is_single && mentions_round(&text) && lab.experiment.read_untracked().is_sequence() {
+            return take(vec![text.into()]);
+        }
         let (complaint, offered) = match read_numbers(&text, are_whole, is_single) {
             Ok(Numbers { values: Some(values), .. }) if is_single && values.len() != 1 => {
                 ("Type one number.".into(), Vec::new())

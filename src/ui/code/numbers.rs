@@ -16,7 +16,7 @@ pub fn Numbers(#[prop(into)] buffer: Signal<Option<Buffer>>) -> impl IntoView {
             .element
             .get()
             .zip(buffer.get())
-            .filter(|((name, _), buffer)| *name == buffer.name)
+            .filter(|((name, _), buffer)| *name == buffer.passed_as)
             .map(|((_, index), _)| index)
     };
     let start = RwSignal::new(untrack(chosen).unwrap_or(0).saturating_sub(2));
@@ -24,9 +24,9 @@ pub fn Numbers(#[prop(into)] buffer: Signal<Option<Buffer>>) -> impl IntoView {
     let rows = move || {
         let (buffer, first, chosen) = (buffer.get()?, start.get().min(last()), chosen());
         let row = |index: u32| {
-            let name = buffer.name.clone();
+            let name = buffer.passed_as.clone();
             view! {
-                <tr class="choosable" aria-current=(chosen == Some(index)).then_some("true") on:click=move |_| inspector.trace_back(name.clone(), index)>
+                <tr class="choosable" aria-current=(chosen == Some(index)).then_some("true") on:click=move |_| if !name.is_empty() { inspector.trace_back(name.clone(), index) }>
                     {[index.to_string(), buffer.before.element_text(index), buffer.after.element_text(index)]
                         .map(|text| view! { <td class="code">{text}</td> })
                         .collect_view()}

@@ -1,14 +1,18 @@
-//! What the kernel made: one buffer at a time, as a picture or as numbers.
+//! What the kernel made: one buffer at a time, as a picture, a plot or numbers.
 
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use ndrange_lab_core::output::{Buffer, Scale, WRITE_COLOURS, leading};
+use ndrange_lab_core::output::{Buffer, Plot, Scale, WRITE_COLOURS, leading};
+use ndrange_lab_core::protocol::PixelLayout;
 use ndrange_text::{counted, grouped};
 use ndrange_trace::{Bytes, Number, Scalar, Summary, Truth, Values};
 
+use super::buffer_files::{InView, SaveMenu};
 use super::buffer_picture::{BufferPicture, Drawn};
 use super::numbers::Numbers;
+use super::plot::PlotFigure;
+use super::rounds::Rounds;
 use super::touches::Touches;
 use crate::ui::state::{Shared, Store, store};
 use crate::ui::widgets::{Button, Listing, Mark, Said, Segmented, Select, TextField, place_in};
@@ -17,27 +21,105 @@ use crate::ui::widgets::{Button, Listing, Mark, Said, Segmented, Select, TextFie
 enum State {
     Before,
     After,
+    Both,
     Writes,
 }
 
-const STATES: [State; 3] = [State::Before, State::After, State::Writes];
+const STATES: [State; 4] = [State::Before, State::After, State::Both, State::Writes];
 
-/// A buffer with the figures that take a pass over all of it.
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    HeatMap,
+    Pixels(PixelLayout),
+    Line,
+    Histogram,
+    Numbers,
+}
+
+impl Look {
+    fn all() -> Vec<Self> {
+        [Self::HeatMap]
+            .into_iter()
+            .chain(PixelLayout::ALL.map(Self::Pixels))
+            .chain([Self::Line, Self::Histogram, Self::Numbers])
+            .collect()
+    }
+
+    fn name(self) -> String {
+        match self {
+            Self::HeatMap => "Heat map",
+            Self::Pixels(layout) => layout.name(),
+            Self::Line => "Line",
+            Self::Histogram => "Histogram",
+            Self::Numbers => "Numbers",
+        }
+        .into()
+    }
+
+    fn layout(self) -> Option<PixelLayout> {
+        if let Self::Pixels(layout) = self { Some(layout) } else { None }
+    }
+}
+
+/// A buffer at one time, with the figures that take a pass over all of it.
 struct Summed {
     buffer: Buffer,
+    is_before: bool,
     summary: Option<Summary>,
+}
+
+impl Summed {
+    fn new(buffer: Buffer, is_before: bool) -> Shared<Self> {
+        Shared::new(Self {
+            summary: if is_before { &buffer.before } else { &buffer.after }.summary(),
+            buffer,
+            is_before,
+        })
+    }
+
+    fn values(&self) -> &Values {
+        if self.is_before { &self.buffer.before } else { &self.buffer.after }
+    }
+
+    fn label(&self) -> String {
+        format!("{}, {}", self.buffer.name, if self.is_before { "before" } else { "after" })
+    }
+
+    fn drawn(&self, look: Look, columns: u32) -> Shared<Drawn> {
+        Shared::new(
+            Drawn::new(&self.buffer.passed_as, self.values(), self.summary, columns)
+                .in_layout(look.layout(), self.summary),
+        )
+    }
+
+    fn plot(&self, look: Look) -> Option<impl IntoView + use<>> {
+        let plot = if look == Look::Histogram { Plot::histogram } else { Plot::line };
+        Some(
+            view! { <PlotFigure plot=plot(self.values(), self.summary?) is_histogram=look == Look::Histogram label=self.label() /> },
+        )
+    }
+}
+
+/// An output that starts blank is best seen beside the input that it was made from.
+fn counterpart<'a>(own: &'a Buffer, all: &'a [Buffer]) -> &'a Buffer {
+    let is_blank = |buffer: &Buffer| buffer.before.summary().is_none_or(|summary| summary.least == summary.most);
+    let is_alike = |other: &&Buffer| {
+        other.before.element_count() == own.before.element_count() || other.layout.and(own.layout).is_some()
+    };
+    all.iter().filter(|_| is_blank(own)).filter(is_alike).find(|other| !is_blank(other)).unwrap_or(own)
 }
 
 #[component]
 pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
-    let Store { lab, inspector, .. } = *store();
-    let (wanted, state, as_numbers) = (RwSignal::new(String::new()), RwSignal::new(State::After), RwSignal::new(false));
-    // By buffer, the row length that the visitor typed, and the one that the simulator last saw.
-    let (typed_widths, seen_widths) =
-        (RwSignal::new(BTreeMap::<String, String>::new()), RwSignal::new(BTreeMap::new()));
+    let Store { lab, inspector, player, .. } = *store();
+    let (wanted, state) = (RwSignal::new(String::new()), RwSignal::new(State::After));
+    // By buffer, how the visitor chose to see it and the row length that they typed. Then the one that the simulator last saw.
+    let (looks, typed_widths) = (RwSignal::new(BTreeMap::new()), RwSignal::new(BTreeMap::<String, String>::new()));
+    let seen_widths = RwSignal::new(BTreeMap::new());
     Effect::new(move || {
         lab.openings.track();
         wanted.set(String::new());
+        looks.set(BTreeMap::new());
         typed_widths.set(BTreeMap::new());
         seen_widths.set(BTreeMap::new());
     });
@@ -54,64 +136,105 @@ pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
         }
     });
     Effect::new(move || {
-        if let Some((name, _)) = inspector.element.get() {
-            wanted.set(name);
+        if let Some(((name, _), output)) = inspector.element.get().zip(lab.output.get_untracked()) {
+            wanted.set(output.results().iter().find(|own| own.passed_as == name).map_or(name, |own| own.name.clone()));
         }
     });
 
     let name = Memo::new(move |_| {
         let output = lab.output.get()?;
-        Some(output.buffer(&wanted.read()).or_else(|| leading(&output.buffers))?.name.clone())
+        Some(
+            output
+                .results()
+                .iter()
+                .find(|own| own.name == *wanted.read())
+                .or_else(|| leading(output.results()))?
+                .name
+                .clone(),
+        )
     });
+    Effect::new(move || player.watched.set(name.get().unwrap_or_default()));
+    let at_the_end =
+        move || lab.output.get()?.results().iter().find(|own| Some(&own.name) == name.read().as_ref()).cloned();
     let is_before = Memo::new(move |_| state.get() == State::Before);
     let summed = Memo::new(move |_| {
-        let buffer = lab.output.get()?.buffer(&name.get()?)?.clone();
-        Some(Shared::new(Summed {
-            summary: if is_before.get() { &buffer.before } else { &buffer.after }.summary(),
-            buffer,
-        }))
+        let (buffer, frame) = (at_the_end()?, player.frame.get());
+        let moving =
+            frame.filter(|frame| frame.buffer == buffer.name).map(|frame| buffer.ending_as(frame.bytes.clone()));
+        Some(Summed::new(moving.unwrap_or(buffer), is_before.get()))
     });
-    let typed_width = move || typed_widths.read().get(&name.get()?).cloned();
-    let columns = Memo::new(move |_| {
-        let buffer = &summed.get()?.buffer;
-        let typed = typed_width().and_then(|text| text.trim().parse().ok());
-        Some(buffer.columns(typed.or_else(|| seen_widths.read().get(&buffer.name).copied())))
+    let earlier = Memo::new(move |_| {
+        let output = lab.output.get().filter(|_| state.get() == State::Both)?;
+        Some(Summed::new(counterpart(&at_the_end()?, output.results()).clone(), true))
     });
+    let look_of = move |buffer: &Buffer| {
+        looks.read().get(&buffer.name).copied().or(buffer.layout.map(Look::Pixels)).unwrap_or(Look::HeatMap)
+    };
+    let look = Memo::new(move |_| at_the_end().map_or(Look::HeatMap, |buffer| look_of(&buffer)));
+    let columns_of = move |buffer: &Buffer| {
+        let typed = typed_widths.read().get(&buffer.name).and_then(|text| text.trim().parse().ok());
+        let numbers = look_of(buffer)
+            .layout()
+            .map_or(1, |layout| if layout.has_planes() { 1 } else { layout.numbers().div_ceil(buffer.after.stride) });
+        let seen =
+            seen_widths.read().get(&buffer.passed_as).filter(|_| buffer.layout.is_none()).map(|width| width / numbers);
+        buffer.columns(typed.or(seen))
+    };
+    let columns = Memo::new(move |_| Some(columns_of(&at_the_end()?)));
     let drawn = Memo::new(move |_| {
         let (summed, columns) = (summed.get()?, columns.get()?);
-        let Summed { buffer, summary } = &*summed;
-        Some(Shared::new(match state.get() {
-            State::Before => Drawn::new(&buffer.name, &buffer.before, *summary, columns),
-            State::After => Drawn::new(&buffer.name, &buffer.after, *summary, columns),
-            State::Writes => {
-                Drawn { scale: Scale::WriteCounts, ..Drawn::new(&buffer.name, &write_counts(buffer)?, None, columns) }
-            }
-        }))
+        if state.get() != State::Writes {
+            return Some(summed.drawn(look.get(), columns));
+        }
+        let counts = Drawn::new(&summed.buffer.passed_as, &write_counts(&summed.buffer)?, None, columns);
+        Some(Shared::new(Drawn { scale: Scale::WriteCounts, ..counts }))
     });
+    let drawn_earlier = Memo::new(move |_| {
+        earlier.get().map(|own| {
+            own.drawn(
+                if own.buffer.layout.is_some() { look_of(&own.buffer) } else { look.get() },
+                columns_of(&own.buffer),
+            )
+        })
+    });
+    let in_view = move || {
+        let (summed, drawn) = (summed.get()?, drawn.get()?);
+        Some(InView {
+            name: summed.buffer.name.clone(),
+            values: summed.values().clone(),
+            shape: summed.buffer.shape(drawn.columns, look.get().layout()),
+            drawn,
+        })
+    };
     let facts = move || {
         summed
             .get()
             .zip(columns.get())
-            .map(|(summed, columns)| facts(&summed, columns, state.get()))
+            .map(|(summed, columns)| facts(&summed, columns, look.get(), player.frame.read().is_some()))
             .unwrap_or_default()
     };
+
     let names = move || {
-        Vec::from_iter(lab.output.get().iter().flat_map(|output| &output.buffers).map(|buffer| buffer.name.clone()))
+        Vec::from_iter(lab.output.get().iter().flat_map(|output| output.results()).map(|buffer| buffer.name.clone()))
     };
-    let label =
-        move || format!("{}, {}", name.get().unwrap_or_default(), ["before", "after", "writes"][state.get() as usize]);
+    let label = move || match state.get() {
+        State::Writes => format!("{}, writes", name.get().unwrap_or_default()),
+        _ => summed.get().map(|own| own.label()).unwrap_or_default(),
+    };
+    let earlier_label = move || earlier.get().map(|own| own.label()).unwrap_or_default();
     let caption = move || {
-        let source = if lab.output.get().is_some_and(|output| output.truth() == Truth::Recorded) {
-            "Recorded on the GPU"
-        } else {
-            "Modelled by the simulator"
-        };
-        vec![label(), format!("{source}: {}", facts())]
+        let is_recorded = lab.output.get().is_some_and(|output| output.truth() == Truth::Recorded);
+        vec![
+            label(),
+            format!("{}: {}", if is_recorded { "Recorded on the GPU" } else { "Modelled by the simulator" }, facts()),
+        ]
     };
     let choose_state = move |place: usize| {
         state.set(STATES[place]);
         inspector.insists.update(|insists| *insists |= STATES[place] == State::Writes);
     };
+    let is_plot =
+        Memo::new(move |_| matches!(look.get(), Look::Line | Look::Histogram) && state.get() != State::Writes);
     let picture = move || {
         view! {
             <BufferPicture drawn label caption>
@@ -130,6 +253,23 @@ pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
             </BufferPicture>
         }
     };
+    let figure = move || view! { <Show when=move || is_plot.get() fallback=picture>{move || summed.get()?.plot(look.get())}</Show> };
+    let figures = move || {
+        view! {
+            <Show when=move || state.get() == State::Both fallback=figure>
+                <div class="comparison">
+                    <div>
+                        <h3>{earlier_label}</h3>
+                        <Show when=move || is_plot.get() fallback=move || view! { <BufferPicture drawn=drawn_earlier label=earlier_label caption=move || vec![earlier_label()] /> }>
+                            {move || earlier.get()?.plot(look.get())}
+                        </Show>
+                    </div>
+                    <div><h3>{label}</h3> {figure()}</div>
+                </div>
+            </Show>
+        }
+    };
+
     view! {
         <Printed />
         <Show when=move || name.read().is_some()>
@@ -142,20 +282,22 @@ pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
                     on_choose=move |place: usize| wanted.set(names()[place].clone())
                 />
                 <span class="last" />
-                <Segmented
+                <Select
                     label="Shown as"
-                    options=["Picture", "Numbers"]
-                    chosen=move || usize::from(as_numbers.get())
-                    on_choose=move |place: usize| as_numbers.set(place == 1)
+                    options=Vec::from_iter(Look::all().into_iter().map(Look::name))
+                    chosen=move || place_in(&Look::all(), &look.get())
+                    on_choose=move |place: usize| looks.write().extend([(name.get().unwrap_or_default(), Look::all()[place])])
                 />
-                <Show when=move || !as_numbers.get()>
-                    <Segmented label="State" options=["Before", "After", "Writes"] chosen=move || state.get() as usize on_choose=choose_state />
+                <Show when=move || look.get() != Look::Numbers>
+                    <Segmented label="State" options=["Before", "After", "Both", "Writes"] chosen=move || state.get() as usize on_choose=choose_state />
                 </Show>
+                <SaveMenu in_view />
             </div>
             <p class="faint facts" role="note" aria-label="About the buffer">{facts}</p>
-            <Show when=move || as_numbers.get() fallback=picture>
+            <Show when=move || look.get() == Look::Numbers fallback=figures>
                 <Numbers buffer=move || summed.get().map(|summed| summed.buffer.clone()) />
             </Show>
+            <Rounds />
         </Show>
         <Touches>
             <Button on_press=on_step><Said text="Step through this item" /></Button>
@@ -167,7 +309,7 @@ pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
 /// `None` until the simulator has counted them.
 fn write_counts(buffer: &Buffer) -> Option<Values> {
     let found = store().inspector.found()?;
-    let region = found.inspection.regions.iter().find(|region| region.name == buffer.name)?;
+    let region = found.inspection.regions.iter().find(|region| region.name == buffer.passed_as)?;
     let bytes = if region.writes.is_empty() { Bytes::zeros(region.length as usize) } else { region.writes.clone() };
     Some(Values { bytes, scalar: Scalar::UChar, lanes: 1, stride: 1 })
 }
@@ -179,7 +321,7 @@ fn sum_text(sum: Number) -> String {
     }
 }
 
-fn facts(Summed { buffer, summary }: &Summed, columns: u32, state: State) -> String {
+fn facts(Summed { buffer, summary, is_before }: &Summed, columns: u32, look: Look, is_moving: bool) -> String {
     let mut text = buffer.size_text(columns);
     text += &match summary {
         Some(Summary { least, most, sum, .. }) if least == most => {
@@ -193,11 +335,11 @@ fn facts(Summed { buffer, summary }: &Summed, columns: u32, state: State) -> Str
     if let Some(count) = summary.map(|summary| summary.not_finite).filter(|&count| count > 0) {
         text += &format!(" That leaves out {} that are NaN or infinite, drawn in cyan.", grouped(count));
     }
-    if buffer.after.lanes > 1 {
+    if buffer.after.lanes > 1 && look == Look::HeatMap {
         text += " An element is coloured by the mean of its numbers.";
     }
     match buffer.has_changed {
-        _ if state == State::Before => {}
+        _ if *is_before || is_moving => {}
         // Counting takes a second pass, which a large buffer would make felt.
         true if buffer.after.bytes.len() > 1 << 22 => {}
         true => {
@@ -207,6 +349,9 @@ fn facts(Summed { buffer, summary }: &Summed, columns: u32, state: State) -> Str
             )
         }
         false => text += " The kernel left it unchanged.",
+    }
+    if buffer.passed_as.is_empty() {
+        text += " The launch that is shown does not take it.";
     }
     text
 }
@@ -235,7 +380,7 @@ fn WriteKey(drawn: Memo<Option<Shared<Drawn>>>) -> impl IntoView {
 fn Printed() -> impl IntoView {
     let lab = store().lab;
     let text = move || lab.output.get().map(|output| output.report.run.printed.clone()).unwrap_or_default();
-    let is_barren = move || lab.output.get().is_some_and(|output| output.buffers.is_empty()) && text().is_empty();
+    let is_barren = move || lab.output.get().is_some_and(|output| output.results().is_empty()) && text().is_empty();
     view! {
         <Show when=move || !text().is_empty()>
             <div class="printed">

@@ -7,8 +7,10 @@ use super::arguments::Arguments;
 use super::definitions::Definitions;
 use super::editor::Editor;
 use super::gallery::Gallery;
+use super::headers::HeaderTabs;
 use super::kernel_list::SavedStatus;
 use super::results::Results;
+use super::sequence::{AddLaunch, SequenceBar};
 use crate::ui::explore::{DeviceSelect, DimChoice, UnevenChoice};
 use crate::ui::hardware::EngineSelect;
 use crate::ui::state::{Dialog, Store, store};
@@ -49,12 +51,14 @@ pub fn Code() -> impl IntoView {
                     <KernelSelect />
                     <Button class="last" on_press=move || dialog.set(Some(Dialog::Gallery))>"Gallery"</Button>
                 </div>
+                <HeaderTabs />
                 <Editor />
             </section>
             <Show when=move || lab.experiment.read().has_source() fallback=invitation>
                 <section class="card" aria-label="Result"><Results /></section>
             </Show>
             <section class="card inputs" aria-label="Launch">
+                <Show when=move || lab.experiment.read().is_sequence()><SequenceBar /></Show>
                 <div class="sizes">
                     <LaunchSizes />
                     <Fold label="More" in_use=is_unusual>
@@ -69,6 +73,7 @@ pub fn Code() -> impl IntoView {
                         <EngineSelect />
                         <DeviceSelect />
                     </Fold>
+                    <Show when=move || !lab.experiment.read().is_sequence()><AddLaunch /></Show>
                 </div>
                 <Definitions />
                 <Arguments />

@@ -4,7 +4,7 @@ use ndrange_lab_core::experiment::Problem;
 use ndrange_trace::{Category, Finding, Severity};
 
 use super::codemirror::Remark;
-use crate::ui::state::Outcome;
+use crate::ui::state::{Outcome, store};
 
 pub fn title_of(finding: &Finding) -> &'static str {
     match finding.fault.category() {
@@ -15,19 +15,20 @@ pub fn title_of(finding: &Finding) -> &'static str {
         Category::Uninitialized => "Uninitialized value",
         Category::DivisionByZero => "Division by zero",
         Category::Assertion => "Failed assertion",
+        Category::ImageMisuse => "Misused image",
     }
 }
 
 pub fn located(Problem { line, message, .. }: &Problem) -> String {
-    line.map_or_else(|| message.clone(), |line| format!("Line {line}: {message}"))
+    store().lab.with_file_names(&line.map_or_else(|| message.clone(), |line| format!("Line {line}: {message}")))
 }
 
 pub fn remarks_of(outcome: &Outcome) -> Vec<Remark> {
     let (report, mut remarks) = (&outcome.report, Vec::<Remark>::new());
     let mut add = |severity, label, line: u32, column, message: &str| {
         // The compiler's errors come first, with their columns, and the verdict repeats them.
-        if line > 0 && remarks.iter().all(|known| known.message != message || known.line != line) {
-            remarks.push(Remark { severity, line, column, label, message: message.into() });
+        if line > 0 && remarks.iter().all(|known| known.message != report.headers.say(message) || known.line != line) {
+            remarks.push(Remark { severity, line, column, label, message: report.headers.say(message) });
         }
     };
     for diagnostic in &report.diagnostics {
@@ -38,8 +39,8 @@ pub fn remarks_of(outcome: &Outcome) -> Vec<Remark> {
     for problem in &report.verdict.problems {
         add("error", "Error", problem.line.unwrap_or(0), 1, &problem.message);
     }
-    for finding in &report.run.findings {
-        add("warning", title_of(finding), finding.line, 1, &outcome.explain(finding));
+    for (place, finding) in report.run.findings.iter().enumerate() {
+        add("warning", title_of(finding), finding.line, 1, &report.explain(place));
     }
     for note in &report.notes {
         add("info", "", note.line.unwrap_or(0), 1, &note.message);

@@ -65,7 +65,7 @@ pub fn Results(
         let (findings, count) = (&output.report.run.findings, bug_count(&output)?);
         let (first, noun) = (findings.first()?, if findings.len() == 1 { "bug" } else { "bugs" });
         let more = if findings.len() > 1 { ", and more" } else { "" };
-        let text = format!("{}, on line {}{more}. ", title_of(first), first.line);
+        let text = lab.with_file_names(&format!("{}, on line {}{more}. ", title_of(first), first.line));
         Some(view! {
             <b>{format!("The checks found {count} {noun}. ")}</b> {text}
             <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button>
@@ -111,7 +111,15 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
         None => " It ran on the GPU. ".into(),
     };
     let findings = report.run.findings.len() as u32;
+    let partly = report.sequence.as_ref().filter(|own| (1..own.rounds).contains(&own.checked_rounds));
     let checks = match report.unchecked {
+        Some(_) if partly.is_some() => {
+            let rounds = partly.map_or(0, |own| own.checked_rounds);
+            format!(
+                "Only the first {} checked for races and unset values. ",
+                if rounds > 1 { format!("{} rounds were", grouped(rounds)) } else { "round was".into() }
+            )
+        }
         Some(why) => format!("Not checked for races or unset values: {}. ", why.reason()),
         None if report.run.has_more_findings => {
             format!("Checked on the simulator: more than {} findings. ", grouped(findings))
@@ -137,8 +145,7 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
 #[component]
 fn Simulated(children: Children) -> impl IntoView {
     let Store { lab, inspector, .. } = *store();
-    let is_too_large =
-        move || lab.fresh_output().is_some_and(|output| output.report.unchecked.is_some()) && !inspector.insists.get();
+    let is_too_large = move || lab.fresh_output().is_some_and(|output| !output.is_small()) && !inspector.insists.get();
     let wait = move || match lab.output.get() {
         _ if inspector.is_busy.get() => "Simulating…",
         Some(_) if is_too_large() => "This view needs a simulation, which a large launch gets only if you ask. ",

@@ -137,7 +137,7 @@ pub fn Stepper() -> impl IntoView {
             </div>
             <div class="step-line">
                 <p class="narration" role="status" aria-label="This step">
-                    {move || position.get().map(|own| view! { <Words phrase=Phrase::new(own.sentence()) /> })}
+                    {move || position.get().map(|own| view! { <Words phrase=Phrase::new(lab.with_file_names(&own.sentence())) /> })}
                 </p>
                 <ItemField />
             </div>

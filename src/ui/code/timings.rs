@@ -5,7 +5,7 @@ use ndrange_lab_core::cost::{Goal, Role, Sweep, Timing, baseline_of, enlarged, p
 use ndrange_lab_core::experiment::Key;
 use ndrange_lab_core::protocol::Agreement;
 use ndrange_launch::MAX_ITEMS;
-use ndrange_text::{duration, shape, significant};
+use ndrange_text::{duration, joined, shape, significant};
 use ndrange_trace::Truth;
 
 use super::remarks::located;
@@ -148,16 +148,28 @@ fn Bars(timing: Timing) -> impl IntoView {
             </div>
         })
     };
+    let parts = Vec::from_iter(
+        timing
+            .parts_of(Role::Own)
+            .filter_map(|(entry, spread)| Some(format!("{} takes {}", entry.kernel, duration(spread?.median)))),
+    );
     let (stress, rest) = timing.headline();
     view! {
         <p class="finding-line"><b>{stress}</b> " " {rest} ". " {timing.is_too_small().then(|| view! { <LargerLaunch size=timing.size.clone() /> })}</p>
         {rows.map(bar).collect_view()}
+        <p class="faint">{(parts.len() > 1).then(|| format!("Of that, {}.", joined(&parts, ", ")))}</p>
     }
 }
 
 #[component]
 fn LargerLaunch(size: Vec<u64>) -> impl IntoView {
     let Store { lab, stopwatch, costs, .. } = *store();
+    // The sizes of several launches, or of a picture, cannot simply be doubled.
+    if untrack(|| {
+        lab.experiment.read().is_sequence() || lab.output.get().is_some_and(|output| output.report.data_shape.is_some())
+    }) {
+        return None;
+    }
     let is_heavy = untrack(|| costs.own.latest()).is_some_and(|profile| profile.most_item_accesses > MANY_ACCESSES);
     let items = |factor: u64| size.iter().fold(1_u64, |items, side| items.saturating_mul(side * factor));
     let fitting =

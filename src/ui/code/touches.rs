@@ -81,7 +81,7 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
             (if place > 0 { ";" } else { " is" }, ["read", "written", "updated atomically"][verb as usize]);
         let words =
             format!("{start} {done} on line {line} by {} ", terms.say(if named.len() > 1 { "items" } else { "item" }));
-        view! { <Clause words named on_choose /> }
+        view! { <Clause words=lab.with_file_names(&words) named on_choose /> }
     };
     let value = output.buffer(name).map(|buffer| buffer.after.element_text(*index)).filter(|text| !text.is_empty());
     Some(view! {

@@ -59,7 +59,7 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
             .number()
             .filter(|_| language == Language::OpenCl)
             .map(|number| view! { <span class="error-code">{format!("−{} {} ", -number, code.name())}</span> });
-        view! { <p>{name} {line.map(|line| format!("Line {line}: "))} {message}</p> }
+        view! { <p>{name} {lab.with_file_names(&(line.map(|line| format!("Line {line}: ")).unwrap_or_default() + &message))}</p> }
     };
     view! {
         <div class=if verdict.status == Status::Unsupported { "problems mild" } else { "problems" }>

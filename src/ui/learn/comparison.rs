@@ -38,22 +38,24 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     // An answer may rename its parameters, so its buffer is found by position.
     let pair = move || -> Option<(Buffer, Option<Buffer>)> {
         let expected = expected.get()?.ok()?;
-        let right = leading(&expected.buffers)?;
-        let place = expected.buffers.iter().position(|buffer| buffer.name == right.name)?;
-        let own = lab.output.get().and_then(|output| output.buffers.get(place).cloned());
+        let right = leading(expected.results())?;
+        let place = expected.results().iter().position(|buffer| buffer.name == right.name)?;
+        let own = lab.output.get().and_then(|output| output.results().get(place).cloned());
         Some((right.clone(), own.filter(|own| own.after.bytes.len() == right.after.bytes.len())))
     };
     let drawn = move |is_own: bool| {
         Memo::new(move |_| {
             let (right, own) = pair()?;
             let (name, basis, columns) =
-                (&own.as_ref().unwrap_or(&right).name, right.after.summary(), right.columns(None));
+                (&own.as_ref().unwrap_or(&right).passed_as, right.after.summary(), right.columns(None));
             if !is_own {
-                return Some(Shared::new(Drawn::new(name, &right.after, basis, columns)));
+                return Some(Shared::new(
+                    Drawn::new(name, &right.after, basis, columns).in_layout(right.layout, basis),
+                ));
             }
             let own = &own.as_ref()?.after;
             let wrong = own.differences(&right.after).take(MOST_MARKED).collect();
-            Some(Shared::new(Drawn { wrong, ..Drawn::new(name, own, basis, columns) }))
+            Some(Shared::new(Drawn { wrong, ..Drawn::new(name, own, basis, columns) }.in_layout(right.layout, basis)))
         })
     };
     let verdict = move || {

@@ -11,7 +11,7 @@ use ndrange_trace::Truth;
 
 use super::comparison::Comparison;
 use super::frame::{Onward, Whereabouts};
-use crate::ui::code::{Arguments, Editor, Results, SavedStatus, edited_text};
+use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Menu, Prose, Select, place_in};
 
@@ -58,6 +58,7 @@ pub fn ExerciseScreen(place: usize) -> impl IntoView {
             </section>
             <section class="card stage" aria-label="Result">
                 <div class="sizes">
+                    <LaunchTabs />
                     <LaunchSizes />
                     <Fold label="Arguments"><Arguments /></Fold>
                 </div>

@@ -8,7 +8,7 @@ use ndrange_launch::Device;
 
 use super::outcome::is_changed;
 use super::question::Question;
-use crate::ui::code::{Arguments, Counts, Editor, Results, Tab, Timings};
+use crate::ui::code::{Arguments, Counts, Editor, LaunchTabs, Results, Tab, Timings};
 use crate::ui::explore::{DimChoice, Grid, Headline, LaunchOccupancy, Problems, ScheduleModel, Selection};
 use crate::ui::hardware::{Chart, StudyCard};
 use crate::ui::state::{Store, store};
@@ -37,7 +37,7 @@ pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
         .into_any(),
         Figure::Grid if has_kernel => view! {
             <Editor is_veiled />
-            <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(Tab::Bugs) /></Show>
+            <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(if matches!(step.probe, Probe::Element { .. }) { Tab::Output } else { Tab::Bugs }) /></Show>
         }
         .into_any(),
         Figure::Grid if !step.is_about_groups() => view! { <Show when=move || !veiled() fallback=question><Grid /></Show> }.into_any(),
@@ -92,6 +92,7 @@ fn StepControls(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
     let (away, view) = if has_kernel { ("Open in Code", View::Code) } else { ("Open in Explore", View::Explore) };
     view! {
         <div class="sizes">
+            <LaunchTabs />
             <Show when=move || !hides_global()><SizeField setting=Key::Global /></Show>
             <Show when=move || step.is_about_groups() || is_changed(store, place)><SizeField setting=Key::Local /></Show>
             {step.setup.contains_key(&Key::Dim).then(|| view! { <DimChoice /> })}

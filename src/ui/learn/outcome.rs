@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use ndrange_lab_core::content::{Answer, CostEvidence, Evidence, LessonStep, Place, Show as Figure};
 use ndrange_lab_core::experiment::{Key, Reading};
+use ndrange_lab_core::output::element_of;
 use ndrange_trace::Trace;
 
 use crate::ui::browser::dom::reveal;
@@ -28,12 +29,14 @@ fn read_answer(
     let position = |trace: &Trace| asked_about.map_or(selected, |id| trace.range.position_of_id(id));
     let (profile, timing) =
         (costs.own.current().and_then(Result::ok), stopwatch.result().and_then(|(_, result)| result.ok()));
+    let output = lab.fresh_output();
     step.probe.answer(&Evidence {
         verdict: &verdict,
         run: trace.as_ref().filter(|_| fresh).and_then(|trace| Some((trace, position(trace)?))),
         schedule: schedule.as_ref().filter(|_| fresh),
         measurement: measurement.as_ref(),
-        finding: lab.fresh_output().and_then(|output| output.report.first_finding()),
+        finding: output.as_ref().and_then(|output| output.report.first_finding()),
+        element: &|buffer, index| element_of(&output.as_ref()?.report, buffer, index),
         cost: CostEvidence {
             profile: profile.as_deref(),
             occupancy: model.occupancy.get().and_then(Result::ok),
@@ -44,11 +47,15 @@ fn read_answer(
 
 /// Whether the visitor has edited what the step's words describe.
 pub fn is_changed(Store { lab, content, .. }: &Store, place: Place) -> bool {
-    let own = content.experiment_at(place);
+    let mut own = content.experiment_at(place);
     let launch = |reading: &Reading| {
         reading.settings.clone().map(|settings| (settings.launch, settings.limits(None), settings.device))
     };
     let keys = [
+        Key::Launches,
+        Key::Buffers,
+        Key::Repeat,
+        Key::Swap,
         Key::Units,
         Key::UnevenSize,
         Key::UnevenKernel,
@@ -58,6 +65,8 @@ pub fn is_changed(Store { lab, content, .. }: &Store, place: Place) -> bool {
         Key::SubgroupWidth,
         Key::SectorBytes,
     ];
+    // Showing another launch of a sequence changes nothing.
+    own.set(Key::Launch, lab.text(Key::Launch));
     launch(&lab.reading()) != launch(&Reading::of(&own))
         || keys.iter().any(|&key| lab.text(key) != own.get(key))
         || lab.experiment.read().typed_arguments() != own.typed_arguments()

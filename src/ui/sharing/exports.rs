@@ -81,11 +81,11 @@ impl Export {
                 let output = lab
                     .output
                     .get_untracked()
-                    .filter(|output| !output.buffers.is_empty())
+                    .filter(|output| !output.results().is_empty())
                     .ok_or("Only a kernel in Code has buffers.")?;
                 let source = if output.truth() == Truth::Recorded { "recorded" } else { "modelled" };
-                let total = output.buffers.iter().map(|buffer| buffer.after.scalar_count()).max().unwrap_or(0);
-                return table(lab, total, &|start, count| csv::buffers(&output.buffers, source, start, count)).await;
+                let total = output.results().iter().map(|buffer| buffer.after.scalar_count()).max().unwrap_or(0);
+                return table(lab, total, &|start, count| csv::buffers(output.results(), source, start, count)).await;
             }
             Self::Measurements => {
                 let reports =

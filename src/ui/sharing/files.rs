@@ -1,29 +1,108 @@
-//! Opens a file that was chosen or dropped. One that cannot be opened changes nothing.
+//! Opens the files that were chosen or dropped. One that cannot be opened changes nothing.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_lab_core::experiment::{Key, View};
 use ndrange_lab_core::saved::SavedFile;
 use ndrange_text::counted;
-use ndrange_trace::MAX_SOURCE_BYTES;
+use ndrange_trace::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
 use web_sys::File;
 
-use crate::ui::browser::files::text_of;
-use crate::ui::state::{Dialog, Store};
+use crate::ui::browser::files::{FILE_TOO_LARGE, MAX_FILE_BYTES, UNREADABLE_FILE, text_of};
+use crate::ui::browser::timing::until;
+use crate::ui::state::{Dialog, Store, is_data};
 
-const MAX_FILE_BYTES: f64 = (64 << 20) as f64;
+const HEADER_ENDINGS: [&str; 6] = [".h", ".hpp", ".cuh", ".clh", ".inc", ".inl"];
+/// A picture that is dropped where there is no kernel goes to this one of the gallery.
+const KERNEL_FOR_PICTURES: &str = "Blur";
 pub const TOO_LONG: &str =
     "This is longer than the page's limit of 1 MiB of text. Give it only the kernel, or the part around the launch.";
 
-pub fn open_file(store: &'static Store, file: File) {
-    store.dialog.set(Some(Dialog::Open));
-    store.file_news.set(None);
+/// A kernel may come with its headers. Headers by themselves join the kernel on screen, and so does a picture or a table.
+pub fn open_files(store: &'static Store, files: Vec<File>) {
+    let (data, texts): (Vec<_>, Vec<_>) = files.into_iter().partition(is_data);
     spawn_local(async move {
-        let text = match file.size() > MAX_FILE_BYTES {
-            true => Err("This file is larger than the page's limit of 64 MiB."),
-            false => text_of(&file).await.ok_or("The browser could not read this file."),
-        };
-        untrack(|| open_text(store, text));
+        if let Some(file) = data.into_iter().next().filter(|_| texts.is_empty()) {
+            return open_data(store, file).await;
+        }
+        let mut read = Vec::new();
+        for file in texts.iter().take(MAX_HEADERS + 2) {
+            match if file.size() > MAX_FILE_BYTES {
+                Err(FILE_TOO_LARGE)
+            } else {
+                text_of(file).await.ok_or(UNREADABLE_FILE)
+            } {
+                Ok(text) => read.push((file.name(), text)),
+                Err(cause) => return refuse(store, cause),
+            }
+        }
+        untrack(|| open_texts(store, read));
     });
+}
+
+fn refuse(store: &Store, cause: &str) {
+    store.dialog.set(Some(Dialog::Open));
+    store.file_news.set(Some(Err(cause.into())));
+}
+
+async fn open_data(store: &'static Store, file: File) {
+    let lab = store.lab;
+    let fallback = store
+        .content
+        .gallery
+        .iter()
+        .find(|kernel| kernel.title == KERNEL_FOR_PICTURES)
+        .filter(|_| file.type_().starts_with("image/"));
+    if let Some(kernel) = fallback.filter(|_| !lab.experiment.read_untracked().has_source()) {
+        lab.open(kernel.experiment.clone());
+    }
+    until(move || lab.is_settled()).await;
+    match untrack(|| lab.first_input().filter(|_| lab.view.get() == View::Code)) {
+        Some(target) => {
+            store.dialog.set(None);
+            store.give_file(target, file);
+        }
+        None => refuse(
+            store,
+            "This file is data for a buffer. Open a kernel that has one in Code, and drop the file there.",
+        ),
+    }
+}
+
+fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
+    let (lab, on_screen) = (store.lab, store.lab.source() + &store.lab.text(Key::Files));
+    let is_included = |name: &str, text: &str| text.lines().any(|line| line.contains("include") && line.contains(name));
+    let is_header = |name: &str| {
+        HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+            || files.iter().any(|(other, text)| other != name && is_included(name, text))
+            || is_included(&format!("{name}\""), &on_screen)
+    };
+    let (headers, mut others): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|(name, _)| is_header(name));
+    others.sort_by_key(|(_, text)| !["kernel void", "__global__", "@compute"].iter().any(|mark| text.contains(mark)));
+    let joins = others.is_empty() && lab.experiment.read().has_source() && lab.view.get() == View::Code;
+    let mut all = if joins { lab.headers.get() } else { Headers::default() };
+    all.0.extend(headers.iter().cloned());
+    match others.into_iter().chain(headers).next() {
+        None => {}
+        _ if all.0.values().any(|text| text.contains('\0')) => refuse(store, "A header is not text."),
+        _ if all.0.len() > MAX_HEADERS || all.0.values().map(String::len).sum::<usize>() > MAX_SOURCE_BYTES => {
+            refuse(store, "The page takes up to 64 headers, with 1 MiB of text in all.")
+        }
+        _ if joins => {
+            store.dialog.set(None);
+            // A header that is replaced stays saved with the kernel as it was.
+            if lab.headers.read().0.iter().any(|(name, text)| all.0[name] != *text) {
+                lab.held.set(None);
+            }
+            lab.change(true, |experiment| experiment.set_headers(&all));
+        }
+        Some((name, text)) => {
+            all.0.remove(&name);
+            store.pasted_headers.set_value(all);
+            store.dialog.set(Some(Dialog::Open));
+            open_text(store, Ok(text));
+        }
+    }
 }
 
 /// Opens a file that the page saved at once, and puts any other text into the box.

@@ -9,7 +9,7 @@ mod script_result;
 mod share;
 
 pub use exports::{Export, ExportButtons};
-pub use files::open_file;
+pub use files::open_files;
 pub use open::OpenSheet;
 pub use script::expose_to_scripts;
 pub use share::ShareSheet;

@@ -12,8 +12,9 @@ use ndrange_text::{joined, quoted};
 use ndrange_trace::MAX_SOURCE_BYTES;
 use web_sys::{ClipboardEvent, Event, HtmlInputElement};
 
-use super::files::{open_file, open_saved, open_text};
+use super::files::{open_files, open_saved, open_text};
 use crate::ui::browser::dom::pasted_text;
+use crate::ui::browser::files::listed;
 use crate::ui::browser::timing::sleep;
 
 use crate::ui::state::{Store, store};
@@ -61,11 +62,14 @@ pub fn OpenSheet() -> impl IntoView {
         });
     });
     on_cleanup(move || file_news.set(None));
+    let headers = move || {
+        pasted.track();
+        let names = joined(store.pasted_headers.read_value().0.keys(), ", ");
+        (!names.is_empty()).then(|| view! { <p>{format!("It comes with {names}.")}</p> })
+    };
     let on_file = move |event: Event| {
         let input = event_target::<HtmlInputElement>(&event);
-        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-            open_file(store, file);
-        }
+        open_files(store, listed(input.files()));
         input.set_value("");
     };
     // A box would take many seconds to lay out so long a text.
@@ -102,12 +106,12 @@ pub fn OpenSheet() -> impl IntoView {
         <textarea aria-label="Text to read" placeholder=EXAMPLE rows="6" spellcheck="false" autofocus prop:value=pasted on:input=on_input on:paste=on_paste />
         <label class="setting">
             <span>"Or open a file, or drop one anywhere on the page"</span>
-            <input type="file" on:change=on_file />
+            <input type="file" multiple on:change=on_file />
         </label>
         <div class="toolbar">
             <For each=move || asked.get() key=Clone::clone children=move |name| view! { <Answer name answers /> } />
         </div>
-        <div class="readings" role="status" aria-label="What was read">{news} {found}</div>
+        <div class="readings" role="status" aria-label="What was read">{news} {headers} {found}</div>
     }
 }
 

@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use super::script_result::{
-    Unsolved, add_findings, add_output, add_profile, describe, graded, items, no_items, readings, timed,
+    Unsolved, add_errors, add_findings, add_output, add_profile, describe, graded, items, no_items, readings, timed,
 };
 use crate::ui::browser::boot::{json_of_arguments, started};
 use crate::ui::browser::timing::{next_frame, until};
@@ -99,7 +99,7 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
         let text = match value {
             _ if value.is_null_or_undefined() => return None,
             _ if !value.is_object() => scalar(value),
-            _ if name == Key::Args.name() || name == Key::Baseline.name() => {
+            _ if Key::named(&name).is_some_and(|key| Key::IN_JSON.contains(&key)) => {
                 json_of_arguments(&value).unwrap_or_else(|_| "?".into())
             }
             _ if Array::is_array(&value) || js_sys::ArrayBuffer::is_view(&value) => {
@@ -140,6 +140,7 @@ fn result(store: &'static Store) -> Promise {
         let Verdict { status, problems, plan, .. } = verdict;
         if status != Status::Ran {
             let result = describe(status, &problems, plan.as_ref(), None, no_items());
+            add_errors(&result, &problems, &lab.headers.read_untracked());
             if let Some(outcome) = lab.outcome.get_untracked().filter(|_| status == Status::Stopped) {
                 add_findings(&result, &outcome);
             }
@@ -161,7 +162,11 @@ fn result(store: &'static Store) -> Promise {
         if let Some(output) = lab.output.get_untracked() {
             add_output(&result, &output);
             if untrack(|| lab.text(Key::Profile)) == "true" {
-                add_profile(&result, untrack(|| costs.own.current()).and_then(Result::ok).as_deref());
+                add_profile(
+                    &result,
+                    untrack(|| costs.own.current()).and_then(Result::ok).as_deref(),
+                    &output.report.headers,
+                );
             }
         }
         Ok(result)

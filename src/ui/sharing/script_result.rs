@@ -8,7 +8,7 @@ use ndrange_lab_core::experiment::{Code, Problem, Status};
 use ndrange_lab_core::protocol::{Note, Pasted, Untimed};
 use ndrange_launch::Plan;
 use ndrange_measure::Clock;
-use ndrange_trace::{Counters, Finding, Item, Profile};
+use ndrange_trace::{Counters, Finding, Headers, Item, Profile};
 use wasm_bindgen::prelude::*;
 
 use crate::ui::browser::boot::add_buffer;
@@ -85,26 +85,41 @@ pub fn items(lab: &Lab, start: f64, count: f64) -> JsValue {
     list(trace.items(start as u32, count as u32).map(describe))
 }
 
+/// A line, with its `file` if that is a header.
+fn place(line: Option<u32>, headers: &Headers) -> Vec<(&'static str, JsValue)> {
+    let Some((file, line)) = line.map(|line| headers.locate(line)) else { return Vec::new() };
+    [("line", line.into())].into_iter().chain(file.map(|file| ("file", file.into()))).collect()
+}
+
+fn remark(code: &str, message: &str, line: Option<u32>, headers: &Headers) -> JsValue {
+    object([("code", code.into()), ("message", headers.say(message).into())].into_iter().chain(place(line, headers)))
+}
+
 fn error(problem: &Problem) -> JsValue {
-    let texts = [("code", problem.code.name().into()), ("message", problem.message.as_str().into())];
-    object(texts.into_iter().chain(problem.line.map(|line| ("line", line.into()))))
+    remark(problem.code.name(), &problem.message, problem.line, &Headers::default())
+}
+
+/// Replaces a result's errors with ones that name their headers.
+pub fn add_errors(result: &JsValue, problems: &[Problem], headers: &Headers) {
+    let errors =
+        list(problems.iter().map(|problem| remark(problem.code.name(), &problem.message, problem.line, headers)));
+    let _ = Reflect::set(result, &"errors".into(), &errors);
 }
 
 /// Adds what a kernel made to a result.
 pub fn add_output(result: &JsValue, output: &Outcome) {
     let (report, buffers) = (&output.report, object([]));
-    for buffer in &output.buffers {
+    for buffer in output.results() {
         add_buffer(&buffers, &buffer.name, buffer.counted_in.name(), buffer.after.bytes.array());
     }
     add_findings(result, output);
-    let note = |Note { code, message, line, .. }: &Note| {
-        let texts = [("code", <&str>::from(code).into()), ("message", message.as_str().into())];
-        object(texts.into_iter().chain(line.map(|line| ("line", line.into()))))
-    };
-    let not_on_gpu = report
-        .not_on_gpu
-        .as_ref()
-        .map(|problem| Object::assign(&object([("line", JsValue::NULL)]).into(), &error(problem).into()));
+    let note = |Note { code, message, line, .. }: &Note| remark(code.into(), message, *line, &report.headers);
+    let not_on_gpu = report.not_on_gpu.as_ref().map(|problem| {
+        Object::assign(
+            &object([("line", JsValue::NULL)]).into(),
+            &remark(problem.code.name(), &problem.message, problem.line, &report.headers).into(),
+        )
+    });
     let fields = object([
         ("engine", if not_on_gpu.is_some() { "simulator" } else { "gpu" }.into()),
         ("notOnGpu", not_on_gpu.map_or(JsValue::NULL, JsValue::from)),
@@ -119,14 +134,15 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
 
 pub fn add_findings(result: &JsValue, output: &Outcome) {
     let report = &output.report;
-    let finding = |finding: &Finding| {
+    let finding = |(number, finding): (usize, &Finding)| {
         let mut fields = vec![
             ("kind", finding.fault.kind().into()),
-            ("line", finding.line.into()),
-            ("message", output.explain(finding).into()),
+            ("launch", report.origin(number).map_or(0, |origin| origin.launch as u32).into()),
+            ("message", report.explain(number).into()),
             ("count", (finding.count as f64).into()),
             ("items", list(finding.items.iter().map(|id| list(id.map(JsValue::from))))),
         ];
+        fields.extend(place(Some(finding.line), &report.headers));
         if let Some((buffer, index)) = finding.fault.element() {
             fields.extend([("buffer", buffer.into()), ("index", (index as f64).into())]);
         }
@@ -134,7 +150,7 @@ pub fn add_findings(result: &JsValue, output: &Outcome) {
     };
     // An unchecked or unfinished run that met no fault is not a clean bill.
     let is_unknown = (report.unchecked.is_some() || !report.has_run()) && report.run.findings.is_empty();
-    let findings = if is_unknown { JsValue::NULL } else { list(report.run.findings.iter().map(finding)) };
+    let findings = if is_unknown { JsValue::NULL } else { list(report.run.findings.iter().enumerate().map(finding)) };
     let _ = Reflect::set(result, &"findings".into(), &findings);
 }
 
@@ -150,12 +166,11 @@ pub fn readings(found: Vec<Pasted>) -> JsValue {
 }
 
 /// `None` if the launch could not be counted.
-pub fn add_profile(result: &JsValue, profile: Option<&Profile>) {
+pub fn add_profile(result: &JsValue, profile: Option<&Profile>, headers: &Headers) {
     let counts =
         |counters: &Counters| Vec::from_iter(counters.named().map(|(name, count)| (name, JsValue::from(count as f64))));
-    let line = |(line, counters): &(u32, Counters)| {
-        object([("line", JsValue::from(*line))].into_iter().chain(counts(counters)))
-    };
+    let line =
+        |(line, counters): &(u32, Counters)| object(place(Some(*line), headers).into_iter().chain(counts(counters)));
     let described = profile.map_or(JsValue::NULL, |profile| {
         object([
             ("totals", object(counts(&profile.totals))),

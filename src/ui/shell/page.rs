@@ -10,11 +10,12 @@ use super::dialogs::Dialogs;
 use super::masthead::Masthead;
 use super::presenting::follow_keys;
 use crate::ui::browser::dom::listen;
+use crate::ui::browser::files::listed;
 use crate::ui::code::Code;
 use crate::ui::explore::Explore;
 use crate::ui::hardware::YourGpu;
 use crate::ui::learn::Learn;
-use crate::ui::sharing::open_file;
+use crate::ui::sharing::open_files;
 use crate::ui::state::store;
 
 #[component]
@@ -54,8 +55,8 @@ fn take_dropped_files() {
             let data = event.unchecked_ref::<DragEvent>().data_transfer();
             if let Some(data) = data.filter(|data| data.types().includes(&"Files".into(), 0)) {
                 event.prevent_default();
-                if let Some(file) = data.files().and_then(|files| files.get(0)).filter(|_| kind == "drop") {
-                    open_file(store, file);
+                if kind == "drop" {
+                    open_files(store, listed(data.files()));
                 }
             }
         });

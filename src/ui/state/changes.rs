@@ -6,6 +6,7 @@ use ndrange_lab_core::protocol::{Report, Spec};
 use ndrange_launch::{Ids, write_sizes};
 
 use super::lab::Lab;
+use super::slot::Slot;
 
 /// Keystrokes in one field make one history entry, until a pause this long.
 const TYPING_PAUSE_MS: f64 = 1000.0;
@@ -83,7 +84,14 @@ impl Lab {
                 *experiment = Experiment::from_link("global=1024").with_keys_of(experiment, &[Key::Mode]);
             }
             if replaces_all {
-                *experiment = std::mem::take(experiment).without(&[Key::Kernel, Key::Language, Key::SharedBytes]);
+                // A list of launches outlasts only a text that still has all of its kernels.
+                let is_there =
+                    |name: &String| source.contains(&format!("{}(", name.split('<').next().unwrap_or_default()));
+                let fits = !experiment.entries().is_empty()
+                    && experiment.entries().iter().all(|entry| entry.get(&Key::Kernel).is_some_and(is_there));
+                *experiment = std::mem::take(experiment)
+                    .without(&[Key::Kernel, Key::Language, Key::SharedBytes])
+                    .without(if fits { &[] } else { &Key::OF_SEQUENCE });
             }
             *experiment = std::mem::take(experiment).without(&[Key::SourceZ, Key::Saved]);
             experiment.set(Key::Source, source);
@@ -107,17 +115,25 @@ impl Lab {
     }
 
     /// `None` goes back to the guess.
-    pub fn set_argument(&self, place: usize, count: usize, spec: Option<Spec>) {
-        self.type_change(Key::Args, |experiment| {
-            let mut entries = experiment.typed_arguments();
-            entries.resize(count, None);
-            entries[place] = spec;
-            experiment.set_arguments(&entries);
-        });
+    pub fn set_argument(&self, slot: &Slot, spec: Option<Spec>) {
+        self.type_change(Key::Args, |experiment| slot.set(experiment, spec));
+    }
+
+    pub fn type_header(&self, name: String, text: String) {
+        let mut headers = self.headers.get_untracked();
+        headers.0.insert(name, text);
+        self.type_change(Key::Files, |experiment| experiment.set_headers(&headers));
     }
 
     /// Keeps each typed argument with its parameter, when an edit has changed the kernel's parameters.
     pub(super) fn follow_parameters(&self, report: &Report) {
+        // Another kernel on screen may only be another launch, with arguments of its own.
+        let showing = self
+            .experiment
+            .with(|own| own.is_sequence().then(|| (own.entries().len(), own.shown_among(own.entries().len()))));
+        if self.shown_launch.try_update_value(|last| std::mem::replace(last, showing)) != Some(showing) {
+            self.arguments.write_value().forget_layout();
+        }
         let Some(kernel) =
             report.kernel.as_ref().filter(|kernel| !self.arguments.read_value().is_for(kernel, &report.parameters))
         else {
@@ -169,11 +185,18 @@ impl Lab {
     fn replace_with_edit(&self, edited: Experiment, is_new_entry: bool) {
         let before = self.experiment.get();
         let mut after = self.content.attach(edited.in_view(before.view()));
-        let changes_the_run = after.clone().without(&OF_LOOK).pairs() != before.clone().without(&OF_LOOK).pairs();
+        let [now, earlier] = [&after, &before].map(|own| own.clone().without(&OF_LOOK).without(&[Key::Data]).pairs());
+        let changes_the_run = now != earlier || after.shared_text(Key::Data) != before.shared_text(Key::Data);
         // An exercise supplies its own arguments, so only its source is the visitor's work.
-        let own_keys: &[Key] =
-            if after.get(Key::Exercise).is_empty() { &[Key::Source, Key::Args, Key::Options] } else { &[Key::Source] };
-        let is_own_work = self.held.read().is_some() || own_keys.iter().any(|&key| after.get(key) != before.get(key));
+        let own_keys: &[Key] = if after.get(Key::Exercise).is_empty() {
+            &[Key::Source, Key::Files, Key::Args, Key::Options, Key::Buffers, Key::Launches]
+        } else {
+            &[Key::Source]
+        };
+        let is_own_work = self.held.read().is_some()
+            || own_keys
+                .iter()
+                .any(|&key| (key != Key::Args || !after.gives(Key::Launches)) && after.get(key) != before.get(key));
         if changes_the_run {
             after.release_guesses();
         }

@@ -77,6 +77,8 @@ pub struct Costs {
     viewers: RwSignal<u32>,
     /// Whether the visitor has asked for every group to be counted.
     pub is_whole: RwSignal<bool>,
+    /// Whether a sequence's counts are those of the launch that is shown, and not of all.
+    pub is_of_shown_launch: RwSignal<bool>,
     pub own: Counting,
     pub baseline: Counting,
     pub agreement: Inquiry<(Request, Request), Agreement>,
@@ -87,6 +89,7 @@ pub struct Costs {
 impl Costs {
     pub fn new(lab: &'static Lab) -> Self {
         let (viewers, is_whole, pressed) = (RwSignal::new(0), RwSignal::new(false), RwSignal::new(None));
+        let is_of_shown_launch = RwSignal::new(false);
         let shown = move || {
             let experiment = lab.experiment.read();
             let is_wanted = viewers.get() > 0 || experiment.get(Key::Profile) == "true";
@@ -98,10 +101,16 @@ impl Costs {
             request.observers.history = false;
             Ok::<_, String>(request)
         };
-        let counting = move |pick: fn(Experiment) -> Option<Result<Experiment, String>>| {
+        let shown_launch = move || {
+            Some(lab.output.get().filter(|_| is_of_shown_launch.get())?.report.sequence.as_ref()?.shown.clone())
+        };
+        let counting = move |pick: fn(Experiment) -> Option<Result<Experiment, String>>, is_own: bool| {
             let question = move |experiment: Experiment| {
-                Ok((cost_model(&experiment)?, request(experiment)?))
-                    .map(|(model, request)| (request, model, is_whole.get()))
+                Ok((
+                    cost_model(&experiment)?,
+                    shown_launch().filter(|_| is_own).map_or_else(|| request(experiment), Ok)?,
+                ))
+                .map(|(model, request)| (request, model, is_whole.get()))
             };
             Inquiry::new(
                 lab,
@@ -124,14 +133,16 @@ impl Costs {
         Effect::new(move || {
             lab.openings.track();
             is_whole.set(false);
+            is_of_shown_launch.set(false);
             pressed.set(None);
         });
         Self {
             lab,
             viewers,
             is_whole,
-            own: counting(|own| Some(Ok(own))),
-            baseline: counting(|own| baseline_of(&own)),
+            is_of_shown_launch,
+            own: counting(|own| Some(Ok(own)), true),
+            baseline: counting(|own| baseline_of(&own), false),
             agreement: Inquiry::new(
                 lab,
                 pair,

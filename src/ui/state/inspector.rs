@@ -69,7 +69,13 @@ impl Inspector {
         let (items, truth) = match (&*self.element.read(), &output.report) {
             (Some(_), _) => (self.visitors().iter().flatten().map(|visit| visit.item).collect(), Truth::Modelled),
             (None, report) => (
-                report.run.findings.get(self.finding.get()).map(|finding| finding.items.clone()).unwrap_or_default(),
+                report
+                    .run
+                    .findings
+                    .get(self.finding.get())
+                    .filter(|_| output.shows(self.finding.get()))
+                    .map(|finding| finding.items.clone())
+                    .unwrap_or_default(),
                 if report.unchecked.is_some() { output.truth() } else { Truth::Modelled },
             ),
         };
@@ -84,7 +90,7 @@ impl Inspector {
 
     fn wanted(&self) -> Option<(Shared<Outcome>, Focus)> {
         let (output, element) = (self.lab.fresh_output()?, self.element.get());
-        let may_simulate = output.report.unchecked.is_none() || self.insists.get() || element.is_some();
+        let may_simulate = output.is_small() || self.insists.get() || element.is_some();
         Some((output, Focus { item: self.lab.selected_id()?, element })).filter(|_| may_simulate)
     }
 
@@ -120,8 +126,11 @@ impl Inspector {
     /// `None` if that is not possible, or another run replaces this one first.
     async fn inspect(&'static self, output: &Shared<Outcome>, focus: Focus) -> Option<Inspection> {
         let request = untrack(|| self.lab.with_finished(|finished| finished.task.request.clone()?.ok()))?;
-        let (workers, call, own) =
-            (self.lab.workers.get_value(), Call::Inspect((*request).clone(), focus), output.clone());
+        let (workers, call, own) = (
+            self.lab.workers.get_value(),
+            Call::Inspect(output.report.sequence.as_ref().map_or(&*request, |sequence| &sequence.shown).clone(), focus),
+            output.clone(),
+        );
         let is_replaced = until(move || self.lab.output.read().as_ref() != Some(&own));
         let reply = match output.report.has_history {
             true => workers.runs.ask(call).await,

@@ -2,13 +2,14 @@
 
 use futures::FutureExt;
 use leptos::prelude::*;
+use ndrange_gpu::LoadedSequence;
 use ndrange_lab_core::experiment::{Problem, Status};
 use ndrange_lab_core::protocol::{Call, Reply, Report, Request};
 use ndrange_lab_core::runs::Task;
-use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun};
+use ndrange_trace::{Bytes, GpuError};
 
 use super::lab::Lab;
-use super::worker::unexpected;
+use super::worker::{GpuWork, unexpected};
 use crate::ui::browser::timing::{sleep, unless, until};
 
 /// A run that an edit has overtaken gets this long to end by itself, since a new worker is slow to start.
@@ -29,13 +30,13 @@ pub async fn run(lab: &'static Lab, task: &Task, request: &Request) -> Option<Re
         Reply::SlowLoop(line) => lab.slow_loop.set(Some(line)),
         _ => {}
     };
-    let on_gpu = async |program: GpuProgram| {
+    let on_gpu = async |work: GpuWork| {
         // Nothing waits for a shader that is still compiling.
-        let outputs = unless(overtaken.clone(), run_on_gpu(lab, &program)).await.unwrap_or(Err(GpuError::Stopped));
+        let outputs = unless(overtaken.clone(), run_on_gpu(lab, &work)).await.unwrap_or(Err(GpuError::Stopped));
         if outputs.as_ref().is_err_and(|error| *error == GpuError::Lost) {
             lab.connection.report_loss(task.attempt.device);
         }
-        GpuRun { bindings: program.bindings, outputs }
+        work.answered_with(outputs)
     };
     let workers = lab.workers.get_value();
     let call = async {
@@ -58,17 +59,25 @@ pub async fn run(lab: &'static Lab, task: &Task, request: &Request) -> Option<Re
 
 /// A call to the worker for costs, which may borrow the GPU as a run does.
 pub(super) async fn ask_about_cost(lab: &'static Lab, call: Call) -> Result<Reply, Problem> {
-    let on_gpu =
-        async |program: GpuProgram| GpuRun { outputs: run_on_gpu(lab, &program).await, bindings: program.bindings };
+    let on_gpu = async |work: GpuWork| {
+        let outputs = run_on_gpu(lab, &work).await;
+        work.answered_with(outputs)
+    };
     lab.workers.get_value().costs.call(call, |_| {}, on_gpu).await
 }
 
-async fn run_on_gpu(lab: &'static Lab, program: &GpuProgram) -> Result<Vec<Bytes>, GpuError> {
+async fn run_on_gpu(lab: &'static Lab, work: &GpuWork) -> Result<Vec<Vec<Bytes>>, GpuError> {
     let proceed = |done| {
         if done > 0 {
             lab.progress.update(|progress| *progress = progress.map(|_| done));
         }
         true
     };
-    lab.connection.gpu().ok_or(GpuError::NoAdapter)?.run(program, &proceed).await
+    let gpu = lab.connection.gpu().ok_or(GpuError::NoAdapter)?;
+    match work {
+        GpuWork::Program(program) => Ok(vec![gpu.run(program, &proceed).await?]),
+        GpuWork::Sequence(sequence, stops) => {
+            LoadedSequence::new(gpu, sequence.clone()).await?.run(stops, &|_| true).await
+        }
+    }
 }

@@ -10,7 +10,7 @@ use ndrange_lab_core::protocol::{Call, Reply, Request};
 use ndrange_lab_core::runs::{Attempt, Finished, Runs, Task};
 use ndrange_lab_core::saved::Version;
 use ndrange_launch::{GroupLimits, Ids, Plan};
-use ndrange_trace::Trace;
+use ndrange_trace::{Headers, Trace};
 
 use super::address::Address;
 use super::connection::Connection;
@@ -35,6 +35,9 @@ pub struct Lab {
     /// The saved kernel that an edit goes into.
     pub held: RwSignal<Option<Version>>,
     pub arguments: StoredValue<ArgumentMemory>,
+    /// The number of launches and the shown one, when `arguments` was last brought up to date.
+    pub(super) shown_launch: StoredValue<Option<(usize, usize)>>,
+    pub headers: Memo<Headers>,
     /// Where the visitor last was in Explore, and in Code.
     pub(super) last_launch: StoredValue<Experiment>,
     pub(super) last_kernel: StoredValue<Option<(Experiment, Option<Version>)>>,
@@ -98,6 +101,8 @@ impl Lab {
             openings: RwSignal::new(0),
             held: RwSignal::new(None),
             arguments: StoredValue::default(),
+            shown_launch: StoredValue::default(),
+            headers: Memo::new(move |_| experiment.read().headers()),
             last_launch: StoredValue::default(),
             last_kernel: StoredValue::new(None),
             address: Address::default(),
@@ -129,6 +134,11 @@ impl Lab {
 
     pub fn text(&self, key: Key) -> String {
         self.experiment.read().get(key).into()
+    }
+
+    /// Makes each line that a sentence names in a header read as `line 3 of util.h`.
+    pub fn with_file_names(&self, sentence: &str) -> String {
+        self.headers.read_untracked().say(sentence)
     }
 
     pub fn source(&self) -> String {

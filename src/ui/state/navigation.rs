@@ -99,8 +99,8 @@ impl Lab {
         };
         let Some(exercise) = exercise else { return experiment };
         experiment.set(Key::Exercise, &exercise.name);
-        let has_launch =
-            experiment.has_source() && ["global=", "groups="].iter().any(|key| experiment.link().contains(key));
+        let has_launch = experiment.has_source()
+            && ["global=", "groups=", "launches="].iter().any(|key| experiment.link().contains(key));
         if !experiment.has_source() {
             let wanted = experiment.chosen_language().and_then(|language| exercise.in_language(language));
             // A class must not see the lecturer's solution.
@@ -142,6 +142,7 @@ impl Lab {
         } else if let Some(output) = self.fresh_output() {
             experiment = experiment.with_guesses_spelled_out(&output.report.specs);
         }
+        experiment.drop_unused_files();
         if self.connection.is_connecting() {
             experiment
         } else {

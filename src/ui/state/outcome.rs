@@ -3,11 +3,11 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use ndrange_lab_core::output::{Buffer, buffers_of};
+use ndrange_lab_core::output::{Buffer, buffers_of, shared_buffers_of};
 use ndrange_lab_core::protocol::Report;
 use ndrange_launch::Ids;
 use ndrange_text::point;
-use ndrange_trace::{Finding, Truth};
+use ndrange_trace::Truth;
 use send_wrapper::SendWrapper;
 
 /// Large data that signals pass around without copying or comparing it. It equals only its own clones.
@@ -41,17 +41,32 @@ impl<T> Deref for Shared<T> {
 
 pub struct Outcome {
     pub report: Rc<Report>,
+    /// Those of the launch that is shown.
     pub buffers: Vec<Buffer>,
+    shared: Option<Vec<Buffer>>,
 }
 
 impl Outcome {
     pub fn of(report: Rc<Report>) -> Shared<Self> {
-        Shared::new(Self { buffers: buffers_of(&report), report })
+        Shared::new(Self { buffers: buffers_of(&report), shared: shared_buffers_of(&report), report })
     }
 
-    /// In the words of the kernel's own language.
-    pub fn explain(&self, finding: &Finding) -> String {
-        finding.message_in(self.report.language.terms(), self.dim())
+    /// The buffers of the whole sequence, or of the only launch.
+    pub fn results(&self) -> &[Buffer] {
+        self.shared.as_ref().unwrap_or(&self.buffers)
+    }
+
+    /// Whether a finding, by its place, was met in the launch that is shown.
+    pub fn shows(&self, finding: usize) -> bool {
+        self.report
+            .origin(finding)
+            .zip(self.report.sequence.as_ref())
+            .is_none_or(|(origin, sequence)| origin.launch == sequence.shown_place)
+    }
+
+    /// Whether the shown launch is small enough to be looked into unasked.
+    pub fn is_small(&self) -> bool {
+        self.report.unchecked.is_none() || self.report.has_history
     }
 
     pub fn dim(&self) -> usize {

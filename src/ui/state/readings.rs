@@ -44,7 +44,11 @@ impl Store {
             self.ledger.add_device(&device.link());
             experiment = experiment.without(&Key::OF_DEVICE);
         }
-        let experiment = experiment.overlaid(given);
+        let mut experiment = experiment.overlaid(given);
+        let headers = std::mem::take(&mut *self.pasted_headers.write_value());
+        if has_source && !headers.0.is_empty() {
+            experiment.set_headers(&headers);
+        }
         lab.open(if lab.view.get() == View::Code { experiment.in_view(View::Code) } else { experiment });
         if has_source {
             lab.keep();
@@ -62,8 +66,11 @@ impl Store {
             let given = |reading: &Pasted| Experiment::from_pairs(reading.keys.clone());
             let is_host_code =
                 |reading: &Pasted| given(reading).has_source() && !Pasted::BARE_KERNELS.contains(&&*reading.title);
+            self.pasted_headers.set_value(self.lab.headers.get_untracked());
             untrack(|| match &found[..] {
-                _ if self.lab.source() != text || !found.iter().any(is_host_code) => {}
+                _ if self.lab.source() != text || !found.iter().any(is_host_code) => {
+                    self.pasted_headers.set_value(Default::default())
+                }
                 [only] if only.unknown.is_empty() && only.assumed.is_empty() => self.set_up(given(only)),
                 _ => {
                     self.pasted.set(text);

@@ -1,16 +1,22 @@
 //! All of the page's state.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use ndrange_lab_core::content::Content;
+use ndrange_lab_core::protocol::DataShape;
 use ndrange_lab_core::saved::SavedKernel;
-use web_sys::HtmlCanvasElement;
+use ndrange_text::{counted, shape};
+use ndrange_trace::Headers;
+use web_sys::{File, HtmlCanvasElement};
 
 use super::costs::Costs;
 use super::course::Course;
+use super::data::Target;
 use super::inspector::Inspector;
 use super::lab::Lab;
 use super::ledger::Ledger;
 use super::model::Model;
+use super::player::Player;
 use super::runner;
 use super::shelf::Shelf;
 use super::stopwatch::Stopwatch;
@@ -38,6 +44,13 @@ pub struct Store {
     pub stopwatch: &'static Stopwatch,
     pub model: &'static Model,
     pub course: &'static Course,
+    pub player: &'static Player,
+    /// The header in the editor, or `None` for the source itself.
+    pub open_header: RwSignal<Option<String>>,
+    /// The headers that came with the text in Open's box.
+    pub pasted_headers: StoredValue<Headers>,
+    /// What became of the last file that was given to an argument.
+    pub data_news: RwSignal<Option<Result<String, String>>>,
     pub dialog: RwSignal<Option<Dialog>>,
     /// The text in Open's box, which outlasts the dialog.
     pub pasted: RwSignal<String>,
@@ -57,6 +70,21 @@ fn lasting<T>(part: T) -> &'static T {
 }
 
 impl Store {
+    /// Gives a file to a buffer or an image, and says how that went.
+    pub fn give_file(&'static self, target: Target, file: File) {
+        self.data_news.set(Some(Ok(format!("Reading {}…", file.name()))));
+        spawn_local(async move {
+            let (name, taker) = (file.name(), target.parameter.name.clone());
+            let news = self.lab.give_file(target, file).await.map(|DataShape { size, .. }| {
+                format!(
+                    "{taker} now holds {name}, read as {}.",
+                    if size[1] > 1 { shape(&size) } else { counted(size[0], "element") }
+                )
+            });
+            self.data_news.set(Some(news.map_err(|cause| format!("{name} was not opened. {cause}"))));
+        });
+    }
+
     pub fn start(content: Content, kernels: Vec<SavedKernel>) -> &'static Self {
         let (content, shelf, ledger) = (lasting(content), lasting(Shelf::new(kernels)), lasting(Ledger::new()));
         ledger.carry_first_release(shelf);
@@ -70,6 +98,13 @@ impl Store {
         runner::start(lab);
         let (inspector, studies) = (lasting(Inspector::new(lab)), lasting(Studies::new(lab)));
         inspector.start();
+        let (player, open_header, data_news) = (lasting(Player::new(lab)), RwSignal::new(None), RwSignal::new(None));
+        player.start();
+        Effect::new(move || {
+            lab.openings.track();
+            open_header.set(None);
+            data_news.set(None);
+        });
         let stopwatch = lasting(Stopwatch::new(lab, studies));
         lasting(Self {
             content,
@@ -82,6 +117,10 @@ impl Store {
             stopwatch,
             model: lasting(Model::new(lab, studies)),
             course: lasting(Course::new(lab, studies, stopwatch)),
+            player,
+            open_header,
+            pasted_headers: StoredValue::default(),
+            data_news,
             dialog: RwSignal::new(None),
             pasted: RwSignal::default(),
             file_news: RwSignal::new(None),

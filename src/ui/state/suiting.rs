@@ -20,7 +20,7 @@ impl Lab {
 
     pub(super) fn may_choose_launch(&self) -> bool {
         let experiment = self.experiment.read();
-        experiment.view() == View::Code && self.is_chosen_launch(&experiment)
+        experiment.view() == View::Code && !experiment.is_sequence() && self.is_chosen_launch(&experiment)
     }
 
     pub(super) fn is_chosen_launch(&self, experiment: &Experiment) -> bool {

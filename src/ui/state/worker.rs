@@ -5,7 +5,7 @@ use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
 use ndrange_lab_core::experiment::{Code, Problem};
 use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
-use ndrange_trace::{GpuError, GpuProgram, GpuRun};
+use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun, GpuSequence};
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent};
 
@@ -24,6 +24,24 @@ pub struct Workers {
     pub errands: Worker,
 }
 
+/// What the engine borrows the page's GPU for.
+pub enum GpuWork {
+    Program(GpuProgram),
+    Sequence(GpuSequence, Vec<usize>),
+}
+
+impl GpuWork {
+    /// The outputs are those at each stop, of which a program has one.
+    pub fn answered_with(self, outputs: Result<Vec<Vec<Bytes>>, GpuError>) -> Call {
+        match self {
+            Self::Program(program) => {
+                Call::RanOnGpu(GpuRun { bindings: program.bindings, outputs: outputs.map(|stops| stops.concat()) })
+            }
+            Self::Sequence(..) => Call::RanSequenceOnGpu(outputs),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Worker {
     idle: Mutex<Option<Thread>>,
@@ -32,9 +50,7 @@ pub struct Worker {
 impl Worker {
     /// For a call that needs no GPU and shows no progress.
     pub async fn ask(&self, call: Call) -> Result<Reply, Problem> {
-        let no_gpu =
-            async |program: GpuProgram| GpuRun { bindings: program.bindings, outputs: Err(GpuError::NoAdapter) };
-        self.call(call, |_| {}, no_gpu).await
+        self.call(call, |_| {}, async |work: GpuWork| work.answered_with(Err(GpuError::NoAdapter))).await
     }
 
     /// Gives the call's last reply. Calls take turns. Dropping one that is under way ends the worker, which is how a
@@ -43,7 +59,7 @@ impl Worker {
         &self,
         call: Call,
         on_news: impl Fn(Reply),
-        on_gpu: impl AsyncFn(GpuProgram) -> GpuRun,
+        on_gpu: impl AsyncFn(GpuWork) -> Call,
     ) -> Result<Reply, Problem> {
         let mut idle = self.idle.lock().await;
         let mut thread = idle.take().map_or_else(Thread::start, Ok)?;
@@ -51,7 +67,10 @@ impl Worker {
         loop {
             match thread.replies.next().await.unwrap_or_else(|| Reply::Failed("it ended".into())) {
                 news @ (Reply::Progress(_) | Reply::SlowLoop(_)) => on_news(news),
-                Reply::RunOnGpu(program) => thread.send(&Call::RanOnGpu(on_gpu(program).await))?,
+                Reply::RunOnGpu(program) => thread.send(&on_gpu(GpuWork::Program(program)).await)?,
+                Reply::RunSequenceOnGpu(sequence, stops) => {
+                    thread.send(&on_gpu(GpuWork::Sequence(sequence, stops)).await)?
+                }
                 Reply::Failed(cause) => return Err(failure(&cause)),
                 last => {
                     *idle = Some(thread);

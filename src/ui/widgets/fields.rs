@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 use ndrange_lab_core::experiment::Key;
-use web_sys::{ClipboardEvent, HtmlInputElement};
+use web_sys::{ClipboardEvent, Event, File, HtmlInputElement};
 
 use crate::ui::browser::dom::pasted_text;
+use crate::ui::browser::files::listed;
 use crate::ui::state::store;
 
 /// A field lays out a longer text too slowly.
@@ -112,4 +113,15 @@ pub fn Slider(
             on:input=move |event| on_slide.run(event_target_value(&event).parse().unwrap_or(0))
         />
     }
+}
+
+/// It looks like a button, and opens the browser's own dialog.
+#[component]
+pub fn FileButton(#[prop(into)] text: String, #[prop(into)] on_files: Callback<Vec<File>>) -> impl IntoView {
+    let on_change = move |event: Event| {
+        let input = event_target::<HtmlInputElement>(&event);
+        on_files.run(listed(input.files()));
+        input.set_value("");
+    };
+    view! { <label class="file-button">{text} <input class="unseen" type="file" on:change=on_change /></label> }
 }

@@ -14,7 +14,7 @@ mod words;
 pub use buttons::{Button, CopyButton, Link, Suggestions};
 pub use choices::{Segmented, Select, SettingSelect, Tabs, place_in};
 pub use containers::{Fold, Menu, Table};
-pub use fields::{Checkbox, SettingField, Slider, TextField};
+pub use fields::{Checkbox, FileButton, SettingField, Slider, TextField};
 pub use pen::Pen;
 pub use sheet::{Frame, Sheet};
 pub use sheet_canvas::{SheetCanvas, ZoomButtons};

@@ -1,0 +1,34 @@
+//! A buffer as a line or a histogram.
+
+use leptos::prelude::*;
+use ndrange_lab_core::output::Plot;
+use ndrange_text::joined;
+
+/// Its drawing is 1 high, and as wide as it has columns.
+fn path(plot: &Plot, is_histogram: bool) -> String {
+    let [low, high] = plot.up;
+    let down = |value: f64| if high > low { 1.0 - (value - low) / (high - low) } else { 0.5 };
+    let step = |(place, column): (usize, &Option<[f64; 2]>)| {
+        let (x, [least, most]) = (place as f64 + 0.5, column.map(|ends| ends.map(down))?);
+        Some(match is_histogram {
+            true => format!("M{} 1V{most:.4}h0.9V1z", x - 0.45),
+            false if place > 0 && plot.columns[place - 1].is_some() => format!("L{x} {least:.4}V{most:.4}"),
+            false => format!("M{x} {least:.4}V{most:.4}"),
+        })
+    };
+    joined(plot.columns.iter().enumerate().filter_map(step), "")
+}
+
+#[component]
+pub fn PlotFigure(plot: Plot, is_histogram: bool, label: String) -> impl IntoView {
+    let [left, right, low, high] =
+        [plot.across[0], plot.across[1], plot.up[0], plot.up[1]].map(|value| (value as f32).to_string());
+    let (across, up) = if is_histogram { ("value", "how many") } else { ("index", "value") };
+    view! {
+        <div class="plot" class:histogram=is_histogram role="img" aria-label=format!("{label}: {up} from {low} to {high}, by {across} from {left} to {right}")>
+            <div class="up faint"><span>{high.clone()}</span> <span>{up}</span> <span>{low.clone()}</span></div>
+            <svg viewBox=format!("0 0 {} 1", plot.columns.len()) preserveAspectRatio="none"><path d=path(&plot, is_histogram) /></svg>
+            <div class="across faint"><span>{left.clone()}</span> <span>{across}</span> <span>{right.clone()}</span></div>
+        </div>
+    }
+}

@@ -1,0 +1,143 @@
+//! Gives a buffer or an image the contents of a file, and lets the launch follow.
+
+use leptos::prelude::*;
+use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::protocol::{
+    Call, DataShape, FileContents, ImageSpec, MAX_DATA_ELEMENTS, Parameter, ParameterKind, PixelLayout, Reply,
+    SAMPLE_SIZE, Spec, TOO_MUCH_DATA,
+};
+use ndrange_trace::Bytes;
+use web_sys::File;
+
+use super::lab::Lab;
+use super::slot::Slot;
+use crate::ui::browser::files::{
+    FILE_TOO_LARGE, MAX_FILE_BYTES, UNREADABLE_FILE, bytes_of, decoded, pixels_of, text_of,
+};
+
+const DATA_ENDINGS: [&str; 6] = [".csv", ".tsv", ".npy", ".ppm", ".pgm", ".pnm"];
+/// Values with these names go back to being guessed, so that they follow the data.
+const SIZE_NAMES: [&str; 6] = ["width", "height", "w", "h", "cols", "rows"];
+
+/// A buffer or an image that can take a file, as it last ran.
+#[derive(Clone)]
+pub struct Target {
+    pub slot: Slot,
+    pub parameter: Parameter,
+    pub spec: Spec,
+}
+
+pub fn is_data(file: &File) -> bool {
+    file.type_().starts_with("image/") || DATA_ENDINGS.iter().any(|ending| file.name().to_lowercase().ends_with(ending))
+}
+
+async fn contents_of(file: &File) -> Result<FileContents, &'static str> {
+    if file.size() > MAX_FILE_BYTES {
+        return Err(FILE_TOO_LARGE);
+    }
+    let start =
+        bytes_of(&file.slice_with_i32_and_i32(0, 3).map_err(|_| UNREADABLE_FILE)?).await.ok_or(UNREADABLE_FILE)?;
+    if matches!(start.to_vec()[..], [0x93, ..] | [b'P', b'1'..=b'7', b' ' | b'\n' | b'\r' | b'\t']) {
+        return Ok(FileContents::Binary(Bytes::from_array(bytes_of(file).await.ok_or(UNREADABLE_FILE)?)));
+    }
+    match decoded(file).await {
+        Some(picture) if u64::from(picture.width()) * u64::from(picture.height()) > MAX_DATA_ELEMENTS => {
+            Err(TOO_MUCH_DATA)
+        }
+        Some(picture) => Ok(FileContents::Pixels(
+            [picture.width(), picture.height()],
+            pixels_of(&picture).ok_or(UNREADABLE_FILE)?.into(),
+        )),
+        None if file.type_().starts_with("image/") => {
+            Err("The browser cannot decode this picture. It may be damaged, or of a kind that it does not know.")
+        }
+        None => text_of(file).await.map(FileContents::Text).ok_or(UNREADABLE_FILE),
+    }
+}
+
+impl Lab {
+    /// The first buffer or image that the kernel on screen seems to take as input.
+    pub fn first_input(&self) -> Option<Target> {
+        let report = &self.outcome.get()?.report;
+        let all =
+            match &report.sequence {
+                Some(sequence) => Vec::from_iter(
+                    sequence.buffers.iter().map(|own| (Slot::Shared(own.name.clone()), &own.parameter, &own.spec)),
+                ),
+                None => Vec::from_iter(report.parameters.iter().zip(&report.specs).enumerate().map(
+                    |(place, (parameter, spec))| (Slot::Argument(place, report.parameters.len()), parameter, spec),
+                )),
+            };
+        let inputs = all.into_iter().filter(|(_, parameter, spec)| parameter.has_contents() && spec.value.is_none());
+        let (slot, parameter, spec) = inputs.min_by_key(|(_, parameter, spec)| {
+            (spec.file.is_none(), !parameter.is_const && spec.fill.as_ref().is_none_or(|fill| fill == 0))
+        })?;
+        Some(Target { slot, parameter: parameter.clone(), spec: spec.clone() })
+    }
+
+    /// A file that cannot be used changes nothing. The error is a sentence for the visitor.
+    pub async fn give_file(&self, target: Target, file: File) -> Result<DataShape, String> {
+        let opening = self.openings.get_untracked();
+        let call = Call::ReadData(contents_of(&file).await?, target.parameter.clone());
+        let (data, shape) =
+            self.errand(call, |reply| if let Reply::DataRead(read) = reply { Some(read) } else { None }).await??;
+        if self.openings.get_untracked() != opening {
+            return Err("Another kernel was opened while the file was read.".into());
+        }
+        let is_picture = data.is_picture;
+        self.change(true, |experiment| {
+            experiment.add_file(&file.name(), data, |experiment, name| {
+                untrack(|| self.name_file(experiment, &target, name, shape, is_picture))
+            })
+        });
+        Ok(shape)
+    }
+
+    pub fn give_sample(&self, target: &Target, name: &str) {
+        self.change(true, |experiment| {
+            untrack(|| self.name_file(experiment, target, name, DataShape { size: SAMPLE_SIZE, layout: None }, true))
+        });
+    }
+
+    fn name_file(
+        &self,
+        experiment: &mut Experiment,
+        Target { slot, parameter, spec }: &Target,
+        name: &str,
+        shape: DataShape,
+        is_picture: bool,
+    ) {
+        let report = self.outcome.get().map(|outcome| outcome.report.clone());
+        let items = report
+            .as_ref()
+            .and_then(|report| report.range.as_ref())
+            .map_or(1, |range| u64::from(range.item_count()).max(1));
+        let numbers = if parameter.lanes > 1 {
+            parameter.lanes.into()
+        } else {
+            spec.length.unwrap_or(0) * u64::from(parameter.scalar.size())
+                / u64::from(parameter.shown_as().size())
+                / items
+        };
+        let layout = (is_picture && parameter.kind == ParameterKind::Buffer)
+            .then(|| spec.layout.unwrap_or(PixelLayout::suiting(numbers)));
+        let format = spec
+            .image
+            .as_ref()
+            .filter(|_| is_picture)
+            .map(|image| ImageSpec { format: image.format.clone(), ..ImageSpec::default() });
+        slot.set(experiment, Some(Spec { file: Some(name.into()), layout, image: format, ..Spec::default() }));
+        let Some(report) = report else { return };
+        for (place, _) in report
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(_, own)| SIZE_NAMES.contains(&&*own.name.to_lowercase()) && own.kind == ParameterKind::Value)
+        {
+            Slot::Argument(place, report.parameters.len()).set(experiment, None);
+        }
+        if let Some(range) = report.range.as_ref().filter(|_| experiment.get(Key::Exercise).is_empty()) {
+            experiment.follow(shape, &range.plan);
+        }
+    }
+}
