@@ -147,6 +147,7 @@ need_test_tools() {
   compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null || missing+=(mesa-vulkan-drivers libvulkan1)
   [ -e /etc/OpenCL/vendors/pocl.icd ] || missing+=(pocl-opencl-icd)
   have oclgrind-kernel || missing+=(oclgrind)
+  /usr/bin/python3 -c 'import numpy' 2>/dev/null || missing+=(python3-numpy)
   echo '#include <CL/cl.h>' | cc -E - >/dev/null 2>&1 || missing+=(ocl-icd-opencl-dev)
   [ ${#missing[@]} = 0 ] || from_debian "${missing[@]}" ||
     give_up "${missing[*]}" "Those are Debian's names; install your system's. CHROMIUM and FIREFOX name the browsers."

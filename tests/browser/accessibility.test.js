@@ -2,7 +2,19 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import axe from "axe-core";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { choose, click, find, follow, fromMenu, run, sees, showTab, textOf, withoutGpu } from "./support/page.js";
+import {
+  choose,
+  click,
+  find,
+  follow,
+  fromMenu,
+  run,
+  sees,
+  select,
+  showTab,
+  textOf,
+  withoutGpu,
+} from "./support/page.js";
 import {
   ANSWER,
   DIALOG,
@@ -25,6 +37,14 @@ const RACY = {
   source: "__local int s[8];\nint own = get_local_id(0);\nif (own) s[own] = 1;\nout[own] = s[own / 2];",
 };
 
+const ROUNDS = {
+  global: 4,
+  repeat: 3,
+  files: { "one.h": "#define ONE 1" },
+  source: `#include "one.h"
+    kernel void k(read_only image2d_t picture, global float *out) { out[get_global_id(0)] += ONE; }`,
+};
+
 // Each leads on from the one before.
 const VIEWS = {
   Explore: (page) => run(page, {}),
@@ -43,7 +63,7 @@ const VIEWS = {
     run(page, RACY)
       .then(() => sees(page, TOUCHES, "Item"))
       .then(() => click(page, /^Change out/)),
-  numbers: (page) => choose(page, "Numbers"),
+  numbers: (page) => select(page, "Shown as", "Numbers"),
   findings: (page) => showTab(page, "Bugs"),
   cost: async (page) => {
     await showTab(page, "Cost");
@@ -56,6 +76,11 @@ const VIEWS = {
     showTab(page, "Output")
       .then(() => find(page, SOURCE).fill("out[0] = ;"))
       .then(() => sees(page, PROBLEMS, "Line 1")),
+  "rounds, an image and a plot": (page) =>
+    run(page, ROUNDS)
+      .then(() => click(page, /^Change picture/))
+      .then(() => select(page, "Shown as", "Histogram"))
+      .then(() => choose(page, "Both")),
   "your kernels": (page) => click(page, /^Your kernels/),
   gallery: (page) => click(page, "Close").then(() => click(page, "Gallery")),
   exercise: (page) =>

@@ -4,7 +4,6 @@ import test from "node:test";
 import { deflateRawSync } from "node:zlib";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import {
-  choose,
   click,
   current,
   find,
@@ -100,7 +99,7 @@ test("scripts get buffers, output, findings and three different refusals", async
     return [status, errors[0].code, errors[0].line];
   };
   assert.deepEqual(await refusal({ source: kernel("j = 1;") }), ["invalid", "CL_BUILD_PROGRAM_FAILURE", 3]);
-  assert.deepEqual(await refusal({ source: kernel("image2d_t p;") }), ["unsupported", "UNSUPPORTED_SOURCE", 3]);
+  assert.deepEqual(await refusal({ source: kernel("image3d_t p;") }), ["unsupported", "UNSUPPORTED_SOURCE", 3]);
   assert.deepEqual(await refusal({ source: kernel("out[i] = " + "(".repeat(9999)) }), [
     "unsupported",
     "UNSUPPORTED_SOURCE",
@@ -207,7 +206,7 @@ test("numbers are shown with all the digits that they need", async () => {
     "kernel void k(global int *whole, global float *real) { *whole = 704982704; real[0] = 12698512; real[1] = 0.1f; }";
   await run(page, { global: 1, source, args: [{ length: 1 }, { length: 2 }] });
   await sees(page, FACTS, "from 0.1 to 12698512,");
-  await choose(page, "Numbers");
+  await select(page, "Shown as", "Numbers");
   await sees(page, ["region", "Numbers"], /12698512.*0\.1/);
   await select(page, "Buffer", "whole");
   await sees(page, FACTS, "all 704982704");

@@ -1,12 +1,13 @@
 //! The same kernels on PoCL, the simulator and the GPU: integers exactly, floats within a tolerance.
 
 use std::ptr::{null, null_mut};
+use std::rc::Rc;
 
 use ndrange_engine::{Budgets, Host};
-use ndrange_gpu::Gpu;
+use ndrange_gpu::{Gpu, LoadedSequence};
 use ndrange_lab_core::experiment::Code;
 use ndrange_lab_core::protocol::Report;
-use ndrange_trace::{AdapterLimits, Argument, GpuProgram, GpuRun, Scalar};
+use ndrange_trace::{AdapterLimits, Argument, Bytes, GpuError, GpuProgram, GpuRun, GpuSequence, Scalar};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::kernel::{Kernel, set_kernel_arg};
@@ -18,17 +19,21 @@ use crate::generator::program;
 use crate::support::{POCL_DEVICE, gpu};
 
 /// Of the larger of the value and 1.
-const FLOAT_TOLERANCE: f32 = 1e-5;
+pub const FLOAT_TOLERANCE: f32 = 1e-5;
 
-pub struct OnGpu<'a>(pub &'a Gpu);
+pub struct OnGpu<'a>(pub &'a Rc<Gpu>);
 
 impl Host for OnGpu<'_> {
+    async fn run_sequence_on_gpu(&self, sequence: GpuSequence, stops: Vec<usize>) -> Result<Vec<Vec<Bytes>>, GpuError> {
+        LoadedSequence::new(self.0.clone(), sequence).await?.run(&stops, &|_| true).await
+    }
+
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         GpuRun { outputs: self.0.run(&program, &|_| true).await, bindings: program.bindings }
     }
 }
 
-pub fn run_on(gpu: &Gpu, link: &str, source: &str) -> Report {
+pub fn run_on(gpu: &Rc<Gpu>, link: &str, source: &str) -> Report {
     // llvmpipe silently leaves a loop after 65,535 turns, so the budget must end it sooner.
     let mut engine = engine(Budgets { gpu_steps: 200_000, ..Budgets::default() });
     pollster::block_on(engine.run(&request(link, source, Some(AdapterLimits::webgpu_default())), &OnGpu(gpu)))
@@ -55,6 +60,7 @@ fn on_pocl(ours: &Report, source: &str) -> Result<Vec<Option<Vec<u8>>>, String> 
             Argument::Local(bytes) => {
                 set_kernel_arg(kernel.get(), index, *bytes as usize, null()).map(|()| None).unwrap()
             }
+            Argument::Image(..) => unreachable!("images go through their exported programs"),
             Argument::Buffer(bytes) => {
                 let start = if bytes.is_empty() { null_mut() } else { bytes.as_ptr().cast_mut().cast() };
                 let buffer = Buffer::<u8>::create(&context, CL_MEM_COPY_HOST_PTR, bytes.len(), start).unwrap();
@@ -85,7 +91,7 @@ fn on_pocl(ours: &Report, source: &str) -> Result<Vec<Option<Vec<u8>>>, String> 
 }
 
 /// Whether it ran on the GPU too; or the first difference from PoCL.
-fn compare(gpu: &Gpu, link: &str, source: &str) -> Result<bool, String> {
+fn compare(gpu: &Rc<Gpu>, link: &str, source: &str) -> Result<bool, String> {
     let link = format!("options=-D FROM_OPTIONS=4&{link}");
     let simulated = simulate(&link, source);
     if refusal(&simulated).is_some() || !simulated.run.findings.is_empty() {
@@ -148,7 +154,13 @@ fn the_gallery_agrees_with_pocl() {
     assert!(files.len() >= 12);
     for source in files.into_iter().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()) {
         let link = source.lines().nth(1).unwrap().strip_prefix("// Launch: ").unwrap();
-        assert_eq!(compare(&gpu, link, &source), Ok(!source.contains("printf")), "{source}");
+        if link.contains("buffers=") || source.contains("image2d_t") {
+            // A mean that lies half way between two levels may be rounded either way.
+            let room = f64::from(source.contains("image2d_t"));
+            assert_eq!(crate::exported::differences_from_pocl(&gpu, &source[..12], link, &source, room), [""; 0]);
+        } else {
+            assert_eq!(compare(&gpu, link, &source), Ok(!source.contains("printf")), "{source}");
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use ndrange_lab::CONTENT;
 use ndrange_lab_core::content::{CostEvidence, Evidence, Probe, Progress, Show};
 use ndrange_lab_core::cost::{card_of, occupancy_of};
 use ndrange_lab_core::experiment::{Experiment, Key, Reading, Verdict};
+use ndrange_lab_core::output::element_of;
 use ndrange_lab_core::protocol::Request;
 use ndrange_lab_core::schedule::Schedule;
 use ndrange_trace::{CostModel, Trace};
@@ -37,12 +38,12 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
             trace.as_ref().zip(units).map(|(trace, units)| Schedule { range: trace.range.clone(), units, width: 32 });
         let measurement = if let Show::Study(study) = step.show { CONTENT.stored_run(study) } else { None };
 
-        let finding = step.setup.get(&Key::Source).map(|source| {
+        let report = step.setup.get(&Key::Source).map(|source| {
             let link = experiment.without_lesson().link();
-            let report = if adapter.is_some() { run_on(&gpu, &link, source) } else { simulate(&link, source) };
-            report.first_finding().expect("a lesson's kernel is checked")
+            if adapter.is_some() { run_on(&gpu, &link, source) } else { simulate(&link, source) }
         });
-        if step.setup.contains_key(&Key::Source) && step.probe != Probe::FirstFinding {
+        let finding = report.as_ref().map(|report| report.first_finding().expect("a lesson's kernel is checked"));
+        if report.is_some() && step.probe != Probe::FirstFinding {
             assert_eq!(finding, Some(None), "{}", experiment.link());
         }
         let profile = (step.show == Show::Counts).then(|| {
@@ -51,7 +52,9 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
         let items = verdict.plan.as_ref().map_or(0, |plan| plan.local()[0] as u32);
         let occupancy = card_of(&experiment).unwrap().map(|card| occupancy_of(&experiment, card, items, None).unwrap());
         let cost = CostEvidence { profile: profile.as_ref(), occupancy, timing: CONTENT.stored_timing(place) };
-        let evidence = Evidence { verdict: &verdict, run, schedule: schedule.as_ref(), measurement, finding, cost };
+        let schedule = schedule.as_ref();
+        let element = &|buffer: &str, index| element_of(report.as_ref()?, buffer, index);
+        let evidence = Evidence { verdict: &verdict, run, schedule, measurement, finding, element, cost };
         let found = step.probe.answer(&evidence).map(|answer| answer.value);
         let unrebutted =
             step.choices.iter().filter(|choice| choice.rebuttal.is_none()).map(|choice| choice.value.clone());

@@ -7,6 +7,7 @@ mod common;
 mod cuda;
 mod drivers;
 mod explain;
+mod exported;
 mod generator;
 mod grid;
 mod kernels;

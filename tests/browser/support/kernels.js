@@ -33,7 +33,7 @@ async function differenceInPage(experiment) {
     return JSON.stringify([ours.errors, ours.findings]);
   const { buffers, engine } = await ndrangeLab.run({ ...experiment, engine: "simulator" });
   for (const [name, values] of Object.entries(buffers)) {
-    const isFloat = new RegExp(`float\\d* \\*${name}\\b`).test(experiment.source);
+    const isFloat = new RegExp(`float\\d* \\*${name}\\b`).test(experiment.source) || !values.every(Number.isInteger);
     const index = values.findIndex(
       (value, at) =>
         !Object.is(value, ours.buffers[name][at]) &&
@@ -44,16 +44,20 @@ async function differenceInPage(experiment) {
   return null;
 }
 
-export async function assertKernelsAgree(page, context) {
-  const kernels = [...language, ...gallery].filter(
-    ([name, { source }]) => !name.endsWith("(simulator)") && !source.includes("printf"),
-  );
+export async function assertEnginesAgree(page, kernels) {
   const differences = [];
   for (const [name, experiment] of kernels) {
     const difference = await page.evaluate(differenceInPage, experiment);
     if (difference) differences.push(`${name}: ${difference}`);
   }
   assert.deepEqual(differences, []);
+}
+
+export async function assertKernelsAgree(page, context) {
+  const kernels = [...language, ...gallery].filter(
+    ([name, { source }]) => !name.endsWith("(simulator)") && !source.includes("printf"),
+  );
+  await assertEnginesAgree(page, kernels);
   context.diagnostic(`${kernels.length} kernels`);
   assert.ok(kernels.length >= 70);
 }

@@ -82,3 +82,15 @@ export function spy() {
     return result;
   };
 }
+
+// Each file's content is text or bytes, by its name.
+export async function drop(page, files) {
+  const parts = Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]]);
+  const dataTransfer = await page.evaluateHandle((parts) => {
+    const transfer = new DataTransfer();
+    for (const [name, bytes] of parts)
+      transfer.items.add(new File([Uint8Array.from(bytes)], name, { type: name.endsWith(".png") ? "image/png" : "" }));
+    return transfer;
+  }, parts);
+  await find(page, ["main"]).dispatchEvent("drop", { dataTransfer });
+}

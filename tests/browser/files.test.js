@@ -1,0 +1,132 @@
+// Pictures, tables and headers, as a student brings them and takes them away.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import test from "node:test";
+import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { decodePicture, makePicture } from "./support/labs.js";
+import {
+  click,
+  current,
+  drop,
+  exported,
+  find,
+  fromGallery,
+  linkOf,
+  openFile,
+  reload,
+  run,
+  sees,
+  select,
+} from "./support/page.js";
+import { FACTS, MAIN, PROBLEMS, READINGS, SOURCE } from "./support/parts.js";
+
+const open = useChromium(SOFTWARE_WEBGPU);
+
+const DOUBLE = `__kernel void k(__global const float *in, __global float *out, int width, int height) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < width && y < height) out[y * width + x] = 2 * in[y * width + x];
+}`;
+
+async function saved(page, kind) {
+  await click(page, "Save");
+  const [download] = await Promise.all([page.waitForEvent("download"), click(page, kind)]);
+  return readFileSync(await download.path());
+}
+
+test("a dropped picture is blurred, saved as a PNG and read back", async () => {
+  const page = await open("view=code");
+  const [width, height] = [37, 21];
+  const { png, pixels } = await page.evaluate(makePicture, [width, height]);
+  await fromGallery(page, "Blur");
+  await current(page);
+  await drop(page, { "photo.png": png });
+  await sees(page, MAIN, "picture now holds photo.png, read as 37 × 21");
+  assert.deepEqual((await current(page)).buffers.picture, pixels);
+
+  const blurred = await page.evaluate(decodePicture, [...(await saved(page, "Picture (PNG)"))]);
+  assert.deepEqual(blurred.size, [width, height]);
+  const within = (value, size) => Math.min(Math.max(value, 0), size - 1);
+  const around = [-2, -1, 0, 1, 2];
+  blurred.pixels.forEach((value, at) => {
+    const [x, y] = [(at >> 2) % width, Math.floor(at / 4 / width)];
+    const near = around.flatMap((dy) => around.map((dx) => within(y + dy, height) * width + within(x + dx, width)));
+    assert.equal(
+      value,
+      Math.round(near.reduce((sum, place) => sum + pixels[4 * place + (at % 4)], 0) / 25),
+      `${x}, ${y}`,
+    );
+  });
+});
+
+test("data that is too large for a link outlasts a reload, and travels in the saved file", async () => {
+  const page = await open("view=code");
+  const { png, pixels } = await page.evaluate(makePicture, [300, 50]);
+  await fromGallery(page, "Blur");
+  await current(page);
+  await drop(page, { "photo.png": png });
+  await sees(page, MAIN, "read as 300 × 50");
+  await current(page);
+  await page.waitForURL(/saved=/);
+  assert.ok((await linkOf(page)).length < 1000);
+  assert.deepEqual((await reload(page)).buffers.picture, pixels);
+
+  const elsewhere = await open();
+  await openFile(elsewhere, await exported(page, "Experiment (JSON)"));
+  await sees(elsewhere, FACTS, "300 × 50");
+  assert.deepEqual((await current(elsewhere)).buffers.picture, pixels);
+});
+
+test("the launch and the sizes follow a table, and what is saved opens again", async () => {
+  const page = await open();
+  await run(page, { source: DOUBLE, global: [16, 16], local: [2, 2] });
+  await drop(page, { "table.csv": "\ufeffa;b;c\r\n1,5;2;3\r\n4;5;-6\r\n" });
+  await sees(page, MAIN, "read as 3 × 2");
+  const { buffers, global, findings } = await current(page);
+  assert.deepEqual([buffers.out.slice(0, 6), global, findings], [[3, 4, 6, 8, 10, -12], [4, 2], []]);
+  assert.equal((await saved(page, "Table (CSV)")).toString(), "3,4,6\r\n8,10,-12\r\n");
+
+  await drop(page, { "out.npy": await saved(page, "NumPy array (.npy)") });
+  await sees(page, MAIN, "in now holds out.npy, read as 3 × 2");
+  assert.deepEqual((await current(page)).buffers.out.slice(0, 6), [6, 8, 12, 16, 20, -24]);
+  for (const look of ["Line", "Histogram"]) {
+    await select(page, "Shown as", look);
+    await find(page, ["img", new RegExp(`${look}.* out, after`, "i")]).waitFor();
+  }
+});
+
+test("a damaged or huge file is refused with its cause, and changes nothing", async () => {
+  const page = await open();
+  await run(page, { source: DOUBLE, global: [4, 4] });
+  const { png } = await page.evaluate(makePicture, [8, 8]);
+  const link = await linkOf(page);
+  for (const [name, content, cause] of [
+    ["cut.png", png.slice(0, 20), "cannot decode"],
+    ["cut.pgm", "P5 4 4 255 abc", "cut short"],
+    ["huge.pgm", "P5 40000 40000 255 abc", "4,194,304"],
+    ["words.csv", "1,2\n3,<b>x</b>\n", "<b>x</b>"],
+  ]) {
+    await drop(page, { [name]: content });
+    await sees(page, MAIN, new RegExp(`${name} was not opened.*${cause}`));
+    assert.equal(await linkOf(page), link);
+  }
+});
+
+test("a kernel is dropped with its header, and a missing one is asked for by name", async () => {
+  const page = await open();
+  await drop(page, {
+    "scale.h": '#include "more/by.h"\nint scale(int x) { return x * BY; }',
+    "k.cl":
+      '#include "scale.h"\n__kernel void k(__global int *out) { out[get_global_id(0)] = scale(get_global_id(0)); }',
+  });
+  await find(page, READINGS).getByRole("button").first().click();
+  await sees(page, ["status", "Missing file"], "more/by.h");
+  await drop(page, { "by.h": "#define BY 3\nint broken(void) { return missing; }" });
+  await sees(page, PROBLEMS, /by\.h/);
+  const { errors } = await current(page);
+  assert.deepEqual([errors[0].file, errors[0].line], ["by.h", 2]);
+
+  await click(find(page, ["group", "Files"]), "by.h");
+  await find(page, SOURCE).fill("#define BY 5");
+  await sees(page, FACTS, "from 0");
+  assert.equal((await reload(page)).buffers.out[2], 10);
+});

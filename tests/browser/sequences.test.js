@@ -1,0 +1,98 @@
+// Several launches, as a student builds and plays them.
+import assert from "node:assert/strict";
+import test from "node:test";
+import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { assertEnginesAgree } from "./support/kernels.js";
+import { casesOf } from "./support/labs.js";
+import { click, current, exported, find, linkOf, reload, run, sees, showTab, withoutGpu } from "./support/page.js";
+import { FACTS, FINDINGS, PROBLEMS, SUMMARY } from "./support/parts.js";
+
+const open = useChromium(SOFTWARE_WEBGPU);
+const ROUNDS = ["timer", "Rounds done"];
+
+const MIRROR = `__kernel void square(__global int *squares) {
+    int i = get_global_id(0);
+    squares[i] = i * i;
+}
+__kernel void mirror(__global const int *squares, __global int *out) {
+    int i = get_global_id(0);
+    out[i] = squares[get_global_size(0) - 1 - i];
+}`;
+
+const COUNT = {
+  source:
+    "__kernel void k(__global const int *now, __global int *next) { next[get_global_id(0)] = now[get_global_id(0)] + 1; }",
+  global: 4,
+  buffers: { now: { fill: 0 } },
+  swap: [["now", "next"]],
+  repeat: 8,
+};
+
+test("the test sequences and images give the simulator's buffers on the GPU", async () => {
+  await assertEnginesAgree(await open(), ["sequences.txt", "images.txt", "textures.txt"].flatMap(casesOf));
+});
+
+test("textures give what the browser makes of the same shader", async () => {
+  const [page, bare] = [await open(), await open()];
+  const address = new URL("exported.html", page.url()).href;
+  for (const [name, experiment] of casesOf("textures.txt")) {
+    const { buffers } = await run(page, { ...experiment, engine: "simulator" });
+    const body = await exported(page, "Host page (HTML)");
+    await bare.route(address, (route) => route.fulfill({ body, contentType: "text/html" }));
+    await bare.goto(address);
+    const text = await bare.locator("#output").filter({ hasNotText: "Running" }).textContent();
+    for (const [buffer, numbers] of text.split("\n").map((line) => line.split(": "))) {
+      assert.ok(buffer in buffers, `${name}: ${text}`);
+      // A GPU blends with weights of 8 bits, and may round a normalised value either way.
+      const room = name.includes("LINEAR") ? 0.01 : name.endsWith("norm") ? 1 : 1e-5;
+      const theirs = numbers.split(" ").map(Number);
+      const place = buffers[buffer].findIndex((value, at) => !(Math.abs(value - theirs[at]) <= room));
+      assert.equal(place, -1, `${name}: ${buffer}[${place}] is ${buffers[buffer][place]}, not ${theirs[place]}`);
+    }
+  }
+});
+
+test("a second launch is added, joined by name, checked, kept and taken out again", async () => {
+  const page = await open();
+  await run(page, { source: MIRROR, global: 8, local: 4 });
+  await click(page, "Add a launch");
+  assert.deepEqual((await current(page)).buffers.out, [49, 36, 25, 16, 9, 4, 1, 0]);
+  await sees(page, SUMMARY, /No bugs/);
+  assert.deepEqual((await reload(page)).buffers.out, [49, 36, 25, 16, 9, 4, 1, 0]);
+
+  await click(page, "Move earlier");
+  assert.notDeepEqual((await current(page)).buffers.out, [49, 36, 25, 16, 9, 4, 1, 0]);
+  await click(page, "Remove");
+  assert.deepEqual(Object.keys((await current(page)).buffers), ["squares"]);
+  assert.doesNotMatch(await linkOf(page), /launches/);
+
+  const launches = [
+    { kernel: "square", global: 8 },
+    { kernel: "mirror", global: 9 },
+  ];
+  const { findings } = await run(page, { source: MIRROR, launches, buffers: { squares: { length: 8 } } });
+  assert.deepEqual(
+    findings.map(({ kind, launch, line }) => [kind, launch, line]),
+    [["out-of-bounds", 1, 7]],
+  );
+  await showTab(page, "Bugs");
+  await sees(page, FINDINGS, /launch 2/i);
+});
+
+for (const [engine, prepare] of [["the GPU"], ["the simulator", withoutGpu]])
+  test(`rounds are scrubbed and played on ${engine}`, async () => {
+    const page = await open("", { prepare });
+    assert.deepEqual((await run(page, COUNT)).buffers.now, [8, 8, 8, 8]);
+    await find(page, ["slider", "Round"]).fill("2");
+    await sees(page, FACTS, "all 3,");
+    await page.waitForURL(/stopAfter=3/);
+    assert.deepEqual((await reload(page)).buffers.now, [3, 3, 3, 3]);
+    await click(page, "Play");
+    await sees(page, FACTS, /all [4-7],/);
+    await sees(page, ROUNDS, "After 8 of 8");
+    await find(page, ["button", "Play"]).waitFor();
+    await sees(page, FACTS, "all 8,");
+
+    await find(page, ["textbox", "Rounds"]).fill("many");
+    await sees(page, PROBLEMS, /many/);
+  });
