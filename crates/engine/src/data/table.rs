@@ -17,6 +17,21 @@ fn is_number(cell: &str) -> bool {
         || (cell.contains(|next: char| next.is_ascii_digit()) && read_numbers(cell, false, true).is_ok())
 }
 
+/// A spreadsheet's errors, such as `#N/A` and `#DIV/0!`, start as a comment does.
+fn is_spreadsheet_error(cell: &str) -> bool {
+    let is_shouted = cell.ends_with(['!', '?']) && !cell.contains(|next: char| next.is_lowercase() || next == ' ');
+    cell.starts_with('#') && (is_shouted || ["#N/A", "#NV"].contains(&cell))
+}
+
+/// Whether text at the top of a column may be a spoilt or missing value, and not its heading.
+fn may_be_value(text: &str) -> bool {
+    let is_fraction = |word: &str| word.contains(['.', ',']) && is_number(word.trim_end_matches(['.', ',']));
+    is_spreadsheet_error(text)
+        || ["n/a", "na", "null", "none"].contains(&&*text.to_lowercase())
+        || text.starts_with(char::is_numeric)
+        || text.split(' ').any(is_fraction)
+}
+
 /// Without comments and empty rows. Also gives the separator.
 fn rows(text: &str) -> Result<(Vec<Row>, char), String> {
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n");
@@ -43,7 +58,8 @@ fn rows(text: &str) -> Result<(Vec<Row>, char), String> {
         if cell_count > 2 * MAX_DATA_ELEMENTS {
             return Err(TOO_MUCH_DATA.into());
         }
-        if cells.iter().any(|cell| !cell.is_empty()) && !cells[0].starts_with('#') {
+        if cells.iter().any(|cell| !cell.is_empty()) && (!cells[0].starts_with('#') || is_spreadsheet_error(&cells[0]))
+        {
             rows.push(Row { line, cells });
         }
     }
@@ -70,6 +86,12 @@ pub fn read_table(text: &str, parameter: &Parameter) -> Result<Array, String> {
         Vec::from_iter(above.last().iter().flat_map(|row| &row.cells)),
     );
     let width = first.cells.len();
+    if let Some(Row { line, .. }) = above.last().filter(|_| width == 1 && may_be_value(&headings.join(" "))) {
+        return Err(format!(
+            "On line {line}, {} may be a heading or a value. Write a number or a plain name there.",
+            quoted(&headings.join(" "))
+        ));
+    }
     if let Some(Row { line, cells }) = body.iter().find(|row| row.cells.len() != width) {
         return Err(format!(
             "Line {line} has {}, and line {} has {width}. Every row needs as many. If a comma is a decimal mark, save the file with semicolons.",
@@ -121,7 +143,9 @@ pub fn read_table(text: &str, parameter: &Parameter) -> Result<Array, String> {
     } else {
         String::new()
     };
-    let (scalar, bits) = match numbers(&cells, are_whole) {
+    // Spreadsheets that save with semicolons group thousands with a point, and only a decimal comma would show it.
+    let may_be_grouped = separator == ';' && !cells.iter().any(|(_, cell)| cell.contains(','));
+    let (scalar, bits) = match numbers(&cells, are_whole || may_be_grouped) {
         Some(found) => found,
         None => return Err(complaint(&cells, &advice)),
     };
@@ -131,13 +155,13 @@ pub fn read_table(text: &str, parameter: &Parameter) -> Result<Array, String> {
 }
 
 /// In the smallest type that holds them all exactly. `None` if a cell is no number, or the marks have two readings.
-fn numbers(cells: &[(usize, &str)], are_whole: bool) -> Option<(Scalar, Vec<u64>)> {
-    let is_plain = |(_, cell): &(usize, &str)| cell.parse::<f64>().is_ok() && !(are_whole && cell.contains('.'));
+fn numbers(cells: &[(usize, &str)], point_may_group: bool) -> Option<(Scalar, Vec<u64>)> {
+    let is_plain = |(_, cell): &(usize, &str)| cell.parse::<f64>().is_ok() && !(point_may_group && cell.contains('.'));
     let respelled: Vec<String>;
     let words = if cells.iter().all(is_plain) {
         Vec::from_iter(cells.iter().map(|cell| cell.1))
     } else {
-        let values = read_numbers(&joined(cells.iter().map(|cell| cell.1), "\n"), are_whole, true).ok()?.values?;
+        let values = read_numbers(&joined(cells.iter().map(|cell| cell.1), "\n"), point_may_group, true).ok()?.values?;
         respelled = values.iter().map(|value| value.as_str().map_or_else(|| value.to_string(), String::from)).collect();
         Some(Vec::from_iter(respelled.iter().map(String::as_str))).filter(|words| words.len() == cells.len())?
     };
