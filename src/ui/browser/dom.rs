@@ -36,6 +36,16 @@ pub fn keep_focus_near(control: &Element) {
     });
 }
 
+/// Waits for a dialog to be gone. On a slow machine the visitor may be typing elsewhere by then, and is left there.
+pub fn give_focus_back(opener: Element) {
+    request_animation_frame(move || {
+        if document().active_element().is_none_or(|active| matches!(active.matches("body, [tabindex='-1']"), Ok(true)))
+        {
+            focus(&opener);
+        }
+    });
+}
+
 /// Whether the clipboard took the text. Plain HTTP has no clipboard.
 pub async fn copy(text: &str) -> bool {
     let clipboard = window().navigator().clipboard();

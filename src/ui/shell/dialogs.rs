@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlDialogElement};
 
 use super::help::Help;
-use crate::ui::browser::dom::focus;
+use crate::ui::browser::dom::give_focus_back;
 use crate::ui::code::{Gallery, KernelList};
 use crate::ui::sharing::{Export, ExportButtons, OpenSheet, ShareSheet};
 use crate::ui::state::{Dialog, store};
@@ -38,7 +38,7 @@ fn Modal(own: Dialog) -> impl IntoView {
     });
     on_cleanup(move || {
         if let Some(opener) = opener.try_get_value().flatten() {
-            request_animation_frame(move || focus(&opener));
+            give_focus_back(opener);
         }
     });
     // A selection that is dragged out of the sheet also ends in a click on the backdrop.
