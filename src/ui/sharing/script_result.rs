@@ -137,12 +137,12 @@ pub fn add_findings(result: &JsValue, output: &Outcome) {
     let finding = |(number, finding): (usize, &Finding)| {
         let mut fields = vec![
             ("kind", finding.fault.kind().into()),
-            ("launch", report.origin(number).map_or(0, |origin| origin.launch as u32).into()),
             ("message", report.explain(number).into()),
             ("count", (finding.count as f64).into()),
             ("items", list(finding.items.iter().map(|id| list(id.map(JsValue::from))))),
         ];
         fields.extend(place(Some(finding.line), &report.headers));
+        fields.extend(report.origin(number).map(|origin| ("launch", (origin.launch as u32).into())));
         if let Some((buffer, index)) = finding.fault.element() {
             fields.extend([("buffer", buffer.into()), ("index", (index as f64).into())]);
         }
