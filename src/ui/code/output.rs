@@ -92,11 +92,13 @@ impl Summed {
         )
     }
 
-    fn plot(&self, look: Look) -> Option<impl IntoView + use<>> {
-        let plot = if look == Look::Histogram { Plot::histogram } else { Plot::line };
-        Some(
-            view! { <PlotFigure plot=plot(self.values(), self.summary?) is_histogram=look == Look::Histogram label=self.label() /> },
-        )
+    fn plot(&self, look: Look, beside: Option<&Self>) -> Option<impl IntoView + use<>> {
+        let beside = beside.filter(|other| other.values().scalar == self.values().scalar);
+        let plot = match look {
+            Look::Histogram => Plot::histogram(self.values(), self.summary?, beside.and_then(|other| other.summary)),
+            _ => Plot::line(self.values(), self.summary?),
+        };
+        Some(view! { <PlotFigure plot is_histogram=look == Look::Histogram label=self.label() /> })
     }
 }
 
@@ -253,7 +255,7 @@ pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
             </BufferPicture>
         }
     };
-    let figure = move || view! { <Show when=move || is_plot.get() fallback=picture>{move || summed.get()?.plot(look.get())}</Show> };
+    let figure = move || view! { <Show when=move || is_plot.get() fallback=picture>{move || summed.get()?.plot(look.get(), earlier.get().as_deref())}</Show> };
     let figures = move || {
         view! {
             <Show when=move || state.get() == State::Both fallback=figure>
@@ -261,7 +263,7 @@ pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
                     <div>
                         <h3>{earlier_label}</h3>
                         <Show when=move || is_plot.get() fallback=move || view! { <BufferPicture drawn=drawn_earlier label=earlier_label caption=move || vec![earlier_label()] /> }>
-                            {move || earlier.get()?.plot(look.get())}
+                            {move || earlier.get()?.plot(look.get(), summed.get().as_deref())}
                         </Show>
                     </div>
                     <div><h3>{label}</h3> {figure()}</div>
@@ -273,7 +275,7 @@ pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
     view! {
         <Printed />
         <Show when=move || name.read().is_some()>
-            <div class="toolbar">
+            <div class="toolbar output-tools">
                 <Select
                     label="Buffer"
                     class="title code"

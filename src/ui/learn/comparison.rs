@@ -12,6 +12,7 @@ use crate::ui::code::{BufferPicture, Drawn, Touches};
 use crate::ui::state::{Outcome, Shared, store};
 use crate::ui::widgets::{Button, Mark};
 
+/// Past this many, none is outlined: outlining some would pass the others as right.
 const MOST_MARKED: usize = 4096;
 
 #[component]
@@ -54,7 +55,8 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
                 ));
             }
             let own = &own.as_ref()?.after;
-            let wrong = own.differences(&right.after).take(MOST_MARKED).collect();
+            let wrong = Vec::from_iter(own.differences(&right.after).take(MOST_MARKED + 1));
+            let wrong = if wrong.len() > MOST_MARKED { Vec::new() } else { wrong };
             Some(Shared::new(Drawn { wrong, ..Drawn::new(name, own, basis, columns) }.in_layout(right.layout, basis)))
         })
     };
@@ -71,10 +73,11 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
                 own.name
             ),
             count => format!(
-                "{} of the {total} of “{}” {} not as expected, outlined in red.",
+                "{} of the {total} of “{}” {} not as expected{}.",
                 grouped(count),
                 own.name,
-                if count == 1 { "is" } else { "are" }
+                if count == 1 { "is" } else { "are" },
+                if count as usize > MOST_MARKED { "" } else { ", outlined in red" }
             ),
         })
     };

@@ -30,8 +30,11 @@ impl Plot {
         Self { columns, across: [0.0, count as f64 - 1.0], up: [summary.least, summary.most].map(Number::to_f64) }
     }
 
-    pub fn histogram(values: &Values, summary: Summary) -> Self {
-        let [least, most] = [summary.least, summary.most].map(Number::to_f64);
+    /// It shares its axis with the buffer that stands beside it, so that the two can be compared.
+    pub fn histogram(values: &Values, summary: Summary, beside: Option<Summary>) -> Self {
+        let beside = beside.unwrap_or(summary);
+        let least = summary.least.to_f64().min(beside.least.to_f64());
+        let most = summary.most.to_f64().max(beside.most.to_f64());
         // Each bin holds as many integers as the others, or it would look fuller.
         let width = if values.scalar.is_float() {
             (most - least) / BINS_OF_FLOATS
