@@ -24,7 +24,7 @@ pub fn StepScreen(place: Place) -> impl IntoView {
                 <Whereabouts activity />
                 <h2>{step.title.as_str()}</h2>
                 <p class="idea"><Prose text=&step.text /></p>
-                <p class="ask" id="question">{step.ask.as_str()}</p>
+                <p class="ask" id="question"><Prose text=&step.ask /></p>
                 <div class="choices" role="group" aria-labelledby="question">{step.choices.iter().map(choice).collect_view()}</div>
                 <StepOutcome place />
                 <Onward activity is_done=move || !is_veiled.get()>
