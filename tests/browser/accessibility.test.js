@@ -8,6 +8,7 @@ import {
   find,
   follow,
   fromMenu,
+  rewrite,
   run,
   sees,
   select,
@@ -74,7 +75,7 @@ const VIEWS = {
   WGSL: (page) => showTab(page, "WGSL"),
   "a build error": (page) =>
     showTab(page, "Output")
-      .then(() => find(page, SOURCE).fill("out[0] = ;"))
+      .then(() => rewrite(find(page, SOURCE), "out[0] = ;"))
       .then(() => sees(page, PROBLEMS, "Line 1")),
   "rounds, an image and a plot": (page) =>
     run(page, ROUNDS)

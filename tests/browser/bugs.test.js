@@ -10,6 +10,7 @@ import {
   find,
   follow,
   linkOf,
+  rewrite,
   run,
   sees,
   select,
@@ -68,7 +69,7 @@ test("from a racy kernel to the marked items, to the fix, to a clean run", async
   await sees(page, TOUCHES, "Item 0 of group 0 writes");
   await showTab(page, "Work-items");
   assert.equal((await selectedIds(page))[0], "0");
-  await find(page, SOURCE).fill(source("barrier(CLK_LOCAL_MEM_FENCE);"));
+  await rewrite(find(page, SOURCE), source("barrier(CLK_LOCAL_MEM_FENCE);"));
   await sees(page, HOW_IT_RAN, "no bugs found");
   assert.deepEqual((await current(page)).findings, []);
   assert.equal(await page.evaluate(markedPixels), 0);
@@ -168,7 +169,7 @@ test("a grade that arrives before the edit's own run keeps its wrong element", a
       return released.then(() => mapAsync.apply(this, range));
     };
   });
-  await find(page, SOURCE).fill("kernel void renamed(global int *out) { out[get_global_id(0)] = 0; }");
+  await rewrite(find(page, SOURCE), "kernel void renamed(global int *out) { out[get_global_id(0)] = 0; }");
   await click(page, "Check my answer");
   await sees(page, GRADE, "Not yet");
   await page.evaluate(() => window.release());
@@ -190,14 +191,14 @@ test("an exercise opens the launch that fails, gives hints one at a time, and ke
   assert.match(await find(page, SOURCE).textContent(), /from_the_parts/);
   const answer = (size) =>
     `kernel void k(global int *out) { out[get_global_id(0)] = get_group_id(0) * ${size} + get_local_id(0); }`;
-  await find(page, SOURCE).fill(answer(4));
+  await rewrite(find(page, SOURCE), answer(4));
   await click(page, "Check my answer");
   await sees(page, GRADE, "Not yet, with 21 in groups of 7. out[7] is 4, and should be 7.");
   await sees(page, TOUCHES, /out\[7\].* is written on line 1 by item 7/);
   assert.match(await linkOf(page), /^exercise=from-the-parts&global=21&local=7/);
   await click(page, "Hint");
   assert.equal(await page.getByText(/^Hint \d of/).count(), 1);
-  await find(page, SOURCE).fill(answer("get_local_size(0)"));
+  await rewrite(find(page, SOURCE), answer("get_local_size(0)"));
   await click(page, "Check my answer");
   await sees(page, GRADE, "Solved.");
   await sees(page, GRADE, "modelled");
@@ -217,7 +218,7 @@ test("exercises work with storage that is blocked, full or damaged, and overwrit
   for (const prepare of [blocked, full, later]) {
     const page = await open("exercise=own-id", { prepare });
     await sees(page, SOURCE, "Your code goes here");
-    await find(page, SOURCE).fill("kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }");
+    await rewrite(find(page, SOURCE), "kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }");
     await click(page, "Check my answer");
     await sees(page, GRADE, "Solved");
     await sees(page, NOTICES, "not saving your work");

@@ -7,6 +7,7 @@ import {
   current,
   find,
   reload,
+  rewrite,
   run,
   sees,
   select,
@@ -79,10 +80,10 @@ test("a baseline is compared in counts, output and time, and travels in the link
   await run(page, TRANSPOSE);
   await showTab(page, "Cost");
   await click(page, "Make this the baseline");
-  await find(page, SOURCE).fill(`${IDS}out[y * 64 + x] = in[y * 64 + x];`);
+  await rewrite(find(page, SOURCE), `${IDS}out[y * 64 + x] = in[y * 64 + x];`);
   await sees(page, OUTPUTS, "The outputs differ: out[1] is 1, and in the baseline 64");
   await sees(page, FIGURES, /for each byte used\s*2\.5\s*1/);
-  await find(page, SOURCE).fill(`${IDS}out[y * 64 + x] = in[x * 64 + y];`);
+  await rewrite(find(page, SOURCE), `${IDS}out[y * 64 + x] = in[x * 64 + y];`);
   await sees(page, OUTPUTS, "The output is the same");
   await click(page, "Time it");
   await sees(page, TIMES, /the baseline.*this kernel.*a plain copy.*GB\/s.*software adapter.*recorded/);

@@ -101,7 +101,7 @@ test("the lessons are read as the page starts, and a mistake in one is named", a
   const page = await open("lesson=added", { route });
   await sees(page, LESSON, "A second kind of ID");
   await follow(page, "Learn");
-  await find(page, ["heading", "6. More"]).waitFor();
+  await find(page, ["heading", "7. More"]).waitFor();
   await sees(page, NOTICES, "lessons/added.txt, line 2: There is no field called “autor”.");
 });
 

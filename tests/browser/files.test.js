@@ -5,6 +5,7 @@ import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { decodePicture, makePicture } from "./support/labs.js";
 import {
+  choose,
   click,
   current,
   drop,
@@ -14,11 +15,12 @@ import {
   linkOf,
   openFile,
   reload,
+  rewrite,
   run,
   sees,
   select,
 } from "./support/page.js";
-import { FACTS, MAIN, PROBLEMS, READINGS, SOURCE } from "./support/parts.js";
+import { FACTS, MAIN, PROBLEMS, READINGS } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 
@@ -88,10 +90,12 @@ test("the launch and the sizes follow a table, and what is saved opens again", a
   await drop(page, { "out.npy": await saved(page, "NumPy array (.npy)") });
   await sees(page, MAIN, "in now holds out.npy, read as 3 × 2");
   assert.deepEqual((await current(page)).buffers.out.slice(0, 6), [6, 8, 12, 16, 20, -24]);
-  for (const look of ["Line", "Histogram"]) {
-    await select(page, "Shown as", look);
-    await find(page, ["img", new RegExp(`${look}.* out, after`, "i")]).waitFor();
-  }
+  await select(page, "Shown as", "Line");
+  await find(page, ["img", /out, after: value from -24 to 20, by index/]).waitFor();
+  await select(page, "Shown as", "Histogram");
+  await choose(page, "Both");
+  for (const label of ["in, before", "out, after"])
+    await find(page, ["img", new RegExp(`${label}: how many .* by value from -24 to 20`)]).waitFor();
 });
 
 test("a damaged or huge file is refused with its cause, and changes nothing", async () => {
@@ -126,7 +130,7 @@ test("a kernel is dropped with its header, and a missing one is asked for by nam
   assert.deepEqual([errors[0].file, errors[0].line], ["by.h", 2]);
 
   await click(find(page, ["group", "Files"]), "by.h");
-  await find(page, SOURCE).fill("#define BY 5");
+  await rewrite(find(page, ["textbox", "by.h"]), "#define BY 5");
   await sees(page, FACTS, "from 0");
   assert.equal((await reload(page)).buffers.out[2], 10);
 });

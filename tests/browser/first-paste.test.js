@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { click, current, find, paste, run, sees, select, sourceOf, textOf } from "./support/page.js";
+import { click, current, find, paste, rewrite, run, sees, select, sourceOf, textOf } from "./support/page.js";
 import { FACTS, GLOBAL, HOW_IT_RAN, MAIN, READINGS, SOURCE } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
@@ -11,13 +11,13 @@ const ROWS = "out[get_global_id(1) * width + get_global_id(0)] = 7;";
 
 test("a pasted kernel gets a launch that suits it, until the visitor or a script chooses one", async () => {
   const page = await open("view=code&global=1024");
-  await find(page, SOURCE).fill(ROWS);
+  await rewrite(find(page, SOURCE), ROWS);
   await sees(page, FACTS, "64 × 64 ints, all 7");
-  await find(page, SOURCE).fill("out[get_global_id(0)] = 8;");
+  await rewrite(find(page, SOURCE), "out[get_global_id(0)] = 8;");
   await sees(page, FACTS, "1,024 ints, all 8");
 
   await find(page, GLOBAL).fill("512");
-  await find(page, SOURCE).fill(ROWS);
+  await rewrite(find(page, SOURCE), ROWS);
   await sees(page, NOTES, "reads an ID along y, but this launch has 1 dimension");
   assert.doesNotMatch(await textOf(page, HOW_IT_RAN), /no bugs/);
   await click(page, "Run it on 64 × 64");
@@ -29,7 +29,7 @@ test("a pasted kernel gets a launch that suits it, until the visitor or a script
 
 test("a near miss names the guess first, with a button to change it", async () => {
   const page = await open("view=code&global=8");
-  await find(page, SOURCE).fill("int i = get_global_id(0);\nout[i] = in[i + 1];");
+  await rewrite(find(page, SOURCE), "int i = get_global_id(0);\nout[i] = in[i + 1];");
   await sees(page, NOTES, "guessed that “in” has 8 elements");
   await click(page, "Give “in” 9");
   await sees(page, HOW_IT_RAN, "no bugs found");
@@ -47,7 +47,7 @@ size_t g = ${size} * 2;\nclEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, NULL
   await click(page, "Set it up");
   await sees(page, FACTS, "20 ints, all 3");
 
-  await find(page, SOURCE).fill(host("3"));
+  await rewrite(find(page, SOURCE), host("3"));
   await sees(page, FACTS, "6 ints, all 3");
   assert.match(await sourceOf(page), /^kernel void k/);
 
@@ -59,7 +59,8 @@ size_t g = ${size} * 2;\nclEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, NULL
 
 test("numbers are read as they are written, and two readings are asked about", async () => {
   const page = await open("view=code&global=2");
-  await find(page, SOURCE).fill(
+  await rewrite(
+    find(page, SOURCE),
     "kernel void k(global float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }",
   );
   await click(page, /^Change in/);
@@ -78,7 +79,7 @@ test("numbers are read as they are written, and two readings are asked about", a
 
 test("an endless loop is named while it runs, and can be left to run or stopped", async () => {
   const page = await open("view=code&global=4&engine=simulator");
-  await find(page, SOURCE).fill("int i = get_global_id(0);\nfor (int j = 0; j < 10; i++) out[j] += 1;");
+  await rewrite(find(page, SOURCE), "int i = get_global_id(0);\nfor (int j = 0; j < 10; i++) out[j] += 1;");
   await sees(page, ["status", "Slow loop"], "line 2 is very long, and may be endless. Stop Keep going");
   await click(page, "Stop");
   await sees(page, MAIN, "cancelled");
@@ -93,8 +94,8 @@ test("any name works on the GPU, and loose maths gets a note at its line", async
 
 test("two mistakes are both named, and a doubtful line runs with a warning", async () => {
   const page = await open("view=code&global=4");
-  await find(page, SOURCE).fill("kernel void k(global int *out) {\nout[0] = 1\nout[1] = z;\n}");
+  await rewrite(find(page, SOURCE), "kernel void k(global int *out) {\nout[0] = 1\nout[1] = z;\n}");
   await sees(page, MAIN, /Line 2: A “;” is missing.*Line 3: “z” is not declared/s);
-  await find(page, SOURCE).fill("int i = get_global_id(0);\nif (i < 2); out[i] = 1;");
+  await rewrite(find(page, SOURCE), "int i = get_global_id(0);\nif (i < 2); out[i] = 1;");
   await sees(page, NOTES, /Line 2.*whole body/);
 });

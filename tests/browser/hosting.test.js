@@ -122,6 +122,13 @@ test("a new release replaces the kept one, while a tab on the old one goes on wo
         buildIn(second),
       ),
   );
+  // A reload in the instant when one service worker hands over to the next can stall.
+  await until(() =>
+    page.evaluate(async () => {
+      const { installing, waiting, active } = await navigator.serviceWorker.ready;
+      return !installing && !waiting && active.state === "activated";
+    }),
+  );
   await page.reload();
   assert.equal(await buildOf(page), buildIn(second));
   assert.deepEqual(await runInEditor(old), ["ran", undefined]);

@@ -3,7 +3,20 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { click, current, exported, find, follow, paste, reload, run, sees, select, showTab } from "./support/page.js";
+import {
+  click,
+  current,
+  exported,
+  find,
+  follow,
+  paste,
+  reload,
+  rewrite,
+  run,
+  sees,
+  select,
+  showTab,
+} from "./support/page.js";
 import { EXERCISE, FINDINGS, GRADE, LAUNCH, PROBLEMS, SUMMARY } from "./support/parts.js";
 import { assertShadersAgree } from "./support/shaders.js";
 
@@ -49,7 +62,7 @@ test("a whole .cu file runs on the GPU with its own launch, in CUDA's words", as
   assert.equal((await reload(page)).itemCount, 64);
   assert.match(String(await exported(page, "Host program (CUDA)")), /scale<6>, dim3\(2, 1, 1\), dim3\(32, 1, 1\)/);
 
-  await editor(page, "CUDA").fill("__global__ void k(int *out) { out[threadIdx.x] = blockIdx.x; }");
+  await rewrite(editor(page, "CUDA"), "__global__ void k(int *out) { out[threadIdx.x] = blockIdx.x; }");
   await current(page);
   await showTab(page, "Bugs");
   await sees(page, FINDINGS, "are in different blocks");
@@ -57,7 +70,7 @@ test("a whole .cu file runs on the GPU with its own launch, in CUDA's words", as
 
 test("a shader asks for its hole, takes members from the form, and is exported as a page that runs", async () => {
   const page = await open("view=code");
-  await editor(page, "OpenCL C").fill(SHADER);
+  await rewrite(editor(page, "OpenCL C"), SHADER);
   await sees(page, PROBLEMS, "“size” is a hole");
   await find(page, ["textbox", "Value of size"]).pressSequentially("16");
   await find(page, ["textbox", "dispatchWorkgroups"]).fill("2");
@@ -134,7 +147,7 @@ test("an exercise keeps an answer for each language, and scripts can grade one",
     await sees(page, GRADE, "Not yet");
     const starter = await editor(page, language).innerText();
     answers[language] = starter.replace(/sum\[i\] = .*;/, "if (i < n) { $& }");
-    await editor(page, language).fill(answers[language]);
+    await rewrite(editor(page, language), answers[language]);
     await click(page, "Check my answer");
     await sees(page, GRADE, "Solved");
   }

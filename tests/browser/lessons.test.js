@@ -21,7 +21,7 @@ for (const [name, flags, engine] of [
       const page = await open("lesson=kernels&step=loop");
       assert.equal((await current(page)).engine, engine);
       for (const { link, right, timed } of path) {
-        assert.match(await linkOf(page), new RegExp(`^${link}(&global|&args|$)`));
+        assert.match(await linkOf(page), new RegExp(`^${link}(&(global|args|buffers)=|$)`));
         await current(page);
         if (!right) {
           await follow(page, "Skip");

@@ -12,6 +12,7 @@ import {
   openFile,
   paste,
   reload,
+  rewrite,
   run,
   sees,
   select,
@@ -99,7 +100,7 @@ test("Share has the present link, however the browser throttles its history", as
 
 test("what was never typed follows the launch after a reload, and in a shared link", async () => {
   const page = await open("view=code&global=4");
-  await find(page, SOURCE).fill("kernel void k(global int *out, int by) { out[get_global_id(0)] = by; }");
+  await rewrite(find(page, SOURCE), "kernel void k(global int *out, int by) { out[get_global_id(0)] = by; }");
   await page.getByLabel("Value of by").fill("7");
   await current(page);
   const recipient = await open(await sharedLink(page));

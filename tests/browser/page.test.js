@@ -14,6 +14,7 @@ import {
   linkOf,
   picture,
   reload,
+  rewrite,
   run,
   sees,
   select,
@@ -353,7 +354,7 @@ test("each place is one press away, has its link, and is found as it was left", 
     if (place !== "Explore") await visit(page, "global=48&local=16");
   }
   await follow(page, "Code");
-  await find(page, SOURCE).fill("out[0] = 3;");
+  await rewrite(find(page, SOURCE), "out[0] = 3;");
   await follow(page, "Explore");
   await sees(page, SUMMARY, "48 work-items");
   await follow(page, "Code");

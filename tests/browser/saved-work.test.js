@@ -13,6 +13,7 @@ import {
   linkOf,
   openFile,
   reload,
+  rewrite,
   sees,
   select,
   sharedLink,
@@ -33,7 +34,7 @@ async function append(page, text) {
 }
 
 async function solve(page) {
-  await find(page, SOURCE).fill(SOLUTION);
+  await rewrite(find(page, SOURCE), SOLUTION);
   await click(page, "Check my answer");
   await sees(page, GRADE, "Solved");
 }
@@ -111,7 +112,7 @@ test("the class gets the bare exercise, unless the answer is asked for", async (
 
 test("editing the gallery's kernel, a lesson's or a link's keeps one's own, and the list manages them", async () => {
   const page = await open("view=code&global=4");
-  await find(page, SOURCE).fill(kernel("own"));
+  await rewrite(find(page, SOURCE), kernel("own"));
   await sees(page, ["note", "Saving"], "saved");
   await fromGallery(page, "Vector add");
   await append(page, "// 1");
@@ -144,7 +145,7 @@ test("typed data outlasts a syntax error, a new type, a new name, another kernel
     await sees(page, FACTS, /from 7 to 9/);
     assert.deepEqual((await current(page)).buffers.out, [7, 8, 9], when);
   };
-  await find(page, SOURCE).fill(source());
+  await rewrite(find(page, SOURCE), source());
   await click(page, /^Change in/);
   await select(page, "Contents of in", "Typed data");
   await page.getByLabel("Data of in").fill("7, 8, 9");
@@ -157,10 +158,10 @@ test("typed data outlasts a syntax error, a new type, a new name, another kernel
   await page.keyboard.press("Backspace");
   await assertKept("after a syntax error");
 
-  await find(page, SOURCE).fill(source("float"));
+  await rewrite(find(page, SOURCE), source("float"));
   await sees(page, FACTS, "floats");
   await assertKept("as floats");
-  await find(page, SOURCE).fill(source().replaceAll(/\bin\b/g, "given"));
+  await rewrite(find(page, SOURCE), source().replaceAll(/\bin\b/g, "given"));
   await find(page, ["button", /^Change given/]).waitFor();
   await assertKept("under a new name");
 
@@ -185,7 +186,7 @@ test("200,000 numbers and a kernel of 900 KB outlast a reload, and Share offers 
     assert.equal(await find(page, ["textbox", "Link"]).count(), 0);
     await click(page, "Close");
   };
-  await find(page, SOURCE).fill(kernel("copy"));
+  await rewrite(find(page, SOURCE), kernel("copy"));
   await click(page, /^Change in/);
   await select(page, "Contents of in", "Typed data");
   await pasteInto(
@@ -225,9 +226,9 @@ test("one file carries all the work to another browser, and adds to what is ther
   await click(page, "8");
   await sees(page, ANSWER, "Right");
   await visit(page, "view=code&global=6");
-  await find(page, SOURCE).fill(kernel("first"));
+  await rewrite(find(page, SOURCE), kernel("first"));
   const [file, other] = [await exported(page, "All my work (JSON)"), await open("view=code&global=4")];
-  await find(other, SOURCE).fill(kernel("second"));
+  await rewrite(find(other, SOURCE), kernel("second"));
   const drop = await other.evaluateHandle((text) => {
     const data = new DataTransfer();
     data.items.add(new File([text], "work.json"));
@@ -249,7 +250,7 @@ test("full storage brings a warning in Code, and the work can still be saved as 
   const page = await open("view=code&global=4", {
     prepare: () => (Storage.prototype.setItem = () => JSON.parse("full")),
   });
-  await find(page, SOURCE).fill(kernel("own"));
+  await rewrite(find(page, SOURCE), kernel("own"));
   await sees(page, NOTICES, "not saving your work");
   await sees(page, ["note", "Saving"], "not saved");
   assert.deepEqual(await savedSources(page), [kernel("own")]);

@@ -5,7 +5,7 @@ import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { assertEnginesAgree } from "./support/kernels.js";
 import { casesOf } from "./support/labs.js";
 import { click, current, exported, find, linkOf, reload, run, sees, showTab, withoutGpu } from "./support/page.js";
-import { FACTS, FINDINGS, PROBLEMS, SUMMARY } from "./support/parts.js";
+import { FACTS, FINDINGS, HOW_IT_RAN, PROBLEMS } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const ROUNDS = ["timer", "Rounds done"];
@@ -57,7 +57,7 @@ test("a second launch is added, joined by name, checked, kept and taken out agai
   await run(page, { source: MIRROR, global: 8, local: 4 });
   await click(page, "Add a launch");
   assert.deepEqual((await current(page)).buffers.out, [49, 36, 25, 16, 9, 4, 1, 0]);
-  await sees(page, SUMMARY, /No bugs/);
+  await sees(page, HOW_IT_RAN, /no bugs found/);
   assert.deepEqual((await reload(page)).buffers.out, [49, 36, 25, 16, 9, 4, 1, 0]);
 
   await click(page, "Move earlier");

@@ -10,6 +10,7 @@ import {
   follow,
   fromGallery,
   linkOf,
+  rewrite,
   run,
   sees,
   select,
@@ -26,7 +27,7 @@ test("a typed fragment is wrapped, follows the launch, shows its mistakes, and s
   await showTab(page, "As code");
   await click(page, "Write a kernel for this launch");
   const editor = find(page, SOURCE);
-  await editor.fill("int i = get_global_id(0);\nresult[i] = get_local_id(0)");
+  await rewrite(editor, "int i = get_global_id(0);\nresult[i] = get_local_id(0)");
   await editor.locator("[data-label=Error] .cm-lintRange-error").waitFor();
   assert.match(await textOf(page, MAIN), /Line 2: A “;” is missing/);
   await editor.press("Control+End");
@@ -46,7 +47,7 @@ test("every kernel in the gallery runs cleanly, and the form changes its argumen
   await click(page, "Gallery");
   const exhibits = find(page, DIALOG).getByRole("link");
   const labels = await exhibits.evaluateAll((links) => links.map((link) => link.querySelector("b").textContent));
-  assert.equal(labels.length, 13);
+  assert.equal(labels.length, 20);
   await page.waitForFunction(() =>
     [...document.querySelectorAll("dialog a canvas")].every(
       (canvas) =>
@@ -58,7 +59,8 @@ test("every kernel in the gallery runs cleanly, and the form changes its argumen
   for (const label of labels) {
     await fromGallery(page, label);
     const { status, findings } = await current(page);
-    assert.deepEqual([status, findings], ["ran", []], label);
+    assert.deepEqual([status, findings ?? []], ["ran", []], label);
+    assert.match(await textOf(page, HOW_IT_RAN), /no bugs found|Only the first \d+ rounds were checked/, label);
     assert.doesNotMatch(await textOf(page, HOW_IT_RAN), /another value/, label);
     assert.equal(await find(page, MAIN).evaluate((main) => main.scrollHeight - main.clientHeight), 0, label);
   }
@@ -192,7 +194,7 @@ test("guesses follow the launch after Back, and typed arguments outlast a new pa
   await current(page);
   await page.keyboard.type("0\n");
   assert.deepEqual((await current(page)).buffers.out, [25, 25, 25]);
-  await find(page, SOURCE).fill(source(", int c"));
+  await rewrite(find(page, SOURCE), source(", int c"));
   await page.getByLabel("Value of c").waitFor();
   assert.deepEqual((await current(page)).buffers.out, [25, 25, 25]);
   await run(page, { global: 1, source: source(""), kernel: "gone" });
@@ -218,11 +220,11 @@ test("nothing of the last run passes for the present one's", async () => {
   const args = [null, { value: 5 }, { value: 2 }];
   await run(page, { global: 1, source, args });
   const editor = find(page, SOURCE);
-  await editor.fill(`${source}}`);
+  await rewrite(editor, `${source}}`);
   await sees(page, MAIN, "OpenCL refuses this.");
   await page.getByLabel("Value of a").fill("6");
   await page.keyboard.press("Enter");
-  await editor.fill(source);
+  await rewrite(editor, source);
   assert.deepEqual((await current(page)).buffers, { out: [8] });
 
   const long = run(page, {

@@ -37,6 +37,13 @@ export const sourceOf = (page) =>
   find(page, SOURCE).evaluate((editor) =>
     Array.from(editor.children, (line) => (line.querySelector("[aria-hidden]") ? "" : line.textContent)).join("\n"),
   );
+
+// Playwright's `fill` selects the text behind the editor's back, and loses that selection if the editor redraws just then.
+export async function rewrite(editor, text) {
+  await editor.press("ControlOrMeta+a");
+  await editor.page().keyboard.insertText(text);
+}
+
 export const withoutGpu = () => delete Navigator.prototype.gpu;
 
 export async function exported(page, label) {
