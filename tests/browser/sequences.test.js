@@ -4,8 +4,23 @@ import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { assertEnginesAgree } from "./support/kernels.js";
 import { casesOf } from "./support/labs.js";
-import { click, current, exported, find, linkOf, reload, run, sees, showTab, withoutGpu } from "./support/page.js";
-import { FACTS, FINDINGS, HOW_IT_RAN, PROBLEMS } from "./support/parts.js";
+import {
+  click,
+  current,
+  exported,
+  find,
+  fromGallery,
+  linkOf,
+  reload,
+  rewrite,
+  run,
+  sees,
+  showTab,
+  sourceOf,
+  visit,
+  withoutGpu,
+} from "./support/page.js";
+import { FACTS, FINDINGS, HOW_IT_RAN, PROBLEMS, SOURCE } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const ROUNDS = ["timer", "Rounds done"];
@@ -64,6 +79,7 @@ test("a second launch is added, joined by name, checked, kept and taken out agai
   assert.notDeepEqual((await current(page)).buffers.out, [49, 36, 25, 16, 9, 4, 1, 0]);
   await click(page, "Remove");
   assert.deepEqual(Object.keys((await current(page)).buffers), ["squares"]);
+  await click(page, "Run it once");
   assert.doesNotMatch(await linkOf(page), /launches/);
 
   const launches = [
@@ -77,6 +93,19 @@ test("a second launch is added, joined by name, checked, kept and taken out agai
   );
   await showTab(page, "Bugs");
   await sees(page, FINDINGS, /launch 2/i);
+});
+
+test("a lab that is pasted back keeps its rounds, and an answer keeps its exercise's", async () => {
+  const page = await open("view=code");
+  await fromGallery(page, "Game of Life");
+  const { cells } = (await current(page)).buffers;
+  await rewrite(find(page, SOURCE), `// Mine\n${await sourceOf(page)}`);
+  assert.deepEqual((await current(page)).buffers.cells, cells);
+
+  await visit(page, "exercise=running-maximum");
+  await rewrite(find(page, SOURCE), "kernel void k(global int *data, global int *next, int distance, int n) {}");
+  assert.equal((await current(page)).itemCount, 32);
+  await sees(page, ["status", "Comparison"], "“data”");
 });
 
 for (const [engine, prepare] of [["the GPU"], ["the simulator", withoutGpu]])

@@ -62,6 +62,19 @@ impl Lab {
         self.last_keystroke.set_value(Some((key, now)));
     }
 
+    /// A lab that was edited elsewhere and pasted back keeps its launches and files. Its kernels start as they did.
+    fn keeps_its_kernels(&self, source: &str) -> bool {
+        let (old, outcome) = (self.source(), self.outcome.get());
+        let kernels = outcome.as_ref().map_or(&[][..], |outcome| &outcome.report.kernels);
+        let is_kept = |name: &String| {
+            old.lines()
+                .find(|line| line.contains(&format!(" {name}(")))
+                .is_some_and(|line| source.contains(line.trim()))
+        };
+        let has_setup = self.experiment.with(|own| own.is_sequence() || own.get(Key::Args).contains("\"file\""));
+        has_setup && !kernels.is_empty() && kernels.iter().all(is_kept)
+    }
+
     /// A text that replaces the whole source is another kernel, so the old one stays saved.
     pub fn type_source(&self, source: String, replaces_all: bool) {
         if replaces_all {
@@ -69,6 +82,7 @@ impl Lab {
         }
         let workgroup =
             untrack(|| self.plan().filter(|_| self.has_shader())).map(|plan| write_sizes(&plan.local()[..plan.dim()]));
+        let replaces_all = replaces_all && !untrack(|| self.keeps_its_kernels(&source));
         self.type_change(Key::Source, |experiment| {
             let language = experiment.language();
             // The gallery's launch and data were chosen for the gallery's kernel.
@@ -84,11 +98,12 @@ impl Lab {
                 *experiment = Experiment::from_link("global=1024").with_keys_of(experiment, &[Key::Mode]);
             }
             if replaces_all {
-                // A list of launches outlasts only a text that still has all of its kernels.
+                // An exercise keeps its launches. Others outlast only a text that still has all of its kernels.
                 let is_there =
                     |name: &String| source.contains(&format!("{}(", name.split('<').next().unwrap_or_default()));
-                let fits = !experiment.entries().is_empty()
-                    && experiment.entries().iter().all(|entry| entry.get(&Key::Kernel).is_some_and(is_there));
+                let fits = !experiment.get(Key::Exercise).is_empty()
+                    || !experiment.entries().is_empty()
+                        && experiment.entries().iter().all(|entry| entry.get(&Key::Kernel).is_some_and(is_there));
                 *experiment = std::mem::take(experiment)
                     .without(&[Key::Kernel, Key::Language, Key::SharedBytes])
                     .without(if fits { &[] } else { &Key::OF_SEQUENCE });
