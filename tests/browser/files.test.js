@@ -83,8 +83,11 @@ test("the launch and the sizes follow a table, and what is saved opens again", a
   await run(page, { source: DOUBLE, global: [16, 16], local: [2, 2] });
   await drop(page, { "table.csv": "\ufeffa;b;c\r\n1,5;2;3\r\n4;5;-6\r\n" });
   await sees(page, MAIN, "read as 3 × 2");
-  const { buffers, global, findings } = await current(page);
-  assert.deepEqual([buffers.out.slice(0, 6), global, findings], [[3, 4, 6, 8, 10, -12], [4, 2], []]);
+  const { buffers, enqueues, findings } = await current(page);
+  assert.deepEqual(
+    [buffers.out.slice(0, 6), enqueues[0].global.slice(0, 2), findings],
+    [[3, 4, 6, 8, 10, -12], [4, 2], []],
+  );
   assert.equal((await saved(page, "Table (CSV)")).toString(), "3,4,6\r\n8,10,-12\r\n");
 
   await drop(page, { "out.npy": await saved(page, "NumPy array (.npy)") });
@@ -96,6 +99,16 @@ test("the launch and the sizes follow a table, and what is saved opens again", a
   await choose(page, "Both");
   for (const label of ["in, before", "out, after"])
     await find(page, ["img", new RegExp(`${label}: how many .* by value from -24 to 20`)]).waitFor();
+});
+
+test("a kernel without a guard gets a launch that fits a table exactly", async () => {
+  const page = await open("view=code");
+  await fromGallery(page, "Vector add");
+  await current(page);
+  await drop(page, { "a.csv": "1\n2\n3\n4\n5\n6\n" });
+  await sees(page, MAIN, "read as 6 elements");
+  const { itemCount, buffers, findings } = await current(page);
+  assert.deepEqual([itemCount, buffers.c.length, findings], [6, 6, []]);
 });
 
 test("a damaged or huge file is refused with its cause, and changes nothing", async () => {

@@ -137,7 +137,9 @@ impl Lab {
             Slot::Argument(place, report.parameters.len()).set(experiment, None);
         }
         if let Some(range) = report.range.as_ref().filter(|_| experiment.get(Key::Exercise).is_empty()) {
-            experiment.follow(shape, &range.plan);
+            let may_know_size =
+                report.parameters.iter().any(|own| own.kind == ParameterKind::Value || own.image.is_some());
+            experiment.follow(shape, &range.plan, may_know_size);
         }
     }
 }

@@ -42,7 +42,8 @@ impl Experiment {
     }
 
     /// Gives one work-item to each pixel or element. `plan` is the shown launch's, and others of its size follow too.
-    pub fn follow(&mut self, data: DataShape, plan: &Plan) {
+    /// A kernel that cannot know the data's size has no guard, so it gets smaller groups instead of padding.
+    pub fn follow(&mut self, data: DataShape, plan: &Plan, may_know_size: bool) {
         let sizes = match (plan.dim(), data.size) {
             (1, _) => vec![data.elements()],
             (2, [width, height]) if height > 1 => vec![width.into(), height.into()],
@@ -51,7 +52,12 @@ impl Experiment {
         let extent = |own: &Self| if own.gives(Key::Groups) { Key::Groups } else { Key::Global };
         let (shown, old) = (self.get(Key::Launch).to_owned(), self.get(extent(self)).to_owned());
         let counts_groups = self.language() != Language::OpenCl || extent(self) == Key::Groups;
-        let (local, count) = (plan.local(), self.entries().len());
+        let (mut local, count) = (plan.local(), self.entries().len());
+        if !may_know_size && self.language() != Language::Wgsl {
+            for (local, size) in local.iter_mut().zip(&sizes) {
+                *local = (1..=*local).rev().find(|divisor| *local % divisor == 0 && size % divisor == 0).unwrap_or(1);
+            }
+        }
         for place in 0..count.max(1) {
             if count > 0 {
                 self.set(Key::Launch, place.to_string());
@@ -66,6 +72,9 @@ impl Experiment {
                 self.set(Key::Local, write_sizes(&local[..sizes.len()]));
             } else {
                 self.set(Key::Global, write_sizes(&sizes));
+                if !plan.driver_chose() && local != plan.local() {
+                    self.set(Key::Local, write_sizes(&local[..sizes.len()]));
+                }
                 if !plan.driver_chose()
                     && self.get(Key::Fit) == Key::Fit.default_text()
                     && sizes.iter().zip(local).any(|(size, local)| size % local != 0)
