@@ -48,7 +48,7 @@ for (const [name, flags, engine] of [
       await sees(
         page,
         MAIN,
-        `You have answered ${steps.length} of its ${steps.length} questions and solved 0 of its 16 exercises.`,
+        `You have answered ${steps.length} of its ${steps.length} questions and solved 0 of its 19 exercises.`,
       );
     });
   });

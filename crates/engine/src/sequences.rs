@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use ndrange_lab_core::experiment::{Check, Sequence};
-use ndrange_lab_core::protocol::{Report, Request, SequenceReport, SharedBuffer, Unchecked, places_after};
+use ndrange_lab_core::protocol::{NoteCode, Report, Request, SequenceReport, SharedBuffer, Unchecked, places_after};
 use ndrange_trace::{Argument, Bytes, GpuSequence, KernelRun};
 
 use crate::engine::Engine;
@@ -86,7 +86,10 @@ impl Engine {
             buffer.map_or(own, |buffer| &stops[1][buffer]).buffer().cloned()
         };
         let run = KernelRun { buffers: taken.iter().zip(&report.arguments).map(after).collect(), ..run };
-        Report { run, not_on_gpu, unchecked, disagreement, sequence: Some(whole), ..report }
+        // A launch of one item is a usual way to finish a sequence.
+        let mut notes = report.notes;
+        notes.retain(|note| note.code != NoteCode::NoId || note.fix.is_none());
+        Report { run, notes, not_on_gpu, unchecked, disagreement, sequence: Some(whole), ..report }
     }
 
     /// It still describes the shown launch's kernel, for the sake of the form.

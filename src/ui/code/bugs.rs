@@ -34,7 +34,7 @@ fn Findings(output: Shared<Outcome>) -> impl IntoView {
     let report = &output.report;
     let nothing = (report.run.findings.is_empty() && report.unchecked.is_none()).then_some(
         "The checks look for accesses out of bounds, races, barriers that some items miss, values that were never set, and \
-         division by zero. They met none in this launch. They cannot tell whether the output is what you wanted.",
+         division by zero. They met none in this run. They cannot tell whether the output is what you wanted.",
     );
     let stands_above =
         |note: &Note| note.comes_first() || leading_warnings(report).any(|warning| warning.message == note.message);

@@ -112,15 +112,15 @@ fn counterpart<'a>(own: &'a Buffer, all: &'a [Buffer]) -> &'a Buffer {
 }
 
 #[component]
-pub fn Output(on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
+pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
     let Store { lab, inspector, player, .. } = *store();
-    let (wanted, state) = (RwSignal::new(String::new()), RwSignal::new(State::After));
+    let (wanted, state) = (RwSignal::new(first.to_owned()), RwSignal::new(State::After));
     // By buffer, how the visitor chose to see it and the row length that they typed. Then the one that the simulator last saw.
     let (looks, typed_widths) = (RwSignal::new(BTreeMap::new()), RwSignal::new(BTreeMap::<String, String>::new()));
     let seen_widths = RwSignal::new(BTreeMap::new());
     Effect::new(move || {
         lab.openings.track();
-        wanted.set(String::new());
+        wanted.set(first.into());
         looks.set(BTreeMap::new());
         typed_widths.set(BTreeMap::new());
         seen_widths.set(BTreeMap::new());

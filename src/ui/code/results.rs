@@ -35,6 +35,9 @@ pub fn Results(
     /// An exercise shows its own comparison in place of the output, and has its own word on a run without findings.
     #[prop(optional, into)]
     comparison: Option<ViewFn>,
+    /// The buffer to show first, if it is not the one that the kernel mainly makes.
+    #[prop(optional)]
+    buffer: &'static str,
 ) -> impl IntoView {
     let lab = store().lab;
     let is_exercise = comparison.is_some();
@@ -49,7 +52,9 @@ pub fn Results(
     let open = move |own: Tab| Callback::new(move |()| tab.set(own));
     let panel = move || match (tab.get(), &comparison) {
         (Tab::Output, Some(comparison)) => comparison.run(),
-        (Tab::Output, None) => view! { <Output on_step=open(Tab::Step) on_groups=open(Tab::WorkItems) /> }.into_any(),
+        (Tab::Output, None) => {
+            view! { <Output first=buffer on_step=open(Tab::Step) on_groups=open(Tab::WorkItems) /> }.into_any()
+        }
         (Tab::Bugs, _) => view! { <Bugs /> }.into_any(),
         (Tab::Step, _) => view! { <Simulated><Stepper /></Simulated> }.into_any(),
         (Tab::Cost, _) => {
@@ -127,6 +132,7 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
         None if findings > 0 => format!("Checked on the simulator: {}. ", counted(findings, "finding")),
         // A kernel that does nothing has no bugs either.
         None if is_exercise || report.notes.iter().any(|note| note.comes_first()) => String::new(),
+        None if report.sequence.is_some() => "Checked on the simulator: no bugs found in these launches. ".into(),
         None => "Checked on the simulator: no bugs found in this launch. ".into(),
     };
     let may_check = report.unchecked.is_some() && untrack(|| lab.text(Key::Check)) != "always";

@@ -52,8 +52,10 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
         verdict.status == Status::Stopped || verdict.problems.iter().any(|problem| problem.code == Code::WorkerFailed);
     let retry = may_pass.then(|| view! { <Button on_press=move || lab.rerun()>"Try again"</Button> });
     let start_again = move || lab.open(Experiment::default());
-    let reset =
-        (verdict.status == Status::Unreadable).then(|| view! { <Button on_press=start_again>"Start again"</Button> });
+    // A mistake in the rounds can be put right where it was typed, and starting again would leave the kernel.
+    let is_of_rounds = lab.experiment.with_untracked(|own| own.has_source() && matches!(own.sequence(), Some(Err(_))));
+    let reset = (verdict.status == Status::Unreadable && !is_of_rounds)
+        .then(|| view! { <Button on_press=start_again>"Start again"</Button> });
     let problem = move |Problem { code, message, line }| {
         let name = code
             .number()

@@ -18,6 +18,10 @@ use crate::ui::widgets::{Button, Fold, Listing, SizeField};
 pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
     let (lab, step) = (store().lab, store().content.step(place));
     let (veiled, has_kernel) = (move || is_veiled.get(), step.setup.contains_key(&Key::Source));
+    let (tab, buffer) = match &step.probe {
+        Probe::Element { buffer, .. } => (Tab::Output, buffer.as_str()),
+        _ => (Tab::Bugs, ""),
+    };
     let question = move || view! { <Question step /> };
     let figure = match step.show {
         Figure::Schedule => view! { <ScheduleModel is_question=is_veiled /> }.into_any(),
@@ -37,7 +41,7 @@ pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
         .into_any(),
         Figure::Grid if has_kernel => view! {
             <Editor is_veiled />
-            <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(if matches!(step.probe, Probe::Element { .. }) { Tab::Output } else { Tab::Bugs }) /></Show>
+            <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(tab) buffer /></Show>
         }
         .into_any(),
         Figure::Grid if !step.is_about_groups() => view! { <Show when=move || !veiled() fallback=question><Grid /></Show> }.into_any(),

@@ -105,6 +105,11 @@ impl Store {
             open_header.set(None);
             data_news.set(None);
         });
+        let source = Memo::new(move |_| lab.source());
+        Effect::new(move || {
+            source.track();
+            data_news.set(None);
+        });
         let stopwatch = lasting(Stopwatch::new(lab, studies));
         lasting(Self {
             content,

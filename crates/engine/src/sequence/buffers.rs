@@ -164,6 +164,12 @@ impl Buffers {
     /// A buffer that no launch takes gets its type from the one that it is swapped with.
     pub fn pair(&mut self, names: &[String; 2], data: &str) -> Result<[usize; 2], Refusal> {
         let missing = |name: &String| invalid(format!("swap names {}, but there is no such buffer.", quoted(name)));
+        if names[0] == names[1] {
+            return Err(invalid(format!(
+                "{} cannot be swapped with itself. Choose another buffer.",
+                quoted(&names[0])
+            )));
+        }
         let partner = names.iter().find_map(|name| self.place_of(name)).ok_or_else(|| missing(&names[0]))?;
         for name in names {
             if self.place_of(name).is_none() {

@@ -102,6 +102,7 @@ fn what_is_wrong_is_named_with_its_launch() {
         ("repeat=0", Unreadable, "from 1 up"),
         ("repeat=1e9", Unreadable, "200,000"),
         ("repeat=2000&global=round %2B 1", Unsupported, "1,000 different"),
+        (r#"swap=[["a","a"]]"#, Invalid, "with itself"),
         ("swap=a,b", Unreadable, "pairs of names"),
         ("buffers=[1]", Unreadable, "Cannot read buffers"),
     ] {

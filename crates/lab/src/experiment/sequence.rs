@@ -50,14 +50,16 @@ impl Experiment {
     fn read_sequence(&self) -> Result<Sequence, String> {
         let given = |key| Some(self.get(key)).filter(|text| !text.trim().is_empty());
         let count = given(Key::Launches).map_or(Ok(1), |text| read_entries(text).map(|entries| entries.len()))?;
-        let rounds = |key: Key, missing: u64| match read_sizes(self.get(key), Some(1))
-            .map(|sizes| sizes.axes)
-            .as_deref()
-        {
-            Ok([]) => Ok(missing),
-            Ok(&[rounds]) if rounds > 0 => Ok(rounds),
-            _ => Err(format!("{} is a whole number of rounds from 1 up, not {}.", key.name(), quoted(self.get(key)))),
-        };
+        let rounds =
+            |key: Key, missing: u64| match read_sizes(self.get(key), Some(1)).map(|sizes| sizes.axes).as_deref() {
+                Ok([]) => Ok(missing),
+                Ok(&[rounds]) if rounds > 0 => Ok(rounds),
+                _ => Err(format!(
+                    "The number of rounds ({}) must be a whole number from 1 up, not {}.",
+                    key.name(),
+                    quoted(self.get(key))
+                )),
+            };
         let repeat = rounds(Key::Repeat, 1)?;
         if repeat.saturating_mul(count as u64) > MAX_TURNS {
             return Err(format!("These rounds come to more than the page's limit of {} launches.", grouped(MAX_TURNS)));
