@@ -154,3 +154,11 @@ fn adding_a_launch_and_taking_it_out_again_keeps_what_was_typed() {
     experiment.remove_launch(&[Some("a".into()), None]);
     assert_eq!((experiment.is_sequence(), ints(&run(&experiment), "a")), (false, vec![4, 5]));
 }
+
+#[test]
+fn leaving_a_refused_sequence_keeps_what_was_typed() {
+    let link = r#"global=2&repeat=many&buffers={"a":{"data":[3,4]}}&args=[null,{"value":1}]"#;
+    let mut experiment = Experiment::from_link(link);
+    experiment.remove_launch(&[]);
+    assert_eq!(experiment.pairs(), Experiment::from_link(link).without(&[Key::Repeat]).pairs());
+}

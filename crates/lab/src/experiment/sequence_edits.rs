@@ -44,7 +44,7 @@ impl Experiment {
     }
 
     /// Takes the shown launch out. If it is the only one, it becomes a plain launch instead, whose parameters get back the
-    /// contents of the buffers that they `named`.
+    /// contents of the buffers that they `named`. A refused run gives no names, and then the buffers stay as they are.
     pub fn remove_launch(&mut self, named: &[Option<String>]) {
         let mut entries = self.entries();
         let shown = self.shown_among(entries.len());
@@ -62,9 +62,10 @@ impl Experiment {
                 .or_else(|| buffers.get(name.as_ref()?)?.clone())
         };
         let arguments = Vec::from_iter(named.iter().enumerate().map(own));
+        let shared = self.get(Key::Buffers).to_owned();
         *self = std::mem::take(self).without(&Key::OF_SEQUENCE);
         entries.into_iter().flatten().for_each(|(key, text)| self.set(key, text));
-        self.set_arguments(&arguments);
+        if named.is_empty() { self.set(Key::Buffers, shared) } else { self.set_arguments(&arguments) }
     }
 
     pub fn swaps(&self) -> Vec<[String; 2]> {
