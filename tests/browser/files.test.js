@@ -111,6 +111,16 @@ test("a kernel without a guard gets a launch that fits a table exactly", async (
   assert.deepEqual([itemCount, buffers.c.length, findings], [6, 6, []]);
 });
 
+test("typed numbers can be brought back after a file took their place", async () => {
+  const page = await open();
+  await run(page, { source: DOUBLE, global: [2, 1], args: [{ data: [7, 8] }, null, null, null] });
+  await drop(page, { "table.csv": "1\n2\n" });
+  await sees(page, MAIN, "in now holds table.csv");
+  await click(page, /^Change in/);
+  await select(page, "Contents of in", "Typed data");
+  assert.deepEqual((await current(page)).buffers.in, [7, 8]);
+});
+
 test("a damaged or huge file is refused with its cause, and changes nothing", async () => {
   const page = await open();
   await run(page, { source: DOUBLE, global: [4, 4] });

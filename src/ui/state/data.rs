@@ -84,6 +84,9 @@ impl Lab {
         if self.openings.get_untracked() != opening {
             return Err("Another kernel was opened while the file was read.".into());
         }
+        if let Some(typed) = target.spec.data.clone() {
+            self.arguments.write_value().set_data_aside(&target.parameter.name, typed);
+        }
         let is_picture = data.is_picture;
         self.change(true, |experiment| {
             experiment.add_file(&file.name(), data, |experiment, name| {
