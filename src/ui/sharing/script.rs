@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use super::script_result::{
-    Unsolved, add_errors, add_findings, add_output, add_profile, describe, graded, items, no_items, readings, timed,
+    Unsolved, add_findings, add_output, add_profile, describe, graded, items, no_items, readings, timed,
 };
 use crate::ui::browser::boot::{json_of_arguments, started};
 use crate::ui::browser::timing::{next_frame, until};
@@ -33,7 +33,14 @@ pub fn expose_to_scripts(store: &'static Store) {
             lab.rerun();
             result(store)
         }
-        None => Promise::resolve(&describe(Status::Unreadable, &[not_an_object()], None, None, no_items())),
+        None => Promise::resolve(&describe(
+            Status::Unreadable,
+            &[not_an_object()],
+            &Default::default(),
+            None,
+            None,
+            no_items(),
+        )),
     };
     let run = Closure::<dyn Fn(JsValue) -> Promise>::new(run);
     let current = Closure::<dyn Fn() -> Promise>::new(move || result(store));
@@ -46,11 +53,12 @@ pub fn expose_to_scripts(store: &'static Store) {
     let time = Closure::<dyn Fn(JsValue) -> Promise>::new(move |experiment: JsValue| {
         future_to_promise(async move {
             let Some(experiment) = read_experiment(&experiment) else {
-                return Ok(timed(Err((Status::Unreadable, not_an_object()))));
+                return Ok(timed(Err((Status::Unreadable, not_an_object())), &Default::default()));
             };
             // The page's own run must be off the GPU.
             until(move || lab.is_settled()).await;
-            Ok(timed(store.stopwatch.time(Goal::Time, &store.content.attach(experiment), &|_| {}).await))
+            let experiment = store.content.attach(experiment);
+            Ok(timed(store.stopwatch.time(Goal::Time, &experiment, &|_| {}).await, &experiment.headers()))
         })
     });
     let grade = Closure::<dyn Fn(JsValue) -> Promise>::new(move |experiment: JsValue| {
@@ -130,7 +138,7 @@ fn result(store: &'static Store) -> Promise {
             match untrack(|| (is_replaced(), lab.is_settled(), lab.verdict.get())) {
                 (true, ..) => {
                     let problem = Problem::new(Code::Replaced, "Another experiment took this one's place.");
-                    return Ok(describe(Status::Stopped, &[problem], None, None, no_items()));
+                    return Ok(describe(Status::Stopped, &[problem], &Default::default(), None, None, no_items()));
                 }
                 (_, true, Some(verdict)) => break verdict,
                 // The device was lost meanwhile.
@@ -139,8 +147,7 @@ fn result(store: &'static Store) -> Promise {
         };
         let Verdict { status, problems, plan, .. } = verdict;
         if status != Status::Ran {
-            let result = describe(status, &problems, plan.as_ref(), None, no_items());
-            add_errors(&result, &problems, &lab.headers.read_untracked());
+            let result = describe(status, &problems, &lab.headers.read_untracked(), plan.as_ref(), None, no_items());
             if let Some(outcome) = lab.outcome.get_untracked().filter(|_| status == Status::Stopped) {
                 add_findings(&result, &outcome);
             }
@@ -158,7 +165,7 @@ fn result(store: &'static Store) -> Promise {
             }
         };
         let items = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(items).into_js_value();
-        let result = describe(status, &problems, plan.as_ref(), agreed, items);
+        let result = describe(status, &problems, &lab.headers.read_untracked(), plan.as_ref(), agreed, items);
         if let Some(output) = lab.output.get_untracked() {
             add_output(&result, &output);
             if untrack(|| lab.text(Key::Profile)) == "true" {

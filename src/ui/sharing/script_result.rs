@@ -33,6 +33,7 @@ fn list(values: impl IntoIterator<Item = JsValue>) -> JsValue {
 pub fn describe(
     status: Status,
     problems: &[Problem],
+    headers: &Headers,
     plan: Option<&Plan>,
     agreed: Option<u32>,
     items: JsValue,
@@ -52,7 +53,7 @@ pub fn describe(
     object([
         ("status", status.key().into()),
         ("engine", if agreed.is_some() { "gpu" } else { "simulator" }.into()),
-        ("errors", list(problems.iter().map(error))),
+        ("errors", list(problems.iter().map(|problem| error(problem, headers)))),
         ("enqueues", list(enqueues)),
         ("itemCount", plan.map_or(0.0, |plan| plan.extent().iter().map(|&size| size as f64).product()).into()),
         (
@@ -95,15 +96,8 @@ fn remark(code: &str, message: &str, line: Option<u32>, headers: &Headers) -> Js
     object([("code", code.into()), ("message", headers.say(message).into())].into_iter().chain(place(line, headers)))
 }
 
-fn error(problem: &Problem) -> JsValue {
-    remark(problem.code.name(), &problem.message, problem.line, &Headers::default())
-}
-
-/// Replaces a result's errors with ones that name their headers.
-pub fn add_errors(result: &JsValue, problems: &[Problem], headers: &Headers) {
-    let errors =
-        list(problems.iter().map(|problem| remark(problem.code.name(), &problem.message, problem.line, headers)));
-    let _ = Reflect::set(result, &"errors".into(), &errors);
+fn error(problem: &Problem, headers: &Headers) -> JsValue {
+    remark(problem.code.name(), &problem.message, problem.line, headers)
 }
 
 /// Adds what a kernel made to a result.
@@ -115,10 +109,7 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
     add_findings(result, output);
     let note = |Note { code, message, line, .. }: &Note| remark(code.into(), message, *line, &report.headers);
     let not_on_gpu = report.not_on_gpu.as_ref().map(|problem| {
-        Object::assign(
-            &object([("line", JsValue::NULL)]).into(),
-            &remark(problem.code.name(), &problem.message, problem.line, &report.headers).into(),
-        )
+        Object::assign(&object([("line", JsValue::NULL)]).into(), &error(problem, &report.headers).into())
     });
     let fields = object([
         ("engine", if not_on_gpu.is_some() { "simulator" } else { "gpu" }.into()),
@@ -181,7 +172,7 @@ pub fn add_profile(result: &JsValue, profile: Option<&Profile>, headers: &Header
     let _ = Reflect::set(result, &"profile".into(), &described);
 }
 
-pub fn timed(timing: Result<Timing, Untimed>) -> JsValue {
+pub fn timed(timing: Result<Timing, Untimed>, headers: &Headers) -> JsValue {
     let too_slow = || (Status::Unsupported, Problem::new(Code::TooLarge, "One launch takes too long to be timed."));
     let found = timing.and_then(|timing| {
         timing.spread_of(Role::Own).zip(timing.times.as_ref().map(|times| times.clock)).ok_or_else(too_slow)
@@ -191,7 +182,7 @@ pub fn timed(timing: Result<Timing, Untimed>) -> JsValue {
             let clock = if matches!(clock, Clock::Timestamps { .. }) { "timestamps" } else { "wall" };
             (Status::Ran, list([]), [(spread.median * 1e6).into(), (spread.width() * 1e6).into(), clock.into()])
         }
-        Err((status, problem)) => (status, list([error(&problem)]), [JsValue::NULL; 3]),
+        Err((status, problem)) => (status, list([error(&problem, headers)]), [JsValue::NULL; 3]),
     };
     object([
         ("status", status.key().into()),
