@@ -34,7 +34,7 @@ pub struct Declared {
 
 pub fn declared_buffers(schedule: &Schedule) -> Result<Vec<Declared>, String> {
     let all = &schedule.buffers.all;
-    let places = places_after(all.len(), &schedule.swaps, (schedule.turns.len() / schedule.launch_count()) as u32);
+    let places = places_after(all.len(), &schedule.swaps, schedule.round_count() as u32);
     let declare = |(number, own): (usize, &Shared)| {
         let first_element = Spec { length: Some(own.parameter.scalars_per_element().into()), ..own.spec.clone() };
         let spec = if is_filled(&own.parameter, &own.spec) { first_element } else { own.spec.clone() };
@@ -59,8 +59,7 @@ pub fn declared_value(schedule: &Schedule, stage: &Stage, place: usize, bytes: &
     let Some(slot) = stage.round_values.iter().position(|&own| own == place) else {
         return (host_data(&label, parameter, &stage.specs[place], bytes).0, format!("data{label}"));
     };
-    let turns = schedule.turns.iter().skip(stage.launch).step_by(schedule.launch_count());
-    let all = Vec::from_iter(turns.flat_map(|turn| turn.values[slot].to_le_bytes()));
+    let all = Vec::from_iter(schedule.turns_of(stage.launch).flat_map(|turn| turn.values[slot].to_le_bytes()));
     (host_data(&label, parameter, &Spec::default(), &all).0, format!("(char *)data{label} + 4 * round"))
 }
 
@@ -74,14 +73,14 @@ pub fn rounds(
     handle: &str,
     code_of: impl Fn(&Stage) -> Result<String, String>,
 ) -> Result<String, String> {
-    let (count, mut body) = (schedule.launch_count(), Vec::new());
-    for launch in 0..count {
+    let mut body = Vec::new();
+    for launch in 0..schedule.launch_count() {
         let stages = Vec::from_iter(schedule.stages.iter().enumerate().filter(|(_, stage)| stage.launch == launch));
         let block = |stage| Ok::<_, String>(format!("{{\n{}\n}}", indented(&code_of(stage)?)));
         body.push(if let [(_, only)] = stages[..] {
             block(only)?
         } else {
-            let order = joined(schedule.turns.iter().skip(launch).step_by(count).map(|turn| turn.stage), ", ");
+            let order = joined(schedule.turns_of(launch).map(|turn| turn.stage), ", ");
             let cases = stages.iter().map(|&(number, stage)| Ok(format!("case {number}: {} break;\n", block(stage)?)));
             format!("// This launch differs from round to round.\nstatic const int forms{launch}[] = {{{order}}};\nswitch (forms{launch}[round]) {{\n{}}}", cases.collect::<Result<String, String>>()?)
         });
@@ -91,14 +90,12 @@ pub fn rounds(
     };
     let body = joined(body.into_iter().chain(schedule.swaps.iter().map(swap)), "\n");
     let is_one_plain_round =
-        schedule.turns.len() == count && schedule.stages.iter().all(|stage| stage.round_values.is_empty());
+        schedule.round_count() == 1 && schedule.stages.iter().all(|stage| stage.round_values.is_empty());
     Ok(indented(&match is_one_plain_round {
         true => body,
-        false => format!(
-            "for (int round = 0; round < {}; round++) {{\n{}\n}}",
-            schedule.turns.len() / count,
-            indented(&body)
-        ),
+        false => {
+            format!("for (int round = 0; round < {}; round++) {{\n{}\n}}", schedule.round_count(), indented(&body))
+        }
     }))
 }
 

@@ -63,13 +63,7 @@ fn launch(schedule: &Schedule, stage: &Stage, resources: &[Resource], memory: &m
         });
         let mut binding = json!({ "group": resource.slot[0], "binding": resource.slot[1], "memory": number, "layout": layout(resource, parameter) });
         if let Some(slot) = stage.round_values.iter().position(|&own| own == place) {
-            binding["bitsByRound"] = schedule
-                .turns
-                .iter()
-                .skip(stage.launch)
-                .step_by(schedule.launch_count())
-                .map(|turn| turn.values[slot])
-                .collect();
+            binding["bitsByRound"] = schedule.turns_of(stage.launch).map(|turn| turn.values[slot]).collect();
         }
         bindings.push(binding);
     }

@@ -65,13 +65,9 @@ pub async fn play(
 }
 
 impl<H: Host> Run<'_, H> {
-    fn rounds(&self) -> usize {
-        self.schedule.turns.len() / self.schedule.launch_count()
-    }
-
     fn rounds_to_check(&self, unasked: usize) -> usize {
         match self.request.observers.check {
-            Check::Always => self.rounds(),
+            Check::Always => self.schedule.round_count(),
             Check::Auto => unasked,
             Check::Never => 0,
         }
@@ -155,7 +151,7 @@ impl<H: Host> Run<'_, H> {
         }
         (outcome.checked_rounds, outcome.races_unfinished) =
             (own.turns / schedule.launch_count(), own.races_unfinished);
-        if outcome.checked_rounds == self.rounds() {
+        if outcome.checked_rounds == self.schedule.round_count() {
             let mut buffers =
                 schedule.buffers.all.iter().zip(outcome.stops.last().into_iter().flatten().zip(&own.contents));
             outcome.disagreement = buffers.find_map(|(shared, (ours, theirs))| {

@@ -263,6 +263,15 @@ impl Schedule {
         self.named.len()
     }
 
+    pub fn round_count(&self) -> usize {
+        self.turns.len() / self.launch_count()
+    }
+
+    /// One launch's turn in each round.
+    pub fn turns_of(&self, launch: usize) -> impl Iterator<Item = &Turn> {
+        self.turns.iter().skip(launch).step_by(self.launch_count())
+    }
+
     pub fn stage_of(&self, turn: usize) -> &Stage {
         &self.stages[self.turns[turn].stage]
     }
