@@ -90,7 +90,7 @@ impl Machine<'_> {
                 Op::Binary { operator, scalar, to, left, right } => {
                     let (left, right) = (at!(left), at!(right));
                     if right.bits == 0 && operator.divides() && !scalar.is_float() {
-                        self.result.report(code.lines[site], Fault::DivisionByZero, 1, &[runner.global_id]);
+                        self.report_fault(Fault::DivisionByZero, site, runner);
                     }
                     at!(to) = left.with(right, binary(operator, scalar, left.bits, right.bits));
                 }
@@ -183,7 +183,7 @@ impl Machine<'_> {
                             index: (at!(index).bits as i32).into(),
                             length,
                         };
-                        self.result.report(code.lines[site], fault, 1, &[runner.global_id]);
+                        self.report_fault(fault, site, runner);
                     }
                 }
                 Op::Image(ref call) => self.use_image(call, registers, site, runner),
@@ -233,7 +233,7 @@ impl Machine<'_> {
                     spend!(1);
                     return Ok(Break(Some(Pause { next: next as u32, path, fences: 0 })));
                 }
-                Op::Fail => self.result.report(code.lines[site], Fault::FailedAssertion, 1, &[runner.global_id]),
+                Op::Fail => self.report_fault(Fault::FailedAssertion, site, runner),
                 Op::End => {
                     self.show(site, registers);
                     return Ok(Break(None));
@@ -358,6 +358,10 @@ impl Machine<'_> {
         }
     }
 
+    pub fn report_fault(&mut self, fault: Fault, site: usize, runner: &Runner) {
+        self.result.report(self.code.lines[site], fault, 1, &[runner.global_id]);
+    }
+
     #[inline(always)]
     pub fn require_set(&mut self, unset: Unset, sink: Sink, site: usize, runner: &Runner) {
         if unset != Unset::NONE && self.checks {
@@ -370,7 +374,7 @@ impl Machine<'_> {
         let origin = &self.code.origins[unset.origin()];
         let (name, index) = (origin.name.clone(), unset.index().filter(|_| origin.is_array));
         let fault = Fault::Uninitialized { name, index, in_local_memory: origin.is_local, sink };
-        self.result.report(self.code.lines[site], fault, 1, &[runner.global_id]);
+        self.report_fault(fault, site, runner);
     }
 
     #[cold]
@@ -385,6 +389,6 @@ impl Machine<'_> {
                 writes: verb != Verb::Reads,
             }
         });
-        self.result.report(self.code.lines[site], fault, 1, &[runner.global_id]);
+        self.report_fault(fault, site, runner);
     }
 }

@@ -62,14 +62,14 @@ impl Machine<'_> {
         let (pointer, input) =
             (registers[call.image as usize].bits, |place: usize| registers[call.inputs[place] as usize]);
         let Some(shape) = self.memory.object_behind(pointer).image else {
-            return self.fault(Fault::NullPointer, site, runner);
+            return self.report_fault(Fault::NullPointer, site, runner);
         };
         let own = &Use { pointer, shape, site, runner };
         let (scalar, numbers) = match call.operation {
             ImageOperation::Size => (Scalar::Int, [shape.size[0].into(), shape.size[1].into(), 0.0, 0.0]),
             ImageOperation::Read(scalar) | ImageOperation::Write(scalar) if scalar != shape.format.texel() => {
                 let image = self.memory.object_behind(pointer).name.clone();
-                self.fault(Fault::ImageFormat { image, format: shape.format }, site, runner);
+                self.report_fault(Fault::ImageFormat { image, format: shape.format }, site, runner);
                 (scalar, Texel::default())
             }
             ImageOperation::Read(scalar) => {
@@ -98,14 +98,10 @@ impl Machine<'_> {
         }
     }
 
-    fn fault(&mut self, fault: Fault, site: usize, runner: &Runner) {
-        self.result.report(self.code.lines[site], fault, 1, &[runner.global_id]);
-    }
-
     fn sample(&mut self, own: &Use, given: Sampler, refused_flags: u32, at: [f32; 2]) -> Texel {
         let sampler = given.without(refused_flags);
         if sampler != given {
-            self.fault(Fault::UndefinedSampler, own.site, own.runner);
+            self.report_fault(Fault::UndefinedSampler, own.site, own.runner);
         }
         let [(columns, across), (rows, down)] = [0, 1].map(|axis| taps(sampler, at[axis], own.shape.size[axis]));
         let mixed = |[near, far]: [Texel; 2], share: f32| -> Texel {
@@ -128,7 +124,7 @@ impl Machine<'_> {
     fn report_outside(&mut self, own: &Use, at: [i32; 2], writes: bool) {
         self.activity.note(own.runner.index, writes, true);
         let image = self.memory.object_behind(own.pointer).name.clone();
-        self.fault(Fault::OutsideImage { image, at, size: own.shape.size, writes }, own.site, own.runner);
+        self.report_fault(Fault::OutsideImage { image, at, size: own.shape.size, writes }, own.site, own.runner);
     }
 
     fn read_texel(&mut self, own: &Use, sampler: Sampler, at: [i32; 2]) -> Texel {
