@@ -29,13 +29,7 @@ pub fn guessed_sampler(parameter: &Parameter) -> Spec {
 /// One that has its own size or data starts as zeros unless it says otherwise, as a buffer does.
 pub fn completed(given: &ImageSpec, guess: &ImageSpec) -> ImageSpec {
     let fill = given.fill.clone().or(guess.fill.clone().filter(|_| given.width.is_none() && given.data.is_none()));
-    ImageSpec {
-        width: given.width.or(guess.width),
-        height: given.height.or(guess.height),
-        format: given.format.clone().or(guess.format.clone()),
-        fill,
-        ..given.clone()
-    }
+    ImageSpec { fill, ..given.clone().shaped_like(guess) }
 }
 
 /// `buffer` makes the argument for a buffer of the image's own numbers.

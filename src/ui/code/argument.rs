@@ -22,12 +22,7 @@ impl Argument {
         let ran = self.ran.get();
         let Some(typed) = self.typed.get() else { return ran };
         let completed = |guessed: ImageSpec| match typed.image.clone().filter(|_| typed.file.is_none()) {
-            Some(own) => ImageSpec {
-                width: own.width.or(guessed.width),
-                height: own.height.or(guessed.height),
-                format: own.format.or(guessed.format),
-                ..own
-            },
+            Some(own) => own.shaped_like(&guessed),
             None => guessed,
         };
         Spec {

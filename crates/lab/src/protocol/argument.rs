@@ -148,6 +148,16 @@ impl ImageSpec {
         Self { width: Some(width), height: Some(height), format: Some(format.to_string()), ..Self::default() }
     }
 
+    /// Takes from `guess` the sides and the format that it leaves out.
+    pub fn shaped_like(self, guess: &Self) -> Self {
+        Self {
+            width: self.width.or(guess.width),
+            height: self.height.or(guess.height),
+            format: self.format.or(guess.format.clone()),
+            ..self
+        }
+    }
+
     /// `None` if a part is missing, or the format is unknown.
     pub fn shape(&self) -> Option<ImageShape> {
         Some(ImageShape { size: [self.width?, self.height?], format: ImageFormat::named(self.format.as_ref()?)? })
