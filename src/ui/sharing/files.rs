@@ -100,15 +100,15 @@ fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
             all.0.remove(&name);
             store.pasted_headers.set_value(all);
             store.dialog.set(Some(Dialog::Open));
-            open_text(store, Ok(text));
+            open_text(store, text);
         }
     }
 }
 
 /// Opens a file that the page saved at once, and puts any other text into the box.
-pub fn open_text(store: &'static Store, text: Result<String, &str>) {
-    let news = text.map_err(String::from).and_then(|text| match SavedFile::read(&text) {
-        Some(file) => Ok(open_saved(store, file?)),
+pub fn open_text(store: &'static Store, text: String) {
+    let news = match SavedFile::read(&text) {
+        Some(file) => file.map(|file| open_saved(store, file)),
         None if text.contains('\0') => Err("This file is not text.".into()),
         None if text.trim().is_empty() => Err("This file is empty.".into()),
         None if text.len() > MAX_SOURCE_BYTES => Err(TOO_LONG.into()),
@@ -116,7 +116,7 @@ pub fn open_text(store: &'static Store, text: Result<String, &str>) {
             store.pasted.set(text);
             Ok(None)
         }
-    });
+    };
     store.file_news.set(news.transpose());
 }
 

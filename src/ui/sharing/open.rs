@@ -77,7 +77,7 @@ pub fn OpenSheet() -> impl IntoView {
         let text = pasted_text(&event);
         if text.len() > MAX_SOURCE_BYTES {
             event.prevent_default();
-            open_text(store, Ok(text));
+            open_text(store, text);
         }
     };
     let on_input = move |event: Event| {
