@@ -222,7 +222,8 @@ impl Lowering {
                 .invalid(format!("{} is defined twice, or inside another function. Is a “}}” missing?", quoted(name)));
         }
         let (variables, known_errors) = (variables.clone(), self.errors.len());
-        self.body.function = Some(id);
+        // The body of a function whose head is broken is still looked through, and this one may stand inside it.
+        let outer = std::mem::replace(&mut self.body, Body { function: Some(id), ..Body::default() });
         let lower = |this: &mut Self| {
             for ((variable, of), TypeName { specifiers, declarator }) in
                 variables.into_iter().zip(types).zip(parameters)
@@ -244,7 +245,7 @@ impl Lowering {
         // A statement with an error may have been a return.
         self.body.has_return |= self.errors.len() > known_errors;
         let outcome = self.end_body(body);
-        self.body = Body::default();
+        self.body = outer;
         outcome
     }
 

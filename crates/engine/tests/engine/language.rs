@@ -187,6 +187,12 @@ fn printf_writes_what_c_does() {
     assert_eq!(simulate("global=1", &kernel(call)).run.printed, expected);
 }
 
+#[test]
+fn a_function_inside_the_loop_of_a_broken_kernel_is_refused() {
+    let source = "kernel void k(global const *in) { for (int i = 0; i < 4; i++) { int f(int x) { return x; } } }";
+    assert!(refusal(&simulate("global=1", source)).is_some());
+}
+
 /// Mutates real kernels word by word. `FUZZ_SECONDS=1200 cargo test mutated` makes a long run.
 #[test]
 fn mutated_kernels_never_panic() {
