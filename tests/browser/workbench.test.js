@@ -211,7 +211,7 @@ test("numbers are shown with all the digits that they need", async () => {
   await select(page, "Shown as", "Numbers");
   await sees(page, ["region", "Numbers"], /12698512.*0\.1/);
   await select(page, "Buffer", "whole");
-  await sees(page, FACTS, "all 704982704");
+  await sees(page, FACTS, "which is 704982704");
 });
 
 test("nothing of the last run passes for the present one's", async () => {

@@ -18,7 +18,7 @@ impl Default for Budget {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Halt {
-    #[error("Stopped: the loops ran past this page's budget of steps. Does the one on line {line} ever end?")]
+    #[error("Stopped: the loops ran past their budget of steps. Does the one on line {line} ever end?")]
     OutOfSteps { line: u32 },
     #[error("One group's variables need more than this page's limit of 256 MiB.")]
     OutOfMemory,

@@ -326,6 +326,7 @@ fn sum_text(sum: Number) -> String {
 fn facts(Summed { buffer, summary, is_before }: &Summed, columns: u32, look: Look, is_moving: bool) -> String {
     let mut text = buffer.size_text(columns);
     text += &match summary {
+        Some(Summary { least, .. }) if buffer.after.scalar_count() == 1 => format!(", which is {least}."),
         Some(Summary { least, most, sum, .. }) if least == most => {
             format!(", all {least}, with a sum of {}.", sum_text(*sum))
         }

@@ -37,11 +37,7 @@ fn targets(site: &CostSite, model: CostModel) -> (Vec<Option<usize>>, usize, Str
         }
         Some(_) => {
             let (cells, count, caption) = ranked(model.sector_bytes, "sector");
-            (
-                cells,
-                count,
-                format!("the {caption} of {} bytes in which their elements start, side by side", model.sector_bytes),
-            )
+            (cells, count, format!("the {caption} of {} bytes in which their elements start", model.sector_bytes))
         }
     }
 }
@@ -72,7 +68,7 @@ pub fn RequestFigure(site: CostSite, rating: Rating, model: CostModel) -> impl I
     ];
     view! {
         <figure class=format!("request {}", rating.key())>
-            <span class="subgroup"><Said text="the lanes of one subgroup, in the dearest case" /></span>
+            <span class="subgroup"><Said text="the lanes of one subgroup, in the costliest request" /></span>
             <svg viewBox="0 0 640 108" aria-hidden="true">{paths.map(|(class, path)| view! { <path class=class d=path /> }).collect_view()}</svg>
             <figcaption class="faint">{caption}</figcaption>
         </figure>

@@ -80,7 +80,7 @@ fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
             };
             (
                 typed.iter().enumerate().map(axis).collect(),
-                format!("«code:work_dim» is {dim}. How many items come of that?"),
+                format!("«code:work_dim» is {dim}. How many items does that make?"),
             )
         }
         Probe::GlobalSize if fit == Fit::Exact => {
@@ -96,7 +96,7 @@ fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
             both("the launch", None),
             format!("The driver must cut this into equal groups of at most {}.", grouped(limits.items)),
         ),
-        Probe::Groups => (both("the launch", group), "How often does the one fit into the other?".into()),
+        Probe::Groups => (both("the launch", group), "How many such groups does the launch hold?".into()),
         Probe::Verdict => {
             let allowed = format!(
                 "The device allows {} in a group, and {} along the axes.",

@@ -108,7 +108,7 @@ fn of_global(
             Rating::Good,
             "coalesced".into(),
             format!("neighbouring lanes touch neighbouring elements, so {touch}."),
-            "Next to nothing is moved in vain.".into(),
+            "Almost every byte that moves is used.".into(),
         ),
         ..1.9 => (
             Rating::Fair,
