@@ -12,7 +12,7 @@ pub const MAX_ROWS: u32 = 1 << 20;
 /// A spreadsheet would run text that starts like a formula.
 pub fn cell(text: &str) -> String {
     let text = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() };
-    if text.contains(['"', ',', '\n', '\r']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+    if text.contains(['"', ',', ';', '\t', '\n', '\r']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
 /// So many rows from `start`, with the headings above the first.
