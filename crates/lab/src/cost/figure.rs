@@ -36,7 +36,7 @@ impl Quantity {
     }
 }
 
-/// A sum, or one sum divided by another: `globalLoads + globalStores / items`.
+/// A sum, or one sum divided by another: `(globalLoads + globalStores) / items`, with or without the brackets.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Figure {
     above: Vec<Quantity>,
@@ -45,7 +45,10 @@ pub struct Figure {
 
 impl Figure {
     pub fn named(text: &str) -> Option<Self> {
-        let sum = |text: &str| text.split('+').map(Quantity::named).collect::<Option<Vec<_>>>();
+        let sum = |text: &str| {
+            let bare = text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(text);
+            bare.split('+').map(Quantity::named).collect::<Option<Vec<_>>>()
+        };
         let (above, below) = text.split_once('/').map_or((text, None), |(above, below)| (above, Some(below)));
         Some(Self { above: sum(above)?, below: below.map_or(Some(Vec::new()), sum)? })
     }
