@@ -37,7 +37,7 @@ const language = StreamLanguage.define(
       `${QUALIFIERS} ${CUDA_WORDS} if else for while do switch case default break continue return goto const static inline volatile restrict struct union enum typedef sizeof fn let var loop continuing override alias`,
     ),
     types: words(
-      `void bool size_t unsigned signed i32 u32 f32 array atomic ptr ${WGSL_VECTORS} ${SCALARS.flatMap((name) => ["", 2, 3, 4, 8, 16].map((lanes) => name + lanes)).join(" ")}`,
+      `void bool image2d_t sampler_t size_t unsigned signed i32 u32 f32 array atomic ptr ${WGSL_VECTORS} ${SCALARS.flatMap((name) => ["", 2, 3, 4, 8, 16].map((lanes) => name + lanes)).join(" ")}`,
     ),
     blockKeywords: words("if else for while do switch struct"),
     hooks: {
