@@ -55,7 +55,7 @@ fn supply_and_need(Occupancy { card, demand }: Occupancy, limit: Limit) -> Strin
         Limit::LocalMemory => {
             let [own, reserved] =
                 [demand.local_bytes, card.reserved_bytes].map(|bytes| short(f64::from(bytes) / 1024.0));
-            format!("{} KiB, and a group takes {own}, plus {reserved} for the driver", card.local_bytes >> 10)
+            format!("{} KiB, and a group takes {own} KiB, with {reserved} more for the driver", card.local_bytes >> 10)
         }
         Limit::Registers => {
             format!("65,536, and a group asks for {}", grouped(u64::from(demand.registers) * u64::from(demand.items)))
@@ -81,10 +81,10 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
             short(100.0 * occupancy.share())
         ),
     };
+    let most = Limit::ALL.into_iter().filter_map(|limit| occupancy.allowed_by(limit)).max().unwrap_or(0).max(1);
     let row = |limit: Limit| {
         let allowed = occupancy.allowed_by(limit).filter(|_| !is_question);
-        let width =
-            allowed.map_or(if is_question { 0 } else { 100 }, |groups| (100 * groups / occupancy.card.groups).min(100));
+        let width = allowed.map_or(if is_question { 0 } else { 100 }, |groups| 100 * groups / most);
         let text = if is_question {
             "?".into()
         } else {
