@@ -11,6 +11,8 @@ use crate::ui::state::store;
 const CELL_HEIGHT: usize = 44;
 /// With more cells in a row, there is no room for their numbers.
 const MOST_NUMBERED: usize = 16;
+/// With more curves, the others' would hide the selected item's.
+const MOST_CLEAR_CURVES: usize = 200;
 /// A short row is laid out as if it had so many, so that its cells are not stretched.
 const FEWEST_COLUMNS: usize = 8;
 
@@ -30,10 +32,10 @@ pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
         ("", curves(|arrow| !arrow.is_ahead && !arrow.is_own)),
         ("own", curves(|arrow| arrow.is_own)),
     ];
-    let rows = diagram.rows.len();
+    let (rows, is_dense) = (diagram.rows.len(), diagram.arrows.len() > MOST_CLEAR_CURVES);
     view! {
         <div class="diagram" role="region" aria-label="The group's memory" tabindex="0">
-            <div class="rows" style=format!("--rows: {rows}")>
+            <div class="rows" class:dense=is_dense style=format!("--rows: {rows}")>
                 <svg viewBox=format!("0 0 10000 {}", rows.max(1) * 100) preserveAspectRatio="none" aria-hidden="true">
                     {paths.map(|(class, path)| view! { <path class=class d=path /> }).collect_view()}
                 </svg>
