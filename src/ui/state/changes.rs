@@ -10,6 +10,7 @@ use super::slot::Slot;
 
 /// Keystrokes in one field make one history entry, until a pause this long.
 const TYPING_PAUSE_MS: f64 = 1000.0;
+const USUAL_GROUP: &str = "64";
 
 /// They change what is shown of a run, and not the run.
 const OF_LOOK: [Key; 4] = [Key::Item, Key::Colour, Key::Mode, Key::View];
@@ -80,8 +81,11 @@ impl Lab {
         if replaces_all {
             self.held.set(None);
         }
-        let workgroup =
-            untrack(|| self.plan().filter(|_| self.has_shader())).map(|plan| write_sizes(&plan.local()[..plan.dim()]));
+        // Only a report knows a shader's workgroup size, and the first may not have come yet.
+        let workgroup = untrack(|| self.plan().filter(|_| self.has_shader())).map(|plan| match plan.local() {
+            [1, 1, 1] if self.outcome.read_untracked().is_none() => USUAL_GROUP.into(),
+            local => write_sizes(&local[..plan.dim()]),
+        });
         let replaces_all = replaces_all && !untrack(|| self.keeps_its_kernels(&source));
         self.type_change(Key::Source, |experiment| {
             let language = experiment.language();
