@@ -5,10 +5,8 @@ use ndrange_lab_core::experiment::{Experiment, Key, Suggestion, View};
 
 use super::lab::Lab;
 
-const OF_LAUNCH: [Key; 6] = [Key::Global, Key::Groups, Key::Local, Key::Offset, Key::Dim, Key::Fit];
-
 fn has_launch_of(own: &Experiment, other: &Experiment) -> bool {
-    OF_LAUNCH.iter().all(|&key| own.get(key) == other.get(key))
+    Key::OF_LAUNCH.iter().all(|&key| own.get(key) == other.get(key))
 }
 
 impl Lab {

@@ -9,8 +9,6 @@ use ndrange_trace::CostModel;
 use super::occupancy::{CARDS, Card, Demand, Occupancy};
 use crate::experiment::{Echo, Experiment, Key, Reading};
 
-const OF_LAUNCH: [Key; 7] = [Key::Global, Key::Groups, Key::Local, Key::Offset, Key::Dim, Key::Fit, Key::NonUniform];
-
 /// The error is a sentence for the visitor.
 pub fn cost_model(experiment: &Experiment) -> Result<CostModel, String> {
     let power_of_two = |key: Key| {
@@ -54,8 +52,10 @@ pub fn occupancy_of(
 pub fn pinned(experiment: &Experiment) -> String {
     let mut own = experiment.without_lesson();
     own.release_guesses();
-    let kept =
-        Experiment::default().with_keys_of(&own, &OF_LAUNCH).with_keys_of(&own, &Key::OF_KERNEL).without(&[Key::Data]);
+    let kept = Experiment::default()
+        .with_keys_of(&own, &Key::OF_LAUNCH)
+        .with_keys_of(&own, &Key::OF_KERNEL)
+        .without(&[Key::Data]);
     serde_json::to_string(&kept.pairs()).unwrap_or_default()
 }
 
@@ -72,7 +72,7 @@ pub fn baseline_of(experiment: &Experiment) -> Option<Result<Experiment, String>
         experiment
             .without_lesson()
             .without(&[Key::Baseline])
-            .with_keys_of(&own, &OF_LAUNCH)
+            .with_keys_of(&own, &Key::OF_LAUNCH)
             .with_keys_of(&own, &Key::OF_KERNEL)
             .with_keys_of(experiment, &[Key::Data])
     };

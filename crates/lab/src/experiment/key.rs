@@ -61,6 +61,10 @@ pub enum Key {
 }
 
 impl Key {
+    /// Together they give a launch's sizes, and say what to do if those do not divide.
+    pub const OF_LAUNCH: [Self; 7] =
+        [Self::Global, Self::Groups, Self::Local, Self::Offset, Self::Dim, Self::Fit, Self::NonUniform];
+
     /// Together they describe the device that judges a launch.
     pub const OF_DEVICE: [Self; 4] = [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes];
 
