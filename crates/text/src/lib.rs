@@ -1,10 +1,12 @@
 //! Text for people, and the format of the data files.
 
+mod comments;
 mod fences;
 mod fields;
 mod terms;
 mod words;
 
+pub use comments::without_comments;
 pub use fences::without_fences;
 pub use fields::{Field, Fields};
 pub use terms::{Terms, capitalised};

@@ -1,7 +1,7 @@
 //! The API that a kernel and its launch are written for, and that API's own rules for a launch.
 
 use ndrange_launch::{GroupLimits, Launch, product};
-use ndrange_text::{AXIS_NAMES, Terms, grouped};
+use ndrange_text::{AXIS_NAMES, Terms, grouped, without_comments};
 use ndrange_trace::MAX_GROUPS_PER_AXIS;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
@@ -111,20 +111,6 @@ impl Language {
             }
         }
     }
-}
-
-fn without_comments(mut rest: &str) -> String {
-    let mut code = String::new();
-    while let Some((before, after)) = rest.split_once('/') {
-        code += before;
-        let closing = match after.as_bytes().first() {
-            Some(b'/') => "\n",
-            Some(b'*') => "*/",
-            _ => "",
-        };
-        rest = after.split_once(closing).map_or("", |(_, rest)| rest);
-    }
-    code + rest
 }
 
 impl Experiment {
