@@ -1,7 +1,7 @@
 //! Makes an address as short as it can be, and draws its QR code.
 
-use base64::Engine as _;
 use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::packing::pack_text;
 use ndrange_lab_core::protocol::ShortLink;
 use qrcodegen::{QrCode, QrCodeEcc};
 
@@ -21,8 +21,7 @@ fn with_source_packed(address: &str) -> Option<String> {
     // A lesson step's own source would win over a packed one.
     let source = Some(experiment.get(Key::Source))
         .filter(|source| !source.is_empty() && experiment.get(Key::Lesson).is_empty())?;
-    let deflated = miniz_oxide::deflate::compress_to_vec(source.as_bytes(), 9);
-    let packed = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(deflated);
+    let packed = pack_text(source);
     let mut experiment = experiment.without(&[Key::Source]);
     experiment.set(Key::SourceZ, packed);
     Some(format!("{page}#{}", experiment.link()))

@@ -10,6 +10,7 @@ pub mod explain;
 pub mod grid;
 pub mod numbers;
 pub mod output;
+pub mod packing;
 pub mod protocol;
 pub mod runs;
 pub mod saved;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use base64::Engine as _;
 use ndrange_trace::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
 
 use super::key::Key;
 use super::problem::{Code, Problem};
 use super::sequence::Sequence;
 use super::values::Experiment;
+use crate::packing::unpack_text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KernelText {
@@ -41,14 +41,9 @@ impl KernelText {
         if !self.source.trim().is_empty() || self.packed_source.trim().is_empty() {
             return Ok(self.source.clone());
         }
-        let packed =
-            base64::engine::general_purpose::URL_SAFE_NO_PAD.decode(self.packed_source.trim().trim_end_matches('='));
-        let inflate =
-            |packed: Vec<u8>| miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MAX_SOURCE_BYTES).ok();
         let message =
             "Cannot read sourceZ: it is cut short, is not raw deflate in base64url, or unpacks to more than 1 MiB.";
-        let bytes = packed.ok().and_then(inflate).ok_or_else(|| Problem::new(Code::Unreadable, message))?;
-        Ok(String::from_utf8_lossy(&bytes).into())
+        unpack_text(&self.packed_source, MAX_SOURCE_BYTES).ok_or_else(|| Problem::new(Code::Unreadable, message))
     }
 }
 
