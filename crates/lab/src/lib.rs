@@ -8,6 +8,7 @@ pub mod csv;
 pub mod experiment;
 pub mod explain;
 pub mod grid;
+pub mod hardware;
 pub mod numbers;
 pub mod output;
 pub mod packing;
