@@ -13,6 +13,7 @@ pub mod numbers;
 pub mod output;
 pub mod packing;
 pub mod protocol;
+pub mod results;
 pub mod runs;
 pub mod saved;
 pub mod schedule;

@@ -1,14 +1,16 @@
 //! A run as the plain objects that a script gets. `docs/links-and-scripts.md` describes them.
 
-use js_sys::{Array, Object, Promise, Reflect};
+use js_sys::{Array, JSON, Object, Promise, Reflect};
 use leptos::prelude::*;
 use ndrange_lab_core::content::Reason;
 use ndrange_lab_core::cost::{Role, Timing};
 use ndrange_lab_core::experiment::{Code, Problem, Status};
-use ndrange_lab_core::protocol::{Note, Pasted, Untimed};
+use ndrange_lab_core::protocol::{Pasted, Untimed};
+use ndrange_lab_core::results;
 use ndrange_launch::Plan;
 use ndrange_measure::Clock;
-use ndrange_trace::{Counters, Finding, Headers, Item, Profile};
+use ndrange_trace::{Headers, Item, Profile};
+use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use crate::ui::browser::boot::add_buffer;
@@ -30,6 +32,10 @@ fn list(values: impl IntoIterator<Item = JsValue>) -> JsValue {
     Array::from_iter(values).into()
 }
 
+fn plain(value: &Value) -> JsValue {
+    JSON::parse(&value.to_string()).unwrap_or_default()
+}
+
 pub fn describe(
     status: Status,
     problems: &[Problem],
@@ -38,23 +44,11 @@ pub fn describe(
     agreed: Option<u32>,
     items: JsValue,
 ) -> JsValue {
-    let triple = |sizes: [u64; 3]| list(sizes.map(|size| (size as f64).into()));
-    let enqueues = plan.iter().flat_map(|plan| {
-        plan.enqueues().iter().map(|enqueue| {
-            object([
-                ("dim", (plan.dim() as u32).into()),
-                ("global", triple(enqueue.global)),
-                ("local", triple(enqueue.local)),
-                ("offset", triple(enqueue.offset)),
-                ("groups", triple(enqueue.groups())),
-            ])
-        })
-    });
     object([
         ("status", status.key().into()),
         ("engine", if agreed.is_some() { "gpu" } else { "simulator" }.into()),
-        ("errors", list(problems.iter().map(|problem| error(problem, headers)))),
-        ("enqueues", list(enqueues)),
+        ("errors", plain(&results::errors(problems, headers))),
+        ("enqueues", plain(&results::enqueues(plan))),
         ("itemCount", plan.map_or(0.0, |plan| plan.extent().iter().map(|&size| size as f64).product()).into()),
         (
             "agreed",
@@ -86,20 +80,6 @@ pub fn items(lab: &Lab, start: f64, count: f64) -> JsValue {
     list(trace.items(start as u32, count as u32).map(describe))
 }
 
-/// A line, with its `file` if that is a header.
-fn place(line: Option<u32>, headers: &Headers) -> Vec<(&'static str, JsValue)> {
-    let Some((file, line)) = line.map(|line| headers.locate(line)) else { return Vec::new() };
-    [("line", line.into())].into_iter().chain(file.map(|file| ("file", file.into()))).collect()
-}
-
-fn remark(code: &str, message: &str, line: Option<u32>, headers: &Headers) -> JsValue {
-    object([("code", code.into()), ("message", headers.say(message).into())].into_iter().chain(place(line, headers)))
-}
-
-fn error(problem: &Problem, headers: &Headers) -> JsValue {
-    remark(problem.code.name(), &problem.message, problem.line, headers)
-}
-
 /// Adds what a kernel made to a result.
 pub fn add_output(result: &JsValue, output: &Outcome) {
     let (report, buffers) = (&output.report, object([]));
@@ -107,9 +87,11 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
         add_buffer(&buffers, &buffer.name, buffer.counted_in.name(), buffer.after.bytes.array());
     }
     add_findings(result, output);
-    let note = |Note { code, message, line, .. }: &Note| remark(code.into(), message, *line, &report.headers);
     let not_on_gpu = report.not_on_gpu.as_ref().map(|problem| {
-        Object::assign(&object([("line", JsValue::NULL)]).into(), &error(problem, &report.headers).into())
+        Object::assign(
+            &object([("line", JsValue::NULL)]).into(),
+            &plain(&results::error(problem, &report.headers)).into(),
+        )
     });
     let fields = object([
         ("engine", if not_on_gpu.is_some() { "simulator" } else { "gpu" }.into()),
@@ -118,31 +100,13 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
         ("printed", report.run.printed.as_str().into()),
         ("wgsl", report.wgsl.as_ref().map_or(JsValue::NULL, |shader| shader.text.as_str().into())),
         ("checked", report.unchecked.is_none().into()),
-        ("notes", list(report.notes.iter().map(note))),
+        ("notes", plain(&results::notes(report))),
     ]);
     Object::assign(result.unchecked_ref::<Object>(), &fields.into());
 }
 
 pub fn add_findings(result: &JsValue, output: &Outcome) {
-    let report = &output.report;
-    let finding = |(number, finding): (usize, &Finding)| {
-        let mut fields = vec![
-            ("kind", finding.fault.kind().into()),
-            ("message", report.explain(number).into()),
-            ("count", (finding.count as f64).into()),
-            ("items", list(finding.items.iter().map(|id| list(id.map(JsValue::from))))),
-        ];
-        fields.extend(place(Some(finding.line), &report.headers));
-        fields.extend(report.origin(number).map(|origin| ("launch", (origin.launch as u32).into())));
-        if let Some((buffer, index)) = finding.fault.element() {
-            fields.extend([("buffer", buffer.into()), ("index", (index as f64).into())]);
-        }
-        object(fields)
-    };
-    // An unchecked or unfinished run that met no fault is not a clean bill.
-    let is_unknown = (report.unchecked.is_some() || !report.has_run()) && report.run.findings.is_empty();
-    let findings = if is_unknown { JsValue::NULL } else { list(report.run.findings.iter().enumerate().map(finding)) };
-    let _ = Reflect::set(result, &"findings".into(), &findings);
+    let _ = Reflect::set(result, &"findings".into(), &plain(&results::findings(&output.report)));
 }
 
 pub fn readings(found: Vec<Pasted>) -> JsValue {
@@ -158,17 +122,7 @@ pub fn readings(found: Vec<Pasted>) -> JsValue {
 
 /// `None` if the launch could not be counted.
 pub fn add_profile(result: &JsValue, profile: Option<&Profile>, headers: &Headers) {
-    let counts =
-        |counters: &Counters| Vec::from_iter(counters.named().map(|(name, count)| (name, JsValue::from(count as f64))));
-    let line =
-        |(line, counters): &(u32, Counters)| object(place(Some(*line), headers).into_iter().chain(counts(counters)));
-    let described = profile.map_or(JsValue::NULL, |profile| {
-        object([
-            ("totals", object(counts(&profile.totals))),
-            ("lines", list(profile.lines.iter().map(line))),
-            ("sampled", profile.is_sampled().into()),
-        ])
-    });
+    let described = profile.map_or(JsValue::NULL, |profile| plain(&results::profile(profile, headers)));
     let _ = Reflect::set(result, &"profile".into(), &described);
 }
 
@@ -182,7 +136,7 @@ pub fn timed(timing: Result<Timing, Untimed>, headers: &Headers) -> JsValue {
             let clock = if matches!(clock, Clock::Timestamps { .. }) { "timestamps" } else { "wall" };
             (Status::Ran, list([]), [(spread.median * 1e6).into(), (spread.width() * 1e6).into(), clock.into()])
         }
-        Err((status, problem)) => (status, list([error(&problem, headers)]), [JsValue::NULL; 3]),
+        Err((status, problem)) => (status, plain(&results::errors(&[problem], headers)), [JsValue::NULL; 3]),
     };
     object([
         ("status", status.key().into()),
