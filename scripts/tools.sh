@@ -4,6 +4,7 @@
 
 rust_version=1.96.0
 trunk_version=0.21.14
+binaryen_version=121
 node_version=22
 shellcheck_version=0.11.0
 actionlint_version=1.7.12
@@ -12,7 +13,7 @@ wasm_bindgen_version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/
 
 tools=${NDRANGE_TOOLS:-$PWD/.tools}
 releases=${NDRANGE_RELEASES:-https://github.com}
-export PATH="$tools/bin:$tools/rust/bin:$tools/build/bin:$tools/node/bin:$tools/lint/bin:$tools/workflows/bin:$PATH"
+export PATH="$tools/bin:$tools/rust/bin:$tools/build/bin:$tools/binaryen/bin:$tools/node/bin:$tools/lint/bin:$tools/workflows/bin:$PATH"
 export TRUNK_SKIP_VERSION_CHECK=true
 
 have() { command -v "$1" >/dev/null; }
@@ -114,6 +115,8 @@ need_build_tools() {
   have cc || from_debian gcc libc6-dev || give_up "a C linker" "Install your system's C compiler."
   need_trunk
   need_wasm_bindgen
+  # Only a release build needs it, and Trunk downloads it from GitHub if it is missing.
+  have wasm-opt || from_conda binaryen "binaryen=$binaryen_version" || true
 
   node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda node "nodejs=$node_version" ||
     give_up "Node.js 20 or newer" "Install it, or micromamba."
