@@ -3,29 +3,9 @@
 //!
 //! What only moved is re-exported. What was replaced is a thin wrapper around its replacement.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use include_dir::{Dir, DirEntry, include_dir};
-use ndrange_lab_core::content::Content;
+pub use ndrange_content::CONTENT;
 pub use ndrange_lab_core::{explain, grid, schedule};
 pub use {ndrange_launch as launch, ndrange_text as fields, ndrange_text as text};
-
-static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
-
-/// The project's own lessons, exercises and stored runs. The page fetches the same files instead.
-pub static CONTENT: LazyLock<Content> = LazyLock::new(|| {
-    let (mut files, mut waiting) = (BTreeMap::new(), Vec::from_iter(FILES.entries()));
-    while let Some(entry) = waiting.pop() {
-        match entry {
-            DirEntry::Dir(folder) => waiting.extend(folder.entries()),
-            DirEntry::File(file) => {
-                files.extend(file.contents_utf8().map(|text| (file.path().display().to_string(), text.into())))
-            }
-        }
-    }
-    Content::read(&files)
-});
 
 pub mod gpu {
     pub use ndrange_gpu::{Adapter, Gpu, LoadedKernel, Recorder, Timer, TimerOptions};
@@ -91,19 +71,19 @@ pub mod experiment {
 
     impl Experiment {
         pub fn from_link(fragment: &str) -> Self {
-            Self(CONTENT.attach(current::Experiment::from_link(fragment)))
+            Self(CONTENT.course.attach(current::Experiment::from_link(fragment)))
         }
 
         pub fn from_pairs<Name: AsRef<str>, Text: Into<String>>(pairs: impl IntoIterator<Item = (Name, Text)>) -> Self {
-            Self(CONTENT.attach(current::Experiment::from_pairs(pairs)))
+            Self(CONTENT.course.attach(current::Experiment::from_pairs(pairs)))
         }
 
         pub fn at(Place { lesson, step }: Place) -> Self {
-            Self(CONTENT.experiment_at(ndrange_lab_core::content::Place { lesson, step }))
+            Self(CONTENT.course.experiment_at(ndrange_lab_core::content::Place { lesson, step }))
         }
 
         pub fn place(&self) -> Option<Place> {
-            CONTENT.place_of(self).map(Place::from).filter(|place| place.lesson < crate::lessons::LESSONS.len())
+            CONTENT.course.place_of(self).map(Place::from).filter(|place| place.lesson < crate::lessons::LESSONS.len())
         }
 
         pub fn without_lesson(&self) -> Self {
@@ -112,7 +92,7 @@ pub mod experiment {
 
         pub fn set(&mut self, key: Key, text: impl Into<String>) {
             self.0.set(key, text);
-            self.0 = CONTENT.attach(std::mem::take(&mut self.0));
+            self.0 = CONTENT.course.attach(std::mem::take(&mut self.0));
         }
 
         pub fn apply(&mut self, suggestion: &Suggestion) {
@@ -301,7 +281,7 @@ pub mod lessons {
         };
         // `Evidence` here has nothing to answer a question about cost with. Those lessons' files come last.
         let is_about_cost = |step: &LessonStep| matches!(step.show, Show::Counts | Show::Occupancy | Show::Timed(_));
-        CONTENT.lessons.iter().take_while(|lesson| !lesson.steps.iter().any(is_about_cost)).map(lesson).collect()
+        CONTENT.course.lessons.iter().take_while(|lesson| !lesson.steps.iter().any(is_about_cost)).map(lesson).collect()
     });
 
     pub struct Lesson {
@@ -380,7 +360,7 @@ pub mod lessons {
         }
 
         pub fn all() -> impl Iterator<Item = Self> {
-            CONTENT.places().map(Self::from).filter(|place| place.lesson < LESSONS.len())
+            CONTENT.course.places().map(Self::from).filter(|place| place.lesson < LESSONS.len())
         }
 
         pub fn named(lesson: &str, step: &str) -> Option<Self> {
@@ -413,11 +393,11 @@ pub mod lessons {
         }
 
         pub fn has(&self, place: Place) -> bool {
-            self.0.has(&CONTENT, place.current())
+            self.0.has(&CONTENT.course, place.current())
         }
 
         pub fn add(&mut self, place: Place) {
-            self.0.add(&CONTENT, place.current());
+            self.0.add(&CONTENT.course, place.current());
         }
 
         pub fn merge(&mut self, other: Self) {

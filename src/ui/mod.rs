@@ -12,6 +12,8 @@ mod hardware;
 
 mod code;
 
+mod teach;
+
 mod learn;
 
 mod sharing;

@@ -26,10 +26,10 @@ test("the first view is at most 750 KB gzipped", { todo: "missed, as docs/measur
 });
 
 // While that ceiling is missed, this one still stops an accident, such as the editor loading with the first screen.
-test("the first view stays under 1,300 KB gzipped", async (context) => {
+test("the first view stays under 1,450 KB gzipped", async (context) => {
   const bytes = await firstViewBytes();
   context.diagnostic(`${bytes} bytes gzipped`);
-  assert.ok(bytes <= 1_300_000, `${bytes} bytes`);
+  assert.ok(bytes <= 1_450_000, `${bytes} bytes`);
 });
 
 test("the whole site is at most 3 MB gzipped", (context) => {

@@ -14,7 +14,7 @@ use crate::kernels::run_on;
 use crate::support::{gpu, plan, record};
 
 fn opened(link: &str) -> Experiment {
-    CONTENT.attach(Experiment::from_link(link))
+    CONTENT.course.attach(Experiment::from_link(link))
 }
 
 #[test]
@@ -22,8 +22,8 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
     let gpu = gpu();
     let limits = gpu.adapter.limits;
     let mut recorder = Recorder::new(gpu.clone());
-    for (place, adapter) in CONTENT.places().flat_map(|place| [(place, None), (place, Some(&limits))]) {
-        let (step, experiment) = (CONTENT.step(place), CONTENT.experiment_at(place));
+    for (place, adapter) in CONTENT.course.places().flat_map(|place| [(place, None), (place, Some(&limits))]) {
+        let (step, experiment) = (CONTENT.course.step(place), CONTENT.course.experiment_at(place));
         let reading = Reading::of(&experiment);
         let verdict = Verdict::of(&reading.settings, adapter);
         let trace = verdict.job.as_ref().map(|job| match job.not_on_gpu {
@@ -51,7 +51,7 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
         });
         let items = verdict.plan.as_ref().map_or(0, |plan| plan.local()[0] as u32);
         let occupancy = card_of(&experiment).unwrap().map(|card| occupancy_of(&experiment, card, items, None).unwrap());
-        let cost = CostEvidence { profile: profile.as_ref(), occupancy, timing: CONTENT.stored_timing(place) };
+        let cost = CostEvidence { profile: profile.as_ref(), occupancy, timing: step.stored_timing.as_ref() };
         let schedule = schedule.as_ref();
         let element = &|buffer: &str, index| element_of(report.as_ref()?, buffer, index);
         let evidence = Evidence { verdict: &verdict, run, schedule, measurement, finding, element, cost };
@@ -67,7 +67,12 @@ fn all_content_is_read_without_a_mistake() {
     assert_eq!(CONTENT.mistakes, []);
     let files = |folder| std::fs::read_dir(format!("content/{folder}")).unwrap().count();
     assert_eq!(
-        [CONTENT.lessons.len(), CONTENT.exercises.len(), CONTENT.gallery.len(), CONTENT.stored_runs.len()],
+        [
+            CONTENT.course.lessons.len(),
+            CONTENT.course.exercises.len(),
+            CONTENT.gallery.len(),
+            CONTENT.stored_runs.len()
+        ],
         ["lessons", "exercises", "gallery", "runs"].map(files)
     );
     assert_eq!(CONTENT.glossary.len(), include_str!("../../content/glossary.txt").lines().count());
@@ -75,13 +80,13 @@ fn all_content_is_read_without_a_mistake() {
 
 #[test]
 fn every_step_is_short_and_names_its_device() {
-    assert_eq!(CONTENT.lessons.iter().filter(|lesson| lesson.question.is_some()).count(), 3);
-    for place in CONTENT.places() {
-        let (lesson, step) = (&CONTENT.lessons[place.lesson].name, CONTENT.step(place));
+    assert_eq!(CONTENT.course.lessons.iter().filter(|lesson| lesson.question.is_some()).count(), 3);
+    for place in CONTENT.course.places() {
+        let (lesson, step) = (&CONTENT.course.lessons[place.lesson].name, CONTENT.course.step(place));
         let name = &step.name;
         assert!(step.text.split_whitespace().count() <= 60 && step.choices.len() >= 2, "{name}");
         assert!(step.setup.get(&Key::Device).is_some_and(|device| device != "this"), "{name}");
-        assert_eq!(CONTENT.experiment_at(place).link(), format!("lesson={lesson}&step={name}"));
+        assert_eq!(CONTENT.course.experiment_at(place).link(), format!("lesson={lesson}&step={name}"));
     }
 }
 
@@ -109,7 +114,10 @@ fn unknown_lessons_and_steps_get_a_notice() {
 fn progress_and_links_of_version_1_name_steps_that_still_exist() {
     let saved = include_str!("../data/progress-1.txt");
     let progress = Progress::read(saved).unwrap();
-    assert_eq!(CONTENT.places().filter(|&place| progress.has(&CONTENT, place)).count(), saved.lines().count() - 1);
+    assert_eq!(
+        CONTENT.course.places().filter(|&place| progress.has(&CONTENT.course, place)).count(),
+        saved.lines().count() - 1
+    );
     assert_eq!(Progress::read(&progress.text()), Some(progress));
     assert_eq!(Progress::read("ndrange-lab progress 2\nx"), None);
     assert!(Progress::read("ndrange-lab progress 1\nlater/step").unwrap().text().ends_with("later/step"));

@@ -10,17 +10,11 @@ use crate::host::Host;
 const ROUNDING: f64 = 1e-4;
 
 /// The first scalar's index, and its two values. Floats may differ by `tolerance` of the larger of the right one and 1.
-pub fn first_difference(scalar: Scalar, own: &Bytes, right: &Bytes, tolerance: f64) -> Option<(u32, [Number; 2])> {
-    let (own, right) = (own.to_vec(), right.to_vec());
+pub fn first_difference(scalar: Scalar, own: &[u8], right: &[u8], tolerance: f64) -> Option<(u32, [Number; 2])> {
     let differing =
-        (0..).zip(scalar.values_in(&own).zip(scalar.values_in(&right))).filter(|(_, (own, right))| own != right);
-    differing.map(|(index, (own, right))| (index, [own, right].map(|bits| Number::of(scalar, bits)))).find(
-        |(_, numbers)| {
-            let [own, right] = numbers.map(Number::to_f64);
-            !(scalar.is_float()
-                && ((own - right).abs() <= tolerance * right.abs().max(1.0) || (own.is_nan() && right.is_nan())))
-        },
-    )
+        (0..).zip(scalar.values_in(own).zip(scalar.values_in(right))).filter(|(_, (own, right))| own != right);
+    let mut numbers = differing.map(|(index, (own, right))| (index, [own, right].map(|bits| Number::of(scalar, bits))));
+    numbers.find(|(_, [own, right])| !own.is_close_to(*right, tolerance))
 }
 
 /// The name, the scalar and the contents of each buffer that is not `const`.
@@ -43,7 +37,7 @@ fn agreement(own: &Report, baseline: &Report) -> Agreement {
             continue;
         }
         agreement = Agreement::WithinRounding;
-        if let Some((index, [own, baseline])) = first_difference(scalar, bytes, right, ROUNDING) {
+        if let Some((index, [own, baseline])) = first_difference(scalar, &bytes.to_vec(), &right.to_vec(), ROUNDING) {
             return Agreement::Differs {
                 element: format!("{name}[{index}]"),
                 own: own.to_string(),

@@ -6,9 +6,10 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 use ndrange_lab_core::experiment::{Problem, Suggestion};
+use ndrange_lab_core::output::Expectation;
 use ndrange_lab_core::protocol::{Report, Request, Source};
 use ndrange_simulator::History;
-use ndrange_trace::{CostModel, Focus, Inspection, Profile};
+use ndrange_trace::{CostModel, Diagnostic, Focus, Inspection, Profile};
 
 use crate::arguments;
 use crate::build::{Build, WgslReader};
@@ -32,6 +33,8 @@ pub struct Engine {
     history: Option<(Request, History)>,
     /// The sequence that is being played, and how far it has come.
     pub(crate) playing: Option<(Request, Schedule, Progress)>,
+    /// What references have given, with the one that was run last first.
+    pub(crate) expectations: VecDeque<(Request, Rc<Expectation>)>,
     effort: Effort,
 }
 
@@ -124,6 +127,11 @@ impl Engine {
         let history = execution.check_beside_gpu(&mut report).ok().flatten();
         report.notes = notes(request, ready, &report, execution.activity.as_ref());
         self.keep(request, report, history)
+    }
+
+    /// What the compiler says of a source, without a run.
+    pub fn diagnose(&mut self, source: &Source) -> Vec<Diagnostic> {
+        self.build(source).diagnostics()
     }
 
     /// `None` if the source does not compile, or the request's own launch is refused.

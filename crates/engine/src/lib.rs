@@ -3,11 +3,13 @@
 
 mod arguments;
 mod build;
+mod calls;
 mod comparison;
 mod cuda_program;
 mod data;
 mod engine;
 mod execution;
+mod expecting;
 mod export;
 mod fill;
 mod grading;
@@ -29,6 +31,7 @@ mod short_link;
 mod wgsl_page;
 
 pub use build::WgslReader;
+pub use calls::LocalEngine;
 pub use data::read_data;
 pub use engine::{Effort, Engine};
 pub use host::{Budgets, Host, NoGpu};

@@ -8,7 +8,7 @@ mod words;
 
 pub use comments::without_comments;
 pub use fences::without_fences;
-pub use fields::{Field, Fields};
+pub use fields::{Field, Fields, unindented};
 pub use terms::{Terms, capitalised};
 pub use words::{
     AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant, with_article,

@@ -25,6 +25,13 @@ impl Number {
         }
     }
 
+    /// Floats may differ by `tolerance` of the larger of the right one and 1.
+    pub fn is_close_to(self, right: Self, tolerance: f64) -> bool {
+        let (own, other) = (self.to_f64(), right.to_f64());
+        let is_near = other.is_finite() && (own - other).abs() <= tolerance * other.abs().max(1.0);
+        self == right || (!matches!(self, Self::Whole(_)) && (is_near || (own.is_nan() && other.is_nan())))
+    }
+
     pub fn to_f64(self) -> f64 {
         match self {
             // No processor converts 128 bits at once.

@@ -269,13 +269,14 @@ pub mod exercises {
     }
 
     pub fn exercises() -> impl Iterator<Item = Exercise> {
-        CONTENT.exercises.iter().map(Exercise)
+        CONTENT.course.exercises.iter().map(Exercise)
     }
 
     /// Each exercise's wrong answers, as its file has them.
     static WRONG_ANSWERS: std::sync::LazyLock<Vec<(&str, String)>> = std::sync::LazyLock::new(|| {
         let line = |WrongAnswer { reason, old, new }: &WrongAnswer| format!("{} | {old} => {new}", reason.name());
         CONTENT
+            .course
             .exercises
             .iter()
             .flat_map(|own| own.wrong_answers.iter().map(move |wrong| (&*own.name, line(wrong))))
@@ -314,7 +315,7 @@ pub mod exercises {
         }
 
         pub fn grade(&self, source: &str) -> Vec<Outcome> {
-            let failure = |protocol::Failure { reason, message, element, item }| Failure {
+            let failure = |protocol::Failure { reason, message, element, item, .. }| Failure {
                 reason: reason.name(),
                 message,
                 element,

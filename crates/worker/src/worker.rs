@@ -7,7 +7,7 @@ use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
 use ndrange_compiler::Diagnostic;
 use ndrange_compiler::ir::Program;
-use ndrange_engine::{Engine, Host, read_data, read_pasted_with, shorten};
+use ndrange_engine::{Engine, Host};
 use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
 use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun, GpuSequence};
 use wasm_bindgen::prelude::*;
@@ -94,24 +94,6 @@ async fn serve(page: Page) {
             send(&Reply::Failed("its part for WGSL did not load".into()));
             continue;
         }
-        send(&match call {
-            Call::Run(request) => Reply::Ran(engine.run(&request, &page).await.into()),
-            Call::Inspect(request, focus) => Reply::Inspected(engine.inspect(&request, &focus, &page)),
-            Call::Count { request, model, is_whole } => {
-                Reply::Counted(engine.profile(&request, model, is_whole).map(Box::new))
-            }
-            Call::Compare(own, baseline) => Reply::Compared(engine.compare(&own, &baseline, &page).await),
-            Call::LineUp(own, baseline) => Reply::LinedUp(engine.line_up(&own, baseline.as_ref(), &page).await),
-            Call::LineUpLocalSizes(request) => Reply::LinedUp(engine.line_up_local_sizes(&request, &page).await),
-            Call::Grade { exercise, source } => Reply::Graded(engine.grade(&exercise, &source)),
-            Call::SuitLaunch(request) => Reply::Suited(engine.suit_launch(&request)),
-            Call::ReadPasted(text, answers) => Reply::Read(read_pasted_with(&text, &answers).map_err(String::from)),
-            Call::WriteHostProgram(request) => Reply::Written(engine.host_program(&request)),
-            Call::Shorten(address) => Reply::Shortened(shorten(address)),
-            Call::PlanRounds(request) => Reply::Planned(engine.plan_rounds(&request)),
-            Call::SimulateRounds(request, rounds) => Reply::Simulated(engine.simulate_rounds(&request, rounds)),
-            Call::ReadData(contents, parameter) => Reply::DataRead(read_data(&contents, &parameter)),
-            Call::RanOnGpu(_) | Call::RanSequenceOnGpu(_) => Reply::Failed("no run was waiting for the GPU".into()),
-        });
+        send(&engine.answer(call, &page).await);
     }
 }

@@ -73,3 +73,9 @@ pub fn reveal(element: &Element) {
         main.scroll_by_with_x_and_y(0.0, (hidden_px + 8.0).max(0.0));
     }
 }
+
+pub fn scroll_to_top() {
+    if let Ok(Some(main)) = document().query_selector("main") {
+        main.set_scroll_top(0);
+    }
+}

@@ -13,7 +13,7 @@ use web_sys::{
 use super::timing::after;
 
 /// A `FileReader` honours a byte-order mark, and otherwise reads UTF-8.
-pub async fn text_of(file: &File) -> Option<String> {
+pub async fn text_of(file: &Blob) -> Option<String> {
     let reader = FileReader::new().ok()?;
     let ended = Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
     reader.read_as_text(file).ok()?;
@@ -24,6 +24,14 @@ pub async fn text_of(file: &File) -> Option<String> {
 pub const MAX_FILE_BYTES: f64 = (64 << 20) as f64;
 pub const FILE_TOO_LARGE: &str = "This file is larger than the page's limit of 64 MiB.";
 pub const UNREADABLE_FILE: &str = "The browser could not read this file.";
+
+/// The error is a sentence for the visitor.
+pub async fn read_text(file: &File) -> Result<String, String> {
+    if file.size() > MAX_FILE_BYTES {
+        return Err(FILE_TOO_LARGE.into());
+    }
+    Ok(text_of(file).await.ok_or(UNREADABLE_FILE)?)
+}
 
 pub fn listed(files: Option<FileList>) -> Vec<File> {
     files.map_or(Vec::new(), |files| (0..files.length()).filter_map(|place| files.get(place)).collect())
@@ -75,4 +83,17 @@ pub fn download(name: &str, parts: &Array) -> Result<(), JsValue> {
     anchor.click();
     after(60_000, move || drop(Url::revoke_object_url(&address)));
     Ok(())
+}
+
+/// Gives a sentence that says how it went.
+pub fn save_parts(name: &str, parts: Result<Array, String>) -> Result<String, String> {
+    download(name, &parts?).map_err(|_| "The browser would not save the file.")?;
+    Ok(format!("Saved {name}."))
+}
+
+/// The file is named after `stem`, which may be any text.
+pub fn save_text(stem: &str, ending: &str, text: Result<String, String>) -> Result<String, String> {
+    let words = stem.split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String = Vec::from_iter(words).join("-").chars().take(80).collect();
+    save_parts(&format!("{stem}.{ending}"), text.map(|text| Array::of1(&text.into())))
 }

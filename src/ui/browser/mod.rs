@@ -3,5 +3,6 @@
 pub mod boot;
 pub mod dom;
 pub mod files;
+pub mod network;
 pub mod storage;
 pub mod timing;

@@ -58,3 +58,9 @@ pub async fn unless<T>(interruption: impl Future, work: impl Future<Output = T>)
         Either::Right(_) => None,
     }
 }
+
+/// In the visitor's own way of writing a time.
+pub fn time_text(milliseconds: u64) -> String {
+    let style = js_sys::JSON::parse(r#"{ "dateStyle": "medium", "timeStyle": "short" }"#).unwrap_or_default();
+    js_sys::Date::new(&(milliseconds as f64).into()).to_locale_string("default", &style).into()
+}

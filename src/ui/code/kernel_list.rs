@@ -1,10 +1,11 @@
 //! The visitor's kernels: to open, rename, duplicate and delete.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, View};
+use ndrange_lab_core::experiment::{Experiment, View};
 use ndrange_lab_core::saved::SavedKernel;
 use ndrange_text::{counted, quoted};
 
+use crate::ui::browser::timing::time_text;
 use crate::ui::state::{Saving, Store, store};
 use crate::ui::widgets::{Button, TextField};
 
@@ -26,13 +27,8 @@ pub fn SavedStatus() -> impl IntoView {
     view! { <span class="faint" role="note" aria-label="Saving">{text}</span> }
 }
 
-/// When it was last edited, in the visitor's own way of writing a time.
 pub fn edited_text(kernel: &SavedKernel) -> String {
-    if kernel.edited == 0 {
-        return "from an earlier visit".into();
-    }
-    let style = js_sys::JSON::parse(r#"{ "dateStyle": "medium", "timeStyle": "short" }"#).unwrap_or_default();
-    js_sys::Date::new(&(kernel.edited as f64).into()).to_locale_string("default", &style).into()
+    if kernel.edited == 0 { "from an earlier visit".into() } else { time_text(kernel.edited) }
 }
 
 #[component]
@@ -76,7 +72,7 @@ fn Entry(id: String) -> impl IntoView {
         let (kernel, experiment) = (kernel(), kernel().experiment());
         let lines = counted(kernel.source().lines().count() as u32, "line");
         let open = if lab.held.get().is_some_and(|held| held.id == kernel.id) { " · open now" } else { "" };
-        let size = if experiment.gives(Key::Groups) { Key::Groups } else { Key::Global };
+        let size = experiment.extent_key();
         format!("{lines} · {} {} · {}{open}", size.name(), experiment.get(size), edited_text(&kernel))
     };
     let title = move || view! { <Button class="link strong" on_press=open>{move || kernel().title()}</Button> };

@@ -87,7 +87,7 @@ fn Baseline(may_be_dropped: bool) -> impl IntoView {
         baseline
             .get()
             .map(|own| {
-                let size = if own.gives(Key::Groups) { Key::Groups } else { Key::Global };
+                let size = own.extent_key();
                 format!("// {} {}, local {}\n{}", size.name(), own.get(size), own.get(Key::Local), own.get(Key::Source))
             })
             .unwrap_or_default()

@@ -12,7 +12,7 @@ use super::limits::Limits;
 use super::records::Records;
 use super::schedule::ScheduleModel;
 use super::selection::Selection;
-use crate::ui::state::{Store, store};
+use crate::ui::state::store;
 use crate::ui::widgets::{Button, Link, Menu, Tabs};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,19 +83,18 @@ fn ExampleButton(example: &'static Example) -> impl IntoView {
 /// Says what the page is for, and leads to the lessons.
 #[component]
 fn Invitation() -> impl IntoView {
-    let Store { content, .. } = *store();
-    let start_of = move |lesson| content.experiment_for(Activity::Step(Place { lesson, step: 0 }));
+    let course = &store().content.course;
+    let start_of = move |lesson| course.experiment_for(Activity::Step(Place { lesson, step: 0 }));
     let question = move |(place, lesson): (usize, &'static Lesson)| {
         let question = lesson.question.as_deref()?;
         Some(view! { <Link class="question" to=start_of(place)>{question}</Link> })
     };
-    let start =
-        content.path().first().map(|&first| view! { <Link to=content.experiment_for(first)>"Start here"</Link> });
+    let start = course.path().first().map(|&first| view! { <Link to=course.experiment_for(first)>"Start here"</Link> });
     view! {
         <section class="card invitation" aria-label="New to GPUs?">
             <h3>"New to GPUs? " {start}</h3>
             <p>"This page shows how a GPU runs a program, called a kernel, by running one on yours."</p>
-            {content.lessons.iter().enumerate().filter_map(question).collect_view()}
+            {course.lessons.iter().enumerate().filter_map(question).collect_view()}
         </section>
     }
 }

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Activity, Exercise, Reason};
+use ndrange_lab_core::content::{Activity, Course, Exercise};
 use ndrange_lab_core::experiment::{Experiment, Key, Language, Mode};
-use ndrange_lab_core::protocol::{Call, Grade, Reply};
+use ndrange_lab_core::protocol::{Ask, Grade};
 use ndrange_lab_core::saved::SavedKernel;
 use ndrange_text::counted;
 use ndrange_trace::Truth;
@@ -13,48 +13,52 @@ use super::comparison::Comparison;
 use super::frame::{Onward, Whereabouts};
 use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Menu, Prose, Select, place_in};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Markdown, Menu, Select, place_in};
 
-/// A source, with its grade for each launch or the reason why it got none.
-type Grading = (String, Result<Vec<Grade>, String>);
+/// A source, with its grade for each launch or the reason why it got none. That is `None` while it is being graded.
+type Grading = (String, Option<Result<Vec<Grade>, String>>);
 
 #[component]
-pub fn ExerciseScreen(place: usize) -> impl IntoView {
+pub fn ExerciseScreen(course: &'static Course, place: usize) -> impl IntoView {
     let store = store();
-    let Store { lab, ledger, course, .. } = *store;
-    let exercise = &store.content.exercises[place];
+    let Store { lab, ledger, .. } = *store;
+    let exercise = &course.exercises[place];
     let (activity, grading) = (Activity::Exercise(place), RwSignal::new(None::<Grading>));
     let language = Memo::new(move |_| lab.language());
     let own = move || exercise.closest_to(language.get());
-    let shown_hints = move || ledger.work.read().hints(&exercise.name).min(own().hints.len());
+    let shown_hints = move || ledger.work.read().hints(&course.saved_name(&exercise.name)).min(own().hints.len());
     let next_hint = move || {
         let count = shown_hints() + 1;
-        ledger.update_work(|work| work.show_hints(&exercise.name, count));
+        ledger.update_work(|work| work.show_hints(&course.saved_name(&exercise.name), count));
     };
     let hint = move |(number, text): (usize, &'static String)| {
-        view! { <p class="hint"><b>{format!("Hint {} of {}. ", number + 1, own().hints.len())}</b> <Prose text /></p> }
+        view! { <p class="hint"><b>{format!("Hint {} of {}. ", number + 1, own().hints.len())}</b> <Markdown text /></p> }
     };
     let grades = move || {
-        grading.get().filter(|(source, _)| *source == lab.source()).map(|(_, grades)| view! { <Grades grades /> })
+        let (_, grades) = grading.get().filter(|(source, _)| *source == lab.source())?;
+        Some(grades.map_or_else(
+            || view! { <p class="faint">"Checking…"</p> }.into_any(),
+            |grades| view! { <Grades grades /> }.into_any(),
+        ))
     };
     view! {
         <div class="lesson exercise">
             <section class="card teaching" aria-label="Exercise">
-                <Whereabouts activity />
-                <div class="toolbar"><h2>{move || own().title.as_str()}</h2> <span class="last" /> <LanguageChoice exercise /></div>
-                <p class="idea">{move || view! { <Prose text=&own().task /> }}</p>
+                <Whereabouts course activity />
+                <div class="toolbar"><h2>{move || own().title.as_str()}</h2> <span class="last" /> <LanguageChoice course exercise /></div>
+                <p class="idea">{move || view! { <Markdown text=&own().task /> }}</p>
                 {move || own().hints.iter().enumerate().take(shown_hints()).map(hint).collect_view()}
-                <SavedAnswerOffer exercise />
+                <SavedAnswerOffer course exercise />
                 <Editor />
                 <div class="toolbar">
-                    <Button class="primary" on_press=move || check(store, exercise, grading)>"Check my answer"</Button>
+                    <Button class="primary" on_press=move || check(store, course, exercise, grading)>"Check my answer"</Button>
                     <Button unavailable=move || shown_hints() == own().hints.len() on_press=next_hint>"Hint"</Button>
                     <SavedStatus />
                     <span class="last" />
-                    <EarlierAnswers exercise />
+                    <EarlierAnswers course exercise />
                 </div>
                 <div class="outcome" role="status" aria-label="Grade">{grades}</div>
-                <Onward activity is_done=move || course.is_done(activity)>""</Onward>
+                <Onward course activity is_done=move || ledger.is_done(course, activity)>""</Onward>
             </section>
             <section class="card stage" aria-label="Result">
                 <div class="sizes">
@@ -70,41 +74,45 @@ pub fn ExerciseScreen(place: usize) -> impl IntoView {
 
 /// Each language keeps its own answer.
 #[component]
-fn LanguageChoice(exercise: &'static Exercise) -> impl IntoView {
+fn LanguageChoice(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
     let lab = store().lab;
     let offered =
         Vec::from_iter(Language::ALL.into_iter().filter(|&language| exercise.in_language(language).is_some()));
     let (options, offered) =
         (Vec::from_iter(offered.iter().map(|language| language.name().to_owned())), StoredValue::new(offered));
     let on_choose = move |place: usize| {
-        let language = offered.read_value()[place].key();
-        lab.open(Experiment::from_pairs([
-            (Key::Exercise.name(), exercise.name.as_str()),
-            (Key::Language.name(), language),
-        ]));
+        let mut experiment = course.link_to_exercise(&exercise.name);
+        experiment.set(Key::Language, offered.read_value()[place].key());
+        lab.open(experiment);
     };
     let chosen = move || place_in(&offered.read_value(), &lab.language());
     (options.len() > 1).then(|| view! { <Select label="Language" options chosen on_choose /> })
 }
 
-fn check(store: &'static Store, exercise: &'static Exercise, grading: RwSignal<Option<Grading>>) {
+fn check(
+    store: &'static Store,
+    course: &'static Course,
+    exercise: &'static Exercise,
+    grading: RwSignal<Option<Grading>>,
+) {
     let (lab, source) = (store.lab, store.lab.source());
+    grading.set(Some((source.clone(), None)));
     spawn_local(async move {
-        let call = Call::Grade { exercise: exercise.clone(), source: source.clone() };
-        let grades =
-            lab.errand(call, |reply| if let Reply::Graded(grades) = reply { Some(grades) } else { None }).await;
-        let is_still_there = untrack(|| lab.source() == source && lab.text(Key::Exercise) == exercise.name);
+        let grades = lab.errands().grade(exercise, &source).await;
+        let is_still_there = untrack(|| {
+            lab.source() == source && lab.text(Key::Exercise) == exercise.name && std::ptr::eq(lab.course.get(), course)
+        });
         match grades.as_ref().map(|grades| grades.iter().find(|grade| grade.failure.is_some())) {
             Ok(Some(failed)) if is_still_there => visit(store, failed),
             Ok(None) => {
-                store.ledger.update_work(|work| work.solve(&exercise.name));
+                store.ledger.update_work(|work| work.solve(&course.saved_name(&exercise.name)));
                 if is_still_there {
                     lab.seal();
                 }
             }
             _ => {}
         }
-        grading.set(Some((source, grades)));
+        grading.set(Some((source, Some(grades))));
     });
 }
 
@@ -125,9 +133,7 @@ fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
     let failed = grades.iter().flatten().find_map(|grade| Some((&grade.title, grade.failure.as_ref()?)));
     let (class, verdict, reason) = match (&grades, failed) {
         (Err(cause), _) => ("wrong", "The answer could not be checked. ".into(), cause.clone()),
-        (_, Some((_, failure))) if matches!(failure.reason, Reason::Refused | Reason::Signature) => {
-            ("wrong", "Not yet. ".into(), failure.message.clone())
-        }
+        (_, Some((_, failure))) if failure.is_of_the_source() => ("wrong", "Not yet. ".into(), failure.message.clone()),
         (_, Some((title, failure))) => ("wrong", format!("Not yet, with {title}. "), failure.message.clone()),
         _ => ("local", "Solved. ".into(), "Every launch is right, and the checks find nothing.".into()),
     };
@@ -143,16 +149,10 @@ fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
 
 /// A link may carry another answer than the student's own, and a lecture shows none.
 #[component]
-fn SavedAnswerOffer(exercise: &'static Exercise) -> impl IntoView {
+fn SavedAnswerOffer(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
     let Store { lab, shelf, .. } = *store();
-    let is_own = move || {
-        shelf
-            .kernels
-            .read()
-            .iter()
-            .any(|kernel| kernel.exercise() == Some(&exercise.name) && kernel.source() == lab.source())
-    };
-    let offered = move || shelf.latest_answer(&exercise.name, Some(lab.language())).filter(|_| !is_own());
+    let is_own = move || shelf.answers(course, &exercise.name).iter().any(|answer| answer.source() == lab.source());
+    let offered = move || shelf.latest_answer(course, &exercise.name, Some(lab.language())).filter(|_| !is_own());
     let open = move || offered().map(|answer| lab.open_saved(&answer)).unwrap_or_default();
     let text = move || {
         if lab.mode.get() == Some(Mode::Present) {
@@ -169,7 +169,7 @@ fn SavedAnswerOffer(exercise: &'static Exercise) -> impl IntoView {
 }
 
 #[component]
-fn EarlierAnswers(exercise: &'static Exercise) -> impl IntoView {
+fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
     let Store { lab, shelf, .. } = *store();
     let entry = move |answer: SavedKernel| {
         let language = Language::of_source(&answer.source());
@@ -181,19 +181,10 @@ fn EarlierAnswers(exercise: &'static Exercise) -> impl IntoView {
         );
         view! { <Button on_press=move || lab.open_saved(&answer)>{text}</Button> }
     };
-    let answers = move || {
-        shelf
-            .kernels
-            .read()
-            .iter()
-            .filter(|kernel| kernel.exercise() == Some(&exercise.name))
-            .cloned()
-            .map(entry)
-            .collect_view()
-    };
+    let answers = move || shelf.answers(course, &exercise.name).into_iter().map(entry).collect_view();
     let start_again = move || {
         let own = exercise.closest_to(lab.language());
-        let mut experiment = own.launches[0].clone();
+        let mut experiment = course.within(own.launches[0].clone());
         experiment.set(Key::Source, &own.starter);
         lab.open(experiment);
     };

@@ -1,7 +1,7 @@
 //! A step's figure, under the few controls that the step needs.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{LessonStep, Place, Probe, Show as Figure};
+use ndrange_lab_core::content::{Course, LessonStep, Place, Probe, Show as Figure};
 use ndrange_lab_core::cost::baseline_of;
 use ndrange_lab_core::experiment::{Key, View};
 use ndrange_launch::Device;
@@ -11,12 +11,12 @@ use super::question::Question;
 use crate::ui::code::{Arguments, Counts, Editor, LaunchTabs, Results, Tab, Timings};
 use crate::ui::explore::{DimChoice, Grid, Headline, LaunchOccupancy, Problems, ScheduleModel, Selection};
 use crate::ui::hardware::{Chart, StudyCard};
-use crate::ui::state::{Store, store};
+use crate::ui::state::store;
 use crate::ui::widgets::{Button, Fold, Listing, SizeField};
 
 #[component]
-pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
-    let (lab, step) = (store().lab, store().content.step(place));
+pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>) -> impl IntoView {
+    let (lab, step) = (store().lab, course.step(place));
     let (veiled, has_kernel) = (move || is_veiled.get(), step.setup.contains_key(&Key::Source));
     let (tab, buffer) = match &step.probe {
         Probe::Element { buffer, .. } => (Tab::Output, buffer.as_str()),
@@ -49,7 +49,7 @@ pub fn StepFigure(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
     };
     view! {
         <section class="card stage" class:with-kernel=has_kernel class:stale=move || !veiled() && lab.looks_stale() aria-label="Figure">
-            {(!matches!(step.show, Figure::Study(_))).then(|| view! { <StepControls place is_veiled /> })}
+            {(!matches!(step.show, Figure::Study(_))).then(|| view! { <StepControls course place is_veiled /> })}
             {step.code.clone().map(|text| view! { <Listing label="Code" text /> })}
             {figure}
             <Show when=veiled>
@@ -80,11 +80,10 @@ fn Rival(step: &'static LessonStep) -> impl IntoView {
 }
 
 #[component]
-fn StepControls(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
-    let store = store();
-    let Store { lab, content, .. } = *store;
-    let step = store.content.step(place);
+fn StepControls(course: &'static Course, place: Place, is_veiled: Signal<bool>) -> impl IntoView {
+    let (lab, step) = (store().lab, course.step(place));
     let has_kernel = step.setup.contains_key(&Key::Source);
+    let extent = course.experiment_at(place).extent_key();
     // A field must not show the answer, nor a term that the reader has not met.
     let hides_global = move || is_veiled.get() && (step.probe == Probe::GlobalSize || step.draws_loop);
 
@@ -97,12 +96,12 @@ fn StepControls(place: Place, is_veiled: Signal<bool>) -> impl IntoView {
     view! {
         <div class="sizes">
             <LaunchTabs />
-            <Show when=move || !hides_global()><SizeField setting=Key::Global /></Show>
-            <Show when=move || step.is_about_groups() || is_changed(store, place)><SizeField setting=Key::Local /></Show>
+            <Show when=move || !hides_global()><SizeField setting=extent /></Show>
+            <Show when=move || step.is_about_groups() || is_changed(lab, course, place)><SizeField setting=Key::Local /></Show>
             {step.setup.contains_key(&Key::Dim).then(|| view! { <DimChoice /> })}
             <span class="last">{device}</span>
-            <Show when=move || is_changed(store, place)>
-                <Button class="link" on_press=move || lab.open(content.experiment_at(place))>"Reset this step"</Button>
+            <Show when=move || is_changed(lab, course, place)>
+                <Button class="link" on_press=move || lab.open(course.experiment_at(place))>"Reset this step"</Button>
             </Show>
             <Show when=move || !is_veiled.get()>
                 <Button class="link away" on_press=move || lab.open(lab.experiment.get().without_lesson().in_view(view))>{away}</Button>

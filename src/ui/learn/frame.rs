@@ -1,27 +1,27 @@
 //! What every screen of the path has: where it stands, and the way back and on.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::Activity;
+use ndrange_lab_core::content::{Activity, Course, CoursePage};
 
-use crate::ui::state::{Course, Store, store};
+use crate::ui::state::store;
 use crate::ui::widgets::Link;
 
 #[component]
-pub fn Whereabouts(activity: Activity) -> impl IntoView {
-    let Store { content, course, .. } = *store();
-    let unit = content.unit_of(activity);
+pub fn Whereabouts(course: &'static Course, activity: Activity) -> impl IntoView {
+    let ledger = store().ledger;
+    let unit = course.unit_of(activity);
     let segment = move |(number, &own): (u32, &Activity)| {
         let kind = if matches!(own, Activity::Step(_)) { "Step" } else { "Exercise" };
-        let label = format!("{number}. {kind}: {}", content.title_of(own));
+        let label = format!("{number}. {kind}: {}", course.title_of(own));
         view! {
-            <Link to=content.experiment_for(own) label is_current=own == activity>
-                <span class:done=move || course.is_done(own) />
+            <Link to=course.experiment_for(own) label is_current=own == activity>
+                <span class:done=move || ledger.is_done(course, own) />
             </Link>
         }
     };
     view! {
         <nav class="whereabouts" aria-label="This lesson">
-            <p class="faint"><Link class="all-lessons" to=Course::overview()>"‹ All lessons"</Link> {unit.map(|unit| unit.title.as_str())}</p>
+            <p class="faint"><Link class="all-lessons" to=course.link_to(CoursePage::Overview)>"‹ All lessons"</Link> {unit.map(|unit| unit.title.as_str())} " " <NotOurs course /></p>
             <div class="segments">{(1..).zip(unit.iter().flat_map(|unit| &unit.activities)).map(segment).collect_view()}</div>
         </nav>
     }
@@ -29,13 +29,17 @@ pub fn Whereabouts(activity: Activity) -> impl IntoView {
 
 /// The children stand between the two links.
 #[component]
-pub fn Onward(activity: Activity, #[prop(into)] is_done: Signal<bool>, children: Children) -> impl IntoView {
-    let Store { content, course, .. } = *store();
-    let next = content.activity_of(&course.after(activity));
+pub fn Onward(
+    course: &'static Course,
+    activity: Activity,
+    #[prop(into)] is_done: Signal<bool>,
+    children: Children,
+) -> impl IntoView {
+    let next = course.activity_of(&course.after(activity));
     let text = match next {
         None => "Finish",
         Some(Activity::Exercise(_)) => "Next: an exercise",
-        Some(next) if content.unit_of(next) != content.unit_of(activity) => "Next lesson",
+        Some(next) if course.unit_of(next) != course.unit_of(activity) => "Next lesson",
         Some(_) => "Next",
     };
     let skip = move || view! { <Link class="faint" to=course.after(activity)>"Skip"</Link> };
@@ -49,4 +53,10 @@ pub fn Onward(activity: Activity, #[prop(into)] is_done: Signal<bool>, children:
             </Show>
         </div>
     }
+}
+
+/// Says that we did not write a course, and do not vouch for it.
+#[component]
+pub fn NotOurs(course: &'static Course) -> impl IntoView {
+    (!course.is_built_in).then(|| view! { <span class="not-ours">"A teacher's course, not by NDRange Lab"</span> })
 }

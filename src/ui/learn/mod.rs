@@ -5,6 +5,7 @@ mod exercise;
 mod figure;
 mod frame;
 mod motif;
+mod other_courses;
 mod outcome;
 mod overview;
 mod place;

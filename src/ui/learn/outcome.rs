@@ -1,21 +1,22 @@
 //! Reads the answer to a step's question off the run, and says how the prediction fared.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Answer, CostEvidence, Evidence, LessonStep, Place, Show as Figure};
+use ndrange_lab_core::content::{Answer, CostEvidence, Course, Evidence, LessonStep, Place, Show as Figure};
 use ndrange_lab_core::experiment::{Key, Reading};
 use ndrange_lab_core::output::element_of;
 use ndrange_trace::Trace;
 
 use crate::ui::browser::dom::reveal;
-use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Mark, Prose};
+use crate::ui::state::{Lab, Store, store};
+use crate::ui::widgets::{Button, Mark, Markdown};
 
 fn read_answer(
-    Store { lab, content, course, studies, model, costs, stopwatch, .. }: &Store,
+    Store { lab, learner, studies, model, costs, stopwatch, .. }: &Store,
+    course: &Course,
     place: Place,
 ) -> Option<Answer> {
-    let step = content.step(place);
-    if course.prediction(place).is_none() || !lab.is_settled() {
+    let step = course.step(place);
+    if learner.prediction(place).is_none() || !lab.is_settled() {
         return None;
     }
     let measurement = match step.show {
@@ -25,7 +26,7 @@ fn read_answer(
     let (verdict, schedule, selected) = (lab.verdict.get()?, model.schedule.get(), lab.selected.get());
     let (fresh, trace) = (lab.fresh.get(), lab.trace.read());
     // The question is about the step's own item, wherever the visitor has clicked since.
-    let asked_about = Reading::of(&content.experiment_at(place)).item;
+    let asked_about = Reading::of(&course.experiment_at(place)).item;
     let position = |trace: &Trace| asked_about.map_or(selected, |id| trace.range.position_of_id(id));
     let (profile, timing) =
         (costs.own.current().and_then(Result::ok), stopwatch.result().and_then(|(_, result)| result.ok()));
@@ -46,8 +47,8 @@ fn read_answer(
 }
 
 /// Whether the visitor has edited what the step's words describe.
-pub fn is_changed(Store { lab, content, .. }: &Store, place: Place) -> bool {
-    let mut own = content.experiment_at(place);
+pub fn is_changed(lab: &Lab, course: &Course, place: Place) -> bool {
+    let mut own = course.experiment_at(place);
     let launch = |reading: &Reading| {
         reading.settings.clone().map(|settings| (settings.launch, settings.limits(None), settings.device))
     };
@@ -82,17 +83,22 @@ struct Answers {
 }
 
 #[component]
-pub fn StepOutcome(place: Place) -> impl IntoView {
+pub fn StepOutcome(
+    course: &'static Course,
+    place: Place,
+    /// It is told the answer that the prediction is held against.
+    right: RwSignal<Option<String>>,
+) -> impl IntoView {
     let store = store();
-    let Store { lab, content, course, ledger, studies, costs, stopwatch, .. } = *store;
-    let step = store.content.step(place);
+    let Store { lab, learner, ledger, studies, costs, stopwatch, .. } = *store;
+    let step = course.step(place);
     let answers = Memo::new(move |last: Option<&Answers>| {
         let (answer, is_changed, last) =
-            (read_answer(store, place), is_changed(store, place), last.cloned().unwrap_or_default());
+            (read_answer(store, course, place), is_changed(lab, course, place), last.cloned().unwrap_or_default());
         let is_timed = step.show.is_timed();
         match last.first.clone() {
             _ if (!lab.is_settled() || (step.show == Figure::Counts && costs.own.is_pending()))
-                && course.prediction(place).is_some() =>
+                && learner.prediction(place).is_some() =>
             {
                 last
             }
@@ -103,17 +109,18 @@ pub fn StepOutcome(place: Place) -> impl IntoView {
             },
         }
     });
+    Effect::new(move || right.set(answers.get().first.map(|(answer, _)| answer.value)));
     let node = NodeRef::<leptos::html::Div>::new();
     let is_answered = Memo::new(move |_| answers.read().first.is_some());
     Effect::new(move || {
         if is_answered.get() {
-            ledger.update_progress(|progress| progress.add(content, place));
+            ledger.update_progress(|progress| progress.add(course, place));
             // On a phone the figure has just grown, and pushed the answer off the screen.
             request_animation_frame(move || node.try_get_untracked().flatten().iter().for_each(|node| reveal(node)));
         }
     });
     let first = move || {
-        let predicted = course.prediction(place)?;
+        let predicted = learner.prediction(place)?;
         Some(match answers.get().first {
             Some((answer, was_changed)) => view! { <Judgement step predicted answer was_changed /> }.into_any(),
             None => waiting(store, step).into_any(),
@@ -122,11 +129,11 @@ pub fn StepOutcome(place: Place) -> impl IntoView {
     let later = move || answers.get().first.map(|_| view! { <Sequel step later=answers.get().later /> });
     let stored_offer = move || {
         let has_no_answer =
-            course.prediction(place).is_some() && answers.get().first.is_none_or(|(answer, _)| !answer.conclusive);
+            learner.prediction(place).is_some() && answers.get().first.is_none_or(|(answer, _)| !answer.conclusive);
         let on_press = move || {
             if let Figure::Study(study) = step.show { studies.show_stored(study) } else { stopwatch.show_stored() }
         };
-        (step.show.is_timed() && has_no_answer)
+        ((matches!(step.show, Figure::Study(_)) || step.stored_timing.is_some()) && has_no_answer)
             .then(|| view! { <Button on_press>"Use a stored run from an H100"</Button> })
     };
     view! { <div node_ref=node class="outcome" role="status" aria-label="Answer">{first} {later} {stored_offer}</div> }
@@ -151,7 +158,7 @@ fn Judgement(step: &'static LessonStep, predicted: &'static str, answer: Answer,
     let mistake = (conclusive && !predicted.is_empty() && predicted != value).then(|| {
         let choice = step.choices.iter().find(|choice| choice.value == predicted && !was_changed);
         let text = choice.and_then(|choice| choice.rebuttal.as_deref()).unwrap_or_default();
-        view! { <p><b class="wrong">{format!("You said “{predicted}”. ")}</b> <Prose text /></p> }
+        view! { <p><b class="wrong">{format!("You said “{predicted}”. ")}</b> <Markdown text /></p> }
     });
     let (class, verdict) = match (conclusive, predicted == value) {
         (false, _) => ("", format!("This run cannot tell: {}. ", value.to_ascii_lowercase())),
@@ -166,7 +173,7 @@ fn Judgement(step: &'static LessonStep, predicted: &'static str, answer: Answer,
     let text = if was_changed { "That is for the launch as you changed it." } else { &step.explain };
     view! {
         {mistake}
-        <p><b class=class>{verdict}</b> <Prose text /> {stored} " " <Mark truth /></p>
+        <p><b class=format!("line {class}")>{verdict}</b> <Markdown text /> {stored} " " <Mark truth /></p>
     }
 }
 
@@ -180,8 +187,8 @@ fn Sequel(step: &'static LessonStep, later: Option<Option<Answer>>) -> impl Into
         None => "With your change, there is no answer yet.".into(),
     });
     view! {
-        {step.sequel.as_ref().map(|sequel| view! { <p class="sequel"><b>"Now try this. "</b> <Prose text=&sequel.task /></p> })}
-        {done.map(|sequel| view! { <p><b class="local">"Done. "</b> <Prose text=&sequel.explain /></p> })}
+        {step.sequel.as_ref().map(|sequel| view! { <p class="sequel"><b>"Now try this. "</b> <Markdown text=&sequel.task /></p> })}
+        {done.map(|sequel| view! { <p><b class="local">"Done. "</b> <Markdown text=&sequel.explain /></p> })}
         <p class="strong">{news}</p>
     }
 }

@@ -1,33 +1,44 @@
 //! The whole path at a glance, and its ending.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Activity, Chapter, Motif, Term, Unit};
+use ndrange_lab_core::content::{Activity, Chapter, Course, CoursePage, Motif, Term, Unit};
 use ndrange_lab_core::experiment::{Experiment, View};
 use ndrange_text::{counted, joined};
 use ndrange_trace::Truth;
 
+use super::frame::NotOurs;
 use super::motif::MotifPicture;
-use crate::ui::state::{Course, Store, store};
-use crate::ui::widgets::{Link, Mark, Table};
+use super::other_courses::OtherCourses;
+use crate::ui::state::{Store, store};
+use crate::ui::widgets::{Link, Mark, Markdown, Table};
 
 #[component]
-pub fn Overview() -> impl IntoView {
-    let Store { content, course, .. } = *store();
+pub fn Overview(course: &'static Course) -> impl IntoView {
+    let Store { content, ledger, .. } = *store();
     let onward = move || {
-        let path = content.path();
-        let (text, to) = match path.iter().position(|&activity| !course.is_done(activity)) {
-            Some(0) if !path.iter().any(|&activity| course.is_done(activity)) => {
-                ("Start the first lesson".into(), content.experiment_for(path[0]))
-            }
-            Some(next) => (format!("Continue: {}", content.title_of(path[next])), content.experiment_for(path[next])),
+        let path = course.path();
+        let (text, to) = match path.iter().position(|&activity| !ledger.is_done(course, activity)) {
+            Some(0) if !path.iter().any(|&activity| ledger.is_done(course, activity)) => (
+                if matches!(path[0], Activity::Step(_)) {
+                    "Start the first lesson"
+                } else {
+                    "Start the first exercise"
+                }
+                .into(),
+                course.experiment_for(path[0]),
+            ),
+            Some(next) => (format!("Continue: {}", course.title_of(path[next])), course.experiment_for(path[next])),
             None => ("You have done it all".into(), course.after(*path.last()?)),
         };
         Some(view! { <Link class="button primary" to>{text} " ›"</Link> })
     };
-    let chapter = |(number, chapter): (u32, &'static Chapter)| {
+    let chapter = move |(number, chapter): (u32, &'static Chapter)| {
+        // A teacher numbers their own chapters, or leaves them without a title.
+        let title = if chapter.title.is_empty() { "To begin with" } else { &chapter.title };
+        let heading = if course.is_built_in { format!("{number}. {title}") } else { title.into() };
         view! {
-            <h3 class="chapter">{format!("{number}. {}", chapter.title)}</h3>
-            <div class="unit-cards">{move || chapter.units.iter().map(|unit| view! { <UnitCard unit /> }).collect_view()}</div>
+            <h3 class="chapter">{heading}</h3>
+            <div class="unit-cards">{move || chapter.units.iter().map(|unit| view! { <UnitCard course unit /> }).collect_view()}</div>
         }
     };
     let term = |Term { opencl, cuda, webgpu, meaning }: &'static Term| {
@@ -37,16 +48,19 @@ pub fn Overview() -> impl IntoView {
         <div class="reading-page">
             <header class="opening">
                 <div>
-                    <h2>"Learn how a GPU runs your code"</h2>
-                    <p>"Predict what will happen, then watch it happen on your own hardware."</p>
+                    <NotOurs course />
+                    <h2>{course.title.as_str()}</h2>
+                    <p><Markdown text=&course.about /></p>
                     <p class="marks">
                         "Each result is " <Mark truth=Truth::Recorded /> " on your GPU, " <Mark truth=Truth::Computed /> " from the rules, or "
-                        <Mark truth=Truth::Modelled /> " by an imitation."
+                        <Mark truth=Truth::Modelled /> " by a simulator."
                     </p>
                 </div>
-                {onward}
+                <div class="toolbar">{onward}</div>
             </header>
-            {(1..).zip(&content.chapters).map(chapter).collect_view()}
+            <p class="hint">{course.is_teachers_copy().then_some("This is the teacher's own copy, which holds the solutions. “Edit this course”, below, makes the copy for students.")}</p>
+            {(1..).zip(&course.chapters).map(chapter).collect_view()}
+            <OtherCourses course />
             <h3 class="chapter">"The same things in three vocabularies"</h3>
             <div class="card glossary">
                 <Table label="Glossary" headings=["OpenCL", "CUDA", "WebGPU", "Meaning"]>{content.glossary.iter().map(term).collect_view()}</Table>
@@ -64,11 +78,12 @@ fn tally(activities: impl Iterator<Item = Activity>) -> [u32; 2] {
 }
 
 #[component]
-fn UnitCard(unit: &'static Unit) -> impl IntoView {
-    let Store { content, course, .. } = *store();
-    let open = Vec::from_iter(unit.activities.iter().filter(|&&activity| !untrack(|| course.is_done(activity))));
+fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
+    let ledger = store().ledger;
+    let open =
+        Vec::from_iter(unit.activities.iter().filter(|&&activity| !untrack(|| ledger.is_done(course, activity))));
     let (total, resume) = (unit.activities.len(), **open.first().unwrap_or(&&unit.activities[0]));
-    let progress = move || match unit.activities.iter().filter(|&&activity| course.is_done(activity)).count() {
+    let progress = move || match unit.activities.iter().filter(|&&activity| ledger.is_done(course, activity)).count() {
         0 => String::new(),
         done if done == total => "✓ done".into(),
         done => format!("{done} of {total}"),
@@ -77,7 +92,7 @@ fn UnitCard(unit: &'static Unit) -> impl IntoView {
         tally(unit.activities.iter().copied()).into_iter().zip(["step", "exercise"]).filter(|(count, _)| *count > 0);
     let size = joined(counts.map(|(count, noun)| counted(count, noun)), ", ");
     view! {
-        <Link class="card unit-card" to=content.experiment_for(resume)>
+        <Link class="card unit-card" to=course.experiment_for(resume)>
             <MotifPicture motif=unit.motif />
             <b>{unit.title.as_str()}</b>
             <span class="faint">{size} " " <span class="local">{progress}</span></span>
@@ -86,11 +101,11 @@ fn UnitCard(unit: &'static Unit) -> impl IntoView {
 }
 
 #[component]
-pub fn Ending() -> impl IntoView {
-    let Store { content, course, .. } = *store();
-    let [steps, exercises] = tally(content.path().into_iter());
+pub fn Ending(course: &'static Course) -> impl IntoView {
+    let ledger = store().ledger;
+    let [steps, exercises] = tally(course.path().into_iter());
     let record = move || {
-        let [answered, solved] = tally(content.path().into_iter().filter(|&activity| course.is_done(activity)));
+        let [answered, solved] = tally(course.path().into_iter().filter(|&activity| ledger.is_done(course, activity)));
         format!(
             "You have answered {answered} of its {} and solved {solved} of its {}.",
             counted(steps, "question"),
@@ -102,11 +117,11 @@ pub fn Ending() -> impl IntoView {
             <MotifPicture motif=Motif::Tree />
             <h2>"That is the end of the path"</h2>
             <p>{record}</p>
-            <p>"You have seen how a launch becomes groups, how groups share a GPU, how work-items share memory safely, and what all that costs."</p>
+            <p>{course.is_built_in.then_some("You have seen how a launch becomes groups, how groups share a GPU, how work-items share memory safely, and what all that costs.")}</p>
             <div class="toolbar">
                 <Link class="button primary" to=Experiment::default().in_view(View::Code)>"Write a kernel of your own"</Link>
                 <Link class="button" to=Experiment::default().in_view(View::Gpu)>"Measure your GPU"</Link>
-                <Link class="button" to=Course::overview()>"All lessons"</Link>
+                <Link class="button" to=course.link_to(CoursePage::Overview)>"All lessons"</Link>
             </div>
         </section>
     }

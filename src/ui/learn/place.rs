@@ -1,26 +1,54 @@
-//! Chooses the screen of the path that the experiment names.
+//! Chooses the screen that the experiment names.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::Activity;
+use ndrange_lab_core::content::{Activity, CoursePage};
 
 use super::exercise::ExerciseScreen;
 use super::overview::{Ending, Overview};
 use super::step::StepScreen;
-use crate::ui::state::store;
+use crate::ui::browser::dom::scroll_to_top;
+use crate::ui::state::{Absence, Screen, Store, store};
+use crate::ui::widgets::{Button, Link};
 
 #[component]
 pub fn Learn() -> impl IntoView {
-    let course = store().course;
-    let screen = Memo::new(move |_| (course.activity.get(), course.is_at_ending()));
+    let Store { lab, learner, .. } = *store();
+    let screen = move || {
+        scroll_to_top();
+        let (course, screen) = (lab.course.get_untracked(), learner.screen.get_untracked().1);
+        match (lab.absence.get_untracked(), screen) {
+            (Some(absence), _) => view! { <AbsentCourse absence /> }.into_any(),
+            (_, Screen::Activity(Activity::Step(place))) => view! { <StepScreen course place /> }.into_any(),
+            (_, Screen::Activity(Activity::Exercise(place))) => view! { <ExerciseScreen course place /> }.into_any(),
+            (_, Screen::Page(CoursePage::Overview)) => view! { <Overview course /> }.into_any(),
+            (_, Screen::Page(CoursePage::End)) => view! { <Ending course /> }.into_any(),
+            (_, Screen::Page(_)) => view! { <Overview course /> }.into_any(),
+        }
+    };
     // Each screen starts afresh, with none of the last one's state.
+    let key = move || [format!("{:?}", (learner.screen.get(), lab.absence.get()))];
+    view! { <For each=key key=Clone::clone children=move |_| screen() /> }
+}
+
+#[component]
+fn AbsentCourse(absence: Absence) -> impl IntoView {
+    let Store { lab, content, courses, .. } = *store();
+    let Absence::Failed(cause) = absence else {
+        return view! { <p class="faint" role="status">"Opening the course…"</p> }.into_any();
+    };
+    let try_again = move || {
+        courses.fetched.write().clear();
+        lab.open(lab.experiment.get_untracked());
+    };
     view! {
-        <For each=move || [screen.get()] key=|screen| format!("{screen:?}") let:screen>
-            {match screen {
-                (Some(Activity::Step(place)), _) => view! { <StepScreen place /> }.into_any(),
-                (Some(Activity::Exercise(place)), _) => view! { <ExerciseScreen place /> }.into_any(),
-                (None, true) => view! { <Ending /> }.into_any(),
-                (None, false) => view! { <Overview /> }.into_any(),
-            }}
-        </For>
+        <section class="card ending" aria-label="Course">
+            <h2>"The course did not open"</h2>
+            <p role="alert">{cause}</p>
+            <div class="toolbar">
+                <Button on_press=try_again>"Try again"</Button>
+                <Link class="button" to=content.course.link_to(CoursePage::Overview)>"NDRange Lab's own lessons"</Link>
+            </div>
+        </section>
     }
+    .into_any()
 }

@@ -12,7 +12,7 @@ use ndrange_text::grouped;
 use ndrange_trace::Truth;
 
 use super::picture::png;
-use crate::ui::browser::files::download;
+use crate::ui::browser::files::save_parts;
 use crate::ui::browser::timing::{sleep, until};
 use crate::ui::state::{Lab, Store, store};
 use crate::ui::widgets::Button;
@@ -62,7 +62,7 @@ impl Export {
 
     /// The parts of its file, or the reason why there is none.
     async fn parts(self, store: &'static Store, with_answer: bool) -> Result<Array, String> {
-        let Store { lab, shelf, ledger, studies, .. } = *store;
+        let Store { lab, studies, .. } = *store;
         let text = match self {
             Self::Picture => {
                 ran(lab).await?;
@@ -97,7 +97,7 @@ impl Export {
             }
             Self::Experiment => {
                 until(move || lab.is_settled()).await;
-                experiment_file(&untrack(|| lab.portable(with_answer)).without(&[Key::Mode]))
+                experiment_file(&untrack(|| lab.portable(with_answer)).without(&Key::OF_FRAME))
             }
             Self::HostProgram => {
                 let mut experiment = lab.experiment.get_untracked();
@@ -110,7 +110,7 @@ impl Export {
                 })
                 .await??
             }
-            Self::Workbook => untrack(|| ledger.workbook(shelf)).text(),
+            Self::Workbook => untrack(|| store.workbook()).text(),
         };
         Ok(Array::of1(&text.into()))
     }
@@ -149,10 +149,7 @@ pub fn ExportButtons(exports: &'static [Export], #[prop(optional, into)] with_an
             news.set("Working…".into());
             let parts = export.parts(store, with_answer.get());
             spawn_local(async move {
-                let saved = parts.await.and_then(|parts| {
-                    download(name, &parts).map_err(|_| "The browser would not save the file.".into())
-                });
-                news.set(saved.map_or_else(|cause| cause, |()| format!("Saved {name}.")));
+                news.set(save_parts(name, parts.await).unwrap_or_else(|cause| cause));
             });
         };
         view! { <Button on_press>{text}</Button> }

@@ -2,15 +2,16 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_lab_core::content::{CoursePage, MAX_COURSE_BYTES, is_course};
 use ndrange_lab_core::experiment::{Key, View};
-use ndrange_lab_core::saved::SavedFile;
+use ndrange_lab_core::saved::{CourseOrigin, SavedFile};
 use ndrange_text::counted;
 use ndrange_trace::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
 use web_sys::File;
 
-use crate::ui::browser::files::{FILE_TOO_LARGE, MAX_FILE_BYTES, UNREADABLE_FILE, text_of};
+use crate::ui::browser::files::read_text;
 use crate::ui::browser::timing::until;
-use crate::ui::state::{Dialog, Store, is_data};
+use crate::ui::state::{COURSE_TOO_LONG, Dialog, Screen, Store, is_data};
 
 const HEADER_ENDINGS: [&str; 6] = [".h", ".hpp", ".cuh", ".clh", ".inc", ".inl"];
 /// A picture that is dropped where there is no kernel goes to this one of the gallery.
@@ -20,23 +21,21 @@ pub const TOO_LONG: &str =
 
 /// A kernel may come with its headers. Headers by themselves join the kernel on screen, and so does a picture or a table.
 pub fn open_files(store: &'static Store, files: Vec<File>) {
-    let (data, texts): (Vec<_>, Vec<_>) = files.into_iter().partition(is_data);
     spawn_local(async move {
-        if let Some(file) = data.into_iter().next().filter(|_| texts.is_empty()) {
-            return open_data(store, file).await;
-        }
+        let (data, texts): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_data);
         let mut read = Vec::new();
         for file in texts.iter().take(MAX_HEADERS + 2) {
-            match if file.size() > MAX_FILE_BYTES {
-                Err(FILE_TOO_LARGE)
-            } else {
-                text_of(file).await.ok_or(UNREADABLE_FILE)
-            } {
-                Ok(text) => read.push((file.name(), text)),
-                Err(cause) => return refuse(store, cause),
-            }
+            read.push(read_text(file).await.map(|text| (file.name(), text)));
         }
-        untrack(|| open_texts(store, read));
+        match (read.into_iter().collect::<Result<Vec<_>, _>>(), &data[..]) {
+            (Err(cause), _) => refuse(store, &cause),
+            (Ok(read), []) => untrack(|| open_texts(store, read)),
+            (Ok(read), [file]) if read.is_empty() => open_data(store, file.clone()).await,
+            _ => refuse(
+                store,
+                "Open the kernel first, and then one picture or table at a time. Each argument in Code takes a file of its own.",
+            ),
+        }
     });
 }
 
@@ -111,6 +110,7 @@ pub fn open_text(store: &'static Store, text: String) {
         Some(file) => file.map(|file| open_saved(store, file)),
         None if text.contains('\0') => Err("This file is not text.".into()),
         None if text.trim().is_empty() => Err("This file is empty.".into()),
+        None if is_course(&text) => open_course(store, &text).map(|()| None),
         None if text.len() > MAX_SOURCE_BYTES => Err(TOO_LONG.into()),
         None => {
             store.pasted.set(text);
@@ -120,8 +120,24 @@ pub fn open_text(store: &'static Store, text: String) {
     store.file_news.set(news.transpose());
 }
 
+/// In the editor it stays in the editor.
+pub fn open_course(Store { lab, courses, learner, dialog, .. }: &'static Store, text: &str) -> Result<(), String> {
+    if text.len() > MAX_COURSE_BYTES {
+        return Err(COURSE_TOO_LONG.into());
+    }
+    let saved = courses.take_in(CourseOrigin::Here, text);
+    let page = match learner.screen.get_untracked().1 {
+        Screen::Page(page @ (CoursePage::Write | CoursePage::Mark)) => page,
+        _ => CoursePage::Overview,
+    };
+    lab.open(courses.read(&saved.file, saved.keys()).link_to(page));
+    dialog.set(None);
+    Ok(())
+}
+
 /// Gives the news to show, if the dialog stays open.
-pub fn open_saved(Store { lab, shelf, ledger, dialog, .. }: &'static Store, file: SavedFile) -> Option<String> {
+pub fn open_saved(store: &'static Store, file: SavedFile) -> Option<String> {
+    let Store { lab, dialog, .. } = store;
     match file {
         SavedFile::Experiment(experiment) => {
             let has_source = experiment.has_source();
@@ -136,7 +152,7 @@ pub fn open_saved(Store { lab, shelf, ledger, dialog, .. }: &'static Store, file
             let answers = workbook.kernels.iter().filter(|kernel| kernel.exercise().is_some()).count() as u32;
             let [kernels, answers] =
                 [counted(workbook.kernels.len() as u32 - answers, "kernel"), counted(answers, "answer")];
-            ledger.take_in(shelf, workbook);
+            store.take_in(workbook);
             Some(format!(
                 "This browser now has the file's {kernels}, {answers} and progress, beside what it had before."
             ))

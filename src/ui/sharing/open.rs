@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_lab_core::content::{Course, is_course};
 use ndrange_lab_core::experiment::{Experiment, Key};
 use ndrange_lab_core::protocol::Pasted;
 use ndrange_lab_core::saved::SavedFile;
 use ndrange_launch::read_sizes;
-use ndrange_text::{joined, quoted};
+use ndrange_text::{counted, joined, quoted};
 use ndrange_trace::MAX_SOURCE_BYTES;
 use web_sys::{ClipboardEvent, Event, HtmlInputElement};
 
-use super::files::{open_files, open_saved, open_text};
+use super::files::{open_course, open_files, open_saved, open_text};
 use crate::ui::browser::dom::pasted_text;
 use crate::ui::browser::files::listed;
 use crate::ui::browser::timing::sleep;
@@ -43,7 +44,7 @@ pub fn OpenSheet() -> impl IntoView {
         spawn_local(async move {
             let is_wanted = || *pasted.read_untracked() == text && answers.try_get_untracked().as_ref() == Some(&given);
             sleep(PAUSE_MS).await;
-            if is_wanted() && !text.trim().is_empty() && SavedFile::read(&text).is_none() {
+            if is_wanted() && !text.trim().is_empty() && SavedFile::read(&text).is_none() && !is_course(&text) {
                 let found = lab.read_text(text.clone(), given.clone()).await;
                 if is_wanted() {
                     let open = found
@@ -94,6 +95,7 @@ pub fn OpenSheet() -> impl IntoView {
             let on_press = move || file_news.set(open_saved(store, file.clone()).map(Ok));
             view! { <p>"This is a file that the page saved. " <Button class="primary" on_press>"Open it"</Button></p> }.into_any()
         }
+        (None, _) if is_course(&pasted.read()) => view! { <CourseReading text=pasted.get() /> }.into_any(),
         (Some(Err(cause)), _) | (_, Err((cause, false))) => view! { <p class="wrong">{cause}</p> }.into_any(),
         (_, Err((cause, true))) => {
             view! { <p class="wrong">{cause} " " <Button on_press=move || attempts.update(|count| *count += 1)>"Try again"</Button></p> }.into_any()
@@ -102,7 +104,7 @@ pub fn OpenSheet() -> impl IntoView {
     }
     };
     view! {
-        <p>"Paste a kernel, host code, a CUDA or WebGPU launch, a log line or the output of clinfo. Nothing leaves your browser."</p>
+        <p>"Paste a kernel, host code, a CUDA or WebGPU launch, a log line, the output of clinfo or a course. Nothing leaves your browser."</p>
         <textarea aria-label="Text to read" placeholder=EXAMPLE rows="6" spellcheck="false" autofocus prop:value=pasted on:input=on_input on:paste=on_paste />
         <label class="setting">
             <span>"Or open a file, or drop one anywhere on the page"</span>
@@ -112,6 +114,25 @@ pub fn OpenSheet() -> impl IntoView {
             <For each=move || asked.get() key=Clone::clone children=move |name| view! { <Answer name answers /> } />
         </div>
         <div class="readings" role="status" aria-label="What was read">{news} {headers} {found}</div>
+    }
+}
+
+#[component]
+fn CourseReading(text: String) -> impl IntoView {
+    let store = store();
+    let course = Course::read(&text, &store.content.course);
+    let [lessons, exercises] =
+        [counted(course.lessons.len() as u32, "lesson"), counted(course.exercises.len() as u32, "exercise")];
+    let on_press = move || {
+        let opened = open_course(store, &text);
+        if opened.is_ok() {
+            store.pasted.set(String::new());
+        }
+        store.file_news.set(opened.err().map(Err));
+    };
+    view! {
+        <p>{format!("This is the course {}, with {lessons} and {exercises}. ", quoted(&course.title))} <Button class="primary" on_press>"Open it"</Button></p>
+        <p class="wrong">{course.mistakes.first().map(|first| format!("It has a mistake in {first}"))}</p>
     }
 }
 

@@ -2,20 +2,20 @@
 
 use js_sys::{Array, Object, Promise};
 use leptos::prelude::*;
-use ndrange_lab_core::content::Reason;
+use ndrange_lab_core::content::{Activity, Course, Reason, is_course, packed_keys};
 use ndrange_lab_core::cost::Goal;
 use ndrange_lab_core::experiment::{Code, Experiment, KernelText, Key, Problem, Status, Verdict};
-use ndrange_lab_core::protocol::{Call, Reply};
+use ndrange_lab_core::protocol::{Ask, Pasted};
 use ndrange_text::{joined, quoted};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
 use super::script_result::{
     Unsolved, add_findings, add_output, add_profile, describe, graded, items, no_items, readings, timed,
 };
 use crate::ui::browser::boot::{json_of_arguments, started};
 use crate::ui::browser::timing::{next_frame, until};
-use crate::ui::state::Store;
+use crate::ui::state::{Absence, Store};
 
 const MOST_ITEMS_PER_CALL: f64 = 65_536.0;
 
@@ -31,22 +31,19 @@ pub fn expose_to_scripts(store: &'static Store) {
         Some(experiment) => {
             lab.open(experiment);
             lab.rerun();
-            result(store)
+            result_once_open(store)
         }
-        None => Promise::resolve(&describe(
-            Status::Unreadable,
-            &[not_an_object()],
-            &Default::default(),
-            None,
-            None,
-            no_items(),
-        )),
+        None => Promise::resolve(&not_run(Status::Unreadable, not_an_object())),
     };
     let run = Closure::<dyn Fn(JsValue) -> Promise>::new(run);
-    let current = Closure::<dyn Fn() -> Promise>::new(move || result(store));
+    let current = Closure::<dyn Fn() -> Promise>::new(move || result_once_open(store));
     let read = Closure::<dyn Fn(JsValue) -> Promise>::new(move |text: JsValue| {
         future_to_promise(async move {
-            let found = lab.read_text(text.as_string().unwrap_or_default(), Default::default()).await;
+            let text = text.as_string().unwrap_or_default();
+            if is_course(&text) {
+                return Ok(readings(course_readings(&text, &store.content.course)));
+            }
+            let found = lab.read_text(text, Default::default()).await;
             Ok(readings(found.map_err(|cause| js_sys::Error::new(&cause))?.unwrap_or_default()))
         })
     });
@@ -57,7 +54,15 @@ pub fn expose_to_scripts(store: &'static Store) {
             };
             // The page's own run must be off the GPU.
             until(move || lab.is_settled()).await;
-            let experiment = store.content.attach(experiment);
+            let experiment = match course_of(store, &experiment).await {
+                Ok(course) => course.attach(experiment),
+                Err(cause) => {
+                    return Ok(timed(
+                        Err((Status::Unreadable, Problem::new(Code::Unreadable, cause))),
+                        &Default::default(),
+                    ));
+                }
+            };
             Ok(timed(store.stopwatch.time(Goal::Time, &experiment, &|_| {}).await, &experiment.headers()))
         })
     });
@@ -73,19 +78,44 @@ pub fn expose_to_scripts(store: &'static Store) {
     );
 }
 
+/// Waits for a hosted one to arrive.
+async fn course_of(Store { courses, .. }: &'static Store, experiment: &Experiment) -> Result<&'static Course, String> {
+    loop {
+        match untrack(|| courses.named_by(experiment)) {
+            Ok(course) => return Ok(course),
+            Err(Absence::Failed(cause)) => return Err(cause),
+            Err(Absence::OnItsWay) => {
+                until(|| !courses.fetched.read().values().any(|own| *own == Err(Absence::OnItsWay))).await
+            }
+        }
+    }
+}
+
+/// One for each lesson and each exercise. Its link holds the whole course.
+fn course_readings(text: &str, built_in: &Course) -> Vec<Pasted> {
+    let course = Course { keys: packed_keys(text), ..Course::read(text, built_in) };
+    let reading = |activity| {
+        let title = match activity {
+            Activity::Step(place) => Some(&course.lessons[place.lesson].title).filter(|_| place.step == 0)?,
+            Activity::Exercise(place) => &course.exercises[place].title,
+        };
+        Some(Pasted { keys: course.experiment_for(activity).pairs().into_iter().collect(), ..Pasted::new(title) })
+    };
+    course.path().into_iter().filter_map(reading).collect()
+}
+
 /// It marks nothing as solved, since the answer need not be the visitor's.
 async fn reason_to_fail(store: &'static Store, experiment: Option<Experiment>) -> Result<(), Unsolved> {
     let refused = |message: String| (Reason::Refused, message);
     let experiment = experiment.ok_or_else(|| refused(not_an_object().message))?;
     let name = experiment.get(Key::Exercise);
-    let exercise = store
-        .content
+    let exercise = course_of(store, &experiment)
+        .await
+        .map_err(refused)?
         .exercise(name)
         .ok_or_else(|| refused(format!("There is no exercise called {}.", quoted(name))))?;
     let source = KernelText::of(&experiment).unpacked().map_err(|problem| refused(problem.message))?;
-    let call = Call::Grade { exercise: exercise.clone(), source };
-    let grades =
-        store.lab.errand(call, |reply| if let Reply::Graded(grades) = reply { Some(grades) } else { None }).await;
+    let grades = store.lab.errands().grade(exercise, &source).await;
     let failure = grades.map_err(refused)?.into_iter().find_map(|grade| grade.failure);
     failure.map_or(Ok(()), |failure| Err((failure.reason, failure.message)))
 }
@@ -120,6 +150,24 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
     Some(Experiment::from_pairs(entries.iter().filter_map(pair)))
 }
 
+fn result_once_open(store: &'static Store) -> Promise {
+    let absence = store.lab.absence;
+    if absence.get_untracked().is_none() {
+        return result(store);
+    }
+    future_to_promise(async move {
+        until(move || absence.get() != Some(Absence::OnItsWay)).await;
+        match absence.get_untracked() {
+            Some(Absence::Failed(cause)) => Ok(not_run(Status::Unreadable, Problem::new(Code::Unreadable, cause))),
+            _ => JsFuture::from(result(store)).await,
+        }
+    })
+}
+
+fn not_run(status: Status, problem: Problem) -> JsValue {
+    describe(status, &[problem], &Default::default(), None, None, no_items())
+}
+
 fn result(store: &'static Store) -> Promise {
     let (lab, costs) = (store.lab, store.costs);
     let identity = move || (lab.reading().settings.clone(), lab.reading().kernel.clone(), lab.reruns.get());
@@ -138,7 +186,7 @@ fn result(store: &'static Store) -> Promise {
             match untrack(|| (is_replaced(), lab.is_settled(), lab.verdict.get())) {
                 (true, ..) => {
                     let problem = Problem::new(Code::Replaced, "Another experiment took this one's place.");
-                    return Ok(describe(Status::Stopped, &[problem], &Default::default(), None, None, no_items()));
+                    return Ok(not_run(Status::Stopped, problem));
                 }
                 (_, true, Some(verdict)) => break verdict,
                 // The device was lost meanwhile.

@@ -1,7 +1,7 @@
 //! News that holds in every place: no GPU, work that is not being saved, and links that were not wholly understood.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::Content;
+use ndrange_lab_core::content::{Content, CoursePage, Mistake};
 use ndrange_lab_core::experiment::{Key, View};
 use ndrange_text::quoted;
 
@@ -13,7 +13,7 @@ use crate::ui::widgets::Button;
 #[component]
 pub fn Banners() -> impl IntoView {
     let store = store();
-    let Store { lab, shelf, ledger, .. } = *store;
+    let Store { lab, shelf, ledger, courses, .. } = *store;
     let dismissed = RwSignal::new(None);
     // Your GPU says it in full, and a lecture or a frame has no room for it.
     let trouble = move || {
@@ -21,8 +21,11 @@ pub fn Banners() -> impl IntoView {
             dismissed.read().as_ref() != Some(own) && lab.view.get() == View::Explore && lab.mode.get().is_none()
         })
     };
-    let is_not_saving =
-        move || ledger.has_failed.get() || shelf.unsaved.read().values().any(|saving| *saving == Saving::Failed);
+    let is_not_saving = move || {
+        ledger.has_failed.get()
+            || !courses.unsaved.read().is_empty()
+            || shelf.unsaved.read().values().any(|saving| *saving == Saving::Failed)
+    };
     view! {
         <div class="banners" role="status" aria-label="Notices">
             <Show when=move || trouble().is_some()>
@@ -45,11 +48,18 @@ pub fn Banners() -> impl IntoView {
     }
 }
 
-fn notices(Store { lab, content, .. }: &Store) -> Vec<String> {
-    let mut notices = lab.reading().notices.clone();
-    let exercise = lab.text(Key::Exercise);
-    if !exercise.is_empty() && content.exercise(&exercise).is_none() {
+fn notices(Store { lab, content, notice, .. }: &Store) -> Vec<String> {
+    // Learn says why a course is not there, and its lessons are then missing for that reason alone.
+    if lab.absence.read().is_some() {
+        return Vec::new();
+    }
+    let (mut notices, course, exercise) = (lab.reading().notices.clone(), lab.course.get(), lab.text(Key::Exercise));
+    notices.extend(notice.get());
+    if !exercise.is_empty() && course.exercise(&exercise).is_none() {
         notices.push(format!("There is no exercise called {}.", quoted(&exercise)));
+    }
+    if CoursePage::of(&lab.experiment.read()) != CoursePage::Write {
+        notices.extend(first_of(&course.mistakes, "This course"));
     }
     if !lab.text(Key::Saved).is_empty() {
         notices.push("This kernel was too large for a link, and this browser has no copy of it. Its owner can send it as a file, from Share.".into());
@@ -62,12 +72,16 @@ fn notices(Store { lab, content, .. }: &Store) -> Vec<String> {
 }
 
 fn content_trouble(content: &Content) -> Option<String> {
-    match &content.mistakes[..] {
-        [] if content.chapters.is_empty() && content.gallery.is_empty() => {
-            Some("The lessons, exercises and gallery did not load. Check the connection, then reload.".into())
-        }
+    if content.course.chapters.is_empty() && content.gallery.is_empty() && content.mistakes.is_empty() {
+        return Some("The lessons, exercises and gallery did not load. Check the connection, then reload.".into());
+    }
+    first_of(&content.mistakes, "This site's content")
+}
+
+fn first_of(mistakes: &[Mistake], whose: &str) -> Option<String> {
+    match mistakes {
         [] => None,
-        [only] => Some(format!("This site's content has a mistake, in {only}")),
-        all @ [first, ..] => Some(format!("This site's content has {} mistakes. The first is in {first}", all.len())),
+        [only] => Some(format!("{whose} has a mistake, in {only}")),
+        all @ [first, ..] => Some(format!("{whose} has {} mistakes. The first is in {first}", all.len())),
     }
 }

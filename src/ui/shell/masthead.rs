@@ -18,7 +18,7 @@ pub fn Masthead() -> impl IntoView {
         view! { <Link to is_current=move || lab.view.get() == view on_press=move || lab.go_to(view)>{name}</Link> }
     };
     let (in_mode, open) = (move |mode| lab.mode.get() == mode, move |own| move || dialog.set(Some(own)));
-    let whole_page = move || format!("#{}", lab.portable(false).without(&[Key::Mode]).link());
+    let whole_page = move || format!("#{}", lab.portable(false).without(&Key::OF_FRAME).link());
     view! {
         <header class="masthead">
             <h1>"NDRange Lab"</h1>

@@ -1,7 +1,7 @@
 //! Presenting, with a clicker's keys.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, Mode, View};
+use ndrange_lab_core::experiment::{Key, Mode, View};
 use wasm_bindgen::prelude::*;
 use web_sys::KeyboardEvent;
 
@@ -14,10 +14,11 @@ pub fn start_presenting(lab: &Lab) {
     match lab.text(Key::Exercise) {
         name if name.is_empty() => lab.set(Key::Mode, Mode::Present.key()),
         // The class gets the bare exercise.
-        name => lab.open(Experiment::from_pairs([
-            (Key::Exercise.name(), name.as_str()),
-            (Key::Mode.name(), Mode::Present.key()),
-        ])),
+        name => {
+            let mut experiment = lab.course.get().link_to_exercise(&name);
+            experiment.set(Key::Mode, Mode::Present.key());
+            lab.open(experiment);
+        }
     }
 }
 
@@ -35,7 +36,7 @@ pub fn follow_keys(is_blank: RwSignal<bool>) {
 }
 
 /// Says whether the key was used.
-fn take_key(Store { lab, course, dialog, .. }: &Store, event: &KeyboardEvent, is_blank: RwSignal<bool>) -> bool {
+fn take_key(Store { lab, learner, dialog, .. }: &Store, event: &KeyboardEvent, is_blank: RwSignal<bool>) -> bool {
     let key = event.key();
     if event.ctrl_key() || event.meta_key() || event.alt_key() || dialog.get().is_some() {
         return false;
@@ -54,8 +55,8 @@ fn take_key(Store { lab, course, dialog, .. }: &Store, event: &KeyboardEvent, is
         _ if is_blank.get() => is_blank.set(false),
         "b" | "B" | "." => is_blank.set(true),
         "Escape" => lab.set(Key::Mode, ""),
-        "PageDown" | "ArrowRight" | " " if is_on_path => course.advance(),
-        "PageUp" | "ArrowLeft" if is_on_path => course.retreat(),
+        "PageDown" | "ArrowRight" | " " if is_on_path => learner.advance(),
+        "PageUp" | "ArrowLeft" if is_on_path => learner.retreat(),
         _ => return false,
     }
     true

@@ -13,7 +13,7 @@ const TYPING_PAUSE_MS: f64 = 1000.0;
 const USUAL_GROUP: &str = "64";
 
 /// They change what is shown of a run, and not the run.
-const OF_LOOK: [Key; 4] = [Key::Item, Key::Colour, Key::Mode, Key::View];
+const OF_LOOK: [Key; 5] = [Key::Item, Key::Colour, Key::Mode, Key::Report, Key::View];
 
 impl Lab {
     pub fn set(&self, key: Key, text: impl Into<String>) {
@@ -48,7 +48,7 @@ impl Lab {
     pub fn regroup(&self, local: &[u64]) {
         let global = untrack(|| self.plan()).map(|plan| write_sizes(&plan.launch().global[..plan.dim()]));
         self.change(true, |experiment| {
-            if let Some(global) = global.filter(|_| experiment.gives(Key::Groups)) {
+            if let Some(global) = global.filter(|_| experiment.extent_key() == Key::Groups) {
                 experiment.set(Key::Global, global);
             }
             experiment.set(Key::Local, write_sizes(local));
@@ -123,8 +123,11 @@ impl Lab {
                 }
             }
             // Each language has its own launches for an exercise.
-            if let Some(exercise) =
-                self.content.exercise(experiment.get(Key::Exercise)).filter(|_| experiment.language() != language)
+            if let Some(exercise) = self
+                .course
+                .get_untracked()
+                .exercise(experiment.get(Key::Exercise))
+                .filter(|_| experiment.language() != language)
             {
                 let launch = exercise.closest_to(experiment.language()).launches[0].clone();
                 *experiment = launch.with_keys_of(experiment, &[Key::Source, Key::Mode]);
@@ -203,7 +206,13 @@ impl Lab {
 
     fn replace_with_edit(&self, edited: Experiment, is_new_entry: bool) {
         let before = self.experiment.get();
-        let mut after = self.content.attach(edited.in_view(before.view()));
+        // An edit that puts another launch in place stays within its course and its frame.
+        let kept = if edited.course_key().is_some() {
+            &[Key::Report][..]
+        } else {
+            &[&[Key::Report][..], &Key::OF_COURSE].concat()
+        };
+        let mut after = self.course.get().attach(edited.with_keys_of(&before, kept).in_view(before.view()));
         let [now, earlier] = [&after, &before].map(|own| own.clone().without(&OF_LOOK).without(&[Key::Data]).pairs());
         let changes_the_run = now != earlier || after.shared_text(Key::Data) != before.shared_text(Key::Data);
         // An exercise supplies its own arguments, so only its source is the visitor's work.
@@ -232,7 +241,9 @@ impl Lab {
     fn save(&self) {
         let (experiment, held) = (self.experiment.get(), self.held.get());
         self.held.set(
-            experiment.has_source().then(|| self.shelf.save(held.as_ref(), &experiment, self.arguments.get_value())),
+            experiment
+                .has_source()
+                .then(|| self.shelf.save(held.as_ref(), &experiment, self.course.get(), self.arguments.get_value())),
         );
     }
 }

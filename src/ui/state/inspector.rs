@@ -133,8 +133,8 @@ impl Inspector {
         );
         let is_replaced = until(move || self.lab.output.read().as_ref() != Some(&own));
         let reply = match output.report.has_history {
-            true => workers.runs.ask(call).await,
-            false => unless(is_replaced, workers.inspections.ask(call)).await?,
+            true => workers.runs.call_quietly(call).await,
+            false => unless(is_replaced, workers.inspections.call_quietly(call)).await?,
         };
         if let Ok(Reply::Inspected(inspection)) = reply { inspection } else { None }
     }

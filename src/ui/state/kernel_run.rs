@@ -41,7 +41,7 @@ pub async fn run(lab: &'static Lab, task: &Task, request: &Request) -> Option<Re
     let workers = lab.workers.get_value();
     let call = async {
         if untrack(|| lab.may_choose_launch())
-            && let Ok(Reply::Suited(Some(launch))) = workers.runs.ask(Call::SuitLaunch(request.clone())).await
+            && let Ok(Reply::Suited(Some(launch))) = workers.runs.call_quietly(Call::SuitLaunch(request.clone())).await
             && untrack(|| lab.wants(task) && lab.choose_launch(&launch))
         {
             return None;

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use ndrange_lab_core::arguments::ArgumentMemory;
-use ndrange_lab_core::content::Content;
-use ndrange_lab_core::experiment::{Experiment, KernelText, Key, Mode, Reading, Settings, Verdict, View};
-use ndrange_lab_core::protocol::{Call, Reply, Request};
+use ndrange_lab_core::content::{Content, Course};
+use ndrange_lab_core::experiment::{Check, Experiment, KernelText, Key, Mode, Reading, Settings, Verdict, View};
+use ndrange_lab_core::protocol::{Ask, Call, Reply};
 use ndrange_lab_core::runs::{Attempt, Finished, Runs, Task};
 use ndrange_lab_core::saved::Version;
 use ndrange_launch::{GroupLimits, Ids, Plan};
@@ -14,15 +14,20 @@ use ndrange_trace::{Headers, Trace};
 
 use super::address::Address;
 use super::connection::Connection;
+use super::courses::{Absence, Courses};
 use super::ledger::Ledger;
 use super::outcome::{Outcome, Shared};
 use super::shelf::Shelf;
-use super::worker::{Workers, unexpected};
+use super::worker::{Worker, Workers, unexpected};
 
 pub struct Lab {
     pub(super) content: &'static Content,
     pub(super) shelf: &'static Shelf,
     pub(super) ledger: &'static Ledger,
+    pub(super) courses: &'static Courses,
+    /// The course that the experiment names. It is an empty one while there is an `absence`.
+    pub course: RwSignal<&'static Course>,
+    pub absence: RwSignal<Option<Absence>>,
     pub connection: Connection,
     pub(super) workers: StoredValue<Rc<Workers>, LocalStorage>,
 
@@ -41,6 +46,8 @@ pub struct Lab {
     /// Where the visitor last was in Explore, and in Code.
     pub(super) last_launch: StoredValue<Experiment>,
     pub(super) last_kernel: StoredValue<Option<(Experiment, Option<Version>)>>,
+    /// The keys of the course that Learn showed last.
+    pub(super) last_course: StoredValue<Experiment>,
     pub(super) address: Address,
     pub(super) last_keystroke: StoredValue<Option<(Key, f64)>>,
 
@@ -70,7 +77,12 @@ pub struct Lab {
 }
 
 impl Lab {
-    pub fn new(content: &'static Content, shelf: &'static Shelf, ledger: &'static Ledger) -> Self {
+    pub fn new(
+        content: &'static Content,
+        shelf: &'static Shelf,
+        ledger: &'static Ledger,
+        courses: &'static Courses,
+    ) -> Self {
         let experiment = RwSignal::new(Experiment::default());
         let reading = Memo::new(move |_| experiment.with(Reading::of));
         let (connection, reruns) = (Connection::new(), RwSignal::new(0));
@@ -92,6 +104,9 @@ impl Lab {
             content,
             shelf,
             ledger,
+            courses,
+            course: RwSignal::new(&content.course),
+            absence: RwSignal::new(None),
             connection,
             workers: StoredValue::new_local(Rc::default()),
             experiment,
@@ -105,6 +120,7 @@ impl Lab {
             headers: Memo::new(move |_| experiment.read().headers()),
             last_launch: StoredValue::default(),
             last_kernel: StoredValue::new(None),
+            last_course: StoredValue::default(),
             address: Address::default(),
             last_keystroke: StoredValue::new(None),
             reruns,
@@ -202,19 +218,22 @@ impl Lab {
 
     /// Gives the engine work that holds up no run. The error is a sentence for the visitor.
     pub async fn errand<T>(&self, call: Call, answer_in: fn(Reply) -> Option<T>) -> Result<T, String> {
-        let reply = self.workers.get_value().errands.ask(call).await;
-        reply.and_then(|reply| answer_in(reply).ok_or_else(unexpected)).map_err(|problem| problem.message)
+        answer_in(self.errands().ask(call).await?).ok_or_else(|| unexpected().message)
+    }
+
+    /// The engine for quick work beside a run.
+    pub fn errands(&self) -> Rc<Worker> {
+        self.workers.get_value().errands.clone()
+    }
+
+    /// The engine for a teacher's work, which may take long.
+    pub fn teaching(&self) -> Rc<Worker> {
+        self.workers.get_value().teaching.clone()
     }
 
     /// Runs another experiment than the page's own on the simulator, without the checks.
-    pub async fn simulate(&self, mut experiment: Experiment) -> Result<Shared<Outcome>, String> {
-        experiment.set(Key::Check, "never");
-        experiment.set(Key::Engine, "simulator");
-        let mut request =
-            Request::of(&experiment, untrack(|| self.connection.limits())).map_err(|problem| problem.message)?;
-        request.observers.history = false;
-        let report =
-            self.errand(Call::Run(request), |reply| if let Reply::Ran(report) = reply { Some(report) } else { None });
-        Ok(Outcome::of(report.await?.into()))
+    pub async fn simulate(&self, experiment: Experiment) -> Result<Shared<Outcome>, String> {
+        let experiment = experiment.with_limits_spelled_out(untrack(|| self.adapter_limits()));
+        Ok(Outcome::of(self.errands().simulate(&experiment, Check::Never).await?.into()))
     }
 }

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use ndrange_lab_core::arguments::ArgumentMemory;
-use ndrange_lab_core::content::Progress;
-use ndrange_lab_core::saved::{SavedKernel, Version, Work, Workbook};
+use ndrange_lab_core::content::{Activity, Course, Progress};
+use ndrange_lab_core::saved::{SavedKernel, Version, Work};
 
 use super::shelf::Shelf;
 use crate::ui::browser::storage;
@@ -94,22 +94,14 @@ impl Ledger {
         }
     }
 
-    pub fn workbook(&self, shelf: &Shelf) -> Workbook {
-        Workbook {
-            kernels: shelf.kernels.get(),
-            progress: self.progress.get(),
-            work: self.work.get(),
-            devices: self.devices.get(),
+    pub fn is_done(&self, course: &Course, activity: Activity) -> bool {
+        match activity {
+            Activity::Step(place) => self.progress.read().has(course, place),
+            Activity::Exercise(place) => self.is_solved(course, &course.exercises[place].name),
         }
     }
 
-    /// Adds all of it to what is here, and replaces nothing.
-    pub fn take_in(&self, shelf: &'static Shelf, Workbook { kernels, progress, work, devices }: Workbook) {
-        for kernel in kernels.into_iter().rev() {
-            shelf.take_in(kernel);
-        }
-        self.update_progress(|own| own.merge(progress));
-        self.update_work(|own| own.merge(&work));
-        self.add_device(&devices.join("\n"));
+    pub fn is_solved(&self, course: &Course, exercise: &str) -> bool {
+        self.work.read().is_solved(&course.saved_name(exercise))
     }
 }

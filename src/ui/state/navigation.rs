@@ -1,11 +1,14 @@
 //! Opening another experiment, which never changes anything that is saved, and keeping the address in step.
 
 use leptos::prelude::*;
+use ndrange_lab_core::content::CoursePage;
 use ndrange_lab_core::experiment::{Experiment, Key, Language, Mode, View};
 use ndrange_lab_core::saved::{SavedKernel, Version};
 
 use super::address::Entry;
+use super::courses::Absence;
 use super::lab::Lab;
+use crate::ui::browser::storage;
 
 /// The gallery's kernel that Code shows to a visitor who has none of their own.
 const FIRST_KERNEL: &str = "Mandelbrot";
@@ -13,9 +16,17 @@ const FIRST_KERNEL: &str = "Mandelbrot";
 const LARGE_BYTES: usize = 50_000;
 /// Escaping can make it three times as long, and Chromium takes an address of 2 MiB.
 const MAX_ADDRESS_BYTES: usize = 650_000;
+const LAST_COURSE: &str = "ndrange-lab.last-course";
 
 impl Lab {
     pub(super) fn follow_address(&'static self) {
+        self.last_course.set_value(Experiment::from_link(&storage::get(LAST_COURSE).unwrap_or_default()));
+        Effect::new(move || {
+            self.courses.fetched.track();
+            if self.absence.get_untracked() == Some(Absence::OnItsWay) {
+                untrack(|| self.show(self.experiment.get(), self.held.get()));
+            }
+        });
         let show = move |entry: Entry| untrack(|| self.show(Experiment::from_link(&entry.own), entry.version));
         let entry = self.address.follow(show);
         // After a reload, the saved kernel may be ahead of the address.
@@ -23,8 +34,8 @@ impl Lab {
         match entry.version.as_ref().and_then(later) {
             Some(saved) => {
                 let link = Experiment::from_link(&entry.own);
-                let experiment =
-                    saved.experiment().with_keys_of(&link, &[Key::View, Key::Mode, Key::Lesson, Key::Step]);
+                let unsaved = [&[Key::View, Key::Lesson, Key::Step][..], &Key::OF_FRAME, &Key::OF_COURSE].concat();
+                let experiment = saved.experiment().with_keys_of(&link, &unsaved);
                 untrack(|| self.show(experiment, Some(saved.version())));
             }
             None => show(entry),
@@ -37,7 +48,10 @@ impl Lab {
 
     /// An earlier answer stays as it is, so an edit to one is saved beside it.
     pub fn open_saved(&self, kernel: &SavedKernel) {
-        self.open_version(kernel.experiment(), kernel.exercise().is_none().then(|| kernel.version()));
+        match kernel.exercise() {
+            Some(_) => self.open(self.course.get_untracked().within(kernel.experiment())),
+            None => self.open_version(kernel.experiment(), Some(kernel.version())),
+        }
     }
 
     /// Goes to one of the four places, as the visitor left it.
@@ -45,6 +59,11 @@ impl Lab {
         match (view, self.last_kernel.get_value()) {
             (View::Explore | View::Gpu, _) => self.open(self.last_launch.get_value().in_view(view)),
             (View::Code, Some((experiment, version))) => self.open_version(experiment, version),
+            // A course that has been removed since gives way to the built-in one.
+            (View::Learn, _) => match untrack(|| self.courses.named_by(&self.last_course.read_value())) {
+                Err(Absence::Failed(_)) => self.open(self.content.course.link_to(CoursePage::Overview)),
+                _ => self.open(self.last_course.get_value().in_view(view)),
+            },
             _ => self.open(Experiment::default().in_view(view)),
         }
     }
@@ -52,8 +71,10 @@ impl Lab {
     fn open_version(&self, mut experiment: Experiment, version: Option<Version>) {
         untrack(|| {
             // Presenting and embedding outlast the experiment.
-            if experiment.get(Key::Mode).is_empty() {
-                experiment.set(Key::Mode, self.text(Key::Mode));
+            for key in Key::OF_FRAME {
+                if experiment.get(key).is_empty() {
+                    experiment.set(key, self.text(key));
+                }
             }
             self.show(experiment, version);
             self.write_address(true);
@@ -74,7 +95,14 @@ impl Lab {
         self.last_keystroke.set_value(None);
         self.chosen_launch.set_value(None);
         self.held.set(version);
-        self.experiment.set(self.content.attach(self.completed(experiment)));
+        let found = self.courses.named_by(&experiment);
+        let course = found.clone().unwrap_or_else(|_| self.courses.read("", Experiment::default()));
+        let experiment = if found.is_ok() { course.within(experiment) } else { experiment };
+        self.absence.set(found.err());
+        if !std::ptr::eq(course, self.course.get()) {
+            self.course.set(course);
+        }
+        self.experiment.set(course.attach(self.completed(experiment)));
         if !is_same_kernel {
             self.openings.update(|count| *count += 1);
         }
@@ -82,7 +110,7 @@ impl Lab {
     }
 
     fn kernel_named_by(&self, experiment: &Experiment) -> Option<SavedKernel> {
-        if is_bare_code(experiment) { self.shelf.latest(None) } else { self.shelf.get(experiment.get(Key::Saved)) }
+        if is_bare_code(experiment) { self.shelf.latest() } else { self.shelf.get(experiment.get(Key::Saved)) }
     }
 
     /// Fills in what a short link leaves to the page: Code's first kernel, or an exercise's launch and answer.
@@ -90,21 +118,21 @@ impl Lab {
         if let Some(first) =
             self.content.gallery.iter().find(|kernel| kernel.title == FIRST_KERNEL && is_bare_code(&experiment))
         {
-            return first.experiment.clone().with_keys_of(&experiment, &[Key::Mode]);
+            return first.experiment.clone().with_keys_of(&experiment, &Key::OF_FRAME);
         }
-        let (exercises, work) = (&self.content.exercises, self.ledger.work.read());
+        let course = self.course.get();
         let exercise = match experiment.get(Key::Exercise) {
-            "next" => exercises.iter().find(|exercise| !work.is_solved(&exercise.name)).or(exercises.first()),
-            name => self.content.exercise(name),
+            "next" => course.next_exercise(|exercise| self.ledger.is_solved(course, exercise)),
+            name => course.exercise(name),
         };
         let Some(exercise) = exercise else { return experiment };
         experiment.set(Key::Exercise, &exercise.name);
         let has_launch = experiment.has_source()
-            && ["global=", "groups=", "launches="].iter().any(|key| experiment.link().contains(key));
+            && [Key::Global, Key::Groups, Key::Launches].into_iter().any(|key| experiment.gives(key));
         if !experiment.has_source() {
             let wanted = experiment.chosen_language().and_then(|language| exercise.in_language(language));
             // A class must not see the lecturer's solution.
-            let answer = self.shelf.latest_answer(&exercise.name, wanted.map(|own| own.language));
+            let answer = self.shelf.latest_answer(course, &exercise.name, wanted.map(|own| own.language));
             let answer = answer.filter(|_| experiment.mode() != Some(Mode::Present));
             experiment = experiment.without(&[Key::Language]);
             experiment.set(
@@ -122,20 +150,26 @@ impl Lab {
     }
 
     pub(super) fn note_place(&self) {
-        let experiment = self.experiment.get().without(&[Key::Mode]);
+        let experiment = self.experiment.get().without(&Key::OF_FRAME);
         match experiment.view() {
             View::Explore | View::Gpu => {
                 self.last_launch.set_value(experiment.without_lesson().without(&Key::OF_KERNEL))
             }
             View::Code => self.last_kernel.set_value(Some((experiment, self.held.get()))),
-            View::Learn => {}
+            View::Learn => {
+                let keys = Experiment::default().with_keys_of(&experiment, &Key::OF_COURSE);
+                if self.absence.read().is_none() && keys != *self.last_course.read_value() {
+                    storage::set(LAST_COURSE, &keys.link());
+                    self.last_course.set_value(keys);
+                }
+            }
         }
     }
 
     /// The experiment in the form that gives others the same run. An exercise keeps its answer only if asked to.
     pub fn portable(&self, with_answer: bool) -> Experiment {
         let mut experiment = self.experiment.get();
-        if !with_answer && self.content.exercise(experiment.get(Key::Exercise)).is_some() {
+        if !with_answer && self.course.get().exercise(experiment.get(Key::Exercise)).is_some() {
             let language = experiment.language();
             experiment = experiment.without(&[Key::Source, Key::SourceZ]);
             experiment.set(Key::Language, if language == Language::OpenCl { "" } else { language.key() });
@@ -156,7 +190,8 @@ impl Lab {
         let is_new_entry = is_new_entry && experiment.mode() != Some(Mode::Embed);
         let is_large = experiment.size() > if version.is_some() { LARGE_BYTES } else { MAX_ADDRESS_BYTES };
         let (shown, own) = if is_large {
-            let mut short = Experiment::default().with_keys_of(&experiment, &[Key::Mode, Key::Item]);
+            let mut short = Experiment::default()
+                .with_keys_of(&experiment, &[&[Key::Item][..], &Key::OF_FRAME, &Key::OF_COURSE].concat());
             short.set(Key::Saved, version.as_ref().map_or("none", |version| &version.id));
             let link = short.in_view(experiment.view()).link();
             (link.clone(), link)
@@ -168,5 +203,5 @@ impl Lab {
 }
 
 fn is_bare_code(experiment: &Experiment) -> bool {
-    !experiment.has_source() && experiment.clone().without(&[Key::Mode]).link() == "view=code"
+    !experiment.has_source() && experiment.clone().without(&Key::OF_FRAME).link() == "view=code"
 }

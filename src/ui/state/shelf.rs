@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::arguments::ArgumentMemory;
+use ndrange_lab_core::content::Course;
 use ndrange_lab_core::experiment::{Experiment, Language};
 use ndrange_lab_core::saved::{SavedKernel, Version};
 
@@ -45,7 +46,7 @@ fn place(kernels: &mut Vec<SavedKernel>, kernel: SavedKernel) {
     }
 }
 
-fn new_id() -> String {
+pub fn new_id() -> String {
     format!("{:x}", (js_sys::Math::random() * 2_f64.powi(52)) as u64)
 }
 
@@ -58,16 +59,21 @@ impl Shelf {
         self.find(&|kernel| kernel.id == id)
     }
 
-    /// The last kernel that answers this exercise, or that answers none.
-    pub fn latest(&self, exercise: Option<&str>) -> Option<SavedKernel> {
-        self.find(&|kernel| kernel.exercise() == exercise)
+    /// The last kernel that answers no exercise.
+    pub fn latest(&self) -> Option<SavedKernel> {
+        self.find(&|kernel| kernel.exercise().is_none())
+    }
+
+    /// The last comes first.
+    pub fn answers(&self, course: &Course, exercise: &str) -> Vec<SavedKernel> {
+        self.kernels.read().iter().filter(|kernel| kernel.answers(course, exercise)).cloned().collect()
     }
 
     /// With no language, in any.
-    pub fn latest_answer(&self, exercise: &str, language: Option<Language>) -> Option<SavedKernel> {
+    pub fn latest_answer(&self, course: &Course, exercise: &str, language: Option<Language>) -> Option<SavedKernel> {
         let is_in_language =
             |kernel: &SavedKernel| language.is_none_or(|own| own == Language::of_source(&kernel.source()));
-        self.find(&|kernel| kernel.exercise() == Some(exercise) && is_in_language(kernel))
+        self.find(&|kernel| kernel.answers(course, exercise) && is_in_language(kernel))
     }
 
     pub fn last_answered_in(&self) -> Language {
@@ -80,9 +86,16 @@ impl Shelf {
     }
 
     /// Replaces the version that the edit started `from`. If that has changed since, or there is none, both are kept.
-    pub fn save(&'static self, from: Option<&Version>, experiment: &Experiment, arguments: ArgumentMemory) -> Version {
+    pub fn save(
+        &'static self,
+        from: Option<&Version>,
+        experiment: &Experiment,
+        course: &Course,
+        arguments: ArgumentMemory,
+    ) -> Version {
         let now = js_sys::Date::now() as u64;
-        let mut kernel = SavedKernel::new(Version { id: new_id(), edited: now }, experiment, arguments);
+        let mut kernel =
+            SavedKernel::new(Version { id: new_id(), edited: now }, experiment, arguments).in_course(course);
         // News of another tab's edit may still be on its way.
         let is_overtaken = |from: &Version| {
             let stored = storage::get(&format!("{KEY_PREFIX}{}", from.id)).and_then(|text| SavedKernel::read(&text));

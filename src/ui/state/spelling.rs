@@ -17,7 +17,7 @@ impl Lab {
     }
 
     pub fn counts_groups(&self) -> bool {
-        self.language() != Language::OpenCl || self.experiment.read().gives(Key::Groups)
+        self.language() != Language::OpenCl || self.experiment.read().extent_key() == Key::Groups
     }
 
     /// Whether the source sets the local size, whatever the launch says.
@@ -30,9 +30,9 @@ impl Lab {
         let launch = self.settings().map(|settings| settings.launch);
         let local = launch.and_then(|launch| launch.local).or_else(|| Some(self.plan()?.local()));
         match (key, launch.zip(local)) {
-            (Key::Groups, Some((launch, local))) if !self.experiment.read().gives(key) => write_sizes(&Vec::from_iter(
-                (0..launch.axes()).map(|axis| launch.global[axis].div_ceil(local[axis].max(1))),
-            )),
+            (Key::Groups, Some((launch, local))) if self.experiment.read().extent_key() != key => write_sizes(
+                &Vec::from_iter((0..launch.axes()).map(|axis| launch.global[axis].div_ceil(local[axis].max(1)))),
+            ),
             (Key::Local, _) if self.has_shader() => String::new(),
             (Key::Local, Some((launch, local))) if self.counts_groups() && launch.local.is_none() => {
                 write_sizes(&local[..launch.axes()])

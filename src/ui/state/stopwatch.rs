@@ -19,10 +19,11 @@ use super::worker::unexpected;
 use crate::ui::browser::timing::{unless, until};
 
 /// They cannot change a time.
-const IDLE_KEYS: [Key; 13] = [
+const IDLE_KEYS: [Key; 14] = [
     Key::Item,
     Key::Colour,
     Key::Mode,
+    Key::Report,
     Key::View,
     Key::Saved,
     Key::Check,
@@ -79,14 +80,18 @@ impl Stopwatch {
 
     /// That of the open lesson step, unless the visitor has changed its kernel or its size.
     fn stored(&self) -> Option<(Goal, Timing)> {
-        let (content, experiment) = (self.lab.content, self.lab.experiment.read());
-        let place = content
+        let (course, experiment) = (self.lab.course.get(), self.lab.experiment.read());
+        let place = course
             .place_of(&experiment)
             .filter(|_| ![Key::Source, Key::Global, Key::Baseline].iter().any(|&key| experiment.gives(key)))?;
-        let Show::Timed(goal) = content.step(place).show else { return None };
+        let Show::Timed(goal) = course.step(place).show else { return None };
         Some((
             goal,
-            content.stored_timing(place).filter(|_| goal == Goal::Sweep || !experiment.gives(Key::Local))?.clone(),
+            course
+                .step(place)
+                .stored_timing
+                .clone()
+                .filter(|_| goal == Goal::Sweep || !experiment.gives(Key::Local))?,
         ))
     }
 
@@ -125,7 +130,7 @@ impl Stopwatch {
             let ended = until(move || self.turn.get() != turn || self.essence(goal) != own);
             let timing = async {
                 until(move || lab.is_settled()).await;
-                let experiment = lab.content.for_timing(&lab.experiment.get_untracked());
+                let experiment = lab.course.get_untracked().for_timing(&lab.experiment.get_untracked());
                 self.time(goal, &experiment, &|percent| self.running.set(Some((goal, percent)))).await
             };
             let result = unless(ended, timing).await;

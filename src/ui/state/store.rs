@@ -3,17 +3,19 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::content::Content;
+use ndrange_lab_core::experiment::Key;
 use ndrange_lab_core::protocol::DataShape;
-use ndrange_lab_core::saved::SavedKernel;
+use ndrange_lab_core::saved::{SavedKernel, Workbook};
 use ndrange_text::{counted, shape};
 use ndrange_trace::Headers;
 use web_sys::{File, HtmlCanvasElement};
 
 use super::costs::Costs;
-use super::course::Course;
+use super::courses::Courses;
 use super::data::Target;
 use super::inspector::Inspector;
 use super::lab::Lab;
+use super::learner::Learner;
 use super::ledger::Ledger;
 use super::model::Model;
 use super::player::Player;
@@ -43,7 +45,8 @@ pub struct Store {
     pub costs: &'static Costs,
     pub stopwatch: &'static Stopwatch,
     pub model: &'static Model,
-    pub course: &'static Course,
+    pub courses: &'static Courses,
+    pub learner: &'static Learner,
     pub player: &'static Player,
     /// The header in the editor, or `None` for the source itself.
     pub open_header: RwSignal<Option<String>>,
@@ -51,6 +54,8 @@ pub struct Store {
     pub pasted_headers: StoredValue<Headers>,
     /// What became of the last file that was given to an argument.
     pub data_news: RwSignal<Option<Result<String, String>>>,
+    /// A sentence for the banner. It goes when another experiment opens.
+    pub notice: RwSignal<Option<String>>,
     pub dialog: RwSignal<Option<Dialog>>,
     /// The text in Open's box, which outlasts the dialog.
     pub pasted: RwSignal<String>,
@@ -85,14 +90,42 @@ impl Store {
         });
     }
 
+    pub fn workbook(&self) -> Workbook {
+        let Self { shelf, ledger, courses, .. } = self;
+        Workbook {
+            kernels: shelf.kernels.get(),
+            progress: ledger.progress.get(),
+            work: ledger.work.get(),
+            devices: ledger.devices.get(),
+            courses: courses.saved.get(),
+        }
+    }
+
+    /// Adds all of it to what is here, and replaces nothing.
+    pub fn take_in(&self, Workbook { kernels, progress, work, devices, courses }: Workbook) {
+        for kernel in kernels.into_iter().rev() {
+            self.shelf.take_in(kernel);
+        }
+        for course in courses.into_iter().rev() {
+            if self.courses.find(|known| known.origin == course.origin && known.keys().gives(Key::Course)).is_none() {
+                self.courses.take_in(course.origin, &course.file);
+            }
+        }
+        self.ledger.update_progress(|own| own.merge(progress));
+        self.ledger.update_work(|own| own.merge(&work));
+        self.ledger.add_device(&devices.join("\n"));
+    }
+
     pub fn start(content: Content, kernels: Vec<SavedKernel>) -> &'static Self {
         let (content, shelf, ledger) = (lasting(content), lasting(Shelf::new(kernels)), lasting(Ledger::new()));
+        let courses = lasting(Courses::new(&content.course));
         ledger.carry_first_release(shelf);
         window_event_listener_untyped("storage", |_| {
             ledger.reread();
             shelf.reread();
+            courses.reread();
         });
-        let lab = lasting(Lab::new(content, shelf, ledger));
+        let lab = lasting(Lab::new(content, shelf, ledger, courses));
         lab.follow_address();
         lab.connection.connect();
         runner::start(lab);
@@ -100,9 +133,11 @@ impl Store {
         inspector.start();
         let (player, open_header, data_news) = (lasting(Player::new(lab)), RwSignal::new(None), RwSignal::new(None));
         player.start();
+        let notice = RwSignal::new(None);
         Effect::new(move || {
             lab.openings.track();
             open_header.set(None);
+            notice.set(None);
             data_news.set(None);
         });
         let source = Memo::new(move |_| lab.source());
@@ -121,11 +156,13 @@ impl Store {
             costs: lasting(Costs::new(lab)),
             stopwatch,
             model: lasting(Model::new(lab, studies)),
-            course: lasting(Course::new(lab, studies, stopwatch)),
+            courses,
+            learner: lasting(Learner::new(lab, studies, stopwatch)),
             player,
             open_header,
             pasted_headers: StoredValue::default(),
             data_news,
+            notice,
             dialog: RwSignal::new(None),
             pasted: RwSignal::default(),
             file_news: RwSignal::new(None),

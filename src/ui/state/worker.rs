@@ -1,17 +1,19 @@
 //! The page's end of the line to the engine, which runs in web workers.
 
+use std::rc::Rc;
+
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
 use ndrange_lab_core::experiment::{Code, Problem};
-use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
+use ndrange_lab_core::protocol::{Ask, Call, Reply, pack, unpack};
 use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun, GpuSequence};
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent};
 
 use crate::ui::browser::boot::address_of;
 
-/// Each starts when it is first called. There are four, so that no other work holds up a run.
+/// Each starts when it is first called. There are five, so that no other work holds up a run.
 #[derive(Default)]
 pub struct Workers {
     /// It keeps the last run's history, and answers selections from that.
@@ -20,8 +22,10 @@ pub struct Workers {
     pub inspections: Worker,
     /// Counts costs, and gets kernels ready to be timed.
     pub costs: Worker,
-    /// Does all the rest, such as grading and reading pasted text.
-    pub errands: Worker,
+    /// Does quick work, such as grading an answer and reading pasted text.
+    pub errands: Rc<Worker>,
+    /// Checks a course, and marks a class.
+    pub teaching: Rc<Worker>,
 }
 
 /// What the engine borrows the page's GPU for.
@@ -49,7 +53,7 @@ pub struct Worker {
 
 impl Worker {
     /// For a call that needs no GPU and shows no progress.
-    pub async fn ask(&self, call: Call) -> Result<Reply, Problem> {
+    pub async fn call_quietly(&self, call: Call) -> Result<Reply, Problem> {
         self.call(call, |_| {}, async |work: GpuWork| work.answered_with(Err(GpuError::NoAdapter))).await
     }
 
@@ -78,6 +82,12 @@ impl Worker {
                 }
             }
         }
+    }
+}
+
+impl Ask for Worker {
+    async fn ask(&self, call: Call) -> Result<Reply, String> {
+        self.call_quietly(call).await.map_err(|problem| problem.message)
     }
 }
 

@@ -29,7 +29,7 @@ pub fn Said(#[prop(into)] text: String) -> impl IntoView {
     move || lab.say(&text)
 }
 
-/// Text from a content file, where `backticks` mark code.
+/// One of the page's own sentences, where `backticks` mark code.
 #[component]
 pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
     let piece = |(place, piece): (usize, &str)| if place % 2 == 1 { format!("«code:{piece}»") } else { piece.into() };
@@ -74,4 +74,11 @@ pub fn Listing(label: &'static str, #[prop(into)] text: Signal<String>) -> impl 
 pub fn Ramp(low: String, high: String, colours: Vec<Rgb>) -> impl IntoView {
     let stops = joined(colours.iter().map(|[red, green, blue]| format!("rgb({red} {green} {blue})")), ", ");
     view! { {low} <span class="ramp" style=format!("background: linear-gradient(90deg, {stops})")>" to "</span> {high} }
+}
+
+/// What became of the last thing that the visitor asked for.
+#[component]
+pub fn News(#[prop(into)] news: Signal<Option<Result<String, String>>>) -> impl IntoView {
+    let text = move || news.get().map(|news| news.unwrap_or_else(|cause| cause));
+    view! { <p role="status" class:wrong=move || matches!(*news.read(), Some(Err(_)))>{text}</p> }
 }

@@ -14,7 +14,7 @@ export const steps = readdirSync(folder).flatMap((file) => {
 
 // The link of every step and exercise, in the order of the path.
 export const path = [
-  ...readFileSync(new URL("../path.txt", folder), "utf8").matchAll(/(lesson|exercise) ([\w-]+)/g),
+  ...readFileSync(new URL("../course.txt", folder), "utf8").matchAll(/(lesson|exercise) ([\w-]+)/g),
 ].flatMap(([, kind, name]) =>
   kind === "lesson" ? steps.filter(({ link }) => link.startsWith(`lesson=${name}&`)) : [{ link: `exercise=${name}` }],
 );

@@ -13,8 +13,8 @@ fn exercises() -> Vec<Exercise> {
         (format!("exercises/{}", path.file_name().unwrap().display()), std::fs::read_to_string(path).unwrap())
     };
     let content = Content::read(&BTreeMap::from_iter(paths.map(file)));
-    assert!(content.mistakes.is_empty() && content.exercises.len() >= 10, "{:?}", content.mistakes);
-    content.exercises
+    assert!(content.mistakes.is_empty() && content.course.exercises.len() >= 10, "{:?}", content.mistakes);
+    content.course.exercises
 }
 
 fn guard() -> Exercise {

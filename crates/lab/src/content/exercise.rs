@@ -1,13 +1,15 @@
-//! An exercise. `docs/exercises.md` has the format.
+//! An exercise. `docs/course-format.md` has the format.
 
 use ndrange_text::{Field, quoted};
 use ndrange_trace::Category;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
-use super::section::{Mistakes, Section};
+use super::section::{Lines, Mistakes, Section};
 use crate::cost::Figure;
 use crate::experiment::{Experiment, Key, Language, Reading};
+
+const MAX_LAUNCHES: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Exercise {
@@ -18,8 +20,14 @@ pub struct Exercise {
     pub hints: Vec<String>,
     /// Each with its arguments, but without a source. There is at least one, and the first is the one that opens.
     pub launches: Vec<Experiment>,
+    /// So many of them, at the end, are for marking only. A student's copy lacks those.
+    pub marking_launches: usize,
     pub starter: String,
+    /// It is empty in a student's copy.
     pub reference: String,
+    /// In a student's copy, a packed `Expectation` for each launch.
+    pub expected: Vec<String>,
+    pub points: f64,
     /// Whether right numbers fail if they did not go through local memory.
     pub needs_local_memory: bool,
     /// The work-item functions that an answer must call.
@@ -32,6 +40,7 @@ pub struct Exercise {
     pub language: Language,
     /// The same exercise in other languages.
     pub translations: Vec<Self>,
+    pub lines: Lines,
 }
 
 /// The most that an answer may cost, on every launch.
@@ -95,24 +104,38 @@ impl WrongAnswer {
 }
 
 impl Exercise {
-    pub(super) fn read(file: &str, mistakes: &mut Mistakes) -> Option<Self> {
-        let mut section = Section::new(file, 1, mistakes);
-        let name = section.required("name").map(|name| name.value);
+    pub(super) fn read(fields: &[Field], mistakes: &mut Mistakes) -> Option<Self> {
+        let mut section = Section::new(fields, mistakes);
+        let name = section.name("name");
         let [title, task] = ["title", "task"].map(|name| section.text(name));
         let hints = section.all("hint").into_iter().map(|hint| hint.value.into()).collect();
-        let [starter, reference] =
-            ["starter", "reference"].map(|name| section.required(name).map(|field| field.code() + "\n"));
+        let starter = section.required("starter").map(|field| field.code() + "\n");
 
-        let (arguments, mut launches) = (section.optional("args").map_or("", |field| field.value), Vec::new());
-        let (launch_lines, sequence) =
-            (section.at_least_one("launch"), section.optional("sequence").map_or("", |field| field.value));
+        let (shown, hidden) = (section.at_least_one("launch"), section.all("marking launch"));
+        let [arguments, setup, sequence] =
+            ["args", "setup", "sequence"].map(|name| section.optional(name).map_or("", |field| field.value));
+        let pattern =
+            LaunchPattern { exercise: name.as_deref().unwrap_or_default(), arguments, keys: [setup, sequence] };
+        let (mut launch_lines, mut launches) = ([&shown[..], &hidden].concat(), Vec::new());
+        if let Some(surplus) = launch_lines.drain(MAX_LAUNCHES.min(launch_lines.len())..).next() {
+            section.mistakes.add(surplus.line, format!("An exercise can have at most {MAX_LAUNCHES} launches."));
+        }
         for field in &launch_lines {
-            let launch = launch(field.value, arguments, sequence, name.unwrap_or_default());
+            let launch = pattern.launch(field.value);
+            let texts = [Key::Args, Key::Buffers, Key::Launches, Key::Options].map(|key| launch.get(key)).concat();
+            if let Some(place) = (1..10).find(|place| texts.contains(&format!("${place}"))) {
+                section
+                    .mistakes
+                    .add(field.line, format!("This launch has no number for ${place}. Its numbers follow a “ | ”."));
+            }
             for key in launch.unknown_keys() {
                 section.mistakes.add(field.line, format!("A link has no key called {}.", quoted(key)));
             }
             launches.push(launch);
         }
+        let solution = Solution::read("", launches.len(), &mut section);
+        let points =
+            section.optional("points").and_then(|field| section.read(field, "a number such as 2 or 0.5", amount));
 
         let needs = section
             .optional("needs")
@@ -121,41 +144,53 @@ impl Exercise {
         let form = "of the form “counter / counter <= number | what is wrong”";
         let budgets =
             section.all("budget").into_iter().filter_map(|field| section.read(field, form, Budget::read)).collect();
-        let tolerance = section
-            .optional("tolerance")
-            .and_then(|field| section.read(field, "a number such as 1e-5", |text| text.parse().ok()));
+        let tolerance =
+            section.optional("tolerance").and_then(|field| section.read(field, "a number such as 1e-5", amount));
         let starter_fails =
             section.optional("starter fails").and_then(|field| section.read(field, "a reason to fail", Reason::named));
         let form = "of the form “reason | old text => new text”";
         let wrong_answers =
             section.all("wrong").into_iter().filter_map(|field| section.read(field, form, WrongAnswer::read)).collect();
-        let exercise = || {
-            Some(Self {
-                name: name?.into(),
-                title,
-                task,
-                hints,
-                launches: Some(launches).filter(|launches| !launches.is_empty())?,
-                starter: starter?,
-                reference: reference?,
-                needs_local_memory: needs.is_some(),
-                needs_calls,
-                budgets,
-                tolerance: tolerance.unwrap_or(0.0),
-                starter_fails: starter_fails.unwrap_or(Reason::WrongValue),
-                wrong_answers,
-                language: Language::OpenCl,
-                translations: Vec::new(),
-            })
+        let translations =
+            [Language::Cuda, Language::Wgsl].map(|language| Translation::read(language, launches.len(), &mut section));
+        let lines = section.finish();
+
+        let (starter, Solution { reference, expected }) = starter.zip(solution).filter(|_| !shown.is_empty())?;
+        let mut exercise = Self {
+            name: name.clone()?,
+            title,
+            task,
+            hints,
+            marking_launches: launches.len().saturating_sub(shown.len()),
+            launches,
+            language: Language::of_source(&starter),
+            starter,
+            reference,
+            expected,
+            points: points.unwrap_or(1.0),
+            needs_local_memory: needs.is_some(),
+            needs_calls,
+            budgets,
+            tolerance: tolerance.unwrap_or(0.0),
+            starter_fails: starter_fails.unwrap_or(Reason::WrongValue),
+            wrong_answers,
+            translations: Vec::new(),
+            lines,
         };
-        let mut exercise = exercise();
-        let translations = [Language::Cuda, Language::Wgsl].map(|language| Translation::read(language, &mut section));
-        section.finish();
-        if let Some(exercise) = &mut exercise {
-            let translated = |own: Translation| own.of(exercise, &launch_lines, arguments, sequence);
-            exercise.translations = translations.into_iter().flatten().map(translated).collect();
-        }
-        exercise
+        let translated = |own: Translation| own.of(&exercise, &launch_lines, pattern);
+        exercise.translations = translations.into_iter().flatten().map(translated).collect();
+        Some(exercise)
+    }
+
+    /// Itself and its translations, each with what the names of its fields start with.
+    pub fn versions(&self) -> impl Iterator<Item = (String, &Self)> {
+        let translations = self.translations.iter().map(|own| (format!("{} ", own.language.key()), own));
+        [(String::new(), self)].into_iter().chain(translations)
+    }
+
+    /// For each of its launches.
+    pub fn launch_lines(&self) -> Vec<usize> {
+        [self.lines.all("launch"), self.lines.all("marking launch")].concat()
     }
 
     pub fn in_language(&self, language: Language) -> Option<&Self> {
@@ -168,6 +203,32 @@ impl Exercise {
     }
 }
 
+fn amount(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|amount| (0.0..=1e6).contains(amount))
+}
+
+/// What an answer is held against: a reference, or else the results that one gave.
+struct Solution {
+    reference: String,
+    expected: Vec<String>,
+}
+
+impl Solution {
+    fn read(prefix: &str, launch_count: usize, section: &mut Section) -> Option<Self> {
+        let fields = section.all(&format!("{prefix}expected"));
+        let Some(last) = fields.last() else {
+            let reference = section.required(&format!("{prefix}reference"))?.code() + "\n";
+            return Some(Self { reference, expected: Vec::new() });
+        };
+        if fields.len() != launch_count {
+            section.mistakes.add(last.line, "Each launch needs one expected result. Save a new student's copy.");
+            return None;
+        }
+        let expected = fields.iter().map(|field| field.value.split_whitespace().collect()).collect();
+        Some(Self { reference: String::new(), expected })
+    }
+}
+
 /// The fields whose names start with a language's, such as `cuda starter`.
 struct Translation<'a> {
     language: Language,
@@ -175,32 +236,26 @@ struct Translation<'a> {
     hints: Vec<String>,
     arguments: Option<&'a str>,
     starter: String,
-    reference: String,
+    solution: Solution,
 }
 
 impl<'a> Translation<'a> {
-    fn read(language: Language, section: &mut Section<'a, '_>) -> Option<Self> {
+    fn read(language: Language, launch_count: usize, section: &mut Section<'a, '_>) -> Option<Self> {
         let named = |field: &str| format!("{} {field}", language.key());
         let starter = section.optional(&named("starter"))?.code() + "\n";
         let [task, arguments] = ["task", "args"].map(|field| section.optional(&named(field)).map(|field| field.value));
         let hints = section.all(&named("hint")).into_iter().map(|hint| hint.value.into()).collect();
-        Some(Self {
-            language,
-            task,
-            hints,
-            arguments,
-            starter,
-            reference: section.required(&named("reference"))?.code() + "\n",
-        })
+        let solution = Solution::read(&named(""), launch_count, section)?;
+        Some(Self { language, task, hints, arguments, starter, solution })
     }
 
     /// What it leaves out is the original's, in this language's words.
-    fn of(self, original: &Exercise, launch_lines: &[Field], arguments: &str, sequence: &str) -> Exercise {
-        let Self { language, task, hints, starter, reference, .. } = self;
+    fn of(self, original: &Exercise, launch_lines: &[Field], pattern: LaunchPattern) -> Exercise {
+        let Self { language, task, hints, arguments, starter, solution: Solution { reference, expected } } = self;
         let say = |text: &String| language.terms().say(text);
+        let pattern = LaunchPattern { arguments: arguments.unwrap_or(pattern.arguments), ..pattern };
         let own_launch = |line: &Field| {
-            let mut launch = launch(line.value, self.arguments.unwrap_or(arguments), sequence, &original.name)
-                .without(&[Key::Offset]);
+            let mut launch = pattern.launch(line.value).without(&[Key::Offset]);
             let local = Reading::of(&launch).settings.ok().and_then(|settings| settings.launch.local);
             if let Some([x, y, _]) = local.filter(|_| language == Language::Wgsl) {
                 launch.set(
@@ -217,6 +272,7 @@ impl<'a> Translation<'a> {
             launches: launch_lines.iter().map(own_launch).collect(),
             starter,
             reference,
+            expected,
             wrong_answers: Vec::new(),
             language,
             ..original.clone()
@@ -224,16 +280,29 @@ impl<'a> Translation<'a> {
     }
 }
 
-/// `line` has the launch's keys, and then the numbers that `$1`, `$2`, … stand for in the arguments and the sequence.
-fn launch(line: &str, arguments: &str, sequence: &str, exercise: &str) -> Experiment {
-    let (link, numbers) = line.split_once('|').unwrap_or((line, ""));
-    let fill_in = |text: String, (place, number): (u32, &str)| text.replace(&format!("${place}"), number);
-    let [arguments, sequence] =
-        [arguments, sequence].map(|text| (1..).zip(numbers.split_whitespace()).fold(text.into(), fill_in));
-    let mut experiment = Experiment::from_link(&format!("{}&{sequence}", link.trim()));
-    if experiment.entries().is_empty() {
-        experiment.set(Key::Args, arguments);
+/// What all launches of an exercise share. In it, `$1`, `$2`, … stand for each launch's own numbers.
+#[derive(Clone, Copy)]
+struct LaunchPattern<'a> {
+    exercise: &'a str,
+    arguments: &'a str,
+    /// Those of `setup` and of `sequence`.
+    keys: [&'a str; 2],
+}
+
+impl LaunchPattern<'_> {
+    /// `line` has the launch's keys, and then its numbers.
+    fn launch(self, line: &str) -> Experiment {
+        let (link, numbers) = line.split_once('|').unwrap_or((line, ""));
+        // The highest comes first, since `$1` is also the start of `$10`.
+        let numbers = Vec::from_iter(numbers.split_whitespace().take(99));
+        let fill_in = |text: String, (place, number): (usize, &&str)| text.replace(&format!("${}", place + 1), number);
+        let [arguments, keys] = [self.arguments.into(), self.keys.join("&")]
+            .map(|text: String| numbers.iter().enumerate().rev().fold(text, fill_in));
+        let mut experiment = Experiment::from_link(&format!("{}&{keys}", link.trim()));
+        if experiment.entries().is_empty() && !experiment.gives(Key::Args) {
+            experiment.set(Key::Args, arguments);
+        }
+        experiment.set(Key::Exercise, self.exercise);
+        experiment
     }
-    experiment.set(Key::Exercise, exercise);
-    experiment
 }

@@ -1,4 +1,4 @@
-//! A lesson and its steps. `docs/lessons.md` has the format.
+//! A lesson and its steps. `docs/course-format.md` has the format.
 
 use std::collections::BTreeMap;
 
@@ -6,8 +6,8 @@ use ndrange_measure::Study;
 use ndrange_text::{Field, quoted};
 
 use super::probe::Probe;
-use super::section::{Mistakes, Section};
-use crate::cost::{Goal, pinned};
+use super::section::{Lines, Mistakes, Section};
+use crate::cost::{Goal, Timing, pinned};
 use crate::experiment::{Experiment, Key};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +39,9 @@ pub struct LessonStep {
     pub sequel: Option<Sequel>,
     /// Its launch is timed with each side so many times as long, so that it need not run at that size to be shown.
     pub timed_scale: u64,
+    /// It stands in where there is no GPU to time. Only the built-in lessons have one.
+    pub stored_timing: Option<Timing>,
+    pub lines: Lines,
 }
 
 /// A step's second half: a change for the student to make, once the question is answered.
@@ -69,25 +72,22 @@ pub struct Choice {
 }
 
 impl Lesson {
-    pub(super) fn read(file: &str, mistakes: &mut Mistakes) -> Option<Self> {
-        let mut parts = file.split("\n## ");
-        let head = parts.next().unwrap_or_default();
-        let mut section = Section::new(head, 1, mistakes);
-        let (name, title, question) = (section.required("name"), section.text("title"), section.optional("question"));
-        let (name, question) = (name.map(|name| name.value.into()), question.map(|question| question.value.into()));
-        section.finish();
+    pub(super) fn read(fields: &[Field], mistakes: &mut Mistakes) -> Option<Self> {
+        let head = &fields[..fields.iter().position(|field| field.is(Field::HEADING)).unwrap_or(fields.len())];
+        let mut section = Section::new(head, mistakes);
+        let (name, title) = (section.name("name"), section.text("title"));
+        let question = section.optional("question").map(|question| question.value.into());
+        let line = section.finish().first();
 
-        let (mut steps, mut line) = (Vec::<LessonStep>::new(), head.split('\n').count() + 1);
-        for part in parts {
-            let (name, body) = part.split_once('\n').unwrap_or((part, ""));
-            if steps.iter().any(|step| step.name == name.trim()) {
-                mistakes.add(line, format!("Another step is called {} too.", quoted(name.trim())));
+        let mut steps = Vec::<LessonStep>::new();
+        for part in fields[head.len()..].chunk_by(|_, next| !next.is(Field::HEADING)) {
+            if steps.iter().any(|step| step.name == part[0].value) {
+                mistakes.add(part[0].line, format!("Another step is called {} too.", quoted(part[0].value)));
             }
-            steps.extend(LessonStep::read(name.trim(), Section::new(body, line + 1, mistakes)));
-            line += part.split('\n').count();
+            steps.extend(LessonStep::read(Section::new(part, mistakes)));
         }
         if steps.is_empty() {
-            mistakes.add(1, "This lesson has no step. Each starts with a line such as “## first”.");
+            mistakes.add(line, "This lesson has no step. Each starts with a line such as “## first”.");
             return None;
         }
         Some(Self { name: name?, title, question, steps })
@@ -95,7 +95,8 @@ impl Lesson {
 }
 
 impl LessonStep {
-    fn read(name: &str, mut section: Section) -> Option<Self> {
+    fn read(mut section: Section) -> Option<Self> {
+        let name = section.text(Field::HEADING);
         let [title, text, ask, explain] = ["title", "text", "ask", "explain"].map(|name| section.text(name));
         let mut setup = section.required("setup").map(|field| setup(field, section.mistakes)).unwrap_or_default();
         setup.extend(section.optional("source").map(|source| (Key::Source, source.code())));
@@ -123,10 +124,10 @@ impl LessonStep {
             answer: section.text("then answer"),
             explain: section.text("then explain"),
         });
-        section.finish();
+        let lines = section.finish();
         let show = show.unwrap_or(Show::Grid);
         Some(Self {
-            name: name.into(),
+            name,
             title,
             setup,
             show,
@@ -139,6 +140,8 @@ impl LessonStep {
             draws_loop,
             sequel,
             timed_scale,
+            stored_timing: None,
+            lines,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::collection::Content;
+use super::course::Course;
 use super::path::Place;
 
 const HEADER: &str = "ndrange-lab progress 1";
@@ -11,8 +11,8 @@ const HEADER: &str = "ndrange-lab progress 1";
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Progress(BTreeSet<String>);
 
-fn entry(content: &Content, place: Place) -> String {
-    format!("{}/{}", content.lessons[place.lesson].name, content.step(place).name)
+fn entry(course: &Course, place: Place) -> String {
+    format!("{}/{}", course.saved_name(&course.lessons[place.lesson].name), course.step(place).name)
 }
 
 impl Progress {
@@ -26,12 +26,12 @@ impl Progress {
         self.0.iter().fold(HEADER.into(), |text: String, entry| text + "\n" + entry)
     }
 
-    pub fn has(&self, content: &Content, place: Place) -> bool {
-        self.0.contains(&entry(content, place))
+    pub fn has(&self, course: &Course, place: Place) -> bool {
+        self.0.contains(&entry(course, place))
     }
 
-    pub fn add(&mut self, content: &Content, place: Place) {
-        self.0.insert(entry(content, place));
+    pub fn add(&mut self, course: &Course, place: Place) {
+        self.0.insert(entry(course, place));
     }
 
     pub fn merge(&mut self, other: Self) {

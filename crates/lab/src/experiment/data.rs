@@ -49,9 +49,8 @@ impl Experiment {
             (2, [width, height]) if height > 1 => vec![width.into(), height.into()],
             _ => return,
         };
-        let extent = |own: &Self| if own.gives(Key::Groups) { Key::Groups } else { Key::Global };
-        let (shown, old) = (self.get(Key::Launch).to_owned(), self.get(extent(self)).to_owned());
-        let counts_groups = self.language() != Language::OpenCl || extent(self) == Key::Groups;
+        let (shown, old) = (self.get(Key::Launch).to_owned(), self.get(self.extent_key()).to_owned());
+        let counts_groups = self.language() != Language::OpenCl || self.extent_key() == Key::Groups;
         let (mut local, count) = (plan.local(), self.entries().len());
         if !may_know_size && self.language() != Language::Wgsl {
             for (local, size) in local.iter_mut().zip(&sizes) {
@@ -62,7 +61,7 @@ impl Experiment {
             if count > 0 {
                 self.set(Key::Launch, place.to_string());
             }
-            if self.get(extent(self)) != old {
+            if self.get(self.extent_key()) != old {
                 continue;
             } else if counts_groups {
                 self.set(

@@ -10,6 +10,8 @@ pub enum Key {
     #[strum(serialize = "v")]
     Version,
     View,
+    Course,
+    SavedCourse,
     Lesson,
     Step,
     Exercise,
@@ -57,10 +59,17 @@ pub enum Key {
     SectorBytes,
     Baseline,
     Saved,
+    CourseZ,
     Mode,
+    Report,
 }
 
 impl Key {
+    /// Any one of them names a course: by its address, as a copy that this browser keeps, or as its packed text.
+    pub const OF_COURSE: [Self; 3] = [Self::Course, Self::SavedCourse, Self::CourseZ];
+    /// They say how the page is shown, and outlast the experiment.
+    pub const OF_FRAME: [Self; 2] = [Self::Mode, Self::Report];
+
     /// Together they give a launch's sizes, and say what to do if those do not divide.
     pub const OF_LAUNCH: [Self; 7] =
         [Self::Global, Self::Groups, Self::Local, Self::Offset, Self::Dim, Self::Fit, Self::NonUniform];

@@ -42,7 +42,10 @@ impl Experiment {
             }
         }
         // A link names its global size even if that is the default, unless it only leads to a place or to saved work.
-        let leads_on = [Key::View, Key::Exercise, Key::Saved].iter().any(|key| self.values.contains_key(key));
+        let leads_on = [Key::View, Key::Exercise, Key::Saved]
+            .iter()
+            .chain(&Key::OF_COURSE)
+            .any(|key| self.values.contains_key(key));
         let names_size = self.step.is_none() && (self.values.contains_key(&Key::Global) || !leads_on);
         let always = |key: Key| key == Key::Global && names_size;
         let pairs = written.values.iter().filter(|(key, text)| always(**key) || ***text != *self.inherited(**key));

@@ -38,6 +38,15 @@ impl Experiment {
         self
     }
 
+    /// Whether both make the same launches over the same shared buffers, however their sizes are spelled.
+    pub fn has_sizes_of(&self, other: &Self) -> bool {
+        let keys =
+            [&Key::OF_LAUNCH[..], &[Key::Options, Key::Buffers, Key::Launches, Key::Repeat, Key::Swap, Key::StopAfter]]
+                .concat();
+        let [own, other] = [self, other].map(|whole| Self::default().with_keys_of(whole, &keys).link());
+        own == other
+    }
+
     /// Lets the guesses that a link spelled out follow the launch and the kernel again.
     pub fn release_guesses(&mut self) {
         if !self.get(Key::Guessed).is_empty() {

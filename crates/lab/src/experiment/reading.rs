@@ -134,7 +134,7 @@ impl Reading {
         }
         let is_shader = language == Language::Wgsl && experiment.has_source();
         let given_dim = reader.dim();
-        let extent_key = if experiment.gives(Key::Groups) { Key::Groups } else { Key::Global };
+        let extent_key = experiment.extent_key();
         let global = reader.sizes(extent_key, given_dim);
         let axes =
             |sizes: &Result<SizeReading, String>| sizes.as_ref().ok().map(|sizes| sizes.axes.len().max(1) as u64);

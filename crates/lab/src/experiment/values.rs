@@ -87,6 +87,12 @@ impl Experiment {
         self.own(key).is_some()
     }
 
+    /// Whether its launch is given by `global` or by `groups`, be that here or in its lesson step.
+    pub fn extent_key(&self) -> Key {
+        let is_inherited = !self.gives(Key::Global) && !self.inherited(Key::Groups).is_empty();
+        if self.gives(Key::Groups) || is_inherited { Key::Groups } else { Key::Global }
+    }
+
     /// The keys that describe its device, if that has limits of its own.
     pub fn device_keys(&self) -> Option<Self> {
         let has_limits = [Key::MaxGroup, Key::MaxSizes].iter().any(|&key| !self.get(key).trim().is_empty());
@@ -102,13 +108,19 @@ impl Experiment {
         [Key::Source, Key::SourceZ].iter().any(|&key| !self.get(key).trim().is_empty())
     }
 
-    /// The same settings, without the lesson.
+    /// `None` for the built-in course.
+    pub fn course_key(&self) -> Option<Key> {
+        Key::OF_COURSE.into_iter().find(|&key| !self.get(key).trim().is_empty())
+    }
+
+    /// The same settings, without the lesson and its course.
     pub fn without_lesson(&self) -> Self {
         let mut values = BTreeMap::from_iter(
             self.step.iter().flat_map(|step| &step.values).map(|(key, text)| (*key, text.as_str().into())),
         );
+        values.retain(|key, _| !(is_extent(key) && self.values.keys().any(is_extent)));
         values.extend(self.values.clone());
-        values.retain(|key, _| !matches!(key, Key::Lesson | Key::Step));
+        values.retain(|key, _| !matches!(key, Key::Lesson | Key::Step) && !Key::OF_COURSE.contains(key));
         Self { values, ..Self::default() }.unfolded()
     }
 

@@ -42,7 +42,7 @@ impl Experiment {
 
     fn implied_view(&self) -> View {
         let has = |key| !self.get(key).is_empty();
-        if has(Key::Lesson) || has(Key::Exercise) {
+        if has(Key::Lesson) || has(Key::Exercise) || self.course_key().is_some() {
             View::Learn
         } else if self.has_source() || has(Key::Saved) {
             View::Code

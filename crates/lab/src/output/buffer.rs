@@ -40,10 +40,14 @@ pub fn shared_buffers_of(report: &Report) -> Option<Vec<Buffer>> {
     Some(report.contents().into_iter().enumerate().map(each).collect())
 }
 
+/// Those of the whole sequence, or of the only launch.
+pub fn results_of(report: &Report) -> Vec<Buffer> {
+    shared_buffers_of(report).unwrap_or_else(|| buffers_of(report))
+}
+
 /// What the run left at `index` of the buffer with this name, and how that is known.
 pub fn element_of(report: &Report, buffer: &str, index: u32) -> Option<(String, Truth)> {
-    let buffers = shared_buffers_of(report).unwrap_or_else(|| buffers_of(report));
-    let value = buffers.iter().find(|own| own.name == buffer)?.after.element_text(index);
+    let value = results_of(report).iter().find(|own| own.name == buffer)?.after.element_text(index);
     let truth = if report.not_on_gpu.is_none() { Truth::Recorded } else { Truth::Modelled };
     (!value.is_empty()).then_some((value, truth))
 }

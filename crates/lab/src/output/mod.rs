@@ -2,13 +2,15 @@
 
 mod buffer;
 mod diagram;
+mod expectation;
 mod files;
 mod picture;
 mod pixels;
 mod plot;
 
-pub use buffer::{Buffer, buffers_of, element_of, leading, shared_buffers_of};
+pub use buffer::{Buffer, buffers_of, element_of, leading, results_of, shared_buffers_of};
 pub use diagram::{Arrow, Diagram, DiagramCell, DiagramRow};
+pub use expectation::{Expectation, ExpectedBuffer, ExpectedParameter};
 pub use files::{npy, table_rows};
 pub use picture::{Picture, Scale, WRITE_COLOURS};
 pub use pixels::Pixels;

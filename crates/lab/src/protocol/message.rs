@@ -46,6 +46,8 @@ pub enum Call {
         exercise: Exercise,
         source: String,
     },
+    /// Asks what its reference gives on each launch.
+    Expect(Exercise),
     /// Asks for a launch that suits the request's kernel, whatever its own.
     SuitLaunch(Request),
     /// With values for the names that the text leaves open.
@@ -74,6 +76,8 @@ pub enum Reply {
     Compared(Result<Agreement, String>),
     LinedUp(Result<Lineup, Untimed>),
     Graded(Vec<Grade>),
+    /// Each as a packed `Expectation`.
+    Expected(Result<Vec<String>, String>),
     Suited(Option<Suggestion>),
     Read(Result<Vec<Pasted>, String>),
     Written(Result<String, String>),
@@ -106,6 +110,7 @@ impl Call {
             Self::Compare(own, baseline) => is_wgsl(own) || is_wgsl(baseline),
             Self::LineUp(own, baseline) => is_wgsl(own) || baseline.as_ref().is_some_and(is_wgsl),
             Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,
+            Self::Expect(exercise) => exercise.language == Language::Wgsl,
             Self::RanOnGpu(_)
             | Self::RanSequenceOnGpu(_)
             | Self::ReadData(..)

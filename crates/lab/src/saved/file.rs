@@ -3,6 +3,7 @@
 use ndrange_text::without_fences;
 use serde_json::{Value, json};
 
+use super::course::SavedCourse;
 use super::kernel::SavedKernel;
 use super::work::Work;
 use crate::content::Progress;
@@ -19,6 +20,7 @@ pub struct Workbook {
     pub work: Work,
     /// Each as the keys of a link.
     pub devices: Vec<String>,
+    pub courses: Vec<SavedCourse>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +30,7 @@ pub enum SavedFile {
 }
 
 /// No browser can take the file for markup, whatever it is served as.
-fn file_text(file: &Value) -> String {
+pub fn file_text(file: &Value) -> String {
     format!("{file:#}\n").replace('<', "\\u003c")
 }
 
@@ -44,6 +46,7 @@ impl Workbook {
         let (progress, work) = (self.progress.text(), self.work.text());
         file_text(&json!({
             "format": WORKBOOK, "version": 1, "kernels": kernels, "progress": progress, "work": work, "devices": self.devices,
+            "courses": Vec::from_iter(self.courses.iter().map(SavedCourse::text)),
         }))
     }
 
@@ -54,6 +57,7 @@ impl Workbook {
             progress: Progress::read(file["progress"].as_str()?)?,
             work: Work::read(file["work"].as_str()?)?,
             devices: texts("devices")?.into_iter().map(String::from).collect(),
+            courses: texts("courses").unwrap_or_default().into_iter().map(SavedCourse::read).collect::<Option<_>>()?,
         })
     }
 }
@@ -83,6 +87,9 @@ impl SavedFile {
             }
             (Some(WORKBOOK), _) => {
                 Some(Self::Workbook(Workbook::read(&file).ok_or("A part of this saved work is damaged.")?))
+            }
+            (Some("ndrange-lab hand-in"), _) => {
+                return Err("These are answers to hand in. To mark them, drop their file on the page.".into());
             }
             _ => None,
         };

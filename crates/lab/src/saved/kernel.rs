@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::ArgumentMemory;
+use crate::content::Course;
 use crate::experiment::{Experiment, KernelText, Key};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -17,6 +18,9 @@ pub struct SavedKernel {
     /// In milliseconds since 1970. It is 0 for work of the first release, which kept no time.
     pub edited: u64,
     experiment: BTreeMap<String, String>,
+    /// The name of the course whose exercise it answers. It is empty for the built-in one.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    course: String,
     pub arguments: ArgumentMemory,
 }
 
@@ -29,8 +33,18 @@ pub struct Version {
 
 impl SavedKernel {
     pub fn new(Version { id, edited }: Version, experiment: &Experiment, arguments: ArgumentMemory) -> Self {
-        let own = experiment.without_lesson().without(&[Key::Mode, Key::View, Key::Item, Key::Saved]);
-        Self { version: 1, id, name: String::new(), edited, experiment: own.pairs(), arguments }
+        let own = experiment.without_lesson().without(&[Key::Mode, Key::Report, Key::View, Key::Item, Key::Saved]);
+        Self { version: 1, id, name: String::new(), edited, experiment: own.pairs(), course: String::new(), arguments }
+    }
+
+    pub fn in_course(self, course: &Course) -> Self {
+        let is_needed = !course.is_built_in && self.exercise().is_some();
+        Self { course: if is_needed { course.name.clone() } else { String::new() }, ..self }
+    }
+
+    /// Two courses may each have an exercise of one name.
+    pub fn answers(&self, course: &Course, exercise: &str) -> bool {
+        self.exercise() == Some(exercise) && self.course == if course.is_built_in { "" } else { &course.name }
     }
 
     /// `None` for damaged text, or text of another version, which must then be left alone.
@@ -55,7 +69,7 @@ impl SavedKernel {
     }
 
     pub fn holds_the_same_as(&self, other: &Self) -> bool {
-        self.experiment == other.experiment
+        (&self.experiment, &self.course) == (&other.experiment, &other.course)
     }
 
     pub fn source(&self) -> String {

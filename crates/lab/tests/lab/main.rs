@@ -2,6 +2,8 @@
 
 mod arguments;
 mod content;
+mod course;
+mod markdown;
 mod numbers;
 mod occupancy;
 mod portable;

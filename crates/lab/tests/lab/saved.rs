@@ -1,7 +1,7 @@
 use ndrange_lab_core::arguments::ArgumentMemory;
 use ndrange_lab_core::content::Progress;
 use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::saved::{SavedFile, SavedKernel, Version, Work, Workbook, experiment_file};
+use ndrange_lab_core::saved::{SavedCourse, SavedFile, SavedKernel, Version, Work, Workbook, experiment_file};
 
 fn first_release_work() -> Work {
     Work::read(include_str!("../../../../tests/data/work-1.json")).unwrap()
@@ -32,6 +32,7 @@ fn both_kinds_of_file_read_back_whole_and_hold_no_markup() {
         progress: Progress::read(include_str!("../../../../tests/data/progress-1.txt")).unwrap(),
         work: first_release_work(),
         devices: vec!["maxGroup=64".into()],
+        courses: vec![SavedCourse::read(include_str!("../../../../tests/data/saved-course-1.json")).unwrap()],
     };
     let experiment = Experiment::from_link(link);
     for (text, file) in [

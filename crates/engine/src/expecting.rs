@@ -1,0 +1,95 @@
+//! What an exercise's reference gives. It is worked out once, however many answers are held against it.
+
+use std::rc::Rc;
+
+use ndrange_lab_core::content::{Exercise, Reason};
+use ndrange_lab_core::experiment::{Check, Experiment, Language};
+use ndrange_lab_core::output::{Expectation, ExpectedParameter};
+use ndrange_lab_core::protocol::{Failure, Observers, Report, Request};
+use ndrange_simulator::Budget;
+use ndrange_text::{counted, shape};
+use ndrange_trace::Argument;
+
+use crate::engine::Engine;
+use crate::host::Budgets;
+
+/// Far more than a right answer takes, and little enough to refuse an endless loop at once.
+const STEPS: Budget = Budget { group_steps: 1_000_000, launch_steps: 20_000_000 };
+const KEPT_EXPECTATIONS: usize = 256;
+/// A larger one is worked out each time.
+const MOST_KEPT_BYTES: usize = 1 << 18;
+
+pub fn checked(launch: &Experiment, source: &str, history: bool) -> Request {
+    Request { observers: Observers { check: Check::Always, history }, ..Request::for_source(launch, source, None) }
+}
+
+/// For a report on a kernel that did not run.
+pub fn refusal_in(report: &Report) -> Failure {
+    let line = report.verdict.problems.first().and_then(|problem| problem.line);
+    Failure { line, ..Failure::new(Reason::Refused, report.headers.say(&report.verdict.reasons())) }
+}
+
+impl Engine {
+    pub(crate) fn simulate_for_grading(&mut self, request: &Request) -> Report {
+        self.simulate(request, Budgets { simulator: STEPS, ..Budgets::default() })
+    }
+
+    /// Each launch's, packed for a student's copy. The error is a sentence for the teacher.
+    pub fn expect(&mut self, exercise: &Exercise) -> Result<Vec<String>, String> {
+        let packed = |place| self.expectation(exercise, place).map_err(|failure| failure.message)?.packed();
+        (0..exercise.launches.len()).map(packed).collect()
+    }
+
+    pub(crate) fn expectation(&mut self, exercise: &Exercise, place: usize) -> Result<Rc<Expectation>, Failure> {
+        let launch = &exercise.launches[place];
+        if let Some(packed) = exercise.expected.get(place) {
+            return Expectation::unpacked(packed, launch)
+                .map(Rc::new)
+                .map_err(|cause| Failure::new(Reason::Refused, cause));
+        }
+        let request = checked(launch, &exercise.reference, false);
+        if let Some((_, known)) = self.expectations.iter().find(|(known, _)| *known == request) {
+            return Ok(known.clone());
+        }
+        let reference = self.simulate_for_grading(&request);
+        if !reference.has_run() {
+            return Err(refusal_in(&reference));
+        }
+        let expectation =
+            Rc::new(Expectation::new(launch, title_of(&reference), parameters_of(&reference), &reference));
+        if reference.contents().iter().map(|own| own.after.len()).sum::<usize>() <= MOST_KEPT_BYTES {
+            self.expectations.truncate(KEPT_EXPECTATIONS - 1);
+            self.expectations.push_front((request, expectation.clone()));
+        }
+        Ok(expectation)
+    }
+}
+
+fn parameters_of(reference: &Report) -> Vec<ExpectedParameter> {
+    let needs_bytes = reference.language != Language::OpenCl && reference.sequence.is_none();
+    let bytes = |argument: &Argument| match argument {
+        Argument::Value(bytes) if needs_bytes => Some(bytes.clone()),
+        Argument::Buffer(bytes) if needs_bytes => Some(bytes.to_vec()),
+        _ => None,
+    };
+    let all = reference.parameters.iter().zip(&reference.specs).enumerate();
+    all.filter(|(_, (parameter, _))| !parameter.is_implicit)
+        .map(|(place, (parameter, spec))| {
+            ExpectedParameter::new(parameter, spec, reference.arguments.get(place).and_then(bytes))
+        })
+        .collect()
+}
+
+fn title_of(reference: &Report) -> String {
+    if let Some(sequence) = &reference.sequence {
+        let elements =
+            sequence.buffers.first().map_or(0, |first| first.after.len() as u32 / first.parameter.element_bytes);
+        return counted(elements, "element")
+            + &if sequence.rounds > 1 { format!(" for {} rounds", sequence.rounds) } else { String::new() };
+    }
+    reference.range.as_ref().map_or_else(String::new, |range| {
+        let [global, local] = [range.wanted, range.group].map(|sizes| shape(&sizes[..range.dim()]));
+        let offset = if range.offset[0] > 0 { format!(" from {}", range.offset[0]) } else { String::new() };
+        reference.language.terms().say(&format!("{global} in groups of {local}{offset}"))
+    })
+}

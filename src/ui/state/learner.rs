@@ -1,0 +1,83 @@
+//! The visitor's way along the path: the open step or exercise, and their prediction.
+
+use leptos::prelude::*;
+use ndrange_lab_core::content::{Activity, Course, CoursePage, Place, Show};
+
+use super::lab::Lab;
+use super::stopwatch::Stopwatch;
+use super::studies::Studies;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Screen {
+    Activity(Activity),
+    Page(CoursePage),
+}
+
+pub struct Learner {
+    lab: &'static Lab,
+    studies: &'static Studies,
+    stopwatch: &'static Stopwatch,
+    /// With its course's place in memory, since an activity is only a position within one.
+    pub screen: Memo<(usize, Screen)>,
+    /// The choice made at a step. It is empty if the visitor only asked to see the run.
+    predicted: RwSignal<Option<(Place, &'static str)>>,
+}
+
+impl Learner {
+    pub fn new(lab: &'static Lab, studies: &'static Studies, stopwatch: &'static Stopwatch) -> Self {
+        let screen = Memo::new(move |_| {
+            let (course, experiment) = (lab.course.get(), lab.experiment.read());
+            let screen =
+                course.activity_of(&experiment).map_or(Screen::Page(CoursePage::of(&experiment)), Screen::Activity);
+            (std::ptr::from_ref::<Course>(course).addr(), screen)
+        });
+        let predicted = RwSignal::new(None);
+        Effect::new(move || {
+            // A step that is opened anew asks its question anew, and a measurement belongs to the screen that began it.
+            let _ = screen.get();
+            predicted.set(None);
+            studies.cancel();
+        });
+        Self { lab, studies, stopwatch, screen, predicted }
+    }
+
+    pub fn prediction(&self, place: Place) -> Option<&'static str> {
+        self.predicted.get().filter(|(own, _)| *own == place).map(|(_, choice)| choice)
+    }
+
+    pub fn predict(&self, place: Place, choice: &'static str) {
+        let is_first = untrack(|| self.prediction(place)).is_none();
+        self.predicted.set(Some((place, choice)));
+        match self.lab.course.get_untracked().step(place).show {
+            _ if !is_first => {}
+            Show::Study(study) => self.studies.start(study),
+            Show::Timed(goal) if untrack(|| self.stopwatch.has_real_gpu()) => self.stopwatch.start(goal),
+            Show::Timed(_) => self.stopwatch.show_stored(),
+            Show::Grid | Show::Schedule | Show::Counts | Show::Occupancy => self.lab.rerun(),
+        }
+    }
+
+    /// What a clicker's forward key does: it shows the answer, and then goes on.
+    pub fn advance(&self) {
+        let course = self.lab.course.get();
+        match self.screen.get().1 {
+            Screen::Activity(Activity::Step(place)) if self.prediction(place).is_none() => self.predict(place, ""),
+            Screen::Activity(activity) => self.lab.open(course.after(activity)),
+            Screen::Page(CoursePage::Overview) => {
+                if let Some(&first) = course.path().first() {
+                    self.lab.open(course.experiment_for(first));
+                }
+            }
+            Screen::Page(_) => {}
+        }
+    }
+
+    pub fn retreat(&self) {
+        let course = self.lab.course.get();
+        match self.screen.get().1 {
+            Screen::Activity(activity) => self.lab.open(course.before(Some(activity))),
+            Screen::Page(CoursePage::End) => self.lab.open(course.before(None)),
+            Screen::Page(_) => {}
+        }
+    }
+}

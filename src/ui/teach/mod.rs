@@ -1,0 +1,5 @@
+//! A teacher's screens within Learn.
+
+mod copies;
+
+pub use copies::description_of;
