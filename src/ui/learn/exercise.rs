@@ -4,13 +4,14 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::content::{Activity, Course, Exercise};
 use ndrange_lab_core::experiment::{Experiment, Key, Language, Mode};
-use ndrange_lab_core::protocol::{Ask, Grade};
+use ndrange_lab_core::protocol::{Ask, Grade, first_failure};
 use ndrange_lab_core::saved::SavedKernel;
 use ndrange_text::counted;
 use ndrange_trace::Truth;
 
 use super::comparison::Comparison;
 use super::frame::{Onward, Whereabouts};
+use super::reporting::report_to_host;
 use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Markdown, Menu, Select, place_in};
@@ -102,6 +103,9 @@ fn check(
         let is_still_there = untrack(|| {
             lab.source() == source && lab.text(Key::Exercise) == exercise.name && std::ptr::eq(lab.course.get(), course)
         });
+        if let Ok(grades) = &grades {
+            untrack(|| report_to_host(lab, course, exercise, first_failure(grades).map(|(_, failure)| failure)));
+        }
         match grades.as_ref().map(|grades| grades.iter().find(|grade| grade.failure.is_some())) {
             Ok(Some(failed)) if is_still_there => visit(store, failed),
             Ok(None) => {

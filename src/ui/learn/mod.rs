@@ -10,6 +10,7 @@ mod outcome;
 mod overview;
 mod place;
 mod question;
+mod reporting;
 mod step;
 
 pub use place::Learn;

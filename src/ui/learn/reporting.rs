@@ -1,0 +1,26 @@
+//! Tells the page around an embedded exercise how each check went, if the embed asks for that.
+
+use leptos::prelude::*;
+use ndrange_lab_core::content::{Course, Exercise};
+use ndrange_lab_core::experiment::{Key, Mode};
+use ndrange_lab_core::protocol::Failure;
+use serde_json::json;
+
+use crate::ui::state::Lab;
+
+/// The answer itself stays here. `report` is `true`, or the one origin that may hear it.
+pub fn report_to_host(lab: &Lab, course: &Course, exercise: &Exercise, failure: Option<&Failure>) {
+    let report = lab.text(Key::Report);
+    let is_asked = lab.mode.get() == Some(Mode::Embed) && !["", "false"].contains(&report.as_str());
+    let Some(host) = window().parent().ok().flatten().filter(|_| is_asked) else { return };
+    let message = json!({
+        "type": "ndrange-lab result",
+        "course": course.name,
+        "exercise": exercise.name,
+        "solved": failure.is_none(),
+        "reason": failure.map(|failure| &failure.message),
+        "kind": failure.map(|failure| failure.reason.name()),
+    });
+    let message = js_sys::JSON::parse(&message.to_string()).unwrap_or_default();
+    let _ = host.post_message(&message, if report == "true" { "*" } else { &report });
+}
