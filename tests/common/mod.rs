@@ -6,7 +6,7 @@ pub mod mutants;
 pub mod seeded;
 pub mod shaders;
 
-use ndrange_engine::{Budgets, Engine, NoGpu};
+use ndrange_engine::{Budgets, Engine, LocalEngine, NoGpu};
 use ndrange_lab_core::experiment::{Experiment, Problem, Status};
 use ndrange_lab_core::protocol::{Report, Request};
 use ndrange_trace::AdapterLimits;
@@ -17,6 +17,10 @@ pub fn request(link: &str, source: &str, adapter: Option<AdapterLimits>) -> Requ
 
 pub fn engine(budgets: Budgets) -> Engine {
     Engine::with_budgets(budgets).reading_wgsl(ndrange_wgsl::compile)
+}
+
+pub fn local_engine() -> LocalEngine {
+    LocalEngine(engine(Budgets::default()).into())
 }
 
 pub fn simulate(link: &str, source: &str) -> Report {

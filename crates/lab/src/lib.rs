@@ -17,3 +17,4 @@ pub mod results;
 pub mod runs;
 pub mod saved;
 pub mod schedule;
+pub mod teaching;

@@ -4,6 +4,7 @@ mod checks;
 #[path = "../../../../tests/common/mod.rs"]
 mod common;
 mod cost;
+mod courses;
 mod cuda;
 mod data;
 mod exercises;
