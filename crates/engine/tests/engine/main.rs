@@ -14,6 +14,7 @@ mod host_programs;
 mod images;
 mod inspection;
 mod language;
+mod marking;
 mod mistakes;
 mod paste;
 mod requests;

@@ -1,0 +1,108 @@
+use ndrange_lab_core::teaching::{
+    HandIn, HandedAnswer, MarkedFile, mark_file, marks_csv, note_namesakes, unfit_for_marking,
+};
+use pollster::block_on;
+
+use crate::common::local_engine;
+use crate::courses::{EXAMPLE, read};
+
+const VERSION_1: &str = include_str!("../../../../tests/data/hand-in-1.json");
+
+fn hand_in(student: &str, old: &str, new: &str) -> String {
+    let source = read(EXAMPLE).exercise("scale").unwrap().reference.replace(old, new);
+    let answers = vec![HandedAnswer { exercise: "scale".into(), source }];
+    HandIn { course: "first-kernels".into(), student: student.into(), answers }.text().unwrap()
+}
+
+fn marked(text: &str) -> MarkedFile {
+    block_on(mark_file(&read(EXAMPLE), "a.json".into(), Ok(text.into()), &local_engine()))
+}
+
+#[test]
+fn a_file_of_version_1_is_marked_afresh_whatever_it_claims() {
+    for text in [
+        VERSION_1.to_owned(),
+        format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n")),
+        VERSION_1.replacen('{', r#"{"points": 3, "#, 1),
+    ] {
+        let file = marked(&text);
+        assert_eq!(Vec::from_iter(file.marks.iter().map(|mark| mark.kind())), ["wrong-value", "solved"]);
+        assert_eq!((file.student.as_str(), file.points()), ("Student Ø", 2.0));
+    }
+}
+
+#[test]
+fn a_launch_for_marking_catches_an_answer_that_knows_only_the_others() {
+    let mark = marked(&hand_in("A", "factor * x", "3 * x")).marks.remove(1);
+    assert_eq!((mark.points, mark.launches_passed(), mark.counts.is_some()), (0.0, 2, true));
+    assert!(mark.reason().starts_with("With 101 in groups of 32: y[0] is "), "{}", mark.reason());
+    assert!(mark.experiment().unwrap().link().starts_with("exercise=scale&global=101&"));
+}
+
+#[test]
+fn an_endless_loop_is_stopped_and_named() {
+    let file = marked(&hand_in("A", "if (i < n)", "while (i < n)"));
+    assert_eq!(Vec::from_iter(file.marks.iter().map(|mark| mark.kind())), ["no-answer", "refused"]);
+    assert!(file.marks[1].reason().contains("line 3 ever end"));
+}
+
+#[test]
+fn a_file_that_cannot_be_trusted_to_mean_one_thing_is_not_marked() {
+    for (text, words) in [
+        (VERSION_1[..200].to_owned(), "damaged or cut short"),
+        (String::new(), "not a file that"),
+        ("kernel void k() {}".into(), "not a file that"),
+        (VERSION_1.replace(r#""version": 1"#, r#""version": 2"#), "version 1, not “2”"),
+        (VERSION_1.replace("first-kernels", "other"), "for the course “other”"),
+        (VERSION_1.replace("own-id", "scale"), "two answers to “scale”"),
+        (VERSION_1.replacen('{', r#"{"student": "B", "#, 1), "duplicate field"),
+        (VERSION_1.replace("Student Ø", " "), "name is missing"),
+        (VERSION_1.replace('Ø', "\u{fffd}"), "UTF-8"),
+        (VERSION_1.replace('Ø', &"o".repeat(200)), "at most 200"),
+        (VERSION_1.replace('Ø', &" ".repeat(2 << 20)), "limit of 2 MiB"),
+    ] {
+        let file = marked(&text);
+        assert!(file.marks.is_empty() && file.trouble.as_ref().unwrap().contains(words), "{words}: {:?}", file.trouble);
+    }
+}
+
+#[test]
+fn the_table_keeps_formulas_as_text_and_remarks_on_what_is_odd() {
+    let name = "=HYPERLINK(\"x\"), <b>";
+    let mut class = [hand_in(name, "", ""), hand_in(name, "", "").replace("\"scale\"", "\"gone\""), "{".into()]
+        .map(|text| marked(&text));
+    note_namesakes(&mut class);
+    let table = marks_csv(&read(EXAMPLE), &class);
+    let rows = Vec::from_iter(csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap));
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| (&row[1], &row[2]))),
+        [(&*format!("'{name}"), "2"), (&*format!("'{name}"), "0"), ("", "")]
+    );
+    assert_eq!(
+        &rows[1][4],
+        "It also answers 1 exercise that the course lacks: “gone”. 2 files give this student's name."
+    );
+}
+
+#[test]
+fn a_course_whose_reference_is_wrong_marks_nobody() {
+    let unfit = |text: &str| block_on(unfit_for_marking(&read(text), &local_engine())).unwrap();
+    assert_eq!(unfit(EXAMPLE), None);
+    assert!(
+        unfit(&EXAMPLE.replace("// Your code goes here.", "if (i < n) y[i] = factor * x[i];"))
+            .unwrap()
+            .contains("already passes")
+    );
+    assert!(unfit(&EXAMPLE.replace("if (i < n) y", "y")).unwrap().contains("The reference fails"));
+}
+
+#[test]
+fn a_reference_is_run_once_for_a_whole_class() {
+    let (course, engine) = (read(EXAMPLE), local_engine());
+    let simulations = Vec::from_iter((0..3).map(|_| {
+        block_on(mark_file(&course, String::new(), Ok(hand_in("A", "if (i < n) ", "")), &engine));
+        engine.0.borrow().effort().simulations
+    }));
+    // Each answer takes three launches, and is counted on the one that it passes.
+    assert_eq!(simulations, [3 + 4, 3 + 2 * 4, 3 + 3 * 4]);
+}
