@@ -7,6 +7,7 @@ mod cost;
 mod courses;
 mod cuda;
 mod data;
+mod drafts;
 mod exercises;
 mod guessing;
 mod headers;

@@ -2,14 +2,20 @@
 //! The page and the command line share all of it, and differ only in the engine that they ask.
 
 mod check;
+mod draft_exercise;
+mod draft_launches;
+mod draft_step;
 mod hand_in;
 mod marks;
 mod marks_table;
+mod starter;
 mod step_run;
 mod students_copy;
 mod writing;
 
 pub use check::{check_course, unfit_for_marking};
+pub use draft_exercise::with_exercise;
+pub use draft_step::with_step;
 pub use hand_in::{HandIn, HandedAnswer, MAX_HAND_IN_BYTES, MAX_NAME_CHARACTERS, is_hand_in};
 pub use marks::{MAX_CLASS, Mark, MarkedFile, WHAT_MARKS_PROVE, mark_file, note_namesakes};
 pub use marks_table::{COUNTS, marks_csv};
