@@ -47,6 +47,17 @@ const language = StreamLanguage.define(
   }),
 );
 
+// In a course's file, only what starts a line has a colour.
+const courseLanguage = StreamLanguage.define({
+  name: "course",
+  token(stream) {
+    if (stream.sol() && stream.match(/^(## .*|[a-z][a-z ]*:)/i)) return "keyword";
+    const isComment = stream.sol() && stream.match(/^#( |$)/);
+    stream.skipToEnd();
+    return isComment ? "comment" : null;
+  },
+});
+
 const colours = HighlightStyle.define([
   { tag: [tags.keyword, tags.typeName, tags.meta], class: "keyword" },
   { tag: [tags.number, tags.string], class: "literal" },
@@ -119,13 +130,13 @@ function nameAtCursor(state) {
 /**
  * Without `onEdit` it is read-only.
  * @param {Element} parent
- * @param {{ maxLength: number, builtins: string[][] }} options
+ * @param {{ maxLength: number, isCourse: boolean, builtins: string[][] }} options
  * @param {(line: number, name: string) => void} onCursor
  * @param {((text: string, replacesAll: boolean) => void) | undefined} onEdit
  * @param {() => void} onRefusal
  * @param {(place: number) => void} onChip
  */
-export function createEditor(parent, { maxLength, builtins }, onCursor, onEdit, onRefusal, onChip) {
+export function createEditor(parent, { maxLength, isCourse, builtins }, onCursor, onEdit, onRefusal, onChip) {
   const [undoable, named] = [new Compartment(), new Compartment()];
   const isBuiltin = (/** @type {string} */ word) => builtins.some(([name]) => name === word || name === `__${word}`);
   const completions = builtins.map(([name, call, help]) => ({
@@ -133,8 +144,7 @@ export function createEditor(parent, { maxLength, builtins }, onCursor, onEdit, 
     detail: call.slice(name.length),
     info: help,
   }));
-  const editing = [
-    undoable.of(history()),
+  const forKernels = [
     indentUnit.of("    "),
     autocompletion({
       icons: false,
@@ -143,6 +153,10 @@ export function createEditor(parent, { maxLength, builtins }, onCursor, onEdit, 
     placeholder(
       "Type or paste a kernel, or just its lines:\n\nint i = get_global_id(0);\nresult[i] = get_local_id(0);",
     ),
+  ];
+  const editing = [
+    undoable.of(history()),
+    isCourse ? [] : forKernels,
     EditorState.changeFilter.of((change) => {
       const fits = !change.docChanged || change.newDoc.length <= maxLength || Boolean(change.annotation(fromPage));
       if (!fits) onRefusal();
@@ -158,7 +172,14 @@ export function createEditor(parent, { maxLength, builtins }, onCursor, onEdit, 
       onEdit ? editing : EditorState.readOnly.of(true),
       EditorView.lineWrapping,
       bracketMatching(),
-      [lit.field, labelled.field, chipped.field, language, syntaxHighlighting(colours), concepts],
+      [
+        lit.field,
+        labelled.field,
+        chipped.field,
+        isCourse ? courseLanguage : language,
+        syntaxHighlighting(colours),
+        concepts,
+      ],
       keymap.of([...defaultKeymap, ...historyKeymap]),
       named.of([]),
       EditorView.updateListener.of(({ docChanged, selectionSet, state, changes, transactions }) => {

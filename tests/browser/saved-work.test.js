@@ -216,7 +216,7 @@ test("200,000 numbers and a kernel of 900 KB outlast a reload, and Share offers 
   await sees(elsewhere, FACTS, "all 41");
 
   await pasteInto(find(page, SOURCE), padding);
-  await sees(page, MAIN, "limit of 1 MiB of source, so nothing was changed");
+  await sees(page, MAIN, "limit of 1 MiB of text, so nothing was changed");
 });
 
 test("one file carries all the work to another browser, and adds to what is there", async () => {

@@ -46,6 +46,7 @@ extern "C" {
 #[serde(rename_all = "camelCase")]
 struct Options {
     max_length: usize,
+    is_course: bool,
     /// The name, the call and the help of each.
     builtins: Vec<[&'static str; 3]>,
 }
@@ -88,14 +89,17 @@ pub fn CodeMirror(
     /// It is given the chip's place.
     #[prop(optional, into)]
     on_chip: Option<Callback<usize>>,
+    /// Whether the text is a course's file, and not a kernel.
+    #[prop(optional)]
+    is_course: bool,
 ) -> impl IntoView {
     let (host, adapter) = (NodeRef::<Div>::new(), RwSignal::new_local(None::<Adapter>));
     let (has_failed, has_refused) = (RwSignal::new(false), RwSignal::new(false));
     let builtins = &store().content.builtins;
     let create = move |module: Module, host: &Element| {
         let builtins = builtins.iter().map(|builtin| [&*builtin.name, &builtin.call, &builtin.help]).collect();
-        let options =
-            serde_wasm_bindgen::to_value(&Options { max_length: MAX_SOURCE_BYTES, builtins }).unwrap_or_default();
+        let options = serde_wasm_bindgen::to_value(&Options { max_length: MAX_SOURCE_BYTES, is_course, builtins })
+            .unwrap_or_default();
         let on_cursor =
             Closure::<dyn Fn(u32, String)>::new(move |line, name| on_cursor.try_run((line, name)).unwrap_or_default());
         let on_edit = on_edit.map_or(JsValue::UNDEFINED, |on_edit| {
@@ -145,7 +149,7 @@ pub fn CodeMirror(
         <Show when=move || has_failed.get()>
             <p class="banner" role="alert">"The editor did not load. Check the connection. " <Button on_press=load>"Try again"</Button></p>
         </Show>
-        <p class="banner" role="alert">{move || has_refused.get().then_some("That would pass the page's limit of 1 MiB of source, so nothing was changed.")}</p>
+        <p class="banner" role="alert">{move || has_refused.get().then_some("That would pass the page's limit of 1 MiB of text, so nothing was changed.")}</p>
         <div class="editor" node_ref=host />
     }
 }

@@ -35,6 +35,7 @@ mod wgsl;
 
 pub use arguments::Arguments;
 pub use buffer_picture::{BufferPicture, Drawn};
+pub use codemirror::{CodeMirror, Remark};
 pub use counts::Counts;
 pub use editor::Editor;
 pub use gallery::Gallery;

@@ -38,6 +38,7 @@ pub fn OtherCourses(course: &'static Course) -> impl IntoView {
         let on_press = move || removed.try_update(Vec::pop).flatten().map(|last| courses.put(last)).unwrap_or_default();
         Some(view! { {text} <Button class="link" on_press>"Undo"</Button> })
     };
+    let link = move |page, text: &'static str| view! { <Link class="button" to=course.link_to(page)>{text}</Link> };
     view! {
         <h3 class="chapter">"Courses"</h3>
         <section class="card courses" aria-label="Courses">
@@ -47,6 +48,10 @@ pub fn OtherCourses(course: &'static Course) -> impl IntoView {
                 <For each=move || courses.saved.get() key=|saved| (saved.id.clone(), saved.edited) children=entry />
             </ul>
             <p role="status">{undo}</p>
+            <div class="toolbar">
+                <Link class="button" to=built_in.link_to(CoursePage::Write)>"Write a course"</Link>
+                {(!course.is_built_in).then(|| link(CoursePage::Write, "Edit this course"))}
+            </div>
         </section>
     }
 }

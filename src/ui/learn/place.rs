@@ -8,6 +8,7 @@ use super::overview::{Ending, Overview};
 use super::step::StepScreen;
 use crate::ui::browser::dom::scroll_to_top;
 use crate::ui::state::{Absence, Screen, Store, store};
+use crate::ui::teach::WritingPage;
 use crate::ui::widgets::{Button, Link};
 
 #[component]
@@ -22,6 +23,7 @@ pub fn Learn() -> impl IntoView {
             (_, Screen::Activity(Activity::Exercise(place))) => view! { <ExerciseScreen course place /> }.into_any(),
             (_, Screen::Page(CoursePage::Overview)) => view! { <Overview course /> }.into_any(),
             (_, Screen::Page(CoursePage::End)) => view! { <Ending course /> }.into_any(),
+            (_, Screen::Page(CoursePage::Write)) => view! { <WritingPage /> }.into_any(),
             (_, Screen::Page(_)) => view! { <Overview course /> }.into_any(),
         }
     };

@@ -2,13 +2,15 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::experiment::{Key, Mode};
+use ndrange_lab_core::content::CoursePage;
+use ndrange_lab_core::experiment::{Experiment, Key, Mode};
 use ndrange_lab_core::protocol::{Call, Reply, ShortLink};
 use web_sys::{FocusEvent, HtmlInputElement};
 
 use super::exports::{Export, ExportButtons};
 use crate::ui::browser::dom::page_address;
 use crate::ui::state::{Store, store};
+use crate::ui::teach::students_keys;
 use crate::ui::widgets::{Button, Checkbox, CopyButton};
 
 /// Mail programs, chats and some browsers cut a longer link short.
@@ -18,10 +20,26 @@ const EASY_TO_SCAN_BYTES: usize = 400;
 
 #[component]
 pub fn ShareSheet() -> impl IntoView {
-    let Store { lab, .. } = *store();
+    let Store { lab, courses, .. } = *store();
     let (with_answer, shortened) = (RwSignal::new(false), RwSignal::new(None::<(String, ShortLink)>));
+    let (with_report, for_students) = (RwSignal::new(false), RwSignal::new(None::<Result<Experiment, String>>));
+    let is_saved_course = lab.experiment.read_untracked().course_key() == Some(Key::SavedCourse);
+    if let Some(course) = courses.named_by(&lab.experiment.get_untracked()).ok().filter(|_| is_saved_course) {
+        spawn_local(async move { for_students.set(Some(students_keys(lab, course).await)) });
+    }
+    let is_waiting = move || is_saved_course && !matches!(*for_students.read(), Some(Ok(_)));
     let address = Memo::new(move |_| {
-        let link = lab.portable(with_answer.get()).without(&[Key::Mode]).link();
+        let mut experiment = lab.portable(with_answer.get()).without(&Key::OF_FRAME);
+        if let Some(Ok(keys)) = &*for_students.read() {
+            // The launch on screen may be one that is kept for marking.
+            if !experiment.get(Key::Exercise).is_empty() {
+                experiment = Experiment::default()
+                    .with_keys_of(&experiment, &[Key::Exercise, Key::Language, Key::Source, Key::SourceZ]);
+            }
+            let is_teachers_page = matches!(CoursePage::of(&experiment), CoursePage::Write | CoursePage::Mark);
+            experiment = if is_teachers_page { keys.clone() } else { experiment.with_keys_of(keys, &Key::OF_COURSE) };
+        }
+        let link = experiment.link();
         if link.is_empty() { page_address() } else { format!("{}#{link}", page_address()) }
     });
     Effect::new(move || {
@@ -38,19 +56,22 @@ pub fn ShareSheet() -> impl IntoView {
     let link = Signal::derive(move || short().map_or_else(|| address.get(), |short| short.address));
     let snippet = move || {
         let source =
-            format!("{}{}mode={}", link.get(), if link.read().contains('#') { '&' } else { '#' }, Mode::Embed.key());
+            format!("{}{}mode={}", link.get(), if link.read().contains('#') { '&' } else { '#' }, Mode::Embed.key())
+                + if with_report.get() { "&report=true" } else { "" };
         let source = source.replace('&', "&amp;").replace('"', "&quot;").replace('\'', "&#39;").replace('<', "&lt;");
         format!(
             r#"<iframe src="{source}" title="NDRange Lab" width="100%" height="720" style="border: 1px solid #ccc" loading="lazy"></iframe>"#
         )
     };
     let is_local = matches!(window().location().hostname().as_deref(), Ok("localhost" | "127.0.0.1" | "[::1]"));
-    let too_long = || {
-        view! {
-            <p class="banner">
-                "This kernel and its data are too large for a link: it would be cut short on its way. Send the file “Experiment (JSON)” instead, which Open reads."
-            </p>
-        }
+    let no_link = move || {
+        let text = match for_students.get() {
+            None if is_saved_course => "Making the student's copy…".into(),
+            Some(Err(cause)) => format!("There is no link yet. {cause}"),
+            _ if lab.experiment.read().course_key().is_some() => "This course is too large for a link. Send students their copy as a file, or put it beside a hosted page.".into(),
+            _ => "This kernel and its data are too large for a link: it would be cut short on its way. Send the file “Experiment (JSON)” instead, which Open reads.".to_owned(),
+        };
+        view! { <p class="banner">{text}</p> }
     };
     view! {
         <div class="share">
@@ -58,17 +79,21 @@ pub fn ShareSheet() -> impl IntoView {
                 <Show when=move || !lab.text(Key::Exercise).is_empty()>
                     <Checkbox label="Include my answer" checked=with_answer on_change=move |is_on: bool| with_answer.set(is_on) />
                 </Show>
-                <Show when=move || link.read().len() <= MAX_LINK_BYTES fallback=too_long>
+                <Show when=move || !is_waiting() && link.read().len() <= MAX_LINK_BYTES fallback=no_link>
                     <h3>"Link"</h3>
                     <Copyable label="Link" copy_label="Copy the link" text=link />
+                    <p class="faint">{is_saved_course.then_some("The link holds the student's copy of the course, which has no reference.")}</p>
                     <p class="faint">{is_local.then_some("This address works only on this computer. For a class, put the page on a server.")}</p>
                     <h3>"Embed it in a course page"</h3>
                     <Copyable label="Snippet" copy_label="Copy the snippet" text=snippet />
+                    <Show when=move || !lab.text(Key::Exercise).is_empty()>
+                        <Checkbox label="Tell the course page each result" checked=with_report on_change=move |is_on: bool| with_report.set(is_on) />
+                    </Show>
                 </Show>
                 <h3>"Save a file"</h3>
                 <ExportButtons exports=&Export::ALL with_answer />
             </div>
-            <QrCode link=short />
+            <QrCode link=move || short().filter(|_| !is_waiting()) />
         </div>
     }
 }

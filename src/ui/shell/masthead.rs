@@ -8,6 +8,7 @@ use wasm_bindgen_futures::JsFuture;
 use super::presenting::start_presenting;
 use crate::ui::browser::boot::{kept_offline, toggle_theme};
 use crate::ui::state::{Dialog, Store, store};
+use crate::ui::teach::{Draft, add_draft};
 use crate::ui::widgets::{Button, Link, Menu};
 
 #[component]
@@ -60,7 +61,8 @@ fn AdapterName() -> impl IntoView {
 
 #[component]
 fn MoreMenu() -> impl IntoView {
-    let Store { lab, dialog, .. } = *store();
+    let store = store();
+    let Store { lab, dialog, .. } = *store;
     let (is_kept, open) = (RwSignal::new(false), move |own| move || dialog.set(Some(own)));
     spawn_local(async move { is_kept.set(JsFuture::from(kept_offline()).await.is_ok()) });
     let offline = move || match is_kept.get() {
@@ -76,6 +78,12 @@ fn MoreMenu() -> impl IntoView {
             <Button on_press=open(Dialog::Kernels)>"Your kernels"</Button>
             <Button on_press=move || lab.rerun()>"Run again"</Button>
             <Button on_press=move || start_presenting(lab)>"Present"</Button>
+            <Show when=move || lab.view.get() == View::Code && lab.experiment.read().has_source()>
+                <Button on_press=move || add_draft(store, Draft::Exercise)>"Make this an exercise"</Button>
+            </Show>
+            <Show when=move || matches!(lab.view.get(), View::Explore | View::Code)>
+                <Button on_press=move || add_draft(store, Draft::Step)>"Make this a lesson step"</Button>
+            </Show>
             <Button on_press=toggle_theme>"Switch between light and dark"</Button>
             <Button on_press=open(Dialog::Help)>"Help and keys"</Button>
             <p class="faint" role="status" aria-label="Offline use">{offline}</p>

@@ -1,0 +1,44 @@
+//! "Make this an exercise" and "Make this a lesson step".
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_lab_core::content::{Course, CoursePage, MAX_COURSE_BYTES};
+use ndrange_lab_core::saved::CourseOrigin;
+use ndrange_lab_core::teaching::{new_course, with_exercise, with_step};
+
+use crate::ui::state::{Store, new_id};
+
+#[derive(Clone, Copy)]
+pub enum Draft {
+    Exercise,
+    Step,
+}
+
+pub fn blank_course() -> String {
+    new_course(&new_id().chars().take(6).collect::<String>())
+}
+
+/// Adds what is on screen to the course that was last written or opened from a file, and opens that in the editor.
+pub fn add_draft(Store { lab, content, courses, notice, .. }: &'static Store, draft: Draft) {
+    let experiment = lab.experiment.get_untracked();
+    let target = courses.find(|saved| saved.origin == CourseOrigin::Here && saved.field("expected").is_none());
+    let course = Course::read(&target.as_ref().map_or_else(blank_course, |saved| saved.file.clone()), &content.course);
+    notice.set(Some("Running it, to draft from the result…".into()));
+    spawn_local(async move {
+        let text = match draft {
+            Draft::Exercise => with_exercise(&course, &experiment, &content.builtins, &*lab.teaching()).await,
+            Draft::Step => with_step(&course, &experiment, &*lab.teaching()).await,
+        };
+        match text {
+            Ok(text) if text.len() > MAX_COURSE_BYTES => {
+                notice.set(Some("With this kernel and its data, the course would pass its limit of 1 MiB.".into()))
+            }
+            Ok(text) => {
+                notice.set(None);
+                let keys = courses.save(target.map(|saved| saved.version()).as_ref(), &text).keys();
+                lab.open(Course { keys, ..course }.link_to(CoursePage::Write));
+            }
+            Err(cause) => notice.set(Some(cause)),
+        }
+    });
+}

@@ -1,0 +1,153 @@
+//! A course's file in an editor, beside its mistakes and a preview of the part at the cursor.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_lab_core::content::{Course, CoursePage, Mistake};
+use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::teaching::check_course;
+use ndrange_text::counted;
+
+use super::drafting::blank_course;
+use super::handing_out::HandingOut;
+use super::preview::Preview;
+use crate::ui::browser::timing::{sleep, unless, until};
+use crate::ui::code::{CodeMirror, Remark};
+use crate::ui::state::{Shared, Store, store};
+use crate::ui::widgets::Button;
+
+/// A burst of keystrokes is checked once.
+const PAUSE_MS: u64 = 300;
+const MOST_LISTED: usize = 20;
+
+/// `None` while the check is under way.
+type Checked = Option<Result<Vec<Mistake>, String>>;
+
+#[component]
+pub fn WritingPage() -> impl IntoView {
+    let lab = store().lab;
+    view! { <For each=move || [lab.openings.get()] key=|count| *count children=|_| view! { <Writing /> } /> }
+}
+
+#[component]
+fn Writing() -> impl IntoView {
+    let Store { lab, content, courses, .. } = *store();
+    let opened = lab.course.get_untracked();
+    let held = RwSignal::new(courses.find(|saved| saved.keys() == opened.keys).map(|saved| saved.version()));
+    let text = RwSignal::new(if opened.is_built_in { blank_course() } else { opened.text.clone() });
+    let course = Memo::new(move |_| Shared::new(Course::read(&text.read(), &content.course)));
+    // It opens at its last part, which is the one that was just drafted, if any was.
+    let line = RwSignal::new(untrack(|| course.read().part_at(usize::MAX)).map_or(1, |(line, _)| line as u32));
+    let on_edit = move |(edited, replaces_all): (String, bool)| {
+        // A text that replaces most of the old one under another name is another course, so the old one stays saved.
+        // A student's copy has the same name, but would take the references with it.
+        let is_another = replaces_all && {
+            let (old, new) = (course.read_untracked(), Course::read(&edited, &content.course));
+            !old.chapters.is_empty() && (old.name != new.name || (old.is_teachers_copy() && !new.is_teachers_copy()))
+        };
+        let saved = courses.save(held.get_untracked().filter(|_| !is_another).as_ref(), &edited);
+        text.set(edited);
+        if lab.experiment.read_untracked().get(Key::SavedCourse) != saved.id {
+            lab.change(false, |experiment| {
+                *experiment = experiment.clone().with_keys_of(&saved.keys(), &Key::OF_COURSE)
+            });
+        }
+        held.set(Some(saved.version()));
+    };
+    let checked = checking(course);
+    // A course that has only just been begun is not yet a mistake.
+    let mistakes = Memo::new(move |_| match checked.get().and_then(Result::ok) {
+        _ if course.read().is_blank() => Vec::new(),
+        found => found.unwrap_or_else(|| course.read().mistakes.clone()),
+    });
+    let remarks = move || {
+        let remark = |own: Mistake| Remark {
+            severity: "error",
+            line: own.line as u32,
+            column: 1,
+            label: "Mistake",
+            message: own.message,
+        };
+        Vec::from_iter(mistakes.get().into_iter().take(10 * MOST_LISTED).map(remark))
+    };
+    let saving = move || {
+        held.get()
+            .map(|held| if courses.unsaved.read().contains(&held.id) { "not saved" } else { "saved in this browser" })
+    };
+    let go = move |to: Experiment| lab.open(to.with_keys_of(&lab.experiment.get_untracked(), &Key::OF_COURSE));
+    view! {
+        <div class="writing">
+            <section class="card source" aria-label="Course file">
+                <div class="toolbar">
+                    <h2>"Your course"</h2>
+                    <span class="faint" role="note" aria-label="Saving">{saving}</span>
+
+                </div>
+                <CodeMirror is_course=true label="Course text".to_owned() text lit_lines=move || vec![line.get()] remarks on_edit on_cursor=move |(own, _): (u32, String)| line.set(own) />
+            </section>
+            <section class="card side-panel" aria-label="Check and preview">
+                <div class="check" role="status" aria-label="Check"><Verdict course checked mistakes line /></div>
+                <Preview course line on_try=go />
+                <div class="handing-out">
+                    <HandingOut course is_sound=move || checked.get() == Some(Ok(Vec::new())) />
+                    <p hidden=move || held.read().is_none() && opened.is_built_in>
+                        <Button class="link" on_press=move || go(course.read().link_to(CoursePage::Overview))>"See the whole course"</Button>
+                    </p>
+                </div>
+            </section>
+        </div>
+    }
+}
+
+/// An edit ends the check that is under way.
+fn checking(course: Memo<Shared<Course>>) -> RwSignal<Checked> {
+    let Store { lab, content, .. } = *store();
+    let (checked, edits) = (RwSignal::new(None), ArcRwSignal::new(0));
+    on_cleanup({
+        let edits = edits.clone();
+        move || edits.update(|count| *count += 1)
+    });
+    Effect::new(move || {
+        edits.update(|count| *count += 1);
+        let (course, edits, own) = (course.get(), edits.clone(), edits.get_untracked());
+        checked.set(None);
+        spawn_local(async move {
+            let check = async {
+                sleep(PAUSE_MS).await;
+                check_course(&course, &content.stored_runs, &*lab.teaching()).await
+            };
+            let latest = edits.clone();
+            if let Some(found) =
+                unless(until(move || latest.get() != own), check).await.filter(|_| edits.get_untracked() == own)
+            {
+                checked.set(Some(found));
+            }
+        });
+    });
+    checked
+}
+
+#[component]
+fn Verdict(
+    course: Memo<Shared<Course>>,
+    checked: RwSignal<Checked>,
+    mistakes: Memo<Vec<Mistake>>,
+    line: RwSignal<u32>,
+) -> impl IntoView {
+    let headline = move || match (checked.get(), mistakes.read().len() as u32) {
+        (Some(Err(cause)), _) => ("wrong", format!("The course could not be checked. {cause}")),
+        _ if course.read().is_blank() => ("strong", "The course has no lesson or exercise yet.".into()),
+        (None, 0) => ("faint", "Checking…".into()),
+        (_, 0) => (
+            "local strong",
+            "✓ No mistake: each reference passes, each starter fails, and each run gives the right choice.".into(),
+        ),
+        (_, count) => ("wrong strong", format!("{} to mend", counted(count, "mistake"))),
+    };
+    let entry = move |Mistake { line: own, message, .. }: Mistake| {
+        view! { <li><Button class="link" on_press=move || line.set(own as u32)>{format!("Line {own}")}</Button> ": " {message}</li> }
+    };
+    view! {
+        <p class=move || headline().0>{move || headline().1}</p>
+        <ul>{move || mistakes.get().into_iter().take(MOST_LISTED).map(entry).collect_view()}</ul>
+    }
+}
