@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Activity, Course, Exercise};
+use ndrange_lab_core::content::{Activity, Course, CoursePage, Exercise};
 use ndrange_lab_core::experiment::{Experiment, Key, Language, Mode};
 use ndrange_lab_core::protocol::{Ask, Grade, first_failure};
 use ndrange_lab_core::saved::SavedKernel;
@@ -14,7 +14,7 @@ use super::frame::{Onward, Whereabouts};
 use super::reporting::report_to_host;
 use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Markdown, Menu, Select, place_in};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Link, Mark, Markdown, Menu, Select, place_in};
 
 /// A source, with its grade for each launch or the reason why it got none. That is `None` while it is being graded.
 type Grading = (String, Option<Result<Vec<Grade>, String>>);
@@ -49,6 +49,7 @@ pub fn ExerciseScreen(course: &'static Course, place: usize) -> impl IntoView {
                 <div class="toolbar"><h2>{move || own().title.as_str()}</h2> <span class="last" /> <LanguageChoice course exercise /></div>
                 <p class="idea">{move || view! { <Markdown text=&own().task /> }}</p>
                 {move || own().hints.iter().enumerate().take(shown_hints()).map(hint).collect_view()}
+                <StudentsName course />
                 <SavedAnswerOffer course exercise />
                 <Editor />
                 <div class="toolbar">
@@ -148,6 +149,18 @@ fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
     view! {
         <p><b class=class>{verdict}</b> {reason}</p>
         <p class="launches">{grades.into_iter().flatten().map(launch).collect_view()} <Mark truth=Truth::Modelled /></p>
+    }
+}
+
+/// A teacher who has opened an answer from the marks must know whose it is.
+#[component]
+fn StudentsName(course: &'static Course) -> impl IntoView {
+    let Store { lab, marking, .. } = *store();
+    move || {
+        let (student, _) = marking.opened.get().filter(|(_, source)| *source == lab.source())?;
+        Some(
+            view! { <p class="hint">"This is the answer of " <b>{student}</b> ". " <Link to=course.link_to(CoursePage::Mark)>"Back to the marks"</Link></p> },
+        )
     }
 }
 

@@ -4,6 +4,7 @@ mod comparison;
 mod exercise;
 mod figure;
 mod frame;
+mod hand_in;
 mod motif;
 mod other_courses;
 mod outcome;

@@ -50,7 +50,8 @@ pub fn OtherCourses(course: &'static Course) -> impl IntoView {
             <p role="status">{undo}</p>
             <div class="toolbar">
                 <Link class="button" to=built_in.link_to(CoursePage::Write)>"Write a course"</Link>
-                {(!course.is_built_in).then(|| link(CoursePage::Write, "Edit this course"))}
+                {if course.is_built_in { link(CoursePage::HandIn, "Hand in") } else { link(CoursePage::Write, "Edit this course") }}
+                {link(CoursePage::Mark, "Mark a class")}
             </div>
         </section>
     }

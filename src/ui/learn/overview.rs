@@ -56,7 +56,7 @@ pub fn Overview(course: &'static Course) -> impl IntoView {
                         <Mark truth=Truth::Modelled /> " by a simulator."
                     </p>
                 </div>
-                <div class="toolbar">{onward}</div>
+                <div class="toolbar"><HandInLink course /> {onward}</div>
             </header>
             <p class="hint">{course.is_teachers_copy().then_some("This is the teacher's own copy, which holds the solutions. “Edit this course”, below, makes the copy for students.")}</p>
             {(1..).zip(&course.chapters).map(chapter).collect_view()}
@@ -67,6 +67,12 @@ pub fn Overview(course: &'static Course) -> impl IntoView {
             </div>
         </div>
     }
+}
+
+#[component]
+fn HandInLink(course: &'static Course) -> impl IntoView {
+    let is_offered = !course.is_built_in && !course.exercises.is_empty();
+    is_offered.then(|| view! { <Link class="button" to=course.link_to(CoursePage::HandIn)>"Hand in"</Link> })
 }
 
 /// How many of them are lesson steps, and how many exercises.
@@ -119,6 +125,7 @@ pub fn Ending(course: &'static Course) -> impl IntoView {
             <p>{record}</p>
             <p>{course.is_built_in.then_some("You have seen how a launch becomes groups, how groups share a GPU, how work-items share memory safely, and what all that costs.")}</p>
             <div class="toolbar">
+                <HandInLink course />
                 <Link class="button primary" to=Experiment::default().in_view(View::Code)>"Write a kernel of your own"</Link>
                 <Link class="button" to=Experiment::default().in_view(View::Gpu)>"Measure your GPU"</Link>
                 <Link class="button" to=course.link_to(CoursePage::Overview)>"All lessons"</Link>

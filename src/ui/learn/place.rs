@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use ndrange_lab_core::content::{Activity, CoursePage};
 
 use super::exercise::ExerciseScreen;
+use super::hand_in::HandInPage;
 use super::overview::{Ending, Overview};
 use super::step::StepScreen;
 use crate::ui::browser::dom::scroll_to_top;
 use crate::ui::state::{Absence, Screen, Store, store};
-use crate::ui::teach::WritingPage;
+use crate::ui::teach::{MarksPage, WritingPage};
 use crate::ui::widgets::{Button, Link};
 
 #[component]
@@ -23,8 +24,9 @@ pub fn Learn() -> impl IntoView {
             (_, Screen::Activity(Activity::Exercise(place))) => view! { <ExerciseScreen course place /> }.into_any(),
             (_, Screen::Page(CoursePage::Overview)) => view! { <Overview course /> }.into_any(),
             (_, Screen::Page(CoursePage::End)) => view! { <Ending course /> }.into_any(),
+            (_, Screen::Page(CoursePage::HandIn)) => view! { <HandInPage course /> }.into_any(),
             (_, Screen::Page(CoursePage::Write)) => view! { <WritingPage /> }.into_any(),
-            (_, Screen::Page(_)) => view! { <Overview course /> }.into_any(),
+            (_, Screen::Page(CoursePage::Mark)) => view! { <MarksPage course /> }.into_any(),
         }
     };
     // Each screen starts afresh, with none of the last one's state.

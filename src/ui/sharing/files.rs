@@ -5,6 +5,7 @@ use leptos::task::spawn_local;
 use ndrange_lab_core::content::{CoursePage, MAX_COURSE_BYTES, is_course};
 use ndrange_lab_core::experiment::{Key, View};
 use ndrange_lab_core::saved::{CourseOrigin, SavedFile};
+use ndrange_lab_core::teaching::is_hand_in;
 use ndrange_text::counted;
 use ndrange_trace::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
 use web_sys::File;
@@ -12,6 +13,7 @@ use web_sys::File;
 use crate::ui::browser::files::read_text;
 use crate::ui::browser::timing::until;
 use crate::ui::state::{COURSE_TOO_LONG, Dialog, Screen, Store, is_data};
+use crate::ui::teach::open_hand_ins;
 
 const HEADER_ENDINGS: [&str; 6] = [".h", ".hpp", ".cuh", ".clh", ".inc", ".inl"];
 /// A picture that is dropped where there is no kernel goes to this one of the gallery.
@@ -22,10 +24,19 @@ pub const TOO_LONG: &str =
 /// A kernel may come with its headers. Headers by themselves join the kernel on screen, and so does a picture or a table.
 pub fn open_files(store: &'static Store, files: Vec<File>) {
     spawn_local(async move {
+        let is_marking = untrack(|| {
+            store.lab.view.get() == View::Learn && store.learner.screen.get().1 == Screen::Page(CoursePage::Mark)
+        });
+        if is_marking && store.dialog.get_untracked().is_none() {
+            return open_hand_ins(store, files).await;
+        }
         let (data, texts): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_data);
         let mut read = Vec::new();
         for file in texts.iter().take(MAX_HEADERS + 2) {
-            read.push(read_text(file).await.map(|text| (file.name(), text)));
+            match read_text(file).await {
+                Ok(text) if is_hand_in(&text) => return open_hand_ins(store, files).await,
+                text => read.push(text.map(|text| (file.name(), text))),
+            }
         }
         match (read.into_iter().collect::<Result<Vec<_>, _>>(), &data[..]) {
             (Err(cause), _) => refuse(store, &cause),

@@ -17,6 +17,7 @@ use super::inspector::Inspector;
 use super::lab::Lab;
 use super::learner::Learner;
 use super::ledger::Ledger;
+use super::marking::Marking;
 use super::model::Model;
 use super::player::Player;
 use super::runner;
@@ -47,6 +48,7 @@ pub struct Store {
     pub model: &'static Model,
     pub courses: &'static Courses,
     pub learner: &'static Learner,
+    pub marking: &'static Marking,
     pub player: &'static Player,
     /// The header in the editor, or `None` for the source itself.
     pub open_header: RwSignal<Option<String>>,
@@ -158,6 +160,7 @@ impl Store {
             model: lasting(Model::new(lab, studies)),
             courses,
             learner: lasting(Learner::new(lab, studies, stopwatch)),
+            marking: lasting(Marking::new(lab)),
             player,
             open_header,
             pasted_headers: StoredValue::default(),

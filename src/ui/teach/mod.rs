@@ -3,10 +3,12 @@
 mod copies;
 mod drafting;
 mod handing_out;
+mod marks;
 mod preview;
 mod writing;
 
 pub use copies::description_of;
 pub use drafting::{Draft, add_draft};
 pub use handing_out::students_keys;
+pub use marks::{MarksPage, open_hand_ins};
 pub use writing::WritingPage;

@@ -90,7 +90,8 @@ fn Writing() -> impl IntoView {
                 <div class="handing-out">
                     <HandingOut course is_sound=move || checked.get() == Some(Ok(Vec::new())) />
                     <p hidden=move || held.read().is_none() && opened.is_built_in>
-                        <Button class="link" on_press=move || go(course.read().link_to(CoursePage::Overview))>"See the whole course"</Button>
+                        <Button class="link" on_press=move || go(course.read().link_to(CoursePage::Overview))>"See the whole course"</Button> " · "
+                        <Button class="link" on_press=move || go(course.read().link_to(CoursePage::Mark))>"Mark a class"</Button>
                     </p>
                 </div>
             </section>

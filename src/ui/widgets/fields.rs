@@ -117,11 +117,15 @@ pub fn Slider(
 
 /// It looks like a button, and opens the browser's own dialog.
 #[component]
-pub fn FileButton(#[prop(into)] text: String, #[prop(into)] on_files: Callback<Vec<File>>) -> impl IntoView {
+pub fn FileButton(
+    #[prop(into)] text: String,
+    #[prop(into)] on_files: Callback<Vec<File>>,
+    #[prop(optional)] takes_several: bool,
+) -> impl IntoView {
     let on_change = move |event: Event| {
         let input = event_target::<HtmlInputElement>(&event);
         on_files.run(listed(input.files()));
         input.set_value("");
     };
-    view! { <label class="file-button">{text} <input class="unseen" type="file" on:change=on_change /></label> }
+    view! { <label class="file-button">{text} <input class="unseen" type="file" multiple=takes_several on:change=on_change /></label> }
 }

@@ -1,0 +1,106 @@
+//! The files that a teacher has dropped, and their marks. None of it is kept once the tab closes.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_lab_core::content::Course;
+use ndrange_lab_core::teaching::{MAX_CLASS, MarkedFile, mark_file, note_namesakes, unfit_for_marking};
+use ndrange_text::grouped;
+
+use super::lab::Lab;
+use crate::ui::browser::timing::{unless, until};
+
+/// A file's name, with its text or the reason why it has none.
+pub type HandedFile = (String, Result<String, String>);
+
+pub struct Marking {
+    lab: &'static Lab,
+    pub files: RwSignal<Vec<Arc<HandedFile>>>,
+    /// One for each file that is done, in the same order.
+    pub marked: RwSignal<Vec<MarkedFile>>,
+    /// The course that they were marked against.
+    pub course: RwSignal<Option<&'static Course>>,
+    /// Why the marking has stopped short.
+    pub trouble: RwSignal<Option<String>>,
+    /// The student whose answer was opened last, and its source.
+    pub opened: RwSignal<Option<(String, String)>>,
+    starts: RwSignal<u32>,
+}
+
+impl Marking {
+    pub fn new(lab: &'static Lab) -> Self {
+        Self {
+            lab,
+            files: RwSignal::default(),
+            marked: RwSignal::default(),
+            course: RwSignal::new(None),
+            trouble: RwSignal::new(None),
+            opened: RwSignal::new(None),
+            starts: RwSignal::new(0),
+        }
+    }
+
+    /// A file that is there already is not added again.
+    pub fn add(&'static self, files: Vec<HandedFile>, course: &'static Course) {
+        if self.files.read_untracked().len() + files.len() > MAX_CLASS {
+            return self.trouble.set(Some(format!(
+                "The page marks up to {} files at a time, so these were not added.",
+                grouped(MAX_CLASS as u32)
+            )));
+        }
+        for file in files {
+            if self.files.read_untracked().iter().all(|known| **known != file) {
+                self.files.write().push(file.into());
+            }
+        }
+        self.mark_against(course);
+    }
+
+    pub fn clear(&self) {
+        self.starts.update(|count| *count += 1);
+        self.files.set(Vec::new());
+        self.marked.set(Vec::new());
+        self.trouble.set(None);
+    }
+
+    /// Goes on with the files that are not done. For another course, that is all of them.
+    pub fn mark_against(&'static self, course: &'static Course) {
+        if !self.course.get_untracked().is_some_and(|known| std::ptr::eq(known, course)) {
+            self.marked.set(Vec::new());
+            self.course.set(Some(course));
+        }
+        self.trouble.set(None);
+        self.starts.update(|count| *count += 1);
+        let (starts, start) = (self.starts, self.starts.get_untracked());
+        spawn_local(async move {
+            if let Some(Err(cause)) =
+                unless(until(move || starts.get() != start), self.mark_the_rest(course, start)).await
+            {
+                self.trouble.set(Some(cause));
+            }
+        });
+    }
+
+    async fn mark_the_rest(&self, course: &Course, start: u32) -> Result<(), String> {
+        let engine = self.lab.teaching();
+        let next = || self.files.read_untracked().get(self.marked.read_untracked().len()).cloned();
+        if next().is_some()
+            && let Some(cause) = unfit_for_marking(course, &*engine).await?
+        {
+            return Err(cause);
+        }
+        while let Some(file) = next() {
+            let marked = mark_file(course, file.0.clone(), file.1.clone(), &*engine).await;
+            if self.starts.get_untracked() != start {
+                break;
+            }
+            let mut class = self.marked.write();
+            class.push(marked);
+            if class.len() == self.files.read_untracked().len() {
+                note_namesakes(&mut class);
+            }
+        }
+        Ok(())
+    }
+}
