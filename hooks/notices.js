@@ -11,7 +11,7 @@ const npmPackage = (folder) => ({ ...JSON.parse(readFileSync(`${folder}/package.
 
 function crates() {
   const linked = output(
-    "cargo tree --locked --workspace --target wasm32-unknown-unknown --edges normal,no-proc-macro --prefix none",
+    "cargo tree --locked --workspace --exclude ndrange-cli --target wasm32-unknown-unknown --edges normal,no-proc-macro --prefix none",
   );
   const { packages } = JSON.parse(
     output("cargo metadata --locked --format-version 1 --filter-platform wasm32-unknown-unknown"),

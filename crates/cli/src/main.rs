@@ -1,0 +1,54 @@
+//! `ndrange`: the page's engine on a command line. `docs/command-line.md` describes it.
+
+mod course;
+mod diagnostics;
+mod engine;
+mod grade;
+mod input;
+mod kernel;
+mod options;
+mod outcome;
+mod reports;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use serde_json::json;
+
+use crate::options::{Command, CourseCommand, Options};
+use crate::outcome::{Exit, Outcome, printable};
+
+/// The compiler recurses over a source, as deep as its limits allow.
+const STACK_BYTES: usize = 16 << 20;
+
+fn carry_out(Options { command, json }: &Options) -> Result<Outcome, String> {
+    match command {
+        Command::Run(launch) => kernel::run(launch, *json),
+        Command::Check(launch) => kernel::check(launch, *json),
+        Command::Cost(launch) => kernel::cost(launch, *json),
+        Command::Course(CourseCommand::Check { course }) => course::check(course, *json),
+        Command::Course(CourseCommand::Copy { course }) => course::copy(course),
+        Command::Grade(class) => grade::grade(class, *json),
+    }
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|cause| cause.to_string());
+    let outcome = threads.and_then(|threads| threads.install(|| carry_out(&options))).unwrap_or_else(|cause| {
+        eprintln!("error: {}", printable(&cause));
+        Outcome {
+            text: if options.json { format!("{}\n", json!({ "error": cause })) } else { String::new() },
+            exit: Exit::Failure,
+        }
+    });
+    match std::io::stdout().write_all(outcome.text.as_bytes()) {
+        // A reader such as `head` may stop early.
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            eprintln!("error: Cannot write the result: {cause}.");
+            ExitCode::from(Exit::Failure as u8)
+        }
+        _ => ExitCode::from(outcome.exit as u8),
+    }
+}

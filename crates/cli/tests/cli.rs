@@ -1,0 +1,148 @@
+//! The built command, run in a folder outside the project.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const COURSE: &str = include_str!("../../../docs/example-course.txt");
+const HAND_IN: &str = include_str!("../../../tests/data/hand-in-1.json");
+const TWICE: &str = "kernel void twice(global int *out) {\n    int i = get_global_id(0);\n    out[i] = 2 * i;\n}\n";
+
+struct Output {
+    code: i32,
+    out: String,
+    error: String,
+}
+
+impl Output {
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+fn ndrange(files: &[(&str, impl AsRef<[u8]>)], arguments: &str) -> Output {
+    let folder = TempDir::new().unwrap();
+    for (name, content) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_ndrange")).current_dir(&folder).args(arguments.split(' ')).output().unwrap();
+    let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Output { code: output.status.code().unwrap(), out, error }
+}
+
+#[test]
+fn run_gives_the_buffers_of_a_kernel_in_each_language() {
+    let cuda = "__global__ void twice(int *out) { out[threadIdx.x] = 2 * threadIdx.x; }\nint main() { int *d; twice<<<1, 4>>>(d); }";
+    let wgsl = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;\n@compute @workgroup_size(4) fn twice(@builtin(local_invocation_index) i: u32) { out[i] = 2 * i; }";
+    for (source, options) in [(TWICE, " --global 4"), (cuda, ""), (wgsl, " --groups 1")] {
+        let output = ndrange(&[("k", source)], &format!("run k --json{options}"));
+        assert_eq!((output.code, &output.json()["buffers"]), (0, &json!({ "out": [0, 2, 4, 6] })), "{}", output.out);
+    }
+    assert!(ndrange(&[("k", TWICE)], "run k --global 4").out.starts_with("out[4] = 0, 2, 4, 6\ntwice ran as 4 "));
+}
+
+#[test]
+fn a_saved_experiment_runs_and_a_file_from_windows_reads_as_a_plain_one() {
+    let saved =
+        json!({ "format": "ndrange-lab experiment", "version": 1, "experiment": { "global": "2", "source": TWICE } });
+    let wide =
+        Vec::from_iter(format!("\u{feff}{}", TWICE.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes));
+    for (content, options) in [(saved.to_string().into_bytes(), ""), (wide, " --global 2")] {
+        assert_eq!(
+            ndrange(&[("k", content)], &format!("run k --json{options}")).json()["buffers"],
+            json!({ "out": [0, 2] })
+        );
+    }
+}
+
+#[test]
+fn the_exit_code_tells_a_finding_from_a_failure() {
+    for (source, arguments, code, words) in [
+        (TWICE, "check k", 0, "The launch is a guess"),
+        (&TWICE.replace("out[i]", "out[0]"), "check k --global 8", 1, "error[race]"),
+        (TWICE, "check nope", 2, "Cannot read nope"),
+        (TWICE, "check k --set colur=1", 2, "no key called colur"),
+        (TWICE, "check k --global many", 2, "UNREADABLE"),
+        (&TWICE.replace("2 * i", "2 * j"), "check k", 3, "k:3:18"),
+        (TWICE, "check k --global 10 --local 4", 3, "CL_INVALID_WORK_GROUP_SIZE"),
+    ] {
+        let output = ndrange(&[("k", source)], arguments);
+        assert!(output.code == code && output.error.contains(words), "{arguments}: {} {}", output.code, output.error);
+    }
+}
+
+#[test]
+fn headers_come_from_the_kernels_folder_and_from_nowhere_above_it() {
+    let source = |header: &str| format!("#include \"{header}\"\n{}", TWICE.replace("2 * i", "f(i)"));
+    let header = "int f(int i) {\n    return 6 / i;\n}".to_owned();
+    let output = ndrange(&[("in/k", source("f.h")), ("in/f.h", header.clone())], "check in/k --global 4");
+    assert!(output.code == 1 && output.error.contains("f.h:2:5"), "{}", output.error);
+    assert_eq!(ndrange(&[("in/k", source("../f.h")), ("f.h", header)], "check in/k --global 4").code, 3);
+}
+
+#[test]
+fn cost_gives_the_counts_and_names_the_dear_line() {
+    let files = [("k", TWICE.replace("out[i]", "out[8 * i]"))];
+    let totals = &ndrange(&files, "cost k --global 64 --local 32 --json").json()["profile"]["totals"];
+    assert_eq!([&totals["globalStoreRequests"], &totals["globalStoreSectors"]], [2, 64]);
+    assert!(ndrange(&files, "cost k --global 64 --local 32").error.contains("strided by 8"));
+}
+
+#[test]
+fn a_course_is_checked_and_copied_only_without_a_mistake() {
+    assert_eq!(ndrange(&[("c", COURSE)], "course check c --json").json()["mistakes"], json!([]));
+    assert!(ndrange(&[("c", COURSE)], "course copy c").out.contains("\nexpected:\n"));
+    let broken = COURSE.replace("choice: 25", "choice: 26");
+    for command in ["course check c", "course copy c"] {
+        let output = ndrange(&[("c", &broken)], command);
+        assert!(
+            output.code == 1 && output.error.contains("│ choice: 26") && !output.out.contains("course:"),
+            "{}",
+            output.error
+        );
+    }
+    assert_eq!(ndrange(&[("c", TWICE)], "course check c").code, 2);
+}
+
+#[test]
+fn grade_marks_a_folder_in_which_a_damaged_file_costs_only_its_row() {
+    let right = HAND_IN.replace("get_local_id", "get_global_id").replace('Ø', "B");
+    let files = [
+        ("c", COURSE),
+        ("class/a.json", HAND_IN),
+        ("class/b/b.json", &right),
+        ("class/c.json", "{"),
+        ("class/.hidden", ""),
+    ];
+    let output = ndrange(&files, "grade c class --json");
+    let points = Vec::from_iter(output.json()["files"].as_array().unwrap().iter().map(|file| file["points"].as_f64()));
+    assert_eq!((output.code, points, output.error.as_str()), (1, vec![Some(2.0), Some(3.0), None], ""));
+    assert_eq!(ndrange(&files, "grade c class/b").code, 0);
+    assert_eq!(csv::Reader::from_reader(ndrange(&files, "grade c class --csv").out.as_bytes()).records().count(), 3);
+    assert_eq!(ndrange(&files, "grade c nowhere").code, 2);
+}
+
+#[test]
+fn gradescope_gets_a_score_for_each_exercise_and_nothing_of_a_launch_for_marking() {
+    let results = |answers: &str| {
+        ndrange(&[("c", COURSE), ("s/a.json", answers), ("s/notes.txt", "")], "grade c s --gradescope").json()
+    };
+    let own = results(HAND_IN);
+    assert_eq!(
+        (&own["score"], &own["tests"][0]["status"], &own["tests"][1]["max_score"]),
+        (&json!(2.0), &json!("failed"), &json!(2.0))
+    );
+    let narrow = results(&HAND_IN.replace("* factor", "* 3"));
+    assert_eq!(narrow["tests"][1]["output"], "It fails on a launch that is kept for marking: wrong-value.");
+    assert_eq!(results("{")["score"], 0.0);
+}
+
+#[test]
+fn control_characters_in_a_file_never_reach_the_terminal() {
+    let output = ndrange(&[("k", TWICE.replace("2 * i;", "j; // \u{1b}[2J"))], "check k");
+    assert!(output.error.contains("[2J") && !output.error.contains('\u{1b}'));
+}
