@@ -74,7 +74,7 @@ addEventListener("fetch", (event) => {
   const path = request.url.slice(registration.scope.length).replace(/[?#].*/s, "");
   if (request.method !== "GET" || !request.url.startsWith(registration.scope)) return;
   const isOnDemand = ON_DEMAND.includes(path) && request.url.endsWith(BUILD);
-  if (request.mode !== "navigate")
+  if (request.mode !== "navigate" || path in FILES)
     return event.respondWith(
       keptFile(request)
         .catch(() => undefined)

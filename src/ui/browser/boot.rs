@@ -3,6 +3,11 @@
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 
+/// `page` is the name of a file in `docs/`.
+pub fn manual_address(page: &str) -> String {
+    format!("manual.html#{page}")
+}
+
 #[wasm_bindgen(js_namespace = ndrangeLabBoot)]
 extern "C" {
     pub fn fail(message: &str);

@@ -6,7 +6,7 @@ use ndrange_lab_core::experiment::{Experiment, Key, Mode, View};
 use wasm_bindgen_futures::JsFuture;
 
 use super::presenting::start_presenting;
-use crate::ui::browser::boot::{kept_offline, toggle_theme};
+use crate::ui::browser::boot::{kept_offline, manual_address, toggle_theme};
 use crate::ui::state::{Dialog, Store, store};
 use crate::ui::teach::{Draft, add_draft};
 use crate::ui::widgets::{Button, Link, Menu};
@@ -86,6 +86,7 @@ fn MoreMenu() -> impl IntoView {
             </Show>
             <Button on_press=toggle_theme>"Switch between light and dark"</Button>
             <Button on_press=open(Dialog::Help)>"Help and keys"</Button>
+            <a target="_blank" rel="noopener" href=manual_address("")>"Manual ↗"</a>
             <p class="faint" role="status" aria-label="Offline use">{offline}</p>
         </Menu>
     }

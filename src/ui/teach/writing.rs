@@ -10,6 +10,7 @@ use ndrange_text::counted;
 use super::drafting::blank_course;
 use super::handing_out::HandingOut;
 use super::preview::Preview;
+use crate::ui::browser::boot::manual_address;
 use crate::ui::browser::timing::{sleep, unless, until};
 use crate::ui::code::{CodeMirror, Remark};
 use crate::ui::state::{Shared, Store, store};
@@ -80,7 +81,7 @@ fn Writing() -> impl IntoView {
                 <div class="toolbar">
                     <h2>"Your course"</h2>
                     <span class="faint" role="note" aria-label="Saving">{saving}</span>
-
+                    <a class="last" target="_blank" rel="noopener" href=manual_address("courses")>"Guide ↗"</a>
                 </div>
                 <CodeMirror is_course=true label="Course text".to_owned() text lit_lines=move || vec![line.get()] remarks on_edit on_cursor=move |(own, _): (u32, String)| line.set(own) />
             </section>
