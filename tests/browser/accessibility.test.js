@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import test from "node:test";
 import axe from "axe-core";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import {
   choose,
   click,
+  drop,
   find,
   follow,
   fromMenu,
@@ -18,11 +20,13 @@ import {
 } from "./support/page.js";
 import {
   ANSWER,
+  CHECK,
   DIALOG,
   GRADE,
   GRID,
   MASTHEAD,
   PROBLEMS,
+  PROGRESS,
   READINGS,
   SCHEDULE,
   SELECTION,
@@ -100,9 +104,15 @@ const VIEWS = {
     click(page, "Close")
       .then(() => fromMenu(page, "Help and keys"))
       .then(() => sees(page, DIALOG, "Page Down")),
+  "a teacher's course": (page) => click(page, "Close").then(() => run(page, { course: "example-course.txt" })),
+  "writing it": (page) => follow(page, "Edit this course").then(() => sees(page, CHECK, "No mistake")),
+  "its marks": (page) =>
+    drop(page, { "a.json": readFileSync("tests/data/hand-in-1.json"), "b.json": "{" }).then(() =>
+      sees(page, PROGRESS, "Marked 1 of 2 files."),
+    ),
+  "handing in": (page) => run(page, { course: "example-course.txt", step: "hand-in" }),
   presenting: (page) =>
-    click(page, "Close")
-      .then(() => run(page, { lesson: "races", mode: "present" }))
+    run(page, { lesson: "races", mode: "present" })
       .then(() => click(page, "Nothing"))
       .then(() => sees(page, ANSWER, "answer")),
   embedded: (page) => run(page, { mode: "embed" }).then(() => sees(page, MASTHEAD, "Open in")),

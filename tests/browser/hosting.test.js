@@ -90,6 +90,19 @@ test("after one visit to the archive's site, all of it works with the server gon
   assert.deepEqual(await page.evaluate(() => Array.from(document.fonts, ({ status }) => status)), ["loaded", "loaded"]);
 });
 
+test("a course beside the archive's site and the manual both work with the server gone", async (context) => {
+  const { site, page } = await visitor(context, [first]);
+  cpSync(`${first}/example-course.txt`, `${first}/week-1.txt`);
+  context.after(() => rmSync(`${first}/week-1.txt`));
+  await run(page, { course: "week-1.txt" });
+  site.close();
+  await page.goto(`${site.url}manual.html`);
+  await sees(page, ["heading"], "A six-week plan");
+  await page.goto(`${site.url}#course=week-1.txt&exercise=scale`);
+  await click(page, "Check my answer");
+  await sees(page, EXERCISE, "Not yet, with 30 in groups of 8");
+});
+
 test("the page says when it is ready for offline use, and not before", async (context) => {
   const [site, profile] = [await serveSite("/lab/", () => first), await browser.newContext()];
   context.after(() => profile.close().then(site.close));

@@ -46,11 +46,16 @@ export async function rewrite(editor, text) {
 
 export const withoutGpu = () => delete Navigator.prototype.gpu;
 
+export async function savedBy(page, label, within = page) {
+  const [download] = await Promise.all([page.waitForEvent("download"), click(within, label)]);
+  return readFileSync(await download.path());
+}
+
 export async function exported(page, label) {
   await click(page, "Share");
-  const [download] = await Promise.all([page.waitForEvent("download"), click(page.getByRole("dialog"), label)]);
+  const content = await savedBy(page, label, page.getByRole("dialog"));
   await click(page, "Close");
-  return readFileSync(await download.path());
+  return content;
 }
 
 export async function openFile(page, content) {
