@@ -69,7 +69,12 @@ fn note_indented(field: &Field, mistakes: &mut Mistakes) {
     const LIKELY: [&str; 9] =
         ["reference", "starter", "marking launch", "launch", "wrong", "hint", "budget", "choice", "args"];
     let takes_comments = !["budget", "choice", "title", "wrong"].iter().any(|name| field.is(name));
-    for (line, text) in (field.line..).zip(field.written.lines().map(str::trim_start)).skip(1) {
+    let indent = |text: &str| text.len() - text.trim_start().len();
+    let further = (field.line..).zip(field.written.lines()).skip(1).filter(|(_, text)| !text.trim().is_empty());
+    // What lies deeper than the value's margin belongs to it, as a member `budget: u32` does to its struct.
+    let margin = further.clone().next().map_or(0, |(_, first)| indent(first));
+    for (line, text) in further.filter(|(_, text)| indent(text) <= margin) {
+        let text = text.trim_start();
         let is_field = text.split_once(':').is_some_and(|(name, _)| LIKELY.contains(&name));
         if is_field || (text.starts_with("# ") && !takes_comments) {
             mistakes.add(

@@ -65,6 +65,7 @@ fn each_mistake_is_named_at_its_line() {
         ("exercises/a.txt", format!("{EXERCISE}tolerance: NaN"), 11, "a number such as"),
         ("exercises/a.txt", format!("{EXERCISE}{}", "launch: global=4\n".repeat(16)), 26, "at most 16 launches"),
         ("exercises/a.txt", EXERCISE.replace("\nlaunch", "\n  launch"), 4, "is indented"),
+        ("exercises/a.txt", EXERCISE.replace("\nwrong", "\n  wrong"), 10, "is indented"),
         ("exercises/a.txt", format!("{EXERCISE}  # The answer is 1."), 11, "is indented"),
         ("exercises/a.txt", EXERCISE.replace("$1", "$2"), 4, "no number for $2"),
         ("exercises/a.txt", String::new(), 1, "“name” is missing"),
@@ -81,6 +82,18 @@ fn each_mistake_is_named_at_its_line() {
             (&*mistake.file, mistake.line) == (path, line) && mistake.message.contains(words),
             "{words}: {mistake}"
         );
+    }
+}
+
+#[test]
+fn a_line_within_a_listing_may_look_like_a_field() {
+    let starter = "struct Limits {\n  budget: u32,\n  launch: u32,\n}\n@compute @workgroup_size(4) fn k() {}";
+    for indent in ["\n  ", "\n\t"] {
+        let text =
+            EXERCISE.replace("\n  kernel void k(global int *out) {}", &format!("\n{starter}").replace('\n', indent));
+        let content = read(&[("exercises/a.txt", &text)]);
+        assert_eq!(content.mistakes, []);
+        assert_eq!(content.course.exercises[0].starter.trim_end(), starter);
     }
 }
 
