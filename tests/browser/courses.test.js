@@ -171,6 +171,16 @@ test("a student's copy that is pasted over the teacher's leaves the teacher's sa
   await sees(page, ["region", "Courses"], "Teacher's copy");
 });
 
+test("an older edition that is pasted over the newer leaves the newer saved", async () => {
+  const page = await open("view=learn&step=write");
+  const editions = ["Newer", "Older"].map((edition) => EXAMPLE.replace("First kernels", `${edition} kernels`));
+  for (const text of [...editions, ...editions]) await rewrite(find(page, COURSE_TEXT), text);
+  await reload(page);
+  await click(page, "See the whole course");
+  await sees(page, ["region", "Courses"], /Older kernels.*Newer kernels/s);
+  assert.equal((await textOf(page, ["region", "Courses"])).match(/Teacher's copy/g).length, 2);
+});
+
 test("a link from the teacher's copy holds the student's, whose progress is its own", async () => {
   const teacher = await open();
   await paste(teacher, EXAMPLE);

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::content::{Course, CoursePage, Mistake};
 use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_lab_core::saved::CourseOrigin;
 use ndrange_lab_core::teaching::check_course;
 use ndrange_text::counted;
 
@@ -39,13 +40,11 @@ fn Writing() -> impl IntoView {
     // It opens at its last part, which is the one that was just drafted, if any was.
     let line = RwSignal::new(untrack(|| course.read().part_at(usize::MAX)).map_or(1, |(line, _)| line as u32));
     let on_edit = move |(edited, replaces_all): (String, bool)| {
-        // A text that replaces most of the old one under another name is another course, so the old one stays saved.
-        // A student's copy has the same name, but would take the references with it.
-        let is_another = replaces_all && {
-            let (old, new) = (course.read_untracked(), Course::read(&edited, &content.course));
-            !old.chapters.is_empty() && (old.name != new.name || (old.is_teachers_copy() && !new.is_teachers_copy()))
+        // What is pasted over a course may be another one, a student's copy or an older edition, so the old text stays saved.
+        let saved = match replaces_all && !course.read_untracked().chapters.is_empty() {
+            true => courses.take_in(CourseOrigin::Here, &edited),
+            false => courses.save(held.get_untracked().as_ref(), &edited),
         };
-        let saved = courses.save(held.get_untracked().filter(|_| !is_another).as_ref(), &edited);
         text.set(edited);
         if lab.experiment.read_untracked().get(Key::SavedCourse) != saved.id {
             lab.change(false, |experiment| {
