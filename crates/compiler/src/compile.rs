@@ -29,7 +29,8 @@ pub fn compile_as(
     if headers.0.values().map(String::len).sum::<usize>() + source.len() + options.len() + instance.len()
         > MAX_SOURCE_BYTES
     {
-        let refusal = Span { line: 1, column: 1 }.unsupported("The source is longer than this page's limit of 1 MiB.");
+        let refusal =
+            Span { line: 1, column: 1 }.unsupported("The source is longer than NDRange Lab's limit of 1 MiB.");
         return refusal.map_err(|error| vec![error]);
     }
     let Preprocessed { tokens, double_literals, missing_header, mut errors } =

@@ -223,7 +223,7 @@ impl Preprocessor {
             }
             None if path.is_empty() => return span.invalid("A file's name is missing, as in #include \"util.h\"."),
             None => {
-                let missing = span.unsupported(format!("The page does not have {}. Add that file.", quoted(path)));
+                let missing = span.unsupported(format!("NDRange Lab does not have {}. Add that file.", quoted(path)));
                 return missing.map_err(|error| Diagnostic { kind: DiagnosticKind::NeedsFile(path.into()), ..error });
             }
         }
@@ -275,7 +275,7 @@ impl Preprocessor {
         self.expanded_tokens += tokens;
         match self.expanded_tokens {
             ..=MAX_EXPANDED_TOKENS => Ok(()),
-            _ => span.unsupported("The macros expand to more than this page's limit of 2,000,000 tokens."),
+            _ => span.unsupported("The macros expand to more than NDRange Lab's limit of 2,000,000 tokens."),
         }
     }
 
@@ -297,7 +297,8 @@ impl Preprocessor {
         while let Some(token) = self.take(&mut pending) {
             let span = token.span;
             if depth > MAX_NESTING {
-                return span.unsupported(format!("Macros are nested deeper than this page's limit of {MAX_NESTING}."));
+                return span
+                    .unsupported(format!("Macros are nested deeper than NDRange Lab's limit of {MAX_NESTING}."));
             }
             let is_called =
                 || pending.iter().rev().find(|next| next.kind != Kind::End).is_some_and(|next| next.is("("));

@@ -170,7 +170,7 @@ pub fn build(parameters: &[Parameter], specs: &[Spec], held: &[Option<Argument>]
     let bytes =
         |(parameter, spec): (&Parameter, &Spec)| if parameter.has_contents() { byte_count(parameter, spec) } else { 0 };
     if parameters.iter().zip(specs).map(bytes).fold(0, u64::saturating_add) > MAX_BUFFER_BYTES {
-        let message = "The buffers need more than this page's limit of 256 MiB in all.";
+        let message = "The buffers need more than NDRange Lab's limit of 256 MiB in all.";
         return Err(Refusal::new(Status::Unsupported, Code::TooLarge, message));
     }
     let argument = |(place, (parameter, spec)): (usize, (&Parameter, &Spec))| {

@@ -49,7 +49,7 @@ fn launch(schedule: &Schedule, stage: &Stage) -> Result<String, String> {
         return Err("CUDA cannot split a launch. Pad it instead.".into());
     };
     if stage.parameters.iter().any(|parameter| parameter.name.contains('.')) {
-        return Err("The page cannot write a program for a kernel that takes a struct with pointers in it.".into());
+        return Err("NDRange Lab cannot write a program for a kernel that takes a struct with pointers in it.".into());
     }
     let (mut code, mut passed, mut shared_bytes) = (String::new(), Vec::new(), 0);
     for (place, (parameter, argument)) in stage.parameters.iter().zip(&stage.arguments).enumerate() {

@@ -101,7 +101,7 @@ fn launch(schedule: &Schedule, stage: &Stage) -> String {
     if plan.driver_chose() {
         let _ = writeln!(
             code,
-            "// The local size was NULL. This one is the page's {} model; a driver may pick another.",
+            "// The local size was NULL. This one is NDRange Lab's {} model; a driver may pick another.",
             plan.launch().driver.name()
         );
     }

@@ -89,7 +89,7 @@ fn guessed_length(request: &Request, ready: &Ready, report: &Report) -> Option<N
     let (name, changes) =
         (quoted(&parameter.name), vec![(Key::Args, changed.get(Key::Args).into()), (Key::Guessed, String::new())]);
     let message = format!(
-        "The page guessed that {name} has {}. If yours has more, the access past its end is no bug.",
+        "NDRange Lab guessed that {name} has {}. If yours has more, the access past its end is no bug.",
         counted(length, "element")
     );
     let fix = Some(Suggestion { label: format!("Give {name} {}", grouped(need)), changes });

@@ -9,7 +9,7 @@ pub enum SizeError {
     Negative(i128),
     #[error("{0} is not a whole number.")]
     Fraction(String),
-    #[error("{0} is a name, and the page does not know its value. Put the number in its place.")]
+    #[error("{0} is a name, and NDRange Lab does not know its value. Put the number in its place.")]
     Name(String),
     #[error("That is {0} axes; OpenCL has at most three.")]
     TooManyAxes(usize),

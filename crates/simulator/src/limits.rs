@@ -20,7 +20,7 @@ impl Default for Budget {
 pub enum Halt {
     #[error("Stopped: the loops ran past their budget of steps. Does the one on line {line} ever end?")]
     OutOfSteps { line: u32 },
-    #[error("One group's variables need more than this page's limit of 256 MiB.")]
+    #[error("One group's variables need more than NDRange Lab's limit of 256 MiB.")]
     OutOfMemory,
     #[error("The run was cancelled.")]
     Cancelled,

@@ -52,7 +52,7 @@ pub fn print(call: &Print, registers: &[Value], memory: &Memory, output: &mut St
     }
     output.push_str(rest);
     if output.len() >= MAX_PRINTED_BYTES {
-        output.push_str("\n[Output stops here, at this page's limit of 1 MiB.]\n");
+        output.push_str("\n[Output stops here, at NDRange Lab's limit of 1 MiB.]\n");
     }
 }
 

@@ -77,7 +77,7 @@ impl Body<'_, '_> {
                     .unless(count.with(Binary::Equal, 0), 0);
                 x ^ ((x ^ (new << start)) & ones)
             }
-            _ => return self.span().unsupported("This page does not take this built-in function."),
+            _ => return self.span().unsupported("NDRange Lab does not take this built-in function."),
         })
     }
 

@@ -63,7 +63,7 @@ fn refuse_extensions(lines: &Lines) -> Result<(), Diagnostic> {
     match names.split(',').map(str::trim).find(|name| ["f16", "subgroups"].contains(name)) {
         Some(name) => Err(past_limit(
             lines.at(lines.text.len() - rest.len()),
-            format!("This page does not take the extension {}.", quoted(name)),
+            format!("NDRange Lab does not take the extension {}.", quoted(name)),
         )),
         None => Ok(()),
     }

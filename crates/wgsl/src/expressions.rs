@@ -160,7 +160,7 @@ impl Body<'_, '_> {
                 self.texture_expression(&function.expressions[handle], ty)?
             }
             _ => {
-                return self.span().unsupported("This page does not take subgroups, nor WGSL's other extensions.");
+                return self.span().unsupported("NDRange Lab does not take subgroups, nor WGSL's other extensions.");
             }
         }))
     }
@@ -270,7 +270,7 @@ impl Body<'_, '_> {
     fn array_length(&mut self, array: NagaExpression) -> Result<Expression> {
         self.value(array)?;
         let naga::Expression::GlobalVariable(global) = self.function.expressions[self.root_of(array)] else {
-            return self.span().unsupported("This page takes arrayLength only of a variable of the module.");
+            return self.span().unsupported("NDRange Lab takes arrayLength only of a variable of the module.");
         };
         let (whole, stride) = (self.referent(self.root_of(array))?, part_of(&self.referent(array)?, 0).0.size());
         let before =

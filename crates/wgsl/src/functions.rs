@@ -151,7 +151,7 @@ impl Body<'_, '_> {
             (Some(Binding::BuiltIn(BuiltIn::LocalInvocationId)), _) => WorkItemQuery::LocalId,
             (Some(Binding::BuiltIn(BuiltIn::WorkGroupId)), _) => WorkItemQuery::GroupId,
             (Some(Binding::BuiltIn(BuiltIn::NumWorkGroups)), _) => WorkItemQuery::GroupCount,
-            _ => return self.span().unsupported("This page does not take WGSL's subgroups."),
+            _ => return self.span().unsupported("NDRange Lab does not take WGSL's subgroups."),
         };
         Ok(node(Type::Number(Scalar::UInt, 3), Node::Compose([0, 1, 2].map(|axis| along(query, axis)).into())))
     }

@@ -18,7 +18,7 @@ pub fn past_limit(span: Span, message: impl Into<String>) -> Diagnostic {
 }
 
 pub fn too_long() -> Diagnostic {
-    past_limit(Span { line: 1, column: 1 }, "The source is longer than this page's limit of 1 MiB.")
+    past_limit(Span { line: 1, column: 1 }, "The source is longer than NDRange Lab's limit of 1 MiB.")
 }
 
 /// What stands before the present place, within one pair of brackets.
@@ -63,7 +63,7 @@ pub fn check_limits(lines: &Lines) -> Result<(), Diagnostic> {
             if let Some((_, most, what)) = counts.into_iter().find(|(count, most, _)| count > most) {
                 return Err(past_limit(
                     lines.at(at),
-                    format!("This is past the page's limit of {} {what}.", grouped(most as u64)),
+                    format!("This is past NDRange Lab's limit of {} {what}.", grouped(most as u64)),
                 ));
             }
         }

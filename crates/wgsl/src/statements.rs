@@ -89,7 +89,7 @@ impl Body<'_, '_> {
             Statement::Call { function, ref arguments, result } => self.call(function, arguments, result)?,
             Statement::ImageStore { image, coordinate, value, .. } => self.texture_store(image, coordinate, value)?,
             _ => {
-                return self.span().unsupported("This page does not take subgroups, nor WGSL's other extensions.");
+                return self.span().unsupported("NDRange Lab does not take subgroups, nor WGSL's other extensions.");
             }
         };
         self.effect(action);

@@ -34,7 +34,7 @@ impl Body<'_, '_> {
                 ..
             } => (image, (self.term(sampler)? | i64::from(Sampler::NORMALIZED)).0, self.term(coordinate)?),
             _ => return self.span().unsupported(
-                "This page samples a texture only with textureSampleLevel or textureSampleGrad, and with no offset.",
+                "NDRange Lab samples a texture only with textureSampleLevel or textureSampleGrad, and with no offset.",
             ),
         };
         self.image_result(ImageOperation::Read(scalar), image, vec![sampler, at.0], ty)

@@ -87,7 +87,7 @@ impl<'a> Types<'a> {
     pub fn spend(&mut self, parts: usize) -> Result<()> {
         self.parts = self.parts.saturating_add(parts);
         match self.parts > MAX_PARTS {
-            true => Err(past_limit(self.span, "The shader's structs and constants are past this page's limit.")),
+            true => Err(past_limit(self.span, "The shader's structs and constants are past NDRange Lab's limit.")),
             false => Ok(()),
         }
     }
@@ -113,7 +113,7 @@ impl<'a> Types<'a> {
             (ScalarKind::Bool, _) | (ScalarKind::Sint, 4) => Ok(Scalar::Int),
             (ScalarKind::Uint, 4) => Ok(Scalar::UInt),
             (ScalarKind::Float, 4) => Ok(Scalar::Float),
-            _ => self.span.unsupported("This page takes only WGSL's numbers of 32 bits."),
+            _ => self.span.unsupported("NDRange Lab takes only WGSL's numbers of 32 bits."),
         }
     }
 
@@ -142,10 +142,10 @@ impl<'a> Types<'a> {
             }
             TypeInner::Sampler { comparison: false } => Type::UINT,
 _ if image_type(inner).is_some() => pointer_into(Space::Global),
-_ => return self.span.unsupported("Of the textures, this page takes texture_2d, and texture_storage_2d with red, green, blue and alpha in that order."),
+_ => return self.span.unsupported("Of the textures, NDRange Lab takes texture_2d, and texture_storage_2d with red, green, blue and alpha in that order."),
         };
         match ty.depth() > MAX_TYPE_DEPTH || ty.size() > MAX_TYPE_BYTES {
-            true => Err(past_limit(self.span, "This type is past the page's limits of 15 levels and 256 MiB.")),
+            true => Err(past_limit(self.span, "This type is past NDRange Lab's limits of 15 levels and 256 MiB.")),
             false => Ok((ty, parts)),
         }
     }

@@ -149,10 +149,10 @@ impl Lowering {
             }
             _ if self.is_excused(name) => self.follows_from_an_error(),
             _ if name.starts_with("get_image_") || name.ends_with("_imageh") => {
-                span.unsupported(format!("This page does not have {name}."))
+                span.unsupported(format!("NDRange Lab does not have {name}."))
             }
             _ if LATER_VERSIONS.iter().any(|prefix| name.starts_with(prefix)) => {
-                span.unsupported(format!("{name} is not in OpenCL C 1.2, which this page runs."))
+                span.unsupported(format!("{name} is not in OpenCL C 1.2, which NDRange Lab runs."))
             }
             _ => {
                 let hint = name.strip_suffix('f').filter(|stem| Builtin::named(stem, true).is_some());

@@ -77,7 +77,7 @@ impl Lowering {
         if matches!(of.ty, Type::Number(Scalar::Half, _)) {
             return self
                 .span
-                .unsupported("This page has half only as storage. Use float, with vload_half and vstore_half.");
+                .unsupported("NDRange Lab has half only as storage. Use float, with vload_half and vstore_half.");
         }
         self.define_object(name, of, value)
     }

@@ -13,7 +13,7 @@ impl Lowering {
     pub(super) fn number(&self, value: &Expression) -> Result<(Scalar, u8)> {
         match value.ty {
             Type::Number(Scalar::Half, _) => {
-                self.span.unsupported("This page has half only as storage. Use vload_half and vstore_half.")
+                self.span.unsupported("NDRange Lab has half only as storage. Use vload_half and vstore_half.")
             }
             Type::Number(scalar, lanes) => Ok((scalar, lanes)),
             Type::Pointer(_) => self.span.invalid(format!(

@@ -210,7 +210,7 @@ impl Lowering {
         if bytes > MAX_OBJECT_BYTES || depth > MAX_NESTING {
             return self
                 .span
-                .unsupported(format!("This type is past this page's limits: 64 MiB, nested {MAX_NESTING} deep."));
+                .unsupported(format!("This type is past NDRange Lab's limits: 64 MiB, nested {MAX_NESTING} deep."));
         }
         Ok(())
     }

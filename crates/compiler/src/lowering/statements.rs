@@ -120,7 +120,7 @@ impl Lowering {
         };
         let value = value.map(|value| wrapped(*scalar, value as u64));
         if cases.len() == MAX_CASES {
-            return span.unsupported(format!("This switch has more than this page's limit of {MAX_CASES} cases."));
+            return span.unsupported(format!("This switch has more than NDRange Lab's limit of {MAX_CASES} cases."));
         }
         if cases.iter().any(|(known, _)| *known == value) {
             return span.invalid("This switch has that case already.");

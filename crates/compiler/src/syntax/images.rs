@@ -6,7 +6,7 @@ use super::keywords::{is_other_image, plain};
 use crate::diagnostic::Diagnostic;
 use crate::lexer::{Kind, Token};
 
-pub const ONLY_2D_IMAGES: &str = "Of the images, this page has only image2d_t. Use that, or a __global buffer.";
+pub const ONLY_2D_IMAGES: &str = "Of the images, NDRange Lab has only image2d_t. Use that, or a __global buffer.";
 
 fn image_in(tokens: &[Token]) -> Option<&Token> {
     tokens.iter().find(|token| token.kind == Kind::Name && is_other_image(plain(&token.text)))

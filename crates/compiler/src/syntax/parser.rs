@@ -157,7 +157,9 @@ impl Parser {
 
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= MAX_NESTING {
-            return self.span().unsupported(format!("This is nested deeper than this page's limit of {MAX_NESTING}."));
+            return self
+                .span()
+                .unsupported(format!("This is nested deeper than NDRange Lab's limit of {MAX_NESTING}."));
         }
         self.depth += 1;
         let value = read(self);

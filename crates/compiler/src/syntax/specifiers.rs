@@ -207,7 +207,7 @@ impl Parser {
         self.attributes(&mut attributes)?;
         let tag = if self.is_cuda() { self.cuda_tag()? } else { self.tag() };
         if self.is_cuda() && self.peek().is(":") {
-            return self.span().unsupported("This page does not take structs that inherit from others.");
+            return self.span().unsupported("NDRange Lab does not take structs that inherit from others.");
         }
         if !self.take("{") {
             return Ok(Record { tag, is_union, members: None, attributes, class });
@@ -233,7 +233,7 @@ impl Parser {
             let declarator = self.declarator()?;
             match &declarator.name {
                 _ if self.is_cuda() && (self.peek().is(":") || declarator.is_reference) => {
-                    return self.span().unsupported("This page does not take bit-fields or references as members.");
+                    return self.span().unsupported("NDRange Lab does not take bit-fields or references as members.");
                 }
                 _ if self.peek().is(":") => {
                     return self.span().invalid("OpenCL C has no bit-fields. Use shifts and masks.");
@@ -300,7 +300,7 @@ impl Parser {
                 return match self.dialect {
                     Dialect::OpenCl => self.span().invalid("OpenCL C has no pointers to functions."),
                     Dialect::Cuda => {
-                        self.span().unsupported("This page does not take pointers to functions. Use a template.")
+                        self.span().unsupported("NDRange Lab does not take pointers to functions. Use a template.")
                     }
                 };
             }

@@ -138,7 +138,7 @@ impl Parser {
         self.expect("(")?;
         let mut head = self.tokens[self.at..].iter().take_while(|token| !token.is("(") && !token.is(";"));
         if self.is_cuda() && head.clone().any(|token| token.is(":")) && !head.clone().any(|token| token.is("?")) {
-            return self.span().unsupported("This page does not take a for over a range. Count with an index.");
+            return self.span().unsupported("NDRange Lab does not take a for over a range. Count with an index.");
         }
         if head.any(|token| token.is(")")) {
             return self

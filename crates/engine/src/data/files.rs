@@ -64,7 +64,7 @@ impl Files {
         };
         count_within_limit(&size)?;
         let rgba = sample(scene, size)
-            .ok_or_else(|| format!("The page does not have the file {}. Choose it again.", quoted(name)))?;
+            .ok_or_else(|| format!("NDRange Lab does not have the file {}. Choose it again.", quoted(name)))?;
         Ok(Array::picture(size, rgba))
     }
 }

@@ -16,7 +16,7 @@ fn number(rest: &mut &[u8]) -> Option<u32> {
 /// Its levels are scaled to 255.
 pub fn read_netpbm(file: &[u8]) -> Result<Array, String> {
     let [b'P', kind @ (b'2' | b'3' | b'5' | b'6'), rest @ ..] = file else {
-        return Err("The page cannot read this file. It takes a picture, PPM, PGM, CSV or .npy.".into());
+        return Err("NDRange Lab cannot read this file. It takes a picture, PPM, PGM, CSV or .npy.".into());
     };
     let (mut rest, channels) = (rest, if b"25".contains(kind) { 1 } else { 3 });
     let [Some(width), Some(height), Some(white @ 1..=65_535)] = [(); 3].map(|()| number(&mut rest)) else {

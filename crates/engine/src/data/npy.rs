@@ -48,7 +48,7 @@ pub fn read_npy(file: &[u8]) -> Result<Array, String> {
     let (Header { descr, is_fortran_order, shape }, stored) =
         header(file).ok_or("This .npy file's header is damaged or cut short.")?;
     let scalar = scalar_named(descr).ok_or_else(|| {
-        format!("This .npy file holds {}, and the page takes only plain integers and floats.", quoted(descr))
+        format!("This .npy file holds {}, and NDRange Lab takes only plain integers and floats.", quoted(descr))
     })?;
     let channels = if let (Scalar::UChar, &[_, _, channels @ (3 | 4)]) = (scalar, &shape[..]) {
         Some(channels as usize)

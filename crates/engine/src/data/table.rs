@@ -69,7 +69,7 @@ fn rows(text: &str) -> Result<(Vec<Row>, char), String> {
 /// A column with the parameter's name is taken by itself. Otherwise all are, row by row, but for one that numbers the rows.
 pub fn read_table(text: &str, parameter: &Parameter) -> Result<Array, String> {
     if text.contains('\0') {
-        return Err("The page cannot read this file. It takes a picture, PPM, PGM, CSV or .npy.".into());
+        return Err("NDRange Lab cannot read this file. It takes a picture, PPM, PGM, CSV or .npy.".into());
     }
     let ((rows, separator), are_whole) = (rows(text)?, parameter.image.is_none() && !parameter.shown_as().is_float());
     let counts_up = |cells: &[&str]| cells.iter().zip(0_u32..).all(|(cell, number)| cell.parse() == Ok(number));

@@ -23,7 +23,7 @@ pub fn read(text: &str) -> Result<Vec<Pasted>, &'static str> {
 /// `answers` are values for the names that an earlier reading listed as unknown or assumed.
 pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<Pasted>, &'static str> {
     if text.len() > MAX_BYTES {
-        return Err("This is longer than the page's limit of 1 MiB. Paste only the part around the launch.");
+        return Err("This is longer than NDRange Lab's limit of 1 MiB. Paste only the part around the launch.");
     }
     if let Some(Ok(SavedFile::Experiment(experiment))) = SavedFile::read(text) {
         return Ok(vec![Pasted {
@@ -91,7 +91,7 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
     found.truncate(MAX_READINGS);
     if found.is_empty() {
         return Err(
-            "There is no launch or device here. The page reads clEnqueueNDRangeKernel, PyOpenCL, CUDA and WebGPU \
+            "There is no launch or device here. NDRange Lab reads clEnqueueNDRangeKernel, PyOpenCL, CUDA and WebGPU \
              launches, log lines, the output of clinfo, and kernels.",
         );
     }

@@ -89,7 +89,7 @@ impl Buffers {
             let (known, entry) = (self.place_of(name).map(|known| &self.all[known]), self.entries.get(name));
             *given = match (known, entry) {
                 _ if names[..place].contains(&Some(name.clone())) => {
-                    let message = format!("The buffer {} is passed twice, which this page cannot run.", quoted(name));
+                    let message = format!("The buffer {} is passed twice, which NDRange Lab cannot run.", quoted(name));
                     return Err(Refusal::new(Status::Unsupported, Code::ClInvalidArgValue, message));
                 }
                 _ if known.map_or(!parameter.has_contents(), |known| known.parameter.kind != parameter.kind) => {

@@ -23,9 +23,9 @@ pub fn value_in_round(value: &Value, round: u32) -> Result<Value, String> {
         Value::String(text) if mentions_round(text) => {
             let formula = in_round(text, round);
             let number = match evaluate(&formula) {
-                _ if formula.contains('.') => {
-                    real(&formula).map(|real| real.to_string()).ok_or("It is no arithmetic that the page knows.".into())
-                }
+                _ if formula.contains('.') => real(&formula)
+                    .map(|real| real.to_string())
+                    .ok_or("It is no arithmetic that NDRange Lab knows.".into()),
                 whole => whole.map(|whole| whole.to_string()).map_err(|cause| cause.to_string()),
             };
             number.map(Value::from).map_err(|cause: String| format!("Cannot work out {}. {cause}", quoted(text)))

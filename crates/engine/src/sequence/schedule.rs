@@ -246,7 +246,7 @@ impl Schedule {
                     return Err(Refusal::new(
                         Status::Unsupported,
                         Code::TooLarge,
-                        "These rounds need more than the page's limit of 1,000 different launches.",
+                        "These rounds need more than NDRange Lab's limit of 1,000 different launches.",
                     ));
                 } else if stage == self.stages.len() {
                     self.stages.push(own.stage(launch, round, &self.buffers, &buffers).map_err(at_fault)?);

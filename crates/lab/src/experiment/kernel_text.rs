@@ -54,7 +54,10 @@ pub fn read_headers(json: &str) -> Result<Headers, Problem> {
         .map_err(|cause| Problem::new(Code::Unreadable, format!("Cannot read files: {cause}.")))?;
     match headers.0.len() {
         ..=MAX_HEADERS => Ok(headers),
-        _ => Err(Problem::new(Code::TooLarge, format!("There are more files than the page's limit of {MAX_HEADERS}."))),
+        _ => Err(Problem::new(
+            Code::TooLarge,
+            format!("There are more files than NDRange Lab's limit of {MAX_HEADERS}."),
+        )),
     }
 }
 

@@ -62,7 +62,10 @@ impl Experiment {
             };
         let repeat = rounds(Key::Repeat, 1)?;
         if repeat.saturating_mul(count as u64) > MAX_TURNS {
-            return Err(format!("These rounds come to more than the page's limit of {} launches.", grouped(MAX_TURNS)));
+            return Err(format!(
+                "These rounds come to more than NDRange Lab's limit of {} launches.",
+                grouped(MAX_TURNS)
+            ));
         }
         let swaps = given(Key::Swap).map_or(Ok(Vec::new()), serde_json::from_str);
         Ok(Sequence {

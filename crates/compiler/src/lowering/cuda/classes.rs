@@ -80,7 +80,7 @@ impl Lowering {
                 if object.of.ty.size() / object.of.ty.element().size().max(1) > MOST_CONSTRUCTED {
                     return self
                         .span
-                        .unsupported(format!("This page constructs arrays of up to {MOST_CONSTRUCTED} structs."));
+                        .unsupported(format!("NDRange Lab constructs arrays of up to {MOST_CONSTRUCTED} structs."));
                 }
                 let start = self.address(object, (**element).clone());
                 (0..*length).try_for_each(|index| {
@@ -168,7 +168,7 @@ impl Lowering {
             Initializer::List(_, entries) if has_constructor || !ty.is_aggregate() => {
                 let value = |entry: &tree::Entry| match &entry.value {
                     Initializer::Value(value) => self.value(value),
-                    other => other.span().unsupported("This page needs a type before these braces."),
+                    other => other.span().unsupported("NDRange Lab needs a type before these braces."),
                 };
                 entries.iter().map(value).collect::<Result<_>>()?
             }

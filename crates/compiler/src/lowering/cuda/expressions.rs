@@ -89,7 +89,7 @@ impl Lowering {
             CudaForm::Construction(ty, initializer) => {
                 type_of(ty).and_then(|ty| self.constructed(ty, initializer)).map(Operand::Value)
             }
-            CudaForm::Braced(_) => span.unsupported("This page needs a type before these braces."),
+            CudaForm::Braced(_) => span.unsupported("NDRange Lab needs a type before these braces."),
             CudaForm::Static(ty, name) => type_of(ty).and_then(|ty| self.static_member(&ty, name)),
             CudaForm::StaticCall(ty, call) => type_of(ty).and_then(|ty| self.static_call(&ty, &call.name, call)),
             CudaForm::Assertion(at, condition) => match self.integer_constant(condition, "This condition")? {

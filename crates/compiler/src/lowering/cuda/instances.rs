@@ -61,7 +61,7 @@ impl Lowering {
                 self.follows_from_an_error()
             }
             None => span.unsupported(format!(
-                "This page does not take recursion, and this calls {} again. Use a loop.",
+                "NDRange Lab does not take recursion, and this calls {} again. Use a loop.",
                 quoted(&callable.name.text)
             )),
         }

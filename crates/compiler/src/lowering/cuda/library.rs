@@ -55,7 +55,7 @@ impl Lowering {
                 "{name} is OpenCL. CUDA has threadIdx, blockIdx, blockDim, gridDim and __syncthreads()."
             )),
             _ if OF_THE_HOST.contains(&name) || (name.starts_with("__") && !name.starts_with("__sync")) => {
-                self.span.unsupported(format!("This page does not have {name}."))
+                self.span.unsupported(format!("NDRange Lab does not have {name}."))
             }
             _ => self.span.unknown(format!("There is no function {}. Check its spelling.", quoted(name))),
         }

@@ -34,11 +34,11 @@ impl Lowering {
         let CudaState { classes, instances, work, depth, .. } = &self.cuda;
         if *depth > MAX_DEPTH {
             return self.span.unsupported(format!(
-                "Calls and templates are nested deeper here than this page's limit of {MAX_DEPTH} levels."
+                "Calls and templates are nested deeper here than NDRange Lab's limit of {MAX_DEPTH} levels."
             ));
         }
         if classes.len() + instances.len() > MAX_INSTANCES || *work > MAX_WORK {
-            return self.span.unsupported("The templates expand past this page's limits: 2,000 functions and structs, with 1,000,000 expressions.");
+            return self.span.unsupported("The templates expand past NDRange Lab's limits: 2,000 functions and structs, with 1,000,000 expressions.");
         }
         // Each level costs the stack as much as a few brackets do.
         self.cuda.depth += 4;

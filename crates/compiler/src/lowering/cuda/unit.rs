@@ -47,7 +47,7 @@ pub fn lower_cuda(CudaUnit { items, launches, main, mut errors }: CudaUnit) -> (
         errors.extend((!has_kernel).then_some(error));
     }
     if let Some(span) = main {
-        lowering.warn(span, "main did not run, nor any other host code. The page runs one kernel, and guesses its values and the lengths of its buffers. Type in your own to check them.");
+        lowering.warn(span, "main did not run, nor any other host code. NDRange Lab runs one kernel, and guesses its values and the lengths of its buffers. Type in your own to check them.");
     }
     (lowering.program, errors)
 }
@@ -140,7 +140,7 @@ impl Lowering {
         };
         if !guessed.is_empty() {
             let message = format!(
-                "The page guessed {}, so this runs as {}{written}. Type other template arguments after the kernel's name.",
+                "NDRange Lab guessed {}, so this runs as {}{written}. Type other template arguments after the kernel's name.",
                 joined(guessed, " and "),
                 callable.name.text
             );

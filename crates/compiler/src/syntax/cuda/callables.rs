@@ -88,7 +88,7 @@ impl Parser {
         }
         let returns = self.abstract_type()?;
         if self.peek().is("::") || self.ahead(1).is("::") {
-            return self.span().unsupported("This page takes a template's methods only within the struct.");
+            return self.span().unsupported("NDRange Lab takes a template's methods only within the struct.");
         }
         let name = self.name()?;
         if own != "operator" {

@@ -25,7 +25,7 @@ impl Parser {
             if !outline.is_for_device || ends_with(["default", "delete"]) || (is_destructor && ends_with(["{"; 2])) {
                 parser.at = outline.end;
             } else if is_destructor {
-                return parser.peek().span.unsupported("This page does not take destructors.");
+                return parser.peek().span.unsupported("NDRange Lab does not take destructors.");
             } else {
                 class.functions.push(Rc::new(parser.callable(template, &outline, Some(owner))?));
             }

@@ -24,7 +24,7 @@ impl Parser {
             }
             "{" => CudaForm::Braced(self.nested(Self::initializer)?),
             "[" if self.ahead(1).is("]") || ["&", "="].contains(&&*self.ahead(1).text) => {
-                return token.span.unsupported("This page does not take lambdas. Write a __device__ function.");
+                return token.span.unsupported("NDRange Lab does not take lambdas. Write a __device__ function.");
             }
             _ if self.starts_type(0) => self.after_type()?,
             _ if token.kind != Kind::Name => return Ok(None),

@@ -54,7 +54,7 @@ const NOT_TAKEN: [(&str, &[&str]); 9] = [
 pub fn refuse_what_is_not_taken(tokens: &[Token]) -> Result<()> {
     for (place, token) in tokens.iter().enumerate() {
         if token.is("<<") && tokens.get(place + 1).is_some_and(|next| next.is("<")) {
-            return token.span.unsupported("This page does not take kernels that launch other kernels.");
+            return token.span.unsupported("NDRange Lab does not take kernels that launch other kernels.");
         }
         if token.kind == Kind::Name && token.span.line > 0 {
             let (whole, last) =
@@ -63,7 +63,7 @@ pub fn refuse_what_is_not_taken(tokens: &[Token]) -> Result<()> {
             if let Some((what, _)) = NOT_TAKEN.iter().find(|(_, starts)| starts.iter().any(fits)) {
                 return token
                     .span
-                    .unsupported(format!("This page does not take {what}, so it cannot run {}.", token.text));
+                    .unsupported(format!("NDRange Lab does not take {what}, so it cannot run {}.", token.text));
             }
         }
     }

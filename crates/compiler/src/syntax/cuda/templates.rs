@@ -19,7 +19,7 @@ impl Parser {
     fn template_parameter(&mut self) -> Result<TemplateParameter> {
         let of = if self.take("typename") || self.take("class") { None } else { Some(self.specifiers()?) };
         if self.peek().is("...") {
-            return self.span().unsupported("This page does not take templates with any number of arguments.");
+            return self.span().unsupported("NDRange Lab does not take templates with any number of arguments.");
         }
         let name = self.name()?;
         self.declare(&name.text, if of.is_none() { Meaning::OtherType } else { Meaning::Value });

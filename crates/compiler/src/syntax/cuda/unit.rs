@@ -19,7 +19,8 @@ pub fn parse_cuda(tokens: Vec<Token>, mut instance: Vec<Token>) -> CudaUnit {
     // This is a common name for a variable too, so it is refused only where it is used as a type.
     for name in ["half", "half2"] {
         parser.scopes[0].insert(name.into(), Meaning::OtherType);
-        let error = Span::default().unsupported::<()>("This page does not take 16-bit floats. Use float.").unwrap_err();
+        let error =
+            Span::default().unsupported::<()>("NDRange Lab does not take 16-bit floats. Use float.").unwrap_err();
         items.push(Item::PassedOver { names: vec![name.into()], error, is_kernel: false });
     }
     while !parser.is_done() {
@@ -131,13 +132,13 @@ impl Parser {
     fn type_template(&mut self, mut template: Template) -> Result<Item> {
         let (start, is_alias) = (self.at, self.take("using"));
         if !is_alias && !["struct", "class", "union"].contains(&&*self.next().text) {
-            return self.span().unsupported("This page takes templates only of functions, structs and aliases.");
+            return self.span().unsupported("NDRange Lab takes templates only of functions, structs and aliases.");
         }
         self.attributes(&mut Vec::new())?;
         let name = self.name()?;
         let name = self.declare_outside(name, Meaning::TypeTemplate);
         if self.peek().is("<") && !template.parameters.is_empty() {
-            return self.span().unsupported("This page takes only whole specialisations of a struct.");
+            return self.span().unsupported("NDRange Lab takes only whole specialisations of a struct.");
         }
         if self.peek().is("<") {
             template.special = Some(self.template_arguments()?);
