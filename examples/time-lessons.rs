@@ -6,9 +6,9 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use clap::Parser;
+use ndrange_content::CONTENT;
 use ndrange_engine::{Engine, Host};
 use ndrange_gpu::{Gpu, TimerOptions, time_kernels};
-use ndrange_lab::CONTENT;
 use ndrange_lab_core::content::Show;
 use ndrange_lab_core::cost::{Sweep, Timing};
 use ndrange_lab_core::protocol::{Call, Lineup};

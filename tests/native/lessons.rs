@@ -1,6 +1,6 @@
+use ndrange_content::CONTENT;
 use ndrange_engine::Engine;
 use ndrange_gpu::Recorder;
-use ndrange_lab::CONTENT;
 use ndrange_lab_core::content::{CostEvidence, Evidence, Probe, Progress, Show};
 use ndrange_lab_core::cost::{card_of, occupancy_of};
 use ndrange_lab_core::experiment::{Experiment, Key, Reading, Verdict};

@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
+use ndrange_content::CONTENT;
 use ndrange_gpu::{Timer, TimerOptions, measure};
-use ndrange_lab::CONTENT;
 use ndrange_launch::GroupLimits;
 use ndrange_measure::{
     Bench, Clock, Comparison, Measurement, Output, Point, Spread, Study, TimedLaunch, UnevenSetup, Way, Work, compare,

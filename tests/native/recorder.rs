@@ -7,7 +7,7 @@ use crate::support::{gpu, plan, random_launch, record};
 #[test]
 fn a_short_last_group_follows_the_specifications_example() {
     let trace = record(&mut Recorder::new(gpu()), &plan("global=10&local=4&offset=100&nonUniform=true"), false);
-    let column = |value: fn(ndrange_lab::trace::Item) -> u32| trace.items(0, 99).map(value).collect::<Vec<_>>();
+    let column = |value: fn(ndrange_trace::Item) -> u32| trace.items(0, 99).map(value).collect::<Vec<_>>();
     assert_eq!(column(|item| item.global_id[0]), (100..110).collect::<Vec<_>>());
     assert_eq!(column(|item| item.record.ids.group[0]), [0, 0, 0, 0, 1, 1, 1, 1, 2, 2]);
     assert_eq!(column(|item| item.record.ids.local[0]), [0, 1, 2, 3, 0, 1, 2, 3, 0, 1]);

@@ -1,4 +1,4 @@
-//! Hosts the engine in a web worker, away from the page. `public/worker-loader.js` starts it.
+//! Hosts the engine in a web worker, away from the page. `js/worker-loader.js` starts it.
 
 #[cfg(target_arch = "wasm32")]
 mod worker;
