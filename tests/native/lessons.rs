@@ -122,3 +122,11 @@ fn progress_and_links_of_version_1_name_steps_that_still_exist() {
     assert_eq!(Progress::read("ndrange-lab progress 2\nx"), None);
     assert!(Progress::read("ndrange-lab progress 1\nlater/step").unwrap().text().ends_with("later/step"));
 }
+
+#[test]
+fn the_next_exercise_is_the_first_unsolved_one_in_the_order_that_learn_shows() {
+    let next_after = |solved: &[&str]| &CONTENT.course.next_exercise(|name| solved.contains(&name)).unwrap().name;
+    assert_eq!(next_after(&[]), "own-id");
+    assert_eq!(next_after(&["own-id", "from-the-parts"]), "rows-and-columns");
+    assert_eq!(CONTENT.course.next_exercise(|_| true).unwrap().name, "own-id");
+}

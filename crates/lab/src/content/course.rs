@@ -48,10 +48,10 @@ impl Course {
         self.path().into_iter().filter_map(exercise).collect()
     }
 
-    /// The first that is not solved, or else the first of all. Old links count on the order of the built-in files.
+    /// The first that is not solved, or else the first of all.
     pub fn next_exercise(&self, is_solved: impl Fn(&str) -> bool) -> Option<&Exercise> {
-        let all = if self.is_built_in { self.exercises.iter().collect() } else { self.exercises_in_order() };
-        all.iter().find(|exercise| !is_solved(&exercise.name)).or(all.first()).copied()
+        let exercises = self.exercises_in_order();
+        exercises.iter().find(|exercise| !is_solved(&exercise.name)).or(exercises.first()).copied()
     }
 
     /// What all of its exercises are worth.
