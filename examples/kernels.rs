@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use ndrange_engine::{Engine, Host};
 use ndrange_gpu::{Gpu, LoadedKernel};
+use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun};
 use ndrange_lab_core::experiment::Experiment;
 use ndrange_lab_core::protocol::Request;
-use ndrange_trace::{GpuError, GpuProgram, GpuRun};
 use pollster::block_on;
 
 /// Each name, link, OpenCL C and hand-written WGSL.

@@ -1,7 +1,7 @@
 //! The CUDA test kernels, and what a real card gave for them.
 
 use ndrange_lab_core::protocol::Report;
-use ndrange_trace::Number;
+use ndrange_values::Number;
 
 pub const KERNELS: &str = include_str!("../data/cuda-kernels.txt");
 pub const BUGS: &str = include_str!("../data/cuda-bugs.txt");

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use ndrange_engine::{Budgets, Host};
 use ndrange_gpu::{Gpu, LoadedSequence};
+use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun, GpuSequence};
 use ndrange_lab_core::experiment::Code;
 use ndrange_lab_core::protocol::Report;
-use ndrange_trace::{AdapterLimits, Argument, Bytes, GpuError, GpuProgram, GpuRun, GpuSequence, Scalar};
+use ndrange_values::{Argument, Bytes, Scalar};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::kernel::{Kernel, set_kernel_arg};

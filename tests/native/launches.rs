@@ -1,8 +1,8 @@
 use std::cell::Cell;
 
+use ndrange_gpu_work::AdapterLimits;
 use ndrange_lab_core::experiment::{Experiment, Reading, Status, Verdict};
 use ndrange_launch::Enqueue;
-use ndrange_trace::AdapterLimits;
 use proptest::array::uniform3;
 use proptest::collection::vec;
 use proptest::prop_assert;

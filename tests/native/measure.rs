@@ -2,12 +2,12 @@ use std::cell::Cell;
 
 use ndrange_content::CONTENT;
 use ndrange_gpu::{Timer, TimerOptions, measure};
+use ndrange_gpu_work::GpuError;
 use ndrange_launch::GroupLimits;
 use ndrange_measure::{
     Bench, Clock, Comparison, Measurement, Output, Point, Spread, Study, TimedLaunch, UnevenSetup, Way, Work, compare,
     measure_on, period,
 };
-use ndrange_trace::GpuError;
 
 use crate::support::gpu;
 

@@ -1,6 +1,7 @@
 use ndrange_gpu::Recorder;
+use ndrange_gpu_work::GpuError;
 use ndrange_launch::{Fit, GroupLimits, Launch, Plan, Range, per_axis};
-use ndrange_trace::{BATCH_ITEMS, GpuError, MAX_GROUPS_PER_AXIS, Packing, Recording, Subgroups, Truth, dispatches};
+use ndrange_trace::{BATCH_ITEMS, MAX_GROUPS_PER_AXIS, Packing, Recording, Subgroups, Truth, dispatches};
 
 use crate::support::{gpu, plan, random_launch, record};
 

@@ -8,7 +8,7 @@ use ndrange_engine::{Engine, read_pasted};
 use ndrange_lab_core::experiment::{Experiment, Key};
 use ndrange_lab_core::protocol::{Pasted, Request};
 use ndrange_lab_core::saved::SavedFile;
-use ndrange_trace::{DiagnosticKind, MAX_HEADERS, MAX_SOURCE_BYTES};
+use ndrange_source::{DiagnosticKind, MAX_HEADERS, MAX_SOURCE_BYTES};
 
 use crate::options::Launch;
 

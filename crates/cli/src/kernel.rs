@@ -8,7 +8,7 @@ use ndrange_lab_core::output::{Buffer, results_of};
 use ndrange_lab_core::protocol::{Report, Request};
 use ndrange_lab_core::results;
 use ndrange_text::{capitalised, counted, grouped, joined, shape};
-use ndrange_trace::{Number, Values};
+use ndrange_values::{Number, Values};
 use serde_json::{Value, json};
 
 use crate::diagnostics::{Remark, remarks_on};

@@ -2,7 +2,7 @@
 //!
 //! A value is 64 bits: an integer extended by its sign or with zeros, or a float's own bits.
 
-pub use ndrange_trace::wrapped;
+pub use ndrange_values::wrapped;
 use serde::{Deserialize, Serialize};
 
 use crate::types::Scalar;

@@ -1,6 +1,6 @@
 //! From source text to the IR.
 
-use ndrange_trace::Headers;
+use ndrange_source::Headers;
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, MAX_SOURCE_BYTES, Span};
 use crate::dialect::Dialect;

@@ -1,6 +1,6 @@
 //! What the compiler says about a source, and its limits.
 
-pub use ndrange_trace::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
+pub use ndrange_source::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
 
 /// Of brackets, statements, types and macro arguments.
 pub(super) const MAX_NESTING: u32 = 200;

@@ -1,6 +1,6 @@
 //! What a WGSL module asks of its host.
 
-use ndrange_trace::ResourceShape;
+use ndrange_values::ResourceShape;
 use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize, Serialize)]

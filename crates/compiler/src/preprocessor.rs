@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use ndrange_source::Headers;
 use ndrange_text::quoted;
-use ndrange_trace::Headers;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::condition;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use ndrange_text::with_article;
 use serde::{Deserialize, Serialize};
 
-pub use ndrange_trace::{ImageType, Scalar};
+pub use ndrange_values::{ImageType, Scalar};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Space {

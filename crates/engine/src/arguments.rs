@@ -5,7 +5,7 @@ use ndrange_compiler::types::Space;
 use ndrange_lab_core::experiment::{Code, Key, Status, Suggestion};
 use ndrange_lab_core::protocol::{DataShape, Given, Parameter, ParameterKind, Spec};
 use ndrange_text::{counted, quoted, with_article};
-use ndrange_trace::{Argument, ImageType, Number, Scalar};
+use ndrange_values::{Argument, ImageType, Number, Scalar};
 use serde_json::Value;
 
 use crate::data::{Files, filled_from, shape_in};

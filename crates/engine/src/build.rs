@@ -4,8 +4,8 @@ use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_compiler::{Dialect, compile_as, wrapped};
 use ndrange_lab_core::experiment::{Code, Key, Problem, Status, Suggestion};
 use ndrange_lab_core::protocol::{Language, Source};
+use ndrange_source::{Diagnostic, Severity, Span};
 use ndrange_text::{joined, quoted};
-use ndrange_trace::{Diagnostic, Severity, Span};
 
 use crate::refusal::Refusal;
 

@@ -1,7 +1,7 @@
 //! Whether two runs left the same numbers.
 
 use ndrange_lab_core::protocol::{Agreement, Report, Request};
-use ndrange_trace::{Bytes, Number, Scalar};
+use ndrange_values::{Bytes, Number, Scalar};
 
 use crate::engine::Engine;
 use crate::host::Host;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use ndrange_compiler::as_plain;
 use ndrange_text::joined;
-use ndrange_trace::Argument;
+use ndrange_values::Argument;
 
 use crate::host_code::{
     Declared, c_type, declared_buffers, declared_value, filled_in, host_type, literal, rounds, whole_source,

@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use futures::FutureExt;
+use ndrange_findings::{CostModel, Focus, Inspection, Profile};
 use ndrange_lab_core::experiment::{Problem, Suggestion};
 use ndrange_lab_core::output::Expectation;
 use ndrange_lab_core::protocol::{Report, Request, Source};
 use ndrange_simulator::History;
-use ndrange_trace::{CostModel, Diagnostic, Focus, Inspection, Profile};
+use ndrange_source::Diagnostic;
 
 use crate::arguments;
 use crate::build::{Build, WgslReader};

@@ -8,7 +8,7 @@ use ndrange_lab_core::output::{Expectation, ExpectedParameter};
 use ndrange_lab_core::protocol::{Failure, Observers, Report, Request};
 use ndrange_simulator::Budget;
 use ndrange_text::{counted, shape};
-use ndrange_trace::Argument;
+use ndrange_values::Argument;
 
 use crate::engine::Engine;
 use crate::host::Budgets;

@@ -1,7 +1,7 @@
 //! Buffers whose contents follow from each element's index.
 
 use ndrange_compiler::arithmetic::{Conversion, convert};
-use ndrange_trace::{Bytes, Scalar};
+use ndrange_values::{Bytes, Scalar};
 
 pub fn constant(scalar: Scalar, length: u32, bits: u64) -> Bytes {
     if bits == 0 { Bytes::zeros(length as usize * scalar.size() as usize) } else { filled(scalar, length, |_| bits) }

@@ -1,13 +1,14 @@
 //! Holds an answer against what the reference gave. It runs on the simulator with every check, so that a lucky race fails.
 
 use ndrange_compiler::ir::WorkItemQuery;
+use ndrange_findings::{Focus, Verb};
 use ndrange_lab_core::content::{Budget, Exercise, Reason};
 use ndrange_lab_core::cost::{cost_model, short};
 use ndrange_lab_core::experiment::{Experiment, Language};
 use ndrange_lab_core::output::{Expectation, ExpectedBuffer, ExpectedParameter};
 use ndrange_lab_core::protocol::{Contents, Failure, Given, Grade, Report, Request, Spec};
 use ndrange_text::joined;
-use ndrange_trace::{Focus, Scalar, Verb};
+use ndrange_values::Scalar;
 
 use crate::comparison::first_difference;
 use crate::engine::Engine;

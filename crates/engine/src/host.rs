@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::wgsl::STEP_BUDGET;
-use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun, GpuSequence};
+use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
+use ndrange_values::Bytes;
 
 // The engine stays on one thread, so its futures need not be `Send`.
 #[allow(async_fn_in_trait)]

@@ -3,8 +3,9 @@
 use ndrange_compiler::arithmetic::real;
 use ndrange_compiler::as_plain;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec, places_after};
+use ndrange_source::Headers;
 use ndrange_text::joined;
-use ndrange_trace::{Headers, ImageShape, Scalar};
+use ndrange_values::{ImageShape, Scalar};
 
 use crate::arguments;
 use crate::sequence::{Schedule, Shared, Stage};

@@ -6,7 +6,7 @@ use ndrange_compiler::as_plain;
 use ndrange_lab_core::protocol::ParameterKind;
 use ndrange_launch::Range;
 use ndrange_text::joined;
-use ndrange_trace::{Argument, ImageShape, Sampler, Scalar};
+use ndrange_values::{Argument, ImageShape, Sampler, Scalar};
 
 use crate::host_code::{
     Declared, c_type, declared_buffers, declared_value, filled_in, host_type, literal, rounds, whole_source,

@@ -2,7 +2,7 @@
 
 use ndrange_lab_core::protocol::{ImageSpec, Parameter, SAMPLES, Spec};
 use ndrange_text::{counted, grouped};
-use ndrange_trace::{Argument, ImageFormat, ImageShape, Sampler};
+use ndrange_values::{Argument, ImageFormat, ImageShape, Sampler};
 
 use crate::data::{image_from_pixels, sample};
 

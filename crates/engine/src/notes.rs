@@ -4,11 +4,12 @@ use ndrange_compiler::Dialect;
 use ndrange_compiler::ir::{Expression, Node};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_compiler::wgsl::non_uniform_barrier;
+use ndrange_findings::Fault;
 use ndrange_lab_core::experiment::{Experiment, Key, Language, Suggestion};
 use ndrange_lab_core::protocol::{Note, NoteCode, Report, Request, Spec};
 use ndrange_simulator::Activity;
+use ndrange_source::Severity;
 use ndrange_text::{AXIS_NAMES, counted, grouped, quoted};
-use ndrange_trace::{Fault, Severity};
 
 use crate::guessing::{Guessed, suited_launch, with_length};
 use crate::host::Budgets;

@@ -2,7 +2,7 @@
 
 use ndrange_compiler::arithmetic::{Conversion, convert, saturated};
 use ndrange_text::quoted;
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 use serde_json::Value;
 
 /// Strings carry what JSON cannot: 64-bit integers, NaN and infinity.

@@ -4,7 +4,7 @@ use ndrange_compiler::interface::Resource;
 use ndrange_lab_core::arguments::numbers_of;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
 use ndrange_text::{counted, joined, quoted};
-use ndrange_trace::{Argument, ResourceShape, Scalar};
+use ndrange_values::{Argument, ResourceShape, Scalar};
 use serde_json::Value;
 
 use crate::numbers::number;

@@ -1,7 +1,8 @@
 //! What the adapter says about itself.
 
+use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::GroupLimits;
-use ndrange_trace::{AdapterLimits, Subgroups};
+use ndrange_trace::Subgroups;
 
 fn limits_of(limits: &wgpu::Limits) -> AdapterLimits {
     let sizes =
@@ -86,7 +87,7 @@ fn has_subgroup_id() -> bool {
 
 #[cfg(test)]
 mod tests {
-    use ndrange_trace::AdapterLimits;
+    use ndrange_gpu_work::AdapterLimits;
 
     #[test]
     fn the_default_limits_are_wgpus() {

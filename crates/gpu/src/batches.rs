@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use ndrange_gpu_work::GpuError;
 use ndrange_measure::Clock;
-use ndrange_trace::GpuError;
 use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 

@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::channel::oneshot;
-use ndrange_trace::{Bytes, GpuError};
+use ndrange_gpu_work::GpuError;
+use ndrange_values::Bytes;
 
 use crate::adapter::Adapter;
 use crate::shader::Uniform;
+
 #[cfg(target_arch = "wasm32")]
 use crate::web;
 

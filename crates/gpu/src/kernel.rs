@@ -1,7 +1,9 @@
 //! Runs a visitor's kernel, in submissions short enough for the GPU's watchdog.
 
 use futures::future::try_join_all;
-use ndrange_trace::{Binding, Bytes, GpuError, GpuProgram, MAX_GROUPS_PER_AXIS};
+use ndrange_gpu_work::{Binding, GpuError, GpuProgram};
+use ndrange_trace::MAX_GROUPS_PER_AXIS;
+use ndrange_values::Bytes;
 use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 

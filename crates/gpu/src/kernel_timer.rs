@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use futures::future::try_join_all;
+use ndrange_gpu_work::{GpuError, Piece, TimedKernel};
 use ndrange_measure::{Heat, KernelBench, KernelTimes, Stopwatch, time_kernels_on};
-use ndrange_trace::{GpuError, MAX_GROUPS_PER_AXIS, Piece, TimedKernel};
+use ndrange_trace::MAX_GROUPS_PER_AXIS;
 use wgpu::BufferUsages as Usage;
 
 use crate::batches::{BatchTimer, Submission, TimerOptions};

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use ndrange_gpu_work::GpuError;
 use ndrange_launch::Range;
-use ndrange_trace::{Dispatch, GpuError, Packing, Recording, Subgroups, Trace, batches, dispatches};
+use ndrange_trace::{Dispatch, Packing, Recording, Subgroups, Trace, batches, dispatches};
 use wgpu::BufferUsages as Usage;
 
 use crate::device::{Buffer, Gpu, Layout};

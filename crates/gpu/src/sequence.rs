@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::future::try_join_all;
-use ndrange_trace::{Binding, Bytes, GpuCall, GpuError, GpuSequence, MAX_GROUPS_PER_AXIS};
+use ndrange_gpu_work::{Binding, GpuCall, GpuError, GpuSequence};
+use ndrange_trace::MAX_GROUPS_PER_AXIS;
+use ndrange_values::Bytes;
 use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 

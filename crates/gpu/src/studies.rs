@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use ndrange_gpu_work::GpuError;
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
 use ndrange_measure::{Bench, Measurement, Observer, Study, UnevenSetup, measure_on};
-use ndrange_trace::{GpuError, Truth};
+use ndrange_trace::Truth;
 
 use crate::batches::TimerOptions;
 use crate::device::Gpu;

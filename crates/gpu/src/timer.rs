@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use ndrange_gpu_work::GpuError;
 use ndrange_measure::{Bench, Clock, Output, TimedLaunch, Work};
-use ndrange_trace::{GpuError, MAX_GROUPS_PER_AXIS};
+use ndrange_trace::MAX_GROUPS_PER_AXIS;
 use wgpu::BufferUsages as Usage;
 
 use crate::batches::{BatchTimer, Submission, TimerOptions};

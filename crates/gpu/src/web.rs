@@ -1,7 +1,7 @@
 //! The calls of the browser's WebGPU that wgpu does not pass on.
 
 use js_sys::{Array, Object, Promise, Reflect, Uint8Array};
-use ndrange_trace::Bytes;
+use ndrange_values::Bytes;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 

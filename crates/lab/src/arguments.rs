@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_text::{Terms, counted, joined};
-use ndrange_trace::StructMember;
+use ndrange_values::StructMember;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

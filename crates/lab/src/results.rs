@@ -1,7 +1,8 @@
 //! The parts of a result as JSON, as scripts and the command line give them. `docs/links-and-scripts.md` describes them.
 
+use ndrange_findings::{Counters, Finding, Profile};
 use ndrange_launch::{Enqueue, Plan};
-use ndrange_trace::{Counters, Finding, Headers, Profile};
+use ndrange_source::Headers;
 use serde_json::{Value, json};
 
 use crate::experiment::Problem;

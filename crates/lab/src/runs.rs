@@ -5,7 +5,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ndrange_trace::AdapterLimits;
+use ndrange_gpu_work::AdapterLimits;
 
 use crate::experiment::{EngineChoice, Job, KernelText, NotOnGpu, Problem, Settings, Verdict};
 use crate::protocol::{Report, Request};

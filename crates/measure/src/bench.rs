@@ -1,7 +1,7 @@
 //! What the studies ask of a device.
 
+use ndrange_gpu_work::GpuError;
 use ndrange_text::duration;
-use ndrange_trace::GpuError;
 use serde::{Deserialize, Serialize};
 
 /// One 1D launch of the timed kernel.

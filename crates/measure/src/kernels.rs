@@ -1,6 +1,6 @@
 //! Times the visitor's own kernels against each other.
 
-use ndrange_trace::GpuError;
+use ndrange_gpu_work::GpuError;
 use serde::{Deserialize, Serialize};
 
 use crate::bench::{Clock, Stopwatch};

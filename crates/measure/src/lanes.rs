@@ -1,6 +1,6 @@
 //! Time against the local size, with the number of groups held fixed.
 
-use ndrange_trace::GpuError;
+use ndrange_gpu_work::GpuError;
 
 use crate::bench::{Bench, Work};
 use crate::sampler::{SUBMISSION_MS, Sampler};

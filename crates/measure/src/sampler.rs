@@ -1,6 +1,6 @@
 //! What every study does to time honestly: calibrate, warm up, repeat and interleave.
 
-use ndrange_trace::GpuError;
+use ndrange_gpu_work::GpuError;
 use web_time::{Duration, Instant};
 
 use crate::bench::{Clock, Stopwatch};

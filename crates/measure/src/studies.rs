@@ -1,7 +1,7 @@
 //! Runs the study that a report names.
 
+use ndrange_gpu_work::GpuError;
 use ndrange_launch::GroupLimits;
-use ndrange_trace::GpuError;
 
 use crate::bench::Bench;
 use crate::measurement::{Measurement, Study};

@@ -1,7 +1,7 @@
 //! Four ways to launch a size that the local size does not divide.
 
+use ndrange_gpu_work::GpuError;
 use ndrange_launch::GroupLimits;
-use ndrange_trace::GpuError;
 
 use crate::bench::{Bench, TimedLaunch, Work};
 use crate::curve::Point;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ndrange_trace::GpuError;
+use ndrange_gpu_work::GpuError;
 
 use crate::bench::{Bench, Work};
 use crate::sampler::Sampler;

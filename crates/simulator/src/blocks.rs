@@ -1,6 +1,6 @@
 //! The kernel as straight stretches of code. A work-item's path is then the stretches that it enters, in turn.
 
-use ndrange_trace::Verb;
+use ndrange_findings::Verb;
 
 /// What a work-item notes down as it runs a block: an address, or how a test came out.
 #[derive(Clone, Copy)]

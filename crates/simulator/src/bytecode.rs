@@ -7,8 +7,7 @@ use ndrange_compiler::arithmetic::{Binary, Conversion};
 use ndrange_compiler::builtins::Builtin;
 use ndrange_compiler::ir::{Atomic, ImageOperation, WarpOperation, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
-
-use ndrange_trace::ImageShape;
+use ndrange_values::ImageShape;
 
 use crate::blocks::Blocks;
 

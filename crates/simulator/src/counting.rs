@@ -1,8 +1,8 @@
 //! Counts the cost of a launch, from all of its groups or from a sample.
 
 use ndrange_compiler::types::Space;
+use ndrange_findings::{CostModel, CostSite, Counters, Profile};
 use ndrange_launch::{unlinear, volume};
-use ndrange_trace::{CostModel, CostSite, Counters, Profile};
 
 use crate::limits::Halt;
 use crate::lockstep::Lockstep;

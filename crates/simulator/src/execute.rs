@@ -7,8 +7,8 @@ use ndrange_compiler::arithmetic::{Binary, binary, convert, wrapped};
 use ndrange_compiler::builtins::PICK;
 use ndrange_compiler::ir::{Atomic, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space};
+use ndrange_findings::{Fault, Sink, Unordered, Verb};
 use ndrange_launch::{Ids, linear};
-use ndrange_trace::{Fault, Sink, Unordered, Verb};
 
 use crate::bytecode::{Op, Operands, Unset, Value};
 use crate::limits::Halt;

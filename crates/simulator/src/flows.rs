@@ -1,6 +1,6 @@
 //! Joins each write of one group to what its work-item read before, for the stepper's arrows.
 
-use ndrange_trace::{Flow, Spot, Verb, Visit};
+use ndrange_findings::{Flow, Spot, Verb, Visit};
 use rustc_hash::FxHashMap;
 
 /// Reads and writes together.

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use ndrange_findings::{Focus, Inspection};
 use ndrange_launch::Range;
-use ndrange_trace::{Focus, Inspection};
 
 use crate::bytecode::{Code, Object};
 use crate::describe::leaves;

@@ -3,7 +3,8 @@
 use ndrange_compiler::arithmetic::{from_real, real, saturated, whole, wrapped};
 use ndrange_compiler::ir::ImageOperation;
 use ndrange_compiler::types::Scalar;
-use ndrange_trace::{Fault, ImageFormat, ImageShape, Sampler, Sink, Verb};
+use ndrange_findings::{Fault, Sink, Verb};
+use ndrange_values::{ImageFormat, ImageShape, Sampler};
 
 use crate::bytecode::{ImageCall, Value};
 use crate::machine::Machine;

@@ -3,10 +3,10 @@
 use std::ops::{ControlFlow, Range as Slots};
 
 use ndrange_compiler::types::Space;
+use ndrange_findings::{Focus, Inspection, LaneRow, List, Moment, Region, Stop, Verb, Visit};
 use ndrange_launch::{Range, linear, per_axis, unlinear, volume};
-use ndrange_trace::{
-    Bytes, Focus, Inspection, LaneRow, List, MODELLED_SUBGROUP_WIDTH as WIDTH, Moment, Region, Stop, Verb, Visit,
-};
+use ndrange_trace::MODELLED_SUBGROUP_WIDTH as WIDTH;
+use ndrange_values::Bytes;
 use rustc_hash::FxHashMap;
 
 use crate::bytecode::{Code, Home, Named, Object, Op, Unset, Value};

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_compiler::types::Space;
-use ndrange_trace::{CostModel, CostSite, Counter, Counters, SiteAccess, Verb};
+use ndrange_findings::{CostModel, CostSite, Counter, Counters, SiteAccess, Verb};
 use rustc_hash::FxHashMap;
 
 use crate::blocks::{Blocks, Noted};

@@ -6,7 +6,7 @@ use ndrange_compiler::ir::{
     Action, Atomic, Block, Expression, Function, Handle, Node, Place, Program, Statement, Variable,
 };
 use ndrange_compiler::types::{Qualified, Scalar, Space, Type};
-use ndrange_trace::Verb;
+use ndrange_findings::Verb;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::blocks::Noted;
@@ -57,7 +57,7 @@ fn scalar_of(ty: &Type) -> Scalar {
 }
 
 pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> Code {
-    let origins = Vec::from(["a variable", ndrange_trace::IDLE_LANE].map(|name| Origin {
+    let origins = Vec::from(["a variable", ndrange_findings::IDLE_LANE].map(|name| Origin {
         name: name.into(),
         is_array: false,
         is_local: false,
@@ -262,7 +262,7 @@ impl Lowering<'_> {
         let (program, origins) = (self.program, &mut self.code.origins);
         let name = match program.variables[id].name.clone() {
             name if !name.is_empty() => name,
-            _ if self.results.contains(&id) => ndrange_trace::FUNCTION_RESULT.into(),
+            _ if self.results.contains(&id) => ndrange_findings::FUNCTION_RESULT.into(),
             _ => return 0,
         };
         if origins.len() == Unset::MAX_ORIGINS {

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use ndrange_compiler::Dialect;
 use ndrange_compiler::types::{Space, Type};
+use ndrange_findings::{Fault, KernelRun};
 use ndrange_launch::{Ids, Part, Range, WorkItem, linear, per_axis, unlinear, volume};
-use ndrange_trace::{Argument, Fault, KernelRun};
+use ndrange_values::Argument;
 
 use crate::activity::Activity;
 use crate::bytecode::{Code, Object, Op, Value};

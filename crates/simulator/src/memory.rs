@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ndrange_compiler::types::{Space, Type};
-use ndrange_trace::Verb;
+use ndrange_findings::Verb;
 
 use crate::bytecode::{Object, Unset, Value};
 use crate::limits::{Halt, MAX_GROUP_BYTES};

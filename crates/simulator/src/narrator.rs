@@ -1,7 +1,7 @@
 //! Tells an observer what the machine does.
 
 use ndrange_compiler::types::Space;
-use ndrange_trace::Verb;
+use ndrange_findings::Verb;
 
 use crate::bytecode::{Code, Home, Op, Value};
 use crate::describe::{Leaf, leaves};

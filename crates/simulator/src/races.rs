@@ -5,8 +5,8 @@
 
 use ndrange_compiler::ir::copy_flags;
 use ndrange_compiler::types::Space;
+use ndrange_findings::{Race, Touch, Unordered, Verb};
 use ndrange_launch::Range;
-use ndrange_trace::{Race, Touch, Unordered, Verb};
 
 use crate::memory::{Access, Memory};
 use crate::runner::{Runner, WARP};

@@ -1,6 +1,6 @@
 //! What one request of a subgroup costs. Each function takes the lanes' first bytes, and the bytes for each lane.
 
-use ndrange_trace::{BANK_BYTES, BANKS};
+use ndrange_findings::{BANK_BYTES, BANKS};
 
 /// Each aligned unit that a lane touches, once. `scratch` is left holding them.
 fn distinct_units(lanes: &[Option<i32>], bytes: u32, unit_bytes: u32, scratch: &mut Vec<i32>) -> u32 {

@@ -3,8 +3,9 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
+use ndrange_findings::{Finding, Focus, Inspection, KernelRun};
 use ndrange_launch::{Range, volume};
-use ndrange_trace::{Argument, Finding, Focus, Inspection, KernelRun};
+use ndrange_values::Argument;
 
 use crate::activity::Activity;
 use crate::history::{Chronicler, History};

@@ -1,7 +1,7 @@
 //! Finds how long a buffer's rows are, from where three neighbouring work-items touch it.
 
+use ndrange_findings::{Verb, Visit};
 use ndrange_launch::Range;
-use ndrange_trace::{Verb, Visit};
 
 pub struct Strides {
     /// The indices of an item, of the next along x, and of the next along y.

@@ -1,7 +1,7 @@
 //! What the lanes of a warp do together: shuffles, votes and `__syncwarp`.
 
 use ndrange_compiler::ir::WarpOperation;
-use ndrange_trace::Fault;
+use ndrange_findings::Fault;
 
 use crate::bytecode::{Op, Register, Unset, Value};
 use crate::machine::{Machine, Pause};

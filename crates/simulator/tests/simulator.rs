@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use ndrange_findings::{Category, Focus};
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
 use ndrange_simulator::{Budget, Halt, Simulation, Simulator};
-use ndrange_trace::{Argument, Bytes, Category, Focus};
+use ndrange_values::{Argument, Bytes};
 
 /// Runs 8 items in groups of 4, on a buffer of 8 bytes.
 fn simulate(body: &str, check: bool) -> Simulation {

@@ -4,7 +4,7 @@ use naga::common::wgsl::TypeContext;
 use naga::{AddressSpace, GlobalVariable, Module, StorageAccess};
 use ndrange_compiler::interface::{Resource, ResourceKind};
 use ndrange_compiler::types::{Member, Scalar, Type};
-use ndrange_trace::{ResourceShape, StructMember};
+use ndrange_values::{ResourceShape, StructMember};
 
 use crate::types::{Result, Types, image_type, space_of};
 

@@ -4,7 +4,7 @@ use naga::{ImageQuery, SampleLevel};
 use ndrange_compiler::builders::constant;
 use ndrange_compiler::ir::{Action, Expression, ImageOperation};
 use ndrange_compiler::types::{Scalar, Type};
-use ndrange_trace::Sampler;
+use ndrange_values::Sampler;
 
 use crate::body::{Body, NagaExpression};
 use crate::term::Term;

@@ -8,7 +8,7 @@ use naga::proc::IndexableLength;
 use naga::{AddressSpace, ScalarKind, StorageAccess, TypeInner};
 use ndrange_compiler::types::{Layout, Member, Record, Scalar, Space, Type};
 use ndrange_compiler::{Diagnostic, Span};
-use ndrange_trace::{ImageFormat, ImageType};
+use ndrange_values::{ImageFormat, ImageType};
 use rustc_hash::FxHashMap;
 
 use crate::limits::{MAX_PARTS, past_limit};

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_lab_core::arguments::{describe, numbers_of};
 use ndrange_lab_core::experiment::Status;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
-use ndrange_trace::StructMember;
+use ndrange_values::StructMember;
 use serde_json::Value;
 use web_sys::DragEvent;
 

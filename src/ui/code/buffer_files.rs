@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_lab_core::output::{npy, table_rows};
 use ndrange_lab_core::protocol::MAX_DATA_ELEMENTS;
-use ndrange_trace::Values;
+use ndrange_values::Values;
 
 use super::buffer_picture::Drawn;
 use crate::ui::browser::files::{download, png_of};

@@ -1,11 +1,12 @@
 //! A buffer as a zoomable picture, one cell for each element, with the selection drawn over it.
 
 use leptos::prelude::*;
+use ndrange_findings::Verb;
 use ndrange_lab_core::grid::{Label, Layout, Rect, Viewport};
 use ndrange_lab_core::output::{Picture, Pixels, Scale};
 use ndrange_lab_core::protocol::PixelLayout;
 use ndrange_launch::Ids;
-use ndrange_trace::{Summary, Values, Verb};
+use ndrange_values::{Summary, Values};
 
 use crate::ui::state::{Shared, Store, store};
 use crate::ui::widgets::{Frame, Pen, Ramp, Sheet, SheetCanvas, ZoomButtons};

@@ -3,7 +3,7 @@
 use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_trace::MAX_SOURCE_BYTES;
+use ndrange_source::MAX_SOURCE_BYTES;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;

@@ -1,11 +1,12 @@
 //! What the kernel costs on the model: one verdict drawn out, and the figures for the whole launch.
 
 use leptos::prelude::*;
+use ndrange_findings::{Counter, Profile};
 use ndrange_lab_core::cost::{CARDS, SUMMARY, SummaryRow, card_of, occupancy_of};
 use ndrange_lab_core::experiment::Key;
 use ndrange_launch::product;
 use ndrange_text::{counted, grouped};
-use ndrange_trace::{Counter, Profile, Truth};
+use ndrange_trace::Truth;
 
 use super::request_figure::RequestFigure;
 use crate::ui::explore::{CardSelect, Grid, ItemValues, OccupancyFigure};
@@ -149,7 +150,7 @@ fn spaced(name: &str) -> String {
 fn ByLine(profile: Shared<Profile>) -> impl IntoView {
     let lines =
         profile.lines.iter().map(|(line, counters)| (store().lab.with_file_names(&format!("Line {line}")), counters));
-    let row = |(name, counters): (String, &ndrange_trace::Counters)| {
+    let row = |(name, counters): (String, &ndrange_findings::Counters)| {
         let counts = counters
             .named()
             .filter(|(_, count)| *count > 0)

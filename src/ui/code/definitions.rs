@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use ndrange_lab_core::experiment::Key;
+use ndrange_source::DiagnosticKind;
 use ndrange_text::joined;
-use ndrange_trace::DiagnosticKind;
 
 use crate::ui::state::{Lab, store};
 use crate::ui::widgets::TextField;

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_lab_core::cost::CostVerdict;
 use ndrange_lab_core::experiment::View;
-use ndrange_trace::Headers;
+use ndrange_source::Headers;
 
 use super::codemirror::{Chip, CodeMirror, Remark};
 use super::remarks::remarks_of;

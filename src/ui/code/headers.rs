@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_trace::{DiagnosticKind, MAX_SOURCE_BYTES};
+use ndrange_source::{DiagnosticKind, MAX_SOURCE_BYTES};
 use web_sys::File;
 
 use crate::ui::browser::files::text_of;

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_lab_core::protocol::{ImageSpec, Parameter, SAMPLES, Spec};
 use ndrange_text::joined;
-use ndrange_trace::{ImageFormat, Sampler};
+use ndrange_values::{ImageFormat, Sampler};
 
 use super::argument::Argument;
 use super::contents::FileChoice;

@@ -1,8 +1,9 @@
 //! What the visitor should know before they believe a finding, or the lack of one.
 
 use leptos::prelude::*;
+use ndrange_findings::Finding;
 use ndrange_lab_core::protocol::{Note, Report};
-use ndrange_trace::{Diagnostic, DiagnosticKind, Finding};
+use ndrange_source::{Diagnostic, DiagnosticKind};
 
 use crate::ui::state::store;
 use crate::ui::widgets::{Button, Suggestions};

@@ -6,7 +6,8 @@ use leptos::prelude::*;
 use ndrange_lab_core::output::{Buffer, Plot, Scale, WRITE_COLOURS, leading};
 use ndrange_lab_core::protocol::PixelLayout;
 use ndrange_text::{counted, grouped};
-use ndrange_trace::{Bytes, Number, Scalar, Summary, Truth, Values};
+use ndrange_trace::Truth;
+use ndrange_values::{Bytes, Number, Scalar, Summary, Values};
 
 use super::buffer_files::{InView, SaveMenu};
 use super::buffer_picture::{BufferPicture, Drawn};

@@ -1,7 +1,8 @@
 //! What is marked in the editor: the compiler's errors and notes, and the findings.
 
+use ndrange_findings::{Category, Finding};
 use ndrange_lab_core::experiment::Problem;
-use ndrange_trace::{Category, Finding, Severity};
+use ndrange_source::Severity;
 
 use super::codemirror::Remark;
 use crate::ui::state::{Outcome, store};

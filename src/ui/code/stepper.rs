@@ -1,10 +1,11 @@
 //! Steps the selected item by line, or its group from barrier to barrier, through a recorded simulation.
 
 use leptos::prelude::*;
+use ndrange_findings::{Flow, Inspection, List, Moment, Spot, Stop};
 use ndrange_lab_core::explain::Phrase;
 use ndrange_lab_core::output::Diagram;
 use ndrange_text::{Terms, capitalised, joined};
-use ndrange_trace::{Flow, Inspection, List, Moment, Spot, Stop, Truth};
+use ndrange_trace::Truth;
 
 use super::diagram::MemoryDiagram;
 use super::item_field::ItemField;

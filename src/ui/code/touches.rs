@@ -1,8 +1,9 @@
 //! Who touched what, in words: the chosen element's work-items, and the selected item's elements.
 
 use leptos::prelude::*;
+use ndrange_findings::{List, Verb, Visit};
 use ndrange_text::{grouped, point};
-use ndrange_trace::{List, Truth, Verb, Visit};
+use ndrange_trace::Truth;
 
 use crate::ui::state::{Found, Store, store};
 use crate::ui::widgets::{Button, Mark};

@@ -7,7 +7,8 @@ use ndrange_lab_core::experiment::{Experiment, Key};
 use ndrange_lab_core::output::{Buffer, Expectation, leading};
 use ndrange_lab_core::protocol::PixelLayout;
 use ndrange_text::{counted, grouped};
-use ndrange_trace::{Truth, Values};
+use ndrange_trace::Truth;
+use ndrange_values::Values;
 
 use crate::ui::code::{BufferPicture, Drawn, Touches};
 use crate::ui::state::{Outcome, Shared, store};

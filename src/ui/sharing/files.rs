@@ -6,8 +6,8 @@ use ndrange_lab_core::content::{CoursePage, MAX_COURSE_BYTES, is_course};
 use ndrange_lab_core::experiment::{Key, View};
 use ndrange_lab_core::saved::{CourseOrigin, SavedFile};
 use ndrange_lab_core::teaching::is_hand_in;
+use ndrange_source::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
 use ndrange_text::counted;
-use ndrange_trace::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
 use web_sys::File;
 
 use crate::ui::browser::files::read_text;

@@ -9,15 +9,14 @@ use ndrange_lab_core::experiment::{Experiment, Key};
 use ndrange_lab_core::protocol::Pasted;
 use ndrange_lab_core::saved::SavedFile;
 use ndrange_launch::read_sizes;
+use ndrange_source::MAX_SOURCE_BYTES;
 use ndrange_text::{counted, joined, quoted};
-use ndrange_trace::MAX_SOURCE_BYTES;
 use web_sys::{ClipboardEvent, Event, HtmlInputElement};
 
 use super::files::{open_course, open_files, open_saved, open_text};
 use crate::ui::browser::dom::pasted_text;
 use crate::ui::browser::files::listed;
 use crate::ui::browser::timing::sleep;
-
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Table, TextField};
 

@@ -2,6 +2,7 @@
 
 use js_sys::{Array, JSON, Object, Promise, Reflect};
 use leptos::prelude::*;
+use ndrange_findings::Profile;
 use ndrange_lab_core::content::Reason;
 use ndrange_lab_core::cost::{Role, Timing};
 use ndrange_lab_core::experiment::{Code, Problem, Status};
@@ -9,7 +10,8 @@ use ndrange_lab_core::protocol::{Pasted, Untimed};
 use ndrange_lab_core::results;
 use ndrange_launch::Plan;
 use ndrange_measure::Clock;
-use ndrange_trace::{Headers, Item, Profile};
+use ndrange_source::Headers;
+use ndrange_trace::Item;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_gpu::{Adapter, Gpu};
-use ndrange_trace::{AdapterLimits, GpuError};
+use ndrange_gpu_work::{AdapterLimits, GpuError};
 
 use crate::ui::browser::timing::after;
 

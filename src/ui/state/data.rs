@@ -6,7 +6,7 @@ use ndrange_lab_core::protocol::{
     Call, DataShape, FileContents, ImageSpec, MAX_DATA_ELEMENTS, Parameter, ParameterKind, PixelLayout, Reply,
     SAMPLE_SIZE, Spec, TOO_MUCH_DATA,
 };
-use ndrange_trace::Bytes;
+use ndrange_values::Bytes;
 use web_sys::File;
 
 use super::lab::Lab;

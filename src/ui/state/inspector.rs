@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_findings::{Focus, Inspection, Verb, Visit};
 use ndrange_lab_core::protocol::{Call, Reply};
 use ndrange_launch::Sizes;
-use ndrange_trace::{Focus, Inspection, Truth, Verb, Visit};
+use ndrange_trace::Truth;
 
 use super::lab::Lab;
 use super::outcome::{Outcome, Shared};

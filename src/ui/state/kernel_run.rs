@@ -3,10 +3,11 @@
 use futures::FutureExt;
 use leptos::prelude::*;
 use ndrange_gpu::LoadedSequence;
+use ndrange_gpu_work::GpuError;
 use ndrange_lab_core::experiment::{Problem, Status};
 use ndrange_lab_core::protocol::{Call, Reply, Report, Request};
 use ndrange_lab_core::runs::Task;
-use ndrange_trace::{Bytes, GpuError};
+use ndrange_values::Bytes;
 
 use super::lab::Lab;
 use super::worker::{GpuWork, unexpected};

@@ -10,7 +10,8 @@ use ndrange_lab_core::protocol::{Ask, Call, Reply};
 use ndrange_lab_core::runs::{Attempt, Finished, Runs, Task};
 use ndrange_lab_core::saved::Version;
 use ndrange_launch::{GroupLimits, Ids, Plan};
-use ndrange_trace::{Headers, Trace};
+use ndrange_source::Headers;
+use ndrange_trace::Trace;
 
 use super::address::Address;
 use super::connection::Connection;

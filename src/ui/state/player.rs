@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_gpu::LoadedSequence;
+use ndrange_gpu_work::GpuSequence;
 use ndrange_lab_core::experiment::Key;
 use ndrange_lab_core::protocol::{Call, Reply, Request, places_after};
-use ndrange_trace::{Bytes, GpuSequence};
+use ndrange_values::Bytes;
 
 use super::lab::Lab;
 use super::outcome::{Outcome, Shared};

@@ -8,10 +8,11 @@ use futures::future::join;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_gpu::Recorder;
+use ndrange_gpu_work::GpuError;
 use ndrange_lab_core::experiment::{Code, Job, NotOnGpu, Problem, Status};
 use ndrange_lab_core::protocol::Report;
 use ndrange_lab_core::runs::{Finished, Task};
-use ndrange_trace::{GpuError, Packing, Trace};
+use ndrange_trace::{Packing, Trace};
 
 use super::kernel_run::{self, unanswered};
 use super::lab::Lab;

@@ -6,8 +6,8 @@ use ndrange_lab_core::content::Content;
 use ndrange_lab_core::experiment::Key;
 use ndrange_lab_core::protocol::DataShape;
 use ndrange_lab_core::saved::{SavedKernel, Workbook};
+use ndrange_source::Headers;
 use ndrange_text::{counted, shape};
-use ndrange_trace::Headers;
 use web_sys::{File, HtmlCanvasElement};
 
 use super::costs::Costs;

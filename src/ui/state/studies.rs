@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_gpu::{TimerOptions, measure};
+use ndrange_gpu_work::GpuError;
 use ndrange_lab_core::experiment::Key;
 use ndrange_measure::{Measurement, Study, UnevenSetup};
-use ndrange_trace::GpuError;
 
 use super::lab::Lab;
 use crate::ui::browser::timing::until;

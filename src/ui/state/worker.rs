@@ -5,9 +5,10 @@ use std::rc::Rc;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
+use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
 use ndrange_lab_core::experiment::{Code, Problem};
 use ndrange_lab_core::protocol::{Ask, Call, Reply, pack, unpack};
-use ndrange_trace::{Bytes, GpuError, GpuProgram, GpuRun, GpuSequence};
+use ndrange_values::Bytes;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent};
 

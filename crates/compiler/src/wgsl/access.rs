@@ -1,7 +1,7 @@
 //! Writes pointers, and the accesses through them. `accessors.rs` has the functions that these call.
 
+use ndrange_findings::Fault;
 use ndrange_text::joined;
-use ndrange_trace::Fault;
 
 use super::accessors::Access;
 use super::code::Code;

@@ -1,7 +1,7 @@
 //! Writes expressions, with OpenCL's meaning where WGSL's operators have another.
 
+use ndrange_findings::Fault;
 use ndrange_text::joined;
-use ndrange_trace::Fault;
 
 use super::code::Code;
 use super::report::Site;

@@ -1,8 +1,9 @@
 //! Writes the functions through which a shader uses an image. An image lies in a buffer, as it is stored, so that every
 //! format and sampler works on every adapter.
 
+use ndrange_findings::Fault;
 use ndrange_text::joined;
-use ndrange_trace::{Fault, ImageFormat, ImageShape, Sampler};
+use ndrange_values::{ImageFormat, ImageShape, Sampler};
 
 use super::accessors::Access;
 use super::code::Code;

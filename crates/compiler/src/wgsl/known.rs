@@ -1,9 +1,8 @@
 //! What a launch and its arguments say about a kernel's integers. A shader is made for just those, so it may rely on them.
 
-use rustc_hash::FxHashMap;
-
 use ndrange_launch::Range;
-use ndrange_trace::Argument;
+use ndrange_values::Argument;
+use rustc_hash::FxHashMap;
 
 use super::setting::Setting;
 use crate::arithmetic::{Binary, saturated, whole};

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ndrange_trace::{ImageFormat, ImageShape};
+use ndrange_values::{ImageFormat, ImageShape};
 
 use super::setting::{Result, Setting, obstacle};
 use super::steps::{Kind, Routine, Step, flattened};

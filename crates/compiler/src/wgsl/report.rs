@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use ndrange_trace::{Argument, Binding, Bytes, Fault, KernelRun};
+use ndrange_findings::{Fault, KernelRun};
+use ndrange_gpu_work::Binding;
+use ndrange_values::{Argument, Bytes};
 
 const HEAD_WORDS: usize = 4;
 const SITE_WORDS: usize = 4 + 4 * KEPT;

@@ -1,7 +1,7 @@
 //! What a shader is made for, and why it may not be possible.
 
 use ndrange_launch::Range;
-use ndrange_trace::Argument;
+use ndrange_values::Argument;
 
 use crate::ir::{Function, Handle};
 

@@ -1,5 +1,6 @@
 //! Writes functions and their statements.
 
+use ndrange_findings::Fault;
 use ndrange_text::joined;
 use rustc_hash::FxHashMap;
 
@@ -11,7 +12,6 @@ use super::syntax::{LANES, scalar_type};
 use super::writer::{Scope, Signature, Writer};
 use crate::arithmetic::Binary;
 use crate::ir::{Atomic, Expression, Handle, Node, Variable};
-use ndrange_trace::Fault;
 
 /// How each variable of a routine is used, with steps numbered in the order of the text.
 #[derive(Default)]

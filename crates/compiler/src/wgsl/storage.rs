@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use ndrange_gpu_work::Binding;
 use ndrange_text::{grouped, joined};
-use ndrange_trace::{Argument, Binding, Bytes};
+use ndrange_values::{Argument, Bytes};
 
 use super::names::Names;
 use super::pointers::{Pointers, Usage};

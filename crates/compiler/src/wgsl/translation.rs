@@ -1,8 +1,9 @@
 //! Puts the parts of a shader together.
 
+use ndrange_gpu_work::{Binding, GpuProgram, Piece};
 use ndrange_launch::{Enqueue, Part, per_axis, volume};
 use ndrange_text::joined;
-use ndrange_trace::{Argument, Binding, Bytes, GpuProgram, Piece};
+use ndrange_values::{Argument, Bytes};
 
 use super::access::pair;
 use super::code::Code;

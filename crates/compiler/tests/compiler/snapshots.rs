@@ -5,7 +5,7 @@ use ndrange_compiler::types::Space;
 use ndrange_compiler::wgsl::{MemoryLimits, Obstacle, STEP_BUDGET, Setting, Translation, translate};
 use ndrange_compiler::{Diagnostic, Dialect, compile, wrapped};
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
-use ndrange_trace::Argument;
+use ndrange_values::Argument;
 
 const KERNELS: [(&str, &str); 3] = [
     ("reduction", include_str!("kernels/reduction.cl")),

@@ -1,7 +1,7 @@
 //! The numbers of a file.
 
 use ndrange_lab_core::protocol::{MAX_DATA_ELEMENTS, TOO_MUCH_DATA};
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 /// As `DataFile`, with its bytes at hand.
 pub struct Array {

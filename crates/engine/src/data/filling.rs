@@ -3,7 +3,7 @@
 use ndrange_compiler::arithmetic::{from_real, real, saturated, whole};
 use ndrange_lab_core::protocol::{DataShape, ImageSpec, Parameter, ParameterKind, PixelLayout, Spec};
 use ndrange_text::with_article;
-use ndrange_trace::{Argument, ImageFormat, ImageShape, Number, Scalar};
+use ndrange_values::{Argument, ImageFormat, ImageShape, Number, Scalar};
 
 use super::array::Array;
 

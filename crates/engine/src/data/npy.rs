@@ -1,7 +1,7 @@
 //! NumPy's `.npy` files.
 
 use ndrange_text::quoted;
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::array::{Array, DAMAGED, count_within_limit};
 

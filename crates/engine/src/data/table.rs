@@ -3,7 +3,7 @@
 use ndrange_lab_core::numbers::read_numbers;
 use ndrange_lab_core::protocol::{MAX_DATA_ELEMENTS, Parameter, TOO_MUCH_DATA};
 use ndrange_text::{counted, joined, quoted};
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::array::Array;
 

@@ -3,7 +3,7 @@
 use ndrange_lab_core::arguments::set_member;
 use ndrange_lab_core::protocol::{DataShape, Parameter, ParameterKind, Spec};
 use ndrange_launch::{Range, per_axis, volume};
-use ndrange_trace::ResourceShape;
+use ndrange_values::ResourceShape;
 use serde_json::Value;
 
 use super::uses::{ParameterUse, Uses};

@@ -1,8 +1,8 @@
 //! Improves the first guess by trying it. It must never hide a bug, so a near miss stays a miss.
 
+use ndrange_findings::Fault;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
 use ndrange_simulator::Sample;
-use ndrange_trace::Fault;
 
 use super::trial::{Subject, length_of, with_length};
 

@@ -6,8 +6,7 @@ use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_lab_core::protocol::{ImageSpec, Parameter, ParameterKind, Spec};
 use ndrange_launch::Range;
 use ndrange_simulator::{Budget, Sample, Simulator};
-
-use ndrange_trace::Argument;
+use ndrange_values::Argument;
 
 use super::uses::Uses;
 use crate::arguments;

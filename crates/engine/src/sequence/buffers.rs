@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ndrange_lab_core::experiment::{Code, Status};
 use ndrange_lab_core::protocol::{DataShape, Given, Parameter, Report, Request, Spec};
 use ndrange_text::{quoted, with_article};
-use ndrange_trace::Argument;
+use ndrange_values::Argument;
 
 use crate::arguments::{self, byte_count};
 use crate::guessing::Guessed;

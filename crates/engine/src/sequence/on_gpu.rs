@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ndrange_compiler::wgsl::{self, Reader, Setting, Translation};
+use ndrange_gpu_work::{Binding, GpuCall, GpuSequence};
 use ndrange_lab_core::experiment::{Code, Problem};
 use ndrange_lab_core::protocol::Origin;
-use ndrange_trace::{Argument, Binding, Bytes, GpuCall, GpuSequence};
+use ndrange_values::{Argument, Bytes};
 
 use super::schedule::Schedule;
 use super::tally::Tally;

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use ndrange_findings::{CostModel, Profile};
 use ndrange_lab_core::protocol::Origin;
 use ndrange_simulator::{Budget, Halt, Simulator};
-use ndrange_trace::{Argument, CostModel, Profile};
+use ndrange_values::Argument;
 
 use super::schedule::Schedule;
 use super::tally::Tally;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use ndrange_lab_core::experiment::{Check, Code, EngineChoice, Problem};
 use ndrange_lab_core::protocol::Request;
 use ndrange_simulator::{Budget, Halt};
-use ndrange_trace::Argument;
+use ndrange_values::Argument;
 
 use super::on_gpu::contents_in;
 use super::on_simulator::Progress;

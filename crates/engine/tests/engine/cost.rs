@@ -1,11 +1,10 @@
 //! The counts, against an H100's own and in their own right.
 
 use ndrange_engine::{Engine, NoGpu};
+use ndrange_findings::Counter::*;
+use ndrange_findings::{CostModel, Profile};
 use ndrange_lab_core::cost::{Rating, verdicts};
-use ndrange_lab_core::protocol::Agreement;
-use ndrange_lab_core::protocol::Language;
-use ndrange_trace::Counter::*;
-use ndrange_trace::{CostModel, Profile};
+use ndrange_lab_core::protocol::{Agreement, Language};
 
 use crate::common::{kernel, request};
 

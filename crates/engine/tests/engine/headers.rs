@@ -2,7 +2,7 @@
 
 use ndrange_lab_core::experiment::{Experiment, Key, Status};
 use ndrange_lab_core::protocol::Report;
-use ndrange_trace::{DiagnosticKind, Headers};
+use ndrange_source::{DiagnosticKind, Headers};
 
 use crate::common::{ints, kernel, simulate};
 

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use ndrange_findings::Fault;
 use ndrange_lab_core::experiment::Status;
-use ndrange_trace::{Argument, Fault};
+use ndrange_values::Argument;
 
 use crate::common::{ints, kernel, language_kernels, refusal, simulate};
 

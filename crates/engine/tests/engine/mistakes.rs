@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use ndrange_trace::Severity;
+use ndrange_source::Severity;
 
 use crate::common::simulate;
 

@@ -6,8 +6,8 @@ use ndrange_engine::{Budgets, read_pasted};
 use ndrange_lab_core::content::Content;
 use ndrange_lab_core::experiment::{Experiment, Key, Status};
 use ndrange_lab_core::protocol::{Report, Request};
+use ndrange_source::DiagnosticKind;
 use ndrange_text::Terms;
-use ndrange_trace::DiagnosticKind;
 
 use crate::common::mutants::run_mutants;
 use crate::common::shaders::{all, in_harness, launch};

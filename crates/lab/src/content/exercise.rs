@@ -1,7 +1,7 @@
 //! An exercise. `docs/course-format.md` has the format.
 
+use ndrange_findings::Category;
 use ndrange_text::{Field, quoted};
-use ndrange_trace::Category;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 

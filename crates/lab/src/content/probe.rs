@@ -1,9 +1,10 @@
 //! Reads the answer to a step's question off what ran.
 
+use ndrange_findings::{Category, Profile};
 use ndrange_launch::{Ids, Sizes, product};
 use ndrange_measure::{Comparison, Measurement, Way};
 use ndrange_text::{grouped, joined, point, shape};
-use ndrange_trace::{Category, Profile, Trace, Truth};
+use ndrange_trace::{Trace, Truth};
 use strum::{EnumString, IntoStaticStr};
 
 use crate::cost::{Figure, Limit, Occupancy, Sweep, Timing, short};

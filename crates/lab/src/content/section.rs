@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use ndrange_source::Headers;
 use ndrange_text::{Field, quoted};
-use ndrange_trace::Headers;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

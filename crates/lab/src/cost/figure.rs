@@ -1,7 +1,7 @@
 //! Sums and ratios of a profile's counters, as the page, lessons and exercises name them.
 
+use ndrange_findings::{Counter, Profile};
 use ndrange_text::significant;
-use ndrange_trace::{Counter, Profile};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]

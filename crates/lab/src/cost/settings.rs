@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use ndrange_findings::CostModel;
 use ndrange_launch::{read_sizes, write_sizes};
 use ndrange_text::{joined, quoted};
-use ndrange_trace::CostModel;
 
 use super::occupancy::{CARDS, Card, Demand, Occupancy};
 use crate::experiment::{Echo, Experiment, Key, Reading};

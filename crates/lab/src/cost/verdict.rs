@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ndrange_findings::Counter::*;
+use ndrange_findings::{BANK_BYTES, BANKS, CostSite, Profile, SiteAccess, Verb};
 use ndrange_text::{Terms, counted, grouped};
-use ndrange_trace::Counter::*;
-use ndrange_trace::{BANK_BYTES, BANKS, CostSite, Profile, SiteAccess, Verb};
 
 use super::figure::short;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ndrange_trace::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
+use ndrange_source::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
 
 use super::key::Key;
 use super::problem::{Code, Problem};

@@ -1,8 +1,8 @@
 //! Judges an experiment, and decides where it runs.
 
+use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, fixes, write_sizes};
 use ndrange_text::{joined, shape};
-use ndrange_trace::AdapterLimits;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 

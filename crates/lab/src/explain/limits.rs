@@ -1,7 +1,8 @@
 //! Each compute limit under its three names, and how much of it a launch uses.
 
+use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::{GroupLimits, Plan, Sizes, product};
-use ndrange_trace::{AdapterLimits, BATCH_ITEMS, Packing};
+use ndrange_trace::{BATCH_ITEMS, Packing};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LimitRow {

@@ -1,7 +1,8 @@
 //! A buffer before and after a run.
 
 use ndrange_text::{counted, grouped};
-use ndrange_trace::{Bytes, Scalar, Truth, Values};
+use ndrange_trace::Truth;
+use ndrange_values::{Bytes, Scalar, Values};
 
 use crate::protocol::{Contents, DataShape, PixelLayout, Report};
 

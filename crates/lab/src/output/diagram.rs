@@ -3,8 +3,8 @@
 //! The buffers that the group reads come first, then its local memory after each phase, then the buffers that it
 //! writes. A phase is the time between two barriers.
 
+use ndrange_findings::{Inspection, Moment, Spot, Stop};
 use ndrange_launch::Ids;
-use ndrange_trace::{Inspection, Moment, Spot, Stop};
 
 use super::buffer::Buffer;
 

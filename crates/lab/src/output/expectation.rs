@@ -1,6 +1,6 @@
 //! What a reference gave on one launch. An answer is held against this, so a student's copy needs no reference.
 
-use ndrange_trace::{Scalar, Values};
+use ndrange_values::{Scalar, Values};
 use serde::{Deserialize, Serialize};
 
 use super::buffer::{Buffer, leading, results_of};

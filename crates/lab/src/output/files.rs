@@ -1,7 +1,7 @@
 //! One buffer as a file that NumPy, a spreadsheet or this page can open.
 
 use ndrange_text::joined;
-use ndrange_trace::Values;
+use ndrange_values::Values;
 
 /// `shape` counts its numbers without their padding.
 pub fn npy(values: &Values, shape: &[u32]) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use ndrange_trace::{Summary, Values};
+use ndrange_values::{Summary, Values};
 
 use crate::grid::{Camera, Layout, Rect, Rgb, Viewport};
 

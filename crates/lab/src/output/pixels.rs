@@ -1,6 +1,6 @@
 //! A buffer's numbers as the pixels of a picture.
 
-use ndrange_trace::{Number, Scalar, Summary, Values};
+use ndrange_values::{Number, Scalar, Summary, Values};
 
 use crate::protocol::PixelLayout;
 

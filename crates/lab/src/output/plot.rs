@@ -1,6 +1,6 @@
 //! A buffer's numbers as a line or a histogram of bounded size.
 
-use ndrange_trace::{Number, Summary, Values};
+use ndrange_values::{Number, Summary, Values};
 
 const MOST_POINTS: u32 = 512;
 const BINS_OF_FLOATS: f64 = 64.0;

@@ -1,6 +1,6 @@
 //! What a kernel takes, and what it is given.
 
-use ndrange_trace::{ImageFormat, ImageShape, ImageType, ResourceShape, Scalar};
+use ndrange_values::{ImageFormat, ImageShape, ImageType, ResourceShape, Scalar};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

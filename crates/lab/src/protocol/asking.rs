@@ -1,6 +1,6 @@
 //! Questions for an engine without a GPU, which may run in a worker or in this thread.
 
-use ndrange_trace::Profile;
+use ndrange_findings::Profile;
 
 use super::grade::Grade;
 use super::message::{Call, Reply};

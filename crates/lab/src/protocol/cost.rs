@@ -1,6 +1,6 @@
 //! What the engine answers about a kernel's cost, besides its profile.
 
-use ndrange_trace::TimedKernel;
+use ndrange_gpu_work::TimedKernel;
 use serde::{Deserialize, Serialize};
 
 use crate::cost::Timing;

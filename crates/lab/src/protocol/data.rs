@@ -1,6 +1,6 @@
 //! Pictures and tables that a visitor brings, as an experiment keeps them.
 
-use ndrange_trace::{Bytes, Scalar};
+use ndrange_values::{Bytes, Scalar};
 use serde::{Deserialize, Serialize};
 
 /// The pixels of a picture, or the numbers of a table.

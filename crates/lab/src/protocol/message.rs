@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_trace::{
-    AdapterLimits, Argument, Bytes, CostModel, Focus, GpuError, GpuProgram, GpuRun, GpuSequence, Inspection, Profile,
-};
+use ndrange_findings::{CostModel, Focus, Inspection, Profile};
+use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun, GpuSequence};
+use ndrange_values::{Argument, Bytes};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,9 @@
 //! All that came of a request.
 
+use ndrange_findings::{Category, KernelRun};
 use ndrange_launch::Range;
-use ndrange_trace::{Argument, Bytes, Category, Diagnostic, Headers, KernelRun};
+use ndrange_source::{Diagnostic, Headers};
+use ndrange_values::{Argument, Bytes};
 use serde::{Deserialize, Serialize};
 
 use super::argument::{Parameter, Spec};

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use ndrange_trace::{AdapterLimits, Argument, Headers};
+use ndrange_gpu_work::AdapterLimits;
+use ndrange_source::Headers;
+use ndrange_values::Argument;
 use serde::{Deserialize, Serialize};
 
 use super::argument::Spec;

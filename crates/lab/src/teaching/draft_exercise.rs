@@ -1,7 +1,7 @@
 //! Drafts an exercise from a kernel, for its teacher to reword.
 
+use ndrange_findings::Profile;
 use ndrange_text::{capitalised, counted, joined};
-use ndrange_trace::Profile;
 
 use super::draft_launches::{Trial, launches_like};
 use super::starter::with_body;

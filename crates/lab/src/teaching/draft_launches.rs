@@ -1,7 +1,7 @@
 //! Chooses the launches of a drafted exercise, by trying them on its reference.
 
+use ndrange_findings::Counter;
 use ndrange_launch::write_sizes;
-use ndrange_trace::Counter;
 use serde_json::Value;
 
 use crate::experiment::{Check, Experiment, Key};

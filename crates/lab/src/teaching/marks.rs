@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use ndrange_findings::Counters;
 use ndrange_text::{counted, joined, quoted};
-use ndrange_trace::Counters;
 
 use super::hand_in::HandIn;
 use crate::content::{Course, Exercise, Reason};

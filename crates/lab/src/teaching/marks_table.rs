@@ -1,7 +1,8 @@
 //! A class's marks as a table, with one row for each file.
 
+use ndrange_findings::Counter;
+use ndrange_findings::Counter::*;
 use ndrange_text::joined;
-use ndrange_trace::Counter::{self, *};
 
 use super::marks::{Mark, MarkedFile};
 use crate::content::Course;

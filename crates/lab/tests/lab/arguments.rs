@@ -1,6 +1,6 @@
 use ndrange_lab_core::arguments::ArgumentMemory;
 use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 /// A name with a star is a buffer's.
 fn parameters(names: &str) -> Vec<Parameter> {

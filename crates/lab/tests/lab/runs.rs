@@ -1,7 +1,7 @@
+use ndrange_gpu_work::AdapterLimits;
 use ndrange_lab_core::experiment::{Code, Experiment, NotOnGpu, Problem, Reading, Status};
 use ndrange_lab_core::protocol::Report;
 use ndrange_lab_core::runs::{Attempt, Finished, Runs, Task};
-use ndrange_trace::AdapterLimits;
 
 fn task(link: &str) -> Task {
     let Reading { settings, kernel, .. } = Reading::of(&Experiment::from_link(link));

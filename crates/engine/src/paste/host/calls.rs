@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::interpreter::{Flow, Interpreter, RESULT};
 use super::launches::{Call, spelling};

@@ -1,7 +1,7 @@
 //! The values of host code's expressions, and what its declarations and assignments do.
 
 use ndrange_compiler::lexer::Kind;
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::interpreter::{Flow, Interpreter};
 use super::launches::{Call, spelling};

@@ -6,7 +6,7 @@ use ndrange_compiler::lexer::{Kind, Token};
 use ndrange_lab_core::experiment::{Key, Language};
 use ndrange_lab_core::protocol::Pasted;
 use ndrange_text::joined;
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::lexer::{Dialect, tokens};
 use super::macros::ASSUMED;

@@ -1,6 +1,6 @@
 //! The functions of the standard libraries and of NumPy that sizes are made with.
 
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::lexer::Dialect;
 use super::operators::operation;

@@ -2,7 +2,7 @@
 
 use ndrange_compiler::arithmetic::{Binary, Conversion, binary, convert, from_real, real};
 use ndrange_compiler::lexer::integer;
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::lexer::Dialect;
 use super::value::{Content, Value};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ndrange_launch::read_sizes;
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::lexer::Dialect;
 use super::operators::literal;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 pub type Name = Rc<str>;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ndrange_compiler::arithmetic::{Conversion, convert, real};
-use ndrange_trace::Scalar;
+use ndrange_values::Scalar;
 
 use super::syntax::Name;
 

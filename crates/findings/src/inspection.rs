@@ -1,10 +1,10 @@
 //! A close look at one work-item, its subgroup and its group, and at who touched one element.
 
 use ndrange_launch::Ids;
+use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::bytes::Bytes;
 use crate::finding::Verb;
 
 /// What the visitor has selected.

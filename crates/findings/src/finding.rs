@@ -4,11 +4,9 @@ use std::rc::Rc;
 
 use ndrange_launch::Ids;
 use ndrange_text::{Terms, capitalised, counted, point};
+use ndrange_values::{ImageFormat, Scalar};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
-
-use crate::image::ImageFormat;
-use crate::scalar::Scalar;
 
 /// The name of the value that a function fails to return.
 pub const FUNCTION_RESULT: &str = "a function's value";

@@ -1,43 +1,13 @@
-//! What an engine takes to run a visitor's kernel, and what it gives back.
+//! What a run of a visitor's kernel left: its buffers, what it printed, and its findings.
 
 use ndrange_launch::Ids;
+use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::bytes::Bytes;
 use crate::finding::{Fault, Finding};
-use crate::image::ImageShape;
 
 const MAX_FINDINGS: usize = 50;
 const ITEMS_NAMED: usize = 64;
-
-/// In OpenCL's layout.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub enum Argument {
-    Value(Vec<u8>),
-    Buffer(Bytes),
-    Image(Bytes, ImageShape),
-    /// Its size in bytes.
-    Local(u32),
-}
-
-impl Argument {
-    /// The bytes of a buffer or of an image.
-    pub fn buffer(&self) -> Option<&Bytes> {
-        if let Self::Buffer(bytes) | Self::Image(bytes, _) = self { Some(bytes) } else { None }
-    }
-
-    pub fn image(&self) -> Option<ImageShape> {
-        if let Self::Image(_, shape) = self { Some(*shape) } else { None }
-    }
-
-    /// The same buffer or image, with other contents.
-    pub fn holding(&self, bytes: Bytes) -> Self {
-        match self.image() {
-            Some(shape) => Self::Image(bytes, shape),
-            None => Self::Buffer(bytes),
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct KernelRun {

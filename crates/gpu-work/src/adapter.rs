@@ -1,10 +1,8 @@
 //! An adapter's limits, and the ways in which it can fail.
 
 use ndrange_launch::GroupLimits;
+use ndrange_trace::{MAX_GROUP_ITEMS, MAX_GROUPS_PER_AXIS};
 use serde::{Deserialize, Serialize};
-
-use crate::dispatches::MAX_GROUPS_PER_AXIS;
-use crate::packing::MAX_GROUP_ITEMS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct AdapterLimits {

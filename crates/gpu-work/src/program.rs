@@ -1,9 +1,9 @@
 //! A visitor's kernel as work for the GPU.
 
+use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::adapter::GpuError;
-use crate::bytes::Bytes;
 
 /// Groups of one shape. The shader adds its workgroup's x to the `u32` at binding 0 to number them.
 #[derive(Clone, Debug, Deserialize, Serialize)]

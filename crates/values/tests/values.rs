@@ -1,4 +1,4 @@
-use ndrange_trace::{Number, Scalar, Summary, Values};
+use ndrange_values::{Number, Scalar, Summary, Values};
 
 fn floats(numbers: &[f32], lanes: u32, stride: u32) -> Values {
     let bytes = Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes())).into();

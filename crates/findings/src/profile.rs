@@ -2,10 +2,10 @@
 
 use std::ops::{AddAssign, Index, IndexMut};
 
+use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 use strum::{EnumCount, EnumString, IntoStaticStr, VariantArray};
 
-use crate::bytes::Bytes;
 use crate::finding::Verb;
 
 /// Local memory has so many banks, each one word wide.

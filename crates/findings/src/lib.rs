@@ -1,0 +1,11 @@
+//! What a run shows, as plain data: its bugs, a close look at one work-item, and its counts of cost.
+
+mod finding;
+mod inspection;
+mod profile;
+mod run;
+
+pub use finding::{Category, FUNCTION_RESULT, Fault, Finding, IDLE_LANE, Race, Sink, Touch, Unordered, Verb};
+pub use inspection::{Flow, Focus, Inspection, LaneRow, List, Moment, Region, Spot, Stop, Visit};
+pub use profile::{BANK_BYTES, BANKS, CostModel, CostSite, Counter, Counters, Profile, SiteAccess};
+pub use run::KernelRun;
