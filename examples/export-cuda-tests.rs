@@ -6,8 +6,8 @@
 mod cuda;
 
 use ndrange_engine::Engine;
-use ndrange_lab_core::experiment::Experiment;
-use ndrange_lab_core::protocol::Request;
+use ndrange_experiment::Experiment;
+use ndrange_protocol::Request;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = std::env::args().nth(1).ok_or("Name a folder.")?;

@@ -3,8 +3,8 @@
 //! With `--compile` before the files, kernels are only compiled.
 
 use ndrange_engine::{Engine, NoGpu, read_pasted};
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::protocol::Request;
+use ndrange_experiment::{Experiment, Key};
+use ndrange_protocol::Request;
 
 fn main() -> std::io::Result<()> {
     let mut paths = std::env::args().skip(1).peekable();
@@ -23,7 +23,7 @@ fn main() -> std::io::Result<()> {
 }
 
 fn readings(text: &str) -> Vec<String> {
-    let line = |reading: ndrange_lab_core::protocol::Pasted| {
+    let line = |reading: ndrange_protocol::Pasted| {
         let shown = reading.keys.iter().filter(|(key, value)| key != "source" && !value.is_empty());
         let keys = Vec::from_iter(shown.map(|(key, value)| format!("{key}={value}"))).join(" ");
         let state = match (reading.unresolved.is_empty(), reading.unknown.is_empty()) {

@@ -5,10 +5,10 @@ use std::error::Error;
 use std::time::Instant;
 
 use ndrange_engine::{Engine, Host};
+use ndrange_experiment::Experiment;
 use ndrange_gpu::{Gpu, LoadedKernel};
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun};
-use ndrange_lab_core::experiment::Experiment;
-use ndrange_lab_core::protocol::Request;
+use ndrange_protocol::Request;
 use pollster::block_on;
 
 /// Each name, link, OpenCL C and hand-written WGSL.

@@ -7,12 +7,12 @@ use std::time::Instant;
 
 use clap::Parser;
 use ndrange_content::CONTENT;
+use ndrange_cost::{Sweep, Timing};
+use ndrange_course::Show;
 use ndrange_engine::{Engine, Host};
 use ndrange_gpu::{Gpu, TimerOptions, time_kernels};
 use ndrange_gpu_work::{GpuProgram, GpuRun};
-use ndrange_lab_core::content::Show;
-use ndrange_lab_core::cost::{Sweep, Timing};
-use ndrange_lab_core::protocol::{Call, Lineup};
+use ndrange_protocol::{Call, Lineup};
 use pollster::block_on;
 
 #[derive(Parser)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures::future::join;
 use leptos::prelude::*;
-use ndrange_lab_core::content::Content;
+use ndrange_course::Content;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use super::browser::boot;

@@ -1,6 +1,6 @@
 //! The CUDA test kernels, and what a real card gave for them.
 
-use ndrange_lab_core::protocol::Report;
+use ndrange_protocol::Report;
 use ndrange_values::Number;
 
 pub const KERNELS: &str = include_str!("../data/cuda-kernels.txt");

@@ -7,9 +7,9 @@ pub mod seeded;
 pub mod shaders;
 
 use ndrange_engine::{Budgets, Engine, LocalEngine, NoGpu};
+use ndrange_experiment::{Experiment, Problem, Status};
 use ndrange_gpu_work::AdapterLimits;
-use ndrange_lab_core::experiment::{Experiment, Problem, Status};
-use ndrange_lab_core::protocol::{Report, Request};
+use ndrange_protocol::{Report, Request};
 
 pub fn request(link: &str, source: &str, adapter: Option<AdapterLimits>) -> Request {
     Request::for_source(&Experiment::from_link(link), source, adapter)

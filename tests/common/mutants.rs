@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use ndrange_lab_core::experiment::Status;
+use ndrange_experiment::Status;
 
 use super::simulate;
 

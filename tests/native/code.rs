@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use ndrange_lab_core::explain::code::{cuda, opencl_host, opencl_kernel};
+use ndrange_figures::explain::code::{cuda, opencl_host, opencl_kernel};
 use ndrange_launch::{product, unlinear, volume};
 
 use crate::support::{computed, plan};
@@ -48,7 +48,7 @@ fn cuda_counts_blocks_and_says_what_it_lacks() {
 
 #[test]
 fn a_block_that_cuda_refuses_gets_a_note() {
-    let listing = |link| ndrange_lab_core::explain::code::cuda(&crate::support::plan(link));
+    let listing = |link| ndrange_figures::explain::code::cuda(&crate::support::plan(link));
     assert!(listing("global=8192&driver=pocl&maxGroup=4096&maxSizes=4096").contains("CUDA refuses this block"));
     assert!(!listing("global=8192").contains("refuses"));
 }

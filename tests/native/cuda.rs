@@ -1,6 +1,6 @@
 //! CUDA kernels on the simulator and on the GPU, against what nvcc gave on a real card.
 
-use ndrange_lab_core::protocol::NoteCode;
+use ndrange_protocol::NoteCode;
 
 use crate::common::cuda::{KERNELS, difference, in_harness, part, sections};
 use crate::common::simulate;

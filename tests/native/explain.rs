@@ -1,5 +1,5 @@
-use ndrange_lab_core::explain::limits::{Demand, rows};
-use ndrange_lab_core::explain::{Phrase, item, summary};
+use ndrange_figures::explain::limits::{Demand, rows};
+use ndrange_figures::explain::{Phrase, item, summary};
 use ndrange_launch::GroupLimits;
 use ndrange_trace::Truth;
 

@@ -7,8 +7,7 @@ use std::rc::Rc;
 use ndrange_engine::Budgets;
 use ndrange_findings::Category;
 use ndrange_gpu::Gpu;
-use ndrange_lab_core::output::{buffers_of, shared_buffers_of};
-use ndrange_lab_core::protocol::Report;
+use ndrange_protocol::{Report, buffers_of, shared_buffers_of};
 use ndrange_values::{Number, Scalar};
 
 use crate::common::cuda::sections;

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
-use ndrange_lab_core::grid::{Camera, Cell, Colouring, Layout, Marks, Raster, Shading, Step, Viewport};
+use ndrange_experiment::Colouring;
+use ndrange_figures::grid::{Camera, Cell, Layout, Marks, Raster, Shading, Step, Viewport};
 use ndrange_trace::Trace;
 
 use crate::support::computed;

@@ -4,10 +4,10 @@ use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
 use ndrange_engine::{Budgets, Host};
+use ndrange_experiment::Code;
 use ndrange_gpu::{Gpu, LoadedSequence};
 use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun, GpuSequence};
-use ndrange_lab_core::experiment::Code;
-use ndrange_lab_core::protocol::Report;
+use ndrange_protocol::Report;
 use ndrange_values::{Argument, Bytes, Scalar};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;

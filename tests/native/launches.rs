@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
+use ndrange_experiment::{Experiment, Reading, Status, Verdict};
 use ndrange_gpu_work::AdapterLimits;
-use ndrange_lab_core::experiment::{Experiment, Reading, Status, Verdict};
 use ndrange_launch::Enqueue;
 use proptest::array::uniform3;
 use proptest::collection::vec;

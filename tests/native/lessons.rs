@@ -1,13 +1,11 @@
 use ndrange_content::CONTENT;
+use ndrange_cost::{Schedule, card_of, occupancy_of};
+use ndrange_course::{CostEvidence, Evidence, Probe, Progress, Show};
 use ndrange_engine::Engine;
+use ndrange_experiment::{Experiment, Key, Reading, Verdict};
 use ndrange_findings::CostModel;
 use ndrange_gpu::Recorder;
-use ndrange_lab_core::content::{CostEvidence, Evidence, Probe, Progress, Show};
-use ndrange_lab_core::cost::{card_of, occupancy_of};
-use ndrange_lab_core::experiment::{Experiment, Key, Reading, Verdict};
-use ndrange_lab_core::output::element_of;
-use ndrange_lab_core::protocol::Request;
-use ndrange_lab_core::schedule::Schedule;
+use ndrange_protocol::{Request, element_of};
 use ndrange_trace::Trace;
 
 use crate::common::simulate;

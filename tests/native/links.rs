@@ -1,4 +1,4 @@
-use ndrange_lab_core::experiment::{EXAMPLES, Experiment, Key, Reading, Status};
+use ndrange_experiment::{EXAMPLES, Experiment, Key, Reading, Status};
 
 use crate::support::judge;
 

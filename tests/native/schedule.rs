@@ -1,4 +1,4 @@
-use ndrange_lab_core::schedule::Schedule;
+use ndrange_cost::Schedule;
 
 use crate::support::computed;
 

@@ -1,6 +1,6 @@
 //! WGSL shaders on the simulator and through the GPU path. The browser tests also run them as they are.
 
-use ndrange_lab_core::experiment::{Code, Status};
+use ndrange_experiment::{Code, Status};
 
 use crate::common::shaders::{all, in_harness, launch};
 use crate::common::{refusal, simulate};

@@ -1,8 +1,8 @@
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use ndrange_experiment::{Experiment, Reading, Verdict};
 use ndrange_gpu::{Gpu, Recorder};
-use ndrange_lab_core::experiment::{Experiment, Reading, Verdict};
 use ndrange_launch::{Driver, Fit, Launch, Plan, Range, per_axis};
 use ndrange_trace::Trace;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};

@@ -1,9 +1,9 @@
 //! The visitor's kernels on the GPU's clock. No test here depends on how long anything takes.
 
+use ndrange_cost::{Role, Sweep, Timing};
 use ndrange_engine::Engine;
 use ndrange_gpu::{TimerOptions, time_kernels};
-use ndrange_lab_core::cost::{Role, Sweep, Timing};
-use ndrange_lab_core::protocol::Lineup;
+use ndrange_protocol::Lineup;
 use pollster::block_on;
 
 use crate::common::{kernel, request};

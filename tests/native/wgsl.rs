@@ -1,8 +1,8 @@
 //! What is particular to the GPU engine: its guards, its limits, and the reasons that it gives for declining.
 
+use ndrange_experiment::{Code, Status};
 use ndrange_findings::Fault;
-use ndrange_lab_core::experiment::{Code, Status};
-use ndrange_lab_core::protocol::{Report, Shader};
+use ndrange_protocol::{Report, Shader};
 
 use crate::common::{ints, kernel, refusal, simulate};
 use crate::kernels::run_on;

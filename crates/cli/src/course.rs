@@ -4,8 +4,8 @@ use std::path::Path;
 
 use codespan_reporting::diagnostic::Severity;
 use ndrange_content::CONTENT;
-use ndrange_lab_core::content::{Course, Mistake, is_course};
-use ndrange_lab_core::teaching::{check_course, students_copy};
+use ndrange_course::{Course, Mistake, is_course};
+use ndrange_teaching::{check_course, students_copy};
 use ndrange_text::counted;
 use pollster::block_on;
 use serde_json::{Value, json};

@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use ndrange_lab_core::content::Course;
-use ndrange_lab_core::teaching::{Mark, MarkedFile, mark_file, marks_csv, note_namesakes, unfit_for_marking};
+use ndrange_course::Course;
+use ndrange_teaching::{Mark, MarkedFile, mark_file, marks_csv, note_namesakes, unfit_for_marking};
 use pollster::block_on;
 use rayon::prelude::*;
 

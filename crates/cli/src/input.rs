@@ -5,9 +5,9 @@ use std::io::Read;
 use std::path::{Component, Path};
 
 use ndrange_engine::{Engine, read_pasted};
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::protocol::{Pasted, Request};
-use ndrange_lab_core::saved::SavedFile;
+use ndrange_experiment::{Experiment, Key};
+use ndrange_protocol::{Pasted, Request};
+use ndrange_saved::SavedFile;
 use ndrange_source::{DiagnosticKind, MAX_HEADERS, MAX_SOURCE_BYTES};
 
 use crate::options::Launch;

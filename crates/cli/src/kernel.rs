@@ -1,12 +1,10 @@
 //! `run`, `check` and `cost`.
 
 use codespan_reporting::diagnostic::Severity;
+use ndrange_cost::{Rating, SUMMARY, cost_model, verdicts};
 use ndrange_engine::{Engine, NoGpu};
-use ndrange_lab_core::cost::{Rating, SUMMARY, cost_model, verdicts};
-use ndrange_lab_core::experiment::{Key, Status};
-use ndrange_lab_core::output::{Buffer, results_of};
-use ndrange_lab_core::protocol::{Report, Request};
-use ndrange_lab_core::results;
+use ndrange_experiment::{Key, Status};
+use ndrange_protocol::{Buffer, Report, Request, json, results_of};
 use ndrange_text::{capitalised, counted, grouped, joined, shape};
 use ndrange_values::{Number, Values};
 use serde_json::{Value, json};
@@ -55,11 +53,11 @@ impl Run {
             "kernel": report.kernel,
             "assumptions": input.assumptions,
             "args": report.specs,
-            "errors": results::errors(&report.verdict.problems, &report.headers),
-            "enqueues": results::enqueues(report.verdict.plan.as_ref()),
+            "errors": json::errors(&report.verdict.problems, &report.headers),
+            "enqueues": json::enqueues(report.verdict.plan.as_ref()),
             "checked": report.has_run() && report.unchecked.is_none(),
-            "findings": results::findings(report),
-            "notes": results::notes(report),
+            "findings": json::findings(report),
+            "notes": json::notes(report),
             "printed": report.run.printed,
         })
     }
@@ -137,7 +135,7 @@ pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
     let profile = run.report.has_run().then(|| run.engine.profile(&run.request, model, false)).transpose()?;
     if as_json {
         let mut result = run.json();
-        result["profile"] = profile.map(|profile| results::profile(&profile, &run.report.headers)).into();
+        result["profile"] = profile.map(|profile| json::profile(&profile, &run.report.headers)).into();
         return Ok(Outcome::json(&result, run.exit()));
     }
     let (mut lines, terms) = (run.summary(), run.report.language.terms());

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use ndrange_lab_core::experiment::{Experiment, Key};
+use ndrange_experiment::{Experiment, Key};
 
 const EXIT_CODES: &str = "Exit codes:
   0  Nothing was found

@@ -1,8 +1,8 @@
 //! A class's marks for people, for scripts and for Gradescope.
 
-use ndrange_lab_core::content::{Course, Exercise};
-use ndrange_lab_core::results::counters;
-use ndrange_lab_core::teaching::{Mark, MarkedFile, WHAT_MARKS_PROVE};
+use ndrange_course::{Course, Exercise};
+use ndrange_protocol::json::counters;
+use ndrange_teaching::{Mark, MarkedFile, WHAT_MARKS_PROVE};
 use ndrange_text::{counted, joined};
 use serde_json::{Value, json};
 
@@ -36,7 +36,7 @@ pub fn class_json(course: &Course, class: &[MarkedFile]) -> Value {
             "kind": mark.kind(),
             "reason": mark.reason(),
             "launchesPassed": mark.launches_passed(),
-            "launches": exercise.launches.len(),
+            "launches": exercise.rubric.launches.len(),
             "counts": mark.counts.as_ref().map(counters),
         })
     };
@@ -57,7 +57,7 @@ pub fn class_json(course: &Course, class: &[MarkedFile]) -> Value {
 /// kind of failure on a launch for marking, whose results they could otherwise try out one by one.
 pub fn gradescope_json(course: &Course, submission: &[MarkedFile]) -> Value {
     let test = |(exercise, mark): (&Exercise, &Mark)| {
-        let shown = &mark.grades[..mark.grades.len().min(exercise.launches.len() - exercise.marking_launches)];
+        let shown = &mark.grades[..mark.grades.len().min(exercise.rubric.launches.len() - exercise.marking_launches)];
         let is_hidden = mark.failure().is_some() && shown.iter().all(|grade| grade.failure.is_none());
         json!({
             "name": exercise.title,

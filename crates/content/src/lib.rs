@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use include_dir::{Dir, DirEntry, include_dir};
-use ndrange_lab_core::content::Content;
+use ndrange_course::Content;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../content");
 

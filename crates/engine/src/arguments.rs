@@ -2,8 +2,8 @@
 
 use ndrange_compiler::ir::{Function, Handle, Implicit, Program, Variable};
 use ndrange_compiler::types::Space;
-use ndrange_lab_core::experiment::{Code, Key, Status, Suggestion};
-use ndrange_lab_core::protocol::{DataShape, Given, Parameter, ParameterKind, Spec};
+use ndrange_experiment::{Code, DataShape, Key, Parameter, ParameterKind, Spec, Status, Suggestion};
+use ndrange_protocol::Given;
 use ndrange_text::{counted, quoted, with_article};
 use ndrange_values::{Argument, ImageType, Number, Scalar};
 use serde_json::Value;

@@ -2,8 +2,8 @@
 
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_compiler::{Dialect, compile_as, wrapped};
-use ndrange_lab_core::experiment::{Code, Key, Problem, Status, Suggestion};
-use ndrange_lab_core::protocol::{Language, Source};
+use ndrange_experiment::{Code, Key, Language, Problem, Status, Suggestion};
+use ndrange_protocol::Source;
 use ndrange_source::{Diagnostic, Severity, Span};
 use ndrange_text::{joined, quoted};
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use futures::FutureExt;
-use ndrange_lab_core::protocol::{Ask, Call, Reply};
+use ndrange_protocol::{Ask, Call, Reply};
 
 use crate::data::read_data;
 use crate::engine::Engine;
@@ -22,8 +22,8 @@ impl Engine {
             Call::Compare(own, baseline) => Reply::Compared(self.compare(&own, &baseline, host).await),
             Call::LineUp(own, baseline) => Reply::LinedUp(self.line_up(&own, baseline.as_ref(), host).await),
             Call::LineUpLocalSizes(request) => Reply::LinedUp(self.line_up_local_sizes(&request, host).await),
-            Call::Grade { exercise, source } => Reply::Graded(self.grade(&exercise, &source)),
-            Call::Expect(exercise) => Reply::Expected(self.expect(&exercise)),
+            Call::Grade { rubric, source } => Reply::Graded(self.grade(&rubric, &source)),
+            Call::Expect(rubric) => Reply::Expected(self.expect(&rubric)),
             Call::SuitLaunch(request) => Reply::Suited(self.suit_launch(&request)),
             Call::ReadPasted(text, answers) => Reply::Read(read_with(&text, &answers).map_err(String::from)),
             Call::WriteHostProgram(request) => Reply::Written(self.host_program(&request)),

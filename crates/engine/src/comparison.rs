@@ -1,6 +1,6 @@
 //! Whether two runs left the same numbers.
 
-use ndrange_lab_core::protocol::{Agreement, Report, Request};
+use ndrange_protocol::{Agreement, Report, Request};
 use ndrange_values::{Bytes, Number, Scalar};
 
 use crate::engine::Engine;

@@ -5,10 +5,9 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use futures::FutureExt;
+use ndrange_experiment::{Problem, Suggestion};
 use ndrange_findings::{CostModel, Focus, Inspection, Profile};
-use ndrange_lab_core::experiment::{Problem, Suggestion};
-use ndrange_lab_core::output::Expectation;
-use ndrange_lab_core::protocol::{Report, Request, Source};
+use ndrange_protocol::{Expectation, Report, Request, Source};
 use ndrange_simulator::History;
 use ndrange_source::Diagnostic;
 

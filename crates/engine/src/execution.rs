@@ -1,10 +1,10 @@
 //! Chooses between the GPU and the simulator, and decides whether a run is checked.
 
 use ndrange_compiler::wgsl::{self, Obstacle, Translation};
+use ndrange_experiment::{Check, Code, EngineChoice, Parameter, ParameterKind, Problem};
 use ndrange_findings::KernelRun;
 use ndrange_gpu_work::GpuRun;
-use ndrange_lab_core::experiment::{Check, Code, EngineChoice, Problem};
-use ndrange_lab_core::protocol::{Parameter, ParameterKind, Report, Request, Shader, Unchecked};
+use ndrange_protocol::{Report, Request, Shader, Unchecked};
 use ndrange_simulator::{Activity, Budget, Halt, History, Simulation};
 use ndrange_values::Bytes;
 

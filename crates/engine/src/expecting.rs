@@ -2,10 +2,8 @@
 
 use std::rc::Rc;
 
-use ndrange_lab_core::content::{Exercise, Reason};
-use ndrange_lab_core::experiment::{Check, Experiment, Language};
-use ndrange_lab_core::output::{Expectation, ExpectedParameter};
-use ndrange_lab_core::protocol::{Failure, Observers, Report, Request};
+use ndrange_experiment::{Check, Experiment, Language};
+use ndrange_protocol::{Expectation, ExpectedParameter, Failure, Observers, Reason, Report, Request, Rubric};
 use ndrange_simulator::Budget;
 use ndrange_text::{counted, shape};
 use ndrange_values::Argument;
@@ -35,19 +33,19 @@ impl Engine {
     }
 
     /// Each launch's, packed for a student's copy. The error is a sentence for the teacher.
-    pub fn expect(&mut self, exercise: &Exercise) -> Result<Vec<String>, String> {
-        let packed = |place| self.expectation(exercise, place).map_err(|failure| failure.message)?.packed();
-        (0..exercise.launches.len()).map(packed).collect()
+    pub fn expect(&mut self, rubric: &Rubric) -> Result<Vec<String>, String> {
+        let packed = |place| self.expectation(rubric, place).map_err(|failure| failure.message)?.packed();
+        (0..rubric.launches.len()).map(packed).collect()
     }
 
-    pub(crate) fn expectation(&mut self, exercise: &Exercise, place: usize) -> Result<Rc<Expectation>, Failure> {
-        let launch = &exercise.launches[place];
-        if let Some(packed) = exercise.expected.get(place) {
+    pub(crate) fn expectation(&mut self, rubric: &Rubric, place: usize) -> Result<Rc<Expectation>, Failure> {
+        let launch = &rubric.launches[place];
+        if let Some(packed) = rubric.expected.get(place) {
             return Expectation::unpacked(packed, launch)
                 .map(Rc::new)
                 .map_err(|cause| Failure::new(Reason::Refused, cause));
         }
-        let request = checked(launch, &exercise.reference, false);
+        let request = checked(launch, &rubric.reference, false);
         if let Some((_, known)) = self.expectations.iter().find(|(known, _)| *known == request) {
             return Ok(known.clone());
         }

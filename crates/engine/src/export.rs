@@ -1,8 +1,8 @@
 //! The experiment as a program that runs without this page, in the language of its kernel.
 
-use ndrange_lab_core::experiment::{EngineChoice, Job, Verdict};
-use ndrange_lab_core::protocol::{Given, Language, Request, Spec};
+use ndrange_experiment::{EngineChoice, Job, Language, Spec, Verdict};
 use ndrange_launch::{MAX_ITEMS, Range};
+use ndrange_protocol::{Given, Request};
 
 use crate::cuda_program::cuda_program;
 use crate::engine::Engine;

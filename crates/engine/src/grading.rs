@@ -1,12 +1,13 @@
 //! Holds an answer against what the reference gave. It runs on the simulator with every check, so that a lucky race fails.
 
 use ndrange_compiler::ir::WorkItemQuery;
+use ndrange_cost::{cost_model, short};
+use ndrange_experiment::{Experiment, Language, Spec};
 use ndrange_findings::{Focus, Verb};
-use ndrange_lab_core::content::{Budget, Exercise, Reason};
-use ndrange_lab_core::cost::{cost_model, short};
-use ndrange_lab_core::experiment::{Experiment, Language};
-use ndrange_lab_core::output::{Expectation, ExpectedBuffer, ExpectedParameter};
-use ndrange_lab_core::protocol::{Contents, Failure, Given, Grade, Report, Request, Spec};
+use ndrange_protocol::{
+    Budget, Contents, Expectation, ExpectedBuffer, ExpectedParameter, Failure, Given, Grade, Reason, Report, Request,
+    Rubric,
+};
 use ndrange_text::joined;
 use ndrange_values::Scalar;
 
@@ -17,59 +18,57 @@ use crate::guessing::Uses;
 use crate::host::NoGpu;
 
 impl Engine {
-    /// One grade for each of the exercise's launches. The source decides the language.
-    pub fn grade(&mut self, exercise: &Exercise, source: &str) -> Vec<Grade> {
+    /// One grade for each of the rubric's launches.
+    pub fn grade(&mut self, rubric: &Rubric, source: &str) -> Vec<Grade> {
         let language = Language::of_source(source);
-        let Some(exercise) = exercise.in_language(language) else {
+        if language != rubric.language {
             let failure = Some(Failure::new(
                 Reason::Refused,
                 format!("This exercise cannot be answered in {}.", language.name()),
             ));
-            return vec![Grade { link: exercise.launches[0].link(), title: language.name().into(), failure }];
-        };
-        let grade = |(place, launch): (usize, &Experiment)| match self.expectation(exercise, place) {
+            return vec![Grade { link: rubric.launches[0].link(), title: language.name().into(), failure }];
+        }
+        let grade = |(place, launch): (usize, &Experiment)| match self.expectation(rubric, place) {
             Ok(expected) => {
                 let launch = expected.spelled_out(launch);
-                let failure = self.failure_on(&launch, exercise, &expected, source);
+                let failure = self.failure_on(&launch, rubric, &expected, source);
                 Grade { link: launch.link(), title: expected.title.clone(), failure }
             }
             Err(failure) => {
                 Grade { link: launch.link(), title: format!("launch {}", place + 1), failure: Some(failure) }
             }
         };
-        exercise.launches.iter().enumerate().map(grade).collect()
+        rubric.launches.iter().enumerate().map(grade).collect()
     }
 
     fn failure_on(
         &mut self,
         launch: &Experiment,
-        exercise: &Exercise,
+        rubric: &Rubric,
         expected: &Expectation,
         source: &str,
     ) -> Option<Failure> {
-        let mut attempt = checked(launch, source, exercise.needs_local_memory);
-        if exercise.language != Language::OpenCl && !launch.is_sequence() {
+        let mut attempt = checked(launch, source, rubric.needs_local_memory);
+        if rubric.language != Language::OpenCl && !launch.is_sequence() {
             attempt.launch.arguments = Ok(Some(expected.parameters.iter().map(given).collect()));
         }
-        let failure = judge(&self.simulate_for_grading(&attempt), expected, exercise.tolerance).or_else(|| {
+        let failure = judge(&self.simulate_for_grading(&attempt), expected, rubric.tolerance).or_else(|| {
             let message =
-                exercise.language.terms().say("The numbers are right, but the task is to go through local memory.");
-            (exercise.needs_local_memory && !self.reads_local_memory(&attempt))
+                rubric.language.terms().say("The numbers are right, but the task is to go through local memory.");
+            (rubric.needs_local_memory && !self.reads_local_memory(&attempt))
                 .then(|| Failure::new(Reason::NoLocalMemory, message))
         });
-        failure
-            .or_else(|| self.missing_call(exercise, &attempt))
-            .or_else(|| self.broken_budget(exercise, launch, &attempt))
+        failure.or_else(|| self.missing_call(rubric, &attempt)).or_else(|| self.broken_budget(rubric, launch, &attempt))
     }
 
-    fn missing_call(&mut self, exercise: &Exercise, attempt: &Request) -> Option<Failure> {
+    fn missing_call(&mut self, rubric: &Rubric, attempt: &Request) -> Option<Failure> {
         let build = self.build(&attempt.source);
         let queries = Uses::of(build.program().ok()?, build.kernel(attempt.launch.kernel.as_deref()).ok()?).queries;
         let is_called = |name: &str| {
             let is_linear = name == "get_local_id" && queries.contains(&WorkItemQuery::LocalLinearId);
-            queries.iter().any(|query| query.function().0 == name) || (is_linear && exercise.language == Language::Wgsl)
+            queries.iter().any(|query| query.function().0 == name) || (is_linear && rubric.language == Language::Wgsl)
         };
-        let missing = match (exercise.needs_calls.iter().find(|name| !is_called(name))?.as_str(), exercise.language) {
+        let missing = match (rubric.needs_calls.iter().find(|name| !is_called(name))?.as_str(), rubric.language) {
             ("get_group_id", Language::Cuda) => "blockIdx",
             ("get_group_id", Language::Wgsl) => "workgroup_id",
             ("get_local_id", Language::Cuda) => "threadIdx",
@@ -82,17 +81,17 @@ impl Engine {
         ))
     }
 
-    fn broken_budget(&mut self, exercise: &Exercise, launch: &Experiment, attempt: &Request) -> Option<Failure> {
-        if exercise.budgets.is_empty() {
+    fn broken_budget(&mut self, rubric: &Rubric, launch: &Experiment, attempt: &Request) -> Option<Failure> {
+        if rubric.budgets.is_empty() {
             return None;
         }
         let profile = match cost_model(launch).and_then(|model| self.profile(attempt, model, true)) {
             Ok(profile) => profile,
             Err(cause) => return Some(Failure::new(Reason::Refused, cause)),
         };
-        exercise.budgets.iter().find_map(|Budget { figure, most, words }| {
+        rubric.budgets.iter().find_map(|Budget { figure, most, words }| {
             let (spent, words) =
-                (figure.of(&profile).filter(|spent| spent > most)?, exercise.language.terms().say(words));
+                (figure.of(&profile).filter(|spent| spent > most)?, rubric.language.terms().say(words));
             Some(Failure::new(
                 Reason::OverBudget,
                 format!("The numbers are right, but {words}: {}, where the budget is {}.", short(spent), short(*most)),

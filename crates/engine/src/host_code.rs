@@ -2,7 +2,8 @@
 
 use ndrange_compiler::arithmetic::real;
 use ndrange_compiler::as_plain;
-use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec, places_after};
+use ndrange_experiment::{Parameter, ParameterKind, Spec};
+use ndrange_protocol::places_after;
 use ndrange_source::Headers;
 use ndrange_text::joined;
 use ndrange_values::{ImageShape, Scalar};

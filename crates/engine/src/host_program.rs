@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ndrange_compiler::as_plain;
-use ndrange_lab_core::protocol::ParameterKind;
+use ndrange_experiment::ParameterKind;
 use ndrange_launch::Range;
 use ndrange_text::joined;
 use ndrange_values::{Argument, ImageShape, Sampler, Scalar};

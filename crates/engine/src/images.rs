@@ -1,6 +1,6 @@
 //! The arguments for images and samplers. Errors continue a sentence about the argument.
 
-use ndrange_lab_core::protocol::{ImageSpec, Parameter, SAMPLES, Spec};
+use ndrange_experiment::{ImageSpec, Parameter, SAMPLES, Spec};
 use ndrange_text::{counted, grouped};
 use ndrange_values::{Argument, ImageFormat, ImageShape, Sampler};
 

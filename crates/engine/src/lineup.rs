@@ -2,12 +2,12 @@
 
 use ndrange_compiler::types::Space;
 use ndrange_compiler::wgsl::{self, Obstacle, Setting, Translation};
+use ndrange_cost::{Entry, Role, Timing, local_sizes};
+use ndrange_experiment::{Code, Experiment, Problem, Settings, Status, Verdict};
 use ndrange_findings::{CostModel, Profile};
 use ndrange_gpu_work::TimedKernel;
-use ndrange_lab_core::cost::{Entry, Role, Timing, local_sizes};
-use ndrange_lab_core::experiment::{Code, Experiment, Problem, Settings, Status, Verdict};
-use ndrange_lab_core::protocol::{Lineup, Report, Request, Untimed};
 use ndrange_launch::{MAX_ITEMS, Range, Sizes, volume};
+use ndrange_protocol::{Lineup, Report, Request, Untimed};
 use ndrange_values::Argument;
 
 use crate::engine::Engine;

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_compiler::wgsl::{MemoryLimits, Setting};
+use ndrange_experiment::{Code, Job, Key, Parameter, Status, Suggestion, Verdict};
 use ndrange_gpu_work::AdapterLimits;
-use ndrange_lab_core::experiment::{Code, Job, Key, Status, Suggestion, Verdict};
-use ndrange_lab_core::protocol::{KernelLaunch, Parameter, Report, Request};
 use ndrange_launch::{ClError, Range, Sizes, write_sizes};
+use ndrange_protocol::{KernelLaunch, Report, Request};
 use ndrange_simulator::{Budget, Sample, Simulator};
 use ndrange_text::shape;
 use ndrange_values::Argument;

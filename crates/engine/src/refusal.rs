@@ -1,8 +1,8 @@
 //! Why a kernel did not run to its end.
 
 use ndrange_compiler::wgsl::{GaveUp, Obstacle};
+use ndrange_experiment::{Code, Language, NotOnGpu, Problem, Status, Suggestion, compute_instead};
 use ndrange_gpu_work::GpuError;
-use ndrange_lab_core::experiment::{Code, Language, NotOnGpu, Problem, Status, Suggestion, compute_instead};
 use ndrange_simulator::Halt;
 
 #[derive(Clone)]

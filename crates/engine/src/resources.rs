@@ -1,8 +1,7 @@
 //! WGSL's resource variables as parameters, and the arguments that only they take.
 
 use ndrange_compiler::interface::Resource;
-use ndrange_lab_core::arguments::numbers_of;
-use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
+use ndrange_experiment::{Parameter, ParameterKind, Spec, numbers_of};
 use ndrange_text::{counted, joined, quoted};
 use ndrange_values::{Argument, ResourceShape, Scalar};
 use serde_json::Value;

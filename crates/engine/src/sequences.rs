@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use ndrange_experiment::{Check, Sequence};
 use ndrange_findings::KernelRun;
 use ndrange_gpu_work::GpuSequence;
-use ndrange_lab_core::experiment::{Check, Sequence};
-use ndrange_lab_core::protocol::{NoteCode, Report, Request, SequenceReport, SharedBuffer, Unchecked, places_after};
+use ndrange_protocol::{NoteCode, Report, Request, SequenceReport, SharedBuffer, Unchecked, places_after};
 use ndrange_values::{Argument, Bytes};
 
 use crate::engine::Engine;

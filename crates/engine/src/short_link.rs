@@ -1,8 +1,7 @@
 //! Makes an address as short as it can be, and draws its QR code.
 
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::packing::pack_text;
-use ndrange_lab_core::protocol::ShortLink;
+use ndrange_experiment::{Experiment, Key, pack_text};
+use ndrange_protocol::ShortLink;
 use qrcodegen::{QrCode, QrCodeEcc};
 
 pub fn shorten(address: String) -> ShortLink {

@@ -2,7 +2,7 @@
 
 use base64::Engine as _;
 use ndrange_compiler::interface::{Resource, ResourceKind};
-use ndrange_lab_core::protocol::{Parameter, ParameterKind};
+use ndrange_experiment::{Parameter, ParameterKind};
 use ndrange_text::joined;
 use ndrange_values::{Argument, Sampler, Scalar};
 use serde_json::{Map, Value, json};

@@ -9,7 +9,7 @@ use ndrange_compiler::Diagnostic;
 use ndrange_compiler::ir::Program;
 use ndrange_engine::{Engine, Host};
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
-use ndrange_lab_core::protocol::{Call, Reply, pack, unpack};
+use ndrange_protocol::{Call, Reply, pack, unpack};
 use ndrange_values::Bytes;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};

@@ -1,9 +1,7 @@
 //! One argument, as its fields see it.
 
 use leptos::prelude::*;
-use ndrange_lab_core::arguments::set_member;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::protocol::{ImageSpec, Parameter, Spec};
+use ndrange_experiment::{ImageSpec, Key, Parameter, Spec, set_member};
 use serde_json::Value;
 
 use crate::ui::state::{Lab, Slot, Target};

@@ -1,9 +1,7 @@
 //! The form for a kernel's arguments. One that has not been touched stays a guess, and follows the launch.
 
 use leptos::prelude::*;
-use ndrange_lab_core::arguments::{describe, numbers_of};
-use ndrange_lab_core::experiment::Status;
-use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
+use ndrange_experiment::{Parameter, ParameterKind, Spec, Status, describe, numbers_of};
 use ndrange_values::StructMember;
 use serde_json::Value;
 use web_sys::DragEvent;

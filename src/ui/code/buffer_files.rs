@@ -3,8 +3,8 @@
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::output::{npy, table_rows};
-use ndrange_lab_core::protocol::MAX_DATA_ELEMENTS;
+use ndrange_experiment::MAX_DATA_ELEMENTS;
+use ndrange_export::{npy, table_rows};
 use ndrange_values::Values;
 
 use super::buffer_picture::Drawn;

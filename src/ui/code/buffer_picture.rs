@@ -1,10 +1,10 @@
 //! A buffer as a zoomable picture, one cell for each element, with the selection drawn over it.
 
 use leptos::prelude::*;
+use ndrange_experiment::PixelLayout;
+use ndrange_figures::grid::{Label, Layout, Rect, Viewport};
+use ndrange_figures::output::{Picture, Pixels, Scale};
 use ndrange_findings::Verb;
-use ndrange_lab_core::grid::{Label, Layout, Rect, Viewport};
-use ndrange_lab_core::output::{Picture, Pixels, Scale};
-use ndrange_lab_core::protocol::PixelLayout;
 use ndrange_launch::Ids;
 use ndrange_values::{Summary, Values};
 

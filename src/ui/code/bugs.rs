@@ -1,9 +1,8 @@
 //! Each finding with its explanation, above the work-items that it names.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::protocol::{Note, Origin};
-
+use ndrange_experiment::Key;
+use ndrange_protocol::{Note, Origin};
 use ndrange_text::{joined, point};
 
 use super::notes::leading_warnings;

@@ -1,7 +1,7 @@
 //! The fields for what a buffer holds: a fill, typed numbers, a sample picture or a file.
 
 use leptos::prelude::*;
-use ndrange_lab_core::protocol::{Parameter, PixelLayout, SAMPLES, Spec};
+use ndrange_experiment::{Parameter, PixelLayout, SAMPLES, Spec};
 use serde_json::Value;
 use web_sys::File;
 

@@ -1,9 +1,9 @@
 //! What the kernel costs on the model: one verdict drawn out, and the figures for the whole launch.
 
 use leptos::prelude::*;
+use ndrange_cost::{CARDS, SUMMARY, SummaryRow, card_of, occupancy_of};
+use ndrange_experiment::Key;
 use ndrange_findings::{Counter, Profile};
-use ndrange_lab_core::cost::{CARDS, SUMMARY, SummaryRow, card_of, occupancy_of};
-use ndrange_lab_core::experiment::Key;
 use ndrange_launch::product;
 use ndrange_text::{counted, grouped};
 use ndrange_trace::Truth;

@@ -1,7 +1,7 @@
 //! A field for each value that a shader leaves to its host. Together they are the `-D` options.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_experiment::Key;
 use ndrange_source::DiagnosticKind;
 use ndrange_text::joined;
 

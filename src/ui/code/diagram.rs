@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use ndrange_lab_core::output::{Arrow, Diagram, DiagramCell, DiagramRow};
+use ndrange_figures::output::{Arrow, Diagram, DiagramCell, DiagramRow};
 
 use crate::ui::state::store;
 

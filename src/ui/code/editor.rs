@@ -1,8 +1,8 @@
 //! The kernel's source, with a line of help beneath it.
 
 use leptos::prelude::*;
-use ndrange_lab_core::cost::CostVerdict;
-use ndrange_lab_core::experiment::View;
+use ndrange_cost::CostVerdict;
+use ndrange_experiment::View;
 use ndrange_source::Headers;
 
 use super::codemirror::{Chip, CodeMirror, Remark};

@@ -3,10 +3,10 @@
 use leptos::html::Canvas;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::GalleryKernel;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::grid::{Camera, Viewport};
-use ndrange_lab_core::output::leading;
+use ndrange_course::GalleryKernel;
+use ndrange_experiment::Key;
+use ndrange_figures::grid::{Camera, Viewport};
+use ndrange_protocol::leading;
 use ndrange_trace::Truth;
 
 use super::buffer_picture::Drawn;

@@ -1,7 +1,7 @@
 //! The fields for an image and for a sampler.
 
 use leptos::prelude::*;
-use ndrange_lab_core::protocol::{ImageSpec, Parameter, SAMPLES, Spec};
+use ndrange_experiment::{ImageSpec, Parameter, SAMPLES, Spec};
 use ndrange_text::joined;
 use ndrange_values::{ImageFormat, Sampler};
 

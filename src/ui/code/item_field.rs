@@ -1,7 +1,7 @@
 //! A field for the selected work-item, for views that have no grid to choose one from.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_experiment::Key;
 use ndrange_text::joined;
 
 use crate::ui::state::store;

@@ -1,8 +1,8 @@
 //! The visitor's kernels: to open, rename, duplicate and delete.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, View};
-use ndrange_lab_core::saved::SavedKernel;
+use ndrange_experiment::{Experiment, View};
+use ndrange_saved::SavedKernel;
 use ndrange_text::{counted, quoted};
 
 use crate::ui::browser::timing::time_text;

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_findings::Finding;
-use ndrange_lab_core::protocol::{Note, Report};
+use ndrange_protocol::{Note, Report};
 use ndrange_source::{Diagnostic, DiagnosticKind};
 
 use crate::ui::state::store;

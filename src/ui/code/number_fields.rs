@@ -1,8 +1,7 @@
 //! Fields for a count and for a list of numbers. What cannot be read stays in the field, with the reason beside it.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::mentions_round;
-use ndrange_lab_core::numbers::{Numbers, read_numbers, write_numbers};
+use ndrange_experiment::{Numbers, mentions_round, read_numbers, write_numbers};
 use ndrange_launch::read_sizes;
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! A buffer as a table. It shows one page, so its cost is fixed.
 
 use leptos::prelude::*;
-use ndrange_lab_core::output::Buffer;
+use ndrange_protocol::Buffer;
 
 use crate::ui::state::store;
 use crate::ui::widgets::{Slider, Table};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use ndrange_lab_core::output::{Buffer, Plot, Scale, WRITE_COLOURS, leading};
-use ndrange_lab_core::protocol::PixelLayout;
+use ndrange_experiment::PixelLayout;
+use ndrange_figures::output::{Plot, Scale, WRITE_COLOURS};
+use ndrange_protocol::{Buffer, leading};
 use ndrange_text::{counted, grouped};
 use ndrange_trace::Truth;
 use ndrange_values::{Bytes, Number, Scalar, Summary, Values};

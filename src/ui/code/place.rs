@@ -1,7 +1,7 @@
 //! The editor on one side, and the result on the other.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Key, Language};
+use ndrange_experiment::{Key, Language};
 
 use super::arguments::Arguments;
 use super::definitions::Definitions;

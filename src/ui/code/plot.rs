@@ -1,7 +1,7 @@
 //! A buffer as a line or a histogram.
 
 use leptos::prelude::*;
-use ndrange_lab_core::output::Plot;
+use ndrange_figures::output::Plot;
 use ndrange_text::joined;
 
 /// Its drawing is 1 high, and as wide as it has columns.

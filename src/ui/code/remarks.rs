@@ -1,7 +1,7 @@
 //! What is marked in the editor: the compiler's errors and notes, and the findings.
 
+use ndrange_experiment::Problem;
 use ndrange_findings::{Category, Finding};
-use ndrange_lab_core::experiment::Problem;
 use ndrange_source::Severity;
 
 use super::codemirror::Remark;

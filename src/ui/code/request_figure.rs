@@ -1,8 +1,8 @@
 //! One request of a subgroup: a curve from each lane to its sector, its bank, its address or its way at a branch.
 
 use leptos::prelude::*;
+use ndrange_cost::Rating;
 use ndrange_findings::{BANK_BYTES, BANKS, CostModel, CostSite, SiteAccess, Verb};
-use ndrange_lab_core::cost::Rating;
 use ndrange_text::{counted, joined};
 
 use crate::ui::widgets::Said;

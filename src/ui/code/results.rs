@@ -1,7 +1,7 @@
 //! The views of a run, with what cannot wait above them and how the run was checked below.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_experiment::Key;
 use ndrange_text::{counted, grouped};
 
 use super::bugs::{Bugs, bug_count};

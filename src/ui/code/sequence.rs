@@ -1,7 +1,7 @@
 //! The list of launches, with how often it is repeated and which buffers are swapped.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Key, MAX_LAUNCHES};
+use ndrange_experiment::{Key, MAX_LAUNCHES};
 
 use crate::ui::state::{Lab, store};
 use crate::ui::widgets::{Button, Select, TextField, place_in};

@@ -1,9 +1,9 @@
 //! Steps the selected item by line, or its group from barrier to barrier, through a recorded simulation.
 
 use leptos::prelude::*;
+use ndrange_figures::explain::Phrase;
+use ndrange_figures::output::Diagram;
 use ndrange_findings::{Flow, Inspection, List, Moment, Spot, Stop};
-use ndrange_lab_core::explain::Phrase;
-use ndrange_lab_core::output::Diagram;
 use ndrange_text::{Terms, capitalised, joined};
 use ndrange_trace::Truth;
 

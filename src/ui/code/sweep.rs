@@ -1,7 +1,7 @@
 //! Time against the local size: bars in one dimension, and a heat map in more.
 
 use leptos::prelude::*;
-use ndrange_lab_core::cost::{Sweep, SweptSize, cost_model};
+use ndrange_cost::{Sweep, SweptSize, cost_model};
 use ndrange_launch::Sizes;
 use ndrange_text::{duration, grouped, shape, significant};
 

@@ -1,10 +1,10 @@
 //! The kernel's time on the visitor's GPU, beside its baseline's and a plain copy's.
 
 use leptos::prelude::*;
-use ndrange_lab_core::cost::{Goal, Role, Sweep, Timing, baseline_of, enlarged, pinned};
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::protocol::Agreement;
+use ndrange_cost::{Goal, Role, Sweep, Timing, baseline_of, enlarged, pinned};
+use ndrange_experiment::Key;
 use ndrange_launch::MAX_ITEMS;
+use ndrange_protocol::Agreement;
 use ndrange_text::{duration, joined, shape, significant};
 use ndrange_trace::Truth;
 

@@ -1,8 +1,8 @@
 //! The launch as code to copy.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Key, View};
-use ndrange_lab_core::explain::code::{cuda, opencl_host, opencl_kernel};
+use ndrange_experiment::{Key, View};
+use ndrange_figures::explain::code::{cuda, opencl_host, opencl_kernel};
 use ndrange_text::joined;
 
 use super::problems::Problems;

@@ -1,7 +1,7 @@
 //! The launch's controls, laid out as the call that they stand for.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Key, Language};
+use ndrange_experiment::{Key, Language};
 use ndrange_launch::{Driver, Fit, Launch, Plan};
 use ndrange_text::{grouped, shape};
 use ndrange_trace::Truth;

@@ -1,7 +1,7 @@
 //! The menu of devices whose limits can judge a launch: the page's own, and those that the visitor has given.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, Language};
+use ndrange_experiment::{Experiment, Key, Language};
 use ndrange_launch::Device;
 
 use crate::ui::state::{Store, store};

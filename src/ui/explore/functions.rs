@@ -1,7 +1,7 @@
 //! Every work-item function, for the selected item.
 
 use leptos::prelude::*;
-use ndrange_lab_core::explain::item::{FunctionRow, dispatch_note, functions};
+use ndrange_figures::explain::item::{FunctionRow, dispatch_note, functions};
 use ndrange_launch::Ids;
 use ndrange_text::counted;
 use ndrange_trace::Trace;

@@ -1,8 +1,8 @@
 //! The picture of a launch: one square for each work-item.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::grid::{Colouring, Layout, Shading, Viewport};
+use ndrange_experiment::{Colouring, Key};
+use ndrange_figures::grid::{Layout, Shading, Viewport, ramp};
 use ndrange_launch::Ids;
 use ndrange_text::grouped;
 
@@ -46,7 +46,7 @@ pub fn Grid(
         None => view! { <Legend sheet /> }.into_any(),
         Some(by) => view! {
             <div class="legend" role="group" aria-label="Legend">
-                <p class="scale">{by.name} " " <Ramp low="0".into() high=grouped(by.largest) colours=Colouring::Group.ramp().into() /></p>
+                <p class="scale">{by.name} " " <Ramp low="0".into() high=grouped(by.largest) colours=ramp(Colouring::Group).into() /></p>
                 <ZoomButtons sheet />
             </div>
         }

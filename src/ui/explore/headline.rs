@@ -1,8 +1,8 @@
 //! What happened to the launch, in a sentence, and where its IDs come from.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Language, NotOnGpu, Status, Verdict};
-use ndrange_lab_core::explain::{Phrase, summary};
+use ndrange_experiment::{Language, NotOnGpu, Status, Verdict};
+use ndrange_figures::explain::{Phrase, summary};
 use ndrange_launch::{Ids, Plan};
 use ndrange_text::grouped;
 use ndrange_trace::Truth;

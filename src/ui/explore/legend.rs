@@ -1,8 +1,8 @@
 //! What the grid's colours and marks mean.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::grid::{Colouring, Shading, hides_borders, is_far_out, lattice};
+use ndrange_experiment::{Colouring, Key};
+use ndrange_figures::grid::{Shading, hides_borders, is_far_out, lattice, ramp};
 use ndrange_text::{counted, joined, shape};
 use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
 
@@ -57,7 +57,7 @@ fn far_out_note(Frame { layout, camera, .. }: &Frame) -> String {
 fn entries(lab: &'static Lab, trace: &Trace, asked: Colouring) -> impl IntoView + use<> {
     let shading = Shading::new(trace, asked);
     let (colouring, [low, high], truth) = (shading.colouring, shading.ends(), shading.truth());
-    let colours = if shading.is_flat() { vec![colouring.ramp()[0]; 2] } else { colouring.ramp().into() };
+    let colours = if shading.is_flat() { vec![ramp(colouring)[0]; 2] } else { ramp(colouring).into() };
     let own_mark = (truth != trace.id_truth()).then(|| view! { " " <Mark truth /> });
     let (padding, idle, lanes_truth) = (trace.range.padding_count(), trace.idle_lanes(), trace.subgroup_truth());
     let show_lanes = move || lab.set(Key::Colour, Colouring::Subgroup.key());

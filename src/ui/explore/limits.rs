@@ -1,9 +1,9 @@
 //! How much of each limit the launch takes.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Language, View};
-use ndrange_lab_core::explain::item::local_size_truth;
-use ndrange_lab_core::explain::limits::{Demand, LimitRow, rows};
+use ndrange_experiment::{Experiment, Language, View};
+use ndrange_figures::explain::item::local_size_truth;
+use ndrange_figures::explain::limits::{Demand, LimitRow, rows};
 use ndrange_launch::{Device, GroupLimits, per_axis};
 use ndrange_text::{grouped, percent};
 use ndrange_trace::Truth;

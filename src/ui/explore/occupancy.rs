@@ -1,8 +1,8 @@
 //! How many groups one compute unit holds, which limit decides that, and what other local sizes would give.
 
 use leptos::prelude::*;
-use ndrange_lab_core::cost::{CARDS, Demand, Limit, Occupancy, card_of, short};
-use ndrange_lab_core::experiment::Key;
+use ndrange_cost::{CARDS, Demand, Limit, Occupancy, card_of, short};
+use ndrange_experiment::Key;
 use ndrange_text::{counted, grouped, joined};
 use ndrange_trace::Truth;
 

@@ -1,6 +1,7 @@
 //! Puts the grid's raster and marks on a canvas.
 
-use ndrange_lab_core::grid::{Colouring, Label, Marks, Raster, Rect, Shading};
+use ndrange_experiment::Colouring;
+use ndrange_figures::grid::{Label, Marks, Raster, Rect, Shading};
 use ndrange_launch::{Ids, Sizes};
 use ndrange_trace::Trace;
 

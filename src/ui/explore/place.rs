@@ -1,8 +1,8 @@
 //! The first screen.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Activity, Lesson, Place};
-use ndrange_lab_core::experiment::{EXAMPLES, Example, Key};
+use ndrange_course::{Activity, Lesson, Place};
+use ndrange_experiment::{EXAMPLES, Example, Key};
 
 use super::as_code::AsCode;
 use super::controls::LaunchControls;

@@ -1,7 +1,7 @@
 //! Why nothing ran, with a button for each fix.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Code, Experiment, Language, Problem, Status, Verdict};
+use ndrange_experiment::{Code, Experiment, Language, Problem, Status, Verdict};
 
 use crate::ui::state::{Lab, store};
 use crate::ui::widgets::{Button, Suggestions};

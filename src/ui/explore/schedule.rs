@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::schedule::{Group, Schedule};
+use ndrange_cost::{Group, Schedule};
+use ndrange_experiment::Key;
 use ndrange_launch::Device;
 use ndrange_text::{counted, grouped, joined};
 use ndrange_trace::Truth;

@@ -1,7 +1,7 @@
 //! The selected work-item: its arithmetic, and its three IDs under their OpenCL, WGSL and CUDA names.
 
 use leptos::prelude::*;
-use ndrange_lab_core::explain::item::global_id_arithmetic;
+use ndrange_figures::explain::item::global_id_arithmetic;
 use ndrange_launch::{Ids, Sizes};
 use ndrange_text::point;
 use ndrange_trace::{Trace, Truth};

@@ -1,8 +1,8 @@
 //! Every limit in a table, and the fields for limits of the visitor's own.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::explain::limits::{LimitRow, NOT_EXPOSED};
+use ndrange_experiment::Key;
+use ndrange_figures::explain::limits::{LimitRow, NOT_EXPOSED};
 use ndrange_text::grouped;
 
 use crate::ui::explore::{DeviceSelect, demand_truth, limit_rows};

@@ -1,7 +1,7 @@
 //! What this hardware is.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_experiment::Key;
 use ndrange_measure::Study;
 
 use super::advice::Advice;

@@ -1,7 +1,7 @@
 //! A timed experiment: its button, progress, chart and conclusion.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_experiment::Key;
 use ndrange_measure::{Measurement, Study};
 use ndrange_text::counted;
 use ndrange_trace::Truth;

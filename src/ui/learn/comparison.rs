@@ -2,10 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::Exercise;
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::output::{Buffer, Expectation, leading};
-use ndrange_lab_core::protocol::PixelLayout;
+use ndrange_course::Exercise;
+use ndrange_experiment::{Experiment, Key, PixelLayout};
+use ndrange_protocol::{Buffer, Expectation, leading};
 use ndrange_text::{counted, grouped};
 use ndrange_trace::Truth;
 use ndrange_values::Values;
@@ -57,7 +56,12 @@ impl Expected {
 
 /// `None` if the exercise has a reference, which can be run on any launch.
 fn stored_for(exercise: &Exercise, experiment: &Experiment) -> Option<Result<Shared<Expectation>, String>> {
-    let alike = exercise.launches.iter().zip(&exercise.expected).filter(|(launch, _)| launch.has_sizes_of(experiment));
+    let alike = exercise
+        .rubric
+        .launches
+        .iter()
+        .zip(&exercise.rubric.expected)
+        .filter(|(launch, _)| launch.has_sizes_of(experiment));
     let mut all = Vec::from_iter(alike.map(|(launch, packed)| Ok((launch, Expectation::unpacked(packed, launch)?))));
     // Two launches may differ only in their arguments.
     let typed = experiment.typed_arguments();
@@ -67,7 +71,7 @@ fn stored_for(exercise: &Exercise, experiment: &Experiment) -> Option<Result<Sha
         })
     });
     let found = all.into_iter().next().unwrap_or(Err(NOT_STORED.into()));
-    (!exercise.expected.is_empty()).then(|| found.map(|(_, own)| Shared::new(own)))
+    (!exercise.rubric.expected.is_empty()).then(|| found.map(|(_, own)| Shared::new(own)))
 }
 
 fn wrong_elements<'a>(own: &'a Values, right: &'a Values, tolerance: f64) -> impl Iterator<Item = u32> + 'a {
@@ -87,7 +91,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     let reference = Memo::new(move |_| {
         let mut experiment =
             lab.experiment.get().without_lesson().without(&[Key::SourceZ, Key::Item, Key::Colour, Key::Mode]);
-        experiment.set(Key::Source, &own_version().reference);
+        experiment.set(Key::Source, &own_version().rubric.reference);
         experiment
     });
     Effect::new(move || {
@@ -121,7 +125,8 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
             let (right, own) = pair()?;
             let (name, basis) = (own.as_ref().map_or("", |own| &own.passed_as), right.values.summary());
             let values = if is_own { &own.as_ref()?.after } else { &right.values };
-            let wrong = Vec::from_iter(wrong_elements(values, &right.values, exercise.tolerance).take(MOST_MARKED + 1));
+            let wrong =
+                Vec::from_iter(wrong_elements(values, &right.values, exercise.rubric.tolerance).take(MOST_MARKED + 1));
             let wrong = if wrong.len() > MOST_MARKED { Vec::new() } else { wrong };
             Some(Shared::new(
                 Drawn { wrong, ..Drawn::new(name, values, basis, right.columns) }.in_layout(right.layout, basis),
@@ -131,7 +136,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     let verdict = move || {
         let (right, own) = pair()?;
         let (own, total) = (own.filter(|_| !lab.looks_stale())?, counted(right.values.element_count(), "element"));
-        Some(match wrong_elements(&own.after, &right.values, exercise.tolerance).count() as u32 {
+        Some(match wrong_elements(&own.after, &right.values, exercise.rubric.tolerance).count() as u32 {
             _ if !own.has_changed && right.has_changed => format!(
                 "Your kernel has not changed “{}” yet. It should come to look like the expected picture.",
                 own.name

@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Activity, Course, CoursePage, Exercise};
-use ndrange_lab_core::experiment::{Experiment, Key, Language, Mode};
-use ndrange_lab_core::protocol::{Ask, Grade, first_failure};
-use ndrange_lab_core::saved::SavedKernel;
+use ndrange_course::{Activity, Course, CoursePage, Exercise};
+use ndrange_experiment::{Experiment, Key, Language, Mode};
+use ndrange_protocol::{Ask, Grade, first_failure};
+use ndrange_saved::SavedKernel;
 use ndrange_text::counted;
 use ndrange_trace::Truth;
 
@@ -100,7 +100,7 @@ fn check(
     let (lab, source) = (store.lab, store.lab.source());
     grading.set(Some((source.clone(), None)));
     spawn_local(async move {
-        let grades = lab.errands().grade(exercise, &source).await;
+        let grades = lab.errands().grade(exercise.rubric_for(&source), &source).await;
         let is_still_there = untrack(|| {
             lab.source() == source && lab.text(Key::Exercise) == exercise.name && std::ptr::eq(lab.course.get(), course)
         });
@@ -201,7 +201,7 @@ fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl 
     let answers = move || shelf.answers(course, &exercise.name).into_iter().map(entry).collect_view();
     let start_again = move || {
         let own = exercise.closest_to(lab.language());
-        let mut experiment = course.within(own.launches[0].clone());
+        let mut experiment = course.within(own.rubric.launches[0].clone());
         experiment.set(Key::Source, &own.starter);
         lab.open(experiment);
     };

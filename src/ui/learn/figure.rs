@@ -1,9 +1,9 @@
 //! A step's figure, under the few controls that the step needs.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Course, LessonStep, Place, Probe, Show as Figure};
-use ndrange_lab_core::cost::baseline_of;
-use ndrange_lab_core::experiment::{Key, View};
+use ndrange_cost::baseline_of;
+use ndrange_course::{Course, LessonStep, Place, Probe, Show as Figure};
+use ndrange_experiment::{Key, View};
 use ndrange_launch::Device;
 
 use super::outcome::is_changed;

@@ -1,7 +1,7 @@
 //! What every screen of the path has: where it stands, and the way back and on.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Activity, Course, CoursePage};
+use ndrange_course::{Activity, Course, CoursePage};
 
 use crate::ui::state::store;
 use crate::ui::widgets::Link;

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Course, CoursePage, Exercise};
-use ndrange_lab_core::teaching::{HandIn, HandedAnswer, Mark};
+use ndrange_course::{Course, CoursePage, Exercise};
+use ndrange_teaching::{HandIn, HandedAnswer, Mark};
 
 use crate::ui::browser::files::save_text;
 use crate::ui::browser::storage;

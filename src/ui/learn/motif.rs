@@ -1,7 +1,7 @@
 //! The small pictures on the path's cards. They hint at a topic, and show no data.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::Motif;
+use ndrange_course::Motif;
 
 const COLUMNS: u32 = 24;
 const ROWS: u32 = 4;

@@ -1,9 +1,9 @@
 //! The way to the other courses that this browser keeps, and to a teacher's tools.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Course, CoursePage};
-use ndrange_lab_core::experiment::View;
-use ndrange_lab_core::saved::SavedCourse;
+use ndrange_course::{Course, CoursePage};
+use ndrange_experiment::View;
+use ndrange_saved::SavedCourse;
 use ndrange_text::quoted;
 
 use crate::ui::state::{Store, store};

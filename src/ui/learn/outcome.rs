@@ -1,9 +1,9 @@
 //! Reads the answer to a step's question off the run, and says how the prediction fared.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Answer, CostEvidence, Course, Evidence, LessonStep, Place, Show as Figure};
-use ndrange_lab_core::experiment::{Key, Reading};
-use ndrange_lab_core::output::element_of;
+use ndrange_course::{Answer, CostEvidence, Course, Evidence, LessonStep, Place, Show as Figure};
+use ndrange_experiment::{Key, Reading};
+use ndrange_protocol::element_of;
 use ndrange_trace::Trace;
 
 use crate::ui::browser::dom::reveal;

@@ -1,8 +1,8 @@
 //! The whole path at a glance, and its ending.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Activity, Chapter, Course, CoursePage, Motif, Term, Unit};
-use ndrange_lab_core::experiment::{Experiment, View};
+use ndrange_course::{Activity, Chapter, Course, CoursePage, Motif, Term, Unit};
+use ndrange_experiment::{Experiment, View};
 use ndrange_text::{counted, joined};
 use ndrange_trace::Truth;
 

@@ -1,7 +1,7 @@
 //! Chooses the screen that the experiment names.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Activity, CoursePage};
+use ndrange_course::{Activity, CoursePage};
 
 use super::exercise::ExerciseScreen;
 use super::hand_in::HandInPage;

@@ -1,9 +1,9 @@
 //! Draws what a step's question gives, and leaves out what it asks for.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{LessonStep, Probe};
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::explain::Phrase;
+use ndrange_course::{LessonStep, Probe};
+use ndrange_experiment::Key;
+use ndrange_figures::explain::Phrase;
 use ndrange_launch::{Fit, Launch, Sizes, product};
 use ndrange_text::{counted, grouped, joined, point, shape};
 use ndrange_trace::MODELLED_SUBGROUP_WIDTH;

@@ -1,9 +1,9 @@
 //! Tells the page around an embedded exercise how each check went, if the embed asks for that.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Course, Exercise};
-use ndrange_lab_core::experiment::{Key, Mode};
-use ndrange_lab_core::protocol::Failure;
+use ndrange_course::{Course, Exercise};
+use ndrange_experiment::{Key, Mode};
+use ndrange_protocol::Failure;
 use serde_json::json;
 
 use crate::ui::state::Lab;

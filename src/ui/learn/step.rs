@@ -1,7 +1,7 @@
 //! A lesson step: one idea and one question, beside one figure.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Activity, Choice, Course, Place};
+use ndrange_course::{Activity, Choice, Course, Place};
 
 use super::figure::StepFigure;
 use super::frame::{Onward, Whereabouts};

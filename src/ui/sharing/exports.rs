@@ -3,11 +3,11 @@
 use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::csv;
-use ndrange_lab_core::experiment::{EngineChoice, Key, Language};
-use ndrange_lab_core::protocol::{Call, Reply, Request};
-use ndrange_lab_core::saved::experiment_file;
+use ndrange_experiment::{EngineChoice, Key, Language};
+use ndrange_export::tables;
 use ndrange_measure::Study;
+use ndrange_protocol::{Call, Reply, Request};
+use ndrange_saved::experiment_file;
 use ndrange_text::grouped;
 use ndrange_trace::Truth;
 
@@ -71,7 +71,7 @@ impl Export {
             Self::Records => {
                 ran(lab).await?;
                 let rows = |start, count| {
-                    lab.trace.read().as_ref().map(|trace| csv::records(trace, start, count)).unwrap_or_default()
+                    lab.trace.read().as_ref().map(|trace| tables::records(trace, start, count)).unwrap_or_default()
                 };
                 let total = lab.trace.read_untracked().as_ref().map_or(0, |trace| trace.range.item_count());
                 return table(lab, total, &rows).await;
@@ -85,7 +85,8 @@ impl Export {
                     .ok_or("Only a kernel in Code has buffers.")?;
                 let source = if output.truth() == Truth::Recorded { "recorded" } else { "modelled" };
                 let total = output.results().iter().map(|buffer| buffer.after.scalar_count()).max().unwrap_or(0);
-                return table(lab, total, &|start, count| csv::buffers(output.results(), source, start, count)).await;
+                return table(lab, total, &|start, count| tables::buffers(output.results(), source, start, count))
+                    .await;
             }
             Self::Measurements => {
                 let reports =
@@ -93,7 +94,7 @@ impl Export {
                 if reports.is_empty() {
                     return Err("Nothing has been measured yet. Run an experiment under “Your GPU”.".into());
                 }
-                csv::measurements(&reports)
+                tables::measurements(&reports)
             }
             Self::Experiment => {
                 until(move || lab.is_settled()).await;
@@ -126,8 +127,8 @@ async fn ran(lab: &'static Lab) -> Result<(), String> {
 
 /// It pauses between pieces, so that the tab stays alive.
 async fn table(lab: &Lab, total: u32, rows: &dyn Fn(u32, u32) -> String) -> Result<Array, String> {
-    if total > csv::MAX_ROWS {
-        return Err(format!("That would be {} rows, and the limit is {}.", grouped(total), grouped(csv::MAX_ROWS)));
+    if total > tables::MAX_ROWS {
+        return Err(format!("That would be {} rows, and the limit is {}.", grouped(total), grouped(tables::MAX_ROWS)));
     }
     let (parts, run) = (Array::new(), lab.runs.read_untracked().count());
     for start in (0..total.max(1)).step_by(ROWS_AT_ONCE as usize) {

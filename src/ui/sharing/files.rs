@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{CoursePage, MAX_COURSE_BYTES, is_course};
-use ndrange_lab_core::experiment::{Key, View};
-use ndrange_lab_core::saved::{CourseOrigin, SavedFile};
-use ndrange_lab_core::teaching::is_hand_in;
+use ndrange_course::{CoursePage, MAX_COURSE_BYTES, is_course};
+use ndrange_experiment::{Key, View};
+use ndrange_saved::{CourseOrigin, SavedFile};
 use ndrange_source::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
+use ndrange_teaching::is_hand_in;
 use ndrange_text::counted;
 use web_sys::File;
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Course, is_course};
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::protocol::Pasted;
-use ndrange_lab_core::saved::SavedFile;
+use ndrange_course::{Course, is_course};
+use ndrange_experiment::{Experiment, Key};
 use ndrange_launch::read_sizes;
+use ndrange_protocol::Pasted;
+use ndrange_saved::SavedFile;
 use ndrange_source::MAX_SOURCE_BYTES;
 use ndrange_text::{counted, joined, quoted};
 use web_sys::{ClipboardEvent, Event, HtmlInputElement};

@@ -2,7 +2,7 @@
 
 use js_sys::Promise;
 use leptos::prelude::*;
-use ndrange_lab_core::grid::Label;
+use ndrange_figures::grid::Label;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 

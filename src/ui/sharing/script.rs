@@ -2,10 +2,10 @@
 
 use js_sys::{Array, Object, Promise};
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Activity, Course, Reason, is_course, packed_keys};
-use ndrange_lab_core::cost::Goal;
-use ndrange_lab_core::experiment::{Code, Experiment, KernelText, Key, Problem, Status, Verdict};
-use ndrange_lab_core::protocol::{Ask, Pasted};
+use ndrange_cost::Goal;
+use ndrange_course::{Activity, Course, is_course, packed_keys};
+use ndrange_experiment::{Code, Experiment, KernelText, Key, Problem, Status, Verdict};
+use ndrange_protocol::{Ask, Pasted, Reason};
 use ndrange_text::{joined, quoted};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
@@ -115,7 +115,7 @@ async fn reason_to_fail(store: &'static Store, experiment: Option<Experiment>) -
         .exercise(name)
         .ok_or_else(|| refused(format!("There is no exercise called {}.", quoted(name))))?;
     let source = KernelText::of(&experiment).unpacked().map_err(|problem| refused(problem.message))?;
-    let grades = store.lab.errands().grade(exercise, &source).await;
+    let grades = store.lab.errands().grade(exercise.rubric_for(&source), &source).await;
     let failure = grades.map_err(refused)?.into_iter().find_map(|grade| grade.failure);
     failure.map_or(Ok(()), |failure| Err((failure.reason, failure.message)))
 }

@@ -2,14 +2,12 @@
 
 use js_sys::{Array, JSON, Object, Promise, Reflect};
 use leptos::prelude::*;
+use ndrange_cost::{Role, Timing};
+use ndrange_experiment::{Code, Problem, Status};
 use ndrange_findings::Profile;
-use ndrange_lab_core::content::Reason;
-use ndrange_lab_core::cost::{Role, Timing};
-use ndrange_lab_core::experiment::{Code, Problem, Status};
-use ndrange_lab_core::protocol::{Pasted, Untimed};
-use ndrange_lab_core::results;
 use ndrange_launch::Plan;
 use ndrange_measure::Clock;
+use ndrange_protocol::{Pasted, Reason, Untimed, json};
 use ndrange_source::Headers;
 use ndrange_trace::Item;
 use serde_json::Value;
@@ -49,8 +47,8 @@ pub fn describe(
     object([
         ("status", status.key().into()),
         ("engine", if agreed.is_some() { "gpu" } else { "simulator" }.into()),
-        ("errors", plain(&results::errors(problems, headers))),
-        ("enqueues", plain(&results::enqueues(plan))),
+        ("errors", plain(&json::errors(problems, headers))),
+        ("enqueues", plain(&json::enqueues(plan))),
         ("itemCount", plan.map_or(0.0, |plan| plan.extent().iter().map(|&size| size as f64).product()).into()),
         (
             "agreed",
@@ -90,10 +88,7 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
     }
     add_findings(result, output);
     let not_on_gpu = report.not_on_gpu.as_ref().map(|problem| {
-        Object::assign(
-            &object([("line", JsValue::NULL)]).into(),
-            &plain(&results::error(problem, &report.headers)).into(),
-        )
+        Object::assign(&object([("line", JsValue::NULL)]).into(), &plain(&json::error(problem, &report.headers)).into())
     });
     let fields = object([
         ("engine", if not_on_gpu.is_some() { "simulator" } else { "gpu" }.into()),
@@ -102,13 +97,13 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
         ("printed", report.run.printed.as_str().into()),
         ("wgsl", report.wgsl.as_ref().map_or(JsValue::NULL, |shader| shader.text.as_str().into())),
         ("checked", report.unchecked.is_none().into()),
-        ("notes", plain(&results::notes(report))),
+        ("notes", plain(&json::notes(report))),
     ]);
     Object::assign(result.unchecked_ref::<Object>(), &fields.into());
 }
 
 pub fn add_findings(result: &JsValue, output: &Outcome) {
-    let _ = Reflect::set(result, &"findings".into(), &plain(&results::findings(&output.report)));
+    let _ = Reflect::set(result, &"findings".into(), &plain(&json::findings(&output.report)));
 }
 
 pub fn readings(found: Vec<Pasted>) -> JsValue {
@@ -124,7 +119,7 @@ pub fn readings(found: Vec<Pasted>) -> JsValue {
 
 /// `None` if the launch could not be counted.
 pub fn add_profile(result: &JsValue, profile: Option<&Profile>, headers: &Headers) {
-    let described = profile.map_or(JsValue::NULL, |profile| plain(&results::profile(profile, headers)));
+    let described = profile.map_or(JsValue::NULL, |profile| plain(&json::profile(profile, headers)));
     let _ = Reflect::set(result, &"profile".into(), &described);
 }
 
@@ -138,7 +133,7 @@ pub fn timed(timing: Result<Timing, Untimed>, headers: &Headers) -> JsValue {
             let clock = if matches!(clock, Clock::Timestamps { .. }) { "timestamps" } else { "wall" };
             (Status::Ran, list([]), [(spread.median * 1e6).into(), (spread.width() * 1e6).into(), clock.into()])
         }
-        Err((status, problem)) => (status, plain(&results::errors(&[problem], headers)), [JsValue::NULL; 3]),
+        Err((status, problem)) => (status, plain(&json::errors(&[problem], headers)), [JsValue::NULL; 3]),
     };
     object([
         ("status", status.key().into()),

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::CoursePage;
-use ndrange_lab_core::experiment::{Experiment, Key, Mode};
-use ndrange_lab_core::protocol::{Call, Reply, ShortLink};
+use ndrange_course::CoursePage;
+use ndrange_experiment::{Experiment, Key, Mode};
+use ndrange_protocol::{Call, Reply, ShortLink};
 use web_sys::{FocusEvent, HtmlInputElement};
 
 use super::exports::{Export, ExportButtons};

@@ -1,8 +1,8 @@
 //! News that holds in every place: no GPU, work that is not being saved, and links that were not wholly understood.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Content, CoursePage, Mistake};
-use ndrange_lab_core::experiment::{Key, View};
+use ndrange_course::{Content, CoursePage, Mistake};
+use ndrange_experiment::{Key, View};
 use ndrange_text::quoted;
 
 use crate::ui::hardware::Advice;

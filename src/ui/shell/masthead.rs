@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::experiment::{Experiment, Key, Mode, View};
+use ndrange_experiment::{Experiment, Key, Mode, View};
 use wasm_bindgen_futures::JsFuture;
 
 use super::presenting::start_presenting;

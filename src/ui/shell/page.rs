@@ -1,7 +1,7 @@
 //! The whole page.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Mode, View};
+use ndrange_experiment::{Mode, View};
 use wasm_bindgen::JsCast;
 use web_sys::DragEvent;
 

@@ -1,7 +1,7 @@
 //! Presenting, with a clicker's keys.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Key, Mode, View};
+use ndrange_experiment::{Key, Mode, View};
 use wasm_bindgen::prelude::*;
 use web_sys::KeyboardEvent;
 

@@ -1,7 +1,7 @@
 //! The address bar and the history. An entry shows a link for others, and keeps the visitor's own out of sight.
 
 use leptos::prelude::*;
-use ndrange_lab_core::saved::Version;
+use ndrange_saved::Version;
 use wasm_bindgen::JsValue;
 
 use crate::ui::browser::timing::after;

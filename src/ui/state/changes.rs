@@ -1,9 +1,9 @@
 //! Edits to the experiment. Each is saved, and written into the address.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, Language, Suggestion};
-use ndrange_lab_core::protocol::{Report, Spec};
+use ndrange_experiment::{Experiment, Key, Language, Spec, Suggestion};
 use ndrange_launch::{Ids, write_sizes};
+use ndrange_protocol::Report;
 
 use super::lab::Lab;
 use super::slot::Slot;
@@ -129,7 +129,7 @@ impl Lab {
                 .exercise(experiment.get(Key::Exercise))
                 .filter(|_| experiment.language() != language)
             {
-                let launch = exercise.closest_to(experiment.language()).launches[0].clone();
+                let launch = exercise.closest_to(experiment.language()).rubric.launches[0].clone();
                 *experiment = launch.with_keys_of(experiment, &[Key::Source, Key::Mode]);
             }
         });

@@ -3,10 +3,10 @@
 use futures::FutureExt;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_cost::{CostVerdict, baseline_of, cost_model, verdicts};
+use ndrange_experiment::{Experiment, Key};
 use ndrange_findings::{CostModel, Profile};
-use ndrange_lab_core::cost::{CostVerdict, baseline_of, cost_model, verdicts};
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::protocol::{Agreement, Call, Reply, Request};
+use ndrange_protocol::{Agreement, Call, Reply, Request};
 
 use super::kernel_run::{GRACE_MS, ask_about_cost};
 use super::lab::Lab;

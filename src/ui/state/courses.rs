@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Course, MAX_COURSE_BYTES, is_course};
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::packing::unpack_text;
-use ndrange_lab_core::saved::{CourseOrigin, SavedCourse, Version};
+use ndrange_course::{Course, MAX_COURSE_BYTES, is_course};
+use ndrange_experiment::{Experiment, Key, unpack_text};
+use ndrange_saved::{CourseOrigin, SavedCourse, Version};
 use ndrange_text::quoted;
 
 use super::shelf::new_id;

@@ -1,11 +1,11 @@
 //! Gives a buffer or an image the contents of a file, and lets the launch follow.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::protocol::{
-    Call, DataShape, FileContents, ImageSpec, MAX_DATA_ELEMENTS, Parameter, ParameterKind, PixelLayout, Reply,
+use ndrange_experiment::{
+    DataShape, Experiment, FileContents, ImageSpec, Key, MAX_DATA_ELEMENTS, Parameter, ParameterKind, PixelLayout,
     SAMPLE_SIZE, Spec, TOO_MUCH_DATA,
 };
+use ndrange_protocol::{Call, Reply};
 use ndrange_values::Bytes;
 use web_sys::File;
 

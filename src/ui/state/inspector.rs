@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_findings::{Focus, Inspection, Verb, Visit};
-use ndrange_lab_core::protocol::{Call, Reply};
 use ndrange_launch::Sizes;
+use ndrange_protocol::{Call, Reply};
 use ndrange_trace::Truth;
 
 use super::lab::Lab;

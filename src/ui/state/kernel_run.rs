@@ -2,11 +2,10 @@
 
 use futures::FutureExt;
 use leptos::prelude::*;
+use ndrange_experiment::{Problem, Status};
 use ndrange_gpu::LoadedSequence;
 use ndrange_gpu_work::GpuError;
-use ndrange_lab_core::experiment::{Problem, Status};
-use ndrange_lab_core::protocol::{Call, Reply, Report, Request};
-use ndrange_lab_core::runs::Task;
+use ndrange_protocol::{Call, Reply, Report, Request, Task};
 use ndrange_values::Bytes;
 
 use super::lab::Lab;

@@ -3,13 +3,11 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use ndrange_lab_core::arguments::ArgumentMemory;
-use ndrange_lab_core::content::{Content, Course};
-use ndrange_lab_core::experiment::{Check, Experiment, KernelText, Key, Mode, Reading, Settings, Verdict, View};
-use ndrange_lab_core::protocol::{Ask, Call, Reply};
-use ndrange_lab_core::runs::{Attempt, Finished, Runs, Task};
-use ndrange_lab_core::saved::Version;
+use ndrange_course::{Content, Course};
+use ndrange_experiment::{ArgumentMemory, Check, Experiment, KernelText, Key, Mode, Reading, Settings, Verdict, View};
 use ndrange_launch::{GroupLimits, Ids, Plan};
+use ndrange_protocol::{Ask, Attempt, Call, Finished, Reply, Runs, Task};
+use ndrange_saved::Version;
 use ndrange_source::Headers;
 use ndrange_trace::Trace;
 

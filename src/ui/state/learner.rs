@@ -1,7 +1,7 @@
 //! The visitor's way along the path: the open step or exercise, and their prediction.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Activity, Course, CoursePage, Place, Show};
+use ndrange_course::{Activity, Course, CoursePage, Place, Show};
 
 use super::lab::Lab;
 use super::stopwatch::Stopwatch;

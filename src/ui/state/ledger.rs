@@ -1,9 +1,9 @@
 //! The small things that the browser keeps: progress in the lessons and exercises, and the devices that were pasted.
 
 use leptos::prelude::*;
-use ndrange_lab_core::arguments::ArgumentMemory;
-use ndrange_lab_core::content::{Activity, Course, Progress};
-use ndrange_lab_core::saved::{SavedKernel, Version, Work};
+use ndrange_course::{Activity, Course, Progress};
+use ndrange_experiment::ArgumentMemory;
+use ndrange_saved::{SavedKernel, Version, Work};
 
 use super::shelf::Shelf;
 use crate::ui::browser::storage;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::Course;
-use ndrange_lab_core::teaching::{MAX_CLASS, MarkedFile, mark_file, note_namesakes, unfit_for_marking};
+use ndrange_course::Course;
+use ndrange_teaching::{MAX_CLASS, MarkedFile, mark_file, note_namesakes, unfit_for_marking};
 use ndrange_text::grouped;
 
 use super::lab::Lab;

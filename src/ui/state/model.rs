@@ -1,9 +1,7 @@
 //! The hardware that the model of compute units assumes, and the schedule that follows from it.
 
 use leptos::prelude::*;
-use ndrange_lab_core::cost::Occupancy;
-use ndrange_lab_core::hardware::{Hardware, groups_on_a_unit, occupancy_in};
-use ndrange_lab_core::schedule::{MAX_UNITS, Schedule};
+use ndrange_cost::{Hardware, MAX_UNITS, Occupancy, Schedule, groups_on_a_unit, occupancy_in};
 use ndrange_measure::Study;
 
 use super::lab::Lab;

@@ -1,9 +1,9 @@
 //! Opening another experiment, which never changes anything that is saved, and keeping the address in step.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::CoursePage;
-use ndrange_lab_core::experiment::{Experiment, Key, Language, Mode, View};
-use ndrange_lab_core::saved::{SavedKernel, Version};
+use ndrange_course::CoursePage;
+use ndrange_experiment::{Experiment, Key, Language, Mode, View};
+use ndrange_saved::{SavedKernel, Version};
 
 use super::address::Entry;
 use super::courses::Absence;
@@ -132,7 +132,7 @@ impl Lab {
         if !experiment.has_source() {
             let wanted = experiment.chosen_language().and_then(|language| exercise.in_language(language));
             // A class must not see the lecturer's solution.
-            let answer = self.shelf.latest_answer(course, &exercise.name, wanted.map(|own| own.language));
+            let answer = self.shelf.latest_answer(course, &exercise.name, wanted.map(|own| own.rubric.language));
             let answer = answer.filter(|_| experiment.mode() != Some(Mode::Present));
             experiment = experiment.without(&[Key::Language]);
             experiment.set(
@@ -144,7 +144,7 @@ impl Lab {
             );
         }
         if experiment.get(Key::Args).is_empty() && !has_launch {
-            experiment = exercise.closest_to(experiment.language()).launches[0].clone().overlaid(experiment);
+            experiment = exercise.closest_to(experiment.language()).rubric.launches[0].clone().overlaid(experiment);
         }
         experiment
     }

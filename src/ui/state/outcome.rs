@@ -3,9 +3,8 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use ndrange_lab_core::output::{Buffer, buffers_of, shared_buffers_of};
-use ndrange_lab_core::protocol::Report;
 use ndrange_launch::Ids;
+use ndrange_protocol::{Buffer, Report, buffers_of, shared_buffers_of};
 use ndrange_text::point;
 use ndrange_trace::Truth;
 use send_wrapper::SendWrapper;

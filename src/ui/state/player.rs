@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_experiment::Key;
 use ndrange_gpu::LoadedSequence;
 use ndrange_gpu_work::GpuSequence;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::protocol::{Call, Reply, Request, places_after};
+use ndrange_protocol::{Call, Reply, Request, places_after};
 use ndrange_values::Bytes;
 
 use super::lab::Lab;

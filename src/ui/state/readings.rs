@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::experiment::{Experiment, Key, View};
-use ndrange_lab_core::protocol::{Call, Pasted, Reply};
+use ndrange_experiment::{Experiment, Key, View};
+use ndrange_protocol::{Call, Pasted, Reply};
 
 use super::lab::Lab;
 use super::store::{Dialog, Store};

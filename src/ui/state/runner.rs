@@ -7,11 +7,10 @@ use std::time::Duration;
 use futures::future::join;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_experiment::{Code, Job, NotOnGpu, Problem, Status};
 use ndrange_gpu::Recorder;
 use ndrange_gpu_work::GpuError;
-use ndrange_lab_core::experiment::{Code, Job, NotOnGpu, Problem, Status};
-use ndrange_lab_core::protocol::Report;
-use ndrange_lab_core::runs::{Finished, Task};
+use ndrange_protocol::{Finished, Report, Task};
 use ndrange_trace::{Packing, Trace};
 
 use super::kernel_run::{self, unanswered};

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::arguments::ArgumentMemory;
-use ndrange_lab_core::content::Course;
-use ndrange_lab_core::experiment::{Experiment, Language};
-use ndrange_lab_core::saved::{SavedKernel, Version};
+use ndrange_course::Course;
+use ndrange_experiment::{ArgumentMemory, Experiment, Language};
+use ndrange_saved::{SavedKernel, Version};
 
 use crate::ui::browser::storage;
 

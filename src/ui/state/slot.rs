@@ -1,7 +1,7 @@
 //! Where an argument's entry is kept: with its launch, or among the buffers that a sequence shares.
 
-use ndrange_lab_core::experiment::Experiment;
-use ndrange_lab_core::protocol::{Report, Spec};
+use ndrange_experiment::{Experiment, Spec};
+use ndrange_protocol::Report;
 
 #[derive(Clone, PartialEq)]
 pub enum Slot {

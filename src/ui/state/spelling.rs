@@ -1,7 +1,7 @@
 //! The launch as its own API spells it: OpenCL counts work-items, and the others count groups.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Key, Language};
+use ndrange_experiment::{Key, Language};
 use ndrange_launch::write_sizes;
 
 use super::lab::Lab;

@@ -4,13 +4,13 @@ use std::cell::Cell;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_cost::{Goal, Timing};
+use ndrange_course::Show;
+use ndrange_experiment::{Code, Experiment, Key, NotOnGpu, Problem, Status};
 use ndrange_gpu::{TimerOptions, time_kernels};
 use ndrange_gpu_work::GpuError;
-use ndrange_lab_core::content::Show;
-use ndrange_lab_core::cost::{Goal, Timing};
-use ndrange_lab_core::experiment::{Code, Experiment, Key, NotOnGpu, Problem, Status};
-use ndrange_lab_core::protocol::{Call, Lineup, Reply, Untimed};
 use ndrange_measure::KernelTimes;
+use ndrange_protocol::{Call, Lineup, Reply, Untimed};
 
 use super::kernel_run::ask_about_cost;
 use super::lab::Lab;

@@ -2,10 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::Content;
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::protocol::DataShape;
-use ndrange_lab_core::saved::{SavedKernel, Workbook};
+use ndrange_course::Content;
+use ndrange_experiment::{DataShape, Key};
+use ndrange_saved::{SavedKernel, Workbook};
 use ndrange_source::Headers;
 use ndrange_text::{counted, shape};
 use web_sys::{File, HtmlCanvasElement};

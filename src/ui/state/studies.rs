@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_experiment::Key;
 use ndrange_gpu::{TimerOptions, measure};
 use ndrange_gpu_work::GpuError;
-use ndrange_lab_core::experiment::Key;
 use ndrange_measure::{Measurement, Study, UnevenSetup};
 
 use super::lab::Lab;

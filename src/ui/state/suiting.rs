@@ -1,7 +1,7 @@
 //! Gives a kernel that the visitor brings a launch that suits it, for as long as they leave the launch alone.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Experiment, Key, Suggestion, View};
+use ndrange_experiment::{Experiment, Key, Suggestion, View};
 
 use super::lab::Lab;
 

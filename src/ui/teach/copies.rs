@@ -1,6 +1,6 @@
 //! Tells apart the copies of a course that a browser keeps.
 
-use ndrange_lab_core::saved::{CourseOrigin, SavedCourse};
+use ndrange_saved::{CourseOrigin, SavedCourse};
 
 use crate::ui::browser::timing::time_text;
 

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Course, CoursePage, MAX_COURSE_BYTES};
-use ndrange_lab_core::saved::CourseOrigin;
-use ndrange_lab_core::teaching::{new_course, with_exercise, with_step};
+use ndrange_course::{Course, CoursePage, MAX_COURSE_BYTES};
+use ndrange_saved::CourseOrigin;
+use ndrange_teaching::{new_course, with_exercise, with_step};
 
 use crate::ui::state::{Store, new_id};
 

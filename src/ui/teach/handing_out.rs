@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Course, packed_keys};
-use ndrange_lab_core::experiment::Experiment;
-use ndrange_lab_core::teaching::students_copy;
+use ndrange_course::{Course, packed_keys};
+use ndrange_experiment::Experiment;
+use ndrange_teaching::students_copy;
 
 use crate::ui::browser::files::save_text;
 use crate::ui::state::{Dialog, Lab, Shared, Store, store};

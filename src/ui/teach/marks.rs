@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Course, CoursePage, MAX_COURSE_BYTES, is_course};
-use ndrange_lab_core::saved::CourseOrigin;
-use ndrange_lab_core::teaching::{self, COUNTS, HandIn, MarkedFile, WHAT_MARKS_PROVE, is_hand_in, marks_csv};
+use ndrange_course::{Course, CoursePage, MAX_COURSE_BYTES, is_course};
+use ndrange_saved::CourseOrigin;
+use ndrange_teaching::{COUNTS, HandIn, MarkedFile, WHAT_MARKS_PROVE, is_hand_in, marks_csv};
 use ndrange_text::{counted, grouped, joined};
 use ndrange_trace::Truth;
 use web_sys::File;
@@ -174,7 +174,7 @@ fn Row(course: &'static Course, file: MarkedFile) -> impl IntoView {
 }
 
 #[component]
-fn Cell(course: &'static Course, student: String, title: &'static str, mark: teaching::Mark) -> impl IntoView {
+fn Cell(course: &'static Course, student: String, title: &'static str, mark: ndrange_teaching::Mark) -> impl IntoView {
     let Store { lab, marking, .. } = *store();
     let Some(source) = mark.source.clone() else { return view! { <td class="faint">"No answer"</td> }.into_any() };
     let (class, verdict) =

@@ -2,10 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Activity, Chapter, Choice, Course, Exercise, LessonStep};
-use ndrange_lab_core::experiment::Experiment;
-use ndrange_lab_core::output::Expectation;
-use ndrange_lab_core::protocol::Ask;
+use ndrange_course::{Activity, Chapter, Choice, Course, Exercise, LessonStep};
+use ndrange_experiment::Experiment;
+use ndrange_protocol::{Ask, Expectation};
 use ndrange_text::joined;
 use ndrange_trace::Truth;
 
@@ -85,7 +84,8 @@ fn StepPreview(step: LessonStep) -> impl IntoView {
 
 #[component]
 fn ExercisePreview(exercise: Exercise) -> impl IntoView {
-    let Exercise { title, task, hints, starter, launches, marking_launches, points, .. } = exercise;
+    let Exercise { title, task, hints, starter, rubric, marking_launches, points, .. } = exercise;
+    let launches = rubric.launches;
     let hint = |(number, text): (u32, String)| view! { <p class="hint"><b>{format!("Hint {number}. ")}</b> <Markdown text /></p> };
     let shown = launches.len() - marking_launches;
     let facts = format!("Launches: {shown} for students, and {marking_launches} for marking only. Points: {points}.");
@@ -102,7 +102,9 @@ fn ExercisePreview(exercise: Exercise) -> impl IntoView {
 #[component]
 fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
     let (lab, picture) = (store().lab, RwSignal::new(None::<Shared<Drawn>>));
-    let run = Memo::new(move |_| exercise.read().as_ref().map(|own| (own.launches[0].clone(), own.reference.clone())));
+    let run = Memo::new(move |_| {
+        exercise.read().as_ref().map(|own| (own.rubric.launches[0].clone(), own.rubric.reference.clone()))
+    });
     Effect::new(move || {
         let (asked, exercise) = (run.get(), exercise.get_untracked());
         picture.set(None);
@@ -110,13 +112,13 @@ fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
             sleep(PAUSE_MS).await;
             let is_wanted = || run.try_get_untracked().as_ref() == Some(&asked);
             let Some(mut exercise) = exercise.filter(|_| is_wanted()) else { return };
-            exercise.launches.truncate(1);
-            let packed = lab.errands().expect(&exercise).await.unwrap_or_default();
+            exercise.rubric.launches.truncate(1);
+            let packed = lab.errands().expect(&exercise.rubric).await.unwrap_or_default();
             if is_wanted() {
                 picture.set(
                     packed
                         .first()
-                        .and_then(|packed| drawn(&Expectation::unpacked(packed, &exercise.launches[0]).ok()?)),
+                        .and_then(|packed| drawn(&Expectation::unpacked(packed, &exercise.rubric.launches[0]).ok()?)),
                 );
             }
         });

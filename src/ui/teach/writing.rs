@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::content::{Course, CoursePage, Mistake};
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::saved::CourseOrigin;
-use ndrange_lab_core::teaching::check_course;
+use ndrange_course::{Course, CoursePage, Mistake};
+use ndrange_experiment::{Experiment, Key};
+use ndrange_saved::CourseOrigin;
+use ndrange_teaching::check_course;
 use ndrange_text::counted;
 
 use super::drafting::blank_course;

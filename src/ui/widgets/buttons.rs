@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_lab_core::experiment::{Experiment, Suggestion};
+use ndrange_experiment::{Experiment, Suggestion};
 use web_sys::MouseEvent;
 
 use crate::ui::browser::dom::{copy, keep_focus_near};

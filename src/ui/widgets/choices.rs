@@ -1,7 +1,7 @@
 //! Ways to choose one of a few. Each option goes by its place in the list.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_experiment::Key;
 use web_sys::{Element, KeyboardEvent};
 
 use crate::ui::browser::dom::focus;

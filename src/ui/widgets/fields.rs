@@ -1,7 +1,7 @@
 //! Things to type into, tick or slide.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::Key;
+use ndrange_experiment::Key;
 use web_sys::{ClipboardEvent, Event, File, HtmlInputElement};
 
 use crate::ui::browser::dom::pasted_text;

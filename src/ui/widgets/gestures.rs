@@ -1,7 +1,7 @@
 //! Pointer, wheel and keyboard input on a sheet.
 
 use leptos::prelude::*;
-use ndrange_lab_core::grid::{Cell, Step};
+use ndrange_figures::grid::{Cell, Step};
 use web_sys::{Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
 use super::pen::magnification;

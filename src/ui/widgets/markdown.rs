@@ -1,7 +1,7 @@
 //! A course's text. It is built element by element, so that nothing in it can become markup.
 
 use leptos::prelude::*;
-use ndrange_lab_core::content::{Element, Node, read_markdown};
+use ndrange_course::{Element, Node, read_markdown};
 
 use super::words::{Listing, Words};
 

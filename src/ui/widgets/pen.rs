@@ -1,7 +1,7 @@
 //! Draws on a 2D canvas, which needs no WebGPU, in the style sheet's colours and fonts.
 
 use leptos::prelude::{document, window};
-use ndrange_lab_core::grid::{Label, Rect};
+use ndrange_figures::grid::{Label, Rect};
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d as Context, CanvasWindingRule, Element, HtmlCanvasElement, ImageData};
 

@@ -2,7 +2,7 @@
 
 use leptos::html::Canvas;
 use leptos::prelude::*;
-use ndrange_lab_core::grid::{Camera, Layout, Viewport};
+use ndrange_figures::grid::{Camera, Layout, Viewport};
 use ndrange_launch::Ids;
 
 /// Everything that places cells on the canvas.

@@ -1,7 +1,7 @@
 //! A field for a size: it says how it was read where that is not plain, and steps by keyboard.
 
 use leptos::prelude::*;
-use ndrange_lab_core::experiment::{Echo, Key, Language};
+use ndrange_experiment::{Echo, Key, Language};
 use ndrange_launch::{axis_at, read_sizes, write_sizes};
 use ndrange_text::joined;
 use web_sys::{HtmlInputElement, KeyboardEvent};

@@ -1,8 +1,8 @@
 //! Text in the concepts' colours, and the marks that go with figures.
 
 use leptos::prelude::*;
-use ndrange_lab_core::explain::Phrase;
-use ndrange_lab_core::grid::Rgb;
+use ndrange_figures::explain::Phrase;
+use ndrange_figures::grid::Rgb;
 use ndrange_text::joined;
 use ndrange_trace::Truth;
 

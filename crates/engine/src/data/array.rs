@@ -1,6 +1,6 @@
 //! The numbers of a file.
 
-use ndrange_lab_core::protocol::{MAX_DATA_ELEMENTS, TOO_MUCH_DATA};
+use ndrange_experiment::{MAX_DATA_ELEMENTS, TOO_MUCH_DATA};
 use ndrange_values::Scalar;
 
 /// As `DataFile`, with its bytes at hand.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use ndrange_lab_core::protocol::{DataFile, DataShape, FileContents, Parameter, SAMPLE_SIZE, Spec};
+use ndrange_experiment::{DataFile, DataShape, FileContents, Parameter, SAMPLE_SIZE, Spec};
 use ndrange_launch::read_sizes;
 use ndrange_text::quoted;
 

@@ -1,7 +1,7 @@
 //! Fills a buffer or an image from a file. Errors continue a sentence about the argument.
 
 use ndrange_compiler::arithmetic::{from_real, real, saturated, whole};
-use ndrange_lab_core::protocol::{DataShape, ImageSpec, Parameter, ParameterKind, PixelLayout, Spec};
+use ndrange_experiment::{DataShape, ImageSpec, Parameter, ParameterKind, PixelLayout, Spec};
 use ndrange_text::with_article;
 use ndrange_values::{Argument, ImageFormat, ImageShape, Number, Scalar};
 

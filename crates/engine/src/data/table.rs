@@ -1,7 +1,6 @@
 //! Tables of numbers in text, as programs and spreadsheets save them.
 
-use ndrange_lab_core::numbers::read_numbers;
-use ndrange_lab_core::protocol::{MAX_DATA_ELEMENTS, Parameter, TOO_MUCH_DATA};
+use ndrange_experiment::{MAX_DATA_ELEMENTS, Parameter, TOO_MUCH_DATA, read_numbers};
 use ndrange_text::{counted, joined, quoted};
 use ndrange_values::Scalar;
 

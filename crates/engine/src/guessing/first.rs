@@ -1,7 +1,6 @@
 //! The first guess at each argument. What the code does with a parameter decides, and otherwise its name.
 
-use ndrange_lab_core::arguments::set_member;
-use ndrange_lab_core::protocol::{DataShape, Parameter, ParameterKind, Spec};
+use ndrange_experiment::{DataShape, Parameter, ParameterKind, Spec, set_member};
 use ndrange_launch::{Range, per_axis, volume};
 use ndrange_values::ResourceShape;
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! Improves the first guess by trying it. It must never hide a bug, so a near miss stays a miss.
 
+use ndrange_experiment::{Parameter, ParameterKind, Spec};
 use ndrange_findings::Fault;
-use ndrange_lab_core::protocol::{Parameter, ParameterKind, Spec};
 use ndrange_simulator::Sample;
 
 use super::trial::{Subject, length_of, with_length};

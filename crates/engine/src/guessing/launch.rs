@@ -1,7 +1,7 @@
 //! A launch that suits a kernel: with its axes, its tiles, and little enough work to be checked at once.
 
 use ndrange_compiler::Dialect;
-use ndrange_lab_core::experiment::{Experiment, Key, Reading, Suggestion, Verdict};
+use ndrange_experiment::{Experiment, Key, Reading, Suggestion, Verdict};
 use ndrange_launch::{Sizes, write_sizes};
 use ndrange_text::shape;
 

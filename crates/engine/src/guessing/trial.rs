@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
-use ndrange_lab_core::protocol::{ImageSpec, Parameter, ParameterKind, Spec};
+use ndrange_experiment::{ImageSpec, Parameter, ParameterKind, Spec};
 use ndrange_launch::Range;
 use ndrange_simulator::{Budget, Sample, Simulator};
 use ndrange_values::Argument;

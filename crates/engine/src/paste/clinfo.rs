@@ -1,8 +1,8 @@
 //! The devices in the output of `clinfo`: its usual form, its `--raw` form, and that of AMD's own program.
 
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::protocol::Pasted;
+use ndrange_experiment::Key;
 use ndrange_launch::{Driver, read_sizes};
+use ndrange_protocol::Pasted;
 use ndrange_text::quoted;
 
 use super::reading::numbers_in;

@@ -1,7 +1,7 @@
 //! Finds the kernels within host code: in its strings, or standing beside it.
 
 use ndrange_compiler::lexer::{Kind, Token};
-use ndrange_lab_core::experiment::Language;
+use ndrange_experiment::Language;
 
 use super::host::{Dialect, text_of, tokens};
 

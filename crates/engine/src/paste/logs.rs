@@ -1,7 +1,7 @@
 //! Launches as libraries and tracers log them, such as OpenCV's `dims=2, globalsize=80x192x1, localsize=16x16x1`.
 
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::protocol::Pasted;
+use ndrange_experiment::Key;
+use ndrange_protocol::Pasted;
 
 use super::reading::{MAX_READINGS, launch, numbers_in};
 

@@ -1,7 +1,7 @@
 //! What the readers of pasted text share.
 
-use ndrange_lab_core::experiment::Key;
-use ndrange_lab_core::protocol::Pasted;
+use ndrange_experiment::Key;
+use ndrange_protocol::Pasted;
 
 pub(super) const MAX_READINGS: usize = 16;
 

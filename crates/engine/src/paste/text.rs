@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use ndrange_compiler::as_plain;
 use ndrange_compiler::lexer::{Kind, Token};
-use ndrange_lab_core::experiment::{Key, Language};
-use ndrange_lab_core::protocol::Pasted;
-use ndrange_lab_core::saved::SavedFile;
+use ndrange_experiment::{Key, Language};
 use ndrange_launch::read_sizes;
+use ndrange_protocol::Pasted;
+use ndrange_saved::SavedFile;
 use ndrange_text::{counted, joined, without_fences};
 
 use super::host::{self, Dialect};

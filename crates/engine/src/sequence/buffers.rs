@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_lab_core::experiment::{Code, Status};
-use ndrange_lab_core::protocol::{DataShape, Given, Parameter, Report, Request, Spec};
+use ndrange_experiment::{Code, DataShape, Parameter, Spec, Status};
+use ndrange_protocol::{Given, Report, Request};
 use ndrange_text::{quoted, with_article};
 use ndrange_values::Argument;
 

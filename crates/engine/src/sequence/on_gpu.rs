@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ndrange_compiler::wgsl::{self, Reader, Setting, Translation};
+use ndrange_experiment::{Code, Problem};
 use ndrange_gpu_work::{Binding, GpuCall, GpuSequence};
-use ndrange_lab_core::experiment::{Code, Problem};
-use ndrange_lab_core::protocol::Origin;
+use ndrange_protocol::Origin;
 use ndrange_values::{Argument, Bytes};
 
 use super::schedule::Schedule;

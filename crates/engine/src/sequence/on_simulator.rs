@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use ndrange_findings::{CostModel, Profile};
-use ndrange_lab_core::protocol::Origin;
+use ndrange_protocol::Origin;
 use ndrange_simulator::{Budget, Halt, Simulator};
 use ndrange_values::Argument;
 

@@ -1,6 +1,6 @@
 //! Works out the arguments that depend on `round`.
 
-use ndrange_lab_core::experiment::{in_round, mentions_round};
+use ndrange_experiment::{in_round, mentions_round};
 use ndrange_launch::evaluate;
 use ndrange_text::quoted;
 use serde_json::Value;

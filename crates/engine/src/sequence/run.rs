@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use ndrange_lab_core::experiment::{Check, Code, EngineChoice, Problem};
-use ndrange_lab_core::protocol::Request;
+use ndrange_experiment::{Check, Code, EngineChoice, Problem};
+use ndrange_protocol::Request;
 use ndrange_simulator::{Budget, Halt};
 use ndrange_values::Argument;
 

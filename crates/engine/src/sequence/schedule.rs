@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
+use ndrange_experiment::{
+    Code, Experiment, Job, Key, Parameter, ParameterKind, Problem, Spec, Status, Suggestion, in_round, mentions_round,
+};
 use ndrange_gpu_work::ROUND_VALUES;
-use ndrange_lab_core::experiment::{Code, Experiment, Job, Key, Problem, Status, Suggestion, in_round, mentions_round};
-use ndrange_lab_core::protocol::{Given, Parameter, ParameterKind, Report, Request, Source, Spec, read_specs};
 use ndrange_launch::read_sizes;
+use ndrange_protocol::{Given, Report, Request, Source, read_specs};
 use ndrange_values::{Argument, Bytes, Number};
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! The findings of all launches together.
 
 use ndrange_findings::{Finding, KernelRun};
-use ndrange_lab_core::protocol::Origin;
+use ndrange_protocol::Origin;
 
 const MOST_PRINTED_BYTES: usize = 1 << 20;
 

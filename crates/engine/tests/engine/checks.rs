@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use ndrange_experiment::Status;
 use ndrange_findings::{Fault, Finding};
-use ndrange_lab_core::experiment::Status;
 
 use crate::common::{kernel, refusal, simulate, simulate_in_full};
 

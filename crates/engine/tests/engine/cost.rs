@@ -1,10 +1,11 @@
 //! The counts, against an H100's own and in their own right.
 
+use ndrange_cost::{Rating, verdicts};
 use ndrange_engine::{Engine, NoGpu};
+use ndrange_experiment::Language;
 use ndrange_findings::Counter::*;
 use ndrange_findings::{CostModel, Profile};
-use ndrange_lab_core::cost::{Rating, verdicts};
-use ndrange_lab_core::protocol::{Agreement, Language};
+use ndrange_protocol::Agreement;
 
 use crate::common::{kernel, request};
 

@@ -1,7 +1,7 @@
 use ndrange_content::CONTENT;
-use ndrange_lab_core::content::{Course, Element, Mistake, Node, read_markdown};
-use ndrange_lab_core::protocol::Ask;
-use ndrange_lab_core::teaching::{check_course, students_copy};
+use ndrange_course::{Course, Element, Mistake, Node, read_markdown};
+use ndrange_protocol::Ask;
+use ndrange_teaching::{check_course, students_copy};
 use pollster::block_on;
 
 use crate::common::local_engine;
@@ -85,10 +85,16 @@ fn a_students_copy_of_each_built_in_exercise_grades_as_its_reference_does() {
     for entry in std::fs::read_dir("../../content/exercises").unwrap() {
         let course = read(&std::fs::read_to_string(entry.unwrap().path()).unwrap());
         let (own, copy) = (&course.exercises[0], &copy_of(&course).exercises[0]);
-        assert!(copy.versions().all(|(_, version)| version.reference.is_empty()));
-        let wrong = own.wrong_answers.iter().map(|wrong| own.reference.replacen(&wrong.old, &wrong.new, 1));
-        for source in own.versions().flat_map(|(_, own)| [own.reference.clone(), own.starter.clone()]).chain(wrong) {
-            assert_eq!(block_on(engine.grade(copy, &source)), block_on(engine.grade(own, &source)), "{source}");
+        assert!(copy.versions().all(|(_, version)| version.rubric.reference.is_empty()));
+        let wrong = own.wrong_answers.iter().map(|wrong| own.rubric.reference.replacen(&wrong.old, &wrong.new, 1));
+        for source in
+            own.versions().flat_map(|(_, own)| [own.rubric.reference.clone(), own.starter.clone()]).chain(wrong)
+        {
+            assert_eq!(
+                block_on(engine.grade(copy.rubric_for(&source), &source)),
+                block_on(engine.grade(own.rubric_for(&source), &source)),
+                "{source}"
+            );
         }
     }
 }
@@ -96,8 +102,9 @@ fn a_students_copy_of_each_built_in_exercise_grades_as_its_reference_does() {
 #[test]
 fn a_students_copy_of_version_1_still_grades_and_tells_when_it_was_edited() {
     let (text, teachers) = (include_str!("../../../../tests/data/course-1.txt"), read(EXAMPLE));
-    let (copy, reference) = (read(text), &teachers.exercise("scale").unwrap().reference);
-    let grades = block_on(local_engine().grade(copy.exercise("scale").unwrap(), reference)).unwrap();
+    let (copy, reference) = (read(text), &teachers.exercise("scale").unwrap().rubric.reference);
+    let grades =
+        block_on(local_engine().grade(copy.exercise("scale").unwrap().rubric_for(reference), reference)).unwrap();
     assert_eq!(
         (mistakes(&copy), Vec::from_iter(grades.into_iter().map(|own| own.failure))),
         (vec![], vec![None, None])

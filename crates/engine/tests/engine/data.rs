@@ -3,9 +3,9 @@
 use std::process::Command;
 
 use ndrange_engine::read_data;
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::output::{buffers_of, npy, table_rows};
-use ndrange_lab_core::protocol::{FileContents, Report, Spec};
+use ndrange_experiment::{Experiment, FileContents, Key, Spec};
+use ndrange_export::{npy, table_rows};
+use ndrange_protocol::{Report, buffers_of};
 
 use crate::common::simulate;
 

@@ -1,7 +1,7 @@
 use ndrange_content::CONTENT;
-use ndrange_lab_core::content::Course;
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::teaching::{Mark, new_course, with_exercise, with_step};
+use ndrange_course::Course;
+use ndrange_experiment::{Experiment, Key};
+use ndrange_teaching::{Mark, new_course, with_exercise, with_step};
 use pollster::block_on;
 
 use crate::common::local_engine;
@@ -28,7 +28,7 @@ fn blank() -> Course {
 #[test]
 fn each_kernel_of_the_gallery_becomes_an_exercise_and_a_step_without_a_mistake() {
     // Those that play for many rounds are past an exercise's budget of time in a test build.
-    let is_quick = |own: &&ndrange_lab_core::content::GalleryKernel| !own.experiment.gives(Key::Repeat);
+    let is_quick = |own: &&ndrange_course::GalleryKernel| !own.experiment.gives(Key::Repeat);
     for kernel in CONTENT.gallery.iter().chain(&CONTENT.translations).filter(is_quick) {
         let course = step_from(&exercise_from(&blank(), &kernel.experiment).unwrap(), &kernel.experiment);
         assert_eq!(mistakes(&course), [], "{}", course.text);
@@ -42,10 +42,10 @@ fn a_drafted_exercise_has_a_starter_launches_hints_and_budgets() {
     let first = exercise_from(&blank(), &launch("global=60&local=16&fit=pad", source)).unwrap();
     let course = exercise_from(&first, &launch("global=64", source)).unwrap();
     let [own, second] = &course.exercises[..] else { panic!("{}", course.text) };
-    assert_eq!((own.name.as_str(), second.name.as_str(), own.reference.trim()), ("twice", "twice-2", source));
+    assert_eq!((own.name.as_str(), second.name.as_str(), own.rubric.reference.trim()), ("twice", "twice-2", source));
     assert!(own.starter.ends_with("int n) {\n    // Your code goes here.\n}\n"), "{}", own.starter);
-    assert_eq!(Vec::from_iter(own.launches.iter().map(|own| own.get(Key::Global))), ["60", "24", "76"]);
-    assert_eq!((own.marking_launches, own.hints.len(), own.budgets.len()), (1, 2, 2));
+    assert_eq!(Vec::from_iter(own.rubric.launches.iter().map(|own| own.get(Key::Global))), ["60", "24", "76"]);
+    assert_eq!((own.marking_launches, own.hints.len(), own.rubric.budgets.len()), (1, 2, 2));
     assert!(
         own.hints[1].contains("2 lines, and calls `get_global_id`") && course.text.contains("$1"),
         "{}",

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
+use ndrange_course::{Content, Exercise};
 use ndrange_engine::{Budgets, Effort, Engine};
-use ndrange_lab_core::content::{Content, Exercise, Reason};
-use ndrange_lab_core::experiment::{Experiment, Language};
-use ndrange_lab_core::protocol::Request;
+use ndrange_experiment::{Experiment, Language};
+use ndrange_protocol::{Reason, Request};
 
 use crate::common::engine;
 
@@ -23,15 +23,19 @@ fn guard() -> Exercise {
 
 /// The reason given for the first launch that fails.
 fn reason(exercise: &Exercise, source: &str) -> Option<Reason> {
-    engine(Budgets::default()).grade(exercise, source).into_iter().find_map(|grade| Some(grade.failure?.reason))
+    engine(Budgets::default())
+        .grade(exercise.rubric_for(source), source)
+        .into_iter()
+        .find_map(|grade| Some(grade.failure?.reason))
 }
 
 #[test]
 fn each_reference_passes_and_each_starter_and_wrong_answer_fails_for_its_reason() {
     let mut surprises = Vec::new();
     for exercise in exercises() {
-        let Exercise { name, reference, wrong_answers, .. } = &exercise;
-        assert!(exercise.launches.len() >= 3 && exercise.hints.len() >= 2 && wrong_answers.len() >= 2, "{name}");
+        let Exercise { name, rubric, wrong_answers, .. } = &exercise;
+        let reference = &rubric.reference;
+        assert!(exercise.rubric.launches.len() >= 3 && exercise.hints.len() >= 2 && wrong_answers.len() >= 2, "{name}");
         let mut cases = vec![(reference.clone(), None), (exercise.starter.clone(), Some(exercise.starter_fails))];
         cases.extend(
             wrong_answers.iter().map(|wrong| (reference.replacen(&wrong.old, &wrong.new, 1), Some(wrong.reason))),
@@ -47,8 +51,8 @@ fn each_reference_passes_and_each_starter_and_wrong_answer_fails_for_its_reason(
 #[test]
 fn a_failure_names_its_launch_and_the_first_wrong_element() {
     let guard = guard();
-    let reference = &guard.reference;
-    let grade = Engine::default().grade(&guard, &reference.replace("i < n", "i < n - 1")).remove(0);
+    let reference = &guard.rubric.reference;
+    let grade = Engine::default().grade(&guard.rubric, &reference.replace("i < n", "i < n - 1")).remove(0);
     assert!(grade.link.starts_with("exercise=guard&global=29&local=8&fit=pad&args="), "{}", grade.link);
     assert_eq!(grade.failure.unwrap().element, Some(("sum".into(), 28)));
     assert_eq!(reason(&guard, &reference.replace("int n", "int limit").replace("< n", "< limit")), None);
@@ -60,8 +64,8 @@ fn a_failure_names_its_launch_and_the_first_wrong_element() {
 #[test]
 fn the_answer_and_the_reference_are_compiled_once_for_all_launches() {
     let (guard, mut engine) = (guard(), Engine::default());
-    engine.grade(&guard, &guard.starter);
-    assert_eq!(engine.effort(), Effort { builds: 2, simulations: 2 * guard.launches.len() as u32 });
+    engine.grade(&guard.rubric, &guard.starter);
+    assert_eq!(engine.effort(), Effort { builds: 2, simulations: 2 * guard.rubric.launches.len() as u32 });
 }
 
 #[test]
@@ -72,17 +76,21 @@ fn every_exercise_comes_in_cuda_and_the_first_six_in_wgsl_with_the_same_results(
         Vec::from_iter(report.run.buffers.iter().flatten().map(|bytes| bytes.to_vec()))
     };
     for (place, exercise) in exercises().iter().enumerate() {
-        let languages = Vec::from_iter(exercise.translations.iter().map(|own| own.language));
+        let languages = Vec::from_iter(exercise.translations.iter().map(|own| own.rubric.language));
         assert_eq!(languages, [Language::Cuda, Language::Wgsl][..if place < 6 { 2 } else { 1 }], "{}", exercise.name);
         for own in &exercise.translations {
-            assert_eq!(reason(exercise, &own.reference), None, "{}", own.reference);
+            assert_eq!(reason(exercise, &own.rubric.reference), None, "{}", own.rubric.reference);
             assert_eq!(reason(exercise, &own.starter), Some(exercise.starter_fails), "{}", own.starter);
             assert!(
                 own.hints.iter().chain([&own.task]).all(|text| !text.contains("get_") && !text.contains("CLK_")),
                 "{own:?}"
             );
-            for (launch, original) in own.launches.iter().zip(&exercise.launches) {
-                assert!(buffers(launch, &own.reference) == buffers(original, &exercise.reference), "{}", own.reference);
+            for (launch, original) in own.rubric.launches.iter().zip(&exercise.rubric.launches) {
+                assert!(
+                    buffers(launch, &own.rubric.reference) == buffers(original, &exercise.rubric.reference),
+                    "{}",
+                    own.rubric.reference
+                );
             }
         }
     }
@@ -98,7 +106,7 @@ fn an_answer_may_choose_its_own_types_and_shared_memory() {
     assert_eq!(reason(named("from-the-parts"), unsigned), Some(Reason::MissingCall));
     assert_eq!(reason(named("guard"), unsigned), Some(Reason::Signature));
     assert_eq!(reason(named("reverse"), unsigned), Some(Reason::Refused));
-    let reference = &named("reverse").closest_to(Language::Cuda).reference;
+    let reference = &named("reverse").closest_to(Language::Cuda).rubric.reference;
     assert_eq!(
         reason(named("reverse"), &reference.replace("extern __shared__ int tile[]", "__shared__ int tile[256]")),
         None

@@ -1,8 +1,8 @@
 //! Kernels as they are pasted, with no arguments given.
 
 use ndrange_engine::Engine;
-use ndrange_lab_core::experiment::{Experiment, Key};
-use ndrange_lab_core::protocol::{NoteCode, Report};
+use ndrange_experiment::{Experiment, Key};
+use ndrange_protocol::{NoteCode, Report};
 
 use crate::common::{kernel, request, simulate, simulate_in_full};
 

@@ -1,7 +1,7 @@
 //! A source with its headers.
 
-use ndrange_lab_core::experiment::{Experiment, Key, Status};
-use ndrange_lab_core::protocol::Report;
+use ndrange_experiment::{Experiment, Key, Status};
+use ndrange_protocol::Report;
 use ndrange_source::{DiagnosticKind, Headers};
 
 use crate::common::{ints, kernel, simulate};

@@ -1,7 +1,7 @@
 //! What the checks and the compiler say about images. `tests/native/exported.rs` compares their results with PoCL's.
 
+use ndrange_experiment::Status;
 use ndrange_findings::Category::{ImageMisuse, OutOfBounds, Race, Uninitialized};
-use ndrange_lab_core::experiment::Status;
 
 use crate::common::simulate;
 

@@ -1,8 +1,9 @@
 //! Who touched what, the lanes of a subgroup, and the stepper's moments.
 
 use ndrange_engine::{Engine, NoGpu};
+use ndrange_figures::output::Diagram;
 use ndrange_findings::{Focus, Inspection, Stop, Verb};
-use ndrange_lab_core::output::{Diagram, buffers_of};
+use ndrange_protocol::buffers_of;
 
 use crate::common::{harness_part, kernel, language_kernels, request, simulate};
 

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use ndrange_experiment::Status;
 use ndrange_findings::Fault;
-use ndrange_lab_core::experiment::Status;
 use ndrange_values::Argument;
 
 use crate::common::{ints, kernel, language_kernels, refusal, simulate};

@@ -1,6 +1,4 @@
-use ndrange_lab_core::teaching::{
-    HandIn, HandedAnswer, MarkedFile, mark_file, marks_csv, note_namesakes, unfit_for_marking,
-};
+use ndrange_teaching::{HandIn, HandedAnswer, MarkedFile, mark_file, marks_csv, note_namesakes, unfit_for_marking};
 use pollster::block_on;
 
 use crate::common::local_engine;
@@ -9,7 +7,7 @@ use crate::courses::{EXAMPLE, read};
 const VERSION_1: &str = include_str!("../../../../tests/data/hand-in-1.json");
 
 fn hand_in(student: &str, old: &str, new: &str) -> String {
-    let source = read(EXAMPLE).exercise("scale").unwrap().reference.replace(old, new);
+    let source = read(EXAMPLE).exercise("scale").unwrap().rubric.reference.replace(old, new);
     let answers = vec![HandedAnswer { exercise: "scale".into(), source }];
     HandIn { course: "first-kernels".into(), student: student.into(), answers }.text().unwrap()
 }

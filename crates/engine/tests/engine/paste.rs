@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
 use ndrange_engine::{read_pasted as read, read_pasted_with};
-use ndrange_lab_core::protocol::Pasted;
+use ndrange_protocol::Pasted;
 use proptest::collection::vec;
 use proptest::sample::select;
 

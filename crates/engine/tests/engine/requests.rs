@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use ndrange_engine::{Effort, Engine, Host, NoGpu};
+use ndrange_experiment::{Code, Status};
 use ndrange_findings::Focus;
 use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun};
-use ndrange_lab_core::experiment::{Code, Status};
-use ndrange_lab_core::protocol::{Reply, Report, Request};
+use ndrange_protocol::{Reply, Report, Request};
 use pollster::block_on;
 
 use crate::common::{ints, kernel, request, simulate};

@@ -1,9 +1,9 @@
 //! Launches in sequence. `tests/native/exported.rs` compares their results with PoCL's and the GPU's.
 
 use ndrange_engine::Budgets;
+use ndrange_experiment::{Experiment, Key, Status};
 use ndrange_findings::{CostModel, Counter};
-use ndrange_lab_core::experiment::{Experiment, Key, Status};
-use ndrange_lab_core::protocol::Report;
+use ndrange_protocol::Report;
 
 use crate::common::{engine, request, simulate, simulate_in_full};
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use ndrange_course::Content;
 use ndrange_engine::{Budgets, read_pasted};
-use ndrange_lab_core::content::Content;
-use ndrange_lab_core::experiment::{Experiment, Key, Status};
-use ndrange_lab_core::protocol::{Report, Request};
+use ndrange_experiment::{Experiment, Key, Status};
+use ndrange_protocol::{Report, Request};
 use ndrange_source::DiagnosticKind;
 use ndrange_text::Terms;
 

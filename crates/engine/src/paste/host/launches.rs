@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ndrange_compiler::lexer::{Kind, Token};
-use ndrange_lab_core::experiment::{Key, Language};
-use ndrange_lab_core::protocol::Pasted;
+use ndrange_experiment::{Key, Language};
+use ndrange_protocol::Pasted;
 use ndrange_text::joined;
 use ndrange_values::Scalar;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_compiler::lexer::{Kind, Token};
-use ndrange_lab_core::protocol::Pasted;
+use ndrange_protocol::Pasted;
 
 use super::interpreter::Interpreter;
 use super::launches::Listening;

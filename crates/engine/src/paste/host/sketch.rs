@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use ndrange_compiler::arithmetic::whole;
-use ndrange_lab_core::experiment::{Code, Experiment, Key, Language, Reading, Verdict};
-use ndrange_lab_core::protocol::Pasted;
+use ndrange_experiment::{Code, Experiment, Key, Language, Reading, Verdict};
+use ndrange_protocol::Pasted;
 use ndrange_text::{counted, joined, quoted, shape};
 
 use super::scopes::Answers;

@@ -1,0 +1,29 @@
+//! A kernel of the gallery. Its first line describes it, and its second gives its launch.
+
+use ndrange_experiment::{Experiment, Key};
+
+use crate::section::Mistakes;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GalleryKernel {
+    pub title: String,
+    /// With the source.
+    pub experiment: Experiment,
+}
+
+impl GalleryKernel {
+    pub(crate) fn read(file: &str, mistakes: &mut Mistakes) -> Option<Self> {
+        let mut lines = file.lines();
+        let description = lines.next().unwrap_or_default();
+        let title = description.strip_prefix("// ").and_then(|text| text.split_once(':'));
+        let launch = lines.next().and_then(|line| line.strip_prefix("// Launch: "));
+        let Some(((title, _), launch)) = title.zip(launch) else {
+            mistakes.add(1, "The first two lines must be “// Title: what it does” and “// Launch: its keys”.");
+            return None;
+        };
+        let mut experiment = Experiment::from_link(launch);
+        experiment
+            .set(Key::Source, String::from_iter([description].into_iter().chain(lines).flat_map(|line| [line, "\n"])));
+        Some(Self { title: title.into(), experiment })
+    }
+}

@@ -1,0 +1,5 @@
+//! Reading courses. `tests/native/` checks the lessons against real runs.
+
+mod content;
+mod course;
+mod markdown;

@@ -1,0 +1,165 @@
+//! What a kernel takes, and what it is given.
+
+use ndrange_values::{ImageFormat, ImageShape, ImageType, ResourceShape, Scalar};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::data_file::PixelLayout;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ParameterKind {
+    Value,
+    Buffer,
+    Local,
+    Image,
+    Sampler,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Parameter {
+    pub name: String,
+    /// Its type, as it was declared.
+    pub declared: String,
+    pub kind: ParameterKind,
+    pub is_const: bool,
+    /// What it is counted in. A struct is counted in bytes.
+    pub scalar: Scalar,
+    pub is_struct: bool,
+    pub lanes: u8,
+    pub element_bytes: u32,
+    /// Whether it stands for memory that CUDA declares outside the kernel's brackets. Such parameters come last.
+    #[serde(default)]
+    pub is_implicit: bool,
+    /// Only WGSL's have one.
+    #[serde(default)]
+    pub resource: Option<ResourceShape>,
+    /// With the type of the texels that the kernel reads or writes, if it does.
+    #[serde(default)]
+    pub image: Option<ImageType>,
+}
+
+impl Parameter {
+    /// A WGSL struct whose numbers are all of one type is filled and shown as those, though it is counted in bytes.
+    pub fn shown_as(&self) -> Scalar {
+        self.resource.as_ref().and_then(|shape| shape.only_number).unwrap_or(self.scalar)
+    }
+
+    pub fn has_contents(&self) -> bool {
+        matches!(self.kind, ParameterKind::Buffer | ParameterKind::Image)
+    }
+
+    /// What it takes the channels of an image as.
+    pub fn texel(&self) -> Scalar {
+        self.image.and_then(|image| image.texel).unwrap_or(Scalar::Float)
+    }
+
+    /// The format that is named, or else the one that the source declares. The error continues a sentence about the argument.
+    pub fn format_given(&self, name: Option<&str>) -> Result<Option<ImageFormat>, String> {
+        let declared = self.image.and_then(|image| image.format);
+        let Some(name) = name else { return Ok(declared) };
+        match (ImageFormat::named(name), declared) {
+            (None, _) => Err(format!(
+                "cannot have the format {}. Use one such as rgba8unorm, r32float or rgba32uint",
+                ndrange_text::quoted(name)
+            )),
+            (Some(format), Some(declared)) if format != declared => {
+                Err(format!("is declared as {declared}, so it cannot be {format}"))
+            }
+            // OpenCL lets any image be passed, so there this is a finding.
+            (Some(format), _) if self.resource.is_some() && format.texel() != self.texel() => {
+                Err(format!("holds {}s, so it cannot be {format}", self.texel().name()))
+            }
+            (format, _) => Ok(format),
+        }
+    }
+
+    /// An image is counted and shown in its format's own numbers.
+    pub fn holding_image(&self, format: ImageFormat) -> Self {
+        Self {
+            scalar: format.scalar,
+            lanes: format.channels,
+            element_bytes: format.texel_bytes(),
+            is_struct: false,
+            resource: self.resource.clone().map(|shape| ResourceShape { only_number: None, ..shape }),
+            ..self.clone()
+        }
+    }
+
+    pub fn scalars_per_element(&self) -> u32 {
+        self.element_bytes.div_ceil(self.scalar.size())
+    }
+}
+
+/// One entry of `args`. A number stays as JSON gave it, since only its parameter says how to read it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Spec {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<Vec<u8>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub length: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fill: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub local_bytes: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<ImageSpec>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampler: Option<String>,
+    /// The name of a buffer of the sequence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub buffer: Option<String>,
+    /// The name of an entry of `data`, or of a sample picture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// How a picture is laid out in a buffer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layout: Option<PixelLayout>,
+}
+
+/// What it leaves out is guessed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ImageSpec {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fill: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
+}
+
+impl ImageSpec {
+    pub fn of(ImageShape { size: [width, height], format }: ImageShape) -> Self {
+        Self { width: Some(width), height: Some(height), format: Some(format.to_string()), ..Self::default() }
+    }
+
+    /// Takes from `guess` the sides and the format that it leaves out.
+    pub fn shaped_like(self, guess: &Self) -> Self {
+        Self {
+            width: self.width.or(guess.width),
+            height: self.height.or(guess.height),
+            format: self.format.or(guess.format.clone()),
+            ..self
+        }
+    }
+
+    /// `None` if a part is missing, or the format is unknown.
+    pub fn shape(&self) -> Option<ImageShape> {
+        Some(ImageShape { size: [self.width?, self.height?], format: ImageFormat::named(self.format.as_ref()?)? })
+    }
+}

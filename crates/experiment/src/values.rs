@@ -1,0 +1,203 @@
+//! The one copy of what the visitor chose.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::entries::{Entry, read_entries, write_entries};
+use crate::key::Key;
+
+/// Every setting as the text that was given, so that nothing is lost when some of it is unreadable.
+///
+/// If it has a list of launches, the keys of a launch stand for those of the one that is shown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Experiment {
+    /// A text may hold a picture, so clones share them.
+    pub(crate) values: BTreeMap<Key, Arc<str>>,
+    /// The shown entry of `launches`.
+    pub(crate) entry: Option<Entry>,
+    pub(crate) unknown_keys: Vec<String>,
+    /// The lesson step that its keys name, once `Content::attach` has found it.
+    pub(crate) step: Option<StepSetup>,
+}
+
+/// The settings of a lesson step, which an experiment inherits.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct StepSetup {
+    pub name: String,
+    pub values: BTreeMap<Key, String>,
+}
+
+fn is_extent(key: &Key) -> bool {
+    matches!(key, Key::Global | Key::Groups)
+}
+
+impl Experiment {
+    pub fn from_pairs<Name: AsRef<str>, Text: Into<String>>(pairs: impl IntoIterator<Item = (Name, Text)>) -> Self {
+        let mut experiment = Self::default();
+        for (name, text) in pairs {
+            match Key::named(name.as_ref()) {
+                Some(key) => experiment.insert(key, text.into()),
+                None => experiment.unknown_keys.push(name.as_ref().into()),
+            }
+        }
+        experiment.unfolded()
+    }
+
+    pub fn in_step(self, step: Option<StepSetup>) -> Self {
+        Self { step, ..self }.unfolded()
+    }
+
+    /// The entries of `launches`. There are none if it is not given or cannot be read.
+    pub fn entries(&self) -> Vec<Entry> {
+        Some(self.get(Key::Launches))
+            .filter(|text| !text.is_empty())
+            .and_then(|text| read_entries(text).ok())
+            .unwrap_or_default()
+    }
+
+    /// The place of the launch that is shown, among so many. It is the last unless `launch` says otherwise.
+    pub fn shown_among(&self, count: usize) -> usize {
+        self.get(Key::Launch).trim().parse().unwrap_or(usize::MAX).min(count.max(1) - 1)
+    }
+
+    fn unfolded(self) -> Self {
+        let entries = self.entries();
+        Self { entry: entries.get(self.shown_among(entries.len())).cloned(), ..self }
+    }
+
+    pub fn get(&self, key: Key) -> &str {
+        self.own(key).unwrap_or_else(|| self.inherited(key))
+    }
+
+    fn own(&self, key: Key) -> Option<&str> {
+        let is_hidden = is_extent(&key) && self.entry.iter().flat_map(Entry::keys).any(is_extent);
+        let of_entry = self.entry.as_ref().and_then(|entry| entry.get(&key)).map(String::as_str);
+        of_entry.or_else(|| self.values.get(&key).filter(|_| !is_hidden).map(|text| &**text))
+    }
+
+    /// What `key` is unless this experiment says otherwise: the lesson step's setting, or the default.
+    pub(crate) fn inherited(&self, key: Key) -> &str {
+        self.step.as_ref().and_then(|step| step.values.get(&key)).map_or(key.default_text(), String::as_str)
+    }
+
+    /// Whether it has a text of its own for `key`.
+    pub fn gives(&self, key: Key) -> bool {
+        self.own(key).is_some()
+    }
+
+    /// Whether its launch is given by `global` or by `groups`, be that here or in its lesson step.
+    pub fn extent_key(&self) -> Key {
+        let is_inherited = !self.gives(Key::Global) && !self.inherited(Key::Groups).is_empty();
+        if self.gives(Key::Groups) || is_inherited { Key::Groups } else { Key::Global }
+    }
+
+    /// The keys that describe its device, if that has limits of its own.
+    pub fn device_keys(&self) -> Option<Self> {
+        let has_limits = [Key::MaxGroup, Key::MaxSizes].iter().any(|&key| !self.get(key).trim().is_empty());
+        has_limits.then(|| Self::default().with_keys_of(self, &Key::OF_PASTED_DEVICE))
+    }
+
+    pub fn unknown_keys(&self) -> &[String] {
+        &self.unknown_keys
+    }
+
+    /// Whether it runs the visitor's kernel in place of the ID recorder.
+    pub fn has_source(&self) -> bool {
+        [Key::Source, Key::SourceZ].iter().any(|&key| !self.get(key).trim().is_empty())
+    }
+
+    /// `None` for the built-in course.
+    pub fn course_key(&self) -> Option<Key> {
+        Key::OF_COURSE.into_iter().find(|&key| !self.get(key).trim().is_empty())
+    }
+
+    /// The same settings, without the lesson and its course.
+    pub fn without_lesson(&self) -> Self {
+        let mut values = BTreeMap::from_iter(
+            self.step.iter().flat_map(|step| &step.values).map(|(key, text)| (*key, text.as_str().into())),
+        );
+        values.retain(|key, _| !(is_extent(key) && self.values.keys().any(is_extent)));
+        values.extend(self.values.clone());
+        values.retain(|key, _| !matches!(key, Key::Lesson | Key::Step) && !Key::OF_COURSE.contains(key));
+        Self { values, ..Self::default() }.unfolded()
+    }
+
+    /// `global` and `groups` each take the other's place.
+    pub fn set(&mut self, key: Key, text: impl Into<String>) {
+        let mut entries =
+            if self.entry.is_some() && Key::OF_ENTRY.contains(&key) { self.entries() } else { Vec::new() };
+        let shown = self.shown_among(entries.len());
+        match entries.get_mut(shown) {
+            Some(entry) => {
+                entry.retain(|known, _| !(is_extent(&key) && is_extent(known)));
+                entry.insert(key, text.into());
+                self.insert(Key::Launches, write_entries(&entries));
+            }
+            None => self.insert(key, text.into()),
+        }
+        *self = std::mem::take(self).unfolded();
+    }
+
+    fn insert(&mut self, key: Key, text: String) {
+        self.values.retain(|known, _| !(is_extent(&key) && is_extent(known)));
+        self.values.insert(key, text.into());
+    }
+
+    /// The same, with `keys` as if they had never been given.
+    pub fn without(mut self, keys: &[Key]) -> Self {
+        self.values.retain(|key, _| !keys.contains(key));
+        self.unfolded()
+    }
+
+    /// The same, with `keys` as `other` has them.
+    pub fn with_keys_of(self, other: &Self, keys: &[Key]) -> Self {
+        let mut merged = self.without(keys);
+        merged.values.extend(keys.iter().filter_map(|key| Some((*key, other.values.get(key)?.clone()))));
+        merged.unfolded()
+    }
+
+    /// The same, with every key that `other` gives.
+    pub fn overlaid(mut self, other: Self) -> Self {
+        let set: fn(&mut Self, Key, String) =
+            if other.gives(Key::Launches) { Self::insert } else { |own: &mut Self, key, text| own.set(key, text) };
+        other.values.into_iter().for_each(|(key, text)| set(&mut self, key, text.to_string()));
+        Self { unknown_keys: other.unknown_keys, step: other.step, ..self }.unfolded()
+    }
+
+    /// Each key that says something, with its text as it was typed.
+    pub fn pairs(&self) -> BTreeMap<String, String> {
+        let says_something = |(key, text): &(&Key, &Arc<str>)| ***text != *self.inherited(**key);
+        self.values.iter().filter(says_something).map(|(key, text)| (key.name().into(), text.to_string())).collect()
+    }
+
+    /// Its text, without a copy being made.
+    pub fn shared_text(&self, key: Key) -> Arc<str> {
+        self.values.get(&key).cloned().unwrap_or_else(|| self.get(key).into())
+    }
+
+    /// The bytes in all of its texts.
+    pub fn size(&self) -> usize {
+        self.values.values().map(|text| text.len()).sum()
+    }
+
+    pub fn apply(&mut self, suggestion: &Suggestion) {
+        for (key, text) in &suggestion.changes {
+            self.set(*key, text);
+        }
+    }
+}
+
+/// A change that one click makes.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Suggestion {
+    pub label: String,
+    pub changes: Vec<(Key, String)>,
+}
+
+impl Suggestion {
+    pub fn one(label: impl Into<String>, key: Key, text: impl Into<String>) -> Self {
+        Self { label: label.into(), changes: vec![(key, text.into())] }
+    }
+}

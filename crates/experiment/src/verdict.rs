@@ -1,0 +1,182 @@
+//! Judges an experiment, and decides where it runs.
+
+use ndrange_gpu_work::AdapterLimits;
+use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, fixes, write_sizes};
+use ndrange_text::{joined, shape};
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+use crate::key::Key;
+use crate::problem::{Code, Problem};
+use crate::reading::{EngineChoice, Settings};
+use crate::values::Suggestion;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Ran,
+    Unreadable,
+    Invalid,
+    Unsupported,
+    Stopped,
+}
+
+impl Status {
+    pub const ALL: [Self; 5] = [Self::Ran, Self::Unreadable, Self::Invalid, Self::Unsupported, Self::Stopped];
+
+    pub fn key(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// Why a valid launch is computed instead of recorded.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum NotOnGpu {
+    Chosen,
+    NoGpu,
+    /// The visitor's kernel ran on the simulator, for a reason that the workbench gives.
+    OwnKernel,
+    /// The group shape that the adapter cannot take.
+    BeyondAdapter(String),
+    /// What the GPU answered.
+    Failed(String),
+}
+
+impl NotOnGpu {
+    pub fn problem(&self) -> Problem {
+        match self {
+            Self::Chosen => Problem::new(Code::SimulatorChosen, "The engine is set to the simulator."),
+            Self::NoGpu => Problem::new(Code::NoGpu, "No WebGPU device is available."),
+            Self::OwnKernel => Problem::new(Code::BeyondWgsl, "Your kernel ran on the simulator."),
+            Self::BeyondAdapter(group) => Problem::new(
+                Code::BeyondAdapter,
+                format!("Groups of {group} are valid on the chosen device, but beyond this adapter's WebGPU limits."),
+            ),
+            Self::Failed(cause) => Problem::new(Code::GpuFailed, cause),
+        }
+    }
+}
+
+/// A launch to record or compute.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Job {
+    pub range: Range,
+    pub arrival: bool,
+    pub engine: EngineChoice,
+    pub not_on_gpu: Option<NotOnGpu>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Verdict {
+    /// `Ran` means that there is a job to run.
+    pub status: Status,
+    pub problems: Vec<Problem>,
+    pub fixes: Vec<Suggestion>,
+    /// Present whenever OpenCL accepts the launch.
+    pub plan: Option<Plan>,
+    pub job: Option<Job>,
+}
+
+impl Verdict {
+    pub fn of(settings: &Result<Settings, Vec<Problem>>, adapter: Option<&AdapterLimits>) -> Self {
+        let settings = match settings {
+            Ok(settings) => settings,
+            Err(problems) => return Self::refusal(Status::Unreadable, problems.clone(), Vec::new()),
+        };
+        let limits = settings.limits(adapter.map(|adapter| adapter.group));
+        if let Some(problem) = settings.language.refusal(&settings.launch, &limits) {
+            let fix = (settings.launch.offset != [0; 3]).then(|| Suggestion::one("Drop the offset", Key::Offset, ""));
+            return Self::refusal(Status::Invalid, vec![problem], Vec::from_iter(fix));
+        }
+        let plan = match Plan::new(&settings.launch, &limits) {
+            Ok(plan) => plan,
+            Err(broken) => {
+                let place = match settings.has_typed_limits() {
+                    true => "on a device with the typed limits",
+                    false => settings.device.place(adapter.is_some()),
+                };
+                let problems = broken.iter().map(|rule| Problem::new(Code::Launch(rule.code), rule.message(place)));
+                return Self::refusal(Status::Invalid, problems.collect(), suggestions(settings, &limits));
+            }
+        };
+        match job(settings, &plan, adapter) {
+            Ok(job) => Self { job: Some(job), plan: Some(plan), ..Self::refusal(Status::Ran, Vec::new(), Vec::new()) },
+            Err((problem, fix)) => {
+                Self { plan: Some(plan), ..Self::refusal(Status::Unsupported, vec![problem], Vec::from_iter(fix)) }
+            }
+        }
+    }
+
+    pub fn refusal(status: Status, problems: Vec<Problem>, fixes: Vec<Suggestion>) -> Self {
+        Self { status, problems, fixes, plan: None, job: None }
+    }
+
+    /// The messages of all its problems.
+    pub fn reasons(&self) -> String {
+        joined(self.problems.iter().map(|problem| &problem.message), " ")
+    }
+
+    /// This verdict, after the visitor's kernel was refused or stopped.
+    pub fn overruled(self, status: Status, problem: Problem, fix: Option<Suggestion>) -> Self {
+        Self { plan: self.plan, ..Self::refusal(status, vec![problem], Vec::from_iter(fix)) }
+    }
+
+    /// This verdict, after the engine that it insisted on failed.
+    pub fn unsupported(self, reason: &NotOnGpu) -> Self {
+        self.overruled(Status::Unsupported, reason.problem(), Some(compute_instead()))
+    }
+}
+
+pub fn compute_instead() -> Suggestion {
+    Suggestion::one("Do without the GPU", Key::Engine, EngineChoice::Auto.key())
+}
+
+fn job(
+    settings: &Settings,
+    plan: &Plan,
+    adapter: Option<&AdapterLimits>,
+) -> Result<Job, (Problem, Option<Suggestion>)> {
+    let range = Range::new(plan).map_err(|reason| match reason {
+        OutOfReach::TooManyItems(_) => (Problem::new(Code::TooLarge, reason.to_string()), None),
+        OutOfReach::IdsPast32Bits(_) => (
+            Problem::new(Code::IdsPast32Bits, reason.to_string()),
+            Some(Suggestion::one("Drop the offset", Key::Offset, "")),
+        ),
+    })?;
+    let group = plan.largest_group();
+    let not_on_gpu = match adapter {
+        _ if settings.engine == EngineChoice::Simulator => Some(NotOnGpu::Chosen),
+        None => Some(NotOnGpu::NoGpu),
+        Some(adapter) if !adapter.can_record(group) => Some(NotOnGpu::BeyondAdapter(shape(&group[..plan.dim()]))),
+        Some(_) => None,
+    };
+    match not_on_gpu {
+        Some(reason) if settings.engine == EngineChoice::Gpu => Err((reason.problem(), Some(compute_instead()))),
+        _ => Ok(Job { range, arrival: settings.arrival, engine: settings.engine, not_on_gpu }),
+    }
+}
+
+fn suggestions(settings: &Settings, limits: &GroupLimits) -> Vec<Suggestion> {
+    let refused = &settings.launch;
+    let mut suggestions: Vec<_> = fixes(refused, limits).into_iter().map(|fix| suggestion(refused, fix)).collect();
+    if !settings.has_typed_limits() && Plan::new(refused, &Device::H100.limits(None)).is_ok() {
+        suggestions.push(Suggestion::one("Judge it on an H100", Key::Device, Device::H100.key()));
+    }
+    suggestions
+}
+
+fn suggestion(refused: &Launch, Fix { label, launch }: Fix) -> Suggestion {
+    let sizes = |sizes: Option<[u64; 3]>| write_sizes(sizes.as_ref().map_or(&[], |sizes| &sizes[..launch.axes()]));
+    // A new work_dim could change how the sizes are read, so they are then spelled out too.
+    let new_dim = launch.dim != refused.dim;
+    let offset = if launch.offset == [0; 3] { String::new() } else { sizes(Some(launch.offset)) };
+    let changes = [
+        new_dim.then(|| (Key::Dim, launch.dim.to_string())),
+        new_dim.then(|| (Key::Global, sizes(Some(launch.global)))),
+        (new_dim || launch.local != refused.local).then(|| (Key::Local, sizes(launch.local))),
+        (new_dim || launch.offset != refused.offset).then_some((Key::Offset, offset)),
+        (launch.fit != refused.fit).then(|| (Key::Fit, launch.fit.key().into())),
+        (launch.non_uniform != refused.non_uniform).then(|| (Key::NonUniform, launch.non_uniform.to_string())),
+    ];
+    Suggestion { label, changes: changes.into_iter().flatten().collect() }
+}

@@ -1,0 +1,5 @@
+//! Typed arguments and portable links. `tests/native/` holds launches against real drivers.
+
+mod arguments;
+mod numbers;
+mod portable;

@@ -1,0 +1,15 @@
+//! The picture of a trace: layout, camera, colours and marks. Knows nothing of the GPU or the page.
+//!
+//! Work-items lie on a *sheet* of square cells. The camera maps cells to CSS pixels.
+
+mod camera;
+mod colouring;
+mod layout;
+mod marks;
+mod raster;
+
+pub use camera::{Camera, Viewport};
+pub use colouring::{Rgb, Shading, ramp};
+pub use layout::{Axis, Cell, Layout, Step};
+pub use marks::{Label, Marks, Rect, hides_borders, lattice};
+pub use raster::{Raster, is_far_out};

@@ -1,0 +1,32 @@
+//! Requests, reports and all else that passes between the engine and those who use it.
+
+mod asking;
+mod buffer;
+mod cost;
+mod expectation;
+mod grade;
+pub mod json;
+mod message;
+mod note;
+mod pasted;
+mod report;
+mod request;
+mod rubric;
+mod runs;
+#[cfg(target_arch = "wasm32")]
+mod wire;
+
+pub use asking::Ask;
+pub use buffer::{Buffer, buffers_of, element_of, leading, results_of, shared_buffers_of};
+pub use cost::{Agreement, Lineup, Untimed};
+pub use expectation::{Expectation, ExpectedBuffer, ExpectedParameter};
+pub use grade::{Failure, Grade, first_failure};
+pub use message::{Call, Message, Reply, ShortLink};
+pub use note::{Note, NoteCode};
+pub use pasted::Pasted;
+pub use report::{Contents, Origin, Report, SequenceReport, Shader, SharedBuffer, Unchecked, places_after};
+pub use request::{Given, KernelLaunch, Observers, Request, Source, read_specs};
+pub use rubric::{Budget, Reason, Rubric};
+pub use runs::{Attempt, Finished, Runs, Task};
+#[cfg(target_arch = "wasm32")]
+pub use wire::{pack, unpack};

@@ -1,0 +1,172 @@
+//! What the page and a worker say to each other. A worker takes one call at a time.
+
+use std::collections::BTreeMap;
+
+use ndrange_cost::{Goal, baseline_of};
+use ndrange_experiment::{
+    Code, DataFile, DataShape, Experiment, FileContents, Key, Language, Parameter, Problem, Suggestion,
+};
+use ndrange_findings::{CostModel, Focus, Inspection, Profile};
+use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun, GpuSequence};
+use ndrange_values::{Argument, Bytes};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::cost::{Agreement, Lineup, Untimed};
+use crate::grade::Grade;
+use crate::pasted::Pasted;
+use crate::report::Report;
+use crate::request::Request;
+use crate::rubric::Rubric;
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Call {
+    Run(Request),
+    /// The answer to `Reply::RunOnGpu`.
+    RanOnGpu(GpuRun),
+    /// The answer to `Reply::RunSequenceOnGpu`: the buffers at each stop.
+    RanSequenceOnGpu(Result<Vec<Vec<Bytes>>, GpuError>),
+    /// Asks for all rounds of a sequence as work for the GPU, so that the page can play them.
+    PlanRounds(Request),
+    /// Asks for its buffers after so many rounds. The engine goes on from the last such call if it can.
+    SimulateRounds(Request, u32),
+    /// With the parameter that is to take it.
+    ReadData(FileContents, Parameter),
+    Inspect(Request, Focus),
+    Count {
+        request: Request,
+        model: CostModel,
+        is_whole: bool,
+    },
+    /// Each of these has the visitor's request first, and then the baseline's.
+    Compare(Request, Request),
+    LineUp(Request, Option<Request>),
+    LineUpLocalSizes(Request),
+    Grade {
+        rubric: Rubric,
+        source: String,
+    },
+    /// Asks what its reference gives on each launch.
+    Expect(Rubric),
+    /// Asks for a launch that suits the request's kernel, whatever its own.
+    SuitLaunch(Request),
+    /// With values for the names that the text leaves open.
+    ReadPasted(String, BTreeMap<String, String>),
+    WriteHostProgram(Request),
+    /// Asks for the shortest form of an address, with its QR code.
+    Shorten(String),
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Reply {
+    /// So many work-items are done. The call goes on.
+    Progress(u32),
+    /// The loop on this line has outlasted a short trial. The call goes on.
+    SlowLoop(u32),
+    /// The page has the GPU, so the worker asks it. The call goes on.
+    RunOnGpu(GpuProgram),
+    /// With the numbers of launches after which its buffers are wanted. The call goes on.
+    RunSequenceOnGpu(GpuSequence, Vec<usize>),
+    Planned(Option<GpuSequence>),
+    Simulated(Option<Vec<Bytes>>),
+    DataRead(Result<(DataFile, DataShape), String>),
+    Ran(Box<Report>),
+    Inspected(Option<Inspection>),
+    Counted(Result<Box<Profile>, String>),
+    Compared(Result<Agreement, String>),
+    LinedUp(Result<Lineup, Untimed>),
+    Graded(Vec<Grade>),
+    /// Each as a packed `Expectation`.
+    Expected(Result<Vec<String>, String>),
+    Suited(Option<Suggestion>),
+    Read(Result<Vec<Pasted>, String>),
+    Written(Result<String, String>),
+    Shortened(ShortLink),
+    /// The worker is of no more use.
+    Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct ShortLink {
+    pub address: String,
+    /// The modules along one side of its QR code, which is 0 if the address is too long for one.
+    pub qr_size: u32,
+    /// The dark modules, as the path of an SVG.
+    pub qr_path: String,
+}
+
+impl Call {
+    pub fn has_wgsl(&self) -> bool {
+        let is_wgsl = |request: &Request| request.source.language == Language::Wgsl;
+        match self {
+            Self::Run(request)
+            | Self::Inspect(request, _)
+            | Self::PlanRounds(request)
+            | Self::SimulateRounds(request, _)
+            | Self::Count { request, .. }
+            | Self::LineUpLocalSizes(request)
+            | Self::SuitLaunch(request)
+            | Self::WriteHostProgram(request) => is_wgsl(request),
+            Self::Compare(own, baseline) => is_wgsl(own) || is_wgsl(baseline),
+            Self::LineUp(own, baseline) => is_wgsl(own) || baseline.as_ref().is_some_and(is_wgsl),
+            Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,
+            Self::Expect(rubric) => rubric.language == Language::Wgsl,
+            Self::RanOnGpu(_)
+            | Self::RanSequenceOnGpu(_)
+            | Self::ReadData(..)
+            | Self::ReadPasted(..)
+            | Self::Shorten(_) => false,
+        }
+    }
+
+    /// Asks for the kernels that `goal` has to time. The error is for a source or a baseline that cannot be read.
+    pub fn line_up(goal: Goal, experiment: &Experiment, adapter: Option<AdapterLimits>) -> Result<Self, Problem> {
+        let request = |mut experiment: Experiment| {
+            experiment.set(Key::Engine, "gpu");
+            experiment.set(Key::Check, "never");
+            Request::of(&experiment, adapter)
+        };
+        let baseline = baseline_of(experiment)
+            .map(|own| own.map_err(|cause| Problem::new(Code::Unreadable, cause)).and_then(request));
+        Ok(match goal {
+            Goal::Time => Self::LineUp(request(experiment.clone())?, baseline.transpose()?),
+            Goal::Sweep => Self::LineUpLocalSizes(request(experiment.clone())?),
+        })
+    }
+}
+
+pub trait Message: Serialize + DeserializeOwned {
+    /// Those that move with it, and that the sender can then no longer use.
+    fn buffers(&self) -> Vec<&Bytes>;
+}
+
+impl Message for Call {
+    fn buffers(&self) -> Vec<&Bytes> {
+        match self {
+            Self::RanOnGpu(GpuRun { bindings, outputs }) => {
+                bindings.iter().map(|binding| &binding.bytes).chain(outputs.iter().flatten()).collect()
+            }
+            Self::RanSequenceOnGpu(stops) => stops.iter().flatten().flatten().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Message for Reply {
+    fn buffers(&self) -> Vec<&Bytes> {
+        match self {
+            Self::RunOnGpu(program) => program.bindings.iter().map(|binding| &binding.bytes).collect(),
+            // The engine keeps the request of a sequence's shown launch, which shares its buffers.
+            Self::Ran(report) if report.sequence.is_none() => {
+                let before = report.arguments.iter().filter_map(Argument::buffer);
+                before.chain(report.run.buffers.iter().flatten()).collect()
+            }
+            Self::Counted(Ok(profile)) => vec![&profile.work],
+            Self::LinedUp(Ok(lineup)) => {
+                lineup.kernels.iter().flat_map(|kernel| &kernel.bindings).map(|binding| &binding.bytes).collect()
+            }
+            Self::Inspected(Some(inspection)) => inspection.regions.iter().map(|region| &region.writes).collect(),
+            _ => Vec::new(),
+        }
+    }
+}

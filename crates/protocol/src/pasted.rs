@@ -1,0 +1,55 @@
+//! What a pasted text was read as.
+
+use ndrange_experiment::Key;
+use ndrange_launch::write_sizes;
+use ndrange_text::shape;
+use serde::{Deserialize, Serialize};
+
+/// One launch, device or kernel that a text describes.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Pasted {
+    pub title: String,
+    /// Each thing, the text that gave it, and its value.
+    pub rows: Vec<[String; 3]>,
+    /// The experiment's keys to set.
+    pub keys: Vec<(String, String)>,
+    /// What the text does not settle, in sentences.
+    pub unresolved: Vec<String>,
+    /// The names whose values would settle it.
+    pub unknown: Vec<String>,
+    /// The names whose values could be others, depending on how the program is built or run.
+    pub assumed: Vec<String>,
+    /// Whether the same call can make further launches, with other sizes.
+    pub runs_again: bool,
+}
+
+impl Pasted {
+    /// The titles of a text that is a kernel and nothing more.
+    pub const BARE_KERNELS: [&str; 3] = ["An OpenCL kernel", "A CUDA kernel", "A WGSL shader"];
+
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    pub fn set(&mut self, key: Key, value: impl Into<String>) {
+        self.keys.push((key.name().into(), value.into()));
+    }
+
+    /// No sizes stand for NULL.
+    pub fn set_sizes(&mut self, key: Key, written: &str, sizes: &[u64]) {
+        self.note(key.name(), written, if sizes.is_empty() { "NULL".into() } else { shape(sizes) });
+        self.set(key, write_sizes(sizes));
+    }
+
+    /// Adds all that another reading of the same text gives.
+    pub fn take_in(&mut self, other: &Self) {
+        self.title += &format!(". {}", other.title);
+        self.rows.extend_from_slice(&other.rows);
+        self.keys.extend_from_slice(&other.keys);
+        self.unresolved.extend_from_slice(&other.unresolved);
+    }
+
+    pub fn note(&mut self, what: &str, written: &str, value: String) {
+        self.rows.push([what.into(), written.chars().take(80).collect(), value]);
+    }
+}

@@ -1,0 +1,212 @@
+//! All that came of a request.
+
+use ndrange_experiment::{DataShape, Language, Parameter, Problem, Spec, Status, Verdict};
+use ndrange_findings::{Category, KernelRun};
+use ndrange_launch::Range;
+use ndrange_source::{Diagnostic, Headers};
+use ndrange_values::{Argument, Bytes};
+use serde::{Deserialize, Serialize};
+
+use crate::note::Note;
+use crate::request::Request;
+
+/// As much as is known when the work ends, well or badly.
+///
+/// Of a sequence it describes the launch that is shown. Its findings, what was printed, and how it was run and checked are
+/// then those of all launches.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Report {
+    /// The verdict on the launch, now that the kernel has had its say.
+    pub verdict: Verdict,
+    pub language: Language,
+    /// The kernel that was put around a fragment.
+    pub wrapper: Option<String>,
+    /// They tell which file a line is in.
+    pub headers: Headers,
+    pub diagnostics: Vec<Diagnostic>,
+    pub kernels: Vec<String>,
+    pub kernel: Option<String>,
+    pub parameters: Vec<Parameter>,
+    /// One for each parameter, with the guesses filled in.
+    pub specs: Vec<Spec>,
+    pub data_shape: Option<DataShape>,
+    pub sequence: Option<SequenceReport>,
+    pub range: Option<Range>,
+    /// As they were before the run.
+    pub arguments: Vec<Argument>,
+    pub wgsl: Option<Shader>,
+    /// `None` if the buffers come from the GPU.
+    pub not_on_gpu: Option<Problem>,
+    pub run: KernelRun,
+    pub notes: Vec<Note>,
+    /// `None` if the simulator looked for bugs.
+    pub unchecked: Option<Unchecked>,
+    /// The first integer on which the GPU and the checking simulator disagree, such as `out[3]`.
+    pub disagreement: Option<String>,
+    /// Whether the engine that ran it can answer a selection without simulating.
+    pub has_history: bool,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct SequenceReport {
+    /// As they are named after the last swap.
+    pub buffers: Vec<SharedBuffer>,
+    /// The one that the last launch wrote.
+    pub leading: usize,
+    pub swaps: Vec<[usize; 2]>,
+    /// The kernel of each launch.
+    pub kernels: Vec<String>,
+    /// For each parameter of the shown launch, the buffer that it names.
+    pub named: Vec<Option<usize>>,
+    /// For each finding.
+    pub origins: Vec<Origin>,
+    pub rounds: u32,
+    pub checked_rounds: u32,
+    /// The shown launch by itself, with the buffers that it met.
+    pub shown: Request,
+    pub shown_place: usize,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct SharedBuffer {
+    pub name: String,
+    /// The first that takes it, which gives it its type. It is `const` if no launch writes the buffer.
+    pub parameter: Parameter,
+    pub spec: Spec,
+    pub before: Argument,
+    pub after: Bytes,
+    /// The parameter of the shown launch that was given what this name now holds.
+    pub passed_as: Option<String>,
+}
+
+/// Where in a sequence a finding was first met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Origin {
+    pub launch: usize,
+    /// The GPU does not tell its rounds apart.
+    pub round: Option<u32>,
+    pub dim: usize,
+}
+
+/// For each of `count` names, the one whose first contents it holds after so many rounds.
+pub fn places_after(count: usize, swaps: &[[usize; 2]], rounds: u32) -> Vec<usize> {
+    let mut places = Vec::from_iter(0..count);
+    (0..rounds).flat_map(|_| swaps).for_each(|&[one, other]| places.swap(one, other));
+    places
+}
+
+/// A buffer or an image, before and after a run.
+#[derive(Clone, Copy)]
+pub struct Contents<'a> {
+    pub name: &'a str,
+    pub parameter: &'a Parameter,
+    pub spec: &'a Spec,
+    pub before: &'a Argument,
+    pub after: &'a Bytes,
+}
+
+/// The WGSL for the launch's first shape of group.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Shader {
+    pub text: String,
+    /// For each of its lines, the line of the source, or 0.
+    pub lines: Vec<u32>,
+}
+
+/// Why the simulator did not look for bugs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Unchecked {
+    SwitchedOff,
+    TooLarge,
+    PastLimits,
+    RaceCheckerFull,
+}
+
+impl Unchecked {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::SwitchedOff => "checking is switched off",
+            Self::TooLarge => "the launch is too large to check unasked",
+            Self::PastLimits => "the launch is past the simulator's limits",
+            Self::RaceCheckerFull => "the race checker ran out of memory",
+        }
+    }
+}
+
+impl Report {
+    /// Nothing is known yet but the verdict.
+    pub fn new(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            language: Language::default(),
+            wrapper: None,
+            diagnostics: Vec::new(),
+            kernels: Vec::new(),
+            kernel: None,
+            parameters: Vec::new(),
+            specs: Vec::new(),
+            data_shape: None,
+            sequence: None,
+            headers: Headers::default(),
+            range: None,
+            arguments: Vec::new(),
+            wgsl: None,
+            not_on_gpu: None,
+            run: KernelRun::default(),
+            notes: Vec::new(),
+            unchecked: None,
+            disagreement: None,
+            has_history: false,
+        }
+    }
+
+    pub fn has_run(&self) -> bool {
+        self.verdict.status == Status::Ran
+    }
+
+    /// Those of the launch that is shown.
+    pub fn launch_contents(&self) -> Vec<Contents<'_>> {
+        let all = self.parameters.iter().zip(&self.specs).zip(&self.arguments).zip(&self.run.buffers);
+        all.filter_map(|(((parameter, spec), before), after)| {
+            Some(Contents { name: &parameter.name, parameter, spec, before, after: after.as_ref()? })
+        })
+        .collect()
+    }
+
+    /// Those of the whole sequence, or of the only launch.
+    pub fn contents(&self) -> Vec<Contents<'_>> {
+        let Some(sequence) = &self.sequence else { return self.launch_contents() };
+        sequence
+            .buffers
+            .iter()
+            .map(|SharedBuffer { name, parameter, spec, before, after, .. }| Contents {
+                name,
+                parameter,
+                spec,
+                before,
+                after,
+            })
+            .collect()
+    }
+
+    /// A buffer after the whole run.
+    pub fn buffer(&self, name: &str) -> Option<&Bytes> {
+        self.contents().into_iter().find(|own| own.name == name).map(|own| own.after)
+    }
+
+    /// One of the findings, by its place, in the words of the kernel's own language.
+    pub fn explain(&self, finding: usize) -> String {
+        let of_launch = self.range.as_ref().map_or(1, |range| range.dim());
+        let dim = self.origin(finding).map_or(of_launch, |origin| origin.dim);
+        self.headers.say(&self.run.findings[finding].message_in(self.language.terms(), dim))
+    }
+
+    pub fn origin(&self, finding: usize) -> Option<Origin> {
+        self.sequence.as_ref()?.origins.get(finding).copied()
+    }
+
+    /// `None` if the run was not checked.
+    pub fn first_finding(&self) -> Option<Option<Category>> {
+        self.unchecked.is_none().then(|| self.run.findings.first().map(|finding| finding.fault.category()))
+    }
+}

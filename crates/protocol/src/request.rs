@@ -1,0 +1,167 @@
+//! An experiment, read and judged once, as the engine takes it.
+
+use std::sync::Arc;
+
+use ndrange_experiment::{
+    Check, Code, DataShape, Experiment, KernelText, Key, Language, Problem, Reading, Sequence, Settings, Spec, Status,
+    Verdict, read_headers,
+};
+use ndrange_gpu_work::AdapterLimits;
+use ndrange_source::Headers;
+use ndrange_values::Argument;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Request {
+    pub source: Source,
+    /// Of a sequence, the one that is shown.
+    pub launch: KernelLaunch,
+    pub sequence: Option<Sequence>,
+    /// The text of `data`.
+    pub data: Arc<str>,
+    pub observers: Observers,
+    /// `None` if there is no GPU.
+    pub adapter: Option<AdapterLimits>,
+}
+
+/// All that decides what the compiler makes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Source {
+    pub language: Language,
+    pub text: String,
+    pub headers: Headers,
+    /// As for `clBuildProgram`.
+    pub options: String,
+    /// Empty, or a kernel with its template arguments.
+    pub instance: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct KernelLaunch {
+    /// `None` is the source's first kernel.
+    pub kernel: Option<String>,
+    /// If it is a refusal, the source is still compiled, for the sake of its diagnostics.
+    pub verdict: Verdict,
+    /// What was judged. It is judged anew only if the kernel puts its own local size in place of NULL.
+    pub settings: Option<Settings>,
+    /// One for each parameter, or `None` to guess them all.
+    pub arguments: Result<Option<Vec<Given>>, Problem>,
+    /// That of the other launches of its sequence, which its guesses follow too.
+    pub data_shape: Option<DataShape>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub enum Given {
+    Guess,
+    Spec(Spec),
+    /// What earlier launches left in a buffer, with how that buffer began.
+    Held(Spec, Argument),
+}
+
+/// Who watches the simulator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Observers {
+    pub check: Check,
+    /// Whether to keep what happened, so that a selection can be answered from it.
+    pub history: bool,
+}
+
+impl Request {
+    /// Fails if the source cannot be unpacked.
+    pub fn of(experiment: &Experiment, adapter: Option<AdapterLimits>) -> Result<Self, Problem> {
+        Ok(Self::for_source(experiment, &KernelText::of(experiment).unpacked()?, adapter))
+    }
+
+    /// With `source` in place of the experiment's own.
+    pub fn for_source(experiment: &Experiment, source: &str, adapter: Option<AdapterLimits>) -> Self {
+        let mut experiment = experiment.clone().without(&[Key::SourceZ]);
+        experiment.set(Key::Source, source);
+        let (experiment, settings) = (&experiment, Reading::of(&experiment).settings);
+        let verdict = Verdict::of(&settings, adapter.as_ref());
+        Self::judged(source.into(), &KernelText::of(experiment), settings.ok(), verdict, adapter)
+    }
+
+    pub(crate) fn judged(
+        source: String,
+        text: &KernelText,
+        settings: Option<Settings>,
+        verdict: Verdict,
+        adapter: Option<AdapterLimits>,
+    ) -> Self {
+        let observers =
+            Observers { check: settings.as_ref().map_or(Check::Auto, |settings| settings.check), history: true };
+        let language = settings.as_ref().map_or_else(|| Language::of_source(&source), |settings| settings.language);
+        let (headers, verdict) = match read_headers(&text.files) {
+            Ok(headers) => (headers, verdict),
+            Err(problem) => (Headers::default(), verdict.overruled(Status::Unreadable, problem, None)),
+        };
+        Self {
+            source: Source {
+                language,
+                text: source,
+                headers,
+                options: text.options.clone(),
+                instance: instance_in(&text.kernel),
+            },
+            launch: KernelLaunch::new(&text.kernel, &text.arguments, settings, verdict),
+            sequence: text.sequence.clone().and_then(Result::ok),
+            data: text.data.clone(),
+            observers,
+            adapter,
+        }
+    }
+
+    /// For one plain launch of the same source, over the same files.
+    pub fn with_launch(&self, launch: &Experiment) -> Self {
+        let (settings, kernel) = (Reading::of(launch).settings, launch.get(Key::Kernel));
+        let verdict = Verdict::of(&settings, self.adapter.as_ref());
+        Self {
+            source: Source { instance: instance_in(kernel), ..self.source.clone() },
+            launch: KernelLaunch::new(kernel, launch.get(Key::Args), settings.ok(), verdict),
+            sequence: None,
+            data: self.data.clone(),
+            ..*self
+        }
+    }
+}
+
+fn instance_in(kernel: &str) -> String {
+    if kernel.contains('<') { kernel.into() } else { String::new() }
+}
+
+impl KernelLaunch {
+    fn new(kernel: &str, arguments: &str, settings: Option<Settings>, verdict: Verdict) -> Self {
+        let kernel = kernel.split('<').next().map(str::trim).filter(|name| !name.is_empty()).map(String::from);
+        let given = |entries: Vec<Option<Spec>>| {
+            entries.into_iter().map(|entry| entry.map_or(Given::Guess, Given::Spec)).collect()
+        };
+        Self {
+            kernel,
+            verdict,
+            settings,
+            data_shape: None,
+            arguments: read_specs(Key::Args, arguments).map(|entries| entries.map(given)),
+        }
+    }
+
+    /// `None` for a guess.
+    pub fn given(&self, place: usize) -> Option<&Spec> {
+        match self.arguments.as_ref().ok()?.as_ref()?.get(place)? {
+            Given::Spec(spec) | Given::Held(spec, _) => Some(spec),
+            Given::Guess => None,
+        }
+    }
+}
+
+/// The text of `args` or of `buffers`. `None` if it is empty.
+pub fn read_specs<T: serde::de::DeserializeOwned>(key: Key, json: &str) -> Result<Option<T>, Problem> {
+    Some(json).filter(|json| !json.trim().is_empty()).map(serde_json::from_str).transpose().map_err(|cause| {
+        let cause = cause.to_string();
+        let cause = if cause.contains("expected u") {
+            "a length, a size, a seed or a count of bytes is a whole number from 0 up"
+        } else {
+            &cause
+        };
+        Problem::new(Code::Unreadable, format!("Cannot read {}: {cause}.", key.name()))
+    })
+}
