@@ -2,8 +2,9 @@
 //! runs with no arguments under the launch that suits it. Any other file gets a line for each reading.
 //! With `--compile` before the files, kernels are only compiled.
 
-use ndrange_engine::{Engine, NoGpu, read_pasted};
+use ndrange_engine::{Engine, NoGpu};
 use ndrange_experiment::{Experiment, Key};
+use ndrange_import::read_pasted;
 use ndrange_protocol::Request;
 
 fn main() -> std::io::Result<()> {

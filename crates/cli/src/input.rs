@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path};
 
-use ndrange_engine::{Engine, read_pasted};
+use ndrange_engine::Engine;
 use ndrange_experiment::{Experiment, Key};
+use ndrange_import::read_pasted;
 use ndrange_protocol::{Pasted, Request};
 use ndrange_saved::SavedFile;
 use ndrange_source::{DiagnosticKind, MAX_HEADERS, MAX_SOURCE_BYTES};

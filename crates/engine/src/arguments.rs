@@ -3,12 +3,12 @@
 use ndrange_compiler::ir::{Function, Handle, Implicit, Program, Variable};
 use ndrange_compiler::types::Space;
 use ndrange_experiment::{Code, DataShape, Key, Parameter, ParameterKind, Spec, Status, Suggestion};
+use ndrange_import::data::{Files, filled_from, shape_in};
 use ndrange_protocol::Given;
 use ndrange_text::{counted, quoted, with_article};
 use ndrange_values::{Argument, ImageType, Number, Scalar};
 use serde_json::Value;
 
-use crate::data::{Files, filled_from, shape_in};
 use crate::numbers::number;
 use crate::refusal::Refusal;
 use crate::resources::{described, in_plain_form, with_members};

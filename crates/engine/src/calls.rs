@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 
 use futures::FutureExt;
+use ndrange_export::shorten;
+use ndrange_import::data::read_data;
+use ndrange_import::read_pasted_with;
 use ndrange_protocol::{Ask, Call, Reply};
 
-use crate::data::read_data;
 use crate::engine::Engine;
 use crate::host::{Host, NoGpu};
-use crate::paste::read_with;
-use crate::short_link::shorten;
 
 impl Engine {
     pub async fn answer(&mut self, call: Call, host: &impl Host) -> Reply {
@@ -25,7 +25,7 @@ impl Engine {
             Call::Grade { rubric, source } => Reply::Graded(self.grade(&rubric, &source)),
             Call::Expect(rubric) => Reply::Expected(self.expect(&rubric)),
             Call::SuitLaunch(request) => Reply::Suited(self.suit_launch(&request)),
-            Call::ReadPasted(text, answers) => Reply::Read(read_with(&text, &answers).map_err(String::from)),
+            Call::ReadPasted(text, answers) => Reply::Read(read_pasted_with(&text, &answers).map_err(String::from)),
             Call::WriteHostProgram(request) => Reply::Written(self.host_program(&request)),
             Call::Shorten(address) => Reply::Shortened(shorten(address)),
             Call::PlanRounds(request) => Reply::Planned(self.plan_rounds(&request)),

@@ -1,10 +1,9 @@
 //! The arguments for images and samplers. Errors continue a sentence about the argument.
 
 use ndrange_experiment::{ImageSpec, Parameter, SAMPLES, Spec};
+use ndrange_import::data::{image_from_pixels, sample};
 use ndrange_text::{counted, grouped};
 use ndrange_values::{Argument, ImageFormat, ImageShape, Sampler};
-
-use crate::data::{image_from_pixels, sample};
 
 /// OpenCL promises this much, and WebGPU too.
 const MAX_SIDE: u32 = 8192;

@@ -1,6 +1,8 @@
 //! Programs and files for the visitor to save.
 
 mod buffer_files;
+mod short_link;
 pub mod tables;
 
 pub use buffer_files::{npy, table_rows};
+pub use short_link::shorten;

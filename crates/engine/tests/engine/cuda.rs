@@ -1,8 +1,9 @@
 //! CUDA as a student brings it: whole files, mistakes, bugs, and launches by CUDA's rules.
 
-use ndrange_engine::{Engine, read_pasted};
+use ndrange_engine::Engine;
 use ndrange_experiment::{Experiment, Key, Language, Reading, Status, Verdict};
 use ndrange_findings::{CostModel, Counter};
+use ndrange_import::read_pasted;
 use ndrange_protocol::Request;
 
 use crate::common::cuda::{BUGS, KERNELS, in_harness, part, sections};

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use ndrange_engine::read_data;
 use ndrange_experiment::{Experiment, FileContents, Key, Spec};
 use ndrange_export::{npy, table_rows};
+use ndrange_import::data::read_data;
 use ndrange_protocol::{Report, buffers_of};
 
 use crate::common::simulate;

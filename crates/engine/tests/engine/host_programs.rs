@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 use fastrand::Rng;
-use ndrange_engine::read_pasted_with;
+use ndrange_import::read_pasted_with;
 
 const PROGRAMS: u64 = 400;
 const NAMES: [&str; 4] = ["a", "b", "c", "d"];

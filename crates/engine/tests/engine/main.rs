@@ -17,7 +17,6 @@ mod inspection;
 mod language;
 mod marking;
 mod mistakes;
-mod paste;
 mod requests;
 mod sequences;
 mod shaders;

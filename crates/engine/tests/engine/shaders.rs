@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use ndrange_course::Content;
-use ndrange_engine::{Budgets, read_pasted};
+use ndrange_engine::Budgets;
 use ndrange_experiment::{Experiment, Key, Status};
+use ndrange_import::read_pasted;
 use ndrange_protocol::{Report, Request};
 use ndrange_source::DiagnosticKind;
 use ndrange_text::Terms;

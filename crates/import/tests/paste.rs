@@ -1,11 +1,12 @@
 use std::cell::Cell;
 
-use ndrange_engine::{read_pasted as read, read_pasted_with};
+use ndrange_import::{read_pasted as read, read_pasted_with};
 use ndrange_protocol::Pasted;
 use proptest::collection::vec;
 use proptest::sample::select;
 
-use crate::common::seeded;
+#[path = "../../../tests/common/seeded.rs"]
+mod seeded;
 
 /// The keys of each reading that are not empty, and what is unresolved.
 fn summary(text: &str) -> String {
@@ -79,7 +80,7 @@ fn what_cannot_be_resolved_is_named() {
 
 #[test]
 fn clinfo_gives_each_device_once() {
-    let pocl = include_str!("../../../../tests/data/clinfo-pocl.txt");
+    let pocl = include_str!("../../../tests/data/clinfo-pocl.txt");
     let own = "deviceName=pthread-haswell-AMD EPYC maxGroup=4096 maxSizes=4096x4096x4096 units=2 driver=pocl";
     assert_eq!(summary(pocl), own);
     assert_eq!(summary(&pocl.repeat(2)), format!("{own} | {own}"));

@@ -1,0 +1,6 @@
+//! Reads what a visitor brings: pasted text, and files of pictures and numbers.
+
+pub mod data;
+mod paste;
+
+pub use paste::{read as read_pasted, read_with as read_pasted_with};
