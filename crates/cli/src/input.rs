@@ -65,12 +65,12 @@ impl Input {
 
     /// A host file gives its kernel and its launch, as it does in the page's Open.
     fn of_code(text: String, name: String, kernel: Option<&str>) -> Self {
-        let given = |reading: &Pasted| Experiment::from_pairs(reading.keys.clone());
         let is_wanted =
-            |reading: &Pasted| kernel.is_none_or(|name| ["", name].contains(&given(reading).get(Key::Kernel)));
-        let is_host =
-            |reading: &Pasted| given(reading).has_source() && !Pasted::BARE_KERNELS.contains(&&*reading.title);
-        let Some(host) = read_pasted(&text).unwrap_or_default().into_iter().find(|own| is_host(own) && is_wanted(own))
+            |reading: &Pasted| kernel.is_none_or(|name| ["", name].contains(&reading.experiment().get(Key::Kernel)));
+        let Some(host) = read_pasted(&text)
+            .unwrap_or_default()
+            .into_iter()
+            .find(|reading| reading.has_embedded_kernel() && is_wanted(reading))
         else {
             return Self {
                 experiment: Experiment::from_pairs([(Key::Source.name(), text)]),
@@ -78,7 +78,7 @@ impl Input {
                 assumptions: Vec::new(),
             };
         };
-        let (experiment, mut assumptions) = (given(&host), host.unresolved);
+        let (experiment, mut assumptions) = (host.experiment(), host.unresolved);
         assumptions
             .extend(host.assumed.iter().map(|name| format!("The launch assumes the file's own value for {name}.")));
         let is_whole_file = experiment.get(Key::Source).lines().count() == text.lines().count();

@@ -22,7 +22,7 @@ pub struct Content {
     pub course: Course,
     pub builtins: Vec<Builtin>,
     pub gallery: Vec<GalleryKernel>,
-    /// Some of the gallery's kernels in CUDA and WGSL, each under the title of its original.
+    /// Some of the gallery's kernels in CUDA and WGSL, each under the name of its original.
     pub translations: Vec<GalleryKernel>,
     pub glossary: Vec<Term>,
     pub stored_runs: Vec<Measurement>,
@@ -48,8 +48,8 @@ impl Content {
                         mistakes.add(1, "An earlier file has the name that this one has.");
                     }
                 }
-                "gallery" => content.gallery.extend(GalleryKernel::read(text, mistakes)),
-                "translations" => content.translations.extend(GalleryKernel::read(text, mistakes)),
+                "gallery" => content.gallery.extend(GalleryKernel::read(path, text, mistakes)),
+                "translations" => content.translations.extend(GalleryKernel::read(path, text, mistakes)),
                 "glossary.txt" => content.glossary = read_glossary(text, mistakes),
                 "builtins.txt" => content.builtins = read_builtins(text, mistakes),
                 COURSE_FILE => {}
@@ -72,6 +72,10 @@ impl Content {
                 timings.remove(&course.path_of_timing(place));
         }
         content
+    }
+
+    pub fn gallery_kernel(&self, name: &str) -> Option<&GalleryKernel> {
+        self.gallery.iter().find(|kernel| kernel.name == name)
     }
 
     pub fn stored_run(&self, study: Study) -> Option<&Measurement> {

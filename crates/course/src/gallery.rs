@@ -6,13 +6,15 @@ use crate::section::Mistakes;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct GalleryKernel {
+    /// Its file's name without the number and the ending, such as `vector-add`. A translation has its original's.
+    pub name: String,
     pub title: String,
     /// With the source.
     pub experiment: Experiment,
 }
 
 impl GalleryKernel {
-    pub(crate) fn read(file: &str, mistakes: &mut Mistakes) -> Option<Self> {
+    pub(crate) fn read(path: &str, file: &str, mistakes: &mut Mistakes) -> Option<Self> {
         let mut lines = file.lines();
         let description = lines.next().unwrap_or_default();
         let title = description.strip_prefix("// ").and_then(|text| text.split_once(':'));
@@ -24,6 +26,13 @@ impl GalleryKernel {
         let mut experiment = Experiment::from_link(launch);
         experiment
             .set(Key::Source, String::from_iter([description].into_iter().chain(lines).flat_map(|line| [line, "\n"])));
-        Some(Self { title: title.into(), experiment })
+        Some(Self { name: name_in(path).into(), title: title.into(), experiment })
     }
+}
+
+/// The number before a name only sets the gallery's order.
+fn name_in(path: &str) -> &str {
+    let file_name = path.rsplit('/').next().unwrap_or(path);
+    let stem = file_name.split('.').next().unwrap_or(file_name);
+    stem.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '-')
 }

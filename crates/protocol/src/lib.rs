@@ -23,7 +23,7 @@ pub use expectation::{Expectation, ExpectedBuffer, ExpectedParameter};
 pub use grade::{Failure, Grade, first_failure};
 pub use message::{Call, Message, Reply, ShortLink};
 pub use note::{Note, NoteCode};
-pub use pasted::Pasted;
+pub use pasted::{Pasted, PastedKind};
 pub use report::{Contents, Origin, Report, SequenceReport, Shader, SharedBuffer, Unchecked, places_after};
 pub use request::{Given, KernelLaunch, Observers, Request, Source, read_specs};
 pub use rubric::{Budget, Reason, Rubric};

@@ -1,13 +1,23 @@
 //! What a pasted text was read as.
 
-use ndrange_experiment::Key;
+use ndrange_experiment::{Experiment, Key, Language};
 use ndrange_launch::write_sizes;
 use ndrange_text::shape;
 use serde::{Deserialize, Serialize};
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub enum PastedKind {
+    /// The text is a kernel and nothing more.
+    BareKernel,
+    /// Settings that were picked out of a longer text, which may include a kernel.
+    #[default]
+    Settings,
+}
+
 /// One launch, device or kernel that a text describes.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Pasted {
+    pub kind: PastedKind,
     pub title: String,
     /// Each thing, the text that gave it, and its value.
     pub rows: Vec<[String; 3]>,
@@ -24,11 +34,27 @@ pub struct Pasted {
 }
 
 impl Pasted {
-    /// The titles of a text that is a kernel and nothing more.
-    pub const BARE_KERNELS: [&str; 3] = ["An OpenCL kernel", "A CUDA kernel", "A WGSL shader"];
-
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
+    }
+
+    pub fn bare_kernel(language: Language) -> Self {
+        let title = match language {
+            Language::OpenCl => "An OpenCL kernel",
+            Language::Cuda => "A CUDA kernel",
+            Language::Wgsl => "A WGSL shader",
+        };
+        Self { kind: PastedKind::BareKernel, ..Self::new(title) }
+    }
+
+    /// Its keys, as an experiment.
+    pub fn experiment(&self) -> Experiment {
+        Experiment::from_pairs(self.keys.clone())
+    }
+
+    /// Whether it has a kernel that is only a part of the text, as in host code.
+    pub fn has_embedded_kernel(&self) -> bool {
+        self.kind == PastedKind::Settings && self.keys.iter().any(|(key, _)| key == Key::Source.name())
     }
 
     pub fn set(&mut self, key: Key, value: impl Into<String>) {
@@ -43,6 +69,7 @@ impl Pasted {
 
     /// Adds all that another reading of the same text gives.
     pub fn take_in(&mut self, other: &Self) {
+        self.kind = PastedKind::Settings;
         self.title += &format!(". {}", other.title);
         self.rows.extend_from_slice(&other.rows);
         self.keys.extend_from_slice(&other.keys);

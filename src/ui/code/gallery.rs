@@ -38,9 +38,10 @@ fn open(Store { lab, dialog, .. }: &Store, kernel: &GalleryKernel) {
 fn SideBySide() -> impl IntoView {
     let store = store();
     let content = store.content;
-    let is_translated = |kernel: &&GalleryKernel| content.translations.iter().any(|other| other.title == kernel.title);
-    let titles = Vec::from_iter(content.gallery.iter().filter(is_translated).map(|kernel| kernel.title.clone()));
-    let (options, chosen) = (titles.clone(), RwSignal::new(0));
+    let is_translated = |kernel: &&GalleryKernel| content.translations.iter().any(|other| other.name == kernel.name);
+    let originals = Vec::from_iter(content.gallery.iter().filter(is_translated));
+    let options = Vec::from_iter(originals.iter().map(|kernel| kernel.title.clone()));
+    let chosen = RwSignal::new(0);
     let column = move |kernel: &'static GalleryKernel| {
         let name = kernel.experiment.language().name();
         let text = kernel.experiment.get(Key::Source).split_once('\n').unwrap_or_default().1.to_owned();
@@ -54,7 +55,8 @@ fn SideBySide() -> impl IntoView {
     };
     let columns = move || {
         let all = content.gallery.iter().chain(&content.translations);
-        all.filter(|kernel| Some(&kernel.title) == titles.get(chosen.get())).map(column).collect_view()
+        let name = originals.get(chosen.get()).map(|original| &original.name);
+        all.filter(|kernel| Some(&kernel.name) == name).map(column).collect_view()
     };
     view! {
         <Select label="Kernel to compare" options chosen on_choose=move |place: usize| chosen.set(place) />

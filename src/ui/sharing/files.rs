@@ -17,7 +17,7 @@ use crate::ui::teach::open_hand_ins;
 
 const HEADER_ENDINGS: [&str; 6] = [".h", ".hpp", ".cuh", ".clh", ".inc", ".inl"];
 /// A picture that is dropped where there is no kernel goes to this one of the gallery.
-const KERNEL_FOR_PICTURES: &str = "Blur";
+const KERNEL_FOR_PICTURES: &str = "blur";
 pub const TOO_LONG: &str =
     "This is longer than the page's limit of 1 MiB of text. Give it only the kernel, or the part around the launch.";
 
@@ -57,12 +57,7 @@ fn refuse(store: &Store, cause: &str) {
 
 async fn open_data(store: &'static Store, file: File) {
     let lab = store.lab;
-    let fallback = store
-        .content
-        .gallery
-        .iter()
-        .find(|kernel| kernel.title == KERNEL_FOR_PICTURES)
-        .filter(|_| file.type_().starts_with("image/"));
+    let fallback = store.content.gallery_kernel(KERNEL_FOR_PICTURES).filter(|_| file.type_().starts_with("image/"));
     if let Some(kernel) = fallback.filter(|_| !lab.experiment.read_untracked().has_source()) {
         lab.open(kernel.experiment.clone());
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_course::{Course, is_course};
-use ndrange_experiment::{Experiment, Key};
+use ndrange_experiment::Experiment;
 use ndrange_launch::read_sizes;
 use ndrange_protocol::Pasted;
 use ndrange_saved::SavedFile;
@@ -151,8 +151,9 @@ fn Answer(name: String, answers: RwSignal<BTreeMap<String, String>>) -> impl Int
 
 #[component]
 fn Reading(reading: Pasted) -> impl IntoView {
-    let (store, Pasted { title, rows, keys, unresolved, unknown, assumed, runs_again }) = (store(), reading);
-    let has_kernel = keys.iter().any(|(key, _)| key == Key::Source.name()) && !Pasted::BARE_KERNELS.contains(&&*title);
+    let store = store();
+    let has_kernel = reading.has_embedded_kernel();
+    let Pasted { title, rows, keys, unresolved, unknown, assumed, runs_again, .. } = reading;
     let is_partial = !unresolved.is_empty();
     let row = |cells: [String; 3]| view! { <tr>{cells.map(|text| view! { <td>{text}</td> }).collect_view()}</tr> };
     let assumption = (!assumed.is_empty()).then(|| {

@@ -11,7 +11,7 @@ use super::lab::Lab;
 use crate::ui::browser::storage;
 
 /// The gallery's kernel that Code shows to a visitor who has none of their own.
-const FIRST_KERNEL: &str = "Mandelbrot";
+const FIRST_KERNEL: &str = "mandelbrot";
 /// An address names a larger kernel instead of holding it, so that typing stays quick.
 const LARGE_BYTES: usize = 50_000;
 /// Escaping can make it three times as long, and Chromium takes an address of 2 MiB.
@@ -115,8 +115,8 @@ impl Lab {
 
     /// Fills in what a short link leaves to the page: Code's first kernel, or an exercise's launch and answer.
     fn completed(&self, mut experiment: Experiment) -> Experiment {
-        if let Some(first) =
-            self.content.gallery.iter().find(|kernel| kernel.title == FIRST_KERNEL && is_bare_code(&experiment))
+        if let Some(first) = self.content.gallery_kernel(FIRST_KERNEL)
+            && is_bare_code(&experiment)
         {
             return first.experiment.clone().with_keys_of(&experiment, &Key::OF_FRAME);
         }

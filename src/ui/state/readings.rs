@@ -63,15 +63,12 @@ impl Store {
         spawn_local(async move {
             let found =
                 self.lab.read_text(text.clone(), BTreeMap::new()).await.ok().and_then(Result::ok).unwrap_or_default();
-            let given = |reading: &Pasted| Experiment::from_pairs(reading.keys.clone());
-            let is_host_code =
-                |reading: &Pasted| given(reading).has_source() && !Pasted::BARE_KERNELS.contains(&&*reading.title);
             self.pasted_headers.set_value(self.lab.headers.get_untracked());
             untrack(|| match &found[..] {
-                _ if self.lab.source() != text || !found.iter().any(is_host_code) => {
+                _ if self.lab.source() != text || !found.iter().any(Pasted::has_embedded_kernel) => {
                     self.pasted_headers.set_value(Default::default())
                 }
-                [only] if only.unknown.is_empty() && only.assumed.is_empty() => self.set_up(given(only)),
+                [only] if only.unknown.is_empty() && only.assumed.is_empty() => self.set_up(only.experiment()),
                 _ => {
                     self.pasted.set(text);
                     self.dialog.set(Some(Dialog::Open));

@@ -258,7 +258,7 @@ fn each_translation_in_the_gallery_gives_its_originals_buffers() {
     };
     assert_eq!(content.translations.len(), 12);
     for translation in &content.translations {
-        let original = content.gallery.iter().find(|kernel| kernel.title == translation.title).unwrap();
+        let original = content.gallery_kernel(&translation.name).unwrap();
         assert!(
             buffers(&translation.experiment) == buffers(&original.experiment),
             "{}",

@@ -60,15 +60,15 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
         });
     }
     if found.is_empty() {
-        let title = |source: &String| {
-            if *source == code {
-                Pasted::BARE_KERNELS[Language::of_source(source) as usize]
+        for source in &sources {
+            let mut reading = if *source == code {
+                Pasted::bare_kernel(Language::of_source(source))
             } else {
-                "A kernel within this text"
-            }
-        };
-        found = sources.iter().map(|source| Pasted::new(title(source))).collect();
-        found.iter_mut().zip(&sources).for_each(|(reading, source)| add_source(reading, std::slice::from_ref(source)));
+                Pasted::new("A kernel within this text")
+            };
+            add_source(&mut reading, std::slice::from_ref(source));
+            found.push(reading);
+        }
     } else {
         found.iter_mut().for_each(|reading| add_source(reading, &sources));
     }
