@@ -72,7 +72,8 @@ fn main() -> Result<()> {
         if block_on(gpu.run(&ours, &|_| true))? != block_on(gpu.run(&by_hand, &|_| true))? {
             return Err(format!("{name}: the two shaders give different buffers").into());
         }
-        let (groups, kernels) = (ours.pieces[0].groups, [block_on(gpu.load(&ours))?, block_on(gpu.load(&by_hand))?]);
+        let groups = ours.pieces[0].groups;
+        let kernels = [block_on(gpu.load(&ours))?, block_on(gpu.load(&by_hand))?];
         let times = (SAMPLE_MS / launch_ms(&kernels[1], groups, 10)?).ceil() as u32;
         let mut samples = [Vec::new(), Vec::new()];
         for which in (0..2 * SAMPLES).map(|turn| turn % 2) {

@@ -37,13 +37,14 @@ impl Host for OnGpu {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (options, host) = (Options::parse(), OnGpu(Rc::new(block_on(Gpu::connect())?.0)));
+    let options = Options::parse();
+    let host = OnGpu(Rc::new(block_on(Gpu::connect())?.0));
     let clock =
         TimerOptions { round_timestamps_to_ns: options.like_chrome.then_some(65_536), ..TimerOptions::default() };
     for place in CONTENT.course.places() {
         let (Show::Timed(goal), started) = (CONTENT.course.step(place).show, Instant::now()) else { continue };
-        let (experiment, mut engine) =
-            (CONTENT.course.for_timing(&CONTENT.course.experiment_at(place)), Engine::default());
+        let experiment = CONTENT.course.for_timing(&CONTENT.course.experiment_at(place));
+        let mut engine = Engine::default();
         let lineup =
             match Call::line_up(goal, &experiment, Some(host.0.adapter.limits)).map_err(|problem| problem.message)? {
                 Call::LineUp(own, baseline) => block_on(engine.line_up(&own, baseline.as_ref(), &host)),
@@ -52,10 +53,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             };
         let Lineup { kernels, timing } = lineup.map_err(|(_, problem)| problem.message)?;
         let times = block_on(time_kernels(host.0.clone(), &kernels, clock, &|_| true))?;
-        let (timing, path) = (
-            Timing { times: Some(times), source: options.source.clone(), ..timing },
-            CONTENT.course.path_of_timing(place),
-        );
+        let timing = Timing { times: Some(times), source: options.source.clone(), ..timing };
+        let path = CONTENT.course.path_of_timing(place);
         let finding = Sweep::of(&timing)
             .map_or(timing.headline().0, |sweep| format!("from {:?} to {:?} ms", sweep.best(), sweep.worst()));
         println!("{path}: {finding}, in {:.1} s", started.elapsed().as_secs_f64());

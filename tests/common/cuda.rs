@@ -34,7 +34,8 @@ pub fn difference(report: &Report, stored: &str) -> Option<String> {
     }
     let mut written = report.parameters.iter().zip(&report.run.buffers).filter(|(own, _)| !own.is_const);
     written.find_map(|(parameter, bytes)| {
-        let (bytes, theirs) = (bytes.as_ref()?.to_vec(), after(&format!("{}: ", parameter.name)).concat());
+        let bytes = bytes.as_ref()?.to_vec();
+        let theirs = after(&format!("{}: ", parameter.name)).concat();
         let theirs = theirs.split_whitespace().map(|number| number.parse().unwrap()).chain(std::iter::repeat(0.0));
         let ours = parameter.scalar.values_in(&bytes).map(|bits| Number::of(parameter.scalar, bits).to_f64());
         let room = |right: f64| if parameter.scalar.is_float() { TOLERANCE * right.abs().max(1.0) } else { 0.0 };

@@ -16,17 +16,21 @@ pub fn run_mutants(link: &str, sources: &[String]) -> Vec<Status> {
     let pieces = Vec::from_iter(sources.iter().map(split));
     let end =
         Instant::now() + Duration::from_secs(std::env::var("FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap()));
-    let (mut random, mut statuses, mut slowest) = (fastrand::Rng::with_seed(1), Vec::new(), Duration::ZERO);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut statuses = Vec::new();
+    let mut slowest = Duration::ZERO;
     while statuses.len() < USUAL_COUNT || Instant::now() < end {
         let mut mutant = pieces[random.usize(..pieces.len())].clone();
         for _ in 0..random.usize(1..3) {
             let donor = if random.bool() { mutant.clone() } else { pieces[random.usize(..pieces.len())].clone() };
-            let (place, start) = (random.usize(..mutant.len()), random.usize(..donor.len()));
+            let place = random.usize(..mutant.len());
+            let start = random.usize(..donor.len());
             // A word in place of a word often still compiles, and so reaches further.
             let (taken, given) = if random.bool() { (1, 1) } else { (random.usize(..2), random.usize(..4)) };
             mutant.splice(place..place + taken, donor[start..].iter().take(given).cloned());
         }
-        let (source, started) = (mutant.concat(), Instant::now());
+        let source = mutant.concat();
+        let started = Instant::now();
         let status = std::panic::catch_unwind(|| simulate(link, &source).verdict.status);
         statuses.push(status.unwrap_or_else(|_| panic!("{source}")));
         slowest = slowest.max(started.elapsed());

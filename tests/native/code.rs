@@ -18,7 +18,8 @@ fn the_opencl_code_builds_and_gives_the_same_local_ids() {
     .into_iter()
     .enumerate()
     {
-        let (plan, trace) = (plan(link), computed(link));
+        let plan = plan(link);
+        let trace = computed(link);
         let program = include_str!("../data/host.c.in")
             .replace("@KERNEL@", &format!("{:?}", opencl_kernel(&plan)))
             .replace("@COUNT@", &product(plan.launch().global).to_string())

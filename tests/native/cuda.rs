@@ -9,7 +9,8 @@ use crate::support::gpu;
 
 #[test]
 fn both_engines_give_the_cards_buffers() {
-    let (gpu, stored) = (gpu(), Vec::from_iter(sections(include_str!("../data/cuda-results.txt"))));
+    let gpu = gpu();
+    let stored = Vec::from_iter(sections(include_str!("../data/cuda-results.txt")));
     let mut differences = Vec::new();
     for ((name, text), (stored_name, results)) in sections(KERNELS).zip(&stored) {
         assert_eq!(name, *stored_name, "Record the kernels again.");

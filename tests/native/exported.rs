@@ -31,7 +31,8 @@ fn on_pocl(name: &str, link: &str, source: &str) -> Buffers {
     .unwrap();
     let build = ["-Wall", "-Werror", &format!("{binary}.c"), "-o", &binary, "-lOpenCL"];
     assert!(Command::new("cc").args(build).status().unwrap().success(), "{name}");
-    let (output, mut buffers) = (Command::new(&binary).output().unwrap(), Buffers::new());
+    let output = Command::new(&binary).output().unwrap();
+    let mut buffers = Buffers::new();
     assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
     for (element, numbers) in
         String::from_utf8(output.stdout).unwrap().lines().filter_map(|line| line.split_once("] = "))

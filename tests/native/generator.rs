@@ -32,7 +32,8 @@ impl Generator {
                 format!("({})", self.random.i32(..) >> self.random.u32(1..31))
             };
         }
-        let ([a, b], ty) = ([(); 2].map(|()| self.value(depth - 1)), self.pick(self.types));
+        let [a, b] = [(); 2].map(|()| self.value(depth - 1));
+        let ty = self.pick(self.types);
         match self.random.u8(..9) {
             0 => format!(
                 "(({}){a} {} (uint){b})",
@@ -108,14 +109,17 @@ pub fn program(seed: u64, with_longs: bool) -> String {
     };
     let mut outside = String::new();
     for number in 0..2 {
-        let (variables, body, result) = (generator.variables(), generator.statements(1, false), generator.value(2));
+        let variables = generator.variables();
+        let body = generator.statements(1, false);
+        let result = generator.value(2);
         outside += &format!(
             "{} f{number}(uint *p, int a, int b) {{ {variables}{body}return {result}; }}\n",
             generator.pick(generator.types)
         );
         generator.helpers += 1;
     }
-    let (variables, body) = (generator.variables(), generator.statements(2, true) + &generator.statements(2, true));
+    let variables = generator.variables();
+    let body = generator.statements(2, true) + &generator.statements(2, true);
     let start = "__local uint s[16]; uint own[6] = {1, a, 3, b, 5, l}, *p = own + (l & 1);";
     in_harness(
         &outside,

@@ -79,7 +79,8 @@ fn drawing_is_bounded_by_the_pixels_at_any_size_and_zoom() {
         for colouring in [Colouring::Global, Colouring::Subgroup] {
             let lanes = (colouring == Colouring::Subgroup).then(|| [trace.lanes_in_group([0; 3]); 2]);
             let (layout, viewport, mut camera) = fitted(&trace, lanes);
-            let (shading, last) = (Shading::new(&trace, colouring), layout.last_position());
+            let shading = Shading::new(&trace, colouring);
+            let last = layout.last_position();
             while camera.cell_px < 100.0 {
                 let mut raster = Raster::default();
                 raster.update(&trace, &shading, &layout, &camera, &viewport);

@@ -137,7 +137,9 @@ pub fn difference(ours: &Report, theirs: &[Option<Vec<u8>>]) -> Option<String> {
 
 #[test]
 fn each_feature_of_the_language_agrees_with_pocl() {
-    let (gpu, mut on_gpu, mut differences) = (gpu(), 0, Vec::new());
+    let gpu = gpu();
+    let mut on_gpu = 0;
+    let mut differences = Vec::new();
     for (name, source) in language_kernels() {
         match compare(&gpu, harness_part("launch"), &source) {
             Ok(ran) if ran != name.ends_with("(simulator)") => on_gpu += usize::from(ran),
@@ -151,7 +153,8 @@ fn each_feature_of_the_language_agrees_with_pocl() {
 
 #[test]
 fn the_gallery_agrees_with_pocl() {
-    let (gpu, files) = (gpu(), Vec::from_iter(std::fs::read_dir("content/gallery").unwrap()));
+    let gpu = gpu();
+    let files = Vec::from_iter(std::fs::read_dir("content/gallery").unwrap());
     assert!(files.len() >= 12);
     for source in files.into_iter().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()) {
         let link = source.lines().nth(1).unwrap().strip_prefix("// Launch: ").unwrap();
@@ -218,7 +221,8 @@ fn a_very_long_kernel_is_left_to_the_simulator() {
 fn random_programs_agree_with_pocl() {
     let gpu = gpu();
     for seed in 0..std::env::var("PROGRAMS").map_or(15, |count| count.parse().unwrap()) {
-        let (source, has_longs) = (program(seed, seed % 3 == 0), seed % 3 == 0);
+        let source = program(seed, seed % 3 == 0);
+        let has_longs = seed % 3 == 0;
         let outcome = compare(&gpu, harness_part("launch"), &source);
         assert!(outcome == Ok(true) || (has_longs && outcome.is_ok()), "seed {seed}: {outcome:?}\n{source}");
     }

@@ -22,7 +22,8 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
     let limits = gpu.adapter.limits;
     let mut recorder = Recorder::new(gpu.clone());
     for (place, adapter) in CONTENT.course.places().flat_map(|place| [(place, None), (place, Some(&limits))]) {
-        let (step, experiment) = (CONTENT.course.step(place), CONTENT.course.experiment_at(place));
+        let step = CONTENT.course.step(place);
+        let experiment = CONTENT.course.experiment_at(place);
         let reading = Reading::of(&experiment);
         let verdict = Verdict::of(&reading.settings, adapter);
         let trace = verdict.job.as_ref().map(|job| match job.not_on_gpu {
@@ -81,7 +82,8 @@ fn all_content_is_read_without_a_mistake() {
 fn every_step_is_short_and_names_its_device() {
     assert_eq!(CONTENT.course.lessons.iter().filter(|lesson| lesson.question.is_some()).count(), 3);
     for place in CONTENT.course.places() {
-        let (lesson, step) = (&CONTENT.course.lessons[place.lesson].name, CONTENT.course.step(place));
+        let lesson = &CONTENT.course.lessons[place.lesson].name;
+        let step = CONTENT.course.step(place);
         let name = &step.name;
         assert!(step.text.split_whitespace().count() <= 60 && step.choices.len() >= 2, "{name}");
         assert!(step.setup.get(&Key::Device).is_some_and(|device| device != "this"), "{name}");

@@ -48,7 +48,8 @@ fn noisy_staircases_give_their_period_and_never_another() {
     let mut random = fastrand::Rng::with_seed(8);
     let mut found = [0; 3];
     for _ in 0..200 {
-        let (true_period, rise) = (random.u32(2..200), 0.5 + random.f64() / 2.0);
+        let true_period = random.u32(2..200);
+        let rise = 0.5 + random.f64() / 2.0;
         for (count, deviation) in found.iter_mut().zip([0.02, 0.06, 0.3]) {
             let points = curve(1..=5 * true_period, |x| {
                 let stall = if random.u8(..40) == 0 { 3.0 } else { 1.0 };

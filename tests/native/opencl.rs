@@ -72,7 +72,8 @@ impl Pocl {
 
 /// Pads or splits as a host program would, without the code under test.
 fn host_calls(launch: &Launch) -> Vec<Enqueue> {
-    let (dim, local) = (launch.dim as usize, launch.local.unwrap());
+    let dim = launch.dim as usize;
+    let local = launch.local.unwrap();
     let mut calls = vec![Enqueue { global: launch.global, local, offset: launch.offset }];
     for (axis, &size) in launch.global.iter().enumerate().take(dim) {
         let rest = size % local[axis];
@@ -82,7 +83,8 @@ fn host_calls(launch: &Launch) -> Vec<Enqueue> {
             let mut remainders = calls.clone();
             calls.iter_mut().for_each(|call| call.global[axis] = size - rest);
             for call in &mut remainders {
-                (call.global[axis], call.local[axis]) = (rest, rest);
+                call.global[axis] = rest;
+                call.local[axis] = rest;
                 call.offset[axis] += size - rest;
             }
             calls.extend(remainders);
@@ -94,11 +96,13 @@ fn host_calls(launch: &Launch) -> Vec<Enqueue> {
 
 #[test]
 fn random_launches_get_the_same_verdict_and_ids_as_on_pocl() {
-    let (pocl, gpu) = (Pocl::new(), gpu());
+    let pocl = Pocl::new();
+    let gpu = gpu();
     let adapter = gpu.adapter.limits;
     let mut recorder = Recorder::new(gpu);
     let mut random = fastrand::Rng::with_seed(4);
-    let (mut compared, mut refused) = (0, 0);
+    let mut compared = 0;
+    let mut refused = 0;
     for _ in 0..600 {
         let launch = random_launch(&mut random);
         let run = |call: &Enqueue| pocl.enqueue(launch.dim as usize, call.global, Some(call.local), call.offset);

@@ -29,7 +29,8 @@ fn non_uniform_launches_follow_the_specifications_formulas() {
             [plan.launch().global, plan.local(), plan.launch().offset].map(|sizes| sizes.map(|size| size as u32));
         let trace = record(&mut recorder, &plan, false);
         for (index, item) in (0..).zip(trace.items(0, u32::MAX)) {
-            let (group, local) = (item.record.ids.group, item.record.ids.local);
+            let group = item.record.ids.group;
+            let local = item.record.ids.local;
             let real = per_axis(|d| enqueued[d].min(size[d] - group[d] * enqueued[d]));
             let [x, y, z] = per_axis(|d| item.global_id[d] - offset[d]);
             assert_eq!(index, x + size[0] * (y + size[1] * z));

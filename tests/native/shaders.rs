@@ -9,10 +9,11 @@ use crate::support::gpu;
 
 #[test]
 fn both_engines_agree() {
-    let (gpu, mut differences) = (gpu(), Vec::new());
+    let gpu = gpu();
+    let mut differences = Vec::new();
     for (name, source) in all() {
-        let (simulated, on_gpu) =
-            (simulate(launch(), &source), run_on(&gpu, &format!("{}&check=never", launch()), &source));
+        let simulated = simulate(launch(), &source);
+        let on_gpu = run_on(&gpu, &format!("{}&check=never", launch()), &source);
         if refusal(&simulated).is_some() || !simulated.run.findings.is_empty() {
             differences.push(format!("{name}: {:?} {:?}", refusal(&simulated), simulated.run.findings));
         } else if on_gpu.not_on_gpu.is_some() != name.ends_with("(simulator)") {

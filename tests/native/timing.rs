@@ -11,9 +11,10 @@ use crate::kernels::OnGpu;
 use crate::support::gpu;
 
 fn timed(link: &str, source: &str, is_sweep: bool) -> (Timing, Vec<String>) {
-    let (gpu, mut engine) = (gpu(), Engine::default());
-    let (request, host) =
-        (request(&format!("{link}&engine=gpu&check=never"), source, Some(gpu.adapter.limits)), OnGpu(&gpu));
+    let gpu = gpu();
+    let mut engine = Engine::default();
+    let request = request(&format!("{link}&engine=gpu&check=never"), source, Some(gpu.adapter.limits));
+    let host = OnGpu(&gpu);
     let lineup = if is_sweep {
         block_on(engine.line_up_local_sizes(&request, &host))
     } else {

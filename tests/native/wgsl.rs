@@ -29,7 +29,8 @@ fn stray_accesses_are_reported_as_the_simulator_does_and_land_nowhere() {
         "if (i < 10) out[i] = 7 / (i - 3) + 7 % (i - 4);",
         "int own[4]; for (int k = 0; k <= 4; k++) own[k] = k; if (i < 10) out[i] = own[3];",
     ] {
-        let (ours, simulated) = (on_gpu(link, &kernel(body)), simulate(&format!("{link}&check=never"), &kernel(body)));
+        let ours = on_gpu(link, &kernel(body));
+        let simulated = simulate(&format!("{link}&check=never"), &kernel(body));
         let faults = |report: &Report| {
             let mut faults =
                 Vec::from_iter(report.run.findings.iter().map(|found| (found.line, found.fault.kind(), found.count)));
@@ -142,7 +143,8 @@ fn the_wgsl_reads_like_the_source_and_each_line_knows_its_own() {
 
 #[test]
 fn a_gpu_run_is_checked_if_it_is_small_or_on_request() {
-    let (gpu, racy) = (gpu(), kernel("out[0] = i;"));
+    let gpu = gpu();
+    let racy = kernel("out[0] = i;");
     for (link, checked) in [
         ("global=2^16", true),
         ("global=2^17", false),

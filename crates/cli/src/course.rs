@@ -36,8 +36,9 @@ fn show(mistakes: &[Mistake], path: &Path, course: &Course) {
 
 pub fn check(path: &Path, as_json: bool) -> Result<Outcome, String> {
     let course = read_course(path)?;
-    let (mistakes, steps, exercises) =
-        (mistakes_in(&course)?, course.places().count() as u32, course.exercises.len() as u32);
+    let mistakes = mistakes_in(&course)?;
+    let steps = course.places().count() as u32;
+    let exercises = course.exercises.len() as u32;
     let exit = Exit::unless_clean(mistakes.is_empty());
     if as_json {
         let mistakes: Value = mistakes.iter().map(|own| json!({ "line": own.line, "message": own.message })).collect();

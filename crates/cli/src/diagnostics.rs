@@ -43,7 +43,8 @@ impl Remark {
 
     /// Its line may lie in one of the report's headers.
     pub fn show_in(self, report: &Report, name: &str, source: &str) {
-        let ((header, line), message) = (report.headers.locate(self.line), report.headers.say(&self.message));
+        let (header, line) = report.headers.locate(self.line);
+        let message = report.headers.say(&self.message);
         let (name, text) = header.map_or((name, source), |header| (header, &report.headers.0[header]));
         Self { line, message, ..self }.show(name, text);
     }

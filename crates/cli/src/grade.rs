@@ -22,8 +22,8 @@ fn files_in(path: &Path) -> Result<Vec<PathBuf>, String> {
     if !path.metadata().map_err(cannot_read)?.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let (mut files, mut entries) =
-        (Vec::new(), path.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(cannot_read)?);
+    let mut files = Vec::new();
+    let mut entries = path.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(cannot_read)?;
     entries.sort_by_key(|entry| entry.file_name());
     for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
         // A link to a folder is not followed, since it may lead in a circle.

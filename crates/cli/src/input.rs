@@ -39,7 +39,8 @@ pub struct Input {
 
 impl Input {
     pub fn read(launch: &Launch, engine: &mut Engine) -> Result<Self, String> {
-        let (text, name) = (read_text(&launch.file)?, launch.file.display().to_string());
+        let text = read_text(&launch.file)?;
+        let name = launch.file.display().to_string();
         let mut input = match SavedFile::read(&text).transpose()? {
             Some(SavedFile::Experiment(experiment)) => {
                 Self { experiment, name: format!("the kernel in {name}"), assumptions: Vec::new() }
@@ -78,7 +79,8 @@ impl Input {
                 assumptions: Vec::new(),
             };
         };
-        let (experiment, mut assumptions) = (host.experiment(), host.unresolved);
+        let experiment = host.experiment();
+        let mut assumptions = host.unresolved;
         assumptions
             .extend(host.assumed.iter().map(|name| format!("The launch assumes the file's own value for {name}.")));
         let is_whole_file = experiment.get(Key::Source).lines().count() == text.lines().count();

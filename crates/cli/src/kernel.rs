@@ -138,7 +138,8 @@ pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
         result["profile"] = profile.map(|profile| json::profile(&profile, &run.report.headers)).into();
         return Ok(Outcome::json(&result, run.exit()));
     }
-    let (mut lines, terms) = (run.summary(), run.report.language.terms());
+    let mut lines = run.summary();
+    let terms = run.report.language.terms();
     let Some(profile) = profile else { return Ok(Outcome::lines(&lines, run.exit())) };
     for verdict in verdicts(&profile, terms) {
         let severity = if verdict.rating == Rating::Poor { Severity::Warning } else { Severity::Note };

@@ -121,7 +121,8 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
     use Binary::*;
     if scalar.is_float() {
         // A double has enough digits that rounding twice gives the float's own result.
-        let (a, b) = (real(scalar, left), real(scalar, right));
+        let a = real(scalar, left);
+        let b = real(scalar, right);
         return match operator {
             Add => from_real(scalar, a + b),
             Subtract => from_real(scalar, a - b),
@@ -139,7 +140,8 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
     }
     // Only a ulong does not fit an i64.
     let unsigned = scalar == Scalar::ULong;
-    let (a, b) = (left as i64, right as i64);
+    let a = left as i64;
+    let b = right as i64;
     let less = |x: u64, y: u64| if unsigned { x < y } else { (x as i64) < y as i64 };
     let count = || right as u32 & (8 * scalar.size() - 1);
     let value = match operator {
@@ -193,7 +195,8 @@ pub fn convert(from: Scalar, to: Scalar, Conversion { saturate, rounding }: Conv
             if matches!(rounding, Rounding::Usual | Rounding::Nearest) {
                 return nearest;
             }
-            let (result, exact) = (real(to, nearest), whole(from, bits));
+            let result = real(to, nearest);
+            let exact = whole(from, bits);
             let (above, below) = if from_float {
                 (result > value(), result < value())
             } else {

@@ -21,7 +21,8 @@ pub fn node(ty: Type, node: Node) -> Expression {
 fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
     Some(match node {
         Node::Binary(operator, left, right) => {
-            let (scalar, lanes) = (left.ty.number()?.0, left.constant()?.iter().zip(right.constant()?));
+            let scalar = left.ty.number()?.0;
+            let lanes = left.constant()?.iter().zip(right.constant()?);
             // Division by zero is left for the run to report.
             if operator.divides() && !scalar.is_float() && right.constant()?.contains(&0) {
                 return None;
@@ -40,7 +41,8 @@ fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
         }
         Node::Compose(parts) => parts.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?.concat(),
         Node::Reinterpret(value) => {
-            let ((from, _), (to, lanes)) = (value.ty.number()?, ty.number()?);
+            let (from, _) = value.ty.number()?;
+            let (to, lanes) = ty.number()?;
             let mut bytes = from.bytes_of(value.constant()?);
             bytes.resize(ty.size() as usize, 0);
             to.values_in(&bytes).take(lanes.into()).collect()

@@ -184,7 +184,8 @@ static BUILTINS: &[Builtin] = table! {
     "fast divide" 2 Real(|x| x[0] / x[1]);
     "fast recip" 1 Real(|x| 1.0 / x[0]);
     "fract value" 1 Bits(|scalar, x| {
-        let (value, below_one) = (real(scalar, x[0]), real(scalar, from_real(scalar, 1.0) - 1));
+        let value = real(scalar, x[0]);
+        let below_one = real(scalar, from_real(scalar, 1.0) - 1);
         from_real(scalar, if value.is_infinite() { 0.0 } else { (value - value.floor()).clamp(0.0, below_one) })
     });
     "modf value" 1 Real(|x| libm::modf(x[0]).0);

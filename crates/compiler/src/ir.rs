@@ -336,7 +336,8 @@ impl Action {
 
 /// The statements of a block, and all within them.
 pub fn statements_within(block: &Block) -> Vec<&Statement> {
-    let (mut all, mut next) = (Vec::from_iter(block), 0);
+    let mut all = Vec::from_iter(block);
+    let mut next = 0;
     while let Some(&statement) = all.get(next) {
         match &statement.action {
             Action::If { then: first, otherwise: second, .. } | Action::Loop { body: first, continuing: second } => {
@@ -357,7 +358,9 @@ impl Program {
 
     /// A function and all that it calls, each after its own callees.
     pub fn callees_first(&self, function: Handle<Function>) -> Vec<Handle<Function>> {
-        let (mut order, mut seen, mut path) = (Vec::new(), BTreeSet::from([function]), vec![(function, 0)]);
+        let mut order = Vec::new();
+        let mut seen = BTreeSet::from([function]);
+        let mut path = vec![(function, 0)];
         while let Some((caller, next)) = path.pop() {
             match self.functions[caller].calls.get(next) {
                 Some(&(callee, _)) => {

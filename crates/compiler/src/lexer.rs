@@ -60,7 +60,8 @@ struct Spliced {
 
 impl Spliced {
     fn new(source: &str) -> Self {
-        let (mut text, mut line_starts) = (String::with_capacity(source.len() + 1), Vec::new());
+        let mut text = String::with_capacity(source.len() + 1);
+        let mut line_starts = Vec::new();
         let unified = source.contains('\r').then(|| source.replace("\r\n", "\n").replace('\r', "\n"));
         for line in unified.as_deref().unwrap_or(source).split('\n') {
             line_starts.push(text.len());
@@ -94,7 +95,8 @@ impl Spliced {
     fn skip(&self, mut index: usize, continues: impl Fn(char, char) -> bool) -> usize {
         let mut before = ' ';
         while index < self.text.len() && continues(before, self.at(index)) {
-            (before, index) = (self.at(index), self.after(index));
+            before = self.at(index);
+            index = self.after(index);
         }
         index
     }
@@ -143,7 +145,8 @@ impl Spliced {
 
     /// Inside straight quotes, a curly one is only a character.
     fn closing_quote(&self, start: usize) -> Option<usize> {
-        let (quote, mut index) = (self.at(start), self.after(start));
+        let quote = self.at(start);
+        let mut index = self.after(start);
         let is_straight = self.written(start) == quote;
         loop {
             match self.at(index) {
@@ -174,14 +177,22 @@ impl Spliced {
 /// With a `first_line` of 0, every token is on line 0.
 pub fn tokens(source: &str, first_line: u32) -> Result<Vec<Token>> {
     let spliced = Spliced::new(source);
-    let (mut tokens, mut start, mut starts_line, mut follows_space) = (Vec::new(), 0, true, false);
-    let (mut line, mut column, mut counted) = (0, 1, 0);
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut starts_line = true;
+    let mut follows_space = false;
+    let mut line = 0;
+    let mut column = 1;
+    let mut counted = 0;
     while start < spliced.text.len() {
         while let Some(&next) = spliced.line_starts.get(line + 1).filter(|&&next| next <= start) {
-            (line, column, counted) = (line + 1, 1, next);
+            line = line + 1;
+            column = 1;
+            counted = next;
         }
         while counted < start {
-            (column, counted) = (column + 1, spliced.after(counted));
+            column = column + 1;
+            counted = spliced.after(counted);
         }
         let span = Span { line: if first_line == 0 { 0 } else { first_line + line as u32 }, column };
         let Some((kind, end)) = spliced.scan(start) else {
@@ -192,7 +203,8 @@ pub fn tokens(source: &str, first_line: u32) -> Result<Vec<Token>> {
             tokens.push(Token { kind, text, span, starts_line, follows_space, frozen: false });
         }
         starts_line = kind.is_none() && (starts_line || spliced.at(start) == '\n');
-        (start, follows_space) = (end, kind.is_none());
+        start = end;
+        follows_space = kind.is_none();
     }
     Ok(tokens)
 }

@@ -132,7 +132,9 @@ fn definitions(options: &str, dialect: Dialect) -> Result<String> {
 
 impl Preprocessor {
     fn run(&mut self, tokens: Vec<Token>) -> Result<Vec<Token>> {
-        let (mut output, mut text, outer_conditionals) = (Vec::new(), Vec::new(), self.conditionals.len());
+        let mut output = Vec::new();
+        let mut text = Vec::new();
+        let outer_conditionals = self.conditionals.len();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             if line[0].is("#") {
                 output.extend(self.expand(std::mem::take(&mut text), 0)?);
@@ -196,7 +198,8 @@ impl Preprocessor {
         } else {
             named
         };
-        let (path, is_quoted) = (spelling(named), named.first().is_some_and(|first| first.kind == Kind::Text));
+        let path = spelling(named);
+        let is_quoted = named.first().is_some_and(|first| first.kind == Kind::Text);
         let path = path.trim_matches(['"', '<', '>', ' ']);
         match self.headers.find(path) {
             Some((base, _)) if self.included_once.contains(&base) => {}
@@ -206,7 +209,8 @@ impl Preprocessor {
                 ));
             }
             Some((base, text)) => {
-                let (length, included) = (text.len(), tokens(text, base + 1)?);
+                let length = text.len();
+                let included = tokens(text, base + 1)?;
                 self.spend(100 + included.len().max(length / 8), span)?;
                 self.include_depth += 1;
                 let output = self.run(included);
@@ -235,7 +239,8 @@ impl Preprocessor {
             let Some(name) = line.first() else { return directive.span.invalid("A macro's name is missing here.") };
             return Ok(self.macros.contains_key(&name.text) == directive.is("ifdef"));
         }
-        let (mut rest, mut resolved) = (line, Vec::new());
+        let mut rest = line;
+        let mut resolved = Vec::new();
         while let [first, after @ ..] = rest {
             let (name, after) = match after {
                 [open, name, close, after @ ..] if first.is("defined") && open.is("(") && close.is(")") => {
@@ -328,7 +333,9 @@ impl Preprocessor {
 
     fn arguments(&mut self, name: &Token, parameters: &[Rc<str>], pending: &mut Vec<Token>) -> Result<Vec<Vec<Token>>> {
         let variadic = parameters.last().is_some_and(|last| &**last == "__VA_ARGS__");
-        let (mut arguments, mut argument, mut depth) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut argument = Vec::new();
+        let mut depth = 0;
         self.take(pending);
         loop {
             self.spend(1, name.span)?;
@@ -365,7 +372,9 @@ impl Preprocessor {
         let argument =
             |token: &Token| Some(&arguments[found.parameters.as_ref()?.iter().position(|name| *name == token.text)?]);
         let mut output: Vec<Token> = Vec::new();
-        let (mut body, mut pastes, mut left_is_empty) = (found.body.iter().peekable(), false, true);
+        let mut body = found.body.iter().peekable();
+        let mut pastes = false;
+        let mut left_is_empty = true;
         while let Some(token) = body.next() {
             if token.is("##") {
                 pastes = true;

@@ -118,7 +118,8 @@ impl Printer<'_, '_> {
             Action::Return => "return".into(),
             Action::Barrier { fences } => format!("barrier {}", self.expression(fences)),
             Action::Atomic { operation, pointer, operands, result } => {
-                let (pointer, operands) = (self.expression(pointer), self.list(operands));
+                let pointer = self.expression(pointer);
+                let operands = self.list(operands);
                 format!("{} = atomic {operation:?}({pointer}, {operands})", self.name(*result))
             }
             Action::Warp { operation, operands, result } => {

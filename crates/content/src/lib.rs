@@ -10,7 +10,8 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../content");
 
 /// The project's own lessons, exercises and stored runs.
 pub static CONTENT: LazyLock<Content> = LazyLock::new(|| {
-    let (mut files, mut waiting) = (BTreeMap::new(), Vec::from_iter(FILES.entries()));
+    let mut files = BTreeMap::new();
+    let mut waiting = Vec::from_iter(FILES.entries());
     while let Some(entry) = waiting.pop() {
         match entry {
             DirEntry::Dir(folder) => waiting.extend(folder.entries()),

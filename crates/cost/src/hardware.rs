@@ -39,7 +39,8 @@ impl Hardware {
 
 /// Of a launch's groups. `None` unless a card is chosen.
 pub fn occupancy_in(experiment: &Experiment, plan: &Plan) -> Option<Result<Occupancy, String>> {
-    let (card, items) = (card_of(experiment).ok()??, product(plan.largest_group()));
+    let card = card_of(experiment).ok()??;
+    let items = product(plan.largest_group());
     Some(occupancy_of(experiment, card, items.try_into().unwrap_or(u32::MAX), None))
 }
 

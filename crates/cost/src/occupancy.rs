@@ -76,7 +76,8 @@ pub struct Occupancy {
 impl Occupancy {
     /// The groups that this limit alone would allow. `None` if they need nothing of it.
     pub fn allowed_by(&self, limit: Limit) -> Option<u32> {
-        let (card, Demand { items, registers, local_bytes }) = (self.card, self.demand);
+        let card = self.card;
+        let Demand { items, registers, local_bytes } = self.demand;
         let subgroups = items.div_ceil(WIDTH).max(1);
         match limit {
             Limit::Items if items > MOST_GROUP_ITEMS => Some(0),

@@ -32,7 +32,8 @@ pub fn local_sizes(global: &[u64], limits: &GroupLimits, known: &[Sizes]) -> Vec
             .chain(known.iter().map(|size| size[axis]))
             .collect()
     };
-    let (depth, mut sizes) = (known.first().map_or(1, |size| size[2]), Vec::new());
+    let depth = known.first().map_or(1, |size| size[2]);
+    let mut sizes = Vec::new();
     let grid = along(1).into_iter().flat_map(|y| along(0).into_iter().map(move |x| [x, y, depth]));
     for size in known.iter().copied().filter(|size| size[2] == depth).chain(grid) {
         sizes.extend(Some(size).filter(|size| !sizes.contains(size)));
@@ -56,7 +57,8 @@ pub struct Sweep {
 impl Sweep {
     /// `None` if the timing is of no sweep.
     pub fn of(timing: &Timing) -> Option<Self> {
-        let (times, mut sizes) = (timing.times.as_ref()?, Vec::new());
+        let times = timing.times.as_ref()?;
+        let mut sizes = Vec::new();
         for (variant, entry) in timing.entries.iter().enumerate() {
             let Role::LocalSize(local) = entry.role else { return None };
             let why = match times.why_left_out(variant) {

@@ -55,7 +55,8 @@ pub fn verdicts(profile: &Profile, terms: &Terms) -> Vec<CostVerdict> {
 
 /// The step between neighbouring lanes that most of them take, in elements.
 fn usual_stride(site: &CostSite, bytes: u32) -> Option<u64> {
-    let (addresses, mut counts) = (Vec::from_iter(site.example.iter().flatten()), BTreeMap::<u32, usize>::new());
+    let addresses = Vec::from_iter(site.example.iter().flatten());
+    let mut counts = BTreeMap::<u32, usize>::new();
     addresses.windows(2).for_each(|pair| *counts.entry(pair[1].abs_diff(*pair[0])).or_default() += 1);
     let (step, _) = counts.into_iter().find(|&(step, count)| step > bytes && 2 * count >= addresses.len())?;
     Some((step / bytes).into())
@@ -72,7 +73,8 @@ fn of_global(
     let [lanes, sectors, used] =
         [sum(&[GlobalLoads, GlobalStores]), sum(&[GlobalLoadSectors, GlobalStoreSectors]), sum(&[GlobalBytesUsed])]
             .map(|total| total / requests);
-    let (asked, waste) = (lanes * f64::from(access.bytes), sectors * f64::from(sector_bytes) / used.max(1.0));
+    let asked = lanes * f64::from(access.bytes);
+    let waste = sectors * f64::from(sector_bytes) / used.max(1.0);
     let fewest = (asked / f64::from(sector_bytes)).ceil().max(1.0);
     let touch = format!(
         "a request of {} lanes touches {} sector{}",
@@ -187,7 +189,8 @@ fn of_local(site: &CostSite, access: &SiteAccess, all: &[CostSite]) -> Words {
 }
 
 fn of_atomic(site: &CostSite, is_local: bool, Terms { item, group, subgroup, local_memory, .. }: &Terms) -> Words {
-    let (all, waiting) = (site.counters.sum(&[GlobalAtomics, LocalAtomics]), site.counters[ContendedAtomics]);
+    let all = site.counters.sum(&[GlobalAtomics, LocalAtomics]);
+    let waiting = site.counters[ContendedAtomics];
     let finding =
         format!("of {}, {} wait for another lane at the same address.", counted(all, "atomic"), grouped(waiting));
     match (2 * waiting >= all, is_local) {
@@ -210,7 +213,8 @@ fn of_atomic(site: &CostSite, is_local: bool, Terms { item, group, subgroup, loc
 }
 
 fn of_branch(site: &CostSite, profile: &Profile, Terms { item, subgroup, .. }: &Terms) -> Option<Words> {
-    let (all, divergent) = (site.counters[Branches], site.counters[DivergentBranches]);
+    let all = site.counters[Branches];
+    let divergent = site.counters[DivergentBranches];
     let subgroups = u64::from(profile.items.div_ceil(profile.model.width));
     let rating = match divergent {
         0 => return None,

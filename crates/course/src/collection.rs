@@ -33,10 +33,12 @@ pub struct Content {
 impl Content {
     /// `files` has the text of each file, under its path within `content/`.
     pub fn read(files: &BTreeMap<String, String>) -> Self {
-        let (mut content, mut timings) = (Self::default(), BTreeMap::new());
+        let mut content = Self::default();
+        let mut timings = BTreeMap::new();
         let course = &mut content.course;
         for (path, text) in files {
-            let (text, mistakes) = (&plain_text(text), &mut Mistakes { file: path, all: &mut content.mistakes });
+            let text = &plain_text(text);
+            let mistakes = &mut Mistakes { file: path, all: &mut content.mistakes };
             match path.split_once('/').map_or(path.as_str(), |(folder, _)| folder) {
                 folder @ ("lessons" | "exercises") => {
                     let fields = Fields::new(text);

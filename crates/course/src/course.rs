@@ -175,7 +175,8 @@ impl Course {
     }
 
     pub fn experiment_at(&self, place: Place) -> Experiment {
-        let (lesson, step) = (&self.lessons[place.lesson].name, &self.step(place).name);
+        let lesson = &self.lessons[place.lesson].name;
+        let step = &self.step(place).name;
         self.attach(self.within(Experiment::from_pairs([(Key::Lesson.name(), lesson), (Key::Step.name(), step)])))
     }
 }

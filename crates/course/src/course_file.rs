@@ -64,7 +64,8 @@ fn refusal(text: &str, fields: &Fields) -> Option<(usize, String)> {
 impl Course {
     /// It may reuse the lessons and exercises of `built_in`.
     pub fn read(text: &str, built_in: &Self) -> Self {
-        let (mut course, mut all) = (Self::default(), Vec::new());
+        let mut course = Self::default();
+        let mut all = Vec::new();
         course.take_text(text, built_in, &mut Mistakes { file: "", all: &mut all });
         if course.chapters.is_empty() && all.is_empty() {
             all.push(Mistake { file: String::new(), line: 1, message: BLANK.into() });
@@ -166,7 +167,8 @@ impl Course {
 
     /// Copies what it names and lacks. Each comes with the picture that its card has there.
     fn reuse(&mut self, labels: &[String], built_in: &Self) -> Vec<(String, Unit)> {
-        let (own_count, mut motifs) = ([self.lessons.len(), self.exercises.len()], Vec::new());
+        let own_count = [self.lessons.len(), self.exercises.len()];
+        let mut motifs = Vec::new();
         for (label, unit) in built_in.cards().into_iter().filter(|(label, _)| labels.contains(label)) {
             let is_new = match unit.activities[0] {
                 Activity::Step(place) => self.add_lesson(built_in.lessons[place.lesson].clone()),
@@ -189,7 +191,8 @@ impl Course {
         let mut unplaced = self.reuse(&named, built_in);
         let known = Vec::from_iter(unplaced.iter().map(|(label, _)| label.clone()));
         let is_known = |label: &String| known.contains(label);
-        let (mut chapters, mut chapter) = (Vec::new(), Chapter { title: String::new(), units: Vec::new() });
+        let mut chapters = Vec::new();
+        let mut chapter = Chapter { title: String::new(), units: Vec::new() };
         for entry in outline {
             match entry {
                 Outline::Chapter(title) => {
@@ -210,7 +213,8 @@ impl Course {
         // A file without a head goes by its first lesson or exercise.
         let first = self.cards().into_iter().next().filter(|_| self.name.is_empty() && self.title.is_empty());
         if let Some((label, unit)) = first {
-            (self.name, self.title) = (label.replace(' ', "-"), unit.title);
+            self.name = label.replace(' ', "-");
+            self.title = unit.title;
         }
     }
 }

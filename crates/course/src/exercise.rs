@@ -58,12 +58,14 @@ impl Exercise {
         let hints = section.all("hint").into_iter().map(|hint| hint.value.into()).collect();
         let starter = section.required("starter").map(|field| field.code() + "\n");
 
-        let (shown, hidden) = (section.at_least_one("launch"), section.all("marking launch"));
+        let shown = section.at_least_one("launch");
+        let hidden = section.all("marking launch");
         let [arguments, setup, sequence] =
             ["args", "setup", "sequence"].map(|name| section.optional(name).map_or("", |field| field.value));
         let pattern =
             LaunchPattern { exercise: name.as_deref().unwrap_or_default(), arguments, keys: [setup, sequence] };
-        let (mut launch_lines, mut launches) = ([&shown[..], &hidden].concat(), Vec::new());
+        let mut launch_lines = [&shown[..], &hidden].concat();
+        let mut launches = Vec::new();
         if let Some(surplus) = launch_lines.drain(MAX_LAUNCHES.min(launch_lines.len())..).next() {
             section.mistakes.add(surplus.line, format!("An exercise can have at most {MAX_LAUNCHES} launches."));
         }

@@ -75,7 +75,8 @@ impl Lesson {
     pub(crate) fn read(fields: &[Field], mistakes: &mut Mistakes) -> Option<Self> {
         let head = &fields[..fields.iter().position(|field| field.is(Field::HEADING)).unwrap_or(fields.len())];
         let mut section = Section::new(head, mistakes);
-        let (name, title) = (section.name("name"), section.text("title"));
+        let name = section.name("name");
+        let title = section.text("title");
         let question = section.optional("question").map(|question| question.value.into());
         let line = section.finish().first();
 

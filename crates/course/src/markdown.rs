@@ -44,9 +44,11 @@ pub fn read_markdown(text: &str) -> Vec<Node> {
 
 /// Reads up to the end of the element that it is in.
 fn children(events: &mut Events, text: &str, depth: usize) -> Vec<Node> {
-    let (mut nodes, mut sentence) = (Vec::new(), String::new());
+    let mut nodes = Vec::new();
+    let mut sentence = String::new();
     while let Some((event, range)) = events.next() {
-        let (before, written) = (&text[..range.start], &text[range]);
+        let before = &text[..range.start];
+        let written = &text[range];
         // A concept's mark may run over the end of a line, so words are gathered first.
         let node = match event {
             Event::End(_) => break,
@@ -80,7 +82,8 @@ fn children(events: &mut Events, text: &str, depth: usize) -> Vec<Node> {
 
 /// Gives the text within it.
 fn skip_element(events: &mut Events) -> String {
-    let (mut depth, mut all) = (1, String::new());
+    let mut depth = 1;
+    let mut all = String::new();
     for (event, _) in events {
         match event {
             Event::Start(_) => depth += 1,

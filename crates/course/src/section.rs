@@ -36,8 +36,8 @@ impl Lines {
 
     /// Where a line of the listing in a field lies. Without one, or in a header, that is the field's own line.
     pub fn within(&self, name: &str, line: Option<u32>) -> usize {
-        let (start, line) =
-            (self.0.iter().find(|(own, ..)| own == name), line.filter(|&line| line > 0 && Headers::base_of(line) == 0));
+        let start = self.0.iter().find(|(own, ..)| own == name);
+        let line = line.filter(|&line| line > 0 && Headers::base_of(line) == 0);
         start.zip(line).map_or(self.of(name), |((.., start), line)| start + line as usize - 1)
     }
 
@@ -155,7 +155,8 @@ impl<'a, 'b> Section<'a, 'b> {
     /// A name goes into links and into `unit` lines. A line that was indented by accident would become a part of it.
     pub fn name(&mut self, field: &str) -> Option<String> {
         let is_name = |name: &str| (1..=100).contains(&name.len()) && !name.contains(['\n', ',', '/']);
-        let (field, expected) = (self.required(field)?, "a name: a few words on one line, without “,” or “/”");
+        let field = self.required(field)?;
+        let expected = "a name: a few words on one line, without “,” or “/”";
         self.read(field, expected, |name| is_name(name).then(|| name.into()))
     }
 

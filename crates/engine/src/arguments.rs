@@ -24,7 +24,8 @@ pub fn parameters(program: &Program, kernel: Handle<Function>, texels: &[Option<
         let mut plain = parameter(&program.variables[variable], place >= listed);
         plain.image = plain.image.map(|image| ImageType { texel: image.texel.or(texels[place]), ..image });
         if program.samplers.contains(&variable) {
-            (plain.kind, plain.declared) = (ParameterKind::Sampler, "sampler_t".into());
+            plain.kind = ParameterKind::Sampler;
+            plain.declared = "sampler_t".into();
         }
         match &program.interface {
             Some(interface) => described(plain, &interface.resources[place]),
@@ -88,7 +89,8 @@ pub fn supplied(given: &[Given], parameters: &[Parameter], data: &str) -> Result
         let message = format!("The {owner} has {}, but args has {}.", counted(listed as u32, what), given.len());
         return Err(wrong(Code::ClInvalidKernelArgs, message));
     }
-    let (mut all, files) = (Supplied::default(), std::cell::LazyCell::new(|| Files::new(data)));
+    let mut all = Supplied::default();
+    let files = std::cell::LazyCell::new(|| Files::new(data));
     for (parameter, given) in parameters.iter().zip(given) {
         let (spec, held) = match given {
             Given::Guess => (None, None),
@@ -133,7 +135,8 @@ pub fn settle_implicit(
 ) -> Vec<usize> {
     let mut settled = Vec::new();
     for (place, implicit) in (specs.len() - function.implicit.len()..).zip(&function.implicit) {
-        let (spec, scalar) = (&mut specs[place], parameters[place].scalar);
+        let spec = &mut specs[place];
+        let scalar = parameters[place].scalar;
         match implicit {
             Implicit::DynamicShared if shared_bytes.is_none() => continue,
             Implicit::DynamicShared => spec.local_bytes = shared_bytes,
@@ -195,7 +198,8 @@ fn argument(parameter: &Parameter, spec: &Spec) -> Result<Argument, String> {
         let numbers = values.iter().map(|value| number(scalar, value)).collect::<Result<Vec<_>, _>>();
         numbers.map(|numbers| scalar.bytes_of(&numbers))
     };
-    let (size, lanes) = (parameter.element_bytes as usize, usize::from(parameter.lanes));
+    let size = parameter.element_bytes as usize;
+    let lanes = usize::from(parameter.lanes);
     match (parameter.kind, spec) {
         (ParameterKind::Local, Spec { local_bytes: Some(bytes), .. }) => Ok(Argument::Local(*bytes)),
         (ParameterKind::Local, _) => Err("needs localBytes".into()),

@@ -42,7 +42,8 @@ impl Build {
                     .map_err(|error| vec![error]),
             },
         };
-        let (mut program, mut wrapper) = (compiled(text), None);
+        let mut program = compiled(text);
+        let mut wrapper = None;
         if !program.as_ref().is_ok_and(|program| !program.functions.is_empty()) && *language != Language::Wgsl {
             wrapper = wrapped(if *language == Language::Cuda { Dialect::Cuda } else { Dialect::OpenCl }, text, options);
             program = wrapper.as_deref().map_or(program, compiled);
@@ -88,8 +89,8 @@ impl Build {
         {
             return Ok(kernel);
         }
-        let (names, refusal) =
-            (self.kernel_names(), |message: &str| Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message));
+        let names = self.kernel_names();
+        let refusal = |message: &str| Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message);
         Err(match wanted.filter(|_| !names.is_empty()) {
             None => {
                 let mark = ["__kernel", "__global__", "@compute @workgroup_size(64)"][self.source.language as usize];

@@ -26,7 +26,9 @@ fn buffers(report: &Report) -> Vec<(&str, Scalar, &Bytes)> {
 }
 
 fn agreement(own: &Report, baseline: &Report) -> Agreement {
-    let (ours, theirs, mut agreement) = (buffers(own), buffers(baseline), Agreement::Same);
+    let ours = buffers(own);
+    let theirs = buffers(baseline);
+    let mut agreement = Agreement::Same;
     let has_same_names = ours.iter().all(|(name, ..)| theirs.iter().any(|(other, ..)| other == name));
     for (place, &(name, scalar, bytes)) in ours.iter().enumerate() {
         let other = if has_same_names { theirs.iter().find(|other| other.0 == name) } else { theirs.get(place) };

@@ -14,7 +14,8 @@ use crate::sequence::{Schedule, Stage};
 const TEMPLATE: &str = include_str!("host.cu.in");
 
 pub fn cuda_program(schedule: &Schedule) -> Result<String, String> {
-    let (mut before, mut after) = (String::new(), String::new());
+    let mut before = String::new();
+    let mut after = String::new();
     for (number, Declared { name, parameter, data, bytes, last_count, .. }) in
         declared_buffers(schedule)?.into_iter().enumerate()
     {
@@ -25,13 +26,15 @@ pub fn cuda_program(schedule: &Schedule) -> Result<String, String> {
             true => format!("cudaGetSymbolAddress(&buffer{number}, ::{})", parameter.name),
             false => format!("cudaMalloc(&buffer{number}, {bytes})"),
         };
-        let (name, (printed, format)) = (literal(&name), c_type(parameter.scalar));
+        let name = literal(&name);
+        let (printed, format) = c_type(parameter.scalar);
         let _ = writeln!(
             before,
             "    // {name}\n    {data}\n    void *buffer{number};\n    require({memory});\n    \
              require(cudaMemcpy(buffer{number}, data{number}, {bytes}, cudaMemcpyHostToDevice));"
         );
-        let (stored, per_line) = (host_type(parameter.scalar), parameter.scalars_per_element());
+        let stored = host_type(parameter.scalar);
+        let per_line = parameter.scalars_per_element();
         let _ = writeln!(
             after,
             "    print_buffer<{stored}, {printed}>({name}, buffer{number}, {last_count}, {per_line}, {format});"
@@ -51,7 +54,9 @@ fn launch(schedule: &Schedule, stage: &Stage) -> Result<String, String> {
     if stage.parameters.iter().any(|parameter| parameter.name.contains('.')) {
         return Err("NDRange Lab cannot write a program for a kernel that takes a struct with pointers in it.".into());
     }
-    let (mut code, mut passed, mut shared_bytes) = (String::new(), Vec::new(), 0);
+    let mut code = String::new();
+    let mut passed = Vec::new();
+    let mut shared_bytes = 0;
     for (place, (parameter, argument)) in stage.parameters.iter().zip(&stage.arguments).enumerate() {
         match argument {
             Argument::Local(bytes) => shared_bytes = *bytes,

@@ -59,7 +59,8 @@ impl Engine {
     }
 
     pub async fn run(&mut self, request: &Request, host: &impl Host) -> Report {
-        (self.history, self.playing) = (None, None);
+        self.history = None;
+        self.playing = None;
         if let Some(sequence) = &request.sequence {
             return self.run_sequence(request, sequence, self.budgets, host).await;
         }
@@ -136,8 +137,10 @@ impl Engine {
 
     /// `None` if the source does not compile, or the request's own launch is refused.
     pub fn suit_launch(&mut self, request: &Request) -> Option<Suggestion> {
-        let (build, launch) = (self.build(&request.source), &request.launch);
-        let (program, kernel) = (build.program().ok()?, build.kernel(launch.kernel.as_deref()).ok()?);
+        let build = self.build(&request.source);
+        let launch = &request.launch;
+        let program = build.program().ok()?;
+        let kernel = build.kernel(launch.kernel.as_deref()).ok()?;
         let uses = &Uses::of(program, kernel);
         let parameters = &arguments::parameters(program, kernel, &uses.texels());
         Some(suited_launch(Subject {
@@ -159,7 +162,8 @@ impl Engine {
         }
         let build = self.build(&request.source);
         let (report, ready) = prepare(request, &build);
-        let (ready, progress) = (ready?, |done| host.progress(done));
+        let ready = ready?;
+        let progress = |done| host.progress(done);
         self.effort.simulations += 1;
         ready.simulator(&report.arguments, self.budgets.simulator, &progress).inspect(focus)
     }
@@ -172,7 +176,8 @@ impl Engine {
         }
         let build = self.build(&request.source);
         let (report, ready) = prepare(request, &build);
-        let (ready, progress) = (ready.ok_or_else(|| report.verdict.reasons())?, |_| ControlFlow::Continue(()));
+        let ready = ready.ok_or_else(|| report.verdict.reasons())?;
+        let progress = |_| ControlFlow::Continue(());
         self.effort.simulations += 1;
         let profile = ready.simulator(&report.arguments, self.budgets.simulator, &progress).profile(model, is_whole);
         profile.map_err(|halt| halt.to_string())

@@ -61,7 +61,8 @@ impl<H: Host> Execution<'_, H> {
     }
 
     pub fn check_beside_gpu(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
-        let (whole, check) = (self.budgets.simulator, self.request.observers.check);
+        let whole = self.budgets.simulator;
+        let check = self.request.observers.check;
         let (budget, if_halted) = match check {
             Check::Always => (whole, Unchecked::PastLimits),
             Check::Auto if self.ready.job.range.item_count() <= SMALL_ITEMS => {
@@ -89,7 +90,8 @@ impl<H: Host> Execution<'_, H> {
 
     fn simulate(&mut self, report: &Report, budget: Budget) -> Simulation {
         *self.simulations += 1;
-        let (observers, progress) = (self.request.observers, |done| self.host.progress(done));
+        let observers = self.request.observers;
+        let progress = |done| self.host.progress(done);
         let keeps_history = observers.history && self.estimated_steps().is_none_or(History::may_hold);
         let simulation = self
             .ready

@@ -21,10 +21,12 @@ impl Engine {
             let range = &launch.verdict.job.as_ref().ok_or_else(|| launch.verdict.reasons())?.range;
             let recorded = range.item_count().min(if range.item_count() > MAX_ITEMS { LAST_ITEMS } else { MAX_ITEMS });
             let ids = Spec { length: Some(u64::from(recorded) * range.dim() as u64), ..Spec::default() };
-            (request.source.language, request.sequence) = (Language::OpenCl, None);
-            (request.source.text, per_line) =
-                (recorder(range, range.item_count() - recorded), Some(range.dim() as u32));
-            (launch.kernel, launch.arguments) = (None, Ok(Some(vec![Given::Spec(ids); 3])));
+            request.source.language = Language::OpenCl;
+            request.sequence = None;
+            request.source.text = recorder(range, range.item_count() - recorded);
+            per_line = Some(range.dim() as u32);
+            launch.kernel = None;
+            launch.arguments = Ok(Some(vec![Given::Spec(ids); 3]));
         }
         let schedule =
             &Schedule::new(&request, &mut |source| self.build(source)).map_err(|refusal| refusal.problem.message)?;

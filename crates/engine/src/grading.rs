@@ -90,8 +90,8 @@ impl Engine {
             Err(cause) => return Some(Failure::new(Reason::Refused, cause)),
         };
         rubric.budgets.iter().find_map(|Budget { figure, most, words }| {
-            let (spent, words) =
-                (figure.of(&profile).filter(|spent| spent > most)?, rubric.language.terms().say(words));
+            let spent = figure.of(&profile).filter(|spent| spent > most)?;
+            let words = rubric.language.terms().say(words);
             Some(Failure::new(
                 Reason::OverBudget,
                 format!("The numbers are right, but {words}: {}, where the budget is {}.", short(spent), short(*most)),
@@ -115,7 +115,8 @@ fn given(ExpectedParameter { spec, bytes, .. }: &ExpectedParameter) -> Given {
 }
 
 fn has_parameters_of(answer: &Report, expected: &Expectation) -> bool {
-    let (own, right) = (answer.parameters.iter().filter(|own| !own.is_implicit), expected.parameters.iter());
+    let own = answer.parameters.iter().filter(|own| !own.is_implicit);
+    let right = expected.parameters.iter();
     // A student who comes from CUDA or WGSL may well write an unsigned type for a count, which changes no result.
     let kind = |scalar: Scalar| (scalar.is_float(), scalar.size());
     match answer.language {
@@ -144,7 +145,9 @@ fn judge(answer: &Report, expected: &Expectation, tolerance: f64) -> Option<Fail
 }
 
 fn wrong_value(own: &Contents, expected: &ExpectedBuffer, tolerance: f64) -> Option<Failure> {
-    let (name, after, right) = (own.name, own.after.to_vec(), expected.bytes_for(own));
+    let name = own.name;
+    let after = own.after.to_vec();
+    let right = expected.bytes_for(own);
     if after.len() != right.len() && !own.parameter.is_implicit {
         return Some(Failure::new(Reason::Signature, format!("Keep the type of {name} as it was.")));
     }

@@ -57,7 +57,8 @@ pub fn declared_buffers(schedule: &Schedule) -> Result<Vec<Declared>, String> {
 
 /// Declares a value that a stage takes, and gives its address. One that depends on the round is listed for all rounds.
 pub fn declared_value(schedule: &Schedule, stage: &Stage, place: usize, bytes: &[u8]) -> (String, String) {
-    let (label, parameter) = (format!("{}_{place}", stage.launch), &stage.parameters[place]);
+    let label = format!("{}_{place}", stage.launch);
+    let parameter = &stage.parameters[place];
     let Some(slot) = stage.round_values.iter().position(|&own| own == place) else {
         return (host_data(&label, parameter, &stage.specs[place], bytes).0, format!("data{label}"));
     };
@@ -103,7 +104,8 @@ pub fn rounds(
 
 /// The source in plain characters, with its headers written into it.
 pub fn whole_source(schedule: &Schedule) -> String {
-    let (build, mut whole) = (&schedule.stages[0].build, String::new());
+    let build = &schedule.stages[0].build;
+    let mut whole = String::new();
     write_out(build.wrapper.as_ref().unwrap_or(&build.source.text), &build.source.headers, &mut Vec::new(), &mut whole);
     whole
 }
@@ -172,7 +174,8 @@ fn scalar_count(parameter: &Parameter, spec: &Spec, bytes_made: usize) -> u64 {
 
 /// C that declares `data` followed by `place`, with an argument's bytes, and how many those are.
 fn host_data(place: &str, parameter: &Parameter, spec: &Spec, bytes: &[u8]) -> (String, u64) {
-    let (scalar, ty) = (parameter.scalar, host_type(parameter.scalar));
+    let scalar = parameter.scalar;
+    let ty = host_type(parameter.scalar);
     // Numbers read better than bytes, but only bytes carry a NaN or the least long whole.
     let values = |name: &str, bytes: &[u8]| {
         let number = |bits: u64| match real(scalar, bits) {
@@ -192,8 +195,10 @@ fn host_data(place: &str, parameter: &Parameter, spec: &Spec, bytes: &[u8]) -> (
             ),
         }
     };
-    let (size, seed) = (scalar.size() as usize, spec.seed.unwrap_or(0));
-    let (is_filled, count) = (is_filled(parameter, spec), scalar_count(parameter, spec, bytes.len()));
+    let size = scalar.size() as usize;
+    let seed = spec.seed.unwrap_or(0);
+    let is_filled = is_filled(parameter, spec);
+    let count = scalar_count(parameter, spec, bytes.len());
     let total = if is_filled { count * size as u64 } else { bytes.len() as u64 };
     let first = values("fill", &bytes[..size.min(bytes.len())]);
     let fill = |each: &str| {

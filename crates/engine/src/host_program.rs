@@ -20,7 +20,8 @@ const OF_LATER_VERSIONS: [&str; 4] = ["_linear_id", "get_enqueued_", "work_group
 
 /// `per_line` is how many numbers each printed line has, if not those of one element.
 pub fn opencl_program(schedule: &Schedule, per_line: Option<u32>) -> Result<String, String> {
-    let (first, source) = (&schedule.stages[0], whole_source(schedule));
+    let first = &schedule.stages[0];
+    let source = whole_source(schedule);
     let mut options = as_plain(&first.build.source.options);
     options += if first.program().double_literals { "" } else { " -cl-single-precision-constant" };
     let has_short_groups = schedule.stages.iter().any(|stage| stage.job.range.plan.launch().allows_short_groups());
@@ -29,7 +30,8 @@ pub fn opencl_program(schedule: &Schedule, per_line: Option<u32>) -> Result<Stri
         options += " -cl-std=CL3.0";
     }
 
-    let (mut before, mut after) = (String::new(), String::new());
+    let mut before = String::new();
+    let mut after = String::new();
     for launch in 0..schedule.launch_count() {
         let _ = writeln!(
             before,
@@ -47,8 +49,8 @@ pub fn opencl_program(schedule: &Schedule, per_line: Option<u32>) -> Result<Stri
             parameter.declared,
             literal(&name)
         );
-        let ((printed, format), per_line) =
-            (c_type(parameter.scalar), per_line.unwrap_or(parameter.scalars_per_element()));
+        let (printed, format) = c_type(parameter.scalar);
+        let per_line = per_line.unwrap_or(parameter.scalars_per_element());
         let _ = writeln!(
             after,
             "    PRINT({}, buffer{number}, {}, {last_count}, {per_line}, {format}, {printed});",
@@ -74,7 +76,9 @@ fn new_image(ImageShape { size: [width, height], format }: ImageShape) -> String
 }
 
 fn launch(schedule: &Schedule, stage: &Stage) -> String {
-    let (kernel, plan, mut code) = (format!("kernel{}", stage.launch), &stage.job.range.plan, String::new());
+    let kernel = format!("kernel{}", stage.launch);
+    let plan = &stage.job.range.plan;
+    let mut code = String::new();
     for (place, (parameter, argument)) in stage.parameters.iter().zip(&stage.arguments).enumerate() {
         let (declaration, passed) = match (schedule.named[stage.launch][place], argument) {
             (Some(buffer), _) => (None, format!("sizeof(cl_mem), &buffer{buffer}")),
@@ -119,7 +123,8 @@ fn launch(schedule: &Schedule, stage: &Stage) -> String {
 
 /// Stands in for the page's recording shader. It leaves out the first `skipped` work-items.
 pub fn recorder(range: &Range, skipped: u32) -> String {
-    let ([x, y, z], [width, height, _]) = (range.offset, range.extent);
+    let [x, y, z] = range.offset;
+    let [width, height, _] = range.extent;
     let skip = match skipped {
         0 => String::new(),
         _ => format!(

@@ -88,7 +88,8 @@ impl Engine {
         baseline: Option<&Request>,
         host: &impl Host,
     ) -> Result<Lineup, Untimed> {
-        let (mut all, mut timing) = (Vec::new(), None);
+        let mut all = Vec::new();
+        let mut timing = None;
         let mut launches = Vec::new();
         for (role, request) in [(Role::Own, own)].into_iter().chain(baseline.map(|request| (Role::Baseline, request))) {
             launches.extend(
@@ -96,7 +97,8 @@ impl Engine {
             );
         }
         for &(role, ref request) in &launches {
-            let (report, build) = (self.run(request, host).await, self.build(&request.source));
+            let report = self.run(request, host).await;
+            let build = self.build(&request.source);
             let ready = prepare_without_buffers(request, &build)
                 .1
                 .filter(|_| report.has_run())
@@ -143,7 +145,8 @@ impl Engine {
             .await
             .map_err(unscheduled)?
             .swap_remove(request.sequence.as_ref().map_or(0, |own| own.shown));
-        let (report, build) = (self.run(request, host).await, self.build(&request.source));
+        let report = self.run(request, host).await;
+        let build = self.build(&request.source);
         let ready = prepare_without_buffers(request, &build).1.filter(|_| report.has_run());
         let (ready, settings) = ready.zip(request.launch.settings.as_ref()).ok_or_else(|| untimed(&report))?;
         if let Some(finding) = report.run.findings.first() {
@@ -156,7 +159,8 @@ impl Engine {
             return Err((Status::Unsupported, Problem::new(Code::BeyondWgsl, message)));
         }
         let range = &ready.job.range;
-        let (own, mut timing) = (range.group.map(u64::from), timing_of(range, Vec::new()));
+        let own = range.group.map(u64::from);
+        let mut timing = timing_of(range, Vec::new());
         let base = ready.setting(&report.arguments, request.adapter, self.budgets);
         let (mut kernel, entry) = entered(Role::LocalSize(own), &ready, &base, None)?;
         timing.null_local = judged(settings, None, request).plan.map(|plan| plan.local());

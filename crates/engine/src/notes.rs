@@ -44,7 +44,8 @@ pub fn notes(request: &Request, ready: &Ready, report: &Report, activity: Option
 }
 
 fn unused_axis(ready: &Ready, report: &Report) -> Option<Note> {
-    let (used, dim) = (ready.uses.dim, ready.job.range.dim());
+    let used = ready.uses.dim;
+    let dim = ready.job.range.dim();
     let message = format!(
         "The kernel reads an ID along {}, but this launch has {}, so that ID is always 0.",
         AXIS_NAMES[used.checked_sub(1).filter(|&axis| axis >= dim)?],
@@ -79,16 +80,16 @@ fn guessed_length(request: &Request, ready: &Ready, report: &Report) -> Option<N
         let place = report.parameters.iter().position(|parameter| *parameter.name == **buffer)?;
         (ready.guessed[place] != Guessed::Nothing).then_some((place, *index as u64, *length, finding.line))
     })?;
-    let (parameter, need) =
-        (&report.parameters[place], ready.sample.as_ref().and_then(|sample| sample.needs.get(place)));
+    let parameter = &report.parameters[place];
+    let need = ready.sample.as_ref().and_then(|sample| sample.needs.get(place));
     let need = need.map_or(0, |need| need[1]).max(index + 1);
     let typed = |own: usize| request.launch.given(own).cloned();
     let mut entries: Vec<Option<Spec>> = (0..report.specs.len()).map(typed).collect();
     entries[place] = Some(with_length(parameter, &report.specs[place], need));
     let mut changed = Experiment::default();
     changed.set_arguments(&entries);
-    let (name, changes) =
-        (quoted(&parameter.name), vec![(Key::Args, changed.get(Key::Args).into()), (Key::Guessed, String::new())]);
+    let name = quoted(&parameter.name);
+    let changes = vec![(Key::Args, changed.get(Key::Args).into()), (Key::Guessed, String::new())];
     let message = format!(
         "NDRange Lab guessed that {name} has {}. If yours has more, the access past its end is no bug.",
         counted(length, "element")
@@ -107,7 +108,8 @@ fn no_shared_bytes(request: &Request, report: &Report) -> Option<Note> {
 }
 
 fn idle(ready: &Ready, report: &Report, activity: &Activity) -> Option<Note> {
-    let (items, advice) = (ready.job.range.item_count(), "Check the arguments that its guards and loops compare with.");
+    let items = ready.job.range.item_count();
+    let advice = "Check the arguments that its guards and loops compare with.";
     if items == 0 || !report.run.printed.is_empty() {
         None
     } else if activity.global_writes == 0 {

@@ -117,8 +117,10 @@ fn ready<'a>(
     build: &'a Build,
     report: &mut Report,
 ) -> Result<Option<Ready<'a>>, Refusal> {
-    let (program, kernel) = (build.program()?, build.kernel(launch.kernel.as_deref())?);
-    let (function, uses) = (&program.functions[kernel], Uses::of(program, kernel));
+    let program = build.program()?;
+    let kernel = build.kernel(launch.kernel.as_deref())?;
+    let function = &program.functions[kernel];
+    let uses = Uses::of(program, kernel);
     report.kernel = Some(function.name.to_string());
     report.parameters = arguments::parameters(program, kernel, &uses.texels());
 
@@ -168,7 +170,8 @@ fn ready<'a>(
         held,
     };
     if let Some(fitted) = fit(ready.subject(&report.parameters), &report.specs, &ready.guessed) {
-        (report.specs, ready.sample) = (fitted.specs, Some(fitted.sample));
+        report.specs = fitted.specs;
+        ready.sample = Some(fitted.sample);
     }
     Ok(Some(ready))
 }

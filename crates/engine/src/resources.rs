@@ -10,7 +10,8 @@ use crate::numbers::number;
 
 pub fn described(plain: Parameter, resource: &Resource) -> Parameter {
     let (scalar, lanes) = if resource.is_struct { (Scalar::UChar, 1) } else { (plain.scalar, plain.lanes) };
-    let (declared, is_struct) = (resource.declared.clone(), resource.is_struct);
+    let declared = resource.declared.clone();
+    let is_struct = resource.is_struct;
     Parameter { declared, scalar, lanes, is_struct, resource: Some(resource.shape.clone()), ..plain }
 }
 

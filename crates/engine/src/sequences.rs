@@ -36,7 +36,8 @@ impl Engine {
             Ok(ready) => ready,
             Err(refusal) => return self.refused_sequence(request, refusal),
         };
-        let (end, rounds) = (schedule.turns.len(), sequence.rounds);
+        let end = schedule.turns.len();
+        let rounds = sequence.rounds;
         let shown_turn = end - schedule.launch_count() + sequence.shown;
         let outcome = play(request, &schedule, &first, &[shown_turn, shown_turn + 1, end], budgets, host).await;
         let Outcome { stops, tally, not_on_gpu, checked_rounds, races_unfinished, disagreement, refusal } = outcome;
@@ -44,7 +45,8 @@ impl Engine {
         if let Some(refusal) = refusal {
             return Report { run, ..self.refused_sequence(request, refusal) };
         }
-        let (shown, taken) = (schedule.request_for(shown_turn, &stops[0]), &schedule.turns[shown_turn].buffers);
+        let shown = schedule.request_for(shown_turn, &stops[0]);
+        let taken = &schedule.turns[shown_turn].buffers;
         let report = self.look_at(&shown, not_on_gpu.clone(), budgets, host);
         let places = places_after(first.len(), &schedule.swaps, rounds);
         let shared = |(name, (own, &place)): (usize, (&Shared, &usize))| SharedBuffer {

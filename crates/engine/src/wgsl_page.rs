@@ -19,8 +19,8 @@ fn script(value: impl Into<Value>) -> String {
 }
 
 pub fn wgsl_page(schedule: &Schedule) -> Result<String, String> {
-    let (interface, shared) =
-        (schedule.stages[0].program().interface.as_ref().expect("WGSL has an interface"), &schedule.buffers.all);
+    let interface = schedule.stages[0].program().interface.as_ref().expect("WGSL has an interface");
+    let shared = &schedule.buffers.all;
     if shared.iter().map(|own| own.bytes()).fold(0, u64::saturating_add) > MOST_BYTES {
         return Err("The buffers are too large for an exported page, which holds up to 32 MiB.".into());
     }
@@ -48,7 +48,8 @@ pub fn wgsl_page(schedule: &Schedule) -> Result<String, String> {
 
 /// Adds to `memory` what only this stage has.
 fn launch(schedule: &Schedule, stage: &Stage, resources: &[Resource], memory: &mut Vec<Value>) -> Value {
-    let (entry_point, mut bindings) = (&*stage.function().name, Vec::new());
+    let entry_point = &*stage.function().name;
+    let mut bindings = Vec::new();
     for (place, (resource, parameter)) in resources.iter().zip(&stage.parameters).enumerate() {
         // Entry points may use one binding for different variables.
         let is_alone = resources.iter().filter(|other| other.slot == resource.slot).count() == 1;
@@ -101,8 +102,8 @@ fn entry(name: &str, parameter: &Parameter, argument: &Argument) -> Value {
     };
     if parameter.kind == ParameterKind::Sampler {
         let [_, addressing, filter] = Sampler(Scalar::UInt.values_in(&bytes).sum::<u64>() as u32).places();
-        let (mode, filter) =
-            (["clamp-to-edge", "repeat", "mirror-repeat"][addressing.saturating_sub(2)], ["nearest", "linear"][filter]);
+        let mode = ["clamp-to-edge", "repeat", "mirror-repeat"][addressing.saturating_sub(2)];
+        let filter = ["nearest", "linear"][filter];
         return json!({ "name": name, "sampler": { "addressModeU": mode, "addressModeV": mode, "magFilter": filter, "minFilter": filter } });
     }
     let base64 = if bytes.iter().all(|&byte| byte == 0) {

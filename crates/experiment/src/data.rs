@@ -49,9 +49,11 @@ impl Experiment {
             (2, [width, height]) if height > 1 => vec![width.into(), height.into()],
             _ => return,
         };
-        let (shown, old) = (self.get(Key::Launch).to_owned(), self.get(self.extent_key()).to_owned());
+        let shown = self.get(Key::Launch).to_owned();
+        let old = self.get(self.extent_key()).to_owned();
         let counts_groups = self.language() != Language::OpenCl || self.extent_key() == Key::Groups;
-        let (mut local, count) = (plan.local(), self.entries().len());
+        let mut local = plan.local();
+        let count = self.entries().len();
         if !may_know_size && self.language() != Language::Wgsl {
             for (local, size) in local.iter_mut().zip(&sizes) {
                 *local = (1..=*local).rev().find(|divisor| *local % divisor == 0 && size % divisor == 0).unwrap_or(1);

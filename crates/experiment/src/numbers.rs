@@ -66,7 +66,8 @@ pub fn read_numbers(text: &str, are_whole: bool, is_single: bool) -> Result<Numb
     };
     let parted = read(Style::CommaParts);
     let in_style = |style, mark| read(style).ok().filter(|_| words.iter().all(|word| fits(word, mark)));
-    let (decimal, thousands) = (in_style(Style::DecimalComma, '.'), in_style(Style::ThousandsComma, ','));
+    let decimal = in_style(Style::DecimalComma, '.');
+    let thousands = in_style(Style::ThousandsComma, ',');
     let is_whole =
         |values: &Vec<Value>| values.iter().all(|value| value.as_f64().is_none_or(|real| real.fract() == 0.0));
     let decimal = decimal.filter(|values| !are_whole || is_whole(values));

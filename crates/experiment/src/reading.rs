@@ -128,7 +128,8 @@ impl Reading {
         let kernel = experiment.has_source().then(|| KernelText::of(experiment));
         let sequence = kernel.as_ref().and_then(|kernel| kernel.sequence.as_ref());
         let round = sequence.and_then(|sequence| Some(sequence.as_ref().ok()?.rounds - 1));
-        let (mut reader, language) = (Reader { experiment, round, problems: Vec::new() }, experiment.language());
+        let mut reader = Reader { experiment, round, problems: Vec::new() };
+        let language = experiment.language();
         if let Some(Err(cause)) = sequence {
             reader.refuse(cause.clone());
         }
@@ -322,7 +323,8 @@ fn echo(key: Key, reading: Result<SizeReading, String>, dim: u64) -> Echo {
     };
     let written = |axes: &[u64]| if key == Key::Offset { point(axes) } else { shape(axes) };
     let missing = u64::from(key != Key::Offset);
-    let (typed, read) = (reading.axes.len(), if (1..=3).contains(&dim) { dim as usize } else { reading.axes.len() });
+    let typed = reading.axes.len();
+    let read = if (1..=3).contains(&dim) { dim as usize } else { reading.axes.len() };
     let mut suggestions: Vec<_> = reading
         .other
         .iter()

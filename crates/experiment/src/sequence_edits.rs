@@ -52,7 +52,8 @@ impl Experiment {
             entries.remove(shown);
             return self.set_entries(&entries, shown.saturating_sub(1));
         }
-        let (buffers, typed) = (self.typed_buffers(), self.typed_arguments());
+        let buffers = self.typed_buffers();
+        let typed = self.typed_arguments();
         let own = |(place, name): (usize, &Option<String>)| {
             typed
                 .get(place)

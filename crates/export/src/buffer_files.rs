@@ -5,7 +5,8 @@ use ndrange_values::Values;
 
 /// `shape` counts its numbers without their padding.
 pub fn npy(values: &Values, shape: &[u32]) -> Vec<u8> {
-    let (scalar, size) = (values.scalar, values.scalar.size() as usize);
+    let scalar = values.scalar;
+    let size = values.scalar.size() as usize;
     let kind = if scalar.is_float() {
         'f'
     } else if scalar.is_signed() {

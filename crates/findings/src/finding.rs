@@ -157,13 +157,15 @@ impl Race {
     }
 
     fn message(&self, terms: &Terms, id: impl Fn(Ids) -> String) -> String {
-        let (Terms { item, group, atomic_add, .. }, barrier) =
-            (terms, terms.barriers[usize::from(!self.in_local_memory)]);
+        let Terms { item, group, atomic_add, .. } = terms;
+        let barrier = terms.barriers[usize::from(!self.in_local_memory)];
         let opening = capitalised(item);
-        let ([first, second], element) = (self.touches, element(&self.buffer, self.index));
+        let [first, second] = self.touches;
+        let element = element(&self.buffer, self.index);
         let on_line =
             |touch: Touch| if first.line == second.line { String::new() } else { format!(" on line {}", touch.line) };
-        let (one, other) = (id(first.item), id(second.item));
+        let one = id(first.item);
+        let other = id(second.item);
         let what = format!(
             "{opening} {one} {} {element}{}, and {item} {other} {} it{}",
             first.verb.word(),
@@ -273,7 +275,9 @@ impl Finding {
     }
 
     pub fn message_in(&self, terms: &Terms, dim: usize) -> String {
-        let (noun, opening, group) = (terms.item, capitalised(terms.item), terms.group);
+        let noun = terms.item;
+        let opening = capitalised(terms.item);
+        let group = terms.group;
         let id = |item: Ids| point(&item[..dim]);
         let item = id(self.items[0]);
         let what = match &self.fault {

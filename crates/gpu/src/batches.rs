@@ -29,7 +29,8 @@ pub(super) struct Submission<'a> {
 impl Submission<'_> {
     /// A pass for some of its repeats. The first and the last of a batch note the time.
     pub fn pass(&mut self, repeats: Range<u32>) -> wgpu::ComputePass<'_> {
-        let (first, last) = (repeats.start == 0, repeats.end == self.of_batch);
+        let first = repeats.start == 0;
+        let last = repeats.end == self.of_batch;
         let timestamp_writes =
             self.queries.filter(|_| first || last).map(|query_set| wgpu::ComputePassTimestampWrites {
                 query_set,
@@ -144,7 +145,8 @@ impl BatchTimer {
     }
 
     fn commands(&self, repeats: Range<u32>, of_batch: u32, encode: &dyn Fn(&mut Submission)) -> wgpu::CommandBuffer {
-        let (encoder, is_last) = (self.gpu.device.create_command_encoder(&Default::default()), repeats.end == of_batch);
+        let encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let is_last = repeats.end == of_batch;
         let mut submission = Submission { encoder, repeats, of_batch, queries: self.queries.as_ref() };
         encode(&mut submission);
         let mut encoder = submission.encoder;

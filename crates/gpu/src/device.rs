@@ -45,7 +45,8 @@ impl Gpu {
 
         let lost = Arc::new(AtomicBool::new(false));
         let (notify, notified) = oneshot::channel();
-        let (flag, notify) = (lost.clone(), std::sync::Mutex::new(Some(notify)));
+        let flag = lost.clone();
+        let notify = std::sync::Mutex::new(Some(notify));
         device.set_device_lost_callback(move |_, _| {
             flag.store(true, Ordering::Relaxed);
             if let Some(notify) = notify.lock().ok().and_then(|mut slot| slot.take()) {

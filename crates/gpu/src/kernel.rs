@@ -35,18 +35,21 @@ impl Gpu {
     /// `proceed` is told the items done so far before each submission, and stops the run by returning false.
     pub async fn run(&self, program: &GpuProgram, proceed: &dyn Fn(u32) -> bool) -> Result<Vec<Bytes>, GpuError> {
         let loaded = self.load(program).await?;
-        let (mut done, mut items) = (0, if program.may_be_slow { CAUTIOUS_ITEMS } else { u32::MAX });
+        let mut done = 0;
+        let mut items = if program.may_be_slow { CAUTIOUS_ITEMS } else { u32::MAX };
         'pieces: for (number, piece) in program.pieces.iter().enumerate() {
             let mut next = 0;
             while next < piece.groups {
                 if !proceed(done) {
                     return Err(GpuError::Stopped);
                 }
-                let (groups, start) = ((items / piece.group_items).clamp(1, piece.groups - next), Instant::now());
+                let groups = (items / piece.group_items).clamp(1, piece.groups - next);
+                let start = Instant::now();
                 if loaded.dispatch(number, next..next + groups, 1).await? {
                     break 'pieces;
                 }
-                (next, done) = (next + groups, done + groups * piece.group_items);
+                next = next + groups;
+                done = done + groups * piece.group_items;
                 items = items.saturating_mul(growth_since(start));
             }
         }

@@ -26,7 +26,8 @@ pub async fn time_kernels(
     let held = try_join_all(kernels.iter().map(|kernel| HeldKernel::new(&gpu, kernel))).await?;
     let mut timer = KernelTimer { batches: BatchTimer::new(gpu.clone(), options), held, comparer: None, gpu };
     timer.batches.study_clocks(&|submission| drop(submission.pass(0..1))).await?;
-    let (adapter, clock) = (&timer.gpu.adapter, timer.batches.clock());
+    let adapter = &timer.gpu.adapter;
+    let clock = timer.batches.clock();
     let report = KernelTimes {
         adapter: adapter.name_for_reports(),
         software: adapter.software,
@@ -56,7 +57,8 @@ impl HeldKernel {
         let ((layout, mut held), verdict) = gpu.checked(|| {
             let starts =
                 (0..=most_groups).step_by(MAX_GROUPS_PER_AXIS as usize).map(|start| Uniform::new([start, 0, 0, 0]));
-            let (layout, starts) = (gpu.layout_for(bindings), gpu.uniforms(&Vec::from_iter(starts)));
+            let layout = gpu.layout_for(bindings);
+            let starts = gpu.uniforms(&Vec::from_iter(starts));
             let buffers = Vec::from_iter(bindings.iter().map(|binding| gpu.filled(binding)));
             let bound = [(&starts, UNIFORM_BYTES.into())]
                 .into_iter()
@@ -140,7 +142,8 @@ impl KernelBench for KernelTimer {
     }
 
     async fn agrees(&mut self, kernel: usize, variant: usize) -> Result<bool, GpuError> {
-        let (gpu, held) = (&self.gpu, &mut self.held[kernel]);
+        let gpu = &self.gpu;
+        let held = &mut self.held[kernel];
         let (layout, pipeline) = match &mut self.comparer {
             Some(comparer) => comparer,
             missing => {
@@ -151,8 +154,8 @@ impl KernelBench for KernelTimer {
             }
         };
         let ((readable, _differs), verdict) = gpu.checked(|| {
-            let (differs, readable) =
-                (gpu.buffer(4, Usage::STORAGE | Usage::COPY_SRC), gpu.buffer(4, Usage::MAP_READ | Usage::COPY_DST));
+            let differs = gpu.buffer(4, Usage::STORAGE | Usage::COPY_SRC);
+            let readable = gpu.buffer(4, Usage::MAP_READ | Usage::COPY_DST);
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             held.restore(&mut encoder, true);
             held.launch(

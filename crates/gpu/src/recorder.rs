@@ -98,7 +98,8 @@ impl Recorder {
         arrivals: &Buffer,
         packing: &Packing,
     ) {
-        let (gpu, [records, readable]) = (&self.gpu, buffers);
+        let gpu = &self.gpu;
+        let [records, readable] = buffers;
         let mut first_slot = 0;
         let mut uniforms = Vec::new();
         for dispatch in batch {
@@ -111,7 +112,8 @@ impl Recorder {
             ]));
             first_slot += dispatch.item_count();
         }
-        let (uniform, bytes) = (gpu.uniforms(&uniforms), packing.bytes_for(first_slot));
+        let uniform = gpu.uniforms(&uniforms);
+        let bytes = packing.bytes_for(first_slot);
         let bindings = gpu.bind(&self.layout, &[(&uniform, UNIFORM_BYTES.into()), (records, bytes), (arrivals, 4)]);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());

@@ -93,7 +93,8 @@ impl LoadedSequence {
             if !proceed(self.next.0) {
                 return Err(GpuError::Stopped);
             }
-            let (start, dispatches) = (Instant::now(), self.next_dispatches(end));
+            let start = Instant::now();
+            let dispatches = self.next_dispatches(end);
             let verdict = self.gpu.checked(|| self.submit(&dispatches)).1;
             if self.next.0 < end {
                 let mut reports =
@@ -111,9 +112,11 @@ impl LoadedSequence {
     }
 
     fn next_dispatches(&mut self, end: usize) -> Vec<Dispatch> {
-        let (mut dispatches, mut items) = (Vec::new(), self.items);
+        let mut dispatches = Vec::new();
+        let mut items = self.items;
         while self.next.0 < end && items > 0 && dispatches.len() < MOST_DISPATCHES {
-            let ((launch, number, first), (call, [x, y, z])) = (self.next, self.sequence.launches[self.next.0]);
+            let (launch, number, first) = self.next;
+            let (call, [x, y, z]) = self.sequence.launches[self.next.0];
             let Some(piece) = self.sequence.calls[call].pieces.get(number) else {
                 self.next = (launch + 1, 0, 0);
                 continue;
@@ -128,9 +131,11 @@ impl LoadedSequence {
     }
 
     fn submit(&self, dispatches: &[Dispatch]) {
-        let (mut slots, mut uniforms) = (BTreeMap::new(), Vec::new());
+        let mut slots = BTreeMap::new();
+        let mut uniforms = Vec::new();
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let (mut pass, mut last_pipeline) = (encoder.begin_compute_pass(&Default::default()), None);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut last_pipeline = None;
         for &(call, piece, groups, fields) in dispatches {
             let slot = *slots.entry(fields).or_insert_with(|| {
                 uniforms.push(Uniform::new(fields));

@@ -79,7 +79,8 @@ impl Timer {
             work.launches.iter().filter_map(|launch| Some((self.pipeline(launch)?.clone(), launch.groups))),
         );
         move |submission| {
-            let (repeats, _alive) = (submission.repeats.clone(), &uniform);
+            let repeats = submission.repeats.clone();
+            let _alive = &uniform;
             let mut pass = submission.pass(repeats.clone());
             for (number, (pipeline, groups)) in repeats.flat_map(|_| (0..).zip(&launches)) {
                 let rows = groups.div_ceil(MAX_GROUPS_PER_AXIS);

@@ -66,7 +66,8 @@ fn within_limits(local: Sizes, limits: &GroupLimits) -> Sizes {
 }
 
 fn label(refused: &Launch, plan: &Plan) -> String {
-    let (fixed, dim) = (plan.launch(), plan.dim());
+    let fixed = plan.launch();
+    let dim = plan.dim();
     let before = Launch { dim: fixed.dim, ..*refused }.without_unused_axes();
     let changes = [
         (fixed.dim != refused.dim).then(|| format!("use work_dim {dim}")),

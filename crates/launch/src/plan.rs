@@ -110,7 +110,8 @@ impl Enqueue {
                 if remainder_axes >> axis & 1 == 0 {
                     piece.global[axis] = whole;
                 } else {
-                    (piece.global[axis], piece.local[axis]) = (rest, rest);
+                    piece.global[axis] = rest;
+                    piece.local[axis] = rest;
                     piece.offset[axis] += whole;
                 }
             }

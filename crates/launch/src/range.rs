@@ -114,7 +114,9 @@ impl Range {
 
     /// With more than `MAX_ITEMS`, it is for arithmetic alone, and must not be run.
     pub fn of_at_most(most_items: u32, plan: &Plan) -> Result<Self, OutOfReach> {
-        let (extent, offset, items) = (plan.extent(), plan.launch().offset, plan.item_count());
+        let extent = plan.extent();
+        let offset = plan.launch().offset;
+        let items = plan.item_count();
         if items > most_items.into() {
             return Err(OutOfReach::TooManyItems(items));
         }

@@ -72,7 +72,8 @@ pub(super) fn broken_rules(launch: &Launch, local: Sizes, limits: &GroupLimits) 
     });
     if product(enqueued) > limits.items.into() {
         let factors = if axes > 1 { format!("{} = ", joined(&enqueued[..axes], " × ")) } else { String::new() };
-        let (items, limit) = (grouped(product(enqueued)), grouped(limits.items));
+        let items = grouped(product(enqueued));
+        let limit = grouped(limits.items);
         add(
             ClError::WorkGroupSize,
             true,
@@ -87,7 +88,8 @@ pub(super) fn broken_rules(launch: &Launch, local: Sizes, limits: &GroupLimits) 
     if fit == Fit::Exact
         && !launch.non_uniform
         && let Some(text) = offenders(&|axis| {
-            let (global, local) = (global[axis], local[axis]);
+            let global = global[axis];
+            let local = local[axis];
             let rest = global.checked_rem(local).filter(|&rest| rest > 0)?;
             Some(format!("{global} = {} × {local} + {rest}", global / local))
         })

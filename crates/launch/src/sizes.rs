@@ -41,7 +41,8 @@ pub fn read_sizes(text: &str, dim: Option<u64>) -> Result<SizeReading, SizeError
 
     let (first, second) = match digit_groups(inner) {
         Some(groups) => {
-            let (number, axes) = (scan(&groups.concat(), true), scan(inner, true));
+            let number = scan(&groups.concat(), true);
+            let axes = scan(inner, true);
             if inner.contains('.') {
                 (number.clone(), number)
             } else if !bracketed && is_one_number(&groups, dim) {

@@ -89,7 +89,9 @@ pub async fn time_kernels_on(
     let kernels = bench.kernels();
     let variants_of = |(kernel, &(count, _)): (usize, &(usize, bool))| (0..count).map(move |variant| (kernel, variant));
     let variants = Vec::from_iter(kernels.iter().enumerate().flat_map(variants_of));
-    let (mut sampler, mut heats, mut glanced) = (Sampler::new(bench, report, observer), Vec::new(), Vec::new());
+    let mut sampler = Sampler::new(bench, report, observer);
+    let mut heats = Vec::new();
+    let mut glanced = Vec::new();
     for (x, &(kernel, variant)) in (0..).zip(&variants) {
         let heat = Heat { kernel, variant: Some(variant), one_in: 1 };
         // Without the first variant's output, no other can be vouched for.
@@ -129,7 +131,8 @@ pub async fn time_kernels_on(
 async fn first_launch_ms(bench: &mut impl KernelBench, heat: Heat) -> Result<Option<f64>, GpuError> {
     let mut ms = 0.0;
     for one_in in SHARES {
-        let (heat, longest) = (Heat { one_in, ..heat }, if one_in > 1 { LONGEST_SHARE_MS } else { LONGEST_LAUNCH_MS });
+        let heat = Heat { one_in, ..heat };
+        let longest = if one_in > 1 { LONGEST_SHARE_MS } else { LONGEST_LAUNCH_MS };
         ms = bench.time_batch(&heat, 1, 1).await?;
         // A second look, since a first launch may also wait for its shader.
         if ms > longest && bench.time_batch(&heat, 1, 1).await? > longest {

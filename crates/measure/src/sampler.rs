@@ -103,7 +103,8 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
 
     /// The amount at which one launch of `work` takes about `goal_ms`. Grows from 1, and warms the GPU up.
     pub async fn calibrate(&mut self, goal_ms: f64, work: &dyn Fn(u32) -> B::Work) -> Result<u32, GpuError> {
-        let (mut amount, mut warm_ms) = (1_u32, 0.0);
+        let mut amount = 1_u32;
+        let mut warm_ms = 0.0;
         for _ in 0..100 {
             let trial = self.trial(work(amount)).await?;
             let shortfall = goal_ms / trial.launch_ms.max(1e-6);
@@ -122,12 +123,14 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
     /// Keeps the GPU fully busy until `work` has stopped getting faster.
     pub async fn warm_up(&mut self, work: B::Work) -> Result<(), GpuError> {
         let mut trial = self.trial(work).await?;
-        let (started, mut last_gain) = (Instant::now(), Instant::now());
+        let started = Instant::now();
+        let mut last_gain = Instant::now();
         while last_gain.elapsed() < SETTLING && started.elapsed() < LONGEST_WARM_UP {
             trial.repeats = ((SUBMISSION_MS / trial.launch_ms) as u32).clamp(1, MOST_REPEATS);
             let launch_ms = self.sample(&trial).await?;
             if launch_ms > 0.0 && launch_ms < 0.95 * trial.launch_ms {
-                (trial.launch_ms, last_gain) = (launch_ms, Instant::now());
+                trial.launch_ms = launch_ms;
+                last_gain = Instant::now();
             }
         }
         Ok(())
@@ -151,7 +154,8 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
     pub async fn interleave(&mut self, works: Vec<(u32, B::Work)>, rounds: u32) -> Result<(), GpuError> {
         let mut trials = Vec::new();
         let mut points = Vec::new();
-        let (start, share) = (*self.report.progress(), 1.0 / f64::from((rounds + 1) * works.len() as u32));
+        let start = *self.report.progress();
+        let share = 1.0 / f64::from((rounds + 1) * works.len() as u32);
         let mut done = 0.0;
         let mut next_progress = || {
             done += share;

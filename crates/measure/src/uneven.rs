@@ -15,7 +15,8 @@ pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, limits: &GroupLi
     let local = limits.along(0).min(256) as u32;
     let null_local = driver.choose([items.into(), 1, 1], limits, false)[0] as u32;
     let rounds = if heavy { HEAVY_ROUNDS } else { 1 };
-    (sampler.report.held, sampler.report.null_local) = (local, null_local);
+    sampler.report.held = local;
+    sampler.report.null_local = null_local;
     sampler.calibrate(sampler.sample_ms().min(6.0), &|rounds| Work::plain(64, local, rounds)).await?;
 
     let mut works = Vec::new();

@@ -76,7 +76,8 @@ impl Buffer {
         let stride = parameter.element_bytes.div_ceil(scalar.size());
         let lanes = if stride == 4 && parameter.lanes == 3 { 3 } else { stride };
         let values = |bytes: &Bytes| Values { bytes: bytes.clone(), scalar, lanes, stride };
-        let (before, after) = (values(before.buffer().unwrap_or(after)), values(after));
+        let before = values(before.buffer().unwrap_or(after));
+        let after = values(after);
         let has_changed = after.differences(&before).next().is_some();
         let beside = report.data_shape.and_then(|picture| layout_beside(picture, &after));
         let of_data = report.data_shape.filter(|data| {
@@ -119,8 +120,8 @@ impl Buffer {
 
     /// As NumPy would have it, for a file.
     pub fn shape(&self, columns: u32, layout: Option<PixelLayout>) -> Vec<u32> {
-        let (count, is_planar) =
-            (self.after.element_count() * self.after.lanes, layout.is_some_and(PixelLayout::has_planes));
+        let count = self.after.element_count() * self.after.lanes;
+        let is_planar = layout.is_some_and(PixelLayout::has_planes);
         let depth = layout.map_or(self.after.lanes, PixelLayout::numbers).max(self.after.lanes);
         let sides = match (count / depth / columns, self.width.is_some() || layout.is_some()) {
             (rows, true) if rows * columns * depth == count => vec![rows, columns],

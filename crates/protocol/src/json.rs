@@ -61,7 +61,8 @@ pub fn findings(report: &Report) -> Value {
             entry["launch"] = origin.launch.into();
         }
         if let Some((buffer, index)) = fault.element() {
-            (entry["buffer"], entry["index"]) = (buffer.into(), index.into());
+            entry["buffer"] = buffer.into();
+            entry["index"] = index.into();
         }
         placed(entry, Some(*line), &report.headers)
     };

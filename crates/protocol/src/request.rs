@@ -113,7 +113,8 @@ impl Request {
 
     /// For one plain launch of the same source, over the same files.
     pub fn with_launch(&self, launch: &Experiment) -> Self {
-        let (settings, kernel) = (Reading::of(launch).settings, launch.get(Key::Kernel));
+        let settings = Reading::of(launch).settings;
+        let kernel = launch.get(Key::Kernel);
         let verdict = Verdict::of(&settings, self.adapter.as_ref());
         Self {
             source: Source { instance: instance_in(kernel), ..self.source.clone() },

@@ -82,14 +82,16 @@ impl Runs {
     pub fn finish(&mut self, wanted: &Task, finished: Finished) -> bool {
         let is_wanted = finished.task == *wanted;
         if is_wanted {
-            (self.last, self.count) = (Some(finished), self.count + 1);
+            self.last = Some(finished);
+            self.count = self.count + 1;
         }
         is_wanted
     }
 
     /// The verdict on `wanted`, with all that is known of it so far.
     pub fn verdict(&self, wanted: &Task) -> Verdict {
-        let (judged, current) = (wanted.verdict.clone(), self.current(wanted));
+        let judged = wanted.verdict.clone();
+        let current = self.current(wanted);
         match (&judged.job, current) {
             (Some(_), Some(Finished { report: Some(report), .. })) => report.verdict.clone(),
             (Some(job), Some(Finished { not_on_gpu: Some(reason), .. })) if job.engine == EngineChoice::Gpu => {
@@ -116,6 +118,7 @@ impl Runs {
 
     /// The picture's records were given up to make room, so its run must not pass for current again.
     pub fn forget(&mut self) {
-        (self.last, self.recorded) = (None, None);
+        self.last = None;
+        self.recorded = None;
     }
 }

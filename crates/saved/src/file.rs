@@ -43,7 +43,8 @@ pub fn experiment_file(experiment: &Experiment) -> String {
 impl Workbook {
     pub fn text(&self) -> String {
         let kernels = Vec::from_iter(self.kernels.iter().map(SavedKernel::text));
-        let (progress, work) = (self.progress.text(), self.work.text());
+        let progress = self.progress.text();
+        let work = self.work.text();
         file_text(&json!({
             "format": WORKBOOK, "version": 1, "kernels": kernels, "progress": progress, "work": work, "devices": self.devices,
             "courses": Vec::from_iter(self.courses.iter().map(SavedCourse::text)),

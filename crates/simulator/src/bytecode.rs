@@ -258,9 +258,12 @@ pub struct Object {
 
 impl Object {
     pub fn plain(space: Space, ty: Type) -> Self {
-        let (element, is_array) = (ty.element().clone(), matches!(ty, Type::Array(..)));
-        let (bytes, element_bytes) = (ty.size(), element.size().max(1));
-        let (mut sides, mut inner) = (Vec::new(), &ty);
+        let element = ty.element().clone();
+        let is_array = matches!(ty, Type::Array(..));
+        let bytes = ty.size();
+        let element_bytes = element.size().max(1);
+        let mut sides = Vec::new();
+        let mut inner = &ty;
         while let Type::Array(element, length) = inner {
             sides.push(*length);
             inner = element;

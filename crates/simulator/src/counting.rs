@@ -20,7 +20,8 @@ const MOST_ITEMS_WITH_WORK: u32 = 1 << 22;
 /// Every number below `count` once, in an order whose every start is spread evenly over them.
 fn spread_out(count: u32) -> impl Iterator<Item = u32> {
     let has_common_factor = |step: &u32| {
-        let (mut a, mut b) = (*step, count);
+        let mut a = *step;
+        let mut b = count;
         while b != 0 {
             (a, b) = (b, a % b);
         }
@@ -34,7 +35,8 @@ fn spread_out(count: u32) -> impl Iterator<Item = u32> {
 impl Simulator<'_> {
     /// With `is_whole`, every group is counted however long that takes.
     pub fn profile(&self, model: CostModel, is_whole: bool) -> Result<Profile, Halt> {
-        let (code, range) = (lower(self.program, self.kernel, Purpose::Counting), self.range);
+        let code = lower(self.program, self.kernel, Purpose::Counting);
+        let range = self.range;
         let mut machine = Machine::new(&code, range, self.arguments, false)?;
         let objects = machine.objects();
         let local_bytes = objects.iter().filter(|object| object.space == Space::Local).map(|object| object.bytes).sum();
@@ -44,7 +46,8 @@ impl Simulator<'_> {
             Some(Lockstep::new(&code.blocks, objects, model, if items <= MOST_ITEMS_WITH_WORK { items } else { 0 }));
 
         let groups = range.parts.iter().map(|part| volume(part.groups())).sum();
-        let (mut counted_groups, mut counted_items) = (0, 0);
+        let mut counted_groups = 0;
+        let mut counted_items = 0;
         for mut number in spread_out(groups) {
             let instructions = machine.lockstep.as_ref().map_or(0, |lockstep| lockstep.instructions);
             let is_too_large = instructions / u64::from(counted_groups.max(1)) * u64::from(groups) > WHOLE_INSTRUCTIONS;
@@ -63,7 +66,8 @@ impl Simulator<'_> {
         }
 
         let Some(lockstep) = machine.lockstep else { unreachable!("the machine keeps its observers") };
-        let ((lines, sites), factor) = (lockstep.counts(), f64::from(items) / f64::from(counted_items.max(1)));
+        let (lines, sites) = lockstep.counts();
+        let factor = f64::from(items) / f64::from(counted_items.max(1));
         let lines = Vec::from_iter(lines.into_iter().map(|(line, counters)| (line, counters.scaled(factor))));
         let mut totals = Counters::default();
         lines.iter().for_each(|(_, counters)| totals += *counters);

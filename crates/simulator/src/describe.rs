@@ -40,7 +40,8 @@ fn parts(ty: &Type) -> Option<Box<dyn Iterator<Item = (&Type, u32)> + '_>> {
 pub fn leaves(ty: &Type) -> Vec<Leaf> {
     fn collect(ty: &Type, start: u32, room: &mut usize, found: &mut Vec<Leaf>) {
         let Some(parts) = parts(ty) else {
-            let (bytes, is_pointer) = (ty.number().map_or(4, |(scalar, _)| scalar.size()), ty.target().is_some());
+            let bytes = ty.number().map_or(4, |(scalar, _)| scalar.size());
+            let is_pointer = ty.target().is_some();
             found.extend((0..ty.lanes()).map(|lane| Leaf {
                 offset: start + u32::from(lane) * bytes,
                 bytes,

@@ -19,7 +19,8 @@ use crate::runner::Runner;
 
 #[inline(always)]
 fn operate(registers: &mut [Value], Operands { to, left, right }: Operands, operator: Binary, scalar: Scalar) {
-    let (left, right) = (registers[left as usize], registers[right as usize]);
+    let left = registers[left as usize];
+    let right = registers[right as usize];
     registers[to as usize] = left.with(right, binary(operator, scalar, left.bits, right.bits));
 }
 
@@ -68,7 +69,9 @@ impl Machine<'_> {
         runner: &Runner,
     ) -> Result<ControlFlow<Option<Pause>, Pause>, Halt> {
         let end_of_stretch = self.steps_left.saturating_sub(1 << 16);
-        let (code, mut next, mut path) = (self.code, from.next as usize, from.path);
+        let code = self.code;
+        let mut next = from.next as usize;
+        let mut path = from.path;
         macro_rules! at {
             ($register:expr) => {
                 registers[$register as usize]
@@ -88,7 +91,8 @@ impl Machine<'_> {
             match code.ops[site] {
                 Op::Move { to, from } => at!(to) = at!(from),
                 Op::Binary { operator, scalar, to, left, right } => {
-                    let (left, right) = (at!(left), at!(right));
+                    let left = at!(left);
+                    let right = at!(right);
                     if right.bits == 0 && operator.divides() && !scalar.is_float() {
                         self.report_fault(Fault::DivisionByZero, site, runner);
                     }
@@ -103,14 +107,17 @@ impl Machine<'_> {
                     at!(to) = Value { bits: if is_signed { value.bits as i32 as u64 } else { value.bits }, ..value };
                 }
                 Op::JumpUnlessLess { or_equal, left, right, label } => {
-                    let (left, right) = (at!(left), at!(right));
+                    let left = at!(left);
+                    let right = at!(right);
                     self.require_set(left.unset.max(right.unset), Sink::Branch, site, runner);
                     if left.bits as i64 >= right.bits as i64 + i64::from(or_equal) {
                         next = code.labels[label as usize] as usize;
                     }
                 }
                 Op::Clamp { to, from, bounds: [least, most] } => {
-                    let (value, least, most) = (at!(from), at!(least), at!(most));
+                    let value = at!(from);
+                    let least = at!(least);
+                    let most = at!(most);
                     let bits = (value.bits as i64).max(least.bits as i64).min(most.bits as i64) as u64;
                     at!(to) = value.with(least, 0).with(most, bits);
                 }
@@ -127,9 +134,11 @@ impl Machine<'_> {
                     at!(to) = picked.with(at!(inputs[2]), picked.bits);
                 }
                 Op::Builtin { builtin, scalar, lane, to, ref inputs } => {
-                    let (mut values, mut unset) = ([0; 8], Unset::NONE);
+                    let mut values = [0; 8];
+                    let mut unset = Unset::NONE;
                     for (value, &input) in values.iter_mut().zip(inputs) {
-                        (*value, unset) = (at!(input).bits, unset.max(at!(input).unset));
+                        *value = at!(input).bits;
+                        unset = unset.max(at!(input).unset);
                     }
                     at!(to) = Value { bits: builtin.evaluate(scalar, lane.into(), &values[..inputs.len()]), unset };
                 }
@@ -215,10 +224,8 @@ impl Machine<'_> {
                 Op::Call { label, link } => {
                     spend!(1);
                     at!(link).bits = u64::from(path) << 32 | next as u64;
-                    (path, next) = (
-                        path.wrapping_mul(0x9e37_79b1).wrapping_add(next as u32),
-                        code.labels[label as usize] as usize,
-                    );
+                    path = path.wrapping_mul(0x9e37_79b1).wrapping_add(next as u32);
+                    next = code.labels[label as usize] as usize;
                 }
                 Op::Return { link } => (path, next) = ((at!(link).bits >> 32) as u32, at!(link).bits as u32 as usize),
                 Op::Enter { block } => self.note(block.into())?,
@@ -323,7 +330,8 @@ impl Machine<'_> {
         let line = self.code.lines[access.site];
         if let Some(clash) = self.races.as_mut().and_then(|races| races.note(access, line, runner.index)) {
             let mut race = clash.explained(access, line, changed, runner, self.range, &self.memory);
-            let (first, last) = (line.min(race.touches[0].line), line.max(race.touches[0].line));
+            let first = line.min(race.touches[0].line);
+            let last = line.max(race.touches[0].line);
             let parts_them = |(barrier, lines): &(u32, RangeInclusive<u32>)| {
                 first < *barrier && *barrier < last && lines.contains(&first) && lines.contains(&last)
             };
@@ -372,7 +380,8 @@ impl Machine<'_> {
     #[cold]
     fn report_unset(&mut self, unset: Unset, sink: Sink, site: usize, runner: &Runner) {
         let origin = &self.code.origins[unset.origin()];
-        let (name, index) = (origin.name.clone(), unset.index().filter(|_| origin.is_array));
+        let name = origin.name.clone();
+        let index = unset.index().filter(|_| origin.is_array);
         let fault = Fault::Uninitialized { name, index, in_local_memory: origin.is_local, sink };
         self.report_fault(fault, site, runner);
     }

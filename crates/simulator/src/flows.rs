@@ -25,8 +25,8 @@ impl Flows {
             return;
         }
         self.spots += 1;
-        let (spot, reads) =
-            (Spot { region, index, barriers: self.barriers }, self.unspent.entry(local_index).or_default());
+        let spot = Spot { region, index, barriers: self.barriers };
+        let reads = self.unspent.entry(local_index).or_default();
         if verb != Verb::Writes && reads.last() != Some(&spot) {
             reads.push(spot);
         }

@@ -31,7 +31,8 @@ fn taps(sampler: Sampler, at: f32, extent: u32) -> ([i32; 2], f32) {
     };
     spot *= if sampler.has(Sampler::NORMALIZED) { extent as f32 } else { 1.0 };
     spot = (spot - if sampler.has(Sampler::LINEAR) { 0.5 } else { 0.0 }).clamp(-1e9, 1e9);
-    let (near, weight) = (spot.floor() as i32, if sampler.has(Sampler::LINEAR) { spot - spot.floor() } else { 0.0 });
+    let near = spot.floor() as i32;
+    let weight = if sampler.has(Sampler::LINEAR) { spot - spot.floor() } else { 0.0 };
     let addressed = |texel: i32| match sampler.addressing() {
         0 | Sampler::CLAMP => texel,
         Sampler::REPEAT => texel.rem_euclid(extent as i32),
@@ -60,8 +61,8 @@ fn encoded(format: ImageFormat, bits: u64) -> u64 {
 
 impl Machine<'_> {
     pub fn use_image(&mut self, call: &ImageCall, registers: &mut [Value], site: usize, runner: &Runner) {
-        let (pointer, input) =
-            (registers[call.image as usize].bits, |place: usize| registers[call.inputs[place] as usize]);
+        let pointer = registers[call.image as usize].bits;
+        let input = |place: usize| registers[call.inputs[place] as usize];
         let Some(shape) = self.memory.object_behind(pointer).image else {
             return self.report_fault(Fault::NullPointer, site, runner);
         };
@@ -117,7 +118,8 @@ impl Machine<'_> {
 
     /// `None` outside the image.
     fn texel_at(&self, own: &Use, [x, y]: [i32; 2], verb: Verb) -> Option<Access> {
-        let ([width, height], bytes) = (own.shape.size, own.shape.format.texel_bytes());
+        let [width, height] = own.shape.size;
+        let bytes = own.shape.format.texel_bytes();
         let offset = ((x as u32) < width && (y as u32) < height).then(|| (y as u32 * width + x as u32) * bytes)?;
         Some(Access { verb, site: own.site, ..self.memory.locate(own.pointer, offset, bytes).ok()? })
     }

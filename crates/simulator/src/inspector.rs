@@ -76,7 +76,8 @@ impl<'a> Inspector<'a> {
         let members = (subgroup * WIDTH..volume(shape)).take(WIDTH as usize).map(member).collect();
         let mut found = Inspection { subgroup: members, ..Inspection::default() };
 
-        let (mut regions, mut writes) = (Vec::new(), Vec::new());
+        let mut regions = Vec::new();
+        let mut writes = Vec::new();
         for object in &objects {
             let is_shown = object.space != Space::Private && !object.name.is_empty();
             regions.push(is_shown.then_some(found.regions.len()));
@@ -93,7 +94,8 @@ impl<'a> Inspector<'a> {
                 });
             }
         }
-        let (mut values, mut slots) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut slots = Vec::new();
         for variable in &code.variables {
             let start = values.len();
             values.resize(start + leaves(&variable.ty).len(), Value::default());
@@ -145,7 +147,8 @@ impl<'a> Inspector<'a> {
             return;
         };
         let Inspection { regions, by_item, of_element, cut, .. } = &mut self.found;
-        let (region, WriteCounts { parts_per_element, counts }) = (&regions[number], &mut self.writes[number]);
+        let region = &regions[number];
+        let WriteCounts { parts_per_element, counts } = &mut self.writes[number];
         if access.verb != Verb::Reads {
             counts.resize((region.length * *parts_per_element) as usize, 0);
             for part in access.covered(region.element_bytes / *parts_per_element) {
@@ -196,7 +199,8 @@ impl<'a> Inspector<'a> {
         let line = self.code.lines[site];
         // A copy both reads and writes at one instruction.
         let site = 2 * site + usize::from(matches!(access, Some((_, Verb::Reads))));
-        let (lane, rows) = ((self.running.local_index % WIDTH) as usize, &mut self.found.rows);
+        let lane = (self.running.local_index % WIDTH) as usize;
+        let rows = &mut self.found.rows;
         let turn = *self.turns.entry((site, lane)).and_modify(|turn| *turn += 1).or_default();
         if turn < MAX_TURNS && rows.len() < MAX_VISITS {
             let row = *self.rows.entry((site, turn)).or_insert_with(|| {
@@ -217,7 +221,8 @@ impl<'a> Inspector<'a> {
         self.last_line = line;
         let fits = has_room(self.found.moments.len(), limit, List::Moments, &mut self.found.cut);
         if fits {
-            let (variables, local_writes) = (self.variables(site, line, stop), self.found.local_writes.len());
+            let variables = self.variables(site, line, stop);
+            let local_writes = self.found.local_writes.len();
             self.found.moments.push(Moment { line, stop, variables, local_writes });
         }
         self.waiting = fits && stop != Stop::Line;

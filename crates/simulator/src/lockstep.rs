@@ -85,7 +85,8 @@ impl<'a> Lockstep<'a> {
     }
 
     fn replay(&mut self, first_local_index: usize) {
-        let (blocks, mut busy) = (&self.blocks.all, Vec::new());
+        let blocks = &self.blocks.all;
+        let mut busy = Vec::new();
         let next_block =
             |paths: &[u64], path: &std::ops::Range<usize>| (!path.is_empty()).then(|| paths[path.start] as usize);
         while let Some(number) = self
@@ -162,8 +163,10 @@ impl<'a> Lockstep<'a> {
         let Some(space @ (Space::Global | Space::Local)) = self.objects.get(object).map(|object| object.space) else {
             return;
         };
-        let (request, scratch) = (&self.request, &mut self.scratch);
-        let (lanes, addresses) = (request.iter().flatten().count() as u32, distinct_addresses(request, scratch));
+        let request = &self.request;
+        let scratch = &mut self.scratch;
+        let lanes = request.iter().flatten().count() as u32;
+        let addresses = distinct_addresses(request, scratch);
         let (cost, [of_lanes, of_requests, of_cost]) = match (verb, space) {
             (Verb::Updates, Space::Local) => (lanes - addresses, [LocalAtomics, AtomicRequests, ContendedAtomics]),
             (Verb::Updates, _) => (lanes - addresses, [GlobalAtomics, AtomicRequests, ContendedAtomics]),
@@ -206,7 +209,9 @@ impl<'a> Lockstep<'a> {
         };
         let site = self.sites.entry(key).or_insert_with(new);
         if cost > site.worst {
-            (site.worst, site.found.access, site.found.example) = (cost, access.map(describe), self.request.clone());
+            site.worst = cost;
+            site.found.access = access.map(describe);
+            site.found.example = self.request.clone();
         }
         &mut site.found.counters
     }

@@ -90,7 +90,8 @@ pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> C
     let ranks: FxHashMap<_, _> = program.callees_first(kernel).into_iter().zip(0..).collect();
     while let Some(function) = lowering.waiting.pop() {
         let (label, link) = lowering.functions[&function];
-        (lowering.link, lowering.rank) = (link, ranks[&function]);
+        lowering.link = link;
+        lowering.rank = ranks[&function];
         lowering.place(label);
         if let Some(result) = program.functions[function].result {
             lowering.forget(result);
@@ -109,7 +110,8 @@ impl Lowering<'_> {
         self.code.entry = self.code.ops.len() as u32;
         self.start_block();
         for &variable in &self.program.functions[kernel].parameters {
-            let (register, declared) = (self.register(), &self.program.variables[variable]);
+            let register = self.register();
+            let declared = &self.program.variables[variable];
             let buffer = declared.of.ty.target().map(|target| self.object(variable, target));
             let value = if buffer.is_some() { vec![register] } else { self.load(register, &declared.of.ty) };
             self.store(&Place::Variable(variable), &declared.of.ty, None, &value);
@@ -148,7 +150,8 @@ impl Lowering<'_> {
 
     /// What only the simulator needs, such as a move between registers, is no instruction of a GPU.
     fn count(&mut self, op: &Op) {
-        let (blocks, line) = (&mut self.code.blocks, self.line);
+        let blocks = &mut self.code.blocks;
+        let line = self.line;
         match *op {
             Op::Binary { operator, .. } if operator.gives_truth() => blocks.count(line, |_| {}),
 
@@ -243,13 +246,16 @@ impl Lowering<'_> {
             self.code.objects.push(object);
             Home::Memory(self.constant((self.code.objects.len() as u64) << 32))
         } else {
-            let (first, lanes, unset) =
-                (self.code.registers.len(), usize::from(variable.of.ty.lanes()), self.unset_value(id));
+            let first = self.code.registers.len();
+            let lanes = usize::from(variable.of.ty.lanes());
+            let unset = self.unset_value(id);
             self.code.registers.resize(first + lanes, unset);
             Home::Registers((first as Register..).take(lanes).collect())
         };
         if self.purpose == Purpose::Stepping && !variable.name.is_empty() && variable.of.space == Space::Private {
-            let (name, ty, lines) = (variable.name.clone(), variable.of.ty.clone(), variable.lines);
+            let name = variable.name.clone();
+            let ty = variable.of.ty.clone();
+            let lines = variable.lines;
             let is_parameter = self.program.functions.values().any(|function| function.parameters.contains(&id));
             let first_site = self.code.ops.len();
             self.code.variables.push(Named { name, ty, home: home.clone(), lines, is_parameter, first_site });
@@ -259,7 +265,8 @@ impl Lowering<'_> {
 
     /// The number under which findings name this variable.
     fn origin(&mut self, id: Handle<Variable>, is_array: bool, space: Space) -> usize {
-        let (program, origins) = (self.program, &mut self.code.origins);
+        let program = self.program;
+        let origins = &mut self.code.origins;
         let name = match program.variables[id].name.clone() {
             name if !name.is_empty() => name,
             _ if self.results.contains(&id) => ndrange_findings::FUNCTION_RESULT.into(),
@@ -276,7 +283,8 @@ impl Lowering<'_> {
 
     /// For a parameter that points to a buffer, `of` is the buffer's element.
     fn object(&mut self, id: Handle<Variable>, of: &Qualified) -> Object {
-        let (variable, plain) = (&self.program.variables[id], Object::plain(of.space.of_buffer(), of.ty.clone()));
+        let variable = &self.program.variables[id];
+        let plain = Object::plain(of.space.of_buffer(), of.ty.clone());
         let is_array = plain.is_array || variable.of != *of;
         Object {
             name: variable.name.clone(),
@@ -383,7 +391,8 @@ impl Lowering<'_> {
             Node::Read(Place::Behind(address))
                 if matches!(expression.ty, Type::Number(_, 1)) && self.purpose == Purpose::Running =>
             {
-                let (pointer, to) = (self.lane(address), self.register());
+                let pointer = self.lane(address);
+                let to = self.register();
                 self.emit_using(address, Op::Load { scalar, to, pointer, extra: 0 });
                 vec![to]
             }
@@ -393,15 +402,18 @@ impl Lowering<'_> {
                 Home::Registers(_) => unreachable!("a variable whose address is taken lives in memory"),
             },
             Node::Offset(pointer, index, stride) => {
-                let (pointer, index) = (self.lane(pointer), self.lane(index));
+                let pointer = self.lane(pointer);
+                let index = self.lane(index);
                 vec![self.compute(|to| Op::Offset { to, pointer, index, stride: *stride as i32 })]
             }
             &Node::Binary(operator, ref left, ref right) => {
-                let (scalar, pairs) = (scalar_of(&left.ty), self.lanes(left).into_iter().zip(self.lanes(right)));
+                let scalar = scalar_of(&left.ty);
+                let pairs = self.lanes(left).into_iter().zip(self.lanes(right));
                 pairs.map(|(left, right)| self.compute(|to| Op::Binary { operator, scalar, to, left, right })).collect()
             }
             &Node::Convert(ref value, how) => {
-                let (types, from_lanes) = ([scalar_of(&value.ty), scalar], self.lanes(value));
+                let types = [scalar_of(&value.ty), scalar];
+                let from_lanes = self.lanes(value);
                 let op = |to, from| match (value.ty.target(), expression.ty.target()) {
                     (Some(_), _) => Op::AddressOf { to, pointer: from },
                     (_, Some(_)) => Op::PointerTo { to, address: from },
@@ -413,10 +425,8 @@ impl Lowering<'_> {
             Node::Swizzle(value, lanes) => self.swizzle(value, lanes),
             Node::Compose(parts) => parts.iter().flat_map(|part| self.lanes(part)).collect(),
             &Node::Builtin(builtin, ref arguments) => {
-                let (scalar, values) = (
-                    scalar_of(&arguments[0].ty),
-                    arguments.iter().map(|argument| self.lanes(argument)).collect::<Vec<_>>(),
-                );
+                let scalar = scalar_of(&arguments[0].ty);
+                let values = arguments.iter().map(|argument| self.lanes(argument)).collect::<Vec<_>>();
                 let apply = |lane: u8| {
                     let inputs = match builtin.formula {
                         Formula::Geometric(_) => values.concat().into(),
@@ -468,7 +478,9 @@ impl Lowering<'_> {
     }
 
     fn reinterpret(&mut self, value: &Expression, scalar: Scalar, lanes: u8) -> Vec<Register> {
-        let (types, sources, zero) = ([scalar_of(&value.ty), scalar], self.lanes(value), self.constant(0));
+        let types = [scalar_of(&value.ty), scalar];
+        let sources = self.lanes(value);
+        let zero = self.constant(0);
         let [from_size, size] = types.map(Scalar::size);
         let gather = |lane: u32| {
             (lane * size..(lane + 1) * size).step_by(from_size as usize).fold(zero, |onto, byte| {
@@ -511,7 +523,8 @@ impl Lowering<'_> {
     fn action(&mut self, action: &Action) {
         match action {
             Action::Store { place, lanes, value } => {
-                let (first_new, values) = (self.code.registers.len() as Register, self.lanes(value));
+                let first_new = self.code.registers.len() as Register;
+                let values = self.lanes(value);
                 let is_new = matches!(values[..], [only] if only >= first_new);
                 if !(is_new && lanes.is_none() && self.redirect(values[0], place)) {
                     self.store(place, &value.ty, lanes.as_deref(), &values);
@@ -544,7 +557,9 @@ impl Lowering<'_> {
                 }
             }
             Action::If { condition, then, otherwise } => {
-                let (truth, other, end) = (self.lane(condition), self.label(), self.label());
+                let truth = self.lane(condition);
+                let other = self.label();
+                let end = self.label();
                 self.note(truth, Noted::Branch);
                 self.emit_using(condition, Op::JumpIfZero { condition: truth, label: other });
                 self.block(then);
@@ -556,7 +571,8 @@ impl Lowering<'_> {
                 self.place(end);
             }
             Action::Loop { body, continuing } => {
-                let (line, [start, next, end]) = (self.line, [(); 3].map(|()| self.label()));
+                let line = self.line;
+                let [start, next, end] = [(); 3].map(|()| self.label());
                 let first_site = self.code.ops.len();
                 self.breaks.push(end);
                 self.continues.push(next);
@@ -582,7 +598,8 @@ impl Lowering<'_> {
                 self.continues.pop();
             }
             Action::Switch { value, cases, body } => {
-                let (left, end) = (self.lane(value), self.label());
+                let left = self.lane(value);
+                let end = self.label();
                 for (case, label) in cases.iter().filter_map(|&(case, label)| Some((case?, label.index() as u32))) {
                     let right = self.constant(case);
                     let condition = self.compute(|to| Op::Binary {
@@ -621,7 +638,8 @@ impl Lowering<'_> {
                 self.emit(Op::Barrier { fences });
             }
             &Action::Atomic { operation, ref pointer, ref operands, result } => {
-                let (pointer, ty) = (self.lane(pointer), &operands[0].ty);
+                let pointer = self.lane(pointer);
+                let ty = &operands[0].ty;
                 let operands = [0, operands.len() - 1].map(|index| self.lane(&operands[index]));
                 self.note(pointer, Noted::Access { verb: Verb::Updates, first_byte: 0, bytes: ty.size(), parts: 1 });
                 let old = self.compute(|to| Op::Atomic { operation, scalar: scalar_of(ty), to, pointer, operands });
@@ -633,8 +651,8 @@ impl Lowering<'_> {
                 self.store(&Place::Variable(result), &self.program.variables[result].of.ty, None, &[value]);
             }
             &Action::Image { operation, ref image, ref operands, result } => {
-                let (image, inputs) =
-                    (self.lane(image), operands.iter().flat_map(|operand| self.lanes(operand)).collect());
+                let image = self.lane(image);
+                let inputs = operands.iter().flat_map(|operand| self.lanes(operand)).collect();
                 let ty = result.map(|result| &self.program.variables[result].of.ty);
                 let outputs = Vec::from_iter((0..ty.map_or(0, Type::lanes)).map(|_| self.register()));
                 let has_whole_coordinates = operands.iter().any(|operand| operand.ty == Type::Number(Scalar::Int, 2));

@@ -67,7 +67,8 @@ impl<'a> Machine<'a> {
         for object in &code.objects {
             memory.add(object.clone(), None, slots)?;
         }
-        let (mut first_registers, mut buffers) = (code.registers.clone(), Vec::new());
+        let mut first_registers = code.registers.clone();
+        let mut buffers = Vec::new();
         for (parameter, argument) in code.parameters.iter().zip(arguments) {
             let is_buffer = argument.buffer().is_some();
             let (bytes, contents) = match argument {
@@ -146,7 +147,8 @@ impl<'a> Machine<'a> {
     ) -> Result<(), Halt> {
         let mut registers = self.start()?;
         self.narrator = observer.map(|observer| Narrator::new(observer, self.code, &self.memory));
-        let (mut done, mut reported_at) = (0, 0);
+        let mut done = 0;
+        let mut reported_at = 0;
         for part in &self.range.parts {
             if let Some(races) = &mut self.races {
                 races.start_enqueue();
@@ -208,7 +210,8 @@ impl<'a> Machine<'a> {
         pauses: &mut [Option<Pause>],
     ) -> Result<(), Halt> {
         // Counting needs each lane's path in one piece.
-        let (mut ready, mut paths) = (u32::MAX, vec![Vec::new(); runners.len()]);
+        let mut ready = u32::MAX;
+        let mut paths = vec![Vec::new(); runners.len()];
         while ready != 0 {
             for lane in (0..runners.len()).filter(|lane| ready >> lane & 1 == 1) {
                 let start = self.lockstep.as_ref().map_or(0, |lockstep| lockstep.paths.len());

@@ -107,7 +107,8 @@ impl Memory {
     /// Fills a whole object with zeros, or else makes it unset. Gives its size.
     pub fn reset(&mut self, pointer: u64, zeros: bool) -> usize {
         let placed = &mut self.placed[(pointer >> 32) as usize];
-        let (start, length) = (placed.stride * self.slot, placed.object.bytes as usize);
+        let start = placed.stride * self.slot;
+        let length = placed.object.bytes as usize;
         placed.bytes[start..][..length].fill(if zeros { 0 } else { POISON });
         let marks = placed.unset.get_mut(start..start + length).unwrap_or_default();
         for (index, element) in marks.chunks_mut(placed.object.element_bytes as usize).enumerate() {
@@ -134,7 +135,8 @@ impl Memory {
     /// The access that it gives is a read, until the caller says otherwise.
     #[inline(always)]
     pub fn locate(&self, pointer: u64, extra: u32, bytes: u32) -> Result<Access, Stray> {
-        let (object, offset) = ((pointer >> 32) as usize, i64::from(pointer as i32) + i64::from(extra));
+        let object = (pointer >> 32) as usize;
+        let offset = i64::from(pointer as i32) + i64::from(extra);
         match self.placed.get(object) {
             Some(placed) if offset >= 0 && offset + i64::from(bytes) <= placed.object.bytes.into() => Ok(Access {
                 object,
@@ -157,7 +159,8 @@ impl Memory {
     /// Its bits are not yet extended by their sign.
     #[inline(always)]
     pub fn load(&self, access: &Access) -> Value {
-        let (placed, span) = (&self.placed[access.object], self.span(access));
+        let placed = &self.placed[access.object];
+        let span = self.span(access);
         let bits = match placed.bytes[span.clone()] {
             [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
             ref bytes => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
@@ -173,7 +176,8 @@ impl Memory {
     /// Says whether the bytes changed.
     #[inline(always)]
     pub fn store(&mut self, access: &Access, Value { bits, unset }: Value) -> bool {
-        let (span, mut changed) = (self.span(access), false);
+        let span = self.span(access);
+        let mut changed = false;
         let placed = &mut self.placed[access.object];
         for (byte, new) in placed.bytes[span.clone()].iter_mut().zip(bits.to_le_bytes()) {
             changed |= std::mem::replace(byte, new) != new;

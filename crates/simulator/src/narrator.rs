@@ -65,7 +65,8 @@ impl<'a> Narrator<'a> {
         if access.space != Space::Local || access.verb == Verb::Reads || !self.follows_group() {
             return;
         }
-        let (object, element_bytes) = (access.object, memory.object(access).element_bytes);
+        let object = access.object;
+        let element_bytes = memory.object(access).element_bytes;
         for index in access.covered(element_bytes) {
             let pointer = (object as u64) << 32 | u64::from(index * element_bytes);
             for place in 0..self.of_elements[object].len() {

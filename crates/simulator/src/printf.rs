@@ -30,7 +30,8 @@ pub fn print(call: &Print, registers: &[Value], memory: &Memory, output: &mut St
         return;
     }
     let format = String::from_utf8_lossy(&call.format);
-    let (mut rest, mut arguments) = (&*format, call.arguments.iter());
+    let mut rest = &*format;
+    let mut arguments = call.arguments.iter();
     while let Some((before, after)) = rest.split_once('%') {
         output.push_str(before);
         rest = after;
@@ -80,8 +81,8 @@ impl Field<'_> {
                     "l" | "ll" | "z" => 8,
                     _ => 4,
                 };
-                let (signed, value) =
-                    ("di".contains(letter), wrapped(Scalar::integer(size, "di".contains(letter)), bits));
+                let signed = "di".contains(letter);
+                let value = wrapped(Scalar::integer(size, "di".contains(letter)), bits);
                 let (prefix, digits) = match letter {
                     'x' => ("0x", format!("{value:x}")),
                     'o' => ("0", format!("{value:o}")),
@@ -101,7 +102,8 @@ impl Field<'_> {
         } else {
             ""
         };
-        let (lead, width) = (format!("{sign}{prefix}"), self.width);
+        let lead = format!("{sign}{prefix}");
+        let width = self.width;
         let text = match (self.flags.contains('-'), self.flags.contains('0')) {
             (true, _) => format!("{:<width$}", lead + &digits),
             (_, true) => format!("{lead}{digits:0>0$}", width.saturating_sub(lead.len())),

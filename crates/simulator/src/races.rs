@@ -109,7 +109,8 @@ impl Races {
 
     pub fn start_group(&mut self) {
         self.pass_barrier(3);
-        (self.group_start, self.after_wait) = (self.epoch, self.epoch);
+        self.group_start = self.epoch;
+        self.after_wait = self.epoch;
     }
 
     pub fn pass_barrier(&mut self, fences: u64) {
@@ -221,8 +222,8 @@ impl Clash {
         range: &Range,
         memory: &Memory,
     ) -> Race {
-        let (object, position) =
-            (memory.object(access), range.position_of(self.visit.item & !COPY).unwrap_or_default());
+        let object = memory.object(access);
+        let position = range.position_of(self.visit.item & !COPY).unwrap_or_default();
         let earlier = Touch { item: range.id_at(position), line: self.visit.line, verb: self.verb };
         Race {
             buffer: object.name.clone(),

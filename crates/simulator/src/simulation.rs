@@ -69,9 +69,10 @@ impl Simulator<'_> {
         };
         let halt =
             machine.run(self.budget, self.progress, if keep_history { Some(&mut chronicler) } else { None }).err();
-        let (objects, races_unfinished) =
-            (machine.objects(), machine.races.as_ref().is_some_and(|races| races.is_full()));
-        let (activity, run) = (machine.activity.clone(), machine.finish());
+        let objects = machine.objects();
+        let races_unfinished = machine.races.as_ref().is_some_and(|races| races.is_full());
+        let activity = machine.activity.clone();
+        let run = machine.finish();
         let events = chronicler.into_events().filter(|_| keep_history && halt.is_none());
         let history = events.map(|events| History { code, objects, range: self.range.clone(), events });
         Simulation { halt, run, races_unfinished, history, activity }
@@ -85,7 +86,9 @@ impl Simulator<'_> {
         };
         machine.is_sampling = true;
         let halt = machine.run(self.budget, self.progress, None).err();
-        let (objects, activity, steps) = (machine.objects(), machine.activity.clone(), machine.steps);
+        let objects = machine.objects();
+        let activity = machine.activity.clone();
+        let steps = machine.steps;
         let need = |object: usize| {
             let furthest = activity.furthest.get(&object).copied().unwrap_or([-1; 2]);
             furthest.map(|offset| {

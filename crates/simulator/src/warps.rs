@@ -29,7 +29,8 @@ fn mask_of(holds: impl Fn(usize) -> bool) -> u32 {
 
 /// The lane that a shuffle reads. Past the edge of its part of the warp, a lane reads its own value.
 fn source(lane: usize, Waiting { operation, selector, width, .. }: Waiting) -> usize {
-    let (selector, width) = (selector.bits as usize % WARP, (width as usize).clamp(1, WARP));
+    let selector = selector.bits as usize % WARP;
+    let width = (width as usize).clamp(1, WARP);
     let first = lane / width * width;
     let wanted = match operation {
         WarpOperation::ShuffleUp => lane.checked_sub(selector).filter(|&other| other >= first),
@@ -68,7 +69,8 @@ impl Machine<'_> {
             if own.operation == WarpOperation::ActiveMask { 0 } else { own.mask & alive & !partners(own) }
         };
         let Some(chosen) = lanes.iter().flatten().min_by_key(|own| (absent(own) != 0, own.site)) else { return 0 };
-        let (group, line) = (partners(chosen), self.code.lines[chosen.site]);
+        let group = partners(chosen);
+        let line = self.code.lines[chosen.site];
         for (lane, own) in lanes_of(group).filter_map(|lane| Some((lane, lanes[lane]?))) {
             let value_of =
                 |other: usize| lanes[other].filter(|_| (group & own.mask) >> other & 1 == 1).map(|other| other.value);

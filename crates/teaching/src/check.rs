@@ -60,7 +60,8 @@ async fn check_reference(prefix: &str, exercise: &Exercise, engine: &impl Ask) -
     }
     let grades = engine.grade(&exercise.rubric, &exercise.rubric.reference).await?;
     Ok(first_failure(&grades).map(|(place, failure)| {
-        let (launch, cause) = (exercise.launch_lines()[place], without_line(&failure.message));
+        let launch = exercise.launch_lines()[place];
+        let cause = without_line(&failure.message);
         let broken_budget =
             exercise.rubric.budgets.iter().zip(lines.all("budget")).find(|(budget, _)| cause.contains(&budget.words));
         let line = match failure.reason {
@@ -98,21 +99,21 @@ fn passing_starter(prefix: &str, exercise: &Exercise) -> Mistake {
 }
 
 async fn check_starter(prefix: &str, exercise: &Exercise, engine: &impl Ask) -> Result<Option<Mistake>, String> {
-    let (grades, lines, field) = (
-        engine.grade(exercise.rubric_for(&exercise.starter), &exercise.starter).await?,
-        &exercise.lines,
-        format!("{prefix}starter"),
-    );
+    let grades = engine.grade(exercise.rubric_for(&exercise.starter), &exercise.starter).await?;
+    let lines = &exercise.lines;
+    let field = format!("{prefix}starter");
     let failure = first_failure(&grades[..grades.len().saturating_sub(exercise.marking_launches).max(1)]);
     let stated = lines.all("starter fails").first().copied();
     Ok(match (failure, stated) {
         (None, _) => Some(passing_starter(prefix, exercise)),
         (Some((_, failure)), Some(line)) if failure.reason != exercise.starter_fails => {
-            let (reason, cause) = (failure.reason.name(), without_line(&failure.message));
+            let reason = failure.reason.name();
+            let cause = without_line(&failure.message);
             Some(at(line, format!("The {field} fails for another reason, which is {reason}. {cause}")))
         }
         (Some((_, failure)), None) if failure.is_of_the_source() => {
-            let (reason, cause) = (failure.reason.name(), without_line(&failure.message));
+            let reason = failure.reason.name();
+            let cause = without_line(&failure.message);
             let message = format!(
                 "The {field} does not run as the reference does. {cause} If that is meant, add “starter fails: {reason}”."
             );
@@ -142,7 +143,8 @@ async fn check_wrong_answers(exercise: &Exercise, engine: &impl Ask) -> Result<V
 }
 
 async fn check_step(course: &Course, place: Place, stored_runs: &[Measurement], engine: &impl Ask) -> Option<Mistake> {
-    let (step, experiment) = (course.step(place), course.experiment_at(place));
+    let step = course.step(place);
+    let experiment = course.experiment_at(place);
     if experiment.get(Key::Device) == "this" && experiment.get(Key::MaxGroup).is_empty() {
         return Some(at(
             step.lines.of("setup"),
@@ -168,7 +170,8 @@ fn check_run(step: &LessonStep, StepRun { verdict, report, .. }: &StepRun) -> Op
 }
 
 fn check_choices(step: &LessonStep, run: &StepRun) -> Option<Mistake> {
-    let (lines, choices) = (&step.lines, || step.choices.iter().zip(step.lines.all("choice")));
+    let lines = &step.lines;
+    let choices = || step.choices.iter().zip(step.lines.all("choice"));
     if step.choices.len() < 2 {
         return Some(at(lines.of("choice"), "A question needs at least two choices."));
     }

@@ -25,7 +25,8 @@ const ALLOWANCE: f64 = 2.0;
 fn pattern_of(texts: &[&str]) -> Option<(String, Vec<String>)> {
     let pieces = |text: &&str| Vec::from_iter(text.split_inclusive([':', ',', '}', ']']).map(String::from));
     let all = Vec::from_iter(texts.iter().map(pieces));
-    let (mut pattern, mut columns) = (String::new(), Vec::<Vec<&str>>::new());
+    let mut pattern = String::new();
+    let mut columns = Vec::<Vec<&str>>::new();
     for (place, piece) in all[0].iter().enumerate() {
         let column = all.iter().map(|own| own.get(place).map(|piece| piece.trim_end_matches([',', '}', ']'])));
         let column = column.collect::<Option<Vec<_>>>().filter(|_| all.iter().all(|own| own.len() == all[0].len()))?;
@@ -118,8 +119,8 @@ pub async fn with_exercise(
     builtins: &[Builtin],
     engine: &impl Ask,
 ) -> Result<String, String> {
-    let (typed, source) =
-        (run_of(experiment), KernelText::of(experiment).unpacked().map_err(|problem| problem.message)?);
+    let typed = run_of(experiment);
+    let source = KernelText::of(experiment).unpacked().map_err(|problem| problem.message)?;
     let own = Trial::of(typed.clone(), &source, engine).await?;
     let Some(kernel) = own.report.kernel.clone().filter(|_| own.report.has_run()) else {
         return Err(format!("An exercise needs a kernel that runs. {}", own.report.verdict.reasons()));
@@ -135,7 +136,8 @@ pub async fn with_exercise(
         unused.fold(starter, |text, name| with_body(&text, name, "This exercise does not use it.").unwrap_or(text));
 
     let [shown, hidden] = launches_like(own, &typed, &source, engine).await;
-    let (trials, mut profiles) = (Vec::from_iter(shown.iter().chain(&hidden)), Vec::new());
+    let trials = Vec::from_iter(shown.iter().chain(&hidden));
+    let mut profiles = Vec::new();
     for trial in &trials {
         profiles.extend(engine.count(&trial.launch).await);
     }

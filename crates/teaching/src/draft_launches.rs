@@ -38,7 +38,8 @@ impl Trial {
 
     /// Its launch with `change` applied to each argument that was not `typed`. `None` if that changes nothing.
     fn with_guesses(&self, typed: &Experiment, change: impl Fn(usize, &Parameter, Spec) -> Spec) -> Option<Experiment> {
-        let (typed, before) = (typed.typed_arguments(), self.launch.typed_arguments());
+        let typed = typed.typed_arguments();
+        let before = self.launch.typed_arguments();
         let argument = |(place, (spec, parameter)): (usize, (&Option<Spec>, &Parameter))| match typed.get(place) {
             Some(Some(_)) => spec.clone(),
             _ => spec.clone().map(|spec| change(place, parameter, spec)),
@@ -58,8 +59,10 @@ impl Trial {
 
 /// With `resize` applied to the number of groups along each axis. A padded launch stays as far short of its last group.
 fn resized(launch: &Experiment, report: &Report, resize: impl Fn(u64) -> u64) -> Option<Experiment> {
-    let (plan, mut launch) = (report.verdict.plan.as_ref().filter(|_| !launch.is_sequence())?, launch.clone());
-    let (groups, axes) = (plan.groups(), 0..plan.dim());
+    let plan = report.verdict.plan.as_ref().filter(|_| !launch.is_sequence())?;
+    let mut launch = launch.clone();
+    let groups = plan.groups();
+    let axes = 0..plan.dim();
     let global = |axis: usize| {
         let shortfall = (groups[axis] * plan.local()[axis]).saturating_sub(plan.launch().global[axis]);
         (resize(groups[axis]) * plan.local()[axis]).saturating_sub(shortfall)
@@ -86,13 +89,15 @@ async fn clean_trial(launch: Option<Experiment>, source: &str, engine: &impl Ask
 /// clean on it only if it has a guard, and then an answer needs one too.
 async fn needing_a_guard(whole: &Trial, typed: &Experiment, source: &str, engine: &impl Ask) -> Option<Trial> {
     let plan = whole.report.verdict.plan.as_ref().filter(|_| !typed.is_sequence())?;
-    let (extent, local) = (&plan.extent()[..plan.dim()], &plan.local()[..plan.dim()]);
+    let extent = &plan.extent()[..plan.dim()];
+    let local = &plan.local()[..plan.dim()];
     let global = Vec::from_iter(extent.iter().zip(local).map(|(extent, local)| extent.saturating_sub(local / 2)));
     let mut launch = typed.clone();
     launch.set(Key::Global, write_sizes(&global));
     launch.set(Key::Local, write_sizes(local));
     launch.set(Key::Fit, "pad");
-    let (launched, wanted) = (extent.iter().product::<u64>(), global.iter().product::<u64>());
+    let launched = extent.iter().product::<u64>();
+    let wanted = global.iter().product::<u64>();
     let shortened = |length: u64| if length.is_multiple_of(launched) { length / launched * wanted } else { length };
     let padded = Trial::if_clean(launch, source, engine).await?;
     let launch = padded.with_guesses(typed, |_, _, spec| Spec { length: spec.length.map(shortened), ..spec })?;
@@ -123,8 +128,8 @@ async fn with_old_values(trial: &Trial, typed: &Experiment, source: &str, engine
 fn with_other_data(Trial { launch, report }: &Trial, typed: &Experiment) -> Experiment {
     let other_spec = |place: usize, mut spec: Spec, was_typed: bool| {
         if spec.fill.as_ref().is_some_and(|fill| fill == "random" || (fill == "index" && !was_typed)) {
-            (spec.fill, spec.seed) =
-                (Some("random".into()), Some(spec.seed.unwrap_or(0).wrapping_add(100 + place as u32)));
+            spec.fill = Some("random".into());
+            spec.seed = Some(spec.seed.unwrap_or(0).wrapping_add(100 + place as u32));
         }
         spec
     };

@@ -38,7 +38,8 @@ fn about_ids(launch: &mut Experiment, verdict: &Verdict) -> Option<Question> {
     let range = &verdict.job.as_ref().filter(|job| job.range.item_count() > 0)?.range;
     let chosen = Reading::of(launch).item.and_then(|id| range.position_of_id(id));
     let position = chosen.unwrap_or(range.telling_position());
-    let (id, (part, within)) = (range.id_at(position), range.locate(position)?);
+    let id = range.id_at(position);
+    let (part, within) = range.locate(position)?;
     let item = range.parts[part].item(within);
     launch.set(Key::Item, write_sizes(&id.map(u64::from)[..range.dim()]));
     let [global, group, local, size] =
@@ -72,7 +73,8 @@ fn about_kernel(report: &Report) -> Option<Question> {
     }
     let results = results_of(report);
     let buffer = leading(&results).filter(|buffer| buffer.after.element_count() > 0)?;
-    let (name, index) = (&buffer.name, buffer.after.differences(&buffer.before).take(6).last().unwrap_or(0));
+    let name = &buffer.name;
+    let index = buffer.after.differences(&buffer.before).take(6).last().unwrap_or(0);
     let neighbour = |other: u32| (buffer.after.element_text(other), format!("That is `{name}[{other}]`."));
     let before = (buffer.before.element_text(index), "That is what it held before the run.".into());
     Some(Question {

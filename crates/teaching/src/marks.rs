@@ -109,8 +109,8 @@ impl MarkedFile {
 
     /// What the teacher should know of it, in sentences.
     pub fn remarks(&self) -> Vec<String> {
-        let (count, names) =
-            (self.unknown.len() as u32, joined(self.unknown.iter().take(5).map(|name| quoted(name)), ", "));
+        let count = self.unknown.len() as u32;
+        let names = joined(self.unknown.iter().take(5).map(|name| quoted(name)), ", ");
         let unknown = (count > 0)
             .then(|| format!("It also answers {} that the course lacks: {names}.", counted(count, "exercise")));
         unknown

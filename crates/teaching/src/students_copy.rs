@@ -18,7 +18,8 @@ pub async fn students_copy(course: &Course, engine: &impl Ask) -> Result<String,
     if let Some(mistake) = course.mistakes.first() {
         return Err(format!("The course has a mistake in {mistake}"));
     }
-    let (fields, mut copy) = (Fields::new(&course.text), String::new());
+    let fields = Fields::new(&course.text);
+    let mut copy = String::new();
     let own = Vec::from_iter(course.own_exercises().flat_map(Exercise::versions));
     for written in fields.iter().filter(|field| !is_secret(field)) {
         if !written.name.to_ascii_lowercase().ends_with("reference") {

@@ -2,7 +2,8 @@
 
 /// The source with each comment as spaces, so that places in the two agree.
 pub fn without_comments(source: &str) -> String {
-    let (mut code, mut rest) = (String::new(), source);
+    let mut code = String::new();
+    let mut rest = source;
     while let Some((before, after)) = rest.split_once('/') {
         let end_of = |closing: &str| after[1..].find(closing).map_or(after.len(), |at| 1 + at + closing.len());
         let (slash, length) = match after.as_bytes().first() {

@@ -61,11 +61,14 @@ impl<'a> Fields<'a> {
     pub fn new(text: &'a str) -> Self {
         let is_start = |at: &usize| !text[*at..].starts_with([' ', '\t', '\r', '\n']);
         let ends = text.match_indices('\n').map(|(at, _)| at + 1).filter(is_start);
-        let (mut fields, mut start, mut line) = (Vec::new(), 0, 1);
+        let mut fields = Vec::new();
+        let mut start = 0;
+        let mut line = 1;
         for end in ends.chain([text.len()]) {
             let written = &text[start..end];
             fields.extend(Field::read(written, line));
-            (start, line) = (end, line + written.matches('\n').count());
+            start = end;
+            line = line + written.matches('\n').count();
         }
         Self(fields)
     }

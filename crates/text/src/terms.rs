@@ -47,7 +47,8 @@ impl Terms {
 
     /// One of the page's own sentences, with these words for OpenCL's. It must hold no name that a visitor chose.
     pub fn say(&self, sentence: &str) -> String {
-        let (mut said, mut rest) = (String::new(), sentence);
+        let mut said = String::new();
+        let mut rest = sentence;
         while let Some(next) = rest.chars().next() {
             // Code and the keys of markup stay as they are.
             let starts_word = !said.ends_with(|last: char| last.is_alphanumeric() || "_-«".contains(last));

@@ -33,7 +33,8 @@ pub fn with_article(type_name: &str) -> String {
 }
 
 pub fn joined<T: Display>(values: impl IntoIterator<Item = T>, separator: &str) -> String {
-    let (mut text, mut gap) = (String::new(), "");
+    let mut text = String::new();
+    let mut gap = "";
     for value in values {
         text += std::mem::replace(&mut gap, separator);
         let _ = write!(text, "{value}");

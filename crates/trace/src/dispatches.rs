@@ -15,7 +15,9 @@ pub fn dispatches(range: &Range) -> Vec<Dispatch> {
     for (enqueue, part) in range.parts.iter().enumerate() {
         let whole = Enqueue { global: part.size.map(u64::from), local: part.local.map(u64::from), offset: [0; 3] };
         for piece in whole.uniform_pieces() {
-            let (corner, group_shape, groups) = (narrow(piece.offset), narrow(piece.local), narrow(piece.groups()));
+            let corner = narrow(piece.offset);
+            let group_shape = narrow(piece.local);
+            let groups = narrow(piece.groups());
             let mut room = (BATCH_ITEMS / volume(group_shape)).max(1);
             let stride: Ids = per_axis(|axis| {
                 let count = groups[axis].min(MAX_GROUPS_PER_AXIS).min(room);

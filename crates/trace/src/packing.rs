@@ -118,9 +118,12 @@ impl Packing {
         differs: &mut dyn FnMut(u32),
     ) -> u64 {
         let [global, local, group] = &self.fields[enqueue];
-        let (mut global_word, mut group_word) = (global.write(first.global), group.write(first.group));
+        let mut global_word = global.write(first.global);
+        let mut group_word = group.write(first.group);
         let local_word = local.write(first.local);
-        let (mut column, mut local_x, mut lanes) = (0, 0, 0);
+        let mut column = 0;
+        let mut local_x = 0;
+        let mut lanes = 0;
         for words in row.chunks_exact(self.words()) {
             if words[0] != global_word
                 || words[1] != group_word | local_word | local_x << local.shift[0]

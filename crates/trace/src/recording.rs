@@ -104,7 +104,8 @@ impl Recording {
     fn store(&mut self, mut index: usize, mut records: &[u32]) {
         let words = self.packing.words();
         while !records.is_empty() {
-            let (number, start) = (index / PAGE_ITEMS, index % PAGE_ITEMS * words);
+            let number = index / PAGE_ITEMS;
+            let start = index % PAGE_ITEMS * words;
             let page = &mut self.pages[number];
             if page.is_empty() {
                 *page = vec![0; PAGE_ITEMS.min(self.item_count - number * PAGE_ITEMS) * words];
@@ -118,7 +119,8 @@ impl Recording {
 
     #[inline]
     pub(super) fn get(&self, enqueue: usize, index: u32) -> Record {
-        let (index, words) = (index as usize, self.packing.words());
+        let index = index as usize;
+        let words = self.packing.words();
         let start = index % PAGE_ITEMS * words;
         self.packing.unpack(enqueue, &self.pages[index / PAGE_ITEMS][start..start + words])
     }

@@ -87,7 +87,8 @@ impl Trace {
             None => Record { ids: part.item(within), intact: true, ..Record::default() },
         };
         if self.subgroup_truth() == Truth::Modelled {
-            let (index, width) = (record.ids.local_index, MODELLED_SUBGROUP_WIDTH);
+            let index = record.ids.local_index;
+            let width = MODELLED_SUBGROUP_WIDTH;
             record.lane = Lane { subgroup: index / width, id: index % width, width, leads: index % width == 0 };
         }
         record
@@ -96,7 +97,8 @@ impl Trace {
     pub fn item_at(&self, position: Ids) -> Option<Item> {
         let (enqueue, within) = self.range.locate(position)?;
         let part = &self.range.parts[enqueue];
-        let (record, expected) = (self.record(enqueue, within), part.item(within));
+        let record = self.record(enqueue, within);
+        let expected = part.item(within);
         Some(Item {
             enqueue,
             global_id: part.global_id(&record.ids),

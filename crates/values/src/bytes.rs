@@ -81,7 +81,8 @@ impl Bytes {
 
     /// `fill` is given each chunk in turn, with its offset.
     pub fn generated(length: usize, mut fill: impl FnMut(usize, &mut [u8])) -> Self {
-        let (all, mut chunk) = (js_sys::Uint8Array::new_with_length(length as u32), Vec::new());
+        let all = js_sys::Uint8Array::new_with_length(length as u32);
+        let mut chunk = Vec::new();
         for start in (0..length).step_by(CHUNK_BYTES) {
             chunk.resize(CHUNK_BYTES.min(length - start), 0);
             fill(start, &mut chunk);

@@ -27,7 +27,8 @@ impl Number {
 
     /// Floats may differ by `tolerance` of the larger of the right one and 1.
     pub fn is_close_to(self, right: Self, tolerance: f64) -> bool {
-        let (own, other) = (self.to_f64(), right.to_f64());
+        let own = self.to_f64();
+        let other = right.to_f64();
         let is_near = other.is_finite() && (own - other).abs() <= tolerance * other.abs().max(1.0);
         self == right || (!matches!(self, Self::Whole(_)) && (is_near || (own.is_nan() && other.is_nan())))
     }
@@ -133,7 +134,8 @@ impl Values {
 
     /// Every scalar, padding too, as a level from 0 for `black` to 255 for `white`.
     pub fn levels(&self, black: f64, white: f64) -> Vec<u8> {
-        let (mut levels, scale) = (Vec::with_capacity(self.scalar_count() as usize), 255.0 / (white - black));
+        let mut levels = Vec::with_capacity(self.scalar_count() as usize);
+        let scale = 255.0 / (white - black);
         Self { lanes: self.stride, ..self.clone() }
             .for_each(|number| levels.push(((number.to_f64() - black) * scale + 0.5) as u8));
         levels
@@ -141,7 +143,8 @@ impl Values {
 
     /// `None` if no number is finite.
     pub fn summary(&self) -> Option<Summary> {
-        let (mut wholes, mut reals) = (Tally { extremes: None, sum: 0_i128 }, Tally { extremes: None, sum: 0.0_f64 });
+        let mut wholes = Tally { extremes: None, sum: 0_i128 };
+        let mut reals = Tally { extremes: None, sum: 0.0_f64 };
         let mut not_finite = 0;
         self.for_each(
             #[inline(always)]

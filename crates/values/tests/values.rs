@@ -28,8 +28,10 @@ fn a_sum_of_longs_is_exact() {
 
 #[test]
 fn differences_are_found_in_every_chunk_of_a_large_buffer() {
-    let (zeros, mut edited) = (vec![0.0; 3_000_000], vec![0.0; 3_000_000]);
-    (edited[3], edited[2_999_999]) = (1.0, -0.0);
+    let zeros = vec![0.0; 3_000_000];
+    let mut edited = vec![0.0; 3_000_000];
+    edited[3] = 1.0;
+    edited[2_999_999] = -0.0;
     let [zeros, edited] = [zeros, edited].map(|numbers| floats(&numbers, 2, 2));
     assert_eq!(Vec::from_iter(edited.differences(&zeros)), [1, 1_499_999]);
 }

@@ -15,7 +15,8 @@ const SWAPS: [(i64, i64); 5] = [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0
 
 /// The lowest bits of each lane, side by side in one word.
 fn packed(lanes: &Term) -> Term {
-    let (bits, lanes) = (32 / i64::from(lanes.width()), lanes.to(Scalar::UInt));
+    let bits = 32 / i64::from(lanes.width());
+    let lanes = lanes.to(Scalar::UInt);
     folded((0..).zip(lanes.lanes()).map(|(place, lane)| (lane & ((1 << bits) - 1)) << (place * bits)), Binary::BitOr)
 }
 

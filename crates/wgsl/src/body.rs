@@ -53,7 +53,8 @@ impl<'a, 'b> Body<'a, 'b> {
         let span = shared.lines.of_function(name);
         shared.types.span = span;
         let (block, arguments, locals, resources, values, waiting, unchanging, named) = Default::default();
-        let (lowered, last_line) = (Function::declared(name.into(), span), span.line);
+        let lowered = Function::declared(name.into(), span);
+        let last_line = span.line;
         Self {
             shared,
             function,

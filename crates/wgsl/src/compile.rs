@@ -75,7 +75,8 @@ fn override_values(
     definitions: &Definitions,
     lines: &Lines,
 ) -> Result<Vec<(String, f64)>, Vec<Diagnostic>> {
-    let (mut values, mut errors) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut errors = Vec::new();
     for (handle, declared) in module.overrides.iter() {
         let Some(name) = &declared.name else { continue };
         let key = declared.id.map_or(name.clone(), |id| id.to_string());

@@ -26,7 +26,8 @@ impl Body<'_, '_> {
         }
         let name = declared.and_then(|declared| self.shared.module.constants[declared].name.as_deref());
         let table = self.shared.variable(name.unwrap_or("a constant"), ty, Space::Constant, [0; 2]);
-        let (start, line) = (self.address(Place::Variable(table)), self.span().line);
+        let start = self.address(Place::Variable(table));
+        let line = self.span().line;
         let store =
             |(bytes, value)| Action::Store { place: Place::Behind(moved(start.clone(), bytes)), lanes: None, value };
         let actions = [Action::Clear(table)].into_iter().chain(numbers.into_iter().map(store));
@@ -38,7 +39,8 @@ impl Body<'_, '_> {
 
     fn numbers(&mut self, arena: &Arena<naga::Expression>, handle: NagaExpression) -> Result<Option<Numbers>> {
         self.shared.types.spend(1)?;
-        let (module, single) = (self.shared.module, |value: Expression| (value.ty.clone(), vec![(0, value)]));
+        let module = self.shared.module;
+        let single = |value: Expression| (value.ty.clone(), vec![(0, value)]);
         Ok(match arena[handle] {
             naga::Expression::Literal(literal) => {
                 let bits = match literal {
@@ -61,7 +63,8 @@ impl Body<'_, '_> {
                 single(converted(numbers.remove(0).1, scalar, size.into()))
             }),
             naga::Expression::Compose { ty, ref components } => {
-                let (ty, mut all) = (self.shared.types.named(ty)?, Vec::new());
+                let ty = self.shared.types.named(ty)?;
+                let mut all = Vec::new();
                 for (index, &component) in (0..).zip(components) {
                     let Some((_, numbers)) = self.numbers(arena, component)? else { return Ok(None) };
                     let start = part_of(&ty, index).1;

@@ -223,7 +223,9 @@ impl Body<'_, '_> {
     }
 
     fn access(&mut self, base: NagaExpression, index: NagaExpression, ty: Type) -> Result<Value> {
-        let (whole, value, mut index) = (self.referent(base)?, self.value(base)?, self.plain(index)?);
+        let whole = self.referent(base)?;
+        let value = self.value(base)?;
+        let mut index = self.plain(index)?;
         let length = if let Type::Array(_, length) = whole { length } else { whole.lanes().into() };
         // A whole variable has bounds of its own, but an index into a row or a member can stray within them.
         let is_inner = matches!(
@@ -257,7 +259,8 @@ impl Body<'_, '_> {
     }
 
     fn name_of(&self, handle: NagaExpression) -> &str {
-        let (root, module) = (self.root_of(handle), self.shared.module);
+        let root = self.root_of(handle);
+        let module = self.shared.module;
         let name = match self.function.expressions[root] {
             naga::Expression::GlobalVariable(global) => module.global_variables[global].name.as_ref(),
             naga::Expression::LocalVariable(local) => self.function.local_variables[local].name.as_ref(),
@@ -272,7 +275,8 @@ impl Body<'_, '_> {
         let naga::Expression::GlobalVariable(global) = self.function.expressions[self.root_of(array)] else {
             return self.span().unsupported("NDRange Lab takes arrayLength only of a variable of the module.");
         };
-        let (whole, stride) = (self.referent(self.root_of(array))?, part_of(&self.referent(array)?, 0).0.size());
+        let whole = self.referent(self.root_of(array))?;
+        let stride = part_of(&self.referent(array)?, 0).0.size();
         let before =
             if let Type::Record(record) = &whole { part_of(&whole, record.members().len() as u32 - 1).1 } else { 0 };
         let bytes = Term(Expression::new(Type::UINT, Node::BufferBytes(self.shared.globals[&global])));

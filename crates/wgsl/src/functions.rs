@@ -56,7 +56,9 @@ impl Lowering<'_> {
     fn resources(&mut self, written: &Module) -> Result<(Vec<Handle<Variable>>, Vec<Resource>)> {
         let mut bound = Vec::from_iter(written.global_variables.iter().filter(|(_, global)| global.binding.is_some()));
         bound.sort_by_key(|(_, global)| global.binding);
-        let (mut types, mut parameters, mut resources) = (Types::new(written), Vec::new(), Vec::new());
+        let mut types = Types::new(written);
+        let mut parameters = Vec::new();
+        let mut resources = Vec::new();
         for (handle, global) in bound {
             types.span = self.lines.start_of(written.global_variables.get_span(handle)).unwrap_or_default();
             let (described, ty) = resource(written, global, &mut types)?;
@@ -81,7 +83,8 @@ impl Lowering<'_> {
     }
 
     fn helper(&mut self, handle: naga::Handle<naga::Function>) -> Result<Handle<Function>> {
-        let (function, info) = (&self.module.functions[handle], &self.info[handle]);
+        let function = &self.module.functions[handle];
+        let info = &self.info[handle];
         let mut body = Body::new(self, function, info);
         for argument in &function.arguments {
             let ty = body.shared.types.named(argument.ty)?;
@@ -91,7 +94,8 @@ impl Lowering<'_> {
         }
         for global in body.shared.resources_of(info) {
             let Variable { name, of, .. } = &body.shared.program.variables[body.shared.globals[&global]];
-            let (name, ty) = (name.clone(), of.ty.target().map_or(of.ty.clone(), |target| pointer_into(target.space)));
+            let name = name.clone();
+            let ty = of.ty.target().map_or(of.ty.clone(), |target| pointer_into(target.space));
             let parameter = body.parameter(&name, ty);
             body.shared.program.variables[parameter].lines = [0; 2];
             body.resources.insert(global, parameter);
@@ -104,7 +108,8 @@ impl Lowering<'_> {
     }
 
     fn kernel(&mut self, place: usize, parameters: &[Handle<Variable>]) -> Result<Handle<Function>> {
-        let (module, info) = (self.module, self.info.get_entry_point(place));
+        let module = self.module;
+        let info = self.info.get_entry_point(place);
         let entry = &module.entry_points[place];
         let mut body = Body::new(self, &entry.function, info);
         body.lowered.is_kernel = true;
@@ -141,7 +146,8 @@ impl Body<'_, '_> {
         let query = match (binding, &self.shared.module.types[ty].inner) {
             (None, TypeInner::Struct { members, .. }) => {
                 let parts = members.iter().map(|member| self.input(member.binding.as_ref(), member.ty));
-                let (parts, ty) = (parts.collect::<Result<_>>()?, self.shared.types.named(ty)?);
+                let parts = parts.collect::<Result<_>>()?;
+                let ty = self.shared.types.named(ty)?;
                 return Ok(self.composed(ty, parts));
             }
             (Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex)), _) => {

@@ -13,7 +13,8 @@ pub struct Definitions(BTreeMap<String, String>);
 
 impl Definitions {
     pub fn read(options: &str) -> Result<Self, Diagnostic> {
-        let (mut words, mut values) = (options.split_whitespace(), BTreeMap::new());
+        let mut words = options.split_whitespace();
+        let mut values = BTreeMap::new();
         while let Some(word) = words.next() {
             let definition = match word.strip_prefix("-D") {
                 Some("") => words.next(),
@@ -56,7 +57,10 @@ fn hole(text: &str) -> Option<(String, usize)> {
 
 /// Every line keeps its number.
 pub fn filled(source: &str, definitions: &Definitions) -> Result<String, Vec<Diagnostic>> {
-    let (lines, mut text, mut missing, mut at) = (Lines::new(source), String::new(), Vec::<Diagnostic>::new(), 0);
+    let lines = Lines::new(source);
+    let mut text = String::new();
+    let mut missing = Vec::<Diagnostic>::new();
+    let mut at = 0;
     while let Some(next) = source[at..].chars().next() {
         let rest = &source[at..];
         let Some((name, length)) = hole(rest) else {

@@ -30,7 +30,10 @@ struct Level {
 
 /// Looks only at brackets and operators, so that it can come before the parser.
 pub fn check_limits(lines: &Lines) -> Result<(), Diagnostic> {
-    let (mut outer, mut level, mut declarations, mut at) = (Vec::<Level>::new(), Level::default(), 0, 0);
+    let mut outer = Vec::<Level>::new();
+    let mut level = Level::default();
+    let mut declarations = 0;
+    let mut at = 0;
     while let Some(next) = lines.text[at..].chars().next() {
         let rest = &lines.text[at..];
         if let Some(length) = comment_length(rest) {

@@ -38,7 +38,9 @@ pub fn comment_length(text: &str) -> Option<usize> {
     if text.starts_with("//") {
         return Some(text.find('\n').unwrap_or(text.len()));
     }
-    let (bytes, mut depth, mut at) = (text.strip_prefix("/*")?.as_bytes(), 1, 0);
+    let bytes = text.strip_prefix("/*")?.as_bytes();
+    let mut depth = 1;
+    let mut at = 0;
     while depth > 0 && at < bytes.len() {
         (depth, at) = match bytes[at..] {
             [b'/', b'*', ..] => (depth + 1, at + 2),

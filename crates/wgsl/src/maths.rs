@@ -85,7 +85,8 @@ impl Body<'_, '_> {
             (FaceForward, [normal, a, b]) => normal.negated().unless(dot(a, b).with(Binary::Less, 0), normal),
             (Reflect, [ray, normal]) => ray - normal * (dot(normal, ray) * 2),
             (Refract, [ray, normal, ratio]) => {
-                let (cosine, one) = (self.kept_term(dot(normal, ray)), 1.beside(ratio));
+                let cosine = self.kept_term(dot(normal, ray));
+                let one = 1.beside(ratio);
                 let k = self.kept_term(&one - ratio * ratio * (&one - &cosine * &cosine));
                 (ray * ratio - normal * (ratio * cosine + k.call("sqrt", &[]))).unless(k.with(Binary::Less, 0), 0)
             }

@@ -46,7 +46,8 @@ impl Body<'_, '_> {
         right: Expression,
         ty: Type,
     ) -> Expression {
-        let (left, right) = (self.columns(left), self.columns(right));
+        let left = self.columns(left);
+        let right = self.columns(right);
         match (operator, &left[..], &right[..]) {
             (BinaryOperator::Add, ..) => self.matrix(ty, left.iter().zip(&right).map(|(left, right)| left + right)),
             (BinaryOperator::Subtract, ..) => {

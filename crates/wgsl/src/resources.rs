@@ -13,7 +13,8 @@ const MOST_MEMBERS: usize = 64;
 
 /// With the type of its parameter.
 pub fn resource(module: &Module, global: &GlobalVariable, types: &mut Types) -> Result<(Resource, Type)> {
-    let (inner, image) = (&module.types[global.ty].inner, image_type(&module.types[global.ty].inner));
+    let inner = &module.types[global.ty].inner;
+    let image = image_type(&module.types[global.ty].inner);
     let kind = match global.space {
         AddressSpace::Uniform => ResourceKind::Uniform,
         AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => ResourceKind::Storage,
@@ -83,7 +84,8 @@ fn add_members(name: &str, ty: &Type, offset: u32, all: &mut Vec<StructMember>) 
         return members
             .try_for_each(|own| add_members(&format!("{name}{dot}{}", own.name), &own.ty, offset + own.offset, all));
     }
-    let ((scalar, lanes), stride) = (ty.element().number()?, ty.element().size());
+    let (scalar, lanes) = ty.element().number()?;
+    let stride = ty.element().size();
     all.push(StructMember {
         name: name.into(),
         scalar,

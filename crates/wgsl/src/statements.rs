@@ -28,7 +28,8 @@ impl Body<'_, '_> {
 
     /// Gives the statements that `fill` emits, and goes back to the line that it started on.
     fn apart(&mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<Block> {
-        let (outer, span) = (std::mem::take(&mut self.block), self.span());
+        let outer = std::mem::take(&mut self.block);
+        let span = self.span();
         fill(self)?;
         self.settle();
         self.shared.types.span = span;
@@ -47,8 +48,8 @@ impl Body<'_, '_> {
             Statement::If { condition, ref accept, ref reject } => {
                 let condition = self.plain(condition)?;
                 self.settle();
-                let (then, otherwise) =
-                    (self.apart(|this| this.statements(accept))?, self.apart(|this| this.statements(reject))?);
+                let then = self.apart(|this| this.statements(accept))?;
+                let otherwise = self.apart(|this| this.statements(reject))?;
                 Action::If { condition, then, otherwise }
             }
             Statement::Switch { selector, ref cases } => self.switch(selector, cases)?,
@@ -72,7 +73,8 @@ impl Body<'_, '_> {
             }
             Statement::ControlBarrier(memory) if !memory.contains(Barrier::SUB_GROUP) => barrier(memory),
             Statement::Store { pointer, value } if self.is_atomic(pointer) => {
-                let (pointer, value) = (self.plain(pointer)?, self.plain(value)?);
+                let pointer = self.plain(pointer)?;
+                let value = self.plain(value)?;
                 self.atomic(Atomic::Exchange, pointer, vec![value]);
                 return Ok(());
             }
@@ -108,7 +110,8 @@ impl Body<'_, '_> {
     }
 
     fn switch(&mut self, selector: NagaExpression, declared: &[naga::SwitchCase]) -> Result<Action> {
-        let (value, mut cases) = (self.plain(selector)?, Vec::new());
+        let value = self.plain(selector)?;
+        let mut cases = Vec::new();
         self.settle();
         let body = self.apart(|this| {
             for case in declared {
@@ -178,7 +181,8 @@ impl Body<'_, '_> {
         value: NagaExpression,
         result: Option<NagaExpression>,
     ) -> Result<()> {
-        let (pointer, mut operands) = (self.plain(pointer)?, vec![self.plain(value)?]);
+        let pointer = self.plain(pointer)?;
+        let mut operands = vec![self.plain(value)?];
         let operation = match function {
             AtomicFunction::Add => Atomic::Combine(Binary::Add),
             AtomicFunction::Subtract => Atomic::Combine(Binary::Subtract),
@@ -198,7 +202,8 @@ impl Body<'_, '_> {
         let mut old = self.atomic(operation, pointer, operands);
         let Some(result) = result.filter(|&result| self.info[result].ref_count > 0) else { return Ok(()) };
         if operation == Atomic::CompareExchange {
-            let (ty, exchanged) = (self.type_of(result)?, Term(old.clone()).with(Binary::Equal, Term(expected)));
+            let ty = self.type_of(result)?;
+            let exchanged = Term(old.clone()).with(Binary::Equal, Term(expected));
             old = self.composed(ty, vec![old, exchanged.0]);
         }
         let variable = self.result_variable(result)?;
@@ -207,7 +212,8 @@ impl Body<'_, '_> {
     }
 
     fn uniform_load(&mut self, pointer: NagaExpression, result: NagaExpression) -> Result<()> {
-        let (ty, pointer) = (self.type_of(result)?, self.plain(pointer)?);
+        let ty = self.type_of(result)?;
+        let pointer = self.plain(pointer)?;
         let pointer = self.kept(pointer);
         self.effect(barrier(Barrier::WORK_GROUP));
         let mut value = self.kept(Expression::new(ty.clone(), Node::Read(Place::Behind(pointer))));

@@ -87,7 +87,8 @@ impl Term {
 
     /// The right side takes this one's scalar type, and a scalar is spread over a vector.
     pub fn with(&self, operator: Binary, right: impl Operand) -> Self {
-        let (right, scalar) = (right.beside(self), self.scalar());
+        let right = right.beside(self);
+        let scalar = self.scalar();
         let width = self.width().max(right.width());
         Self(applied(operator, converted(self.0.clone(), scalar, width), converted(right.0, scalar, width)))
     }
@@ -112,7 +113,8 @@ impl Term {
 
     /// `other` in the lanes where `condition` holds, and this in the rest.
     pub fn unless(&self, condition: Self, other: impl Operand) -> Self {
-        let (other, width) = (other.beside(self), self.width());
+        let other = other.beside(self);
+        let width = self.width();
         let arguments = [self.clone(), other, condition].map(|own| converted(own.0.clone(), own.scalar(), width));
         Self(node(self.0.ty.clone(), Node::Builtin(&PICK, arguments.into())))
     }

@@ -47,7 +47,8 @@ impl Body<'_, '_> {
         operands: Vec<Expression>,
         ty: Type,
     ) -> Result<Expression> {
-        let (image, result) = (self.plain(image)?, self.temporary(ty));
+        let image = self.plain(image)?;
+        let result = self.temporary(ty);
         self.emit(Action::Image { operation, image, operands, result: Some(result) });
         Ok(self.read(result))
     }
@@ -58,7 +59,9 @@ impl Body<'_, '_> {
         at: NagaExpression,
         texel: NagaExpression,
     ) -> Result<Action> {
-        let (image, at, texel) = (self.plain(image)?, self.term(at)?.to(Scalar::Int), self.term(texel)?);
+        let image = self.plain(image)?;
+        let at = self.term(at)?.to(Scalar::Int);
+        let texel = self.term(texel)?;
         Ok(Action::Image {
             operation: ImageOperation::Write(texel.scalar()),
             image,

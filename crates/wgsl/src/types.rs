@@ -152,7 +152,9 @@ _ => return self.span.unsupported("Of the textures, NDRange Lab takes texture_2d
 }
 
 fn record(name: &str, declared: &[(&naga::StructMember, Type)], span: u32) -> Type {
-    let (mut members, mut end, mut alignment) = (Vec::new(), 0u32, 4);
+    let mut members = Vec::new();
+    let mut end = 0u32;
+    let mut alignment = 4;
     for (member, ty) in declared {
         // naga gives a bool one byte, and here it takes four. The host never sees one, so later members may move.
         let offset = member.offset.max(end.checked_next_multiple_of(ty.alignment()).unwrap_or(u32::MAX));

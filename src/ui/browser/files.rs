@@ -62,7 +62,8 @@ pub fn pixels_of(picture: &ImageBitmap) -> Option<Vec<u8>> {
 
 /// A last row that is short ends in transparent pixels.
 pub async fn png_of(pixels: &[[u8; 4]], width: u32) -> Option<JsValue> {
-    let (mut bytes, height) = (pixels.concat(), (pixels.len() as u32).div_ceil(width));
+    let mut bytes = pixels.concat();
+    let height = (pixels.len() as u32).div_ceil(width);
     bytes.resize(4 * (width * height) as usize, 0);
     let (canvas, context) = canvas_of([width, height])?;
     context.put_image_data(&ImageData::new_with_u8_clamped_array(Clamped(&bytes), width).ok()?, 0.0, 0.0).ok()?;

@@ -16,7 +16,8 @@ pub async fn fetch_text(address: &str) -> Result<String, String> {
             "is on another site, and this page asks none for anything. Download the file, and drop it here".into()
         );
     }
-    let (options, lost) = (RequestInit::new(), "did not arrive. Check the connection");
+    let options = RequestInit::new();
+    let lost = "did not arrive. Check the connection";
     options.set_mode(RequestMode::SameOrigin);
     options.set_cache(RequestCache::NoCache);
     let response: Response = JsFuture::from(window().fetch_with_str_and_init(&url.href(), &options))

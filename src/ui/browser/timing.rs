@@ -16,7 +16,8 @@ async fn until_true(holds: ArcMemo<bool>) {
     // It may stop holding again before this task is woken.
     while !holds.get_untracked() {
         let (sender, receiver) = oneshot::channel();
-        let (mut sender, holds) = (Some(sender), holds.clone());
+        let mut sender = Some(sender);
+        let holds = holds.clone();
         let _watcher = RenderEffect::new(move |_| {
             if holds.get()
                 && let Some(sender) = sender.take()

@@ -19,7 +19,8 @@ pub fn Arguments() -> impl IntoView {
     let Store { lab, data_news, .. } = *store();
     // Through a typing mistake the last form stays, but not into another kernel, nor after a run that was cancelled.
     let basis = Memo::new(move |last: Option<&(u32, Option<Shared<Outcome>>)>| {
-        let (opening, outcome) = (lab.openings.get(), lab.outcome.get().filter(|_| lab.experiment.read().has_source()));
+        let opening = lab.openings.get();
+        let outcome = lab.outcome.get().filter(|_| lab.experiment.read().has_source());
         let has_form = |outcome: &Shared<Outcome>| !outcome.report.specs.is_empty() || outcome.report.has_run();
         match (outcome, last) {
             (Some(outcome), _) if has_form(&outcome) => (opening, Some(outcome)),
@@ -67,8 +68,13 @@ fn ArgumentRow(
     own: Slot,
     parameter: Parameter,
 ) -> impl IntoView {
-    let (is_open, lab, store, own) = (RwSignal::new(false), argument.lab, store(), StoredValue::new(own));
-    let (name, declared, parameter) = (parameter.name.clone(), parameter.declared.clone(), StoredValue::new(parameter));
+    let is_open = RwSignal::new(false);
+    let lab = argument.lab;
+    let store = store();
+    let own = StoredValue::new(own);
+    let name = parameter.name.clone();
+    let declared = parameter.declared.clone();
+    let parameter = StoredValue::new(parameter);
     let guess_again = move || {
         argument.set_data_aside(&parameter.read_value().name);
         lab.set_argument(&argument.slot.get(), None);
@@ -139,10 +145,8 @@ fn SharedChoice(name: String, own: Slot, parameter: String) -> impl IntoView {
     );
     let unused =
         (2..).map(|number| format!("{parameter}{number}")).find(|name| !names.contains(name)).unwrap_or_default();
-    let (chosen, options) = (
-        place_in(&names, &name),
-        Vec::from_iter(names.iter().map(|name| format!("The buffer {name}")).chain(["A new buffer".into()])),
-    );
+    let chosen = place_in(&names, &name);
+    let options = Vec::from_iter(names.iter().map(|name| format!("The buffer {name}")).chain(["A new buffer".into()]));
     let on_choose = move |place: usize| {
         let name = names.get(place).unwrap_or(&unused);
         lab.change(true, |experiment| {
@@ -161,8 +165,8 @@ fn MemberFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     let members = parameter.resource.into_iter().flat_map(|shape| shape.members);
     let members = members.filter(|_| parameter.is_struct || untrack(|| argument.spec().value.is_some()));
     let field = |StructMember { name, scalar, .. }| {
-        let (label, name) =
-            (format!("Value of {}.{name}", parameter.name).trim_end_matches('.').to_owned(), StoredValue::new(name));
+        let label = format!("Value of {}.{name}", parameter.name).trim_end_matches('.').to_owned();
+        let name = StoredValue::new(name);
         let values = move || numbers_of(&argument.spec().value.unwrap_or_default(), &name.read_value());
         let on_values = move |numbers| argument.set_member(&name.read_value(), numbers);
         view! {

@@ -40,7 +40,8 @@ async fn parts(InView { values, shape, drawn, .. }: &InView, ending: &str) -> Re
             Err("That is too many numbers for a CSV. Save them as .npy.")
         }
         _ => {
-            let (parts, rows) = (Array::new(), NUMBERS_AT_ONCE.div_ceil(shape[1..].iter().product()));
+            let parts = Array::new();
+            let rows = NUMBERS_AT_ONCE.div_ceil(shape[1..].iter().product());
             for start in (0..shape[0]).step_by(rows as usize) {
                 parts.push(&table_rows(values, shape, start, rows).into());
                 sleep(0).await;

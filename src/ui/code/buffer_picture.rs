@@ -119,7 +119,8 @@ pub fn BufferPicture(
     let Store { inspector, .. } = *store();
     let arrange = Callback::new(move |size_px| Some((drawn.get()?.layout()?, Viewport::filling(size_px))));
     let selected = Signal::derive(move || {
-        let (drawn, (name, index)) = (drawn.get()?, inspector.element.get()?);
+        let drawn = drawn.get()?;
+        let (name, index) = inspector.element.get()?;
         let index = index / drawn.per_cell;
         (name == drawn.name && index < drawn.values.element_count())
             .then(|| [index % drawn.columns, index / drawn.columns, 0])

@@ -51,8 +51,11 @@ fn Findings(output: Shared<Outcome>) -> impl IntoView {
 fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
     let Store { lab, inspector, .. } = *store();
     let finding = &output.report.run.findings[place];
-    let (line, first, count) = (finding.line, finding.items[0], finding.items.len());
-    let (origin, sequence) = (output.report.origin(place), output.report.sequence.as_ref());
+    let line = finding.line;
+    let first = finding.items[0];
+    let count = finding.items.len();
+    let origin = output.report.origin(place);
+    let sequence = output.report.sequence.as_ref();
     let launch = origin
         .filter(|_| sequence.is_some_and(|own| own.kernels.len() > 1))
         .map(|origin| format!(", in launch {}", origin.launch + 1))

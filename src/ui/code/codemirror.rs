@@ -93,8 +93,10 @@ pub fn CodeMirror(
     #[prop(optional)]
     is_course: bool,
 ) -> impl IntoView {
-    let (host, adapter) = (NodeRef::<Div>::new(), RwSignal::new_local(None::<Adapter>));
-    let (has_failed, has_refused) = (RwSignal::new(false), RwSignal::new(false));
+    let host = NodeRef::<Div>::new();
+    let adapter = RwSignal::new_local(None::<Adapter>);
+    let has_failed = RwSignal::new(false);
+    let has_refused = RwSignal::new(false);
     let builtins = &store().content.builtins;
     let create = move |module: Module, host: &Element| {
         let builtins = builtins.iter().map(|builtin| [&*builtin.name, &builtin.call, &builtin.help]).collect();
@@ -133,8 +135,9 @@ pub fn CodeMirror(
     on_cleanup(move || {
         adapter.try_with_untracked(|adapter| adapter.as_ref().map(Adapter::destroy));
     });
-    let (text, lit_lines, remarks) =
-        (Memo::new(move |_| text.get()), Memo::new(move |_| lit_lines.get()), Memo::new(move |_| remarks.get()));
+    let text = Memo::new(move |_| text.get());
+    let lit_lines = Memo::new(move |_| lit_lines.get());
+    let remarks = Memo::new(move |_| remarks.get());
     // One effect keeps the order: marks belong to the text that is set before them.
     Effect::new(move || {
         if let Some(adapter) = &*adapter.read() {

@@ -22,8 +22,9 @@ enum Contents {
 
 #[component]
 pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
-    let (name, are_whole, own) =
-        (parameter.name.clone(), !parameter.shown_as().is_float(), StoredValue::new(parameter));
+    let name = parameter.name.clone();
+    let are_whole = !parameter.shown_as().is_float();
+    let own = StoredValue::new(parameter);
     let contents = move || match argument.spec() {
         Spec { file: Some(file), .. } => {
             SAMPLES.iter().position(|&own| own == file).map_or(Contents::File, Contents::Sample)

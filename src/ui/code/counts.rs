@@ -74,7 +74,8 @@ fn ChosenVerdict() -> impl IntoView {
         )
     };
     let drawn = move || {
-        let (verdict, model) = (all.read().get(chosen.get()?)?.clone(), costs.own.latest()?.model);
+        let verdict = all.read().get(chosen.get()?)?.clone();
+        let model = costs.own.latest()?.model;
         Some(view! {
             <p class="strong">{lab.with_file_names(&format!("On line {}, {}", verdict.site.line, verdict.finding))}</p>
             <RequestFigure site=verdict.site rating=verdict.rating model />
@@ -94,9 +95,11 @@ fn ChosenVerdict() -> impl IntoView {
 
 #[component]
 fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl IntoView {
-    let (costs, terms) = (store().costs, untrack(|| store().lab.language().terms()));
+    let costs = store().costs;
+    let terms = untrack(|| store().lab.language().terms());
     let row = |row: &SummaryRow| {
-        let (value, before) = (row.of(&own), baseline.as_ref().map(|baseline| row.of(baseline)));
+        let value = row.of(&own);
+        let before = baseline.as_ref().map(|baseline| row.of(baseline));
         if [value, before.flatten()].iter().all(|value| value.is_none_or(|value| value == 0.0))
             && (value.is_none() || row.is_less_better.is_none())
         {
@@ -190,7 +193,8 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
 fn KernelOccupancy() -> impl IntoView {
     let Store { lab, costs, .. } = *store();
     let figure = move || {
-        let (experiment, items) = (lab.experiment.read(), product(lab.plan()?.largest_group()).try_into().ok()?);
+        let experiment = lab.experiment.read();
+        let items = product(lab.plan()?.largest_group()).try_into().ok()?;
         let local_bytes = Some(costs.own.latest()?.local_bytes);
         let occupancy = card_of(&experiment)
             .and_then(|card| occupancy_of(&experiment, card.unwrap_or(CARDS[CARDS.len() - 1]), items, local_bytes));

@@ -15,7 +15,8 @@ fn defined(lab: &Lab) -> Vec<(String, String)> {
 }
 
 fn define(lab: &Lab, name: &str, value: &str) {
-    let (mut all, value) = (untrack(|| defined(lab)), String::from_iter(value.split_whitespace()));
+    let mut all = untrack(|| defined(lab));
+    let value = String::from_iter(value.split_whitespace());
     match all.iter_mut().find(|(own, _)| own == name) {
         Some((_, old)) => *old = value,
         None => all.push((name.into(), value)),
@@ -38,7 +39,8 @@ pub fn Definitions() -> impl IntoView {
         names
     };
     let field = move |name: String| {
-        let (label, name) = (format!("Value of {name}"), StoredValue::new(name));
+        let label = format!("Value of {name}");
+        let name = StoredValue::new(name);
         let value = move || defined(lab).into_iter().find(|(own, _)| *own == *name.read_value()).unwrap_or_default().1;
         view! {
             <label class="setting">

@@ -22,7 +22,9 @@ pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
     let curves = |is_wanted: fn(&Arrow) -> bool| {
         let mut path = String::new();
         for Arrow { from, to, .. } in diagram.arrows.iter().filter(|arrow| is_wanted(arrow)) {
-            let ([start, end], top, bottom) = ([x(*from), x(*to)], from[0] * 100 + CELL_HEIGHT, to[0] * 100);
+            let [start, end] = [x(*from), x(*to)];
+            let top = from[0] * 100 + CELL_HEIGHT;
+            let bottom = to[0] * 100;
             let _ = write!(path, "M{start} {top}C{start} {} {end} {} {end} {bottom}", top + 30, bottom - 30);
         }
         path
@@ -32,7 +34,8 @@ pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
         ("", curves(|arrow| !arrow.is_ahead && !arrow.is_own)),
         ("own", curves(|arrow| arrow.is_own)),
     ];
-    let (rows, is_dense) = (diagram.rows.len(), diagram.arrows.len() > MOST_CLEAR_CURVES);
+    let rows = diagram.rows.len();
+    let is_dense = diagram.arrows.len() > MOST_CLEAR_CURVES;
     view! {
         <div class="diagram" role="region" aria-label="The group's memory" tabindex="0">
             <div class="rows" class:dense=is_dense style=format!("--rows: {rows}")>
@@ -47,7 +50,8 @@ pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
 
 #[component]
 fn Row(row: DiagramRow) -> impl IntoView {
-    let (inspector, count) = (store().inspector, row.cells.len());
+    let inspector = store().inspector;
+    let count = row.cells.len();
     let cell = |DiagramCell { index, text, is_written, is_own }| {
         let class = match (is_own, is_written) {
             (true, _) => "cell written own",

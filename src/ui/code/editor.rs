@@ -50,7 +50,8 @@ pub fn Editor(
     let outcome = move || lab.outcome.get().filter(|_| !is_veiled.get() && lab.experiment.read().has_source());
     let wrapper = move || {
         let report = outcome()?.report.clone();
-        let (text, verb) = (report.wrapper.clone()?, if report.has_run() { "ran" } else { "were read" });
+        let text = report.wrapper.clone()?;
+        let verb = if report.has_run() { "ran" } else { "were read" };
         Some(view! {
             <div class="wrapper">
                 <p class="faint">{format!("These lines are not a whole kernel, so they {verb} as:")}</p>

@@ -93,7 +93,8 @@ fn paint(pen: &Pen, outcome: &Outcome) -> Option<()> {
     let summary = buffer.after.summary();
     let drawn =
         Drawn::new(&buffer.name, &buffer.after, summary, buffer.columns(None)).in_layout(buffer.layout, summary);
-    let (layout, viewport) = (drawn.layout()?, Viewport::filling(PICTURE_PX));
+    let layout = drawn.layout()?;
+    let viewport = Viewport::filling(PICTURE_PX);
     pen.begin(PICTURE_PX);
     drawn.paint(pen, &Frame { layout, viewport, camera: Camera::fitted(&layout, &viewport) });
     Some(())

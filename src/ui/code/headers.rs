@@ -14,7 +14,8 @@ pub fn HeaderTabs() -> impl IntoView {
     let Store { lab, open_header, .. } = *store();
     let names = Memo::new(move |_| Vec::from_iter(lab.headers.read().0.keys().cloned()));
     let tab = move |name: Option<String>| {
-        let (text, own) = (name.clone().unwrap_or("The kernel".into()), name.clone());
+        let text = name.clone().unwrap_or("The kernel".into());
+        let own = name.clone();
         view! { <Button class="code" pressed=Signal::derive(move || *open_header.read() == own) on_press=move || open_header.set(name.clone())>{text}</Button> }
     };
     // The kernel stays saved as it was, with the header.
@@ -47,7 +48,8 @@ pub fn HeaderTabs() -> impl IntoView {
 #[component]
 fn MissingHeader(name: String) -> impl IntoView {
     let Store { lab, open_header, .. } = *store();
-    let (name, complaint) = (StoredValue::new(name), RwSignal::new(""));
+    let name = StoredValue::new(name);
+    let complaint = RwSignal::new("");
     let on_files = move |files: Vec<File>| {
         let name = name.get_value();
         spawn_local(async move {

@@ -14,7 +14,8 @@ const FILLS: [(&str, &str); 3] = [("0", "All 0"), ("index", "0, 1, 2, …"), ("r
 
 #[component]
 pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
-    let (name, image) = (StoredValue::new(parameter.name.clone()), move || argument.spec().image.unwrap_or_default());
+    let name = StoredValue::new(parameter.name.clone());
+    let image = move || argument.spec().image.unwrap_or_default();
     let label = move |what: &str| format!("{what} of {}", name.read_value());
     // What was never typed goes on following the launch, and a file keeps its own size.
     let edit = move |edit: &dyn Fn(&mut ImageSpec)| {

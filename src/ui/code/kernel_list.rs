@@ -62,7 +62,8 @@ pub fn KernelList() -> impl IntoView {
 #[component]
 fn Entry(id: String) -> impl IntoView {
     let Store { lab, shelf, dialog, .. } = *store();
-    let (id, is_renaming) = (StoredValue::new(id), RwSignal::new(false));
+    let id = StoredValue::new(id);
+    let is_renaming = RwSignal::new(false);
     let kernel = move || shelf.get(&id.read_value()).unwrap_or_default();
     let open = move || {
         dialog.set(None);

@@ -38,8 +38,9 @@ pub fn NumbersField(
     #[prop(into)] values: Signal<Vec<Value>>,
     #[prop(into)] on_values: Callback<Vec<Value>>,
 ) -> impl IntoView {
-    let (unread, remark, others) =
-        (RwSignal::new(None::<String>), RwSignal::new(String::new()), RwSignal::new(Vec::new()));
+    let unread = RwSignal::new(None::<String>);
+    let remark = RwSignal::new(String::new());
+    let others = RwSignal::new(Vec::new());
     let lab = store().lab;
     let take = move |values: Vec<Value>| {
         unread.set(None);

@@ -22,7 +22,9 @@ pub fn Numbers(#[prop(into)] buffer: Signal<Option<Buffer>>) -> impl IntoView {
     let start = RwSignal::new(untrack(chosen).unwrap_or(0).saturating_sub(2));
     let last = move || buffer.get().map_or(0, |buffer| buffer.after.element_count().saturating_sub(1));
     let rows = move || {
-        let (buffer, first, chosen) = (buffer.get()?, start.get().min(last()), chosen());
+        let buffer = buffer.get()?;
+        let first = start.get().min(last());
+        let chosen = chosen();
         let row = |index: u32| {
             let name = buffer.passed_as.clone();
             view! {

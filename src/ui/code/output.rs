@@ -116,9 +116,11 @@ fn counterpart<'a>(own: &'a Buffer, all: &'a [Buffer]) -> &'a Buffer {
 #[component]
 pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
     let Store { lab, inspector, player, .. } = *store();
-    let (wanted, state) = (RwSignal::new(first.to_owned()), RwSignal::new(State::After));
+    let wanted = RwSignal::new(first.to_owned());
+    let state = RwSignal::new(State::After);
     // By buffer, how the visitor chose to see it and the row length that they typed. Then the one that the simulator last saw.
-    let (looks, typed_widths) = (RwSignal::new(BTreeMap::new()), RwSignal::new(BTreeMap::<String, String>::new()));
+    let looks = RwSignal::new(BTreeMap::new());
+    let typed_widths = RwSignal::new(BTreeMap::<String, String>::new());
     let seen_widths = RwSignal::new(BTreeMap::new());
     Effect::new(move || {
         lab.openings.track();
@@ -162,7 +164,8 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
         move || lab.output.get()?.results().iter().find(|own| Some(&own.name) == name.read().as_ref()).cloned();
     let is_before = Memo::new(move |_| state.get() == State::Before);
     let summed = Memo::new(move |_| {
-        let (buffer, frame) = (at_the_end()?, player.frame.get());
+        let buffer = at_the_end()?;
+        let frame = player.frame.get();
         let moving =
             frame.filter(|frame| frame.buffer == buffer.name).map(|frame| buffer.ending_as(frame.bytes.clone()));
         Some(Summed::new(moving.unwrap_or(buffer), is_before.get()))
@@ -186,7 +189,8 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
     };
     let columns = Memo::new(move |_| Some(columns_of(&at_the_end()?)));
     let drawn = Memo::new(move |_| {
-        let (summed, columns) = (summed.get()?, columns.get()?);
+        let summed = summed.get()?;
+        let columns = columns.get()?;
         if state.get() != State::Writes {
             return Some(summed.drawn(look.get(), columns));
         }
@@ -202,7 +206,8 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
         })
     });
     let in_view = move || {
-        let (summed, drawn) = (summed.get()?, drawn.get()?);
+        let summed = summed.get()?;
+        let drawn = drawn.get()?;
         Some(InView {
             name: summed.buffer.name.clone(),
             values: summed.values().clone(),

@@ -9,7 +9,8 @@ fn path(plot: &Plot, is_histogram: bool) -> String {
     let [low, high] = plot.up;
     let down = |value: f64| if high > low { 1.0 - (value - low) / (high - low) } else { 0.5 };
     let step = |(place, column): (usize, &Option<[f64; 2]>)| {
-        let (x, [least, most]) = (place as f64 + 0.5, column.map(|ends| ends.map(down))?);
+        let x = place as f64 + 0.5;
+        let [least, most] = column.map(|ends| ends.map(down))?;
         Some(match is_histogram {
             true => format!("M{} 1V{most:.4}h0.9V1z", x - 0.45),
             false if place > 0 && plot.columns[place - 1].is_some() => format!("L{x} {least:.4}V{most:.4}"),

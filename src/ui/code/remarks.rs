@@ -25,7 +25,8 @@ pub fn located(Problem { line, message, .. }: &Problem) -> String {
 }
 
 pub fn remarks_of(outcome: &Outcome) -> Vec<Remark> {
-    let (report, mut remarks) = (&outcome.report, Vec::<Remark>::new());
+    let report = &outcome.report;
+    let mut remarks = Vec::<Remark>::new();
     let mut add = |severity, label, line: u32, column, message: &str| {
         // The compiler's errors come first, with their columns, and the verdict repeats them.
         if line > 0 && remarks.iter().all(|known| known.message != report.headers.say(message) || known.line != line) {

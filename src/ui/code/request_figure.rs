@@ -54,10 +54,12 @@ fn row(count: usize, y: u32, is_drawn: impl Fn(usize) -> bool) -> String {
 
 #[component]
 pub fn RequestFigure(site: CostSite, rating: Rating, model: CostModel) -> impl IntoView {
-    let ((cells, count, caption), lanes) = (targets(&site, model), model.width as usize);
+    let (cells, count, caption) = targets(&site, model);
+    let lanes = model.width as usize;
     let middle = |cell: usize, of: usize| (cell as f64 + 0.5) * WIDTH / of as f64;
     let curve = |(lane, cell): (usize, &Option<usize>)| {
-        let (from, to) = (middle(lane, lanes), middle((*cell)?, count));
+        let from = middle(lane, lanes);
+        let to = middle((*cell)?, count);
         Some(format!("M{from:.1} 17C{from:.1} 62 {to:.1} 46 {to:.1} 91"))
     };
     let paths = [

@@ -67,8 +67,10 @@ pub fn Results(
     };
     let alarm = move || {
         let output = shown().filter(|_| tab.get() != Tab::Bugs)?;
-        let (findings, count) = (&output.report.run.findings, bug_count(&output)?);
-        let (first, noun) = (findings.first()?, if findings.len() == 1 { "bug" } else { "bugs" });
+        let findings = &output.report.run.findings;
+        let count = bug_count(&output)?;
+        let first = findings.first()?;
+        let noun = if findings.len() == 1 { "bug" } else { "bugs" };
         let more = if findings.len() > 1 { ", and more" } else { "" };
         let text = lab.with_file_names(&format!("{}, on line {}{more}. ", title_of(first), first.line));
         Some(view! {
@@ -107,7 +109,8 @@ pub fn Results(
 
 #[component]
 fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
-    let (lab, report) = (store().lab, &output.report);
+    let lab = store().lab;
+    let report = &output.report;
     let place = match &report.not_on_gpu {
         Some(reason) => format!(" It ran on the simulator. {} ", located(reason)),
         None if untrack(|| lab.connection.adapter()).is_some_and(|adapter| adapter.software) => {

@@ -10,8 +10,8 @@ use crate::ui::widgets::{Button, Slider};
 pub fn Rounds() -> impl IntoView {
     let player = store().player;
     let position = Memo::new(move |_| player.position());
-    let (rounds, repeat) =
-        (move || position.get().map_or(1, |own| own.0), move || position.get().map_or(1, |own| own.1));
+    let rounds = move || position.get().map_or(1, |own| own.0);
+    let repeat = move || position.get().map_or(1, |own| own.1);
     let toggle = move || if player.is_playing.get_untracked() { player.show(untrack(rounds)) } else { player.play() };
     on_cleanup(move || player.is_playing.set(false));
     view! {

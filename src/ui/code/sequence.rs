@@ -70,7 +70,8 @@ pub fn SequenceBar() -> impl IntoView {
         Memo::new(move |_| lab.experiment.with(|own| (own.shown_among(own.entries().len()), own.entries().len())));
     let move_earlier = move || {
         lab.change(true, |experiment| {
-            let (mut entries, (shown, _)) = (experiment.entries(), place.get_untracked());
+            let mut entries = experiment.entries();
+            let (shown, _) = place.get_untracked();
             entries.swap(shown - 1, shown);
             experiment.set_entries(&entries, shown - 1);
         });

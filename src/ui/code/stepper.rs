@@ -52,7 +52,8 @@ impl Position {
     }
 
     fn sentence(&self) -> String {
-        let (Found { output, focus, inspection }, &Moment { line, stop, .. }) = (&*self.found, self.now());
+        let Found { output, focus, inspection } = &*self.found;
+        let &Moment { line, stop, .. } = self.now();
         let Terms { item: noun, group, .. } = output.report.language.terms();
         let item = format!("{} «global:{}»", capitalised(noun), output.id_text(focus.item));
         let wait = format!("waits for its {group} at barrier {}, on line {line}", self.barriers_passed() + 1);
@@ -96,7 +97,8 @@ fn listed(inspection: &Inspection, spots: &[&Spot]) -> String {
 #[component]
 pub fn Stepper() -> impl IntoView {
     let Store { lab, inspector, .. } = *store();
-    let (wants_lines, wanted) = (RwSignal::new(None::<bool>), RwSignal::new(0));
+    let wants_lines = RwSignal::new(None::<bool>);
+    let wanted = RwSignal::new(0);
     Effect::new(move || {
         lab.output.track();
         wanted.set(0);
@@ -114,10 +116,8 @@ pub fn Stepper() -> impl IntoView {
             inspector.line.set(position.line());
         }
     });
-    let (place, last) = (
-        move || position.get().map_or(0, |own| own.place as u32),
-        move || position.get().map_or(0, |own| own.stops.len() as u32 - 1),
-    );
+    let place = move || position.get().map_or(0, |own| own.place as u32);
+    let last = move || position.get().map_or(0, |own| own.stops.len() as u32 - 1);
     let go = move |to: u32| {
         if let Some(moment) = position.get().and_then(|own| own.stops.get(to as usize).copied()) {
             wanted.set(moment);

@@ -15,14 +15,16 @@ pub fn SweepChart(sweep: Sweep, null_local: Option<Sizes>, dim: usize) -> impl I
         return view! { <p class="finding-line"><b>"Too slow to time:"</b> " one launch would stall the screen. Try a smaller one."</p> }.into_any();
     };
     let width = untrack(|| cost_model(&lab.experiment.read())).unwrap_or_default().width;
-    let (name, chosen) = (move |local: Sizes| shape(&local[..dim]), RwSignal::new(null_local.unwrap_or(worst)));
+    let name = move |local: Sizes| shape(&local[..dim]);
+    let chosen = RwSignal::new(null_local.unwrap_or(worst));
     let set = move |local: Sizes| lab.regroup(&local[..dim]);
     // Times differ a hundredfold, so the scale is one of ratios.
     let share = |ms: f64| {
         if worst_ms > best_ms && best_ms > 0.0 { (ms / best_ms).ln() / (worst_ms / best_ms).ln() } else { 0.0 }
     };
     let cell = |SweptSize { local, time }: &SweptSize| {
-        let (local, ms) = (*local, time.as_ref().ok().map(|spread| spread.median));
+        let local = *local;
+        let ms = time.as_ref().ok().map(|spread| spread.median);
         let flags = [
             (ms.is_none(), "untimed"),
             (local == best, "best"),

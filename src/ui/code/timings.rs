@@ -107,7 +107,8 @@ fn Baseline(may_be_dropped: bool) -> impl IntoView {
 fn Times(goal: Goal, timing: Timing) -> impl IntoView {
     let is_software = timing.times.as_ref().is_some_and(|times| times.software);
     let stored = timing.source.as_ref().map(|source| format!("A stored run, not your GPU: {source}"));
-    let (size, method) = (format!("At a global size of {}.", shape(&timing.size)), timing.method());
+    let size = format!("At a global size of {}.", shape(&timing.size));
+    let method = timing.method();
     let figure = match Sweep::of(&timing).filter(|_| goal == Goal::Sweep) {
         Some(sweep) => view! { <SweepChart sweep null_local=timing.null_local dim=timing.size.len() /> }.into_any(),
         None => view! { <Bars timing /> }.into_any(),

@@ -46,7 +46,8 @@ fn kinds(
     kind_of: fn(&Visit) -> (Verb, u32),
     name_of: &dyn Fn(&Visit) -> String,
 ) -> Vec<Vec<(String, Visit)>> {
-    let (mut kinds, mut seen) = (Vec::<Vec<(String, Visit)>>::new(), std::collections::BTreeSet::new());
+    let mut kinds = Vec::<Vec<(String, Visit)>>::new();
+    let mut seen = std::collections::BTreeSet::new();
     for visit in visits {
         let place = kinds.iter().position(|kind| kind_of(&kind[0].1) == kind_of(visit)).unwrap_or(kinds.len());
         kinds.resize(kinds.len().max(place + 1), Vec::new());
@@ -67,7 +68,8 @@ fn Clause(words: String, named: Vec<(String, Visit)>, on_choose: Callback<Visit>
 }
 
 fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoView + use<>> {
-    let (lab, (name, index)) = (store().lab, focus.element.as_ref()?);
+    let lab = store().lab;
+    let (name, index) = focus.element.as_ref()?;
     let terms = output.report.language.terms();
     let on_choose = Callback::new(move |visit: Visit| lab.select_id(visit.item));
     let kinds = kinds(&inspection.of_element, |visit| (visit.verb, visit.line), &|visit| output.id_text(visit.item));
@@ -78,8 +80,8 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
     };
     let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
         let Visit { verb, line, .. } = named[0].1;
-        let (start, done) =
-            (if place > 0 { ";" } else { " is" }, ["read", "written", "updated atomically"][verb as usize]);
+        let start = if place > 0 { ";" } else { " is" };
+        let done = ["read", "written", "updated atomically"][verb as usize];
         let words =
             format!("{start} {done} on line {line} by {} ", terms.say(if named.len() > 1 { "items" } else { "item" }));
         view! { <Clause words=lab.with_file_names(&words) named on_choose /> }
@@ -94,7 +96,8 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
 }
 
 fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<> {
-    let (inspector, terms) = (store().inspector, output.report.language.terms());
+    let inspector = store().inspector;
+    let terms = output.report.language.terms();
     let names = Vec::from_iter(inspection.regions.iter().map(|region| region.name.clone()));
     let kinds = kinds(&inspection.by_item, |visit| (visit.verb, 0), &|visit| {
         format!("{}[{}]", names[visit.region], visit.index)

@@ -23,7 +23,8 @@ const LISTINGS: [(&str, CodeWriter); 4] = [
 
 #[component]
 pub fn AsCode() -> impl IntoView {
-    let (lab, chosen) = (store().lab, RwSignal::new(0));
+    let lab = store().lab;
+    let chosen = RwSignal::new(0);
     let text = Signal::derive(move || {
         LISTINGS[chosen.get()].1(lab).unwrap_or("// There is code once the launch is valid.".into())
     });

@@ -84,7 +84,8 @@ fn uneven_way(lab: &Lab) -> usize {
 
 #[component]
 pub fn UnevenChoice() -> impl IntoView {
-    let (lab, label) = (store().lab, "If local does not divide global");
+    let lab = store().lab;
+    let label = "If local does not divide global";
     let on_choose = move |place: usize| {
         lab.change(true, |experiment| {
             experiment.set(Key::Fit, UNEVEN_WAYS[place].1.key());
@@ -107,7 +108,8 @@ fn null_launch(lab: &Lab) -> Option<Launch> {
 /// What a driver's model picks for NULL.
 #[component]
 fn NullChoice() -> impl IntoView {
-    let (lab, is_open) = (store().lab, RwSignal::new(false));
+    let lab = store().lab;
+    let is_open = RwSignal::new(false);
     let driver = move || null_launch(lab).map_or(Driver::Nvidia, |launch| launch.driver);
     let pick = move |driver: Driver| {
         let plan = || Plan::new(&Launch { driver, ..null_launch(lab)? }, &lab.limits()?).ok();

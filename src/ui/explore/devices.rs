@@ -48,7 +48,8 @@ pub fn DeviceSelect(#[prop(optional)] class: &'static str) -> impl IntoView {
         links
     };
     let on_choose = move |place: usize| {
-        let (chosen, left) = (Experiment::from_link(&links()[place]), device_link(&lab.experiment.read()));
+        let chosen = Experiment::from_link(&links()[place]);
+        let left = device_link(&lab.experiment.read());
         let keys =
             if left.is_some() || device_link(&chosen).is_some() { &Key::OF_PASTED_DEVICE[..] } else { &Key::OF_DEVICE };
         // Limits that were typed, or came in a link, stay in the menu.

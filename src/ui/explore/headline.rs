@@ -120,7 +120,8 @@ pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl 
 
 #[component]
 fn EvidenceLine(squares: &'static str, evidence: Evidence) -> impl IntoView {
-    let (lab, (truth, words)) = (store().lab, evidence.words());
+    let lab = store().lab;
+    let (truth, words) = evidence.words();
     let first_wrong = if let Evidence::Recorded { first_wrong, .. } = evidence { first_wrong } else { None };
     let show = |position| view! { <Button class="link" on_press=move || lab.select(position)>"Show the first that does not"</Button> };
     view! {

@@ -56,10 +56,14 @@ fn far_out_note(Frame { layout, camera, .. }: &Frame) -> String {
 
 fn entries(lab: &'static Lab, trace: &Trace, asked: Colouring) -> impl IntoView + use<> {
     let shading = Shading::new(trace, asked);
-    let (colouring, [low, high], truth) = (shading.colouring, shading.ends(), shading.truth());
+    let colouring = shading.colouring;
+    let [low, high] = shading.ends();
+    let truth = shading.truth();
     let colours = if shading.is_flat() { vec![ramp(colouring)[0]; 2] } else { ramp(colouring).into() };
     let own_mark = (truth != trace.id_truth()).then(|| view! { " " <Mark truth /> });
-    let (padding, idle, lanes_truth) = (trace.range.padding_count(), trace.idle_lanes(), trace.subgroup_truth());
+    let padding = trace.range.padding_count();
+    let idle = trace.idle_lanes();
+    let lanes_truth = trace.subgroup_truth();
     let show_lanes = move || lab.set(Key::Colour, Colouring::Subgroup.key());
     let idle = (idle > 0).then(|| {
         view! {

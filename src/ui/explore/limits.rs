@@ -16,7 +16,8 @@ use crate::ui::widgets::{Link, Mark, Said};
 const GROUPS_ROW: usize = 4;
 
 pub fn limit_rows(lab: &Lab) -> Vec<LimitRow> {
-    let (settings, plan) = (lab.settings(), lab.plan());
+    let settings = lab.settings();
+    let plan = lab.plan();
     let asked = || {
         let launch = settings.as_ref()?.launch;
         launch.local.map(|local| per_axis(|axis| if axis < launch.axes() { local[axis] } else { 1 }))

@@ -12,7 +12,8 @@ use crate::ui::widgets::{Mark, Select, SettingField};
 /// Without `may_be_none`, the last card stands in where none is chosen.
 #[component]
 pub fn CardSelect(#[prop(optional)] may_be_none: bool) -> impl IntoView {
-    let (lab, first) = (store().lab, usize::from(may_be_none));
+    let lab = store().lab;
+    let first = usize::from(may_be_none);
     let names = CARDS.map(|card| format!("As many groups as fit on the {}", card.name));
     let options = Vec::from_iter(may_be_none.then(|| "One group to a unit".into()).into_iter().chain(names));
     let chosen = move || {
@@ -70,7 +71,9 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
         Ok(occupancy) => occupancy,
         Err(cause) => return view! { <p class="wrong">{cause}</p> }.into_any(),
     };
-    let (groups, binding, name) = (occupancy.groups(), occupancy.binding_limits(), occupancy.card.name);
+    let groups = occupancy.groups();
+    let binding = occupancy.binding_limits();
+    let name = occupancy.card.name;
     let limits = joined(binding.iter().map(|limit| limit.name().to_lowercase()), " and ");
     let finding = match groups {
         _ if is_question => format!("What one unit of the {name} has, and what a group needs:"),

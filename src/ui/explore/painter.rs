@@ -32,7 +32,8 @@ impl Painter {
         self.raster.update(trace, shading, layout, camera, viewport);
         let marks = Marks::new(trace, shading, layout, camera, viewport, selected, marked);
 
-        let (pen, area) = (&self.pen, self.raster.rect_px(camera));
+        let pen = &self.pen;
+        let area = self.raster.rect_px(camera);
         pen.context.save();
         pen.context.begin_path();
         pen.context.rect(viewport.corner_px[0], viewport.corner_px[1], viewport.size_px[0], viewport.size_px[1]);
@@ -55,7 +56,8 @@ impl Painter {
         colour: &str,
         thickness: f64,
     ) {
-        let (context, start) = (&self.pen.context, |at: f64| at.round() - (thickness / 2.0).floor());
+        let context = &self.pen.context;
+        let start = |at: f64| at.round() - (thickness / 2.0).floor();
         context.set_fill_style_str(colour);
         vertical.iter().for_each(|&x| context.fill_rect(start(x), top, thickness, height.ceil()));
         horizontal.iter().for_each(|&y| context.fill_rect(left, start(y), width.ceil(), thickness));
@@ -125,7 +127,8 @@ impl Painter {
         self.pen.stroke(&palette.faint, 1.0);
         context.begin_path();
         for &[x, y, width, height] in &marks.idle_lanes {
-            let (centre, radius) = ([x + width / 2.0, y + height / 2.0], (width / 5.0).min(6.0));
+            let centre = [x + width / 2.0, y + height / 2.0];
+            let radius = (width / 5.0).min(6.0);
             context.move_to(centre[0] + radius, centre[1]);
             let _ = context.arc(centre[0], centre[1], radius, 0.0, std::f64::consts::TAU);
         }
@@ -133,7 +136,8 @@ impl Painter {
     }
 
     fn highlights(&self, marks: &Marks) {
-        let (pen, palette) = (&self.pen, &self.pen.palette);
+        let pen = &self.pen;
+        let palette = &self.pen.palette;
         pen.outline(&marks.later_enqueues, &palette.faint, 2.0, 2.0);
         if marks.group_panels.is_empty() {
             pen.outline(marks.selected_group.as_slice(), &palette.group, 2.0, 2.0);
@@ -146,8 +150,10 @@ impl Painter {
     }
 
     fn axes(&self, marks: &Marks) {
-        let (pen, palette) = (&self.pen, &self.pen.palette);
-        let (numerals, words) = (format!("12px {}", palette.mono), format!("12px {}", palette.sans));
+        let pen = &self.pen;
+        let palette = &self.pen.palette;
+        let numerals = format!("12px {}", palette.mono);
+        let words = format!("12px {}", palette.sans);
         let [across, down] = &marks.axis_titles;
         pen.labels(&marks.ticks[0], &palette.faint, "center", &numerals);
         pen.labels(&marks.ticks[1], &palette.faint, "right", &numerals);

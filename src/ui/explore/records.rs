@@ -73,7 +73,10 @@ fn page(trace: &Trace, start: u32, selected: u32) -> impl IntoView + use<> {
 
 #[component]
 fn Record(index: u32, item: Item, dim: usize, is_selected: bool) -> impl IntoView {
-    let (lab, ids, lane, id) = (store().lab, item.record.ids, item.record.lane, |id: Ids| point(&id[..dim]));
+    let lab = store().lab;
+    let ids = item.record.ids;
+    let lane = item.record.lane;
+    let id = |id: Ids| point(&id[..dim]);
     let mut cells = vec![
         ("global", id(item.global_id)),
         ("group", id(ids.group)),
@@ -115,7 +118,9 @@ fn position_of(trace: Option<&Trace>, typed: &str) -> Result<Ids, String> {
 
 #[component]
 fn GoTo() -> impl IntoView {
-    let (lab, typed, complaint) = (store().lab, RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let lab = store().lab;
+    let typed = RwSignal::new(String::new());
+    let complaint = RwSignal::new(String::new());
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let found = position_of(lab.trace.read().as_ref(), &typed.read());

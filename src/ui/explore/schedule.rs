@@ -27,10 +27,12 @@ pub fn ScheduleModel(
     is_question: Option<Signal<bool>>,
 ) -> impl IntoView {
     let model = store().model;
-    let (in_lesson, is_question) = (is_question.is_some(), Memo::new(move |_| is_question.get().unwrap_or(false)));
+    let in_lesson = is_question.is_some();
+    let is_question = Memo::new(move |_| is_question.get().unwrap_or(false));
     // Moment 0 has every group queued, moment n is wave n, and the one after the last has all done.
     let end = move || model.schedule.read().as_ref().map_or(0, |schedule| schedule.wave_count() + 1);
-    let (wanted, playing) = (RwSignal::new(1_u32), RwSignal::new(false));
+    let wanted = RwSignal::new(1_u32);
+    let playing = RwSignal::new(false);
     let moment = move || if is_question.get() { 0 } else { wanted.get().min(end()) };
     let go = move |to: u32| {
         playing.set(false);
@@ -63,7 +65,8 @@ pub fn ScheduleModel(
         playing.update(|playing| *playing = !*playing);
     };
     let overall = move || {
-        let (hardware, schedule) = (model.hardware.get().ok()?, model.schedule.get()?);
+        let hardware = model.hardware.get().ok()?;
+        let schedule = model.schedule.get()?;
         Some(
             view! { {overall(&schedule, model.groups_on_a_unit(), &hardware.origin)} " " <Mark truth=Truth::Modelled /> },
         )
@@ -101,7 +104,9 @@ fn UnitChoice() -> impl IntoView {
 }
 
 fn overall(schedule: &Schedule, on_a_unit: u32, origin: &str) -> String {
-    let (total, last, units) = (schedule.group_count(), schedule.last_wave_groups(), schedule.units / on_a_unit.max(1));
+    let total = schedule.group_count();
+    let last = schedule.last_wave_groups();
+    let units = schedule.units / on_a_unit.max(1);
     let (held, ending) = match on_a_unit {
         1 => ("one group".into(), format!("keeps {last} busy and leaves {} idle", units - last)),
         _ => {
@@ -119,10 +124,11 @@ fn overall(schedule: &Schedule, on_a_unit: u32, origin: &str) -> String {
 
 #[component]
 fn Wave(schedule: Schedule, on_a_unit: u32, moment: u32) -> impl IntoView {
-    let (units, waves) = (schedule.units / on_a_unit.max(1), schedule.wave_count());
+    let units = schedule.units / on_a_unit.max(1);
+    let waves = schedule.wave_count();
     let (done, running) = moment.checked_sub(1).map_or((0, Vec::new()), |wave| schedule.wave(wave));
-    let (busy, idle_lanes) =
-        (running.len() as u32, running.iter().map(|group| schedule.idle_lanes(group)).sum::<u32>());
+    let busy = running.len() as u32;
+    let idle_lanes = running.iter().map(|group| schedule.idle_lanes(group)).sum::<u32>();
     let waiting = schedule.group_count() - done - busy;
     let now = match moment {
         0 => format!("The chip has {}.", counted(units, "compute unit")),
@@ -171,7 +177,8 @@ fn Wave(schedule: Schedule, on_a_unit: u32, moment: u32) -> impl IntoView {
 
 /// The last subgroup, which has the idle lanes, is always among those drawn.
 fn subgroup_bars(schedule: &Schedule, group: &Group) -> impl IntoView + use<> {
-    let (count, idle) = (schedule.subgroups(group), schedule.idle_lanes(group));
+    let count = schedule.subgroups(group);
+    let idle = schedule.idle_lanes(group);
     let drawn = count.min(MOST_SUBGROUPS_DRAWN);
     let bar = |number: u32| {
         let used = if number + 1 == drawn { schedule.width - idle } else { schedule.width };

@@ -35,8 +35,10 @@ pub fn Selection() -> impl IntoView {
 }
 
 fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<impl IntoView + use<>> {
-    let (item, dim) = (trace.item_at(position)?, trace.range.dim());
-    let (ids, offset) = (item.record.ids, trace.range.parts[item.enqueue].offset);
+    let item = trace.item_at(position)?;
+    let dim = trace.range.dim();
+    let ids = item.record.ids;
+    let offset = trace.range.parts[item.enqueue].offset;
     let mut title = match asked.filter(|&id| trace.range.position_of_id(id).is_none()) {
         Some(id) => format!("Shown in place of item {}, which this launch lacks", point(&id[..dim])),
         None => "Selected work-item".into(),
@@ -83,7 +85,8 @@ fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<i
 fn disagreement(trace: &Trace, position: Ids) -> Option<String> {
     let item = trace.item_at(position).filter(|item| !item.agrees)?;
     let (enqueue, within) = trace.range.locate(position)?;
-    let (part, dim) = (&trace.range.parts[enqueue], trace.range.dim());
+    let part = &trace.range.parts[enqueue];
+    let dim = trace.range.dim();
     let expected = part.item(within);
     let fault = if item.record.intact { "This record is wrong." } else { "This record is missing, or out of range." };
     let [global, group, local] =

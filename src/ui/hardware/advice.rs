@@ -54,7 +54,8 @@ fn words(trouble: &Trouble) -> (&'static str, String) {
 
 #[component]
 pub fn Advice(trouble: Trouble) -> impl IntoView {
-    let (connection, (cause, remedy)) = (store().lab.connection, words(&trouble));
+    let connection = store().lab.connection;
+    let (cause, remedy) = words(&trouble);
     let may_pass = !matches!(trouble, Trouble::InsecureAddress | Trouble::NoWebGpu);
     view! {
         <b>{cause}</b>

@@ -12,8 +12,8 @@ pub fn Chart(study: Study, report: Option<Measurement>) -> impl IntoView {
     let points = Vec::from_iter(
         report.iter().flat_map(|report| &report.points).filter_map(|point| Some((point.x, point.spread()?))),
     );
-    let (period, is_finished) =
-        (report.as_ref().and_then(Measurement::period), report.as_ref().is_some_and(Measurement::is_finished));
+    let period = report.as_ref().and_then(Measurement::period);
+    let is_finished = report.as_ref().is_some_and(Measurement::is_finished);
     match study {
         Study::Waves => {
             view! { <Scatter points period class="chart group" varied="the number of groups" /> }.into_any()
@@ -39,8 +39,12 @@ fn Scatter(
 ) -> impl IntoView {
     let widest = f64::from(points.iter().map(|(x, _)| *x).max().unwrap_or(0).max(4)) * 1.03;
     let slowest = points.iter().map(|(_, time)| time.high).fold(1e-3, f64::max) * 1.08;
-    let (across, up) = (|x: f64| (x / widest * 1e3) as u32, |ms: f64| (ms / slowest * 1e3) as u32);
-    let (mut rules, mut dots, mut whiskers, mut labels) = (String::new(), String::new(), String::new(), Vec::new());
+    let across = |x: f64| (x / widest * 1e3) as u32;
+    let up = |ms: f64| (ms / slowest * 1e3) as u32;
+    let mut rules = String::new();
+    let mut dots = String::new();
+    let mut whiskers = String::new();
+    let mut labels = Vec::new();
     if !points.is_empty() {
         // With a staircase, the vertical rules fall on its steps.
         let step = period.map_or(tick_step(widest, 1.0), |period| {

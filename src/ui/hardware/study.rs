@@ -21,8 +21,8 @@ pub fn StudyCard(study: Study) -> impl IntoView {
             "If groups do not fit the size evenly, is it faster to let the driver choose, to round up, or to launch twice?",
         ),
     };
-    let (is_running, has_gpu) =
-        (move || studies.running.get() == Some(study), move || lab.connection.trouble().is_none());
+    let is_running = move || studies.running.get() == Some(study);
+    let has_gpu = move || lab.connection.trouble().is_none();
     let is_outdated = move || studies.is_outdated(study) && !is_running();
     let action = move || match (is_running(), is_outdated()) {
         (true, _) => "Cancel",

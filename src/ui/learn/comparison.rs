@@ -86,7 +86,8 @@ fn wrong_elements<'a>(own: &'a Values, right: &'a Values, tolerance: f64) -> imp
 #[component]
 pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     let lab = store().lab;
-    let (simulated, attempts) = (RwSignal::new(None::<Result<Shared<Outcome>, String>>), RwSignal::new(0));
+    let simulated = RwSignal::new(None::<Result<Shared<Outcome>, String>>);
+    let attempts = RwSignal::new(0);
     let own_version = move || exercise.closest_to(lab.language());
     let reference = Memo::new(move |_| {
         let mut experiment =
@@ -123,7 +124,8 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     let drawn = move |is_own: bool| {
         Memo::new(move |_| {
             let (right, own) = pair()?;
-            let (name, basis) = (own.as_ref().map_or("", |own| &own.passed_as), right.values.summary());
+            let name = own.as_ref().map_or("", |own| &own.passed_as);
+            let basis = right.values.summary();
             let values = if is_own { &own.as_ref()?.after } else { &right.values };
             let wrong =
                 Vec::from_iter(wrong_elements(values, &right.values, exercise.rubric.tolerance).take(MOST_MARKED + 1));
@@ -135,7 +137,8 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     };
     let verdict = move || {
         let (right, own) = pair()?;
-        let (own, total) = (own.filter(|_| !lab.looks_stale())?, counted(right.values.element_count(), "element"));
+        let own = own.filter(|_| !lab.looks_stale())?;
+        let total = counted(right.values.element_count(), "element");
         Some(match wrong_elements(&own.after, &right.values, exercise.rubric.tolerance).count() as u32 {
             _ if !own.has_changed && right.has_changed => format!(
                 "Your kernel has not changed “{}” yet. It should come to look like the expected picture.",

@@ -24,7 +24,8 @@ pub fn ExerciseScreen(course: &'static Course, place: usize) -> impl IntoView {
     let store = store();
     let Store { lab, ledger, .. } = *store;
     let exercise = &course.exercises[place];
-    let (activity, grading) = (Activity::Exercise(place), RwSignal::new(None::<Grading>));
+    let activity = Activity::Exercise(place);
+    let grading = RwSignal::new(None::<Grading>);
     let language = Memo::new(move |_| lab.language());
     let own = move || exercise.closest_to(language.get());
     let shown_hints = move || ledger.work.read().hints(&course.saved_name(&exercise.name)).min(own().hints.len());
@@ -80,8 +81,8 @@ fn LanguageChoice(course: &'static Course, exercise: &'static Exercise) -> impl 
     let lab = store().lab;
     let offered =
         Vec::from_iter(Language::ALL.into_iter().filter(|&language| exercise.in_language(language).is_some()));
-    let (options, offered) =
-        (Vec::from_iter(offered.iter().map(|language| language.name().to_owned())), StoredValue::new(offered));
+    let options = Vec::from_iter(offered.iter().map(|language| language.name().to_owned()));
+    let offered = StoredValue::new(offered);
     let on_choose = move |place: usize| {
         let mut experiment = course.link_to_exercise(&exercise.name);
         experiment.set(Key::Language, offered.read_value()[place].key());
@@ -97,7 +98,8 @@ fn check(
     exercise: &'static Exercise,
     grading: RwSignal<Option<Grading>>,
 ) {
-    let (lab, source) = (store.lab, store.lab.source());
+    let lab = store.lab;
+    let source = store.lab.source();
     grading.set(Some((source.clone(), None)));
     spawn_local(async move {
         let grades = lab.errands().grade(exercise.rubric_for(&source), &source).await;

@@ -16,8 +16,10 @@ use crate::ui::widgets::{Button, Fold, Listing, SizeField};
 
 #[component]
 pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>) -> impl IntoView {
-    let (lab, step) = (store().lab, course.step(place));
-    let (veiled, has_kernel) = (move || is_veiled.get(), step.setup.contains_key(&Key::Source));
+    let lab = store().lab;
+    let step = course.step(place);
+    let veiled = move || is_veiled.get();
+    let has_kernel = step.setup.contains_key(&Key::Source);
     let (tab, buffer) = match &step.probe {
         Probe::Element { buffer, .. } => (Tab::Output, buffer.as_str()),
         _ => (Tab::Bugs, ""),
@@ -81,7 +83,8 @@ fn Rival(step: &'static LessonStep) -> impl IntoView {
 
 #[component]
 fn StepControls(course: &'static Course, place: Place, is_veiled: Signal<bool>) -> impl IntoView {
-    let (lab, step) = (store().lab, course.step(place));
+    let lab = store().lab;
+    let step = course.step(place);
     let has_kernel = step.setup.contains_key(&Key::Source);
     let extent = course.experiment_at(place).extent_key();
     // A field must not show the answer, nor a term that the reader has not met.

@@ -14,7 +14,8 @@ const NAME: &str = "ndrange-lab.name";
 
 /// The last answer that passes, or else the last of all. A student may have played with a solution since.
 async fn best_answer(Store { lab, shelf, .. }: &Store, course: &Course, exercise: &Exercise) -> Mark {
-    let (engine, mut last) = (lab.teaching(), None);
+    let engine = lab.teaching();
+    let mut last = None;
     for answer in untrack(|| shelf.answers(course, &exercise.name)) {
         let mark = Mark::of(exercise, Some(&answer.source()), &*engine).await;
         if mark.is_solved() {
@@ -27,9 +28,11 @@ async fn best_answer(Store { lab, shelf, .. }: &Store, course: &Course, exercise
 
 #[component]
 pub fn HandInPage(course: &'static Course) -> impl IntoView {
-    let (store, exercises) = (store(), StoredValue::new(course.exercises_in_order()));
-    let (name, marks, news) =
-        (RwSignal::new(storage::get(NAME).unwrap_or_default()), RwSignal::new(Vec::<Mark>::new()), RwSignal::new(None));
+    let store = store();
+    let exercises = StoredValue::new(course.exercises_in_order());
+    let name = RwSignal::new(storage::get(NAME).unwrap_or_default());
+    let marks = RwSignal::new(Vec::<Mark>::new());
+    let news = RwSignal::new(None);
     spawn_local(async move {
         for exercise in exercises.get_value() {
             let mark = best_answer(store, course, exercise).await;

@@ -17,10 +17,14 @@ fn title_of(saved: &SavedCourse) -> String {
 #[component]
 pub fn OtherCourses(course: &'static Course) -> impl IntoView {
     let Store { content, courses, .. } = *store();
-    let (built_in, removed) = (&content.course, RwSignal::new(Vec::<SavedCourse>::new()));
+    let built_in = &content.course;
+    let removed = RwSignal::new(Vec::<SavedCourse>::new());
     let entry = move |saved: SavedCourse| {
-        let (title, description, to) = (title_of(&saved), description_of(&saved), saved.keys().in_view(View::Learn));
-        let (label, is_open) = (format!("Remove {title}"), saved.keys() == course.keys);
+        let title = title_of(&saved);
+        let description = description_of(&saved);
+        let to = saved.keys().in_view(View::Learn);
+        let label = format!("Remove {title}");
+        let is_open = saved.keys() == course.keys;
         let remove = move || {
             courses.remove(&saved.id);
             removed.write().push(saved.clone());

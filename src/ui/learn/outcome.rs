@@ -23,13 +23,16 @@ fn read_answer(
         Figure::Study(study) => Some(studies.report(study)?),
         _ => None,
     };
-    let (verdict, schedule, selected) = (lab.verdict.get()?, model.schedule.get(), lab.selected.get());
-    let (fresh, trace) = (lab.fresh.get(), lab.trace.read());
+    let verdict = lab.verdict.get()?;
+    let schedule = model.schedule.get();
+    let selected = lab.selected.get();
+    let fresh = lab.fresh.get();
+    let trace = lab.trace.read();
     // The question is about the step's own item, wherever the visitor has clicked since.
     let asked_about = Reading::of(&course.experiment_at(place)).item;
     let position = |trace: &Trace| asked_about.map_or(selected, |id| trace.range.position_of_id(id));
-    let (profile, timing) =
-        (costs.own.current().and_then(Result::ok), stopwatch.result().and_then(|(_, result)| result.ok()));
+    let profile = costs.own.current().and_then(Result::ok);
+    let timing = stopwatch.result().and_then(|(_, result)| result.ok());
     let output = lab.fresh_output();
     step.probe.answer(&Evidence {
         verdict: &verdict,
@@ -93,8 +96,9 @@ pub fn StepOutcome(
     let Store { lab, learner, ledger, studies, costs, stopwatch, .. } = *store;
     let step = course.step(place);
     let answers = Memo::new(move |last: Option<&Answers>| {
-        let (answer, is_changed, last) =
-            (read_answer(store, course, place), is_changed(lab, course, place), last.cloned().unwrap_or_default());
+        let answer = read_answer(store, course, place);
+        let is_changed = is_changed(lab, course, place);
+        let last = last.cloned().unwrap_or_default();
         let is_timed = step.show.is_timed();
         match last.first.clone() {
             _ if (!lab.is_settled() || (step.show == Figure::Counts && costs.own.is_pending()))

@@ -88,7 +88,8 @@ fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
     let ledger = store().ledger;
     let open =
         Vec::from_iter(unit.activities.iter().filter(|&&activity| !untrack(|| ledger.is_done(course, activity))));
-    let (total, resume) = (unit.activities.len(), **open.first().unwrap_or(&&unit.activities[0]));
+    let total = unit.activities.len();
+    let resume = **open.first().unwrap_or(&&unit.activities[0]);
     let progress = move || match unit.activities.iter().filter(|&&activity| ledger.is_done(course, activity)).count() {
         0 => String::new(),
         done if done == total => "✓ done".into(),

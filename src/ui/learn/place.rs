@@ -17,7 +17,8 @@ pub fn Learn() -> impl IntoView {
     let Store { lab, learner, .. } = *store();
     let screen = move || {
         scroll_to_top();
-        let (course, screen) = (lab.course.get_untracked(), learner.screen.get_untracked().1);
+        let course = lab.course.get_untracked();
+        let screen = learner.screen.get_untracked().1;
         match (lab.absence.get_untracked(), screen) {
             (Some(absence), _) => view! { <AbsentCourse absence /> }.into_any(),
             (_, Screen::Activity(Activity::Step(place))) => view! { <StepScreen course place /> }.into_any(),

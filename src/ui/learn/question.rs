@@ -43,7 +43,8 @@ impl Block {
 
 /// The blocks, and a word on what is to be found.
 fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
-    let (Launch { global, local, fit, .. }, dim) = (lab.settings()?.launch, lab.reading().dim.clamp(1, 3) as usize);
+    let Launch { global, local, fit, .. } = lab.settings()?.launch;
+    let dim = lab.reading().dim.clamp(1, 3) as usize;
     let sized =
         |sizes: Sizes| if dim == 1 { counted(sizes[0], "item") } else { format!("{} items", shape(&sizes[..dim])) };
     let whole = |what: &str| Block::new(format!("{what}: «global:{}»", sized(global)), "whole", global, dim);
@@ -110,7 +111,8 @@ fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
             (vec![group?, lanes()], "Each item needs a lane.".into())
         }
         Probe::Function { call, .. } => {
-            let (mut blocks, item) = (both("the launch", group), lab.reading().item?);
+            let mut blocks = both("the launch", group);
+            let item = lab.reading().item?;
             blocks[0].asked = Some(item[0] + item[1] * blocks[0].columns).filter(|&cell| cell < blocks[0].cells);
             // The item goes by its ID only where that is not what is asked.
             let name = if call.contains("global") {
@@ -147,7 +149,8 @@ pub fn Question(step: &'static LessonStep) -> impl IntoView {
 
 #[component]
 fn BlockFigure(block: Block, cell_px: f64) -> impl IntoView {
-    let (columns, rows) = (block.columns, block.rows());
+    let columns = block.columns;
+    let rows = block.rows();
     let square = |cell: u64| format!("M{}.14 {}.14h.72v.72h-.72z", cell % columns, cell / columns);
     let is_solid = block.cells > MOST_CELLS || cell_px < 3.0;
     let path = if is_solid { format!("M0 0H{columns}V{rows}H0z") } else { joined((0..block.cells).map(square), "") };

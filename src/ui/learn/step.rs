@@ -12,7 +12,8 @@ use crate::ui::widgets::{Button, Markdown};
 #[component]
 pub fn StepScreen(course: &'static Course, place: Place) -> impl IntoView {
     let learner = store().learner;
-    let (step, activity) = (course.step(place), Activity::Step(place));
+    let step = course.step(place);
+    let activity = Activity::Step(place);
     let is_veiled = Signal::derive(move || learner.prediction(place).is_none());
     let right = RwSignal::new(None);
     let choice = move |Choice { value, .. }: &'static Choice| {

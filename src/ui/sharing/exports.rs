@@ -130,7 +130,8 @@ async fn table(lab: &Lab, total: u32, rows: &dyn Fn(u32, u32) -> String) -> Resu
     if total > tables::MAX_ROWS {
         return Err(format!("That would be {} rows, and the limit is {}.", grouped(total), grouped(tables::MAX_ROWS)));
     }
-    let (parts, run) = (Array::new(), lab.runs.read_untracked().count());
+    let parts = Array::new();
+    let run = lab.runs.read_untracked().count();
     for start in (0..total.max(1)).step_by(ROWS_AT_ONCE as usize) {
         if lab.runs.read_untracked().count() != run {
             return Err("Another run took this one's place before it was saved.".into());
@@ -143,7 +144,8 @@ async fn table(lab: &Lab, total: u32, rows: &dyn Fn(u32, u32) -> String) -> Resu
 
 #[component]
 pub fn ExportButtons(exports: &'static [Export], #[prop(optional, into)] with_answer: Signal<bool>) -> impl IntoView {
-    let (store, news) = (store(), RwSignal::new(String::new()));
+    let store = store();
+    let news = RwSignal::new(String::new());
     let button = move |&export: &Export| {
         let (text, name) = export.names();
         let on_press = move || {

@@ -75,7 +75,8 @@ async fn open_data(store: &'static Store, file: File) {
 }
 
 fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
-    let (lab, on_screen) = (store.lab, store.lab.source() + &store.lab.text(Key::Files));
+    let lab = store.lab;
+    let on_screen = store.lab.source() + &store.lab.text(Key::Files);
     let is_included = |name: &str, text: &str| text.lines().any(|line| line.contains("include") && line.contains(name));
     let is_header = |name: &str| {
         HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))

@@ -29,16 +29,19 @@ const PAUSE_MS: u64 = 60;
 pub fn OpenSheet() -> impl IntoView {
     let store = store();
     let Store { lab, pasted, file_news, .. } = *store;
-    let (readings, attempts) = (RwSignal::new(Ok(Vec::new())), RwSignal::new(0));
+    let readings = RwSignal::new(Ok(Vec::new()));
+    let attempts = RwSignal::new(0);
     // The names that the text leaves open, and what the visitor has typed for them.
-    let (asked, answers) = (RwSignal::new(Vec::<String>::new()), RwSignal::new(BTreeMap::new()));
+    let asked = RwSignal::new(Vec::<String>::new());
+    let answers = RwSignal::new(BTreeMap::new());
     Effect::new(move || {
         pasted.track();
         asked.set(Vec::new());
     });
     Effect::new(move || {
         attempts.track();
-        let (text, given) = (pasted.get(), answers.get());
+        let text = pasted.get();
+        let given = answers.get();
         readings.set(Ok(Vec::new()));
         spawn_local(async move {
             let is_wanted = || *pasted.read_untracked() == text && answers.try_get_untracked().as_ref() == Some(&given);

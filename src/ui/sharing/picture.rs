@@ -15,7 +15,8 @@ const MARGIN_PX: f64 = 12.0;
 /// `None` if there is no picture on screen.
 pub async fn png(store: &Store) -> Option<JsValue> {
     let (canvas, caption) = store.pictures.read_value().iter().find(|(canvas, _)| canvas.is_connected()).cloned()?;
-    let (pen, lines) = (Pen::offscreen()?, caption.try_get_untracked()?);
+    let pen = Pen::offscreen()?;
+    let lines = caption.try_get_untracked()?;
     let [width, height] = [canvas.client_width(), canvas.client_height()].map(f64::from);
     let top = lines.len() as f64 * LINE_PX + MARGIN_PX;
     let size_px = [width.max(860.0) + 2.0 * MARGIN_PX, top + height + MARGIN_PX];

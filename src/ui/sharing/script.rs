@@ -133,7 +133,8 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
     let scalar = |value: JsValue| js_string(&value).unwrap_or_else(|_| "?".into());
     let pair = |entry: JsValue| {
         let entry = Array::from(&entry);
-        let (name, value) = (scalar(entry.get(0)), entry.get(1));
+        let name = scalar(entry.get(0));
+        let value = entry.get(1);
         let text = match value {
             _ if value.is_null_or_undefined() => return None,
             _ if !value.is_object() => scalar(value),
@@ -169,7 +170,8 @@ fn not_run(status: Status, problem: Problem) -> JsValue {
 }
 
 fn result(store: &'static Store) -> Promise {
-    let (lab, costs) = (store.lab, store.costs);
+    let lab = store.lab;
+    let costs = store.costs;
     let identity = move || (lab.reading().settings.clone(), lab.reading().kernel.clone(), lab.reruns.get());
     let asked = untrack(identity);
     let is_replaced = move || identity() != asked;

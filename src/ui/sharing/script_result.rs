@@ -82,7 +82,8 @@ pub fn items(lab: &Lab, start: f64, count: f64) -> JsValue {
 
 /// Adds what a kernel made to a result.
 pub fn add_output(result: &JsValue, output: &Outcome) {
-    let (report, buffers) = (&output.report, object([]));
+    let report = &output.report;
+    let buffers = object([]);
     for buffer in output.results() {
         add_buffer(&buffers, &buffer.name, buffer.counted_in.name(), buffer.after.bytes.array());
     }

@@ -21,8 +21,10 @@ const EASY_TO_SCAN_BYTES: usize = 400;
 #[component]
 pub fn ShareSheet() -> impl IntoView {
     let Store { lab, courses, .. } = *store();
-    let (with_answer, shortened) = (RwSignal::new(false), RwSignal::new(None::<(String, ShortLink)>));
-    let (with_report, for_students) = (RwSignal::new(false), RwSignal::new(None::<Result<Experiment, String>>));
+    let with_answer = RwSignal::new(false);
+    let shortened = RwSignal::new(None::<(String, ShortLink)>);
+    let with_report = RwSignal::new(false);
+    let for_students = RwSignal::new(None::<Result<Experiment, String>>);
     let is_saved_course = lab.experiment.read_untracked().course_key() == Some(Key::SavedCourse);
     if let Some(course) = courses.named_by(&lab.experiment.get_untracked()).ok().filter(|_| is_saved_course) {
         spawn_local(async move { for_students.set(Some(students_keys(lab, course).await)) });

@@ -53,7 +53,9 @@ fn notices(Store { lab, content, notice, .. }: &Store) -> Vec<String> {
     if lab.absence.read().is_some() {
         return Vec::new();
     }
-    let (mut notices, course, exercise) = (lab.reading().notices.clone(), lab.course.get(), lab.text(Key::Exercise));
+    let mut notices = lab.reading().notices.clone();
+    let course = lab.course.get();
+    let exercise = lab.text(Key::Exercise);
     notices.extend(notice.get());
     if !exercise.is_empty() && course.exercise(&exercise).is_none() {
         notices.push(format!("There is no exercise called {}.", quoted(&exercise)));

@@ -29,8 +29,9 @@ fn title(dialog: Dialog) -> &'static str {
 
 #[component]
 fn Modal(own: Dialog) -> impl IntoView {
-    let (dialog, element, opener) =
-        (store().dialog, NodeRef::<leptos::html::Dialog>::new(), StoredValue::new_local(document().active_element()));
+    let dialog = store().dialog;
+    let element = NodeRef::<leptos::html::Dialog>::new();
+    let opener = StoredValue::new_local(document().active_element());
     Effect::new(move || {
         if let Some(element) = element.get() {
             let _ = element.show_modal();

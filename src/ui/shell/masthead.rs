@@ -18,7 +18,8 @@ pub fn Masthead() -> impl IntoView {
         let to = Experiment::from_pairs([(Key::View.name(), view.key())]);
         view! { <Link to is_current=move || lab.view.get() == view on_press=move || lab.go_to(view)>{name}</Link> }
     };
-    let (in_mode, open) = (move |mode| lab.mode.get() == mode, move |own| move || dialog.set(Some(own)));
+    let in_mode = move |mode| lab.mode.get() == mode;
+    let open = move |own| move || dialog.set(Some(own));
     let whole_page = move || format!("#{}", lab.portable(false).without(&Key::OF_FRAME).link());
     view! {
         <header class="masthead">
@@ -63,7 +64,8 @@ fn AdapterName() -> impl IntoView {
 fn MoreMenu() -> impl IntoView {
     let store = store();
     let Store { lab, dialog, .. } = *store;
-    let (is_kept, open) = (RwSignal::new(false), move |own| move || dialog.set(Some(own)));
+    let is_kept = RwSignal::new(false);
+    let open = move |own| move || dialog.set(Some(own));
     spawn_local(async move { is_kept.set(JsFuture::from(kept_offline()).await.is_ok()) });
     let offline = move || match is_kept.get() {
         true => {

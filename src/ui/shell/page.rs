@@ -20,7 +20,8 @@ use crate::ui::state::store;
 
 #[component]
 pub fn Page() -> impl IntoView {
-    let (lab, is_blank) = (store().lab, RwSignal::new(false));
+    let lab = store().lab;
+    let is_blank = RwSignal::new(false);
     follow_keys(is_blank);
     take_dropped_files();
     // The type's size hangs on the root element.

@@ -65,7 +65,8 @@ impl Lab {
 
     /// A lab that was edited elsewhere and pasted back keeps its launches and files. Its kernels start as they did.
     fn keeps_its_kernels(&self, source: &str) -> bool {
-        let (old, outcome) = (self.source(), self.outcome.get());
+        let old = self.source();
+        let outcome = self.outcome.get();
         let kernels = outcome.as_ref().map_or(&[][..], |outcome| &outcome.report.kernels);
         let is_kept = |name: &String| {
             old.lines()
@@ -239,7 +240,8 @@ impl Lab {
 
     /// An emptied editor lets go of its kernel, which stays as it last was.
     fn save(&self) {
-        let (experiment, held) = (self.experiment.get(), self.held.get());
+        let experiment = self.experiment.get();
+        let held = self.held.get();
         self.held.set(
             experiment
                 .has_source()

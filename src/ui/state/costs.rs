@@ -58,7 +58,8 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Clone + Send + Sync + 'sta
     }
 
     pub fn current(&self) -> Option<Result<A, String>> {
-        let (question, last) = (self.question.read(), self.last.read());
+        let question = self.question.read();
+        let last = self.last.read();
         last.as_ref().filter(|(asked, _)| question.as_ref() == Some(asked)).map(|(_, answer)| answer.clone())
     }
 
@@ -88,7 +89,9 @@ pub struct Costs {
 
 impl Costs {
     pub fn new(lab: &'static Lab) -> Self {
-        let (viewers, is_whole, pressed) = (RwSignal::new(0), RwSignal::new(false), RwSignal::new(None));
+        let viewers = RwSignal::new(0);
+        let is_whole = RwSignal::new(false);
+        let pressed = RwSignal::new(None);
         let is_of_shown_launch = RwSignal::new(false);
         let shown = move || {
             let experiment = lab.experiment.read();

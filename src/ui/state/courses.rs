@@ -55,7 +55,8 @@ impl Courses {
 
     /// Takes in what other tabs have saved and removed.
     pub fn reread(&self) {
-        let (mut saved, unsaved) = (self.saved.write(), self.unsaved.read_untracked());
+        let mut saved = self.saved.write();
+        let unsaved = self.unsaved.read_untracked();
         saved.retain(|own| unsaved.contains(&own.id));
         let stored = storage::starting_with(KEY_PREFIX);
         saved.extend(stored.iter().filter_map(|text| SavedCourse::read(text)).filter(|own| !unsaved.contains(&own.id)));
@@ -120,7 +121,8 @@ impl Courses {
     /// A hosted one is asked for here, and `fetched` tells when to look again.
     pub fn named_by(&'static self, experiment: &Experiment) -> Result<&'static Course, Absence> {
         let Some(key) = experiment.course_key() else { return Ok(self.built_in) };
-        let (value, failed) = (experiment.get(key).trim(), |cause: &str| Absence::Failed(cause.into()));
+        let value = experiment.get(key).trim();
+        let failed = |cause: &str| Absence::Failed(cause.into());
         let saved = match key {
             Key::CourseZ => {
                 let keys = Experiment::from_pairs([(key.name(), value)]);
@@ -141,8 +143,8 @@ impl Courses {
 
     fn hosted(&'static self, address: &str) -> Result<SavedCourse, Absence> {
         let origin = CourseOrigin::Site(address.into());
-        let (kept, state) =
-            (self.find(|known| known.origin == origin), self.fetched.read_untracked().get(address).cloned());
+        let kept = self.find(|known| known.origin == origin);
+        let state = self.fetched.read_untracked().get(address).cloned();
         match state {
             Some(Err(Absence::OnItsWay)) => Err(Absence::OnItsWay),
             Some(Err(failure)) => kept.ok_or(failure),

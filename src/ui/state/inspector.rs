@@ -90,7 +90,8 @@ impl Inspector {
     }
 
     fn wanted(&self) -> Option<(Shared<Outcome>, Focus)> {
-        let (output, element) = (self.lab.fresh_output()?, self.element.get());
+        let output = self.lab.fresh_output()?;
+        let element = self.element.get();
         let may_simulate = output.is_small() || self.insists.get() || element.is_some();
         Some((output, Focus { item: self.lab.selected_id()?, element })).filter(|_| may_simulate)
     }
@@ -127,11 +128,10 @@ impl Inspector {
     /// `None` if that is not possible, or another run replaces this one first.
     async fn inspect(&'static self, output: &Shared<Outcome>, focus: Focus) -> Option<Inspection> {
         let request = untrack(|| self.lab.with_finished(|finished| finished.task.request.clone()?.ok()))?;
-        let (workers, call, own) = (
-            self.lab.workers.get_value(),
-            Call::Inspect(output.report.sequence.as_ref().map_or(&*request, |sequence| &sequence.shown).clone(), focus),
-            output.clone(),
-        );
+        let workers = self.lab.workers.get_value();
+        let call =
+            Call::Inspect(output.report.sequence.as_ref().map_or(&*request, |sequence| &sequence.shown).clone(), focus);
+        let own = output.clone();
         let is_replaced = until(move || self.lab.output.read().as_ref() != Some(&own));
         let reply = match output.report.has_history {
             true => workers.runs.call_quietly(call).await,

@@ -84,8 +84,10 @@ impl Lab {
     ) -> Self {
         let experiment = RwSignal::new(Experiment::default());
         let reading = Memo::new(move |_| experiment.with(Reading::of));
-        let (connection, reruns) = (Connection::new(), RwSignal::new(0));
-        let (runs, trace) = (RwSignal::new_local(Runs::default()), RwSignal::new(None::<Trace>));
+        let connection = Connection::new();
+        let reruns = RwSignal::new(0);
+        let runs = RwSignal::new_local(Runs::default());
+        let trace = RwSignal::new(None::<Trace>);
         // A new selection or colour must not read the arguments again.
         let to_run = Memo::new(move |_| reading.with(|reading| (reading.settings.clone(), reading.kernel.clone())));
         let task = Memo::new(move |_| {

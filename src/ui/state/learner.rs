@@ -26,7 +26,8 @@ pub struct Learner {
 impl Learner {
     pub fn new(lab: &'static Lab, studies: &'static Studies, stopwatch: &'static Stopwatch) -> Self {
         let screen = Memo::new(move |_| {
-            let (course, experiment) = (lab.course.get(), lab.experiment.read());
+            let course = lab.course.get();
+            let experiment = lab.experiment.read();
             let screen =
                 course.activity_of(&experiment).map_or(Screen::Page(CoursePage::of(&experiment)), Screen::Activity);
             (std::ptr::from_ref::<Course>(course).addr(), screen)

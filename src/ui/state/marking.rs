@@ -72,7 +72,8 @@ impl Marking {
         }
         self.trouble.set(None);
         self.starts.update(|count| *count += 1);
-        let (starts, start) = (self.starts, self.starts.get_untracked());
+        let starts = self.starts;
+        let start = self.starts.get_untracked();
         spawn_local(async move {
             if let Some(Err(cause)) =
                 unless(until(move || starts.get() != start), self.mark_the_rest(course, start)).await

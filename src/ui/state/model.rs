@@ -26,7 +26,8 @@ impl Model {
         });
         let occupancy = Memo::new(move |_| occupancy_in(&lab.experiment.read(), &lab.plan()?));
         let schedule = Memo::new(move |_| {
-            let (hardware, groups) = (hardware.get().ok()?, groups_on_a_unit(&occupancy.read()));
+            let hardware = hardware.get().ok()?;
+            let groups = groups_on_a_unit(&occupancy.read());
             hardware.schedule(lab.trace.read().as_ref().filter(|_| !lab.looks_stale())?, groups)
         });
         Self { hardware, estimate, occupancy, schedule }

@@ -185,7 +185,8 @@ impl Lab {
     }
 
     pub(super) fn write_address(&self, is_new_entry: bool) {
-        let (experiment, version) = (self.experiment.get(), self.held.get());
+        let experiment = self.experiment.get();
+        let version = self.held.get();
         // In a frame, entries would pile up in the host page's Back button.
         let is_new_entry = is_new_entry && experiment.mode() != Some(Mode::Embed);
         let is_large = experiment.size() > if version.is_some() { LARGE_BYTES } else { MAX_ADDRESS_BYTES };

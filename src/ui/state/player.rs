@@ -148,12 +148,15 @@ impl Player {
 
     /// Shows frames until the visitor rests, and gives the rounds at which they did.
     async fn follow(&'static self, output: &Outcome) -> Option<u32> {
-        let (sequence, mut reel) = (output.report.sequence.as_ref()?, Reel::new(self.lab, output).await?);
+        let sequence = output.report.sequence.as_ref()?;
+        let mut reel = Reel::new(self.lab, output).await?;
         let repeat = reel.request.sequence.as_ref()?.repeat;
         let speed = (f64::from(repeat) / SECONDS_TO_WATCH).clamp(2.0, MOST_ROUNDS_A_SECOND) / 1000.0;
-        let (mut due, mut last_time) = (0.0, js_sys::Date::now());
+        let mut due = 0.0;
+        let mut last_time = js_sys::Date::now();
         loop {
-            let (rounds, buffer) = (self.wanted.get_untracked()?, self.watched.get_untracked());
+            let rounds = self.wanted.get_untracked()?;
+            let buffer = self.watched.get_untracked();
             let name = sequence.buffers.iter().position(|own| own.name == buffer).unwrap_or(sequence.leading);
             let place = places_after(sequence.buffers.len(), &sequence.swaps, rounds)[name];
             let is_shown =

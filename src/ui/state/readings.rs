@@ -28,7 +28,9 @@ impl Lab {
 impl Store {
     /// What the text gives replaces those settings, and the others stay.
     pub fn set_up(&self, given: Experiment) {
-        let (lab, has_source, has_launch) = (self.lab, given.has_source(), given.gives(Key::Global));
+        let lab = self.lab;
+        let has_source = given.has_source();
+        let has_launch = given.gives(Key::Global);
         let mut experiment = lab.experiment.get().without_lesson().without(&[Key::Exercise, Key::View, Key::Saved]);
         experiment.release_guesses();
         if has_source {

@@ -39,7 +39,8 @@ struct Runner {
 
 pub fn start(lab: &'static Lab) {
     spawn_local(async move {
-        let (mut runner, mut last_opening) = (Runner { lab, recorder: None }, 0);
+        let mut runner = Runner { lab, recorder: None };
+        let mut last_opening = 0;
         loop {
             until(move || lab.task.read().as_ref().is_some_and(|task| lab.runs.read().current(task).is_none())).await;
             let Some(task) = lab.task.get_untracked() else { continue };
@@ -80,7 +81,8 @@ fn finish(lab: &'static Lab, task: Task, report: Option<Report>, picture: Pictur
             lab.trace.set(Some(Trace::computed(job.range)));
         }
     }
-    let (outcome, has_run) = (report.clone().map(Outcome::of), report.as_deref().is_some_and(Report::has_run));
+    let outcome = report.clone().map(Outcome::of);
+    let has_run = report.as_deref().is_some_and(Report::has_run);
     // Through a typing mistake the last output stays, marked as stale, but another kernel's does not.
     let is_another_kernel = std::mem::replace(last_opening, lab.openings.get()) != lab.openings.get();
     if has_run || is_another_kernel || report.is_none() {
@@ -96,7 +98,8 @@ fn finish(lab: &'static Lab, task: Task, report: Option<Report>, picture: Pictur
 impl Runner {
     /// `None` if it was overtaken.
     async fn run(&mut self, task: &Task) -> Option<(Option<Report>, Picture)> {
-        let (lab, planned) = (self.lab, task.verdict.job.as_ref());
+        let lab = self.lab;
+        let planned = task.verdict.job.as_ref();
         let request = match &task.request {
             None => return Some((None, self.record(task, planned, &|| true).await?)),
             Some(Err(problem)) => {
@@ -129,7 +132,8 @@ impl Runner {
 
     /// `None` if it was stopped, or the device was lost.
     async fn record(&mut self, task: &Task, job: Option<&Job>, is_needed: &dyn Fn() -> bool) -> Option<Picture> {
-        let (lab, device) = (self.lab, task.attempt.device);
+        let lab = self.lab;
+        let device = task.attempt.device;
         let Some(job) = job.filter(|job| !lab.runs.read_untracked().has_recorded(job, task.attempt)) else {
             return Some(Picture::Kept);
         };

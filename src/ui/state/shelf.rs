@@ -102,7 +102,9 @@ impl Shelf {
         };
         let own = from.filter(|from| !is_overtaken(from)).and_then(|from| self.find(&|known| known.version() == *from));
         if let Some(old) = own.or_else(|| self.find(&|known| known.holds_the_same_as(&kernel))) {
-            (kernel.id, kernel.name, kernel.edited) = (old.id, old.name, now.max(old.edited + 1));
+            kernel.id = old.id;
+            kernel.name = old.name;
+            kernel.edited = now.max(old.edited + 1);
         }
         let version = kernel.version();
         self.put(kernel);
@@ -118,7 +120,8 @@ impl Shelf {
 
     pub fn duplicate(&'static self, id: &str) {
         if let Some(mut copy) = self.get(id) {
-            (copy.name, copy.id) = (format!("Copy of {}", copy.title()), new_id());
+            copy.name = format!("Copy of {}", copy.title());
+            copy.id = new_id();
             self.put(copy);
         }
     }
@@ -149,7 +152,9 @@ impl Shelf {
     }
 
     fn put(&'static self, kernel: SavedKernel) {
-        let (version, key, text) = (kernel.version(), format!("{KEY_PREFIX}{}", kernel.id), kernel.text());
+        let version = kernel.version();
+        let key = format!("{KEY_PREFIX}{}", kernel.id);
+        let text = kernel.text();
         place(&mut self.kernels.write(), kernel);
         if text.len() < LARGE_BYTES {
             let is_kept = storage::set(&key, &text);

@@ -57,7 +57,8 @@ pub struct Stopwatch {
 
 impl Stopwatch {
     pub fn new(lab: &'static Lab, studies: &'static Studies) -> Self {
-        let (last, wants_stored) = (RwSignal::new(None), RwSignal::new(false));
+        let last = RwSignal::new(None);
+        let wants_stored = RwSignal::new(false);
         Effect::new(move || {
             lab.openings.track();
             last.set(None);
@@ -80,7 +81,8 @@ impl Stopwatch {
 
     /// That of the open lesson step, unless the visitor has changed its kernel or its size.
     fn stored(&self) -> Option<(Goal, Timing)> {
-        let (course, experiment) = (self.lab.course.get(), self.lab.experiment.read());
+        let course = self.lab.course.get();
+        let experiment = self.lab.experiment.read();
         let place = course
             .place_of(&experiment)
             .filter(|_| ![Key::Source, Key::Global, Key::Baseline].iter().any(|&key| experiment.gives(key)))?;
@@ -121,7 +123,9 @@ impl Stopwatch {
     pub fn start(&'static self, goal: Goal) {
         self.cancel();
         self.studies.cancel();
-        let (lab, turn, subject) = (self.lab, self.turn.get_untracked(), untrack(|| self.essence(goal)));
+        let lab = self.lab;
+        let turn = self.turn.get_untracked();
+        let subject = untrack(|| self.essence(goal));
         self.wants_stored.set(false);
         self.last.set(None);
         self.running.set(Some((goal, 0)));

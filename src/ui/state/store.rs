@@ -80,7 +80,8 @@ impl Store {
     pub fn give_file(&'static self, target: Target, file: File) {
         self.data_news.set(Some(Ok(format!("Reading {}…", file.name()))));
         spawn_local(async move {
-            let (name, taker) = (file.name(), target.parameter.name.clone());
+            let name = file.name();
+            let taker = target.parameter.name.clone();
             let news = self.lab.give_file(target, file).await.map(|DataShape { size, .. }| {
                 format!(
                     "{taker} now holds {name}, read as {}.",
@@ -118,7 +119,9 @@ impl Store {
     }
 
     pub fn start(content: Content, kernels: Vec<SavedKernel>) -> &'static Self {
-        let (content, shelf, ledger) = (lasting(content), lasting(Shelf::new(kernels)), lasting(Ledger::new()));
+        let content = lasting(content);
+        let shelf = lasting(Shelf::new(kernels));
+        let ledger = lasting(Ledger::new());
         let courses = lasting(Courses::new(&content.course));
         ledger.carry_first_release(shelf);
         window_event_listener_untyped("storage", |_| {
@@ -130,9 +133,12 @@ impl Store {
         lab.follow_address();
         lab.connection.connect();
         runner::start(lab);
-        let (inspector, studies) = (lasting(Inspector::new(lab)), lasting(Studies::new(lab)));
+        let inspector = lasting(Inspector::new(lab));
+        let studies = lasting(Studies::new(lab));
         inspector.start();
-        let (player, open_header, data_news) = (lasting(Player::new(lab)), RwSignal::new(None), RwSignal::new(None));
+        let player = lasting(Player::new(lab));
+        let open_header = RwSignal::new(None);
+        let data_news = RwSignal::new(None);
         player.start();
         let notice = RwSignal::new(None);
         Effect::new(move || {

@@ -79,7 +79,9 @@ impl Studies {
 
     pub fn start(&'static self, study: Study) {
         self.cancel();
-        let (timing, turn, connection) = (self.timings[study as usize], self.turn.get_value(), self.lab.connection);
+        let timing = self.timings[study as usize];
+        let turn = self.turn.get_value();
+        let connection = self.lab.connection;
         let setup = match untrack(|| self.uneven_setup()) {
             Err(cause) if study == Study::Uneven => return timing.update(|timing| timing.trouble = Some(cause)),
             setup => setup.unwrap_or_default(),
@@ -90,7 +92,8 @@ impl Studies {
             // Nothing else of this page's may be on the GPU.
             until(move || !self.busy.get() && self.lab.is_settled()).await;
             let is_wanted = || self.turn.get_value() == turn;
-            let (generation, mut result) = (untrack(|| connection.generation()), Ok(None));
+            let generation = untrack(|| connection.generation());
+            let mut result = Ok(None);
             if let Some(gpu) = connection.gpu().filter(|_| is_wanted()) {
                 let drawn_at = std::cell::Cell::new(0.0);
                 let observer = |report: &Measurement| {

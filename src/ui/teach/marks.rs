@@ -18,7 +18,8 @@ use crate::ui::widgets::{Button, FileButton, Link, Mark, News, Table};
 fn course_for(Store { lab, content, courses, .. }: &'static Store, files: &[HandedFile]) -> &'static Course {
     let names =
         Vec::from_iter(files.iter().filter_map(|(_, text)| Some(HandIn::read(text.as_ref().ok()?).ok()?.course)));
-    let (open, saved) = (lab.course.get_untracked(), courses.saved.get_untracked());
+    let open = lab.course.get_untracked();
+    let saved = courses.saved.get_untracked();
     let others =
         saved.iter().filter(|own| own.field("course").is_none_or(|name| names.iter().any(|wanted| wanted == name)));
     let all = [open].into_iter().chain(others.map(|own| courses.read(&own.file, own.keys()))).chain([&content.course]);
@@ -28,7 +29,8 @@ fn course_for(Store { lab, content, courses, .. }: &'static Store, files: &[Hand
 /// The teacher's course may come with them. Any other file gets a row, if only to say what is wrong with it.
 pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
     let Store { lab, courses, marking, dialog, .. } = *store;
-    let (mut class, mut dropped_course) = (Vec::new(), None);
+    let mut class = Vec::new();
+    let mut dropped_course = None;
     for file in files {
         match read_text(&file).await {
             Ok(text) if text.len() <= MAX_COURSE_BYTES && !is_hand_in(&text) && is_course(&text) => {
@@ -55,7 +57,8 @@ pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
 #[component]
 pub fn MarksPage(course: &'static Course) -> impl IntoView {
     let store = store();
-    let (marking, news) = (store.marking, RwSignal::new(None));
+    let marking = store.marking;
+    let news = RwSignal::new(None);
     if !marking.course.get_untracked().is_some_and(|known| std::ptr::eq(known, course)) {
         marking.mark_against(course);
     }
@@ -120,7 +123,8 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
 
 #[component]
 fn ClassTable(course: &'static Course) -> impl IntoView {
-    let (marking, exercises) = (store().marking, course.exercises_in_order());
+    let marking = store().marking;
+    let exercises = course.exercises_in_order();
     let headings = Vec::from_iter(
         ["Student", "Points"].into_iter().chain(exercises.iter().map(|exercise| exercise.title.as_str())),
     );
@@ -157,7 +161,8 @@ fn ClassTable(course: &'static Course) -> impl IntoView {
 
 #[component]
 fn Row(course: &'static Course, file: MarkedFile) -> impl IntoView {
-    let (points, remarks) = (format!("{} of {}", file.points(), course.points()), joined(file.remarks(), " "));
+    let points = format!("{} of {}", file.points(), course.points());
+    let remarks = joined(file.remarks(), " ");
     let MarkedFile { file, student, trouble, marks, .. } = file;
     let cells = match trouble {
         Some(cause) => {
@@ -179,8 +184,8 @@ fn Cell(course: &'static Course, student: String, title: &'static str, mark: ndr
     let Some(source) = mark.source.clone() else { return view! { <td class="faint">"No answer"</td> }.into_any() };
     let (class, verdict) =
         if mark.is_solved() { ("link local", "✓ Solved") } else { ("link wrong", "✗ Not solved") };
-    let (label, reason) =
-        (format!("{verdict}. Open the answer of {student} to {title}"), (!mark.is_solved()).then(|| mark.reason()));
+    let label = format!("{verdict}. Open the answer of {student} to {title}");
+    let reason = (!mark.is_solved()).then(|| mark.reason());
     let counts = mark
         .counts
         .into_iter()

@@ -101,12 +101,14 @@ fn ExercisePreview(exercise: Exercise) -> impl IntoView {
 /// What the reference gives on the first launch.
 #[component]
 fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
-    let (lab, picture) = (store().lab, RwSignal::new(None::<Shared<Drawn>>));
+    let lab = store().lab;
+    let picture = RwSignal::new(None::<Shared<Drawn>>);
     let run = Memo::new(move |_| {
         exercise.read().as_ref().map(|own| (own.rubric.launches[0].clone(), own.rubric.reference.clone()))
     });
     Effect::new(move || {
-        let (asked, exercise) = (run.get(), exercise.get_untracked());
+        let asked = run.get();
+        let exercise = exercise.get_untracked();
         picture.set(None);
         spawn_local(async move {
             sleep(PAUSE_MS).await;

@@ -102,7 +102,8 @@ fn Writing() -> impl IntoView {
 /// An edit ends the check that is under way.
 fn checking(course: Memo<Shared<Course>>) -> RwSignal<Checked> {
     let Store { lab, content, .. } = *store();
-    let (checked, edits) = (RwSignal::new(None), ArcRwSignal::new(0));
+    let checked = RwSignal::new(None);
+    let edits = ArcRwSignal::new(0);
     on_cleanup({
         let edits = edits.clone();
         move || edits.update(|count| *count += 1)

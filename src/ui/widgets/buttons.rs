@@ -55,7 +55,8 @@ pub fn Link(
     on_press: Option<Callback<()>>,
     children: Children,
 ) -> impl IntoView {
-    let (lab, href) = (store().lab, format!("#{}", to.link()));
+    let lab = store().lab;
+    let href = format!("#{}", to.link());
     let press = move |event: MouseEvent| {
         if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
             event.prevent_default();

@@ -48,7 +48,8 @@ pub fn Tabs(
 ) -> impl IntoView {
     let count = names.len();
     let on_key = move |event: KeyboardEvent| {
-        let (tab, place) = (event_target::<Element>(&event), chosen.get_untracked());
+        let tab = event_target::<Element>(&event);
+        let place = chosen.get_untracked();
         let (neighbour, place) = match event.key().as_str() {
             "ArrowLeft" if place > 0 => (tab.previous_element_sibling(), place - 1),
             "ArrowRight" if place + 1 < count => (tab.next_element_sibling(), place + 1),

@@ -8,7 +8,8 @@ use crate::ui::browser::dom::{focus, listen};
 /// Controls that stay out of sight until they are asked for, or are `in_use`.
 #[component]
 pub fn Fold(label: &'static str, #[prop(optional, into)] in_use: Signal<bool>, children: ChildrenFn) -> impl IntoView {
-    let (is_open, in_use) = (RwSignal::new(in_use.get_untracked()), Memo::new(move |_| in_use.get()));
+    let is_open = RwSignal::new(in_use.get_untracked());
+    let in_use = Memo::new(move |_| in_use.get());
     Effect::new(move || {
         if in_use.get() {
             is_open.set(true);
@@ -32,7 +33,8 @@ pub fn Menu(
     #[prop(optional)] class: &'static str,
     children: ChildrenFn,
 ) -> impl IntoView {
-    let (is_open, opener) = (RwSignal::new(false), NodeRef::<leptos::html::Button>::new());
+    let is_open = RwSignal::new(false);
+    let opener = NodeRef::<leptos::html::Button>::new();
     let close = move || {
         opener.get_untracked().inspect(|opener| focus(opener));
         is_open.set(false);

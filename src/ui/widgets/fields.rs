@@ -29,7 +29,8 @@ pub fn TextField(
             queue_microtask(move || input.select());
         }
     });
-    let (typed, value) = (RwSignal::new(None::<String>), Memo::new(move |_| value.get()));
+    let typed = RwSignal::new(None::<String>);
+    let value = Memo::new(move |_| value.get());
     let is_long = move || value.read().len() > MOST_SHOWN_BYTES;
     let report = move |text: String| {
         typed.set(Some(text.clone()).filter(|text| text.len() <= MOST_SHOWN_BYTES));
@@ -38,10 +39,8 @@ pub fn TextField(
     // A pasted column would lose its line breaks, and its numbers would run together.
     let on_paste = move |event: ClipboardEvent| {
         event.prevent_default();
-        let (input, text) = (
-            event_target::<HtmlInputElement>(&event),
-            pasted_text(&event).trim().replace("\r\n", "\n").replace(['\r', '\n', '\t'], "; "),
-        );
+        let input = event_target::<HtmlInputElement>(&event);
+        let text = pasted_text(&event).trim().replace("\r\n", "\n").replace(['\r', '\n', '\t'], "; ");
         if text.len() > MOST_SHOWN_BYTES {
             return report(text);
         }

@@ -26,7 +26,8 @@ pub struct Gestures {
 
 fn place_px(event: &MouseEvent) -> [f64; 2] {
     let canvas = event_target::<Element>(event);
-    let (corner, scale) = (canvas.get_bounding_client_rect(), magnification(&canvas));
+    let corner = canvas.get_bounding_client_rect();
+    let scale = magnification(&canvas);
     [(f64::from(event.client_x()) - corner.left()) / scale, (f64::from(event.client_y()) - corner.top()) / scale]
 }
 

@@ -114,11 +114,14 @@ impl Pen {
     /// Makes rounded tiles of the cells that are drawn so far. `cell` is any one of them.
     /// One pattern covers them all, since a path of thousands of tiles can take a GPU seconds to draw.
     pub fn separate_tiles(&self, [x, y, side, _]: Rect) -> Option<()> {
-        let (stencil, stencil_px) = (new_canvas()?, (side * self.density()).round());
+        let stencil = new_canvas()?;
+        let stencil_px = (side * self.density()).round();
         stencil.set_width(stencil_px as u32);
         stencil.set_height(stencil_px as u32);
-        let (cutter, gap) = (context_of(&stencil)?, (side / 14.0).round().clamp(1.0, 4.0));
-        let (near, length) = ((gap / 2.0).floor(), side - gap);
+        let cutter = context_of(&stencil)?;
+        let gap = (side / 14.0).round().clamp(1.0, 4.0);
+        let near = (gap / 2.0).floor();
+        let length = side - gap;
         cutter.scale(stencil_px / side, stencil_px / side).ok()?;
         cutter.rect(0.0, 0.0, side, side);
         cutter.round_rect_with_f64(near, near, length, length, (side / 7.0).min(6.0)).ok()?;

@@ -33,7 +33,8 @@ impl Sheet {
         selected: Signal<Option<Ids>>,
         select: Callback<Ids>,
     ) -> Self {
-        let (moved, size_px) = (RwSignal::new(None), RwSignal::new([0.0; 2]));
+        let moved = RwSignal::new(None);
+        let size_px = RwSignal::new([0.0; 2]);
         let arranged =
             Memo::new(move |_| Some(size_px.get()).filter(|size| size[0] > 0.0).and_then(|size| arrange.run(size)));
         let frame = Memo::new(move |_| {
@@ -67,7 +68,8 @@ impl Sheet {
         self.move_camera(|camera, layout, viewport| {
             let selected_px = self.selected.get_untracked().map(|position| camera.centre_of(layout.place_of(position)));
             let anchor_px = [0, 1].map(|direction| {
-                let (start, size) = (viewport.corner_px[direction], viewport.size_px[direction]);
+                let start = viewport.corner_px[direction];
+                let size = viewport.size_px[direction];
                 selected_px
                     .map(|px| px[direction])
                     .filter(|px| (start..start + size).contains(px))

@@ -54,7 +54,8 @@ pub fn SheetCanvas(
 }
 
 fn follow_size(sheet: Sheet, canvas: HtmlCanvasElement) {
-    let (lab, measured) = (store().lab, canvas.clone());
+    let lab = store().lab;
+    let measured = canvas.clone();
     let measure = move || {
         let size_px =
             [measured.client_width(), measured.client_height()].map(|px| f64::from(px) / magnification(&measured));

@@ -33,7 +33,8 @@ pub fn LaunchSizes() -> impl IntoView {
 
 #[component]
 pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> impl IntoView {
-    let (lab, name) = (store().lab, name.unwrap_or(setting.name()));
+    let lab = store().lab;
+    let name = name.unwrap_or(setting.name());
     let concept = if setting == Key::Groups { "group" } else { setting.name() };
     let echo = move || lab.reading().echoes.iter().find(|echo| echo.key == setting).cloned();
     let axes = move || {
@@ -56,7 +57,8 @@ pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> 
         let caret = input.selection_start().ok().flatten().unwrap_or(0) as usize;
         let axis = axis_at(&input.value(), caret, lab.reading().dim).min(axes.len() - 1);
         axes[axis] = step(axes[axis]).max((setting != Key::Offset).into());
-        let (text, caret) = (write_sizes(&axes), write_sizes(&axes[..=axis]).len() as u32);
+        let text = write_sizes(&axes);
+        let caret = write_sizes(&axes[..=axis]).len() as u32;
         input.set_value(&text);
         let _ = input.set_selection_range(caret, caret);
         lab.type_into(setting, text);

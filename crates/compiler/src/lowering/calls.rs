@@ -80,7 +80,8 @@ impl Lowering {
     }
 
     fn own_call(&mut self, function: Handle<Function>, written: &[tree::Expression]) -> Result<Expression> {
-        let (span, callee) = (self.span, &self.program.functions[function]);
+        let span = self.span;
+        let callee = &self.program.functions[function];
         self.count_arguments(&callee.name, written.len(), callee.parameters.len())?;
         let mut arguments = Vec::new();
         for (argument, parameter) in written.iter().zip(callee.parameters.clone()) {
@@ -117,7 +118,8 @@ impl Lowering {
             "shuffle" | "shuffle2" => Some(self.shuffle(name, arguments.clone())?),
             "upsample" => {
                 let [high, low] = self.exactly(name, &arguments)?;
-                let ((scalar, lanes), _) = (self.number(&high)?, self.shared_lanes(&arguments)?);
+                let (scalar, lanes) = self.number(&high)?;
+                let _ = self.shared_lanes(&arguments)?;
                 let wide = Scalar::integer(2 * scalar.size(), scalar.is_signed());
                 let high = self.operation(
                     Binary::ShiftLeft,
@@ -234,7 +236,8 @@ impl Lowering {
     fn conversion(&self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
         let (stem, rounding) = without_rounding(name);
         let (stem, saturate) = stem.strip_suffix("_sat").map_or((stem, false), |stem| (stem, true));
-        let (converts, reinterprets) = (stem.strip_prefix("convert_"), name.strip_prefix("as_"));
+        let converts = stem.strip_prefix("convert_");
+        let reinterprets = name.strip_prefix("as_");
         let Some(to) = converts.or(reinterprets).and_then(Type::named) else { return Ok(None) };
         let [value] = self.exactly(name, arguments)?;
         self.number(&value)?;
@@ -261,7 +264,8 @@ impl Lowering {
                 .span
                 .invalid(format!("{name} takes signed integers, such as the result of comparing vectors."));
         }
-        let (value, operator) = (self.kept(value), if name == "any" { Binary::BitOr } else { Binary::BitAnd });
+        let value = self.kept(value);
+        let operator = if name == "any" { Binary::BitOr } else { Binary::BitAnd };
         let lane = |lane: u8| swizzled(value.clone(), vec![lane]);
         let combined = (1..lanes).fold(lane(0), |combined, next| applied(operator, combined, lane(next)));
         Ok(applied(Binary::Less, combined, constant(scalar, 0)))
@@ -270,7 +274,8 @@ impl Lowering {
     fn shuffle(&mut self, name: &str, mut arguments: Vec<Expression>) -> Result<Expression> {
         self.count_arguments(name, arguments.len(), if name == "shuffle" { 2 } else { 3 })?;
         let mask = arguments.remove(arguments.len() - 1);
-        let ((scalar, lanes), (_, result_lanes)) = (self.number(&arguments[0])?, self.number(&mask)?);
+        let (scalar, lanes) = self.number(&arguments[0])?;
+        let (_, result_lanes) = self.number(&mask)?;
         if arguments.iter().any(|source| source.ty != arguments[0].ty)
             || [lanes, result_lanes].iter().any(|lanes| [1, 3].contains(lanes))
         {

@@ -83,7 +83,9 @@ impl Lowering {
     }
 
     pub(super) fn define_object(&mut self, name: Rc<str>, of: Qualified, value: Option<&Initializer>) -> Result<()> {
-        let (span, fixed, space) = (self.span, of.is_const || of.space == Space::Constant, of.space);
+        let span = self.span;
+        let fixed = of.is_const || of.space == Space::Constant;
+        let space = of.space;
         let variable = self.variable(&name, of);
         self.declare(name.clone(), Symbol::Variable(variable, None))?;
         if let Some(value) = value {
@@ -157,7 +159,8 @@ impl Lowering {
         returns: Type,
         parameters: &[TypeName],
     ) -> Result<(Handle<Function>, Vec<Qualified>)> {
-        let (span, name) = (declarator.span, declarator.name.clone().unwrap_or_default());
+        let span = declarator.span;
+        let name = declarator.name.clone().unwrap_or_default();
         let parameters = parameters
             .iter()
             .map(|parameter| self.parameter(parameter, specifiers.is_kernel))
@@ -221,7 +224,8 @@ impl Lowering {
                 .span
                 .invalid(format!("{} is defined twice, or inside another function. Is a “}}” missing?", quoted(name)));
         }
-        let (variables, known_errors) = (variables.clone(), self.errors.len());
+        let variables = variables.clone();
+        let known_errors = self.errors.len();
         // The body of a function whose head is broken is still looked through, and this one may stand inside it.
         let outer = std::mem::replace(&mut self.body, Body { function: Some(id), ..Body::default() });
         let lower = |this: &mut Self| {

@@ -45,7 +45,8 @@ impl Lowering {
             Form::Prefixed(prefix, operand) => return self.prefixed(*prefix, operand),
             Form::SizeOf { counts_lanes, operand } => self.size_of(*counts_lanes, operand)?,
             Form::Cast(written, operand) => {
-                let (ty, value) = (self.type_of(written)?.ty, self.value(operand)?);
+                let ty = self.type_of(written)?.ty;
+                let value = self.value(operand)?;
                 self.span = span;
                 if written.declarator.is_reference {
                     return self.cast_to_reference(value, ty);
@@ -204,11 +205,13 @@ impl Lowering {
         then: &tree::Expression,
         otherwise: &tree::Expression,
     ) -> Result<Expression> {
-        let (span, condition) = (condition.span, self.value(condition)?);
+        let span = condition.span;
+        let condition = self.value(condition)?;
         if let Some(known) = condition.constant().filter(|_| self.body.frame.is_folding && condition.ty.is_integer()) {
             return self.value(if known == [0] { otherwise } else { then });
         }
-        let ((then, yes), (otherwise, no)) = (self.value_apart(then)?, self.value_apart(otherwise)?);
+        let (then, yes) = self.value_apart(then)?;
+        let (otherwise, no) = self.value_apart(otherwise)?;
         self.span = span;
         if let lanes @ 2.. = condition.ty.lanes() {
             self.block.extend(then.into_iter().chain(otherwise));
@@ -238,7 +241,8 @@ impl Lowering {
             self.block.extend(block);
             return Ok(value);
         }
-        let (result, line) = ((ty != Type::Void).then(|| self.temporary(ty)), self.span.line);
+        let result = (ty != Type::Void).then(|| self.temporary(ty));
+        let line = self.span.line;
         let [then, otherwise] = branches.map(|(mut block, value)| {
             block.extend(result.map(|result| Statement {
                 line,
@@ -284,10 +288,12 @@ impl Lowering {
 
     fn prefixed(&mut self, prefix: Prefix, operand: &tree::Expression) -> Result<Operand> {
         // Under `&`, indices are not checked, as an address may lie just past the end.
-        let (span, outer) = (self.span, self.takes_address);
+        let span = self.span;
+        let outer = self.takes_address;
         self.takes_address |= matches!(prefix, Prefix::Address);
         let operand = self.expression(operand);
-        (self.span, self.takes_address) = (span, outer);
+        self.span = span;
+        self.takes_address = outer;
         match (prefix, operand?) {
             (Prefix::Step(operator), operand) => self.step(operand, operator, false),
             (Prefix::Address, Operand::Object(object)) if object.lanes.is_none() => {

@@ -46,7 +46,8 @@ impl Lowering {
         variable: Handle<Variable>,
         initializer: &Initializer,
     ) -> Result<Option<Expression>> {
-        let (span, ty) = (self.span, self.program.variables[variable].of.ty.clone());
+        let span = self.span;
+        let ty = self.program.variables[variable].of.ty.clone();
         if self.is_cuda() && self.initialize_as_cuda(variable, initializer)? {
             return Ok(self.last_stored(variable));
         }
@@ -122,7 +123,8 @@ impl Lowering {
             if let Initializer::Value(value) = &first.value
                 && !matches!(target.ty, Type::Array(..))
             {
-                (*waiting, *rest) = (Some(self.value(value)?), after);
+                *waiting = Some(self.value(value)?);
+                *rest = after;
             }
         }
         match waiting.take_if(|value| value.ty == *target.ty || !target.ty.is_aggregate()) {
@@ -141,7 +143,8 @@ impl Lowering {
         waiting: &mut Option<Expression>,
     ) -> Result<u32> {
         let is_union = matches!(target.ty, Type::Record(record) if record.is_union);
-        let (mut index, mut count) = (0, 0);
+        let mut index = 0;
+        let mut count = 0;
         while waiting.is_some() || !rest.is_empty() {
             let mut designated = None;
             for designator in rest.first().filter(|_| braced).map_or(&[][..], |entry| &entry.designators) {

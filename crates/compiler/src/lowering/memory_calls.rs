@@ -113,8 +113,8 @@ impl Lowering {
         let Some((scalar, 1)) = element.filter(|&(scalar, _)| (scalar == Scalar::Half) == half.is_some()) else {
             return self.span.invalid(format!("{name} cannot take {}.", pointer.ty.with_article()));
         };
-        let (size, spacing) =
-            (i64::from(scalar.size()), if rest.starts_with('a') { count.next_power_of_two() } else { count });
+        let size = i64::from(scalar.size());
+        let spacing = if rest.starts_with('a') { count.next_power_of_two() } else { count };
         let first = self.kept(offset(pointer, self.assignable(index, &Type::UINT)?, size * i64::from(spacing)));
         let element = |lane: u8| offset(first.clone(), constant(Scalar::Int, lane.into()), size);
         let ty = Type::Number(scalar, count);
@@ -156,13 +156,15 @@ impl Lowering {
                     .invalid(format!("{name} copies between a __local and a __global pointer of one type."));
             }
         };
-        let (zero, one) = (constant(Scalar::UInt, 0), constant(Scalar::UInt, 1));
+        let zero = constant(Scalar::UInt, 0);
+        let one = constant(Scalar::UInt, 1);
         let count = self.assignable(arguments[2].clone(), &Type::UINT)?;
         let stride = if strided { self.assignable(arguments[3].clone(), &Type::UINT)? } else { one.clone() };
         let [count, stride] = [count, stride].map(|value| self.kept(value));
         self.emit(Action::Barrier { fences: constant(Scalar::UInt, copy_flags::STARTS) });
         let counter = self.temporary(Type::UINT);
-        let (index, line) = (self.read_variable(counter), self.span.line);
+        let index = self.read_variable(counter);
+        let line = self.span.line;
         let set_counter =
             |value| Statement { line, action: Action::Store { place: Place::Variable(counter), lanes: None, value } };
 
@@ -198,7 +200,9 @@ impl Lowering {
         if self.is_cuda() && format.windows(2).any(|pair| pair == b"%z") {
             self.warn(self.span, "CUDA's printf has no %z, so a real card prints the later values wrongly. Write %lu.");
         }
-        let (span, format, arguments) = (self.span, format[..].into(), self.values(&written[1..])?);
+        let span = self.span;
+        let format = format[..].into();
+        let arguments = self.values(&written[1..])?;
         self.span = span;
         for argument in arguments.iter().filter(|argument| argument.ty.target().is_none()) {
             self.number(argument)?;

@@ -147,10 +147,8 @@ impl Lowering {
         for (specifiers, declarators) in members {
             let base = self.base_type(specifiers)?;
             for declarator in declarators {
-                let (own, ty) = (
-                    self.attributes([&specifiers.attributes, &declarator.attributes])?,
-                    self.declared_type(&base, declarator)?.ty,
-                );
+                let own = self.attributes([&specifiers.attributes, &declarator.attributes])?;
+                let ty = self.declared_type(&base, declarator)?.ty;
                 let alignment = if attributes.packed || own.packed { 1 } else { ty.alignment() }.max(own.alignment);
                 let offset = if record.is_union { 0 } else { layout.size.next_multiple_of(alignment) };
                 layout.alignment = layout.alignment.max(alignment);

@@ -94,7 +94,8 @@ impl Lowering {
 
     /// Counts an expression or a statement against CUDA's limits, since templates can repeat and nest them.
     pub(super) fn counted<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        (self.cuda.work, self.cuda.depth) = (self.cuda.work + 1, self.cuda.depth + 1);
+        self.cuda.work = self.cuda.work + 1;
+        self.cuda.depth = self.cuda.depth + 1;
         let value = lower(self);
         self.cuda.depth -= 1;
         value

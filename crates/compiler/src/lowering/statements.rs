@@ -32,7 +32,8 @@ impl Lowering {
     }
 
     fn statement_form(&mut self, statement: &tree::Statement) -> Result<()> {
-        let (span, body) = (statement.span, &self.body);
+        let span = statement.span;
+        let body = &self.body;
         let action = match &*statement.form {
             StatementForm::Empty => return Ok(()),
             StatementForm::Expression(expression) => return self.for_effect(expression),
@@ -60,8 +61,8 @@ impl Lowering {
                     self.warn_of_body(condition, then);
                 }
                 let condition = self.condition(condition);
-                let (then, otherwise) =
-                    (self.branch(then), otherwise.as_ref().map(|own| self.branch(own)).unwrap_or_default());
+                let then = self.branch(then);
+                let otherwise = otherwise.as_ref().map(|own| self.branch(own)).unwrap_or_default();
                 Action::If { condition: condition?, then, otherwise }
             }
             StatementForm::For { start, condition, step, body } => self

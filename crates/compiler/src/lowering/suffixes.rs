@@ -80,7 +80,8 @@ impl Lowering {
             ) => self.address(object, Type::Number(*scalar, 1)),
             _ => self.read(operand),
         };
-        let (bracket, mut index) = (self.span, self.value(index)?);
+        let bracket = self.span;
+        let mut index = self.value(index)?;
         if base.ty.target().is_some() && !index.ty.is_integer() {
             return self.span.invalid(format!("An index must be an integer, not {}.", index.ty.with_article()));
         }
@@ -107,7 +108,8 @@ impl Lowering {
     pub(super) fn member(&mut self, operand: Operand, name: &str) -> Result<Operand> {
         let object = match operand {
             Operand::Value(value) if value.ty.lanes() > 1 => {
-                let (lanes, value) = (self.lanes(name, &value.ty)?, self.read(Operand::Value(value)));
+                let lanes = self.lanes(name, &value.ty)?;
+                let value = self.read(Operand::Value(value));
                 return Ok(Operand::Value(swizzled(value, lanes)));
             }
             Operand::Value(value) => {
@@ -137,7 +139,8 @@ impl Lowering {
     }
 
     fn lanes(&self, name: &str, ty: &Type) -> Result<Vec<u8>> {
-        let (count, padded) = (ty.lanes(), ty.lanes().next_power_of_two());
+        let count = ty.lanes();
+        let padded = ty.lanes().next_power_of_two();
         let letters = |alphabet: &str, text: &str| {
             text.chars().map(|letter| alphabet.find(letter).map(|lane| lane as u8)).collect::<Option<Vec<_>>>()
         };

@@ -9,7 +9,8 @@ impl Parser {
         if self.is_cuda() && self.take("using") {
             return self.alias();
         }
-        let (specifiers, mut declared) = (self.specifiers()?, Vec::new());
+        let specifiers = self.specifiers()?;
+        let mut declared = Vec::new();
         while (declared.is_empty() && !self.peek().is(";")) || self.take(",") {
             let mut declarator = self.declarator()?;
             let name = declarator.name.clone().map_or_else(|| self.name().map(|name| name.text), Ok)?;
@@ -58,7 +59,8 @@ impl Parser {
     }
 
     pub(super) fn parameter(&mut self) -> Result<TypeName> {
-        let (specifiers, declarator) = (self.specifiers()?, self.declarator()?);
+        let specifiers = self.specifiers()?;
+        let declarator = self.declarator()?;
         if let Some(name) = &declarator.name {
             self.declare(name, Meaning::Value);
         }
@@ -72,7 +74,8 @@ impl Parser {
         if !self.take("{") {
             return self.assignment().map(Initializer::Value);
         }
-        let (span, mut entries) = (self.span(), Vec::new());
+        let span = self.span();
+        let mut entries = Vec::new();
         while !self.take("}") {
             entries.push(Entry { designators: self.designators()?, value: self.nested(Self::initializer)? });
             if !self.peek().is("}") {

@@ -18,7 +18,8 @@ impl Parser {
         if !self.peek().is(",") {
             return Ok(first);
         }
-        let (span, mut all) = (first.span, vec![first]);
+        let span = first.span;
+        let mut all = vec![first];
         while self.take(",") {
             all.push(self.assignment()?);
         }
@@ -52,7 +53,8 @@ impl Parser {
     }
 
     fn operations(&mut self, weaker_than: u8) -> Result<Expression> {
-        let (first, mut rest) = (self.prefixed()?, Vec::new());
+        let first = self.prefixed()?;
+        let mut rest = Vec::new();
         while let Some((operator, power)) = Binary::spelled(&self.peek().text)
             && power > weaker_than
             && !(self.is_in_angles && matches!(operator, Binary::Greater | Binary::ShiftRight))
@@ -102,7 +104,8 @@ impl Parser {
     }
 
     fn cast_or_literal(&mut self) -> Result<Expression> {
-        let (span, ty) = (self.next().span, self.type_name()?);
+        let span = self.next().span;
+        let ty = self.type_name()?;
         self.after_cast(span, ty)
     }
 

@@ -14,7 +14,9 @@ fn image_in(tokens: &[Token]) -> Option<&Token> {
 
 /// Each ends in a semicolon or with a function's body.
 fn declarations(tokens: &[Token]) -> Vec<&[Token]> {
-    let (mut depth, mut is_function, mut follows_bracket) = (0, false, false);
+    let mut depth = 0;
+    let mut is_function = false;
+    let mut follows_bracket = false;
     let ends = |token: &Token| {
         is_function = if depth == 0 { follows_bracket } else { is_function };
         depth += i32::from(token.is("{")) - i32::from(token.is("}"));

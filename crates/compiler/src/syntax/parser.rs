@@ -42,7 +42,9 @@ pub(super) struct Parser {
 
 impl Parser {
     pub fn new(tokens: Vec<Token>, dialect: Dialect) -> Self {
-        let (scopes, errors, namespaces) = (vec![FxHashMap::default()], Vec::new(), Namespaces::default());
+        let scopes = vec![FxHashMap::default()];
+        let errors = Vec::new();
+        let namespaces = Namespaces::default();
         Self {
             tokens,
             at: 0,
@@ -63,11 +65,14 @@ impl Parser {
 
     /// If `read` fails, it is as if nothing had been read.
     pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        let (start, known_errors, half_closed) = (self.at, self.errors.len(), self.half_closed);
+        let start = self.at;
+        let known_errors = self.errors.len();
+        let half_closed = self.half_closed;
         let value = (self.tokens_read_again < MOST_TOKENS_READ_AGAIN).then(|| self.nested(read))?.ok();
         if value.is_none() {
             self.tokens_read_again += 1 + self.at.saturating_sub(start);
-            (self.at, self.half_closed) = (start, half_closed);
+            self.at = start;
+            self.half_closed = half_closed;
             self.errors.truncate(known_errors);
         }
         value
@@ -75,7 +80,8 @@ impl Parser {
 
     /// The same for host code, whose errors never count.
     pub fn attempt_at<T>(&mut self, place: usize, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        let (start, known_errors) = (std::mem::replace(&mut self.at, place), self.errors.len());
+        let start = std::mem::replace(&mut self.at, place);
+        let known_errors = self.errors.len();
         let value = self.attempt(read);
         self.at = start;
         self.errors.truncate(known_errors);

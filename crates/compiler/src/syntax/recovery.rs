@@ -9,7 +9,8 @@ pub(super) type Labels = Vec<(Span, Label)>;
 
 impl Parser {
     pub(super) fn recovering(&mut self, read: impl FnOnce(&mut Self) -> Result<(Labels, StatementForm)>) -> Statement {
-        let (start, span) = (self.at, self.peek().span);
+        let start = self.at;
+        let span = self.peek().span;
         let (labels, form) = self.nested(read).unwrap_or_else(|error| {
             // A block that was read before the error is not read again, or nested errors would double the work.
             let skips_blocks = error.severity == Severity::Unsupported
@@ -22,9 +23,14 @@ impl Parser {
     }
 
     fn broken_statement(&mut self, skips_blocks: bool) -> StatementForm {
-        let (start, is_for, is_typedef) = (self.at, self.peek().is("for"), self.peek().is("typedef"));
+        let start = self.at;
+        let is_for = self.peek().is("for");
+        let is_typedef = self.peek().is("typedef");
         let is_do = self.peek().is("do");
-        let (mut names, mut blocks, mut brackets, mut braces) = (Vec::new(), Vec::new(), 0, 0);
+        let mut names = Vec::new();
+        let mut blocks = Vec::new();
+        let mut brackets = 0;
+        let mut braces = 0;
         while !self.is_done() {
             if braces == 0 && self.peek().is("}") && self.at > start {
                 break;

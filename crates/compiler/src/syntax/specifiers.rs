@@ -32,10 +32,16 @@ impl Parser {
     }
 
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
-        let (span, mut qualifiers, mut attributes) = (self.peek().span, Qualifiers::default(), Vec::new());
-        let (mut base, mut signed, mut is_typedef, mut is_kernel, mut is_static) = (None, None, false, false, false);
-        let (mut cuda, mut image) =
-            (CudaSpecifiers::default(), ImageType { reads: true, writes: false, texel: None, format: None });
+        let span = self.peek().span;
+        let mut qualifiers = Qualifiers::default();
+        let mut attributes = Vec::new();
+        let mut base = None;
+        let mut signed = None;
+        let mut is_typedef = false;
+        let mut is_kernel = false;
+        let mut is_static = false;
+        let mut cuda = CudaSpecifiers::default();
+        let mut image = ImageType { reads: true, writes: false, texel: None, format: None };
         while self.starts_type(0) {
             // A keyword where the variable's name belongs.
             if base.is_some() && self.ahead(1).is("=") && is_keyword(&self.peek().text, self.dialect) {
@@ -77,7 +83,8 @@ impl Parser {
             && &**word == "image2d_t"
         {
             // Some compilers let an image be called __global, which it is anyway.
-            (*ty, qualifiers.space) = (Type::of_image(image), Space::Private);
+            *ty = Type::of_image(image);
+            qualifiers.space = Space::Private;
         }
         Ok(Specifiers {
             span,
@@ -128,7 +135,8 @@ impl Parser {
     }
 
     fn with_sign(&self, base: Option<BaseType>, signed: Option<bool>) -> Result<BaseType> {
-        let (next, integer) = (self.peek(), |size, signed| Type::Number(Scalar::integer(size, signed), 1));
+        let next = self.peek();
+        let integer = |size, signed| Type::Number(Scalar::integer(size, signed), 1);
         match (base, signed) {
             (Some(BaseType::BuiltIn(ty, word)), Some(signed)) if ty.is_integer() => {
                 Ok(BaseType::BuiltIn(integer(ty.size(), signed), word))
@@ -203,7 +211,9 @@ impl Parser {
     }
 
     fn record(&mut self, is_union: bool) -> Result<Record> {
-        let (mut attributes, mut class, mut members) = (Vec::new(), Class::default(), Vec::new());
+        let mut attributes = Vec::new();
+        let mut class = Class::default();
+        let mut members = Vec::new();
         self.attributes(&mut attributes)?;
         let tag = if self.is_cuda() { self.cuda_tag()? } else { self.tag() };
         if self.is_cuda() && self.peek().is(":") {
@@ -228,7 +238,8 @@ impl Parser {
 
     /// Up to and with a semicolon.
     fn members(&mut self, class: &mut Class) -> Result<(Specifiers, Vec<Declarator>)> {
-        let (specifiers, mut declarators) = (self.specifiers()?, Vec::new());
+        let specifiers = self.specifiers()?;
+        let mut declarators = Vec::new();
         while declarators.is_empty() || self.take(",") {
             let declarator = self.declarator()?;
             match &declarator.name {
@@ -259,7 +270,8 @@ impl Parser {
         let tag = if self.is_cuda() { self.cuda_tag()? } else { self.tag() };
         let underlying =
             if self.is_cuda() && self.take(":") { Some(Box::new(self.nested(Self::specifiers)?)) } else { None };
-        let (defines, mut enumerators) = (self.take("{"), Vec::new());
+        let defines = self.take("{");
+        let mut enumerators = Vec::new();
         while defines && !self.take("}") {
             let Name { text, span } = self.name()?;
             let text = tag
@@ -305,7 +317,8 @@ impl Parser {
                 };
             }
         } else if self.peek().kind == Kind::Name {
-            (inner.name, inner.span) = (Some(self.name()?.text), self.span());
+            inner.name = Some(self.name()?.text);
+            inner.span = self.span();
         }
         let mut arrays = Vec::new();
         while self.take("[") {
@@ -320,7 +333,8 @@ impl Parser {
 
     /// As in a cast or `sizeof`, up to and with the closing bracket.
     pub(super) fn type_name(&mut self) -> Result<TypeName> {
-        let (specifiers, declarator) = (self.nested(Self::specifiers)?, self.nested(Self::declarator)?);
+        let specifiers = self.nested(Self::specifiers)?;
+        let declarator = self.nested(Self::declarator)?;
         if let Some(name) = &declarator.name {
             return declarator.span.invalid(format!("A “)” is missing before {}.", quoted(name)));
         }

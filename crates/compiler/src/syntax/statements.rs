@@ -66,7 +66,8 @@ impl Parser {
     }
 
     fn statement_form(&mut self) -> Result<StatementForm> {
-        let (start, keyword) = (self.at, self.next());
+        let start = self.at;
+        let keyword = self.next();
         let form = match &*keyword.text {
             "{" => return Ok(StatementForm::Block(self.scoped(Self::block))),
             "if" => return self.if_statement(),
@@ -107,7 +108,8 @@ impl Parser {
         if self.starts_type(0) || (self.is_cuda() && self.peek().is("using")) {
             return self.declaration().map(StatementForm::Declaration);
         }
-        let (first, second) = (self.peek(), self.ahead(1));
+        let first = self.peek();
+        let second = self.ahead(1);
         let are_names =
             [first, second].iter().all(|token| token.kind == Kind::Name && !is_keyword(&token.text, self.dialect));
         if are_names && first.span.line == second.span.line {
@@ -129,7 +131,8 @@ impl Parser {
 
     fn if_statement(&mut self) -> Result<StatementForm> {
         let is_constant = self.is_cuda() && self.take("constexpr");
-        let (condition, then) = (self.condition()?, self.branch()?);
+        let condition = self.condition()?;
+        let then = self.branch()?;
         let otherwise = if self.take("else") { Some(self.branch()?) } else { None };
         Ok(StatementForm::If { is_constant, condition, then, otherwise })
     }
@@ -145,7 +148,8 @@ impl Parser {
                 .span()
                 .invalid("A for has three parts with semicolons between them: for (int i = 0; i < n; i++).");
         }
-        let (span, form) = (self.peek().span, Box::new(self.simple_statement()?));
+        let span = self.peek().span;
+        let form = Box::new(self.simple_statement()?);
         let start = Some(Statement { span, end: self.span(), labels: Vec::new(), form });
         let condition = self.expression_before(";")?;
         self.expect(";")?;

@@ -21,7 +21,8 @@ pub fn parse(mut tokens: Vec<Token>) -> Unit {
 
 impl Parser {
     fn item(&mut self) -> Result<StatementForm> {
-        let (span, last) = (self.peek().span, &self.tokens[self.at.saturating_sub(1)]);
+        let span = self.peek().span;
+        let last = &self.tokens[self.at.saturating_sub(1)];
         let follows_a_body = self.at > 0 && last.is("}");
         let closed_on = last.span.line;
         let unmatched = if self.starts_type(0) { None } else { self.unmatched_brace() };

@@ -25,7 +25,8 @@ impl Writer<'_> {
             _ => return Code::Integer(0),
         };
         let targets = self.facts.pointers.targets(base);
-        let (base, grain) = (self.pointer(base), i64::from(self.facts.pointers.grain(&targets)));
+        let base = self.pointer(base);
+        let grain = i64::from(self.facts.pointers.grain(&targets));
         if let Some(&[count]) = index.constant() {
             let count = (i64::from(count as i32) * stride / grain).clamp(-0x3000_0000, 0x3000_0000);
             return moved(base, &targets, count);
@@ -48,7 +49,8 @@ impl Writer<'_> {
 
     /// In memory a pointer is its address, which tells its object.
     fn loaded_pointer(&mut self, place: &Expression) -> Code {
-        let (targets, address) = (self.facts.pointers.in_memory(), self.read(place, Scalar::UInt, &[0]));
+        let targets = self.facts.pointers.in_memory();
+        let address = self.read(place, Scalar::UInt, &[0]);
         if targets.len() == 1 {
             return Code::call("i32", address);
         }
@@ -60,7 +62,8 @@ impl Writer<'_> {
                     writer.start_of(target)
                 )
             };
-            let (tests, grain) = (joined(targets.iter().skip(1).map(test), ""), writer.facts.pointers.grain(&targets));
+            let tests = joined(targets.iter().skip(1).map(test), "");
+            let grain = writer.facts.pointers.grain(&targets);
             format!(
                 "(a_: u32) -> vec2i {{\n    var at = 0;\n{tests}    return vec2i(at, (i32(a_) - at) / {grain});\n}}"
             )
@@ -77,7 +80,8 @@ impl Writer<'_> {
         if value.ty.target().is_none() {
             return self.value(value);
         }
-        let (targets, code) = (self.facts.pointers.targets(value), self.pointer(value));
+        let targets = self.facts.pointers.targets(value);
+        let code = self.pointer(value);
         match targets.first() {
             Some(&only) if targets.len() == 1 && self.facts.pointers.of_variable(variable).len() > 1 => {
                 pair(self.start_of(only), code)
@@ -88,7 +92,8 @@ impl Writer<'_> {
 
     /// A pointer as a `uint`.
     pub fn address(&mut self, pointer: &Expression) -> Code {
-        let (targets, code) = (self.facts.pointers.targets(pointer), self.pointer(pointer));
+        let targets = self.facts.pointers.targets(pointer);
+        let code = self.pointer(pointer);
         let whole = match targets.first() {
             Some(&only) if targets.len() == 1 => pair(self.start_of(only), code),
             _ => code,
@@ -102,7 +107,8 @@ impl Writer<'_> {
             Node::Address(_) => Some((0, 0)),
             Node::Read(Place::Variable(variable)) if self.scope.fixed.contains(&variable) => Some((0, 0)),
             Node::Offset(ref base, ref index, stride @ 0..) => {
-                let ((least, most), (first, last)) = (self.reach(base)?, self.bounds(index)?);
+                let (least, most) = self.reach(base)?;
+                let (first, last) = self.bounds(index)?;
                 Some((least + first * stride, most + last * stride))
             }
             _ => None,
@@ -111,8 +117,10 @@ impl Writer<'_> {
 
     /// The array element itself, for an access to a local or private word that cannot be out of bounds.
     fn element(&mut self, pointer: &Expression, scalar: Scalar, lane: u8) -> Option<(Code, Scalar)> {
-        let (object, (least, most)) = ((*self.facts.pointers.targets(pointer).first()?)?, self.reach(pointer)?);
-        let (usage, home) = (&self.facts.pointers.objects[&object], &self.facts.storage.homes[&object]);
+        let object = (*self.facts.pointers.targets(pointer).first()?)?;
+        let (least, most) = self.reach(pointer)?;
+        let usage = &self.facts.pointers.objects[&object];
+        let home = &self.facts.storage.homes[&object];
         let array = &self.facts.storage.arrays[home.array];
         let is_plain = matches!(usage.space, Space::Local | Space::Private) && usage.grain == 4 && !array.atomic;
         let is_inside = least >= 0 && most + 4 * (i64::from(lane) + 1) <= home.bytes.into();
@@ -148,8 +156,10 @@ impl Writer<'_> {
             None => {}
         }
         let targets = self.facts.pointers.targets(pointer);
-        let (function, width) = (self.accessor(&targets, Access::Read, scalar), self.width(&targets, scalar));
-        let (at, site) = (self.pointer(pointer), self.sites_of(&targets, false));
+        let function = self.accessor(&targets, Access::Read, scalar);
+        let width = self.width(&targets, scalar);
+        let at = self.pointer(pointer);
+        let site = self.sites_of(&targets, false);
         let call = |at: Code, lane: u8, site: &str| {
             Code::call(&function, format!("{}, {site}", moved(at, &targets, width * i64::from(lane))))
         };
@@ -174,8 +184,10 @@ impl Writer<'_> {
             return self.emit(format!("{element} = {};", recast(code, scalar, cell, 1)));
         }
         let targets = self.facts.pointers.targets(pointer);
-        let (mut function, width) = (self.accessor(&targets, Access::Write, scalar), self.width(&targets, scalar));
-        let (mut at, site) = (self.pointer(pointer), self.sites_of(&targets, true));
+        let mut function = self.accessor(&targets, Access::Write, scalar);
+        let width = self.width(&targets, scalar);
+        let mut at = self.pointer(pointer);
+        let site = self.sites_of(&targets, true);
         if let [lane] = lanes[..] {
             at = moved(at, &targets, width * i64::from(lane));
         } else {
@@ -185,7 +197,8 @@ impl Writer<'_> {
                     moved("at".into(), &targets, width * i64::from(lane))
                 )
             };
-            let (parts, ty) = (joined(lanes.iter().zip(LANES).map(part), ""), number_type(scalar, count));
+            let parts = joined(lanes.iter().zip(LANES).map(part), "");
+            let ty = number_type(scalar, count);
             let name = format!("{function}_{}", joined(lanes.iter().map(|lane| format!("{lane:x}")), ""));
             function = self
                 .helper(name, |_| format!("(at: {}, value: {ty}, site: u32) {{\n{parts}}}", pointer_type(&targets)));
@@ -197,7 +210,8 @@ impl Writer<'_> {
     pub fn copy(&mut self, to: &Expression, from: &Expression, units: u32, unit_bytes: u32) {
         let unit = Scalar::integer(unit_bytes, false);
         let [target, source] = [to, from].map(|pointer| self.facts.pointers.targets(pointer));
-        let (write, read) = (self.accessor(&target, Access::Write, unit), self.accessor(&source, Access::Read, unit));
+        let write = self.accessor(&target, Access::Write, unit);
+        let read = self.accessor(&source, Access::Read, unit);
         let [to_next, from_next] = [(&target, "a_"), (&source, "b_")].map(|(targets, name)| {
             let width = self.width(targets, unit);
             if targets.len() > 1 {
@@ -216,7 +230,8 @@ impl Writer<'_> {
             )
         });
         let sites = [self.sites_of(&target, true), self.sites_of(&source, false)].join(", ");
-        let (to, from) = (self.pointer(to), self.pointer(from));
+        let to = self.pointer(to);
+        let from = self.pointer(from);
         self.emit(format!("{function}({to}, {from}, {units}, vec2u({sites}));"));
     }
 

@@ -57,7 +57,8 @@ impl Writer<'_> {
             |target: &Option<Handle<Variable>>| target.map_or("null", |object| &self.facts.storage.homes[&object].name);
         let name = format!("{}_{}_{}", access.verb(), scalar.name(), joined(targets.iter().map(name), "__"));
         self.helper(name, |writer| {
-            let (ty, gives) = (scalar_type(scalar), !matches!(access, Access::Write | Access::AddToSum));
+            let ty = scalar_type(scalar);
+            let gives = !matches!(access, Access::Write | Access::AddToSum);
             let parameters = joined(access.operands().iter().map(|name| format!("{name}: {ty}, ")), "");
             let (result, nothing) = if gives { (format!(" -> {ty}"), "    return 0;\n") } else { (String::new(), "") };
             let report = |writer: &Self| format!("    {}(site, at);\n{nothing}", writer.library("report_fault"));
@@ -93,14 +94,15 @@ impl Writer<'_> {
 
     /// The end of the values that `at` may have, and code that does the access and returns. `None` if it has none.
     fn access_within(&self, object: Handle<Variable>, access: Access, scalar: Scalar) -> Option<(u32, String)> {
-        let (home, grain) = (&self.facts.storage.homes[&object], self.facts.pointers.objects[&object].grain);
+        let home = &self.facts.storage.homes[&object];
+        let grain = self.facts.pointers.objects[&object].grain;
         let array = &self.facts.storage.arrays[home.array];
         let last = home.bytes.checked_sub(scalar.size())?;
         let first = if home.first_word > 0 { format!("{} + ", home.first_word) } else { String::new() };
         let cell = |word: &str| format!("{}[{first}{word}]", array.name);
         let load = |word: &str| if array.atomic { format!("atomicLoad(&{})", cell(word)) } else { cell(word) };
-        let (stored, given) =
-            (recast("value".into(), scalar, array.cell, 1), |code| recast(code, array.cell, scalar, 1));
+        let stored = recast("value".into(), scalar, array.cell, 1);
+        let given = |code| recast(code, array.cell, scalar, 1);
         let per_word = 4 / grain;
         let place = format!("let word = at / {per_word};\nlet shift = u32(at % {per_word}) * {}u;\n", 8 * grain);
         // A value wider than the grain may lie across two words.

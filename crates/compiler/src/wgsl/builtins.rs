@@ -26,7 +26,8 @@ fn same_in_wgsl(name: &str) -> Option<&str> {
 
 /// An integer function of `a_`, `b_` and `c_`.
 fn integer_formula(library: &Library, name: &str, scalar: Scalar) -> Option<Code> {
-    let (ty, bits) = (scalar_type(scalar), 8 * scalar.size());
+    let ty = scalar_type(scalar);
+    let bits = 8 * scalar.size();
     let [least, most] = [i128::MIN, i128::MAX].map(|end| literal(library, scalar, &[saturated(scalar, end) as u64]));
     let unsigned = format!("extractBits(u32(a_), 0u, {bits}u)");
     let binary = |left: &str, operator, right: &str| Code::Binary { left: left.into(), operator, right: right.into() };
@@ -60,11 +61,13 @@ fn integer_formula(library: &Library, name: &str, scalar: Scalar) -> Option<Code
 
 impl Writer<'_> {
     pub fn builtin(&mut self, builtin: &Builtin, arguments: &[Expression]) -> Code {
-        let (name, (scalar, lanes)) = (builtin.name, self.number(&arguments[0].ty));
+        let name = builtin.name;
+        let (scalar, lanes) = self.number(&arguments[0].ty);
         if let ("select", [_, _, choice]) = (name, arguments) {
             return Code::call("select", format!("{}, {}", self.list(&arguments[..2]), self.condition(choice)));
         }
-        let (list, inputs) = (self.list(arguments), vec![scalar; arguments.len()]);
+        let list = self.list(arguments);
+        let inputs = vec![scalar; arguments.len()];
         if name == GROUP_VALUE.name {
             let bits = recast(self.value(&arguments[0]), scalar, Scalar::UInt, 1);
             return recast(Code::call(self.library("value_for_the_group"), bits), Scalar::UInt, scalar, 1);

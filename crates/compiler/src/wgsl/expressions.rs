@@ -88,14 +88,16 @@ impl Writer<'_> {
     }
 
     fn binary(&mut self, operator: Binary, left: &Expression, right: &Expression) -> Code {
-        let ((scalar, lanes), symbol) = (self.number(&left.ty), operator.symbol());
+        let (scalar, lanes) = self.number(&left.ty);
+        let symbol = operator.symbol();
         let zero = if scalar.is_float() { 1 << (8 * left.ty.number().map_or(4, |(own, _)| own.size()) - 1) } else { 0 };
         let negates =
             operator == Binary::Subtract && left.constant().is_some_and(|all| all.iter().all(|&bits| bits == zero));
         let code = match operator {
             _ if negates && (scalar.is_float() || scalar.is_signed()) => Code::unary('-', &self.value(right)),
             Binary::ShiftLeft | Binary::ShiftRight => {
-                let (first, mask) = (self.value(left), u64::from(8 * scalar.size() - 1));
+                let first = self.value(left);
+                let mask = u64::from(8 * scalar.size() - 1);
                 let count = match right.constant() {
                     Some(counts) => {
                         self.literal(Scalar::UInt, &Vec::from_iter(counts.iter().map(|count| count & mask)))
@@ -110,7 +112,8 @@ impl Writer<'_> {
             }
             _ if operator.divides() && !scalar.is_float() && right.constant().is_none_or(|all| all.contains(&0)) => {
                 let first = self.value(left);
-                let (verb, ty) = (if operator == Binary::Divide { "divide" } else { "modulo" }, scalar_type(scalar));
+                let verb = if operator == Binary::Divide { "divide" } else { "modulo" };
+                let ty = scalar_type(scalar);
                 let function = self.helper(format!("cl_{verb}_{ty}"), |writer| {
                     format!(
                         "(a_: {ty}, b_: {ty}, site: u32) -> {ty} {{\n    if b_ != 0 {{ return a_ {symbol} b_; }}\n    \
@@ -128,7 +131,8 @@ impl Writer<'_> {
     }
 
     fn conversion(&mut self, value: &Expression, to: Scalar, Conversion { saturate, rounding }: Conversion) -> Code {
-        let ((from, lanes), code) = (self.number(&value.ty), self.value(value));
+        let (from, lanes) = self.number(&value.ty);
+        let code = self.value(value);
         let ty = number_type(to, lanes);
         let [least, most] = [i128::MIN, i128::MAX].map(|end| saturated(to, end));
         match (from.is_float(), to.is_float()) {
@@ -148,7 +152,8 @@ impl Writer<'_> {
                     return Code::call(ty, rounded);
                 }
                 let function = self.helper(format!("cl_convert_{}_sat", to.name()), |writer| {
-                    let (ty, is_nan) = (scalar_type(to), writer.library("cl_isnan"));
+                    let ty = scalar_type(to);
+                    let is_nan = writer.library("cl_isnan");
                     format!(
                         "(a_: f32) -> {ty} {{\n    if {is_nan}(a_) {{ return 0; }}\n    \
                          return select({ty}(max(a_, {least}.0f)), {most}, a_ >= {most}.0f);\n}}"
@@ -166,7 +171,8 @@ impl Writer<'_> {
     }
 
     fn reinterpretation(&mut self, value: &Expression, to: Scalar, lanes: u8) -> Code {
-        let ((from, from_lanes), code) = (self.number(&value.ty), self.value(value));
+        let (from, from_lanes) = self.number(&value.ty);
+        let code = self.value(value);
         if from.size() == to.size() && from_lanes == lanes {
             return self.narrowed(recast(code, from, to, lanes), to, lanes);
         }
@@ -179,15 +185,16 @@ impl Writer<'_> {
                     let byte = u32::from(lane) * to.size() + within;
                     let source = LANES[(byte / from.size()).min(u32::from(from_lanes) - 1) as usize];
                     let source = if from_lanes == 1 { "a_".into() } else { format!("a_.{source}") };
-                    let (source, start) =
-                        (recast(Code::Primary(source), from, Scalar::UInt, 1), byte % from.size() * 8);
+                    let source = recast(Code::Primary(source), from, Scalar::UInt, 1);
+                    let start = byte % from.size() * 8;
                     Code::call("extractBits", format!("{source}, {start}u, {}u", 8 * piece))
                         .binary("<<", &Code::Primary(format!("{}u", 8 * within)))
                 });
                 let bits = pieces.reduce(|low, high| low.binary("|", &high)).unwrap_or(Code::Integer(0));
                 narrowed(&writer.facts.library, recast(bits, Scalar::UInt, to, 1), to)
             };
-            let (taken, ty) = (number_type(from, from_lanes), number_type(to, lanes));
+            let taken = number_type(from, from_lanes);
+            let ty = number_type(to, lanes);
             format!("(a_: {taken}) -> {ty} {{\n    return {ty}({});\n}}", joined((0..lanes).map(lane), ",\n        "))
         });
         Code::call(function, code)
@@ -204,7 +211,8 @@ impl Writer<'_> {
                 (0, i64::from(*self.facts.largest_group.get(axis.constant()?[0] as usize)?) - 1)
             }
             Node::Binary(operator, left, right) => {
-                let ((a, b), (c, d)) = (self.bounds(left)?, self.bounds(right)?);
+                let (a, b) = self.bounds(left)?;
+                let (c, d) = self.bounds(right)?;
                 match operator {
                     Binary::Add => (a + c, b + d),
                     Binary::Subtract => (a - d, b - c),

@@ -28,7 +28,9 @@ fn place_of(format: ImageFormat, channel: u32) -> (u32, u32) {
 }
 
 fn decoded(format: ImageFormat, channel: u32) -> String {
-    let ((word, below), bits, most) = (place_of(format, channel), 8 * format.scalar.size(), format.most());
+    let (word, below) = place_of(format, channel);
+    let bits = 8 * format.scalar.size();
+    let most = format.most();
     let stored = match (bits, format.scalar.is_signed()) {
         (32, false) => format!("word{word}"),
         (_, false) => format!("(word{word} >> {below}u) & {most:#x}u"),
@@ -44,8 +46,9 @@ fn decoded(format: ImageFormat, channel: u32) -> String {
 
 /// A value that does not fit becomes the nearest that does.
 fn encoded(format: ImageFormat, channel: u32) -> String {
-    let (value, most, is_signed) =
-        (format!("value.{}", LANES[channel as usize]), format.most(), format.scalar.is_signed());
+    let value = format!("value.{}", LANES[channel as usize]);
+    let most = format.most();
+    let is_signed = format.scalar.is_signed();
     let bits = match format.scalar {
         Scalar::Float | Scalar::Int | Scalar::UInt => return format!("bitcast<u32>({value})"),
         Scalar::Half => format!("pack2x16float(vec2f(clamp({value}, -65504.0, 65504.0), 0.0))"),
@@ -60,7 +63,8 @@ fn encoded(format: ImageFormat, channel: u32) -> String {
 
 impl Writer<'_> {
     pub fn image_call(&mut self, operation: ImageOperation, image: &Expression, operands: &[Expression]) -> Code {
-        let (targets, pointers) = (self.facts.pointers.targets(image), &self.facts.pointers);
+        let targets = self.facts.pointers.targets(image);
+        let pointers = &self.facts.pointers;
         let known =
             targets.iter().map(|&target| Some(Image { object: target?, shape: *pointers.images.get(&target?)? }));
         let Some(images) = known.collect::<Option<Vec<_>>>() else {
@@ -87,8 +91,8 @@ impl Writer<'_> {
         };
         let functions = Vec::from_iter(images.iter().map(|&image| self.image_function(operation, image)));
         let site = |Image { object, shape }: &Image| {
-            let (image, writes) =
-                (self.facts.program.variables[*object].name.clone(), matches!(operation, ImageOperation::Write(_)));
+            let image = self.facts.program.variables[*object].name.clone();
+            let writes = matches!(operation, ImageOperation::Write(_));
             Site::plain(self.line, Fault::OutsideImage { image, at: [0; 2], size: shape.size, writes })
         };
         given.push(Code::Primary(self.site(images.iter().map(site).collect())));
@@ -132,7 +136,8 @@ impl Writer<'_> {
     }
 
     fn image_function(&mut self, operation: ImageOperation, image: Image) -> String {
-        let (name, [width, height]) = (&self.facts.storage.homes[&image.object].name, image.shape.size);
+        let name = &self.facts.storage.homes[&image.object].name;
+        let [width, height] = image.shape.size;
         match operation {
             ImageOperation::Size => self.helper(format!("image_size_{name}"), |_| format!("(site: u32) -> vec2i {{ return vec2i({width}, {height}); }}")),
             ImageOperation::Write(_) => self.helper(format!("write_image_{name}"), |writer| writer.texel_writer(image)),
@@ -155,16 +160,18 @@ impl Writer<'_> {
 
     /// The function that moves one word of a texel, with the index of each such word.
     fn texel_words(&mut self, Image { object, shape }: Image, access: Access) -> (String, Vec<String>) {
-        let (unit, bytes, grain) =
-            (texel_unit(shape.format), shape.format.texel_bytes(), self.facts.pointers.objects[&object].grain);
+        let unit = texel_unit(shape.format);
+        let bytes = shape.format.texel_bytes();
+        let grain = self.facts.pointers.objects[&object].grain;
         let index = |word: u32| format!("(at.y * {} + at.x) * {} + {}", shape.size[0], bytes / grain, 4 * word / grain);
         (self.accessor(&[Some(object)].into(), access, unit), (0..bytes.div_ceil(4)).map(index).collect())
     }
 
     fn texel_reader(&mut self, image: Image) -> String {
-        let (ImageShape { size: [width, height], format }, (read, indices)) =
-            (image.shape, self.texel_words(image, Access::Read));
-        let (ty, report) = (number_type(format.texel(), 4), self.library("report_texel"));
+        let ImageShape { size: [width, height], format } = image.shape;
+        let (read, indices) = self.texel_words(image, Access::Read);
+        let ty = number_type(format.texel(), 4);
+        let report = self.library("report_texel");
         let words = joined(
             indices.iter().enumerate().map(|(word, index)| format!("    let word{word} = {read}({index}, site);\n")),
             "",
@@ -181,8 +188,8 @@ impl Writer<'_> {
     }
 
     fn texel_writer(&mut self, image: Image) -> String {
-        let (ImageShape { size: [width, height], format }, (write, indices)) =
-            (image.shape, self.texel_words(image, Access::Write));
+        let ImageShape { size: [width, height], format } = image.shape;
+        let (write, indices) = self.texel_words(image, Access::Write);
         let store = |(word, index): (u32, &String)| {
             let channels = (0..format.channels.into()).filter(|&channel| place_of(format, channel).0 == word);
             format!(

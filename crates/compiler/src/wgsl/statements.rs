@@ -66,9 +66,11 @@ fn for_parts<'a>(
 
 impl Writer<'_> {
     pub fn routine(&mut self, number: usize, name: String) {
-        let (facts, outer_names) = (self.facts, self.names.clone());
+        let facts = self.facts;
+        let outer_names = self.names.clone();
         let routine = &facts.routines[number];
-        let (mentions, line) = (Mentions::of(&routine.body), facts.program.functions[routine.function].span.line);
+        let mentions = Mentions::of(&routine.body);
+        let line = facts.program.functions[routine.function].span.line;
         self.scope = Scope { routine: number, ..Scope::default() };
         mentions.find_late(&routine.body, &mut 0, &mut self.scope.declared_late);
         for &parameter in &routine.parameters {
@@ -85,7 +87,8 @@ impl Writer<'_> {
 
         let start = self.lines.len();
         self.block(&routine.body);
-        (self.line, self.depth) = (line, 1);
+        self.line = line;
+        self.depth = 1;
         let result = routine.result.map(|result| self.type_of(result));
         if let Some(ty) = result.as_ref().filter(|_| !routine.body.last().is_some_and(Step::jumps)) {
             self.emit(format!("return {ty}();"));
@@ -205,7 +208,8 @@ impl Writer<'_> {
                 self.setting(*result, Code::call(name, joined(list, ", ")))
             }
             Kind::Atomic { operation, pointer, operands, result } => {
-                let (targets, (scalar, _)) = (self.facts.pointers.targets(pointer), self.number(&operands[0].ty));
+                let targets = self.facts.pointers.targets(pointer);
+                let (scalar, _) = self.number(&operands[0].ty);
                 let is_sum = scalar.is_float() && *operation == Atomic::Combine(Binary::Add) && result.is_none();
                 let function =
                     self.accessor(&targets, if is_sum { Access::AddToSum } else { Access::Atomic(*operation) }, scalar);
@@ -244,7 +248,8 @@ impl Writer<'_> {
     }
 
     fn assign_lanes(&mut self, variable: Handle<Variable>, lanes: &[u8], value: &Expression) {
-        let (name, code) = (self.name_of(variable), self.value(value));
+        let name = self.name_of(variable);
+        let code = self.value(value);
         self.type_of(variable);
         let target = |lane: u8| format!("{name}.{}", LANES[usize::from(lane) % 4]);
         if let [lane] = *lanes {
@@ -277,7 +282,8 @@ impl Writer<'_> {
     }
 
     fn switch(&mut self, value: &Expression, cases: &[(Vec<Option<u64>>, Vec<Step>)]) {
-        let ((scalar, _), code) = (self.number(&value.ty), self.value(value));
+        let (scalar, _) = self.number(&value.ty);
+        let code = self.value(value);
         self.emit(format!("switch {code} {{"));
         self.depth += 1;
         for (values, steps) in cases {
@@ -291,12 +297,14 @@ impl Writer<'_> {
     }
 
     fn repeat(&mut self, id: LoopId, body: &[Step], continuing: &[Step]) {
-        let (line, test) = (self.line, body.first().and_then(Step::loop_test));
+        let line = self.line;
+        let test = body.first().and_then(Step::loop_test);
         let head = match (test, for_parts(body, continuing)) {
             (Some(test), _) if continuing.is_empty() => Some(format!("while {} {{", self.test(body[0].line, test))),
             (_, Some((test, variable, value))) if !self.scope.declared_late.contains_key(&variable) => {
                 // The test and the step also see the counter just past its last value.
-                let (start, bounds) = (std::mem::take(&mut self.scope.loop_start), self.scope.bounds.remove(&variable));
+                let start = std::mem::take(&mut self.scope.loop_start);
+                let bounds = self.scope.bounds.remove(&variable);
                 let head = format!(
                     "for ({start}; {}; {}) {{",
                     self.test(body[0].line, test),

@@ -158,7 +158,8 @@ pub fn variable_of(expression: &Expression) -> Option<Handle<Variable>> {
 
 /// Every step at any depth, in the order of the text.
 pub fn flattened(steps: &[Step]) -> Vec<&Step> {
-    let (mut all, mut waiting) = (Vec::new(), Vec::from_iter(steps.iter().rev()));
+    let mut all = Vec::new();
+    let mut waiting = Vec::from_iter(steps.iter().rev());
     while let Some(step) = waiting.pop() {
         all.push(step);
         waiting.extend(step.blocks().into_iter().flatten().rev());

@@ -56,7 +56,9 @@ impl Array {
         // Neighbours may write parts of one word at the same time.
         let atomic = usage.atomic || (usage.written && usage.grain < 4 && usage.space != Space::Private);
         let cell = only.copied().filter(|only| !(atomic && only.is_float())).unwrap_or(Scalar::UInt);
-        let (space, writable, line) = (usage.space, usage.written, usage.line);
+        let space = usage.space;
+        let writable = usage.written;
+        let line = usage.line;
         Self { name, cell, atomic, space, writable, words: 0, contents: Vec::new(), whole: None, line }
     }
 
@@ -82,7 +84,8 @@ impl Storage {
         let constants = constant_bytes(program, &program.constants);
 
         let mut storage = Self { arrays: Vec::new(), homes: BTreeMap::new() };
-        let (mut shared, mut address) = ([None; 2], SPACING);
+        let mut shared = [None; 2];
+        let mut address = SPACING;
         for (&object, usage) in &pointers.objects {
             let variable = &program.variables[object];
             let whole = match argument(object) {
@@ -156,7 +159,8 @@ impl Storage {
     pub fn declarations(&self) -> impl Iterator<Item = (u32, String)> {
         let mut binding = 1;
         self.arrays.iter().map(move |array| {
-            let (Array { name, words, .. }, cell) = (array, scalar_type(array.cell));
+            let Array { name, words, .. } = array;
+            let cell = scalar_type(array.cell);
             let cell = if array.atomic { format!("atomic<{cell}>") } else { cell.into() };
             let text = match array.space {
                 Space::Local => format!("var<workgroup> {name}: array<{cell}, {words}>;"),
@@ -178,7 +182,8 @@ impl Storage {
     /// `None` for an object that is in no binding.
     pub fn location(&self, object: Handle<Variable>) -> Option<Location> {
         let home = self.homes.get(&object)?;
-        let (array, start) = (&self.arrays[home.array], 4 * home.first_word as usize);
+        let array = &self.arrays[home.array];
+        let start = 4 * home.first_word as usize;
         let binding = 1 + self.arrays[..home.array].iter().filter(|array| array.is_bound()).count();
         array.is_bound().then_some(Location {
             binding,

@@ -102,7 +102,8 @@ impl Structurer<'_> {
     }
 
     fn store(&self, place: &Place, lanes: &Option<Vec<u8>>, value: &Expression) -> Kind {
-        let (value, lanes) = (self.expression(value), lanes.clone());
+        let value = self.expression(value);
+        let lanes = lanes.clone();
         match (self.place(place), &*value.node) {
             (Place::Variable(variable), _) => Kind::Assign { variable, lanes, value },
             (Place::Behind(to), Node::Read(Place::Behind(from))) if value.ty.is_aggregate() => {
@@ -161,7 +162,8 @@ impl Structurer<'_> {
                 otherwise: self.block(otherwise, result)?,
             },
             Action::Loop { body, continuing } => {
-                let (body, continuing) = (self.block(body, result)?, self.block(continuing, result)?);
+                let body = self.block(body, result)?;
+                let continuing = self.block(continuing, result)?;
                 self.loops += 1;
                 Kind::Loop { id: self.loops, body, continuing, counter: None }
             }
@@ -202,8 +204,10 @@ impl Structurer<'_> {
         given: &[Expression],
         result: Option<Handle<Variable>>,
     ) -> Result<Vec<Kind>> {
-        let (routine, callee) = (self.routine(id)?, &self.program.functions[id]);
-        let (mut kinds, mut arguments) = (Vec::new(), Vec::new());
+        let routine = self.routine(id)?;
+        let callee = &self.program.functions[id];
+        let mut kinds = Vec::new();
+        let mut arguments = Vec::new();
         for (argument, &parameter) in given.iter().zip(&callee.parameters) {
             match self.store(&Place::Variable(parameter), &None, argument) {
                 Kind::Assign { value, .. } => arguments.push(value),
@@ -227,7 +231,9 @@ impl Structurer<'_> {
         body: &[Statement],
         result: Option<Handle<Variable>>,
     ) -> Result<Vec<(Vec<Option<u64>>, Steps)>> {
-        let (mut cases, mut values, mut found) = (Vec::new(), Vec::new(), 0);
+        let mut cases = Vec::new();
+        let mut values = Vec::new();
+        let mut found = 0;
         for (place, statement) in body.iter().enumerate() {
             if let Action::Label(label) = statement.action {
                 values.extend(labels.iter().filter(|(_, own)| *own == label).map(|(value, _)| *value));

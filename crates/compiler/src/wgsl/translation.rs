@@ -111,7 +111,8 @@ fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bo
 impl Writer<'_> {
     /// Follows the kernel's own function.
     fn entry_point(&mut self, setting: &Setting) {
-        let (program, mut list) = (self.facts.program, Vec::new());
+        let program = self.facts.program;
+        let mut list = Vec::new();
         for (place, (&parameter, argument)) in
             program.functions[setting.kernel].parameters.iter().zip(setting.arguments).enumerate()
         {
@@ -121,8 +122,8 @@ impl Writer<'_> {
                     || self.scope.fixed.contains(&parameter) => {}
                 Argument::Value(_) if setting.round_values.contains(&place) => {
                     let slot = setting.round_values.iter().take_while(|&&own| own != place).count();
-                    let (word, (scalar, _)) =
-                        (format!("{}[{}]", self.library("of_this_round"), slot + 1), self.number(&variable.of.ty));
+                    let word = format!("{}[{}]", self.library("of_this_round"), slot + 1);
+                    let (scalar, _) = self.number(&variable.of.ty);
                     list.push(recast(Code::Primary(word), Scalar::UInt, scalar, 1));
                 }
                 Argument::Value(bytes) => {
@@ -171,7 +172,8 @@ fn pieces(part: &Part, setting: &Setting, code: &str) -> Vec<Piece> {
         ];
         let constants =
             constants.map(|(name, sizes)| format!("const {name} = vec3u({});\n", joined(sizes, ", "))).concat();
-        let (dim, budget) = (setting.range.dim(), setting.step_budget);
+        let dim = setting.range.dim();
+        let budget = setting.step_budget;
         let wgsl = format!("{code}\n\n{constants}const WORK_DIM = {dim}u;\nconst STEP_BUDGET = {budget}u;\n");
         Piece { wgsl, groups: volume(groups), group_items: volume(local) }
     };

@@ -87,7 +87,8 @@ struct Breach {
 }
 
 pub fn check(routines: &[Routine], pointers: &Pointers, budget: &Budget) -> Result<Uniformity> {
-    let (mut uniformity, mut first) = (Uniformity::default(), None);
+    let mut uniformity = Uniformity::default();
+    let mut first = None;
     if !budget.routines[routines.len() - 1].has_barrier {
         return Ok(uniformity);
     }
@@ -120,14 +121,17 @@ pub fn barrier_under_own_id(routines: &[Routine], pointers: &Pointers) -> Option
 
 impl<'a> Graph<'a> {
     fn of(routines: &'a [Routine], pointers: &'a Pointers, uniformity: &'a Uniformity) -> Self {
-        let (vertices, barriers, exits) = (vec![(Note::Plain, Vec::new()); 3], Vec::new(), Exits::default());
+        let vertices = vec![(Note::Plain, Vec::new()); 3];
+        let barriers = Vec::new();
+        let exits = Exits::default();
         let mut graph = Self { routines, pointers, uniformity, vertices, barriers, exits };
         graph.block(&routines[routines.len() - 1].body, UNIFORM, Values::new());
         graph
     }
 
     fn loops_before_barriers(&self) -> std::result::Result<FxHashSet<LoopId>, Breach> {
-        let (mut loops, mut seen) = (FxHashSet::default(), vec![false; self.vertices.len()]);
+        let mut loops = FxHashSet::default();
+        let mut seen = vec![false; self.vertices.len()];
         for &(barrier, control) in &self.barriers {
             let mut waiting = vec![(control, barrier)];
             while let Some((vertex, mut branch)) = waiting.pop() {
@@ -242,7 +246,8 @@ impl<'a> Graph<'a> {
         let inside = self.value(Note::Branch { line: step.line, is_agreed }, choice, control, &values);
         // Agreeing takes a barrier, and is right only if all would have come to the same.
         self.barriers.extend(is_agreed.then_some((step.line, inside)));
-        let (exits, breaks) = (self.exits.count(), self.exits.breaks.len());
+        let exits = self.exits.count();
+        let breaks = self.exits.breaks.len();
         let (ends, mut paths): (Vec<_>, Vec<_>) =
             step.blocks().into_iter().map(|steps| self.block(steps, inside, values.clone())).unzip();
         if let Kind::Switch { .. } = step.kind {
@@ -267,8 +272,9 @@ impl<'a> Graph<'a> {
             carried.entry(variable).or_insert_with(|| self.vertex(Note::Plain, first));
         }
         values.extend(&carried);
-        let (breaks, continues, returns) =
-            (self.exits.breaks.len(), self.exits.continues.len(), self.exits.returns.len());
+        let breaks = self.exits.breaks.len();
+        let continues = self.exits.continues.len();
+        let returns = self.exits.returns.len();
         // The budget can end a loop at the top of any turn.
         self.exits.breaks.push(values.clone());
         let (mut end, last) = self.block(body, inside, values);

@@ -86,7 +86,8 @@ impl Writer<'_> {
     }
 
     fn widened(&mut self, from: &Expression, how: Conversion) -> Code {
-        let ((scalar, _), code) = (self.number(&from.ty), self.value(from));
+        let (scalar, _) = self.number(&from.ty);
+        let code = self.value(from);
         let plain = if scalar.is_signed() { code.clone() } else { Code::call("i32", &code) };
         match scalar {
             _ if how != Conversion::default() => self.refuse("WGSL has no 64-bit integers to round to"),

@@ -91,7 +91,8 @@ fn each_mistake_in_a_course_is_named_at_its_line() {
 #[test]
 fn a_course_keeps_its_own_progress_and_its_links_name_it() {
     let course = Course { keys: Experiment::from_link("course=a.txt"), ..read(&format!("{HEAD}unit: lesson first")) };
-    let (place, mut progress) = (course.places().next().unwrap(), Progress::default());
+    let place = course.places().next().unwrap();
+    let mut progress = Progress::default();
     progress.add(&course, place);
     assert!(progress.has(&course, place) && !progress.has(&built_in(), place));
     assert_eq!(course.experiment_at(place).link(), "course=a.txt&lesson=first&step=one");

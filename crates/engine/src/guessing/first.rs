@@ -51,7 +51,8 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range, data: O
         parameters.iter().any(|parameter| is_buffer(parameter) && is_named(&parameter.name, &OUTPUT_NAMES));
 
     let spec = |(place, parameter): (usize, &Parameter)| {
-        let (has, own) = (|words: &[&str]| is_named(&parameter.name, words), uses.parameters[place]);
+        let has = |words: &[&str]| is_named(&parameter.name, words);
+        let own = uses.parameters[place];
         let value = |value: u64| Spec { value: Some(value.into()), ..Spec::default() };
         match parameter.kind {
             ParameterKind::Image => guessed_image(

@@ -90,9 +90,11 @@ pub fn fit(subject: Subject, specs: &[Spec], guessed: &[Guessed]) -> Option<Fit>
 /// Tries other values for the integers, until the kernel works without a fault.
 fn with_values(subject: Subject, specs: &[Spec], is_open: &[bool]) -> Option<Fit> {
     let mut best = with_lengths(subject, specs.into(), is_open)?;
-    let (range, mut spent) = (subject.range, best.sample.steps);
+    let range = subject.range;
+    let mut spent = best.sample.steps;
     let is_free = |&place: &usize| {
-        let (parameter, own) = (&subject.parameters[place], subject.uses.parameters[place]);
+        let parameter = &subject.parameters[place];
+        let own = subject.uses.parameters[place];
         is_open[place]
             && parameter.kind == ParameterKind::Value
             && !parameter.is_struct
@@ -138,12 +140,14 @@ fn with_values(subject: Subject, specs: &[Spec], is_open: &[bool]) -> Option<Fit
 
 /// Grows the buffers that the kernel plainly needs longer. An index that is read from one can call for another round.
 fn with_lengths(subject: Subject, first: Vec<Spec>, is_open: &[bool]) -> Option<Fit> {
-    let (parameters, mut specs) = (subject.parameters, first.clone());
+    let parameters = subject.parameters;
+    let mut specs = first.clone();
     let mut sample = subject.sample(&specs)?;
     for _ in 0..2 {
         let mut grown = specs.clone();
         for (place, need) in sample.needs.iter().enumerate().filter(|&(place, _)| is_open[place]) {
-            let (parameter, length) = (&parameters[place], length_of(&parameters[place], &first[place]));
+            let parameter = &parameters[place];
+            let length = length_of(&parameters[place], &first[place]);
             let plain = plain_length(subject, place, length, *need).max(length_of(parameter, &specs[place]));
             let fits = parameter.kind == ParameterKind::Buffer
                 || plain * u64::from(parameter.element_bytes) <= MOST_LOCAL_BYTES;
@@ -154,7 +158,8 @@ fn with_lengths(subject: Subject, first: Vec<Spec>, is_open: &[bool]) -> Option<
         if grown == specs || subject.bytes(&grown) > MOST_GROWN_BYTES {
             break;
         }
-        (sample, specs) = (subject.sample(&grown)?, grown);
+        sample = subject.sample(&grown)?;
+        specs = grown;
     }
     let is_short = |place: &usize| sample.needs[*place][1] > length_of(&parameters[*place], &specs[*place]);
     let is_of_length = |fault: &Fault| matches!(fault, Fault::OutOfBounds { buffer, index: 0.., .. } if parameters.iter().any(|own| *own.name == **buffer));
@@ -165,10 +170,12 @@ fn with_lengths(subject: Subject, first: Vec<Spec>, is_open: &[bool]) -> Option<
 
 /// The length that the kernel was written for, given one element for each item and what its accesses need.
 fn plain_length(subject: Subject, place: usize, length: u64, [of_first, need]: [u64; 2]) -> u64 {
-    let (range, length) = (subject.range, length.max(1));
+    let range = subject.range;
+    let length = length.max(1);
     let has_window =
         subject.uses.parameters.iter().any(|own| own.is_window) && !subject.uses.parameters[place].is_written;
-    let (times, is_local) = (need / length, subject.parameters[place].kind == ParameterKind::Local);
+    let times = need / length;
+    let is_local = subject.parameters[place].kind == ParameterKind::Local;
     // In more than one dimension, a missing test at the edge goes a row or a slice too far.
     let edge = range.extent[..range.dim().max(1) - 1].iter().map(|&side| u64::from(side)).product::<u64>();
     match need {

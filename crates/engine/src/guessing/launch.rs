@@ -15,7 +15,8 @@ const LIGHT_STEPS: u64 = 3_000_000;
 /// Each is a global size and a local size along every axis, where 0 is NULL. All have several groups, so that a
 /// smaller one hides no race.
 fn candidates(subject: Subject) -> Vec<[u64; 2]> {
-    let (uses, dim) = (subject.uses, subject.uses.dim.max(1));
+    let uses = subject.uses;
+    let dim = subject.uses.dim.max(1);
     let most = [256, 16, 4][dim - 1];
     // CUDA's blocks can be larger than every adapter's groups.
     let widest_tile = if subject.program.dialect == Dialect::Cuda { [1024, 32, 8][dim - 1] } else { most };
@@ -49,7 +50,8 @@ fn suggestion(global: &[u64], local: &[u64]) -> Suggestion {
 
 /// The subject's own range plays no part.
 pub fn suited_launch(subject: Subject) -> Suggestion {
-    let (mut launch, program) = (in_work_items(subject), subject.program);
+    let mut launch = in_work_items(subject);
+    let program = subject.program;
     let mut experiment = Experiment::from_link("device=h100");
     experiment.apply(&launch);
     // The other two APIs count groups, and have no NULL.

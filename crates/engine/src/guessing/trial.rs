@@ -66,8 +66,8 @@ impl Subject<'_> {
             if is_large { &[] } else { self.held },
         )
         .ok()?;
-        let (budget, progress) =
-            (Budget { group_steps: TRIAL_STEPS, launch_steps: TRIAL_STEPS }, &|_| ControlFlow::Continue(()));
+        let budget = Budget { group_steps: TRIAL_STEPS, launch_steps: TRIAL_STEPS };
+        let progress = &|_| ControlFlow::Continue(());
         Some(
             Simulator { program: self.program, kernel: self.kernel, range: self.range, arguments, budget, progress }
                 .sample(),

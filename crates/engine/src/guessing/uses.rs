@@ -78,7 +78,8 @@ fn variable_in(expression: &Expression) -> Option<usize> {
 
 impl Uses {
     pub fn of(program: &Program, kernel: Handle<Function>) -> Self {
-        let (statements, parameters) = (program.statements_reached_from(kernel), &program.functions[kernel].parameters);
+        let statements = program.statements_reached_from(kernel);
+        let parameters = &program.functions[kernel].parameters;
         let mut reader = Reader {
             parameters: parameters.iter().map(|parameter| parameter.index()).collect(),
             of_variables: vec![Origins::default(); program.variables.len()],
@@ -230,7 +231,8 @@ impl Reader {
                 let Origins { axes, local_axes, .. } = self.origins(expression);
                 let dim = 8 - (axes | local_axes).leading_zeros() as usize;
                 if dim > self.uses.dim {
-                    (self.uses.dim, self.uses.dim_line) = (dim, line);
+                    self.uses.dim = dim;
+                    self.uses.dim_line = line;
                 }
                 self.uses.queries.extend(Some(*query).filter(|query| !self.uses.queries.contains(query)));
             }
@@ -252,7 +254,8 @@ impl Reader {
         if let (Binary::Add, Node::Read(Place::Behind(pointer))) = (operator, &*own.node) {
             self.mark(pointer, |parameter| parameter.is_added_to = true);
         }
-        let (ours, theirs) = (self.origins(own), self.origins(other));
+        let ours = self.origins(own);
+        let theirs = self.origins(other);
         let is_one_parameter = theirs.axes | theirs.local_axes == 0
             && theirs.parameters.is_power_of_two()
             && ours.parameters & theirs.parameters == 0;

@@ -86,7 +86,8 @@ impl Buffers {
         }
         for (place, ((given, parameter), name)) in given.iter_mut().zip(parameters).zip(&names).enumerate() {
             let Some(name) = name else { continue };
-            let (known, entry) = (self.place_of(name).map(|known| &self.all[known]), self.entries.get(name));
+            let known = self.place_of(name).map(|known| &self.all[known]);
+            let entry = self.entries.get(name);
             *given = match (known, entry) {
                 _ if names[..place].contains(&Some(name.clone())) => {
                     let message = format!("The buffer {} is passed twice, which NDRange Lab cannot run.", quoted(name));
@@ -121,7 +122,8 @@ impl Buffers {
     ) -> Vec<Option<usize>> {
         self.data_shape = self.data_shape.or(report.data_shape);
         let each = |(place, (parameter, spec)): (usize, (&Parameter, &Spec))| {
-            let (is_written, name) = (ready.uses.parameters[place].is_written, &names[place]);
+            let is_written = ready.uses.parameters[place].is_written;
+            let name = &names[place];
             // WGSL passes its plain values in buffers, and those belong to their launch.
             let holds_values = spec.value.is_some()
                 && !is_written
@@ -173,8 +175,8 @@ impl Buffers {
         let partner = names.iter().find_map(|name| self.place_of(name)).ok_or_else(|| missing(&names[0]))?;
         for name in names {
             if self.place_of(name).is_none() {
-                let (entry, parameter) =
-                    (self.entries.get(name).ok_or_else(|| missing(name))?, self.all[partner].parameter.clone());
+                let entry = self.entries.get(name).ok_or_else(|| missing(name))?;
+                let parameter = self.all[partner].parameter.clone();
                 let supplied = arguments::supplied(
                     &[entry.clone().map_or(Given::Guess, Given::Spec)],
                     &[Parameter { is_implicit: false, ..parameter.clone() }],

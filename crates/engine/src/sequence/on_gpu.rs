@@ -41,8 +41,10 @@ impl Schedule {
         let shared =
             contents.iter().filter_map(Argument::buffer).map(|bytes| Binding { bytes: padded(bytes), writable: false });
         let mut work = GpuSequence { buffers: shared.collect(), ..GpuSequence::default() };
-        let (mut reports, mut templates, mut calls, mut shaders) =
-            (Vec::new(), Vec::new(), BTreeMap::new(), BTreeSet::new());
+        let mut reports = Vec::new();
+        let mut templates = Vec::new();
+        let mut calls = BTreeMap::new();
+        let mut shaders = BTreeSet::new();
         for (number, turn) in self.turns.iter().enumerate() {
             if turn.stage == templates.len() {
                 let (template, reader) = self.translated(number, contents, budgets, &mut work)?;
@@ -77,7 +79,8 @@ impl Schedule {
         budgets: Budgets,
         work: &mut GpuSequence,
     ) -> Result<(GpuCall, Reader), Refusal> {
-        let (stage, arguments) = (self.stage_of(turn), &self.arguments_of(turn, contents));
+        let stage = self.stage_of(turn);
+        let arguments = &self.arguments_of(turn, contents);
         let setting = Setting {
             round_values: &stage.round_values,
             ..setting(stage.kernel, &stage.job.range, arguments, stage.request.adapter, budgets)

@@ -37,7 +37,8 @@ impl Schedule {
         progress: &dyn Fn(u32) -> ControlFlow<()>,
         work: impl FnOnce(Simulator) -> T,
     ) -> T {
-        let (stage, arguments) = (self.stage_of(own.turns), &self.arguments_of(own.turns, &own.contents));
+        let stage = self.stage_of(own.turns);
+        let arguments = &self.arguments_of(own.turns, &own.contents);
         work(Simulator {
             program: stage.program(),
             kernel: stage.kernel,
@@ -62,7 +63,8 @@ impl Schedule {
                 own.contents[buffer] = own.contents[buffer].holding(after);
             }
         }
-        let (stage, round) = (self.stage_of(own.turns), Some((own.turns / self.launch_count()) as u32));
+        let stage = self.stage_of(own.turns);
+        let round = Some((own.turns / self.launch_count()) as u32);
         own.tally.add(Origin { launch: stage.launch, round, dim: stage.job.range.dim() }, simulation.run);
         own.races_unfinished |= simulation.races_unfinished;
         own.turns += usize::from(simulation.halt.is_none());
@@ -92,7 +94,8 @@ impl Schedule {
     ) -> Result<Profile, Halt> {
         let turns =
             if is_whole { self.turns.len() } else { self.rounds_within(COUNTED_STEPS).max(1) * self.launch_count() };
-        let (mut own, progress) = (Progress::new(contents), &|_| ControlFlow::Continue(()));
+        let mut own = Progress::new(contents);
+        let progress = &|_| ControlFlow::Continue(());
         let mut total = self.with_simulator(&own, budget, progress, |simulator| simulator.profile(model, is_whole))?;
         for _ in 1..turns {
             self.simulate_turn(&mut own, false, budget, progress)?;

@@ -59,7 +59,8 @@ fn real(formula: &str) -> Option<f64> {
                 .map_or_else(|| formula.trim_end_matches('f').parse().ok(), |rest| Some(-real(rest)?)),
         };
     };
-    let (left, right) = (real(&formula[..place])?, real(&formula[place + 1..])?);
+    let left = real(&formula[..place])?;
+    let right = real(&formula[place + 1..])?;
     Some(match operator {
         '+' => left + right,
         '-' => left - right,

@@ -93,10 +93,11 @@ impl<H: Host> Run<'_, H> {
     /// Simulates until so many turns are done.
     fn simulate(&self, own: &mut Progress, turns: usize, checked_rounds: usize, budget: Budget) -> Result<(), Halt> {
         let items = |turn: usize| self.schedule.stage_of(turn).job.range.item_count();
-        let (mut done, mut told) = ((0..own.turns).map(items).fold(0, u32::saturating_add), 0);
+        let mut done = (0..own.turns).map(items).fold(0, u32::saturating_add);
+        let mut told = 0;
         while own.turns < turns {
-            let (progress, own_items) =
-                (|within: u32| self.host.progress(done.saturating_add(within)), items(own.turns));
+            let progress = |within: u32| self.host.progress(done.saturating_add(within));
+            let own_items = items(own.turns);
             if done - told > SMALL_ITEMS {
                 told = done;
                 if progress(0) == ControlFlow::Break(()) {
@@ -120,7 +121,8 @@ impl<H: Host> Run<'_, H> {
         let stops = self.stops.iter().map(|&stop| {
             self.simulate(&mut own, stop, checked_rounds, self.budgets.simulator).map(|()| own.contents.clone())
         });
-        let (stops, count) = (stops.collect::<Result<Vec<_>, _>>(), self.schedule.launch_count());
+        let stops = stops.collect::<Result<Vec<_>, _>>();
+        let count = self.schedule.launch_count();
         let refusal = stops
             .as_ref()
             .err()
@@ -136,7 +138,8 @@ impl<H: Host> Run<'_, H> {
     }
 
     fn checked(&self, mut outcome: Outcome) -> Outcome {
-        let (schedule, whole) = (self.schedule, self.budgets.simulator);
+        let schedule = self.schedule;
+        let whole = self.budgets.simulator;
         let is_small = schedule.stages.iter().all(|stage| stage.job.range.item_count() <= SMALL_ITEMS);
         let unasked = schedule.rounds_within(SMALL_STEPS).min(1).max(schedule.rounds_within(CHECKED_AFTER_THE_FIRST));
         let rounds = self.rounds_to_check(if is_small { unasked } else { 0 });
@@ -149,8 +152,8 @@ impl<H: Host> Run<'_, H> {
         if self.simulate(&mut own, rounds * schedule.launch_count(), rounds, budget) == Err(Halt::Cancelled) {
             outcome.refusal = Some(Halt::Cancelled.into());
         }
-        (outcome.checked_rounds, outcome.races_unfinished) =
-            (own.turns / schedule.launch_count(), own.races_unfinished);
+        outcome.checked_rounds = own.turns / schedule.launch_count();
+        outcome.races_unfinished = own.races_unfinished;
         if outcome.checked_rounds == self.schedule.round_count() {
             let mut buffers =
                 schedule.buffers.all.iter().zip(outcome.stops.last().into_iter().flatten().zip(&own.contents));

@@ -107,7 +107,8 @@ impl<'a> Listed<'a> {
     ) -> Result<Self, Refusal> {
         let request = experiment.map_or_else(|| whole.clone(), |own| whole.with_launch(&sized_for(own, 0)));
         let build = build(&request.source);
-        let (program, kernel) = (build.program()?, build.kernel(request.launch.kernel.as_deref())?);
+        let program = build.program()?;
+        let kernel = build.kernel(request.launch.kernel.as_deref())?;
         let parameters = arguments::parameters(program, kernel, &Uses::of(program, kernel).texels());
         let is_word = |own: &Parameter| {
             own.kind == ParameterKind::Value && !own.is_struct && own.element_bytes == 4 && own.lanes == 1
@@ -149,9 +150,11 @@ impl<'a> Listed<'a> {
         let sizes =
             self.experiment.iter().flat_map(|own| SIZES.map(|key| own.get(key))).filter(|text| mentions_round(text));
         let read = |text| format!("{:?}", read_sizes(&in_round(text, round), None));
-        let (mut text, mut values) = (String::from_iter(sizes.map(read)), [0; ROUND_VALUES]);
+        let mut text = String::from_iter(sizes.map(read));
+        let mut values = [0; ROUND_VALUES];
         for (place, formula) in self.formulas() {
-            let (value, parameter) = (value_in_round(formula, round).map_err(unreadable)?, &self.parameters[place]);
+            let value = value_in_round(formula, round).map_err(unreadable)?;
+            let parameter = &self.parameters[place];
             match self.round_values.iter().position(|&own| own == place) {
                 Some(slot) => {
                     values[slot] =
@@ -204,8 +207,9 @@ impl Schedule {
         let experiments = sequence.map_or(vec![None], |sequence| sequence.launches.iter().map(Some).collect());
         let entries = read_specs(Key::Buffers, sequence.map_or("", |own| &own.buffers))
             .map_err(|problem| Refusal::of(Status::Unreadable, problem))?;
-        let (mut buffers, mut listed, mut named) =
-            (Buffers { entries: entries.unwrap_or_default(), ..Buffers::default() }, Vec::new(), Vec::new());
+        let mut buffers = Buffers { entries: entries.unwrap_or_default(), ..Buffers::default() };
+        let mut listed = Vec::new();
+        let mut named = Vec::new();
         for (launch, experiment) in experiments.into_iter().enumerate() {
             let mut take_in = || {
                 let mut own = Listed::new(request, experiment, build)?;
@@ -237,7 +241,8 @@ impl Schedule {
         let form = |place: usize| (all[place].bytes(), all[place].spec.image.as_ref().and_then(|image| image.shape()));
         let first_alike =
             Vec::from_iter((0..all.len()).map(|own| (0..own).find(|&other| form(other) == form(own)).unwrap_or(own)));
-        let (mut places, mut known) = (Vec::from_iter(0..all.len()), BTreeMap::new());
+        let mut places = Vec::from_iter(0..all.len());
+        let mut known = BTreeMap::new();
         for round in 0..request.sequence.as_ref().map_or(1, |sequence| sequence.rounds) {
             for (launch, own) in listed.iter().enumerate() {
                 let at_fault = |refusal| placed(refusal, request, launch, round);
@@ -281,7 +286,8 @@ impl Schedule {
 
     /// `contents` are those of the shared buffers.
     pub fn arguments_of(&self, turn: usize, contents: &[Argument]) -> Vec<Argument> {
-        let (Turn { buffers, values, .. }, stage) = (&self.turns[turn], self.stage_of(turn));
+        let Turn { buffers, values, .. } = &self.turns[turn];
+        let stage = self.stage_of(turn);
         let mut arguments = Vec::from_iter(
             stage
                 .arguments
@@ -297,7 +303,8 @@ impl Schedule {
 
     /// One turn as a request of its own.
     pub fn request_for(&self, turn: usize, contents: &[Argument]) -> Request {
-        let (stage, buffers) = (self.stage_of(turn), &self.turns[turn].buffers);
+        let stage = self.stage_of(turn);
+        let buffers = &self.turns[turn].buffers;
         let given = |(place, argument): (usize, Argument)| match (&argument, &stage.specs[place]) {
             (_, spec) if buffers[place].is_some() => Given::Held(spec.clone(), argument),
             (Argument::Value(bytes), _) if stage.round_values.contains(&place) => {

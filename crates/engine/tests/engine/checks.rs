@@ -57,7 +57,9 @@ fn oclgrind(name: &str, source: &str) -> BTreeSet<&'static str> {
 
 #[test]
 fn the_kinds_found_agree_with_oclgrind_or_the_manual_says_why_not() {
-    let (mut clean, mut buggy, mut surprises) = (0, 0, Vec::new());
+    let mut clean = 0;
+    let mut buggy = 0;
+    let mut surprises = Vec::new();
     for section in include_str!("../../../../tests/data/checks.txt").split("\n## ").skip(1) {
         let (heading, text) = section.split_once('\n').unwrap();
         let (name, kinds) = heading.split_once(':').unwrap();

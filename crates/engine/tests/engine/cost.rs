@@ -25,7 +25,9 @@ fn profile_of_body(global: &str, local: &str, body: &str) -> Profile {
 fn the_counts_equal_nsight_computes_or_the_manual_says_why_not() {
     let mut rows =
         include_str!("../../../../tests/data/h100-counters.csv").lines().map(|row| Vec::from_iter(row.split(',')));
-    let (headings, mut equal, mut surprises) = (rows.next().unwrap(), 0, Vec::new());
+    let headings = rows.next().unwrap();
+    let mut equal = 0;
+    let mut surprises = Vec::new();
     let kernels = include_str!("../../../../tests/data/cost-kernels.txt").lines().filter(|line| line.contains(" | "));
     for (line, recorded) in kernels.zip(rows) {
         let [name, global, local, body] = Vec::from_iter(line.splitn(4, " | "))[..] else { panic!("{line}") };

@@ -64,7 +64,8 @@ fn each_mistake_that_only_a_run_shows_is_named_at_its_line() {
         ("local=4&", "local=5&", "setup:", "does not run"),
     ] {
         let text = EXAMPLE.replacen(old, new, 1);
-        let (found, line) = (mistakes(&read(&text)), text.lines().position(|line| line.contains(blamed)).unwrap() + 1);
+        let found = mistakes(&read(&text));
+        let line = text.lines().position(|line| line.contains(blamed)).unwrap() + 1;
         assert!(matches!(&found[..], [only] if only.line == line && only.message.contains(words)), "{new}: {found:?}");
     }
 }
@@ -84,7 +85,8 @@ fn a_students_copy_of_each_built_in_exercise_grades_as_its_reference_does() {
     let engine = local_engine();
     for entry in std::fs::read_dir("../../content/exercises").unwrap() {
         let course = read(&std::fs::read_to_string(entry.unwrap().path()).unwrap());
-        let (own, copy) = (&course.exercises[0], &copy_of(&course).exercises[0]);
+        let own = &course.exercises[0];
+        let copy = &copy_of(&course).exercises[0];
         assert!(copy.versions().all(|(_, version)| version.rubric.reference.is_empty()));
         let wrong = own.wrong_answers.iter().map(|wrong| own.rubric.reference.replacen(&wrong.old, &wrong.new, 1));
         for source in
@@ -101,8 +103,10 @@ fn a_students_copy_of_each_built_in_exercise_grades_as_its_reference_does() {
 
 #[test]
 fn a_students_copy_of_version_1_still_grades_and_tells_when_it_was_edited() {
-    let (text, teachers) = (include_str!("../../../../tests/data/course-1.txt"), read(EXAMPLE));
-    let (copy, reference) = (read(text), &teachers.exercise("scale").unwrap().rubric.reference);
+    let text = include_str!("../../../../tests/data/course-1.txt");
+    let teachers = read(EXAMPLE);
+    let copy = read(text);
+    let reference = &teachers.exercise("scale").unwrap().rubric.reference;
     let grades =
         block_on(local_engine().grade(copy.exercise("scale").unwrap().rubric_for(reference), reference)).unwrap();
     assert_eq!(

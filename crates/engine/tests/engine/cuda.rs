@@ -188,7 +188,8 @@ fn each_launch_is_judged_by_its_own_rules() {
     let code = |experiment: &Experiment| {
         Verdict::of(&Reading::of(experiment).settings, None).problems.first().map(|problem| problem.code.name())
     };
-    let (cuda, webgpu) = (Some("cudaErrorInvalidConfiguration"), Some("GPUValidationError"));
+    let cuda = Some("cudaErrorInvalidConfiguration");
+    let webgpu = Some("GPUValidationError");
     for (link, refusal) in [
         ("language=cuda&groups=70000&local=1", None),
         ("language=cuda&groups=2&local=32x32", None),

@@ -130,7 +130,8 @@ fn no_mutant_of_a_file_panics() {
             [random.usize(..4)]
         .to_vec();
         for _ in 0..random.usize(1..4) {
-            let (place, byte) = (random.usize(..file.len()), *random.choice(b"0129,;.\n\" #()-\x80").unwrap());
+            let place = random.usize(..file.len());
+            let byte = *random.choice(b"0129,;.\n\" #()-\x80").unwrap();
             file.splice(place..place + random.usize(..2), Some(byte).filter(|_| random.bool()));
         }
         let _ = read_data(&binary(&file), &parameter);

@@ -63,7 +63,8 @@ fn a_failure_names_its_launch_and_the_first_wrong_element() {
 
 #[test]
 fn the_answer_and_the_reference_are_compiled_once_for_all_launches() {
-    let (guard, mut engine) = (guard(), Engine::default());
+    let guard = guard();
+    let mut engine = Engine::default();
     engine.grade(&guard.rubric, &guard.starter);
     assert_eq!(engine.effort(), Effort { builds: 2, simulations: 2 * guard.rubric.launches.len() as u32 });
 }

@@ -30,7 +30,8 @@ fn expression(random: &mut Rng, depth: u32) -> String {
             [random.choice(NAMES).unwrap().to_owned(), random.u32(1..300).to_string(), "SIDE".into(), "g[0]".into()];
         return leaves[random.usize(..6).saturating_sub(2)].clone();
     }
-    let ([x, y, z], by) = ([(); 3].map(|()| expression(random, depth - 1)), random.u32(2..17));
+    let [x, y, z] = [(); 3].map(|()| expression(random, depth - 1));
+    let by = random.u32(2..17);
     match random.u8(..12) {
         0 => format!("{x} + {y} * {by}"),
         1 => format!("({x}) / {by}"),
@@ -47,8 +48,10 @@ fn expression(random: &mut Rng, depth: u32) -> String {
 }
 
 fn statement(random: &mut Rng, depth: u32) -> String {
-    let (name, value) = (random.choice(["a", "b", "c", "d", "g[0]", "g[1]", "l[1]"]).unwrap(), expression(random, 1));
-    let (kind, other) = (random.u8(..if depth == 0 { 9 } else { 17 }), expression(random, 1));
+    let name = random.choice(["a", "b", "c", "d", "g[0]", "g[1]", "l[1]"]).unwrap();
+    let value = expression(random, 1);
+    let kind = random.u8(..if depth == 0 { 9 } else { 17 });
+    let other = expression(random, 1);
     let mut inner = || statement(random, depth - 1);
     match kind {
         0 | 1 => format!("{name} = {value};"),

@@ -9,7 +9,8 @@ use crate::common::{harness_part, kernel, language_kernels, request, simulate};
 
 /// The answer from a run's history, which must be the same as that of a simulation made for this selection alone.
 fn look(link: &str, source: &str, item: [u32; 3], element: Option<(&str, u32)>) -> Inspection {
-    let (request, mut engine) = (request(link, source, None), Engine::default());
+    let request = request(link, source, None);
+    let mut engine = Engine::default();
     let focus = Focus { item, element: element.map(|(name, index)| (name.into(), index)) };
     assert!(pollster::block_on(engine.run(&request, &NoGpu)).has_history, "{source}");
     let remembered = engine.inspect(&request, &focus, &NoGpu);
@@ -69,7 +70,8 @@ fn the_stepper_sees_each_line_and_barrier_with_its_variables_and_local_memory() 
 
 #[test]
 fn the_diagram_of_a_reduction_is_a_tree() {
-    let (link, source) = ("global=4&local=4", include_str!("../../../../content/gallery/06-reduction.cl"));
+    let link = "global=4&local=4";
+    let source = include_str!("../../../../content/gallery/06-reduction.cl");
     let found = look(link, source, [0; 3], None);
     let diagram = Diagram::new(&found, &buffers_of(&simulate(link, source)), [0; 3], found.moments.len() - 1);
     let rows = diagram.rows.iter().map(|row| Vec::from_iter(row.cells.iter().map(|cell| &*cell.text)).join(" "));

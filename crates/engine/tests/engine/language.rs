@@ -224,14 +224,18 @@ fn mutated_kernels_never_panic() {
         "\n#",
     ];
     let long_run = std::env::var("FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
-    let (start, mut ran, mut slowest) = (Instant::now(), 0, Duration::ZERO);
+    let start = Instant::now();
+    let mut ran = 0;
+    let mut slowest = Duration::ZERO;
     let first_seed = long_run.map_or(0, |_| u64::from(std::process::id()) << 32);
     let seeds = (first_seed..).take_while(|&seed| long_run.map_or(seed < 3000, |time| start.elapsed() < time));
     let tried = seeds.map(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (mut mutant, donor) = (random.choice(&words).unwrap().clone(), random.choice(&words).unwrap());
+        let mut mutant = random.choice(&words).unwrap().clone();
+        let donor = random.choice(&words).unwrap();
         for _ in 0..random.u8(1..4) {
-            let (at, from) = (random.usize(..mutant.len()), random.usize(..donor.len()));
+            let at = random.usize(..mutant.len());
+            let from = random.usize(..donor.len());
             match random.u8(..4) {
                 0 => drop(mutant.remove(at)),
                 1 => mutant[at] = random.choice(extras).unwrap(),
@@ -239,7 +243,8 @@ fn mutated_kernels_never_panic() {
                 _ => drop(mutant.splice(at..at, donor[from..].iter().take(random.usize(1..12)).copied())),
             }
         }
-        let (source, began) = (mutant.concat(), Instant::now());
+        let source = mutant.concat();
+        let began = Instant::now();
         let report =
             std::panic::catch_unwind(|| refusal(&simulate("global=2&local=2&options=-DFROM_OPTIONS=4", &source)));
         ran += usize::from(report.unwrap_or_else(|_| panic!("seed {seed}:\n{source}")).is_none());

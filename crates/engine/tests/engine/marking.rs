@@ -96,7 +96,8 @@ fn a_course_whose_reference_is_wrong_marks_nobody() {
 
 #[test]
 fn a_reference_is_run_once_for_a_whole_class() {
-    let (course, engine) = (read(EXAMPLE), local_engine());
+    let course = read(EXAMPLE);
+    let engine = local_engine();
     let simulations = Vec::from_iter((0..3).map(|_| {
         block_on(mark_file(&course, String::new(), Ok(hand_in("A", "if (i < n) ", "")), &engine));
         engine.0.borrow().effort().simulations

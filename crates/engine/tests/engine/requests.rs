@@ -18,7 +18,8 @@ fn code(report: &Report) -> (Status, Code) {
 
 #[test]
 fn a_source_is_compiled_once_whatever_its_launch_and_selections_cost_no_simulation() {
-    let (source, mut engine) = (kernel("out[i] = i;"), Engine::default());
+    let source = kernel("out[i] = i;");
+    let mut engine = Engine::default();
     for link in ["global=8", "global=1000&local=256", "global=16&local=4"] {
         block_on(engine.run(&request(link, &source, None), &NoGpu));
     }
@@ -38,7 +39,8 @@ fn a_source_is_compiled_once_whatever_its_launch_and_selections_cost_no_simulati
 #[test]
 fn a_history_that_does_not_fit_is_dropped_and_the_selection_is_simulated() {
     for (link, body) in [("global=2^17", "out[i] = 1;"), ("global=64", "for (int k = 0; k < 9999; k++) out[i]++;")] {
-        let (request, mut engine) = (request(link, &kernel(body), None), Engine::default());
+        let request = request(link, &kernel(body), None);
+        let mut engine = Engine::default();
         let report = block_on(engine.run(&request, &NoGpu));
         assert!(report.has_run() && !report.has_history, "{link}");
         assert_eq!(
@@ -58,7 +60,8 @@ fn progress_grows_until_the_host_cancels() {
             if self.0.borrow().len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         }
     }
-    let (host, source) = (Impatient(RefCell::default()), kernel("for (int k = 0; k < 99999; k++);"));
+    let host = Impatient(RefCell::default());
+    let source = kernel("for (int k = 0; k < 99999; k++);");
     let report = block_on(Engine::default().run(&request("global=4096&local=8", &source, None), &host));
     assert_eq!(code(&report), (Status::Stopped, Code::Cancelled));
     assert!(matches!(host.0.borrow()[..], [first, second] if 0 < first && first < second && second < 4096));

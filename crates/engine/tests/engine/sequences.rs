@@ -136,8 +136,8 @@ fn counts_cover_every_launch_and_a_long_sequence_is_sampled() {
 
 #[test]
 fn playing_goes_on_from_the_last_round_or_starts_again() {
-    let (mut engine, own) =
-        (engine(Budgets::default()), request(r#"global=1&repeat=9&stopAfter=1&args=[null,{"value":1}]"#, TWO, None));
+    let mut engine = engine(Budgets::default());
+    let own = request(r#"global=1&repeat=9&stopAfter=1&args=[null,{"value":1}]"#, TWO, None);
     assert_eq!([2, 7, 0, 4].map(|rounds| engine.simulate_rounds(&own, rounds).unwrap()[0][0]), [2, 7, 0, 4]);
 }
 

@@ -26,7 +26,8 @@ fn linear(dim: usize, id: impl Fn(usize) -> String, size: impl Fn(usize) -> Stri
 
 /// The guard, if one is needed, and the store.
 fn kernel_tail(plan: &Plan, guard: Option<&str>, local_index: &str) -> String {
-    let (global, dim) = (plan.launch().global, plan.dim());
+    let global = plan.launch().global;
+    let dim = plan.dim();
     let outside = joined((0..dim).map(|axis| format!("{} >= {}", AXIS_NAMES[axis], literal(global[axis]))), " || ");
     let guard = guard.map(|reason| format!("    if ({outside}) return;  // {reason}\n")).unwrap_or_default();
     let element = linear(dim, |axis| AXIS_NAMES[axis].into(), |axis| literal(global[axis]));
@@ -34,7 +35,8 @@ fn kernel_tail(plan: &Plan, guard: Option<&str>, local_index: &str) -> String {
 }
 
 pub fn opencl_kernel(plan: &Plan) -> String {
-    let (launch, dim) = (plan.launch(), plan.dim());
+    let launch = plan.launch();
+    let dim = plan.dim();
     let mut code = String::from("__kernel void local_ids(__global uint *result) {\n");
     for (axis, name) in AXIS_NAMES.iter().enumerate().take(dim) {
         let offset = match launch.offset[axis] {
@@ -48,7 +50,8 @@ pub fn opencl_kernel(plan: &Plan) -> String {
 }
 
 pub fn opencl_host(plan: &Plan) -> String {
-    let (launch, dim) = (plan.launch(), plan.dim());
+    let launch = plan.launch();
+    let dim = plan.dim();
     let mut code = format!("// result is a buffer of {} cl_uint.\n", product(launch.global));
     if launch.allows_short_groups() {
         code += "// Build with -cl-std=CL3.0 or -cl-std=CL2.0, whichever the device lists. It must have non-uniform work-groups.\n";
@@ -75,7 +78,8 @@ pub fn opencl_host(plan: &Plan) -> String {
 }
 
 pub fn cuda(plan: &Plan) -> String {
-    let (launch, dim) = (plan.launch(), plan.dim());
+    let launch = plan.launch();
+    let dim = plan.dim();
     // CUDA has neither offsets nor short blocks, so both become launches that are told where they start.
     let pieces: Vec<Enqueue> = plan.enqueues().iter().flat_map(|enqueue| enqueue.uniform_pieces()).collect();
     let several = pieces.len() > 1;

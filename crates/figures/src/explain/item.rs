@@ -21,7 +21,8 @@ pub struct FunctionRow {
 
 /// `777 = 3 × 256 + 9`, for each axis in use.
 pub fn global_id_arithmetic(trace: &Trace, item: &Item) -> Vec<Phrase> {
-    let (part, ids) = (&trace.range.parts[item.enqueue], &item.record.ids);
+    let part = &trace.range.parts[item.enqueue];
+    let ids = &item.record.ids;
     by_axis(trace, |axis| {
         let offset = if part.offset[axis] == 0 { String::new() } else { format!(" + {}", part.offset[axis]) };
         let sum = u64::from(ids.group[axis]) * u64::from(part.local[axis]) + u64::from(ids.local[axis]);
@@ -52,9 +53,12 @@ fn linear_arithmetic(concept: Concept, id: Ids, size: Ids, dim: usize) -> Vec<Ph
 pub fn functions(trace: &Trace, position: Ids) -> Vec<FunctionRow> {
     use Concept::{Global, Group, Local, Subgroup};
     let Some(item) = trace.item_at(position) else { return Vec::new() };
-    let (part, ids, lane, dim) =
-        (&trace.range.parts[item.enqueue], item.record.ids, item.record.lane, trace.range.dim());
-    let (given, lanes) = (trace.id_truth(), trace.subgroup_truth());
+    let part = &trace.range.parts[item.enqueue];
+    let ids = item.record.ids;
+    let lane = item.record.lane;
+    let dim = trace.range.dim();
+    let given = trace.id_truth();
+    let lanes = trace.subgroup_truth();
     let row = |[opencl, wgsl, cuda]: [&'static str; 3], concept, values: &[u32], truth, arithmetic| FunctionRow {
         opencl,
         wgsl,

@@ -8,12 +8,14 @@ use super::phrase::Phrase;
 
 /// `verb` is "ran" or "would run".
 pub fn headline(plan: &Plan, verb: &str) -> Phrase {
-    let (dim, items) = (plan.dim(), plan.item_count());
+    let dim = plan.dim();
+    let items = plan.item_count();
     if items == 0 {
         return Phrase::new("A global size of 0 is valid, and runs nothing.");
     }
     let items = format!("«global:{}» {verb} as", counted(items, "work-item"));
-    let (groups, local) = (product(plan.groups()), plan.largest_group());
+    let groups = product(plan.groups());
+    let local = plan.largest_group();
     let size = format!("«local:{}»", shape(&local[..dim]));
     let group_count = format!("«group:{}»", counted(groups, "group"));
     let last: Vec<_> = local[..dim].iter().map(|size| size - 1).collect();
@@ -35,7 +37,8 @@ pub fn headline(plan: &Plan, verb: &str) -> Phrase {
 }
 
 pub fn remarks(plan: &Plan) -> Vec<Phrase> {
-    let (launch, dim) = (plan.launch(), plan.dim());
+    let launch = plan.launch();
+    let dim = plan.dim();
     let padding = plan.item_count() - product(launch.global);
     let mut remarks = Vec::new();
     if plan.item_count() == 0 {

@@ -85,7 +85,8 @@ impl Camera {
 
     /// The sheet's coordinates that are at least partly in view.
     pub fn visible(&self, layout: &Layout, viewport: &Viewport, direction: usize) -> std::ops::Range<u32> {
-        let (start, length) = (viewport.corner_px[direction], layout.axes[direction].length());
+        let start = viewport.corner_px[direction];
+        let length = layout.axes[direction].length();
         let end = self.cell_from_px(direction, start + viewport.size_px[direction]).ceil() as u32;
         (self.cell_from_px(direction, start) as u32).min(length)..end.min(length)
     }
@@ -106,9 +107,11 @@ impl Camera {
     pub fn panned(mut self, layout: &Layout, viewport: &Viewport, by_px: [f64; 2]) -> Self {
         for (direction, origin) in self.origin_px.iter_mut().enumerate() {
             let length = f64::from(layout.axes[direction].length()) * self.cell_px;
-            let (start, size) = (viewport.corner_px[direction], viewport.size_px[direction]);
+            let start = viewport.corner_px[direction];
+            let size = viewport.size_px[direction];
             let kept = KEPT_IN_VIEW_PX.min(size / 2.0);
-            let (lowest, highest) = (start + kept - length, start + size - kept);
+            let lowest = start + kept - length;
+            let highest = start + size - kept;
             *origin = (*origin + by_px[direction]).max(lowest).min(highest);
         }
         self
@@ -132,7 +135,8 @@ impl Camera {
     /// Pans just enough to bring `cell` into view.
     pub fn revealing(self, layout: &Layout, viewport: &Viewport, cell: [u32; 2]) -> Self {
         let by_px = [0, 1].map(|direction| {
-            let (centre, start) = (self.centre_of(cell)[direction], viewport.corner_px[direction]);
+            let centre = self.centre_of(cell)[direction];
+            let start = viewport.corner_px[direction];
             let margin = self.cell_px / 2.0;
             centre.min(start + viewport.size_px[direction] - margin).max(start + margin) - centre
         });

@@ -47,7 +47,9 @@ impl<'a> Shading<'a> {
         let largest = values.saturating_sub(1);
         let ramp = ramp(colouring);
         let shade = |level: usize| {
-            let (from, to, part) = (ramp[level / 128], ramp[level / 128 + 1], (level % 128) as f32 / 127.0);
+            let from = ramp[level / 128];
+            let to = ramp[level / 128 + 1];
+            let part = (level % 128) as f32 / 127.0;
             [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - part) + f32::from(to[channel]) * part) as u8)
         };
         let shades = (0..256).map(shade).collect();
@@ -77,7 +79,8 @@ impl<'a> Shading<'a> {
 
     /// What the two ends of the ramp stand for.
     pub fn ends(&self) -> [String; 2] {
-        let (range, dim) = (&self.trace.range, self.trace.range.dim());
+        let range = &self.trace.range;
+        let dim = self.trace.range.dim();
         let ids = |first: Ids, count: Ids| {
             let last = [0, 1, 2].map(|axis| first[axis].saturating_add(count[axis].saturating_sub(1)));
             [point(&first[..dim]), point(&last[..dim])]
@@ -103,7 +106,8 @@ impl<'a> Shading<'a> {
 
     #[inline]
     pub fn colour(&self, enqueue: usize, record: &Record) -> Rgb {
-        let (range, ids) = (&self.trace.range, &record.ids);
+        let range = &self.trace.range;
+        let ids = &record.ids;
         let value = match self.colouring {
             Colouring::Global => linear(ids.global, range.extent) + linear(range.parts[enqueue].start, range.extent),
             Colouring::Local => linear(ids.local, range.group),

@@ -37,7 +37,8 @@ impl Axis {
 
     /// The panel and the cell within it; `None` in a gap or off the sheet.
     pub fn split(&self, coordinate: u32) -> Option<(u32, u32)> {
-        let (panel, cell) = (coordinate / self.pitch(), coordinate % self.pitch());
+        let panel = coordinate / self.pitch();
+        let cell = coordinate % self.pitch();
         (panel < self.panels && cell < self.cells).then_some((panel, cell))
     }
 
@@ -186,7 +187,8 @@ impl Layout {
         match self.kind {
             Kind::Slices => [across.join(z % across.panels, x), down.join(z / across.panels, y)],
             Kind::Wrapped { slot, groups_per_row, .. } => {
-                let (group, place) = (x / self.group[0], x % self.group[0]);
+                let group = x / self.group[0];
+                let place = x % self.group[0];
                 match groups_per_row {
                     None => [
                         across.join(group % across.panels, place % across.cells),
@@ -239,7 +241,8 @@ impl Layout {
 
 /// Ways to wrap a 1D range, narrowest first, each with a weight for how tidy it looks.
 fn wrappings(range: &Range, lanes: Option<[u32; 2]>) -> Vec<(Layout, f64)> {
-    let (items, local) = (range.extent[0], range.group[0]);
+    let items = range.extent[0];
+    let local = range.group[0];
     let groups = items.div_ceil(local);
     let [slot, last_slot] = lanes.unwrap_or([local, 0]);
     let slot = slot.max(local);

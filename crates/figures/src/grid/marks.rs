@@ -154,13 +154,15 @@ impl Scene<'_> {
     }
 
     fn visible_panels(&self, direction: usize) -> Span<u32> {
-        let (pitch, visible) = (self.layout.axes[direction].pitch(), &self.visible[direction]);
+        let pitch = self.layout.axes[direction].pitch();
+        let visible = &self.visible[direction];
         visible.start / pitch..visible.end.div_ceil(pitch)
     }
 
     /// The cells of a panel that are in view.
     fn visible_in(&self, direction: usize, panel: u32) -> Span<u32> {
-        let (axis, visible) = (&self.layout.axes[direction], &self.visible[direction]);
+        let axis = &self.layout.axes[direction];
+        let visible = &self.visible[direction];
         let start = axis.join(panel, 0);
         visible.start.saturating_sub(start)..(visible.end - start).min(axis.cells)
     }
@@ -180,7 +182,8 @@ impl Scene<'_> {
     }
 
     fn mark_cells(&self, marks: &mut Marks) {
-        let (range, cell_px) = (&self.trace.range, self.camera.cell_px);
+        let range = &self.trace.range;
+        let cell_px = self.camera.cell_px;
         marks.tile = (range.item_count() <= MOST_TILES).then(|| self.rect([0, 0], [1, 1]));
         let fitting_font_px = (cell_px * 0.5 + 6.5) / (self.shading.longest_number() as f64 * DIGIT_WIDTH);
         marks.number_font_px = fitting_font_px.min(cell_px * 0.62).min(cell_px * 0.15 + 9.0).floor();
@@ -235,7 +238,8 @@ impl Scene<'_> {
     }
 
     fn mark_panels(&self, marks: &mut Marks) {
-        let (range, [across, down]) = (&self.trace.range, &self.layout.axes);
+        let range = &self.trace.range;
+        let [across, down] = &self.layout.axes;
         let later_parts = range.parts.get(1..).unwrap_or_default();
         if self.layout.is_wrapped() {
             let boxes = later_parts.iter().map(|part| self.layout.group_box(range, part.start));
@@ -272,7 +276,8 @@ impl Scene<'_> {
 
     /// Names the group that starts at `first`, and its global IDs: on a line of their own if there is room.
     fn caption_group(&self, marks: &mut Marks, first: Ids, [left, top]: [f64; 2], width_px: f64) {
-        let (range, down) = (&self.trace.range, &self.layout.axes[1]);
+        let range = &self.trace.range;
+        let down = &self.layout.axes[1];
         let last = [first[0] + range.group_around(first).1[0] - 1, 0, 0];
         let Some((start, end)) = self.trace.item_at(first).zip(self.trace.item_at(last)) else { return };
         let group = start.record.ids.group[0];
@@ -295,14 +300,16 @@ impl Scene<'_> {
 
     fn slice_caption(&self, first: Ids, width_px: f64) -> String {
         let Some(item) = self.trace.item_at(first) else { return String::new() };
-        let (ids, z) = (item.record.ids, item.global_id[2]);
+        let ids = item.record.ids;
+        let z = item.global_id[2];
         let clauses =
             [format!("z={z}"), format!(" · group z={}", ids.group[2]), format!(" · local z={}", ids.local[2])];
         first_that_fits((1..=3).rev().map(|count| clauses[..count].concat()), width_px)
     }
 
     fn mark_axes(&self, marks: &mut Marks) {
-        let (range, wrapped) = (&self.trace.range, self.layout.is_wrapped());
+        let range = &self.trace.range;
+        let wrapped = self.layout.is_wrapped();
         let [left, top] = self.viewport.corner_px;
         let [right, bottom] = [left + self.viewport.size_px[0], top + self.viewport.size_px[1]];
         // The axes hug the sheet while its edge is in view.

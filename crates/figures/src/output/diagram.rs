@@ -74,7 +74,8 @@ impl Diagram {
     pub fn new(inspection: &Inspection, buffers: &[Buffer], item: Ids, moment: usize) -> Self {
         let Some(now) = inspection.moments.get(moment) else { return Self::default() };
         let gathers_in = |end: usize| inspection.moments[..end].iter().filter(|moment| moment.stop != Stop::Line);
-        let (gathers, phase) = (gathers_in(inspection.moments.len()).collect(), gathers_in(moment).count() as u32);
+        let gathers = gathers_in(inspection.moments.len()).collect();
+        let phase = gathers_in(moment).count() as u32;
         let mut drawing = Drawing { inspection, gathers, now, phase, item, diagram: Self::default() };
         let first =
             phase.saturating_sub(MOST_PHASES / 2).min((drawing.gathers.len() as u32).saturating_sub(MOST_PHASES));
@@ -142,13 +143,16 @@ impl Drawing<'_> {
                 local_writes[..end].iter().enumerate().filter(|(_, write)| write.0 == region)
             {
                 if let Some(cell) = cells.get_mut(*index as usize) {
-                    (cell.text, cell.is_written) = (text.clone(), order >= start);
+                    cell.text = text.clone();
+                    cell.is_written = order >= start;
                 }
             }
             for cell in &mut cells {
                 cell.is_own = phase == self.phase && self.writes(region, cell.index, Some(phase)).1;
             }
-            let (name, time, is_ahead) = (found.name.clone(), self.name_of(phase), phase > self.phase);
+            let name = found.name.clone();
+            let time = self.name_of(phase);
+            let is_ahead = phase > self.phase;
             self.diagram.rows.push(DiagramRow { name, time, cells, is_ahead, region, stage: Stage::Phase(phase) });
         }
     }
@@ -183,7 +187,8 @@ impl Drawing<'_> {
                 .reads
                 .iter()
                 .filter_map(|&read| self.find(read, to[0], |stage| stage <= Stage::Phase(read.barriers)));
-            let (is_own, is_ahead) = (flow.item == self.item && phase == self.phase, phase > self.phase);
+            let is_own = flow.item == self.item && phase == self.phase;
+            let is_ahead = phase > self.phase;
             arrows.extend(sources.map(|from| Arrow { from, to, is_own, is_ahead }));
         }
         if arrows.len() > MOST_ARROWS {

@@ -73,8 +73,10 @@ impl Picture {
             let count = (cells.len() as f64 * camera.cell_px.min(1.0)).ceil() as u64;
             Vec::from_iter((0..count).map(|texel| cells.start + (texel * cells.len() as u64 / count) as u32))
         };
-        let (columns, length) = (sampled(across), values.element_count());
-        let (mut texels, mut indices) = (Vec::new(), Vec::new());
+        let columns = sampled(across);
+        let length = values.element_count();
+        let mut texels = Vec::new();
+        let mut indices = Vec::new();
         for row in sampled(down) {
             let in_row = columns.iter().map(|column| row * layout.axes[0].cells + column);
             let in_row = Vec::from_iter(in_row.filter(|&index| index < length));

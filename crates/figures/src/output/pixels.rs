@@ -31,7 +31,8 @@ impl Pixels {
                 ..Self::new(&bytes, PixelLayout::Rgba, None)
             };
         }
-        let (channels, [black, white]) = (layout.numbers(), ends(values.scalar, summary));
+        let channels = layout.numbers();
+        let [black, white] = ends(values.scalar, summary);
         let stride = if layout.has_planes() { 1 } else { channels.next_multiple_of(values.stride) };
         let count = values.scalar_count() / if layout.has_planes() { channels } else { stride };
         let levels = values.levels(black, white);

@@ -18,10 +18,12 @@ impl Plot {
     /// A long buffer has many numbers in each column, so no spike is lost.
     pub fn line(values: &Values, summary: Summary) -> Self {
         let count = u64::from(values.element_count() * values.lanes).max(1);
-        let (mut columns, mut index) = (vec![None::<[f64; 2]>; count.min(MOST_POINTS.into()) as usize], 0);
+        let mut columns = vec![None::<[f64; 2]>; count.min(MOST_POINTS.into()) as usize];
+        let mut index = 0;
         let width = columns.len() as u64;
         values.for_each(|number| {
-            let (value, column) = (number.to_f64(), columns.get_mut((index * width / count) as usize));
+            let value = number.to_f64();
+            let column = columns.get_mut((index * width / count) as usize);
             if let Some(column) = column.filter(|_| value.is_finite()) {
                 *column = Some(column.map_or([value; 2], |[least, most]| [least.min(value), most.max(value)]));
             }

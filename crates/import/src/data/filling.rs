@@ -22,14 +22,12 @@ pub fn filled_from(array: &Array, parameter: &Parameter, spec: &Spec) -> Result<
     if parameter.kind != ParameterKind::Buffer {
         return Err("is no buffer, so it cannot take a file".into());
     }
-    let (scalar, lanes) = (
-        parameter.shown_as(),
-        if parameter.is_struct {
-            parameter.element_bytes / parameter.shown_as().size()
-        } else {
-            parameter.lanes.into()
-        },
-    );
+    let scalar = parameter.shown_as();
+    let lanes = if parameter.is_struct {
+        parameter.element_bytes / parameter.shown_as().size()
+    } else {
+        parameter.lanes.into()
+    };
     let layout = array.is_picture.then(|| spec.layout.unwrap_or(PixelLayout::suiting(lanes.into())));
     let mut bytes = match layout {
         Some(PixelLayout::Packed) if scalar.is_float() || scalar.size() != 4 => {

@@ -18,7 +18,8 @@ pub fn read_netpbm(file: &[u8]) -> Result<Array, String> {
     let [b'P', kind @ (b'2' | b'3' | b'5' | b'6'), rest @ ..] = file else {
         return Err("NDRange Lab cannot read this file. It takes a picture, PPM, PGM, CSV or .npy.".into());
     };
-    let (mut rest, channels) = (rest, if b"25".contains(kind) { 1 } else { 3 });
+    let mut rest = rest;
+    let channels = if b"25".contains(kind) { 1 } else { 3 };
     let [Some(width), Some(height), Some(white @ 1..=65_535)] = [(); 3].map(|()| number(&mut rest)) else {
         return Err("This picture's header is damaged. It needs a width, a height and a largest value.".into());
     };

@@ -55,10 +55,8 @@ pub fn read_npy(file: &[u8]) -> Result<Array, String> {
     } else {
         None
     };
-    let (count, size) = (
-        count_within_limit(&shape[..channels.map_or(shape.len(), |_| 2)])? * channels.unwrap_or(1),
-        scalar.size() as usize,
-    );
+    let count = count_within_limit(&shape[..channels.map_or(shape.len(), |_| 2)])? * channels.unwrap_or(1);
+    let size = scalar.size() as usize;
     if stored.len() != count * size {
         return Err(DAMAGED.into());
     }

@@ -23,7 +23,8 @@ impl Spot {
 
     /// `x` is a share of the width.
     fn distance(self, x: f32, y: f32) -> f32 {
-        let (across, down) = (self.x - x * self.width, self.y - y);
+        let across = self.x - x * self.width;
+        let down = self.y - y;
         (across * across + down * down).sqrt()
     }
 }
@@ -60,7 +61,8 @@ fn landscape(spot: Spot) -> Colour {
 }
 
 fn shapes(spot: Spot) -> Colour {
-    let (across, down) = ((spot.x - 0.72 * spot.width).abs(), (spot.y - 0.28).abs());
+    let across = (spot.x - 0.72 * spot.width).abs();
+    let down = (spot.y - 0.28).abs();
     let is_dark = ((spot.x * 12.0) as u32 + (spot.y * 12.0) as u32).is_multiple_of(2);
     let mut colour = if spot.y > 10.0 / 12.0 && is_dark { [20.0; 3] } else { [245.0, 242.0, 234.0] };
     colour = spot.paint(colour, [222.0, 52.0, 48.0], 0.22 - spot.distance(0.26, 0.3));

@@ -40,7 +40,8 @@ fn rows(text: &str) -> Result<(Vec<Row>, char), String> {
     let last_lines = String::from_iter(text.lines().rev().filter(is_content).take(2));
     let unquoted = String::from_iter(last_lines.split('"').step_by(2));
     let separator = hint.or(['\t', ';', '|', ','].into_iter().find(|&mark| unquoted.contains(mark))).unwrap_or(' ');
-    let (mut rows, mut cell_count) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut cell_count = 0;
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -70,7 +71,8 @@ pub fn read_table(text: &str, parameter: &Parameter) -> Result<Array, String> {
     if text.contains('\0') {
         return Err("NDRange Lab cannot read this file. It takes a picture, PPM, PGM, CSV or .npy.".into());
     }
-    let ((rows, separator), are_whole) = (rows(text)?, parameter.image.is_none() && !parameter.shown_as().is_float());
+    let (rows, separator) = rows(text)?;
+    let are_whole = parameter.image.is_none() && !parameter.shown_as().is_float();
     let counts_up = |cells: &[&str]| cells.iter().zip(0_u32..).all(|(cell, number)| cell.parse() == Ok(number));
     // pandas names the columns 0, 1, 2, and leaves the heading of its index empty.
     let is_heading = |row: &&Row| {
@@ -80,10 +82,8 @@ pub fn read_table(text: &str, parameter: &Parameter) -> Result<Array, String> {
                 && (separator == ' ' || !cells.iter().any(|cell| is_number(cell)))
     };
     let (above, body) = rows.split_at(rows.iter().take_while(is_heading).count());
-    let (first, headings) = (
-        body.first().ok_or("This file holds no numbers.")?,
-        Vec::from_iter(above.last().iter().flat_map(|row| &row.cells)),
-    );
+    let first = body.first().ok_or("This file holds no numbers.")?;
+    let headings = Vec::from_iter(above.last().iter().flat_map(|row| &row.cells));
     let width = first.cells.len();
     if let Some(Row { line, .. }) = above.last().filter(|_| width == 1 && may_be_value(&headings.join(" "))) {
         return Err(format!(

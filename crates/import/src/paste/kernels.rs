@@ -64,7 +64,8 @@ pub(super) fn beside_host_code(text: &str, all: &[Token]) -> Option<String> {
     let starts = Vec::from_iter([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)));
     let offset = |token: &Token| starts[token.span.line as usize - 1] + token.span.column as usize - 1;
     // Each macro and function, with its name and whether it is a kernel.
-    let (mut parts, mut place) = (Vec::<(&str, bool, &[Token])>::new(), 0);
+    let mut parts = Vec::<(&str, bool, &[Token])>::new();
+    let mut place = 0;
     while let Some(token) = all.get(place) {
         let rest = &all[place..];
         let is_directive = token.is("#") && token.starts_line;
@@ -87,7 +88,8 @@ pub(super) fn beside_host_code(text: &str, all: &[Token]) -> Option<String> {
         }
         place += 1;
     }
-    let (mut used, mut kept) = (std::collections::BTreeSet::new(), Vec::new());
+    let mut used = std::collections::BTreeSet::new();
+    let mut kept = Vec::new();
     for (name, is_kernel, own) in parts.into_iter().rev() {
         if is_kernel || used.contains(name) {
             used.extend(own.iter().map(|token| &*token.text));

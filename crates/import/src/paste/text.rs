@@ -49,7 +49,8 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
         && !tokens.iter().any(|token| token.text.starts_with("dispatch") && token.text.ends_with("orkgroups"))
     {
         // A shader by itself has its workgroup size, and leaves the rest of the launch to a guess.
-        (sources, found) = (vec![code.clone()], Vec::new());
+        sources = vec![code.clone()];
+        found = Vec::new();
     } else if sources.is_empty() && !found.is_empty() {
         sources.extend(kernels::beside_host_code(&code, &tokens));
     } else if sources.is_empty() && kernels::is_kernel_code(&code) {
@@ -103,7 +104,8 @@ fn add_source(reading: &mut Pasted, sources: &[String]) {
     let name = reading.keys.extract_if(.., |(key, _)| key == Key::Kernel.name()).last().map(|(_, name)| name);
     let defines = |source: &&String| {
         let all = host::tokens(source, Dialect::C);
-        let (name, is_cuda) = (name.as_deref().and_then(|name| name.split('<').next()), kernels::is_cuda(&all));
+        let name = name.as_deref().and_then(|name| name.split('<').next());
+        let is_cuda = kernels::is_cuda(&all);
         all.windows(2).any(|pair| {
             (pair[0].is("void") || (is_cuda && (pair[0].is(")") || pair[0].is("__global__"))))
                 && Some(&*pair[1].text) == name

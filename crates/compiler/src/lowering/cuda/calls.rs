@@ -60,7 +60,8 @@ impl Lowering {
             Some(Symbol::Cuda(CudaSymbol::Overloads(_) | CudaSymbol::Unusable(_))) => {}
             Some(_) => return self.named(name).and_then(|object| self.method_call(object, "operator()", call)),
         }
-        let ((given, arguments), all) = (self.given(call)?, self.overloads_of(name));
+        let (given, arguments) = self.given(call)?;
+        let all = self.overloads_of(name);
         let this = self.body.frame.this.map(|this| self.read_variable(this));
         let is_const = this.as_ref().and_then(|this| this.ty.target()).is_some_and(|target| target.is_const);
         let choice = self.choose_overload(&all, &given, &arguments, is_const);
@@ -111,7 +112,8 @@ impl Lowering {
     }
 
     fn call_on(&mut self, owner: &Type, this: Option<Expression>, name: &str, call: &Call) -> Result<Operand> {
-        let ((given, arguments), all) = (self.given(call)?, self.methods_of(owner, name));
+        let (given, arguments) = self.given(call)?;
+        let all = self.methods_of(owner, name);
         if all.is_empty() {
             return self.span.invalid(format!("{owner} has no __device__ method {}.", quoted(name)));
         }
@@ -135,10 +137,8 @@ impl Lowering {
             _ => Vec::new(),
         };
         let is_const = matches!(&*operands[0].node, Node::Read(place) if self.is_const_place(place));
-        let (method, free) = (
-            self.choose_overload(&methods, &[], &operands[1..], is_const)?,
-            self.choose_overload(&free, &[], operands, false),
-        );
+        let method = self.choose_overload(&methods, &[], &operands[1..], is_const)?;
+        let free = self.choose_overload(&free, &[], operands, false);
         let worst = |choice: &Choice| choice.distances.first().copied().unwrap_or(Distance::Exact);
         match (method, free) {
             (Some(method), free) if !matches!(&free, Ok(Some(free)) if worst(free) < worst(&method)) => {
@@ -163,8 +163,10 @@ impl Lowering {
         this: Option<Expression>,
         mut given: Vec<Expression>,
     ) -> Result<Operand> {
-        let (span, Choice { overload, template_values, .. }) = (self.span, choice);
-        let (callable, scope) = (&overload.callable, self.scope_of(&overload, &template_values));
+        let span = self.span;
+        let Choice { overload, template_values, .. } = choice;
+        let callable = &overload.callable;
+        let scope = self.scope_of(&overload, &template_values);
         if callable.is_kernel {
             return span.invalid(format!(
                 "{} is a kernel, so it cannot be called. Make it __device__.",

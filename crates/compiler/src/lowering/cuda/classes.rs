@@ -39,7 +39,8 @@ impl Lowering {
             return Ok(ty);
         }
         // A member may point to the instance that is being made.
-        let (place, defaults) = (self.cuda.classes.len(), written.class.defaults.clone());
+        let place = self.cuda.classes.len();
+        let defaults = written.class.defaults.clone();
         self.cuda.classes.push(Class { record: record.clone(), scope: Scope::default(), defaults, instance });
         let mut scope = self.scoped(self.span, |this| {
             written.class.statics.iter().try_for_each(|declaration| this.declaration(declaration))?;
@@ -47,7 +48,8 @@ impl Lowering {
         })?;
         scope.extend(record.members().iter().map(|member| (member.name.clone(), Symbol::Cuda(CudaSymbol::Member))));
         for callable in &written.class.functions {
-            let (name, overload) = (callable.name.text.clone(), Overload::of(callable, Some(record.clone())));
+            let name = callable.name.text.clone();
+            let overload = Overload::of(callable, Some(record.clone()));
             let is_friend = callable.is_static && name.starts_with("operator");
             overload.add_to(if is_friend { &mut self.scopes[0] } else { &mut scope }, name);
         }
@@ -129,18 +131,23 @@ impl Lowering {
     /// Gives each member from `first` on its initializer, or else its default.
     fn fill_members(&mut self, object: &Object, initializers: &[(Name, Initializer)], first: usize) -> Result<()> {
         let Some(Class { record, defaults, scope, .. }) = self.class_of(&object.of.ty) else { return Ok(()) };
-        let (record, defaults, scope) = (record.clone(), defaults.clone(), scope.clone());
+        let record = record.clone();
+        let defaults = defaults.clone();
+        let scope = scope.clone();
         for member in record.members().iter().skip(first) {
-            let (part, value) = (self.member_at(object, member)?, self.temporary(member.ty.clone()));
+            let part = self.member_at(object, member)?;
+            let value = self.temporary(member.ty.clone());
             let own = initializers.iter().find(|(name, _)| name.text == member.name);
             match (own, defaults.iter().find(|(name, _)| *name == member.name)) {
                 (Some((_, initializer)), _) => drop(self.initialize(value, initializer)?),
                 (None, Some((_, default))) => {
-                    let (function, this) = (self.body.function, self.address(object, object.ty()));
+                    let function = self.body.function;
+                    let this = self.address(object, object.ty());
                     let holder = self.temporary(this.ty.clone());
                     self.emit(Action::Store { place: Place::Variable(holder), lanes: None, value: this });
                     self.elsewhere(scope.clone(), |this| {
-                        (this.body.function, this.body.frame.this) = (function, Some(holder));
+                        this.body.function = function;
+                        this.body.frame.this = Some(holder);
                         this.initialize(value, default).map(drop)
                     })?;
                 }
@@ -160,8 +167,10 @@ impl Lowering {
         variable: Handle<Variable>,
         initializer: &Initializer,
     ) -> Result<bool> {
-        let (span, object) = (self.span, self.object_of(variable));
-        let (ty, has_constructor) = (object.ty(), !self.methods_of(&object.of.ty, CONSTRUCTOR).is_empty());
+        let span = self.span;
+        let object = self.object_of(variable);
+        let ty = object.ty();
+        let has_constructor = !self.methods_of(&object.of.ty, CONSTRUCTOR).is_empty();
         let mut arguments = match initializer {
             Initializer::Value(_) => return Ok(false),
             Initializer::Arguments(_, arguments) => self.values(arguments)?,
@@ -219,10 +228,8 @@ impl Lowering {
         }
         if let Some((_, overload)) = conversions.into_iter().min_by_key(|(differs, _)| *differs) {
             let object = self.as_object(value);
-            let (this, choice) = (
-                self.address(&object, object.ty()),
-                Choice { overload, template_values: Vec::new(), distances: Vec::new() },
-            );
+            let this = self.address(&object, object.ty());
+            let choice = Choice { overload, template_values: Vec::new(), distances: Vec::new() };
             return self.chosen_call(choice, Some(this), Vec::new()).map(|operand| self.read(operand));
         }
         // C++ makes only one such conversion, so this cannot go round in a circle.

@@ -32,7 +32,8 @@ fn holds_pointer(ty: &Type) -> bool {
 
 impl Lowering {
     pub(super) fn instance(&mut self, overload: &Overload, arguments: Vec<TemplateValue>) -> Result<Lowered> {
-        let (span, callable) = (self.span, &overload.callable);
+        let span = self.span;
+        let callable = &overload.callable;
         let borrowed_line = (callable.name.span.line == 0).then(|| self.body.frame.borrowed_line.unwrap_or(span.line));
         let is_same = |own: &Instance| {
             Rc::ptr_eq(&own.overload.callable, callable)
@@ -41,7 +42,8 @@ impl Lowering {
         };
         let place = self.cuda.instances.iter().position(is_same).unwrap_or(self.cuda.instances.len());
         if place == self.cuda.instances.len() {
-            let (scope, first) = (self.scope_of(overload, &arguments), self.program.functions.len());
+            let scope = self.scope_of(overload, &arguments);
+            let first = self.program.functions.len();
             self.cuda.instances.push(Instance { overload: overload.clone(), arguments, borrowed_line, outcome: None });
             let outcome = self.on_trial(|this| this.elsewhere(scope, |this| this.callable(overload, borrowed_line)));
             // What is left of a body with errors is not valid IR.
@@ -116,11 +118,13 @@ impl Lowering {
     fn set_returns(&mut self, function: Handle<Function>, ty: Type) {
         let result = (ty != Type::Void).then(|| self.temporary(ty.clone()));
         let function = &mut self.program.functions[function];
-        (function.returns, function.result) = (ty, result);
+        function.returns = ty;
+        function.result = result;
     }
 
     fn declare_parameters(&mut self, function: Handle<Function>, overload: &Overload) -> Result<()> {
-        let (callable, mut variables) = (&overload.callable, Vec::new());
+        let callable = &overload.callable;
+        let mut variables = Vec::new();
         self.span = callable.name.span;
         if let Some(record) = overload.owner.clone().filter(|_| overload.takes_this()) {
             let this =

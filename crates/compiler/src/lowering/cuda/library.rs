@@ -136,9 +136,8 @@ impl Lowering {
 
     fn maths(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
         let scalars = || arguments.iter().filter_map(|argument| argument.ty.number()).map(|(scalar, _)| scalar);
-        let (widest, known) = (scalars().max().unwrap_or(Scalar::Int).promoted(), |name: &str| {
-            MATHS.split_whitespace().find(|own| *own == name)
-        });
+        let widest = scalars().max().unwrap_or(Scalar::Int).promoted();
+        let known = |name: &str| MATHS.split_whitespace().find(|own| *own == name);
         let (name, scalar) = match (name, known(name), name.trim_start_matches("__").strip_suffix('f').and_then(known))
         {
             ("min" | "umin" | "llmin" | "ullmin", ..) => ("min", widest),

@@ -80,7 +80,8 @@ impl Lowering {
 
     pub(super) fn parameters_of(&mut self, callable: &Callable) -> Result<Vec<Parameter>> {
         let mut parameter = |written: &TypeName| {
-            let (of, is_reference) = (self.type_of(written)?, written.declarator.is_reference);
+            let of = self.type_of(written)?;
+            let is_reference = written.declarator.is_reference;
             Ok(match &of.ty {
                 Type::Array(element, _) => Parameter {
                     of: plain(Type::pointer((**element).clone(), Space::Generic, of.is_const)),
@@ -100,7 +101,8 @@ impl Lowering {
         arguments: &[Expression],
         is_const: bool,
     ) -> Result<Option<Choice>> {
-        let (mut choices, mut trouble) = (Vec::new(), None::<Diagnostic>);
+        let mut choices = Vec::new();
+        let mut trouble = None::<Diagnostic>;
         self.cuda.work += all.len() as u32;
         for overload in all.iter().filter(|own| own.callable.template.special.is_none()) {
             match self.on_trial(|this| this.fit(overload, given, arguments)) {

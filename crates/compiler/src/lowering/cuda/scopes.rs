@@ -53,7 +53,9 @@ impl Lowering {
         let value = lower(self);
         self.scopes.truncate(1);
         self.scopes.extend(outer.0);
-        (self.body, self.span, self.takes_address) = (outer.1, outer.2, outer.3);
+        self.body = outer.1;
+        self.span = outer.2;
+        self.takes_address = outer.3;
         self.cuda.depth -= 4;
         value
     }

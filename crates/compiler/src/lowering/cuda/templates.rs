@@ -68,7 +68,8 @@ impl Lowering {
         given: Vec<Option<TemplateValue>>,
         guess: &mut dyn FnMut(&TemplateParameter) -> Option<TemplateValue>,
     ) -> Result<Vec<TemplateValue>> {
-        let (span, wanted) = (self.span, template.parameters.len());
+        let span = self.span;
+        let wanted = template.parameters.len();
         if given.len() > wanted {
             return span.invalid(format!(
                 "This template takes {}, not {}.",

@@ -149,7 +149,8 @@ impl Lowering {
         let special = self.specialised(&overload, &arguments);
         let function = self.instance(&special, arguments)?.function;
         let function = &mut self.program.functions[function];
-        (function.is_kernel, function.template_arguments) = (true, written);
+        function.is_kernel = true;
+        function.template_arguments = written;
         if function.returns != Type::Void {
             return function.span.invalid("A kernel must return void. Write its results to a buffer.");
         }

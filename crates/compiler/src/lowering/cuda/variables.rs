@@ -91,9 +91,10 @@ impl Lowering {
         specifiers: &Specifiers,
         value: Option<&Initializer>,
     ) -> Result<()> {
-        let (space, is_const) = (specifiers.cuda.space, of.is_const || specifiers.cuda.is_constexpr);
-        let (of, outlives_call) =
-            (Qualified { is_const, space, ..of }, specifiers.is_static || self.body.function.is_none());
+        let space = specifiers.cuda.space;
+        let is_const = of.is_const || specifiers.cuda.is_constexpr;
+        let of = Qualified { is_const, space, ..of };
+        let outlives_call = specifiers.is_static || self.body.function.is_none();
         match space {
             Space::Local if value.is_some() => self.span.invalid(format!(
                 "{} is __shared__, so it cannot be initialized. Have one thread store to it, then use __syncthreads().",
@@ -135,7 +136,8 @@ impl Lowering {
     }
 
     fn global(&mut self, name: Rc<str>, mut of: Qualified, value: Option<&Initializer>) -> Result<()> {
-        let (span, mut contents) = (self.span, None);
+        let span = self.span;
+        let mut contents = None;
         if let Some(value) = value {
             let model = self.temporary(of.ty.clone());
             let (block, outcome) = self.apart(|this| this.initialize(model, value));

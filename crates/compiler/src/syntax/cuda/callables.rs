@@ -21,11 +21,13 @@ impl Parser {
         outline: &Outline,
         owner: Option<&str>,
     ) -> Result<Callable> {
-        let (start, name_at) = (self.at, outline.function.unwrap_or(self.at));
+        let start = self.at;
+        let name_at = outline.function.unwrap_or(self.at);
         refuse_what_is_not_taken(&self.tokens[start..outline.end])?;
         let has = |word: &str| self.tokens[start..name_at].iter().any(|token| token.is(word));
-        let (is_static, is_constexpr, is_template) =
-            (has("static") || has("friend"), has("constexpr"), template.is_some());
+        let is_static = has("static") || has("friend");
+        let is_constexpr = has("constexpr");
+        let is_template = template.is_some();
         let mut template = template.unwrap_or_default();
         let (returns, name) = self.returns_and_name(name_at, owner)?;
         if self.peek().is("<") {

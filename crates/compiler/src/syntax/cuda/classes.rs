@@ -17,7 +17,8 @@ impl Parser {
             return Ok(true);
         }
         let is_function = self.scoped(|parser| {
-            let (template, outline) = (parser.template()?, parser.outline());
+            let template = parser.template()?;
+            let outline = parser.outline();
             let Some(name_at) = outline.function else { return Ok(false) };
             let is_destructor = parser.tokens[name_at - 1].is("~");
             // `= default` and `= delete` leave a struct as C has it, and so does an empty destructor.
@@ -43,7 +44,9 @@ impl Parser {
     pub(in crate::syntax) fn alias(&mut self) -> Result<Declaration> {
         let name = self.name()?;
         self.expect("=")?;
-        let (specifiers, declarator, text) = (self.specifiers()?, self.declarator()?, self.qualified(name.text));
+        let specifiers = self.specifiers()?;
+        let declarator = self.declarator()?;
+        let text = self.qualified(name.text);
         self.declare(&text, Meaning::OtherType);
         let declared = vec![(Declarator { name: Some(text), span: name.span, ..declarator }, Declared::Object(None))];
         self.expect_semicolon()

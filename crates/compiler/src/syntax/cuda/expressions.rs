@@ -54,7 +54,8 @@ impl Parser {
     }
 
     fn after_type(&mut self) -> Result<CudaForm> {
-        let (start, specifiers) = (self.at, self.nested(Self::specifiers)?);
+        let start = self.at;
+        let specifiers = self.nested(Self::specifiers)?;
         let declarator = Declarator {
             span: self.span(),
             name: None,
@@ -90,8 +91,10 @@ impl Parser {
         if self.peek().is("(") {
             return Ok(Some(Suffix::Method { is_arrow: false, call: self.call("operator()".into())? }));
         }
-        let (is_arrow, skipped) = (self.peek().is("->"), usize::from(self.ahead(1).is("template")));
-        let (name, after) = (self.ahead(1 + skipped).text.clone(), self.ahead(2 + skipped));
+        let is_arrow = self.peek().is("->");
+        let skipped = usize::from(self.ahead(1).is("template"));
+        let name = self.ahead(1 + skipped).text.clone();
+        let after = self.ahead(2 + skipped);
         let is_called = after.is("(") || (after.is("<") && self.namespaces.method_templates.contains(&name));
         if !(is_called && (is_arrow || self.peek().is("."))) {
             return Ok(None);

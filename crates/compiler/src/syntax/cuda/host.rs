@@ -32,7 +32,8 @@ fn depth_change(token: &Token) -> i32 {
 
 impl Parser {
     pub(super) fn outline(&self) -> Outline {
-        let (tokens, last) = (&self.tokens, self.tokens.len() - 1);
+        let tokens = &self.tokens;
+        let last = self.tokens.len() - 1;
         let mut outline = Outline {
             end: last,
             function: None,
@@ -41,9 +42,12 @@ impl Parser {
             is_type: false,
             names: Vec::new(),
         };
-        let (mut depth, mut is_in_head, mut is_operator) = (0, true, false);
+        let mut depth = 0;
+        let mut is_in_head = true;
+        let mut is_operator = false;
         for place in self.at..last {
-            let (token, next) = (&tokens[place], &tokens[place + 1]);
+            let token = &tokens[place];
+            let next = &tokens[place + 1];
             if depth == 0 && is_in_head {
                 let is_device_word = DEVICE_WORDS.contains(&&*token.text);
                 // A macro from a missing header may stand alone, with no semicolon.

@@ -57,8 +57,8 @@ pub fn refuse_what_is_not_taken(tokens: &[Token]) -> Result<()> {
             return token.span.unsupported("NDRange Lab does not take kernels that launch other kernels.");
         }
         if token.kind == Kind::Name && token.span.line > 0 {
-            let (whole, last) =
-                (format!("{} ", token.text), format!("{} ", token.text.rsplit("::").next().unwrap_or_default()));
+            let whole = format!("{} ", token.text);
+            let last = format!("{} ", token.text.rsplit("::").next().unwrap_or_default());
             let fits = |start: &&str| whole.starts_with(start) || last.starts_with(start);
             if let Some((what, _)) = NOT_TAKEN.iter().find(|(_, starts)| starts.iter().any(fits)) {
                 return token

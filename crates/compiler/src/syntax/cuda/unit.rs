@@ -15,7 +15,8 @@ use crate::syntax::tree::{Template, TypeName};
 /// `instance` is nothing, or a kernel's name with its template arguments.
 pub fn parse_cuda(tokens: Vec<Token>, mut instance: Vec<Token>) -> CudaUnit {
     let mut parser = Parser::new(joined_names(tokens), Dialect::Cuda);
-    let (mut items, mut launches) = (Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut launches = Vec::new();
     // This is a common name for a variable too, so it is refused only where it is used as a type.
     for name in ["half", "half2"] {
         parser.scopes[0].insert(name.into(), Meaning::OtherType);
@@ -35,7 +36,8 @@ pub fn parse_cuda(tokens: Vec<Token>, mut instance: Vec<Token>) -> CudaUnit {
         .map(|next| next[1].span);
     if let Some(span) = instance.first().map(|first| first.span) {
         instance.push(Token::new(Kind::End, "", span));
-        (parser.tokens, parser.at) = (joined_names(instance), 0);
+        parser.tokens = joined_names(instance);
+        parser.at = 0;
         match parser.launch(&Rc::from([]), true) {
             Ok(launch) => launches.insert(0, launch),
             Err(error) => parser
@@ -50,7 +52,8 @@ impl Parser {
     /// Reads what opens, closes, names or uses a namespace, if that comes next.
     pub(in crate::syntax) fn namespace_part(&mut self) -> bool {
         let [first, second, third, fourth] = [0, 1, 2, 3].map(|distance| self.ahead(distance).clone());
-        let (spaces, is_outside) = (&mut self.namespaces, self.scopes.len() == 1);
+        let spaces = &mut self.namespaces;
+        let is_outside = self.scopes.len() == 1;
         let may_open = is_outside && spaces.open.len() < MAX_NESTING as usize / 10;
         self.at += match (&*first.text, &*second.text, &*third.text) {
             ("}", ..) if is_outside && spaces.open.pop().is_some() => 1,
@@ -81,7 +84,8 @@ impl Parser {
     }
 
     fn cuda_item(&mut self, launches: &mut Vec<Launch>) -> Item {
-        let (start, known_errors) = (self.at, self.errors.len());
+        let start = self.at;
+        let known_errors = self.errors.len();
         let mut outline = None;
         let read = self.scoped(|parser| {
             let is_instantiation = parser.peek().is("template") && !parser.ahead(1).is("<");
@@ -130,7 +134,8 @@ impl Parser {
     }
 
     fn type_template(&mut self, mut template: Template) -> Result<Item> {
-        let (start, is_alias) = (self.at, self.take("using"));
+        let start = self.at;
+        let is_alias = self.take("using");
         if !is_alias && !["struct", "class", "union"].contains(&&*self.next().text) {
             return self.span().unsupported("NDRange Lab takes templates only of functions, structs and aliases.");
         }

@@ -46,7 +46,8 @@ impl Interpreter<'_> {
             }
             _ => (Some(self.value(callee)), ""),
         };
-        let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut keywords = Vec::new();
         for (expression, argument) in expressions.iter().zip(self.arguments(expressions)) {
             match &expression.node {
                 Node::Keyword(name, _) => keywords.push((name.clone(), argument)),
@@ -114,8 +115,9 @@ impl Interpreter<'_> {
 
     /// Gives its result, and the last values of its parameters. It sees the scopes from `frame` on, and the globals.
     pub fn enter(&mut self, function: &Function, arguments: Vec<Value>, frame: usize) -> (Value, Vec<Value>) {
-        let (outer, outer_frame, jumps) =
-            (self.scopes.all.len(), std::mem::replace(&mut self.scopes.frame, frame), self.jumps.len());
+        let outer = self.scopes.all.len();
+        let outer_frame = std::mem::replace(&mut self.scopes.frame, frame);
+        let jumps = self.jumps.len();
         self.scopes.all.push(Rc::default());
         // A parameter takes its default only in a call that is known.
         let fallback = arguments.is_empty().then(Value::nameless);

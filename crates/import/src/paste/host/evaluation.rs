@@ -72,10 +72,8 @@ impl Interpreter<'_> {
             Node::Unary(operator, operand) => unary(operator, this.value(operand), dialect),
             Node::Binary(operator, sides) => this.binary(operator, sides),
             Node::Assign { operator, sides, gives_old } => {
-                let (old, right) = (
-                    if operator.is_empty() { Value::nameless() } else { this.value(&sides[0]) },
-                    this.value(&sides[1]),
-                );
+                let old = if operator.is_empty() { Value::nameless() } else { this.value(&sides[0]) };
+                let right = this.value(&sides[1]);
                 let new = if operator.is_empty() { right } else { operation(operator, &old, &right, dialect) };
                 this.assign(&sides[0], new.clone());
                 if *gives_old {
@@ -104,7 +102,8 @@ impl Interpreter<'_> {
                 library::member(&this.value(object), name).unwrap_or_else(|| this.unknown(expression))
             }
             Node::Index(sides) => {
-                let (list, index) = (this.value(&sides[0]), this.value(&sides[1]));
+                let list = this.value(&sides[0]);
+                let index = this.value(&sides[1]);
                 let is_indexable = matches!(list.content, Content::List(_) | Content::Number(..));
                 let part = index
                     .real()
@@ -150,7 +149,8 @@ impl Interpreter<'_> {
             (_, Node::Name(name)) if name.starts_with(ASSUMED) => self.answers.assumed(&name[ASSUMED.len()..], first),
             (",", _) => self.value(right),
             ("&&" | "and" | "||" | "or", _) => {
-                let (goes_on, mut second) = (matches!(operator, "&&" | "and"), None);
+                let goes_on = matches!(operator, "&&" | "and");
+                let mut second = None;
                 self.branch(&first, |this, holds| {
                     second = if holds == goes_on { Some(this.value(right)) } else { second.take() };
                     Flow::Next
@@ -167,7 +167,8 @@ impl Interpreter<'_> {
     }
 
     pub fn choice(&mut self, [condition, yes, no]: &[Expression; 3]) -> Value {
-        let (condition, mut outcomes) = (self.value(condition), [Value::nameless(), Value::nameless()]);
+        let condition = self.value(condition);
+        let mut outcomes = [Value::nameless(), Value::nameless()];
         self.branch(&condition, |this, holds| {
             outcomes[usize::from(holds)] = this.value(if holds { yes } else { no });
             Flow::Next

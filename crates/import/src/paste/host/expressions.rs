@@ -51,7 +51,8 @@ impl Parser<'_> {
     }
 
     fn tuple(&mut self) -> Option<Expression> {
-        let (start, first) = (self.at, self.choice()?);
+        let start = self.at;
+        let first = self.choice()?;
         if self.peek() != "," {
             return Some(first);
         }
@@ -72,7 +73,8 @@ impl Parser<'_> {
         left: fn(&mut Self) -> Option<Expression>,
         right: fn(&mut Self) -> Option<Expression>,
     ) -> Option<Expression> {
-        let (start, target) = (self.at, left(self)?);
+        let start = self.at;
+        let target = left(self)?;
         let Some(operator) = self.peek().strip_suffix('=') else { return Some(target) };
         self.at += 1;
         let sides = [target, right(self)?].into();
@@ -80,7 +82,8 @@ impl Parser<'_> {
     }
 
     fn choice(&mut self) -> Option<Expression> {
-        let (start, first) = (self.at, self.binary(0)?);
+        let start = self.at;
+        let first = self.binary(0)?;
         let parts = if self.take("?") {
             let yes = self.value()?;
             self.take(":").then_some(())?;
@@ -97,7 +100,8 @@ impl Parser<'_> {
 
     fn binary(&mut self, weaker_than: u8) -> Option<Expression> {
         self.nested(|parser| {
-            let (start, mut left) = (parser.at, parser.unary()?);
+            let start = parser.at;
+            let mut left = parser.unary()?;
             while let Some(power) = binding_power(parser.peek(), parser.dialect).filter(|&power| power > weaker_than) {
                 let operator = parser.peek();
                 // Python reads `a < b < c` as two comparisons.
@@ -118,7 +122,8 @@ impl Parser<'_> {
     }
 
     fn unary(&mut self) -> Option<Expression> {
-        let (start, word) = (self.at, self.peek());
+        let start = self.at;
+        let word = self.peek();
         let node = match word {
             "await" | "new" => {
                 self.at += 1;
@@ -150,7 +155,8 @@ impl Parser<'_> {
 
     /// A name in brackets is taken for a type if it is a known one, or if an operand follows it.
     fn cast_type(&self) -> Option<Type> {
-        let (inside, after) = (self.at + 1..self.closer(self.at), self.closer(self.at) + 1);
+        let inside = self.at + 1..self.closer(self.at);
+        let after = self.closer(self.at) + 1;
         let names = inside.clone().take_while(|&place| self.is_name(place) || self.word(place) == "::").count();
         let is_suffix = |place| ["*", "[", "]"].contains(&self.word(place)) || self.word(place - 1) == "[";
         if self.dialect != Dialect::C || names == 0 || !inside.clone().skip(names).all(is_suffix) {
@@ -168,7 +174,8 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> Option<Expression> {
-        let (start, mut operand) = (self.at, self.primary()?);
+        let start = self.at;
+        let mut operand = self.primary()?;
         loop {
             let word = self.peek();
             let is_braced_call = word == "{"
@@ -231,7 +238,8 @@ impl Parser<'_> {
     fn primary(&mut self) -> Option<Expression> {
         self.take("::");
         self.take("async");
-        let (start, token) = (self.at, self.tokens.get(self.at)?);
+        let start = self.at;
+        let token = self.tokens.get(self.at)?;
         let after = self.word(self.closer(start) + 1);
         let node = match (token.kind, &*token.text) {
             _ if after == "=>" || token.is("function") => self.closure()?,
@@ -286,7 +294,8 @@ impl Parser<'_> {
 
     /// The expressions within the brackets that start here. One that cannot be read costs only itself.
     pub fn list(&mut self) -> Vec<Expression> {
-        let (end, mut parts) = (self.closer(self.at), Vec::new());
+        let end = self.closer(self.at);
+        let mut parts = Vec::new();
         self.at += 1;
         while self.at < end {
             let start = self.at;

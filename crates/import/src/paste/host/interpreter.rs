@@ -175,7 +175,8 @@ impl<'a> Interpreter<'a> {
 
     /// Runs `work`, and joins the ways that left it by `jump`.
     pub fn landing(&mut self, jump: Flow, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let (earlier, depth) = (self.jumps.len(), self.scopes.all.len());
+        let earlier = self.jumps.len();
+        let depth = self.scopes.all.len();
         let mut flow = Some(work(self)).filter(|&flow| flow != jump).unwrap_or(Flow::Next);
         for (kind, mut scopes) in self.jumps.split_off(earlier) {
             scopes.all.truncate(depth);
@@ -198,14 +199,16 @@ impl<'a> Interpreter<'a> {
         body: &Statement,
         step: Option<&Expression>,
     ) -> Flow {
-        let (outer_end, end) = (self.loop_end, *self.loop_end.get_or_insert(self.steps + LOOP_STEPS));
+        let outer_end = self.loop_end;
+        let end = *self.loop_end.get_or_insert(self.steps + LOOP_STEPS);
         let test = |this: &mut Self| condition.map_or_else(Value::nameless, |condition| this.value(condition));
         let turn = |this: &mut Self| {
             let flow = this.landing(Flow::Continue, |this| this.statement(body));
             step.filter(|_| flow == Flow::Next).map_or(flow, |step| this.for_effect(step))
         };
         let flow = self.landing(Flow::Break, |this| {
-            let (start, mut causes) = (this.snapshot(), Names::new());
+            let start = this.snapshot();
+            let mut causes = Names::new();
             let mut flow = if tests_first { Flow::Next } else { turn(this) };
             while flow == Flow::Next {
                 let holds = test(this);
@@ -236,7 +239,8 @@ impl<'a> Interpreter<'a> {
     /// Stands for any number of runs of `work`: whatever it can change is unknown afterwards.
     pub fn sum_up(&mut self, work: impl Fn(&mut Self)) {
         while !self.is_spent() {
-            let (before, jumps) = (self.snapshot(), self.jumps.len());
+            let before = self.snapshot();
+            let jumps = self.jumps.len();
             work(self);
             for (_, jumped) in &self.jumps[jumps..] {
                 self.scopes.forget_changes(jumped, self.answers);

@@ -56,8 +56,8 @@ pub fn spelling(tokens: &[Token]) -> String {
     let is_mark = |place: usize| tokens.get(place).is_some_and(|token| token.text.starts_with(ASSUMED));
     let shown = tokens.iter().enumerate().filter(|&(place, _)| !is_mark(place) && !is_mark(place + 1));
     let words = shown.map(|(_, token)| {
-        let (gap, quote) =
-            (if token.follows_space { " " } else { "" }, if token.kind == Kind::Text { "\"" } else { "" });
+        let gap = if token.follows_space { " " } else { "" };
+        let quote = if token.kind == Kind::Text { "\"" } else { "" };
         format!("{gap}{:.40}{quote}", token.text)
     });
     words.collect::<String>().trim().into()
@@ -154,7 +154,8 @@ impl<'a> Launches<'a> {
     }
 
     fn read(&self, call: &Call) -> Option<Pasted> {
-        let (arguments, is_python) = (call.arguments, self.answers.dialect == Dialect::Python);
+        let arguments = call.arguments;
+        let is_python = self.answers.dialect == Dialect::Python;
         let from = |first: usize| [0, 1, 2].map(|place| arguments.get(first + place));
         let mut sketch;
         match call.name {
@@ -216,8 +217,8 @@ impl<'a> Launches<'a> {
             name if is_python && (name == "enqueue_nd_range_kernel" || call.is_pyopencl_kernel()) => {
                 let is_explicit = name == "enqueue_nd_range_kernel";
                 let [global, local, offset] = from(1 + usize::from(is_explicit));
-                let (global, local) =
-                    (global.or(call.keyword("global_work_size")), local.or(call.keyword("local_work_size")));
+                let global = global.or(call.keyword("global_work_size"));
+                let local = local.or(call.keyword("local_work_size"));
                 let offset = call.keyword("offset").or(offset.filter(|_| is_explicit));
                 sketch = self.sketch("A PyOpenCL launch", call.place);
                 sketch.pyopencl([offset, global, local], call.keyword("g_times_l"));

@@ -42,8 +42,12 @@ pub fn text_of(token: &Token) -> Option<&str> {
 
 /// Columns count bytes. `text` has only `\n` as its line break.
 pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token> {
-    let (mut tokens, mut start, mut line, mut line_start) = (Vec::new(), 0, 1, 0);
-    let (mut starts_line, mut follows_space) = (true, false);
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut line = 1;
+    let mut line_start = 0;
+    let mut starts_line = true;
+    let mut follows_space = false;
     while start < text.len() {
         let rest = &text[start..];
         let (found, length) = scan(rest, dialect);
@@ -55,7 +59,8 @@ pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token> {
             tokens.push(Token { starts_line, follows_space: was_space, ..Token::new(kind, &spelling, span) });
         }
         for (offset, _) in rest[..length].match_indices('\n') {
-            (line, line_start) = (line + 1, start + offset + 1);
+            line = line + 1;
+            line_start = start + offset + 1;
         }
         start += length;
     }
@@ -116,8 +121,10 @@ fn string(rest: &str, dialect: Dialect) -> Option<(String, usize)> {
         return raw(prefix + bracket + 1, &format!("){}\"", &quoted[1..bracket]));
     }
     let quote = if dialect == Dialect::Python { quote } else { &quote[..1] };
-    let (body, spans_lines) = (prefix + quote.len(), quote.len() == 3 || quote == "`");
-    let (mut contents, mut characters) = (String::new(), rest[body..].char_indices());
+    let body = prefix + quote.len();
+    let spans_lines = quote.len() == 3 || quote == "`";
+    let mut contents = String::new();
+    let mut characters = rest[body..].char_indices();
     while let Some((at, next)) = characters.next() {
         match next {
             _ if rest[body + at..].starts_with(quote) => return Some((contents, body + at + quote.len())),
@@ -139,7 +146,9 @@ fn string(rest: &str, dialect: Dialect) -> Option<(String, usize)> {
 
 /// Gives Python's statements the semicolons and braces that C would have, so that one parser reads both.
 pub fn with_braces(tokens: Vec<Token>) -> Vec<Token> {
-    let (mut marked, mut indents, mut depth) = (Vec::<Token>::new(), Vec::new(), 0_u32);
+    let mut marked = Vec::<Token>::new();
+    let mut indents = Vec::new();
+    let mut depth = 0_u32;
     for token in tokens {
         if token.starts_line && depth == 0 {
             let mark = |text| Token::new(Kind::Punctuator, text, token.span);

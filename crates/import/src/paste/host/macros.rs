@@ -10,7 +10,8 @@ const FOLLOWED: [&str; 8] = ["define", "undef", "if", "ifdef", "ifndef", "elif",
 
 pub fn expanded(tokens: &[Token]) -> Vec<Token> {
     let lines = Vec::from_iter(tokens.chunk_by(|_, next| !next.starts_line));
-    let (mut kept, mut defined) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut defined = Vec::new();
     // For each open conditional, whether it turns on a macro that this text does not define.
     let mut doubts = Vec::new();
     for (place, &line) in lines.iter().enumerate() {

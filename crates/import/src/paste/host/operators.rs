@@ -48,7 +48,9 @@ pub fn operation(operator: &str, left: &Value, right: &Value, dialect: Dialect) 
 }
 
 fn arithmetic(operator: &str, left: (Scalar, u64), right: (Scalar, u64), dialect: Dialect) -> Option<Content> {
-    let (a, b, widest) = (real(left.0, left.1), real(right.0, right.1), left.0.max(right.0).promoted());
+    let a = real(left.0, left.1);
+    let b = real(right.0, right.1);
+    let widest = left.0.max(right.0).promoted();
     let rounded = |scalar: Scalar, number: f64| {
         let bits = convert(Scalar::Double, scalar, Conversion::default(), from_real(Scalar::Double, number));
         (number.abs() < 9e15).then_some(Content::Number(scalar, bits))

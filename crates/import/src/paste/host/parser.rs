@@ -24,7 +24,8 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(tokens: &'a [Token], dialect: Dialect) -> Self {
-        let (mut closers, mut open) = (Vec::from_iter(0..tokens.len()), Vec::new());
+        let mut closers = Vec::from_iter(0..tokens.len());
+        let mut open = Vec::new();
         for (place, token) in tokens.iter().enumerate() {
             if let Some(kind) = ["(", "[", "{", "<<<"].iter().position(|mark| token.is(mark)) {
                 closers[place] = tokens.len();

@@ -31,7 +31,8 @@ pub fn launches(tokens: &[Token], dialect: Dialect, texts: &BTreeMap<String, Str
     };
     let mut parser = Parser::new(&tokens, dialect);
     let statements = parser.statements_up_to(tokens.len());
-    let (functions, answers) = (std::mem::take(&mut parser.functions), Answers { texts, dialect });
+    let functions = std::mem::take(&mut parser.functions);
+    let answers = Answers { texts, dialect };
     let mut interpreter = Interpreter::new(&tokens, &functions, answers);
     let enter_all = |interpreter: &mut Interpreter, only_main: bool| {
         for function in functions.iter().filter(|function| !only_main || &*function.name == "main") {
@@ -42,7 +43,8 @@ pub fn launches(tokens: &[Token], dialect: Dialect, texts: &BTreeMap<String, Str
     let globals = interpreter.scopes.clone();
     enter_all(&mut interpreter, true);
     // Any other function may be called at any time, so it cannot count on a global that some function changes.
-    (interpreter.scopes, interpreter.launches.listening) = (globals, Listening::Not);
+    interpreter.scopes = globals;
+    interpreter.launches.listening = Listening::Not;
     interpreter.sum_up(|interpreter| enter_all(interpreter, false));
     interpreter.launches.listening = Listening::ToNewCalls;
     enter_all(&mut interpreter, false);
@@ -53,7 +55,8 @@ pub fn launches(tokens: &[Token], dialect: Dialect, texts: &BTreeMap<String, Str
     let starts =
         (0..tokens.len()).filter(|&place| LAUNCH_NAMES.contains(&&*tokens[place].text) || tokens[place].is("<<<"));
     for place in Vec::from_iter(starts.filter(|&place| !stranger.launches.has_read(place)).take(MAX_READINGS)) {
-        (parser.at, stranger.scopes) = (place, Scopes::new());
+        parser.at = place;
+        stranger.scopes = Scopes::new();
         if let Some(call) = parser.lone_call() {
             stranger.value(&call);
         }
@@ -63,7 +66,8 @@ pub fn launches(tokens: &[Token], dialect: Dialect, texts: &BTreeMap<String, Str
 
 /// Formatters split `<<<` into `<< <`, and `>>>` into `>> >`.
 fn with_whole_chevrons(tokens: Vec<Token>) -> Vec<Token> {
-    let (mut whole, mut is_open) = (Vec::<Token>::new(), false);
+    let mut whole = Vec::<Token>::new();
+    let mut is_open = false;
     for token in tokens {
         match whole
             .last_mut()

@@ -52,10 +52,8 @@ impl Sketch<'_> {
             _ if argument.is_none() => format!("The {what} is missing."),
             _ if wanted.is_empty() => format!("The {what}, {}, comes to something that is no size.", quoted(written)),
             _ => {
-                let (names, verb) = (
-                    joined(wanted.iter().map(|name| quoted(name)), " and "),
-                    if wanted.len() > 1 { "have" } else { "has" },
-                );
+                let names = joined(wanted.iter().map(|name| quoted(name)), " and ");
+                let verb = if wanted.len() > 1 { "have" } else { "has" };
                 format!("Cannot resolve the {what}, {}: {names} {verb} no value in this text.", quoted(written))
             }
         };

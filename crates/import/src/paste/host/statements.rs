@@ -39,7 +39,9 @@ impl Parser<'_> {
     }
 
     fn known_statement(&mut self) -> Option<Statement> {
-        let (start, word, is_python) = (self.at, self.peek(), self.dialect == Dialect::Python);
+        let start = self.at;
+        let word = self.peek();
+        let is_python = self.dialect == Dialect::Python;
         self.at += 1;
         Some(match word {
             ";" | "}" | "export" | "async" | "pub" => NOTHING,
@@ -156,7 +158,8 @@ impl Parser<'_> {
 
     fn if_statement(&mut self) -> Option<Statement> {
         self.take("constexpr");
-        let (condition, then) = (Some(self.head()), self.statement());
+        let condition = Some(self.head());
+        let then = self.statement();
         if self.peek() == ";" && ["else", "elif"].contains(&self.word(self.at + 1)) {
             self.at += 1;
         }
@@ -198,7 +201,8 @@ impl Parser<'_> {
 
     fn switch(&mut self) -> Option<Statement> {
         let value = Statement::Expression(self.bracketed());
-        let (end, mut cases) = (self.closer(self.at), Vec::<Vec<Statement>>::new());
+        let end = self.closer(self.at);
+        let mut cases = Vec::<Vec<Statement>>::new();
         self.take("{").then_some(())?;
         while self.at < end {
             if ["case", "default"].contains(&self.peek()) {
@@ -216,7 +220,9 @@ impl Parser<'_> {
 
     /// Reads a type and the name after it, if there are both before `end`.
     fn typed_name(&mut self, end: usize) -> Option<Declaration> {
-        let (mut words, mut is_indirect, mut count) = (Vec::new(), false, 0);
+        let mut words = Vec::new();
+        let mut is_indirect = false;
+        let mut count = 0;
         loop {
             match self.peek() {
                 _ if self.at >= end => break,
@@ -251,7 +257,8 @@ impl Parser<'_> {
         if self.peek() == "(" && ["{", ":"].contains(&self.word(after)) {
             return self.function(first.name, if first.is_indirect { Type::Other } else { first.ty });
         }
-        let (ty, is_const) = (first.ty, first.is_const);
+        let ty = first.ty;
+        let is_const = first.is_const;
         let mut declarations = vec![self.declarator(first)?];
         while self.take(",") {
             let is_indirect = self.take("*") || self.take("&");
@@ -289,7 +296,8 @@ impl Parser<'_> {
     }
 
     pub fn parameters(&mut self) -> Vec<Declaration> {
-        let (end, mut parameters) = (self.closer(self.at), Vec::new());
+        let end = self.closer(self.at);
+        let mut parameters = Vec::new();
         self.at += 1;
         while self.at < end {
             let start = self.at;
