@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::error::Error;
 use std::time::Instant;
 
-use ndrange_engine::{Engine, Host};
+use ndrange_engine::{Engine, Environment};
 use ndrange_experiment::Experiment;
 use ndrange_gpu::{Gpu, LoadedKernel};
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun};
@@ -41,7 +41,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 #[derive(Default)]
 struct Keeper(RefCell<Option<GpuProgram>>);
 
-impl Host for Keeper {
+impl Environment for Keeper {
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         self.0.replace(Some(program.clone()));
         GpuRun { bindings: program.bindings, outputs: Err(GpuError::Stopped) }

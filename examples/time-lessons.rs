@@ -9,10 +9,10 @@ use clap::Parser;
 use ndrange_content::CONTENT;
 use ndrange_cost::{Sweep, Timing};
 use ndrange_course::Show;
-use ndrange_engine::{Engine, Host};
+use ndrange_engine::{Engine, Environment};
 use ndrange_gpu::{Gpu, TimerOptions, time_kernels};
 use ndrange_gpu_work::{GpuProgram, GpuRun};
-use ndrange_protocol::{Call, Lineup};
+use ndrange_protocol::{Call, TimedKernels};
 use pollster::block_on;
 
 #[derive(Parser)]
@@ -30,7 +30,7 @@ struct Options {
 
 struct OnGpu(Rc<Gpu>);
 
-impl Host for OnGpu {
+impl Environment for OnGpu {
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         GpuRun { outputs: self.0.run(&program, &|_| true).await, bindings: program.bindings }
     }
@@ -45,13 +45,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (Show::Timed(goal), started) = (CONTENT.course.step(place).show, Instant::now()) else { continue };
         let experiment = CONTENT.course.for_timing(&CONTENT.course.experiment_at(place));
         let mut engine = Engine::default();
-        let lineup =
-            match Call::line_up(goal, &experiment, Some(host.0.adapter.limits)).map_err(|problem| problem.message)? {
-                Call::LineUp(own, baseline) => block_on(engine.line_up(&own, baseline.as_ref(), &host)),
-                Call::LineUpLocalSizes(own) => block_on(engine.line_up_local_sizes(&own, &host)),
-                other => unreachable!("{other:?} lines nothing up"),
-            };
-        let Lineup { kernels, timing } = lineup.map_err(|(_, problem)| problem.message)?;
+        let timed = match Call::prepare_timing(goal, &experiment, Some(host.0.adapter.limits))
+            .map_err(|problem| problem.message)?
+        {
+            Call::PrepareTiming(own, baseline) => block_on(engine.prepare_timing(&own, baseline.as_ref(), &host)),
+            Call::PrepareSweep(own) => block_on(engine.prepare_sweep(&own, &host)),
+            other => unreachable!("{other:?} lines nothing up"),
+        };
+        let TimedKernels { kernels, timing } = timed.map_err(|(_, problem)| problem.message)?;
         let times = block_on(time_kernels(host.0.clone(), &kernels, clock, &|_| true))?;
         let timing = Timing { times: Some(times), source: options.source.clone(), ..timing };
         let path = CONTENT.course.path_of_timing(place);

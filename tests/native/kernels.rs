@@ -3,7 +3,7 @@
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
-use ndrange_engine::{Budgets, Host};
+use ndrange_engine::{Budgets, Environment};
 use ndrange_experiment::Code;
 use ndrange_gpu::{Gpu, LoadedSequence};
 use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun, GpuSequence};
@@ -24,7 +24,7 @@ pub const FLOAT_TOLERANCE: f32 = 1e-5;
 
 pub struct OnGpu<'a>(pub &'a Rc<Gpu>);
 
-impl Host for OnGpu<'_> {
+impl Environment for OnGpu<'_> {
     async fn run_sequence_on_gpu(&self, sequence: GpuSequence, stops: Vec<usize>) -> Result<Vec<Vec<Bytes>>, GpuError> {
         LoadedSequence::new(self.0.clone(), sequence).await?.run(&stops, &|_| true).await
     }

@@ -1,5 +1,5 @@
 use ndrange_content::CONTENT;
-use ndrange_cost::{Schedule, card_of, occupancy_of};
+use ndrange_cost::{WaveModel, card_of, occupancy_of};
 use ndrange_course::{CostEvidence, Evidence, Probe, Progress, Show};
 use ndrange_engine::Engine;
 use ndrange_experiment::{Experiment, Key, Reading, Verdict};
@@ -35,7 +35,7 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
             .map(|trace| (trace, reading.item.map_or([0; 3], |id| trace.range.position_of_id(id).unwrap())));
         let units = reading.settings.unwrap().device.compute_units();
         let schedule =
-            trace.as_ref().zip(units).map(|(trace, units)| Schedule { range: trace.range.clone(), units, width: 32 });
+            trace.as_ref().zip(units).map(|(trace, units)| WaveModel { range: trace.range.clone(), units, width: 32 });
         let measurement = if let Show::Study(study) = step.show { CONTENT.stored_run(study) } else { None };
 
         let report = step.setup.get(&Key::Source).map(|source| {

@@ -3,7 +3,7 @@
 use ndrange_cost::{Role, Sweep, Timing};
 use ndrange_engine::Engine;
 use ndrange_gpu::{TimerOptions, time_kernels};
-use ndrange_protocol::Lineup;
+use ndrange_protocol::TimedKernels;
 use pollster::block_on;
 
 use crate::common::{kernel, request};
@@ -15,12 +15,12 @@ fn timed(link: &str, source: &str, is_sweep: bool) -> (Timing, Vec<String>) {
     let mut engine = Engine::default();
     let request = request(&format!("{link}&engine=gpu&check=never"), source, Some(gpu.adapter.limits));
     let host = OnGpu(&gpu);
-    let lineup = if is_sweep {
-        block_on(engine.line_up_local_sizes(&request, &host))
+    let timed = if is_sweep {
+        block_on(engine.prepare_sweep(&request, &host))
     } else {
-        block_on(engine.line_up(&request, None, &host))
+        block_on(engine.prepare_timing(&request, None, &host))
     };
-    let Lineup { kernels, timing } = lineup.unwrap();
+    let TimedKernels { kernels, timing } = timed.unwrap();
     let times = block_on(time_kernels(gpu.clone(), &kernels, TimerOptions::default(), &|_| true)).unwrap();
     (Timing { times: Some(times), ..timing }, kernels[0].variants.iter().map(|pieces| pieces[0].wgsl.clone()).collect())
 }

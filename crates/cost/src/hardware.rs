@@ -6,7 +6,7 @@ use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace};
 
 use crate::occupancy::Occupancy;
 use crate::settings::{card_of, occupancy_of};
-use crate::waves::{MAX_UNITS, Schedule};
+use crate::waves::{MAX_UNITS, WaveModel};
 
 #[derive(Clone, PartialEq)]
 pub struct Hardware {
@@ -30,10 +30,10 @@ impl Hardware {
     }
 
     /// Its units are places for one group each.
-    pub fn schedule(&self, trace: &Trace, groups_on_a_unit: u32) -> Option<Schedule> {
+    pub fn schedule(&self, trace: &Trace, groups_on_a_unit: u32) -> Option<WaveModel> {
         let units = Some(self.units * groups_on_a_unit).filter(|&places| places > 0)?;
         let own_width = trace.item_at([0; 3])?.record.lane.width;
-        Some(Schedule { range: trace.range.clone(), units, width: self.width.unwrap_or(own_width) })
+        Some(WaveModel { range: trace.range.clone(), units, width: self.width.unwrap_or(own_width) })
     }
 }
 

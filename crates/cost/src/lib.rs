@@ -16,4 +16,4 @@ pub use settings::{baseline_of, card_of, cost_model, enlarged, occupancy_of, pin
 pub use sweep::{Sweep, SweptSize, local_sizes};
 pub use timing::{Entry, Goal, Role, Timing};
 pub use verdict::{CostVerdict, Rating, verdicts};
-pub use waves::{Group, MAX_UNITS, Schedule};
+pub use waves::{Group, MAX_UNITS, WaveModel};

@@ -15,14 +15,14 @@ pub struct Group {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Schedule {
+pub struct WaveModel {
     pub range: Range,
     pub units: u32,
     /// Lanes in a subgroup.
     pub width: u32,
 }
 
-impl Schedule {
+impl WaveModel {
     fn group_counts(&self) -> impl Iterator<Item = u32> {
         self.range.parts.iter().map(|part| volume(part.groups()))
     }

@@ -1,6 +1,6 @@
 //! Reads the answer to a step's question off what ran.
 
-use ndrange_cost::{Figure, Limit, Occupancy, Schedule, Sweep, Timing, short};
+use ndrange_cost::{Figure, Limit, Occupancy, Sweep, Timing, WaveModel, short};
 use ndrange_experiment::{Experiment, Reading, Status, Verdict};
 use ndrange_figures::explain::item::{functions, local_size_truth};
 use ndrange_findings::{Category, Profile};
@@ -65,7 +65,7 @@ pub struct Evidence<'a> {
     pub verdict: &'a Verdict,
     /// What ran, and the selected item.
     pub run: Option<(&'a Trace, Ids)>,
-    pub schedule: Option<&'a Schedule>,
+    pub schedule: Option<&'a WaveModel>,
     pub measurement: Option<&'a Measurement>,
     /// Of a checked kernel: its first finding, if it has one.
     pub finding: Option<Option<Category>>,

@@ -9,7 +9,7 @@ use ndrange_text::{joined, quoted};
 
 use crate::refusal::Refusal;
 
-/// The front end for WGSL, which takes a source and its options. A host passes it in, so that others need not carry naga.
+/// The front end for WGSL, which takes a source and its options. It is passed in, so that the worker need not carry naga.
 pub type WgslReader = fn(&str, &str) -> Result<Program, Vec<Diagnostic>>;
 
 pub struct Build {

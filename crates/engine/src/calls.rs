@@ -9,19 +9,21 @@ use ndrange_import::read_pasted_with;
 use ndrange_protocol::{Ask, Call, Reply};
 
 use crate::engine::Engine;
-use crate::host::{Host, NoGpu};
+use crate::environment::{Environment, NoGpu};
 
 impl Engine {
-    pub async fn answer(&mut self, call: Call, host: &impl Host) -> Reply {
+    pub async fn answer(&mut self, call: Call, environment: &impl Environment) -> Reply {
         match call {
-            Call::Run(request) => Reply::Ran(self.run(&request, host).await.into()),
-            Call::Inspect(request, focus) => Reply::Inspected(self.inspect(&request, &focus, host)),
+            Call::Run(request) => Reply::Ran(self.run(&request, environment).await.into()),
+            Call::Inspect(request, focus) => Reply::Inspected(self.inspect(&request, &focus, environment)),
             Call::Count { request, model, is_whole } => {
                 Reply::Counted(self.profile(&request, model, is_whole).map(Box::new))
             }
-            Call::Compare(own, baseline) => Reply::Compared(self.compare(&own, &baseline, host).await),
-            Call::LineUp(own, baseline) => Reply::LinedUp(self.line_up(&own, baseline.as_ref(), host).await),
-            Call::LineUpLocalSizes(request) => Reply::LinedUp(self.line_up_local_sizes(&request, host).await),
+            Call::Compare(own, baseline) => Reply::Compared(self.compare(&own, &baseline, environment).await),
+            Call::PrepareTiming(own, baseline) => {
+                Reply::TimingPrepared(self.prepare_timing(&own, baseline.as_ref(), environment).await)
+            }
+            Call::PrepareSweep(request) => Reply::TimingPrepared(self.prepare_sweep(&request, environment).await),
             Call::Grade { rubric, source } => Reply::Graded(self.grade(&rubric, &source)),
             Call::Expect(rubric) => Reply::Expected(self.expect(&rubric)),
             Call::SuitLaunch(request) => Reply::Suited(self.suit_launch(&request)),

@@ -4,7 +4,7 @@ use ndrange_protocol::{Agreement, Report, Request};
 use ndrange_values::{Bytes, Number, Scalar};
 
 use crate::engine::Engine;
-use crate::host::Host;
+use crate::environment::Environment;
 
 /// Two orders of adding a few thousand floats differ by about this much.
 const ROUNDING: f64 = 1e-4;
@@ -52,8 +52,13 @@ fn agreement(own: &Report, baseline: &Report) -> Agreement {
 
 impl Engine {
     /// The error is a sentence for the visitor.
-    pub async fn compare(&mut self, own: &Request, baseline: &Request, host: &impl Host) -> Result<Agreement, String> {
-        let reports = [self.run(own, host).await, self.run(baseline, host).await];
+    pub async fn compare(
+        &mut self,
+        own: &Request,
+        baseline: &Request,
+        environment: &impl Environment,
+    ) -> Result<Agreement, String> {
+        let reports = [self.run(own, environment).await, self.run(baseline, environment).await];
         match reports.iter().find(|report| !report.has_run()) {
             Some(refused) => Err(refused.verdict.reasons()),
             None => Ok(agreement(&reports[0], &reports[1])),

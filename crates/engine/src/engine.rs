@@ -13,9 +13,9 @@ use ndrange_source::Diagnostic;
 
 use crate::arguments;
 use crate::build::{Build, WgslReader};
+use crate::environment::{Budgets, Environment, NoGpu};
 use crate::execution::Execution;
 use crate::guessing::{Subject, Uses, suited_launch};
-use crate::host::{Budgets, Host, NoGpu};
 use crate::notes::notes;
 use crate::preparation::{prepare, refused};
 use crate::sequence::{Progress, Schedule};
@@ -58,11 +58,11 @@ impl Engine {
         self.effort
     }
 
-    pub async fn run(&mut self, request: &Request, host: &impl Host) -> Report {
+    pub async fn run(&mut self, request: &Request, environment: &impl Environment) -> Report {
         self.history = None;
         self.playing = None;
         if let Some(sequence) = &request.sequence {
-            return self.run_sequence(request, sequence, self.budgets, host).await;
+            return self.run_sequence(request, sequence, self.budgets, environment).await;
         }
         let build = self.build(&request.source);
         let (mut report, ready) = prepare(request, &build);
@@ -71,7 +71,7 @@ impl Engine {
             request,
             ready,
             budgets: self.budgets,
-            host,
+            environment,
             simulations: &mut self.effort.simulations,
             activity: None,
         };
@@ -100,7 +100,7 @@ impl Engine {
             request,
             ready,
             budgets,
-            host: &NoGpu,
+            environment: &NoGpu,
             simulations: &mut self.effort.simulations,
             activity: None,
         };
@@ -116,14 +116,20 @@ impl Engine {
         request: &Request,
         not_on_gpu: Option<Problem>,
         budgets: Budgets,
-        host: &impl Host,
+        environment: &impl Environment,
     ) -> Report {
         let build = self.build(&request.source);
         let (report, ready) = prepare(request, &build);
         let Some(ready) = &ready else { return report };
         let mut report = Report { not_on_gpu, ..report };
-        let mut execution =
-            Execution { request, ready, budgets, host, simulations: &mut self.effort.simulations, activity: None };
+        let mut execution = Execution {
+            request,
+            ready,
+            budgets,
+            environment,
+            simulations: &mut self.effort.simulations,
+            activity: None,
+        };
         let _ = execution.translate(&mut report);
         let history = execution.check_beside_gpu(&mut report).ok().flatten();
         report.notes = notes(request, ready, &report, execution.activity.as_ref());
@@ -156,14 +162,14 @@ impl Engine {
     /// Answers a selection. It simulates only if it does not have the request's history.
     ///
     /// `None` if the request is refused, or its launch has no such item.
-    pub fn inspect(&mut self, request: &Request, focus: &Focus, host: &impl Host) -> Option<Inspection> {
+    pub fn inspect(&mut self, request: &Request, focus: &Focus, environment: &impl Environment) -> Option<Inspection> {
         if let Some((_, history)) = self.history.as_ref().filter(|(known, _)| known == request) {
             return history.inspect(focus);
         }
         let build = self.build(&request.source);
         let (report, ready) = prepare(request, &build);
         let ready = ready?;
-        let progress = |done| host.progress(done);
+        let progress = |done| environment.progress(done);
         self.effort.simulations += 1;
         ready.simulator(&report.arguments, self.budgets.simulator, &progress).inspect(focus)
     }

@@ -8,7 +8,7 @@ use ndrange_protocol::{Report, Request, Shader, Unchecked};
 use ndrange_simulator::{Activity, Budget, Halt, History, Simulation};
 use ndrange_values::Bytes;
 
-use crate::host::{Budgets, Host};
+use crate::environment::{Budgets, Environment};
 use crate::preparation::Ready;
 use crate::refusal::Refusal;
 
@@ -21,21 +21,21 @@ const LONG_SHADER: u64 = 600;
 /// In statements: a few seconds on the simulator, at worst.
 const SMALL_WORK: u64 = 300_000_000;
 
-pub struct Execution<'a, H> {
+pub struct Execution<'a, E> {
     pub request: &'a Request,
     pub ready: &'a Ready<'a>,
     pub budgets: Budgets,
-    pub host: &'a H,
+    pub environment: &'a E,
     /// Counts up with each simulation.
     pub simulations: &'a mut u32,
     /// Of a simulation that ran to its end.
     pub activity: Option<Activity>,
 }
 
-impl<H: Host> Execution<'_, H> {
+impl<E: Environment> Execution<'_, E> {
     pub async fn run(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
         if let Some(Halt::OutOfSteps { line }) = self.ready.sample.as_ref().and_then(|sample| sample.halt.clone()) {
-            self.host.slow_loop(line);
+            self.environment.slow_loop(line);
         }
         report.unchecked = (self.request.observers.check == Check::Never).then_some(Unchecked::SwitchedOff);
         match self.on_gpu(report).await {
@@ -91,7 +91,7 @@ impl<H: Host> Execution<'_, H> {
     fn simulate(&mut self, report: &Report, budget: Budget) -> Simulation {
         *self.simulations += 1;
         let observers = self.request.observers;
-        let progress = |done| self.host.progress(done);
+        let progress = |done| self.environment.progress(done);
         let keeps_history = observers.history && self.estimated_steps().is_none_or(History::may_hold);
         let simulation = self
             .ready
@@ -111,7 +111,7 @@ impl<H: Host> Execution<'_, H> {
             let message = "This kernel is so long that the simulator is done before a driver could compile it.";
             return Err(Refusal::declined(Problem::new(Code::BeyondWgsl, message)));
         }
-        let GpuRun { bindings, outputs } = self.host.run_on_gpu(program).await;
+        let GpuRun { bindings, outputs } = self.environment.run_on_gpu(program).await;
         reader.restore(&mut report.arguments, &bindings);
         reader.read(&report.arguments, &outputs?).map_err(|cause| Refusal::of_shader(cause, report.language))
     }

@@ -9,7 +9,7 @@ use ndrange_text::{counted, shape};
 use ndrange_values::Argument;
 
 use crate::engine::Engine;
-use crate::host::Budgets;
+use crate::environment::Budgets;
 
 /// Far more than a right answer takes, and little enough to refuse an endless loop at once.
 const STEPS: Budget = Budget { group_steps: 1_000_000, launch_steps: 20_000_000 };

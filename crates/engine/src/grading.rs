@@ -13,9 +13,9 @@ use ndrange_values::Scalar;
 
 use crate::comparison::first_difference;
 use crate::engine::Engine;
+use crate::environment::NoGpu;
 use crate::expecting::{checked, refusal_in};
 use crate::guessing::Uses;
-use crate::host::NoGpu;
 
 impl Engine {
     /// One grade for each of the rubric's launches.

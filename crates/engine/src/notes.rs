@@ -11,8 +11,8 @@ use ndrange_simulator::Activity;
 use ndrange_source::Severity;
 use ndrange_text::{AXIS_NAMES, counted, grouped, quoted};
 
+use crate::environment::Budgets;
 use crate::guessing::{Guessed, suited_launch, with_length};
-use crate::host::Budgets;
 use crate::preparation::Ready;
 
 /// Where WGSL promises less than OpenCL does: the built-ins, and how they can differ.

@@ -14,8 +14,8 @@ use ndrange_values::Argument;
 
 use crate::arguments::{self, Supplied};
 use crate::build::Build;
+use crate::environment::Budgets;
 use crate::guessing::{Guessed, Subject, Uses, first_guess, fit};
-use crate::host::Budgets;
 use crate::refusal::Refusal;
 
 pub struct Ready<'a> {

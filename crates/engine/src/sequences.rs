@@ -9,7 +9,7 @@ use ndrange_protocol::{NoteCode, Report, Request, SequenceReport, SharedBuffer, 
 use ndrange_values::{Argument, Bytes};
 
 use crate::engine::Engine;
-use crate::host::{Budgets, Host};
+use crate::environment::{Budgets, Environment};
 use crate::preparation::{prepare_without_buffers, refused};
 use crate::refusal::Refusal;
 use crate::sequence::{Outcome, Progress, Schedule, Shared, play};
@@ -30,7 +30,7 @@ impl Engine {
         request: &Request,
         sequence: &Sequence,
         budgets: Budgets,
-        host: &impl Host,
+        environment: &impl Environment,
     ) -> Report {
         let (schedule, first) = match self.schedule(request) {
             Ok(ready) => ready,
@@ -39,7 +39,7 @@ impl Engine {
         let end = schedule.turns.len();
         let rounds = sequence.rounds;
         let shown_turn = end - schedule.launch_count() + sequence.shown;
-        let outcome = play(request, &schedule, &first, &[shown_turn, shown_turn + 1, end], budgets, host).await;
+        let outcome = play(request, &schedule, &first, &[shown_turn, shown_turn + 1, end], budgets, environment).await;
         let Outcome { stops, tally, not_on_gpu, checked_rounds, races_unfinished, disagreement, refusal } = outcome;
         let (run, origins) = tally.finish();
         if let Some(refusal) = refusal {
@@ -47,7 +47,7 @@ impl Engine {
         }
         let shown = schedule.request_for(shown_turn, &stops[0]);
         let taken = &schedule.turns[shown_turn].buffers;
-        let report = self.look_at(&shown, not_on_gpu.clone(), budgets, host);
+        let report = self.look_at(&shown, not_on_gpu.clone(), budgets, environment);
         let places = places_after(first.len(), &schedule.swaps, rounds);
         let shared = |(name, (own, &place)): (usize, (&Shared, &usize))| SharedBuffer {
             name: own.name.clone(),
@@ -105,13 +105,17 @@ impl Engine {
     }
 
     /// Each launch of the last round as a request of its own, with the buffers that it meets.
-    pub(crate) async fn last_round(&mut self, request: &Request, host: &impl Host) -> Result<Vec<Request>, Refusal> {
+    pub(crate) async fn last_round(
+        &mut self,
+        request: &Request,
+        environment: &impl Environment,
+    ) -> Result<Vec<Request>, Refusal> {
         if request.sequence.is_none() {
             return Ok(vec![request.clone()]);
         }
         let (schedule, first) = self.schedule(request)?;
         let stops = Vec::from_iter(schedule.turns.len() - schedule.launch_count()..=schedule.turns.len());
-        let outcome = play(request, &schedule, &first, &stops, self.budgets, host).await;
+        let outcome = play(request, &schedule, &first, &stops, self.budgets, environment).await;
         let turns = stops.iter().zip(&outcome.stops).take(schedule.launch_count());
         outcome
             .refusal

@@ -22,7 +22,7 @@ pub enum Agreement {
 
 /// Kernels that are ready for the GPU's clock, and the timing that their times will complete.
 #[derive(Debug, Deserialize, Serialize)]
-pub struct Lineup {
+pub struct TimedKernels {
     pub kernels: Vec<TimedKernel>,
     pub timing: Timing,
 }

@@ -18,7 +18,7 @@ mod wire;
 
 pub use asking::Ask;
 pub use buffer::{Buffer, buffers_of, element_of, leading, results_of, shared_buffers_of};
-pub use cost::{Agreement, Lineup, Untimed};
+pub use cost::{Agreement, TimedKernels, Untimed};
 pub use expectation::{Expectation, ExpectedBuffer, ExpectedParameter};
 pub use grade::{Failure, Grade, first_failure};
 pub use message::{Call, Message, Reply, ShortLink};

@@ -12,7 +12,7 @@ use ndrange_values::{Argument, Bytes};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::cost::{Agreement, Lineup, Untimed};
+use crate::cost::{Agreement, TimedKernels, Untimed};
 use crate::grade::Grade;
 use crate::pasted::Pasted;
 use crate::report::Report;
@@ -40,8 +40,8 @@ pub enum Call {
     },
     /// Each of these has the visitor's request first, and then the baseline's.
     Compare(Request, Request),
-    LineUp(Request, Option<Request>),
-    LineUpLocalSizes(Request),
+    PrepareTiming(Request, Option<Request>),
+    PrepareSweep(Request),
     Grade {
         rubric: Rubric,
         source: String,
@@ -74,7 +74,7 @@ pub enum Reply {
     Inspected(Option<Inspection>),
     Counted(Result<Box<Profile>, String>),
     Compared(Result<Agreement, String>),
-    LinedUp(Result<Lineup, Untimed>),
+    TimingPrepared(Result<TimedKernels, Untimed>),
     Graded(Vec<Grade>),
     /// Each as a packed `Expectation`.
     Expected(Result<Vec<String>, String>),
@@ -104,11 +104,11 @@ impl Call {
             | Self::PlanRounds(request)
             | Self::SimulateRounds(request, _)
             | Self::Count { request, .. }
-            | Self::LineUpLocalSizes(request)
+            | Self::PrepareSweep(request)
             | Self::SuitLaunch(request)
             | Self::WriteHostProgram(request) => is_wgsl(request),
             Self::Compare(own, baseline) => is_wgsl(own) || is_wgsl(baseline),
-            Self::LineUp(own, baseline) => is_wgsl(own) || baseline.as_ref().is_some_and(is_wgsl),
+            Self::PrepareTiming(own, baseline) => is_wgsl(own) || baseline.as_ref().is_some_and(is_wgsl),
             Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,
             Self::Expect(rubric) => rubric.language == Language::Wgsl,
             Self::RanOnGpu(_)
@@ -120,7 +120,11 @@ impl Call {
     }
 
     /// Asks for the kernels that `goal` has to time. The error is for a source or a baseline that cannot be read.
-    pub fn line_up(goal: Goal, experiment: &Experiment, adapter: Option<AdapterLimits>) -> Result<Self, Problem> {
+    pub fn prepare_timing(
+        goal: Goal,
+        experiment: &Experiment,
+        adapter: Option<AdapterLimits>,
+    ) -> Result<Self, Problem> {
         let request = |mut experiment: Experiment| {
             experiment.set(Key::Engine, "gpu");
             experiment.set(Key::Check, "never");
@@ -129,8 +133,8 @@ impl Call {
         let baseline = baseline_of(experiment)
             .map(|own| own.map_err(|cause| Problem::new(Code::Unreadable, cause)).and_then(request));
         Ok(match goal {
-            Goal::Time => Self::LineUp(request(experiment.clone())?, baseline.transpose()?),
-            Goal::Sweep => Self::LineUpLocalSizes(request(experiment.clone())?),
+            Goal::Time => Self::PrepareTiming(request(experiment.clone())?, baseline.transpose()?),
+            Goal::Sweep => Self::PrepareSweep(request(experiment.clone())?),
         })
     }
 }
@@ -162,8 +166,8 @@ impl Message for Reply {
                 before.chain(report.run.buffers.iter().flatten()).collect()
             }
             Self::Counted(Ok(profile)) => vec![&profile.work],
-            Self::LinedUp(Ok(lineup)) => {
-                lineup.kernels.iter().flat_map(|kernel| &kernel.bindings).map(|binding| &binding.bytes).collect()
+            Self::TimingPrepared(Ok(timed)) => {
+                timed.kernels.iter().flat_map(|kernel| &kernel.bindings).map(|binding| &binding.bytes).collect()
             }
             Self::Inspected(Some(inspection)) => inspection.regions.iter().map(|region| &region.writes).collect(),
             _ => Vec::new(),

@@ -7,7 +7,7 @@ use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
 use ndrange_compiler::Diagnostic;
 use ndrange_compiler::ir::Program;
-use ndrange_engine::{Engine, Host};
+use ndrange_engine::{Engine, Environment};
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
 use ndrange_protocol::{Call, Reply, pack, unpack};
 use ndrange_values::Bytes;
@@ -50,7 +50,7 @@ impl Page {
     }
 }
 
-impl Host for Page {
+impl Environment for Page {
     /// A busy worker cannot hear the page, which cancels a simulation by ending the worker.
     fn progress(&self, done: u32) -> ControlFlow<()> {
         send(&Reply::Progress(done));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use ndrange_cost::{Group, Schedule};
+use ndrange_cost::{Group, WaveModel};
 use ndrange_experiment::Key;
 use ndrange_launch::Device;
 use ndrange_text::{counted, grouped, joined};
@@ -103,7 +103,7 @@ fn UnitChoice() -> impl IntoView {
     }
 }
 
-fn overall(schedule: &Schedule, on_a_unit: u32, origin: &str) -> String {
+fn overall(schedule: &WaveModel, on_a_unit: u32, origin: &str) -> String {
     let total = schedule.group_count();
     let last = schedule.last_wave_groups();
     let units = schedule.units / on_a_unit.max(1);
@@ -123,7 +123,7 @@ fn overall(schedule: &Schedule, on_a_unit: u32, origin: &str) -> String {
 }
 
 #[component]
-fn Wave(schedule: Schedule, on_a_unit: u32, moment: u32) -> impl IntoView {
+fn Wave(schedule: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
     let units = schedule.units / on_a_unit.max(1);
     let waves = schedule.wave_count();
     let (done, running) = moment.checked_sub(1).map_or((0, Vec::new()), |wave| schedule.wave(wave));
@@ -176,7 +176,7 @@ fn Wave(schedule: Schedule, on_a_unit: u32, moment: u32) -> impl IntoView {
 }
 
 /// The last subgroup, which has the idle lanes, is always among those drawn.
-fn subgroup_bars(schedule: &Schedule, group: &Group) -> impl IntoView + use<> {
+fn subgroup_bars(schedule: &WaveModel, group: &Group) -> impl IntoView + use<> {
     let count = schedule.subgroups(group);
     let idle = schedule.idle_lanes(group);
     let drawn = count.min(MOST_SUBGROUPS_DRAWN);

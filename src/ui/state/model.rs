@@ -1,7 +1,7 @@
 //! The hardware that the model of compute units assumes, and the schedule that follows from it.
 
 use leptos::prelude::*;
-use ndrange_cost::{Hardware, MAX_UNITS, Occupancy, Schedule, groups_on_a_unit, occupancy_in};
+use ndrange_cost::{Hardware, MAX_UNITS, Occupancy, WaveModel, groups_on_a_unit, occupancy_in};
 use ndrange_measure::Study;
 
 use super::lab::Lab;
@@ -14,7 +14,7 @@ pub struct Model {
     pub occupancy: Memo<Option<Result<Occupancy, String>>>,
     /// Its units are places for one group each, of which a compute unit has `groups_on_a_unit`. It is `None` while the
     /// last picture is of an earlier launch.
-    pub schedule: Memo<Option<Schedule>>,
+    pub schedule: Memo<Option<WaveModel>>,
 }
 
 impl Model {

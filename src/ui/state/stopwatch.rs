@@ -10,7 +10,7 @@ use ndrange_experiment::{Code, Experiment, Key, NotOnGpu, Problem, Status};
 use ndrange_gpu::{TimerOptions, time_kernels};
 use ndrange_gpu_work::GpuError;
 use ndrange_measure::KernelTimes;
-use ndrange_protocol::{Call, Lineup, Reply, Untimed};
+use ndrange_protocol::{Call, Reply, TimedKernels, Untimed};
 
 use super::kernel_run::ask_about_cost;
 use super::lab::Lab;
@@ -160,10 +160,10 @@ impl Stopwatch {
         until(move || !connection.is_connecting()).await;
         let gpu = connection.gpu().ok_or((Status::Unsupported, NotOnGpu::NoGpu.problem()))?;
         let generation = untrack(|| connection.generation());
-        let call = Call::line_up(goal, experiment, untrack(|| connection.limits()))
+        let call = Call::prepare_timing(goal, experiment, untrack(|| connection.limits()))
             .map_err(|problem| (Status::Unreadable, problem))?;
-        let Lineup { kernels, timing } = match ask_about_cost(self.lab, call).await {
-            Ok(Reply::LinedUp(lineup)) => lineup?,
+        let TimedKernels { kernels, timing } = match ask_about_cost(self.lab, call).await {
+            Ok(Reply::TimingPrepared(timed)) => timed?,
             other => return Err((Status::Unsupported, other.err().unwrap_or_else(unexpected))),
         };
         // Drawing takes GPU time too, so the bar moves only in tenths.

@@ -10,7 +10,7 @@ use ndrange_values::{Argument, Bytes};
 
 use super::schedule::Schedule;
 use super::tally::Tally;
-use crate::host::Budgets;
+use crate::environment::Budgets;
 use crate::preparation::setting;
 use crate::refusal::Refusal;
 

@@ -11,8 +11,8 @@ use super::on_gpu::contents_in;
 use super::on_simulator::Progress;
 use super::schedule::{Schedule, placed};
 use super::tally::Tally;
+use crate::environment::{Budgets, Environment};
 use crate::execution::{SMALL_ITEMS, SMALL_STEPS, first_disagreement};
-use crate::host::{Budgets, Host};
 use crate::refusal::Refusal;
 
 /// So many are checked where the simulator runs them anyway.
@@ -33,14 +33,14 @@ pub struct Outcome {
     pub refusal: Option<Refusal>,
 }
 
-struct Run<'a, H> {
+struct Run<'a, E> {
     request: &'a Request,
     schedule: &'a Schedule,
     first: &'a [Argument],
     /// They rise, and the last is the end.
     stops: &'a [usize],
     budgets: Budgets,
-    host: &'a H,
+    environment: &'a E,
 }
 
 /// `first` are the shared buffers at the start, and `stops` the numbers of turns after which they are wanted.
@@ -50,9 +50,9 @@ pub async fn play(
     first: &[Argument],
     stops: &[usize],
     budgets: Budgets,
-    host: &impl Host,
+    environment: &impl Environment,
 ) -> Outcome {
-    let run = Run { request, schedule, first, stops, budgets, host };
+    let run = Run { request, schedule, first, stops, budgets, environment };
     match run.on_gpu().await {
         Ok(outcome) => run.checked(outcome),
         Err(refusal)
@@ -64,7 +64,7 @@ pub async fn play(
     }
 }
 
-impl<H: Host> Run<'_, H> {
+impl<E: Environment> Run<'_, E> {
     fn rounds_to_check(&self, unasked: usize) -> usize {
         match self.request.observers.check {
             Check::Always => self.schedule.round_count(),
@@ -77,7 +77,7 @@ impl<H: Host> Run<'_, H> {
         let (work, reports) = self.schedule.for_gpu(self.first, self.budgets)?;
         let mut distinct = Vec::from_iter(self.stops.iter().copied().filter(|&stop| stop > 0));
         distinct.dedup();
-        let outputs = self.host.run_sequence_on_gpu(work, distinct.clone()).await?;
+        let outputs = self.environment.run_sequence_on_gpu(work, distinct.clone()).await?;
         let at = |stop| {
             distinct
                 .binary_search(stop)
@@ -96,7 +96,7 @@ impl<H: Host> Run<'_, H> {
         let mut done = (0..own.turns).map(items).fold(0, u32::saturating_add);
         let mut told = 0;
         while own.turns < turns {
-            let progress = |within: u32| self.host.progress(done.saturating_add(within));
+            let progress = |within: u32| self.environment.progress(done.saturating_add(within));
             let own_items = items(own.turns);
             if done - told > SMALL_ITEMS {
                 told = done;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use ndrange_engine::{Effort, Engine, Host, NoGpu};
+use ndrange_engine::{Effort, Engine, Environment, NoGpu};
 use ndrange_experiment::{Code, Status};
 use ndrange_findings::Focus;
 use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun};
@@ -54,23 +54,23 @@ fn a_history_that_does_not_fit_is_dropped_and_the_selection_is_simulated() {
 #[test]
 fn progress_grows_until_the_host_cancels() {
     struct Impatient(RefCell<Vec<u32>>);
-    impl Host for Impatient {
+    impl Environment for Impatient {
         fn progress(&self, done: u32) -> ControlFlow<()> {
             self.0.borrow_mut().push(done);
             if self.0.borrow().len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         }
     }
-    let host = Impatient(RefCell::default());
+    let environment = Impatient(RefCell::default());
     let source = kernel("for (int k = 0; k < 99999; k++);");
-    let report = block_on(Engine::default().run(&request("global=4096&local=8", &source, None), &host));
+    let report = block_on(Engine::default().run(&request("global=4096&local=8", &source, None), &environment));
     assert_eq!(code(&report), (Status::Stopped, Code::Cancelled));
-    assert!(matches!(host.0.borrow()[..], [first, second] if 0 < first && first < second && second < 4096));
+    assert!(matches!(environment.0.borrow()[..], [first, second] if 0 < first && first < second && second < 4096));
 }
 
 /// Notes where each binding's bytes lie, and fails.
 struct Failing(GpuError, RefCell<Vec<*const u8>>);
 
-impl Host for Failing {
+impl Environment for Failing {
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
         self.1.replace(program.bindings.iter().map(|binding| binding.bytes.as_ptr()).collect());
         GpuRun { bindings: program.bindings, outputs: Err(self.0.clone()) }
@@ -81,9 +81,9 @@ impl Host for Failing {
 fn a_gpu_is_lent_the_buffers_themselves_and_the_simulator_steps_in_unless_it_was_stopped() {
     let request =
         request(r#"global=3&args=[{"data":[1,2,3]}]"#, &kernel("out[i] *= 2;"), Some(AdapterLimits::webgpu_default()));
-    let host = Failing(GpuError::Lost, RefCell::default());
-    let report = block_on(Engine::default().run(&request, &host));
-    assert_eq!(host.1.borrow()[1], report.arguments[0].buffer().unwrap().as_ptr());
+    let environment = Failing(GpuError::Lost, RefCell::default());
+    let report = block_on(Engine::default().run(&request, &environment));
+    assert_eq!(environment.1.borrow()[1], report.arguments[0].buffer().unwrap().as_ptr());
     assert_eq!((ints(&report, 0), report.not_on_gpu.unwrap().code), (vec![2, 4, 6], Code::GpuFailed));
 
     let mut engine = Engine::default();

@@ -8,7 +8,7 @@ use ndrange_values::Bytes;
 
 // The engine stays on one thread, so its futures need not be `Send`.
 #[allow(async_fn_in_trait)]
-pub trait Host {
+pub trait Environment {
     /// Told now and then how many work-items the simulator has done. Breaking off cancels the run.
     fn progress(&self, _done: u32) -> ControlFlow<()> {
         ControlFlow::Continue(())
@@ -32,10 +32,10 @@ pub trait Host {
     }
 }
 
-/// A host that has no GPU, and waits for the end.
+/// An environment that has no GPU, and waits for the end.
 pub struct NoGpu;
 
-impl Host for NoGpu {}
+impl Environment for NoGpu {}
 
 /// The steps after which a loop is taken to be endless.
 #[derive(Clone, Copy, Debug)]

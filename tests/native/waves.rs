@@ -1,10 +1,10 @@
-use ndrange_cost::Schedule;
+use ndrange_cost::WaveModel;
 
 use crate::support::computed;
 
 #[test]
 fn every_group_runs_once_and_each_enqueue_starts_a_wave() {
-    let schedule = Schedule { range: computed("global=1031&local=40&fit=split").range, units: 16, width: 32 };
+    let schedule = WaveModel { range: computed("global=1031&local=40&fit=split").range, units: 16, width: 32 };
     let waves: Vec<_> = (0..=schedule.wave_count()).map(|wave| schedule.wave(wave)).collect();
     assert_eq!(
         waves.iter().map(|(done, groups)| (*done, groups.len())).collect::<Vec<_>>(),

@@ -7,12 +7,12 @@ use ndrange_experiment::{Code, Experiment, Problem, Settings, Status, Verdict};
 use ndrange_findings::{CostModel, Profile};
 use ndrange_gpu_work::TimedKernel;
 use ndrange_launch::{MAX_ITEMS, Range, Sizes, volume};
-use ndrange_protocol::{Lineup, Report, Request, Untimed};
+use ndrange_protocol::{Report, Request, TimedKernels, Untimed};
 use ndrange_values::Argument;
 
 use crate::engine::Engine;
+use crate::environment::Environment;
 use crate::guessing::Guessed;
-use crate::host::Host;
 use crate::preparation::{Ready, prepare, prepare_without_buffers};
 use crate::refusal::Refusal;
 
@@ -82,22 +82,26 @@ fn timing_of(range: &Range, entries: Vec<Entry>) -> Timing {
 
 impl Engine {
     /// Each kernel runs once with its checks. If they meet no fault, it is timed without them.
-    pub async fn line_up(
+    pub async fn prepare_timing(
         &mut self,
         own: &Request,
         baseline: Option<&Request>,
-        host: &impl Host,
-    ) -> Result<Lineup, Untimed> {
+        environment: &impl Environment,
+    ) -> Result<TimedKernels, Untimed> {
         let mut all = Vec::new();
         let mut timing = None;
         let mut launches = Vec::new();
         for (role, request) in [(Role::Own, own)].into_iter().chain(baseline.map(|request| (Role::Baseline, request))) {
             launches.extend(
-                self.last_round(request, host).await.map_err(unscheduled)?.into_iter().map(|launch| (role, launch)),
+                self.last_round(request, environment)
+                    .await
+                    .map_err(unscheduled)?
+                    .into_iter()
+                    .map(|launch| (role, launch)),
             );
         }
         for &(role, ref request) in &launches {
-            let report = self.run(request, host).await;
+            let report = self.run(request, environment).await;
             let build = self.build(&request.source);
             let ready = prepare_without_buffers(request, &build)
                 .1
@@ -107,7 +111,7 @@ impl Engine {
                 is_guarded: !report.run.findings.is_empty(),
                 ..ready.setting(&report.arguments, request.adapter, self.budgets)
             };
-            let progress = |done| host.progress(done);
+            let progress = |done| environment.progress(done);
             let profile = ready
                 .simulator(&report.arguments, self.budgets.simulator, &progress)
                 .profile(CostModel::default(), false);
@@ -135,17 +139,21 @@ impl Engine {
             )?);
         }
         let (kernels, entries) = all.into_iter().unzip();
-        Ok(Lineup { kernels, timing: Timing { entries, ..timing.expect("the visitor's kernel comes first") } })
+        Ok(TimedKernels { kernels, timing: Timing { entries, ..timing.expect("the visitor's kernel comes first") } })
     }
 
     /// Every size gets the same buffers and values. It keeps its checks, since only the first is known to be safe.
-    pub async fn line_up_local_sizes(&mut self, request: &Request, host: &impl Host) -> Result<Lineup, Untimed> {
+    pub async fn prepare_sweep(
+        &mut self,
+        request: &Request,
+        environment: &impl Environment,
+    ) -> Result<TimedKernels, Untimed> {
         let request = &self
-            .last_round(request, host)
+            .last_round(request, environment)
             .await
             .map_err(unscheduled)?
             .swap_remove(request.sequence.as_ref().map_or(0, |own| own.shown));
-        let report = self.run(request, host).await;
+        let report = self.run(request, environment).await;
         let build = self.build(&request.source);
         let ready = prepare_without_buffers(request, &build).1.filter(|_| report.has_run());
         let (ready, settings) = ready.zip(request.launch.settings.as_ref()).ok_or_else(|| untimed(&report))?;
@@ -182,7 +190,7 @@ impl Engine {
                 Err(why) => timing.refused.push((local, why)),
             }
         }
-        Ok(Lineup { kernels: vec![kernel], timing })
+        Ok(TimedKernels { kernels: vec![kernel], timing })
     }
 }
 
