@@ -42,11 +42,12 @@ fn kernels(source: &str, only_compiles: bool) -> Vec<String> {
     let request = |experiment: &Experiment| Request::for_source(experiment, source, None);
     let built = pollster::block_on(engine.run(&request(&Experiment::from_link("global=0")), &NoGpu));
     if let (true, Some(problem)) = (built.kernels.is_empty(), built.verdict.problems.first()) {
-        return vec![format!("no kernel\tline {}: {}", problem.line.unwrap_or(0), problem.message)];
+        return vec![format!("no kernel\tline {}: {}", problem.line.unwrap_or_default().number, problem.message)];
     }
     let names = built.kernels;
     let left_out = built.diagnostics.iter().filter(|note| note.message.contains("cannot run here"));
-    let left_out = Vec::from_iter(left_out.map(|note| format!("left out\tline {}: {}", note.span.line, note.message)));
+    let left_out =
+        Vec::from_iter(left_out.map(|note| format!("left out\tline {}: {}", note.span.line.number, note.message)));
     let line = |name: String| {
         if only_compiles {
             return format!("compiles\t{name}");
@@ -59,7 +60,7 @@ fn kernels(source: &str, only_compiles: bool) -> Vec<String> {
         let mut buffers = report.arguments.iter().zip(&report.run.buffers);
         let outcome = match (report.verdict.problems.first(), report.run.findings.first()) {
             (Some(problem), _) => format!("refused\t{}", problem.message),
-            (_, Some(finding)) => format!("finding\tline {}: {}", finding.line, finding.message(3)),
+            (_, Some(finding)) => format!("finding\tline {}: {}", finding.line.number, report.explain(0)),
             _ if buffers.any(|(before, after)| before.buffer() != after.as_ref()) => "clean\t".into(),
             _ => "unchanged\t".into(),
         };

@@ -36,7 +36,12 @@ fn a_note_says_where_the_gpu_takes_floats_for_doubles() {
     {
         let notes = run_on(&gpu, part("launch"), &in_harness(body)).notes;
         assert_eq!(
-            Vec::from_iter(notes.iter().filter(|note| note.code == NoteCode::GpuAccuracy).filter_map(|note| note.line)),
+            Vec::from_iter(
+                notes
+                    .iter()
+                    .filter(|note| note.code == NoteCode::GpuAccuracy)
+                    .filter_map(|note| Some(note.line?.number))
+            ),
             lines
         );
     }

@@ -8,6 +8,7 @@ use ndrange_engine::Budgets;
 use ndrange_findings::Category;
 use ndrange_gpu::Gpu;
 use ndrange_protocol::{Report, buffers_of, shared_buffers_of};
+use ndrange_source::Line;
 use ndrange_values::{Number, Scalar};
 
 use crate::common::cuda::sections;
@@ -129,7 +130,7 @@ fn the_gpu_reports_a_stray_texel_in_a_round_that_is_not_checked() {
     let finding = &report.run.findings[0];
     assert_eq!(
         (report.not_on_gpu.as_ref(), finding.fault.category(), finding.line, finding.count),
-        (None, Category::OutOfBounds, 2, 1)
+        (None, Category::OutOfBounds, Line::in_main(2), 1)
     );
     assert!(report.explain(0).contains("at (-1, 0)"));
 }
@@ -139,7 +140,7 @@ fn an_endless_loop_in_a_later_round_ends_the_sequence() {
     let source = "kernel void k(global int *x, int own) {\nwhile (own == 3 && x[0] >= 0) x[1]++;\n}";
     let verdict =
         run_on(&gpu(), r#"global=1&repeat=5000&engine=gpu&args=[{"length":2},{"value":"round"}]"#, source).verdict;
-    assert_eq!((verdict.problems[0].code.name(), verdict.problems[0].line), ("OUT_OF_STEPS", Some(2)));
+    assert_eq!((verdict.problems[0].code.name(), verdict.problems[0].line), ("OUT_OF_STEPS", Some(Line::in_main(2))));
 }
 
 /// PoCL departs from the specification here, so it cannot be the judge.

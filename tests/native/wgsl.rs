@@ -3,6 +3,7 @@
 use ndrange_experiment::{Code, Status};
 use ndrange_findings::Fault;
 use ndrange_protocol::{Report, Shader};
+use ndrange_source::Line;
 
 use crate::common::{ints, kernel, refusal, simulate};
 use crate::kernels::run_on;
@@ -61,7 +62,7 @@ fn every_kind_of_endless_loop_ends_on_the_budget() {
             refusal(&on_gpu(r#"global=64&local=16&args=[{"length":99}]"#, &kernel(body))).expect(body);
         assert_eq!(
             (status, problems[0].code, problems[0].line),
-            (Status::Stopped, Code::OutOfSteps, Some(3)),
+            (Status::Stopped, Code::OutOfSteps, Some(Line::in_main(3))),
             "{body}"
         );
     }
@@ -92,7 +93,7 @@ fn what_wgsl_cannot_take_names_its_line_and_runs_on_the_simulator() {
     ] {
         let link = r#"global=4&local=2&args=[{"length":8}]"#;
         let (status, problems) = refusal(&run_on(&gpu, &format!("{link}&engine=gpu"), &kernel(&body))).expect(&body);
-        assert!((status, problems[0].line) == (Status::Unsupported, Some(line)), "{body}: {problems:?}");
+        assert!((status, problems[0].line) == (Status::Unsupported, Some(Line::in_main(line))), "{body}: {problems:?}");
         assert!(problems[0].message.contains(words), "{body}: {problems:?}");
         let fallen_back = run_on(&gpu, link, &kernel(&body));
         assert_eq!((refusal(&fallen_back), fallen_back.not_on_gpu), (None, Some(problems[0].clone())));
@@ -134,8 +135,11 @@ fn the_wgsl_reads_like_the_source_and_each_line_knows_its_own() {
     let Shader { text: wgsl, lines } =
         simulate("global=64&local=64", include_str!("../../content/gallery/06-reduction.cl")).wgsl.unwrap();
     println!("{wgsl}");
-    let from =
-        |line| Vec::from_iter(wgsl.lines().zip(&lines).filter(|(_, own)| **own == line).map(|(code, _)| code.trim()));
+    let from = |line| {
+        Vec::from_iter(
+            wgsl.lines().zip(&lines).filter(|(_, own)| **own == Line::in_main(line)).map(|(code, _)| code.trim()),
+        )
+    };
     assert_eq!(from(4), ["let i = i32(get_global_id(0u));", "let own = i32(get_local_id(0u));"]);
     assert_eq!(from(7), ["workgroupBarrier();"]);
     assert!(from(6).contains(&"for (var stride = i32(get_local_size(0u) / 2u); stride > 0; stride /= 2) {"));

@@ -5,6 +5,7 @@ use std::path::Path;
 use codespan_reporting::diagnostic::Severity;
 use ndrange_content::CONTENT;
 use ndrange_course::{Course, Mistake, is_course};
+use ndrange_source::Line;
 use ndrange_teaching::{check_course, students_copy};
 use ndrange_text::counted;
 use pollster::block_on;
@@ -30,7 +31,8 @@ fn mistakes_in(course: &Course) -> Result<Vec<Mistake>, String> {
 
 fn show(mistakes: &[Mistake], path: &Path, course: &Course) {
     for Mistake { line, message, .. } in mistakes {
-        Remark::new(Severity::Error, None, message, Some(*line as u32)).show(&path.display().to_string(), &course.text);
+        Remark::new(Severity::Error, None, message, Some(Line::in_main(*line as u32)))
+            .show(&path.display().to_string(), &course.text);
     }
 }
 

@@ -7,6 +7,7 @@ use codespan_reporting::files::{Files, SimpleFile};
 use codespan_reporting::term::termcolor::{ColorChoice, StandardStream};
 use codespan_reporting::term::{Config, emit_to_write_style};
 use ndrange_protocol::Report;
+use ndrange_source::Line;
 
 use crate::outcome::printable;
 
@@ -14,20 +15,21 @@ pub struct Remark {
     pub severity: Severity,
     pub code: Option<&'static str>,
     pub message: String,
-    /// Both count from 1. Line 0 stands for none.
-    pub line: u32,
+    pub line: Option<Line>,
+    /// It counts from 1.
     pub column: u32,
 }
 
 impl Remark {
-    pub fn new(severity: Severity, code: Option<&'static str>, message: impl Into<String>, line: Option<u32>) -> Self {
-        Self { severity, code, message: message.into(), line: line.unwrap_or(0), column: 1 }
+    pub fn new(severity: Severity, code: Option<&'static str>, message: impl Into<String>, line: Option<Line>) -> Self {
+        Self { severity, code, message: message.into(), line, column: 1 }
     }
 
     /// Writes it to the standard error, with its line of `text`.
     pub fn show(&self, name: &str, text: &str) {
         let file = SimpleFile::new(printable(name), printable(text));
-        let line = (self.line as usize).checked_sub(1).and_then(|line| file.line_range((), line).ok());
+        let index = self.line.and_then(|line| (line.number as usize).checked_sub(1));
+        let line = index.and_then(|index| file.line_range((), index).ok());
         let label = line.map(|range| {
             let text = file.source()[range.clone()].trim_end();
             let column = text.char_indices().nth((self.column as usize).saturating_sub(1)).map_or(0, |(at, _)| at);
@@ -43,10 +45,10 @@ impl Remark {
 
     /// Its line may lie in one of the report's headers.
     pub fn show_in(self, report: &Report, name: &str, source: &str) {
-        let (header, line) = report.headers.locate(self.line);
-        let message = report.headers.say(&self.message);
-        let (name, text) = header.map_or((name, source), |header| (header, &report.headers.0[header]));
-        Self { line, message, ..self }.show(name, text);
+        match self.line.and_then(|line| report.headers.name(line).header) {
+            Some(header) => self.show(&header, &report.headers.0[&header]),
+            None => self.show(name, source),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! From source text to the IR.
 
-use ndrange_source::Headers;
+use ndrange_source::{File, Headers};
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, MAX_SOURCE_BYTES, Span};
 use crate::dialect::Dialect;
@@ -29,22 +29,22 @@ pub fn compile_as(
     if headers.0.values().map(String::len).sum::<usize>() + source.len() + options.len() + instance.len()
         > MAX_SOURCE_BYTES
     {
-        let refusal =
-            Span { line: 1, column: 1 }.unsupported("The source is longer than NDRange Lab's limit of 1 MiB.");
+        let refusal = Span::START.unsupported("The source is longer than NDRange Lab's limit of 1 MiB.");
         return refusal.map_err(|error| vec![error]);
     }
     let Preprocessed { tokens, double_literals, missing_header, mut errors } =
         preprocess(source, headers, options, dialect).map_err(|error| vec![error])?;
     let (mut program, later_errors) = match dialect {
-        Dialect::OpenCl => lowering::lower(syntax::parse(tokens), double_literals),
-        Dialect::Cuda => {
-            lowering::lower_cuda(syntax::parse_cuda(tokens, lexer::tokens(instance, 0).map_err(|error| vec![error])?))
-        }
+        Dialect::OpenCl => lowering::lower(syntax::parse(tokens, headers), headers, double_literals),
+        Dialect::Cuda => lowering::lower_cuda(
+            syntax::parse_cuda(tokens, lexer::tokens(instance, File::Prelude).map_err(|error| vec![error])?),
+            headers,
+        ),
     };
     errors.extend(later_errors);
     if !errors.is_empty() {
         // An error in a header can cause others in the source.
-        errors.sort_by_key(|error| (Headers::base_of(error.span.line) == 0, error.span));
+        errors.sort_by_key(|error| (!matches!(error.span.line.file, File::Header(_)), error.span));
         errors.dedup_by_key(|error| error.span);
         errors.truncate(MAX_ERRORS);
         let is_unknown =

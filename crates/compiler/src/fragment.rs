@@ -1,5 +1,6 @@
 //! Wraps bare statements, as courses and forums quote them, in a kernel.
 
+use ndrange_source::File;
 use ndrange_text::joined;
 
 use crate::compile::compile_as;
@@ -13,7 +14,7 @@ const DECLARING: [&str; 8] = ["int", "uint", "unsigned", "float", "size_t", "lon
 ///
 /// Names that are indexed but never declared become buffers, and other undeclared ones become `int`s.
 pub fn wrapped(dialect: Dialect, source: &str, options: &str) -> Option<String> {
-    let tokens = tokens(source, 1).ok()?;
+    let tokens = tokens(source, File::Main).ok()?;
     let (marks, space) = match dialect {
         Dialect::OpenCl => (["__kernel", "kernel"], "__global "),
         Dialect::Cuda => (["__global__", "__device__"], ""),

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use ndrange_source::Line;
 use serde::{Deserialize, Serialize};
 
 use crate::arithmetic::{Binary, Conversion};
@@ -57,7 +58,7 @@ pub struct Variable {
     pub of: Qualified,
     pub address_taken: bool,
     /// The first and the last line on which its name stands for it.
-    pub lines: [u32; 2],
+    pub lines: [Line; 2],
 }
 
 impl Variable {
@@ -239,7 +240,7 @@ pub enum ImageOperation {
 
 #[derive(Deserialize, Serialize)]
 pub struct Statement {
-    pub line: u32,
+    pub line: Line,
     pub action: Action,
 }
 

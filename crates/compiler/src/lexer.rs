@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use ndrange_source::{File, Line};
+
 use crate::diagnostic::{Result, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,8 +176,7 @@ impl Spliced {
     }
 }
 
-/// With a `first_line` of 0, every token is on line 0.
-pub fn tokens(source: &str, first_line: u32) -> Result<Vec<Token>> {
+pub fn tokens(source: &str, file: File) -> Result<Vec<Token>> {
     let spliced = Spliced::new(source);
     let mut tokens = Vec::new();
     let mut start = 0;
@@ -194,7 +195,8 @@ pub fn tokens(source: &str, first_line: u32) -> Result<Vec<Token>> {
             column = column + 1;
             counted = spliced.after(counted);
         }
-        let span = Span { line: if first_line == 0 { 0 } else { first_line + line as u32 }, column };
+        let number = if file == File::Prelude { 0 } else { line as u32 + 1 };
+        let span = Span { line: Line { file, number }, column };
         let Some((kind, end)) = spliced.scan(start) else {
             return span.invalid("This comment never ends. Close it with */.");
         };

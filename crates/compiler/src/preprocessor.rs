@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ndrange_source::Headers;
+use ndrange_source::{File, Headers};
 use ndrange_text::quoted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -53,7 +53,7 @@ struct Preprocessor {
     dialect: Dialect,
     headers: Headers,
     /// Those that have said `#pragma once`, by their line 0.
-    included_once: FxHashSet<u32>,
+    included_once: FxHashSet<File>,
     include_depth: u32,
     missing_header: Option<Rc<str>>,
     errors: Vec<Diagnostic>,
@@ -63,7 +63,7 @@ struct Preprocessor {
 fn predefined(prelude: &str) -> Result<(Macros, Vec<Token>)> {
     let mut preprocessor = Preprocessor::default();
     preprocessor
-        .run(tokens(&[include_str!("prelude/limits.h"), prelude].concat(), 0)?)
+        .run(tokens(&[include_str!("prelude/limits.h"), prelude].concat(), File::Prelude)?)
         .map(|declarations| (preprocessor.macros, declarations))
 }
 
@@ -75,13 +75,13 @@ thread_local! {
 pub fn preprocess(source: &str, headers: &Headers, options: &str, dialect: Dialect) -> Result<Preprocessed> {
     let (macros, mut all) = if dialect == Dialect::Cuda { CUDA.with(Clone::clone) } else { OPENCL.with(Clone::clone) }?;
     let mut preprocessor = Preprocessor { macros, dialect, headers: headers.clone(), ..Preprocessor::default() };
-    preprocessor.run(tokens(&definitions(options, dialect)?, 0)?)?;
-    all.extend(preprocessor.run(tokens(source, 1)?)?);
+    preprocessor.run(tokens(&definitions(options, dialect)?, File::Prelude)?)?;
+    all.extend(preprocessor.run(tokens(source, File::Main)?)?);
     let mut tokens = all;
     let is_double =
         |token: &Token| token.text.strip_prefix("double").is_some_and(|rest| rest.chars().all(char::is_numeric));
     let uses_double = dialect == Dialect::Cuda || preprocessor.fp64 || tokens.iter().any(is_double);
-    tokens.push(Token::new(Kind::End, "", tokens.last().map_or(Span { line: 1, column: 1 }, |last| last.span)));
+    tokens.push(Token::new(Kind::End, "", tokens.last().map_or(Span::START, |last| last.span)));
     Ok(Preprocessed {
         tokens,
         errors: preprocessor.errors,
@@ -178,9 +178,7 @@ impl Preprocessor {
             _ if !self.is_active() => {}
             "define" => self.define(span, rest)?,
             "undef" => drop(rest.first().and_then(|name| self.macros.remove(&name.text))),
-            "pragma" if rest.first().is_some_and(|word| word.is("once")) => {
-                self.included_once.extend([Headers::base_of(span.line)])
-            }
+            "pragma" if rest.first().is_some_and(|word| word.is("once")) => self.included_once.extend([span.line.file]),
             "pragma" => {
                 self.fp64 |=
                     rest.iter().any(|word| word.text.ends_with("_fp64")) && rest.iter().any(|word| word.is("enable"))
@@ -202,15 +200,15 @@ impl Preprocessor {
         let is_quoted = named.first().is_some_and(|first| first.kind == Kind::Text);
         let path = path.trim_matches(['"', '<', '>', ' ']);
         match self.headers.find(path) {
-            Some((base, _)) if self.included_once.contains(&base) => {}
+            Some((file, _)) if self.included_once.contains(&file) => {}
             Some(_) if self.include_depth == MAX_INCLUDE_DEPTH => {
                 return span.invalid(format!(
                     "{path} is included {MAX_INCLUDE_DEPTH} deep. If it includes itself, start it with #pragma once."
                 ));
             }
-            Some((base, text)) => {
+            Some((file, text)) => {
                 let length = text.len();
-                let included = tokens(text, base + 1)?;
+                let included = tokens(text, file)?;
                 self.spend(100 + included.len().max(length / 8), span)?;
                 self.include_depth += 1;
                 let output = self.run(included);
@@ -313,7 +311,7 @@ impl Preprocessor {
                 .filter(|found| !token.frozen && (found.parameters.is_none() || is_called()));
             let Some(found) = found.cloned() else {
                 output.push(if token.is("__LINE__") {
-                    Token::new(Kind::Number, &span.line.to_string(), span)
+                    Token::new(Kind::Number, &span.line.number.to_string(), span)
                 } else {
                     token
                 });
@@ -399,7 +397,7 @@ impl Preprocessor {
             left_is_empty = piece.is_empty() && !joins;
             if let (true, Some(left), Some(right)) = (joins, output.last(), piece.first()) {
                 self.spend(left.text.len() / 16, name.span)?;
-                let pasted = tokens(&format!("{}{}", left.text, right.text), 0)?;
+                let pasted = tokens(&format!("{}{}", left.text, right.text), File::Prelude)?;
                 output.pop();
                 piece.splice(..1, pasted.into_iter().map(|token| Token { span: name.span, ..token }));
             }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use ndrange_source::Line;
 use ndrange_text::joined;
 
 use crate::arithmetic::{Conversion, Rounding, real, whole};
@@ -62,8 +63,8 @@ impl Printer<'_, '_> {
         self.block(function.body.as_deref().unwrap_or_default())
     }
 
-    fn line(&mut self, source_line: u32, text: &str) -> fmt::Result {
-        writeln!(self.formatter, "{source_line:>4} |{}{text}", "  ".repeat(self.depth))
+    fn line(&mut self, source_line: Line, text: &str) -> fmt::Result {
+        writeln!(self.formatter, "{:>4} |{}{text}", source_line.number, "  ".repeat(self.depth))
     }
 
     fn block(&mut self, statements: &[Statement]) -> fmt::Result {

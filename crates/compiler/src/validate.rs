@@ -1,5 +1,6 @@
 //! The rules that the IR keeps, and on which both back ends rely. Breaking one is a fault of the front end.
 
+use ndrange_source::Line;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{
@@ -28,9 +29,9 @@ pub enum Rule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("On line {line}, {rule}.")]
+#[error("On line {}, {rule}.", line.number)]
 pub struct Violation {
-    pub line: u32,
+    pub line: Line,
     pub rule: Rule,
 }
 
@@ -68,7 +69,7 @@ struct Validator<'a> {
     program: &'a Program,
     placed: FxHashSet<Handle<Label>>,
     /// Each label that is jumped to, with the line of the jump.
-    wanted: Vec<(Handle<Label>, u32)>,
+    wanted: Vec<(Handle<Label>, Line)>,
 }
 
 impl<'a> Validator<'a> {

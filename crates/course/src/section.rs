@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Display};
 
-use ndrange_source::Headers;
 use ndrange_text::{Field, quoted};
 use serde::{Deserialize, Serialize};
 
@@ -34,10 +33,9 @@ impl Lines {
         self.0.iter().filter(|(own, ..)| own == name).map(|(_, line, _)| *line).collect()
     }
 
-    /// Where a line of the listing in a field lies. Without one, or in a header, that is the field's own line.
+    /// Where a line of the listing in a field lies. Without one, that is the field's own line.
     pub fn within(&self, name: &str, line: Option<u32>) -> usize {
         let start = self.0.iter().find(|(own, ..)| own == name);
-        let line = line.filter(|&line| line > 0 && Headers::base_of(line) == 0);
         start.zip(line).map_or(self.of(name), |((.., start), line)| start + line as usize - 1)
     }
 

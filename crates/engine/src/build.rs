@@ -20,7 +20,7 @@ pub struct Build {
 }
 
 fn problem_of(error: &Diagnostic) -> Problem {
-    let line = Some(error.span.line).filter(|&line| line > 0);
+    let line = error.span.line.visible();
     let code = match (error.severity, line) {
         (Severity::Unsupported, _) => Code::UnsupportedSource,
         (_, None) => Code::ClInvalidBuildOptions,
@@ -37,9 +37,7 @@ impl Build {
             Language::Cuda => compile_as(Dialect::Cuda, text, headers, options, instance),
             Language::Wgsl => match read_wgsl {
                 Some(read) => read(text, options),
-                None => Span { line: 1, column: 1 }
-                    .unsupported("This program does not read WGSL.")
-                    .map_err(|error| vec![error]),
+                None => Span::START.unsupported("This program does not read WGSL.").map_err(|error| vec![error]),
             },
         };
         let mut program = compiled(text);

@@ -178,7 +178,9 @@ impl Engine {
     pub fn profile(&mut self, request: &Request, model: CostModel, is_whole: bool) -> Result<Profile, String> {
         if request.sequence.is_some() {
             let (schedule, first) = self.schedule(request).map_err(|refusal| refusal.problem.message)?;
-            return schedule.profile(first, model, is_whole, self.budgets.simulator).map_err(|halt| halt.to_string());
+            return schedule
+                .profile(first, model, is_whole, self.budgets.simulator)
+                .map_err(|halt| halt.message(&request.source.headers));
         }
         let build = self.build(&request.source);
         let (report, ready) = prepare(request, &build);
@@ -186,7 +188,7 @@ impl Engine {
         let progress = |_| ControlFlow::Continue(());
         self.effort.simulations += 1;
         let profile = ready.simulator(&report.arguments, self.budgets.simulator, &progress).profile(model, is_whole);
-        profile.map_err(|halt| halt.to_string())
+        profile.map_err(|halt| halt.message(&request.source.headers))
     }
 
     pub(crate) fn build(&mut self, source: &Source) -> Rc<Build> {

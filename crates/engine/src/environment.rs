@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use ndrange_compiler::wgsl::STEP_BUDGET;
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
+use ndrange_source::Line;
 use ndrange_values::Bytes;
 
 // The engine stays on one thread, so its futures need not be `Send`.
@@ -15,7 +16,7 @@ pub trait Environment {
     }
 
     /// Told before a run that the loop on this line outlasted a short trial, and so may be endless.
-    fn slow_loop(&self, _line: u32) {}
+    fn slow_loop(&self, _line: Line) {}
 
     /// Asked only for a request that names an adapter. `GpuError::Stopped` cancels the run.
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {

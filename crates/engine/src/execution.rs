@@ -57,7 +57,10 @@ impl<E: Environment> Execution<'_, E> {
         let Simulation { halt, run, races_unfinished, history, .. } = self.simulate(report, self.budgets.simulator);
         report.unchecked = report.unchecked.or(races_unfinished.then_some(Unchecked::RaceCheckerFull));
         report.run = run;
-        halt.map_or(Ok(history), |halt| Err(halt.into()))
+        match halt {
+            Some(halt) => Err(Refusal::halted(&halt, &report.headers)),
+            None => Ok(history),
+        }
     }
 
     pub fn check_beside_gpu(&mut self, report: &mut Report) -> Result<Option<History>, Refusal> {
@@ -75,7 +78,7 @@ impl<E: Environment> Execution<'_, E> {
         };
         let Simulation { halt, run, races_unfinished, history, .. } = self.simulate(report, budget);
         match halt {
-            Some(Halt::Cancelled) => return Err(Halt::Cancelled.into()),
+            Some(Halt::Cancelled) => return Err(Refusal::cancelled()),
             Some(_) => report.unchecked = Some(if_halted),
             None => {
                 report.unchecked = races_unfinished.then_some(Unchecked::RaceCheckerFull);
@@ -106,7 +109,8 @@ impl<E: Environment> Execution<'_, E> {
         if let Some(reason) = &self.ready.job.not_on_gpu {
             return Err(Refusal::declined(reason.problem()));
         }
-        let Translation { program, reader, size, .. } = translation?;
+        let Translation { program, reader, size, .. } =
+            translation.map_err(|obstacle| Refusal::obstructed(&obstacle, &report.headers))?;
         if self.is_quicker_to_simulate(size) {
             let message = "This kernel is so long that the simulator is done before a driver could compile it.";
             return Err(Refusal::declined(Problem::new(Code::BeyondWgsl, message)));

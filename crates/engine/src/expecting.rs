@@ -23,8 +23,8 @@ pub fn checked(launch: &Experiment, source: &str, history: bool) -> Request {
 
 /// For a report on a kernel that did not run.
 pub fn refusal_in(report: &Report) -> Failure {
-    let line = report.verdict.problems.first().and_then(|problem| problem.line);
-    Failure { line, ..Failure::new(Reason::Refused, report.headers.say(&report.verdict.reasons())) }
+    let line = report.verdict.problems.first().and_then(|problem| problem.line).map(|line| report.headers.name(line));
+    Failure { line, ..Failure::new(Reason::Refused, report.verdict.reasons()) }
 }
 
 impl Engine {
@@ -34,7 +34,7 @@ impl Engine {
 
     /// Each launch's, packed for a student's copy. The error is a sentence for the teacher.
     pub fn expect(&mut self, rubric: &Rubric) -> Result<Vec<String>, String> {
-        let packed = |place| self.expectation(rubric, place).map_err(|failure| failure.message)?.packed();
+        let packed = |place| self.expectation(rubric, place).map_err(|failure| failure.cause)?.packed();
         (0..rubric.launches.len()).map(packed).collect()
     }
 

@@ -89,14 +89,20 @@ impl Engine {
             Ok(profile) => profile,
             Err(cause) => return Some(Failure::new(Reason::Refused, cause)),
         };
-        rubric.budgets.iter().find_map(|Budget { figure, most, words }| {
-            let spent = figure.of(&profile).filter(|spent| spent > most)?;
-            let words = rubric.language.terms().say(words);
-            Some(Failure::new(
-                Reason::OverBudget,
-                format!("The numbers are right, but {words}: {}, where the budget is {}.", short(spent), short(*most)),
-            ))
-        })
+        for (place, Budget { figure, most, words }) in rubric.budgets.iter().enumerate() {
+            if let Some(spent) = figure.of(&profile)
+                && spent > *most
+            {
+                let words = rubric.language.terms().say(words);
+                let cause = format!(
+                    "The numbers are right, but {words}: {}, where the budget is {}.",
+                    short(spent),
+                    short(*most)
+                );
+                return Some(Failure { budget: Some(place), ..Failure::new(Reason::OverBudget, cause) });
+            }
+        }
+        None
     }
 
     fn reads_local_memory(&mut self, request: &Request) -> bool {
@@ -135,8 +141,9 @@ fn judge(answer: &Report, expected: &Expectation, tolerance: f64) -> Option<Fail
     if let Some(finding) = answer.run.findings.first() {
         return Some(Failure {
             reason: Reason::Finding(finding.fault.category()),
-            message: answer.headers.say(&format!("Line {}: {}", finding.line, answer.explain(0))),
-            line: Some(finding.line),
+            cause: answer.explain(0),
+            line: Some(answer.headers.name(finding.line)),
+            budget: None,
             element: wrong.and_then(|wrong| wrong.element),
             item: finding.items.first().copied(),
         });

@@ -4,7 +4,7 @@ use ndrange_compiler::arithmetic::real;
 use ndrange_compiler::as_plain;
 use ndrange_experiment::{Parameter, ParameterKind, Spec};
 use ndrange_protocol::places_after;
-use ndrange_source::Headers;
+use ndrange_source::{File, Headers};
 use ndrange_text::joined;
 use ndrange_values::{ImageShape, Scalar};
 
@@ -110,17 +110,19 @@ pub fn whole_source(schedule: &Schedule) -> String {
     whole
 }
 
-/// `open` are the headers that are being written out, by their line 0.
-fn write_out(text: &str, headers: &Headers, open: &mut Vec<u32>, whole: &mut String) {
+/// `open` are the headers that are being written out.
+fn write_out(text: &str, headers: &Headers, open: &mut Vec<File>, whole: &mut String) {
     for line in as_plain(text).split_inclusive('\n') {
         let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim();
         let path = directive.strip_prefix("include").and_then(|rest| rest.split(['"', '<', '>']).nth(1));
         match path.and_then(|path| headers.find(path)) {
-            Some((base, _)) if open.contains(&base) || whole.len() > MOST_SOURCE_BYTES => {}
-            Some((base, header)) => {
+            Some((file, _)) if open.contains(&file) || whole.len() > MOST_SOURCE_BYTES => {}
+            Some((file, header)) => {
                 let is_once = header.contains("#pragma once");
-                whole.extend(is_once.then(|| format!("#ifndef HEADER_{base}\n#define HEADER_{base}\n")));
-                open.push(base);
+                if is_once && let File::Header(place) = file {
+                    *whole += &format!("#ifndef HEADER_{place}\n#define HEADER_{place}\n");
+                }
+                open.push(file);
                 write_out(&header.replace("#pragma once", ""), headers, open, whole);
                 open.pop();
                 *whole += if is_once { "\n#endif\n" } else { "\n" };

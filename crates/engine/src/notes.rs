@@ -131,8 +131,9 @@ fn idle(ready: &Ready, report: &Report, activity: &Activity) -> Option<Note> {
 fn refused_by_browsers(ready: &Ready, report: &Report) -> Option<Note> {
     let [barrier, branch] =
         non_uniform_barrier(ready.program, &ready.setting(&report.arguments, None, Budgets::default()))?;
+    let [barrier_name, branch] = [barrier, branch].map(|line| report.headers.name(line));
     let message = format!(
-        "A browser refuses this shader, even if no invocation skips the barrier on line {barrier}: line {branch} depends on the \
+        "A browser refuses this shader, even if no invocation skips the barrier on line {barrier_name}: line {branch} depends on the \
          invocation's own ID. Guard the work with an if, and leave the barrier outside it."
     );
     Some(Note { line: Some(barrier), ..Note::new(NoteCode::BrowsersRefuse, message) })

@@ -9,6 +9,7 @@ use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::{ClError, Range, Sizes, write_sizes};
 use ndrange_protocol::{KernelLaunch, Report, Request};
 use ndrange_simulator::{Budget, Sample, Simulator};
+use ndrange_source::Headers;
 use ndrange_text::shape;
 use ndrange_values::Argument;
 
@@ -20,6 +21,7 @@ use crate::refusal::Refusal;
 
 pub struct Ready<'a> {
     pub program: &'a Program,
+    pub headers: &'a Headers,
     pub kernel: Handle<Function>,
     pub job: Job,
     pub uses: Uses,
@@ -162,6 +164,7 @@ fn ready<'a>(
     };
     let mut ready = Ready {
         program,
+        headers: &build.source.headers,
         kernel,
         job,
         uses,

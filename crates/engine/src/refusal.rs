@@ -4,6 +4,7 @@ use ndrange_compiler::wgsl::{GaveUp, Obstacle};
 use ndrange_experiment::{Code, Language, NotOnGpu, Problem, Status, Suggestion, compute_instead};
 use ndrange_gpu_work::GpuError;
 use ndrange_simulator::Halt;
+use ndrange_source::Headers;
 
 #[derive(Clone)]
 pub struct Refusal {
@@ -42,36 +43,34 @@ impl Refusal {
         }
     }
 
-    pub fn with_fix(self, fix: Suggestion) -> Self {
-        Self { fix: Some(fix.into()), ..self }
-    }
-}
-
-impl From<Halt> for Refusal {
-    fn from(halt: Halt) -> Self {
-        match halt {
-            Halt::OutOfSteps { line } => {
-                Self::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, halt.to_string()))
-            }
-            Halt::OutOfMemory => Self::new(Status::Unsupported, Code::TooLarge, halt.to_string()),
-            Halt::Cancelled => Self::new(Status::Stopped, Code::Cancelled, halt.to_string()),
+    pub fn halted(halt: &Halt, headers: &Headers) -> Self {
+        let message = halt.message(headers);
+        match *halt {
+            Halt::OutOfSteps { line } => Self::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, message)),
+            Halt::OutOfMemory => Self::new(Status::Unsupported, Code::TooLarge, message),
+            Halt::Cancelled => Self::new(Status::Stopped, Code::Cancelled, message),
         }
     }
-}
 
-impl From<Obstacle> for Refusal {
-    fn from(Obstacle { line, reason }: Obstacle) -> Self {
-        Self::declined(Problem {
-            line: Some(line).filter(|&line| line > 0),
-            ..Problem::new(Code::BeyondWgsl, reason + ".")
-        })
+    pub fn cancelled() -> Self {
+        Self::halted(&Halt::Cancelled, &Headers::default())
+    }
+
+    /// WGSL cannot express the kernel.
+    pub fn obstructed(obstacle: &Obstacle, headers: &Headers) -> Self {
+        let problem = Problem::new(Code::BeyondWgsl, obstacle.message(headers));
+        Self::declined(Problem { line: obstacle.line.visible(), ..problem })
+    }
+
+    pub fn with_fix(self, fix: Suggestion) -> Self {
+        Self { fix: Some(fix.into()), ..self }
     }
 }
 
 impl From<GpuError> for Refusal {
     fn from(error: GpuError) -> Self {
         match error {
-            GpuError::Stopped => Halt::Cancelled.into(),
+            GpuError::Stopped => Refusal::cancelled(),
             _ => Self::declined(NotOnGpu::Failed(error.to_string()).problem()),
         }
     }

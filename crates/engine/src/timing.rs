@@ -1,7 +1,7 @@
 //! Gets kernels ready to be timed: the visitor's beside its baseline and a copy, or under many local sizes.
 
 use ndrange_compiler::types::Space;
-use ndrange_compiler::wgsl::{self, Obstacle, Setting, Translation};
+use ndrange_compiler::wgsl::{self, Setting, Translation};
 use ndrange_cost::{Entry, Role, Timing, local_sizes};
 use ndrange_experiment::{Code, Experiment, Problem, Settings, Status, Verdict};
 use ndrange_findings::{CostModel, Profile};
@@ -31,10 +31,6 @@ fn unscheduled(refusal: Refusal) -> Untimed {
     (refusal.status, refusal.problem)
 }
 
-fn beyond_wgsl(Obstacle { line, reason }: Obstacle) -> Untimed {
-    (Status::Unsupported, Problem::at_line(line, Code::BeyondWgsl, reason + "."))
-}
-
 /// With a profile, a buffer counts for no more bytes than the kernel asks of it, since a guessed one may be far too long.
 fn entered(
     role: Role,
@@ -42,7 +38,8 @@ fn entered(
     setting: &Setting,
     profile: Option<&Profile>,
 ) -> Result<(TimedKernel, Entry), Untimed> {
-    let Translation { program, reader, .. } = wgsl::translate(ready.program, setting).map_err(beyond_wgsl)?;
+    let Translation { program, reader, .. } = wgsl::translate(ready.program, setting)
+        .map_err(|obstacle| unscheduled(Refusal::obstructed(&obstacle, ready.headers)))?;
     let uses = || {
         ready
             .uses
@@ -214,5 +211,6 @@ fn variant(ready: &Ready, base: &Setting, verdict: Verdict) -> Result<Translatio
         _ => argument.clone(),
     };
     let arguments = &Vec::from_iter(base.arguments.iter().zip(&ready.guessed).map(resized));
-    wgsl::translate(ready.program, &Setting { range, arguments, ..*base }).map_err(|obstacle| obstacle.reason + ".")
+    wgsl::translate(ready.program, &Setting { range, arguments, ..*base })
+        .map_err(|obstacle| obstacle.message(ready.headers))
 }

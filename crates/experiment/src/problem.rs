@@ -1,6 +1,7 @@
 //! Why an experiment did not run, or did not run on the GPU.
 
 use ndrange_launch::ClError;
+use ndrange_source::Line;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
@@ -55,7 +56,7 @@ pub struct Problem {
     pub code: Code,
     pub message: String,
     /// In the kernel's source.
-    pub line: Option<u32>,
+    pub line: Option<Line>,
 }
 
 impl Problem {
@@ -63,7 +64,7 @@ impl Problem {
         Self { code, message: message.into(), line: None }
     }
 
-    pub fn at_line(line: u32, code: Code, message: impl Into<String>) -> Self {
+    pub fn at_line(line: Line, code: Code, message: impl Into<String>) -> Self {
         Self { line: Some(line), ..Self::new(code, message) }
     }
 }

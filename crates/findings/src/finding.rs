@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use ndrange_launch::Ids;
+use ndrange_source::{Headers, Line};
 use ndrange_text::{Terms, capitalised, counted, point};
 use ndrange_values::{ImageFormat, Scalar};
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,7 @@ pub enum Verb {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Touch {
     pub item: Ids,
-    pub line: u32,
+    pub line: Line,
     pub verb: Verb,
 }
 
@@ -100,7 +101,7 @@ pub enum Fault {
     /// `waiting` reached the barrier. The finding's items ended, or wait at the barrier on the line `elsewhere`.
     BarrierDivergence {
         waiting: Ids,
-        elsewhere: Option<u32>,
+        elsewhere: Option<Line>,
     },
     /// The finding's items pass other flags to the barrier than `waiting` does.
     BarrierFlags {
@@ -132,7 +133,7 @@ pub enum Category {
 /// The first fault of its kind on a line, and how often it recurred.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Finding {
-    pub line: u32,
+    pub line: Line,
     pub fault: Fault,
     pub count: u64,
     /// The global IDs of the first few.
@@ -146,7 +147,7 @@ impl Verb {
 }
 
 impl Race {
-    pub(super) fn lines(&self) -> [u32; 2] {
+    pub(super) fn lines(&self) -> [Line; 2] {
         let [first, second] = self.touches.map(|touch| touch.line);
         [first.min(second), first.max(second)]
     }
@@ -156,14 +157,15 @@ impl Race {
         self.touches.iter().all(|touch| touch.verb != Verb::Reads && touch.line == self.touches[0].line)
     }
 
-    fn message(&self, terms: &Terms, id: impl Fn(Ids) -> String) -> String {
+    fn message(&self, terms: &Terms, headers: &Headers, id: impl Fn(Ids) -> String) -> String {
         let Terms { item, group, atomic_add, .. } = terms;
         let barrier = terms.barriers[usize::from(!self.in_local_memory)];
         let opening = capitalised(item);
         let [first, second] = self.touches;
         let element = element(&self.buffer, self.index);
-        let on_line =
-            |touch: Touch| if first.line == second.line { String::new() } else { format!(" on line {}", touch.line) };
+        let on_line = |touch: Touch| {
+            if first.line == second.line { String::new() } else { format!(" on line {}", headers.name(touch.line)) }
+        };
         let one = id(first.item);
         let other = id(second.item);
         let what = format!(
@@ -188,7 +190,8 @@ impl Race {
             Unordered::AsyncCopy => format!(
                 "The async copy or the access on line {} touches {element}, and so does the one on line {}, with nothing \
                  to order them. Put a barrier before the copy, and wait_group_events before its memory is used again.",
-                first.line, second.line
+                headers.name(first.line),
+                headers.name(second.line)
             ),
             Unordered::NextTurn => format!(
                 "{what}. The loop's barrier parts them within one turn, but a quick {item} starts the next turn while a slow \
@@ -270,11 +273,8 @@ impl Fault {
 }
 
 impl Finding {
-    pub fn message(&self, dim: usize) -> String {
-        self.message_in(&Terms::OPENCL, dim)
-    }
-
-    pub fn message_in(&self, terms: &Terms, dim: usize) -> String {
+    /// `dim` is how many axes the IDs have.
+    pub fn message(&self, terms: &Terms, headers: &Headers, dim: usize) -> String {
         let noun = terms.item;
         let opening = capitalised(terms.item);
         let group = terms.group;
@@ -338,7 +338,10 @@ impl Finding {
                     Some(line) if line == self.line => {
                         ("comes to it by another way".into(), "Move it out of the branch")
                     }
-                    Some(line) => (format!("waits at the one on line {line}"), "Use one barrier, outside the branch"),
+                    Some(line) => (
+                        format!("waits at the one on line {}", headers.name(line)),
+                        "Use one barrier, outside the branch",
+                    ),
                 };
                 format!(
                     "{opening} {} waits at this barrier, but {noun} {item} of its {group} {instead}. A whole {group} must reach the \
@@ -360,7 +363,7 @@ impl Finding {
             Fault::WarpMask { absent: None } => format!(
                 "Thread {item} takes part here, but its own lane is not in the mask. Add it, or keep the thread out with an if."
             ),
-            Fault::Race(race) => race.message(terms, id),
+            Fault::Race(race) => race.message(terms, headers, id),
             Fault::Uninitialized { name, index, in_local_memory, sink } => {
                 let purpose = ["in a result", "to decide a branch", "in an address"][*sink as usize];
                 let remedy = match in_local_memory {

@@ -1,6 +1,7 @@
 //! A close look at one work-item, its subgroup and its group, and at who touched one element.
 
 use ndrange_launch::Ids;
+use ndrange_source::Line;
 use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
@@ -36,14 +37,14 @@ pub struct Visit {
     pub item: Ids,
     pub region: usize,
     pub index: u32,
-    pub line: u32,
+    pub line: Line,
     pub verb: Verb,
 }
 
 /// What each lane of the subgroup did the nth time that it came to one instruction.
 #[derive(Debug, PartialEq, Deserialize, Serialize)]
 pub struct LaneRow {
-    pub line: u32,
+    pub line: Line,
     pub turn: u32,
     /// The region and the verb of an access; `None` for a branch.
     pub access: Option<(usize, Verb)>,
@@ -64,7 +65,7 @@ pub enum Stop {
 #[derive(Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Moment {
-    pub line: u32,
+    pub line: Line,
     pub stop: Stop,
     pub variables: Vec<(String, String)>,
     /// How many of the writes to local memory have happened.
@@ -83,7 +84,7 @@ pub struct Spot {
 #[derive(Debug, PartialEq, Deserialize, Serialize)]
 pub struct Flow {
     pub item: Ids,
-    pub line: u32,
+    pub line: Line,
     pub reads: Vec<Spot>,
     pub write: Spot,
 }

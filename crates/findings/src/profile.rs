@@ -2,6 +2,7 @@
 
 use std::ops::{AddAssign, Index, IndexMut};
 
+use ndrange_source::Line;
 use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 use strum::{EnumCount, EnumString, IntoStaticStr, VariantArray};
@@ -100,7 +101,7 @@ impl Counters {
 /// One kind of access to one buffer on one line, or that line's tests.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct CostSite {
-    pub line: u32,
+    pub line: Line,
     /// `None` for a branch.
     pub access: Option<SiteAccess>,
     pub counters: Counters,
@@ -124,7 +125,7 @@ pub struct Profile {
     pub model: CostModel,
     /// If only some groups were counted, all counters are scaled up to the whole launch.
     pub totals: Counters,
-    pub lines: Vec<(u32, Counters)>,
+    pub lines: Vec<(Line, Counters)>,
     pub sites: Vec<CostSite>,
     pub items: u32,
     pub groups: u32,

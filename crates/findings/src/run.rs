@@ -1,6 +1,7 @@
 //! What a run of a visitor's kernel left: its buffers, what it printed, and its findings.
 
 use ndrange_launch::Ids;
+use ndrange_source::Line;
 use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,7 @@ pub struct KernelRun {
 
 impl KernelRun {
     /// Folds a fault into an earlier one that it repeats.
-    pub fn report(&mut self, line: u32, fault: Fault, count: u64, items: &[Ids]) {
+    pub fn report(&mut self, line: Line, fault: Fault, count: u64, items: &[Ids]) {
         let place = self.findings.iter().position(|known| known.line == line && known.fault.repeats(&fault));
         let place = place.unwrap_or(self.findings.len());
         if place == self.findings.len() && place < MAX_FINDINGS {

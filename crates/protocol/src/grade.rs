@@ -1,6 +1,7 @@
 //! How an answer to an exercise fared.
 
 use ndrange_launch::Ids;
+use ndrange_source::NamedLine;
 use serde::{Deserialize, Serialize};
 
 use crate::rubric::Reason;
@@ -17,17 +18,28 @@ pub struct Grade {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Failure {
     pub reason: Reason,
-    pub message: String,
+    /// What went wrong, without its line.
+    pub cause: String,
     /// In the source, where the failure has one.
-    pub line: Option<u32>,
+    pub line: Option<NamedLine>,
+    /// The budget that was broken, by its place in the rubric.
+    pub budget: Option<usize>,
     /// The first wrong element: its buffer and its index.
     pub element: Option<(String, u32)>,
     pub item: Option<Ids>,
 }
 
 impl Failure {
-    pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), line: None, element: None, item: None }
+    pub fn new(reason: Reason, cause: impl Into<String>) -> Self {
+        Self { reason, cause: cause.into(), line: None, budget: None, element: None, item: None }
+    }
+
+    /// For the student. A finding speaks of "this barrier" or "this assertion", so it starts with its line.
+    pub fn message(&self) -> String {
+        match (self.reason, &self.line) {
+            (Reason::Finding(_), Some(line)) => format!("Line {line}: {}", self.cause),
+            _ => self.cause.clone(),
+        }
     }
 
     /// Whether it would be the same on any launch.

@@ -3,25 +3,25 @@
 use ndrange_experiment::Problem;
 use ndrange_findings::{Counters, Finding, Profile};
 use ndrange_launch::{Enqueue, Plan};
-use ndrange_source::Headers;
+use ndrange_source::{Headers, Line, NamedLine};
 use serde_json::{Value, json};
 
 use crate::note::Note;
 use crate::report::Report;
 
 /// Adds a line, with its `file` if that is a header.
-fn placed(mut entry: Value, line: Option<u32>, headers: &Headers) -> Value {
-    if let Some((file, line)) = line.map(|line| headers.locate(line)) {
-        entry["line"] = line.into();
-        if let Some(file) = file {
+fn placed(mut entry: Value, line: Option<Line>, headers: &Headers) -> Value {
+    if let Some(NamedLine { header, number }) = line.map(|line| headers.name(line)) {
+        entry["line"] = number.into();
+        if let Some(file) = header {
             entry["file"] = file.into();
         }
     }
     entry
 }
 
-fn remark(code: &str, message: &str, line: Option<u32>, headers: &Headers) -> Value {
-    placed(json!({ "code": code, "message": headers.say(message) }), line, headers)
+fn remark(code: &str, message: &str, line: Option<Line>, headers: &Headers) -> Value {
+    placed(json!({ "code": code, "message": message }), line, headers)
 }
 
 pub fn error(problem: &Problem, headers: &Headers) -> Value {

@@ -8,6 +8,7 @@ use ndrange_experiment::{
 };
 use ndrange_findings::{CostModel, Focus, Inspection, Profile};
 use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun, GpuSequence};
+use ndrange_source::Line;
 use ndrange_values::{Argument, Bytes};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -62,7 +63,7 @@ pub enum Reply {
     /// So many work-items are done. The call goes on.
     Progress(u32),
     /// The loop on this line has outlasted a short trial. The call goes on.
-    SlowLoop(u32),
+    SlowLoop(Line),
     /// The page has the GPU, so the worker asks it. The call goes on.
     RunOnGpu(GpuProgram),
     /// With the numbers of launches after which its buffers are wanted. The call goes on.

@@ -1,6 +1,7 @@
 //! A remark on a run that still counts as having run.
 
 use ndrange_experiment::Suggestion;
+use ndrange_source::Line;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
@@ -22,7 +23,7 @@ pub enum NoteCode {
 pub struct Note {
     pub code: NoteCode,
     pub message: String,
-    pub line: Option<u32>,
+    pub line: Option<Line>,
     pub fix: Option<Suggestion>,
 }
 

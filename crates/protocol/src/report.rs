@@ -3,7 +3,7 @@
 use ndrange_experiment::{DataShape, Language, Parameter, Problem, Spec, Status, Verdict};
 use ndrange_findings::{Category, KernelRun};
 use ndrange_launch::Range;
-use ndrange_source::{Diagnostic, Headers};
+use ndrange_source::{Diagnostic, Headers, Line};
 use ndrange_values::{Argument, Bytes};
 use serde::{Deserialize, Serialize};
 
@@ -109,8 +109,8 @@ pub struct Contents<'a> {
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Shader {
     pub text: String,
-    /// For each of its lines, the line of the source, or 0.
-    pub lines: Vec<u32>,
+    /// For each of its lines, the line of the source. Lines that stem from none have the prelude's.
+    pub lines: Vec<Line>,
 }
 
 /// Why the simulator did not look for bugs.
@@ -198,7 +198,7 @@ impl Report {
     pub fn explain(&self, finding: usize) -> String {
         let of_launch = self.range.as_ref().map_or(1, |range| range.dim());
         let dim = self.origin(finding).map_or(of_launch, |origin| origin.dim);
-        self.headers.say(&self.run.findings[finding].message_in(self.language.terms(), dim))
+        self.run.findings[finding].message(self.language.terms(), &self.headers, dim)
     }
 
     pub fn origin(&self, finding: usize) -> Option<Origin> {

@@ -1,6 +1,7 @@
 //! The kernel as straight stretches of code. A work-item's path is then the stretches that it enters, in turn.
 
 use ndrange_findings::Verb;
+use ndrange_source::Line;
 
 /// What a work-item notes down as it runs a block: an address, or how a test came out.
 #[derive(Clone, Copy)]
@@ -20,7 +21,7 @@ pub struct BasicBlock {
     /// A function's rank is lower than that of all its callers. Within one, blocks are numbered as they are written.
     pub rank: u32,
     /// Each with its line.
-    pub notes: Vec<(u32, Noted)>,
+    pub notes: Vec<(Line, Noted)>,
     pub lines: Vec<LineWork>,
     pub instructions: u32,
 }
@@ -28,7 +29,7 @@ pub struct BasicBlock {
 /// What one lane does on one line, each time that it runs the block.
 #[derive(Default)]
 pub struct LineWork {
-    pub line: u32,
+    pub line: Line,
     pub instructions: u32,
     pub float_operations: u32,
     pub integer_operations: u32,
@@ -47,14 +48,14 @@ impl Blocks {
         self.all.len() as u32 - 1
     }
 
-    pub fn note(&mut self, line: u32, noted: Noted) {
+    pub fn note(&mut self, line: Line, noted: Noted) {
         if let Some(block) = self.all.last_mut() {
             block.notes.push((line, noted));
         }
     }
 
     /// Adds one instruction to the last block.
-    pub fn count(&mut self, line: u32, change: impl FnOnce(&mut LineWork)) {
+    pub fn count(&mut self, line: Line, change: impl FnOnce(&mut LineWork)) {
         let Some(block) = self.all.last_mut() else { return };
         if block.lines.last().is_none_or(|last| last.line != line) {
             block.lines.push(LineWork { line, ..LineWork::default() });

@@ -7,6 +7,7 @@ use ndrange_compiler::arithmetic::{Binary, Conversion};
 use ndrange_compiler::builtins::Builtin;
 use ndrange_compiler::ir::{Atomic, ImageOperation, WarpOperation, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
+use ndrange_source::Line;
 use ndrange_values::ImageShape;
 
 use crate::blocks::Blocks;
@@ -305,7 +306,7 @@ pub struct Named {
     pub name: Rc<str>,
     pub ty: Type,
     pub home: Home,
-    pub lines: [u32; 2],
+    pub lines: [Line; 2],
     pub is_parameter: bool,
     /// The first instruction that follows its declaration.
     pub first_site: usize,
@@ -321,7 +322,7 @@ pub struct Parameter {
 #[derive(Default)]
 pub struct Code {
     pub ops: Vec<Op>,
-    pub lines: Vec<u32>,
+    pub lines: Vec<Line>,
     /// Where each label is.
     pub labels: Vec<u32>,
     /// Each register's first value; constants keep theirs.
@@ -329,9 +330,9 @@ pub struct Code {
     pub origins: Vec<Origin>,
     pub variables: Vec<Named>,
     /// The lines of each loop around an `atomic_cmpxchg`, with the two before it, where its first guess is read.
-    pub retry_loops: Vec<std::ops::RangeInclusive<u32>>,
+    pub retry_loops: Vec<std::ops::RangeInclusive<Line>>,
     /// The lines of the barriers that stand in a loop, each with the lines of that loop.
-    pub looping_barriers: Vec<(u32, std::ops::RangeInclusive<u32>)>,
+    pub looping_barriers: Vec<(Line, std::ops::RangeInclusive<Line>)>,
     /// Object n is `objects[n - 1]`, since 0 is the null pointer's.
     pub objects: Vec<Object>,
     pub parameters: Vec<Parameter>,

@@ -9,6 +9,7 @@ use ndrange_compiler::ir::{Atomic, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space};
 use ndrange_findings::{Fault, Sink, Unordered, Verb};
 use ndrange_launch::{Ids, linear};
+use ndrange_source::Line;
 
 use crate::bytecode::{Op, Operands, Unset, Value};
 use crate::limits::Halt;
@@ -328,11 +329,11 @@ impl Machine<'_> {
         }
         self.activity.note(runner.index, access.verb != Verb::Reads && access.space == Space::Global, changed);
         let line = self.code.lines[access.site];
-        if let Some(clash) = self.races.as_mut().and_then(|races| races.note(access, line, runner.index)) {
-            let mut race = clash.explained(access, line, changed, runner, self.range, &self.memory);
+        if let Some(clash) = self.races.as_mut().and_then(|races| races.note(access, runner.index)) {
+            let mut race = clash.explained(access, &self.code.lines, changed, runner, self.range, &self.memory);
             let first = line.min(race.touches[0].line);
             let last = line.max(race.touches[0].line);
-            let parts_them = |(barrier, lines): &(u32, RangeInclusive<u32>)| {
+            let parts_them = |(barrier, lines): &(Line, RangeInclusive<Line>)| {
                 first < *barrier && *barrier < last && lines.contains(&first) && lines.contains(&last)
             };
             if race.cause == Unordered::NoBarrier && self.code.looping_barriers.iter().any(parts_them) {
@@ -340,7 +341,7 @@ impl Machine<'_> {
             }
             let items = race.touches.map(|touch| touch.item);
             // A loop around atomic_cmpxchg expects its plain read to be out of date, and tries again.
-            let is_retried = |lines: &RangeInclusive<u32>| {
+            let is_retried = |lines: &RangeInclusive<Line>| {
                 race.touches.iter().all(|touch| touch.verb != Verb::Writes && lines.contains(&touch.line))
             };
             if !self.code.retry_loops.iter().any(is_retried) {

@@ -5,6 +5,7 @@ use std::ops::{ControlFlow, Range as Slots};
 use ndrange_compiler::types::Space;
 use ndrange_findings::{Focus, Inspection, LaneRow, List, Moment, Region, Stop, Verb, Visit};
 use ndrange_launch::{Range, linear, per_axis, unlinear, volume};
+use ndrange_source::Line;
 use ndrange_trace::MODELLED_SUBGROUP_WIDTH as WIDTH;
 use ndrange_values::Bytes;
 use rustc_hash::FxHashMap;
@@ -53,7 +54,7 @@ pub struct Inspector<'a> {
     values: Vec<Value>,
     slots: Vec<Slots<usize>>,
     written: Vec<Value>,
-    last_line: u32,
+    last_line: Line,
     /// Whether the last moment waits for the rest of the group.
     waiting: bool,
 }
@@ -123,7 +124,7 @@ impl<'a> Inspector<'a> {
             values,
             slots,
             written: Vec::new(),
-            last_line: 0,
+            last_line: Line::PRELUDE,
             waiting: false,
         })
     }
@@ -228,7 +229,7 @@ impl<'a> Inspector<'a> {
         self.waiting = fits && stop != Stop::Line;
     }
 
-    fn variables(&self, site: usize, line: u32, stop: Stop) -> Vec<(String, String)> {
+    fn variables(&self, site: usize, line: Line, stop: Stop) -> Vec<(String, String)> {
         let is_shown = |&(variable, values): &(&Named, &[Value])| {
             let first = values.first().copied().filter(|value| value.unset == Unset::NONE);
             // On its own line, a variable still holds the last turn's value until its declaration has run again.

@@ -1,5 +1,7 @@
 //! How far a simulation may go, and why it may end early.
 
+use ndrange_source::{Headers, Line};
+
 /// For the private and local variables of one group.
 pub const MAX_GROUP_BYTES: u64 = 256 << 20;
 
@@ -16,12 +18,22 @@ impl Default for Budget {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Halt {
-    #[error("Stopped: the loops ran past their budget of steps. Does the one on line {line} ever end?")]
-    OutOfSteps { line: u32 },
-    #[error("One group's variables need more than NDRange Lab's limit of 256 MiB.")]
+    OutOfSteps { line: Line },
     OutOfMemory,
-    #[error("The run was cancelled.")]
     Cancelled,
+}
+
+impl Halt {
+    pub fn message(&self, headers: &Headers) -> String {
+        match *self {
+            Self::OutOfSteps { line } => format!(
+                "Stopped: the loops ran past their budget of steps. Does the one on line {} ever end?",
+                headers.name(line)
+            ),
+            Self::OutOfMemory => "One group's variables need more than NDRange Lab's limit of 256 MiB.".into(),
+            Self::Cancelled => "The run was cancelled.".into(),
+        }
+    }
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use ndrange_compiler::types::Space;
 use ndrange_findings::{CostModel, CostSite, Counter, Counters, SiteAccess, Verb};
+use ndrange_source::Line;
 use rustc_hash::FxHashMap;
 
 use crate::blocks::{Blocks, Noted};
@@ -33,7 +34,7 @@ pub struct Lockstep<'a> {
     /// For each block: how often a subgroup ran it, and the busy lanes in all those runs.
     runs: Vec<[u64; 2]>,
     /// By line, object and verb. A branch has object 0.
-    sites: FxHashMap<(u32, usize, u8), Site>,
+    sites: FxHashMap<(Line, usize, u8), Site>,
     /// The instructions of each item of the launch, if they are wanted.
     pub work: Vec<u32>,
     /// The accesses of each item of the present group.
@@ -121,7 +122,7 @@ impl<'a> Lockstep<'a> {
     }
 
     /// `place` counts from each busy lane's entry for the block. Gives the accesses that each lane made.
-    fn count_note(&mut self, busy: &[usize], place: usize, line: u32, noted: Noted) -> u64 {
+    fn count_note(&mut self, busy: &[usize], place: usize, line: Line, noted: Noted) -> u64 {
         let value = |this: &Self, lane: usize| this.paths[this.lanes[lane].1.start + place];
         let Noted::Access { verb, first_byte, bytes, parts } = noted else {
             self.gather(busy, |this, lane| Some((value(this, lane) != 0).into()));
@@ -150,7 +151,7 @@ impl<'a> Lockstep<'a> {
         }
     }
 
-    fn count_branch(&mut self, line: u32) {
+    fn count_branch(&mut self, line: Line) {
         let [failed, held] =
             [0, 1].map(|outcome| self.request.iter().filter(|&&lane| lane == Some(outcome)).count() as u32);
         let counters = self.site(line, None, (failed.min(held), failed + held));
@@ -158,7 +159,7 @@ impl<'a> Lockstep<'a> {
         counters[Counter::DivergentBranches] += u64::from(failed > 0 && held > 0);
     }
 
-    fn count_access(&mut self, line: u32, object: usize, verb: Verb, bytes: u32) {
+    fn count_access(&mut self, line: Line, object: usize, verb: Verb, bytes: u32) {
         use Counter::*;
         let Some(space @ (Space::Global | Space::Local)) = self.objects.get(object).map(|object| object.space) else {
             return;
@@ -197,7 +198,7 @@ impl<'a> Lockstep<'a> {
     }
 
     /// Keeps the present request as the site's example, if it is the dearest so far.
-    fn site(&mut self, line: u32, access: Option<(usize, Verb, u32)>, cost: (u32, u32)) -> &mut Counters {
+    fn site(&mut self, line: Line, access: Option<(usize, Verb, u32)>, cost: (u32, u32)) -> &mut Counters {
         let describe = |(object, verb, bytes): (usize, Verb, u32)| {
             let Object { name, space, sides, .. } = &self.objects[object];
             SiteAccess { buffer: name.to_string(), is_local: *space == Space::Local, verb, bytes, sides: sides.clone() }
@@ -217,8 +218,8 @@ impl<'a> Lockstep<'a> {
     }
 
     /// The counters of each line, and the sites, both in the order of the source.
-    pub fn counts(&self) -> (BTreeMap<u32, Counters>, Vec<CostSite>) {
-        let mut lines = BTreeMap::<u32, Counters>::new();
+    pub fn counts(&self) -> (BTreeMap<Line, Counters>, Vec<CostSite>) {
+        let mut lines = BTreeMap::<Line, Counters>::new();
         for (block, &[runs, lanes]) in self.blocks.all.iter().zip(&self.runs).filter(|(_, runs)| runs[0] > 0) {
             for work in &block.lines {
                 let counters = lines.entry(work.line).or_default();

@@ -7,6 +7,7 @@ use ndrange_compiler::ir::{
 };
 use ndrange_compiler::types::{Qualified, Scalar, Space, Type};
 use ndrange_findings::Verb;
+use ndrange_source::Line;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::blocks::Noted;
@@ -24,7 +25,7 @@ struct Lowering<'a> {
     link: Register,
     breaks: Vec<u32>,
     continues: Vec<u32>,
-    line: u32,
+    line: Line,
     origins: FxHashMap<Handle<Variable>, usize>,
     results: FxHashSet<Handle<Variable>>,
     purpose: Purpose,
@@ -502,7 +503,7 @@ impl Lowering<'_> {
         self.emit(Op::Call { label, link });
     }
 
-    fn note_barriers_since(&mut self, first_site: usize, loop_line: u32) {
+    fn note_barriers_since(&mut self, first_site: usize, loop_line: Line) {
         let Code { ops, lines, looping_barriers, .. } = &mut self.code;
         let last_line = lines[first_site..].iter().copied().max().unwrap_or(loop_line);
         let barriers = (first_site..ops.len()).filter(|&site| matches!(ops[site], Op::Barrier { .. }));
@@ -588,7 +589,7 @@ impl Lowering<'_> {
                 };
                 if body.iter().chain(continuing).any(retries) {
                     let last = body.iter().chain(continuing).map(|statement| statement.line).max().unwrap_or(line);
-                    self.code.retry_loops.push(line.saturating_sub(2)..=last);
+                    self.code.retry_loops.push(Line { number: line.number.saturating_sub(2), ..line }..=last);
                 }
                 self.note_barriers_since(first_site, line);
                 self.line = line;

@@ -2,6 +2,7 @@
 
 use ndrange_compiler::types::Space;
 use ndrange_findings::Verb;
+use ndrange_source::Line;
 
 use crate::bytecode::{Code, Home, Op, Value};
 use crate::describe::{Leaf, leaves};
@@ -18,7 +19,7 @@ pub struct Narrator<'a> {
     of_elements: Vec<Vec<Leaf>>,
     /// The variables' numbers at the last moment.
     told: Vec<Value>,
-    last_line: u32,
+    last_line: Line,
 }
 
 impl<'a> Narrator<'a> {
@@ -30,7 +31,7 @@ impl<'a> Narrator<'a> {
             told: vec![Value::default(); of_variables.iter().map(Vec::len).sum()],
             of_variables,
             of_elements: memory.objects().map(|object| leaves(&object.element)).collect(),
-            last_line: 0,
+            last_line: Line::PRELUDE,
         }
     }
 
@@ -52,7 +53,7 @@ impl<'a> Narrator<'a> {
 
     /// `next` is the instruction at which the item goes on.
     pub fn resume(&mut self, runner: &Runner, next: u32) {
-        self.last_line = if next == self.code.entry { 0 } else { self.code.lines[next as usize - 1] };
+        self.last_line = if next == self.code.entry { Line::PRELUDE } else { self.code.lines[next as usize - 1] };
         self.tell(Event::Runs(Item {
             index: runner.index,
             local_index: runner.ids.local_index,
@@ -86,7 +87,7 @@ impl<'a> Narrator<'a> {
         let code = self.code;
         match code.ops[site] {
             _ if !self.follows_item() => return,
-            Op::Line { new_turn: true } => return self.last_line = 0,
+            Op::Line { new_turn: true } => return self.last_line = Line::PRELUDE,
             Op::Line { .. } if code.lines[site] == self.last_line => return,
             _ => self.last_line = code.lines[site],
         }

@@ -7,6 +7,7 @@ use ndrange_compiler::ir::copy_flags;
 use ndrange_compiler::types::Space;
 use ndrange_findings::{Race, Touch, Unordered, Verb};
 use ndrange_launch::Range;
+use ndrange_source::Line;
 
 use crate::memory::{Access, Memory};
 use crate::runner::{Runner, WARP};
@@ -23,7 +24,8 @@ const VERBS: [Verb; 3] = [Verb::Writes, Verb::Updates, Verb::Reads];
 struct Visit {
     epoch: u32,
     item: u32,
-    line: u32,
+    /// The instruction that made it.
+    site: u32,
 }
 
 type Page = [Visit; PAGE];
@@ -139,7 +141,7 @@ impl Races {
     }
 
     #[inline]
-    pub fn note(&mut self, access: &Access, line: u32, item: u32) -> Option<Clash> {
+    pub fn note(&mut self, access: &Access, item: u32) -> Option<Clash> {
         let shadow = self.shadows[access.object].as_mut()?;
         while (access.offset | access.bytes).trailing_zeros() < shadow.shift && self.pages <= MAX_PAGES {
             self.pages += shadow.halve();
@@ -185,7 +187,7 @@ impl Races {
                 let visit =
                     &mut table[cell / PAGE].get_or_insert_with(|| Box::new([Visit::default(); PAGE]))[cell % PAGE];
                 if !is_open(visit) {
-                    *visit = Visit { epoch: self.epoch, item, line };
+                    *visit = Visit { epoch: self.epoch, item, site: access.site as u32 };
                 }
                 if visit.item == item {
                     break;
@@ -216,7 +218,7 @@ impl Clash {
     pub fn explained(
         self,
         access: &Access,
-        line: u32,
+        lines: &[Line],
         changed: bool,
         runner: &Runner,
         range: &Range,
@@ -224,12 +226,12 @@ impl Clash {
     ) -> Race {
         let object = memory.object(access);
         let position = range.position_of(self.visit.item & !COPY).unwrap_or_default();
-        let earlier = Touch { item: range.id_at(position), line: self.visit.line, verb: self.verb };
+        let earlier = Touch { item: range.id_at(position), line: lines[self.visit.site as usize], verb: self.verb };
         Race {
             buffer: object.name.clone(),
             index: object.is_array.then(|| access.offset / object.element_bytes),
             in_local_memory: access.space == Space::Local,
-            touches: [earlier, Touch { item: runner.global_id, line, verb: access.verb }],
+            touches: [earlier, Touch { item: runner.global_id, line: lines[access.site], verb: access.verb }],
             cause: self.cause,
             same_value: !changed && self.cause != Unordered::AsyncCopy && [self.verb, access.verb] == [Verb::Writes; 2],
         }

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use ndrange_findings::{Category, Focus};
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
 use ndrange_simulator::{Budget, Halt, Simulation, Simulator};
+use ndrange_source::Line;
 use ndrange_values::{Argument, Bytes};
 
 /// Runs 8 items in groups of 4, on a buffer of 8 bytes.
@@ -61,5 +62,5 @@ fn one_history_answers_for_every_item() {
 #[test]
 fn an_endless_loop_is_halted_at_its_line_and_leaves_no_history() {
     let Simulation { halt, history, .. } = simulate("for (;;);", false);
-    assert!(halt == Some(Halt::OutOfSteps { line: 3 }) && history.is_none());
+    assert!(halt == Some(Halt::OutOfSteps { line: Line::in_main(3) }) && history.is_none());
 }

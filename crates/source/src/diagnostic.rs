@@ -2,14 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+use crate::span::Span;
 
-/// A place in the source, counted from 1. Line 0 stands for the build options.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-pub struct Span {
-    pub line: u32,
-    pub column: u32,
-}
+pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Severity {

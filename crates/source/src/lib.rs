@@ -2,6 +2,8 @@
 
 mod diagnostic;
 mod headers;
+mod span;
 
-pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
-pub use headers::{Headers, MAX_HEADERS};
+pub use diagnostic::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity};
+pub use headers::{Headers, MAX_HEADERS, NamedLine};
+pub use span::{File, Line, Span};

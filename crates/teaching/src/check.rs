@@ -1,9 +1,10 @@
 //! Checks a course by running it: each reference passes, each starter fails, and each step's run gives the right choice.
 
 use ndrange_course::{Activity, Course, Exercise, LessonStep, Mistake, Place, Probe, Show};
-use ndrange_experiment::{Key, Status};
+use ndrange_experiment::{Key, Spec, Status};
 use ndrange_measure::Measurement;
-use ndrange_protocol::{Ask, Expectation, Reason, first_failure};
+use ndrange_protocol::{Ask, Expectation, Failure, Reason, first_failure, read_specs};
+use ndrange_source::File;
 use ndrange_text::quoted;
 
 use crate::step_run::{StepRun, run_step};
@@ -12,9 +13,9 @@ fn at(line: usize, message: impl Into<String>) -> Mistake {
     Mistake { file: String::new(), line, message: message.into() }
 }
 
-/// A listing's own line numbers would mislead in a message that stands at a line of the course.
-fn without_line(message: &str) -> &str {
-    message.strip_prefix("Line ").and_then(|rest| rest.split_once(": ")).map_or(message, |(_, rest)| rest)
+/// Its number within a listing of the course. `None` if it lies in a header.
+fn listing_line(failure: &Failure) -> Option<u32> {
+    failure.line.as_ref().filter(|line| line.header.is_none()).map(|line| line.number)
 }
 
 /// All its mistakes, in the order of their lines. The error says why the engine could not be asked.
@@ -61,15 +62,15 @@ async fn check_reference(prefix: &str, exercise: &Exercise, engine: &impl Ask) -
     let grades = engine.grade(&exercise.rubric, &exercise.rubric.reference).await?;
     Ok(first_failure(&grades).map(|(place, failure)| {
         let launch = exercise.launch_lines()[place];
-        let cause = without_line(&failure.message);
-        let broken_budget =
-            exercise.rubric.budgets.iter().zip(lines.all("budget")).find(|(budget, _)| cause.contains(&budget.words));
+        let cause = &failure.cause;
+        let broken_budget = failure.budget.and_then(|place| lines.all("budget").get(place).copied());
+        let arguments = read_specs::<Vec<Option<Spec>>>(Key::Args, exercise.rubric.launches[place].get(Key::Args));
         let line = match failure.reason {
-            _ if failure.line.is_some() => lines.within(&format!("{prefix}reference"), failure.line),
-            Reason::OverBudget => broken_budget.map_or(lines.of("budget"), |(_, line)| line),
+            _ if failure.line.is_some() => lines.within(&format!("{prefix}reference"), listing_line(failure)),
+            Reason::OverBudget => broken_budget.unwrap_or(lines.of("budget")),
             Reason::NoLocalMemory => lines.of("needs"),
             Reason::MissingCall => lines.of("calls"),
-            _ if cause.starts_with("Cannot read args") => lines.of(&format!("{prefix}args")),
+            _ if arguments.is_err() => lines.of(&format!("{prefix}args")),
             _ => launch,
         };
         at(line, format!("The {prefix}reference fails on the launch in line {launch}. {cause}"))
@@ -108,16 +109,16 @@ async fn check_starter(prefix: &str, exercise: &Exercise, engine: &impl Ask) -> 
         (None, _) => Some(passing_starter(prefix, exercise)),
         (Some((_, failure)), Some(line)) if failure.reason != exercise.starter_fails => {
             let reason = failure.reason.name();
-            let cause = without_line(&failure.message);
+            let cause = &failure.cause;
             Some(at(line, format!("The {field} fails for another reason, which is {reason}. {cause}")))
         }
         (Some((_, failure)), None) if failure.is_of_the_source() => {
             let reason = failure.reason.name();
-            let cause = without_line(&failure.message);
+            let cause = &failure.cause;
             let message = format!(
                 "The {field} does not run as the reference does. {cause} If that is meant, add “starter fails: {reason}”."
             );
-            Some(at(lines.within(&field, failure.line), message))
+            Some(at(lines.within(&field, listing_line(failure)), message))
         }
         _ => None,
     })
@@ -160,12 +161,14 @@ async fn check_step(course: &Course, place: Place, stored_runs: &[Measurement], 
 fn check_run(step: &LessonStep, StepRun { verdict, report, .. }: &StepRun) -> Option<Mistake> {
     let is_asked_about = step.probe == Probe::Verdict && verdict.status == Status::Invalid;
     if let Some(problem) = verdict.problems.first().filter(|problem| !is_asked_about || problem.line.is_some()) {
-        let line =
-            if problem.line.is_some() { step.lines.within("source", problem.line) } else { step.lines.of("setup") };
+        let line = match problem.line {
+            Some(line) => step.lines.within("source", line.number_in(File::Main)),
+            None => step.lines.of("setup"),
+        };
         return Some(at(line, format!("This step does not run. {}", problem.message)));
     }
     let report = report.as_ref().filter(|_| step.probe != Probe::FirstFinding)?;
-    let line = step.lines.within("source", Some(report.run.findings.first()?.line));
+    let line = step.lines.within("source", report.run.findings.first()?.line.number_in(File::Main));
     Some(at(line, format!("The kernel has a bug that the step does not ask about. {}", report.explain(0))))
 }
 

@@ -80,11 +80,11 @@ impl Mark {
 
     pub fn reason(&self) -> String {
         match first_failure(&self.grades) {
-            Some((_, Failure { reason: Reason::Refused, line: Some(line), message, .. })) => {
-                format!("Line {line}: {message}")
+            Some((_, Failure { reason: Reason::Refused, line: Some(line), cause, .. })) => {
+                format!("Line {line}: {cause}")
             }
-            Some((_, failure)) if failure.is_of_the_source() => failure.message.clone(),
-            Some((place, failure)) => format!("With {}: {}", self.grades[place].title, failure.message),
+            Some((_, failure)) if failure.is_of_the_source() => failure.message(),
+            Some((place, failure)) => format!("With {}: {}", self.grades[place].title, failure.message()),
             None if self.is_solved() => "Every launch is right, and the checks find nothing.".into(),
             None => "No answer was handed in.".into(),
         }

@@ -8,6 +8,7 @@ use ndrange_compiler::Span;
 use ndrange_compiler::builders::{constant, node, offset};
 use ndrange_compiler::ir::{Action, Block, Expression, Function, Handle, Node, Place, Statement, Variable};
 use ndrange_compiler::types::{Scalar, Space, Type};
+use ndrange_source::Line;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::module::Lowering;
@@ -44,7 +45,7 @@ pub struct Body<'a, 'b> {
     /// The variables that are set only once.
     pub unchanging: FxHashSet<Handle<Variable>>,
     pub named: Vec<Handle<Variable>>,
-    pub last_line: u32,
+    pub last_line: Line,
 }
 
 impl<'a, 'b> Body<'a, 'b> {
@@ -90,7 +91,7 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     pub fn temporary(&mut self, ty: Type) -> Handle<Variable> {
-        let temporary = self.shared.variable("", ty, Space::Private, [0; 2]);
+        let temporary = self.shared.variable("", ty, Space::Private, [Line::PRELUDE; 2]);
         self.unchanging.insert(temporary);
         temporary
     }

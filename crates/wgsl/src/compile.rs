@@ -7,12 +7,13 @@ use naga::{Module, ShaderStage};
 use ndrange_compiler::interface::{Interface, Resource};
 use ndrange_compiler::ir::Program;
 use ndrange_compiler::{Diagnostic, MAX_SOURCE_BYTES, as_plain, validate};
+use ndrange_source::Span;
 use ndrange_text::quoted;
 
 use crate::functions::lower;
 use crate::holes::{Definitions, asking_for, filled};
 use crate::limits::{check_limits, past_limit, too_long};
-use crate::lines::{Lines, START, comment_length};
+use crate::lines::{Lines, comment_length};
 use crate::messages::{causes, parse_error, validation_error};
 
 /// `options` are definitions such as `-D size=64`, for holes and overrides. There is at least one error.
@@ -50,7 +51,7 @@ fn lowered(
         .validate(module)
         .map_err(|error| validation_error(&error, module, lines))?;
     let (settled, info) = process_overrides(module, &info, None, &overrides.iter().cloned().collect())
-        .map_err(|error| START.error(format!("The overrides cannot have these values. {}", causes(&error))))?;
+        .map_err(|error| Span::START.error(format!("The overrides cannot have these values. {}", causes(&error))))?;
     lower(module, &settled, &info, lines)
 }
 
@@ -80,7 +81,7 @@ fn override_values(
     for (handle, declared) in module.overrides.iter() {
         let Some(name) = &declared.name else { continue };
         let key = declared.id.map_or(name.clone(), |id| id.to_string());
-        let span = lines.start_of(module.overrides.get_span(handle)).unwrap_or(START);
+        let span = lines.start_of(module.overrides.get_span(handle)).unwrap_or(Span::START);
         let is_whole = module.types[declared.ty].inner.scalar_kind() != Some(naga::ScalarKind::Float);
         match definitions.get(name).or(definitions.get(&key)) {
             None if declared.init.is_none() => errors.push(asking_for(name, span, "an override")),

@@ -4,6 +4,7 @@ use naga::{Arena, Literal};
 use ndrange_compiler::builders::{constant, converted, node};
 use ndrange_compiler::ir::{Action, Expression, Node, Place, Statement};
 use ndrange_compiler::types::{Scalar, Space, Type};
+use ndrange_source::Line;
 
 use crate::body::{Body, NagaExpression, moved};
 use crate::term::zero;
@@ -25,7 +26,7 @@ impl Body<'_, '_> {
             return Ok(numbers.pop().map(|(_, number)| number));
         }
         let name = declared.and_then(|declared| self.shared.module.constants[declared].name.as_deref());
-        let table = self.shared.variable(name.unwrap_or("a constant"), ty, Space::Constant, [0; 2]);
+        let table = self.shared.variable(name.unwrap_or("a constant"), ty, Space::Constant, [Line::PRELUDE; 2]);
         let start = self.address(Place::Variable(table));
         let line = self.span().line;
         let store =

@@ -9,6 +9,7 @@ use ndrange_compiler::interface::{Resource, ResourceKind};
 use ndrange_compiler::ir::{Action, Expression, Function, Handle, Node, Place, Program, Variable, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
 use ndrange_compiler::{Diagnostic, Severity};
+use ndrange_source::Line;
 use ndrange_text::quoted;
 
 use crate::body::{Body, Value};
@@ -62,7 +63,7 @@ impl Lowering<'_> {
         for (handle, global) in bound {
             types.span = self.lines.start_of(written.global_variables.get_span(handle)).unwrap_or_default();
             let (described, ty) = resource(written, global, &mut types)?;
-            let lines = if ty.number().is_some() { [1, u32::MAX] } else { [0; 2] };
+            let lines = if ty.number().is_some() { [Line::in_main(1), Line::LAST] } else { [Line::PRELUDE; 2] };
             let parameter = self.variable(global.name.as_deref().unwrap_or_default(), ty, Space::Private, lines);
             let settled = self.module.global_variables.iter().find(|(_, other)| other.name == global.name);
             self.globals.extend(settled.map(|(handle, _)| (handle, parameter)));
@@ -73,8 +74,12 @@ impl Lowering<'_> {
         for (handle, global) in self.module.global_variables.iter().filter(|(_, global)| global.binding.is_none()) {
             self.types.span = self.lines.start_of(self.module.global_variables.get_span(handle)).unwrap_or_default();
             let ty = self.types.named(global.ty)?;
-            let variable =
-                self.variable(global.name.as_deref().unwrap_or_default(), ty, space_of(global.space), [1, u32::MAX]);
+            let variable = self.variable(
+                global.name.as_deref().unwrap_or_default(),
+                ty,
+                space_of(global.space),
+                [Line::in_main(1), Line::LAST],
+            );
             // Several functions share it, which only memory allows.
             self.program.variables[variable].address_taken = true;
             self.globals.insert(handle, variable);
@@ -97,7 +102,7 @@ impl Lowering<'_> {
             let name = name.clone();
             let ty = of.ty.target().map_or(of.ty.clone(), |target| pointer_into(target.space));
             let parameter = body.parameter(&name, ty);
-            body.shared.program.variables[parameter].lines = [0; 2];
+            body.shared.program.variables[parameter].lines = [Line::PRELUDE; 2];
             body.resources.insert(global, parameter);
         }
         if let Some(result) = &function.result {

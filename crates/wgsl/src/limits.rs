@@ -18,7 +18,7 @@ pub fn past_limit(span: Span, message: impl Into<String>) -> Diagnostic {
 }
 
 pub fn too_long() -> Diagnostic {
-    past_limit(Span { line: 1, column: 1 }, "The source is longer than NDRange Lab's limit of 1 MiB.")
+    past_limit(Span::START, "The source is longer than NDRange Lab's limit of 1 MiB.")
 }
 
 /// What stands before the present place, within one pair of brackets.

@@ -1,8 +1,7 @@
 //! A shader's text: its lines, where naga's offsets lie on them, and its comments.
 
 use ndrange_compiler::Span;
-
-pub const START: Span = Span { line: 1, column: 1 };
+use ndrange_source::Line;
 
 pub struct Lines<'a> {
     pub text: &'a str,
@@ -16,7 +15,7 @@ impl<'a> Lines<'a> {
 
     pub fn at(&self, offset: usize) -> Span {
         let line = self.starts.partition_point(|&start| start <= offset);
-        Span { line: line as u32, column: (offset - self.starts[line - 1]) as u32 + 1 }
+        Span { line: Line::in_main(line as u32), column: (offset - self.starts[line - 1]) as u32 + 1 }
     }
 
     /// `None` for what naga made up itself.

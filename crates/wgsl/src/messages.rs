@@ -8,9 +8,10 @@ use naga::proc::TypeResolution;
 use naga::valid::{ExpressionError, FunctionError, ValidationError};
 use naga::{Module, WithSpan};
 use ndrange_compiler::Diagnostic;
+use ndrange_source::Span;
 use ndrange_text::capitalised;
 
-use crate::lines::{Lines, START};
+use crate::lines::Lines;
 
 /// Words of naga's that students often meet, and what they need to hear then.
 const ADVICE: [(&str, &str); 6] = [
@@ -47,7 +48,7 @@ fn sentence(phrase: &str) -> String {
 }
 
 pub fn parse_error(error: &ParseError, lines: &Lines) -> Diagnostic {
-    let span = error.labels().find_map(|(span, _)| lines.start_of(span)).unwrap_or(START);
+    let span = error.labels().find_map(|(span, _)| lines.start_of(span)).unwrap_or(Span::START);
     let notes = error.notes().take(1).filter(|note| !note.ends_with(':') && !note.ends_with("following types"));
     span.error(with_advice(Vec::from_iter([error.message()].into_iter().chain(notes).map(sentence)).join(" ")))
 }
@@ -98,7 +99,7 @@ pub fn validation_error(error: &WithSpan<ValidationError>, module: &Module, line
     let innermost = error.spans().filter_map(|(span, _)| lines.start_of(*span)).last();
     let of_entry = || match error.as_inner() {
         ValidationError::EntryPoint { name, .. } => lines.of_function(name),
-        _ => START,
+        _ => Span::START,
     };
     innermost
         .unwrap_or_else(of_entry)

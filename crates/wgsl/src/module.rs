@@ -3,6 +3,7 @@
 use naga::GlobalVariable;
 use ndrange_compiler::ir::{Function, Handle, Program, Variable};
 use ndrange_compiler::types::{Qualified, Space, Type};
+use ndrange_source::Line;
 use rustc_hash::FxHashMap;
 
 use crate::lines::Lines;
@@ -24,7 +25,7 @@ pub struct Lowering<'a> {
 
 impl Lowering<'_> {
     /// `lines` are those on which the stepper shows it.
-    pub fn variable(&mut self, name: &str, ty: Type, space: Space, lines: [u32; 2]) -> Handle<Variable> {
+    pub fn variable(&mut self, name: &str, ty: Type, space: Space, lines: [Line; 2]) -> Handle<Variable> {
         let of = Qualified { ty, space, is_const: false };
         self.program.variables.add(Variable { name: name.into(), of, address_taken: false, lines })
     }

@@ -6,6 +6,7 @@ use ndrange_compiler::builders::{constant, node};
 use ndrange_compiler::builtins::GROUP_VALUE;
 use ndrange_compiler::ir::{Action, Atomic, Block, Expression, Handle, Label, Node, Place, Variable};
 use ndrange_compiler::types::{Scalar, Space, Type};
+use ndrange_source::Line;
 
 use crate::body::{Body, NagaExpression, Value};
 use crate::term::{Term, zero};
@@ -220,7 +221,7 @@ impl Body<'_, '_> {
         self.emit(barrier(Barrier::WORK_GROUP));
         if let Type::Number(_, 1) = ty {
             // A variable with a name stays a statement of its own in the shader, as a barrier must.
-            let agreed = self.shared.variable("uniform_value", ty.clone(), Space::Private, [0; 2]);
+            let agreed = self.shared.variable("uniform_value", ty.clone(), Space::Private, [Line::PRELUDE; 2]);
             self.store(Place::Variable(agreed), node(ty, Node::Builtin(&GROUP_VALUE, vec![value])));
             value = self.read(agreed);
         }

@@ -10,6 +10,7 @@ use ndrange_compiler::ir::Program;
 use ndrange_engine::{Engine, Environment};
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
 use ndrange_protocol::{Call, Reply, pack, unpack};
+use ndrange_source::Line;
 use ndrange_values::Bytes;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
@@ -57,7 +58,7 @@ impl Environment for Page {
         ControlFlow::Continue(())
     }
 
-    fn slow_loop(&self, line: u32) {
+    fn slow_loop(&self, line: Line) {
         send(&Reply::SlowLoop(line));
     }
 

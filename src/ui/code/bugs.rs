@@ -43,7 +43,7 @@ fn Findings(output: Shared<Outcome>) -> impl IntoView {
         <p>{nothing.map(|text| report.language.terms().say(text))}</p>
         {(0..report.run.findings.len()).map(|place| view! { <Finding output=output.clone() place /> }).collect_view()}
         <p class="strong">{report.run.has_more_findings.then_some("There are more findings than these. Mend some, and the others will show.")}</p>
-        {notes.map(|note| view! { <p class="faint">{report.headers.say(&format!("Line {}: {}", note.line.unwrap_or(1), note.message))}</p> }).collect_view()}
+        {notes.map(|note| view! { <p class="faint">{report.headers.at_line(note.line, &note.message)}</p> }).collect_view()}
     }
 }
 
@@ -82,12 +82,12 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
         }
         inspector.finding.set(place);
         inspector.element.set(None);
-        inspector.line.set(line);
+        inspector.line.set(Some(line));
         lab.select_id(first);
     };
     view! {
         <p class="finding" class:marked=move || inspector.finding.get() == place && inspector.element.read().is_none()>
-            <b class="wrong">{output.report.headers.say(&format!("{}, line {line}{launch}. ", title_of(finding)))}</b>
+            <b class="wrong">{format!("{}, line {}{launch}. ", title_of(finding), output.report.headers.name(line))}</b>
             {output.report.explain(place)} " "
             <Button class="link" on_press>{named}</Button>
         </p>

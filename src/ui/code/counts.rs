@@ -68,16 +68,14 @@ fn ChosenVerdict() -> impl IntoView {
     let chosen = Memo::new(move |_| costs.chosen(&all.read()));
     let options = move || {
         Vec::from_iter(
-            all.read()
-                .iter()
-                .map(|verdict| lab.with_file_names(&format!("Line {}, {}", verdict.site.line, verdict.label))),
+            all.read().iter().map(|verdict| format!("Line {}, {}", lab.line_name(verdict.site.line), verdict.label)),
         )
     };
     let drawn = move || {
         let verdict = all.read().get(chosen.get()?)?.clone();
         let model = costs.own.latest()?.model;
         Some(view! {
-            <p class="strong">{lab.with_file_names(&format!("On line {}, {}", verdict.site.line, verdict.finding))}</p>
+            <p class="strong">{format!("On line {}, {}", lab.line_name(verdict.site.line), verdict.finding)}</p>
             <RequestFigure site=verdict.site rating=verdict.rating model />
             <p><Prose text=&verdict.remedy /></p>
         })
@@ -152,7 +150,7 @@ fn spaced(name: &str) -> String {
 #[component]
 fn ByLine(profile: Shared<Profile>) -> impl IntoView {
     let lines =
-        profile.lines.iter().map(|(line, counters)| (store().lab.with_file_names(&format!("Line {line}")), counters));
+        profile.lines.iter().map(|(line, counters)| (format!("Line {}", store().lab.line_name(*line)), counters));
     let row = |(name, counters): (String, &ndrange_findings::Counters)| {
         let counts = counters
             .named()

@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use ndrange_cost::CostVerdict;
 use ndrange_experiment::View;
-use ndrange_source::Headers;
+use ndrange_source::{File, Line};
 
-use super::codemirror::{Chip, CodeMirror, Remark};
+use super::codemirror::{Chip, CodeMirror};
 use super::remarks::remarks_of;
 use crate::ui::explore::Vocabulary;
 use crate::ui::state::{Store, store};
@@ -19,13 +19,16 @@ pub fn Editor(
 ) -> impl IntoView {
     let store = store();
     let Store { lab, inspector, content, costs, open_header, .. } = *store;
-    // The open header, with the number that stands for its line 0.
-    let header = Memo::new(move |_| open_header.get().and_then(|name| Some((lab.headers.read().find(&name)?.0, name))));
-    let base = move || header.get().map_or(0, |(base, _)| base);
-    let in_view = move |line: u32| (Headers::base_of(line) == base()).then(|| line - base());
+    let header = Memo::new(move |_| {
+        let name = open_header.get()?;
+        let (file, _) = lab.headers.read().find(&name)?;
+        Some((file, name))
+    });
+    let open_file = move || header.get().map_or(File::Main, |(file, _)| file);
+    let in_view = move |line: Line| line.number_in(open_file());
     Effect::new(move || {
-        if let Some(line) = Some(inspector.line.get()).filter(|&line| line > 0) {
-            open_header.set(lab.headers.read_untracked().locate(line).0.map(String::from));
+        if let Some(line) = inspector.line.get().and_then(Line::visible) {
+            open_header.set(lab.line_name(line).header);
         }
     });
     let on_edit = move |(source, replaces_all): (String, bool)| {
@@ -38,8 +41,8 @@ pub fn Editor(
         lab.type_source(source, replaces_all);
     };
     let builtin = RwSignal::new(None);
-    let on_cursor = move |(line, name): (u32, String)| {
-        inspector.line.set(untrack(base) + line);
+    let on_cursor = move |(number, name): (u32, String)| {
+        inspector.line.set(Some(Line { file: untrack(open_file), number }));
         builtin.set(
             content
                 .builtins
@@ -70,16 +73,13 @@ pub fn Editor(
         };
         Vec::from_iter(verdicts.into_iter().enumerate().map(chip))
     });
-    let remarks = move || {
-        let all = outcome().map(|outcome| remarks_of(&outcome)).unwrap_or_default();
-        Vec::from_iter(all.into_iter().filter_map(|remark| Some(Remark { line: in_view(remark.line)?, ..remark })))
-    };
+    let remarks = move || outcome().map(|outcome| remarks_of(&outcome, open_file())).unwrap_or_default();
     view! {
         <For each=move || [header.get().map(|(_, name)| name)] key=Clone::clone let:name>
             <CodeMirror
                 label={let name = name.clone(); move || name.clone().unwrap_or_else(|| format!("{} source", lab.language().name()))}
                 text=move || name.as_ref().map_or_else(|| lab.source(), |name| lab.headers.read().0.get(name).cloned().unwrap_or_default())
-                lit_lines=move || Vec::from_iter(chips.read().iter().find(|chip| chip.is_chosen).map(|chip| chip.line).or(in_view(inspector.line.get())))
+                lit_lines=move || Vec::from_iter(chips.read().iter().find(|chip| chip.is_chosen).map(|chip| chip.line).or(inspector.line.get().and_then(in_view)))
                 chips
                 on_chip=move |place: usize| costs.press(place)
                 remarks

@@ -23,14 +23,14 @@ pub fn leading_warnings(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 #[component]
 pub fn LeadingNotes() -> impl IntoView {
     let lab = store().lab;
-    let note = |Note { message, fix, .. }: Note| view! { <p class="banner">{lab.with_file_names(&message)} " " <Suggestions class="link" offers=Vec::from_iter(fix) /></p> };
+    let note = |Note { message, fix, .. }: Note| view! { <p class="banner">{message} " " <Suggestions class="link" offers=Vec::from_iter(fix) /></p> };
     let notes = move || {
         let output = lab.output.get().filter(|_| !lab.looks_stale())?;
         Some(output.report.notes.iter().filter(|note| note.comes_first()).cloned().map(note).collect_view())
     };
     let warnings = move || {
         let output = lab.output.get().filter(|_| !lab.looks_stale())?;
-        let banner = |warning: &Diagnostic| view! { <p class="banner">{lab.with_file_names(&format!("Line {}: {}", warning.span.line, warning.message))}</p> };
+        let banner = |warning: &Diagnostic| view! { <p class="banner">{output.report.headers.at_line(Some(warning.span.line), &warning.message)}</p> };
         Some(leading_warnings(&output.report).map(banner).collect_view())
     };
     view! { <div class="notes" role="status" aria-label="Notes">{notes} {warnings}</div> }
@@ -44,7 +44,7 @@ pub fn SlowLoop() -> impl IntoView {
         let line = lab.slow_loop.get().filter(|_| lab.progress.get().is_some())?;
         Some(view! {
             <p class="banner">
-                {lab.with_file_names(&format!("The loop on line {line} is very long, and may be endless. "))}
+                {format!("The loop on line {} is very long, and may be endless. ", lab.line_name(line))}
                 <Button class="link" on_press=move || lab.cancels.update(|count| *count += 1)>"Stop"</Button> " "
                 <Button class="link" on_press=move || lab.slow_loop.set(None)>"Keep going"</Button>
             </p>
@@ -60,8 +60,12 @@ pub fn FindingsSoFar() -> impl IntoView {
     let findings = move || {
         let outcome = lab.outcome.get().filter(|outcome| lab.is_current.get() && !outcome.report.has_run())?;
         let line = |(place, finding): (usize, &Finding)| {
-            let text = format!("Before it stopped, on line {}: {}", finding.line, outcome.report.explain(place));
-            view! { <p class="alarm">{lab.with_file_names(&text)}</p> }
+            let text = format!(
+                "Before it stopped, on line {}: {}",
+                lab.line_name(finding.line),
+                outcome.report.explain(place)
+            );
+            view! { <p class="alarm">{text}</p> }
         };
         Some(outcome.report.run.findings.iter().enumerate().take(3).map(line).collect_view())
     };

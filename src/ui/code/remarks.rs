@@ -1,11 +1,10 @@
 //! What is marked in the editor: the compiler's errors and notes, and the findings.
 
-use ndrange_experiment::Problem;
 use ndrange_findings::{Category, Finding};
-use ndrange_source::Severity;
+use ndrange_source::{File, Line, Severity};
 
 use super::codemirror::Remark;
-use crate::ui::state::{Outcome, store};
+use crate::ui::state::Outcome;
 
 pub fn title_of(finding: &Finding) -> &'static str {
     match finding.fault.category() {
@@ -20,35 +19,33 @@ pub fn title_of(finding: &Finding) -> &'static str {
     }
 }
 
-pub fn located(Problem { line, message, .. }: &Problem) -> String {
-    store().lab.with_file_names(&line.map_or_else(|| message.clone(), |line| format!("Line {line}: {message}")))
-}
-
-pub fn remarks_of(outcome: &Outcome) -> Vec<Remark> {
+/// Those that lie in `file`.
+pub fn remarks_of(outcome: &Outcome, file: File) -> Vec<Remark> {
     let report = &outcome.report;
     let mut remarks = Vec::<Remark>::new();
-    let mut add = |severity, label, line: u32, column, message: &str| {
+    let mut add = |severity, label, line: Option<Line>, column, message: &str| {
+        let Some(line) = line.and_then(|line| line.number_in(file)) else { return };
         // The compiler's errors come first, with their columns, and the verdict repeats them.
-        if line > 0 && remarks.iter().all(|known| known.message != report.headers.say(message) || known.line != line) {
-            remarks.push(Remark { severity, line, column, label, message: report.headers.say(message) });
+        if !remarks.iter().any(|known| known.line == line && known.message == message) {
+            remarks.push(Remark { severity, line, column, label, message: message.into() });
         }
     };
     for diagnostic in &report.diagnostics {
         let (severity, label) =
             if diagnostic.severity == Severity::Note { ("info", "Warning") } else { ("error", "Error") };
-        add(severity, label, diagnostic.span.line, diagnostic.span.column, &diagnostic.message);
+        add(severity, label, Some(diagnostic.span.line), diagnostic.span.column, &diagnostic.message);
     }
     for problem in &report.verdict.problems {
-        add("error", "Error", problem.line.unwrap_or(0), 1, &problem.message);
+        add("error", "Error", problem.line, 1, &problem.message);
     }
     for (place, finding) in report.run.findings.iter().enumerate() {
-        add("warning", title_of(finding), finding.line, 1, &report.explain(place));
+        add("warning", title_of(finding), Some(finding.line), 1, &report.explain(place));
     }
     for note in &report.notes {
-        add("info", "", note.line.unwrap_or(0), 1, &note.message);
+        add("info", "", note.line, 1, &note.message);
     }
     if let Some(problem) = &report.not_on_gpu {
-        add("info", "", problem.line.unwrap_or(0), 1, &problem.message);
+        add("info", "", problem.line, 1, &problem.message);
     }
     remarks
 }

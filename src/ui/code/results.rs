@@ -8,7 +8,7 @@ use super::bugs::{Bugs, bug_count};
 use super::counts::Counts;
 use super::notes::{FindingsSoFar, LeadingNotes, SlowLoop};
 use super::output::Output;
-use super::remarks::{located, title_of};
+use super::remarks::title_of;
 use super::stepper::Stepper;
 use super::timings::Timings;
 use super::wgsl::Wgsl;
@@ -72,7 +72,7 @@ pub fn Results(
         let first = findings.first()?;
         let noun = if findings.len() == 1 { "bug" } else { "bugs" };
         let more = if findings.len() > 1 { ", and more" } else { "" };
-        let text = lab.with_file_names(&format!("{}, on line {}{more}. ", title_of(first), first.line));
+        let text = format!("{}, on line {}{more}. ", title_of(first), lab.line_name(first.line));
         Some(view! {
             <b>{format!("The checks found {count} {noun}. ")}</b> {text}
             <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button>
@@ -112,7 +112,7 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
     let lab = store().lab;
     let report = &output.report;
     let place = match &report.not_on_gpu {
-        Some(reason) => format!(" It ran on the simulator. {} ", located(reason)),
+        Some(reason) => format!(" It ran on the simulator. {} ", lab.located(reason)),
         None if untrack(|| lab.connection.adapter()).is_some_and(|adapter| adapter.software) => {
             " It ran on the software adapter. ".into()
         }

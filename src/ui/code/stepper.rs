@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use ndrange_figures::explain::Phrase;
 use ndrange_figures::output::Diagram;
 use ndrange_findings::{Flow, Inspection, List, Moment, Spot, Stop};
+use ndrange_source::Line;
 use ndrange_text::{Terms, capitalised, joined};
 use ndrange_trace::Truth;
 
@@ -42,18 +43,19 @@ impl Position {
         self.found.inspection.flows.iter().filter(move |flow| flow.write.barriers == barriers)
     }
 
-    fn line(&self) -> u32 {
+    fn line(&self) -> Option<Line> {
         let write = self.flows().find(|flow| flow.item == self.found.focus.item).or_else(|| self.flows().next());
         match write.filter(|_| !self.by_line) {
-            Some(flow) => flow.line,
-            None if self.now().stop == Stop::End => 0,
-            None => self.now().line,
+            Some(flow) => Some(flow.line),
+            None if self.now().stop == Stop::End => None,
+            None => Some(self.now().line),
         }
     }
 
     fn sentence(&self) -> String {
         let Found { output, focus, inspection } = &*self.found;
         let &Moment { line, stop, .. } = self.now();
+        let line = output.report.headers.name(line);
         let Terms { item: noun, group, .. } = output.report.language.terms();
         let item = format!("{} «global:{}»", capitalised(noun), output.id_text(focus.item));
         let wait = format!("waits for its {group} at barrier {}, on line {line}", self.barriers_passed() + 1);
@@ -138,7 +140,7 @@ pub fn Stepper() -> impl IntoView {
             </div>
             <div class="step-line">
                 <p class="narration" role="status" aria-label="This step">
-                    {move || position.get().map(|own| view! { <Words phrase=Phrase::new(lab.with_file_names(&own.sentence())) /> })}
+                    {move || position.get().map(|own| view! { <Words phrase=Phrase::new(own.sentence()) /> })}
                 </p>
                 <ItemField />
             </div>

@@ -8,7 +8,6 @@ use ndrange_protocol::Agreement;
 use ndrange_text::{duration, joined, shape, significant};
 use ndrange_trace::Truth;
 
-use super::remarks::located;
 use super::sweep::SweepChart;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, Listing, Mark};
@@ -35,7 +34,7 @@ pub fn Timings(
     };
     let shown = move || {
         match result.get() {
-        Some((_, Err(problem))) => view! { <p class="wrong">"Nothing was timed. " {located(&problem)}</p> }.into_any(),
+        Some((_, Err(problem))) => view! { <p class="wrong">"Nothing was timed. " {lab.located(&problem)}</p> }.into_any(),
         Some((goal, Ok(timing))) => view! { <Times goal timing /> }.into_any(),
         None => view! { <p class="faint">{invitation(has_gpu(), stopwatch.running.get().is_some(), stopwatch.is_outdated())}</p> }.into_any(),
     }

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_findings::{List, Verb, Visit};
+use ndrange_source::Line;
 use ndrange_text::{grouped, point};
 use ndrange_trace::Truth;
 
@@ -43,7 +44,7 @@ pub fn Touches(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView 
 /// Sorts visits into kinds, in the order of their first appearance, and names each visit once within its kind.
 fn kinds(
     visits: &[Visit],
-    kind_of: fn(&Visit) -> (Verb, u32),
+    kind_of: fn(&Visit) -> (Verb, Line),
     name_of: &dyn Fn(&Visit) -> String,
 ) -> Vec<Vec<(String, Visit)>> {
     let mut kinds = Vec::<Vec<(String, Visit)>>::new();
@@ -80,11 +81,12 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
     };
     let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
         let Visit { verb, line, .. } = named[0].1;
+        let line = lab.line_name(line);
         let start = if place > 0 { ";" } else { " is" };
         let done = ["read", "written", "updated atomically"][verb as usize];
         let words =
             format!("{start} {done} on line {line} by {} ", terms.say(if named.len() > 1 { "items" } else { "item" }));
-        view! { <Clause words=lab.with_file_names(&words) named on_choose /> }
+        view! { <Clause words named on_choose /> }
     };
     let value = output.buffer(name).map(|buffer| buffer.after.element_text(*index)).filter(|text| !text.is_empty());
     Some(view! {
@@ -99,12 +101,12 @@ fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<>
     let inspector = store().inspector;
     let terms = output.report.language.terms();
     let names = Vec::from_iter(inspection.regions.iter().map(|region| region.name.clone()));
-    let kinds = kinds(&inspection.by_item, |visit| (visit.verb, 0), &|visit| {
+    let kinds = kinds(&inspection.by_item, |visit| (visit.verb, Line::PRELUDE), &|visit| {
         format!("{}[{}]", names[visit.region], visit.index)
     });
     let on_choose = Callback::new(move |visit: Visit| {
         inspector.element.set(Some((names[visit.region].clone(), visit.index)));
-        inspector.line.set(visit.line);
+        inspector.line.set(Some(visit.line));
     });
     let end = match inspection.cut.contains(&List::ByItem) {
         _ if kinds.is_empty() => " reads and writes nothing within a buffer or local memory. ",

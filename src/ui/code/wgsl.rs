@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 
 use super::codemirror::CodeMirror;
-use super::remarks::located;
 use crate::ui::state::{Store, store};
 
 #[component]
@@ -15,17 +14,17 @@ pub fn Wgsl() -> impl IntoView {
     };
     let lit_lines = move || {
         Vec::from_iter(
-            (1..)
-                .zip(origins())
-                .filter(|&(_, origin)| origin > 0 && origin == inspector.line.get())
-                .map(|(line, _)| line),
+            (1..).zip(origins()).filter(|&(_, origin)| Some(origin) == inspector.line.get()).map(|(line, _)| line),
         )
     };
     let on_cursor = move |(line, _): (u32, String)| {
-        inspector.line.set(untrack(origins).get(line as usize - 1).copied().unwrap_or(0))
+        inspector.line.set(untrack(origins).get(line as usize - 1).and_then(|origin| origin.visible()))
     };
     let missing = move || {
-        let obstacle = lab.outcome.get().and_then(|outcome| outcome.report.not_on_gpu.as_ref().map(located));
+        let obstacle = lab
+            .outcome
+            .get()
+            .and_then(|outcome| outcome.report.not_on_gpu.as_ref().map(|problem| lab.located(problem)));
         view! { <p>"There is no WGSL. " {obstacle}</p> }
     };
     view! {

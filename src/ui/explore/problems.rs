@@ -56,12 +56,13 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     let is_of_rounds = lab.experiment.with_untracked(|own| own.has_source() && matches!(own.sequence(), Some(Err(_))));
     let reset = (verdict.status == Status::Unreadable && !is_of_rounds)
         .then(|| view! { <Button on_press=start_again>"Start again"</Button> });
-    let problem = move |Problem { code, message, line }| {
+    let problem = move |problem: Problem| {
+        let code = problem.code;
         let name = code
             .number()
             .filter(|_| language == Language::OpenCl)
             .map(|number| view! { <span class="error-code">{format!("−{} {} ", -number, code.name())}</span> });
-        view! { <p>{name} {lab.with_file_names(&(line.map(|line| format!("Line {line}: ")).unwrap_or_default() + &message))}</p> }
+        view! { <p>{name} {lab.located(&problem)}</p> }
     };
     view! {
         <div class=if verdict.status == Status::Unsupported { "problems mild" } else { "problems" }>

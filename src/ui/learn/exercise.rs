@@ -140,8 +140,8 @@ fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
     let failed = grades.iter().flatten().find_map(|grade| Some((&grade.title, grade.failure.as_ref()?)));
     let (class, verdict, reason) = match (&grades, failed) {
         (Err(cause), _) => ("wrong", "The answer could not be checked. ".into(), cause.clone()),
-        (_, Some((_, failure))) if failure.is_of_the_source() => ("wrong", "Not yet. ".into(), failure.message.clone()),
-        (_, Some((title, failure))) => ("wrong", format!("Not yet, with {title}. "), failure.message.clone()),
+        (_, Some((_, failure))) if failure.is_of_the_source() => ("wrong", "Not yet. ".into(), failure.message()),
+        (_, Some((title, failure))) => ("wrong", format!("Not yet, with {title}. "), failure.message()),
         _ => ("local", "Solved. ".into(), "Every launch is right, and the checks find nothing.".into()),
     };
     let launch = move |grade: Grade| {

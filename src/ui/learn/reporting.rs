@@ -18,7 +18,7 @@ pub fn report_to_host(lab: &Lab, course: &Course, exercise: &Exercise, failure: 
         "course": course.name,
         "exercise": exercise.name,
         "solved": failure.is_none(),
-        "reason": failure.map(|failure| &failure.message),
+        "reason": failure.map(Failure::message),
         "kind": failure.map(|failure| failure.reason.name()),
     });
     let message = js_sys::JSON::parse(&message.to_string()).unwrap_or_default();

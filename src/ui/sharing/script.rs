@@ -117,7 +117,7 @@ async fn reason_to_fail(store: &'static Store, experiment: Option<Experiment>) -
     let source = KernelText::of(&experiment).unpacked().map_err(|problem| refused(problem.message))?;
     let grades = store.lab.errands().grade(exercise.rubric_for(&source), &source).await;
     let failure = grades.map_err(refused)?.into_iter().find_map(|grade| grade.failure);
-    failure.map_or(Ok(()), |failure| Err((failure.reason, failure.message)))
+    failure.map_or(Ok(()), |failure| Err((failure.reason, failure.message())))
 }
 
 fn not_an_object() -> Problem {

@@ -5,6 +5,7 @@ use leptos::task::spawn_local;
 use ndrange_findings::{Focus, Inspection, Verb, Visit};
 use ndrange_launch::Sizes;
 use ndrange_protocol::{Call, Reply};
+use ndrange_source::Line;
 use ndrange_trace::Truth;
 
 use super::lab::Lab;
@@ -24,7 +25,7 @@ pub struct Inspector {
     /// The finding whose items are marked, unless an element's are.
     pub finding: RwSignal<usize>,
     /// The source line that is lit, or 0.
-    pub line: RwSignal<u32>,
+    pub line: RwSignal<Option<Line>>,
     /// Whether the visitor has asked to look into a launch that was too large to check.
     pub insists: RwSignal<bool>,
     /// Whether the chosen element's writer is to be selected, once it is known.
@@ -39,7 +40,7 @@ impl Inspector {
             lab,
             element: RwSignal::new(None),
             finding: RwSignal::new(0),
-            line: RwSignal::new(0),
+            line: RwSignal::new(None),
             insists: RwSignal::new(false),
             seeks_writer: StoredValue::new(false),
             last: RwSignal::new(None),
@@ -100,7 +101,7 @@ impl Inspector {
         Effect::new(move || {
             self.lab.openings.track();
             self.element.set(None);
-            self.line.set(0);
+            self.line.set(None);
         });
         Effect::new(move || {
             self.lab.output.track();
@@ -146,7 +147,7 @@ impl Inspector {
         {
             let writes = || found.inspection.of_element.iter().filter(|visit| visit.verb != Verb::Reads);
             if let Some(write) = writes().find(|write| write.item == found.focus.item).or(writes().next_back()) {
-                self.line.set(write.line);
+                self.line.set(Some(write.line));
                 self.lab.select_id(write.item);
             }
         }

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use ndrange_course::{Content, Course};
-use ndrange_experiment::{ArgumentMemory, Check, Experiment, KernelText, Key, Mode, Reading, Settings, Verdict, View};
+use ndrange_experiment::{
+    ArgumentMemory, Check, Experiment, KernelText, Key, Mode, Problem, Reading, Settings, Verdict, View,
+};
 use ndrange_launch::{GroupLimits, Ids, Plan};
 use ndrange_protocol::{Ask, Attempt, Call, Finished, Reply, Runs, Task};
 use ndrange_saved::Version;
-use ndrange_source::Headers;
+use ndrange_source::{Headers, Line, NamedLine};
 use ndrange_trace::Trace;
 
 use super::address::Address;
@@ -64,7 +66,7 @@ pub struct Lab {
     /// Items done so far, once a run has taken long enough to be noticed.
     pub progress: RwSignal<Option<u32>>,
     /// The line of a loop that the running kernel may never leave.
-    pub slow_loop: RwSignal<Option<u32>>,
+    pub slow_loop: RwSignal<Option<Line>>,
     /// The launch that the page last chose for a kernel which the visitor brought, while the page may choose again.
     pub(super) chosen_launch: StoredValue<Option<Experiment>>,
     /// The last picture. Only this holds the trace, so that replacing it frees its records.
@@ -153,9 +155,14 @@ impl Lab {
         self.experiment.read().get(key).into()
     }
 
-    /// Makes each line that a sentence names in a header read as `line 3 of util.h`.
-    pub fn with_file_names(&self, sentence: &str) -> String {
-        self.headers.read_untracked().say(sentence)
+    /// Such as `3`, or `3 of util.h`.
+    pub fn line_name(&self, line: Line) -> NamedLine {
+        self.headers.read_untracked().name(line)
+    }
+
+    /// A problem's message, after its line if it has one.
+    pub fn located(&self, problem: &Problem) -> String {
+        self.headers.read_untracked().at_line(problem.line, &problem.message)
     }
 
     pub fn source(&self) -> String {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use ndrange_source::Line;
 use ndrange_text::quoted;
 
 use super::state::{Body, Lowering};
@@ -188,7 +189,7 @@ impl Lowering {
             return span.invalid(format!(
                 "{} has other types on line {}. OpenCL C has no overloading.",
                 quoted(&name),
-                function.span.line
+                self.headers.name(function.span.line)
             ));
         }
         Ok((id, parameters))
@@ -238,7 +239,7 @@ impl Lowering {
                     let Some(name) = declarator.name.clone() else {
                         return this.span.invalid("Each parameter needs a name.");
                     };
-                    let lines = [this.span.line, u32::MAX];
+                    let lines = [this.span.line, Line::LAST];
                     this.program.variables[variable] = Variable { name: name.clone(), of, address_taken: false, lines };
                     this.declare(name, Symbol::Variable(variable, None))
                 });

@@ -1,5 +1,6 @@
 //! A whole translation unit, and the checks that need all of it.
 
+use ndrange_source::Headers;
 use ndrange_text::quoted;
 use rustc_hash::FxHashMap;
 
@@ -9,9 +10,14 @@ use crate::ir::Program;
 use crate::syntax::tree::Unit;
 
 /// The program is whole only if there are no errors, of the unit's or of its own.
-pub fn lower(Unit { items, errors, left_out }: Unit, double_literals: bool) -> (Program, Vec<Diagnostic>) {
+pub fn lower(
+    Unit { items, errors, left_out }: Unit,
+    headers: &Headers,
+    double_literals: bool,
+) -> (Program, Vec<Diagnostic>) {
     let program = Program { double_literals, ..Program::default() };
-    let mut lowering = Lowering { scopes: vec![FxHashMap::default()], program, ..Lowering::default() };
+    let mut lowering =
+        Lowering { scopes: vec![FxHashMap::default()], program, headers: headers.clone(), ..Lowering::default() };
     for (name, error) in &left_out {
         lowering.warn(error.span, format!("{} cannot run here. {}", quoted(name), error.message));
     }

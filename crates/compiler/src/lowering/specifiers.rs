@@ -123,7 +123,7 @@ impl Lowering {
             }
             _ => {
                 let name: String = written.tag.as_ref().map_or("(unnamed)", |tag| &tag.text).into();
-                let is_vector = self.span.line == 0 && name.ends_with(char::is_numeric);
+                let is_vector = self.span.line.is_in_prelude() && name.ends_with(char::is_numeric);
                 let record = Rc::new(Record { name, is_union: written.is_union, is_vector, layout: OnceCell::new() });
                 tag.map_or(Ok(()), |tag| self.declare(tag, Symbol::Tag(Type::Record(record.clone()))))?;
                 record

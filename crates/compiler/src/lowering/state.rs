@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use ndrange_source::{Headers, Line};
 use ndrange_text::quoted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -42,6 +43,8 @@ pub(super) struct Lowering {
     pub(super) errors: Vec<Diagnostic>,
     /// Names that may be undeclared only because of an error that has been reported.
     pub(super) excused: FxHashSet<Rc<str>>,
+    /// For messages that name another line.
+    pub(super) headers: Headers,
     pub(super) cuda: CudaState,
 }
 
@@ -60,7 +63,8 @@ impl Lowering {
 
     pub(super) fn warn(&mut self, span: Span, message: impl Into<String>) {
         let warning = Diagnostic { severity: Severity::Note, ..span.error(message) };
-        if span.line > 0 && self.program.notes.len() < MAX_ERRORS && !self.program.notes.contains(&warning) {
+        if !span.line.is_in_prelude() && self.program.notes.len() < MAX_ERRORS && !self.program.notes.contains(&warning)
+        {
             self.program.notes.push(warning);
         }
     }
@@ -131,7 +135,7 @@ impl Lowering {
     }
 
     pub(super) fn variable(&mut self, name: &str, of: Qualified) -> Handle<Variable> {
-        let lines = [self.span.line, u32::MAX];
+        let lines = [self.span.line, Line::LAST];
         self.program.variables.add(Variable { name: name.into(), of, address_taken: false, lines })
     }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use ndrange_source::Line;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
@@ -87,7 +88,7 @@ pub struct Instance {
     pub overload: Overload,
     pub arguments: Vec<TemplateValue>,
     /// A function of the prelude is lowered anew for each line that calls it, and takes that line for its own.
-    pub borrowed_line: Option<u32>,
+    pub borrowed_line: Option<Line>,
     /// `None` while its body is being lowered.
     pub outcome: Option<std::result::Result<Lowered, Vec<Diagnostic>>>,
 }
@@ -113,5 +114,5 @@ pub struct Frame {
     /// A `constexpr` function is being worked out, so a branch that is not taken may never end.
     pub is_folding: bool,
     /// The line of the source that a function of the prelude was called from.
-    pub borrowed_line: Option<u32>,
+    pub borrowed_line: Option<Line>,
 }

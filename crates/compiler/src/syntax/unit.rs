@@ -1,5 +1,7 @@
 //! A whole source: the declarations that stand outside any function.
 
+use ndrange_source::Headers;
+
 use super::images;
 use super::parser::Parser;
 use super::tree::{StatementForm, Unit};
@@ -7,20 +9,20 @@ use crate::diagnostic::Result;
 use crate::dialect::Dialect;
 use crate::lexer::Token;
 
-pub fn parse(mut tokens: Vec<Token>) -> Unit {
+pub fn parse(mut tokens: Vec<Token>, headers: &Headers) -> Unit {
     let left_out = images::leave_out(&mut tokens);
     let mut parser = Parser::new(tokens, Dialect::OpenCl);
     let mut items = Vec::new();
     while !parser.is_done() {
         if !parser.take(";") {
-            items.push(parser.recovering(|parser| Ok((Vec::new(), parser.item()?))));
+            items.push(parser.recovering(|parser| Ok((Vec::new(), parser.item(headers)?))));
         }
     }
     Unit { items, errors: parser.errors, left_out }
 }
 
 impl Parser {
-    fn item(&mut self) -> Result<StatementForm> {
+    fn item(&mut self, headers: &Headers) -> Result<StatementForm> {
         let span = self.peek().span;
         let last = &self.tokens[self.at.saturating_sub(1)];
         let follows_a_body = self.at > 0 && last.is("}");
@@ -31,7 +33,8 @@ impl Parser {
                 span.error("This “}” closes nothing. Delete it, or look for a missing “{” above.")
             }
             Some(_) if follows_a_body => span.error(format!(
-                "This stands outside any function, as the “}}” on line {closed_on} ended one. Is that one too many?"
+                "This stands outside any function, as the “}}” on line {} ended one. Is that one too many?",
+                headers.name(closed_on)
             )),
             _ => return self.declaration().map(StatementForm::Declaration),
         };

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ndrange_source::Line;
 use ndrange_values::{ImageFormat, ImageShape};
 
 use super::setting::{Result, Setting, obstacle};
@@ -25,7 +26,7 @@ enum Holder {
 
 pub struct Usage {
     /// Of its first use.
-    pub line: u32,
+    pub line: Line,
     pub space: Space,
     /// The bytes that an index into it counts: 4, 2 or 1.
     pub grain: u32,
@@ -106,7 +107,7 @@ impl Pointers {
         self.targets(pointer).iter().flatten().all(|object| is_fixed(&self.objects[object]))
     }
 
-    fn declare(&mut self, object: Handle<Variable>, space: Space, line: u32) {
+    fn declare(&mut self, object: Handle<Variable>, space: Space, line: Line) {
         let usage = Usage { line, space, grain: 4, scalars: BTreeSet::new(), written: false, atomic: false };
         self.objects.entry(object).or_insert(usage);
     }
@@ -255,7 +256,7 @@ pub fn pointer_type(targets: &Targets) -> &'static str {
     if targets.len() > 1 { "vec2i" } else { "i32" }
 }
 
-fn refuse_wide_memory(line: u32, ty: &Type) -> Result<()> {
+fn refuse_wide_memory(line: Line, ty: &Type) -> Result<()> {
     match ty.number() {
         Some((Scalar::Double, _)) => obstacle(line, "WGSL has no double"),
         Some((Scalar::Long | Scalar::ULong, _)) => obstacle(line, "WGSL cannot keep a 64-bit integer in memory"),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ndrange_findings::{Fault, KernelRun};
 use ndrange_gpu_work::Binding;
+use ndrange_source::{File, Line};
 use ndrange_values::{Argument, Bytes};
 
 const HEAD_WORDS: usize = 4;
@@ -12,23 +13,42 @@ const KEPT: usize = 16;
 
 /// As `long_needed` in `wide.wgsl` marks a line.
 const LONG_NEEDED: u32 = 1 << 31;
+/// A shader names a line in one word. Its number takes these bits, which suffice for the longest source.
+const LINE_NUMBER_BITS: u32 = 24;
+
+/// The word with which a shader gives up at `line`. It is never 0, which stands for a shader that goes on.
+pub(super) fn line_word(line: Line) -> u32 {
+    let file = match line.file {
+        File::Prelude | File::Main => 0,
+        File::Header(place) => u32::from(place) + 1,
+    };
+    (file << LINE_NUMBER_BITS) | line.number.max(1)
+}
+
+fn line_in(word: u32) -> Line {
+    let file = match word >> LINE_NUMBER_BITS {
+        0 => File::Main,
+        file => File::Header((file - 1) as u8),
+    };
+    Line { file, number: word % (1 << LINE_NUMBER_BITS) }
+}
 
 /// Why a shader's results are of no use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GaveUp {
     OutOfSteps {
-        line: u32,
+        line: Line,
     },
     /// A 64-bit integer did not fit into 32.
     LongNeeded {
-        line: u32,
+        line: Line,
     },
 }
 
 /// A place in the source where the shader can report a fault.
 #[derive(Clone, PartialEq)]
 pub struct Site {
-    pub line: u32,
+    pub line: Line,
     pub fault: Fault,
     /// The bytes that the shader's index counts, and those of the source's element.
     pub grain: u32,
@@ -36,7 +56,7 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn plain(line: u32, fault: Fault) -> Self {
+    pub fn plain(line: Line, fault: Fault) -> Self {
         Self { line, fault, grain: 1, element_bytes: 1 }
     }
 }
@@ -93,8 +113,8 @@ impl Reader {
         let words: Vec<u32> = report.to_vec().chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
         match words[0] {
             0 => {}
-            line @ ..LONG_NEEDED => return Err(GaveUp::OutOfSteps { line }),
-            marked => return Err(GaveUp::LongNeeded { line: marked - LONG_NEEDED }),
+            word @ ..LONG_NEEDED => return Err(GaveUp::OutOfSteps { line: line_in(word) }),
+            marked => return Err(GaveUp::LongNeeded { line: line_in(marked - LONG_NEEDED) }),
         }
         let mut run = KernelRun::default();
         for (site, words) in self.sites.iter().zip(words[HEAD_WORDS..].chunks(SITE_WORDS)) {

@@ -1,6 +1,7 @@
 //! What a shader is made for, and why it may not be possible.
 
 use ndrange_launch::Range;
+use ndrange_source::{Headers, Line};
 use ndrange_values::Argument;
 
 use crate::ir::{Function, Handle};
@@ -11,15 +12,42 @@ pub const STEP_BUDGET: u32 = 1 << 24;
 /// Why a valid kernel cannot run on the GPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Obstacle {
-    pub line: u32,
-    /// A sentence without its full stop.
-    pub reason: String,
+    pub line: Line,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The kernel uses something that WGSL lacks, which a sentence without its full stop names.
+    Lacking(String),
+    /// The line is a barrier's, and WGSL cannot prove that a whole group takes the same way at `branch`.
+    NotUniform { branch: Line, depends_on_id: bool },
+}
+
+impl Obstacle {
+    pub(super) fn lacking(line: Line, sentence: impl Into<String>) -> Self {
+        Self { line, cause: Cause::Lacking(sentence.into()) }
+    }
+
+    pub fn message(&self, headers: &Headers) -> String {
+        match self.cause {
+            Cause::Lacking(ref sentence) => format!("{sentence}."),
+            Cause::NotUniform { branch, depends_on_id } => {
+                let branch = headers.name(branch);
+                let varying =
+                    if depends_on_id { "the work-item's own ID" } else { "memory that the kernel may change" };
+                format!(
+                    "WGSL cannot prove that a whole group reaches this barrier, as line {branch} depends on {varying}."
+                )
+            }
+        }
+    }
 }
 
 pub(super) type Result<T> = std::result::Result<T, Obstacle>;
 
-pub(super) fn obstacle<T>(line: u32, reason: impl Into<String>) -> Result<T> {
-    Err(Obstacle { line, reason: reason.into() })
+pub(super) fn obstacle<T>(line: Line, reason: impl Into<String>) -> Result<T> {
+    Err(Obstacle::lacking(line, reason))
 }
 
 /// What the adapter offers.

@@ -1,12 +1,13 @@
 //! Writes functions and their statements.
 
 use ndrange_findings::Fault;
+use ndrange_source::Line;
 use ndrange_text::joined;
 use rustc_hash::FxHashMap;
 
 use super::accessors::Access;
 use super::code::Code;
-use super::report::Site;
+use super::report::{Site, line_word};
 use super::steps::{Kind, LoopId, Step, flattened};
 use super::syntax::{LANES, scalar_type};
 use super::writer::{Scope, Signature, Writer};
@@ -95,7 +96,7 @@ impl Writer<'_> {
         }
         self.depth = 0;
         self.emit("}");
-        self.lines.push((0, String::new()));
+        self.lines.push((Line::PRELUDE, String::new()));
 
         let mut parameters = Vec::new();
         for &parameter in &routine.parameters {
@@ -117,7 +118,8 @@ impl Writer<'_> {
         parameters.extend(self.scope.uses_group.then(|| "group_id: vec3u".into()));
         let result = result.map_or_else(String::new, |ty| format!(" -> {ty}"));
         let head = (line, format!("fn {name}({}){result} {{", joined(parameters, ", ")));
-        let declarations = self.scope.declared_early.iter().map(|declaration| (0, format!("    {declaration}")));
+        let declarations =
+            self.scope.declared_early.iter().map(|declaration| (Line::PRELUDE, format!("    {declaration}")));
         self.lines.splice(start..start, [head].into_iter().chain(declarations));
         self.signatures.push(Signature { name, takes_group: self.scope.uses_group });
         self.names = outer_names;
@@ -259,7 +261,7 @@ impl Writer<'_> {
         self.emit(format!("{{ let value = {code}; {} }}", joined(parts, " ")));
     }
 
-    fn test(&mut self, line: u32, condition: &Expression) -> Code {
+    fn test(&mut self, line: Line, condition: &Expression) -> Code {
         let code = self.condition(condition);
         if self.facts.uniformity.is_agreed(line, condition) {
             Code::call(self.library("for_the_group"), code)
@@ -349,6 +351,6 @@ impl Writer<'_> {
         let declaration = counter.as_ref().map(|counter| format!("var {counter} = 0u;"));
         self.scope.declared_early.extend(declaration.filter(|new| !self.scope.declared_early.contains(new)));
         let counter = counter.map_or_else(String::new, |counter| format!("&{counter}, "));
-        self.emit(format!("if {function}({counter}{}u, {}u) {{ break; }}", cost.steps, self.line.max(1)));
+        self.emit(format!("if {function}({counter}{}u, {}u) {{ break; }}", cost.steps, line_word(self.line)));
     }
 }

@@ -1,5 +1,7 @@
 //! Statements in the shapes that WGSL has. Only scalars, vectors and pointers are variables; all else is memory.
 
+use ndrange_source::Line;
+
 use crate::ir::{Atomic, Expression, Function, Handle, ImageOperation, Node, Place, Variable, with_descendants};
 
 pub type Steps = Vec<Step>;
@@ -14,7 +16,7 @@ pub struct Routine {
 }
 
 pub struct Step {
-    pub line: u32,
+    pub line: Line,
     pub kind: Kind,
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_gpu_work::Binding;
+use ndrange_source::Line;
 use ndrange_text::{grouped, joined};
 use ndrange_values::{Argument, Bytes};
 
@@ -33,7 +34,7 @@ pub struct Array {
     contents: Vec<u8>,
     /// A buffer that is the whole array, and so need not be copied into `contents`.
     whole: Option<Bytes>,
-    line: u32,
+    line: Line,
 }
 
 pub struct Home {
@@ -134,7 +135,7 @@ impl Storage {
         Ok(storage)
     }
 
-    fn check_room(&self, line: u32, Setting { limits, .. }: &Setting, votes: bool) -> Result<()> {
+    fn check_room(&self, line: Line, Setting { limits, .. }: &Setting, votes: bool) -> Result<()> {
         let sizes = |spaces: &'static [Space]| {
             self.arrays.iter().filter(|array| spaces.contains(&array.space)).map(|array| 4 * u64::from(array.words))
         };
@@ -156,7 +157,7 @@ impl Storage {
     }
 
     /// Each with its line in the source. Bindings count from 2.
-    pub fn declarations(&self) -> impl Iterator<Item = (u32, String)> {
+    pub fn declarations(&self) -> impl Iterator<Item = (Line, String)> {
         let mut binding = 1;
         self.arrays.iter().map(move |array| {
             let Array { name, words, .. } = array;

@@ -1,5 +1,6 @@
 //! From the IR's statements to WGSL's shapes, for the functions that a kernel reaches.
 
+use ndrange_source::Line;
 use rustc_hash::FxHashMap;
 
 use super::known::Known;
@@ -44,8 +45,8 @@ pub fn routines(program: &Program, setting: &Setting, known: &Known, drops_guard
     Ok(structurer.routines)
 }
 
-pub fn too_long(line: u32) -> Obstacle {
-    Obstacle { line, reason: "The kernel is too long for a shader, once its calls and cases are written out".into() }
+pub fn too_long(line: Line) -> Obstacle {
+    Obstacle::lacking(line, "The kernel is too long for a shader, once its calls and cases are written out")
 }
 
 fn is_loop_test(action: &Action) -> bool {
@@ -145,7 +146,7 @@ impl Structurer<'_> {
         Ok(steps)
     }
 
-    fn action(&mut self, line: u32, action: &Action, result: Option<Handle<Variable>>) -> Result<Vec<Kind>> {
+    fn action(&mut self, line: Line, action: &Action, result: Option<Handle<Variable>>) -> Result<Vec<Kind>> {
         Ok(vec![match action {
             Action::Store { place: Place::Variable(variable), value, .. } if Some(*variable) == result => {
                 Kind::Return(Some(self.expression(value)))
@@ -226,7 +227,7 @@ impl Structurer<'_> {
     /// A case that falls through gets a copy of what follows it.
     fn cases(
         &mut self,
-        line: u32,
+        line: Line,
         labels: &[(Option<u64>, Handle<Label>)],
         body: &[Statement],
         result: Option<Handle<Variable>>,

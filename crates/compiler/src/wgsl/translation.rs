@@ -2,6 +2,7 @@
 
 use ndrange_gpu_work::{Binding, GpuProgram, Piece};
 use ndrange_launch::{Enqueue, Part, per_axis, volume};
+use ndrange_source::Line;
 use ndrange_text::joined;
 use ndrange_values::{Argument, Bytes};
 
@@ -20,7 +21,7 @@ use crate::types::{Scalar, Space};
 pub struct Translation {
     pub program: GpuProgram,
     /// For each line of a piece's WGSL, its line in the source, or 0.
-    pub source_lines: Vec<u32>,
+    pub source_lines: Vec<Line>,
     pub reader: Reader,
     /// Its statements and accesses, with every call written out as a driver will.
     pub size: u64,
@@ -34,7 +35,7 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
 }
 
 /// The lines of a barrier for which browsers refuse a shader, and of the branch that is the cause. naga does not look.
-pub fn non_uniform_barrier(program: &Program, setting: &Setting) -> Option<[u32; 2]> {
+pub fn non_uniform_barrier(program: &Program, setting: &Setting) -> Option<[Line; 2]> {
     let routines = structure::routines(program, setting, &Known::new(program, setting), false).ok()?;
     // The analysis writes every call out, so it needs the budget's limit on size.
     budget::Budget::new(&routines).ok()?.routines.last().filter(|cost| cost.has_barrier)?;
@@ -78,7 +79,7 @@ fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bo
         scope: Scope::default(),
         signatures: Vec::new(),
         lines: Lines::new(),
-        line: 0,
+        line: Line::PRELUDE,
         depth: 0,
         helpers: Default::default(),
         sites: Vec::new(),
@@ -90,7 +91,9 @@ fn attempt(program: &Program, setting: &Setting, known: &Known, drops_guards: bo
     obstacle.map_or(Ok(()), Err)?;
 
     lines.extend(facts.storage.declarations());
-    let append = |lines: &mut Lines, text: &str| lines.extend(format!("\n{text}").lines().map(|line| (0, line.into())));
+    let append = |lines: &mut Lines, text: &str| {
+        lines.extend(format!("\n{text}").lines().map(|line| (Line::PRELUDE, line.into())))
+    };
     helpers.values().for_each(|helper| append(&mut lines, helper));
     facts.library.declarations().into_iter().for_each(|declaration| append(&mut lines, declaration));
 
@@ -151,7 +154,7 @@ impl Writer<'_> {
         self.emit(format!("    let group_id = {enter_group}({groups_before} + a_.x, b_);"));
         self.emit(call);
         self.emit("}");
-        self.lines.push((0, String::new()));
+        self.lines.push((Line::PRELUDE, String::new()));
     }
 }
 

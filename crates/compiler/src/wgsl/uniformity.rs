@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 
+use ndrange_source::Line;
 use rustc_hash::FxHashSet;
 
 use super::budget::Budget;
 use super::pointers::Pointers;
-use super::setting::{Result, obstacle};
+use super::setting::{Cause, Obstacle, Result};
 use super::steps::{Kind, LoopId, Routine, Step, flattened};
 use crate::builtins::GROUP_VALUE;
 use crate::ir::{Expression, Handle, ImageOperation, Node, Place, Variable, WorkItemQuery};
@@ -29,7 +30,7 @@ const SHARED_MEMORY: Vertex = 2;
 #[derive(Clone, Copy)]
 enum Note {
     Plain,
-    Branch { line: u32, is_agreed: bool },
+    Branch { line: Line, is_agreed: bool },
     Loop(LoopId),
 }
 
@@ -53,7 +54,7 @@ struct Graph<'a> {
     uniformity: &'a Uniformity,
     vertices: Vec<(Note, Vec<Vertex>)>,
     /// The line and the control of each barrier.
-    barriers: Vec<(u32, Vertex)>,
+    barriers: Vec<(Line, Vertex)>,
     exits: Exits,
 }
 
@@ -63,11 +64,11 @@ pub struct Uniformity {
     /// The loops that a barrier depends on, whose budget must therefore be the same for a whole group.
     pub loops: FxHashSet<LoopId>,
     /// Tests of a flag that the group shares. One work-item reads it for all, which changes nothing unless they race.
-    pub agreed_lines: FxHashSet<u32>,
+    pub agreed_lines: FxHashSet<Line>,
 }
 
 impl Uniformity {
-    pub fn is_agreed(&self, line: u32, condition: &Expression) -> bool {
+    pub fn is_agreed(&self, line: Line, condition: &Expression) -> bool {
         self.agreed_lines.contains(&line) && condition.nodes().into_iter().any(reads_for_all)
     }
 }
@@ -81,8 +82,8 @@ fn reads_for_all(part: &Expression) -> bool {
 /// A barrier that the rule refuses, with the branch that it depends on.
 #[derive(Clone, Copy)]
 struct Breach {
-    barrier: u32,
-    branch: u32,
+    barrier: Line,
+    branch: Line,
     cause: Vertex,
 }
 
@@ -102,19 +103,16 @@ pub fn check(routines: &[Routine], pointers: &Pointers, budget: &Budget) -> Resu
             && uniformity.agreed_lines.insert(breach.branch);
         let Breach { barrier, branch, cause } = *first.get_or_insert(breach);
         if !may_agree {
-            let cause = if cause == OWN_ID { "the work-item's own ID" } else { "memory that the kernel may change" };
-            return obstacle(
-                barrier,
-                format!(
-                    "WGSL cannot prove that a whole group reaches this barrier, as line {branch} depends on {cause}"
-                ),
-            );
+            return Err(Obstacle {
+                line: barrier,
+                cause: Cause::NotUniform { branch, depends_on_id: cause == OWN_ID },
+            });
         }
     }
 }
 
 /// The lines of a barrier, and of a branch around it that depends on a work-item's own ID.
-pub fn barrier_under_own_id(routines: &[Routine], pointers: &Pointers) -> Option<[u32; 2]> {
+pub fn barrier_under_own_id(routines: &[Routine], pointers: &Pointers) -> Option<[Line; 2]> {
     let breach = Graph::of(routines, pointers, &Uniformity::default()).loops_before_barriers().err()?;
     (breach.cause == OWN_ID).then_some([breach.barrier, breach.branch])
 }

@@ -5,6 +5,7 @@
 //! doubles only because of a literal is done in floats, and the page says so.
 
 use super::code::Code;
+use super::report::line_word;
 use super::syntax::{literal, recast};
 use super::writer::Writer;
 use crate::arithmetic::{Binary, Conversion, from_real, real};
@@ -41,7 +42,7 @@ impl Writer<'_> {
     /// A function of the library that tests its result. A shader for timing has no tests, and takes `plain`.
     fn tested(&mut self, function: &str, arguments: String, plain: Code) -> Code {
         if self.facts.is_guarded {
-            Code::call(self.library(function), format!("{arguments}, {}u", self.line.max(1)))
+            Code::call(self.library(function), format!("{arguments}, {}u", line_word(self.line)))
         } else {
             plain
         }
@@ -114,7 +115,7 @@ impl Writer<'_> {
             Binary::Add | Binary::Subtract | Binary::Multiply => {
                 self.tested(function, arguments, first.binary(operator.symbol(), &second))
             }
-            _ => Code::call(self.library(function), format!("{arguments}, {}u", self.line.max(1))),
+            _ => Code::call(self.library(function), format!("{arguments}, {}u", line_word(self.line))),
         }
     }
 }

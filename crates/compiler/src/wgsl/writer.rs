@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_launch::Ids;
+use ndrange_source::Line;
 use ndrange_text::joined;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,7 +22,7 @@ use crate::ir::{Handle, Program, Variable};
 use crate::types::{Scalar, Type};
 
 /// Lines of WGSL, each with the line of the source that it stands for, or 0.
-pub type Lines = Vec<(u32, String)>;
+pub type Lines = Vec<(Line, String)>;
 
 /// What is known about the kernel before anything is written.
 pub struct Facts<'a> {
@@ -66,7 +67,7 @@ pub struct Writer<'a> {
     pub scope: Scope,
     pub signatures: Vec<Signature>,
     pub lines: Lines,
-    pub line: u32,
+    pub line: Line,
     pub depth: usize,
     /// Generated functions, by name.
     pub helpers: BTreeMap<String, String>,
@@ -81,7 +82,7 @@ impl Writer<'_> {
     }
 
     pub fn refuse(&mut self, reason: impl Into<String>) -> Code {
-        self.obstacle.get_or_insert(Obstacle { line: self.line, reason: reason.into() });
+        self.obstacle.get_or_insert(Obstacle::lacking(self.line, reason));
         Code::Integer(0)
     }
 

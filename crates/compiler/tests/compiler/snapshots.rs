@@ -5,6 +5,7 @@ use ndrange_compiler::types::Space;
 use ndrange_compiler::wgsl::{MemoryLimits, Obstacle, STEP_BUDGET, Setting, Translation, translate};
 use ndrange_compiler::{Diagnostic, Dialect, compile, wrapped};
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
+use ndrange_source::Headers;
 use ndrange_values::Argument;
 
 const KERNELS: [(&str, &str); 3] = [
@@ -68,7 +69,7 @@ fn wgsl() {
 #[test]
 fn diagnostics() {
     let describe = |Diagnostic { severity, span, kind, message }: Diagnostic| {
-        format!("    {}:{} {severity:?} ({kind:?}): {message}\n", span.line, span.column)
+        format!("    {}:{} {severity:?} ({kind:?}): {message}\n", span.line.number, span.column)
     };
     let mut text = String::new();
     for body in [
@@ -90,7 +91,10 @@ fn diagnostics() {
             Err(errors) => text.extend(errors.into_iter().map(describe)),
             Ok(program) => {
                 text.extend(program.notes.iter().cloned().map(describe));
-                if let Err(Obstacle { line, reason }) = translated(&program) {
+                if let Err(obstacle) = translated(&program) {
+                    let line = obstacle.line.number;
+                    let message = obstacle.message(&Headers::default());
+                    let reason = message.strip_suffix('.').unwrap();
                     text += &format!("    {line} Not in WGSL: {reason}\n");
                 }
             }

@@ -4,6 +4,7 @@ use ndrange_compiler::arithmetic::Binary;
 use ndrange_compiler::ir::{Action, Expression, Label, Node, Place, Program, Statement, Variable};
 use ndrange_compiler::types::Type;
 use ndrange_compiler::{Rule, Violation, compile, validate};
+use ndrange_source::Line;
 
 const SOURCE: &str = "kernel void k(global int *out, float f) {}";
 
@@ -16,9 +17,9 @@ fn broken_by(action: impl FnOnce(&mut Program) -> Action) -> Rule {
     let mut program = compile(SOURCE, "").unwrap();
     let (kernel, _) = program.functions.iter().next().unwrap();
     let action = action(&mut program);
-    program.functions[kernel].body = Some(vec![Statement { line: 7, action }]);
+    program.functions[kernel].body = Some(vec![Statement { line: Line::in_main(7), action }]);
     let Violation { line, rule } = validate(&program).unwrap_err();
-    assert_eq!(line, 7);
+    assert_eq!(line, Line::in_main(7));
     rule
 }
 

@@ -5,6 +5,7 @@ use ndrange_compiler::ir::{
     Action, Expression, Function, Handle, ImageOperation, Node, Place, Program, WorkItemQuery, statements_within,
 };
 use ndrange_compiler::types::{Scalar, Space, Type};
+use ndrange_source::Line;
 
 /// A value may pass through so many variables against the order of the code.
 const PASSES: usize = 6;
@@ -13,7 +14,7 @@ const PASSES: usize = 6;
 pub struct Uses {
     /// The axes up to the last one whose ID it reads, and the line that does.
     pub dim: usize,
-    pub dim_line: u32,
+    pub dim_line: Line,
     pub queries: Vec<WorkItemQuery>,
     /// Whether it has a barrier or an atomic.
     cooperates: bool,
@@ -213,7 +214,7 @@ impl Reader {
             .for_each(|(_, own)| change(own));
     }
 
-    fn read(&mut self, program: &Program, expression: &Expression, line: u32) {
+    fn read(&mut self, program: &Program, expression: &Expression, line: Line) {
         match &*expression.node {
             Node::Read(Place::Behind(pointer)) => self.mark(pointer, |own| own.is_read = true),
             Node::Offset(pointer, index, _) if self.origins(index).axes != 0 => {

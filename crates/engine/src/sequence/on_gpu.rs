@@ -85,7 +85,8 @@ impl Schedule {
             round_values: &stage.round_values,
             ..setting(stage.kernel, &stage.job.range, arguments, stage.request.adapter, budgets)
         };
-        let Translation { program, reader, .. } = wgsl::translate(stage.program(), &setting)?;
+        let Translation { program, reader, .. } = wgsl::translate(stage.program(), &setting)
+            .map_err(|obstacle| Refusal::obstructed(&obstacle, &stage.request.source.headers))?;
         work.may_be_slow |= program.may_be_slow;
         let mut bindings = Vec::new();
         for (number, binding) in program.bindings.into_iter().enumerate() {

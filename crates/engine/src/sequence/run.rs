@@ -123,10 +123,14 @@ impl<E: Environment> Run<'_, E> {
         });
         let stops = stops.collect::<Result<Vec<_>, _>>();
         let count = self.schedule.launch_count();
-        let refusal = stops
-            .as_ref()
-            .err()
-            .map(|halt| placed(halt.clone().into(), self.request, own.turns % count, (own.turns / count) as u32));
+        let refusal = stops.as_ref().err().map(|halt| {
+            placed(
+                Refusal::halted(halt, &self.request.source.headers),
+                self.request,
+                own.turns % count,
+                (own.turns / count) as u32,
+            )
+        });
         Outcome {
             stops: stops.unwrap_or_default(),
             tally: own.tally,
@@ -150,7 +154,7 @@ impl<E: Environment> Run<'_, E> {
         };
         let mut own = Progress::new(self.first.into());
         if self.simulate(&mut own, rounds * schedule.launch_count(), rounds, budget) == Err(Halt::Cancelled) {
-            outcome.refusal = Some(Halt::Cancelled.into());
+            outcome.refusal = Some(Refusal::cancelled());
         }
         outcome.checked_rounds = own.turns / schedule.launch_count();
         outcome.races_unfinished = own.races_unfinished;

@@ -5,6 +5,8 @@ use std::process::Command;
 
 use ndrange_experiment::Status;
 use ndrange_findings::{Fault, Finding};
+use ndrange_source::{Headers, Line};
+use ndrange_text::Terms;
 
 use crate::common::{kernel, refusal, simulate, simulate_in_full};
 
@@ -121,10 +123,10 @@ fn a_finding_names_its_line_element_items_cause_and_remedy() {
     ] {
         let finding = only_finding(LAUNCH, &source(body));
         assert!(
-            finding.line == line && finding.message(1).contains(words),
+            finding.line == Line::in_main(line) && message_of(&finding).contains(words),
             "{body}: {} {}",
-            finding.line,
-            finding.message(1)
+            finding.line.number,
+            message_of(&finding)
         );
     }
     assert_eq!(only_finding(LAUNCH, &source("if (i >= n) return; LOCAL;")).items, [[30, 0, 0], [31, 0, 0]]);
@@ -165,7 +167,7 @@ fn no_guess_hides_a_bug_that_the_arguments_do_not_cause() {
 #[test]
 fn a_race_between_two_turns_of_a_loop_names_the_next_turn() {
     let body = "for (int turn = 0; turn < 3; turn++) {\ns[l] = turn;\nLOCAL;\nout[i] += s[l ^ 1];\n}";
-    assert!(only_finding(LAUNCH, &source(body)).message(1).contains("starts the next turn"));
+    assert!(message_of(&only_finding(LAUNCH, &source(body))).contains("starts the next turn"));
 }
 
 #[test]
@@ -180,4 +182,8 @@ fn one_item_may_have_an_array_of_63_mib() {
         refusal(&simulate_in_full("global=1", &kernel("char all[63 << 20]; all[i] = 1; out[0] = all[0];"))),
         None
     );
+}
+
+fn message_of(finding: &Finding) -> String {
+    finding.message(&Terms::OPENCL, &Headers::default(), 1)
 }

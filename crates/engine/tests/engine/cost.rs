@@ -55,7 +55,7 @@ fn lanes_meet_again_after_a_branch_a_loop_and_a_call() {
             out[i] = s;
         }";
     let found = profile("global=32&local=32", source);
-    let requests = |line, counter| found.lines.iter().find(|(own, _)| *own == line).unwrap().1[counter];
+    let requests = |line, counter| found.lines.iter().find(|(own, _)| own.number == line).unwrap().1[counter];
     assert_eq!(
         [requests(4, GlobalLoadRequests), requests(1, GlobalLoadRequests), requests(6, GlobalStoreRequests)],
         [31, 2, 1]

@@ -5,6 +5,7 @@ use ndrange_experiment::{Experiment, Key, Language, Reading, Status, Verdict};
 use ndrange_findings::{CostModel, Counter};
 use ndrange_import::read_pasted;
 use ndrange_protocol::Request;
+use ndrange_source::Line;
 
 use crate::common::cuda::{BUGS, KERNELS, in_harness, part, sections};
 use crate::common::mutants::run_mutants;
@@ -37,7 +38,7 @@ fn findings_agree_with_compute_sanitizer_where_it_looks() {
 fn findings_speak_of_threads_and_blocks() {
     let message = |body: &str| {
         let report = simulate(part("launch"), &in_harness(body));
-        report.run.findings[0].message_in(report.language.terms(), 1)
+        report.run.findings[0].message(report.language.terms(), &report.headers, 1)
     };
     assert!(message("out[t] = i;").contains("Threads 0 and 64 are in different blocks"));
     assert!(message("__shared__ int s[64]; s[t] = 1; out[i] = s[0];").contains("Put __syncthreads() between the two"));
@@ -75,7 +76,7 @@ fn mistakes_and_what_is_not_taken_are_named_at_their_line() {
         let verdict = simulate(part("launch"), &in_harness(text)).verdict;
         let problem = verdict.problems.first().unwrap_or_else(|| panic!("{text} ran"));
         assert!(
-            (verdict.status, problem.line) == (status, Some(line)) && problem.message.contains(words),
+            (verdict.status, problem.line) == (status, Some(Line::in_main(line))) && problem.message.contains(words),
             "{text}: {verdict:?}"
         );
     }
@@ -101,7 +102,7 @@ fn a_function_of_ones_own_comes_before_one_from_a_used_namespace() {
 #[test]
 fn a_format_that_a_real_card_misreads_gets_a_warning() {
     let notes = simulate(part("launch"), &in_harness("printf(\"%zu %d\", sizeof(int), 1);")).notes;
-    assert!(notes[0].message.contains("no %z") && notes[0].line == Some(4), "{notes:?}");
+    assert!(notes[0].message.contains("no %z") && notes[0].line == Some(Line::in_main(4)), "{notes:?}");
 }
 
 const PROGRAM: &str = "#include <stdio.h>
@@ -133,7 +134,7 @@ fn a_whole_file_gives_its_kernel_its_launch_and_its_template_arguments() {
         run(&experiment)
             .diagnostics
             .iter()
-            .any(|note| note.message.starts_with("main did not run") && note.span.line == 9)
+            .any(|note| note.message.starts_with("main did not run") && note.span.line == Line::in_main(9))
     );
     experiment.set(Key::Kernel, "fill<int, 2 * 4>");
     assert_eq!(ints(&run(&experiment), 0)[4], 8);

@@ -2,7 +2,7 @@
 
 use ndrange_experiment::{Experiment, Key, Status};
 use ndrange_protocol::Report;
-use ndrange_source::{DiagnosticKind, Headers};
+use ndrange_source::{DiagnosticKind, Headers, NamedLine};
 
 use crate::common::{ints, kernel, simulate};
 
@@ -35,7 +35,10 @@ fn headers_are_found_whatever_their_folder_and_read_once_if_guarded() {
 fn errors_and_findings_name_their_file() {
     let source = "#include \"b.h\"\n".to_owned() + &kernel("put(out, i);\nout[0] = i;");
     let wrong = run(&source, &[("a.h", ""), ("b.h", "\nvoid put(global int *to, int i) { to[i] = absent; }")]);
-    assert_eq!(wrong.headers.locate(wrong.verdict.problems[0].line.unwrap()), (Some("b.h"), 2));
+    assert_eq!(
+        wrong.headers.name(wrong.verdict.problems[0].line.unwrap()),
+        NamedLine { header: Some("b.h".into()), number: 2 }
+    );
     let racing = run(&source, &[("a.h", ""), ("b.h", "\n\nvoid put(global int *to, int i) { to[i] = 7; }")]);
     let messages = Vec::from_iter((0..racing.run.findings.len()).map(|place| racing.explain(place)));
     assert!(
@@ -67,4 +70,20 @@ fn headers_that_never_end_are_refused() {
     let report = run(source, &Vec::from_iter(texts.iter().map(|(name, text)| (name.as_str(), text.as_str()))));
     assert_eq!(report.verdict.status, Status::Unsupported);
     assert_eq!(simulate("files=[1]", &kernel("")).verdict.status, Status::Unreadable);
+}
+
+#[test]
+fn the_line_macro_counts_within_its_own_file() {
+    let source = "#include \"a.h\"\n".to_owned() + &kernel("out[i] = i == 0 ? line_in_header() : __LINE__;");
+    let report = run(&source, &[("a.h", "\nint line_in_header() { return __LINE__; }")]);
+    assert_eq!(ints(&report, 0)[..2], [2, 4]);
+}
+
+#[test]
+fn messages_that_name_another_line_name_its_file() {
+    let source = "#include \"a.h\"\n".to_owned() + &kernel("spin(out);");
+    let endless = run(&source, &[("a.h", "\nvoid spin(global int *out) { while (out[1] >= 0) {} }")]);
+    assert!(endless.verdict.reasons().contains("on line 2 of a.h ever end"), "{}", endless.verdict.reasons());
+    let clashing = run("#include \"a.h\"\nint half_of(float x) { return 0; }", &[("a.h", "int half_of(int x);")]);
+    assert!(clashing.verdict.reasons().contains("other types on line 1 of a.h"), "{}", clashing.verdict.reasons());
 }

@@ -33,7 +33,7 @@ fn each_misuse_is_found_at_its_line() {
     ] {
         let report = simulate("global=4x3", &with_images(body));
         let first = report.run.findings.first().unwrap_or_else(|| panic!("{body}: {}", report.verdict.reasons()));
-        assert_eq!((first.fault.category(), first.line), (category, 3), "{body}");
+        assert_eq!((first.fault.category(), first.line.number), (category, 3), "{body}");
         assert!(report.explain(0).contains(words), "{}", report.explain(0));
     }
 }

@@ -45,15 +45,16 @@ fn a_row_sets_the_lanes_of_one_subgroup_side_by_side() {
     let found =
         look(r#"global=70&local=35&args=[{"length":999}]"#, &kernel("if (i != 68)\nout[2 * i] = 1;"), [69, 0, 0], None);
     assert_eq!(found.subgroup, [[67, 0, 0], [68, 0, 0], [69, 0, 0]]);
-    let rows = Vec::from_iter(found.rows.iter().map(|row| (row.line, row.lanes.clone())));
+    let rows = Vec::from_iter(found.rows.iter().map(|row| (row.line.number, row.lanes.clone())));
     assert_eq!(rows, [(3, vec![Some(1), Some(0), Some(1)]), (4, vec![Some(134), None, Some(138)])]);
 }
 
 #[test]
 fn the_stepper_sees_each_line_and_barrier_with_its_variables_and_local_memory() {
     let found = look("global=8&local=4", include_str!("../../../../content/gallery/06-reduction.cl"), [5, 0, 0], None);
-    let stops =
-        Vec::from_iter(found.moments.iter().map(|moment| format!("{} {}", <&str>::from(moment.stop), moment.line)));
+    let stops = Vec::from_iter(
+        found.moments.iter().map(|moment| format!("{} {}", <&str>::from(moment.stop), moment.line.number)),
+    );
     let turn = ["line 6", "line 7", "barrier 7", "line 8"];
     assert_eq!(stops, [&["line 4", "line 5"][..], &turn, &turn, &["line 6", "line 10", "end 10"]].concat());
     let second = found.moments.iter().rfind(|moment| moment.stop == Stop::Barrier).unwrap();

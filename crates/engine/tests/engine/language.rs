@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use ndrange_experiment::Status;
 use ndrange_findings::Fault;
+use ndrange_source::Line;
 use ndrange_values::Argument;
 
 use crate::common::{ints, kernel, language_kernels, refusal, simulate};
@@ -12,7 +13,7 @@ use crate::common::{ints, kernel, language_kernels, refusal, simulate};
 fn check_refusal(source: &str, status: Status, line: u32, words: &str) {
     let (found, problems) = refusal(&simulate("global=4", source)).unwrap_or_else(|| panic!("this ran: {source}"));
     assert!(
-        (found, problems[0].line) == (status, Some(line)) && problems[0].message.contains(words),
+        (found, problems[0].line) == (status, Some(Line::in_main(line))) && problems[0].message.contains(words),
         "{found:?} {problems:?}"
     );
 }
@@ -159,7 +160,7 @@ fn stray_accesses_are_reported_and_never_land_elsewhere() {
         &kernel("out[i] = i;\nout[0] += out[i + 0x40000000] + 1 / (i - 3) * 0;"),
     );
     assert_eq!(ints(&report, 0), (0..10).collect::<Vec<_>>());
-    let write = report.run.findings.iter().find(|finding| finding.line == 3).unwrap();
+    let write = report.run.findings.iter().find(|finding| finding.line == Line::in_main(3)).unwrap();
     assert_eq!(
         (&write.fault, write.count),
         (&Fault::OutOfBounds { buffer: "out".into(), index: 10, length: 10, writes: true }, 6)
@@ -172,7 +173,7 @@ fn stray_accesses_are_reported_and_never_land_elsewhere() {
             .any(|finding| finding.fault == Fault::DivisionByZero && finding.items == [[3, 0, 0]])
     );
     let early = simulate("global=4&local=4", &kernel("if (i == 2) return;\nbarrier(CLK_LOCAL_MEM_FENCE);"));
-    assert_eq!((early.run.findings[0].line, early.run.findings[0].fault.kind()), (4, "barrier-divergence"));
+    assert_eq!((early.run.findings[0].line.number, early.run.findings[0].fault.kind()), (4, "barrier-divergence"));
 }
 
 #[test]
@@ -267,5 +268,5 @@ fn a_kernel_with_3d_images_does_not_stop_the_others_in_its_file() {
     assert_eq!((report.kernels, &report.run.buffers[0]), (vec!["plain".into()], &Some(vec![7, 7].into())));
     assert!(report.diagnostics[0].message.contains("“textured” cannot run"));
     let (status, problems) = refusal(&simulate("global=2&kernel=textured", source)).unwrap();
-    assert_eq!((status, problems[0].line), (Status::Unsupported, Some(5)));
+    assert_eq!((status, problems[0].line), (Status::Unsupported, Some(Line::in_main(5))));
 }

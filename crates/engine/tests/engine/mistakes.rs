@@ -15,7 +15,7 @@ fn source(body: &str) -> String {
 /// Each line and column, with its message.
 fn said(body: &str, wanted: impl Fn(Severity) -> bool) -> Vec<(String, String)> {
     let diagnostics = simulate("global=4", &source(body)).diagnostics.into_iter().filter(|own| wanted(own.severity));
-    diagnostics.map(|own| (format!("{}:{}", own.span.line, own.span.column), own.message)).collect()
+    diagnostics.map(|own| (format!("{}:{}", own.span.line.number, own.span.column), own.message)).collect()
 }
 
 /// It counts the warnings and errors that were generated.

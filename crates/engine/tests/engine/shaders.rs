@@ -7,7 +7,7 @@ use ndrange_engine::Budgets;
 use ndrange_experiment::{Experiment, Key, Status};
 use ndrange_import::read_pasted;
 use ndrange_protocol::{Report, Request};
-use ndrange_source::DiagnosticKind;
+use ndrange_source::{DiagnosticKind, Line};
 use ndrange_text::Terms;
 
 use crate::common::mutants::run_mutants;
@@ -56,12 +56,12 @@ fn mistakes_and_what_is_not_taken_are_named_at_their_line() {
         let verdict = simulate(launch(), &in_harness(&text)).verdict;
         let problem = verdict.problems.first().unwrap_or_else(|| panic!("{text} ran"));
         assert!(
-            (verdict.status, problem.line) == (status, Some(line)) && problem.message.contains(words),
+            (verdict.status, problem.line) == (status, Some(Line::in_main(line))) && problem.message.contains(words),
             "{text:.80}: {verdict:?}"
         );
     }
     let halves = simulate("", &format!("// Halves.\nenable f16;\n{}", shader("", "1", ""))).verdict;
-    assert_eq!((halves.status, halves.problems[0].line), (Unsupported, Some(2)));
+    assert_eq!((halves.status, halves.problems[0].line), (Unsupported, Some(Line::in_main(2))));
 }
 
 #[test]
@@ -196,8 +196,11 @@ fn findings_speak_of_invocations_and_workgroups() {
     ] {
         let report = simulate(launch(), &in_harness(&text));
         let finding = &report.run.findings[0];
-        let message = finding.message_in(report.language.terms(), 1);
-        assert!((finding.fault.kind(), finding.line) == (kind, 10) && message.contains(words), "{text}: {message}");
+        let message = finding.message(report.language.terms(), &report.headers, 1);
+        assert!(
+            (finding.fault.kind(), finding.line.number) == (kind, 10) && message.contains(words),
+            "{text}: {message}"
+        );
     }
 }
 
@@ -206,7 +209,7 @@ fn a_barrier_that_browsers_refuse_gets_a_warning_even_if_all_reach_it() {
     let report = simulate(launch(), &in_harness("if i >= 128 { return; }\nworkgroupBarrier(); out[i] = 1;"));
     assert!(
         report.run.findings.is_empty()
-            && report.notes[0].line == Some(11)
+            && report.notes[0].line == Some(Line::in_main(11))
             && report.notes[0].message.contains("line 10")
     );
     for (name, source) in all() {
@@ -239,7 +242,7 @@ fn open_fills_a_hole_from_the_hosts_constant() {
 fn a_file_saved_on_windows_runs_as_a_plain_one() {
     let source = shader("", "2", "out[id.x] = 3;\nout[9] = 1;");
     let report = simulate("groups=1", &format!("\u{feff}{}", source.replace('\n', "\r\n").replace("= 3", "=\u{a0}3")));
-    assert_eq!((ints(&report, 0), report.run.findings[0].line), (vec![3, 3], 6));
+    assert_eq!((ints(&report, 0), report.run.findings[0].line.number), (vec![3, 3], 6));
 }
 
 #[test]

@@ -62,7 +62,7 @@ pub(super) fn in_strings(all: &[Token]) -> Vec<String> {
 /// The kernels that stand in the text as code, after the macros and the functions that they use.
 pub(super) fn beside_host_code(text: &str, all: &[Token]) -> Option<String> {
     let starts = Vec::from_iter([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)));
-    let offset = |token: &Token| starts[token.span.line as usize - 1] + token.span.column as usize - 1;
+    let offset = |token: &Token| starts[token.span.line.number as usize - 1] + token.span.column as usize - 1;
     // Each macro and function, with its name and whether it is a kernel.
     let mut parts = Vec::<(&str, bool, &[Token])>::new();
     let mut place = 0;
@@ -97,7 +97,7 @@ pub(super) fn beside_host_code(text: &str, all: &[Token]) -> Option<String> {
             let end = if last.is("}") {
                 offset(last) + 1
             } else {
-                starts.get(last.span.line as usize).map_or(text.len(), |next| next - 1)
+                starts.get(last.span.line.number as usize).map_or(text.len(), |next| next - 1)
             };
             kept.push(&text[offset(&own[0])..end]);
         }

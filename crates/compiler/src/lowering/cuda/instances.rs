@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use ndrange_source::Line;
 use ndrange_text::quoted;
 
 use super::overloads::Parameter;
@@ -14,7 +15,7 @@ use crate::lowering::values::{Object, Operand};
 use crate::syntax::tree::{self, BaseType, Callable, CudaType};
 use crate::types::{Space, Type};
 
-fn move_to_line(block: &mut Block, line: u32) {
+fn move_to_line(block: &mut Block, line: Line) {
     for statement in block {
         statement.line = line;
         match &mut statement.action {
@@ -34,7 +35,8 @@ impl Lowering {
     pub(super) fn instance(&mut self, overload: &Overload, arguments: Vec<TemplateValue>) -> Result<Lowered> {
         let span = self.span;
         let callable = &overload.callable;
-        let borrowed_line = (callable.name.span.line == 0).then(|| self.body.frame.borrowed_line.unwrap_or(span.line));
+        let borrowed_line =
+            (callable.name.span.line.is_in_prelude()).then(|| self.body.frame.borrowed_line.unwrap_or(span.line));
         let is_same = |own: &Instance| {
             Rc::ptr_eq(&own.overload.callable, callable)
                 && (&own.overload.owner, &own.arguments, own.borrowed_line)
@@ -58,7 +60,10 @@ impl Lowering {
             Some(Ok(lowered)) => Ok(lowered),
             Some(Err(errors)) => {
                 errors.into_iter().for_each(|error| {
-                    self.report(Diagnostic { span: if error.span.line == 0 { span } else { error.span }, ..error })
+                    self.report(Diagnostic {
+                        span: if error.span.line.is_in_prelude() { span } else { error.span },
+                        ..error
+                    })
                 });
                 self.follows_from_an_error()
             }
@@ -69,7 +74,7 @@ impl Lowering {
         }
     }
 
-    fn callable(&mut self, overload: &Overload, borrowed_line: Option<u32>) -> Result<Lowered> {
+    fn callable(&mut self, overload: &Overload, borrowed_line: Option<Line>) -> Result<Lowered> {
         let Callable { name, returns, body, errors, .. } = &*overload.callable;
         let function = self.program.functions.add(Function::declared(name.text.clone(), name.span));
         self.program.functions[function].span.line = borrowed_line.unwrap_or(name.span.line);

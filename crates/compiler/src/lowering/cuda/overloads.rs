@@ -111,7 +111,7 @@ impl Lowering {
             }
         }
         let rank = |Choice { overload: Overload { callable, .. }, distances, .. }: &Choice| {
-            let is_library = callable.name.span.line == 0;
+            let is_library = callable.name.span.line.is_in_prelude();
             (
                 distances.clone(),
                 callable.body.is_none(),

@@ -26,7 +26,7 @@ impl Lowering {
     }
 
     pub(in crate::lowering) fn unusable<T>(&self, error: &Diagnostic) -> Result<T> {
-        Err(Diagnostic { span: if error.span.line == 0 { self.span } else { error.span }, ..error.clone() })
+        Err(Diagnostic { span: if error.span.line.is_in_prelude() { self.span } else { error.span }, ..error.clone() })
     }
 
     /// Lowers something that stands elsewhere in the source, and so sees only `scope` and the global names.

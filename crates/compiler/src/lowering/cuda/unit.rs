@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use ndrange_source::Headers;
 use ndrange_text::{joined, quoted};
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -14,9 +15,13 @@ use crate::syntax::tree::{Callable, Declaration};
 use crate::types::Type;
 
 /// The program is whole only if there are no errors.
-pub fn lower_cuda(CudaUnit { items, launches, main, mut errors }: CudaUnit) -> (Program, Vec<Diagnostic>) {
+pub fn lower_cuda(
+    CudaUnit { items, launches, main, mut errors }: CudaUnit,
+    headers: &Headers,
+) -> (Program, Vec<Diagnostic>) {
     let program = Program { double_literals: true, dialect: Dialect::Cuda, ..Program::default() };
-    let mut lowering = Lowering { scopes: vec![Scope::default()], program, ..Lowering::default() };
+    let mut lowering =
+        Lowering { scopes: vec![Scope::default()], program, headers: headers.clone(), ..Lowering::default() };
     items.iter().for_each(|item| lowering.item(item));
     let mut has_kernel = false;
     for item in &items {
@@ -108,7 +113,7 @@ impl Lowering {
         let is_plain = callable.template.parameters.is_empty()
             && callable.template.special.is_none()
             && !callable.name.text.contains("::");
-        if is_plain && callable.body.is_some() && callable.name.span.line > 0 && !callable.is_constexpr {
+        if is_plain && callable.body.is_some() && !callable.name.span.line.is_in_prelude() && !callable.is_constexpr {
             self.instance(&Overload::of(callable, None), Vec::new())?;
         }
         Ok(())

@@ -56,7 +56,7 @@ pub fn refuse_what_is_not_taken(tokens: &[Token]) -> Result<()> {
         if token.is("<<") && tokens.get(place + 1).is_some_and(|next| next.is("<")) {
             return token.span.unsupported("NDRange Lab does not take kernels that launch other kernels.");
         }
-        if token.kind == Kind::Name && token.span.line > 0 {
+        if token.kind == Kind::Name && !token.span.line.is_in_prelude() {
             let whole = format!("{} ", token.text);
             let last = format!("{} ", token.text.rsplit("::").next().unwrap_or_default());
             let fits = |start: &&str| whole.starts_with(start) || last.starts_with(start);

@@ -126,7 +126,10 @@ impl<'a> Launches<'a> {
     }
 
     fn sketch(&self, form: &str, place: usize) -> Sketch<'a> {
-        Sketch { answers: self.answers, reading: launch(format!("{form} on line {}", self.tokens[place].span.line)) }
+        Sketch {
+            answers: self.answers,
+            reading: launch(format!("{form} on line {}", self.tokens[place].span.line.number)),
+        }
     }
 
     /// Says whether the call is a launch.

@@ -2,6 +2,7 @@
 
 use ndrange_compiler::Span;
 use ndrange_compiler::lexer::{Kind, Token};
+use ndrange_source::Line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -54,7 +55,7 @@ pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token> {
         starts_line |= rest.starts_with('\n');
         let was_space = std::mem::replace(&mut follows_space, found.is_none());
         if let Some((kind, spelling)) = found {
-            let span = Span { line, column: (start - line_start) as u32 + 1 };
+            let span = Span { line: Line::in_main(line), column: (start - line_start) as u32 + 1 };
             let starts_line = std::mem::take(&mut starts_line);
             tokens.push(Token { starts_line, follows_space: was_space, ..Token::new(kind, &spelling, span) });
         }
