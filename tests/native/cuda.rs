@@ -1,7 +1,5 @@
 //! CUDA kernels on the simulator and on the GPU, against what nvcc gave on a real card.
 
-use ndrange_protocol::NoteCode;
-
 use crate::common::cuda::{KERNELS, difference, in_harness, part, sections};
 use crate::common::simulate;
 use crate::kernels::run_on;
@@ -37,10 +35,7 @@ fn a_note_says_where_the_gpu_takes_floats_for_doubles() {
         let notes = run_on(&gpu, part("launch"), &in_harness(body)).notes;
         assert_eq!(
             Vec::from_iter(
-                notes
-                    .iter()
-                    .filter(|note| note.code == NoteCode::GpuAccuracy)
-                    .filter_map(|note| Some(note.line?.number))
+                notes.iter().filter(|note| note.code() == "GPU_ACCURACY").filter_map(|note| Some(note.line?.number))
             ),
             lines
         );

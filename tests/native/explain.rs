@@ -1,6 +1,7 @@
 use ndrange_figures::explain::limits::{Demand, rows};
 use ndrange_figures::explain::{Phrase, item, summary};
 use ndrange_launch::GroupLimits;
+use ndrange_text::Terms;
 use ndrange_trace::Truth;
 
 use crate::support::{computed, plan};
@@ -33,11 +34,11 @@ fn functions_in_a_short_group_with_an_offset() {
 fn the_summary_says_what_is_unusual() {
     let said = |link| summary::remarks(&plan(link)).iter().map(Phrase::plain).collect::<String>();
     assert_eq!(
-        summary::headline(&plan(""), "ran").plain(),
+        summary::headline(&plan(""), "ran", &Terms::OPENCL).plain(),
         "1,024 work-items ran as 4 groups of 256, so local IDs go 0 to 255, 4 times over."
     );
     assert_eq!(said(""), "");
-    let all_alike = summary::headline(&plan("global=10x10&local=256x1&nonUniform=true"), "ran").plain();
+    let all_alike = summary::headline(&plan("global=10x10&local=256x1&nonUniform=true"), "ran", &Terms::OPENCL).plain();
     assert!(all_alike.contains("10 groups of 10 × 1, each"), "{all_alike}");
     assert!(said("global=0").contains("−63"));
     assert!(said("global=1000&local=256&fit=pad").contains("24 padding items"));
@@ -47,7 +48,12 @@ fn the_summary_says_what_is_unusual() {
 #[test]
 fn the_limit_with_the_largest_share_binds() {
     let binding = |dim, group| {
-        let rows = rows(None, &GroupLimits::NVIDIA, &Demand { dim, group: Some(group), plan: None, arrival: false });
+        let rows = rows(
+            None,
+            &GroupLimits::NVIDIA,
+            &Demand { dim, group: Some(group), plan: None, arrival: false },
+            &Terms::OPENCL,
+        );
         rows.into_iter().filter(|row| row.binds).map(|row| row.webgpu).collect::<Vec<_>>()
     };
     assert_eq!(binding(1, [1, 1, 1]), ["maxComputeInvocationsPerWorkgroup"]);

@@ -56,7 +56,7 @@ impl Remark {
 pub fn remarks_on(report: &Report) -> Vec<Remark> {
     let notes = |comes_first| {
         let notes = report.notes.iter().filter(move |note| note.comes_first() == comes_first);
-        notes.map(|note| Remark::new(Severity::Warning, None, &note.message, note.line))
+        notes.map(|note| Remark::new(Severity::Warning, None, report.explain_note(note), note.line))
     };
     let problems = report.verdict.problems.iter().map(|problem| {
         let compiled =

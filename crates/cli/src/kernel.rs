@@ -5,7 +5,7 @@ use ndrange_cost::{Rating, SUMMARY, cost_model, verdicts};
 use ndrange_engine::{Engine, NoGpu};
 use ndrange_experiment::{Key, Status};
 use ndrange_protocol::{Buffer, Report, Request, json, results_of};
-use ndrange_text::{capitalised, counted, grouped, joined, shape};
+use ndrange_text::{Terms, capitalised, counted, grouped, joined, shape};
 use ndrange_values::{Number, Values};
 use serde_json::{Value, json};
 
@@ -80,7 +80,8 @@ impl Run {
                 format!("{} ran for {}", joined(&sequence.kernels, ", "), counted(sequence.rounds, "round"))
             }
             None => {
-                let sizes = report.language.terms().say(&format!("{global} work-items in groups of {local}"));
+                let Terms { work_item, group, .. } = report.language.terms();
+                let sizes = format!("{global} {work_item}s in {group}s of {local}");
                 format!("{} ran as {sizes}", report.kernel.as_deref().unwrap_or_default())
             }
         };
@@ -148,14 +149,15 @@ pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
     }
     lines.push(format!("\nModelled with {} lanes and sectors of {} bytes:", model.width, model.sector_bytes));
     lines.extend(
-        SUMMARY.iter().filter_map(|row| Some(format!("{:>8}  {}", row.text(row.of(&profile)?), terms.say(row.label)))),
+        SUMMARY.iter().filter_map(|row| Some(format!("{:>8}  {}", row.text(row.of(&profile)?), row.label(terms)))),
     );
     if profile.is_sampled() {
-        lines.push(terms.say(&format!(
-            "They are scaled up from {} of {} groups.",
+        lines.push(format!(
+            "They are scaled up from {} of {} {}s.",
             grouped(profile.counted_groups),
-            grouped(profile.groups)
-        )));
+            grouped(profile.groups),
+            terms.group
+        ));
     }
     Ok(Outcome::lines(&lines, run.exit()))
 }

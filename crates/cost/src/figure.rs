@@ -1,7 +1,7 @@
 //! Sums and ratios of a profile's counters, as the page, lessons and exercises name them.
 
 use ndrange_findings::{Counter, Profile};
-use ndrange_text::significant;
+use ndrange_text::{Terms, significant};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -67,8 +67,10 @@ pub fn short(value: f64) -> String {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }
 
+type Label = fn(&Terms) -> String;
+
 pub struct SummaryRow {
-    pub label: &'static str,
+    label: Label,
     figure: &'static str,
     is_share: bool,
     /// `None` where neither more nor less is plainly better.
@@ -76,6 +78,10 @@ pub struct SummaryRow {
 }
 
 impl SummaryRow {
+    pub fn label(&self, terms: &Terms) -> String {
+        (self.label)(terms)
+    }
+
     pub fn of(&self, profile: &Profile) -> Option<f64> {
         Figure::named(self.figure)?.of(profile)
     }
@@ -85,29 +91,44 @@ impl SummaryRow {
     }
 }
 
-const fn row(label: &'static str, figure: &'static str, is_share: bool, is_less_better: Option<bool>) -> SummaryRow {
+const fn row(label: Label, figure: &'static str, is_share: bool, is_less_better: Option<bool>) -> SummaryRow {
     SummaryRow { label, figure, is_share, is_less_better }
 }
 
 pub const SUMMARY: [SummaryRow; 10] = [
-    row("Global accesses for each item", "globalLoads + globalStores + globalAtomics / items", false, Some(true)),
     row(
-        "Sectors for each global request",
+        |terms| format!("Global accesses for each {}", terms.item),
+        "globalLoads + globalStores + globalAtomics / items",
+        false,
+        Some(true),
+    ),
+    row(
+        |_| "Sectors for each global request".into(),
         "globalLoadSectors + globalStoreSectors / globalLoadRequests + globalStoreRequests",
         false,
         Some(true),
     ),
-    row("Global bytes moved for each byte used", "globalBytesMoved / globalBytesUsed", false, Some(true)),
+    row(|_| "Global bytes moved for each byte used".into(), "globalBytesMoved / globalBytesUsed", false, Some(true)),
     row(
-        "Extra turns at local memory, for each request",
+        |terms| format!("Extra turns at {}, for each request", terms.local_memory),
         "localLoadConflicts + localStoreConflicts / localLoadRequests + localStoreRequests",
         false,
         Some(true),
     ),
-    row("Lanes that are busy", "busyLanes / lanes", true, Some(false)),
-    row("Branches that diverge", "divergentBranches / branches", true, Some(true)),
-    row("Barriers for each item", "barriers / items", false, None),
-    row("Atomics that wait for another lane", "contendedAtomics / globalAtomics + localAtomics", true, Some(true)),
-    row("Float operations for each global byte moved", "floatOperations / globalBytesMoved", false, None),
-    row("Integer operations for each global byte moved", "integerOperations / globalBytesMoved", false, None),
+    row(|_| "Lanes that are busy".into(), "busyLanes / lanes", true, Some(false)),
+    row(|_| "Branches that diverge".into(), "divergentBranches / branches", true, Some(true)),
+    row(|terms| format!("Barriers for each {}", terms.item), "barriers / items", false, None),
+    row(
+        |_| "Atomics that wait for another lane".into(),
+        "contendedAtomics / globalAtomics + localAtomics",
+        true,
+        Some(true),
+    ),
+    row(|_| "Float operations for each global byte moved".into(), "floatOperations / globalBytesMoved", false, None),
+    row(
+        |_| "Integer operations for each global byte moved".into(),
+        "integerOperations / globalBytesMoved",
+        false,
+        None,
+    ),
 ];

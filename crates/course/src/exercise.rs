@@ -6,6 +6,7 @@ use ndrange_protocol::{Budget, Reason, Rubric};
 use ndrange_text::{Field, quoted};
 
 use crate::section::{Lines, Mistakes, Section};
+use crate::translation::translated;
 
 const MAX_LAUNCHES: usize = 16;
 
@@ -40,6 +41,11 @@ fn read_budget(line: &str) -> Option<Budget> {
     let (rule, words) = line.split_once(" | ")?;
     let (figure, most) = rule.split_once("<=")?;
     Some(Budget { figure: Figure::named(figure)?, most: most.trim().parse().ok()?, words: words.into() })
+}
+
+fn budgets_in(language: Language, budgets: &[Budget]) -> Vec<Budget> {
+    let translate = |budget: &Budget| Budget { words: translated(&budget.words, language.terms()), ..budget.clone() };
+    budgets.iter().map(translate).collect()
 }
 
 impl WrongAnswer {
@@ -128,8 +134,11 @@ impl Exercise {
             translations: Vec::new(),
             lines,
         };
-        let translated = |own: Translation| own.of(&exercise, &launch_lines, pattern);
-        exercise.translations = translations.into_iter().flatten().map(translated).collect();
+        for translation in translations.into_iter().flatten() {
+            exercise.translations.push(translation.of(&exercise, &launch_lines, pattern));
+        }
+        // This comes last, since the translations start from the words as they were written.
+        exercise.rubric.budgets = budgets_in(exercise.rubric.language, &exercise.rubric.budgets);
         Some(exercise)
     }
 
@@ -208,7 +217,7 @@ impl<'a> Translation<'a> {
     /// What it leaves out is the original's, in this language's words.
     fn of(self, original: &Exercise, launch_lines: &[Field], pattern: LaunchPattern) -> Exercise {
         let Self { language, task, hints, arguments, starter, solution: Solution { reference, expected } } = self;
-        let say = |text: &String| language.terms().say(text);
+        let in_its_words = |text: &String| translated(text, language.terms());
         let pattern = LaunchPattern { arguments: arguments.unwrap_or(pattern.arguments), ..pattern };
         let own_launch = |line: &Field| {
             let mut launch = pattern.launch(line.value).without(&[Key::Offset]);
@@ -222,14 +231,15 @@ impl<'a> Translation<'a> {
             launch
         };
         Exercise {
-            title: say(&original.title),
-            task: task.map_or_else(|| say(&original.task), String::from),
-            hints: if hints.is_empty() { original.hints.iter().map(say).collect() } else { hints },
+            title: in_its_words(&original.title),
+            task: task.map_or_else(|| in_its_words(&original.task), String::from),
+            hints: if hints.is_empty() { original.hints.iter().map(in_its_words).collect() } else { hints },
             rubric: Rubric {
                 language,
                 launches: launch_lines.iter().map(own_launch).collect(),
                 reference,
                 expected,
+                budgets: budgets_in(language, &original.rubric.budgets),
                 ..original.rubric.clone()
             },
             starter,

@@ -13,6 +13,7 @@ mod path;
 mod probe;
 mod progress;
 mod section;
+mod translation;
 
 pub use builtin::Builtin;
 pub use collection::Content;
@@ -27,3 +28,4 @@ pub use path::{Activity, Chapter, Motif, Place, Unit};
 pub use probe::{Answer, CostEvidence, Evidence, Probe};
 pub use progress::Progress;
 pub use section::{Lines, Mistake};
+pub use translation::translated;

@@ -88,6 +88,6 @@ fn title_of(reference: &Report) -> String {
     reference.range.as_ref().map_or_else(String::new, |range| {
         let [global, local] = [range.wanted, range.group].map(|sizes| shape(&sizes[..range.dim()]));
         let offset = if range.offset[0] > 0 { format!(" from {}", range.offset[0]) } else { String::new() };
-        reference.language.terms().say(&format!("{global} in groups of {local}{offset}"))
+        format!("{global} in {}s of {local}{offset}", reference.language.terms().group)
     })
 }

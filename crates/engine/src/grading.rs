@@ -53,8 +53,10 @@ impl Engine {
             attempt.launch.arguments = Ok(Some(expected.parameters.iter().map(given).collect()));
         }
         let failure = judge(&self.simulate_for_grading(&attempt), expected, rubric.tolerance).or_else(|| {
-            let message =
-                rubric.language.terms().say("The numbers are right, but the task is to go through local memory.");
+            let message = format!(
+                "The numbers are right, but the task is to go through {}.",
+                rubric.language.terms().local_memory
+            );
             (rubric.needs_local_memory && !self.reads_local_memory(&attempt))
                 .then(|| Failure::new(Reason::NoLocalMemory, message))
         });
@@ -93,7 +95,6 @@ impl Engine {
             if let Some(spent) = figure.of(&profile)
                 && spent > *most
             {
-                let words = rubric.language.terms().say(words);
                 let cause = format!(
                     "The numbers are right, but {words}: {}, where the budget is {}.",
                     short(spent),

@@ -5,6 +5,7 @@ use ndrange_experiment::{Code, Language, NotOnGpu, Problem, Status, Suggestion, 
 use ndrange_gpu_work::GpuError;
 use ndrange_simulator::Halt;
 use ndrange_source::Headers;
+use ndrange_text::{capitalised, with_article};
 
 #[derive(Clone)]
 pub struct Refusal {
@@ -32,8 +33,9 @@ impl Refusal {
     pub fn of_shader(cause: GaveUp, language: Language) -> Self {
         match cause {
             GaveUp::OutOfSteps { line } => {
-                let message = "A work-item ran past the GPU's budget of steps in this loop. Does it ever end?";
-                Self::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, language.terms().say(message)))
+                let item = capitalised(&with_article(language.terms().work_item));
+                let message = format!("{item} ran past the GPU's budget of steps in this loop. Does it ever end?");
+                Self::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, message))
             }
             GaveUp::LongNeeded { line } => Self::declined(Problem::at_line(
                 line,

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use ndrange_experiment::{Check, Sequence};
 use ndrange_findings::KernelRun;
 use ndrange_gpu_work::GpuSequence;
-use ndrange_protocol::{NoteCode, Report, Request, SequenceReport, SharedBuffer, Unchecked, places_after};
+use ndrange_protocol::{NoteKind, Report, Request, SequenceReport, SharedBuffer, Unchecked, places_after};
 use ndrange_values::{Argument, Bytes};
 
 use crate::engine::Engine;
@@ -92,7 +92,7 @@ impl Engine {
         let run = KernelRun { buffers: taken.iter().zip(&report.arguments).map(after).collect(), ..run };
         // A launch of one item is a usual way to finish a sequence.
         let mut notes = report.notes;
-        notes.retain(|note| note.code != NoteCode::NoId || note.fix.is_none());
+        notes.retain(|note| note.kind != NoteKind::OnlyOneItem);
         Report { run, notes, not_on_gpu, unchecked, disagreement, sequence: Some(whole), ..report }
     }
 

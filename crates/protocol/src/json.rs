@@ -6,7 +6,6 @@ use ndrange_launch::{Enqueue, Plan};
 use ndrange_source::{Headers, Line, NamedLine};
 use serde_json::{Value, json};
 
-use crate::note::Note;
 use crate::report::Report;
 
 /// Adds a line, with its `file` if that is a header.
@@ -45,7 +44,7 @@ pub fn notes(report: &Report) -> Value {
     report
         .notes
         .iter()
-        .map(|Note { code, message, line, .. }| remark(code.into(), message, *line, &report.headers))
+        .map(|note| remark(note.code(), &report.explain_note(note), note.line, &report.headers))
         .collect()
 }
 

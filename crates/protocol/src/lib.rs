@@ -22,7 +22,7 @@ pub use cost::{Agreement, TimedKernels, Untimed};
 pub use expectation::{Expectation, ExpectedBuffer, ExpectedParameter};
 pub use grade::{Failure, Grade, first_failure};
 pub use message::{Call, Message, Reply, ShortLink};
-pub use note::{Note, NoteCode};
+pub use note::{Inaccuracy, Note, NoteKind};
 pub use pasted::{Pasted, PastedKind};
 pub use report::{Contents, Origin, Report, SequenceReport, Shader, SharedBuffer, Unchecked, places_after};
 pub use request::{Given, KernelLaunch, Observers, Request, Source, read_specs};

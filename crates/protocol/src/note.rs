@@ -1,39 +1,153 @@
-//! A remark on a run that still counts as having run.
+//! A remark on a run that still counts as having run, and its wording.
 
-use ndrange_experiment::Suggestion;
-use ndrange_source::Line;
+use ndrange_experiment::{Language, Suggestion};
+use ndrange_source::{Diagnostic, Headers, Line};
+use ndrange_text::{AXIS_NAMES, Terms, counted, grouped, quoted};
 use serde::{Deserialize, Serialize};
-use strum::IntoStaticStr;
-
-/// Scripts depend on the names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
-#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum NoteCode {
-    UnusedAxis,
-    NoId,
-    GuessedLength,
-    NothingWritten,
-    FewItemsWork,
-    Warning,
-    GpuAccuracy,
-    BrowsersRefuse,
-}
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Note {
-    pub code: NoteCode,
-    pub message: String,
+    pub kind: NoteKind,
     pub line: Option<Line>,
     pub fix: Option<Suggestion>,
 }
 
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub enum NoteKind {
+    /// The kernel reads an ID along `axis`, which a launch of `dim` axes lacks.
+    UnusedAxis {
+        axis: usize,
+        dim: usize,
+    },
+    /// The kernel reads no ID, and is launched as one work-item.
+    OnlyOneItem,
+    /// The kernel reads no ID, though it is launched as many.
+    AllItemsAlike,
+    /// An access lies past the end of a buffer whose length was guessed.
+    GuessedLength {
+        buffer: String,
+        length: u32,
+    },
+    NoSharedBytes,
+    NothingWritten,
+    FewItemsWork {
+        busy: u64,
+        launched: u32,
+    },
+    Warning(Diagnostic),
+    /// WGSL's rule of uniformity fails, though the run may be right.
+    BrowsersRefuse {
+        barrier: Line,
+        branch: Line,
+    },
+    DoublesAsFloats,
+    LooseMaths {
+        function: String,
+        flaw: Inaccuracy,
+    },
+}
+
+/// How a built-in of WGSL falls short of OpenCL's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Inaccuracy {
+    Overflows,
+    NearOne,
+    RoundsTwice,
+    LargeAngles,
+}
+
 impl Note {
-    pub fn new(code: NoteCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), line: None, fix: None }
+    pub fn new(kind: NoteKind) -> Self {
+        Self { kind, line: None, fix: None }
+    }
+
+    pub fn at_line(line: Line, kind: NoteKind) -> Self {
+        Self { kind, line: Some(line), fix: None }
+    }
+
+    /// Scripts depend on these names.
+    pub fn code(&self) -> &'static str {
+        match self.kind {
+            NoteKind::UnusedAxis { .. } => "UNUSED_AXIS",
+            NoteKind::OnlyOneItem | NoteKind::AllItemsAlike => "NO_ID",
+            NoteKind::GuessedLength { .. } | NoteKind::NoSharedBytes => "GUESSED_LENGTH",
+            NoteKind::NothingWritten => "NOTHING_WRITTEN",
+            NoteKind::FewItemsWork { .. } => "FEW_ITEMS_WORK",
+            NoteKind::Warning(_) => "WARNING",
+            NoteKind::BrowsersRefuse { .. } => "BROWSERS_REFUSE",
+            NoteKind::DoublesAsFloats | NoteKind::LooseMaths { .. } => "GPU_ACCURACY",
+        }
     }
 
     /// Whether it changes how the rest is to be read, as a guess does that may be the cause of a finding.
     pub fn comes_first(&self) -> bool {
-        !matches!(self.code, NoteCode::Warning | NoteCode::GpuAccuracy)
+        !matches!(self.kind, NoteKind::Warning(_) | NoteKind::DoublesAsFloats | NoteKind::LooseMaths { .. })
+    }
+
+    pub fn message(&self, language: Language, headers: &Headers) -> String {
+        const CHECK_ARGUMENTS: &str = "Check the arguments that its guards and loops compare with.";
+        let Terms { work_item, .. } = language.terms();
+        match &self.kind {
+            NoteKind::UnusedAxis { axis, dim } => format!(
+                "The kernel reads an ID along {}, but this launch has {}, so that ID is always 0.",
+                AXIS_NAMES[*axis],
+                counted(*dim as u32, "dimension")
+            ),
+            NoteKind::OnlyOneItem => format!("No line reads an ID, so this runs as one {work_item}."),
+            NoteKind::AllItemsAlike => {
+                format!("No line reads an ID, so every {work_item} does the very same. {}", how_to_read_an_id(language))
+            }
+            NoteKind::GuessedLength { buffer, length } => format!(
+                "NDRange Lab guessed that {} has {}. If yours has more, the access past its end is no bug.",
+                quoted(buffer),
+                counted(*length, "element")
+            ),
+            NoteKind::NoSharedBytes => {
+                "The launch gives extern __shared__ no bytes. Pass their number third, as in <<<grid, block, bytes>>>."
+                    .into()
+            }
+            NoteKind::NothingWritten => {
+                format!("The kernel wrote nothing, so the checks had little to look at. {CHECK_ARGUMENTS}")
+            }
+            NoteKind::FewItemsWork { busy, launched } => format!(
+                "Only {} of {} touched any memory, and the rest left at a guard. {CHECK_ARGUMENTS}",
+                grouped(*busy),
+                counted(*launched, work_item)
+            ),
+            NoteKind::Warning(warning) => warning.message.clone(),
+            NoteKind::BrowsersRefuse { barrier, branch } => format!(
+                "A browser refuses this shader, even if no invocation skips the barrier on line {}: line {} depends on the \
+                 invocation's own ID. Guard the work with an if, and leave the barrier outside it.",
+                headers.name(*barrier),
+                headers.name(*branch)
+            ),
+            NoteKind::DoublesAsFloats => {
+                "CUDA works this out in doubles, as it does for a number such as 0.5. A browser's \
+                 GPU uses floats, so the last digits can differ. Write 0.5f to ask for floats."
+                    .into()
+            }
+            NoteKind::LooseMaths { function, flaw } => {
+                format!("On a browser's GPU, {function} {}. The simulator has OpenCL's accuracy.", flaw.words())
+            }
+        }
+    }
+}
+
+impl Inaccuracy {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Overflows => "overflows for values beyond about 1e19, and loses those below 1e-19",
+            Self::NearOne => "can be off in the third digit for values near 1",
+            Self::RoundsTwice => "may round twice",
+            Self::LargeAngles => "loses accuracy for angles beyond about 100,000",
+        }
+    }
+}
+
+fn how_to_read_an_id(language: Language) -> &'static str {
+    match language {
+        Language::OpenCl => "Start with a line such as int i = get_global_id(0);",
+        Language::Cuda => "Start with a line such as int i = blockIdx.x * blockDim.x + threadIdx.x;",
+        Language::Wgsl => "Give it a parameter such as @builtin(global_invocation_id) id: vec3u.",
     }
 }

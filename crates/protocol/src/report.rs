@@ -201,6 +201,10 @@ impl Report {
         self.run.findings[finding].message(self.language.terms(), &self.headers, dim)
     }
 
+    pub fn explain_note(&self, note: &Note) -> String {
+        note.message(self.language, &self.headers)
+    }
+
     pub fn origin(&self, finding: usize) -> Option<Origin> {
         self.sequence.as_ref()?.origins.get(finding).copied()
     }

@@ -98,7 +98,7 @@ fn wording(report: &Report, kernel: &str, [source, starter]: [&str; 2], builtins
     );
     let lines = counted((source.lines().count() + 1).saturating_sub(starter.lines().count()).max(1) as u32, "line");
     let first_hint =
-        report.language.terms().say("Pick one element of the result, and ask which work-item should write it.");
+        format!("Pick one element of the result, and ask which {} should write it.", report.language.terms().work_item);
     field(
         "task",
         &format!("Write the body of `{kernel}`, so that it leaves the expected values in {}.{reading}", names(true)),

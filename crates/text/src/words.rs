@@ -27,9 +27,9 @@ pub fn counted(number: impl Into<u128>, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
-/// A type's name after “a” or “an”. Names such as `uint` are spoken with a “you”, so only `int` takes “an”.
-pub fn with_article(type_name: &str) -> String {
-    format!("{} {type_name}", if type_name.starts_with('i') { "an" } else { "a" })
+/// A type's name or an API's term, after “a” or “an”. `uint` is spoken with a “you”, so only an i takes “an”.
+pub fn with_article(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with('i') { "an" } else { "a" })
 }
 
 pub fn joined<T: Display>(values: impl IntoIterator<Item = T>, separator: &str) -> String {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::Key;
-use ndrange_protocol::{Note, Origin};
+use ndrange_protocol::{Note, NoteKind, Origin};
 use ndrange_text::{joined, point};
 
 use super::notes::leading_warnings;
@@ -31,19 +31,20 @@ pub fn Bugs() -> impl IntoView {
 #[component]
 fn Findings(output: Shared<Outcome>) -> impl IntoView {
     let report = &output.report;
-    let nothing = (report.run.findings.is_empty() && report.unchecked.is_none()).then_some(
-        "The checks look for accesses out of bounds, races, barriers that some items miss, values that were never set, and \
-         division by zero. They met none in this run. They cannot tell whether the output is what you wanted.",
-    );
-    let stands_above =
-        |note: &Note| note.comes_first() || leading_warnings(report).any(|warning| warning.message == note.message);
+    let item = report.language.terms().item;
+    let nothing = (report.run.findings.is_empty() && report.unchecked.is_none()).then(|| format!(
+        "The checks look for accesses out of bounds, races, barriers that some {item}s miss, values that were never set, and \
+         division by zero. They met none in this run. They cannot tell whether the output is what you wanted."));
+    let stands_above = |note: &Note| {
+        note.comes_first() || leading_warnings(report).any(|warning| note.kind == NoteKind::Warning(warning.clone()))
+    };
     let notes = report.notes.iter().filter(|note| !stands_above(note));
     view! {
 
-        <p>{nothing.map(|text| report.language.terms().say(text))}</p>
+        <p>{nothing}</p>
         {(0..report.run.findings.len()).map(|place| view! { <Finding output=output.clone() place /> }).collect_view()}
         <p class="strong">{report.run.has_more_findings.then_some("There are more findings than these. Mend some, and the others will show.")}</p>
-        {notes.map(|note| view! { <p class="faint">{report.headers.at_line(note.line, &note.message)}</p> }).collect_view()}
+        {notes.map(|note| view! { <p class="faint">{report.headers.at_line(note.line, &report.explain_note(note))}</p> }).collect_view()}
     }
 }
 
@@ -69,8 +70,9 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
         ", ",
     );
     let named = format!(
-        "Show {} {named}{}",
-        output.report.language.terms().say(if count > 1 { "items" } else { "item" }),
+        "Show {}{} {named}{}",
+        output.report.language.terms().item,
+        if count > 1 { "s" } else { "" },
         if count > 4 { ", …" } else { "" }
     );
     let on_press = move || {

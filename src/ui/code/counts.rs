@@ -5,13 +5,13 @@ use ndrange_cost::{CARDS, SUMMARY, SummaryRow, card_of, occupancy_of};
 use ndrange_experiment::Key;
 use ndrange_findings::{Counter, Profile};
 use ndrange_launch::product;
-use ndrange_text::{counted, grouped};
+use ndrange_text::{Terms, capitalised, counted, grouped, with_article};
 use ndrange_trace::Truth;
 
 use super::request_figure::RequestFigure;
 use crate::ui::explore::{CardSelect, Grid, ItemValues, OccupancyFigure};
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Button, Fold, Mark, Prose, Said, Segmented, Select, SettingField, Table};
+use crate::ui::widgets::{Button, Fold, InTerms, Mark, Prose, Segmented, Select, SettingField, Table};
 
 /// In instructions of single lanes. A few seconds' work.
 const COUNTED_UNASKED: u64 = 200_000_000;
@@ -111,7 +111,7 @@ fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl Into
             _ => "strong",
         };
         Some(
-            view! { <tr><th scope="row">{terms.say(row.label)}</th> {before.map(|before| view! { <td>{cell(before)}</td> })} <td class=class>{cell(value)}</td></tr> },
+            view! { <tr><th scope="row">{row.label(terms)}</th> {before.map(|before| view! { <td>{cell(before)}</td> })} <td class=class>{cell(value)}</td></tr> },
         )
     };
     let rows = SUMMARY.iter().map(row).collect_view();
@@ -176,12 +176,20 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
             && profile.totals[Counter::Instructions] * u64::from(profile.model.width) <= COUNTED_UNASKED
         {
             Effect::new(|| store().costs.is_whole.set(true));
-            return view! { <p class="faint"><Said text="Counting every group…" /></p> }.into_any();
+            return view! { <p class="faint"><InTerms words=|terms| format!("Counting every {}…", terms.group) /></p> }
+                .into_any();
         }
-        return view! { <p class="faint"><Said text="This picture needs every group to be counted, in a launch of up to 4,194,304 items." /></p> }.into_any();
+        return view! { <p class="faint"><InTerms words=|Terms { item, group, .. }| format!("This picture needs every {group} to be counted, in a launch of up to 4,194,304 {item}s.") /></p> }.into_any();
+    };
+    let lab = store().lab;
+    let spread = move || {
+        let Terms { work_item, item, subgroup, .. } = lab.terms();
+        let one_item = capitalised(&with_article(work_item));
+        let range = format!("{} to {}", grouped(least), counted(largest, "instruction"));
+        format!("{one_item} runs from {range}. A {subgroup} takes as long as its busiest {item}.")
     };
     view! {
-        <p><Said text=format!("A work-item runs from {} to {}. A subgroup takes as long as its busiest item.", grouped(least), counted(largest, "instruction")) /></p>
+        <p>{spread}</p>
         <div class="work"><Grid leaves_out_problems=true by=Shared::new(ItemValues { name: "Instructions", values, largest }) /></div>
     }
     .into_any()

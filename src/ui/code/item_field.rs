@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::Key;
-use ndrange_text::joined;
+use ndrange_text::{capitalised, joined};
 
 use crate::ui::state::store;
-use crate::ui::widgets::{Said, TextField};
+use crate::ui::widgets::{InTerms, TextField};
 
 #[component]
 pub fn ItemField() -> impl IntoView {
@@ -21,7 +21,7 @@ pub fn ItemField() -> impl IntoView {
     };
     view! {
         <label class="setting item">
-            <span><Said text="Item" /></span>
+            <span><InTerms words=|terms| capitalised(terms.item) /></span>
             <TextField class="short" label="Item to follow" value on_type />
             <span class="wrong" role="alert">{move || is_missing().then_some("is not in this launch")}</span>
         </label>

@@ -23,10 +23,16 @@ pub fn leading_warnings(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 #[component]
 pub fn LeadingNotes() -> impl IntoView {
     let lab = store().lab;
-    let note = |Note { message, fix, .. }: Note| view! { <p class="banner">{message} " " <Suggestions class="link" offers=Vec::from_iter(fix) /></p> };
     let notes = move || {
         let output = lab.output.get().filter(|_| !lab.looks_stale())?;
-        Some(output.report.notes.iter().filter(|note| note.comes_first()).cloned().map(note).collect_view())
+        let banner = |note: &Note| {
+            view! {
+                <p class="banner">
+                    {output.report.explain_note(note)} " " <Suggestions class="link" offers=Vec::from_iter(note.fix.clone()) />
+                </p>
+            }
+        };
+        Some(output.report.notes.iter().filter(|note| note.comes_first()).map(banner).collect_view())
     };
     let warnings = move || {
         let output = lab.output.get().filter(|_| !lab.looks_stale())?;

@@ -17,7 +17,7 @@ use super::plot::PlotFigure;
 use super::rounds::Rounds;
 use super::touches::Touches;
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Button, Listing, Mark, Said, Segmented, Select, TextField, place_in};
+use crate::ui::widgets::{Button, InTerms, Listing, Mark, Segmented, Select, TextField, place_in};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -309,8 +309,8 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
             <Rounds />
         </Show>
         <Touches>
-            <Button on_press=on_step><Said text="Step through this item" /></Button>
-            <Button on_press=on_groups><Said text="Show the groups" /></Button>
+            <Button on_press=on_step><InTerms words=|terms| format!("Step through this {}", terms.item) /></Button>
+            <Button on_press=on_groups><InTerms words=|terms| format!("Show the {}s", terms.group) /></Button>
         </Touches>
     }
 }

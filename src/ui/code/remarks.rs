@@ -42,7 +42,7 @@ pub fn remarks_of(outcome: &Outcome, file: File) -> Vec<Remark> {
         add("warning", title_of(finding), Some(finding.line), 1, &report.explain(place));
     }
     for note in &report.notes {
-        add("info", "", note.line, 1, &note.message);
+        add("info", "", note.line, 1, &report.explain_note(note));
     }
     if let Some(problem) = &report.not_on_gpu {
         add("info", "", problem.line, 1, &problem.message);

@@ -5,7 +5,7 @@ use ndrange_cost::Rating;
 use ndrange_findings::{BANK_BYTES, BANKS, CostModel, CostSite, SiteAccess, Verb};
 use ndrange_text::{counted, joined};
 
-use crate::ui::widgets::Said;
+use crate::ui::widgets::InTerms;
 
 const WIDTH: f64 = 640.0;
 /// The lower row has at least so many cells, so that few sectors look few.
@@ -70,7 +70,7 @@ pub fn RequestFigure(site: CostSite, rating: Rating, model: CostModel) -> impl I
     ];
     view! {
         <figure class=format!("request {}", rating.key())>
-            <span class="subgroup"><Said text="the lanes of one subgroup, in the costliest request" /></span>
+            <span class="subgroup"><InTerms words=|terms| format!("the lanes of one {}, in the costliest request", terms.subgroup) /></span>
             <svg viewBox="0 0 640 108" aria-hidden="true">{paths.map(|(class, path)| view! { <path class=class d=path /> }).collect_view()}</svg>
             <figcaption class="faint">{caption}</figcaption>
         </figure>

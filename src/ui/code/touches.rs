@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_findings::{List, Verb, Visit};
 use ndrange_source::Line;
-use ndrange_text::{grouped, point};
+use ndrange_text::{capitalised, grouped, point};
 use ndrange_trace::Truth;
 
 use crate::ui::state::{Found, Store, store};
@@ -75,9 +75,9 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
     let on_choose = Callback::new(move |visit: Visit| lab.select_id(visit.item));
     let kinds = kinds(&inspection.of_element, |visit| (visit.verb, visit.line), &|visit| output.id_text(visit.item));
     let end = match inspection.cut.contains(&List::OfElement) {
-        _ if kinds.is_empty() => " is touched by no item.",
-        true => ", and more after that.",
-        false => ".",
+        _ if kinds.is_empty() => format!(" is touched by no {}.", terms.item),
+        true => ", and more after that.".into(),
+        false => ".".into(),
     };
     let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
         let Visit { verb, line, .. } = named[0].1;
@@ -85,7 +85,7 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
         let start = if place > 0 { ";" } else { " is" };
         let done = ["read", "written", "updated atomically"][verb as usize];
         let words =
-            format!("{start} {done} on line {line} by {} ", terms.say(if named.len() > 1 { "items" } else { "item" }));
+            format!("{start} {done} on line {line} by {}{} ", terms.item, if named.len() > 1 { "s" } else { "" });
         view! { <Clause words named on_choose /> }
     };
     let value = output.buffer(name).map(|buffer| buffer.after.element_text(*index)).filter(|text| !text.is_empty());
@@ -93,7 +93,7 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
         <b class="code">{format!("{name}[{index}]")}</b>
         {value.map(|value| format!(", which ends as {value},"))}
         {kinds.into_iter().take(MOST_NAMED).enumerate().map(clause).collect_view()}
-        {terms.say(end)}
+        {end}
     })
 }
 
@@ -109,9 +109,9 @@ fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<>
         inspector.line.set(Some(visit.line));
     });
     let end = match inspection.cut.contains(&List::ByItem) {
-        _ if kinds.is_empty() => " reads and writes nothing within a buffer or local memory. ",
-        true => ", and goes on. ",
-        false => ". ",
+        _ if kinds.is_empty() => format!(" reads and writes nothing within a buffer or {}. ", terms.local_memory),
+        true => ", and goes on. ".into(),
+        false => ". ".into(),
     };
     let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
         view! { <Clause words=format!("{} {} ", if place > 0 { ";" } else { "" }, named[0].1.verb.word()) named on_choose /> }
@@ -121,8 +121,8 @@ fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<>
         Some(point(&range.parts[enqueue].item(within).group[..range.dim()]))
     });
     view! {
-        {terms.say("Item ")} <b class="global">{output.id_text(focus.item)}</b> {terms.say(" of group ")} <b class="group">{group}</b>
+        {format!("{} ", capitalised(terms.item))} <b class="global">{output.id_text(focus.item)}</b> {format!(" of {} ", terms.group)} <b class="group">{group}</b>
         {kinds.into_iter().enumerate().map(clause).collect_view()}
-        {terms.say(end)} <Mark truth=Truth::Modelled />
+        {end} <Mark truth=Truth::Modelled />
     }
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_experiment::{Language, NotOnGpu, Status, Verdict};
 use ndrange_figures::explain::{Phrase, summary};
 use ndrange_launch::{Ids, Plan};
-use ndrange_text::grouped;
+use ndrange_text::{Terms, grouped};
 use ndrange_trace::Truth;
 
 use crate::ui::state::{Lab, store};
@@ -49,15 +49,15 @@ impl Summary {
     }
 
     fn sentence(&self, language: Language) -> Phrase {
-        let Phrase(runs) = match self {
+        let terms = language.terms();
+        match self {
             Self::Starting => Phrase::new("Looking for a GPU…"),
             Self::Refused(Status::Invalid) => Phrase::new(format!("{} refuses this launch.", language.api())),
             Self::Refused(_) => Phrase::new("The page cannot read this launch yet."),
-            Self::Valid(plan, Evidence::Recorded { .. }) => summary::headline(plan, "ran"),
-            Self::Valid(plan, Evidence::Recording { .. }) => summary::headline(plan, "are running"),
-            Self::Valid(plan, _) => summary::headline(plan, "would run"),
-        };
-        Phrase(runs.into_iter().map(|(concept, text)| (concept, language.terms().say(&text))).collect())
+            Self::Valid(plan, Evidence::Recorded { .. }) => summary::headline(plan, "ran", terms),
+            Self::Valid(plan, Evidence::Recording { .. }) => summary::headline(plan, "are running", terms),
+            Self::Valid(plan, _) => summary::headline(plan, "would run", terms),
+        }
     }
 }
 
@@ -99,12 +99,8 @@ pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl 
     });
     let details = move || {
         let Summary::Valid(plan, evidence) = summary.get() else { return None };
-        let squares = match plan.dim() {
-            _ if !explains_squares.get() || evidence == Evidence::NotRun => "",
-            1 => "Each square is one work-item, in reading order. ",
-            2 => "Each square is one work-item. ",
-            _ => "Each square is one work-item, and each panel is one slice along z. ",
-        };
+        let explains = explains_squares.get() && evidence != Evidence::NotRun;
+        let squares = explains.then_some(plan.dim());
         let evidence = (plan.item_count() > 0).then(|| view! { <EvidenceLine squares evidence /> });
         let remarks =
             summary::remarks(&plan).into_iter().map(|phrase| view! { <p class="remark"><Words phrase /></p> });
@@ -119,17 +115,29 @@ pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl 
 }
 
 #[component]
-fn EvidenceLine(squares: &'static str, evidence: Evidence) -> impl IntoView {
+fn EvidenceLine(
+    /// The number of axes of a grid whose squares are to be explained.
+    squares: Option<usize>,
+    evidence: Evidence,
+) -> impl IntoView {
     let lab = store().lab;
     let (truth, words) = evidence.words();
     let first_wrong = if let Evidence::Recorded { first_wrong, .. } = evidence { first_wrong } else { None };
     let show = |position| view! { <Button class="link" on_press=move || lab.select(position)>"Show the first that does not"</Button> };
     view! {
         <p class=if first_wrong.is_some() { "evidence wrong" } else { "evidence" }>
-            <span class="squares">{move || lab.say(squares)}</span>
+            <span class="squares">{move || squares.map(|dim| meaning_of_squares(dim, lab.terms()))}</span>
             {truth.map(|truth| view! { <Mark truth /> })}
             {format!(" {words} ")}
             {first_wrong.map(show)}
         </p>
+    }
+}
+
+fn meaning_of_squares(dim: usize, Terms { work_item, .. }: &Terms) -> String {
+    match dim {
+        1 => format!("Each square is one {work_item}, in reading order. "),
+        2 => format!("Each square is one {work_item}. "),
+        _ => format!("Each square is one {work_item}, and each panel is one slice along z. "),
     }
 }

@@ -5,17 +5,17 @@ use ndrange_experiment::{Experiment, Language, View};
 use ndrange_figures::explain::item::local_size_truth;
 use ndrange_figures::explain::limits::{Demand, LimitRow, rows};
 use ndrange_launch::{Device, GroupLimits, per_axis};
-use ndrange_text::{grouped, percent};
+use ndrange_text::{Terms, grouped, percent};
 use ndrange_trace::Truth;
 
 use super::devices::DeviceSelect;
 use crate::ui::state::{Lab, store};
-use crate::ui::widgets::{Link, Mark, Said};
+use crate::ui::widgets::{Link, Mark};
 
 /// The row after the four that judge a launch's sizes.
 const GROUPS_ROW: usize = 4;
 
-pub fn limit_rows(lab: &Lab) -> Vec<LimitRow> {
+pub fn limit_rows(lab: &Lab, terms: &Terms) -> Vec<LimitRow> {
     let settings = lab.settings();
     let plan = lab.plan();
     let asked = || {
@@ -33,7 +33,7 @@ pub fn limit_rows(lab: &Lab) -> Vec<LimitRow> {
     };
     let own = if lab.language() == Language::Cuda { Some(GroupLimits::NVIDIA) } else { lab.adapter_limits() };
     let judging = lab.limits().unwrap_or_else(|| Device::This.limits(own));
-    rows(lab.connection.limits().as_ref(), &judging, &demand)
+    rows(lab.connection.limits().as_ref(), &judging, &demand, terms)
 }
 
 pub fn demand_truth(lab: &Lab) -> Truth {
@@ -51,7 +51,7 @@ pub fn Limits() -> impl IntoView {
         let dim = lab.reading().dim.min(3) as usize;
         // OpenCL has no limit on the number of groups, so that row is the adapter's alone.
         let matters = |place: usize| place <= dim || (place == GROUPS_ROW && dim == 1 && is_own());
-        let rows = limit_rows(lab).into_iter().enumerate().filter(|(place, _)| matters(*place));
+        let rows = limit_rows(lab, lab.terms()).into_iter().enumerate().filter(|(place, _)| matters(*place));
         rows.map(|(_, row)| view! { <Gauge row /> }).collect_view()
     };
     let origin = move || {
@@ -77,7 +77,7 @@ fn Gauge(row: LimitRow) -> impl IntoView {
     let is_over = row.judging.is_some() && row.used > Some(limit.into());
     view! {
         <div class=if is_over { "gauge wrong" } else { "gauge" }>
-            <span><Said text=row.title /></span>
+            <span>{row.title}</span>
             <span><b>{row.used.map_or("–".into(), grouped)}</b> {format!(" of {}", grouped(limit))}</span>
             <span class="bar"><span style=format!("width: {}", percent((share * 1000.0).round() as u32)) /></span>
         </div>

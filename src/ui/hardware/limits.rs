@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_experiment::Key;
 use ndrange_figures::explain::limits::{LimitRow, NOT_EXPOSED};
-use ndrange_text::grouped;
+use ndrange_text::{Terms, grouped};
 
 use crate::ui::explore::{DeviceSelect, demand_truth, limit_rows};
 use crate::ui::state::store;
@@ -24,7 +24,7 @@ pub fn AllLimits() -> impl IntoView {
     view! {
         <section class="card all-limits" aria-label="All limits">
             <Table label="Table of limits" headings>
-                {move || limit_rows(lab).into_iter().map(|row| view! { <Limit row /> }).collect_view()}
+                {move || limit_rows(lab, &Terms::OPENCL).into_iter().map(|row| view! { <Limit row /> }).collect_view()}
             </Table>
             <p class="faint">
                 "“Your launch” is the one in Explore, and is " {move || view! { <Mark truth=demand_truth(lab) /> }}

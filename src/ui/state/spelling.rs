@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use ndrange_experiment::{Key, Language};
 use ndrange_launch::write_sizes;
+use ndrange_text::Terms;
 
 use super::lab::Lab;
 
@@ -11,9 +12,9 @@ impl Lab {
         self.reading().language
     }
 
-    /// One of the page's own sentences, in the words of the visitor's language.
-    pub fn say(&self, sentence: &str) -> String {
-        self.language().terms().say(sentence)
+    /// The words of the visitor's API.
+    pub fn terms(&self) -> &'static Terms {
+        self.language().terms()
     }
 
     pub fn counts_groups(&self) -> bool {

@@ -21,4 +21,4 @@ pub use pen::Pen;
 pub use sheet::{Frame, Sheet};
 pub use sheet_canvas::{SheetCanvas, ZoomButtons};
 pub use size_field::{LaunchSizes, SizeField};
-pub use words::{ApiName, Lines, Listing, Mark, News, Prose, Ramp, Said, Words, meaning_of};
+pub use words::{ApiName, InTerms, Lines, Listing, Mark, News, Prose, Ramp, Words, meaning_of};

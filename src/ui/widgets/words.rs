@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_figures::explain::Phrase;
 use ndrange_figures::grid::Rgb;
-use ndrange_text::joined;
+use ndrange_text::{Terms, joined};
 use ndrange_trace::Truth;
 
 use crate::ui::state::store;
@@ -22,11 +22,11 @@ pub fn Lines(phrases: Vec<Phrase>) -> impl IntoView {
     phrases.into_iter().map(|phrase| view! { <span class="line"><Words phrase /></span> }).collect_view()
 }
 
-/// One of the page's own sentences, in the words of the visitor's language.
+/// Text that is worded anew when the visitor's API changes.
 #[component]
-pub fn Said(#[prop(into)] text: String) -> impl IntoView {
+pub fn InTerms(words: fn(&Terms) -> String) -> impl IntoView {
     let lab = store().lab;
-    move || lab.say(&text)
+    move || words(lab.terms())
 }
 
 /// One of the page's own sentences, where `backticks` mark code.

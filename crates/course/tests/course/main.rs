@@ -3,3 +3,4 @@
 mod content;
 mod course;
 mod markdown;
+mod translation;

@@ -87,7 +87,7 @@ fn what_is_not_taken_stops_only_the_kernel_that_needs_it() {
     let source = "__global__ void first(int *out) { asm(\"exit;\"); }\n__global__ void second(int *out) { out[threadIdx.x] = 7; }";
     let report = simulate("global=2&local=2", source);
     assert_eq!(ints(&report, 0), [7, 7]);
-    assert!(report.notes[0].message.starts_with("“first” cannot run here"));
+    assert!(report.explain_note(&report.notes[0]).starts_with("“first” cannot run here"));
     assert_eq!(simulate("kernel=first", source).verdict.status, Status::Unsupported);
 }
 
@@ -101,8 +101,9 @@ fn a_function_of_ones_own_comes_before_one_from_a_used_namespace() {
 
 #[test]
 fn a_format_that_a_real_card_misreads_gets_a_warning() {
-    let notes = simulate(part("launch"), &in_harness("printf(\"%zu %d\", sizeof(int), 1);")).notes;
-    assert!(notes[0].message.contains("no %z") && notes[0].line == Some(Line::in_main(4)), "{notes:?}");
+    let report = simulate(part("launch"), &in_harness("printf(\"%zu %d\", sizeof(int), 1);"));
+    let notes = &report.notes;
+    assert!(report.explain_note(&notes[0]).contains("no %z") && notes[0].line == Some(Line::in_main(4)), "{notes:?}");
 }
 
 const PROGRAM: &str = "#include <stdio.h>
@@ -141,14 +142,17 @@ fn a_whole_file_gives_its_kernel_its_launch_and_its_template_arguments() {
     experiment.set(Key::Kernel, "fill<3, int>");
     assert!(run(&experiment).verdict.reasons().contains("“T” is a type"));
     let guessed = simulate("kernel=fill", PROGRAM.split("int main").next().unwrap());
-    assert!(guessed.notes.iter().any(|note| note.message.contains("runs as fill<float, 16>")));
+    assert!(guessed.notes.iter().any(|note| guessed.explain_note(note).contains("runs as fill<float, 16>")));
 }
 
 #[test]
 fn a_launch_without_its_third_number_has_no_dynamic_shared_memory() {
     let text = PROGRAM.replace(", THREADS * sizeof(int)", "");
     let report = simulate(&Experiment::from_pairs(read_pasted(&text).unwrap()[0].keys.clone()).link(), &text);
-    assert!(report.notes[0].message.contains("no bytes") && report.run.findings[0].fault.element() == Some(("s", 0)));
+    assert!(
+        report.explain_note(&report.notes[0]).contains("no bytes")
+            && report.run.findings[0].fault.element() == Some(("s", 0))
+    );
 }
 
 #[test]

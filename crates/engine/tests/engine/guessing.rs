@@ -2,7 +2,7 @@
 
 use ndrange_engine::Engine;
 use ndrange_experiment::{Experiment, Key};
-use ndrange_protocol::{NoteCode, Report};
+use ndrange_protocol::Report;
 
 use crate::common::{kernel, request, simulate, simulate_in_full};
 
@@ -16,8 +16,8 @@ fn pasted(source: &str) -> (String, Report) {
     )
 }
 
-fn codes(report: &Report) -> Vec<NoteCode> {
-    report.notes.iter().map(|note| note.code).collect()
+fn codes(report: &Report) -> Vec<&'static str> {
+    report.notes.iter().map(|note| note.code()).collect()
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn a_near_miss_stays_a_finding_and_its_note_can_change_the_guess() {
             "{body} {launch} {:?}",
             report.specs
         );
-        assert_eq!(report.notes[0].code, NoteCode::GuessedLength, "{body}");
+        assert_eq!(report.notes[0].code(), "GUESSED_LENGTH", "{body}");
         let mut experiment = Experiment::from_link(&format!("global={}", launch.replace(" / ", "&local=")));
         experiment.apply(report.notes[0].fix.as_ref().unwrap());
         assert_eq!(simulate_in_full(&experiment.link(), &source).run.findings, [], "{body}");
@@ -79,12 +79,12 @@ fn a_near_miss_stays_a_finding_and_its_note_can_change_the_guess() {
 #[test]
 fn a_run_that_proves_little_says_why() {
     for (link, source, code) in [
-        ("global=8", "out[get_global_id(1)] = 1;".into(), NoteCode::UnusedAxis),
-        ("global=8", "if (me < 4) { part[me] += part[me + 4]; barrier(CLK_GLOBAL_MEM_FENCE); }".into(), NoteCode::NoId),
-        ("global=8", kernel("if (i > 99) out[i] = 1;"), NoteCode::NothingWritten),
-        ("global=64", kernel("if (i < 2) out[i] = 1;"), NoteCode::FewItemsWork),
+        ("global=8", "out[get_global_id(1)] = 1;".into(), "UNUSED_AXIS"),
+        ("global=8", "if (me < 4) { part[me] += part[me + 4]; barrier(CLK_GLOBAL_MEM_FENCE); }".into(), "NO_ID"),
+        ("global=8", kernel("if (i > 99) out[i] = 1;"), "NOTHING_WRITTEN"),
+        ("global=64", kernel("if (i < 2) out[i] = 1;"), "FEW_ITEMS_WORK"),
     ] {
         assert!(codes(&simulate(link, &source)).contains(&code), "{source}");
     }
-    assert_eq!(codes(&simulate("global=8", &kernel("out[i] = 1;"))), []);
+    assert_eq!(codes(&simulate("global=8", &kernel("out[i] = 1;"))), [""; 0]);
 }

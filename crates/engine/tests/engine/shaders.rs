@@ -8,7 +8,6 @@ use ndrange_experiment::{Experiment, Key, Status};
 use ndrange_import::read_pasted;
 use ndrange_protocol::{Report, Request};
 use ndrange_source::{DiagnosticKind, Line};
-use ndrange_text::Terms;
 
 use crate::common::mutants::run_mutants;
 use crate::common::shaders::{all, in_harness, launch};
@@ -210,7 +209,7 @@ fn a_barrier_that_browsers_refuse_gets_a_warning_even_if_all_reach_it() {
     assert!(
         report.run.findings.is_empty()
             && report.notes[0].line == Some(Line::in_main(11))
-            && report.notes[0].message.contains("line 10")
+            && report.explain_note(&report.notes[0]).contains("line 10")
     );
     for (name, source) in all() {
         assert!(simulate(launch(), &source).notes.iter().all(|note| note.line.is_none()), "{name}");
@@ -268,17 +267,6 @@ fn each_translation_in_the_gallery_gives_its_originals_buffers() {
             translation.experiment.get(Key::Source)
         );
     }
-}
-
-#[test]
-fn the_pages_sentences_take_each_languages_words() {
-    let sentence = "A work-item of a «group:group» keeps `item` in local memory. An item's subgroups are grouped.";
-    assert_eq!(Terms::OPENCL.say(sentence), sentence);
-    assert_eq!(
-        Terms::CUDA.say(sentence),
-        "A thread of a «group:block» keeps `item` in shared memory. A thread's warps are grouped."
-    );
-    assert!(Terms::WGSL.say(sentence).starts_with("An invocation of a «group:workgroup» keeps"));
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::{GroupLimits, Plan, Sizes, product};
+use ndrange_text::{AXIS_NAMES, Terms, capitalised};
 use ndrange_trace::{BATCH_ITEMS, Packing};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LimitRow {
-    pub title: &'static str,
+    pub title: String,
     pub webgpu: &'static str,
     /// Empty where there is no counterpart.
     pub opencl: &'static str,
@@ -35,38 +36,46 @@ pub struct Demand<'a> {
     pub arrival: bool,
 }
 
-pub fn rows(adapter: Option<&AdapterLimits>, judging: &GroupLimits, demand: &Demand) -> Vec<LimitRow> {
+pub fn rows(adapter: Option<&AdapterLimits>, judging: &GroupLimits, demand: &Demand, terms: &Terms) -> Vec<LimitRow> {
+    let group = capitalised(terms.group);
     let default = AdapterLimits::webgpu_default();
-    let row =
-        |[title, webgpu, opencl, cuda]: [&'static str; 4], limit: &dyn Fn(&AdapterLimits) -> u64, used| LimitRow {
-            title,
-            webgpu,
-            opencl,
-            cuda,
-            adapter: adapter.map(limit),
-            default: limit(&default),
-            judging: None,
-            used,
-            binds: false,
-        };
-    let group_size = [
-        "Items in a group",
-        "maxComputeInvocationsPerWorkgroup",
-        "CL_DEVICE_MAX_WORK_GROUP_SIZE",
-        "maxThreadsPerBlock",
-    ];
+    let row = |title: String,
+               [webgpu, opencl, cuda]: [&'static str; 3],
+               limit: &dyn Fn(&AdapterLimits) -> u64,
+               used| LimitRow {
+        title,
+        webgpu,
+        opencl,
+        cuda,
+        adapter: adapter.map(limit),
+        default: limit(&default),
+        judging: None,
+        used,
+        binds: false,
+    };
+    let group_size = ["maxComputeInvocationsPerWorkgroup", "CL_DEVICE_MAX_WORK_GROUP_SIZE", "maxThreadsPerBlock"];
     let mut rows = vec![LimitRow {
         judging: Some(judging.items),
-        ..row(group_size, &|limits| limits.group.items, demand.group.map(product))
+        ..row(
+            format!("{}s in a {}", capitalised(terms.item), terms.group),
+            group_size,
+            &|limits| limits.group.items,
+            demand.group.map(product),
+        )
     }];
     let axes = [
-        ["Group size in x", "maxComputeWorkgroupSizeX", "CL_DEVICE_MAX_WORK_ITEM_SIZES[0]", "maxThreadsDim[0]"],
-        ["Group size in y", "maxComputeWorkgroupSizeY", "CL_DEVICE_MAX_WORK_ITEM_SIZES[1]", "maxThreadsDim[1]"],
-        ["Group size in z", "maxComputeWorkgroupSizeZ", "CL_DEVICE_MAX_WORK_ITEM_SIZES[2]", "maxThreadsDim[2]"],
+        ["maxComputeWorkgroupSizeX", "CL_DEVICE_MAX_WORK_ITEM_SIZES[0]", "maxThreadsDim[0]"],
+        ["maxComputeWorkgroupSizeY", "CL_DEVICE_MAX_WORK_ITEM_SIZES[1]", "maxThreadsDim[1]"],
+        ["maxComputeWorkgroupSizeZ", "CL_DEVICE_MAX_WORK_ITEM_SIZES[2]", "maxThreadsDim[2]"],
     ];
     rows.extend(axes.into_iter().enumerate().map(|(axis, names)| LimitRow {
         judging: Some(judging.sizes[axis]),
-        ..row(names, &|limits| limits.group.sizes[axis], demand.group.map(|group| group[axis].into()))
+        ..row(
+            format!("{group} size in {}", AXIS_NAMES[axis]),
+            names,
+            &|limits| limits.group.sizes[axis],
+            demand.group.map(|group| group[axis].into()),
+        )
     }));
     let share = |row: &LimitRow| row.used.unwrap_or(0) as f64 / row.judging.unwrap_or(1) as f64;
     if let Some(tightest) = rows.iter_mut().take(1 + demand.dim).rev().max_by(|a, b| share(a).total_cmp(&share(b))) {
@@ -79,27 +88,32 @@ pub fn rows(adapter: Option<&AdapterLimits>, judging: &GroupLimits, demand: &Dem
     });
     rows.extend([
         row(
-            ["Groups in one dispatch", "maxComputeWorkgroupsPerDimension", "", "maxGridSize"],
+            format!("{group}s in one dispatch"),
+            ["maxComputeWorkgroupsPerDimension", "", "maxGridSize"],
             &|limits| limits.groups_per_axis,
             of_plan(&|plan| plan.groups().into_iter().max().unwrap_or(0).into()),
         ),
         row(
-            ["Local memory, bytes", "maxComputeWorkgroupStorageSize", "CL_DEVICE_LOCAL_MEM_SIZE", "sharedMemPerBlock"],
+            format!("{}, bytes", capitalised(terms.local_memory)),
+            ["maxComputeWorkgroupStorageSize", "CL_DEVICE_LOCAL_MEM_SIZE", "sharedMemPerBlock"],
             &|limits| limits.local_memory_bytes,
             of_plan(&|_| 0),
         ),
         row(
-            ["Buffers in a kernel", "maxStorageBuffersPerShaderStage", "", ""],
+            "Buffers in a kernel".into(),
+            ["maxStorageBuffersPerShaderStage", "", ""],
             &|limits| limits.storage_buffers,
             of_plan(&|_| 2),
         ),
         row(
-            ["Bytes in a binding", "maxStorageBufferBindingSize", "CL_DEVICE_MAX_MEM_ALLOC_SIZE", ""],
+            "Bytes in a binding".into(),
+            ["maxStorageBufferBindingSize", "CL_DEVICE_MAX_MEM_ALLOC_SIZE", ""],
             &|limits| limits.binding_bytes,
             batch_bytes,
         ),
         row(
-            ["Bytes in a buffer", "maxBufferSize", "CL_DEVICE_MAX_MEM_ALLOC_SIZE", ""],
+            "Bytes in a buffer".into(),
+            ["maxBufferSize", "CL_DEVICE_MAX_MEM_ALLOC_SIZE", ""],
             &|limits| limits.buffer_bytes,
             batch_bytes,
         ),

@@ -1,27 +1,28 @@
 //! One sentence on what a launch did, and remarks on what is unusual about it.
 
 use ndrange_launch::{Plan, product};
-use ndrange_text::{counted, grouped, joined, point, shape};
+use ndrange_text::{Terms, counted, grouped, joined, point, shape};
 use ndrange_trace::MAX_GROUPS_PER_AXIS;
 
 use super::phrase::Phrase;
 
 /// `verb` is "ran" or "would run".
-pub fn headline(plan: &Plan, verb: &str) -> Phrase {
+pub fn headline(plan: &Plan, verb: &str, terms: &Terms) -> Phrase {
+    let Terms { work_item, group, .. } = terms;
     let dim = plan.dim();
     let items = plan.item_count();
     if items == 0 {
         return Phrase::new("A global size of 0 is valid, and runs nothing.");
     }
-    let items = format!("«global:{}» {verb} as", counted(items, "work-item"));
+    let items = format!("«global:{}» {verb} as", counted(items, work_item));
     let groups = product(plan.groups());
     let local = plan.largest_group();
     let size = format!("«local:{}»", shape(&local[..dim]));
-    let group_count = format!("«group:{}»", counted(groups, "group"));
+    let group_count = format!("«group:{}»", counted(groups, group));
     let last: Vec<_> = local[..dim].iter().map(|size| size - 1).collect();
     let ids = format!("«local:{} to {}»", point(&vec![0; dim]), point(&last));
     let sentence = if plan.enqueues().len() > 1 {
-        format!("{items} {} enqueues, and «group:group IDs» start again at 0 in each.", plan.enqueues().len())
+        format!("{items} {} enqueues, and «group:{group} IDs» start again at 0 in each.", plan.enqueues().len())
     } else if (0..3).any(|axis| !plan.extent()[axis].is_multiple_of(local[axis])) {
         format!("{items} {group_count} of up to {size}: those at the far edge are short.")
     } else if product(local) == 1 {
