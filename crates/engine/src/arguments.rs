@@ -2,11 +2,13 @@
 
 use ndrange_compiler::ir::{Function, Handle, Implicit, Program, Variable};
 use ndrange_compiler::types::Space;
-use ndrange_experiment::{Code, DataShape, Key, Parameter, ParameterKind, Spec, Status, Suggestion};
+use ndrange_experiment::{
+    Code, DataShape, Fill, Filling, ImageSpec, Key, Parameter, ParameterKind, Spec, Status, Suggestion,
+};
 use ndrange_import::data::{Files, filled_from, shape_in};
 use ndrange_protocol::Given;
 use ndrange_text::{counted, quoted, with_article};
-use ndrange_values::{Argument, ImageType, Number, Scalar};
+use ndrange_values::{Argument, Bytes, ImageType, Number, Scalar};
 use serde_json::Value;
 
 use crate::numbers::number;
@@ -95,20 +97,21 @@ pub fn supplied(given: &[Given], parameters: &[Parameter], data: &str) -> Result
         let (spec, held) = match given {
             Given::Guess => (None, None),
             Given::Held(spec, argument) => (Some(spec.clone()), Some(argument.clone())),
-            Given::Spec(Spec { buffer: Some(name), .. }) => {
-                return Err(wrong(Code::ClInvalidArgValue, format!("There is no buffer called {}.", quoted(name))));
-            }
-            Given::Spec(spec @ Spec { file: Some(name), .. }) => {
-                let array = files.array(name).map_err(|message| wrong(Code::ClInvalidArgValue, message))?;
-                let (spec, argument) =
-                    filled_from(&array, parameter, spec).map_err(|cause| wrong_for(parameter, cause))?;
-                all.data_shape.get_or_insert(shape_in(&array, parameter, &spec));
-                (Some(spec), Some(argument))
-            }
-            Given::Spec(spec) => (Some(spec.clone()), None),
+            Given::Spec(spec) => match spec.without_members() {
+                Spec::Shared(name) => {
+                    return Err(wrong(Code::ClInvalidArgValue, format!("There is no buffer called {}.", quoted(name))));
+                }
+                Spec::File(file) => {
+                    let array = files.array(&file.name).map_err(|message| wrong(Code::ClInvalidArgValue, message))?;
+                    let (file, argument) =
+                        filled_from(&array, parameter, file).map_err(|cause| wrong_for(parameter, cause))?;
+                    all.data_shape.get_or_insert(shape_in(&array, parameter, &file));
+                    (Some(Spec::File(file)), Some(argument))
+                }
+                _ => (Some(spec.clone()), None),
+            },
         };
-        let size =
-            spec.as_ref().and_then(|spec| spec.image.as_ref()).and_then(|image| Some([image.width?, image.height?]));
+        let size = spec.as_ref().and_then(Spec::image).and_then(|image| Some([image.width?, image.height?]));
         all.data_shape = all.data_shape.or(size.map(|size| DataShape { size, layout: None }));
         all.specs.push(spec);
         all.held.push(held);
@@ -118,11 +121,15 @@ pub fn supplied(given: &[Given], parameters: &[Parameter], data: &str) -> Result
 
 /// Puts what is given in place of the guesses.
 pub fn apply(given: &[Option<Spec>], specs: &mut [Spec]) {
-    for (spec, given) in specs.iter_mut().zip(given).filter_map(|(spec, given)| Some((spec, given.as_ref()?))) {
-        // A fill with no length keeps the length that was guessed.
-        let length = given.length.or(spec.length.filter(|_| given.fill.is_some()));
-        let image = given.image.as_ref().map(|own| images::completed(own, &spec.image.take().unwrap_or_default()));
-        *spec = Spec { length, image, ..given.clone() };
+    for (spec, given) in specs.iter_mut().zip(given) {
+        let Some(given) = given else { continue };
+        *spec = match (given, spec.length()) {
+            (Spec::Image(image), _) => {
+                Spec::Image(images::completed(image, &spec.image().cloned().unwrap_or_default()))
+            }
+            (_, Some(guessed_length)) if given.leaves_length_open() => given.with_length(guessed_length),
+            _ => given.clone(),
+        };
     }
 }
 
@@ -138,13 +145,15 @@ pub fn settle_implicit(
         let spec = &mut specs[place];
         let scalar = parameters[place].scalar;
         match implicit {
-            Implicit::DynamicShared if shared_bytes.is_none() => continue,
-            Implicit::DynamicShared => spec.local_bytes = shared_bytes,
+            Implicit::DynamicShared => {
+                let Some(bytes) = shared_bytes else { continue };
+                *spec = Spec::Local(bytes);
+            }
             Implicit::Variable { contents: Some(bytes), .. } => {
                 let numbers = scalar.values_in(bytes).map(|bits| Value::from(Number::of(scalar, bits).to_string()));
-                *spec = Spec { data: Some(numbers.collect()), ..Spec::default() };
+                *spec = Spec::Data(numbers.collect());
             }
-            Implicit::Variable { bytes, .. } => spec.length = Some((bytes / scalar.size()).into()),
+            Implicit::Variable { bytes, .. } => *spec = spec.with_length((bytes / scalar.size()).into()),
         }
         settled.push(place);
     }
@@ -153,19 +162,20 @@ pub fn settle_implicit(
 
 /// Of a buffer, an image or local memory.
 pub fn byte_count(parameter: &Parameter, spec: &Spec) -> u64 {
-    let image = spec.image.as_ref().and_then(|image| image.shape());
-    let (scalars, scalar) = match image {
-        Some(shape) => (Some(shape.scalar_count()), shape.format.scalar),
-        None => (spec.data.as_ref().map(|data| data.len() as u64).or(spec.length), parameter.scalar),
-    };
-    let bytes = spec
-        .bytes
-        .as_ref()
-        .map(|bytes| bytes.len() as u64)
-        .or(scalars.map(|scalars| scalars.saturating_mul(scalar.size().into())));
-    let bytes =
-        bytes.or(spec.local_bytes.map(u64::from)).or(parameter.resource.as_ref().map(|shape| shape.fixed_bytes.into()));
-    bytes.filter(|_| parameter.kind != ParameterKind::Value).unwrap_or(0)
+    if parameter.kind == ParameterKind::Value {
+        return 0;
+    }
+    if let Some(shape) = spec.image().and_then(ImageSpec::shape) {
+        return shape.scalar_count().saturating_mul(shape.format.scalar.size().into());
+    }
+    let bytes_of = |scalars: u64| scalars.saturating_mul(parameter.scalar.size().into());
+    match (spec.without_members(), spec.length()) {
+        (Spec::Bytes(bytes), _) => bytes.len() as u64,
+        (Spec::Data(numbers), _) => bytes_of(numbers.len() as u64),
+        (Spec::Local(bytes), _) => u64::from(*bytes),
+        (_, Some(length)) => bytes_of(length),
+        (_, None) => parameter.resource.as_ref().map_or(0, |shape| shape.fixed_bytes.into()),
+    }
 }
 
 /// `held` may be shorter than the others.
@@ -193,43 +203,57 @@ pub fn build(parameters: &[Parameter], specs: &[Spec], held: &[Option<Argument>]
 }
 
 fn argument(parameter: &Parameter, spec: &Spec) -> Result<Argument, String> {
-    let scalar = parameter.scalar;
-    let list = |values: &[Value]| {
-        let numbers = values.iter().map(|value| number(scalar, value)).collect::<Result<Vec<_>, _>>();
-        numbers.map(|numbers| scalar.bytes_of(&numbers))
-    };
-    let size = parameter.element_bytes as usize;
-    let lanes = usize::from(parameter.lanes);
-    match (parameter.kind, spec) {
-        (ParameterKind::Local, Spec { local_bytes: Some(bytes), .. }) => Ok(Argument::Local(*bytes)),
+    match (parameter.kind, spec.without_members()) {
+        (ParameterKind::Local, Spec::Local(bytes)) => Ok(Argument::Local(*bytes)),
         (ParameterKind::Local, _) => Err("needs localBytes".into()),
-        (ParameterKind::Value, Spec { bytes: Some(bytes), .. }) if bytes.len() == size => {
-            Ok(Argument::Value(bytes.clone()))
-        }
-        (ParameterKind::Value, _) if parameter.is_struct => Err(format!("needs {size} bytes")),
-        (ParameterKind::Value, Spec { value: Some(value), .. }) => {
-            let values = value.as_array().cloned().unwrap_or_else(|| vec![value.clone(); lanes]);
-            if !(lanes..=lanes.next_power_of_two()).contains(&values.len()) {
-                return Err(format!("needs {}", counted(lanes as u32, "number")));
-            }
-            list(&values)
-                .map(|bytes| Argument::Value(bytes.into_iter().chain(std::iter::repeat(0)).take(size).collect()))
-        }
-        (ParameterKind::Value, _) => Err("needs a value".into()),
-        (_, Spec { bytes: Some(bytes), .. }) => Ok(Argument::Buffer(bytes.clone().into())),
-        (_, Spec { data: Some(data), .. }) => Ok(Argument::Buffer(list(data)?.into())),
-        (_, Spec { length: Some(length), fill, seed, .. }) => {
-            // What is filled with zeros may end within a number.
-            let is_zero = fill.as_ref().is_none_or(|fill| fill == 0);
-            let shown = if is_zero { scalar } else { parameter.shown_as() };
-            let (scalar, length) = (shown, *length as u32 * scalar.size() / shown.size());
-            Ok(Argument::Buffer(match fill {
-                Some(fill) if fill == "index" => fill::indices(scalar, length),
-                Some(fill) if fill == "random" => fill::random(scalar, length, seed.unwrap_or(0)),
-                Some(fill) => fill::constant(scalar, length, number(scalar, fill)?),
-                None => fill::constant(scalar, length, 0),
-            }))
+        (ParameterKind::Value, _) => value_bytes(parameter, spec).map(Argument::Value),
+        (_, Spec::Bytes(bytes)) => Ok(Argument::Buffer(bytes.clone().into())),
+        (_, Spec::Data(numbers)) => Ok(Argument::Buffer(bytes_of(parameter.scalar, numbers)?.into())),
+        (_, Spec::Filled(Filling { length: Some(length), fill, seed })) => {
+            filled(parameter, *length as u32, fill.as_ref(), seed.unwrap_or(0)).map(Argument::Buffer)
         }
         _ => Err("needs data, or a length".into()),
     }
+}
+
+fn bytes_of(scalar: Scalar, values: &[Value]) -> Result<Vec<u8>, String> {
+    let numbers = values.iter().map(|value| number(scalar, value)).collect::<Result<Vec<_>, _>>()?;
+    Ok(scalar.bytes_of(&numbers))
+}
+
+/// For a parameter that is passed by value. One number fills every lane of a vector.
+fn value_bytes(parameter: &Parameter, spec: &Spec) -> Result<Vec<u8>, String> {
+    let size = parameter.element_bytes as usize;
+    if let Some(bytes) = spec.bytes()
+        && bytes.len() == size
+    {
+        return Ok(bytes.into());
+    }
+    if parameter.is_struct {
+        return Err(format!("needs {size} bytes"));
+    }
+    let value = spec.value().ok_or("needs a value")?;
+    let lanes = usize::from(parameter.lanes);
+    let values = value.as_array().cloned().unwrap_or_else(|| vec![value.clone(); lanes]);
+    if !(lanes..=lanes.next_power_of_two()).contains(&values.len()) {
+        return Err(format!("needs {}", counted(lanes as u32, "number")));
+    }
+    let mut bytes = bytes_of(parameter.scalar, &values)?;
+    bytes.resize(size, 0);
+    Ok(bytes)
+}
+
+/// `length` counts the parameter's scalars, which are bytes for a struct.
+fn filled(parameter: &Parameter, length: u32, fill: Option<&Fill>, seed: u32) -> Result<Bytes, String> {
+    // What is filled with zeros may end within a number.
+    let Some(fill) = fill.filter(|fill| **fill != Fill::zero()) else {
+        return Ok(fill::constant(parameter.scalar, length, 0));
+    };
+    let scalar = parameter.shown_as();
+    let count = length * parameter.scalar.size() / scalar.size();
+    Ok(match fill {
+        Fill::Index => fill::indices(scalar, count),
+        Fill::Random => fill::random(scalar, count, seed),
+        Fill::Constant(_) | Fill::Picture(_) => fill::constant(scalar, count, number(scalar, &fill.clone().into())?),
+    })
 }

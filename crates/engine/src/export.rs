@@ -20,7 +20,7 @@ impl Engine {
         if request.source.text.trim().is_empty() {
             let range = &launch.verdict.job.as_ref().ok_or_else(|| launch.verdict.reasons())?.range;
             let recorded = range.item_count().min(if range.item_count() > MAX_ITEMS { LAST_ITEMS } else { MAX_ITEMS });
-            let ids = Spec { length: Some(u64::from(recorded) * range.dim() as u64), ..Spec::default() };
+            let ids = Spec::zeros(u64::from(recorded) * range.dim() as u64);
             request.source.language = Language::OpenCl;
             request.sequence = None;
             request.source.text = recorder(range, range.item_count() - recorded);

@@ -114,10 +114,10 @@ impl Engine {
 
 /// An answer may size its local memory as it likes.
 fn given(ExpectedParameter { spec, bytes, .. }: &ExpectedParameter) -> Given {
-    match bytes {
-        Some(_) => Given::Spec(Spec { bytes: bytes.clone(), ..Spec::default() }),
-        None if spec.local_bytes.is_some() => Given::Guess,
-        None => Given::Spec(spec.clone()),
+    match (bytes, spec) {
+        (Some(bytes), _) => Given::Spec(Spec::Bytes(bytes.clone())),
+        (None, Spec::Local(_)) => Given::Guess,
+        (None, _) => Given::Spec(spec.clone()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ndrange_compiler::arithmetic::real;
 use ndrange_compiler::as_plain;
-use ndrange_experiment::{Parameter, ParameterKind, Spec};
+use ndrange_experiment::{Fill, Parameter, ParameterKind, Spec};
 use ndrange_protocol::places_after;
 use ndrange_source::{File, Headers};
 use ndrange_text::joined;
@@ -16,11 +16,9 @@ const MOST_SOURCE_BYTES: usize = 8 << 20;
 
 /// Whether the program fills the buffer by a rule, so that its contents need not be made here.
 fn is_filled(parameter: &Parameter, spec: &Spec) -> bool {
-    let is_spelled_out = spec.data.is_some() || spec.bytes.is_some() || spec.file.is_some();
     parameter.kind == ParameterKind::Buffer
-        && !is_spelled_out
         && parameter.scalar != Scalar::Half
-        && spec.length > Some(0)
+        && spec.filling().is_some_and(|filling| filling.length > Some(0))
 }
 
 /// A shared buffer, as the program declares it under the names `data` and `buffer` with its number.
@@ -38,7 +36,7 @@ pub fn declared_buffers(schedule: &Schedule) -> Result<Vec<Declared>, String> {
     let all = &schedule.buffers.all;
     let places = places_after(all.len(), &schedule.swaps, schedule.round_count() as u32);
     let declare = |(number, own): (usize, &Shared)| {
-        let first_element = Spec { length: Some(own.parameter.scalars_per_element().into()), ..own.spec.clone() };
+        let first_element = own.spec.with_length(own.parameter.scalars_per_element().into());
         let spec = if is_filled(&own.parameter, &own.spec) { first_element } else { own.spec.clone() };
         let made = arguments::build(std::slice::from_ref(&own.parameter), &[spec], std::slice::from_ref(&own.held));
         let made = made.map_err(|refusal| refusal.problem.message)?.remove(0);
@@ -63,7 +61,7 @@ pub fn declared_value(schedule: &Schedule, stage: &Stage, place: usize, bytes: &
         return (host_data(&label, parameter, &stage.specs[place], bytes).0, format!("data{label}"));
     };
     let all = Vec::from_iter(schedule.turns_of(stage.launch).flat_map(|turn| turn.values[slot].to_le_bytes()));
-    (host_data(&label, parameter, &Spec::default(), &all).0, format!("(char *)data{label} + 4 * round"))
+    (host_data(&label, parameter, &Spec::Empty, &all).0, format!("(char *)data{label} + 4 * round"))
 }
 
 fn indented(code: &str) -> String {
@@ -171,7 +169,9 @@ fn byte_list(bytes: &[u8]) -> String {
 }
 
 fn scalar_count(parameter: &Parameter, spec: &Spec, bytes_made: usize) -> u64 {
-    spec.length.filter(|_| is_filled(parameter, spec)).unwrap_or(bytes_made as u64 / u64::from(parameter.scalar.size()))
+    spec.length()
+        .filter(|_| is_filled(parameter, spec))
+        .unwrap_or(bytes_made as u64 / u64::from(parameter.scalar.size()))
 }
 
 /// C that declares `data` followed by `place`, with an argument's bytes, and how many those are.
@@ -198,7 +198,7 @@ fn host_data(place: &str, parameter: &Parameter, spec: &Spec, bytes: &[u8]) -> (
         }
     };
     let size = scalar.size() as usize;
-    let seed = spec.seed.unwrap_or(0);
+    let seed = spec.filling().and_then(|filling| filling.seed).unwrap_or(0);
     let is_filled = is_filled(parameter, spec);
     let count = scalar_count(parameter, spec, bytes.len());
     let total = if is_filled { count * size as u64 } else { bytes.len() as u64 };
@@ -206,13 +206,13 @@ fn host_data(place: &str, parameter: &Parameter, spec: &Spec, bytes: &[u8]) -> (
     let fill = |each: &str| {
         format!("{ty} *data{place} = ({ty} *)malloc({total});\n    for (size_t i = 0; i < {count}; i++) {each};")
     };
-    let data = match spec.fill.as_ref().and_then(|fill| fill.as_str()) {
+    let data = match spec.fill() {
         _ if !is_filled => values("data", bytes),
-        Some("index") => fill(&format!("data{place}[i] = ({ty})i")),
-        Some("random") if scalar.is_float() => {
+        Some(Fill::Index) => fill(&format!("data{place}[i] = ({ty})i")),
+        Some(Fill::Random) if scalar.is_float() => {
             fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) >> 8) / 16777216"))
         }
-        Some("random") => fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) % 100)")),
+        Some(Fill::Random) => fill(&format!("data{place}[i] = ({ty})(random_bits({seed}u, i) % 100)")),
         _ => format!("{first}\n    {}", fill(&format!("memcpy(data{place} + i, fill{place}, {size})"))),
     };
     (data, total)

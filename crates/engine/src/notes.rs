@@ -97,7 +97,7 @@ fn longer_buffer(request: &Request, report: &Report, place: usize, elements: u64
 
 fn no_shared_bytes(request: &Request, report: &Report) -> Option<Note> {
     let gives_none = request.launch.settings.as_ref()?.shared_bytes == Some(0);
-    if !gives_none || !report.specs.iter().any(|spec| spec.local_bytes == Some(0)) {
+    if !gives_none || !report.specs.contains(&Spec::Local(0)) {
         return None;
     }
     let fix = Some(Suggestion::one("Let the page guess it", Key::SharedBytes, ""));

@@ -159,7 +159,7 @@ fn ready<'a>(
             Guessed::Nothing
         }
         None => Guessed::All,
-        Some(spec) if spec.fill.is_some() && spec.length.is_none() => Guessed::Length,
+        Some(spec) if spec.leaves_length_open() => Guessed::Length,
         Some(_) => Guessed::Nothing,
     };
     let mut ready = Ready {

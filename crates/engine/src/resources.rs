@@ -1,7 +1,7 @@
 //! WGSL's resource variables as parameters, and the arguments that only they take.
 
 use ndrange_compiler::interface::Resource;
-use ndrange_experiment::{Parameter, ParameterKind, Spec, numbers_of};
+use ndrange_experiment::{Filling, Parameter, ParameterKind, Spec, numbers_of};
 use ndrange_text::{counted, joined, quoted};
 use ndrange_values::{Argument, ResourceShape, Scalar};
 use serde_json::Value;
@@ -17,18 +17,19 @@ pub fn described(plain: Parameter, resource: &Resource) -> Parameter {
 
 /// Every resource is a buffer to WebGPU, so a uniform number takes `data`, and a buffer takes a `value`.
 pub fn in_plain_form(parameter: &Parameter, shape: &ResourceShape, spec: &Spec) -> Spec {
-    match (parameter.kind, spec.clone()) {
-        (ParameterKind::Value, Spec { data: Some(data), .. }) => Spec { value: Some(data.into()), ..Spec::default() },
-        (ParameterKind::Value, Spec { bytes: Some(mut bytes), .. })
-            if bytes.len() >= 4 * usize::from(parameter.lanes) =>
-        {
+    match (parameter.kind, spec.without_members()) {
+        (ParameterKind::Value, Spec::Data(numbers)) => Spec::Value(numbers.clone().into()),
+        (ParameterKind::Value, Spec::Bytes(bytes)) if bytes.len() >= 4 * usize::from(parameter.lanes) => {
+            let mut bytes = bytes.clone();
             bytes.resize(parameter.element_bytes as usize, 0);
-            Spec { bytes: Some(bytes), ..Spec::default() }
+            Spec::Bytes(bytes)
         }
-        (ParameterKind::Buffer, Spec { value: Some(_), data: None, bytes: None, length: None, .. }) => {
-            Spec { length: Some((shape.fixed_bytes / parameter.scalar.size()).into()), ..Spec::default() }
+        (ParameterKind::Buffer, Spec::Value(_) | Spec::Filled(Filling { length: None, .. }))
+            if spec.value().is_some() =>
+        {
+            Spec::zeros((shape.fixed_bytes / parameter.scalar.size()).into())
         }
-        (_, plain) => plain,
+        _ => spec.clone(),
     }
 }
 
@@ -41,7 +42,7 @@ fn names_in(value: &Value) -> Vec<String> {
 
 /// Writes the members that `value` names over a buffer. The others stay as they are.
 pub fn with_members(argument: Argument, shape: &ResourceShape, spec: &Spec) -> Result<Argument, String> {
-    let (Argument::Buffer(buffer), Some(value)) = (&argument, &spec.value) else { return Ok(argument) };
+    let (Argument::Buffer(buffer), Some(value)) = (&argument, spec.value()) else { return Ok(argument) };
     let mut bytes = buffer.to_vec();
     for name in names_in(value) {
         let member = match &shape.members[..] {

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use ndrange_text::{Terms, counted, joined};
-use ndrange_values::StructMember;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::argument::{Parameter, ParameterKind, Spec};
-use crate::numbers::write_numbers;
+use crate::parameter::{Parameter, ParameterKind};
+use crate::spec::Spec;
 
 /// `args` goes by position, and holds one entry for a parameter. This keeps the rest, by the parameter's name.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -82,57 +80,4 @@ pub fn set_member(value: &mut Value, member: &str, mut numbers: Vec<Value>) {
         &mut outer[name]
     });
     *inner = if numbers.len() == 1 { numbers.remove(0) } else { numbers.into() };
-}
-
-/// A buffer or local memory in a few words, such as `256 floats, all 0`.
-pub fn describe(parameter: &Parameter, spec: &Spec, terms: &Terms) -> String {
-    let scalars = |count: u64| counted(count, parameter.scalar.name());
-    let shown = parameter.shown_as();
-    let filled =
-        |length: u64| counted(length * u64::from(parameter.scalar.size()) / u64::from(shown.size()), shown.name());
-    match spec {
-        Spec { sampler: Some(flags), .. } => flags
-            .replace("CLK_ADDRESS_", "")
-            .replace("CLK_FILTER_", "")
-            .replace("CLK_", "")
-            .replace(" |", ",")
-            .replace('_', " ")
-            .to_lowercase(),
-        Spec { image: Some(image), file, .. } => {
-            let contents = file
-                .as_deref()
-                .or(image.fill.as_ref().and_then(Value::as_str))
-                .map(|name| format!(", {name}"))
-                .unwrap_or_default();
-            format!(
-                "{} × {} {}{contents}",
-                image.width.unwrap_or(0),
-                image.height.unwrap_or(0),
-                image.format.as_deref().unwrap_or_default()
-            )
-        }
-        Spec { file: Some(name), layout, length, .. } => format!(
-            "{name}{}, {}",
-            layout.map(|layout| format!(" as {}", layout.name())).unwrap_or_default(),
-            filled(length.unwrap_or(0))
-        ),
-        Spec { value: Some(value), length: None, data: None, bytes: None, .. } => {
-            let members = parameter.resource.iter().flat_map(|shape| &shape.members);
-            let written =
-                |member: &StructMember| format!("{} {}", member.name, write_numbers(&numbers_of(value, &member.name)));
-            let text = joined(members.map(written), "; ").trim_start().to_owned();
-            text.char_indices().nth(60).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
-        }
-        Spec { local_bytes: Some(bytes), .. } => format!("{} of {}", counted(*bytes, "byte"), terms.local_memory),
-        Spec { bytes: Some(bytes), .. } => counted(bytes.len() as u64, "byte"),
-        Spec { data: Some(data), .. } => {
-            let more = if data.len() > 8 { ", …" } else { "" };
-            format!("{}: {}{more}", scalars(data.len() as u64), write_numbers(&data[..data.len().min(8)]))
-        }
-        Spec { length, fill, .. } => match (filled(length.unwrap_or(0).min(u64::MAX / 8)), fill) {
-            (count, Some(fill)) if fill == "index" => format!("{count}: 0, 1, 2, …"),
-            (count, Some(fill)) if fill == "random" => format!("{count}, random"),
-            (count, fill) => format!("{count}, all {}", write_numbers(&[fill.clone().unwrap_or(0.into())])),
-        },
-    }
 }

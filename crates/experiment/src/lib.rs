@@ -1,6 +1,5 @@
 //! What the visitor chose: its keys, its link, and the verdict on its launch.
 
-mod argument;
 mod argument_memory;
 mod colouring;
 mod data;
@@ -13,17 +12,20 @@ mod language;
 mod link;
 mod numbers;
 mod packing;
+mod parameter;
 mod portable;
 mod problem;
 mod reading;
 mod sequence;
 mod sequence_edits;
+mod spec;
+mod spec_json;
+mod spec_words;
 mod values;
 mod verdict;
 mod view;
 
-pub use argument::{ImageSpec, Parameter, ParameterKind, Spec};
-pub use argument_memory::{ArgumentMemory, describe, numbers_of, set_member};
+pub use argument_memory::{ArgumentMemory, numbers_of, set_member};
 pub use colouring::Colouring;
 pub use data_file::{
     DataFile, DataShape, FileContents, MAX_DATA_ELEMENTS, PixelLayout, SAMPLE_SIZE, SAMPLES, TOO_MUCH_DATA,
@@ -35,9 +37,12 @@ pub use key::Key;
 pub use language::Language;
 pub use numbers::{Numbers, read_numbers, write_numbers};
 pub use packing::{pack_text, unpack_text};
+pub use parameter::{Parameter, ParameterKind};
 pub use problem::{Code, Problem};
 pub use reading::{Check, Echo, EngineChoice, Reading, Settings};
 pub use sequence::Sequence;
+pub use spec::{FileSpec, Fill, Filling, ImageSpec, Spec};
+pub use spec_words::describe;
 pub use values::{Experiment, StepSetup, Suggestion};
 pub use verdict::{Job, NotOnGpu, Status, Verdict, compute_instead};
 pub use view::{Mode, View};

@@ -3,9 +3,9 @@
 use ndrange_launch::{Device, GroupLimits, Plan, write_sizes};
 use ndrange_text::joined;
 
-use crate::argument::Spec;
 use crate::key::Key;
 use crate::reading::Reading;
+use crate::spec::Spec;
 use crate::values::Experiment;
 
 impl Experiment {

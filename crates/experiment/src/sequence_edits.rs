@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::argument::{Parameter, Spec};
 use crate::entries::{Entry, MAX_LAUNCHES, write_entries};
 use crate::key::Key;
+use crate::parameter::Parameter;
+use crate::spec::Spec;
 use crate::values::Experiment;
 
 impl Experiment {
@@ -36,7 +37,7 @@ impl Experiment {
     fn share_typed_buffers(&mut self, parameters: &[Parameter]) {
         let mut typed = self.typed_arguments();
         for (parameter, spec) in parameters.iter().zip(&mut typed).filter(|(parameter, _)| parameter.has_contents()) {
-            if let Some(spec) = spec.take_if(|spec| spec.value.is_none()) {
+            if let Some(spec) = spec.take_if(|spec| spec.value().is_none()) {
                 self.set_buffer(&parameter.name, Some(spec));
             }
         }
@@ -59,7 +60,7 @@ impl Experiment {
                 .get(place)
                 .cloned()
                 .flatten()
-                .filter(|spec| spec.buffer.is_none())
+                .filter(|spec| spec.shared_name().is_none())
                 .or_else(|| buffers.get(name.as_ref()?)?.clone())
         };
         let arguments = Vec::from_iter(named.iter().enumerate().map(own));

@@ -93,7 +93,7 @@ impl Buffer {
             counted_in: parameter.scalar,
             is_const: parameter.is_const,
             has_changed,
-            layout: image.map_or(spec.layout.or(beside), |shape| {
+            layout: image.map_or(spec.file().and_then(|file| file.layout).or(beside), |shape| {
                 (shape.format.channels != 2).then(|| PixelLayout::suiting(shape.format.channels.into()))
             }),
             is_latest: false,

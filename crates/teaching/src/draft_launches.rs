@@ -1,6 +1,6 @@
 //! Chooses the launches of a drafted exercise, by trying them on its reference.
 
-use ndrange_experiment::{Check, Experiment, Key, Parameter, Spec};
+use ndrange_experiment::{Check, Experiment, Fill, Key, Parameter, Spec};
 use ndrange_findings::Counter;
 use ndrange_launch::write_sizes;
 use ndrange_protocol::{Ask, Report, buffers_of, results_of};
@@ -100,7 +100,10 @@ async fn needing_a_guard(whole: &Trial, typed: &Experiment, source: &str, engine
     let wanted = global.iter().product::<u64>();
     let shortened = |length: u64| if length.is_multiple_of(launched) { length / launched * wanted } else { length };
     let padded = Trial::if_clean(launch, source, engine).await?;
-    let launch = padded.with_guesses(typed, |_, _, spec| Spec { length: spec.length.map(shortened), ..spec })?;
+    let launch = padded.with_guesses(typed, |_, _, spec| match spec.length() {
+        Some(length) => spec.with_length(shortened(length)),
+        None => spec,
+    })?;
     Trial::if_clean(launch, source, engine).await
 }
 
@@ -115,8 +118,8 @@ async fn with_old_values(trial: &Trial, typed: &Experiment, source: &str, engine
         buffers.iter().any(|own| own.name == name && (1..=own.after.element_count().into()).contains(&loads))
     };
     let filled = trial.with_guesses(typed, |place, parameter, spec| {
-        if spec.fill == Some(0.into()) && !parameter.is_struct && is_changed_in_place(&parameter.name) {
-            return Spec { fill: Some("random".into()), seed: Some(place as u32), ..spec };
+        if spec.fill() == Some(&Fill::zero()) && !parameter.is_struct && is_changed_in_place(&parameter.name) {
+            return spec.with_random_fill(place as u32);
         }
         spec
     })?;
@@ -126,12 +129,14 @@ async fn with_old_values(trial: &Trial, typed: &Experiment, source: &str, engine
 /// The same launch with other data, so that an answer cannot pass by knowing the results. What the teacher has `typed`
 /// may matter to the task, as a sorted input does, so there only the random numbers change.
 fn with_other_data(Trial { launch, report }: &Trial, typed: &Experiment) -> Experiment {
-    let other_spec = |place: usize, mut spec: Spec, was_typed: bool| {
-        if spec.fill.as_ref().is_some_and(|fill| fill == "random" || (fill == "index" && !was_typed)) {
-            spec.fill = Some("random".into());
-            spec.seed = Some(spec.seed.unwrap_or(0).wrapping_add(100 + place as u32));
-        }
-        spec
+    let other_spec = |place: usize, spec: Spec, was_typed: bool| {
+        let may_change = match spec.fill() {
+            Some(Fill::Random) => true,
+            Some(Fill::Index) => !was_typed,
+            _ => false,
+        };
+        let seed = spec.filling().and_then(|filling| filling.seed).unwrap_or(0);
+        if may_change { spec.with_random_fill(seed.wrapping_add(100 + place as u32)) } else { spec }
     };
     let mut other = launch.clone();
     if launch.is_sequence() {
@@ -146,8 +151,11 @@ fn with_other_data(Trial { launch, report }: &Trial, typed: &Experiment) -> Expe
     let argument = |(place, (spec, parameter)): (usize, (Option<Spec>, &Parameter))| {
         let was_typed = typed.get(place).is_some_and(Option::is_some);
         let spec = other_spec(place, spec?, was_typed);
-        let factor = spec.value.as_ref().and_then(Value::as_f64).filter(|_| !was_typed && parameter.scalar.is_float());
-        Some(Spec { value: factor.map(|factor| (factor + 1.0).into()).or(spec.value), ..spec })
+        let factor = spec.value().and_then(Value::as_f64).filter(|_| !was_typed && parameter.scalar.is_float());
+        Some(match factor {
+            Some(factor) => spec.with_value((factor + 1.0).into()),
+            None => spec,
+        })
     };
     other.set_arguments(&Vec::from_iter(
         launch.typed_arguments().into_iter().zip(&report.parameters).enumerate().map(argument),

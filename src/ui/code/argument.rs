@@ -1,7 +1,7 @@
 //! One argument, as its fields see it.
 
 use leptos::prelude::*;
-use ndrange_experiment::{ImageSpec, Key, Parameter, Spec, set_member};
+use ndrange_experiment::{FileSpec, Fill, Filling, Key, Parameter, Spec, set_member};
 use serde_json::Value;
 
 use crate::ui::state::{Lab, Slot, Target};
@@ -16,18 +16,20 @@ pub struct Argument {
 }
 
 impl Argument {
+    /// What was typed, with the guesses of the last run for whatever that leaves open.
     pub fn spec(self) -> Spec {
         let ran = self.ran.get();
         let Some(typed) = self.typed.get() else { return ran };
-        let completed = |guessed: ImageSpec| match typed.image.clone().filter(|_| typed.file.is_none()) {
-            Some(own) => own.shaped_like(&guessed),
-            None => guessed,
-        };
-        Spec {
-            length: typed.length.or(ran.length),
-            image: ran.image.map(completed),
-            layout: typed.layout.or(ran.layout),
-            ..typed
+        match (typed, ran.image(), ran.length()) {
+            (Spec::Image(image), Some(guessed), _) => Spec::Image(image.shaped_like(guessed)),
+            (Spec::File(file), image, length) => Spec::File(FileSpec {
+                layout: file.layout.or(ran.file().and_then(|ran| ran.layout)),
+                length: file.length.or(length),
+                image: image.cloned(),
+                ..file
+            }),
+            (typed, _, Some(guessed)) if typed.length().is_none() => typed.with_length(guessed),
+            (typed, ..) => typed,
         }
     }
 
@@ -40,34 +42,41 @@ impl Argument {
     }
 
     pub fn set_data_aside(self, name: &str) {
-        if let Some(data) = self.spec().data {
-            self.lab.arguments.write_value().set_data_aside(name, data);
+        if let Some(data) = self.spec().data() {
+            self.lab.arguments.write_value().set_data_aside(name, data.into());
         }
     }
 
     /// A length that was never typed goes on following the launch.
-    pub fn set_fill(self, fill: Value) {
-        let Spec { length, data, seed, .. } = self.typed.get().unwrap_or_default();
-        let length = length.or(data.map(|data| data.len() as u64));
-        self.set(Spec { length, fill: Some(fill), seed, value: self.spec().value, ..Spec::default() });
+    pub fn set_fill(self, fill: Fill) {
+        let typed = self.typed.get().unwrap_or_default();
+        let length = typed.length().or(typed.data().map(|data| data.len() as u64));
+        let seed = typed.filling().and_then(|filling| filling.seed);
+        self.set(self.spec().with_filling(Filling { length, fill: Some(fill), seed }));
     }
 
     pub fn set_member(self, name: &str, numbers: Vec<Value>) {
         let mut spec = self.spec();
-        spec.length =
-            spec.length.filter(|_| spec.fill.is_none() || self.typed.get().is_some_and(|typed| typed.length.is_some()));
-        set_member(spec.value.get_or_insert_default(), name, numbers);
-        self.set(spec);
+        let has_typed_length = self.typed.get().is_some_and(|typed| typed.length().is_some());
+        if let Some(filling) = spec.filling()
+            && filling.fill.is_some()
+            && !has_typed_length
+        {
+            spec = spec.with_filling(Filling { length: None, ..filling.clone() });
+        }
+        let mut members = spec.value().cloned().unwrap_or_default();
+        set_member(&mut members, name, numbers);
+        self.set(spec.with_value(members));
     }
 
     pub fn origin(self) -> &'static str {
         match self.typed.get() {
-            None if self.ran.read().local_bytes.is_some() && !self.lab.text(Key::SharedBytes).is_empty() => {
+            None if matches!(*self.ran.read(), Spec::Local(_)) && !self.lab.text(Key::SharedBytes).is_empty() => {
                 "set under More"
             }
             None => "guessed, and follows the launch",
-            Some(Spec { fill: Some(_), length: None, .. }) => "length follows the launch",
-            Some(Spec { file: Some(_), .. }) => "",
+            Some(typed) if typed.leaves_length_open() => "length follows the launch",
+            Some(Spec::File(_)) => "",
             Some(_) => "typed",
         }
     }

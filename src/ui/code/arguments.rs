@@ -94,12 +94,9 @@ fn ArgumentRow(
         let (are_whole, is_single) =
             parameter.with_value(|parameter| (!parameter.scalar.is_float(), parameter.lanes == 1));
         let on_values = move |mut numbers: Vec<Value>| {
-            argument.set(Spec {
-                value: Some(if numbers.len() == 1 { numbers.remove(0) } else { numbers.into() }),
-                ..Spec::default()
-            });
+            argument.set(Spec::Value(if numbers.len() == 1 { numbers.remove(0) } else { numbers.into() }));
         };
-        let values = move || Vec::from_iter(argument.spec().value);
+        let values = move || Vec::from_iter(argument.spec().value().cloned());
         view! { <NumbersField class="quiet" label=format!("Value of {name}") are_whole is_single values on_values /> }
             .into_any()
     } else {
@@ -112,8 +109,7 @@ fn ArgumentRow(
         }
         .into_any()
     };
-    let has_contents =
-        move || !matches!(argument.spec(), Spec { value: Some(_), length: None, data: None, bytes: None, .. });
+    let has_contents = move || !matches!(argument.spec(), Spec::Value(_));
     let label = format!("Guess {name} again");
     view! {
         <div class="argument" on:drop=on_drop>
@@ -153,7 +149,7 @@ fn SharedChoice(name: String, own: Slot, parameter: String) -> impl IntoView {
             if place == names.len() {
                 experiment.set_buffer(name, None);
             }
-            own.set(experiment, Some(Spec { buffer: Some(name.clone()), ..Spec::default() }));
+            own.set(experiment, Some(Spec::Shared(name.clone())));
         });
     };
     view! { <Select label=format!("Buffer for {parameter}") options chosen on_choose /> }
@@ -163,11 +159,11 @@ fn SharedChoice(name: String, own: Slot, parameter: String) -> impl IntoView {
 #[component]
 fn MemberFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     let members = parameter.resource.into_iter().flat_map(|shape| shape.members);
-    let members = members.filter(|_| parameter.is_struct || untrack(|| argument.spec().value.is_some()));
+    let members = members.filter(|_| parameter.is_struct || untrack(|| argument.spec().value().is_some()));
     let field = |StructMember { name, scalar, .. }| {
         let label = format!("Value of {}.{name}", parameter.name).trim_end_matches('.').to_owned();
         let name = StoredValue::new(name);
-        let values = move || numbers_of(&argument.spec().value.unwrap_or_default(), &name.read_value());
+        let values = move || numbers_of(argument.spec().value().unwrap_or(&Value::Null), &name.read_value());
         let on_values = move |numbers| argument.set_member(&name.read_value(), numbers);
         view! {
             <label class="setting">
@@ -188,21 +184,21 @@ fn MemoryFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         _ => {}
     }
     if parameter.kind == ParameterKind::Local {
-        let on_count = move |bytes: u64| argument.set(Spec { local_bytes: Some(bytes as u32), ..Spec::default() });
-        let count = move || u64::from(argument.spec().local_bytes.unwrap_or(0));
+        let on_count = move |bytes: u64| argument.set(Spec::Local(bytes as u32));
+        let count = move || if let Spec::Local(bytes) = argument.spec() { u64::from(bytes) } else { 0 };
         return view! { "Bytes" <CountField label count on_count /> }.into_any();
     }
-    if untrack(|| argument.spec().bytes.is_none()) {
+    if untrack(|| argument.spec().bytes().is_none()) {
         return view! { <BufferFields argument parameter /> }.into_any();
     }
     let is_unreadable = RwSignal::new(false);
     let on_values = move |numbers: Vec<Value>| {
         let bytes: Option<Vec<u8>> = numbers.iter().map(|number| number.as_u64()?.try_into().ok()).collect();
-        is_unreadable.set(bytes.map(|bytes| argument.set(Spec { bytes: Some(bytes), ..Spec::default() })).is_none());
+        is_unreadable.set(bytes.map(|bytes| argument.set(Spec::Bytes(bytes))).is_none());
     };
     view! {
         "Bytes"
-        <NumbersField label are_whole=true values=move || Vec::from_iter(argument.spec().bytes.into_iter().flatten().map(Value::from)) on_values />
+        <NumbersField label are_whole=true values=move || Vec::from_iter(argument.spec().bytes().unwrap_or_default().iter().copied().map(Value::from)) on_values />
         <span class="wrong" role="alert">{move || is_unreadable.get().then_some("A byte is a whole number from 0 to 255.")}</span>
     }
     .into_any()

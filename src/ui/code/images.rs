@@ -1,9 +1,10 @@
 //! The fields for an image and for a sampler.
 
 use leptos::prelude::*;
-use ndrange_experiment::{ImageSpec, Parameter, SAMPLES, Spec};
+use ndrange_experiment::{FileSpec, ImageSpec, Parameter, SAMPLES, Spec};
 use ndrange_text::joined;
 use ndrange_values::{ImageFormat, Sampler};
+use serde_json::Value;
 
 use super::argument::Argument;
 use super::contents::FileChoice;
@@ -15,17 +16,24 @@ const FILLS: [(&str, &str); 3] = [("0", "All 0"), ("index", "0, 1, 2, …"), ("r
 #[component]
 pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     let name = StoredValue::new(parameter.name.clone());
-    let image = move || argument.spec().image.unwrap_or_default();
+    let image = move || argument.spec().image().cloned().unwrap_or_default();
     let label = move |what: &str| format!("{what} of {}", name.read_value());
     // What was never typed goes on following the launch, and a file keeps its own size.
     let edit = move |edit: &dyn Fn(&mut ImageSpec)| {
-        let Spec { image: typed, file, .. } = argument.typed.get().unwrap_or_default();
-        let mut typed = typed.unwrap_or_else(|| ImageSpec { fill: image().fill, ..ImageSpec::default() });
-        edit(&mut typed);
-        argument.set(Spec { file: file.filter(|_| typed.fill.is_none()), image: Some(typed), ..Spec::default() });
+        let typed = argument.typed.get().unwrap_or_default();
+        let mut edited =
+            typed.image().cloned().unwrap_or_else(|| ImageSpec { fill: image().fill, ..ImageSpec::default() });
+        edit(&mut edited);
+        argument.set(match typed {
+            Spec::File(file) if edited.fill.is_none() => {
+                Spec::File(FileSpec { name: file.name, image: Some(edited), ..FileSpec::default() })
+            }
+            _ => Spec::Image(edited),
+        });
     };
     let fills = || Vec::from_iter(FILLS.map(|(fill, _)| fill).into_iter().chain(SAMPLES));
-    let other = move || argument.spec().file.or(image().data.map(|_| "Typed data".into()));
+    let other =
+        move || argument.spec().file().map(|file| file.name.clone()).or(image().data.map(|_| "Typed data".into()));
     let contents = move || {
         Vec::from_iter(
             FILLS
@@ -39,11 +47,14 @@ pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         if other().is_some() {
             fills().len()
         } else {
-            fills().iter().position(|fill| image().fill.is_some_and(|own| own == *fill)).unwrap_or(0)
+            fills().iter().position(|&fill| image().fill == Some(Value::from(fill).into())).unwrap_or(0)
         }
     };
     let set_fill = move |place: usize| {
-        fills().get(place).iter().for_each(|&&fill| edit(&|own| (own.fill, own.data) = (Some(fill.into()), None)))
+        fills()
+            .get(place)
+            .iter()
+            .for_each(|&&fill| edit(&|own| (own.fill, own.data) = (Some(Value::from(fill).into()), None)))
     };
 
     let is_allowed = |format: &ImageFormat| {
@@ -57,7 +68,7 @@ pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     view! {
         <Select label=label("Contents") options=contents chosen on_choose=set_fill />
         <Select label=label("Format") options=formats.get_value() chosen=move || place_in(&formats.read_value(), &image().format.unwrap_or_default()) on_choose=set_format />
-        <Show when=move || argument.spec().file.is_none()>
+        <Show when=move || argument.spec().file().is_none()>
             <CountField label=label("Width") count=move || u64::from(image().width.unwrap_or(0)) on_count=move |side: u64| set_side(0, side) />
             "×"
             <CountField label=label("Height") count=move || u64::from(image().height.unwrap_or(0)) on_count=move |side: u64| set_side(1, side) />
@@ -68,11 +79,14 @@ pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
 
 #[component]
 pub fn SamplerFields(argument: Argument, parameter: Parameter) -> impl IntoView {
-    let places = move || Sampler::read(&argument.spec().sampler.unwrap_or_default()).map_or([0; 3], Sampler::places);
+    let places = move || match argument.spec() {
+        Spec::Sampler(flags) => Sampler::read(&flags).map_or([0; 3], Sampler::places),
+        _ => [0; 3],
+    };
     let field = |(list, what): (usize, &str)| {
         let on_choose = move |place: usize| {
             let flag = |own: usize| Sampler::CHOICES[own][if own == list { place } else { places()[own] }].0;
-            argument.set(Spec { sampler: Some(joined([0, 1, 2].map(flag), " | ")), ..Spec::default() });
+            argument.set(Spec::Sampler(joined([0, 1, 2].map(flag), " | ")));
         };
         let options = Vec::from_iter(Sampler::CHOICES[list].iter().map(|(name, _)| String::from(*name)));
         view! { <Select class="code" label=format!("{what} of {}", parameter.name) options chosen=move || places()[list] on_choose /> }

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::{
-    DataShape, Experiment, FileContents, ImageSpec, Key, MAX_DATA_ELEMENTS, Parameter, ParameterKind, PixelLayout,
-    SAMPLE_SIZE, Spec, TOO_MUCH_DATA,
+    DataShape, Experiment, FileContents, FileSpec, Fill, ImageSpec, Key, MAX_DATA_ELEMENTS, Parameter, ParameterKind,
+    PixelLayout, SAMPLE_SIZE, Spec, TOO_MUCH_DATA,
 };
 use ndrange_protocol::{Call, Reply};
 use ndrange_values::Bytes;
@@ -68,9 +68,9 @@ impl Lab {
                     |(place, (parameter, spec))| (Slot::Argument(place, report.parameters.len()), parameter, spec),
                 )),
             };
-        let inputs = all.into_iter().filter(|(_, parameter, spec)| parameter.has_contents() && spec.value.is_none());
+        let inputs = all.into_iter().filter(|(_, parameter, spec)| parameter.has_contents() && spec.value().is_none());
         let (slot, parameter, spec) = inputs.min_by_key(|(_, parameter, spec)| {
-            (spec.file.is_none(), !parameter.is_const && spec.fill.as_ref().is_none_or(|fill| fill == 0))
+            (spec.file().is_none(), !parameter.is_const && spec.fill().is_none_or(|fill| *fill == Fill::zero()))
         })?;
         Some(Target { slot, parameter: parameter.clone(), spec: spec.clone() })
     }
@@ -84,7 +84,7 @@ impl Lab {
         if self.openings.get_untracked() != opening {
             return Err("Another kernel was opened while the file was read.".into());
         }
-        if let Some(typed) = target.spec.data.clone() {
+        if let Some(typed) = target.spec.data().map(Vec::from) {
             self.arguments.write_value().set_data_aside(&target.parameter.name, typed);
         }
         let is_picture = data.is_picture;
@@ -118,18 +118,17 @@ impl Lab {
         let numbers = if parameter.lanes > 1 {
             parameter.lanes.into()
         } else {
-            spec.length.unwrap_or(0) * u64::from(parameter.scalar.size())
+            spec.length().unwrap_or(0) * u64::from(parameter.scalar.size())
                 / u64::from(parameter.shown_as().size())
                 / items
         };
         let layout = (is_picture && parameter.kind == ParameterKind::Buffer)
-            .then(|| spec.layout.unwrap_or(PixelLayout::suiting(numbers)));
+            .then(|| spec.file().and_then(|file| file.layout).unwrap_or(PixelLayout::suiting(numbers)));
         let format = spec
-            .image
-            .as_ref()
+            .image()
             .filter(|_| is_picture)
             .map(|image| ImageSpec { format: image.format.clone(), ..ImageSpec::default() });
-        slot.set(experiment, Some(Spec { file: Some(name.into()), layout, image: format, ..Spec::default() }));
+        slot.set(experiment, Some(Spec::File(FileSpec { name: name.into(), layout, length: None, image: format })));
         let Some(report) = report else { return };
         for (place, _) in report
             .parameters

@@ -18,7 +18,7 @@ impl Slot {
             .sequence
             .as_ref()
             .and_then(|sequence| Some(sequence.buffers[(*sequence.named.get(place)?)?].name.clone()));
-        match typed.map_or(joined, |typed| typed.buffer) {
+        match typed.map_or(joined, |typed| typed.shared_name().map(String::from)) {
             Some(name) => Self::Shared(name),
             None => Self::Argument(place, report.parameters.len()),
         }

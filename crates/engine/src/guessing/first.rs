@@ -1,6 +1,6 @@
 //! The first guess at each argument. What the code does with a parameter decides, and otherwise its name.
 
-use ndrange_experiment::{DataShape, Parameter, ParameterKind, Spec, set_member};
+use ndrange_experiment::{DataShape, Fill, Filling, Parameter, ParameterKind, Spec, set_member};
 use ndrange_launch::{Range, per_axis, volume};
 use ndrange_values::ResourceShape;
 use serde_json::Value;
@@ -53,17 +53,14 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range, data: O
     let spec = |(place, parameter): (usize, &Parameter)| {
         let has = |words: &[&str]| is_named(&parameter.name, words);
         let own = uses.parameters[place];
-        let value = |value: u64| Spec { value: Some(value.into()), ..Spec::default() };
+        let value = |value: u64| Spec::Value(value.into());
         match parameter.kind {
             ParameterKind::Image => guessed_image(
                 parameter,
                 data.map_or([0, 1].map(|axis| wanted[axis].try_into().unwrap_or(u32::MAX)), |data| data.size),
             ),
             ParameterKind::Sampler => guessed_sampler(parameter),
-            ParameterKind::Local => Spec {
-                local_bytes: Some(volume(range.group).saturating_mul(parameter.element_bytes)),
-                ..Spec::default()
-            },
+            ParameterKind::Local => Spec::Local(volume(range.group).saturating_mul(parameter.element_bytes)),
             ParameterKind::Buffer => {
                 let is_last = last_buffer == Some(place) && !names_an_output && !has(&INPUT_NAMES);
                 // What is both read and written may be a sum that starts at 0, or data that is changed in place.
@@ -75,10 +72,10 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range, data: O
                     _ => !parameter.is_const && (has(&OUTPUT_NAMES) || (is_last && (own.is_added_to || !own.is_read))),
                 };
                 let is_mixed = parameter.is_struct && parameter.shown_as() == parameter.scalar;
-                let fill = Some(if is_output || is_mixed { 0.into() } else { "index".into() });
+                let fill = Some(if is_output || is_mixed { Fill::zero() } else { Fill::Index });
                 let Some(shape) = &parameter.resource else {
                     let length = Some(covered.saturating_mul(parameter.scalars_per_element().into()));
-                    return Spec { length, fill, ..Spec::default() };
+                    return Spec::Filled(Filling { length, fill, seed: None });
                 };
                 let bytes = covered.saturating_mul(shape.stride.into()).saturating_add(shape.fixed_bytes.into());
                 let is_one_number = matches!(&shape.members[..], [only] if only.count == Some(1)) && parameter.is_const;
@@ -86,21 +83,19 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range, data: O
                 let value = has_values.then(|| member_values(&parameter.name, shape, wanted, range)).flatten();
                 let is_all_members =
                     shape.members.iter().all(|member| member.numbers().is_some_and(|count| count <= 16));
+                let length = Some(bytes / u64::from(parameter.scalar.size()));
+                let buffer = Spec::Filled(Filling { length, fill, seed: None });
                 match value {
-                    Some(_) if is_all_members => Spec { value, ..Spec::default() },
-                    _ => Spec {
-                        value,
-                        length: Some(bytes / u64::from(parameter.scalar.size())),
-                        fill,
-                        ..Spec::default()
-                    },
+                    Some(value) if is_all_members => Spec::Value(value),
+                    Some(value) => buffer.with_value(value),
+                    None => buffer,
                 }
             }
             ParameterKind::Value if parameter.resource.is_some() && parameter.lanes > 1 && has(&SHAPE_NAMES) => {
-                Spec { value: Some(shape_of(wanted, parameter.lanes).into()), ..Spec::default() }
+                Spec::Value(shape_of(wanted, parameter.lanes).into())
             }
             ParameterKind::Value if parameter.is_struct => {
-                Spec { bytes: Some(vec![0; parameter.element_bytes.min(1 << 16) as usize]), ..Spec::default() }
+                Spec::Bytes(vec![0; parameter.element_bytes.min(1 << 16) as usize])
             }
             ParameterKind::Value if parameter.scalar.is_float() => value(2),
             ParameterKind::Value if parameter.scalar.size() < 4 => value(1),

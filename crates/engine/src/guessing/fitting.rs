@@ -78,9 +78,7 @@ pub fn fit(subject: Subject, specs: &[Spec], guessed: &[Guessed]) -> Option<Fit>
     let varied = |(place, spec): (usize, &Spec)| match subject.uses.parameters[place].is_read
         && guessed[place] == Guessed::All
     {
-        true if spec.fill.is_some() && !subject.parameters[place].is_struct => {
-            Spec { fill: Some("random".into()), seed: Some(place as u32), ..spec.clone() }
-        }
+        true if spec.fill().is_some() && !subject.parameters[place].is_struct => spec.with_random_fill(place as u32),
         _ => spec.clone(),
     };
     let tried = with_values(subject, &Vec::from_iter(specs.iter().enumerate().map(varied)), is_open);
@@ -127,9 +125,10 @@ fn with_values(subject: Subject, specs: &[Spec], is_open: &[bool]) -> Option<Fit
                     .clone()
             };
             let mut changed = Vec::from_iter((0..specs.len()).map(keep));
-            if changed[place].value.replace(value.into()) != Some(value.into())
-                && let Some(tried) = with_lengths(subject, changed, is_open)
-            {
+            let candidate = Spec::Value(value.into());
+            let is_new = changed[place] != candidate;
+            changed[place] = candidate;
+            if is_new && let Some(tried) = with_lengths(subject, changed, is_open) {
                 spent += tried.sample.steps + TRIAL_COST;
                 best = if tried.is_better_than(&best) { tried } else { best };
             }

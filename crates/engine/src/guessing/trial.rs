@@ -36,9 +36,9 @@ pub fn length_of(parameter: &Parameter, spec: &Spec) -> u64 {
 pub fn with_length(parameter: &Parameter, spec: &Spec, elements: u64) -> Spec {
     match parameter.kind {
         ParameterKind::Local => {
-            Spec { local_bytes: u32::try_from(elements * u64::from(parameter.element_bytes)).ok(), ..spec.clone() }
+            u32::try_from(elements * u64::from(parameter.element_bytes)).map_or(Spec::Empty, Spec::Local)
         }
-        _ => Spec { length: Some(elements * u64::from(parameter.scalars_per_element())), ..spec.clone() },
+        _ => spec.with_length(elements * u64::from(parameter.scalars_per_element())),
     }
 }
 
@@ -54,9 +54,9 @@ impl Subject<'_> {
     pub fn sample(&self, specs: &[Spec]) -> Option<Sample> {
         let is_large = self.bytes(specs) > MOST_FILLED_BYTES;
         let lightened = |(parameter, spec): (&Parameter, &Spec)| match parameter.kind {
-            ParameterKind::Buffer if is_large && spec.value.is_none() => Spec { length: Some(0), ..Spec::default() },
+            ParameterKind::Buffer if is_large && spec.value().is_none() => Spec::zeros(0),
             ParameterKind::Image if is_large => {
-                Spec { image: spec.image.as_ref().and_then(ImageSpec::shape).map(ImageSpec::of), ..Spec::default() }
+                spec.image().and_then(ImageSpec::shape).map(ImageSpec::of).map_or(Spec::Empty, Spec::Image)
             }
             _ => spec.clone(),
         };

@@ -49,9 +49,7 @@ impl Shared {
         match &self.held {
             Some(held) => Given::Held(self.spec.clone(), held.clone()),
             None if are_alike(&self.parameter, parameter) => Given::Spec(self.spec.clone()),
-            None => {
-                Given::Spec(Spec { length: Some(self.bytes() / u64::from(parameter.scalar.size())), ..Spec::default() })
-            }
+            None => Given::Spec(Spec::zeros(self.bytes() / u64::from(parameter.scalar.size()))),
         }
     }
 }
@@ -66,7 +64,7 @@ impl Buffers {
         let is_taken =
             self.place_of(&parameter.name).is_some_and(|known| !are_alike(&self.all[known].parameter, parameter));
         match given {
-            Some(spec) => spec.buffer.clone(),
+            Some(spec) => spec.shared_name().map(String::from),
             None => (parameter.has_contents() && !is_taken).then(|| parameter.name.clone()),
         }
     }
@@ -102,7 +100,7 @@ impl Buffers {
                     )));
                 }
                 (Some(known), _) if !known.may_grow => known.given_to(parameter),
-                (None, Some(Some(spec))) if *spec != Spec::default() => Given::Spec(spec.clone()),
+                (None, Some(Some(spec))) if *spec != Spec::Empty => Given::Spec(spec.clone()),
                 (None, None) if *given != Given::Guess && *name != parameter.name => {
                     return Err(invalid(format!("There is no buffer called {}.", quoted(name))));
                 }
@@ -125,7 +123,7 @@ impl Buffers {
             let is_written = ready.uses.parameters[place].is_written;
             let name = &names[place];
             // WGSL passes its plain values in buffers, and those belong to their launch.
-            let holds_values = spec.value.is_some()
+            let holds_values = spec.value().is_some()
                 && !is_written
                 && name.as_ref().is_none_or(|name| !self.entries.contains_key(name));
             if !parameter.has_contents() || holds_values {
@@ -159,7 +157,7 @@ impl Buffers {
     fn grow(&mut self, place: usize, bytes: u64) {
         let own = &mut self.all[place];
         if own.may_grow && bytes > own.bytes() {
-            own.spec.length = Some(bytes.div_ceil(own.parameter.scalar.size().into()));
+            own.spec = own.spec.with_length(bytes.div_ceil(own.parameter.scalar.size().into()));
         }
     }
 

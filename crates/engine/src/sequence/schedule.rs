@@ -126,9 +126,8 @@ impl<'a> Listed<'a> {
     /// Each value that depends on the round, with its place.
     fn formulas(&self) -> impl Iterator<Item = (usize, &Value)> {
         let places = (0..self.parameters.len()).filter(|_| self.experiment.is_some());
-        places.filter_map(|place| {
-            Some((place, self.request.launch.given(place)?.value.as_ref().filter(|value| varies(value))?))
-        })
+        places
+            .filter_map(|place| Some((place, self.request.launch.given(place)?.value().filter(|value| varies(value))?)))
     }
 
     fn in_round(&self, round: u32) -> Result<Request, Refusal> {
@@ -139,7 +138,7 @@ impl<'a> Listed<'a> {
             if let Ok(Some(given)) = &mut request.launch.arguments
                 && let Given::Spec(spec) = &mut given[place]
             {
-                spec.value = Some(value_in_round(formula, round).map_err(unreadable)?);
+                *spec = spec.clone().with_value(value_in_round(formula, round).map_err(unreadable)?);
             }
         }
         Ok(request)
@@ -172,7 +171,7 @@ impl<'a> Listed<'a> {
             |(place, (taken, parameter)): (usize, (&Option<usize>, _))| match (taken, request.launch.given(place)) {
                 (Some(buffer), _) => buffers.all[*buffer].given_to(parameter),
                 (None, own) => own
-                    .filter(|own| own.buffer.is_none())
+                    .filter(|own| own.shared_name().is_none())
                     .or(self.guesses.get(place))
                     .cloned()
                     .map_or(Given::Guess, Given::Spec),
@@ -183,7 +182,7 @@ impl<'a> Listed<'a> {
             prepared(&request, &self.build)?;
         let empty = Vec::from_iter(taken.iter().map(|own| own.map(|_| Argument::Buffer(Bytes::zeros(0)))));
         let unshared = Vec::from_iter(
-            specs.iter().zip(taken).map(|(spec, taken)| if taken.is_some() { Spec::default() } else { spec.clone() }),
+            specs.iter().zip(taken).map(|(spec, taken)| if taken.is_some() { Spec::Empty } else { spec.clone() }),
         );
         Ok(Stage {
             launch,
@@ -238,7 +237,7 @@ impl Schedule {
     fn add_rounds(&mut self, request: &Request, listed: &[Listed]) -> Result<(), Refusal> {
         let all = &self.buffers.all;
         // A shader is made for its buffers' lengths, so only buffers that are alike can take each other's place in a stage.
-        let form = |place: usize| (all[place].bytes(), all[place].spec.image.as_ref().and_then(|image| image.shape()));
+        let form = |place: usize| (all[place].bytes(), all[place].spec.image().and_then(|image| image.shape()));
         let first_alike =
             Vec::from_iter((0..all.len()).map(|own| (0..own).find(|&other| form(other) == form(own)).unwrap_or(own)));
         let mut places = Vec::from_iter(0..all.len());
@@ -310,7 +309,7 @@ impl Schedule {
             (Argument::Value(bytes), _) if stage.round_values.contains(&place) => {
                 let scalar = stage.parameters[place].scalar;
                 let value = scalar.values_in(bytes).next().map(|bits| Number::of(scalar, bits).to_string().into());
-                Given::Spec(Spec { value, ..Spec::default() })
+                Given::Spec(value.map_or(Spec::Empty, Spec::Value))
             }
             (_, spec) => Given::Spec(spec.clone()),
         };

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use ndrange_experiment::{Experiment, FileContents, Key, Spec};
+use ndrange_experiment::{Experiment, FileContents, FileSpec, Key, Spec};
 use ndrange_export::{npy, table_rows};
 use ndrange_import::data::read_data;
 use ndrange_protocol::{Report, buffers_of};
@@ -14,10 +14,12 @@ fn run_with(ty: &str, contents: FileContents, layout: &str) -> Result<Report, St
     let source = format!("kernel void k(global {ty} *x, int width, int height) {{}}");
     let (file, _) = read_data(&contents, &simulate("", &source).parameters[0])?;
     let mut experiment = Experiment::from_link("global=1");
-    let spec = |name: &str| Spec {
-        file: Some(name.into()),
-        layout: serde_json::from_value(layout.into()).ok(),
-        ..Spec::default()
+    let spec = |name: &str| {
+        Spec::File(FileSpec {
+            name: name.into(),
+            layout: serde_json::from_value(layout.into()).ok(),
+            ..FileSpec::default()
+        })
     };
     experiment.add_file("my \"file\"", file, |own, name| own.set_arguments(&[Some(spec(name)), None, None]));
     assert!(!experiment.get(Key::Data).is_empty());
@@ -96,7 +98,7 @@ fn a_picture_takes_each_layout_and_gives_its_size() {
         for file in [&text[..], raw] {
             let report = run_with(ty, binary(file), layout).unwrap();
             assert_eq!(numbers(&report), expected);
-            assert_eq!([1, 2].map(|place| report.specs[place].value.clone().unwrap()), [2, 2]);
+            assert_eq!([1, 2].map(|place| report.specs[place].value().cloned().unwrap()), [2, 2]);
         }
     }
     assert_eq!(numbers(&run_with("uchar", binary(b"P5 2 1 1000\n\x03\xe8\x01\xf4"), "").unwrap()), "255 128");

@@ -110,8 +110,12 @@ fn guesses_know_the_names_that_benchmarks_use() {
         "global=16x8&local=4x2",
         "kernel void k(global int *out, global int *in, int ni, int hA, int lda, int size, int blockSize, int nBodies) {}",
     );
-    let values =
-        Vec::from_iter(report.specs.iter().map(|spec| spec.value.as_ref().or(spec.fill.as_ref()).unwrap().to_string()));
+    let values = Vec::from_iter(
+        report
+            .specs
+            .iter()
+            .map(|spec| spec.value().cloned().or(spec.fill().cloned().map(Into::into)).unwrap().to_string()),
+    );
     assert_eq!(values, ["0", "\"index\"", "16", "8", "16", "16", "4", "128"]);
 }
 

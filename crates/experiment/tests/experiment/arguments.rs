@@ -21,7 +21,7 @@ fn parameters(names: &str) -> Vec<Parameter> {
 
 /// Each entry is told by its length, and 0 stands for a guess.
 fn typed(lengths: &[u64]) -> Vec<Option<Spec>> {
-    lengths.iter().map(|&length| (length > 0).then(|| Spec { length: Some(length), ..Spec::default() })).collect()
+    lengths.iter().map(|&length| (length > 0).then(|| Spec::zeros(length))).collect()
 }
 
 #[test]

@@ -3,3 +3,4 @@
 mod arguments;
 mod numbers;
 mod portable;
+mod specs;

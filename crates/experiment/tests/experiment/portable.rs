@@ -29,7 +29,7 @@ fn a_launch_that_every_adapter_takes_alike_keeps_its_short_link() {
 #[test]
 fn a_guess_that_was_spelled_out_becomes_a_guess_again() {
     let own = Experiment::from_link(r#"source=x&args=[null,{"value":7}]"#);
-    let ran = [Spec { length: Some(4), ..Spec::default() }, Spec { value: Some(7.into()), ..Spec::default() }];
+    let ran = [Spec::zeros(4), Spec::Value(7.into())];
     let mut shared = Experiment::from_link(&own.clone().with_guesses_spelled_out(&ran).link());
     assert!(shared.pairs()["args"].starts_with(r#"[{"length":4}"#));
     shared.release_guesses();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use ndrange_experiment::{DataFile, DataShape, FileContents, Parameter, SAMPLE_SIZE, Spec};
+use ndrange_experiment::{DataFile, DataShape, FileContents, FileSpec, Parameter, SAMPLE_SIZE};
 use ndrange_launch::read_sizes;
 use ndrange_text::quoted;
 
@@ -26,7 +26,7 @@ pub fn read_data(contents: &FileContents, parameter: &Parameter) -> Result<(Data
         },
     }
     .checked()?;
-    let (spec, _) = filled_from(&array, parameter, &Spec::default())
+    let (spec, _) = filled_from(&array, parameter, &FileSpec::default())
         .map_err(|cause| format!("The argument for {} {cause}.", parameter.name))?;
     let shape = shape_in(&array, parameter, &spec);
     Ok((

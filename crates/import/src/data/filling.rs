@@ -1,15 +1,15 @@
 //! Fills a buffer or an image from a file. Errors continue a sentence about the argument.
 
 use ndrange_compiler::arithmetic::{from_real, real, saturated, whole};
-use ndrange_experiment::{DataShape, ImageSpec, Parameter, ParameterKind, PixelLayout, Spec};
+use ndrange_experiment::{DataShape, FileSpec, ImageSpec, Parameter, ParameterKind, PixelLayout};
 use ndrange_text::with_article;
 use ndrange_values::{Argument, ImageFormat, ImageShape, Number, Scalar};
 
 use super::array::Array;
 
 /// Gives `spec` with all that follows from the file filled in.
-pub fn filled_from(array: &Array, parameter: &Parameter, spec: &Spec) -> Result<(Spec, Argument), String> {
-    let named = Spec { file: spec.file.clone(), ..Spec::default() };
+pub fn filled_from(array: &Array, parameter: &Parameter, spec: &FileSpec) -> Result<(FileSpec, Argument), String> {
+    let named = FileSpec { name: spec.name.clone(), ..FileSpec::default() };
     if parameter.kind == ParameterKind::Image {
         let shape = image_shape(array, parameter, spec.image.as_ref().and_then(|image| image.format.as_deref()))?;
         let bytes = if array.is_picture {
@@ -17,7 +17,7 @@ pub fn filled_from(array: &Array, parameter: &Parameter, spec: &Spec) -> Result<
         } else {
             numbers(array, shape.format.scalar)?
         };
-        return Ok((Spec { image: Some(ImageSpec::of(shape)), ..named }, Argument::Image(bytes.into(), shape)));
+        return Ok((FileSpec { image: Some(ImageSpec::of(shape)), ..named }, Argument::Image(bytes.into(), shape)));
     }
     if parameter.kind != ParameterKind::Buffer {
         return Err("is no buffer, so it cannot take a file".into());
@@ -50,11 +50,11 @@ pub fn filled_from(array: &Array, parameter: &Parameter, spec: &Spec) -> Result<
             .collect();
     }
     let length = Some(bytes.len() as u64 / u64::from(parameter.scalar.size()));
-    Ok((Spec { length, layout, ..named }, Argument::Buffer(bytes.into())))
+    Ok((FileSpec { length, layout, ..named }, Argument::Buffer(bytes.into())))
 }
 
 /// `spec` is what `filled_from` gave.
-pub fn shape_in(array: &Array, parameter: &Parameter, spec: &Spec) -> DataShape {
+pub fn shape_in(array: &Array, parameter: &Parameter, spec: &FileSpec) -> DataShape {
     let elements = (spec.length.unwrap_or(0) / u64::from(parameter.scalars_per_element())) as u32;
     let size = match array.shape[..] {
         [height, width, ..]

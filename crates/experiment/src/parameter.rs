@@ -1,10 +1,7 @@
-//! What a kernel takes, and what it is given.
+//! What a kernel takes.
 
-use ndrange_values::{ImageFormat, ImageShape, ImageType, ResourceShape, Scalar};
+use ndrange_values::{ImageFormat, ImageType, ResourceShape, Scalar};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
-use crate::data_file::PixelLayout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -89,77 +86,5 @@ impl Parameter {
 
     pub fn scalars_per_element(&self) -> u32 {
         self.element_bytes.div_ceil(self.scalar.size())
-    }
-}
-
-/// One entry of `args`. A number stays as JSON gave it, since only its parameter says how to read it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Spec {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub data: Option<Vec<Value>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub bytes: Option<Vec<u8>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub length: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fill: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub seed: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub local_bytes: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub image: Option<ImageSpec>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sampler: Option<String>,
-    /// The name of a buffer of the sequence.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub buffer: Option<String>,
-    /// The name of an entry of `data`, or of a sample picture.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-    /// How a picture is laid out in a buffer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub layout: Option<PixelLayout>,
-}
-
-/// What it leaves out is guessed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ImageSpec {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub width: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub height: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub format: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub data: Option<Vec<Value>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fill: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub seed: Option<u32>,
-}
-
-impl ImageSpec {
-    pub fn of(ImageShape { size: [width, height], format }: ImageShape) -> Self {
-        Self { width: Some(width), height: Some(height), format: Some(format.to_string()), ..Self::default() }
-    }
-
-    /// Takes from `guess` the sides and the format that it leaves out.
-    pub fn shaped_like(self, guess: &Self) -> Self {
-        Self {
-            width: self.width.or(guess.width),
-            height: self.height.or(guess.height),
-            format: self.format.or(guess.format.clone()),
-            ..self
-        }
-    }
-
-    /// `None` if a part is missing, or the format is unknown.
-    pub fn shape(&self) -> Option<ImageShape> {
-        Some(ImageShape { size: [self.width?, self.height?], format: ImageFormat::named(self.format.as_ref()?)? })
     }
 }
