@@ -1,89 +1,119 @@
-//! Arrows point one way, between crates and between files.
+//! Arrows point one way, between crates, folders and files. The order is the one that `docs/architecture.md` gives.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use syn::UseTree;
-use syn::visit::Visit;
+use serde_json::Value;
 
-/// A file's module, as its path from the crate's root.
-type Module = Vec<String>;
+use crate::imports::imports;
 
-/// Every path that a file mentions.
-#[derive(Default)]
-struct Mentions(Vec<Vec<String>>);
+const ARCHITECTURE: &str = include_str!("../../docs/architecture.md");
+const PAGE: &str = "ndrange-lab";
 
-impl Mentions {
-    fn add_tree(&mut self, start: &[String], tree: &UseTree) {
-        let with = |name: &syn::Ident| [start, &[name.to_string()]].concat();
-        match tree {
-            UseTree::Path(path) => self.add_tree(&with(&path.ident), &path.tree),
-            UseTree::Name(name) => self.0.push(with(&name.ident)),
-            UseTree::Rename(rename) => self.0.push(with(&rename.ident)),
-            UseTree::Glob(_) => self.0.push(start.into()),
-            UseTree::Group(group) => group.items.iter().for_each(|tree| self.add_tree(start, tree)),
+struct Package {
+    folder: PathBuf,
+    /// Its direct dependencies on any target, without those that only its tests have.
+    uses: Vec<String>,
+    tests_use: Vec<String>,
+}
+
+/// The workspace's packages, by name.
+fn packages() -> BTreeMap<String, Package> {
+    let arguments = ["metadata", "--no-deps", "--offline", "--format-version", "1"];
+    let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
+    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let mut packages = BTreeMap::new();
+    for package in metadata["packages"].as_array().unwrap() {
+        let folder = Path::new(&text(&package["manifest_path"])).parent().unwrap().into();
+        let mut uses = Vec::new();
+        let mut tests_use = Vec::new();
+        for dependency in package["dependencies"].as_array().unwrap() {
+            let list = if dependency["kind"] == "dev" { &mut tests_use } else { &mut uses };
+            list.push(text(&dependency["name"]));
+        }
+        packages.insert(text(&package["name"]), Package { folder, uses, tests_use });
+    }
+    packages
+}
+
+/// The names in the first column of the table under a heading, from the top.
+fn table_under(heading: &str) -> Vec<&'static str> {
+    let (_, rest) = ARCHITECTURE.split_once(heading).unwrap();
+    let rows = rest.lines().skip_while(|line| !line.starts_with("| `")).take_while(|line| line.starts_with("| `"));
+    rows.map(|row| row.split('`').nth(1).unwrap()).collect()
+}
+
+fn folders_in(parent: &str) -> BTreeSet<String> {
+    let paths = std::fs::read_dir(parent).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.is_dir()).map(|path| path.file_name().unwrap().to_str().unwrap().into()).collect()
+}
+
+#[test]
+fn every_crate_is_named_after_its_folder_and_uses_only_those_listed_before_it() {
+    let layers = table_under("## The crates");
+    assert_eq!(BTreeSet::from_iter(layers.iter().map(|&folder| folder.into())), folders_in("crates"));
+    let packages = packages();
+    assert_eq!(packages.len(), layers.len() + 1, "only the page lies outside crates/");
+    let mut earlier = Vec::new();
+    for folder in layers {
+        let name = format!("ndrange-{folder}");
+        let package = &packages[&name];
+        assert!(package.folder.ends_with(format!("crates/{folder}")), "{name}");
+        for used in package.uses.iter().chain(&package.tests_use).filter(|used| packages.contains_key(*used)) {
+            assert!(earlier.contains(used), "{name} uses {used}, which is not listed before it");
+        }
+        earlier.push(name);
+    }
+}
+
+/// Whether a package uses `library`, directly or through others of the workspace.
+fn reaches(packages: &BTreeMap<String, Package>, name: &str, library: &str) -> bool {
+    let Some(package) = packages.get(name) else { return false };
+    package.uses.iter().any(|used| used == library || reaches(packages, used, library))
+}
+
+#[test]
+fn the_heavy_libraries_reach_only_the_crates_that_need_them() {
+    let packages = packages();
+    for (library, users) in [
+        ("leptos", &["lab"][..]),
+        ("wgpu", &["gpu", "lab"]),
+        ("naga", &["cli", "wgsl"]),
+        ("ndrange-compiler", &["cli", "engine", "import", "simulator", "wgsl", "worker"]),
+    ] {
+        let found = packages.keys().filter(|name| reaches(&packages, name, library));
+        assert_eq!(Vec::from_iter(found.map(|name| &name["ndrange-".len()..])), users, "{library}");
+    }
+    // A crate's tests are quick to build only while they need neither.
+    for (name, package) in packages.iter().filter(|(name, _)| *name != PAGE) {
+        for library in ["leptos", "wgpu"] {
+            let is_used = package.tests_use.iter().any(|used| used == library || reaches(&packages, used, library));
+            assert!(!is_used, "the tests of {name} use {library}");
         }
     }
 }
 
-impl Visit<'_> for Mentions {
-    fn visit_use_tree(&mut self, tree: &UseTree) {
-        self.add_tree(&[], tree);
-    }
-
-    fn visit_path(&mut self, path: &syn::Path) {
-        if path.segments.len() > 1 {
-            self.0.push(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
-        }
-        syn::visit::visit_path(self, path);
-    }
-
-    /// `pub(in crate::syntax)` imports nothing.
-    fn visit_visibility(&mut self, _: &syn::Visibility) {}
-
-    /// Only tests are written as modules within a file.
-    fn visit_item_mod(&mut self, _: &syn::ItemMod) {}
-}
-
-fn modules_in(folder: &Path, parent: &[String], found: &mut BTreeMap<Module, PathBuf>) {
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
-        let is_rust = path.extension().is_some_and(|extension| extension == "rs");
-        match name.as_str() {
-            _ if path.is_dir() => modules_in(&path, &[parent, &[name]].concat(), found),
-            "lib" | "mod" if is_rust => drop(found.insert(parent.into(), path)),
-            _ if is_rust => drop(found.insert([parent, &[name]].concat(), path)),
-            _ => {}
-        }
-    }
-}
-
-/// For each file below `root`, the files that it imports.
-fn imports(root: &Path) -> BTreeMap<PathBuf, BTreeSet<PathBuf>> {
-    let mut modules = BTreeMap::new();
-    modules_in(root, &[], &mut modules);
-    let imported_by = |module: &Module, file: &PathBuf| {
-        let mut mentions = Mentions::default();
-        mentions.visit_file(&syn::parse_file(&std::fs::read_to_string(file).unwrap()).unwrap());
-        let target = |path: Vec<String>| {
-            let climbed = path.iter().take_while(|name| *name == "super").count();
-            let absolute = match path[0].as_str() {
-                // The page's root is `crate::ui`.
-                "crate" => path[1..].strip_prefix(&["ui".to_owned()]).unwrap_or(&path[1..]).into(),
-                _ => [&module[..module.len() - climbed], &path[climbed..]].concat(),
-            };
-            (0..=absolute.len()).rev().find_map(|length| modules.get(&absolute[..length])).cloned()
-        };
-        mentions.0.into_iter().filter_map(target).filter(|target| target != file).collect()
+#[test]
+fn every_folder_of_the_page_uses_only_those_listed_before_it() {
+    let layers = table_under("## The page");
+    assert_eq!(BTreeSet::from_iter(layers.iter().map(|&folder| folder.into())), folders_in("src/ui"));
+    // A file that lies in no folder starts the page, and comes last.
+    let layer_of = |file: &Path| {
+        layers.iter().position(|folder| file.starts_with(format!("src/ui/{folder}"))).unwrap_or(layers.len())
     };
-    modules.iter().map(|(module, file)| (file.clone(), imported_by(module, file))).collect()
+    for (file, imported) in imports(Path::new("src/ui")) {
+        for other in imported.iter().filter(|other| !other.ends_with("ui/mod.rs")) {
+            assert!(layer_of(other) <= layer_of(&file), "{} uses {}", file.display(), other.display());
+        }
+    }
 }
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let crates = std::fs::read_dir("crates").unwrap().map(|entry| entry.unwrap().path().join("src"));
-    let mut graph: BTreeMap<_, _> = crates.chain(["src/ui".into()]).flat_map(|root| imports(&root)).collect();
+    let roots = folders_in("crates").into_iter().map(|folder| format!("crates/{folder}/src")).chain(["src/ui".into()]);
+    let mut graph: BTreeMap<_, _> = roots.flat_map(|root| imports(Path::new(&root))).collect();
     assert!(graph.len() > 100 && graph.values().map(BTreeSet::len).sum::<usize>() > 300);
     // A file that imports nothing, or that nothing imports, is on no circle.
     loop {
@@ -93,22 +123,4 @@ fn no_files_import_each_other_in_a_circle() {
         graph.remove(&end);
     }
     assert_eq!(Vec::from_iter(graph.keys()), Vec::<&PathBuf>::new());
-}
-
-#[test]
-fn each_crate_builds_and_is_tested_without_what_it_must_not_know() {
-    for (name, unknown) in [
-        ("ndrange-compiler", &["wgpu", "leptos", "ndrange-lab-core"][..]),
-        ("ndrange-simulator", &["wgpu", "leptos", "ndrange-lab-core"]),
-        ("ndrange-engine", &["wgpu", "leptos"]),
-        ("ndrange-wgsl", &["wgpu", "leptos", "ndrange-lab-core"]),
-        ("ndrange-lab-core", &["wgpu", "leptos", "ndrange-compiler"]),
-        ("ndrange-gpu", &["leptos", "ndrange-compiler", "ndrange-lab-core"]),
-    ] {
-        let arguments = ["tree", "--locked", "--offline", "--prefix", "none", "--package", name];
-        let tree = String::from_utf8(Command::new(env!("CARGO")).args(arguments).output().unwrap().stdout).unwrap();
-        let used = BTreeSet::from_iter(tree.lines().filter_map(|line| line.split(' ').next()));
-        assert!(used.contains("ndrange-launch"), "{name}: {tree}");
-        assert!(unknown.iter().all(|other| !used.contains(other)), "{name}: {used:?}");
-    }
 }

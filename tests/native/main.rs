@@ -10,6 +10,7 @@ mod explain;
 mod exported;
 mod generator;
 mod grid;
+mod imports;
 mod kernels;
 mod launches;
 mod lessons;
