@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::semantics::Semantics;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Dialect {
     #[default]
@@ -10,6 +12,13 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    pub fn semantics(self) -> &'static Semantics {
+        match self {
+            Self::OpenCl => &Semantics::OPENCL,
+            Self::Cuda => &Semantics::CUDA,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::OpenCl => "OpenCL C",

@@ -14,6 +14,7 @@ use crate::builtins::Builtin;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Dialect;
 use crate::interface::Interface;
+use crate::semantics::Semantics;
 use crate::types::{Qualified, Scalar, Space, Type};
 
 pub use crate::arena::{Arena, Handle};
@@ -353,6 +354,11 @@ pub fn statements_within(block: &Block) -> Vec<&Statement> {
 }
 
 impl Program {
+    /// What the language of its source means. Only a WGSL module has an interface.
+    pub fn semantics(&self) -> &'static Semantics {
+        if self.interface.is_some() { &Semantics::WGSL } else { self.dialect.semantics() }
+    }
+
     pub fn is_wgsl(&self) -> bool {
         self.interface.is_some()
     }
