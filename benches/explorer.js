@@ -1,7 +1,9 @@
 // The explorer's speed and memory, as ratios from one run. `docs/measurements.md` explains each figure.
 import { bench, median } from "./support.js";
 
-const [MILLION, SIXTEEN_MILLION, FRAME_MS] = [2 ** 20, 2 ** 24, 1000 / 60];
+const MILLION = 2 ** 20;
+const SIXTEEN_MILLION = 2 ** 24;
+const FRAME_MS = 1000 / 60;
 
 // In the page: times an edit and a bare dispatch with its read-back in turn, so that both meet the same load.
 async function timeEdits(items) {
@@ -65,7 +67,8 @@ async function timePan({ global, local, zoomSteps }) {
   for (let step = 0; step < zoomSteps; step++) press("+");
   const { left, top } = canvas.getBoundingClientRect();
   const point = (type, angle) => {
-    const [clientX, clientY] = [left + 400 + 150 * Math.cos(angle), top + 200 + 100 * Math.sin(angle)];
+    const clientX = left + 400 + 150 * Math.cos(angle);
+    const clientY = top + 200 + 100 * Math.sin(angle);
     canvas.dispatchEvent(new PointerEvent(type, { pointerId: 1, clientX, clientY, bubbles: true }));
   };
   const times = [];
@@ -98,7 +101,8 @@ async function mebibytesAfter({ global, runs }) {
 await bench(async (inNewPage, report) => {
   await inNewPage(async (page) => {
     const times = await page.evaluate(timeEdits, MILLION);
-    const [bare, edit] = [median(times.bare), median(times.edit)];
+    const bare = median(times.bare);
+    const edit = median(times.edit);
     report("bare dispatch and read-back, ms", bare);
     report("edit to painted picture, ms", edit);
     report("(edit − one frame) ÷ bare", (edit - FRAME_MS) / bare, "≤ 3");

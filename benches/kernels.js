@@ -92,7 +92,8 @@ async function timeCheck(experiment) {
     });
   // With the launch left as it is, the software adapter has nothing to record while the worker is timed.
   for (const round of [0, 1]) await run(round, { profile: true });
-  const [counting, start] = [ms.Count, performance.now()];
+  const counting = ms.Count;
+  const start = performance.now();
   const { status, findings } = await run(2);
   if (status !== "ran" || findings.length) throw new Error("The kernel did not run cleanly");
   return { worker: ms.Run, counting, page: performance.now() - start };
@@ -167,15 +168,17 @@ await bench(async (inNewPage, report) => {
     );
   });
   for (const { name, source, launches, growth, description } of CASES) {
-    const [times, bytes] = [[[], []], []];
+    const times = [[], []];
+    const bytes = [];
     for (const place of [0, 1, 0, 1, 0, 1]) {
       await inNewPage(async (page) => {
         times[place].push(await page.evaluate(timeCheck, { source, ...launches[place] }));
         bytes[place] = await page.workers()[0].evaluate("started.then(({ memory }) => memory.buffer.byteLength)");
       });
     }
-    const middle = (place, part) => median(times[place].map((own) => own[part]));
-    const [ours, theirs] = [middle(0, "worker"), timeOclgrind(source, description)];
+    const middle = (place, part) => median(times[place].map((time) => time[part]));
+    const ours = middle(0, "worker");
+    const theirs = timeOclgrind(source, description);
     report(`${name}, checked in the worker, ms`, ours);
     report(`${name}, until it is painted, ms`, middle(0, "page"));
     report(`${name}, Oclgrind, ms`, theirs);

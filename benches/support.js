@@ -11,7 +11,9 @@ export const FLAGS = process.argv.includes("--hardware")
 
 // Gives `measure` a way to open the page and a way to report a figure, then prints the figures.
 export async function bench(measure) {
-  const [site, browser, figures] = [await serveSite(), await launchChromium(FLAGS), []];
+  const site = await serveSite();
+  const browser = await launchChromium(FLAGS);
+  const figures = [];
   async function inNewPage(work) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, serviceWorkers: "block" });
     await page.addInitScript(spy);

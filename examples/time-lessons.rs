@@ -38,22 +38,24 @@ impl Environment for OnGpu {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
-    let host = OnGpu(Rc::new(block_on(Gpu::connect())?.0));
+    let environment = OnGpu(Rc::new(block_on(Gpu::connect())?.0));
     let clock =
         TimerOptions { round_timestamps_to_ns: options.like_chrome.then_some(65_536), ..TimerOptions::default() };
     for place in CONTENT.course.places() {
         let (Show::Timed(goal), started) = (CONTENT.course.step(place).show, Instant::now()) else { continue };
         let experiment = CONTENT.course.for_timing(&CONTENT.course.experiment_at(place));
         let mut engine = Engine::default();
-        let timed = match Call::prepare_timing(goal, &experiment, Some(host.0.adapter.limits))
+        let timed = match Call::prepare_timing(goal, &experiment, Some(environment.0.adapter.limits))
             .map_err(|problem| problem.message)?
         {
-            Call::PrepareTiming(own, baseline) => block_on(engine.prepare_timing(&own, baseline.as_ref(), &host)),
-            Call::PrepareSweep(own) => block_on(engine.prepare_sweep(&own, &host)),
+            Call::PrepareTiming(request, baseline) => {
+                block_on(engine.prepare_timing(&request, baseline.as_ref(), &environment))
+            }
+            Call::PrepareSweep(request) => block_on(engine.prepare_sweep(&request, &environment)),
             other => unreachable!("{other:?} lines nothing up"),
         };
         let TimedKernels { kernels, timing } = timed.map_err(|(_, problem)| problem.message)?;
-        let times = block_on(time_kernels(host.0.clone(), &kernels, clock, &|_| true))?;
+        let times = block_on(time_kernels(environment.0.clone(), &kernels, clock, &|_| true))?;
         let timing = Timing { times: Some(times), source: options.source.clone(), ..timing };
         let path = CONTENT.course.path_of_timing(place);
         let finding = Sweep::of(&timing)

@@ -20,7 +20,8 @@ function render(name, markdown, pages) {
     },
     link({ href, tokens }) {
       const [, file, anchor] = /^(?:docs\/)?([^#]*)#?(.*)$/.exec(href);
-      const [page, text] = [file.replace(/\.md$/, "") || name, this.parser.parseInline(tokens)];
+      const page = file.replace(/\.md$/, "") || name;
+      const text = this.parser.parseInline(tokens);
       if (file.endsWith(".txt")) return `<a href="${file}" download>${text}</a>`;
       return pages.includes(page) ? `<a href="#${page}${anchor && `.${anchor}`}">${text}</a>` : text;
     },

@@ -37,7 +37,8 @@
   let rejectLab;
   /** @type {Promise<Lab>} */
   const ready = new Promise((resolve, reject) => {
-    [resolveLab, rejectLab] = [resolve, reject];
+    resolveLab = resolve;
+    rejectLab = reject;
   });
   ready.catch(() => {});
   /** @type {Lab | undefined} */
@@ -114,7 +115,8 @@
   /** A browser remembers a failed import, so each new try has its own fragment. */
   const loadEditor = () =>
     (editor ??= import(addressOf("editor.js") + (failedLoads ? `#${failedLoads}` : "")).catch((error) => {
-      [editor, failedLoads] = [undefined, failedLoads + 1];
+      editor = undefined;
+      failedLoads += 1;
       throw error;
     }));
 

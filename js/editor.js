@@ -88,11 +88,13 @@ function lineMarks() {
   const field = StateField.define({
     create: () => Decoration.none,
     update: (marks, { effects, changes }) => effects.find((effect) => effect.is(replace))?.value ?? marks.map(changes),
-    provide: (own) => EditorView.decorations.from(own),
+    provide: (field) => EditorView.decorations.from(field),
   });
   return { replace, field };
 }
-const [lit, labelled, chipped] = [lineMarks(), lineMarks(), lineMarks()];
+const lit = lineMarks();
+const labelled = lineMarks();
+const chipped = lineMarks();
 
 /** The chips of one line. The Cost view offers the same choices to the keyboard and to screen readers. */
 class ChipRow extends WidgetType {
@@ -137,7 +139,8 @@ function nameAtCursor(state) {
  * @param {(place: number) => void} onChip
  */
 export function createEditor(parent, { maxLength, isCourse, builtins }, onCursor, onEdit, onRefusal, onChip) {
-  const [undoable, named] = [new Compartment(), new Compartment()];
+  const undoable = new Compartment();
+  const named = new Compartment();
   const isBuiltin = (/** @type {string} */ word) => builtins.some(([name]) => name === word || name === `__${word}`);
   const completions = builtins.map(([name, call, help]) => ({
     label: name,

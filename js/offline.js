@@ -5,7 +5,7 @@
 const PATIENCE_MS = 1200;
 // Several copies of the site may share an origin.
 const prefix = `ndrange-lab ${registration.scope} `;
-const own = prefix + BUILD;
+const releaseCache = prefix + BUILD;
 
 function download(file) {
   const integrity = FILES[file];
@@ -13,7 +13,8 @@ function download(file) {
 }
 
 async function keepOnDemand(file) {
-  const [response, cache] = [await download(file), await caches.open(own)];
+  const response = await download(file);
+  const cache = await caches.open(releaseCache);
   await cache.put(`${file}?${BUILD}`, response.clone()).catch(() => {});
   return response;
 }
@@ -25,7 +26,7 @@ async function keep() {
   if (!page.ok || !text.includes(BUILD)) throw new Error("The page is of another release");
   const needed = Object.keys(FILES).filter((file) => !ON_DEMAND.includes(file));
   const files = await Promise.all(needed.map(async (file) => [file, await download(file)]));
-  const cache = await caches.open(own);
+  const cache = await caches.open(releaseCache);
   // A copy has no address of its own, so a worker that starts from it keeps the query that it was asked for with.
   await Promise.all(
     files.map(([file, response]) => cache.put(`${file}?${BUILD}`, new Response(response.body, response))),
@@ -35,10 +36,8 @@ async function keep() {
 }
 
 async function page(request) {
-  const [kept, fresh] = [
-    await caches.match("./", { cacheName: own }),
-    fetch(request.url, { cache: "no-cache", redirect: "manual" }),
-  ];
+  const kept = await caches.match("./", { cacheName: releaseCache });
+  const fresh = fetch(request.url, { cache: "no-cache", redirect: "manual" });
   if (!kept) return fresh;
   // A page is taken only once all of it has come, and not from a network's login screen.
   const whole = fresh.then(async (response) =>
@@ -50,7 +49,7 @@ async function page(request) {
 // A query names the release that is wanted. Without one, this release's file is taken, or else an older tab's.
 async function keptFile(request) {
   const options = { ignoreVary: true, ignoreSearch: !new URL(request.url).search };
-  return (await caches.match(request, { ...options, cacheName: own })) ?? caches.match(request, options);
+  return (await caches.match(request, { ...options, cacheName: releaseCache })) ?? caches.match(request, options);
 }
 
 // A tab that is still on an older release needs that release's files, so they go only once no other tab is open.
@@ -63,7 +62,9 @@ async function forgetOthers() {
   )
     return;
   const names = await caches.keys();
-  await Promise.all(names.filter((name) => name.startsWith(prefix) && name !== own).map((name) => caches.delete(name)));
+  await Promise.all(
+    names.filter((name) => name.startsWith(prefix) && name !== releaseCache).map((name) => caches.delete(name)),
+  );
 }
 
 addEventListener("install", (event) => event.waitUntil(keep()));

@@ -126,7 +126,8 @@ async function timeByHand(device, { global, local, floats, shared = "", wgsl }) 
     return Number(end - begin) / 1000 / repeats;
   }
 
-  const [repeats, times] = [Math.ceil(20_000 / Math.max(await batch(4), 20)), []];
+  const repeats = Math.ceil(20_000 / Math.max(await batch(4), 20));
+  const times = [];
   for (let round = 0; round < 12; round++) times.push(await batch(repeats));
   for (const buffer of buffers) buffer.destroy();
   return times.slice(5).sort((a, b) => a - b)[3];
@@ -135,7 +136,8 @@ async function timeByHand(device, { global, local, floats, shared = "", wgsl }) 
 /** Gives each kernel's microseconds by the page's clock and by hand. */
 export async function timeTextbookKernels({ side, productSide, branchItems }) {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
-  const [device, times] = [await adapter.requestDevice({ requiredFeatures: ["timestamp-query"] }), {}];
+  const device = await adapter.requestDevice({ requiredFeatures: ["timestamp-query"] });
+  const times = {};
   for (const [name, kernel] of Object.entries(textbookKernels(side, productSide, branchItems))) {
     const { medianNs, errors } = await ndrangeLab.time(experimentOf(kernel));
     if (errors.length) throw new Error(`${name}: ${errors[0].message}`);
@@ -179,7 +181,7 @@ export async function timeCountsAndSweeps({ side }) {
   const small = { global: 64, source: "out[get_global_id(0)] = 1;", profile: true };
   const sweep = () =>
     millisecondsUntil("is fastest", () =>
-      [...document.querySelectorAll("button")].find((own) => own.textContent === "Try every local size").click(),
+      [...document.querySelectorAll("button")].find((button) => button.textContent === "Try every local size").click(),
     );
   const transpose = experimentOf(textbookKernels(side, side, side)["naive transpose"]);
   await ndrangeLab.run(small);

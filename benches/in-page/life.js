@@ -101,7 +101,8 @@ export async function play({ side, rounds }) {
     }).observe(label, { characterData: true, childList: true, subtree: true });
     label.parentElement.querySelector("button").click();
   });
-  const [first, last] = [shown.find(({ round }) => round > 0), shown.at(-1)];
+  const first = shown.find(({ round }) => round > 0);
+  const last = shown.at(-1);
   const seconds = (last.time - first.time) / 1000;
   return {
     roundsPerSecond: (last.round - first.round) / seconds,

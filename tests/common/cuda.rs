@@ -32,7 +32,7 @@ pub fn difference(report: &Report, stored: &str) -> Option<String> {
     if after("printed: ") != Vec::from_iter(report.run.printed.lines()) {
         return Some(format!("printed {}", report.run.printed));
     }
-    let mut written = report.parameters.iter().zip(&report.run.buffers).filter(|(own, _)| !own.is_const);
+    let mut written = report.parameters.iter().zip(&report.run.buffers).filter(|(parameter, _)| !parameter.is_const);
     written.find_map(|(parameter, bytes)| {
         let bytes = bytes.as_ref()?.to_vec();
         let theirs = after(&format!("{}: ", parameter.name)).concat();

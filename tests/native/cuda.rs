@@ -14,10 +14,11 @@ fn both_engines_give_the_cards_buffers() {
         assert_eq!(name, *stored_name, "Record the kernels again.");
         let source = in_harness(text);
         differences.extend(
-            difference(&simulate(part("launch"), &source), results).map(|own| format!("{name}, simulated: {own}")),
+            difference(&simulate(part("launch"), &source), results)
+                .map(|difference| format!("{name}, simulated: {difference}")),
         );
         let report = run_on(&gpu, &format!("{}&check=never", part("launch")), &source);
-        differences.extend(difference(&report, results).map(|own| format!("{name}: {own}")));
+        differences.extend(difference(&report, results).map(|difference| format!("{name}: {difference}")));
         if report.not_on_gpu.is_some() != name.ends_with("(simulator)") {
             differences.push(format!("{name} ran on the other engine: {:?}", report.not_on_gpu));
         }

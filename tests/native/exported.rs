@@ -54,12 +54,12 @@ fn numbers_in(report: &Report) -> Vec<(String, Vec<f64>, bool)> {
     );
     let buffers = shared_buffers_of(report).unwrap_or_else(|| buffers_of(report));
     assert!(buffers.iter().any(|buffer| buffer.has_changed));
-    let each = buffers.into_iter().map(|mut own| {
-        own.after.scalar = if own.after.scalar == Scalar::Half { Scalar::UShort } else { own.after.scalar };
+    let each = buffers.into_iter().map(|mut buffer| {
+        buffer.after.scalar = if buffer.after.scalar == Scalar::Half { Scalar::UShort } else { buffer.after.scalar };
         (
-            own.name,
-            own.after.scalars(0..u32::MAX).into_iter().map(Number::to_f64).collect(),
-            own.after.scalar.is_float(),
+            buffer.name,
+            buffer.after.scalars(0..u32::MAX).into_iter().map(Number::to_f64).collect(),
+            buffer.after.scalar.is_float(),
         )
     });
     each.collect()
@@ -72,7 +72,7 @@ fn difference(ours: &Report, theirs: &Buffers, room: f64) -> Option<String> {
         let place = ours
             .iter()
             .zip(&theirs[&name])
-            .position(|(own, right)| (own - right).abs().total_cmp(&allowed(*right)).is_gt())?;
+            .position(|(value, right)| (value - right).abs().total_cmp(&allowed(*right)).is_gt())?;
         Some(format!("{name}[{place}] is {}, and should be {}", ours[place], theirs[&name][place]))
     })
 }

@@ -102,7 +102,9 @@ fn compare(gpu: &Rc<Gpu>, link: &str, source: &str) -> Result<bool, String> {
     let changed = pairs.any(|pair| matches!(pair, (Argument::Buffer(before), Some(after)) if before != after));
     assert!(changed, "this kernel writes nothing: {source}");
     let theirs = on_pocl(&simulated, source)?;
-    difference(&simulated, &theirs).map_or(Ok(()), |found| Err(format!("simulator: {found}")))?;
+    if let Some(difference) = difference(&simulated, &theirs) {
+        return Err(format!("simulator: {difference}"));
+    }
     let ours = run_on(gpu, &format!("{link}&engine=gpu&check=never"), source);
     match (&refusal(&ours), &ours.run.findings[..]) {
         (Some((_, problems)), _) if problems[0].code == Code::BeyondWgsl => Ok(false),

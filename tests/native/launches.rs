@@ -122,7 +122,9 @@ fn axes_beyond_work_dim_are_ignored_and_missing_ones_are_1() {
 #[test]
 fn a_kernel_that_reads_only_axis_0_meets_each_element_100_times() {
     let mut writes = [0; 100];
-    computed("global=100x100").items(0, u32::MAX).for_each(|item| writes[item.global_id[0] as usize] += 1);
+    for item in computed("global=100x100").items(0, u32::MAX) {
+        writes[item.global_id[0] as usize] += 1;
+    }
     assert_eq!(writes, [100; 100]);
 }
 

@@ -81,7 +81,9 @@ fn host_calls(launch: &Launch) -> Vec<Enqueue> {
             calls[0].global[axis] += local[axis] - rest;
         } else if launch.fit == Fit::Split {
             let mut remainders = calls.clone();
-            calls.iter_mut().for_each(|call| call.global[axis] = size - rest);
+            for call in &mut calls {
+                call.global[axis] = size - rest;
+            }
             for call in &mut remainders {
                 call.global[axis] = rest;
                 call.local[axis] = rest;

@@ -20,7 +20,7 @@ fn both_engines_agree() {
             differences.push(format!("{name} ran on the other engine: {:?}", on_gpu.not_on_gpu));
         } else {
             let buffers = Vec::from_iter(simulated.run.buffers.iter().map(|bytes| Some(bytes.as_ref()?.to_vec())));
-            differences.extend(difference(&on_gpu, &buffers).map(|own| format!("{name}: {own}")));
+            differences.extend(difference(&on_gpu, &buffers).map(|difference| format!("{name}: {difference}")));
         }
     }
     assert!(differences.is_empty() && all().count() >= 40, "{differences:#?}");

@@ -53,7 +53,7 @@ fn a_kernel_that_changes_its_input_is_restored_before_each_launch() {
 fn a_sweep_says_why_it_leaves_sizes_out() {
     let (timing, _) = timed("global=96&local=16&maxGroup=48", &kernel("out[i] += get_local_size(0) < 8;"), true);
     let sweep = Sweep::of(&timing).unwrap();
-    let outcome = |size| sweep.sizes.iter().find(|own| own.local[0] == size).unwrap().time.clone().map(drop);
+    let outcome = |size| sweep.sizes.iter().find(|swept| swept.local[0] == size).unwrap().time.clone().map(drop);
     assert_eq!([8, 12, 16, 24, 32, 48].map(outcome), [const { Ok(()) }; 6]);
     for (size, words) in [(4, "changes the output"), (33, "96"), (96, "48")] {
         assert!(outcome(size).unwrap_err().contains(words), "{size}: {:?}", outcome(size));

@@ -137,7 +137,7 @@ fn the_wgsl_reads_like_the_source_and_each_line_knows_its_own() {
     println!("{wgsl}");
     let from = |line| {
         Vec::from_iter(
-            wgsl.lines().zip(&lines).filter(|(_, own)| **own == Line::in_main(line)).map(|(code, _)| code.trim()),
+            wgsl.lines().zip(&lines).filter(|(_, origin)| **origin == Line::in_main(line)).map(|(code, _)| code.trim()),
         )
     };
     assert_eq!(from(4), ["let i = i32(get_global_id(0u));", "let own = i32(get_local_id(0u));"]);
