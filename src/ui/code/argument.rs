@@ -4,11 +4,11 @@ use leptos::prelude::*;
 use ndrange_experiment::{FileSpec, Fill, Filling, Key, Parameter, Spec, set_member};
 use serde_json::Value;
 
-use crate::ui::state::{Lab, Slot, Target};
+use crate::ui::state::{Slot, Store, Target};
 
 #[derive(Clone, Copy)]
 pub struct Argument {
-    pub lab: &'static Lab,
+    pub store: &'static Store,
     pub slot: Signal<Slot>,
     pub typed: Signal<Option<Spec>>,
     /// What the last run was given.
@@ -34,7 +34,7 @@ impl Argument {
     }
 
     pub fn set(self, spec: Spec) {
-        self.lab.set_argument(&self.slot.get(), Some(spec));
+        self.store.edits.set_argument(&self.slot.get(), Some(spec));
     }
 
     pub fn target(self, parameter: Parameter) -> Target {
@@ -43,7 +43,7 @@ impl Argument {
 
     pub fn set_data_aside(self, name: &str) {
         if let Some(data) = self.spec().data() {
-            self.lab.arguments.write_value().set_data_aside(name, data.into());
+            self.store.autosave.arguments.write_value().set_data_aside(name, data.into());
         }
     }
 
@@ -71,7 +71,9 @@ impl Argument {
 
     pub fn origin(self) -> &'static str {
         match self.typed.get() {
-            None if matches!(*self.ran.read(), Spec::Local(_)) && !self.lab.text(Key::SharedBytes).is_empty() => {
+            None if matches!(*self.ran.read(), Spec::Local(_))
+                && !self.store.current.text(Key::SharedBytes).is_empty() =>
+            {
                 "set under More"
             }
             None => "guessed, and follows the launch",

@@ -16,11 +16,12 @@ use crate::ui::widgets::{Button, Select, place_in};
 
 #[component]
 pub fn Arguments() -> impl IntoView {
-    let Store { lab, data_news, .. } = *store();
+    let store = store();
+    let Store { current, run, data_files, .. } = *store;
     // Through a typing mistake the last form stays, but not into another kernel, nor after a run that was cancelled.
     let basis = Memo::new(move |last: Option<&(u32, Option<Shared<Outcome>>)>| {
-        let opening = lab.openings.get();
-        let outcome = lab.outcome.get().filter(|_| lab.experiment.read().has_source());
+        let opening = current.openings.get();
+        let outcome = run.outcome.get().filter(|_| current.experiment.read().has_source());
         let has_form = |outcome: &Shared<Outcome>| !outcome.report.specs.is_empty() || outcome.report.has_run();
         match (outcome, last) {
             (Some(outcome), _) if has_form(&outcome) => (opening, Some(outcome)),
@@ -34,18 +35,19 @@ pub fn Arguments() -> impl IntoView {
     let row = move |(place, count, parameter): (usize, usize, Parameter)| {
         let report = move || basis.get().1.map(|outcome| outcome.report.clone());
         let slot = Memo::new(move |last: Option<&Slot>| {
-            let now = report().map(|report| Slot::of(&lab.experiment.read(), &report, place));
+            let now = report().map(|report| Slot::of(&current.experiment.read(), &report, place));
             // A refusal does not say which buffer a guess is joined to.
-            let is_refused = report().is_some_and(|report| !report.has_run()) && lab.experiment.read().is_sequence();
+            let is_refused =
+                report().is_some_and(|report| !report.has_run()) && current.experiment.read().is_sequence();
             last.cloned()
                 .filter(|_| is_refused && !matches!(now, Some(Slot::Shared(_))))
                 .or(now)
                 .unwrap_or(Slot::Argument(place, count))
         });
-        let typed = Memo::new(move |_| slot.read().typed(&lab.experiment.read()));
+        let typed = Memo::new(move |_| slot.read().typed(&current.experiment.read()));
         let ran =
             Signal::derive(move || report().and_then(|report| report.specs.get(place).cloned()).unwrap_or_default());
-        view! { <ArgumentRow argument=Argument { lab, slot: slot.into(), typed: typed.into(), ran } own=Slot::Argument(place, count) parameter /> }
+        view! { <ArgumentRow argument=Argument { store, slot: slot.into(), typed: typed.into(), ran } own=Slot::Argument(place, count) parameter /> }
     };
     let rows = move || {
         let count = parameters().len();
@@ -55,8 +57,8 @@ pub fn Arguments() -> impl IntoView {
         <div class="arguments" role="group" aria-label="Arguments">
             <For each=rows key=|(place, count, parameter)| format!("{place} {count} {} {}", parameter.declared, parameter.name) children=row />
         </div>
-        <p role="status" aria-label="Data" class=move || if matches!(data_news.get(), Some(Err(_))) { "wrong" } else { "faint" }>
-            {move || data_news.get().map(|news| news.unwrap_or_else(|cause| cause))}
+        <p role="status" aria-label="Data" class=move || if matches!(data_files.news.get(), Some(Err(_))) { "wrong" } else { "faint" }>
+            {move || data_files.news.get().map(|news| news.unwrap_or_else(|cause| cause))}
         </p>
     }
 }
@@ -69,15 +71,14 @@ fn ArgumentRow(
     parameter: Parameter,
 ) -> impl IntoView {
     let is_open = RwSignal::new(false);
-    let lab = argument.lab;
-    let store = store();
+    let Store { current, edits, data_files, .. } = *store();
     let own = StoredValue::new(own);
     let name = parameter.name.clone();
     let declared = parameter.declared.clone();
     let parameter = StoredValue::new(parameter);
     let guess_again = move || {
         argument.set_data_aside(&parameter.read_value().name);
-        lab.set_argument(&argument.slot.get(), None);
+        edits.set_argument(&argument.slot.get(), None);
     };
     let shared_name = move || if let Slot::Shared(name) = argument.slot.get() { Some(name) } else { None };
     let on_drop = move |event: DragEvent| {
@@ -85,7 +86,7 @@ fn ArgumentRow(
         if let Some(file) = file.filter(|_| parameter.read_value().has_contents()) {
             event.prevent_default();
             event.stop_propagation();
-            store.give_file(argument.target(parameter.get_value()), file);
+            data_files.give_file(argument.target(parameter.get_value()), file);
         }
     };
     let is_plain_value =
@@ -104,7 +105,7 @@ fn ArgumentRow(
             <Button class="quiet drops" pressed=is_open on_press=move || is_open.set(!is_open.get())>
                 <span class="unseen">{format!("Change {}: ", parameter.read_value().name)}</span>
                 {move || shared_name().filter(|shared| *shared != parameter.read_value().name).map(|shared| format!("{shared}: "))}
-                {move || describe(&parameter.read_value(), &argument.spec(), lab.language().terms())}
+                {move || describe(&parameter.read_value(), &argument.spec(), current.language().terms())}
             </Button>
         }
         .into_any()
@@ -135,9 +136,9 @@ fn ArgumentRow(
 /// Which of a sequence's buffers a parameter takes.
 #[component]
 fn SharedChoice(name: String, own: Slot, parameter: String) -> impl IntoView {
-    let lab = store().lab;
+    let Store { run, edits, .. } = *store();
     let names = Vec::from_iter(
-        lab.output.get_untracked().iter().flat_map(|output| output.results()).map(|buffer| buffer.name.clone()),
+        run.output.get_untracked().iter().flat_map(|output| output.results()).map(|buffer| buffer.name.clone()),
     );
     let unused =
         (2..).map(|number| format!("{parameter}{number}")).find(|name| !names.contains(name)).unwrap_or_default();
@@ -145,7 +146,7 @@ fn SharedChoice(name: String, own: Slot, parameter: String) -> impl IntoView {
     let options = Vec::from_iter(names.iter().map(|name| format!("The buffer {name}")).chain(["A new buffer".into()]));
     let on_choose = move |place: usize| {
         let name = names.get(place).unwrap_or(&unused);
-        lab.change(true, |experiment| {
+        edits.change(true, |experiment| {
             if place == names.len() {
                 experiment.set_buffer(name, None);
             }

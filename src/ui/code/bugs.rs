@@ -20,8 +20,8 @@ pub fn bug_count(output: &Outcome) -> Option<String> {
 
 #[component]
 pub fn Bugs() -> impl IntoView {
-    let lab = store().lab;
-    let list = move || lab.output.get().map(|output| view! { <Findings output /> });
+    let run = store().run;
+    let list = move || run.output.get().map(|output| view! { <Findings output /> });
     view! {
         <div class="findings" role="region" aria-label="Findings" tabindex="0">{list}</div>
         <Grid leaves_out_problems=true />
@@ -50,7 +50,7 @@ fn Findings(output: Shared<Outcome>) -> impl IntoView {
 
 #[component]
 fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
-    let Store { lab, inspector, .. } = *store();
+    let Store { edits, inspector, .. } = *store();
     let finding = &output.report.run.findings[place];
     let line = finding.line;
     let first = finding.items[0];
@@ -77,7 +77,7 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
     );
     let on_press = move || {
         if let Some(Origin { launch, round, .. }) = elsewhere {
-            lab.change(true, |experiment| {
+            edits.change(true, |experiment| {
                 experiment.set(Key::Launch, launch.to_string());
                 experiment.set(Key::StopAfter, round.map(|round| (round + 1).to_string()).unwrap_or_default());
             });
@@ -85,7 +85,7 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
         inspector.finding.set(place);
         inspector.element.set(None);
         inspector.line.set(Some(line));
-        lab.select_id(first);
+        edits.select_id(first);
     };
     view! {
         <p class="finding" class:marked=move || inspector.finding.get() == place && inspector.element.read().is_none()>

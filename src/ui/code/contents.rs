@@ -49,12 +49,14 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         argument.set_data_aside(&name.read_value());
         match choices()[place] {
             Contents::File => {}
-            Contents::Sample(sample) => argument.lab.give_sample(&argument.target(own.get_value()), SAMPLES[sample]),
+            Contents::Sample(sample) => {
+                argument.store.data_files.give_sample(&argument.target(own.get_value()), SAMPLES[sample])
+            }
             Contents::Constant => argument.set_fill(Fill::zero()),
             Contents::Index => argument.set_fill(Fill::Index),
             Contents::Random => argument.set_fill(Fill::Random),
             Contents::Data => {
-                let earlier = argument.lab.arguments.write_value().take_data(&name.read_value());
+                let earlier = argument.store.autosave.arguments.write_value().take_data(&name.read_value());
                 set_data(earlier.unwrap_or_else(|| vec![0.into()]));
             }
         }
@@ -109,10 +111,10 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
 
 #[component]
 pub fn FileChoice(argument: Argument, parameter: Parameter) -> impl IntoView {
-    let store = store();
+    let data_files = store().data_files;
     let text = format!("Open a file for {}", parameter.name);
     let on_files = move |files: Vec<File>| {
-        files.into_iter().take(1).for_each(|file| store.give_file(argument.target(parameter.clone()), file))
+        files.into_iter().take(1).for_each(|file| data_files.give_file(argument.target(parameter.clone()), file))
     };
     view! { <FileButton text on_files /> }
 }

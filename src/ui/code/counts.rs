@@ -18,21 +18,21 @@ const COUNTED_UNASKED: u64 = 200_000_000;
 
 #[component]
 pub fn Counts() -> impl IntoView {
-    let Store { lab, costs, .. } = *store();
+    let Store { current, run, costs, .. } = *store();
     costs.watch();
     let profile = Memo::new(move |_| costs.own.latest());
     // A refusal is already on the screen.
     let trouble = move || {
-        costs.own.current()?.err().filter(|cause| lab.verdict.get().is_none_or(|verdict| verdict.reasons() != *cause))
+        costs.own.current()?.err().filter(|cause| run.verdict.get().is_none_or(|verdict| verdict.reasons() != *cause))
     };
     let has_images =
-        move || lab.output.get().is_some_and(|output| output.report.parameters.iter().any(|own| own.image.is_some()));
-    let is_changed = move || lab.text(Key::SubgroupWidth) != "32" || lab.text(Key::SectorBytes) != "32";
+        move || run.output.get().is_some_and(|output| output.report.parameters.iter().any(|own| own.image.is_some()));
+    let is_changed = move || current.text(Key::SubgroupWidth) != "32" || current.text(Key::SectorBytes) != "32";
     view! {
         <section class="counts" class:stale=move || costs.own.is_pending() aria-label="Counts">
             <p class="wrong">{move || trouble().map(|cause| format!("Nothing was counted. {cause}"))}</p>
             <p class="faint">{move || (costs.own.is_pending() && profile.get().is_none()).then_some("Counting…")}</p>
-            <Show when=move || lab.experiment.read().is_sequence()>
+            <Show when=move || current.experiment.read().is_sequence()>
                 <Segmented
                     label="What is counted"
                     options=["All launches", "The launch shown"]
@@ -46,7 +46,7 @@ pub fn Counts() -> impl IntoView {
             <div class="folds">
                 <Fold label="Each line">{move || profile.get().map(|profile| view! { <ByLine profile /> })}</Fold>
                 <Fold label="Each item's work">{move || profile.get().map(|profile| view! { <ItemWork profile /> })}</Fold>
-                <Fold label="Occupancy" in_use=move || !lab.text(Key::Card).is_empty()><KernelOccupancy /></Fold>
+                <Fold label="Occupancy" in_use=move || !current.text(Key::Card).is_empty()><KernelOccupancy /></Fold>
                 <Fold label="The model" in_use=is_changed>
                     <SettingField setting=Key::SubgroupWidth label="Lanes in a subgroup" placeholder="32" />
                     <SettingField setting=Key::SectorBytes label="Bytes in a sector" placeholder="32" />
@@ -58,7 +58,7 @@ pub fn Counts() -> impl IntoView {
 
 #[component]
 fn ChosenVerdict() -> impl IntoView {
-    let Store { lab, costs, .. } = *store();
+    let Store { current, costs, .. } = *store();
     // Through an edit the last verdicts stay, so that the panel does not jump.
     let all = Memo::new(
         move |last: Option<&Vec<_>>| {
@@ -68,14 +68,16 @@ fn ChosenVerdict() -> impl IntoView {
     let chosen = Memo::new(move |_| costs.chosen(&all.read()));
     let options = move || {
         Vec::from_iter(
-            all.read().iter().map(|verdict| format!("Line {}, {}", lab.line_name(verdict.site.line), verdict.label)),
+            all.read()
+                .iter()
+                .map(|verdict| format!("Line {}, {}", current.line_name(verdict.site.line), verdict.label)),
         )
     };
     let drawn = move || {
         let verdict = all.read().get(chosen.get()?)?.clone();
         let model = costs.own.latest()?.model;
         Some(view! {
-            <p class="strong">{format!("On line {}, {}", lab.line_name(verdict.site.line), verdict.finding)}</p>
+            <p class="strong">{format!("On line {}, {}", current.line_name(verdict.site.line), verdict.finding)}</p>
             <RequestFigure site=verdict.site rating=verdict.rating model />
             <p><Prose text=&verdict.remedy /></p>
         })
@@ -94,7 +96,7 @@ fn ChosenVerdict() -> impl IntoView {
 #[component]
 fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl IntoView {
     let costs = store().costs;
-    let terms = untrack(|| store().lab.language().terms());
+    let terms = untrack(|| store().current.language().terms());
     let row = |row: &SummaryRow| {
         let value = row.of(&own);
         let before = baseline.as_ref().map(|baseline| row.of(baseline));
@@ -116,7 +118,7 @@ fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl Into
     };
     let rows = SUMMARY.iter().map(row).collect_view();
     let headings = Vec::from_iter(
-        [if untrack(|| store().lab.experiment.read().is_sequence() && !costs.is_of_shown_launch.get()) {
+        [if untrack(|| store().current.experiment.read().is_sequence() && !costs.is_of_shown_launch.get()) {
             "For all launches"
         } else {
             "For the whole launch"
@@ -150,7 +152,7 @@ fn spaced(name: &str) -> String {
 #[component]
 fn ByLine(profile: Shared<Profile>) -> impl IntoView {
     let lines =
-        profile.lines.iter().map(|(line, counters)| (format!("Line {}", store().lab.line_name(*line)), counters));
+        profile.lines.iter().map(|(line, counters)| (format!("Line {}", store().current.line_name(*line)), counters));
     let row = |(name, counters): (String, &ndrange_findings::Counters)| {
         let counts = counters
             .named()
@@ -168,7 +170,7 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
         profile.work.to_vec().chunks_exact(4).map(|bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]])),
     );
     let Some((&least, &largest)) = values.iter().min().zip(values.iter().max()) else {
-        if untrack(|| store().lab.experiment.read().is_sequence() && !store().costs.is_of_shown_launch.get()) {
+        if untrack(|| store().current.experiment.read().is_sequence() && !store().costs.is_of_shown_launch.get()) {
             return view! { <p class="faint">"This picture is of one launch. Choose “The launch shown” above."</p> }
                 .into_any();
         }
@@ -181,9 +183,9 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
         }
         return view! { <p class="faint"><InTerms words=|Terms { item, group, .. }| format!("This picture needs every {group} to be counted, in a launch of up to 4,194,304 {item}s.") /></p> }.into_any();
     };
-    let lab = store().lab;
+    let current = store().current;
     let spread = move || {
-        let Terms { work_item, item, subgroup, .. } = lab.terms();
+        let Terms { work_item, item, subgroup, .. } = current.terms();
         let one_item = capitalised(&with_article(work_item));
         let range = format!("{} to {}", grouped(least), counted(largest, "instruction"));
         format!("{one_item} runs from {range}. A {subgroup} takes as long as its busiest {item}.")
@@ -197,10 +199,10 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
 
 #[component]
 fn KernelOccupancy() -> impl IntoView {
-    let Store { lab, costs, .. } = *store();
+    let Store { current, run, costs, .. } = *store();
     let figure = move || {
-        let experiment = lab.experiment.read();
-        let items = product(lab.plan()?.largest_group()).try_into().ok()?;
+        let experiment = current.experiment.read();
+        let items = product(run.plan()?.largest_group()).try_into().ok()?;
         let local_bytes = Some(costs.own.latest()?.local_bytes);
         let occupancy = card_of(&experiment)
             .and_then(|card| occupancy_of(&experiment, card.unwrap_or(CARDS[CARDS.len() - 1]), items, local_bytes));

@@ -17,28 +17,27 @@ pub fn Editor(
     #[prop(optional, into)]
     is_veiled: Signal<bool>,
 ) -> impl IntoView {
-    let store = store();
-    let Store { lab, inspector, content, costs, open_header, .. } = *store;
+    let Store { current, run, edits, paste, inspector, content, costs, open_header, .. } = *store();
     let header = Memo::new(move |_| {
         let name = open_header.get()?;
-        let (file, _) = lab.headers.read().find(&name)?;
+        let (file, _) = current.headers.read().find(&name)?;
         Some((file, name))
     });
     let open_file = move || header.get().map_or(File::Main, |(file, _)| file);
     let in_view = move |line: Line| line.number_in(open_file());
     Effect::new(move || {
         if let Some(line) = inspector.line.get().and_then(Line::visible) {
-            open_header.set(lab.line_name(line).header);
+            open_header.set(current.line_name(line).header);
         }
     });
     let on_edit = move |(source, replaces_all): (String, bool)| {
         if let Some((_, name)) = header.get_untracked() {
-            return lab.type_header(name, source);
+            return edits.type_header(name, source);
         }
-        if replaces_all && lab.view.get_untracked() == View::Code {
-            store.look_for_host_code(source.clone());
+        if replaces_all && current.view.get_untracked() == View::Code {
+            paste.look_for_host_code(source.clone());
         }
-        lab.type_source(source, replaces_all);
+        edits.type_source(source, replaces_all);
     };
     let builtin = RwSignal::new(None);
     let on_cursor = move |(number, name): (u32, String)| {
@@ -50,7 +49,7 @@ pub fn Editor(
                 .find(|builtin| builtin.name.trim_start_matches('_') == name.trim_start_matches('_')),
         );
     };
-    let outcome = move || lab.outcome.get().filter(|_| !is_veiled.get() && lab.experiment.read().has_source());
+    let outcome = move || run.outcome.get().filter(|_| !is_veiled.get() && current.experiment.read().has_source());
     let wrapper = move || {
         let report = outcome()?.report.clone();
         let text = report.wrapper.clone()?;
@@ -77,8 +76,8 @@ pub fn Editor(
     view! {
         <For each=move || [header.get().map(|(_, name)| name)] key=Clone::clone let:name>
             <CodeMirror
-                label={let name = name.clone(); move || name.clone().unwrap_or_else(|| format!("{} source", lab.language().name()))}
-                text=move || name.as_ref().map_or_else(|| lab.source(), |name| lab.headers.read().0.get(name).cloned().unwrap_or_default())
+                label={let name = name.clone(); move || name.clone().unwrap_or_else(|| format!("{} source", current.language().name()))}
+                text=move || name.as_ref().map_or_else(|| current.source(), |name| current.headers.read().0.get(name).cloned().unwrap_or_default())
                 lit_lines=move || Vec::from_iter(chips.read().iter().find(|chip| chip.is_chosen).map(|chip| chip.line).or(inspector.line.get().and_then(in_view)))
                 chips
                 on_chip=move |place: usize| costs.press(place)

@@ -27,10 +27,10 @@ pub fn Gallery() -> impl IntoView {
 }
 
 /// A baseline stays, so that two of the gallery's kernels can be compared.
-fn open(Store { lab, dialog, .. }: &Store, kernel: &GalleryKernel) {
+fn open(Store { current, navigation, dialog, .. }: &Store, kernel: &GalleryKernel) {
     dialog.set(None);
-    lab.open(
-        lab.experiment.with_untracked(|present| kernel.experiment.clone().with_keys_of(present, &[Key::Baseline])),
+    navigation.open(
+        current.experiment.with_untracked(|present| kernel.experiment.clone().with_keys_of(present, &[Key::Baseline])),
     );
 }
 
@@ -67,10 +67,10 @@ fn SideBySide() -> impl IntoView {
 #[component]
 fn Exhibit(kernel: &'static GalleryKernel) -> impl IntoView {
     let store = store();
-    let lab = store.lab;
+    let workers = store.workers;
     let canvas = NodeRef::<Canvas>::new();
     spawn_local(async move {
-        if let Ok(outcome) = lab.simulate(kernel.experiment.clone()).await
+        if let Ok(outcome) = workers.simulate(kernel.experiment.clone()).await
             && let Some(pen) = canvas.try_get_untracked().flatten().and_then(Pen::new)
         {
             paint(&pen, &outcome);

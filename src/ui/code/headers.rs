@@ -11,8 +11,8 @@ use crate::ui::widgets::{Button, FileButton};
 
 #[component]
 pub fn HeaderTabs() -> impl IntoView {
-    let Store { lab, open_header, .. } = *store();
-    let names = Memo::new(move |_| Vec::from_iter(lab.headers.read().0.keys().cloned()));
+    let Store { current, run, autosave, edits, open_header, .. } = *store();
+    let names = Memo::new(move |_| Vec::from_iter(current.headers.read().0.keys().cloned()));
     let tab = move |name: Option<String>| {
         let text = name.clone().unwrap_or("The kernel".into());
         let own = name.clone();
@@ -20,14 +20,14 @@ pub fn HeaderTabs() -> impl IntoView {
     };
     // The kernel stays saved as it was, with the header.
     let remove = move || {
-        let mut headers = lab.headers.get_untracked();
+        let mut headers = current.headers.get_untracked();
         headers.0.remove(&open_header.get_untracked().unwrap_or_default());
         open_header.set(None);
-        lab.held.set(None);
-        lab.change(true, |experiment| experiment.set_headers(&headers));
+        autosave.detach();
+        edits.change(true, |experiment| experiment.set_headers(&headers));
     };
     let missing = Memo::new(move |_| {
-        let outcome = lab.outcome.get().filter(|_| lab.experiment.read().has_source())?;
+        let outcome = run.outcome.get().filter(|_| current.experiment.read().has_source())?;
         outcome
             .report
             .diagnostics
@@ -47,7 +47,7 @@ pub fn HeaderTabs() -> impl IntoView {
 
 #[component]
 fn MissingHeader(name: String) -> impl IntoView {
-    let Store { lab, open_header, .. } = *store();
+    let Store { edits, open_header, .. } = *store();
     let name = StoredValue::new(name);
     let complaint = RwSignal::new("");
     let on_files = move |files: Vec<File>| {
@@ -56,14 +56,14 @@ fn MissingHeader(name: String) -> impl IntoView {
             let Some(file) = files.first() else { return };
             let text = if file.size() <= MAX_SOURCE_BYTES as f64 { text_of(file).await } else { None };
             match text.filter(|text| !text.contains('\0')) {
-                Some(text) => lab.type_header(name, text),
+                Some(text) => edits.type_header(name, text),
                 None => complaint.set("That file is not text, or is longer than 1 MiB."),
             }
         });
     };
     let start_empty = move || {
         open_header.set(Some(name.get_value()));
-        lab.type_header(name.get_value(), String::new());
+        edits.type_header(name.get_value(), String::new());
     };
     view! {
         <p class="banner" role="status" aria-label="Missing file">

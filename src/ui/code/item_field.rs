@@ -4,20 +4,20 @@ use leptos::prelude::*;
 use ndrange_experiment::Key;
 use ndrange_text::{capitalised, joined};
 
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{InTerms, TextField};
 
 #[component]
 pub fn ItemField() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, edits, .. } = *store();
     let value = move || {
-        let id = lab.selected_id().zip(lab.output.get());
+        let id = run.selected_id().zip(run.output.get());
         id.map(|(id, output)| joined(&id[..output.dim()], ", ")).unwrap_or_default()
     };
-    let on_type = move |text: String| lab.change(false, |experiment| experiment.set(Key::Item, text));
+    let on_type = move |text: String| edits.change(false, |experiment| experiment.set(Key::Item, text));
     let is_missing = move || {
-        let asked = lab.reading().item;
-        asked.is_some_and(|id| lab.trace.read().as_ref().is_some_and(|trace| trace.range.position_of_id(id).is_none()))
+        let asked = current.reading().item;
+        asked.is_some_and(|id| run.trace.read().as_ref().is_some_and(|trace| trace.range.position_of_id(id).is_none()))
     };
     view! {
         <label class="setting item">

@@ -11,10 +11,10 @@ use crate::ui::widgets::{Button, TextField};
 
 #[component]
 pub fn SavedStatus() -> impl IntoView {
-    let Store { lab, shelf, .. } = *store();
+    let Store { autosave, shelf, .. } = *store();
     let text = move || {
-        let id = lab
-            .held
+        let id = autosave
+            .version
             .get()
             .map(|held| held.id)
             .filter(|id| shelf.kernels.read().iter().any(|kernel| kernel.id == *id))?;
@@ -33,7 +33,7 @@ pub fn edited_text(kernel: &SavedKernel) -> String {
 
 #[component]
 pub fn KernelList() -> impl IntoView {
-    let Store { lab, shelf, dialog, .. } = *store();
+    let Store { navigation, shelf, dialog, .. } = *store();
     let ids = move || {
         Vec::from_iter(
             shelf.kernels.read().iter().filter(|kernel| kernel.exercise().is_none()).map(|kernel| kernel.id.clone()),
@@ -41,7 +41,7 @@ pub fn KernelList() -> impl IntoView {
     };
     let start_new = move || {
         dialog.set(None);
-        lab.open(Experiment::from_link("global=1024").in_view(View::Code));
+        navigation.open(Experiment::from_link("global=1024").in_view(View::Code));
     };
     let undo = move || {
         let text = format!("{} was deleted. ", quoted(&shelf.deleted.read().last()?.title()));
@@ -61,18 +61,18 @@ pub fn KernelList() -> impl IntoView {
 
 #[component]
 fn Entry(id: String) -> impl IntoView {
-    let Store { lab, shelf, dialog, .. } = *store();
+    let Store { autosave, navigation, shelf, dialog, .. } = *store();
     let id = StoredValue::new(id);
     let is_renaming = RwSignal::new(false);
     let kernel = move || shelf.get(&id.read_value()).unwrap_or_default();
     let open = move || {
         dialog.set(None);
-        lab.open_saved(&kernel());
+        navigation.open_saved(&kernel());
     };
     let about = move || {
         let (kernel, experiment) = (kernel(), kernel().experiment());
         let lines = counted(kernel.source().lines().count() as u32, "line");
-        let open = if lab.held.get().is_some_and(|held| held.id == kernel.id) { " · open now" } else { "" };
+        let open = if autosave.version.get().is_some_and(|held| held.id == kernel.id) { " · open now" } else { "" };
         let size = experiment.extent_key();
         format!("{lines} · {} {} · {}{open}", size.name(), experiment.get(size), edited_text(&kernel))
     };

@@ -5,7 +5,7 @@ use ndrange_findings::Finding;
 use ndrange_protocol::{Note, Report};
 use ndrange_source::{Diagnostic, DiagnosticKind};
 
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Suggestions};
 
 /// The editor marks the others.
@@ -22,9 +22,9 @@ pub fn leading_warnings(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 
 #[component]
 pub fn LeadingNotes() -> impl IntoView {
-    let lab = store().lab;
+    let run = store().run;
     let notes = move || {
-        let output = lab.output.get().filter(|_| !lab.looks_stale())?;
+        let output = run.output.get().filter(|_| !run.looks_stale())?;
         let banner = |note: &Note| {
             view! {
                 <p class="banner">
@@ -35,7 +35,7 @@ pub fn LeadingNotes() -> impl IntoView {
         Some(output.report.notes.iter().filter(|note| note.comes_first()).map(banner).collect_view())
     };
     let warnings = move || {
-        let output = lab.output.get().filter(|_| !lab.looks_stale())?;
+        let output = run.output.get().filter(|_| !run.looks_stale())?;
         let banner = |warning: &Diagnostic| view! { <p class="banner">{output.report.headers.at_line(Some(warning.span.line), &warning.message)}</p> };
         Some(leading_warnings(&output.report).map(banner).collect_view())
     };
@@ -45,14 +45,14 @@ pub fn LeadingNotes() -> impl IntoView {
 /// The run goes on meanwhile, so a kernel that is only slow still finishes.
 #[component]
 pub fn SlowLoop() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, .. } = *store();
     let question = move || {
-        let line = lab.slow_loop.get().filter(|_| lab.progress.get().is_some())?;
+        let line = run.slow_loop.get().filter(|_| run.progress.get().is_some())?;
         Some(view! {
             <p class="banner">
-                {format!("The loop on line {} is very long, and may be endless. ", lab.line_name(line))}
-                <Button class="link" on_press=move || lab.cancels.update(|count| *count += 1)>"Stop"</Button> " "
-                <Button class="link" on_press=move || lab.slow_loop.set(None)>"Keep going"</Button>
+                {format!("The loop on line {} is very long, and may be endless. ", current.line_name(line))}
+                <Button class="link" on_press=move || run.cancel()>"Stop"</Button> " "
+                <Button class="link" on_press=move || run.slow_loop.set(None)>"Keep going"</Button>
             </p>
         })
     };
@@ -62,13 +62,13 @@ pub fn SlowLoop() -> impl IntoView {
 /// A kernel that was stopped has no output, but what the checks met until then still counts.
 #[component]
 pub fn FindingsSoFar() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, .. } = *store();
     let findings = move || {
-        let outcome = lab.outcome.get().filter(|outcome| lab.is_current.get() && !outcome.report.has_run())?;
+        let outcome = run.outcome.get().filter(|outcome| run.is_current.get() && !outcome.report.has_run())?;
         let line = |(place, finding): (usize, &Finding)| {
             let text = format!(
                 "Before it stopped, on line {}: {}",
-                lab.line_name(finding.line),
+                current.line_name(finding.line),
                 outcome.report.explain(place)
             );
             view! { <p class="alarm">{text}</p> }

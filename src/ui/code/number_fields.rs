@@ -41,7 +41,7 @@ pub fn NumbersField(
     let unread = RwSignal::new(None::<String>);
     let remark = RwSignal::new(String::new());
     let others = RwSignal::new(Vec::new());
-    let lab = store().lab;
+    let current = store().current;
     let take = move |values: Vec<Value>| {
         unread.set(None);
         remark.set(String::new());
@@ -50,7 +50,7 @@ pub fn NumbersField(
     };
     let on_type = move |text: String| {
         // Only a sequence can work out a formula, and it says so if it cannot.
-        if is_single && mentions_round(&text) && lab.experiment.read_untracked().is_sequence() {
+        if is_single && mentions_round(&text) && current.experiment.read_untracked().is_sequence() {
             return take(vec![text.into()]);
         }
         let (complaint, offered) = match read_numbers(&text, are_whole, is_single) {

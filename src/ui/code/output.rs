@@ -115,7 +115,7 @@ fn counterpart<'a>(own: &'a Buffer, all: &'a [Buffer]) -> &'a Buffer {
 
 #[component]
 pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
-    let Store { lab, inspector, player, .. } = *store();
+    let Store { current, run, inspector, player, .. } = *store();
     let wanted = RwSignal::new(first.to_owned());
     let state = RwSignal::new(State::After);
     // By buffer, how the visitor chose to see it and the row length that they typed. Then the one that the simulator last saw.
@@ -123,7 +123,7 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
     let typed_widths = RwSignal::new(BTreeMap::<String, String>::new());
     let seen_widths = RwSignal::new(BTreeMap::new());
     Effect::new(move || {
-        lab.openings.track();
+        current.openings.track();
         wanted.set(first.into());
         looks.set(BTreeMap::new());
         typed_widths.set(BTreeMap::new());
@@ -142,13 +142,13 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
         }
     });
     Effect::new(move || {
-        if let Some(((name, _), output)) = inspector.element.get().zip(lab.output.get_untracked()) {
+        if let Some(((name, _), output)) = inspector.element.get().zip(run.output.get_untracked()) {
             wanted.set(output.results().iter().find(|own| own.passed_as == name).map_or(name, |own| own.name.clone()));
         }
     });
 
     let name = Memo::new(move |_| {
-        let output = lab.output.get()?;
+        let output = run.output.get()?;
         Some(
             output
                 .results()
@@ -161,7 +161,7 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
     });
     Effect::new(move || player.watched.set(name.get().unwrap_or_default()));
     let at_the_end =
-        move || lab.output.get()?.results().iter().find(|own| Some(&own.name) == name.read().as_ref()).cloned();
+        move || run.output.get()?.results().iter().find(|own| Some(&own.name) == name.read().as_ref()).cloned();
     let is_before = Memo::new(move |_| state.get() == State::Before);
     let summed = Memo::new(move |_| {
         let buffer = at_the_end()?;
@@ -171,7 +171,7 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
         Some(Summed::new(moving.unwrap_or(buffer), is_before.get()))
     });
     let earlier = Memo::new(move |_| {
-        let output = lab.output.get().filter(|_| state.get() == State::Both)?;
+        let output = run.output.get().filter(|_| state.get() == State::Both)?;
         Some(Summed::new(counterpart(&at_the_end()?, output.results()).clone(), true))
     });
     let look_of = move |buffer: &Buffer| {
@@ -224,7 +224,7 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
     };
 
     let names = move || {
-        Vec::from_iter(lab.output.get().iter().flat_map(|output| output.results()).map(|buffer| buffer.name.clone()))
+        Vec::from_iter(run.output.get().iter().flat_map(|output| output.results()).map(|buffer| buffer.name.clone()))
     };
     let label = move || match state.get() {
         State::Writes => format!("{}, writes", name.get().unwrap_or_default()),
@@ -232,7 +232,7 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
     };
     let earlier_label = move || earlier.get().map(|own| own.label()).unwrap_or_default();
     let caption = move || {
-        let is_recorded = lab.output.get().is_some_and(|output| output.truth() == Truth::Recorded);
+        let is_recorded = run.output.get().is_some_and(|output| output.truth() == Truth::Recorded);
         vec![
             label(),
             format!("{}: {}", if is_recorded { "Recorded on the GPU" } else { "Modelled by the simulator" }, facts()),
@@ -388,9 +388,9 @@ fn WriteKey(drawn: Memo<Option<Shared<Drawn>>>) -> impl IntoView {
 
 #[component]
 fn Printed() -> impl IntoView {
-    let lab = store().lab;
-    let text = move || lab.output.get().map(|output| output.report.run.printed.clone()).unwrap_or_default();
-    let is_barren = move || lab.output.get().is_some_and(|output| output.results().is_empty()) && text().is_empty();
+    let run = store().run;
+    let text = move || run.output.get().map(|output| output.report.run.printed.clone()).unwrap_or_default();
+    let is_barren = move || run.output.get().is_some_and(|output| output.results().is_empty()) && text().is_empty();
     view! {
         <Show when=move || !text().is_empty()>
             <div class="printed">

@@ -18,18 +18,19 @@ use crate::ui::widgets::{Button, Fold, LaunchSizes, Select, SettingField, SizeFi
 
 #[component]
 pub fn Code() -> impl IntoView {
-    let Store { lab, shelf, dialog, .. } = *store();
+    let Store { current, run, autosave, shelf, dialog, .. } = *store();
     let title = move || {
-        let saved = lab
-            .held
+        let saved = autosave
+            .version
             .get()
             .and_then(|held| Some(shelf.kernels.read().iter().find(|kernel| kernel.id == held.id)?.title()));
         saved
-            .or_else(|| lab.outcome.get()?.report.kernel.clone().filter(|_| lab.experiment.read().has_source()))
+            .or_else(|| run.outcome.get()?.report.kernel.clone().filter(|_| current.experiment.read().has_source()))
             .unwrap_or("New kernel".into())
     };
     let is_unusual = move || {
-        !lab.has_shader() && [Key::Offset, Key::Options, Key::Language].iter().any(|&key| !lab.text(key).is_empty())
+        !current.has_shader()
+            && [Key::Offset, Key::Options, Key::Language].iter().any(|&key| !current.text(key).is_empty())
     };
     let invitation = || {
         view! {
@@ -54,26 +55,26 @@ pub fn Code() -> impl IntoView {
                 <HeaderTabs />
                 <Editor />
             </section>
-            <Show when=move || lab.experiment.read().has_source() fallback=invitation>
+            <Show when=move || current.experiment.read().has_source() fallback=invitation>
                 <section class="card" aria-label="Result"><Results /></section>
             </Show>
             <section class="card inputs" aria-label="Launch">
-                <Show when=move || lab.experiment.read().is_sequence()><SequenceBar /></Show>
+                <Show when=move || current.experiment.read().is_sequence()><SequenceBar /></Show>
                 <div class="sizes">
                     <LaunchSizes />
                     <Fold label="More" in_use=is_unusual>
                         <LanguageSelect />
-                        <Show when=move || lab.language() == Language::OpenCl >
+                        <Show when=move || current.language() == Language::OpenCl >
                             <DimChoice />
                             <SizeField setting=Key::Offset />
                             <UnevenChoice />
                         </Show>
-                        <Show when=move || lab.language() == Language::Cuda><CudaSettings /></Show>
+                        <Show when=move || current.language() == Language::Cuda><CudaSettings /></Show>
                         <SettingField setting=Key::Options label="Build options" placeholder="-D N=4" />
                         <EngineSelect />
                         <DeviceSelect />
                     </Fold>
-                    <Show when=move || !lab.experiment.read().is_sequence()><AddLaunch /></Show>
+                    <Show when=move || !current.experiment.read().is_sequence()><AddLaunch /></Show>
                 </div>
                 <Definitions />
                 <Arguments />
@@ -84,19 +85,20 @@ pub fn Code() -> impl IntoView {
 
 #[component]
 fn LanguageSelect() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     let options = move || {
-        let found = format!("As it looks: {}", Language::of_source(&lab.source()).name());
+        let found = format!("As it looks: {}", Language::of_source(&current.source()).name());
         Vec::from_iter([found].into_iter().chain(Language::ALL.map(|language| language.name().into())))
     };
     let chosen = move || {
         Language::ALL
             .iter()
-            .position(|&own| Some(own) == lab.experiment.read().chosen_language())
+            .position(|&own| Some(own) == current.experiment.read().chosen_language())
             .map_or(0, |place| place + 1)
     };
-    let on_choose =
-        move |place: usize| lab.set(Key::Language, place.checked_sub(1).map_or("", |place| Language::ALL[place].key()));
+    let on_choose = move |place: usize| {
+        edits.set(Key::Language, place.checked_sub(1).map_or("", |place| Language::ALL[place].key()))
+    };
     view! { <label class="setting"><span>"Language"</span> <Select label="Language" options chosen on_choose /></label> }
 }
 
@@ -111,14 +113,14 @@ fn CudaSettings() -> impl IntoView {
 /// It is there only if the source has several kernels.
 #[component]
 fn KernelSelect() -> impl IntoView {
-    let lab = store().lab;
-    let names = move || lab.outcome.get().map(|outcome| outcome.report.kernels.clone()).unwrap_or_default();
+    let Store { run, edits, .. } = *store();
+    let names = move || run.outcome.get().map(|outcome| outcome.report.kernels.clone()).unwrap_or_default();
     let chosen = move || {
-        place_in(&names(), &lab.outcome.get().and_then(|outcome| outcome.report.kernel.clone()).unwrap_or_default())
+        place_in(&names(), &run.outcome.get().and_then(|outcome| outcome.report.kernel.clone()).unwrap_or_default())
     };
     view! {
         <Show when=move || { names().len() > 1 }>
-            <Select label="Kernel to run" options=names chosen on_choose=move |place: usize| lab.set(Key::Kernel, &names()[place]) />
+            <Select label="Kernel to run" options=names chosen on_choose=move |place: usize| edits.set(Key::Kernel, &names()[place]) />
         </Show>
     }
 }

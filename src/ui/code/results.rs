@@ -39,15 +39,15 @@ pub fn Results(
     #[prop(optional)]
     buffer: &'static str,
 ) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, .. } = *store();
     let is_exercise = comparison.is_some();
     Effect::new(move || {
-        lab.openings.track();
-        if untrack(|| lab.text(Key::Profile) == "true" || !lab.text(Key::Baseline).is_empty()) {
+        current.openings.track();
+        if untrack(|| current.text(Key::Profile) == "true" || !current.text(Key::Baseline).is_empty()) {
             tab.set(Tab::Cost);
         }
     });
-    let shown = move || lab.output.get().filter(|_| !lab.looks_stale());
+    let shown = move || run.output.get().filter(|_| !run.looks_stale());
     let badge = Signal::derive(move || shown().and_then(|output| bug_count(&output)));
     let open = move |own: Tab| Callback::new(move |()| tab.set(own));
     let panel = move || match (tab.get(), &comparison) {
@@ -72,14 +72,14 @@ pub fn Results(
         let first = findings.first()?;
         let noun = if findings.len() == 1 { "bug" } else { "bugs" };
         let more = if findings.len() > 1 { ", and more" } else { "" };
-        let text = format!("{}, on line {}{more}. ", title_of(first), lab.line_name(first.line));
+        let text = format!("{}, on line {}{more}. ", title_of(first), current.line_name(first.line));
         Some(view! {
             <b>{format!("The checks found {count} {noun}. ")}</b> {text}
             <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button>
         })
     };
     view! {
-        <div class="results" class:stale=move || lab.looks_stale()>
+        <div class="results" class:stale=move || run.looks_stale()>
             <div class="tab-row">
                 <Tabs
                     label="View of the run"
@@ -90,16 +90,16 @@ pub fn Results(
                     badge=(Tab::Bugs as usize, badge)
                 />
             </div>
-            <Problems covers_result=move || lab.output.read().is_some() />
+            <Problems covers_result=move || run.output.read().is_some() />
             <FindingsSoFar />
             <SlowLoop />
             {(!is_exercise).then(|| view! { <LeadingNotes /> })}
             <p class="alarm" role="status" aria-label="Bugs found">{alarm}</p>
             <div class="panel" role="tabpanel" aria-label="View of the run">{panel}</div>
             <div class="verdict" role="status" aria-label="How it ran">
-                <Show when=move || lab.progress.get().is_some()>
-                    <Button on_press=move || lab.cancels.update(|count| *count += 1)>"Cancel"</Button>
-                    {move || lab.progress.get().filter(|&done| done > 0).map_or(" Running…".into(), |done| format!(" {} done", counted(done, "item")))}
+                <Show when=move || run.progress.get().is_some()>
+                    <Button on_press=move || run.cancel()>"Cancel"</Button>
+                    {move || run.progress.get().filter(|&done| done > 0).map_or(" Running…".into(), |done| format!(" {} done", counted(done, "item")))}
                 </Show>
                 {move || shown().map(|output| view! { <HowItRan output is_exercise /> })}
             </div>
@@ -109,11 +109,11 @@ pub fn Results(
 
 #[component]
 fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, connection, edits, .. } = *store();
     let report = &output.report;
     let place = match &report.not_on_gpu {
-        Some(reason) => format!(" It ran on the simulator. {} ", lab.located(reason)),
-        None if untrack(|| lab.connection.adapter()).is_some_and(|adapter| adapter.software) => {
+        Some(reason) => format!(" It ran on the simulator. {} ", current.located(reason)),
+        None if untrack(|| connection.adapter()).is_some_and(|adapter| adapter.software) => {
             " It ran on the software adapter. ".into()
         }
         None => " It ran on the GPU. ".into(),
@@ -138,14 +138,14 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
         None if report.sequence.is_some() => "Checked on the simulator: no bugs found in these launches. ".into(),
         None => "Checked on the simulator: no bugs found in this launch. ".into(),
     };
-    let may_check = report.unchecked.is_some() && untrack(|| lab.text(Key::Check)) != "always";
+    let may_check = report.unchecked.is_some() && untrack(|| current.text(Key::Check)) != "always";
     let cause = match findings {
         0 => "Rounding or the order of atomics can do that, and so can a fault in a driver.",
         _ => "A bug can do that.",
     };
     view! {
         <Mark truth=output.truth() /> {place} {checks}
-        {may_check.then(|| view! { <Button class="link" on_press=move || lab.set(Key::Check, "always")>"Check it"</Button> })}
+        {may_check.then(|| view! { <Button class="link" on_press=move || edits.set(Key::Check, "always")>"Check it"</Button> })}
         {report.disagreement.as_ref().map(|element| format!("The simulator gets another value for {element}. {cause}"))}
     }
 }
@@ -153,9 +153,9 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
 /// Shows its children once the simulator has looked into the run, and until then says why it has not.
 #[component]
 fn Simulated(children: Children) -> impl IntoView {
-    let Store { lab, inspector, .. } = *store();
-    let is_too_large = move || lab.fresh_output().is_some_and(|output| !output.is_small()) && !inspector.insists.get();
-    let wait = move || match lab.output.get() {
+    let Store { run, inspector, .. } = *store();
+    let is_too_large = move || run.fresh_output().is_some_and(|output| !output.is_small()) && !inspector.insists.get();
+    let wait = move || match run.output.get() {
         _ if inspector.is_busy.get() => "Simulating…",
         Some(_) if is_too_large() => "This view needs a simulation, which a large launch gets only if you ask. ",
         Some(_) => "",

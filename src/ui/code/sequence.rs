@@ -3,14 +3,14 @@
 use leptos::prelude::*;
 use ndrange_experiment::{Key, MAX_LAUNCHES};
 
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{CurrentRun, Edits, ShownLaunch, Store, store};
 use crate::ui::widgets::{Button, Select, TextField, place_in};
 
 /// Adds a launch of each kernel. The page knows the shown one's parameters only once it has compiled.
-fn add_launches(lab: &Lab, kernels: impl Fn(&[String], usize) -> Vec<String>) {
-    let Some(report) = lab.outcome.get_untracked().map(|outcome| outcome.report.clone()) else { return };
+fn add_launches(run: &CurrentRun, edits: &Edits, kernels: impl Fn(&[String], usize) -> Vec<String>) {
+    let Some(report) = run.outcome.get_untracked().map(|outcome| outcome.report.clone()) else { return };
     let Some(shown) = &report.kernel else { return };
-    lab.change(true, |experiment| {
+    edits.change(true, |experiment| {
         let mut last = shown.clone();
         for kernel in kernels(&report.kernels, place_in(&report.kernels, shown)) {
             experiment.add_launch(&last, &report.parameters, &kernel);
@@ -22,36 +22,43 @@ fn add_launches(lab: &Lab, kernels: impl Fn(&[String], usize) -> Vec<String>) {
 /// The kernels of a file are offered in their order.
 #[component]
 pub fn AddLaunch() -> impl IntoView {
-    let lab = store().lab;
-    let report =
-        move || lab.outcome.get().map(|outcome| outcome.report.clone()).filter(|_| lab.experiment.read().has_source());
-    let is_offered = move || {
-        report().is_some_and(|report| report.kernel.is_some()) && lab.experiment.read().entries().len() < MAX_LAUNCHES
+    let Store { current, run, edits, .. } = *store();
+    let report = move || {
+        run.outcome.get().map(|outcome| outcome.report.clone()).filter(|_| current.experiment.read().has_source())
     };
-    let add_next = move || add_launches(lab, |all, shown| vec![all[(shown + 1).min(all.len() - 1)].clone()]);
+    let is_offered = move || {
+        report().is_some_and(|report| report.kernel.is_some())
+            && current.experiment.read().entries().len() < MAX_LAUNCHES
+    };
+    let add_next = move || add_launches(run, edits, |all, shown| vec![all[(shown + 1).min(all.len() - 1)].clone()]);
     let offers_all = move || {
-        !lab.experiment.read().is_sequence()
+        !current.experiment.read().is_sequence()
             && report().is_some_and(|own| own.kernels.len() > 2 && own.kernel.as_ref() == own.kernels.first())
     };
     view! {
         <Show when=is_offered><Button class="link" on_press=add_next>"Add a launch"</Button></Show>
-        <Show when=offers_all><Button class="link" on_press=move || add_launches(lab, |all, _| all[1..].into())>"Run all in order"</Button></Show>
+        <Show when=offers_all><Button class="link" on_press=move || add_launches(run, edits, |all, _| all[1..].into())>"Run all in order"</Button></Show>
     }
 }
 
 /// It is there only if there are several.
 #[component]
 pub fn LaunchTabs() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     let kernels = Memo::new(move |_| {
         Vec::from_iter(
-            lab.experiment.read().entries().iter().map(|entry| entry.get(&Key::Kernel).cloned().unwrap_or_default()),
+            current
+                .experiment
+                .read()
+                .entries()
+                .iter()
+                .map(|entry| entry.get(&Key::Kernel).cloned().unwrap_or_default()),
         )
     });
     let tab = move |(place, kernel): (usize, String)| {
-        let is_shown = Signal::derive(move || lab.experiment.read().shown_among(kernels.read().len()) == place);
+        let is_shown = Signal::derive(move || current.experiment.read().shown_among(kernels.read().len()) == place);
         view! {
-            <Button class="code" pressed=is_shown on_press=move || lab.set(Key::Launch, place.to_string())>
+            <Button class="code" pressed=is_shown on_press=move || edits.set(Key::Launch, place.to_string())>
                 <span class="unseen">"Launch "</span> <b>{place + 1}</b> " " {kernel}
             </Button>
         }
@@ -65,37 +72,36 @@ pub fn LaunchTabs() -> impl IntoView {
 
 #[component]
 pub fn SequenceBar() -> impl IntoView {
-    let lab = store().lab;
-    let place =
-        Memo::new(move |_| lab.experiment.with(|own| (own.shown_among(own.entries().len()), own.entries().len())));
+    let Store { current, run, edits, .. } = *store();
+    let shown = Memo::new(move |_| current.experiment.with(ShownLaunch::of));
     let move_earlier = move || {
-        lab.change(true, |experiment| {
+        edits.change(true, |experiment| {
             let mut entries = experiment.entries();
-            let (shown, _) = place.get_untracked();
-            entries.swap(shown - 1, shown);
-            experiment.set_entries(&entries, shown - 1);
+            let index = shown.get_untracked().index;
+            entries.swap(index - 1, index);
+            experiment.set_entries(&entries, index - 1);
         });
     };
     let remove = move || {
-        let report = lab.outcome.get_untracked().map(|outcome| outcome.report.clone());
+        let report = run.outcome.get_untracked().map(|outcome| outcome.report.clone());
         let sequence = report.as_ref().and_then(|report| report.sequence.as_ref());
         let named =
             sequence.map(|own| Vec::from_iter(own.named.iter().map(|name| Some(own.buffers[(*name)?].name.clone()))));
-        lab.change(true, |experiment| experiment.remove_launch(&named.unwrap_or_default()));
+        edits.change(true, |experiment| experiment.remove_launch(&named.unwrap_or_default()));
     };
     let type_repeat = move |text: String| {
-        lab.change(false, |experiment| experiment.set(Key::StopAfter, ""));
-        lab.type_into(Key::Repeat, text);
+        edits.change(false, |experiment| experiment.set(Key::StopAfter, ""));
+        edits.type_into(Key::Repeat, text);
     };
     view! {
         <div class="toolbar sequence" role="group" aria-label="Sequence">
             <LaunchTabs />
             <AddLaunch />
-            <Show when=move || { place.get().0 > 0 }><Button class="link" on_press=move_earlier>"Move earlier"</Button></Show>
-            <Button class="link" on_press=remove>{move || if place.get().1 > 1 { "Remove" } else { "Run it once" }}</Button>
+            <Show when=move || { shown.get().index > 0 }><Button class="link" on_press=move_earlier>"Move earlier"</Button></Show>
+            <Button class="link" on_press=remove>{move || if shown.get().count > 1 { "Remove" } else { "Run it once" }}</Button>
             <label class="setting">
                 <span>"Rounds"</span>
-                <TextField class="short" label="Rounds" placeholder="1" value=move || lab.text(Key::Repeat) on_type=type_repeat />
+                <TextField class="short" label="Rounds" placeholder="1" value=move || current.text(Key::Repeat) on_type=type_repeat />
             </label>
             <Swaps />
         </div>
@@ -104,18 +110,18 @@ pub fn SequenceBar() -> impl IntoView {
 
 #[component]
 fn Swaps() -> impl IntoView {
-    let lab = store().lab;
-    let swaps = Memo::new(move |_| lab.experiment.read().swaps());
+    let Store { current, run, edits, .. } = *store();
+    let swaps = Memo::new(move |_| current.experiment.read().swaps());
     // Through a refusal the last names stay, so that the choice can be put right.
     let names = Memo::new(move |last: Option<&Vec<String>>| {
         let known =
-            lab.output.get().map(|output| Vec::from_iter(output.results().iter().map(|buffer| buffer.name.clone())));
+            run.output.get().map(|output| Vec::from_iter(output.results().iter().map(|buffer| buffer.name.clone())));
         known.or(last.cloned()).unwrap_or_default()
     });
     let edit = move |edit: &dyn Fn(&mut Vec<[String; 2]>)| {
         let mut all = swaps.get_untracked();
         edit(&mut all);
-        lab.change(true, |experiment| experiment.set_swaps(&all));
+        edits.change(true, |experiment| experiment.set_swaps(&all));
     };
     let side = move |pair: usize, side: usize| {
         let chosen = move || place_in(&names.read(), swaps.read().get(pair).map_or(&String::new(), |own| &own[side]));
@@ -139,6 +145,6 @@ fn Swaps() -> impl IntoView {
     };
     view! {
         <For each=move || 0..swaps.read().len() key=|pair| *pair children=pair />
-        <Show when=move || { unswapped().len() > 1 && !lab.text(Key::Repeat).is_empty() }><Button class="link" on_press=add>"Swap two buffers"</Button></Show>
+        <Show when=move || { unswapped().len() > 1 && !current.text(Key::Repeat).is_empty() }><Button class="link" on_press=add>"Swap two buffers"</Button></Show>
     }
 }

@@ -98,11 +98,11 @@ fn listed(inspection: &Inspection, spots: &[&Spot]) -> String {
 
 #[component]
 pub fn Stepper() -> impl IntoView {
-    let Store { lab, inspector, .. } = *store();
+    let Store { run, inspector, .. } = *store();
     let wants_lines = RwSignal::new(None::<bool>);
     let wanted = RwSignal::new(0);
     Effect::new(move || {
-        lab.output.track();
+        run.output.track();
         wanted.set(0);
     });
     let position = Memo::new(move |_| {

@@ -5,19 +5,19 @@ use ndrange_cost::{Sweep, SweptSize, cost_model};
 use ndrange_launch::Sizes;
 use ndrange_text::{duration, grouped, shape, significant};
 
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::Button;
 
 #[component]
 pub fn SweepChart(sweep: Sweep, null_local: Option<Sizes>, dim: usize) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     let Some(((best, best_ms), (worst, worst_ms))) = sweep.best().zip(sweep.worst()) else {
         return view! { <p class="finding-line"><b>"Too slow to time:"</b> " one launch would stall the screen. Try a smaller one."</p> }.into_any();
     };
-    let width = untrack(|| cost_model(&lab.experiment.read())).unwrap_or_default().width;
+    let width = untrack(|| cost_model(&current.experiment.read())).unwrap_or_default().width;
     let name = move |local: Sizes| shape(&local[..dim]);
     let chosen = RwSignal::new(null_local.unwrap_or(worst));
-    let set = move |local: Sizes| lab.regroup(&local[..dim]);
+    let set = move |local: Sizes| edits.regroup(&local[..dim]);
     // Times differ a hundredfold, so the scale is one of ratios.
     let share = |ms: f64| {
         if worst_ms > best_ms && best_ms > 0.0 { (ms / best_ms).ln() / (worst_ms / best_ms).ln() } else { 0.0 }

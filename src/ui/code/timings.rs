@@ -22,10 +22,10 @@ pub fn Timings(
     #[prop(optional)]
     only: Option<Goal>,
 ) -> impl IntoView {
-    let Store { lab, stopwatch, costs, .. } = *store();
+    let Store { current, connection, edits, stopwatch, costs, .. } = *store();
     costs.watch();
     let result = Memo::new(move |_| stopwatch.result());
-    let has_gpu = move || lab.connection.trouble().is_none();
+    let has_gpu = move || connection.trouble().is_none();
     let button = move |goal: Goal, class, text: &'static str| {
         let is_own = move || stopwatch.running.get().is_some_and(|(own, _)| own == goal);
         let on_press = move || if is_own() { stopwatch.cancel() } else { stopwatch.start(goal) };
@@ -34,12 +34,12 @@ pub fn Timings(
     };
     let shown = move || {
         match result.get() {
-        Some((_, Err(problem))) => view! { <p class="wrong">"Nothing was timed. " {lab.located(&problem)}</p> }.into_any(),
+        Some((_, Err(problem))) => view! { <p class="wrong">"Nothing was timed. " {current.located(&problem)}</p> }.into_any(),
         Some((goal, Ok(timing))) => view! { <Times goal timing /> }.into_any(),
         None => view! { <p class="faint">{invitation(has_gpu(), stopwatch.running.get().is_some(), stopwatch.is_outdated())}</p> }.into_any(),
     }
     };
-    let pin = move || lab.set(Key::Baseline, pinned(&lab.experiment.get_untracked()));
+    let pin = move || edits.set(Key::Baseline, pinned(&current.experiment.get_untracked()));
     view! {
         <section class="timings" aria-label="Time">
             <div class="times" role="status" aria-label="Times">{shown}</div>
@@ -49,7 +49,7 @@ pub fn Timings(
                 {button(Goal::Sweep, if only.is_some() { "primary" } else { "" }, "Try every local size")}
                 {move || stopwatch.running.get().map(|(_, percent)| view! { <progress aria-label="Progress" max="100" value=percent.to_string() /> })}
             </div>
-            <Show when=move || !lab.text(Key::Baseline).is_empty()><Baseline may_be_dropped=only.is_none() /></Show>
+            <Show when=move || !current.text(Key::Baseline).is_empty()><Baseline may_be_dropped=only.is_none() /></Show>
         </section>
     }
 }
@@ -65,7 +65,7 @@ fn invitation(has_gpu: bool, is_running: bool, is_outdated: bool) -> &'static st
 
 #[component]
 fn Baseline(may_be_dropped: bool) -> impl IntoView {
-    let Store { lab, costs, .. } = *store();
+    let Store { current, edits, costs, .. } = *store();
     let agreement = move || {
         let (class, text) = match costs.agreement.current()? {
             Ok(Agreement::Same) => ("local", "The output is the same as the baseline's.".into()),
@@ -81,7 +81,7 @@ fn Baseline(may_be_dropped: bool) -> impl IntoView {
         };
         Some(view! { <b class=class>{text}</b> })
     };
-    let baseline = Memo::new(move |_| baseline_of(&lab.experiment.read())?.ok());
+    let baseline = Memo::new(move |_| baseline_of(&current.experiment.read())?.ok());
     let listing = move || {
         baseline
             .get()
@@ -96,7 +96,7 @@ fn Baseline(may_be_dropped: bool) -> impl IntoView {
             <span role="status" aria-label="Outputs">{agreement}</span>
             <Fold label="The baseline">
                 <Listing label="The baseline's source" text=listing />
-                {may_be_dropped.then(|| view! { <Button class="link" on_press=move || lab.set(Key::Baseline, "")>"Drop the baseline"</Button> })}
+                {may_be_dropped.then(|| view! { <Button class="link" on_press=move || edits.set(Key::Baseline, "")>"Drop the baseline"</Button> })}
             </Fold>
         </div>
     }
@@ -163,10 +163,11 @@ fn Bars(timing: Timing) -> impl IntoView {
 
 #[component]
 fn LargerLaunch(size: Vec<u64>) -> impl IntoView {
-    let Store { lab, stopwatch, costs, .. } = *store();
+    let Store { current, run, autosave, edits, stopwatch, costs, .. } = *store();
     // The sizes of several launches, or of a picture, cannot simply be doubled.
     if untrack(|| {
-        lab.experiment.read().is_sequence() || lab.output.get().is_some_and(|output| output.report.data_shape.is_some())
+        current.experiment.read().is_sequence()
+            || run.output.get().is_some_and(|output| output.report.data_shape.is_some())
     }) {
         return None;
     }
@@ -176,7 +177,7 @@ fn LargerLaunch(size: Vec<u64>) -> impl IntoView {
         Vec::from_iter((1..=24).map(|power| 1 << power).take_while(|&factor| items(factor) <= MAX_ITEMS.into()));
     let factor =
         *fitting.iter().find(|&&factor| items(factor) >= ITEMS_TO_TIME[usize::from(is_heavy)]).or(fitting.last())?;
-    let has_typed = untrack(|| lab.experiment.read().typed_arguments()).iter().any(Option::is_some);
+    let has_typed = untrack(|| current.experiment.read().typed_arguments()).iter().any(Option::is_some);
     let text = format!(
         "Time it at {}{}",
         shape(&Vec::from_iter(size.iter().map(|side| side * factor))),
@@ -185,9 +186,9 @@ fn LargerLaunch(size: Vec<u64>) -> impl IntoView {
     let on_press = move || {
         // The visitor's own data stays saved with the small launch.
         if has_typed {
-            lab.held.set(None);
+            autosave.detach();
         }
-        lab.change(true, |experiment| *experiment = enlarged(experiment, factor));
+        edits.change(true, |experiment| *experiment = enlarged(experiment, factor));
         stopwatch.start(Goal::Time);
     };
     Some(view! { <Button class="link" on_press>{text}</Button> })

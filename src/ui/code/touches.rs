@@ -14,12 +14,12 @@ const MOST_NAMED: usize = 6;
 /// The children are buttons to offer once an element is chosen.
 #[component]
 pub fn Touches(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView {
-    let Store { lab, inspector, .. } = *store();
+    let Store { run, inspector, .. } = *store();
     let is_chosen = move || inspector.element.read().is_some();
     let of_element = move || {
         inspector.visitors().and(inspector.found()).filter(|_| is_chosen()).and_then(|found| of_element(&found))
     };
-    let hint = move || match lab.output.get() {
+    let hint = move || match run.output.get() {
         _ if inspector.is_busy.get() && is_chosen() => Some("Simulating…"),
         Some(output) if !is_chosen() && !output.buffers.is_empty() => {
             Some("Choose an element to see who wrote it, and what they read.")
@@ -69,10 +69,10 @@ fn Clause(words: String, named: Vec<(String, Visit)>, on_choose: Callback<Visit>
 }
 
 fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoView + use<>> {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     let (name, index) = focus.element.as_ref()?;
     let terms = output.report.language.terms();
-    let on_choose = Callback::new(move |visit: Visit| lab.select_id(visit.item));
+    let on_choose = Callback::new(move |visit: Visit| edits.select_id(visit.item));
     let kinds = kinds(&inspection.of_element, |visit| (visit.verb, visit.line), &|visit| output.id_text(visit.item));
     let end = match inspection.cut.contains(&List::OfElement) {
         _ if kinds.is_empty() => format!(" is touched by no {}.", terms.item),
@@ -81,7 +81,7 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
     };
     let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
         let Visit { verb, line, .. } = named[0].1;
-        let line = lab.line_name(line);
+        let line = current.line_name(line);
         let start = if place > 0 { ";" } else { " is" };
         let done = ["read", "written", "updated atomically"][verb as usize];
         let words =

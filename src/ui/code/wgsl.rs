@@ -7,10 +7,10 @@ use crate::ui::state::{Store, store};
 
 #[component]
 pub fn Wgsl() -> impl IntoView {
-    let Store { lab, inspector, .. } = *store();
-    let text = move || lab.outcome.get().and_then(|outcome| Some(outcome.report.wgsl.as_ref()?.text.clone()));
+    let Store { current, run, inspector, .. } = *store();
+    let text = move || run.outcome.get().and_then(|outcome| Some(outcome.report.wgsl.as_ref()?.text.clone()));
     let origins = move || {
-        lab.outcome.get().and_then(|outcome| Some(outcome.report.wgsl.as_ref()?.lines.clone())).unwrap_or_default()
+        run.outcome.get().and_then(|outcome| Some(outcome.report.wgsl.as_ref()?.lines.clone())).unwrap_or_default()
     };
     let lit_lines = move || {
         Vec::from_iter(
@@ -21,10 +21,10 @@ pub fn Wgsl() -> impl IntoView {
         inspector.line.set(untrack(origins).get(line as usize - 1).and_then(|origin| origin.visible()))
     };
     let missing = move || {
-        let obstacle = lab
+        let obstacle = run
             .outcome
             .get()
-            .and_then(|outcome| outcome.report.not_on_gpu.as_ref().map(|problem| lab.located(problem)));
+            .and_then(|outcome| outcome.report.not_on_gpu.as_ref().map(|problem| current.located(problem)));
         view! { <p>"There is no WGSL. " {obstacle}</p> }
     };
     view! {

@@ -6,39 +6,50 @@ use ndrange_figures::explain::code::{cuda, opencl_host, opencl_kernel};
 use ndrange_text::joined;
 
 use super::problems::Problems;
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{CurrentRun, Store, store};
 use crate::ui::widgets::{Button, CopyButton, Listing, Segmented};
 
-/// It gives `None` while the launch is refused.
-type CodeWriter = fn(&Lab) -> Option<String>;
+#[derive(Clone, Copy)]
+enum Form {
+    OpenClHost,
+    OpenClKernel,
+    Cuda,
+    Wgsl,
+}
 
-const LISTINGS: [(&str, CodeWriter); 4] = [
-    ("OpenCL host", |lab| Some(opencl_host(&lab.plan()?))),
-    ("OpenCL kernel", |lab| Some(opencl_kernel(&lab.plan()?))),
-    ("CUDA", |lab| Some(cuda(&lab.plan()?))),
-    ("WGSL that ran", |lab| {
-        lab.plan().map(|_| wgsl(lab).unwrap_or("// This launch has not run on a GPU, so no WGSL ran.".into()))
-    }),
+const FORMS: [(&str, Form); 4] = [
+    ("OpenCL host", Form::OpenClHost),
+    ("OpenCL kernel", Form::OpenClKernel),
+    ("CUDA", Form::Cuda),
+    ("WGSL that ran", Form::Wgsl),
 ];
+
+fn code_of(run: &CurrentRun, form: Form) -> String {
+    let Some(plan) = run.plan() else { return "// There is code once the launch is valid.".into() };
+    match form {
+        Form::OpenClHost => opencl_host(&plan),
+        Form::OpenClKernel => opencl_kernel(&plan),
+        Form::Cuda => cuda(&plan),
+        Form::Wgsl => wgsl(run).unwrap_or("// This launch has not run on a GPU, so no WGSL ran.".into()),
+    }
+}
 
 #[component]
 pub fn AsCode() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, navigation, .. } = *store();
     let chosen = RwSignal::new(0);
-    let text = Signal::derive(move || {
-        LISTINGS[chosen.get()].1(lab).unwrap_or("// There is code once the launch is valid.".into())
-    });
+    let text = Signal::derive(move || code_of(run, FORMS[chosen.get()].1));
     let write_own = move || {
-        let mut experiment = lab.experiment.get().without(&Key::OF_KERNEL);
-        let size = lab.reading().echoes[0].key;
-        experiment.set(size, lab.text(size));
-        lab.open(experiment.in_view(View::Code));
+        let mut experiment = current.experiment.get().without(&Key::OF_KERNEL);
+        let size = current.reading().echoes[0].key;
+        experiment.set(size, current.text(size));
+        navigation.open(experiment.in_view(View::Code));
     };
     view! {
         <div class="as-code">
             <Problems />
             <div class="toolbar">
-                <Segmented label="Language" options=LISTINGS.map(|(name, _)| name) chosen on_choose=move |place: usize| chosen.set(place) />
+                <Segmented label="Language" options=FORMS.map(|(name, _)| name) chosen on_choose=move |place: usize| chosen.set(place) />
                 <CopyButton label="Copy the code" text />
                 <Button class="link last" on_press=write_own>"Write a kernel for this launch"</Button>
             </div>
@@ -47,10 +58,10 @@ pub fn AsCode() -> impl IntoView {
     }
 }
 
-fn wgsl(lab: &Lab) -> Option<String> {
-    let trace = lab.trace.read();
+fn wgsl(run: &CurrentRun) -> Option<String> {
+    let trace = run.trace.read();
     let recording =
-        trace.as_ref()?.recording.as_ref().filter(|recording| lab.fresh.get() && !recording.shaders.is_empty())?;
+        trace.as_ref()?.recording.as_ref().filter(|recording| run.fresh.get() && !recording.shaders.is_empty())?;
     let (shown, hidden) = recording.dispatches.split_at(recording.dispatches.len().min(8));
     let mut calls = String::new();
     for dispatch in shown {

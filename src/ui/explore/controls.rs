@@ -6,14 +6,14 @@ use ndrange_launch::{Driver, Fit, Launch, Plan};
 use ndrange_text::{grouped, shape};
 use ndrange_trace::Truth;
 
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{CurrentExperiment, Store, store};
 use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Segmented, Select, SizeField, place_in};
 
 #[component]
 pub fn LaunchControls() -> impl IntoView {
-    let lab = store().lab;
-    let is_unusual = move || !lab.text(Key::Offset).is_empty() || uneven_way(lab) != 0;
-    let is_opencl = move || lab.language() == Language::OpenCl;
+    let Store { current, edits, .. } = *store();
+    let is_unusual = move || !current.text(Key::Offset).is_empty() || uneven_way(current) != 0;
+    let is_opencl = move || current.language() == Language::OpenCl;
     let calls = ["clEnqueueNDRangeKernel(…", "kernel<<<grid, block>>>", "dispatchWorkgroups(…"];
     view! {
         <section class="card launch" aria-label="Launch">
@@ -21,13 +21,13 @@ pub fn LaunchControls() -> impl IntoView {
                 <Select
                     label="API: OpenCL, CUDA or WebGPU"
                     options=Vec::from(calls.map(String::from))
-                    chosen=move || lab.language() as usize
-                    on_choose=move |place: usize| lab.switch_api(Language::ALL[place])
+                    chosen=move || current.language() as usize
+                    on_choose=move |place: usize| edits.switch_api(Language::ALL[place])
                 />
             </p>
             <Show when=is_opencl><DimChoice /></Show>
             <LaunchSizes />
-            <Show when=move || is_opencl() && null_launch(lab).is_some()>
+            <Show when=move || is_opencl() && null_launch(current).is_some()>
                 <NullChoice />
             </Show>
             <Show when=is_opencl fallback=|| view! { <Vocabulary /> }>
@@ -43,8 +43,8 @@ pub fn LaunchControls() -> impl IntoView {
 /// OpenCL's terms for those of the visitor's language. The lessons and the grid use them.
 #[component]
 pub fn Vocabulary() -> impl IntoView {
-    let lab = store().lab;
-    let text = move || match lab.language() {
+    let current = store().current;
+    let text = move || match current.language() {
         Language::OpenCl => "",
         Language::Cuda => "In OpenCL, a thread is a work-item, a block a group, and shared is local.",
         Language::Wgsl => "In OpenCL, an invocation is a work-item, and workgroup memory is local.",
@@ -54,15 +54,15 @@ pub fn Vocabulary() -> impl IntoView {
 
 #[component]
 pub fn DimChoice() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     view! {
         <div class="size dim">
             <span class="code">"work_dim"</span>
             <Segmented
                 label="work_dim"
                 options=["1", "2", "3"]
-                chosen=move || place_in(&[1, 2, 3], &lab.reading().dim)
-                on_choose=move |place: usize| lab.set(Key::Dim, (place + 1).to_string())
+                chosen=move || place_in(&[1, 2, 3], &current.reading().dim)
+                on_choose=move |place: usize| edits.set(Key::Dim, (place + 1).to_string())
             />
         </div>
     }
@@ -76,18 +76,18 @@ const UNEVEN_WAYS: [(&str, Fit, bool); 4] = [
     ("Allow short, non-uniform groups", Fit::Exact, true),
 ];
 
-fn uneven_way(lab: &Lab) -> usize {
-    let launch = lab.settings().map(|settings| settings.launch);
+fn uneven_way(current: &CurrentExperiment) -> usize {
+    let launch = current.settings().map(|settings| settings.launch);
     let is_chosen = |launch: Launch, fit, short| launch.fit == fit && launch.allows_short_groups() == short;
     UNEVEN_WAYS.iter().position(|&(_, fit, short)| launch.is_some_and(|own| is_chosen(own, fit, short))).unwrap_or(0)
 }
 
 #[component]
 pub fn UnevenChoice() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     let label = "If local does not divide global";
     let on_choose = move |place: usize| {
-        lab.change(true, |experiment| {
+        edits.change(true, |experiment| {
             experiment.set(Key::Fit, UNEVEN_WAYS[place].1.key());
             experiment.set(Key::NonUniform, UNEVEN_WAYS[place].2.to_string());
         });
@@ -96,35 +96,35 @@ pub fn UnevenChoice() -> impl IntoView {
     view! {
         <label class="setting stacked">
             <span>{label}</span>
-            <Select label options chosen=move || uneven_way(lab) on_choose />
+            <Select label options chosen=move || uneven_way(current) on_choose />
         </label>
     }
 }
 
-fn null_launch(lab: &Lab) -> Option<Launch> {
-    lab.settings().map(|settings| settings.launch).filter(|launch| launch.local.is_none())
+fn null_launch(current: &CurrentExperiment) -> Option<Launch> {
+    current.settings().map(|settings| settings.launch).filter(|launch| launch.local.is_none())
 }
 
 /// What a driver's model picks for NULL.
 #[component]
 fn NullChoice() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, edits, .. } = *store();
     let is_open = RwSignal::new(false);
-    let driver = move || null_launch(lab).map_or(Driver::Nvidia, |launch| launch.driver);
+    let driver = move || null_launch(current).map_or(Driver::Nvidia, |launch| launch.driver);
     let pick = move |driver: Driver| {
-        let plan = || Plan::new(&Launch { driver, ..null_launch(lab)? }, &lab.limits()?).ok();
+        let plan = || Plan::new(&Launch { driver, ..null_launch(current)? }, &run.limits()?).ok();
         plan().map_or("nothing".into(), |plan| shape(&plan.local()[..plan.dim()]))
     };
     let choice = move |own: Driver| {
         view! {
             <label class="flag">
-                <input type="radio" name="driver" prop:checked=move || driver() == own on:change=move |_| lab.set(Key::Driver, own.key()) />
+                <input type="radio" name="driver" prop:checked=move || driver() == own on:change=move |_| edits.set(Key::Driver, own.key()) />
                 <span>{own.name()} " picks " <b class="local">{move || pick(own)}</b></span>
             </label>
         }
     };
     let rule = move || {
-        format!("{} This device allows {}. ", driver().rule(), grouped(lab.limits().map_or(0, |limits| limits.items)))
+        format!("{} This device allows {}. ", driver().rule(), grouped(run.limits().map_or(0, |limits| limits.items)))
     };
     let stand_in = || {
         view! {
@@ -134,7 +134,7 @@ fn NullChoice() -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || null_launch(lab).is_some_and(|launch| launch.fit == Fit::Exact) fallback=stand_in>
+        <Show when=move || null_launch(current).is_some_and(|launch| launch.fit == Fit::Exact) fallback=stand_in>
             <p class="null faint">
                 <span class="mark modelled">{move || format!("A model of {}'s driver picks ", driver().name())}</span>
                 <b class="local">{move || pick(driver())}</b> ". "

@@ -33,10 +33,10 @@ fn name_of(link: &str, language: Language) -> String {
 
 #[component]
 pub fn DeviceSelect(#[prop(optional)] class: &'static str) -> impl IntoView {
-    let Store { lab, ledger, .. } = *store();
+    let Store { current, edits, ledger, .. } = *store();
     let present = move || {
-        let own = lab.settings().map_or(Device::This, |settings| settings.device);
-        device_link(&lab.experiment.read()).unwrap_or_else(|| format!("device={}", own.key()))
+        let own = current.settings().map_or(Device::This, |settings| settings.device);
+        device_link(&current.experiment.read()).unwrap_or_else(|| format!("device={}", own.key()))
     };
     let links = move || {
         let mut links = Vec::from(Device::ALL.map(|device| format!("device={}", device.key())));
@@ -49,12 +49,12 @@ pub fn DeviceSelect(#[prop(optional)] class: &'static str) -> impl IntoView {
     };
     let on_choose = move |place: usize| {
         let chosen = Experiment::from_link(&links()[place]);
-        let left = device_link(&lab.experiment.read());
+        let left = device_link(&current.experiment.read());
         let keys =
             if left.is_some() || device_link(&chosen).is_some() { &Key::OF_PASTED_DEVICE[..] } else { &Key::OF_DEVICE };
         // Limits that were typed, or came in a link, stay in the menu.
         left.inspect(|link| ledger.add_device(link));
-        lab.change(true, |experiment| {
+        edits.change(true, |experiment| {
             for &key in keys {
                 experiment.set(key, chosen.get(key));
             }
@@ -64,7 +64,7 @@ pub fn DeviceSelect(#[prop(optional)] class: &'static str) -> impl IntoView {
         <Select
             label="Limits of"
             class
-            options=move || Vec::from_iter(links().iter().map(|link| format!("Limits of {}", name_of(link, lab.language()))))
+            options=move || Vec::from_iter(links().iter().map(|link| format!("Limits of {}", name_of(link, current.language()))))
             chosen=move || place_in(&Vec::from_iter(links().iter().map(|link| identity(link))), &identity(&present()))
             on_choose
         />

@@ -11,11 +11,11 @@ use crate::ui::widgets::{ApiName, Lines, Mark, Table};
 
 #[component]
 pub fn Functions() -> impl IntoView {
-    let lab = store().lab;
+    let run = store().run;
     view! {
         <section class="functions" aria-label="Everything about the selected item">
             <h3>"Everything that the selected item can ask"</h3>
-            {move || lab.with_selection(|trace, position| Some(functions_of(trace, position)))}
+            {move || run.with_selection(|trace, position| Some(functions_of(trace, position)))}
         </section>
     }
 }

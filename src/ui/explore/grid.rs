@@ -29,18 +29,18 @@ pub fn Grid(
     #[prop(optional)]
     by: Option<Shared<ItemValues>>,
 ) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, edits, .. } = *store();
     let has_values = by.is_some();
-    let colouring = Memo::new(move |_| if has_values { Colouring::Group } else { lab.reading().colouring });
+    let colouring = Memo::new(move |_| if has_values { Colouring::Group } else { current.reading().colouring });
     let arrange = Callback::new(move |size_px| {
-        let trace = lab.trace.read();
+        let trace = run.trace.read();
         let trace = trace.as_ref().filter(|trace| trace.range.item_count() > 0)?;
         let ends = [[0; 3], trace.range.extent.map(|size| size - 1)];
         let lanes = (colouring.get() == Colouring::Subgroup).then(|| ends.map(|end| trace.lanes_in_group(end)));
         let viewport = Viewport::new(&trace.range, size_px);
         Some((Layout::new(&trace.range, lanes, viewport.room_px())?, viewport))
     });
-    let sheet = Sheet::new(arrange, lab.selected.into(), Callback::new(move |position: Ids| lab.select(position)));
+    let sheet = Sheet::new(arrange, run.selected.into(), Callback::new(move |position: Ids| edits.select(position)));
     keep_painted(sheet, colouring, by.clone());
     let legend = match by {
         None => view! { <Legend sheet /> }.into_any(),
@@ -52,12 +52,12 @@ pub fn Grid(
         }
         .into_any(),
     };
-    let caption = move || [headline_lines(lab), Vec::from_iter(colours_line(lab))].concat();
+    let caption = move || [headline_lines(current, run), Vec::from_iter(colours_line(current, run))].concat();
     view! {
         <div class="figure">
             <div class="picture">
                 <SheetCanvas sheet label="Work-items" caption />
-                {(!leaves_out_problems).then(|| view! { <Problems covers_result=move || lab.selected.get().is_some() /> })}
+                {(!leaves_out_problems).then(|| view! { <Problems covers_result=move || run.selected.get().is_some() /> })}
             </div>
             {legend}
         </div>
@@ -65,24 +65,24 @@ pub fn Grid(
 }
 
 fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>, by: Option<Shared<ItemValues>>) {
-    let Store { lab, inspector, .. } = *store();
+    let Store { run, inspector, .. } = *store();
     // It counts changes to what the cells hold, as opposed to where the camera is.
     let layout = Memo::new(move |_| sheet.frame.get().map(|frame| frame.layout));
     let content = Memo::new(move |count: Option<&u32>| {
-        lab.trace.track();
+        run.trace.track();
         sheet.restyled.track();
         // A memo has to be read, or it counts as changed whenever one of its sources does.
         let _ = (colouring.get(), layout.get());
         count.map_or(0, |count| count + 1)
     });
     let scene = Memo::new(move |_| {
-        (sheet.size_px.get(), content.get(), sheet.frame.get(), lab.selected.get(), inspector.marked().0)
+        (sheet.size_px.get(), content.get(), sheet.frame.get(), run.selected.get(), inspector.marked().0)
     });
     Effect::new(move |painter: Option<Option<Painter>>| {
         let (size_px, content, frame, selected, marked) = scene.get();
         let mut painter = painter.flatten().or_else(|| Pen::new(sheet.canvas.get_untracked()?).map(Painter::new))?;
         painter.begin(size_px, content);
-        if let (Some(frame), Some(trace)) = (frame, &*lab.trace.read_untracked()) {
+        if let (Some(frame), Some(trace)) = (frame, &*run.trace.read_untracked()) {
             let shading = by.as_ref().map_or_else(
                 || Shading::new(trace, colouring.get_untracked()),
                 |by| Shading::of_values(trace, &by.values, by.largest),
@@ -95,13 +95,13 @@ fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>, by: Option<Shared<Item
 
 #[component]
 pub fn ColourSelect() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     view! {
         <Select
             label="Colour by"
             options=Vec::from(Colouring::ALL.map(|colouring| format!("Colour: {}", colouring.name())))
-            chosen=move || place_in(&Colouring::ALL, &lab.reading().colouring)
-            on_choose=move |place: usize| lab.set(Key::Colour, Colouring::ALL[place].key())
+            chosen=move || place_in(&Colouring::ALL, &current.reading().colouring)
+            on_choose=move |place: usize| edits.set(Key::Colour, Colouring::ALL[place].key())
         />
     }
 }

@@ -7,7 +7,7 @@ use ndrange_launch::{Ids, Plan};
 use ndrange_text::{Terms, grouped};
 use ndrange_trace::Truth;
 
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{CurrentExperiment, CurrentRun, Store, store};
 use crate::ui::widgets::{Button, Mark, Words};
 
 #[derive(Clone, PartialEq)]
@@ -27,15 +27,15 @@ enum Summary {
 
 impl Summary {
     /// `None` during a quick run, which would only make the words flicker.
-    fn of(lab: &Lab) -> Option<Self> {
-        let Some(Verdict { status, plan, job, .. }) = lab.verdict.get() else { return Some(Self::Starting) };
+    fn of(run: &CurrentRun) -> Option<Self> {
+        let Some(Verdict { status, plan, job, .. }) = run.verdict.get() else { return Some(Self::Starting) };
         let Some(plan) = plan else { return Some(Self::Refused(status)) };
         let evidence = match job.map(|job| job.range.item_count()) {
             None => Evidence::NotRun,
-            Some(total) if !lab.fresh.get() => Evidence::Recording { done: lab.progress.get()?, total },
-            Some(total) => match lab.with_finished(|finished| Some(finished.not_on_gpu.clone()))? {
+            Some(total) if !run.fresh.get() => Evidence::Recording { done: run.progress.get()?, total },
+            Some(total) => match run.with_finished(|finished| Some(finished.not_on_gpu.clone()))? {
                 Some(reason) => Evidence::Computed(reason),
-                None => lab.trace.with(|trace| {
+                None => run.trace.with(|trace| {
                     let recording = trace.as_ref()?.recording.as_ref()?;
                     Some(Evidence::Recorded {
                         agreed: recording.agreed,
@@ -81,9 +81,9 @@ impl Evidence {
 }
 
 /// The headline and its source as plain lines, for an exported picture.
-pub fn headline_lines(lab: &Lab) -> Vec<String> {
-    let Some(summary) = Summary::of(lab) else { return Vec::new() };
-    let mut lines = vec![summary.sentence(lab.language()).plain()];
+pub fn headline_lines(current: &CurrentExperiment, run: &CurrentRun) -> Vec<String> {
+    let Some(summary) = Summary::of(run) else { return Vec::new() };
+    let mut lines = vec![summary.sentence(current.language()).plain()];
     if let Summary::Valid(_, evidence) = summary {
         let (truth, words) = evidence.words();
         lines.push(format!("{}: {words}", if truth == Some(Truth::Recorded) { "Recorded" } else { "Computed" }));
@@ -93,9 +93,9 @@ pub fn headline_lines(lab: &Lab) -> Vec<String> {
 
 #[component]
 pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, .. } = *store();
     let summary = Memo::new(move |last: Option<&Summary>| {
-        Summary::of(lab).or_else(|| last.cloned()).unwrap_or(Summary::Starting)
+        Summary::of(run).or_else(|| last.cloned()).unwrap_or(Summary::Starting)
     });
     let details = move || {
         let Summary::Valid(plan, evidence) = summary.get() else { return None };
@@ -108,7 +108,7 @@ pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl 
     };
     view! {
         <div class="summary" role="status" aria-label="Summary">
-            <h2>{move || view! { <Words phrase=summary.read().sentence(lab.language()) /> }}</h2>
+            <h2>{move || view! { <Words phrase=summary.read().sentence(current.language()) /> }}</h2>
             {details}
         </div>
     }
@@ -120,13 +120,13 @@ fn EvidenceLine(
     squares: Option<usize>,
     evidence: Evidence,
 ) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     let (truth, words) = evidence.words();
     let first_wrong = if let Evidence::Recorded { first_wrong, .. } = evidence { first_wrong } else { None };
-    let show = |position| view! { <Button class="link" on_press=move || lab.select(position)>"Show the first that does not"</Button> };
+    let show = |position| view! { <Button class="link" on_press=move || edits.select(position)>"Show the first that does not"</Button> };
     view! {
         <p class=if first_wrong.is_some() { "evidence wrong" } else { "evidence" }>
-            <span class="squares">{move || squares.map(|dim| meaning_of_squares(dim, lab.terms()))}</span>
+            <span class="squares">{move || squares.map(|dim| meaning_of_squares(dim, current.terms()))}</span>
             {truth.map(|truth| view! { <Mark truth /> })}
             {format!(" {words} ")}
             {first_wrong.map(show)}

@@ -6,15 +6,19 @@ use ndrange_figures::grid::{Shading, hides_borders, is_far_out, lattice, ramp};
 use ndrange_text::{counted, joined, shape};
 use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
 
-use crate::ui::state::{Lab, Store, store};
+use crate::ui::state::{CurrentExperiment, CurrentRun, Edits, Store, store};
 use crate::ui::widgets::{Button, Frame, Mark, Ramp, Sheet, ZoomButtons};
 
 #[component]
 pub fn Legend(sheet: Sheet) -> impl IntoView {
-    let Store { lab, inspector, .. } = *store();
+    let Store { current, run, edits, inspector, .. } = *store();
     let entries = move || {
-        let asked = lab.reading().colouring;
-        lab.trace.read().as_ref().filter(|trace| trace.range.item_count() > 0).map(|trace| entries(lab, trace, asked))
+        let asked = current.reading().colouring;
+        run.trace
+            .read()
+            .as_ref()
+            .filter(|trace| trace.range.item_count() > 0)
+            .map(|trace| entries(run, edits, trace, asked))
     };
     let marked = move || {
         let (items, truth) = Some(inspector.marked()).filter(|(items, _)| !items.is_empty())?;
@@ -36,9 +40,9 @@ fn Entry(swatch: &'static str, children: Children) -> impl IntoView {
     view! { <p><span class=format!("swatch {swatch}") /> {children()}</p> }
 }
 
-pub fn colours_line(lab: &Lab) -> Option<String> {
-    let trace = lab.trace.read();
-    let shading = Shading::new(trace.as_ref()?, lab.reading().colouring);
+pub fn colours_line(current: &CurrentExperiment, run: &CurrentRun) -> Option<String> {
+    let trace = run.trace.read();
+    let shading = Shading::new(trace.as_ref()?, current.reading().colouring);
     let [low, high] = shading.ends();
     Some(format!("Colours: {} {low} (light) to {high} (dark)", shading.colouring.name()))
 }
@@ -54,7 +58,7 @@ fn far_out_note(Frame { layout, camera, .. }: &Frame) -> String {
     if notes.is_empty() { notes } else { format!("From this far out, {notes}.") }
 }
 
-fn entries(lab: &'static Lab, trace: &Trace, asked: Colouring) -> impl IntoView + use<> {
+fn entries(run: &'static CurrentRun, edits: &'static Edits, trace: &Trace, asked: Colouring) -> impl IntoView + use<> {
     let shading = Shading::new(trace, asked);
     let colouring = shading.colouring;
     let [low, high] = shading.ends();
@@ -64,7 +68,7 @@ fn entries(lab: &'static Lab, trace: &Trace, asked: Colouring) -> impl IntoView 
     let padding = trace.range.padding_count();
     let idle = trace.idle_lanes();
     let lanes_truth = trace.subgroup_truth();
-    let show_lanes = move || lab.set(Key::Colour, Colouring::Subgroup.key());
+    let show_lanes = move || edits.set(Key::Colour, Colouring::Subgroup.key());
     let idle = (idle > 0).then(|| {
         view! {
             <Entry swatch="idle">
@@ -73,7 +77,7 @@ fn entries(lab: &'static Lab, trace: &Trace, asked: Colouring) -> impl IntoView 
         }
     });
     let rerun = (colouring == Colouring::Arrival)
-        .then(|| view! { <Button class="link" on_press=move || lab.rerun()>"Run again"</Button> });
+        .then(|| view! { <Button class="link" on_press=move || run.rerun()>"Run again"</Button> });
     view! {
         <p class=format!("scale {}", colouring.key())>{colouring.name()} " " <Ramp low high colours /> {own_mark}</p>
         {(trace.range.dim() > 1).then(|| view! { <Entry swatch="border">"group border"</Entry> })}

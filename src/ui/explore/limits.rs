@@ -9,21 +9,26 @@ use ndrange_text::{Terms, grouped, percent};
 use ndrange_trace::Truth;
 
 use super::devices::DeviceSelect;
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{Connection, CurrentExperiment, CurrentRun, Store, store};
 use crate::ui::widgets::{Link, Mark};
 
 /// The row after the four that judge a launch's sizes.
 const GROUPS_ROW: usize = 4;
 
-pub fn limit_rows(lab: &Lab, terms: &Terms) -> Vec<LimitRow> {
-    let settings = lab.settings();
-    let plan = lab.plan();
+pub fn limit_rows(
+    current: &CurrentExperiment,
+    connection: &Connection,
+    run: &CurrentRun,
+    terms: &Terms,
+) -> Vec<LimitRow> {
+    let settings = current.settings();
+    let plan = run.plan();
     let asked = || {
         let launch = settings.as_ref()?.launch;
         launch.local.map(|local| per_axis(|axis| if axis < launch.axes() { local[axis] } else { 1 }))
     };
     let demand = Demand {
-        dim: lab.reading().dim.min(3) as usize,
+        dim: current.reading().dim.min(3) as usize,
         group: plan
             .as_ref()
             .map(|plan| plan.enqueues().first().map_or(plan.local(), |first| first.local))
@@ -31,38 +36,41 @@ pub fn limit_rows(lab: &Lab, terms: &Terms) -> Vec<LimitRow> {
         plan: plan.as_ref(),
         arrival: settings.as_ref().is_some_and(|settings| settings.arrival),
     };
-    let own = if lab.language() == Language::Cuda { Some(GroupLimits::NVIDIA) } else { lab.adapter_limits() };
-    let judging = lab.limits().unwrap_or_else(|| Device::This.limits(own));
-    rows(lab.connection.limits().as_ref(), &judging, &demand, terms)
+    let own = if current.language() == Language::Cuda { Some(GroupLimits::NVIDIA) } else { connection.group_limits() };
+    let judging = run.limits().unwrap_or_else(|| Device::This.limits(own));
+    rows(connection.limits().as_ref(), &judging, &demand, terms)
 }
 
-pub fn demand_truth(lab: &Lab) -> Truth {
-    lab.plan().map_or(Truth::Computed, |plan| local_size_truth(&plan))
+pub fn demand_truth(run: &CurrentRun) -> Truth {
+    run.plan().map_or(Truth::Computed, |plan| local_size_truth(&plan))
 }
 
 #[component]
 pub fn Limits() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, connection, run, navigation, .. } = *store();
     let is_own = move || {
-        lab.settings()
+        current
+            .settings()
             .is_some_and(|own| own.device == Device::This && !own.has_typed_limits() && own.language != Language::Cuda)
     };
     let gauges = move || {
-        let dim = lab.reading().dim.min(3) as usize;
+        let dim = current.reading().dim.min(3) as usize;
         // OpenCL has no limit on the number of groups, so that row is the adapter's alone.
         let matters = |place: usize| place <= dim || (place == GROUPS_ROW && dim == 1 && is_own());
-        let rows = limit_rows(lab, lab.terms()).into_iter().enumerate().filter(|(place, _)| matters(*place));
+        let rows = limit_rows(current, connection, run, current.terms())
+            .into_iter()
+            .enumerate()
+            .filter(|(place, _)| matters(*place));
         rows.map(|(_, row)| view! { <Gauge row /> }).collect_view()
     };
-    let origin = move || {
-        (lab.connection.trouble().is_some() && is_own()).then_some("With no adapter, these are WebGPU's defaults.")
-    };
+    let origin =
+        move || (connection.trouble().is_some() && is_own()).then_some("With no adapter, these are WebGPU's defaults.");
     view! {
         <section class="card limits" aria-label="Limits">
             <div class="toolbar">
                 <DeviceSelect class="title" />
-                {move || view! { <Mark truth=demand_truth(lab) /> }}
-                <Link to=Experiment::default().in_view(View::Gpu) label="All limits" on_press=move || lab.go_to(View::Gpu)>"All"</Link>
+                {move || view! { <Mark truth=demand_truth(run) /> }}
+                <Link to=Experiment::default().in_view(View::Gpu) label="All limits" on_press=move || navigation.go_to(View::Gpu)>"All"</Link>
             </div>
             {gauges}
             <p class="faint origin">{origin}</p>

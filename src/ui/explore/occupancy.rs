@@ -12,19 +12,19 @@ use crate::ui::widgets::{Mark, Select, SettingField};
 /// Without `may_be_none`, the last card stands in where none is chosen.
 #[component]
 pub fn CardSelect(#[prop(optional)] may_be_none: bool) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     let first = usize::from(may_be_none);
     let names = CARDS.map(|card| format!("As many groups as fit on the {}", card.name));
     let options = Vec::from_iter(may_be_none.then(|| "One group to a unit".into()).into_iter().chain(names));
     let chosen = move || {
-        let card = card_of(&lab.experiment.read()).ok().flatten();
+        let card = card_of(&current.experiment.read()).ok().flatten();
         CARDS
             .iter()
             .position(|known| Some(*known) == card)
             .map_or(if may_be_none { 0 } else { CARDS.len() - 1 }, |place| first + place)
     };
     let on_choose =
-        move |place: usize| lab.set(Key::Card, place.checked_sub(first).map_or("", |place| CARDS[place].key));
+        move |place: usize| edits.set(Key::Card, place.checked_sub(first).map_or("", |place| CARDS[place].key));
     view! { <Select label="What a unit holds" options chosen on_choose /> }
 }
 

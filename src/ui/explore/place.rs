@@ -12,7 +12,7 @@ use super::limits::Limits;
 use super::records::Records;
 use super::schedule::ScheduleModel;
 use super::selection::Selection;
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Link, Menu, Tabs};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +27,8 @@ const TABS: [Tab; 4] = [Tab::Picture, Tab::Table, Tab::AsCode, Tab::ComputeUnits
 
 #[component]
 pub fn Explore() -> impl IntoView {
-    let lab = store().lab;
-    let names_only_units = untrack(|| !lab.text(Key::Units).is_empty() && lab.text(Key::DeviceName).is_empty());
+    let Store { current, run, .. } = *store();
+    let names_only_units = untrack(|| !current.text(Key::Units).is_empty() && current.text(Key::DeviceName).is_empty());
     let tab = RwSignal::new(if names_only_units { Tab::ComputeUnits } else { Tab::Picture });
     let is_picture = move || tab.get() == Tab::Picture;
     view! {
@@ -38,7 +38,7 @@ pub fn Explore() -> impl IntoView {
                 <Limits />
                 <Invitation />
             </div>
-            <section class="card result" class:stale=move || lab.looks_stale() aria-label="Result">
+            <section class="card result" class:stale=move || run.looks_stale() aria-label="Result">
                 <Headline explains_squares=is_picture />
                 <div class="toolbar">
                     <Tabs
@@ -73,10 +73,10 @@ pub fn Explore() -> impl IntoView {
 
 #[component]
 fn ExampleButton(example: &'static Example) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, navigation, .. } = *store();
     // An example is a launch, so the device that the visitor chose goes on judging it.
     let kept = [&Key::OF_DEVICE[..], &[Key::Driver, Key::Units]].concat();
-    let on_press = move || lab.open(example.experiment().with_keys_of(&lab.experiment.get(), &kept));
+    let on_press = move || navigation.open(example.experiment().with_keys_of(&current.experiment.get(), &kept));
     view! { <Button on_press>{example.name}</Button> }
 }
 

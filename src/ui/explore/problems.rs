@@ -3,17 +3,17 @@
 use leptos::prelude::*;
 use ndrange_experiment::{Code, Experiment, Language, Problem, Status, Verdict};
 
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{CurrentExperiment, CurrentRun, Store, store};
 use crate::ui::widgets::{Button, Suggestions};
 
 /// Under a refused launch the kernel is still compiled, and its mistakes are listed too.
-fn refusal(lab: &Lab) -> Option<Verdict> {
-    let mut verdict = lab.verdict.get()?;
-    let last = lab.outcome.get().filter(|_| lab.progress.get().is_none() && lab.experiment.read().has_source());
+fn refusal(current: &CurrentExperiment, run: &CurrentRun) -> Option<Verdict> {
+    let mut verdict = run.verdict.get()?;
+    let last = run.outcome.get().filter(|_| run.progress.get().is_none() && current.experiment.read().has_source());
     match last.map(|outcome| outcome.report.verdict.clone()) {
         // Until a quick run has ended, the last word on the kernel stands, so that it does not flicker.
-        Some(last) if verdict.problems.is_empty() && !lab.is_current.get() => verdict = last,
-        Some(last) if last.problems != verdict.problems && lab.is_current.get() => {
+        Some(last) if verdict.problems.is_empty() && !run.is_current.get() => verdict = last,
+        Some(last) if last.problems != verdict.problems && run.is_current.get() => {
             verdict.problems.extend(last.problems)
         }
         _ => {}
@@ -27,8 +27,8 @@ pub fn Problems(
     #[prop(optional, into)]
     covers_result: Signal<bool>,
 ) -> impl IntoView {
-    let lab = store().lab;
-    let refusal = Memo::new(move |_| refusal(lab));
+    let Store { current, run, .. } = *store();
+    let refusal = Memo::new(move |_| refusal(current, run));
     let stale = move || covers_result.get().then_some("The faded picture is stale: it shows an earlier run.");
     view! {
         <div class="overlay" role="alert" aria-label="Problems">
@@ -39,8 +39,8 @@ pub fn Problems(
 
 #[component]
 fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
-    let lab = store().lab;
-    let (has_source, language) = untrack(|| (lab.experiment.read().has_source(), lab.language()));
+    let Store { current, run, navigation, .. } = *store();
+    let (has_source, language) = untrack(|| (current.experiment.read().has_source(), current.language()));
     let api = language.api();
     let title = (has_source || language != Language::OpenCl).then(|| match verdict.status {
         Status::Invalid => format!("{api} refuses this."),
@@ -50,10 +50,11 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     });
     let may_pass =
         verdict.status == Status::Stopped || verdict.problems.iter().any(|problem| problem.code == Code::WorkerFailed);
-    let retry = may_pass.then(|| view! { <Button on_press=move || lab.rerun()>"Try again"</Button> });
-    let start_again = move || lab.open(Experiment::default());
+    let retry = may_pass.then(|| view! { <Button on_press=move || run.rerun()>"Try again"</Button> });
+    let start_again = move || navigation.open(Experiment::default());
     // A mistake in the rounds can be put right where it was typed, and starting again would leave the kernel.
-    let is_of_rounds = lab.experiment.with_untracked(|own| own.has_source() && matches!(own.sequence(), Some(Err(_))));
+    let is_of_rounds =
+        current.experiment.with_untracked(|own| own.has_source() && matches!(own.sequence(), Some(Err(_))));
     let reset = (verdict.status == Status::Unreadable && !is_of_rounds)
         .then(|| view! { <Button on_press=start_again>"Start again"</Button> });
     let problem = move |problem: Problem| {
@@ -62,7 +63,7 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
             .number()
             .filter(|_| language == Language::OpenCl)
             .map(|number| view! { <span class="error-code">{format!("−{} {} ", -number, code.name())}</span> });
-        view! { <p>{name} {lab.located(&problem)}</p> }
+        view! { <p>{name} {current.located(&problem)}</p> }
     };
     view! {
         <div class=if verdict.status == Status::Unsupported { "problems mild" } else { "problems" }>

@@ -8,23 +8,23 @@ use web_sys::SubmitEvent;
 
 use super::functions::Functions;
 use super::problems::Problems;
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{CurrentRun, Edits, Store, store};
 use crate::ui::widgets::{Button, Mark, Slider, Table, TextField};
 
 const PAGE_ROWS: u32 = 8;
 
-fn select_index(lab: &Lab, index: u32) {
-    let position = lab.with_selection(|trace, _| trace.range.position_of(index.min(trace.range.item_count() - 1)));
+fn select_index(run: &CurrentRun, edits: &Edits, index: u32) {
+    let position = run.with_selection(|trace, _| trace.range.position_of(index.min(trace.range.item_count() - 1)));
     if let Some(position) = position {
-        lab.select(position);
+        edits.select(position);
     }
 }
 
 #[component]
 pub fn Records() -> impl IntoView {
-    let lab = store().lab;
-    let selected = move || lab.with_selection(|trace, position| trace.range.index_of(position)).unwrap_or(0);
-    let total = move || lab.with_selection(|trace, _| Some(trace.range.item_count())).unwrap_or(0);
+    let Store { run, edits, .. } = *store();
+    let selected = move || run.with_selection(|trace, position| trace.range.index_of(position)).unwrap_or(0);
+    let total = move || run.with_selection(|trace, _| Some(trace.range.item_count())).unwrap_or(0);
     let start = move || selected() / PAGE_ROWS * PAGE_ROWS;
     let count = move || {
         format!(
@@ -38,18 +38,18 @@ pub fn Records() -> impl IntoView {
         <div class="records">
             <Problems />
             <div class="toolbar">
-                <Button label="Previous records" on_press=move || select_index(lab, selected().saturating_sub(PAGE_ROWS))>"‹"</Button>
+                <Button label="Previous records" on_press=move || select_index(run, edits, selected().saturating_sub(PAGE_ROWS))>"‹"</Button>
                 <Slider
                     label="Selected record"
                     last=move || total().saturating_sub(1)
                     value=selected
-                    on_slide=move |index: u32| select_index(lab, index)
+                    on_slide=move |index: u32| select_index(run, edits, index)
                 />
-                <Button label="Next records" on_press=move || select_index(lab, selected() + PAGE_ROWS)>"›"</Button>
+                <Button label="Next records" on_press=move || select_index(run, edits, selected() + PAGE_ROWS)>"›"</Button>
                 <span class="faint">{count}</span>
                 <GoTo />
             </div>
-            {move || lab.with_selection(|trace, _| Some(page(trace, start(), selected())))}
+            {move || run.with_selection(|trace, _| Some(page(trace, start(), selected())))}
             <Functions />
         </div>
     }
@@ -73,7 +73,7 @@ fn page(trace: &Trace, start: u32, selected: u32) -> impl IntoView + use<> {
 
 #[component]
 fn Record(index: u32, item: Item, dim: usize, is_selected: bool) -> impl IntoView {
-    let lab = store().lab;
+    let Store { run, edits, .. } = *store();
     let ids = item.record.ids;
     let lane = item.record.lane;
     let id = |id: Ids| point(&id[..dim]);
@@ -93,7 +93,7 @@ fn Record(index: u32, item: Item, dim: usize, is_selected: bool) -> impl IntoVie
         _ => ("", String::new()),
     });
     view! {
-        <tr class="choosable" aria-current=is_selected.then_some("true") on:click=move |_| select_index(lab, index)>
+        <tr class="choosable" aria-current=is_selected.then_some("true") on:click=move |_| select_index(run, edits, index)>
             {cells.into_iter().map(|(class, text)| view! { <td class=class>{text}</td> }).collect_view()}
         </tr>
     }
@@ -118,13 +118,13 @@ fn position_of(trace: Option<&Trace>, typed: &str) -> Result<Ids, String> {
 
 #[component]
 fn GoTo() -> impl IntoView {
-    let lab = store().lab;
+    let Store { run, edits, .. } = *store();
     let typed = RwSignal::new(String::new());
     let complaint = RwSignal::new(String::new());
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let found = position_of(lab.trace.read().as_ref(), &typed.read());
-        complaint.set(found.map(|position| lab.select(position)).err().unwrap_or_default());
+        let found = position_of(run.trace.read().as_ref(), &typed.read());
+        complaint.set(found.map(|position| edits.select(position)).err().unwrap_or_default());
     };
     view! {
         <form class="go-to" on:submit=submit>

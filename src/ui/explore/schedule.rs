@@ -93,9 +93,9 @@ pub fn ScheduleModel(
 
 #[component]
 fn UnitChoice() -> impl IntoView {
-    let Store { lab, model, .. } = *store();
-    let card = move |device: Device| view! { <Button on_press=move || lab.set(Key::Units, device.key())>{device.name()}</Button> };
-    let own = move |units: u32| view! { <Button on_press=move || lab.set(Key::Units, units.to_string())>{format!("My GPU: {units}")}</Button> };
+    let Store { edits, model, .. } = *store();
+    let card = move |device: Device| view! { <Button on_press=move || edits.set(Key::Units, device.key())>{device.name()}</Button> };
+    let own = move |units: u32| view! { <Button on_press=move || edits.set(Key::Units, units.to_string())>{format!("My GPU: {units}")}</Button> };
     view! {
         <SettingField setting=Key::Units label="Units" placeholder="number" />
         {Device::ALL.into_iter().filter(|device| device.compute_units().is_some()).map(card).collect_view()}

@@ -6,7 +6,7 @@ use ndrange_launch::{Ids, Sizes};
 use ndrange_text::point;
 use ndrange_trace::{Trace, Truth};
 
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Lines, Mark};
 
 /// The concept, and its names along one axis and along several.
@@ -26,10 +26,10 @@ const NAMES: [Names; 3] = [
 
 #[component]
 pub fn Selection() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, .. } = *store();
     let content = move || {
-        let asked = lab.reading().item;
-        lab.with_selection(|trace, position| selected_item(trace, position, asked))
+        let asked = current.reading().item;
+        run.with_selection(|trace, position| selected_item(trace, position, asked))
     };
     view! { <div class="selection" role="status" aria-label="Selected work-item">{content}</div> }
 }

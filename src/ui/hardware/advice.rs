@@ -54,7 +54,7 @@ fn words(trouble: &Trouble) -> (&'static str, String) {
 
 #[component]
 pub fn Advice(trouble: Trouble) -> impl IntoView {
-    let connection = store().lab.connection;
+    let connection = store().connection;
     let (cause, remedy) = words(&trouble);
     let may_pass = !matches!(trouble, Trouble::InsecureAddress | Trouble::NoWebGpu);
     view! {

@@ -6,12 +6,12 @@ use ndrange_figures::explain::limits::{LimitRow, NOT_EXPOSED};
 use ndrange_text::{Terms, grouped};
 
 use crate::ui::explore::{DeviceSelect, demand_truth, limit_rows};
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{ApiName, Mark, SettingField, Table};
 
 #[component]
 pub fn AllLimits() -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, connection, run, .. } = *store();
     let headings = [
         "Limit",
         "This adapter",
@@ -24,10 +24,10 @@ pub fn AllLimits() -> impl IntoView {
     view! {
         <section class="card all-limits" aria-label="All limits">
             <Table label="Table of limits" headings>
-                {move || limit_rows(lab, &Terms::OPENCL).into_iter().map(|row| view! { <Limit row /> }).collect_view()}
+                {move || limit_rows(current, connection, run, &Terms::OPENCL).into_iter().map(|row| view! { <Limit row /> }).collect_view()}
             </Table>
             <p class="faint">
-                "“Your launch” is the one in Explore, and is " {move || view! { <Mark truth=demand_truth(lab) /> }}
+                "“Your launch” is the one in Explore, and is " {move || view! { <Mark truth=demand_truth(run) /> }}
                 ". Only the first four limits judge its sizes. The others show what the page itself uses to record it. Browsers \
                  round an adapter's limits down to a few steps, so your GPU's OpenCL driver may allow more."
             </p>

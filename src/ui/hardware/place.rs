@@ -7,13 +7,13 @@ use ndrange_measure::Study;
 use super::advice::Advice;
 use super::limits::AllLimits;
 use super::study::StudyCard;
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Checkbox, SettingSelect};
 
 #[component]
 pub fn YourGpu() -> impl IntoView {
-    let lab = store().lab;
-    let records_arrival = move || matches!(lab.text(Key::Arrival).trim(), "true" | "1");
+    let Store { current, edits, .. } = *store();
+    let records_arrival = move || matches!(current.text(Key::Arrival).trim(), "true" | "1");
     view! {
         <div class="reading-page hardware">
             <AdapterHeading />
@@ -28,7 +28,7 @@ pub fn YourGpu() -> impl IntoView {
                 <Checkbox
                     label="Always record the order of arrival"
                     checked=records_arrival
-                    on_change=move |is_on: bool| lab.set(Key::Arrival, is_on.to_string())
+                    on_change=move |is_on: bool| edits.set(Key::Arrival, is_on.to_string())
                 />
             </div>
         </div>
@@ -43,7 +43,7 @@ pub fn EngineSelect() -> impl IntoView {
 
 #[component]
 fn AdapterHeading() -> impl IntoView {
-    let connection = store().lab.connection;
+    let connection = store().connection;
     let name = move || match connection.adapter() {
         Some(adapter) => adapter.name.unwrap_or("Unnamed adapter".into()),
         None if connection.is_connecting() => "Looking for a GPU…".into(),

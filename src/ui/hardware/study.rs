@@ -12,7 +12,7 @@ use crate::ui::widgets::{Button, Mark, SettingField, SettingSelect};
 
 #[component]
 pub fn StudyCard(study: Study) -> impl IntoView {
-    let Store { lab, studies, .. } = *store();
+    let Store { connection, studies, .. } = *store();
     let (title, question) = match study {
         Study::Waves => ("Waves", "How many groups run at once? The time jumps whenever one more group has to wait."),
         Study::Lanes => ("Lanes", "How wide is a subgroup, and what do idle lanes cost?"),
@@ -22,7 +22,7 @@ pub fn StudyCard(study: Study) -> impl IntoView {
         ),
     };
     let is_running = move || studies.running.get() == Some(study);
-    let has_gpu = move || lab.connection.trouble().is_none();
+    let has_gpu = move || connection.trouble().is_none();
     let is_outdated = move || studies.is_outdated(study) && !is_running();
     let action = move || match (is_running(), is_outdated()) {
         (true, _) => "Cancel",

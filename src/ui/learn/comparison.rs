@@ -10,7 +10,7 @@ use ndrange_trace::Truth;
 use ndrange_values::Values;
 
 use crate::ui::code::{BufferPicture, Drawn, Touches};
-use crate::ui::state::{Outcome, Shared, store};
+use crate::ui::state::{Outcome, Shared, Store, store};
 use crate::ui::widgets::{Button, Mark};
 
 /// Past this many, none is outlined: outlining some would pass the others as right.
@@ -85,13 +85,13 @@ fn wrong_elements<'a>(own: &'a Values, right: &'a Values, tolerance: f64) -> imp
 
 #[component]
 pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, workers, run, .. } = *store();
     let simulated = RwSignal::new(None::<Result<Shared<Outcome>, String>>);
     let attempts = RwSignal::new(0);
-    let own_version = move || exercise.closest_to(lab.language());
+    let own_version = move || exercise.closest_to(current.language());
     let reference = Memo::new(move |_| {
         let mut experiment =
-            lab.experiment.get().without_lesson().without(&[Key::SourceZ, Key::Item, Key::Colour, Key::Mode]);
+            current.experiment.get().without_lesson().without(&[Key::SourceZ, Key::Item, Key::Colour, Key::Mode]);
         experiment.set(Key::Source, &own_version().rubric.reference);
         experiment
     });
@@ -100,7 +100,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
         let asked = reference.get();
         simulated.set(None);
         spawn_local(async move {
-            let outcome = if asked.has_source() { Some(lab.simulate(asked.clone()).await) } else { None };
+            let outcome = if asked.has_source() { Some(workers.simulate(asked.clone()).await) } else { None };
             if reference.try_get_untracked() == Some(asked) {
                 simulated.set(outcome);
             }
@@ -109,7 +109,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     let stored = Memo::new(move |_| stored_for(own_version(), &reference.read()));
     let expected = Memo::new(move |_| match stored.get() {
         None => simulated.get().map(|outcome| outcome.map(|outcome| Shared::new(Expected::in_outcome(&outcome)))),
-        Some(Ok(stored)) if lab.fresh_output().is_some_and(|own| !stored.has_arguments_of(&own.report)) => {
+        Some(Ok(stored)) if run.fresh_output().is_some_and(|own| !stored.has_arguments_of(&own.report)) => {
             Some(Err(NOT_STORED.into()))
         }
         Some(stored) => Some(stored.map(|stored| Shared::new(Expected::stored(&stored)))),
@@ -117,7 +117,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     // An answer may rename its parameters, so its buffer is found by position.
     let pair = move || -> Option<(Expected, Option<Buffer>)> {
         let right = (*expected.get()?.ok()?).clone()?;
-        let own = lab.output.get().and_then(|output| output.results().get(right.place).cloned());
+        let own = run.output.get().and_then(|output| output.results().get(right.place).cloned());
         let own = own.filter(|own| own.after.bytes.len() == right.values.bytes.len());
         Some((right, own))
     };
@@ -137,7 +137,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     };
     let verdict = move || {
         let (right, own) = pair()?;
-        let own = own.filter(|_| !lab.looks_stale())?;
+        let own = own.filter(|_| !run.looks_stale())?;
         let total = counted(right.values.element_count(), "element");
         Some(match wrong_elements(&own.after, &right.values, exercise.rubric.tolerance).count() as u32 {
             _ if !own.has_changed && right.has_changed => format!(

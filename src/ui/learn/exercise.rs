@@ -22,11 +22,11 @@ type Grading = (String, Option<Result<Vec<Grade>, String>>);
 #[component]
 pub fn ExerciseScreen(course: &'static Course, place: usize) -> impl IntoView {
     let store = store();
-    let Store { lab, ledger, .. } = *store;
+    let Store { current, ledger, .. } = *store;
     let exercise = &course.exercises[place];
     let activity = Activity::Exercise(place);
     let grading = RwSignal::new(None::<Grading>);
-    let language = Memo::new(move |_| lab.language());
+    let language = Memo::new(move |_| current.language());
     let own = move || exercise.closest_to(language.get());
     let shown_hints = move || ledger.work.read().hints(&course.saved_name(&exercise.name)).min(own().hints.len());
     let next_hint = move || {
@@ -37,7 +37,7 @@ pub fn ExerciseScreen(course: &'static Course, place: usize) -> impl IntoView {
         view! { <p class="hint"><b>{format!("Hint {} of {}. ", number + 1, own().hints.len())}</b> <Markdown text /></p> }
     };
     let grades = move || {
-        let (_, grades) = grading.get().filter(|(source, _)| *source == lab.source())?;
+        let (_, grades) = grading.get().filter(|(source, _)| *source == current.source())?;
         Some(grades.map_or_else(
             || view! { <p class="faint">"Checking…"</p> }.into_any(),
             |grades| view! { <Grades grades /> }.into_any(),
@@ -78,7 +78,7 @@ pub fn ExerciseScreen(course: &'static Course, place: usize) -> impl IntoView {
 /// Each language keeps its own answer.
 #[component]
 fn LanguageChoice(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, navigation, .. } = *store();
     let offered =
         Vec::from_iter(Language::ALL.into_iter().filter(|&language| exercise.in_language(language).is_some()));
     let options = Vec::from_iter(offered.iter().map(|language| language.name().to_owned()));
@@ -86,9 +86,9 @@ fn LanguageChoice(course: &'static Course, exercise: &'static Exercise) -> impl 
     let on_choose = move |place: usize| {
         let mut experiment = course.link_to_exercise(&exercise.name);
         experiment.set(Key::Language, offered.read_value()[place].key());
-        lab.open(experiment);
+        navigation.open(experiment);
     };
-    let chosen = move || place_in(&offered.read_value(), &lab.language());
+    let chosen = move || place_in(&offered.read_value(), &current.language());
     (options.len() > 1).then(|| view! { <Select label="Language" options chosen on_choose /> })
 }
 
@@ -98,23 +98,25 @@ fn check(
     exercise: &'static Exercise,
     grading: RwSignal<Option<Grading>>,
 ) {
-    let lab = store.lab;
-    let source = store.lab.source();
+    let Store { current, current_course, workers, edits, .. } = *store;
+    let source = store.current.source();
     grading.set(Some((source.clone(), None)));
     spawn_local(async move {
-        let grades = lab.errands().grade(exercise.rubric_for(&source), &source).await;
+        let grades = workers.quick.grade(exercise.rubric_for(&source), &source).await;
         let is_still_there = untrack(|| {
-            lab.source() == source && lab.text(Key::Exercise) == exercise.name && std::ptr::eq(lab.course.get(), course)
+            current.source() == source
+                && current.text(Key::Exercise) == exercise.name
+                && std::ptr::eq(current_course.course.get(), course)
         });
         if let Ok(grades) = &grades {
-            untrack(|| report_to_host(lab, course, exercise, first_failure(grades).map(|(_, failure)| failure)));
+            untrack(|| report_to_host(current, course, exercise, first_failure(grades).map(|(_, failure)| failure)));
         }
         match grades.as_ref().map(|grades| grades.iter().find(|grade| grade.failure.is_some())) {
             Ok(Some(failed)) if is_still_there => visit(store, failed),
             Ok(None) => {
                 store.ledger.update_work(|work| work.solve(&course.saved_name(&exercise.name)));
                 if is_still_there {
-                    lab.seal();
+                    edits.save_for_good();
                 }
             }
             _ => {}
@@ -124,13 +126,13 @@ fn check(
 }
 
 /// Runs the answer on one of the exercise's launches, and points at what went wrong there.
-fn visit(Store { lab, inspector, .. }: &Store, Grade { link, failure, .. }: &Grade) {
-    lab.change(true, |experiment| {
+fn visit(Store { edits, inspector, .. }: &Store, Grade { link, failure, .. }: &Grade) {
+    edits.change(true, |experiment| {
         *experiment = Experiment::from_link(link).with_keys_of(experiment, &[Key::Source, Key::SourceZ, Key::Mode])
     });
     inspector.element.set(failure.as_ref().and_then(|failure| failure.element.clone()));
     if let Some(item) = failure.as_ref().and_then(|failure| failure.item) {
-        lab.select_id(item);
+        edits.select_id(item);
     }
 }
 
@@ -157,9 +159,9 @@ fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
 /// A teacher who has opened an answer from the marks must know whose it is.
 #[component]
 fn StudentsName(course: &'static Course) -> impl IntoView {
-    let Store { lab, marking, .. } = *store();
+    let Store { current, marking, .. } = *store();
     move || {
-        let (student, _) = marking.opened.get().filter(|(_, source)| *source == lab.source())?;
+        let (student, _) = marking.opened.get().filter(|(_, source)| *source == current.source())?;
         Some(
             view! { <p class="hint">"This is the answer of " <b>{student}</b> ". " <Link to=course.link_to(CoursePage::Mark)>"Back to the marks"</Link></p> },
         )
@@ -169,12 +171,12 @@ fn StudentsName(course: &'static Course) -> impl IntoView {
 /// A link may carry another answer than the student's own, and a lecture shows none.
 #[component]
 fn SavedAnswerOffer(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
-    let Store { lab, shelf, .. } = *store();
-    let is_own = move || shelf.answers(course, &exercise.name).iter().any(|answer| answer.source() == lab.source());
-    let offered = move || shelf.latest_answer(course, &exercise.name, Some(lab.language())).filter(|_| !is_own());
-    let open = move || offered().map(|answer| lab.open_saved(&answer)).unwrap_or_default();
+    let Store { current, navigation, shelf, .. } = *store();
+    let is_own = move || shelf.answers(course, &exercise.name).iter().any(|answer| answer.source() == current.source());
+    let offered = move || shelf.latest_answer(course, &exercise.name, Some(current.language())).filter(|_| !is_own());
+    let open = move || offered().map(|answer| navigation.open_saved(&answer)).unwrap_or_default();
     let text = move || {
-        if lab.mode.get() == Some(Mode::Present) {
+        if current.mode.get() == Some(Mode::Present) {
             ""
         } else {
             "The editor does not show your own answer, which is still saved. "
@@ -189,7 +191,7 @@ fn SavedAnswerOffer(course: &'static Course, exercise: &'static Exercise) -> imp
 
 #[component]
 fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
-    let Store { lab, shelf, .. } = *store();
+    let Store { current, navigation, shelf, .. } = *store();
     let entry = move |answer: SavedKernel| {
         let language = Language::of_source(&answer.source());
         let text = format!(
@@ -198,14 +200,14 @@ fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl 
             if language == Language::OpenCl { String::new() } else { format!(" of {}", language.name()) },
             edited_text(&answer)
         );
-        view! { <Button on_press=move || lab.open_saved(&answer)>{text}</Button> }
+        view! { <Button on_press=move || navigation.open_saved(&answer)>{text}</Button> }
     };
     let answers = move || shelf.answers(course, &exercise.name).into_iter().map(entry).collect_view();
     let start_again = move || {
-        let own = exercise.closest_to(lab.language());
+        let own = exercise.closest_to(current.language());
         let mut experiment = course.within(own.rubric.launches[0].clone());
         experiment.set(Key::Source, &own.starter);
-        lab.open(experiment);
+        navigation.open(experiment);
     };
     view! {
         <Menu label="Earlier answers" text="Earlier answers" class="quiet drops">

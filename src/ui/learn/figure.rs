@@ -11,12 +11,12 @@ use super::question::Question;
 use crate::ui::code::{Arguments, Counts, Editor, LaunchTabs, Results, Tab, Timings};
 use crate::ui::explore::{DimChoice, Grid, Headline, LaunchOccupancy, Problems, ScheduleModel, Selection};
 use crate::ui::hardware::{Chart, StudyCard};
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, Listing, SizeField};
 
 #[component]
 pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>) -> impl IntoView {
-    let lab = store().lab;
+    let run = store().run;
     let step = course.step(place);
     let veiled = move || is_veiled.get();
     let has_kernel = step.setup.contains_key(&Key::Source);
@@ -50,7 +50,7 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
         Figure::Grid => view! { <Show when=move || !veiled() fallback=question><Headline /> <Grid /> <Selection /></Show> }.into_any(),
     };
     view! {
-        <section class="card stage" class:with-kernel=has_kernel class:stale=move || !veiled() && lab.looks_stale() aria-label="Figure">
+        <section class="card stage" class:with-kernel=has_kernel class:stale=move || !veiled() && run.looks_stale() aria-label="Figure">
             {(!matches!(step.show, Figure::Study(_))).then(|| view! { <StepControls course place is_veiled /> })}
             {step.code.clone().map(|text| view! { <Listing label="Code" text /> })}
             {figure}
@@ -64,7 +64,7 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
 /// What the step's kernel is to be timed against.
 #[component]
 fn Rival(step: &'static LessonStep) -> impl IntoView {
-    let own = untrack(|| store().lab.experiment.get());
+    let own = untrack(|| store().current.experiment.get());
     let Some(Ok(baseline)) = baseline_of(&own) else { return view! { <Question step /> }.into_any() };
     let has_own_source = baseline.get(Key::Source) != own.get(Key::Source);
     let caption = if has_own_source {
@@ -83,7 +83,7 @@ fn Rival(step: &'static LessonStep) -> impl IntoView {
 
 #[component]
 fn StepControls(course: &'static Course, place: Place, is_veiled: Signal<bool>) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, navigation, .. } = *store();
     let step = course.step(place);
     let has_kernel = step.setup.contains_key(&Key::Source);
     let extent = course.experiment_at(place).extent_key();
@@ -91,7 +91,7 @@ fn StepControls(course: &'static Course, place: Place, is_veiled: Signal<bool>) 
     let hides_global = move || is_veiled.get() && (step.probe == Probe::GlobalSize || step.draws_loop);
 
     let device = move || {
-        let device = lab.settings()?.device;
+        let device = current.settings()?.device;
         matches!(device, Device::Gtx1650Ti | Device::H100)
             .then(|| view! { <span class="mark modelled">{format!("a model of the {}", device.name())}</span> })
     };
@@ -100,14 +100,14 @@ fn StepControls(course: &'static Course, place: Place, is_veiled: Signal<bool>) 
         <div class="sizes">
             <LaunchTabs />
             <Show when=move || !hides_global()><SizeField setting=extent /></Show>
-            <Show when=move || step.is_about_groups() || is_changed(lab, course, place)><SizeField setting=Key::Local /></Show>
+            <Show when=move || step.is_about_groups() || is_changed(current, course, place)><SizeField setting=Key::Local /></Show>
             {step.setup.contains_key(&Key::Dim).then(|| view! { <DimChoice /> })}
             <span class="last">{device}</span>
-            <Show when=move || is_changed(lab, course, place)>
-                <Button class="link" on_press=move || lab.open(course.experiment_at(place))>"Reset this step"</Button>
+            <Show when=move || is_changed(current, course, place)>
+                <Button class="link" on_press=move || navigation.open(course.experiment_at(place))>"Reset this step"</Button>
             </Show>
             <Show when=move || !is_veiled.get()>
-                <Button class="link away" on_press=move || lab.open(lab.experiment.get().without_lesson().in_view(view))>{away}</Button>
+                <Button class="link away" on_press=move || navigation.open(current.experiment.get().without_lesson().in_view(view))>{away}</Button>
             </Show>
             {has_kernel.then(|| view! { <Fold label="Arguments"><Arguments /></Fold> })}
         </div>

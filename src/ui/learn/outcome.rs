@@ -7,33 +7,33 @@ use ndrange_protocol::element_of;
 use ndrange_trace::Trace;
 
 use crate::ui::browser::dom::reveal;
-use crate::ui::state::{Lab, Store, store};
+use crate::ui::state::{CurrentExperiment, Store, store};
 use crate::ui::widgets::{Button, Mark, Markdown};
 
 fn read_answer(
-    Store { lab, learner, studies, model, costs, stopwatch, .. }: &Store,
+    Store { run, learner, studies, model, costs, stopwatch, .. }: &Store,
     course: &Course,
     place: Place,
 ) -> Option<Answer> {
     let step = course.step(place);
-    if learner.prediction(place).is_none() || !lab.is_settled() {
+    if learner.prediction(place).is_none() || !run.is_settled() {
         return None;
     }
     let measurement = match step.show {
         Figure::Study(study) => Some(studies.report(study)?),
         _ => None,
     };
-    let verdict = lab.verdict.get()?;
+    let verdict = run.verdict.get()?;
     let schedule = model.schedule.get();
-    let selected = lab.selected.get();
-    let fresh = lab.fresh.get();
-    let trace = lab.trace.read();
+    let selected = run.selected.get();
+    let fresh = run.fresh.get();
+    let trace = run.trace.read();
     // The question is about the step's own item, wherever the visitor has clicked since.
     let asked_about = Reading::of(&course.experiment_at(place)).item;
     let position = |trace: &Trace| asked_about.map_or(selected, |id| trace.range.position_of_id(id));
     let profile = costs.own.current().and_then(Result::ok);
     let timing = stopwatch.result().and_then(|(_, result)| result.ok());
-    let output = lab.fresh_output();
+    let output = run.fresh_output();
     step.probe.answer(&Evidence {
         verdict: &verdict,
         run: trace.as_ref().filter(|_| fresh).and_then(|trace| Some((trace, position(trace)?))),
@@ -50,7 +50,7 @@ fn read_answer(
 }
 
 /// Whether the visitor has edited what the step's words describe.
-pub fn is_changed(lab: &Lab, course: &Course, place: Place) -> bool {
+pub fn is_changed(current: &CurrentExperiment, course: &Course, place: Place) -> bool {
     let mut own = course.experiment_at(place);
     let launch = |reading: &Reading| {
         reading.settings.clone().map(|settings| (settings.launch, settings.limits(None), settings.device))
@@ -70,10 +70,10 @@ pub fn is_changed(lab: &Lab, course: &Course, place: Place) -> bool {
         Key::SectorBytes,
     ];
     // Showing another launch of a sequence changes nothing.
-    own.set(Key::Launch, lab.text(Key::Launch));
-    launch(&lab.reading()) != launch(&Reading::of(&own))
-        || keys.iter().any(|&key| lab.text(key) != own.get(key))
-        || lab.experiment.read().typed_arguments() != own.typed_arguments()
+    own.set(Key::Launch, current.text(Key::Launch));
+    launch(&current.reading()) != launch(&Reading::of(&own))
+        || keys.iter().any(|&key| current.text(key) != own.get(key))
+        || current.experiment.read().typed_arguments() != own.typed_arguments()
 }
 
 /// The answer that the prediction is held against, and what has come of changes since.
@@ -93,15 +93,15 @@ pub fn StepOutcome(
     right: RwSignal<Option<String>>,
 ) -> impl IntoView {
     let store = store();
-    let Store { lab, learner, ledger, studies, costs, stopwatch, .. } = *store;
+    let Store { current, run, learner, ledger, studies, costs, stopwatch, .. } = *store;
     let step = course.step(place);
     let answers = Memo::new(move |last: Option<&Answers>| {
         let answer = read_answer(store, course, place);
-        let is_changed = is_changed(lab, course, place);
+        let is_changed = is_changed(current, course, place);
         let last = last.cloned().unwrap_or_default();
         let is_timed = step.show.is_timed();
         match last.first.clone() {
-            _ if (!lab.is_settled() || (step.show == Figure::Counts && costs.own.is_pending()))
+            _ if (!run.is_settled() || (step.show == Figure::Counts && costs.own.is_pending()))
                 && learner.prediction(place).is_some() =>
             {
                 last
@@ -143,7 +143,7 @@ pub fn StepOutcome(
     view! { <div node_ref=node class="outcome" role="status" aria-label="Answer">{first} {later} {stored_offer}</div> }
 }
 
-fn waiting(Store { lab, studies, costs, stopwatch, .. }: &Store, step: &LessonStep) -> &'static str {
+fn waiting(Store { run, studies, costs, stopwatch, .. }: &Store, step: &LessonStep) -> &'static str {
     match step.show {
         Figure::Study(study) if studies.running.get() == Some(study) => "Measuring…",
         Figure::Study(study) if studies.is_outdated(study) => "Measure again to get the answer for these settings.",
@@ -151,7 +151,7 @@ fn waiting(Store { lab, studies, costs, stopwatch, .. }: &Store, step: &LessonSt
         Figure::Timed(_) if stopwatch.running.get().is_some() => "Timing…",
         Figure::Timed(_) => "Time it to get the answer.",
         Figure::Counts if costs.own.current().is_none() => "Counting…",
-        _ if lab.is_settled() => "The launch as you changed it gives no answer to this question.",
+        _ if run.is_settled() => "The launch as you changed it gives no answer to this question.",
         _ => "Running…",
     }
 }

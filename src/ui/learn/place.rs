@@ -14,12 +14,12 @@ use crate::ui::widgets::{Button, Link};
 
 #[component]
 pub fn Learn() -> impl IntoView {
-    let Store { lab, learner, .. } = *store();
+    let Store { current_course, learner, .. } = *store();
     let screen = move || {
         scroll_to_top();
-        let course = lab.course.get_untracked();
+        let course = current_course.course.get_untracked();
         let screen = learner.screen.get_untracked().1;
-        match (lab.absence.get_untracked(), screen) {
+        match (current_course.absence.get_untracked(), screen) {
             (Some(absence), _) => view! { <AbsentCourse absence /> }.into_any(),
             (_, Screen::Activity(Activity::Step(place))) => view! { <StepScreen course place /> }.into_any(),
             (_, Screen::Activity(Activity::Exercise(place))) => view! { <ExerciseScreen course place /> }.into_any(),
@@ -31,19 +31,19 @@ pub fn Learn() -> impl IntoView {
         }
     };
     // Each screen starts afresh, with none of the last one's state.
-    let key = move || [format!("{:?}", (learner.screen.get(), lab.absence.get()))];
+    let key = move || [format!("{:?}", (learner.screen.get(), current_course.absence.get()))];
     view! { <For each=key key=Clone::clone children=move |_| screen() /> }
 }
 
 #[component]
 fn AbsentCourse(absence: Absence) -> impl IntoView {
-    let Store { lab, content, courses, .. } = *store();
+    let Store { current, navigation, content, courses, .. } = *store();
     let Absence::Failed(cause) = absence else {
         return view! { <p class="faint" role="status">"Opening the course…"</p> }.into_any();
     };
     let try_again = move || {
         courses.fetched.write().clear();
-        lab.open(lab.experiment.get_untracked());
+        navigation.open(current.experiment.get_untracked());
     };
     view! {
         <section class="card ending" aria-label="Course">

@@ -8,7 +8,7 @@ use ndrange_launch::{Fit, Launch, Sizes, product};
 use ndrange_text::{counted, grouped, joined, point, shape};
 use ndrange_trace::MODELLED_SUBGROUP_WIDTH;
 
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{CurrentExperiment, CurrentRun, Store, store};
 use crate::ui::widgets::Words;
 
 /// The room for the largest block, and the largest cell, in pixels.
@@ -42,9 +42,9 @@ impl Block {
 }
 
 /// The blocks, and a word on what is to be found.
-fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
-    let Launch { global, local, fit, .. } = lab.settings()?.launch;
-    let dim = lab.reading().dim.clamp(1, 3) as usize;
+fn given(current: &CurrentExperiment, run: &CurrentRun, step: &LessonStep) -> Option<(Vec<Block>, String)> {
+    let Launch { global, local, fit, .. } = current.settings()?.launch;
+    let dim = current.reading().dim.clamp(1, 3) as usize;
     let sized =
         |sizes: Sizes| if dim == 1 { counted(sizes[0], "item") } else { format!("{} items", shape(&sizes[..dim])) };
     let whole = |what: &str| Block::new(format!("{what}: «global:{}»", sized(global)), "whole", global, dim);
@@ -58,7 +58,7 @@ fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
             1,
         )
     };
-    let limits = lab.limits()?;
+    let limits = run.limits()?;
     Some(match &step.probe {
         Probe::Items if step.draws_loop => {
             let array = |name: &str| {
@@ -75,7 +75,7 @@ fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
             )
         }
         Probe::Items => {
-            let typed = lab.reading().echoes[0].sizes.clone().ok()?;
+            let typed = current.reading().echoes[0].sizes.clone().ok()?;
             let axis = |(axis, size): (usize, &u64)| {
                 Block::new(format!("«code:global[{axis}]» is «global:{size}»"), "whole", [*size, 1, 1], 1)
             };
@@ -88,7 +88,7 @@ fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
             let block = |number| {
                 Some(Block::new(format!("«group:block {number}»: «local:{}»", sized(local?)), "one-group", local?, dim))
             };
-            ((0..lab.plan()?.groups()[0].min(8)).filter_map(block).collect(), "What is the size of it all?".into())
+            ((0..run.plan()?.groups()[0].min(8)).filter_map(block).collect(), "What is the size of it all?".into())
         }
         Probe::GlobalSize | Probe::Padding => {
             (both("the data", group), "Whole groups must cover all of the data.".into())
@@ -112,7 +112,7 @@ fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
         }
         Probe::Function { call, .. } => {
             let mut blocks = both("the launch", group);
-            let item = lab.reading().item?;
+            let item = current.reading().item?;
             blocks[0].asked = Some(item[0] + item[1] * blocks[0].columns).filter(|&cell| cell < blocks[0].cells);
             // The item goes by its ID only where that is not what is asked.
             let name = if call.contains("global") {
@@ -132,10 +132,10 @@ fn given(lab: &Lab, step: &LessonStep) -> Option<(Vec<Block>, String)> {
 
 #[component]
 pub fn Question(step: &'static LessonStep) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, .. } = *store();
     let drawing = move || {
-        let (blocks, words) =
-            given(lab, step).unwrap_or_else(|| (Vec::new(), format!("The global size is {}.", lab.text(Key::Global))));
+        let (blocks, words) = given(current, run, step)
+            .unwrap_or_else(|| (Vec::new(), format!("The global size is {}.", current.text(Key::Global))));
         let fitting = |block: &Block| (ROOM_PX[0] / block.columns as f64).min(ROOM_PX[1] / block.rows() as f64);
         let cell_px =
             blocks.iter().map(fitting).fold(LARGEST_CELL_PX, f64::min) * if blocks.len() > 3 { 0.6 } else { 1.0 };

@@ -6,12 +6,12 @@ use ndrange_experiment::{Key, Mode};
 use ndrange_protocol::Failure;
 use serde_json::json;
 
-use crate::ui::state::Lab;
+use crate::ui::state::CurrentExperiment;
 
 /// The answer itself stays here. `report` is `true`, or the one origin that may hear it.
-pub fn report_to_host(lab: &Lab, course: &Course, exercise: &Exercise, failure: Option<&Failure>) {
-    let report = lab.text(Key::Report);
-    let is_asked = lab.mode.get() == Some(Mode::Embed) && !["", "false"].contains(&report.as_str());
+pub fn report_to_host(current: &CurrentExperiment, course: &Course, exercise: &Exercise, failure: Option<&Failure>) {
+    let report = current.text(Key::Report);
+    let is_asked = current.mode.get() == Some(Mode::Embed) && !["", "false"].contains(&report.as_str());
     let Some(host) = window().parent().ok().flatten().filter(|_| is_asked) else { return };
     let message = json!({
         "type": "ndrange-lab result",

@@ -14,7 +14,7 @@ use ndrange_trace::Truth;
 use super::picture::png;
 use crate::ui::browser::files::save_parts;
 use crate::ui::browser::timing::{sleep, until};
-use crate::ui::state::{Lab, Store, store};
+use crate::ui::state::{CurrentRun, Store, store};
 use crate::ui::widgets::Button;
 
 const ROWS_AT_ONCE: u32 = 16_384;
@@ -50,7 +50,7 @@ impl Export {
             Self::Measurements => ("Measurements (CSV)", "ndrange-lab-measurements.csv"),
             Self::Experiment => ("Experiment (JSON)", "ndrange-lab.json"),
             Self::HostProgram => {
-                match untrack(|| store().lab.experiment.with(|own| own.has_source().then(|| own.language()))) {
+                match untrack(|| store().current.experiment.with(|own| own.has_source().then(|| own.language()))) {
                     Some(Language::Cuda) => ("Host program (CUDA)", "ndrange-lab.cu"),
                     Some(Language::Wgsl) => ("Host page (HTML)", "ndrange-lab.html"),
                     _ => ("Host program (C)", "ndrange-lab.c"),
@@ -62,30 +62,30 @@ impl Export {
 
     /// The parts of its file, or the reason why there is none.
     async fn parts(self, store: &'static Store, with_answer: bool) -> Result<Array, String> {
-        let Store { lab, studies, .. } = *store;
+        let Store { current, connection, workers, run, history, studies, .. } = *store;
         let text = match self {
             Self::Picture => {
-                ran(lab).await?;
+                ran(run).await?;
                 return Ok(Array::of1(&png(store).await.ok_or("No picture is in view. Show one first.")?));
             }
             Self::Records => {
-                ran(lab).await?;
+                ran(run).await?;
                 let rows = |start, count| {
-                    lab.trace.read().as_ref().map(|trace| tables::records(trace, start, count)).unwrap_or_default()
+                    run.trace.read().as_ref().map(|trace| tables::records(trace, start, count)).unwrap_or_default()
                 };
-                let total = lab.trace.read_untracked().as_ref().map_or(0, |trace| trace.range.item_count());
-                return table(lab, total, &rows).await;
+                let total = run.trace.read_untracked().as_ref().map_or(0, |trace| trace.range.item_count());
+                return table(run, total, &rows).await;
             }
             Self::Buffers => {
-                ran(lab).await?;
-                let output = lab
+                ran(run).await?;
+                let output = run
                     .output
                     .get_untracked()
                     .filter(|output| !output.results().is_empty())
                     .ok_or("Only a kernel in Code has buffers.")?;
                 let source = if output.truth() == Truth::Recorded { "recorded" } else { "modelled" };
                 let total = output.results().iter().map(|buffer| buffer.after.scalar_count()).max().unwrap_or(0);
-                return table(lab, total, &|start, count| tables::buffers(output.results(), source, start, count))
+                return table(run, total, &|start, count| tables::buffers(output.results(), source, start, count))
                     .await;
             }
             Self::Measurements => {
@@ -97,19 +97,20 @@ impl Export {
                 tables::measurements(&reports)
             }
             Self::Experiment => {
-                until(move || lab.is_settled()).await;
-                experiment_file(&untrack(|| lab.portable(with_answer)).without(&Key::OF_FRAME))
+                until(move || run.is_settled()).await;
+                experiment_file(&untrack(|| history.portable(with_answer)).without(&Key::OF_FRAME))
             }
             Self::HostProgram => {
-                let mut experiment = lab.experiment.get_untracked();
+                let mut experiment = current.experiment.get_untracked();
                 // The program is for another device, so it does not matter whether this GPU can run it.
                 experiment.set(Key::Engine, EngineChoice::Simulator.key());
                 let request =
-                    Request::of(&experiment, untrack(|| lab.connection.limits())).map_err(|problem| problem.message)?;
-                lab.errand(Call::WriteHostProgram(request), |reply| {
-                    if let Reply::Written(program) = reply { Some(program) } else { None }
-                })
-                .await??
+                    Request::of(&experiment, untrack(|| connection.limits())).map_err(|problem| problem.message)?;
+                workers
+                    .ask(Call::WriteHostProgram(request), |reply| {
+                        if let Reply::Written(program) = reply { Some(program) } else { None }
+                    })
+                    .await??
             }
             Self::Workbook => untrack(|| store.workbook()).text(),
         };
@@ -117,23 +118,23 @@ impl Export {
     }
 }
 
-async fn ran(lab: &'static Lab) -> Result<(), String> {
-    until(move || lab.is_settled()).await;
-    match lab.verdict.get_untracked().and_then(|verdict| verdict.problems.into_iter().next()) {
+async fn ran(run: &'static CurrentRun) -> Result<(), String> {
+    until(move || run.is_settled()).await;
+    match run.verdict.get_untracked().and_then(|verdict| verdict.problems.into_iter().next()) {
         Some(problem) => Err(format!("Nothing ran. {}", problem.message)),
         None => Ok(()),
     }
 }
 
 /// It pauses between pieces, so that the tab stays alive.
-async fn table(lab: &Lab, total: u32, rows: &dyn Fn(u32, u32) -> String) -> Result<Array, String> {
+async fn table(run: &CurrentRun, total: u32, rows: &dyn Fn(u32, u32) -> String) -> Result<Array, String> {
     if total > tables::MAX_ROWS {
         return Err(format!("That would be {} rows, and the limit is {}.", grouped(total), grouped(tables::MAX_ROWS)));
     }
     let parts = Array::new();
-    let run = lab.runs.read_untracked().count();
+    let run_count = run.runs.read_untracked().count();
     for start in (0..total.max(1)).step_by(ROWS_AT_ONCE as usize) {
-        if lab.runs.read_untracked().count() != run {
+        if run.runs.read_untracked().count() != run_count {
             return Err("Another run took this one's place before it was saved.".into());
         }
         parts.push(&untrack(|| rows(start, ROWS_AT_ONCE)).into());

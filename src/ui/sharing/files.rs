@@ -25,7 +25,7 @@ pub const TOO_LONG: &str =
 pub fn open_files(store: &'static Store, files: Vec<File>) {
     spawn_local(async move {
         let is_marking = untrack(|| {
-            store.lab.view.get() == View::Learn && store.learner.screen.get().1 == Screen::Page(CoursePage::Mark)
+            store.current.view.get() == View::Learn && store.learner.screen.get().1 == Screen::Page(CoursePage::Mark)
         });
         if is_marking && store.dialog.get_untracked().is_none() {
             return open_hand_ins(store, files).await;
@@ -56,16 +56,16 @@ fn refuse(store: &Store, cause: &str) {
 }
 
 async fn open_data(store: &'static Store, file: File) {
-    let lab = store.lab;
+    let Store { current, run, navigation, data_files, .. } = *store;
     let fallback = store.content.gallery_kernel(KERNEL_FOR_PICTURES).filter(|_| file.type_().starts_with("image/"));
-    if let Some(kernel) = fallback.filter(|_| !lab.experiment.read_untracked().has_source()) {
-        lab.open(kernel.experiment.clone());
+    if let Some(kernel) = fallback.filter(|_| !current.experiment.read_untracked().has_source()) {
+        navigation.open(kernel.experiment.clone());
     }
-    until(move || lab.is_settled()).await;
-    match untrack(|| lab.first_input().filter(|_| lab.view.get() == View::Code)) {
+    until(move || run.is_settled()).await;
+    match untrack(|| data_files.first_input().filter(|_| current.view.get() == View::Code)) {
         Some(target) => {
             store.dialog.set(None);
-            store.give_file(target, file);
+            store.data_files.give_file(target, file);
         }
         None => refuse(
             store,
@@ -75,8 +75,8 @@ async fn open_data(store: &'static Store, file: File) {
 }
 
 fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
-    let lab = store.lab;
-    let on_screen = store.lab.source() + &store.lab.text(Key::Files);
+    let Store { current, autosave, edits, .. } = *store;
+    let on_screen = store.current.source() + &store.current.text(Key::Files);
     let is_included = |name: &str, text: &str| text.lines().any(|line| line.contains("include") && line.contains(name));
     let is_header = |name: &str| {
         HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
@@ -85,8 +85,8 @@ fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
     };
     let (headers, mut others): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|(name, _)| is_header(name));
     others.sort_by_key(|(_, text)| !["kernel void", "__global__", "@compute"].iter().any(|mark| text.contains(mark)));
-    let joins = others.is_empty() && lab.experiment.read().has_source() && lab.view.get() == View::Code;
-    let mut all = if joins { lab.headers.get() } else { Headers::default() };
+    let joins = others.is_empty() && current.experiment.read().has_source() && current.view.get() == View::Code;
+    let mut all = if joins { current.headers.get() } else { Headers::default() };
     all.0.extend(headers.iter().cloned());
     match others.into_iter().chain(headers).next() {
         None => {}
@@ -97,14 +97,14 @@ fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
         _ if joins => {
             store.dialog.set(None);
             // A header that is replaced stays saved with the kernel as it was.
-            if lab.headers.read().0.iter().any(|(name, text)| all.0[name] != *text) {
-                lab.held.set(None);
+            if current.headers.read().0.iter().any(|(name, text)| all.0[name] != *text) {
+                autosave.detach();
             }
-            lab.change(true, |experiment| experiment.set_headers(&all));
+            edits.change(true, |experiment| experiment.set_headers(&all));
         }
         Some((name, text)) => {
             all.0.remove(&name);
-            store.pasted_headers.set_value(all);
+            store.paste.headers.set_value(all);
             store.dialog.set(Some(Dialog::Open));
             open_text(store, text);
         }
@@ -120,7 +120,7 @@ pub fn open_text(store: &'static Store, text: String) {
         None if is_course(&text) => open_course(store, &text).map(|()| None),
         None if text.len() > MAX_SOURCE_BYTES => Err(TOO_LONG.into()),
         None => {
-            store.pasted.set(text);
+            store.paste.text.set(text);
             Ok(None)
         }
     };
@@ -128,7 +128,10 @@ pub fn open_text(store: &'static Store, text: String) {
 }
 
 /// In the editor it stays in the editor.
-pub fn open_course(Store { lab, courses, learner, dialog, .. }: &'static Store, text: &str) -> Result<(), String> {
+pub fn open_course(
+    Store { navigation, courses, learner, dialog, .. }: &'static Store,
+    text: &str,
+) -> Result<(), String> {
     if text.len() > MAX_COURSE_BYTES {
         return Err(COURSE_TOO_LONG.into());
     }
@@ -137,20 +140,20 @@ pub fn open_course(Store { lab, courses, learner, dialog, .. }: &'static Store, 
         Screen::Page(page @ (CoursePage::Write | CoursePage::Mark)) => page,
         _ => CoursePage::Overview,
     };
-    lab.open(courses.read(&saved.file, saved.keys()).link_to(page));
+    navigation.open(courses.read(&saved.file, saved.keys()).link_to(page));
     dialog.set(None);
     Ok(())
 }
 
 /// Gives the news to show, if the dialog stays open.
 pub fn open_saved(store: &'static Store, file: SavedFile) -> Option<String> {
-    let Store { lab, dialog, .. } = store;
+    let Store { edits, navigation, dialog, .. } = store;
     match file {
         SavedFile::Experiment(experiment) => {
             let has_source = experiment.has_source();
-            lab.open(experiment);
+            navigation.open(experiment);
             if has_source {
-                lab.keep();
+                edits.save_now();
             }
             dialog.set(None);
             None

@@ -28,26 +28,27 @@ const PAUSE_MS: u64 = 60;
 #[component]
 pub fn OpenSheet() -> impl IntoView {
     let store = store();
-    let Store { lab, pasted, file_news, .. } = *store;
+    let Store { paste, file_news, .. } = *store;
     let readings = RwSignal::new(Ok(Vec::new()));
     let attempts = RwSignal::new(0);
     // The names that the text leaves open, and what the visitor has typed for them.
     let asked = RwSignal::new(Vec::<String>::new());
     let answers = RwSignal::new(BTreeMap::new());
     Effect::new(move || {
-        pasted.track();
+        paste.text.track();
         asked.set(Vec::new());
     });
     Effect::new(move || {
         attempts.track();
-        let text = pasted.get();
+        let text = paste.text.get();
         let given = answers.get();
         readings.set(Ok(Vec::new()));
         spawn_local(async move {
-            let is_wanted = || *pasted.read_untracked() == text && answers.try_get_untracked().as_ref() == Some(&given);
+            let is_wanted =
+                || *paste.text.read_untracked() == text && answers.try_get_untracked().as_ref() == Some(&given);
             sleep(PAUSE_MS).await;
             if is_wanted() && !text.trim().is_empty() && SavedFile::read(&text).is_none() && !is_course(&text) {
-                let found = lab.read_text(text.clone(), given.clone()).await;
+                let found = paste.read_text(text.clone(), given.clone()).await;
                 if is_wanted() {
                     let open = found
                         .iter()
@@ -66,8 +67,8 @@ pub fn OpenSheet() -> impl IntoView {
     });
     on_cleanup(move || file_news.set(None));
     let headers = move || {
-        pasted.track();
-        let names = joined(store.pasted_headers.read_value().0.keys(), ", ");
+        paste.text.track();
+        let names = joined(store.paste.headers.read_value().0.keys(), ", ");
         (!names.is_empty()).then(|| view! { <p>{format!("It comes with {names}.")}</p> })
     };
     let on_file = move |event: Event| {
@@ -85,19 +86,19 @@ pub fn OpenSheet() -> impl IntoView {
     };
     let on_input = move |event: Event| {
         file_news.set(None);
-        pasted.set(event_target_value(&event));
+        paste.text.set(event_target_value(&event));
     };
     let news = move || {
         let (class, text) = file_news.get()?.map_or_else(|cause| ("wrong", cause), |news| ("strong", news));
         Some(view! { <p class=class>{text}</p> })
     };
     let found = move || {
-        match (SavedFile::read(&pasted.read()), readings.get()) {
+        match (SavedFile::read(&paste.text.read()), readings.get()) {
         (Some(Ok(file)), _) => {
             let on_press = move || file_news.set(open_saved(store, file.clone()).map(Ok));
             view! { <p>"This is a file that the page saved. " <Button class="primary" on_press>"Open it"</Button></p> }.into_any()
         }
-        (None, _) if is_course(&pasted.read()) => view! { <CourseReading text=pasted.get() /> }.into_any(),
+        (None, _) if is_course(&paste.text.read()) => view! { <CourseReading text=paste.text.get() /> }.into_any(),
         (Some(Err(cause)), _) | (_, Err((cause, false))) => view! { <p class="wrong">{cause}</p> }.into_any(),
         (_, Err((cause, true))) => {
             view! { <p class="wrong">{cause} " " <Button on_press=move || attempts.update(|count| *count += 1)>"Try again"</Button></p> }.into_any()
@@ -107,7 +108,7 @@ pub fn OpenSheet() -> impl IntoView {
     };
     view! {
         <p>"Paste a kernel, host code, a CUDA or WebGPU launch, a log line, the output of clinfo or a course. Nothing leaves your browser."</p>
-        <textarea aria-label="Text to read" placeholder=EXAMPLE rows="6" spellcheck="false" autofocus prop:value=pasted on:input=on_input on:paste=on_paste />
+        <textarea aria-label="Text to read" placeholder=EXAMPLE rows="6" spellcheck="false" autofocus prop:value=paste.text on:input=on_input on:paste=on_paste />
         <label class="setting">
             <span>"Or open a file, or drop one anywhere on the page"</span>
             <input type="file" multiple on:change=on_file />
@@ -128,7 +129,7 @@ fn CourseReading(text: String) -> impl IntoView {
     let on_press = move || {
         let opened = open_course(store, &text);
         if opened.is_ok() {
-            store.pasted.set(String::new());
+            store.paste.text.set(String::new());
         }
         store.file_news.set(opened.err().map(Err));
     };
@@ -164,8 +165,8 @@ fn Reading(reading: Pasted) -> impl IntoView {
         format!("This assumes the text's own value for {names}. An option or the input can change that, so type yours above if it differs.")
     });
     let on_press = move || {
-        store.set_up(Experiment::from_pairs(keys.clone()));
-        store.pasted.set(String::new());
+        store.paste.set_up(Experiment::from_pairs(keys.clone()));
+        store.paste.text.set(String::new());
         store.dialog.set(None);
     };
     let offer = (!rows.is_empty()).then(|| {

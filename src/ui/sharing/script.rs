@@ -26,24 +26,24 @@ extern "C" {
 }
 
 pub fn expose_to_scripts(store: &'static Store) {
-    let lab = store.lab;
-    let run = move |experiment: JsValue| match read_experiment(&experiment) {
+    let Store { run, navigation, paste, .. } = *store;
+    let run_experiment = move |experiment: JsValue| match read_experiment(&experiment) {
         Some(experiment) => {
-            lab.open(experiment);
-            lab.rerun();
+            navigation.open(experiment);
+            run.rerun();
             result_once_open(store)
         }
         None => Promise::resolve(&not_run(Status::Unreadable, not_an_object())),
     };
-    let run = Closure::<dyn Fn(JsValue) -> Promise>::new(run);
-    let current = Closure::<dyn Fn() -> Promise>::new(move || result_once_open(store));
+    let run_experiment = Closure::<dyn Fn(JsValue) -> Promise>::new(run_experiment);
+    let current_result = Closure::<dyn Fn() -> Promise>::new(move || result_once_open(store));
     let read = Closure::<dyn Fn(JsValue) -> Promise>::new(move |text: JsValue| {
         future_to_promise(async move {
             let text = text.as_string().unwrap_or_default();
             if is_course(&text) {
                 return Ok(readings(course_readings(&text, &store.content.course)));
             }
-            let found = lab.read_text(text, Default::default()).await;
+            let found = paste.read_text(text, Default::default()).await;
             Ok(readings(found.map_err(|cause| js_sys::Error::new(&cause))?.unwrap_or_default()))
         })
     });
@@ -53,7 +53,7 @@ pub fn expose_to_scripts(store: &'static Store) {
                 return Ok(timed(Err((Status::Unreadable, not_an_object())), &Default::default()));
             };
             // The page's own run must be off the GPU.
-            until(move || lab.is_settled()).await;
+            until(move || run.is_settled()).await;
             let experiment = match course_of(store, &experiment).await {
                 Ok(course) => course.attach(experiment),
                 Err(cause) => {
@@ -70,8 +70,8 @@ pub fn expose_to_scripts(store: &'static Store) {
         future_to_promise(async move { Ok(graded(reason_to_fail(store, read_experiment(&experiment)).await.err())) })
     });
     started(
-        run.into_js_value(),
-        current.into_js_value(),
+        run_experiment.into_js_value(),
+        current_result.into_js_value(),
         read.into_js_value(),
         time.into_js_value(),
         grade.into_js_value(),
@@ -115,7 +115,7 @@ async fn reason_to_fail(store: &'static Store, experiment: Option<Experiment>) -
         .exercise(name)
         .ok_or_else(|| refused(format!("There is no exercise called {}.", quoted(name))))?;
     let source = KernelText::of(&experiment).unpacked().map_err(|problem| refused(problem.message))?;
-    let grades = store.lab.errands().grade(exercise.rubric_for(&source), &source).await;
+    let grades = store.workers.quick.grade(exercise.rubric_for(&source), &source).await;
     let failure = grades.map_err(refused)?.into_iter().find_map(|grade| grade.failure);
     failure.map_or(Ok(()), |failure| Err((failure.reason, failure.message())))
 }
@@ -152,7 +152,7 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
 }
 
 fn result_once_open(store: &'static Store) -> Promise {
-    let absence = store.lab.absence;
+    let absence = store.current_course.absence;
     if absence.get_untracked().is_none() {
         return result(store);
     }
@@ -170,22 +170,22 @@ fn not_run(status: Status, problem: Problem) -> JsValue {
 }
 
 fn result(store: &'static Store) -> Promise {
-    let lab = store.lab;
+    let Store { current, run, .. } = *store;
     let costs = store.costs;
-    let identity = move || (lab.reading().settings.clone(), lab.reading().kernel.clone(), lab.reruns.get());
+    let identity = move || (current.reading().settings.clone(), current.reading().kernel.clone(), run.reruns.get());
     let asked = untrack(identity);
     let is_replaced = move || identity() != asked;
     future_to_promise(async move {
         let verdict = loop {
             let replaced = is_replaced.clone();
             until(move || {
-                replaced() || (lab.is_settled() && !(lab.text(Key::Profile) == "true" && costs.own.is_pending()))
+                replaced() || (run.is_settled() && !(current.text(Key::Profile) == "true" && costs.own.is_pending()))
             })
             .await;
             if !untrack(&is_replaced) {
                 next_frame().await;
             }
-            match untrack(|| (is_replaced(), lab.is_settled(), lab.verdict.get())) {
+            match untrack(|| (is_replaced(), run.is_settled(), run.verdict.get())) {
                 (true, ..) => {
                     let problem = Problem::new(Code::Replaced, "Another experiment took this one's place.");
                     return Ok(not_run(Status::Stopped, problem));
@@ -197,28 +197,29 @@ fn result(store: &'static Store) -> Promise {
         };
         let Verdict { status, problems, plan, .. } = verdict;
         if status != Status::Ran {
-            let result = describe(status, &problems, &lab.headers.read_untracked(), plan.as_ref(), None, no_items());
-            if let Some(outcome) = lab.outcome.get_untracked().filter(|_| status == Status::Stopped) {
+            let result =
+                describe(status, &problems, &current.headers.read_untracked(), plan.as_ref(), None, no_items());
+            if let Some(outcome) = run.outcome.get_untracked().filter(|_| status == Status::Stopped) {
                 add_findings(&result, &outcome);
             }
             return Ok(result);
         }
-        let agreed = lab.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.agreed));
-        let run = lab.runs.read_untracked().count();
+        let agreed = run.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.agreed));
+        let run_count = run.runs.read_untracked().count();
         let items = move |start: JsValue, count: JsValue| {
-            if untrack(|| is_replaced() || !lab.fresh.get() || lab.runs.read().count() != run) {
+            if untrack(|| is_replaced() || !run.fresh.get() || run.runs.read().count() != run_count) {
                 return Promise::reject(&js_sys::Error::new("This run has been replaced, and its items are gone."));
             }
             match (whole_number(&start, 0.0), whole_number(&count, MOST_ITEMS_PER_CALL)) {
-                (Some(start), Some(count)) => Promise::resolve(&items(lab, start, count.min(MOST_ITEMS_PER_CALL))),
+                (Some(start), Some(count)) => Promise::resolve(&items(run, start, count.min(MOST_ITEMS_PER_CALL))),
                 _ => Promise::reject(&js_sys::RangeError::new("items(start, count) takes whole numbers from 0.")),
             }
         };
         let items = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(items).into_js_value();
-        let result = describe(status, &problems, &lab.headers.read_untracked(), plan.as_ref(), agreed, items);
-        if let Some(output) = lab.output.get_untracked() {
+        let result = describe(status, &problems, &current.headers.read_untracked(), plan.as_ref(), agreed, items);
+        if let Some(output) = run.output.get_untracked() {
             add_output(&result, &output);
-            if untrack(|| lab.text(Key::Profile)) == "true" {
+            if untrack(|| current.text(Key::Profile)) == "true" {
                 add_profile(
                     &result,
                     untrack(|| costs.own.current()).and_then(Result::ok).as_deref(),

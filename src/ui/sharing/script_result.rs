@@ -14,7 +14,7 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use crate::ui::browser::boot::add_buffer;
-use crate::ui::state::{Lab, Outcome};
+use crate::ui::state::{CurrentRun, Outcome};
 
 pub fn no_items() -> JsValue {
     Closure::<dyn Fn() -> Promise>::new(|| Promise::resolve(&JsValue::from(Array::new()))).into_js_value()
@@ -62,8 +62,8 @@ pub fn describe(
     ])
 }
 
-pub fn items(lab: &Lab, start: f64, count: f64) -> JsValue {
-    let trace = lab.trace.read_untracked();
+pub fn items(run: &CurrentRun, start: f64, count: f64) -> JsValue {
+    let trace = run.trace.read_untracked();
     let Some(trace) = trace.as_ref() else { return list([]) };
     let triple = |ids: [u32; 3]| list(ids.map(JsValue::from));
     let describe = |Item { enqueue, global_id, local_size, padding, record, .. }| {

@@ -20,18 +20,18 @@ const EASY_TO_SCAN_BYTES: usize = 400;
 
 #[component]
 pub fn ShareSheet() -> impl IntoView {
-    let Store { lab, courses, .. } = *store();
+    let Store { current, workers, history, courses, .. } = *store();
     let with_answer = RwSignal::new(false);
     let shortened = RwSignal::new(None::<(String, ShortLink)>);
     let with_report = RwSignal::new(false);
     let for_students = RwSignal::new(None::<Result<Experiment, String>>);
-    let is_saved_course = lab.experiment.read_untracked().course_key() == Some(Key::SavedCourse);
-    if let Some(course) = courses.named_by(&lab.experiment.get_untracked()).ok().filter(|_| is_saved_course) {
-        spawn_local(async move { for_students.set(Some(students_keys(lab, course).await)) });
+    let is_saved_course = current.experiment.read_untracked().course_key() == Some(Key::SavedCourse);
+    if let Some(course) = courses.named_by(&current.experiment.get_untracked()).ok().filter(|_| is_saved_course) {
+        spawn_local(async move { for_students.set(Some(students_keys(workers, course).await)) });
     }
     let is_waiting = move || is_saved_course && !matches!(*for_students.read(), Some(Ok(_)));
     let address = Memo::new(move |_| {
-        let mut experiment = lab.portable(with_answer.get()).without(&Key::OF_FRAME);
+        let mut experiment = history.portable(with_answer.get()).without(&Key::OF_FRAME);
         if let Some(Ok(keys)) = &*for_students.read() {
             // The launch on screen may be one that is kept for marking.
             if !experiment.get(Key::Exercise).is_empty() {
@@ -47,7 +47,7 @@ pub fn ShareSheet() -> impl IntoView {
     Effect::new(move || {
         let long = address.get();
         spawn_local(async move {
-            let short = lab.errand(Call::Shorten(long.clone()), |reply| {
+            let short = workers.ask(Call::Shorten(long.clone()), |reply| {
                 if let Reply::Shortened(short) = reply { Some(short) } else { None }
             });
             shortened.set(short.await.ok().map(|short| (long, short)));
@@ -70,7 +70,7 @@ pub fn ShareSheet() -> impl IntoView {
         let text = match for_students.get() {
             None if is_saved_course => "Making the student's copy…".into(),
             Some(Err(cause)) => format!("There is no link yet. {cause}"),
-            _ if lab.experiment.read().course_key().is_some() => "This course is too large for a link. Send students their copy as a file, or put it beside a hosted page.".into(),
+            _ if current.experiment.read().course_key().is_some() => "This course is too large for a link. Send students their copy as a file, or put it beside a hosted page.".into(),
             _ => "This kernel and its data are too large for a link: it would be cut short on its way. Send the file “Experiment (JSON)” instead, which Open reads.".to_owned(),
         };
         view! { <p class="banner">{text}</p> }
@@ -78,7 +78,7 @@ pub fn ShareSheet() -> impl IntoView {
     view! {
         <div class="share">
             <div class="forms">
-                <Show when=move || !lab.text(Key::Exercise).is_empty()>
+                <Show when=move || !current.text(Key::Exercise).is_empty()>
                     <Checkbox label="Include my answer" checked=with_answer on_change=move |is_on: bool| with_answer.set(is_on) />
                 </Show>
                 <Show when=move || !is_waiting() && link.read().len() <= MAX_LINK_BYTES fallback=no_link>
@@ -88,7 +88,7 @@ pub fn ShareSheet() -> impl IntoView {
                     <p class="faint">{is_local.then_some("This address works only on this computer. For a class, put the page on a server.")}</p>
                     <h3>"Embed it in a course page"</h3>
                     <Copyable label="Snippet" copy_label="Copy the snippet" text=snippet />
-                    <Show when=move || !lab.text(Key::Exercise).is_empty()>
+                    <Show when=move || !current.text(Key::Exercise).is_empty()>
                         <Checkbox label="Tell the course page each result" checked=with_report on_change=move |is_on: bool| with_report.set(is_on) />
                     </Show>
                 </Show>
@@ -114,11 +114,11 @@ fn Copyable(label: &'static str, copy_label: &'static str, #[prop(into)] text: S
 /// It is black on white in either theme, for the camera's sake.
 #[component]
 fn QrCode(#[prop(into)] link: Signal<Option<ShortLink>>) -> impl IntoView {
-    let Store { lab, dialog, .. } = *store();
+    let Store { current, dialog, .. } = *store();
     let is_large = RwSignal::new(false);
     // A code that fills the screen would hide whatever is opened next.
     Effect::new(move || {
-        lab.openings.track();
+        current.openings.track();
         if is_large.get_untracked() {
             dialog.set(None);
         }

@@ -13,12 +13,14 @@ use crate::ui::widgets::Button;
 #[component]
 pub fn Banners() -> impl IntoView {
     let store = store();
-    let Store { lab, shelf, ledger, courses, .. } = *store;
+    let Store { current, connection, shelf, ledger, courses, .. } = *store;
     let dismissed = RwSignal::new(None);
     // Your GPU says it in full, and a lecture or a frame has no room for it.
     let trouble = move || {
-        lab.connection.trouble().filter(|own| {
-            dismissed.read().as_ref() != Some(own) && lab.view.get() == View::Explore && lab.mode.get().is_none()
+        connection.trouble().filter(|own| {
+            dismissed.read().as_ref() != Some(own)
+                && current.view.get() == View::Explore
+                && current.mode.get().is_none()
         })
     };
     let is_not_saving = move || {
@@ -48,25 +50,25 @@ pub fn Banners() -> impl IntoView {
     }
 }
 
-fn notices(Store { lab, content, notice, .. }: &Store) -> Vec<String> {
+fn notices(Store { current, current_course, connection, content, notice, .. }: &Store) -> Vec<String> {
     // Learn says why a course is not there, and its lessons are then missing for that reason alone.
-    if lab.absence.read().is_some() {
+    if current_course.absence.read().is_some() {
         return Vec::new();
     }
-    let mut notices = lab.reading().notices.clone();
-    let course = lab.course.get();
-    let exercise = lab.text(Key::Exercise);
+    let mut notices = current.reading().notices.clone();
+    let course = current_course.course.get();
+    let exercise = current.text(Key::Exercise);
     notices.extend(notice.get());
     if !exercise.is_empty() && course.exercise(&exercise).is_none() {
         notices.push(format!("There is no exercise called {}.", quoted(&exercise)));
     }
-    if CoursePage::of(&lab.experiment.read()) != CoursePage::Write {
+    if CoursePage::of(&current.experiment.read()) != CoursePage::Write {
         notices.extend(first_of(&course.mistakes, "This course"));
     }
-    if !lab.text(Key::Saved).is_empty() {
+    if !current.text(Key::Saved).is_empty() {
         notices.push("This kernel was too large for a link, and this browser has no copy of it. Its owner can send it as a file, from Share.".into());
     }
-    if lab.connection.replaced.get() && lab.connection.adapter().is_some() {
+    if connection.replaced.get() && connection.adapter().is_some() {
         notices.push("The GPU device was lost, as can happen in a background tab. The page got a new one and ran the launch again.".into());
     }
     notices.extend(content_trouble(content));

@@ -13,14 +13,14 @@ use crate::ui::widgets::{Button, Link, Menu};
 
 #[component]
 pub fn Masthead() -> impl IntoView {
-    let Store { lab, dialog, .. } = *store();
+    let Store { current, history, edits, navigation, dialog, .. } = *store();
     let place = move |(view, name): (View, &'static str)| {
         let to = Experiment::from_pairs([(Key::View.name(), view.key())]);
-        view! { <Link to is_current=move || lab.view.get() == view on_press=move || lab.go_to(view)>{name}</Link> }
+        view! { <Link to is_current=move || current.view.get() == view on_press=move || navigation.go_to(view)>{name}</Link> }
     };
-    let in_mode = move |mode| lab.mode.get() == mode;
+    let in_mode = move |mode| current.mode.get() == mode;
     let open = move |own| move || dialog.set(Some(own));
-    let whole_page = move || format!("#{}", lab.portable(false).without(&Key::OF_FRAME).link());
+    let whole_page = move || format!("#{}", history.portable(false).without(&Key::OF_FRAME).link());
     view! {
         <header class="masthead">
             <h1>"NDRange Lab"</h1>
@@ -38,7 +38,7 @@ pub fn Masthead() -> impl IntoView {
             <Show when=move || in_mode(Some(Mode::Present))>
                 <Button class="link" on_press=open(Dialog::Share)>"Share"</Button>
                 <Button class="link wide-only" on_press=open(Dialog::Help)>"Keys"</Button>
-                <Button class="link" on_press=move || lab.set(Key::Mode, "")>"Stop presenting"</Button>
+                <Button class="link" on_press=move || edits.set(Key::Mode, "")>"Stop presenting"</Button>
             </Show>
             <Show when=move || in_mode(Some(Mode::Embed))>
                 <a target="_blank" rel="noopener" href=whole_page>"Open in NDRange Lab ↗"</a>
@@ -49,7 +49,7 @@ pub fn Masthead() -> impl IntoView {
 
 #[component]
 fn AdapterName() -> impl IntoView {
-    let connection = store().lab.connection;
+    let connection = store().connection;
     let text = move || match connection.adapter().map(|adapter| (adapter.software, adapter.name)) {
         None if connection.is_connecting() => "Looking for a GPU…".into(),
         None => "No GPU, so results are worked out".into(),
@@ -63,7 +63,7 @@ fn AdapterName() -> impl IntoView {
 #[component]
 fn MoreMenu() -> impl IntoView {
     let store = store();
-    let Store { lab, dialog, .. } = *store;
+    let Store { current, current_course, run, edits, navigation, dialog, .. } = *store;
     let is_kept = RwSignal::new(false);
     let open = move |own| move || dialog.set(Some(own));
     spawn_local(async move { is_kept.set(JsFuture::from(kept_offline()).await.is_ok()) });
@@ -78,12 +78,12 @@ fn MoreMenu() -> impl IntoView {
             <Button class="narrow-only" on_press=open(Dialog::Open)>"Open"</Button>
             <Button class="narrow-only" on_press=open(Dialog::Share)>"Share"</Button>
             <Button on_press=open(Dialog::Kernels)>"Your kernels"</Button>
-            <Button on_press=move || lab.rerun()>"Run again"</Button>
-            <Button on_press=move || start_presenting(lab)>"Present"</Button>
-            <Show when=move || lab.view.get() == View::Code && lab.experiment.read().has_source()>
+            <Button on_press=move || run.rerun()>"Run again"</Button>
+            <Button on_press=move || start_presenting(current, current_course, edits, navigation)>"Present"</Button>
+            <Show when=move || current.view.get() == View::Code && current.experiment.read().has_source()>
                 <Button on_press=move || add_draft(store, Draft::Exercise)>"Make this an exercise"</Button>
             </Show>
-            <Show when=move || matches!(lab.view.get(), View::Explore | View::Code)>
+            <Show when=move || matches!(current.view.get(), View::Explore | View::Code)>
                 <Button on_press=move || add_draft(store, Draft::Step)>"Make this a lesson step"</Button>
             </Show>
             <Button on_press=toggle_theme>"Switch between light and dark"</Button>

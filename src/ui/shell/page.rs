@@ -20,21 +20,21 @@ use crate::ui::state::store;
 
 #[component]
 pub fn Page() -> impl IntoView {
-    let lab = store().lab;
+    let current = store().current;
     let is_blank = RwSignal::new(false);
     follow_keys(is_blank);
     take_dropped_files();
     // The type's size hangs on the root element.
     Effect::new(move || {
         if let Some(root) = document().document_element() {
-            let _ = root.set_attribute("data-mode", lab.mode.get().map_or("", Mode::key));
+            let _ = root.set_attribute("data-mode", current.mode.get().map_or("", Mode::key));
         }
     });
     view! {
         <div class="page" class:blank=move || is_blank.get() on:pointerdown=move |_| is_blank.set(false)>
             <Masthead />
             <Banners />
-            <For each=move || [lab.view.get()] key=|view| view.key() let:view>
+            <For each=move || [current.view.get()] key=|view| view.key() let:view>
                 <main>
                     {match view {
                         View::Explore => view! { <Explore /> }.into_any(),

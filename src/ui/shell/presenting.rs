@@ -6,18 +6,23 @@ use wasm_bindgen::prelude::*;
 use web_sys::KeyboardEvent;
 
 use crate::ui::browser::dom::comes_from;
-use crate::ui::state::{Dialog, Lab, Store, store};
+use crate::ui::state::{CurrentCourse, CurrentExperiment, Dialog, Edits, Navigation, Store, store};
 
 const TYPED_INTO: &str = "input[type=text], textarea, [contenteditable]";
 
-pub fn start_presenting(lab: &Lab) {
-    match lab.text(Key::Exercise) {
-        name if name.is_empty() => lab.set(Key::Mode, Mode::Present.key()),
+pub fn start_presenting(
+    current: &CurrentExperiment,
+    current_course: &CurrentCourse,
+    edits: &Edits,
+    navigation: &Navigation,
+) {
+    match current.text(Key::Exercise) {
+        name if name.is_empty() => edits.set(Key::Mode, Mode::Present.key()),
         // The class gets the bare exercise.
         name => {
-            let mut experiment = lab.course.get().link_to_exercise(&name);
+            let mut experiment = current_course.course.get().link_to_exercise(&name);
             experiment.set(Key::Mode, Mode::Present.key());
-            lab.open(experiment);
+            navigation.open(experiment);
         }
     }
 }
@@ -36,7 +41,11 @@ pub fn follow_keys(is_blank: RwSignal<bool>) {
 }
 
 /// Says whether the key was used.
-fn take_key(Store { lab, learner, dialog, .. }: &Store, event: &KeyboardEvent, is_blank: RwSignal<bool>) -> bool {
+fn take_key(
+    Store { current, edits, learner, dialog, .. }: &Store,
+    event: &KeyboardEvent,
+    is_blank: RwSignal<bool>,
+) -> bool {
     let key = event.key();
     if event.ctrl_key() || event.meta_key() || event.alt_key() || dialog.get().is_some() {
         return false;
@@ -47,14 +56,14 @@ fn take_key(Store { lab, learner, dialog, .. }: &Store, event: &KeyboardEvent, i
     }
     let is_taken = comes_from(event, "input, select, textarea, canvas, [contenteditable], [role=tab]")
         || (key == " " && comes_from(event, "button"));
-    if lab.mode.get() != Some(Mode::Present) || (is_taken && !key.starts_with("Page") && key != "Escape") {
+    if current.mode.get() != Some(Mode::Present) || (is_taken && !key.starts_with("Page") && key != "Escape") {
         return false;
     }
-    let is_on_path = lab.view.get() == View::Learn;
+    let is_on_path = current.view.get() == View::Learn;
     match key.as_str() {
         _ if is_blank.get() => is_blank.set(false),
         "b" | "B" | "." => is_blank.set(true),
-        "Escape" => lab.set(Key::Mode, ""),
+        "Escape" => edits.set(Key::Mode, ""),
         "PageDown" | "ArrowRight" | " " if is_on_path => learner.advance(),
         "PageUp" | "ArrowLeft" if is_on_path => learner.retreat(),
         _ => return false,

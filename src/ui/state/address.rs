@@ -14,7 +14,7 @@ pub struct Entry {
     /// The address after `#`.
     pub shown: String,
     /// The experiment as the visitor left it, with nothing spelled out or left out.
-    pub own: String,
+    pub exact: String,
     /// The saved kernel that it was.
     pub version: Option<Version>,
 }
@@ -24,14 +24,14 @@ impl Entry {
         let shown: String = window().location().hash().unwrap_or_default().trim_start_matches('#').into();
         let state = window().history().and_then(|history| history.state()).ok().and_then(|state| state.as_string());
         let mut lines = state.as_deref().unwrap_or(&shown).split('\n');
-        let own = lines.next().unwrap_or_default().into();
+        let exact = lines.next().unwrap_or_default().into();
         let mut version = || Some(Version { edited: lines.next()?.parse().ok()?, id: lines.next()?.into() });
-        Self { version: version(), own, shown: shown.clone() }
+        Self { version: version(), exact, shown: shown.clone() }
     }
 
     fn state(&self) -> JsValue {
         let version = self.version.as_ref().map(|Version { id, edited }| format!("\n{edited}\n{id}"));
-        (self.own.clone() + &version.unwrap_or_default()).into()
+        (self.exact.clone() + &version.unwrap_or_default()).into()
     }
 }
 
@@ -75,7 +75,7 @@ impl Address {
         let (Some((wanted, is_new)), Ok(history)) = (&writes.pending, window().history()) else { return };
         if writes.seen != *wanted {
             let address = format!("#{}", wanted.shown);
-            let _ = match *is_new && writes.seen.own != wanted.own {
+            let _ = match *is_new && writes.seen.exact != wanted.exact {
                 true => history.push_state_with_url(&wanted.state(), "", Some(&address)),
                 false => history.replace_state_with_url(&wanted.state(), "", Some(&address)),
             };

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_gpu::{Adapter, Gpu};
 use ndrange_gpu_work::{AdapterLimits, GpuError};
+use ndrange_launch::GroupLimits;
 
 use crate::ui::browser::timing::after;
 
@@ -64,6 +65,10 @@ impl Connection {
 
     pub fn limits(self) -> Option<AdapterLimits> {
         self.adapter().map(|adapter| adapter.limits)
+    }
+
+    pub fn group_limits(self) -> Option<GroupLimits> {
+        self.limits().map(|limits| limits.group)
     }
 
     pub fn trouble(self) -> Option<Trouble> {

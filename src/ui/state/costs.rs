@@ -8,10 +8,13 @@ use ndrange_experiment::{Experiment, Key};
 use ndrange_findings::{CostModel, Profile};
 use ndrange_protocol::{Agreement, Call, Reply, Request};
 
+use super::connection::Connection;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
 use super::kernel_run::{GRACE_MS, ask_about_cost};
-use super::lab::Lab;
 use super::outcome::Shared;
 use super::worker::unexpected;
+use super::workers::Workers;
 use crate::ui::browser::timing::{sleep, unless, until};
 
 /// A question, which fails if it cannot be read, and the last answer that the worker gave.
@@ -25,7 +28,8 @@ type Answered<Q, A> = (Result<Q, String>, Result<A, String>);
 impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Clone + Send + Sync + 'static> Inquiry<Q, A> {
     /// Keeps the question answered.
     fn new(
-        lab: &'static Lab,
+        workers: &'static Workers,
+        run: &'static CurrentRun,
         question: Memo<Option<Result<Q, String>>>,
         call: fn(Q) -> Call,
         answer_in: fn(Reply) -> Option<Result<A, String>>,
@@ -42,7 +46,8 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Clone + Send + Sync + 'sta
                 let own = Some(asked.clone());
                 let abandoned = until(move || *question.read() != own).then(|()| sleep(GRACE_MS));
                 let answer = async {
-                    let reply = ask_about_cost(lab, call(asked.clone()?)).await.map_err(|problem| problem.message)?;
+                    let reply =
+                        ask_about_cost(workers, run, call(asked.clone()?)).await.map_err(|problem| problem.message)?;
                     answer_in(reply).ok_or_else(|| unexpected().message)?
                 };
                 if let Some(answer) = unless(abandoned, answer).await {
@@ -73,7 +78,7 @@ impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Clone + Send + Sync + 'sta
 type Counting = Inquiry<(Request, CostModel, bool), Shared<Profile>>;
 
 pub struct Costs {
-    lab: &'static Lab,
+    current: &'static CurrentExperiment,
     /// How many views show the counts.
     viewers: RwSignal<u32>,
     /// Whether the visitor has asked for every group to be counted.
@@ -88,24 +93,29 @@ pub struct Costs {
 }
 
 impl Costs {
-    pub fn new(lab: &'static Lab) -> Self {
+    pub fn new(
+        current: &'static CurrentExperiment,
+        connection: &'static Connection,
+        workers: &'static Workers,
+        run: &'static CurrentRun,
+    ) -> Self {
         let viewers = RwSignal::new(0);
         let is_whole = RwSignal::new(false);
         let pressed = RwSignal::new(None);
         let is_of_shown_launch = RwSignal::new(false);
         let shown = move || {
-            let experiment = lab.experiment.read();
+            let experiment = current.experiment.read();
             let is_wanted = viewers.get() > 0 || experiment.get(Key::Profile) == "true";
-            (is_wanted && experiment.has_source() && !lab.connection.is_connecting()).then(|| experiment.clone())
+            (is_wanted && experiment.has_source() && !connection.is_connecting()).then(|| experiment.clone())
         };
         let request = move |mut experiment: Experiment| {
             experiment.set(Key::Check, "never");
-            let mut request = Request::of(&experiment, lab.connection.limits()).map_err(|problem| problem.message)?;
+            let mut request = Request::of(&experiment, connection.limits()).map_err(|problem| problem.message)?;
             request.observers.history = false;
             Ok::<_, String>(request)
         };
         let shown_launch = move || {
-            Some(lab.output.get().filter(|_| is_of_shown_launch.get())?.report.sequence.as_ref()?.shown.clone())
+            Some(run.output.get().filter(|_| is_of_shown_launch.get())?.report.sequence.as_ref()?.shown.clone())
         };
         let counting = move |pick: fn(Experiment) -> Option<Result<Experiment, String>>, is_own: bool| {
             let question = move |experiment: Experiment| {
@@ -116,7 +126,8 @@ impl Costs {
                 .map(|(model, request)| (request, model, is_whole.get()))
             };
             Inquiry::new(
-                lab,
+                workers,
+                run,
                 Memo::new(move |_| Some(pick(shown()?)?.and_then(question))),
                 |(request, model, is_whole)| Call::Count { request, model, is_whole },
                 |reply| {
@@ -130,24 +141,25 @@ impl Costs {
         };
         let pair = Memo::new(move |_| {
             let own = shown()?;
-            let baseline = baseline_of(&own).filter(|_| lab.fresh_output().is_some())?;
+            let baseline = baseline_of(&own).filter(|_| run.fresh_output().is_some())?;
             Some(baseline.and_then(request).and_then(|baseline| Ok((request(own)?, baseline))))
         });
         Effect::new(move || {
-            lab.openings.track();
+            current.openings.track();
             is_whole.set(false);
             is_of_shown_launch.set(false);
             pressed.set(None);
         });
         Self {
-            lab,
+            current,
             viewers,
             is_whole,
             is_of_shown_launch,
             own: counting(|own| Some(Ok(own)), true),
             baseline: counting(|own| baseline_of(&own), false),
             agreement: Inquiry::new(
-                lab,
+                workers,
+                run,
                 pair,
                 |(own, baseline)| Call::Compare(own, baseline),
                 |reply| if let Reply::Compared(agreement) = reply { Some(agreement) } else { None },
@@ -171,7 +183,7 @@ impl Costs {
             .current()
             .filter(|_| self.viewers.get() > 0)
             .and_then(Result::ok)
-            .map(|profile| verdicts(&profile, self.lab.language().terms()))
+            .map(|profile| verdicts(&profile, self.current.language().terms()))
             .unwrap_or_default()
     }
 

@@ -8,8 +8,11 @@ use ndrange_protocol::{Call, Reply};
 use ndrange_source::Line;
 use ndrange_trace::Truth;
 
-use super::lab::Lab;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
+use super::edits::Edits;
 use super::outcome::{Outcome, Shared};
+use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
 pub struct Found {
@@ -19,7 +22,10 @@ pub struct Found {
 }
 
 pub struct Inspector {
-    lab: &'static Lab,
+    current: &'static CurrentExperiment,
+    workers: &'static Workers,
+    run: &'static CurrentRun,
+    edits: &'static Edits,
     /// A buffer's name, and an index.
     pub element: RwSignal<Option<(String, u32)>>,
     /// The finding whose items are marked, unless an element's are.
@@ -35,9 +41,17 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    pub fn new(lab: &'static Lab) -> Self {
+    pub fn new(
+        current: &'static CurrentExperiment,
+        workers: &'static Workers,
+        run: &'static CurrentRun,
+        edits: &'static Edits,
+    ) -> Self {
         Self {
-            lab,
+            current,
+            workers,
+            run,
+            edits,
             element: RwSignal::new(None),
             finding: RwSignal::new(0),
             line: RwSignal::new(None),
@@ -50,7 +64,7 @@ impl Inspector {
 
     /// The last answer, if it is about the output on screen. Its focus may lag behind for a moment.
     pub fn found(&self) -> Option<Shared<Found>> {
-        self.last.get().filter(|found| self.lab.output.read().as_ref() == Some(&found.output))
+        self.last.get().filter(|found| self.run.output.read().as_ref() == Some(&found.output))
     }
 
     /// Who touched the chosen element, once that is known.
@@ -67,7 +81,7 @@ impl Inspector {
 
     /// The global IDs of the items that the chosen element or finding points at, and how they are known.
     pub fn marked(&self) -> (Vec<Sizes>, Truth) {
-        let Some(output) = self.lab.output.get() else { return (Vec::new(), Truth::Modelled) };
+        let Some(output) = self.run.output.get() else { return (Vec::new(), Truth::Modelled) };
         let (items, truth) = match (&*self.element.read(), &output.report) {
             (Some(_), _) => (self.visitors().iter().flatten().map(|visit| visit.item).collect(), Truth::Modelled),
             (None, report) => (
@@ -91,20 +105,20 @@ impl Inspector {
     }
 
     fn wanted(&self) -> Option<(Shared<Outcome>, Focus)> {
-        let output = self.lab.fresh_output()?;
+        let output = self.run.fresh_output()?;
         let element = self.element.get();
         let may_simulate = output.is_small() || self.insists.get() || element.is_some();
-        Some((output, Focus { item: self.lab.selected_id()?, element })).filter(|_| may_simulate)
+        Some((output, Focus { item: self.run.selected_id()?, element })).filter(|_| may_simulate)
     }
 
     pub fn start(&'static self) {
         Effect::new(move || {
-            self.lab.openings.track();
+            self.current.openings.track();
             self.element.set(None);
             self.line.set(None);
         });
         Effect::new(move || {
-            self.lab.output.track();
+            self.run.output.track();
             self.finding.set(0);
             self.insists.set(false);
             // A large buffer must not outlive its run.
@@ -128,12 +142,12 @@ impl Inspector {
 
     /// `None` if that is not possible, or another run replaces this one first.
     async fn inspect(&'static self, output: &Shared<Outcome>, focus: Focus) -> Option<Inspection> {
-        let request = untrack(|| self.lab.with_finished(|finished| finished.task.request.clone()?.ok()))?;
-        let workers = self.lab.workers.get_value();
+        let request = untrack(|| self.run.finished_request())?;
+        let workers = self.workers;
         let call =
             Call::Inspect(output.report.sequence.as_ref().map_or(&*request, |sequence| &sequence.shown).clone(), focus);
         let own = output.clone();
-        let is_replaced = until(move || self.lab.output.read().as_ref() != Some(&own));
+        let is_replaced = until(move || self.run.output.read().as_ref() != Some(&own));
         let reply = match output.report.has_history {
             true => workers.runs.call_quietly(call).await,
             false => unless(is_replaced, workers.inspections.call_quietly(call)).await?,
@@ -148,7 +162,7 @@ impl Inspector {
             let writes = || found.inspection.of_element.iter().filter(|visit| visit.verb != Verb::Reads);
             if let Some(write) = writes().find(|write| write.item == found.focus.item).or(writes().next_back()) {
                 self.line.set(Some(write.line));
-                self.lab.select_id(write.item);
+                self.edits.select_id(write.item);
             }
         }
         self.last.set(Some(Shared::new(found)));

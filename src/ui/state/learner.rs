@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use ndrange_course::{Activity, Course, CoursePage, Place, Show};
 
-use super::lab::Lab;
+use super::current_course::CurrentCourse;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
+use super::navigation::Navigation;
 use super::stopwatch::Stopwatch;
 use super::studies::Studies;
 
@@ -14,7 +17,9 @@ pub enum Screen {
 }
 
 pub struct Learner {
-    lab: &'static Lab,
+    current_course: &'static CurrentCourse,
+    run: &'static CurrentRun,
+    navigation: &'static Navigation,
     studies: &'static Studies,
     stopwatch: &'static Stopwatch,
     /// With its course's place in memory, since an activity is only a position within one.
@@ -24,10 +29,17 @@ pub struct Learner {
 }
 
 impl Learner {
-    pub fn new(lab: &'static Lab, studies: &'static Studies, stopwatch: &'static Stopwatch) -> Self {
+    pub fn new(
+        current: &'static CurrentExperiment,
+        current_course: &'static CurrentCourse,
+        run: &'static CurrentRun,
+        navigation: &'static Navigation,
+        studies: &'static Studies,
+        stopwatch: &'static Stopwatch,
+    ) -> Self {
         let screen = Memo::new(move |_| {
-            let course = lab.course.get();
-            let experiment = lab.experiment.read();
+            let course = current_course.course.get();
+            let experiment = current.experiment.read();
             let screen =
                 course.activity_of(&experiment).map_or(Screen::Page(CoursePage::of(&experiment)), Screen::Activity);
             (std::ptr::from_ref::<Course>(course).addr(), screen)
@@ -39,7 +51,7 @@ impl Learner {
             predicted.set(None);
             studies.cancel();
         });
-        Self { lab, studies, stopwatch, screen, predicted }
+        Self { current_course, run, navigation, studies, stopwatch, screen, predicted }
     }
 
     pub fn prediction(&self, place: Place) -> Option<&'static str> {
@@ -49,24 +61,24 @@ impl Learner {
     pub fn predict(&self, place: Place, choice: &'static str) {
         let is_first = untrack(|| self.prediction(place)).is_none();
         self.predicted.set(Some((place, choice)));
-        match self.lab.course.get_untracked().step(place).show {
+        match self.current_course.course.get_untracked().step(place).show {
             _ if !is_first => {}
             Show::Study(study) => self.studies.start(study),
             Show::Timed(goal) if untrack(|| self.stopwatch.has_real_gpu()) => self.stopwatch.start(goal),
             Show::Timed(_) => self.stopwatch.show_stored(),
-            Show::Grid | Show::Schedule | Show::Counts | Show::Occupancy => self.lab.rerun(),
+            Show::Grid | Show::Schedule | Show::Counts | Show::Occupancy => self.run.rerun(),
         }
     }
 
     /// What a clicker's forward key does: it shows the answer, and then goes on.
     pub fn advance(&self) {
-        let course = self.lab.course.get();
+        let course = self.current_course.course.get();
         match self.screen.get().1 {
             Screen::Activity(Activity::Step(place)) if self.prediction(place).is_none() => self.predict(place, ""),
-            Screen::Activity(activity) => self.lab.open(course.after(activity)),
+            Screen::Activity(activity) => self.navigation.open(course.after(activity)),
             Screen::Page(CoursePage::Overview) => {
                 if let Some(&first) = course.path().first() {
-                    self.lab.open(course.experiment_for(first));
+                    self.navigation.open(course.experiment_for(first));
                 }
             }
             Screen::Page(_) => {}
@@ -74,10 +86,10 @@ impl Learner {
     }
 
     pub fn retreat(&self) {
-        let course = self.lab.course.get();
+        let course = self.current_course.course.get();
         match self.screen.get().1 {
-            Screen::Activity(activity) => self.lab.open(course.before(Some(activity))),
-            Screen::Page(CoursePage::End) => self.lab.open(course.before(None)),
+            Screen::Activity(activity) => self.navigation.open(course.before(Some(activity))),
+            Screen::Page(CoursePage::End) => self.navigation.open(course.before(None)),
             Screen::Page(_) => {}
         }
     }

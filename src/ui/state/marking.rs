@@ -8,14 +8,14 @@ use ndrange_course::Course;
 use ndrange_teaching::{MAX_CLASS, MarkedFile, mark_file, note_namesakes, unfit_for_marking};
 use ndrange_text::grouped;
 
-use super::lab::Lab;
+use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
 /// A file's name, with its text or the reason why it has none.
 pub type HandedFile = (String, Result<String, String>);
 
 pub struct Marking {
-    lab: &'static Lab,
+    workers: &'static Workers,
     pub files: RwSignal<Vec<Arc<HandedFile>>>,
     /// One for each file that is done, in the same order.
     pub marked: RwSignal<Vec<MarkedFile>>,
@@ -29,9 +29,9 @@ pub struct Marking {
 }
 
 impl Marking {
-    pub fn new(lab: &'static Lab) -> Self {
+    pub fn new(workers: &'static Workers) -> Self {
         Self {
-            lab,
+            workers,
             files: RwSignal::default(),
             marked: RwSignal::default(),
             course: RwSignal::new(None),
@@ -84,15 +84,15 @@ impl Marking {
     }
 
     async fn mark_the_rest(&self, course: &Course, start: u32) -> Result<(), String> {
-        let engine = self.lab.teaching();
+        let engine = &self.workers.teaching;
         let next = || self.files.read_untracked().get(self.marked.read_untracked().len()).cloned();
         if next().is_some()
-            && let Some(cause) = unfit_for_marking(course, &*engine).await?
+            && let Some(cause) = unfit_for_marking(course, engine).await?
         {
             return Err(cause);
         }
         while let Some(file) = next() {
-            let marked = mark_file(course, file.0.clone(), file.1.clone(), &*engine).await;
+            let marked = mark_file(course, file.0.clone(), file.1.clone(), engine).await;
             if self.starts.get_untracked() != start {
                 break;
             }

@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use ndrange_cost::{Hardware, MAX_UNITS, Occupancy, WaveModel, groups_on_a_unit, occupancy_in};
 use ndrange_measure::Study;
 
-use super::lab::Lab;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
 use super::studies::Studies;
 
 pub struct Model {
@@ -18,17 +19,17 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn new(lab: &'static Lab, studies: &'static Studies) -> Self {
+    pub fn new(current: &'static CurrentExperiment, run: &'static CurrentRun, studies: &'static Studies) -> Self {
         let estimate =
             Memo::new(move |_| studies.timing(Study::Waves).report?.period().filter(|&units| units <= MAX_UNITS));
         let hardware = Memo::new(move |_| {
-            Hardware::of(&lab.experiment.read(), lab.settings().map(|settings| settings.device), estimate.get())
+            Hardware::of(&current.experiment.read(), current.settings().map(|settings| settings.device), estimate.get())
         });
-        let occupancy = Memo::new(move |_| occupancy_in(&lab.experiment.read(), &lab.plan()?));
+        let occupancy = Memo::new(move |_| occupancy_in(&current.experiment.read(), &run.plan()?));
         let schedule = Memo::new(move |_| {
             let hardware = hardware.get().ok()?;
             let groups = groups_on_a_unit(&occupancy.read());
-            hardware.schedule(lab.trace.read().as_ref().filter(|_| !lab.looks_stale())?, groups)
+            hardware.schedule(run.trace.read().as_ref().filter(|_| !run.looks_stale())?, groups)
         });
         Self { hardware, estimate, occupancy, schedule }
     }

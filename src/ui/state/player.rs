@@ -8,8 +8,12 @@ use ndrange_gpu_work::GpuSequence;
 use ndrange_protocol::{Call, Reply, Request, places_after};
 use ndrange_values::Bytes;
 
-use super::lab::Lab;
+use super::connection::Connection;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
+use super::edits::Edits;
 use super::outcome::{Outcome, Shared};
+use super::workers::Workers;
 use crate::ui::browser::timing::{next_frame, sleep, unless, until};
 
 const MOST_ROUNDS_A_SECOND: f64 = 60.0;
@@ -28,7 +32,11 @@ pub struct Frame {
 }
 
 pub struct Player {
-    lab: &'static Lab,
+    current: &'static CurrentExperiment,
+    connection: &'static Connection,
+    workers: &'static Workers,
+    run: &'static CurrentRun,
+    edits: &'static Edits,
     pub is_playing: RwSignal<bool>,
     /// The rounds that are to be shown, until the experiment has taken them over.
     wanted: RwSignal<Option<u32>>,
@@ -46,26 +54,34 @@ struct Reel {
 }
 
 impl Reel {
-    async fn new(lab: &'static Lab, output: &Outcome) -> Option<Self> {
-        let request = (*untrack(|| lab.with_finished(|finished| finished.task.request.clone()?.ok()))?).clone();
+    async fn new(workers: &'static Workers, run: &'static CurrentRun, output: &Outcome) -> Option<Self> {
+        let request = (*untrack(|| run.finished_request())?).clone();
         let plan = match output.report.not_on_gpu {
-            None => {
-                lab.errand(Call::PlanRounds(request.clone()), |reply| {
-                    if let Reply::Planned(plan) = reply { plan } else { None }
-                })
+            None => workers
+                .ask(
+                    Call::PlanRounds(request.clone()),
+                    |reply| {
+                        if let Reply::Planned(plan) = reply { plan } else { None }
+                    },
+                )
                 .await
-                .ok()
-            }
+                .ok(),
             Some(_) => None,
         };
         Some(Self { request, plan, loaded: None })
     }
 
-    async fn buffer_after(&mut self, lab: &'static Lab, rounds: u32, place: usize) -> Option<Bytes> {
-        let Some((plan, gpu)) = self.plan.as_ref().zip(lab.connection.gpu()) else {
+    async fn buffer_after(
+        &mut self,
+        connection: &'static Connection,
+        workers: &'static Workers,
+        rounds: u32,
+        place: usize,
+    ) -> Option<Bytes> {
+        let Some((plan, gpu)) = self.plan.as_ref().zip(connection.gpu()) else {
             let call = Call::SimulateRounds(self.request.clone(), rounds);
-            return lab
-                .errand(call, |reply| if let Reply::Simulated(buffers) = reply { buffers } else { None })
+            return workers
+                .ask(call, |reply| if let Reply::Simulated(buffers) = reply { buffers } else { None })
                 .await
                 .ok()?
                 .into_iter()
@@ -81,9 +97,19 @@ impl Reel {
 }
 
 impl Player {
-    pub fn new(lab: &'static Lab) -> Self {
+    pub fn new(
+        current: &'static CurrentExperiment,
+        connection: &'static Connection,
+        workers: &'static Workers,
+        run: &'static CurrentRun,
+        edits: &'static Edits,
+    ) -> Self {
         Self {
-            lab,
+            current,
+            connection,
+            workers,
+            run,
+            edits,
             is_playing: RwSignal::new(false),
             wanted: RwSignal::new(None),
             watched: RwSignal::default(),
@@ -93,8 +119,16 @@ impl Player {
 
     /// The rounds that the picture is after, and all of them. `None` unless there are several.
     pub fn position(&self) -> Option<(u32, u32)> {
-        let sequence =
-            self.lab.reading().kernel.as_ref()?.sequence.as_ref()?.as_ref().ok().map(|own| (own.rounds, own.repeat))?;
+        let sequence = self
+            .current
+            .reading()
+            .kernel
+            .as_ref()?
+            .sequence
+            .as_ref()?
+            .as_ref()
+            .ok()
+            .map(|own| (own.rounds, own.repeat))?;
         let shown = if self.is_playing.get() {
             self.frame.get().map(|frame| frame.rounds).or(self.wanted.get())
         } else {
@@ -116,24 +150,24 @@ impl Player {
     }
 
     pub fn start(&'static self) {
-        let lab = self.lab;
+        let Self { run, edits, .. } = *self;
         Effect::new(move || {
-            lab.output.track();
+            run.output.track();
             self.frame.set(None);
         });
         spawn_local(async move {
             loop {
-                until(move || self.wanted.get().is_some() && lab.is_settled()).await;
-                let Some(output) = untrack(|| lab.fresh_output()) else {
+                until(move || self.wanted.get().is_some() && run.is_settled()).await;
+                let Some(output) = untrack(|| run.fresh_output()) else {
                     self.stop();
                     continue;
                 };
-                let rested_at = unless(until(move || !lab.fresh.get()), self.follow(&output)).await.flatten();
+                let rested_at = unless(until(move || !run.fresh.get()), self.follow(&output)).await.flatten();
                 if let Some((rounds, (_, repeat))) = rested_at.zip(untrack(|| self.position())) {
                     let text = if rounds < repeat { rounds.max(1).to_string() } else { String::new() };
-                    lab.change(false, |experiment| experiment.set(Key::StopAfter, text));
+                    edits.change(false, |experiment| experiment.set(Key::StopAfter, text));
                 }
-                if untrack(|| lab.fresh.get()) {
+                if untrack(|| run.fresh.get()) {
                     self.frame.set(None);
                 }
                 self.stop();
@@ -149,7 +183,7 @@ impl Player {
     /// Shows frames until the visitor rests, and gives the rounds at which they did.
     async fn follow(&'static self, output: &Outcome) -> Option<u32> {
         let sequence = output.report.sequence.as_ref()?;
-        let mut reel = Reel::new(self.lab, output).await?;
+        let mut reel = Reel::new(self.workers, self.run, output).await?;
         let repeat = reel.request.sequence.as_ref()?.repeat;
         let speed = (f64::from(repeat) / SECONDS_TO_WATCH).clamp(2.0, MOST_ROUNDS_A_SECOND) / 1000.0;
         let mut due = 0.0;
@@ -163,7 +197,7 @@ impl Player {
                 self.frame.get_untracked().is_some_and(|frame| frame.rounds == rounds && frame.buffer == buffer);
             if !is_shown {
                 let bytes = reel
-                    .buffer_after(self.lab, rounds, place)
+                    .buffer_after(self.connection, self.workers, rounds, place)
                     .await?
                     .slice(0..sequence.buffers[place].before.buffer()?.len());
                 self.frame.set(Some(Shared::new(Frame { rounds, buffer, bytes })));

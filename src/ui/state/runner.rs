@@ -13,8 +13,10 @@ use ndrange_gpu_work::GpuError;
 use ndrange_protocol::{Finished, Report, Task};
 use ndrange_trace::{Packing, Trace};
 
-use super::kernel_run::{self, unanswered};
-use super::lab::Lab;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
+use super::history::History;
+use super::kernel_run::{KernelRunner, unanswered};
 use super::outcome::Outcome;
 use crate::ui::browser::timing::{unless, until};
 
@@ -31,74 +33,88 @@ enum Picture {
     Computed(Job, NotOnGpu),
 }
 
-struct Runner {
-    lab: &'static Lab,
+pub struct Runner {
+    current: &'static CurrentExperiment,
+    run: &'static CurrentRun,
+    history: &'static History,
+    kernel_runner: KernelRunner,
     /// With the number of the device that it was made for.
     recorder: Option<(u32, Recorder)>,
-}
-
-pub fn start(lab: &'static Lab) {
-    spawn_local(async move {
-        let mut runner = Runner { lab, recorder: None };
-        let mut last_opening = 0;
-        loop {
-            until(move || lab.task.read().as_ref().is_some_and(|task| lab.runs.read().current(task).is_none())).await;
-            let Some(task) = lab.task.get_untracked() else { continue };
-            let timer = set_timeout_with_handle(
-                move || lab.progress.update(|progress| *progress = progress.or(Some(0))),
-                NOTICEABLE,
-            );
-            let cancels = lab.cancels.get_untracked();
-            let outcome = unless(until(move || lab.cancels.get() != cancels), runner.run(&task)).await;
-            let cancelled =
-                || unanswered(&task, Status::Stopped, Problem::new(Code::Cancelled, "The run was cancelled."));
-            if let Some((report, picture)) = outcome.unwrap_or_else(|| Some((Some(cancelled()), Picture::Kept))) {
-                untrack(|| finish(lab, task, report, picture, &mut last_opening));
-            }
-            if let Ok(timer) = timer {
-                timer.clear();
-            }
-            lab.progress.set(None);
-        }
-    });
-}
-
-fn finish(lab: &'static Lab, task: Task, report: Option<Report>, picture: Picture, last_opening: &mut u32) {
-    let Some(wanted) = lab.task.get() else { return };
-    let not_on_gpu = if let Picture::Computed(_, reason) = &picture { Some(reason.clone()) } else { None };
-    let report = report.map(Rc::new);
-    if !lab.runs.write().finish(&wanted, Finished { task, report: report.clone(), not_on_gpu }) {
-        return;
-    }
-    match picture {
-        Picture::Kept => {}
-        Picture::Recorded(job, trace) => {
-            lab.runs.write().set_recorded(Some((job, wanted.attempt)));
-            lab.trace.set(Some(*trace));
-        }
-        Picture::Computed(job, _) => {
-            lab.runs.write().set_recorded(None);
-            lab.trace.set(Some(Trace::computed(job.range)));
-        }
-    }
-    let outcome = report.clone().map(Outcome::of);
-    let has_run = report.as_deref().is_some_and(Report::has_run);
-    // Through a typing mistake the last output stays, marked as stale, but another kernel's does not.
-    let is_another_kernel = std::mem::replace(last_opening, lab.openings.get()) != lab.openings.get();
-    if has_run || is_another_kernel || report.is_none() {
-        lab.output.set(outcome.clone().filter(|_| has_run));
-    }
-    lab.outcome.set(outcome);
-    if let Some(report) = report {
-        lab.follow_parameters(&report);
-        lab.write_address(false);
-    }
+    /// The count of openings when the last run finished.
+    last_opening: u32,
 }
 
 impl Runner {
+    pub fn start(current: &'static CurrentExperiment, history: &'static History, kernel_runner: KernelRunner) {
+        let run = kernel_runner.run;
+        let mut runner = Self { current, run, history, kernel_runner, recorder: None, last_opening: 0 };
+        spawn_local(async move {
+            loop {
+                until(move || run.task.read().as_ref().is_some_and(|task| run.runs.read().current(task).is_none()))
+                    .await;
+                if let Some(task) = run.task.get_untracked() {
+                    runner.run_unless_cancelled(task).await;
+                }
+            }
+        });
+    }
+
+    async fn run_unless_cancelled(&mut self, task: Task) {
+        let run = self.run;
+        let show_progress = move || run.progress.update(|progress| *progress = progress.or(Some(0)));
+        let timer = set_timeout_with_handle(show_progress, NOTICEABLE);
+        let cancels = run.cancels.get_untracked();
+        let outcome = unless(until(move || run.cancels.get() != cancels), self.run(&task)).await;
+        let cancelled = || unanswered(&task, Status::Stopped, Problem::new(Code::Cancelled, "The run was cancelled."));
+        if let Some((report, picture)) = outcome.unwrap_or_else(|| Some((Some(cancelled()), Picture::Kept))) {
+            untrack(|| self.finish(task, report, picture));
+        }
+        if let Ok(timer) = timer {
+            timer.clear();
+        }
+        run.progress.set(None);
+    }
+
+    /// Makes the results current, unless another task is wanted by now.
+    fn finish(&mut self, task: Task, report: Option<Report>, picture: Picture) {
+        let run = self.run;
+        let Some(wanted) = run.task.get() else { return };
+        let not_on_gpu = if let Picture::Computed(_, reason) = &picture { Some(reason.clone()) } else { None };
+        let report = report.map(Rc::new);
+        if !run.runs.write().finish(&wanted, Finished { task, report: report.clone(), not_on_gpu }) {
+            return;
+        }
+        match picture {
+            Picture::Kept => {}
+            Picture::Recorded(job, trace) => {
+                run.runs.write().set_recorded(Some((job, wanted.attempt)));
+                run.trace.set(Some(*trace));
+            }
+            Picture::Computed(job, _) => {
+                run.runs.write().set_recorded(None);
+                run.trace.set(Some(Trace::computed(job.range)));
+            }
+        }
+        let opening = self.current.openings.get();
+        let is_another_kernel = opening != self.last_opening;
+        self.last_opening = opening;
+        let outcome = report.clone().map(Outcome::of);
+        // Through a typing mistake the last output stays, marked as stale, but another kernel's does not.
+        if report.as_deref().is_some_and(Report::has_run) {
+            run.output.set(outcome.clone());
+        } else if is_another_kernel || report.is_none() {
+            run.output.set(None);
+        }
+        run.outcome.set(outcome);
+        if let Some(report) = report {
+            self.kernel_runner.edits.follow_parameters(&report);
+            self.history.write_address(false);
+        }
+    }
+
     /// `None` if it was overtaken.
     async fn run(&mut self, task: &Task) -> Option<(Option<Report>, Picture)> {
-        let lab = self.lab;
+        let kernel_runner = self.kernel_runner;
         let planned = task.verdict.job.as_ref();
         let request = match &task.request {
             None => return Some((None, self.record(task, planned, &|| true).await?)),
@@ -110,7 +126,7 @@ impl Runner {
         // A kernel on the GPU does not note its IDs, so the recorder runs the same launch beside it.
         let needs_records = Cell::new(true);
         let kernel = async {
-            let report = kernel_run::run(lab, task, request).await;
+            let report = kernel_runner.run(task, request).await;
             needs_records.set(
                 report
                     .as_ref()
@@ -132,30 +148,30 @@ impl Runner {
 
     /// `None` if it was stopped, or the device was lost.
     async fn record(&mut self, task: &Task, job: Option<&Job>, is_needed: &dyn Fn() -> bool) -> Option<Picture> {
-        let lab = self.lab;
+        let KernelRunner { run, connection, .. } = self.kernel_runner;
         let device = task.attempt.device;
-        let Some(job) = job.filter(|job| !lab.runs.read_untracked().has_recorded(job, task.attempt)) else {
+        let Some(job) = job.filter(|job| !run.runs.read_untracked().has_recorded(job, task.attempt)) else {
             return Some(Picture::Kept);
         };
-        let gpu = match (&job.not_on_gpu, lab.connection.gpu()) {
+        let gpu = match (&job.not_on_gpu, connection.gpu()) {
             (None, Some(gpu)) => gpu,
             (reason, _) => return Some(Picture::Computed(job.clone(), reason.clone().unwrap_or(NotOnGpu::NoGpu))),
         };
         self.recorder.take_if(|(made_for, _)| *made_for != device);
         let (_, recorder) = self.recorder.get_or_insert_with(|| (device, Recorder::new(gpu)));
-        make_room(lab, Packing::new(&[], job.arrival).bytes_for(job.range.item_count()));
+        make_room(run, Packing::new(&[], job.arrival).bytes_for(job.range.item_count()));
         let proceed = |done| {
             // Beside a kernel, it is the kernel's progress that counts.
             if task.request.is_none() {
-                lab.progress.update(|progress| *progress = progress.map(|_| done));
+                run.advance_progress(done);
             }
-            is_needed() && untrack(|| lab.wants(task))
+            is_needed() && untrack(|| run.wants(task))
         };
         match recorder.record(&job.range, job.arrival, &proceed).await {
             Ok(trace) => Some(Picture::Recorded(job.clone(), trace.into())),
             Err(GpuError::Stopped) => None,
             Err(GpuError::Lost) => {
-                lab.connection.report_loss(device);
+                connection.report_loss(device);
                 None
             }
             Err(error) => Some(Picture::Computed(job.clone(), NotOnGpu::Failed(error.to_string()))),
@@ -164,10 +180,10 @@ impl Runner {
 }
 
 /// Gives up the old picture's records if the new ones would not fit beside them.
-fn make_room(lab: &'static Lab, bytes: u64) {
-    let held = lab.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.bytes()));
+fn make_room(run: &CurrentRun, bytes: u64) {
+    let held = run.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.bytes()));
     if held.unwrap_or(0) + bytes > RECORD_BUDGET_BYTES {
-        lab.trace.update(|trace| *trace = trace.take().map(|trace| Trace::computed(trace.range)));
-        lab.runs.write().forget();
+        run.trace.update(|trace| *trace = trace.take().map(|trace| Trace::computed(trace.range)));
+        run.runs.write().forget();
     }
 }

@@ -12,10 +12,14 @@ use ndrange_gpu_work::GpuError;
 use ndrange_measure::KernelTimes;
 use ndrange_protocol::{Call, Reply, TimedKernels, Untimed};
 
+use super::connection::Connection;
+use super::current_course::CurrentCourse;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
 use super::kernel_run::ask_about_cost;
-use super::lab::Lab;
 use super::studies::Studies;
 use super::worker::unexpected;
+use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
 /// They cannot change a time.
@@ -45,7 +49,11 @@ struct Attempt {
 }
 
 pub struct Stopwatch {
-    lab: &'static Lab,
+    current: &'static CurrentExperiment,
+    current_course: &'static CurrentCourse,
+    connection: &'static Connection,
+    workers: &'static Workers,
+    run: &'static CurrentRun,
     studies: &'static Studies,
     /// What is being timed, and the per cent of it that is done.
     pub running: RwSignal<Option<(Goal, u32)>>,
@@ -56,33 +64,51 @@ pub struct Stopwatch {
 }
 
 impl Stopwatch {
-    pub fn new(lab: &'static Lab, studies: &'static Studies) -> Self {
+    pub fn new(
+        current: &'static CurrentExperiment,
+        current_course: &'static CurrentCourse,
+        connection: &'static Connection,
+        workers: &'static Workers,
+        run: &'static CurrentRun,
+        studies: &'static Studies,
+    ) -> Self {
         let last = RwSignal::new(None);
         let wants_stored = RwSignal::new(false);
         Effect::new(move || {
-            lab.openings.track();
+            current.openings.track();
             last.set(None);
             wants_stored.set(false);
         });
-        Self { lab, studies, running: RwSignal::new(None), turn: RwSignal::new(0), last, wants_stored }
+        Self {
+            current,
+            current_course,
+            connection,
+            workers,
+            run,
+            studies,
+            running: RwSignal::new(None),
+            turn: RwSignal::new(0),
+            last,
+            wants_stored,
+        }
     }
 
     /// A sweep holds for every local size.
     fn essence(&self, goal: Goal) -> Experiment {
-        let mut experiment = self.lab.experiment.read().without_lesson();
+        let mut experiment = self.current.experiment.read().without_lesson();
         experiment.release_guesses();
         experiment.without(&IDLE_KEYS).without(if goal == Goal::Sweep { &[Key::Local, Key::Baseline] } else { &[] })
     }
 
     /// Whether this adapter's times would say anything about a GPU.
     pub fn has_real_gpu(&self) -> bool {
-        self.lab.connection.adapter().is_some_and(|adapter| !adapter.software)
+        self.connection.adapter().is_some_and(|adapter| !adapter.software)
     }
 
     /// That of the open lesson step, unless the visitor has changed its kernel or its size.
     fn stored(&self) -> Option<(Goal, Timing)> {
-        let course = self.lab.course.get();
-        let experiment = self.lab.experiment.read();
+        let course = self.current_course.course.get();
+        let experiment = self.current.experiment.read();
         let place = course
             .place_of(&experiment)
             .filter(|_| ![Key::Source, Key::Global, Key::Baseline].iter().any(|&key| experiment.gives(key)))?;
@@ -123,7 +149,7 @@ impl Stopwatch {
     pub fn start(&'static self, goal: Goal) {
         self.cancel();
         self.studies.cancel();
-        let lab = self.lab;
+        let Self { current, current_course, run, .. } = *self;
         let turn = self.turn.get_untracked();
         let subject = untrack(|| self.essence(goal));
         self.wants_stored.set(false);
@@ -133,8 +159,8 @@ impl Stopwatch {
             let own = subject.clone();
             let ended = until(move || self.turn.get() != turn || self.essence(goal) != own);
             let timing = async {
-                until(move || lab.is_settled()).await;
-                let experiment = lab.course.get_untracked().for_timing(&lab.experiment.get_untracked());
+                until(move || run.is_settled()).await;
+                let experiment = current_course.course.get_untracked().for_timing(&current.experiment.get_untracked());
                 self.time(goal, &experiment, &|percent| self.running.set(Some((goal, percent)))).await
             };
             let result = unless(ended, timing).await;
@@ -156,13 +182,13 @@ impl Stopwatch {
         experiment: &Experiment,
         on_progress: &dyn Fn(u32),
     ) -> Result<Timing, Untimed> {
-        let connection = self.lab.connection;
+        let connection = self.connection;
         until(move || !connection.is_connecting()).await;
         let gpu = connection.gpu().ok_or((Status::Unsupported, NotOnGpu::NoGpu.problem()))?;
         let generation = untrack(|| connection.generation());
         let call = Call::prepare_timing(goal, experiment, untrack(|| connection.limits()))
             .map_err(|problem| (Status::Unreadable, problem))?;
-        let TimedKernels { kernels, timing } = match ask_about_cost(self.lab, call).await {
+        let TimedKernels { kernels, timing } = match ask_about_cost(self.workers, self.run, call).await {
             Ok(Reply::TimingPrepared(timed)) => timed?,
             other => return Err((Status::Unsupported, other.err().unwrap_or_else(unexpected))),
         };

@@ -1,65 +1,79 @@
-//! All of the page's state.
+//! All of the page's state. Each part is handed the earlier parts that it needs.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use ndrange_course::Content;
-use ndrange_experiment::{DataShape, Key};
+use ndrange_experiment::Key;
 use ndrange_saved::{SavedKernel, Workbook};
-use ndrange_source::Headers;
-use ndrange_text::{counted, shape};
-use web_sys::{File, HtmlCanvasElement};
+use web_sys::HtmlCanvasElement;
 
+use super::autosave::Autosave;
+use super::connection::Connection;
 use super::costs::Costs;
 use super::courses::Courses;
-use super::data::Target;
+use super::current_course::CurrentCourse;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
+use super::data_files::DataFiles;
+use super::dialog::Dialog;
+use super::edits::Edits;
+use super::history::History;
 use super::inspector::Inspector;
-use super::lab::Lab;
+use super::kernel_run::KernelRunner;
+use super::launch_guess::LaunchGuess;
 use super::learner::Learner;
 use super::ledger::Ledger;
 use super::marking::Marking;
 use super::model::Model;
+use super::navigation::Navigation;
+use super::paste::Paste;
 use super::player::Player;
-use super::runner;
+use super::runner::Runner;
 use super::shelf::Shelf;
 use super::stopwatch::Stopwatch;
 use super::studies::Studies;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Dialog {
-    Open,
-    Share,
-    Help,
-    Kernels,
-    Gallery,
-}
+use super::workers::Workers;
 
 type CaptionedCanvas = (HtmlCanvasElement, Signal<Vec<String>>);
 
 pub struct Store {
+    // The site's content, and what the browser keeps.
     pub content: &'static Content,
     pub shelf: &'static Shelf,
     pub ledger: &'static Ledger,
-    pub lab: &'static Lab,
-    pub inspector: &'static Inspector,
-    pub studies: &'static Studies,
-    pub costs: &'static Costs,
-    pub stopwatch: &'static Stopwatch,
-    pub model: &'static Model,
     pub courses: &'static Courses,
+
+    // The experiment on screen, and its run.
+    pub current: &'static CurrentExperiment,
+    pub current_course: &'static CurrentCourse,
+    pub connection: &'static Connection,
+    pub workers: &'static Workers,
+    pub run: &'static CurrentRun,
+
+    // The ways to change it, or to open another.
+    pub autosave: &'static Autosave,
+    pub history: &'static History,
+    pub edits: &'static Edits,
+    pub navigation: &'static Navigation,
+    pub paste: &'static Paste,
+    pub data_files: &'static DataFiles,
+
+    // What the views find out about it.
+    pub inspector: &'static Inspector,
+    pub player: &'static Player,
+    pub studies: &'static Studies,
+    pub stopwatch: &'static Stopwatch,
+    pub costs: &'static Costs,
+    pub model: &'static Model,
+
+    // Learning and teaching.
     pub learner: &'static Learner,
     pub marking: &'static Marking,
-    pub player: &'static Player,
+
+    pub dialog: RwSignal<Option<Dialog>>,
     /// The header in the editor, or `None` for the source itself.
     pub open_header: RwSignal<Option<String>>,
-    /// The headers that came with the text in Open's box.
-    pub pasted_headers: StoredValue<Headers>,
-    /// What became of the last file that was given to an argument.
-    pub data_news: RwSignal<Option<Result<String, String>>>,
     /// A sentence for the banner. It goes when another experiment opens.
     pub notice: RwSignal<Option<String>>,
-    pub dialog: RwSignal<Option<Dialog>>,
-    /// The text in Open's box, which outlasts the dialog.
-    pub pasted: RwSignal<String>,
     /// What became of the last file that was opened.
     pub file_news: RwSignal<Option<Result<String, String>>>,
     /// The pictures on screen, for the export.
@@ -76,48 +90,7 @@ fn lasting<T>(part: T) -> &'static T {
 }
 
 impl Store {
-    /// Gives a file to a buffer or an image, and says how that went.
-    pub fn give_file(&'static self, target: Target, file: File) {
-        self.data_news.set(Some(Ok(format!("Reading {}…", file.name()))));
-        spawn_local(async move {
-            let name = file.name();
-            let taker = target.parameter.name.clone();
-            let news = self.lab.give_file(target, file).await.map(|DataShape { size, .. }| {
-                format!(
-                    "{taker} now holds {name}, read as {}.",
-                    if size[1] > 1 { shape(&size) } else { counted(size[0], "element") }
-                )
-            });
-            self.data_news.set(Some(news.map_err(|cause| format!("{name} was not opened. {cause}"))));
-        });
-    }
-
-    pub fn workbook(&self) -> Workbook {
-        let Self { shelf, ledger, courses, .. } = self;
-        Workbook {
-            kernels: shelf.kernels.get(),
-            progress: ledger.progress.get(),
-            work: ledger.work.get(),
-            devices: ledger.devices.get(),
-            courses: courses.saved.get(),
-        }
-    }
-
-    /// Adds all of it to what is here, and replaces nothing.
-    pub fn take_in(&self, Workbook { kernels, progress, work, devices, courses }: Workbook) {
-        for kernel in kernels.into_iter().rev() {
-            self.shelf.take_in(kernel);
-        }
-        for course in courses.into_iter().rev() {
-            if self.courses.find(|known| known.origin == course.origin && known.keys().gives(Key::Course)).is_none() {
-                self.courses.take_in(course.origin, &course.file);
-            }
-        }
-        self.ledger.update_progress(|own| own.merge(progress));
-        self.ledger.update_work(|own| own.merge(&work));
-        self.ledger.add_device(&devices.join("\n"));
-    }
-
+    /// Effects run in the order in which they are made, so the order of these lines matters.
     pub fn start(content: Content, kernels: Vec<SavedKernel>) -> &'static Self {
         let content = lasting(content);
         let shelf = lasting(Shelf::new(kernels));
@@ -129,52 +102,112 @@ impl Store {
             shelf.reread();
             courses.reread();
         });
-        let lab = lasting(Lab::new(content, shelf, ledger, courses));
-        lab.follow_address();
-        lab.connection.connect();
-        runner::start(lab);
-        let inspector = lasting(Inspector::new(lab));
-        let studies = lasting(Studies::new(lab));
+
+        let current = lasting(CurrentExperiment::new());
+        let current_course = lasting(CurrentCourse::new(&content.course));
+        let connection = lasting(Connection::new());
+        let workers = lasting(Workers::new(connection));
+        let run = lasting(CurrentRun::new(current, connection));
+
+        let autosave = lasting(Autosave::new(current, current_course, shelf));
+        let history = lasting(History::new(current, current_course, connection, run, autosave));
+        let launch_guess = lasting(LaunchGuess::new(current));
+        let edits = lasting(Edits::new(content, current, current_course, run, autosave, history, launch_guess));
+        let navigation = lasting(Navigation {
+            content,
+            shelf,
+            ledger,
+            courses,
+            current,
+            current_course,
+            autosave,
+            history,
+            launch_guess,
+            edits,
+        });
+        let dialog = RwSignal::new(None);
+        let paste = lasting(Paste::new(ledger, current, workers, launch_guess, edits, navigation, dialog));
+        let data_files = lasting(DataFiles::new(current, workers, run, autosave, edits));
+        navigation.follow_address();
+        connection.connect();
+        Runner::start(current, history, KernelRunner { connection, workers, run, launch_guess, edits });
+
+        let inspector = lasting(Inspector::new(current, workers, run, edits));
+        let studies = lasting(Studies::new(content, current, connection, run));
         inspector.start();
-        let player = lasting(Player::new(lab));
-        let open_header = RwSignal::new(None);
-        let data_news = RwSignal::new(None);
+        let player = lasting(Player::new(current, connection, workers, run, edits));
         player.start();
+        let open_header = RwSignal::new(None);
         let notice = RwSignal::new(None);
         Effect::new(move || {
-            lab.openings.track();
+            current.openings.track();
             open_header.set(None);
             notice.set(None);
-            data_news.set(None);
+            data_files.news.set(None);
         });
-        let source = Memo::new(move |_| lab.source());
+        let source = Memo::new(move |_| current.source());
         Effect::new(move || {
             source.track();
-            data_news.set(None);
+            data_files.news.set(None);
         });
-        let stopwatch = lasting(Stopwatch::new(lab, studies));
+        let stopwatch = lasting(Stopwatch::new(current, current_course, connection, workers, run, studies));
         lasting(Self {
             content,
             shelf,
             ledger,
-            lab,
-            inspector,
-            studies,
-            costs: lasting(Costs::new(lab)),
-            stopwatch,
-            model: lasting(Model::new(lab, studies)),
             courses,
-            learner: lasting(Learner::new(lab, studies, stopwatch)),
-            marking: lasting(Marking::new(lab)),
+            current,
+            current_course,
+            connection,
+            workers,
+            run,
+            autosave,
+            history,
+            edits,
+            navigation,
+            paste,
+            data_files,
+            inspector,
             player,
+            studies,
+            stopwatch,
+            costs: lasting(Costs::new(current, connection, workers, run)),
+            model: lasting(Model::new(current, run, studies)),
+            learner: lasting(Learner::new(current, current_course, run, navigation, studies, stopwatch)),
+            marking: lasting(Marking::new(workers)),
+            dialog,
             open_header,
-            pasted_headers: StoredValue::default(),
-            data_news,
             notice,
-            dialog: RwSignal::new(None),
-            pasted: RwSignal::default(),
             file_news: RwSignal::new(None),
             pictures: StoredValue::new_local(Vec::new()),
         })
+    }
+
+    /// All of the visitor's work, for a backup.
+    pub fn workbook(&self) -> Workbook {
+        let Self { shelf, ledger, courses, .. } = self;
+        Workbook {
+            kernels: shelf.kernels.get(),
+            progress: ledger.progress.get(),
+            work: ledger.work.get(),
+            devices: ledger.devices.get(),
+            courses: courses.saved.get(),
+        }
+    }
+
+    /// Adds all of a backup to what is here, and replaces nothing.
+    pub fn take_in(&self, backup: Workbook) {
+        for kernel in backup.kernels.into_iter().rev() {
+            self.shelf.take_in(kernel);
+        }
+        for course in backup.courses.into_iter().rev() {
+            // The copy here of a hosted course may be the newer one.
+            if self.courses.find(|saved| saved.origin == course.origin && saved.keys().gives(Key::Course)).is_none() {
+                self.courses.take_in(course.origin, &course.file);
+            }
+        }
+        self.ledger.update_progress(|progress| progress.merge(backup.progress));
+        self.ledger.update_work(|work| work.merge(&backup.work));
+        self.ledger.add_device(&backup.devices.join("\n"));
     }
 }

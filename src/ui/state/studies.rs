@@ -2,12 +2,15 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use ndrange_course::Content;
 use ndrange_experiment::Key;
 use ndrange_gpu::{TimerOptions, measure};
 use ndrange_gpu_work::GpuError;
 use ndrange_measure::{Measurement, Study, UnevenSetup};
 
-use super::lab::Lab;
+use super::connection::Connection;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
 use crate::ui::browser::timing::until;
 
 /// Redrawing a chart takes GPU time too, so it happens only so often.
@@ -23,7 +26,10 @@ pub struct Timing {
 }
 
 pub struct Studies {
-    lab: &'static Lab,
+    content: &'static Content,
+    current: &'static CurrentExperiment,
+    connection: &'static Connection,
+    run: &'static CurrentRun,
     pub running: RwSignal<Option<Study>>,
     /// Counts starts and cancels: a run goes on while this is still its own.
     turn: StoredValue<u32>,
@@ -32,9 +38,23 @@ pub struct Studies {
 }
 
 impl Studies {
-    pub fn new(lab: &'static Lab) -> Self {
+    pub fn new(
+        content: &'static Content,
+        current: &'static CurrentExperiment,
+        connection: &'static Connection,
+        run: &'static CurrentRun,
+    ) -> Self {
         let timings = Study::ALL.map(|_| RwSignal::default());
-        Self { lab, running: RwSignal::new(None), turn: StoredValue::new(0), busy: RwSignal::new(false), timings }
+        Self {
+            content,
+            current,
+            connection,
+            run,
+            running: RwSignal::new(None),
+            turn: StoredValue::new(0),
+            busy: RwSignal::new(false),
+            timings,
+        }
     }
 
     pub fn timing(&self, study: Study) -> Timing {
@@ -44,12 +64,8 @@ impl Studies {
     /// This adapter's report, or else the stored one if there is no GPU or the visitor asked for that.
     pub fn report(&self, study: Study) -> Option<Measurement> {
         let Timing { report, wants_stored, .. } = self.timing(study);
-        let is_stored = wants_stored || (report.is_none() && self.lab.connection.trouble().is_some());
-        if is_stored {
-            self.lab.content.stored_run(study).cloned()
-        } else {
-            report.filter(|_| !self.is_outdated(study))
-        }
+        let is_stored = wants_stored || (report.is_none() && self.connection.trouble().is_some());
+        if is_stored { self.content.stored_run(study).cloned() } else { report.filter(|_| !self.is_outdated(study)) }
     }
 
     /// Whether the settings have changed since they were measured.
@@ -64,8 +80,8 @@ impl Studies {
     }
 
     pub fn uneven_setup(&self) -> Result<UnevenSetup, String> {
-        let launch = self.lab.settings().map(|settings| settings.launch);
-        UnevenSetup::read(&self.lab.text(Key::UnevenSize), &self.lab.text(Key::UnevenKernel), launch.as_ref())
+        let launch = self.current.settings().map(|settings| settings.launch);
+        UnevenSetup::read(&self.current.text(Key::UnevenSize), &self.current.text(Key::UnevenKernel), launch.as_ref())
     }
 
     pub fn cancel(&self) {
@@ -81,7 +97,7 @@ impl Studies {
         self.cancel();
         let timing = self.timings[study as usize];
         let turn = self.turn.get_value();
-        let connection = self.lab.connection;
+        let connection = self.connection;
         let setup = match untrack(|| self.uneven_setup()) {
             Err(cause) if study == Study::Uneven => return timing.update(|timing| timing.trouble = Some(cause)),
             setup => setup.unwrap_or_default(),
@@ -90,7 +106,7 @@ impl Studies {
         self.running.set(Some(study));
         spawn_local(async move {
             // Nothing else of this page's may be on the GPU.
-            until(move || !self.busy.get() && self.lab.is_settled()).await;
+            until(move || !self.busy.get() && self.run.is_settled()).await;
             let is_wanted = || self.turn.get_value() == turn;
             let generation = untrack(|| connection.generation());
             let mut result = Ok(None);

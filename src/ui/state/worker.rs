@@ -1,7 +1,5 @@
 //! The page's end of the line to the engine, which runs in web workers.
 
-use std::rc::Rc;
-
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
@@ -9,25 +7,11 @@ use ndrange_experiment::{Code, Problem};
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
 use ndrange_protocol::{Ask, Call, Reply, pack, unpack};
 use ndrange_values::Bytes;
+use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent};
 
 use crate::ui::browser::boot::address_of;
-
-/// Each starts when it is first called. There are five, so that no other work holds up a run.
-#[derive(Default)]
-pub struct Workers {
-    /// It keeps the last run's history, and answers selections from that.
-    pub runs: Worker,
-    /// Simulates a launch whose history was too large to keep.
-    pub inspections: Worker,
-    /// Counts costs, and gets kernels ready to be timed.
-    pub costs: Worker,
-    /// Does quick work, such as grading an answer and reading pasted text.
-    pub errands: Rc<Worker>,
-    /// Checks a course, and marks a class.
-    pub teaching: Rc<Worker>,
-}
 
 /// What the engine borrows the page's GPU for.
 pub enum GpuWork {
@@ -47,12 +31,16 @@ impl GpuWork {
     }
 }
 
-#[derive(Default)]
 pub struct Worker {
-    idle: Mutex<Option<Thread>>,
+    /// `None` until the first call, and after one that failed or was dropped.
+    idle: SendWrapper<Mutex<Option<Thread>>>,
 }
 
 impl Worker {
+    pub fn new() -> Self {
+        Self { idle: SendWrapper::new(Mutex::new(None)) }
+    }
+
     /// For a call that needs no GPU and shows no progress.
     pub async fn call_quietly(&self, call: Call) -> Result<Reply, Problem> {
         self.call(call, |_| {}, async |work: GpuWork| work.answered_with(Err(GpuError::NoAdapter))).await

@@ -19,15 +19,15 @@ pub fn blank_course() -> String {
 }
 
 /// Adds what is on screen to the course that was last written or opened from a file, and opens that in the editor.
-pub fn add_draft(Store { lab, content, courses, notice, .. }: &'static Store, draft: Draft) {
-    let experiment = lab.experiment.get_untracked();
+pub fn add_draft(Store { current, workers, navigation, content, courses, notice, .. }: &'static Store, draft: Draft) {
+    let experiment = current.experiment.get_untracked();
     let target = courses.find(|saved| saved.origin == CourseOrigin::Here && saved.field("expected").is_none());
     let course = Course::read(&target.as_ref().map_or_else(blank_course, |saved| saved.file.clone()), &content.course);
     notice.set(Some("Running it, to draft from the result…".into()));
     spawn_local(async move {
         let text = match draft {
-            Draft::Exercise => with_exercise(&course, &experiment, &content.builtins, &*lab.teaching()).await,
-            Draft::Step => with_step(&course, &experiment, &*lab.teaching()).await,
+            Draft::Exercise => with_exercise(&course, &experiment, &content.builtins, &workers.teaching).await,
+            Draft::Step => with_step(&course, &experiment, &workers.teaching).await,
         };
         match text {
             Ok(text) if text.len() > MAX_COURSE_BYTES => {
@@ -36,7 +36,7 @@ pub fn add_draft(Store { lab, content, courses, notice, .. }: &'static Store, dr
             Ok(text) => {
                 notice.set(None);
                 let keys = courses.save(target.map(|saved| saved.version()).as_ref(), &text).keys();
-                lab.open(Course { keys, ..course }.link_to(CoursePage::Write));
+                navigation.open(Course { keys, ..course }.link_to(CoursePage::Write));
             }
             Err(cause) => notice.set(Some(cause)),
         }

@@ -7,17 +7,17 @@ use ndrange_experiment::Experiment;
 use ndrange_teaching::students_copy;
 
 use crate::ui::browser::files::save_text;
-use crate::ui::state::{Dialog, Lab, Shared, Store, store};
+use crate::ui::state::{Dialog, Shared, Store, Workers, store};
 use crate::ui::widgets::{Button, News};
 
 /// Only this browser knows a saved course, so a link for others holds its student's copy.
-pub async fn students_keys(lab: &Lab, course: &Course) -> Result<Experiment, String> {
-    Ok(packed_keys(&students_copy(course, &*lab.errands()).await?))
+pub async fn students_keys(workers: &Workers, course: &Course) -> Result<Experiment, String> {
+    Ok(packed_keys(&students_copy(course, &workers.quick).await?))
 }
 
 #[component]
 pub fn HandingOut(course: Memo<Shared<Course>>, #[prop(into)] is_sound: Signal<bool>) -> impl IntoView {
-    let Store { lab, dialog, .. } = *store();
+    let Store { workers, dialog, .. } = *store();
     let news = RwSignal::new(None);
     Effect::new(move || {
         course.track();
@@ -35,7 +35,7 @@ pub fn HandingOut(course: Memo<Shared<Course>>, #[prop(into)] is_sound: Signal<b
         let course = course.get();
         if is_ready() {
             spawn_local(async move {
-                let saved = save_text(&course.name, "txt", students_copy(&course, &*lab.teaching()).await);
+                let saved = save_text(&course.name, "txt", students_copy(&course, &workers.teaching).await);
                 news.set(Some(
                     saved.map(|saved| saved + " It has expected results, and no reference or launch for marking."),
                 ));

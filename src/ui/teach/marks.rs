@@ -15,10 +15,10 @@ use crate::ui::state::{HandedFile, Store, store};
 use crate::ui::widgets::{Button, FileButton, Link, Mark, News, Table};
 
 /// The course that the files answer, from those that this browser has. A teacher's copy is best.
-fn course_for(Store { lab, content, courses, .. }: &'static Store, files: &[HandedFile]) -> &'static Course {
+fn course_for(Store { current_course, content, courses, .. }: &'static Store, files: &[HandedFile]) -> &'static Course {
     let names =
         Vec::from_iter(files.iter().filter_map(|(_, text)| Some(HandIn::read(text.as_ref().ok()?).ok()?.course)));
-    let open = lab.course.get_untracked();
+    let open = current_course.course.get_untracked();
     let saved = courses.saved.get_untracked();
     let others =
         saved.iter().filter(|own| own.field("course").is_none_or(|name| names.iter().any(|wanted| wanted == name)));
@@ -28,7 +28,7 @@ fn course_for(Store { lab, content, courses, .. }: &'static Store, files: &[Hand
 
 /// The teacher's course may come with them. Any other file gets a row, if only to say what is wrong with it.
 pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
-    let Store { lab, courses, marking, dialog, .. } = *store;
+    let Store { current_course, navigation, courses, marking, dialog, .. } = *store;
     let mut class = Vec::new();
     let mut dropped_course = None;
     for file in files {
@@ -47,10 +47,10 @@ pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
         .get_untracked()
         .filter(|_| marking.marked.read_untracked().iter().any(|own| own.trouble.is_none()));
     let course = dropped_course
-        .or(in_use.filter(|known| std::ptr::eq(*known, lab.course.get_untracked())))
+        .or(in_use.filter(|known| std::ptr::eq(*known, current_course.course.get_untracked())))
         .unwrap_or_else(|| course_for(store, &class));
     dialog.set(None);
-    lab.open(course.link_to(CoursePage::Mark));
+    navigation.open(course.link_to(CoursePage::Mark));
     marking.add(class, course);
 }
 
@@ -180,7 +180,7 @@ fn Row(course: &'static Course, file: MarkedFile) -> impl IntoView {
 
 #[component]
 fn Cell(course: &'static Course, student: String, title: &'static str, mark: ndrange_teaching::Mark) -> impl IntoView {
-    let Store { lab, marking, .. } = *store();
+    let Store { navigation, marking, .. } = *store();
     let Some(source) = mark.source.clone() else { return view! { <td class="faint">"No answer"</td> }.into_any() };
     let (class, verdict) =
         if mark.is_solved() { ("link local", "✓ Solved") } else { ("link wrong", "✗ Not solved") };
@@ -196,7 +196,7 @@ fn Cell(course: &'static Course, student: String, title: &'static str, mark: ndr
     );
     let on_press = move || {
         marking.opened.set(Some((student.clone(), source.clone())));
-        lab.open(course.within(mark.experiment().unwrap_or_default()));
+        navigation.open(course.within(mark.experiment().unwrap_or_default()));
     };
     view! { <td><Button class label on_press>{verdict}</Button> <p>{reason}</p> <p class="faint">{counts}</p></td> }
         .into_any()

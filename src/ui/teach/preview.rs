@@ -101,21 +101,21 @@ fn ExercisePreview(exercise: Exercise) -> impl IntoView {
 /// What the reference gives on the first launch.
 #[component]
 fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
-    let lab = store().lab;
+    let workers = store().workers;
     let picture = RwSignal::new(None::<Shared<Drawn>>);
-    let run = Memo::new(move |_| {
+    let reference_run = Memo::new(move |_| {
         exercise.read().as_ref().map(|own| (own.rubric.launches[0].clone(), own.rubric.reference.clone()))
     });
     Effect::new(move || {
-        let asked = run.get();
+        let asked = reference_run.get();
         let exercise = exercise.get_untracked();
         picture.set(None);
         spawn_local(async move {
             sleep(PAUSE_MS).await;
-            let is_wanted = || run.try_get_untracked().as_ref() == Some(&asked);
+            let is_wanted = || reference_run.try_get_untracked().as_ref() == Some(&asked);
             let Some(mut exercise) = exercise.filter(|_| is_wanted()) else { return };
             exercise.rubric.launches.truncate(1);
-            let packed = lab.errands().expect(&exercise.rubric).await.unwrap_or_default();
+            let packed = workers.quick.expect(&exercise.rubric).await.unwrap_or_default();
             if is_wanted() {
                 picture.set(
                     packed

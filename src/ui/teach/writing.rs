@@ -26,14 +26,14 @@ type Checked = Option<Result<Vec<Mistake>, String>>;
 
 #[component]
 pub fn WritingPage() -> impl IntoView {
-    let lab = store().lab;
-    view! { <For each=move || [lab.openings.get()] key=|count| *count children=|_| view! { <Writing /> } /> }
+    let current = store().current;
+    view! { <For each=move || [current.openings.get()] key=|count| *count children=|_| view! { <Writing /> } /> }
 }
 
 #[component]
 fn Writing() -> impl IntoView {
-    let Store { lab, content, courses, .. } = *store();
-    let opened = lab.course.get_untracked();
+    let Store { current, current_course, edits, navigation, content, courses, .. } = *store();
+    let opened = current_course.course.get_untracked();
     let held = RwSignal::new(courses.find(|saved| saved.keys() == opened.keys).map(|saved| saved.version()));
     let text = RwSignal::new(if opened.is_built_in { blank_course() } else { opened.text.clone() });
     let course = Memo::new(move |_| Shared::new(Course::read(&text.read(), &content.course)));
@@ -46,8 +46,8 @@ fn Writing() -> impl IntoView {
             false => courses.save(held.get_untracked().as_ref(), &edited),
         };
         text.set(edited);
-        if lab.experiment.read_untracked().get(Key::SavedCourse) != saved.id {
-            lab.change(false, |experiment| {
+        if current.experiment.read_untracked().get(Key::SavedCourse) != saved.id {
+            edits.change(false, |experiment| {
                 *experiment = experiment.clone().with_keys_of(&saved.keys(), &Key::OF_COURSE)
             });
         }
@@ -73,7 +73,8 @@ fn Writing() -> impl IntoView {
         held.get()
             .map(|held| if courses.unsaved.read().contains(&held.id) { "not saved" } else { "saved in this browser" })
     };
-    let go = move |to: Experiment| lab.open(to.with_keys_of(&lab.experiment.get_untracked(), &Key::OF_COURSE));
+    let go =
+        move |to: Experiment| navigation.open(to.with_keys_of(&current.experiment.get_untracked(), &Key::OF_COURSE));
     view! {
         <div class="writing">
             <section class="card source" aria-label="Course file">
@@ -101,25 +102,25 @@ fn Writing() -> impl IntoView {
 
 /// An edit ends the check that is under way.
 fn checking(course: Memo<Shared<Course>>) -> RwSignal<Checked> {
-    let Store { lab, content, .. } = *store();
+    let Store { workers, content, .. } = *store();
     let checked = RwSignal::new(None);
-    let edits = ArcRwSignal::new(0);
+    let revision = ArcRwSignal::new(0);
     on_cleanup({
-        let edits = edits.clone();
-        move || edits.update(|count| *count += 1)
+        let revision = revision.clone();
+        move || revision.update(|count| *count += 1)
     });
     Effect::new(move || {
-        edits.update(|count| *count += 1);
-        let (course, edits, own) = (course.get(), edits.clone(), edits.get_untracked());
+        revision.update(|count| *count += 1);
+        let (course, revision, own) = (course.get(), revision.clone(), revision.get_untracked());
         checked.set(None);
         spawn_local(async move {
             let check = async {
                 sleep(PAUSE_MS).await;
-                check_course(&course, &content.stored_runs, &*lab.teaching()).await
+                check_course(&course, &content.stored_runs, &workers.teaching).await
             };
-            let latest = edits.clone();
+            let latest = revision.clone();
             if let Some(found) =
-                unless(until(move || latest.get() != own), check).await.filter(|_| edits.get_untracked() == own)
+                unless(until(move || latest.get() != own), check).await.filter(|_| revision.get_untracked() == own)
             {
                 checked.set(Some(found));
             }

@@ -55,7 +55,7 @@ pub fn Link(
     on_press: Option<Callback<()>>,
     children: Children,
 ) -> impl IntoView {
-    let lab = store().lab;
+    let navigation = store().navigation;
     let href = format!("#{}", to.link());
     let press = move |event: MouseEvent| {
         if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
@@ -63,7 +63,7 @@ pub fn Link(
             keep_focus_near(&event_target(&event));
             match on_press {
                 Some(on_press) => on_press.run(()),
-                None => lab.open(to.clone()),
+                None => navigation.open(to.clone()),
             }
         }
     };
@@ -76,10 +76,10 @@ pub fn Link(
 
 #[component]
 pub fn Suggestions(offers: Vec<Suggestion>, #[prop(optional)] class: &'static str) -> impl IntoView {
-    let lab = store().lab;
+    let edits = store().edits;
     let offer = move |suggestion: Suggestion| {
         let text = suggestion.label.clone();
-        view! { <Button class on_press=move || lab.accept(&suggestion)>{text}</Button> }
+        view! { <Button class on_press=move || edits.accept(&suggestion)>{text}</Button> }
     };
     offers.into_iter().map(offer).collect_view()
 }

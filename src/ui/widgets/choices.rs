@@ -5,7 +5,7 @@ use ndrange_experiment::Key;
 use web_sys::{Element, KeyboardEvent};
 
 use crate::ui::browser::dom::focus;
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 
 /// It is past the end if `chosen` is not among them.
 pub fn place_in<T: PartialEq>(options: &[T], chosen: &T) -> usize {
@@ -105,14 +105,15 @@ pub fn SettingSelect(
     label: &'static str,
     options: &'static [(&'static str, &'static str)],
 ) -> impl IntoView {
-    let lab = store().lab;
-    let chosen =
-        move || options.iter().position(|(value, _)| lab.text(setting).trim().eq_ignore_ascii_case(value)).unwrap_or(0);
+    let Store { current, edits, .. } = *store();
+    let chosen = move || {
+        options.iter().position(|(value, _)| current.text(setting).trim().eq_ignore_ascii_case(value)).unwrap_or(0)
+    };
     let texts = Vec::from_iter(options.iter().map(|(_, text)| String::from(*text)));
     view! {
         <label class="setting">
             <span>{label}</span>
-            <Select label options=texts chosen on_choose=move |place: usize| lab.set(setting, options[place].0) />
+            <Select label options=texts chosen on_choose=move |place: usize| edits.set(setting, options[place].0) />
         </label>
     }
 }

@@ -6,7 +6,7 @@ use web_sys::{ClipboardEvent, Event, File, HtmlInputElement};
 
 use crate::ui::browser::dom::pasted_text;
 use crate::ui::browser::files::listed;
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 
 /// A field lays out a longer text too slowly.
 const MOST_SHOWN_BYTES: usize = 20_000;
@@ -73,11 +73,11 @@ pub fn TextField(
 /// A field for one of the experiment's keys.
 #[component]
 pub fn SettingField(setting: Key, label: &'static str, placeholder: &'static str) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, edits, .. } = *store();
     view! {
         <label class="setting">
             <span>{label}</span>
-            <TextField label placeholder value=move || lab.text(setting) on_type=move |text: String| lab.type_into(setting, text) />
+            <TextField label placeholder value=move || current.text(setting) on_type=move |text: String| edits.type_into(setting, text) />
         </label>
     }
 }

@@ -54,7 +54,7 @@ pub fn SheetCanvas(
 }
 
 fn follow_size(sheet: Sheet, canvas: HtmlCanvasElement) {
-    let lab = store().lab;
+    let run = store().run;
     let measured = canvas.clone();
     let measure = move || {
         let size_px =
@@ -67,7 +67,7 @@ fn follow_size(sheet: Sheet, canvas: HtmlCanvasElement) {
     // A result's words can change the canvas's room, and the observer reports too late for a script that waits for it.
     let at_next_frame = measure.clone();
     Effect::new(move || {
-        lab.trace.track();
+        run.trace.track();
         request_animation_frame(at_next_frame.clone());
     });
     let on_resize = Closure::<dyn Fn()>::new(measure).into_js_value();

@@ -7,14 +7,14 @@ use ndrange_text::joined;
 use web_sys::{HtmlInputElement, KeyboardEvent};
 
 use super::buttons::{Button, Suggestions};
-use crate::ui::state::{Lab, store};
+use crate::ui::state::{CurrentRun, Store, store};
 
 #[component]
 pub fn LaunchSizes() -> impl IntoView {
-    let lab = store().lab;
-    let spelling = Memo::new(move |_| (lab.language(), lab.counts_groups(), lab.has_shader()));
+    let Store { current, run, .. } = *store();
+    let spelling = Memo::new(move |_| (current.language(), current.counts_groups(), current.has_shader()));
     let workgroup = move || {
-        let plan = lab.outcome.get()?.report.range.clone()?.plan;
+        let plan = run.outcome.get()?.report.range.clone()?.plan;
         Some(
             view! { <span class="code faint">"@workgroup_size(" <b class="local">{joined(&plan.local()[..plan.dim()], ", ")}</b> ")"</span> },
         )
@@ -33,16 +33,16 @@ pub fn LaunchSizes() -> impl IntoView {
 
 #[component]
 pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> impl IntoView {
-    let lab = store().lab;
+    let Store { current, run, edits, .. } = *store();
     let name = name.unwrap_or(setting.name());
     let concept = if setting == Key::Groups { "group" } else { setting.name() };
-    let echo = move || lab.reading().echoes.iter().find(|echo| echo.key == setting).cloned();
+    let echo = move || current.reading().echoes.iter().find(|echo| echo.key == setting).cloned();
     let axes = move || {
-        read_sizes(&lab.size_text(setting), None)
+        read_sizes(&run.size_text(setting), None)
             .ok()
             .map(|sizes| sizes.axes)
             .filter(|_| echo().is_none())
-            .or_else(|| axes(lab, echo()))
+            .or_else(|| axes(run, echo()))
     };
     let on_key = move |event: KeyboardEvent| {
         let step: fn(u64) -> u64 = match (event.key().as_str(), event.shift_key()) {
@@ -55,21 +55,21 @@ pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> 
         event.prevent_default();
         let (input, Some(mut axes)) = (event_target::<HtmlInputElement>(&event), axes()) else { return };
         let caret = input.selection_start().ok().flatten().unwrap_or(0) as usize;
-        let axis = axis_at(&input.value(), caret, lab.reading().dim).min(axes.len() - 1);
+        let axis = axis_at(&input.value(), caret, current.reading().dim).min(axes.len() - 1);
         axes[axis] = step(axes[axis]).max((setting != Key::Offset).into());
         let text = write_sizes(&axes);
         let caret = write_sizes(&axes[..=axis]).len() as u32;
         input.set_value(&text);
         let _ = input.set_selection_range(caret, caret);
-        lab.type_into(setting, text);
+        edits.type_into(setting, text);
     };
     let scale = move |step: fn(u64) -> u64| {
         if let Some(axes) = axes() {
-            lab.set_size(setting, write_sizes(&Vec::from_iter(axes.into_iter().map(step))));
+            edits.set_size(setting, write_sizes(&Vec::from_iter(axes.into_iter().map(step))));
         }
     };
     let remark = move || {
-        let Echo { text, sizes, suggestions, .. } = echo().filter(|echo| !is_plain(echo, &lab.text(setting)))?;
+        let Echo { text, sizes, suggestions, .. } = echo().filter(|echo| !is_plain(echo, &current.text(setting)))?;
         let (class, text) =
             if sizes.is_ok() { ("faint", format!("This is read as {text}. ")) } else { ("wrong", text) };
         Some(view! { <span class=class>{text}</span> <Suggestions class="link" offers=suggestions /> })
@@ -87,8 +87,8 @@ pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> 
                     spellcheck="false"
                     aria-describedby=format!("{name}-echo")
                     aria-invalid=move || echo().is_some_and(|echo| echo.sizes.is_err()).to_string()
-                    prop:value=move || lab.size_text(setting)
-                    on:input=move |event| lab.type_into(setting, event_target_value(&event))
+                    prop:value=move || run.size_text(setting)
+                    on:input=move |event| edits.type_into(setting, event_target_value(&event))
                     on:keydown=on_key
                 />
                 // They show only while the field has the focus, so a press must not take it away.
@@ -122,12 +122,12 @@ fn halved(size: u64) -> u64 {
 }
 
 /// The axes to step from. NULL stands for the size that it resolved to, or for no offset.
-fn axes(lab: &Lab, echo: Option<Echo>) -> Option<Vec<u64>> {
+fn axes(run: &CurrentRun, echo: Option<Echo>) -> Option<Vec<u64>> {
     let Echo { key, sizes, .. } = echo?;
     let axes = sizes.ok()?;
     if !axes.is_empty() {
         return Some(axes);
     }
-    let plan = lab.plan()?;
+    let plan = run.plan()?;
     Some(if key == Key::Local { plan.local() } else { [0; 3] }[..plan.dim()].into())
 }

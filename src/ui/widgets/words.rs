@@ -25,8 +25,8 @@ pub fn Lines(phrases: Vec<Phrase>) -> impl IntoView {
 /// Text that is worded anew when the visitor's API changes.
 #[component]
 pub fn InTerms(words: fn(&Terms) -> String) -> impl IntoView {
-    let lab = store().lab;
-    move || words(lab.terms())
+    let current = store().current;
+    move || words(current.terms())
 }
 
 /// One of the page's own sentences, where `backticks` mark code.

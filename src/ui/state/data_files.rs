@@ -1,16 +1,22 @@
 //! Gives a buffer or an image the contents of a file, and lets the launch follow.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use ndrange_experiment::{
     DataShape, Experiment, FileContents, FileSpec, Fill, ImageSpec, Key, MAX_DATA_ELEMENTS, Parameter, ParameterKind,
     PixelLayout, SAMPLE_SIZE, Spec, TOO_MUCH_DATA,
 };
 use ndrange_protocol::{Call, Reply};
+use ndrange_text::{counted, shape};
 use ndrange_values::Bytes;
 use web_sys::File;
 
-use super::lab::Lab;
+use super::autosave::Autosave;
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
+use super::edits::Edits;
 use super::slot::Slot;
+use super::workers::Workers;
 use crate::ui::browser::files::{
     FILE_TOO_LARGE, MAX_FILE_BYTES, UNREADABLE_FILE, bytes_of, decoded, pixels_of, text_of,
 };
@@ -55,10 +61,30 @@ async fn contents_of(file: &File) -> Result<FileContents, &'static str> {
     }
 }
 
-impl Lab {
+pub struct DataFiles {
+    current: &'static CurrentExperiment,
+    workers: &'static Workers,
+    run: &'static CurrentRun,
+    autosave: &'static Autosave,
+    edits: &'static Edits,
+    /// What became of the last file that was given to an argument.
+    pub news: RwSignal<Option<Result<String, String>>>,
+}
+
+impl DataFiles {
+    pub fn new(
+        current: &'static CurrentExperiment,
+        workers: &'static Workers,
+        run: &'static CurrentRun,
+        autosave: &'static Autosave,
+        edits: &'static Edits,
+    ) -> Self {
+        Self { current, workers, run, autosave, edits, news: RwSignal::new(None) }
+    }
+
     /// The first buffer or image that the kernel on screen seems to take as input.
     pub fn first_input(&self) -> Option<Target> {
-        let report = &self.outcome.get()?.report;
+        let report = &self.run.outcome.get()?.report;
         let all =
             match &report.sequence {
                 Some(sequence) => Vec::from_iter(
@@ -75,20 +101,37 @@ impl Lab {
         Some(Target { slot, parameter: parameter.clone(), spec: spec.clone() })
     }
 
+    /// Gives a file to a buffer or an image, and says how that went.
+    pub fn give_file(&'static self, target: Target, file: File) {
+        let name = file.name();
+        self.news.set(Some(Ok(format!("Reading {name}…"))));
+        spawn_local(async move {
+            let parameter = target.parameter.name.clone();
+            let news = match self.read_into(target, file).await {
+                Ok(DataShape { size, .. }) => {
+                    let size = if size[1] > 1 { shape(&size) } else { counted(size[0], "element") };
+                    Ok(format!("{parameter} now holds {name}, read as {size}."))
+                }
+                Err(cause) => Err(format!("{name} was not opened. {cause}")),
+            };
+            self.news.set(Some(news));
+        });
+    }
+
     /// A file that cannot be used changes nothing. The error is a sentence for the visitor.
-    pub async fn give_file(&self, target: Target, file: File) -> Result<DataShape, String> {
-        let opening = self.openings.get_untracked();
+    async fn read_into(&self, target: Target, file: File) -> Result<DataShape, String> {
+        let opening = self.current.openings.get_untracked();
         let call = Call::ReadData(contents_of(&file).await?, target.parameter.clone());
         let (data, shape) =
-            self.errand(call, |reply| if let Reply::DataRead(read) = reply { Some(read) } else { None }).await??;
-        if self.openings.get_untracked() != opening {
+            self.workers.ask(call, |reply| if let Reply::DataRead(read) = reply { Some(read) } else { None }).await??;
+        if self.current.openings.get_untracked() != opening {
             return Err("Another kernel was opened while the file was read.".into());
         }
         if let Some(typed) = target.spec.data().map(Vec::from) {
-            self.arguments.write_value().set_data_aside(&target.parameter.name, typed);
+            self.autosave.arguments.write_value().set_data_aside(&target.parameter.name, typed);
         }
         let is_picture = data.is_picture;
-        self.change(true, |experiment| {
+        self.edits.change(true, |experiment| {
             experiment.add_file(&file.name(), data, |experiment, name| {
                 untrack(|| self.name_file(experiment, &target, name, shape, is_picture))
             })
@@ -97,7 +140,7 @@ impl Lab {
     }
 
     pub fn give_sample(&self, target: &Target, name: &str) {
-        self.change(true, |experiment| {
+        self.edits.change(true, |experiment| {
             untrack(|| self.name_file(experiment, target, name, DataShape { size: SAMPLE_SIZE, layout: None }, true))
         });
     }
@@ -110,7 +153,7 @@ impl Lab {
         shape: DataShape,
         is_picture: bool,
     ) {
-        let report = self.outcome.get().map(|outcome| outcome.report.clone());
+        let report = self.run.outcome.get().map(|outcome| outcome.report.clone());
         let items = report
             .as_ref()
             .and_then(|report| report.range.as_ref())
