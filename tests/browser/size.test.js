@@ -7,6 +7,9 @@ import { dist } from "./support/site.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 
+// In gzipped bytes. It only ever moves down: lower it when the first view shrinks, and make room for what you add.
+const FIRST_VIEW_CEILING = 1_394_000;
+
 async function firstViewBytes() {
   const bodies = new Map();
   const route = (page) =>
@@ -20,16 +23,10 @@ async function firstViewBytes() {
   return [...bodies.values()].reduce((total, body) => total + gzipSync(body).length, 0);
 }
 
-test("the first view is at most 750 KB gzipped", { todo: "missed, as docs/measurements.md explains" }, async () => {
-  const bytes = await firstViewBytes();
-  assert.ok(bytes <= 750_000, `${bytes} bytes`);
-});
-
-// While that ceiling is missed, this one still stops an accident, such as the editor loading with the first screen.
-test("the first view stays under 1,450 KB gzipped", async (context) => {
+test("the first view is no larger than its ceiling", async (context) => {
   const bytes = await firstViewBytes();
   context.diagnostic(`${bytes} bytes gzipped`);
-  assert.ok(bytes <= 1_450_000, `${bytes} bytes`);
+  assert.ok(bytes <= FIRST_VIEW_CEILING, `${bytes} bytes`);
 });
 
 test("the whole site is at most 3 MB gzipped", (context) => {
