@@ -67,7 +67,8 @@ async function handIn(page, name) {
 }
 
 // The native tests have built it already, so this takes no time after them.
-function commandLine(folder, ...options) {
+function findCommandLine() {
+  if (process.env.NDRANGE) return process.env.NDRANGE;
   const built = execFileSync("cargo", ["test", "--locked", "--no-run", "--message-format=json"], {
     encoding: "utf8",
     maxBuffer: 2 ** 26,
@@ -78,7 +79,7 @@ function commandLine(folder, ...options) {
     .split("\n")
     .map((line) => JSON.parse(line))
     .find(({ target }) => target?.name === "ndrange");
-  return spawnSync(executable, options, { cwd: folder, encoding: "utf8" });
+  return executable;
 }
 
 test("a teacher writes an exercise, two students hand it in, and the page and the command line mark alike", async (context) => {
@@ -136,7 +137,8 @@ test("a teacher writes an exercise, two students hand it in, and the page and th
   context.after(() => rmSync(folder, { recursive: true }));
   for (const [name, content] of Object.entries({ ...files, "own.txt": own }))
     writeFileSync(`${folder}/${name}`, content);
-  const { status, stdout } = commandLine(folder, "grade", "own.txt", ...Object.keys(files), "--csv");
+  const options = ["grade", "own.txt", ...Object.keys(files), "--csv"];
+  const { status, stdout } = spawnSync(findCommandLine(), options, { cwd: folder, encoding: "utf8" });
   assert.deepEqual([status, stdout], [1, table]);
 });
 

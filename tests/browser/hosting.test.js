@@ -14,7 +14,7 @@ import {
 import { tmpdir } from "node:os";
 import { extname } from "node:path";
 import test, { after, before } from "node:test";
-import { SOFTWARE_WEBGPU, launchChromium } from "./support/browsers.js";
+import { SOFTWARE_WEBGPU, launchForTests } from "./support/browsers.js";
 import { serveSite } from "./support/site.js";
 import { click, current, run, sees } from "./support/page.js";
 import { EXERCISE, READINGS, SOURCE } from "./support/parts.js";
@@ -57,7 +57,7 @@ before(async () => {
   cpSync(first, second, { recursive: true });
   appendFileSync(`${second}/editor.js`, "\nwindow.isSecond = true;");
   execFileSync("node", ["hooks/finish.js"], { env: { ...process.env, TRUNK_STAGING_DIR: second } });
-  browser = await launchChromium(SOFTWARE_WEBGPU);
+  browser = await launchForTests(SOFTWARE_WEBGPU);
 });
 after(async () => {
   await browser?.close();
@@ -194,16 +194,15 @@ test("the policy forbids requests to another origin, and inline scripts", async 
   const { page } = await visitor(context, [first]);
   const other = await serveSite();
   context.after(other.close);
-  const blocked = await page.evaluate(async (url) => {
-    const directives = [];
-    addEventListener("securitypolicyviolation", (event) => directives.push(event.effectiveDirective));
+  await page.evaluate(async (url) => {
+    window.blocked = [];
+    addEventListener("securitypolicyviolation", (event) => window.blocked.push(event.effectiveDirective));
     await fetch(url, { mode: "no-cors" }).catch(() => {});
     await Object.assign(new Image(), { src: `${url}icon.svg` })
       .decode()
       .catch(() => {});
     document.head.append(Object.assign(document.createElement("script"), { textContent: "window.ran = true" }));
-    await new Promise((later) => setTimeout(later, 200));
-    return directives;
   }, other.url);
-  assert.deepEqual(blocked, ["connect-src", "img-src", "script-src-elem"]);
+  await until(() => page.evaluate(() => window.blocked.length >= 3));
+  assert.deepEqual(await page.evaluate(() => window.blocked), ["connect-src", "img-src", "script-src-elem"]);
 });

@@ -1,11 +1,11 @@
 // Chromium without flags has navigator.gpu, but no adapter.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { useChromium } from "./support/browsers.js";
+import { NO_GPU, useChromium } from "./support/browsers.js";
 import { click, colourBy, current, example, picture, run, selectedIds, showTab, textOf } from "./support/page.js";
 import { LEGEND, NOTICES, SUMMARY } from "./support/parts.js";
 
-const open = useChromium(["--disable-gpu"]);
+const open = useChromium(NO_GPU);
 
 test("the explorer works in full, and nothing claims to be recorded", async () => {
   const page = await open();

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { useChromium } from "./support/browsers.js";
+import { NO_GPU, useChromium } from "./support/browsers.js";
 import { path } from "./support/lessons.js";
 import { click, current, find, follow, fromMenu, linkOf, run, sees, showTab, visit } from "./support/page.js";
 import { ANSWER, DIALOG, FINDINGS, LESSON, MAIN, SCHEDULE } from "./support/parts.js";
 
 // Without a GPU, the timed steps show their stored runs at once.
-const open = useChromium(["--disable-gpu"]);
+const open = useChromium(NO_GPU);
 
 function scrollingBoxes() {
   const boxes = [document.documentElement, ...document.querySelectorAll("main, main section, [role=tabpanel]")];

@@ -49,7 +49,7 @@ test("the test sequences and images give the simulator's buffers on the GPU", as
 
 test("textures give what the browser makes of the same shader", async () => {
   const [page, bare] = [await open(), await open()];
-  const address = new URL("exported.html", page.url()).href;
+  const address = new URL("exported.html", bare.url()).href;
   for (const [name, experiment] of casesOf("textures.txt")) {
     const { buffers } = await run(page, { ...experiment, engine: "simulator" });
     const body = await exported(page, "Host page (HTML)");
