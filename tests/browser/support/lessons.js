@@ -1,20 +1,37 @@
+// The built-in course, read from its files.
 import { readFileSync, readdirSync } from "node:fs";
 
 const folder = new URL("../../../content/lessons/", import.meta.url);
+const fieldOf = (text, name) => text.match(new RegExp(`^${name}: (.*)`, "m"))?.[1];
 
-export const steps = readdirSync(folder).flatMap((file) => {
+// These figures time the visitor's own GPU, even a software one. Every other answer is the same for everyone.
+const MEASURED_FIGURES = ["waves", "lanes", "uneven"];
+
+function stepsOf(file) {
   const [header, ...sections] = readFileSync(new URL(file, folder), "utf8").split("\n## ");
-  return sections.map((section) => ({
-    link: `lesson=${header.match(/^name: (.*)/m)[1]}&step=${section.split("\n")[0]}`,
-    titles: [header, section].map((part) => part.match(/^title: (.*)/m)[1]).join(" "),
-    right: section.match(/^choice: ([^|\n]*)$/m)[1],
-    timed: /^show: (?!schedule)/m.test(section),
-  }));
-});
+  return sections.map((section) => {
+    const name = section.split("\n")[0];
+    const figure = fieldOf(section, "show") ?? "grid";
+    const subject = /^source:/m.test(section) ? "a kernel" : "a launch";
+    return {
+      link: `lesson=${fieldOf(header, "name")}&step=${name}`,
+      titles: `${fieldOf(header, "title")} ${fieldOf(section, "title")}`,
+      right: section.match(/^choice: ([^|\n]*)$/m)[1],
+      isMeasured: MEASURED_FIGURES.includes(figure),
+      // Steps of one kind draw the same figure, and read the same thing off the run. Which count or element is left out.
+      kind: `${figure} of ${subject}: ${fieldOf(section, "answer")
+        .replace(/^count .*/, "count")
+        .replace(/.*\[\d+\]/, "element")}`,
+    };
+  });
+}
 
-// The link of every step and exercise, in the order of the path.
-export const path = [
-  ...readFileSync(new URL("../course.txt", folder), "utf8").matchAll(/(lesson|exercise) ([\w-]+)/g),
-].flatMap(([, kind, name]) =>
-  kind === "lesson" ? steps.filter(({ link }) => link.startsWith(`lesson=${name}&`)) : [{ link: `exercise=${name}` }],
-);
+export const steps = readdirSync(folder).flatMap(stepsOf);
+
+// Every step and exercise, in the order that Learn shows. An exercise has only its link.
+export const path = [];
+const outline = readFileSync(new URL("../course.txt", folder), "utf8");
+for (const [, kind, name] of outline.matchAll(/(lesson|exercise) ([\w-]+)/g)) {
+  if (kind === "lesson") path.push(...steps.filter(({ link }) => link.startsWith(`lesson=${name}&`)));
+  else path.push({ link: `exercise=${name}` });
+}
