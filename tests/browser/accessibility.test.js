@@ -163,5 +163,7 @@ test("the selected item and the verdict are in live regions, and reduced motion 
   await run(page, { lesson: "compute-units", step: "waves" });
   await click(page, "Just show me");
   await sees(page, SCHEDULE, "Wave 2 of 4");
+  // The page has no animation in CSS today, so one is added to show that the rule would still it.
+  await page.addStyleTag({ content: "@keyframes fade { to { opacity: 0.9 } } main { animation: fade 1s infinite }" });
   assert.equal(await page.evaluate(() => document.getAnimations().length), 0);
 });

@@ -126,7 +126,8 @@ test("a script can time a kernel, and is told why not", async () => {
   const page = await open("global=8");
   const time = (on, experiment) => on.evaluate((experiment) => ndrangeLab.time(experiment), experiment);
   const { status, medianNs, spreadNs, clock } = await time(page, TRANSPOSE);
-  assert.ok(status === "ran" && medianNs > 0 && spreadNs >= 0 && clock === "timestamps");
+  assert.deepEqual([status, typeof spreadNs, clock], ["ran", "number", "timestamps"]);
+  assert.ok(medianNs > 0 && spreadNs >= 0);
   assert.equal((await current(page)).itemCount, 8);
   for (const [experiment, status, code] of [
     [{ ...TRANSPOSE, local: "7x7" }, "invalid", "CL_INVALID_WORK_GROUP_SIZE"],

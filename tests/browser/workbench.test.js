@@ -48,6 +48,7 @@ test("every kernel in the gallery runs cleanly, and the form changes its argumen
   const exhibits = find(page, DIALOG).getByRole("link");
   const labels = await exhibits.evaluateAll((links) => links.map((link) => link.querySelector("b").textContent));
   assert.equal(labels.length, 20);
+  assert.equal(await page.locator("dialog a canvas").count(), labels.length);
   await page.waitForFunction(() =>
     [...document.querySelectorAll("dialog a canvas")].every(
       (canvas) =>

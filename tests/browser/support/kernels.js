@@ -31,7 +31,9 @@ async function differenceInPage(experiment) {
   const ours = await ndrangeLab.run({ ...experiment, engine: "gpu", check: "never" });
   if (ours.status !== "ran" || ours.engine !== "gpu" || ours.findings)
     return JSON.stringify([ours.errors, ours.findings]);
-  const { buffers, engine } = await ndrangeLab.run({ ...experiment, engine: "simulator" });
+  const { status, errors, buffers, engine } = await ndrangeLab.run({ ...experiment, engine: "simulator" });
+  if (status !== "ran") return `the simulator did not run it: ${JSON.stringify(errors)}`;
+  if (Object.keys(buffers).length === 0) return "it has no buffer to compare";
   for (const [name, values] of Object.entries(buffers)) {
     const isFloat = new RegExp(`float\\d* \\*${name}\\b`).test(experiment.source) || !values.every(Number.isInteger);
     const index = values.findIndex(

@@ -1,8 +1,10 @@
 // The test images, sequences and textures, on a browser's GPU and on the simulator.
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
 export function casesOf(file) {
   const sections = readFileSync(new URL(`../../data/${file}`, import.meta.url), "utf8").split("\n## ");
+  assert.ok(sections.length > 10, `${file} has too few cases`);
   return sections.slice(1).map((section) => {
     const [name, link, ...lines] = section.split("\n");
     return [name, { ...Object.fromEntries(new URLSearchParams(link)), source: lines.join("\n") }];
