@@ -1,255 +1,183 @@
-//! Writes pointers, and the accesses through them. `accessors.rs` has the functions that these call.
+//! Writes the reads, writes and copies through pointers. `accessors.rs` has the functions that these call.
 
 use ndrange_findings::Fault;
 use ndrange_text::joined;
 
 use super::accessors::Access;
+use super::addressing::{moved, pointer_type};
 use super::code::Code;
-use super::pointers::{Targets, pointer_type};
+use super::pointers::{Target, Targets};
 use super::report::Site;
-use super::storage::SPACING;
-use super::syntax::{LANES, number_type, recast, scalar_type};
+use super::syntax::{LANES, WORD_BYTES, number_type, recast, scalar_type};
 use super::writer::Writer;
-use crate::ir::{Expression, Handle, Node, Place, Variable};
+use crate::ir::Expression;
 use crate::types::{Scalar, Space};
 
+/// An element of a WGSL array, named with no test of its index.
+struct Element {
+    code: Code,
+    scalar: Scalar,
+}
+
 impl Writer<'_> {
-    /// An index, or a `vec2i` of an address and an index if it has several targets.
-    pub fn pointer(&mut self, pointer: &Expression) -> Code {
-        let (base, index, stride) = match *pointer.node {
-            Node::Read(Place::Variable(variable)) if !self.scope.fixed.contains(&variable) => {
-                return Code::Primary(self.name_of(variable));
-            }
-            Node::Offset(ref base, ref index, stride) => (base, index, stride),
-            Node::Read(Place::Behind(ref place)) => return self.loaded_pointer(place),
-            _ => return Code::Integer(0),
-        };
-        let targets = self.facts.pointers.targets(base);
-        let base = self.pointer(base);
-        let grain = i64::from(self.facts.pointers.grain(&targets));
-        if let Some(&[count]) = index.constant() {
-            let count = (i64::from(count as i32) * stride / grain).clamp(-0x3000_0000, 0x3000_0000);
-            return moved(base, &targets, count);
-        }
-        let (scalar, _) = self.number(&index.ty);
-        let count = recast(self.value(index), scalar, Scalar::Int, 1);
-        let is_small = self.bounds(index).is_some_and(|(least, most)| (most.max(-least) * stride).abs() < 1 << 28);
-        let count = match stride / grain {
-            0 => return base,
-            1 => count,
-            stride if is_small || stride == -1 => count.binary("*", &Code::Integer(stride)),
-            stride => Code::call(self.library("scaled"), format!("{count}, {stride}")),
-        };
-        match targets.len() {
-            2.. => base.binary("+", &pair(0, count)),
-            _ if base == Code::Integer(0) => count,
-            _ => base.binary("+", &count),
-        }
-    }
-
-    /// In memory a pointer is its address, which tells its object.
-    fn loaded_pointer(&mut self, place: &Expression) -> Code {
-        let targets = self.facts.pointers.in_memory();
-        let address = self.read(place, Scalar::UInt, &[0]);
-        if targets.len() == 1 {
-            return Code::call("i32", address);
-        }
-        let function = self.helper("cl_pointer_at".into(), |writer| {
-            let test = |&target: &Option<Handle<Variable>>| {
-                format!(
-                    "    if a_ >= {}u {{ at = {}; }}\n",
-                    (writer.start_of(target) as u32).saturating_sub(SPACING / 2),
-                    writer.start_of(target)
-                )
-            };
-            let tests = joined(targets.iter().skip(1).map(test), "");
-            let grain = writer.facts.pointers.grain(&targets);
-            format!(
-                "(a_: u32) -> vec2i {{\n    var at = 0;\n{tests}    return vec2i(at, (i32(a_) - at) / {grain});\n}}"
-            )
-        });
-        Code::call(function, address)
-    }
-
-    pub fn start_of(&self, object: Option<Handle<Variable>>) -> i32 {
-        object.map_or(0, |object| self.facts.storage.homes[&object].address as i32)
-    }
-
-    /// The value in the form that `variable` holds.
-    pub fn value_for(&mut self, variable: Handle<Variable>, value: &Expression) -> Code {
-        if value.ty.target().is_none() {
-            return self.value(value);
-        }
-        let targets = self.facts.pointers.targets(value);
-        let code = self.pointer(value);
-        match targets.first() {
-            Some(&only) if targets.len() == 1 && self.facts.pointers.of_variable(variable).len() > 1 => {
-                pair(self.start_of(only), code)
-            }
-            _ => code,
-        }
-    }
-
-    /// A pointer as a `uint`.
-    pub fn address(&mut self, pointer: &Expression) -> Code {
-        let targets = self.facts.pointers.targets(pointer);
-        let code = self.pointer(pointer);
-        let whole = match targets.first() {
-            Some(&only) if targets.len() == 1 => pair(self.start_of(only), code),
-            _ => code,
-        };
-        Code::call(self.library("address_of"), format!("{whole}, {}", self.facts.pointers.grain(&targets)))
-    }
-
-    /// In bytes from the start of its object.
-    fn reach(&self, pointer: &Expression) -> Option<(i64, i64)> {
-        match *pointer.node {
-            Node::Address(_) => Some((0, 0)),
-            Node::Read(Place::Variable(variable)) if self.scope.fixed.contains(&variable) => Some((0, 0)),
-            Node::Offset(ref base, ref index, stride @ 0..) => {
-                let (least, most) = self.reach(base)?;
-                let (first, last) = self.bounds(index)?;
-                Some((least + first * stride, most + last * stride))
-            }
-            _ => None,
-        }
-    }
-
-    /// The array element itself, for an access to a local or private word that cannot be out of bounds.
-    fn element(&mut self, pointer: &Expression, scalar: Scalar, lane: u8) -> Option<(Code, Scalar)> {
-        let object = (*self.facts.pointers.targets(pointer).first()?)?;
-        let (least, most) = self.reach(pointer)?;
-        let usage = &self.facts.pointers.objects[&object];
-        let home = &self.facts.storage.homes[&object];
-        let array = &self.facts.storage.arrays[home.array];
-        let is_plain = matches!(usage.space, Space::Local | Space::Private) && usage.grain == 4 && !array.atomic;
-        let is_inside = least >= 0 && most + 4 * (i64::from(lane) + 1) <= home.bytes.into();
-        (is_plain && is_inside && scalar.size() == 4).then(|| {
-            (Code::Primary(format!("{}[{}]", array.name, self.pointer(pointer).plus(lane.into()))), array.cell)
-        })
-    }
-
-    pub fn sites_of(&mut self, targets: &Targets, writes: bool) -> String {
-        let site = |target: &Option<Handle<Variable>>| {
-            let Some(object) = target else { return Site::plain(self.line, Fault::NullPointer) };
-            let variable = &self.facts.program.variables[*object];
-            let ty = variable.of.ty.target().map_or(&variable.of.ty, |target| &target.ty);
-            let element_bytes = ty.element().size().max(1);
-            let length = self.facts.storage.homes[object].bytes / element_bytes;
-            Site {
-                line: self.line,
-                fault: Fault::OutOfBounds { buffer: variable.name.clone(), index: 0, length, writes },
-                grain: self.facts.pointers.objects[object].grain,
-                element_bytes,
-            }
-        };
-        self.site(targets.iter().map(site).collect())
-    }
-
     /// Some lanes of the value behind a pointer.
     pub fn read(&mut self, pointer: &Expression, scalar: Scalar, lanes: &[u8]) -> Code {
-        let ty = number_type(scalar, lanes.len() as u8);
-        let direct = |&lane: &u8| self.element(pointer, scalar, lane).map(|(code, cell)| recast(code, cell, scalar, 1));
-        match lanes.iter().map(direct).collect::<Option<Vec<_>>>() {
-            Some(mut elements) if lanes.len() == 1 => return elements.remove(0),
-            Some(elements) => return Code::call(ty, joined(elements, ", ")),
-            None => {}
+        if let Some(code) = self.direct_read(pointer, scalar, lanes) {
+            return code;
         }
-        let targets = self.facts.pointers.targets(pointer);
-        let function = self.accessor(&targets, Access::Read, scalar);
-        let width = self.width(&targets, scalar);
+        let targets = self.analysis.pointers.targets(pointer);
+        let accessor = self.accessor(&targets, Access::Read, scalar);
+        let width = self.width_in_indices(&targets, scalar);
         let at = self.pointer(pointer);
-        let site = self.sites_of(&targets, false);
-        let call = |at: Code, lane: u8, site: &str| {
-            Code::call(&function, format!("{}, {site}", moved(at, &targets, width * i64::from(lane))))
-        };
+        let site = self.access_site(&targets, false);
         if let [lane] = *lanes {
-            return call(at, lane, &site);
+            let at = moved(at, &targets, width * i64::from(lane));
+            return Code::call(accessor, format!("{at}, {site}"));
         }
-        let parts = joined(lanes.iter().map(|&lane| call("at".into(), lane, "site")), ", ");
-        let name = format!("{function}_{}", joined(lanes.iter().map(|lane| format!("{lane:x}")), ""));
-        let rest = format!("(at: {}, site: u32) -> {ty} {{\n    return {ty}({parts});\n}}", pointer_type(&targets));
-        Code::call(self.helper(name, |_| rest), format!("{at}, {site}"))
+
+        let function = self.helper(vector_accessor_name(&accessor, lanes), |_| {
+            let mut reads = Vec::new();
+            for &lane in lanes {
+                let at = moved("at".into(), &targets, width * i64::from(lane));
+                reads.push(format!("{accessor}({at}, site)"));
+            }
+            let ty = number_type(scalar, lanes.len() as u8);
+            let reads = reads.join(", ");
+            format!("(at: {}, site: u32) -> {ty} {{\n    return {ty}({reads});\n}}", pointer_type(&targets))
+        });
+        Code::call(function, format!("{at}, {site}"))
     }
 
+    /// `None` if a lane needs an accessor.
+    fn direct_read(&mut self, pointer: &Expression, scalar: Scalar, lanes: &[u8]) -> Option<Code> {
+        let mut values = Vec::new();
+        for &lane in lanes {
+            let element = self.element(pointer, scalar, lane)?;
+            values.push(recast(element.code, element.scalar, scalar, 1));
+        }
+        if lanes.len() == 1 {
+            return values.pop();
+        }
+        Some(Code::call(number_type(scalar, lanes.len() as u8), joined(values, ", ")))
+    }
+
+    /// Without `lanes`, the whole value is written.
     pub fn write(&mut self, pointer: &Expression, lanes: Option<&[u8]>, value: &Expression) {
-        let ((scalar, count), code) = match value.ty.target() {
-            Some(_) => ((Scalar::UInt, 1), self.address(value)),
-            None => (self.number(&value.ty), self.value(value)),
-        };
-        let lanes = lanes.map_or_else(|| Vec::from_iter(0..count), Vec::from);
-        if let [lane] = lanes[..]
-            && let Some((element, cell)) = self.element(pointer, scalar, lane)
+        let is_pointer = value.ty.target().is_some();
+        let (scalar, lane_count) = if is_pointer { (Scalar::UInt, 1) } else { self.number(&value.ty) };
+        let code = if is_pointer { self.address(value) } else { self.value(value) };
+        let every_lane = Vec::from_iter(0..lane_count);
+        let lanes = lanes.unwrap_or(&every_lane);
+        if let [lane] = *lanes
+            && let Some(element) = self.element(pointer, scalar, lane)
         {
-            return self.emit(format!("{element} = {};", recast(code, scalar, cell, 1)));
+            self.emit(format!("{} = {};", element.code, recast(code, scalar, element.scalar, 1)));
+            return;
         }
-        let targets = self.facts.pointers.targets(pointer);
-        let mut function = self.accessor(&targets, Access::Write, scalar);
-        let width = self.width(&targets, scalar);
-        let mut at = self.pointer(pointer);
-        let site = self.sites_of(&targets, true);
-        if let [lane] = lanes[..] {
-            at = moved(at, &targets, width * i64::from(lane));
-        } else {
-            let part = |(&lane, letter): (&u8, &str)| {
-                format!(
-                    "    {function}({}, value.{letter}, site);\n",
-                    moved("at".into(), &targets, width * i64::from(lane))
-                )
-            };
-            let parts = joined(lanes.iter().zip(LANES).map(part), "");
-            let ty = number_type(scalar, count);
-            let name = format!("{function}_{}", joined(lanes.iter().map(|lane| format!("{lane:x}")), ""));
-            function = self
-                .helper(name, |_| format!("(at: {}, value: {ty}, site: u32) {{\n{parts}}}", pointer_type(&targets)));
+
+        let targets = self.analysis.pointers.targets(pointer);
+        let accessor = self.accessor(&targets, Access::Write, scalar);
+        let width = self.width_in_indices(&targets, scalar);
+        let at = self.pointer(pointer);
+        let site = self.access_site(&targets, true);
+        if let [lane] = *lanes {
+            let at = moved(at, &targets, width * i64::from(lane));
+            self.emit(format!("{accessor}({at}, {code}, {site});"));
+            return;
         }
+
+        let function = self.helper(vector_accessor_name(&accessor, lanes), |_| {
+            let mut writes = String::new();
+            for (&lane, letter) in lanes.iter().zip(LANES) {
+                let at = moved("at".into(), &targets, width * i64::from(lane));
+                writes += &format!("    {accessor}({at}, value.{letter}, site);\n");
+            }
+            let ty = number_type(scalar, lane_count);
+            format!("(at: {}, value: {ty}, site: u32) {{\n{writes}}}", pointer_type(&targets))
+        });
         self.emit(format!("{function}({at}, {code}, {site});"));
     }
 
-    /// Copies a struct.
+    /// Copies a struct, one unit at a time.
     pub fn copy(&mut self, to: &Expression, from: &Expression, units: u32, unit_bytes: u32) {
         let unit = Scalar::integer(unit_bytes, false);
-        let [target, source] = [to, from].map(|pointer| self.facts.pointers.targets(pointer));
-        let write = self.accessor(&target, Access::Write, unit);
-        let read = self.accessor(&source, Access::Read, unit);
-        let [to_next, from_next] = [(&target, "a_"), (&source, "b_")].map(|(targets, name)| {
-            let width = self.width(targets, unit);
-            if targets.len() > 1 {
-                format!("{name} + vec2i(0, at * {width})")
-            } else {
-                format!("{name} + at * {width}")
-            }
-        });
-        let function = self.helper(format!("copy_{read}_{write}"), |_| {
+        let destinations = self.analysis.pointers.targets(to);
+        let sources = self.analysis.pointers.targets(from);
+        let write = self.accessor(&destinations, Access::Write, unit);
+        let read = self.accessor(&sources, Access::Read, unit);
+        let function = self.helper(format!("copy_{read}_{write}"), |writer| {
+            let destination = writer.pointer_to_unit("a_", &destinations, unit);
+            let source = writer.pointer_to_unit("b_", &sources, unit);
             format!(
-                "(a_: {}, b_: {}, c_: i32, site: vec2u) {{\n    for (var at = 0; at < c_; at++) {{\n        \
-                 let value: {} = {read}({from_next}, site.y);\n        {write}({to_next}, value, site.x);\n    }}\n}}",
-                pointer_type(&target),
-                pointer_type(&source),
+                "(a_: {}, b_: {}, c_: i32, site: vec2u) {{\n    \
+                 for (var at = 0; at < c_; at++) {{\n        \
+                 let value: {} = {read}({source}, site.y);\n        \
+                 {write}({destination}, value, site.x);\n    \
+                 }}\n}}",
+                pointer_type(&destinations),
+                pointer_type(&sources),
                 scalar_type(unit)
             )
         });
-        let sites = [self.sites_of(&target, true), self.sites_of(&source, false)].join(", ");
+        let write_site = self.access_site(&destinations, true);
+        let read_site = self.access_site(&sources, false);
         let to = self.pointer(to);
         let from = self.pointer(from);
-        self.emit(format!("{function}({to}, {from}, {units}, vec2u({sites}));"));
+        self.emit(format!("{function}({to}, {from}, {units}, vec2u({write_site}, {read_site}));"));
     }
 
-    /// Of one scalar, in the unit that the pointer counts in.
-    fn width(&self, targets: &Targets, scalar: Scalar) -> i64 {
-        (scalar.size() / self.facts.pointers.grain(targets)).into()
+    /// Within a copy's loop, the pointer to unit number `at` after `start`.
+    fn pointer_to_unit(&self, start: &str, targets: &Targets, unit: Scalar) -> String {
+        let width = self.width_in_indices(targets, unit);
+        if targets.len() > 1 { format!("{start} + vec2i(0, at * {width})") } else { format!("{start} + at * {width}") }
+    }
+
+    /// `None` unless the access is to a local or private word, and cannot be out of bounds.
+    fn element(&mut self, pointer: &Expression, scalar: Scalar, lane: u8) -> Option<Element> {
+        let Some(&Some(object)) = self.analysis.pointers.targets(pointer).first() else { return None };
+        let offset = self.byte_offset_bounds(pointer)?;
+        let usage = &self.analysis.pointers.objects[&object];
+        let placement = &self.analysis.storage.placements[&object];
+        let array = &self.analysis.storage.arrays[placement.array];
+
+        let is_unbound = matches!(usage.space, Space::Local | Space::Private);
+        let is_plain_word = usage.granularity == WORD_BYTES && scalar.size() == WORD_BYTES && !array.atomic;
+        let end = offset.most + i64::from(WORD_BYTES) * (i64::from(lane) + 1);
+        let is_inside = offset.least >= 0 && end <= placement.bytes.into();
+        if !(is_unbound && is_plain_word && is_inside) {
+            return None;
+        }
+        let index = self.pointer(pointer).plus(lane.into());
+        Some(Element { code: Code::Primary(format!("{}[{index}]", array.name)), scalar: array.element })
+    }
+
+    /// Makes a site for each target of an access, and gives the number of the first.
+    pub fn access_site(&mut self, targets: &Targets, writes: bool) -> String {
+        let sites = targets.iter().map(|&target| self.site_for(target, writes)).collect();
+        self.add_sites(sites)
+    }
+
+    fn site_for(&self, target: Target, writes: bool) -> Site {
+        let Some(object) = target else { return Site::plain(self.line, Fault::NullPointer) };
+        let variable = &self.analysis.program.variables[object];
+        let ty = variable.of.ty.target().map_or(&variable.of.ty, |pointee| &pointee.ty);
+        let element_bytes = ty.element().size().max(1);
+        let length = self.analysis.storage.placements[&object].bytes / element_bytes;
+        Site {
+            line: self.line,
+            fault: Fault::OutOfBounds { buffer: variable.name.clone(), index: 0, length, writes },
+            granularity: self.analysis.pointers.objects[&object].granularity,
+            element_bytes,
+        }
+    }
+
+    /// How far an index moves from one such scalar to the next.
+    fn width_in_indices(&self, targets: &Targets, scalar: Scalar) -> i64 {
+        (scalar.size() / self.analysis.pointers.granularity(targets)).into()
     }
 }
 
-/// A pointer that has several targets: the address of its object, and an index.
-pub fn pair(address: i32, index: Code) -> Code {
-    Code::call("vec2i", format!("{address}, {index}"))
-}
-
-fn moved(pointer: Code, targets: &Targets, count: i64) -> Code {
-    if targets.len() > 1 && count != 0 {
-        pointer.binary("+", &pair(0, Code::Integer(count)))
-    } else {
-        pointer.plus(count)
-    }
+/// Of the function that calls `accessor` for each of these lanes.
+fn vector_accessor_name(accessor: &str, lanes: &[u8]) -> String {
+    format!("{accessor}_{}", joined(lanes.iter().map(|lane| format!("{lane:x}")), ""))
 }

@@ -1,33 +1,40 @@
 //! What each turn of a loop costs, so that an endless one can be ended before the GPU's watchdog ends the device.
+//!
+//! Costs are in steps. A plain statement is one step.
 
 use rustc_hash::FxHashMap;
 
 use super::setting::Result;
 use super::steps::{Kind, LoopId, Routine, Step};
 use super::structure::{MAX_STATEMENTS, too_long};
-use crate::ir::{Node, Place};
+use crate::ir::{Expression, Node, Place};
 
 /// A counted loop that costs no more than this is paid for by the loop around it, and needs no test of its own.
-const PREPAID: u64 = 4096;
-/// In statements. A built-in costs as much as an access. Atomics are dear because all work-items may queue for one
-/// address, and barriers because a software adapter is slow at them.
+const MAX_UNTESTED_LOOP_COST: u64 = 4096;
+const MIN_TURN_COST: u64 = 4;
+const MAX_TURN_COST: u64 = 1 << 20;
+/// A built-in costs as much as an access.
 const ACCESS_COST: u64 = 3;
+/// A software adapter is slow at barriers.
 const BARRIER_COST: u64 = 128;
+/// All work-items may queue for one address.
 const ATOMIC_COST: u64 = 128;
+/// A filtered read mixes four texels.
+const ACCESSES_PER_IMAGE_CALL: u64 = 4;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub steps: u64,
     pub has_barrier: bool,
-    /// In statements, with every call written out as a driver will.
-    pub size: u64,
+    /// With every call written out, as a driver will.
+    pub statements: u64,
     /// Counted in the same way.
     pub accesses: u64,
 }
 
 #[derive(Default)]
 pub struct Budget {
-    /// Of one turn, for each loop that must test the budget.
+    /// The cost of one turn, for each loop that must test the budget.
     pub loops: FxHashMap<LoopId, Cost>,
     pub routines: Vec<Cost>,
 }
@@ -36,45 +43,60 @@ impl Budget {
     pub fn new(routines: &[Routine]) -> Result<Self> {
         let mut budget = Self::default();
         for routine in routines {
-            let cost = budget.block(routine.body.iter())?;
+            let cost = budget.cost_of_blocks(&[&routine.body])?;
             budget.routines.push(cost);
         }
         Ok(budget)
     }
 
-    fn block<'a>(&mut self, steps: impl Iterator<Item = &'a Step>) -> Result<Cost> {
+    /// The cost of the kernel, with all that it calls.
+    pub fn kernel(&self) -> Cost {
+        self.routines[self.routines.len() - 1]
+    }
+
+    fn cost_of_blocks(&mut self, blocks: &[&Vec<Step>]) -> Result<Cost> {
         let mut total = Cost::default();
-        for step in steps {
-            let mut inner = self.block(Vec::from_iter(step.blocks().into_iter().flatten()).into_iter())?;
-            match step.kind {
-                Kind::Call { routine, .. } => inner = self.routines[routine],
-                Kind::Write { .. } => inner.steps = ACCESS_COST,
-                Kind::Image { .. } => (inner.steps, inner.accesses) = (4 * ACCESS_COST, 4),
-                Kind::Copy { units, .. } => inner.steps = ACCESS_COST * u64::from(units),
-                Kind::Barrier { .. } => (inner.steps, inner.has_barrier) = (BARRIER_COST, true),
-                Kind::Atomic { .. } => inner.steps = ATOMIC_COST,
-                Kind::Loop { counter: Some(counter), .. } if counter.turns.saturating_mul(inner.steps) <= PREPAID => {
-                    inner.steps *= counter.turns;
-                }
-                Kind::Loop { id, .. } => {
-                    self.loops.insert(id, Cost { steps: inner.steps.clamp(4, 1 << 20), ..inner });
-                    inner.steps = 0;
-                }
-                _ => {}
-            }
-            let dear = step
-                .nodes()
-                .iter()
-                .filter(|part| matches!(*part.node, Node::Read(Place::Behind(_)) | Node::Builtin(..)))
-                .count();
-            total.steps += 1 + inner.steps + ACCESS_COST * dear as u64;
-            total.size += 1 + inner.size;
-            total.accesses += inner.accesses + dear as u64;
-            total.has_barrier |= inner.has_barrier;
-            if total.size > MAX_STATEMENTS {
+        for step in blocks.iter().copied().flatten() {
+            let effect = self.cost_of_effect(step)?;
+            let accesses = step.nodes().into_iter().filter(|part| costs_an_access(part)).count() as u64;
+            total.steps += 1 + effect.steps + ACCESS_COST * accesses;
+            total.statements += 1 + effect.statements;
+            total.accesses += effect.accesses + accesses;
+            total.has_barrier |= effect.has_barrier;
+            if total.statements > MAX_STATEMENTS {
                 return Err(too_long(step.line));
             }
         }
         Ok(total)
     }
+
+    /// What a step costs once its expressions have their values.
+    fn cost_of_effect(&mut self, step: &Step) -> Result<Cost> {
+        let inner = self.cost_of_blocks(&step.blocks())?;
+        Ok(match step.kind {
+            Kind::Call { routine, .. } => self.routines[routine],
+            Kind::Write { .. } => Cost { steps: ACCESS_COST, ..inner },
+            Kind::Image { .. } => {
+                Cost { steps: ACCESSES_PER_IMAGE_CALL * ACCESS_COST, accesses: ACCESSES_PER_IMAGE_CALL, ..inner }
+            }
+            Kind::Copy { units, .. } => Cost { steps: ACCESS_COST * u64::from(units), ..inner },
+            Kind::Barrier { .. } => Cost { steps: BARRIER_COST, has_barrier: true, ..inner },
+            Kind::Atomic { .. } => Cost { steps: ATOMIC_COST, ..inner },
+            Kind::Loop { counter: Some(counter), .. }
+                if counter.turns.saturating_mul(inner.steps) <= MAX_UNTESTED_LOOP_COST =>
+            {
+                Cost { steps: inner.steps * counter.turns, ..inner }
+            }
+            // This loop pays for each turn as it runs, so nothing around it has to.
+            Kind::Loop { id, .. } => {
+                self.loops.insert(id, Cost { steps: inner.steps.clamp(MIN_TURN_COST, MAX_TURN_COST), ..inner });
+                Cost { steps: 0, ..inner }
+            }
+            _ => inner,
+        })
+    }
+}
+
+fn costs_an_access(expression: &Expression) -> bool {
+    matches!(*expression.node, Node::Read(Place::Behind(_)) | Node::Builtin(..))
 }

@@ -5,7 +5,7 @@ use ndrange_text::joined;
 use super::code::Code;
 use super::library::{self, Library};
 use super::syntax::{literal, narrowed, number_type, recast, scalar_type};
-use super::writer::Writer;
+use super::writer::{PARAMETER_NAMES, ScalarFunction, Writer};
 use crate::arithmetic::saturated;
 use crate::builtins::{Builtin, Formula, GROUP_VALUE};
 use crate::ir::Expression;
@@ -24,16 +24,17 @@ fn same_in_wgsl(name: &str) -> Option<&str> {
     })
 }
 
-/// An integer function of `a_`, `b_` and `c_`.
+/// An integer built-in as a formula in its arguments `a_`, `b_` and `c_`.
 fn integer_formula(library: &Library, name: &str, scalar: Scalar) -> Option<Code> {
     let ty = scalar_type(scalar);
     let bits = 8 * scalar.size();
-    let [least, most] = [i128::MIN, i128::MAX].map(|end| literal(library, scalar, &[saturated(scalar, end) as u64]));
+    let least = literal(library, scalar, &[saturated(scalar, i128::MIN) as u64]);
+    let most = literal(library, scalar, &[saturated(scalar, i128::MAX) as u64]);
     let unsigned = format!("extractBits(u32(a_), 0u, {bits}u)");
     let binary = |left: &str, operator, right: &str| Code::Binary { left: left.into(), operator, right: right.into() };
-    let high = || match scalar {
-        Scalar::Int => Code::call(library.take("signed_high_product"), "a_, b_"),
-        Scalar::UInt => Code::call(library.take("high_product"), "a_, b_"),
+    let high_half_of_product = || match scalar {
+        Scalar::Int => Code::call(library.include("signed_high_product"), "a_, b_"),
+        Scalar::UInt => Code::call(library.include("high_product"), "a_, b_"),
         _ => binary("(a_ * b_)", ">>", &format!("{bits}u")),
     };
     Some(match name {
@@ -49,8 +50,8 @@ fn integer_formula(library: &Library, name: &str, scalar: Scalar) -> Option<Code
         "rhadd" => binary("(a_ >> 1u) + (b_ >> 1u)", "+", "((a_ | b_) & 1)"),
         "mul24" => binary("a_", "*", "b_"),
         "mad24" => binary("a_ * b_", "+", "c_"),
-        "mul_hi" => high(),
-        "mad_hi" => high().binary("+", &"c_".into()),
+        "mul_hi" => high_half_of_product(),
+        "mad_hi" => high_half_of_product().binary("+", &"c_".into()),
         "mad_sat" if bits < 32 => Code::call("clamp", format!("a_ * b_ + c_, {least}, {most}")),
         "rotate" => {
             Code::call(ty, format!("({unsigned} << (u32(b_) % {bits}u)) | ({unsigned} >> ((0u - u32(b_)) % {bits}u))"))
@@ -63,43 +64,55 @@ impl Writer<'_> {
     pub fn builtin(&mut self, builtin: &Builtin, arguments: &[Expression]) -> Code {
         let name = builtin.name;
         let (scalar, lanes) = self.number(&arguments[0].ty);
-        if let ("select", [_, _, choice]) = (name, arguments) {
-            return Code::call("select", format!("{}, {}", self.list(&arguments[..2]), self.condition(choice)));
+        if name == "select"
+            && let [_, _, condition] = arguments
+        {
+            let choices = self.value_list(&arguments[..2]);
+            return Code::call("select", format!("{choices}, {}", self.condition(condition)));
         }
-        let list = self.list(arguments);
-        let inputs = vec![scalar; arguments.len()];
+        let values = self.value_list(arguments);
         if name == GROUP_VALUE.name {
             let bits = recast(self.value(&arguments[0]), scalar, Scalar::UInt, 1);
             return recast(Code::call(self.library("value_for_the_group"), bits), Scalar::UInt, scalar, 1);
         }
-        if let Some(same) = same_in_wgsl(name) {
-            return self.narrowed(Code::call(same, list), scalar, lanes);
+        if let Some(wgsl_name) = same_in_wgsl(name) {
+            return self.narrowed(Code::call(wgsl_name, values), scalar, lanes);
         }
-        let own = format!("cl_{}", name.replace(' ', "_"));
-        let function = match builtin.formula {
-            Formula::Geometric(_) => return Code::call(self.geometric(name, lanes), list),
-            _ if scalar.is_float() => library::declares(&own).then(|| self.library(&own).into()),
-            _ => integer_formula(&self.facts.library, name, scalar).map(|formula| {
-                let ty = scalar_type(scalar);
-                let parameters =
-                    joined(["a_", "b_", "c_"][..inputs.len()].iter().map(|name| format!("{name}: {ty}")), ", ");
-                let rest =
-                    format!("({parameters}) -> {ty} {{ return {}; }}", narrowed(&self.facts.library, formula, scalar));
-                self.helper(format!("{own}_{}", scalar.name()), |_| rest)
-            }),
-        };
-        let Some(function) = function else {
-            return self.refuse(format!("WGSL has no {}", name.split(' ').next().unwrap_or(name)));
+        if let Formula::Geometric(_) = builtin.formula {
+            return Code::call(self.geometric_function(name, lanes), values);
+        }
+
+        let input_count = arguments.len();
+        let Some(function_name) = self.scalar_builtin(name, scalar, input_count) else {
+            // The IR splits some built-ins in two, such as "frexp value". The source has only the first word.
+            let name_in_source = name.split(' ').next().unwrap_or(name);
+            return self.refuse(format!("WGSL has no {name_in_source}"));
         };
         let is_test = matches!(builtin.formula, Formula::Test(_));
-        let function = self.lane_by_lane(function, &inputs, (if is_test { Scalar::Int } else { scalar }, lanes), false);
-        let call = Code::call(function, list);
+        let result = if is_test { Scalar::Int } else { scalar };
+        let function = ScalarFunction { name: function_name, input: scalar, input_count, result, takes_site: false };
+        let call = Code::call(self.lane_by_lane(function, lanes), values);
         if is_test && lanes == 1 { Code::call("i32", call) } else { call }
     }
 
-    fn geometric(&mut self, name: &str, lanes: u8) -> String {
+    /// The name of a function that does a built-in's work on scalars. Those on floats are in the library.
+    fn scalar_builtin(&mut self, name: &str, scalar: Scalar, input_count: usize) -> Option<String> {
+        let prefixed = format!("cl_{}", name.replace(' ', "_"));
+        if scalar.is_float() {
+            return library::declares(&prefixed).then(|| self.library(&prefixed).into());
+        }
+        let formula = integer_formula(&self.analysis.library, name, scalar)?;
+        let result = narrowed(&self.analysis.library, formula, scalar);
+        let ty = scalar_type(scalar);
+        let parameters = joined(PARAMETER_NAMES[..input_count].iter().map(|name| format!("{name}: {ty}")), ", ");
+        let definition = format!("({parameters}) -> {ty} {{ return {result}; }}");
+        Some(self.helper(format!("{prefixed}_{}", scalar.name()), |_| definition))
+    }
+
+    /// WGSL's function of the same name, except where that is missing or differs.
+    fn geometric_function(&mut self, name: &str, lanes: u8) -> String {
         let ty = number_type(Scalar::Float, lanes);
-        let rest = match (name, lanes) {
+        let definition = match (name, lanes) {
             ("dot", 1) => "(a_: f32, b_: f32) -> f32 { return a_ * b_; }".into(),
             ("cross", 4) => "(a_: vec4f, b_: vec4f) -> vec4f { return vec4f(cross(a_.xyz, b_.xyz), 0.0f); }".into(),
             // OpenCL leaves a zero vector as it is.
@@ -108,6 +121,6 @@ impl Writer<'_> {
             }
             _ => return name.into(),
         };
-        self.helper(format!("cl_{name}_{ty}"), |_| rest)
+        self.helper(format!("cl_{name}_{ty}"), |_| definition)
     }
 }

@@ -2,6 +2,9 @@
 
 use std::fmt::{self, Display};
 
+/// A constant index stops here, so that it cannot wrap back into bounds.
+const MAX_INDEX: i64 = 0x4000_0000;
+
 #[derive(Clone, PartialEq)]
 pub enum Code {
     /// An `i32` that is known, so that more can be added to it.
@@ -32,7 +35,7 @@ impl Code {
         Self::Binary { left: self.operand(), operator, right: right.operand() }
     }
 
-    /// As it stands beside an operator. WGSL refuses many mixtures of operators, so brackets are never spared.
+    /// As it stands beside an operator. WGSL refuses many mixtures of operators, so it always gets brackets.
     pub fn operand(&self) -> String {
         match self {
             Self::Integer(0..) | Self::Primary(_) => self.to_string(),
@@ -42,10 +45,13 @@ impl Code {
 
     /// This index, moved by `count`.
     pub fn plus(self, count: i64) -> Self {
-        match self {
-            Self::Integer(base) => Self::Integer((base + count).clamp(-0x4000_0000, 0x4000_0000)),
-            _ if count == 0 => self,
-            _ => self.binary(if count < 0 { "-" } else { "+" }, &Self::Integer(count.abs())),
+        if let Self::Integer(base) = self {
+            return Self::Integer((base + count).clamp(-MAX_INDEX, MAX_INDEX));
+        }
+        match count {
+            ..0 => self.binary("-", &Self::Integer(-count)),
+            0 => self,
+            1.. => self.binary("+", &Self::Integer(count)),
         }
     }
 }

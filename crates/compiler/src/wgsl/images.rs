@@ -1,207 +1,150 @@
-//! Writes the functions through which a shader uses an image. An image lies in a buffer, as it is stored, so that every
-//! format and sampler works on every adapter.
+//! Writes the operations on images. `texels.rs` has the functions that move a single texel.
 
 use ndrange_findings::Fault;
 use ndrange_text::joined;
-use ndrange_values::{ImageFormat, ImageShape, Sampler};
+use ndrange_values::Sampler;
 
-use super::accessors::Access;
 use super::code::Code;
-use super::pointers::texel_unit;
 use super::report::Site;
-use super::syntax::{LANES, number_type};
+use super::syntax::number_type;
+use super::texels::Image;
 use super::writer::Writer;
-use crate::ir::{Expression, Handle, ImageOperation, Variable};
+use crate::ir::{Expression, ImageOperation};
 use crate::types::{Scalar, Type};
-
-/// One of the images that an operation may meet.
-#[derive(Clone, Copy)]
-struct Image {
-    object: Handle<Variable>,
-    shape: ImageShape,
-}
-
-/// The word of a texel that holds a channel, and the bits below that channel.
-fn place_of(format: ImageFormat, channel: u32) -> (u32, u32) {
-    let bit = 8 * channel * format.scalar.size();
-    (bit / 32, bit % 32)
-}
-
-fn decoded(format: ImageFormat, channel: u32) -> String {
-    let (word, below) = place_of(format, channel);
-    let bits = 8 * format.scalar.size();
-    let most = format.most();
-    let stored = match (bits, format.scalar.is_signed()) {
-        (32, false) => format!("word{word}"),
-        (_, false) => format!("(word{word} >> {below}u) & {most:#x}u"),
-        (_, true) => format!("i32(word{word} << {}u) >> {}u", 32 - bits - below, 32 - bits),
-    };
-    match format.scalar {
-        Scalar::Float => format!("bitcast<f32>({stored})"),
-        Scalar::Half => format!("unpack2x16float({stored}).x"),
-        _ if format.is_normalized => format!("max(f32({stored}) / {most}.0, -1.0)"),
-        _ => stored,
-    }
-}
-
-/// A value that does not fit becomes the nearest that does.
-fn encoded(format: ImageFormat, channel: u32) -> String {
-    let value = format!("value.{}", LANES[channel as usize]);
-    let most = format.most();
-    let is_signed = format.scalar.is_signed();
-    let bits = match format.scalar {
-        Scalar::Float | Scalar::Int | Scalar::UInt => return format!("bitcast<u32>({value})"),
-        Scalar::Half => format!("pack2x16float(vec2f(clamp({value}, -65504.0, 65504.0), 0.0))"),
-        _ if format.is_normalized => {
-            format!("u32(i32(round(clamp({value}, {}.0, 1.0) * {most}.0)))", -i32::from(is_signed))
-        }
-        _ if is_signed => format!("u32(clamp({value}, -{}, {most}))", most + 1),
-        _ => format!("min({value}, {most}u)"),
-    };
-    format!("(({bits} & {:#x}u) << {}u)", u32::MAX >> (32 - 8 * format.scalar.size()), place_of(format, channel).1)
-}
 
 impl Writer<'_> {
     pub fn image_call(&mut self, operation: ImageOperation, image: &Expression, operands: &[Expression]) -> Code {
-        let targets = self.facts.pointers.targets(image);
-        let pointers = &self.facts.pointers;
-        let known =
-            targets.iter().map(|&target| Some(Image { object: target?, shape: *pointers.images.get(&target?)? }));
-        let Some(images) = known.collect::<Option<Vec<_>>>() else {
+        let Some(images) = self.possible_images(image) else {
             return self.refuse("WGSL cannot tell which image this is");
         };
         if let ImageOperation::Read(texel) | ImageOperation::Write(texel) = operation
-            && images.iter().any(|own| own.shape.format.texel() != texel)
+            && images.iter().any(|image| image.shape.format.texel() != texel)
         {
             return self.refuse("This function does not suit the image's format");
         }
-        let (parameters, mut given) = match operation {
-            ImageOperation::Size => (Vec::new(), Vec::new()),
-            ImageOperation::Read(texel) => {
-                let refused = Sampler::refused_flags(operands[1].ty != Type::Number(Scalar::Float, 2), texel);
-                (
-                    vec!["flags: u32".into(), "at: vec2f".into()],
-                    vec![self.sampler(&operands[0], refused), Code::call("vec2f", self.value(&operands[1]))],
-                )
-            }
-            ImageOperation::Write(texel) => (
-                vec!["at: vec2i".into(), format!("value: {}", number_type(texel, 4))],
-                vec![self.value(&operands[0]), self.value(&operands[1])],
-            ),
-        };
+        let mut arguments = self.image_arguments(operation, operands);
         let functions = Vec::from_iter(images.iter().map(|&image| self.image_function(operation, image)));
-        let site = |Image { object, shape }: &Image| {
-            let image = self.facts.program.variables[*object].name.clone();
-            let writes = matches!(operation, ImageOperation::Write(_));
-            Site::plain(self.line, Fault::OutsideImage { image, at: [0; 2], size: shape.size, writes })
-        };
-        given.push(Code::Primary(self.site(images.iter().map(site).collect())));
-        if let [only] = &functions[..] {
-            return Code::call(only, joined(given, ", "));
+        let sites = images.iter().map(|&image| self.image_site(operation, image)).collect();
+        arguments.push(Code::Primary(self.add_sites(sites)));
+        let arguments = joined(arguments, ", ");
+        if let [function] = &functions[..] {
+            return Code::call(function, arguments);
         }
-        let chooser = self.helper(functions.join("__"), |writer| {
-            let passed = joined(
-                parameters.iter().map(|own: &String| format!("{}, ", own.split(':').next().unwrap_or_default())),
-                "",
-            );
-            let (result, gives) = match operation {
-                ImageOperation::Size => (" -> vec2i".into(), "return "),
-                ImageOperation::Read(texel) => (format!(" -> {}", number_type(texel, 4)), "return "),
-                ImageOperation::Write(_) => (String::new(), ""),
-            };
-            let choice = |(place, (function, image)): (usize, (&String, &Image))| {
-                let test = if place + 1 < images.len() {
-                    format!("if a_.x == {} ", writer.start_of(Some(image.object)))
-                } else {
-                    String::new()
-                };
-                format!("{test}{{ {gives}{function}({passed}site + {place}u); }}")
-            };
-            let choices = joined(functions.iter().zip(&images).enumerate().map(choice), "\n    else ");
-            format!(
-                "(a_: vec2i, {}site: u32){result} {{\n    {choices}\n}}",
-                joined(parameters.iter().map(|own| format!("{own}, ")), "")
-            )
-        });
-        Code::call(chooser, format!("{}, {}", self.pointer(image), joined(given, ", ")))
+        let name = functions.join("__");
+        let chooser = self.helper(name, |writer| writer.image_chooser_definition(operation, &images, &functions));
+        Code::call(chooser, format!("{}, {arguments}", self.pointer(image)))
     }
 
-    fn sampler(&mut self, flags: &Expression, refused: u32) -> Code {
-        let code = self.value(flags);
-        if flags.constant().is_some_and(|lanes| Sampler(lanes[0] as u32).without(refused).0 == lanes[0] as u32) {
-            return code;
+    /// `None` if the pointer may point to something else.
+    fn possible_images(&self, pointer: &Expression) -> Option<Vec<Image>> {
+        let mut images = Vec::new();
+        for target in self.analysis.pointers.targets(pointer) {
+            let object = target?;
+            images.push(Image { object, shape: *self.analysis.pointers.images.get(&object)? });
         }
-        let site = self.site(vec![Site::plain(self.line, Fault::UndefinedSampler)]);
-        Code::call(self.library("defined_sampler"), format!("{code}, {refused}u, {site}"))
+        Some(images)
     }
 
-    fn image_function(&mut self, operation: ImageOperation, image: Image) -> String {
-        let name = &self.facts.storage.homes[&image.object].name;
-        let [width, height] = image.shape.size;
+    fn image_arguments(&mut self, operation: ImageOperation, operands: &[Expression]) -> Vec<Code> {
         match operation {
-            ImageOperation::Size => self.helper(format!("image_size_{name}"), |_| format!("(site: u32) -> vec2i {{ return vec2i({width}, {height}); }}")),
-            ImageOperation::Write(_) => self.helper(format!("write_image_{name}"), |writer| writer.texel_writer(image)),
-            ImageOperation::Read(texel) => self.helper(format!("read_image_{name}"), |writer| {
-                let fetch = writer.helper(format!("read_texel_{name}"), |writer| writer.texel_reader(image));
-                let tap = |x: &str, y: &str| format!("{fetch}(flags, vec2i(taps.{x}.x, taps.{y}.y), site)");
-                let row = |y: &str| format!("mix({}, {}, taps.weight.x)", tap("near", y), tap("far", y));
-                let linear = match texel {
-                    Scalar::Float => format!("    if any(taps.weight > vec2f()) {{\n        let upper = {};\n        let lower = {};\n        return mix(upper, lower, taps.weight.y);\n    }}\n", row("near"), row("far")),
-                    _ => String::new(),
-                };
-                format!(
-                    "(flags: u32, at: vec2f, site: u32) -> {} {{\n    let taps = {}(flags, at, vec2i({width}, {height}));\n{linear}    return {fetch}(flags, taps.near, site);\n}}",
-                    number_type(texel, 4),
-                    writer.library("image_taps")
-                )
-            }),
+            ImageOperation::Size => Vec::new(),
+            ImageOperation::Read(texel) => {
+                let coordinates = &operands[1];
+                let has_integer_coordinates = coordinates.ty != Type::Number(Scalar::Float, 2);
+                let sampler = self.sampler(&operands[0], Sampler::refused_flags(has_integer_coordinates, texel));
+                vec![sampler, Code::call("vec2f", self.value(coordinates))]
+            }
+            ImageOperation::Write(_) => vec![self.value(&operands[0]), self.value(&operands[1])],
         }
     }
 
-    /// The function that moves one word of a texel, with the index of each such word.
-    fn texel_words(&mut self, Image { object, shape }: Image, access: Access) -> (String, Vec<String>) {
-        let unit = texel_unit(shape.format);
-        let bytes = shape.format.texel_bytes();
-        let grain = self.facts.pointers.objects[&object].grain;
-        let index = |word: u32| format!("(at.y * {} + at.x) * {} + {}", shape.size[0], bytes / grain, 4 * word / grain);
-        (self.accessor(&[Some(object)].into(), access, unit), (0..bytes.div_ceil(4)).map(index).collect())
+    /// The flags are tested at run time, unless they are a constant that is known to be defined.
+    fn sampler(&mut self, flags: &Expression, refused_flags: u32) -> Code {
+        let code = self.value(flags);
+        if let Some(lanes) = flags.constant() {
+            let flags = lanes[0] as u32;
+            if Sampler(flags).without(refused_flags).0 == flags {
+                return code;
+            }
+        }
+        let site = self.fault_site(Fault::UndefinedSampler);
+        Code::call(self.library("defined_sampler"), format!("{code}, {refused_flags}u, {site}"))
     }
 
-    fn texel_reader(&mut self, image: Image) -> String {
-        let ImageShape { size: [width, height], format } = image.shape;
-        let (read, indices) = self.texel_words(image, Access::Read);
-        let ty = number_type(format.texel(), 4);
-        let report = self.library("report_texel");
-        let words = joined(
-            indices.iter().enumerate().map(|(word, index)| format!("    let word{word} = {read}({index}, site);\n")),
-            "",
-        );
-        let channel = |channel: u32| {
-            if channel < format.channels.into() { decoded(format, channel) } else { u8::from(channel == 3).to_string() }
-        };
+    fn image_site(&self, operation: ImageOperation, Image { object, shape }: Image) -> Site {
+        let image = self.analysis.program.variables[object].name.clone();
+        let writes = matches!(operation, ImageOperation::Write(_));
+        Site::plain(self.line, Fault::OutsideImage { image, at: [0; 2], size: shape.size, writes })
+    }
+
+    /// The name of the function that does the operation on one image.
+    fn image_function(&mut self, operation: ImageOperation, image: Image) -> String {
+        let name = &self.analysis.storage.placements[&image.object].name;
+        match operation {
+            ImageOperation::Size => {
+                let [width, height] = image.shape.size;
+                let definition = format!("(site: u32) -> vec2i {{ return vec2i({width}, {height}); }}");
+                self.helper(format!("image_size_{name}"), |_| definition)
+            }
+            ImageOperation::Read(texel) => {
+                self.helper(format!("read_image_{name}"), |writer| writer.sampling_definition(image, texel))
+            }
+            ImageOperation::Write(_) => {
+                self.helper(format!("write_image_{name}"), |writer| writer.texel_writer_definition(image))
+            }
+        }
+    }
+
+    fn sampling_definition(&mut self, image: Image, texel: Scalar) -> String {
+        let name = &self.analysis.storage.placements[&image.object].name;
+        let read = self.helper(format!("read_texel_{name}"), |writer| writer.texel_reader_definition(image));
+        let filter = if texel == Scalar::Float { linear_filter(&read) } else { String::new() };
+        let [width, height] = image.shape.size;
+        let ty = number_type(texel, 4);
+        let taps = self.library("image_taps");
         format!(
-            "(flags: u32, at: vec2i, site: u32) -> {ty} {{\n    if any(vec2u(at) >= vec2u({width}, {height})) {{\n        \
-             if (flags & 14u) != 4u {{ {report}(site, at); }}\n        return {ty}(0, 0, 0, {});\n    }}\n{words}    return {ty}({});\n}}",
-            u8::from(format.channels < 4),
-            joined((0..4).map(channel), ", ")
+            "(flags: u32, at: vec2f, site: u32) -> {ty} {{\n    \
+             let taps = {taps}(flags, at, vec2i({width}, {height}));\n\
+             {filter}    return {read}(flags, taps.near, site);\n}}"
         )
     }
 
-    fn texel_writer(&mut self, image: Image) -> String {
-        let ImageShape { size: [width, height], format } = image.shape;
-        let (write, indices) = self.texel_words(image, Access::Write);
-        let store = |(word, index): (u32, &String)| {
-            let channels = (0..format.channels.into()).filter(|&channel| place_of(format, channel).0 == word);
-            format!(
-                "    {write}({index}, {}, site);\n",
-                joined(channels.map(|channel| encoded(format, channel)), "\n        | ")
-            )
+    /// It calls the one of `functions` that belongs to the image whose address its pointer holds.
+    fn image_chooser_definition(&self, operation: ImageOperation, images: &[Image], functions: &[String]) -> String {
+        let (parameters, arguments) = match operation {
+            ImageOperation::Size => (String::new(), ""),
+            ImageOperation::Read(_) => ("flags: u32, at: vec2f, ".into(), "flags, at, "),
+            ImageOperation::Write(texel) => (format!("at: vec2i, value: {}, ", number_type(texel, 4)), "at, value, "),
         };
-        format!(
-            "(at: vec2i, value: {}, site: u32) {{\n    if any(vec2u(at) >= vec2u({width}, {height})) {{\n        {}(site, at);\n        return;\n    }}\n{}}}",
-            number_type(format.texel(), 4),
-            self.library("report_texel"),
-            joined((0..).zip(&indices).map(store), "")
-        )
+        let (result, keyword) = match operation {
+            ImageOperation::Size => (" -> vec2i".into(), "return "),
+            ImageOperation::Read(texel) => (format!(" -> {}", number_type(texel, 4)), "return "),
+            ImageOperation::Write(_) => (String::new(), ""),
+        };
+        let mut branches = Vec::new();
+        for (index, (image, function)) in images.iter().zip(functions).enumerate() {
+            let block = format!("{{ {keyword}{function}({arguments}site + {index}u); }}");
+            if index + 1 < images.len() {
+                branches.push(format!("if a_.x == {} {block}", self.start_of(Some(image.object))));
+            } else {
+                branches.push(block);
+            }
+        }
+        format!("(a_: vec2i, {parameters}site: u32){result} {{\n    {}\n}}", branches.join("\n    else "))
     }
+}
+
+/// Statements that mix the four texels in `taps`, each of which the function `read` gives.
+fn linear_filter(read: &str) -> String {
+    let tap = |column: &str, row: &str| format!("{read}(flags, vec2i(taps.{column}.x, taps.{row}.y), site)");
+    let mixed_row = |row: &str| format!("mix({}, {}, taps.weight.x)", tap("near", row), tap("far", row));
+    let upper = mixed_row("near");
+    let lower = mixed_row("far");
+    format!(
+        "    if any(taps.weight > vec2f()) {{\n        \
+         let upper = {upper};\n        \
+         let lower = {lower};\n        \
+         return mix(upper, lower, taps.weight.y);\n    \
+         }}\n"
+    )
 }

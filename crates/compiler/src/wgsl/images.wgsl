@@ -1,4 +1,4 @@
-//! How a sampler finds its texels, as OpenCL defines it. `Sampler` in crates/trace has the flags.
+//! How a sampler finds its texels, as OpenCL defines it. `Sampler` in crates/values has the flags.
 
 // Each coordinate travels as 16 bits.
 fn report_texel(site: u32, at: vec2i) {

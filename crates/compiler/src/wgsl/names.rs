@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::library;
 
 /// WGSL's keywords and reserved words that are names in C, and the predeclared names that generated code uses.
-const TAKEN: &str = "alias const_assert continuing diagnostic discard enable fn let loop override requires var NULL Self \
+const RESERVED_WORDS: &str = "alias const_assert continuing diagnostic discard enable fn let loop override requires var NULL Self \
     abstract active alignas alignof as asm asm_fragment async attribute await become binding_array cast catch class co_await \
     co_return co_yield coherent column_major common compile compile_fragment concept const_cast consteval constexpr constinit \
     crate debugger decltype delete demote demote_to_helper dynamic_cast explicit export extends external fallthrough filter \
@@ -22,29 +22,41 @@ const TAKEN: &str = "alias const_assert continuing diagnostic discard enable fn 
     countLeadingZeros countOneBits countTrailingZeros extractBits inverseSqrt storageBarrier workgroupBarrier \
     GLOBAL_SIZE GLOBAL_OFFSET ENQUEUED_LOCAL_SIZE NUM_GROUPS LOCAL_SIZE GROUPS FIRST_GROUP WORK_DIM STEP_BUDGET \
     mix pack2x16float unpack2x16float workgroupUniformLoad main group_id turns at site value bits shift mask word old a_ b_ c_";
-/// Of the names that the generator makes up.
-const PREFIXES: [&str; 10] = ["_", "cl_", "image_size_", "read_", "write_", "copy_", "atomic", "vec2", "vec3", "vec4"];
+/// The names that the writer makes up start with these.
+const GENERATED_PREFIXES: [&str; 10] =
+    ["_", "cl_", "image_size_", "read_", "write_", "copy_", "atomic", "vec2", "vec3", "vec4"];
 
-static RESERVED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TAKEN.split_whitespace().collect());
+/// From this number on, suffixes skip ahead, so that many variables of one name need not each try them all.
+const MAX_CONSECUTIVE_SUFFIX: usize = 50;
 
+static RESERVED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED_WORDS.split_whitespace().collect());
+
+/// The names that are in use.
 #[derive(Clone, Default)]
 pub struct Names(FxHashSet<String>);
 
 impl Names {
+    /// A name like `wanted` that nothing else has. From now on it is in use.
     pub fn fresh(&mut self, wanted: &str) -> String {
         let mut stem = wanted.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         if stem.is_empty() {
             stem = "t".into();
-        } else if PREFIXES.iter().any(|prefix| stem.starts_with(prefix)) {
+        } else if GENERATED_PREFIXES.iter().any(|prefix| stem.starts_with(prefix)) {
             stem = format!("my_{stem}");
         }
         let mut name = stem.clone();
         for number in 2.. {
-            if !RESERVED.contains(&*name) && !library::declares(&name) && self.0.insert(name.clone()) {
+            if self.is_free(&name) {
                 break;
             }
-            name = format!("{stem}_{}", if number < 50 { number } else { number + self.0.len() });
+            let suffix = if number < MAX_CONSECUTIVE_SUFFIX { number } else { number + self.0.len() };
+            name = format!("{stem}_{suffix}");
         }
+        self.0.insert(name.clone());
         name
+    }
+
+    fn is_free(&self, name: &str) -> bool {
+        !RESERVED.contains(name) && !library::declares(name) && !self.0.contains(name)
     }
 }

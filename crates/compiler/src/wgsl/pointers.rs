@@ -10,12 +10,19 @@ use ndrange_values::{ImageFormat, ImageShape};
 
 use super::setting::{Result, Setting, obstacle};
 use super::steps::{Kind, Routine, Step, flattened};
+use super::syntax::WORD_BYTES;
 use crate::dialect::Dialect;
 use crate::ir::{Expression, Handle, ImageOperation, Node, Place, Program, Variable};
 use crate::types::{Scalar, Space, Type};
 
 /// An object is known by its variable, and a buffer by its parameter. `None` is what a null pointer points into.
-pub type Targets = BTreeSet<Option<Handle<Variable>>>;
+pub type Target = Option<Handle<Variable>>;
+pub type Targets = BTreeSet<Target>;
+
+/// `None` if there are several.
+pub fn only_target(targets: &Targets) -> Option<Target> {
+    if targets.len() == 1 { targets.first().copied() } else { None }
+}
 
 /// What holds a pointer. All pointers that are kept in memory count as one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,12 +31,20 @@ enum Holder {
     Memory,
 }
 
+/// A pointer that is assigned, passed or returned. Its holder gains all of its targets.
+struct Flow {
+    holder: Holder,
+    pointer: Expression,
+}
+
+/// How a kernel uses one object.
 pub struct Usage {
-    /// Of its first use.
+    /// The line of its first use.
     pub line: Line,
     pub space: Space,
-    /// The bytes that an index into it counts: 4, 2 or 1.
-    pub grain: u32,
+    /// The bytes that one step of an index into it stands for: 4, 2 or 1.
+    pub granularity: u32,
+    /// The types as which it is read or written.
     pub scalars: BTreeSet<Scalar>,
     pub written: bool,
     pub atomic: bool,
@@ -37,7 +52,7 @@ pub struct Usage {
 
 #[derive(Default)]
 pub struct Pointers {
-    held: BTreeMap<Holder, Targets>,
+    targets_by_holder: BTreeMap<Holder, Targets>,
     pub objects: BTreeMap<Handle<Variable>, Usage>,
     pub images: BTreeMap<Handle<Variable>, ImageShape>,
 }
@@ -45,46 +60,36 @@ pub struct Pointers {
 impl Pointers {
     pub fn new(program: &Program, routines: &[Routine], setting: &Setting) -> Result<Self> {
         let mut pointers = Self::default();
-        let kernel = &program.functions[routines[routines.len() - 1].function];
-        for (&parameter, argument) in kernel.parameters.iter().zip(setting.arguments) {
-            pointers.images.extend(argument.image().map(|shape| (parameter, shape)));
-            let variable = &program.variables[parameter];
-            if let Some(target) = variable.of.ty.target() {
-                if variable.in_memory() {
-                    return obstacle(kernel.span.line, "WGSL cannot take the address of a kernel's pointer");
-                }
-                pointers.held.insert(Holder::Variable(parameter), [Some(parameter)].into());
-                pointers.declare(parameter, target.space.of_buffer(), kernel.span.line);
-            }
-        }
-        pointers.held.insert(Holder::Memory, [None].into());
+        pointers.add_parameters(program, setting)?;
+        pointers.targets_by_holder.insert(Holder::Memory, [None].into());
+
         let mut flows = Vec::new();
         for routine in routines {
             for step in flattened(&routine.body) {
-                pointers.meet(program, step)?;
+                pointers.add_objects_in(program, step)?;
                 flows.extend(flows_in(program, routines, routine, step));
             }
         }
-        pointers.spread(&flows);
-        // A pointer that is never set counts as null.
-        let steps = || routines.iter().flat_map(|routine| flattened(&routine.body));
-        let reads = steps().flat_map(Step::variables_read).chain(routines.iter().filter_map(|routine| routine.result));
-        for variable in reads.filter(|&variable| program.variables[variable].of.ty.target().is_some()) {
-            let targets = pointers.held.entry(Holder::Variable(variable)).or_default();
-            targets.extend(targets.is_empty().then_some(None));
+        pointers.propagate(&flows);
+        pointers.treat_unset_as_null(program, routines);
+        pointers.propagate(&flows);
+
+        for routine in routines {
+            for step in flattened(&routine.body) {
+                pointers.note_uses(step);
+            }
         }
-        pointers.spread(&flows);
-        steps().for_each(|step| pointers.note_uses(step));
-        pointers.agree_on_grains();
+        pointers.unify_granularities();
         Ok(pointers)
     }
 
     pub fn of_variable(&self, variable: Handle<Variable>) -> Targets {
-        self.held.get(&Holder::Variable(variable)).cloned().unwrap_or_default()
+        self.targets_by_holder.get(&Holder::Variable(variable)).cloned().unwrap_or_default()
     }
 
+    /// The targets of any pointer that is loaded from memory.
     pub fn in_memory(&self) -> Targets {
-        self.held[&Holder::Memory].clone()
+        self.targets_by_holder[&Holder::Memory].clone()
     }
 
     pub fn targets(&self, pointer: &Expression) -> Targets {
@@ -97,36 +102,53 @@ impl Pointers {
         }
     }
 
-    pub fn grain(&self, targets: &Targets) -> u32 {
-        targets.iter().flatten().map(|object| self.objects[object].grain).min().unwrap_or(1)
+    pub fn granularity(&self, targets: &Targets) -> u32 {
+        targets.iter().flatten().map(|object| self.objects[object].granularity).min().unwrap_or(1)
     }
 
     pub fn is_read_only(&self, pointer: &Expression) -> bool {
         // A private object is in a variable that WGSL could write, unless it is a kernel's argument.
-        let is_fixed = |usage: &Usage| !usage.written && matches!(usage.space, Space::Global | Space::Constant);
-        self.targets(pointer).iter().flatten().all(|object| is_fixed(&self.objects[object]))
+        let is_read_only = |usage: &Usage| !usage.written && matches!(usage.space, Space::Global | Space::Constant);
+        self.targets(pointer).iter().flatten().all(|object| is_read_only(&self.objects[object]))
     }
 
-    fn declare(&mut self, object: Handle<Variable>, space: Space, line: Line) {
-        let usage = Usage { line, space, grain: 4, scalars: BTreeSet::new(), written: false, atomic: false };
+    fn add_object(&mut self, object: Handle<Variable>, space: Space, line: Line) {
+        let usage =
+            Usage { line, space, granularity: WORD_BYTES, scalars: BTreeSet::new(), written: false, atomic: false };
         self.objects.entry(object).or_insert(usage);
     }
 
-    fn meet(&mut self, program: &Program, step: &Step) -> Result<()> {
+    fn add_parameters(&mut self, program: &Program, setting: &Setting) -> Result<()> {
+        let kernel = &program.functions[setting.kernel];
+        for (&parameter, argument) in kernel.parameters.iter().zip(setting.arguments) {
+            if let Some(shape) = argument.image() {
+                self.images.insert(parameter, shape);
+            }
+            let variable = &program.variables[parameter];
+            let Some(pointee) = variable.of.ty.target() else { continue };
+            if variable.in_memory() {
+                return obstacle(kernel.span.line, "WGSL cannot take the address of a kernel's pointer");
+            }
+            self.targets_by_holder.insert(Holder::Variable(parameter), [Some(parameter)].into());
+            self.add_object(parameter, pointee.space.of_buffer(), kernel.span.line);
+        }
+        Ok(())
+    }
+
+    /// It also refuses the uses of memory that WGSL cannot express.
+    fn add_objects_in(&mut self, program: &Program, step: &Step) -> Result<()> {
+        // Where 64-bit numbers are not approximated, the writer refuses every one of them.
+        let approximates = program.dialect == Dialect::Cuda;
         for part in step.nodes() {
             match *part.node {
-                Node::Address(object) => self.declare(object, program.variables[object].of.space, step.line),
-                // One who declares a double means its precision.
+                Node::Address(object) => self.add_object(object, program.variables[object].of.space, step.line),
+                // Whoever declares a double wants its precision.
                 Node::Read(Place::Variable(variable))
-                    if program.dialect == Dialect::Cuda
-                        && !part.ty.is_integer()
-                        && !program.variables[variable].name.is_empty() =>
+                    if approximates && !part.ty.is_integer() && !program.variables[variable].name.is_empty() =>
                 {
-                    refuse_wide_memory(step.line, &part.ty)?
+                    refuse_64_bits(step.line, &part.ty)?;
                 }
-                Node::Read(Place::Behind(_)) if program.dialect == Dialect::Cuda => {
-                    refuse_wide_memory(step.line, &part.ty)?
-                }
+                Node::Read(Place::Behind(_)) if approximates => refuse_64_bits(step.line, &part.ty)?,
                 Node::Convert(..) if part.ty.target().is_some() => {
                     return obstacle(step.line, "WGSL cannot turn an integer into a pointer");
                 }
@@ -134,38 +156,56 @@ impl Pointers {
             }
         }
         match &step.kind {
-            Kind::Clear(object) => self.declare(*object, Space::Private, step.line),
-            Kind::Write { value, .. } if program.dialect == Dialect::Cuda => refuse_wide_memory(step.line, &value.ty)?,
-            Kind::Atomic { operands, .. } if program.dialect == Dialect::Cuda => {
-                refuse_wide_memory(step.line, &operands[0].ty)?
-            }
+            Kind::Clear(object) => self.add_object(*object, Space::Private, step.line),
+            Kind::Write { value, .. } if approximates => refuse_64_bits(step.line, &value.ty)?,
+            Kind::Atomic { operands, .. } if approximates => refuse_64_bits(step.line, &operands[0].ty)?,
             _ => {}
         }
         Ok(())
     }
 
-    fn spread(&mut self, flows: &[(Holder, Expression)]) {
-        let mut growing = true;
-        while std::mem::take(&mut growing) {
-            for (holder, value) in flows {
-                for target in self.targets(value) {
-                    growing |= self.held.entry(*holder).or_default().insert(target);
+    /// Passes targets along the flows until no holder gains another.
+    fn propagate(&mut self, flows: &[Flow]) {
+        let mut has_changed = true;
+        while has_changed {
+            has_changed = false;
+            for flow in flows {
+                for target in self.targets(&flow.pointer) {
+                    has_changed |= self.targets_by_holder.entry(flow.holder).or_default().insert(target);
                 }
             }
         }
     }
 
-    fn each_target(&mut self, pointer: &Expression, note: impl Fn(&mut Usage)) {
+    fn treat_unset_as_null(&mut self, program: &Program, routines: &[Routine]) {
+        for routine in routines {
+            let reads = flattened(&routine.body).into_iter().flat_map(Step::variables_read);
+            for variable in reads.chain(routine.result) {
+                if program.variables[variable].of.ty.target().is_none() {
+                    continue;
+                }
+                let targets = self.targets_by_holder.entry(Holder::Variable(variable)).or_default();
+                if targets.is_empty() {
+                    targets.insert(None);
+                }
+            }
+        }
+    }
+
+    fn update_targets(&mut self, pointer: &Expression, update: impl Fn(&mut Usage)) {
         for object in self.targets(pointer).into_iter().flatten() {
-            self.objects.entry(object).and_modify(&note);
+            if let Some(usage) = self.objects.get_mut(&object) {
+                update(usage);
+            }
         }
     }
 
     fn note_access(&mut self, pointer: &Expression, ty: &Type, writes: bool) {
+        // A pointer is kept in memory as a `uint`.
         let scalar = ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar);
-        self.each_target(pointer, |usage| {
+        self.update_targets(pointer, |usage| {
             usage.scalars.insert(scalar);
-            usage.grain = usage.grain.min(scalar.size());
+            usage.granularity = usage.granularity.min(scalar.size());
             usage.written |= writes;
         });
     }
@@ -176,8 +216,8 @@ impl Pointers {
                 Node::Read(Place::Behind(pointer)) => self.note_access(pointer, &part.ty, false),
                 Node::Offset(pointer, index, stride) => {
                     let bytes = stride.wrapping_mul(index.constant().map_or(1, |lanes| lanes[0] as i64));
-                    let grain = 1 << bytes.trailing_zeros().min(2);
-                    self.each_target(pointer, |usage| usage.grain = usage.grain.min(grain));
+                    let alignment = 1 << bytes.trailing_zeros().min(WORD_BYTES.ilog2());
+                    self.update_targets(pointer, |usage| usage.granularity = usage.granularity.min(alignment));
                 }
                 _ => {}
             }
@@ -191,72 +231,82 @@ impl Pointers {
             }
             Kind::Atomic { pointer, operands, .. } => {
                 self.note_access(pointer, &operands[0].ty, true);
-                self.each_target(pointer, |usage| usage.atomic = true);
+                self.update_targets(pointer, |usage| usage.atomic = true);
             }
             Kind::Image { operation, image, .. } => {
-                let shapes = Vec::from_iter(
-                    self.targets(image).iter().flatten().filter_map(|own| self.images.get(own).copied()),
-                );
-                for shape in shapes {
-                    self.note_access(
-                        image,
-                        &Type::Number(texel_unit(shape.format), 1),
-                        matches!(operation, ImageOperation::Write(_)),
-                    );
+                let writes = matches!(operation, ImageOperation::Write(_));
+                for object in self.targets(image).into_iter().flatten() {
+                    if let Some(shape) = self.images.get(&object) {
+                        self.note_access(image, &Type::Number(texel_unit(shape.format), 1), writes);
+                    }
                 }
             }
-            Kind::Clear(object) => drop(self.objects.entry(*object).and_modify(|usage| usage.written = true)),
+            Kind::Clear(object) => {
+                if let Some(usage) = self.objects.get_mut(object) {
+                    usage.written = true;
+                }
+            }
             _ => {}
         }
     }
 
     /// Objects that share a pointer must count in the same unit.
-    fn agree_on_grains(&mut self) {
-        let mut shrinking = true;
-        while std::mem::take(&mut shrinking) {
-            for targets in self.held.values() {
-                let grain = self.grain(targets);
-                for &object in targets.iter().flatten() {
-                    self.objects.entry(object).and_modify(|usage| {
-                        shrinking |= std::mem::replace(&mut usage.grain, grain) != grain;
-                    });
+    fn unify_granularities(&mut self) {
+        let mut has_changed = true;
+        while has_changed {
+            has_changed = false;
+            for targets in self.targets_by_holder.values() {
+                let finest = self.granularity(targets);
+                for object in targets.iter().flatten() {
+                    if let Some(usage) = self.objects.get_mut(object) {
+                        has_changed |= usage.granularity != finest;
+                        usage.granularity = finest;
+                    }
                 }
             }
         }
     }
 }
 
-/// The pointers that a step gives to variables.
-fn flows_in(program: &Program, routines: &[Routine], own: &Routine, step: &Step) -> Vec<(Holder, Expression)> {
-    let read = |variable: Handle<Variable>| {
-        Expression::new(program.variables[variable].of.ty.clone(), Node::Read(Place::Variable(variable)))
-    };
-    let mut flows = match &step.kind {
-        Kind::Assign { variable, value, .. } => vec![(Holder::Variable(*variable), value.clone())],
-        Kind::Write { value, .. } => vec![(Holder::Memory, value.clone())],
-        Kind::Return(value) => Vec::from_iter(own.result.map(Holder::Variable).zip(value.clone())),
-        Kind::Call { routine, arguments, result } => {
-            let callee = &routines[*routine];
-            let passed = callee.parameters.iter().copied().zip(arguments.iter().cloned());
-            let given = passed.chain(result.zip(callee.result.map(read)));
-            given.map(|(variable, value)| (Holder::Variable(variable), value)).collect()
+/// The flows of one step of `routine`.
+fn flows_in(program: &Program, routines: &[Routine], routine: &Routine, step: &Step) -> Vec<Flow> {
+    let mut flows = Vec::new();
+    let mut add = |holder: Holder, value: &Expression| {
+        if value.ty.target().is_some() {
+            flows.push(Flow { holder, pointer: value.clone() });
         }
-        _ => Vec::new(),
     };
-    flows.retain(|(_, value)| value.ty.target().is_some());
+    match &step.kind {
+        Kind::Assign { variable, value, .. } => add(Holder::Variable(*variable), value),
+        Kind::Write { value, .. } => add(Holder::Memory, value),
+        Kind::Return(Some(value)) => {
+            if let Some(result) = routine.result {
+                add(Holder::Variable(result), value);
+            }
+        }
+        Kind::Call { routine: callee, arguments, result } => {
+            let callee = &routines[*callee];
+            for (&parameter, argument) in callee.parameters.iter().zip(arguments) {
+                add(Holder::Variable(parameter), argument);
+            }
+            if let Some(result) = *result
+                && let Some(returned) = callee.result
+            {
+                let ty = program.variables[returned].of.ty.clone();
+                add(Holder::Variable(result), &Expression::new(ty, Node::Read(Place::Variable(returned))));
+            }
+        }
+        _ => {}
+    }
     flows
 }
 
 /// A texel moves in words, or whole if it is smaller.
 pub fn texel_unit(format: ImageFormat) -> Scalar {
-    Scalar::integer(format.texel_bytes().min(4), false)
+    Scalar::integer(format.texel_bytes().min(WORD_BYTES), false)
 }
 
-pub fn pointer_type(targets: &Targets) -> &'static str {
-    if targets.len() > 1 { "vec2i" } else { "i32" }
-}
-
-fn refuse_wide_memory(line: Line, ty: &Type) -> Result<()> {
+fn refuse_64_bits(line: Line, ty: &Type) -> Result<()> {
     match ty.number() {
         Some((Scalar::Double, _)) => obstacle(line, "WGSL has no double"),
         Some((Scalar::Long | Scalar::ULong, _)) => obstacle(line, "WGSL cannot keep a 64-bit integer in memory"),

@@ -7,9 +7,12 @@ use ndrange_gpu_work::Binding;
 use ndrange_source::{File, Line};
 use ndrange_values::{Argument, Bytes};
 
+/// A `vec4u` is aligned to four words. So the report's first word is padded to four, and so is the count of each site.
 const HEAD_WORDS: usize = 4;
-const SITE_WORDS: usize = 4 + 4 * KEPT;
-const KEPT: usize = 16;
+/// A work-item's global ID, and the index at which it failed.
+const ENTRY_WORDS: usize = 4;
+const ENTRIES_PER_SITE: usize = 16;
+const SITE_WORDS: usize = HEAD_WORDS + ENTRY_WORDS * ENTRIES_PER_SITE;
 
 /// As `long_needed` in `wide.wgsl` marks a line.
 const LONG_NEEDED: u32 = 1 << 31;
@@ -20,7 +23,7 @@ const LINE_NUMBER_BITS: u32 = 24;
 pub(super) fn line_word(line: Line) -> u32 {
     let file = match line.file {
         File::Prelude | File::Main => 0,
-        File::Header(place) => u32::from(place) + 1,
+        File::Header(index) => u32::from(index) + 1,
     };
     (file << LINE_NUMBER_BITS) | line.number.max(1)
 }
@@ -50,14 +53,30 @@ pub enum GaveUp {
 pub struct Site {
     pub line: Line,
     pub fault: Fault,
-    /// The bytes that the shader's index counts, and those of the source's element.
-    pub grain: u32,
+    /// The bytes that one step of the shader's index stands for.
+    pub granularity: u32,
+    /// The bytes that one step of the source's index stands for.
     pub element_bytes: u32,
 }
 
 impl Site {
     pub fn plain(line: Line, fault: Fault) -> Self {
-        Self { line, fault, grain: 1, element_bytes: 1 }
+        Self { line, fault, granularity: 1, element_bytes: 1 }
+    }
+
+    /// Its fault, with the index that the shader reported put into the source's terms.
+    fn fault_at(&self, reported: u32) -> Fault {
+        let mut fault = self.fault.clone();
+        match &mut fault {
+            Fault::OutOfBounds { index, .. } => {
+                let byte = i64::from(reported as i32) * i64::from(self.granularity);
+                *index = byte.div_euclid(self.element_bytes.into());
+            }
+            // Each coordinate travels as 16 bits.
+            Fault::OutsideImage { at, .. } => *at = [reported, reported >> 16].map(|half| (half as i16).into()),
+            _ => {}
+        }
+        fault
     }
 }
 
@@ -68,6 +87,7 @@ pub struct Location {
     pub writable: bool,
 }
 
+/// Turns a shader's outputs back into the kernel's buffers and faults.
 pub struct Reader {
     pub(super) sites: Vec<Site>,
     /// For each parameter.
@@ -76,7 +96,7 @@ pub struct Reader {
 
 impl Reader {
     pub(super) fn report_bytes(&self) -> usize {
-        4 * (HEAD_WORDS + SITE_WORDS * self.sites.len().max(1))
+        size_of::<u32>() * (HEAD_WORDS + SITE_WORDS * self.sites.len().max(1))
     }
 
     pub fn binding_of(&self, parameter: usize) -> Option<usize> {
@@ -87,30 +107,29 @@ impl Reader {
     /// them back.
     pub fn restore(&self, arguments: &mut [Argument], bindings: &[Binding]) {
         for (argument, location) in arguments.iter_mut().zip(&self.locations) {
-            if let (Argument::Buffer(buffer) | Argument::Image(buffer, _), Some(Location { binding, bytes, .. })) =
-                (argument, location)
+            if let Argument::Buffer(buffer) | Argument::Image(buffer, _) = argument
+                && let Some(location) = location
             {
-                *buffer = bindings[*binding].bytes.slice(bytes.clone());
+                *buffer = bindings[location.binding].bytes.slice(location.bytes.clone());
             }
         }
     }
 
     pub fn read(&self, arguments: &[Argument], outputs: &[Bytes]) -> Result<KernelRun, GaveUp> {
-        let buffer = |(argument, location): (&Argument, &Option<Location>)| match location {
-            Some(Location { binding, bytes, writable: true }) => {
-                argument.buffer().map(|_| outputs[*binding].slice(bytes.clone()))
-            }
-            _ => argument.buffer().cloned(),
-        };
-        Ok(KernelRun {
-            buffers: arguments.iter().zip(&self.locations).map(buffer).collect(),
-            ..self.faults(&outputs[0])?
-        })
+        let mut buffers = Vec::new();
+        for (argument, location) in arguments.iter().zip(&self.locations) {
+            buffers.push(argument.buffer().map(|before| match location {
+                Some(Location { binding, bytes, writable: true }) => outputs[*binding].slice(bytes.clone()),
+                _ => before.clone(),
+            }));
+        }
+        Ok(KernelRun { buffers, ..self.faults(&outputs[0])? })
     }
 
     /// From the first binding alone, so the run has no buffers.
     pub fn faults(&self, report: &Bytes) -> Result<KernelRun, GaveUp> {
-        let words: Vec<u32> = report.to_vec().chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
+        let words: Vec<u32> =
+            report.to_vec().chunks_exact(size_of::<u32>()).map(bytemuck::pod_read_unaligned).collect();
         match words[0] {
             0 => {}
             word @ ..LONG_NEEDED => return Err(GaveUp::OutOfSteps { line: line_in(word) }),
@@ -118,19 +137,27 @@ impl Reader {
         }
         let mut run = KernelRun::default();
         for (site, words) in self.sites.iter().zip(words[HEAD_WORDS..].chunks(SITE_WORDS)) {
-            let mut first: Vec<_> = words[4..].chunks(4).take(words[0] as usize).collect();
-            first.sort_by_key(|entry| [entry[2], entry[1], entry[0]]);
-            let Some(lowest) = first.first() else { continue };
-            let mut fault = site.fault.clone();
-            if let Fault::OutOfBounds { index, .. } = &mut fault {
-                *index = (i64::from(lowest[3] as i32) * i64::from(site.grain)).div_euclid(site.element_bytes.into());
-            }
-            if let Fault::OutsideImage { at, .. } = &mut fault {
-                *at = [lowest[3], lowest[3] >> 16].map(|half| (half as i16).into());
-            }
-            let items: Vec<_> = first.iter().map(|entry| [entry[0], entry[1], entry[2]]).collect();
-            run.report(site.line, fault, words[0].into(), &items);
+            let count = words[0];
+            let filled = words[HEAD_WORDS..].chunks(ENTRY_WORDS).take(count as usize);
+            let mut entries = Vec::from_iter(filled.map(Entry::from_words));
+            // They arrive in any order, and are told in the order of the grid.
+            entries.sort_by_key(|&Entry { item: [x, y, z], .. }| [z, y, x]);
+            let Some(first) = entries.first() else { continue };
+            let items = Vec::from_iter(entries.iter().map(|entry| entry.item));
+            run.report(site.line, site.fault_at(first.index), count.into(), &items);
         }
         Ok(run)
+    }
+}
+
+/// One work-item's fault at a site.
+struct Entry {
+    item: [u32; 3],
+    index: u32,
+}
+
+impl Entry {
+    fn from_words(words: &[u32]) -> Self {
+        Self { item: [words[0], words[1], words[2]], index: words[3] }
     }
 }

@@ -1,4 +1,4 @@
-//! What a translated kernel needs around it. mod.rs adds the constants in capitals, and takes from here only
+//! What a translated kernel needs around it. `translation.rs` adds the constants in capitals. A shader gets only
 //! the declarations that it uses. A blank line ends each.
 
 // A large launch takes several dispatches, and each counts its groups from 0.

@@ -6,7 +6,7 @@ use ndrange_values::Argument;
 
 use crate::ir::{Function, Handle};
 
-/// For each work-item. `budget.rs` says what a step is.
+/// The steps that each work-item may take. `budget.rs` says what a step is.
 pub const STEP_BUDGET: u32 = 1 << 24;
 
 /// Why a valid kernel cannot run on the GPU.
@@ -21,7 +21,14 @@ pub enum Cause {
     /// The kernel uses something that WGSL lacks, which a sentence without its full stop names.
     Lacking(String),
     /// The line is a barrier's, and WGSL cannot prove that a whole group takes the same way at `branch`.
-    NotUniform { branch: Line, depends_on_id: bool },
+    NotUniform { branch: Line, depends_on: Varying },
+}
+
+/// Something that may differ between the work-items of a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Varying {
+    WorkItemId,
+    WritableMemory,
 }
 
 impl Obstacle {
@@ -32,10 +39,12 @@ impl Obstacle {
     pub fn message(&self, headers: &Headers) -> String {
         match self.cause {
             Cause::Lacking(ref sentence) => format!("{sentence}."),
-            Cause::NotUniform { branch, depends_on_id } => {
+            Cause::NotUniform { branch, depends_on } => {
                 let branch = headers.name(branch);
-                let varying =
-                    if depends_on_id { "the work-item's own ID" } else { "memory that the kernel may change" };
+                let varying = match depends_on {
+                    Varying::WorkItemId => "the work-item's own ID",
+                    Varying::WritableMemory => "memory that the kernel may change",
+                };
                 format!(
                     "WGSL cannot prove that a whole group reaches this barrier, as line {branch} depends on {varying}."
                 )
@@ -58,6 +67,7 @@ pub struct MemoryLimits {
     pub local_bytes: u64,
 }
 
+/// The launch, the arguments and the adapter that a shader is made for.
 pub struct Setting<'a> {
     pub kernel: Handle<Function>,
     pub range: &'a Range,
@@ -66,6 +76,6 @@ pub struct Setting<'a> {
     pub step_budget: u32,
     /// Without its tests of indices and of the budget, a shader is only for a run that is known to need neither.
     pub is_guarded: bool,
-    /// The places of the 32-bit values that change from round to round. The shader reads them at binding 0.
+    /// The indices of the 32-bit arguments that change from round to round. The shader reads them at binding 0.
     pub round_values: &'a [usize],
 }

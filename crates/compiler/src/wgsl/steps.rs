@@ -7,6 +7,7 @@ use crate::ir::{Atomic, Expression, Function, Handle, ImageOperation, Node, Plac
 pub type Steps = Vec<Step>;
 pub type LoopId = usize;
 
+/// A function that the kernel reaches, or the kernel itself.
 pub struct Routine {
     pub function: Handle<Function>,
     /// Those that are variables. The caller writes the others to memory.
@@ -31,7 +32,7 @@ pub enum Kind {
         lanes: Option<Vec<u8>>,
         value: Expression,
     },
-    /// Of so many units, each of so many bytes.
+    /// Copies a struct as so many units, each of so many bytes.
     Copy {
         to: Expression,
         from: Expression,
@@ -39,7 +40,7 @@ pub enum Kind {
         unit_bytes: u32,
     },
     Clear(Handle<Variable>),
-    /// `routine` counts among the routines, which come before their callers.
+    /// `routine` is an index into the list of routines, in which each comes before its callers.
     Call {
         routine: usize,
         arguments: Vec<Expression>,
@@ -56,10 +57,10 @@ pub enum Kind {
         continuing: Steps,
         counter: Option<Counter>,
     },
-    /// No case falls through, and one has the default, `None`.
+    /// No case falls through, and one is the default.
     Switch {
         value: Expression,
-        cases: Vec<(Vec<Option<u64>>, Steps)>,
+        cases: Vec<Case>,
     },
     Image {
         operation: ImageOperation,
@@ -72,9 +73,7 @@ pub enum Kind {
     Break,
     Continue,
     Return(Option<Expression>),
-    Barrier {
-        fences: u64,
-    },
+    Barrier(Fence),
     Atomic {
         operation: Atomic,
         pointer: Expression,
@@ -83,48 +82,94 @@ pub enum Kind {
     },
 }
 
+pub struct Case {
+    /// `None` stands for the default.
+    pub values: Vec<Option<u64>>,
+    pub steps: Steps,
+}
+
+/// The memory whose accesses a barrier orders.
+pub enum Fence {
+    Workgroup,
+    Storage,
+    Both,
+}
+
+/// The least and the greatest value of an integer.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub least: i64,
+    pub most: i64,
+}
+
+impl Bounds {
+    pub fn exactly(value: i64) -> Self {
+        Self { least: value, most: value }
+    }
+
+    /// How far from 0 the integer can be.
+    pub fn magnitude(self) -> i64 {
+        self.most.max(-self.least)
+    }
+}
+
 /// The variable of a loop whose turns are known before it runs.
 #[derive(Clone, Copy)]
 pub struct Counter {
     pub variable: Handle<Variable>,
-    pub first: i64,
-    pub last: i64,
+    pub bounds: Bounds,
     pub turns: u64,
 }
 
-/// One list of a step's parts, shared and mutable.
-macro_rules! parts {
-    ($expressions:ident, $blocks:ident, $($borrow:tt)+) => {
-        /// Those that it evaluates itself, before any of its blocks.
-        pub fn $expressions($($borrow)+ self) -> Vec<$($borrow)+ Expression> {
-            match $($borrow)+ self.kind {
-                Kind::Assign { value, .. } | Kind::Switch { value, .. } | Kind::Return(Some(value)) => vec![value],
-                Kind::If { condition, .. } => vec![condition],
-                Kind::Write { pointer, value, .. } => vec![pointer, value],
-                Kind::Copy { to, from, .. } => vec![to, from],
-                Kind::Call { arguments, .. } => Vec::from_iter(arguments),
-                Kind::Atomic { pointer, operands, .. } | Kind::Image { image: pointer, operands, .. } => {
-                    [pointer].into_iter().chain(operands).collect()
-                }
-                _ => Vec::new(),
-            }
-        }
-
-        pub fn $blocks($($borrow)+ self) -> Vec<$($borrow)+ Steps> {
-            match $($borrow)+ self.kind {
-                Kind::If { then, otherwise, .. } => vec![then, otherwise],
-                Kind::Loop { body, continuing, .. } => vec![body, continuing],
-                Kind::Switch { cases, .. } => IntoIterator::into_iter(cases).map(|(_, steps)| steps).collect(),
-                _ => Vec::new(),
-            }
-        }
-    };
-}
-
 impl Step {
-    parts!(expressions, blocks, &);
-    parts!(expressions_mut, blocks_mut, &mut);
+    /// Those that it evaluates itself, before any of its blocks.
+    pub fn expressions(&self) -> Vec<&Expression> {
+        match &self.kind {
+            Kind::Assign { value, .. } | Kind::Switch { value, .. } | Kind::Return(Some(value)) => vec![value],
+            Kind::If { condition, .. } => vec![condition],
+            Kind::Write { pointer, value, .. } => vec![pointer, value],
+            Kind::Copy { to, from, .. } => vec![to, from],
+            Kind::Call { arguments, .. } => Vec::from_iter(arguments),
+            Kind::Atomic { pointer, operands, .. } | Kind::Image { image: pointer, operands, .. } => {
+                [pointer].into_iter().chain(operands).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 
+    pub fn blocks(&self) -> Vec<&Steps> {
+        match &self.kind {
+            Kind::If { then, otherwise, .. } => vec![then, otherwise],
+            Kind::Loop { body, continuing, .. } => vec![body, continuing],
+            Kind::Switch { cases, .. } => cases.iter().map(|case| &case.steps).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expression> {
+        match &mut self.kind {
+            Kind::Assign { value, .. } | Kind::Switch { value, .. } | Kind::Return(Some(value)) => vec![value],
+            Kind::If { condition, .. } => vec![condition],
+            Kind::Write { pointer, value, .. } => vec![pointer, value],
+            Kind::Copy { to, from, .. } => vec![to, from],
+            Kind::Call { arguments, .. } => Vec::from_iter(arguments),
+            Kind::Atomic { pointer, operands, .. } | Kind::Image { image: pointer, operands, .. } => {
+                [pointer].into_iter().chain(operands).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> Vec<&mut Steps> {
+        match &mut self.kind {
+            Kind::If { then, otherwise, .. } => vec![then, otherwise],
+            Kind::Loop { body, continuing, .. } => vec![body, continuing],
+            Kind::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.steps).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variable that it sets.
     pub fn written(&self) -> Option<Handle<Variable>> {
         match self.kind {
             Kind::Assign { variable, .. } => Some(variable),
@@ -143,6 +188,11 @@ impl Step {
         self.nodes().into_iter().filter_map(variable_of)
     }
 
+    /// Those that it reads, and the one that it writes.
+    pub fn variables_used(&self) -> impl Iterator<Item = Handle<Variable>> {
+        self.variables_read().chain(self.written())
+    }
+
     pub fn jumps(&self) -> bool {
         matches!(self.kind, Kind::Break | Kind::Continue | Kind::Return(_))
     }
@@ -150,7 +200,8 @@ impl Step {
     /// The condition of `if (!condition) break;`.
     pub fn loop_test(&self) -> Option<&Expression> {
         let Kind::If { condition, then, otherwise } = &self.kind else { return None };
-        matches!((&then[..], &otherwise[..]), ([], [Step { kind: Kind::Break, .. }])).then_some(condition)
+        let is_loop_test = then.is_empty() && matches!(otherwise[..], [Step { kind: Kind::Break, .. }]);
+        is_loop_test.then_some(condition)
     }
 }
 
@@ -160,11 +211,11 @@ pub fn variable_of(expression: &Expression) -> Option<Handle<Variable>> {
 
 /// Every step at any depth, in the order of the text.
 pub fn flattened(steps: &[Step]) -> Vec<&Step> {
-    let mut all = Vec::new();
-    let mut waiting = Vec::from_iter(steps.iter().rev());
-    while let Some(step) = waiting.pop() {
-        all.push(step);
-        waiting.extend(step.blocks().into_iter().flatten().rev());
+    let mut in_order = Vec::new();
+    let mut stack = Vec::from_iter(steps.iter().rev());
+    while let Some(step) = stack.pop() {
+        in_order.push(step);
+        stack.extend(step.blocks().into_iter().flatten().rev());
     }
-    all
+    in_order
 }

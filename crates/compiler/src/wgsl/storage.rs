@@ -10,22 +10,29 @@ use ndrange_values::{Argument, Bytes};
 use super::names::Names;
 use super::pointers::{Pointers, Usage};
 use super::report::Location;
-use super::setting::{Result, Setting, obstacle};
-use super::syntax::scalar_type;
+use super::setting::{MemoryLimits, Result, Setting, obstacle};
+use super::syntax::{WORD_BYTES, scalar_type};
 use crate::ir::{Handle, Program, Variable, constant_bytes};
 use crate::types::{Scalar, Space};
 
-/// All that WGSL promises.
+/// WGSL promises no more than this.
 const MAX_PRIVATE_BYTES: u64 = 8192;
-/// What the budget of a loop with a barrier keeps in local memory.
-const VOTE_BYTES: u64 = 48;
-/// Objects get made-up addresses with such gaps, for pointers that are compared or subtracted.
-pub const SPACING: u32 = 4096;
+/// WebGPU rounds each workgroup variable up to a multiple of this.
+const LOCAL_ALIGNMENT: u64 = 16;
+/// `runtime.wgsl` has three workgroup variables, through which a group votes and broadcasts.
+const RUNTIME_LOCAL_BYTES: u64 = 3 * LOCAL_ALIGNMENT;
+/// The report takes one storage buffer, and the constants may take one.
+const RESERVED_STORAGE_BUFFERS: u64 = 2;
+/// Binding 0 is the uniform, and binding 1 is the report.
+const FIRST_ARRAY_BINDING: usize = 2;
+/// Objects get made-up addresses at least so far apart, for pointers that are compared or subtracted.
+pub const ADDRESS_GAP: u32 = 4096;
 
+/// An array of words that the shader declares. It holds one object, or several if bindings are short.
 pub struct Array {
     pub name: String,
     /// `Int`, `UInt` or `Float`.
-    pub cell: Scalar,
+    pub element: Scalar,
     pub atomic: bool,
     space: Space,
     writable: bool,
@@ -33,171 +40,260 @@ pub struct Array {
     /// Empty where WGSL's zeros will do.
     contents: Vec<u8>,
     /// A buffer that is the whole array, and so need not be copied into `contents`.
-    whole: Option<Bytes>,
+    whole_buffer: Option<Bytes>,
     line: Line,
 }
 
-pub struct Home {
+/// Where one object lies.
+pub struct Placement {
     pub name: String,
+    /// An index into `Storage::arrays`.
     pub array: usize,
     pub first_word: u32,
     pub bytes: u32,
     pub address: u32,
 }
 
-pub struct Storage {
-    pub arrays: Vec<Array>,
-    pub homes: BTreeMap<Handle<Variable>, Home>,
+impl Placement {
+    /// WGSL has no empty arrays, so an object takes one word at least.
+    pub fn words(&self) -> u32 {
+        self.bytes.div_ceil(WORD_BYTES).max(1)
+    }
+}
+
+/// What an object holds when the kernel starts.
+enum Contents<'a> {
+    /// So many bytes of zeros.
+    Zeros(u32),
+    Buffer(&'a Bytes),
+    Value(&'a [u8]),
+}
+
+impl Contents<'_> {
+    fn size(&self) -> u32 {
+        match self {
+            Self::Zeros(bytes) => *bytes,
+            Self::Buffer(bytes) => bytes.len() as u32,
+            Self::Value(bytes) => bytes.len() as u32,
+        }
+    }
 }
 
 impl Array {
+    /// It is empty, and suits an object that is used in this way.
     fn new(name: String, usage: &Usage) -> Self {
-        let only =
-            usage.scalars.first().filter(|only| usage.scalars.len() == 1 && only.size() == 4 && usage.grain == 4);
         // Neighbours may write parts of one word at the same time.
-        let atomic = usage.atomic || (usage.written && usage.grain < 4 && usage.space != Space::Private);
-        let cell = only.copied().filter(|only| !(atomic && only.is_float())).unwrap_or(Scalar::UInt);
-        let space = usage.space;
-        let writable = usage.written;
-        let line = usage.line;
-        Self { name, cell, atomic, space, writable, words: 0, contents: Vec::new(), whole: None, line }
+        let may_share_words = usage.written && usage.granularity < WORD_BYTES && usage.space != Space::Private;
+        let atomic = usage.atomic || may_share_words;
+        Self {
+            name,
+            element: element_for(usage, atomic),
+            atomic,
+            space: usage.space,
+            writable: usage.written,
+            words: 0,
+            contents: Vec::new(),
+            whole_buffer: None,
+            line: usage.line,
+        }
     }
 
     fn is_bound(&self) -> bool {
         matches!(self.space, Space::Global | Space::Constant)
     }
+
+    /// Adds an object at its end.
+    fn append(&mut self, words: u32, contents: Contents, is_shared: bool) {
+        self.words = self.words.saturating_add(words);
+        let bytes = match contents {
+            Contents::Buffer(bytes) if !is_shared && !bytes.is_empty() && bytes.len() % WORD_BYTES as usize == 0 => {
+                self.whole_buffer = Some(bytes.clone());
+                return;
+            }
+            Contents::Buffer(bytes) => bytes.to_vec(),
+            Contents::Value(bytes) => bytes.to_vec(),
+            Contents::Zeros(_) => Vec::new(),
+        };
+        if self.is_bound() || !bytes.is_empty() {
+            self.contents.extend(bytes);
+            self.contents.resize(WORD_BYTES as usize * self.words as usize, 0);
+        }
+    }
+
+    /// `binding` is used only if it is bound.
+    fn declaration(&self, binding: usize) -> String {
+        let Self { name, words, .. } = self;
+        let scalar = scalar_type(self.element);
+        let element = if self.atomic { format!("atomic<{scalar}>") } else { scalar.into() };
+        match self.space {
+            Space::Local => format!("var<workgroup> {name}: array<{element}, {words}>;"),
+            Space::Private if self.contents.is_empty() => format!("var<private> {name}: array<{element}, {words}>;"),
+            Space::Private => {
+                let words = self.contents.chunks(WORD_BYTES as usize).map(bytemuck::pod_read_unaligned::<u32>);
+                format!("var<private> {name} = array({});", joined(words.map(|word| format!("{word:#x}u")), ", "))
+            }
+            _ => {
+                let access = if self.writable { "read_write" } else { "read" };
+                format!("@group(0) @binding({binding}) var<storage, {access}> {name}: array<{element}>;")
+            }
+        }
+    }
+}
+
+/// An object that is only ever used as one type of word keeps that type. WGSL has no atomic floats.
+fn element_for(usage: &Usage, is_atomic: bool) -> Scalar {
+    if let Some(&scalar) = usage.scalars.first()
+        && usage.scalars.len() == 1
+        && scalar.size() == WORD_BYTES
+        && usage.granularity == WORD_BYTES
+        && !(is_atomic && scalar.is_float())
+    {
+        return scalar;
+    }
+    Scalar::UInt
+}
+
+#[derive(Default)]
+pub struct Storage {
+    pub arrays: Vec<Array>,
+    pub placements: BTreeMap<Handle<Variable>, Placement>,
+    /// The array for the read-only objects that get no binding to themselves.
+    shared_constants: Option<usize>,
+    /// The same for objects that are written.
+    shared_outputs: Option<usize>,
 }
 
 impl Storage {
+    /// With `group_votes`, room is left for the workgroup variables of `runtime.wgsl`.
     pub fn new(
         program: &Program,
         pointers: &Pointers,
         setting: &Setting,
-        votes: bool,
+        group_votes: bool,
         names: &mut Names,
     ) -> Result<Self> {
         let parameters = &program.functions[setting.kernel].parameters;
-        let argument = |object| parameters.iter().position(|&own| own == object).map(|place| &setting.arguments[place]);
-        let is_buffer = |object| argument(object).and_then(Argument::buffer).is_some();
-        // The report takes one binding, and the constants may take one.
-        let buffers = pointers.objects.keys().filter(|&&object| is_buffer(object)).count() as u64;
-        let must_share = buffers + 2 > setting.limits.storage_buffers;
+        let argument_of = |object: Handle<Variable>| {
+            parameters.iter().position(|&parameter| parameter == object).map(|index| &setting.arguments[index])
+        };
+        let is_buffer = |object| argument_of(object).and_then(Argument::buffer).is_some();
+        let buffer_count = pointers.objects.keys().filter(|&&object| is_buffer(object)).count() as u64;
+        let lacks_bindings = buffer_count + RESERVED_STORAGE_BUFFERS > setting.limits.storage_buffers;
         let constants = constant_bytes(program, &program.constants);
+        let mut limits = setting.limits;
+        if group_votes {
+            limits.local_bytes = limits.local_bytes.saturating_sub(RUNTIME_LOCAL_BYTES);
+        }
 
-        let mut storage = Self { arrays: Vec::new(), homes: BTreeMap::new() };
-        let mut shared = [None; 2];
-        let mut address = SPACING;
+        let mut storage = Self::default();
+        let mut address = ADDRESS_GAP;
         for (&object, usage) in &pointers.objects {
             let variable = &program.variables[object];
-            let whole = match argument(object) {
-                Some(Argument::Buffer(bytes) | Argument::Image(bytes, _))
-                    if !must_share && !bytes.is_empty() && bytes.len() % 4 == 0 =>
-                {
-                    Some(bytes)
-                }
-                _ => None,
+            let contents = match argument_of(object) {
+                Some(Argument::Buffer(bytes) | Argument::Image(bytes, _)) => Contents::Buffer(bytes),
+                Some(Argument::Value(bytes)) => Contents::Value(bytes),
+                Some(Argument::Local(bytes)) => Contents::Zeros(*bytes),
+                None => match constants.get(&object) {
+                    Some(Some(bytes)) => Contents::Value(bytes),
+                    Some(None) => return obstacle(usage.line, "WGSL cannot hold this constant's value"),
+                    None => Contents::Zeros(variable.of.ty.size()),
+                },
             };
-            let (bytes, contents) = match (argument(object), constants.get(&object)) {
-                (Some(Argument::Buffer(bytes) | Argument::Image(bytes, _)), _) => {
-                    (bytes.len() as u32, if whole.is_some() { Vec::new() } else { bytes.to_vec() })
-                }
-                (Some(Argument::Value(bytes)), _) | (_, Some(Some(bytes))) => (bytes.len() as u32, bytes.clone()),
-                (Some(Argument::Local(bytes)), _) => (*bytes, Vec::new()),
-                (_, Some(None)) => return obstacle(usage.line, "WGSL cannot hold this constant's value"),
-                _ => (variable.of.ty.size(), Vec::new()),
-            };
+            let bytes = contents.size();
             let name = names.fresh(&variable.name);
-            let own = Array::new(name.clone(), usage);
-            let array = if own.is_bound() && (must_share || !is_buffer(object)) {
-                let array = *shared[usize::from(usage.written)].get_or_insert_with(|| {
-                    let name = names.fresh(if usage.written { "outputs" } else { "constants" });
-                    storage.arrays.push(Array { name, cell: Scalar::UInt, ..Array::new(String::new(), usage) });
-                    storage.arrays.len() - 1
-                });
-                storage.arrays[array].atomic |= own.atomic;
-                array
-            } else {
-                let is_preset = own.space == Space::Private && !contents.is_empty();
-                storage.arrays.push(Array { cell: if is_preset { Scalar::UInt } else { own.cell }, ..own });
-                storage.arrays.len() - 1
-            };
-            let holder = &mut storage.arrays[array];
-            storage.homes.insert(object, Home { name, array, first_word: holder.words, bytes, address });
-            holder.words = holder.words.saturating_add(bytes.div_ceil(4).max(1));
-            holder.whole = whole.cloned();
-            if whole.is_none() && (holder.is_bound() || !contents.is_empty()) {
-                holder.contents.extend(contents);
-                holder.contents.resize(4 * holder.words as usize, 0);
-            }
-            address = address.wrapping_add(bytes / SPACING * SPACING).wrapping_add(2 * SPACING);
-            storage.check_room(usage.line, setting, votes)?;
+            let wanted = Array::new(name.clone(), usage);
+            let is_shared = wanted.is_bound() && (lacks_bindings || !is_buffer(object));
+            let array =
+                if is_shared { storage.shared_array(wanted, names) } else { storage.new_array(wanted, &contents) };
+
+            let placement = Placement { name, array, first_word: storage.arrays[array].words, bytes, address };
+            storage.arrays[array].append(placement.words(), contents, is_shared);
+            storage.placements.insert(object, placement);
+            address = address.wrapping_add(bytes / ADDRESS_GAP * ADDRESS_GAP).wrapping_add(2 * ADDRESS_GAP);
+            storage.check_limits(usage.line, limits)?;
         }
         Ok(storage)
     }
 
-    fn check_room(&self, line: Line, Setting { limits, .. }: &Setting, votes: bool) -> Result<()> {
-        let sizes = |spaces: &'static [Space]| {
-            self.arrays.iter().filter(|array| spaces.contains(&array.space)).map(|array| 4 * u64::from(array.words))
-        };
-        // WebGPU rounds each workgroup variable up to 16 bytes.
-        let local: u64 = sizes(&[Space::Local]).map(|bytes| bytes.next_multiple_of(16)).sum();
-        let largest = sizes(&[Space::Global, Space::Constant]).max().unwrap_or(0);
-        let needs = [
-            ("local memory", local, limits.local_bytes.saturating_sub(if votes { VOTE_BYTES } else { 0 })),
-            ("private memory", sizes(&[Space::Private]).sum(), MAX_PRIVATE_BYTES),
-            ("one buffer", largest, limits.buffer_bytes),
-        ];
-        match needs.into_iter().find(|(_, bytes, limit)| bytes > limit) {
-            Some((what, bytes, limit)) => obstacle(
-                line,
-                format!("This needs {} bytes of {what}, and the GPU offers {}", grouped(bytes), grouped(limit)),
-            ),
-            None => Ok(()),
+    fn new_array(&mut self, mut array: Array, contents: &Contents) -> usize {
+        // The first contents of a private array are written into its declaration, as words.
+        if array.space == Space::Private && matches!(contents, Contents::Value([_, ..])) {
+            array.element = Scalar::UInt;
         }
+        self.arrays.push(array);
+        self.arrays.len() - 1
     }
 
-    /// Each with its line in the source. Bindings count from 2.
-    pub fn declarations(&self) -> impl Iterator<Item = (Line, String)> {
-        let mut binding = 1;
-        self.arrays.iter().map(move |array| {
-            let Array { name, words, .. } = array;
-            let cell = scalar_type(array.cell);
-            let cell = if array.atomic { format!("atomic<{cell}>") } else { cell.into() };
-            let text = match array.space {
-                Space::Local => format!("var<workgroup> {name}: array<{cell}, {words}>;"),
-                Space::Private if array.contents.is_empty() => format!("var<private> {name}: array<{cell}, {words}>;"),
-                Space::Private => {
-                    let word = |bytes| format!("{:#x}u", bytemuck::pod_read_unaligned::<u32>(bytes));
-                    format!("var<private> {name} = array({});", joined(array.contents.chunks(4).map(word), ", "))
-                }
-                _ => {
-                    binding += 1;
-                    let access = if array.writable { "read_write" } else { "read" };
-                    format!("@group(0) @binding({binding}) var<storage, {access}> {name}: array<{cell}>;")
-                }
-            };
-            (array.line, text)
-        })
+    /// The shared array that takes the place of `wanted`.
+    fn shared_array(&mut self, wanted: Array, names: &mut Names) -> usize {
+        let shared = if wanted.writable { &mut self.shared_outputs } else { &mut self.shared_constants };
+        if let Some(index) = *shared {
+            self.arrays[index].atomic |= wanted.atomic;
+            return index;
+        }
+        let index = *shared.insert(self.arrays.len());
+        let name = names.fresh(if wanted.writable { "outputs" } else { "constants" });
+        self.arrays.push(Array { name, element: Scalar::UInt, ..wanted });
+        index
+    }
+
+    fn check_limits(&self, line: Line, limits: MemoryLimits) -> Result<()> {
+        let mut local_bytes = 0;
+        let mut private_bytes = 0;
+        let mut largest_buffer = 0;
+        for array in &self.arrays {
+            let bytes = u64::from(WORD_BYTES) * u64::from(array.words);
+            match array.space {
+                Space::Local => local_bytes += bytes.next_multiple_of(LOCAL_ALIGNMENT),
+                Space::Private => private_bytes += bytes,
+                Space::Global | Space::Constant => largest_buffer = largest_buffer.max(bytes),
+                Space::Generic => {}
+            }
+        }
+        check_limit(line, "local memory", local_bytes, limits.local_bytes)?;
+        check_limit(line, "private memory", private_bytes, MAX_PRIVATE_BYTES)?;
+        check_limit(line, "one buffer", largest_buffer, limits.buffer_bytes)
+    }
+
+    /// Each with its line in the source.
+    pub fn declarations(&self) -> Vec<(Line, String)> {
+        let mut declarations = Vec::new();
+        let mut binding = FIRST_ARRAY_BINDING;
+        for array in &self.arrays {
+            declarations.push((array.line, array.declaration(binding)));
+            if array.is_bound() {
+                binding += 1;
+            }
+        }
+        declarations
     }
 
     /// `None` for an object that is in no binding.
     pub fn location(&self, object: Handle<Variable>) -> Option<Location> {
-        let home = self.homes.get(&object)?;
-        let array = &self.arrays[home.array];
-        let start = 4 * home.first_word as usize;
-        let binding = 1 + self.arrays[..home.array].iter().filter(|array| array.is_bound()).count();
-        array.is_bound().then_some(Location {
-            binding,
-            bytes: start..start + home.bytes as usize,
-            writable: array.writable,
-        })
+        let placement = self.placements.get(&object)?;
+        let array = &self.arrays[placement.array];
+        if !array.is_bound() {
+            return None;
+        }
+        let bound_before = self.arrays[..placement.array].iter().filter(|array| array.is_bound()).count();
+        let start = WORD_BYTES as usize * placement.first_word as usize;
+        // A program's first binding is its report.
+        let binding = 1 + bound_before;
+        Some(Location { binding, bytes: start..start + placement.bytes as usize, writable: array.writable })
     }
 
     pub fn into_bindings(self) -> impl Iterator<Item = Binding> {
-        let bound = self.arrays.into_iter().filter(Array::is_bound);
-        bound.map(|array| Binding {
-            bytes: array.whole.unwrap_or_else(|| array.contents.into()),
+        self.arrays.into_iter().filter(Array::is_bound).map(|array| Binding {
+            bytes: array.whole_buffer.unwrap_or_else(|| array.contents.into()),
             writable: array.writable,
         })
     }
+}
+
+fn check_limit(line: Line, memory: &str, bytes: u64, limit: u64) -> Result<()> {
+    if bytes > limit {
+        let reason = format!("This needs {} bytes of {memory}, and the GPU offers {}", grouped(bytes), grouped(limit));
+        return obstacle(line, reason);
+    }
+    Ok(())
 }

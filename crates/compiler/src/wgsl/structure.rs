@@ -3,10 +3,11 @@
 use ndrange_source::Line;
 use rustc_hash::FxHashMap;
 
-use super::known::Known;
-use super::narrowing::narrowed;
+use super::intervals::Intervals;
+use super::narrowing::in_32_bits;
 use super::setting::{Obstacle, Result, Setting, obstacle};
-use super::steps::{Kind, Routine, Step, Steps};
+use super::steps::{Case, Fence, Kind, Routine, Step, Steps};
+use super::syntax::WORD_BYTES;
 use crate::dialect::Dialect;
 use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable, copy_flags};
 use crate::types::Type;
@@ -16,29 +17,45 @@ pub const MAX_STATEMENTS: u64 = 20_000;
 /// WGSL promises 127 levels of braces, and the generated code adds a few.
 const MAX_DEPTH: u32 = 60;
 
+/// OpenCL's `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE`.
+const LOCAL_FENCE: u64 = 1;
+const GLOBAL_FENCE: u64 = 2;
+
+/// What becomes of a test that all work-items of the launch pass, or that none does.
+#[derive(Clone, Copy)]
+pub enum DecidedBranches {
+    Keep,
+    Drop,
+}
+
 struct Structurer<'a> {
     program: &'a Program,
-    known: &'a Known<'a>,
-    drops_guards: bool,
+    intervals: &'a Intervals<'a>,
+    decided_branches: DecidedBranches,
     is_timed: bool,
     routines: Vec<Routine>,
-    numbers: FxHashMap<Handle<Function>, usize>,
-    statements: u64,
-    loops: usize,
+    routine_indices: FxHashMap<Handle<Function>, usize>,
+    statement_count: u64,
+    loop_count: usize,
     depth: u32,
 }
 
-/// The kernel comes last. With `drops_guards`, a test that all work-items pass, or that none does, is left out.
-pub fn routines(program: &Program, setting: &Setting, known: &Known, drops_guards: bool) -> Result<Vec<Routine>> {
+/// The kernel comes last.
+pub fn routines(
+    program: &Program,
+    setting: &Setting,
+    intervals: &Intervals,
+    decided_branches: DecidedBranches,
+) -> Result<Vec<Routine>> {
     let mut structurer = Structurer {
         program,
-        known,
-        drops_guards,
+        intervals,
+        decided_branches,
         is_timed: !setting.is_guarded,
         routines: Vec::new(),
-        numbers: FxHashMap::default(),
-        statements: 0,
-        loops: 0,
+        routine_indices: FxHashMap::default(),
+        statement_count: 0,
+        loop_count: 0,
         depth: 0,
     };
     structurer.routine(setting.kernel)?;
@@ -50,31 +67,46 @@ pub fn too_long(line: Line) -> Obstacle {
 }
 
 fn is_loop_test(action: &Action) -> bool {
-    matches!(action, Action::If { otherwise, .. } if matches!(otherwise[..], [Statement { action: Action::Break, .. }]))
+    let Action::If { otherwise, .. } = action else { return false };
+    matches!(otherwise[..], [Statement { action: Action::Break, .. }])
+}
+
+/// `None` for the start and the end of an async copy, which need no barrier.
+fn fence_for(flags: &Expression) -> Option<Fence> {
+    match flags.constant() {
+        Some([copy_flags::STARTS | copy_flags::ENDS]) => None,
+        Some([0 | LOCAL_FENCE]) => Some(Fence::Workgroup),
+        Some([GLOBAL_FENCE]) => Some(Fence::Storage),
+        _ => Some(Fence::Both),
+    }
 }
 
 impl Structurer<'_> {
+    /// Gives the index of the function's routine, which is made the first time.
     fn routine(&mut self, id: Handle<Function>) -> Result<usize> {
-        if let Some(&number) = self.numbers.get(&id) {
-            return Ok(number);
+        if let Some(&index) = self.routine_indices.get(&id) {
+            return Ok(index);
         }
         let function = &self.program.functions[id];
-        let is_variable = |variable: &Handle<Variable>| !self.program.variables[*variable].in_memory();
-        // Wherever a known `long` can be used at all, its value stands in for it.
-        let is_known_long = |variable: &Handle<Variable>| {
-            self.program.dialect == Dialect::OpenCl
-                && self.program.variables[*variable].of.ty.size() == 8
-                && self.known.value_of(*variable).is_some()
-        };
-        let parameters =
-            function.parameters.iter().copied().filter(|own| is_variable(own) && !is_known_long(own)).collect();
-        let result = function.result.filter(is_variable);
+        let mut parameters = function.parameters.clone();
+        parameters
+            .retain(|&parameter| !self.program.variables[parameter].in_memory() && !self.is_known_long(parameter));
+        let result = function.result.filter(|&result| !self.program.variables[result].in_memory());
         let body = self.block(function.body.as_deref().unwrap_or_default(), result)?;
-        self.numbers.insert(id, self.routines.len());
+        let index = self.routines.len();
+        self.routine_indices.insert(id, index);
         self.routines.push(Routine { function: id, parameters, result, body });
-        Ok(self.routines.len() - 1)
+        Ok(index)
     }
 
+    /// Wherever such a `long` can be used at all, its value stands in for it, so it need not be passed.
+    fn is_known_long(&self, parameter: Handle<Variable>) -> bool {
+        self.program.dialect == Dialect::OpenCl
+            && self.program.variables[parameter].of.ty.size() == 8
+            && self.intervals.has_one_value(parameter)
+    }
+
+    /// A variable in memory is reached through its address.
     fn place(&self, place: &Place) -> Place {
         match *place {
             Place::Behind(ref pointer) => Place::Behind(self.expression(pointer)),
@@ -87,19 +119,29 @@ impl Structurer<'_> {
     }
 
     fn expression(&self, expression: &Expression) -> Expression {
-        match &*expression.node {
-            Node::Read(place) => Expression::new(expression.ty.clone(), Node::Read(self.place(place))),
-            _ => narrowed(expression, self.known)
-                .as_ref()
-                .unwrap_or(expression)
-                .with_children(&mut |child| self.expression(child)),
+        if let Node::Read(place) = &*expression.node {
+            return Expression::new(expression.ty.clone(), Node::Read(self.place(place)));
         }
+        let narrowed = in_32_bits(expression, self.intervals);
+        narrowed.as_ref().unwrap_or(expression).with_children(&mut |child| self.expression(child))
     }
 
-    /// Whether a condition holds, if that is the same for every work-item of the launch.
-    fn decision(&self, condition: &Expression) -> Option<bool> {
-        let of_launch = || self.known.interval(condition).filter(|(least, most)| self.drops_guards && least == most);
-        condition.constant().map(|lanes| lanes != [0]).or_else(|| of_launch().map(|(value, _)| value != 0))
+    fn expressions(&self, expressions: &[Expression]) -> Vec<Expression> {
+        expressions.iter().map(|expression| self.expression(expression)).collect()
+    }
+
+    /// The block that can stand in for an `if`. Macros often switch code off, and with it a barrier or a printf.
+    fn only_branch_taken<'s>(&self, action: &'s Action) -> Option<&'s [Statement]> {
+        let Action::If { condition, then, otherwise } = action else { return None };
+        if is_loop_test(action) {
+            return None;
+        }
+        let holds = match (condition.constant(), self.decided_branches) {
+            (Some(lanes), _) => lanes != [0],
+            (None, DecidedBranches::Drop) => self.intervals.value_of(condition)? != 0,
+            (None, DecidedBranches::Keep) => return None,
+        };
+        Some(if holds { then } else { otherwise })
     }
 
     fn store(&self, place: &Place, lanes: &Option<Vec<u8>>, value: &Expression) -> Kind {
@@ -108,7 +150,7 @@ impl Structurer<'_> {
         match (self.place(place), &*value.node) {
             (Place::Variable(variable), _) => Kind::Assign { variable, lanes, value },
             (Place::Behind(to), Node::Read(Place::Behind(from))) if value.ty.is_aggregate() => {
-                let unit_bytes = value.ty.alignment().min(4);
+                let unit_bytes = value.ty.alignment().min(WORD_BYTES);
                 Kind::Copy { to, from: from.clone(), units: value.ty.size() / unit_bytes, unit_bytes }
             }
             (Place::Behind(pointer), _) => Kind::Write { pointer, lanes, value },
@@ -120,23 +162,19 @@ impl Structurer<'_> {
         let mut steps = Steps::new();
         self.depth += 1;
         for &Statement { line, ref action } in statements {
-            self.statements += 1;
-            if self.statements > MAX_STATEMENTS {
+            self.statement_count += 1;
+            if self.statement_count > MAX_STATEMENTS {
                 return Err(too_long(line));
             }
             if self.depth > MAX_DEPTH {
                 return obstacle(line, "This is nested more deeply than WGSL allows");
             }
-            match action {
-                // Macros often switch code off, and with it a barrier or a printf.
-                Action::If { condition, then, otherwise }
-                    if self.decision(condition).is_some() && !is_loop_test(action) =>
-                {
-                    steps.extend(
-                        self.block(if self.decision(condition) == Some(true) { then } else { otherwise }, result)?,
-                    );
+            if let Some(branch) = self.only_branch_taken(action) {
+                steps.extend(self.block(branch, result)?);
+            } else {
+                for kind in self.action(line, action, result)? {
+                    steps.push(Step { line, kind });
                 }
-                _ => steps.extend(self.action(line, action, result)?.into_iter().map(|kind| Step { line, kind })),
             }
             if steps.last().is_some_and(Step::jumps) {
                 break;
@@ -147,26 +185,25 @@ impl Structurer<'_> {
     }
 
     fn action(&mut self, line: Line, action: &Action, result: Option<Handle<Variable>>) -> Result<Vec<Kind>> {
-        Ok(vec![match action {
+        let kind = match action {
             Action::Store { place: Place::Variable(variable), value, .. } if Some(*variable) == result => {
                 Kind::Return(Some(self.expression(value)))
             }
             Action::Store { place, lanes, value } => self.store(place, lanes, value),
             Action::Clear(variable) => Kind::Clear(*variable),
             Action::Call { function, arguments, result } => return self.call(*function, arguments, *result),
-            Action::If { condition, then, otherwise } => Kind::If {
-                condition: match self.expression(condition) {
-                    test if self.is_timed && is_loop_test(action) => self.known.with_bound_as_number(test),
-                    condition => condition,
-                },
-                then: self.block(then, result)?,
-                otherwise: self.block(otherwise, result)?,
-            },
+            Action::If { condition, then, otherwise } => {
+                let mut condition = self.expression(condition);
+                if self.is_timed && is_loop_test(action) {
+                    condition = self.intervals.with_bound_as_number(condition);
+                }
+                Kind::If { condition, then: self.block(then, result)?, otherwise: self.block(otherwise, result)? }
+            }
             Action::Loop { body, continuing } => {
                 let body = self.block(body, result)?;
                 let continuing = self.block(continuing, result)?;
-                self.loops += 1;
-                Kind::Loop { id: self.loops, body, continuing, counter: None }
+                self.loop_count += 1;
+                Kind::Loop { id: self.loop_count, body, continuing, counter: None }
             }
             Action::Switch { value, cases, body } => {
                 Kind::Switch { value: self.expression(value), cases: self.cases(line, cases, body, result)? }
@@ -175,49 +212,53 @@ impl Structurer<'_> {
             Action::Goto(_) => return obstacle(line, "WGSL has no goto"),
             Action::Print { .. } => return obstacle(line, "WGSL has no printf"),
             Action::Warp { .. } => return obstacle(line, "A browser's GPU need not have warps of 32 lanes"),
-            &Action::Image { operation, ref image, ref operands, result } => Kind::Image {
-                operation,
-                image: self.expression(image),
-                operands: operands.iter().map(|operand| self.expression(operand)).collect(),
-                result,
-            },
+            &Action::Image { operation, ref image, ref operands, result } => {
+                Kind::Image { operation, image: self.expression(image), operands: self.expressions(operands), result }
+            }
             Action::Fail => Kind::Fail,
             Action::Break => Kind::Break,
             Action::Continue => Kind::Continue,
             Action::Return => Kind::Return(None),
-            Action::Barrier { fences } => match fences.constant() {
-                Some(&[copy_flags::STARTS | copy_flags::ENDS]) => return Ok(Vec::new()),
-                Some(&[copy_flags::IS_AWAITED]) | None => Kind::Barrier { fences: 3 },
-                Some(lanes) => Kind::Barrier { fences: lanes[0] },
+            Action::Barrier { fences } => match fence_for(fences) {
+                Some(fence) => Kind::Barrier(fence),
+                None => return Ok(Vec::new()),
             },
             &Action::Atomic { operation, ref pointer, ref operands, result } => Kind::Atomic {
                 operation,
                 pointer: self.expression(pointer),
-                operands: operands.iter().map(|operand| self.expression(operand)).collect(),
+                operands: self.expressions(operands),
                 result: Some(result),
             },
-        }])
+        };
+        Ok(vec![kind])
     }
 
+    /// An argument whose parameter lies in memory is written there before the call.
     fn call(
         &mut self,
         id: Handle<Function>,
-        given: &[Expression],
+        values: &[Expression],
         result: Option<Handle<Variable>>,
     ) -> Result<Vec<Kind>> {
         let routine = self.routine(id)?;
         let callee = &self.program.functions[id];
         let mut kinds = Vec::new();
         let mut arguments = Vec::new();
-        for (argument, &parameter) in given.iter().zip(&callee.parameters) {
+        for (argument, &parameter) in values.iter().zip(&callee.parameters) {
             match self.store(&Place::Variable(parameter), &None, argument) {
                 Kind::Assign { value, .. } => arguments.push(value),
                 write => kinds.push(write),
             }
         }
-        let returned = self.routines[routine].result;
-        kinds.push(Kind::Call { routine, arguments, result: returned.and(result) });
-        if let (None, Some(to), Some(from)) = (returned, result, callee.result) {
+        if self.routines[routine].result.is_some() {
+            kinds.push(Kind::Call { routine, arguments, result });
+            return Ok(kinds);
+        }
+        kinds.push(Kind::Call { routine, arguments, result: None });
+        // The callee leaves a result such as a struct in memory, from where it is copied.
+        if let Some(to) = result
+            && let Some(from) = callee.result
+        {
             let value = Expression::new(callee.returns.clone(), Node::Read(Place::Variable(from)));
             kinds.push(self.store(&Place::Variable(to), &None, &value));
         }
@@ -231,26 +272,29 @@ impl Structurer<'_> {
         labels: &[(Option<u64>, Handle<Label>)],
         body: &[Statement],
         result: Option<Handle<Variable>>,
-    ) -> Result<Vec<(Vec<Option<u64>>, Steps)>> {
+    ) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         let mut values = Vec::new();
-        let mut found = 0;
-        for (place, statement) in body.iter().enumerate() {
-            if let Action::Label(label) = statement.action {
-                values.extend(labels.iter().filter(|(_, own)| *own == label).map(|(value, _)| *value));
+        let mut labels_met = 0;
+        for (index, statement) in body.iter().enumerate() {
+            if let Action::Label(here) = statement.action {
+                values.extend(labels.iter().filter(|&&(_, label)| label == here).map(|&(value, _)| value));
             }
-            let shares = matches!(body.get(place + 1), Some(Statement { action: Action::Label(_), .. }));
-            if !values.is_empty() && !shares {
-                let mut steps = self.block(&body[place..], result)?;
+            let label_follows = matches!(body.get(index + 1), Some(Statement { action: Action::Label(_), .. }));
+            if !values.is_empty() && !label_follows {
+                let mut steps = self.block(&body[index..], result)?;
                 steps.pop_if(|step| matches!(step.kind, Kind::Break));
-                found += values.len();
-                cases.push((std::mem::take(&mut values), steps));
+                labels_met += values.len();
+                cases.push(Case { values: std::mem::take(&mut values), steps });
             }
         }
-        if found < labels.len() {
+        if labels_met < labels.len() {
             return obstacle(line, "WGSL cannot jump to a case inside another statement");
         }
-        cases.extend(labels.iter().all(|(value, _)| value.is_some()).then(|| (vec![None], Steps::new())));
+        // WGSL demands a default.
+        if labels.iter().all(|(value, _)| value.is_some()) {
+            cases.push(Case { values: vec![None], steps: Steps::new() });
+        }
         Ok(cases)
     }
 }

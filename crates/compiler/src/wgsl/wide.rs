@@ -5,72 +5,75 @@
 //! doubles only because of a literal is done in floats, and the page says so.
 
 use super::code::Code;
+use super::narrowing::is_long;
 use super::report::line_word;
-use super::syntax::{literal, recast};
+use super::syntax::recast;
 use super::writer::Writer;
 use crate::arithmetic::{Binary, Conversion, from_real, real};
 use crate::dialect::Dialect;
 use crate::ir::{Expression, Node};
 use crate::types::{Scalar, Type};
 
-fn is_long(ty: &Type) -> bool {
-    ty.is_integer() && ty.size() == 8
-}
-
-fn is_unsigned(ty: &Type) -> bool {
+fn is_ulong(ty: &Type) -> bool {
     ty.number().is_some_and(|(scalar, _)| scalar == Scalar::ULong)
 }
 
 impl Writer<'_> {
-    pub fn holds_wide_numbers(&self) -> bool {
-        self.facts.program.dialect == Dialect::Cuda
+    pub fn approximates_64_bits(&self) -> bool {
+        self.analysis.program.dialect == Dialect::Cuda
     }
 
     /// As `literal`, for a number of any width.
     pub fn literal_of(&mut self, ty: &Type, lanes: &[u64]) -> Code {
-        match (self.number(ty).0, ty.number()) {
-            (_, Some((Scalar::Double, _))) => {
-                literal(&self.facts.library, Scalar::Float, &[from_real(Scalar::Float, real(Scalar::Double, lanes[0]))])
-            }
-            _ if is_long(ty) && i32::try_from(lanes[0] as i64).is_err() => {
-                self.refuse("WGSL has no 64-bit integers, and this number needs one")
-            }
-            (scalar, _) => self.literal(scalar, lanes),
+        let (scalar, _) = self.number(ty);
+        if let Some((Scalar::Double, _)) = ty.number() {
+            let bits = from_real(Scalar::Float, real(Scalar::Double, lanes[0]));
+            return self.literal(Scalar::Float, &[bits]);
         }
+        if is_long(ty) && i32::try_from(lanes[0] as i64).is_err() {
+            return self.refuse("WGSL has no 64-bit integers, and this number needs one");
+        }
+        self.literal(scalar, lanes)
     }
 
-    /// A function of the library that tests its result. A shader for timing has no tests, and takes `plain`.
-    fn tested(&mut self, function: &str, arguments: String, plain: Code) -> Code {
-        if self.facts.is_guarded {
-            Code::call(self.library(function), format!("{arguments}, {}u", line_word(self.line)))
-        } else {
-            plain
-        }
+    /// Calls a function of `wide.wgsl`, which also takes the line at which it may give up.
+    fn long_call(&self, function: &str, arguments: String) -> Code {
+        Code::call(self.library(function), format!("{arguments}, {}u", line_word(self.line)))
+    }
+
+    /// As `long_call`, but a shader for timing has no tests, and takes `unchecked`.
+    fn checked_call(&self, function: &str, arguments: String, unchecked: Code) -> Code {
+        if self.analysis.is_guarded { self.long_call(function, arguments) } else { unchecked }
     }
 
     /// A `ulong` with its top bit set is far beyond 32 bits, which matters to all but adding and multiplying.
-    fn magnitude(&mut self, value: &Expression) -> Code {
+    fn checked_operand(&mut self, value: &Expression) -> Code {
         let code = self.value(value);
-        if is_unsigned(&value.ty) { self.tested("long_positive", code.to_string(), code) } else { code }
+        if is_ulong(&value.ty) { self.checked_call("long_positive", code.to_string(), code) } else { code }
     }
 
     /// `None` if the outermost operation has nothing to do with 64-bit integers.
     pub fn long_value(&mut self, expression: &Expression) -> Option<Code> {
+        if !self.approximates_64_bits() {
+            return None;
+        }
         let is_wide = |value: &Expression| value.ty.number().is_some_and(|(scalar, _)| scalar.size() == 8);
         Some(match &*expression.node {
-            _ if !self.holds_wide_numbers() => return None,
             Node::Binary(operator, left, right) if is_long(&expression.ty) => {
                 self.long_operation(*operator, left, right)
             }
             Node::Convert(from, how) if is_long(&expression.ty) => self.widened(from, *how),
             Node::Convert(from, _) if is_long(&from.ty) && expression.ty.number()?.0.is_float() => {
-                Code::call("f32", self.magnitude(from))
+                Code::call("f32", self.checked_operand(from))
             }
-            Node::Builtin(builtin, parts) if is_long(&parts[0].ty) && ["min", "max"].contains(&builtin.name) => {
-                let [left, right] = [0, 1].map(|side| self.comparable(&parts[side]));
+            Node::Builtin(builtin, arguments)
+                if is_long(&arguments[0].ty) && ["min", "max"].contains(&builtin.name) =>
+            {
+                let left = self.comparable(&arguments[0]);
+                let right = self.comparable(&arguments[1]);
                 Code::call("i32", Code::call(builtin.name, format!("{left}, {right}")))
             }
-            Node::Builtin(builtin, parts) if is_long(&parts[0].ty) => {
+            Node::Builtin(builtin, arguments) if is_long(&arguments[0].ty) => {
                 self.refuse(format!("WGSL has no {} of 64-bit integers", builtin.name))
             }
             Node::Reinterpret(from) if is_wide(from) => {
@@ -80,21 +83,23 @@ impl Writer<'_> {
         })
     }
 
-    /// Extending by the sign keeps the order of unsigned numbers.
+    /// An operand of a comparison. Extending by the sign keeps the order of unsigned numbers.
     pub fn comparable(&mut self, value: &Expression) -> Code {
         let code = self.value(value);
-        if is_unsigned(&value.ty) { recast(code, Scalar::Int, Scalar::UInt, 1) } else { code }
+        if is_ulong(&value.ty) { recast(code, Scalar::Int, Scalar::UInt, 1) } else { code }
     }
 
     fn widened(&mut self, from: &Expression, how: Conversion) -> Code {
         let (scalar, _) = self.number(&from.ty);
         let code = self.value(from);
-        let plain = if scalar.is_signed() { code.clone() } else { Code::call("i32", &code) };
+        if how != Conversion::default() {
+            return self.refuse("WGSL has no 64-bit integers to round to");
+        }
+        let unchecked = if scalar.is_signed() { code.clone() } else { Code::call("i32", &code) };
         match scalar {
-            _ if how != Conversion::default() => self.refuse("WGSL has no 64-bit integers to round to"),
-            Scalar::Float => self.tested("long_from_float", code.to_string(), plain),
-            Scalar::UInt => self.tested("long_positive", plain.to_string(), plain),
-            _ => plain,
+            Scalar::Float => self.checked_call("long_from_float", code.to_string(), unchecked),
+            Scalar::UInt => self.checked_call("long_positive", unchecked.to_string(), unchecked),
+            _ => unchecked,
         }
     }
 
@@ -104,18 +109,18 @@ impl Writer<'_> {
             Binary::Subtract => ("long_subtract", self.value(left)),
             Binary::Multiply => ("long_multiply", self.value(left)),
             Binary::ShiftLeft => ("long_shift_left", self.value(left)),
-            Binary::ShiftRight => ("long_shift_right", self.magnitude(left)),
-            Binary::Divide => ("long_divide", self.magnitude(left)),
-            Binary::Remainder => ("long_modulo", self.magnitude(left)),
+            Binary::ShiftRight => ("long_shift_right", self.checked_operand(left)),
+            Binary::Divide => ("long_divide", self.checked_operand(left)),
+            Binary::Remainder => ("long_modulo", self.checked_operand(left)),
             _ => return self.value(left).binary(operator.symbol(), &self.value(right)),
         };
-        let second = if operator.divides() { self.magnitude(right) } else { self.value(right) };
+        let second = if operator.divides() { self.checked_operand(right) } else { self.value(right) };
         let arguments = format!("{first}, {second}");
         match operator {
             Binary::Add | Binary::Subtract | Binary::Multiply => {
-                self.tested(function, arguments, first.binary(operator.symbol(), &second))
+                self.checked_call(function, arguments, first.binary(operator.symbol(), &second))
             }
-            _ => Code::call(self.library(function), format!("{arguments}, {}u", line_word(self.line))),
+            _ => self.long_call(function, arguments),
         }
     }
 }

@@ -1,3 +1,5 @@
+//! 64-bit integers that fit into an i32, as `wide.rs` describes. Each function gives the run up if its result does not.
+
 // The line is marked, so that it is not taken for that of an endless loop.
 fn long_needed(line: u32) { give_up(line | 0x80000000u); }
 
