@@ -1,7 +1,7 @@
 //! One function while it is lowered.
 //!
 //! naga works an expression out where an `Emit` stands, and the IR where a statement uses it. So a value that is used
-//! once waits, and goes into a temporary only if an effect comes before its use.
+//! once stays pending, and goes into a temporary only if an effect comes before its use.
 
 use naga::valid::FunctionInfo;
 use ndrange_compiler::Span;
@@ -11,8 +11,8 @@ use ndrange_compiler::types::{Scalar, Space, Type};
 use ndrange_source::Line;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::module::Lowering;
-use crate::types::{part_of, pointer_into};
+use crate::module::{HIDDEN, Lowering};
+use crate::types::{WORD_BYTES, as_untyped_pointer, offset_of_part, pointer_into, type_of_part, unpadded_size};
 
 pub type NagaExpression = naga::Handle<naga::Expression>;
 
@@ -30,10 +30,11 @@ impl Value {
 }
 
 pub struct Body<'a, 'b> {
-    pub shared: &'b mut Lowering<'a>,
+    pub lowering: &'b mut Lowering<'a>,
     pub function: &'a naga::Function,
     pub info: &'a FunctionInfo,
     pub lowered: Function,
+    /// The block to which statements are added.
     pub block: Block,
     pub arguments: Vec<Value>,
     pub locals: Vec<Handle<Variable>>,
@@ -41,44 +42,43 @@ pub struct Body<'a, 'b> {
     pub resources: FxHashMap<naga::Handle<naga::GlobalVariable>, Handle<Variable>>,
     pub values: FxHashMap<NagaExpression, Value>,
     /// The values that no statement has worked out yet.
-    pub waiting: Vec<NagaExpression>,
+    pub pending: Vec<NagaExpression>,
     /// The variables that are set only once.
-    pub unchanging: FxHashSet<Handle<Variable>>,
+    pub set_once: FxHashSet<Handle<Variable>>,
+    /// The variables that the source names. Each stays visible until the function's last line.
     pub named: Vec<Handle<Variable>>,
     pub last_line: Line,
 }
 
 impl<'a, 'b> Body<'a, 'b> {
-    pub fn new(shared: &'b mut Lowering<'a>, function: &'a naga::Function, info: &'a FunctionInfo) -> Self {
+    pub fn new(lowering: &'b mut Lowering<'a>, function: &'a naga::Function, info: &'a FunctionInfo) -> Self {
         let name = function.name.as_deref().unwrap_or_default();
-        let span = shared.lines.of_function(name);
-        shared.types.span = span;
-        let (block, arguments, locals, resources, values, waiting, unchanging, named) = Default::default();
-        let lowered = Function::declared(name.into(), span);
-        let last_line = span.line;
+        let span = lowering.lines.of_function(name);
+        lowering.types.span = span;
         Self {
-            shared,
+            lowering,
             function,
             info,
-            lowered,
-            block,
-            arguments,
-            locals,
-            resources,
-            values,
-            waiting,
-            unchanging,
-            named,
-            last_line,
+            lowered: Function::declared(name.into(), span),
+            block: Block::new(),
+            arguments: Vec::new(),
+            locals: Vec::new(),
+            resources: FxHashMap::default(),
+            values: FxHashMap::default(),
+            pending: Vec::new(),
+            set_once: FxHashSet::default(),
+            named: Vec::new(),
+            last_line: span.line,
         }
     }
 
     pub fn span(&self) -> Span {
-        self.shared.types.span
+        self.lowering.types.span
     }
 
+    /// From now on, statements and errors belong to this part of the source.
     pub fn move_to(&mut self, span: naga::Span) {
-        self.shared.types.span = self.shared.lines.start_of(span).unwrap_or(self.span());
+        self.lowering.types.span = self.lowering.lines.start_of(span).unwrap_or(self.span());
         self.last_line = self.last_line.max(self.span().line);
     }
 
@@ -91,20 +91,24 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     pub fn temporary(&mut self, ty: Type) -> Handle<Variable> {
-        let temporary = self.shared.variable("", ty, Space::Private, [Line::PRELUDE; 2]);
-        self.unchanging.insert(temporary);
+        let temporary = self.lowering.variable("", ty, Space::Private, HIDDEN);
+        self.set_once.insert(temporary);
         temporary
     }
 
     pub fn named_variable(&mut self, name: &str, ty: Type) -> Handle<Variable> {
-        let variable = self.shared.variable(name, ty, Space::Private, [self.span().line; 2]);
+        let variable = self.lowering.variable(name, ty, Space::Private, [self.span().line; 2]);
         self.named.push(variable);
         variable
     }
 
+    /// The variable through which this function reaches one of the module's.
+    pub fn variable_for(&self, global: naga::Handle<naga::GlobalVariable>) -> Handle<Variable> {
+        *self.resources.get(&global).unwrap_or(&self.lowering.globals[&global])
+    }
+
     pub fn read(&self, variable: Handle<Variable>) -> Expression {
-        let ty = &self.shared.program.variables[variable].of.ty;
-        let ty = ty.target().map_or(ty.clone(), |target| pointer_into(target.space));
+        let ty = as_untyped_pointer(&self.lowering.program.variables[variable].of.ty);
         Expression::new(ty, Node::Read(Place::Variable(variable)))
     }
 
@@ -114,7 +118,7 @@ impl<'a, 'b> Body<'a, 'b> {
             |pointer: &Expression| pointer.ty.target().is_some_and(|target| target.space == Space::Constant);
         match &*value.node {
             Node::Constant(_) | Node::Address(_) | Node::WorkItem(..) | Node::BufferBytes(_) => true,
-            Node::Read(Place::Variable(variable)) => self.unchanging.contains(variable),
+            Node::Read(Place::Variable(variable)) => self.set_once.contains(variable),
             Node::Read(Place::Behind(pointer)) => {
                 value.ty.is_aggregate() && is_constant(pointer) && self.is_stable(pointer)
             }
@@ -126,7 +130,7 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     /// The value as it is now, in a form that can be used again and later.
-    pub fn kept(&mut self, value: Expression) -> Expression {
+    pub fn saved(&mut self, value: Expression) -> Expression {
         if self.is_stable(&value) {
             return value;
         }
@@ -135,18 +139,20 @@ impl<'a, 'b> Body<'a, 'b> {
         self.read(temporary)
     }
 
-    pub fn kept_value(&mut self, value: Value) -> Value {
+    pub fn saved_value(&mut self, value: Value) -> Value {
         match value {
-            Value::Plain(value) => Value::Plain(self.kept(value)),
-            Value::Reference(Place::Behind(pointer), lane) => Value::Reference(Place::Behind(self.kept(pointer)), lane),
+            Value::Plain(value) => Value::Plain(self.saved(value)),
+            Value::Reference(Place::Behind(pointer), lane) => {
+                Value::Reference(Place::Behind(self.saved(pointer)), lane)
+            }
             variable => variable,
         }
     }
 
     /// To be called after a statement's operands are taken, and before it has its effect.
-    pub fn settle(&mut self) {
-        for handle in std::mem::take(&mut self.waiting) {
-            let value = self.kept_value(self.values[&handle].clone());
+    pub fn save_pending(&mut self) {
+        for handle in std::mem::take(&mut self.pending) {
+            let value = self.saved_value(self.values[&handle].clone());
             self.values.insert(handle, value);
         }
     }
@@ -155,7 +161,7 @@ impl<'a, 'b> Body<'a, 'b> {
         match place {
             Place::Behind(pointer) => pointer,
             Place::Variable(handle) => {
-                let variable = &mut self.shared.program.variables[handle];
+                let variable = &mut self.lowering.program.variables[handle];
                 variable.address_taken = true;
                 Expression::new(pointer_into(variable.of.space), Node::Address(handle))
             }
@@ -174,7 +180,8 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// A member or an element of an aggregate.
     pub fn part(&mut self, whole: Expression, index: u32) -> Expression {
-        let (ty, bytes) = part_of(&whole.ty, index);
+        let ty = type_of_part(&whole.ty, index);
+        let bytes = offset_of_part(&whole.ty, index);
         let place = self.place_of(whole);
         Expression::new(ty, Node::Read(Place::Behind(moved(self.address(place), bytes))))
     }
@@ -186,11 +193,12 @@ impl<'a, 'b> Body<'a, 'b> {
         let whole = self.temporary(ty.clone());
         let start = self.address(Place::Variable(whole));
         // Its padding is copied with it, and may reach a buffer.
-        if parts.iter().map(|part| if part.ty.lanes() == 3 { 12 } else { part.ty.size() }).sum::<u32>() != ty.size() {
+        let filled_bytes: u32 = parts.iter().map(|part| unpadded_size(&part.ty)).sum();
+        if filled_bytes != ty.size() {
             self.emit(Action::Clear(whole));
         }
         for (index, part) in (0..).zip(parts) {
-            self.store(Place::Behind(moved(start.clone(), part_of(&ty, index).1)), part);
+            self.store(Place::Behind(moved(start.clone(), offset_of_part(&ty, index))), part);
         }
         self.read(whole)
     }
@@ -198,5 +206,8 @@ impl<'a, 'b> Body<'a, 'b> {
 
 /// Every offset in WGSL's layout is a whole number of words.
 pub fn moved(pointer: Expression, bytes: u32) -> Expression {
-    if bytes == 0 { pointer } else { offset(pointer, constant(Scalar::Int, (bytes / 4).into()), 4) }
+    if bytes == 0 {
+        return pointer;
+    }
+    offset(pointer, constant(Scalar::Int, (bytes / WORD_BYTES).into()), WORD_BYTES.into())
 }

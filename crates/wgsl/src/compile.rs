@@ -11,12 +11,14 @@ use ndrange_source::Span;
 use ndrange_text::quoted;
 
 use crate::functions::lower;
-use crate::holes::{Definitions, asking_for, filled};
-use crate::limits::{check_limits, past_limit, too_long};
+use crate::holes::{Definitions, HostValue, asking_for, filled};
+use crate::limits::{MAX_ERRORS, check_limits, past_limit, too_long};
 use crate::lines::{Lines, comment_length};
 use crate::messages::{causes, parse_error, validation_error};
 
-/// `options` are definitions such as `-D size=64`, for holes and overrides. There is at least one error.
+const REFUSED_EXTENSIONS: [&str; 2] = ["f16", "subgroups"];
+
+/// `options` are definitions such as `-D size=64`, for holes and overrides. A failure has at least one error.
 pub fn compile(source: &str, options: &str) -> Result<Program, Vec<Diagnostic>> {
     if source.len() + options.len() > MAX_SOURCE_BYTES {
         return Err(vec![too_long()]);
@@ -50,9 +52,9 @@ fn lowered(
     let info = Validator::new(ValidationFlags::all(), capabilities)
         .validate(module)
         .map_err(|error| validation_error(&error, module, lines))?;
-    let (settled, info) = process_overrides(module, &info, None, &overrides.iter().cloned().collect())
+    let (resolved, info) = process_overrides(module, &info, None, &overrides.iter().cloned().collect())
         .map_err(|error| Span::START.error(format!("The overrides cannot have these values. {}", causes(&error))))?;
-    lower(module, &settled, &info, lines)
+    lower(module, &resolved, &info, lines)
 }
 
 fn refuse_extensions(lines: &Lines) -> Result<(), Diagnostic> {
@@ -61,13 +63,11 @@ fn refuse_extensions(lines: &Lines) -> Result<(), Diagnostic> {
         rest = rest[length..].trim_start();
     }
     let names = rest.strip_prefix("enable ").and_then(|rest| rest.split(';').next()).unwrap_or_default();
-    match names.split(',').map(str::trim).find(|name| ["f16", "subgroups"].contains(name)) {
-        Some(name) => Err(past_limit(
-            lines.at(lines.text.len() - rest.len()),
-            format!("NDRange Lab does not take the extension {}.", quoted(name)),
-        )),
-        None => Ok(()),
+    if let Some(name) = names.split(',').map(str::trim).find(|name| REFUSED_EXTENSIONS.contains(name)) {
+        let span = lines.at(lines.text.len() - rest.len());
+        return Err(past_limit(span, format!("NDRange Lab does not take the extension {}.", quoted(name))));
     }
+    Ok(())
 }
 
 /// Each by the key that WebGPU's `constants` has for it.
@@ -82,21 +82,24 @@ fn override_values(
         let Some(name) = &declared.name else { continue };
         let key = declared.id.map_or(name.clone(), |id| id.to_string());
         let span = lines.start_of(module.overrides.get_span(handle)).unwrap_or(Span::START);
-        let is_whole = module.types[declared.ty].inner.scalar_kind() != Some(naga::ScalarKind::Float);
-        match definitions.get(name).or(definitions.get(&key)) {
-            None if declared.init.is_none() => errors.push(asking_for(name, span, "an override")),
-            None => {}
-            Some(text) => match number(text).filter(|value| !is_whole || value.fract() == 0.0) {
-                Some(value) => values.push((key, value)),
-                None => errors.push(span.error(format!("The override {} cannot be {}.", quoted(name), quoted(text)))),
-            },
+        let Some(text) = definitions.get(name).or(definitions.get(&key)) else {
+            if declared.init.is_none() {
+                errors.push(asking_for(name, span, HostValue::Override));
+            }
+            continue;
+        };
+        let is_float = module.types[declared.ty].inner.scalar_kind() == Some(naga::ScalarKind::Float);
+        match override_number(text) {
+            Some(value) if is_float || value.fract() == 0.0 => values.push((key, value)),
+            _ => errors.push(span.error(format!("The override {} cannot be {}.", quoted(name), quoted(text)))),
         }
     }
-    errors.truncate(20);
+    errors.truncate(MAX_ERRORS);
     if errors.is_empty() { Ok(values) } else { Err(errors) }
 }
 
-fn number(text: &str) -> Option<f64> {
+/// WebGPU gives every override as a double, even a bool.
+fn override_number(text: &str) -> Option<f64> {
     match text {
         "true" => Some(1.0),
         "false" => Some(0.0),

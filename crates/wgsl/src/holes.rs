@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use ndrange_compiler::{Diagnostic, DiagnosticKind, MAX_SOURCE_BYTES, Severity, Span};
 use ndrange_text::quoted;
 
-use crate::limits::too_long;
+use crate::limits::{MAX_ERRORS, too_long};
 use crate::lines::{Lines, comment_length};
+
+/// The end of a hole is looked for only so far, so that a source full of openings is still read quickly.
+const MAX_HOLE_BYTES: usize = 200;
 
 /// What `-D name=value` gave.
 pub struct Definitions(BTreeMap<String, String>);
@@ -21,8 +24,8 @@ impl Definitions {
                 attached => attached,
             };
             let Some((name, value)) = definition.and_then(|definition| definition.split_once('=')) else {
-                return Span::default()
-                    .invalid(format!("WGSL takes only options such as -D size=64, not {}.", quoted(options.trim())));
+                let message = format!("WGSL takes only options such as -D size=64, not {}.", quoted(options.trim()));
+                return Span::default().invalid(message);
             };
             values.insert(name.into(), value.into());
         }
@@ -34,7 +37,17 @@ impl Definitions {
     }
 }
 
-pub fn asking_for(name: &str, span: Span, what: &str) -> Diagnostic {
+/// A kind of value that a shader leaves to its host.
+pub enum HostValue {
+    Hole,
+    Override,
+}
+
+pub fn asking_for(name: &str, span: Span, kind: HostValue) -> Diagnostic {
+    let what = match kind {
+        HostValue::Hole => "a hole",
+        HostValue::Override => "an override",
+    };
     let message = format!(
         "{} is {what} that the host fills. Type its value beside the launch, or pass -D {name}=64.",
         quoted(name)
@@ -44,18 +57,18 @@ pub fn asking_for(name: &str, span: Span, what: &str) -> Diagnostic {
 
 /// The name and the length of the hole that starts `text`. JavaScript may be in it, as in `${size * 2}`.
 fn hole(text: &str) -> Option<(String, usize)> {
-    let (closing, is_javascript) = match text.as_bytes() {
-        [b'$', b'{', ..] => ("}", true),
-        [b'{', b'{', ..] => ("}}", false),
-        _ => return None,
-    };
-    let end = text.bytes().take(200).position(|byte| byte == b'}' || byte == b'\n')?;
+    let is_javascript = text.starts_with("${");
+    if !is_javascript && !text.starts_with("{{") {
+        return None;
+    }
+    let closing = if is_javascript { "}" } else { "}}" };
+    let end = text.bytes().take(MAX_HOLE_BYTES).position(|byte| byte == b'}' || byte == b'\n')?;
     let name = String::from_iter(text[2..end].split_whitespace());
     let is_name = name.chars().all(|next| next.is_alphanumeric() || next == '_' || (is_javascript && next != '='));
     (is_name && !name.is_empty() && text[end..].starts_with(closing)).then_some((name, end + closing.len()))
 }
 
-/// Every line keeps its number.
+/// The source with a value in each hole. Every line keeps its number.
 pub fn filled(source: &str, definitions: &Definitions) -> Result<String, Vec<Diagnostic>> {
     let lines = Lines::new(source);
     let mut text = String::new();
@@ -69,13 +82,13 @@ pub fn filled(source: &str, definitions: &Definitions) -> Result<String, Vec<Dia
             at += length;
             continue;
         };
-        match definitions.get(&name) {
-            Some(value) => text += value,
-            None => {
-                let asked = asking_for(&name, lines.at(at), "a hole");
-                if missing.len() < 20 && missing.iter().all(|earlier| earlier.kind != asked.kind) {
-                    missing.push(asked);
-                }
+        if let Some(value) = definitions.get(&name) {
+            text += value;
+        } else {
+            let error = asking_for(&name, lines.at(at), HostValue::Hole);
+            let is_new = missing.iter().all(|earlier| earlier.kind != error.kind);
+            if is_new && missing.len() < MAX_ERRORS {
+                missing.push(error);
             }
         }
         if text.len() > MAX_SOURCE_BYTES {

@@ -1,5 +1,7 @@
 //! WGSL to the IR. naga parses and validates it. This is a crate of its own, so that only those who write WGSL download it.
 
+mod access;
+mod atomics;
 mod bits;
 mod body;
 mod compile;

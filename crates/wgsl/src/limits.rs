@@ -13,6 +13,9 @@ const MAX_DECLARATIONS: usize = 1000;
 /// Of the numbers in constants, and the members of the types that expressions have.
 pub const MAX_PARTS: usize = 1 << 20;
 
+/// Further errors are not told.
+pub const MAX_ERRORS: usize = 20;
+
 pub fn past_limit(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic { severity: Severity::Unsupported, ..span.error(message) }
 }
@@ -21,10 +24,12 @@ pub fn too_long() -> Diagnostic {
     past_limit(Span::START, "The source is longer than NDRange Lab's limit of 1 MiB.")
 }
 
-/// What stands before the present place, within one pair of brackets.
+/// What stands before the present character, within one pair of brackets.
 #[derive(Clone, Copy, Default)]
 struct Level {
+    /// In the present expression.
     operators: usize,
+    /// In the present chain of `else if`.
     branches: usize,
 }
 
@@ -48,27 +53,34 @@ pub fn check_limits(lines: &Lines) -> Result<(), Diagnostic> {
             ')' | ']' => level = outer.pop().unwrap_or_default(),
             '}' => {
                 level = outer.pop().unwrap_or_default();
-                let goes_on = rest[1..].trim_start().starts_with(['e', '/']);
-                level.branches = if goes_on { level.branches + 1 } else { 0 };
+                // An `else` may follow, or a comment before one.
+                let chain_goes_on = rest[1..].trim_start().starts_with(['e', '/']);
+                level.branches = if chain_goes_on { level.branches + 1 } else { 0 };
             }
             ';' | ',' => level = Level::default(),
             '+' | '-' | '*' | '/' | '%' | '&' | '|' | '^' | '<' | '!' | '~' | '.' => level.operators += 1,
             _ => {}
         }
-        declarations += usize::from(outer.is_empty() && [';', '}'].contains(&next));
+        if outer.is_empty() && matches!(next, ';' | '}') {
+            declarations += 1;
+        }
         if next.is_ascii_punctuation() {
-            let sum = |count: fn(&Level) -> usize| outer.iter().chain([&level]).map(count).sum::<usize>();
-            let counts = [
-                (outer.len() + sum(|own| own.branches), MAX_NESTING, "levels of nesting"),
-                (sum(|own| own.operators), MAX_OPERATORS, "operators in one expression"),
-                (declarations, MAX_DECLARATIONS, "declarations"),
-            ];
-            if let Some((_, most, what)) = counts.into_iter().find(|(count, most, _)| count > most) {
-                return Err(past_limit(
-                    lines.at(at),
-                    format!("This is past NDRange Lab's limit of {} {what}.", grouped(most as u64)),
-                ));
+            let mut nesting = outer.len() + level.branches;
+            let mut operators = level.operators;
+            for outer_level in &outer {
+                nesting += outer_level.branches;
+                operators += outer_level.operators;
             }
+            let check = |count: usize, limit: usize, what: &str| {
+                if count <= limit {
+                    return Ok(());
+                }
+                let message = format!("This is past NDRange Lab's limit of {} {what}.", grouped(limit as u64));
+                Err(past_limit(lines.at(at), message))
+            };
+            check(nesting, MAX_NESTING, "levels of nesting")?;
+            check(operators, MAX_OPERATORS, "operators in one expression")?;
+            check(declarations, MAX_DECLARATIONS, "declarations")?;
         }
         at += next.len_utf8();
     }

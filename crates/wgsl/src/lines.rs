@@ -5,12 +5,15 @@ use ndrange_source::Line;
 
 pub struct Lines<'a> {
     pub text: &'a str,
+    /// The offset of each line.
     starts: Vec<usize>,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+        let mut starts = vec![0];
+        starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
+        Self { text, starts }
     }
 
     pub fn at(&self, offset: usize) -> Span {
@@ -23,12 +26,16 @@ impl<'a> Lines<'a> {
         span.to_range().map(|range| self.at(range.start))
     }
 
-    /// Where a function is declared. naga keeps no place for an entry point.
+    /// Where a function is declared. naga keeps no span for an entry point.
     pub fn of_function(&self, name: &str) -> Span {
-        let declares = |&(at, _): &(usize, &str)| {
-            self.text[..at].trim_end().ends_with("fn") && self.text[at + name.len()..].trim_start().starts_with('(')
-        };
-        self.at(self.text.match_indices(name).find(declares).map_or(0, |(at, _)| at))
+        for (offset, _) in self.text.match_indices(name) {
+            let before = self.text[..offset].trim_end();
+            let after = self.text[offset + name.len()..].trim_start();
+            if before.ends_with("fn") && after.starts_with('(') {
+                return self.at(offset);
+            }
+        }
+        Span::START
     }
 }
 
@@ -37,15 +44,18 @@ pub fn comment_length(text: &str) -> Option<usize> {
     if text.starts_with("//") {
         return Some(text.find('\n').unwrap_or(text.len()));
     }
-    let bytes = text.strip_prefix("/*")?.as_bytes();
+    let mut rest = text.strip_prefix("/*")?.as_bytes();
     let mut depth = 1;
-    let mut at = 0;
-    while depth > 0 && at < bytes.len() {
-        (depth, at) = match bytes[at..] {
-            [b'/', b'*', ..] => (depth + 1, at + 2),
-            [b'*', b'/', ..] => (depth - 1, at + 2),
-            _ => (depth, at + 1),
-        };
+    while depth > 0 && !rest.is_empty() {
+        if let Some(after) = rest.strip_prefix(b"/*") {
+            depth += 1;
+            rest = after;
+        } else if let Some(after) = rest.strip_prefix(b"*/") {
+            depth -= 1;
+            rest = after;
+        } else {
+            rest = &rest[1..];
+        }
     }
-    Some(at + 2)
+    Some(text.len() - rest.len())
 }

@@ -75,25 +75,31 @@ impl Body<'_, '_> {
         if let Some(name) = same_in_ir(function, arguments[0].scalar().is_float()) {
             return Ok(arguments[0].call(name, &arguments[1..]).0);
         }
-        let arguments = Vec::from_iter(arguments.into_iter().map(|argument| self.kept_term(argument)));
-        let dot = |first: &Term, second: &Term| first.call("dot", std::slice::from_ref(second));
+        // The rest are formulas, which may use an argument more than once.
+        let arguments = Vec::from_iter(arguments.into_iter().map(|argument| self.saved_term(argument)));
         let value = match (function, &arguments[..]) {
             (Saturate, [x]) => x.clamp(0, 1),
             (Sign, [x]) => x.clamp(-1, 1),
             (Fract, [x]) => x - x.call("floor", &[]),
             (Dot, [a, b]) => folded(a.lanes().zip(b.lanes()).map(|(a, b)| a * b), Binary::Add),
-            (FaceForward, [normal, a, b]) => normal.negated().unless(dot(a, b).with(Binary::Less, 0), normal),
-            (Reflect, [ray, normal]) => ray - normal * (dot(normal, ray) * 2),
+            (FaceForward, [normal, a, b]) => normal.negated().unless(a.dot(b).apply(Binary::Less, 0), normal),
+            (Reflect, [ray, normal]) => ray - normal * (normal.dot(ray) * 2),
             (Refract, [ray, normal, ratio]) => {
-                let cosine = self.kept_term(dot(normal, ray));
-                let one = 1.beside(ratio);
-                let k = self.kept_term(&one - ratio * ratio * (&one - &cosine * &cosine));
-                (ray * ratio - normal * (ratio * cosine + k.call("sqrt", &[]))).unless(k.with(Binary::Less, 0), 0)
+                let cosine = self.saved_term(normal.dot(ray));
+                let one = 1.typed_like(ratio);
+                let discriminant = self.saved_term(&one - ratio * ratio * (&one - &cosine * &cosine));
+                let refracted = ray * ratio - normal * (ratio * cosine + discriminant.call("sqrt", &[]));
+                refracted.unless(discriminant.apply(Binary::Less, 0), 0)
             }
-            (Modf, [x]) => return Ok(self.composed(ty, vec![x.call("modf value", &[]).0, x.call("trunc", &[]).0])),
+            (Modf, [x]) => {
+                let fraction = x.call("modf value", &[]);
+                let whole = x.call("trunc", &[]);
+                return Ok(self.composed(ty, vec![fraction.0, whole.0]));
+            }
             (Frexp, [x]) => {
-                let parts = vec![x.call("frexp value", &[]).0, x.call("frexp exponent", &[]).to(Scalar::Int).0];
-                return Ok(self.composed(ty, parts));
+                let fraction = x.call("frexp value", &[]);
+                let exponent = x.call("frexp exponent", &[]).to(Scalar::Int);
+                return Ok(self.composed(ty, vec![fraction.0, exponent.0]));
             }
             _ => self.bit_function(function, &arguments)?,
         };

@@ -15,23 +15,28 @@ fn times_vector(columns: &[Term], vector: &Term) -> Term {
 /// By its minors along the first column, with only the given rows.
 fn determinant(columns: &[Term], rows: &[u8]) -> Term {
     let [first, rest @ ..] = columns else { unreachable!("a matrix has columns") };
-    let signed = |(place, &row): (usize, &u8)| {
-        let others = Vec::from_iter(rows.iter().copied().filter(|&other| other != row));
-        let product = if rest.is_empty() { first.lane(row) } else { first.lane(row) * determinant(rest, &others) };
-        if place % 2 == 0 { product } else { product.negated() }
-    };
-    folded(rows.iter().enumerate().map(signed), Binary::Add)
+    let mut products = Vec::new();
+    for (index, &row) in rows.iter().enumerate() {
+        let mut product = first.lane(row);
+        if !rest.is_empty() {
+            let other_rows = Vec::from_iter(rows.iter().copied().filter(|&other| other != row));
+            product = product * determinant(rest, &other_rows);
+        }
+        products.push(if index % 2 == 0 { product } else { product.negated() });
+    }
+    folded(products.into_iter(), Binary::Add)
 }
 
 impl Body<'_, '_> {
     /// A scalar or a vector stands for itself.
     fn columns(&mut self, value: Expression) -> Vec<Term> {
-        let Type::Array(_, count) = value.ty else { return vec![Term(self.kept(value))] };
-        let column = |index| {
+        let Type::Array(_, count) = value.ty else { return vec![Term(self.saved(value))] };
+        let mut columns = Vec::new();
+        for index in 0..count {
             let column = self.part(value.clone(), index);
-            Term(self.kept(column))
-        };
-        (0..count).map(column).collect()
+            columns.push(Term(self.saved(column)));
+        }
+        columns
     }
 
     fn matrix(&mut self, ty: Type, columns: impl Iterator<Item = Term>) -> Expression {
@@ -53,12 +58,11 @@ impl Body<'_, '_> {
             (BinaryOperator::Subtract, ..) => {
                 self.matrix(ty, left.iter().zip(&right).map(|(left, right)| left - right))
             }
+            // What is left is a product: with a scalar, of a vector and a matrix in either order, or of two matrices.
             (_, [factor], columns) | (_, columns, [factor]) if factor.width() == 1 => {
                 self.matrix(ty, columns.iter().map(|column| column * factor))
             }
-            (_, [row], columns) => {
-                Term::vector(columns.iter().map(|column| row.call("dot", std::slice::from_ref(column)))).0
-            }
+            (_, [row], columns) => Term::vector(columns.iter().map(|column| row.dot(column))).0,
             (_, columns, [vector]) => times_vector(columns, vector).0,
             _ => self.matrix(ty, right.iter().map(|column| times_vector(&left, column))),
         }
@@ -66,7 +70,8 @@ impl Body<'_, '_> {
 
     pub fn transposed(&mut self, matrix: Expression, ty: Type) -> Expression {
         let columns = self.columns(matrix);
-        self.matrix(ty, (0..columns[0].width()).map(|row| Term::vector(columns.iter().map(|column| column.lane(row)))))
+        let row = |index: u8| Term::vector(columns.iter().map(|column| column.lane(index)));
+        self.matrix(ty, (0..columns[0].width()).map(row))
     }
 
     pub fn determinant(&mut self, matrix: Expression) -> Expression {

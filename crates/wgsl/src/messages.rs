@@ -6,14 +6,18 @@ use naga::common::wgsl::TypeContext;
 use naga::front::wgsl::ParseError;
 use naga::proc::TypeResolution;
 use naga::valid::{ExpressionError, FunctionError, ValidationError};
-use naga::{Module, WithSpan};
+use naga::{Module, TypeInner, WithSpan};
 use ndrange_compiler::Diagnostic;
 use ndrange_source::Span;
-use ndrange_text::capitalised;
+use ndrange_text::{capitalised, joined};
 
 use crate::lines::Lines;
 
-/// Words of naga's that students often meet, and what they need to hear then.
+/// naga may quote a whole type or expression, so each of its phrases is cut off here.
+const MAX_PHRASE_CHARS: usize = 400;
+
+/// Words of naga's that students often meet, and what they need to hear then. naga keeps the kind of a parse
+/// error private, so only its words can tell.
 const ADVICE: [(&str, &str); 6] = [
     (
         "Abstract types may only",
@@ -27,81 +31,94 @@ const ADVICE: [(&str, &str); 6] = [
 ];
 
 fn with_advice(message: String) -> String {
-    ADVICE
-        .iter()
-        .find(|(words, _)| message.contains(words))
-        .map_or(message.clone(), |(_, advice)| format!("{message} {advice}"))
+    match ADVICE.iter().find(|(words, _)| message.contains(words)) {
+        Some((_, advice)) => format!("{message} {advice}"),
+        None => message,
+    }
 }
 
 /// naga writes phrases, with code between backticks.
 fn sentence(phrase: &str) -> String {
-    let mut is_open = false;
-    let mark = |letter: char| {
-        is_open ^= letter == '`';
-        match letter {
-            '`' if is_open => '“',
-            '`' => '”',
-            other => other,
+    let mut text = String::new();
+    let mut is_in_code = false;
+    for letter in phrase.trim().trim_end_matches('.').chars().take(MAX_PHRASE_CHARS) {
+        if letter == '`' {
+            text.push(if is_in_code { '”' } else { '“' });
+            is_in_code = !is_in_code;
+        } else {
+            text.push(letter);
         }
-    };
-    capitalised(&String::from_iter(phrase.trim().trim_end_matches('.').chars().take(400).map(mark))) + "."
+    }
+    capitalised(&text) + "."
 }
 
 pub fn parse_error(error: &ParseError, lines: &Lines) -> Diagnostic {
     let span = error.labels().find_map(|(span, _)| lines.start_of(span)).unwrap_or(Span::START);
-    let notes = error.notes().take(1).filter(|note| !note.ends_with(':') && !note.ends_with("following types"));
-    span.error(with_advice(Vec::from_iter([error.message()].into_iter().chain(notes).map(sentence)).join(" ")))
+    let mut message = sentence(error.message());
+    // A note that only leads into a list makes no sense without it.
+    if let Some(note) = error.notes().next()
+        && !note.ends_with(':')
+        && !note.ends_with("following types")
+    {
+        message = format!("{message} {}", sentence(note));
+    }
+    span.error(with_advice(message))
 }
 
+/// An error, and its causes from the outermost to the innermost.
 fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
     std::iter::successors(Some(error), |&cause| cause.source())
 }
 
 /// These mistakes are common, and naga words them for its own authors.
 fn reworded(error: &ValidationError, module: &Module) -> Option<String> {
-    if let Some(FunctionError::InvalidReturnType { expression, .. }) =
-        chain(error).find_map(|cause| cause.downcast_ref())
-    {
-        let fault =
+    if let Some(FunctionError::InvalidReturnType { expression, .. }) = cause_of_type(error) {
+        let start =
             if expression.is_some() { "This value is not of" } else { "Every path through this function must return" };
-        return Some(format!("{fault} the type after the function's “->”."));
+        return Some(format!("{start} the type after the function's “->”."));
     }
-    let ExpressionError::InvalidBinaryOperandTypes { lhs_type, rhs_type, .. } =
-        chain(error).find_map(|cause| cause.downcast_ref())?
-    else {
-        return None;
-    };
-    let [left, right] =
-        [lhs_type, rhs_type].map(|ty| module.to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone())));
-    Some(format!(
-        "This operator cannot take “{left}” and “{right}”. WGSL never converts a value by itself, so convert one, as in f32(x)."
-    ))
+    if let Some(ExpressionError::InvalidBinaryOperandTypes { lhs_type, rhs_type, .. }) = cause_of_type(error) {
+        let name = |ty: &TypeInner| module.to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone()));
+        return Some(format!(
+            "This operator cannot take “{}” and “{}”. \
+             WGSL never converts a value by itself, so convert one, as in f32(x).",
+            name(lhs_type),
+            name(rhs_type)
+        ));
+    }
+    None
 }
 
-/// The outer causes only say in which function and expression the inner ones lie.
+fn cause_of_type<T: Error + 'static>(error: &ValidationError) -> Option<&T> {
+    chain(error).find_map(|cause| cause.downcast_ref())
+}
+
+/// A sentence for each cause, but for the outer ones that only say in which function and expression the others lie.
 pub fn causes(error: &(dyn Error + 'static)) -> String {
-    let all = Vec::from_iter(chain(error).map(ToString::to_string));
-    let inner =
-        all.iter().enumerate().filter(|(place, cause)| place + 1 == all.len() || !cause.ends_with("is invalid"));
-    Vec::from_iter(inner.map(|(_, cause)| sentence(&without_handles(cause)))).join(" ")
+    let mut sentences = Vec::new();
+    for cause in chain(error) {
+        let phrase = cause.to_string();
+        let is_innermost = cause.source().is_none();
+        if is_innermost || !phrase.ends_with("is invalid") {
+            sentences.push(sentence(&joined(phrase.split_whitespace().filter(|word| !is_handle(word)), " ")));
+        }
+    }
+    sentences.join(" ")
 }
 
 /// naga names an expression by its number, as in `[12]`, which tells a student nothing.
-fn without_handles(phrase: &str) -> String {
-    let is_handle = |word: &&str| {
-        let number = word.trim_end_matches([',', '.']).strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-        number.is_some_and(|number| number.parse::<u32>().is_ok())
-    };
-    Vec::from_iter(phrase.split_whitespace().filter(|word| !is_handle(word))).join(" ")
+fn is_handle(word: &str) -> bool {
+    let number = word.trim_end_matches([',', '.']).strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    number.is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 pub fn validation_error(error: &WithSpan<ValidationError>, module: &Module, lines: &Lines) -> Diagnostic {
-    let innermost = error.spans().filter_map(|(span, _)| lines.start_of(*span)).last();
-    let of_entry = || match error.as_inner() {
-        ValidationError::EntryPoint { name, .. } => lines.of_function(name),
-        _ => Span::START,
+    let innermost_span = error.spans().filter_map(|(span, _)| lines.start_of(*span)).last();
+    let error = error.as_inner();
+    let span = match (innermost_span, error) {
+        (Some(span), _) => span,
+        (None, ValidationError::EntryPoint { name, .. }) => lines.of_function(name),
+        (None, _) => Span::START,
     };
-    innermost
-        .unwrap_or_else(of_entry)
-        .error(reworded(error.as_inner(), module).unwrap_or_else(|| with_advice(causes(error.as_inner()))))
+    span.error(reworded(error, module).unwrap_or_else(|| with_advice(causes(error))))
 }

@@ -9,6 +9,10 @@ use rustc_hash::FxHashMap;
 use crate::lines::Lines;
 use crate::types::{Result, Types};
 
+/// The first and the last line on which the stepper shows a variable.
+pub const ALWAYS_SHOWN: [Line; 2] = [Line::in_main(1), Line::LAST];
+pub const HIDDEN: [Line; 2] = [Line::PRELUDE; 2];
+
 pub struct Lowering<'a> {
     pub module: &'a naga::Module,
     pub info: &'a naga::valid::ModuleInfo,
@@ -23,7 +27,20 @@ pub struct Lowering<'a> {
     pub tables: FxHashMap<naga::Handle<naga::Constant>, Handle<Variable>>,
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    pub fn new(module: &'a naga::Module, info: &'a naga::valid::ModuleInfo, lines: &'a Lines<'a>) -> Self {
+        Self {
+            module,
+            info,
+            lines,
+            types: Types::new(module),
+            program: Program::default(),
+            globals: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            tables: FxHashMap::default(),
+        }
+    }
+
     /// `lines` are those on which the stepper shows it.
     pub fn variable(&mut self, name: &str, ty: Type, space: Space, lines: [Line; 2]) -> Handle<Variable> {
         let of = Qualified { ty, space, is_const: false };
@@ -32,8 +49,10 @@ impl Lowering<'_> {
 
     /// The resources that a helper function uses. It takes them after its own parameters.
     pub fn resources_of(&self, info: &naga::valid::FunctionInfo) -> Vec<naga::Handle<GlobalVariable>> {
-        let all = self.module.global_variables.iter();
-        all.filter(|(handle, global)| global.binding.is_some() && !info[*handle].is_empty())
+        self.module
+            .global_variables
+            .iter()
+            .filter(|(handle, global)| global.binding.is_some() && !info[*handle].is_empty())
             .map(|(handle, _)| handle)
             .collect()
     }

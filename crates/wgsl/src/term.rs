@@ -13,31 +13,31 @@ pub struct Term(pub Expression);
 
 /// A term, or a plain number that takes the type of the term beside it.
 pub trait Operand {
-    fn beside(self, other: &Term) -> Term;
+    fn typed_like(self, other: &Term) -> Term;
 }
 
 impl Operand for Term {
-    fn beside(self, _: &Term) -> Term {
+    fn typed_like(self, _: &Term) -> Term {
         self
     }
 }
 
 impl Operand for &Term {
-    fn beside(self, _: &Term) -> Term {
+    fn typed_like(self, _: &Term) -> Term {
         self.clone()
     }
 }
 
 impl Operand for f64 {
-    fn beside(self, other: &Term) -> Term {
+    fn typed_like(self, other: &Term) -> Term {
         let scalar = other.scalar();
         Term(constant(scalar, if scalar.is_float() { from_real(scalar, self) } else { self as i64 as u64 }))
     }
 }
 
 impl Operand for i64 {
-    fn beside(self, other: &Term) -> Term {
-        (self as f64).beside(other)
+    fn typed_like(self, other: &Term) -> Term {
+        (self as f64).typed_like(other)
     }
 }
 
@@ -54,9 +54,11 @@ impl Term {
     }
 
     pub fn scalar(&self) -> Scalar {
-        self.0.ty.number().expect("a term is a number").0
+        let (scalar, _) = self.0.ty.number().expect("a term is a number");
+        scalar
     }
 
+    /// The number of its lanes.
     pub fn width(&self) -> u8 {
         self.0.ty.lanes()
     }
@@ -75,10 +77,10 @@ impl Term {
 
     /// The same bits as another type of the same size.
     pub fn bits_as(&self, scalar: Scalar) -> Self {
-        match self.scalar().is_float() == scalar.is_float() {
-            true => self.to(scalar),
-            false => Self(node(Type::Number(scalar, self.width()), Node::Reinterpret(self.0.clone()))),
+        if self.scalar().is_float() == scalar.is_float() {
+            return self.to(scalar);
         }
+        Self(node(Type::Number(scalar, self.width()), Node::Reinterpret(self.0.clone())))
     }
 
     pub fn negated(&self) -> Self {
@@ -86,8 +88,8 @@ impl Term {
     }
 
     /// The right side takes this one's scalar type, and a scalar is spread over a vector.
-    pub fn with(&self, operator: Binary, right: impl Operand) -> Self {
-        let right = right.beside(self);
+    pub fn apply(&self, operator: Binary, right: impl Operand) -> Self {
+        let right = right.typed_like(self);
         let scalar = self.scalar();
         let width = self.width().max(right.width());
         Self(applied(operator, converted(self.0.clone(), scalar, width), converted(right.0, scalar, width)))
@@ -97,41 +99,46 @@ impl Term {
     pub fn call(&self, name: &str, others: &[Self]) -> Self {
         let scalar = self.scalar();
         let width = others.iter().map(Self::width).fold(self.width(), u8::max);
-        let arguments = [self].into_iter().chain(others).map(|own| converted(own.0.clone(), scalar, width)).collect();
+        let arguments = [self].into_iter().chain(others).map(|term| converted(term.0.clone(), scalar, width)).collect();
         let builtin = Builtin::named(name, scalar.is_float()).expect("the IR has this built-in");
-        let width = if ["dot", "length", "distance"].contains(&name) { 1 } else { width };
-        Self(node(Type::Number(scalar, width), Node::Builtin(builtin, arguments)))
+        let result_width = if ["dot", "length", "distance"].contains(&name) { 1 } else { width };
+        Self(node(Type::Number(scalar, result_width), Node::Builtin(builtin, arguments)))
+    }
+
+    pub fn dot(&self, other: &Self) -> Self {
+        self.call("dot", std::slice::from_ref(other))
     }
 
     pub fn min(&self, other: impl Operand) -> Self {
-        self.call("min", &[other.beside(self)])
+        self.call("min", &[other.typed_like(self)])
     }
 
     pub fn clamp(&self, least: impl Operand, most: impl Operand) -> Self {
-        self.call("clamp", &[least.beside(self), most.beside(self)])
+        self.call("clamp", &[least.typed_like(self), most.typed_like(self)])
     }
 
     /// `other` in the lanes where `condition` holds, and this in the rest.
     pub fn unless(&self, condition: Self, other: impl Operand) -> Self {
-        let other = other.beside(self);
+        let other = other.typed_like(self);
         let width = self.width();
-        let arguments = [self.clone(), other, condition].map(|own| converted(own.0.clone(), own.scalar(), width));
+        let arguments = [self.clone(), other, condition].map(|term| converted(term.0.clone(), term.scalar(), width));
         Self(node(self.0.ty.clone(), Node::Builtin(&PICK, arguments.into())))
     }
 }
 
 /// Combines one term or more.
 pub fn folded(terms: impl Iterator<Item = Term>, operator: Binary) -> Term {
-    terms.reduce(|sum, next| sum.with(operator, next)).expect("there is a term")
+    terms.reduce(|sum, next| sum.apply(operator, next)).expect("there is a term")
 }
 
+/// Each line is one of Rust's traits, its method, and the IR's operator.
 macro_rules! operators {
     ($($name:ident $method:ident $operator:ident,)*) => {$(
         impl<Right: Operand> $name<Right> for &Term {
             type Output = Term;
 
             fn $method(self, right: Right) -> Term {
-                self.with(Binary::$operator, right)
+                self.apply(Binary::$operator, right)
             }
         }
 
@@ -139,7 +146,7 @@ macro_rules! operators {
             type Output = Term;
 
             fn $method(self, right: Right) -> Term {
-                self.with(Binary::$operator, right)
+                self.apply(Binary::$operator, right)
             }
         }
     )*};

@@ -14,14 +14,21 @@ impl Body<'_, '_> {
     /// `ty` is the type of what the call gives.
     pub fn texture_expression(&mut self, call: &naga::Expression, ty: Type) -> Result<Expression> {
         let (scalar, _) = ty.number().expect("a texture gives numbers");
-        let (image, sampler, at) = match *call {
+        let read = ImageOperation::Read(scalar);
+        match *call {
             naga::Expression::ImageQuery { image, query: ImageQuery::Size { .. } } => {
                 let size = self.image_result(ImageOperation::Size, image, Vec::new(), Type::Number(Scalar::Int, 2))?;
-                return Ok(Term(size).to(scalar).0);
+                Ok(Term(size).to(scalar).0)
             }
-            naga::Expression::ImageQuery { image, .. } => return self.plain(image).map(|_| constant(scalar, 1)),
+            // The other queries count levels, layers or samples.
+            naga::Expression::ImageQuery { image, .. } => {
+                self.plain(image)?;
+                Ok(constant(scalar, 1))
+            }
             naga::Expression::ImageLoad { image, coordinate, .. } => {
-                (image, constant(Scalar::UInt, 0), self.term(coordinate)?.to(Scalar::Int))
+                let no_flags = constant(Scalar::UInt, 0);
+                let at = self.term(coordinate)?.to(Scalar::Int);
+                self.image_result(read, image, vec![no_flags, at.0], ty)
             }
             naga::Expression::ImageSample {
                 image,
@@ -32,12 +39,15 @@ impl Body<'_, '_> {
                 clamp_to_edge: false,
                 level: SampleLevel::Zero | SampleLevel::Exact(_) | SampleLevel::Gradient { .. },
                 ..
-            } => (image, (self.term(sampler)? | i64::from(Sampler::NORMALIZED)).0, self.term(coordinate)?),
-            _ => return self.span().unsupported(
+            } => {
+                let flags = self.term(sampler)? | i64::from(Sampler::NORMALIZED);
+                let at = self.plain(coordinate)?;
+                self.image_result(read, image, vec![flags.0, at], ty)
+            }
+            _ => self.span().unsupported(
                 "NDRange Lab samples a texture only with textureSampleLevel or textureSampleGrad, and with no offset.",
             ),
-        };
-        self.image_result(ImageOperation::Read(scalar), image, vec![sampler, at.0], ty)
+        }
     }
 
     fn image_result(
