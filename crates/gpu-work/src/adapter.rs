@@ -28,7 +28,8 @@ impl AdapterLimits {
 
     /// Whether the recorder can be dispatched with groups of this shape.
     pub fn can_record(&self, group: [u64; 3]) -> bool {
-        GroupLimits { items: self.group.items.min(MAX_GROUP_ITEMS.into()), ..self.group }.allow(group)
+        let items = self.group.items.min(MAX_GROUP_ITEMS.into());
+        GroupLimits { items, ..self.group }.allow(group)
     }
 }
 
@@ -42,7 +43,7 @@ pub enum GpuError {
     Lost,
     #[error("The GPU refused the work: {0}")]
     Refused(String),
-    /// Only an experiment fails so, and experiments send no messages, so the way's name is left out of them.
+    /// It names one way of doing a timed experiment. That never crosses to a worker, so the name is not serialised.
     #[error("“{0}” did not give the same output as the other ways, so nothing was timed.")]
     WrongOutput(#[serde(skip)] &'static str),
     #[error("The run was stopped.")]

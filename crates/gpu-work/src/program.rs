@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::adapter::GpuError;
 
-/// Groups of one shape. The shader adds its workgroup's x to the `u32` at binding 0 to number them.
+/// The groups of a launch that have one shape. A group's number is its workgroup's x plus the `u32` at binding 0.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Piece {
     pub wgsl: String,
@@ -20,11 +20,12 @@ pub struct Binding {
     pub writable: bool,
 }
 
+/// One launch of a kernel.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct GpuProgram {
     /// They run in order.
     pub pieces: Vec<Piece>,
-    /// From binding 1 on. The first word of the first is set when the kernel gives up.
+    /// From binding 1 on. The first is the kernel's report of faults, whose first word is set when the kernel gives up.
     pub bindings: Vec<Binding>,
     /// Whether a work-item may take long, so that the launch must be fed to the GPU a little at a time.
     pub may_be_slow: bool,
@@ -57,7 +58,7 @@ pub struct GpuSequence {
     /// Only those that are writable are read back.
     pub buffers: Vec<Binding>,
     pub calls: Vec<GpuCall>,
-    /// For each launch in turn, its call and its values.
+    /// For each launch in turn, the index of its call, and the values of its round.
     pub launches: Vec<(usize, [u32; ROUND_VALUES])>,
     pub may_be_slow: bool,
 }

@@ -4,6 +4,9 @@ use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::GroupLimits;
 use ndrange_trace::Subgroups;
 
+/// Parts of the names of adapters that run on the CPU, in lower case.
+const SOFTWARE_ADAPTERS: [&str; 3] = ["swiftshader", "llvmpipe", "basic render"];
+
 fn limits_of(limits: &wgpu::Limits) -> AdapterLimits {
     let sizes =
         [limits.max_compute_workgroup_size_x, limits.max_compute_workgroup_size_y, limits.max_compute_workgroup_size_z];
@@ -33,17 +36,18 @@ impl Adapter {
     }
 
     pub(super) fn of(device: &wgpu::Device) -> Self {
-        let (name, fallback) = identity(device);
+        let (name, is_fallback) = identity(device);
         let lowercase = name.to_ascii_lowercase();
-        let software =
-            fallback || ["swiftshader", "llvmpipe", "basic render"].iter().any(|known| lowercase.contains(known));
-        let subgroups = match (device.features().contains(wgpu::Features::SUBGROUP), has_subgroup_id()) {
-            (false, _) => Subgroups::Absent,
-            (true, false) => Subgroups::NumberedByShader,
-            (true, true) => Subgroups::BuiltIn,
+        let software = is_fallback || SOFTWARE_ADAPTERS.iter().any(|part| lowercase.contains(part));
+        let subgroups = if !device.features().contains(wgpu::Features::SUBGROUP) {
+            Subgroups::Absent
+        } else if has_subgroup_id() {
+            Subgroups::BuiltIn
+        } else {
+            Subgroups::NumberedByShader
         };
         Self {
-            name: Some(name).filter(|name| !name.is_empty()),
+            name: if name.is_empty() { None } else { Some(name) },
             software,
             limits: limits_of(&device.limits()),
             subgroups,
@@ -51,6 +55,7 @@ impl Adapter {
     }
 }
 
+/// The adapter's name, and whether it says that it is a fallback on the CPU.
 #[cfg(not(target_arch = "wasm32"))]
 fn identity(device: &wgpu::Device) -> (String, bool) {
     let info = device.adapter_info();
@@ -65,7 +70,11 @@ fn has_subgroup_id() -> bool {
 /// Undefined if any step is missing, as older browsers lack some.
 #[cfg(target_arch = "wasm32")]
 fn property(root: &wasm_bindgen::JsValue, path: &[&str]) -> wasm_bindgen::JsValue {
-    path.iter().fold(root.clone(), |object, name| js_sys::Reflect::get(&object, &(*name).into()).unwrap_or_default())
+    let mut value = root.clone();
+    for &name in path {
+        value = js_sys::Reflect::get(&value, &name.into()).unwrap_or_default();
+    }
+    value
 }
 
 /// wgpu passes on only the description, which browsers mostly leave empty.
@@ -74,7 +83,8 @@ fn identity(device: &wgpu::Device) -> (String, bool) {
     let info = device.as_webgpu().map(|device| property(device, &["adapterInfo"])).unwrap_or_default();
     let text = |name| property(&info, &[name]).as_string().filter(|text| !text.trim().is_empty());
     let family = || ndrange_text::joined([text("vendor"), text("architecture")].into_iter().flatten(), " ");
-    (text("description").unwrap_or_else(family), property(&info, &["isFallbackAdapter"]).is_truthy())
+    let name = text("description").unwrap_or_else(family);
+    (name, property(&info, &["isFallbackAdapter"]).is_truthy())
 }
 
 /// wgpu drops this language feature from its list.

@@ -8,7 +8,7 @@ use ndrange_gpu_work::GpuError;
 use ndrange_values::Bytes;
 
 use crate::adapter::Adapter;
-use crate::shader::Uniform;
+use crate::shader::{UNIFORM_BYTES, Uniform};
 
 #[cfg(target_arch = "wasm32")]
 use crate::web;
@@ -16,7 +16,10 @@ use crate::web;
 /// `public/webgpu.js` recognises this page's device request by its label, and drops the limits that it does not need.
 pub(super) const DEVICE_LABEL: &str = "ndrange-lab";
 
-pub(super) type Caught = std::pin::Pin<Box<dyn Future<Output = Result<(), GpuError>>>>;
+pub(super) const WORD_BYTES: u64 = 4;
+
+/// The first error that some calls of WebGPU caused, which is known only later.
+pub(super) type CaughtErrors = std::pin::Pin<Box<dyn Future<Output = Result<(), GpuError>>>>;
 
 pub struct Gpu {
     pub adapter: Adapter,
@@ -61,20 +64,24 @@ impl Gpu {
     }
 
     /// Runs `work` inside error scopes. The future holds what they caught.
-    pub(super) fn checked<T>(&self, work: impl FnOnce() -> T) -> (T, Caught) {
+    pub(super) fn checked<T>(&self, work: impl FnOnce() -> T) -> (T, CaughtErrors) {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let [outer, middle, inner] = [Internal, OutOfMemory, Validation].map(|kind| self.device.push_error_scope(kind));
         let value = work();
-        let caught = [inner.pop(), middle.pop(), outer.pop()];
-        let verdict = async {
-            for error in caught {
-                if let Some(error) = error.await {
+        let scopes = [inner.pop(), middle.pop(), outer.pop()];
+        let errors = async {
+            for scope in scopes {
+                if let Some(error) = scope.await {
                     return Err(GpuError::Refused(error.to_string()));
                 }
             }
             Ok(())
         };
-        (value, Box::pin(verdict))
+        (value, Box::pin(errors))
+    }
+
+    pub(super) fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
     }
 
     pub(super) fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> Buffer {
@@ -95,17 +102,16 @@ impl Gpu {
 
     /// A layout with these buffers at bindings 0, 1, …. A uniform takes a dynamic offset.
     pub(super) fn layout(&self, buffers: &[wgpu::BufferBindingType]) -> Layout {
-        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty,
-                has_dynamic_offset: ty == wgpu::BufferBindingType::Uniform,
-                min_binding_size: None,
-            },
-            count: None,
-        };
-        let entries: Vec<_> = (0..).zip(buffers).map(entry).collect();
+        let mut entries = Vec::new();
+        for (binding, &ty) in (0..).zip(buffers) {
+            let has_dynamic_offset = ty == wgpu::BufferBindingType::Uniform;
+            entries.push(wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None },
+                count: None,
+            });
+        }
         let group =
             self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
         let descriptor =
@@ -121,17 +127,11 @@ impl Gpu {
 
     /// Binds the first so many bytes of each buffer.
     pub(super) fn bind(&self, layout: &Layout, buffers: &[(&Buffer, u64)]) -> wgpu::BindGroup {
-        let entries: Vec<_> = (0..)
-            .zip(buffers)
-            .map(|(binding, &(buffer, bytes))| wgpu::BindGroupEntry {
-                binding,
-                resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                    buffer,
-                    offset: 0,
-                    size: wgpu::BufferSize::new(bytes),
-                }),
-            })
-            .collect();
+        let mut entries = Vec::new();
+        for (binding, &(buffer, bytes)) in (0..).zip(buffers) {
+            let range = wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(bytes) };
+            entries.push(wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(range) });
+        }
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &layout.group,
@@ -146,7 +146,7 @@ impl Gpu {
             let (compiling, _) = self.checked(|| web::compile(&self.device, &layout.buffers, wgsl));
             compiling.await
         };
-        let ((module, pipeline), verdict) = self.checked(|| {
+        let ((module, pipeline), errors) = self.checked(|| {
             let source = wgpu::ShaderSource::Wgsl(wgsl.into());
             // Native wgpu would guard every loop, which keeps a driver from unrolling it. A browser ignores the request.
             let checks =
@@ -165,14 +165,26 @@ impl Gpu {
             });
             (module, pipeline)
         });
-        match verdict.await {
-            // A browser's error names the fault in a shader, and native wgpu's does not.
-            Err(error) if cfg!(not(target_arch = "wasm32")) => {
-                let cause = module.get_compilation_info().await.messages.pop();
-                Err(cause.map_or(error, |cause| GpuError::Refused(cause.message)))
-            }
-            verdict => verdict.map(|()| pipeline),
+        let Err(error) = errors.await else { return Ok(pipeline) };
+        // A browser's error names the fault in a shader, and native wgpu's does not.
+        if cfg!(not(target_arch = "wasm32"))
+            && let Some(cause) = module.get_compilation_info().await.messages.pop()
+        {
+            return Err(GpuError::Refused(cause.message));
         }
+        Err(error)
+    }
+
+    /// Binds one `Uniform` of `uniforms`, and then the whole of each buffer.
+    pub(super) fn bind_kernel<'a>(
+        &self,
+        layout: &Layout,
+        uniforms: &'a Buffer,
+        buffers: impl IntoIterator<Item = &'a Buffer>,
+    ) -> wgpu::BindGroup {
+        let mut entries = vec![(uniforms, UNIFORM_BYTES.into())];
+        entries.extend(buffers.into_iter().map(|buffer| (buffer, buffer.size())));
+        self.bind(layout, &entries)
     }
 
     pub(super) fn upload(&self, buffer: &Buffer, bytes: &Bytes) {
@@ -198,9 +210,10 @@ impl Gpu {
         bytes: u64,
         read: impl FnOnce(&[u32]) -> T,
     ) -> Result<T, GpuError> {
+        // A view that is not aligned to words must be copied.
         let as_words = |view: &wgpu::BufferView| match bytemuck::try_cast_slice(view) {
             Ok(words) => read(words),
-            Err(_) => read(&view.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect::<Vec<_>>()),
+            Err(_) => read(&view.chunks_exact(size_of::<u32>()).map(bytemuck::pod_read_unaligned).collect::<Vec<_>>()),
         };
         self.mapped(buffer, bytes, as_words).await
     }
@@ -212,7 +225,10 @@ impl Gpu {
         read: impl FnOnce(&wgpu::BufferView) -> T,
     ) -> Result<T, GpuError> {
         let (sender, receiver) = oneshot::channel();
-        buffer.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
+        buffer.map_async(wgpu::MapMode::Read, ..bytes, |result| {
+            // The receiver is gone if the run was cancelled.
+            let _ = sender.send(result);
+        });
         #[cfg(not(target_arch = "wasm32"))]
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| GpuError::Lost)?;
         // Error scopes go quiet on a lost device, so a failed map may be the only sign of it.

@@ -5,16 +5,17 @@ use std::rc::Rc;
 use futures::future::try_join_all;
 use ndrange_gpu_work::{GpuError, Piece, TimedKernel};
 use ndrange_measure::{Heat, KernelBench, KernelTimes, Stopwatch, time_kernels_on};
-use ndrange_trace::MAX_GROUPS_PER_AXIS;
 use wgpu::BufferUsages as Usage;
 
 use crate::batches::{BatchTimer, Submission, TimerOptions};
-use crate::device::{Buffer, Gpu, Layout};
-use crate::shader::{UNIFORM_BYTES, Uniform};
+use crate::device::{Buffer, Gpu, Layout, WORD_BYTES};
+use crate::kernel::{dispatch_groups, dispatch_uniforms};
 
 const COMPARE: &str = include_str!("../../../shaders/compare.wgsl");
 /// With no more groups than this, each work-item's loop in that shader stays short.
-const COMPARING_GROUPS: u64 = 16_384;
+const MAX_COMPARING_GROUPS: u64 = 16_384;
+/// What one group of that shader compares in a turn of its loop.
+const BYTES_PER_COMPARING_GROUP: u64 = 256;
 
 /// `observer` sees the times after each sample, and cancels by returning false.
 pub async fn time_kernels(
@@ -23,9 +24,9 @@ pub async fn time_kernels(
     options: TimerOptions,
     observer: &dyn Fn(&KernelTimes) -> bool,
 ) -> Result<KernelTimes, GpuError> {
-    let held = try_join_all(kernels.iter().map(|kernel| HeldKernel::new(&gpu, kernel))).await?;
-    let mut timer = KernelTimer { batches: BatchTimer::new(gpu.clone(), options), held, comparer: None, gpu };
-    timer.batches.study_clocks(&|submission| drop(submission.pass(0..1))).await?;
+    let kernels = try_join_all(kernels.iter().map(|kernel| ResidentKernel::new(&gpu, kernel))).await?;
+    let mut timer = KernelTimer { batches: BatchTimer::new(gpu.clone(), options), kernels, comparer: None, gpu };
+    timer.batches.study_clocks(&|submission| submission.empty_pass(0..1)).await?;
     let adapter = &timer.gpu.adapter;
     let clock = timer.batches.clock();
     let report = KernelTimes {
@@ -39,149 +40,204 @@ pub async fn time_kernels(
     time_kernels_on(&mut timer, report, observer).await
 }
 
-struct HeldKernel {
-    /// For each piece of each variant, its pipeline and its groups.
-    variants: Vec<Vec<(wgpu::ComputePipeline, u32)>>,
-    bindings: wgpu::BindGroup,
+/// A kernel whose shaders are compiled and whose buffers are on the GPU.
+struct ResidentKernel {
+    variants: Vec<Vec<CompiledPiece>>,
+    bind_group: wgpu::BindGroup,
     buffers: Vec<Buffer>,
-    /// The first contents of some buffers, each with its place and whether every launch needs it back.
-    originals: Vec<(usize, Buffer, bool)>,
-    /// What the first variant left in those.
+    backups: Vec<Backup>,
+    /// For each backup, what the first variant left in its buffer.
     expected: Vec<Buffer>,
-    _starts: Buffer,
+    /// The bind group uses it.
+    _uniforms: Buffer,
 }
 
-impl HeldKernel {
-    async fn new(gpu: &Gpu, TimedKernel { bindings, restored, variants }: &TimedKernel) -> Result<Self, GpuError> {
-        let most_groups = variants.iter().flatten().map(|piece| piece.groups).max().unwrap_or(0);
-        let ((layout, mut held), verdict) = gpu.checked(|| {
-            let starts =
-                (0..=most_groups).step_by(MAX_GROUPS_PER_AXIS as usize).map(|start| Uniform::new([start, 0, 0, 0]));
-            let layout = gpu.layout_for(bindings);
-            let starts = gpu.uniforms(&Vec::from_iter(starts));
-            let buffers = Vec::from_iter(bindings.iter().map(|binding| gpu.filled(binding)));
-            let bound = [(&starts, UNIFORM_BYTES.into())]
-                .into_iter()
-                .chain(buffers.iter().map(|buffer| (buffer, buffer.size())));
-            let is_kept = |place: &usize| restored.contains(place) || (variants.len() > 1 && bindings[*place].writable);
-            let originals = (0..bindings.len())
-                .filter(is_kept)
-                .map(|place| (place, gpu.filled(&bindings[place]), restored.contains(&place)))
-                .collect();
-            let bindings = gpu.bind(&layout, &Vec::from_iter(bound));
-            (layout, Self { variants: Vec::new(), bindings, buffers, originals, expected: Vec::new(), _starts: starts })
+struct CompiledPiece {
+    pipeline: wgpu::ComputePipeline,
+    groups: u32,
+}
+
+/// The first contents of a buffer that the kernel changes.
+struct Backup {
+    binding: usize,
+    contents: Buffer,
+    /// Otherwise it is needed only to compare variants.
+    is_needed_by_each_launch: bool,
+}
+
+impl CompiledPiece {
+    async fn new(gpu: &Gpu, layout: &Layout, piece: &Piece) -> Result<Self, GpuError> {
+        Ok(Self { pipeline: gpu.pipeline(layout, &piece.wgsl).await?, groups: piece.groups })
+    }
+}
+
+impl ResidentKernel {
+    async fn new(gpu: &Gpu, kernel: &TimedKernel) -> Result<Self, GpuError> {
+        let ((layout, mut resident), errors) = gpu.checked(|| {
+            let layout = gpu.kernel_layout(kernel.bindings.iter().map(|binding| binding.writable));
+            let resident = Self::without_variants(gpu, &layout, kernel);
+            (layout, resident)
         });
-        let compiled =
-            async |piece: &Piece| Ok::<_, GpuError>((gpu.pipeline(&layout, &piece.wgsl).await?, piece.groups));
-        let variants = try_join_all(variants.iter().map(|pieces| try_join_all(pieces.iter().map(compiled)))).await;
-        held.variants = verdict.await.and(variants)?;
-        Ok(held)
+        let compiling = kernel
+            .variants
+            .iter()
+            .map(|pieces| try_join_all(pieces.iter().map(|piece| CompiledPiece::new(gpu, &layout, piece))));
+        let variants = try_join_all(compiling).await;
+        errors.await?;
+        resident.variants = variants?;
+        Ok(resident)
     }
 
-    fn is_restored(&self) -> bool {
-        self.originals.iter().any(|&(.., is_needed)| is_needed)
+    fn without_variants(gpu: &Gpu, layout: &Layout, kernel: &TimedKernel) -> Self {
+        let most_groups = kernel.variants.iter().flatten().map(|piece| piece.groups).max().unwrap_or(0);
+        // A buffer cannot be empty, so there is one uniform at least.
+        let uniforms = gpu.uniforms(&dispatch_uniforms(0..most_groups.max(1)));
+        let buffers = Vec::from_iter(kernel.bindings.iter().map(|binding| gpu.buffer_for(binding)));
+        let mut backups = Vec::new();
+        for (index, binding) in kernel.bindings.iter().enumerate() {
+            let is_needed_by_each_launch = kernel.restored.contains(&index);
+            if is_needed_by_each_launch || (kernel.variants.len() > 1 && binding.writable) {
+                backups.push(Backup { binding: index, contents: gpu.buffer_for(binding), is_needed_by_each_launch });
+            }
+        }
+        let bind_group = gpu.bind_kernel(layout, &uniforms, &buffers);
+        Self { variants: Vec::new(), bind_group, buffers, backups, expected: Vec::new(), _uniforms: uniforms }
     }
 
-    fn restore(&self, encoder: &mut wgpu::CommandEncoder, takes_all: bool) {
-        for (place, original, _) in self.originals.iter().filter(|&&(.., is_needed)| is_needed || takes_all) {
-            encoder.copy_buffer_to_buffer(original, 0, &self.buffers[*place], 0, original.size());
+    fn is_restored_after_each_launch(&self) -> bool {
+        self.backups.iter().any(|backup| backup.is_needed_by_each_launch)
+    }
+
+    fn restore(&self, encoder: &mut wgpu::CommandEncoder, backup: &Backup) {
+        encoder.copy_buffer_to_buffer(&backup.contents, 0, &self.buffers[backup.binding], 0, backup.contents.size());
+    }
+
+    fn restore_all(&self, encoder: &mut wgpu::CommandEncoder) {
+        for backup in &self.backups {
+            self.restore(encoder, backup);
         }
     }
 
-    fn launch(&self, pass: &mut wgpu::ComputePass, Heat { variant, one_in, .. }: Heat) {
-        for (pipeline, groups) in variant.iter().flat_map(|&variant| &self.variants[variant]) {
-            let groups = groups.div_ceil(one_in);
-            pass.set_pipeline(pipeline);
-            for (number, start) in (0..).zip((0..groups).step_by(MAX_GROUPS_PER_AXIS as usize)) {
-                pass.set_bind_group(0, &self.bindings, &[number * UNIFORM_BYTES]);
-                pass.dispatch_workgroups((groups - start).min(MAX_GROUPS_PER_AXIS), 1, 1);
-            }
+    fn launch(&self, pass: &mut wgpu::ComputePass, heat: Heat) {
+        let Some(variant) = heat.variant else { return };
+        for piece in &self.variants[variant] {
+            pass.set_pipeline(&piece.pipeline);
+            dispatch_groups(pass, &self.bind_group, piece.groups.div_ceil(heat.one_in));
         }
     }
 
     fn encode(&self, submission: &mut Submission, heat: Heat) {
         let repeats = submission.repeats.clone();
-        if !self.is_restored() {
+        if !self.is_restored_after_each_launch() {
             let mut pass = submission.pass(repeats.clone());
-            return repeats.for_each(|_| self.launch(&mut pass, heat));
+            for _ in repeats {
+                self.launch(&mut pass, heat);
+            }
+            return;
         }
         // Each launch leaves the buffers ready for the next, and an empty pass after the last copy notes the time.
-        for repeat in repeats {
+        for repeat in repeats.clone() {
             self.launch(&mut submission.pass(repeat..repeat), heat);
-            self.restore(&mut submission.encoder, false);
+            for backup in self.backups.iter().filter(|backup| backup.is_needed_by_each_launch) {
+                self.restore(&mut submission.encoder, backup);
+            }
         }
-        drop(submission.pass(submission.repeats.end..submission.repeats.end));
+        submission.empty_pass(repeats.end..repeats.end);
+    }
+
+    /// Keeps what the buffers now hold, for other variants to be compared with.
+    fn keep_as_expected(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+        for (index, backup) in self.backups.iter().enumerate() {
+            let output = &self.buffers[backup.binding];
+            self.expected.push(gpu.buffer(output.size(), Usage::STORAGE | Usage::COPY_DST));
+            encoder.copy_buffer_to_buffer(output, 0, &self.expected[index], 0, output.size());
+        }
+    }
+}
+
+/// The shader that compares two buffers on the GPU.
+struct Comparer {
+    layout: Layout,
+    pipeline: wgpu::ComputePipeline,
+}
+
+impl Comparer {
+    async fn new(gpu: &Gpu) -> Result<Self, GpuError> {
+        let input = wgpu::BufferBindingType::Storage { read_only: true };
+        let output = wgpu::BufferBindingType::Storage { read_only: false };
+        let layout = gpu.layout(&[input, input, output]);
+        let pipeline = gpu.pipeline(&layout, COMPARE).await?;
+        Ok(Self { layout, pipeline })
+    }
+
+    /// The word in `differs` is set if the kernel's buffers are not as expected.
+    fn compare(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, kernel: &ResidentKernel, differs: &Buffer) {
+        for (backup, expected) in kernel.backups.iter().zip(&kernel.expected) {
+            let output = &kernel.buffers[backup.binding];
+            let bytes = output.size();
+            let bind_group = gpu.bind(&self.layout, &[(output, bytes), (expected, bytes), (differs, WORD_BYTES)]);
+            let groups = bytes.div_ceil(BYTES_PER_COMPARING_GROUP).min(MAX_COMPARING_GROUPS);
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, &bind_group, &[]);
+            pass.dispatch_workgroups(groups as u32, 1, 1);
+        }
     }
 }
 
 struct KernelTimer {
     gpu: Rc<Gpu>,
     batches: BatchTimer,
-    held: Vec<HeldKernel>,
-    comparer: Option<(Layout, wgpu::ComputePipeline)>,
+    kernels: Vec<ResidentKernel>,
+    /// It is made when it is first needed.
+    comparer: Option<Comparer>,
 }
 
 impl Stopwatch for KernelTimer {
     type Work = Heat;
 
     async fn time_batch(&mut self, heat: &Heat, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
-        let kernel = &self.held[heat.kernel];
+        let kernel = &self.kernels[heat.kernel];
         self.batches.time(repeats, per_submission, &|submission| kernel.encode(submission, *heat)).await
     }
 }
 
 impl KernelBench for KernelTimer {
     fn kernels(&self) -> Vec<(usize, bool)> {
-        self.held.iter().map(|kernel| (kernel.variants.len(), kernel.is_restored())).collect()
+        self.kernels.iter().map(|kernel| (kernel.variants.len(), kernel.is_restored_after_each_launch())).collect()
     }
 
     fn reset(&mut self, kernel: usize) {
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.held[kernel].restore(&mut encoder, true);
+        let mut encoder = self.gpu.encoder();
+        self.kernels[kernel].restore_all(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
     }
 
     async fn agrees(&mut self, kernel: usize, variant: usize) -> Result<bool, GpuError> {
         let gpu = &self.gpu;
-        let held = &mut self.held[kernel];
-        let (layout, pipeline) = match &mut self.comparer {
+        let resident = &mut self.kernels[kernel];
+        let comparer = match &mut self.comparer {
             Some(comparer) => comparer,
-            missing => {
-                let layout =
-                    gpu.layout(&[true, true, false].map(|read_only| wgpu::BufferBindingType::Storage { read_only }));
-                let pipeline = gpu.pipeline(&layout, COMPARE).await?;
-                missing.insert((layout, pipeline))
-            }
+            empty => empty.insert(Comparer::new(gpu).await?),
         };
-        let ((readable, _differs), verdict) = gpu.checked(|| {
-            let differs = gpu.buffer(4, Usage::STORAGE | Usage::COPY_SRC);
-            let readable = gpu.buffer(4, Usage::MAP_READ | Usage::COPY_DST);
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            held.restore(&mut encoder, true);
-            held.launch(
-                &mut encoder.begin_compute_pass(&Default::default()),
-                Heat { kernel, variant: Some(variant), one_in: 1 },
-            );
-            for (number, buffer) in held.originals.iter().map(|&(place, ..)| &held.buffers[place]).enumerate() {
-                if variant == 0 {
-                    held.expected.push(gpu.buffer(buffer.size(), Usage::STORAGE | Usage::COPY_DST));
-                    encoder.copy_buffer_to_buffer(buffer, 0, &held.expected[number], 0, buffer.size());
-                } else if let Some(expected) = held.expected.get(number) {
-                    let mut pass = encoder.begin_compute_pass(&Default::default());
-                    pass.set_pipeline(pipeline);
-                    pass.set_bind_group(
-                        0,
-                        &gpu.bind(layout, &[(buffer, buffer.size()), (expected, buffer.size()), (&differs, 4)]),
-                        &[],
-                    );
-                    pass.dispatch_workgroups(buffer.size().div_ceil(256).min(COMPARING_GROUPS) as u32, 1, 1);
-                }
+        let ((readable, _differs), errors) = gpu.checked(|| {
+            let differs = gpu.buffer(WORD_BYTES, Usage::STORAGE | Usage::COPY_SRC);
+            let readable = gpu.buffer(WORD_BYTES, Usage::MAP_READ | Usage::COPY_DST);
+            let mut encoder = gpu.encoder();
+            resident.restore_all(&mut encoder);
+            let whole_launch = Heat { kernel, variant: Some(variant), one_in: 1 };
+            resident.launch(&mut encoder.begin_compute_pass(&Default::default()), whole_launch);
+            if variant == 0 {
+                resident.keep_as_expected(gpu, &mut encoder);
+            } else {
+                comparer.compare(gpu, &mut encoder, resident, &differs);
             }
-            encoder.copy_buffer_to_buffer(&differs, 0, &readable, 0, 4);
+            encoder.copy_buffer_to_buffer(&differs, 0, &readable, 0, WORD_BYTES);
             gpu.queue.submit([encoder.finish()]);
             (readable, differs)
         });
-        let agrees = gpu.read_back(&readable, 4, |words| words[0] == 0).await;
-        verdict.await.and(agrees)
+        let agrees = gpu.read_back(&readable, WORD_BYTES, |words| words[0] == 0).await;
+        errors.await?;
+        agrees
     }
 }

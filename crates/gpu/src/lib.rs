@@ -1,4 +1,5 @@
-//! wgpu: the device, dispatches and read-back. The same code natively and on the web; knows nothing of the page.
+//! The device, dispatches and read-back, by way of wgpu. The same code runs natively and on the web, and it knows
+//! nothing of the page.
 
 mod adapter;
 mod batches;

@@ -7,17 +7,35 @@ use ndrange_launch::Range;
 use ndrange_trace::{Dispatch, Packing, Recording, Subgroups, Trace, batches, dispatches};
 use wgpu::BufferUsages as Usage;
 
-use crate::device::{Buffer, Gpu, Layout};
+use crate::device::{Buffer, Gpu, Layout, WORD_BYTES};
 use crate::shader::{RecorderShader, UNIFORM_BYTES, Uniform};
 
-const KEPT_PIPELINES: usize = 32;
+const MAX_CACHED_PIPELINES: usize = 32;
+
+struct RecordBuffers {
+    /// What the shader writes.
+    records: Buffer,
+    /// A copy of that, which can be mapped.
+    readable: Buffer,
+}
+
+impl RecordBuffers {
+    /// They get room to spare, so that a slightly larger run can use them too.
+    fn new(gpu: &Gpu, bytes: u64) -> Self {
+        let size = bytes.next_power_of_two();
+        Self {
+            records: gpu.buffer(size, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST),
+            readable: gpu.buffer(size, Usage::MAP_READ | Usage::COPY_DST),
+        }
+    }
+}
 
 pub struct Recorder {
     gpu: Rc<Gpu>,
     layout: Layout,
     pipelines: Vec<(RecorderShader, wgpu::ComputePipeline)>,
-    /// The shader's records and their readable copy, kept between runs.
-    buffers: Option<[Buffer; 2]>,
+    /// They are kept between runs.
+    buffers: Option<RecordBuffers>,
 }
 
 impl Recorder {
@@ -35,10 +53,10 @@ impl Recorder {
         proceed: &dyn Fn(u32) -> bool,
     ) -> Result<Trace, GpuError> {
         // Native wgpu has no subgroup built-ins in groups of more than one axis.
-        let flat = cfg!(target_arch = "wasm32") || range.group[1..] == [1, 1];
-        let subgroups = if flat { self.gpu.adapter.subgroups } else { Subgroups::Absent };
+        let has_subgroups = cfg!(target_arch = "wasm32") || range.group[1..] == [1, 1];
+        let subgroups = if has_subgroups { self.gpu.adapter.subgroups } else { Subgroups::Absent };
         let mut recording = Recording::new(range, Packing::new(&range.parts, arrival), subgroups);
-        let arrivals = self.gpu.buffer(4, Usage::STORAGE);
+        let arrivals = self.gpu.buffer(WORD_BYTES, Usage::STORAGE);
         let mut done = 0;
         for batch in batches(&dispatches(range)) {
             if !proceed(done) {
@@ -68,23 +86,22 @@ impl Recorder {
         for dispatch in batch {
             pipelines.push(self.pipeline(dispatch, recording).await?);
         }
-        let (buffers, verdict) = gpu.checked(|| {
-            let buffers = self.buffers.take().filter(|[records, _]| records.size() >= bytes).unwrap_or_else(|| {
-                [Usage::STORAGE | Usage::COPY_SRC, Usage::MAP_READ]
-                    .map(|usage| gpu.buffer(bytes.next_power_of_two(), usage | Usage::COPY_DST))
-            });
+        let (buffers, errors) = gpu.checked(|| {
+            let reusable = self.buffers.take().filter(|buffers| buffers.records.size() >= bytes);
+            let buffers = reusable.unwrap_or_else(|| RecordBuffers::new(&gpu, bytes));
             self.submit(batch, &pipelines, &buffers, arrivals, &recording.packing);
             buffers
         });
-        let read = gpu.read_back(&buffers[1], bytes, |mut words| {
+        let read = gpu.read_back(&buffers.readable, bytes, |mut words| {
             for dispatch in batch {
-                let (own, later) = words.split_at(dispatch.item_count() as usize * recording.packing.words());
-                recording.add(range, *dispatch, own);
+                let (records, later) = words.split_at(dispatch.item_count() as usize * recording.packing.words());
+                recording.add(range, *dispatch, records);
                 words = later;
             }
         });
         let read = read.await;
-        verdict.await.and(read)?;
+        errors.await?;
+        read?;
         self.buffers = Some(buffers);
         Ok(())
     }
@@ -94,12 +111,12 @@ impl Recorder {
         &self,
         batch: &[Dispatch],
         pipelines: &[wgpu::ComputePipeline],
-        buffers: &[Buffer; 2],
+        buffers: &RecordBuffers,
         arrivals: &Buffer,
         packing: &Packing,
     ) {
         let gpu = &self.gpu;
-        let [records, readable] = buffers;
+        let RecordBuffers { records, readable } = buffers;
         let mut first_slot = 0;
         let mut uniforms = Vec::new();
         for dispatch in batch {
@@ -114,15 +131,16 @@ impl Recorder {
         }
         let uniform = gpu.uniforms(&uniforms);
         let bytes = packing.bytes_for(first_slot);
-        let bindings = gpu.bind(&self.layout, &[(&uniform, UNIFORM_BYTES.into()), (records, bytes), (arrivals, 4)]);
+        let bind_group =
+            gpu.bind(&self.layout, &[(&uniform, UNIFORM_BYTES.into()), (records, bytes), (arrivals, WORD_BYTES)]);
 
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.encoder();
         // An earlier run's record must never pass for one that this run failed to write.
         encoder.clear_buffer(records, 0, Some(bytes));
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for (number, (dispatch, pipeline)) in (0..).zip(batch.iter().zip(pipelines)) {
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &bindings, &[number * UNIFORM_BYTES]);
+            pass.set_bind_group(0, &bind_group, &[number * UNIFORM_BYTES]);
             let [x, y, z] = dispatch.groups;
             pass.dispatch_workgroups(x, y, z);
         }
@@ -147,11 +165,11 @@ impl Recorder {
         if !recording.shaders.contains(&wgsl) {
             recording.shaders.push(wgsl.clone());
         }
-        if let Some((_, pipeline)) = self.pipelines.iter().find(|(known, _)| *known == shader) {
+        if let Some((_, pipeline)) = self.pipelines.iter().find(|(cached, _)| *cached == shader) {
             return Ok(pipeline.clone());
         }
         let pipeline = self.gpu.pipeline(&self.layout, &wgsl).await?;
-        if self.pipelines.len() == KEPT_PIPELINES {
+        if self.pipelines.len() == MAX_CACHED_PIPELINES {
             self.pipelines.remove(0);
         }
         self.pipelines.push((shader, pipeline.clone()));

@@ -25,21 +25,30 @@ impl Uniform {
 
 /// Sets the group's shape, and keeps a line that ends in `//? name` only if that feature is in use.
 pub(super) fn specialised(template: &str, group_shape: Ids, in_use: &dyn Fn(&str) -> bool) -> String {
-    let lines = template.lines().filter(|line| !line.starts_with("//!")).filter_map(|line| {
-        line.split_once("//? ").map_or(Some(line), |(code, feature)| in_use(feature).then(|| code.trim_end()))
-    });
+    let mut lines = Vec::new();
+    for line in template.lines().filter(|line| !line.starts_with("//!")) {
+        match line.split_once("//? ") {
+            None => lines.push(line),
+            Some((code, feature)) if in_use(feature) => lines.push(code.trim_end()),
+            Some(_) => {}
+        }
+    }
     let size = format!("@workgroup_size({})", joined(group_shape, ", "));
-    with_constant(joined(lines, "\n").replace("@workgroup_size(1, 1, 1)", &size), ("GROUP_SIZE", group_shape))
+    let wgsl = joined(lines, "\n").replace("@workgroup_size(1, 1, 1)", &size);
+    with_constant(&wgsl, "GROUP_SIZE", group_shape)
 }
 
-fn with_constant(wgsl: String, (name, value): (&str, Ids)) -> String {
+/// Fills in a constant that the template leaves as `vec3u()`.
+fn with_constant(wgsl: &str, name: &str, value: Ids) -> String {
     wgsl.replace(&format!("{name} = vec3u()"), &format!("{name} = vec3u({})", joined(value, ", ")))
 }
 
+/// All that tells one variant of the recording shader from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct RecorderShader {
     pub group_shape: Ids,
-    /// Of the global, local and group ID. As uniforms they made a software adapter three times slower.
+    /// The place values with which the global, local and group ID are packed. As uniforms
+    /// they made a software adapter three times slower.
     pub places: [Ids; 3],
     pub subgroups: Subgroups,
     pub arrival: bool,
@@ -47,17 +56,24 @@ pub(super) struct RecorderShader {
 
 impl RecorderShader {
     pub fn wgsl(&self) -> String {
-        let subgroups = self.subgroups != Subgroups::Absent;
-        let in_use = |feature: &str| match feature {
+        let mut wgsl = specialised(RECORDER, self.group_shape, &|feature| self.uses(feature));
+        for (name, places) in ["GLOBAL_PLACES", "LOCAL_PLACES", "GROUP_PLACES"].into_iter().zip(self.places) {
+            wgsl = with_constant(&wgsl, name, places);
+        }
+        wgsl
+    }
+
+    /// `feature` is the name with which the template marks a line.
+    fn uses(&self, feature: &str) -> bool {
+        let has_subgroups = self.subgroups != Subgroups::Absent;
+        match feature {
             // Browsers need the directive, and native wgpu rejects it.
-            "enable" => subgroups && cfg!(target_arch = "wasm32"),
-            "subgroups" => subgroups,
+            "enable" => has_subgroups && cfg!(target_arch = "wasm32"),
+            "subgroups" => has_subgroups,
             "subgroup_id" => self.subgroups == Subgroups::BuiltIn,
             "numbering" => self.subgroups == Subgroups::NumberedByShader,
             "arrival" => self.arrival,
             _ => false,
-        };
-        let places = ["GLOBAL_PLACES", "LOCAL_PLACES", "GROUP_PLACES"].into_iter().zip(self.places);
-        places.fold(specialised(RECORDER, self.group_shape, &in_use), with_constant)
+        }
     }
 }

@@ -12,6 +12,9 @@ use crate::device::Gpu;
 use crate::recorder::Recorder;
 use crate::timer::Timer;
 
+/// A group of this size holds a whole subgroup on any adapter.
+const WIDEST_SUBGROUP: u64 = 128;
+
 /// Runs one study on a GPU. `limits` may be lower than the adapter's, as a browser's are.
 pub async fn measure(
     gpu: Rc<Gpu>,
@@ -31,8 +34,9 @@ pub async fn measure(
     measure_on(&mut timer, report, limits, observer).await
 }
 
+/// The width of the adapter's subgroups, if it lets a shader record that.
 async fn recorded_width(gpu: Rc<Gpu>) -> Result<Option<u32>, GpuError> {
-    let sizes = [128, 1, 1];
+    let sizes = [WIDEST_SUBGROUP, 1, 1];
     let launch = Launch {
         dim: 1,
         global: sizes,
@@ -42,9 +46,11 @@ async fn recorded_width(gpu: Rc<Gpu>) -> Result<Option<u32>, GpuError> {
         non_uniform: false,
         driver: Driver::Nvidia,
     };
-    let Some(range) = Plan::new(&launch, &gpu.adapter.limits.group).ok().and_then(|plan| Range::new(&plan).ok()) else {
-        return Ok(None);
-    };
+    let Ok(plan) = Plan::new(&launch, &gpu.adapter.limits.group) else { return Ok(None) };
+    let Ok(range) = Range::new(&plan) else { return Ok(None) };
     let trace = Recorder::new(gpu).record(&range, false, &|_| true).await?;
-    Ok(trace.item_at([0; 3]).filter(|_| trace.subgroup_truth() == Truth::Recorded).map(|item| item.record.lane.width))
+    if trace.subgroup_truth() != Truth::Recorded {
+        return Ok(None);
+    }
+    Ok(trace.item_at([0; 3]).map(|item| item.record.lane.width))
 }

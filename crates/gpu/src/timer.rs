@@ -8,13 +8,37 @@ use ndrange_trace::MAX_GROUPS_PER_AXIS;
 use wgpu::BufferUsages as Usage;
 
 use crate::batches::{BatchTimer, Submission, TimerOptions};
-use crate::device::{Buffer, Gpu, Layout};
+use crate::device::{Buffer, Gpu, Layout, WORD_BYTES};
 use crate::shader::{UNIFORM_BYTES, Uniform, specialised};
 
 const TEMPLATE: &str = include_str!("../../../shaders/work.wgsl");
 
-/// Local size, whether it has a guard, and whether its groups are folded into rows.
-type Variant = (u32, bool, bool);
+/// The multiplier of the FNV hash.
+const FNV_PRIME: u64 = 0x100_0000_01b3;
+
+/// All that tells one shader of the experiments from another.
+#[derive(Clone, Copy, PartialEq)]
+struct Variant {
+    local_size: u32,
+    has_guard: bool,
+    /// Whether there are too many groups for one axis, so that they are folded into rows.
+    is_folded: bool,
+}
+
+impl Variant {
+    fn of(launch: &TimedLaunch) -> Self {
+        Self {
+            local_size: launch.local,
+            has_guard: launch.guard.is_some(),
+            is_folded: launch.groups > MAX_GROUPS_PER_AXIS,
+        }
+    }
+
+    fn wgsl(self) -> String {
+        let in_use = |feature: &str| if feature == "guard" { self.has_guard } else { self.is_folded };
+        specialised(TEMPLATE, [self.local_size, 1, 1], &in_use)
+    }
+}
 
 pub struct Timer {
     gpu: Rc<Gpu>,
@@ -26,74 +50,91 @@ pub struct Timer {
 
 impl Timer {
     pub async fn new(gpu: Rc<Gpu>, options: TimerOptions) -> Result<Self, GpuError> {
+        let output = wgpu::BufferBindingType::Storage { read_only: false };
+        let layout = gpu.layout(&[wgpu::BufferBindingType::Uniform, output]);
         let mut timer = Self {
-            layout: gpu
-                .layout(&[wgpu::BufferBindingType::Uniform, wgpu::BufferBindingType::Storage { read_only: false }]),
+            layout,
             pipelines: Vec::new(),
-            output: output_buffer(&gpu, 4),
+            output: output_buffer(&gpu, WORD_BYTES),
             batches: BatchTimer::new(gpu.clone(), options),
             gpu,
         };
         let nothing = Work::plain(1, 1, 0);
         timer.compile(&nothing).await?;
-        let encode = timer.encoding(&nothing);
-        timer.batches.study_clocks(&encode).await?;
+        let prepared = timer.prepare(&nothing);
+        timer.batches.study_clocks(&|submission| prepared.encode(submission)).await?;
         Ok(timer)
     }
 
     /// Builds any missing pipelines and runs them once, so that no sample includes their compilation.
     async fn compile(&mut self, work: &Work) -> Result<(), GpuError> {
-        let known = self.pipelines.len();
+        let compiled_before = self.pipelines.len();
         let gpu = self.gpu.clone();
         for launch in &work.launches {
             if self.pipeline(launch).is_none() {
-                let (local, guard, folded) = variant(launch);
-                let in_use = |feature: &str| if feature == "guard" { guard } else { folded };
-                let wgsl = specialised(TEMPLATE, [local, 1, 1], &in_use);
-                self.pipelines.push((variant(launch), gpu.pipeline(&self.layout, &wgsl).await?));
+                let variant = Variant::of(launch);
+                let pipeline = gpu.pipeline(&self.layout, &variant.wgsl()).await?;
+                self.pipelines.push((variant, pipeline));
             }
         }
-        let ((), verdict) = gpu.checked(|| {
+        let ((), errors) = gpu.checked(|| {
             if self.output.size() < work.bytes() {
                 self.output = output_buffer(&gpu, work.bytes());
             }
         });
-        verdict.await?;
-        if self.pipelines.len() > known {
+        errors.await?;
+        if self.pipelines.len() > compiled_before {
             self.run(&Work { rounds: 0, ..work.clone() }, 1, 1).await?;
         }
         Ok(())
     }
 
     fn pipeline(&self, launch: &TimedLaunch) -> Option<&wgpu::ComputePipeline> {
-        self.pipelines.iter().find(|(known, _)| *known == variant(launch)).map(|(_, pipeline)| pipeline)
+        self.pipelines.iter().find(|(variant, _)| *variant == Variant::of(launch)).map(|(_, pipeline)| pipeline)
     }
 
-    /// What puts the work into a submission. It keeps what that needs alive.
-    fn encoding(&self, work: &Work) -> impl Fn(&mut Submission) + use<> {
-        let uniform =
-            |launch: &TimedLaunch| Uniform::new([launch.offset, launch.groups, launch.guard.unwrap_or(0), work.rounds]);
-        let uniform = self.gpu.uniforms(&work.launches.iter().map(uniform).collect::<Vec<_>>());
-        let bindings = self.gpu.bind(&self.layout, &[(&uniform, UNIFORM_BYTES.into()), (&self.output, work.bytes())]);
-        let launches = Vec::from_iter(
-            work.launches.iter().filter_map(|launch| Some((self.pipeline(launch)?.clone(), launch.groups))),
-        );
-        move |submission| {
-            let repeats = submission.repeats.clone();
-            let _alive = &uniform;
-            let mut pass = submission.pass(repeats.clone());
-            for (number, (pipeline, groups)) in repeats.flat_map(|_| (0..).zip(&launches)) {
-                let rows = groups.div_ceil(MAX_GROUPS_PER_AXIS);
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, &bindings, &[number * UNIFORM_BYTES]);
-                pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
+    fn prepare(&self, work: &Work) -> PreparedWork {
+        let mut uniforms = Vec::new();
+        let mut launches = Vec::new();
+        for launch in &work.launches {
+            uniforms.push(Uniform::new([launch.offset, launch.groups, launch.guard.unwrap_or(0), work.rounds]));
+            if let Some(pipeline) = self.pipeline(launch) {
+                launches.push((pipeline.clone(), launch.groups));
             }
         }
+        let uniforms = self.gpu.uniforms(&uniforms);
+        let bind_group =
+            self.gpu.bind(&self.layout, &[(&uniforms, UNIFORM_BYTES.into()), (&self.output, work.bytes())]);
+        PreparedWork { launches, bind_group, _uniforms: uniforms }
     }
 
     async fn run(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
-        let encode = self.encoding(work);
-        self.batches.time(repeats, per_submission, &encode).await
+        let prepared = self.prepare(work);
+        self.batches.time(repeats, per_submission, &|submission| prepared.encode(submission)).await
+    }
+}
+
+/// Work that is ready to be put into submissions.
+struct PreparedWork {
+    /// The pipeline and the groups of each.
+    launches: Vec<(wgpu::ComputePipeline, u32)>,
+    bind_group: wgpu::BindGroup,
+    /// The bind group uses it.
+    _uniforms: Buffer,
+}
+
+impl PreparedWork {
+    fn encode(&self, submission: &mut Submission) {
+        let repeats = submission.repeats.clone();
+        let mut pass = submission.pass(repeats.clone());
+        for _ in repeats {
+            for (index, (pipeline, groups)) in (0..).zip(&self.launches) {
+                let rows = groups.div_ceil(MAX_GROUPS_PER_AXIS);
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, &self.bind_group, &[index * UNIFORM_BYTES]);
+                pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
+            }
+        }
     }
 }
 
@@ -113,23 +154,24 @@ impl Bench for Timer {
         self.output = output_buffer(&self.gpu, work.bytes());
         self.run(work, 1, 1).await?;
         let readable = self.gpu.buffer(work.bytes(), Usage::MAP_READ | Usage::COPY_DST);
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = self.gpu.encoder();
         encoder.copy_buffer_to_buffer(&self.output, 0, &readable, 0, work.bytes());
         self.gpu.queue.submit([encoder.finish()]);
-        let summarise = |words: &[u32]| {
-            let (inside, beyond) = words.split_at(words.len().min(wanted as usize));
-            let written = |words: &[u32]| words.iter().filter(|&&word| word != 0).count() as u32;
-            let hash = inside.iter().fold(0, |hash: u64, &word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3));
-            Output { hash, written: written(inside), written_beyond: written(beyond) }
-        };
-        self.gpu.read_back(&readable, work.bytes(), summarise).await
+        self.gpu.read_back(&readable, work.bytes(), |words| summary(words, wanted)).await
     }
+}
+
+/// Only the first `wanted` words should have been written.
+fn summary(words: &[u32], wanted: u32) -> Output {
+    let (inside, beyond) = words.split_at(words.len().min(wanted as usize));
+    let mut hash = 0u64;
+    for &word in inside {
+        hash = (hash ^ u64::from(word)).wrapping_mul(FNV_PRIME);
+    }
+    let written = |words: &[u32]| words.iter().filter(|&&word| word != 0).count() as u32;
+    Output { hash, written: written(inside), written_beyond: written(beyond) }
 }
 
 fn output_buffer(gpu: &Gpu, bytes: u64) -> Buffer {
     gpu.buffer(bytes.next_power_of_two(), Usage::STORAGE | Usage::COPY_SRC)
-}
-
-fn variant(launch: &TimedLaunch) -> Variant {
-    (launch.local, launch.guard.is_some(), launch.groups > MAX_GROUPS_PER_AXIS)
 }

@@ -33,6 +33,18 @@ fn object<const COUNT: usize>(fields: [(&str, JsValue); COUNT]) -> JsValue {
     object.into()
 }
 
+/// It must equal what `Gpu::layout` asks wgpu for.
+fn layout_entry(binding: u32, kind: &wgpu::BufferBindingType) -> JsValue {
+    let name = match kind {
+        wgpu::BufferBindingType::Uniform => "uniform",
+        wgpu::BufferBindingType::Storage { read_only: true } => "read-only-storage",
+        wgpu::BufferBindingType::Storage { read_only: false } => "storage",
+    };
+    let has_dynamic_offset = *kind == wgpu::BufferBindingType::Uniform;
+    let buffer = object([("type", name.into()), ("hasDynamicOffset", has_dynamic_offset.into())]);
+    object([("binding", binding.into()), ("visibility", COMPUTE_STAGE.into()), ("buffer", buffer)])
+}
+
 /// Starts to compile a pipeline in the background.
 ///
 /// wgpu has no such call, and cannot adopt the result. But while the result is held, the browser answers wgpu's
@@ -42,18 +54,9 @@ pub fn compile(
     buffers: &[wgpu::BufferBindingType],
     wgsl: &str,
 ) -> impl Future<Output = Option<JsValue>> + use<> {
-    let entry = |(binding, kind): (u32, &wgpu::BufferBindingType)| {
-        let (name, has_dynamic_offset) = match kind {
-            wgpu::BufferBindingType::Uniform => ("uniform", true),
-            wgpu::BufferBindingType::Storage { read_only: true } => ("read-only-storage", false),
-            wgpu::BufferBindingType::Storage { read_only: false } => ("storage", false),
-        };
-        let buffer = object([("type", name.into()), ("hasDynamicOffset", has_dynamic_offset.into())]);
-        object([("binding", binding.into()), ("visibility", COMPUTE_STAGE.into()), ("buffer", buffer)])
-    };
     let compiling = device.as_webgpu().map(|device| {
         let device: &Device = device.unchecked_ref();
-        let entries = Array::from_iter((0..).zip(buffers).map(entry));
+        let entries = Array::from_iter((0..).zip(buffers).map(|(binding, kind)| layout_entry(binding, kind)));
         let group = device.create_bind_group_layout(object([("entries", entries.into())]));
         let layout = device.create_pipeline_layout(object([("bindGroupLayouts", Array::of1(&group).into())]));
         let stage = object([("module", device.create_shader_module(object([("code", wgsl.into())])))]);
@@ -64,7 +67,9 @@ pub fn compile(
 
 /// wgpu's own call takes bytes that lie in the wasm's memory, which would cost a copy.
 pub fn write_buffer(queue: &wgpu::Queue, buffer: &wgpu::Buffer, bytes: &Bytes) {
-    if let Some((queue, buffer)) = queue.as_webgpu().zip(buffer.as_webgpu()) {
+    if let Some(queue) = queue.as_webgpu()
+        && let Some(buffer) = buffer.as_webgpu()
+    {
         queue.unchecked_ref::<Queue>().write_buffer(buffer, 0, bytes.array());
     }
 }
