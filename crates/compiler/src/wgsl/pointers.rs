@@ -11,7 +11,6 @@ use ndrange_values::{ImageFormat, ImageShape};
 use super::setting::{Result, Setting, obstacle};
 use super::steps::{Kind, Routine, Step, flattened};
 use super::syntax::WORD_BYTES;
-use crate::dialect::Dialect;
 use crate::ir::{Expression, Handle, ImageOperation, Node, Place, Program, Variable};
 use crate::types::{Scalar, Space, Type};
 
@@ -137,18 +136,18 @@ impl Pointers {
 
     /// It also refuses the uses of memory that WGSL cannot express.
     fn add_objects_in(&mut self, program: &Program, step: &Step) -> Result<()> {
-        // Where 64-bit numbers are not approximated, the writer refuses every one of them.
-        let approximates = program.dialect == Dialect::Cuda;
+        // Where 64-bit numbers are not narrowed, the writer refuses every one of them.
+        let is_narrowed = program.semantics().narrows_wide_numbers;
         for part in step.nodes() {
             match *part.node {
                 Node::Address(object) => self.add_object(object, program.variables[object].of.space, step.line),
                 // Whoever declares a double wants its precision.
                 Node::Read(Place::Variable(variable))
-                    if approximates && !part.ty.is_integer() && !program.variables[variable].name.is_empty() =>
+                    if is_narrowed && !part.ty.is_integer() && !program.variables[variable].name.is_empty() =>
                 {
                     refuse_64_bits(step.line, &part.ty)?;
                 }
-                Node::Read(Place::Behind(_)) if approximates => refuse_64_bits(step.line, &part.ty)?,
+                Node::Read(Place::Behind(_)) if is_narrowed => refuse_64_bits(step.line, &part.ty)?,
                 Node::Convert(..) if part.ty.target().is_some() => {
                     return obstacle(step.line, "WGSL cannot turn an integer into a pointer");
                 }
@@ -157,8 +156,8 @@ impl Pointers {
         }
         match &step.kind {
             Kind::Clear(object) => self.add_object(*object, Space::Private, step.line),
-            Kind::Write { value, .. } if approximates => refuse_64_bits(step.line, &value.ty)?,
-            Kind::Atomic { operands, .. } if approximates => refuse_64_bits(step.line, &operands[0].ty)?,
+            Kind::Write { value, .. } if is_narrowed => refuse_64_bits(step.line, &value.ty)?,
+            Kind::Atomic { operands, .. } if is_narrowed => refuse_64_bits(step.line, &operands[0].ty)?,
             _ => {}
         }
         Ok(())

@@ -8,7 +8,6 @@ use super::narrowing::in_32_bits;
 use super::setting::{Obstacle, Result, Setting, obstacle};
 use super::steps::{Case, Fence, Kind, Routine, Step, Steps};
 use super::syntax::WORD_BYTES;
-use crate::dialect::Dialect;
 use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable, copy_flags};
 use crate::types::Type;
 
@@ -101,7 +100,7 @@ impl Structurer<'_> {
 
     /// Wherever such a `long` can be used at all, its value stands in for it, so it need not be passed.
     fn is_known_long(&self, parameter: Handle<Variable>) -> bool {
-        self.program.dialect == Dialect::OpenCl
+        !self.program.semantics().narrows_wide_numbers
             && self.program.variables[parameter].of.ty.size() == 8
             && self.intervals.has_one_value(parameter)
     }

@@ -10,7 +10,6 @@ use super::report::line_word;
 use super::syntax::recast;
 use super::writer::Writer;
 use crate::arithmetic::{Binary, Conversion, from_real, real};
-use crate::dialect::Dialect;
 use crate::ir::{Expression, Node};
 use crate::types::{Scalar, Type};
 
@@ -19,8 +18,8 @@ fn is_ulong(ty: &Type) -> bool {
 }
 
 impl Writer<'_> {
-    pub fn approximates_64_bits(&self) -> bool {
-        self.analysis.program.dialect == Dialect::Cuda
+    pub fn narrows_wide_numbers(&self) -> bool {
+        self.analysis.program.semantics().narrows_wide_numbers
     }
 
     /// As `literal`, for a number of any width.
@@ -54,7 +53,7 @@ impl Writer<'_> {
 
     /// `None` if the outermost operation has nothing to do with 64-bit integers.
     pub fn long_value(&mut self, expression: &Expression) -> Option<Code> {
-        if !self.approximates_64_bits() {
+        if !self.narrows_wide_numbers() {
             return None;
         }
         let is_wide = |value: &Expression| value.ty.number().is_some_and(|(scalar, _)| scalar.size() == 8);

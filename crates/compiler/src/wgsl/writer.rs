@@ -149,8 +149,8 @@ impl<'a> Writer<'a> {
     pub fn number(&mut self, ty: &Type) -> (Scalar, u8) {
         let Some(number) = ty.number() else { return (Scalar::Int, 1) };
         let refusal = match number {
-            (Scalar::Double, 1) if self.approximates_64_bits() => return (Scalar::Float, 1),
-            (Scalar::Long | Scalar::ULong, 1) if self.approximates_64_bits() => return (Scalar::Int, 1),
+            (Scalar::Double, 1) if self.narrows_wide_numbers() => return (Scalar::Float, 1),
+            (Scalar::Long | Scalar::ULong, 1) if self.narrows_wide_numbers() => return (Scalar::Int, 1),
             (Scalar::Double, _) if self.analysis.program.double_literals => {
                 "WGSL has no double, and in this source even 0.5 is one. A float is written 0.5f"
             }
