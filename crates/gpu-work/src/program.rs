@@ -49,7 +49,8 @@ pub struct TimedKernel {
     pub variants: Vec<Vec<Piece>>,
 }
 
-/// So many values may change from round to round without calling for another shader. They follow the `u32` at binding 0.
+/// So many values may change from round to round without calling for another shader. They follow the `u32` at
+/// binding 0.
 pub const ROUND_VALUES: usize = 3;
 
 /// Launches that run in order, over buffers that stay on the GPU.

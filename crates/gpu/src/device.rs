@@ -148,7 +148,8 @@ impl Gpu {
         };
         let ((module, pipeline), errors) = self.checked(|| {
             let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-            // Native wgpu would guard every loop, which keeps a driver from unrolling it. A browser ignores the request.
+            // Native wgpu would guard every loop, which keeps a driver from unrolling it.
+            // A browser ignores the request.
             let checks =
                 wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
             // SAFETY: Each loop in our shaders is counted, has a budget, or has been seen to end on the same data.

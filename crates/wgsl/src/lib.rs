@@ -1,4 +1,5 @@
-//! WGSL to the IR. naga parses and validates it. This is a crate of its own, so that only those who write WGSL download it.
+//! WGSL to the IR. naga parses and validates it. This is a crate of its own, so that only those who write WGSL
+//! download it.
 
 mod access;
 mod atomics;
