@@ -27,7 +27,7 @@ impl Work {
         Self { launches: vec![TimedLaunch { local, groups, offset: 0, guard: None }], rounds }
     }
 
-    /// Of the output buffer.
+    /// The size of the output buffer, which has one word for each item.
     pub fn bytes(&self) -> u64 {
         let ends = self.launches.iter().map(|launch| launch.offset + launch.groups * launch.local);
         4 * u64::from(ends.max().unwrap_or(1))
@@ -47,6 +47,13 @@ pub enum Clock {
 }
 
 impl Clock {
+    /// The smallest difference that it can show.
+    pub(crate) fn step_ms(self) -> f64 {
+        match self {
+            Self::Timestamps { step_ms } | Self::Wall { step_ms, .. } => step_ms,
+        }
+    }
+
     pub fn description(self) -> String {
         match self {
             Self::Timestamps { step_ms } => format!("GPU timestamps, in steps of {}", duration(step_ms)),
@@ -60,18 +67,20 @@ impl Clock {
 /// What some work left in the output buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Output {
-    /// Of the wanted elements: a hash, and how many were written.
+    /// A hash of the wanted elements.
     pub hash: u64,
+    /// How many of the wanted elements were written, and how many beyond them.
     pub written: u32,
     pub written_beyond: u32,
 }
 
-/// A device that can be timed. Tests stand in a model of one.
+/// A device that can be timed. Tests use a model of one.
 #[allow(async_fn_in_trait)]
 pub trait Bench {
     fn clock(&self) -> Clock;
     /// Milliseconds for `work` to run `repeats` times, submitted `per_submission` at a time.
     async fn time(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError>;
+    /// Runs `work` once. The first `wanted` elements are those that it should write.
     async fn output(&mut self, work: &Work, wanted: u32) -> Result<Output, GpuError>;
 }
 

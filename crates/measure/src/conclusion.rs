@@ -1,4 +1,4 @@
-//! Says in words what a report shows, and no more than it shows.
+//! Says in words what a measurement shows, and no more than it shows.
 
 use ndrange_text::{counted, grouped, significant};
 
@@ -10,6 +10,10 @@ use crate::ways::Way;
 const SMALLEST_DIFFERENCE: f64 = 0.05;
 /// Nobody would call times close that differ by this factor.
 const FAR_APART: f64 = 1.25;
+/// Groups that leave lanes of a subgroup idle: half of them, and all but one.
+const WASTEFUL_SIZES: [u32; 2] = [16, 33];
+/// Those are compared with a group of whole subgroups, which has at least this size.
+const SMALLEST_WHOLE_SIZE: u32 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Comparison {
@@ -30,21 +34,21 @@ pub fn compare(time: Spread, baseline: Spread) -> Comparison {
 
 impl Measurement {
     pub fn compare_ways(&self, way: Way, baseline: Way) -> Option<Comparison> {
-        Some(compare(self.spread_at(way as u32)?, self.spread_at(baseline as u32)?))
+        Some(compare(self.spread_of_way(way)?, self.spread_of_way(baseline)?))
     }
 
     /// Whether two ways look far apart, so that only the scatter of their times can keep them from being ranked.
     pub fn is_noisy(&self, way: Way, baseline: Way) -> bool {
-        let medians = self.spread_at(way as u32).zip(self.spread_at(baseline as u32));
-        medians.is_some_and(|(own, other)| own.median.max(other.median) > FAR_APART * own.median.min(other.median))
+        let (Some(one), Some(other)) = (self.spread_of_way(way), self.spread_of_way(baseline)) else { return false };
+        one.median.max(other.median) > FAR_APART * one.median.min(other.median)
     }
 
     /// A few sentences; the first is the finding.
     pub fn conclusion(&self) -> Vec<String> {
         let mut sentences = match self.study {
-            Study::Waves => self.waves(),
-            Study::Lanes => self.lanes(),
-            Study::Uneven => self.ways(),
+            Study::Waves => self.conclusion_on_waves(),
+            Study::Lanes => self.conclusion_on_lanes(),
+            Study::Uneven => self.conclusion_on_ways(),
         };
         if self.software {
             sentences.push("This is a software adapter, so these times describe a CPU, not a GPU.".into());
@@ -70,23 +74,22 @@ impl Measurement {
         )
     }
 
-    fn waves(&self) -> Vec<String> {
+    fn conclusion_on_waves(&self) -> Vec<String> {
         let Some(period) = self.period() else {
             return vec![
                 "No clear staircase.".into(),
                 "This run gives no estimate of the compute units. Other work on the GPU can blur the steps.".into(),
             ];
         };
-        let meaning = match self.software {
-            true => "Here that estimates CPU threads.",
-            false => {
-                "That estimates the compute units. It can be a multiple of them, and vendors count units differently."
-            }
+        let meaning = if self.software {
+            "Here that estimates CPU threads."
+        } else {
+            "That estimates the compute units. It can be a multiple of them, and vendors count units differently."
         };
         vec![format!("The time steps up every {period} groups: a wave of this kernel holds {period}."), meaning.into()]
     }
 
-    fn lanes(&self) -> Vec<String> {
+    fn conclusion_on_lanes(&self) -> Vec<String> {
         let period = self.period();
         let mut sentences = vec![match period {
             Some(width) => format!("The time steps up every {width} items, which suggests subgroups of {width} lanes."),
@@ -102,25 +105,41 @@ impl Measurement {
             (Some(recorded), None) => format!("The recorded subgroups have {recorded} lanes."),
             (None, _) => "This adapter records no subgroups to compare with.".into(),
         });
-        let per_item = |local: u32| {
-            let Spread { low, median, high } = self.spread_at(local)?;
-            let [low, median, high] = [low, median, high].map(|ms| ms / f64::from(local));
-            Some(Spread { low, median, high })
-        };
-        let whole = period.unwrap_or(32).max(32);
-        sentences.extend([16, 33].into_iter().filter_map(|local| {
-            Some(match compare(per_item(local)?, per_item(whole)?) {
-                Comparison::Ratio(ratio) => {
-                    format!("Per item, groups of {local} cost {}× as much as groups of {whole}.", significant(ratio))
-                }
-                Comparison::TooClose => format!("Per item, groups of {local} and {whole} are too close to call."),
-            })
-        }));
+        let whole = period.unwrap_or(0).max(SMALLEST_WHOLE_SIZE);
+        sentences.extend(WASTEFUL_SIZES.into_iter().filter_map(|local| self.cost_per_item_in_words(local, whole)));
         sentences
     }
 
-    fn ways(&self) -> Vec<String> {
-        if self.spread_at(Way::Guarded as u32).is_none() {
+    /// Compares groups of `local` items with groups of `whole`. `None` unless both were timed.
+    fn cost_per_item_in_words(&self, local: u32, whole: u32) -> Option<String> {
+        Some(match compare(self.time_per_item(local)?, self.time_per_item(whole)?) {
+            Comparison::Ratio(ratio) => {
+                format!("Per item, groups of {local} cost {}× as much as groups of {whole}.", significant(ratio))
+            }
+            Comparison::TooClose => format!("Per item, groups of {local} and {whole} are too close to call."),
+        })
+    }
+
+    fn time_per_item(&self, local: u32) -> Option<Spread> {
+        let time = self.spread_at(local)?;
+        let items = f64::from(local);
+        Some(Spread { low: time.low / items, median: time.median / items, high: time.high / items })
+    }
+
+    /// `subject` and `other` are what the sentence calls `way` and `baseline`.
+    fn comparison_in_words(&self, subject: &str, way: Way, other: &str, baseline: Way) -> String {
+        match self.compare_ways(way, baseline) {
+            Some(Comparison::Ratio(ratio)) => format!("{subject} takes {}× as long as {other}.", significant(ratio)),
+            Some(Comparison::TooClose) if self.is_noisy(way, baseline) => {
+                format!("{subject} against {other} is too noisy to call.")
+            }
+            Some(Comparison::TooClose) => format!("{subject} against {other} is too close to call."),
+            None => format!("{subject} was not compared: one launch would take over 100 ms."),
+        }
+    }
+
+    fn conclusion_on_ways(&self) -> Vec<String> {
+        if self.spread_of_way(Way::Guarded).is_none() {
             return vec![
                 "One launch would keep this adapter busy for over 100 ms.".into(),
                 "Try a smaller size or the light kernel.".into(),
@@ -128,14 +147,6 @@ impl Measurement {
         }
         let null =
             format!("NULL, for which the {} model picks groups of {},", self.uneven.driver.name(), self.null_local);
-        let against = |subject: &str, way: Way, baseline: Way, other: &str| match self.compare_ways(way, baseline) {
-            Some(Comparison::Ratio(ratio)) => format!("{subject} takes {}× as long as {other}.", significant(ratio)),
-            Some(Comparison::TooClose) if self.is_noisy(way, baseline) => {
-                format!("{subject} against {other} is too noisy to call.")
-            }
-            Some(Comparison::TooClose) => format!("{subject} against {other} is too close to call."),
-            None => format!("{subject} was not compared: one launch would take over 100 ms."),
-        };
         let items = self.uneven.items;
         let outputs = match self.written_beyond {
             0 => format!("{} divides {}, so there is nothing to pad.", self.held, grouped(items)),
@@ -147,9 +158,9 @@ impl Measurement {
             "Splitting"
         };
         vec![
-            against(&null, Way::Null, Way::Guarded, "pad and guard"),
-            against(split, Way::Split, Way::Guarded, "pad and guard"),
-            against("The guarded launch", Way::Guarded, Way::Unguarded, "the unguarded one"),
+            self.comparison_in_words(&null, Way::Null, "pad and guard", Way::Guarded),
+            self.comparison_in_words(split, Way::Split, "pad and guard", Way::Guarded),
+            self.comparison_in_words("The guarded launch", Way::Guarded, "the unguarded one", Way::Unguarded),
             format!("Before timing, these ways were seen to give the same output. {outputs}"),
         ]
     }

@@ -35,9 +35,10 @@ impl Spread {
     pub fn of(mut values: Vec<f64>) -> Option<Self> {
         values.sort_unstable_by(f64::total_cmp);
         let last = values.len().checked_sub(1)?;
+        // A quantile that falls between two values is their weighted mean.
         let quantile = |share: f64| {
-            let place = share * last as f64;
-            values[place as usize] * (1.0 - place.fract()) + values[place.ceil() as usize] * place.fract()
+            let rank = share * last as f64;
+            values[rank as usize] * (1.0 - rank.fract()) + values[rank.ceil() as usize] * rank.fract()
         };
         Some(Self { low: quantile(0.25), median: quantile(0.5), high: quantile(0.75) })
     }

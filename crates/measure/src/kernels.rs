@@ -12,11 +12,15 @@ const SHARES: [u32; 4] = [4096, 256, 16, 1];
 const LONGEST_SHARE_MS: f64 = 60.0;
 /// A longer launch could not be repeated within the time that anyone would wait.
 const LONGEST_LAUNCH_MS: f64 = 400.0;
-/// Of many variants, the slowest are only glanced at.
+/// With more variants than this, each gets fewer samples, and a slow one gets only a single sample.
 const MANY_VARIANTS: usize = 8;
 const SLOW_AMONG_MANY_MS: f64 = 20.0;
+const SAMPLES: u32 = 15;
+const SAMPLES_AMONG_MANY: u32 = 5;
+/// The share of the progress that goes to trying each variant once.
+const PROGRESS_OF_FIRST_LAUNCHES: f64 = 0.3;
 
-/// One variant of one kernel, by their places.
+/// One launch to time: a variant of a kernel, both by their indices. A variant is the kernel with one local size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Heat {
     pub kernel: usize,
@@ -26,7 +30,7 @@ pub struct Heat {
     pub one_in: u32,
 }
 
-/// A device that holds some kernels. Tests stand in a model of one.
+/// A device that holds some kernels. Tests use a model of one.
 #[allow(async_fn_in_trait)]
 pub trait KernelBench: Stopwatch<Work = Heat> {
     /// For each kernel: how many variants it has, and whether its buffers are restored before each launch.
@@ -62,7 +66,7 @@ impl KernelTimes {
     }
 
     pub fn why_left_out(&self, variant: usize) -> Option<LeftOut> {
-        self.left_out.iter().find(|(own, _)| *own as usize == variant).map(|(_, why)| *why)
+        self.left_out.iter().find(|(x, _)| *x as usize == variant).map(|(_, why)| *why)
     }
 }
 
@@ -87,44 +91,58 @@ pub async fn time_kernels_on(
     observer: &dyn Fn(&KernelTimes) -> bool,
 ) -> Result<KernelTimes, GpuError> {
     let kernels = bench.kernels();
-    let variants_of = |(kernel, &(count, _)): (usize, &(usize, bool))| (0..count).map(move |variant| (kernel, variant));
-    let variants = Vec::from_iter(kernels.iter().enumerate().flat_map(variants_of));
+    // A variant's index in this list is its x.
+    let mut variants = Vec::new();
+    for (kernel, &(variant_count, _)) in kernels.iter().enumerate() {
+        variants.extend((0..variant_count).map(|variant| (kernel, variant)));
+    }
+    let are_many = variants.len() > MANY_VARIANTS;
+
     let mut sampler = Sampler::new(bench, report, observer);
-    let mut heats = Vec::new();
-    let mut glanced = Vec::new();
+    let mut to_sample = Vec::new();
+    let mut sampled_once = Vec::new();
     for (x, &(kernel, variant)) in (0..).zip(&variants) {
         let heat = Heat { kernel, variant: Some(variant), one_in: 1 };
+        let (variant_count, _) = kernels[kernel];
         // Without the first variant's output, no other can be vouched for.
-        let has_no_model = variant > 0 && sampler.report.why_left_out(x as usize - variant).is_some();
-        match if has_no_model { None } else { first_launch_ms(sampler.bench, heat).await? } {
-            None => sampler.report.left_out.push((x, LeftOut::TooSlow)),
-            _ if kernels[kernel].0 > 1 && !sampler.bench.agrees(kernel, variant).await? => {
-                sampler.report.left_out.push((x, LeftOut::ChangesOutput))
+        let lacks_first = variant > 0 && sampler.report.why_left_out(x as usize - variant).is_some();
+        let launch_ms = if lacks_first { None } else { first_launch_ms(sampler.bench, heat).await? };
+        if let Some(launch_ms) = launch_ms {
+            if variant_count > 1 && !sampler.bench.agrees(kernel, variant).await? {
+                sampler.report.left_out.push((x, LeftOut::ChangesOutput));
+            } else if are_many && launch_ms > SLOW_AMONG_MANY_MS {
+                sampled_once.push(Point { x, samples: vec![sampler.bench.time_batch(&heat, 1, 1).await?] });
+            } else {
+                to_sample.push((x, heat));
             }
-            Some(ms) if variants.len() > MANY_VARIANTS && ms > SLOW_AMONG_MANY_MS => {
-                glanced.push(Point { x, samples: vec![sampler.bench.time_batch(&heat, 1, 1).await?] });
-            }
-            Some(_) => heats.push((x, heat)),
+        } else {
+            sampler.report.left_out.push((x, LeftOut::TooSlow));
         }
         sampler.bench.reset(kernel);
-        sampler.advance(0.3 * f64::from(x + 1) / variants.len() as f64)?;
+        sampler.advance(PROGRESS_OF_FIRST_LAUNCHES * f64::from(x + 1) / variants.len() as f64)?;
     }
-    if let Some(&(_, first)) = heats.first() {
+    if let Some(&(_, first)) = to_sample.first() {
         sampler.warm_up(first).await?;
     }
-    let x_of_restoring = |kernel: usize| (variants.len() + kernel) as u32;
-    let restored = (0..kernels.len()).filter(|&kernel| kernels[kernel].1);
-    heats.extend(restored.map(|kernel| (x_of_restoring(kernel), Heat { kernel, variant: None, one_in: 1 })));
-    sampler.interleave(heats, if variants.len() > MANY_VARIANTS { 5 } else { 15 }).await?;
+    // Restoring a kernel's buffers is timed too, under an x beyond those of the variants.
+    let x_of_restoring = |kernel: usize| variants.len() + kernel;
+    for (kernel, &(_, is_restored)) in kernels.iter().enumerate() {
+        if is_restored {
+            to_sample.push((x_of_restoring(kernel) as u32, Heat { kernel, variant: None, one_in: 1 }));
+        }
+    }
+    sampler.interleave(to_sample, if are_many { SAMPLES_AMONG_MANY } else { SAMPLES }).await?;
 
     let mut report = sampler.report;
-    report.points.extend(glanced);
-    let net = |Point { x, samples }: &Point| {
-        let restoring =
-            report.spread_of(x_of_restoring(variants.get(*x as usize)?.0) as usize).map_or(0.0, |spread| spread.median);
-        Some(Point { x: *x, samples: samples.iter().map(|ms| (ms - restoring).max(0.0)).collect() })
-    };
-    Ok(KernelTimes { points: report.points.iter().filter_map(net).collect(), progress: 1.0, ..report })
+    report.points.extend(sampled_once);
+    let mut points = Vec::new();
+    for point in &report.points {
+        let Some(&(kernel, _)) = variants.get(point.x as usize) else { continue };
+        let restoring_ms = report.spread_of(x_of_restoring(kernel)).map_or(0.0, |spread| spread.median);
+        let samples = point.samples.iter().map(|ms| (ms - restoring_ms).max(0.0)).collect();
+        points.push(Point { x: point.x, samples });
+    }
+    Ok(KernelTimes { points, progress: 1.0, ..report })
 }
 
 /// `None` if it is too slow to time.
@@ -134,7 +152,7 @@ async fn first_launch_ms(bench: &mut impl KernelBench, heat: Heat) -> Result<Opt
         let heat = Heat { one_in, ..heat };
         let longest = if one_in > 1 { LONGEST_SHARE_MS } else { LONGEST_LAUNCH_MS };
         ms = bench.time_batch(&heat, 1, 1).await?;
-        // A second look, since a first launch may also wait for its shader.
+        // It gets a second try, since a first launch may also wait for its shader.
         if ms > longest && bench.time_batch(&heat, 1, 1).await? > longest {
             return Ok(None);
         }

@@ -14,14 +14,24 @@ const SIZES: [u32; 29] = [
 const MOST_GROUPS: u32 = 16_384;
 /// Enough that starting a group is a small part of its time.
 const FEWEST_ROUNDS: u32 = 256;
+/// The largest of `SIZES`.
+const LARGEST_SIZE: u32 = 256;
+/// A launch of the largest groups takes as long as so many samples, so that the smallest can still be timed.
+const SAMPLES_IN_LARGEST_LAUNCH: f64 = 6.0;
+const SAMPLES: u32 = 7;
 
+/// `widest` is the largest group that the device allows.
 pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, widest: u32) -> Result<(), GpuError> {
-    let work = |amount: u32, local| {
-        Work::plain(amount.min(MOST_GROUPS), local, FEWEST_ROUNDS.max(amount / (MOST_GROUPS / FEWEST_ROUNDS)))
-    };
-    let goal_ms = (6.0 * sampler.sample_ms()).min(SUBMISSION_MS / 2.0);
-    let amount = sampler.calibrate(goal_ms, &|amount| work(amount, widest.min(256))).await?;
+    let goal_ms = (SAMPLES_IN_LARGEST_LAUNCH * sampler.sample_ms()).min(SUBMISSION_MS / 2.0);
+    let amount = sampler.calibrate(goal_ms, &|amount| work(amount, widest.min(LARGEST_SIZE))).await?;
     sampler.report.held = amount.min(MOST_GROUPS);
     let sizes = SIZES.into_iter().filter(|&local| local <= widest);
-    sampler.interleave(sizes.map(|local| (local, work(amount, local))).collect(), 7).await
+    sampler.interleave(sizes.map(|local| (local, work(amount, local))).collect(), SAMPLES).await
+}
+
+/// A larger `amount` means more groups at first, and beyond `MOST_GROUPS` it means more rounds in each.
+fn work(amount: u32, local: u32) -> Work {
+    let groups = amount.min(MOST_GROUPS);
+    let rounds = FEWEST_ROUNDS.max(amount / (MOST_GROUPS / FEWEST_ROUNDS));
+    Work::plain(groups, local, rounds)
 }

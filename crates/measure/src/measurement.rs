@@ -5,7 +5,7 @@ use strum::IntoStaticStr;
 use crate::bench::Clock;
 use crate::curve::{Point, Spread};
 use crate::staircase::period;
-use crate::ways::UnevenSetup;
+use crate::ways::{UnevenSetup, Way};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -21,6 +21,10 @@ pub enum Study {
 impl Study {
     pub const ALL: [Self; 3] = [Self::Waves, Self::Lanes, Self::Uneven];
 
+    pub fn named(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|study| study.key() == key)
+    }
+
     pub fn key(self) -> &'static str {
         self.into()
     }
@@ -33,10 +37,11 @@ pub struct Measurement {
     pub adapter: String,
     pub software: bool,
     pub clock: Clock,
-    /// For `Uneven`, x is the place in `Way::ALL`, and a way too slow to time has no samples.
+    /// For `Uneven`, x is the index in `Way::ALL`, and a way too slow to time has no samples.
     pub points: Vec<Point>,
     /// The local size (`Waves`, `Uneven`) or the number of groups (`Lanes`) that was held fixed.
     pub held: u32,
+    /// The lanes in a subgroup, as the adapter itself reports them.
     pub recorded_width: Option<u32>,
     pub uneven: UnevenSetup,
     /// The NULL model's local size.
@@ -73,7 +78,14 @@ impl Measurement {
 
     /// Groups per wave, or lanes per subgroup; `None` unless the finished curve is clearly a staircase.
     pub fn period(&self) -> Option<u32> {
-        (self.is_finished() && self.study != Study::Uneven).then(|| period(&self.points))?
+        if !self.is_finished() || self.study == Study::Uneven {
+            return None;
+        }
+        period(&self.points)
+    }
+
+    pub(crate) fn spread_of_way(&self, way: Way) -> Option<Spread> {
+        self.spread_at(way.x())
     }
 
     pub fn spread_at(&self, x: u32) -> Option<Spread> {

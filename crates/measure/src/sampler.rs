@@ -14,10 +14,26 @@ const WARM_UP_MS: f64 = 150.0;
 /// An H100 raises them in steps, which can lie a quarter of a second apart.
 const SETTLING: Duration = Duration::from_millis(400);
 const LONGEST_WARM_UP: Duration = Duration::from_secs(2);
+/// A warm-up goes on while a launch gets faster than this share of its best time.
+const STILL_GAINING: f64 = 0.95;
 const MOST_REPEATS: u32 = 4000;
+/// A batch has enough repeats once it takes this share of the time that a sample should take.
+const LONG_ENOUGH: f64 = 0.7;
+/// From one try to the next, repeats and amounts grow at most by these factors, so that none takes far too long.
+const FASTEST_GROWTH_OF_REPEATS: f64 = 16.0;
+const FASTEST_GROWTH_OF_AMOUNT: f64 = 8.0;
+const MOST_CALIBRATION_TRIES: u32 = 100;
+const LARGEST_AMOUNT: u32 = 1 << 24;
+/// A study that calibrates to the time of one sample still keeps its launch within this.
+const LONGEST_SHORT_LAUNCH_MS: f64 = 6.0;
 const FEWEST_ROUNDS: u32 = 3;
 /// After this long, a study makes do with the rounds that it has.
-const PATIENCE_S: f64 = 6.0;
+const PATIENCE: Duration = Duration::from_secs(6);
+/// Only a finished report has a progress of 1.
+const MOST_UNFINISHED_PROGRESS: f64 = 0.99;
+/// Nobody knows how many probes a study needs, so each adds a little progress, up to a limit.
+const PROGRESS_OF_A_PROBE: f64 = 0.015;
+const MOST_PROGRESS_OF_PROBES: f64 = 0.35;
 
 /// Sees the report after each sample, and cancels by returning false.
 pub type Observer<'a> = &'a dyn Fn(&Measurement) -> bool;
@@ -50,6 +66,12 @@ pub(super) struct Trial<W> {
     pub launch_ms: f64,
 }
 
+impl<W> Trial<W> {
+    fn launches_per_submission(&self) -> u32 {
+        ((SUBMISSION_MS / self.launch_ms) as u32).clamp(1, MOST_REPEATS)
+    }
+}
+
 pub(super) struct Sampler<'a, B, L = Measurement> {
     pub bench: &'a mut B,
     pub report: L,
@@ -63,7 +85,7 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
         Self { bench, report, observer, started: Instant::now(), random: fastrand::Rng::with_seed(1) }
     }
 
-    /// How long a sample should take.
+    /// How long a sample should take: so many steps of the clock that one more or less does not matter.
     pub fn sample_ms(&self) -> f64 {
         match self.report.clock() {
             Clock::Timestamps { step_ms } => (40.0 * step_ms).clamp(3.0, SUBMISSION_MS),
@@ -71,33 +93,43 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
         }
     }
 
+    /// The time to calibrate a launch to, where one launch can be a whole sample.
+    pub fn short_launch_ms(&self) -> f64 {
+        self.sample_ms().min(LONGEST_SHORT_LAUNCH_MS)
+    }
+
+    fn is_out_of_patience(&self) -> bool {
+        self.started.elapsed() > PATIENCE
+    }
+
+    /// Raises the progress, and lets the observer see the report and cancel.
     pub fn advance(&mut self, progress: f64) -> Result<(), GpuError> {
-        *self.report.progress() = progress.clamp(*self.report.progress(), 0.99);
+        *self.report.progress() = progress.clamp(*self.report.progress(), MOST_UNFINISHED_PROGRESS);
         if (self.observer)(&self.report) { Ok(()) } else { Err(GpuError::Stopped) }
     }
 
     /// Milliseconds per launch.
     async fn sample(&mut self, trial: &Trial<B::Work>) -> Result<f64, GpuError> {
         self.advance(0.0)?;
-        let per_submission = ((SUBMISSION_MS / trial.launch_ms) as u32).clamp(1, MOST_REPEATS);
-        Ok(self.bench.time_batch(&trial.work, trial.repeats, per_submission).await? / f64::from(trial.repeats))
+        let batch_ms = self.bench.time_batch(&trial.work, trial.repeats, trial.launches_per_submission()).await?;
+        Ok(batch_ms / f64::from(trial.repeats))
     }
 
     /// Finds the repeats for `work`, whose single launch is known to be short enough.
     pub async fn trial(&mut self, work: B::Work) -> Result<Trial<B::Work>, GpuError> {
         let mut trial = Trial { work, repeats: 1, launch_ms: SUBMISSION_MS };
         let goal_ms = self.sample_ms();
-        let (Clock::Timestamps { step_ms } | Clock::Wall { step_ms, .. }) = self.report.clock();
+        let step_ms = self.report.clock().step_ms();
         loop {
             let repeats = f64::from(trial.repeats);
             // A reading hides up to one step of the clock, so the estimate errs on the long side.
             let measured_ms = self.sample(&trial).await? * repeats;
             trial.launch_ms = (measured_ms + step_ms) / repeats;
-            if measured_ms >= 0.7 * goal_ms || trial.repeats == MOST_REPEATS {
+            if measured_ms >= LONG_ENOUGH * goal_ms || trial.repeats == MOST_REPEATS {
                 return Ok(trial);
             }
-            trial.repeats =
-                ((goal_ms / trial.launch_ms).ceil().min(16.0 * repeats) as u32).clamp(trial.repeats + 1, MOST_REPEATS);
+            let wanted = (goal_ms / trial.launch_ms).ceil().min(FASTEST_GROWTH_OF_REPEATS * repeats);
+            trial.repeats = (wanted as u32).clamp(trial.repeats + 1, MOST_REPEATS);
         }
     }
 
@@ -105,15 +137,19 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
     pub async fn calibrate(&mut self, goal_ms: f64, work: &dyn Fn(u32) -> B::Work) -> Result<u32, GpuError> {
         let mut amount = 1_u32;
         let mut warm_ms = 0.0;
-        for _ in 0..100 {
+        for _ in 0..MOST_CALIBRATION_TRIES {
             let trial = self.trial(work(amount)).await?;
-            let shortfall = goal_ms / trial.launch_ms.max(1e-6);
             warm_ms += trial.launch_ms * f64::from(trial.repeats);
-            if warm_ms >= WARM_UP_MS && shortfall < 1.3 && (shortfall > 0.7 || amount == 1) {
+            // This is the factor by which the launch should grow. Within 30% of the goal is close enough.
+            let factor = goal_ms / trial.launch_ms.max(1e-6);
+            let is_close = factor < 1.3 && (factor > 0.7 || amount == 1);
+            if is_close && warm_ms >= WARM_UP_MS {
                 break;
             }
-            amount = ((f64::from(amount) * shortfall.min(8.0)).round() as u32).clamp(1, 1 << 24);
-            if self.started.elapsed().as_secs_f64() > PATIENCE_S && shortfall < 2.0 {
+            let wanted = f64::from(amount) * factor.min(FASTEST_GROWTH_OF_AMOUNT);
+            amount = (wanted.round() as u32).clamp(1, LARGEST_AMOUNT);
+            // When time is short, half of the goal will do.
+            if self.is_out_of_patience() && factor < 2.0 {
                 break;
             }
         }
@@ -126,9 +162,9 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
         let started = Instant::now();
         let mut last_gain = Instant::now();
         while last_gain.elapsed() < SETTLING && started.elapsed() < LONGEST_WARM_UP {
-            trial.repeats = ((SUBMISSION_MS / trial.launch_ms) as u32).clamp(1, MOST_REPEATS);
+            trial.repeats = trial.launches_per_submission();
             let launch_ms = self.sample(&trial).await?;
-            if launch_ms > 0.0 && launch_ms < 0.95 * trial.launch_ms {
+            if launch_ms > 0.0 && launch_ms < STILL_GAINING * trial.launch_ms {
                 trial.launch_ms = launch_ms;
                 last_gain = Instant::now();
             }
@@ -146,15 +182,17 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
         let median = Spread::of(samples.clone()).map_or(0.0, |spread| spread.median);
         self.report.points().push(Point { x, samples });
         let progress = *self.report.progress();
-        self.advance((progress + 0.015).min(0.35))?;
+        self.advance((progress + PROGRESS_OF_A_PROBE).min(MOST_PROGRESS_OF_PROBES))?;
         Ok(median)
     }
 
-    /// Replaces the points with these. Each round takes them in a new order, so drift hits all alike.
+    /// Replaces the points with one for each x in `works`. Each round samples them all, in a new order, so that drift
+    /// hits all alike.
     pub async fn interleave(&mut self, works: Vec<(u32, B::Work)>, rounds: u32) -> Result<(), GpuError> {
         let mut trials = Vec::new();
         let mut points = Vec::new();
         let start = *self.report.progress();
+        // Finding the repeats counts as one more round.
         let share = 1.0 / f64::from((rounds + 1) * works.len() as u32);
         let mut done = 0.0;
         let mut next_progress = || {
@@ -168,13 +206,13 @@ impl<'a, B: Stopwatch, L: Log> Sampler<'a, B, L> {
         }
         *self.report.points() = points;
         for round in 0..rounds {
-            if round >= FEWEST_ROUNDS && self.started.elapsed().as_secs_f64() > PATIENCE_S {
+            if round >= FEWEST_ROUNDS && self.is_out_of_patience() {
                 break;
             }
             self.random.shuffle(&mut trials);
-            for (point, trial) in &trials {
+            for (index, trial) in &trials {
                 let sample = self.sample(trial).await?;
-                self.report.points()[*point].samples.push(sample);
+                self.report.points()[*index].samples.push(sample);
                 self.advance(next_progress())?;
             }
         }

@@ -1,5 +1,7 @@
 //! A measurement as text. `content/runs/` holds those from a real card, which stand in when there is no GPU.
 
+use std::fmt::Display;
+
 use ndrange_launch::Driver;
 use ndrange_text::{Fields, joined};
 
@@ -10,31 +12,34 @@ use crate::ways::{UnevenSetup, Way};
 
 impl Measurement {
     pub fn to_text(&self) -> String {
-        let (step_ms, fixed_ms) = match self.clock {
-            Clock::Timestamps { step_ms } => (step_ms, None),
-            Clock::Wall { step_ms, fixed_ms } => (step_ms, Some(fixed_ms)),
-        };
-        let nanoseconds = |ms: f64| ((ms * 1e6).round() as u64).to_string();
-        let uneven = |value: String| (self.study == Study::Uneven).then_some(value);
-        let header = [
-            ("study", Some(self.study.key().into())),
-            ("source", self.source.clone()),
-            ("adapter", Some(self.adapter.clone())),
-            ("software", Some(self.software.to_string())),
-            ("clock step ns", Some(nanoseconds(step_ms))),
-            ("wall clock fixed ns", fixed_ms.map(nanoseconds)),
-            ("held", Some(self.held.to_string())),
-            ("recorded width", self.recorded_width.map(|width| width.to_string())),
-            ("items", uneven(self.uneven.items.to_string())),
-            ("heavy", uneven(self.uneven.heavy.to_string())),
-            ("driver", uneven(self.uneven.driver.key().into())),
-            ("null local", uneven(self.null_local.to_string())),
-            ("written beyond", uneven(self.written_beyond.to_string())),
-        ];
-        let points = self.points.iter().map(|Point { x, samples }| {
-            ("x and ns", Some(format!("{x} {}", joined(samples.iter().copied().map(nanoseconds), " "))))
-        });
-        header.into_iter().chain(points).filter_map(|(name, value)| Some(format!("{name}: {}\n", value?))).collect()
+        let mut text = String::new();
+        let mut add = |name: &str, value: &dyn Display| text += &format!("{name}: {value}\n");
+        add("study", &self.study.key());
+        if let Some(source) = &self.source {
+            add("source", source);
+        }
+        add("adapter", &self.adapter);
+        add("software", &self.software);
+        add("clock step ns", &nanoseconds(self.clock.step_ms()));
+        if let Clock::Wall { fixed_ms, .. } = self.clock {
+            add("wall clock fixed ns", &nanoseconds(fixed_ms));
+        }
+        add("held", &self.held);
+        if let Some(width) = self.recorded_width {
+            add("recorded width", &width);
+        }
+        if self.study == Study::Uneven {
+            add("items", &self.uneven.items);
+            add("heavy", &self.uneven.heavy);
+            add("driver", &self.uneven.driver.key());
+            add("null local", &self.null_local);
+            add("written beyond", &self.written_beyond);
+        }
+        for Point { x, samples } in &self.points {
+            let samples = joined(samples.iter().copied().map(nanoseconds), " ");
+            add("x and ns", &format!("{x} {samples}"));
+        }
+        text
     }
 
     /// For each timing: the study, the adapter, a stored run's origin, what was varied, its value, and nanoseconds.
@@ -47,43 +52,63 @@ impl Measurement {
                 Study::Uneven => ("way", Way::ALL[*x as usize].name().into()),
             };
             let origin = self.source.as_deref().unwrap_or("recorded in this browser");
-            let row = |ms: &f64| {
-                [self.study.key(), &self.adapter, origin, varied, &value, &((ms * 1e6).round() as u64).to_string()]
-                    .map(String::from)
-            };
-            rows.extend(samples.iter().map(row));
+            for &ms in samples {
+                let time = nanoseconds(ms).to_string();
+                rows.push([self.study.key(), &self.adapter, origin, varied, &value, &time].map(String::from));
+            }
         }
         rows
     }
 
     pub fn from_text(text: &str) -> Option<Self> {
         let fields = Fields::new(text);
-        let number = |name| fields.get(name)?.parse::<u32>().ok();
-        let ms = |ns: u32| f64::from(ns) / 1e6;
-        let step_ms = ms(number("clock step ns")?);
-        let point = |line: &str| {
-            let numbers = line.split_whitespace().map(|number| number.parse().ok()).collect::<Option<Vec<u32>>>()?;
-            let (&x, samples) = numbers.split_first()?;
-            Some(Point { x, samples: samples.iter().copied().map(ms).collect() })
-        };
-        let uneven = || {
-            let driver = Driver::ALL.into_iter().find(|driver| Some(driver.key()) == fields.get("driver"))?;
-            Some(UnevenSetup { items: number("items")?, heavy: fields.get("heavy")? == "true", driver })
+        let number = |name| read_number(&fields, name);
+        let step_ms = milliseconds(number("clock step ns")?);
+        let clock = match number("wall clock fixed ns") {
+            Some(fixed_ns) => Clock::Wall { step_ms, fixed_ms: milliseconds(fixed_ns) },
+            None => Clock::Timestamps { step_ms },
         };
         Some(Self {
-            study: Study::ALL.into_iter().find(|study| Some(study.key()) == fields.get("study"))?,
+            study: Study::named(fields.get("study")?)?,
             adapter: fields.get("adapter")?.into(),
             software: fields.get("software")? == "true",
-            clock: number("wall clock fixed ns")
-                .map_or(Clock::Timestamps { step_ms }, |fixed| Clock::Wall { step_ms, fixed_ms: ms(fixed) }),
-            points: fields.all("x and ns").map(point).collect::<Option<_>>()?,
+            clock,
+            points: fields.all("x and ns").map(read_point).collect::<Option<_>>()?,
             held: number("held")?,
             recorded_width: number("recorded width"),
-            uneven: uneven().unwrap_or_default(),
+            uneven: read_uneven_setup(&fields).unwrap_or_default(),
             null_local: number("null local").unwrap_or(0),
             written_beyond: number("written beyond").unwrap_or(0),
             progress: 1.0,
             source: fields.get("source").map(String::from),
         })
     }
+}
+
+fn nanoseconds(ms: f64) -> u64 {
+    (ms * 1e6).round() as u64
+}
+
+fn milliseconds(ns: u32) -> f64 {
+    f64::from(ns) / 1e6
+}
+
+fn read_number(fields: &Fields, name: &'static str) -> Option<u32> {
+    fields.get(name)?.parse().ok()
+}
+
+/// The line has x, and then each sample in nanoseconds.
+fn read_point(line: &str) -> Option<Point> {
+    let numbers: Vec<u32> = line.split_whitespace().map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    let (&x, samples) = numbers.split_first()?;
+    Some(Point { x, samples: samples.iter().copied().map(milliseconds).collect() })
+}
+
+fn read_uneven_setup(fields: &Fields) -> Option<UnevenSetup> {
+    let driver_key = fields.get("driver")?;
+    Some(UnevenSetup {
+        items: read_number(fields, "items")?,
+        heavy: fields.get("heavy")? == "true",
+        driver: Driver::ALL.into_iter().find(|driver| driver.key() == driver_key)?,
+    })
 }

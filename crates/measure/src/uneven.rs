@@ -6,18 +6,25 @@ use ndrange_launch::GroupLimits;
 use crate::bench::{Bench, TimedLaunch, Work};
 use crate::curve::Point;
 use crate::sampler::{SUBMISSION_MS, Sampler};
-use crate::ways::{UnevenSetup, Way};
+use crate::ways::{LOCAL_SIZE, UnevenSetup, Way};
 
 const HEAVY_ROUNDS: u32 = 200;
+const WARM_UP_GROUPS: u32 = 64;
+/// The share of the progress that goes to checking the output of one way.
+const PROGRESS_OF_A_CHECK: f64 = 0.05;
+const SAMPLES: u32 = 21;
+/// A way whose launch would take longer is not timed.
+const LONGEST_LAUNCH_MS: f64 = 1.5 * SUBMISSION_MS;
 
 pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, limits: &GroupLimits) -> Result<(), GpuError> {
     let UnevenSetup { items, heavy, driver } = sampler.report.uneven;
-    let local = limits.along(0).min(256) as u32;
+    let local = limits.along(0).min(LOCAL_SIZE) as u32;
     let null_local = driver.choose([items.into(), 1, 1], limits, false)[0] as u32;
     let rounds = if heavy { HEAVY_ROUNDS } else { 1 };
     sampler.report.held = local;
     sampler.report.null_local = null_local;
-    sampler.calibrate(sampler.sample_ms().min(6.0), &|rounds| Work::plain(64, local, rounds)).await?;
+    // This only warms the GPU up, since the work to time is given.
+    sampler.calibrate(sampler.short_launch_ms(), &|rounds| Work::plain(WARM_UP_GROUPS, local, rounds)).await?;
 
     let mut works = Vec::new();
     let mut first_hash = None;
@@ -28,17 +35,20 @@ pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, limits: &GroupLi
         }
         let output = sampler.bench.output(&work, items).await?;
         let overran = output.written_beyond > 0 && way != Way::Unguarded;
-        if output.written != items || overran || *first_hash.get_or_insert(output.hash) != output.hash {
+        let agrees = output.hash == *first_hash.get_or_insert(output.hash);
+        if output.written != items || overran || !agrees {
             return Err(GpuError::WrongOutput(way.name()));
         }
         sampler.report.written_beyond = output.written_beyond;
-        works.push((way as u32, work));
-        sampler.advance(0.05 * f64::from(way as u32 + 1))?;
+        works.push((way.x(), work));
+        sampler.advance(PROGRESS_OF_A_CHECK * f64::from(way.x() + 1))?;
     }
-    sampler.interleave(works, 21).await?;
-    let untimed = Way::ALL.into_iter().filter(|&way| sampler.report.spread_at(way as u32).is_none());
-    let untimed: Vec<_> = untimed.map(|way| Point { x: way as u32, samples: Vec::new() }).collect();
-    sampler.report.points.extend(untimed);
+    sampler.interleave(works, SAMPLES).await?;
+    for way in Way::ALL {
+        if sampler.report.spread_of_way(way).is_none() {
+            sampler.report.points.push(Point { x: way.x(), samples: Vec::new() });
+        }
+    }
     Ok(())
 }
 
@@ -49,9 +59,11 @@ async fn is_short_enough<B: Bench>(sampler: &mut Sampler<'_, B>, work: &Work) ->
     while groups < whole.groups {
         let part = Work { launches: vec![TimedLaunch { groups, ..whole }], rounds: work.rounds };
         let next = whole.groups.min(4 * groups);
-        let too_long = |launch_ms: f64| launch_ms * f64::from(next) / f64::from(groups) > 1.5 * SUBMISSION_MS;
-        // A second look, since one hiccup should not rule a way out.
-        if too_long(sampler.trial(part.clone()).await?.launch_ms) && too_long(sampler.trial(part).await?.launch_ms) {
+        let is_next_too_long = |launch_ms: f64| launch_ms * f64::from(next) / f64::from(groups) > LONGEST_LAUNCH_MS;
+        // It gets a second try, since one hiccup should not rule a way out.
+        if is_next_too_long(sampler.trial(part.clone()).await?.launch_ms)
+            && is_next_too_long(sampler.trial(part).await?.launch_ms)
+        {
             return Ok(false);
         }
         groups = next;

@@ -1,4 +1,6 @@
 //! Time against the number of groups: doubles to find the first rises, bisects them, then measures five treads.
+//!
+//! The curve is a staircase. A *tread* is a level stretch of it, and an *edge* is the last count of groups on a tread.
 
 use std::collections::BTreeSet;
 
@@ -11,61 +13,84 @@ const MOST_GROUPS: u32 = 4096;
 const TREADS: u32 = 5;
 /// A count has left a tread once it takes this much longer, as a share of one group's time.
 const RISE: f64 = 0.15;
+/// Doubling ends once a launch takes so many times as long as one group, which is past the second rise.
+const PAST_SECOND_RISE: f64 = 3.5;
+const SAMPLES: u32 = 7;
+
+/// A count of groups, and its time.
+#[derive(Clone, Copy)]
+struct Probe {
+    groups: u32,
+    ms: f64,
+}
 
 pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, local: u32) -> Result<(), GpuError> {
     sampler.report.held = local;
-    let goal_ms = sampler.sample_ms().min(6.0);
-    let rounds = sampler.calibrate(goal_ms, &|rounds| Work::plain(1, local, rounds)).await?;
+    let rounds = sampler.calibrate(sampler.short_launch_ms(), &|rounds| Work::plain(1, local, rounds)).await?;
     let work = |groups| Work::plain(groups, local, rounds);
 
-    let one_ms = sampler.probe(1, work(1)).await?;
-    let mut coarse = vec![(1, one_ms)];
-    let mut groups = 1;
-    while groups < MOST_GROUPS && coarse.last().is_some_and(|&(_, ms)| ms < 3.5 * one_ms) {
-        groups *= 2;
-        coarse.push((groups, sampler.probe(groups, work(groups)).await?));
+    let one_group = probe(sampler, &work, 1).await?;
+    let mut doublings = vec![one_group];
+    let mut last = one_group;
+    while last.groups < MOST_GROUPS && last.ms < PAST_SECOND_RISE * one_group.ms {
+        last = probe(sampler, &work, 2 * last.groups).await?;
+        doublings.push(last);
     }
 
-    // The first tread is wider than the rest if units take their first few groups at no cost.
-    let mut edges = Vec::new();
-    let mut level = coarse[0];
-    while edges.len() < 2 {
-        let threshold_ms = level.1 + RISE * one_ms;
-        let Some(&(mut risen, mut risen_ms)) = coarse.iter().find(|&&(count, ms)| count > level.0 && ms > threshold_ms)
-        else {
-            break;
-        };
-        let mut flat = level.0.max(risen / 2);
-        while risen - flat > 1 {
-            let middle = flat.midpoint(risen);
-            match sampler.probe(middle, work(middle)).await? {
-                ms if ms > threshold_ms => (risen, risen_ms) = (middle, ms),
-                _ => flat = middle,
-            }
-        }
-        edges.push(flat);
-        level = (risen, risen_ms);
-    }
-
-    let counts: BTreeSet<u32> = match edges[..] {
-        [] => coarse.iter().map(|&(count, _)| count).collect(),
+    let counts = match first_two_edges(sampler, &work, &doublings).await?[..] {
+        [] => doublings.iter().map(|doubling| doubling.groups).collect(),
         [first, second] if first.is_multiple_of(second - first) && second - first > 1 => treads(first, second - first),
         [first, ..] => treads(first, first.max(2)),
     };
     // Twice the last doubling is still a short submission, whatever the edges seemed to be.
-    sampler
-        .interleave(
-            counts.into_iter().filter(|&count| count <= 2 * groups + 1).map(|count| (count, work(count))).collect(),
-            7,
-        )
-        .await
+    let short_counts = counts.into_iter().filter(|&groups| groups <= 2 * last.groups + 1);
+    sampler.interleave(short_counts.map(|groups| (groups, work(groups))).collect(), SAMPLES).await
+}
+
+async fn probe<B: Bench>(
+    sampler: &mut Sampler<'_, B>,
+    work: &dyn Fn(u32) -> Work,
+    groups: u32,
+) -> Result<Probe, GpuError> {
+    Ok(Probe { groups, ms: sampler.probe(groups, work(groups)).await? })
+}
+
+/// It takes two, since the first tread is wider than the rest if units take their first few groups at no cost.
+async fn first_two_edges<B: Bench>(
+    sampler: &mut Sampler<'_, B>,
+    work: &dyn Fn(u32) -> Work,
+    doublings: &[Probe],
+) -> Result<Vec<u32>, GpuError> {
+    let one_group = doublings[0];
+    let mut edges = Vec::new();
+    let mut tread_start = one_group;
+    while edges.len() < 2 {
+        let threshold_ms = tread_start.ms + RISE * one_group.ms;
+        let has_risen = |doubling: &Probe| doubling.groups > tread_start.groups && doubling.ms > threshold_ms;
+        let Some(mut risen) = doublings.iter().copied().find(has_risen) else { break };
+        // The edge lies between a count that is still level and one that has risen.
+        let mut level_groups = tread_start.groups.max(risen.groups / 2);
+        while risen.groups - level_groups > 1 {
+            let middle = probe(sampler, work, level_groups.midpoint(risen.groups)).await?;
+            if middle.ms > threshold_ms {
+                risen = middle;
+            } else {
+                level_groups = middle.groups;
+            }
+        }
+        edges.push(level_groups);
+        tread_start = risen;
+    }
+    Ok(edges)
 }
 
 /// Both ends of each tread and two counts between, from the tread that ends at `first_edge`.
 fn treads(first_edge: u32, period: u32) -> BTreeSet<u32> {
     let start = first_edge.saturating_sub(period);
-    let tread = |number: u32| {
-        [1, period.div_ceil(3), (2 * period).div_ceil(3), period].map(|count| start + number * period + count)
-    };
-    (0..TREADS).flat_map(tread).chain([1]).collect()
+    let within_tread = [1, period.div_ceil(3), (2 * period).div_ceil(3), period];
+    let mut counts = BTreeSet::from([1]);
+    for tread in 0..TREADS {
+        counts.extend(within_tread.map(|count| start + tread * period + count));
+    }
+    counts
 }

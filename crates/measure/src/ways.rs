@@ -6,6 +6,8 @@ use ndrange_text::{grouped, quoted};
 use crate::bench::TimedLaunch;
 
 pub const MAX_UNEVEN_ITEMS: u32 = 1 << 22;
+/// The local size of every way but NULL, if the device allows it.
+pub(crate) const LOCAL_SIZE: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct UnevenSetup {
@@ -22,13 +24,13 @@ impl Default for UnevenSetup {
 }
 
 impl UnevenSetup {
-    /// With no size typed, takes the explorer's if that is a 1D size that 256 does not divide.
+    /// With no size typed, takes the explorer's if that is a 1D size that `LOCAL_SIZE` does not divide.
     pub fn read(size: &str, kernel: &str, explorer: Option<&Launch>) -> Result<Self, String> {
         let default = Self::default();
-        let own = explorer.filter(|launch| launch.dim == 1).map(|launch| launch.global[0]);
-        let own = own.filter(|&items| items % 256 != 0 && items <= MAX_UNEVEN_ITEMS.into());
+        let explorers_size = explorer.filter(|launch| launch.dim == 1).map(|launch| launch.global[0]);
+        let uneven_size = explorers_size.filter(|&items| items % LOCAL_SIZE != 0 && items <= MAX_UNEVEN_ITEMS.into());
         let items = match read_sizes(size, Some(1)).map_err(|cause| cause.to_string())?.axes[..] {
-            [] => own.unwrap_or(default.items.into()),
+            [] => uneven_size.unwrap_or(default.items.into()),
             [items] if (1..=MAX_UNEVEN_ITEMS.into()).contains(&items) => items,
             _ => return Err(format!("Type one number from 1 to {}.", grouped(MAX_UNEVEN_ITEMS))),
         };
@@ -51,6 +53,11 @@ pub enum Way {
 
 impl Way {
     pub const ALL: [Self; 4] = [Self::Null, Self::Guarded, Self::Split, Self::Unguarded];
+
+    /// The x of its point in a measurement, which is its index in `ALL`.
+    pub(crate) fn x(self) -> u32 {
+        self as u32
+    }
 
     pub fn name(self) -> &'static str {
         match self {
