@@ -13,61 +13,73 @@ pub struct Hardware {
     pub units: u32,
     /// `None` for the subgroups of the present run.
     pub width: Option<u32>,
+    /// Where the number of units comes from, in words such as "as typed".
     pub origin: String,
 }
 
 impl Hardware {
     /// `judging` is the device that judges the launch, and `estimate` the units that were measured.
+    ///
+    /// What was typed comes first. Then come the chosen card, that device, the estimate, and a small real card.
     pub fn of(experiment: &Experiment, judging: Option<Device>, estimate: Option<u32>) -> Result<Self, String> {
-        match (card_of(experiment)?, experiment.get(Key::Units)) {
-            (Some(card), typed) if typed.trim().is_empty() => Ok(Self {
-                units: card.units,
-                width: Some(MODELLED_SUBGROUP_WIDTH),
-                origin: format!("as on the {}", card.name),
-            }),
-            (_, typed) => hardware(typed, judging, estimate),
+        let typed = experiment.get(Key::Units);
+        if let Some(card) = card_of(experiment)?
+            && typed.trim().is_empty()
+        {
+            return Ok(Self::like(card.name, card.units));
         }
+        let typed_device = Device::ALL.into_iter().find(|device| device.key() == typed);
+        if let Some(hardware) = typed_device.and_then(Self::of_device) {
+            return Ok(hardware);
+        }
+        let hardware = match read_sizes(typed, Some(1)).map_err(|cause| cause.to_string())?.axes[..] {
+            [] => {
+                let estimated = estimate.map(|units| Self::with_units(units, estimate));
+                judging.and_then(Self::of_device).or(estimated).or_else(|| Self::of_device(Device::Gtx1650Ti))
+            }
+            [units] if (1..=MAX_UNITS.into()).contains(&units) => Some(Self::with_units(units as u32, estimate)),
+            _ => None,
+        };
+        hardware.ok_or_else(|| format!("Type one number from 1 to {MAX_UNITS}."))
     }
 
-    /// Its units are places for one group each.
+    fn like(name: &str, units: u32) -> Self {
+        Self { units, width: Some(MODELLED_SUBGROUP_WIDTH), origin: format!("as on the {name}") }
+    }
+
+    /// `None` if its number of compute units is not known.
+    fn of_device(device: Device) -> Option<Self> {
+        Some(Self::like(device.name(), device.compute_units()?))
+    }
+
+    fn with_units(units: u32, estimate: Option<u32>) -> Self {
+        let origin = if estimate == Some(units) { "as measured on your GPU" } else { "as typed" };
+        Self { units, width: None, origin: origin.into() }
+    }
+
+    /// The waves in which a launch would run. The model has one unit for each group that can run at one time.
     pub fn schedule(&self, trace: &Trace, groups_on_a_unit: u32) -> Option<WaveModel> {
-        let units = Some(self.units * groups_on_a_unit).filter(|&places| places > 0)?;
-        let own_width = trace.item_at([0; 3])?.record.lane.width;
-        Some(WaveModel { range: trace.range.clone(), units, width: self.width.unwrap_or(own_width) })
+        let units = self.units * groups_on_a_unit;
+        if units == 0 {
+            return None;
+        }
+        let traced_width = trace.item_at([0; 3])?.record.lane.width;
+        Some(WaveModel { range: trace.range.clone(), units, width: self.width.unwrap_or(traced_width) })
     }
 }
 
-/// Of a launch's groups. `None` unless a card is chosen.
+/// The occupancy of a launch's groups. `None` unless a card is chosen.
 pub fn occupancy_in(experiment: &Experiment, plan: &Plan) -> Option<Result<Occupancy, String>> {
-    let card = card_of(experiment).ok()??;
+    let Ok(Some(card)) = card_of(experiment) else { return None };
     let items = product(plan.largest_group());
     Some(occupancy_of(experiment, card, items.try_into().unwrap_or(u32::MAX), None))
 }
 
+/// Without a card, a unit holds one group. With settings that cannot be read, it holds none.
 pub fn groups_on_a_unit(occupancy: &Option<Result<Occupancy, String>>) -> u32 {
-    occupancy.as_ref().map_or(1, |found| found.as_ref().map_or(0, Occupancy::groups))
-}
-
-/// What was typed; else the device that judges the launch; else the estimate; else a small real card.
-fn hardware(typed: &str, judging: Option<Device>, estimate: Option<u32>) -> Result<Hardware, String> {
-    let named = |device: Device| {
-        Some(Hardware {
-            units: device.compute_units()?,
-            width: Some(MODELLED_SUBGROUP_WIDTH),
-            origin: format!("as on the {}", device.name()),
-        })
-    };
-    let own = |units, origin: &str| Hardware { units, width: None, origin: origin.into() };
-    let estimated = estimate.map(|units| own(units, "as measured on your GPU"));
-    let found = match Device::ALL.into_iter().find(|device| device.key() == typed).and_then(named) {
-        Some(hardware) => Some(hardware),
-        None => match read_sizes(typed, Some(1)).map_err(|cause| cause.to_string())?.axes[..] {
-            [] => judging.and_then(named).or(estimated).or_else(|| named(Device::Gtx1650Ti)),
-            [units] => (1..=MAX_UNITS.into()).contains(&units).then(|| {
-                own(units as u32, if estimate == Some(units as u32) { "as measured on your GPU" } else { "as typed" })
-            }),
-            _ => None,
-        },
-    };
-    found.ok_or_else(|| format!("Type one number from 1 to {MAX_UNITS}."))
+    match occupancy {
+        None => 1,
+        Some(Ok(occupancy)) => occupancy.groups(),
+        Some(Err(_)) => 0,
+    }
 }

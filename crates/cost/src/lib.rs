@@ -1,18 +1,22 @@
 //! What a kernel costs: figures, verdicts, occupancy, waves, and its time beside others.
 
+mod baseline;
 mod figure;
 mod hardware;
 mod occupancy;
 mod settings;
+mod summary;
 mod sweep;
 mod timing;
 mod verdict;
 mod waves;
 
-pub use figure::{Figure, SUMMARY, SummaryRow, short};
+pub use baseline::{baseline_of, enlarged, pinned};
+pub use figure::{Figure, short};
 pub use hardware::{Hardware, groups_on_a_unit, occupancy_in};
 pub use occupancy::{CARDS, Card, Demand, Limit, Occupancy};
-pub use settings::{baseline_of, card_of, cost_model, enlarged, occupancy_of, pinned};
+pub use settings::{card_of, cost_model, occupancy_of};
+pub use summary::{SUMMARY, SummaryRow};
 pub use sweep::{Sweep, SweptSize, local_sizes};
 pub use timing::{Entry, Goal, Role, Timing};
 pub use verdict::{CostVerdict, Rating, verdicts};

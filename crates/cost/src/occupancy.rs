@@ -2,6 +2,7 @@
 
 use ndrange_trace::MODELLED_SUBGROUP_WIDTH as WIDTH;
 
+const KIB: u32 = 1024;
 const REGISTERS_IN_A_UNIT: u32 = 65_536;
 /// A unit's registers lie in four equal files, and each subgroup takes its own from one, in blocks.
 const REGISTER_FILES: u32 = 4;
@@ -17,29 +18,72 @@ pub struct Card {
     pub name: &'static str,
     pub capability: &'static str,
     pub units: u32,
+    /// The most items, groups and local memory that one unit holds.
     pub items: u32,
     pub groups: u32,
     pub local_bytes: u32,
-    /// What the driver keeps for itself in each group, and the block in which local memory is handed out.
+    /// What the driver keeps for itself in each group.
     pub reserved_bytes: u32,
+    /// Local memory is handed out in blocks of this size.
     block_bytes: u32,
 }
 
-const fn card(
-    key: &'static str,
-    name: &'static str,
-    capability: &'static str,
-    [units, items, groups, kib, reserved_bytes, block_bytes]: [u32; 6],
-) -> Card {
-    Card { key, name, capability, units, items, groups, local_bytes: kib << 10, reserved_bytes, block_bytes }
-}
-
 pub const CARDS: [Card; 5] = [
-    card("gtx-1650-ti", "GTX 1650 Ti", "7.5", [16, 1024, 16, 64, 0, 256]),
-    card("rtx-3060", "RTX 3060", "8.6", [28, 1536, 16, 100, 1024, 128]),
-    card("rtx-4090", "RTX 4090", "8.9", [128, 1536, 24, 100, 1024, 128]),
-    card("a100", "A100", "8.0", [108, 2048, 32, 164, 1024, 128]),
-    card("h100", "H100", "9.0", [132, 2048, 32, 228, 1024, 128]),
+    Card {
+        key: "gtx-1650-ti",
+        name: "GTX 1650 Ti",
+        capability: "7.5",
+        units: 16,
+        items: 1024,
+        groups: 16,
+        local_bytes: 64 * KIB,
+        reserved_bytes: 0,
+        block_bytes: 256,
+    },
+    Card {
+        key: "rtx-3060",
+        name: "RTX 3060",
+        capability: "8.6",
+        units: 28,
+        items: 1536,
+        groups: 16,
+        local_bytes: 100 * KIB,
+        reserved_bytes: 1024,
+        block_bytes: 128,
+    },
+    Card {
+        key: "rtx-4090",
+        name: "RTX 4090",
+        capability: "8.9",
+        units: 128,
+        items: 1536,
+        groups: 24,
+        local_bytes: 100 * KIB,
+        reserved_bytes: 1024,
+        block_bytes: 128,
+    },
+    Card {
+        key: "a100",
+        name: "A100",
+        capability: "8.0",
+        units: 108,
+        items: 2048,
+        groups: 32,
+        local_bytes: 164 * KIB,
+        reserved_bytes: 1024,
+        block_bytes: 128,
+    },
+    Card {
+        key: "h100",
+        name: "H100",
+        capability: "9.0",
+        units: 132,
+        items: 2048,
+        groups: 32,
+        local_bytes: 228 * KIB,
+        reserved_bytes: 1024,
+        block_bytes: 128,
+    },
 ];
 
 /// What one group needs.
@@ -63,7 +107,12 @@ impl Limit {
     pub const ALL: [Self; 4] = [Self::Items, Self::Groups, Self::LocalMemory, Self::Registers];
 
     pub fn name(self) -> &'static str {
-        ["Room for items", "Slots for groups", "Local memory", "Registers"][self as usize]
+        match self {
+            Self::Items => "Room for items",
+            Self::Groups => "Slots for groups",
+            Self::LocalMemory => "Local memory",
+            Self::Registers => "Registers",
+        }
     }
 }
 
@@ -83,17 +132,16 @@ impl Occupancy {
             Limit::Items if items > MOST_GROUP_ITEMS => Some(0),
             Limit::Items => Some(card.items / WIDTH / subgroups),
             Limit::Groups => Some(card.groups),
-            Limit::LocalMemory => card.local_bytes.checked_div(
-                local_bytes
-                    .saturating_add(card.reserved_bytes)
-                    .checked_next_multiple_of(card.block_bytes)
-                    .unwrap_or(u32::MAX),
-            ),
+            Limit::LocalMemory => {
+                let needed = local_bytes.saturating_add(card.reserved_bytes);
+                let handed_out = needed.checked_next_multiple_of(card.block_bytes).unwrap_or(u32::MAX);
+                card.local_bytes.checked_div(handed_out)
+            }
             Limit::Registers if registers > MOST_REGISTERS => Some(0),
             Limit::Registers => {
-                let in_a_file = (REGISTERS_IN_A_UNIT / REGISTER_FILES)
-                    .checked_div((registers * WIDTH).next_multiple_of(REGISTER_BLOCK))?;
-                Some(in_a_file * REGISTER_FILES / subgroups)
+                let for_a_subgroup = (registers * WIDTH).next_multiple_of(REGISTER_BLOCK);
+                let subgroups_in_a_file = (REGISTERS_IN_A_UNIT / REGISTER_FILES).checked_div(for_a_subgroup)?;
+                Some(subgroups_in_a_file * REGISTER_FILES / subgroups)
             }
         }
     }

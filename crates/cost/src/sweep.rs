@@ -7,38 +7,51 @@ use ndrange_measure::{LeftOut, Spread};
 
 use crate::timing::{Role, Timing};
 
-/// Of the sizes that divide an axis and are no power of two, so many are tried in one dimension, and so many in more.
-const ODD_SIZES: [usize; 2] = [16, 4];
+/// So many of the sizes that divide an axis and are no power of two are tried, in 1D and along each axis of a heat map.
+const DIVISORS_IN_1D: usize = 16;
+const DIVISORS_IN_HEAT_MAP: usize = 4;
+/// Sizes between the powers of two that people often choose in 1D, and one just past a subgroup.
+const USUAL_SIZES: [u64; 7] = [24, 33, 48, 96, 192, 384, 768];
+/// A device's limit counts as no more than this.
+const HIGHEST_LIMIT: u64 = 2048;
 /// Along each axis of a heat map.
 const LONGEST_SIDE: u64 = 256;
 
-/// Those of `known` come first. Sizes vary along x and y, and the rest are in rising order.
-pub fn local_sizes(global: &[u64], limits: &GroupLimits, known: &[Sizes]) -> Vec<Sizes> {
-    let along = |axis: usize| {
-        let Some(&side) = global.get(axis) else { return BTreeSet::from([1]) };
-        // One size beyond the device's limit shows where that lies.
-        let most =
-            if global.len() == 1 { 2 * limits.along(0).min(2048) } else { LONGEST_SIDE }.min(side.next_power_of_two());
-        let divisors = Vec::from_iter(
-            (3..=most.min(limits.along(axis))).filter(|size| side % size == 0 && !size.is_power_of_two()),
-        );
-        let thinned =
-            divisors.iter().copied().step_by(divisors.len().div_ceil(ODD_SIZES[usize::from(global.len() > 1)]).max(1));
-        let usual = [24, 33, 48, 96, 192, 384, 768].into_iter().filter(|&size| global.len() == 1 && size <= most);
-        (0..=most.ilog2())
-            .map(|power| 1 << power)
-            .chain(thinned)
-            .chain(usual)
-            .chain(known.iter().map(|size| size[axis]))
-            .collect()
-    };
-    let depth = known.first().map_or(1, |size| size[2]);
+/// Those that are `required` come first. Sizes vary along x and y, and the rest are in rising order.
+pub fn local_sizes(global: &[u64], limits: &GroupLimits, required: &[Sizes]) -> Vec<Sizes> {
+    let depth = required.first().map_or(1, |size| size[2]);
+    let mut candidates = Vec::from_iter(required.iter().copied().filter(|size| size[2] == depth));
+    let widths = sides_along(0, global, limits, required);
+    for y in sides_along(1, global, limits, required) {
+        candidates.extend(widths.iter().map(|&x| [x, y, depth]));
+    }
     let mut sizes = Vec::new();
-    let grid = along(1).into_iter().flat_map(|y| along(0).into_iter().map(move |x| [x, y, depth]));
-    for size in known.iter().copied().filter(|size| size[2] == depth).chain(grid) {
-        sizes.extend(Some(size).filter(|size| !sizes.contains(size)));
+    for size in candidates {
+        if !sizes.contains(&size) {
+            sizes.push(size);
+        }
     }
     sizes
+}
+
+/// The lengths to try for one side of a group.
+fn sides_along(axis: usize, global: &[u64], limits: &GroupLimits, required: &[Sizes]) -> BTreeSet<u64> {
+    let Some(&extent) = global.get(axis) else { return BTreeSet::from([1]) };
+    let is_1d = global.len() == 1;
+    // One size beyond the device's limit shows where that lies.
+    let longest = if is_1d { 2 * limits.along(0).min(HIGHEST_LIMIT) } else { LONGEST_SIDE };
+    let longest = longest.min(extent.next_power_of_two());
+    let mut sides = BTreeSet::from_iter((0..=longest.ilog2()).map(|power| 1 << power));
+
+    let allowed = 3..=longest.min(limits.along(axis));
+    let divisors = Vec::from_iter(allowed.filter(|side| extent % side == 0 && !side.is_power_of_two()));
+    let wanted = if is_1d { DIVISORS_IN_1D } else { DIVISORS_IN_HEAT_MAP };
+    sides.extend(divisors.iter().step_by(divisors.len().div_ceil(wanted).max(1)));
+    if is_1d {
+        sides.extend(USUAL_SIZES.into_iter().filter(|&side| side <= longest));
+    }
+    sides.extend(required.iter().map(|size| size[axis]));
+    sides
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,19 +86,21 @@ impl Sweep {
     }
 
     pub fn median_of(&self, local: Sizes) -> Option<f64> {
-        Some(self.sizes.iter().find(|size| size.local == local)?.time.as_ref().ok()?.median)
+        let size = self.sizes.iter().find(|size| size.local == local)?;
+        Some(size.time.as_ref().ok()?.median)
     }
 
+    /// Each size that has a time, with its median.
     fn timed(&self) -> impl Iterator<Item = (Sizes, f64)> {
         self.sizes.iter().filter_map(|size| Some((size.local, size.time.as_ref().ok()?.median)))
     }
 
     pub fn best(&self) -> Option<(Sizes, f64)> {
-        self.timed().min_by(|a, b| a.1.total_cmp(&b.1))
+        self.timed().min_by(|(_, one), (_, other)| one.total_cmp(other))
     }
 
     pub fn worst(&self) -> Option<(Sizes, f64)> {
-        self.timed().max_by(|a, b| a.1.total_cmp(&b.1))
+        self.timed().max_by(|(_, one), (_, other)| one.total_cmp(other))
     }
 
     pub fn fills_subgroups(local: Sizes, width: u32) -> bool {

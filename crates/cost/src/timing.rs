@@ -18,6 +18,7 @@ pub enum Goal {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Role {
+    /// The visitor's kernel. Stored timings hold this name.
     Own,
     Baseline,
     /// A plain copy of as many bytes as the visitor's kernel touches.
@@ -34,10 +35,11 @@ pub struct Entry {
     pub role: Role,
     #[serde(default)]
     pub kernel: String,
-    /// Those of the buffers that it reads, and of those that it writes.
+    /// The size of the buffers that it reads, plus that of those that it writes.
     pub bytes: u64,
     /// Whether its shader has the page's bounds checks.
     pub is_guarded: bool,
+    /// Whether its buffers are put back as they were before each launch.
     pub is_restored: bool,
 }
 
@@ -60,24 +62,37 @@ pub struct Timing {
 impl Timing {
     /// The entries with this role, each with its time.
     pub fn parts_of(&self, role: Role) -> impl Iterator<Item = (&Entry, Option<Spread>)> {
-        let own = self.entries.iter().enumerate().filter(move |(_, entry)| entry.role == role);
-        own.map(|(place, entry)| (entry, self.times.as_ref().and_then(|times| times.spread_of(place))))
+        let parts = self.entries.iter().enumerate().filter(move |(_, entry)| entry.role == role);
+        parts.map(|(variant, entry)| (entry, self.times.as_ref().and_then(|times| times.spread_of(variant))))
     }
 
-    /// Of a sequence, the sum over the launches of one round.
+    /// For a sequence, it is the sum over the launches of one round. `None` unless each of them has a time.
     pub fn spread_of(&self, role: Role) -> Option<Spread> {
-        self.parts_of(role).map(|(_, spread)| spread).reduce(|sum, next| Some(sum? + next?))?
+        let mut spreads = self.parts_of(role).map(|(_, spread)| spread);
+        let mut sum = spreads.next()??;
+        for spread in spreads {
+            sum = sum + spread?;
+        }
+        Some(sum)
     }
 
     pub fn gigabytes_a_second(&self, role: Role) -> Option<f64> {
         let bytes: u64 = self.parts_of(role).map(|(entry, _)| entry.bytes).sum();
-        Some(bytes as f64 / 1e6 / self.spread_of(role).filter(|spread| spread.median > 0.0)?.median)
+        let milliseconds = self.spread_of(role)?.median;
+        // A megabyte in a millisecond is a gigabyte in a second.
+        (milliseconds > 0.0).then(|| bytes as f64 / 1e6 / milliseconds)
+    }
+
+    /// How many launches the visitor's time is the sum of.
+    fn launch_count(&self) -> usize {
+        self.parts_of(Role::Own).count()
     }
 
     pub fn is_too_small(&self) -> bool {
-        self.spread_of(Role::Own).zip(self.spread_of(Role::Empty)).is_some_and(|(own, empty)| {
-            own.median < EMPTY_LAUNCHES * empty.median * self.parts_of(Role::Own).count() as f64
-        })
+        let (Some(kernel), Some(empty)) = (self.spread_of(Role::Own), self.spread_of(Role::Empty)) else {
+            return false;
+        };
+        kernel.median < EMPTY_LAUNCHES * empty.median * self.launch_count() as f64
     }
 
     /// The ratio is the baseline's time over the visitor's.
@@ -87,20 +102,20 @@ impl Timing {
 
     /// The words to stress, and the rest of their sentence without its full stop.
     pub fn headline(&self) -> (String, &'static str) {
-        match (self.spread_of(Role::Own), self.against_baseline()) {
-            (None, _) => ("Too slow to time:".into(), "one launch would stall the screen. Try a smaller one"),
-            _ if self.is_too_small() => ("Too small to time:".into(), "this takes hardly longer than an empty launch"),
-            (_, Some(Comparison::Ratio(ratio))) if ratio > 1.0 => {
+        let Some(time) = self.spread_of(Role::Own) else {
+            return ("Too slow to time:".into(), "one launch would stall the screen. Try a smaller one");
+        };
+        if self.is_too_small() {
+            return ("Too small to time:".into(), "this takes hardly longer than an empty launch");
+        }
+        match self.against_baseline() {
+            Some(Comparison::Ratio(ratio)) if ratio > 1.0 => {
                 (format!("{}× as fast", significant(ratio)), "as the baseline")
             }
-            (_, Some(Comparison::Ratio(ratio))) => {
-                (format!("{}× as slow", significant(1.0 / ratio)), "as the baseline")
-            }
-            (_, Some(Comparison::TooClose)) => ("Too close to call".into(), "against the baseline"),
-            (Some(own), None) if self.parts_of(Role::Own).count() > 1 => {
-                (duration(own.median), "for one round, as the sum of its launches")
-            }
-            (Some(own), None) => (duration(own.median), "for one launch"),
+            Some(Comparison::Ratio(ratio)) => (format!("{}× as slow", significant(1.0 / ratio)), "as the baseline"),
+            Some(Comparison::TooClose) => ("Too close to call".into(), "against the baseline"),
+            None if self.launch_count() > 1 => (duration(time.median), "for one round, as the sum of its launches"),
+            None => (duration(time.median), "for one launch"),
         }
     }
 
@@ -108,18 +123,19 @@ impl Timing {
     pub fn method(&self) -> String {
         let Some(times) = &self.times else { return String::new() };
         let samples = times.points.iter().map(|point| point.samples.len()).max().unwrap_or(0);
-        let checks = match self.entries.iter().any(|entry| entry.is_guarded) {
-            true => "The times include the page's bounds checks.",
-            false => "A checked run stayed in bounds, so the page's bounds checks were left out.",
+        let checks = if self.entries.iter().any(|entry| entry.is_guarded) {
+            "The times include the page's bounds checks."
+        } else {
+            "A checked run stayed in bounds, so the page's bounds checks were left out."
         };
-        let restored = self.entries.iter().any(|entry| entry.is_restored).then_some(
-            " Buffers that are changed in place were restored for each launch, and that time was taken off.",
+        let adapter = &times.adapter;
+        let clock = times.clock.description();
+        let mut method = format!(
+            "On {adapter}, after a warm-up. {clock}. Each time is the median of up to {samples} batches, taken in mixed order. {checks}"
         );
-        format!(
-            "On {}, after a warm-up. {}. Each time is the median of up to {samples} batches, taken in mixed order. {checks}{}",
-            times.adapter,
-            times.clock.description(),
-            restored.unwrap_or_default()
-        )
+        if self.entries.iter().any(|entry| entry.is_restored) {
+            method += " Buffers that are changed in place were restored for each launch, and that time was taken off.";
+        }
+        method
     }
 }

@@ -56,7 +56,8 @@ impl WaveModel {
     }
 
     pub fn last_wave_groups(&self) -> u32 {
-        self.wave(self.wave_count().saturating_sub(1)).1.len() as u32
+        let (_, groups) = self.wave(self.wave_count().saturating_sub(1));
+        groups.len() as u32
     }
 
     pub fn subgroups(&self, group: &Group) -> u32 {
