@@ -25,11 +25,14 @@ fn linear(dim: usize, id: impl Fn(usize) -> String, size: impl Fn(usize) -> Stri
 }
 
 /// The guard, if one is needed, and the store.
-fn kernel_tail(plan: &Plan, guard: Option<&str>, local_index: &str) -> String {
+fn kernel_tail(plan: &Plan, local_index: &str) -> String {
     let global = plan.launch().global;
     let dim = plan.dim();
-    let outside = joined((0..dim).map(|axis| format!("{} >= {}", AXIS_NAMES[axis], literal(global[axis]))), " || ");
-    let guard = guard.map(|reason| format!("    if ({outside}) return;  // {reason}\n")).unwrap_or_default();
+    let mut guard = String::new();
+    if plan.launch().fit == Fit::Pad {
+        let outside = (0..dim).map(|axis| format!("{} >= {}", AXIS_NAMES[axis], literal(global[axis])));
+        guard = format!("    if ({}) return;  // padding\n", joined(outside, " || "));
+    }
     let element = linear(dim, |axis| AXIS_NAMES[axis].into(), |axis| literal(global[axis]));
     format!("{guard}    result[{element}] = {local_index};\n}}\n")
 }
@@ -46,7 +49,7 @@ pub fn opencl_kernel(plan: &Plan) -> String {
         code += &format!("    size_t {name} = get_global_id({axis}){offset}\n");
     }
     let local_index = linear(dim, |axis| format!("get_local_id({axis})"), |axis| format!("get_local_size({axis})"));
-    code + &kernel_tail(plan, (launch.fit == Fit::Pad).then_some("padding"), &local_index)
+    code + &kernel_tail(plan, &local_index)
 }
 
 pub fn opencl_host(plan: &Plan) -> String {
@@ -60,6 +63,7 @@ pub fn opencl_host(plan: &Plan) -> String {
     for (number, enqueue) in plan.enqueues().iter().enumerate() {
         let suffix = if plan.enqueues().len() > 1 { (number + 1).to_string() } else { String::new() };
         code += "\n";
+        // It declares an array that is wanted, and gives what to pass for it.
         let mut declare = |name: &str, sizes: Sizes, wanted: bool| {
             if !wanted {
                 return "NULL".to_owned();
@@ -82,52 +86,57 @@ pub fn cuda(plan: &Plan) -> String {
     let dim = plan.dim();
     // CUDA has neither offsets nor short blocks, so both become launches that are told where they start.
     let pieces: Vec<Enqueue> = plan.enqueues().iter().flat_map(|enqueue| enqueue.uniform_pieces()).collect();
-    let several = pieces.len() > 1;
-    let mut code =
-        format!("__global__ void local_ids(unsigned *result{}) {{\n", if several { ", ulonglong3 start" } else { "" });
-    for name in &AXIS_NAMES[..dim] {
-        let start = if several { format!("start.{name} + ") } else { String::new() };
-        code += &format!("    size_t {name} = {start}(size_t)blockIdx.{name} * blockDim.{name} + threadIdx.{name};\n");
-    }
-    let member = |of: &'static str| move |axis: usize| format!("{of}.{}", AXIS_NAMES[axis]);
-    code += &kernel_tail(
-        plan,
-        (launch.fit == Fit::Pad).then_some("padding"),
-        &linear(dim, member("threadIdx"), member("blockDim")),
-    );
-
+    let are_several = pieces.len() > 1;
+    let mut code = cuda_kernel(plan, are_several);
     code += "\nvoid launch(unsigned *result) {\n    // CUDA counts blocks where OpenCL counts work-items.\n";
-    let notes = [
-        (
-            Plan::new(&Launch { local: Some(plan.largest_group()), ..*launch }, &GroupLimits::NVIDIA).is_err(),
-            "CUDA refuses this block: it allows 1,024 threads in one, and 64 along z.".into(),
-        ),
-        (
-            plan.driver_chose(),
-            format!("There is no NULL in CUDA: this block size is the {} model's.", launch.driver.name()),
-        ),
-        (
-            launch.offset != [0; 3],
-            format!("There is no offset in CUDA: add ({}) for OpenCL's global ID.", list(launch.offset, dim)),
-        ),
-        (several && launch.fit == Fit::Exact, "There are no short blocks in CUDA: each shape is a launch.".into()),
-        (pieces.is_empty(), "CUDA refuses a grid of 0 blocks, so there is nothing to launch.".into()),
-        (
-            (0..3).any(|axis| plan.groups()[axis] > CUDA_GRID[axis]),
-            "CUDA refuses this grid: it allows 2^31 - 1 blocks in x, and 65535 in y and z.".into(),
-        ),
-    ];
-    for (_, note) in notes.iter().filter(|(applies, _)| *applies) {
+    for note in cuda_notes(plan, pieces.len()) {
         code += &format!("    // {note}\n");
     }
     for piece in pieces {
+        let grid = list(piece.groups(), dim);
+        let block = list(piece.local, dim);
         let start = per_axis(|axis| piece.offset[axis] - launch.offset[axis]);
-        let start = if several { format!(", make_ulonglong3({})", list(start, 3)) } else { String::new() };
-        code += &format!(
-            "    local_ids<<<dim3({}), dim3({})>>>(result{start});\n",
-            list(piece.groups(), dim),
-            list(piece.local, dim)
-        );
+        let start = if are_several { format!(", make_ulonglong3({})", list(start, 3)) } else { String::new() };
+        code += &format!("    local_ids<<<dim3({grid}), dim3({block})>>>(result{start});\n");
     }
     code + "}\n"
+}
+
+fn cuda_kernel(plan: &Plan, takes_start: bool) -> String {
+    let dim = plan.dim();
+    let parameter = if takes_start { ", ulonglong3 start" } else { "" };
+    let mut code = format!("__global__ void local_ids(unsigned *result{parameter}) {{\n");
+    for name in &AXIS_NAMES[..dim] {
+        let start = if takes_start { format!("start.{name} + ") } else { String::new() };
+        code += &format!("    size_t {name} = {start}(size_t)blockIdx.{name} * blockDim.{name} + threadIdx.{name};\n");
+    }
+    let thread = |axis: usize| format!("threadIdx.{}", AXIS_NAMES[axis]);
+    let block_size = |axis: usize| format!("blockDim.{}", AXIS_NAMES[axis]);
+    code + &kernel_tail(plan, &linear(dim, thread, block_size))
+}
+
+/// How CUDA differs from OpenCL for this launch, which there takes `launch_count` launches.
+fn cuda_notes(plan: &Plan, launch_count: usize) -> Vec<String> {
+    let launch = plan.launch();
+    let mut notes = Vec::new();
+    if Plan::new(&Launch { local: Some(plan.largest_group()), ..*launch }, &GroupLimits::NVIDIA).is_err() {
+        notes.push("CUDA refuses this block: it allows 1,024 threads in one, and 64 along z.".into());
+    }
+    if plan.driver_chose() {
+        notes.push(format!("There is no NULL in CUDA: this block size is the {} model's.", launch.driver.name()));
+    }
+    if launch.offset != [0; 3] {
+        let offset = list(launch.offset, plan.dim());
+        notes.push(format!("There is no offset in CUDA: add ({offset}) for OpenCL's global ID."));
+    }
+    if launch_count > 1 && launch.fit == Fit::Exact {
+        notes.push("There are no short blocks in CUDA: each shape is a launch.".into());
+    }
+    if launch_count == 0 {
+        notes.push("CUDA refuses a grid of 0 blocks, so there is nothing to launch.".into());
+    }
+    if (0..3).any(|axis| plan.groups()[axis] > CUDA_GRID[axis]) {
+        notes.push("CUDA refuses this grid: it allows 2^31 - 1 blocks in x, and 65535 in y and z.".into());
+    }
+    notes
 }

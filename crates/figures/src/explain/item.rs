@@ -19,6 +19,14 @@ pub struct FunctionRow {
     pub arithmetic: Vec<Phrase>,
 }
 
+impl FunctionRow {
+    /// A row whose values are computed, and that has no counterpart and no arithmetic.
+    fn new(opencl: &'static str, concept: Option<Concept>, values: &[u32]) -> Self {
+        let values = values.into();
+        Self { opencl, wgsl: "", cuda: "", concept, values, truth: Truth::Computed, arithmetic: Vec::new() }
+    }
+}
+
 /// `777 = 3 × 256 + 9`, for each axis in use.
 pub fn global_id_arithmetic(trace: &Trace, item: &Item) -> Vec<Phrase> {
     let part = &trace.range.parts[item.enqueue];
@@ -34,6 +42,7 @@ pub fn global_id_arithmetic(trace: &Trace, item: &Item) -> Vec<Phrase> {
     })
 }
 
+/// One line for each axis in use, which names its axis unless the launch is 1D.
 fn by_axis(trace: &Trace, markup: impl Fn(usize) -> String) -> Vec<Phrase> {
     let dim = trace.range.dim();
     let name = |axis: usize| if dim > 1 { format!("{}: ", AXIS_NAMES[axis]) } else { String::new() };
@@ -50,112 +59,170 @@ fn linear_arithmetic(concept: Concept, id: Ids, size: Ids, dim: usize) -> Vec<Ph
     }
 }
 
+fn note(text: &str) -> Vec<Phrase> {
+    vec![Phrase::new(text)]
+}
+
+/// What each function gives the item at this position.
 pub fn functions(trace: &Trace, position: Ids) -> Vec<FunctionRow> {
-    use Concept::{Global, Group, Local, Subgroup};
     let Some(item) = trace.item_at(position) else { return Vec::new() };
+    let mut rows = id_rows(trace, &item, position);
+    rows.extend(size_rows(trace, &item));
+    rows.extend(linear_id_rows(trace, &item));
+    rows.extend(subgroup_rows(trace, &item, position));
+    if let Some(arrival) = item.record.arrival {
+        rows.push(FunctionRow {
+            wgsl: "atomicAdd",
+            cuda: "atomicAdd",
+            truth: trace.id_truth(),
+            arithmetic: note("its ticket from one counter, in this run only"),
+            ..FunctionRow::new("order of arrival", None, &[arrival])
+        });
+    }
+    rows
+}
+
+fn id_rows(trace: &Trace, item: &Item, position: Ids) -> Vec<FunctionRow> {
     let part = &trace.range.parts[item.enqueue];
     let ids = item.record.ids;
-    let lane = item.record.lane;
-    let dim = trace.range.dim();
-    let given = trace.id_truth();
-    let lanes = trace.subgroup_truth();
-    let row = |[opencl, wgsl, cuda]: [&'static str; 3], concept, values: &[u32], truth, arithmetic| FunctionRow {
-        opencl,
-        wgsl,
-        cuda,
-        concept,
-        values: values.into(),
-        truth,
-        arithmetic,
-    };
-    let note = |text: &str| vec![Phrase::new(text)];
-    let none = Vec::new;
-    let chosen = local_size_truth(&trace.range.plan);
     let without_offset = |axis: usize| match part.offset[axis] {
         0 => ids.global[axis].to_string(),
         offset => format!("({} − {offset})", item.global_id[axis]),
     };
-    let short = by_axis(trace, |axis| {
-        format!("min({0}, {1} − «group:{2}» × {0})", part.local[axis], part.size[axis], ids.group[axis])
-    });
-    let groups = by_axis(trace, |axis| match part.size[axis] % part.local[axis] {
+    vec![
+        FunctionRow {
+            wgsl: "global_invocation_id",
+            cuda: "blockIdx * blockDim + threadIdx",
+            truth: trace.global_id_truth(part.offset),
+            arithmetic: global_id_arithmetic(trace, item),
+            ..FunctionRow::new("get_global_id(d)", Some(Concept::Global), &item.global_id)
+        },
+        FunctionRow {
+            wgsl: "workgroup_id",
+            cuda: "blockIdx",
+            truth: trace.group_id_truth(position),
+            arithmetic: by_axis(trace, |axis| format!("{} ÷ {}, rounded down", without_offset(axis), part.local[axis])),
+            ..FunctionRow::new("get_group_id(d)", Some(Concept::Group), &ids.group)
+        },
+        FunctionRow {
+            wgsl: "local_invocation_id",
+            cuda: "threadIdx",
+            truth: trace.id_truth(),
+            arithmetic: by_axis(trace, |axis| format!("{} mod {}", without_offset(axis), part.local[axis])),
+            ..FunctionRow::new("get_local_id(d)", Some(Concept::Local), &ids.local)
+        },
+    ]
+}
+
+fn size_rows(trace: &Trace, item: &Item) -> Vec<FunctionRow> {
+    let part = &trace.range.parts[item.enqueue];
+    let truth = local_size_truth(&trace.range.plan);
+    let group_count = |axis: usize| match part.size[axis] % part.local[axis] {
         0 => format!("{} ÷ {}", part.size[axis], part.local[axis]),
         _ => format!("{} ÷ {}, rounded up", part.size[axis], part.local[axis]),
-    });
+    };
+    let short_size = |axis: usize| {
+        let local = part.local[axis];
+        format!("min({local}, {} − «group:{}» × {local})", part.size[axis], item.record.ids.group[axis])
+    };
+    let is_in_short_group = item.local_size != part.local;
+    vec![
+        FunctionRow {
+            wgsl: "num_workgroups * @workgroup_size",
+            cuda: "gridDim * blockDim",
+            ..FunctionRow::new("get_global_size(d)", Some(Concept::Global), &part.size)
+        },
+        FunctionRow {
+            wgsl: "num_workgroups",
+            cuda: "gridDim",
+            truth,
+            arithmetic: by_axis(trace, group_count),
+            ..FunctionRow::new("get_num_groups(d)", Some(Concept::Group), &part.groups())
+        },
+        FunctionRow {
+            wgsl: "@workgroup_size",
+            cuda: "blockDim",
+            truth,
+            arithmetic: if is_in_short_group { by_axis(trace, short_size) } else { Vec::new() },
+            ..FunctionRow::new("get_local_size(d)", Some(Concept::Local), &item.local_size)
+        },
+        FunctionRow {
+            wgsl: "@workgroup_size",
+            cuda: "blockDim",
+            truth,
+            arithmetic: note("OpenCL C 2.0"),
+            ..FunctionRow::new("get_enqueued_local_size(d)", Some(Concept::Local), &part.local)
+        },
+        FunctionRow::new("get_global_offset(d)", None, &part.offset),
+        FunctionRow::new("get_work_dim()", None, &[trace.range.dim() as u32]),
+    ]
+}
+
+fn linear_id_rows(trace: &Trace, item: &Item) -> Vec<FunctionRow> {
+    let part = &trace.range.parts[item.enqueue];
+    let ids = item.record.ids;
+    let dim = trace.range.dim();
+    let mut global_arithmetic = linear_arithmetic(Concept::Global, ids.global, part.size, dim);
+    if part.offset != [0; 3] {
+        global_arithmetic.push(Phrase::new("the offset is taken off first"));
+    }
+    vec![
+        FunctionRow {
+            wgsl: "global_invocation_index (with linear_indexing)",
+            arithmetic: global_arithmetic,
+            ..FunctionRow::new("get_global_linear_id()", Some(Concept::Global), &[linear(ids.global, part.size)])
+        },
+        FunctionRow {
+            wgsl: "local_invocation_index",
+            truth: trace.id_truth(),
+            arithmetic: linear_arithmetic(Concept::Local, ids.local, item.local_size, dim),
+            ..FunctionRow::new("get_local_linear_id()", Some(Concept::Local), &[ids.local_index])
+        },
+    ]
+}
+
+fn subgroup_rows(trace: &Trace, item: &Item, position: Ids) -> Vec<FunctionRow> {
+    let lane = item.record.lane;
+    let truth = trace.subgroup_truth();
     let numbering = match trace.recording.as_ref().map(|recording| recording.subgroups) {
-        Some(Subgroups::BuiltIn) => none(),
+        Some(Subgroups::BuiltIn) => Vec::new(),
         Some(Subgroups::NumberedByShader) => note("numbered by the shader: this browser has no subgroup_id"),
-        _ => note(&format!("{} ÷ {}, rounded down", ids.local_index, lane.width)),
+        _ => note(&format!("{} ÷ {}, rounded down", item.record.ids.local_index, lane.width)),
     };
     let members = trace.subgroup_members(position).iter().flatten().count() as u32;
-    let mut global_linear = linear_arithmetic(Global, ids.global, part.size, dim);
-    if part.offset != [0; 3] {
-        global_linear.push(Phrase::new("the offset is taken off first"));
-    }
-
-    let mut rows = vec![
-        row(
-            ["get_global_id(d)", "global_invocation_id", "blockIdx * blockDim + threadIdx"],
-            Some(Global),
-            &item.global_id,
-            trace.global_id_truth(part.offset),
-            global_id_arithmetic(trace, &item),
-        ),
-        row(
-            ["get_group_id(d)", "workgroup_id", "blockIdx"],
-            Some(Group),
-            &ids.group,
-            trace.group_id_truth(position),
-            by_axis(trace, |axis| format!("{} ÷ {}, rounded down", without_offset(axis), part.local[axis])),
-        ),
-        row(["get_local_id(d)", "local_invocation_id", "threadIdx"], Some(Local), &ids.local, given, {
-            by_axis(trace, |axis| format!("{} mod {}", without_offset(axis), part.local[axis]))
-        }),
-        row(
-            ["get_global_size(d)", "num_workgroups * @workgroup_size", "gridDim * blockDim"],
-            Some(Global),
-            &part.size,
-            Truth::Computed,
-            none(),
-        ),
-        row(["get_num_groups(d)", "num_workgroups", "gridDim"], Some(Group), &part.groups(), chosen, groups),
-        row(["get_local_size(d)", "@workgroup_size", "blockDim"], Some(Local), &item.local_size, chosen, {
-            if item.local_size == part.local { none() } else { short }
-        }),
-        row(["get_enqueued_local_size(d)", "@workgroup_size", "blockDim"], Some(Local), &part.local, chosen, {
-            note("OpenCL C 2.0")
-        }),
-        row(["get_global_offset(d)", "", ""], None, &part.offset, Truth::Computed, none()),
-        row(["get_work_dim()", "", ""], None, &[dim as u32], Truth::Computed, none()),
-        row(
-            ["get_global_linear_id()", "global_invocation_index (with linear_indexing)", ""],
-            Some(Global),
-            &[linear(ids.global, part.size)],
-            Truth::Computed,
-            global_linear,
-        ),
-        row(["get_local_linear_id()", "local_invocation_index", ""], Some(Local), &[ids.local_index], given, {
-            linear_arithmetic(Local, ids.local, item.local_size, dim)
-        }),
-        row(["get_sub_group_id()", "subgroup_id", "warp"], Some(Subgroup), &[lane.subgroup], lanes, numbering),
-        row(["get_sub_group_local_id()", "subgroup_invocation_id", "lane"], Some(Subgroup), &[lane.id], lanes, none()),
-        row(["get_max_sub_group_size()", "subgroup_size", "warpSize"], Some(Subgroup), &[lane.width], lanes, none()),
-        row(["get_sub_group_size()", "", ""], Some(Subgroup), &[members], computed_from(lanes), {
-            note("the work-items in this subgroup")
-        }),
-        row(
-            ["get_num_sub_groups()", "num_subgroups", ""],
-            Some(Subgroup),
-            &[trace.lanes_in_group(position) / lane.width],
-            computed_from(lanes),
-            note("the subgroups in this group"),
-        ),
-    ];
-    rows.extend(item.record.arrival.map(|arrival| {
-        let arithmetic = note("its ticket from one counter, in this run only");
-        row(["order of arrival", "atomicAdd", "atomicAdd"], None, &[arrival], given, arithmetic)
-    }));
-    rows
+    let subgroups = trace.lanes_in_group(position) / lane.width;
+    vec![
+        FunctionRow {
+            wgsl: "subgroup_id",
+            cuda: "warp",
+            truth,
+            arithmetic: numbering,
+            ..FunctionRow::new("get_sub_group_id()", Some(Concept::Subgroup), &[lane.subgroup])
+        },
+        FunctionRow {
+            wgsl: "subgroup_invocation_id",
+            cuda: "lane",
+            truth,
+            ..FunctionRow::new("get_sub_group_local_id()", Some(Concept::Subgroup), &[lane.id])
+        },
+        FunctionRow {
+            wgsl: "subgroup_size",
+            cuda: "warpSize",
+            truth,
+            ..FunctionRow::new("get_max_sub_group_size()", Some(Concept::Subgroup), &[lane.width])
+        },
+        FunctionRow {
+            truth: computed_from(truth),
+            arithmetic: note("the work-items in this subgroup"),
+            ..FunctionRow::new("get_sub_group_size()", Some(Concept::Subgroup), &[members])
+        },
+        FunctionRow {
+            wgsl: "num_subgroups",
+            truth: computed_from(truth),
+            arithmetic: note("the subgroups in this group"),
+            ..FunctionRow::new("get_num_sub_groups()", Some(Concept::Subgroup), &[subgroups])
+        },
+    ]
 }
 
 /// Of the local size, and of the number of groups that follows from it.
@@ -163,6 +230,7 @@ pub fn local_size_truth(plan: &Plan) -> Truth {
     if plan.driver_chose() { Truth::Modelled } else { Truth::Computed }
 }
 
+/// What is computed from a modelled value is modelled too.
 fn computed_from(source: Truth) -> Truth {
     if source == Truth::Modelled { source } else { Truth::Computed }
 }
@@ -170,15 +238,19 @@ fn computed_from(source: Truth) -> Truth {
 /// Says how the WGSL built-ins differ from OpenCL's values, if the item's enqueue took several dispatches.
 pub fn dispatch_note(trace: &Trace, position: Ids) -> Option<String> {
     let (number, dispatch) = trace.dispatch_at(position)?;
-    let values = [dispatch.groups, dispatch.group_shape, dispatch.first_group, dispatch.first_item];
-    let [groups, shape, first_group, first_item] = values.map(|value| point(&value[..trace.range.dim()]));
-    (dispatch.size() != trace.range.parts[dispatch.enqueue].size).then(|| {
-        format!(
-            "This item ran in WebGPU dispatch {} of {}, and the WGSL names describe that dispatch alone: num_workgroups \
-             was {groups} and @workgroup_size {shape}. The shader added {first_group} to workgroup_id and {first_item} \
-             to global_invocation_id.",
-            number + 1,
-            trace.recording.as_ref().map_or(0, |recording| recording.dispatches.len()),
-        )
-    })
+    if dispatch.size() == trace.range.parts[dispatch.enqueue].size {
+        return None;
+    }
+    let dim = trace.range.dim();
+    let groups = point(&dispatch.groups[..dim]);
+    let shape = point(&dispatch.group_shape[..dim]);
+    let first_group = point(&dispatch.first_group[..dim]);
+    let first_item = point(&dispatch.first_item[..dim]);
+    Some(format!(
+        "This item ran in WebGPU dispatch {} of {}, and the WGSL names describe that dispatch alone: num_workgroups \
+         was {groups} and @workgroup_size {shape}. The shader added {first_group} to workgroup_id and {first_item} \
+         to global_invocation_id.",
+        number + 1,
+        trace.recording.as_ref().map_or(0, |recording| recording.dispatches.len()),
+    ))
 }

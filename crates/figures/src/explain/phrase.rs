@@ -22,6 +22,7 @@ impl Concept {
     }
 }
 
+/// Runs of text, each with the concept whose colour it has, if any.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Phrase(pub Vec<(Option<Concept>, String)>);
 
@@ -31,13 +32,14 @@ impl Phrase {
         let mut pieces = markup.as_ref().split('«');
         let mut runs = vec![(None, pieces.next().unwrap_or_default().to_owned())];
         for piece in pieces {
-            let marked = piece.split_once('»').and_then(|(inside, after)| {
-                let (key, text) = inside.split_once(':')?;
-                Some((Concept::ALL.into_iter().find(|concept| concept.key() == key)?, text, after))
-            });
-            match marked {
-                Some((concept, text, after)) => runs.extend([(Some(concept), text.into()), (None, after.into())]),
-                None => runs.push((None, format!("«{piece}"))),
+            if let Some((inside, after)) = piece.split_once('»')
+                && let Some((key, text)) = inside.split_once(':')
+                && let Some(concept) = Concept::ALL.into_iter().find(|concept| concept.key() == key)
+            {
+                runs.push((Some(concept), text.into()));
+                runs.push((None, after.into()));
+            } else {
+                runs.push((None, format!("«{piece}")));
             }
         }
         runs.retain(|(_, text)| !text.is_empty());

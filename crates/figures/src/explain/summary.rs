@@ -6,6 +6,9 @@ use ndrange_trace::MAX_GROUPS_PER_AXIS;
 
 use super::phrase::Phrase;
 
+/// For up to so many groups in 1D, the headline says how many times over the local IDs go.
+const FEW_GROUPS: u128 = 8;
+
 /// `verb` is "ran" or "would run".
 pub fn headline(plan: &Plan, verb: &str, terms: &Terms) -> Phrase {
     let Terms { work_item, group, .. } = terms;
@@ -29,7 +32,7 @@ pub fn headline(plan: &Plan, verb: &str, terms: &Terms) -> Phrase {
         format!("{items} {group_count} of {size}, so every «local:local ID» is 0.")
     } else if groups == 1 {
         format!("{items} {group_count} of {size}, with local IDs {ids}.")
-    } else if groups <= 8 && dim == 1 {
+    } else if groups <= FEW_GROUPS && dim == 1 {
         format!("{items} {group_count} of {size}, so local IDs go {ids}, {groups} times over.")
     } else {
         format!("{items} {group_count} of {size}, each with local IDs {ids}.")
@@ -53,9 +56,10 @@ pub fn remarks(plan: &Plan) -> Vec<Phrase> {
             counted(padding, "padding item")
         ));
     }
-    if let [_, _] = plan.enqueues() {
+    if plan.enqueues().len() == 2 {
         let calls = plan.enqueues().iter().map(|enqueue| {
-            let [global, local] = [enqueue.global, enqueue.local].map(|sizes| shape(&sizes[..dim]));
+            let global = shape(&enqueue.global[..dim]);
+            let local = shape(&enqueue.local[..dim]);
             format!("«global:{global}» in groups of «local:{local}» at offset {}", point(&enqueue.offset[..dim]))
         });
         remarks.push(format!("The host enqueues {}.", joined(calls, ", then ")));

@@ -11,7 +11,18 @@ const LARGEST_CELL_PX: f64 = 120.0;
 /// So much of the sheet always stays in view.
 const KEPT_IN_VIEW_PX: f64 = 48.0;
 const MARGIN_PX: f64 = 4.0;
-const AXIS_DIGIT_PX: f64 = 7.3;
+/// The width of a digit on an axis.
+pub(super) const AXIS_DIGIT_PX: f64 = 7.3;
+/// The room around the cells for the axes. That on the left is beside the digits of the longest number.
+const LEFT_AXIS_PX: f64 = 30.0;
+const LOWER_AXIS_PX: f64 = 38.0;
+const RIGHT_OF_CELLS_PX: f64 = 8.0;
+/// A cell of this size can be told from its neighbours, and is drawn in whole pixels.
+const DISTINCT_CELL_PX: f64 = 8.0;
+/// The size to zoom to, for a cell's number to be read.
+const READABLE_CELL_PX: f64 = 40.0;
+/// A pattern that repeats in more pixels shows no moiré.
+const LARGEST_PATTERN_PX: f64 = 64.0;
 
 /// The part of the canvas that holds cells; the axes lie left of it and below it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,10 +36,13 @@ impl Viewport {
         if range.dim() == 1 && range.extent[0].div_ceil(range.group[0].max(1)) <= MOST_NAMED_GROUPS {
             return Self { corner_px: [0.0; 2], size_px: canvas_px };
         }
-        let axis = usize::from(range.dim() > 1);
+        // The left axis shows IDs in y, or in x for a 1D launch.
+        let axis = if range.dim() > 1 { 1 } else { 0 };
         let digits = (u64::from(range.offset[axis]) + u64::from(range.extent[axis])).to_string().len();
-        let left = (digits as f64 * AXIS_DIGIT_PX + 30.0).round();
-        Self { corner_px: [left, 0.0], size_px: [(canvas_px[0] - left - 8.0).max(1.0), (canvas_px[1] - 38.0).max(1.0)] }
+        let left = (digits as f64 * AXIS_DIGIT_PX + LEFT_AXIS_PX).round();
+        let width = (canvas_px[0] - left - RIGHT_OF_CELLS_PX).max(1.0);
+        let height = (canvas_px[1] - LOWER_AXIS_PX).max(1.0);
+        Self { corner_px: [left, 0.0], size_px: [width, height] }
     }
 
     pub fn has_axes(&self) -> bool {
@@ -62,9 +76,10 @@ impl Camera {
     pub fn fitted(layout: &Layout, viewport: &Viewport) -> Self {
         let wanted_cell_px = layout.fitted_cell_px(viewport.room_px());
         let cell_px = crisp(layout, wanted_cell_px);
+        let margins_px = [MARGIN_PX, CAPTION_PX];
         let origin_px = [0, 1].map(|direction| {
             let spare = viewport.room_px()[direction] - f64::from(layout.axes[direction].length()) * cell_px;
-            viewport.corner_px[direction] + [MARGIN_PX, CAPTION_PX][direction] + spare / 2.0
+            viewport.corner_px[direction] + margins_px[direction] + spare / 2.0
         });
         Self { origin_px, wanted_cell_px, cell_px }
     }
@@ -145,10 +160,11 @@ impl Camera {
 
     /// Centres `cell`, zoomed in far enough to read it, unless it can be read already.
     pub fn showing(self, layout: &Layout, viewport: &Viewport, cell: [u32; 2]) -> Self {
-        if self.cell_px >= 8.0 && self.revealing(layout, viewport, cell) == self {
+        if self.cell_px >= DISTINCT_CELL_PX && self.revealing(layout, viewport, cell) == self {
             return self;
         }
-        let close = self.zoomed(layout, viewport, (40.0 / self.wanted_cell_px).max(1.0), self.centre_of(cell));
+        let close =
+            self.zoomed(layout, viewport, (READABLE_CELL_PX / self.wanted_cell_px).max(1.0), self.centre_of(cell));
         let by_px = [0, 1].map(|direction| {
             viewport.corner_px[direction] + viewport.size_px[direction] / 2.0 - close.centre_of(cell)[direction]
         });
@@ -158,10 +174,15 @@ impl Camera {
 
 /// Rounds down so that cells, or else groups, are whole pixels: a pattern that repeats exactly has no moiré.
 fn crisp(layout: &Layout, cell_px: f64) -> f64 {
-    if cell_px >= 8.0 {
+    if cell_px >= DISTINCT_CELL_PX {
         return cell_px.floor();
     }
-    let periods = layout.axes.iter().rev().map(|axis| f64::from(axis.period));
-    let mut fine = periods.filter(|period| *period > 1.0 && (SMALLEST_PATTERN_PX..64.0).contains(&(period * cell_px)));
-    fine.next().map_or(cell_px, |period| (period * cell_px).floor() / period)
+    for axis in layout.axes.iter().rev() {
+        let period = f64::from(axis.period);
+        let pattern_px = period * cell_px;
+        if axis.period > 1 && (SMALLEST_PATTERN_PX..LARGEST_PATTERN_PX).contains(&pattern_px) {
+            return pattern_px.floor() / period;
+        }
+    }
+    cell_px
 }

@@ -7,6 +7,9 @@ use ndrange_trace::{Record, Trace, Truth};
 
 pub type Rgb = [u8; 3];
 
+/// A ramp is worked out as so many shades.
+const SHADES: usize = 256;
+
 /// Light to dark in the concept's own hue, so that the order survives colour blindness.
 pub fn ramp(colouring: Colouring) -> [Rgb; 3] {
     match colouring {
@@ -18,11 +21,32 @@ pub fn ramp(colouring: Colouring) -> [Rgb; 3] {
     }
 }
 
+/// From the ramp's first colour, through its second, to its third.
+fn shades_of(ramp: [Rgb; 3]) -> Vec<Rgb> {
+    let half = SHADES / 2;
+    let mut shades = Vec::new();
+    for ends in ramp.windows(2) {
+        for step in 0..half {
+            let share = step as f32 / (half - 1) as f32;
+            let mix =
+                |channel: usize| f32::from(ends[0][channel]) * (1.0 - share) + f32::from(ends[1][channel]) * share;
+            shades.push([0, 1, 2].map(|channel| mix(channel) as u8));
+        }
+    }
+    shades
+}
+
+/// The factor that takes 0 to the lightest shade, and `largest` to the darkest.
+fn shades_per_value(largest: u32) -> f32 {
+    (SHADES - 1) as f32 / largest.max(1) as f32
+}
+
 /// A colouring applied to one trace.
 pub struct Shading<'a> {
     trace: &'a Trace,
     pub colouring: Colouring,
     groups: Ids,
+    /// The value that gets the darkest shade.
     largest: u32,
     shades: Vec<Rgb>,
     shades_per_value: f32,
@@ -37,33 +61,30 @@ impl<'a> Shading<'a> {
         let colouring =
             if colouring == Colouring::Arrival && !trace.has_arrival() { Colouring::Local } else { colouring };
         let groups = range.parts.first().map_or([1; 3], Part::groups);
-        let values = match (colouring, trace.item_at([0; 3])) {
+        let value_count = match (colouring, trace.item_at([0; 3])) {
             (Colouring::Global | Colouring::Arrival, _) => range.item_count(),
             (Colouring::Local, _) => volume(range.group),
             (Colouring::Group, _) => volume(groups),
             (Colouring::Subgroup, Some(first)) => trace.lanes_in_group([0; 3]) / first.record.lane.width,
             (Colouring::Subgroup, None) => 1,
         };
-        let largest = values.saturating_sub(1);
-        let ramp = ramp(colouring);
-        let shade = |level: usize| {
-            let from = ramp[level / 128];
-            let to = ramp[level / 128 + 1];
-            let part = (level % 128) as f32 / 127.0;
-            [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - part) + f32::from(to[channel]) * part) as u8)
-        };
-        let shades = (0..256).map(shade).collect();
-        Self { trace, colouring, groups, largest, shades, shades_per_value: 255.0 / largest.max(1) as f32, values: &[] }
+        let largest = value_count.saturating_sub(1);
+        let shades = shades_of(ramp(colouring));
+        Self { trace, colouring, groups, largest, shades, shades_per_value: shades_per_value(largest), values: &[] }
     }
 
     /// By a number for each item, in the order of the launch, of which `largest` is the greatest.
     pub fn of_values(trace: &'a Trace, values: &'a [u32], largest: u32) -> Self {
-        Self { values, largest, shades_per_value: 255.0 / largest.max(1) as f32, ..Self::new(trace, Colouring::Group) }
+        Self { values, largest, shades_per_value: shades_per_value(largest), ..Self::new(trace, Colouring::Group) }
     }
 
+    /// The item's number in `values`, if there are any.
     #[inline]
-    fn own_value(&self, enqueue: usize, record: &Record) -> Option<u32> {
-        let part = self.trace.range.parts.get(enqueue).filter(|_| !self.values.is_empty())?;
+    fn given_value(&self, enqueue: usize, record: &Record) -> Option<u32> {
+        if self.values.is_empty() {
+            return None;
+        }
+        let part = self.trace.range.parts.get(enqueue)?;
         self.values.get((part.first_index + linear(record.ids.global, part.size)) as usize).copied()
     }
 
@@ -85,12 +106,15 @@ impl<'a> Shading<'a> {
             let last = [0, 1, 2].map(|axis| first[axis].saturating_add(count[axis].saturating_sub(1)));
             [point(&first[..dim]), point(&last[..dim])]
         };
+        let plain_numbers = || ["0".into(), self.largest.to_string()];
+        if !self.values.is_empty() {
+            return plain_numbers();
+        }
         match self.colouring {
-            _ if !self.values.is_empty() => ["0".into(), self.largest.to_string()],
             Colouring::Global => ids(range.offset, range.extent),
             Colouring::Local => ids([0; 3], range.group),
             Colouring::Group => ids([0; 3], self.groups),
-            Colouring::Subgroup | Colouring::Arrival => ["0".into(), self.largest.to_string()],
+            Colouring::Subgroup | Colouring::Arrival => plain_numbers(),
         }
     }
 
@@ -101,7 +125,9 @@ impl<'a> Shading<'a> {
 
     /// The characters in the longest number.
     pub fn longest_number(&self) -> usize {
-        self.ends()[1].chars().filter(|next| !"() ".contains(*next)).count()
+        // A cell shows `(3, 4)` as `3,4`.
+        let [_, last] = self.ends();
+        last.chars().filter(|&character| !"() ".contains(character)).count()
     }
 
     #[inline]
@@ -115,12 +141,12 @@ impl<'a> Shading<'a> {
             Colouring::Subgroup => record.lane.subgroup,
             Colouring::Arrival => record.arrival.unwrap_or(0),
         };
-        let value = self.own_value(enqueue, record).unwrap_or(value);
-        self.shades[((value as f32 * self.shades_per_value) as usize).min(255)]
+        let value = self.given_value(enqueue, record).unwrap_or(value);
+        self.shades[((value as f32 * self.shades_per_value) as usize).min(SHADES - 1)]
     }
 
     pub fn number(&self, enqueue: usize, record: &Record) -> String {
-        if let Some(value) = self.own_value(enqueue, record) {
+        if let Some(value) = self.given_value(enqueue, record) {
             return value.to_string();
         }
         let id = match self.colouring {

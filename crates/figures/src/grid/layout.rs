@@ -3,13 +3,11 @@
 use ndrange_launch::{Ids, Range};
 
 /// No cell is drawn larger when the sheet is fitted.
-pub(super) const LARGEST_FITTED_CELL_PX: f64 = 56.0;
+const LARGEST_FITTED_CELL_PX: f64 = 56.0;
 /// Room for a caption above a panel.
 pub(super) const CAPTION_PX: f64 = 26.0;
 /// Up to so many groups of a 1D launch each get a panel with a caption, and the sheet needs no axes.
 pub(super) const MOST_NAMED_GROUPS: u32 = 32;
-/// With more rows of panels than this, captions would crowd out the cells.
-const MOST_CAPTIONED_ROWS: u32 = 8;
 
 /// One direction of the sheet: equal panels with gaps between them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,10 +21,15 @@ pub struct Axis {
 }
 
 impl Axis {
-    fn plain(cells: u32, period: u32) -> Self {
-        Self { panels: 1, cells, gap: 0, period }
+    pub(super) fn plain(cells: u32, period: u32) -> Self {
+        Self::with_panels(1, cells, period)
     }
 
+    pub(super) fn with_panels(panels: u32, cells: u32, period: u32) -> Self {
+        Self { panels, cells, gap: if panels > 1 { 1 } else { 0 }, period }
+    }
+
+    /// Cells from the start of one panel to the start of the next.
     pub fn pitch(&self) -> u32 {
         self.cells + self.gap
     }
@@ -42,6 +45,7 @@ impl Axis {
         (panel < self.panels && cell < self.cells).then_some((panel, cell))
     }
 
+    /// The coordinate of a cell within a panel.
     pub fn join(&self, panel: u32, cell: u32) -> u32 {
         panel * self.pitch() + cell
     }
@@ -54,6 +58,16 @@ pub enum Cell {
     Empty,
 }
 
+impl Cell {
+    /// The position of the item in it, if it holds one.
+    pub(super) fn item(self) -> Option<Ids> {
+        match self {
+            Self::Item(position) => Some(position),
+            Self::IdleLane | Self::Empty => None,
+        }
+    }
+}
+
 /// A move of the selection by keyboard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -64,7 +78,7 @@ pub enum Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+pub(super) enum Kind {
     /// Each group takes `slot` cells, in reading order; `last_slot` of them are used by the last.
     Wrapped {
         slot: u32,
@@ -72,64 +86,29 @@ enum Kind {
         /// `None` if each group has a panel to itself.
         groups_per_row: Option<u32>,
     },
+    /// Each z has a panel, in which x and y lie as they are.
     Slices,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     pub axes: [Axis; 2],
-    kind: Kind,
-    extent: Ids,
-    group: Ids,
+    pub(super) kind: Kind,
+    pub(super) extent: Ids,
+    pub(super) group: Ids,
 }
 
 impl Layout {
-    /// Fills `room_px` as well as it can; `None` if nothing runs.
-    ///
-    /// In 1D, `lanes` gives the first and the last group extra cells for their idle lanes.
-    pub fn new(range: &Range, lanes: Option<[u32; 2]>, room_px: [f64; 2]) -> Option<Self> {
-        if range.item_count() == 0 {
-            return None;
-        }
-        let candidates = if range.dim() == 1 { wrappings(range, lanes) } else { slicings(range) };
-        let scored = candidates.into_iter().map(|(mut layout, appeal)| {
-            layout.make_room_for_captions(room_px);
-            (layout, layout.fitted_cell_px(room_px) * if layout.is_legible(room_px) { appeal } else { 0.0 })
-        });
-        // Of equally good layouts the last, which is the widest, wins.
-        scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(layout, _)| layout)
-    }
-
     /// A plain table, as for the elements of a buffer.
     pub fn table(columns: u32, rows: u32) -> Self {
         let extent = [columns, rows, 1];
         Self { axes: [Axis::plain(columns, 1), Axis::plain(rows, 1)], kind: Kind::Slices, extent, group: [1; 3] }
     }
 
-    /// A group's panel that is drawn too small would show only some of its colours.
-    fn is_legible(&self, room_px: [f64; 2]) -> bool {
-        let cell_px = self.fitted_cell_px(room_px);
-        let shorter_side_px = f64::from(self.axes[0].cells.min(self.axes[1].cells)) * cell_px;
-        !(self.is_wrapped() && self.has_panels()) || cell_px >= 1.5 || shorter_side_px >= 24.0
-    }
-
+    /// The size of a cell at which the whole sheet fits into the room.
     pub fn fitted_cell_px(&self, room_px: [f64; 2]) -> f64 {
         let along = |direction: usize| room_px[direction].max(1.0) / f64::from(self.axes[direction].length());
         along(0).min(along(1)).min(LARGEST_FITTED_CELL_PX)
-    }
-
-    fn make_room_for_captions(&mut self, room_px: [f64; 2]) {
-        if !self.has_panels() || self.axes[1].panels > MOST_CAPTIONED_ROWS {
-            return;
-        }
-        // Wider gaps shrink the cells, which calls for wider gaps; this settles quickly.
-        for _ in 0..3 {
-            let cells_for = |px: f64| ((px / self.fitted_cell_px(room_px)).ceil() as u32).min(1 << 24);
-            let gaps = [cells_for(CAPTION_PX / 2.0 - 2.0), cells_for(CAPTION_PX)];
-            for (axis, gap) in self.axes.iter_mut().zip(gaps).filter(|(axis, _)| axis.panels > 1) {
-                axis.gap = gap.min(2 * axis.cells + 2);
-            }
-        }
     }
 
     pub fn last_position(&self) -> Ids {
@@ -148,31 +127,31 @@ impl Layout {
         }
     }
 
+    pub(super) fn has_group_panels(&self) -> bool {
+        self.is_wrapped() && self.has_panels()
+    }
+
     /// What lies at a column and a row, each given as its panel and its cell.
     #[inline]
     pub fn cell_in(&self, (panel_x, x): (u32, u32), (panel_y, y): (u32, u32)) -> Cell {
-        match self.kind {
-            Kind::Slices => match panel_x + self.axes[0].panels * panel_y {
-                z if z < self.extent[2] => Cell::Item([x, y, z]),
-                _ => Cell::Empty,
-            },
-            Kind::Wrapped { slot, last_slot, groups_per_row } => {
-                let width = self.axes[0].cells;
-                let (group, place) = match groups_per_row {
-                    None => (panel_x + self.axes[0].panels * panel_y, x + y * width),
-                    Some(count) => (y * count + x / slot, x % slot),
-                };
-                let first = group.saturating_mul(self.group[0]);
-                let left = self.extent[0].saturating_sub(first);
-                if place < left.min(self.group[0]) {
-                    Cell::Item([first + place, 0, 0])
-                } else if left > 0 && place < if left > self.group[0] { slot } else { last_slot } {
-                    Cell::IdleLane
-                } else {
-                    Cell::Empty
-                }
-            }
+        let across = &self.axes[0];
+        let panel = panel_x + across.panels * panel_y;
+        let Kind::Wrapped { slot, last_slot, groups_per_row } = self.kind else {
+            return if panel < self.extent[2] { Cell::Item([x, y, panel]) } else { Cell::Empty };
+        };
+        let (group, local_id) = match groups_per_row {
+            None => (panel, x + y * across.cells),
+            Some(count) => (y * count + x / slot, x % slot),
+        };
+        let local_size = self.group[0];
+        let first_item = group.saturating_mul(local_size);
+        let items_left = self.extent[0].saturating_sub(first_item);
+        if local_id < items_left.min(local_size) {
+            return Cell::Item([first_item + local_id, 0, 0]);
         }
+        let is_last_group = items_left <= local_size;
+        let lanes = if is_last_group { last_slot } else { slot };
+        if items_left > 0 && local_id < lanes { Cell::IdleLane } else { Cell::Empty }
     }
 
     pub fn cell_at(&self, [x, y]: [u32; 2]) -> Cell {
@@ -182,19 +161,20 @@ impl Layout {
         }
     }
 
+    /// The column and the row of the cell that holds the item at a position.
     pub fn place_of(&self, [x, y, z]: Ids) -> [u32; 2] {
         let [across, down] = &self.axes;
         match self.kind {
             Kind::Slices => [across.join(z % across.panels, x), down.join(z / across.panels, y)],
             Kind::Wrapped { slot, groups_per_row, .. } => {
                 let group = x / self.group[0];
-                let place = x % self.group[0];
+                let local_id = x % self.group[0];
                 match groups_per_row {
                     None => [
-                        across.join(group % across.panels, place % across.cells),
-                        down.join(group / across.panels, place / across.cells),
+                        across.join(group % across.panels, local_id % across.cells),
+                        down.join(group / across.panels, local_id / across.cells),
                     ],
-                    Some(count) => [group % count * slot + place, group / count],
+                    Some(count) => [group % count * slot + local_id, group / count],
                 }
             }
         }
@@ -229,69 +209,8 @@ impl Layout {
             }
             Step::Down(distance) => {
                 let [x, y] = self.place_of(position);
-                if let Cell::Item(position) = self.cell_at([x, y.checked_add_signed(distance)?]) {
-                    Some(position)
-                } else {
-                    None
-                }
+                self.cell_at([x, y.checked_add_signed(distance)?]).item()
             }
         }
     }
-}
-
-/// Ways to wrap a 1D range, narrowest first, each with a weight for how tidy it looks.
-fn wrappings(range: &Range, lanes: Option<[u32; 2]>) -> Vec<(Layout, f64)> {
-    let items = range.extent[0];
-    let local = range.group[0];
-    let groups = items.div_ceil(local);
-    let [slot, last_slot] = lanes.unwrap_or([local, 0]);
-    let slot = slot.max(local);
-    let layout = |axes, groups_per_row| Layout {
-        axes,
-        kind: Kind::Wrapped { slot, last_slot, groups_per_row },
-        extent: range.extent,
-        group: range.group,
-    };
-    let widest = 4 * (u64::from(slot) * u64::from(groups)).isqrt() as u32;
-    let mut ways = Vec::new();
-    for width in slot.min(4)..=slot.min(widest.max(16)) {
-        let rows = slot.div_ceil(width);
-        let appeal = match (slot % width, width.is_power_of_two()) {
-            _ if width < rows => continue,
-            // A group in one row cannot be taken for a 2D one.
-            _ if rows == 1 => 1.5,
-            (0, _) if width == rows => 1.0,
-            (0, _) => 0.9,
-            (_, true) => 0.7,
-            _ => continue,
-        };
-        for across in 1..=groups.min(32) {
-            let axis = |panels, cells| Axis { panels, cells, gap: u32::from(panels > 1), period: cells };
-            let evenness = if groups % across == 0 { 1.0 } else { 0.92 };
-            ways.push((layout([axis(across, width), axis(groups.div_ceil(across), rows)], None), appeal * evenness));
-        }
-    }
-    if groups > MOST_NAMED_GROUPS {
-        let counts = (0..25).map(|power| groups.min(1 << power)).take_while(|&count| count <= 1.max(widest * 2 / slot));
-        let axes = |count: u32| [Axis::plain(count * slot, slot), Axis::plain(groups.div_ceil(count), 1)];
-        ways.extend(counts.map(|count| (layout(axes(count), Some(count)), 1.2)));
-    }
-    ways
-}
-
-/// Ways to arrange the slices. Rows of whole groups along z are preferred.
-fn slicings(range: &Range) -> Vec<(Layout, f64)> {
-    let depth = range.extent[2];
-    let axis = |direction: usize, panels: u32| Axis {
-        panels,
-        gap: u32::from(panels > 1),
-        ..Axis::plain(range.extent[direction], range.group[direction])
-    };
-    let counts = (1..=depth.min(32)).chain((6..25).map(|power| 1 << power).filter(|&count| count <= depth));
-    let layout = |across: u32| {
-        let axes = [axis(0, across), axis(1, depth.div_ceil(across))];
-        let aligned = across.is_multiple_of(range.group[2]) || range.group[2].is_multiple_of(across);
-        (Layout { axes, kind: Kind::Slices, extent: range.extent, group: range.group }, if aligned { 1.0 } else { 0.8 })
-    };
-    counts.map(layout).collect()
 }

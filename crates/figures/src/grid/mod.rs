@@ -1,7 +1,9 @@
 //! The picture of a trace: layout, camera, colours and marks. Knows nothing of the GPU or the page.
 //!
-//! Work-items lie on a *sheet* of square cells. The camera maps cells to CSS pixels.
+//! Work-items lie on a *sheet* of square cells. The camera maps cells to CSS pixels. A `direction` is 0 for
+//! across and 1 for down. An item's *position* is its global ID without the offset.
 
+mod arrangements;
 mod camera;
 mod colouring;
 mod layout;

@@ -9,12 +9,17 @@ use super::layout::{Axis, Cell, Layout};
 /// Translucent greys, which suit both themes.
 const PADDING: [u8; 4] = [128, 132, 140, 110];
 const IDLE_LANE: [u8; 4] = [150, 110, 180, 44];
+const TRANSPARENT: [u8; 4] = [0; 4];
+
+/// The panel and the cell that a column or a row of texels shows. `None` if it lies in a gap.
+type Sample = Option<(u32, u32)>;
 
 /// Whether groups are too small, in some direction, for their insides to be drawn.
 pub fn is_far_out(layout: &Layout, camera: &Camera) -> bool {
     layout.axes.iter().any(|axis| Sampling::of(axis, camera.cell_px) != Sampling::Cell)
 }
 
+/// Which cell gives a texel its colour, in one direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Sampling {
     Cell,
@@ -35,7 +40,7 @@ impl Sampling {
         }
     }
 
-    fn sample(self, axis: &Axis, coordinate: u32) -> Option<(u32, u32)> {
+    fn sample(self, axis: &Axis, coordinate: u32) -> Sample {
         let coordinate = coordinate.min(axis.length() - 1);
         let middle = |cell: u32| (cell - cell % axis.period + axis.period / 2).min(axis.cells - 1);
         match self {
@@ -52,9 +57,11 @@ pub struct Raster {
     /// RGBA, row by row.
     pub texels: Vec<[u8; 4]>,
     pub size: [usize; 2],
+    /// Its first column and row, in texels from the corner of the sheet.
     first: [usize; 2],
     cells_per_texel: f64,
     sampling: Option<[Sampling; 2]>,
+    /// The frame before the last, whose memory is used again.
     spare: Vec<[u8; 4]>,
 }
 
@@ -84,26 +91,26 @@ impl Raster {
             sampling[direction].sample(&layout.axes[direction], ((texel as f64 + 0.5) * cells_per_texel) as u32)
         };
         let column_samples: Vec<_> = columns.clone().map(|column| sample(0, column)).collect();
-        let reusable = self.sampling == Some(sampling) && self.cells_per_texel == cells_per_texel;
-        let kept = columns.start.max(self.first[0])..columns.end.min(self.first[0] + self.size[0]);
+        let kept_columns = columns.start.max(self.first[0])..columns.end.min(self.first[0] + self.size[0]);
+        let is_same_scale = self.sampling == Some(sampling) && self.cells_per_texel == cells_per_texel;
+        let can_keep = is_same_scale && !kept_columns.is_empty();
+        let old_rows = self.first[1]..self.first[1] + self.size[1];
 
         let mut texels = std::mem::take(&mut self.spare);
         texels.clear();
         for row in rows.clone() {
             let row_sample = sample(1, row);
-            let paint = |texels: &mut Vec<[u8; 4]>, samples: &[Option<(u32, u32)>]| {
-                texels.extend(samples.iter().map(|&column| match column.zip(row_sample) {
-                    Some((column, row)) => texel(trace, shading, layout.cell_in(column, row)),
-                    None => [0; 4],
+            let paint = |texels: &mut Vec<[u8; 4]>, samples: &[Sample]| {
+                texels.extend(samples.iter().map(|&column_sample| match (column_sample, row_sample) {
+                    (Some(column), Some(row)) => texel(trace, shading, layout.cell_in(column, row)),
+                    _ => TRANSPARENT,
                 }));
             };
-            let old_row =
-                row.checked_sub(self.first[1]).filter(|&old| reusable && old < self.size[1] && !kept.is_empty());
-            if let Some(old_row) = old_row {
-                let start = old_row * self.size[0] + kept.start - self.first[0];
-                paint(&mut texels, &column_samples[..kept.start - columns.start]);
-                texels.extend_from_slice(&self.texels[start..start + kept.len()]);
-                paint(&mut texels, &column_samples[kept.end - columns.start..]);
+            if can_keep && old_rows.contains(&row) {
+                let start = (row - old_rows.start) * self.size[0] + kept_columns.start - self.first[0];
+                paint(&mut texels, &column_samples[..kept_columns.start - columns.start]);
+                texels.extend_from_slice(&self.texels[start..start + kept_columns.len()]);
+                paint(&mut texels, &column_samples[kept_columns.end - columns.start..]);
             } else {
                 paint(&mut texels, &column_samples);
             }
@@ -123,11 +130,12 @@ impl Raster {
 fn texel(trace: &Trace, shading: &Shading, cell: Cell) -> [u8; 4] {
     match cell {
         Cell::Item(position) if trace.range.is_padding(position) => PADDING,
-        Cell::Item(position) => trace.range.locate(position).map_or([0; 4], |(enqueue, within)| {
+        Cell::Item(position) => {
+            let Some((enqueue, within)) = trace.range.locate(position) else { return TRANSPARENT };
             let [red, green, blue] = shading.colour(enqueue, &trace.record(enqueue, within));
             [red, green, blue, 255]
-        }),
+        }
         Cell::IdleLane => IDLE_LANE,
-        Cell::Empty => [0; 4],
+        Cell::Empty => TRANSPARENT,
     }
 }

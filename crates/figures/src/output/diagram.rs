@@ -3,7 +3,7 @@
 //! The buffers that the group reads come first, then its local memory after each phase, then the buffers that it
 //! writes. A phase is the time between two barriers.
 
-use ndrange_findings::{Inspection, Moment, Spot, Stop};
+use ndrange_findings::{Flow, Inspection, Moment, Spot, Stop};
 use ndrange_launch::Ids;
 use ndrange_protocol::Buffer;
 
@@ -48,10 +48,12 @@ pub struct Arrow {
     /// A row, and a cell within it.
     pub from: [usize; 2],
     pub to: [usize; 2],
+    /// Whether it stands for a write of the selected item in the present phase.
     pub is_own: bool,
     pub is_ahead: bool,
 }
 
+/// The time that a row shows, in rising order.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 enum Stage {
     Input,
@@ -61,11 +63,11 @@ enum Stage {
 
 struct Drawing<'a> {
     inspection: &'a Inspection,
-    /// The moments at which the whole group gathers. Each ends a phase.
-    gathers: Vec<&'a Moment>,
+    /// The moments at which the whole group meets, at a barrier or at the end. Each ends a phase.
+    phase_ends: Vec<&'a Moment>,
     now: &'a Moment,
-    phase: u32,
-    item: Ids,
+    present_phase: u32,
+    selected: Ids,
     diagram: Diagram,
 }
 
@@ -73,15 +75,19 @@ impl Diagram {
     /// As things stand at one of the inspection's moments, which are those of `item`.
     pub fn new(inspection: &Inspection, buffers: &[Buffer], item: Ids, moment: usize) -> Self {
         let Some(now) = inspection.moments.get(moment) else { return Self::default() };
-        let gathers_in = |end: usize| inspection.moments[..end].iter().filter(|moment| moment.stop != Stop::Line);
-        let gathers = gathers_in(inspection.moments.len()).collect();
-        let phase = gathers_in(moment).count() as u32;
-        let mut drawing = Drawing { inspection, gathers, now, phase, item, diagram: Self::default() };
-        let first =
-            phase.saturating_sub(MOST_PHASES / 2).min((drawing.gathers.len() as u32).saturating_sub(MOST_PHASES));
-        let phases = first..(first + MOST_PHASES).min(drawing.gathers.len() as u32);
+        let ends_a_phase = |moment: &&Moment| moment.stop != Stop::Line;
+        let phase_ends = Vec::from_iter(inspection.moments.iter().filter(ends_a_phase));
+        let present_phase = inspection.moments[..moment].iter().filter(ends_a_phase).count() as u32;
+        let phase_count = phase_ends.len() as u32;
+        let first_phase = present_phase.saturating_sub(MOST_PHASES / 2).min(phase_count.saturating_sub(MOST_PHASES));
+        let phases = first_phase..(first_phase + MOST_PHASES).min(phase_count);
+
+        let mut drawing =
+            Drawing { inspection, phase_ends, now, present_phase, selected: item, diagram: Self::default() };
         drawing.add_buffers(buffers, Stage::Input);
-        phases.clone().for_each(|phase| drawing.add_local_memory(phase));
+        for phase in phases.clone() {
+            drawing.add_local_memory(phase);
+        }
         drawing.add_buffers(buffers, Stage::Output);
         drawing.add_arrows(phases);
         drawing.diagram
@@ -89,92 +95,114 @@ impl Diagram {
 }
 
 impl Drawing<'_> {
-    fn writes(&self, region: usize, index: u32, phase: Option<u32>) -> (bool, bool) {
-        let mut found = (false, false);
-        for flow in self.inspection.flows.iter().filter(|flow| (flow.write.region, flow.write.index) == (region, index))
-        {
-            if phase.is_none_or(|phase| phase == flow.write.barriers) {
-                found = (true, found.1 || (flow.item == self.item && flow.write.barriers == self.phase));
-            }
+    /// Whether it is a write of the selected item in the present phase.
+    fn is_selected(&self, flow: &Flow) -> bool {
+        flow.item == self.selected && flow.write.barriers == self.present_phase
+    }
+
+    fn selected_item_writes(&self, region: usize, index: u32) -> bool {
+        let mut flows = self.inspection.flows.iter();
+        flows.any(|flow| flow.write.region == region && flow.write.index == index && self.is_selected(flow))
+    }
+
+    /// The barrier with which a phase starts. The first phase has none.
+    fn start_of(&self, phase: u32) -> Option<&Moment> {
+        Some(self.phase_ends[phase.checked_sub(1)? as usize])
+    }
+
+    /// The elements of a region that the group reads, for the input, or else writes. They are in rising order.
+    fn touched_indices(&self, region: usize, stage: Stage) -> Vec<u32> {
+        let mut indices = Vec::new();
+        for flow in &self.inspection.flows {
+            let spots = if stage == Stage::Input { &flow.reads[..] } else { std::slice::from_ref(&flow.write) };
+            indices.extend(spots.iter().filter(|spot| spot.region == region).map(|spot| spot.index));
         }
-        found
+        indices.sort_unstable();
+        indices.dedup();
+        indices
     }
 
     fn add_buffers(&mut self, buffers: &[Buffer], stage: Stage) {
-        let flows = &self.inspection.flows;
+        let is_output = stage == Stage::Output;
         for (region, name) in self.inspection.regions.iter().map(|region| &region.name).enumerate() {
             let Some(buffer) = buffers.iter().find(|buffer| buffer.name == *name) else { continue };
-            let is_input = stage == Stage::Input;
-            let spots = flows
-                .iter()
-                .flat_map(|flow| if is_input { &flow.reads[..] } else { std::slice::from_ref(&flow.write) });
-            let mut indices = Vec::from_iter(spots.filter(|spot| spot.region == region).map(|spot| spot.index));
-            indices.sort_unstable();
-            indices.dedup();
-            self.diagram.is_partial |= indices.len() > MOST_COLUMNS;
-            let cell = |&index: &u32| {
-                let (is_written, is_own) = if is_input { (false, false) } else { self.writes(region, index, None) };
-                let text = if is_input { &buffer.before } else { &buffer.after }.element_text(index);
-                DiagramCell { index, text, is_written, is_own }
-            };
-            let cells = Vec::from_iter(indices.iter().take(MOST_COLUMNS).map(cell));
-            if !cells.is_empty() {
-                let time = if is_input { "before the launch" } else { "after the launch" }.into();
-                let is_ahead = !is_input && self.now.stop != Stop::End;
-                self.diagram.rows.push(DiagramRow { name: name.clone(), time, cells, is_ahead, region, stage });
-            }
-        }
-    }
-
-    fn add_local_memory(&mut self, phase: u32) {
-        let seen = |moment: &Moment| moment.local_writes;
-        let start = phase.checked_sub(1).map_or(0, |before| seen(self.gathers[before as usize]));
-        let whole = seen(self.gathers[phase as usize]);
-        let end = if phase == self.phase { seen(self.now) } else { whole };
-        let local_writes = &self.inspection.local_writes;
-        for (region, found) in self.inspection.regions.iter().enumerate().filter(|(_, region)| region.is_local) {
-            if !local_writes[start..whole].iter().any(|write| write.0 == region) {
+            let indices = self.touched_indices(region, stage);
+            if indices.is_empty() {
                 continue;
             }
-            self.diagram.is_partial |= found.length as usize > MOST_COLUMNS;
-            let unset = |index| DiagramCell { index, text: "?".into(), is_written: false, is_own: false };
-            let mut cells = Vec::from_iter((0..found.length).take(MOST_COLUMNS).map(unset));
-            for (order, (_, index, text)) in
-                local_writes[..end].iter().enumerate().filter(|(_, write)| write.0 == region)
-            {
-                if let Some(cell) = cells.get_mut(*index as usize) {
-                    cell.text = text.clone();
-                    cell.is_written = order >= start;
-                }
+            self.diagram.is_partial |= indices.len() > MOST_COLUMNS;
+            let values = if is_output { &buffer.after } else { &buffer.before };
+            let mut cells = Vec::new();
+            for index in indices.into_iter().take(MOST_COLUMNS) {
+                let is_own = is_output && self.selected_item_writes(region, index);
+                cells.push(DiagramCell { index, text: values.element_text(index), is_written: is_output, is_own });
             }
-            for cell in &mut cells {
-                cell.is_own = phase == self.phase && self.writes(region, cell.index, Some(phase)).1;
-            }
-            let name = found.name.clone();
-            let time = self.name_of(phase);
-            let is_ahead = phase > self.phase;
-            self.diagram.rows.push(DiagramRow { name, time, cells, is_ahead, region, stage: Stage::Phase(phase) });
+            let time = if is_output { "after the launch" } else { "before the launch" }.into();
+            let is_ahead = is_output && self.now.stop != Stop::End;
+            self.diagram.rows.push(DiagramRow { name: name.clone(), time, cells, is_ahead, region, stage });
         }
     }
 
-    /// A phase within a loop goes by the variable that counts the loop's turns.
+    /// Adds a row for each array in local memory that is written in this phase.
+    fn add_local_memory(&mut self, phase: u32) {
+        let writes = &self.inspection.local_writes;
+        let first_write = self.start_of(phase).map_or(0, |start| start.local_writes);
+        let writes_in_phase = &writes[first_write..self.phase_ends[phase as usize].local_writes];
+        for (region, array) in self.inspection.regions.iter().enumerate() {
+            if !array.is_local || writes_in_phase.iter().all(|(written, ..)| *written != region) {
+                continue;
+            }
+            self.diagram.is_partial |= array.length as usize > MOST_COLUMNS;
+            self.diagram.rows.push(DiagramRow {
+                name: array.name.clone(),
+                time: self.name_of(phase),
+                cells: self.local_cells(region, phase, first_write),
+                is_ahead: phase > self.present_phase,
+                region,
+                stage: Stage::Phase(phase),
+            });
+        }
+    }
+
+    /// An array as it is at the end of a phase, or as it is now in the present one. `first_write` is the phase's first.
+    fn local_cells(&self, region: usize, phase: u32, first_write: usize) -> Vec<DiagramCell> {
+        let is_present = phase == self.present_phase;
+        let mut cells = Vec::new();
+        for index in (0..self.inspection.regions[region].length).take(MOST_COLUMNS) {
+            let is_own = is_present && self.selected_item_writes(region, index);
+            cells.push(DiagramCell { index, text: "?".into(), is_written: false, is_own });
+        }
+        let moment = if is_present { self.now } else { self.phase_ends[phase as usize] };
+        let writes_so_far = &self.inspection.local_writes[..moment.local_writes];
+        for (order, (written, index, text)) in writes_so_far.iter().enumerate() {
+            if *written == region
+                && let Some(cell) = cells.get_mut(*index as usize)
+            {
+                cell.text = text.clone();
+                cell.is_written = order >= first_write;
+            }
+        }
+        cells
+    }
+
+    /// A phase within a loop goes by the variable that counts the loop's turns: the last that differs between visits
+    /// to its barrier.
     fn name_of(&self, phase: u32) -> String {
-        let Some(start) = phase.checked_sub(1).map(|before| self.gathers[before as usize]) else {
-            return "at first".into();
-        };
-        let same_barrier = self.gathers.iter().filter(|other| other.line == start.line && other.stop == Stop::Barrier);
-        let changes =
-            |variable: &&(String, String)| same_barrier.clone().any(|other| !other.variables.contains(variable));
-        match start.variables.iter().rfind(changes) {
+        let Some(start) = self.start_of(phase) else { return "at first".into() };
+        let visits = self.phase_ends.iter().filter(|other| other.line == start.line && other.stop == Stop::Barrier);
+        let differs = |variable: &&(String, String)| visits.clone().any(|visit| !visit.variables.contains(variable));
+        match start.variables.iter().rfind(differs) {
             Some((name, value)) => format!("{name} = {value}"),
             None => format!("after barrier {phase}"),
         }
     }
 
-    /// The cell for `spot` in the last row above `below` that `fits`.
+    /// The row and the cell for `spot`, in the last row above `below` whose stage `fits`.
     fn find(&self, spot: Spot, below: usize, fits: impl Fn(Stage) -> bool) -> Option<[usize; 2]> {
-        let row = self.diagram.rows[..below].iter().rposition(|row| row.region == spot.region && fits(row.stage))?;
-        Some([row, self.diagram.rows[row].cells.binary_search_by_key(&spot.index, |cell| cell.index).ok()?])
+        let rows = &self.diagram.rows;
+        let row = rows[..below].iter().rposition(|row| row.region == spot.region && fits(row.stage))?;
+        let cell = rows[row].cells.binary_search_by_key(&spot.index, |cell| cell.index).ok()?;
+        Some([row, cell])
     }
 
     fn add_arrows(&mut self, phases: std::ops::Range<u32>) {
@@ -183,13 +211,13 @@ impl Drawing<'_> {
             let phase = flow.write.barriers;
             let holds_write = |stage| stage == Stage::Output || stage == Stage::Phase(phase);
             let Some(to) = self.find(flow.write, self.diagram.rows.len(), holds_write) else { continue };
-            let sources = flow
-                .reads
-                .iter()
-                .filter_map(|&read| self.find(read, to[0], |stage| stage <= Stage::Phase(read.barriers)));
-            let is_own = flow.item == self.item && phase == self.phase;
-            let is_ahead = phase > self.phase;
-            arrows.extend(sources.map(|from| Arrow { from, to, is_own, is_ahead }));
+            let [written_row, _] = to;
+            for &read in &flow.reads {
+                if let Some(from) = self.find(read, written_row, |stage| stage <= Stage::Phase(read.barriers)) {
+                    let is_ahead = phase > self.present_phase;
+                    arrows.push(Arrow { from, to, is_own: self.is_selected(flow), is_ahead });
+                }
+            }
         }
         if arrows.len() > MOST_ARROWS {
             self.diagram.is_partial = true;

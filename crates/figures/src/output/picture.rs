@@ -27,13 +27,16 @@ pub enum Scale {
 
 impl Scale {
     pub fn of(summary: Option<Summary>) -> Self {
-        summary.map_or(Self::Between(0.0, 0.0), |summary| Self::Between(summary.least.to_f64(), summary.most.to_f64()))
+        match summary {
+            Some(summary) => Self::Between(summary.least.to_f64(), summary.most.to_f64()),
+            None => Self::Between(0.0, 0.0),
+        }
     }
 
     pub fn colour(self, value: f64) -> Rgb {
         match self {
             Self::WriteCounts => WRITE_COLOURS[(value as usize).min(2)],
-            _ if !value.is_finite() => NOT_FINITE,
+            Self::Between(..) if !value.is_finite() => NOT_FINITE,
             Self::Between(least, most) => {
                 let share = if most > least { ((value - least) / (most - least)).clamp(0.0, 1.0) } else { 0.0 };
                 RAMP[(share * 255.0 + 0.5) as usize]
@@ -69,28 +72,31 @@ impl Picture {
             across.len() as f64 * camera.cell_px,
             down.len() as f64 * camera.cell_px,
         ];
-        let sampled = |cells: std::ops::Range<u32>| {
-            let count = (cells.len() as f64 * camera.cell_px.min(1.0)).ceil() as u64;
-            Vec::from_iter((0..count).map(|texel| cells.start + (texel * cells.len() as u64 / count) as u32))
-        };
-        let columns = sampled(across);
+        let columns = sampled(across, camera.cell_px);
         let length = values.element_count();
         let mut texels = Vec::new();
         let mut indices = Vec::new();
-        for row in sampled(down) {
+        for row in sampled(down, camera.cell_px) {
             let in_row = columns.iter().map(|column| row * layout.axes[0].cells + column);
             let in_row = Vec::from_iter(in_row.filter(|&index| index < length));
             let end = texels.len() + columns.len();
-            match pixels {
-                Some(pixels) => texels.extend(in_row.iter().map(|&index| pixels[index as usize])),
-                None => texels.extend(
-                    values.means(&in_row).into_iter().map(|value| scale.colour(value)).map(|[r, g, b]| [r, g, b, 255]),
-                ),
+            if let Some(pixels) = pixels {
+                texels.extend(in_row.iter().map(|&index| pixels[index as usize]));
+            } else {
+                let colours = values.means(&in_row).into_iter().map(|value| scale.colour(value));
+                texels.extend(colours.map(|[red, green, blue]| [red, green, blue, 255]));
             }
+            // The last row may end early.
             texels.resize(end, [0; 4]);
             indices.extend(in_row.into_iter().map(Some));
             indices.resize(end, None);
         }
         Self { texels, columns: columns.len() as u32, rect_px, indices }
     }
+}
+
+/// Every one of these cells if each takes a pixel or more, and otherwise one for each pixel.
+fn sampled(cells: std::ops::Range<u32>, cell_px: f64) -> Vec<u32> {
+    let count = (cells.len() as f64 * cell_px.min(1.0)).ceil() as u64;
+    (0..count).map(|texel| cells.start + (texel * cells.len() as u64 / count) as u32).collect()
 }

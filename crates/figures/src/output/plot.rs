@@ -10,6 +10,7 @@ const MOST_BINS_OF_INTEGERS: f64 = 256.0;
 pub struct Plot {
     /// From left to right, the least and the greatest height. `None` where no number is finite.
     pub columns: Vec<Option<[f64; 2]>>,
+    /// The values at the two ends of each axis.
     pub across: [f64; 2],
     pub up: [f64; 2],
 }
@@ -23,9 +24,11 @@ impl Plot {
         let width = columns.len() as u64;
         values.for_each(|number| {
             let value = number.to_f64();
-            let column = columns.get_mut((index * width / count) as usize);
-            if let Some(column) = column.filter(|_| value.is_finite()) {
-                *column = Some(column.map_or([value; 2], |[least, most]| [least.min(value), most.max(value)]));
+            if value.is_finite()
+                && let Some(column) = columns.get_mut((index * width / count) as usize)
+            {
+                let [least, most] = column.unwrap_or([value; 2]);
+                *column = Some([least.min(value), most.max(value)]);
             }
             index += 1;
         });
@@ -37,17 +40,21 @@ impl Plot {
         let beside = beside.unwrap_or(summary);
         let least = summary.least.to_f64().min(beside.least.to_f64());
         let most = summary.most.to_f64().max(beside.most.to_f64());
-        // Each bin holds as many integers as the others, or it would look fuller.
-        let width = if values.scalar.is_float() {
-            (most - least) / BINS_OF_FLOATS
+        let (width, bins) = if values.scalar.is_float() {
+            ((most - least) / BINS_OF_FLOATS, BINS_OF_FLOATS)
         } else {
-            ((most - least + 1.0) / MOST_BINS_OF_INTEGERS).ceil()
+            // Each bin holds as many integers as the others, or it would look fuller.
+            let integers = most - least + 1.0;
+            let width = (integers / MOST_BINS_OF_INTEGERS).ceil();
+            (width, (integers / width).ceil())
         };
-        let bins = if values.scalar.is_float() { BINS_OF_FLOATS } else { ((most - least + 1.0) / width).ceil() };
         let mut counts = vec![0.0; if least < most { bins as usize } else { 1 }];
         values.for_each(|number| {
-            let bin = (((number.to_f64() - least) / width) as usize).min(counts.len() - 1);
-            counts[bin] += f64::from(number.to_f64().is_finite());
+            let value = number.to_f64();
+            if value.is_finite() {
+                let bin = (((value - least) / width) as usize).min(counts.len() - 1);
+                counts[bin] += 1.0;
+            }
         });
         Self {
             up: [0.0, counts.iter().copied().fold(0.0, f64::max)],
