@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, include_dir};
 use ndrange_course::Content;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../content");
@@ -11,14 +11,18 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../content");
 /// The project's own lessons, exercises and stored runs.
 pub static CONTENT: LazyLock<Content> = LazyLock::new(|| {
     let mut files = BTreeMap::new();
-    let mut waiting = Vec::from_iter(FILES.entries());
-    while let Some(entry) = waiting.pop() {
-        match entry {
-            DirEntry::Dir(folder) => waiting.extend(folder.entries()),
-            DirEntry::File(file) => {
-                files.extend(file.contents_utf8().map(|text| (file.path().display().to_string(), text.into())))
-            }
-        }
-    }
+    add_files_in(&FILES, &mut files);
     Content::read(&files)
 });
+
+/// Adds the text of each file in a folder and below it, under its path within `content/`.
+fn add_files_in(folder: &Dir, files: &mut BTreeMap<String, String>) {
+    for file in folder.files() {
+        if let Some(text) = file.contents_utf8() {
+            files.insert(file.path().display().to_string(), text.into());
+        }
+    }
+    for inner in folder.dirs() {
+        add_files_in(inner, files);
+    }
+}

@@ -1,6 +1,6 @@
 //! One line of help for each built-in function.
 
-use crate::section::Mistakes;
+use crate::mistake::Mistakes;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Builtin {

@@ -5,8 +5,8 @@ use ndrange_experiment::{Experiment, Key, StepSetup, View};
 
 use crate::exercise::Exercise;
 use crate::lesson::{Lesson, LessonStep};
+use crate::mistake::{Mistake, MistakeKind};
 use crate::path::{Activity, Chapter, Place, Unit};
-use crate::section::Mistake;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Course {
@@ -29,6 +29,29 @@ pub struct Course {
 }
 
 impl Course {
+    /// Whether it was added. Links and saved work know a lesson by its name, so a second of that name is refused.
+    pub(crate) fn add_lesson(&mut self, lesson: Lesson) -> bool {
+        if self.lessons.iter().any(|earlier| earlier.name == lesson.name) {
+            return false;
+        }
+        self.lessons.push(lesson);
+        true
+    }
+
+    /// Whether it was added. A second exercise of one name is refused, as a lesson is.
+    pub(crate) fn add_exercise(&mut self, exercise: Exercise) -> bool {
+        if self.exercise(&exercise.name).is_some() {
+            return false;
+        }
+        self.exercises.push(exercise);
+        true
+    }
+
+    /// Whether its only mistake is that it is empty.
+    pub fn is_blank(&self) -> bool {
+        matches!(&self.mistakes[..], [only] if only.kind == MistakeKind::BlankCourse)
+    }
+
     pub fn units(&self) -> impl Iterator<Item = &Unit> {
         self.chapters.iter().flat_map(|chapter| &chapter.units)
     }
@@ -42,11 +65,20 @@ impl Course {
         self.units().flat_map(|unit| unit.activities.iter().copied()).collect()
     }
 
+    /// The activities on its path that it does not take from the built-in course.
+    pub fn own_activities(&self) -> Vec<Activity> {
+        self.path().into_iter().filter(|activity| !self.reused.contains(activity)).collect()
+    }
+
     /// In the order of the path.
     pub fn exercises_in_order(&self) -> Vec<&Exercise> {
-        let exercise =
-            |activity| if let Activity::Exercise(place) = activity { self.exercises.get(place) } else { None };
-        self.path().into_iter().filter_map(exercise).collect()
+        let mut exercises = Vec::new();
+        for activity in self.path() {
+            if let Activity::Exercise(index) = activity {
+                exercises.push(&self.exercises[index]);
+            }
+        }
+        exercises
     }
 
     /// The first that is not solved, or else the first of all.
@@ -57,6 +89,7 @@ impl Course {
 
     /// What all of its exercises are worth.
     pub fn points(&self) -> f64 {
+        // `sum` would give -0 for no exercises.
         self.exercises.iter().fold(0.0, |sum, exercise| sum + exercise.points)
     }
 
@@ -64,9 +97,10 @@ impl Course {
         self.exercises.iter().any(|exercise| !exercise.rubric.expected.is_empty())
     }
 
+    /// The exercises that it does not take from the built-in course.
     pub fn own_exercises(&self) -> impl Iterator<Item = &Exercise> {
-        let all = self.exercises.iter().enumerate();
-        all.filter(|(place, _)| !self.reused.contains(&Activity::Exercise(*place))).map(|(_, exercise)| exercise)
+        let indices = (0..self.exercises.len()).filter(|&index| !self.reused.contains(&Activity::Exercise(index)));
+        indices.map(|index| &self.exercises[index])
     }
 
     /// Whether it holds solutions of its own, which students must not get.
@@ -80,26 +114,30 @@ impl Course {
     }
 
     pub fn activity_of(&self, experiment: &Experiment) -> Option<Activity> {
-        let exercise = self.exercises.iter().position(|known| known.name == experiment.get(Key::Exercise));
-        exercise.map(Activity::Exercise).or_else(|| self.place_of(experiment).map(Activity::Step))
+        let name = experiment.get(Key::Exercise);
+        if let Some(index) = self.exercises.iter().position(|exercise| exercise.name == name) {
+            return Some(Activity::Exercise(index));
+        }
+        self.place_of(experiment).map(Activity::Step)
     }
 
     /// The step or exercise of its own that a line of its text belongs to, with the line on which that starts.
     pub fn part_at(&self, line: usize) -> Option<(usize, Activity)> {
-        let start = |activity| match activity {
+        let starts = self.own_activities().into_iter().map(|activity| (self.first_line_of(activity), activity));
+        starts.filter(|(start, _)| *start <= line).max_by_key(|(start, _)| *start)
+    }
+
+    fn first_line_of(&self, activity: Activity) -> usize {
+        match activity {
             Activity::Step(place) => self.step(place).lines.first(),
-            Activity::Exercise(place) => self.exercises[place].lines.first(),
-        };
-        let own = self.path().into_iter().filter(|activity| !self.reused.contains(activity));
-        own.map(|activity| (start(activity), activity))
-            .filter(|(start, _)| *start <= line)
-            .max_by_key(|(start, _)| *start)
+            Activity::Exercise(index) => self.exercises[index].lines.first(),
+        }
     }
 
     pub fn title_of(&self, activity: Activity) -> &str {
         match activity {
             Activity::Step(place) => &self.step(place).title,
-            Activity::Exercise(place) => &self.exercises[place].title,
+            Activity::Exercise(index) => &self.exercises[index].title,
         }
     }
 
@@ -108,11 +146,11 @@ impl Course {
         experiment.with_keys_of(&self.keys, &Key::OF_COURSE)
     }
 
-    /// The bare link to it.
+    /// The link to an activity, with no setting changed.
     pub fn experiment_for(&self, activity: Activity) -> Experiment {
         match activity {
             Activity::Step(place) => self.experiment_at(place),
-            Activity::Exercise(place) => self.link_to_exercise(&self.exercises[place].name),
+            Activity::Exercise(index) => self.link_to_exercise(&self.exercises[index].name),
         }
     }
 
@@ -124,15 +162,20 @@ impl Course {
         self.within(Experiment::from_pairs([(Key::Step.name(), <&str>::from(page))])).in_view(View::Learn)
     }
 
+    /// The link to what follows an activity on the path.
     pub fn after(&self, activity: Activity) -> Experiment {
-        let next = self.path().into_iter().skip_while(|&own| own != activity).nth(1);
-        next.map_or_else(|| self.link_to(CoursePage::End), |next| self.experiment_for(next))
+        match self.path().into_iter().skip_while(|&other| other != activity).nth(1) {
+            Some(next) => self.experiment_for(next),
+            None => self.link_to(CoursePage::End),
+        }
     }
 
-    /// `None` stands for the end.
+    /// The link to what comes before an activity on the path. `None` stands for the end of the course.
     pub fn before(&self, activity: Option<Activity>) -> Experiment {
-        let earlier = self.path().into_iter().take_while(|&own| Some(own) != activity).last();
-        earlier.map_or_else(|| self.link_to(CoursePage::Overview), |earlier| self.experiment_for(earlier))
+        match self.path().into_iter().take_while(|&other| Some(other) != activity).last() {
+            Some(previous) => self.experiment_for(previous),
+            None => self.link_to(CoursePage::Overview),
+        }
     }
 
     pub fn exercise(&self, name: &str) -> Option<&Exercise> {
@@ -156,15 +199,16 @@ impl Course {
         &self.lessons[place.lesson].steps[place.step]
     }
 
+    /// Every step of every lesson.
     pub fn places(&self) -> impl Iterator<Item = Place> {
-        let lessons = self.lessons.iter().enumerate();
-        lessons.flat_map(|(lesson, found)| (0..found.steps.len()).map(move |step| Place { lesson, step }))
+        let step_counts = self.lessons.iter().map(|lesson| lesson.steps.len());
+        step_counts.enumerate().flat_map(|(lesson, count)| (0..count).map(move |step| Place { lesson, step }))
     }
 
     /// The lesson step that an experiment builds on. An unknown step is the lesson's first.
     pub fn place_of(&self, experiment: &Experiment) -> Option<Place> {
-        let lesson = self.lessons.iter().position(|known| known.name == experiment.get(Key::Lesson))?;
-        let step = self.lessons[lesson].steps.iter().position(|known| known.name == experiment.get(Key::Step));
+        let lesson = self.lessons.iter().position(|lesson| lesson.name == experiment.get(Key::Lesson))?;
+        let step = self.lessons[lesson].steps.iter().position(|step| step.name == experiment.get(Key::Step));
         Some(Place { lesson, step: step.unwrap_or(0) })
     }
 
@@ -195,11 +239,9 @@ pub enum CoursePage {
 
 impl CoursePage {
     pub fn of(experiment: &Experiment) -> Self {
-        experiment
-            .get(Key::Step)
-            .parse()
-            .ok()
-            .filter(|_| experiment.get(Key::Lesson).is_empty())
-            .unwrap_or(Self::Overview)
+        if !experiment.get(Key::Lesson).is_empty() {
+            return Self::Overview;
+        }
+        experiment.get(Key::Step).parse().unwrap_or(Self::Overview)
     }
 }

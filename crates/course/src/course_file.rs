@@ -6,13 +6,13 @@ use ndrange_text::{Field, Fields, quoted};
 use crate::course::Course;
 use crate::exercise::Exercise;
 use crate::lesson::Lesson;
-use crate::path::{Activity, Chapter, Motif, Place, Unit};
-use crate::section::{Mistake, Mistakes, Section, plain_text};
+use crate::mistake::{Mistake, Mistakes};
+use crate::outline::{OutlineEntry, UnitLine, exercise_label, lesson_label};
+use crate::section::{Section, plain_text};
 
 pub const MAX_COURSE_BYTES: usize = 1 << 20;
 /// Each lesson step counts as one, and so does each exercise.
 const MAX_ACTIVITIES: usize = 500;
-const BLANK: &str = "The course has no lesson or exercise yet.";
 
 /// Whether a text is meant as a course. One lesson or one exercise is a course too.
 pub fn is_course(text: &str) -> bool {
@@ -27,89 +27,58 @@ pub fn packed_keys(text: &str) -> Experiment {
     Experiment::from_pairs([(Key::CourseZ.name(), pack_text(text))])
 }
 
-/// One card of the path, before its parts have been looked up.
-struct Card {
-    motif: Option<Motif>,
-    /// Each such as `lesson groups`.
-    parts: Vec<String>,
-    line: usize,
-}
-
-enum Outline {
-    Chapter(String),
-    Unit(Card),
-    /// A lesson or an exercise gets a card where it stands, unless a `unit` line names it.
-    Own(Card),
-}
-
-/// Why a text is not read at all, and the line to blame.
-fn refusal(text: &str, fields: &Fields) -> Option<(usize, String)> {
-    let activities = fields.iter().filter(|field| field.is(Field::HEADING) || field.is("starter") || field.is("unit"));
-    let version = fields.iter().find(|field| field.is("version") && field.value != "1");
-    match (version, activities.into_iter().nth(MAX_ACTIVITIES)) {
-        _ if text.len() > MAX_COURSE_BYTES => Some((1, "A course can have at most 1 MiB of text.".into())),
-        _ if text.contains('\0') => Some((1, "This file is not text.".into())),
-        (Some(Field { value, line, .. }), _) => {
-            Some((line, format!("This release reads courses of version 1, not {}. A newer one may.", quoted(value))))
-        }
-        (_, Some(Field { line, .. })) => {
-            Some((line, format!("A course can have at most {MAX_ACTIVITIES} steps, exercises and units.")))
-        }
-        _ => text.find('\u{fffd}').map(|at| {
-            (text[..at].matches('\n').count() + 1, "A character here cannot be read. Save the file as UTF-8.".into())
-        }),
-    }
-}
-
 impl Course {
     /// It may reuse the lessons and exercises of `built_in`.
     pub fn read(text: &str, built_in: &Self) -> Self {
         let mut course = Self::default();
-        let mut all = Vec::new();
-        course.take_text(text, built_in, &mut Mistakes { file: "", all: &mut all });
-        if course.chapters.is_empty() && all.is_empty() {
-            all.push(Mistake { file: String::new(), line: 1, message: BLANK.into() });
+        let mut mistakes = Vec::new();
+        course.take_text(text, built_in, &mut Mistakes { file: "", list: &mut mistakes });
+        if course.chapters.is_empty() && mistakes.is_empty() {
+            mistakes.push(Mistake::blank_course());
         }
-        all.sort_by_key(|mistake| mistake.line);
-        Self { mistakes: all, ..course }
-    }
-
-    /// Whether its only mistake is that it is empty.
-    pub fn is_blank(&self) -> bool {
-        matches!(&self.mistakes[..], [only] if only.message == BLANK)
+        mistakes.sort_by_key(|mistake| mistake.line);
+        Self { mistakes, ..course }
     }
 
     /// The lessons and exercises that it has already count as its own. Those that the text does not place come last.
     pub(crate) fn take_text(&mut self, text: &str, built_in: &Self, mistakes: &mut Mistakes) {
         let text = plain_text(text);
         let fields = Fields::new(&text);
-        match refusal(&text, &fields) {
-            Some((line, message)) => mistakes.add(line, message),
-            None => {
-                let outline = self.take_fields(fields.as_slice(), mistakes);
-                self.lay_out(outline, built_in, mistakes);
-            }
+        if let Some(refusal) = refusal(&text, &fields) {
+            mistakes.add(refusal.line, refusal.message);
+        } else {
+            let outline = self.take_fields(fields.as_slice(), mistakes);
+            self.lay_out(outline, built_in, mistakes);
         }
         self.text = text;
     }
 
-    fn take_fields(&mut self, fields: &[Field], mistakes: &mut Mistakes) -> Vec<Outline> {
-        let is_outline = |field: &Field| field.is("chapter") || field.is("unit");
-        let is_one_part = !fields.iter().any(|field| field.is("course") || is_outline(field))
-            && fields.iter().filter(|field| field.is("name")).count() == 1;
-        let goes_on =
-            |last: &Field, next: &Field| is_one_part || !(is_outline(last) || is_outline(next) || next.is("name"));
+    /// Takes the head, the lessons and the exercises, and gives the outline that puts them in order.
+    fn take_fields(&mut self, fields: &[Field], mistakes: &mut Mistakes) -> Vec<OutlineEntry> {
+        // In a file that is just one lesson or exercise, any field may come first.
+        let has_head_or_outline = fields.iter().any(|field| field.is("course") || is_of_outline(field));
+        let is_single_part = !has_head_or_outline && fields.iter().filter(|field| field.is("name")).count() == 1;
+        let belong_together = |previous: &Field, next: &Field| {
+            is_single_part || !(is_of_outline(previous) || is_of_outline(next) || next.is("name"))
+        };
+
         let mut outline = Vec::new();
-        for (place, part) in fields.chunk_by(goes_on).enumerate() {
-            match part {
-                [field] if field.is("chapter") => outline.push(Outline::Chapter(field.value.into())),
-                [field] if field.is("unit") => outline.extend(Card::read(field, mistakes).map(Outline::Unit)),
-                [first, ..] if is_one_part || first.is("name") => {
-                    let card = |label| Outline::Own(Card { motif: None, parts: vec![label], line: first.line });
-                    outline.extend(self.take_part(part, mistakes).map(card));
+        for (index, part) in fields.chunk_by(belong_together).enumerate() {
+            let first = &part[0];
+            if first.is("chapter") {
+                outline.push(OutlineEntry::Chapter(first.value.into()));
+            } else if first.is("unit") {
+                if let Some(unit_line) = UnitLine::read(first, mistakes) {
+                    outline.push(OutlineEntry::Unit(unit_line));
                 }
-                _ if place == 0 => self.take_head(Section::new(part, mistakes)),
-                _ => mistakes.add(part[0].line, "A lesson or an exercise starts with a line such as “name: first”."),
+            } else if is_single_part || first.is("name") {
+                if let Some(label) = self.take_part(part, mistakes) {
+                    outline.push(OutlineEntry::Part { label, line: first.line });
+                }
+            } else if index == 0 {
+                self.take_head(Section::new(part, mistakes));
+            } else {
+                mistakes.add(first.line, "A lesson or an exercise starts with a line such as “name: first”.");
             }
         }
         outline
@@ -118,144 +87,57 @@ impl Course {
     fn take_head(&mut self, mut section: Section) {
         self.name = section.name("course").unwrap_or_default();
         self.title = section.text("title");
-        self.about = section.optional("about").map(|field| field.value.into()).unwrap_or_default();
+        self.about = section.optional_text("about").unwrap_or_default().into();
+        // `refusal` has checked its value.
         section.optional("version");
         section.finish();
     }
 
-    /// Adds a lesson or an exercise, and gives what a `unit` line would call it.
+    /// Adds a lesson or an exercise, and gives its label.
     fn take_part(&mut self, fields: &[Field], mistakes: &mut Mistakes) -> Option<String> {
         let has = |name| fields.iter().any(|field| field.is(name));
-        let (label, is_new) = if has(Field::HEADING) || !["task", "starter", "launch"].into_iter().any(has) {
-            let lesson = Lesson::read(fields, mistakes)?;
-            (format!("lesson {}", lesson.name), self.add_lesson(lesson))
-        } else {
+        let is_exercise = !has(Field::HEADING) && (has("task") || has("starter") || has("launch"));
+        let (label, is_new) = if is_exercise {
             let exercise = Exercise::read(fields, mistakes)?;
-            (format!("exercise {}", exercise.name), self.add_exercise(exercise))
+            (exercise_label(&exercise), self.add_exercise(exercise))
+        } else {
+            let lesson = Lesson::read(fields, mistakes)?;
+            (lesson_label(&lesson), self.add_lesson(lesson))
         };
         if !is_new {
             mistakes.add(fields[0].line, format!("There is an earlier {label}. Give this one another name."));
+            return None;
         }
-        is_new.then_some(label)
-    }
-
-    /// Links and saved work know a lesson by its name, so a second one of that name is refused.
-    pub(crate) fn add_lesson(&mut self, lesson: Lesson) -> bool {
-        let is_new = self.lessons.iter().all(|known| known.name != lesson.name);
-        self.lessons.extend(is_new.then_some(lesson));
-        is_new
-    }
-
-    pub(crate) fn add_exercise(&mut self, exercise: Exercise) -> bool {
-        let is_new = self.exercise(&exercise.name).is_none();
-        self.exercises.extend(is_new.then_some(exercise));
-        is_new
-    }
-
-    /// Each lesson and exercise as a card of its own, under what a `unit` line would call it.
-    fn cards(&self) -> Vec<(String, Unit)> {
-        let unit = |title: &str, motif, activities| Unit { title: title.into(), motif, activities };
-        let of_lessons = self.lessons.iter().enumerate().map(|(lesson, Lesson { name, title, steps, .. })| {
-            let steps = (0..steps.len()).map(|step| Activity::Step(Place { lesson, step }));
-            (format!("lesson {name}"), unit(title, Motif::Groups, steps.collect()))
-        });
-        let of_exercises = self.exercises.iter().enumerate().map(|(place, Exercise { name, title, .. })| {
-            (format!("exercise {name}"), unit(title, Motif::Ramp, vec![Activity::Exercise(place)]))
-        });
-        of_lessons.chain(of_exercises).collect()
-    }
-
-    /// Copies what it names and lacks. Each comes with the picture that its card has there.
-    fn reuse(&mut self, labels: &[String], built_in: &Self) -> Vec<(String, Unit)> {
-        let own_count = [self.lessons.len(), self.exercises.len()];
-        let mut motifs = Vec::new();
-        for (label, unit) in built_in.cards().into_iter().filter(|(label, _)| labels.contains(label)) {
-            let is_new = match unit.activities[0] {
-                Activity::Step(place) => self.add_lesson(built_in.lessons[place.lesson].clone()),
-                Activity::Exercise(place) => self.add_exercise(built_in.exercises[place].clone()),
-            };
-            motifs.extend(built_in.unit_of(unit.activities[0]).filter(|_| is_new).map(|unit| (label, unit.motif)));
-        }
-        let steps = self.places().filter(|place| place.lesson >= own_count[0]).map(Activity::Step);
-        self.reused = steps.chain((own_count[1]..self.exercises.len()).map(Activity::Exercise)).collect();
-        let mut cards = self.cards();
-        for (label, unit) in &mut cards {
-            unit.motif = motifs.iter().find(|(own, _)| own == label).map_or(unit.motif, |(_, motif)| *motif);
-        }
-        cards
-    }
-
-    fn lay_out(&mut self, outline: Vec<Outline>, built_in: &Self, mistakes: &mut Mistakes) {
-        let parts_of = |entry: &Outline| if let Outline::Unit(card) = entry { card.parts.clone() } else { Vec::new() };
-        let named = Vec::from_iter(outline.iter().flat_map(parts_of));
-        let mut unplaced = self.reuse(&named, built_in);
-        let known = Vec::from_iter(unplaced.iter().map(|(label, _)| label.clone()));
-        let is_known = |label: &String| known.contains(label);
-        let mut chapters = Vec::new();
-        let mut chapter = Chapter { title: String::new(), units: Vec::new() };
-        for entry in outline {
-            match entry {
-                Outline::Chapter(title) => {
-                    chapters.push(std::mem::replace(&mut chapter, Chapter { title, units: Vec::new() }))
-                }
-                Outline::Own(card) if named.contains(&card.parts[0]) => {}
-                Outline::Own(card) | Outline::Unit(card) => {
-                    chapter.units.extend(card.unit(&mut unplaced, is_known, mistakes))
-                }
-            }
-        }
-        chapters.extend([
-            chapter,
-            Chapter { title: "More".into(), units: unplaced.into_iter().map(|(_, unit)| unit).collect() },
-        ]);
-        self.chapters = chapters.into_iter().filter(|chapter| !chapter.units.is_empty()).collect();
-
-        // A file without a head goes by its first lesson or exercise.
-        let first = self.cards().into_iter().next().filter(|_| self.name.is_empty() && self.title.is_empty());
-        if let Some((label, unit)) = first {
-            self.name = label.replace(' ', "-");
-            self.title = unit.title;
-        }
+        Some(label)
     }
 }
 
-impl Card {
-    fn read(field: &Field, mistakes: &mut Mistakes) -> Option<Self> {
-        let (picture, parts) =
-            field.value.split_once('|').map_or((None, field.value), |(one, other)| (Some(one), other));
-        let Ok(motif) = picture.map(|picture| picture.trim().parse()).transpose() else {
-            mistakes.add(field.line, format!("There is no picture called {}.", quoted(picture?.trim())));
-            return None;
-        };
-        let label = |part: &str| Vec::from_iter(part.split_whitespace()).join(" ");
-        Some(Self { motif, parts: parts.split(',').map(label).collect(), line: field.line })
-    }
+fn is_of_outline(field: &Field) -> bool {
+    field.is("chapter") || field.is("unit")
+}
 
-    fn unit(
-        self,
-        unplaced: &mut Vec<(String, Unit)>,
-        is_known: impl Fn(&String) -> bool,
-        mistakes: &mut Mistakes,
-    ) -> Option<Unit> {
-        let mut whole = None::<Unit>;
-        for part in &self.parts {
-            let Some(found) = unplaced.iter().position(|(label, _)| label == part) else {
-                let message = match is_known(part) {
-                    true => format!("An earlier unit has {} already.", quoted(part)),
-                    false => format!(
-                        "There is no {}, here or built in. Names are as in links: “lesson groups”, “exercise guard”.",
-                        quoted(part)
-                    ),
-                };
-                mistakes.add(self.line, message);
-                continue;
-            };
-            let (_, unit) = unplaced.remove(found);
-            match &mut whole {
-                Some(whole) => whole.activities.extend(unit.activities),
-                None => whole = Some(Unit { motif: self.motif.unwrap_or(unit.motif), ..unit }),
-            }
-        }
-        whole
+/// The mistake for which a text is not read at all, if it has one.
+fn refusal(text: &str, fields: &Fields) -> Option<Mistake> {
+    if text.len() > MAX_COURSE_BYTES {
+        return Some(Mistake::at(1, "A course can have at most 1 MiB of text."));
     }
+    if text.contains('\0') {
+        return Some(Mistake::at(1, "This file is not text."));
+    }
+    if let Some(version) = fields.iter().find(|field| field.is("version") && field.value != "1") {
+        let given = quoted(version.value);
+        let message = format!("This release reads courses of version 1, not {given}. A newer one may.");
+        return Some(Mistake::at(version.line, message));
+    }
+    let mut activities =
+        fields.iter().filter(|field| field.is(Field::HEADING) || field.is("starter") || field.is("unit"));
+    if let Some(surplus) = activities.nth(MAX_ACTIVITIES) {
+        let message = format!("A course can have at most {MAX_ACTIVITIES} steps, exercises and units.");
+        return Some(Mistake::at(surplus.line, message));
+    }
+    if let Some(offset) = text.find(char::REPLACEMENT_CHARACTER) {
+        let line = text[..offset].matches('\n').count() + 1;
+        return Some(Mistake::at(line, "A character here cannot be read. Save the file as UTF-8."));
+    }
+    None
 }

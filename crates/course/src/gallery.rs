@@ -2,7 +2,7 @@
 
 use ndrange_experiment::{Experiment, Key};
 
-use crate::section::Mistakes;
+use crate::mistake::Mistakes;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct GalleryKernel {
@@ -17,15 +17,20 @@ impl GalleryKernel {
     pub(crate) fn read(path: &str, file: &str, mistakes: &mut Mistakes) -> Option<Self> {
         let mut lines = file.lines();
         let description = lines.next().unwrap_or_default();
-        let title = description.strip_prefix("// ").and_then(|text| text.split_once(':'));
+        let title_and_purpose = description.strip_prefix("// ").and_then(|text| text.split_once(':'));
         let launch = lines.next().and_then(|line| line.strip_prefix("// Launch: "));
-        let Some(((title, _), launch)) = title.zip(launch) else {
+        let (Some((title, _)), Some(launch)) = (title_and_purpose, launch) else {
             mistakes.add(1, "The first two lines must be “// Title: what it does” and “// Launch: its keys”.");
             return None;
         };
+        // The source keeps its description, and loses the line with its launch.
+        let mut source = format!("{description}\n");
+        for line in lines {
+            source += line;
+            source.push('\n');
+        }
         let mut experiment = Experiment::from_link(launch);
-        experiment
-            .set(Key::Source, String::from_iter([description].into_iter().chain(lines).flat_map(|line| [line, "\n"])));
+        experiment.set(Key::Source, source);
         Some(Self { name: name_in(path).into(), title: title.into(), experiment })
     }
 }

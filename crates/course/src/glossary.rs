@@ -1,6 +1,6 @@
-//! Each term in the three vocabularies.
+//! The glossary, which gives each term as OpenCL, CUDA and WebGPU say it.
 
-use crate::section::Mistakes;
+use crate::mistake::Mistakes;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Term {
@@ -13,10 +13,11 @@ pub struct Term {
 pub(crate) fn read_glossary(file: &str, mistakes: &mut Mistakes) -> Vec<Term> {
     let mut terms = Vec::new();
     for (number, line) in (1..).zip(file.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        match <[String; 4]>::try_from(Vec::from_iter(line.split(" | ").map(String::from))) {
-            Ok([opencl, cuda, webgpu, meaning]) => terms.push(Term { opencl, cuda, webgpu, meaning }),
-            Err(_) => mistakes.add(number, "A term is written “OpenCL | CUDA | WebGPU | meaning”."),
-        }
+        let [opencl, cuda, webgpu, meaning] = Vec::from_iter(line.split(" | "))[..] else {
+            mistakes.add(number, "A term is written “OpenCL | CUDA | WebGPU | meaning”.");
+            continue;
+        };
+        terms.push(Term { opencl: opencl.into(), cuda: cuda.into(), webgpu: webgpu.into(), meaning: meaning.into() });
     }
     terms
 }

@@ -7,8 +7,10 @@ use ndrange_experiment::{Experiment, Key};
 use ndrange_measure::Study;
 use ndrange_text::{Field, quoted};
 
+use crate::lines::Lines;
+use crate::mistake::Mistakes;
 use crate::probe::Probe;
-use crate::section::{Lines, Mistakes, Section};
+use crate::section::Section;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lesson {
@@ -73,19 +75,23 @@ pub struct Choice {
 
 impl Lesson {
     pub(crate) fn read(fields: &[Field], mistakes: &mut Mistakes) -> Option<Self> {
-        let head = &fields[..fields.iter().position(|field| field.is(Field::HEADING)).unwrap_or(fields.len())];
+        let first_step = fields.iter().position(|field| field.is(Field::HEADING)).unwrap_or(fields.len());
+        let (head, body) = fields.split_at(first_step);
         let mut section = Section::new(head, mistakes);
         let name = section.name("name");
         let title = section.text("title");
-        let question = section.optional("question").map(|question| question.value.into());
+        let question = section.optional_text("question").map(String::from);
         let line = section.finish().first();
 
         let mut steps = Vec::<LessonStep>::new();
-        for part in fields[head.len()..].chunk_by(|_, next| !next.is(Field::HEADING)) {
-            if steps.iter().any(|step| step.name == part[0].value) {
-                mistakes.add(part[0].line, format!("Another step is called {} too.", quoted(part[0].value)));
+        for step_fields in body.chunk_by(|_, next| !next.is(Field::HEADING)) {
+            let heading = step_fields[0];
+            if steps.iter().any(|step| step.name == heading.value) {
+                mistakes.add(heading.line, format!("Another step is called {} too.", quoted(heading.value)));
             }
-            steps.extend(LessonStep::read(Section::new(part, mistakes)));
+            if let Some(step) = LessonStep::read(Section::new(step_fields, mistakes)) {
+                steps.push(step);
+            }
         }
         if steps.is_empty() {
             mistakes.add(line, "This lesson has no step. Each starts with a line such as “## first”.");
@@ -98,40 +104,29 @@ impl Lesson {
 impl LessonStep {
     fn read(mut section: Section) -> Option<Self> {
         let name = section.text(Field::HEADING);
-        let [title, text, ask, explain] = ["title", "text", "ask", "explain"].map(|name| section.text(name));
-        let mut setup = section.required("setup").map(|field| setup(field, section.mistakes)).unwrap_or_default();
-        setup.extend(section.optional("source").map(|source| (Key::Source, source.code())));
-        if let Some(baseline) = baseline(&setup, &mut section) {
-            setup.insert(Key::Baseline, baseline);
-        }
-        let timed_scale = section
-            .optional("timed scale")
-            .and_then(|field| section.read(field, "a whole number", |text| text.parse().ok()))
-            .unwrap_or(1);
+        let title = section.text("title");
+        let text = section.text("text");
+        let ask = section.text("ask");
+        let explain = section.text("explain");
+        let setup = read_setup(&mut section);
+        let timed_scale = section.parse_optional("timed scale", "a whole number", |text| text.parse().ok());
         let code = section.optional("code").map(|code| code.code());
-        let show = section.optional("show").and_then(|field| {
-            section.read(field, "schedule, waves, lanes, uneven, counts, occupancy, timing or sweep", Show::named)
-        });
-        let probe = section
-            .required("answer")
-            .and_then(|field| section.read(field, "something that a run can answer", Probe::named));
+        let show = section.parse_optional("show", Show::NAMES, Show::named);
+        let answer = section.required("answer");
+        let probe = answer.and_then(|field| section.parse(field, "something that a run can answer", Probe::named));
         let choices = section.at_least_one("choice").into_iter().map(|field| Choice::read(field.value)).collect();
-        let draws_loop = section
-            .optional("draw")
-            .and_then(|field| section.read(field, "“loop”", |figure| (figure == "loop").then_some(())))
-            .is_some();
-        let sequel = section.optional("then").map(|task| Sequel {
-            task: task.value.into(),
+        let draws_loop = section.has_flag("draw", "loop");
+        let sequel = section.optional_text("then").map(|task| Sequel {
+            task: task.into(),
             answer: section.text("then answer"),
             explain: section.text("then explain"),
         });
         let lines = section.finish();
-        let show = show.unwrap_or(Show::Grid);
         Some(Self {
             name,
             title,
             setup,
-            show,
+            show: show.unwrap_or(Show::Grid),
             text,
             code,
             ask,
@@ -140,45 +135,72 @@ impl LessonStep {
             explain,
             draws_loop,
             sequel,
-            timed_scale,
+            timed_scale: timed_scale.unwrap_or(1),
             stored_timing: None,
             lines,
         })
     }
+
+    /// One group that is coloured by global ID needs no word about groups, which the reader may not have met yet.
+    pub fn is_about_groups(&self) -> bool {
+        let text = |key| self.setup.get(&key).map(String::as_str);
+        text(Key::Global) != text(Key::Local) || text(Key::Colour) != Some("global")
+    }
+}
+
+/// A step's settings, with its kernel and its baseline.
+fn read_setup(section: &mut Section) -> BTreeMap<Key, String> {
+    let mut setup = section.required("setup").map(|field| read_keys(field, section.mistakes)).unwrap_or_default();
+    if let Some(source) = section.optional("source") {
+        setup.insert(Key::Source, source.code());
+    }
+    if let Some(baseline) = read_baseline(&setup, section) {
+        setup.insert(Key::Baseline, baseline);
+    }
+    setup
+}
+
+/// The baseline is the step's kernel and launch, with the changes that `baseline` and `baseline setup` give.
+fn read_baseline(setup: &BTreeMap<Key, String>, section: &mut Section) -> Option<String> {
+    let mut changes =
+        section.optional("baseline setup").map(|field| read_keys(field, section.mistakes)).unwrap_or_default();
+    if let Some(source) = section.optional("baseline") {
+        changes.insert(Key::Source, source.code());
+    }
+    if changes.is_empty() {
+        return None;
+    }
+    let pairs = setup.iter().chain(&changes).map(|(key, text)| (key.name(), text));
+    Some(pinned(&Experiment::from_pairs(pairs)))
 }
 
 /// The keys are as in a link, but unescaped.
-fn setup(field: Field, mistakes: &mut Mistakes) -> BTreeMap<Key, String> {
+fn read_keys(field: Field, mistakes: &mut Mistakes) -> BTreeMap<Key, String> {
     let mut values = BTreeMap::new();
     for pair in field.value.split('&').filter(|pair| !pair.is_empty()) {
-        match pair.split_once('=').and_then(|(name, text)| Some((Key::named(name)?, text))) {
-            Some((key, text)) => drop(values.insert(key, text.into())),
-            None => mistakes.add(field.line, format!("{} is not a key of a link with its value.", quoted(pair))),
+        if let Some((name, text)) = pair.split_once('=')
+            && let Some(key) = Key::named(name)
+        {
+            values.insert(key, text.into());
+        } else {
+            mistakes.add(field.line, format!("{} is not a key of a link with its value.", quoted(pair)));
         }
     }
     values
 }
 
-/// It is the step's own kernel and launch, but for its `baseline` and its `baseline setup`.
-fn baseline(own: &BTreeMap<Key, String>, section: &mut Section) -> Option<String> {
-    let mut changes =
-        section.optional("baseline setup").map(|field| setup(field, section.mistakes)).unwrap_or_default();
-    changes.extend(section.optional("baseline").map(|source| (Key::Source, source.code())));
-    let pairs = own.iter().chain(&changes).map(|(key, text)| (key.name(), text));
-    (!changes.is_empty()).then(|| pinned(&Experiment::from_pairs(pairs)))
-}
-
 impl Show {
+    const NAMES: &str = "schedule, waves, lanes, uneven, counts, occupancy, timing or sweep";
+
     fn named(name: &str) -> Option<Self> {
-        let study = Study::ALL.into_iter().find(|study| study.key() == name);
-        let others = [
-            ("schedule", Self::Schedule),
-            ("counts", Self::Counts),
-            ("occupancy", Self::Occupancy),
-            ("timing", Self::Timed(Goal::Time)),
-            ("sweep", Self::Timed(Goal::Sweep)),
-        ];
-        study.map(Self::Study).or_else(|| Some(others.into_iter().find(|(own, _)| *own == name)?.1))
+        match name {
+            "schedule" => Some(Self::Schedule),
+            "counts" => Some(Self::Counts),
+            "occupancy" => Some(Self::Occupancy),
+            "timing" => Some(Self::Timed(Goal::Time)),
+            "sweep" => Some(Self::Timed(Goal::Sweep)),
+            _ => Study::named(name).map(Self::Study),
+        }
     }
 
     /// Whether the figure has an answer only once it has been timed.
@@ -193,13 +215,5 @@ impl Choice {
             Some((value, rebuttal)) => Self { value: value.into(), rebuttal: Some(rebuttal.into()) },
             None => Self { value: line.into(), rebuttal: None },
         }
-    }
-}
-
-impl LessonStep {
-    /// One group that is coloured by global ID needs no word about groups, which the reader may not have met yet.
-    pub fn is_about_groups(&self) -> bool {
-        let text = |key| self.setup.get(&key).map(String::as_str);
-        text(Key::Global) != text(Key::Local) || text(Key::Colour) != Some("global")
     }
 }

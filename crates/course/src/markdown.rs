@@ -49,7 +49,7 @@ fn children(events: &mut Events, text: &str, depth: usize) -> Vec<Node> {
     while let Some((event, range)) = events.next() {
         let before = &text[..range.start];
         let written = &text[range];
-        // A concept's mark may run over the end of a line, so words are gathered first.
+        // Markup such as `«group:a group»` may run over the end of a line, so words are gathered first.
         let node = match event {
             Event::End(_) => break,
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
@@ -63,9 +63,9 @@ fn children(events: &mut Events, text: &str, depth: usize) -> Vec<Node> {
             Event::Code(code) => Node::Code(code.to_string()),
             Event::Start(Tag::CodeBlock(_)) => Node::Listing(skip_element(events)),
             Event::Start(Tag::HtmlBlock) => Node::Element(Element::Paragraph, vec![words(&skip_element(events))]),
-            Event::Start(tag) => match element(tag, before, written).filter(|_| depth < MAX_DEPTH) {
-                Some(element) => Node::Element(element, children(events, text, depth + 1)),
-                None => {
+            Event::Start(tag) => match element(tag, before, written) {
+                Some(element) if depth < MAX_DEPTH => Node::Element(element, children(events, text, depth + 1)),
+                _ => {
                     skip_element(events);
                     sentence += written;
                     continue;
@@ -73,29 +73,38 @@ fn children(events: &mut Events, text: &str, depth: usize) -> Vec<Node> {
             },
             _ => Node::Break,
         };
-        nodes.extend((!sentence.is_empty()).then(|| words(&std::mem::take(&mut sentence))));
+        end_sentence(&mut sentence, &mut nodes);
         nodes.push(node);
     }
-    nodes.extend((!sentence.is_empty()).then(|| words(&sentence)));
+    end_sentence(&mut sentence, &mut nodes);
     nodes
 }
 
-/// Gives the text within it.
+/// Moves the words that have been gathered, if there are any, into a node.
+fn end_sentence(sentence: &mut String, nodes: &mut Vec<Node>) {
+    if !sentence.is_empty() {
+        nodes.push(words(sentence));
+        sentence.clear();
+    }
+}
+
+/// Reads past the end of the element that has just started, and gives the text within it.
 fn skip_element(events: &mut Events) -> String {
     let mut depth = 1;
-    let mut all = String::new();
+    let mut inner_text = String::new();
     for (event, _) in events {
         match event {
             Event::Start(_) => depth += 1,
             Event::End(_) if depth == 1 => break,
             Event::End(_) => depth -= 1,
-            Event::Text(text) | Event::Html(text) => all += &text,
+            Event::Text(text) | Event::Html(text) => inner_text += &text,
             _ => {}
         }
     }
-    all
+    inner_text
 }
 
+/// `written` is the element's own text, and `before` is all that comes before it.
 /// `None` for what stays as it was written. That holds for a picture, which would be a request to another site.
 fn element(tag: Tag, before: &str, written: &str) -> Option<Element> {
     // In a text on kernels, `i*n + j*m` is arithmetic and `__global__` is a keyword.

@@ -1,8 +1,8 @@
-//! The order in which the lessons and exercises are taken.
+//! The path: the order in which the lessons and exercises are taken.
 
 use strum::EnumString;
 
-/// One step of one lesson, by position.
+/// One step of one lesson, by their indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub lesson: usize,
@@ -13,7 +13,7 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activity {
     Step(Place),
-    /// By position.
+    /// By its index among the course's exercises.
     Exercise(usize),
 }
 

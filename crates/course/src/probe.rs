@@ -10,6 +10,11 @@ use ndrange_text::{grouped, joined, point, shape};
 use ndrange_trace::{Trace, Truth};
 use strum::{EnumString, IntoStaticStr};
 
+/// The answer to `Probe::Verdict` for a launch that is not refused.
+pub const VALID_LAUNCH: &str = "It is valid";
+const TOO_CLOSE: &str = "Too close to call";
+const TOO_SLOW: &str = "Too slow to time";
+
 /// What a step's question asks about.
 #[derive(Clone, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 pub enum Probe {
@@ -61,13 +66,14 @@ pub enum Probe {
 /// Gives what the step's kernel left in a buffer, by its name and an index.
 pub type ElementReader<'a> = &'a dyn Fn(&str, u32) -> Option<(String, Truth)>;
 
+/// All that a probe may read its answer from.
 pub struct Evidence<'a> {
     pub verdict: &'a Verdict,
     /// What ran, and the selected item.
     pub run: Option<(&'a Trace, Ids)>,
     pub schedule: Option<&'a WaveModel>,
     pub measurement: Option<&'a Measurement>,
-    /// Of a checked kernel: its first finding, if it has one.
+    /// The first finding. It is `Some(None)` if the checks found nothing, and `None` if no kernel was checked.
     pub finding: Option<Option<Category>>,
     pub element: ElementReader<'a>,
     pub cost: CostEvidence<'a>,
@@ -90,12 +96,7 @@ pub struct Answer {
 
 impl Probe {
     pub fn named(name: &str) -> Option<Self> {
-        let count = || Some(Self::Count { name: name.into(), figure: Figure::named(name.strip_prefix("count ")?)? });
-        let element = || {
-            let (buffer, index) = name.strip_suffix(']')?.split_once('[')?;
-            Some(Self::Element { name: name.into(), buffer: buffer.into(), index: index.parse().ok()? })
-        };
-        name.parse().ok().or_else(count).or_else(element).or_else(|| Self::function(name))
+        name.parse().ok().or_else(|| Self::count(name)).or_else(|| Self::element(name)).or_else(|| Self::function(name))
     }
 
     /// As a lesson's file has it.
@@ -106,11 +107,22 @@ impl Probe {
         }
     }
 
+    fn count(name: &str) -> Option<Self> {
+        let figure = Figure::named(name.strip_prefix("count ")?)?;
+        Some(Self::Count { name: name.into(), figure })
+    }
+
+    fn element(name: &str) -> Option<Self> {
+        let (buffer, index) = name.strip_suffix(']')?.split_once('[')?;
+        Some(Self::Element { name: name.into(), buffer: buffer.into(), index: index.parse().ok()? })
+    }
+
     fn function(call: &str) -> Option<Self> {
         let (name, argument) = call.strip_suffix(')')?.split_once('(')?;
-        // Every launch has the same rows, so any will do.
-        let trace = Trace::computed(Verdict::of(&Reading::of(&Experiment::default()).settings, None).job?.range);
-        let row = functions(&trace, [0; 3]).iter().position(|row| row.opencl.starts_with(&format!("{name}(")))?;
+        // Every launch has the same rows, so the default one will do.
+        let job = Verdict::of(&Reading::of(&Experiment::default()).settings, None).job?;
+        let rows = functions(&Trace::computed(job.range), [0; 3]);
+        let row = rows.iter().position(|row| row.opencl.starts_with(&format!("{name}(")))?;
         let axis = match argument {
             "d" => None,
             "" => Some(0),
@@ -121,51 +133,69 @@ impl Probe {
 
     /// `None` if the evidence holds no answer, as when the launch was refused.
     pub fn answer(&self, evidence: &Evidence) -> Option<Answer> {
-        let plan = || evidence.verdict.plan.as_ref();
-        let along_axes = |sizes: Sizes| Some(shape(&sizes[..plan()?.dim()]));
-        let (value, truth) = match *self {
-            Self::Verdict => (verdict(evidence.verdict)?, Truth::Computed),
-            Self::Items => (grouped(plan()?.item_count()), Truth::Computed),
-            Self::Padding => (grouped(plan()?.item_count() - product(plan()?.launch().global)), Truth::Computed),
-            Self::ItemsPerX => {
-                (grouped(plan()?.item_count().checked_div(plan()?.extent()[0].into())?), Truth::Computed)
+        let plan = evidence.verdict.plan.as_ref();
+        let cost = &evidence.cost;
+        let along_axes = |sizes: Sizes| Some(shape(&sizes[..plan?.dim()]));
+        Some(match self {
+            Self::Verdict => computed(verdict_answer(evidence.verdict)?),
+            Self::Items => computed(grouped(plan?.item_count())),
+            Self::Padding => computed(grouped(plan?.item_count() - product(plan?.launch().global))),
+            Self::ItemsPerX => computed(grouped(plan?.item_count().checked_div(plan?.extent()[0].into())?)),
+            Self::GlobalSize => computed(along_axes(plan?.extent())?),
+            Self::LocalSize => conclusive(along_axes(plan?.local())?, local_size_truth(plan?)),
+            Self::Groups => conclusive(along_axes(plan?.groups())?, local_size_truth(plan?)),
+            Self::IdleLanes => {
+                let (trace, _) = evidence.run?;
+                conclusive(grouped(trace.idle_lanes()), trace.subgroup_truth())
             }
-            Self::GlobalSize => (along_axes(plan()?.extent())?, Truth::Computed),
-            Self::LocalSize => (along_axes(plan()?.local())?, local_size_truth(plan()?)),
-            Self::Groups => (along_axes(plan()?.groups())?, local_size_truth(plan()?)),
-            Self::IdleLanes => evidence.run.map(|(trace, _)| (grouped(trace.idle_lanes()), trace.subgroup_truth()))?,
-            Self::Function { row, axis, .. } => function_value(evidence.run?, row, axis)?,
-            Self::FirstFinding => (finding(evidence.finding?).into(), Truth::Modelled),
-            Self::Element { ref buffer, index, .. } => (evidence.element)(buffer, index)?,
-            Self::Waves => (grouped(evidence.schedule?.wave_count()), Truth::Modelled),
-            Self::BusyUnitsInTheLastWave => (grouped(evidence.schedule?.last_wave_groups()), Truth::Modelled),
-            Self::Count { ref figure, .. } => (short(figure.of(evidence.cost.profile?)?), Truth::Modelled),
-            Self::GroupsOnAUnit => (grouped(evidence.cost.occupancy?.groups()), Truth::Modelled),
-            Self::OccupancyLimit => (
-                joined(evidence.cost.occupancy?.binding_limits().into_iter().map(Limit::name), " and "),
-                Truth::Modelled,
-            ),
-            Self::FasterKernel => return Some(recorded(faster_kernel(evidence.cost.timing?))),
-            Self::WorstAgainstBest => return Some(recorded(worst_against_best(evidence.cost.timing?))),
-            Self::ShapeOfTheCurve => return measured(evidence.measurement?, curve_shape),
-            Self::NullAgainstPad => return measured(evidence.measurement?, null_against_pad),
-        };
-        Some(Answer { value, truth, conclusive: true })
+            Self::Function { row, axis, .. } => function_answer(evidence.run?, *row, *axis)?,
+            Self::FirstFinding => modelled(finding_answer(evidence.finding?).into()),
+            Self::Element { buffer, index, .. } => {
+                let (value, truth) = (evidence.element)(buffer, *index)?;
+                conclusive(value, truth)
+            }
+            Self::Waves => modelled(grouped(evidence.schedule?.wave_count())),
+            Self::BusyUnitsInTheLastWave => modelled(grouped(evidence.schedule?.last_wave_groups())),
+            Self::Count { figure, .. } => modelled(short(figure.of(cost.profile?)?)),
+            Self::GroupsOnAUnit => modelled(grouped(cost.occupancy?.groups())),
+            Self::OccupancyLimit => {
+                let limits = cost.occupancy?.binding_limits();
+                modelled(joined(limits.into_iter().map(Limit::name), " and "))
+            }
+            Self::FasterKernel => recorded(faster_kernel(cost.timing?)),
+            Self::WorstAgainstBest => recorded(worst_against_best(cost.timing?)),
+            Self::ShapeOfTheCurve => recorded(curve_shape(finished_measurement(evidence)?)),
+            Self::NullAgainstPad => recorded(null_against_pad(finished_measurement(evidence)?)),
+        })
     }
 }
 
-fn verdict(verdict: &Verdict) -> Option<String> {
+fn conclusive(value: String, truth: Truth) -> Answer {
+    Answer { value, truth, conclusive: true }
+}
+
+fn computed(value: String) -> Answer {
+    conclusive(value, Truth::Computed)
+}
+
+fn modelled(value: String) -> Answer {
+    conclusive(value, Truth::Modelled)
+}
+
+/// The numbers of OpenCL's errors, or else that the launch is valid.
+fn verdict_answer(verdict: &Verdict) -> Option<String> {
+    if verdict.status != Status::Invalid {
+        return verdict.plan.is_some().then(|| VALID_LAUNCH.into());
+    }
     let mut numbers: Vec<_> =
         verdict.problems.iter().filter_map(|problem| problem.code.number()).map(i32::abs).collect();
     numbers.sort_unstable();
     numbers.dedup();
-    match verdict.status {
-        Status::Invalid => Some(joined(numbers.iter().map(|number| format!("−{number}")), " and ")),
-        _ => verdict.plan.as_ref().map(|_| "It is valid".into()),
-    }
+    Some(joined(numbers.iter().map(|number| format!("−{number}")), " and "))
 }
 
-fn finding(category: Option<Category>) -> &'static str {
+/// The answer to `Probe::FirstFinding`, as a step's choices must spell it.
+pub fn finding_answer(category: Option<Category>) -> &'static str {
     match category {
         None => "Nothing",
         Some(Category::OutOfBounds) => "An access out of bounds",
@@ -177,20 +207,20 @@ fn finding(category: Option<Category>) -> &'static str {
     }
 }
 
-fn function_value((trace, position): (&Trace, Ids), row: usize, axis: Option<usize>) -> Option<(String, Truth)> {
+fn function_answer((trace, position): (&Trace, Ids), row: usize, axis: Option<usize>) -> Option<Answer> {
     let row = functions(trace, position).into_iter().nth(row)?;
     let value = match axis {
         Some(axis) => row.values.get(axis)?.to_string(),
         None => point(row.values.get(..trace.range.dim())?),
     };
-    Some((value, row.truth))
+    Some(conclusive(value, row.truth))
 }
 
 /// An answer, or else why the measurement cannot tell.
 type Conclusion = Result<&'static str, &'static str>;
 
-fn measured(measurement: &Measurement, conclude: fn(&Measurement) -> Conclusion) -> Option<Answer> {
-    measurement.is_finished().then(|| recorded(conclude(measurement)))
+fn finished_measurement<'a>(evidence: &Evidence<'a>) -> Option<&'a Measurement> {
+    evidence.measurement.filter(|measurement| measurement.is_finished())
 }
 
 fn recorded(conclusion: Conclusion) -> Answer {
@@ -199,29 +229,32 @@ fn recorded(conclusion: Conclusion) -> Answer {
 }
 
 fn faster_kernel(timing: &Timing) -> Conclusion {
+    if timing.is_too_small() {
+        return Err("Too small to time");
+    }
     match timing.against_baseline() {
-        _ if timing.is_too_small() => Err("Too small to time"),
         Some(Comparison::Ratio(ratio)) => Ok(if ratio > 1.0 { "This kernel" } else { "The baseline" }),
-        Some(Comparison::TooClose) => Err("Too close to call"),
-        None => Err("Too slow to time"),
+        Some(Comparison::TooClose) => Err(TOO_CLOSE),
+        None => Err(TOO_SLOW),
     }
 }
 
 fn worst_against_best(timing: &Timing) -> Conclusion {
-    let ((_, worst), (_, best)) =
-        Sweep::of(timing).and_then(|sweep| sweep.worst().zip(sweep.best())).ok_or("Too slow to time")?;
+    let sweep = Sweep::of(timing).ok_or(TOO_SLOW)?;
+    let (_, worst) = sweep.worst().ok_or(TOO_SLOW)?;
+    let (_, best) = sweep.best().ok_or(TOO_SLOW)?;
     Ok(if worst > 3.0 * best { "More than three times" } else { "Three times at most" })
 }
 
 fn curve_shape(measurement: &Measurement) -> Conclusion {
-    measurement.period().map(|_| "In steps").ok_or("No clear staircase")
+    if measurement.period().is_some() { Ok("In steps") } else { Err("No clear staircase") }
 }
 
 fn null_against_pad(measurement: &Measurement) -> Conclusion {
     match measurement.compare_ways(Way::Null, Way::Guarded) {
         Some(Comparison::Ratio(ratio)) => Ok(if ratio > 1.0 { "Pad and guard" } else { "NULL" }),
         Some(Comparison::TooClose) if measurement.is_noisy(Way::Null, Way::Guarded) => Err("Too noisy to call"),
-        Some(Comparison::TooClose) => Err("Too close to call"),
-        None => Err("Too slow to time"),
+        Some(Comparison::TooClose) => Err(TOO_CLOSE),
+        None => Err(TOO_SLOW),
     }
 }

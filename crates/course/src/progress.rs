@@ -11,6 +11,7 @@ const HEADER: &str = "ndrange-lab progress 1";
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Progress(BTreeSet<String>);
 
+/// Such as `groups/first`.
 fn entry(course: &Course, place: Place) -> String {
     format!("{}/{}", course.saved_name(&course.lessons[place.lesson].name), course.step(place).name)
 }
@@ -19,11 +20,19 @@ impl Progress {
     /// `None` for damaged text, or text of another version, which must then be left alone.
     pub fn read(text: &str) -> Option<Self> {
         let mut lines = text.lines();
-        (lines.next()? == HEADER).then(|| Self(lines.map(String::from).collect()))
+        if lines.next()? != HEADER {
+            return None;
+        }
+        Some(Self(lines.map(String::from).collect()))
     }
 
     pub fn text(&self) -> String {
-        self.0.iter().fold(HEADER.into(), |text: String, entry| text + "\n" + entry)
+        let mut text = HEADER.to_owned();
+        for entry in &self.0 {
+            text.push('\n');
+            text += entry;
+        }
+        text
     }
 
     pub fn has(&self, course: &Course, place: Place) -> bool {

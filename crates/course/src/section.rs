@@ -1,89 +1,23 @@
 //! Takes the fields of a content file one by one, and notes what is wrong with them.
 
-use std::fmt::{self, Display};
-
 use ndrange_text::{Field, quoted};
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mistake {
-    /// Its path within `content/`. It is empty for a course that came as one text.
-    pub file: String,
-    pub line: usize,
-    pub message: String,
-}
+use crate::lines::Lines;
+use crate::mistake::Mistakes;
 
-impl Display for Mistake {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let comma = if self.file.is_empty() { "" } else { ", " };
-        write!(formatter, "{}{comma}line {}: {}", self.file, self.line, self.message)
-    }
-}
-
-/// Each field of an exercise or a step, with its line and that of its value, so that a run can blame the right one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-pub struct Lines(Vec<(String, usize, usize)>);
-
-impl Lines {
-    pub fn first(&self) -> usize {
-        self.0.first().map_or(1, |(_, line, _)| *line)
-    }
-
-    pub fn all(&self, name: &str) -> Vec<usize> {
-        self.0.iter().filter(|(own, ..)| own == name).map(|(_, line, _)| *line).collect()
-    }
-
-    /// Where a line of the listing in a field lies. Without one, that is the field's own line.
-    pub fn within(&self, name: &str, line: Option<u32>) -> usize {
-        let start = self.0.iter().find(|(own, ..)| own == name);
-        start.zip(line).map_or(self.of(name), |((.., start), line)| start + line as usize - 1)
-    }
-
-    /// A field that is left out is blamed on the first line.
-    pub fn of(&self, name: &str) -> usize {
-        self.all(name).first().copied().unwrap_or(self.first())
-    }
-}
+const MAX_NAME_BYTES: usize = 100;
+/// An indented line that starts with one of these and a colon was most likely meant as a field.
+const OFTEN_INDENTED: [&str; 9] =
+    ["reference", "starter", "marking launch", "launch", "wrong", "hint", "budget", "choice", "args"];
+/// The value of such a field never has a line that starts with `# `, so that line was meant as a comment.
+const WITHOUT_HASH_LINES: [&str; 4] = ["budget", "choice", "title", "wrong"];
 
 /// A file's text with the line ends and the spaces that the format knows, however it was saved.
 pub fn plain_text(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ")
 }
 
-/// The mistakes of one file.
-pub(crate) struct Mistakes<'a> {
-    pub file: &'a str,
-    pub all: &'a mut Vec<Mistake>,
-}
-
-impl Mistakes<'_> {
-    pub fn add(&mut self, line: usize, message: impl Into<String>) {
-        self.all.push(Mistake { file: self.file.into(), line, message: message.into() });
-    }
-}
-
-/// A field or a comment that is indented by accident becomes part of the value above it, where students would read it.
-fn note_indented(field: &Field, mistakes: &mut Mistakes) {
-    const LIKELY: [&str; 9] =
-        ["reference", "starter", "marking launch", "launch", "wrong", "hint", "budget", "choice", "args"];
-    let takes_comments = !["budget", "choice", "title", "wrong"].iter().any(|name| field.is(name));
-    let indent = |text: &str| text.len() - text.trim_start().len();
-    let further = (field.line..).zip(field.written.lines()).skip(1).filter(|(_, text)| !text.trim().is_empty());
-    // What lies deeper than the value's margin belongs to it, as a member `budget: u32` does to its struct.
-    let margin = further.clone().next().map_or(0, |(_, first)| indent(first));
-    for (line, text) in further.filter(|(_, text)| indent(text) <= margin) {
-        let text = text.trim_start();
-        let is_field = text.split_once(':').is_some_and(|(name, _)| LIKELY.contains(&name));
-        if is_field || (text.starts_with("# ") && !takes_comments) {
-            mistakes.add(
-                line,
-                format!("This line is indented, so it is read as a part of “{}”. Move it to the margin.", field.name),
-            );
-        }
-    }
-}
-
-/// An exercise, the head of a lesson, or one step.
+/// The fields of an exercise, of the head of a course or a lesson, or of one step. Each is handed out only once.
 pub(crate) struct Section<'a, 'b> {
     unread: Vec<Field<'a>>,
     lines: Lines,
@@ -92,19 +26,18 @@ pub(crate) struct Section<'a, 'b> {
 
 impl<'a, 'b> Section<'a, 'b> {
     pub fn new(fields: &[Field<'a>], mistakes: &'a mut Mistakes<'b>) -> Self {
-        let lines = Lines(
-            fields.iter().map(|field| (field.name.to_ascii_lowercase(), field.line, field.value_line())).collect(),
-        );
-        let (strays, unread): (Vec<&Field>, Vec<&Field>) = fields.iter().partition(|field| field.is(Field::STRAY));
-        for Field { value, line, .. } in strays {
-            let start = quoted(value.lines().next().unwrap_or_default());
-            mistakes.add(
-                *line,
-                format!("{start} is not a field. If it belongs to the one above, indent it by two spaces."),
-            );
+        let mut unread = Vec::new();
+        for field in fields {
+            if field.is(Field::STRAY) {
+                note_stray(field, mistakes);
+            } else {
+                unread.push(*field);
+            }
         }
-        unread.iter().for_each(|field| note_indented(field, mistakes));
-        Self { unread: unread.into_iter().copied().collect(), lines, mistakes }
+        for field in &unread {
+            note_indented(field, mistakes);
+        }
+        Self { unread, lines: Lines::new(fields), mistakes }
     }
 
     pub fn all(&mut self, name: &str) -> Vec<Field<'a>> {
@@ -112,57 +45,118 @@ impl<'a, 'b> Section<'a, 'b> {
     }
 
     pub fn at_least_one(&mut self, name: &str) -> Vec<Field<'a>> {
-        let found = self.all(name);
-        if found.is_empty() {
+        let fields = self.all(name);
+        if fields.is_empty() {
             self.mistakes.add(self.lines.first(), format!("The field “{name}” is missing."));
         }
-        found
+        fields
     }
 
     pub fn optional(&mut self, name: &str) -> Option<Field<'a>> {
-        let found = self.all(name);
-        self.only(&found)
+        let fields = self.all(name);
+        self.at_most_one(&fields)
     }
 
     pub fn required(&mut self, name: &str) -> Option<Field<'a>> {
-        let found = self.at_least_one(name);
-        self.only(&found)
+        let fields = self.at_least_one(name);
+        self.at_most_one(&fields)
     }
 
-    /// A required text. If it is missing, the rest is still of use.
+    fn at_most_one(&mut self, fields: &[Field<'a>]) -> Option<Field<'a>> {
+        if let Some(second) = fields.get(1) {
+            self.mistakes.add(second.line, format!("The field “{}” is given twice.", second.name));
+        }
+        fields.first().copied()
+    }
+
+    /// A required text. If it is missing, it is empty, since the rest is still of use.
     pub fn text(&mut self, name: &str) -> String {
         self.required(name).map(|field| field.value.into()).unwrap_or_default()
     }
 
-    fn only(&mut self, found: &[Field<'a>]) -> Option<Field<'a>> {
-        if let Some(Field { name, line, .. }) = found.get(1) {
-            self.mistakes.add(*line, format!("The field “{name}” is given twice."));
-        }
-        found.first().copied()
+    pub fn optional_text(&mut self, name: &str) -> Option<&'a str> {
+        self.optional(name).map(|field| field.value)
     }
 
-    /// `expected` says what `read` takes.
-    pub fn read<T>(&mut self, field: Field<'a>, expected: &str, read: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-        let value = read(field.value);
+    pub fn texts(&mut self, name: &str) -> Vec<String> {
+        self.all(name).into_iter().map(|field| field.value.into()).collect()
+    }
+
+    /// A value that `parse` refuses is a mistake, whose message says that it is not what was `expected`.
+    pub fn parse<T>(&mut self, field: Field<'a>, expected: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
+        let value = parse(field.value);
         if value.is_none() {
             self.mistakes.add(field.line, format!("{} is not {expected}.", quoted(field.value)));
         }
         value
     }
 
-    /// A name goes into links and into `unit` lines. A line that was indented by accident would become a part of it.
-    pub fn name(&mut self, field: &str) -> Option<String> {
-        let is_name = |name: &str| (1..=100).contains(&name.len()) && !name.contains(['\n', ',', '/']);
-        let field = self.required(field)?;
-        let expected = "a name: a few words on one line, without “,” or “/”";
-        self.read(field, expected, |name| is_name(name).then(|| name.into()))
+    pub fn parse_optional<T>(&mut self, name: &str, expected: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
+        let field = self.optional(name)?;
+        self.parse(field, expected, parse)
     }
 
-    /// What is left is probably misspelt.
+    pub fn parse_all<T>(&mut self, name: &str, expected: &str, parse: fn(&str) -> Option<T>) -> Vec<T> {
+        self.all(name).into_iter().filter_map(|field| self.parse(field, expected, parse)).collect()
+    }
+
+    /// Whether a field is given that can have only one value, as `draw: loop` is.
+    pub fn has_flag(&mut self, name: &str, only_value: &str) -> bool {
+        let Some(field) = self.optional(name) else { return false };
+        if field.value != only_value {
+            self.mistakes.add(field.line, format!("{} is not “{only_value}”.", quoted(field.value)));
+        }
+        field.value == only_value
+    }
+
+    /// The name of a course, a lesson or an exercise.
+    pub fn name(&mut self, field_name: &str) -> Option<String> {
+        let field = self.required(field_name)?;
+        self.parse(field, "a name: a few words on one line, without “,” or “/”", read_name)
+    }
+
+    /// The fields that nobody has asked for are probably misspelt.
     pub fn finish(self) -> Lines {
-        for Field { name, line, .. } in self.unread {
-            self.mistakes.add(line, format!("There is no field called {}.", quoted(name)));
+        for field in self.unread {
+            self.mistakes.add(field.line, format!("There is no field called {}.", quoted(field.name)));
         }
         self.lines
+    }
+}
+
+/// A name goes into links and into `unit` lines. A line that was indented by accident would become a part of it.
+fn read_name(text: &str) -> Option<String> {
+    let is_name = (1..=MAX_NAME_BYTES).contains(&text.len()) && !text.contains(['\n', ',', '/']);
+    is_name.then(|| text.into())
+}
+
+fn note_stray(stray: &Field, mistakes: &mut Mistakes) {
+    let start = quoted(stray.value.lines().next().unwrap_or_default());
+    let message = format!("{start} is not a field. If it belongs to the one above, indent it by two spaces.");
+    mistakes.add(stray.line, message);
+}
+
+/// A field or a comment that is indented by accident becomes part of the value above it, where students would read it.
+fn note_indented(field: &Field, mistakes: &mut Mistakes) {
+    let may_have_hash_lines = !WITHOUT_HASH_LINES.iter().any(|name| field.is(name));
+    let mut first_indent = None;
+    for (line, written) in (field.line..).zip(field.written.lines()).skip(1) {
+        let text = written.trim_start();
+        if text.is_empty() {
+            continue;
+        }
+        // What lies deeper than the value's margin belongs to it, as a member `budget: u32` does to its struct.
+        let indent = written.len() - text.len();
+        let margin = *first_indent.get_or_insert(indent);
+        if indent > margin {
+            continue;
+        }
+        let is_field = text.split_once(':').is_some_and(|(name, _)| OFTEN_INDENTED.contains(&name));
+        let is_comment = text.starts_with("# ") && !may_have_hash_lines;
+        if is_field || is_comment {
+            let name = field.name;
+            let message = format!("This line is indented, so it is read as a part of “{name}”. Move it to the margin.");
+            mistakes.add(line, message);
+        }
     }
 }

@@ -24,7 +24,9 @@ pub fn translated(text: &str, terms: &Terms) -> String {
             result += &term;
             rest = &rest[length..];
         } else {
-            is_in_code ^= next == '`';
+            if next == '`' {
+                is_in_code = !is_in_code;
+            }
             result.push(next);
             rest = &rest[next.len_utf8()..];
         }

@@ -10,7 +10,7 @@ use ndrange_text::quoted;
 use crate::step_run::{StepRun, run_step};
 
 fn at(line: usize, message: impl Into<String>) -> Mistake {
-    Mistake { file: String::new(), line, message: message.into() }
+    Mistake::at(line, message)
 }
 
 /// Its number within a listing of the course. `None` if it lies in a header.

@@ -1,3 +1,5 @@
+//! Reading the files of `content/`, and naming their mistakes.
+
 use std::collections::BTreeMap;
 
 use ndrange_course::Content;
@@ -40,7 +42,8 @@ fn read(files: &[(&str, &str)]) -> Content {
 fn a_file_saved_on_windows_reads_as_a_plain_one() {
     for (path, text) in [("lessons/a.txt", LESSON), ("exercises/a.txt", EXERCISE)] {
         let plain = read(&[(path, text)]);
-        assert_eq!((plain.course.lessons.len() + plain.course.exercises.len(), &plain.mistakes[..]), (1, &[][..]));
+        assert_eq!(plain.course.lessons.len() + plain.course.exercises.len(), 1);
+        assert_eq!(plain.mistakes, []);
         assert_eq!(read(&[(path, &format!("\u{feff}{}", text.replace('\n', "\r\n")))]), plain);
     }
 }
@@ -78,10 +81,9 @@ fn each_mistake_is_named_at_its_line() {
         ("lesson/a.txt", LESSON.into(), 1, "none of the folders"),
     ] {
         let mistake = read(&[(path, &text)]).mistakes.remove(0);
-        assert!(
-            (&*mistake.file, mistake.line) == (path, line) && mistake.message.contains(words),
-            "{words}: {mistake}"
-        );
+        assert_eq!(mistake.file, path, "{words}: {mistake}");
+        assert_eq!(mistake.line, line, "{words}: {mistake}");
+        assert!(mistake.message.contains(words), "{words}: {mistake}");
     }
 }
 
@@ -116,7 +118,7 @@ fn what_the_path_leaves_out_comes_last() {
     let content = read(&[("lessons/a.txt", LESSON), ("exercises/a.txt", EXERCISE), ("course.txt", path)]);
     assert_eq!(Vec::from_iter(content.course.chapters.iter().map(|chapter| &chapter.title)), ["Practice", "More"]);
     assert_eq!(
-        Vec::from_iter(content.course.path().into_iter().map(|own| content.course.title_of(own))),
+        Vec::from_iter(content.course.path().into_iter().map(|activity| content.course.title_of(activity))),
         ["Own", "One"]
     );
 }

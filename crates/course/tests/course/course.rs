@@ -1,3 +1,5 @@
+//! Reading a course from its one text.
+
 use std::collections::BTreeMap;
 
 use ndrange_course::{Content, Course, CoursePage, Progress, is_course};
@@ -16,16 +18,21 @@ fn read(text: &str) -> Course {
     Course::read(text, &built_in())
 }
 
+/// Each chapter as its title and those of its units.
 fn outline(course: &Course) -> Vec<String> {
-    let cards =
-        |units: &[ndrange_course::Unit]| Vec::from_iter(units.iter().map(|unit| unit.title.as_str())).join(", ");
-    course.chapters.iter().map(|chapter| format!("{}: {}", chapter.title, cards(&chapter.units))).collect()
+    let mut chapters = Vec::new();
+    for chapter in &course.chapters {
+        let units = Vec::from_iter(chapter.units.iter().map(|unit| unit.title.as_str()));
+        chapters.push(format!("{}: {}", chapter.title, units.join(", ")));
+    }
+    chapters
 }
 
 #[test]
 fn files_of_lessons_and_exercises_become_a_course_when_they_are_joined() {
     let course = read(&format!("{HEAD}\nchapter: One\n{LESSON}\nchapter: Two\n{EXERCISE}"));
-    assert_eq!((&course.mistakes[..], &course.reused[..]), (&[][..], &[][..]));
+    assert_eq!(course.mistakes, []);
+    assert_eq!(course.reused, []);
     assert_eq!(outline(&course), ["One: First", "Two: Own"]);
     assert_eq!(course.exercises[0].rubric.launches, built_in().exercises[0].rubric.launches);
 }
@@ -36,7 +43,8 @@ fn one_lesson_or_exercise_is_a_course_too_whatever_field_comes_first() {
     for (text, name) in [(LESSON, "lesson-first"), (EXERCISE, "exercise-own"), (&reordered, "exercise-own")] {
         let course = read(text);
         assert!(is_course(text) && course.mistakes.is_empty(), "{:?}", course.mistakes);
-        assert_eq!((course.name.as_str(), course.path().len()), (name, 1));
+        assert_eq!(course.name, name);
+        assert_eq!(course.path().len(), 1);
     }
     assert!(!is_course("kernel void k(global int *out) {\nname: out[0] = 1;\n}"));
 }
@@ -45,17 +53,16 @@ fn one_lesson_or_exercise_is_a_course_too_whatever_field_comes_first() {
 fn a_unit_takes_the_courses_own_part_before_a_built_in_one() {
     let course =
         read(&format!("{HEAD}unit: lesson first, exercise own\n{}", EXERCISE.replace("title: Own", "title: Theirs")));
-    assert_eq!((&course.mistakes[..], course.reused.len()), (&[][..], 1));
-    assert_eq!(Vec::from_iter(course.path().into_iter().map(|own| course.title_of(own))), ["One", "Theirs"]);
+    assert_eq!(course.mistakes, []);
+    assert_eq!(course.reused.len(), 1);
+    assert_eq!(Vec::from_iter(course.path().into_iter().map(|activity| course.title_of(activity))), ["One", "Theirs"]);
     assert_eq!(course.chapters[0].units[0].motif, built_in().chapters[0].units[0].motif);
 }
 
 #[test]
 fn a_course_reads_the_same_however_it_was_saved_or_typed() {
     let text = format!("{HEAD}{LESSON}{EXERCISE}");
-    let parts = |course: Course| {
-        (course.mistakes, course.lessons[0].steps[0].setup.clone(), course.exercises[0].starter.clone())
-    };
+    let plain = read(&text);
     for other in [
         format!("\u{feff}{}", text.replace('\n', "\r\n")),
         text.replace('\n', "\r"),
@@ -64,7 +71,10 @@ fn a_course_reads_the_same_however_it_was_saved_or_typed() {
         text.replace("\ntitle:", "\nTitle :"),
         text.replace("\nname:", "\n\n# A note: for me\n\nname:"),
     ] {
-        assert_eq!(parts(read(&other)), parts(read(&text)), "{other}");
+        let course = read(&other);
+        assert_eq!(course.mistakes, plain.mistakes, "{other}");
+        assert_eq!(course.lessons[0].steps[0].setup, plain.lessons[0].steps[0].setup, "{other}");
+        assert_eq!(course.exercises[0].starter, plain.exercises[0].starter, "{other}");
     }
 }
 
@@ -89,6 +99,13 @@ fn each_mistake_in_a_course_is_named_at_its_line() {
 }
 
 #[test]
+fn a_course_is_blank_only_while_it_has_no_part_and_no_other_mistake() {
+    assert!(read(HEAD).is_blank());
+    assert!(!read(&format!("{HEAD}{LESSON}")).is_blank());
+    assert!(!read(&format!("{HEAD}unit: lesson nope")).is_blank());
+}
+
+#[test]
 fn a_course_keeps_its_own_progress_and_its_links_name_it() {
     let course = Course { keys: Experiment::from_link("course=a.txt"), ..read(&format!("{HEAD}unit: lesson first")) };
     let place = course.places().next().unwrap();
@@ -97,7 +114,8 @@ fn a_course_keeps_its_own_progress_and_its_links_name_it() {
     assert!(progress.has(&course, place) && !progress.has(&built_in(), place));
     assert_eq!(course.experiment_at(place).link(), "course=a.txt&lesson=first&step=one");
     assert_eq!(course.link_to(CoursePage::Overview).link(), "course=a.txt");
-    assert_eq!((course.keys.view(), course.experiment_at(place).without_lesson().get(Key::Course)), (View::Learn, ""));
+    assert_eq!(course.keys.view(), View::Learn);
+    assert_eq!(course.experiment_at(place).without_lesson().get(Key::Course), "");
 }
 
 #[test]

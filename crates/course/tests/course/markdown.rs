@@ -1,13 +1,15 @@
+//! The Markdown of a course's texts.
+
 use ndrange_course::{Node, read_markdown};
 
 /// The tree on one line, with each element as its name and its children in braces.
 fn tree(nodes: &[Node]) -> String {
-    let one = |node: &Node| match node {
+    let text_of = |node: &Node| match node {
         Node::Words(phrase) => phrase.plain(),
         Node::Element(element, nodes) => format!("{element:?}{{{}}}", tree(nodes)),
         other => format!("{other:?}"),
     };
-    nodes.iter().map(one).collect()
+    nodes.iter().map(text_of).collect()
 }
 
 #[test]

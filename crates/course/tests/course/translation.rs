@@ -1,3 +1,5 @@
+//! A teacher's text in another API's words.
+
 use ndrange_course::translated;
 use ndrange_text::Terms;
 
