@@ -18,6 +18,7 @@ pub enum CourseOrigin {
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct SavedCourse {
+    /// The version of the stored format.
     version: u32,
     pub id: String,
     /// In milliseconds since 1970.
@@ -34,7 +35,7 @@ impl SavedCourse {
 
     /// `None` for damaged text, or text of another version, which must then be left alone.
     pub fn read(text: &str) -> Option<Self> {
-        serde_json::from_str(text).ok().filter(|own: &Self| own.version == 1)
+        serde_json::from_str(text).ok().filter(|course: &Self| course.version == 1)
     }
 
     pub fn text(&self) -> String {
@@ -47,10 +48,11 @@ impl SavedCourse {
 
     /// The keys of a link that lead to it. A hosted one is fetched anew where that is possible.
     pub fn keys(&self) -> Experiment {
-        Experiment::from_pairs([match &self.origin {
+        let pair = match &self.origin {
             CourseOrigin::Site(address) => (Key::Course.name(), address),
-            _ => (Key::SavedCourse.name(), &self.id),
-        }])
+            CourseOrigin::Here | CourseOrigin::Link => (Key::SavedCourse.name(), &self.id),
+        };
+        Experiment::from_pairs([pair])
     }
 
     /// The first field of that name. It is much quicker than reading the whole course.

@@ -6,9 +6,13 @@ use ndrange_course::Course;
 use ndrange_experiment::{ArgumentMemory, Experiment, KernelText, Key};
 use serde::{Deserialize, Serialize};
 
+/// These keys say how the page shows an experiment, and so are not saved with it.
+const OF_VIEW: [Key; 5] = [Key::Mode, Key::Report, Key::View, Key::Item, Key::Saved];
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct SavedKernel {
+    /// The version of the stored format.
     version: u32,
     pub id: String,
     /// It is empty until the visitor gives one.
@@ -31,27 +35,24 @@ pub struct Version {
 
 impl SavedKernel {
     pub fn new(Version { id, edited }: Version, experiment: &Experiment, arguments: ArgumentMemory) -> Self {
-        let own = experiment.without_lesson().without(&[Key::Mode, Key::Report, Key::View, Key::Item, Key::Saved]);
-        Self { version: 1, id, name: String::new(), edited, experiment: own.pairs(), course: String::new(), arguments }
+        let experiment = experiment.without_lesson().without(&OF_VIEW).pairs();
+        Self { version: 1, id, name: String::new(), edited, experiment, course: String::new(), arguments }
     }
 
+    /// If it answers an exercise, that is now an exercise of this course.
     pub fn in_course(self, course: &Course) -> Self {
-        let is_needed = !course.is_built_in && self.exercise().is_some();
-        Self { course: if is_needed { course.name.clone() } else { String::new() }, ..self }
+        let name = if self.exercise().is_some() { stored_name(course) } else { "" };
+        Self { course: name.into(), ..self }
     }
 
     /// Two courses may each have an exercise of one name.
     pub fn answers(&self, course: &Course, exercise: &str) -> bool {
-        self.exercise() == Some(exercise) && self.course == if course.is_built_in { "" } else { &course.name }
+        self.exercise() == Some(exercise) && self.course == stored_name(course)
     }
 
     /// `None` for damaged text, or text of another version, which must then be left alone.
     pub fn read(text: &str) -> Option<Self> {
-        serde_json::from_str(text).ok().filter(Self::is_known)
-    }
-
-    fn is_known(&self) -> bool {
-        self.version == 1 && !self.id.is_empty()
+        serde_json::from_str(text).ok().filter(|kernel: &Self| kernel.version == 1 && !kernel.id.is_empty())
     }
 
     pub fn text(&self) -> String {
@@ -67,7 +68,7 @@ impl SavedKernel {
     }
 
     pub fn holds_the_same_as(&self, other: &Self) -> bool {
-        (&self.experiment, &self.course) == (&other.experiment, &other.course)
+        self.experiment == other.experiment && self.course == other.course
     }
 
     pub fn source(&self) -> String {
@@ -76,7 +77,7 @@ impl SavedKernel {
 
     /// The exercise that it answers.
     pub fn exercise(&self) -> Option<&str> {
-        self.experiment.get(Key::Exercise.name()).map(String::as_str)
+        self.get(Key::Exercise)
     }
 
     /// Its given name, or else that of its first kernel function.
@@ -84,10 +85,28 @@ impl SavedKernel {
         if !self.name.trim().is_empty() {
             return self.name.clone();
         }
-        let source = self.experiment.get(Key::Source.name()).map_or("", String::as_str);
-        let is_name = |name: &&str| !name.is_empty() && name.chars().all(|next| next.is_alphanumeric() || next == '_');
-        let name = || Some(source.split_once("kernel ")?.1.split_once("void ")?.1.split_once('(')?.0.trim());
-        let chosen = self.experiment.get(Key::Kernel.name()).map(String::as_str);
-        chosen.or_else(name).filter(is_name).unwrap_or("Untitled").into()
+        let function = self.get(Key::Kernel).or_else(|| first_kernel_name(self.get(Key::Source)?));
+        function.filter(|name| is_identifier(name)).unwrap_or("Untitled").into()
     }
+
+    fn get(&self, key: Key) -> Option<&str> {
+        self.experiment.get(key.name()).map(String::as_str)
+    }
+}
+
+/// What an answer stores as the name of its course.
+fn stored_name(course: &Course) -> &str {
+    if course.is_built_in { "" } else { &course.name }
+}
+
+/// The word between `kernel void` and its bracket. A title is not worth a compilation.
+fn first_kernel_name(source: &str) -> Option<&str> {
+    let (_, after_kernel) = source.split_once("kernel ")?;
+    let (_, after_void) = after_kernel.split_once("void ")?;
+    let (name, _) = after_void.split_once('(')?;
+    Some(name.trim())
+}
+
+fn is_identifier(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|character| character.is_alphanumeric() || character == '_')
 }

@@ -11,7 +11,10 @@ impl Work {
     /// `None` for damaged text, or text of another version, which must then be left alone.
     pub fn read(text: &str) -> Option<Self> {
         let stored: Value = serde_json::from_str(text).ok()?;
-        stored["work"].as_object().filter(|_| stored["version"] == 1).cloned().map(Self)
+        if stored["version"] != 1 {
+            return None;
+        }
+        stored["work"].as_object().cloned().map(Self)
     }
 
     pub fn text(&self) -> String {
@@ -48,20 +51,19 @@ impl Work {
 
     /// The first release's draft and answers that have not yet become saved kernels, each with its entry's name.
     pub fn texts_to_carry(&self) -> Vec<(String, Experiment)> {
-        let experiment = |name: &str, entry: &Value| match entry["link"].as_str() {
-            Some(link) => Some(Experiment::from_link(link)),
-            None => Some(Experiment::from_pairs([
-                (Key::Exercise.name(), name),
-                (Key::Source.name(), entry["source"].as_str()?),
-            ])),
-        };
-        let waiting = self.0.iter().filter(|(_, entry)| entry["carried"] != true);
-        waiting
-            .filter_map(|(name, entry)| Some((name.clone(), experiment(name, entry).filter(Experiment::has_source)?)))
-            .collect()
+        let mut texts = Vec::new();
+        for (name, entry) in &self.0 {
+            if entry["carried"] != true
+                && let Some(experiment) = first_release_experiment(name, entry)
+                && experiment.has_source()
+            {
+                texts.push((name.clone(), experiment));
+            }
+        }
+        texts
     }
 
-    /// The text itself stays, but a kernel that is later deleted does not come back.
+    /// Notes that an entry has become a saved kernel, so that it does not come back if that is deleted. Its text stays.
     pub fn mark_carried(&mut self, name: &str) {
         self.set(name, "carried", true.into());
     }
@@ -71,4 +73,13 @@ impl Work {
             entry.insert(field.into(), value);
         }
     }
+}
+
+/// The first release kept the draft as a link, and an answer as its source under the exercise's name.
+fn first_release_experiment(name: &str, entry: &Value) -> Option<Experiment> {
+    if let Some(link) = entry["link"].as_str() {
+        return Some(Experiment::from_link(link));
+    }
+    let source = entry["source"].as_str()?;
+    Some(Experiment::from_pairs([(Key::Exercise.name(), name), (Key::Source.name(), source)]))
 }

@@ -1,3 +1,5 @@
+//! Saved kernels, solved exercises, and the files that hold them.
+
 use ndrange_course::Progress;
 use ndrange_experiment::{ArgumentMemory, Experiment, Key};
 use ndrange_saved::{SavedCourse, SavedFile, SavedKernel, Version, Work, Workbook, experiment_file};
@@ -14,13 +16,17 @@ fn kernel(link: &str) -> SavedKernel {
 fn every_text_of_the_first_release_is_carried_over_once() {
     let mut work = first_release_work();
     let texts = work.texts_to_carry();
-    let found = Vec::from_iter(texts.iter().map(|(_, own)| (own.get(Key::Exercise), own.get(Key::Source).len())));
-    assert_eq!(found, [("", 26), ("from-the-parts", 52), ("own-id", 76)]);
+    let exercises = Vec::from_iter(texts.iter().map(|(_, experiment)| experiment.get(Key::Exercise)));
+    let source_lengths = Vec::from_iter(texts.iter().map(|(_, experiment)| experiment.get(Key::Source).len()));
+    assert_eq!(exercises, ["", "from-the-parts", "own-id"]);
+    assert_eq!(source_lengths, [26, 52, 76]);
     for (name, _) in &texts {
         work.mark_carried(name);
     }
     let work = Work::read(&work.text()).unwrap();
-    assert_eq!((work.texts_to_carry().len(), work.is_solved("own-id"), work.hints("from-the-parts")), (0, true, 2));
+    assert!(work.texts_to_carry().is_empty());
+    assert!(work.is_solved("own-id"));
+    assert_eq!(work.hints("from-the-parts"), 2);
 }
 
 #[test]

@@ -1,0 +1,54 @@
+//! The file that holds all that one browser keeps.
+
+use ndrange_course::Progress;
+use serde_json::{Value, json};
+
+use crate::course::SavedCourse;
+use crate::experiment_file::file_text;
+use crate::kernel::SavedKernel;
+use crate::work::Work;
+
+pub const WORKBOOK_FORMAT: &str = "ndrange-lab workbook";
+
+/// In the file, each part is a string with the text that the browser stores for it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Workbook {
+    pub kernels: Vec<SavedKernel>,
+    pub progress: Progress,
+    pub work: Work,
+    /// Each as the keys of a link.
+    pub devices: Vec<String>,
+    pub courses: Vec<SavedCourse>,
+}
+
+impl Workbook {
+    pub fn text(&self) -> String {
+        file_text(&json!({
+            "format": WORKBOOK_FORMAT,
+            "version": 1,
+            "kernels": Vec::from_iter(self.kernels.iter().map(SavedKernel::text)),
+            "progress": self.progress.text(),
+            "work": self.work.text(),
+            "devices": self.devices,
+            "courses": Vec::from_iter(self.courses.iter().map(SavedCourse::text)),
+        }))
+    }
+
+    /// `None` if any part is damaged.
+    pub(crate) fn read(file: &Value) -> Option<Self> {
+        // A file from an earlier release has no courses.
+        let courses = texts_in(&file["courses"]).unwrap_or_default();
+        Some(Self {
+            kernels: texts_in(&file["kernels"])?.into_iter().map(SavedKernel::read).collect::<Option<_>>()?,
+            progress: Progress::read(file["progress"].as_str()?)?,
+            work: Work::read(file["work"].as_str()?)?,
+            devices: texts_in(&file["devices"])?.into_iter().map(String::from).collect(),
+            courses: courses.into_iter().map(SavedCourse::read).collect::<Option<_>>()?,
+        })
+    }
+}
+
+/// `None` unless it is a list of strings.
+fn texts_in(list: &Value) -> Option<Vec<&str>> {
+    list.as_array()?.iter().map(Value::as_str).collect()
+}
