@@ -2,15 +2,20 @@
 //! The page and the command line share all of it, and differ only in the engine that they ask.
 
 mod check;
+mod check_exercise;
+mod check_step;
 mod draft_exercise;
 mod draft_launches;
+mod draft_question;
 mod draft_step;
 mod hand_in;
+mod launch_fields;
 mod marks;
 mod marks_table;
 mod starter;
 mod step_run;
 mod students_copy;
+mod trial;
 mod writing;
 
 pub use check::{check_course, unfit_for_marking};

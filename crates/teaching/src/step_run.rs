@@ -3,6 +3,7 @@
 use ndrange_cost::{Hardware, groups_on_a_unit, occupancy_in};
 use ndrange_course::{Answer, CostEvidence, Evidence, LessonStep, Show};
 use ndrange_experiment::{Check, Experiment, Reading, Verdict};
+use ndrange_launch::Ids;
 use ndrange_measure::Measurement;
 use ndrange_protocol::{Ask, Report, element_of};
 use ndrange_trace::Trace;
@@ -22,23 +23,18 @@ pub async fn run_step(
     engine: &impl Ask,
 ) -> Result<StepRun, String> {
     let reading = Reading::of(experiment);
-    let report = if experiment.has_source() { Some(engine.simulate(experiment, Check::Always).await?) } else { None };
-    let verdict = report.as_ref().map_or_else(|| Verdict::of(&reading.settings, None), |report| report.verdict.clone());
+    let (verdict, report) = verdict_and_report(experiment, engine).await?;
     let ran = report.as_deref().filter(|report| report.has_run());
     let profile = if step.show == Show::Counts && ran.is_some() { Some(engine.count(experiment).await?) } else { None };
 
     let trace = verdict.job.as_ref().map(|job| Trace::computed(job.range.clone()));
-    let position =
-        |trace: &Trace| reading.item.map_or(Some(trace.range.telling_position()), |id| trace.range.position_of_id(id));
     let occupancy = verdict.plan.as_ref().and_then(|plan| occupancy_in(experiment, plan));
-    let hardware = Hardware::of(experiment, reading.settings.as_ref().ok().map(|settings| settings.device), None)?;
+    let device = reading.settings.as_ref().ok().map(|settings| settings.device);
+    let hardware = Hardware::of(experiment, device, None)?;
     let schedule = trace.as_ref().and_then(|trace| hardware.schedule(trace, groups_on_a_unit(&occupancy)));
     let answer = step.probe.answer(&Evidence {
         verdict: &verdict,
-        run: trace
-            .as_ref()
-            .filter(|trace| trace.range.item_count() > 0)
-            .and_then(|trace| Some((trace, position(trace)?))),
+        run: trace.as_ref().and_then(|trace| Some((trace, selected_position(trace, &reading)?))),
         schedule: schedule.as_ref(),
         measurement: stored_runs.iter().find(|run| step.show == Show::Study(run.study)),
         finding: ran.and_then(Report::first_finding),
@@ -50,4 +46,27 @@ pub async fn run_step(
         },
     });
     Ok(StepRun { verdict, report, answer })
+}
+
+/// Simulates the experiment's kernel, with the checks on. A launch without a kernel has a verdict, and no report.
+pub async fn verdict_and_report(
+    experiment: &Experiment,
+    engine: &impl Ask,
+) -> Result<(Verdict, Option<Box<Report>>), String> {
+    if !experiment.has_source() {
+        return Ok((Verdict::of(&Reading::of(experiment).settings, None), None));
+    }
+    let report = engine.simulate(experiment, Check::Always).await?;
+    Ok((report.verdict.clone(), Some(report)))
+}
+
+/// The item that the step selects, or else the one that the page would select.
+fn selected_position(trace: &Trace, reading: &Reading) -> Option<Ids> {
+    if trace.range.item_count() == 0 {
+        return None;
+    }
+    match reading.item {
+        Some(id) => trace.range.position_of_id(id),
+        None => Some(trace.range.telling_position()),
+    }
 }

@@ -6,6 +6,7 @@ use ndrange_text::{Field, Fields};
 
 use crate::writing::field;
 
+/// Expected results are written in lines of this length.
 const LINE_BYTES: usize = 100;
 
 /// A `wrong` line quotes the reference.
@@ -18,30 +19,38 @@ pub async fn students_copy(course: &Course, engine: &impl Ask) -> Result<String,
     if let Some(mistake) = course.mistakes.first() {
         return Err(format!("The course has a mistake in {mistake}"));
     }
-    let fields = Fields::new(&course.text);
+    let exercises = Vec::from_iter(course.own_exercises().flat_map(Exercise::versions));
     let mut copy = String::new();
-    let own = Vec::from_iter(course.own_exercises().flat_map(Exercise::versions));
-    for written in fields.iter().filter(|field| !is_secret(field)) {
-        if !written.name.to_ascii_lowercase().ends_with("reference") {
-            copy += written.written;
+    let fields = Fields::new(&course.text);
+    for field in fields.iter().filter(|field| !is_secret(field)) {
+        if !field.name.to_ascii_lowercase().ends_with("reference") {
+            copy += field.written;
             continue;
         }
-        let is_its_own = |(prefix, exercise): &&(String, &Exercise)| {
-            exercise.lines.all(&format!("{prefix}reference")) == [written.line]
-        };
-        let Some((prefix, exercise)) = own.iter().find(is_its_own) else { continue };
-        let shown = exercise.rubric.launches[..exercise.rubric.launches.len() - exercise.marking_launches].into();
-        let expected = engine.expect(&Rubric { launches: shown, ..exercise.rubric.clone() }).await;
-        for packed in expected.map_err(|cause| format!("The exercise “{}” gives no results. {cause}", exercise.name))?
-        {
-            let lines = Vec::from_iter(packed.as_bytes().chunks(LINE_BYTES).map(String::from_utf8_lossy));
-            copy += &field(&format!("{prefix}expected"), &lines.join("\n"));
+        // Its expected results take the place of a reference.
+        for (prefix, exercise) in &exercises {
+            if exercise.lines.all(&format!("{prefix}reference")) == [field.line] {
+                copy += &expected_fields(prefix, exercise, engine).await?;
+                break;
+            }
         }
     }
-    match copy.len() {
-        ..=MAX_COURSE_BYTES => Ok(copy),
-        _ => {
-            Err("With its expected results the course would pass the limit of 1 MiB. Make its launches smaller.".into())
-        }
+    if copy.len() > MAX_COURSE_BYTES {
+        let cause = "With its expected results the course would pass the limit of 1 MiB. Make its launches smaller.";
+        return Err(cause.into());
     }
+    Ok(copy)
+}
+
+/// What the reference gives on each launch that students see. The fields' names start with `prefix`.
+async fn expected_fields(prefix: &str, exercise: &Exercise, engine: &impl Ask) -> Result<String, String> {
+    let launches = exercise.rubric.launches[..exercise.shown_launches()].to_vec();
+    let results = engine.expect(&Rubric { launches, ..exercise.rubric.clone() }).await;
+    let results = results.map_err(|cause| format!("The exercise “{}” gives no results. {cause}", exercise.name))?;
+    let mut fields = String::new();
+    for packed in results {
+        let lines = Vec::from_iter(packed.as_bytes().chunks(LINE_BYTES).map(String::from_utf8_lossy));
+        fields += &field(&format!("{prefix}expected"), &lines.join("\n"));
+    }
+    Ok(fields)
 }

@@ -1,9 +1,8 @@
 //! Pieces of a course's text, for the parts that the page drafts.
 
 use ndrange_experiment::{Experiment, Key};
-use ndrange_text::joined;
 
-/// With those of a launch, they decide what it does, whatever device or page runs it.
+/// These keys and those of a launch decide what a run does, whatever device or page runs it.
 const OF_RUN: [Key; 11] = [
     Key::Driver,
     Key::SharedBytes,
@@ -27,11 +26,19 @@ pub fn new_course(tag: &str) -> String {
 
 /// A value of several lines starts below its name.
 pub fn field(name: &str, value: &str) -> String {
-    let indented = |line: &str| if line.trim().is_empty() { "\n".into() } else { format!("\n  {line}") };
-    match value.trim() {
-        value if value.contains('\n') => format!("{name}:{}\n", value.lines().map(indented).collect::<String>()),
-        value => format!("{name}: {value}\n"),
+    let value = value.trim();
+    if !value.contains('\n') {
+        return format!("{name}: {value}\n");
     }
+    let mut text = format!("{name}:\n");
+    for line in value.lines() {
+        if !line.trim().is_empty() {
+            text += "  ";
+            text += line;
+        }
+        text.push('\n');
+    }
+    text
 }
 
 /// Only the keys that decide its run, with the files that it uses.
@@ -44,20 +51,40 @@ pub fn run_of(experiment: &Experiment) -> Experiment {
 
 /// Its keys as in a link, with only as much escaped as a line of a course needs.
 pub fn keys_text(experiment: &Experiment) -> String {
-    let escaped = |next: char| if "%&|$\n".contains(next) { format!("%{:02X}", next as u8) } else { next.into() };
-    let written = Experiment::from_link(&experiment.link());
-    let pair = |key: Key| {
-        let text = written.shared_text(key);
-        (experiment.pairs().contains_key(key.name())
-            || (key == Key::Global && written.gives(key) && written.entries().is_empty()))
-        .then(|| format!("{}={}", key.name(), text.chars().map(escaped).collect::<String>()))
-    };
-    joined(Key::OF_LAUNCH.into_iter().chain(OF_RUN).filter_map(pair), "&")
+    let pairs = experiment.pairs();
+    let linked = Experiment::from_link(&experiment.link());
+    let mut written = Vec::new();
+    for key in Key::OF_LAUNCH.into_iter().chain(OF_RUN) {
+        // A single launch spells out its global size, even if that is the default.
+        let is_single_global = key == Key::Global && linked.gives(key) && linked.entries().is_empty();
+        if pairs.contains_key(key.name()) || is_single_global {
+            written.push(format!("{}={}", key.name(), escaped(&linked.shared_text(key))));
+        }
+    }
+    written.join("&")
+}
+
+/// With percent signs for the characters that have a meaning in a `launch` line.
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if "%&|$\n".contains(character) {
+            escaped += &format!("%{:02X}", character as u8);
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
 }
 
 /// `wanted`, with a number after it if `is_taken` says so.
 pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let wanted = wanted.to_lowercase().replace(|next: char| !next.is_alphanumeric(), "-");
-    let mut names = [wanted.clone()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
+    let stem = wanted.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "-");
+    let mut name = stem.clone();
+    let mut number = 1;
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{stem}-{number}");
+    }
+    name
 }
