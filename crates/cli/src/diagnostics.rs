@@ -1,6 +1,7 @@
 //! Messages that show the line that they are about, as a compiler's do.
 
 use std::io::IsTerminal;
+use std::ops::Range;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
 use codespan_reporting::files::{Files, SimpleFile};
@@ -28,19 +29,24 @@ impl Remark {
     /// Writes it to the standard error, with its line of `text`.
     pub fn show(&self, name: &str, text: &str) {
         let file = SimpleFile::new(printable(name), printable(text));
-        let index = self.line.and_then(|line| (line.number as usize).checked_sub(1));
-        let line = index.and_then(|index| file.line_range((), index).ok());
-        let label = line.map(|range| {
-            let text = file.source()[range.clone()].trim_end();
-            let column = text.char_indices().nth((self.column as usize).saturating_sub(1)).map_or(0, |(at, _)| at);
-            Label::primary((), range.start + column.max(text.len() - text.trim_start().len())..range.start + text.len())
-        });
+        let label = self.underlined_bytes(&file).map(|bytes| Label::primary((), bytes));
         let mut diagnostic =
             Diagnostic::new(self.severity).with_message(printable(&self.message)).with_labels_iter(label);
         diagnostic.code = self.code.map(String::from);
         let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
         // There is nowhere else to say that the standard error is closed.
         let _ = emit_to_write_style(&mut StandardStream::stderr(colour), &Config::default(), &file, &diagnostic);
+    }
+
+    /// From its column to the end of its line, without the indent.
+    fn underlined_bytes(&self, file: &SimpleFile<String, String>) -> Option<Range<usize>> {
+        let line_index = (self.line?.number as usize).checked_sub(1)?;
+        let line = file.line_range((), line_index).ok()?;
+        let text = file.source()[line.clone()].trim_end();
+        let indent = text.len() - text.trim_start().len();
+        let column_index = (self.column as usize).saturating_sub(1);
+        let column_offset = text.char_indices().nth(column_index).map_or(0, |(offset, _)| offset);
+        Some(line.start + column_offset.max(indent)..line.start + text.len())
     }
 
     /// Its line may lie in one of the report's headers.
@@ -54,18 +60,33 @@ impl Remark {
 
 /// What was guessed comes first, since it may be the cause of the rest.
 pub fn remarks_on(report: &Report) -> Vec<Remark> {
-    let notes = |comes_first| {
-        let notes = report.notes.iter().filter(move |note| note.comes_first() == comes_first);
-        notes.map(|note| Remark::new(Severity::Warning, None, report.explain_note(note), note.line))
-    };
-    let problems = report.verdict.problems.iter().map(|problem| {
-        let compiled =
-            report.diagnostics.iter().find(|own| own.message == problem.message && Some(own.span.line) == problem.line);
+    let mut remarks = Vec::new();
+    let mut later_notes = Vec::new();
+    for note in &report.notes {
+        let remark = Remark::new(Severity::Warning, None, report.explain_note(note), note.line);
+        if note.comes_first() {
+            remarks.push(remark);
+        } else {
+            later_notes.push(remark);
+        }
+    }
+    for (index, problem) in report.verdict.problems.iter().enumerate() {
         let remark = Remark::new(Severity::Error, Some(problem.code.name()), &problem.message, problem.line);
-        Remark { column: compiled.map_or(1, |own| own.span.column), ..remark }
-    });
-    let findings = report.run.findings.iter().enumerate().map(|(place, finding)| {
-        Remark::new(Severity::Error, Some(finding.fault.kind()), report.explain(place), Some(finding.line))
-    });
-    notes(true).chain(problems).chain(findings).chain(notes(false)).collect()
+        remarks.push(Remark { column: column_of_problem(report, index), ..remark });
+    }
+    for (index, finding) in report.run.findings.iter().enumerate() {
+        let message = report.explain(index);
+        remarks.push(Remark::new(Severity::Error, Some(finding.fault.kind()), message, Some(finding.line)));
+    }
+    remarks.extend(later_notes);
+    remarks
+}
+
+/// A source that does not compile has one problem for each of the compiler's errors, in the same order. Only those
+/// problems have a column.
+fn column_of_problem(report: &Report, index: usize) -> u32 {
+    match report.diagnostics.get(index) {
+        Some(error) if error.severity != ndrange_source::Severity::Note => error.span.column,
+        _ => 1,
+    }
 }
