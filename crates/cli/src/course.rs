@@ -13,16 +13,16 @@ use serde_json::{Value, json};
 
 use crate::diagnostics::Remark;
 use crate::engine::ENGINE;
-use crate::input::read_text;
+use crate::files::read_text;
 use crate::outcome::{Exit, Outcome};
 
 pub fn read_course(path: &Path) -> Result<Course, String> {
-    match read_text(path)? {
-        text if is_course(&text) => Ok(Course::read(&text, &CONTENT.course)),
-        _ => {
-            Err(format!("{} is not a course. A course starts with a line such as “course: my-course”.", path.display()))
-        }
+    let text = read_text(path)?;
+    if !is_course(&text) {
+        let name = path.display();
+        return Err(format!("{name} is not a course. A course starts with a line such as “course: my-course”."));
     }
+    Ok(Course::read(&text, &CONTENT.course))
 }
 
 fn mistakes_in(course: &Course) -> Result<Vec<Mistake>, String> {
@@ -30,9 +30,10 @@ fn mistakes_in(course: &Course) -> Result<Vec<Mistake>, String> {
 }
 
 fn show(mistakes: &[Mistake], path: &Path, course: &Course) {
-    for Mistake { line, message, .. } in mistakes {
-        Remark::new(Severity::Error, None, message, Some(Line::in_main(*line as u32)))
-            .show(&path.display().to_string(), &course.text);
+    let name = path.display().to_string();
+    for mistake in mistakes {
+        let line = Line::in_main(mistake.line as u32);
+        Remark::new(Severity::Error, None, &mistake.message, Some(line)).show(&name, &course.text);
     }
 }
 
@@ -41,20 +42,22 @@ pub fn check(path: &Path, as_json: bool) -> Result<Outcome, String> {
     let mistakes = mistakes_in(&course)?;
     let steps = course.places().count() as u32;
     let exercises = course.exercises.len() as u32;
-    let exit = Exit::unless_clean(mistakes.is_empty());
+    let exit = Exit::clean_or_finding(mistakes.is_empty());
     if as_json {
-        let mistakes: Value = mistakes.iter().map(|own| json!({ "line": own.line, "message": own.message })).collect();
-        return Ok(Outcome::json(
-            &json!({ "course": course.name, "steps": steps, "exercises": exercises, "mistakes": mistakes }),
-            exit,
-        ));
+        let mistake_json = |mistake: &Mistake| json!({ "line": mistake.line, "message": mistake.message });
+        let result = json!({
+            "course": course.name,
+            "steps": steps,
+            "exercises": exercises,
+            "mistakes": mistakes.iter().map(mistake_json).collect::<Value>(),
+        });
+        return Ok(Outcome::json(&result, exit));
     }
     show(&mistakes, path, &course);
-    let found = if mistakes.is_empty() { "no mistake".into() } else { counted(mistakes.len() as u32, "mistake") };
-    Ok(Outcome::lines(
-        &[format!("The course has {}, {} and {found}.", counted(steps, "step"), counted(exercises, "exercise"))],
-        exit,
-    ))
+    let steps = counted(steps, "step");
+    let exercises = counted(exercises, "exercise");
+    let mistakes = if mistakes.is_empty() { "no mistake".into() } else { counted(mistakes.len() as u32, "mistake") };
+    Ok(Outcome::lines(&[format!("The course has {steps}, {exercises} and {mistakes}.")], exit))
 }
 
 pub fn copy(path: &Path) -> Result<Outcome, String> {
@@ -64,5 +67,6 @@ pub fn copy(path: &Path) -> Result<Outcome, String> {
         show(&mistakes, path, &course);
         return Ok(Outcome { text: String::new(), exit: Exit::Finding });
     }
-    Ok(Outcome { text: ENGINE.with(|engine| block_on(students_copy(&course, engine)))?, exit: Exit::Clean })
+    let text = ENGINE.with(|engine| block_on(students_copy(&course, engine)))?;
+    Ok(Outcome { text, exit: Exit::Clean })
 }

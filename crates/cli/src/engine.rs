@@ -1,4 +1,4 @@
-//! The engine, as each thread keeps it.
+//! The engine, of which each thread keeps its own.
 
 use ndrange_engine::{Engine, LocalEngine};
 

@@ -1,7 +1,5 @@
-//! Reads the files that a command is given.
+//! Makes the experiment that `run`, `check` and `cost` work on, from a file and the options.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Component, Path};
 
 use ndrange_engine::Engine;
@@ -9,25 +7,10 @@ use ndrange_experiment::{Experiment, Key};
 use ndrange_import::read_pasted;
 use ndrange_protocol::{Pasted, Request};
 use ndrange_saved::SavedFile;
-use ndrange_source::{DiagnosticKind, MAX_HEADERS, MAX_SOURCE_BYTES};
+use ndrange_source::{Diagnostic, DiagnosticKind, MAX_HEADERS, MAX_SOURCE_BYTES};
 
+use crate::files::read_text;
 use crate::options::Launch;
-
-const MAX_FILE_BYTES: u64 = 64 << 20;
-
-/// As the page reads a file: as UTF-8, unless it starts with a byte-order mark.
-pub fn read_text(path: &Path) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    let read = match path.to_str() {
-        Some("-") => std::io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes),
-        _ if path.is_dir() => return Err(format!("{} is a folder, where a file is needed.", path.display())),
-        _ => File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)),
-    };
-    match read.map_err(|cause| format!("Cannot read {}: {cause}.", path.display()))? as u64 {
-        ..=MAX_FILE_BYTES => Ok(encoding_rs::UTF_8.decode(&bytes).0.into()),
-        _ => Err(format!("{} is larger than the limit of 64 MiB.", path.display())),
-    }
-}
 
 pub struct Input {
     pub experiment: Experiment,
@@ -66,44 +49,27 @@ impl Input {
 
     /// A host file gives its kernel and its launch, as it does in the page's Open.
     fn of_code(text: String, name: String, kernel: Option<&str>) -> Self {
-        let is_wanted =
-            |reading: &Pasted| kernel.is_none_or(|name| ["", name].contains(&reading.experiment().get(Key::Kernel)));
-        let Some(host) = read_pasted(&text)
-            .unwrap_or_default()
-            .into_iter()
-            .find(|reading| reading.has_embedded_kernel() && is_wanted(reading))
-        else {
-            return Self {
-                experiment: Experiment::from_pairs([(Key::Source.name(), text)]),
-                name,
-                assumptions: Vec::new(),
-            };
+        let Some(host) = host_launch(&text, kernel) else {
+            let experiment = Experiment::from_pairs([(Key::Source.name(), text)]);
+            return Self { experiment, name, assumptions: Vec::new() };
         };
         let experiment = host.experiment();
         let mut assumptions = host.unresolved;
-        assumptions
-            .extend(host.assumed.iter().map(|name| format!("The launch assumes the file's own value for {name}.")));
+        for variable in &host.assumed {
+            assumptions.push(format!("The launch assumes the file's own value for {variable}."));
+        }
+        // The lines of a kernel that was taken out of a string are not the file's lines.
         let is_whole_file = experiment.get(Key::Source).lines().count() == text.lines().count();
         Self { experiment, name: if is_whole_file { name } else { format!("the kernel in {name}") }, assumptions }
     }
 
     /// Fetches what the source includes from its own folder. The compiler names a header that is not there.
     fn add_headers(&mut self, folder: &Path, engine: &mut Engine) {
-        // A student's kernel must not read, and then print, a file from elsewhere on the marker's machine.
-        let is_within = |name: &str| {
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        };
         for _ in 0..MAX_HEADERS {
-            let (Ok(request), mut headers) = (Request::of(&self.experiment, None), self.experiment.headers()) else {
-                return;
-            };
-            let found = engine.diagnose(&request.source).into_iter().find_map(|diagnostic| match diagnostic.kind {
-                DiagnosticKind::NeedsFile(name) if is_within(&name) => {
-                    Some((read_text(&folder.join(".").join(&name)).ok()?, name))
-                }
-                _ => None,
-            });
-            let Some((text, name)) = found else { return };
+            let Ok(request) = Request::of(&self.experiment, None) else { return };
+            let diagnostics = engine.diagnose(&request.source);
+            let Some((name, text)) = first_header_in(folder, diagnostics) else { return };
+            let mut headers = self.experiment.headers();
             headers.0.insert(name, text);
             self.experiment.set_headers(&headers);
         }
@@ -115,10 +81,41 @@ impl Input {
             return;
         }
         // A guess goes with its own local size, so one that was given keeps the default global size.
-        let request = Request::of(experiment, None).ok().filter(|_| !experiment.gives(Key::Local));
-        if let Some(launch) = request.and_then(|request| engine.suit_launch(&request)) {
+        if !experiment.gives(Key::Local)
+            && let Ok(request) = Request::of(experiment, None)
+            && let Some(launch) = engine.suit_launch(&request)
+        {
             experiment.apply(&launch);
         }
         self.assumptions.push("The launch is a guess. Give yours with --global and --local.".into());
     }
+}
+
+/// The first launch in a host file that comes with its kernel, and that is not of another kernel than the one wanted.
+fn host_launch(text: &str, wanted: Option<&str>) -> Option<Pasted> {
+    let launches = read_pasted(text).ok()?;
+    launches.into_iter().filter(Pasted::has_embedded_kernel).find(|launch| {
+        let experiment = launch.experiment();
+        let kernel = experiment.get(Key::Kernel);
+        kernel.is_empty() || wanted.is_none_or(|wanted| wanted == kernel)
+    })
+}
+
+/// The name and the text of the first header that the compiler asks for and that the folder has.
+fn first_header_in(folder: &Path, diagnostics: Vec<Diagnostic>) -> Option<(String, String)> {
+    for diagnostic in diagnostics {
+        // With the dot, a header that is called `-` is not taken for the standard input.
+        if let DiagnosticKind::NeedsFile(name) = diagnostic.kind
+            && stays_within_folder(&name)
+            && let Ok(text) = read_text(&folder.join(".").join(&name))
+        {
+            return Some((name, text));
+        }
+    }
+    None
+}
+
+/// A student's kernel must not read, and then print, a file from elsewhere on the marker's machine.
+fn stays_within_folder(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }

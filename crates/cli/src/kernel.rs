@@ -16,6 +16,8 @@ use crate::options::Launch;
 use crate::outcome::{Exit, Outcome};
 
 const SHOWN_ELEMENTS: u32 = 8;
+/// From here on, a double cannot hold every integer.
+const FIRST_INEXACT_INTEGER: f64 = (1_u64 << 53) as f64;
 
 struct Run {
     input: Input,
@@ -39,7 +41,7 @@ impl Run {
 
     fn exit(&self) -> Exit {
         match self.report.verdict.status {
-            Status::Ran => Exit::unless_clean(self.report.run.findings.is_empty()),
+            Status::Ran => Exit::clean_or_finding(self.report.run.findings.is_empty()),
             Status::Unreadable => Exit::Failure,
             _ => Exit::NotRun,
         }
@@ -69,40 +71,57 @@ impl Run {
     /// Shows the diagnostics, and gives the sentences that say what ran and what the checks found.
     fn summary(&self) -> Vec<String> {
         let report = &self.report;
-        let assumptions = self.input.assumptions.iter().map(|text| Remark::new(Severity::Note, None, text, None));
-        assumptions.chain(remarks_on(report)).for_each(|remark| self.show(remark));
-        let Some(range) = report.range.as_ref().filter(|_| report.has_run()) else {
-            return vec!["The kernel did not run to its end.".into()];
-        };
-        let [global, local] = [range.wanted, range.group].map(|sizes| shape(&sizes[..range.dim()]));
-        let launch = match &report.sequence {
-            Some(sequence) => {
-                format!("{} ran for {}", joined(&sequence.kernels, ", "), counted(sequence.rounds, "round"))
-            }
-            None => {
-                let Terms { work_item, group, .. } = report.language.terms();
-                let sizes = format!("{global} {work_item}s in {group}s of {local}");
-                format!("{} ran as {sizes}", report.kernel.as_deref().unwrap_or_default())
-            }
-        };
-        let bugs = match (report.run.findings.len() as u32, report.unchecked) {
-            (0, Some(unchecked)) => format!("It was not checked for bugs, because {}.", unchecked.reason()),
-            (0, None) => "The checks found no bug.".into(),
-            (count, _) => format!("The checks found {}.", counted(count, "bug")),
-        };
-        vec![format!("{launch}, modelled on the simulator."), bugs]
+        for assumption in &self.input.assumptions {
+            self.show(Remark::new(Severity::Note, None, assumption, None));
+        }
+        for remark in remarks_on(report) {
+            self.show(remark);
+        }
+        match launch_in_words(report) {
+            Some(launch) => vec![format!("{launch}, modelled on the simulator."), checks_in_words(report)],
+            None => vec!["The kernel did not run to its end.".into()],
+        }
+    }
+}
+
+/// `None` if it did not run to its end.
+fn launch_in_words(report: &Report) -> Option<String> {
+    if !report.has_run() {
+        return None;
+    }
+    let range = report.range.as_ref()?;
+    if let Some(sequence) = &report.sequence {
+        return Some(format!("{} ran for {}", joined(&sequence.kernels, ", "), counted(sequence.rounds, "round")));
+    }
+    let Terms { work_item, group, .. } = report.language.terms();
+    let kernel = report.kernel.as_deref().unwrap_or_default();
+    let global = shape(&range.wanted[..range.dim()]);
+    let local = shape(&range.group[..range.dim()]);
+    Some(format!("{kernel} ran as {global} {work_item}s in {group}s of {local}"))
+}
+
+fn checks_in_words(report: &Report) -> String {
+    match (report.run.findings.len() as u32, report.unchecked) {
+        (0, Some(unchecked)) => format!("It was not checked for bugs, because {}.", unchecked.reason()),
+        (0, None) => "The checks found no bug.".into(),
+        (count, _) => format!("The checks found {}.", counted(count, "bug")),
     }
 }
 
 /// JSON has no NaN, and many of its readers lose the last digits of a large integer. Those are strings.
-fn number(number: Number) -> Value {
-    let is_exact = matches!(number, Number::Float(_) | Number::Double(_)) || number.to_f64().abs() < 2_f64.powi(53);
-    serde_json::from_str(&number.to_string()).ok().filter(|_| is_exact).unwrap_or_else(|| number.to_string().into())
+fn number_json(number: Number) -> Value {
+    let text = number.to_string();
+    let is_float = matches!(number, Number::Float(_) | Number::Double(_));
+    let is_exact = is_float || number.to_f64().abs() < FIRST_INEXACT_INTEGER;
+    match serde_json::from_str(&text) {
+        Ok(value) if is_exact => value,
+        _ => Value::String(text),
+    }
 }
 
 fn buffer_json(buffer: &Buffer) -> (String, Value) {
     let values = Values { scalar: buffer.counted_in, ..buffer.after.clone() };
-    (buffer.name.clone(), values.scalars(0..values.scalar_count()).into_iter().map(number).collect())
+    (buffer.name.clone(), values.scalars(0..values.scalar_count()).into_iter().map(number_json).collect())
 }
 
 fn buffer_line(Buffer { name, after, .. }: &Buffer) -> String {
@@ -119,13 +138,15 @@ pub fn run(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
         result["buffers"] = buffers.iter().map(buffer_json).collect();
         return Ok(Outcome::json(&result, run.exit()));
     }
-    let printed = run.report.run.printed.lines().map(String::from);
-    Ok(Outcome::lines(&Vec::from_iter(printed.chain(buffers.iter().map(buffer_line)).chain(run.summary())), run.exit()))
+    let mut lines = Vec::from_iter(run.report.run.printed.lines().map(String::from));
+    lines.extend(buffers.iter().map(buffer_line));
+    lines.extend(run.summary());
+    Ok(Outcome::lines(&lines, run.exit()))
 }
 
 pub fn check(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
     let run = Run::of(launch, true)?;
-    // A check that could not be finished is no clean bill.
+    // A check that could not be finished must not look like one that found nothing.
     let exit = if run.exit() == Exit::Clean && run.report.unchecked.is_some() { Exit::Failure } else { run.exit() };
     Ok(if as_json { Outcome::json(&run.json(), exit) } else { Outcome::lines(&run.summary(), exit) })
 }
@@ -133,7 +154,7 @@ pub fn check(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
 pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
     let mut run = Run::of(launch, false)?;
     let model = cost_model(&run.input.experiment)?;
-    let profile = run.report.has_run().then(|| run.engine.profile(&run.request, model, false)).transpose()?;
+    let profile = if run.report.has_run() { Some(run.engine.profile(&run.request, model, false)?) } else { None };
     if as_json {
         let mut result = run.json();
         result["profile"] = profile.map(|profile| json::profile(&profile, &run.report.headers)).into();
@@ -148,16 +169,14 @@ pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
         run.show(Remark::new(severity, None, message, Some(verdict.site.line)));
     }
     lines.push(format!("\nModelled with {} lanes and sectors of {} bytes:", model.width, model.sector_bytes));
-    lines.extend(
-        SUMMARY.iter().filter_map(|row| Some(format!("{:>8}  {}", row.text(row.of(&profile)?), row.label(terms)))),
-    );
+    for row in &SUMMARY {
+        if let Some(value) = row.of(&profile) {
+            lines.push(format!("{:>8}  {}", row.text(value), row.label(terms)));
+        }
+    }
     if profile.is_sampled() {
-        lines.push(format!(
-            "They are scaled up from {} of {} {}s.",
-            grouped(profile.counted_groups),
-            grouped(profile.groups),
-            terms.group
-        ));
+        let sampled = grouped(profile.counted_groups);
+        lines.push(format!("They are scaled up from {sampled} of {} {}s.", grouped(profile.groups), terms.group));
     }
     Ok(Outcome::lines(&lines, run.exit()))
 }

@@ -3,6 +3,7 @@
 mod course;
 mod diagnostics;
 mod engine;
+mod files;
 mod grade;
 mod input;
 mod kernel;
@@ -33,16 +34,25 @@ fn carry_out(Options { command, json }: &Options) -> Result<Outcome, String> {
     }
 }
 
+/// Every thread that may compile needs a deep stack, which the main thread lacks.
+fn carry_out_on_pool(options: &Options) -> Result<Outcome, String> {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|cause| cause.to_string())?;
+    pool.install(|| carry_out(options))
+}
+
 fn main() -> ExitCode {
     let options = Options::parse();
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|cause| cause.to_string());
-    let outcome = threads.and_then(|threads| threads.install(|| carry_out(&options))).unwrap_or_else(|cause| {
-        eprintln!("error: {}", printable(&cause));
-        Outcome {
-            text: if options.json { format!("{}\n", json!({ "error": cause })) } else { String::new() },
-            exit: Exit::Failure,
+    let outcome = match carry_out_on_pool(&options) {
+        Ok(outcome) => outcome,
+        Err(cause) => {
+            eprintln!("error: {}", printable(&cause));
+            if options.json {
+                Outcome::json(&json!({ "error": cause }), Exit::Failure)
+            } else {
+                Outcome { text: String::new(), exit: Exit::Failure }
+            }
         }
-    });
+    };
     match std::io::stdout().write_all(outcome.text.as_bytes()) {
         // A reader such as `head` may stop early.
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {

@@ -89,15 +89,28 @@ pub struct Class {
 
 fn setting(text: &str) -> Result<(Key, String), String> {
     let (name, value) = text.split_once('=').ok_or("it needs the form KEY=VALUE")?;
-    Ok((Key::named(name).ok_or_else(|| format!("a link has no key called {name}"))?, value.into()))
+    let key = Key::named(name).ok_or_else(|| format!("a link has no key called {name}"))?;
+    Ok((key, value.into()))
 }
 
 impl Launch {
     /// Puts what the options say over what the file says.
     pub fn apply_to(&self, experiment: &mut Experiment) {
-        let keys = [Key::Global, Key::Groups, Key::Local, Key::Kernel, Key::Args];
-        let given = keys.into_iter().zip([&self.global, &self.groups, &self.local, &self.kernel, &self.args]);
-        for (key, text) in given.filter_map(|(key, text)| Some((key, text.clone()?))).chain(self.settings.clone()) {
+        let options = [
+            (Key::Global, &self.global),
+            (Key::Groups, &self.groups),
+            (Key::Local, &self.local),
+            (Key::Kernel, &self.kernel),
+            (Key::Args, &self.args),
+        ];
+        let mut settings = Vec::new();
+        for (key, text) in options {
+            if let Some(text) = text {
+                settings.push((key, text.clone()));
+            }
+        }
+        settings.extend_from_slice(&self.settings);
+        for (key, text) in settings {
             experiment.release_guesses();
             experiment.set(key, text);
         }

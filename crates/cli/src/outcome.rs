@@ -15,7 +15,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub fn unless_clean(is_clean: bool) -> Self {
+    pub fn clean_or_finding(is_clean: bool) -> Self {
         if is_clean { Self::Clean } else { Self::Finding }
     }
 }
@@ -37,5 +37,5 @@ impl Outcome {
 
 /// A terminal would obey the control characters in a student's name or kernel.
 pub fn printable(text: &str) -> String {
-    text.replace(|next: char| next.is_control() && !"\n\t".contains(next), " ")
+    text.replace(|character: char| character.is_control() && !"\n\t".contains(character), " ")
 }

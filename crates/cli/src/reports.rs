@@ -8,76 +8,108 @@ use serde_json::{Value, json};
 
 pub fn class_lines(course: &Course, class: &[MarkedFile]) -> Vec<String> {
     let mut lines = Vec::new();
-    for own @ MarkedFile { file, student, trouble, marks, .. } in class {
-        lines.push(match trouble {
-            Some(cause) => format!("{file}: not marked. {cause}"),
-            None => format!("{student} ({file}): {} of {}", own.points(), course.points()),
+    for file in class {
+        lines.push(match &file.trouble {
+            Some(cause) => format!("{}: not marked. {cause}", file.file),
+            None => format!("{} ({}): {} of {}", file.student, file.file, file.points(), course.points()),
         });
-        lines.extend(own.remarks().iter().map(|remark| format!("  {remark}")));
-        for (Exercise { name, .. }, mark) in course.exercises_in_order().into_iter().zip(marks) {
-            lines.push(if mark.is_solved() {
-                format!("  ✓ {name}")
+        for remark in file.remarks() {
+            lines.push(format!("  {remark}"));
+        }
+        for (exercise, mark) in marks_in(file, course) {
+            if mark.is_solved() {
+                lines.push(format!("  ✓ {}", exercise.name));
             } else {
-                format!("  ✗ {name}: {}", mark.reason())
-            });
+                lines.push(format!("  ✗ {}: {}", exercise.name, mark.reason()));
+            }
         }
     }
-    let marked = class.iter().filter(|own| own.trouble.is_none()).count();
+    let marked = class.iter().filter(|file| file.trouble.is_none()).count();
     lines.push(format!("\nMarked {marked} of {}. {WHAT_MARKS_PROVE}", counted(class.len() as u32, "file")));
     lines
 }
 
-pub fn class_json(course: &Course, class: &[MarkedFile]) -> Value {
-    let mark = |(exercise, mark): (&Exercise, &Mark)| {
-        json!({
-            "exercise": exercise.name,
-            "solved": mark.is_solved(),
-            "points": mark.points,
-            "kind": mark.kind(),
-            "reason": mark.reason(),
-            "launchesPassed": mark.launches_passed(),
-            "launches": exercise.rubric.launches.len(),
-            "counts": mark.counts.as_ref().map(counters),
-        })
-    };
-    let file = |own: &MarkedFile| {
-        json!({
-            "file": own.file,
-            "student": own.student,
-            "error": own.trouble,
-            "remarks": own.remarks(),
-            "points": own.trouble.is_none().then(|| own.points()),
-            "marks": course.exercises_in_order().into_iter().zip(&own.marks).map(mark).collect::<Value>(),
-        })
-    };
-    json!({ "course": course.name, "outOf": course.points(), "files": class.iter().map(file).collect::<Value>() })
+/// Each of a file's marks, with the exercise that it is for.
+fn marks_in<'a>(file: &'a MarkedFile, course: &'a Course) -> impl Iterator<Item = (&'a Exercise, &'a Mark)> {
+    course.exercises_in_order().into_iter().zip(&file.marks)
 }
 
-/// A submission may have other files beside the one that was handed in. A student reads this, so it gives only the
-/// kind of failure on a launch for marking, whose results they could otherwise try out one by one.
+pub fn class_json(course: &Course, class: &[MarkedFile]) -> Value {
+    let files: Value = class.iter().map(|file| file_json(course, file)).collect();
+    json!({ "course": course.name, "outOf": course.points(), "files": files })
+}
+
+fn file_json(course: &Course, file: &MarkedFile) -> Value {
+    let marks: Value = marks_in(file, course).map(|(exercise, mark)| mark_json(exercise, mark)).collect();
+    json!({
+        "file": file.file,
+        "student": file.student,
+        "error": file.trouble,
+        "remarks": file.remarks(),
+        "points": file.trouble.is_none().then(|| file.points()),
+        "marks": marks,
+    })
+}
+
+fn mark_json(exercise: &Exercise, mark: &Mark) -> Value {
+    json!({
+        "exercise": exercise.name,
+        "solved": mark.is_solved(),
+        "points": mark.points,
+        "kind": mark.kind(),
+        "reason": mark.reason(),
+        "launchesPassed": mark.launches_passed(),
+        "launches": exercise.rubric.launches.len(),
+        "counts": mark.counts.as_ref().map(counters),
+    })
+}
+
+/// A submission may have other files beside the one that was handed in.
 pub fn gradescope_json(course: &Course, submission: &[MarkedFile]) -> Value {
-    let test = |(exercise, mark): (&Exercise, &Mark)| {
-        let shown = &mark.grades[..mark.grades.len().min(exercise.rubric.launches.len() - exercise.marking_launches)];
-        let is_hidden = mark.failure().is_some() && shown.iter().all(|grade| grade.failure.is_none());
-        json!({
-            "name": exercise.title,
-            "score": mark.points,
-            "max_score": exercise.points,
-            "status": if mark.is_solved() { "passed" } else { "failed" },
-            "output": if is_hidden { format!("It fails on a launch that is kept for marking: {}.", mark.kind()) } else { mark.reason() },
-        })
-    };
-    let (output, tests) = match Vec::from_iter(submission.iter().filter(|own| own.trouble.is_none()))[..] {
-        [own] => {
-            (joined(own.remarks(), " "), course.exercises_in_order().into_iter().zip(&own.marks).map(test).collect())
+    let marked = Vec::from_iter(submission.iter().filter(|file| file.trouble.is_none()));
+    match marked[..] {
+        [file] => {
+            let tests = marks_in(file, course).map(|(exercise, mark)| gradescope_test(exercise, mark));
+            gradescope_results(file.points(), &joined(file.remarks(), " "), tests.collect())
         }
         [] => {
-            let causes =
-                submission.iter().flat_map(|own| own.trouble.iter().map(|cause| format!("\n{}: {cause}", own.file)));
-            (format!("Submit the file that “Hand in” saves.{}", joined(causes, "")), Vec::new())
+            let mut output = "Submit the file that “Hand in” saves.".to_owned();
+            for file in submission {
+                if let Some(cause) = &file.trouble {
+                    output += &format!("\n{}: {cause}", file.file);
+                }
+            }
+            gradescope_results(0.0, &output, Vec::new())
         }
-        _ => ("Submit only one file of answers.".into(), Vec::new()),
+        _ => gradescope_results(0.0, "Submit only one file of answers.", Vec::new()),
+    }
+}
+
+fn gradescope_results(score: f64, output: &str, tests: Vec<Value>) -> Value {
+    json!({
+        "score": score,
+        "output": output,
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "tests": tests,
+    })
+}
+
+/// A student reads this, so it gives only the kind of failure on a launch for marking. They could otherwise try out
+/// its results one by one.
+fn gradescope_test(exercise: &Exercise, mark: &Mark) -> Value {
+    let passes_shown_launches = mark.grades.iter().take(exercise.shown_launches()).all(|grade| grade.failure.is_none());
+    let output = if mark.failure().is_some() && passes_shown_launches {
+        format!("It fails on a launch that is kept for marking: {}.", mark.kind())
+    } else {
+        mark.reason()
     };
-    let score = tests.iter().filter_map(|test| test["score"].as_f64()).fold(0.0, |sum, score| sum + score);
-    json!({ "score": score, "output": output, "output_format": "text", "test_output_format": "text", "test_name_format": "text", "tests": tests })
+    json!({
+        "name": exercise.title,
+        "score": mark.points,
+        "max_score": exercise.points,
+        "status": if mark.is_solved() { "passed" } else { "failed" },
+        "output": output,
+    })
 }

@@ -21,6 +21,7 @@ impl Output {
     }
 }
 
+/// Runs the command in a new folder that holds `files`.
 fn ndrange(files: &[(&str, impl AsRef<[u8]>)], arguments: &str) -> Output {
     let folder = TempDir::new().unwrap();
     for (name, content) in files {
@@ -30,8 +31,11 @@ fn ndrange(files: &[(&str, impl AsRef<[u8]>)], arguments: &str) -> Output {
     }
     let output =
         Command::new(env!("CARGO_BIN_EXE_ndrange")).current_dir(&folder).args(arguments.split(' ')).output().unwrap();
-    let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Output { code: output.status.code().unwrap(), out, error }
+    Output {
+        code: output.status.code().unwrap(),
+        out: String::from_utf8(output.stdout).unwrap(),
+        error: String::from_utf8(output.stderr).unwrap(),
+    }
 }
 
 #[test]
@@ -40,7 +44,8 @@ fn run_gives_the_buffers_of_a_kernel_in_each_language() {
     let wgsl = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;\n@compute @workgroup_size(4) fn twice(@builtin(local_invocation_index) i: u32) { out[i] = 2 * i; }";
     for (source, options) in [(TWICE, " --global 4"), (cuda, ""), (wgsl, " --groups 1")] {
         let output = ndrange(&[("k", source)], &format!("run k --json{options}"));
-        assert_eq!((output.code, &output.json()["buffers"]), (0, &json!({ "out": [0, 2, 4, 6] })), "{}", output.out);
+        assert_eq!(output.code, 0, "{}", output.out);
+        assert_eq!(output.json()["buffers"], json!({ "out": [0, 2, 4, 6] }), "{}", output.out);
     }
     assert!(ndrange(&[("k", TWICE)], "run k --global 4").out.starts_with("out[4] = 0, 2, 4, 6\ntwice ran as 4 "));
 }
@@ -49,9 +54,9 @@ fn run_gives_the_buffers_of_a_kernel_in_each_language() {
 fn a_saved_experiment_runs_and_a_file_from_windows_reads_as_a_plain_one() {
     let saved =
         json!({ "format": "ndrange-lab experiment", "version": 1, "experiment": { "global": "2", "source": TWICE } });
-    let wide =
+    let utf16 =
         Vec::from_iter(format!("\u{feff}{}", TWICE.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes));
-    for (content, options) in [(saved.to_string().into_bytes(), ""), (wide, " --global 2")] {
+    for (content, options) in [(saved.to_string().into_bytes(), ""), (utf16, " --global 2")] {
         assert_eq!(
             ndrange(&[("k", content)], &format!("run k --json{options}")).json()["buffers"],
             json!({ "out": [0, 2] })
@@ -85,7 +90,7 @@ fn headers_come_from_the_kernels_folder_and_from_nowhere_above_it() {
 }
 
 #[test]
-fn cost_gives_the_counts_and_names_the_dear_line() {
+fn cost_gives_the_counts_and_names_the_costly_line() {
     let files = [("k", TWICE.replace("out[i]", "out[8 * i]"))];
     let totals = &ndrange(&files, "cost k --global 64 --local 32 --json").json()["profile"]["totals"];
     assert_eq!([&totals["globalStoreRequests"], &totals["globalStoreSectors"]], [2, 64]);
@@ -99,11 +104,9 @@ fn a_course_is_checked_and_copied_only_without_a_mistake() {
     let broken = COURSE.replace("choice: 25", "choice: 26");
     for command in ["course check c", "course copy c"] {
         let output = ndrange(&[("c", &broken)], command);
-        assert!(
-            output.code == 1 && output.error.contains("│ choice: 26") && !output.out.contains("course:"),
-            "{}",
-            output.error
-        );
+        assert_eq!(output.code, 1, "{}", output.error);
+        assert!(output.error.contains("│ choice: 26"), "{}", output.error);
+        assert!(!output.out.contains("course:"), "{}", output.out);
     }
     assert_eq!(ndrange(&[("c", TWICE)], "course check c").code, 2);
 }
@@ -120,7 +123,9 @@ fn grade_marks_a_folder_in_which_a_damaged_file_costs_only_its_row() {
     ];
     let output = ndrange(&files, "grade c class --json");
     let points = Vec::from_iter(output.json()["files"].as_array().unwrap().iter().map(|file| file["points"].as_f64()));
-    assert_eq!((output.code, points, output.error.as_str()), (1, vec![Some(2.0), Some(3.0), None], ""));
+    assert_eq!(output.code, 1);
+    assert_eq!(points, [Some(2.0), Some(3.0), None]);
+    assert_eq!(output.error, "");
     assert_eq!(ndrange(&files, "grade c class/b").code, 0);
     assert_eq!(csv::Reader::from_reader(ndrange(&files, "grade c class --csv").out.as_bytes()).records().count(), 3);
     assert_eq!(ndrange(&files, "grade c nowhere").code, 2);
@@ -131,13 +136,12 @@ fn gradescope_gets_a_score_for_each_exercise_and_nothing_of_a_launch_for_marking
     let results = |answers: &str| {
         ndrange(&[("c", COURSE), ("s/a.json", answers), ("s/notes.txt", "")], "grade c s --gradescope").json()
     };
-    let own = results(HAND_IN);
-    assert_eq!(
-        (&own["score"], &own["tests"][0]["status"], &own["tests"][1]["max_score"]),
-        (&json!(2.0), &json!("failed"), &json!(2.0))
-    );
-    let narrow = results(&HAND_IN.replace("* factor", "* 3"));
-    assert_eq!(narrow["tests"][1]["output"], "It fails on a launch that is kept for marking: wrong-value.");
+    let half_right = results(HAND_IN);
+    assert_eq!(half_right["score"], json!(2.0));
+    assert_eq!(half_right["tests"][0]["status"], "failed");
+    assert_eq!(half_right["tests"][1]["max_score"], json!(2.0));
+    let fixed_factor = results(&HAND_IN.replace("* factor", "* 3"));
+    assert_eq!(fixed_factor["tests"][1]["output"], "It fails on a launch that is kept for marking: wrong-value.");
     assert_eq!(results("{")["score"], 0.0);
 }
 
