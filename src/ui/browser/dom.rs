@@ -4,8 +4,12 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement};
 
+/// An element that is scrolled into view keeps this far from the edge.
+const REVEAL_MARGIN_PX: f64 = 8.0;
+
 /// Listens on the window for as long as the present view lives.
 pub fn listen(kind: &str, listener: impl Fn(Event) + 'static) {
+    // This part is not generic, so that the wasm holds it once.
     fn until_cleanup(kind: &str, listener: Box<dyn Fn(Event)>) {
         let handle = window_event_listener_untyped(kind, listener);
         on_cleanup(move || handle.remove());
@@ -29,9 +33,9 @@ pub fn keep_focus_near(control: &Element) {
     request_animation_frame(move || {
         let is_lost = document().active_element().is_none_or(|active| active.tag_name() == "BODY");
         let heading = || document().query_selector("main h2").ok()?.or(document().query_selector("main").ok()?);
-        if is_lost && let Some(refuge) = section.filter(|section| section.is_connected()).or_else(heading) {
-            let _ = refuge.set_attribute("tabindex", "-1");
-            focus(&refuge);
+        if is_lost && let Some(fallback) = section.filter(|section| section.is_connected()).or_else(heading) {
+            let _ = fallback.set_attribute("tabindex", "-1");
+            focus(&fallback);
         }
     });
 }
@@ -39,8 +43,8 @@ pub fn keep_focus_near(control: &Element) {
 /// Waits for a dialog to be gone. On a slow machine the visitor may be typing elsewhere by then, and is left there.
 pub fn give_focus_back(opener: Element) {
     request_animation_frame(move || {
-        if document().active_element().is_none_or(|active| matches!(active.matches("body, [tabindex='-1']"), Ok(true)))
-        {
+        let is_nowhere = |active: Element| matches!(active.matches("body, [tabindex='-1']"), Ok(true));
+        if document().active_element().is_none_or(is_nowhere) {
             focus(&opener);
         }
     });
@@ -70,7 +74,7 @@ pub fn page_address() -> String {
 pub fn reveal(element: &Element) {
     if let Ok(Some(main)) = element.closest("main") {
         let hidden_px = element.get_bounding_client_rect().bottom() - main.get_bounding_client_rect().bottom();
-        main.scroll_by_with_x_and_y(0.0, (hidden_px + 8.0).max(0.0));
+        main.scroll_by_with_x_and_y(0.0, (hidden_px + REVEAL_MARGIN_PX).max(0.0));
     }
 }
 

@@ -12,6 +12,13 @@ use web_sys::{
 
 use super::timing::after;
 
+pub const MAX_FILE_BYTES: f64 = (64 << 20) as f64;
+pub const FILE_TOO_LARGE: &str = "This file is larger than the page's limit of 64 MiB.";
+pub const UNREADABLE_FILE: &str = "The browser could not read this file.";
+/// The browser has this long to start saving a file.
+const DOWNLOAD_MS: u64 = 60_000;
+const MOST_NAME_CHARACTERS: usize = 80;
+
 /// A `FileReader` honours a byte-order mark, and otherwise reads UTF-8.
 pub async fn text_of(file: &Blob) -> Option<String> {
     let reader = FileReader::new().ok()?;
@@ -20,10 +27,6 @@ pub async fn text_of(file: &Blob) -> Option<String> {
     JsFuture::from(ended).await.ok()?;
     reader.result().ok()?.as_string()
 }
-
-pub const MAX_FILE_BYTES: f64 = (64 << 20) as f64;
-pub const FILE_TOO_LARGE: &str = "This file is larger than the page's limit of 64 MiB.";
-pub const UNREADABLE_FILE: &str = "The browser could not read this file.";
 
 /// The error is a sentence for the visitor.
 pub async fn read_text(file: &File) -> Result<String, String> {
@@ -34,7 +37,8 @@ pub async fn read_text(file: &File) -> Result<String, String> {
 }
 
 pub fn listed(files: Option<FileList>) -> Vec<File> {
-    files.map_or(Vec::new(), |files| (0..files.length()).filter_map(|place| files.get(place)).collect())
+    let Some(files) = files else { return Vec::new() };
+    (0..files.length()).filter_map(|index| files.get(index)).collect()
 }
 
 pub async fn bytes_of(blob: &Blob) -> Option<Uint8Array> {
@@ -67,10 +71,15 @@ pub async fn png_of(pixels: &[[u8; 4]], width: u32) -> Option<JsValue> {
     bytes.resize(4 * (width * height) as usize, 0);
     let (canvas, context) = canvas_of([width, height])?;
     context.put_image_data(&ImageData::new_with_u8_clamped_array(Clamped(&bytes), width).ok()?, 0.0, 0.0).ok()?;
-    JsFuture::from(Promise::new(&mut |resolve, _| drop(canvas.to_blob(&resolve))))
-        .await
-        .ok()
-        .filter(|blob| !blob.is_null())
+    png_of_canvas(&canvas).await.filter(|blob| !blob.is_null())
+}
+
+/// It gives `null` if the browser cannot encode the canvas.
+pub async fn png_of_canvas(canvas: &HtmlCanvasElement) -> Option<JsValue> {
+    let blob = Promise::new(&mut |resolve, _| {
+        let _ = canvas.to_blob(&resolve);
+    });
+    JsFuture::from(blob).await.ok()
 }
 
 /// `parts` are strings, blobs or typed arrays.
@@ -82,7 +91,9 @@ pub fn download(name: &str, parts: &Array) -> Result<(), JsValue> {
     anchor.set_href(&address);
     anchor.set_download(name);
     anchor.click();
-    after(60_000, move || drop(Url::revoke_object_url(&address)));
+    after(DOWNLOAD_MS, move || {
+        let _ = Url::revoke_object_url(&address);
+    });
     Ok(())
 }
 
@@ -95,6 +106,6 @@ pub fn save_parts(name: &str, parts: Result<Array, String>) -> Result<String, St
 /// The file is named after `stem`, which may be any text.
 pub fn save_text(stem: &str, ending: &str, text: Result<String, String>) -> Result<String, String> {
     let words = stem.split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty());
-    let stem: String = Vec::from_iter(words).join("-").chars().take(80).collect();
+    let stem: String = Vec::from_iter(words).join("-").chars().take(MOST_NAME_CHARACTERS).collect();
     save_parts(&format!("{stem}.{ending}"), text.map(|text| Array::of1(&text.into())))
 }

@@ -25,12 +25,14 @@ pub fn set(key: &str, text: &str) -> bool {
 }
 
 pub fn remove(key: &str) {
-    let _ = local().map(|storage| storage.remove_item(key));
+    if let Some(storage) = local() {
+        let _ = storage.remove_item(key);
+    }
 }
 
 pub fn starting_with(prefix: &str) -> Vec<String> {
     let Some(storage) = local() else { return Vec::new() };
-    let keys = (0..storage.length().unwrap_or(0)).filter_map(|place| storage.key(place).ok()?);
+    let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
     keys.filter(|key| key.starts_with(prefix)).filter_map(|key| get(&key)).collect()
 }
 
@@ -39,17 +41,17 @@ pub fn has_large() -> bool {
 }
 
 pub async fn all_large() -> Result<Vec<String>, JsValue> {
-    let texts = outcome(&texts(IdbTransactionMode::Readonly).await?.get_all()?).await?;
+    let store = open_store(IdbTransactionMode::Readonly).await?;
+    let texts = result_of(&store.get_all()?).await?;
     Ok(Array::from(&texts).iter().filter_map(|text| text.as_string()).collect())
 }
 
 /// `None` removes the text.
 pub async fn set_large(key: &str, text: Option<&str>) -> Result<(), JsValue> {
-    let announce = || set(LARGE_WRITES, &js_sys::Math::random().to_string()).then_some(()).ok_or(JsValue::NULL);
     if !has_large() {
-        announce()?;
+        announce_large_write()?;
     }
-    let store = texts(IdbTransactionMode::Readwrite).await?;
+    let store = open_store(IdbTransactionMode::Readwrite).await?;
     match text {
         Some(text) => store.put_with_key(&text.into(), &key.into())?,
         None => store.delete(&key.into())?,
@@ -60,23 +62,31 @@ pub async fn set_large(key: &str, text: Option<&str>) -> Result<(), JsValue> {
         transaction.set_onabort(Some(&reject));
     });
     JsFuture::from(committed).await?;
-    announce()
+    announce_large_write()
 }
 
-async fn texts(mode: IdbTransactionMode) -> Result<IdbObjectStore, JsValue> {
+fn announce_large_write() -> Result<(), JsValue> {
+    if set(LARGE_WRITES, &js_sys::Math::random().to_string()) { Ok(()) } else { Err(JsValue::NULL) }
+}
+
+/// IndexedDB is driven by hand, because the smallest library for it adds 4 kB to the gzipped page.
+async fn open_store(mode: IdbTransactionMode) -> Result<IdbObjectStore, JsValue> {
     let request = window().indexed_db()?.ok_or(JsValue::NULL)?.open_with_u32(DATABASE, 1)?;
     let opening = request.clone();
-    let create =
-        move || drop(opening.result().and_then(|database| IdbDatabase::from(database).create_object_store(TEXTS)));
+    let create = move || {
+        if let Ok(database) = opening.result() {
+            let _ = IdbDatabase::from(database).create_object_store(TEXTS);
+        }
+    };
     request.set_onupgradeneeded(Some(Closure::once_into_js(create).unchecked_ref()));
-    let database = IdbDatabase::from(outcome(&request).await?);
+    let database = IdbDatabase::from(result_of(&request).await?);
     let store = database.transaction_with_str_and_mode(TEXTS, mode)?.object_store(TEXTS);
     // The connection lasts until its transaction has ended.
     database.close();
     store
 }
 
-async fn outcome(request: &IdbRequest) -> Result<JsValue, JsValue> {
+async fn result_of(request: &IdbRequest) -> Result<JsValue, JsValue> {
     let done = Promise::new(&mut |resolve, reject| {
         request.set_onsuccess(Some(&resolve));
         request.set_onerror(Some(&reject));

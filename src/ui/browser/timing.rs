@@ -7,6 +7,9 @@ use futures::channel::oneshot;
 use futures::future::{Either, select};
 use leptos::prelude::*;
 
+/// A frame that has not come by then is not waited for.
+const LONGEST_FRAME_MS: i32 = 250;
+
 /// Resolves once `condition`, which reads signals, holds.
 pub fn until(condition: impl Fn() -> bool + Send + Sync + 'static) -> impl Future<Output = ()> {
     until_true(ArcMemo::new(move |_| condition()))
@@ -37,7 +40,7 @@ pub async fn next_frame() {
     }
     let frame = js_sys::Promise::new(&mut |resolve, _| {
         let _ = window().request_animation_frame(&resolve);
-        let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, 250);
+        let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, LONGEST_FRAME_MS);
     });
     let _ = wasm_bindgen_futures::JsFuture::from(frame).await;
 }
@@ -48,7 +51,9 @@ pub fn after(milliseconds: u64, action: impl FnOnce() + 'static) {
 
 pub async fn sleep(milliseconds: u64) {
     let (sender, receiver) = oneshot::channel();
-    after(milliseconds, move || sender.send(()).unwrap_or_default());
+    after(milliseconds, move || {
+        let _ = sender.send(());
+    });
     let _ = receiver.await;
 }
 

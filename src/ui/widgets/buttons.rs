@@ -9,6 +9,9 @@ use crate::ui::browser::dom::{copy, keep_focus_near};
 use crate::ui::browser::timing::after;
 use crate::ui::state::store;
 
+/// "Copied." stays for so long.
+const NEWS_MS: u64 = 4000;
+
 #[component]
 pub fn Button(
     #[prop(into)] on_press: Callback<()>,
@@ -68,7 +71,13 @@ pub fn Link(
         }
     };
     view! {
-        <a href=href class=class aria-label=label aria-current=move || is_current.get().then_some("page") on:click=press>
+        <a
+            href=href
+            class=class
+            aria-label=label
+            aria-current=move || is_current.get().then_some("page")
+            on:click=press
+        >
             {children()}
         </a>
     }
@@ -95,7 +104,7 @@ pub fn CopyButton(label: &'static str, #[prop(into)] text: Signal<String>) -> im
             } else {
                 "The browser would not copy it. Select it, and copy it yourself."
             });
-            after(4000, move || news.set(""));
+            after(NEWS_MS, move || news.set(""));
         });
     };
     view! {

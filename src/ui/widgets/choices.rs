@@ -1,8 +1,8 @@
-//! Ways to choose one of a few. Each option goes by its place in the list.
+//! Ways to choose one of a few. Each option goes by its index in the list.
 
 use leptos::prelude::*;
 use ndrange_experiment::Key;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::{Element, Event, KeyboardEvent};
 
 use crate::ui::browser::dom::focus;
 use crate::ui::state::{Store, store};
@@ -20,10 +20,15 @@ pub fn Segmented(
     #[prop(into)] chosen: Signal<usize>,
     #[prop(into)] on_choose: Callback<usize>,
 ) -> impl IntoView {
-    let option = move |(place, text): (usize, &'static str)| {
+    let option = move |(index, text): (usize, &'static str)| {
         view! {
             <label>
-                <input type="radio" name=label prop:checked=move || chosen.get() == place on:click=move |_| on_choose.run(place) />
+                <input
+                    type="radio"
+                    name=label
+                    prop:checked=move || chosen.get() == index
+                    on:click=move |_| on_choose.run(index)
+                />
                 <span>{text}</span>
             </label>
         }
@@ -42,31 +47,34 @@ pub fn Tabs(
     #[prop(into)] names: Vec<&'static str>,
     #[prop(into)] chosen: Signal<usize>,
     #[prop(into)] on_choose: Callback<usize>,
-    /// A tab's place, and a count to show beside its name.
+    /// A tab's index, and a count to show beside its name.
     #[prop(optional)]
     badge: Option<(usize, Signal<Option<String>>)>,
 ) -> impl IntoView {
     let count = names.len();
     let on_key = move |event: KeyboardEvent| {
         let tab = event_target::<Element>(&event);
-        let place = chosen.get_untracked();
-        let (neighbour, place) = match event.key().as_str() {
-            "ArrowLeft" if place > 0 => (tab.previous_element_sibling(), place - 1),
-            "ArrowRight" if place + 1 < count => (tab.next_element_sibling(), place + 1),
+        let index = chosen.get_untracked();
+        let (neighbour, index) = match event.key().as_str() {
+            "ArrowLeft" if index > 0 => (tab.previous_element_sibling(), index - 1),
+            "ArrowRight" if index + 1 < count => (tab.next_element_sibling(), index + 1),
             _ => return,
         };
-        neighbour.as_ref().map(focus);
-        on_choose.run(place);
+        if let Some(neighbour) = neighbour {
+            focus(&neighbour);
+        }
+        on_choose.run(index);
     };
-    let tab = move |(place, name): (usize, &'static str)| {
-        let badge = badge.filter(|(own, _)| *own == place).map(|(_, text)| view! { " " <b class="badge">{text}</b> });
+    let tab = move |(index, name): (usize, &'static str)| {
+        let badge =
+            badge.filter(|(badged, _)| *badged == index).map(|(_, text)| view! { " " <b class="badge">{text}</b> });
         view! {
             <button
                 type="button"
                 role="tab"
-                aria-selected=move || (chosen.get() == place).to_string()
-                tabindex=move || if chosen.get() == place { "0" } else { "-1" }
-                on:click=move |_| on_choose.run(place)
+                aria-selected=move || (chosen.get() == index).to_string()
+                tabindex=move || if chosen.get() == index { "0" } else { "-1" }
+                on:click=move |_| on_choose.run(index)
             >
                 {name}
                 {badge}
@@ -88,11 +96,12 @@ pub fn Select(
     #[prop(into)] chosen: Signal<usize>,
     #[prop(into)] on_choose: Callback<usize>,
 ) -> impl IntoView {
-    let option = move |(place, text): (usize, String)| {
-        view! { <option value=place.to_string() prop:selected=move || chosen.get() == place>{text}</option> }
+    let option = move |(index, text): (usize, String)| {
+        view! { <option value=index.to_string() prop:selected=move || chosen.get() == index>{text}</option> }
     };
+    let on_change = move |event: Event| on_choose.run(event_target_value(&event).parse().unwrap_or(0));
     view! {
-        <select class=class aria-label=label on:change=move |event| on_choose.run(event_target_value(&event).parse().unwrap_or(0))>
+        <select class=class aria-label=label on:change=on_change>
             <For each=move || options.get().into_iter().enumerate() key=Clone::clone children=option />
         </select>
     }
@@ -113,7 +122,7 @@ pub fn SettingSelect(
     view! {
         <label class="setting">
             <span>{label}</span>
-            <Select label options=texts chosen on_choose=move |place: usize| edits.set(setting, options[place].0) />
+            <Select label options=texts chosen on_choose=move |index: usize| edits.set(setting, options[index].0) />
         </label>
     }
 }

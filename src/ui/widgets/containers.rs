@@ -16,7 +16,12 @@ pub fn Fold(label: &'static str, #[prop(optional, into)] in_use: Signal<bool>, c
         }
     });
     view! {
-        <button type="button" class="fold" aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.set(!is_open.get())>
+        <button
+            type="button"
+            class="fold"
+            aria-expanded=move || is_open.get().to_string()
+            on:click=move |_| is_open.set(!is_open.get())
+        >
             {label}
         </button>
         <Show when=move || is_open.get()>
@@ -36,7 +41,9 @@ pub fn Menu(
     let is_open = RwSignal::new(false);
     let opener = NodeRef::<leptos::html::Button>::new();
     let close = move || {
-        opener.get_untracked().inspect(|opener| focus(opener));
+        if let Some(opener) = opener.get_untracked() {
+            focus(&opener);
+        }
         is_open.set(false);
     };
     for kind in ["pointerdown", "focusin"] {

@@ -23,7 +23,9 @@ pub fn TextField(
 ) -> impl IntoView {
     let input = NodeRef::<leptos::html::Input>::new();
     Effect::new(move || {
-        if let Some(input) = input.get().filter(|_| takes_focus) {
+        if let Some(input) = input.get()
+            && takes_focus
+        {
             let _ = input.focus();
             // The field gets its text a moment after it is made.
             queue_microtask(move || input.select());
@@ -33,7 +35,7 @@ pub fn TextField(
     let value = Memo::new(move |_| value.get());
     let is_long = move || value.read().len() > MOST_SHOWN_BYTES;
     let report = move |text: String| {
-        typed.set(Some(text.clone()).filter(|text| text.len() <= MOST_SHOWN_BYTES));
+        typed.set((text.len() <= MOST_SHOWN_BYTES).then(|| text.clone()));
         on_type.run(text);
     };
     // A pasted column would lose its line breaks, and its numbers would run together.
@@ -42,14 +44,15 @@ pub fn TextField(
         let input = event_target::<HtmlInputElement>(&event);
         let text = pasted_text(&event).trim().replace("\r\n", "\n").replace(['\r', '\n', '\t'], "; ");
         if text.len() > MOST_SHOWN_BYTES {
-            return report(text);
+            report(text);
+            return;
         }
-        let [start, end] =
-            [input.selection_start(), input.selection_end()].map(|place| place.ok().flatten().unwrap_or(0));
+        let start = input.selection_start().ok().flatten().unwrap_or(0);
+        let end = input.selection_end().ok().flatten().unwrap_or(0);
         let caret = start + text.encode_utf16().count() as u32;
-        let _ = input
-            .set_range_text_with_start_and_end(&text, start, end)
-            .and_then(|()| input.set_selection_range(caret, caret));
+        if input.set_range_text_with_start_and_end(&text, start, end).is_ok() {
+            let _ = input.set_selection_range(caret, caret);
+        }
         report(input.value());
     };
     view! {
@@ -77,7 +80,12 @@ pub fn SettingField(setting: Key, label: &'static str, placeholder: &'static str
     view! {
         <label class="setting">
             <span>{label}</span>
-            <TextField label placeholder value=move || current.text(setting) on_type=move |text: String| edits.type_into(setting, text) />
+            <TextField
+                label
+                placeholder
+                value=move || current.text(setting)
+                on_type=move |text: String| edits.type_into(setting, text)
+            />
         </label>
     }
 }
@@ -90,7 +98,11 @@ pub fn Checkbox(
 ) -> impl IntoView {
     view! {
         <label class="flag">
-            <input type="checkbox" prop:checked=move || checked.get() on:change=move |event| on_change.run(event_target_checked(&event)) />
+            <input
+                type="checkbox"
+                prop:checked=move || checked.get()
+                on:change=move |event| on_change.run(event_target_checked(&event))
+            />
             {label}
         </label>
     }
@@ -126,5 +138,10 @@ pub fn FileButton(
         on_files.run(listed(input.files()));
         input.set_value("");
     };
-    view! { <label class="file-button">{text} <input class="unseen" type="file" multiple=takes_several on:change=on_change /></label> }
+    view! {
+        <label class="file-button">
+            {text}
+            <input class="unseen" type="file" multiple=takes_several on:change=on_change />
+        </label>
+    }
 }

@@ -10,10 +10,16 @@ use super::sheet::Sheet;
 /// A press that travels less is a click.
 const CLICK_TRAVEL_PX: f64 = 5.0;
 const KEY_PAN_PX: f64 = 80.0;
+/// For a wheel that counts in lines.
+const WHEEL_LINE_PX: f64 = 32.0;
+/// The natural logarithm of the zoom: for each pixel of the wheel, for each of a pinch, and at most for one event.
+const WHEEL_ZOOM: f64 = 0.003;
+const PINCH_ZOOM: f64 = 0.01;
+const MOST_ZOOM: f64 = 0.7;
 
 #[derive(Default)]
 struct Pressed {
-    /// Each pointer's ID and last place.
+    /// Each pointer's ID and last position.
     pointers: Vec<(i32, [f64; 2])>,
     travelled_px: f64,
 }
@@ -24,7 +30,7 @@ pub struct Gestures {
     pressed: StoredValue<Pressed>,
 }
 
-fn place_px(event: &MouseEvent) -> [f64; 2] {
+fn position_px(event: &MouseEvent) -> [f64; 2] {
     let canvas = event_target::<Element>(event);
     let corner = canvas.get_bounding_client_rect();
     let scale = magnification(&canvas);
@@ -48,13 +54,13 @@ impl Gestures {
         let mut pressed = self.pressed.write_value();
         pressed.pointers.retain(|(id, _)| *id != event.pointer_id());
         pressed.travelled_px = if pressed.pointers.is_empty() { 0.0 } else { CLICK_TRAVEL_PX };
-        pressed.pointers.push((event.pointer_id(), place_px(event)));
+        pressed.pointers.push((event.pointer_id(), position_px(event)));
     }
 
     pub fn drag(self, event: &PointerEvent) {
         let mut pressed = self.pressed.write_value();
         let Some(moved) = pressed.pointers.iter().position(|(id, _)| *id == event.pointer_id()) else { return };
-        let to = place_px(event);
+        let to = position_px(event);
         let from = std::mem::replace(&mut pressed.pointers[moved].1, to);
         pressed.travelled_px += distance(from, to);
         match pressed.pointers[..] {
@@ -77,7 +83,7 @@ impl Gestures {
         if clicked
             && let Some(frame) = self.sheet.frame.get_untracked()
             && let Some(Cell::Item(position)) =
-                frame.camera.cell_under(place_px(event)).map(|cell| frame.layout.cell_at(cell))
+                frame.camera.cell_under(position_px(event)).map(|cell| frame.layout.cell_at(cell))
         {
             self.sheet.select.run(position);
         }
@@ -90,11 +96,11 @@ impl Gestures {
             return;
         }
         event.prevent_default();
-        let unit_px = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 32.0 };
+        let unit_px = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { WHEEL_LINE_PX };
         // A touchpad's pinch arrives as small wheel steps with Ctrl.
-        let rate = if event.ctrl_key() { 0.01 } else { 0.003 };
-        let factor = (-event.delta_y() * unit_px * rate).clamp(-0.7, 0.7).exp();
-        self.sheet.move_camera(|camera, layout, viewport| camera.zoomed(layout, viewport, factor, place_px(event)));
+        let rate = if event.ctrl_key() { PINCH_ZOOM } else { WHEEL_ZOOM };
+        let factor = (-event.delta_y() * unit_px * rate).clamp(-MOST_ZOOM, MOST_ZOOM).exp();
+        self.sheet.move_camera(|camera, layout, viewport| camera.zoomed(layout, viewport, factor, position_px(event)));
     }
 
     pub fn key(self, event: &KeyboardEvent) {

@@ -8,27 +8,28 @@ use super::words::{Listing, Words};
 /// A single paragraph runs on within its line.
 #[component]
 pub fn Markdown(#[prop(into)] text: String) -> impl IntoView {
-    match <[Node; 1]>::try_from(read_markdown(&text)) {
-        Ok([Node::Element(Element::Paragraph, nodes)]) => all(nodes),
-        other => view! { <span class="markdown">{all(other.map_or_else(|nodes| nodes, Vec::from))}</span> }.into_any(),
+    let mut nodes = read_markdown(&text);
+    if let [Node::Element(Element::Paragraph, inner)] = &mut nodes[..] {
+        return nodes_view(std::mem::take(inner));
     }
+    view! { <span class="markdown">{nodes_view(nodes)}</span> }.into_any()
 }
 
-fn all(nodes: Vec<Node>) -> AnyView {
-    nodes.into_iter().map(one).collect_view().into_any()
+fn nodes_view(nodes: Vec<Node>) -> AnyView {
+    nodes.into_iter().map(node_view).collect_view().into_any()
 }
 
-fn one(node: Node) -> AnyView {
+fn node_view(node: Node) -> AnyView {
     match node {
         Node::Words(phrase) => view! { <Words phrase /> }.into_any(),
         Node::Code(code) => view! { <span class="code">{code}</span> }.into_any(),
         Node::Listing(text) => view! { <Listing label="Code" text /> }.into_any(),
         Node::Break => view! { <br /> }.into_any(),
-        Node::Element(element, nodes) => around(element, all(nodes)),
+        Node::Element(element, nodes) => element_view(element, nodes_view(nodes)),
     }
 }
 
-fn around(element: Element, inner: AnyView) -> AnyView {
+fn element_view(element: Element, inner: AnyView) -> AnyView {
     match element {
         Element::Paragraph => view! { <p>{inner}</p> }.into_any(),
         Element::Heading => view! { <p class="strong">{inner}</p> }.into_any(),

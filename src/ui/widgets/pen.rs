@@ -7,6 +7,9 @@ use web_sys::{CanvasRenderingContext2d as Context, CanvasWindingRule, Element, H
 
 use crate::ui::browser::dom::style_of;
 
+/// The texture grows in steps of this, so that it is seldom made anew.
+const TEXTURE_STEP_PX: u32 = 256;
+
 /// How much larger than usual a canvas's lettering is, as when presenting. A sheet counts in pixels of that size.
 pub fn magnification(canvas: &Element) -> f64 {
     style_of(canvas, "--canvas-percent").trim().parse::<u32>().map_or(1.0, |percent| f64::from(percent) / 100.0)
@@ -63,10 +66,19 @@ impl Pen {
 
     pub fn read_palette(&mut self) {
         let Some(root) = document().document_element() else { return };
-        let names = ["paper", "ink", "faint", "global", "group", "group-border", "subgroup", "wrong", "mono", "sans"];
-        let [paper, ink, faint, global, group, border, subgroup, wrong, mono, sans] =
-            names.map(|name| style_of(&root, &format!("--{name}")));
-        self.palette = Palette { paper, ink, faint, global, group, border, subgroup, wrong, mono, sans };
+        let variable = |name: &str| style_of(&root, &format!("--{name}"));
+        self.palette = Palette {
+            paper: variable("paper"),
+            ink: variable("ink"),
+            faint: variable("faint"),
+            global: variable("global"),
+            group: variable("group"),
+            border: variable("group-border"),
+            subgroup: variable("subgroup"),
+            wrong: variable("wrong"),
+            mono: variable("mono"),
+            sans: variable("sans"),
+        };
     }
 
     /// The canvas's own pixels to one of the sheet's.
@@ -93,8 +105,8 @@ impl Pen {
         let Ok(image) = ImageData::new_with_u8_clamped_array(Clamped(texels.as_flattened()), columns) else { return };
         let rows = texels.len() as u32 / columns;
         if texture.width() < columns || texture.height() < rows {
-            texture.set_width(columns.max(texture.width()).next_multiple_of(256));
-            texture.set_height(rows.max(texture.height()).next_multiple_of(256));
+            texture.set_width(columns.max(texture.width()).next_multiple_of(TEXTURE_STEP_PX));
+            texture.set_height(rows.max(texture.height()).next_multiple_of(TEXTURE_STEP_PX));
         }
         let _ = texture_context.put_image_data(&image, 0.0, 0.0);
         self.context.set_image_smoothing_enabled(false);

@@ -35,8 +35,10 @@ impl Sheet {
     ) -> Self {
         let moved = RwSignal::new(None);
         let size_px = RwSignal::new([0.0; 2]);
-        let arranged =
-            Memo::new(move |_| Some(size_px.get()).filter(|size| size[0] > 0.0).and_then(|size| arrange.run(size)));
+        let arranged = Memo::new(move |_| {
+            let size = size_px.get();
+            if size[0] > 0.0 { arrange.run(size) } else { None }
+        });
         let frame = Memo::new(move |_| {
             let (layout, viewport) = arranged.get()?;
             let camera = match moved.get() {

@@ -59,7 +59,7 @@ fn follow_size(sheet: Sheet, canvas: HtmlCanvasElement) {
     let measure = move || {
         let size_px =
             [measured.client_width(), measured.client_height()].map(|px| f64::from(px) / magnification(&measured));
-        if sheet.size_px.try_get_untracked().is_some_and(|known| known != size_px) {
+        if sheet.size_px.try_get_untracked().is_some_and(|old_size| old_size != size_px) {
             sheet.size_px.set(size_px);
         }
     };
@@ -80,7 +80,7 @@ fn follow_size(sheet: Sheet, canvas: HtmlCanvasElement) {
 
 fn offer_for_export(canvas: HtmlCanvasElement, caption: Signal<Vec<String>>) {
     let mut pictures = store().pictures.write_value();
-    pictures.retain(|(known, _)| known.is_connected());
+    pictures.retain(|(other, _)| other.is_connected());
     pictures.push((canvas, caption));
 }
 

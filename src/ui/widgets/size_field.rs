@@ -9,24 +9,37 @@ use web_sys::{HtmlInputElement, KeyboardEvent};
 use super::buttons::{Button, Suggestions};
 use crate::ui::state::{CurrentRun, Store, store};
 
+/// How an API gives the sizes of a launch.
+#[derive(Clone, Copy, PartialEq)]
+struct Spelling {
+    language: Language,
+    counts_groups: bool,
+    has_shader: bool,
+}
+
 #[component]
 pub fn LaunchSizes() -> impl IntoView {
     let Store { current, run, .. } = *store();
-    let spelling = Memo::new(move |_| (current.language(), current.counts_groups(), current.has_shader()));
+    let spelling = Memo::new(move |_| Spelling {
+        language: current.language(),
+        counts_groups: current.counts_groups(),
+        has_shader: current.has_shader(),
+    });
     let workgroup = move || {
         let plan = run.outcome.get()?.report.range.clone()?.plan;
-        Some(
-            view! { <span class="code faint">"@workgroup_size(" <b class="local">{joined(&plan.local()[..plan.dim()], ", ")}</b> ")"</span> },
-        )
+        let size = joined(&plan.local()[..plan.dim()], ", ");
+        Some(view! { <span class="code faint">"@workgroup_size(" <b class="local">{size}</b> ")"</span> })
     };
     let fields = |groups, local| {
         view! { <SizeField setting=Key::Groups name=groups /> <SizeField setting=Key::Local name=local /> }.into_any()
     };
     move || match spelling.get() {
-        (.., true) => view! { <SizeField setting=Key::Groups name="dispatchWorkgroups" /> {workgroup} }.into_any(),
-        (Language::Wgsl, ..) => fields("count", "size"),
-        (Language::Cuda, ..) => fields("grid", "block"),
-        (_, true, _) => fields("groups", "local"),
+        Spelling { has_shader: true, .. } => {
+            view! { <SizeField setting=Key::Groups name="dispatchWorkgroups" /> {workgroup} }.into_any()
+        }
+        Spelling { language: Language::Wgsl, .. } => fields("count", "size"),
+        Spelling { language: Language::Cuda, .. } => fields("grid", "block"),
+        Spelling { counts_groups: true, .. } => fields("groups", "local"),
         _ => view! { <SizeField setting=Key::Global /> <SizeField setting=Key::Local /> }.into_any(),
     }
 }
@@ -37,12 +50,9 @@ pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> 
     let name = name.unwrap_or(setting.name());
     let concept = if setting == Key::Groups { "group" } else { setting.name() };
     let echo = move || current.reading().echoes.iter().find(|echo| echo.key == setting).cloned();
-    let axes = move || {
-        read_sizes(&run.size_text(setting), None)
-            .ok()
-            .map(|sizes| sizes.axes)
-            .filter(|_| echo().is_none())
-            .or_else(|| axes(run, echo()))
+    let axes = move || match (read_sizes(&run.size_text(setting), None), echo()) {
+        (_, Some(echo)) => axes_of(run, echo),
+        (shown, None) => Some(shown.ok()?.axes),
     };
     let on_key = move |event: KeyboardEvent| {
         let step: fn(u64) -> u64 = match (event.key().as_str(), event.shift_key()) {
@@ -53,10 +63,12 @@ pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> 
             _ => return,
         };
         event.prevent_default();
-        let (input, Some(mut axes)) = (event_target::<HtmlInputElement>(&event), axes()) else { return };
+        let Some(mut axes) = axes() else { return };
+        let input = event_target::<HtmlInputElement>(&event);
+        let least = if setting == Key::Offset { 0 } else { 1 };
         let caret = input.selection_start().ok().flatten().unwrap_or(0) as usize;
         let axis = axis_at(&input.value(), caret, current.reading().dim).min(axes.len() - 1);
-        axes[axis] = step(axes[axis]).max((setting != Key::Offset).into());
+        axes[axis] = step(axes[axis]).max(least);
         let text = write_sizes(&axes);
         let caret = write_sizes(&axes[..=axis]).len() as u32;
         input.set_value(&text);
@@ -122,12 +134,12 @@ fn halved(size: u64) -> u64 {
 }
 
 /// The axes to step from. NULL stands for the size that it resolved to, or for no offset.
-fn axes(run: &CurrentRun, echo: Option<Echo>) -> Option<Vec<u64>> {
-    let Echo { key, sizes, .. } = echo?;
+fn axes_of(run: &CurrentRun, Echo { key, sizes, .. }: Echo) -> Option<Vec<u64>> {
     let axes = sizes.ok()?;
     if !axes.is_empty() {
         return Some(axes);
     }
     let plan = run.plan()?;
-    Some(if key == Key::Local { plan.local() } else { [0; 3] }[..plan.dim()].into())
+    let sizes = if key == Key::Local { plan.local() } else { [0; 3] };
+    Some(sizes[..plan.dim()].into())
 }

@@ -13,7 +13,7 @@ pub fn Words(phrase: Phrase) -> impl IntoView {
     phrase
         .0
         .into_iter()
-        .map(|(concept, text)| view! { <span class=concept.map(|own| own.key())>{text}</span> })
+        .map(|(concept, text)| view! { <span class=concept.map(|concept| concept.key())>{text}</span> })
         .collect_view()
 }
 
@@ -32,7 +32,7 @@ pub fn InTerms(words: fn(&Terms) -> String) -> impl IntoView {
 /// One of the page's own sentences, where `backticks` mark code.
 #[component]
 pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
-    let piece = |(place, piece): (usize, &str)| if place % 2 == 1 { format!("«code:{piece}»") } else { piece.into() };
+    let piece = |(index, piece): (usize, &str)| if index % 2 == 1 { format!("«code:{piece}»") } else { piece.into() };
     let text = joined(text.split_whitespace(), " ");
     view! { <Words phrase=Phrase::new(text.split('`').enumerate().map(piece).collect::<String>()) /> }
 }
