@@ -41,6 +41,7 @@ impl Argument {
         Target { slot: self.slot.get(), parameter, spec: self.spec() }
     }
 
+    /// Keeps typed data, so that choosing "Typed data" again brings it back.
     pub fn set_data_aside(self, name: &str) {
         if let Some(data) = self.spec().data() {
             self.store.autosave.arguments.write_value().set_data_aside(name, data.into());
@@ -69,6 +70,7 @@ impl Argument {
         self.set(spec.with_value(members));
     }
 
+    /// Where its value comes from, in a few words.
     pub fn origin(self) -> &'static str {
         match self.typed.get() {
             None if matches!(*self.ran.read(), Spec::Local(_))

@@ -14,6 +14,7 @@ use crate::ui::state::Shared;
 use crate::ui::widgets::{Button, Menu};
 
 const NUMBERS_AT_ONCE: u32 = 1 << 16;
+const MOST_CSV_ELEMENTS: u64 = 4 * MAX_DATA_ELEMENTS;
 /// Browsers make no canvas with a longer side.
 const LONGEST_SIDE: u32 = 16_384;
 
@@ -26,48 +27,70 @@ pub struct InView {
     pub drawn: Shared<Drawn>,
 }
 
-async fn parts(InView { values, shape, drawn, .. }: &InView, ending: &str) -> Result<Array, &'static str> {
-    let cells = drawn.values.element_count();
-    match ending {
-        "npy" => Ok(Array::of1(&Uint8Array::from(&npy(values, shape)[..]))),
-        "png" if drawn.columns.max(cells.div_ceil(drawn.columns)) > LONGEST_SIDE => {
-            Err("A PNG can be at most 16,384 pixels wide and high. Change the width.")
-        }
-        "png" => Ok(Array::of1(
-            &png_of(&drawn.colours(), drawn.columns).await.ok_or("The browser would not make the picture.")?,
-        )),
-        _ if u64::from(values.element_count()) > 4 * MAX_DATA_ELEMENTS => {
-            Err("That is too many numbers for a CSV. Save them as .npy.")
-        }
-        _ => {
-            let parts = Array::new();
-            let rows = NUMBERS_AT_ONCE.div_ceil(shape[1..].iter().product());
-            for start in (0..shape[0]).step_by(rows as usize) {
-                parts.push(&table_rows(values, shape, start, rows).into());
-                sleep(0).await;
-            }
-            Ok(parts)
+#[derive(Clone, Copy)]
+enum Format {
+    Png,
+    Csv,
+    Npy,
+}
+
+impl Format {
+    fn ending(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::Csv => "csv",
+            Self::Npy => "npy",
         }
     }
+}
+
+async fn png_parts(drawn: &Drawn) -> Result<Array, &'static str> {
+    let rows = drawn.values.element_count().div_ceil(drawn.columns);
+    if drawn.columns.max(rows) > LONGEST_SIDE {
+        return Err("A PNG can be at most 16,384 pixels wide and high. Change the width.");
+    }
+    let png = png_of(&drawn.colours(), drawn.columns).await.ok_or("The browser would not make the picture.")?;
+    Ok(Array::of1(&png))
+}
+
+/// It pauses between pieces, so that the tab stays alive.
+async fn csv_parts(values: &Values, shape: &[u32]) -> Result<Array, &'static str> {
+    if u64::from(values.element_count()) > MOST_CSV_ELEMENTS {
+        return Err("That is too many numbers for a CSV. Save them as .npy.");
+    }
+    let parts = Array::new();
+    let rows = NUMBERS_AT_ONCE.div_ceil(shape[1..].iter().product());
+    for start in (0..shape[0]).step_by(rows as usize) {
+        parts.push(&table_rows(values, shape, start, rows).into());
+        sleep(0).await;
+    }
+    Ok(parts)
+}
+
+async fn save_as(InView { name, values, shape, drawn }: &InView, format: Format) -> Result<(), &'static str> {
+    let parts = match format {
+        Format::Png => png_parts(drawn).await?,
+        Format::Csv => csv_parts(values, shape).await?,
+        Format::Npy => Array::of1(&Uint8Array::from(&npy(values, shape)[..])),
+    };
+    download(&format!("{name}.{}", format.ending()), &parts).map_err(|_| "The browser would not save the file.")
 }
 
 #[component]
 pub fn SaveMenu(#[prop(into)] in_view: Signal<Option<InView>>) -> impl IntoView {
     let complaint = RwSignal::new("");
-    let save = move |ending: &'static str| {
-        let Some(own) = in_view.get_untracked() else { return };
+    let save = move |format: Format| {
+        let Some(buffer) = in_view.get_untracked() else { return };
         spawn_local(async move {
-            let saved = parts(&own, ending).await.and_then(|parts| {
-                download(&format!("{}.{ending}", own.name), &parts).map_err(|_| "The browser would not save the file.")
-            });
+            let saved = save_as(&buffer, format).await;
             complaint.try_set(saved.err().unwrap_or_default());
         });
     };
     view! {
         <Menu label="Save" text="Save" class="quiet drops">
-            <Button on_press=move || save("png")>"Picture (PNG)"</Button>
-            <Button on_press=move || save("csv")>"Table (CSV)"</Button>
-            <Button on_press=move || save("npy")>"NumPy array (.npy)"</Button>
+            <Button on_press=move || save(Format::Png)>"Picture (PNG)"</Button>
+            <Button on_press=move || save(Format::Csv)>"Table (CSV)"</Button>
+            <Button on_press=move || save(Format::Npy)>"NumPy array (.npy)"</Button>
         </Menu>
         <span class="wrong" role="alert">{complaint}</span>
     }

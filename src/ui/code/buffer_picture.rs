@@ -8,12 +8,18 @@ use ndrange_findings::Verb;
 use ndrange_launch::Ids;
 use ndrange_values::{Summary, Values};
 
-use crate::ui::state::{Shared, Store, store};
+use crate::ui::state::{Found, Shared, Store, store};
 use crate::ui::widgets::{Frame, Pen, Ramp, Sheet, SheetCanvas, ZoomButtons};
 
 const SMALLEST_TILE_PX: f64 = 12.0;
 const SMALLEST_FONT_PX: f64 = 9.0;
+const LARGEST_FONT_PX: f64 = 16.0;
+/// As a share of the font size.
+const DIGIT_WIDTH: f64 = 0.6;
+/// The legend's ramp has so many steps.
+const RAMP_STEPS: u8 = 8;
 
+/// A buffer's values, with how they are laid out and coloured.
 pub struct Drawn {
     /// The buffer that a press on the picture chooses an element of.
     pub name: String,
@@ -62,20 +68,25 @@ impl Drawn {
 
     /// One for each cell.
     pub fn colours(&self) -> Vec<[u8; 4]> {
-        let on_the_scale = || {
-            self.values
-                .means(&Vec::from_iter(0..self.values.element_count()))
-                .into_iter()
-                .map(|value| self.scale.colour(value))
-                .map(|[r, g, b]| [r, g, b, 255])
-                .collect()
-        };
-        self.pixels.clone().unwrap_or_else(on_the_scale)
+        if let Some(pixels) = &self.pixels {
+            return pixels.clone();
+        }
+        let means = self.values.means(&Vec::from_iter(0..self.values.element_count()));
+        means
+            .into_iter()
+            .map(|value| self.scale.colour(value))
+            .map(|[red, green, blue]| [red, green, blue, 255])
+            .collect()
+    }
+
+    /// The column and the row of a cell.
+    fn position_of(&self, index: u32) -> [u32; 2] {
+        [index % self.columns, index / self.columns]
     }
 
     pub fn layout(&self) -> Option<Layout> {
-        let length = Some(self.values.element_count()).filter(|&length| length > 0)?;
-        Some(Layout::table(self.columns, length.div_ceil(self.columns)))
+        let length = self.values.element_count();
+        (length > 0).then(|| Layout::table(self.columns, length.div_ceil(self.columns)))
     }
 
     pub fn paint(&self, pen: &Pen, Frame { layout, viewport, camera }: &Frame) {
@@ -85,25 +96,71 @@ impl Drawn {
             return;
         }
         pen.separate_tiles(camera.rect([0, 0], [1, 1]));
-        let cells = picture.indices.iter().zip(&picture.texels).filter_map(|(index, texel)| Some(((*index)?, texel)));
-        let place = |index: u32| [index % self.columns, index / self.columns];
-        // A digit is 0.6 of the font size wide.
         let font_px = |characters: usize| {
-            ((camera.cell_px - 7.0) / (0.6 * characters as f64)).min(camera.cell_px * 0.45).min(16.0)
+            let fitting_width = (camera.cell_px - 7.0) / (DIGIT_WIDTH * characters as f64);
+            fitting_width.min(camera.cell_px * 0.45).min(LARGEST_FONT_PX)
         };
         if font_px(1) < SMALLEST_FONT_PX {
             return;
         }
-        let mut labels = [Vec::new(), Vec::new()];
-        for (index, [red, green, blue, _]) in cells {
-            let is_dark = 2 * u32::from(*red) + 7 * u32::from(*green) + u32::from(*blue) < 1280;
-            labels[usize::from(is_dark)]
-                .push(Label { text: self.values.element_text(index), at_px: camera.centre_of(place(index)) });
+        let mut on_light = Vec::new();
+        let mut on_dark = Vec::new();
+        for (index, &texel) in picture.indices.iter().zip(&picture.texels) {
+            let Some(index) = *index else { continue };
+            let label =
+                Label { text: self.values.element_text(index), at_px: camera.centre_of(self.position_of(index)) };
+            if is_dark(texel) {
+                on_dark.push(label);
+            } else {
+                on_light.push(label);
+            }
         }
+        let labels = [on_light, on_dark];
         let size_px = font_px(labels.iter().flatten().map(|label| label.text.len()).max().unwrap_or(1));
         if size_px >= SMALLEST_FONT_PX {
             pen.numbers(&labels, size_px);
         }
+    }
+}
+
+/// Whether its brightness, weighted as the eye does, is below half.
+fn is_dark([red, green, blue, _]: [u8; 4]) -> bool {
+    2 * u32::from(red) + 7 * u32::from(green) + u32::from(blue) < 10 * 128
+}
+
+/// All that the canvas shows. It is painted again when this changes.
+#[derive(Clone, PartialEq)]
+struct Scene {
+    size_px: [f64; 2],
+    frame: Option<Frame>,
+    drawn: Option<Shared<Drawn>>,
+    selected: Option<Ids>,
+    found: Option<Shared<Found>>,
+}
+
+impl Scene {
+    fn paint(&self, pen: &Pen) {
+        pen.begin(self.size_px);
+        let (Some(frame), Some(drawn)) = (&self.frame, &self.drawn) else { return };
+        drawn.paint(pen, frame);
+        let cell = |index: u32| frame.camera.rect(drawn.position_of(index), [1, 1]);
+        let wrong = Vec::from_iter(drawn.wrong.iter().map(|&index| shrunk(cell(index), 0.86)));
+        pen.outline(&wrong, &pen.palette.wrong, 2.0, 4.0);
+        // Once an element is chosen, a dot marks each one that the selected item read.
+        let mut dots = Vec::new();
+        if let Some(found) = &self.found
+            && found.focus.element.is_some()
+        {
+            for visit in &found.inspection.by_item {
+                if visit.verb == Verb::Reads && found.inspection.regions[visit.region].name == drawn.name {
+                    let [x, y, side, _] = cell(visit.index / drawn.per_cell);
+                    dots.push([x + side * 0.16, y + side * 0.16, 0.0, 0.0]);
+                }
+            }
+        }
+        pen.outline(&dots, &pen.palette.global, 3.0, 3.0);
+        let selected = self.selected.map(|[x, y, _]| frame.camera.rect([x, y], [1, 1]));
+        pen.outline(selected.as_slice(), &pen.palette.ink, 2.5, 12.0);
     }
 }
 
@@ -127,60 +184,34 @@ pub fn BufferPicture(
     });
     let select = Callback::new(move |[x, y, _]: Ids| {
         if let Some(drawn) = drawn.get_untracked().filter(|drawn| !drawn.name.is_empty()) {
-            inspector.trace_back(
-                drawn.name.clone(),
-                (y * drawn.columns + x).min(drawn.values.element_count() - 1) * drawn.per_cell,
-            );
+            let cell = (y * drawn.columns + x).min(drawn.values.element_count() - 1);
+            inspector.trace_back(drawn.name.clone(), cell * drawn.per_cell);
         }
     });
     let sheet = Sheet::new(arrange, selected, select);
-    let scene =
-        Memo::new(move |_| (sheet.size_px.get(), sheet.frame.get(), drawn.get(), selected.get(), inspector.found()));
+    let scene = Memo::new(move |_| Scene {
+        size_px: sheet.size_px.get(),
+        frame: sheet.frame.get(),
+        drawn: drawn.get(),
+        selected: selected.get(),
+        found: inspector.found(),
+    });
+    // The effect keeps its pen from one run to the next.
     Effect::new(move |pen: Option<Option<Pen>>| {
         sheet.restyled.track();
-        let (size_px, frame, drawn, selected, found) = scene.get();
+        let scene = scene.get();
         let mut pen = pen.flatten().or_else(|| Pen::new(sheet.canvas.get_untracked()?))?;
         pen.read_palette();
-        pen.begin(size_px);
-        if let Some((frame, drawn)) = frame.zip(drawn) {
-            drawn.paint(&pen, &frame);
-            let cell = |index: u32| frame.camera.rect([index % drawn.columns, index / drawn.columns], [1, 1]);
-            pen.outline(
-                &Vec::from_iter(drawn.wrong.iter().map(|&index| shrunk(cell(index), 0.86))),
-                &pen.palette.wrong,
-                2.0,
-                4.0,
-            );
-            // Once an element is chosen, a dot marks each one that the selected item read.
-            let inspection =
-                found.as_ref().filter(|found| found.focus.element.is_some()).map(|found| &found.inspection);
-            let reads = inspection
-                .iter()
-                .flat_map(|own| own.by_item.iter().filter(|visit| own.regions[visit.region].name == drawn.name));
-            let dots = Vec::from_iter(
-                reads.filter(|visit| visit.verb == Verb::Reads).map(|visit| cell(visit.index / drawn.per_cell)),
-            );
-            pen.outline(
-                &Vec::from_iter(dots.into_iter().map(|[x, y, side, _]| [x + side * 0.16, y + side * 0.16, 0.0, 0.0])),
-                &pen.palette.global,
-                3.0,
-                3.0,
-            );
-            pen.outline(
-                selected.map(|[x, y, _]| frame.camera.rect([x, y], [1, 1])).as_slice(),
-                &pen.palette.ink,
-                2.5,
-                12.0,
-            );
-        }
+        scene.paint(&pen);
         Some(pen)
     });
     let ramp = move || {
         let drawn = drawn.get()?;
-        let ([low, high], Scale::Between(least, most)) = (drawn.ends.clone()?, drawn.scale) else { return None };
-        let on_the_scale = |step: u8| drawn.scale.colour(least + (most - least) * f64::from(step) / 8.0);
-        let colours =
-            if drawn.pixels.is_some() { vec![[0; 3], [255; 3]] } else { Vec::from_iter((0..=8).map(on_the_scale)) };
+        let [low, high] = drawn.ends.clone()?;
+        let Scale::Between(least, most) = drawn.scale else { return None };
+        let colour_at = |step: u8| drawn.scale.colour(least + (most - least) * f64::from(step) / f64::from(RAMP_STEPS));
+        let black_to_white = vec![[0; 3], [255; 3]];
+        let colours = if drawn.pixels.is_some() { black_to_white } else { (0..=RAMP_STEPS).map(colour_at).collect() };
         Some(view! { <Ramp low high colours /> })
     };
     view! {

@@ -11,6 +11,9 @@ use crate::ui::explore::Grid;
 use crate::ui::state::{Outcome, Shared, Store, store};
 use crate::ui::widgets::Button;
 
+/// A finding's button names so many of its work-items.
+const MOST_NAMED: usize = 4;
+
 /// `None` if there are no findings.
 pub fn bug_count(output: &Outcome) -> Option<String> {
     let run = &output.report.run;
@@ -32,49 +35,57 @@ pub fn Bugs() -> impl IntoView {
 fn Findings(output: Shared<Outcome>) -> impl IntoView {
     let report = &output.report;
     let item = report.language.terms().item;
-    let nothing = (report.run.findings.is_empty() && report.unchecked.is_none()).then(|| format!(
-        "The checks look for accesses out of bounds, races, barriers that some {item}s miss, values that were never set, and \
-         division by zero. They met none in this run. They cannot tell whether the output is what you wanted."));
+    let is_clean = report.run.findings.is_empty() && report.unchecked.is_none();
+    let nothing = is_clean.then(|| {
+        format!(
+            "The checks look for accesses out of bounds, races, barriers that some {item}s miss, values that were \
+             never set, and division by zero. They met none in this run. They cannot tell whether the output is what \
+             you wanted."
+        )
+    });
     let stands_above = |note: &Note| {
         note.comes_first() || leading_warnings(report).any(|warning| note.kind == NoteKind::Warning(warning.clone()))
     };
     let notes = report.notes.iter().filter(|note| !stands_above(note));
+    let note = |note: &Note| {
+        view! { <p class="faint">{report.headers.at_line(note.line, &report.explain_note(note))}</p> }
+    };
+    let finding = |index| view! { <Finding output=output.clone() index /> };
+    let more = report
+        .run
+        .has_more_findings
+        .then_some("There are more findings than these. Mend some, and the others will show.");
     view! {
-
         <p>{nothing}</p>
-        {(0..report.run.findings.len()).map(|place| view! { <Finding output=output.clone() place /> }).collect_view()}
-        <p class="strong">{report.run.has_more_findings.then_some("There are more findings than these. Mend some, and the others will show.")}</p>
-        {notes.map(|note| view! { <p class="faint">{report.headers.at_line(note.line, &report.explain_note(note))}</p> }).collect_view()}
+        {(0..report.run.findings.len()).map(finding).collect_view()}
+        <p class="strong">{more}</p>
+        {notes.map(note).collect_view()}
     }
 }
 
 #[component]
-fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
+fn Finding(output: Shared<Outcome>, index: usize) -> impl IntoView {
     let Store { edits, inspector, .. } = *store();
-    let finding = &output.report.run.findings[place];
+    let finding = &output.report.run.findings[index];
     let line = finding.line;
     let first = finding.items[0];
     let count = finding.items.len();
-    let origin = output.report.origin(place);
+    let origin = output.report.origin(index);
     let sequence = output.report.sequence.as_ref();
-    let launch = origin
-        .filter(|_| sequence.is_some_and(|own| own.kernels.len() > 1))
-        .map(|origin| format!(", in launch {}", origin.launch + 1))
-        .unwrap_or_default();
+    let launch = match (origin, sequence) {
+        (Some(origin), Some(sequence)) if sequence.kernels.len() > 1 => format!(", in launch {}", origin.launch + 1),
+        _ => String::new(),
+    };
+    let is_earlier_round = |round: u32| sequence.is_some_and(|sequence| round + 1 < sequence.rounds);
     // The launch and the round in which it was met, unless those are on screen.
-    let elsewhere = origin.filter(|origin| {
-        !output.shows(place) || origin.round.is_some_and(|round| sequence.is_some_and(|own| round + 1 < own.rounds))
-    });
-    let named = joined(
-        finding.items.iter().take(4).map(|id| point(&id[..origin.map_or(output.dim(), |origin| origin.dim)])),
-        ", ",
-    );
-    let named = format!(
-        "Show {}{} {named}{}",
-        output.report.language.terms().item,
-        if count > 1 { "s" } else { "" },
-        if count > 4 { ", …" } else { "" }
-    );
+    let elsewhere = origin.filter(|origin| !output.shows(index) || origin.round.is_some_and(is_earlier_round));
+    let dim = origin.map_or(output.dim(), |origin| origin.dim);
+    let ids = joined(finding.items.iter().take(MOST_NAMED).map(|id| point(&id[..dim])), ", ");
+    let plural = if count > 1 { "s" } else { "" };
+    let more = if count > MOST_NAMED { ", …" } else { "" };
+    let named = format!("Show {}{plural} {ids}{more}", output.report.language.terms().item);
+    let heading = format!("{}, line {}{launch}. ", title_of(finding), output.report.headers.name(line));
+    let is_marked = move || inspector.finding.get() == index && inspector.element.read().is_none();
     let on_press = move || {
         if let Some(Origin { launch, round, .. }) = elsewhere {
             edits.change(true, |experiment| {
@@ -82,15 +93,15 @@ fn Finding(output: Shared<Outcome>, place: usize) -> impl IntoView {
                 experiment.set(Key::StopAfter, round.map(|round| (round + 1).to_string()).unwrap_or_default());
             });
         }
-        inspector.finding.set(place);
+        inspector.finding.set(index);
         inspector.element.set(None);
         inspector.line.set(Some(line));
         edits.select_id(first);
     };
     view! {
-        <p class="finding" class:marked=move || inspector.finding.get() == place && inspector.element.read().is_none()>
-            <b class="wrong">{format!("{}, line {}{launch}. ", title_of(finding), output.report.headers.name(line))}</b>
-            {output.report.explain(place)} " "
+        <p class="finding" class:marked=is_marked>
+            <b class="wrong">{heading}</b>
+            {output.report.explain(index)} " "
             <Button class="link" on_press>{named}</Button>
         </p>
     }

@@ -19,7 +19,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = createEditor)]
     fn create_editor(
         this: &Module,
-        host: &Element,
+        container: &Element,
         options: JsValue,
         on_cursor: JsValue,
         on_edit: JsValue,
@@ -86,24 +86,25 @@ pub fn CodeMirror(
     on_edit: Option<Callback<(String, bool)>>,
     #[prop(optional, into)] remarks: Signal<Vec<Remark>>,
     #[prop(optional, into)] chips: Signal<Vec<Chip>>,
-    /// It is given the chip's place.
+    /// It is given the chip's index.
     #[prop(optional, into)]
     on_chip: Option<Callback<usize>>,
     /// Whether the text is a course's file, and not a kernel.
     #[prop(optional)]
     is_course: bool,
 ) -> impl IntoView {
-    let host = NodeRef::<Div>::new();
+    let container = NodeRef::<Div>::new();
     let adapter = RwSignal::new_local(None::<Adapter>);
     let has_failed = RwSignal::new(false);
     let has_refused = RwSignal::new(false);
     let builtins = &store().content.builtins;
-    let create = move |module: Module, host: &Element| {
+    let create = move |module: Module, container: &Element| {
         let builtins = builtins.iter().map(|builtin| [&*builtin.name, &builtin.call, &builtin.help]).collect();
         let options = serde_wasm_bindgen::to_value(&Options { max_length: MAX_SOURCE_BYTES, is_course, builtins })
             .unwrap_or_default();
-        let on_cursor =
-            Closure::<dyn Fn(u32, String)>::new(move |line, name| on_cursor.try_run((line, name)).unwrap_or_default());
+        let on_cursor = Closure::<dyn Fn(u32, String)>::new(move |line, name| {
+            on_cursor.try_run((line, name));
+        });
         let on_edit = on_edit.map_or(JsValue::UNDEFINED, |on_edit| {
             Closure::<dyn Fn(String, bool)>::new(move |text, replaces_all| {
                 has_refused.set(false);
@@ -112,9 +113,13 @@ pub fn CodeMirror(
             .into_js_value()
         });
         let on_refusal = Closure::<dyn Fn()>::new(move || has_refused.set(true));
-        let on_chip = Closure::<dyn Fn(usize)>::new(move |place| on_chip.iter().for_each(|on_chip| on_chip.run(place)));
+        let on_chip = Closure::<dyn Fn(usize)>::new(move |index| {
+            if let Some(on_chip) = on_chip {
+                on_chip.run(index);
+            }
+        });
         module.create_editor(
-            host,
+            container,
             options,
             on_cursor.into_js_value(),
             on_edit,
@@ -125,8 +130,8 @@ pub fn CodeMirror(
     let load = move || {
         has_failed.set(false);
         spawn_local(async move {
-            match (JsFuture::from(load_editor()).await, host.try_get_untracked().flatten()) {
-                (Ok(module), Some(host)) => adapter.set(Some(create(module.unchecked_into(), &host))),
+            match (JsFuture::from(load_editor()).await, container.try_get_untracked().flatten()) {
+                (Ok(module), Some(container)) => adapter.set(Some(create(module.unchecked_into(), &container))),
                 _ => has_failed.set(true),
             }
         });
@@ -148,11 +153,17 @@ pub fn CodeMirror(
             adapter.light(&lit_lines.read());
         }
     });
+    let refusal = move || {
+        has_refused.get().then_some("That would pass the page's limit of 1 MiB of text, so nothing was changed.")
+    };
     view! {
         <Show when=move || has_failed.get()>
-            <p class="banner" role="alert">"The editor did not load. Check the connection. " <Button on_press=load>"Try again"</Button></p>
+            <p class="banner" role="alert">
+                "The editor did not load. Check the connection. "
+                <Button on_press=load>"Try again"</Button>
+            </p>
         </Show>
-        <p class="banner" role="alert">{move || has_refused.get().then_some("That would pass the page's limit of 1 MiB of text, so nothing was changed.")}</p>
-        <div class="editor" node_ref=host />
+        <p class="banner" role="alert">{refusal}</p>
+        <div class="editor" node_ref=container />
     }
 }

@@ -7,7 +7,7 @@ use web_sys::File;
 
 use super::argument::Argument;
 use super::number_fields::{CountField, NumbersField};
-use crate::ui::state::store;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{FileButton, Select, place_in};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,48 +20,53 @@ enum Contents {
     File,
 }
 
+impl Contents {
+    fn of(argument: Argument) -> Self {
+        match argument.spec().without_members() {
+            Spec::File(file) => SAMPLES.iter().position(|&sample| sample == file.name).map_or(Self::File, Self::Sample),
+            Spec::Data(_) => Self::Data,
+            Spec::Filled(Filling { fill: Some(Fill::Index), .. }) => Self::Index,
+            Spec::Filled(Filling { fill: Some(Fill::Random), .. }) => Self::Random,
+            _ => Self::Constant,
+        }
+    }
+
+    /// The menu's entries while this is chosen. A file is listed only while the buffer holds it.
+    fn choices(self) -> Vec<Self> {
+        let mut choices = vec![Self::Constant, Self::Index, Self::Random, Self::Data];
+        choices.extend((0..SAMPLES.len()).map(Self::Sample));
+        if self == Self::File {
+            choices.push(Self::File);
+        }
+        choices
+    }
+
+    fn give_to(self, argument: Argument, parameter: Parameter) {
+        let Store { autosave, data_files, .. } = *argument.store;
+        argument.set_data_aside(&parameter.name);
+        match self {
+            Self::File => {}
+            Self::Sample(sample) => data_files.give_sample(&argument.target(parameter), SAMPLES[sample]),
+            Self::Constant => argument.set_fill(Fill::zero()),
+            Self::Index => argument.set_fill(Fill::Index),
+            Self::Random => argument.set_fill(Fill::Random),
+            Self::Data => {
+                let earlier = autosave.arguments.write_value().take_data(&parameter.name);
+                argument.set(Spec::Data(earlier.unwrap_or_else(|| vec![0.into()])));
+            }
+        }
+    }
+}
+
 #[component]
 pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
-    let name = parameter.name.clone();
     let are_whole = !parameter.shown_as().is_float();
-    let own = StoredValue::new(parameter);
-    let contents = move || match argument.spec().without_members() {
-        Spec::File(file) => {
-            SAMPLES.iter().position(|&sample| sample == file.name).map_or(Contents::File, Contents::Sample)
-        }
-        Spec::Data(_) => Contents::Data,
-        Spec::Filled(Filling { fill: Some(Fill::Index), .. }) => Contents::Index,
-        Spec::Filled(Filling { fill: Some(Fill::Random), .. }) => Contents::Random,
-        _ => Contents::Constant,
-    };
+    let parameter = StoredValue::new(parameter);
+    let contents = move || Contents::of(argument);
     let file = move || argument.spec().file().cloned().unwrap_or_default();
-    let name = StoredValue::new(name);
+    let on_choose = move |index: usize| contents().choices()[index].give_to(argument, parameter.get_value());
+    let label = move |what: &str| format!("{what} of {}", parameter.read_value().name);
     let set_data = move |data| argument.set(Spec::Data(data));
-    let choices = move || {
-        Vec::from_iter(
-            [Contents::Constant, Contents::Index, Contents::Random, Contents::Data]
-                .into_iter()
-                .chain((0..SAMPLES.len()).map(Contents::Sample))
-                .chain((contents() == Contents::File).then_some(Contents::File)),
-        )
-    };
-    let on_choose = move |place: usize| {
-        argument.set_data_aside(&name.read_value());
-        match choices()[place] {
-            Contents::File => {}
-            Contents::Sample(sample) => {
-                argument.store.data_files.give_sample(&argument.target(own.get_value()), SAMPLES[sample])
-            }
-            Contents::Constant => argument.set_fill(Fill::zero()),
-            Contents::Index => argument.set_fill(Fill::Index),
-            Contents::Random => argument.set_fill(Fill::Random),
-            Contents::Data => {
-                let earlier = argument.store.autosave.arguments.write_value().take_data(&name.read_value());
-                set_data(earlier.unwrap_or_else(|| vec![0.into()]));
-            }
-        }
-    };
-    let label = move |what: &str| format!("{what} of {}", name.read_value());
     let set_length = move |length| argument.set(argument.spec().with_length(length));
     let set_fill = move |mut values: Vec<Value>| argument.set_fill(values.remove(0).into());
     let text = move |choice| match choice {
@@ -72,20 +77,19 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         Contents::Sample(sample) => format!("Picture: {}", SAMPLES[sample]),
         Contents::File => file().name,
     };
-    let set_layout = move |place: usize| {
-        argument.set(Spec::File(FileSpec {
-            name: file().name,
-            layout: Some(PixelLayout::ALL[place]),
-            ..FileSpec::default()
-        }))
+    let set_layout = move |index: usize| {
+        let layout = Some(PixelLayout::ALL[index]);
+        argument.set(Spec::File(FileSpec { name: file().name, layout, ..FileSpec::default() }));
     };
+    let options = move || Vec::from_iter(contents().choices().into_iter().map(text));
+    let chosen = move || place_in(&contents().choices(), &contents());
     view! {
-        <Select label=label("Contents") options=move || Vec::from_iter(choices().into_iter().map(text)) chosen=move || place_in(&choices(), &contents()) on_choose />
+        <Select label=label("Contents") options chosen on_choose />
         <Show when=move || file().layout.is_some()>
             <Select
                 label=label("Layout")
                 options=Vec::from(PixelLayout::ALL.map(|layout| layout.name().to_owned()))
-                chosen=move || file().layout.map_or(0, |layout| layout as usize)
+                chosen=move || file().layout.map_or(0, |layout| place_in(&PixelLayout::ALL, &layout))
                 on_choose=set_layout
             />
         </Show>
@@ -100,12 +104,18 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
             />
         </Show>
         <Show when=move || matches!(contents(), Contents::Constant | Contents::Index | Contents::Random)>
-            "Length" <CountField label=label("Length") count=move || argument.spec().length().unwrap_or(0) on_count=set_length />
+            "Length"
+            <CountField label=label("Length") count=move || argument.spec().length().unwrap_or(0) on_count=set_length />
         </Show>
         <Show when=move || contents() == Contents::Data>
-            <NumbersField label=label("Data") are_whole values=move || argument.spec().data().unwrap_or_default().to_vec() on_values=set_data />
+            <NumbersField
+                label=label("Data")
+                are_whole
+                values=move || argument.spec().data().unwrap_or_default().to_vec()
+                on_values=set_data
+            />
         </Show>
-        <FileChoice argument parameter=own.get_value() />
+        <FileChoice argument parameter=parameter.get_value() />
     }
 }
 
@@ -114,7 +124,9 @@ pub fn FileChoice(argument: Argument, parameter: Parameter) -> impl IntoView {
     let data_files = store().data_files;
     let text = format!("Open a file for {}", parameter.name);
     let on_files = move |files: Vec<File>| {
-        files.into_iter().take(1).for_each(|file| data_files.give_file(argument.target(parameter.clone()), file))
+        if let Some(file) = files.into_iter().next() {
+            data_files.give_file(argument.target(parameter.clone()), file);
+        }
     };
     view! { <FileButton text on_files /> }
 }

@@ -20,32 +20,47 @@ const COUNTED_UNASKED: u64 = 200_000_000;
 pub fn Counts() -> impl IntoView {
     let Store { current, run, costs, .. } = *store();
     costs.watch();
-    let profile = Memo::new(move |_| costs.own.latest());
+    let profile = Memo::new(move |_| costs.kernel.latest());
     // A refusal is already on the screen.
     let trouble = move || {
-        costs.own.current()?.err().filter(|cause| run.verdict.get().is_none_or(|verdict| verdict.reasons() != *cause))
+        costs
+            .kernel
+            .current()?
+            .err()
+            .filter(|cause| run.verdict.get().is_none_or(|verdict| verdict.reasons() != *cause))
     };
-    let has_images =
-        move || run.output.get().is_some_and(|output| output.report.parameters.iter().any(|own| own.image.is_some()));
+    let has_images = move || {
+        run.output
+            .get()
+            .is_some_and(|output| output.report.parameters.iter().any(|parameter| parameter.image.is_some()))
+    };
+    let about_images = move || {
+        has_images().then_some(
+            "A GPU reads and writes images through caches of their own, so the model counts no sectors for them.",
+        )
+    };
+    let waiting = move || (costs.kernel.is_pending() && profile.get().is_none()).then_some("Counting…");
     let is_changed = move || current.text(Key::SubgroupWidth) != "32" || current.text(Key::SectorBytes) != "32";
     view! {
-        <section class="counts" class:stale=move || costs.own.is_pending() aria-label="Counts">
+        <section class="counts" class:stale=move || costs.kernel.is_pending() aria-label="Counts">
             <p class="wrong">{move || trouble().map(|cause| format!("Nothing was counted. {cause}"))}</p>
-            <p class="faint">{move || (costs.own.is_pending() && profile.get().is_none()).then_some("Counting…")}</p>
+            <p class="faint">{waiting}</p>
             <Show when=move || current.experiment.read().is_sequence()>
                 <Segmented
                     label="What is counted"
                     options=["All launches", "The launch shown"]
                     chosen=move || usize::from(costs.is_of_shown_launch.get())
-                    on_choose=move |place: usize| costs.is_of_shown_launch.set(place == 1)
+                    on_choose=move |index: usize| costs.is_of_shown_launch.set(index == 1)
                 />
             </Show>
-            <p class="faint">{move || has_images().then_some("A GPU reads and writes images through caches of their own, so the model counts no sectors for them.")}</p>
+            <p class="faint">{about_images}</p>
             <ChosenVerdict />
-            {move || profile.get().map(|own| view! { <Summary own baseline=costs.baseline.latest() /> })}
+            {move || profile.get().map(|profile| view! { <Summary profile baseline=costs.baseline.latest() /> })}
             <div class="folds">
                 <Fold label="Each line">{move || profile.get().map(|profile| view! { <ByLine profile /> })}</Fold>
-                <Fold label="Each item's work">{move || profile.get().map(|profile| view! { <ItemWork profile /> })}</Fold>
+                <Fold label="Each item's work">
+                    {move || profile.get().map(|profile| view! { <ItemWork profile /> })}
+                </Fold>
                 <Fold label="Occupancy" in_use=move || !current.text(Key::Card).is_empty()><KernelOccupancy /></Fold>
                 <Fold label="The model" in_use=is_changed>
                     <SettingField setting=Key::SubgroupWidth label="Lanes in a subgroup" placeholder="32" />
@@ -60,22 +75,24 @@ pub fn Counts() -> impl IntoView {
 fn ChosenVerdict() -> impl IntoView {
     let Store { current, costs, .. } = *store();
     // Through an edit the last verdicts stay, so that the panel does not jump.
-    let all = Memo::new(
-        move |last: Option<&Vec<_>>| {
-            if costs.own.is_pending() { last.cloned().unwrap_or_default() } else { costs.verdicts() }
-        },
-    );
-    let chosen = Memo::new(move |_| costs.chosen(&all.read()));
+    let verdicts =
+        Memo::new(
+            move |last: Option<&Vec<_>>| {
+                if costs.kernel.is_pending() { last.cloned().unwrap_or_default() } else { costs.verdicts() }
+            },
+        );
+    let chosen = Memo::new(move |_| costs.chosen(&verdicts.read()));
     let options = move || {
         Vec::from_iter(
-            all.read()
+            verdicts
+                .read()
                 .iter()
                 .map(|verdict| format!("Line {}, {}", current.line_name(verdict.site.line), verdict.label)),
         )
     };
     let drawn = move || {
-        let verdict = all.read().get(chosen.get()?)?.clone();
-        let model = costs.own.latest()?.model;
+        let verdict = verdicts.read().get(chosen.get()?)?.clone();
+        let model = costs.kernel.latest()?.model;
         Some(view! {
             <p class="strong">{format!("On line {}, {}", current.line_name(verdict.site.line), verdict.finding)}</p>
             <RequestFigure site=verdict.site rating=verdict.rating model />
@@ -85,7 +102,12 @@ fn ChosenVerdict() -> impl IntoView {
     view! {
         <Show when=move || chosen.get().is_some()>
             <div class="toolbar">
-                <Select label="Verdict to draw" options chosen=move || chosen.get().unwrap_or(0) on_choose=move |place: usize| costs.press(place) />
+                <Select
+                    label="Verdict to draw"
+                    options
+                    chosen=move || chosen.get().unwrap_or(0)
+                    on_choose=move |index: usize| costs.press(index)
+                />
                 <span class="last"><Mark truth=Truth::Modelled /></span>
             </div>
         </Show>
@@ -94,59 +116,79 @@ fn ChosenVerdict() -> impl IntoView {
 }
 
 #[component]
-fn Summary(own: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl IntoView {
-    let costs = store().costs;
-    let terms = untrack(|| store().current.language().terms());
+fn Summary(profile: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl IntoView {
+    let Store { current, costs, .. } = *store();
+    let terms = untrack(|| current.terms());
     let row = |row: &SummaryRow| {
-        let value = row.of(&own);
-        let before = baseline.as_ref().map(|baseline| row.of(baseline));
-        if [value, before.flatten()].iter().all(|value| value.is_none_or(|value| value == 0.0))
-            && (value.is_none() || row.is_less_better.is_none())
-        {
+        let value = row.of(&profile);
+        let before = baseline.as_ref().and_then(|baseline| row.of(baseline));
+        if !is_worth_showing(row, value, before) {
             return None;
         }
-        let cell = |value: Option<f64>| value.map_or("none".into(), |value| row.text(value));
-        let class = match (value.zip(before.flatten()), row.is_less_better) {
-            (Some((value, before)), Some(is_less_better)) if row.text(value) != row.text(before) => {
-                if (value < before) == is_less_better { "strong local" } else { "strong wrong" }
-            }
-            _ => "strong",
-        };
-        Some(
-            view! { <tr><th scope="row">{row.label(terms)}</th> {before.map(|before| view! { <td>{cell(before)}</td> })} <td class=class>{cell(value)}</td></tr> },
-        )
+        let text = |value: Option<f64>| value.map_or("none".into(), |value| row.text(value));
+        Some(view! {
+            <tr>
+                <th scope="row">{row.label(terms)}</th>
+                {baseline.is_some().then(|| view! { <td>{text(before)}</td> })}
+                <td class=class_of_change(row, value, before)>{text(value)}</td>
+            </tr>
+        })
     };
     let rows = SUMMARY.iter().map(row).collect_view();
-    let headings = Vec::from_iter(
-        [if untrack(|| store().current.experiment.read().is_sequence() && !costs.is_of_shown_launch.get()) {
-            "For all launches"
-        } else {
-            "For the whole launch"
-        }]
-        .into_iter()
-        .chain(baseline.is_some().then_some("baseline"))
-        .chain(["this kernel"]),
+    let mut headings = vec![if counts_all_launches() { "For all launches" } else { "For the whole launch" }];
+    if baseline.is_some() {
+        headings.push("baseline");
+    }
+    headings.push("this kernel");
+    let about_model = format!(
+        "The model has {}s of {} lanes, sectors of {} bytes, 32 banks and no cache.",
+        terms.subgroup, profile.model.width, profile.model.sector_bytes
     );
-    let sample = own.is_sampled().then(|| {
+    let sample = profile.is_sampled().then(|| {
+        let sampled = grouped(profile.counted_groups);
+        let groups = counted(profile.groups, terms.group);
         view! {
-            {format!(" Only {} of {} were counted, and the totals are scaled up. ", grouped(own.counted_groups), counted(own.groups, terms.group))}
+            {format!(" Only {sampled} of {groups} were counted, and the totals are scaled up. ")}
             <Button class="link" on_press=move || costs.is_whole.set(true)>"Count them all"</Button>
         }
     });
     view! {
         <Table label="Figures" headings>{rows}</Table>
-        <p class="faint method">
-            {format!("The model has {}s of {} lanes, sectors of {} bytes, 32 banks and no cache.", terms.subgroup, own.model.width, own.model.sector_bytes)}
-            {sample}
-        </p>
+        <p class="faint method">{about_model} {sample}</p>
     }
+}
+
+/// A row of zeros is left out, unless zero is a result that can be better or worse.
+fn is_worth_showing(row: &SummaryRow, value: Option<f64>, before: Option<f64>) -> bool {
+    let is_nonzero = |value: Option<f64>| value.is_some_and(|value| value != 0.0);
+    is_nonzero(value) || is_nonzero(before) || (value.is_some() && row.is_less_better.is_some())
+}
+
+/// A figure is coloured if it reads better or worse than the baseline's.
+fn class_of_change(row: &SummaryRow, value: Option<f64>, before: Option<f64>) -> &'static str {
+    match (value, before, row.is_less_better) {
+        (Some(value), Some(before), Some(is_less_better)) if row.text(value) != row.text(before) => {
+            if (value < before) == is_less_better { "strong local" } else { "strong wrong" }
+        }
+        _ => "strong",
+    }
+}
+
+fn counts_all_launches() -> bool {
+    let Store { current, costs, .. } = *store();
+    untrack(|| current.experiment.read().is_sequence() && !costs.is_of_shown_launch.get())
 }
 
 /// `globalLoadSectors` as `global load sectors`.
 fn spaced(name: &str) -> String {
-    name.chars()
-        .flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase()))
-        .collect()
+    let mut words = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() {
+            words.push(' ');
+        }
+        words.extend(letter.to_lowercase());
+    }
+    words
 }
 
 #[component]
@@ -169,19 +211,8 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
     let values = Vec::from_iter(
         profile.work.to_vec().chunks_exact(4).map(|bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]])),
     );
-    let Some((&least, &largest)) = values.iter().min().zip(values.iter().max()) else {
-        if untrack(|| store().current.experiment.read().is_sequence() && !store().costs.is_of_shown_launch.get()) {
-            return view! { <p class="faint">"This picture is of one launch. Choose “The launch shown” above."</p> }
-                .into_any();
-        }
-        if profile.is_sampled()
-            && profile.totals[Counter::Instructions] * u64::from(profile.model.width) <= COUNTED_UNASKED
-        {
-            Effect::new(|| store().costs.is_whole.set(true));
-            return view! { <p class="faint"><InTerms words=|terms| format!("Counting every {}…", terms.group) /></p> }
-                .into_any();
-        }
-        return view! { <p class="faint"><InTerms words=|Terms { item, group, .. }| format!("This picture needs every {group} to be counted, in a launch of up to 4,194,304 {item}s.") /></p> }.into_any();
+    let (Some(&least), Some(&largest)) = (values.iter().min(), values.iter().max()) else {
+        return without_item_work(&profile);
     };
     let current = store().current;
     let spread = move || {
@@ -190,11 +221,30 @@ fn ItemWork(profile: Shared<Profile>) -> impl IntoView {
         let range = format!("{} to {}", grouped(least), counted(largest, "instruction"));
         format!("{one_item} runs from {range}. A {subgroup} takes as long as its busiest {item}.")
     };
+    let item_values = Shared::new(ItemValues { name: "Instructions", values, largest });
     view! {
         <p>{spread}</p>
-        <div class="work"><Grid leaves_out_problems=true by=Shared::new(ItemValues { name: "Instructions", values, largest }) /></div>
+        <div class="work"><Grid leaves_out_problems=true item_values /></div>
     }
     .into_any()
+}
+
+/// Says why there is no picture of each item's work, and starts the count for one if that is quick.
+fn without_item_work(profile: &Profile) -> AnyView {
+    if counts_all_launches() {
+        return view! { <p class="faint">"This picture is of one launch. Choose “The launch shown” above."</p> }
+            .into_any();
+    }
+    let lane_instructions = profile.totals[Counter::Instructions] * u64::from(profile.model.width);
+    let words: fn(&Terms) -> String = if profile.is_sampled() && lane_instructions <= COUNTED_UNASKED {
+        Effect::new(|| store().costs.is_whole.set(true));
+        |terms| format!("Counting every {}…", terms.group)
+    } else {
+        |Terms { item, group, .. }| {
+            format!("This picture needs every {group} to be counted, in a launch of up to 4,194,304 {item}s.")
+        }
+    };
+    view! { <p class="faint"><InTerms words /></p> }.into_any()
 }
 
 #[component]
@@ -203,7 +253,7 @@ fn KernelOccupancy() -> impl IntoView {
     let figure = move || {
         let experiment = current.experiment.read();
         let items = product(run.plan()?.largest_group()).try_into().ok()?;
-        let local_bytes = Some(costs.own.latest()?.local_bytes);
+        let local_bytes = Some(costs.kernel.latest()?.local_bytes);
         let occupancy = card_of(&experiment)
             .and_then(|card| occupancy_of(&experiment, card.unwrap_or(CARDS[CARDS.len() - 1]), items, local_bytes));
         Some(view! { <OccupancyFigure occupancy /> })

@@ -1,4 +1,4 @@
-//! A field for each value that a shader leaves to its host. Together they are the `-D` options.
+//! A field for each value that a shader leaves to its host code. Together they are the `-D` options.
 
 use leptos::prelude::*;
 use ndrange_experiment::Key;
@@ -15,13 +15,13 @@ fn defined(current: &CurrentExperiment) -> Vec<(String, String)> {
 }
 
 fn define(current: &CurrentExperiment, edits: &Edits, name: &str, value: &str) {
-    let mut all = untrack(|| defined(current));
+    let mut definitions = untrack(|| defined(current));
     let value = String::from_iter(value.split_whitespace());
-    match all.iter_mut().find(|(own, _)| own == name) {
+    match definitions.iter_mut().find(|(other, _)| other == name) {
         Some((_, old)) => *old = value,
-        None => all.push((name.into(), value)),
+        None => definitions.push((name.into(), value)),
     }
-    edits.type_into(Key::Options, joined(all.iter().map(|(name, value)| format!("-D {name}={value}")), " "));
+    edits.type_into(Key::Options, joined(definitions.iter().map(|(name, value)| format!("-D {name}={value}")), " "));
 }
 
 #[component]
@@ -29,12 +29,15 @@ pub fn Definitions() -> impl IntoView {
     let Store { current, run, edits, .. } = *store();
     let names = move || {
         let diagnostics = run.outcome.get().map(|outcome| outcome.report.diagnostics.clone()).unwrap_or_default();
-        let asked = diagnostics
-            .into_iter()
-            .filter_map(|own| if let DiagnosticKind::NeedsValue(name) = own.kind { Some(name) } else { None });
-        let mut names = Vec::from_iter(
-            defined(current).into_iter().map(|(name, _)| name).chain(asked).filter(|_| current.has_shader()),
-        );
+        let mut names = Vec::from_iter(defined(current).into_iter().map(|(name, _)| name));
+        for diagnostic in diagnostics {
+            if let DiagnosticKind::NeedsValue(name) = diagnostic.kind {
+                names.push(name);
+            }
+        }
+        if !names.is_empty() && !current.has_shader() {
+            return Vec::new();
+        }
         names.sort();
         names.dedup();
         names
@@ -42,12 +45,19 @@ pub fn Definitions() -> impl IntoView {
     let field = move |name: String| {
         let label = format!("Value of {name}");
         let name = StoredValue::new(name);
-        let value =
-            move || defined(current).into_iter().find(|(own, _)| *own == *name.read_value()).unwrap_or_default().1;
+        let value = move || {
+            let definition = defined(current).into_iter().find(|(other, _)| *other == *name.read_value());
+            definition.map(|(_, value)| value).unwrap_or_default()
+        };
         view! {
             <label class="setting">
                 <b class="code">{name.get_value()}</b>
-                <TextField class="short" label value on_type=move |text: String| define(current, edits, &name.read_value(), &text) />
+                <TextField
+                    class="short"
+                    label
+                    value
+                    on_type=move |text: String| define(current, edits, &name.read_value(), &text)
+                />
             </label>
         }
     };

@@ -7,8 +7,12 @@ use ndrange_figures::output::{Arrow, Diagram, DiagramCell, DiagramRow};
 
 use crate::ui::state::store;
 
-/// In the drawing's own units, a row is 100 high, and its cells take the top 44. The style sheet agrees.
+/// In the drawing's own units. A row's cells take its top. The style sheet agrees.
+const WIDTH: usize = 10_000;
+const ROW_HEIGHT: usize = 100;
 const CELL_HEIGHT: usize = 44;
+/// How far a curve runs straight down from its start, and into its end.
+const BEND: usize = 30;
 /// With more cells in a row, there is no room for their numbers.
 const MOST_NUMBERED: usize = 16;
 /// With more curves, the others' would hide the selected item's.
@@ -16,19 +20,26 @@ const MOST_CLEAR_CURVES: usize = 200;
 /// A short row is laid out as if it had so many, so that its cells are not stretched.
 const FEWEST_COLUMNS: usize = 8;
 
+/// The SVG path of the arrows that are wanted.
+fn curves(diagram: &Diagram, is_wanted: fn(&Arrow) -> bool) -> String {
+    let middle =
+        |row: usize, cell: usize| (2 * cell + 1) * (WIDTH / 2) / diagram.rows[row].cells.len().max(FEWEST_COLUMNS);
+    let mut path = String::new();
+    for arrow in diagram.arrows.iter().filter(|arrow| is_wanted(arrow)) {
+        let [from_row, from_cell] = arrow.from;
+        let [to_row, to_cell] = arrow.to;
+        let start = middle(from_row, from_cell);
+        let end = middle(to_row, to_cell);
+        let top = from_row * ROW_HEIGHT + CELL_HEIGHT;
+        let bottom = to_row * ROW_HEIGHT;
+        let _ = write!(path, "M{start} {top}C{start} {} {end} {} {end} {bottom}", top + BEND, bottom - BEND);
+    }
+    path
+}
+
 #[component]
 pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
-    let x = |[row, cell]: [usize; 2]| (2 * cell + 1) * 5000 / diagram.rows[row].cells.len().max(FEWEST_COLUMNS);
-    let curves = |is_wanted: fn(&Arrow) -> bool| {
-        let mut path = String::new();
-        for Arrow { from, to, .. } in diagram.arrows.iter().filter(|arrow| is_wanted(arrow)) {
-            let [start, end] = [x(*from), x(*to)];
-            let top = from[0] * 100 + CELL_HEIGHT;
-            let bottom = to[0] * 100;
-            let _ = write!(path, "M{start} {top}C{start} {} {end} {} {end} {bottom}", top + 30, bottom - 30);
-        }
-        path
-    };
+    let curves = |is_wanted| curves(&diagram, is_wanted);
     let paths = [
         ("ahead", curves(|arrow| arrow.is_ahead)),
         ("", curves(|arrow| !arrow.is_ahead && !arrow.is_own)),
@@ -39,7 +50,11 @@ pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
     view! {
         <div class="diagram" role="region" aria-label="The group's memory" tabindex="0">
             <div class="rows" class:dense=is_dense style=format!("--rows: {rows}")>
-                <svg viewBox=format!("0 0 10000 {}", rows.max(1) * 100) preserveAspectRatio="none" aria-hidden="true">
+                <svg
+                    viewBox=format!("0 0 {WIDTH} {}", rows.max(1) * ROW_HEIGHT)
+                    preserveAspectRatio="none"
+                    aria-hidden="true"
+                >
                     {paths.map(|(class, path)| view! { <path class=class d=path /> }).collect_view()}
                 </svg>
                 {diagram.rows.into_iter().map(|row| view! { <Row row /> }).collect_view()}
@@ -60,21 +75,16 @@ fn Row(row: DiagramRow) -> impl IntoView {
         };
         let name = row.name.clone();
         // A row that is still to come keeps its values to itself.
-        let (title, text) = if row.is_ahead {
-            (format!("{name}[{index}]"), None)
-        } else {
-            (format!("{name}[{index}] = {text}"), Some(text))
-        };
-        view! {
-            <span class=class role="listitem" title=title on:click=move |_| inspector.element.set(Some((name.clone(), index)))>
-                {text.filter(|_| count <= MOST_NUMBERED)}
-            </span>
-        }
+        let title = if row.is_ahead { format!("{name}[{index}]") } else { format!("{name}[{index}] = {text}") };
+        let text = (!row.is_ahead && count <= MOST_NUMBERED).then_some(text);
+        let choose = move |_| inspector.element.set(Some((name.clone(), index)));
+        view! { <span class=class role="listitem" title=title on:click=choose>{text}</span> }
     };
-    let span = row.cells.first().zip(row.cells.last()).map(|(first, last)| match count {
-        1 => format!("[{}]", first.index),
-        _ => format!("[{}…{}]", first.index, last.index),
-    });
+    let span = match &row.cells[..] {
+        [] => None,
+        [only] => Some(format!("[{}]", only.index)),
+        [first, .., last] => Some(format!("[{}…{}]", first.index, last.index)),
+    };
     view! {
         <div class=if row.is_ahead { "memory ahead" } else { "memory" }>
             <p><b class="code">{row.name.clone()}</b> {span} <span class="line">{row.time.clone()}</span></p>

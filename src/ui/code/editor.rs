@@ -32,7 +32,8 @@ pub fn Editor(
     });
     let on_edit = move |(source, replaces_all): (String, bool)| {
         if let Some((_, name)) = header.get_untracked() {
-            return edits.type_header(name, source);
+            edits.type_header(name, source);
+            return;
         }
         if replaces_all && current.view.get_untracked() == View::Code {
             paste.look_for_host_code(source.clone());
@@ -42,14 +43,13 @@ pub fn Editor(
     let builtin = RwSignal::new(None);
     let on_cursor = move |(number, name): (u32, String)| {
         inspector.line.set(Some(Line { file: untrack(open_file), number }));
-        builtin.set(
-            content
-                .builtins
-                .iter()
-                .find(|builtin| builtin.name.trim_start_matches('_') == name.trim_start_matches('_')),
-        );
+        let name = name.trim_start_matches('_');
+        builtin.set(content.builtins.iter().find(|builtin| builtin.name.trim_start_matches('_') == name));
     };
-    let outcome = move || run.outcome.get().filter(|_| !is_veiled.get() && current.experiment.read().has_source());
+    let outcome = move || {
+        let outcome = run.outcome.get()?;
+        (!is_veiled.get() && current.experiment.read().has_source()).then_some(outcome)
+    };
     let wrapper = move || {
         let report = outcome()?.report.clone();
         let text = report.wrapper.clone()?;
@@ -64,31 +64,39 @@ pub fn Editor(
     let chips = Memo::new(move |_| {
         let verdicts = if is_veiled.get() { Vec::new() } else { costs.verdicts() };
         let chosen = costs.chosen(&verdicts);
-        let chip = |(place, verdict): (usize, CostVerdict)| Chip {
+        let chip = |(index, verdict): (usize, CostVerdict)| Chip {
             line: in_view(verdict.site.line).unwrap_or(0),
             label: verdict.label,
             rating: verdict.rating.key(),
-            is_chosen: Some(place) == chosen,
+            is_chosen: Some(index) == chosen,
         };
         Vec::from_iter(verdicts.into_iter().enumerate().map(chip))
     });
     let remarks = move || outcome().map(|outcome| remarks_of(&outcome, open_file())).unwrap_or_default();
+    let lit_lines = move || {
+        let of_chip = chips.read().iter().find(|chip| chip.is_chosen).map(|chip| chip.line);
+        Vec::from_iter(of_chip.or(inspector.line.get().and_then(in_view)))
+    };
+    // Each file gets an editor of its own. `None` is the source itself.
+    let editor = move |header: Option<String>| {
+        let name = header.clone();
+        let label = move || name.clone().unwrap_or_else(|| format!("{} source", current.language().name()));
+        let text = move || match &header {
+            Some(name) => current.headers.read().0.get(name).cloned().unwrap_or_default(),
+            None => current.source(),
+        };
+        let on_chip = move |index: usize| costs.press(index);
+        view! { <CodeMirror label text lit_lines chips on_chip remarks on_cursor on_edit /> }
+    };
+    let help = move || {
+        let builtin = builtin.get()?;
+        Some(view! { <b class="code">{builtin.call.as_str()}</b> " " {builtin.help.as_str()} })
+    };
     view! {
-        <For each=move || [header.get().map(|(_, name)| name)] key=Clone::clone let:name>
-            <CodeMirror
-                label={let name = name.clone(); move || name.clone().unwrap_or_else(|| format!("{} source", current.language().name()))}
-                text=move || name.as_ref().map_or_else(|| current.source(), |name| current.headers.read().0.get(name).cloned().unwrap_or_default())
-                lit_lines=move || Vec::from_iter(chips.read().iter().find(|chip| chip.is_chosen).map(|chip| chip.line).or(inspector.line.get().and_then(in_view)))
-                chips
-                on_chip=move |place: usize| costs.press(place)
-                remarks
-                on_cursor
-                on_edit
-            />
-        </For>
+        <For each=move || [header.get().map(|(_, name)| name)] key=Clone::clone children=editor />
         {wrapper}
         <p class="help" role="note" aria-label="Help">
-            {move || builtin.get().map(|builtin| view! { <b class="code">{builtin.call.as_str()}</b> " " {builtin.help.as_str()} })}
+            {help}
             <Show when=move || builtin.get().is_none()><Vocabulary /></Show>
         </p>
     }

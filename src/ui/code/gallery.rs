@@ -22,16 +22,18 @@ pub fn Gallery() -> impl IntoView {
         <div class="gallery" role="group" aria-label="Gallery">
             {store().content.gallery.iter().map(|kernel| view! { <Exhibit kernel /> }).collect_view()}
         </div>
-        <p class="faint">"Opening one leaves your own kernels as they are. Each picture is that kernel's output on the simulator. " <Mark truth=Truth::Modelled /></p>
+        <p class="faint">
+            "Opening one leaves your own kernels as they are. Each picture is that kernel's output on the simulator. "
+            <Mark truth=Truth::Modelled />
+        </p>
     }
 }
 
 /// A baseline stays, so that two of the gallery's kernels can be compared.
 fn open(Store { current, navigation, dialog, .. }: &Store, kernel: &GalleryKernel) {
     dialog.set(None);
-    navigation.open(
-        current.experiment.with_untracked(|present| kernel.experiment.clone().with_keys_of(present, &[Key::Baseline])),
-    );
+    let experiment = kernel.experiment.clone().with_keys_of(&current.experiment.read_untracked(), &[Key::Baseline]);
+    navigation.open(experiment);
 }
 
 #[component]
@@ -44,7 +46,9 @@ fn SideBySide() -> impl IntoView {
     let chosen = RwSignal::new(0);
     let column = move |kernel: &'static GalleryKernel| {
         let name = kernel.experiment.language().name();
-        let text = kernel.experiment.get(Key::Source).split_once('\n').unwrap_or_default().1.to_owned();
+        // The first line describes the kernel.
+        let (_, code) = kernel.experiment.get(Key::Source).split_once('\n').unwrap_or_default();
+        let text = code.to_owned();
         let on_press = move || open(store, kernel);
         view! {
             <div>
@@ -54,12 +58,12 @@ fn SideBySide() -> impl IntoView {
         }
     };
     let columns = move || {
-        let all = content.gallery.iter().chain(&content.translations);
+        let kernels = content.gallery.iter().chain(&content.translations);
         let name = originals.get(chosen.get()).map(|original| &original.name);
-        all.filter(|kernel| Some(&kernel.name) == name).map(column).collect_view()
+        kernels.filter(|kernel| Some(&kernel.name) == name).map(column).collect_view()
     };
     view! {
-        <Select label="Kernel to compare" options chosen on_choose=move |place: usize| chosen.set(place) />
+        <Select label="Kernel to compare" options chosen on_choose=move |index: usize| chosen.set(index) />
         <div class="side-by-side">{columns}</div>
     }
 }

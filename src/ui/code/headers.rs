@@ -15,8 +15,9 @@ pub fn HeaderTabs() -> impl IntoView {
     let names = Memo::new(move |_| Vec::from_iter(current.headers.read().0.keys().cloned()));
     let tab = move |name: Option<String>| {
         let text = name.clone().unwrap_or("The kernel".into());
-        let own = name.clone();
-        view! { <Button class="code" pressed=Signal::derive(move || *open_header.read() == own) on_press=move || open_header.set(name.clone())>{text}</Button> }
+        let opened = name.clone();
+        let pressed = Signal::derive(move || *open_header.read() == name);
+        view! { <Button class="code" pressed on_press=move || open_header.set(opened.clone())>{text}</Button> }
     };
     // The kernel stays saved as it was, with the header.
     let remove = move || {
@@ -27,18 +28,18 @@ pub fn HeaderTabs() -> impl IntoView {
         edits.change(true, |experiment| experiment.set_headers(&headers));
     };
     let missing = Memo::new(move |_| {
-        let outcome = run.outcome.get().filter(|_| current.experiment.read().has_source())?;
-        outcome
-            .report
-            .diagnostics
-            .iter()
-            .find_map(|own| if let DiagnosticKind::NeedsFile(name) = &own.kind { Some(name.clone()) } else { None })
+        run.outcome_of_source()?.report.diagnostics.iter().find_map(|diagnostic| match &diagnostic.kind {
+            DiagnosticKind::NeedsFile(name) => Some(name.clone()),
+            _ => None,
+        })
     });
     view! {
         <Show when=move || !names.read().is_empty()>
             <div class="toolbar choice-row" role="group" aria-label="Files">
                 {move || [None].into_iter().chain(names.get().into_iter().map(Some)).map(tab).collect_view()}
-                <Show when=move || open_header.read().is_some()><Button class="link last" on_press=remove>"Remove this file"</Button></Show>
+                <Show when=move || open_header.read().is_some()>
+                    <Button class="link last" on_press=remove>"Remove this file"</Button>
+                </Show>
             </div>
         </Show>
         {move || missing.get().map(|name| view! { <MissingHeader name /> })}

@@ -11,6 +11,7 @@ use super::contents::FileChoice;
 use super::number_fields::CountField;
 use crate::ui::widgets::{Select, place_in};
 
+/// Each fill's name in `args`, and its text in the menu.
 const FILLS: [(&str, &str); 3] = [("0", "All 0"), ("index", "0, 1, 2, …"), ("random", "Random")];
 
 #[component]
@@ -32,29 +33,30 @@ pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         });
     };
     let fills = || Vec::from_iter(FILLS.map(|(fill, _)| fill).into_iter().chain(SAMPLES));
+    // A file or typed data is the menu's last entry, while the image holds it.
     let other =
         move || argument.spec().file().map(|file| file.name.clone()).or(image().data.map(|_| "Typed data".into()));
     let contents = move || {
-        Vec::from_iter(
-            FILLS
-                .map(|(_, text)| text.to_owned())
-                .into_iter()
-                .chain(SAMPLES.map(|name| format!("Picture: {name}")))
-                .chain(other()),
-        )
+        let mut texts = Vec::from(FILLS.map(|(_, text)| text.to_owned()));
+        texts.extend(SAMPLES.map(|name| format!("Picture: {name}")));
+        if let Some(other) = other() {
+            texts.push(other);
+        }
+        texts
     };
     let chosen = move || {
         if other().is_some() {
-            fills().len()
-        } else {
-            fills().iter().position(|&fill| image().fill == Some(Value::from(fill).into())).unwrap_or(0)
+            return fills().len();
         }
+        fills().iter().position(|&fill| image().fill == Some(Value::from(fill).into())).unwrap_or(0)
     };
-    let set_fill = move |place: usize| {
-        fills()
-            .get(place)
-            .iter()
-            .for_each(|&&fill| edit(&|own| (own.fill, own.data) = (Some(Value::from(fill).into()), None)))
+    let set_fill = move |index: usize| {
+        if let Some(&fill) = fills().get(index) {
+            edit(&|image| {
+                image.fill = Some(Value::from(fill).into());
+                image.data = None;
+            });
+        }
     };
 
     let is_allowed = |format: &ImageFormat| {
@@ -62,16 +64,21 @@ pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     };
     let formats =
         StoredValue::new(Vec::from_iter(ImageFormat::all().filter(is_allowed).map(|format| format.to_string())));
-    let set_format = move |place: usize| edit(&|own| own.format = Some(formats.read_value()[place].clone()));
-    let set_side =
-        move |axis: usize, side: u64| edit(&|own| *[&mut own.width, &mut own.height][axis] = Some(side as u32));
+    let set_format = move |index: usize| edit(&|image| image.format = Some(formats.read_value()[index].clone()));
+    let chosen_format = move || place_in(&formats.read_value(), &image().format.unwrap_or_default());
+    let set_width = move |width: u64| edit(&|image| image.width = Some(width as u32));
+    let set_height = move |height: u64| edit(&|image| image.height = Some(height as u32));
     view! {
         <Select label=label("Contents") options=contents chosen on_choose=set_fill />
-        <Select label=label("Format") options=formats.get_value() chosen=move || place_in(&formats.read_value(), &image().format.unwrap_or_default()) on_choose=set_format />
+        <Select label=label("Format") options=formats.get_value() chosen=chosen_format on_choose=set_format />
         <Show when=move || argument.spec().file().is_none()>
-            <CountField label=label("Width") count=move || u64::from(image().width.unwrap_or(0)) on_count=move |side: u64| set_side(0, side) />
+            <CountField label=label("Width") count=move || u64::from(image().width.unwrap_or(0)) on_count=set_width />
             "×"
-            <CountField label=label("Height") count=move || u64::from(image().height.unwrap_or(0)) on_count=move |side: u64| set_side(1, side) />
+            <CountField
+                label=label("Height")
+                count=move || u64::from(image().height.unwrap_or(0))
+                on_count=set_height
+            />
         </Show>
         <FileChoice argument parameter=parameter.clone() />
     }
@@ -79,23 +86,23 @@ pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
 
 #[component]
 pub fn SamplerFields(argument: Argument, parameter: Parameter) -> impl IntoView {
-    let places = move || match argument.spec() {
+    // For each of a sampler's three settings, the index of its choice.
+    let choices = move || match argument.spec() {
         Spec::Sampler(flags) => Sampler::read(&flags).map_or([0; 3], Sampler::places),
         _ => [0; 3],
     };
-    let field = |(list, what): (usize, &str)| {
-        let on_choose = move |place: usize| {
-            let flag = |own: usize| Sampler::CHOICES[own][if own == list { place } else { places()[own] }].0;
-            argument.set(Spec::Sampler(joined([0, 1, 2].map(flag), " | ")));
+    let field = |(setting, what): (usize, &str)| {
+        let on_choose = move |index: usize| {
+            let mut choices = choices();
+            choices[setting] = index;
+            let flags = [0, 1, 2].map(|setting| Sampler::CHOICES[setting][choices[setting]].0);
+            argument.set(Spec::Sampler(joined(flags, " | ")));
         };
-        let options = Vec::from_iter(Sampler::CHOICES[list].iter().map(|(name, _)| String::from(*name)));
-        view! { <Select class="code" label=format!("{what} of {}", parameter.name) options chosen=move || places()[list] on_choose /> }
+        let label = format!("{what} of {}", parameter.name);
+        let options = Vec::from_iter(Sampler::CHOICES[setting].iter().map(|(name, _)| String::from(*name)));
+        view! { <Select class="code" label options chosen=move || choices()[setting] on_choose /> }
     };
     // WGSL's coordinates are always normalized.
-    ["Coordinates", "Addressing", "Filter"]
-        .into_iter()
-        .enumerate()
-        .skip(parameter.resource.is_some().into())
-        .map(field)
-        .collect_view()
+    let first_shown = if parameter.resource.is_some() { 1 } else { 0 };
+    ["Coordinates", "Addressing", "Filter"].into_iter().enumerate().skip(first_shown).map(field).collect_view()
 }

@@ -10,9 +10,9 @@ use crate::ui::widgets::{InTerms, TextField};
 #[component]
 pub fn ItemField() -> impl IntoView {
     let Store { current, run, edits, .. } = *store();
-    let value = move || {
-        let id = run.selected_id().zip(run.output.get());
-        id.map(|(id, output)| joined(&id[..output.dim()], ", ")).unwrap_or_default()
+    let value = move || match (run.selected_id(), run.output.get()) {
+        (Some(id), Some(output)) => joined(&id[..output.dim()], ", "),
+        _ => String::new(),
     };
     let on_type = move |text: String| edits.change(false, |experiment| experiment.set(Key::Item, text));
     let is_missing = move || {

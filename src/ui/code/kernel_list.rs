@@ -13,11 +13,10 @@ use crate::ui::widgets::{Button, TextField};
 pub fn SavedStatus() -> impl IntoView {
     let Store { autosave, shelf, .. } = *store();
     let text = move || {
-        let id = autosave
-            .version
-            .get()
-            .map(|held| held.id)
-            .filter(|id| shelf.kernels.read().iter().any(|kernel| kernel.id == *id))?;
+        let id = autosave.version.get()?.id;
+        if !shelf.kernels.read().iter().any(|kernel| kernel.id == id) {
+            return None;
+        }
         Some(match shelf.unsaved.read().get(&id) {
             None => "saved",
             Some(Saving::UnderWay) => "saving…",
@@ -47,12 +46,17 @@ pub fn KernelList() -> impl IntoView {
         let text = format!("{} was deleted. ", quoted(&shelf.deleted.read().last()?.title()));
         Some(view! { {text} <Button class="link" on_press=move || shelf.undo_delete()>"Undo"</Button> })
     };
+    let when_empty = move || {
+        ids().is_empty().then_some(
+            "You have none yet. A kernel is saved here as soon as you type into it, with its launch and its data.",
+        )
+    };
     view! {
         <div class="toolbar">
             <Button class="primary" on_press=start_new>"New kernel"</Button>
             <p role="status">{undo}</p>
         </div>
-        <p class="faint">{move || ids().is_empty().then_some("You have none yet. A kernel is saved here as soon as you type into it, with its launch and its data.")}</p>
+        <p class="faint">{when_empty}</p>
         <ul class="saved" aria-label="Saved kernels">
             <For each=ids key=Clone::clone children=|id| view! { <Entry id /> } />
         </ul>
@@ -70,9 +74,11 @@ fn Entry(id: String) -> impl IntoView {
         navigation.open_saved(&kernel());
     };
     let about = move || {
-        let (kernel, experiment) = (kernel(), kernel().experiment());
+        let kernel = kernel();
+        let experiment = kernel.experiment();
         let lines = counted(kernel.source().lines().count() as u32, "line");
-        let open = if autosave.version.get().is_some_and(|held| held.id == kernel.id) { " · open now" } else { "" };
+        let open =
+            if autosave.version.get().is_some_and(|version| version.id == kernel.id) { " · open now" } else { "" };
         let size = experiment.extent_key();
         format!("{lines} · {} {} · {}{open}", size.name(), experiment.get(size), edited_text(&kernel))
     };
@@ -85,11 +91,18 @@ fn Entry(id: String) -> impl IntoView {
         <li>
             <form on:submit=finish>
                 <Show when=move || is_renaming.get() fallback=title>
-                    <TextField label="Name" takes_focus=true value=move || kernel().title() on_type=move |name: String| shelf.rename(&id.read_value(), name) />
+                    <TextField
+                        label="Name"
+                        takes_focus=true
+                        value=move || kernel().title()
+                        on_type=move |name: String| shelf.rename(&id.read_value(), name)
+                    />
                 </Show>
                 <span class="faint line">{about}</span>
             </form>
-            <Button on_press=move || is_renaming.set(!is_renaming.get())>{move || if is_renaming.get() { "Done" } else { "Rename" }}</Button>
+            <Button on_press=move || is_renaming.set(!is_renaming.get())>
+                {move || if is_renaming.get() { "Done" } else { "Rename" }}
+            </Button>
             <Button on_press=move || shelf.duplicate(&id.read_value())>"Duplicate"</Button>
             <Button on_press=move || shelf.delete(&id.get_value())>"Delete"</Button>
         </li>

@@ -10,6 +10,7 @@ use crate::ui::widgets::{Button, Suggestions};
 
 /// The editor marks the others.
 const MOST_WARNINGS: usize = 2;
+const MOST_FINDINGS_SO_FAR: usize = 3;
 
 /// That 0.5 is a float is too common to stand above the result, and too harmless.
 pub fn leading_warnings(report: &Report) -> impl Iterator<Item = &Diagnostic> {
@@ -24,19 +25,23 @@ pub fn leading_warnings(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 pub fn LeadingNotes() -> impl IntoView {
     let run = store().run;
     let notes = move || {
-        let output = run.output.get().filter(|_| !run.looks_stale())?;
+        let output = run.shown_output()?;
         let banner = |note: &Note| {
             view! {
                 <p class="banner">
-                    {output.report.explain_note(note)} " " <Suggestions class="link" offers=Vec::from_iter(note.fix.clone()) />
+                    {output.report.explain_note(note)} " "
+                    <Suggestions class="link" offers=Vec::from_iter(note.fix.clone()) />
                 </p>
             }
         };
         Some(output.report.notes.iter().filter(|note| note.comes_first()).map(banner).collect_view())
     };
     let warnings = move || {
-        let output = run.output.get().filter(|_| !run.looks_stale())?;
-        let banner = |warning: &Diagnostic| view! { <p class="banner">{output.report.headers.at_line(Some(warning.span.line), &warning.message)}</p> };
+        let output = run.shown_output()?;
+        let banner = |warning: &Diagnostic| {
+            let text = output.report.headers.at_line(Some(warning.span.line), &warning.message);
+            view! { <p class="banner">{text}</p> }
+        };
         Some(leading_warnings(&output.report).map(banner).collect_view())
     };
     view! { <div class="notes" role="status" aria-label="Notes">{notes} {warnings}</div> }
@@ -47,7 +52,9 @@ pub fn LeadingNotes() -> impl IntoView {
 pub fn SlowLoop() -> impl IntoView {
     let Store { current, run, .. } = *store();
     let question = move || {
-        let line = run.slow_loop.get().filter(|_| run.progress.get().is_some())?;
+        let line = run.slow_loop.get()?;
+        // The question goes when the run ends.
+        run.progress.get()?;
         Some(view! {
             <p class="banner">
                 {format!("The loop on line {} is very long, and may be endless. ", current.line_name(line))}
@@ -65,15 +72,15 @@ pub fn FindingsSoFar() -> impl IntoView {
     let Store { current, run, .. } = *store();
     let findings = move || {
         let outcome = run.outcome.get().filter(|outcome| run.is_current.get() && !outcome.report.has_run())?;
-        let line = |(place, finding): (usize, &Finding)| {
+        let line = |(index, finding): (usize, &Finding)| {
             let text = format!(
                 "Before it stopped, on line {}: {}",
                 current.line_name(finding.line),
-                outcome.report.explain(place)
+                outcome.report.explain(index)
             );
             view! { <p class="alarm">{text}</p> }
         };
-        Some(outcome.report.run.findings.iter().enumerate().take(3).map(line).collect_view())
+        Some(outcome.report.run.findings.iter().enumerate().take(MOST_FINDINGS_SO_FAR).map(line).collect_view())
     };
     view! { <div class="notes">{findings}</div> }
 }

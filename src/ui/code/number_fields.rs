@@ -8,24 +8,43 @@ use serde_json::Value;
 use crate::ui::state::store;
 use crate::ui::widgets::{Button, TextField};
 
+/// A button that offers another reading shows so many of its numbers.
+const MOST_OFFERED: usize = 4;
+
+/// A text that could not be read, and why.
+#[derive(Clone)]
+struct Unread {
+    text: String,
+    cause: String,
+}
+
+/// Sizes such as `640x480` are multiplied out.
+fn read_count(text: &str) -> Result<u64, String> {
+    let sizes = read_sizes(text, Some(1)).map_err(|cause| cause.to_string())?;
+    match sizes.axes.iter().copied().reduce(u64::saturating_mul) {
+        Some(count) if count <= u32::MAX.into() => Ok(count),
+        _ => Err("Type a whole number, up to 4,294,967,295.".into()),
+    }
+}
+
 #[component]
 pub fn CountField(
     label: String,
     #[prop(into)] count: Signal<u64>,
     #[prop(into)] on_count: Callback<u64>,
 ) -> impl IntoView {
-    let unread = RwSignal::new(None::<(String, String)>);
-    let on_type = move |text: String| {
-        let count = read_sizes(&text, Some(1)).map_err(|cause| cause.to_string()).and_then(|sizes| {
-            let count =
-                sizes.axes.iter().copied().reduce(u64::saturating_mul).filter(|&count| count <= u32::MAX.into());
-            count.ok_or_else(|| "Type a whole number, up to 4,294,967,295.".into())
-        });
-        unread.set(count.map(|count| on_count.run(count)).err().map(|cause| (text, cause)));
+    let unread = RwSignal::new(None::<Unread>);
+    let on_type = move |text: String| match read_count(&text) {
+        Ok(count) => {
+            on_count.run(count);
+            unread.set(None);
+        }
+        Err(cause) => unread.set(Some(Unread { text, cause })),
     };
+    let value = move || unread.get().map_or(count.get().to_string(), |unread| unread.text);
     view! {
-        <TextField class="short" label value=move || unread.get().map_or(count.get().to_string(), |(text, _)| text) on_type />
-        <span class="wrong" role="alert">{move || unread.get().map(|(_, cause)| cause)}</span>
+        <TextField class="short" label value on_type />
+        <span class="wrong" role="alert">{move || unread.get().map(|unread| unread.cause)}</span>
     }
 }
 
@@ -51,7 +70,8 @@ pub fn NumbersField(
     let on_type = move |text: String| {
         // Only a sequence can work out a formula, and it says so if it cannot.
         if is_single && mentions_round(&text) && current.experiment.read_untracked().is_sequence() {
-            return take(vec![text.into()]);
+            take(vec![text.into()]);
+            return;
         }
         let (complaint, offered) = match read_numbers(&text, are_whole, is_single) {
             Ok(Numbers { values: Some(values), .. }) if is_single && values.len() != 1 => {
@@ -59,7 +79,8 @@ pub fn NumbersField(
             }
             Ok(Numbers { values: Some(values), others: offered }) => {
                 take(values);
-                return others.set(offered);
+                others.set(offered);
+                return;
             }
             Ok(Numbers { others, .. }) => ("This has two readings. Which do you mean?".into(), others),
             Err(cause) => (cause, Vec::new()),
@@ -69,11 +90,9 @@ pub fn NumbersField(
         others.set(offered);
     };
     let offer = move |values: Vec<Value>| {
-        let text = format!(
-            "Do you mean {}{}?",
-            write_numbers(&values[..values.len().min(4)]),
-            if values.len() > 4 { ", …" } else { "" }
-        );
+        let first_few = write_numbers(&values[..values.len().min(MOST_OFFERED)]);
+        let more = if values.len() > MOST_OFFERED { ", …" } else { "" };
+        let text = format!("Do you mean {first_few}{more}?");
         view! { " " <Button class="link" on_press=move || take(values.clone())>{text}</Button> }
     };
     view! {

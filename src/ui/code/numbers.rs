@@ -11,13 +11,9 @@ const PAGE_ROWS: u32 = 64;
 #[component]
 pub fn Numbers(#[prop(into)] buffer: Signal<Option<Buffer>>) -> impl IntoView {
     let inspector = store().inspector;
-    let chosen = move || {
-        inspector
-            .element
-            .get()
-            .zip(buffer.get())
-            .filter(|((name, _), buffer)| *name == buffer.passed_as)
-            .map(|((_, index), _)| index)
+    let chosen = move || match (inspector.element.get(), buffer.get()) {
+        (Some((name, index)), Some(buffer)) if name == buffer.passed_as => Some(index),
+        _ => None,
     };
     let start = RwSignal::new(untrack(chosen).unwrap_or(0).saturating_sub(2));
     let last = move || buffer.get().map_or(0, |buffer| buffer.after.element_count().saturating_sub(1));
@@ -27,11 +23,15 @@ pub fn Numbers(#[prop(into)] buffer: Signal<Option<Buffer>>) -> impl IntoView {
         let chosen = chosen();
         let row = |index: u32| {
             let name = buffer.passed_as.clone();
+            let choose = move |_| {
+                if !name.is_empty() {
+                    inspector.trace_back(name.clone(), index);
+                }
+            };
+            let cells = [index.to_string(), buffer.before.element_text(index), buffer.after.element_text(index)];
             view! {
-                <tr class="choosable" aria-current=(chosen == Some(index)).then_some("true") on:click=move |_| if !name.is_empty() { inspector.trace_back(name.clone(), index) }>
-                    {[index.to_string(), buffer.before.element_text(index), buffer.after.element_text(index)]
-                        .map(|text| view! { <td class="code">{text}</td> })
-                        .collect_view()}
+                <tr class="choosable" aria-current=(chosen == Some(index)).then_some("true") on:click=choose>
+                    {cells.map(|text| view! { <td class="code">{text}</td> }).collect_view()}
                 </tr>
             }
         };

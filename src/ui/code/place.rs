@@ -20,13 +20,15 @@ use crate::ui::widgets::{Button, Fold, LaunchSizes, Select, SettingField, SizeFi
 pub fn Code() -> impl IntoView {
     let Store { current, run, autosave, shelf, dialog, .. } = *store();
     let title = move || {
-        let saved = autosave
-            .version
-            .get()
-            .and_then(|held| Some(shelf.kernels.read().iter().find(|kernel| kernel.id == held.id)?.title()));
-        saved
-            .or_else(|| run.outcome.get()?.report.kernel.clone().filter(|_| current.experiment.read().has_source()))
-            .unwrap_or("New kernel".into())
+        if let Some(version) = autosave.version.get()
+            && let Some(saved) = shelf.kernels.read().iter().find(|kernel| kernel.id == version.id)
+        {
+            return saved.title();
+        }
+        match run.outcome.get().and_then(|outcome| outcome.report.kernel.clone()) {
+            Some(name) if current.experiment.read().has_source() => name,
+            _ => "New kernel".into(),
+        }
     };
     let is_unusual = move || {
         !current.has_shader()
@@ -87,19 +89,20 @@ pub fn Code() -> impl IntoView {
 fn LanguageSelect() -> impl IntoView {
     let Store { current, edits, .. } = *store();
     let options = move || {
-        let found = format!("As it looks: {}", Language::of_source(&current.source()).name());
-        Vec::from_iter([found].into_iter().chain(Language::ALL.map(|language| language.name().into())))
+        let detected = format!("As it looks: {}", Language::of_source(&current.source()).name());
+        Vec::from_iter([detected].into_iter().chain(Language::ALL.map(|language| language.name().into())))
     };
-    let chosen = move || {
-        Language::ALL
-            .iter()
-            .position(|&own| Some(own) == current.experiment.read().chosen_language())
-            .map_or(0, |place| place + 1)
+    // The first option leaves the language to be detected, and the languages follow it.
+    let chosen = move || match current.experiment.read().chosen_language() {
+        Some(language) => 1 + place_in(&Language::ALL, &language),
+        None => 0,
     };
-    let on_choose = move |place: usize| {
-        edits.set(Key::Language, place.checked_sub(1).map_or("", |place| Language::ALL[place].key()))
+    let on_choose = move |index: usize| {
+        edits.set(Key::Language, if index == 0 { "" } else { Language::ALL[index - 1].key() });
     };
-    view! { <label class="setting"><span>"Language"</span> <Select label="Language" options chosen on_choose /></label> }
+    view! {
+        <label class="setting"><span>"Language"</span> <Select label="Language" options chosen on_choose /></label>
+    }
 }
 
 #[component]
@@ -120,7 +123,12 @@ fn KernelSelect() -> impl IntoView {
     };
     view! {
         <Show when=move || { names().len() > 1 }>
-            <Select label="Kernel to run" options=names chosen on_choose=move |place: usize| edits.set(Key::Kernel, &names()[place]) />
+            <Select
+                label="Kernel to run"
+                options=names
+                chosen
+                on_choose=move |index: usize| edits.set(Key::Kernel, &names()[index])
+            />
         </Show>
     }
 }

@@ -26,7 +26,7 @@ pub fn remarks_of(outcome: &Outcome, file: File) -> Vec<Remark> {
     let mut add = |severity, label, line: Option<Line>, column, message: &str| {
         let Some(line) = line.and_then(|line| line.number_in(file)) else { return };
         // The compiler's errors come first, with their columns, and the verdict repeats them.
-        if !remarks.iter().any(|known| known.line == line && known.message == message) {
+        if !remarks.iter().any(|remark| remark.line == line && remark.message == message) {
             remarks.push(Remark { severity, line, column, label, message: message.into() });
         }
     };
@@ -38,8 +38,8 @@ pub fn remarks_of(outcome: &Outcome, file: File) -> Vec<Remark> {
     for problem in &report.verdict.problems {
         add("error", "Error", problem.line, 1, &problem.message);
     }
-    for (place, finding) in report.run.findings.iter().enumerate() {
-        add("warning", title_of(finding), Some(finding.line), 1, &report.explain(place));
+    for (index, finding) in report.run.findings.iter().enumerate() {
+        add("warning", title_of(finding), Some(finding.line), 1, &report.explain(index));
     }
     for note in &report.notes {
         add("info", "", note.line, 1, &report.explain_note(note));

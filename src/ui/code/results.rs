@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::Key;
+use ndrange_protocol::Report;
 use ndrange_text::{counted, grouped};
 
 use super::bugs::{Bugs, bug_count};
@@ -14,7 +15,7 @@ use super::timings::Timings;
 use super::wgsl::Wgsl;
 use crate::ui::explore::{ColourSelect, Grid, Headline, Problems, Selection};
 use crate::ui::state::{Outcome, Shared, Store, store};
-use crate::ui::widgets::{Button, Mark, Tabs};
+use crate::ui::widgets::{Button, Mark, Tabs, place_in};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tab {
@@ -47,9 +48,9 @@ pub fn Results(
             tab.set(Tab::Cost);
         }
     });
-    let shown = move || run.output.get().filter(|_| !run.looks_stale());
+    let shown = move || run.shown_output();
     let badge = Signal::derive(move || shown().and_then(|output| bug_count(&output)));
-    let open = move |own: Tab| Callback::new(move |()| tab.set(own));
+    let open = move |wanted: Tab| Callback::new(move |()| tab.set(wanted));
     let panel = move || match (tab.get(), &comparison) {
         (Tab::Output, Some(comparison)) => comparison.run(),
         (Tab::Output, None) => {
@@ -66,7 +67,10 @@ pub fn Results(
         (Tab::Wgsl, _) => view! { <Wgsl /> }.into_any(),
     };
     let alarm = move || {
-        let output = shown().filter(|_| tab.get() != Tab::Bugs)?;
+        let output = shown()?;
+        if tab.get() == Tab::Bugs {
+            return None;
+        }
         let findings = &output.report.run.findings;
         let count = bug_count(&output)?;
         let first = findings.first()?;
@@ -78,6 +82,10 @@ pub fn Results(
             <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button>
         })
     };
+    let progress = move || match run.progress.get() {
+        Some(done) if done > 0 => format!(" {} done", counted(done, "item")),
+        _ => " Running…".into(),
+    };
     view! {
         <div class="results" class:stale=move || run.looks_stale()>
             <div class="tab-row">
@@ -85,9 +93,9 @@ pub fn Results(
                     label="View of the run"
                     class="tabs"
                     names=["Output", "Bugs", "Cost", "Step", "Work-items", "WGSL"]
-                    chosen=move || tab.get() as usize
-                    on_choose=move |place: usize| tab.set(TABS[place])
-                    badge=(Tab::Bugs as usize, badge)
+                    chosen=move || place_in(&TABS, &tab.get())
+                    on_choose=move |index: usize| tab.set(TABS[index])
+                    badge=(place_in(&TABS, &Tab::Bugs), badge)
                 />
             </div>
             <Problems covers_result=move || run.output.read().is_some() />
@@ -99,7 +107,7 @@ pub fn Results(
             <div class="verdict" role="status" aria-label="How it ran">
                 <Show when=move || run.progress.get().is_some()>
                     <Button on_press=move || run.cancel()>"Cancel"</Button>
-                    {move || run.progress.get().filter(|&done| done > 0).map_or(" Running…".into(), |done| format!(" {} done", counted(done, "item")))}
+                    {progress}
                 </Show>
                 {move || shown().map(|output| view! { <HowItRan output is_exercise /> })}
             </div>
@@ -111,42 +119,56 @@ pub fn Results(
 fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
     let Store { current, connection, edits, .. } = *store();
     let report = &output.report;
-    let place = match &report.not_on_gpu {
+    let engine = match &report.not_on_gpu {
         Some(reason) => format!(" It ran on the simulator. {} ", current.located(reason)),
         None if untrack(|| connection.adapter()).is_some_and(|adapter| adapter.software) => {
             " It ran on the software adapter. ".into()
         }
         None => " It ran on the GPU. ".into(),
     };
-    let findings = report.run.findings.len() as u32;
-    let partly = report.sequence.as_ref().filter(|own| (1..own.rounds).contains(&own.checked_rounds));
-    let checks = match report.unchecked {
-        Some(_) if partly.is_some() => {
-            let rounds = partly.map_or(0, |own| own.checked_rounds);
-            format!(
-                "Only the first {} checked for races and unset values. ",
-                if rounds > 1 { format!("{} rounds were", grouped(rounds)) } else { "round was".into() }
-            )
-        }
-        Some(why) => format!("Not checked for races or unset values: {}. ", why.reason()),
-        None if report.run.has_more_findings => {
-            format!("Checked on the simulator: more than {} findings. ", grouped(findings))
-        }
-        None if findings > 0 => format!("Checked on the simulator: {}. ", counted(findings, "finding")),
-        // A kernel that does nothing has no bugs either.
-        None if is_exercise || report.notes.iter().any(|note| note.comes_first()) => String::new(),
-        None if report.sequence.is_some() => "Checked on the simulator: no bugs found in these launches. ".into(),
-        None => "Checked on the simulator: no bugs found in this launch. ".into(),
-    };
+    let checks = about_checks(report, is_exercise);
     let may_check = report.unchecked.is_some() && untrack(|| current.text(Key::Check)) != "always";
-    let cause = match findings {
-        0 => "Rounding or the order of atomics can do that, and so can a fault in a driver.",
-        _ => "A bug can do that.",
+    let cause = if report.run.findings.is_empty() {
+        "Rounding or the order of atomics can do that, and so can a fault in a driver."
+    } else {
+        "A bug can do that."
     };
+    let disagreement =
+        report.disagreement.as_ref().map(|element| format!("The simulator gets another value for {element}. {cause}"));
     view! {
-        <Mark truth=output.truth() /> {place} {checks}
-        {may_check.then(|| view! { <Button class="link" on_press=move || edits.set(Key::Check, "always")>"Check it"</Button> })}
-        {report.disagreement.as_ref().map(|element| format!("The simulator gets another value for {element}. {cause}"))}
+        <Mark truth=output.truth() /> {engine} {checks}
+        {may_check.then(|| view! {
+            <Button class="link" on_press=move || edits.set(Key::Check, "always")>"Check it"</Button>
+        })}
+        {disagreement}
+    }
+}
+
+/// What was checked, and what the checks found.
+fn about_checks(report: &Report, is_exercise: bool) -> String {
+    if let Some(unchecked) = report.unchecked {
+        let checked_rounds = match &report.sequence {
+            Some(sequence) if sequence.checked_rounds < sequence.rounds => sequence.checked_rounds,
+            _ => 0,
+        };
+        return match checked_rounds {
+            0 => format!("Not checked for races or unset values: {}. ", unchecked.reason()),
+            1 => "Only the first round was checked for races and unset values. ".into(),
+            rounds => format!("Only the first {} rounds were checked for races and unset values. ", grouped(rounds)),
+        };
+    }
+    let findings = report.run.findings.len() as u32;
+    if report.run.has_more_findings {
+        format!("Checked on the simulator: more than {} findings. ", grouped(findings))
+    } else if findings > 0 {
+        format!("Checked on the simulator: {}. ", counted(findings, "finding"))
+    } else if is_exercise || report.notes.iter().any(|note| note.comes_first()) {
+        // A kernel that does nothing has no bugs either.
+        String::new()
+    } else if report.sequence.is_some() {
+        "Checked on the simulator: no bugs found in these launches. ".into()
+    } else {
+        "Checked on the simulator: no bugs found in this launch. ".into()
     }
 }
 
@@ -155,11 +177,17 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
 fn Simulated(children: Children) -> impl IntoView {
     let Store { run, inspector, .. } = *store();
     let is_too_large = move || run.fresh_output().is_some_and(|output| !output.is_small()) && !inspector.insists.get();
-    let wait = move || match run.output.get() {
-        _ if inspector.is_busy.get() => "Simulating…",
-        Some(_) if is_too_large() => "This view needs a simulation, which a large launch gets only if you ask. ",
-        Some(_) => "",
-        None => "This view fills in once the kernel has run.",
+    let wait = move || {
+        let has_run = run.output.get().is_some();
+        if inspector.is_busy.get() {
+            "Simulating…"
+        } else if !has_run {
+            "This view fills in once the kernel has run."
+        } else if is_too_large() {
+            "This view needs a simulation, which a large launch gets only if you ask. "
+        } else {
+            ""
+        }
     };
     view! {
         <Show when=move || inspector.found().is_none()>

@@ -10,16 +10,25 @@ use crate::ui::widgets::{Button, Slider};
 pub fn Rounds() -> impl IntoView {
     let player = store().player;
     let position = Memo::new(move |_| player.position());
-    let rounds = move || position.get().map_or(1, |own| own.0);
-    let repeat = move || position.get().map_or(1, |own| own.1);
+    let rounds = move || position.get().map_or(1, |position| position.done);
+    let repeat = move || position.get().map_or(1, |position| position.total);
     let toggle = move || if player.is_playing.get_untracked() { player.show(untrack(rounds)) } else { player.play() };
     on_cleanup(move || player.is_playing.set(false));
     view! {
         <Show when=move || position.read().is_some()>
             <div class="toolbar rounds">
-                <Button class="primary" on_press=toggle>{move || if player.is_playing.get() { "Pause" } else { "Play" }}</Button>
-                <Slider label="Round" last=move || repeat() - 1 value=move || rounds().saturating_sub(1) on_slide=move |place: u32| player.show(place + 1) />
-                <span class="faint" role="timer" aria-label="Rounds done">{move || format!("After {} of {} rounds", grouped(rounds()), grouped(repeat()))}</span>
+                <Button class="primary" on_press=toggle>
+                    {move || if player.is_playing.get() { "Pause" } else { "Play" }}
+                </Button>
+                <Slider
+                    label="Round"
+                    last=move || repeat() - 1
+                    value=move || rounds().saturating_sub(1)
+                    on_slide=move |index: u32| player.show(index + 1)
+                />
+                <span class="faint" role="timer" aria-label="Rounds done">
+                    {move || format!("After {} of {} rounds", grouped(rounds()), grouped(repeat()))}
+                </span>
             </div>
         </Show>
     }

@@ -14,6 +14,9 @@ use super::touches::Touches;
 use crate::ui::state::{Found, Shared, Store, store};
 use crate::ui::widgets::{Button, Mark, Segmented, Slider, Words};
 
+/// A sentence names so many elements, and counts the rest.
+const MOST_LISTED: usize = 3;
+
 /// Where the stepper stands.
 #[derive(Clone, PartialEq)]
 struct Position {
@@ -21,12 +24,12 @@ struct Position {
     by_line: bool,
     /// The moments that it can stop at, and which of them it is at.
     stops: Vec<usize>,
-    place: usize,
+    index: usize,
 }
 
 impl Position {
     fn moment(&self) -> usize {
-        self.stops[self.place]
+        self.stops[self.index]
     }
 
     fn now(&self) -> &Moment {
@@ -45,11 +48,12 @@ impl Position {
 
     fn line(&self) -> Option<Line> {
         let write = self.flows().find(|flow| flow.item == self.found.focus.item).or_else(|| self.flows().next());
-        match write.filter(|_| !self.by_line) {
-            Some(flow) => Some(flow.line),
-            None if self.now().stop == Stop::End => None,
-            None => Some(self.now().line),
+        if let Some(write) = write
+            && !self.by_line
+        {
+            return Some(write.line);
         }
+        (self.now().stop != Stop::End).then(|| self.now().line)
     }
 
     fn sentence(&self) -> String {
@@ -66,33 +70,37 @@ impl Position {
                 Stop::End => format!("{item} and the rest of its {group} have finished."),
             };
         }
-        let own = Vec::from_iter(self.flows().filter(|flow| flow.item == focus.item));
-        let reads = Vec::from_iter(own.iter().flat_map(|flow| &flow.reads));
-        let writes = listed(inspection, &Vec::from_iter(own.iter().map(|flow| &flow.write)));
-        let deed = match (own.is_empty(), reads.is_empty()) {
-            (true, _) => "writes nothing here".into(),
-            (_, true) => format!("writes {writes}"),
-            _ => format!("reads {}, and writes {writes}", listed(inspection, &reads)),
+        let flows = Vec::from_iter(self.flows().filter(|flow| flow.item == focus.item));
+        let reads = Vec::from_iter(flows.iter().flat_map(|flow| &flow.reads));
+        let writes = listed(inspection, &Vec::from_iter(flows.iter().map(|flow| &flow.write)));
+        let accesses = if flows.is_empty() {
+            "writes nothing here".into()
+        } else if reads.is_empty() {
+            format!("writes {writes}")
+        } else {
+            format!("reads {}, and writes {writes}", listed(inspection, &reads))
         };
-        format!("{item} {deed}. Then it {}.", if stop == Stop::End { "finishes" } else { &wait })
+        format!("{item} {accesses}. Then it {}.", if stop == Stop::End { "finishes" } else { &wait })
     }
 
     /// Each with whether it has just changed. Between barriers they are those that the phase began with.
     fn variables(&self) -> Vec<(String, bool)> {
-        let place = if self.by_line { self.place } else { self.place.saturating_sub(1) };
-        let at = |place: usize| &self.found.inspection.moments[self.stops[place]].variables;
-        let is_new = |variable| place > 0 && !at(place - 1).contains(variable);
-        at(place).iter().map(|variable| (format!("{} = {}", variable.0, variable.1), is_new(variable))).collect()
+        let index = if self.by_line { self.index } else { self.index.saturating_sub(1) };
+        let at = |index: usize| &self.found.inspection.moments[self.stops[index]].variables;
+        let is_new = |variable| index > 0 && !at(index - 1).contains(variable);
+        at(index).iter().map(|variable| (format!("{} = {}", variable.0, variable.1), is_new(variable))).collect()
     }
 }
 
 fn listed(inspection: &Inspection, spots: &[&Spot]) -> String {
-    let names =
-        spots.iter().take(3).map(|spot| format!("«code:{}[{}]»", inspection.regions[spot.region].name, spot.index));
+    let names = spots
+        .iter()
+        .take(MOST_LISTED)
+        .map(|spot| format!("«code:{}[{}]»", inspection.regions[spot.region].name, spot.index));
     match spots.len() {
         ..=2 => joined(names, " and "),
-        3 => joined(names, ", "),
-        count => format!("{} and {} more", joined(names, ", "), count - 3),
+        3..=MOST_LISTED => joined(names, ", "),
+        count => format!("{} and {} more", joined(names, ", "), count - MOST_LISTED),
     }
 }
 
@@ -109,38 +117,47 @@ pub fn Stepper() -> impl IntoView {
         let found = inspector.found()?;
         let moments = &found.inspection.moments;
         let by_line = wants_lines.get().unwrap_or_else(|| moments.iter().all(|moment| moment.stop != Stop::Barrier));
-        let stops = Vec::from_iter((0..moments.len()).filter(|&place| by_line || moments[place].stop != Stop::Line));
-        let place = stops.partition_point(|&stop| stop < wanted.get()).min(stops.len().checked_sub(1)?);
-        Some(Position { found, by_line, stops, place })
+        let stops = Vec::from_iter((0..moments.len()).filter(|&index| by_line || moments[index].stop != Stop::Line));
+        let index = stops.partition_point(|&stop| stop < wanted.get()).min(stops.len().checked_sub(1)?);
+        Some(Position { found, by_line, stops, index })
     });
     Effect::new(move || {
         if let Some(position) = position.get() {
             inspector.line.set(position.line());
         }
     });
-    let place = move || position.get().map_or(0, |own| own.place as u32);
-    let last = move || position.get().map_or(0, |own| own.stops.len() as u32 - 1);
+    let step = move || position.get().map_or(0, |position| position.index as u32);
+    let last = move || position.get().map_or(0, |position| position.stops.len() as u32 - 1);
     let go = move |to: u32| {
-        if let Some(moment) = position.get().and_then(|own| own.stops.get(to as usize).copied()) {
+        if let Some(moment) = position.get().and_then(|position| position.stops.get(to as usize).copied()) {
             wanted.set(moment);
         }
     };
     view! {
         <Show when=move || position.read().is_some()>
             <div class="toolbar">
-                <Button label="Previous step" unavailable=move || place() == 0 on_press=move || go(place() - 1)>"‹"</Button>
-                <Button class="primary" label="Next step" unavailable=move || place() == last() on_press=move || go(place() + 1)>"Next ›"</Button>
-                <Slider label="Step" last value=place on_slide=go />
+                <Button label="Previous step" unavailable=move || step() == 0 on_press=move || go(step() - 1)>
+                    "‹"
+                </Button>
+                <Button
+                    class="primary"
+                    label="Next step"
+                    unavailable=move || step() == last()
+                    on_press=move || go(step() + 1)
+                >
+                    "Next ›"
+                </Button>
+                <Slider label="Step" last value=step on_slide=go />
                 <Segmented
                     label="Size of a step"
                     options=["Line by line", "Barrier to barrier"]
-                    chosen=move || usize::from(position.get().is_some_and(|own| !own.by_line))
-                    on_choose=move |place: usize| wants_lines.set(Some(place == 0))
+                    chosen=move || usize::from(position.get().is_some_and(|position| !position.by_line))
+                    on_choose=move |step: usize| wants_lines.set(Some(step == 0))
                 />
             </div>
             <div class="step-line">
                 <p class="narration" role="status" aria-label="This step">
-                    {move || position.get().map(|own| view! { <Words phrase=Phrase::new(own.sentence()) /> })}
+                    {move || position.get().map(|position| view! { <Words phrase=Phrase::new(position.sentence()) /> })}
                 </p>
                 <ItemField />
             </div>
@@ -158,15 +175,21 @@ fn Memory(position: Position) -> impl IntoView {
     let diagram = Diagram::new(inspection, &output.buffers, focus.item, position.moment());
     let partial = diagram.is_partial.then_some(" There is too much to draw, so some elements or arrows are left out.");
     let is_cut = inspection.cut.iter().any(|list| matches!(list, List::Moments | List::LocalWrites | List::Flows));
-    let variable = |(text, is_new): (String, bool)| view! { <span class=if is_new { "variable new" } else { "variable" }>{text}</span> " " };
+    let variable = |(text, is_new): (String, bool)| {
+        view! { <span class=if is_new { "variable new" } else { "variable" }>{text}</span> " " }
+    };
+    let cut =
+        is_cut.then_some("This run is too long to keep whole, so its later steps are incomplete. Try a smaller one.");
     view! {
-        <p class="variables code" role="group" aria-label="Variables">{position.variables().into_iter().map(variable).collect_view()}</p>
+        <p class="variables code" role="group" aria-label="Variables">
+            {position.variables().into_iter().map(variable).collect_view()}
+        </p>
         <MemoryDiagram diagram />
         <p class="faint caveat">
-            "Lines run from what an item read to what it then wrote. A question mark is a value that was never set. The \
-             simulator runs items one after another, and a GPU need not."
+            "Lines run from what an item read to what it then wrote. A question mark is a value that was never set. \
+             The simulator runs items one after another, and a GPU need not."
             {partial} " " <Mark truth=Truth::Modelled />
         </p>
-        <p class="wrong">{is_cut.then_some("This run is too long to keep whole, so its later steps are incomplete. Try a smaller one.")}</p>
+        <p class="wrong">{cut}</p>
     }
 }

@@ -17,14 +17,19 @@ pub fn Touches(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView 
     let Store { run, inspector, .. } = *store();
     let is_chosen = move || inspector.element.read().is_some();
     let of_element = move || {
-        inspector.visitors().and(inspector.found()).filter(|_| is_chosen()).and_then(|found| of_element(&found))
+        let visitors = inspector.visitors();
+        let found = inspector.found()?;
+        if visitors.is_some() && is_chosen() { of_element(&found) } else { None }
     };
-    let hint = move || match run.output.get() {
-        _ if inspector.is_busy.get() && is_chosen() => Some("Simulating…"),
-        Some(output) if !is_chosen() && !output.buffers.is_empty() => {
+    let hint = move || {
+        let has_buffers = run.output.get().is_some_and(|output| !output.buffers.is_empty());
+        if inspector.is_busy.get() && is_chosen() {
+            Some("Simulating…")
+        } else if has_buffers && !is_chosen() {
             Some("Choose an element to see who wrote it, and what they read.")
+        } else {
+            None
         }
-        _ => None,
     };
     view! {
         <div class="touches" role="status" aria-label="Who touched what">
@@ -50,10 +55,12 @@ fn kinds(
     let mut kinds = Vec::<Vec<(String, Visit)>>::new();
     let mut seen = std::collections::BTreeSet::new();
     for visit in visits {
-        let place = kinds.iter().position(|kind| kind_of(&kind[0].1) == kind_of(visit)).unwrap_or(kinds.len());
-        kinds.resize(kinds.len().max(place + 1), Vec::new());
-        if seen.insert(format!("{place} {}", name_of(visit))) {
-            kinds[place].push((name_of(visit), *visit));
+        let index = kinds.iter().position(|kind| kind_of(&kind[0].1) == kind_of(visit)).unwrap_or(kinds.len());
+        if index == kinds.len() {
+            kinds.push(Vec::new());
+        }
+        if seen.insert(format!("{index} {}", name_of(visit))) {
+            kinds[index].push((name_of(visit), *visit));
         }
     }
     kinds
@@ -62,8 +69,11 @@ fn kinds(
 #[component]
 fn Clause(words: String, named: Vec<(String, Visit)>, on_choose: Callback<Visit>) -> impl IntoView {
     let more = (named.len() > MOST_NAMED).then(|| format!(" and {} more", grouped((named.len() - MOST_NAMED) as u32)));
-    let link = move |(place, (name, visit)): (usize, (String, Visit))| {
-        view! { {(place > 0).then_some(", ")} <Button class="link" on_press=move || on_choose.run(visit)>{name}</Button> }
+    let link = move |(index, (name, visit)): (usize, (String, Visit))| {
+        view! {
+            {(index > 0).then_some(", ")}
+            <Button class="link" on_press=move || on_choose.run(visit)>{name}</Button>
+        }
     };
     view! { {words} {named.into_iter().take(MOST_NAMED).enumerate().map(link).collect_view()} {more} }
 }
@@ -74,16 +84,22 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
     let terms = output.report.language.terms();
     let on_choose = Callback::new(move |visit: Visit| edits.select_id(visit.item));
     let kinds = kinds(&inspection.of_element, |visit| (visit.verb, visit.line), &|visit| output.id_text(visit.item));
-    let end = match inspection.cut.contains(&List::OfElement) {
-        _ if kinds.is_empty() => format!(" is touched by no {}.", terms.item),
-        true => ", and more after that.".into(),
-        false => ".".into(),
+    let end = if kinds.is_empty() {
+        format!(" is touched by no {}.", terms.item)
+    } else if inspection.cut.contains(&List::OfElement) {
+        ", and more after that.".into()
+    } else {
+        ".".into()
     };
-    let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
+    let clause = |(nth, named): (usize, Vec<(String, Visit)>)| {
         let Visit { verb, line, .. } = named[0].1;
         let line = current.line_name(line);
-        let start = if place > 0 { ";" } else { " is" };
-        let done = ["read", "written", "updated atomically"][verb as usize];
+        let start = if nth > 0 { ";" } else { " is" };
+        let done = match verb {
+            Verb::Reads => "read",
+            Verb::Writes => "written",
+            Verb::Updates => "updated atomically",
+        };
         let words =
             format!("{start} {done} on line {line} by {}{} ", terms.item, if named.len() > 1 { "s" } else { "" });
         view! { <Clause words named on_choose /> }
@@ -108,20 +124,26 @@ fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<>
         inspector.element.set(Some((names[visit.region].clone(), visit.index)));
         inspector.line.set(Some(visit.line));
     });
-    let end = match inspection.cut.contains(&List::ByItem) {
-        _ if kinds.is_empty() => format!(" reads and writes nothing within a buffer or {}. ", terms.local_memory),
-        true => ", and goes on. ".into(),
-        false => ". ".into(),
+    let end = if kinds.is_empty() {
+        format!(" reads and writes nothing within a buffer or {}. ", terms.local_memory)
+    } else if inspection.cut.contains(&List::ByItem) {
+        ", and goes on. ".into()
+    } else {
+        ". ".into()
     };
-    let clause = |(place, named): (usize, Vec<(String, Visit)>)| {
-        view! { <Clause words=format!("{} {} ", if place > 0 { ";" } else { "" }, named[0].1.verb.word()) named on_choose /> }
+    let clause = |(nth, named): (usize, Vec<(String, Visit)>)| {
+        let words = format!("{} {} ", if nth > 0 { ";" } else { "" }, named[0].1.verb.word());
+        view! { <Clause words named on_choose /> }
     };
     let group = output.report.range.as_ref().and_then(|range| {
         let (enqueue, within) = range.locate(range.position_of_id(focus.item.map(u64::from))?)?;
         Some(point(&range.parts[enqueue].item(within).group[..range.dim()]))
     });
     view! {
-        {format!("{} ", capitalised(terms.item))} <b class="global">{output.id_text(focus.item)}</b> {format!(" of {} ", terms.group)} <b class="group">{group}</b>
+        {format!("{} ", capitalised(terms.item))}
+        <b class="global">{output.id_text(focus.item)}</b>
+        {format!(" of {} ", terms.group)}
+        <b class="group">{group}</b>
         {kinds.into_iter().enumerate().map(clause).collect_view()}
         {end} <Mark truth=Truth::Modelled />
     }

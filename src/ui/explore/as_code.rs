@@ -9,6 +9,8 @@ use super::problems::Problems;
 use crate::ui::state::{CurrentRun, Store, store};
 use crate::ui::widgets::{Button, CopyButton, Listing, Segmented};
 
+const MOST_DISPATCHES_LISTED: usize = 8;
+
 #[derive(Clone, Copy)]
 enum Form {
     OpenClHost,
@@ -39,7 +41,7 @@ pub fn AsCode() -> impl IntoView {
     let Store { current, run, navigation, .. } = *store();
     let chosen = RwSignal::new(0);
     let text = Signal::derive(move || code_of(run, FORMS[chosen.get()].1));
-    let write_own = move || {
+    let write_kernel = move || {
         let mut experiment = current.experiment.get().without(&Key::OF_KERNEL);
         let size = current.reading().echoes[0].key;
         experiment.set(size, current.text(size));
@@ -49,9 +51,14 @@ pub fn AsCode() -> impl IntoView {
         <div class="as-code">
             <Problems />
             <div class="toolbar">
-                <Segmented label="Language" options=FORMS.map(|(name, _)| name) chosen on_choose=move |place: usize| chosen.set(place) />
+                <Segmented
+                    label="Language"
+                    options=FORMS.map(|(name, _)| name)
+                    chosen
+                    on_choose=move |index: usize| chosen.set(index)
+                />
                 <CopyButton label="Copy the code" text />
-                <Button class="link last" on_press=write_own>"Write a kernel for this launch"</Button>
+                <Button class="link last" on_press=write_kernel>"Write a kernel for this launch"</Button>
             </div>
             <Listing label="The launch as code" text />
         </div>
@@ -60,12 +67,15 @@ pub fn AsCode() -> impl IntoView {
 
 fn wgsl(run: &CurrentRun) -> Option<String> {
     let trace = run.trace.read();
-    let recording =
-        trace.as_ref()?.recording.as_ref().filter(|recording| run.fresh.get() && !recording.shaders.is_empty())?;
-    let (shown, hidden) = recording.dispatches.split_at(recording.dispatches.len().min(8));
+    let recording = trace.as_ref()?.recording.as_ref()?;
+    if !run.fresh.get() || recording.shaders.is_empty() {
+        return None;
+    }
+    let (shown, hidden) = recording.dispatches.split_at(recording.dispatches.len().min(MOST_DISPATCHES_LISTED));
     let mut calls = String::new();
     for dispatch in shown {
-        let [groups, shape] = [dispatch.groups, dispatch.group_shape].map(|sizes| joined(sizes, ", "));
+        let groups = joined(dispatch.groups, ", ");
+        let shape = joined(dispatch.group_shape, ", ");
         calls += &format!("// dispatchWorkgroups({groups}) with a workgroup size of ({shape})\n");
     }
     if !hidden.is_empty() {

@@ -21,8 +21,8 @@ pub fn LaunchControls() -> impl IntoView {
                 <Select
                     label="API: OpenCL, CUDA or WebGPU"
                     options=Vec::from(calls.map(String::from))
-                    chosen=move || current.language() as usize
-                    on_choose=move |place: usize| edits.switch_api(Language::ALL[place])
+                    chosen=move || place_in(&Language::ALL, &current.language())
+                    on_choose=move |index: usize| edits.switch_api(Language::ALL[index])
                 />
             </p>
             <Show when=is_opencl><DimChoice /></Show>
@@ -62,37 +62,45 @@ pub fn DimChoice() -> impl IntoView {
                 label="work_dim"
                 options=["1", "2", "3"]
                 chosen=move || place_in(&[1, 2, 3], &current.reading().dim)
-                on_choose=move |place: usize| edits.set(Key::Dim, (place + 1).to_string())
+                on_choose=move |index: usize| edits.set(Key::Dim, (index + 1).to_string())
             />
         </div>
     }
 }
 
+/// A way to treat a local size that does not divide the global size.
+struct UnevenWay {
+    text: &'static str,
+    fit: Fit,
+    allows_short_groups: bool,
+}
+
 /// Padding and splitting leave no short group, so these four exclude each other.
-const UNEVEN_WAYS: [(&str, Fit, bool); 4] = [
-    ("Refuse the launch", Fit::Exact, false),
-    ("Pad it to whole groups", Fit::Pad, false),
-    ("Split it into several launches", Fit::Split, false),
-    ("Allow short, non-uniform groups", Fit::Exact, true),
+const UNEVEN_WAYS: [UnevenWay; 4] = [
+    UnevenWay { text: "Refuse the launch", fit: Fit::Exact, allows_short_groups: false },
+    UnevenWay { text: "Pad it to whole groups", fit: Fit::Pad, allows_short_groups: false },
+    UnevenWay { text: "Split it into several launches", fit: Fit::Split, allows_short_groups: false },
+    UnevenWay { text: "Allow short, non-uniform groups", fit: Fit::Exact, allows_short_groups: true },
 ];
 
+/// The index of the present launch's way.
 fn uneven_way(current: &CurrentExperiment) -> usize {
-    let launch = current.settings().map(|settings| settings.launch);
-    let is_chosen = |launch: Launch, fit, short| launch.fit == fit && launch.allows_short_groups() == short;
-    UNEVEN_WAYS.iter().position(|&(_, fit, short)| launch.is_some_and(|own| is_chosen(own, fit, short))).unwrap_or(0)
+    let Some(launch) = current.settings().map(|settings| settings.launch) else { return 0 };
+    let is_chosen = |way: &UnevenWay| way.fit == launch.fit && way.allows_short_groups == launch.allows_short_groups();
+    UNEVEN_WAYS.iter().position(is_chosen).unwrap_or(0)
 }
 
 #[component]
 pub fn UnevenChoice() -> impl IntoView {
     let Store { current, edits, .. } = *store();
     let label = "If local does not divide global";
-    let on_choose = move |place: usize| {
+    let on_choose = move |index: usize| {
         edits.change(true, |experiment| {
-            experiment.set(Key::Fit, UNEVEN_WAYS[place].1.key());
-            experiment.set(Key::NonUniform, UNEVEN_WAYS[place].2.to_string());
+            experiment.set(Key::Fit, UNEVEN_WAYS[index].fit.key());
+            experiment.set(Key::NonUniform, UNEVEN_WAYS[index].allows_short_groups.to_string());
         });
     };
-    let options = Vec::from(UNEVEN_WAYS.map(|(text, ..)| String::from(text)));
+    let options = Vec::from(UNEVEN_WAYS.map(|way| String::from(way.text)));
     view! {
         <label class="setting stacked">
             <span>{label}</span>
@@ -115,11 +123,16 @@ fn NullChoice() -> impl IntoView {
         let plan = || Plan::new(&Launch { driver, ..null_launch(current)? }, &run.limits()?).ok();
         plan().map_or("nothing".into(), |plan| shape(&plan.local()[..plan.dim()]))
     };
-    let choice = move |own: Driver| {
+    let choice = move |option: Driver| {
         view! {
             <label class="flag">
-                <input type="radio" name="driver" prop:checked=move || driver() == own on:change=move |_| edits.set(Key::Driver, own.key()) />
-                <span>{own.name()} " picks " <b class="local">{move || pick(own)}</b></span>
+                <input
+                    type="radio"
+                    name="driver"
+                    prop:checked=move || driver() == option
+                    on:change=move |_| edits.set(Key::Driver, option.key())
+                />
+                <span>{option.name()} " picks " <b class="local">{move || pick(option)}</b></span>
             </label>
         }
     };
@@ -129,7 +142,8 @@ fn NullChoice() -> impl IntoView {
     let stand_in = || {
         view! {
             <p class="null faint">
-                "To pad or split, the host must know the local size. The page takes 256 along x, or the device's limit if that is lower."
+                "To pad or split, the host must know the local size. The page takes 256 along x, or the device's limit \
+                 if that is lower."
             </p>
         }
     };
@@ -138,7 +152,9 @@ fn NullChoice() -> impl IntoView {
             <p class="null faint">
                 <span class="mark modelled">{move || format!("A model of {}'s driver picks ", driver().name())}</span>
                 <b class="local">{move || pick(driver())}</b> ". "
-                <Button class="link" pressed=is_open on_press=move || is_open.set(!is_open.get())>"Other drivers"</Button>
+                <Button class="link" pressed=is_open on_press=move || is_open.set(!is_open.get())>
+                    "Other drivers"
+                </Button>
             </p>
             <div class="drivers" role="radiogroup" aria-label="Driver" hidden=move || !is_open.get()>
                 {Driver::ALL.map(choice).collect_view()}

@@ -31,19 +31,23 @@ fn functions_of(trace: &Trace, position: Ids) -> impl IntoView + use<> {
     );
     let lane = |member: Option<Ids>| {
         let (class, text) = match member.and_then(|member| trace.item_at(member)) {
-            Some(item) => {
-                (if member == Some(position) { "lane own" } else { "lane" }, item.record.ids.local_index.to_string())
-            }
+            Some(item) if member == Some(position) => ("lane own", item.record.ids.local_index.to_string()),
+            Some(item) => ("lane", item.record.ids.local_index.to_string()),
             None => ("lane unused", "idle".into()),
         };
         view! { <span class=class>{text}</span> }
     };
     let strip = members.into_iter().map(lane).collect_view();
     view! {
-        <Table label="Work-item functions" headings=["OpenCL", "d=0", "d=1", "d=2", "Source", "In its own numbers", "WGSL", "CUDA"]>
+        <Table
+            label="Work-item functions"
+            headings=["OpenCL", "d=0", "d=1", "d=2", "Source", "In its own numbers", "WGSL", "CUDA"]
+        >
             {rows}
         </Table>
-        <p class="faint">{(dim < 3).then_some("Grey values lie beyond work_dim, where an ID or an offset is 0 and a size is 1.")}</p>
+        <p class="faint">
+            {(dim < 3).then_some("Grey values lie beyond work_dim, where an ID or an offset is 0 and a size is 1.")}
+        </p>
         <p class="faint">{dispatch_note(trace, position)}</p>
         <p>{lanes} <Mark truth=trace.subgroup_truth() /></p>
         <div class="lanes">{strip}</div>
@@ -53,7 +57,9 @@ fn functions_of(trace: &Trace, position: Ids) -> impl IntoView + use<> {
 #[component]
 fn Function(row: FunctionRow, dim: usize) -> impl IntoView {
     let class = row.concept.map_or("", |concept| concept.key());
-    let value = |axis: usize| view! { <td class=if axis < dim { class } else { "faint" }>{row.values.get(axis).map(u32::to_string)}</td> };
+    let value = |axis: usize| {
+        view! { <td class=if axis < dim { class } else { "faint" }>{row.values.get(axis).map(u32::to_string)}</td> }
+    };
     let values = (0..3).map(value).collect_view();
     view! {
         <tr>

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_experiment::{Colouring, Key};
 use ndrange_figures::grid::{Layout, Shading, Viewport, ramp};
-use ndrange_launch::Ids;
+use ndrange_launch::{Ids, Sizes};
 use ndrange_text::grouped;
 
 use super::headline::headline_lines;
@@ -11,7 +11,7 @@ use super::legend::{Legend, colours_line};
 use super::painter::Painter;
 use super::problems::Problems;
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Pen, Ramp, Select, Sheet, SheetCanvas, ZoomButtons, place_in};
+use crate::ui::widgets::{Frame, Pen, Ramp, Select, Sheet, SheetCanvas, ZoomButtons, place_in};
 
 /// A modelled number for each item of the launch, in its order.
 pub struct ItemValues {
@@ -27,10 +27,10 @@ pub fn Grid(
     leaves_out_problems: bool,
     /// They colour the items in place of their IDs.
     #[prop(optional)]
-    by: Option<Shared<ItemValues>>,
+    item_values: Option<Shared<ItemValues>>,
 ) -> impl IntoView {
     let Store { current, run, edits, .. } = *store();
-    let has_values = by.is_some();
+    let has_values = item_values.is_some();
     let colouring = Memo::new(move |_| if has_values { Colouring::Group } else { current.reading().colouring });
     let arrange = Callback::new(move |size_px| {
         let trace = run.trace.read();
@@ -41,12 +41,15 @@ pub fn Grid(
         Some((Layout::new(&trace.range, lanes, viewport.room_px())?, viewport))
     });
     let sheet = Sheet::new(arrange, run.selected.into(), Callback::new(move |position: Ids| edits.select(position)));
-    keep_painted(sheet, colouring, by.clone());
-    let legend = match by {
+    keep_painted(sheet, colouring, item_values.clone());
+    let legend = match item_values {
         None => view! { <Legend sheet /> }.into_any(),
-        Some(by) => view! {
+        Some(item_values) => view! {
             <div class="legend" role="group" aria-label="Legend">
-                <p class="scale">{by.name} " " <Ramp low="0".into() high=grouped(by.largest) colours=ramp(Colouring::Group).into() /></p>
+                <p class="scale">
+                    {item_values.name} " "
+                    <Ramp low="0".into() high=grouped(item_values.largest) colours=ramp(Colouring::Group).into() />
+                </p>
                 <ZoomButtons sheet />
             </div>
         }
@@ -57,36 +60,55 @@ pub fn Grid(
         <div class="figure">
             <div class="picture">
                 <SheetCanvas sheet label="Work-items" caption />
-                {(!leaves_out_problems).then(|| view! { <Problems covers_result=move || run.selected.get().is_some() /> })}
+                {(!leaves_out_problems).then(|| view! {
+                    <Problems covers_result=move || run.selected.get().is_some() />
+                })}
             </div>
             {legend}
         </div>
     }
 }
 
-fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>, by: Option<Shared<ItemValues>>) {
+/// All that the canvas shows. It is painted again when this changes.
+#[derive(Clone, PartialEq)]
+struct Scene {
+    size_px: [f64; 2],
+    /// Counts changes to what the cells hold, as opposed to where the camera is.
+    content: u32,
+    frame: Option<Frame>,
+    selected: Option<Ids>,
+    marked: Vec<Sizes>,
+}
+
+fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>, item_values: Option<Shared<ItemValues>>) {
     let Store { run, inspector, .. } = *store();
-    // It counts changes to what the cells hold, as opposed to where the camera is.
+
     let layout = Memo::new(move |_| sheet.frame.get().map(|frame| frame.layout));
     let content = Memo::new(move |count: Option<&u32>| {
         run.trace.track();
         sheet.restyled.track();
         // A memo has to be read, or it counts as changed whenever one of its sources does.
-        let _ = (colouring.get(), layout.get());
+        let _ = colouring.get();
+        let _ = layout.get();
         count.map_or(0, |count| count + 1)
     });
-    let scene = Memo::new(move |_| {
-        (sheet.size_px.get(), content.get(), sheet.frame.get(), run.selected.get(), inspector.marked().0)
+    let scene = Memo::new(move |_| Scene {
+        size_px: sheet.size_px.get(),
+        content: content.get(),
+        frame: sheet.frame.get(),
+        selected: run.selected.get(),
+        marked: inspector.marked().0,
     });
+    // The effect keeps its painter from one run to the next.
     Effect::new(move |painter: Option<Option<Painter>>| {
-        let (size_px, content, frame, selected, marked) = scene.get();
+        let Scene { size_px, content, frame, selected, marked } = scene.get();
         let mut painter = painter.flatten().or_else(|| Pen::new(sheet.canvas.get_untracked()?).map(Painter::new))?;
         painter.begin(size_px, content);
         if let (Some(frame), Some(trace)) = (frame, &*run.trace.read_untracked()) {
-            let shading = by.as_ref().map_or_else(
-                || Shading::new(trace, colouring.get_untracked()),
-                |by| Shading::of_values(trace, &by.values, by.largest),
-            );
+            let shading = match &item_values {
+                Some(item_values) => Shading::of_values(trace, &item_values.values, item_values.largest),
+                None => Shading::new(trace, colouring.get_untracked()),
+            };
             painter.paint(trace, &shading, &frame, selected, &marked);
         }
         Some(painter)
@@ -101,7 +123,7 @@ pub fn ColourSelect() -> impl IntoView {
             label="Colour by"
             options=Vec::from(Colouring::ALL.map(|colouring| format!("Colour: {}", colouring.name())))
             chosen=move || place_in(&Colouring::ALL, &current.reading().colouring)
-            on_choose=move |place: usize| edits.set(Key::Colour, Colouring::ALL[place].key())
+            on_choose=move |index: usize| edits.set(Key::Colour, Colouring::ALL[index].key())
         />
     }
 }

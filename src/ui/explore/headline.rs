@@ -123,7 +123,9 @@ fn EvidenceLine(
     let Store { current, edits, .. } = *store();
     let (truth, words) = evidence.words();
     let first_wrong = if let Evidence::Recorded { first_wrong, .. } = evidence { first_wrong } else { None };
-    let show = |position| view! { <Button class="link" on_press=move || edits.select(position)>"Show the first that does not"</Button> };
+    let show = |position| {
+        view! { <Button class="link" on_press=move || edits.select(position)>"Show the first that does not"</Button> }
+    };
     view! {
         <p class=if first_wrong.is_some() { "evidence wrong" } else { "evidence" }>
             <span class="squares">{move || squares.map(|dim| meaning_of_squares(dim, current.terms()))}</span>

@@ -21,7 +21,10 @@ pub fn Legend(sheet: Sheet) -> impl IntoView {
             .map(|trace| entries(run, edits, trace, asked))
     };
     let marked = move || {
-        let (items, truth) = Some(inspector.marked()).filter(|(items, _)| !items.is_empty())?;
+        let (items, truth) = inspector.marked();
+        if items.is_empty() {
+            return None;
+        }
         Some(view! { <Entry swatch="marked">{counted(items.len() as u32, "marked item")} " " <Mark truth /></Entry> })
     };
     let far_out = Memo::new(move |_| sheet.frame.get().map(|frame| far_out_note(&frame)).unwrap_or_default());
@@ -64,7 +67,7 @@ fn entries(run: &'static CurrentRun, edits: &'static Edits, trace: &Trace, asked
     let [low, high] = shading.ends();
     let truth = shading.truth();
     let colours = if shading.is_flat() { vec![ramp(colouring)[0]; 2] } else { ramp(colouring).into() };
-    let own_mark = (truth != trace.id_truth()).then(|| view! { " " <Mark truth /> });
+    let colour_mark = (truth != trace.id_truth()).then(|| view! { " " <Mark truth /> });
     let padding = trace.range.padding_count();
     let idle = trace.idle_lanes();
     let lanes_truth = trace.subgroup_truth();
@@ -72,14 +75,15 @@ fn entries(run: &'static CurrentRun, edits: &'static Edits, trace: &Trace, asked
     let idle = (idle > 0).then(|| {
         view! {
             <Entry swatch="idle">
-                <Button class="link" on_press=show_lanes>{counted(idle, "idle lane")}</Button> " " <Mark truth=lanes_truth />
+                <Button class="link" on_press=show_lanes>{counted(idle, "idle lane")}</Button> " "
+                <Mark truth=lanes_truth />
             </Entry>
         }
     });
     let rerun = (colouring == Colouring::Arrival)
         .then(|| view! { <Button class="link" on_press=move || run.rerun()>"Run again"</Button> });
     view! {
-        <p class=format!("scale {}", colouring.key())>{colouring.name()} " " <Ramp low high colours /> {own_mark}</p>
+        <p class=format!("scale {}", colouring.key())>{colouring.name()} " " <Ramp low high colours /> {colour_mark}</p>
         {(trace.range.dim() > 1).then(|| view! { <Entry swatch="border">"group border"</Entry> })}
         {(trace.range.parts.len() > 1).then(|| view! { <Entry swatch="enqueue">"the remainder's launch"</Entry> })}
         {(padding > 0).then(|| view! { <Entry swatch="padded">{counted(padding, "padding item")}</Entry> })}

@@ -36,8 +36,9 @@ pub fn limit_rows(
         plan: plan.as_ref(),
         arrival: settings.as_ref().is_some_and(|settings| settings.arrival),
     };
-    let own = if current.language() == Language::Cuda { Some(GroupLimits::NVIDIA) } else { connection.group_limits() };
-    let judging = run.limits().unwrap_or_else(|| Device::This.limits(own));
+    let actual =
+        if current.language() == Language::Cuda { Some(GroupLimits::NVIDIA) } else { connection.group_limits() };
+    let judging = run.limits().unwrap_or_else(|| Device::This.limits(actual));
     rows(connection.limits().as_ref(), &judging, &demand, terms)
 }
 
@@ -48,29 +49,36 @@ pub fn demand_truth(run: &CurrentRun) -> Truth {
 #[component]
 pub fn Limits() -> impl IntoView {
     let Store { current, connection, run, navigation, .. } = *store();
-    let is_own = move || {
-        current
-            .settings()
-            .is_some_and(|own| own.device == Device::This && !own.has_typed_limits() && own.language != Language::Cuda)
+    let is_of_adapter = move || {
+        current.settings().is_some_and(|settings| {
+            settings.device == Device::This && !settings.has_typed_limits() && settings.language != Language::Cuda
+        })
     };
     let gauges = move || {
         let dim = current.reading().dim.min(3) as usize;
         // OpenCL has no limit on the number of groups, so that row is the adapter's alone.
-        let matters = |place: usize| place <= dim || (place == GROUPS_ROW && dim == 1 && is_own());
+        let matters = |index: usize| index <= dim || (index == GROUPS_ROW && dim == 1 && is_of_adapter());
         let rows = limit_rows(current, connection, run, current.terms())
             .into_iter()
             .enumerate()
-            .filter(|(place, _)| matters(*place));
+            .filter(|(index, _)| matters(*index));
         rows.map(|(_, row)| view! { <Gauge row /> }).collect_view()
     };
-    let origin =
-        move || (connection.trouble().is_some() && is_own()).then_some("With no adapter, these are WebGPU's defaults.");
+    let origin = move || {
+        (connection.trouble().is_some() && is_of_adapter()).then_some("With no adapter, these are WebGPU's defaults.")
+    };
     view! {
         <section class="card limits" aria-label="Limits">
             <div class="toolbar">
                 <DeviceSelect class="title" />
                 {move || view! { <Mark truth=demand_truth(run) /> }}
-                <Link to=Experiment::default().in_view(View::Gpu) label="All limits" on_press=move || navigation.go_to(View::Gpu)>"All"</Link>
+                <Link
+                    to=Experiment::default().in_view(View::Gpu)
+                    label="All limits"
+                    on_press=move || navigation.go_to(View::Gpu)
+                >
+                    "All"
+                </Link>
             </div>
             {gauges}
             <p class="faint origin">{origin}</p>

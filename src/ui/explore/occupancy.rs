@@ -9,22 +9,32 @@ use ndrange_trace::Truth;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Mark, Select, SettingField};
 
+/// That of every card here.
+const SUBGROUP_WIDTH: u32 = 32;
+const MOST_ITEMS_IN_A_GROUP: u32 = 1024;
+/// Under the chart, local sizes are named in steps of this.
+const LABEL_STEP: u32 = 128;
+
 /// Without `may_be_none`, the last card stands in where none is chosen.
 #[component]
 pub fn CardSelect(#[prop(optional)] may_be_none: bool) -> impl IntoView {
     let Store { current, edits, .. } = *store();
-    let first = usize::from(may_be_none);
-    let names = CARDS.map(|card| format!("As many groups as fit on the {}", card.name));
-    let options = Vec::from_iter(may_be_none.then(|| "One group to a unit".into()).into_iter().chain(names));
+    let mut options = Vec::from(CARDS.map(|card| format!("As many groups as fit on the {}", card.name)));
+    if may_be_none {
+        options.insert(0, "One group to a unit".into());
+    }
+    let first_card = usize::from(may_be_none);
     let chosen = move || {
-        let card = card_of(&current.experiment.read()).ok().flatten();
-        CARDS
-            .iter()
-            .position(|known| Some(*known) == card)
-            .map_or(if may_be_none { 0 } else { CARDS.len() - 1 }, |place| first + place)
+        let chosen = card_of(&current.experiment.read()).ok().flatten();
+        match CARDS.iter().position(|&card| Some(card) == chosen) {
+            Some(index) => first_card + index,
+            None if may_be_none => 0,
+            None => CARDS.len() - 1,
+        }
     };
-    let on_choose =
-        move |place: usize| edits.set(Key::Card, place.checked_sub(first).map_or("", |place| CARDS[place].key));
+    let on_choose = move |index: usize| {
+        edits.set(Key::Card, if index < first_card { "" } else { CARDS[index - first_card].key });
+    };
     view! { <Select label="What a unit holds" options chosen on_choose /> }
 }
 
@@ -50,13 +60,21 @@ pub fn LaunchOccupancy(#[prop(optional, into)] is_question: Signal<bool>) -> imp
 fn supply_and_need(Occupancy { card, demand }: Occupancy, limit: Limit) -> String {
     match limit {
         Limit::Items => {
-            format!("{}, and a group takes {}", grouped(card.items), grouped(demand.items.next_multiple_of(32)))
+            format!(
+                "{}, and a group takes {}",
+                grouped(card.items),
+                grouped(demand.items.next_multiple_of(SUBGROUP_WIDTH))
+            )
         }
         Limit::Groups => grouped(card.groups),
         Limit::LocalMemory => {
-            let [own, reserved] =
-                [demand.local_bytes, card.reserved_bytes].map(|bytes| short(f64::from(bytes) / 1024.0));
-            format!("{} KiB, and a group takes {own} KiB, with {reserved} more for the driver", card.local_bytes >> 10)
+            let kib = |bytes: u32| short(f64::from(bytes) / 1024.0);
+            let taken = kib(demand.local_bytes);
+            let reserved = kib(card.reserved_bytes);
+            format!(
+                "{} KiB, and a group takes {taken} KiB, with {reserved} more for the driver",
+                card.local_bytes / 1024
+            )
         }
         Limit::Registers => {
             format!("65,536, and a group asks for {}", grouped(u64::from(demand.registers) * u64::from(demand.items)))
@@ -75,23 +93,23 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
     let binding = occupancy.binding_limits();
     let name = occupancy.card.name;
     let limits = joined(binding.iter().map(|limit| limit.name().to_lowercase()), " and ");
-    let finding = match groups {
-        _ if is_question => format!("What one unit of the {name} has, and what a group needs:"),
-        0 => format!("Such a group does not fit on a unit of the {name}. It runs out of {limits}."),
-        _ => format!(
-            "A unit of the {name} holds {}, which is {}% occupancy. It runs out of {limits} first.",
-            counted(groups, "group"),
-            short(100.0 * occupancy.share())
-        ),
+    let finding = if is_question {
+        format!("What one unit of the {name} has, and what a group needs:")
+    } else if groups == 0 {
+        format!("Such a group does not fit on a unit of the {name}. It runs out of {limits}.")
+    } else {
+        let held = counted(groups, "group");
+        let percent = short(100.0 * occupancy.share());
+        format!("A unit of the {name} holds {held}, which is {percent}% occupancy. It runs out of {limits} first.")
     };
     let most = Limit::ALL.into_iter().filter_map(|limit| occupancy.allowed_by(limit)).max().unwrap_or(0).max(1);
     let row = |limit: Limit| {
-        let allowed = occupancy.allowed_by(limit).filter(|_| !is_question);
-        let width = allowed.map_or(if is_question { 0 } else { 100 }, |groups| 100 * groups / most);
-        let text = if is_question {
-            "?".into()
+        let (width, text) = if is_question {
+            (0, "?".into())
+        } else if let Some(groups) = occupancy.allowed_by(limit) {
+            (100 * groups / most, counted(groups, "group"))
         } else {
-            allowed.map_or("any number".into(), |groups| counted(groups, "group"))
+            (100, "any number".into())
         };
         view! {
             <div class="bar-row" class:poor={!is_question && binding.contains(&limit)}>
@@ -112,14 +130,21 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
 
 #[component]
 fn ByLocalSize(occupancy: Occupancy) -> impl IntoView {
-    let own = occupancy.demand.items.next_multiple_of(32);
-    let column = move |items: u32| {
+    let present = occupancy.demand.items.next_multiple_of(SUBGROUP_WIDTH);
+    let column = move |subgroups: u32| {
+        let items = subgroups * SUBGROUP_WIDTH;
         let percent = 100.0 * Occupancy { demand: Demand { items, ..occupancy.demand }, ..occupancy }.share();
-        let label = items.is_multiple_of(128).then(|| grouped(items));
-        view! { <span class:own={items == own} title=format!("{items} items: {}%", short(percent))><i style=format!("height: {percent}%") /> <small>{label}</small></span> }
+        let label = items.is_multiple_of(LABEL_STEP).then(|| grouped(items));
+        view! {
+            <span class:own={items == present} title=format!("{items} items: {}%", short(percent))>
+                <i style=format!("height: {percent}%") />
+                <small>{label}</small>
+            </span>
+        }
     };
+    let columns = (1..=MOST_ITEMS_IN_A_GROUP / SUBGROUP_WIDTH).map(column).collect_view();
     view! {
         <p class="faint">"Occupancy from 0 to 100%, against the local size. The dark column is this launch's."</p>
-        <div class="columns" role="img" aria-label="Occupancy against the local size">{(1..=32).map(|subgroups| column(32 * subgroups)).collect_view()}</div>
+        <div class="columns" role="img" aria-label="Occupancy against the local size">{columns}</div>
     }
 }

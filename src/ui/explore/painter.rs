@@ -20,7 +20,8 @@ impl Painter {
 
     /// Clears the canvas. `content` changes whenever the colours do.
     pub fn begin(&mut self, size_px: [f64; 2], content: u32) {
-        if std::mem::replace(&mut self.content, content) != content {
+        if self.content != content {
+            self.content = content;
             self.raster.forget();
             self.pen.read_palette();
         }
@@ -59,8 +60,12 @@ impl Painter {
         let context = &self.pen.context;
         let start = |at: f64| at.round() - (thickness / 2.0).floor();
         context.set_fill_style_str(colour);
-        vertical.iter().for_each(|&x| context.fill_rect(start(x), top, thickness, height.ceil()));
-        horizontal.iter().for_each(|&y| context.fill_rect(left, start(y), width.ceil(), thickness));
+        for &x in vertical {
+            context.fill_rect(start(x), top, thickness, height.ceil());
+        }
+        for &y in horizontal {
+            context.fill_rect(left, start(y), width.ceil(), thickness);
+        }
     }
 
     fn separate_cells(&self, marks: &Marks, area: Rect) {
@@ -95,7 +100,8 @@ impl Painter {
                     2.0 * gap,
                 );
             }
-            return self.pen.stroke(&palette.border, 1.5);
+            self.pen.stroke(&palette.border, 1.5);
+            return;
         }
         let border = if colouring == Colouring::Group { &palette.paper } else { &palette.border };
         let thickness = match cell_px {
@@ -119,7 +125,9 @@ impl Painter {
     fn unused_cells(&self, marks: &Marks) {
         let Pen { context, palette, .. } = &self.pen;
         context.begin_path();
-        let struck = if marks.numbers[2].is_empty() { 0.9 } else { 0.35 };
+        // The stroke keeps to a corner if the cell has a number in it.
+        let [_, _, on_padding] = &marks.numbers;
+        let struck = if on_padding.is_empty() { 0.9 } else { 0.35 };
         for &[x, y, width, height] in &marks.padding {
             context.move_to(x + 1.0, y + height * struck);
             context.line_to(x + width * struck, y + 1.0);

@@ -13,7 +13,7 @@ use super::records::Records;
 use super::schedule::ScheduleModel;
 use super::selection::Selection;
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Link, Menu, Tabs};
+use crate::ui::widgets::{Button, Link, Menu, Tabs, place_in};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -45,8 +45,8 @@ pub fn Explore() -> impl IntoView {
                         label="View"
                         class="segmented"
                         names=["Picture", "Table", "As code", "On compute units"]
-                        chosen=move || tab.get() as usize
-                        on_choose=move |place: usize| tab.set(TABS[place])
+                        chosen=move || place_in(&TABS, &tab.get())
+                        on_choose=move |index: usize| tab.set(TABS[index])
                     />
                     <Menu label="Examples" text="Examples" class="drops">
                         {EXAMPLES.iter().map(|example| view! { <ExampleButton example /> }).collect_view()}
@@ -85,9 +85,9 @@ fn ExampleButton(example: &'static Example) -> impl IntoView {
 fn Invitation() -> impl IntoView {
     let course = &store().content.course;
     let start_of = move |lesson| course.experiment_for(Activity::Step(Place { lesson, step: 0 }));
-    let question = move |(place, lesson): (usize, &'static Lesson)| {
+    let question = move |(index, lesson): (usize, &'static Lesson)| {
         let question = lesson.question.as_deref()?;
-        Some(view! { <Link class="question" to=start_of(place)>{question}</Link> })
+        Some(view! { <Link class="question" to=start_of(index)>{question}</Link> })
     };
     let start = course.path().first().map(|&first| view! { <Link to=course.experiment_for(first)>"Start here"</Link> });
     view! {

@@ -9,16 +9,19 @@ use crate::ui::widgets::{Button, Suggestions};
 /// Under a refused launch the kernel is still compiled, and its mistakes are listed too.
 fn refusal(current: &CurrentExperiment, run: &CurrentRun) -> Option<Verdict> {
     let mut verdict = run.verdict.get()?;
-    let last = run.outcome.get().filter(|_| run.progress.get().is_none() && current.experiment.read().has_source());
-    match last.map(|outcome| outcome.report.verdict.clone()) {
-        // Until a quick run has ended, the last word on the kernel stands, so that it does not flicker.
-        Some(last) if verdict.problems.is_empty() && !run.is_current.get() => verdict = last,
-        Some(last) if last.problems != verdict.problems && run.is_current.get() => {
-            verdict.problems.extend(last.problems)
+    if let Some(outcome) = run.outcome.get()
+        && run.progress.get().is_none()
+        && current.experiment.read().has_source()
+    {
+        let last = &outcome.report.verdict;
+        if verdict.problems.is_empty() && !run.is_current.get() {
+            // Until a quick run has ended, the last word on the kernel stands, so that it does not flicker.
+            verdict = last.clone();
+        } else if last.problems != verdict.problems && run.is_current.get() {
+            verdict.problems.extend(last.problems.clone());
         }
-        _ => {}
     }
-    Some(verdict).filter(|verdict| !verdict.problems.is_empty())
+    (!verdict.problems.is_empty()).then_some(verdict)
 }
 
 #[component]
@@ -30,17 +33,18 @@ pub fn Problems(
     let Store { current, run, .. } = *store();
     let refusal = Memo::new(move |_| refusal(current, run));
     let stale = move || covers_result.get().then_some("The faded picture is stale: it shows an earlier run.");
-    view! {
-        <div class="overlay" role="alert" aria-label="Problems">
-            {move || refusal.get().map(|verdict| view! { <ProblemCard verdict><p class="faint">{stale}</p></ProblemCard> })}
-        </div>
-    }
+    let card = move || {
+        let verdict = refusal.get()?;
+        Some(view! { <ProblemCard verdict><p class="faint">{stale}</p></ProblemCard> })
+    };
+    view! { <div class="overlay" role="alert" aria-label="Problems">{card}</div> }
 }
 
 #[component]
 fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     let Store { current, run, navigation, .. } = *store();
-    let (has_source, language) = untrack(|| (current.experiment.read().has_source(), current.language()));
+    let has_source = current.experiment.read_untracked().has_source();
+    let language = untrack(|| current.language());
     let api = language.api();
     let title = (has_source || language != Language::OpenCl).then(|| match verdict.status {
         Status::Invalid => format!("{api} refuses this."),
@@ -53,16 +57,16 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     let retry = may_pass.then(|| view! { <Button on_press=move || run.rerun()>"Try again"</Button> });
     let start_again = move || navigation.open(Experiment::default());
     // A mistake in the rounds can be put right where it was typed, and starting again would leave the kernel.
-    let is_of_rounds =
-        current.experiment.with_untracked(|own| own.has_source() && matches!(own.sequence(), Some(Err(_))));
+    let is_of_rounds = current
+        .experiment
+        .with_untracked(|experiment| experiment.has_source() && matches!(experiment.sequence(), Some(Err(_))));
     let reset = (verdict.status == Status::Unreadable && !is_of_rounds)
         .then(|| view! { <Button on_press=start_again>"Start again"</Button> });
     let problem = move |problem: Problem| {
         let code = problem.code;
-        let name = code
-            .number()
-            .filter(|_| language == Language::OpenCl)
-            .map(|number| view! { <span class="error-code">{format!("−{} {} ", -number, code.name())}</span> });
+        let number = if language == Language::OpenCl { code.number() } else { None };
+        let name =
+            number.map(|number| view! { <span class="error-code">{format!("−{} {} ", -number, code.name())}</span> });
         view! { <p>{name} {current.located(&problem)}</p> }
     };
     view! {

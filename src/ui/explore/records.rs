@@ -34,18 +34,20 @@ pub fn Records() -> impl IntoView {
             grouped(total())
         )
     };
+    let previous = move || select_index(run, edits, selected().saturating_sub(PAGE_ROWS));
+    let next = move || select_index(run, edits, selected() + PAGE_ROWS);
     view! {
         <div class="records">
             <Problems />
             <div class="toolbar">
-                <Button label="Previous records" on_press=move || select_index(run, edits, selected().saturating_sub(PAGE_ROWS))>"‹"</Button>
+                <Button label="Previous records" on_press=previous>"‹"</Button>
                 <Slider
                     label="Selected record"
                     last=move || total().saturating_sub(1)
                     value=selected
                     on_slide=move |index: u32| select_index(run, edits, index)
                 />
-                <Button label="Next records" on_press=move || select_index(run, edits, selected() + PAGE_ROWS)>"›"</Button>
+                <Button label="Next records" on_press=next>"›"</Button>
                 <span class="faint">{count}</span>
                 <GoTo />
             </div>
@@ -57,7 +59,9 @@ pub fn Records() -> impl IntoView {
 
 fn page(trace: &Trace, start: u32, selected: u32) -> impl IntoView + use<> {
     let mut headings = vec!["Global ID", "Group ID", "Local ID", "Local index", "Enqueue", "Subgroup", "Lane"];
-    headings.extend(trace.has_arrival().then_some("Arrival"));
+    if trace.has_arrival() {
+        headings.push("Arrival");
+    }
     headings.push("Note");
     let dim = trace.range.dim();
     let row = |(index, item)| view! { <Record index item dim is_selected=index == selected /> };
@@ -66,7 +70,11 @@ fn page(trace: &Trace, start: u32, selected: u32) -> impl IntoView + use<> {
     view! {
         <Table label="Records" headings>{rows}</Table>
         <p class="faint">
-            "Global IDs: " <Mark truth=trace.global_id_truth(offset) /> ". Subgroups and lanes: " <Mark truth=trace.subgroup_truth() /> "."
+            "Global IDs: "
+            <Mark truth=trace.global_id_truth(offset) />
+            ". Subgroups and lanes: "
+            <Mark truth=trace.subgroup_truth() />
+            "."
         </p>
     }
 }
@@ -86,14 +94,22 @@ fn Record(index: u32, item: Item, dim: usize, is_selected: bool) -> impl IntoVie
         ("subgroup", lane.subgroup.to_string()),
         ("subgroup", lane.id.to_string()),
     ];
-    cells.extend(item.record.arrival.map(|arrival| ("", arrival.to_string())));
-    cells.push(match (item.agrees, item.padding) {
-        (false, _) => ("wrong", "differs from the formulas".into()),
-        (_, true) => ("padding", "padding".into()),
-        _ => ("", String::new()),
+    if let Some(arrival) = item.record.arrival {
+        cells.push(("", arrival.to_string()));
+    }
+    cells.push(if !item.agrees {
+        ("wrong", "differs from the formulas".into())
+    } else if item.padding {
+        ("padding", "padding".into())
+    } else {
+        ("", String::new())
     });
     view! {
-        <tr class="choosable" aria-current=is_selected.then_some("true") on:click=move |_| select_index(run, edits, index)>
+        <tr
+            class="choosable"
+            aria-current=is_selected.then_some("true")
+            on:click=move |_| select_index(run, edits, index)
+        >
             {cells.into_iter().map(|(class, text)| view! { <td class=class>{text}</td> }).collect_view()}
         </tr>
     }
@@ -123,12 +139,23 @@ fn GoTo() -> impl IntoView {
     let complaint = RwSignal::new(String::new());
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let found = position_of(run.trace.read().as_ref(), &typed.read());
-        complaint.set(found.map(|position| edits.select(position)).err().unwrap_or_default());
+        let position = position_of(run.trace.read().as_ref(), &typed.read());
+        match position {
+            Ok(position) => {
+                edits.select(position);
+                complaint.set(String::new());
+            }
+            Err(cause) => complaint.set(cause),
+        }
     };
     view! {
         <form class="go-to" on:submit=submit>
-            <TextField label="Go to a global ID" placeholder="Global ID" value=typed on_type=move |text: String| typed.set(text) />
+            <TextField
+                label="Go to a global ID"
+                placeholder="Global ID"
+                value=typed
+                on_type=move |text: String| typed.set(text)
+            />
             <button type="submit">"Go"</button>
         </form>
         <p class="wrong whole-line" role="alert">{complaint}</p>

@@ -19,6 +19,8 @@ const WAVE_TIME: Duration = Duration::from_millis(1100);
 const WAVES_PLAYED_AT_EACH_END: u32 = 6;
 const MOST_QUEUED_DRAWN: usize = 79;
 const MOST_SUBGROUPS_DRAWN: u32 = 32;
+/// More units than this are drawn smaller.
+const MOST_LARGE_UNITS: u32 = 32;
 
 #[component]
 pub fn ScheduleModel(
@@ -30,7 +32,7 @@ pub fn ScheduleModel(
     let in_lesson = is_question.is_some();
     let is_question = Memo::new(move |_| is_question.get().unwrap_or(false));
     // Moment 0 has every group queued, moment n is wave n, and the one after the last has all done.
-    let end = move || model.schedule.read().as_ref().map_or(0, |schedule| schedule.wave_count() + 1);
+    let end = move || model.wave_model.read().as_ref().map_or(0, |wave_model| wave_model.wave_count() + 1);
     let wanted = RwSignal::new(1_u32);
     let playing = RwSignal::new(false);
     let moment = move || if is_question.get() { 0 } else { wanted.get().min(end()) };
@@ -39,13 +41,13 @@ pub fn ScheduleModel(
         wanted.set(to);
     };
     let advance = move || {
-        let (next, end) = untrack(|| (moment() + 1, end()));
+        let next = untrack(moment) + 1;
+        let end = untrack(end);
         // A lesson rests on the last wave, which is what it asks about.
         let stop = end.saturating_sub(in_lesson.into());
-        wanted.set(
-            if next > WAVES_PLAYED_AT_EACH_END { next.max(end.saturating_sub(WAVES_PLAYED_AT_EACH_END)) } else { next }
-                .min(stop),
-        );
+        let ending = end.saturating_sub(WAVES_PLAYED_AT_EACH_END);
+        let shown = if next > WAVES_PLAYED_AT_EACH_END { next.max(ending) } else { next };
+        wanted.set(shown.min(stop));
         if next >= stop {
             playing.set(false);
         }
@@ -66,17 +68,22 @@ pub fn ScheduleModel(
     };
     let overall = move || {
         let hardware = model.hardware.get().ok()?;
-        let schedule = model.schedule.get()?;
-        Some(
-            view! { {overall(&schedule, model.groups_on_a_unit(), &hardware.origin)} " " <Mark truth=Truth::Modelled /> },
-        )
+        let wave_model = model.wave_model.get()?;
+        let sentence = overall(&wave_model, model.groups_on_a_unit(), &hardware.origin);
+        Some(view! { {sentence} " " <Mark truth=Truth::Modelled /> })
+    };
+    let wave = move || {
+        let wave_model = model.wave_model.get()?;
+        Some(view! { <Wave wave_model on_a_unit=model.groups_on_a_unit() moment=moment() /> })
     };
     view! {
         <section class="schedule" aria-label="Groups on compute units">
             <Problems />
             <Show when=move || !is_question.get()>
                 <div class="toolbar">
-                    <Button class="primary play" on_press=play>{move || if playing.get() { "Pause" } else { "Play" }}</Button>
+                    <Button class="primary play" on_press=play>
+                        {move || if playing.get() { "Pause" } else { "Play" }}
+                    </Button>
                     <Button label="Previous wave" on_press=move || go(moment().saturating_sub(1))>"‹"</Button>
                     <Button label="Next wave" on_press=move || go(moment() + 1)>"›"</Button>
                     <Slider label="Wave" last=end value=moment on_slide=go />
@@ -85,7 +92,7 @@ pub fn ScheduleModel(
                 <p class="overall">{overall}</p>
             </Show>
             <p class="wrong">{move || model.hardware.get().err()}</p>
-            {move || model.schedule.get().map(|schedule| view! { <Wave schedule on_a_unit=model.groups_on_a_unit() moment=moment() /> })}
+            {wave}
             {(!in_lesson).then(|| view! { <LaunchOccupancy /> })}
         </section>
     }
@@ -94,42 +101,48 @@ pub fn ScheduleModel(
 #[component]
 fn UnitChoice() -> impl IntoView {
     let Store { edits, model, .. } = *store();
-    let card = move |device: Device| view! { <Button on_press=move || edits.set(Key::Units, device.key())>{device.name()}</Button> };
-    let own = move |units: u32| view! { <Button on_press=move || edits.set(Key::Units, units.to_string())>{format!("My GPU: {units}")}</Button> };
+    let card = move |device: Device| {
+        view! { <Button on_press=move || edits.set(Key::Units, device.key())>{device.name()}</Button> }
+    };
+    let measured = move |units: u32| {
+        let on_press = move || edits.set(Key::Units, units.to_string());
+        view! { <Button on_press>{format!("My GPU: {units}")}</Button> }
+    };
     view! {
         <SettingField setting=Key::Units label="Units" placeholder="number" />
         {Device::ALL.into_iter().filter(|device| device.compute_units().is_some()).map(card).collect_view()}
-        {move || model.estimate.get().map(own)}
+        {move || model.estimate.get().map(measured)}
     }
 }
 
-fn overall(schedule: &WaveModel, on_a_unit: u32, origin: &str) -> String {
-    let total = schedule.group_count();
-    let last = schedule.last_wave_groups();
-    let units = schedule.units / on_a_unit.max(1);
+fn overall(wave_model: &WaveModel, on_a_unit: u32, origin: &str) -> String {
+    let total = wave_model.group_count();
+    let last = wave_model.last_wave_groups();
+    let units = wave_model.units / on_a_unit.max(1);
     let (held, ending) = match on_a_unit {
         1 => ("one group".into(), format!("keeps {last} busy and leaves {} idle", units - last)),
-        _ => {
-            (counted(on_a_unit, "group"), format!("fills {} of the {} places", grouped(last), grouped(schedule.units)))
-        }
+        _ => (
+            counted(on_a_unit, "group"),
+            format!("fills {} of the {} places", grouped(last), grouped(wave_model.units)),
+        ),
     };
     format!(
         "With {held} to each of {} ({origin}), {} take{} {}; the last {ending}.",
         counted(units, "unit"),
         counted(total, "group"),
         if total == 1 { "s" } else { "" },
-        counted(schedule.wave_count(), "wave"),
+        counted(wave_model.wave_count(), "wave"),
     )
 }
 
 #[component]
-fn Wave(schedule: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
-    let units = schedule.units / on_a_unit.max(1);
-    let waves = schedule.wave_count();
-    let (done, running) = moment.checked_sub(1).map_or((0, Vec::new()), |wave| schedule.wave(wave));
+fn Wave(wave_model: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
+    let units = wave_model.units / on_a_unit.max(1);
+    let waves = wave_model.wave_count();
+    let (done, running) = moment.checked_sub(1).map_or((0, Vec::new()), |wave| wave_model.wave(wave));
     let busy = running.len() as u32;
-    let idle_lanes = running.iter().map(|group| schedule.idle_lanes(group)).sum::<u32>();
-    let waiting = schedule.group_count() - done - busy;
+    let idle_lanes = running.iter().map(|group| wave_model.idle_lanes(group)).sum::<u32>();
+    let waiting = wave_model.group_count() - done - busy;
     let now = match moment {
         0 => format!("The chip has {}.", counted(units, "compute unit")),
         _ if busy == 0 => "All done.".into(),
@@ -139,50 +152,65 @@ fn Wave(schedule: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
             grouped(waves),
             busy.min(units),
             counted(idle_lanes, "idle lane"),
-            schedule.width
+            wave_model.width
         ),
     };
-    let name = |group: &Group| joined(&group.id[..schedule.range.dim()], ",");
-    let queue =
-        (moment..waves).flat_map(|wave| schedule.wave(wave).1).take(MOST_QUEUED_DRAWN).map(|group| name(&group));
-    let queue = queue.chain((waiting as usize > MOST_QUEUED_DRAWN).then(|| "…".into()));
+    let name = |group: &Group| joined(&group.id[..wave_model.range.dim()], ",");
+    let queued = (moment..waves).flat_map(|wave| wave_model.wave(wave).1).take(MOST_QUEUED_DRAWN);
+    let mut queue = Vec::from_iter(queued.map(|group| name(&group)));
+    if waiting as usize > MOST_QUEUED_DRAWN {
+        queue.push("…".into());
+    }
+    let caveat = if on_a_unit == 1 {
+        "A bar is a subgroup, and its hatched part is idle. A real unit can hold several groups at once, in no \
+         promised order."
+    } else {
+        "A square is a place for one group. A real unit takes a new group as soon as one ends, in no promised order."
+    };
     let unit = |number: usize| {
-        let resident =
-            |group| view! { <div class="resident"><span>{name(group)}</span> {subgroup_bars(&schedule, group)}</div> };
-        let place = |place: usize| view! { <i class:taken={number + place * (units as usize) < running.len()} /> };
+        let resident = |group| {
+            view! {
+                <div class="resident"><span>{name(group)}</span> {subgroup_bars(&wave_model, group)}</div>
+            }
+        };
+        let slot = |slot: usize| view! { <i class:taken={number + slot * (units as usize) < running.len()} /> };
         let held = match on_a_unit {
             1 => running.get(number).map(resident).into_any(),
-            _ => view! { <div class="slots">{(0..on_a_unit as usize).map(place).collect_view()}</div> }.into_any(),
+            _ => view! { <div class="slots">{(0..on_a_unit as usize).map(slot).collect_view()}</div> }.into_any(),
         };
         view! { <div class="unit" role="listitem">{held}</div> }
     };
     view! {
         <p class="group strong">{format!("{} waiting, {} done", counted(waiting, "group"), grouped(done))}</p>
-        <div class="queue" aria-hidden="true">{queue.map(|name| view! { <span>{name}</span> }).collect_view()}</div>
+        <div class="queue" aria-hidden="true">
+            {queue.into_iter().map(|name| view! { <span>{name}</span> }).collect_view()}
+        </div>
         <p class="down" aria-hidden="true">"↓"</p>
         <div class="chip">
             <p class="strong">{now}</p>
-            <div class={if units > 32 { "units many" } else { "units" }} role="list" aria-label="Compute units">
+            <div
+                class={if units > MOST_LARGE_UNITS { "units many" } else { "units" }}
+                role="list"
+                aria-label="Compute units"
+            >
                 {(0..units as usize).map(unit).collect_view()}
             </div>
         </div>
-        <p class="faint caveat" hidden=moment == 0>
-            {match on_a_unit {
-                1 => "A bar is a subgroup, and its hatched part is idle. A real unit can hold several groups at once, in no promised order.",
-                _ => "A square is a place for one group. A real unit takes a new group as soon as one ends, in no promised order.",
-            }}
-        </p>
+        <p class="faint caveat" hidden=moment == 0>{caveat}</p>
     }
 }
 
 /// The last subgroup, which has the idle lanes, is always among those drawn.
-fn subgroup_bars(schedule: &WaveModel, group: &Group) -> impl IntoView + use<> {
-    let count = schedule.subgroups(group);
-    let idle = schedule.idle_lanes(group);
+fn subgroup_bars(wave_model: &WaveModel, group: &Group) -> impl IntoView + use<> {
+    let count = wave_model.subgroups(group);
+    let idle = wave_model.idle_lanes(group);
     let drawn = count.min(MOST_SUBGROUPS_DRAWN);
     let bar = |number: u32| {
-        let used = if number + 1 == drawn { schedule.width - idle } else { schedule.width };
-        view! { <i style=format!("--used: {}%", used * 100 / schedule.width) /> }
+        let used = if number + 1 == drawn { wave_model.width - idle } else { wave_model.width };
+        view! { <i style=format!("--used: {}%", used * 100 / wave_model.width) /> }
     };
-    view! { <div class="subgroups">{(0..drawn).map(bar).collect_view()}</div> {(count > drawn).then(|| format!("+{}", count - drawn))} }
+    view! {
+        <div class="subgroups">{(0..drawn).map(bar).collect_view()}</div>
+        {(count > drawn).then(|| format!("+{}", count - drawn))}
+    }
 }

@@ -9,19 +9,36 @@ use ndrange_trace::{Trace, Truth};
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Lines, Mark};
 
-/// The concept, and its names along one axis and along several.
-type Names = (&'static str, [[&'static str; 3]; 2]);
+/// What each API calls an ID, along the first axis and as a whole. CUDA has no name for the global ID.
+struct IdNames {
+    concept: &'static str,
+    along_x: ApiNames,
+    whole: ApiNames,
+}
 
-const NAMES: [Names; 3] = [
-    ("global", [["get_global_id(0)", "global_invocation_id.x", ""], ["get_global_id(d)", "global_invocation_id", ""]]),
-    ("group", [["get_group_id(0)", "workgroup_id.x", "blockIdx.x"], ["get_group_id(d)", "workgroup_id", "blockIdx"]]),
-    (
-        "local",
-        [
-            ["get_local_id(0)", "local_invocation_id.x", "threadIdx.x"],
-            ["get_local_id(d)", "local_invocation_id", "threadIdx"],
-        ],
-    ),
+#[derive(Clone, Copy)]
+struct ApiNames {
+    opencl: &'static str,
+    wgsl: &'static str,
+    cuda: &'static str,
+}
+
+const NAMES: [IdNames; 3] = [
+    IdNames {
+        concept: "global",
+        along_x: ApiNames { opencl: "get_global_id(0)", wgsl: "global_invocation_id.x", cuda: "" },
+        whole: ApiNames { opencl: "get_global_id(d)", wgsl: "global_invocation_id", cuda: "" },
+    },
+    IdNames {
+        concept: "group",
+        along_x: ApiNames { opencl: "get_group_id(0)", wgsl: "workgroup_id.x", cuda: "blockIdx.x" },
+        whole: ApiNames { opencl: "get_group_id(d)", wgsl: "workgroup_id", cuda: "blockIdx" },
+    },
+    IdNames {
+        concept: "local",
+        along_x: ApiNames { opencl: "get_local_id(0)", wgsl: "local_invocation_id.x", cuda: "threadIdx.x" },
+        whole: ApiNames { opencl: "get_local_id(d)", wgsl: "local_invocation_id", cuda: "threadIdx" },
+    },
 ];
 
 #[component]
@@ -54,20 +71,21 @@ fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<i
         (ids.group, trace.group_id_truth(position)),
         (ids.local, trace.id_truth()),
     ];
-    let row = |((id, _), (concept, names)): ((Ids, Truth), Names)| {
-        let [opencl, wgsl, cuda] = names[usize::from(dim > 1)];
+    let row = |((id, _), names): ((Ids, Truth), IdNames)| {
+        let ApiNames { opencl, wgsl, cuda } = if dim > 1 { names.whole } else { names.along_x };
+        let cuda_class = if cuda.is_empty() { "" } else { "code" };
         view! {
             <tr>
-                <th scope="row" class=concept>{point(&id[..dim])}</th>
+                <th scope="row" class=names.concept>{point(&id[..dim])}</th>
                 <td class="code">{opencl}</td>
                 <td class="code">{wgsl}</td>
-                <td class=if cuda.is_empty() { "" } else { "code" }>{if cuda.is_empty() { "worked out in the kernel" } else { cuda }}</td>
+                <td class=cuda_class>{if cuda.is_empty() { "worked out in the kernel" } else { cuda }}</td>
             </tr>
         }
     };
     let differing = values.into_iter().zip(NAMES).filter(|((_, truth), _)| *truth != trace.id_truth());
-    let marks =
-        differing.map(|((_, truth), (concept, _))| view! { {format!("The {concept} ID is ")} <Mark truth /> ". " });
+    let marks = differing
+        .map(|((_, truth), IdNames { concept, .. })| view! { {format!("The {concept} ID is ")} <Mark truth /> ". " });
     Some(view! {
         <div class=format!("arithmetic axes-{dim}")>
             <p class="faint about">{title}</p>
@@ -76,7 +94,10 @@ fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<i
         </div>
         <table>
             <caption class="faint">{marks.collect_view()}</caption>
-            <tr><td /> {["OpenCL", "WGSL", "CUDA"].map(|name| view! { <th scope="col">{name}</th> }).collect_view()}</tr>
+            <tr>
+                <td />
+                {["OpenCL", "WGSL", "CUDA"].map(|name| view! { <th scope="col">{name}</th> }).collect_view()}
+            </tr>
             {values.into_iter().zip(NAMES).map(row).collect_view()}
         </table>
     })
@@ -89,8 +110,9 @@ fn disagreement(trace: &Trace, position: Ids) -> Option<String> {
     let dim = trace.range.dim();
     let expected = part.item(within);
     let fault = if item.record.intact { "This record is wrong." } else { "This record is missing, or out of range." };
-    let [global, group, local] =
-        [part.global_id(&expected), expected.group, expected.local].map(|id| point(&id[..dim]));
+    let global = point(&part.global_id(&expected)[..dim]);
+    let group = point(&expected.group[..dim]);
+    let local = point(&expected.local[..dim]);
     Some(format!(
         "{fault} The formulas give global {global}, group {group}, local {local}, local index {}.",
         expected.local_index

@@ -12,15 +12,18 @@ fn remedy_for(user_agent: &str) -> Option<&'static str> {
         Some("Every browser on an iPhone or an iPad gets WebGPU with iOS 26.")
     } else if has("Firefox") {
         Some(
-            "Firefox switches WebGPU on only on Windows and on Apple-silicon Macs. Elsewhere, set dom.webgpu.enabled in about:config, or use Chrome.",
+            "Firefox switches WebGPU on only on Windows and on Apple-silicon Macs. Elsewhere, set dom.webgpu.enabled \
+             in about:config, or use Chrome.",
         )
     } else if has("Macintosh") && !has("Chrome") {
         Some(
-            "Safari has WebGPU only on macOS 26 or later, whatever its own version. Chrome and Edge have it on older Macs too.",
+            "Safari has WebGPU only on macOS 26 or later, whatever its own version. Chrome and Edge have it on older \
+             Macs too.",
         )
     } else if has("Linux") && !has("Android") {
         Some(
-            "On Linux, Chrome leaves WebGPU off for many GPUs. In chrome://flags, enable “Unsafe WebGPU Support” and “Vulkan”, and check that hardware acceleration is on in its settings.",
+            "On Linux, Chrome leaves WebGPU off for many GPUs. In chrome://flags, enable “Unsafe WebGPU Support” and \
+             “Vulkan”, and check that hardware acceleration is on in its settings.",
         )
     } else {
         None
@@ -60,6 +63,8 @@ pub fn Advice(trouble: Trouble) -> impl IntoView {
     view! {
         <b>{cause}</b>
         {format!(" {remedy} ")}
-        {may_pass.then(|| view! { <Button class="link" on_press=move || connection.retry()>"Try the GPU again"</Button> })}
+        {may_pass.then(|| view! {
+            <Button class="link" on_press=move || connection.retry()>"Try the GPU again"</Button>
+        })}
     }
 }

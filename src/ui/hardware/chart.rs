@@ -25,9 +25,21 @@ pub fn Chart(study: Study, report: Option<Measurement>) -> impl IntoView {
 
 /// The least of 1, 2, 5, 10, … times `unit` that cuts `span` into at most five parts.
 fn tick_step(span: f64, unit: f64) -> f64 {
-    let mut steps =
-        [2.0, 2.5, 2.0].into_iter().cycle().scan(unit, |step, factor| Some(std::mem::replace(step, *step * factor)));
-    steps.find(|step| span / step <= 5.0).unwrap_or(span)
+    let mut step = unit;
+    for factor in [2.0, 2.5, 2.0].into_iter().cycle() {
+        if span / step <= 5.0 {
+            break;
+        }
+        step *= factor;
+    }
+    step
+}
+
+/// A number beside an axis.
+struct TickLabel {
+    class: &'static str,
+    style: String,
+    text: String,
 }
 
 #[component]
@@ -52,16 +64,17 @@ fn Scatter(
         });
         for x in (1..).map(|tick| f64::from(tick) * step).take_while(|&x| x <= widest) {
             let _ = write!(rules, "M{} 0V1000", across(x));
-            labels.push(("x", format!("left:{}", percent(across(x))), grouped(x as u32)));
+            labels.push(TickLabel {
+                class: "x",
+                style: format!("left:{}", percent(across(x))),
+                text: grouped(x as u32),
+            });
         }
         let step = tick_step(slowest, 1e-3);
         for ms in (1..).map(|tick| f64::from(tick) * step).take_while(|&ms| ms <= slowest) {
             let _ = write!(rules, "M0 {}H1000", 1000 - up(ms));
-            labels.push((
-                "y",
-                format!("bottom:{}", percent(up(ms))),
-                duration(ms).replace(".00 ", " ").replace(".0 ", " "),
-            ));
+            let text = duration(ms).replace(".00 ", " ").replace(".0 ", " ");
+            labels.push(TickLabel { class: "y", style: format!("bottom:{}", percent(up(ms))), text });
         }
     }
     let mut trend = String::new();
@@ -80,12 +93,13 @@ fn Scatter(
     } else {
         format!("Time for one launch, against {varied}")
     };
+    let tick = |TickLabel { class, style, text }| view! { <span class=class style=style>{text}</span> };
     view! {
         <div class=class role="img" aria-label=label.clone()>
             <svg viewBox="0 0 1000 1000" preserveAspectRatio="none">
                 {paths.map(|(class, shape)| view! { <path class=class d=shape /> }).collect_view()}
             </svg>
-            {labels.into_iter().map(|(class, style, text)| view! { <span class=class style=style>{text}</span> }).collect_view()}
+            {labels.into_iter().map(tick).collect_view()}
             <span class="x-title">{label.clone()}</span>
         </div>
     }

@@ -21,22 +21,30 @@ pub fn AllLimits() -> impl IntoView {
         "Judged against",
     ];
     let hidden = NOT_EXPOSED.map(|(what, name)| view! { <li>{what} ": " <ApiName name /></li> });
+    let rows = move || {
+        let rows = limit_rows(current, connection, run, &Terms::OPENCL);
+        rows.into_iter().map(|row| view! { <Limit row /> }).collect_view()
+    };
     view! {
         <section class="card all-limits" aria-label="All limits">
             <Table label="Table of limits" headings>
-                {move || limit_rows(current, connection, run, &Terms::OPENCL).into_iter().map(|row| view! { <Limit row /> }).collect_view()}
+                {rows}
             </Table>
             <p class="faint">
                 "“Your launch” is the one in Explore, and is " {move || view! { <Mark truth=demand_truth(run) /> }}
-                ". Only the first four limits judge its sizes. The others show what the page itself uses to record it. Browsers \
-                 round an adapter's limits down to a few steps, so your GPU's OpenCL driver may allow more."
+                ". Only the first four limits judge its sizes. The others show what the page itself uses to record it. \
+                 Browsers round an adapter's limits down to a few steps, so your GPU's OpenCL driver may allow more."
             </p>
             <div class="columns">
                 <div>
                     <h4>"Judge launches by another device"</h4>
                     <DeviceSelect />
                     <SettingField setting=Key::MaxGroup label="Items in a group" placeholder="such as 1024" />
-                    <SettingField setting=Key::MaxSizes label="Sizes along the axes" placeholder="such as 1024x1024x64" />
+                    <SettingField
+                        setting=Key::MaxSizes
+                        label="Sizes along the axes"
+                        placeholder="such as 1024x1024x64"
+                    />
                     <p class="faint">"You can also give Open the output of clinfo."</p>
                 </div>
                 <div>
@@ -61,7 +69,9 @@ fn Limit(row: LimitRow) -> impl IntoView {
             <th scope="row">{row.title} <small class="line faint">{tightest}</small></th>
             {number(row.adapter.map(u128::from))}
             {number(Some(row.default.into()))}
-            <td class="names">{[row.webgpu, row.opencl, row.cuda].map(|name| view! { <ApiName name /> }).collect_view()}</td>
+            <td class="names">
+                {[row.webgpu, row.opencl, row.cuda].map(|name| view! { <ApiName name /> }).collect_view()}
+            </td>
             {number(row.used)}
             {number(row.judging.map(u128::from))}
         </tr>

@@ -18,8 +18,13 @@ pub fn YourGpu() -> impl IntoView {
         <div class="reading-page hardware">
             <AdapterHeading />
             <h3 class="chapter">"Measure it"</h3>
-            <p class="faint">"A web page is not told how a GPU is built, but it can find out by timing. Each experiment takes a few seconds."</p>
-            <div class="studies">{Study::ALL.map(|study| view! { <div class="card"><StudyCard study /></div> }).collect_view()}</div>
+            <p class="faint">
+                "A web page is not told how a GPU is built, but it can find out by timing. Each experiment takes a few \
+                 seconds."
+            </p>
+            <div class="studies">
+                {Study::ALL.map(|study| view! { <div class="card"><StudyCard study /></div> }).collect_view()}
+            </div>
             <h3 class="chapter">"Its limits, under their three names"</h3>
             <AllLimits />
             <h3 class="chapter">"How launches run"</h3>
@@ -51,10 +56,12 @@ fn AdapterHeading() -> impl IntoView {
     };
     let about = move || match connection.adapter() {
         Some(adapter) if adapter.name.is_none() => {
-            "This browser keeps the adapter's name private. Its limits still hold. For the name, open chrome://gpu or about:support, or run clinfo."
+            "This browser keeps the adapter's name private. Its limits still hold. For the name, open chrome://gpu or \
+             about:support, or run clinfo."
         }
         Some(adapter) if adapter.software => {
-            "This is a software adapter: your processor is standing in for a GPU. Its results are right, but its times say nothing about a GPU."
+            "This is a software adapter: your processor is standing in for a GPU. Its results are right, but its times \
+             say nothing about a GPU."
         }
         Some(_) => "This is the adapter that your browser offers: WebGPU's name for a GPU and its driver.",
         None => "The page works without one. It computes the IDs, simulates kernels, and shows stored measurements.",

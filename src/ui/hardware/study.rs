@@ -18,23 +18,31 @@ pub fn StudyCard(study: Study) -> impl IntoView {
         Study::Lanes => ("Lanes", "How wide is a subgroup, and what do idle lanes cost?"),
         Study::Uneven => (
             "Sizes that do not divide",
-            "If groups do not fit the size evenly, is it faster to let the driver choose, to round up, or to launch twice?",
+            "If groups do not fit the size evenly, is it faster to let the driver choose, to round up, or to launch \
+             twice?",
         ),
     };
     let is_running = move || studies.running.get() == Some(study);
     let has_gpu = move || connection.trouble().is_none();
     let is_outdated = move || studies.is_outdated(study) && !is_running();
-    let action = move || match (is_running(), is_outdated()) {
-        (true, _) => "Cancel",
-        (_, true) => "Measure again",
-        _ => "Measure",
+    let action = move || {
+        let is_outdated = is_outdated();
+        if is_running() {
+            "Cancel"
+        } else if is_outdated {
+            "Measure again"
+        } else {
+            "Measure"
+        }
     };
+    let on_press = move || if is_running() { studies.cancel() } else { studies.start(study) };
     let report = Memo::new(move |_| studies.report(study));
     let progress = move || (report.read().as_ref().map_or(0.0, |report| report.progress * 100.0) as u32).to_string();
     let trouble = move || {
         let outdated = is_outdated().then(|| "The settings have changed since the last measurement.".into());
-        studies.timing(study).trouble.or(outdated)
+        studies.state(study).trouble.or(outdated)
     };
+    let stored = move || report.get()?.source.map(|source| format!("A stored run, not your GPU: {source}"));
     view! {
         <section class="study" aria-label=title>
             <div class="toolbar">
@@ -43,16 +51,14 @@ pub fn StudyCard(study: Study) -> impl IntoView {
                     <progress aria-label="Progress" max="100" value=progress />
                 </Show>
                 <Show when=has_gpu>
-                    <Button class="primary last" on_press=move || if is_running() { studies.cancel() } else { studies.start(study) }>
-                        {action}
-                    </Button>
+                    <Button class="primary last" on_press>{action}</Button>
                 </Show>
             </div>
             <p class="faint">{question}</p>
             <Show when=move || study == Study::Uneven && has_gpu()>
                 <UnevenSettings />
             </Show>
-            <p class="stored">{move || report.get()?.source.map(|source| format!("A stored run, not your GPU: {source}"))}</p>
+            <p class="stored">{stored}</p>
             {move || view! { <Chart study report=report.get() /> }}
             <div class="words" role="status">
                 <p class="strong">{trouble}</p>
@@ -66,9 +72,10 @@ pub fn StudyCard(study: Study) -> impl IntoView {
 fn UnevenSettings() -> impl IntoView {
     let studies = store().studies;
     let echo = move || {
-        let (class, text) = studies
-            .uneven_setup()
-            .map_or_else(|cause| ("wrong", cause), |setup| ("faint", counted(setup.items, "item")));
+        let (class, text) = match studies.uneven_setup() {
+            Ok(setup) => ("faint", counted(setup.items, "item")),
+            Err(cause) => ("wrong", cause),
+        };
         view! { <span class=class>{text}</span> }
     };
     view! {
@@ -84,8 +91,9 @@ fn UnevenSettings() -> impl IntoView {
 fn Conclusion(report: Measurement) -> impl IntoView {
     let mut sentences = report.conclusion().into_iter();
     let finding = sentences.next();
+    let rest = String::from_iter(sentences.map(|next| format!(" {next}")));
     view! {
-        <p role="note" aria-label="Conclusion"><b>{finding}</b> {String::from_iter(sentences.map(|next| format!(" {next}")))}</p>
+        <p role="note" aria-label="Conclusion"><b>{finding}</b> {rest}</p>
         <p class="faint method">{report.method()} " " <Mark truth=Truth::Recorded /></p>
     }
 }

@@ -22,7 +22,7 @@ const NOT_STORED: &str =
 /// The buffer that is most likely the result, as it should be.
 #[derive(Clone)]
 struct Expected {
-    place: usize,
+    index: usize,
     values: Values,
     columns: u32,
     layout: Option<PixelLayout>,
@@ -32,9 +32,9 @@ struct Expected {
 impl Expected {
     fn in_outcome(outcome: &Outcome) -> Option<Self> {
         let right = leading(outcome.results())?;
-        let place = outcome.results().iter().position(|buffer| buffer.name == right.name)?;
+        let index = outcome.results().iter().position(|buffer| buffer.name == right.name)?;
         Some(Self {
-            place,
+            index,
             values: right.after.clone(),
             columns: right.columns(None),
             layout: right.layout,
@@ -45,7 +45,7 @@ impl Expected {
     fn stored(expectation: &Expectation) -> Option<Self> {
         let right = expectation.buffers.get(expectation.leading)?;
         Some(Self {
-            place: expectation.leading,
+            index: expectation.leading,
             values: right.values()?,
             columns: right.columns,
             layout: right.layout,
@@ -56,31 +56,53 @@ impl Expected {
 
 /// `None` if the exercise has a reference, which can be run on any launch.
 fn stored_for(exercise: &Exercise, experiment: &Experiment) -> Option<Result<Shared<Expectation>, String>> {
-    let alike = exercise
-        .rubric
-        .launches
-        .iter()
-        .zip(&exercise.rubric.expected)
-        .filter(|(launch, _)| launch.has_sizes_of(experiment));
-    let mut all = Vec::from_iter(alike.map(|(launch, packed)| Ok((launch, Expectation::unpacked(packed, launch)?))));
-    // Two launches may differ only in their arguments.
+    if exercise.rubric.expected.is_empty() {
+        return None;
+    }
     let typed = experiment.typed_arguments();
-    all.retain(|own| {
-        own.as_ref().map_or(true, |(launch, own)| {
-            launch.typed_arguments() == typed || own.spelled_out(launch).typed_arguments() == typed
-        })
-    });
-    let found = all.into_iter().next().unwrap_or(Err(NOT_STORED.into()));
-    (!exercise.rubric.expected.is_empty()).then(|| found.map(|(_, own)| Shared::new(own)))
+    for (launch, packed) in exercise.rubric.launches.iter().zip(&exercise.rubric.expected) {
+        if !launch.has_sizes_of(experiment) {
+            continue;
+        }
+        let expectation = match Expectation::unpacked(packed, launch) {
+            Ok(expectation) => expectation,
+            Err(cause) => return Some(Err(cause)),
+        };
+        // Two launches may differ only in their arguments.
+        if launch.typed_arguments() == typed || expectation.spelled_out(launch).typed_arguments() == typed {
+            return Some(Ok(Shared::new(expectation)));
+        }
+    }
+    Some(Err(NOT_STORED.into()))
 }
 
-fn wrong_elements<'a>(own: &'a Values, right: &'a Values, tolerance: f64) -> impl Iterator<Item = u32> + 'a {
+fn verdict_on(answer: &Buffer, right: &Expected, tolerance: f64) -> String {
+    let name = &answer.name;
+    if !answer.has_changed && right.has_changed {
+        return format!("Your kernel has not changed “{name}” yet. It should come to look like the expected picture.");
+    }
+    let wrong = wrong_elements(&answer.after, &right.values, tolerance).count();
+    if wrong == 0 {
+        return format!(
+            "Here “{name}” has the expected values. “Check my answer” tries other launches too, and looks for bugs."
+        );
+    }
+    let total = counted(right.values.element_count(), "element");
+    let verb = if wrong == 1 { "is" } else { "are" };
+    let outlined = if wrong > MOST_MARKED { "" } else { ", outlined in red" };
+    format!("{} of the {total} of “{name}” {verb} not as expected{outlined}.", grouped(wrong as u32))
+}
+
+fn wrong_elements<'a>(answer: &'a Values, right: &'a Values, tolerance: f64) -> impl Iterator<Item = u32> + 'a {
     let lanes =
         |values: &Values, index: u32| values.scalars(index * values.stride..index * values.stride + values.lanes);
     let is_close = move |index| {
-        lanes(own, index).into_iter().zip(lanes(right, index)).all(|(own, right)| own.is_close_to(right, tolerance))
+        lanes(answer, index)
+            .into_iter()
+            .zip(lanes(right, index))
+            .all(|(answer, right)| answer.is_close_to(right, tolerance))
     };
-    own.differences(right).filter(move |&index| tolerance == 0.0 || !is_close(index))
+    answer.differences(right).filter(move |&index| tolerance == 0.0 || !is_close(index))
 }
 
 #[component]
@@ -88,11 +110,11 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     let Store { current, workers, run, .. } = *store();
     let simulated = RwSignal::new(None::<Result<Shared<Outcome>, String>>);
     let attempts = RwSignal::new(0);
-    let own_version = move || exercise.closest_to(current.language());
+    let translation = move || exercise.closest_to(current.language());
     let reference = Memo::new(move |_| {
         let mut experiment =
             current.experiment.get().without_lesson().without(&[Key::SourceZ, Key::Item, Key::Colour, Key::Mode]);
-        experiment.set(Key::Source, &own_version().rubric.reference);
+        experiment.set(Key::Source, &translation().rubric.reference);
         experiment
     });
     Effect::new(move || {
@@ -106,10 +128,10 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
             }
         });
     });
-    let stored = Memo::new(move |_| stored_for(own_version(), &reference.read()));
+    let stored = Memo::new(move |_| stored_for(translation(), &reference.read()));
     let expected = Memo::new(move |_| match stored.get() {
         None => simulated.get().map(|outcome| outcome.map(|outcome| Shared::new(Expected::in_outcome(&outcome)))),
-        Some(Ok(stored)) if run.fresh_output().is_some_and(|own| !stored.has_arguments_of(&own.report)) => {
+        Some(Ok(stored)) if run.fresh_output().is_some_and(|output| !stored.has_arguments_of(&output.report)) => {
             Some(Err(NOT_STORED.into()))
         }
         Some(stored) => Some(stored.map(|stored| Shared::new(Expected::stored(&stored)))),
@@ -117,16 +139,16 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     // An answer may rename its parameters, so its buffer is found by position.
     let pair = move || -> Option<(Expected, Option<Buffer>)> {
         let right = (*expected.get()?.ok()?).clone()?;
-        let own = run.output.get().and_then(|output| output.results().get(right.place).cloned());
-        let own = own.filter(|own| own.after.bytes.len() == right.values.bytes.len());
-        Some((right, own))
+        let answer = run.output.get().and_then(|output| output.results().get(right.index).cloned());
+        let answer = answer.filter(|answer| answer.after.bytes.len() == right.values.bytes.len());
+        Some((right, answer))
     };
-    let drawn = move |is_own: bool| {
+    let drawn = move |is_answer: bool| {
         Memo::new(move |_| {
-            let (right, own) = pair()?;
-            let name = own.as_ref().map_or("", |own| &own.passed_as);
+            let (right, answer) = pair()?;
+            let name = answer.as_ref().map_or("", |answer| &answer.passed_as);
             let basis = right.values.summary();
-            let values = if is_own { &own.as_ref()?.after } else { &right.values };
+            let values = if is_answer { &answer.as_ref()?.after } else { &right.values };
             let wrong =
                 Vec::from_iter(wrong_elements(values, &right.values, exercise.rubric.tolerance).take(MOST_MARKED + 1));
             let wrong = if wrong.len() > MOST_MARKED { Vec::new() } else { wrong };
@@ -136,26 +158,9 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
         })
     };
     let verdict = move || {
-        let (right, own) = pair()?;
-        let own = own.filter(|_| !run.looks_stale())?;
-        let total = counted(right.values.element_count(), "element");
-        Some(match wrong_elements(&own.after, &right.values, exercise.rubric.tolerance).count() as u32 {
-            _ if !own.has_changed && right.has_changed => format!(
-                "Your kernel has not changed “{}” yet. It should come to look like the expected picture.",
-                own.name
-            ),
-            0 => format!(
-                "Here “{}” has the expected values. “Check my answer” tries other launches too, and looks for bugs.",
-                own.name
-            ),
-            count => format!(
-                "{} of the {total} of “{}” {} not as expected{}.",
-                grouped(count),
-                own.name,
-                if count == 1 { "is" } else { "are" },
-                if count as usize > MOST_MARKED { "" } else { ", outlined in red" }
-            ),
-        })
+        let (right, answer) = pair()?;
+        let answer = answer?;
+        (!run.looks_stale()).then(|| verdict_on(&answer, &right, exercise.rubric.tolerance))
     };
     let trouble = move || {
         let cause = expected.get()?.err()?;
@@ -167,11 +172,19 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
         <div class="comparison">
             <div>
                 <h3>"Yours"</h3>
-                <BufferPicture drawn=drawn(true) label="Your output" caption=vec![format!("Your output for “{}”", exercise.title)] />
+                <BufferPicture
+                    drawn=drawn(true)
+                    label="Your output"
+                    caption=vec![format!("Your output for “{}”", exercise.title)]
+                />
             </div>
             <div>
                 <h3>"Expected " <Mark truth=Truth::Modelled /></h3>
-                <BufferPicture drawn=drawn(false) label="Expected output" caption=vec![format!("The expected output for “{}”, modelled", exercise.title)] />
+                <BufferPicture
+                    drawn=drawn(false)
+                    label="Expected output"
+                    caption=vec![format!("The expected output for “{}”, modelled", exercise.title)]
+                />
             </div>
         </div>
         <Touches />

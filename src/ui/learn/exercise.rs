@@ -16,46 +16,60 @@ use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edite
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, LaunchSizes, Link, Mark, Markdown, Menu, Select, place_in};
 
-/// A source, with its grade for each launch or the reason why it got none. That is `None` while it is being graded.
-type Grading = (String, Option<Result<Vec<Grade>, String>>);
+#[derive(Clone)]
+struct Grading {
+    source: String,
+    /// One for each launch, or the reason why there are none. It is `None` while the source is being graded.
+    grades: Option<Result<Vec<Grade>, String>>,
+}
 
 #[component]
-pub fn ExerciseScreen(course: &'static Course, place: usize) -> impl IntoView {
+pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
     let store = store();
     let Store { current, ledger, .. } = *store;
-    let exercise = &course.exercises[place];
-    let activity = Activity::Exercise(place);
+    let exercise = &course.exercises[index];
+    let activity = Activity::Exercise(index);
     let grading = RwSignal::new(None::<Grading>);
     let language = Memo::new(move |_| current.language());
-    let own = move || exercise.closest_to(language.get());
-    let shown_hints = move || ledger.work.read().hints(&course.saved_name(&exercise.name)).min(own().hints.len());
+    let translation = move || exercise.closest_to(language.get());
+    let shown_hints =
+        move || ledger.work.read().hints(&course.saved_name(&exercise.name)).min(translation().hints.len());
     let next_hint = move || {
         let count = shown_hints() + 1;
         ledger.update_work(|work| work.show_hints(&course.saved_name(&exercise.name), count));
     };
     let hint = move |(number, text): (usize, &'static String)| {
-        view! { <p class="hint"><b>{format!("Hint {} of {}. ", number + 1, own().hints.len())}</b> <Markdown text /></p> }
+        let heading = format!("Hint {} of {}. ", number + 1, translation().hints.len());
+        view! { <p class="hint"><b>{heading}</b> <Markdown text /></p> }
     };
     let grades = move || {
-        let (_, grades) = grading.get().filter(|(source, _)| *source == current.source())?;
-        Some(grades.map_or_else(
-            || view! { <p class="faint">"Checking…"</p> }.into_any(),
-            |grades| view! { <Grades grades /> }.into_any(),
-        ))
+        let grading = grading.get().filter(|grading| grading.source == current.source())?;
+        Some(match grading.grades {
+            Some(grades) => view! { <Grades grades /> }.into_any(),
+            None => view! { <p class="faint">"Checking…"</p> }.into_any(),
+        })
     };
     view! {
         <div class="lesson exercise">
             <section class="card teaching" aria-label="Exercise">
                 <Whereabouts course activity />
-                <div class="toolbar"><h2>{move || own().title.as_str()}</h2> <span class="last" /> <LanguageChoice course exercise /></div>
-                <p class="idea">{move || view! { <Markdown text=&own().task /> }}</p>
-                {move || own().hints.iter().enumerate().take(shown_hints()).map(hint).collect_view()}
+                <div class="toolbar">
+                    <h2>{move || translation().title.as_str()}</h2>
+                    <span class="last" />
+                    <LanguageChoice course exercise />
+                </div>
+                <p class="idea">{move || view! { <Markdown text=&translation().task /> }}</p>
+                {move || translation().hints.iter().enumerate().take(shown_hints()).map(hint).collect_view()}
                 <StudentsName course />
                 <SavedAnswerOffer course exercise />
                 <Editor />
                 <div class="toolbar">
-                    <Button class="primary" on_press=move || check(store, course, exercise, grading)>"Check my answer"</Button>
-                    <Button unavailable=move || shown_hints() == own().hints.len() on_press=next_hint>"Hint"</Button>
+                    <Button class="primary" on_press=move || check(store, course, exercise, grading)>
+                        "Check my answer"
+                    </Button>
+                    <Button unavailable=move || shown_hints() == translation().hints.len() on_press=next_hint>
+                        "Hint"
+                    </Button>
                     <SavedStatus />
                     <span class="last" />
                     <EarlierAnswers course exercise />
@@ -83,9 +97,9 @@ fn LanguageChoice(course: &'static Course, exercise: &'static Exercise) -> impl 
         Vec::from_iter(Language::ALL.into_iter().filter(|&language| exercise.in_language(language).is_some()));
     let options = Vec::from_iter(offered.iter().map(|language| language.name().to_owned()));
     let offered = StoredValue::new(offered);
-    let on_choose = move |place: usize| {
+    let on_choose = move |index: usize| {
         let mut experiment = course.link_to_exercise(&exercise.name);
-        experiment.set(Key::Language, offered.read_value()[place].key());
+        experiment.set(Key::Language, offered.read_value()[index].key());
         navigation.open(experiment);
     };
     let chosen = move || place_in(&offered.read_value(), &current.language());
@@ -100,7 +114,7 @@ fn check(
 ) {
     let Store { current, current_course, workers, edits, .. } = *store;
     let source = store.current.source();
-    grading.set(Some((source.clone(), None)));
+    grading.set(Some(Grading { source: source.clone(), grades: None }));
     spawn_local(async move {
         let grades = workers.quick.grade(exercise.rubric_for(&source), &source).await;
         let is_still_there = untrack(|| {
@@ -109,26 +123,27 @@ fn check(
                 && std::ptr::eq(current_course.course.get(), course)
         });
         if let Ok(grades) = &grades {
-            untrack(|| report_to_host(current, course, exercise, first_failure(grades).map(|(_, failure)| failure)));
-        }
-        match grades.as_ref().map(|grades| grades.iter().find(|grade| grade.failure.is_some())) {
-            Ok(Some(failed)) if is_still_there => visit(store, failed),
-            Ok(None) => {
-                store.ledger.update_work(|work| work.solve(&course.saved_name(&exercise.name)));
-                if is_still_there {
-                    edits.save_for_good();
+            let failure = first_failure(grades).map(|(_, failure)| failure);
+            untrack(|| report_to_host(current, course, exercise, failure));
+            match grades.iter().find(|grade| grade.failure.is_some()) {
+                Some(failed) if is_still_there => show_launch(store, failed),
+                Some(_) => {}
+                None => {
+                    store.ledger.update_work(|work| work.solve(&course.saved_name(&exercise.name)));
+                    if is_still_there {
+                        edits.save_for_good();
+                    }
                 }
             }
-            _ => {}
         }
-        grading.set(Some((source, Some(grades))));
+        grading.set(Some(Grading { source, grades: Some(grades) }));
     });
 }
 
 /// Runs the answer on one of the exercise's launches, and points at what went wrong there.
-fn visit(Store { edits, inspector, .. }: &Store, Grade { link, failure, .. }: &Grade) {
+fn show_launch(Store { edits, inspector, .. }: &Store, Grade { link, failure, .. }: &Grade) {
     edits.change(true, |experiment| {
-        *experiment = Experiment::from_link(link).with_keys_of(experiment, &[Key::Source, Key::SourceZ, Key::Mode])
+        *experiment = Experiment::from_link(link).with_keys_of(experiment, &[Key::Source, Key::SourceZ, Key::Mode]);
     });
     inspector.element.set(failure.as_ref().and_then(|failure| failure.element.clone()));
     if let Some(item) = failure.as_ref().and_then(|failure| failure.item) {
@@ -140,15 +155,16 @@ fn visit(Store { edits, inspector, .. }: &Store, Grade { link, failure, .. }: &G
 fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
     let store = store();
     let failed = grades.iter().flatten().find_map(|grade| Some((&grade.title, grade.failure.as_ref()?)));
-    let (class, verdict, reason) = match (&grades, failed) {
-        (Err(cause), _) => ("wrong", "The answer could not be checked. ".into(), cause.clone()),
-        (_, Some((_, failure))) if failure.is_of_the_source() => ("wrong", "Not yet. ".into(), failure.message()),
-        (_, Some((title, failure))) => ("wrong", format!("Not yet, with {title}. "), failure.message()),
-        _ => ("local", "Solved. ".into(), "Every launch is right, and the checks find nothing.".into()),
+    let class = if grades.is_ok() && failed.is_none() { "local" } else { "wrong" };
+    let (verdict, reason) = match (&grades, failed) {
+        (Err(cause), _) => ("The answer could not be checked. ".into(), cause.clone()),
+        (_, Some((_, failure))) if failure.is_of_the_source() => ("Not yet. ".into(), failure.message()),
+        (_, Some((title, failure))) => (format!("Not yet, with {title}. "), failure.message()),
+        _ => ("Solved. ".into(), "Every launch is right, and the checks find nothing.".into()),
     };
     let launch = move |grade: Grade| {
         let text = format!("{} {}", if grade.failure.is_some() { "✗" } else { "✓" }, grade.title);
-        view! { <Button class="link" on_press=move || visit(store, &grade)>{text}</Button> }
+        view! { <Button class="link" on_press=move || show_launch(store, &grade)>{text}</Button> }
     };
     view! {
         <p><b class=class>{verdict}</b> {reason}</p>
@@ -162,9 +178,14 @@ fn StudentsName(course: &'static Course) -> impl IntoView {
     let Store { current, marking, .. } = *store();
     move || {
         let (student, _) = marking.opened.get().filter(|(_, source)| *source == current.source())?;
-        Some(
-            view! { <p class="hint">"This is the answer of " <b>{student}</b> ". " <Link to=course.link_to(CoursePage::Mark)>"Back to the marks"</Link></p> },
-        )
+        Some(view! {
+            <p class="hint">
+                "This is the answer of "
+                <b>{student}</b>
+                ". "
+                <Link to=course.link_to(CoursePage::Mark)>"Back to the marks"</Link>
+            </p>
+        })
     }
 }
 
@@ -172,9 +193,17 @@ fn StudentsName(course: &'static Course) -> impl IntoView {
 #[component]
 fn SavedAnswerOffer(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
     let Store { current, navigation, shelf, .. } = *store();
-    let is_own = move || shelf.answers(course, &exercise.name).iter().any(|answer| answer.source() == current.source());
-    let offered = move || shelf.latest_answer(course, &exercise.name, Some(current.language())).filter(|_| !is_own());
-    let open = move || offered().map(|answer| navigation.open_saved(&answer)).unwrap_or_default();
+    let shows_saved_answer =
+        move || shelf.answers(course, &exercise.name).iter().any(|answer| answer.source() == current.source());
+    let offered = move || {
+        let answer = shelf.latest_answer(course, &exercise.name, Some(current.language()))?;
+        (!shows_saved_answer()).then_some(answer)
+    };
+    let open = move || {
+        if let Some(answer) = offered() {
+            navigation.open_saved(&answer);
+        }
+    };
     let text = move || {
         if current.mode.get() == Some(Mode::Present) {
             ""
@@ -204,9 +233,9 @@ fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl 
     };
     let answers = move || shelf.answers(course, &exercise.name).into_iter().map(entry).collect_view();
     let start_again = move || {
-        let own = exercise.closest_to(current.language());
-        let mut experiment = course.within(own.rubric.launches[0].clone());
-        experiment.set(Key::Source, &own.starter);
+        let translation = exercise.closest_to(current.language());
+        let mut experiment = course.within(translation.rubric.launches[0].clone());
+        experiment.set(Key::Source, &translation.starter);
         navigation.open(experiment);
     };
     view! {

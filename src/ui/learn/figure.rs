@@ -28,7 +28,8 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
     let figure = match step.show {
         Figure::Schedule => view! { <ScheduleModel is_question=is_veiled /> }.into_any(),
         Figure::Study(study) => {
-            view! { <Show when=veiled fallback=move || view! { <StudyCard study /> }><Chart study report=None /></Show> }.into_any()
+            let card = move || view! { <StudyCard study /> };
+            view! { <Show when=veiled fallback=card><Chart study report=None /></Show> }.into_any()
         }
         Figure::Occupancy => view! { <div class="panel"><LaunchOccupancy is_question=is_veiled /></div> }.into_any(),
         Figure::Counts => view! {
@@ -38,7 +39,10 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
         .into_any(),
         Figure::Timed(goal) => view! {
             <Editor is_veiled />
-            <Show when=move || !veiled() fallback=move || view! { <Rival step /> }><Problems /> <div class="panel cost"><Timings only=goal /></div></Show>
+            <Show when=move || !veiled() fallback=move || view! { <Rival step /> }>
+                <Problems />
+                <div class="panel cost"><Timings only=goal /></div>
+            </Show>
         }
         .into_any(),
         Figure::Grid if has_kernel => view! {
@@ -46,11 +50,22 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
             <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(tab) buffer /></Show>
         }
         .into_any(),
-        Figure::Grid if !step.is_about_groups() => view! { <Show when=move || !veiled() fallback=question><Grid /></Show> }.into_any(),
-        Figure::Grid => view! { <Show when=move || !veiled() fallback=question><Headline /> <Grid /> <Selection /></Show> }.into_any(),
+        Figure::Grid if !step.is_about_groups() => view! {
+            <Show when=move || !veiled() fallback=question><Grid /></Show>
+        }
+        .into_any(),
+        Figure::Grid => view! {
+            <Show when=move || !veiled() fallback=question><Headline /> <Grid /> <Selection /></Show>
+        }
+        .into_any(),
     };
     view! {
-        <section class="card stage" class:with-kernel=has_kernel class:stale=move || !veiled() && run.looks_stale() aria-label="Figure">
+        <section
+            class="card stage"
+            class:with-kernel=has_kernel
+            class:stale=move || !veiled() && run.looks_stale()
+            aria-label="Figure"
+        >
             {(!matches!(step.show, Figure::Study(_))).then(|| view! { <StepControls course place is_veiled /> })}
             {step.code.clone().map(|text| view! { <Listing label="Code" text /> })}
             {figure}
@@ -64,10 +79,10 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
 /// What the step's kernel is to be timed against.
 #[component]
 fn Rival(step: &'static LessonStep) -> impl IntoView {
-    let own = untrack(|| store().current.experiment.get());
-    let Some(Ok(baseline)) = baseline_of(&own) else { return view! { <Question step /> }.into_any() };
-    let has_own_source = baseline.get(Key::Source) != own.get(Key::Source);
-    let caption = if has_own_source {
+    let experiment = untrack(|| store().current.experiment.get());
+    let Some(Ok(baseline)) = baseline_of(&experiment) else { return view! { <Question step /> }.into_any() };
+    let has_other_source = baseline.get(Key::Source) != experiment.get(Key::Source);
+    let caption = if has_other_source {
         "The baseline is this kernel:".into()
     } else {
         format!("The baseline is the same kernel, with a local size of {}.", baseline.get(Key::Local))
@@ -75,7 +90,9 @@ fn Rival(step: &'static LessonStep) -> impl IntoView {
     view! {
         <div class="panel cost">
             <p class="strong">{caption}</p>
-            {has_own_source.then(|| view! { <Listing label="The baseline's source" text=baseline.get(Key::Source).to_string() /> })}
+            {has_other_source.then(|| view! {
+                <Listing label="The baseline's source" text=baseline.get(Key::Source).to_string() />
+            })}
         </div>
     }
     .into_any()
@@ -95,19 +112,24 @@ fn StepControls(course: &'static Course, place: Place, is_veiled: Signal<bool>) 
         matches!(device, Device::Gtx1650Ti | Device::H100)
             .then(|| view! { <span class="mark modelled">{format!("a model of the {}", device.name())}</span> })
     };
-    let (away, view) = if has_kernel { ("Open in Code", View::Code) } else { ("Open in Explore", View::Explore) };
+    let (open_text, view) = if has_kernel { ("Open in Code", View::Code) } else { ("Open in Explore", View::Explore) };
+    let open_outside = move || navigation.open(current.experiment.get().without_lesson().in_view(view));
     view! {
         <div class="sizes">
             <LaunchTabs />
             <Show when=move || !hides_global()><SizeField setting=extent /></Show>
-            <Show when=move || step.is_about_groups() || is_changed(current, course, place)><SizeField setting=Key::Local /></Show>
+            <Show when=move || step.is_about_groups() || is_changed(current, course, place)>
+                <SizeField setting=Key::Local />
+            </Show>
             {step.setup.contains_key(&Key::Dim).then(|| view! { <DimChoice /> })}
             <span class="last">{device}</span>
             <Show when=move || is_changed(current, course, place)>
-                <Button class="link" on_press=move || navigation.open(course.experiment_at(place))>"Reset this step"</Button>
+                <Button class="link" on_press=move || navigation.open(course.experiment_at(place))>
+                    "Reset this step"
+                </Button>
             </Show>
             <Show when=move || !is_veiled.get()>
-                <Button class="link away" on_press=move || navigation.open(current.experiment.get().without_lesson().in_view(view))>{away}</Button>
+                <Button class="link away" on_press=open_outside>{open_text}</Button>
             </Show>
             {has_kernel.then(|| view! { <Fold label="Arguments"><Arguments /></Fold> })}
         </div>

@@ -10,19 +10,25 @@ use crate::ui::widgets::Link;
 pub fn Whereabouts(course: &'static Course, activity: Activity) -> impl IntoView {
     let ledger = store().ledger;
     let unit = course.unit_of(activity);
-    let segment = move |(number, &own): (u32, &Activity)| {
-        let kind = if matches!(own, Activity::Step(_)) { "Step" } else { "Exercise" };
-        let label = format!("{number}. {kind}: {}", course.title_of(own));
+    let segment = move |(number, &other): (u32, &Activity)| {
+        let kind = if matches!(other, Activity::Step(_)) { "Step" } else { "Exercise" };
+        let label = format!("{number}. {kind}: {}", course.title_of(other));
         view! {
-            <Link to=course.experiment_for(own) label is_current=own == activity>
-                <span class:done=move || ledger.is_done(course, own) />
+            <Link to=course.experiment_for(other) label is_current=other == activity>
+                <span class:done=move || ledger.is_done(course, other) />
             </Link>
         }
     };
     view! {
         <nav class="whereabouts" aria-label="This lesson">
-            <p class="faint"><Link class="all-lessons" to=course.link_to(CoursePage::Overview)>"‹ All lessons"</Link> {unit.map(|unit| unit.title.as_str())} " " <NotOurs course /></p>
-            <div class="segments">{(1..).zip(unit.iter().flat_map(|unit| &unit.activities)).map(segment).collect_view()}</div>
+            <p class="faint">
+                <Link class="all-lessons" to=course.link_to(CoursePage::Overview)>"‹ All lessons"</Link>
+                {unit.map(|unit| unit.title.as_str())} " "
+                <NotOurs course />
+            </p>
+            <div class="segments">
+                {(1..).zip(unit.iter().flat_map(|unit| &unit.activities)).map(segment).collect_view()}
+            </div>
         </nav>
     }
 }

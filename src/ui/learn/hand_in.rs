@@ -55,8 +55,8 @@ pub fn HandInPage(course: &'static Course) -> impl IntoView {
         let saved = save_text(&format!("{} {}", course.name, hand_in.student), "json", text);
         news.set(Some(saved.map(|saved| saved + " Send it to your teacher: the page sends nothing.")));
     };
-    let row = move |(place, exercise): (usize, &'static Exercise)| {
-        let state = move || match marks.read().get(place) {
+    let row = move |(index, exercise): (usize, &'static Exercise)| {
+        let state = move || match marks.read().get(index) {
             None => ("faint", "Checking…".into()),
             Some(Mark { source: None, .. }) => ("faint", "No answer yet.".into()),
             Some(mark) if mark.is_solved() => ("local", "✓ It passes every launch here.".into()),
@@ -73,11 +73,25 @@ pub fn HandInPage(course: &'static Course) -> impl IntoView {
         <section class="card ending hand-in" aria-label="Hand in">
             <p class="faint"><Link to=course.link_to(CoursePage::Overview)>"‹ " {course.title.as_str()}</Link></p>
             <h2>"Hand in your answers"</h2>
-            <p>"The file holds your name and one answer to each exercise: your last that passes, or else your last. Your teacher marks them afresh, and may try further launches."</p>
-            <Table label="Your answers" headings=["Exercise", "Your answer"]>{exercises.get_value().into_iter().enumerate().map(row).collect_view()}</Table>
+            <p>
+                "The file holds your name and one answer to each exercise: your last that passes, or else your last. \
+                 Your teacher marks them afresh, and may try further launches."
+            </p>
+            <Table label="Your answers" headings=["Exercise", "Your answer"]>
+                {exercises.get_value().into_iter().enumerate().map(row).collect_view()}
+            </Table>
             <div class="toolbar">
-                <label class="setting"><span>"Your name"</span> <TextField label="Your name" value=name on_type /></label>
-                <Button class="primary" unavailable=move || { marks.read().len() < course.exercises.len() } on_press=save>"Save the file"</Button>
+                <label class="setting">
+                    <span>"Your name"</span>
+                    <TextField label="Your name" value=name on_type />
+                </label>
+                <Button
+                    class="primary"
+                    unavailable=move || { marks.read().len() < course.exercises.len() }
+                    on_press=save
+                >
+                    "Save the file"
+                </Button>
             </div>
             <News news />
         </section>

@@ -39,22 +39,36 @@ pub fn OtherCourses(course: &'static Course) -> impl IntoView {
     };
     let undo = move || {
         let text = format!("{} was removed, and your answers to it stay. ", quoted(&title_of(removed.read().last()?)));
-        let on_press = move || removed.try_update(Vec::pop).flatten().map(|last| courses.put(last)).unwrap_or_default();
+        let on_press = move || {
+            if let Some(last) = removed.try_update(Vec::pop).flatten() {
+                courses.put(last);
+            }
+        };
         Some(view! { {text} <Button class="link" on_press>"Undo"</Button> })
     };
     let link = move |page, text: &'static str| view! { <Link class="button" to=course.link_to(page)>{text}</Link> };
+    let hand_in_or_edit = if course.is_built_in {
+        link(CoursePage::HandIn, "Hand in")
+    } else {
+        link(CoursePage::Write, "Edit this course")
+    };
     view! {
         <h3 class="chapter">"Courses"</h3>
         <section class="card courses" aria-label="Courses">
             <p>"A course is one text file. Drop your teacher's on this page to take it, or write your own."</p>
             <ul class="saved">
-                <li><Link to=built_in.link_to(CoursePage::Overview) is_current=course.is_built_in>{built_in.title.as_str()}</Link> <span class="faint">"NDRange Lab's own"</span></li>
+                <li>
+                    <Link to=built_in.link_to(CoursePage::Overview) is_current=course.is_built_in>
+                        {built_in.title.as_str()}
+                    </Link>
+                    <span class="faint">"NDRange Lab's own"</span>
+                </li>
                 <For each=move || courses.saved.get() key=|saved| (saved.id.clone(), saved.edited) children=entry />
             </ul>
             <p role="status">{undo}</p>
             <div class="toolbar">
                 <Link class="button" to=built_in.link_to(CoursePage::Write)>"Write a course"</Link>
-                {if course.is_built_in { link(CoursePage::HandIn, "Hand in") } else { link(CoursePage::Write, "Edit this course") }}
+                {hand_in_or_edit}
                 {link(CoursePage::Mark, "Mark a class")}
             </div>
         </section>

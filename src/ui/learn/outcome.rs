@@ -24,20 +24,21 @@ fn read_answer(
         _ => None,
     };
     let verdict = run.verdict.get()?;
-    let schedule = model.schedule.get();
+    let wave_model = model.wave_model.get();
     let selected = run.selected.get();
     let fresh = run.fresh.get();
     let trace = run.trace.read();
+    let fresh_trace = if fresh { trace.as_ref() } else { None };
     // The question is about the step's own item, wherever the visitor has clicked since.
     let asked_about = Reading::of(&course.experiment_at(place)).item;
     let position = |trace: &Trace| asked_about.map_or(selected, |id| trace.range.position_of_id(id));
-    let profile = costs.own.current().and_then(Result::ok);
+    let profile = costs.kernel.current().and_then(Result::ok);
     let timing = stopwatch.result().and_then(|(_, result)| result.ok());
     let output = run.fresh_output();
     step.probe.answer(&Evidence {
         verdict: &verdict,
-        run: trace.as_ref().filter(|_| fresh).and_then(|trace| Some((trace, position(trace)?))),
-        schedule: schedule.as_ref().filter(|_| fresh),
+        run: fresh_trace.and_then(|trace| Some((trace, position(trace)?))),
+        schedule: if fresh { wave_model.as_ref() } else { None },
         measurement: measurement.as_ref(),
         finding: output.as_ref().and_then(|output| output.report.first_finding()),
         element: &|buffer, index| element_of(&output.as_ref()?.report, buffer, index),
@@ -51,7 +52,7 @@ fn read_answer(
 
 /// Whether the visitor has edited what the step's words describe.
 pub fn is_changed(current: &CurrentExperiment, course: &Course, place: Place) -> bool {
-    let mut own = course.experiment_at(place);
+    let mut original = course.experiment_at(place);
     let launch = |reading: &Reading| {
         reading.settings.clone().map(|settings| (settings.launch, settings.limits(None), settings.device))
     };
@@ -70,19 +71,53 @@ pub fn is_changed(current: &CurrentExperiment, course: &Course, place: Place) ->
         Key::SectorBytes,
     ];
     // Showing another launch of a sequence changes nothing.
-    own.set(Key::Launch, current.text(Key::Launch));
-    launch(&current.reading()) != launch(&Reading::of(&own))
-        || keys.iter().any(|&key| current.text(key) != own.get(key))
-        || current.experiment.read().typed_arguments() != own.typed_arguments()
+    original.set(Key::Launch, current.text(Key::Launch));
+    launch(&current.reading()) != launch(&Reading::of(&original))
+        || keys.iter().any(|&key| current.text(key) != original.get(key))
+        || current.experiment.read().typed_arguments() != original.typed_arguments()
 }
 
 /// The answer that the prediction is held against, and what has come of changes since.
 #[derive(Clone, Default, PartialEq)]
 struct Answers {
-    /// With whether the step had been changed before it was answered.
-    first: Option<(Answer, bool)>,
-    /// It is there while the step differs from the one that was answered, and is empty if it then has no answer.
-    later: Option<Option<Answer>>,
+    first: Option<FirstAnswer>,
+    later: Later,
+}
+
+#[derive(Clone, PartialEq)]
+struct FirstAnswer {
+    answer: Answer,
+    /// Whether the step had been changed before it was answered.
+    was_changed: bool,
+}
+
+/// How the step compares with the one that was answered.
+#[derive(Clone, Default, PartialEq)]
+enum Later {
+    #[default]
+    Unchanged,
+    /// With its answer now, if it has one.
+    Changed(Option<Answer>),
+}
+
+fn next_answers(store: &Store, course: &Course, place: Place, last: Answers) -> Answers {
+    let Store { current, run, learner, costs, .. } = *store;
+    let show = course.step(place).show;
+    let answer = read_answer(store, course, place);
+    let is_changed = is_changed(current, course, place);
+    let is_pending = !run.is_settled() || (show == Figure::Counts && costs.kernel.is_pending());
+    if is_pending && learner.prediction(place).is_some() {
+        return last;
+    }
+    if is_changed && last.first.as_ref().is_some_and(|first| !first.was_changed) {
+        return Answers { first: last.first, later: Later::Changed(answer) };
+    }
+    let first = match answer {
+        Some(answer) => Some(FirstAnswer { answer, was_changed: is_changed }),
+        None if show.is_timed() || is_changed => None,
+        None => last.first,
+    };
+    Answers { first, later: Later::Unchanged }
 }
 
 #[component]
@@ -93,52 +128,42 @@ pub fn StepOutcome(
     right: RwSignal<Option<String>>,
 ) -> impl IntoView {
     let store = store();
-    let Store { current, run, learner, ledger, studies, costs, stopwatch, .. } = *store;
+    let Store { learner, ledger, studies, stopwatch, .. } = *store;
     let step = course.step(place);
-    let answers = Memo::new(move |last: Option<&Answers>| {
-        let answer = read_answer(store, course, place);
-        let is_changed = is_changed(current, course, place);
-        let last = last.cloned().unwrap_or_default();
-        let is_timed = step.show.is_timed();
-        match last.first.clone() {
-            _ if (!run.is_settled() || (step.show == Figure::Counts && costs.own.is_pending()))
-                && learner.prediction(place).is_some() =>
-            {
-                last
-            }
-            first @ Some((_, false)) if is_changed => Answers { first, later: Some(answer) },
-            first => Answers {
-                first: answer.map(|answer| (answer, is_changed)).or(first.filter(|_| !is_timed && !is_changed)),
-                later: None,
-            },
-        }
-    });
-    Effect::new(move || right.set(answers.get().first.map(|(answer, _)| answer.value)));
+    let answers =
+        Memo::new(move |last: Option<&Answers>| next_answers(store, course, place, last.cloned().unwrap_or_default()));
+    Effect::new(move || right.set(answers.get().first.map(|first| first.answer.value)));
     let node = NodeRef::<leptos::html::Div>::new();
     let is_answered = Memo::new(move |_| answers.read().first.is_some());
     Effect::new(move || {
         if is_answered.get() {
-            ledger.update_progress(|progress| progress.add(course, place));
+            ledger.update_steps(|progress| progress.add(course, place));
             // On a phone the figure has just grown, and pushed the answer off the screen.
-            request_animation_frame(move || node.try_get_untracked().flatten().iter().for_each(|node| reveal(node)));
+            request_animation_frame(move || {
+                if let Some(node) = node.try_get_untracked().flatten() {
+                    reveal(&node);
+                }
+            });
         }
     });
     let first = move || {
         let predicted = learner.prediction(place)?;
         Some(match answers.get().first {
-            Some((answer, was_changed)) => view! { <Judgement step predicted answer was_changed /> }.into_any(),
+            Some(FirstAnswer { answer, was_changed }) => {
+                view! { <Judgement step predicted answer was_changed /> }.into_any()
+            }
             None => waiting(store, step).into_any(),
         })
     };
     let later = move || answers.get().first.map(|_| view! { <Sequel step later=answers.get().later /> });
     let stored_offer = move || {
         let has_no_answer =
-            learner.prediction(place).is_some() && answers.get().first.is_none_or(|(answer, _)| !answer.conclusive);
+            learner.prediction(place).is_some() && answers.get().first.is_none_or(|first| !first.answer.conclusive);
         let on_press = move || {
             if let Figure::Study(study) = step.show { studies.show_stored(study) } else { stopwatch.show_stored() }
         };
-        ((matches!(step.show, Figure::Study(_)) || step.stored_timing.is_some()) && has_no_answer)
-            .then(|| view! { <Button on_press>"Use a stored run from an H100"</Button> })
+        let has_stored_run = matches!(step.show, Figure::Study(_)) || step.stored_timing.is_some();
+        (has_stored_run && has_no_answer).then(|| view! { <Button on_press>"Use a stored run from an H100"</Button> })
     };
     view! { <div node_ref=node class="outcome" role="status" aria-label="Answer">{first} {later} {stored_offer}</div> }
 }
@@ -150,7 +175,7 @@ fn waiting(Store { run, studies, costs, stopwatch, .. }: &Store, step: &LessonSt
         Figure::Study(_) => "The measurement did not finish, so it gives no answer.",
         Figure::Timed(_) if stopwatch.running.get().is_some() => "Timing…",
         Figure::Timed(_) => "Time it to get the answer.",
-        Figure::Counts if costs.own.current().is_none() => "Counting…",
+        Figure::Counts if costs.kernel.current().is_none() => "Counting…",
         _ if run.is_settled() => "The launch as you changed it gives no answer to this question.",
         _ => "Running…",
     }
@@ -164,10 +189,12 @@ fn Judgement(step: &'static LessonStep, predicted: &'static str, answer: Answer,
         let text = choice.and_then(|choice| choice.rebuttal.as_deref()).unwrap_or_default();
         view! { <p><b class="wrong">{format!("You said “{predicted}”. ")}</b> <Markdown text /></p> }
     });
-    let (class, verdict) = match (conclusive, predicted == value) {
-        (false, _) => ("", format!("This run cannot tell: {}. ", value.to_ascii_lowercase())),
-        (_, true) => ("local", format!("Right: {value}. ")),
-        (_, false) => ("", format!("The answer: {value}. ")),
+    let (class, verdict) = if !conclusive {
+        ("", format!("This run cannot tell: {}. ", value.to_ascii_lowercase()))
+    } else if predicted == value {
+        ("local", format!("Right: {value}. "))
+    } else {
+        ("", format!("The answer: {value}. "))
     };
     let source = untrack(|| match step.show {
         Figure::Study(study) => store().studies.report(study)?.source,
@@ -183,15 +210,20 @@ fn Judgement(step: &'static LessonStep, predicted: &'static str, answer: Answer,
 
 /// A step's second half, or else what the visitor's own change did to the answer.
 #[component]
-fn Sequel(step: &'static LessonStep, later: Option<Option<Answer>>) -> impl IntoView {
-    let value = later.clone().flatten().map(|answer| answer.value);
-    let done = step.sequel.as_ref().filter(|sequel| value.as_ref() == Some(&sequel.answer));
-    let news = later.filter(|_| done.is_none()).map(|_| match &value {
+fn Sequel(step: &'static LessonStep, later: Later) -> impl IntoView {
+    let value = match &later {
+        Later::Changed(Some(answer)) => Some(&answer.value),
+        _ => None,
+    };
+    let done = step.sequel.as_ref().filter(|sequel| value == Some(&sequel.answer));
+    let news = (later != Later::Unchanged && done.is_none()).then(|| match value {
         Some(value) => format!("With your change, the answer is: {value}."),
         None => "With your change, there is no answer yet.".into(),
     });
     view! {
-        {step.sequel.as_ref().map(|sequel| view! { <p class="sequel"><b>"Now try this. "</b> <Markdown text=&sequel.task /></p> })}
+        {step.sequel.as_ref().map(|sequel| view! {
+            <p class="sequel"><b>"Now try this. "</b> <Markdown text=&sequel.task /></p>
+        })}
         {done.map(|sequel| view! { <p><b class="local">"Done. "</b> <Markdown text=&sequel.explain /></p> })}
         <p class="strong">{news}</p>
     }

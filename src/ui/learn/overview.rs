@@ -17,16 +17,12 @@ pub fn Overview(course: &'static Course) -> impl IntoView {
     let Store { content, ledger, .. } = *store();
     let onward = move || {
         let path = course.path();
-        let (text, to) = match path.iter().position(|&activity| !ledger.is_done(course, activity)) {
-            Some(0) if !path.iter().any(|&activity| ledger.is_done(course, activity)) => (
-                if matches!(path[0], Activity::Step(_)) {
-                    "Start the first lesson"
-                } else {
-                    "Start the first exercise"
-                }
-                .into(),
-                course.experiment_for(path[0]),
-            ),
+        let is_done = |activity: Activity| ledger.is_done(course, activity);
+        let (text, to) = match path.iter().position(|&activity| !is_done(activity)) {
+            Some(0) if !path.iter().copied().any(is_done) => {
+                let kind = if matches!(path[0], Activity::Step(_)) { "lesson" } else { "exercise" };
+                (format!("Start the first {kind}"), course.experiment_for(path[0]))
+            }
             Some(next) => (format!("Continue: {}", course.title_of(path[next])), course.experiment_for(path[next])),
             None => ("You have done it all".into(), course.after(*path.last()?)),
         };
@@ -38,12 +34,19 @@ pub fn Overview(course: &'static Course) -> impl IntoView {
         let heading = if course.is_built_in { format!("{number}. {title}") } else { title.into() };
         view! {
             <h3 class="chapter">{heading}</h3>
-            <div class="unit-cards">{move || chapter.units.iter().map(|unit| view! { <UnitCard course unit /> }).collect_view()}</div>
+            <div class="unit-cards">
+                {move || chapter.units.iter().map(|unit| view! { <UnitCard course unit /> }).collect_view()}
+            </div>
         }
     };
     let term = |Term { opencl, cuda, webgpu, meaning }: &'static Term| {
-        view! { <tr><th scope="row">{opencl.as_str()}</th> {[cuda, webgpu, meaning].map(|text| view! { <td>{text.as_str()}</td> }).collect_view()}</tr> }
+        let cells = [cuda, webgpu, meaning].map(|text| view! { <td>{text.as_str()}</td> }).collect_view();
+        view! { <tr><th scope="row">{opencl.as_str()}</th> {cells}</tr> }
     };
+    let teachers_hint = course.is_teachers_copy().then_some(
+        "This is the teacher's own copy, which holds the solutions. “Edit this course”, below, makes the copy for \
+         students.",
+    );
     view! {
         <div class="reading-page">
             <header class="opening">
@@ -52,18 +55,24 @@ pub fn Overview(course: &'static Course) -> impl IntoView {
                     <h2>{course.title.as_str()}</h2>
                     <p><Markdown text=&course.about /></p>
                     <p class="marks">
-                        "Each result is " <Mark truth=Truth::Recorded /> " on your GPU, " <Mark truth=Truth::Computed /> " from the rules, or "
+                        "Each result is "
+                        <Mark truth=Truth::Recorded />
+                        " on your GPU, "
+                        <Mark truth=Truth::Computed />
+                        " from the rules, or "
                         <Mark truth=Truth::Modelled /> " by a simulator."
                     </p>
                 </div>
                 <div class="toolbar"><HandInLink course /> {onward}</div>
             </header>
-            <p class="hint">{course.is_teachers_copy().then_some("This is the teacher's own copy, which holds the solutions. “Edit this course”, below, makes the copy for students.")}</p>
+            <p class="hint">{teachers_hint}</p>
             {(1..).zip(&course.chapters).map(chapter).collect_view()}
             <OtherCourses course />
             <h3 class="chapter">"The same things in three vocabularies"</h3>
             <div class="card glossary">
-                <Table label="Glossary" headings=["OpenCL", "CUDA", "WebGPU", "Meaning"]>{content.glossary.iter().map(term).collect_view()}</Table>
+                <Table label="Glossary" headings=["OpenCL", "CUDA", "WebGPU", "Meaning"]>
+                    {content.glossary.iter().map(term).collect_view()}
+                </Table>
             </div>
         </div>
     }
@@ -75,28 +84,37 @@ fn HandInLink(course: &'static Course) -> impl IntoView {
     is_offered.then(|| view! { <Link class="button" to=course.link_to(CoursePage::HandIn)>"Hand in"</Link> })
 }
 
-/// How many of them are lesson steps, and how many exercises.
-fn tally(activities: impl Iterator<Item = Activity>) -> [u32; 2] {
-    activities.fold([0, 0], |[steps, exercises], activity| match activity {
-        Activity::Step(_) => [steps + 1, exercises],
-        Activity::Exercise(_) => [steps, exercises + 1],
-    })
+/// How many of some activities are of each kind.
+#[derive(Default)]
+struct Tally {
+    steps: u32,
+    exercises: u32,
+}
+
+fn tally(activities: impl Iterator<Item = Activity>) -> Tally {
+    let mut tally = Tally::default();
+    for activity in activities {
+        match activity {
+            Activity::Step(_) => tally.steps += 1,
+            Activity::Exercise(_) => tally.exercises += 1,
+        }
+    }
+    tally
 }
 
 #[component]
 fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
     let ledger = store().ledger;
-    let open =
-        Vec::from_iter(unit.activities.iter().filter(|&&activity| !untrack(|| ledger.is_done(course, activity))));
+    let first_undone = unit.activities.iter().find(|&&activity| !untrack(|| ledger.is_done(course, activity)));
+    let resume = *first_undone.unwrap_or(&unit.activities[0]);
     let total = unit.activities.len();
-    let resume = **open.first().unwrap_or(&&unit.activities[0]);
     let progress = move || match unit.activities.iter().filter(|&&activity| ledger.is_done(course, activity)).count() {
         0 => String::new(),
         done if done == total => "✓ done".into(),
         done => format!("{done} of {total}"),
     };
-    let counts =
-        tally(unit.activities.iter().copied()).into_iter().zip(["step", "exercise"]).filter(|(count, _)| *count > 0);
+    let Tally { steps, exercises } = tally(unit.activities.iter().copied());
+    let counts = [(steps, "step"), (exercises, "exercise")].into_iter().filter(|(count, _)| *count > 0);
     let size = joined(counts.map(|(count, noun)| counted(count, noun)), ", ");
     view! {
         <Link class="card unit-card" to=course.experiment_for(resume)>
@@ -110,24 +128,31 @@ fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
 #[component]
 pub fn Ending(course: &'static Course) -> impl IntoView {
     let ledger = store().ledger;
-    let [steps, exercises] = tally(course.path().into_iter());
+    let Tally { steps, exercises } = tally(course.path().into_iter());
     let record = move || {
-        let [answered, solved] = tally(course.path().into_iter().filter(|&activity| ledger.is_done(course, activity)));
+        let Tally { steps: answered, exercises: solved } =
+            tally(course.path().into_iter().filter(|&activity| ledger.is_done(course, activity)));
         format!(
             "You have answered {answered} of its {} and solved {solved} of its {}.",
             counted(steps, "question"),
             counted(exercises, "exercise")
         )
     };
+    let summary = course.is_built_in.then_some(
+        "You have seen how a launch becomes groups, how groups share a GPU, how work-items share memory safely, and \
+         what all that costs.",
+    );
     view! {
         <section class="card ending" aria-label="The end">
             <MotifPicture motif=Motif::Tree />
             <h2>"That is the end of the path"</h2>
             <p>{record}</p>
-            <p>{course.is_built_in.then_some("You have seen how a launch becomes groups, how groups share a GPU, how work-items share memory safely, and what all that costs.")}</p>
+            <p>{summary}</p>
             <div class="toolbar">
                 <HandInLink course />
-                <Link class="button primary" to=Experiment::default().in_view(View::Code)>"Write a kernel of your own"</Link>
+                <Link class="button primary" to=Experiment::default().in_view(View::Code)>
+                    "Write a kernel of your own"
+                </Link>
                 <Link class="button" to=Experiment::default().in_view(View::Gpu)>"Measure your GPU"</Link>
                 <Link class="button" to=course.link_to(CoursePage::Overview)>"All lessons"</Link>
             </div>

@@ -22,7 +22,7 @@ pub fn Learn() -> impl IntoView {
         match (current_course.absence.get_untracked(), screen) {
             (Some(absence), _) => view! { <AbsentCourse absence /> }.into_any(),
             (_, Screen::Activity(Activity::Step(place))) => view! { <StepScreen course place /> }.into_any(),
-            (_, Screen::Activity(Activity::Exercise(place))) => view! { <ExerciseScreen course place /> }.into_any(),
+            (_, Screen::Activity(Activity::Exercise(index))) => view! { <ExerciseScreen course index /> }.into_any(),
             (_, Screen::Page(CoursePage::Overview)) => view! { <Overview course /> }.into_any(),
             (_, Screen::Page(CoursePage::End)) => view! { <Ending course /> }.into_any(),
             (_, Screen::Page(CoursePage::HandIn)) => view! { <HandInPage course /> }.into_any(),

@@ -17,6 +17,8 @@ const LARGEST_CELL_PX: f64 = 44.0;
 /// A larger block is drawn without its cells.
 const MOST_CELLS: u64 = 5000;
 
+const MOST_BLOCKS: u64 = 8;
+
 /// Some work-items or lanes. All the blocks of a question are drawn to one scale.
 struct Block {
     caption: String,
@@ -31,8 +33,9 @@ impl Block {
     /// Of three axes, it shows one slice. One axis wraps like text.
     fn new(caption: String, class: &'static str, [x, y, _]: Sizes, dim: usize) -> Self {
         let [x, y] = [x, y].map(|size| size.clamp(1, 1 << 24));
-        let (columns, cells) =
-            if dim == 1 { (x.min((4 * x).isqrt().next_power_of_two().max(16)), x) } else { (x, x * y) };
+        // A wrapped block is about four times as wide as it is high.
+        let columns = if dim == 1 { x.min((4 * x).isqrt().next_power_of_two().max(16)) } else { x };
+        let cells = if dim == 1 { x } else { x * y };
         Self { caption, class, columns, cells, asked: None }
     }
 
@@ -50,24 +53,14 @@ fn given(current: &CurrentExperiment, run: &CurrentRun, step: &LessonStep) -> Op
     let whole = |what: &str| Block::new(format!("{what}: «global:{}»", sized(global)), "whole", global, dim);
     let group = local.map(|local| Block::new(format!("one group: «local:{}»", sized(local)), "one-group", local, dim));
     let both = |what: &str, group: Option<Block>| Vec::from_iter([whole(what)].into_iter().chain(group));
-    let lanes = || {
-        Block::new(
-            "one subgroup: «subgroup:32 lanes»".into(),
-            "one-subgroup",
-            [MODELLED_SUBGROUP_WIDTH.into(), 1, 1],
-            1,
-        )
-    };
+    let subgroup = [MODELLED_SUBGROUP_WIDTH.into(), 1, 1];
+    let lanes = || Block::new("one subgroup: «subgroup:32 lanes»".into(), "one-subgroup", subgroup, 1);
     let limits = run.limits()?;
     Some(match &step.probe {
         Probe::Items if step.draws_loop => {
             let array = |name: &str| {
-                Block::new(
-                    format!("«code:{name}[0]» to «code:{name}[{}]»", global[0].saturating_sub(1)),
-                    "whole",
-                    global,
-                    1,
-                )
+                let caption = format!("«code:{name}[0]» to «code:{name}[{}]»", global[0].saturating_sub(1));
+                Block::new(caption, "whole", global, 1)
             };
             (
                 vec![array("a"), array("b"), array("c")],
@@ -88,7 +81,10 @@ fn given(current: &CurrentExperiment, run: &CurrentRun, step: &LessonStep) -> Op
             let block = |number| {
                 Some(Block::new(format!("«group:block {number}»: «local:{}»", sized(local?)), "one-group", local?, dim))
             };
-            ((0..run.plan()?.groups()[0].min(8)).filter_map(block).collect(), "What is the size of it all?".into())
+            (
+                (0..run.plan()?.groups()[0].min(MOST_BLOCKS)).filter_map(block).collect(),
+                "What is the size of it all?".into(),
+            )
         }
         Probe::GlobalSize | Probe::Padding => {
             (both("the data", group), "Whole groups must cover all of the data.".into())
@@ -113,7 +109,8 @@ fn given(current: &CurrentExperiment, run: &CurrentRun, step: &LessonStep) -> Op
         Probe::Function { call, .. } => {
             let mut blocks = both("the launch", group);
             let item = current.reading().item?;
-            blocks[0].asked = Some(item[0] + item[1] * blocks[0].columns).filter(|&cell| cell < blocks[0].cells);
+            let cell = item[0] + item[1] * blocks[0].columns;
+            blocks[0].asked = (cell < blocks[0].cells).then_some(cell);
             // The item goes by its ID only where that is not what is asked.
             let name = if call.contains("global") {
                 String::new()
@@ -139,8 +136,9 @@ pub fn Question(step: &'static LessonStep) -> impl IntoView {
         let fitting = |block: &Block| (ROOM_PX[0] / block.columns as f64).min(ROOM_PX[1] / block.rows() as f64);
         let cell_px =
             blocks.iter().map(fitting).fold(LARGEST_CELL_PX, f64::min) * if blocks.len() > 3 { 0.6 } else { 1.0 };
+        let figures = blocks.into_iter().map(|block| view! { <BlockFigure block cell_px /> }).collect_view();
         view! {
-            <div class=if step.draws_loop { "blocks stacked" } else { "blocks" }>{blocks.into_iter().map(|block| view! { <BlockFigure block cell_px /> }).collect_view()}</div>
+            <div class=if step.draws_loop { "blocks stacked" } else { "blocks" }>{figures}</div>
             <p><Words phrase=Phrase::new(words) /></p>
         }
     };
@@ -155,11 +153,12 @@ fn BlockFigure(block: Block, cell_px: f64) -> impl IntoView {
     let is_solid = block.cells > MOST_CELLS || cell_px < 3.0;
     let path = if is_solid { format!("M0 0H{columns}V{rows}H0z") } else { joined((0..block.cells).map(square), "") };
     let width = format!("width: calc({}px * var(--canvas-percent) / 100)", (columns as f64 * cell_px).max(3.0) as u32);
+    let paths = [("", path), ("asked", block.asked.map(square).unwrap_or_default())];
     view! {
         <figure class=block.class>
             <figcaption><Words phrase=Phrase::new(block.caption) /></figcaption>
             <svg viewBox=format!("0 0 {columns} {rows}") style=width aria-hidden="true">
-                {[("", path), ("asked", block.asked.map(square).unwrap_or_default())].map(|(class, path)| view! { <path class=class d=path /> }).collect_view()}
+                {paths.map(|(class, path)| view! { <path class=class d=path /> }).collect_view()}
             </svg>
         </figure>
     }

@@ -12,7 +12,10 @@ use crate::ui::state::CurrentExperiment;
 pub fn report_to_host(current: &CurrentExperiment, course: &Course, exercise: &Exercise, failure: Option<&Failure>) {
     let report = current.text(Key::Report);
     let is_asked = current.mode.get() == Some(Mode::Embed) && !["", "false"].contains(&report.as_str());
-    let Some(host) = window().parent().ok().flatten().filter(|_| is_asked) else { return };
+    if !is_asked {
+        return;
+    }
+    let Ok(Some(parent)) = window().parent() else { return };
     let message = json!({
         "type": "ndrange-lab result",
         "course": course.name,
@@ -22,5 +25,5 @@ pub fn report_to_host(current: &CurrentExperiment, course: &Course, exercise: &E
         "kind": failure.map(|failure| failure.reason.name()),
     });
     let message = js_sys::JSON::parse(&message.to_string()).unwrap_or_default();
-    let _ = host.post_message(&message, if report == "true" { "*" } else { &report });
+    let _ = parent.post_message(&message, if report == "true" { "*" } else { &report });
 }

@@ -18,7 +18,12 @@ pub fn StepScreen(course: &'static Course, place: Place) -> impl IntoView {
     let right = RwSignal::new(None);
     let choice = move |Choice { value, .. }: &'static Choice| {
         let pressed = move || learner.prediction(place) == Some(value);
-        view! { <Button pressed on_press=move || learner.predict(place, value)><span class:right=move || right.read().as_ref() == Some(value)>{value.as_str()}</span></Button> }
+        let is_right = move || right.read().as_ref() == Some(value);
+        view! {
+            <Button pressed on_press=move || learner.predict(place, value)>
+                <span class:right=is_right>{value.as_str()}</span>
+            </Button>
+        }
     };
     view! {
         <div class="lesson" class:veiled=move || is_veiled.get()>
@@ -27,7 +32,9 @@ pub fn StepScreen(course: &'static Course, place: Place) -> impl IntoView {
                 <h2>{step.title.as_str()}</h2>
                 <p class="idea"><Markdown text=&step.text /></p>
                 <p class="ask" id="question"><Markdown text=&step.ask /></p>
-                <div class="choices" role="group" aria-labelledby="question">{step.choices.iter().map(choice).collect_view()}</div>
+                <div class="choices" role="group" aria-labelledby="question">
+                    {step.choices.iter().map(choice).collect_view()}
+                </div>
                 <StepOutcome course place right />
                 <Onward course activity is_done=move || !is_veiled.get()>
                     <Show when=move || is_veiled.get()>

@@ -179,7 +179,7 @@ fn result(store: &'static Store) -> Promise {
         let verdict = loop {
             let replaced = is_replaced.clone();
             until(move || {
-                replaced() || (run.is_settled() && !(current.text(Key::Profile) == "true" && costs.own.is_pending()))
+                replaced() || (run.is_settled() && !(current.text(Key::Profile) == "true" && costs.kernel.is_pending()))
             })
             .await;
             if !untrack(&is_replaced) {
@@ -222,7 +222,7 @@ fn result(store: &'static Store) -> Promise {
             if untrack(|| current.text(Key::Profile)) == "true" {
                 add_profile(
                     &result,
-                    untrack(|| costs.own.current()).and_then(Result::ok).as_deref(),
+                    untrack(|| costs.kernel.current()).and_then(Result::ok).as_deref(),
                     &output.report.headers,
                 );
             }

@@ -10,21 +10,27 @@ use crate::ui::sharing::{Export, ExportButtons};
 use crate::ui::state::{Saving, Store, store};
 use crate::ui::widgets::Button;
 
+const NO_COPY: &str = "This kernel was too large for a link, and this browser has no copy of it. \
+    Its owner can send it as a file, from Share.";
+const DEVICE_REPLACED: &str = "The GPU device was lost, as can happen in a background tab. \
+    The page got a new one and ran the launch again.";
+
 #[component]
 pub fn Banners() -> impl IntoView {
     let store = store();
-    let Store { current, connection, shelf, ledger, courses, .. } = *store;
+    let Store { current, connection, shelf, ledger, saved_devices, courses, .. } = *store;
     let dismissed = RwSignal::new(None);
     // Your GPU says it in full, and a lecture or a frame has no room for it.
     let trouble = move || {
-        connection.trouble().filter(|own| {
-            dismissed.read().as_ref() != Some(own)
+        connection.trouble().filter(|trouble| {
+            dismissed.read().as_ref() != Some(trouble)
                 && current.view.get() == View::Explore
                 && current.mode.get().is_none()
         })
     };
     let is_not_saving = move || {
         ledger.has_failed.get()
+            || saved_devices.has_failed.get()
             || !courses.unsaved.read().is_empty()
             || shelf.unsaved.read().values().any(|saving| *saving == Saving::Failed)
     };
@@ -40,12 +46,17 @@ pub fn Banners() -> impl IntoView {
                 <p class="banner">
                     <span>
                         <b>"This browser is not saving your work. "</b>
-                        "Its storage is full or blocked, or holds work of a later release. What you do lasts until this tab closes, unless you save it as a file. "
+                        "Its storage is full or blocked, or holds work of a later release. What you do lasts until \
+                         this tab closes, unless you save it as a file. "
                     </span>
                     <ExportButtons exports=&[Export::Workbook] />
                 </p>
             </Show>
-            <For each=move || notices(store) key=Clone::clone children=|notice| view! { <p class="banner">{notice}</p> } />
+            <For
+                each=move || notices(store)
+                key=Clone::clone
+                children=|notice| view! { <p class="banner">{notice}</p> }
+            />
         </div>
     }
 }
@@ -58,20 +69,26 @@ fn notices(Store { current, current_course, connection, content, notice, .. }: &
     let mut notices = current.reading().notices.clone();
     let course = current_course.course.get();
     let exercise = current.text(Key::Exercise);
-    notices.extend(notice.get());
+    if let Some(notice) = notice.get() {
+        notices.push(notice);
+    }
     if !exercise.is_empty() && course.exercise(&exercise).is_none() {
         notices.push(format!("There is no exercise called {}.", quoted(&exercise)));
     }
-    if CoursePage::of(&current.experiment.read()) != CoursePage::Write {
-        notices.extend(first_of(&course.mistakes, "This course"));
+    if CoursePage::of(&current.experiment.read()) != CoursePage::Write
+        && let Some(mistake) = first_of(&course.mistakes, "This course")
+    {
+        notices.push(mistake);
     }
     if !current.text(Key::Saved).is_empty() {
-        notices.push("This kernel was too large for a link, and this browser has no copy of it. Its owner can send it as a file, from Share.".into());
+        notices.push(NO_COPY.into());
     }
     if connection.replaced.get() && connection.adapter().is_some() {
-        notices.push("The GPU device was lost, as can happen in a background tab. The page got a new one and ran the launch again.".into());
+        notices.push(DEVICE_REPLACED.into());
     }
-    notices.extend(content_trouble(content));
+    if let Some(trouble) = content_trouble(content) {
+        notices.push(trouble);
+    }
     notices
 }
 
@@ -86,6 +103,6 @@ fn first_of(mistakes: &[Mistake], whose: &str) -> Option<String> {
     match mistakes {
         [] => None,
         [only] => Some(format!("{whose} has a mistake, in {only}")),
-        all @ [first, ..] => Some(format!("{whose} has {} mistakes. The first is in {first}", all.len())),
+        [first, ..] => Some(format!("{whose} has {} mistakes. The first is in {first}", mistakes.len())),
     }
 }

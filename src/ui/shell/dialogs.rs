@@ -14,7 +14,7 @@ use crate::ui::widgets::Button;
 #[component]
 pub fn Dialogs() -> impl IntoView {
     let dialog = store().dialog;
-    view! { <For each=move || dialog.get() key=|own| title(*own) children=|own| view! { <Modal own /> } /> }
+    view! { <For each=move || dialog.get() key=|kind| title(*kind) children=|kind| view! { <Modal kind /> } /> }
 }
 
 fn title(dialog: Dialog) -> &'static str {
@@ -28,7 +28,7 @@ fn title(dialog: Dialog) -> &'static str {
 }
 
 #[component]
-fn Modal(own: Dialog) -> impl IntoView {
+fn Modal(kind: Dialog) -> impl IntoView {
     let dialog = store().dialog;
     let element = NodeRef::<leptos::html::Dialog>::new();
     let opener = StoredValue::new_local(document().active_element());
@@ -44,31 +44,32 @@ fn Modal(own: Dialog) -> impl IntoView {
     });
     // A selection that is dragged out of the sheet also ends in a click on the backdrop.
     let pressed_backdrop = StoredValue::new(false);
-    let is_own = |event: &Event| event.target().is_some_and(|target| target.is_instance_of::<HtmlDialogElement>());
+    let is_on_backdrop =
+        |event: &Event| event.target().is_some_and(|target| target.is_instance_of::<HtmlDialogElement>());
     let close = move || dialog.set(None);
     view! {
         <dialog
             node_ref=element
-            aria-label=title(own)
+            aria-label=title(kind)
             on:cancel=move |event: Event| {
                 // A file picker that is dismissed sends this too.
-                if is_own(&event) {
+                if is_on_backdrop(&event) {
                     close();
                 }
             }
-            on:pointerdown=move |event| pressed_backdrop.set_value(is_own(&event))
+            on:pointerdown=move |event| pressed_backdrop.set_value(is_on_backdrop(&event))
             on:click=move |event| {
-                if is_own(&event) && pressed_backdrop.get_value() {
+                if is_on_backdrop(&event) && pressed_backdrop.get_value() {
                     close();
                 }
             }
         >
             <div class="sheet">
                 <div class="toolbar">
-                    <h2>{title(own)}</h2>
+                    <h2>{title(kind)}</h2>
                     <Button class="quiet last" label="Close" on_press=close>"×"</Button>
                 </div>
-                {match own {
+                {match kind {
                     Dialog::Open => view! { <OpenSheet /> }.into_any(),
                     Dialog::Share => view! { <ShareSheet /> }.into_any(),
                     Dialog::Help => view! { <Help /> }.into_any(),
@@ -84,7 +85,8 @@ fn Modal(own: Dialog) -> impl IntoView {
 fn Safekeeping() -> impl IntoView {
     view! {
         <p class="faint">
-            "Your work stays in this browser, which may clear it. One file holds all your kernels, answers and progress, and Open reads it on any computer."
+            "Your work stays in this browser, which may clear it. One file holds all your kernels, answers and \
+             progress, and Open reads it on any computer."
         </p>
         <p><ExportButtons exports=&[Export::Workbook] /></p>
     }

@@ -7,6 +7,7 @@ use crate::ui::widgets::{Mark, meaning_of};
 
 const TRUTHS: [Truth; 3] = [Truth::Recorded, Truth::Computed, Truth::Modelled];
 
+/// Under each title, the keys and what they do.
 const KEYS: [(&str, &[(&str, &str)]); 3] = [
     (
         "While presenting",
@@ -42,9 +43,12 @@ const KEYS: [(&str, &[(&str, &str)]); 3] = [
 #[component]
 pub fn Help() -> impl IntoView {
     let key = |&(keys, effect): &(&'static str, &'static str)| view! { <dt><kbd>{keys}</kbd></dt> <dd>{effect}</dd> };
+    let section = |(title, keys): (&'static str, &[(&'static str, &'static str)])| {
+        view! { <h3>{title}</h3> <dl>{keys.iter().map(key).collect_view()}</dl> }
+    };
     view! {
         <h3>"Where a figure comes from"</h3>
         <dl>{TRUTHS.map(|truth| view! { <dt><Mark truth /></dt> <dd>{meaning_of(truth)}</dd> }).collect_view()}</dl>
-        {KEYS.map(|(title, keys)| view! { <h3>{title}</h3> <dl>{keys.iter().map(key).collect_view()}</dl> }).collect_view()}
+        {KEYS.map(section).collect_view()}
     }
 }

@@ -14,19 +14,21 @@ use crate::ui::widgets::{Button, Link, Menu};
 #[component]
 pub fn Masthead() -> impl IntoView {
     let Store { current, history, edits, navigation, dialog, .. } = *store();
-    let place = move |(view, name): (View, &'static str)| {
+    let link = move |(view, name): (View, &'static str)| {
         let to = Experiment::from_pairs([(Key::View.name(), view.key())]);
-        view! { <Link to is_current=move || current.view.get() == view on_press=move || navigation.go_to(view)>{name}</Link> }
+        view! {
+            <Link to is_current=move || current.view.get() == view on_press=move || navigation.go_to(view)>{name}</Link>
+        }
     };
     let in_mode = move |mode| current.mode.get() == mode;
-    let open = move |own| move || dialog.set(Some(own));
+    let open = move |kind| move || dialog.set(Some(kind));
     let whole_page = move || format!("#{}", history.portable(false).without(&Key::OF_FRAME).link());
     view! {
         <header class="masthead">
             <h1>"NDRange Lab"</h1>
             <Show when=move || !in_mode(Some(Mode::Embed))>
                 <nav class="places" aria-label="Places">
-                    {View::ALL.into_iter().zip(["Explore", "Learn", "Code", "Your GPU"]).map(place).collect_view()}
+                    {View::ALL.into_iter().zip(["Explore", "Learn", "Code", "Your GPU"]).map(link).collect_view()}
                 </nav>
             </Show>
             <AdapterName />
@@ -50,12 +52,14 @@ pub fn Masthead() -> impl IntoView {
 #[component]
 fn AdapterName() -> impl IntoView {
     let connection = store().connection;
-    let text = move || match connection.adapter().map(|adapter| (adapter.software, adapter.name)) {
+    let text = move || match connection.adapter() {
         None if connection.is_connecting() => "Looking for a GPU…".into(),
         None => "No GPU, so results are worked out".into(),
-        Some((_, None)) => "Running on an unnamed adapter".into(),
-        Some((true, Some(name))) => format!("Software adapter: {name}"),
-        Some((false, Some(name))) => format!("Running on your GPU: {name}"),
+        Some(adapter) => match adapter.name {
+            None => "Running on an unnamed adapter".into(),
+            Some(name) if adapter.software => format!("Software adapter: {name}"),
+            Some(name) => format!("Running on your GPU: {name}"),
+        },
     };
     view! { <span class="adapter faint">{text}</span> }
 }
@@ -65,13 +69,14 @@ fn MoreMenu() -> impl IntoView {
     let store = store();
     let Store { current, current_course, run, edits, navigation, dialog, .. } = *store;
     let is_kept = RwSignal::new(false);
-    let open = move |own| move || dialog.set(Some(own));
+    let open = move |kind| move || dialog.set(Some(kind));
     spawn_local(async move { is_kept.set(JsFuture::from(kept_offline()).await.is_ok()) });
-    let offline = move || match is_kept.get() {
-        true => {
+    let offline = move || {
+        if is_kept.get() {
             "This page is ready for offline use. Browsers may clear what it keeps, so save your work as a file too."
+        } else {
+            "This page is not ready for offline use yet."
         }
-        false => "This page is not ready for offline use yet.",
     };
     view! {
         <Menu label="More" text="⋯" class="more">

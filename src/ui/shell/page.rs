@@ -24,7 +24,7 @@ pub fn Page() -> impl IntoView {
     let is_blank = RwSignal::new(false);
     follow_keys(is_blank);
     take_dropped_files();
-    // The type's size hangs on the root element.
+    // The style sheet sets the font size from this attribute of the root element.
     Effect::new(move || {
         if let Some(root) = document().document_element() {
             let _ = root.set_attribute("data-mode", current.mode.get().map_or("", Mode::key));

@@ -16,15 +16,15 @@ pub fn start_presenting(
     edits: &Edits,
     navigation: &Navigation,
 ) {
-    match current.text(Key::Exercise) {
-        name if name.is_empty() => edits.set(Key::Mode, Mode::Present.key()),
-        // The class gets the bare exercise.
-        name => {
-            let mut experiment = current_course.course.get().link_to_exercise(&name);
-            experiment.set(Key::Mode, Mode::Present.key());
-            navigation.open(experiment);
-        }
+    let exercise = current.text(Key::Exercise);
+    if exercise.is_empty() {
+        edits.set(Key::Mode, Mode::Present.key());
+        return;
     }
+    // The class gets the exercise without the lecturer's answer.
+    let mut experiment = current_course.course.get().link_to_exercise(&exercise);
+    experiment.set(Key::Mode, Mode::Present.key());
+    navigation.open(experiment);
 }
 
 pub fn follow_keys(is_blank: RwSignal<bool>) {
@@ -54,18 +54,22 @@ fn take_key(
         dialog.set(Some(Dialog::Help));
         return true;
     }
-    let is_taken = comes_from(event, "input, select, textarea, canvas, [contenteditable], [role=tab]")
+    let belongs_to_control = comes_from(event, "input, select, textarea, canvas, [contenteditable], [role=tab]")
         || (key == " " && comes_from(event, "button"));
-    if current.mode.get() != Some(Mode::Present) || (is_taken && !key.starts_with("Page") && key != "Escape") {
+    if current.mode.get() != Some(Mode::Present) || (belongs_to_control && !key.starts_with("Page") && key != "Escape")
+    {
         return false;
     }
-    let is_on_path = current.view.get() == View::Learn;
+    if is_blank.get() {
+        is_blank.set(false);
+        return true;
+    }
+    let is_in_course = current.view.get() == View::Learn;
     match key.as_str() {
-        _ if is_blank.get() => is_blank.set(false),
         "b" | "B" | "." => is_blank.set(true),
         "Escape" => edits.set(Key::Mode, ""),
-        "PageDown" | "ArrowRight" | " " if is_on_path => learner.advance(),
-        "PageUp" | "ArrowLeft" if is_on_path => learner.retreat(),
+        "PageDown" | "ArrowRight" | " " if is_in_course => learner.advance(),
+        "PageUp" | "ArrowLeft" if is_in_course => learner.retreat(),
         _ => return false,
     }
     true

@@ -1,4 +1,4 @@
-//! The address bar and the history. An entry shows a link for others, and keeps the visitor's own out of sight.
+//! The address bar and the history. An entry shows a link for others, and keeps the exact experiment out of sight.
 
 use leptos::prelude::*;
 use ndrange_saved::Version;
@@ -25,22 +25,31 @@ impl Entry {
         let state = window().history().and_then(|history| history.state()).ok().and_then(|state| state.as_string());
         let mut lines = state.as_deref().unwrap_or(&shown).split('\n');
         let exact = lines.next().unwrap_or_default().into();
-        let mut version = || Some(Version { edited: lines.next()?.parse().ok()?, id: lines.next()?.into() });
-        Self { version: version(), exact, shown: shown.clone() }
+        let version = match (lines.next().map(str::parse), lines.next()) {
+            (Some(Ok(edited)), Some(id)) => Some(Version { id: id.into(), edited }),
+            _ => None,
+        };
+        Self { shown, exact, version }
     }
 
+    /// The exact link, and then the version's time and ID, each on a line of its own.
     fn state(&self) -> JsValue {
         let version = self.version.as_ref().map(|Version { id, edited }| format!("\n{edited}\n{id}"));
         (self.exact.clone() + &version.unwrap_or_default()).into()
     }
 }
 
+/// A write that the browser has not yet taken.
+struct Pending {
+    entry: Entry,
+    adds_entry: bool,
+}
+
 #[derive(Default)]
 struct Writes {
     /// The entry that the page last read or wrote.
     seen: Entry,
-    /// A write that the browser has not yet taken, and whether it adds an entry.
-    pending: Option<(Entry, bool)>,
+    pending: Option<Pending>,
     is_retrying: bool,
 }
 
@@ -65,25 +74,30 @@ impl Address {
     }
 
     pub fn write(self, entry: Entry, is_new: bool) {
-        self.0
-            .update_value(|writes| writes.pending = Some((entry, is_new || matches!(writes.pending, Some((_, true))))));
+        self.0.update_value(|writes| {
+            let adds_entry = is_new || writes.pending.as_ref().is_some_and(|pending| pending.adds_entry);
+            writes.pending = Some(Pending { entry, adds_entry });
+        });
         self.flush();
     }
 
     fn flush(self) {
         let writes = &mut *self.0.write_value();
-        let (Some((wanted, is_new)), Ok(history)) = (&writes.pending, window().history()) else { return };
+        let Some(Pending { entry: wanted, adds_entry }) = &writes.pending else { return };
+        let Ok(history) = window().history() else { return };
         if writes.seen != *wanted {
             let address = format!("#{}", wanted.shown);
-            let _ = match *is_new && writes.seen.exact != wanted.exact {
-                true => history.push_state_with_url(&wanted.state(), "", Some(&address)),
-                false => history.replace_state_with_url(&wanted.state(), "", Some(&address)),
-            };
+            if *adds_entry && writes.seen.exact != wanted.exact {
+                let _ = history.push_state_with_url(&wanted.state(), "", Some(&address));
+            } else {
+                let _ = history.replace_state_with_url(&wanted.state(), "", Some(&address));
+            }
             writes.seen = Entry::current();
         }
         if writes.seen == *wanted {
             writes.pending = None;
-        } else if !std::mem::replace(&mut writes.is_retrying, true) {
+        } else if !writes.is_retrying {
+            writes.is_retrying = true;
             after(RETRY_MS, move || {
                 self.0.update_value(|writes| writes.is_retrying = false);
                 self.flush();

@@ -89,7 +89,8 @@ impl Connection {
         let web_gpu = js_sys::Reflect::get(&window().navigator(), &"gpu".into()).unwrap_or_default();
         if !web_gpu.is_object() {
             let trouble = if window().is_secure_context() { Trouble::NoWebGpu } else { Trouble::InsecureAddress };
-            return self.state.set(State::Missing(trouble));
+            self.state.set(State::Missing(trouble));
+            return;
         }
         let is_latest = move || self.generation.get_untracked() == generation;
         after(PATIENCE_MS, move || {
@@ -98,8 +99,11 @@ impl Connection {
             }
         });
         spawn_local(async move {
-            match Gpu::connect().await {
-                _ if !is_latest() => {}
+            let connected = Gpu::connect().await;
+            if !is_latest() {
+                return;
+            }
+            match connected {
                 Ok((gpu, lost)) => {
                     self.state.set(State::Ready(gpu.adapter.clone()));
                     self.gpu.set_value(Some(Rc::new(gpu)));

@@ -1,8 +1,6 @@
 //! The counts of the kernel and of its baseline, and whether their outputs agree. They are made only while wanted.
 
-use futures::FutureExt;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use ndrange_cost::{CostVerdict, baseline_of, cost_model, verdicts};
 use ndrange_experiment::{Experiment, Key};
 use ndrange_findings::{CostModel, Profile};
@@ -11,71 +9,31 @@ use ndrange_protocol::{Agreement, Call, Reply, Request};
 use super::connection::Connection;
 use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
-use super::kernel_run::{GRACE_MS, ask_about_cost};
 use super::outcome::Shared;
-use super::worker::unexpected;
+use super::query::Query;
 use super::workers::Workers;
-use crate::ui::browser::timing::{sleep, unless, until};
 
-/// A question, which fails if it cannot be read, and the last answer that the worker gave.
-pub struct Inquiry<Q: Send + Sync + 'static, A> {
-    question: Memo<Option<Result<Q, String>>>,
-    last: RwSignal<Option<Answered<Q, A>>>,
+/// What the engine is asked to count.
+#[derive(Clone, PartialEq)]
+pub struct CountRequest {
+    request: Request,
+    model: CostModel,
+    is_whole: bool,
 }
 
-type Answered<Q, A> = (Result<Q, String>, Result<A, String>);
-
-impl<Q: Clone + PartialEq + Send + Sync + 'static, A: Clone + Send + Sync + 'static> Inquiry<Q, A> {
-    /// Keeps the question answered.
-    fn new(
-        workers: &'static Workers,
-        run: &'static CurrentRun,
-        question: Memo<Option<Result<Q, String>>>,
-        call: fn(Q) -> Call,
-        answer_in: fn(Reply) -> Option<Result<A, String>>,
-    ) -> Self {
-        let last = RwSignal::new(None::<Answered<Q, A>>);
-        spawn_local(async move {
-            loop {
-                until(move || {
-                    question.read().is_some()
-                        && question.read().as_ref() != last.read().as_ref().map(|(asked, _)| asked)
-                })
-                .await;
-                let Some(asked) = question.get_untracked() else { continue };
-                let own = Some(asked.clone());
-                let abandoned = until(move || *question.read() != own).then(|()| sleep(GRACE_MS));
-                let answer = async {
-                    let reply =
-                        ask_about_cost(workers, run, call(asked.clone()?)).await.map_err(|problem| problem.message)?;
-                    answer_in(reply).ok_or_else(|| unexpected().message)?
-                };
-                if let Some(answer) = unless(abandoned, answer).await {
-                    last.set(Some((asked, answer)));
-                }
-            }
-        });
-        Self { question, last }
-    }
-
-    pub fn is_pending(&self) -> bool {
-        self.question.read().is_some() && self.current().is_none()
-    }
-
-    pub fn current(&self) -> Option<Result<A, String>> {
-        let question = self.question.read();
-        let last = self.last.read();
-        last.as_ref().filter(|(asked, _)| question.as_ref() == Some(asked)).map(|(_, answer)| answer.clone())
-    }
-
-    /// It may be of an earlier question, while the present one is still being answered.
-    pub fn latest(&self) -> Option<A> {
-        self.question.read().as_ref()?;
-        self.last.read().as_ref()?.1.clone().ok()
+impl CountRequest {
+    fn into_call(self) -> Call {
+        Call::Count { request: self.request, model: self.model, is_whole: self.is_whole }
     }
 }
 
-type Counting = Inquiry<(Request, CostModel, bool), Shared<Profile>>;
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    Kernel,
+    Baseline,
+}
+
+type Counting = Query<CountRequest, Shared<Profile>>;
 
 pub struct Costs {
     current: &'static CurrentExperiment,
@@ -85,10 +43,10 @@ pub struct Costs {
     pub is_whole: RwSignal<bool>,
     /// Whether a sequence's counts are those of the launch that is shown, and not of all.
     pub is_of_shown_launch: RwSignal<bool>,
-    pub own: Counting,
+    pub kernel: Counting,
     pub baseline: Counting,
-    pub agreement: Inquiry<(Request, Request), Agreement>,
-    /// The verdict that the visitor last pressed, by its place.
+    pub agreement: Query<(Request, Request), Agreement>,
+    /// The verdict that the visitor last pressed, by its index.
     pressed: RwSignal<Option<usize>>,
 }
 
@@ -103,46 +61,43 @@ impl Costs {
         let is_whole = RwSignal::new(false);
         let pressed = RwSignal::new(None);
         let is_of_shown_launch = RwSignal::new(false);
-        let shown = move || {
+        let wanted_experiment = move || {
             let experiment = current.experiment.read();
             let is_wanted = viewers.get() > 0 || experiment.get(Key::Profile) == "true";
             (is_wanted && experiment.has_source() && !connection.is_connecting()).then(|| experiment.clone())
         };
-        let request = move |mut experiment: Experiment| {
-            experiment.set(Key::Check, "never");
-            let mut request = Request::of(&experiment, connection.limits()).map_err(|problem| problem.message)?;
-            request.observers.history = false;
-            Ok::<_, String>(request)
-        };
         let shown_launch = move || {
-            Some(run.output.get().filter(|_| is_of_shown_launch.get())?.report.sequence.as_ref()?.shown.clone())
+            let output = run.output.get()?;
+            if !is_of_shown_launch.get() {
+                return None;
+            }
+            Some(output.report.sequence.as_ref()?.shown.clone())
         };
-        let counting = move |pick: fn(Experiment) -> Option<Result<Experiment, String>>, is_own: bool| {
-            let question = move |experiment: Experiment| {
-                Ok((
-                    cost_model(&experiment)?,
-                    shown_launch().filter(|_| is_own).map_or_else(|| request(experiment), Ok)?,
-                ))
-                .map(|(model, request)| (request, model, is_whole.get()))
+        let count_request = move |experiment: Experiment, subject: Subject| {
+            let model = cost_model(&experiment)?;
+            let request = match shown_launch() {
+                Some(launch) if subject == Subject::Kernel => launch,
+                _ => unchecked_request(connection, experiment)?,
             };
-            Inquiry::new(
-                workers,
-                run,
-                Memo::new(move |_| Some(pick(shown()?)?.and_then(question))),
-                |(request, model, is_whole)| Call::Count { request, model, is_whole },
-                |reply| {
-                    if let Reply::Counted(profile) = reply {
-                        Some(profile.map(|profile| Shared::new(*profile)))
-                    } else {
-                        None
-                    }
-                },
-            )
+            Ok(CountRequest { request, model, is_whole: is_whole.get() })
         };
-        let pair = Memo::new(move |_| {
-            let own = shown()?;
-            let baseline = baseline_of(&own).filter(|_| run.fresh_output().is_some())?;
-            Some(baseline.and_then(request).and_then(|baseline| Ok((request(own)?, baseline))))
+        let counting = move |subject: Subject| {
+            let question = Memo::new(move |_| {
+                let experiment = wanted_experiment()?;
+                let counted = match subject {
+                    Subject::Kernel => Ok(experiment),
+                    Subject::Baseline => baseline_of(&experiment)?,
+                };
+                Some(counted.and_then(|counted| count_request(counted, subject)))
+            });
+            Query::new(workers, run, question, CountRequest::into_call, profile_in)
+        };
+        let compared = Memo::new(move |_| {
+            let experiment = wanted_experiment()?;
+            let baseline = baseline_of(&experiment)?;
+            // There is nothing to compare until the kernel has run.
+            run.fresh_output()?;
+            Some(requests_to_compare(connection, experiment, baseline))
         });
         Effect::new(move || {
             current.openings.track();
@@ -155,14 +110,14 @@ impl Costs {
             viewers,
             is_whole,
             is_of_shown_launch,
-            own: counting(|own| Some(Ok(own)), true),
-            baseline: counting(|own| baseline_of(&own), false),
-            agreement: Inquiry::new(
+            kernel: counting(Subject::Kernel),
+            baseline: counting(Subject::Baseline),
+            agreement: Query::new(
                 workers,
                 run,
-                pair,
-                |(own, baseline)| Call::Compare(own, baseline),
-                |reply| if let Reply::Compared(agreement) = reply { Some(agreement) } else { None },
+                compared,
+                |(kernel, baseline)| Call::Compare(kernel, baseline),
+                agreement_in,
             ),
             pressed,
         }
@@ -179,23 +134,50 @@ impl Costs {
 
     /// Those of the present kernel, while a view shows them.
     pub fn verdicts(&self) -> Vec<CostVerdict> {
-        self.own
-            .current()
-            .filter(|_| self.viewers.get() > 0)
-            .and_then(Result::ok)
-            .map(|profile| verdicts(&profile, self.current.language().terms()))
-            .unwrap_or_default()
+        if let Some(counted) = self.kernel.current()
+            && self.viewers.get() > 0
+            && let Ok(profile) = counted
+        {
+            return verdicts(&profile, self.current.terms());
+        }
+        Vec::new()
     }
 
-    pub fn press(&self, place: usize) {
-        self.pressed.set(Some(place));
+    pub fn press(&self, index: usize) {
+        self.pressed.set(Some(index));
     }
 
     /// The one that was pressed, or else the first of the worst.
     pub fn chosen(&self, verdicts: &[CostVerdict]) -> Option<usize> {
-        self.pressed
-            .get()
-            .filter(|&place| place < verdicts.len())
-            .or_else(|| (0..verdicts.len()).rev().max_by_key(|&place| verdicts[place].rating))
+        match self.pressed.get() {
+            Some(index) if index < verdicts.len() => Some(index),
+            _ => (0..verdicts.len()).rev().max_by_key(|&index| verdicts[index].rating),
+        }
     }
+}
+
+/// A request for a run without the checks, and without a history.
+fn unchecked_request(connection: &Connection, mut experiment: Experiment) -> Result<Request, String> {
+    experiment.set(Key::Check, "never");
+    let mut request = Request::of(&experiment, connection.limits()).map_err(|problem| problem.message)?;
+    request.observers.history = false;
+    Ok(request)
+}
+
+fn requests_to_compare(
+    connection: &Connection,
+    experiment: Experiment,
+    baseline: Result<Experiment, String>,
+) -> Result<(Request, Request), String> {
+    let baseline = unchecked_request(connection, baseline?)?;
+    Ok((unchecked_request(connection, experiment)?, baseline))
+}
+
+fn profile_in(reply: Reply) -> Option<Result<Shared<Profile>, String>> {
+    let Reply::Counted(profile) = reply else { return None };
+    Some(profile.map(|profile| Shared::new(*profile)))
+}
+
+fn agreement_in(reply: Reply) -> Option<Result<Agreement, String>> {
+    if let Reply::Compared(agreement) = reply { Some(agreement) } else { None }
 }

@@ -142,6 +142,18 @@ impl CurrentRun {
         self.with_finished(|finished| finished.task.request.clone()?.ok())
     }
 
+    /// The last report on a kernel, unless the editor is empty.
+    pub fn outcome_of_source(&self) -> Option<Shared<Outcome>> {
+        let outcome = self.outcome.get()?;
+        self.current.experiment.read().has_source().then_some(outcome)
+    }
+
+    /// The last result, unless it is drawn as stale.
+    pub fn shown_output(&self) -> Option<Shared<Outcome>> {
+        let output = self.output.get()?;
+        (!self.looks_stale()).then_some(output)
+    }
+
     /// The present kernel's result, if it ran.
     pub fn fresh_output(&self) -> Option<Shared<Outcome>> {
         let output = self.output.get()?;

@@ -33,6 +33,30 @@ pub struct Target {
     pub spec: Spec,
 }
 
+impl Target {
+    fn new(slot: Slot, parameter: &Parameter, spec: &Spec) -> Self {
+        Self { slot, parameter: parameter.clone(), spec: spec.clone() }
+    }
+
+    fn looks_like_output(&self) -> bool {
+        !self.parameter.is_const && self.spec.fill().is_none_or(|fill| *fill == Fill::zero())
+    }
+
+    /// How a picture's pixels are to lie in this buffer, in a launch of so many items.
+    fn pixel_layout(&self, items: u64) -> PixelLayout {
+        let Self { parameter, spec, .. } = self;
+        if let Some(layout) = spec.file().and_then(|file| file.layout) {
+            return layout;
+        }
+        if parameter.lanes > 1 {
+            return PixelLayout::suiting(parameter.lanes.into());
+        }
+        let bytes = spec.length().unwrap_or(0) * u64::from(parameter.scalar.size());
+        let numbers_per_item = bytes / u64::from(parameter.shown_as().size()) / items;
+        PixelLayout::suiting(numbers_per_item)
+    }
+}
+
 pub fn is_data(file: &File) -> bool {
     file.type_().starts_with("image/") || DATA_ENDINGS.iter().any(|ending| file.name().to_lowercase().ends_with(ending))
 }
@@ -41,9 +65,11 @@ async fn contents_of(file: &File) -> Result<FileContents, &'static str> {
     if file.size() > MAX_FILE_BYTES {
         return Err(FILE_TOO_LARGE);
     }
-    let start =
-        bytes_of(&file.slice_with_i32_and_i32(0, 3).map_err(|_| UNREADABLE_FILE)?).await.ok_or(UNREADABLE_FILE)?;
-    if matches!(start.to_vec()[..], [0x93, ..] | [b'P', b'1'..=b'7', b' ' | b'\n' | b'\r' | b'\t']) {
+    let start = file.slice_with_i32_and_i32(0, 3).map_err(|_| UNREADABLE_FILE)?;
+    let start = bytes_of(&start).await.ok_or(UNREADABLE_FILE)?.to_vec();
+    let is_npy = start.starts_with(&[0x93]);
+    let is_netpbm = matches!(start[..], [b'P', b'1'..=b'7', b' ' | b'\n' | b'\r' | b'\t']);
+    if is_npy || is_netpbm {
         return Ok(FileContents::Binary(Bytes::from_array(bytes_of(file).await.ok_or(UNREADABLE_FILE)?)));
     }
     match decoded(file).await {
@@ -85,20 +111,20 @@ impl DataFiles {
     /// The first buffer or image that the kernel on screen seems to take as input.
     pub fn first_input(&self) -> Option<Target> {
         let report = &self.run.outcome.get()?.report;
-        let all =
-            match &report.sequence {
-                Some(sequence) => Vec::from_iter(
-                    sequence.buffers.iter().map(|own| (Slot::Shared(own.name.clone()), &own.parameter, &own.spec)),
-                ),
-                None => Vec::from_iter(report.parameters.iter().zip(&report.specs).enumerate().map(
-                    |(place, (parameter, spec))| (Slot::Argument(place, report.parameters.len()), parameter, spec),
-                )),
-            };
-        let inputs = all.into_iter().filter(|(_, parameter, spec)| parameter.has_contents() && spec.value().is_none());
-        let (slot, parameter, spec) = inputs.min_by_key(|(_, parameter, spec)| {
-            (spec.file().is_none(), !parameter.is_const && spec.fill().is_none_or(|fill| *fill == Fill::zero()))
-        })?;
-        Some(Target { slot, parameter: parameter.clone(), spec: spec.clone() })
+        let mut targets = Vec::new();
+        if let Some(sequence) = &report.sequence {
+            for buffer in &sequence.buffers {
+                targets.push(Target::new(Slot::Shared(buffer.name.clone()), &buffer.parameter, &buffer.spec));
+            }
+        } else {
+            let count = report.parameters.len();
+            for (index, (parameter, spec)) in report.parameters.iter().zip(&report.specs).enumerate() {
+                targets.push(Target::new(Slot::Argument { index, count }, parameter, spec));
+            }
+        }
+        targets.retain(|target| target.parameter.has_contents() && target.spec.value().is_none());
+        // One that already holds a file comes first.
+        targets.into_iter().min_by_key(|target| (target.spec.file().is_none(), target.looks_like_output()))
     }
 
     /// Gives a file to a buffer or an image, and says how that went.
@@ -133,57 +159,43 @@ impl DataFiles {
         let is_picture = data.is_picture;
         self.edits.change(true, |experiment| {
             experiment.add_file(&file.name(), data, |experiment, name| {
-                untrack(|| self.name_file(experiment, &target, name, shape, is_picture))
-            })
+                untrack(|| self.name_file(experiment, &target, name, shape, is_picture));
+            });
         });
         Ok(shape)
     }
 
     pub fn give_sample(&self, target: &Target, name: &str) {
-        self.edits.change(true, |experiment| {
-            untrack(|| self.name_file(experiment, target, name, DataShape { size: SAMPLE_SIZE, layout: None }, true))
-        });
+        let shape = DataShape { size: SAMPLE_SIZE, layout: None };
+        self.edits.change(true, |experiment| untrack(|| self.name_file(experiment, target, name, shape, true)));
     }
 
-    fn name_file(
-        &self,
-        experiment: &mut Experiment,
-        Target { slot, parameter, spec }: &Target,
-        name: &str,
-        shape: DataShape,
-        is_picture: bool,
-    ) {
+    /// Makes the target's entry name the file, and lets the sizes and the launch follow its shape.
+    fn name_file(&self, experiment: &mut Experiment, target: &Target, name: &str, shape: DataShape, is_picture: bool) {
         let report = self.run.outcome.get().map(|outcome| outcome.report.clone());
-        let items = report
-            .as_ref()
-            .and_then(|report| report.range.as_ref())
-            .map_or(1, |range| u64::from(range.item_count()).max(1));
-        let numbers = if parameter.lanes > 1 {
-            parameter.lanes.into()
-        } else {
-            spec.length().unwrap_or(0) * u64::from(parameter.scalar.size())
-                / u64::from(parameter.shown_as().size())
-                / items
-        };
-        let layout = (is_picture && parameter.kind == ParameterKind::Buffer)
-            .then(|| spec.file().and_then(|file| file.layout).unwrap_or(PixelLayout::suiting(numbers)));
-        let format = spec
-            .image()
-            .filter(|_| is_picture)
-            .map(|image| ImageSpec { format: image.format.clone(), ..ImageSpec::default() });
-        slot.set(experiment, Some(Spec::File(FileSpec { name: name.into(), layout, length: None, image: format })));
-        let Some(report) = report else { return };
-        for (place, _) in report
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(|(_, own)| SIZE_NAMES.contains(&&*own.name.to_lowercase()) && own.kind == ParameterKind::Value)
-        {
-            Slot::Argument(place, report.parameters.len()).set(experiment, None);
+        let range = report.as_ref().and_then(|report| report.range.as_ref());
+        let mut file = FileSpec { name: name.into(), layout: None, length: None, image: None };
+        if is_picture && target.parameter.kind == ParameterKind::Buffer {
+            let items = range.map_or(1, |range| u64::from(range.item_count()).max(1));
+            file.layout = Some(target.pixel_layout(items));
         }
-        if let Some(range) = report.range.as_ref().filter(|_| experiment.get(Key::Exercise).is_empty()) {
+        if is_picture && let Some(image) = target.spec.image() {
+            file.image = Some(ImageSpec { format: image.format.clone(), ..ImageSpec::default() });
+        }
+        target.slot.set(experiment, Some(Spec::File(file)));
+
+        let Some(report) = &report else { return };
+        let is_value = |parameter: &Parameter| parameter.kind == ParameterKind::Value;
+        for (index, parameter) in report.parameters.iter().enumerate() {
+            if is_value(parameter) && SIZE_NAMES.contains(&&*parameter.name.to_lowercase()) {
+                Slot::Argument { index, count: report.parameters.len() }.set(experiment, None);
+            }
+        }
+        if let Some(range) = range
+            && experiment.get(Key::Exercise).is_empty()
+        {
             let may_know_size =
-                report.parameters.iter().any(|own| own.kind == ParameterKind::Value || own.image.is_some());
+                report.parameters.iter().any(|parameter| is_value(parameter) || parameter.image.is_some());
             experiment.follow(shape, &range.plan, may_know_size);
         }
     }

@@ -15,6 +15,7 @@ use super::outcome::{Outcome, Shared};
 use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
+/// What the simulator said about one focus within one run.
 pub struct Found {
     pub output: Shared<Outcome>,
     pub focus: Focus,
@@ -30,7 +31,7 @@ pub struct Inspector {
     pub element: RwSignal<Option<(String, u32)>>,
     /// The finding whose items are marked, unless an element's are.
     pub finding: RwSignal<usize>,
-    /// The source line that is lit, or 0.
+    /// The source line that is lit.
     pub line: RwSignal<Option<Line>>,
     /// Whether the visitor has asked to look into a launch that was too large to check.
     pub insists: RwSignal<bool>,
@@ -82,19 +83,21 @@ impl Inspector {
     /// The global IDs of the items that the chosen element or finding points at, and how they are known.
     pub fn marked(&self) -> (Vec<Sizes>, Truth) {
         let Some(output) = self.run.output.get() else { return (Vec::new(), Truth::Modelled) };
-        let (items, truth) = match (&*self.element.read(), &output.report) {
-            (Some(_), _) => (self.visitors().iter().flatten().map(|visit| visit.item).collect(), Truth::Modelled),
-            (None, report) => (
-                report
-                    .run
-                    .findings
-                    .get(self.finding.get())
-                    .filter(|_| output.shows(self.finding.get()))
-                    .map(|finding| finding.items.clone())
-                    .unwrap_or_default(),
-                if report.unchecked.is_some() { output.truth() } else { Truth::Modelled },
-            ),
-        };
+        let mut items = Vec::new();
+        let mut truth = Truth::Modelled;
+        if self.element.read().is_some() {
+            items = self.visitors().iter().flatten().map(|visit| visit.item).collect();
+        } else {
+            let index = self.finding.get();
+            if let Some(finding) = output.report.run.findings.get(index)
+                && output.shows(index)
+            {
+                items = finding.items.clone();
+            }
+            if output.report.unchecked.is_some() {
+                truth = output.truth();
+            }
+        }
         let mut distinct = Vec::new();
         for item in items.into_iter().map(|id| id.map(u64::from)) {
             if !distinct.contains(&item) {
@@ -108,7 +111,8 @@ impl Inspector {
         let output = self.run.fresh_output()?;
         let element = self.element.get();
         let may_simulate = output.is_small() || self.insists.get() || element.is_some();
-        Some((output, Focus { item: self.run.selected_id()?, element })).filter(|_| may_simulate)
+        let item = self.run.selected_id()?;
+        may_simulate.then_some((output, Focus { item, element }))
     }
 
     pub fn start(&'static self) {
@@ -143,22 +147,22 @@ impl Inspector {
     /// `None` if that is not possible, or another run replaces this one first.
     async fn inspect(&'static self, output: &Shared<Outcome>, focus: Focus) -> Option<Inspection> {
         let request = untrack(|| self.run.finished_request())?;
-        let workers = self.workers;
-        let call =
-            Call::Inspect(output.report.sequence.as_ref().map_or(&*request, |sequence| &sequence.shown).clone(), focus);
-        let own = output.clone();
-        let is_replaced = until(move || self.run.output.read().as_ref() != Some(&own));
-        let reply = match output.report.has_history {
-            true => workers.runs.call_quietly(call).await,
-            false => unless(is_replaced, workers.inspections.call_quietly(call)).await?,
+        let shown_launch = output.report.sequence.as_ref().map_or(&*request, |sequence| &sequence.shown);
+        let call = Call::Inspect(shown_launch.clone(), focus);
+        let inspected = output.clone();
+        let is_replaced = until(move || self.run.output.read().as_ref() != Some(&inspected));
+        let reply = if output.report.has_history {
+            self.workers.runs.call_quietly(call).await
+        } else {
+            unless(is_replaced, self.workers.inspections.call_quietly(call)).await?
         };
         if let Ok(Reply::Inspected(inspection)) = reply { inspection } else { None }
     }
 
     fn take(&self, found: Found) {
-        if found.focus.element == *self.element.read()
-            && self.seeks_writer.try_update_value(std::mem::take) == Some(true)
-        {
+        if found.focus.element == *self.element.read() && self.seeks_writer.get_value() {
+            self.seeks_writer.set_value(false);
+            // The selected item stays if it is one of the writers.
             let writes = || found.inspection.of_element.iter().filter(|visit| visit.verb != Verb::Reads);
             if let Some(write) = writes().find(|write| write.item == found.focus.item).or(writes().next_back()) {
                 self.line.set(Some(write.line));

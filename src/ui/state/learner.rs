@@ -1,4 +1,4 @@
-//! The visitor's way along the path: the open step or exercise, and their prediction.
+//! The visitor's way through a course: the open step or exercise, and their prediction.
 
 use leptos::prelude::*;
 use ndrange_course::{Activity, Course, CoursePage, Place, Show};
@@ -22,7 +22,7 @@ pub struct Learner {
     navigation: &'static Navigation,
     studies: &'static Studies,
     stopwatch: &'static Stopwatch,
-    /// With its course's place in memory, since an activity is only a position within one.
+    /// With its course's address in memory, since an activity is only a position within one.
     pub screen: Memo<(usize, Screen)>,
     /// The choice made at a step. It is empty if the visitor only asked to see the run.
     predicted: RwSignal<Option<(Place, &'static str)>>,
@@ -55,14 +55,16 @@ impl Learner {
     }
 
     pub fn prediction(&self, place: Place) -> Option<&'static str> {
-        self.predicted.get().filter(|(own, _)| *own == place).map(|(_, choice)| choice)
+        self.predicted.get().filter(|(step, _)| *step == place).map(|(_, choice)| choice)
     }
 
     pub fn predict(&self, place: Place, choice: &'static str) {
         let is_first = untrack(|| self.prediction(place)).is_none();
         self.predicted.set(Some((place, choice)));
+        if !is_first {
+            return;
+        }
         match self.current_course.course.get_untracked().step(place).show {
-            _ if !is_first => {}
             Show::Study(study) => self.studies.start(study),
             Show::Timed(goal) if untrack(|| self.stopwatch.has_real_gpu()) => self.stopwatch.start(goal),
             Show::Timed(_) => self.stopwatch.show_stored(),
@@ -85,6 +87,7 @@ impl Learner {
         }
     }
 
+    /// What a clicker's back key does.
     pub fn retreat(&self) {
         let course = self.current_course.course.get();
         match self.screen.get().1 {

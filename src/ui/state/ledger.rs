@@ -1,4 +1,4 @@
-//! The small things that the browser keeps: progress in the lessons and exercises, and the devices that were pasted.
+//! The visitor's progress in the lessons and exercises, as the browser keeps it.
 
 use leptos::prelude::*;
 use ndrange_course::{Activity, Course, Progress};
@@ -10,71 +10,52 @@ use crate::ui::browser::storage;
 
 const PROGRESS: &str = "ndrange-lab.progress";
 const WORK: &str = "ndrange-lab.work";
-const DEVICES: &str = "ndrange-lab.devices";
 
 pub struct Ledger {
-    pub progress: RwSignal<Progress>,
+    /// The lesson steps that were answered.
+    pub steps: RwSignal<Progress>,
+    /// The exercises that were solved, and the hints that were shown.
     pub work: RwSignal<Work>,
-    /// Each as the keys of a link.
-    pub devices: RwSignal<Vec<String>>,
     /// Whether some of it lasts only until the tab closes.
     pub has_failed: RwSignal<bool>,
 }
 
 /// `None` if storage holds something that this release cannot read, and so must not overwrite.
 fn stored<T: Default>(key: &str, read: fn(&str) -> Option<T>) -> Option<T> {
-    storage::get(key).map_or(Some(T::default()), |text| read(&text))
+    match storage::get(key) {
+        Some(text) => read(&text),
+        None => Some(T::default()),
+    }
 }
 
 impl Ledger {
     pub fn new() -> Self {
-        let ledger = Self {
-            progress: RwSignal::default(),
-            work: RwSignal::default(),
-            devices: RwSignal::default(),
-            has_failed: RwSignal::new(false),
-        };
+        let ledger = Self { steps: RwSignal::default(), work: RwSignal::default(), has_failed: RwSignal::new(false) };
         ledger.reread();
         ledger
     }
 
     /// Takes in what other tabs have saved.
     pub fn reread(&self) {
-        self.progress.write().merge(stored(PROGRESS, Progress::read).unwrap_or_default());
+        self.steps.write().merge(stored(PROGRESS, Progress::read).unwrap_or_default());
         self.work.write().merge(&stored(WORK, Work::read).unwrap_or_default());
-        self.list_devices(storage::get(DEVICES).unwrap_or_default().lines());
     }
 
-    pub fn update_progress(&self, change: impl FnOnce(&mut Progress)) {
+    pub fn update_steps(&self, change: impl FnOnce(&mut Progress)) {
         self.reread();
-        self.progress.update(change);
-        let is_kept = stored(PROGRESS, Progress::read).is_some()
-            && storage::set(PROGRESS, &self.progress.read_untracked().text());
-        self.note(is_kept);
+        self.steps.update(change);
+        let is_readable = stored(PROGRESS, Progress::read).is_some();
+        self.note(is_readable && storage::set(PROGRESS, &self.steps.read_untracked().text()));
     }
 
     pub fn update_work(&self, change: impl FnOnce(&mut Work)) {
         self.work.update(change);
-        let merged = stored(WORK, Work::read).map(|mut all| {
-            all.merge(&self.work.read_untracked());
-            all
-        });
-        self.note(merged.is_some_and(|all| storage::set(WORK, &all.text())));
-    }
-
-    pub fn add_device(&self, link: &str) {
-        self.reread();
-        self.list_devices(link.lines());
-        self.note(storage::set(DEVICES, &self.devices.read_untracked().join("\n")));
-    }
-
-    fn list_devices(&self, links: std::str::Lines) {
-        let mut devices = self.devices.write();
-        for link in links.map(String::from) {
-            if !devices.contains(&link) {
-                devices.push(link);
-            }
-        }
+        let Some(mut merged) = stored(WORK, Work::read) else {
+            self.note(false);
+            return;
+        };
+        merged.merge(&self.work.read_untracked());
+        self.note(storage::set(WORK, &merged.text()));
     }
 
     fn note(&self, is_kept: bool) {
@@ -96,8 +77,8 @@ impl Ledger {
 
     pub fn is_done(&self, course: &Course, activity: Activity) -> bool {
         match activity {
-            Activity::Step(place) => self.progress.read().has(course, place),
-            Activity::Exercise(place) => self.is_solved(course, &course.exercises[place].name),
+            Activity::Step(place) => self.steps.read().has(course, place),
+            Activity::Exercise(index) => self.is_solved(course, &course.exercises[index].name),
         }
     }
 

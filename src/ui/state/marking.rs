@@ -11,8 +11,12 @@ use ndrange_text::grouped;
 use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
-/// A file's name, with its text or the reason why it has none.
-pub type HandedFile = (String, Result<String, String>);
+#[derive(PartialEq)]
+pub struct HandedFile {
+    pub name: String,
+    /// The error says why it has none.
+    pub text: Result<String, String>,
+}
 
 pub struct Marking {
     workers: &'static Workers,
@@ -25,6 +29,7 @@ pub struct Marking {
     pub trouble: RwSignal<Option<String>>,
     /// The student whose answer was opened last, and its source.
     pub opened: RwSignal<Option<(String, String)>>,
+    /// Counts starts and clearings. A marking goes on only while this is as it was at its start.
     starts: RwSignal<u32>,
 }
 
@@ -44,13 +49,12 @@ impl Marking {
     /// A file that is there already is not added again.
     pub fn add(&'static self, files: Vec<HandedFile>, course: &'static Course) {
         if self.files.read_untracked().len() + files.len() > MAX_CLASS {
-            return self.trouble.set(Some(format!(
-                "The page marks up to {} files at a time, so these were not added.",
-                grouped(MAX_CLASS as u32)
-            )));
+            let most = grouped(MAX_CLASS as u32);
+            self.trouble.set(Some(format!("The page marks up to {most} files at a time, so these were not added.")));
+            return;
         }
         for file in files {
-            if self.files.read_untracked().iter().all(|known| **known != file) {
+            if self.files.read_untracked().iter().all(|other| **other != file) {
                 self.files.write().push(file.into());
             }
         }
@@ -64,9 +68,13 @@ impl Marking {
         self.trouble.set(None);
     }
 
+    pub fn is_against(&self, course: &Course) -> bool {
+        self.course.get_untracked().is_some_and(|in_use| std::ptr::eq(in_use, course))
+    }
+
     /// Goes on with the files that are not done. For another course, that is all of them.
     pub fn mark_against(&'static self, course: &'static Course) {
-        if !self.course.get_untracked().is_some_and(|known| std::ptr::eq(known, course)) {
+        if !self.is_against(course) {
             self.marked.set(Vec::new());
             self.course.set(Some(course));
         }
@@ -75,9 +83,8 @@ impl Marking {
         let starts = self.starts;
         let start = self.starts.get_untracked();
         spawn_local(async move {
-            if let Some(Err(cause)) =
-                unless(until(move || starts.get() != start), self.mark_the_rest(course, start)).await
-            {
+            let restarted = until(move || starts.get() != start);
+            if let Some(Err(cause)) = unless(restarted, self.mark_the_rest(course, start)).await {
                 self.trouble.set(Some(cause));
             }
         });
@@ -92,7 +99,7 @@ impl Marking {
             return Err(cause);
         }
         while let Some(file) = next() {
-            let marked = mark_file(course, file.0.clone(), file.1.clone(), engine).await;
+            let marked = mark_file(course, file.name.clone(), file.text.clone(), engine).await;
             if self.starts.get_untracked() != start {
                 break;
             }

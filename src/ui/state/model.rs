@@ -1,4 +1,4 @@
-//! The hardware that the model of compute units assumes, and the schedule that follows from it.
+//! The hardware that the model of compute units assumes, and the waves that follow from it.
 
 use leptos::prelude::*;
 use ndrange_cost::{Hardware, MAX_UNITS, Occupancy, WaveModel, groups_on_a_unit, occupancy_in};
@@ -10,28 +10,31 @@ use super::studies::Studies;
 
 pub struct Model {
     pub hardware: Memo<Result<Hardware, String>>,
+    /// The number of compute units that the Waves study found.
     pub estimate: Memo<Option<u32>>,
     /// Of the present launch's groups. `None` unless a card is chosen.
     pub occupancy: Memo<Option<Result<Occupancy, String>>>,
     /// Its units are places for one group each, of which a compute unit has `groups_on_a_unit`. It is `None` while the
     /// last picture is of an earlier launch.
-    pub schedule: Memo<Option<WaveModel>>,
+    pub wave_model: Memo<Option<WaveModel>>,
 }
 
 impl Model {
     pub fn new(current: &'static CurrentExperiment, run: &'static CurrentRun, studies: &'static Studies) -> Self {
         let estimate =
-            Memo::new(move |_| studies.timing(Study::Waves).report?.period().filter(|&units| units <= MAX_UNITS));
+            Memo::new(move |_| studies.state(Study::Waves).report?.period().filter(|&units| units <= MAX_UNITS));
         let hardware = Memo::new(move |_| {
             Hardware::of(&current.experiment.read(), current.settings().map(|settings| settings.device), estimate.get())
         });
         let occupancy = Memo::new(move |_| occupancy_in(&current.experiment.read(), &run.plan()?));
-        let schedule = Memo::new(move |_| {
+        let wave_model = Memo::new(move |_| {
             let hardware = hardware.get().ok()?;
             let groups = groups_on_a_unit(&occupancy.read());
-            hardware.schedule(run.trace.read().as_ref().filter(|_| !run.looks_stale())?, groups)
+            let trace = run.trace.read();
+            let trace = trace.as_ref()?;
+            if run.looks_stale() { None } else { hardware.schedule(trace, groups) }
         });
-        Self { hardware, estimate, occupancy, schedule }
+        Self { hardware, estimate, occupancy, wave_model }
     }
 
     pub fn groups_on_a_unit(&self) -> u32 {

@@ -55,12 +55,12 @@ impl Outcome {
         self.shared.as_ref().unwrap_or(&self.buffers)
     }
 
-    /// Whether a finding, by its place, was met in the launch that is shown.
+    /// Whether a finding, by its index, was met in the launch that is shown.
     pub fn shows(&self, finding: usize) -> bool {
-        self.report
-            .origin(finding)
-            .zip(self.report.sequence.as_ref())
-            .is_none_or(|(origin, sequence)| origin.launch == sequence.shown_place)
+        match (self.report.origin(finding), &self.report.sequence) {
+            (Some(origin), Some(sequence)) => origin.launch == sequence.shown_place,
+            _ => true,
+        }
     }
 
     /// Whether the shown launch is small enough to be looked into unasked.
@@ -74,6 +74,10 @@ impl Outcome {
 
     pub fn id_text(&self, id: Ids) -> String {
         point(&id[..self.dim()])
+    }
+
+    pub fn result_names(&self) -> Vec<String> {
+        self.results().iter().map(|buffer| buffer.name.clone()).collect()
     }
 
     pub fn buffer(&self, name: &str) -> Option<&Buffer> {

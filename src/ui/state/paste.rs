@@ -12,12 +12,12 @@ use super::current_experiment::CurrentExperiment;
 use super::dialog::Dialog;
 use super::edits::Edits;
 use super::launch_guess::LaunchGuess;
-use super::ledger::Ledger;
 use super::navigation::Navigation;
+use super::saved_devices::SavedDevices;
 use super::workers::Workers;
 
 pub struct Paste {
-    ledger: &'static Ledger,
+    saved_devices: &'static SavedDevices,
     current: &'static CurrentExperiment,
     workers: &'static Workers,
     launch_guess: &'static LaunchGuess,
@@ -32,7 +32,7 @@ pub struct Paste {
 
 impl Paste {
     pub fn new(
-        ledger: &'static Ledger,
+        saved_devices: &'static SavedDevices,
         current: &'static CurrentExperiment,
         workers: &'static Workers,
         launch_guess: &'static LaunchGuess,
@@ -42,7 +42,7 @@ impl Paste {
     ) -> Self {
         let text = RwSignal::default();
         Self {
-            ledger,
+            saved_devices,
             current,
             workers,
             launch_guess,
@@ -81,7 +81,7 @@ impl Paste {
             experiment = experiment.without(&[Key::Global, Key::Groups, Key::Local]);
         }
         if let Some(device) = given.device_keys() {
-            self.ledger.add_device(&device.link());
+            self.saved_devices.add(&device.link());
             experiment = experiment.without(&Key::OF_DEVICE);
         }
         let mut experiment = experiment.overlaid(given);

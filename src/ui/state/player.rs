@@ -16,6 +16,7 @@ use super::outcome::{Outcome, Shared};
 use super::workers::Workers;
 use crate::ui::browser::timing::{next_frame, sleep, unless, until};
 
+const FEWEST_ROUNDS_A_SECOND: f64 = 2.0;
 const MOST_ROUNDS_A_SECOND: f64 = 60.0;
 /// A short sequence is slowed down to last about so long.
 const SECONDS_TO_WATCH: f64 = 4.0;
@@ -29,6 +30,13 @@ pub struct Frame {
     pub rounds: u32,
     pub buffer: String,
     pub bytes: Bytes,
+}
+
+/// How far through its rounds a sequence is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Position {
+    pub done: u32,
+    pub total: u32,
 }
 
 pub struct Player {
@@ -46,28 +54,21 @@ pub struct Player {
 }
 
 /// Where frames come from. Without a plan for the GPU, that is the simulator.
-struct Reel {
+struct FrameSource {
     request: Request,
     plan: Option<GpuSequence>,
     /// With the rounds that it has done.
     loaded: Option<(LoadedSequence, u32)>,
 }
 
-impl Reel {
+impl FrameSource {
     async fn new(workers: &'static Workers, run: &'static CurrentRun, output: &Outcome) -> Option<Self> {
         let request = (*untrack(|| run.finished_request())?).clone();
-        let plan = match output.report.not_on_gpu {
-            None => workers
-                .ask(
-                    Call::PlanRounds(request.clone()),
-                    |reply| {
-                        if let Reply::Planned(plan) = reply { plan } else { None }
-                    },
-                )
-                .await
-                .ok(),
-            Some(_) => None,
-        };
+        let mut plan = None;
+        if output.report.not_on_gpu.is_none() {
+            let plan_in = |reply| if let Reply::Planned(plan) = reply { plan } else { None };
+            plan = workers.ask(Call::PlanRounds(request.clone()), plan_in).await.ok();
+        }
         Some(Self { request, plan, loaded: None })
     }
 
@@ -76,23 +77,22 @@ impl Reel {
         connection: &'static Connection,
         workers: &'static Workers,
         rounds: u32,
-        place: usize,
+        index: usize,
     ) -> Option<Bytes> {
-        let Some((plan, gpu)) = self.plan.as_ref().zip(connection.gpu()) else {
-            let call = Call::SimulateRounds(self.request.clone(), rounds);
-            return workers
-                .ask(call, |reply| if let Reply::Simulated(buffers) = reply { buffers } else { None })
-                .await
-                .ok()?
-                .into_iter()
-                .nth(place);
+        let (Some(plan), Some(gpu)) = (&self.plan, connection.gpu()) else {
+            let buffers_in = |reply| if let Reply::Simulated(buffers) = reply { buffers } else { None };
+            let buffers = workers.ask(Call::SimulateRounds(self.request.clone(), rounds), buffers_in).await.ok()?;
+            return buffers.into_iter().nth(index);
         };
+        // A sequence cannot run backwards, so an earlier round starts it again.
         let mut loaded = match self.loaded.take() {
             Some((loaded, done)) if done <= rounds => loaded,
             _ => LoadedSequence::new(gpu, plan.clone()).await.ok()?,
         };
-        loaded.advance_to(rounds as usize * self.request.sequence.as_ref()?.launches.len(), &|_| true).await.ok()?;
-        self.loaded.insert((loaded, rounds)).0.read(place).await.ok()
+        let launches = rounds as usize * self.request.sequence.as_ref()?.launches.len();
+        loaded.advance_to(launches, &|_| true).await.ok()?;
+        let (loaded, _) = self.loaded.insert((loaded, rounds));
+        loaded.read(index).await.ok()
     }
 }
 
@@ -117,24 +117,19 @@ impl Player {
         }
     }
 
-    /// The rounds that the picture is after, and all of them. `None` unless there are several.
-    pub fn position(&self) -> Option<(u32, u32)> {
-        let sequence = self
-            .current
-            .reading()
-            .kernel
-            .as_ref()?
-            .sequence
-            .as_ref()?
-            .as_ref()
-            .ok()
-            .map(|own| (own.rounds, own.repeat))?;
+    /// `None` unless there are several rounds.
+    pub fn position(&self) -> Option<Position> {
+        let asked = {
+            let reading = self.current.reading();
+            let sequence = reading.kernel.as_ref()?.sequence.as_ref()?.as_ref().ok()?;
+            Position { done: sequence.rounds, total: sequence.repeat }
+        };
         let shown = if self.is_playing.get() {
             self.frame.get().map(|frame| frame.rounds).or(self.wanted.get())
         } else {
             self.wanted.get()
         };
-        (sequence.1 > 1).then(|| (shown.unwrap_or(sequence.0), sequence.1))
+        (asked.total > 1).then_some(Position { done: shown.unwrap_or(asked.done), ..asked })
     }
 
     pub fn show(&self, rounds: u32) {
@@ -143,8 +138,8 @@ impl Player {
     }
 
     pub fn play(&self) {
-        if let Some((rounds, repeat)) = untrack(|| self.position()) {
-            self.wanted.set(Some(if rounds < repeat { rounds } else { 0 }));
+        if let Some(Position { done, total }) = untrack(|| self.position()) {
+            self.wanted.set(Some(if done < total { done } else { 0 }));
             self.is_playing.set(true);
         }
     }
@@ -163,8 +158,10 @@ impl Player {
                     continue;
                 };
                 let rested_at = unless(until(move || !run.fresh.get()), self.follow(&output)).await.flatten();
-                if let Some((rounds, (_, repeat))) = rested_at.zip(untrack(|| self.position())) {
-                    let text = if rounds < repeat { rounds.max(1).to_string() } else { String::new() };
+                if let Some(rounds) = rested_at
+                    && let Some(position) = untrack(|| self.position())
+                {
+                    let text = if rounds < position.total { rounds.max(1).to_string() } else { String::new() };
                     edits.change(false, |experiment| experiment.set(Key::StopAfter, text));
                 }
                 if untrack(|| run.fresh.get()) {
@@ -183,29 +180,32 @@ impl Player {
     /// Shows frames until the visitor rests, and gives the rounds at which they did.
     async fn follow(&'static self, output: &Outcome) -> Option<u32> {
         let sequence = output.report.sequence.as_ref()?;
-        let mut reel = Reel::new(self.workers, self.run, output).await?;
-        let repeat = reel.request.sequence.as_ref()?.repeat;
-        let speed = (f64::from(repeat) / SECONDS_TO_WATCH).clamp(2.0, MOST_ROUNDS_A_SECOND) / 1000.0;
+        let mut source = FrameSource::new(self.workers, self.run, output).await?;
+        let repeat = source.request.sequence.as_ref()?.repeat;
+        let rounds_a_second =
+            (f64::from(repeat) / SECONDS_TO_WATCH).clamp(FEWEST_ROUNDS_A_SECOND, MOST_ROUNDS_A_SECOND);
+        let rounds_a_ms = rounds_a_second / 1000.0;
+        // The rounds that are due and not yet shown.
         let mut due = 0.0;
         let mut last_time = js_sys::Date::now();
         loop {
             let rounds = self.wanted.get_untracked()?;
             let buffer = self.watched.get_untracked();
-            let name = sequence.buffers.iter().position(|own| own.name == buffer).unwrap_or(sequence.leading);
-            let place = places_after(sequence.buffers.len(), &sequence.swaps, rounds)[name];
+            let named = sequence.buffers.iter().position(|shared| shared.name == buffer).unwrap_or(sequence.leading);
+            // Swaps move a name from one buffer to another.
+            let index = places_after(sequence.buffers.len(), &sequence.swaps, rounds)[named];
             let is_shown =
                 self.frame.get_untracked().is_some_and(|frame| frame.rounds == rounds && frame.buffer == buffer);
             if !is_shown {
-                let bytes = reel
-                    .buffer_after(self.connection, self.workers, rounds, place)
-                    .await?
-                    .slice(0..sequence.buffers[place].before.buffer()?.len());
+                let bytes = source.buffer_after(self.connection, self.workers, rounds, index).await?;
+                let bytes = bytes.slice(0..sequence.buffers[index].before.buffer()?.len());
                 self.frame.set(Some(Shared::new(Frame { rounds, buffer, bytes })));
             }
             if self.is_playing.get_untracked() && rounds < repeat {
                 next_frame().await;
                 let now = js_sys::Date::now();
-                due = (due + (now - std::mem::replace(&mut last_time, now)) * speed).min(MOST_SKIPPED);
+                due = (due + (now - last_time) * rounds_a_ms).min(MOST_SKIPPED);
+                last_time = now;
                 if self.is_playing.get_untracked() {
                     self.wanted.update(|wanted| *wanted = wanted.map(|rounds| (rounds + due as u32).min(repeat)));
                 }

@@ -127,11 +127,9 @@ impl Runner {
         let needs_records = Cell::new(true);
         let kernel = async {
             let report = kernel_runner.run(task, request).await;
-            needs_records.set(
-                report
-                    .as_ref()
-                    .is_some_and(|report| report.not_on_gpu.is_none() && report.verdict.job.as_ref() == planned),
-            );
+            let ran_as_planned =
+                |report: &Report| report.not_on_gpu.is_none() && report.verdict.job.as_ref() == planned;
+            needs_records.set(report.as_ref().is_some_and(ran_as_planned));
             report
         };
         let (report, picture) = join(kernel, self.record(task, planned, &|| needs_records.get())).await;
@@ -181,8 +179,8 @@ impl Runner {
 
 /// Gives up the old picture's records if the new ones would not fit beside them.
 fn make_room(run: &CurrentRun, bytes: u64) {
-    let held = run.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.bytes()));
-    if held.unwrap_or(0) + bytes > RECORD_BUDGET_BYTES {
+    let old_bytes = run.trace.read_untracked().as_ref().and_then(|trace| Some(trace.recording.as_ref()?.bytes()));
+    if old_bytes.unwrap_or(0) + bytes > RECORD_BUDGET_BYTES {
         run.trace.update(|trace| *trace = trace.take().map(|trace| Trace::computed(trace.range)));
         run.runs.write().forget();
     }

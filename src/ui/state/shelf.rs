@@ -11,6 +11,7 @@ use ndrange_saved::{SavedKernel, Version};
 use crate::ui::browser::storage;
 
 const KEY_PREFIX: &str = "ndrange-lab.kernel.";
+/// A kernel of this size goes to IndexedDB.
 const LARGE_BYTES: usize = 32_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +25,7 @@ pub struct Shelf {
     pub kernels: RwSignal<Vec<SavedKernel>>,
     /// By ID, those that only this tab has so far.
     pub unsaved: RwSignal<BTreeMap<String, Saving>>,
+    /// Those that Undo can bring back, with the latest last.
     pub deleted: RwSignal<Vec<SavedKernel>>,
 }
 
@@ -32,16 +34,16 @@ pub async fn stored_kernels() -> Vec<SavedKernel> {
     texts.extend(storage::starting_with(KEY_PREFIX));
     let mut kernels = Vec::new();
     for kernel in texts.iter().filter_map(|text| SavedKernel::read(text)) {
-        place(&mut kernels, kernel);
+        insert_by_time(&mut kernels, kernel);
     }
     kernels
 }
 
-/// Puts a kernel in its place, unless the list has a later version of it.
-fn place(kernels: &mut Vec<SavedKernel>, kernel: SavedKernel) {
-    kernels.retain(|known| known.id != kernel.id || known.edited > kernel.edited);
-    if kernels.iter().all(|known| known.id != kernel.id) {
-        kernels.insert(kernels.partition_point(|known| known.edited > kernel.edited), kernel);
+/// Keeps the latest first. It does nothing if the list has a later version of it.
+fn insert_by_time(kernels: &mut Vec<SavedKernel>, kernel: SavedKernel) {
+    kernels.retain(|saved| saved.id != kernel.id || saved.edited > kernel.edited);
+    if kernels.iter().all(|saved| saved.id != kernel.id) {
+        kernels.insert(kernels.partition_point(|saved| saved.edited > kernel.edited), kernel);
     }
 }
 
@@ -71,7 +73,7 @@ impl Shelf {
     /// With no language, in any.
     pub fn latest_answer(&self, course: &Course, exercise: &str, language: Option<Language>) -> Option<SavedKernel> {
         let is_in_language =
-            |kernel: &SavedKernel| language.is_none_or(|own| own == Language::of_source(&kernel.source()));
+            |kernel: &SavedKernel| language.is_none_or(|wanted| wanted == Language::of_source(&kernel.source()));
         self.find(&|kernel| kernel.answers(course, exercise) && is_in_language(kernel))
     }
 
@@ -100,8 +102,9 @@ impl Shelf {
             let stored = storage::get(&format!("{KEY_PREFIX}{}", from.id)).and_then(|text| SavedKernel::read(&text));
             stored.is_some_and(|stored| stored.edited > from.edited)
         };
-        let own = from.filter(|from| !is_overtaken(from)).and_then(|from| self.find(&|known| known.version() == *from));
-        if let Some(old) = own.or_else(|| self.find(&|known| known.holds_the_same_as(&kernel))) {
+        let replaced =
+            from.filter(|from| !is_overtaken(from)).and_then(|from| self.find(&|saved| saved.version() == *from));
+        if let Some(old) = replaced.or_else(|| self.find(&|saved| saved.holds_the_same_as(&kernel))) {
             kernel.id = old.id;
             kernel.name = old.name;
             kernel.edited = now.max(old.edited + 1);
@@ -126,9 +129,9 @@ impl Shelf {
         }
     }
 
-    /// Adds a kernel from elsewhere, unless the shelf has its like. Says whether the browser now keeps it.
+    /// Adds a kernel from elsewhere, unless the same one is saved already. Says whether the browser now keeps it.
     pub fn take_in(&'static self, mut kernel: SavedKernel) -> bool {
-        if self.find(&|known| known.holds_the_same_as(&kernel) && known.name == kernel.name).is_none() {
+        if self.find(&|saved| saved.holds_the_same_as(&kernel) && saved.name == kernel.name).is_none() {
             kernel.id = new_id();
             self.put(kernel);
         }
@@ -136,7 +139,9 @@ impl Shelf {
     }
 
     pub fn delete(&'static self, id: &str) {
-        self.deleted.write().extend(self.get(id));
+        if let Some(kernel) = self.get(id) {
+            self.deleted.write().push(kernel);
+        }
         self.kernels.write().retain(|kernel| kernel.id != id);
         self.unsaved.write().remove(id);
         let key = format!("{KEY_PREFIX}{id}");
@@ -155,13 +160,14 @@ impl Shelf {
         let version = kernel.version();
         let key = format!("{KEY_PREFIX}{}", kernel.id);
         let text = kernel.text();
-        place(&mut self.kernels.write(), kernel);
+        insert_by_time(&mut self.kernels.write(), kernel);
         if text.len() < LARGE_BYTES {
             let is_kept = storage::set(&key, &text);
             if is_kept {
                 remove_large(key);
             }
-            return self.note(version, is_kept);
+            self.note(version, is_kept);
+            return;
         }
         self.unsaved.write().insert(version.id.clone(), Saving::UnderWay);
         spawn_local(async move {
@@ -178,10 +184,10 @@ impl Shelf {
     fn note(&self, Version { id, .. }: Version, is_kept: bool) {
         let mut unsaved = self.unsaved.write();
         if is_kept {
-            unsaved.remove(&id)
+            unsaved.remove(&id);
         } else {
-            unsaved.insert(id, Saving::Failed)
-        };
+            unsaved.insert(id, Saving::Failed);
+        }
     }
 
     /// Takes in what other tabs have saved and deleted.
@@ -193,7 +199,7 @@ impl Shelf {
                 kernel.edited >= started || self.unsaved.read_untracked().contains_key(&kernel.id)
             };
             for kernel in self.kernels.read_untracked().iter().filter(is_ahead) {
-                place(&mut kernels, kernel.clone());
+                insert_by_time(&mut kernels, kernel.clone());
             }
             self.kernels.set(kernels);
         });
@@ -202,6 +208,8 @@ impl Shelf {
 
 fn remove_large(key: String) {
     if storage::has_large() {
-        spawn_local(async move { drop(storage::set_large(&key, None).await) });
+        spawn_local(async move {
+            let _ = storage::set_large(&key, None).await;
+        });
     }
 }

@@ -23,7 +23,7 @@ use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
 /// They cannot change a time.
-const IDLE_KEYS: [Key; 14] = [
+const IRRELEVANT_KEYS: [Key; 14] = [
     Key::Item,
     Key::Colour,
     Key::Mode,
@@ -43,7 +43,7 @@ const IDLE_KEYS: [Key; 14] = [
 #[derive(Clone, PartialEq)]
 struct Attempt {
     goal: Goal,
-    /// What was timed, as `essence` gives it.
+    /// What was timed, as `subject` gives it.
     subject: Experiment,
     result: Result<Timing, Problem>,
 }
@@ -57,7 +57,7 @@ pub struct Stopwatch {
     studies: &'static Studies,
     /// What is being timed, and the per cent of it that is done.
     pub running: RwSignal<Option<(Goal, u32)>>,
-    /// Counts starts and cancels: a timing goes on while this is still its own.
+    /// Counts starts and cancels: a timing goes on only while this is as it was at its start.
     turn: RwSignal<u32>,
     last: RwSignal<Option<Attempt>>,
     wants_stored: RwSignal<bool>,
@@ -93,11 +93,12 @@ impl Stopwatch {
         }
     }
 
-    /// A sweep holds for every local size.
-    fn essence(&self, goal: Goal) -> Experiment {
+    /// The experiment without what cannot change its time. A sweep holds for every local size.
+    fn subject(&self, goal: Goal) -> Experiment {
         let mut experiment = self.current.experiment.read().without_lesson();
         experiment.release_guesses();
-        experiment.without(&IDLE_KEYS).without(if goal == Goal::Sweep { &[Key::Local, Key::Baseline] } else { &[] })
+        experiment = experiment.without(&IRRELEVANT_KEYS);
+        if goal == Goal::Sweep { experiment.without(&[Key::Local, Key::Baseline]) } else { experiment }
     }
 
     /// Whether this adapter's times would say anything about a GPU.
@@ -109,18 +110,14 @@ impl Stopwatch {
     fn stored(&self) -> Option<(Goal, Timing)> {
         let course = self.current_course.course.get();
         let experiment = self.current.experiment.read();
-        let place = course
-            .place_of(&experiment)
-            .filter(|_| ![Key::Source, Key::Global, Key::Baseline].iter().any(|&key| experiment.gives(key)))?;
-        let Show::Timed(goal) = course.step(place).show else { return None };
-        Some((
-            goal,
-            course
-                .step(place)
-                .stored_timing
-                .clone()
-                .filter(|_| goal == Goal::Sweep || !experiment.gives(Key::Local))?,
-        ))
+        let step = course.step(course.place_of(&experiment)?);
+        let Show::Timed(goal) = step.show else { return None };
+        let is_changed = [Key::Source, Key::Global, Key::Baseline].iter().any(|&key| experiment.gives(key))
+            || (goal != Goal::Sweep && experiment.gives(Key::Local));
+        if is_changed {
+            return None;
+        }
+        Some((goal, step.stored_timing.clone()?))
     }
 
     pub fn show_stored(&self) {
@@ -133,7 +130,8 @@ impl Stopwatch {
         if self.wants_stored.get() {
             return self.stored().map(|(goal, timing)| (goal, Ok(timing)));
         }
-        self.last.get().filter(|last| last.subject == self.essence(last.goal)).map(|last| (last.goal, last.result))
+        let last = self.last.get()?;
+        (last.subject == self.subject(last.goal)).then_some((last.goal, last.result))
     }
 
     pub fn is_outdated(&self) -> bool {
@@ -151,13 +149,13 @@ impl Stopwatch {
         self.studies.cancel();
         let Self { current, current_course, run, .. } = *self;
         let turn = self.turn.get_untracked();
-        let subject = untrack(|| self.essence(goal));
+        let subject = untrack(|| self.subject(goal));
         self.wants_stored.set(false);
         self.last.set(None);
         self.running.set(Some((goal, 0)));
         spawn_local(async move {
-            let own = subject.clone();
-            let ended = until(move || self.turn.get() != turn || self.essence(goal) != own);
+            let at_start = subject.clone();
+            let ended = until(move || self.turn.get() != turn || self.subject(goal) != at_start);
             let timing = async {
                 until(move || run.is_settled()).await;
                 let experiment = current_course.course.get_untracked().for_timing(&current.experiment.get_untracked());

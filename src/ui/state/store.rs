@@ -28,6 +28,7 @@ use super::navigation::Navigation;
 use super::paste::Paste;
 use super::player::Player;
 use super::runner::Runner;
+use super::saved_devices::SavedDevices;
 use super::shelf::Shelf;
 use super::stopwatch::Stopwatch;
 use super::studies::Studies;
@@ -40,6 +41,7 @@ pub struct Store {
     pub content: &'static Content,
     pub shelf: &'static Shelf,
     pub ledger: &'static Ledger,
+    pub saved_devices: &'static SavedDevices,
     pub courses: &'static Courses,
 
     // The experiment on screen, and its run.
@@ -95,10 +97,12 @@ impl Store {
         let content = lasting(content);
         let shelf = lasting(Shelf::new(kernels));
         let ledger = lasting(Ledger::new());
+        let saved_devices = lasting(SavedDevices::new());
         let courses = lasting(Courses::new(&content.course));
         ledger.carry_first_release(shelf);
         window_event_listener_untyped("storage", |_| {
             ledger.reread();
+            saved_devices.reread();
             shelf.reread();
             courses.reread();
         });
@@ -126,7 +130,7 @@ impl Store {
             edits,
         });
         let dialog = RwSignal::new(None);
-        let paste = lasting(Paste::new(ledger, current, workers, launch_guess, edits, navigation, dialog));
+        let paste = lasting(Paste::new(saved_devices, current, workers, launch_guess, edits, navigation, dialog));
         let data_files = lasting(DataFiles::new(current, workers, run, autosave, edits));
         navigation.follow_address();
         connection.connect();
@@ -155,6 +159,7 @@ impl Store {
             content,
             shelf,
             ledger,
+            saved_devices,
             courses,
             current,
             current_course,
@@ -185,12 +190,12 @@ impl Store {
 
     /// All of the visitor's work, for a backup.
     pub fn workbook(&self) -> Workbook {
-        let Self { shelf, ledger, courses, .. } = self;
+        let Self { shelf, ledger, saved_devices, courses, .. } = self;
         Workbook {
             kernels: shelf.kernels.get(),
-            progress: ledger.progress.get(),
+            progress: ledger.steps.get(),
             work: ledger.work.get(),
-            devices: ledger.devices.get(),
+            devices: saved_devices.links.get(),
             courses: courses.saved.get(),
         }
     }
@@ -206,8 +211,8 @@ impl Store {
                 self.courses.take_in(course.origin, &course.file);
             }
         }
-        self.ledger.update_progress(|progress| progress.merge(backup.progress));
+        self.ledger.update_steps(|progress| progress.merge(backup.progress));
         self.ledger.update_work(|work| work.merge(&backup.work));
-        self.ledger.add_device(&backup.devices.join("\n"));
+        self.saved_devices.add(&backup.devices.join("\n"));
     }
 }

@@ -17,7 +17,7 @@ use crate::ui::browser::timing::until;
 const REDRAW_MS: f64 = 120.0;
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Timing {
+pub struct StudyState {
     pub report: Option<Measurement>,
     /// Why the last run did not finish.
     pub trouble: Option<String>,
@@ -31,10 +31,12 @@ pub struct Studies {
     connection: &'static Connection,
     run: &'static CurrentRun,
     pub running: RwSignal<Option<Study>>,
-    /// Counts starts and cancels: a run goes on while this is still its own.
+    /// Counts starts and cancels: a run goes on only while this is as it was at its start.
     turn: StoredValue<u32>,
     busy: RwSignal<bool>,
-    timings: [RwSignal<Timing>; 3],
+    waves: RwSignal<StudyState>,
+    lanes: RwSignal<StudyState>,
+    uneven: RwSignal<StudyState>,
 }
 
 impl Studies {
@@ -44,7 +46,6 @@ impl Studies {
         connection: &'static Connection,
         run: &'static CurrentRun,
     ) -> Self {
-        let timings = Study::ALL.map(|_| RwSignal::default());
         Self {
             content,
             current,
@@ -53,30 +54,44 @@ impl Studies {
             running: RwSignal::new(None),
             turn: StoredValue::new(0),
             busy: RwSignal::new(false),
-            timings,
+            waves: RwSignal::default(),
+            lanes: RwSignal::default(),
+            uneven: RwSignal::default(),
         }
     }
 
-    pub fn timing(&self, study: Study) -> Timing {
-        self.timings[study as usize].get()
+    fn signal_of(&self, study: Study) -> RwSignal<StudyState> {
+        match study {
+            Study::Waves => self.waves,
+            Study::Lanes => self.lanes,
+            Study::Uneven => self.uneven,
+        }
+    }
+
+    pub fn state(&self, study: Study) -> StudyState {
+        self.signal_of(study).get()
     }
 
     /// This adapter's report, or else the stored one if there is no GPU or the visitor asked for that.
     pub fn report(&self, study: Study) -> Option<Measurement> {
-        let Timing { report, wants_stored, .. } = self.timing(study);
+        let StudyState { report, wants_stored, .. } = self.state(study);
         let is_stored = wants_stored || (report.is_none() && self.connection.trouble().is_some());
-        if is_stored { self.content.stored_run(study).cloned() } else { report.filter(|_| !self.is_outdated(study)) }
+        if is_stored {
+            return self.content.stored_run(study).cloned();
+        }
+        let report = report?;
+        (!self.is_outdated(study)).then_some(report)
     }
 
     /// Whether the settings have changed since they were measured.
     pub fn is_outdated(&self, study: Study) -> bool {
-        let measured = self.timing(study).report.map(|report| report.uneven);
+        let measured = self.state(study).report.map(|report| report.uneven);
         study == Study::Uneven && measured.is_some() && measured != self.uneven_setup().ok()
     }
 
     pub fn show_stored(&self, study: Study) {
         self.cancel();
-        self.timings[study as usize].set(Timing { wants_stored: true, ..Timing::default() });
+        self.signal_of(study).set(StudyState { wants_stored: true, ..StudyState::default() });
     }
 
     pub fn uneven_setup(&self) -> Result<UnevenSetup, String> {
@@ -87,22 +102,25 @@ impl Studies {
     pub fn cancel(&self) {
         self.turn.update_value(|turn| *turn += 1);
         if let Some(study) = self.running.try_update(Option::take).flatten() {
-            self.timings[study as usize].update(|timing| {
-                timing.trouble = Some("The measurement was cancelled, so there is no conclusion.".into())
+            self.signal_of(study).update(|state| {
+                state.trouble = Some("The measurement was cancelled, so there is no conclusion.".into());
             });
         }
     }
 
     pub fn start(&'static self, study: Study) {
         self.cancel();
-        let timing = self.timings[study as usize];
+        let state = self.signal_of(study);
         let turn = self.turn.get_value();
         let connection = self.connection;
         let setup = match untrack(|| self.uneven_setup()) {
-            Err(cause) if study == Study::Uneven => return timing.update(|timing| timing.trouble = Some(cause)),
+            Err(cause) if study == Study::Uneven => {
+                state.update(|state| state.trouble = Some(cause));
+                return;
+            }
             setup => setup.unwrap_or_default(),
         };
-        timing.set(Timing::default());
+        state.set(StudyState::default());
         self.running.set(Some(study));
         spawn_local(async move {
             // Nothing else of this page's may be on the GPU.
@@ -110,12 +128,14 @@ impl Studies {
             let is_wanted = || self.turn.get_value() == turn;
             let generation = untrack(|| connection.generation());
             let mut result = Ok(None);
-            if let Some(gpu) = connection.gpu().filter(|_| is_wanted()) {
+            if let Some(gpu) = connection.gpu()
+                && is_wanted()
+            {
                 let drawn_at = std::cell::Cell::new(0.0);
                 let observer = |report: &Measurement| {
                     if is_wanted() && js_sys::Date::now() - drawn_at.get() > REDRAW_MS {
                         drawn_at.set(js_sys::Date::now());
-                        timing.update(|timing| timing.report = Some(report.clone()));
+                        state.update(|state| state.report = Some(report.clone()));
                     }
                     is_wanted()
                 };
@@ -129,9 +149,9 @@ impl Studies {
             }
             if is_wanted() {
                 self.running.set(None);
-                timing.update(|timing| match result {
-                    Ok(report) => timing.report = report,
-                    Err(error) => timing.trouble = Some(error.to_string()),
+                state.update(|state| match result {
+                    Ok(report) => state.report = report,
+                    Err(error) => state.trouble = Some(error.to_string()),
                 });
             }
         });

@@ -55,14 +55,17 @@ impl Worker {
         on_gpu: impl AsyncFn(GpuWork) -> Call,
     ) -> Result<Reply, Problem> {
         let mut idle = self.idle.lock().await;
-        let mut thread = idle.take().map_or_else(Thread::start, Ok)?;
+        let mut thread = match idle.take() {
+            Some(thread) => thread,
+            None => Thread::start()?,
+        };
         thread.send(&call)?;
         loop {
             match thread.replies.next().await.unwrap_or_else(|| Reply::Failed("it ended".into())) {
                 news @ (Reply::Progress(_) | Reply::SlowLoop(_)) => on_news(news),
                 Reply::RunOnGpu(program) => thread.send(&on_gpu(GpuWork::Program(program)).await)?,
                 Reply::RunSequenceOnGpu(sequence, stops) => {
-                    thread.send(&on_gpu(GpuWork::Sequence(sequence, stops)).await)?
+                    thread.send(&on_gpu(GpuWork::Sequence(sequence, stops)).await)?;
                 }
                 Reply::Failed(cause) => return Err(failure(&cause)),
                 last => {
@@ -101,7 +104,9 @@ impl Thread {
         let (sender, replies) = unbounded();
         let listen = |kind: &str, reply_in: fn(Event) -> Reply| {
             let sender = sender.clone();
-            let listener = Closure::<dyn Fn(Event)>::new(move |event| drop(sender.unbounded_send(reply_in(event))));
+            let listener = Closure::<dyn Fn(Event)>::new(move |event| {
+                let _ = sender.unbounded_send(reply_in(event));
+            });
             let _ = worker.add_event_listener_with_callback(kind, listener.into_js_value().unchecked_ref());
         };
         listen("message", |event| {
@@ -110,9 +115,10 @@ impl Thread {
         });
         listen("error", |event| {
             event.prevent_default();
-            Reply::Failed(
-                event.dyn_ref::<ErrorEvent>().map_or_else(|| "its files did not load".into(), ErrorEvent::message),
-            )
+            match event.dyn_ref::<ErrorEvent>() {
+                Some(error) => Reply::Failed(error.message()),
+                None => Reply::Failed("its files did not load".into()),
+            }
         });
         Ok(Self { worker, replies })
     }

@@ -31,7 +31,7 @@ pub fn add_draft(Store { current, workers, navigation, content, courses, notice,
         };
         match text {
             Ok(text) if text.len() > MAX_COURSE_BYTES => {
-                notice.set(Some("With this kernel and its data, the course would pass its limit of 1 MiB.".into()))
+                notice.set(Some("With this kernel and its data, the course would pass its limit of 1 MiB.".into()));
             }
             Ok(text) => {
                 notice.set(None);

@@ -23,7 +23,7 @@ pub fn HandingOut(course: Memo<Shared<Course>>, #[prop(into)] is_sound: Signal<b
         course.track();
         news.set(None);
     });
-    let save_own = move || {
+    let save_teachers_copy = move || {
         let course = course.get();
         news.set(Some(save_text(&format!("{} teacher", course.name), "txt", Ok(course.text.clone()))));
     };
@@ -31,7 +31,7 @@ pub fn HandingOut(course: Memo<Shared<Course>>, #[prop(into)] is_sound: Signal<b
         news.set((!is_sound.get()).then(|| Err("Students get a course only once its check finds no mistake.".into())));
         is_sound.get()
     };
-    let save_copy = move || {
+    let save_students_copy = move || {
         let course = course.get();
         if is_ready() {
             spawn_local(async move {
@@ -44,9 +44,9 @@ pub fn HandingOut(course: Memo<Shared<Course>>, #[prop(into)] is_sound: Signal<b
     };
     view! {
         <div class="toolbar">
-            <Button class="primary" on_press=save_copy>"Save a student's copy"</Button>
+            <Button class="primary" on_press=save_students_copy>"Save a student's copy"</Button>
             <Button on_press=move || dialog.set(is_ready().then_some(Dialog::Share))>"Link for students"</Button>
-            <Button on_press=save_own>"Save my own copy"</Button>
+            <Button on_press=save_teachers_copy>"Save my own copy"</Button>
         </div>
         <News news />
     }

@@ -25,13 +25,13 @@ pub fn Preview(
     let activity = Memo::new(move |_| course.read().part_at(line.get() as usize).map(|(_, activity)| activity));
     let part = move || (activity.get(), course.get());
     let exercise = Memo::new(move |_| match part() {
-        (Some(Activity::Exercise(place)), course) => Some(course.exercises[place].clone()),
+        (Some(Activity::Exercise(index)), course) => Some(course.exercises[index].clone()),
         _ => None,
     });
     let body = move || match part() {
         (Some(Activity::Step(place)), course) => view! { <StepPreview step=course.step(place).clone() /> }.into_any(),
-        (Some(Activity::Exercise(place)), course) => {
-            view! { <ExercisePreview exercise=course.exercises[place].clone() /> }.into_any()
+        (Some(Activity::Exercise(index)), course) => {
+            view! { <ExercisePreview exercise=course.exercises[index].clone() /> }.into_any()
         }
         (None, course) => view! { <Outline course /> }.into_any(),
     };
@@ -44,7 +44,9 @@ pub fn Preview(
         <div class="preview-pane" tabindex="0" role="region" aria-label="Preview">
             <div class="toolbar">
                 <span class="faint">"Preview of the part at the cursor"</span>
-                <Show when=move || activity.get().is_some()><Button class="link last" on_press=try_it>"Try it as a student"</Button></Show>
+                <Show when=move || activity.get().is_some()>
+                    <Button class="link last" on_press=try_it>"Try it as a student"</Button>
+                </Show>
             </div>
             {body}
             <ExpectedPicture exercise />
@@ -55,7 +57,12 @@ pub fn Preview(
 #[component]
 fn Outline(course: Shared<Course>) -> impl IntoView {
     let chapter = |Chapter { title, units }: &Chapter| {
-        view! { <p><b>{title.clone()}</b> <span class="line">{joined(units.iter().map(|unit| &unit.title), " · ")}</span></p> }
+        view! {
+            <p>
+                <b>{title.clone()}</b>
+                <span class="line">{joined(units.iter().map(|unit| &unit.title), " · ")}</span>
+            </p>
+        }
     };
     let advice = "To add an exercise, open a kernel in Code and choose “Make this an exercise” from the menu ⋯. \
         “Make this a lesson step” is beside it. A line such as `unit: lesson groups, exercise guard` reuses ours.";
@@ -86,7 +93,9 @@ fn StepPreview(step: LessonStep) -> impl IntoView {
 fn ExercisePreview(exercise: Exercise) -> impl IntoView {
     let Exercise { title, task, hints, starter, rubric, marking_launches, points, .. } = exercise;
     let launches = rubric.launches;
-    let hint = |(number, text): (u32, String)| view! { <p class="hint"><b>{format!("Hint {number}. ")}</b> <Markdown text /></p> };
+    let hint = |(number, text): (u32, String)| {
+        view! { <p class="hint"><b>{format!("Hint {number}. ")}</b> <Markdown text /></p> }
+    };
     let shown = launches.len() - marking_launches;
     let facts = format!("Launches: {shown} for students, and {marking_launches} for marking only. Points: {points}.");
     view! {
@@ -104,7 +113,9 @@ fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
     let workers = store().workers;
     let picture = RwSignal::new(None::<Shared<Drawn>>);
     let reference_run = Memo::new(move |_| {
-        exercise.read().as_ref().map(|own| (own.rubric.launches[0].clone(), own.rubric.reference.clone()))
+        let exercise = exercise.read();
+        let rubric = &exercise.as_ref()?.rubric;
+        Some((rubric.launches[0].clone(), rubric.reference.clone()))
     });
     Effect::new(move || {
         let asked = reference_run.get();
@@ -113,22 +124,26 @@ fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
         spawn_local(async move {
             sleep(PAUSE_MS).await;
             let is_wanted = || reference_run.try_get_untracked().as_ref() == Some(&asked);
-            let Some(mut exercise) = exercise.filter(|_| is_wanted()) else { return };
+            let Some(mut exercise) = exercise else { return };
+            if !is_wanted() {
+                return;
+            }
             exercise.rubric.launches.truncate(1);
             let packed = workers.quick.expect(&exercise.rubric).await.unwrap_or_default();
             if is_wanted() {
-                picture.set(
-                    packed
-                        .first()
-                        .and_then(|packed| drawn(&Expectation::unpacked(packed, &exercise.rubric.launches[0]).ok()?)),
-                );
+                let launch = &exercise.rubric.launches[0];
+                picture.set(packed.first().and_then(|packed| drawn(&Expectation::unpacked(packed, launch).ok()?)));
             }
         });
     });
     view! {
         <Show when=move || picture.read().is_some()>
             <p class="strong">"Expected on the first launch " <Mark truth=Truth::Modelled /></p>
-            <BufferPicture drawn=Memo::new(move |_| picture.get()) label="Expected output" caption=vec!["The expected output, modelled".into()] />
+            <BufferPicture
+                drawn=Memo::new(move |_| picture.get())
+                label="Expected output"
+                caption=vec!["The expected output, modelled".into()]
+            />
         </Show>
     }
 }

@@ -20,6 +20,7 @@ use crate::ui::widgets::Button;
 /// A burst of keystrokes is checked once.
 const PAUSE_MS: u64 = 300;
 const MOST_LISTED: usize = 20;
+const MOST_MARKED: usize = 200;
 
 /// `None` while the check is under way.
 type Checked = Option<Result<Vec<Mistake>, String>>;
@@ -34,44 +35,47 @@ pub fn WritingPage() -> impl IntoView {
 fn Writing() -> impl IntoView {
     let Store { current, current_course, edits, navigation, content, courses, .. } = *store();
     let opened = current_course.course.get_untracked();
-    let held = RwSignal::new(courses.find(|saved| saved.keys() == opened.keys).map(|saved| saved.version()));
+    let version = RwSignal::new(courses.find(|saved| saved.keys() == opened.keys).map(|saved| saved.version()));
     let text = RwSignal::new(if opened.is_built_in { blank_course() } else { opened.text.clone() });
     let course = Memo::new(move |_| Shared::new(Course::read(&text.read(), &content.course)));
     // It opens at its last part, which is the one that was just drafted, if any was.
     let line = RwSignal::new(untrack(|| course.read().part_at(usize::MAX)).map_or(1, |(line, _)| line as u32));
     let on_edit = move |(edited, replaces_all): (String, bool)| {
-        // What is pasted over a course may be another one, a student's copy or an older edition, so the old text stays saved.
-        let saved = match replaces_all && !course.read_untracked().chapters.is_empty() {
-            true => courses.take_in(CourseOrigin::Here, &edited),
-            false => courses.save(held.get_untracked().as_ref(), &edited),
+        // What is pasted over a course may be another one, a student's copy or an older edition,
+        // so the old text stays saved.
+        let saved = if replaces_all && !course.read_untracked().chapters.is_empty() {
+            courses.take_in(CourseOrigin::Here, &edited)
+        } else {
+            courses.save(version.get_untracked().as_ref(), &edited)
         };
         text.set(edited);
         if current.experiment.read_untracked().get(Key::SavedCourse) != saved.id {
             edits.change(false, |experiment| {
-                *experiment = experiment.clone().with_keys_of(&saved.keys(), &Key::OF_COURSE)
+                *experiment = experiment.clone().with_keys_of(&saved.keys(), &Key::OF_COURSE);
             });
         }
-        held.set(Some(saved.version()));
+        version.set(Some(saved.version()));
     };
     let checked = checking(course);
     // A course that has only just been begun is not yet a mistake.
-    let mistakes = Memo::new(move |_| match checked.get().and_then(Result::ok) {
-        _ if course.read().is_blank() => Vec::new(),
-        found => found.unwrap_or_else(|| course.read().mistakes.clone()),
+    let mistakes = Memo::new(move |_| {
+        let checked = checked.get().and_then(Result::ok);
+        if course.read().is_blank() { Vec::new() } else { checked.unwrap_or_else(|| course.read().mistakes.clone()) }
     });
     let remarks = move || {
-        let remark = |own: Mistake| Remark {
+        let remark = |mistake: Mistake| Remark {
             severity: "error",
-            line: own.line as u32,
+            line: mistake.line as u32,
             column: 1,
             label: "Mistake",
-            message: own.message,
+            message: mistake.message,
         };
-        Vec::from_iter(mistakes.get().into_iter().take(10 * MOST_LISTED).map(remark))
+        Vec::from_iter(mistakes.get().into_iter().take(MOST_MARKED).map(remark))
     };
     let saving = move || {
-        held.get()
-            .map(|held| if courses.unsaved.read().contains(&held.id) { "not saved" } else { "saved in this browser" })
+        version.get().map(|version| {
+            if courses.unsaved.read().contains(&version.id) { "not saved" } else { "saved in this browser" }
+        })
     };
     let go =
         move |to: Experiment| navigation.open(to.with_keys_of(&current.experiment.get_untracked(), &Key::OF_COURSE));
@@ -83,16 +87,29 @@ fn Writing() -> impl IntoView {
                     <span class="faint" role="note" aria-label="Saving">{saving}</span>
                     <a class="last" target="_blank" rel="noopener" href=manual_address("courses")>"Guide ↗"</a>
                 </div>
-                <CodeMirror is_course=true label="Course text".to_owned() text lit_lines=move || vec![line.get()] remarks on_edit on_cursor=move |(own, _): (u32, String)| line.set(own) />
+                <CodeMirror
+                    is_course=true
+                    label="Course text".to_owned()
+                    text
+                    lit_lines=move || vec![line.get()]
+                    remarks
+                    on_edit
+                    on_cursor=move |(number, _): (u32, String)| line.set(number)
+                />
             </section>
             <section class="card side-panel" aria-label="Check and preview">
                 <div class="check" role="status" aria-label="Check"><Verdict course checked mistakes line /></div>
                 <Preview course line on_try=go />
                 <div class="handing-out">
                     <HandingOut course is_sound=move || checked.get() == Some(Ok(Vec::new())) />
-                    <p hidden=move || held.read().is_none() && opened.is_built_in>
-                        <Button class="link" on_press=move || go(course.read().link_to(CoursePage::Overview))>"See the whole course"</Button> " · "
-                        <Button class="link" on_press=move || go(course.read().link_to(CoursePage::Mark))>"Mark a class"</Button>
+                    <p hidden=move || version.read().is_none() && opened.is_built_in>
+                        <Button class="link" on_press=move || go(course.read().link_to(CoursePage::Overview))>
+                            "See the whole course"
+                        </Button>
+                        " · "
+                        <Button class="link" on_press=move || go(course.read().link_to(CoursePage::Mark))>
+                            "Mark a class"
+                        </Button>
                     </p>
                 </div>
             </section>
@@ -111,7 +128,9 @@ fn checking(course: Memo<Shared<Course>>) -> RwSignal<Checked> {
     });
     Effect::new(move || {
         revision.update(|count| *count += 1);
-        let (course, revision, own) = (course.get(), revision.clone(), revision.get_untracked());
+        let course = course.get();
+        let revision = revision.clone();
+        let at_start = revision.get_untracked();
         checked.set(None);
         spawn_local(async move {
             let check = async {
@@ -119,10 +138,11 @@ fn checking(course: Memo<Shared<Course>>) -> RwSignal<Checked> {
                 check_course(&course, &content.stored_runs, &workers.teaching).await
             };
             let latest = revision.clone();
-            if let Some(found) =
-                unless(until(move || latest.get() != own), check).await.filter(|_| revision.get_untracked() == own)
+            let edited = until(move || latest.get() != at_start);
+            if let Some(mistakes) = unless(edited, check).await
+                && revision.get_untracked() == at_start
             {
-                checked.set(Some(found));
+                checked.set(Some(mistakes));
             }
         });
     });
@@ -146,8 +166,14 @@ fn Verdict(
         ),
         (_, count) => ("wrong strong", format!("{} to mend", counted(count, "mistake"))),
     };
-    let entry = move |Mistake { line: own, message, .. }: Mistake| {
-        view! { <li><Button class="link" on_press=move || line.set(own as u32)>{format!("Line {own}")}</Button> ": " {message}</li> }
+    let entry = move |Mistake { line: number, message, .. }: Mistake| {
+        view! {
+            <li>
+                <Button class="link" on_press=move || line.set(number as u32)>{format!("Line {number}")}</Button>
+                ": "
+                {message}
+            </li>
+        }
     };
     view! {
         <p class=move || headline().0>{move || headline().1}</p>
