@@ -50,7 +50,8 @@ impl Export {
             Self::Measurements => ("Measurements (CSV)", "ndrange-lab-measurements.csv"),
             Self::Experiment => ("Experiment (JSON)", "ndrange-lab.json"),
             Self::HostProgram => {
-                match untrack(|| store().current.experiment.with(|own| own.has_source().then(|| own.language()))) {
+                let experiment = store().current.experiment.read_untracked();
+                match experiment.has_source().then(|| experiment.language()) {
                     Some(Language::Cuda) => ("Host program (CUDA)", "ndrange-lab.cu"),
                     Some(Language::Wgsl) => ("Host page (HTML)", "ndrange-lab.html"),
                     _ => ("Host program (C)", "ndrange-lab.c"),
@@ -65,11 +66,11 @@ impl Export {
         let Store { current, connection, workers, run, history, studies, .. } = *store;
         let text = match self {
             Self::Picture => {
-                ran(run).await?;
+                wait_for_run(run).await?;
                 return Ok(Array::of1(&png(store).await.ok_or("No picture is in view. Show one first.")?));
             }
             Self::Records => {
-                ran(run).await?;
+                wait_for_run(run).await?;
                 let rows = |start, count| {
                     run.trace.read().as_ref().map(|trace| tables::records(trace, start, count)).unwrap_or_default()
                 };
@@ -77,7 +78,7 @@ impl Export {
                 return table(run, total, &rows).await;
             }
             Self::Buffers => {
-                ran(run).await?;
+                wait_for_run(run).await?;
                 let output = run
                     .output
                     .get_untracked()
@@ -118,7 +119,8 @@ impl Export {
     }
 }
 
-async fn ran(run: &'static CurrentRun) -> Result<(), String> {
+/// Waits for the run to end. The error says why nothing ran.
+async fn wait_for_run(run: &'static CurrentRun) -> Result<(), String> {
     until(move || run.is_settled()).await;
     match run.verdict.get_untracked().and_then(|verdict| verdict.problems.into_iter().next()) {
         Some(problem) => Err(format!("Nothing ran. {}", problem.message)),

@@ -21,20 +21,27 @@ const KERNEL_FOR_PICTURES: &str = "blur";
 pub const TOO_LONG: &str =
     "This is longer than the page's limit of 1 MiB of text. Give it only the kernel, or the part around the launch.";
 
-/// A kernel may come with its headers. Headers by themselves join the kernel on screen, and so does a picture or a table.
+const ONE_AT_A_TIME: &str =
+    "Open the kernel first, and then one picture or table at a time. Each argument in Code takes a file of its own.";
+
+/// A kernel may come with its headers. Headers by themselves join the kernel on screen, as does a picture or a table.
 pub fn open_files(store: &'static Store, files: Vec<File>) {
     spawn_local(async move {
         let is_marking = untrack(|| {
             store.current.view.get() == View::Learn && store.learner.screen.get().1 == Screen::Page(CoursePage::Mark)
         });
         if is_marking && store.dialog.get_untracked().is_none() {
-            return open_hand_ins(store, files).await;
+            open_hand_ins(store, files).await;
+            return;
         }
         let (data, texts): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_data);
         let mut read = Vec::new();
         for file in texts.iter().take(MAX_HEADERS + 2) {
             match read_text(file).await {
-                Ok(text) if is_hand_in(&text) => return open_hand_ins(store, files).await,
+                Ok(text) if is_hand_in(&text) => {
+                    open_hand_ins(store, files).await;
+                    return;
+                }
                 text => read.push(text.map(|text| (file.name(), text))),
             }
         }
@@ -42,10 +49,7 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
             (Err(cause), _) => refuse(store, &cause),
             (Ok(read), []) => untrack(|| open_texts(store, read)),
             (Ok(read), [file]) if read.is_empty() => open_data(store, file.clone()).await,
-            _ => refuse(
-                store,
-                "Open the kernel first, and then one picture or table at a time. Each argument in Code takes a file of its own.",
-            ),
+            _ => refuse(store, ONE_AT_A_TIME),
         }
     });
 }
@@ -57,15 +61,19 @@ fn refuse(store: &Store, cause: &str) {
 
 async fn open_data(store: &'static Store, file: File) {
     let Store { current, run, navigation, data_files, .. } = *store;
-    let fallback = store.content.gallery_kernel(KERNEL_FOR_PICTURES).filter(|_| file.type_().starts_with("image/"));
-    if let Some(kernel) = fallback.filter(|_| !current.experiment.read_untracked().has_source()) {
+    if file.type_().starts_with("image/")
+        && !current.experiment.read_untracked().has_source()
+        && let Some(kernel) = store.content.gallery_kernel(KERNEL_FOR_PICTURES)
+    {
         navigation.open(kernel.experiment.clone());
     }
     until(move || run.is_settled()).await;
-    match untrack(|| data_files.first_input().filter(|_| current.view.get() == View::Code)) {
+    let is_in_code = current.view.get_untracked() == View::Code;
+    let target = if is_in_code { untrack(|| data_files.first_input()) } else { None };
+    match target {
         Some(target) => {
             store.dialog.set(None);
-            store.data_files.give_file(target, file);
+            data_files.give_file(target, file);
         }
         None => refuse(
             store,
@@ -74,6 +82,7 @@ async fn open_data(store: &'static Store, file: File) {
     }
 }
 
+/// Each file is its name and its text.
 fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
     let Store { current, autosave, edits, .. } = *store;
     let on_screen = store.current.source() + &store.current.text(Key::Files);
@@ -83,31 +92,30 @@ fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
             || files.iter().any(|(other, text)| other != name && is_included(name, text))
             || is_included(&format!("{name}\""), &on_screen)
     };
-    let (headers, mut others): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|(name, _)| is_header(name));
+    let (new_headers, mut others): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|(name, _)| is_header(name));
+    // A file with a kernel in it comes first.
     others.sort_by_key(|(_, text)| !["kernel void", "__global__", "@compute"].iter().any(|mark| text.contains(mark)));
     let joins = others.is_empty() && current.experiment.read().has_source() && current.view.get() == View::Code;
-    let mut all = if joins { current.headers.get() } else { Headers::default() };
-    all.0.extend(headers.iter().cloned());
-    match others.into_iter().chain(headers).next() {
-        None => {}
-        _ if all.0.values().any(|text| text.contains('\0')) => refuse(store, "A header is not text."),
-        _ if all.0.len() > MAX_HEADERS || all.0.values().map(String::len).sum::<usize>() > MAX_SOURCE_BYTES => {
-            refuse(store, "The page takes up to 64 headers, with 1 MiB of text in all.")
+    let mut headers = if joins { current.headers.get() } else { Headers::default() };
+    headers.0.extend(new_headers.iter().cloned());
+    let Some((name, text)) = others.into_iter().chain(new_headers).next() else { return };
+    let header_bytes: usize = headers.0.values().map(String::len).sum();
+    if headers.0.values().any(|text| text.contains('\0')) {
+        refuse(store, "A header is not text.");
+    } else if headers.0.len() > MAX_HEADERS || header_bytes > MAX_SOURCE_BYTES {
+        refuse(store, "The page takes up to 64 headers, with 1 MiB of text in all.");
+    } else if joins {
+        store.dialog.set(None);
+        // A header that is replaced stays saved with the kernel as it was.
+        if current.headers.read().0.iter().any(|(name, text)| headers.0[name] != *text) {
+            autosave.detach();
         }
-        _ if joins => {
-            store.dialog.set(None);
-            // A header that is replaced stays saved with the kernel as it was.
-            if current.headers.read().0.iter().any(|(name, text)| all.0[name] != *text) {
-                autosave.detach();
-            }
-            edits.change(true, |experiment| experiment.set_headers(&all));
-        }
-        Some((name, text)) => {
-            all.0.remove(&name);
-            store.paste.headers.set_value(all);
-            store.dialog.set(Some(Dialog::Open));
-            open_text(store, text);
-        }
+        edits.change(true, |experiment| experiment.set_headers(&headers));
+    } else {
+        headers.0.remove(&name);
+        store.paste.headers.set_value(headers);
+        store.dialog.set(Some(Dialog::Open));
+        open_text(store, text);
     }
 }
 
@@ -160,8 +168,8 @@ pub fn open_saved(store: &'static Store, file: SavedFile) -> Option<String> {
         }
         SavedFile::Workbook(workbook) => {
             let answers = workbook.kernels.iter().filter(|kernel| kernel.exercise().is_some()).count() as u32;
-            let [kernels, answers] =
-                [counted(workbook.kernels.len() as u32 - answers, "kernel"), counted(answers, "answer")];
+            let kernels = counted(workbook.kernels.len() as u32 - answers, "kernel");
+            let answers = counted(answers, "answer");
             store.take_in(workbook);
             Some(format!(
                 "This browser now has the file's {kernels}, {answers} and progress, beside what it had before."

@@ -11,13 +11,15 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
 use super::script_result::{
-    Unsolved, add_findings, add_output, add_profile, describe, graded, items, no_items, readings, timed,
+    Unsolved, add_findings, add_output, add_profile, describe, describe_imports, graded, items, no_items, timed,
 };
 use crate::ui::browser::boot::{json_of_arguments, started};
 use crate::ui::browser::timing::{next_frame, until};
 use crate::ui::state::{Absence, Store};
 
 const MOST_ITEMS_PER_CALL: f64 = 65_536.0;
+/// Only so much of an array that stands for a size is read.
+const MOST_AXES_READ: usize = 100;
 
 #[wasm_bindgen]
 extern "C" {
@@ -26,56 +28,50 @@ extern "C" {
 }
 
 pub fn expose_to_scripts(store: &'static Store) {
-    let Store { run, navigation, paste, .. } = *store;
-    let run_experiment = move |experiment: JsValue| match read_experiment(&experiment) {
-        Some(experiment) => {
-            navigation.open(experiment);
-            run.rerun();
-            result_once_open(store)
-        }
-        None => Promise::resolve(&not_run(Status::Unreadable, not_an_object())),
+    let function = |body: fn(&'static Store, JsValue) -> Promise| {
+        Closure::<dyn Fn(JsValue) -> Promise>::new(move |argument| body(store, argument)).into_js_value()
     };
-    let run_experiment = Closure::<dyn Fn(JsValue) -> Promise>::new(run_experiment);
-    let current_result = Closure::<dyn Fn() -> Promise>::new(move || result_once_open(store));
-    let read = Closure::<dyn Fn(JsValue) -> Promise>::new(move |text: JsValue| {
-        future_to_promise(async move {
-            let text = text.as_string().unwrap_or_default();
-            if is_course(&text) {
-                return Ok(readings(course_readings(&text, &store.content.course)));
-            }
-            let found = paste.read_text(text, Default::default()).await;
-            Ok(readings(found.map_err(|cause| js_sys::Error::new(&cause))?.unwrap_or_default()))
-        })
-    });
-    let time = Closure::<dyn Fn(JsValue) -> Promise>::new(move |experiment: JsValue| {
-        future_to_promise(async move {
-            let Some(experiment) = read_experiment(&experiment) else {
-                return Ok(timed(Err((Status::Unreadable, not_an_object())), &Default::default()));
-            };
-            // The page's own run must be off the GPU.
-            until(move || run.is_settled()).await;
-            let experiment = match course_of(store, &experiment).await {
-                Ok(course) => course.attach(experiment),
-                Err(cause) => {
-                    return Ok(timed(
-                        Err((Status::Unreadable, Problem::new(Code::Unreadable, cause))),
-                        &Default::default(),
-                    ));
-                }
-            };
-            Ok(timed(store.stopwatch.time(Goal::Time, &experiment, &|_| {}).await, &experiment.headers()))
-        })
-    });
-    let grade = Closure::<dyn Fn(JsValue) -> Promise>::new(move |experiment: JsValue| {
-        future_to_promise(async move { Ok(graded(reason_to_fail(store, read_experiment(&experiment)).await.err())) })
-    });
     started(
-        run_experiment.into_js_value(),
-        current_result.into_js_value(),
-        read.into_js_value(),
-        time.into_js_value(),
-        grade.into_js_value(),
+        function(run_experiment),
+        Closure::<dyn Fn() -> Promise>::new(move || result_once_open(store)).into_js_value(),
+        function(|store, text| future_to_promise(read(store, text))),
+        function(|store, experiment| future_to_promise(time(store, experiment))),
+        function(|store, experiment| future_to_promise(grade(store, experiment))),
     );
+}
+
+fn run_experiment(store: &'static Store, experiment: JsValue) -> Promise {
+    let Some(experiment) = read_experiment(&experiment) else {
+        return Promise::resolve(&not_run(Status::Unreadable, not_an_object()));
+    };
+    store.navigation.open(experiment);
+    store.run.rerun();
+    result_once_open(store)
+}
+
+async fn read(store: &'static Store, text: JsValue) -> Result<JsValue, JsValue> {
+    let text = text.as_string().unwrap_or_default();
+    if is_course(&text) {
+        return Ok(describe_imports(course_imports(&text, &store.content.course)));
+    }
+    let imports = store.paste.read_text(text, Default::default()).await.map_err(|cause| js_sys::Error::new(&cause))?;
+    Ok(describe_imports(imports.unwrap_or_default()))
+}
+
+async fn time(store: &'static Store, experiment: JsValue) -> Result<JsValue, JsValue> {
+    let unreadable = |problem| Ok(timed(Err((Status::Unreadable, problem)), &Default::default()));
+    let Some(experiment) = read_experiment(&experiment) else { return unreadable(not_an_object()) };
+    // The page's own run must be off the GPU.
+    until(move || store.run.is_settled()).await;
+    let experiment = match course_of(store, &experiment).await {
+        Ok(course) => course.attach(experiment),
+        Err(cause) => return unreadable(Problem::new(Code::Unreadable, cause)),
+    };
+    Ok(timed(store.stopwatch.time(Goal::Time, &experiment, &|_| {}).await, &experiment.headers()))
+}
+
+async fn grade(store: &'static Store, experiment: JsValue) -> Result<JsValue, JsValue> {
+    Ok(graded(reason_to_fail(store, read_experiment(&experiment)).await.err()))
 }
 
 /// Waits for a hosted one to arrive.
@@ -85,23 +81,24 @@ async fn course_of(Store { courses, .. }: &'static Store, experiment: &Experimen
             Ok(course) => return Ok(course),
             Err(Absence::Failed(cause)) => return Err(cause),
             Err(Absence::OnItsWay) => {
-                until(|| !courses.fetched.read().values().any(|own| *own == Err(Absence::OnItsWay))).await
+                until(|| !courses.fetched.read().values().any(|state| *state == Err(Absence::OnItsWay))).await;
             }
         }
     }
 }
 
 /// One for each lesson and each exercise. Its link holds the whole course.
-fn course_readings(text: &str, built_in: &Course) -> Vec<Pasted> {
+fn course_imports(text: &str, built_in: &Course) -> Vec<Pasted> {
     let course = Course { keys: packed_keys(text), ..Course::read(text, built_in) };
-    let reading = |activity| {
+    let import = |activity| {
         let title = match activity {
-            Activity::Step(place) => Some(&course.lessons[place.lesson].title).filter(|_| place.step == 0)?,
-            Activity::Exercise(place) => &course.exercises[place].title,
+            Activity::Step(place) if place.step == 0 => &course.lessons[place.lesson].title,
+            Activity::Step(_) => return None,
+            Activity::Exercise(index) => &course.exercises[index].title,
         };
         Some(Pasted { keys: course.experiment_for(activity).pairs().into_iter().collect(), ..Pasted::new(title) })
     };
-    course.path().into_iter().filter_map(reading).collect()
+    course.path().into_iter().filter_map(import).collect()
 }
 
 /// It marks nothing as solved, since the answer need not be the visitor's.
@@ -116,8 +113,10 @@ async fn reason_to_fail(store: &'static Store, experiment: Option<Experiment>) -
         .ok_or_else(|| refused(format!("There is no exercise called {}.", quoted(name))))?;
     let source = KernelText::of(&experiment).unpacked().map_err(|problem| refused(problem.message))?;
     let grades = store.workers.quick.grade(exercise.rubric_for(&source), &source).await;
-    let failure = grades.map_err(refused)?.into_iter().find_map(|grade| grade.failure);
-    failure.map_or(Ok(()), |failure| Err((failure.reason, failure.message())))
+    match grades.map_err(refused)?.into_iter().find_map(|grade| grade.failure) {
+        Some(failure) => Err((failure.reason, failure.message())),
+        None => Ok(()),
+    }
 }
 
 fn not_an_object() -> Problem {
@@ -129,26 +128,35 @@ fn read_experiment(value: &JsValue) -> Option<Experiment> {
     if value.is_null_or_undefined() {
         return Some(Experiment::default());
     }
-    let entries = Object::try_from(value).filter(|_| !Array::is_array(value)).map(Object::entries)?;
-    let scalar = |value: JsValue| js_string(&value).unwrap_or_else(|_| "?".into());
-    let pair = |entry: JsValue| {
+    let object = Object::try_from(value)?;
+    if Array::is_array(value) {
+        return None;
+    }
+    let mut pairs = Vec::new();
+    for entry in Object::entries(object).iter() {
         let entry = Array::from(&entry);
-        let name = scalar(entry.get(0));
+        let name = scalar_text(entry.get(0));
         let value = entry.get(1);
-        let text = match value {
-            _ if value.is_null_or_undefined() => return None,
-            _ if !value.is_object() => scalar(value),
-            _ if Key::named(&name).is_some_and(|key| Key::IN_JSON.contains(&key)) => {
-                json_of_arguments(&value).unwrap_or_else(|_| "?".into())
-            }
-            _ if Array::is_array(&value) || js_sys::ArrayBuffer::is_view(&value) => {
-                format!("{{{}}}", joined(Array::from(&value).iter().take(100).map(scalar), ", "))
-            }
-            _ => scalar(value),
-        };
-        Some((name, text))
-    };
-    Some(Experiment::from_pairs(entries.iter().filter_map(pair)))
+        if !value.is_null_or_undefined() {
+            let text = setting_text(&name, value);
+            pairs.push((name, text));
+        }
+    }
+    Some(Experiment::from_pairs(pairs))
+}
+
+fn scalar_text(value: JsValue) -> String {
+    js_string(&value).unwrap_or_else(|_| "?".into())
+}
+
+fn setting_text(name: &str, value: JsValue) -> String {
+    if value.is_object() && Key::named(name).is_some_and(|key| Key::IN_JSON.contains(&key)) {
+        return json_of_arguments(&value).unwrap_or_else(|_| "?".into());
+    }
+    if Array::is_array(&value) || js_sys::ArrayBuffer::is_view(&value) {
+        return format!("{{{}}}", joined(Array::from(&value).iter().take(MOST_AXES_READ).map(scalar_text), ", "));
+    }
+    scalar_text(value)
 }
 
 fn result_once_open(store: &'static Store) -> Promise {
@@ -185,21 +193,24 @@ fn result(store: &'static Store) -> Promise {
             if !untrack(&is_replaced) {
                 next_frame().await;
             }
-            match untrack(|| (is_replaced(), run.is_settled(), run.verdict.get())) {
-                (true, ..) => {
-                    let problem = Problem::new(Code::Replaced, "Another experiment took this one's place.");
-                    return Ok(not_run(Status::Stopped, problem));
-                }
-                (_, true, Some(verdict)) => break verdict,
-                // The device was lost meanwhile.
-                _ => {}
+            if untrack(&is_replaced) {
+                let problem = Problem::new(Code::Replaced, "Another experiment took this one's place.");
+                return Ok(not_run(Status::Stopped, problem));
+            }
+            // It is no longer settled if the device was lost meanwhile.
+            if untrack(|| run.is_settled())
+                && let Some(verdict) = run.verdict.get_untracked()
+            {
+                break verdict;
             }
         };
         let Verdict { status, problems, plan, .. } = verdict;
         if status != Status::Ran {
             let result =
                 describe(status, &problems, &current.headers.read_untracked(), plan.as_ref(), None, no_items());
-            if let Some(outcome) = run.outcome.get_untracked().filter(|_| status == Status::Stopped) {
+            if let Some(outcome) = run.outcome.get_untracked()
+                && status == Status::Stopped
+            {
                 add_findings(&result, &outcome);
             }
             return Ok(result);
@@ -220,11 +231,8 @@ fn result(store: &'static Store) -> Promise {
         if let Some(output) = run.output.get_untracked() {
             add_output(&result, &output);
             if untrack(|| current.text(Key::Profile)) == "true" {
-                add_profile(
-                    &result,
-                    untrack(|| costs.kernel.current()).and_then(Result::ok).as_deref(),
-                    &output.report.headers,
-                );
+                let profile = untrack(|| costs.kernel.current()).and_then(Result::ok);
+                add_profile(&result, profile.as_deref(), &output.report.headers);
             }
         }
         Ok(result)
@@ -232,6 +240,6 @@ fn result(store: &'static Store) -> Promise {
 }
 
 fn whole_number(value: &JsValue, default: f64) -> Option<f64> {
-    let number = if value.is_undefined() { Some(default) } else { value.as_f64() };
-    number.filter(|&number| number >= 0.0 && number == number.floor())
+    let number = if value.is_undefined() { default } else { value.as_f64()? };
+    (number >= 0.0 && number == number.floor()).then_some(number)
 }

@@ -16,6 +16,8 @@ use wasm_bindgen::prelude::*;
 use crate::ui::browser::boot::add_buffer;
 use crate::ui::state::{CurrentRun, Outcome};
 
+const NS_PER_MS: f64 = 1e6;
+
 pub fn no_items() -> JsValue {
     Closure::<dyn Fn() -> Promise>::new(|| Promise::resolve(&JsValue::from(Array::new()))).into_js_value()
 }
@@ -44,16 +46,14 @@ pub fn describe(
     agreed: Option<u32>,
     items: JsValue,
 ) -> JsValue {
+    let has_items = plan.is_some_and(|plan| plan.item_count() > 0);
     object([
         ("status", status.key().into()),
         ("engine", if agreed.is_some() { "gpu" } else { "simulator" }.into()),
         ("errors", plain(&json::errors(problems, headers))),
         ("enqueues", plain(&json::enqueues(plan))),
         ("itemCount", plan.map_or(0.0, |plan| plan.extent().iter().map(|&size| size as f64).product()).into()),
-        (
-            "agreed",
-            agreed.filter(|_| plan.is_some_and(|plan| plan.item_count() > 0)).map_or(JsValue::NULL, JsValue::from),
-        ),
+        ("agreed", if has_items { agreed.map_or(JsValue::NULL, JsValue::from) } else { JsValue::NULL }),
         ("items", items),
         ("buffers", object([])),
         ("printed", "".into()),
@@ -107,15 +107,18 @@ pub fn add_findings(result: &JsValue, output: &Outcome) {
     let _ = Reflect::set(result, &"findings".into(), &plain(&json::findings(&output.report)));
 }
 
-pub fn readings(found: Vec<Pasted>) -> JsValue {
-    let reading = |Pasted { title, keys, unknown, assumed, .. }| {
+pub fn describe_imports(imports: Vec<Pasted>) -> JsValue {
+    let names = |names: Vec<String>| list(names.into_iter().map(JsValue::from));
+    let describe = |Pasted { title, keys, unknown, assumed, .. }| {
         let given = keys.iter().filter(|(_, text)| !text.is_empty());
-        let [unresolved, assumed] =
-            [unknown, assumed].map(|names: Vec<String>| list(names.into_iter().map(JsValue::from)));
-        let experiment = object(given.map(|(key, text)| (key.as_str(), text.into())));
-        object([("title", title.into()), ("experiment", experiment), ("unresolved", unresolved), ("assumed", assumed)])
+        object([
+            ("title", title.into()),
+            ("experiment", object(given.map(|(key, text)| (key.as_str(), text.into())))),
+            ("unresolved", names(unknown)),
+            ("assumed", names(assumed)),
+        ])
     };
-    list(found.into_iter().map(reading))
+    list(imports.into_iter().map(describe))
 }
 
 /// `None` if the launch could not be counted.
@@ -125,24 +128,26 @@ pub fn add_profile(result: &JsValue, profile: Option<&Profile>, headers: &Header
 }
 
 pub fn timed(timing: Result<Timing, Untimed>, headers: &Headers) -> JsValue {
-    let too_slow = || (Status::Unsupported, Problem::new(Code::TooLarge, "One launch takes too long to be timed."));
-    let found = timing.and_then(|timing| {
-        timing.spread_of(Role::Own).zip(timing.times.as_ref().map(|times| times.clock)).ok_or_else(too_slow)
+    let measured = timing.and_then(|timing| match (timing.spread_of(Role::Own), &timing.times) {
+        (Some(spread), Some(times)) => Ok((spread, times.clock)),
+        _ => Err((Status::Unsupported, Problem::new(Code::TooLarge, "One launch takes too long to be timed."))),
     });
-    let (status, errors, [median, spread, clock]) = match found {
-        Ok((spread, clock)) => {
-            let clock = if matches!(clock, Clock::Timestamps { .. }) { "timestamps" } else { "wall" };
-            (Status::Ran, list([]), [(spread.median * 1e6).into(), (spread.width() * 1e6).into(), clock.into()])
-        }
-        Err((status, problem)) => (status, plain(&json::errors(&[problem], headers)), [JsValue::NULL; 3]),
-    };
-    object([
-        ("status", status.key().into()),
-        ("errors", errors),
-        ("medianNs", median),
-        ("spreadNs", spread),
-        ("clock", clock),
-    ])
+    match measured {
+        Ok((spread, clock)) => object([
+            ("status", Status::Ran.key().into()),
+            ("errors", list([])),
+            ("medianNs", (spread.median * NS_PER_MS).into()),
+            ("spreadNs", (spread.width() * NS_PER_MS).into()),
+            ("clock", if matches!(clock, Clock::Timestamps { .. }) { "timestamps" } else { "wall" }.into()),
+        ]),
+        Err((status, problem)) => object([
+            ("status", status.key().into()),
+            ("errors", plain(&json::errors(&[problem], headers))),
+            ("medianNs", JsValue::NULL),
+            ("spreadNs", JsValue::NULL),
+            ("clock", JsValue::NULL),
+        ]),
+    }
 }
 
 /// Why an answer fails, as a kind and as a sentence.
@@ -150,6 +155,9 @@ pub type Unsolved = (Reason, String);
 
 pub fn graded(unsolved: Option<Unsolved>) -> JsValue {
     let solved = unsolved.is_none().into();
-    let [kind, reason] = unsolved.map_or([JsValue::NULL; 2], |(kind, message)| [kind.name().into(), message.into()]);
+    let (kind, reason) = match unsolved {
+        Some((kind, message)) => (kind.name().into(), message.into()),
+        None => (JsValue::NULL, JsValue::NULL),
+    };
     object([("solved", solved), ("reason", reason), ("kind", kind)])
 }
