@@ -12,7 +12,7 @@ use super::images::{ImageFields, SamplerFields};
 use super::number_fields::{CountField, NumbersField};
 use crate::ui::browser::files::listed;
 use crate::ui::state::{CurrentExperiment, CurrentRun, Outcome, Shared, Slot, Store, store};
-use crate::ui::widgets::{Button, Select, place_in};
+use crate::ui::widgets::{Button, Select, index_in};
 
 /// The report that the form is made from.
 #[derive(Clone, PartialEq)]
@@ -171,7 +171,7 @@ fn SharedChoice(name: String, launch_slot: Slot, parameter: String) -> impl Into
     let names = run.output.get_untracked().map(|output| output.result_names()).unwrap_or_default();
     let unused =
         (2..).map(|number| format!("{parameter}{number}")).find(|name| !names.contains(name)).unwrap_or_default();
-    let chosen = place_in(&names, &name);
+    let chosen = index_in(&names, &name);
     let options = Vec::from_iter(names.iter().map(|name| format!("The buffer {name}")).chain(["A new buffer".into()]));
     let on_choose = move |index: usize| {
         let name = names.get(index).unwrap_or(&unused);

@@ -7,7 +7,7 @@ use ndrange_experiment::MAX_DATA_ELEMENTS;
 use ndrange_export::{npy, table_rows};
 use ndrange_values::Values;
 
-use super::buffer_picture::Drawn;
+use super::buffer_picture::Drawing;
 use crate::ui::browser::files::{download, png_of};
 use crate::ui::browser::timing::sleep;
 use crate::ui::state::Shared;
@@ -19,12 +19,12 @@ const MOST_CSV_ELEMENTS: u64 = 4 * MAX_DATA_ELEMENTS;
 const LONGEST_SIDE: u32 = 16_384;
 
 #[derive(Clone)]
-pub struct InView {
+pub struct ShownBuffer {
     pub name: String,
     pub values: Values,
     /// As NumPy would have it.
     pub shape: Vec<u32>,
-    pub drawn: Shared<Drawn>,
+    pub drawing: Shared<Drawing>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,12 +44,12 @@ impl Format {
     }
 }
 
-async fn png_parts(drawn: &Drawn) -> Result<Array, &'static str> {
-    let rows = drawn.values.element_count().div_ceil(drawn.columns);
-    if drawn.columns.max(rows) > LONGEST_SIDE {
+async fn png_parts(drawing: &Drawing) -> Result<Array, &'static str> {
+    let rows = drawing.values.element_count().div_ceil(drawing.columns);
+    if drawing.columns.max(rows) > LONGEST_SIDE {
         return Err("A PNG can be at most 16,384 pixels wide and high. Change the width.");
     }
-    let png = png_of(&drawn.colours(), drawn.columns).await.ok_or("The browser would not make the picture.")?;
+    let png = png_of(&drawing.colours(), drawing.columns).await.ok_or("The browser would not make the picture.")?;
     Ok(Array::of1(&png))
 }
 
@@ -67,9 +67,12 @@ async fn csv_parts(values: &Values, shape: &[u32]) -> Result<Array, &'static str
     Ok(parts)
 }
 
-async fn save_as(InView { name, values, shape, drawn }: &InView, format: Format) -> Result<(), &'static str> {
+async fn save_as(
+    ShownBuffer { name, values, shape, drawing }: &ShownBuffer,
+    format: Format,
+) -> Result<(), &'static str> {
     let parts = match format {
-        Format::Png => png_parts(drawn).await?,
+        Format::Png => png_parts(drawing).await?,
         Format::Csv => csv_parts(values, shape).await?,
         Format::Npy => Array::of1(&Uint8Array::from(&npy(values, shape)[..])),
     };
@@ -77,10 +80,10 @@ async fn save_as(InView { name, values, shape, drawn }: &InView, format: Format)
 }
 
 #[component]
-pub fn SaveMenu(#[prop(into)] in_view: Signal<Option<InView>>) -> impl IntoView {
+pub fn SaveMenu(#[prop(into)] shown_buffer: Signal<Option<ShownBuffer>>) -> impl IntoView {
     let complaint = RwSignal::new("");
     let save = move |format: Format| {
-        let Some(buffer) = in_view.get_untracked() else { return };
+        let Some(buffer) = shown_buffer.get_untracked() else { return };
         spawn_local(async move {
             let saved = save_as(&buffer, format).await;
             complaint.try_set(saved.err().unwrap_or_default());

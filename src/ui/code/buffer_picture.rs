@@ -8,8 +8,8 @@ use ndrange_findings::Verb;
 use ndrange_launch::Ids;
 use ndrange_values::{Summary, Values};
 
-use crate::ui::state::{Found, Shared, Store, store};
-use crate::ui::widgets::{Frame, Pen, Ramp, Sheet, SheetCanvas, ZoomButtons};
+use crate::ui::state::{Inspected, Shared, Store, store};
+use crate::ui::widgets::{CellCanvas, CellView, Frame, Pen, Ramp, ZoomButtons};
 
 const SMALLEST_TILE_PX: f64 = 12.0;
 const SMALLEST_FONT_PX: f64 = 9.0;
@@ -20,7 +20,7 @@ const DIGIT_WIDTH: f64 = 0.6;
 const RAMP_STEPS: u8 = 8;
 
 /// A buffer's values, with how they are laid out and coloured.
-pub struct Drawn {
+pub struct Drawing {
     /// The buffer that a press on the picture chooses an element of.
     pub name: String,
     pub values: Values,
@@ -35,7 +35,7 @@ pub struct Drawn {
     pub per_cell: u32,
 }
 
-impl Drawn {
+impl Drawing {
     /// It is coloured over the range of `basis`.
     pub fn new(name: &str, values: &Values, basis: Option<Summary>, columns: u32) -> Self {
         let ends = basis.map(|summary| [summary.least.to_string(), summary.most.to_string()]);
@@ -133,27 +133,27 @@ fn is_dark([red, green, blue, _]: [u8; 4]) -> bool {
 struct Scene {
     size_px: [f64; 2],
     frame: Option<Frame>,
-    drawn: Option<Shared<Drawn>>,
+    drawing: Option<Shared<Drawing>>,
     selected: Option<Ids>,
-    found: Option<Shared<Found>>,
+    inspected: Option<Shared<Inspected>>,
 }
 
 impl Scene {
     fn paint(&self, pen: &Pen) {
         pen.begin(self.size_px);
-        let (Some(frame), Some(drawn)) = (&self.frame, &self.drawn) else { return };
-        drawn.paint(pen, frame);
-        let cell = |index: u32| frame.camera.rect(drawn.position_of(index), [1, 1]);
-        let wrong = Vec::from_iter(drawn.wrong.iter().map(|&index| shrunk(cell(index), 0.86)));
+        let (Some(frame), Some(drawing)) = (&self.frame, &self.drawing) else { return };
+        drawing.paint(pen, frame);
+        let cell = |index: u32| frame.camera.rect(drawing.position_of(index), [1, 1]);
+        let wrong = Vec::from_iter(drawing.wrong.iter().map(|&index| shrunk(cell(index), 0.86)));
         pen.outline(&wrong, &pen.palette.wrong, 2.0, 4.0);
         // Once an element is chosen, a dot marks each one that the selected item read.
         let mut dots = Vec::new();
-        if let Some(found) = &self.found
-            && found.focus.element.is_some()
+        if let Some(inspected) = &self.inspected
+            && inspected.focus.element.is_some()
         {
-            for visit in &found.inspection.by_item {
-                if visit.verb == Verb::Reads && found.inspection.regions[visit.region].name == drawn.name {
-                    let [x, y, side, _] = cell(visit.index / drawn.per_cell);
+            for visit in &inspected.inspection.by_item {
+                if visit.verb == Verb::Reads && inspected.inspection.regions[visit.region].name == drawing.name {
+                    let [x, y, side, _] = cell(visit.index / drawing.per_cell);
                     dots.push([x + side * 0.16, y + side * 0.16, 0.0, 0.0]);
                 }
             }
@@ -166,7 +166,7 @@ impl Scene {
 
 #[component]
 pub fn BufferPicture(
-    #[prop(into)] drawn: Signal<Option<Shared<Drawn>>>,
+    #[prop(into)] drawing: Signal<Option<Shared<Drawing>>>,
     #[prop(into)] label: Signal<String>,
     /// The lines that go with the picture when it is exported.
     #[prop(into)]
@@ -174,53 +174,54 @@ pub fn BufferPicture(
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     let Store { inspector, .. } = *store();
-    let arrange = Callback::new(move |size_px| Some((drawn.get()?.layout()?, Viewport::filling(size_px))));
+    let arrange = Callback::new(move |size_px| Some((drawing.get()?.layout()?, Viewport::filling(size_px))));
     let selected = Signal::derive(move || {
-        let drawn = drawn.get()?;
+        let drawing = drawing.get()?;
         let (name, index) = inspector.element.get()?;
-        let index = index / drawn.per_cell;
-        (name == drawn.name && index < drawn.values.element_count())
-            .then(|| [index % drawn.columns, index / drawn.columns, 0])
+        let index = index / drawing.per_cell;
+        (name == drawing.name && index < drawing.values.element_count())
+            .then(|| [index % drawing.columns, index / drawing.columns, 0])
     });
     let select = Callback::new(move |[x, y, _]: Ids| {
-        if let Some(drawn) = drawn.get_untracked().filter(|drawn| !drawn.name.is_empty()) {
-            let cell = (y * drawn.columns + x).min(drawn.values.element_count() - 1);
-            inspector.trace_back(drawn.name.clone(), cell * drawn.per_cell);
+        if let Some(drawing) = drawing.get_untracked().filter(|drawing| !drawing.name.is_empty()) {
+            let cell = (y * drawing.columns + x).min(drawing.values.element_count() - 1);
+            inspector.trace_back(drawing.name.clone(), cell * drawing.per_cell);
         }
     });
-    let sheet = Sheet::new(arrange, selected, select);
+    let cell_view = CellView::new(arrange, selected, select);
     let scene = Memo::new(move |_| Scene {
-        size_px: sheet.size_px.get(),
-        frame: sheet.frame.get(),
-        drawn: drawn.get(),
+        size_px: cell_view.size_px.get(),
+        frame: cell_view.frame.get(),
+        drawing: drawing.get(),
         selected: selected.get(),
-        found: inspector.found(),
+        inspected: inspector.inspected(),
     });
     // The effect keeps its pen from one run to the next.
     Effect::new(move |pen: Option<Option<Pen>>| {
-        sheet.restyled.track();
+        cell_view.restyled.track();
         let scene = scene.get();
-        let mut pen = pen.flatten().or_else(|| Pen::new(sheet.canvas.get_untracked()?))?;
+        let mut pen = pen.flatten().or_else(|| Pen::new(cell_view.canvas.get_untracked()?))?;
         pen.read_palette();
         scene.paint(&pen);
         Some(pen)
     });
     let ramp = move || {
-        let drawn = drawn.get()?;
-        let [low, high] = drawn.ends.clone()?;
-        let Scale::Between(least, most) = drawn.scale else { return None };
-        let colour_at = |step: u8| drawn.scale.colour(least + (most - least) * f64::from(step) / f64::from(RAMP_STEPS));
+        let drawing = drawing.get()?;
+        let [low, high] = drawing.ends.clone()?;
+        let Scale::Between(least, most) = drawing.scale else { return None };
+        let colour_at =
+            |step: u8| drawing.scale.colour(least + (most - least) * f64::from(step) / f64::from(RAMP_STEPS));
         let black_to_white = vec![[0; 3], [255; 3]];
-        let colours = if drawn.pixels.is_some() { black_to_white } else { (0..=RAMP_STEPS).map(colour_at).collect() };
+        let colours = if drawing.pixels.is_some() { black_to_white } else { (0..=RAMP_STEPS).map(colour_at).collect() };
         Some(view! { <Ramp low high colours /> })
     };
     view! {
         <div class="figure">
-            <div class="picture"><SheetCanvas sheet label caption /></div>
+            <div class="picture"><CellCanvas cell_view label caption /></div>
             <div class="legend">
                 <p class="scale">{ramp}</p>
                 {children.map(|children| children())}
-                <ZoomButtons sheet />
+                <ZoomButtons cell_view />
             </div>
         </div>
     }

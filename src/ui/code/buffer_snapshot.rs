@@ -7,7 +7,7 @@ use ndrange_protocol::Buffer;
 use ndrange_text::grouped;
 use ndrange_values::{Number, Summary, Values};
 
-use super::buffer_picture::Drawn;
+use super::buffer_picture::Drawing;
 use super::plot::PlotFigure;
 use crate::ui::state::Shared;
 
@@ -68,9 +68,9 @@ impl Snapshot {
         format!("{}, {}", self.buffer.name, if self.is_before { "before" } else { "after" })
     }
 
-    pub fn drawn(&self, shown_as: ShownAs, columns: u32) -> Shared<Drawn> {
-        let drawn = Drawn::new(&self.buffer.passed_as, self.values(), self.summary, columns);
-        Shared::new(drawn.in_layout(shown_as.layout(), self.summary))
+    pub fn drawing(&self, shown_as: ShownAs, columns: u32) -> Shared<Drawing> {
+        let drawing = Drawing::new(&self.buffer.passed_as, self.values(), self.summary, columns);
+        Shared::new(drawing.in_layout(shown_as.layout(), self.summary))
     }
 
     /// A histogram shares its range with that of the snapshot `beside` it.

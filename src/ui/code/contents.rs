@@ -8,7 +8,7 @@ use web_sys::File;
 use super::argument::Argument;
 use super::number_fields::{CountField, NumbersField};
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{FileButton, Select, place_in};
+use crate::ui::widgets::{FileButton, Select, index_in};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Contents {
@@ -82,14 +82,14 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         argument.set(Spec::File(FileSpec { name: file().name, layout, ..FileSpec::default() }));
     };
     let options = move || Vec::from_iter(contents().choices().into_iter().map(text));
-    let chosen = move || place_in(&contents().choices(), &contents());
+    let chosen = move || index_in(&contents().choices(), &contents());
     view! {
         <Select label=label("Contents") options chosen on_choose />
         <Show when=move || file().layout.is_some()>
             <Select
                 label=label("Layout")
                 options=Vec::from(PixelLayout::ALL.map(|layout| layout.name().to_owned()))
-                chosen=move || file().layout.map_or(0, |layout| place_in(&PixelLayout::ALL, &layout))
+                chosen=move || file().layout.map_or(0, |layout| index_in(&PixelLayout::ALL, &layout))
                 on_choose=set_layout
             />
         </Show>

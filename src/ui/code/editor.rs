@@ -15,7 +15,7 @@ use crate::ui::widgets::Listing;
 pub fn Editor(
     /// Whether marks would give a lesson's answer away.
     #[prop(optional, into)]
-    is_veiled: Signal<bool>,
+    hides_answer: Signal<bool>,
 ) -> impl IntoView {
     let Store { current, run, edits, paste, inspector, content, costs, open_header, .. } = *store();
     let header = Memo::new(move |_| {
@@ -48,7 +48,7 @@ pub fn Editor(
     };
     let outcome = move || {
         let outcome = run.outcome.get()?;
-        (!is_veiled.get() && current.experiment.read().has_source()).then_some(outcome)
+        (!hides_answer.get() && current.experiment.read().has_source()).then_some(outcome)
     };
     let wrapper = move || {
         let report = outcome()?.report.clone();
@@ -62,7 +62,7 @@ pub fn Editor(
         })
     };
     let chips = Memo::new(move |_| {
-        let verdicts = if is_veiled.get() { Vec::new() } else { costs.verdicts() };
+        let verdicts = if hides_answer.get() { Vec::new() } else { costs.verdicts() };
         let chosen = costs.chosen(&verdicts);
         let chip = |(index, verdict): (usize, CostVerdict)| Chip {
             line: in_view(verdict.site.line).unwrap_or(0),

@@ -9,7 +9,7 @@ use ndrange_figures::grid::{Camera, Viewport};
 use ndrange_protocol::leading;
 use ndrange_trace::Truth;
 
-use super::buffer_picture::Drawn;
+use super::buffer_picture::Drawing;
 use crate::ui::state::{Outcome, Store, store};
 use crate::ui::widgets::{Fold, Frame, Link, Listing, Mark, Pen, Select};
 
@@ -20,7 +20,7 @@ pub fn Gallery() -> impl IntoView {
     view! {
         <Fold label="The same kernel in OpenCL C, CUDA and WGSL"><SideBySide /></Fold>
         <div class="gallery" role="group" aria-label="Gallery">
-            {store().content.gallery.iter().map(|kernel| view! { <Exhibit kernel /> }).collect_view()}
+            {store().content.gallery.iter().map(|kernel| view! { <GalleryCard kernel /> }).collect_view()}
         </div>
         <p class="faint">
             "Opening one leaves your own kernels as they are. Each picture is that kernel's output on the simulator. "
@@ -69,7 +69,7 @@ fn SideBySide() -> impl IntoView {
 }
 
 #[component]
-fn Exhibit(kernel: &'static GalleryKernel) -> impl IntoView {
+fn GalleryCard(kernel: &'static GalleryKernel) -> impl IntoView {
     let store = store();
     let workers = store.workers;
     let canvas = NodeRef::<Canvas>::new();
@@ -95,11 +95,11 @@ fn Exhibit(kernel: &'static GalleryKernel) -> impl IntoView {
 fn paint(pen: &Pen, outcome: &Outcome) -> Option<()> {
     let buffer = leading(outcome.results())?;
     let summary = buffer.after.summary();
-    let drawn =
-        Drawn::new(&buffer.name, &buffer.after, summary, buffer.columns(None)).in_layout(buffer.layout, summary);
-    let layout = drawn.layout()?;
+    let drawing =
+        Drawing::new(&buffer.name, &buffer.after, summary, buffer.columns(None)).in_layout(buffer.layout, summary);
+    let layout = drawing.layout()?;
     let viewport = Viewport::filling(PICTURE_PX);
     pen.begin(PICTURE_PX);
-    drawn.paint(pen, &Frame { layout, viewport, camera: Camera::fitted(&layout, &viewport) });
+    drawing.paint(pen, &Frame { layout, viewport, camera: Camera::fitted(&layout, &viewport) });
     Some(())
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::argument::Argument;
 use super::contents::FileChoice;
 use super::number_fields::CountField;
-use crate::ui::widgets::{Select, place_in};
+use crate::ui::widgets::{Select, index_in};
 
 /// Each fill's name in `args`, and its text in the menu.
 const FILLS: [(&str, &str); 3] = [("0", "All 0"), ("index", "0, 1, 2, …"), ("random", "Random")];
@@ -65,7 +65,7 @@ pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
     let formats =
         StoredValue::new(Vec::from_iter(ImageFormat::all().filter(is_allowed).map(|format| format.to_string())));
     let set_format = move |index: usize| edit(&|image| image.format = Some(formats.read_value()[index].clone()));
-    let chosen_format = move || place_in(&formats.read_value(), &image().format.unwrap_or_default());
+    let chosen_format = move || index_in(&formats.read_value(), &image().format.unwrap_or_default());
     let set_width = move |width: u64| edit(&|image| image.width = Some(width as u32));
     let set_height = move |height: u64| edit(&|image| image.height = Some(height as u32));
     view! {

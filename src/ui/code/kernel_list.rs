@@ -11,13 +11,13 @@ use crate::ui::widgets::{Button, TextField};
 
 #[component]
 pub fn SavedStatus() -> impl IntoView {
-    let Store { autosave, shelf, .. } = *store();
+    let Store { autosave, saved_kernels, .. } = *store();
     let text = move || {
         let id = autosave.version.get()?.id;
-        if !shelf.kernels.read().iter().any(|kernel| kernel.id == id) {
+        if !saved_kernels.kernels.read().iter().any(|kernel| kernel.id == id) {
             return None;
         }
-        Some(match shelf.unsaved.read().get(&id) {
+        Some(match saved_kernels.unsaved.read().get(&id) {
             None => "saved",
             Some(Saving::UnderWay) => "saving…",
             Some(Saving::Failed) => "not saved",
@@ -32,10 +32,15 @@ pub fn edited_text(kernel: &SavedKernel) -> String {
 
 #[component]
 pub fn KernelList() -> impl IntoView {
-    let Store { navigation, shelf, dialog, .. } = *store();
+    let Store { navigation, saved_kernels, dialog, .. } = *store();
     let ids = move || {
         Vec::from_iter(
-            shelf.kernels.read().iter().filter(|kernel| kernel.exercise().is_none()).map(|kernel| kernel.id.clone()),
+            saved_kernels
+                .kernels
+                .read()
+                .iter()
+                .filter(|kernel| kernel.exercise().is_none())
+                .map(|kernel| kernel.id.clone()),
         )
     };
     let start_new = move || {
@@ -43,8 +48,8 @@ pub fn KernelList() -> impl IntoView {
         navigation.open(Experiment::from_link("global=1024").in_view(View::Code));
     };
     let undo = move || {
-        let text = format!("{} was deleted. ", quoted(&shelf.deleted.read().last()?.title()));
-        Some(view! { {text} <Button class="link" on_press=move || shelf.undo_delete()>"Undo"</Button> })
+        let text = format!("{} was deleted. ", quoted(&saved_kernels.deleted.read().last()?.title()));
+        Some(view! { {text} <Button class="link" on_press=move || saved_kernels.undo_delete()>"Undo"</Button> })
     };
     let when_empty = move || {
         ids().is_empty().then_some(
@@ -65,10 +70,10 @@ pub fn KernelList() -> impl IntoView {
 
 #[component]
 fn Entry(id: String) -> impl IntoView {
-    let Store { autosave, navigation, shelf, dialog, .. } = *store();
+    let Store { autosave, navigation, saved_kernels, dialog, .. } = *store();
     let id = StoredValue::new(id);
     let is_renaming = RwSignal::new(false);
-    let kernel = move || shelf.get(&id.read_value()).unwrap_or_default();
+    let kernel = move || saved_kernels.get(&id.read_value()).unwrap_or_default();
     let open = move || {
         dialog.set(None);
         navigation.open_saved(&kernel());
@@ -95,7 +100,7 @@ fn Entry(id: String) -> impl IntoView {
                         label="Name"
                         takes_focus=true
                         value=move || kernel().title()
-                        on_type=move |name: String| shelf.rename(&id.read_value(), name)
+                        on_type=move |name: String| saved_kernels.rename(&id.read_value(), name)
                     />
                 </Show>
                 <span class="faint line">{about}</span>
@@ -103,8 +108,8 @@ fn Entry(id: String) -> impl IntoView {
             <Button on_press=move || is_renaming.set(!is_renaming.get())>
                 {move || if is_renaming.get() { "Done" } else { "Rename" }}
             </Button>
-            <Button on_press=move || shelf.duplicate(&id.read_value())>"Duplicate"</Button>
-            <Button on_press=move || shelf.delete(&id.get_value())>"Delete"</Button>
+            <Button on_press=move || saved_kernels.duplicate(&id.read_value())>"Duplicate"</Button>
+            <Button on_press=move || saved_kernels.delete(&id.get_value())>"Delete"</Button>
         </li>
     }
 }

@@ -1,5 +1,6 @@
 //! Code: the visitor's kernel beside its result. Learn borrows its parts.
 
+mod accesses;
 mod argument;
 mod arguments;
 mod buffer_files;
@@ -22,28 +23,27 @@ mod number_fields;
 mod numbers;
 mod output;
 mod output_state;
-mod place;
 mod plot;
 mod remarks;
 mod request_figure;
 mod results;
 mod rounds;
+mod screen;
 mod sequence;
 mod stepper;
 mod sweep;
 mod timings;
-mod touches;
 mod wgsl;
 
+pub use accesses::Accesses;
 pub use arguments::Arguments;
-pub use buffer_picture::{BufferPicture, Drawn};
+pub use buffer_picture::{BufferPicture, Drawing};
 pub use codemirror::{CodeMirror, Remark};
 pub use counts::Counts;
 pub use editor::Editor;
 pub use gallery::Gallery;
 pub use kernel_list::{KernelList, SavedStatus, edited_text};
-pub use place::Code;
 pub use results::{Results, Tab};
+pub use screen::Code;
 pub use sequence::LaunchTabs;
 pub use timings::Timings;
-pub use touches::Touches;

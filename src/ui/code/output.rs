@@ -5,15 +5,15 @@ use ndrange_figures::output::WRITE_COLOURS;
 use ndrange_text::{counted, grouped};
 use ndrange_trace::Truth;
 
-use super::buffer_files::{InView, SaveMenu};
-use super::buffer_picture::{BufferPicture, Drawn};
+use super::accesses::Accesses;
+use super::buffer_files::{SaveMenu, ShownBuffer};
+use super::buffer_picture::{BufferPicture, Drawing};
 use super::buffer_snapshot::ShownAs;
 use super::numbers::Numbers;
 use super::output_state::{OutputChoices, OutputState, Stage};
 use super::rounds::Rounds;
-use super::touches::Touches;
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Button, InTerms, Listing, Mark, Segmented, Select, TextField, place_in};
+use crate::ui::widgets::{Button, InTerms, Listing, Mark, Segmented, Select, TextField, index_in};
 
 const STAGES: [Stage; 4] = [Stage::Before, Stage::After, Stage::Both, Stage::Writes];
 
@@ -23,15 +23,15 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
     let choices = OutputChoices::new(first);
     let state = OutputState::new(choices);
     let OutputChoices { buffer: wanted, shown_as: chosen_ways, typed_widths, .. } = choices;
-    let OutputState { stage, name, snapshot, shown_as, columns, drawn, .. } = state;
-    let in_view = move || {
+    let OutputState { stage, name, snapshot, shown_as, columns, drawing, .. } = state;
+    let shown_buffer = move || {
         let snapshot = snapshot.get()?;
-        let drawn = drawn.get()?;
-        Some(InView {
+        let drawing = drawing.get()?;
+        Some(ShownBuffer {
             name: snapshot.buffer.name.clone(),
             values: snapshot.values().clone(),
-            shape: snapshot.buffer.shape(drawn.columns, shown_as.get().layout()),
-            drawn,
+            shape: snapshot.buffer.shape(drawing.columns, shown_as.get().layout()),
+            drawing,
         })
     };
     let facts = Signal::derive(move || match (snapshot.get(), columns.get()) {
@@ -45,7 +45,7 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
     let choose_stage = move |index: usize| {
         stage.set(STAGES[index]);
         // Only the simulator counts writes.
-        inspector.insists.update(|insists| *insists |= STAGES[index] == Stage::Writes);
+        inspector.simulates_large.update(|simulates_large| *simulates_large |= STAGES[index] == Stage::Writes);
     };
     let type_width = Callback::new(move |text: String| {
         typed_widths.write().insert(name.get().unwrap_or_default(), text);
@@ -59,25 +59,25 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
                     label="Buffer"
                     class="title code"
                     options=names
-                    chosen=move || place_in(&names(), &name.get().unwrap_or_default())
+                    chosen=move || index_in(&names(), &name.get().unwrap_or_default())
                     on_choose=move |index: usize| wanted.set(names()[index].clone())
                 />
                 <span class="last" />
                 <Select
                     label="Shown as"
                     options=Vec::from_iter(ShownAs::all().into_iter().map(ShownAs::name))
-                    chosen=move || place_in(&ShownAs::all(), &shown_as.get())
+                    chosen=move || index_in(&ShownAs::all(), &shown_as.get())
                     on_choose=choose_way
                 />
                 <Show when=move || shown_as.get() != ShownAs::Numbers>
                     <Segmented
                         label="State"
                         options=["Before", "After", "Both", "Writes"]
-                        chosen=move || place_in(&STAGES, &stage.get())
+                        chosen=move || index_in(&STAGES, &stage.get())
                         on_choose=choose_stage
                     />
                 </Show>
-                <SaveMenu in_view />
+                <SaveMenu shown_buffer />
             </div>
             <p class="faint facts" role="note" aria-label="About the buffer">{move || facts.get()}</p>
             <Show when=move || shown_as.get() == ShownAs::Numbers fallback=figures>
@@ -85,17 +85,17 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
             </Show>
             <Rounds />
         </Show>
-        <Touches>
+        <Accesses>
             <Button on_press=on_step><InTerms words=|terms| format!("Step through this {}", terms.item) /></Button>
             <Button on_press=on_groups><InTerms words=|terms| format!("Show the {}s", terms.group) /></Button>
-        </Touches>
+        </Accesses>
     }
 }
 
 /// The buffer's picture or plot, with the earlier one beside it if both stages are shown.
 fn figures(state: OutputState, facts: Signal<String>, type_width: Callback<String>) -> impl IntoView {
     let run = store().run;
-    let OutputState { stage, name, snapshot, earlier, shown_as, columns, drawn, drawn_earlier, is_plot } = state;
+    let OutputState { stage, name, snapshot, earlier, shown_as, columns, drawing, earlier_drawing, is_plot } = state;
     let label = move || match stage.get() {
         Stage::Writes => format!("{}, writes", name.get().unwrap_or_default()),
         _ => snapshot.get().map(|snapshot| snapshot.label()).unwrap_or_default(),
@@ -107,9 +107,9 @@ fn figures(state: OutputState, facts: Signal<String>, type_width: Callback<Strin
     };
     let picture = move || {
         view! {
-            <BufferPicture drawn label caption>
+            <BufferPicture drawing label caption>
                 <Show when=move || stage.get() == Stage::Writes>
-                    <WriteKey drawn />
+                    <WriteKey drawing />
                 </Show>
                 <label class="setting">
                     <span>"Width"</span>
@@ -128,7 +128,7 @@ fn figures(state: OutputState, facts: Signal<String>, type_width: Callback<Strin
 
     let earlier_label = move || earlier.get().map(|earlier| earlier.label()).unwrap_or_default();
     let earlier_picture = move || {
-        view! { <BufferPicture drawn=drawn_earlier label=earlier_label caption=move || vec![earlier_label()] /> }
+        view! { <BufferPicture drawing=earlier_drawing label=earlier_label caption=move || vec![earlier_label()] /> }
     };
     let earlier_plot = move || earlier.get()?.plot(shown_as.get(), snapshot.get().as_deref());
     view! {
@@ -145,11 +145,11 @@ fn figures(state: OutputState, facts: Signal<String>, type_width: Callback<Strin
 }
 
 #[component]
-fn WriteKey(drawn: Memo<Option<Shared<Drawn>>>) -> impl IntoView {
+fn WriteKey(drawing: Memo<Option<Shared<Drawing>>>) -> impl IntoView {
     let keys = move || {
         // The elements that were written never, once, and more often.
         let mut tally = [0_u32; 3];
-        for count in drawn.get().map(|drawn| drawn.values.bytes.to_vec()).unwrap_or_default() {
+        for count in drawing.get().map(|drawing| drawing.values.bytes.to_vec()).unwrap_or_default() {
             tally[usize::from(count.min(2))] += 1;
         }
         let key = |writes: usize| {

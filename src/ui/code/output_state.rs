@@ -7,7 +7,7 @@ use ndrange_figures::output::Scale;
 use ndrange_protocol::{Buffer, leading};
 use ndrange_values::{Bytes, Scalar, Values};
 
-use super::buffer_picture::Drawn;
+use super::buffer_picture::Drawing;
 use super::buffer_snapshot::{ShownAs, Snapshot};
 use crate::ui::state::{CurrentRun, Shared, Store, store};
 
@@ -49,8 +49,8 @@ impl OutputChoices {
             seen_widths.set(BTreeMap::new());
         });
         Effect::new(move || {
-            if let Some(found) = inspector.found() {
-                let regions = found.inspection.regions.iter();
+            if let Some(inspected) = inspector.inspected() {
+                let regions = inspected.inspection.regions.iter();
                 seen_widths.set(regions.filter_map(|region| Some((region.name.clone(), region.row_length?))).collect());
             }
         });
@@ -95,8 +95,8 @@ pub struct OutputState {
     pub earlier: Memo<Option<Shared<Snapshot>>>,
     pub shown_as: Memo<ShownAs>,
     pub columns: Memo<Option<u32>>,
-    pub drawn: Memo<Option<Shared<Drawn>>>,
-    pub drawn_earlier: Memo<Option<Shared<Drawn>>>,
+    pub drawing: Memo<Option<Shared<Drawing>>>,
+    pub earlier_drawing: Memo<Option<Shared<Drawing>>>,
     pub is_plot: Memo<bool>,
 }
 
@@ -130,25 +130,25 @@ impl OutputState {
         let shown_as =
             Memo::new(move |_| result_named(run, name).map_or(ShownAs::HeatMap, |buffer| choices.way_to_show(&buffer)));
         let columns = Memo::new(move |_| Some(choices.columns_of(&result_named(run, name)?)));
-        let drawn = Memo::new(move |_| {
+        let drawing = Memo::new(move |_| {
             let snapshot = snapshot.get()?;
             let columns = columns.get()?;
             if stage.get() != Stage::Writes {
-                return Some(snapshot.drawn(shown_as.get(), columns));
+                return Some(snapshot.drawing(shown_as.get(), columns));
             }
-            let counts = Drawn::new(&snapshot.buffer.passed_as, &write_counts(&snapshot.buffer)?, None, columns);
-            Some(Shared::new(Drawn { scale: Scale::WriteCounts, ..counts }))
+            let counts = Drawing::new(&snapshot.buffer.passed_as, &write_counts(&snapshot.buffer)?, None, columns);
+            Some(Shared::new(Drawing { scale: Scale::WriteCounts, ..counts }))
         });
-        let drawn_earlier = Memo::new(move |_| {
+        let earlier_drawing = Memo::new(move |_| {
             let earlier = earlier.get()?;
             let buffer = &earlier.buffer;
             let shown_as = if buffer.layout.is_some() { choices.way_to_show(buffer) } else { shown_as.get() };
-            Some(earlier.drawn(shown_as, choices.columns_of(buffer)))
+            Some(earlier.drawing(shown_as, choices.columns_of(buffer)))
         });
         let is_plot = Memo::new(move |_| {
             matches!(shown_as.get(), ShownAs::Line | ShownAs::Histogram) && stage.get() != Stage::Writes
         });
-        Self { stage, name, snapshot, earlier, shown_as, columns, drawn, drawn_earlier, is_plot }
+        Self { stage, name, snapshot, earlier, shown_as, columns, drawing, earlier_drawing, is_plot }
     }
 }
 
@@ -172,8 +172,8 @@ fn counterpart<'a>(buffer: &'a Buffer, results: &'a [Buffer]) -> &'a Buffer {
 
 /// `None` until the simulator has counted them.
 fn write_counts(buffer: &Buffer) -> Option<Values> {
-    let found = store().inspector.found()?;
-    let region = found.inspection.regions.iter().find(|region| region.name == buffer.passed_as)?;
+    let inspected = store().inspector.inspected()?;
+    let region = inspected.inspection.regions.iter().find(|region| region.name == buffer.passed_as)?;
     let bytes = if region.writes.is_empty() { Bytes::zeros(region.length as usize) } else { region.writes.clone() };
     Some(Values { bytes, scalar: Scalar::UChar, lanes: 1, stride: 1 })
 }

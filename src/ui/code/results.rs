@@ -15,7 +15,7 @@ use super::timings::Timings;
 use super::wgsl::Wgsl;
 use crate::ui::explore::{ColourSelect, Grid, Headline, Problems, Selection};
 use crate::ui::state::{Outcome, Shared, Store, store};
-use crate::ui::widgets::{Button, Mark, Tabs, place_in};
+use crate::ui::widgets::{Button, Mark, Tabs, index_in};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tab {
@@ -93,9 +93,9 @@ pub fn Results(
                     label="View of the run"
                     class="tabs"
                     names=["Output", "Bugs", "Cost", "Step", "Work-items", "WGSL"]
-                    chosen=move || place_in(&TABS, &tab.get())
+                    chosen=move || index_in(&TABS, &tab.get())
                     on_choose=move |index: usize| tab.set(TABS[index])
-                    badge=(place_in(&TABS, &Tab::Bugs), badge)
+                    badge=(index_in(&TABS, &Tab::Bugs), badge)
                 />
             </div>
             <Problems covers_result=move || run.output.read().is_some() />
@@ -176,7 +176,8 @@ fn about_checks(report: &Report, is_exercise: bool) -> String {
 #[component]
 fn Simulated(children: Children) -> impl IntoView {
     let Store { run, inspector, .. } = *store();
-    let is_too_large = move || run.fresh_output().is_some_and(|output| !output.is_small()) && !inspector.insists.get();
+    let is_too_large =
+        move || run.fresh_output().is_some_and(|output| !output.is_small()) && !inspector.simulates_large.get();
     let wait = move || {
         let has_run = run.output.get().is_some();
         if inspector.is_busy.get() {
@@ -190,11 +191,11 @@ fn Simulated(children: Children) -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || inspector.found().is_none()>
+        <Show when=move || inspector.inspected().is_none()>
             <p class="faint">
                 {wait}
                 <Show when=is_too_large>
-                    <Button on_press=move || inspector.insists.set(true)>"Simulate this launch"</Button>
+                    <Button on_press=move || inspector.simulates_large.set(true)>"Simulate this launch"</Button>
                 </Show>
             </p>
         </Show>

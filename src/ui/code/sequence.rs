@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_experiment::{Key, MAX_LAUNCHES};
 
 use crate::ui::state::{CurrentRun, Edits, ShownLaunch, Store, store};
-use crate::ui::widgets::{Button, Select, TextField, place_in};
+use crate::ui::widgets::{Button, Select, TextField, index_in};
 
 /// Adds a launch of each kernel that `kernels` picks, given the names of all and the shown one's index.
 /// The page knows the shown one's parameters only once it has compiled.
@@ -13,7 +13,7 @@ fn add_launches(run: &CurrentRun, edits: &Edits, kernels: impl Fn(&[String], usi
     let Some(shown) = &report.kernel else { return };
     edits.change(true, |experiment| {
         let mut last = shown.clone();
-        for kernel in kernels(&report.kernels, place_in(&report.kernels, shown)) {
+        for kernel in kernels(&report.kernels, index_in(&report.kernels, shown)) {
             experiment.add_launch(&last, &report.parameters, &kernel);
             last = kernel;
         }
@@ -141,7 +141,7 @@ fn Swaps() -> impl IntoView {
         edits.change(true, |experiment| experiment.set_swaps(&pairs));
     };
     let side = move |pair: usize, side: usize| {
-        let chosen = move || place_in(&names.read(), swaps.read().get(pair).map_or(&String::new(), |swap| &swap[side]));
+        let chosen = move || index_in(&names.read(), swaps.read().get(pair).map_or(&String::new(), |swap| &swap[side]));
         let on_choose = move |index: usize| edit(&|pairs| pairs[pair][side] = names.read_untracked()[index].clone());
         let label = format!("{} buffer of swap {}", ["First", "Second"][side], pair + 1);
         view! { <Select class="code" label options=names chosen on_choose /> }

@@ -8,10 +8,10 @@ use ndrange_source::Line;
 use ndrange_text::{Terms, capitalised, joined};
 use ndrange_trace::Truth;
 
+use super::accesses::Accesses;
 use super::diagram::MemoryDiagram;
 use super::item_field::ItemField;
-use super::touches::Touches;
-use crate::ui::state::{Found, Shared, Store, store};
+use crate::ui::state::{Inspected, Shared, Store, store};
 use crate::ui::widgets::{Button, Mark, Segmented, Slider, Words};
 
 /// A sentence names so many elements, and counts the rest.
@@ -20,7 +20,7 @@ const MOST_LISTED: usize = 3;
 /// Where the stepper stands.
 #[derive(Clone, PartialEq)]
 struct Position {
-    found: Shared<Found>,
+    inspected: Shared<Inspected>,
     by_line: bool,
     /// The moments that it can stop at, and which of them it is at.
     stops: Vec<usize>,
@@ -33,21 +33,22 @@ impl Position {
     }
 
     fn now(&self) -> &Moment {
-        &self.found.inspection.moments[self.moment()]
+        &self.inspected.inspection.moments[self.moment()]
     }
 
     fn barriers_passed(&self) -> u32 {
-        self.found.inspection.moments[..self.moment()].iter().filter(|moment| moment.stop != Stop::Line).count() as u32
+        self.inspected.inspection.moments[..self.moment()].iter().filter(|moment| moment.stop != Stop::Line).count()
+            as u32
     }
 
     /// The group's writes since the last barrier.
     fn flows(&self) -> impl Iterator<Item = &Flow> {
         let barriers = self.barriers_passed();
-        self.found.inspection.flows.iter().filter(move |flow| flow.write.barriers == barriers)
+        self.inspected.inspection.flows.iter().filter(move |flow| flow.write.barriers == barriers)
     }
 
     fn line(&self) -> Option<Line> {
-        let write = self.flows().find(|flow| flow.item == self.found.focus.item).or_else(|| self.flows().next());
+        let write = self.flows().find(|flow| flow.item == self.inspected.focus.item).or_else(|| self.flows().next());
         if let Some(write) = write
             && !self.by_line
         {
@@ -57,7 +58,7 @@ impl Position {
     }
 
     fn sentence(&self) -> String {
-        let Found { output, focus, inspection } = &*self.found;
+        let Inspected { output, focus, inspection } = &*self.inspected;
         let &Moment { line, stop, .. } = self.now();
         let line = output.report.headers.name(line);
         let Terms { item: noun, group, .. } = output.report.language.terms();
@@ -86,7 +87,7 @@ impl Position {
     /// Each with whether it has just changed. Between barriers they are those that the phase began with.
     fn variables(&self) -> Vec<(String, bool)> {
         let index = if self.by_line { self.index } else { self.index.saturating_sub(1) };
-        let at = |index: usize| &self.found.inspection.moments[self.stops[index]].variables;
+        let at = |index: usize| &self.inspected.inspection.moments[self.stops[index]].variables;
         let is_new = |variable| index > 0 && !at(index - 1).contains(variable);
         at(index).iter().map(|variable| (format!("{} = {}", variable.0, variable.1), is_new(variable))).collect()
     }
@@ -114,12 +115,12 @@ pub fn Stepper() -> impl IntoView {
         wanted.set(0);
     });
     let position = Memo::new(move |_| {
-        let found = inspector.found()?;
-        let moments = &found.inspection.moments;
+        let inspected = inspector.inspected()?;
+        let moments = &inspected.inspection.moments;
         let by_line = wants_lines.get().unwrap_or_else(|| moments.iter().all(|moment| moment.stop != Stop::Barrier));
         let stops = Vec::from_iter((0..moments.len()).filter(|&index| by_line || moments[index].stop != Stop::Line));
         let index = stops.partition_point(|&stop| stop < wanted.get()).min(stops.len().checked_sub(1)?);
-        Some(Position { found, by_line, stops, index })
+        Some(Position { inspected, by_line, stops, index })
     });
     Effect::new(move || {
         if let Some(position) = position.get() {
@@ -163,7 +164,7 @@ pub fn Stepper() -> impl IntoView {
             </div>
             {move || position.get().map(|position| view! { <Memory position /> })}
             <Show when=move || inspector.element.read().is_some()>
-                <Touches />
+                <Accesses />
             </Show>
         </Show>
     }
@@ -171,7 +172,7 @@ pub fn Stepper() -> impl IntoView {
 
 #[component]
 fn Memory(position: Position) -> impl IntoView {
-    let Found { output, focus, inspection } = &*position.found;
+    let Inspected { output, focus, inspection } = &*position.inspected;
     let diagram = Diagram::new(inspection, &output.buffers, focus.item, position.moment());
     let partial = diagram.is_partial.then_some(" There is too much to draw, so some elements or arrows are left out.");
     let is_cut = inspection.cut.iter().any(|list| matches!(list, List::Moments | List::LocalWrites | List::Flows));

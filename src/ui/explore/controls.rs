@@ -7,7 +7,7 @@ use ndrange_text::{grouped, shape};
 use ndrange_trace::Truth;
 
 use crate::ui::state::{CurrentExperiment, Store, store};
-use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Segmented, Select, SizeField, place_in};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Segmented, Select, SizeField, index_in};
 
 #[component]
 pub fn LaunchControls() -> impl IntoView {
@@ -21,7 +21,7 @@ pub fn LaunchControls() -> impl IntoView {
                 <Select
                     label="API: OpenCL, CUDA or WebGPU"
                     options=Vec::from(calls.map(String::from))
-                    chosen=move || place_in(&Language::ALL, &current.language())
+                    chosen=move || index_in(&Language::ALL, &current.language())
                     on_choose=move |index: usize| edits.switch_api(Language::ALL[index])
                 />
             </p>
@@ -61,7 +61,7 @@ pub fn DimChoice() -> impl IntoView {
             <Segmented
                 label="work_dim"
                 options=["1", "2", "3"]
-                chosen=move || place_in(&[1, 2, 3], &current.reading().dim)
+                chosen=move || index_in(&[1, 2, 3], &current.reading().dim)
                 on_choose=move |index: usize| edits.set(Key::Dim, (index + 1).to_string())
             />
         </div>

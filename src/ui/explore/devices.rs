@@ -5,7 +5,7 @@ use ndrange_experiment::{Experiment, Key, Language};
 use ndrange_launch::Device;
 
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Select, place_in};
+use crate::ui::widgets::{Select, index_in};
 
 fn device_link(experiment: &Experiment) -> Option<String> {
     experiment.device_keys().map(|device| device.link())
@@ -66,6 +66,6 @@ pub fn DeviceSelect(#[prop(optional)] class: &'static str) -> impl IntoView {
     };
     let options =
         move || Vec::from_iter(links().iter().map(|link| format!("Limits of {}", name_of(link, current.language()))));
-    let chosen = move || place_in(&Vec::from_iter(links().iter().map(|link| identity(link))), &identity(&present()));
+    let chosen = move || index_in(&Vec::from_iter(links().iter().map(|link| identity(link))), &identity(&present()));
     view! { <Select label="Limits of" class options chosen on_choose /> }
 }

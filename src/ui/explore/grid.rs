@@ -11,7 +11,7 @@ use super::legend::{Legend, colours_line};
 use super::painter::Painter;
 use super::problems::Problems;
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Frame, Pen, Ramp, Select, Sheet, SheetCanvas, ZoomButtons, place_in};
+use crate::ui::widgets::{CellCanvas, CellView, Frame, Pen, Ramp, Select, ZoomButtons, index_in};
 
 /// A modelled number for each item of the launch, in its order.
 pub struct ItemValues {
@@ -40,17 +40,18 @@ pub fn Grid(
         let viewport = Viewport::new(&trace.range, size_px);
         Some((Layout::new(&trace.range, lanes, viewport.room_px())?, viewport))
     });
-    let sheet = Sheet::new(arrange, run.selected.into(), Callback::new(move |position: Ids| edits.select(position)));
-    keep_painted(sheet, colouring, item_values.clone());
+    let cell_view =
+        CellView::new(arrange, run.selected.into(), Callback::new(move |position: Ids| edits.select(position)));
+    keep_painted(cell_view, colouring, item_values.clone());
     let legend = match item_values {
-        None => view! { <Legend sheet /> }.into_any(),
+        None => view! { <Legend cell_view /> }.into_any(),
         Some(item_values) => view! {
             <div class="legend" role="group" aria-label="Legend">
                 <p class="scale">
                     {item_values.name} " "
                     <Ramp low="0".into() high=grouped(item_values.largest) colours=ramp(Colouring::Group).into() />
                 </p>
-                <ZoomButtons sheet />
+                <ZoomButtons cell_view />
             </div>
         }
         .into_any(),
@@ -59,7 +60,7 @@ pub fn Grid(
     view! {
         <div class="figure">
             <div class="picture">
-                <SheetCanvas sheet label="Work-items" caption />
+                <CellCanvas cell_view label="Work-items" caption />
                 {(!leaves_out_problems).then(|| view! {
                     <Problems covers_result=move || run.selected.get().is_some() />
                 })}
@@ -80,29 +81,30 @@ struct Scene {
     marked: Vec<Sizes>,
 }
 
-fn keep_painted(sheet: Sheet, colouring: Memo<Colouring>, item_values: Option<Shared<ItemValues>>) {
+fn keep_painted(cell_view: CellView, colouring: Memo<Colouring>, item_values: Option<Shared<ItemValues>>) {
     let Store { run, inspector, .. } = *store();
 
-    let layout = Memo::new(move |_| sheet.frame.get().map(|frame| frame.layout));
+    let layout = Memo::new(move |_| cell_view.frame.get().map(|frame| frame.layout));
     let content = Memo::new(move |count: Option<&u32>| {
         run.trace.track();
-        sheet.restyled.track();
+        cell_view.restyled.track();
         // A memo has to be read, or it counts as changed whenever one of its sources does.
         let _ = colouring.get();
         let _ = layout.get();
         count.map_or(0, |count| count + 1)
     });
     let scene = Memo::new(move |_| Scene {
-        size_px: sheet.size_px.get(),
+        size_px: cell_view.size_px.get(),
         content: content.get(),
-        frame: sheet.frame.get(),
+        frame: cell_view.frame.get(),
         selected: run.selected.get(),
         marked: inspector.marked().0,
     });
     // The effect keeps its painter from one run to the next.
     Effect::new(move |painter: Option<Option<Painter>>| {
         let Scene { size_px, content, frame, selected, marked } = scene.get();
-        let mut painter = painter.flatten().or_else(|| Pen::new(sheet.canvas.get_untracked()?).map(Painter::new))?;
+        let mut painter =
+            painter.flatten().or_else(|| Pen::new(cell_view.canvas.get_untracked()?).map(Painter::new))?;
         painter.begin(size_px, content);
         if let (Some(frame), Some(trace)) = (frame, &*run.trace.read_untracked()) {
             let shading = match &item_values {
@@ -122,7 +124,7 @@ pub fn ColourSelect() -> impl IntoView {
         <Select
             label="Colour by"
             options=Vec::from(Colouring::ALL.map(|colouring| format!("Colour: {}", colouring.name())))
-            chosen=move || place_in(&Colouring::ALL, &current.reading().colouring)
+            chosen=move || index_in(&Colouring::ALL, &current.reading().colouring)
             on_choose=move |index: usize| edits.set(Key::Colour, Colouring::ALL[index].key())
         />
     }

@@ -7,10 +7,10 @@ use ndrange_text::{counted, joined, shape};
 use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
 
 use crate::ui::state::{CurrentExperiment, CurrentRun, Edits, Store, store};
-use crate::ui::widgets::{Button, Frame, Mark, Ramp, Sheet, ZoomButtons};
+use crate::ui::widgets::{Button, CellView, Frame, Mark, Ramp, ZoomButtons};
 
 #[component]
-pub fn Legend(sheet: Sheet) -> impl IntoView {
+pub fn Legend(cell_view: CellView) -> impl IntoView {
     let Store { current, run, edits, inspector, .. } = *store();
     let entries = move || {
         let asked = current.reading().colouring;
@@ -27,13 +27,13 @@ pub fn Legend(sheet: Sheet) -> impl IntoView {
         }
         Some(view! { <Entry swatch="marked">{counted(items.len() as u32, "marked item")} " " <Mark truth /></Entry> })
     };
-    let far_out = Memo::new(move |_| sheet.frame.get().map(|frame| far_out_note(&frame)).unwrap_or_default());
+    let far_out = Memo::new(move |_| cell_view.frame.get().map(|frame| far_out_note(&frame)).unwrap_or_default());
     view! {
         <div class="legend" role="group" aria-label="Legend">
             {entries}
             {marked}
             <p class="faint far-out">{far_out}</p>
-            <ZoomButtons sheet />
+            <ZoomButtons cell_view />
         </div>
     }
 }

@@ -41,11 +41,12 @@ pub fn CardSelect(#[prop(optional)] may_be_none: bool) -> impl IntoView {
 /// For a launch with no kernel, whose needs are typed.
 #[component]
 pub fn LaunchOccupancy(#[prop(optional, into)] is_question: Signal<bool>) -> impl IntoView {
-    let Store { model, .. } = *store();
-    let figure =
-        move || Some(view! { <OccupancyFigure occupancy=model.occupancy.get()? is_question=is_question.get() /> });
+    let Store { compute_units, .. } = *store();
+    let figure = move || {
+        Some(view! { <OccupancyFigure occupancy=compute_units.occupancy.get()? is_question=is_question.get() /> })
+    };
     view! {
-        <Show when=move || model.occupancy.read().is_some()>
+        <Show when=move || compute_units.occupancy.read().is_some()>
             <div class="occupancy-panel">
                 <div class="toolbar">
                     <SettingField setting=Key::Registers label="Registers for each item" placeholder="32" />

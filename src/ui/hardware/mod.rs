@@ -3,10 +3,10 @@
 mod advice;
 mod chart;
 mod limits;
-mod place;
+mod screen;
 mod study;
 
 pub use advice::Advice;
 pub use chart::Chart;
-pub use place::{EngineSelect, YourGpu};
+pub use screen::{EngineSelect, YourGpu};
 pub use study::StudyCard;

@@ -9,7 +9,7 @@ use ndrange_text::{counted, grouped};
 use ndrange_trace::Truth;
 use ndrange_values::Values;
 
-use crate::ui::code::{BufferPicture, Drawn, Touches};
+use crate::ui::code::{Accesses, BufferPicture, Drawing};
 use crate::ui::state::{Outcome, Shared, Store, store};
 use crate::ui::widgets::{Button, Mark};
 
@@ -143,7 +143,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
         let answer = answer.filter(|answer| answer.after.bytes.len() == right.values.bytes.len());
         Some((right, answer))
     };
-    let drawn = move |is_answer: bool| {
+    let drawing = move |is_answer: bool| {
         Memo::new(move |_| {
             let (right, answer) = pair()?;
             let name = answer.as_ref().map_or("", |answer| &answer.passed_as);
@@ -153,7 +153,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
                 Vec::from_iter(wrong_elements(values, &right.values, exercise.rubric.tolerance).take(MOST_MARKED + 1));
             let wrong = if wrong.len() > MOST_MARKED { Vec::new() } else { wrong };
             Some(Shared::new(
-                Drawn { wrong, ..Drawn::new(name, values, basis, right.columns) }.in_layout(right.layout, basis),
+                Drawing { wrong, ..Drawing::new(name, values, basis, right.columns) }.in_layout(right.layout, basis),
             ))
         })
     };
@@ -173,7 +173,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
             <div>
                 <h3>"Yours"</h3>
                 <BufferPicture
-                    drawn=drawn(true)
+                    drawing=drawing(true)
                     label="Your output"
                     caption=vec![format!("Your output for “{}”", exercise.title)]
                 />
@@ -181,12 +181,12 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
             <div>
                 <h3>"Expected " <Mark truth=Truth::Modelled /></h3>
                 <BufferPicture
-                    drawn=drawn(false)
+                    drawing=drawing(false)
                     label="Expected output"
                     caption=vec![format!("The expected output for “{}”, modelled", exercise.title)]
                 />
             </div>
         </div>
-        <Touches />
+        <Accesses />
     }
 }

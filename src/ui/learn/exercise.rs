@@ -10,11 +10,11 @@ use ndrange_text::counted;
 use ndrange_trace::Truth;
 
 use super::comparison::Comparison;
-use super::frame::{Onward, Whereabouts};
-use super::reporting::report_to_host;
+use super::course_nav::{BackAndNext, LessonNav};
+use super::reporting::report_to_embedder;
 use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Fold, LaunchSizes, Link, Mark, Markdown, Menu, Select, place_in};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Link, Mark, Markdown, Menu, Select, index_in};
 
 #[derive(Clone)]
 struct Grading {
@@ -26,17 +26,17 @@ struct Grading {
 #[component]
 pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
     let store = store();
-    let Store { current, ledger, .. } = *store;
+    let Store { current, saved_progress, .. } = *store;
     let exercise = &course.exercises[index];
     let activity = Activity::Exercise(index);
     let grading = RwSignal::new(None::<Grading>);
     let language = Memo::new(move |_| current.language());
     let translation = move || exercise.closest_to(language.get());
     let shown_hints =
-        move || ledger.work.read().hints(&course.saved_name(&exercise.name)).min(translation().hints.len());
+        move || saved_progress.work.read().hints(&course.saved_name(&exercise.name)).min(translation().hints.len());
     let next_hint = move || {
         let count = shown_hints() + 1;
-        ledger.update_work(|work| work.show_hints(&course.saved_name(&exercise.name), count));
+        saved_progress.update_work(|work| work.show_hints(&course.saved_name(&exercise.name), count));
     };
     let hint = move |(number, text): (usize, &'static String)| {
         let heading = format!("Hint {} of {}. ", number + 1, translation().hints.len());
@@ -52,7 +52,7 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
     view! {
         <div class="lesson exercise">
             <section class="card teaching" aria-label="Exercise">
-                <Whereabouts course activity />
+                <LessonNav course activity />
                 <div class="toolbar">
                     <h2>{move || translation().title.as_str()}</h2>
                     <span class="last" />
@@ -75,7 +75,7 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
                     <EarlierAnswers course exercise />
                 </div>
                 <div class="outcome" role="status" aria-label="Grade">{grades}</div>
-                <Onward course activity is_done=move || ledger.is_done(course, activity)>""</Onward>
+                <BackAndNext course activity is_done=move || saved_progress.is_done(course, activity)>""</BackAndNext>
             </section>
             <section class="card stage" aria-label="Result">
                 <div class="sizes">
@@ -102,7 +102,7 @@ fn LanguageChoice(course: &'static Course, exercise: &'static Exercise) -> impl 
         experiment.set(Key::Language, offered.read_value()[index].key());
         navigation.open(experiment);
     };
-    let chosen = move || place_in(&offered.read_value(), &current.language());
+    let chosen = move || index_in(&offered.read_value(), &current.language());
     (options.len() > 1).then(|| view! { <Select label="Language" options chosen on_choose /> })
 }
 
@@ -124,12 +124,12 @@ fn check(
         });
         if let Ok(grades) = &grades {
             let failure = first_failure(grades).map(|(_, failure)| failure);
-            untrack(|| report_to_host(current, course, exercise, failure));
+            untrack(|| report_to_embedder(current, course, exercise, failure));
             match grades.iter().find(|grade| grade.failure.is_some()) {
                 Some(failed) if is_still_there => show_launch(store, failed),
                 Some(_) => {}
                 None => {
-                    store.ledger.update_work(|work| work.solve(&course.saved_name(&exercise.name)));
+                    store.saved_progress.update_work(|work| work.solve(&course.saved_name(&exercise.name)));
                     if is_still_there {
                         edits.save_for_good();
                     }
@@ -192,11 +192,11 @@ fn StudentsName(course: &'static Course) -> impl IntoView {
 /// A link may carry another answer than the student's own, and a lecture shows none.
 #[component]
 fn SavedAnswerOffer(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
-    let Store { current, navigation, shelf, .. } = *store();
+    let Store { current, navigation, saved_kernels, .. } = *store();
     let shows_saved_answer =
-        move || shelf.answers(course, &exercise.name).iter().any(|answer| answer.source() == current.source());
+        move || saved_kernels.answers(course, &exercise.name).iter().any(|answer| answer.source() == current.source());
     let offered = move || {
-        let answer = shelf.latest_answer(course, &exercise.name, Some(current.language()))?;
+        let answer = saved_kernels.latest_answer(course, &exercise.name, Some(current.language()))?;
         (!shows_saved_answer()).then_some(answer)
     };
     let open = move || {
@@ -220,7 +220,7 @@ fn SavedAnswerOffer(course: &'static Course, exercise: &'static Exercise) -> imp
 
 #[component]
 fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
-    let Store { current, navigation, shelf, .. } = *store();
+    let Store { current, navigation, saved_kernels, .. } = *store();
     let entry = move |answer: SavedKernel| {
         let language = Language::of_source(&answer.source());
         let text = format!(
@@ -231,7 +231,7 @@ fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl 
         );
         view! { <Button on_press=move || navigation.open_saved(&answer)>{text}</Button> }
     };
-    let answers = move || shelf.answers(course, &exercise.name).into_iter().map(entry).collect_view();
+    let answers = move || saved_kernels.answers(course, &exercise.name).into_iter().map(entry).collect_view();
     let start_again = move || {
         let translation = exercise.closest_to(current.language());
         let mut experiment = course.within(translation.rubric.launches[0].clone());

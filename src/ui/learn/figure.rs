@@ -9,16 +9,16 @@ use ndrange_launch::Device;
 use super::outcome::is_changed;
 use super::question::Question;
 use crate::ui::code::{Arguments, Counts, Editor, LaunchTabs, Results, Tab, Timings};
-use crate::ui::explore::{DimChoice, Grid, Headline, LaunchOccupancy, Problems, ScheduleModel, Selection};
+use crate::ui::explore::{DimChoice, Grid, Headline, LaunchOccupancy, Problems, Selection, WaveModelFigure};
 use crate::ui::hardware::{Chart, StudyCard};
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, Listing, SizeField};
 
 #[component]
-pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>) -> impl IntoView {
+pub fn StepFigure(course: &'static Course, place: Place, hides_answer: Signal<bool>) -> impl IntoView {
     let run = store().run;
     let step = course.step(place);
-    let veiled = move || is_veiled.get();
+    let is_hidden = move || hides_answer.get();
     let has_kernel = step.setup.contains_key(&Key::Source);
     let (tab, buffer) = match &step.probe {
         Probe::Element { buffer, .. } => (Tab::Output, buffer.as_str()),
@@ -26,36 +26,39 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
     };
     let question = move || view! { <Question step /> };
     let figure = match step.show {
-        Figure::Schedule => view! { <ScheduleModel is_question=is_veiled /> }.into_any(),
+        Figure::Schedule => view! { <WaveModelFigure is_question=hides_answer /> }.into_any(),
         Figure::Study(study) => {
             let card = move || view! { <StudyCard study /> };
-            view! { <Show when=veiled fallback=card><Chart study report=None /></Show> }.into_any()
+            view! { <Show when=is_hidden fallback=card><Chart study report=None /></Show> }.into_any()
         }
-        Figure::Occupancy => view! { <div class="panel"><LaunchOccupancy is_question=is_veiled /></div> }.into_any(),
+        Figure::Occupancy => view! { <div class="panel"><LaunchOccupancy is_question=hides_answer /></div> }.into_any(),
         Figure::Counts => view! {
-            <Editor is_veiled />
-            <Show when=move || !veiled() fallback=question><Problems /> <div class="panel cost"><Counts /></div></Show>
+            <Editor hides_answer />
+            <Show when=move || !is_hidden() fallback=question>
+                <Problems />
+                <div class="panel cost"><Counts /></div>
+            </Show>
         }
         .into_any(),
         Figure::Timed(goal) => view! {
-            <Editor is_veiled />
-            <Show when=move || !veiled() fallback=move || view! { <Rival step /> }>
+            <Editor hides_answer />
+            <Show when=move || !is_hidden() fallback=move || view! { <BaselinePreview step /> }>
                 <Problems />
                 <div class="panel cost"><Timings only=goal /></div>
             </Show>
         }
         .into_any(),
         Figure::Grid if has_kernel => view! {
-            <Editor is_veiled />
-            <Show when=move || !veiled() fallback=question><Results tab=RwSignal::new(tab) buffer /></Show>
+            <Editor hides_answer />
+            <Show when=move || !is_hidden() fallback=question><Results tab=RwSignal::new(tab) buffer /></Show>
         }
         .into_any(),
         Figure::Grid if !step.is_about_groups() => view! {
-            <Show when=move || !veiled() fallback=question><Grid /></Show>
+            <Show when=move || !is_hidden() fallback=question><Grid /></Show>
         }
         .into_any(),
         Figure::Grid => view! {
-            <Show when=move || !veiled() fallback=question><Headline /> <Grid /> <Selection /></Show>
+            <Show when=move || !is_hidden() fallback=question><Headline /> <Grid /> <Selection /></Show>
         }
         .into_any(),
     };
@@ -63,13 +66,13 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
         <section
             class="card stage"
             class:with-kernel=has_kernel
-            class:stale=move || !veiled() && run.looks_stale()
+            class:stale=move || !is_hidden() && run.looks_stale()
             aria-label="Figure"
         >
-            {(!matches!(step.show, Figure::Study(_))).then(|| view! { <StepControls course place is_veiled /> })}
+            {(!matches!(step.show, Figure::Study(_))).then(|| view! { <StepControls course place hides_answer /> })}
             {step.code.clone().map(|text| view! { <Listing label="Code" text /> })}
             {figure}
-            <Show when=veiled>
+            <Show when=is_hidden>
                 <p class="prompt">"Choose an answer, and it runs."</p>
             </Show>
         </section>
@@ -78,7 +81,7 @@ pub fn StepFigure(course: &'static Course, place: Place, is_veiled: Signal<bool>
 
 /// What the step's kernel is to be timed against.
 #[component]
-fn Rival(step: &'static LessonStep) -> impl IntoView {
+fn BaselinePreview(step: &'static LessonStep) -> impl IntoView {
     let experiment = untrack(|| store().current.experiment.get());
     let Some(Ok(baseline)) = baseline_of(&experiment) else { return view! { <Question step /> }.into_any() };
     let has_other_source = baseline.get(Key::Source) != experiment.get(Key::Source);
@@ -99,13 +102,13 @@ fn Rival(step: &'static LessonStep) -> impl IntoView {
 }
 
 #[component]
-fn StepControls(course: &'static Course, place: Place, is_veiled: Signal<bool>) -> impl IntoView {
+fn StepControls(course: &'static Course, place: Place, hides_answer: Signal<bool>) -> impl IntoView {
     let Store { current, navigation, .. } = *store();
     let step = course.step(place);
     let has_kernel = step.setup.contains_key(&Key::Source);
     let extent = course.experiment_at(place).extent_key();
     // A field must not show the answer, nor a term that the reader has not met.
-    let hides_global = move || is_veiled.get() && (step.probe == Probe::GlobalSize || step.draws_loop);
+    let hides_global = move || hides_answer.get() && (step.probe == Probe::GlobalSize || step.draws_loop);
 
     let device = move || {
         let device = current.settings()?.device;
@@ -128,7 +131,7 @@ fn StepControls(course: &'static Course, place: Place, is_veiled: Signal<bool>) 
                     "Reset this step"
                 </Button>
             </Show>
-            <Show when=move || !is_veiled.get()>
+            <Show when=move || !hides_answer.get()>
                 <Button class="link away" on_press=open_outside>{open_text}</Button>
             </Show>
             {has_kernel.then(|| view! { <Fold label="Arguments"><Arguments /></Fold> })}

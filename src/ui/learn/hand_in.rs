@@ -13,9 +13,9 @@ use crate::ui::widgets::{Button, Link, News, Table, TextField};
 const NAME: &str = "ndrange-lab.name";
 
 /// The last answer that passes, or else the last of all. A student may have played with a solution since.
-async fn best_answer(Store { workers, shelf, .. }: &Store, course: &Course, exercise: &Exercise) -> Mark {
+async fn best_answer(Store { workers, saved_kernels, .. }: &Store, course: &Course, exercise: &Exercise) -> Mark {
     let mut last = None;
-    for answer in untrack(|| shelf.answers(course, &exercise.name)) {
+    for answer in untrack(|| saved_kernels.answers(course, &exercise.name)) {
         let mark = Mark::of(exercise, Some(&answer.source()), &workers.teaching).await;
         if mark.is_solved() {
             return mark;

@@ -1,17 +1,17 @@
 //! Learn: one path of lessons and exercises.
 
 mod comparison;
+mod course_nav;
 mod exercise;
 mod figure;
-mod frame;
 mod hand_in;
 mod motif;
 mod other_courses;
 mod outcome;
 mod overview;
-mod place;
 mod question;
 mod reporting;
+mod screen;
 mod step;
 
-pub use place::Learn;
+pub use screen::Learn;

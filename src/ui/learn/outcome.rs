@@ -11,12 +11,12 @@ use crate::ui::state::{CurrentExperiment, Store, store};
 use crate::ui::widgets::{Button, Mark, Markdown};
 
 fn read_answer(
-    Store { run, learner, studies, model, costs, stopwatch, .. }: &Store,
+    Store { run, lesson_flow, studies, compute_units, costs, stopwatch, .. }: &Store,
     course: &Course,
     place: Place,
 ) -> Option<Answer> {
     let step = course.step(place);
-    if learner.prediction(place).is_none() || !run.is_settled() {
+    if lesson_flow.prediction(place).is_none() || !run.is_settled() {
         return None;
     }
     let measurement = match step.show {
@@ -24,7 +24,7 @@ fn read_answer(
         _ => None,
     };
     let verdict = run.verdict.get()?;
-    let wave_model = model.wave_model.get();
+    let wave_model = compute_units.wave_model.get();
     let selected = run.selected.get();
     let fresh = run.fresh.get();
     let trace = run.trace.read();
@@ -44,7 +44,7 @@ fn read_answer(
         element: &|buffer, index| element_of(&output.as_ref()?.report, buffer, index),
         cost: CostEvidence {
             profile: profile.as_deref(),
-            occupancy: model.occupancy.get().and_then(Result::ok),
+            occupancy: compute_units.occupancy.get().and_then(Result::ok),
             timing: timing.as_ref(),
         },
     })
@@ -101,12 +101,12 @@ enum Later {
 }
 
 fn next_answers(store: &Store, course: &Course, place: Place, last: Answers) -> Answers {
-    let Store { current, run, learner, costs, .. } = *store;
+    let Store { current, run, lesson_flow, costs, .. } = *store;
     let show = course.step(place).show;
     let answer = read_answer(store, course, place);
     let is_changed = is_changed(current, course, place);
     let is_pending = !run.is_settled() || (show == Figure::Counts && costs.kernel.is_pending());
-    if is_pending && learner.prediction(place).is_some() {
+    if is_pending && lesson_flow.prediction(place).is_some() {
         return last;
     }
     if is_changed && last.first.as_ref().is_some_and(|first| !first.was_changed) {
@@ -128,7 +128,7 @@ pub fn StepOutcome(
     right: RwSignal<Option<String>>,
 ) -> impl IntoView {
     let store = store();
-    let Store { learner, ledger, studies, stopwatch, .. } = *store;
+    let Store { lesson_flow, saved_progress, studies, stopwatch, .. } = *store;
     let step = course.step(place);
     let answers =
         Memo::new(move |last: Option<&Answers>| next_answers(store, course, place, last.cloned().unwrap_or_default()));
@@ -137,7 +137,7 @@ pub fn StepOutcome(
     let is_answered = Memo::new(move |_| answers.read().first.is_some());
     Effect::new(move || {
         if is_answered.get() {
-            ledger.update_steps(|progress| progress.add(course, place));
+            saved_progress.update_steps(|progress| progress.add(course, place));
             // On a phone the figure has just grown, and pushed the answer off the screen.
             request_animation_frame(move || {
                 if let Some(node) = node.try_get_untracked().flatten() {
@@ -147,10 +147,10 @@ pub fn StepOutcome(
         }
     });
     let first = move || {
-        let predicted = learner.prediction(place)?;
+        let predicted = lesson_flow.prediction(place)?;
         Some(match answers.get().first {
             Some(FirstAnswer { answer, was_changed }) => {
-                view! { <Judgement step predicted answer was_changed /> }.into_any()
+                view! { <Feedback step predicted answer was_changed /> }.into_any()
             }
             None => waiting(store, step).into_any(),
         })
@@ -158,7 +158,7 @@ pub fn StepOutcome(
     let later = move || answers.get().first.map(|_| view! { <Sequel step later=answers.get().later /> });
     let stored_offer = move || {
         let has_no_answer =
-            learner.prediction(place).is_some() && answers.get().first.is_none_or(|first| !first.answer.conclusive);
+            lesson_flow.prediction(place).is_some() && answers.get().first.is_none_or(|first| !first.answer.conclusive);
         let on_press = move || {
             if let Figure::Study(study) = step.show { studies.show_stored(study) } else { stopwatch.show_stored() }
         };
@@ -182,7 +182,7 @@ fn waiting(Store { run, studies, costs, stopwatch, .. }: &Store, step: &LessonSt
 }
 
 #[component]
-fn Judgement(step: &'static LessonStep, predicted: &'static str, answer: Answer, was_changed: bool) -> impl IntoView {
+fn Feedback(step: &'static LessonStep, predicted: &'static str, answer: Answer, was_changed: bool) -> impl IntoView {
     let Answer { value, truth, conclusive } = answer;
     let mistake = (conclusive && !predicted.is_empty() && predicted != value).then(|| {
         let choice = step.choices.iter().find(|choice| choice.value == predicted && !was_changed);

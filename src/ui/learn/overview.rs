@@ -6,7 +6,7 @@ use ndrange_experiment::{Experiment, View};
 use ndrange_text::{counted, joined};
 use ndrange_trace::Truth;
 
-use super::frame::NotOurs;
+use super::course_nav::ThirdPartyMark;
 use super::motif::MotifPicture;
 use super::other_courses::OtherCourses;
 use crate::ui::state::{Store, store};
@@ -14,10 +14,10 @@ use crate::ui::widgets::{Link, Mark, Markdown, Table};
 
 #[component]
 pub fn Overview(course: &'static Course) -> impl IntoView {
-    let Store { content, ledger, .. } = *store();
-    let onward = move || {
+    let Store { content, saved_progress, .. } = *store();
+    let continue_link = move || {
         let path = course.path();
-        let is_done = |activity: Activity| ledger.is_done(course, activity);
+        let is_done = |activity: Activity| saved_progress.is_done(course, activity);
         let (text, to) = match path.iter().position(|&activity| !is_done(activity)) {
             Some(0) if !path.iter().copied().any(is_done) => {
                 let kind = if matches!(path[0], Activity::Step(_)) { "lesson" } else { "exercise" };
@@ -51,7 +51,7 @@ pub fn Overview(course: &'static Course) -> impl IntoView {
         <div class="reading-page">
             <header class="opening">
                 <div>
-                    <NotOurs course />
+                    <ThirdPartyMark course />
                     <h2>{course.title.as_str()}</h2>
                     <p><Markdown text=&course.about /></p>
                     <p class="marks">
@@ -63,7 +63,7 @@ pub fn Overview(course: &'static Course) -> impl IntoView {
                         <Mark truth=Truth::Modelled /> " by a simulator."
                     </p>
                 </div>
-                <div class="toolbar"><HandInLink course /> {onward}</div>
+                <div class="toolbar"><HandInLink course /> {continue_link}</div>
             </header>
             <p class="hint">{teachers_hint}</p>
             {(1..).zip(&course.chapters).map(chapter).collect_view()}
@@ -104,15 +104,16 @@ fn tally(activities: impl Iterator<Item = Activity>) -> Tally {
 
 #[component]
 fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
-    let ledger = store().ledger;
-    let first_undone = unit.activities.iter().find(|&&activity| !untrack(|| ledger.is_done(course, activity)));
+    let saved_progress = store().saved_progress;
+    let first_undone = unit.activities.iter().find(|&&activity| !untrack(|| saved_progress.is_done(course, activity)));
     let resume = *first_undone.unwrap_or(&unit.activities[0]);
     let total = unit.activities.len();
-    let progress = move || match unit.activities.iter().filter(|&&activity| ledger.is_done(course, activity)).count() {
-        0 => String::new(),
-        done if done == total => "✓ done".into(),
-        done => format!("{done} of {total}"),
-    };
+    let progress =
+        move || match unit.activities.iter().filter(|&&activity| saved_progress.is_done(course, activity)).count() {
+            0 => String::new(),
+            done if done == total => "✓ done".into(),
+            done => format!("{done} of {total}"),
+        };
     let Tally { steps, exercises } = tally(unit.activities.iter().copied());
     let counts = [(steps, "step"), (exercises, "exercise")].into_iter().filter(|(count, _)| *count > 0);
     let size = joined(counts.map(|(count, noun)| counted(count, noun)), ", ");
@@ -127,11 +128,11 @@ fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
 
 #[component]
 pub fn Ending(course: &'static Course) -> impl IntoView {
-    let ledger = store().ledger;
+    let saved_progress = store().saved_progress;
     let Tally { steps, exercises } = tally(course.path().into_iter());
     let record = move || {
         let Tally { steps: answered, exercises: solved } =
-            tally(course.path().into_iter().filter(|&activity| ledger.is_done(course, activity)));
+            tally(course.path().into_iter().filter(|&activity| saved_progress.is_done(course, activity)));
         format!(
             "You have answered {answered} of its {} and solved {solved} of its {}.",
             counted(steps, "question"),

@@ -9,7 +9,12 @@ use serde_json::json;
 use crate::ui::state::CurrentExperiment;
 
 /// The answer itself stays here. `report` is `true`, or the one origin that may hear it.
-pub fn report_to_host(current: &CurrentExperiment, course: &Course, exercise: &Exercise, failure: Option<&Failure>) {
+pub fn report_to_embedder(
+    current: &CurrentExperiment,
+    course: &Course,
+    exercise: &Exercise,
+    failure: Option<&Failure>,
+) {
     let report = current.text(Key::Report);
     let is_asked = current.mode.get() == Some(Mode::Embed) && !["", "false"].contains(&report.as_str());
     if !is_asked {

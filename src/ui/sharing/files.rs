@@ -28,7 +28,8 @@ const ONE_AT_A_TIME: &str =
 pub fn open_files(store: &'static Store, files: Vec<File>) {
     spawn_local(async move {
         let is_marking = untrack(|| {
-            store.current.view.get() == View::Learn && store.learner.screen.get().1 == Screen::Page(CoursePage::Mark)
+            store.current.view.get() == View::Learn
+                && store.lesson_flow.screen.get().1 == Screen::Page(CoursePage::Mark)
         });
         if is_marking && store.dialog.get_untracked().is_none() {
             open_hand_ins(store, files).await;
@@ -137,14 +138,14 @@ pub fn open_text(store: &'static Store, text: String) {
 
 /// In the editor it stays in the editor.
 pub fn open_course(
-    Store { navigation, courses, learner, dialog, .. }: &'static Store,
+    Store { navigation, courses, lesson_flow, dialog, .. }: &'static Store,
     text: &str,
 ) -> Result<(), String> {
     if text.len() > MAX_COURSE_BYTES {
         return Err(COURSE_TOO_LONG.into());
     }
-    let saved = courses.take_in(CourseOrigin::Here, text);
-    let page = match learner.screen.get_untracked().1 {
+    let saved = courses.import(CourseOrigin::Here, text);
+    let page = match lesson_flow.screen.get_untracked().1 {
         Screen::Page(page @ (CoursePage::Write | CoursePage::Mark)) => page,
         _ => CoursePage::Overview,
     };
@@ -170,7 +171,7 @@ pub fn open_saved(store: &'static Store, file: SavedFile) -> Option<String> {
             let answers = workbook.kernels.iter().filter(|kernel| kernel.exercise().is_some()).count() as u32;
             let kernels = counted(workbook.kernels.len() as u32 - answers, "kernel");
             let answers = counted(answers, "answer");
-            store.take_in(workbook);
+            store.import(workbook);
             Some(format!(
                 "This browser now has the file's {kernels}, {answers} and progress, beside what it had before."
             ))

@@ -10,6 +10,6 @@ mod share;
 
 pub use exports::{Export, ExportButtons};
 pub use files::open_files;
-pub use open::OpenSheet;
+pub use open::OpenDialog;
 pub use script::expose_to_scripts;
-pub use share::ShareSheet;
+pub use share::ShareDialog;

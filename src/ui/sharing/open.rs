@@ -95,7 +95,7 @@ impl Importer {
 }
 
 #[component]
-pub fn OpenSheet() -> impl IntoView {
+pub fn OpenDialog() -> impl IntoView {
     let store = store();
     let Store { paste, file_news, .. } = *store;
     let Importer { imports, attempts, asked, answers } = Importer::new(paste);

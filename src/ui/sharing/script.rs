@@ -15,7 +15,7 @@ use super::script_result::{
 };
 use crate::ui::browser::boot::{json_of_arguments, started};
 use crate::ui::browser::timing::{next_frame, until};
-use crate::ui::state::{Absence, Store};
+use crate::ui::state::{CourseMissing, Store};
 
 const MOST_ITEMS_PER_CALL: f64 = 65_536.0;
 /// Only so much of an array that stands for a size is read.
@@ -79,9 +79,9 @@ async fn course_of(Store { courses, .. }: &'static Store, experiment: &Experimen
     loop {
         match untrack(|| courses.named_by(experiment)) {
             Ok(course) => return Ok(course),
-            Err(Absence::Failed(cause)) => return Err(cause),
-            Err(Absence::OnItsWay) => {
-                until(|| !courses.fetched.read().values().any(|state| *state == Err(Absence::OnItsWay))).await;
+            Err(CourseMissing::Failed(cause)) => return Err(cause),
+            Err(CourseMissing::Loading) => {
+                until(|| !courses.fetched.read().values().any(|state| *state == Err(CourseMissing::Loading))).await;
             }
         }
     }
@@ -160,14 +160,16 @@ fn setting_text(name: &str, value: JsValue) -> String {
 }
 
 fn result_once_open(store: &'static Store) -> Promise {
-    let absence = store.current_course.absence;
-    if absence.get_untracked().is_none() {
+    let missing = store.current_course.missing;
+    if missing.get_untracked().is_none() {
         return result(store);
     }
     future_to_promise(async move {
-        until(move || absence.get() != Some(Absence::OnItsWay)).await;
-        match absence.get_untracked() {
-            Some(Absence::Failed(cause)) => Ok(not_run(Status::Unreadable, Problem::new(Code::Unreadable, cause))),
+        until(move || missing.get() != Some(CourseMissing::Loading)).await;
+        match missing.get_untracked() {
+            Some(CourseMissing::Failed(cause)) => {
+                Ok(not_run(Status::Unreadable, Problem::new(Code::Unreadable, cause)))
+            }
             _ => JsFuture::from(result(store)).await,
         }
     })
@@ -178,8 +180,7 @@ fn not_run(status: Status, problem: Problem) -> JsValue {
 }
 
 fn result(store: &'static Store) -> Promise {
-    let Store { current, run, .. } = *store;
-    let costs = store.costs;
+    let Store { current, run, costs, .. } = *store;
     let identity = move || (current.reading().settings.clone(), current.reading().kernel.clone(), run.reruns.get());
     let asked = untrack(identity);
     let is_replaced = move || identity() != asked;

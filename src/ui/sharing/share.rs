@@ -44,7 +44,7 @@ fn embed_snippet(link: &str, with_report: bool) -> String {
 }
 
 #[component]
-pub fn ShareSheet() -> impl IntoView {
+pub fn ShareDialog() -> impl IntoView {
     let Store { current, workers, history, courses, .. } = *store();
     let with_answer = RwSignal::new(false);
     let shortened = RwSignal::new(None::<(String, ShortLink)>);

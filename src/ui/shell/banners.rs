@@ -18,7 +18,7 @@ const DEVICE_REPLACED: &str = "The GPU device was lost, as can happen in a backg
 #[component]
 pub fn Banners() -> impl IntoView {
     let store = store();
-    let Store { current, connection, shelf, ledger, saved_devices, courses, .. } = *store;
+    let Store { current, connection, saved_kernels, saved_progress, saved_devices, courses, .. } = *store;
     let dismissed = RwSignal::new(None);
     // Your GPU says it in full, and a lecture or a frame has no room for it.
     let trouble = move || {
@@ -29,10 +29,10 @@ pub fn Banners() -> impl IntoView {
         })
     };
     let is_not_saving = move || {
-        ledger.has_failed.get()
+        saved_progress.has_failed.get()
             || saved_devices.has_failed.get()
             || !courses.unsaved.read().is_empty()
-            || shelf.unsaved.read().values().any(|saving| *saving == Saving::Failed)
+            || saved_kernels.unsaved.read().values().any(|saving| *saving == Saving::Failed)
     };
     view! {
         <div class="banners" role="status" aria-label="Notices">
@@ -63,7 +63,7 @@ pub fn Banners() -> impl IntoView {
 
 fn notices(Store { current, current_course, connection, content, notice, .. }: &Store) -> Vec<String> {
     // Learn says why a course is not there, and its lessons are then missing for that reason alone.
-    if current_course.absence.read().is_some() {
+    if current_course.missing.read().is_some() {
         return Vec::new();
     }
     let mut notices = current.reading().notices.clone();

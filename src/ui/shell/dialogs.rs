@@ -7,7 +7,7 @@ use web_sys::{Event, HtmlDialogElement};
 use super::help::Help;
 use crate::ui::browser::dom::give_focus_back;
 use crate::ui::code::{Gallery, KernelList};
-use crate::ui::sharing::{Export, ExportButtons, OpenSheet, ShareSheet};
+use crate::ui::sharing::{Export, ExportButtons, OpenDialog, ShareDialog};
 use crate::ui::state::{Dialog, store};
 use crate::ui::widgets::Button;
 
@@ -42,7 +42,7 @@ fn Modal(kind: Dialog) -> impl IntoView {
             give_focus_back(opener);
         }
     });
-    // A selection that is dragged out of the sheet also ends in a click on the backdrop.
+    // A selection that is dragged out of the dialog also ends in a click on the backdrop.
     let pressed_backdrop = StoredValue::new(false);
     let is_on_backdrop =
         |event: &Event| event.target().is_some_and(|target| target.is_instance_of::<HtmlDialogElement>());
@@ -70,10 +70,10 @@ fn Modal(kind: Dialog) -> impl IntoView {
                     <Button class="quiet last" label="Close" on_press=close>"×"</Button>
                 </div>
                 {match kind {
-                    Dialog::Open => view! { <OpenSheet /> }.into_any(),
-                    Dialog::Share => view! { <ShareSheet /> }.into_any(),
+                    Dialog::Open => view! { <OpenDialog /> }.into_any(),
+                    Dialog::Share => view! { <ShareDialog /> }.into_any(),
                     Dialog::Help => view! { <Help /> }.into_any(),
-                    Dialog::Kernels => view! { <KernelList /> <Safekeeping /> }.into_any(),
+                    Dialog::Kernels => view! { <KernelList /> <BackupOffer /> }.into_any(),
                     Dialog::Gallery => view! { <Gallery /> }.into_any(),
                 }}
             </div>
@@ -82,7 +82,7 @@ fn Modal(kind: Dialog) -> impl IntoView {
 }
 
 #[component]
-fn Safekeeping() -> impl IntoView {
+fn BackupOffer() -> impl IntoView {
     view! {
         <p class="faint">
             "Your work stays in this browser, which may clear it. One file holds all your kernels, answers and \

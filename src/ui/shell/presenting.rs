@@ -42,7 +42,7 @@ pub fn follow_keys(is_blank: RwSignal<bool>) {
 
 /// Says whether the key was used.
 fn take_key(
-    Store { current, edits, learner, dialog, .. }: &Store,
+    Store { current, edits, lesson_flow, dialog, .. }: &Store,
     event: &KeyboardEvent,
     is_blank: RwSignal<bool>,
 ) -> bool {
@@ -68,8 +68,8 @@ fn take_key(
     match key.as_str() {
         "b" | "B" | "." => is_blank.set(true),
         "Escape" => edits.set(Key::Mode, ""),
-        "PageDown" | "ArrowRight" | " " if is_in_course => learner.advance(),
-        "PageUp" | "ArrowLeft" if is_in_course => learner.retreat(),
+        "PageDown" | "ArrowRight" | " " if is_in_course => lesson_flow.advance(),
+        "PageUp" | "ArrowLeft" if is_in_course => lesson_flow.go_back(),
         _ => return false,
     }
     true

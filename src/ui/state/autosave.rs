@@ -6,12 +6,12 @@ use ndrange_saved::Version;
 
 use super::current_course::CurrentCourse;
 use super::current_experiment::CurrentExperiment;
-use super::shelf::Shelf;
+use super::saved_kernels::SavedKernels;
 
 pub struct Autosave {
     current: &'static CurrentExperiment,
     current_course: &'static CurrentCourse,
-    shelf: &'static Shelf,
+    saved_kernels: &'static SavedKernels,
     /// The saved version that the next edit replaces.
     pub version: RwSignal<Option<Version>>,
     /// What was typed for parameters that the kernel has lost, or that now hold something else. It is saved too.
@@ -22,9 +22,9 @@ impl Autosave {
     pub fn new(
         current: &'static CurrentExperiment,
         current_course: &'static CurrentCourse,
-        shelf: &'static Shelf,
+        saved_kernels: &'static SavedKernels,
     ) -> Self {
-        Self { current, current_course, shelf, version: RwSignal::new(None), arguments: StoredValue::default() }
+        Self { current, current_course, saved_kernels, version: RwSignal::new(None), arguments: StoredValue::default() }
     }
 
     /// Leaves the saved kernel as it is. The next edit is saved as a new one.
@@ -41,7 +41,7 @@ impl Autosave {
         }
         let replaced = self.version.get();
         let course = self.current_course.course.get();
-        let saved = self.shelf.save(replaced.as_ref(), &experiment, course, self.arguments.get_value());
+        let saved = self.saved_kernels.save(replaced.as_ref(), &experiment, course, self.arguments.get_value());
         self.version.set(Some(saved));
     }
 }

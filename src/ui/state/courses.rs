@@ -9,7 +9,7 @@ use ndrange_experiment::{Experiment, Key, unpack_text};
 use ndrange_saved::{CourseOrigin, SavedCourse, Version};
 use ndrange_text::quoted;
 
-use super::shelf::new_id;
+use super::saved_kernels::new_id;
 use crate::ui::browser::network::fetch_text;
 use crate::ui::browser::storage;
 use crate::ui::browser::timing::{sleep, unless};
@@ -28,8 +28,8 @@ const KEPT_ELSEWHERE: &str =
 
 /// Why a link's course is not there.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Absence {
-    OnItsWay,
+pub enum CourseMissing {
+    Loading,
     Failed(String),
 }
 
@@ -39,8 +39,8 @@ pub struct Courses {
     pub saved: RwSignal<Vec<SavedCourse>>,
     /// The IDs of those that only this tab has.
     pub unsaved: RwSignal<Vec<String>>,
-    /// What has come of each address since the page started. The error is `OnItsWay` meanwhile.
-    pub fetched: RwSignal<BTreeMap<String, Result<(), Absence>>>,
+    /// What has come of each address since the page started. The error is `Loading` meanwhile.
+    pub fetched: RwSignal<BTreeMap<String, Result<(), CourseMissing>>>,
     /// Each text is read once, and lasts as long as the page so that views can borrow it.
     parsed: StoredValue<Vec<(String, &'static Course)>>,
 }
@@ -106,7 +106,7 @@ impl Courses {
     }
 
     /// Keeps a course that was opened. It replaces only a copy of the same text, or of the same hosted file.
-    pub fn take_in(&self, origin: CourseOrigin, text: &str) -> SavedCourse {
+    pub fn import(&self, origin: CourseOrigin, text: &str) -> SavedCourse {
         let is_hosted = matches!(origin, CourseOrigin::Site(_));
         let replaced = self.find(|saved| saved.origin == origin && (is_hosted || saved.file == text));
         self.put_text(replaced, origin, text)
@@ -132,41 +132,41 @@ impl Courses {
     }
 
     /// A hosted one is asked for here, and `fetched` tells when to look again.
-    pub fn named_by(&'static self, experiment: &Experiment) -> Result<&'static Course, Absence> {
+    pub fn named_by(&'static self, experiment: &Experiment) -> Result<&'static Course, CourseMissing> {
         let Some(key) = experiment.course_key() else { return Ok(self.built_in) };
         let value = experiment.get(key).trim();
         let saved = match key {
             Key::CourseZ => return self.packed_in_link(value),
             Key::Course => self.hosted(value)?,
-            _ => self.find(|saved| saved.id == value).ok_or_else(|| Absence::Failed(KEPT_ELSEWHERE.into()))?,
+            _ => self.find(|saved| saved.id == value).ok_or_else(|| CourseMissing::Failed(KEPT_ELSEWHERE.into()))?,
         };
         Ok(self.read(&saved.file, saved.keys()))
     }
 
-    fn packed_in_link(&self, packed: &str) -> Result<&'static Course, Absence> {
+    fn packed_in_link(&self, packed: &str) -> Result<&'static Course, CourseMissing> {
         let keys = Experiment::from_pairs([(Key::CourseZ.name(), packed)]);
         if let Some((_, course)) = self.parsed.read_value().iter().find(|(_, course)| course.keys == keys) {
             return Ok(course);
         }
         let Some(text) = unpack_text(packed, MAX_COURSE_BYTES).filter(|text| is_course(text)) else {
-            return Err(Absence::Failed(DAMAGED_LINK.into()));
+            return Err(CourseMissing::Failed(DAMAGED_LINK.into()));
         };
-        let saved = self.take_in(CourseOrigin::Link, &text);
+        let saved = self.import(CourseOrigin::Link, &text);
         Ok(self.read(&saved.file, if packed.len() > LONG_LINK_BYTES { saved.keys() } else { keys }))
     }
 
-    fn hosted(&'static self, address: &str) -> Result<SavedCourse, Absence> {
+    fn hosted(&'static self, address: &str) -> Result<SavedCourse, CourseMissing> {
         let origin = CourseOrigin::Site(address.into());
         let kept = self.find(|saved| saved.origin == origin);
         let fetched = self.fetched.read_untracked().get(address).cloned();
         match (fetched, kept) {
-            (Some(Err(Absence::OnItsWay)), _) => Err(Absence::OnItsWay),
+            (Some(Err(CourseMissing::Loading)), _) => Err(CourseMissing::Loading),
             (Some(_), Some(kept)) => Ok(kept),
             (Some(Err(failure)), None) => Err(failure),
             (_, kept) => {
-                self.fetched.write().insert(address.into(), Err(Absence::OnItsWay));
+                self.fetched.write().insert(address.into(), Err(CourseMissing::Loading));
                 spawn_local(self.fetch(address.into(), kept.is_some()));
-                Err(Absence::OnItsWay)
+                Err(CourseMissing::Loading)
             }
         }
     }
@@ -175,10 +175,10 @@ impl Courses {
         let patience_ms = if is_kept { PATIENCE_MS } else { PATIENCE_WITHOUT_COPY_MS };
         let outcome = match fetch_course(&address, patience_ms).await {
             Ok(text) => {
-                self.take_in(CourseOrigin::Site(address.clone()), &text);
+                self.import(CourseOrigin::Site(address.clone()), &text);
                 Ok(())
             }
-            Err(cause) => Err(Absence::Failed(format!("The course {} {cause}.", quoted(&address)))),
+            Err(cause) => Err(CourseMissing::Failed(format!("The course {} {cause}.", quoted(&address)))),
         };
         self.fetched.write().insert(address, outcome);
     }

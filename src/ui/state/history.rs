@@ -64,7 +64,7 @@ impl History {
             View::Code => self.last_kernel.set_value(Some((experiment, self.autosave.version.get()))),
             View::Learn => {
                 let keys = Experiment::default().with_keys_of(&experiment, &Key::OF_COURSE);
-                if self.current_course.absence.read().is_none() && keys != *self.last_course.read_value() {
+                if self.current_course.missing.read().is_none() && keys != *self.last_course.read_value() {
                     storage::set(LAST_COURSE, &keys.link());
                     self.last_course.set_value(keys);
                 }

@@ -16,7 +16,7 @@ use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
 /// What the simulator said about one focus within one run.
-pub struct Found {
+pub struct Inspected {
     pub output: Shared<Outcome>,
     pub focus: Focus,
     pub inspection: Inspection,
@@ -34,10 +34,10 @@ pub struct Inspector {
     /// The source line that is lit.
     pub line: RwSignal<Option<Line>>,
     /// Whether the visitor has asked to look into a launch that was too large to check.
-    pub insists: RwSignal<bool>,
+    pub simulates_large: RwSignal<bool>,
     /// Whether the chosen element's writer is to be selected, once it is known.
     seeks_writer: StoredValue<bool>,
-    last: RwSignal<Option<Shared<Found>>>,
+    last: RwSignal<Option<Shared<Inspected>>>,
     pub is_busy: RwSignal<bool>,
 }
 
@@ -56,7 +56,7 @@ impl Inspector {
             element: RwSignal::new(None),
             finding: RwSignal::new(0),
             line: RwSignal::new(None),
-            insists: RwSignal::new(false),
+            simulates_large: RwSignal::new(false),
             seeks_writer: StoredValue::new(false),
             last: RwSignal::new(None),
             is_busy: RwSignal::new(false),
@@ -64,14 +64,14 @@ impl Inspector {
     }
 
     /// The last answer, if it is about the output on screen. Its focus may lag behind for a moment.
-    pub fn found(&self) -> Option<Shared<Found>> {
-        self.last.get().filter(|found| self.run.output.read().as_ref() == Some(&found.output))
+    pub fn inspected(&self) -> Option<Shared<Inspected>> {
+        self.last.get().filter(|inspected| self.run.output.read().as_ref() == Some(&inspected.output))
     }
 
     /// Who touched the chosen element, once that is known.
-    pub fn visitors(&self) -> Option<Vec<Visit>> {
-        let found = self.found().filter(|found| found.focus.element == *self.element.read())?;
-        Some(found.inspection.of_element.clone())
+    pub fn element_visits(&self) -> Option<Vec<Visit>> {
+        let inspected = self.inspected().filter(|inspected| inspected.focus.element == *self.element.read())?;
+        Some(inspected.inspection.of_element.clone())
     }
 
     /// Chooses an element, and then the work-item that wrote it.
@@ -86,7 +86,7 @@ impl Inspector {
         let mut items = Vec::new();
         let mut truth = Truth::Modelled;
         if self.element.read().is_some() {
-            items = self.visitors().iter().flatten().map(|visit| visit.item).collect();
+            items = self.element_visits().iter().flatten().map(|visit| visit.item).collect();
         } else {
             let index = self.finding.get();
             if let Some(finding) = output.report.run.findings.get(index)
@@ -110,7 +110,7 @@ impl Inspector {
     fn wanted(&self) -> Option<(Shared<Outcome>, Focus)> {
         let output = self.run.fresh_output()?;
         let element = self.element.get();
-        let may_simulate = output.is_small() || self.insists.get() || element.is_some();
+        let may_simulate = output.is_small() || self.simulates_large.get() || element.is_some();
         let item = self.run.selected_id()?;
         may_simulate.then_some((output, Focus { item, element }))
     }
@@ -124,7 +124,7 @@ impl Inspector {
         Effect::new(move || {
             self.run.output.track();
             self.finding.set(0);
-            self.insists.set(false);
+            self.simulates_large.set(false);
             // A large buffer must not outlive its run.
             self.last.set(None);
         });
@@ -138,7 +138,7 @@ impl Inspector {
                 let inspection = self.inspect(&output, focus.clone()).await;
                 self.is_busy.set(false);
                 if let Some(inspection) = inspection {
-                    untrack(|| self.take(Found { output, focus, inspection }));
+                    untrack(|| self.take(Inspected { output, focus, inspection }));
                 }
             }
         });
@@ -159,16 +159,16 @@ impl Inspector {
         if let Ok(Reply::Inspected(inspection)) = reply { inspection } else { None }
     }
 
-    fn take(&self, found: Found) {
-        if found.focus.element == *self.element.read() && self.seeks_writer.get_value() {
+    fn take(&self, inspected: Inspected) {
+        if inspected.focus.element == *self.element.read() && self.seeks_writer.get_value() {
             self.seeks_writer.set_value(false);
             // The selected item stays if it is one of the writers.
-            let writes = || found.inspection.of_element.iter().filter(|visit| visit.verb != Verb::Reads);
-            if let Some(write) = writes().find(|write| write.item == found.focus.item).or(writes().next_back()) {
+            let writes = || inspected.inspection.of_element.iter().filter(|visit| visit.verb != Verb::Reads);
+            if let Some(write) = writes().find(|write| write.item == inspected.focus.item).or(writes().next_back()) {
                 self.line.set(Some(write.line));
                 self.edits.select_id(write.item);
             }
         }
-        self.last.set(Some(Shared::new(found)));
+        self.last.set(Some(Shared::new(inspected)));
     }
 }

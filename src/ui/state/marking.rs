@@ -12,7 +12,7 @@ use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
 #[derive(PartialEq)]
-pub struct HandedFile {
+pub struct SubmittedFile {
     pub name: String,
     /// The error says why it has none.
     pub text: Result<String, String>,
@@ -20,7 +20,7 @@ pub struct HandedFile {
 
 pub struct Marking {
     workers: &'static Workers,
-    pub files: RwSignal<Vec<Arc<HandedFile>>>,
+    pub files: RwSignal<Vec<Arc<SubmittedFile>>>,
     /// One for each file that is done, in the same order.
     pub marked: RwSignal<Vec<MarkedFile>>,
     /// The course that they were marked against.
@@ -47,7 +47,7 @@ impl Marking {
     }
 
     /// A file that is there already is not added again.
-    pub fn add(&'static self, files: Vec<HandedFile>, course: &'static Course) {
+    pub fn add(&'static self, files: Vec<SubmittedFile>, course: &'static Course) {
         if self.files.read_untracked().len() + files.len() > MAX_CLASS {
             let most = grouped(MAX_CLASS as u32);
             self.trouble.set(Some(format!("The page marks up to {most} files at a time, so these were not added.")));

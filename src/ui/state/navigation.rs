@@ -7,22 +7,22 @@ use ndrange_saved::{SavedKernel, Version};
 
 use super::address::Entry;
 use super::autosave::Autosave;
-use super::courses::{Absence, Courses};
+use super::courses::{CourseMissing, Courses};
 use super::current_course::CurrentCourse;
 use super::current_experiment::CurrentExperiment;
 use super::edits::Edits;
 use super::history::History;
 use super::launch_guess::LaunchGuess;
-use super::ledger::Ledger;
-use super::shelf::Shelf;
+use super::saved_kernels::SavedKernels;
+use super::saved_progress::SavedProgress;
 
 /// The gallery's kernel that Code shows to a visitor who has none of their own.
 const FIRST_KERNEL: &str = "mandelbrot";
 
 pub struct Navigation {
     pub(super) content: &'static Content,
-    pub(super) shelf: &'static Shelf,
-    pub(super) ledger: &'static Ledger,
+    pub(super) saved_kernels: &'static SavedKernels,
+    pub(super) saved_progress: &'static SavedProgress,
     pub(super) courses: &'static Courses,
     pub(super) current: &'static CurrentExperiment,
     pub(super) current_course: &'static CurrentCourse,
@@ -37,7 +37,7 @@ impl Navigation {
     pub(super) fn follow_address(&'static self) {
         Effect::new(move || {
             self.courses.fetched.track();
-            if self.current_course.absence.get_untracked() == Some(Absence::OnItsWay) {
+            if self.current_course.missing.get_untracked() == Some(CourseMissing::Loading) {
                 untrack(|| self.show(self.current.experiment.get(), self.autosave.version.get()));
             }
         });
@@ -45,7 +45,7 @@ impl Navigation {
         let entry = self.history.address.follow(show);
         // After a reload, the saved kernel may be ahead of the address.
         if let Some(version) = &entry.version
-            && let Some(saved) = untrack(|| self.shelf.get(&version.id))
+            && let Some(saved) = untrack(|| self.saved_kernels.get(&version.id))
             && saved.edited > version.edited
         {
             let link = Experiment::from_link(&entry.exact);
@@ -80,7 +80,7 @@ impl Navigation {
             },
             // A course that has been removed since gives way to the built-in one.
             View::Learn => match untrack(|| self.courses.named_by(&history.last_course.read_value())) {
-                Err(Absence::Failed(_)) => self.open(self.content.course.link_to(CoursePage::Overview)),
+                Err(CourseMissing::Failed(_)) => self.open(self.content.course.link_to(CoursePage::Overview)),
                 _ => self.open(history.last_course.get_value().in_view(view)),
             },
         }
@@ -109,7 +109,7 @@ impl Navigation {
             (Some(new), Some(old)) => new.id == old.id,
             _ => false,
         };
-        let saved = version.as_ref().and_then(|version| self.shelf.get(&version.id));
+        let saved = version.as_ref().and_then(|version| self.saved_kernels.get(&version.id));
         let saved = saved.filter(|saved| Some(saved.version()) == version);
         autosave.arguments.set_value(saved.map(|saved| saved.arguments).unwrap_or_default());
         self.edits.end_typing();
@@ -124,7 +124,7 @@ impl Navigation {
             }
             Err(_) => self.courses.read("", Experiment::default()),
         };
-        current_course.absence.set(named.err());
+        current_course.missing.set(named.err());
         if !std::ptr::eq(course, current_course.course.get()) {
             current_course.course.set(course);
         }
@@ -137,7 +137,11 @@ impl Navigation {
     }
 
     fn kernel_named_by(&self, experiment: &Experiment) -> Option<SavedKernel> {
-        if is_bare_code(experiment) { self.shelf.latest() } else { self.shelf.get(experiment.get(Key::Saved)) }
+        if is_bare_code(experiment) {
+            self.saved_kernels.latest()
+        } else {
+            self.saved_kernels.get(experiment.get(Key::Saved))
+        }
     }
 
     /// Fills in what a short link leaves to the page: Code's first kernel, or an exercise's launch and answer.
@@ -149,7 +153,7 @@ impl Navigation {
         }
         let course = self.current_course.course.get();
         let exercise = match experiment.get(Key::Exercise) {
-            "next" => course.next_exercise(|exercise| self.ledger.is_solved(course, exercise)),
+            "next" => course.next_exercise(|exercise| self.saved_progress.is_solved(course, exercise)),
             name => course.exercise(name),
         };
         let Some(exercise) = exercise else { return experiment };
@@ -172,11 +176,11 @@ impl Navigation {
         let language = translation.map(|translation| translation.rubric.language);
         // A class must not see the lecturer's solution.
         if link.mode() != Some(Mode::Present)
-            && let Some(answer) = self.shelf.latest_answer(course, &exercise.name, language)
+            && let Some(answer) = self.saved_kernels.latest_answer(course, &exercise.name, language)
         {
             return answer.source();
         }
-        translation.unwrap_or(exercise.closest_to(self.shelf.last_answered_in())).starter.clone()
+        translation.unwrap_or(exercise.closest_to(self.saved_kernels.last_answered_in())).starter.clone()
     }
 }
 

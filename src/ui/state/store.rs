@@ -7,6 +7,7 @@ use ndrange_saved::{SavedKernel, Workbook};
 use web_sys::HtmlCanvasElement;
 
 use super::autosave::Autosave;
+use super::compute_units::ComputeUnits;
 use super::connection::Connection;
 use super::costs::Costs;
 use super::courses::Courses;
@@ -20,16 +21,15 @@ use super::history::History;
 use super::inspector::Inspector;
 use super::kernel_run::KernelRunner;
 use super::launch_guess::LaunchGuess;
-use super::learner::Learner;
-use super::ledger::Ledger;
+use super::lesson_flow::LessonFlow;
 use super::marking::Marking;
-use super::model::Model;
 use super::navigation::Navigation;
 use super::paste::Paste;
 use super::player::Player;
 use super::runner::Runner;
 use super::saved_devices::SavedDevices;
-use super::shelf::Shelf;
+use super::saved_kernels::SavedKernels;
+use super::saved_progress::SavedProgress;
 use super::stopwatch::Stopwatch;
 use super::studies::Studies;
 use super::workers::Workers;
@@ -39,8 +39,8 @@ type CaptionedCanvas = (HtmlCanvasElement, Signal<Vec<String>>);
 pub struct Store {
     // The site's content, and what the browser keeps.
     pub content: &'static Content,
-    pub shelf: &'static Shelf,
-    pub ledger: &'static Ledger,
+    pub saved_kernels: &'static SavedKernels,
+    pub saved_progress: &'static SavedProgress,
     pub saved_devices: &'static SavedDevices,
     pub courses: &'static Courses,
 
@@ -65,10 +65,10 @@ pub struct Store {
     pub studies: &'static Studies,
     pub stopwatch: &'static Stopwatch,
     pub costs: &'static Costs,
-    pub model: &'static Model,
+    pub compute_units: &'static ComputeUnits,
 
     // Learning and teaching.
-    pub learner: &'static Learner,
+    pub lesson_flow: &'static LessonFlow,
     pub marking: &'static Marking,
 
     pub dialog: RwSignal<Option<Dialog>>,
@@ -95,15 +95,15 @@ impl Store {
     /// Effects run in the order in which they are made, so the order of these lines matters.
     pub fn start(content: Content, kernels: Vec<SavedKernel>) -> &'static Self {
         let content = lasting(content);
-        let shelf = lasting(Shelf::new(kernels));
-        let ledger = lasting(Ledger::new());
+        let saved_kernels = lasting(SavedKernels::new(kernels));
+        let saved_progress = lasting(SavedProgress::new());
         let saved_devices = lasting(SavedDevices::new());
         let courses = lasting(Courses::new(&content.course));
-        ledger.carry_first_release(shelf);
+        saved_progress.migrate_first_release(saved_kernels);
         window_event_listener_untyped("storage", |_| {
-            ledger.reread();
+            saved_progress.reread();
             saved_devices.reread();
-            shelf.reread();
+            saved_kernels.reread();
             courses.reread();
         });
 
@@ -113,14 +113,14 @@ impl Store {
         let workers = lasting(Workers::new(connection));
         let run = lasting(CurrentRun::new(current, connection));
 
-        let autosave = lasting(Autosave::new(current, current_course, shelf));
+        let autosave = lasting(Autosave::new(current, current_course, saved_kernels));
         let history = lasting(History::new(current, current_course, connection, run, autosave));
         let launch_guess = lasting(LaunchGuess::new(current));
         let edits = lasting(Edits::new(content, current, current_course, run, autosave, history, launch_guess));
         let navigation = lasting(Navigation {
             content,
-            shelf,
-            ledger,
+            saved_kernels,
+            saved_progress,
             courses,
             current,
             current_course,
@@ -157,8 +157,8 @@ impl Store {
         let stopwatch = lasting(Stopwatch::new(current, current_course, connection, workers, run, studies));
         lasting(Self {
             content,
-            shelf,
-            ledger,
+            saved_kernels,
+            saved_progress,
             saved_devices,
             courses,
             current,
@@ -177,8 +177,8 @@ impl Store {
             studies,
             stopwatch,
             costs: lasting(Costs::new(current, connection, workers, run)),
-            model: lasting(Model::new(current, run, studies)),
-            learner: lasting(Learner::new(current, current_course, run, navigation, studies, stopwatch)),
+            compute_units: lasting(ComputeUnits::new(current, run, studies)),
+            lesson_flow: lasting(LessonFlow::new(current, current_course, run, navigation, studies, stopwatch)),
             marking: lasting(Marking::new(workers)),
             dialog,
             open_header,
@@ -190,29 +190,29 @@ impl Store {
 
     /// All of the visitor's work, for a backup.
     pub fn workbook(&self) -> Workbook {
-        let Self { shelf, ledger, saved_devices, courses, .. } = self;
+        let Self { saved_kernels, saved_progress, saved_devices, courses, .. } = self;
         Workbook {
-            kernels: shelf.kernels.get(),
-            progress: ledger.steps.get(),
-            work: ledger.work.get(),
+            kernels: saved_kernels.kernels.get(),
+            progress: saved_progress.steps.get(),
+            work: saved_progress.work.get(),
             devices: saved_devices.links.get(),
             courses: courses.saved.get(),
         }
     }
 
     /// Adds all of a backup to what is here, and replaces nothing.
-    pub fn take_in(&self, backup: Workbook) {
+    pub fn import(&self, backup: Workbook) {
         for kernel in backup.kernels.into_iter().rev() {
-            self.shelf.take_in(kernel);
+            self.saved_kernels.import(kernel);
         }
         for course in backup.courses.into_iter().rev() {
             // The copy here of a hosted course may be the newer one.
             if self.courses.find(|saved| saved.origin == course.origin && saved.keys().gives(Key::Course)).is_none() {
-                self.courses.take_in(course.origin, &course.file);
+                self.courses.import(course.origin, &course.file);
             }
         }
-        self.ledger.update_steps(|progress| progress.merge(backup.progress));
-        self.ledger.update_work(|work| work.merge(&backup.work));
+        self.saved_progress.update_steps(|progress| progress.merge(backup.progress));
+        self.saved_progress.update_work(|work| work.merge(&backup.work));
         self.saved_devices.add(&backup.devices.join("\n"));
     }
 }

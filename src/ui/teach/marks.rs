@@ -11,11 +11,14 @@ use web_sys::File;
 
 use super::copies::description_of;
 use crate::ui::browser::files::{read_text, save_text};
-use crate::ui::state::{HandedFile, Store, store};
+use crate::ui::state::{Store, SubmittedFile, store};
 use crate::ui::widgets::{Button, FileButton, Link, Mark, News, Table};
 
 /// The course that the files answer, from those that this browser has. A teacher's copy is best.
-fn course_for(Store { current_course, content, courses, .. }: &'static Store, files: &[HandedFile]) -> &'static Course {
+fn course_for(
+    Store { current_course, content, courses, .. }: &'static Store,
+    files: &[SubmittedFile],
+) -> &'static Course {
     let names =
         Vec::from_iter(files.iter().filter_map(|file| Some(HandIn::read(file.text.as_ref().ok()?).ok()?.course)));
     let open = current_course.course.get_untracked();
@@ -38,13 +41,13 @@ pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
     for file in files {
         match read_text(&file).await {
             Ok(text) if text.len() <= MAX_COURSE_BYTES && !is_hand_in(&text) && is_course(&text) => {
-                let saved = courses.take_in(CourseOrigin::Here, &text);
+                let saved = courses.import(CourseOrigin::Here, &text);
                 let course = courses.read(&saved.file, saved.keys());
                 if dropped_course.is_none() || !course.is_students_copy() {
                     dropped_course = Some(course);
                 }
             }
-            text => class.push(HandedFile { name: file.name(), text }),
+            text => class.push(SubmittedFile { name: file.name(), text }),
         }
     }
     // A stray file of another course must not turn a table that is there into another course's.

@@ -9,7 +9,7 @@ use ndrange_text::joined;
 use ndrange_trace::Truth;
 
 use crate::ui::browser::timing::sleep;
-use crate::ui::code::{BufferPicture, Drawn};
+use crate::ui::code::{BufferPicture, Drawing};
 use crate::ui::state::{Shared, store};
 use crate::ui::widgets::{Button, Listing, Mark, Markdown};
 
@@ -111,7 +111,7 @@ fn ExercisePreview(exercise: Exercise) -> impl IntoView {
 #[component]
 fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
     let workers = store().workers;
-    let picture = RwSignal::new(None::<Shared<Drawn>>);
+    let picture = RwSignal::new(None::<Shared<Drawing>>);
     let reference_run = Memo::new(move |_| {
         let exercise = exercise.read();
         let rubric = &exercise.as_ref()?.rubric;
@@ -132,7 +132,7 @@ fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
             let packed = workers.quick.expect(&exercise.rubric).await.unwrap_or_default();
             if is_wanted() {
                 let launch = &exercise.rubric.launches[0];
-                picture.set(packed.first().and_then(|packed| drawn(&Expectation::unpacked(packed, launch).ok()?)));
+                picture.set(packed.first().and_then(|packed| drawing(&Expectation::unpacked(packed, launch).ok()?)));
             }
         });
     });
@@ -140,7 +140,7 @@ fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
         <Show when=move || picture.read().is_some()>
             <p class="strong">"Expected on the first launch " <Mark truth=Truth::Modelled /></p>
             <BufferPicture
-                drawn=Memo::new(move |_| picture.get())
+                drawing=Memo::new(move |_| picture.get())
                 label="Expected output"
                 caption=vec!["The expected output, modelled".into()]
             />
@@ -148,10 +148,10 @@ fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
     }
 }
 
-fn drawn(expectation: &Expectation) -> Option<Shared<Drawn>> {
+fn drawing(expectation: &Expectation) -> Option<Shared<Drawing>> {
     let buffer = expectation.buffers.get(expectation.leading)?;
     let values = buffer.values()?;
     Some(Shared::new(
-        Drawn::new("", &values, values.summary(), buffer.columns).in_layout(buffer.layout, values.summary()),
+        Drawing::new("", &values, values.summary(), buffer.columns).in_layout(buffer.layout, values.summary()),
     ))
 }

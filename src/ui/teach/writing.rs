@@ -44,7 +44,7 @@ fn Writing() -> impl IntoView {
         // What is pasted over a course may be another one, a student's copy or an older edition,
         // so the old text stays saved.
         let saved = if replaces_all && !course.read_untracked().chapters.is_empty() {
-            courses.take_in(CourseOrigin::Here, &edited)
+            courses.import(CourseOrigin::Here, &edited)
         } else {
             courses.save(version.get_untracked().as_ref(), &edited)
         };

@@ -8,7 +8,7 @@ use crate::ui::browser::dom::focus;
 use crate::ui::state::{Store, store};
 
 /// It is past the end if `chosen` is not among them.
-pub fn place_in<T: PartialEq>(options: &[T], chosen: &T) -> usize {
+pub fn index_in<T: PartialEq>(options: &[T], chosen: &T) -> usize {
     options.iter().position(|option| option == chosen).unwrap_or(options.len())
 }
 

@@ -1,11 +1,11 @@
-//! Pointer, wheel and keyboard input on a sheet.
+//! Pointer, wheel and keyboard input on a cell view.
 
 use leptos::prelude::*;
 use ndrange_figures::grid::{Cell, Step};
 use web_sys::{Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
+use super::cell_view::CellView;
 use super::pen::magnification;
-use super::sheet::Sheet;
 
 /// A press that travels less is a click.
 const CLICK_TRAVEL_PX: f64 = 5.0;
@@ -26,7 +26,7 @@ struct Pressed {
 
 #[derive(Clone, Copy)]
 pub struct Gestures {
-    sheet: Sheet,
+    cell_view: CellView,
     pressed: StoredValue<Pressed>,
 }
 
@@ -42,8 +42,8 @@ fn distance(from: [f64; 2], to: [f64; 2]) -> f64 {
 }
 
 impl Gestures {
-    pub fn new(sheet: Sheet) -> Self {
-        Self { sheet, pressed: StoredValue::default() }
+    pub fn new(cell_view: CellView) -> Self {
+        Self { cell_view, pressed: StoredValue::default() }
     }
 
     pub fn press(self, event: &PointerEvent) {
@@ -69,7 +69,7 @@ impl Gestures {
                 // A pinch: the other finger's cell stays put, and this one's follows it.
                 let anchor = pressed.pointers[1 - moved].1;
                 let factor = distance(anchor, to).max(1.0) / distance(anchor, from).max(1.0);
-                self.sheet.move_camera(|camera, layout, viewport| camera.zoomed(layout, viewport, factor, anchor));
+                self.cell_view.move_camera(|camera, layout, viewport| camera.zoomed(layout, viewport, factor, anchor));
             }
             _ => {}
         }
@@ -81,18 +81,18 @@ impl Gestures {
             event.type_() == "pointerup" && pressed.pointers.len() == 1 && pressed.travelled_px < CLICK_TRAVEL_PX;
         pressed.pointers.retain(|(id, _)| *id != event.pointer_id());
         if clicked
-            && let Some(frame) = self.sheet.frame.get_untracked()
+            && let Some(frame) = self.cell_view.frame.get_untracked()
             && let Some(Cell::Item(position)) =
                 frame.camera.cell_under(position_px(event)).map(|cell| frame.layout.cell_at(cell))
         {
-            self.sheet.select.run(position);
+            self.cell_view.select.run(position);
         }
     }
 
     pub fn wheel(self, event: &WheelEvent) {
-        // Over a fitted sheet the wheel scrolls the page, unless there is nothing above to scroll to.
+        // Over a fitted view the wheel scrolls the page, unless there is nothing above to scroll to.
         let page_scrolls = event.delta_y() >= 0.0 || window().scroll_y().unwrap_or(0.0) > 0.0;
-        if page_scrolls && !event.ctrl_key() && !untrack(|| self.sheet.is_zoomed_in()) {
+        if page_scrolls && !event.ctrl_key() && !untrack(|| self.cell_view.is_zoomed_in()) {
             return;
         }
         event.prevent_default();
@@ -100,11 +100,12 @@ impl Gestures {
         // A touchpad's pinch arrives as small wheel steps with Ctrl.
         let rate = if event.ctrl_key() { PINCH_ZOOM } else { WHEEL_ZOOM };
         let factor = (-event.delta_y() * unit_px * rate).clamp(-MOST_ZOOM, MOST_ZOOM).exp();
-        self.sheet.move_camera(|camera, layout, viewport| camera.zoomed(layout, viewport, factor, position_px(event)));
+        self.cell_view
+            .move_camera(|camera, layout, viewport| camera.zoomed(layout, viewport, factor, position_px(event)));
     }
 
     pub fn key(self, event: &KeyboardEvent) {
-        let Some(frame) = self.sheet.frame.get_untracked() else { return };
+        let Some(frame) = self.cell_view.frame.get_untracked() else { return };
         if event.ctrl_key() || event.meta_key() || event.alt_key() {
             return;
         }
@@ -113,7 +114,7 @@ impl Gestures {
             Step::Down(by) if event.shift_key() => self.pan([0.0, -KEY_PAN_PX * f64::from(by)]),
             _ => {
                 let moved = |from| frame.layout.stepped(from, step).unwrap_or(from);
-                self.sheet.select.run(self.sheet.selected.get_untracked().map_or([0; 3], moved));
+                self.cell_view.select.run(self.cell_view.selected.get_untracked().map_or([0; 3], moved));
             }
         };
         match event.key().as_str() {
@@ -123,17 +124,17 @@ impl Gestures {
             "ArrowDown" => step(Step::Down(1)),
             "PageUp" => step(Step::Page(-1)),
             "PageDown" => step(Step::Page(1)),
-            "Home" => self.sheet.select.run([0; 3]),
-            "End" => self.sheet.select.run(frame.layout.last_position()),
-            "+" | "=" => self.sheet.zoom(2.0),
-            "-" | "_" => self.sheet.zoom(0.5),
-            "f" | "F" | "0" => self.sheet.fit(),
+            "Home" => self.cell_view.select.run([0; 3]),
+            "End" => self.cell_view.select.run(frame.layout.last_position()),
+            "+" | "=" => self.cell_view.zoom(2.0),
+            "-" | "_" => self.cell_view.zoom(0.5),
+            "f" | "F" | "0" => self.cell_view.fit(),
             _ => return,
         }
         event.prevent_default();
     }
 
     fn pan(self, by_px: [f64; 2]) {
-        self.sheet.move_camera(|camera, layout, viewport| camera.panned(layout, viewport, by_px));
+        self.cell_view.move_camera(|camera, layout, viewport| camera.panned(layout, viewport, by_px));
     }
 }

@@ -10,7 +10,7 @@ use crate::ui::browser::dom::style_of;
 /// The texture grows in steps of this, so that it is seldom made anew.
 const TEXTURE_STEP_PX: u32 = 256;
 
-/// How much larger than usual a canvas's lettering is, as when presenting. A sheet counts in pixels of that size.
+/// How much larger than usual a canvas's lettering is, as when presenting. A view counts in pixels of that size.
 pub fn magnification(canvas: &Element) -> f64 {
     style_of(canvas, "--canvas-percent").trim().parse::<u32>().map_or(1.0, |percent| f64::from(percent) / 100.0)
 }
@@ -81,7 +81,7 @@ impl Pen {
         };
     }
 
-    /// The canvas's own pixels to one of the sheet's.
+    /// The canvas's own pixels to one of the view's.
     fn density(&self) -> f64 {
         window().device_pixel_ratio() * magnification(&self.canvas)
     }

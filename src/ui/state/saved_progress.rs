@@ -5,13 +5,13 @@ use ndrange_course::{Activity, Course, Progress};
 use ndrange_experiment::ArgumentMemory;
 use ndrange_saved::{SavedKernel, Version, Work};
 
-use super::shelf::Shelf;
+use super::saved_kernels::SavedKernels;
 use crate::ui::browser::storage;
 
 const PROGRESS: &str = "ndrange-lab.progress";
 const WORK: &str = "ndrange-lab.work";
 
-pub struct Ledger {
+pub struct SavedProgress {
     /// The lesson steps that were answered.
     pub steps: RwSignal<Progress>,
     /// The exercises that were solved, and the hints that were shown.
@@ -28,11 +28,12 @@ fn stored<T: Default>(key: &str, read: fn(&str) -> Option<T>) -> Option<T> {
     }
 }
 
-impl Ledger {
+impl SavedProgress {
     pub fn new() -> Self {
-        let ledger = Self { steps: RwSignal::default(), work: RwSignal::default(), has_failed: RwSignal::new(false) };
-        ledger.reread();
-        ledger
+        let saved_progress =
+            Self { steps: RwSignal::default(), work: RwSignal::default(), has_failed: RwSignal::new(false) };
+        saved_progress.reread();
+        saved_progress
     }
 
     /// Takes in what other tabs have saved.
@@ -63,12 +64,12 @@ impl Ledger {
     }
 
     /// Turns the first release's draft and answers into saved kernels.
-    pub fn carry_first_release(&self, shelf: &'static Shelf) {
+    pub fn migrate_first_release(&self, saved_kernels: &'static SavedKernels) {
         let Some(mut work) = stored(WORK, Work::read) else { return };
         for (name, experiment) in work.texts_to_carry() {
             let kernel =
                 SavedKernel::new(Version { id: name.clone(), edited: 0 }, &experiment, ArgumentMemory::default());
-            if untrack(|| shelf.take_in(kernel)) {
+            if untrack(|| saved_kernels.import(kernel)) {
                 work.mark_carried(&name);
                 storage::set(WORK, &work.text());
             }

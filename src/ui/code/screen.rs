@@ -14,14 +14,14 @@ use super::sequence::{AddLaunch, SequenceBar};
 use crate::ui::explore::{DeviceSelect, DimChoice, UnevenChoice};
 use crate::ui::hardware::EngineSelect;
 use crate::ui::state::{Dialog, Store, store};
-use crate::ui::widgets::{Button, Fold, LaunchSizes, Select, SettingField, SizeField, place_in};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Select, SettingField, SizeField, index_in};
 
 #[component]
 pub fn Code() -> impl IntoView {
-    let Store { current, run, autosave, shelf, dialog, .. } = *store();
+    let Store { current, run, autosave, saved_kernels, dialog, .. } = *store();
     let title = move || {
         if let Some(version) = autosave.version.get()
-            && let Some(saved) = shelf.kernels.read().iter().find(|kernel| kernel.id == version.id)
+            && let Some(saved) = saved_kernels.kernels.read().iter().find(|kernel| kernel.id == version.id)
         {
             return saved.title();
         }
@@ -94,7 +94,7 @@ fn LanguageSelect() -> impl IntoView {
     };
     // The first option leaves the language to be detected, and the languages follow it.
     let chosen = move || match current.experiment.read().chosen_language() {
-        Some(language) => 1 + place_in(&Language::ALL, &language),
+        Some(language) => 1 + index_in(&Language::ALL, &language),
         None => 0,
     };
     let on_choose = move |index: usize| {
@@ -119,7 +119,7 @@ fn KernelSelect() -> impl IntoView {
     let Store { run, edits, .. } = *store();
     let names = move || run.outcome.get().map(|outcome| outcome.report.kernels.clone()).unwrap_or_default();
     let chosen = move || {
-        place_in(&names(), &run.outcome.get().and_then(|outcome| outcome.report.kernel.clone()).unwrap_or_default())
+        index_in(&names(), &run.outcome.get().and_then(|outcome| outcome.report.kernel.clone()).unwrap_or_default())
     };
     view! {
         <Show when=move || { names().len() > 1 }>

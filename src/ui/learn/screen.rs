@@ -8,19 +8,19 @@ use super::hand_in::HandInPage;
 use super::overview::{Ending, Overview};
 use super::step::StepScreen;
 use crate::ui::browser::dom::scroll_to_top;
-use crate::ui::state::{Absence, Screen, Store, store};
+use crate::ui::state::{CourseMissing, Screen, Store, store};
 use crate::ui::teach::{MarksPage, WritingPage};
 use crate::ui::widgets::{Button, Link};
 
 #[component]
 pub fn Learn() -> impl IntoView {
-    let Store { current_course, learner, .. } = *store();
+    let Store { current_course, lesson_flow, .. } = *store();
     let screen = move || {
         scroll_to_top();
         let course = current_course.course.get_untracked();
-        let screen = learner.screen.get_untracked().1;
-        match (current_course.absence.get_untracked(), screen) {
-            (Some(absence), _) => view! { <AbsentCourse absence /> }.into_any(),
+        let screen = lesson_flow.screen.get_untracked().1;
+        match (current_course.missing.get_untracked(), screen) {
+            (Some(missing), _) => view! { <MissingCourse missing /> }.into_any(),
             (_, Screen::Activity(Activity::Step(place))) => view! { <StepScreen course place /> }.into_any(),
             (_, Screen::Activity(Activity::Exercise(index))) => view! { <ExerciseScreen course index /> }.into_any(),
             (_, Screen::Page(CoursePage::Overview)) => view! { <Overview course /> }.into_any(),
@@ -31,14 +31,14 @@ pub fn Learn() -> impl IntoView {
         }
     };
     // Each screen starts afresh, with none of the last one's state.
-    let key = move || [format!("{:?}", (learner.screen.get(), current_course.absence.get()))];
+    let key = move || [format!("{:?}", (lesson_flow.screen.get(), current_course.missing.get()))];
     view! { <For each=key key=Clone::clone children=move |_| screen() /> }
 }
 
 #[component]
-fn AbsentCourse(absence: Absence) -> impl IntoView {
+fn MissingCourse(missing: CourseMissing) -> impl IntoView {
     let Store { current, navigation, content, courses, .. } = *store();
-    let Absence::Failed(cause) = absence else {
+    let CourseMissing::Failed(cause) = missing else {
         return view! { <p class="faint" role="status">"Opening the course…"</p> }.into_any();
     };
     let try_again = move || {

@@ -20,7 +20,7 @@ pub enum Saving {
     Failed,
 }
 
-pub struct Shelf {
+pub struct SavedKernels {
     /// The one that was edited last comes first.
     pub kernels: RwSignal<Vec<SavedKernel>>,
     /// By ID, those that only this tab has so far.
@@ -51,7 +51,7 @@ pub fn new_id() -> String {
     format!("{:x}", (js_sys::Math::random() * 2_f64.powi(52)) as u64)
 }
 
-impl Shelf {
+impl SavedKernels {
     pub fn new(kernels: Vec<SavedKernel>) -> Self {
         Self { kernels: RwSignal::new(kernels), unsaved: RwSignal::default(), deleted: RwSignal::default() }
     }
@@ -130,7 +130,7 @@ impl Shelf {
     }
 
     /// Adds a kernel from elsewhere, unless the same one is saved already. Says whether the browser now keeps it.
-    pub fn take_in(&'static self, mut kernel: SavedKernel) -> bool {
+    pub fn import(&'static self, mut kernel: SavedKernel) -> bool {
         if self.find(&|saved| saved.holds_the_same_as(&kernel) && saved.name == kernel.name).is_none() {
             kernel.id = new_id();
             self.put(kernel);

@@ -8,7 +8,7 @@ use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
 use super::studies::Studies;
 
-pub struct Model {
+pub struct ComputeUnits {
     pub hardware: Memo<Result<Hardware, String>>,
     /// The number of compute units that the Waves study found.
     pub estimate: Memo<Option<u32>>,
@@ -19,7 +19,7 @@ pub struct Model {
     pub wave_model: Memo<Option<WaveModel>>,
 }
 
-impl Model {
+impl ComputeUnits {
     pub fn new(current: &'static CurrentExperiment, run: &'static CurrentRun, studies: &'static Studies) -> Self {
         let estimate =
             Memo::new(move |_| studies.state(Study::Waves).report?.period().filter(|&units| units <= MAX_UNITS));

@@ -10,10 +10,10 @@ use super::grid::{ColourSelect, Grid};
 use super::headline::Headline;
 use super::limits::Limits;
 use super::records::Records;
-use super::schedule::ScheduleModel;
 use super::selection::Selection;
+use super::wave_model::WaveModelFigure;
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Link, Menu, Tabs, place_in};
+use crate::ui::widgets::{Button, Link, Menu, Tabs, index_in};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -36,7 +36,7 @@ pub fn Explore() -> impl IntoView {
             <div class="side">
                 <LaunchControls />
                 <Limits />
-                <Invitation />
+                <Introduction />
             </div>
             <section class="card result" class:stale=move || run.looks_stale() aria-label="Result">
                 <Headline explains_squares=is_picture />
@@ -45,7 +45,7 @@ pub fn Explore() -> impl IntoView {
                         label="View"
                         class="segmented"
                         names=["Picture", "Table", "As code", "On compute units"]
-                        chosen=move || place_in(&TABS, &tab.get())
+                        chosen=move || index_in(&TABS, &tab.get())
                         on_choose=move |index: usize| tab.set(TABS[index])
                     />
                     <Menu label="Examples" text="Examples" class="drops">
@@ -60,7 +60,7 @@ pub fn Explore() -> impl IntoView {
                         Tab::Picture => view! { <Grid /> }.into_any(),
                         Tab::Table => view! { <Records /> }.into_any(),
                         Tab::AsCode => view! { <AsCode /> }.into_any(),
-                        Tab::ComputeUnits => view! { <ScheduleModel /> }.into_any(),
+                        Tab::ComputeUnits => view! { <WaveModelFigure /> }.into_any(),
                     }}
                 </div>
                 <Show when=move || matches!(tab.get(), Tab::Picture | Tab::Table)>
@@ -82,7 +82,7 @@ fn ExampleButton(example: &'static Example) -> impl IntoView {
 
 /// Says what the page is for, and leads to the lessons.
 #[component]
-fn Invitation() -> impl IntoView {
+fn Introduction() -> impl IntoView {
     let course = &store().content.course;
     let start_of = move |lesson| course.experiment_for(Activity::Step(Place { lesson, step: 0 }));
     let question = move |(index, lesson): (usize, &'static Lesson)| {

@@ -1,4 +1,4 @@
-//! A sheet of cells on a canvas: its camera and its selection, which the canvas, its gestures and its legend share.
+//! A zoomable view of cells: its camera and its selection, which its canvas, its gestures and its legend share.
 
 use leptos::html::Canvas;
 use leptos::prelude::*;
@@ -14,7 +14,7 @@ pub struct Frame {
 }
 
 #[derive(Clone, Copy)]
-pub struct Sheet {
+pub struct CellView {
     pub canvas: NodeRef<Canvas>,
     pub size_px: RwSignal<[f64; 2]>,
     /// Tells of a new theme or font, which a canvas does not take up by itself.
@@ -26,7 +26,7 @@ pub struct Sheet {
     moved: RwSignal<Option<(Layout, Camera)>>,
 }
 
-impl Sheet {
+impl CellView {
     /// `arrange` lays the cells out on a canvas of a given size.
     pub fn new(
         arrange: Callback<[f64; 2], Option<(Layout, Viewport)>>,

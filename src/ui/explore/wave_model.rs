@@ -23,16 +23,16 @@ const MOST_SUBGROUPS_DRAWN: u32 = 32;
 const MOST_LARGE_UNITS: u32 = 32;
 
 #[component]
-pub fn ScheduleModel(
+pub fn WaveModelFigure(
     /// In a lesson, whether the prediction is still to be made. The waves play once it is.
     #[prop(optional, into)]
     is_question: Option<Signal<bool>>,
 ) -> impl IntoView {
-    let model = store().model;
+    let compute_units = store().compute_units;
     let in_lesson = is_question.is_some();
     let is_question = Memo::new(move |_| is_question.get().unwrap_or(false));
     // Moment 0 has every group queued, moment n is wave n, and the one after the last has all done.
-    let end = move || model.wave_model.read().as_ref().map_or(0, |wave_model| wave_model.wave_count() + 1);
+    let end = move || compute_units.wave_model.read().as_ref().map_or(0, |wave_model| wave_model.wave_count() + 1);
     let wanted = RwSignal::new(1_u32);
     let playing = RwSignal::new(false);
     let moment = move || if is_question.get() { 0 } else { wanted.get().min(end()) };
@@ -67,14 +67,14 @@ pub fn ScheduleModel(
         playing.update(|playing| *playing = !*playing);
     };
     let overall = move || {
-        let hardware = model.hardware.get().ok()?;
-        let wave_model = model.wave_model.get()?;
-        let sentence = overall(&wave_model, model.groups_on_a_unit(), &hardware.origin);
+        let hardware = compute_units.hardware.get().ok()?;
+        let wave_model = compute_units.wave_model.get()?;
+        let sentence = overall(&wave_model, compute_units.groups_on_a_unit(), &hardware.origin);
         Some(view! { {sentence} " " <Mark truth=Truth::Modelled /> })
     };
     let wave = move || {
-        let wave_model = model.wave_model.get()?;
-        Some(view! { <Wave wave_model on_a_unit=model.groups_on_a_unit() moment=moment() /> })
+        let wave_model = compute_units.wave_model.get()?;
+        Some(view! { <Wave wave_model on_a_unit=compute_units.groups_on_a_unit() moment=moment() /> })
     };
     view! {
         <section class="schedule" aria-label="Groups on compute units">
@@ -91,7 +91,7 @@ pub fn ScheduleModel(
                 </div>
                 <p class="overall">{overall}</p>
             </Show>
-            <p class="wrong">{move || model.hardware.get().err()}</p>
+            <p class="wrong">{move || compute_units.hardware.get().err()}</p>
             {wave}
             {(!in_lesson).then(|| view! { <LaunchOccupancy /> })}
         </section>
@@ -100,7 +100,7 @@ pub fn ScheduleModel(
 
 #[component]
 fn UnitChoice() -> impl IntoView {
-    let Store { edits, model, .. } = *store();
+    let Store { edits, compute_units, .. } = *store();
     let card = move |device: Device| {
         view! { <Button on_press=move || edits.set(Key::Units, device.key())>{device.name()}</Button> }
     };
@@ -111,7 +111,7 @@ fn UnitChoice() -> impl IntoView {
     view! {
         <SettingField setting=Key::Units label="Units" placeholder="number" />
         {Device::ALL.into_iter().filter(|device| device.compute_units().is_some()).map(card).collect_view()}
-        {move || model.estimate.get().map(measured)}
+        {move || compute_units.estimate.get().map(measured)}
     }
 }
 

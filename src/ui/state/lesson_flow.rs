@@ -16,7 +16,7 @@ pub enum Screen {
     Page(CoursePage),
 }
 
-pub struct Learner {
+pub struct LessonFlow {
     current_course: &'static CurrentCourse,
     run: &'static CurrentRun,
     navigation: &'static Navigation,
@@ -28,7 +28,7 @@ pub struct Learner {
     predicted: RwSignal<Option<(Place, &'static str)>>,
 }
 
-impl Learner {
+impl LessonFlow {
     pub fn new(
         current: &'static CurrentExperiment,
         current_course: &'static CurrentCourse,
@@ -88,7 +88,7 @@ impl Learner {
     }
 
     /// What a clicker's back key does.
-    pub fn retreat(&self) {
+    pub fn go_back(&self) {
         let course = self.current_course.course.get();
         match self.screen.get().1 {
             Screen::Activity(activity) => self.navigation.open(course.before(Some(activity))),

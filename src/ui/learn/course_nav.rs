@@ -7,15 +7,15 @@ use crate::ui::state::store;
 use crate::ui::widgets::Link;
 
 #[component]
-pub fn Whereabouts(course: &'static Course, activity: Activity) -> impl IntoView {
-    let ledger = store().ledger;
+pub fn LessonNav(course: &'static Course, activity: Activity) -> impl IntoView {
+    let saved_progress = store().saved_progress;
     let unit = course.unit_of(activity);
     let segment = move |(number, &other): (u32, &Activity)| {
         let kind = if matches!(other, Activity::Step(_)) { "Step" } else { "Exercise" };
         let label = format!("{number}. {kind}: {}", course.title_of(other));
         view! {
             <Link to=course.experiment_for(other) label is_current=other == activity>
-                <span class:done=move || ledger.is_done(course, other) />
+                <span class:done=move || saved_progress.is_done(course, other) />
             </Link>
         }
     };
@@ -24,7 +24,7 @@ pub fn Whereabouts(course: &'static Course, activity: Activity) -> impl IntoView
             <p class="faint">
                 <Link class="all-lessons" to=course.link_to(CoursePage::Overview)>"‹ All lessons"</Link>
                 {unit.map(|unit| unit.title.as_str())} " "
-                <NotOurs course />
+                <ThirdPartyMark course />
             </p>
             <div class="segments">
                 {(1..).zip(unit.iter().flat_map(|unit| &unit.activities)).map(segment).collect_view()}
@@ -35,7 +35,7 @@ pub fn Whereabouts(course: &'static Course, activity: Activity) -> impl IntoView
 
 /// The children stand between the two links.
 #[component]
-pub fn Onward(
+pub fn BackAndNext(
     course: &'static Course,
     activity: Activity,
     #[prop(into)] is_done: Signal<bool>,
@@ -63,6 +63,6 @@ pub fn Onward(
 
 /// Says that we did not write a course, and do not vouch for it.
 #[component]
-pub fn NotOurs(course: &'static Course) -> impl IntoView {
+pub fn ThirdPartyMark(course: &'static Course) -> impl IntoView {
     (!course.is_built_in).then(|| view! { <span class="not-ours">"A teacher's course, not by NDRange Lab"</span> })
 }

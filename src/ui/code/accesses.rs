@@ -6,20 +6,20 @@ use ndrange_source::Line;
 use ndrange_text::{capitalised, grouped, point};
 use ndrange_trace::Truth;
 
-use crate::ui::state::{Found, Store, store};
+use crate::ui::state::{Inspected, Store, store};
 use crate::ui::widgets::{Button, Mark};
 
 const MOST_NAMED: usize = 6;
 
 /// The children are buttons to offer once an element is chosen.
 #[component]
-pub fn Touches(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView {
+pub fn Accesses(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView {
     let Store { run, inspector, .. } = *store();
     let is_chosen = move || inspector.element.read().is_some();
     let of_element = move || {
-        let visitors = inspector.visitors();
-        let found = inspector.found()?;
-        if visitors.is_some() && is_chosen() { of_element(&found) } else { None }
+        let element_visits = inspector.element_visits();
+        let inspected = inspector.inspected()?;
+        if element_visits.is_some() && is_chosen() { of_element(&inspected) } else { None }
     };
     let hint = move || {
         let has_buffers = run.output.get().is_some_and(|output| !output.buffers.is_empty());
@@ -35,7 +35,7 @@ pub fn Touches(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView 
         <div class="touches" role="status" aria-label="Who touched what">
             <p class="faint">{hint}</p>
             <p>{of_element}</p>
-            <p>{move || inspector.found().map(|found| by_item(&found))}</p>
+            <p>{move || inspector.inspected().map(|inspected| by_item(&inspected))}</p>
             <Show when=is_chosen>
                 <div class="toolbar">
                     {children.as_ref().map(|children| children())}
@@ -78,7 +78,7 @@ fn Clause(words: String, named: Vec<(String, Visit)>, on_choose: Callback<Visit>
     view! { {words} {named.into_iter().take(MOST_NAMED).enumerate().map(link).collect_view()} {more} }
 }
 
-fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoView + use<>> {
+fn of_element(Inspected { output, focus, inspection }: &Inspected) -> Option<impl IntoView + use<>> {
     let Store { current, edits, .. } = *store();
     let (name, index) = focus.element.as_ref()?;
     let terms = output.report.language.terms();
@@ -113,7 +113,7 @@ fn of_element(Found { output, focus, inspection }: &Found) -> Option<impl IntoVi
     })
 }
 
-fn by_item(Found { output, focus, inspection }: &Found) -> impl IntoView + use<> {
+fn by_item(Inspected { output, focus, inspection }: &Inspected) -> impl IntoView + use<> {
     let inspector = store().inspector;
     let terms = output.report.language.terms();
     let names = Vec::from_iter(inspection.regions.iter().map(|region| region.name.clone()));
