@@ -98,7 +98,7 @@ fn keep_painted(cell_view: CellView, colouring: Memo<Colouring>, item_values: Op
         content: content.get(),
         frame: cell_view.frame.get(),
         selected: run.selected.get(),
-        marked: inspector.marked().0,
+        marked: inspector.marked().ids,
     });
     // The effect keeps its painter from one run to the next.
     Effect::new(move |painter: Option<Option<Painter>>| {

@@ -21,11 +21,13 @@ pub fn Legend(cell_view: CellView) -> impl IntoView {
             .map(|trace| entries(run, edits, trace, asked))
     };
     let marked = move || {
-        let (items, truth) = inspector.marked();
-        if items.is_empty() {
+        let marked = inspector.marked();
+        if marked.ids.is_empty() {
             return None;
         }
-        Some(view! { <Entry swatch="marked">{counted(items.len() as u32, "marked item")} " " <Mark truth /></Entry> })
+        let text = counted(marked.ids.len() as u32, "marked item");
+        let truth = marked.truth;
+        Some(view! { <Entry swatch="marked">{text} " " <Mark truth /></Entry> })
     };
     let far_out = Memo::new(move |_| cell_view.frame.get().map(|frame| far_out_note(&frame)).unwrap_or_default());
     view! {

@@ -119,7 +119,7 @@ fn overall(wave_model: &WaveModel, on_a_unit: u32, origin: &str) -> String {
     let total = wave_model.group_count();
     let last = wave_model.last_wave_groups();
     let units = wave_model.units / on_a_unit.max(1);
-    let (held, ending) = match on_a_unit {
+    let (capacity, ending) = match on_a_unit {
         1 => ("one group".into(), format!("keeps {last} busy and leaves {} idle", units - last)),
         _ => (
             counted(on_a_unit, "group"),
@@ -127,7 +127,7 @@ fn overall(wave_model: &WaveModel, on_a_unit: u32, origin: &str) -> String {
         ),
     };
     format!(
-        "With {held} to each of {} ({origin}), {} take{} {}; the last {ending}.",
+        "With {capacity} to each of {} ({origin}), {} take{} {}; the last {ending}.",
         counted(units, "unit"),
         counted(total, "group"),
         if total == 1 { "s" } else { "" },
@@ -174,11 +174,11 @@ fn Wave(wave_model: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
             }
         };
         let slot = |slot: usize| view! { <i class:taken={number + slot * (units as usize) < running.len()} /> };
-        let held = match on_a_unit {
+        let contents = match on_a_unit {
             1 => running.get(number).map(resident).into_any(),
             _ => view! { <div class="slots">{(0..on_a_unit as usize).map(slot).collect_view()}</div> }.into_any(),
         };
-        view! { <div class="unit" role="listitem">{held}</div> }
+        view! { <div class="unit" role="listitem">{contents}</div> }
     };
     view! {
         <p class="group strong">{format!("{} waiting, {} done", counted(waiting, "group"), grouped(done))}</p>

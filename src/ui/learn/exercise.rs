@@ -113,7 +113,7 @@ fn check(
     grading: RwSignal<Option<Grading>>,
 ) {
     let Store { current, current_course, workers, edits, .. } = *store;
-    let source = store.current.source();
+    let source = current.source();
     grading.set(Some(Grading { source: source.clone(), grades: None }));
     spawn_local(async move {
         let grades = workers.quick.grade(exercise.rubric_for(&source), &source).await;

@@ -18,7 +18,7 @@ pub fn Learn() -> impl IntoView {
     let screen = move || {
         scroll_to_top();
         let course = current_course.course.get_untracked();
-        let screen = lesson_flow.screen.get_untracked().1;
+        let screen = untrack(|| lesson_flow.screen());
         match (current_course.missing.get_untracked(), screen) {
             (Some(missing), _) => view! { <MissingCourse missing /> }.into_any(),
             (_, Screen::Activity(Activity::Step(place))) => view! { <StepScreen course place /> }.into_any(),
@@ -31,7 +31,7 @@ pub fn Learn() -> impl IntoView {
         }
     };
     // Each screen starts afresh, with none of the last one's state.
-    let key = move || [format!("{:?}", (lesson_flow.screen.get(), current_course.missing.get()))];
+    let key = move || [format!("{:?}", (lesson_flow.screen_id.get(), current_course.missing.get()))];
     view! { <For each=key key=Clone::clone children=move |_| screen() /> }
 }
 

@@ -28,8 +28,7 @@ const ONE_AT_A_TIME: &str =
 pub fn open_files(store: &'static Store, files: Vec<File>) {
     spawn_local(async move {
         let is_marking = untrack(|| {
-            store.current.view.get() == View::Learn
-                && store.lesson_flow.screen.get().1 == Screen::Page(CoursePage::Mark)
+            store.current.view.get() == View::Learn && store.lesson_flow.screen() == Screen::Page(CoursePage::Mark)
         });
         if is_marking && store.dialog.get_untracked().is_none() {
             open_hand_ins(store, files).await;
@@ -86,7 +85,7 @@ async fn open_data(store: &'static Store, file: File) {
 /// Each file is its name and its text.
 fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
     let Store { current, autosave, edits, .. } = *store;
-    let on_screen = store.current.source() + &store.current.text(Key::Files);
+    let on_screen = current.source() + &current.text(Key::Files);
     let is_included = |name: &str, text: &str| text.lines().any(|line| line.contains("include") && line.contains(name));
     let is_header = |name: &str| {
         HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
@@ -145,7 +144,7 @@ pub fn open_course(
         return Err(COURSE_TOO_LONG.into());
     }
     let saved = courses.import(CourseOrigin::Here, text);
-    let page = match lesson_flow.screen.get_untracked().1 {
+    let page = match untrack(|| lesson_flow.screen()) {
         Screen::Page(page @ (CoursePage::Write | CoursePage::Mark)) => page,
         _ => CoursePage::Overview,
     };

@@ -102,7 +102,7 @@ pub fn OpenDialog() -> impl IntoView {
     on_cleanup(move || file_news.set(None));
     let headers = move || {
         paste.text.track();
-        let names = joined(store.paste.headers.read_value().0.keys(), ", ");
+        let names = joined(paste.headers.read_value().0.keys(), ", ");
         (!names.is_empty()).then(|| view! { <p>{format!("It comes with {names}.")}</p> })
     };
     let on_file = move |event: Event| {

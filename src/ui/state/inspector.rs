@@ -22,6 +22,13 @@ pub struct Inspected {
     pub inspection: Inspection,
 }
 
+/// The work-items that the chosen element or finding points at.
+pub struct MarkedItems {
+    pub ids: Vec<Sizes>,
+    /// How they are known.
+    pub truth: Truth,
+}
+
 pub struct Inspector {
     current: &'static CurrentExperiment,
     workers: &'static Workers,
@@ -80,9 +87,10 @@ impl Inspector {
         self.element.set(Some((name, index)));
     }
 
-    /// The global IDs of the items that the chosen element or finding points at, and how they are known.
-    pub fn marked(&self) -> (Vec<Sizes>, Truth) {
-        let Some(output) = self.run.output.get() else { return (Vec::new(), Truth::Modelled) };
+    pub fn marked(&self) -> MarkedItems {
+        let Some(output) = self.run.output.get() else {
+            return MarkedItems { ids: Vec::new(), truth: Truth::Modelled };
+        };
         let mut items = Vec::new();
         let mut truth = Truth::Modelled;
         if self.element.read().is_some() {
@@ -104,7 +112,7 @@ impl Inspector {
                 distinct.push(item);
             }
         }
-        (distinct, truth)
+        MarkedItems { ids: distinct, truth }
     }
 
     fn wanted(&self) -> Option<(Shared<Outcome>, Focus)> {

@@ -16,14 +16,20 @@ pub enum Screen {
     Page(CoursePage),
 }
 
+/// Tells one screen from another. An activity is only a position within a course, so the course counts too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ScreenId {
+    course_address: usize,
+    screen: Screen,
+}
+
 pub struct LessonFlow {
     current_course: &'static CurrentCourse,
     run: &'static CurrentRun,
     navigation: &'static Navigation,
     studies: &'static Studies,
     stopwatch: &'static Stopwatch,
-    /// With its course's address in memory, since an activity is only a position within one.
-    pub screen: Memo<(usize, Screen)>,
+    pub screen_id: Memo<ScreenId>,
     /// The choice made at a step. It is empty if the visitor only asked to see the run.
     predicted: RwSignal<Option<(Place, &'static str)>>,
 }
@@ -37,21 +43,25 @@ impl LessonFlow {
         studies: &'static Studies,
         stopwatch: &'static Stopwatch,
     ) -> Self {
-        let screen = Memo::new(move |_| {
+        let screen_id = Memo::new(move |_| {
             let course = current_course.course.get();
             let experiment = current.experiment.read();
             let screen =
                 course.activity_of(&experiment).map_or(Screen::Page(CoursePage::of(&experiment)), Screen::Activity);
-            (std::ptr::from_ref::<Course>(course).addr(), screen)
+            ScreenId { course_address: std::ptr::from_ref::<Course>(course).addr(), screen }
         });
         let predicted = RwSignal::new(None);
         Effect::new(move || {
             // A step that is opened anew asks its question anew, and a measurement belongs to the screen that began it.
-            let _ = screen.get();
+            let _ = screen_id.get();
             predicted.set(None);
             studies.cancel();
         });
-        Self { current_course, run, navigation, studies, stopwatch, screen, predicted }
+        Self { current_course, run, navigation, studies, stopwatch, screen_id, predicted }
+    }
+
+    pub fn screen(&self) -> Screen {
+        self.screen_id.get().screen
     }
 
     pub fn prediction(&self, place: Place) -> Option<&'static str> {
@@ -75,7 +85,7 @@ impl LessonFlow {
     /// What a clicker's forward key does: it shows the answer, and then goes on.
     pub fn advance(&self) {
         let course = self.current_course.course.get();
-        match self.screen.get().1 {
+        match self.screen() {
             Screen::Activity(Activity::Step(place)) if self.prediction(place).is_none() => self.predict(place, ""),
             Screen::Activity(activity) => self.navigation.open(course.after(activity)),
             Screen::Page(CoursePage::Overview) => {
@@ -90,7 +100,7 @@ impl LessonFlow {
     /// What a clicker's back key does.
     pub fn go_back(&self) {
         let course = self.current_course.course.get();
-        match self.screen.get().1 {
+        match self.screen() {
             Screen::Activity(activity) => self.navigation.open(course.before(Some(activity))),
             Screen::Page(CoursePage::End) => self.navigation.open(course.before(None)),
             Screen::Page(_) => {}
