@@ -13,6 +13,8 @@ use ndrange_values::ImageShape;
 use crate::blocks::Blocks;
 
 pub type Register = u32;
+/// The index of an instruction in `Code::ops`.
+pub type Site = usize;
 
 /// What a register holds.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -179,7 +181,10 @@ pub enum Op {
         scalar: Scalar,
         to: Register,
         pointer: Register,
-        operands: [Register; 2],
+        /// For a compare-and-swap, this is the expected value.
+        operand: Register,
+        /// What a compare-and-swap stores. For any other atomic, it is the operand again.
+        replacement: Register,
     },
     CheckIndex {
         array: Rc<str>,
@@ -329,10 +334,8 @@ pub struct Code {
     pub registers: Vec<Value>,
     pub origins: Vec<Origin>,
     pub variables: Vec<Named>,
-    /// The lines of each loop around an `atomic_cmpxchg`, with the two before it, where its first guess is read.
-    pub retry_loops: Vec<std::ops::RangeInclusive<Line>>,
-    /// The lines of the barriers that stand in a loop, each with the lines of that loop.
-    pub looping_barriers: Vec<(Line, std::ops::RangeInclusive<Line>)>,
+    /// The instructions of each function. A function comes after all that it calls.
+    pub functions: Vec<std::ops::Range<Site>>,
     /// Object n is `objects[n - 1]`, since 0 is the null pointer's.
     pub objects: Vec<Object>,
     pub parameters: Vec<Parameter>,
@@ -343,4 +346,39 @@ pub struct Code {
     pub dialect: Dialect,
     /// WGSL starts a group's memory as zeros.
     pub zeroes_local: bool,
+}
+
+impl Code {
+    #[inline(always)]
+    pub fn site_of(&self, label: u32) -> Site {
+        self.labels[label as usize] as Site
+    }
+}
+
+impl Op {
+    /// The register that it sets, if it sets exactly one.
+    pub fn result(&self) -> Option<Register> {
+        match *self {
+            Self::AddInt(operands)
+            | Self::MultiplyInt(operands)
+            | Self::AddFloat(operands)
+            | Self::MultiplyFloat(operands) => Some(operands.to),
+            Self::Move { to, .. }
+            | Self::Binary { to, .. }
+            | Self::LoadElement { to, .. }
+            | Self::Clamp { to, .. }
+            | Self::Convert { to, .. }
+            | Self::Splice { to, .. }
+            | Self::Builtin { to, .. }
+            | Self::Bytes { to, .. }
+            | Self::WorkItem { to, .. }
+            | Self::Offset { to, .. }
+            | Self::AddressOf { to, .. }
+            | Self::PointerTo { to, .. }
+            | Self::Load { to, .. }
+            | Self::Atomic { to, .. }
+            | Self::Warp { to, .. } => Some(to),
+            _ => None,
+        }
+    }
 }

@@ -1,15 +1,13 @@
 //! Executes one work-item's instructions.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::ops::RangeInclusive;
 
 use ndrange_compiler::arithmetic::{Binary, binary, convert, wrapped};
 use ndrange_compiler::builtins::PICK;
 use ndrange_compiler::ir::{Atomic, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space};
-use ndrange_findings::{Fault, Sink, Unordered, Verb};
+use ndrange_findings::{Fault, Sink, Verb};
 use ndrange_launch::{Ids, linear};
-use ndrange_source::Line;
 
 use crate::bytecode::{Op, Operands, Unset, Value};
 use crate::limits::Halt;
@@ -180,9 +178,9 @@ impl Machine<'_> {
                     }
                 }
                 Op::Reset { pointer, zeros } => spend!(self.memory.reset(at!(pointer).bits, zeros) as u64 / 256),
-                Op::Atomic { operation, scalar, to, pointer, operands } => {
+                Op::Atomic { operation, scalar, to, pointer, operand, replacement } => {
                     let access = self.reach(at!(pointer), 0, scalar.size(), Verb::Updates, site, runner);
-                    let operands = operands.map(|operand| at!(operand));
+                    let operands = [at!(operand), at!(replacement)];
                     at!(to) = access
                         .map_or(Value::default(), |access| self.update(&access, operation, scalar, operands, runner));
                 }
@@ -328,25 +326,12 @@ impl Machine<'_> {
             return;
         }
         self.activity.note(runner.index, access.verb != Verb::Reads && access.space == Space::Global, changed);
-        let line = self.code.lines[access.site];
-        if let Some(clash) = self.races.as_mut().and_then(|races| races.note(access, runner.index)) {
-            let mut race = clash.explained(access, &self.code.lines, changed, runner, self.range, &self.memory);
-            let first = line.min(race.touches[0].line);
-            let last = line.max(race.touches[0].line);
-            let parts_them = |(barrier, lines): &(Line, RangeInclusive<Line>)| {
-                first < *barrier && *barrier < last && lines.contains(&first) && lines.contains(&last)
-            };
-            if race.cause == Unordered::NoBarrier && self.code.looping_barriers.iter().any(parts_them) {
-                race.cause = Unordered::NextTurn;
-            }
+        if let Some(races) = &mut self.races
+            && let Some(clash) = races.note(access, runner.index)
+        {
+            let race = races.explain(clash, access, changed, runner, self.range, &self.memory);
             let items = race.touches.map(|touch| touch.item);
-            // A loop around atomic_cmpxchg expects its plain read to be out of date, and tries again.
-            let is_retried = |lines: &RangeInclusive<Line>| {
-                race.touches.iter().all(|touch| touch.verb != Verb::Writes && lines.contains(&touch.line))
-            };
-            if !self.code.retry_loops.iter().any(is_retried) {
-                self.result.report(line.max(race.touches[0].line), Fault::Race(race), 1, &items);
-            }
+            self.result.report(race.touches[0].line.max(race.touches[1].line), Fault::Race(race), 1, &items);
         }
         if let Some(narrator) = &mut self.narrator {
             narrator.access(access, &self.memory);

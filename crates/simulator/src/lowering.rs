@@ -2,9 +2,7 @@
 
 use ndrange_compiler::arithmetic::{Binary, wrapped};
 use ndrange_compiler::builtins::{Builtin, Formula};
-use ndrange_compiler::ir::{
-    Action, Atomic, Block, Expression, Function, Handle, Node, Place, Program, Statement, Variable,
-};
+use ndrange_compiler::ir::{Action, Block, Expression, Function, Handle, Node, Place, Program, Statement, Variable};
 use ndrange_compiler::types::{Qualified, Scalar, Space, Type};
 use ndrange_findings::Verb;
 use ndrange_source::Line;
@@ -89,10 +87,12 @@ pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> C
     lowering.emit(Op::End);
     lowering.entry(kernel);
     let ranks: FxHashMap<_, _> = program.callees_first(kernel).into_iter().zip(0..).collect();
+    lowering.code.functions = vec![0..0; ranks.len()];
     while let Some(function) = lowering.waiting.pop() {
         let (label, link) = lowering.functions[&function];
         lowering.link = link;
         lowering.rank = ranks[&function];
+        let start = lowering.code.ops.len();
         lowering.place(label);
         if let Some(result) = program.functions[function].result {
             lowering.forget(result);
@@ -101,6 +101,7 @@ pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> C
             lowering.block(body);
         }
         lowering.emit(Op::Return { link });
+        lowering.code.functions[lowering.rank as usize] = start..lowering.code.ops.len();
     }
     lowering.code
 }
@@ -503,13 +504,6 @@ impl Lowering<'_> {
         self.emit(Op::Call { label, link });
     }
 
-    fn note_barriers_since(&mut self, first_site: usize, loop_line: Line) {
-        let Code { ops, lines, looping_barriers, .. } = &mut self.code;
-        let last_line = lines[first_site..].iter().copied().max().unwrap_or(loop_line);
-        let barriers = (first_site..ops.len()).filter(|&site| matches!(ops[site], Op::Barrier { .. }));
-        looping_barriers.extend(barriers.map(|site| (lines[site], loop_line..=last_line)));
-    }
-
     fn block(&mut self, block: &Block) {
         for statement in block {
             self.line = statement.line;
@@ -574,7 +568,6 @@ impl Lowering<'_> {
             Action::Loop { body, continuing } => {
                 let line = self.line;
                 let [start, next, end] = [(); 3].map(|()| self.label());
-                let first_site = self.code.ops.len();
                 self.breaks.push(end);
                 self.continues.push(next);
                 self.place(start);
@@ -584,14 +577,6 @@ impl Lowering<'_> {
                     self.emit(Op::Line { new_turn: true });
                 }
                 self.block(continuing);
-                let retries = |statement: &Statement| {
-                    matches!(statement.action, Action::Atomic { operation: Atomic::CompareExchange, .. })
-                };
-                if body.iter().chain(continuing).any(retries) {
-                    let last = body.iter().chain(continuing).map(|statement| statement.line).max().unwrap_or(line);
-                    self.code.retry_loops.push(Line { number: line.number.saturating_sub(2), ..line }..=last);
-                }
-                self.note_barriers_since(first_site, line);
                 self.line = line;
                 self.emit(Op::Jump { label: start });
                 self.place(end);
@@ -641,9 +626,16 @@ impl Lowering<'_> {
             &Action::Atomic { operation, ref pointer, ref operands, result } => {
                 let pointer = self.lane(pointer);
                 let ty = &operands[0].ty;
-                let operands = [0, operands.len() - 1].map(|index| self.lane(&operands[index]));
+                let [operand, replacement] = [0, operands.len() - 1].map(|index| self.lane(&operands[index]));
                 self.note(pointer, Noted::Access { verb: Verb::Updates, first_byte: 0, bytes: ty.size(), parts: 1 });
-                let old = self.compute(|to| Op::Atomic { operation, scalar: scalar_of(ty), to, pointer, operands });
+                let old = self.compute(|to| Op::Atomic {
+                    operation,
+                    scalar: scalar_of(ty),
+                    to,
+                    pointer,
+                    operand,
+                    replacement,
+                });
                 self.store(&Place::Variable(result), ty, None, &[old]);
             }
             &Action::Warp { operation, ref operands, result } => {

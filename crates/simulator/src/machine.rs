@@ -52,7 +52,7 @@ pub struct Machine<'a> {
     pub is_sampling: bool,
     pub activity: Activity,
     pub checks: bool,
-    pub races: Option<Races>,
+    pub races: Option<Races<'a>>,
     pub narrator: Option<Narrator<'a>>,
     pub lockstep: Option<Lockstep<'a>>,
     pub result: KernelRun,
@@ -83,7 +83,7 @@ impl<'a> Machine<'a> {
             buffers.push(is_buffer.then_some(pointer));
         }
         Ok(Self {
-            races: check.then(|| Races::new(&memory, has_barriers)),
+            races: check.then(|| Races::new(code, &memory, has_barriers)),
             narrator: None,
             lockstep: None,
             checks: check,

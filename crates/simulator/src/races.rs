@@ -7,9 +7,11 @@ use ndrange_compiler::ir::copy_flags;
 use ndrange_compiler::types::Space;
 use ndrange_findings::{Race, Touch, Unordered, Verb};
 use ndrange_launch::Range;
-use ndrange_source::Line;
 
+use crate::bytecode::Code;
+use crate::loops::Loops;
 use crate::memory::{Access, Memory};
+use crate::retried_reads::retried_reads;
 use crate::runner::{Runner, WARP};
 
 const PAGE: usize = 256;
@@ -17,8 +19,36 @@ const PAGE: usize = 256;
 const MAX_PAGES: usize = (384 << 20) / size_of::<Page>();
 /// It stands for the work-item in the accesses of an async copy. Its other bits name the item that started the copy.
 const COPY: u32 = 1 << 31;
-/// A clash with a write says more than one with a read.
-const VERBS: [Verb; 3] = [Verb::Writes, Verb::Updates, Verb::Reads];
+
+#[derive(Clone, Copy)]
+enum AccessKind {
+    Write,
+    Atomic,
+    Read,
+    /// A plain read that a compare-and-swap loop checks, and repeats if it was out of date.
+    RetriedRead,
+}
+
+impl AccessKind {
+    /// A write comes first, since a race with one says more than a race with a read.
+    #[inline(always)]
+    fn races_with(self) -> &'static [Self] {
+        match self {
+            Self::Write => &[Self::Write, Self::Atomic, Self::Read, Self::RetriedRead],
+            Self::Atomic => &[Self::Write, Self::Read],
+            Self::Read => &[Self::Write, Self::Atomic],
+            Self::RetriedRead => &[Self::Write],
+        }
+    }
+
+    fn verb(self) -> Verb {
+        match self {
+            Self::Write => Verb::Writes,
+            Self::Atomic => Verb::Updates,
+            Self::Read | Self::RetriedRead => Verb::Reads,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 struct Visit {
@@ -35,11 +65,15 @@ type Page = [Visit; PAGE];
 struct Shadow {
     /// A visit stands for 2 to this power of bytes.
     shift: u32,
-    /// By verb: the earliest visit, and one by another work-item.
-    tables: [[Vec<Option<Box<Page>>>; 2]; 3],
+    /// By kind: the earliest visit, and one by another work-item.
+    tables: [[Vec<Option<Box<Page>>>; 2]; 4],
 }
 
-pub struct Races {
+pub struct Races<'a> {
+    code: &'a Code,
+    loops: Loops<'a>,
+    /// By instruction.
+    is_retried_read: Vec<bool>,
     /// `None` for an object that no two work-items can race on.
     shadows: Vec<Option<Shadow>>,
     /// Without barriers, work-items never take turns, and the earliest visit is enough.
@@ -80,13 +114,17 @@ pub struct Clash {
     cause: Unordered,
 }
 
-impl Races {
-    pub fn new(memory: &Memory, has_barriers: bool) -> Self {
+impl<'a> Races<'a> {
+    pub fn new(code: &'a Code, memory: &Memory, has_barriers: bool) -> Self {
         let shadow = |is_shared: bool| is_shared.then(|| Shadow { shift: 2, ..Shadow::default() });
         let shadows = memory
             .objects()
             .map(|object| shadow(matches!(object.space, Space::Local | Space::Global) && !object.is_const));
+        let loops = Loops::new(code);
         Self {
+            code,
+            is_retried_read: retried_reads(code, &loops),
+            loops,
             shadows: shadows.collect(),
             visits_kept: 1 + usize::from(has_barriers),
             pages: 0,
@@ -161,11 +199,17 @@ impl Races {
                 || earlier_groups.contains(&visit.epoch)
         };
         let is_by_other = |visit: &Visit| visit.item != item || (self.copying != 0 && visit.epoch != self.epoch);
+        let kind = match access.verb {
+            Verb::Writes => AccessKind::Write,
+            Verb::Updates => AccessKind::Atomic,
+            Verb::Reads if self.is_retried_read[access.site] => AccessKind::RetriedRead,
+            Verb::Reads => AccessKind::Read,
+        };
         let mut clash: Option<Clash> = None;
         for cell in (access.offset >> shadow.shift) as usize..((access.offset + access.bytes) >> shadow.shift) as usize
         {
-            for verb in VERBS.into_iter().filter(|&verb| verb != access.verb || verb == Verb::Writes) {
-                for table in &shadow.tables[verb as usize][..self.visits_kept] {
+            for &earlier_kind in kind.races_with() {
+                for table in &shadow.tables[earlier_kind as usize][..self.visits_kept] {
                     let Some(Some(page)) = table.get(cell / PAGE) else { continue };
                     let visit = page[cell % PAGE];
                     if is_by_other(&visit) && is_open(&visit) && clash.is_none() {
@@ -175,11 +219,11 @@ impl Races {
                             epoch if epoch < self.after_barrier => Unordered::NoFence,
                             _ => Unordered::NoBarrier,
                         };
-                        clash = Some(Clash { visit, verb, cause });
+                        clash = Some(Clash { visit, verb: earlier_kind.verb(), cause });
                     }
                 }
             }
-            for table in &mut shadow.tables[access.verb as usize][..self.visits_kept] {
+            for table in &mut shadow.tables[kind as usize][..self.visits_kept] {
                 if table.len() <= cell / PAGE {
                     table.resize_with(cell / PAGE + 1, || None);
                 }
@@ -213,27 +257,35 @@ impl Shadow {
     }
 }
 
-impl Clash {
+impl Races<'_> {
     #[cold]
-    pub fn explained(
-        self,
+    pub fn explain(
+        &mut self,
+        mut clash: Clash,
         access: &Access,
-        lines: &[Line],
         changed: bool,
         runner: &Runner,
         range: &Range,
         memory: &Memory,
     ) -> Race {
+        if clash.cause == Unordered::NoBarrier
+            && self.loops.are_parted_within_a_turn(clash.visit.site as usize, access.site)
+        {
+            clash.cause = Unordered::NextTurn;
+        }
+        let lines = &self.code.lines;
         let object = memory.object(access);
-        let position = range.position_of(self.visit.item & !COPY).unwrap_or_default();
-        let earlier = Touch { item: range.id_at(position), line: lines[self.visit.site as usize], verb: self.verb };
+        let position = range.position_of(clash.visit.item & !COPY).unwrap_or_default();
+        let earlier = Touch { item: range.id_at(position), line: lines[clash.visit.site as usize], verb: clash.verb };
         Race {
             buffer: object.name.clone(),
             index: object.is_array.then(|| access.offset / object.element_bytes),
             in_local_memory: access.space == Space::Local,
             touches: [earlier, Touch { item: runner.global_id, line: lines[access.site], verb: access.verb }],
-            cause: self.cause,
-            same_value: !changed && self.cause != Unordered::AsyncCopy && [self.verb, access.verb] == [Verb::Writes; 2],
+            cause: clash.cause,
+            same_value: !changed
+                && clash.cause != Unordered::AsyncCopy
+                && [clash.verb, access.verb] == [Verb::Writes; 2],
         }
     }
 }

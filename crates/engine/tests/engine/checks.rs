@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use ndrange_experiment::Status;
-use ndrange_findings::{Fault, Finding};
+use ndrange_findings::{Fault, Finding, Unordered};
 use ndrange_source::{Headers, Line};
 use ndrange_text::Terms;
 
@@ -168,6 +168,97 @@ fn no_guess_hides_a_bug_that_the_arguments_do_not_cause() {
 fn a_race_between_two_turns_of_a_loop_names_the_next_turn() {
     let body = "for (int turn = 0; turn < 3; turn++) {\ns[l] = turn;\nLOCAL;\nout[i] += s[l ^ 1];\n}";
     assert!(message_of(&only_finding(LAUNCH, &source(body))).contains("starts the next turn"));
+}
+
+/// The cause of each race that is found, with the name of its buffer.
+fn races_in(source: &str) -> Vec<(String, Unordered)> {
+    let report = simulate(LAUNCH, source);
+    assert_eq!(refusal(&report), None, "{source}");
+    let mut races = Vec::new();
+    for finding in report.run.findings {
+        let Fault::Race(race) = finding.fault else { panic!("{source}\n{finding:#?}") };
+        races.push((race.buffer.to_string(), race.cause));
+    }
+    races.dedup();
+    races
+}
+
+/// The kernel of a section as it is written, all on one line, and with comments and blank lines after each line.
+fn layouts_of(text: &str) -> [String; 3] {
+    let (outside, inside) = text.split_once("\n--\n").unwrap_or(("", text));
+    ["\n", " ", "\n\n// A comment.\n\n\n"].map(|line_break| {
+        let outside = outside.replace('\n', line_break);
+        let inside = inside.replace('\n', line_break);
+        source(&format!("{outside}\n--\n{inside}"))
+    })
+}
+
+#[test]
+fn the_advice_for_a_race_in_a_loop_depends_on_neither_layout_nor_functions() {
+    let functions = "void put(__local int *p, int v) { *p = v; }\n\
+        int get(__local int *p) { return *p; }\n\
+        void wait(void) { LOCAL; }\n\
+        int swap(__local int *s, int l, int v) { s[l] = v;\nLOCAL;\nreturn s[l ^ 1]; }";
+    for (turn, cause) in [
+        ("s[l] = k;\nLOCAL;\nout[i] += s[l ^ 1];", Unordered::NextTurn),
+        ("put(s + l, k);\nLOCAL;\nout[i] += get(s + (l ^ 1));", Unordered::NextTurn),
+        ("s[l] = k;\nwait();\nout[i] += s[l ^ 1];", Unordered::NextTurn),
+        ("out[i] += swap(s, l, k);", Unordered::NextTurn),
+        ("s[l] = k;\nout[i] += s[l / 2];\nLOCAL;", Unordered::NoBarrier),
+        ("put(s + l, k);\nout[i] += s[l / 2];\nwait();", Unordered::NoBarrier),
+        ("LOCAL;\nput(s + l, k);\nout[i] += s[l / 2];", Unordered::NoBarrier),
+    ] {
+        for source in layouts_of(&format!("{functions}\n--\nfor (int k = 0; k < 3; k++) {{\n{turn}\n}}")) {
+            assert_eq!(races_in(&source), [("s".into(), cause)], "{source}");
+        }
+    }
+}
+
+/// It adds 1 to `out[0]`, starting from the value in `old`.
+const RETRY_LOOP: &str =
+    "int seen;\ndo {\nseen = old;\nold = atomic_cmpxchg(out, seen, seen + 1);\n} while (old != seen);";
+
+#[test]
+fn the_read_that_a_compare_and_swap_loop_expects_is_no_race_in_any_layout() {
+    for text in [
+        &format!("int old = out[0];\n{RETRY_LOOP}"),
+        &format!("uint first = out[0];\nint old = l < 9 ? (int)first : 0;\n{RETRY_LOOP}"),
+        &format!("float first = ((__global float *)out)[0];\nint old = as_int(first);\n{RETRY_LOOP}"),
+        &format!("float first = ((__global float *)out)[0];\nint old = *(int *)&first;\n{RETRY_LOOP}"),
+        &format!("int peek(__global int *p) {{ return *p; }}\n--\nint old = peek(out);\n{RETRY_LOOP}"),
+        &format!("atomic_inc(out);\nint old = out[0];\n{RETRY_LOOP}"),
+        "union { int bits; float real; } old;\ndo {\nold.real = *(__global float *)out;\n\
+         } while (atomic_cmpxchg(out, old.bits, as_int(old.real + 1)) != old.bits);",
+        "typedef union { int bits; float real; } Word;\n--\nWord old;\ndo {\nold = *(__global Word *)out;\n\
+         } while (atomic_cmpxchg(out, old.bits, old.bits + 1) != old.bits);",
+        "bool bump(__global int *p, int old) { return atomic_cmpxchg(p, old, old + 1) == old; }\n--\n\
+         while (!bump(out, out[0])) {\n}",
+    ] {
+        for source in layouts_of(text) {
+            assert_eq!(races_in(&source), [], "{source}");
+        }
+    }
+}
+
+#[test]
+fn any_other_race_beside_a_compare_and_swap_loop_is_reported_in_any_layout() {
+    let same = "int same(int v) { return v; }\n--\n";
+    for (text, buffer) in [
+        (format!("int old = out[0];\natomic_inc(in); s[l] = in[0];\n{RETRY_LOOP}"), "in"),
+        // Only the first item makes the second read, so no later item shows the race in its place.
+        (format!("int old = out[0];\nif (i == 0) in[0] = out[0];\n{RETRY_LOOP}"), "out"),
+        (format!("int old = out[0];\nin[i] = old;\nold = 0;\n{RETRY_LOOP}"), "out"),
+        (format!("int old = out[0];\n{RETRY_LOOP}\nold = out[0];\nin[i] = old;"), "out"),
+        (format!("{same}in[i] = same(out[0]);\nint old = same(out[0]);\n{RETRY_LOOP}"), "out"),
+        (format!("int old = out[0];\nif (i == 31) out[0] = 7;\n{RETRY_LOOP}"), "out"),
+        ("int old;\ndo {\nold = out[0];\n} while (atomic_cmpxchg(out, old, out[0] + 1) != old);".into(), "out"),
+        ("int old = out[0];\natomic_cmpxchg(out, old, old + 1);".into(), "out"),
+    ] {
+        for source in layouts_of(&text) {
+            let races = races_in(&source);
+            assert!(!races.is_empty() && races.iter().all(|(name, _)| name == buffer), "{source}\n{races:?}");
+        }
+    }
 }
 
 #[test]
