@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::finding::{Fault, Finding};
 
 const MAX_FINDINGS: usize = 50;
-const ITEMS_NAMED: usize = 64;
+const MAX_ITEMS_NAMED: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct KernelRun {
@@ -21,47 +21,55 @@ pub struct KernelRun {
 }
 
 impl KernelRun {
-    /// Folds a fault into an earlier one that it repeats.
+    /// Adds a fault that happened `count` times. One that repeats an earlier finding is counted there.
     pub fn report(&mut self, line: Line, fault: Fault, count: u64, items: &[Ids]) {
-        let place = self.findings.iter().position(|known| known.line == line && known.fault.repeats(&fault));
-        let place = place.unwrap_or(self.findings.len());
-        if place == self.findings.len() && place < MAX_FINDINGS {
-            self.findings.push(Finding { line, fault: fault.clone(), count: 0, items: Vec::new() });
-        }
-        let Some(known) = self.findings.get_mut(place) else { return self.has_more_findings = true };
-        known.count += count;
-        // The remedy for the hardest case mends the others too.
-        if matches!((&known.fault, &fault), (Fault::Race(old), Fault::Race(new)) if (new.cause, new.loses_a_write()) > (old.cause, old.loses_a_write()))
+        let repeated = self.findings.iter().position(|finding| finding.line == line && finding.fault.repeats(&fault));
+        let index = match repeated {
+            Some(index) => index,
+            None if self.findings.len() < MAX_FINDINGS => {
+                self.findings.push(Finding { line, fault: fault.clone(), count: 0, items: Vec::new() });
+                self.findings.len() - 1
+            }
+            None => {
+                self.has_more_findings = true;
+                return;
+            }
+        };
+        let finding = &mut self.findings[index];
+        finding.count += count;
+        // The remedy for the hardest case mends the others too, so the finding tells of that case and its items.
+        if let Fault::Race(race) = &fault
+            && let Fault::Race(reported) = &finding.fault
+            && race.is_harder_to_mend_than(reported)
         {
-            known.fault = fault;
-            known.items.retain(|item| !items.contains(item));
-            known.items.splice(..0, items.iter().copied());
-            known.items.truncate(ITEMS_NAMED);
+            finding.fault = fault;
+            finding.items.retain(|item| !items.contains(item));
+            finding.items.splice(..0, items.iter().copied());
+            finding.items.truncate(MAX_ITEMS_NAMED);
         }
         for item in items {
-            if known.items.len() < ITEMS_NAMED && !known.items.contains(item) {
-                known.items.push(*item);
+            if finding.items.len() < MAX_ITEMS_NAMED && !finding.items.contains(item) {
+                finding.items.push(*item);
             }
         }
     }
 
-    /// Puts causes before their effects. Where the values of a race differ, that some happen to be equal is no news.
+    /// Puts causes before their effects, and drops each finding that a graver one already covers.
     pub fn rank_findings(&mut self) {
         self.findings.sort_by_key(|finding| finding.fault.category());
-        let strays = Vec::from_iter(
-            self.findings
-                .iter()
-                .filter(|found| matches!(found.fault, Fault::OutOfBounds { .. }))
-                .map(|found| found.line),
-        );
-        self.findings
-            .retain(|found| !matches!(found.fault, Fault::BeyondInnerArray { .. }) || !strays.contains(&found.line));
-        let race = |finding: &Finding| match &finding.fault {
-            Fault::Race(race) => Some((race.same_value, (race.buffer.clone(), race.lines()))),
-            _ => None,
-        };
-        let grave: Vec<_> =
-            self.findings.iter().filter_map(race).filter(|(mild, _)| !mild).map(|(_, place)| place).collect();
-        self.findings.retain(|finding| !race(finding).is_some_and(|(mild, place)| mild && grave.contains(&place)));
+        let ranked = self.findings.clone();
+        self.findings.retain(|finding| !ranked.iter().any(|graver| covers(graver, finding)));
+    }
+}
+
+fn covers(graver: &Finding, finding: &Finding) -> bool {
+    match (&graver.fault, &finding.fault) {
+        // An index that leaves the whole array has left its row too.
+        (Fault::OutOfBounds { .. }, Fault::BeyondInnerArray { .. }) => graver.line == finding.line,
+        // Where the values of a race differ, it is no news that some of them happen to be equal.
+        (Fault::Race(graver), Fault::Race(race)) => {
+            !graver.same_value && race.same_value && graver.has_same_buffer_and_lines(race)
+        }
+        _ => false,
     }
 }

@@ -7,6 +7,7 @@ use ndrange_compiler::arithmetic::{Binary, Conversion};
 use ndrange_compiler::builtins::Builtin;
 use ndrange_compiler::ir::{Atomic, ImageOperation, WarpOperation, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
+use ndrange_findings::UnsetSource;
 use ndrange_source::Line;
 use ndrange_values::ImageShape;
 
@@ -57,7 +58,7 @@ impl Unset {
 }
 
 pub struct Origin {
-    pub name: Rc<str>,
+    pub source: UnsetSource,
     pub is_array: bool,
     pub is_local: bool,
 }

@@ -330,8 +330,8 @@ impl Machine<'_> {
             && let Some(clash) = races.note(access, runner.index)
         {
             let race = races.explain(clash, access, changed, runner, self.range, &self.memory);
-            let items = race.touches.map(|touch| touch.item);
-            self.result.report(race.touches[0].line.max(race.touches[1].line), Fault::Race(race), 1, &items);
+            let items = [race.earlier.item, race.later.item];
+            self.result.report(race.earlier.line.max(race.later.line), Fault::Race(race), 1, &items);
         }
         if let Some(narrator) = &mut self.narrator {
             narrator.access(access, &self.memory);
@@ -366,9 +366,9 @@ impl Machine<'_> {
     #[cold]
     fn report_unset(&mut self, unset: Unset, sink: Sink, site: usize, runner: &Runner) {
         let origin = &self.code.origins[unset.origin()];
-        let name = origin.name.clone();
+        let source = origin.source.clone();
         let index = unset.index().filter(|_| origin.is_array);
-        let fault = Fault::Uninitialized { name, index, in_local_memory: origin.is_local, sink };
+        let fault = Fault::Uninitialized { source, index, in_local_memory: origin.is_local, sink };
         self.report_fault(fault, site, runner);
     }
 

@@ -4,7 +4,7 @@ use ndrange_compiler::arithmetic::{Binary, wrapped};
 use ndrange_compiler::builtins::{Builtin, Formula};
 use ndrange_compiler::ir::{Action, Block, Expression, Function, Handle, Node, Place, Program, Statement, Variable};
 use ndrange_compiler::types::{Qualified, Scalar, Space, Type};
-use ndrange_findings::Verb;
+use ndrange_findings::{UnsetSource, Verb};
 use ndrange_source::Line;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -56,8 +56,8 @@ fn scalar_of(ty: &Type) -> Scalar {
 }
 
 pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> Code {
-    let origins = Vec::from(["a variable", ndrange_findings::IDLE_LANE].map(|name| Origin {
-        name: name.into(),
+    let origins = Vec::from([UnsetSource::Unnamed, UnsetSource::IdleLane].map(|source| Origin {
+        source,
         is_array: false,
         is_local: false,
     }));
@@ -269,16 +269,16 @@ impl Lowering<'_> {
     fn origin(&mut self, id: Handle<Variable>, is_array: bool, space: Space) -> usize {
         let program = self.program;
         let origins = &mut self.code.origins;
-        let name = match program.variables[id].name.clone() {
-            name if !name.is_empty() => name,
-            _ if self.results.contains(&id) => ndrange_findings::FUNCTION_RESULT.into(),
+        let source = match program.variables[id].name.clone() {
+            name if !name.is_empty() => UnsetSource::Variable(name),
+            _ if self.results.contains(&id) => UnsetSource::FunctionResult,
             _ => return 0,
         };
         if origins.len() == Unset::MAX_ORIGINS {
             return 0;
         }
         *self.origins.entry(id).or_insert_with(|| {
-            origins.push(Origin { name, is_array, is_local: space == Space::Local });
+            origins.push(Origin { source, is_array, is_local: space == Space::Local });
             origins.len() - 1
         })
     }

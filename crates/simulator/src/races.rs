@@ -281,7 +281,8 @@ impl Races<'_> {
             buffer: object.name.clone(),
             index: object.is_array.then(|| access.offset / object.element_bytes),
             in_local_memory: access.space == Space::Local,
-            touches: [earlier, Touch { item: runner.global_id, line: lines[access.site], verb: access.verb }],
+            earlier,
+            later: Touch { item: runner.global_id, line: lines[access.site], verb: access.verb },
             cause: clash.cause,
             same_value: !changed
                 && clash.cause != Unordered::AsyncCopy

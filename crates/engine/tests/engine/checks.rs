@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use ndrange_experiment::Status;
-use ndrange_findings::{Fault, Finding, Unordered};
+use ndrange_findings::{Fault, Finding, Unordered, UnsetSource};
 use ndrange_source::{Headers, Line};
 use ndrange_text::Terms;
 
@@ -145,7 +145,8 @@ fn enqueues_are_ordered_and_races_name_items_by_their_global_ids() {
 fn a_run_that_is_stopped_still_says_what_it_found() {
     let report = simulate("global=1", &kernel("int done; while (done != 1);"));
     assert_eq!(refusal(&report).unwrap().0, Status::Stopped);
-    assert!(matches!(&report.run.findings[0].fault, Fault::Uninitialized { name, .. } if &**name == "done"));
+    let done = UnsetSource::Variable("done".into());
+    assert!(matches!(&report.run.findings[0].fault, Fault::Uninitialized { source, .. } if *source == done));
 }
 
 #[test]
