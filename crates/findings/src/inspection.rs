@@ -13,7 +13,7 @@ use crate::finding::Verb;
 pub struct Focus {
     /// A global ID.
     pub item: Ids,
-    /// A buffer's name, and an index. Of local memory, the item's group's copy is meant.
+    /// A buffer's name, and an index. For local memory, it means the copy in the item's group.
     pub element: Option<(String, u32)>,
 }
 
@@ -45,13 +45,15 @@ pub struct Visit {
 #[derive(Debug, PartialEq, Deserialize, Serialize)]
 pub struct LaneRow {
     pub line: Line,
+    /// How often each lane had come to the instruction before.
     pub turn: u32,
     /// The region and the verb of an access; `None` for a branch.
     pub access: Option<(usize, Verb)>,
-    /// An index; or 1 where the condition held, and 0 where not.
+    /// For an access, each lane's index. For a branch, 1 where the condition held, and 0 where not.
     pub lanes: Vec<Option<u32>>,
 }
 
+/// What the stepper stops at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -67,12 +69,13 @@ pub enum Stop {
 pub struct Moment {
     pub line: Line,
     pub stop: Stop,
+    /// The name and the value of each variable in scope.
     pub variables: Vec<(String, String)>,
     /// How many of the writes to local memory have happened.
     pub local_writes: usize,
 }
 
-/// An element, at the time when its reader or writer has passed so many barriers.
+/// An element at one time, which is told by the barriers that its reader or writer has passed.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Spot {
     pub region: usize,
@@ -105,12 +108,15 @@ pub enum List {
 #[serde(rename_all = "camelCase")]
 pub struct Inspection {
     pub regions: Vec<Region>,
+    /// The accesses of the selected item.
     pub by_item: Vec<Visit>,
+    /// The accesses to the selected element.
     pub of_element: Vec<Visit>,
+    /// The global IDs in the item's subgroup, lane by lane.
     pub subgroup: Vec<Ids>,
     pub rows: Vec<LaneRow>,
     pub moments: Vec<Moment>,
-    /// In the item's group: the region, the index and the new value.
+    /// The region, the index and the new value of each write to local memory in the item's group.
     pub local_writes: Vec<(usize, u32, String)>,
     /// The writes of the item's group, in the order in which they were simulated.
     pub flows: Vec<Flow>,

@@ -61,6 +61,7 @@ pub enum Counter {
     IntegerOperations,
 }
 
+/// A count for each `Counter`, which is also its index: `counters[Counter::Branches]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Counters([u64; Counter::COUNT]);
 
@@ -80,7 +81,9 @@ impl IndexMut<Counter> for Counters {
 
 impl AddAssign for Counters {
     fn add_assign(&mut self, other: Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += other);
+        for (count, added) in self.0.iter_mut().zip(other.0) {
+            *count += added;
+        }
     }
 }
 
@@ -98,14 +101,15 @@ impl Counters {
     }
 }
 
-/// One kind of access to one buffer on one line, or that line's tests.
+/// One kind of access to one buffer on one line, or that line's branches.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct CostSite {
     pub line: Line,
     /// `None` for a branch.
     pub access: Option<SiteAccess>,
     pub counters: Counters,
-    /// Its dearest request. Each busy lane has its first byte within the buffer, or 1 if its test held and 0 if not.
+    /// Its most costly request, with `None` for each idle lane. For an access, a lane has its first byte within the
+    /// buffer. For a branch, it has 1 if the condition held, and 0 if not.
     pub example: Vec<Option<i32>>,
 }
 
@@ -114,7 +118,7 @@ pub struct SiteAccess {
     pub buffer: String,
     pub is_local: bool,
     pub verb: Verb,
-    /// For each lane.
+    /// How many each lane reads or writes.
     pub bytes: u32,
     /// The lengths along each axis, if the source declares them.
     pub sides: Vec<u32>,
@@ -139,34 +143,42 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// The different bytes of a buffer that each request asks for, over all that read it or over all that write it.
+    /// The bytes that all reads of a buffer ask for, or all writes. An atomic counts as both, and a byte that several
+    /// lanes share counts once in each request.
     pub fn bytes_asked_of(&self, buffer: &str, writes: bool) -> u64 {
-        let asked = |CostSite { access, counters, .. }: &CostSite| {
-            let access = access.as_ref().filter(|access| access.buffer == buffer && !access.is_local)?;
-            match access.verb {
-                Verb::Updates => Some(
-                    counters[Counter::GlobalAtomics].saturating_sub(counters[Counter::ContendedAtomics])
-                        * u64::from(access.bytes),
-                ),
-                verb => ((verb == Verb::Writes) == writes).then_some(counters[Counter::GlobalBytesUsed]),
+        let wanted_verb = if writes { Verb::Writes } else { Verb::Reads };
+        let mut bytes = 0;
+        for CostSite { access, counters, .. } in &self.sites {
+            let Some(access) = access else { continue };
+            if access.buffer != buffer || access.is_local {
+                continue;
             }
-        };
-        self.sites.iter().filter_map(asked).sum()
+            if access.verb == Verb::Updates {
+                let addresses = counters[Counter::GlobalAtomics].saturating_sub(counters[Counter::ContendedAtomics]);
+                bytes += addresses * u64::from(access.bytes);
+            } else if access.verb == wanted_verb {
+                bytes += counters[Counter::GlobalBytesUsed];
+            }
+        }
+        bytes
     }
 
-    /// Both launches together. It has no work for each item.
+    /// The profile of both launches together. Its `work` is empty.
     pub fn followed_by(mut self, next: Self) -> Self {
         self.totals += next.totals;
         for (line, counters) in next.lines {
-            match self.lines.binary_search_by_key(&line, |known| known.0) {
-                Ok(place) => self.lines[place].1 += counters,
-                Err(place) => self.lines.insert(place, (line, counters)),
+            match self.lines.binary_search_by_key(&line, |&(line, _)| line) {
+                Ok(index) => self.lines[index].1 += counters,
+                Err(index) => self.lines.insert(index, (line, counters)),
             }
         }
         for site in next.sites {
-            match self.sites.iter_mut().find(|known| (known.line, &known.access) == (site.line, &site.access)) {
-                Some(known) => known.counters += site.counters,
-                None => self.sites.insert(self.sites.partition_point(|known| known.line <= site.line), site),
+            let is_same_site = |earlier: &CostSite| earlier.line == site.line && earlier.access == site.access;
+            if let Some(index) = self.sites.iter().position(is_same_site) {
+                self.sites[index].counters += site.counters;
+            } else {
+                let index = self.sites.partition_point(|earlier| earlier.line <= site.line);
+                self.sites.insert(index, site);
             }
         }
         Self {
@@ -180,13 +192,17 @@ impl Profile {
         }
     }
 
-    /// As if there were so many times as many groups, of which no more were counted.
+    /// The estimate for a launch with `factor` times as many groups. `counted_groups` stays as it is.
     pub fn scaled(mut self, factor: f64) -> Self {
-        let counters =
-            self.lines.iter_mut().map(|line| &mut line.1).chain(self.sites.iter_mut().map(|site| &mut site.counters));
-        counters.chain([&mut self.totals]).for_each(|counters| *counters = counters.scaled(factor));
-        let [items, groups] = [self.items, self.groups].map(|count| (f64::from(count) * factor).round() as u32);
-        Self { items, groups, ..self }
+        self.totals = self.totals.scaled(factor);
+        for (_, counters) in &mut self.lines {
+            *counters = counters.scaled(factor);
+        }
+        for site in &mut self.sites {
+            site.counters = site.counters.scaled(factor);
+        }
+        let scale = |count: u32| (f64::from(count) * factor).round() as u32;
+        Self { items: scale(self.items), groups: scale(self.groups), ..self }
     }
 
     pub fn is_sampled(&self) -> bool {

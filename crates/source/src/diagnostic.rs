@@ -18,8 +18,9 @@ pub enum Severity {
 /// What a diagnostic is about, for the code that acts on it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum DiagnosticKind {
+    /// No variable has this name.
     Undeclared(String),
-    /// Of a type or a function.
+    /// No type or function has this name.
     UnknownName,
     /// A literal such as `0.5` was taken as a float.
     SinglePrecisionLiteral,

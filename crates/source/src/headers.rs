@@ -26,11 +26,12 @@ fn without_folders(path: &str) -> &str {
 }
 
 impl Headers {
-    /// The header that `#include` means by `path`, with its text. A dropped file has no folder, so that may differ.
+    /// The header that `#include` means by `path`, with its text.
+    /// A file that is dropped on the page has no folder, so a header of the same name in another folder will do.
     pub fn find(&self, path: &str) -> Option<(File, &str)> {
         let mut in_another_folder = None;
-        for (place, (name, text)) in self.0.iter().take(MAX_HEADERS).enumerate() {
-            let header = (File::Header(place as u8), text.as_str());
+        for (index, (name, text)) in self.0.iter().take(MAX_HEADERS).enumerate() {
+            let header = (File::Header(index as u8), text.as_str());
             if name == path {
                 return Some(header);
             }
@@ -43,7 +44,7 @@ impl Headers {
 
     pub fn name(&self, line: Line) -> NamedLine {
         let header = match line.file {
-            File::Header(place) => self.0.keys().nth(place.into()).cloned(),
+            File::Header(index) => self.0.keys().nth(index.into()).cloned(),
             File::Prelude | File::Main => None,
         };
         NamedLine { header, number: line.number }

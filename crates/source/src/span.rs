@@ -10,7 +10,7 @@ pub enum File {
     Prelude,
     /// The kernel's own source.
     Main,
-    /// By its place among the `Headers`.
+    /// By its index among the `Headers`.
     Header(u8),
 }
 
@@ -22,6 +22,7 @@ pub struct Line {
     pub number: u32,
 }
 
+/// Where a token or a construct starts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub struct Span {
     pub line: Line,
@@ -49,7 +50,7 @@ impl Line {
 
     /// `None` if it lies in another file.
     pub fn number_in(self, file: File) -> Option<u32> {
-        (self.file == file).then_some(self.number)
+        if self.file == file { Some(self.number) } else { None }
     }
 }
 
