@@ -5,20 +5,23 @@ use serde::{Deserialize, Serialize};
 use crate::bytes::Bytes;
 use crate::image::ImageShape;
 
-/// In OpenCL's layout.
+/// Its bytes are laid out as OpenCL lays them out.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Argument {
     Value(Vec<u8>),
     Buffer(Bytes),
     Image(Bytes, ImageShape),
-    /// Its size in bytes.
+    /// Local memory, by its size in bytes.
     Local(u32),
 }
 
 impl Argument {
     /// The bytes of a buffer or of an image.
     pub fn buffer(&self) -> Option<&Bytes> {
-        if let Self::Buffer(bytes) | Self::Image(bytes, _) = self { Some(bytes) } else { None }
+        match self {
+            Self::Buffer(bytes) | Self::Image(bytes, _) => Some(bytes),
+            Self::Value(_) | Self::Local(_) => None,
+        }
     }
 
     pub fn image(&self) -> Option<ImageShape> {

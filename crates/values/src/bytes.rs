@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 /// Small enough to stay in the processor's cache, and a multiple of every scalar's size.
 pub(crate) const CHUNK_BYTES: usize = 1 << 16;
 
-/// Never changes. A clone or a slice shares its memory.
+/// The bytes never change, so a clone or a slice shares its memory.
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Bytes {
     #[cfg(not(target_arch = "wasm32"))]
@@ -44,11 +44,11 @@ impl Bytes {
 
     /// `fill` is given each chunk in turn, with its offset.
     pub fn generated(length: usize, mut fill: impl FnMut(usize, &mut [u8])) -> Self {
-        let mut all = vec![0; length];
-        for (number, chunk) in all.chunks_mut(CHUNK_BYTES).enumerate() {
+        let mut memory = vec![0; length];
+        for (number, chunk) in memory.chunks_mut(CHUNK_BYTES).enumerate() {
             fill(number * CHUNK_BYTES, chunk);
         }
-        all.into()
+        memory.into()
     }
 
     pub fn len(&self) -> usize {
@@ -81,14 +81,14 @@ impl Bytes {
 
     /// `fill` is given each chunk in turn, with its offset.
     pub fn generated(length: usize, mut fill: impl FnMut(usize, &mut [u8])) -> Self {
-        let all = js_sys::Uint8Array::new_with_length(length as u32);
+        let memory = js_sys::Uint8Array::new_with_length(length as u32);
         let mut chunk = Vec::new();
         for start in (0..length).step_by(CHUNK_BYTES) {
             chunk.resize(CHUNK_BYTES.min(length - start), 0);
             fill(start, &mut chunk);
-            all.subarray(start as u32, (start + chunk.len()) as u32).copy_from(&chunk);
+            memory.subarray(start as u32, (start + chunk.len()) as u32).copy_from(&chunk);
         }
-        Self::from_array(all)
+        Self::from_array(memory)
     }
 
     pub fn len(&self) -> usize {

@@ -3,13 +3,17 @@
 mod argument;
 mod bytes;
 mod image;
+mod number;
 mod resource;
+mod sampler;
 mod scalar;
 mod values;
 
 pub use self::bytes::Bytes;
 pub use argument::Argument;
-pub use image::{ImageFormat, ImageShape, ImageType, Sampler};
+pub use image::{ImageFormat, ImageShape, ImageType};
+pub use number::Number;
 pub use resource::{ResourceShape, StructMember};
+pub use sampler::Sampler;
 pub use scalar::{Scalar, wrapped};
-pub use values::{Number, Summary, Values};
+pub use values::{Summary, Values};

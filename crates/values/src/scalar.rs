@@ -48,6 +48,7 @@ impl Scalar {
         matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
     }
 
+    /// The integer type of `size` bytes.
     pub fn integer(size: u32, signed: bool) -> Self {
         match (size, signed) {
             (..2, true) => Self::Char,
@@ -66,14 +67,20 @@ impl Scalar {
         values.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(self.size() as usize)).collect()
     }
 
+    /// Reads values back from memory.
     pub fn values_in(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
-        let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        bytes.chunks(self.size() as usize).map(move |bytes| wrapped(self, bits(bytes)))
+        bytes.chunks(self.size() as usize).map(move |bytes| wrapped(self, from_little_endian(bytes)))
     }
 
+    /// The type after C's integer promotion.
     pub fn promoted(self) -> Self {
         self.max(Self::Int)
     }
+}
+
+#[inline]
+fn from_little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 /// Cuts `bits` down to a value of this type.

@@ -1,3 +1,5 @@
+//! Buffers read as numbers: their text, their summaries and their differences.
+
 use ndrange_values::{Number, Scalar, Summary, Values};
 
 fn floats(numbers: &[f32], lanes: u32, stride: u32) -> Values {
@@ -15,8 +17,9 @@ fn a_float_is_written_with_the_fewest_digits_that_read_back_the_same() {
 #[test]
 fn a_summary_leaves_out_what_is_not_finite_and_the_gap_in_a_vector_of_three() {
     let values = floats(&[1.0, f32::NAN, 2.5, 99.0, -4.0, f32::INFINITY, 0.0, 99.0], 3, 4);
-    let [least, most, sum] = [-4.0, 2.5, -0.5].map(Number::Float);
-    assert_eq!(values.summary(), Some(Summary { least, most, sum, not_finite: 2 }));
+    let expected =
+        Summary { least: Number::Float(-4.0), most: Number::Float(2.5), sum: Number::Float(-0.5), not_finite: 2 };
+    assert_eq!(values.summary(), Some(expected));
     assert_eq!(floats(&[f32::NAN], 1, 1).summary(), None);
 }
 
@@ -32,6 +35,7 @@ fn differences_are_found_in_every_chunk_of_a_large_buffer() {
     let mut edited = vec![0.0; 3_000_000];
     edited[3] = 1.0;
     edited[2_999_999] = -0.0;
-    let [zeros, edited] = [zeros, edited].map(|numbers| floats(&numbers, 2, 2));
+    let zeros = floats(&zeros, 2, 2);
+    let edited = floats(&edited, 2, 2);
     assert_eq!(Vec::from_iter(edited.differences(&zeros)), [1, 1_499_999]);
 }
