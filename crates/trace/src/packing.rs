@@ -12,6 +12,16 @@ use ndrange_launch::{Ids, Part, WorkItem, per_axis};
 
 /// The largest group whose local indices fit a record.
 pub const MAX_GROUP_ITEMS: u32 = 1 << 11;
+
+// These are the fields of word 2, as the table above has them.
+const LOCAL_INDEX_MASK: u32 = MAX_GROUP_ITEMS - 1;
+const SUBGROUP_SHIFT: u32 = 11;
+const SUBGROUP_MASK: u32 = 0x1ff;
+const LANE_SHIFT: u32 = 20;
+const LANE_MASK: u32 = 0x7f;
+const LOG_WIDTH_SHIFT: u32 = 27;
+const LOG_WIDTH_MASK: u32 = 0b111;
+const LEADS: u32 = 1 << 30;
 const INTACT: u32 = 1 << 31;
 
 /// A work-item's place in its subgroup.
@@ -24,10 +34,12 @@ pub struct Lane {
     pub leads: bool,
 }
 
+/// What one work-item wrote down about itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Record {
     pub ids: WorkItem,
     pub lane: Lane,
+    /// How many items started before this one, if that was recorded.
     pub arrival: Option<u32>,
     /// False if nothing wrote this record, or an ID was too large for its field.
     pub intact: bool,
@@ -41,11 +53,16 @@ pub struct Field {
 }
 
 impl Field {
-    /// For values below `size`, from bit `low` up. Also gives the first free bit.
-    fn new(size: Ids, low: u32) -> (Self, u32) {
+    /// For values below `size`, from bit `low` up.
+    fn new(size: Ids, low: u32) -> Self {
         let bits = size.map(|size| size.next_power_of_two().ilog2());
         let shift = [low + bits[2] + bits[1], low + bits[2], low];
-        (Self { shift, mask: bits.map(|bits| (1 << bits) - 1) }, shift[0] + bits[0])
+        Self { shift, mask: bits.map(|bits| (1 << bits) - 1) }
+    }
+
+    /// The first bit above it.
+    fn end(&self) -> u32 {
+        self.shift[0] + self.mask[0].count_ones()
     }
 
     #[inline]
@@ -68,47 +85,48 @@ impl Field {
 pub struct Packing {
     /// The global, local and group fields of each enqueue.
     pub fields: Vec<[Field; 3]>,
+    /// Whether a record has the fourth word.
     pub arrival: bool,
 }
 
 impl Packing {
     pub fn new(parts: &[Part], arrival: bool) -> Self {
         let fields = |part: &Part| {
-            let (local, next_bit) = Field::new(per_axis(|axis| part.local[axis].min(part.size[axis])), 0);
-            [Field::new(part.size, 0).0, local, Field::new(part.groups(), next_bit).0]
+            let local = Field::new(per_axis(|axis| part.local[axis].min(part.size[axis])), 0);
+            [Field::new(part.size, 0), local, Field::new(part.groups(), local.end())]
         };
         Self { fields: parts.iter().map(fields).collect(), arrival }
     }
 
+    /// The length of one record.
     pub fn words(&self) -> usize {
         3 + usize::from(self.arrival)
     }
 
     pub fn bytes_for(&self, items: u32) -> u64 {
-        4 * self.words() as u64 * u64::from(items)
+        (size_of::<u32>() * self.words()) as u64 * u64::from(items)
     }
 
     #[inline]
     pub(super) fn unpack(&self, enqueue: usize, words: &[u32]) -> Record {
         let [global, local, group] = &self.fields[enqueue];
-        let rest = words[2];
         Record {
             ids: WorkItem {
                 global: global.read(words[0]),
                 local: local.read(words[1]),
                 group: group.read(words[1]),
-                local_index: rest % MAX_GROUP_ITEMS,
+                local_index: words[2] & LOCAL_INDEX_MASK,
             },
-            lane: lane(rest),
+            lane: unpack_lane(words[2]),
             arrival: words.get(3).copied(),
-            intact: rest & INTACT != 0,
+            intact: words[2] & INTACT != 0,
         }
     }
 
     /// Checks one row of whole groups of `group_width`, whose first item should be `first`.
     ///
-    /// Reports the column of each record that differs, and returns the lanes of the subgroups that
-    /// the row's items lead. It compares packed words, stepping x, as unpacking costs several times more.
+    /// It tells `differs` the column of each wrong record, and gives the lanes of the subgroups that the row's items
+    /// lead. It compares the packed words, since unpacking them costs several times more.
     pub(super) fn check_row(
         &self,
         enqueue: usize,
@@ -121,19 +139,17 @@ impl Packing {
         let mut global_word = global.write(first.global);
         let mut group_word = group.write(first.group);
         let local_word = local.write(first.local);
-        let mut column = 0;
         let mut local_x = 0;
         let mut lanes = 0;
-        for words in row.chunks_exact(self.words()) {
+        for (column, words) in (0..).zip(row.chunks_exact(self.words())) {
             if words[0] != global_word
                 || words[1] != group_word | local_word | local_x << local.shift[0]
-                || words[2] & (INTACT | (MAX_GROUP_ITEMS - 1)) != INTACT | (first.local_index + local_x)
+                || words[2] & (INTACT | LOCAL_INDEX_MASK) != INTACT | (first.local_index + local_x)
             {
                 differs(column);
             }
-            let lane = lane(words[2]);
+            let lane = unpack_lane(words[2]);
             lanes += u64::from(lane.width * u32::from(lane.leads));
-            column += 1;
             global_word += 1 << global.shift[0];
             local_x += 1;
             if local_x == group_width {
@@ -146,11 +162,11 @@ impl Packing {
 }
 
 #[inline(always)]
-fn lane(word: u32) -> Lane {
+fn unpack_lane(word: u32) -> Lane {
     Lane {
-        subgroup: word >> 11 & 0x1ff,
-        id: word >> 20 & 0x7f,
-        width: 1 << (word >> 27 & 7),
-        leads: word >> 30 & 1 == 1,
+        subgroup: (word >> SUBGROUP_SHIFT) & SUBGROUP_MASK,
+        id: (word >> LANE_SHIFT) & LANE_MASK,
+        width: 1 << ((word >> LOG_WIDTH_SHIFT) & LOG_WIDTH_MASK),
+        leads: word & LEADS != 0,
     }
 }

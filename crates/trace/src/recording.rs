@@ -37,7 +37,9 @@ impl Dispatch {
         volume(self.size())
     }
 
+    /// Whether it ran the item at the position `within` of an enqueue.
     pub fn holds(&self, enqueue: usize, within: Ids) -> bool {
+        // A position before the first item wraps round to a large distance.
         self.enqueue == enqueue
             && (0..3).all(|axis| within[axis].wrapping_sub(self.first_item[axis]) < self.size()[axis])
     }
@@ -83,10 +85,10 @@ impl Recording {
     pub fn add(&mut self, range: &Range, dispatch: Dispatch, words: &[u32]) {
         let part = &range.parts[dispatch.enqueue];
         let size = dispatch.size();
-        let [x, first_y, first_z] = dispatch.first_item;
+        let [first_x, first_y, first_z] = dispatch.first_item;
         self.agreed += volume(size);
         for (number, row) in (0..).zip(words.chunks_exact(size[0] as usize * self.packing.words())) {
-            let first = [x, first_y + number % size[1], first_z + number / size[1]];
+            let first = [first_x, first_y + number % size[1], first_z + number / size[1]];
             let mut differs = |column| {
                 self.agreed -= 1;
                 if self.disagreeing.len() < MAX_MARKED {
@@ -101,19 +103,20 @@ impl Recording {
         self.dispatches.push(dispatch);
     }
 
+    /// Keeps consecutive records, the first of which is of the item at `index`. They may span several pages.
     fn store(&mut self, mut index: usize, mut records: &[u32]) {
         let words = self.packing.words();
         while !records.is_empty() {
-            let number = index / PAGE_ITEMS;
+            let page_number = index / PAGE_ITEMS;
             let start = index % PAGE_ITEMS * words;
-            let page = &mut self.pages[number];
+            let page = &mut self.pages[page_number];
             if page.is_empty() {
-                *page = vec![0; PAGE_ITEMS.min(self.item_count - number * PAGE_ITEMS) * words];
+                *page = vec![0; PAGE_ITEMS.min(self.item_count - page_number * PAGE_ITEMS) * words];
             }
-            let (now, later) = records.split_at(records.len().min(page.len() - start));
-            page[start..start + now.len()].copy_from_slice(now);
-            index += now.len() / words;
-            records = later;
+            let (fitting, rest) = records.split_at(records.len().min(page.len() - start));
+            page[start..start + fitting.len()].copy_from_slice(fitting);
+            index += fitting.len() / words;
+            records = rest;
         }
     }
 

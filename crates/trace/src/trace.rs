@@ -1,6 +1,6 @@
 //! What ran: every work-item's IDs, recorded or computed.
 
-use ndrange_launch::{Enqueue, Ids, Range, linear, per_axis, unlinear, volume};
+use ndrange_launch::{Ids, Range, linear, per_axis, unlinear, volume};
 
 use crate::packing::{Lane, MAX_GROUP_ITEMS, Record};
 use crate::recording::{Dispatch, Recording, Subgroups};
@@ -26,6 +26,7 @@ pub struct Item {
     pub enqueue: usize,
     pub global_id: Ids,
     pub local_size: Ids,
+    /// Whether it exists only because the launch was rounded up to whole groups.
     pub padding: bool,
     pub record: Record,
     /// Whether the record matches OpenCL's formulas.
@@ -61,10 +62,11 @@ impl Trace {
         }
     }
 
-    /// The dispatch that ran this item, and its place among them all.
+    /// The dispatch that ran this item, and its index among them all.
     pub fn dispatch_at(&self, position: Ids) -> Option<(usize, &Dispatch)> {
         let (enqueue, within) = self.range.locate(position)?;
-        self.recording.as_ref()?.dispatches.iter().enumerate().find(|(_, dispatch)| dispatch.holds(enqueue, within))
+        let recording = self.recording.as_ref()?;
+        recording.dispatches.iter().enumerate().find(|(_, dispatch)| dispatch.holds(enqueue, within))
     }
 
     pub fn subgroup_truth(&self) -> Truth {
@@ -109,7 +111,7 @@ impl Trace {
         })
     }
 
-    /// Enqueue by enqueue, x fastest, clipped at the end.
+    /// Up to `count` items from the index `start`. They come enqueue by enqueue, and x changes fastest.
     pub fn items(&self, start: u32, count: u32) -> impl Iterator<Item = Item> {
         (start..start.saturating_add(count)).map_while(|index| self.item_at(self.range.position_of(index)?))
     }
@@ -118,51 +120,55 @@ impl Trace {
     pub fn idle_lanes(&self) -> u64 {
         let lanes = match &self.recording {
             Some(recording) if recording.subgroups != Subgroups::Absent => recording.lanes,
-            _ => {
-                let pieces = self.range.plan.enqueues().iter().flat_map(|enqueue| enqueue.uniform_pieces());
-                let lanes = |piece: Enqueue| {
-                    let per_group =
-                        piece.local.iter().product::<u64>().next_multiple_of(MODELLED_SUBGROUP_WIDTH.into());
-                    per_group * piece.groups().iter().product::<u64>()
-                };
-                pieces.map(lanes).sum()
-            }
+            _ => self.modelled_lanes(),
         };
         lanes.saturating_sub(self.range.item_count().into())
     }
 
+    /// The lanes of all subgroups together, if each has the modelled width.
+    fn modelled_lanes(&self) -> u64 {
+        let mut lanes = 0;
+        for enqueue in self.range.plan.enqueues() {
+            for piece in enqueue.uniform_pieces() {
+                let items_per_group: u64 = piece.local.iter().product();
+                let groups: u64 = piece.groups().iter().product();
+                lanes += items_per_group.next_multiple_of(MODELLED_SUBGROUP_WIDTH.into()) * groups;
+            }
+        }
+        lanes
+    }
+
     /// The lanes that the group around `position` takes up, idle ones included.
     pub fn lanes_in_group(&self, position: Ids) -> u32 {
-        match self.subgroup_truth() {
-            Truth::Recorded => {
-                self.group_members(position).filter(|(_, lane)| lane.leads).map(|(_, lane)| lane.width).sum()
-            }
-            _ => volume(self.range.group_around(position).1).next_multiple_of(MODELLED_SUBGROUP_WIDTH),
+        if self.subgroup_truth() == Truth::Recorded {
+            let members = self.group_members(position, 0..MAX_GROUP_ITEMS);
+            return members.filter(|(_, lane)| lane.leads).map(|(_, lane)| lane.width).sum();
         }
+        let (_, shape) = self.range.group_around(position);
+        volume(shape).next_multiple_of(MODELLED_SUBGROUP_WIDTH)
     }
 
     /// The position that holds each lane of the subgroup around `position`; `None` for an idle lane.
     pub fn subgroup_members(&self, position: Ids) -> Vec<Option<Ids>> {
-        let Some(Item { record: Record { lane: own, .. }, .. }) = self.item_at(position) else { return Vec::new() };
-        // A modelled group may hold millions of items, but its subgroups are consecutive.
-        let (skipped, taken) = match self.subgroup_truth() {
-            Truth::Recorded => (0, MAX_GROUP_ITEMS),
-            _ => (own.subgroup * own.width, own.width),
+        let Some(item) = self.item_at(position) else { return Vec::new() };
+        let Lane { subgroup, width, .. } = item.record.lane;
+        let local_indices = if self.subgroup_truth() == Truth::Recorded {
+            0..MAX_GROUP_ITEMS
+        } else {
+            // A modelled group may hold millions of items, but its subgroups are consecutive.
+            subgroup * width..(subgroup + 1) * width
         };
-        let mut members = vec![None; own.width as usize];
-        for (member, lane) in self.lanes_of(position, skipped..skipped + taken) {
-            if let Some(slot) = members.get_mut(lane.id as usize).filter(|_| lane.subgroup == own.subgroup) {
-                *slot = Some(member);
+        let mut members = vec![None; width as usize];
+        for (member, lane) in self.group_members(position, local_indices) {
+            if lane.subgroup == subgroup && lane.id < width {
+                members[lane.id as usize] = Some(member);
             }
         }
         members
     }
 
-    fn group_members(&self, position: Ids) -> impl Iterator<Item = (Ids, Lane)> {
-        self.lanes_of(position, 0..MAX_GROUP_ITEMS)
-    }
-
-    fn lanes_of(&self, position: Ids, local_indices: std::ops::Range<u32>) -> impl Iterator<Item = (Ids, Lane)> {
+    /// The position and the lane of each item with one of these local indices, in the group around `position`.
+    fn group_members(&self, position: Ids, local_indices: std::ops::Range<u32>) -> impl Iterator<Item = (Ids, Lane)> {
         let (corner, shape) = self.range.group_around(position);
         (local_indices.start..local_indices.end.min(volume(shape))).filter_map(move |index| {
             let local = unlinear(index, shape);
