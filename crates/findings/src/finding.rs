@@ -6,7 +6,7 @@
 //! 2. Give it a `Category` in `Fault::category`. Scripts see a category's name, so add one only if none fits. If the
 //!    fault concerns one buffer or variable, add it to `Fault::element` and `Fault::repeats` too.
 //! 3. Word its message, and a new category's title, in `wording.rs`.
-//! 4. Report it where the simulator sees it happen, with `Machine::report_fault`.
+//! 4. Report it where the simulator sees it happen, with `report_fault`. Its `execution/faults.rs` has examples.
 //! 5. Add a kernel that has the bug and one that does not to `tests/data/checks.txt`, and a row to `docs/checks.md`.
 
 use std::rc::Rc;
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 /// What an access does to memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verb {
     Reads,

@@ -4,27 +4,43 @@ use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Activity {
-    /// Counts an item again after each barrier.
+    /// The items that touched memory other than their private memory. An item counts again after each barrier.
     pub busy_items: u64,
     pub global_writes: u64,
-    /// Whether any of those writes changed a value, or strayed.
+    /// Whether any of those writes changed a value, or was out of bounds.
     pub has_effect: bool,
-    /// By object, the furthest stray byte of the launch's first item, and of any.
-    pub(crate) furthest: BTreeMap<usize, [i64; 2]>,
+    /// By object.
+    overruns: BTreeMap<usize, Overrun>,
     last_item: Option<u32>,
+}
+
+/// The furthest offsets, in bytes, of the accesses that ran past the end of one object.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Overrun {
+    pub by_first_item: Option<u64>,
+    pub by_any_item: Option<u64>,
 }
 
 impl Activity {
     #[inline(always)]
-    pub(crate) fn note(&mut self, item: u32, writes: bool, changes: bool) {
+    pub(crate) fn note_access(&mut self, item: u32, writes: bool, changes: bool) {
         self.has_effect |= writes && changes;
-        self.busy_items += u64::from(self.last_item.replace(item) != Some(item));
+        self.busy_items += u64::from(self.last_item != Some(item));
+        self.last_item = Some(item);
         self.global_writes += u64::from(writes);
     }
 
     pub(crate) fn note_stray(&mut self, object: usize, offset: i64, item: u32) {
-        let [of_first, of_any] = self.furthest.entry(object).or_insert([-1; 2]);
-        *of_any = offset.max(*of_any);
-        *of_first = if item == 0 { offset.max(*of_first) } else { *of_first };
+        // No larger buffer would mend an access before the start.
+        let Ok(offset) = u64::try_from(offset) else { return };
+        let overrun = self.overruns.entry(object).or_default();
+        overrun.by_any_item = overrun.by_any_item.max(Some(offset));
+        if item == 0 {
+            overrun.by_first_item = overrun.by_first_item.max(Some(offset));
+        }
+    }
+
+    pub(crate) fn overrun_of(&self, object: usize) -> Overrun {
+        self.overruns.get(&object).copied().unwrap_or_default()
     }
 }

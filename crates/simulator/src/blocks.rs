@@ -1,27 +1,33 @@
-//! The kernel as straight stretches of code. A work-item's path is then the stretches that it enters, in turn.
+//! The kernel as basic blocks, for counting its cost. A work-item's path is the list of the blocks that it enters.
 
 use ndrange_findings::Verb;
 use ndrange_source::Line;
 
-/// What a work-item notes down as it runs a block: an address, or how a test came out.
+/// A point in a block at which a work-item adds a value to its path.
 #[derive(Clone, Copy)]
-pub enum Noted {
-    /// `parts` requests follow one another, as for the members of a struct.
-    Access {
-        verb: Verb,
-        first_byte: u32,
-        bytes: u32,
-        parts: u32,
-    },
+pub enum Probe {
+    /// The value is the pointer.
+    Access(ProbedAccess),
+    /// The value is the condition.
     Branch,
+}
+
+#[derive(Clone, Copy)]
+pub struct ProbedAccess {
+    pub verb: Verb,
+    /// The distance from the pointer.
+    pub first_byte: u32,
+    /// The size of each request.
+    pub bytes: u32,
+    /// How many requests follow one another, as for the members of a struct.
+    pub requests: u32,
 }
 
 #[derive(Default)]
 pub struct BasicBlock {
     /// A function's rank is lower than that of all its callers. Within one, blocks are numbered as they are written.
     pub rank: u32,
-    /// Each with its line.
-    pub notes: Vec<(Line, Noted)>,
+    pub probes: Vec<(Line, Probe)>,
     pub lines: Vec<LineWork>,
     pub instructions: u32,
 }
@@ -36,33 +42,32 @@ pub struct LineWork {
     pub barriers: u32,
 }
 
-#[derive(Default)]
-pub struct Blocks {
-    pub all: Vec<BasicBlock>,
+/// The kinds of instruction that are counted apart.
+#[derive(Clone, Copy)]
+pub enum InstructionKind {
+    Float,
+    /// It counts as two operations on floats.
+    MultiplyAdd,
+    Integer,
+    Barrier,
+    Other,
 }
 
-impl Blocks {
-    /// Gives the new block's number.
-    pub fn start(&mut self, rank: u32) -> u32 {
-        self.all.push(BasicBlock { rank, ..BasicBlock::default() });
-        self.all.len() as u32 - 1
-    }
-
-    pub fn note(&mut self, line: Line, noted: Noted) {
-        if let Some(block) = self.all.last_mut() {
-            block.notes.push((line, noted));
+impl BasicBlock {
+    pub fn count(&mut self, line: Line, kind: InstructionKind) {
+        if self.lines.last().is_none_or(|last| last.line != line) {
+            self.lines.push(LineWork { line, ..LineWork::default() });
         }
-    }
-
-    /// Adds one instruction to the last block.
-    pub fn count(&mut self, line: Line, change: impl FnOnce(&mut LineWork)) {
-        let Some(block) = self.all.last_mut() else { return };
-        if block.lines.last().is_none_or(|last| last.line != line) {
-            block.lines.push(LineWork { line, ..LineWork::default() });
+        self.instructions += 1;
+        let last = self.lines.len() - 1;
+        let work = &mut self.lines[last];
+        work.instructions += 1;
+        match kind {
+            InstructionKind::Float => work.float_operations += 1,
+            InstructionKind::MultiplyAdd => work.float_operations += 2,
+            InstructionKind::Integer => work.integer_operations += 1,
+            InstructionKind::Barrier => work.barriers += 1,
+            InstructionKind::Other => {}
         }
-        let last = block.lines.len() - 1;
-        block.instructions += 1;
-        block.lines[last].instructions += 1;
-        change(&mut block.lines[last]);
     }
 }

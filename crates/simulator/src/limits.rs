@@ -2,10 +2,10 @@
 
 use ndrange_source::{Headers, Line};
 
-/// For the private and local variables of one group.
+/// The limit for the private and local variables of one group.
 pub const MAX_GROUP_BYTES: u64 = 256 << 20;
 
-/// Loop turns, calls and barriers that one group may take, and that the whole launch may.
+/// The steps that one group may take, and that the whole launch may. A step is a turn of a loop, a call or a barrier.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub group_steps: u64,
@@ -18,6 +18,7 @@ impl Default for Budget {
     }
 }
 
+/// Why a simulation ended early.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Halt {
     OutOfSteps { line: Line },

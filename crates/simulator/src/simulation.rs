@@ -8,11 +8,14 @@ use ndrange_launch::{Range, volume};
 use ndrange_values::Argument;
 
 use crate::activity::Activity;
-use crate::history::{Chronicler, History};
-use crate::inspector::Inspector;
+use crate::execution::groups::{Groups, SAMPLED_GROUPS};
+use crate::execution::machine::Machine;
+use crate::inspection::event::Observer;
+use crate::inspection::history::{History, HistoryRecorder};
+use crate::inspection::inspector::Inspector;
 use crate::limits::{Budget, Halt};
-use crate::lowering::{Purpose, lower};
-use crate::machine::Machine;
+use crate::lowering::kernel::lower;
+use crate::lowering::state::Purpose;
 
 /// A kernel with its launch and its arguments.
 pub struct Simulator<'a> {
@@ -22,7 +25,7 @@ pub struct Simulator<'a> {
     /// One for each parameter.
     pub arguments: &'a [Argument],
     pub budget: Budget,
-    /// Told now and then how many items are done. It can cancel the simulation.
+    /// It is told now and then how many items are done, and can cancel the simulation.
     pub progress: &'a dyn Fn(u32) -> ControlFlow<()>,
 }
 
@@ -33,7 +36,7 @@ pub struct Simulation {
     pub run: KernelRun,
     /// Whether the race checker ran out of memory, and so saw only a part.
     pub races_unfinished: bool,
-    /// Present if it was asked for, the launch ran to its end, and its events fit in memory.
+    /// It is present if it was asked for, the launch ran to its end, and its events fit in memory.
     pub history: Option<History>,
     pub activity: Activity,
 }
@@ -52,8 +55,11 @@ pub struct Sample {
 impl Sample {
     /// An estimate. `None` if even the sample did not end.
     pub fn steps_of_launch(&self, range: &Range) -> Option<u64> {
+        if self.halt.is_some() {
+            return None;
+        }
         let groups = u64::from(range.item_count() / volume(range.group));
-        self.halt.is_none().then(|| self.steps * groups / groups.clamp(1, 3))
+        Some(self.steps * groups / groups.clamp(1, SAMPLED_GROUPS.into()))
     }
 }
 
@@ -61,20 +67,20 @@ impl Simulator<'_> {
     /// With `check`, it looks for races and for values that were never set. The other faults are always noticed.
     pub fn run(&self, check: bool, keep_history: bool) -> Simulation {
         let keep_history = keep_history && History::may_fit(self.range);
-        let code = lower(self.program, self.kernel, if keep_history { Purpose::Stepping } else { Purpose::Running });
-        let mut chronicler = Chronicler::new(&code);
+        let purpose = if keep_history { Purpose::Stepping } else { Purpose::Running };
+        let code = lower(self.program, self.kernel, purpose);
+        let mut recorder = HistoryRecorder::new(&code);
         let mut machine = match Machine::new(&code, self.range, self.arguments, check) {
             Ok(machine) => machine,
             Err(halt) => return Simulation { halt: Some(halt), ..Simulation::default() },
         };
-        let halt =
-            machine.run(self.budget, self.progress, if keep_history { Some(&mut chronicler) } else { None }).err();
+        let observer: Option<&mut dyn Observer> = if keep_history { Some(&mut recorder) } else { None };
+        let halt = machine.run(Groups::All, self.budget, self.progress, observer).err();
         let objects = machine.objects();
-        let races_unfinished = machine.races.as_ref().is_some_and(|races| races.is_full());
+        let races_unfinished = machine.race_checker.as_ref().is_some_and(|checker| checker.is_full());
         let activity = machine.activity.clone();
         let run = machine.finish();
-        let events = chronicler.into_events().filter(|_| keep_history && halt.is_none());
-        let history = events.map(|events| History { code, objects, range: self.range.clone(), events });
+        let history = if keep_history && halt.is_none() { recorder.finish(code, objects, self.range) } else { None };
         Simulation { halt, run, races_unfinished, history, activity }
     }
 
@@ -84,24 +90,18 @@ impl Simulator<'_> {
             Ok(machine) => machine,
             Err(halt) => return Sample { halt: Some(halt), ..Sample::default() },
         };
-        machine.is_sampling = true;
-        let halt = machine.run(self.budget, self.progress, None).err();
+        let halt = machine.run(Groups::Sample, self.budget, self.progress, None).err();
         let objects = machine.objects();
         let activity = machine.activity.clone();
-        let steps = machine.steps;
-        let need = |object: usize| {
-            let furthest = activity.furthest.get(&object).copied().unwrap_or([-1; 2]);
-            furthest.map(|offset| {
-                u64::try_from(offset).map_or(0, |offset| offset / u64::from(objects[object].element_bytes) + 1)
-            })
-        };
-        Sample {
-            halt,
-            needs: machine.parameters.clone().map(need).collect(),
-            findings: machine.finish().findings,
-            activity,
-            steps,
+        let mut needs = Vec::new();
+        for object in machine.argument_objects() {
+            let element_bytes = u64::from(objects[object].element_bytes);
+            let elements_to_reach = |offset: Option<u64>| offset.map_or(0, |offset| offset / element_bytes + 1);
+            let overrun = activity.overrun_of(object);
+            needs.push([elements_to_reach(overrun.by_first_item), elements_to_reach(overrun.by_any_item)]);
         }
+        let steps = machine.steps_taken;
+        Sample { halt, findings: machine.finish().findings, activity, steps, needs }
     }
 
     /// Simulates the launch for the sake of one selection, where its history was too large to keep.
@@ -110,7 +110,7 @@ impl Simulator<'_> {
         let mut machine = Machine::new(&code, self.range, self.arguments, false).ok()?;
         let mut inspector = Inspector::new(focus, self.range, &code, machine.objects())?;
         // What was seen before a halt is still true.
-        let _ = machine.run(self.budget, self.progress, Some(&mut inspector));
+        let _ = machine.run(Groups::All, self.budget, self.progress, Some(&mut inspector));
         Some(inspector.finish())
     }
 }

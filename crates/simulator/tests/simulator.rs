@@ -22,10 +22,12 @@ fn simulate(body: &str, check: bool) -> Simulation {
         non_uniform: false,
         driver: Driver::Nvidia,
     };
+    let (kernel, _) = program.functions.iter().next().unwrap();
+    let plan = Plan::new(&launch, &GroupLimits::WEBGPU_DEFAULT).unwrap();
     let simulator = Simulator {
         program: &program,
-        kernel: program.functions.iter().next().unwrap().0,
-        range: &Range::new(&Plan::new(&launch, &GroupLimits::WEBGPU_DEFAULT).unwrap()).unwrap(),
+        kernel,
+        range: &Range::new(&plan).unwrap(),
         arguments: &[Argument::Buffer(Bytes::zeros(8))],
         budget: Budget { group_steps: 1000, ..Budget::default() },
         progress: &|_| ControlFlow::Continue(()),
@@ -33,18 +35,23 @@ fn simulate(body: &str, check: bool) -> Simulation {
     simulator.run(check, true)
 }
 
+/// Each group reverses its IDs through local memory.
 const REVERSE: &str = "shared[i % 4] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = shared[3 - i % 4];";
 
 #[test]
 fn a_barrier_holds_a_group_together() {
     let Simulation { halt, run, .. } = simulate(REVERSE, true);
-    assert_eq!((halt, run.findings, run.buffers), (None, vec![], vec![Some(vec![3, 2, 1, 0, 7, 6, 5, 4].into())]));
+    assert_eq!(halt, None);
+    assert_eq!(run.findings, []);
+    assert_eq!(run.buffers, [Some(vec![3, 2, 1, 0, 7, 6, 5, 4].into())]);
 }
 
 #[test]
 fn the_race_checker_only_observes() {
-    let [checked, unchecked] = [true, false].map(|check| simulate("out[0] = i;", check).run);
-    assert_eq!((checked.findings[0].fault.category(), unchecked.findings), (Category::Race, vec![]));
+    let checked = simulate("out[0] = i;", true).run;
+    let unchecked = simulate("out[0] = i;", false).run;
+    assert_eq!(checked.findings[0].fault.category(), Category::Race);
+    assert_eq!(unchecked.findings, []);
     assert_eq!(checked.buffers, unchecked.buffers);
 }
 
@@ -52,9 +59,9 @@ fn the_race_checker_only_observes() {
 fn one_history_answers_for_every_item() {
     let history = simulate(REVERSE, false).history.unwrap();
     for x in 0..8 {
-        let found = history.inspect(&Focus { item: [x, 0, 0], element: Some(("shared".into(), 0)) }).unwrap();
-        assert_eq!(Vec::from_iter(found.by_item.iter().map(|visit| visit.index)), [x % 4, 3 - x % 4, x]);
-        assert_eq!(Vec::from_iter(found.of_element.iter().map(|visit| visit.item[0])), [x / 4 * 4, x / 4 * 4 + 3]);
+        let inspection = history.inspect(&Focus { item: [x, 0, 0], element: Some(("shared".into(), 0)) }).unwrap();
+        assert_eq!(Vec::from_iter(inspection.by_item.iter().map(|visit| visit.index)), [x % 4, 3 - x % 4, x]);
+        assert_eq!(Vec::from_iter(inspection.of_element.iter().map(|visit| visit.item[0])), [x / 4 * 4, x / 4 * 4 + 3]);
     }
     assert_eq!(history.inspect(&Focus { item: [8, 0, 0], element: None }), None);
 }
@@ -62,5 +69,6 @@ fn one_history_answers_for_every_item() {
 #[test]
 fn an_endless_loop_is_halted_at_its_line_and_leaves_no_history() {
     let Simulation { halt, history, .. } = simulate("for (;;);", false);
-    assert!(halt == Some(Halt::OutOfSteps { line: Line::in_main(3) }) && history.is_none());
+    assert_eq!(halt, Some(Halt::OutOfSteps { line: Line::in_main(3) }));
+    assert!(history.is_none());
 }

@@ -1,0 +1,132 @@
+//! Turns what the machine does into events for an observer.
+
+use ndrange_compiler::types::Space;
+use ndrange_findings::Verb;
+use ndrange_source::Line;
+
+use super::event::{Event, Item, Observer};
+use super::leaves::{Leaf, leaves_of};
+use crate::bytecode::{Code, Op, Site, Storage};
+use crate::item::RunningItem;
+use crate::memory::{Access, Memory};
+use crate::pointer;
+use crate::value::Value;
+
+pub struct EventEmitter<'a> {
+    /// `None` once it has broken off.
+    observer: Option<&'a mut dyn Observer>,
+    code: &'a Code,
+    /// By variable.
+    variable_leaves: Vec<Vec<Leaf>>,
+    /// The leaves of one element, by object.
+    element_leaves: Vec<Vec<Leaf>>,
+    /// What the leaves of all variables held at the last moment.
+    last_values: Vec<Value>,
+    /// A further statement on this line is no new moment. After `Line::PRELUDE`, any line of the source is one.
+    last_line: Line,
+}
+
+impl<'a> EventEmitter<'a> {
+    pub fn new(observer: &'a mut dyn Observer, code: &'a Code, memory: &Memory) -> Self {
+        let variable_leaves = Vec::from_iter(code.variables.iter().map(|variable| leaves_of(&variable.ty)));
+        Self {
+            observer: Some(observer),
+            code,
+            last_values: vec![Value::default(); variable_leaves.iter().map(Vec::len).sum()],
+            variable_leaves,
+            element_leaves: memory.objects().map(|object| leaves_of(&object.element)).collect(),
+            last_line: Line::PRELUDE,
+        }
+    }
+
+    pub fn has_observer(&self) -> bool {
+        self.observer.is_some()
+    }
+
+    pub fn follows_item(&self) -> bool {
+        self.observer.as_ref().is_some_and(|observer| observer.follows_item())
+    }
+
+    fn follows_group(&self) -> bool {
+        self.observer.as_ref().is_some_and(|observer| observer.follows_group())
+    }
+
+    pub fn emit(&mut self, event: Event) {
+        if let Some(observer) = &mut self.observer
+            && observer.observe(event).is_break()
+        {
+            self.observer = None;
+        }
+    }
+
+    /// `next` is the instruction at which the item goes on.
+    pub fn item_resumes(&mut self, item: &RunningItem, next: u32) {
+        self.last_line = if next == self.code.entry { Line::PRELUDE } else { self.code.lines[next as usize - 1] };
+        self.emit(Event::Runs(Item {
+            index: item.index,
+            local_index: item.ids.local_index,
+            global_id: item.global_id,
+        }));
+    }
+
+    /// For a write to local memory, it also tells what each element now holds.
+    pub fn access(&mut self, access: &Access, memory: &Memory) {
+        self.emit(Event::Access(*access));
+        if access.space != Space::Local || access.verb == Verb::Reads || !self.follows_group() {
+            return;
+        }
+        let object = access.object;
+        let element_bytes = memory.object(access).element_bytes;
+        for index in access.covered(element_bytes) {
+            let element = pointer::new(object, index * element_bytes);
+            for leaf in 0..self.element_leaves[object].len() {
+                let value = self.element_leaves[object][leaf].read(element, memory);
+                self.emit(Event::Written(value));
+            }
+            self.emit(Event::LocalWrite { object, index });
+        }
+    }
+
+    pub fn branch(&mut self, site: Site, holds: bool) {
+        if self.follows_group() {
+            self.emit(Event::Branch { site, holds });
+        }
+    }
+
+    /// The item comes to a statement, the end of a loop's turn, a barrier or its own end.
+    pub fn moment(&mut self, site: Site, registers: &[Value], memory: &Memory) {
+        if !self.follows_item() {
+            return;
+        }
+        let line = self.code.lines[site];
+        match self.code.ops[site] {
+            // A loop on one line gets a moment for each turn.
+            Op::Line { new_turn: true } => self.last_line = Line::PRELUDE,
+            Op::Line { new_turn: false } if line == self.last_line => {}
+            _ => {
+                self.last_line = line;
+                self.emit_changed_variables(registers, memory);
+                self.emit(Event::Moment { site });
+            }
+        }
+    }
+
+    fn emit_changed_variables(&mut self, registers: &[Value], memory: &Memory) {
+        let mut leaf = 0;
+        for (number, variable) in self.code.variables.iter().enumerate() {
+            for index in 0..self.variable_leaves[number].len() {
+                let value = match &variable.storage {
+                    Storage::Registers(lanes) => registers[lanes[index] as usize],
+                    Storage::Memory(pointer) => {
+                        self.variable_leaves[number][index].read(registers[*pointer as usize].bits, memory)
+                    }
+                };
+                if self.last_values[leaf] != value {
+                    self.last_values[leaf] = value;
+                    self.emit(Event::Variable { leaf, value });
+                }
+                leaf += 1;
+            }
+        }
+    }
+}

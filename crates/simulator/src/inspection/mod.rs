@@ -1,0 +1,15 @@
+//! A close look at one work-item of a run.
+//!
+//! `emitter` turns what the machine does into events. `inspector` reads them at once, or `history` keeps them for it.
+
+mod describe;
+pub mod emitter;
+pub mod event;
+mod flows;
+pub mod history;
+pub mod inspector;
+mod lane_rows;
+mod leaves;
+mod row_lengths;
+mod variables;
+mod write_counts;

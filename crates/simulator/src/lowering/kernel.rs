@@ -1,0 +1,58 @@
+//! Lowers a whole kernel: the constants, the entry of each work-item, and every function that is called.
+
+use ndrange_compiler::ir::{Function, Handle, Place, Program};
+use rustc_hash::FxHashMap;
+
+use super::state::{Callee, Lowering, Purpose};
+use crate::bytecode::{Code, Op, Parameter};
+
+pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> Code {
+    let mut lowering = Lowering::new(program, kernel, purpose);
+    lowering.block(&program.constants);
+    lowering.emit(Op::End);
+    lowering.entry(kernel);
+
+    let ranks: FxHashMap<_, u32> = program.callees_first(kernel).into_iter().zip(0..).collect();
+    let mut sites_by_rank = vec![None; ranks.len()];
+    while let Some(function) = lowering.pending_functions.pop() {
+        let rank = ranks[&function];
+        let start = lowering.code.ops.len();
+        lowering.function(function, rank);
+        sites_by_rank[rank as usize] = Some(start..lowering.code.ops.len());
+    }
+    lowering.code.functions = sites_by_rank.into_iter().flatten().collect();
+    lowering.code
+}
+
+impl Lowering<'_> {
+    /// Each work-item gets its own copy of the arguments, since it may change them.
+    fn entry(&mut self, kernel: Handle<Function>) {
+        self.code.entry = self.code.ops.len() as u32;
+        self.start_block();
+        for &variable in &self.program.functions[kernel].parameters {
+            let ty = self.type_of(variable);
+            let register = self.new_register();
+            let buffer = ty.target().map(|element| self.object_for(variable, element));
+            let value = if buffer.is_some() { vec![register] } else { self.load(register, ty) };
+            self.write(&Place::Variable(variable), ty, None, &value);
+            self.code.parameters.push(Parameter { buffer, register });
+        }
+        self.emit_call(kernel);
+        self.emit(Op::End);
+    }
+
+    fn function(&mut self, function: Handle<Function>, rank: u32) {
+        let Callee { label, link } = self.callees[&function];
+        let Function { result, body, .. } = &self.program.functions[function];
+        self.link = link;
+        self.rank = rank;
+        self.place_label(label);
+        if let Some(result) = *result {
+            self.make_unset(result);
+        }
+        if let Some(body) = body {
+            self.block(body);
+        }
+        self.emit(Op::Return { link });
+    }
+}

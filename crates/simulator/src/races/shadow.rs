@@ -1,0 +1,133 @@
+//! Shadow memory: for each few bytes of an object, the earlier accesses that a later one could still race with.
+
+use ndrange_findings::Verb;
+
+const PAGE_CELLS: usize = 256;
+pub const PAGE_BYTES: usize = size_of::<Page>();
+
+#[derive(Clone, Copy)]
+pub enum AccessKind {
+    Write,
+    Atomic,
+    Read,
+    /// A plain read that a compare-and-swap loop checks, and repeats if it was out of date.
+    RetriedRead,
+}
+
+impl AccessKind {
+    /// A write comes first, since a race with one says more than a race with a read.
+    #[inline(always)]
+    pub fn races_with(self) -> &'static [Self] {
+        match self {
+            Self::Write => &[Self::Write, Self::Atomic, Self::Read, Self::RetriedRead],
+            Self::Atomic => &[Self::Write, Self::Read],
+            Self::Read => &[Self::Write, Self::Atomic],
+            Self::RetriedRead => &[Self::Write],
+        }
+    }
+
+    pub fn verb(self) -> Verb {
+        match self {
+            Self::Write => Verb::Writes,
+            Self::Atomic => Verb::Updates,
+            Self::Read | Self::RetriedRead => Verb::Reads,
+        }
+    }
+}
+
+/// An access, as shadow memory keeps it. The default, of epoch 0, stands for none.
+#[derive(Clone, Copy, Default)]
+pub struct Stamp {
+    pub epoch: u32,
+    /// The index of the work-item, with `ASYNC_COPY` set if an async copy made the access on its behalf.
+    pub accessor: u32,
+    /// The instruction that made it.
+    pub site: u32,
+}
+
+/// The bit of `Stamp::accessor` that marks an async copy.
+pub const ASYNC_COPY: u32 = 1 << 31;
+
+type Page = [Stamp; PAGE_CELLS];
+
+/// A stamp for each cell, in pages that are made when first needed.
+#[derive(Default)]
+pub struct Table {
+    pages: Vec<Option<Box<Page>>>,
+}
+
+impl Table {
+    #[inline(always)]
+    pub fn get(&self, cell: usize) -> Option<Stamp> {
+        let page = self.pages.get(cell / PAGE_CELLS)?.as_ref()?;
+        Some(page[cell % PAGE_CELLS])
+    }
+
+    /// Adds 1 to `page_count` if it makes a page.
+    #[inline(always)]
+    pub fn get_mut(&mut self, cell: usize, page_count: &mut usize) -> &mut Stamp {
+        let number = cell / PAGE_CELLS;
+        if self.pages.len() <= number {
+            self.pages.resize_with(number + 1, || None);
+        }
+        let page = self.pages[number].get_or_insert_with(|| {
+            *page_count += 1;
+            Box::new([Stamp::default(); PAGE_CELLS])
+        });
+        &mut page[cell % PAGE_CELLS]
+    }
+
+    /// Makes two cells of each. Gives the number of pages that this adds.
+    fn split_cells(&mut self) -> usize {
+        let added = self.pages.iter().flatten().count();
+        for page in std::mem::take(&mut self.pages) {
+            for start in [0, PAGE_CELLS / 2] {
+                self.pages.push(page.as_ref().map(|page| Box::new(std::array::from_fn(|cell| page[start + cell / 2]))));
+            }
+        }
+        added
+    }
+}
+
+/// The first table has the earliest access to each cell, and the second has one by another work-item.
+type Tables = [Table; 2];
+
+/// The accesses to one object.
+#[derive(Default)]
+pub struct Shadow {
+    /// A cell stands for 2 to this power of bytes.
+    pub cell_shift: u32,
+    writes: Tables,
+    atomics: Tables,
+    reads: Tables,
+    retried_reads: Tables,
+}
+
+impl Shadow {
+    /// A cell is a word of four bytes, until a narrower access needs smaller cells.
+    pub fn of_words() -> Self {
+        Self { cell_shift: 2, ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn tables(&mut self, kind: AccessKind) -> &mut Tables {
+        match kind {
+            AccessKind::Write => &mut self.writes,
+            AccessKind::Atomic => &mut self.atomics,
+            AccessKind::Read => &mut self.reads,
+            AccessKind::RetriedRead => &mut self.retried_reads,
+        }
+    }
+
+    /// Makes each cell stand for half as many bytes. Gives the number of pages that this adds.
+    pub fn split_cells(&mut self) -> usize {
+        self.cell_shift -= 1;
+        let mut added = 0;
+        for tables in [&mut self.writes, &mut self.atomics, &mut self.reads, &mut self.retried_reads] {
+            for table in tables {
+                added += table.split_cells();
+            }
+        }
+        added
+    }
+}
