@@ -44,7 +44,7 @@ pub struct Code {
     /// Whether a group's local memory starts as zeros.
     pub zeroes_local_memory: bool,
     /// Whether a barrier waits only for the work-items that have not ended.
-    pub barriers_skip_ended_items: bool,
+    pub barrier_skips_ended_items: bool,
 }
 
 impl Code {

@@ -136,7 +136,7 @@ impl<'a> Machine<'a> {
         self.steps_left = self.steps_left.saturating_sub(1);
         let lines = &self.code.lines;
         let fault = match pause {
-            None if self.code.barriers_skip_ended_items => return,
+            None if self.code.barrier_skips_ended_items => return,
             None => Fault::BarrierDivergence { waiting, elsewhere: None },
             Some(pause) if pause.next == barrier.next && pause.call_path == barrier.call_path => {
                 Fault::BarrierFlags { waiting }

@@ -1,6 +1,5 @@
 //! What is known while a kernel is lowered, and how instructions, registers and labels are added.
 
-use ndrange_compiler::Dialect;
 use ndrange_compiler::ir::{Expression, Function, Handle, Node, Program, Variable};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_source::Line;
@@ -63,8 +62,8 @@ impl<'a> Lowering<'a> {
                 // The IR's labels keep their numbers.
                 labels: vec![0; program.labels.len()],
                 origins: Origin::predefined(),
-                zeroes_local_memory: program.is_wgsl(),
-                barriers_skip_ended_items: program.dialect == Dialect::Cuda,
+                zeroes_local_memory: program.semantics().zeroes_local_memory,
+                barrier_skips_ended_items: program.semantics().barrier_skips_ended_items,
                 ..Code::default()
             },
             storages: vec![None; program.variables.len()],
