@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use ndrange_experiment::Status;
+use ndrange_experiment::{Experiment, Status};
 use ndrange_findings::{Fault, Finding, Unordered, UnsetSource};
 use ndrange_source::{Headers, Line};
 use ndrange_text::Terms;
@@ -12,7 +12,8 @@ use crate::common::{kernel, refusal, simulate, simulate_in_full};
 
 const LAUNCH: &str =
     r#"global=32&local=8&args=[{"length":32,"fill":"index"},{"length":32},{"localBytes":32},{"value":30}]"#;
-const SAME_FOR_OCLGRIND: &str =
+/// The same launch, in the format of `oclgrind-kernel`.
+const LAUNCH_FOR_OCLGRIND: &str =
     "k\n32 1 1\n8 1 1\n<size=128 range=0:1:31>\n<size=128 fill=0>\n<size=32>\n<size=4> 30\n";
 /// What Oclgrind prints for each kind.
 const PHRASES: [(&str, &str); 6] = [
@@ -24,6 +25,32 @@ const PHRASES: [(&str, &str); 6] = [
     ("ninitialized", "uninitialized"),
 ];
 
+/// The names of categories, as scripts see them.
+type Kinds = BTreeSet<&'static str>;
+
+/// One kernel of `checks.txt`, whose first lines explain the format.
+struct Section {
+    heading: &'static str,
+    name: &'static str,
+    text: &'static str,
+    our_kinds: Kinds,
+    oclgrind_kinds: Kinds,
+}
+
+fn sections() -> Vec<Section> {
+    let mut sections = Vec::new();
+    for section in include_str!("../../../../tests/data/checks.txt").split("\n## ").skip(1) {
+        let (heading, text) = section.split_once('\n').unwrap();
+        let (name, kinds) = heading.split_once(':').unwrap();
+        let (ours, oclgrinds) = kinds.split_once('|').unwrap_or((kinds, kinds));
+        let our_kinds = ours.split_whitespace().collect();
+        let oclgrind_kinds = oclgrinds.split_whitespace().collect();
+        sections.push(Section { heading, name, text, our_kinds, oclgrind_kinds });
+    }
+    sections
+}
+
+/// Makes a whole source of a section's text. Unless something stands outside the kernel, the text starts on line 6.
 fn source(text: &str) -> String {
     let (outside, inside) = text.split_once("\n--\n").unwrap_or(("", text));
     format!(
@@ -33,54 +60,66 @@ fn source(text: &str) -> String {
     )
 }
 
-fn oclgrind(name: &str, source: &str) -> BTreeSet<&'static str> {
+fn kinds_by_oclgrind(name: &str, source: &str) -> Kinds {
     let stem = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    let launch_file = format!("{stem}.sim");
     std::fs::write(format!("{stem}.cl"), source).unwrap();
-    std::fs::write(format!("{stem}.sim"), format!("{stem}.cl\n{SAME_FOR_OCLGRIND}")).unwrap();
-    let kinds = |extra: &[&str]| {
-        // An optimiser would remove some of the bugs.
-        let output = Command::new("oclgrind-kernel")
-            .args(["--data-races", "--uninitialized", "--num-threads", "1", "--build-options", "-w -cl-opt-disable"])
-            .args(extra)
-            .arg(format!("{stem}.sim"))
-            .output()
-            .expect("these tests need Oclgrind");
-        let log = String::from_utf8_lossy(&output.stderr).into_owned();
-        assert!(output.status.success() && !log.contains("FATAL"), "{name}: {log}");
-        BTreeSet::from_iter(PHRASES.iter().filter(|(phrase, _)| log.contains(phrase)).map(|(_, kind)| *kind))
-    };
-    let mut found = kinds(&["--uniform-writes"]);
-    if found.contains("race") && !kinds(&[]).contains("race") {
-        found.remove("race");
-        found.insert("same-value-race");
+    std::fs::write(&launch_file, format!("{stem}.cl\n{LAUNCH_FOR_OCLGRIND}")).unwrap();
+    // Only with this option does Oclgrind count two writes of one value as a race.
+    let mut kinds = run_oclgrind(&launch_file, &["--uniform-writes"]);
+    if kinds.contains("race") && !run_oclgrind(&launch_file, &[]).contains("race") {
+        kinds.remove("race");
+        kinds.insert("same-value-race");
     }
-    found
+    kinds
+}
+
+fn run_oclgrind(launch_file: &str, options: &[&str]) -> Kinds {
+    // An optimiser would remove some of the bugs.
+    let output = Command::new("oclgrind-kernel")
+        .args(["--data-races", "--uninitialized", "--num-threads", "1", "--build-options", "-w -cl-opt-disable"])
+        .args(options)
+        .arg(launch_file)
+        .output()
+        .expect("these tests need Oclgrind");
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !log.contains("FATAL"), "{launch_file}: {log}");
+    PHRASES.iter().filter(|(phrase, _)| log.contains(phrase)).map(|(_, kind)| *kind).collect()
 }
 
 #[test]
 fn the_kinds_found_agree_with_oclgrind_or_the_manual_says_why_not() {
+    let manual = include_str!("../../../../docs/checks.md");
     let mut clean = 0;
     let mut buggy = 0;
     let mut surprises = Vec::new();
-    for section in include_str!("../../../../tests/data/checks.txt").split("\n## ").skip(1) {
-        let (heading, text) = section.split_once('\n').unwrap();
-        let (name, kinds) = heading.split_once(':').unwrap();
-        let sides = kinds.split_once('|').unwrap_or((kinds, kinds));
-        let expected = [sides.0, sides.1].map(|kinds| BTreeSet::from_iter(kinds.split_whitespace()));
-        let report = simulate(LAUNCH, &source(text));
-        assert_eq!((refusal(&report), report.unchecked), (None, None), "{name}");
-        let found =
-            [report.run.findings.iter().map(|finding| finding.fault.kind()).collect(), oclgrind(name, &source(text))];
-        surprises.extend((found != expected).then(|| format!("{name}: {found:?}")));
-        if expected[0] == expected[1] {
-            *if expected[0].is_empty() { &mut clean } else { &mut buggy } += 1;
-        } else if !include_str!("../../../../docs/checks.md").contains(&format!("`{name}`")) {
-            surprises.push(format!("{name} is not explained"));
+    for Section { name, text, our_kinds, oclgrind_kinds, .. } in sections() {
+        let source = source(text);
+        let report = simulate(LAUNCH, &source);
+        assert_eq!(refusal(&report), None, "{name}");
+        assert_eq!(report.unchecked, None, "{name}");
+        let found_here: Kinds = report.run.findings.iter().map(|finding| finding.fault.kind()).collect();
+        let found_by_oclgrind = kinds_by_oclgrind(name, &source);
+        if found_here != our_kinds || found_by_oclgrind != oclgrind_kinds {
+            surprises.push(format!("{name}: {found_here:?} | {found_by_oclgrind:?}"));
+        }
+        if our_kinds != oclgrind_kinds {
+            if !manual.contains(&format!("`{name}`")) {
+                surprises.push(format!("{name} is not explained"));
+            }
+        } else if our_kinds.is_empty() {
+            clean += 1;
+        } else {
+            buggy += 1;
         }
     }
     assert!(surprises.is_empty(), "{surprises:#?}");
     println!("Both agree on {clean} correct kernels and {buggy} with a bug");
     assert!(clean >= 30 && buggy >= 30);
+}
+
+fn message_of(finding: &Finding) -> String {
+    finding.message(&Terms::OPENCL, &Headers::default(), 1)
 }
 
 fn only_finding(link: &str, source: &str) -> Finding {
@@ -122,12 +161,9 @@ fn a_finding_names_its_line_element_items_cause_and_remedy() {
         ("int k;\nout[k] = 1;", 7, "uses k in an address"),
     ] {
         let finding = only_finding(LAUNCH, &source(body));
-        assert!(
-            finding.line == Line::in_main(line) && message_of(&finding).contains(words),
-            "{body}: {} {}",
-            finding.line.number,
-            message_of(&finding)
-        );
+        let message = message_of(&finding);
+        assert_eq!(finding.line, Line::in_main(line), "{body}: {message}");
+        assert!(message.contains(words), "{body}: {message}");
     }
     assert_eq!(only_finding(LAUNCH, &source("if (i >= n) return; LOCAL;")).items, [[30, 0, 0], [31, 0, 0]]);
 }
@@ -138,7 +174,8 @@ fn enqueues_are_ordered_and_races_name_items_by_their_global_ids() {
     assert_eq!(simulate("global=10&local=4&fit=split", &last_of_each).run.findings, []);
     assert_eq!(only_finding("global=12&local=4", &last_of_each).items, [[7, 0, 0], [9, 0, 0]]);
     let one_axis = only_finding("global=4x2&local=2x1&offset=1x5", &kernel("out[i] = i;"));
-    assert_eq!((one_axis.fault.kind(), &one_axis.items[..2]), ("same-value-race", &[[1, 5, 0], [1, 6, 0]][..]));
+    assert_eq!(one_axis.fault.kind(), "same-value-race");
+    assert_eq!(one_axis.items[..2], [[1, 5, 0], [1, 6, 0]]);
 }
 
 #[test]
@@ -152,14 +189,14 @@ fn a_run_that_is_stopped_still_says_what_it_found() {
 #[test]
 fn no_guess_hides_a_bug_that_the_arguments_do_not_cause() {
     let mut hidden = Vec::new();
-    for section in include_str!("../../../../tests/data/checks.txt").split("\n## ").skip(1) {
-        let (heading, text) = section.split_once('\n').unwrap();
-        let is_buggy = !heading.split([':', '|']).nth(1).unwrap().trim().is_empty();
+    for section in sections() {
+        if section.our_kinds.is_empty() {
+            continue;
+        }
         // The launch is padded as the file's own is, whose `n` is 30.
-        hidden.extend(
-            (is_buggy && simulate("global=30&local=8&fit=pad", &source(text)).run.findings.is_empty())
-                .then_some(heading),
-        );
+        if simulate("global=30&local=8&fit=pad", &source(section.text)).run.findings.is_empty() {
+            hidden.push(section.heading);
+        }
     }
     // That kernel is a right histogram of doubled values, unless its output is as short as the file says.
     assert_eq!(hidden, ["atomic-past-the-end: out-of-bounds | out-of-bounds uninitialized"]);
@@ -171,7 +208,7 @@ fn a_race_between_two_turns_of_a_loop_names_the_next_turn() {
     assert!(message_of(&only_finding(LAUNCH, &source(body))).contains("starts the next turn"));
 }
 
-/// The cause of each race that is found, with the name of its buffer.
+/// The buffer and the cause of each race that is found. There must be no other finding.
 fn races_in(source: &str) -> Vec<(String, Unordered)> {
     let report = simulate(LAUNCH, source);
     assert_eq!(refusal(&report), None, "{source}");
@@ -213,6 +250,16 @@ fn the_advice_for_a_race_in_a_loop_depends_on_neither_layout_nor_functions() {
             assert_eq!(races_in(&source), [("s".into(), cause)], "{source}");
         }
     }
+}
+
+#[test]
+fn the_advice_for_a_race_in_a_loop_is_the_same_with_a_function_from_a_header() {
+    let header = "void put(__local int *p, int v) { *p = v; barrier(CLK_LOCAL_MEM_FENCE); }";
+    let mut experiment = Experiment::from_link(LAUNCH);
+    experiment.set_headers(&Headers([("put.h".into(), header.into())].into()));
+    let source = source("#include \"put.h\"\n--\nfor (int k = 0; k < 3; k++) { put(s + l, k); out[i] += s[l ^ 1]; }");
+    let report = simulate(&experiment.link(), &source);
+    assert!(matches!(&report.run.findings[0].fault, Fault::Race(race) if race.cause == Unordered::NextTurn));
 }
 
 /// It adds 1 to `out[0]`, starting from the value in `old`.
@@ -265,17 +312,12 @@ fn any_other_race_beside_a_compare_and_swap_loop_is_reported_in_any_layout() {
 #[test]
 fn a_loop_that_never_ends_still_shows_its_race() {
     let report = simulate("global=4&local=4", &kernel("for (int j = 0; j < 10; i++) out[j] += 1;"));
-    assert_eq!((refusal(&report).unwrap().0, report.run.findings[0].fault.kind()), (Status::Stopped, "race"));
+    assert_eq!(refusal(&report).unwrap().0, Status::Stopped);
+    assert_eq!(report.run.findings[0].fault.kind(), "race");
 }
 
 #[test]
 fn one_item_may_have_an_array_of_63_mib() {
-    assert_eq!(
-        refusal(&simulate_in_full("global=1", &kernel("char all[63 << 20]; all[i] = 1; out[0] = all[0];"))),
-        None
-    );
-}
-
-fn message_of(finding: &Finding) -> String {
-    finding.message(&Terms::OPENCL, &Headers::default(), 1)
+    let report = simulate_in_full("global=1", &kernel("char big[63 << 20]; big[i] = 1; out[0] = big[0];"));
+    assert_eq!(refusal(&report), None);
 }
