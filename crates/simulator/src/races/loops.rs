@@ -4,8 +4,6 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use crate::bytecode::{Code, Op, Site};
 
 /// The barriers that come before an instruction. The two differ if its function is called on both sides of a barrier.
@@ -40,8 +38,8 @@ pub struct Loops<'a> {
     code: &'a Code,
     /// The instructions of each loop, from its start to the jump back.
     bodies: Vec<Range<Site>>,
-    /// The answers of `positions_of`, since a race may recur millions of times.
-    positions: FxHashMap<Site, Vec<Option<BarriersBefore>>>,
+    /// The answers of `positions_of` so far, by instruction, since a race may recur millions of times.
+    positions: Vec<Vec<Option<BarriersBefore>>>,
 }
 
 impl<'a> Loops<'a> {
@@ -54,7 +52,7 @@ impl<'a> Loops<'a> {
                 bodies.push(code.site_of(label)..site);
             }
         }
-        Self { code, bodies, positions: FxHashMap::default() }
+        Self { code, bodies, positions: vec![Vec::new(); code.ops.len()] }
     }
 
     pub fn is_in_a_loop(&self, site: Site) -> bool {
@@ -64,11 +62,11 @@ impl<'a> Loops<'a> {
     /// Whether some loop holds both instructions, with a barrier between them in each turn.
     pub fn are_parted_within_a_turn(&mut self, one: Site, other: Site) -> bool {
         for site in [one, other] {
-            if !self.positions.contains_key(&site) {
-                self.positions.insert(site, self.positions_of(site));
+            if self.positions[site].len() < self.bodies.len() {
+                self.positions[site] = self.positions_of(site);
             }
         }
-        self.positions[&one].iter().zip(&self.positions[&other]).any(|positions| match positions {
+        self.positions[one].iter().zip(&self.positions[other]).any(|positions| match positions {
             (Some(one), Some(other)) => one.most < other.fewest || other.most < one.fewest,
             _ => false,
         })
@@ -76,16 +74,15 @@ impl<'a> Loops<'a> {
 
     /// Has an entry for each loop, which is `None` if the instruction is not in that loop.
     fn positions_of(&self, site: Site) -> Vec<Option<BarriersBefore>> {
-        let mut functions = FxHashMap::default();
+        let mut functions = vec![Pass::default(); self.code.ops.len()];
         for function in &self.code.functions {
-            let pass = self.pass_through(function, site, &functions);
-            functions.insert(function.start, pass);
+            functions[function.start] = self.pass_through(function, site, &functions);
         }
         self.bodies.iter().map(|body| self.pass_through(body, site, &functions).before_site).collect()
     }
 
     /// `functions` has the pass through each function that is called, by its first instruction.
-    fn pass_through(&self, sites: &Range<Site>, wanted: Site, functions: &FxHashMap<Site, Pass>) -> Pass {
+    fn pass_through(&self, sites: &Range<Site>, wanted: Site, functions: &[Pass]) -> Pass {
         let mut pass = Pass::default();
         for site in sites.clone() {
             if site == wanted {
@@ -93,7 +90,7 @@ impl<'a> Loops<'a> {
             }
             match self.code.ops[site] {
                 Op::Barrier { .. } => pass.append(Pass { barriers: 1, before_site: None }),
-                Op::Call { label, .. } => pass.append(functions[&self.code.site_of(label)]),
+                Op::Call { label, .. } => pass.append(functions[self.code.site_of(label)]),
                 _ => {}
             }
         }

@@ -8,7 +8,7 @@
 use ndrange_compiler::builtins::PICK;
 use ndrange_compiler::ir::Atomic;
 use ndrange_compiler::types::Space;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::loops::Loops;
 use crate::bytecode::{AtomicCall, Code, Op, Register, Site, Splice};
@@ -32,14 +32,13 @@ struct Query {
 }
 
 /// What the search needs to go through the code backwards.
-#[derive(Default)]
 struct Links {
     /// The jumps and calls that lead to each instruction.
-    jumps_to: FxHashMap<Site, Vec<Site>>,
+    jumps_to: Vec<Vec<Site>>,
     /// The returns of each function, by its link register.
-    returns: FxHashMap<Register, Vec<Site>>,
+    returns: Vec<Vec<Site>>,
     /// The registers that each register is copied or offset from, anywhere in the code.
-    pointer_sources: FxHashMap<Register, Vec<Register>>,
+    pointer_sources: Vec<Vec<Register>>,
 }
 
 struct Search<'a> {
@@ -52,8 +51,11 @@ struct Search<'a> {
 
 /// Says for each instruction whether it reads a value that a compare-and-swap loop expects.
 pub fn retried_reads(code: &Code, loops: &Loops) -> Vec<bool> {
-    let links = Links::new(code);
     let is_retried = vec![false; code.ops.len()];
+    if !code.ops.iter().any(|op| matches!(op, Op::Atomic(_))) {
+        return is_retried;
+    }
+    let links = Links::new(code);
     let mut search = Search { code, links: &links, asked: FxHashSet::default(), pending: Vec::new(), is_retried };
     for (site, op) in code.ops.iter().enumerate() {
         if let Op::Atomic(AtomicCall { operation: Atomic::CompareExchange, operand: expected, .. }) = *op
@@ -70,16 +72,20 @@ pub fn retried_reads(code: &Code, loops: &Loops) -> Vec<bool> {
 
 impl Links {
     fn new(code: &Code) -> Self {
-        let mut links = Self::default();
+        let mut links = Self {
+            jumps_to: vec![Vec::new(); code.ops.len()],
+            returns: vec![Vec::new(); code.registers.len()],
+            pointer_sources: vec![Vec::new(); code.registers.len()],
+        };
         for (site, op) in code.ops.iter().enumerate() {
             match *op {
                 Op::Jump { label }
                 | Op::JumpIfZero { label, .. }
                 | Op::JumpUnlessLess { label, .. }
-                | Op::Call { label, .. } => links.jumps_to.entry(code.site_of(label)).or_default().push(site),
-                Op::Return { link } => links.returns.entry(link).or_default().push(site),
+                | Op::Call { label, .. } => links.jumps_to[code.site_of(label)].push(site),
+                Op::Return { link } => links.returns[link as usize].push(site),
                 Op::Move { to, from } | Op::Offset { to, pointer: from, .. } => {
-                    links.pointer_sources.entry(to).or_default().push(from);
+                    links.pointer_sources[to as usize].push(from);
                 }
                 _ => {}
             }
@@ -98,7 +104,7 @@ impl Search<'_> {
     /// Passes the query to each instruction that can run just before its own.
     fn step_back(&mut self, query: Query) {
         let links = self.links;
-        for &site in links.jumps_to.get(&query.site).into_iter().flatten() {
+        for &site in &links.jumps_to[query.site] {
             if !matches!(self.code.ops[site], Op::Call { .. }) {
                 self.ask(Query { site, ..query });
             } else if query.call.is_none_or(|call| call == site) {
@@ -109,7 +115,7 @@ impl Search<'_> {
         match self.code.ops[previous] {
             Op::Jump { .. } | Op::Return { .. } | Op::End => {}
             Op::Call { link, .. } => {
-                for &site in &links.returns[&link] {
+                for &site in &links.returns[link as usize] {
                     self.ask(Query { site, call: Some(previous), ..query });
                 }
             }
@@ -187,7 +193,7 @@ impl Search<'_> {
             if object.is_some_and(|object| object.space == Space::Private) {
                 variables.push(number);
             }
-            for &source in self.links.pointer_sources.get(&register).into_iter().flatten() {
+            for &source in &self.links.pointer_sources[register as usize] {
                 if !sources.contains(&source) {
                     sources.push(source);
                 }
