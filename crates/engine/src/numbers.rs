@@ -1,19 +1,30 @@
 //! The numbers in `args`.
 
 use ndrange_compiler::arithmetic::{Conversion, convert, saturated};
+use ndrange_experiment::number_text;
 use ndrange_text::quoted;
 use ndrange_values::Scalar;
 use serde_json::Value;
 
-/// Strings carry what JSON cannot: 64-bit integers, NaN and infinity.
+/// The bits of `value` as a `scalar`. The error continues a sentence about the argument.
 pub fn number(scalar: Scalar, value: &Value) -> Result<u64, String> {
-    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
-    let real = text.parse::<f64>().ok();
-    let bits = if scalar.is_float() {
-        real.map(|real| convert(Scalar::Double, scalar, Conversion::default(), real.to_bits()))
-    } else {
-        let whole = text.parse::<i128>().ok().or(real.filter(|real| real.fract() == 0.0).map(|real| real as i128));
-        whole.filter(|&whole| saturated(scalar, whole) == whole).map(|whole| whole as u64)
+    let text = number_text(value);
+    let text = text.trim();
+    let bits = if scalar.is_float() { float_bits(scalar, text) } else { integer_bits(scalar, text) };
+    bits.ok_or_else(|| format!("cannot hold {}", quoted(text)))
+}
+
+fn float_bits(scalar: Scalar, text: &str) -> Option<u64> {
+    let real: f64 = text.parse().ok()?;
+    Some(convert(Scalar::Double, scalar, Conversion::default(), real.to_bits()))
+}
+
+/// The number must fit exactly, but may be written as `2.0` or `1e3`.
+fn integer_bits(scalar: Scalar, text: &str) -> Option<u64> {
+    let integer = match (text.parse::<i128>(), text.parse::<f64>()) {
+        (Ok(integer), _) => integer,
+        (_, Ok(real)) if real.fract() == 0.0 => real as i128,
+        _ => return None,
     };
-    bits.ok_or_else(|| format!("cannot hold {}", quoted(&text)))
+    (saturated(scalar, integer) == integer).then_some(integer as u64)
 }

@@ -35,7 +35,7 @@ pub use examples::{EXAMPLES, Example};
 pub use kernel_text::{KernelText, read_headers};
 pub use key::Key;
 pub use language::Language;
-pub use numbers::{Numbers, read_numbers, write_numbers};
+pub use numbers::{Numbers, number_text, read_numbers, write_numbers};
 pub use packing::{pack_text, unpack_text};
 pub use parameter::{Parameter, ParameterKind};
 pub use problem::{Code, Problem};

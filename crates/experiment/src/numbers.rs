@@ -1,6 +1,6 @@
 //! Lists of numbers, as people, programs and spreadsheets write them.
 
-use ndrange_text::{joined, quoted};
+use ndrange_text::{joined, quoted, with_plain_signs};
 use serde_json::Value;
 
 /// What a text was read as. If it has two readings and neither is plainly meant, `values` is `None`.
@@ -35,7 +35,7 @@ fn without_digit_spaces(text: &str) -> String {
 
 /// The error is a sentence for the visitor. `is_single` is for a field that takes one number.
 pub fn read_numbers(text: &str, are_whole: bool, is_single: bool) -> Result<Numbers, String> {
-    let text = without_digit_spaces(text).replace(['−', '–'], "-").replace(['\u{feff}', '\u{200b}', '"'], "");
+    let text = with_plain_signs(&without_digit_spaces(text)).replace('"', "");
     let text = text
         .split(", dtype")
         .next()
@@ -134,11 +134,18 @@ fn number(word: &str) -> Result<Value, String> {
     }
 }
 
+/// A number in JSON as a person would type it. Strings carry what JSON cannot: 64-bit integers, NaN and infinity.
+pub fn number_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        _ => value.to_string(),
+    }
+}
+
 pub fn write_numbers(values: &[Value]) -> String {
     let word = |value: &Value| match value {
-        Value::String(word) => word.clone(),
         Value::Array(lanes) => write_numbers(lanes),
-        _ => value.to_string(),
+        _ => number_text(value),
     };
     joined(values.iter().map(word), ", ")
 }

@@ -2,7 +2,7 @@
 
 use ndrange_text::quoted;
 
-use crate::size_error::SizeError;
+use crate::size_error::{MAX_CHARACTERS, SizeError};
 
 /// Reads expressions from the front of a text.
 pub(super) struct Scanner<'a> {
@@ -19,7 +19,7 @@ const OPERATORS: [(&str, u8); 10] =
 
 /// One expression, which may be negative.
 pub fn evaluate(text: &str) -> Value {
-    if text.len() > 200 {
+    if text.len() > MAX_CHARACTERS {
         return Err(SizeError::TooLarge);
     }
     let mut scanner = Scanner::new(text, true);

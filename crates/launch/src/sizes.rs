@@ -1,6 +1,6 @@
 //! Reads a size as people type it, and writes one so that it has a single reading.
 
-use ndrange_text::joined;
+use ndrange_text::{joined, with_plain_signs};
 
 use crate::axes::per_axis;
 use crate::expression::Scanner;
@@ -87,8 +87,7 @@ pub fn write_sizes(axes: &[u64]) -> String {
 
 /// Typographic characters as ASCII, single spaces, and no trailing semicolon.
 fn plain(text: &str) -> String {
-    let text =
-        text.replace(['×', '✕'], "x").replace(['−', '–'], "-").replace('’', "'").replace(['\u{feff}', '\u{200b}'], "");
+    let text = with_plain_signs(text).replace(['×', '✕'], "x").replace('’', "'");
     joined(text.split_whitespace(), " ").trim_end_matches([';', ' ']).into()
 }
 

@@ -1,18 +1,26 @@
-//! The comments of C, CUDA and WGSL.
+//! The comments of C and of the languages that borrow them.
 
-/// The source with each comment as spaces, so that places in the two agree.
+/// The bytes in the comment that starts `text`, if one does. A `//` comment ends before its line break.
+pub fn comment_length(text: &str) -> Option<usize> {
+    if text.starts_with("//") {
+        return Some(text.find('\n').unwrap_or(text.len()));
+    }
+    let inside = text.strip_prefix("/*")?;
+    let after = inside.split_once("*/").map_or("", |(_, after)| after);
+    Some(text.len() - after.len())
+}
+
+/// The source with each comment as spaces, so that offsets in the two agree.
 pub fn without_comments(source: &str) -> String {
     let mut code = String::new();
     let mut rest = source;
-    while let Some((before, after)) = rest.split_once('/') {
-        let end_of = |closing: &str| after[1..].find(closing).map_or(after.len(), |at| 1 + at + closing.len());
-        let (slash, length) = match after.as_bytes().first() {
-            Some(b'/') => (" ", end_of("\n")),
-            Some(b'*') => (" ", end_of("*/")),
-            _ => ("/", 0),
-        };
-        code.extend([before, slash, &" ".repeat(length)]);
-        rest = &after[length..];
+    while let Some(slash) = rest.find('/') {
+        code += &rest[..slash];
+        match comment_length(&rest[slash..]) {
+            Some(length) => code += &" ".repeat(length),
+            None => code.push('/'),
+        }
+        rest = &source[code.len()..];
     }
     code + rest
 }

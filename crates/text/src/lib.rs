@@ -4,12 +4,14 @@ mod comments;
 mod fences;
 mod fields;
 mod terms;
+mod typography;
 mod words;
 
-pub use comments::without_comments;
+pub use comments::{comment_length, without_comments};
 pub use fences::without_fences;
 pub use fields::{Field, Fields, unindented};
 pub use terms::{Terms, capitalised};
+pub use typography::with_plain_signs;
 pub use words::{
     AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant, with_article,
 };

@@ -3,6 +3,7 @@
 use ndrange_compiler::Span;
 use ndrange_compiler::lexer::{Kind, Token};
 use ndrange_source::Line;
+use ndrange_text::comment_length;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -82,11 +83,9 @@ fn scan(rest: &str, dialect: Dialect) -> (Option<(Kind, String)>, usize) {
         '\\' if rest[1..].trim_start_matches([' ', '\t']).starts_with('\n') => {
             (None, end_of(0, &|next| next == '\n') + 1)
         }
-        _ if rest.starts_with(if dialect == Dialect::Python { "#" } else { "//" }) => {
-            (None, end_of(0, &|next| next == '\n'))
-        }
-        _ if dialect != Dialect::Python && rest.starts_with("/*") => {
-            (None, rest[2..].find("*/").map_or(rest.len(), |at| at + 4))
+        '#' if dialect == Dialect::Python => (None, end_of(0, &|next| next == '\n')),
+        '/' if dialect != Dialect::Python && comment_length(rest).is_some() => {
+            (None, comment_length(rest).unwrap_or_default())
         }
         _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|next: char| next.is_ascii_digit()) => {
             let mut length = end_of(0, &|next| !in_name(next) && !".'".contains(next));
