@@ -1,9 +1,11 @@
 //! The numbers of a file.
 
-use ndrange_experiment::{MAX_DATA_ELEMENTS, TOO_MUCH_DATA};
+use ndrange_experiment::MAX_DATA_ELEMENTS;
 use ndrange_values::Scalar;
 
-/// As `DataFile`, with its bytes at hand.
+use super::errors::FileError;
+
+/// A `DataFile` whose bytes have been decoded.
 pub struct Array {
     pub scalar: Scalar,
     pub shape: Vec<u32>,
@@ -16,25 +18,27 @@ impl Array {
         Self { scalar: Scalar::UChar, shape: vec![height, width, 4], is_picture: true, bytes: rgba }
     }
 
-    /// Refuses one whose parts do not agree.
-    pub fn checked(self) -> Result<Self, String> {
+    /// Refuses an array whose shape, type and bytes do not agree.
+    pub(super) fn checked(self) -> Result<Self, FileError> {
         let is_rgba = self.scalar == Scalar::UChar && matches!(self.shape[..], [_, _, 4]);
-        let count = count_within_limit(&self.shape[..if self.is_picture && is_rgba { 2 } else { self.shape.len() }])?;
-        match (is_rgba || !self.is_picture)
-            && self.bytes.len() == count * if self.is_picture { 4 } else { self.scalar.size() as usize }
-        {
-            true => Ok(self),
-            false => Err(DAMAGED.into()),
+        // The limit counts a picture's pixels, and not their channels.
+        let byte_count = if self.is_picture && is_rgba {
+            count_within_limit(&self.shape[..2])? * 4
+        } else {
+            count_within_limit(&self.shape)? * self.scalar.size() as usize
+        };
+        if self.bytes.len() != byte_count || (self.is_picture && !is_rgba) {
+            return Err(FileError::Damaged);
         }
+        Ok(self)
     }
 }
 
-pub const DAMAGED: &str = "This file is damaged or cut short: it does not hold as many numbers as it says.";
-
-pub fn count_within_limit(sides: &[u32]) -> Result<usize, String> {
+/// The number of elements in an array with these sides.
+pub fn count_within_limit(sides: &[u32]) -> Result<usize, FileError> {
     match sides.iter().fold(1, |count: u64, &side| count.saturating_mul(side.into())) {
-        0 => Err("This file holds no numbers.".into()),
+        0 => Err(FileError::NoNumbers),
         count @ ..=MAX_DATA_ELEMENTS => Ok(count as usize),
-        _ => Err(TOO_MUCH_DATA.into()),
+        _ => Err(FileError::TooLarge),
     }
 }

@@ -1,33 +1,47 @@
 //! NumPy's `.npy` files.
 
-use ndrange_text::quoted;
 use ndrange_values::Scalar;
 
-use super::array::{Array, DAMAGED, count_within_limit};
+use super::array::{Array, count_within_limit};
+use super::errors::FileError;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
 struct Header<'a> {
-    /// Such as `<f4`.
+    /// The byte order and the type of the numbers, such as `<f4`.
     descr: &'a str,
     is_fortran_order: bool,
     shape: Vec<u32>,
 }
 
-/// With the bytes that follow it.
-fn header(file: &[u8]) -> Option<(Header<'_>, &[u8])> {
-    let (length, rest) = file.get(MAGIC.len() + 2..)?.split_at_checked(if file[MAGIC.len()] == 1 { 2 } else { 4 })?;
-    let (text, rest) =
-        rest.split_at_checked(length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte)))?;
-    let field = |name: &str| Some(str::from_utf8(text).ok()?.split_once(name)?.1.split_once(':')?.1.trim_start());
-    let descr = field("descr")?;
-    let sides =
-        field("shape")?.strip_prefix('(')?.split_once(')')?.0.split(',').map(str::trim).filter(|side| !side.is_empty());
-    let shape = sides
-        .map(|side| side.trim_end_matches('L').parse::<u64>().ok().map(|side| side.try_into().unwrap_or(u32::MAX)))
-        .collect::<Option<_>>()?;
+/// Splits a file into its header and the bytes of its numbers.
+fn split_header(file: &[u8]) -> Option<(Header<'_>, &[u8])> {
+    let [major_version, _minor_version, rest @ ..] = file.strip_prefix(MAGIC)? else { return None };
+    let (length_bytes, rest) = rest.split_at_checked(if *major_version == 1 { 2 } else { 4 })?;
+    let length = length_bytes.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
+    let (dictionary, numbers) = rest.split_at_checked(length)?;
+    Some((read_header(str::from_utf8(dictionary).ok()?)?, numbers))
+}
+
+/// The header is a Python dictionary, such as `{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3)}`.
+fn read_header(dictionary: &str) -> Option<Header<'_>> {
+    let descr = text_after_key(dictionary, "descr")?;
     let descr = if descr.starts_with('[') { "records" } else { descr.split(['\'', '"']).nth(1)? };
-    Some((Header { descr, is_fortran_order: field("fortran_order")?.starts_with("True"), shape }, rest))
+    let is_fortran_order = text_after_key(dictionary, "fortran_order")?.starts_with("True");
+    let (sides, _) = text_after_key(dictionary, "shape")?.strip_prefix('(')?.split_once(')')?;
+    let mut shape = Vec::new();
+    for side in sides.split(',').map(str::trim).filter(|side| !side.is_empty()) {
+        // Python 2 writes an L after a long integer.
+        let side: u64 = side.trim_end_matches('L').parse().ok()?;
+        shape.push(side.try_into().unwrap_or(u32::MAX));
+    }
+    Some(Header { descr, is_fortran_order, shape })
+}
+
+fn text_after_key<'a>(dictionary: &'a str, key: &str) -> Option<&'a str> {
+    let (_, rest) = dictionary.split_once(key)?;
+    let (_, value) = rest.split_once(':')?;
+    Some(value.trim_start())
 }
 
 fn scalar_named(descr: &str) -> Option<Scalar> {
@@ -44,47 +58,44 @@ fn scalar_named(descr: &str) -> Option<Scalar> {
 }
 
 /// Bytes in rows of threes or fours are taken for a picture.
-pub fn read_npy(file: &[u8]) -> Result<Array, String> {
-    let (Header { descr, is_fortran_order, shape }, stored) =
-        header(file).ok_or("This .npy file's header is damaged or cut short.")?;
-    let scalar = scalar_named(descr).ok_or_else(|| {
-        format!("This .npy file holds {}, and NDRange Lab takes only plain integers and floats.", quoted(descr))
-    })?;
-    let channels = if let (Scalar::UChar, &[_, _, channels @ (3 | 4)]) = (scalar, &shape[..]) {
-        Some(channels as usize)
-    } else {
-        None
-    };
-    let count = count_within_limit(&shape[..channels.map_or(shape.len(), |_| 2)])? * channels.unwrap_or(1);
+pub fn read_npy(file: &[u8]) -> Result<Array, FileError> {
+    let (header, stored) = split_header(file).ok_or(FileError::NpyHeader)?;
+    let Header { descr, is_fortran_order, shape } = header;
+    let scalar = scalar_named(descr).ok_or_else(|| FileError::NpyType(descr.into()))?;
+    let is_picture = scalar == Scalar::UChar && matches!(shape[..], [_, _, 3 | 4]);
+    // The limit counts a picture's pixels, and not their channels.
+    let count =
+        if is_picture { count_within_limit(&shape[..2])? * shape[2] as usize } else { count_within_limit(&shape)? };
     let size = scalar.size() as usize;
     if stored.len() != count * size {
-        return Err(DAMAGED.into());
+        return Err(FileError::Damaged);
     }
-    // In Fortran's order it is the first axis that changes fastest.
-    let transposed = |index: usize| {
-        shape
-            .iter()
-            .rev()
-            .fold((0, index), |(place, rest), &side| {
-                (place * side as usize + rest % side as usize, rest / side as usize)
-            })
-            .0
-    };
-    let mut bytes = match is_fortran_order {
-        true => (0..count).flat_map(|index| &stored[transposed(index) * size..][..size]).copied().collect(),
-        false => stored.to_vec(),
-    };
-    if descr.starts_with('>') {
-        bytes.chunks_mut(size).for_each(<[u8]>::reverse);
+    let mut bytes = if is_fortran_order { in_c_order(stored, &shape, size) } else { stored.to_vec() };
+    let is_big_endian = descr.starts_with('>');
+    if is_big_endian {
+        for number in bytes.chunks_mut(size) {
+            number.reverse();
+        }
     }
-    Ok(match channels {
-        Some(channels) => Array::picture(
-            [shape[1], shape[0]],
-            bytes
-                .chunks(channels)
-                .flat_map(|pixel| [pixel[0], pixel[1], pixel[2], *pixel.get(3).unwrap_or(&255)])
-                .collect(),
-        ),
-        None => Array { scalar, shape, is_picture: false, bytes },
-    })
+    if !is_picture {
+        return Ok(Array { scalar, shape, is_picture, bytes });
+    }
+    let with_alpha = |pixel: &[u8]| [pixel[0], pixel[1], pixel[2], *pixel.get(3).unwrap_or(&255)];
+    let rgba = bytes.chunks(shape[2] as usize).flat_map(with_alpha).collect();
+    Ok(Array::picture([shape[1], shape[0]], rgba))
+}
+
+/// In Fortran's order the first axis changes fastest, and in C's the last. Each number has `size` bytes.
+fn in_c_order(stored: &[u8], shape: &[u32], size: usize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(stored.len());
+    for c_index in 0..stored.len() / size {
+        let mut rest = c_index;
+        let mut fortran_index = 0;
+        for &side in shape.iter().rev() {
+            fortran_index = fortran_index * side as usize + rest % side as usize;
+            rest /= side as usize;
+        }
+        bytes.extend_from_slice(&stored[fortran_index * size..][..size]);
+    }
+    bytes
 }
