@@ -5,7 +5,7 @@ use ndrange_launch::{Driver, read_sizes};
 use ndrange_protocol::Pasted;
 use ndrange_text::quoted;
 
-use super::reading::numbers_in;
+use super::common::numbers_in;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
@@ -97,8 +97,8 @@ fn device(fields: &[(Field, &str)]) -> Option<Pasted> {
     let sizes = get(Field::Sizes).or(Some(axes.as_str()).filter(|axes| !axes.is_empty()));
     get(Field::Group).or(sizes).or(get(Field::Units))?;
     let name: String = get(Field::Name).or(get(Field::ChipName)).unwrap_or("Unnamed device").chars().take(80).collect();
-    let mut reading = Pasted::new(format!("The device {name}"));
-    reading.set(Key::DeviceName, &name);
+    let mut pasted = Pasted::new(format!("The device {name}"));
+    pasted.set(Key::DeviceName, &name);
     let limits = [
         (Key::MaxGroup, "work-group size", get(Field::Group)),
         (Key::MaxSizes, "sizes per axis", sizes),
@@ -107,15 +107,15 @@ fn device(fields: &[(Field, &str)]) -> Option<Pasted> {
     for (key, what, written) in limits {
         match written.map(|written| (written, limit(key, written))) {
             Some((written, Some(sizes))) => {
-                reading.set_sizes(key, written, &sizes);
-                reading.rows.last_mut()?[0] = what.into();
+                pasted.set_sizes(key, written, &sizes);
+                pasted.rows.last_mut()?[0] = what.into();
             }
             found => {
-                reading.set(key, "");
+                pasted.set(key, "");
                 let cause = found.map_or("is missing".into(), |(written, _)| {
                     format!("holds {}, which is no number", quoted(written))
                 });
-                reading.unresolved.push(format!("The line for the {what} {cause}."));
+                pasted.unresolved.push(format!("The line for the {what} {cause}."));
             }
         }
     }
@@ -128,7 +128,7 @@ fn device(fields: &[(Field, &str)]) -> Option<Pasted> {
     ];
     let driver = drivers.into_iter().find(|(sign, _)| maker.contains(sign)).map(|(_, driver)| driver);
     let model = driver.map_or("No model fits this driver. NVIDIA's stands in, so type a local size", Driver::name);
-    reading.note("model for NULL", get(Field::Vendor).unwrap_or(&name), model.into());
-    reading.set(Key::Driver, driver.map_or("", Driver::key));
-    Some(reading)
+    pasted.note("model for NULL", get(Field::Vendor).unwrap_or(&name), model.into());
+    pasted.set(Key::Driver, driver.map_or("", Driver::key));
+    Some(pasted)
 }

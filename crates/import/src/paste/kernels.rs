@@ -3,7 +3,7 @@
 use ndrange_compiler::lexer::{Kind, Token};
 use ndrange_experiment::Language;
 
-use super::host::{Dialect, text_of, tokens};
+use super::host_code::{HostLanguage, text_of, tokens};
 
 fn starts_kernel(tokens: &[Token]) -> bool {
     let is_marked = tokens.first().is_some_and(|first| first.is("__kernel") || first.is("kernel"));
@@ -26,7 +26,7 @@ pub(super) fn is_shader(text: &str) -> bool {
 
 /// Whether the text is a kernel, or some lines of one.
 pub(super) fn is_kernel_code(text: &str) -> bool {
-    let all = tokens(text, Dialect::C);
+    let all = tokens(text, HostLanguage::C);
     defines_kernel(&all)
         || all.iter().any(|token| ["get_global_id", "get_local_id", "threadIdx"].contains(&&*token.text))
 }
@@ -53,7 +53,7 @@ pub(super) fn in_strings(all: &[Token]) -> Vec<String> {
         Some(source).filter(|source| {
             is_shader(source)
                 || ((source.contains("kernel") || source.contains("__global__"))
-                    && defines_kernel(&tokens(source, Dialect::C)))
+                    && defines_kernel(&tokens(source, HostLanguage::C)))
         })
     };
     places.chunk_by(|&last, &next| is_joined(last) && is_joined(next)).filter_map(source).collect()

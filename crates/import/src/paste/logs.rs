@@ -3,7 +3,7 @@
 use ndrange_experiment::Key;
 use ndrange_protocol::Pasted;
 
-use super::reading::{MAX_READINGS, launch, numbers_in};
+use super::common::{MAX_PASTED, launch, numbers_in};
 
 /// One size on a line: the axis that its label names, and the text of its value.
 fn labelled<'a>(line: &'a str, which: &str) -> Option<(Option<usize>, &'a str)> {
@@ -37,17 +37,17 @@ pub(super) fn launches(text: &str) -> Vec<Pasted> {
             None => found.push((dim, [global.into(), local.into()])),
         }
     }
-    let reading = |(dim, sizes): (Option<usize>, [String; 2])| {
-        let mut reading = launch(if dim.is_some() { "OpenCV's log line" } else { "A log line" });
+    let pasted = |(dim, sizes): (Option<usize>, [String; 2])| {
+        let mut pasted = launch(if dim.is_some() { "OpenCV's log line" } else { "A log line" });
         if let Some(dim) = dim {
-            reading.note("work_dim", &format!("dims={dim}"), dim.to_string());
-            reading.set(Key::Dim, dim.to_string());
+            pasted.note("work_dim", &format!("dims={dim}"), dim.to_string());
+            pasted.set(Key::Dim, dim.to_string());
         }
         for (key, written) in [Key::Global, Key::Local].into_iter().zip(sizes) {
             let sizes = numbers_in(&written);
-            reading.set_sizes(key, &written, &sizes[..sizes.len().min(dim.unwrap_or(3))]);
+            pasted.set_sizes(key, &written, &sizes[..sizes.len().min(dim.unwrap_or(3))]);
         }
-        reading
+        pasted
     };
-    found.into_iter().take(MAX_READINGS).map(reading).collect()
+    found.into_iter().take(MAX_PASTED).map(pasted).collect()
 }

@@ -10,8 +10,8 @@ use ndrange_protocol::Pasted;
 use ndrange_saved::SavedFile;
 use ndrange_text::{counted, joined, without_fences};
 
-use super::host::{self, Dialect};
-use super::reading::{MAX_READINGS, launch};
+use super::common::{MAX_PASTED, launch};
+use super::host_code::{self, HostLanguage};
 use super::{clinfo, kernels, logs};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -33,11 +33,11 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
     }
     let plain = without_fences(&as_plain(text).replace("\r\n", "\n").replace('\r', "\n"));
     let (devices, code) = clinfo::devices(&plain);
-    let dialect = Dialect::of(&code);
-    let tokens = host::tokens(&code, dialect);
-    let mut found = host::launches(&tokens, dialect, answers);
+    let language = HostLanguage::of(&code);
+    let tokens = host_code::tokens(&code, language);
+    let mut found = host_code::launches(&tokens, language, answers);
     let logged = logs::launches(&code);
-    if !logged.is_empty() && found.iter().all(|reading| !reading.unresolved.is_empty()) {
+    if !logged.is_empty() && found.iter().all(|pasted| !pasted.unresolved.is_empty()) {
         found = logged;
     }
 
@@ -62,34 +62,34 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
     }
     if found.is_empty() {
         for source in &sources {
-            let mut reading = if *source == code {
+            let mut pasted = if *source == code {
                 Pasted::bare_kernel(Language::of_source(source))
             } else {
                 Pasted::new("A kernel within this text")
             };
-            add_source(&mut reading, std::slice::from_ref(source));
-            found.push(reading);
+            add_source(&mut pasted, std::slice::from_ref(source));
+            found.push(pasted);
         }
     } else {
-        found.iter_mut().for_each(|reading| add_source(reading, &sources));
+        found.iter_mut().for_each(|pasted| add_source(pasted, &sources));
     }
 
-    for reading in &mut found {
-        reading.keys.retain(|(key, value)| {
+    for pasted in &mut found {
+        pasted.keys.retain(|(key, value)| {
             key != Key::SharedBytes.name() || value != "0" || code.contains("extern __shared__")
         });
-        fill_holes(reading, &tokens);
+        fill_holes(pasted, &tokens);
     }
 
     match &devices[..] {
-        [only] if !found.is_empty() => found.iter_mut().for_each(|reading| reading.take_in(only)),
+        [only] if !found.is_empty() => found.iter_mut().for_each(|pasted| pasted.take_in(only)),
         _ => found.extend(devices),
     }
     if let Some(sizes) = read_sizes(&plain, None).ok().filter(|sizes| found.is_empty() && !sizes.axes.is_empty()) {
         found.push(launch("A global size"));
         found[0].set_sizes(Key::Global, plain.trim(), &sizes.axes);
     }
-    found.truncate(MAX_READINGS);
+    found.truncate(MAX_PASTED);
     if found.is_empty() {
         return Err(
             "There is no launch or device here. NDRange Lab reads clEnqueueNDRangeKernel, PyOpenCL, CUDA and WebGPU \
@@ -100,10 +100,10 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
 }
 
 /// Takes the source that defines the reading's kernel, or else the first. A kernel's name is kept only with its source.
-fn add_source(reading: &mut Pasted, sources: &[String]) {
-    let name = reading.keys.extract_if(.., |(key, _)| key == Key::Kernel.name()).last().map(|(_, name)| name);
+fn add_source(pasted: &mut Pasted, sources: &[String]) {
+    let name = pasted.keys.extract_if(.., |(key, _)| key == Key::Kernel.name()).last().map(|(_, name)| name);
     let defines = |source: &&String| {
-        let all = host::tokens(source, Dialect::C);
+        let all = host_code::tokens(source, HostLanguage::C);
         let name = name.as_deref().and_then(|name| name.split('<').next());
         let is_cuda = kernels::is_cuda(&all);
         all.windows(2).any(|pair| {
@@ -113,22 +113,22 @@ fn add_source(reading: &mut Pasted, sources: &[String]) {
     };
     let own = sources.iter().find(defines);
     if let Some(source) = own.or(sources.first()) {
-        reading.note(
+        pasted.note(
             "source",
             name.as_deref().filter(|_| own.is_some()).unwrap_or_default(),
             counted(source.trim().lines().count() as u32, "line"),
         );
-        [Key::SourceZ, Key::Args].into_iter().for_each(|key| reading.set(key, ""));
-        reading.keys.retain(|(key, _)| key != Key::Language.name());
-        reading.set(Key::Source, source);
+        [Key::SourceZ, Key::Args].into_iter().for_each(|key| pasted.set(key, ""));
+        pasted.keys.retain(|(key, _)| key != Key::Language.name());
+        pasted.set(Key::Source, source);
 
-        reading.set(Key::Kernel, name.filter(|_| own.is_some()).unwrap_or_default());
+        pasted.set(Key::Kernel, name.filter(|_| own.is_some()).unwrap_or_default());
     }
 }
 
 /// A hole such as `${size}` gets its value from a line of the host's such as `const size = 64;`, if there is only one.
-fn fill_holes(reading: &mut Pasted, tokens: &[Token]) {
-    let Some((_, source)) = reading.keys.iter().find(|(key, _)| key == Key::Source.name()) else { return };
+fn fill_holes(pasted: &mut Pasted, tokens: &[Token]) {
+    let Some((_, source)) = pasted.keys.iter().find(|(key, _)| key == Key::Source.name()) else { return };
     let mut values = BTreeMap::<&str, Vec<&Token>>::new();
     for next in tokens.windows(5).filter(|next| next[0].is("const") && next[2].is("=")) {
         let is_number = next[3].kind == Kind::Number && (next[4].is(";") || next[4].starts_line);
@@ -142,6 +142,6 @@ fn fill_holes(reading: &mut Pasted, tokens: &[Token]) {
     };
     let options = joined(values.into_iter().take(1000).filter_map(definition), " ");
     if !options.is_empty() {
-        reading.set(Key::Options, options);
+        pasted.set(Key::Options, options);
     }
 }

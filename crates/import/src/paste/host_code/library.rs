@@ -2,7 +2,7 @@
 
 use ndrange_values::Scalar;
 
-use super::lexer::Dialect;
+use super::lexer::HostLanguage;
 use super::operators::operation;
 use super::syntax::Type;
 use super::value::{Content, Value};
@@ -59,12 +59,12 @@ pub fn constructed(ty: Type, arguments: &[Value]) -> Value {
 }
 
 /// `None` for a function that is not known.
-pub fn function(name: &str, arguments: &[Value], dialect: Dialect) -> Option<Value> {
+pub fn function(name: &str, arguments: &[Value], language: HostLanguage) -> Option<Value> {
     let inputs = Vec::from_iter(arguments);
     let numeric = |formula: fn(f64) -> f64| {
         Value::derived(arguments[0].real().map(|real| Value::double(formula(real)).content), &inputs)
     };
-    let is_python = dialect == Dialect::Python;
+    let is_python = language == HostLanguage::Python;
     Some(match (name.to_ascii_lowercase().trim_end_matches('f'), arguments) {
         ("ceil", [_]) => numeric(f64::ceil),
         ("floor", [_]) => numeric(f64::floor),
@@ -72,9 +72,9 @@ pub fn function(name: &str, arguments: &[Value], dialect: Dialect) -> Option<Val
         ("sqrt", [_]) => numeric(f64::sqrt),
         ("log2", [_]) => numeric(f64::log2),
         ("round", [_]) => numeric(if is_python { f64::round_ties_even } else { f64::round }),
-        ("pow", [base, power]) => operation("**", &base.clone().converted(Scalar::Double), power, dialect),
+        ("pow", [base, power]) => operation("**", &base.clone().converted(Scalar::Double), power, language),
         (which @ ("min" | "max" | "fmin" | "fmax"), [left, right]) => {
-            let prefers_left = operation(if which.ends_with('n') { "<" } else { ">" }, left, right, dialect).truth();
+            let prefers_left = operation(if which.ends_with('n') { "<" } else { ">" }, left, right, language).truth();
             let widest = left.number().zip(right.number()).map(|(left, right)| left.0.max(right.0));
             let chosen =
                 prefers_left.zip(widest).map(|(is_left, to)| if is_left { left } else { right }.clone().converted(to));
@@ -131,7 +131,7 @@ pub fn member(object: &Value, name: &str) -> Option<Value> {
         (Content::Array(shape), "shape") => Value::list(shape.clone()),
         (Content::Array(shape), "length") => shape.first()?.clone(),
         (Content::Array(shape), "size") => {
-            shape.iter().cloned().reduce(|all, next| operation("*", &all, &next, Dialect::C))?
+            shape.iter().cloned().reduce(|all, next| operation("*", &all, &next, HostLanguage::C))?
         }
         _ => return None,
     };
@@ -144,7 +144,7 @@ pub fn method(object: &Value, name: &str, arguments: &[Value]) -> Option<Value> 
         (Content::List(_), "data", []) | (Content::Array(_), "astype" | "copy", _) => Some(object.clone()),
         (Content::Array(_), "reshape", _) => numpy("rand", arguments),
         (Content::Number(..), "div_ceil", [by]) => {
-            function("ceil", &[operation("/", object, by, Dialect::Python)], Dialect::C)
+            function("ceil", &[operation("/", object, by, HostLanguage::Python)], HostLanguage::C)
         }
         (_, "size", []) => member(object, name).map(|size| size.converted(Scalar::ULong)),
         _ => None,

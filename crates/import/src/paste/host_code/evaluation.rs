@@ -4,13 +4,13 @@ use ndrange_compiler::lexer::Kind;
 use ndrange_values::Scalar;
 
 use super::interpreter::{Flow, Interpreter};
+use super::launch_builder::Argument;
 use super::launches::{Call, spelling};
-use super::lexer::Dialect;
+use super::lexer::HostLanguage;
 use super::library;
 use super::macros::ASSUMED;
 use super::operators::{literal, operation, unary};
 use super::scopes::Variable;
-use super::sketch::Argument;
 use super::syntax::{Declaration, Expression, Name, Node, Type};
 use super::value::{Content, LONGEST_LIST, Value};
 
@@ -52,9 +52,9 @@ impl Interpreter<'_> {
     }
 
     pub fn value(&mut self, expression: &Expression) -> Value {
-        let dialect = self.answers.dialect;
+        let language = self.answers.language;
         self.deeper(Value::nameless(), |this| match &expression.node {
-            Node::Number(text) => literal(text, dialect),
+            Node::Number(text) => literal(text, language),
             Node::Text(text) => {
                 for (tokens, sizes) in this.launches.group_sizes_in(text) {
                     let outer = std::mem::take(&mut this.tokens);
@@ -69,12 +69,12 @@ impl Interpreter<'_> {
             }
             Node::Name(name) => this.variable(name),
             Node::List(parts) => Value::list(parts.iter().map(|part| this.value(part)).collect()),
-            Node::Unary(operator, operand) => unary(operator, this.value(operand), dialect),
+            Node::Unary(operator, operand) => unary(operator, this.value(operand), language),
             Node::Binary(operator, sides) => this.binary(operator, sides),
             Node::Assign { operator, sides, gives_old } => {
                 let old = if operator.is_empty() { Value::nameless() } else { this.value(&sides[0]) };
                 let right = this.value(&sides[1]);
-                let new = if operator.is_empty() { right } else { operation(operator, &old, &right, dialect) };
+                let new = if operator.is_empty() { right } else { operation(operator, &old, &right, language) };
                 this.assign(&sides[0], new.clone());
                 if *gives_old {
                     old
@@ -159,10 +159,10 @@ impl Interpreter<'_> {
                     if first.truth() == Some(goes_on) { second.unwrap_or_else(Value::nameless) } else { first.clone() };
                 // Only C turns the outcome into 0 or 1.
                 let outcome =
-                    if self.answers.dialect == Dialect::C { deciding.converted(Scalar::Bool) } else { deciding };
+                    if self.answers.language == HostLanguage::C { deciding.converted(Scalar::Bool) } else { deciding };
                 if first.truth().is_some() { outcome.assuming(&first.assumed) } else { Value::derived(None, &[&first]) }
             }
-            _ => operation(operator, &first, &self.value(right), self.answers.dialect),
+            _ => operation(operator, &first, &self.value(right), self.answers.language),
         }
     }
 
@@ -186,7 +186,7 @@ impl Interpreter<'_> {
     pub fn assign(&mut self, target: &Expression, value: Value) {
         let (object, index) = match &target.node {
             Node::Name(name) => {
-                let is_python = self.answers.dialect == Dialect::Python;
+                let is_python = self.answers.language == HostLanguage::Python;
                 let hides_global = is_python && self.scopes.frame > 0 && !self.launches.is_declared_global(name);
                 let value = match self.scopes.get(name).map(|variable| variable.ty) {
                     Some(ty @ (Type::Dim3 | Type::NdRange)) if !value.is_unknown() => {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ndrange_launch::read_sizes;
 use ndrange_values::Scalar;
 
-use super::lexer::Dialect;
+use super::lexer::HostLanguage;
 use super::operators::literal;
 use super::syntax::{Name, Type};
 use super::value::{Content, Names, Value};
@@ -30,13 +30,13 @@ pub struct Scopes {
 #[derive(Clone, Copy)]
 pub struct Answers<'a> {
     pub texts: &'a BTreeMap<String, String>,
-    pub dialect: Dialect,
+    pub language: HostLanguage,
 }
 
 impl Answers<'_> {
     fn get(self, name: &str) -> Option<Value> {
         let sizes = read_sizes(self.texts.get(name)?, None).ok()?.axes;
-        let mut numbers = Vec::from_iter(sizes.iter().map(|size| literal(&size.to_string(), self.dialect)));
+        let mut numbers = Vec::from_iter(sizes.iter().map(|size| literal(&size.to_string(), self.language)));
         if numbers.len() > 1 || name.ends_with("shape") { Some(Value::list(numbers)) } else { numbers.pop() }
             .filter(|_| !sizes.is_empty())
     }

@@ -8,14 +8,14 @@ use ndrange_protocol::Pasted;
 use ndrange_text::joined;
 use ndrange_values::Scalar;
 
-use super::lexer::{Dialect, tokens};
+use super::launch_builder::{Argument, LaunchBuilder};
+use super::lexer::{HostLanguage, tokens};
 use super::macros::ASSUMED;
 use super::parser::Parser;
 use super::scopes::Answers;
-use super::sketch::{Argument, Sketch};
 use super::syntax::{Expression, Name};
 use super::value::{Content, Value};
-use crate::paste::reading::{MAX_READINGS, launch};
+use crate::paste::common::{MAX_PASTED, launch};
 
 /// PyOpenCL's own functions that take a queue first, by the start of their names.
 const NOT_KERNELS: [&str; 10] =
@@ -108,12 +108,12 @@ impl<'a> Launches<'a> {
         let sizes = |rest: &str| {
             let own = tokens(
                 &rest.lines().next()?.replace("${", "(").replace('{', "(").replace('}', ")"),
-                self.answers.dialect,
+                self.answers.language,
             );
-            let sizes = Parser::new(&own, self.answers.dialect).list();
+            let sizes = Parser::new(&own, self.answers.language).list();
             Some((own, sizes))
         };
-        shader.split("@workgroup_size").skip(1).take(MAX_READINGS).filter_map(sizes).collect()
+        shader.split("@workgroup_size").skip(1).take(MAX_PASTED).filter_map(sizes).collect()
     }
 
     pub fn add_group_size(&mut self, place: usize, sizes: Vec<Argument>) {
@@ -125,10 +125,10 @@ impl<'a> Launches<'a> {
         }
     }
 
-    fn sketch(&self, form: &str, place: usize) -> Sketch<'a> {
-        Sketch {
+    fn builder(&self, form: &str, place: usize) -> LaunchBuilder<'a> {
+        LaunchBuilder {
             answers: self.answers,
-            reading: launch(format!("{form} on line {}", self.tokens[place].span.line.number)),
+            pasted: launch(format!("{form} on line {}", self.tokens[place].span.line.number)),
         }
     }
 
@@ -142,12 +142,8 @@ impl<'a> Launches<'a> {
             }
             _ => match (self.read(call), self.found.get_mut(&call.place)) {
                 (None, _) => return false,
-                (Some(reading), None) if self.listening != Listening::Not => {
-                    drop(self.found.insert(call.place, reading))
-                }
-                (Some(reading), Some(first))
-                    if self.listening == Listening::ToAllCalls && reading.keys != first.keys =>
-                {
+                (Some(pasted), None) if self.listening != Listening::Not => drop(self.found.insert(call.place, pasted)),
+                (Some(pasted), Some(first)) if self.listening == Listening::ToAllCalls && pasted.keys != first.keys => {
                     first.runs_again = true;
                 }
                 _ => {}
@@ -158,48 +154,48 @@ impl<'a> Launches<'a> {
 
     fn read(&self, call: &Call) -> Option<Pasted> {
         let arguments = call.arguments;
-        let is_python = self.answers.dialect == Dialect::Python;
+        let is_python = self.answers.language == HostLanguage::Python;
         let from = |first: usize| [0, 1, 2].map(|place| arguments.get(first + place));
-        let mut sketch;
+        let mut builder;
         match call.name {
             "<<<" => {
-                sketch = self.sketch("A CUDA launch", call.place);
-                sketch.groups(["grid", "block size"], [arguments.first(), arguments.get(1)]);
-                sketch.judge_as(Language::Cuda);
+                builder = self.builder("A CUDA launch", call.place);
+                builder.groups(["grid", "block size"], [arguments.first(), arguments.get(1)]);
+                builder.judge_as(Language::Cuda);
                 if !is_python {
-                    sketch.shared_bytes(arguments.get(2));
+                    builder.shared_bytes(arguments.get(2));
                 }
                 if let Some(kernel) = launched_kernel(&self.tokens[..call.place]).filter(|_| !is_python) {
-                    sketch.reading.set(Key::Kernel, kernel);
+                    builder.pasted.set(Key::Kernel, kernel);
                 }
             }
             _ if is_python && call.keyword("block").and(call.keyword("grid")).is_some() => {
-                sketch = self.sketch("A PyCUDA launch", call.place);
-                sketch.groups(["grid", "block size"], [call.keyword("grid"), call.keyword("block")]);
+                builder = self.builder("A PyCUDA launch", call.place);
+                builder.groups(["grid", "block size"], [call.keyword("grid"), call.keyword("block")]);
             }
             "clEnqueueTask" | "enqueueTask" => {
                 let one = Argument { written: "a task".into(), value: Value::whole(Scalar::Int, 1) };
-                sketch = self.sketch(call.name, call.place);
-                sketch.ranges([None, Some(&one), Some(&one)]);
-                sketch.kernel(arguments.get(usize::from(call.name == "clEnqueueTask")));
+                builder = self.builder(call.name, call.place);
+                builder.ranges([None, Some(&one), Some(&one)]);
+                builder.kernel(arguments.get(usize::from(call.name == "clEnqueueTask")));
             }
             "clEnqueueNDRangeKernel" if arguments.len() >= 5 => {
-                sketch = self.sketch(call.name, call.place);
-                sketch.items(arguments.get(2), from(3));
-                sketch.kernel(arguments.get(1));
+                builder = self.builder(call.name, call.place);
+                builder.items(arguments.get(2), from(3));
+                builder.kernel(arguments.get(1));
             }
             // JavaScript's bindings take work_dim, as C does, with or without a queue before the kernel.
             "enqueueNDRangeKernel"
                 if arguments.iter().any(|argument| argument.written.starts_with('[') || argument.written == "null") =>
             {
                 let dim = arguments.iter().take(3).position(|argument| argument.value.number().is_some())?;
-                sketch = self.sketch(call.name, call.place);
-                sketch.items(arguments.get(dim), from(dim + 1));
+                builder = self.builder(call.name, call.place);
+                builder.items(arguments.get(dim), from(dim + 1));
             }
             "enqueueNDRangeKernel" if arguments.len() >= 3 => {
-                sketch = self.sketch(call.name, call.place);
-                sketch.ranges(from(1));
-                sketch.kernel(arguments.first());
+                builder = self.builder(call.name, call.place);
+                builder.ranges(from(1));
+                builder.kernel(arguments.first());
             }
             "EnqueueArgs" => {
                 // A queue and an event may come before the one to three ranges.
@@ -210,8 +206,8 @@ impl<'a> Launches<'a> {
                 };
                 let first = usize::from(arguments.len() > 1 && !is_range(&arguments[0]));
                 let first = first.max(arguments.iter().take_while(|argument| named_otherwise(argument)).count());
-                sketch = self.sketch(call.name, call.place);
-                sketch.ranges(if arguments.len() > first + 2 {
+                builder = self.builder(call.name, call.place);
+                builder.ranges(if arguments.len() > first + 2 {
                     from(first)
                 } else {
                     [None, arguments.get(first), arguments.get(first + 1)]
@@ -223,16 +219,16 @@ impl<'a> Launches<'a> {
                 let global = global.or(call.keyword("global_work_size"));
                 let local = local.or(call.keyword("local_work_size"));
                 let offset = call.keyword("offset").or(offset.filter(|_| is_explicit));
-                sketch = self.sketch("A PyOpenCL launch", call.place);
-                sketch.pyopencl([offset, global, local], call.keyword("g_times_l"));
-                sketch.reading.set(Key::Kernel, name);
+                builder = self.builder("A PyOpenCL launch", call.place);
+                builder.pyopencl([offset, global, local], call.keyword("g_times_l"));
+                builder.pasted.set(Key::Kernel, name);
             }
             _ => return None,
         }
-        Some(sketch.reading)
+        Some(builder.pasted)
     }
 
-    pub fn readings(mut self) -> Vec<Pasted> {
+    pub fn into_pasted(mut self) -> Vec<Pasted> {
         let sizes = Vec::from_iter(
             self.group_sizes
                 .iter()
@@ -250,20 +246,20 @@ impl<'a> Launches<'a> {
                 local.value =
                     self.answers.assumed(&format!("@workgroup_size of dispatch {}", number + 1), local.value.clone());
             }
-            let mut sketch = self.sketch("A WebGPU dispatch", place);
-            sketch.groups(
+            let mut builder = self.builder("A WebGPU dispatch", place);
+            builder.groups(
                 ["dispatchWorkgroups call", "@workgroup_size"],
                 [Some(&together(groups, self.answers)), local.as_ref()],
             );
-            sketch.judge_as(Language::Wgsl);
-            self.found.insert(place, sketch.reading);
+            builder.judge_as(Language::Wgsl);
+            self.found.insert(place, builder.pasted);
         }
         for (place, local) in sizes.iter().filter(|_| self.dispatches.is_empty()) {
-            let mut sketch = self.sketch("A WebGPU dispatch", *place);
-            sketch.groups(["dispatchWorkgroups call", "@workgroup_size"], [None, Some(local)]);
-            self.found.insert(*place, sketch.reading);
+            let mut builder = self.builder("A WebGPU dispatch", *place);
+            builder.groups(["dispatchWorkgroups call", "@workgroup_size"], [None, Some(local)]);
+            self.found.insert(*place, builder.pasted);
         }
-        self.found.into_values().take(MAX_READINGS).collect()
+        self.found.into_values().take(MAX_PASTED).collect()
     }
 
     pub fn has_read(&self, place: usize) -> bool {

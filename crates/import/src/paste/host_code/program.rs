@@ -7,11 +7,11 @@ use ndrange_protocol::Pasted;
 
 use super::interpreter::Interpreter;
 use super::launches::Listening;
-use super::lexer::{Dialect, with_braces};
+use super::lexer::{HostLanguage, with_braces};
 use super::macros::expanded;
 use super::parser::Parser;
 use super::scopes::{Answers, Scopes};
-use crate::paste::reading::MAX_READINGS;
+use crate::paste::common::MAX_PASTED;
 
 const LAUNCH_NAMES: [&str; 6] = [
     "clEnqueueNDRangeKernel",
@@ -23,16 +23,16 @@ const LAUNCH_NAMES: [&str; 6] = [
 ];
 
 /// `texts` are the values that the visitor has filled in.
-pub fn launches(tokens: &[Token], dialect: Dialect, texts: &BTreeMap<String, String>) -> Vec<Pasted> {
-    let tokens = match dialect {
-        Dialect::C => with_whole_chevrons(expanded(tokens)),
-        Dialect::Python => with_braces(tokens.into()),
-        Dialect::JavaScript => tokens.into(),
+pub fn launches(tokens: &[Token], language: HostLanguage, texts: &BTreeMap<String, String>) -> Vec<Pasted> {
+    let tokens = match language {
+        HostLanguage::C => with_whole_chevrons(expanded(tokens)),
+        HostLanguage::Python => with_braces(tokens.into()),
+        HostLanguage::JavaScript => tokens.into(),
     };
-    let mut parser = Parser::new(&tokens, dialect);
+    let mut parser = Parser::new(&tokens, language);
     let statements = parser.statements_up_to(tokens.len());
     let functions = std::mem::take(&mut parser.functions);
-    let answers = Answers { texts, dialect };
+    let answers = Answers { texts, language };
     let mut interpreter = Interpreter::new(&tokens, &functions, answers);
     let enter_all = |interpreter: &mut Interpreter, only_main: bool| {
         for function in functions.iter().filter(|function| !only_main || &*function.name == "main") {
@@ -54,14 +54,14 @@ pub fn launches(tokens: &[Token], dialect: Dialect, texts: &BTreeMap<String, Str
     stranger.launches = interpreter.launches;
     let starts =
         (0..tokens.len()).filter(|&place| LAUNCH_NAMES.contains(&&*tokens[place].text) || tokens[place].is("<<<"));
-    for place in Vec::from_iter(starts.filter(|&place| !stranger.launches.has_read(place)).take(MAX_READINGS)) {
+    for place in Vec::from_iter(starts.filter(|&place| !stranger.launches.has_read(place)).take(MAX_PASTED)) {
         parser.at = place;
         stranger.scopes = Scopes::new();
         if let Some(call) = parser.lone_call() {
             stranger.value(&call);
         }
     }
-    stranger.launches.readings()
+    stranger.launches.into_pasted()
 }
 
 /// Formatters split `<<<` into `<< <`, and `>>>` into `>> >`.

@@ -5,17 +5,17 @@ use std::rc::Rc;
 use ndrange_compiler::arithmetic::Binary;
 use ndrange_compiler::lexer::Kind;
 
-use super::lexer::{Dialect, text_of};
+use super::lexer::{HostLanguage, text_of};
 use super::parser::Parser;
 use super::syntax::{Expression, Function, Node, Statement, Type};
 
 /// Python binds its comparisons more loosely than its bitwise operators, and C more tightly.
-fn binding_power(operator: &str, dialect: Dialect) -> Option<u8> {
+fn binding_power(operator: &str, language: HostLanguage) -> Option<u8> {
     match operator {
         "**" => Some(12),
         "//" => Some(10),
         "===" | "!==" => Some(6),
-        "&" | "^" | "|" if dialect == Dialect::Python => Some(8),
+        "&" | "^" | "|" if language == HostLanguage::Python => Some(8),
         "and" => Some(2),
         "or" => Some(1),
         _ => Binary::spelled(operator).map(|(_, power)| power),
@@ -34,7 +34,7 @@ impl Parser<'_> {
 
     pub fn expression(&mut self) -> Option<Expression> {
         let start = self.at;
-        if self.dialect == Dialect::Python {
+        if self.language == HostLanguage::Python {
             return self.nested(|parser| parser.assigned(Self::tuple, Self::expression));
         }
         let mut parts = vec![self.value()?];
@@ -88,7 +88,7 @@ impl Parser<'_> {
             let yes = self.value()?;
             self.take(":").then_some(())?;
             [first, yes, self.value()?]
-        } else if self.dialect == Dialect::Python && self.take("if") {
+        } else if self.language == HostLanguage::Python && self.take("if") {
             let condition = self.binary(0)?;
             self.take("else").then_some(())?;
             [condition, first, self.nested(Self::choice)?]
@@ -102,11 +102,11 @@ impl Parser<'_> {
         self.nested(|parser| {
             let start = parser.at;
             let mut left = parser.unary()?;
-            while let Some(power) = binding_power(parser.peek(), parser.dialect).filter(|&power| power > weaker_than) {
+            while let Some(power) = binding_power(parser.peek(), parser.language).filter(|&power| power > weaker_than) {
                 let operator = parser.peek();
                 // Python reads `a < b < c` as two comparisons.
-                let is_comparison = |operator| matches!(binding_power(operator, parser.dialect), Some(6 | 7));
-                if parser.dialect == Dialect::Python
+                let is_comparison = |operator| matches!(binding_power(operator, parser.language), Some(6 | 7));
+                if parser.language == HostLanguage::Python
                     && is_comparison(operator)
                     && matches!(&left.node, Node::Binary(own, _) if is_comparison(own))
                 {
@@ -159,7 +159,7 @@ impl Parser<'_> {
         let after = self.closer(self.at) + 1;
         let names = inside.clone().take_while(|&place| self.is_name(place) || self.word(place) == "::").count();
         let is_suffix = |place| ["*", "[", "]"].contains(&self.word(place)) || self.word(place - 1) == "[";
-        if self.dialect != Dialect::C || names == 0 || !inside.clone().skip(names).all(is_suffix) {
+        if self.language != HostLanguage::C || names == 0 || !inside.clone().skip(names).all(is_suffix) {
             return None;
         }
         let ty = Type::named(inside.clone().map(|place| self.word(place)));
@@ -200,7 +200,7 @@ impl Parser<'_> {
                     self.at += 1;
                     self.stepped(operand, word, true)
                 }
-                "as" if self.dialect == Dialect::C => {
+                "as" if self.language == HostLanguage::C => {
                     self.at += 2;
                     Node::Cast(Type::named([self.word(self.at - 1)].into_iter()), operand.into())
                 }
@@ -226,8 +226,9 @@ impl Parser<'_> {
     fn path(&mut self) -> Option<Rc<str>> {
         loop {
             let name = self.name()?;
-            let goes_on =
-                |&after: &usize| ["(", "{", "::", "<<<"].contains(&self.word(after)) && self.dialect == Dialect::C;
+            let goes_on = |&after: &usize| {
+                ["(", "{", "::", "<<<"].contains(&self.word(after)) && self.language == HostLanguage::C
+            };
             self.at = self.after_template(self.at).filter(goes_on).unwrap_or(self.at);
             if !self.take("::") {
                 return Some(name);
@@ -257,7 +258,7 @@ impl Parser<'_> {
                 Node::Cast(Type::named((start + 2..self.at).map(|place| self.word(place))), self.bracketed().into())
             }
             (Kind::Name, _) => Node::Name(self.path()?),
-            (_, "[") if self.dialect == Dialect::C && ["(", "{"].contains(&after) => self.closure()?,
+            (_, "[") if self.language == HostLanguage::C && ["(", "{"].contains(&after) => self.closure()?,
             (_, "(") => Node::Unary("(".into(), self.bracketed().into()),
             (_, "[" | "{") => Node::List(self.list()),
             _ => return None,
@@ -299,7 +300,7 @@ impl Parser<'_> {
         self.at += 1;
         while self.at < end {
             let start = self.at;
-            let is_named = self.word(start + 1) == if self.dialect == Dialect::Python { "=" } else { ":" };
+            let is_named = self.word(start + 1) == if self.language == HostLanguage::Python { "=" } else { ":" };
             let keyword = if is_named { self.name().inspect(|_| self.at += 1) } else { None };
             let value_start = self.at;
             let part =

@@ -6,7 +6,7 @@ use ndrange_source::Line;
 use ndrange_text::comment_length;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
+pub enum HostLanguage {
     /// With C++, CUDA, Java and Rust, which count alike.
     C,
     Python,
@@ -17,7 +17,7 @@ pub enum Dialect {
 const PUNCTUATORS: &str =
     "<<< >>> <<= >>= === !== **= //= ... :: -> => ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= ** // ##";
 
-impl Dialect {
+impl HostLanguage {
     pub fn of(text: &str) -> Self {
         // Python's rules serve for a first look, since they know the strings in which Python keeps its kernels.
         let all = tokens(text, Self::Python);
@@ -43,7 +43,7 @@ pub fn text_of(token: &Token) -> Option<&str> {
 }
 
 /// Columns count bytes. `text` has only `\n` as its line break.
-pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token> {
+pub fn tokens(text: &str, language: HostLanguage) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut start = 0;
     let mut line = 1;
@@ -52,7 +52,7 @@ pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token> {
     let mut follows_space = false;
     while start < text.len() {
         let rest = &text[start..];
-        let (found, length) = scan(rest, dialect);
+        let (found, length) = scan(rest, language);
         starts_line |= rest.starts_with('\n');
         let was_space = std::mem::replace(&mut follows_space, found.is_none());
         if let Some((kind, spelling)) = found {
@@ -70,12 +70,12 @@ pub fn tokens(text: &str, dialect: Dialect) -> Vec<Token> {
 }
 
 /// The token at the start of `rest`, if it is one, and the bytes that it takes.
-fn scan(rest: &str, dialect: Dialect) -> (Option<(Kind, String)>, usize) {
+fn scan(rest: &str, language: HostLanguage) -> (Option<(Kind, String)>, usize) {
     let end_of = |from: usize, ends: &dyn Fn(char) -> bool| rest[from..].find(ends).map_or(rest.len(), |at| from + at);
     let token = |kind, length: usize| (Some((kind, rest[..length].into())), length);
     let first = rest.chars().next().unwrap_or_default();
     let in_name = |next: char| next.is_alphanumeric() || next == '_';
-    if let Some((contents, length)) = string(rest, dialect) {
+    if let Some((contents, length)) = string(rest, language) {
         return (Some((Kind::Text, format!("\"{contents}"))), length);
     }
     match first {
@@ -83,8 +83,8 @@ fn scan(rest: &str, dialect: Dialect) -> (Option<(Kind, String)>, usize) {
         '\\' if rest[1..].trim_start_matches([' ', '\t']).starts_with('\n') => {
             (None, end_of(0, &|next| next == '\n') + 1)
         }
-        '#' if dialect == Dialect::Python => (None, end_of(0, &|next| next == '\n')),
-        '/' if dialect != Dialect::Python && comment_length(rest).is_some() => {
+        '#' if language == HostLanguage::Python => (None, end_of(0, &|next| next == '\n')),
+        '/' if language != HostLanguage::Python && comment_length(rest).is_some() => {
             (None, comment_length(rest).unwrap_or_default())
         }
         _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|next: char| next.is_ascii_digit()) => {
@@ -97,14 +97,14 @@ fn scan(rest: &str, dialect: Dialect) -> (Option<(Kind, String)>, usize) {
         }
         _ if in_name(first) => token(Kind::Name, end_of(0, &|next| !in_name(next))),
         _ => {
-            let fits = |mark: &&str| rest.starts_with(mark) && !(dialect == Dialect::C && mark.starts_with("**"));
+            let fits = |mark: &&str| rest.starts_with(mark) && !(language == HostLanguage::C && mark.starts_with("**"));
             token(Kind::Punctuator, PUNCTUATORS.split(' ').find(fits).map_or(first.len_utf8(), str::len))
         }
     }
 }
 
 /// The contents of the string at the start of `rest`, and the bytes that it takes. An open one ends with its line.
-fn string(rest: &str, dialect: Dialect) -> Option<(String, usize)> {
+fn string(rest: &str, language: HostLanguage) -> Option<(String, usize)> {
     let prefix = rest.bytes().take(3).take_while(|byte| b"rRbBfFuUL8#".contains(byte)).count();
     let (letters, quoted) = rest.split_at(prefix);
     let quote = ["\"\"\"", "'''", "\"", "'", "`"].into_iter().find(|quote| quoted.starts_with(quote))?;
@@ -116,11 +116,11 @@ fn string(rest: &str, dialect: Dialect) -> Option<(String, usize)> {
         return None;
     } else if letters == "r#" {
         return raw(prefix + 1, "\"#");
-    } else if dialect == Dialect::C && letters.ends_with('R') {
+    } else if language == HostLanguage::C && letters.ends_with('R') {
         let bracket = quoted.bytes().take(18).position(|byte| byte == b'(')?;
         return raw(prefix + bracket + 1, &format!("){}\"", &quoted[1..bracket]));
     }
-    let quote = if dialect == Dialect::Python { quote } else { &quote[..1] };
+    let quote = if language == HostLanguage::Python { quote } else { &quote[..1] };
     let body = prefix + quote.len();
     let spans_lines = quote.len() == 3 || quote == "`";
     let mut contents = String::new();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::lexer::Dialect;
+use super::lexer::HostLanguage;
 use super::parser::Parser;
 use super::syntax::{Declaration, Function, Name, Node, Statement, Type};
 
@@ -41,7 +41,7 @@ impl Parser<'_> {
     fn known_statement(&mut self) -> Option<Statement> {
         let start = self.at;
         let word = self.peek();
-        let is_python = self.dialect == Dialect::Python;
+        let is_python = self.language == HostLanguage::Python;
         self.at += 1;
         Some(match word {
             ";" | "}" | "export" | "async" | "pub" => NOTHING,
@@ -98,7 +98,7 @@ impl Parser<'_> {
         let words = (self.at..).take_while(|&place| self.is_name(place));
         let keyword =
             words.take(4).map(|place| self.word(place)).find(|word| ["class", "struct", "enum"].contains(word))?;
-        if self.dialect == Dialect::Python {
+        if self.language == HostLanguage::Python {
             return Some(Statement::Block(vec![self.after_head()]));
         }
         self.at = Some(self.find(&["{", ";", "(", "="], self.tokens.len())).filter(|&place| self.word(place) == "{")?;
@@ -116,7 +116,7 @@ impl Parser<'_> {
 
     fn simple_statement(&mut self) -> Option<Statement> {
         // A label, or C++'s `public:`.
-        if self.dialect == Dialect::C && self.is_name(self.at) && self.word(self.at + 1) == ":" {
+        if self.language == HostLanguage::C && self.is_name(self.at) && self.word(self.at + 1) == ":" {
             self.at += 2;
             return Some(NOTHING);
         }
@@ -142,7 +142,7 @@ impl Parser<'_> {
 
     /// The condition of an `if` or a `while`.
     fn head(&mut self) -> super::syntax::Expression {
-        if self.dialect != Dialect::Python && self.peek() == "(" {
+        if self.language != HostLanguage::Python && self.peek() == "(" {
             return self.bracketed();
         }
         let condition = self.expression_up_to(self.find(&[":", "{", ";"], self.tokens.len()));
@@ -169,7 +169,7 @@ impl Parser<'_> {
     }
 
     fn for_loop(&mut self) -> Option<Statement> {
-        let is_bracketed = self.dialect != Dialect::Python && self.peek() == "(";
+        let is_bracketed = self.language != HostLanguage::Python && self.peek() == "(";
         let end = if is_bracketed { self.closer(self.at) } else { self.find(&[":", "{"], self.tokens.len()) };
         self.at += usize::from(is_bracketed);
         if self.find(&[";"], end) < end {
@@ -241,7 +241,7 @@ impl Parser<'_> {
             self.at += 1;
         }
         let name = words.pop().filter(|_| count > 1 && self.is_name(self.at - 1))?;
-        let is_const = self.dialect == Dialect::C && words.iter().any(|word| word.starts_with("const"));
+        let is_const = self.language == HostLanguage::C && words.iter().any(|word| word.starts_with("const"));
         Some(Declaration {
             name: name.into(),
             ty: Type::named(words.into_iter()),
@@ -252,7 +252,7 @@ impl Parser<'_> {
     }
 
     fn declarations(&mut self) -> Option<Statement> {
-        let first = self.typed_name(self.tokens.len()).filter(|_| self.dialect != Dialect::Python)?;
+        let first = self.typed_name(self.tokens.len()).filter(|_| self.language != HostLanguage::Python)?;
         let after = (self.closer(self.at) + 1..).find(|&place| !self.is_name(place))?;
         if self.peek() == "(" && ["{", ":"].contains(&self.word(after)) {
             return self.function(first.name, if first.is_indirect { Type::Other } else { first.ty });
@@ -311,7 +311,7 @@ impl Parser<'_> {
 
     fn function(&mut self, name: Name, returns: Type) -> Option<Statement> {
         let parameters = (self.peek() == "(").then(|| self.parameters())?;
-        self.at = self.find(&[if self.dialect == Dialect::Python { ":" } else { "{" }, ";"], self.tokens.len());
+        self.at = self.find(&[if self.language == HostLanguage::Python { ":" } else { "{" }, ";"], self.tokens.len());
         self.take(":");
         let body = self.statement();
         self.functions.push(Rc::new(Function { name, returns, parameters, body }));

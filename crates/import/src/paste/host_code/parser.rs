@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ndrange_compiler::lexer::{Kind, Token};
 
-use super::lexer::Dialect;
+use super::lexer::HostLanguage;
 use super::syntax::{Expression, Function, Name, Node};
 
 /// Of brackets, statements and chains of operators. Deeper code is passed over.
@@ -13,7 +13,7 @@ const MAX_DEPTH: u32 = 120;
 
 pub struct Parser<'a> {
     pub tokens: &'a [Token],
-    pub dialect: Dialect,
+    pub language: HostLanguage,
     pub at: usize,
     pub depth: u32,
     /// All that are defined, wherever they stand.
@@ -23,7 +23,7 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(tokens: &'a [Token], dialect: Dialect) -> Self {
+    pub fn new(tokens: &'a [Token], language: HostLanguage) -> Self {
         let mut closers = Vec::from_iter(0..tokens.len());
         let mut open = Vec::new();
         for (place, token) in tokens.iter().enumerate() {
@@ -37,7 +37,7 @@ impl<'a> Parser<'a> {
                 open.pop();
             }
         }
-        Self { tokens, dialect, at: 0, depth: 0, functions: Vec::new(), closers }
+        Self { tokens, language, at: 0, depth: 0, functions: Vec::new(), closers }
     }
 
     /// It is empty past the end.

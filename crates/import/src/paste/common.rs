@@ -3,13 +3,13 @@
 use ndrange_experiment::Key;
 use ndrange_protocol::Pasted;
 
-pub(super) const MAX_READINGS: usize = 16;
+pub(super) const MAX_PASTED: usize = 16;
 
 /// What a launch leaves unsaid must not linger from the last one.
 pub(super) fn launch(title: impl Into<String>) -> Pasted {
-    let mut reading = Pasted::new(title);
-    [Key::Dim, Key::Offset, Key::Fit, Key::NonUniform, Key::Item].into_iter().for_each(|key| reading.set(key, ""));
-    reading
+    let mut pasted = Pasted::new(title);
+    [Key::Dim, Key::Offset, Key::Fit, Key::NonUniform, Key::Item].into_iter().for_each(|key| pasted.set(key, ""));
+    pasted
 }
 
 /// The whole numbers of a text that holds only sizes, whatever parts them: `1024 / 1024 / 64`, `(16,1,1)`, `8x8`.

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use ndrange_values::Scalar;
 
 use super::interpreter::{Flow, Interpreter, RESULT};
+use super::launch_builder::Argument;
 use super::launches::{Call, spelling};
-use super::lexer::Dialect;
+use super::lexer::HostLanguage;
 use super::library;
-use super::sketch::Argument;
 use super::syntax::{Expression, Function, Node, Type};
 use super::value::{Content, Value};
 
@@ -31,7 +31,7 @@ impl Interpreter<'_> {
             Node::Name(_) => (None, ""),
             Node::Member(object, _) => (Some(self.value(object)), object.last_name()),
             // Numba's `kernel[blocks, threads](…)`.
-            Node::Index(sides) if self.answers.dialect == Dialect::Python => {
+            Node::Index(sides) if self.answers.language == HostLanguage::Python => {
                 if let Node::List(sizes) = &sides[1].node {
                     let arguments = self.arguments(sizes);
                     self.note_call(Call {
@@ -63,7 +63,7 @@ impl Interpreter<'_> {
                 arguments.iter().zip(&function.parameters).zip(expressions.iter().zip(parameters))
             {
                 let is_shared =
-                    self.answers.dialect == Dialect::C || matches!(argument.value.content, Content::List(_));
+                    self.answers.language == HostLanguage::C || matches!(argument.value.content, Content::List(_));
                 if parameter.is_indirect && is_shared && value.1 != argument.value {
                     self.assign(value.0, value.1);
                 }
@@ -77,7 +77,7 @@ impl Interpreter<'_> {
         }
         let of_object = object.as_ref().and_then(|object| library::method(object, name, &values));
         if let Some(value) =
-            of_object.or_else(|| library::function(name, &values, self.answers.dialect).filter(|_| !is_defined))
+            of_object.or_else(|| library::function(name, &values, self.answers.language).filter(|_| !is_defined))
         {
             return value;
         }
@@ -98,7 +98,7 @@ impl Interpreter<'_> {
         {
             self.forget_within(object, |_, before| before.is_empty());
         }
-        if self.answers.dialect != Dialect::C {
+        if self.answers.language != HostLanguage::C {
             return;
         }
         for (expression, value) in expressions.iter().zip(values) {

@@ -18,12 +18,12 @@ pub struct Argument {
 }
 
 /// A reading in the making.
-pub struct Sketch<'a> {
+pub struct LaunchBuilder<'a> {
     pub answers: Answers<'a>,
-    pub reading: Pasted,
+    pub pasted: Pasted,
 }
 
-impl Sketch<'_> {
+impl LaunchBuilder<'_> {
     /// No sizes stand for NULL. `dim` is how many are read, if the call says.
     fn sizes(&mut self, what: &str, argument: Option<&Argument>, dim: Option<usize>) -> Option<(String, Vec<u64>)> {
         let stand_in = Argument { written: what.into(), value: self.answers.unknown(what) };
@@ -46,7 +46,7 @@ impl Sketch<'_> {
         };
         let sentence = match parts.iter().map(size).collect::<Option<Vec<_>>>() {
             Some(sizes) if sizes.len() <= 3 => {
-                add_new(&mut self.reading.assumed, all.assumed.iter().chain(&value.assumed));
+                add_new(&mut self.pasted.assumed, all.assumed.iter().chain(&value.assumed));
                 return Some((written.clone(), sizes));
             }
             _ if argument.is_none() => format!("The {what} is missing."),
@@ -57,8 +57,8 @@ impl Sketch<'_> {
                 format!("Cannot resolve the {what}, {}: {names} {verb} no value in this text.", quoted(written))
             }
         };
-        add_new(&mut self.reading.unknown, &wanted);
-        self.reading.unresolved.push(sentence);
+        add_new(&mut self.pasted.unknown, &wanted);
+        self.pasted.unresolved.push(sentence);
         None
     }
 
@@ -66,8 +66,8 @@ impl Sketch<'_> {
     pub fn items(&mut self, dim: Option<&Argument>, pointers: [Option<&Argument>; 3]) {
         let dim = self.sizes("work_dim", dim, None).and_then(|(written, dim)| Some((written, *dim.first()?)));
         if let Some((written, dim)) = &dim {
-            self.reading.note("work_dim", written, dim.to_string());
-            self.reading.set(Key::Dim, dim.to_string());
+            self.pasted.note("work_dim", written, dim.to_string());
+            self.pasted.set(Key::Dim, dim.to_string());
         }
         // A bare 0 is a null pointer.
         let null = Argument { written: "0".into(), value: Content::Null.into() };
@@ -90,11 +90,11 @@ impl Sketch<'_> {
         [(Key::Offset, "offset", offset), (Key::Global, "global size", global), (Key::Local, "local size", local)].map(
             |(key, what, argument)| {
                 if argument.is_none() && key != Key::Global {
-                    self.reading.set(key, "");
+                    self.pasted.set(key, "");
                     return None;
                 }
                 let (written, sizes) = self.sizes(what, argument, dim)?;
-                self.reading.set_sizes(key, &written, &sizes);
+                self.pasted.set_sizes(key, &written, &sizes);
                 Some(sizes)
             },
         )
@@ -104,14 +104,14 @@ impl Sketch<'_> {
         if counts_groups.is_some_and(|flag| flag.value.truth() != Some(false)) {
             self.groups(["number of groups", "local size"], [global, local]);
             if let Some((written, sizes)) = offset.and_then(|offset| self.sizes("offset", Some(offset), None)) {
-                self.reading.set_sizes(Key::Offset, &written, &sizes);
+                self.pasted.set_sizes(Key::Offset, &written, &sizes);
             }
         } else if let [_, Some(global), Some(local)] = self.set_ranges([offset, global, local], None)
             && ![0, global.len()].contains(&local.len())
         {
-            self.reading.keys.retain(|(key, _)| key != Key::Local.name());
-            self.reading.unknown.push("local size".into());
-            self.reading.unresolved.push(format!(
+            self.pasted.keys.retain(|(key, _)| key != Key::Local.name());
+            self.pasted.unknown.push("local size".into());
+            self.pasted.unresolved.push(format!(
                 "PyOpenCL refuses this call, as its sizes have differing dimensions: the global size has {}, and the local size {}.",
                 counted(global.len() as u32, "number"),
                 local.len()
@@ -128,16 +128,16 @@ impl Sketch<'_> {
         let dim = used(&groups).max(used(&local)).unwrap_or(0) + 1;
         let filled = |sizes: &[u64]| Vec::from_iter((0..dim).map(|axis| sizes.get(axis).copied().unwrap_or(1)));
         let Some((written, local)) = local.map(|(written, sizes)| (written, filled(&sizes))) else { return };
-        self.reading.set_sizes(Key::Local, &written, &local);
+        self.pasted.set_sizes(Key::Local, &written, &local);
         let Some((written, groups)) = groups.map(|(written, sizes)| (written, filled(&sizes))) else { return };
-        self.reading.note("groups", &written, shape(&groups));
+        self.pasted.note("groups", &written, shape(&groups));
         let global = Vec::from_iter(groups.iter().zip(local).map(|(groups, local)| groups.saturating_mul(local)));
-        self.reading.set_sizes(Key::Global, "groups × local", &global);
+        self.pasted.set_sizes(Key::Global, "groups × local", &global);
     }
 
     /// A launch that its own API refuses must not pass as one of OpenCL's. Any other suits a kernel in any language.
     pub fn judge_as(&mut self, language: Language) {
-        let mut own = Experiment::from_pairs(self.reading.keys.clone());
+        let mut own = Experiment::from_pairs(self.pasted.keys.clone());
         own.set(Key::Language, language.key());
         let problems = Verdict::of(&Reading::of(&own).settings, None).problems;
         if own.gives(Key::Global)
@@ -145,16 +145,16 @@ impl Sketch<'_> {
                 .iter()
                 .any(|problem| matches!(problem.code, Code::CudaInvalidConfiguration | Code::WebGpuValidation))
         {
-            self.reading.set(Key::Language, language.key());
+            self.pasted.set(Key::Language, language.key());
         }
     }
 
     /// A launch that leaves it out has none. If it is there but not known, the page guesses it.
     pub fn shared_bytes(&mut self, bytes: Option<&Argument>) {
         match bytes.map(|own| (&own.written, own.value.real())) {
-            None | Some((_, Some(0.0))) => self.reading.set(Key::SharedBytes, "0"),
+            None | Some((_, Some(0.0))) => self.pasted.set(Key::SharedBytes, "0"),
             Some((written, Some(bytes))) if bytes > 0.0 => {
-                self.reading.set_sizes(Key::SharedBytes, written, &[bytes as u64])
+                self.pasted.set_sizes(Key::SharedBytes, written, &[bytes as u64])
             }
             _ => {}
         }
@@ -162,7 +162,7 @@ impl Sketch<'_> {
 
     pub fn kernel(&mut self, kernel: Option<&Argument>) {
         if let Some(Content::Text(name)) = kernel.map(|kernel| &kernel.value.content) {
-            self.reading.set(Key::Kernel, &**name);
+            self.pasted.set(Key::Kernel, &**name);
         }
     }
 }
