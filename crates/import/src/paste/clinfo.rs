@@ -1,9 +1,9 @@
 //! The devices in the output of `clinfo`: its usual form, its `--raw` form, and that of AMD's own program.
 
 use ndrange_experiment::Key;
-use ndrange_launch::{Driver, read_sizes};
+use ndrange_launch::{Driver, read_sizes, write_sizes};
 use ndrange_protocol::Pasted;
-use ndrange_text::quoted;
+use ndrange_text::{joined, quoted, shape};
 
 use super::common::numbers_in;
 
@@ -15,16 +15,23 @@ enum Field {
     ChipName,
     Vendor,
     Units,
-    Group,
-    Sizes,
+    MaxGroup,
+    MaxSizes,
+    /// AMD's program gives each of `MaxSizes` a line.
     Axis(usize),
 }
 
+/// Words in a device's name or vendor that tell which driver it has.
+const DRIVER_SIGNS: [(&str, Driver); 4] =
+    [("pthread-", Driver::Pocl), ("cpu-", Driver::Pocl), ("nvidia", Driver::Nvidia), ("advanced micro", Driver::Amd)];
+
+const LONGEST_NAME: usize = 80;
+
 const LABELS: [(&str, Field); 20] = [
     ("device type", Field::Type),
-    ("max work item size", Field::Sizes),
-    ("device max work item size", Field::Sizes),
-    ("device max work group size", Field::Group),
+    ("max work item size", Field::MaxSizes),
+    ("device max work item size", Field::MaxSizes),
+    ("device max work group size", Field::MaxGroup),
     ("device name", Field::Name),
     ("board name", Field::Name),
     ("cl_device_name", Field::Name),
@@ -34,101 +41,130 @@ const LABELS: [(&str, Field); 20] = [
     ("cl_device_vendor", Field::Vendor),
     ("max compute units", Field::Units),
     ("cl_device_max_compute_units", Field::Units),
-    ("max work group size", Field::Group),
-    ("cl_device_max_work_group_size", Field::Group),
-    ("max work item sizes", Field::Sizes),
-    ("cl_device_max_work_item_sizes", Field::Sizes),
+    ("max work group size", Field::MaxGroup),
+    ("cl_device_max_work_group_size", Field::MaxGroup),
+    ("max work item sizes", Field::MaxSizes),
+    ("cl_device_max_work_item_sizes", Field::MaxSizes),
     ("max work items[0]", Field::Axis(0)),
     ("max work items[1]", Field::Axis(1)),
     ("max work items[2]", Field::Axis(2)),
 ];
 
-fn field(line: &str) -> Option<(Field, &str)> {
-    let line = line.trim();
-    let line = line.strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or(line, |(_, rest)| rest.trim_start());
-    LABELS.iter().find_map(|&(label, field)| {
-        let rest =
-            line.get(label.len()..).filter(|_| line[..label.len()].replace('-', " ").eq_ignore_ascii_case(label))?;
-        // Longer labels, such as "Device Vendor ID", start with these too.
-        let is_whole = rest.is_empty() || rest.starts_with([':', ' ', '\t']) || label.ends_with(':');
-        let value = rest.trim_start_matches([':', ' ', '\t']);
-        let is_code = value.ends_with([';', ',', '\\']) && line.starts_with("CL_") || value.starts_with('=');
-        (is_whole && !is_code && !value.starts_with("ID") && !value.starts_with("(AMD)")).then_some((field, value))
-    })
-}
+/// The fields of one device, each with its text.
+struct Description<'a>(Vec<(Field, &'a str)>);
 
-/// Also gives the text without their description, with its other lines in their places.
+/// Gives the devices, and the text with their lines left empty.
 pub(super) fn devices(text: &str) -> (Vec<Pasted>, String) {
-    let mut devices: Vec<Vec<(Field, &str)>> = Vec::new();
-    for (field, value) in text.lines().filter_map(field) {
-        match devices.last_mut().filter(|fields| fields.iter().all(|(known, _)| *known != field)) {
-            Some(fields) => fields.push((field, value)),
-            None => devices.push(vec![(field, value)]),
+    let mut descriptions: Vec<Description> = Vec::new();
+    for (field, value) in text.lines().filter_map(field_on) {
+        // A field that comes a second time starts the next device.
+        match descriptions.last_mut() {
+            Some(description) if !description.has(field) => description.0.push((field, value)),
+            _ => descriptions.push(Description(vec![(field, value)])),
         }
     }
-    let devices = Vec::from_iter(devices.iter().filter_map(|fields| device(fields)));
-    // In the output's other lines, a label and its value are set well apart.
-    let is_described = |line: &str| {
-        let is_tabular = line.trim().contains("   ") || line.contains(":\t");
-        !devices.is_empty() && (field(line).is_some() || (is_tabular && !line.contains([';', '=', '#', '{', '}'])))
-    };
-    let rest = text.split_inclusive('\n').map(|line| if is_described(line) { "\n" } else { line }).collect();
+    let devices: Vec<Pasted> = descriptions.iter().filter_map(Description::device).collect();
+    if devices.is_empty() {
+        return (devices, text.into());
+    }
+    let rest = text.split_inclusive('\n').map(|line| if is_clinfo_line(line) { "\n" } else { line }).collect();
     (devices, rest)
 }
 
-fn limit(key: Key, written: &str) -> Option<Vec<u64>> {
-    let sizes = match numbers_in(written) {
-        axes if key == Key::MaxSizes
-            && axes.len() == 3
-            && !written.contains(|next: char| next.is_alphabetic() && next != 'x') =>
-        {
-            axes
-        }
-        _ => read_sizes(written, (key != Key::MaxSizes).then_some(1)).ok()?.axes,
-    };
-    (sizes.len() == 1 || (key == Key::MaxSizes && !sizes.is_empty())).then_some(sizes)
+fn is_clinfo_line(line: &str) -> bool {
+    // In the lines that are not read, a label and its value are set well apart.
+    let is_tabular = line.trim().contains("   ") || line.contains(":\t");
+    field_on(line).is_some() || (is_tabular && !line.contains([';', '=', '#', '{', '}']))
 }
 
-/// `None` for a mere mention, as at the end of the output.
-fn device(fields: &[(Field, &str)]) -> Option<Pasted> {
-    let get =
-        |wanted| fields.iter().find(|(field, value)| *field == wanted && !value.is_empty()).map(|(_, value)| *value);
-    let axes = Vec::from_iter((0..3).map_while(|axis| get(Field::Axis(axis)))).join("x");
-    let sizes = get(Field::Sizes).or(Some(axes.as_str()).filter(|axes| !axes.is_empty()));
-    get(Field::Group).or(sizes).or(get(Field::Units))?;
-    let name: String = get(Field::Name).or(get(Field::ChipName)).unwrap_or("Unnamed device").chars().take(80).collect();
-    let mut pasted = Pasted::new(format!("The device {name}"));
-    pasted.set(Key::DeviceName, &name);
-    let limits = [
-        (Key::MaxGroup, "work-group size", get(Field::Group)),
-        (Key::MaxSizes, "sizes per axis", sizes),
-        (Key::Units, "compute units", get(Field::Units)),
-    ];
-    for (key, what, written) in limits {
-        match written.map(|written| (written, limit(key, written))) {
-            Some((written, Some(sizes))) => {
-                pasted.set_sizes(key, written, &sizes);
-                pasted.rows.last_mut()?[0] = what.into();
-            }
-            found => {
-                pasted.set(key, "");
-                let cause = found.map_or("is missing".into(), |(written, _)| {
-                    format!("holds {}, which is no number", quoted(written))
-                });
-                pasted.unresolved.push(format!("The line for the {what} {cause}."));
-            }
-        }
+fn field_on(line: &str) -> Option<(Field, &str)> {
+    let mut line = line.trim();
+    // The raw form starts each line with a tag such as `[NV/0]`.
+    if let Some((_, rest)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+        line = rest.trim_start();
     }
-    let maker = format!("{name} {}", get(Field::Vendor).unwrap_or_default()).to_lowercase();
-    let drivers = [
-        ("pthread-", Driver::Pocl),
-        ("cpu-", Driver::Pocl),
-        ("nvidia", Driver::Nvidia),
-        ("advanced micro", Driver::Amd),
-    ];
-    let driver = drivers.into_iter().find(|(sign, _)| maker.contains(sign)).map(|(_, driver)| driver);
+    LABELS.iter().find_map(|&(label, field)| Some((field, value_after(label, line)?)))
+}
+
+fn value_after<'a>(label: &str, line: &'a str) -> Option<&'a str> {
+    let (start, rest) = line.split_at_checked(label.len())?;
+    if !start.replace('-', " ").eq_ignore_ascii_case(label) {
+        return None;
+    }
+    let value = rest.trim_start_matches([':', ' ', '\t']);
+    let ends_word = rest.is_empty() || rest.starts_with([':', ' ', '\t']) || label.ends_with(':');
+    // Longer labels, such as "Device Vendor ID", start with these too.
+    let label_goes_on = !ends_word || value.starts_with("ID") || value.starts_with("(AMD)");
+    let is_code = (line.starts_with("CL_") && value.ends_with([';', ',', '\\'])) || value.starts_with('=');
+    (!label_goes_on && !is_code).then_some(value)
+}
+
+impl Description<'_> {
+    fn has(&self, wanted: Field) -> bool {
+        self.0.iter().any(|&(field, _)| field == wanted)
+    }
+
+    fn get(&self, wanted: Field) -> Option<&str> {
+        let (_, value) = self.0.iter().find(|(field, value)| *field == wanted && !value.is_empty())?;
+        Some(value)
+    }
+
+    /// `None` for a mere mention, as at the end of the output.
+    fn device(&self) -> Option<Pasted> {
+        let axes = joined((0..3).map_while(|axis| self.get(Field::Axis(axis))), "x");
+        let max_sizes = self.get(Field::MaxSizes).or((!axes.is_empty()).then_some(&axes));
+        let max_group = self.get(Field::MaxGroup);
+        let units = self.get(Field::Units);
+        if max_group.is_none() && max_sizes.is_none() && units.is_none() {
+            return None;
+        }
+        let name = self.get(Field::Name).or(self.get(Field::ChipName)).unwrap_or("Unnamed device");
+        let name: String = name.chars().take(LONGEST_NAME).collect();
+        let mut device = Pasted::new(format!("The device {name}"));
+        device.set(Key::DeviceName, &name);
+        set_limit(&mut device, Key::MaxGroup, "work-group size", max_group);
+        set_limit(&mut device, Key::MaxSizes, "sizes per axis", max_sizes);
+        set_limit(&mut device, Key::Units, "compute units", units);
+        set_driver(&mut device, &name, self.get(Field::Vendor));
+        Some(device)
+    }
+}
+
+/// `what` is the visitor's name for the limit.
+fn set_limit(device: &mut Pasted, key: Key, what: &str, written: Option<&str>) {
+    if let Some(written) = written
+        && let Some(sizes) = read_limit(key, written)
+    {
+        device.note(what, written, shape(&sizes));
+        device.set(key, write_sizes(&sizes));
+        return;
+    }
+    let cause = match written {
+        Some(written) => format!("holds {}, which is no number", quoted(written)),
+        None => "is missing".into(),
+    };
+    device.set(key, "");
+    device.unresolved.push(format!("The line for the {what} {cause}."));
+}
+
+fn read_limit(key: Key, written: &str) -> Option<Vec<u64>> {
+    if key != Key::MaxSizes {
+        let sizes = read_sizes(written, Some(1)).ok()?.axes;
+        return (sizes.len() == 1).then_some(sizes);
+    }
+    // The slashes in `1024 / 1024 / 64` would be taken for divisions.
+    let numbers = numbers_in(written);
+    if numbers.len() == 3 && !written.contains(|next: char| next.is_alphabetic() && next != 'x') {
+        return Some(numbers);
+    }
+    let sizes = read_sizes(written, None).ok()?.axes;
+    (!sizes.is_empty()).then_some(sizes)
+}
+
+fn set_driver(device: &mut Pasted, name: &str, vendor: Option<&str>) {
+    let words = format!("{name} {}", vendor.unwrap_or_default()).to_lowercase();
+    let driver = DRIVER_SIGNS.into_iter().find(|(sign, _)| words.contains(sign)).map(|(_, driver)| driver);
     let model = driver.map_or("No model fits this driver. NVIDIA's stands in, so type a local size", Driver::name);
-    pasted.note("model for NULL", get(Field::Vendor).unwrap_or(&name), model.into());
-    pasted.set(Key::Driver, driver.map_or("", Driver::key));
-    Some(pasted)
+    device.note("model for NULL", vendor.unwrap_or(name), model.into());
+    device.set(Key::Driver, driver.map_or("", Driver::key));
 }

@@ -3,13 +3,16 @@
 use ndrange_experiment::Key;
 use ndrange_protocol::Pasted;
 
+/// The most launches, kernels and devices that one text gives.
 pub(super) const MAX_PASTED: usize = 16;
 
-/// What a launch leaves unsaid must not linger from the last one.
-pub(super) fn launch(title: impl Into<String>) -> Pasted {
-    let mut pasted = Pasted::new(title);
-    [Key::Dim, Key::Offset, Key::Fit, Key::NonUniform, Key::Item].into_iter().for_each(|key| pasted.set(key, ""));
-    pasted
+/// It clears the keys that a launch may leave unsaid, so that they do not linger from the last one.
+pub(super) fn new_launch(title: impl Into<String>) -> Pasted {
+    let mut launch = Pasted::new(title);
+    for key in [Key::Dim, Key::Offset, Key::Fit, Key::NonUniform, Key::Item] {
+        launch.set(key, "");
+    }
+    launch
 }
 
 /// The whole numbers of a text that holds only sizes, whatever parts them: `1024 / 1024 / 64`, `(16,1,1)`, `8x8`.

@@ -1,120 +1,173 @@
 //! Finds the kernels within host code: in its strings, or standing beside it.
 
+use std::collections::BTreeSet;
+
 use ndrange_compiler::lexer::{Kind, Token};
 use ndrange_experiment::Language;
 
 use super::host_code::{HostLanguage, text_of, tokens};
 
-fn starts_kernel(tokens: &[Token]) -> bool {
-    let is_marked = tokens.first().is_some_and(|first| first.is("__kernel") || first.is("kernel"));
-    is_marked && tokens.get(1).is_some_and(|next| next.is("void") || next.is("__attribute__"))
+/// The most tokens that a function has before its body.
+const LONGEST_SIGNATURE: usize = 400;
+
+fn starts_opencl_kernel(tokens: &[Token]) -> bool {
+    let [first, second, ..] = tokens else { return false };
+    (first.is("__kernel") || first.is("kernel")) && (second.is("void") || second.is("__attribute__"))
 }
 
-/// A `.cu` file needs no taking apart, since the compiler passes over its host code.
-pub(super) fn is_cuda(tokens: &[Token]) -> bool {
-    tokens.iter().any(|token| token.is("__global__")) && !(0..tokens.len()).any(|place| starts_kernel(&tokens[place..]))
+/// The language of the kernels that these tokens declare, if they declare any.
+///
+/// `Language::of_source` is for a text that is known to be a kernel. It would also count marks within strings.
+pub(super) fn declared_language(tokens: &[Token]) -> Option<Language> {
+    if tokens.windows(2).any(starts_opencl_kernel) {
+        return Some(Language::OpenCl);
+    }
+    tokens.iter().any(|token| token.is("__global__")).then_some(Language::Cuda)
 }
 
 fn defines_kernel(tokens: &[Token]) -> bool {
-    (is_cuda(tokens) || (0..tokens.len()).any(|place| starts_kernel(&tokens[place..])))
-        && tokens.iter().any(|token| token.is("{"))
+    declared_language(tokens).is_some() && tokens.iter().any(|token| token.is("{"))
 }
 
-pub(super) fn is_shader(text: &str) -> bool {
+pub(super) fn defines_shader(text: &str) -> bool {
     text.contains("@compute") && text.contains('{') && Language::of_source(text) == Language::Wgsl
 }
 
 /// Whether the text is a kernel, or some lines of one.
 pub(super) fn is_kernel_code(text: &str) -> bool {
-    let all = tokens(text, HostLanguage::C);
-    defines_kernel(&all)
-        || all.iter().any(|token| ["get_global_id", "get_local_id", "threadIdx"].contains(&&*token.text))
+    let tokens = tokens(text, HostLanguage::C);
+    let asks_for_id = |token: &Token| ["get_global_id", "get_local_id", "threadIdx"].contains(&&*token.text);
+    defines_kernel(&tokens) || tokens.iter().any(asks_for_id)
 }
 
-/// The text of each string that holds a kernel. Strings that only `+`, `,` or `<<` part are one.
-pub(super) fn in_strings(all: &[Token]) -> Vec<String> {
-    let is_joined = |place: usize| {
-        let is_text = |place: usize| all.get(place).is_some_and(|token| token.kind == Kind::Text);
-        is_text(place)
-            || (["+", ",", "<<"].contains(&&*all[place].text) && is_text(place.wrapping_sub(1)) && is_text(place + 1))
-    };
-    let places = Vec::from_iter(0..all.len());
-    let source = |run: &[usize]| {
-        let mut source = String::new();
-        for (token, text) in run.iter().filter_map(|&place| Some((&all[place], text_of(&all[place])?))) {
-            // A string on a line of its own reads best as a line of its own, unless it would part a macro or a word.
-            let last_line = source.rsplit('\n').next().unwrap_or_default();
-            let may_break = last_line.trim_end().ends_with([';', '{', '}'])
-                && !last_line.contains('#')
-                && !last_line.contains("//");
-            source += if token.starts_line && may_break { "\n" } else { "" };
+/// Whether `source` has a function of this name. The name may have template arguments.
+pub(super) fn has_kernel_named(source: &str, name: &str) -> bool {
+    let name = name.split_once('<').map_or(name, |(name, _)| name);
+    let tokens = tokens(source, HostLanguage::C);
+    let is_cuda = declared_language(&tokens) == Some(Language::Cuda);
+    // CUDA may have `__global__` or `__launch_bounds__(…)` between `void` and the name.
+    let precedes_name = |token: &Token| token.is("void") || (is_cuda && (token.is(")") || token.is("__global__")));
+    tokens.windows(2).any(|pair| precedes_name(&pair[0]) && pair[1].is(name))
+}
+
+/// The text of each string that holds a kernel.
+pub(super) fn in_strings(tokens: &[Token]) -> Vec<String> {
+    let mut sources = Vec::new();
+    let mut source = String::new();
+    for (index, token) in tokens.iter().enumerate() {
+        if let Some(text) = text_of(token) {
+            if token.starts_line && may_break_line(&source) {
+                source.push('\n');
+            }
             source += text;
+        } else if !joins_strings(tokens, index) && !source.is_empty() {
+            sources.push(std::mem::take(&mut source));
         }
-        Some(source).filter(|source| {
-            is_shader(source)
-                || ((source.contains("kernel") || source.contains("__global__"))
-                    && defines_kernel(&tokens(source, HostLanguage::C)))
-        })
-    };
-    places.chunk_by(|&last, &next| is_joined(last) && is_joined(next)).filter_map(source).collect()
+    }
+    sources.push(source);
+    sources.retain(|source| holds_kernel(source));
+    sources
+}
+
+/// Strings that only `+`, `,` or `<<` part are one.
+fn joins_strings(tokens: &[Token], index: usize) -> bool {
+    let is_string = |index: usize| tokens.get(index).is_some_and(|token| token.kind == Kind::Text);
+    ["+", ",", "<<"].contains(&&*tokens[index].text) && index > 0 && is_string(index - 1) && is_string(index + 1)
+}
+
+/// A string on a line of its own reads best as a line of its own, unless the break would part a macro or a word.
+fn may_break_line(source: &str) -> bool {
+    let last_line = source.rsplit('\n').next().unwrap_or_default();
+    last_line.trim_end().ends_with([';', '{', '}']) && !last_line.contains('#') && !last_line.contains("//")
+}
+
+fn holds_kernel(string: &str) -> bool {
+    let may_hold_one = string.contains("kernel") || string.contains("__global__");
+    defines_shader(string) || (may_hold_one && defines_kernel(&tokens(string, HostLanguage::C)))
+}
+
+/// A macro or a function.
+struct Definition<'a> {
+    name: &'a str,
+    tokens: &'a [Token],
 }
 
 /// The kernels that stand in the text as code, after the macros and the functions that they use.
-pub(super) fn beside_host_code(text: &str, all: &[Token]) -> Option<String> {
-    let starts = Vec::from_iter([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)));
-    let offset = |token: &Token| starts[token.span.line.number as usize - 1] + token.span.column as usize - 1;
-    // Each macro and function, with its name and whether it is a kernel.
-    let mut parts = Vec::<(&str, bool, &[Token])>::new();
-    let mut place = 0;
-    while let Some(token) = all.get(place) {
-        let rest = &all[place..];
-        let is_directive = token.is("#") && token.starts_line;
-        let length = match is_directive {
-            true => Some(1 + rest[1..].iter().take_while(|next| !next.starts_line).count()),
-            false if starts_kernel(rest) || (token.starts_line && token.span.column == 1) => function_length(rest),
-            false => None,
-        };
-        if let Some(own) = length.map(|length| &rest[..length]) {
-            let name = if is_directive {
-                own.get(2).filter(|_| own[1].is("define"))
-            } else {
-                own.windows(2).find(|pair| pair[1].is("(")).map(|pair| &pair[0])
-            };
-            let holds_kernel = !is_directive && !starts_kernel(own) && defines_kernel(own);
-            if !holds_kernel {
-                parts.extend(name.map(|name| (&*name.text, starts_kernel(own), own)));
-                place += own.len() - 1;
-            }
-        }
-        place += 1;
-    }
-    let mut used = std::collections::BTreeSet::new();
+pub(super) fn beside_host_code(text: &str, tokens: &[Token]) -> Option<String> {
+    let mut line_starts = vec![0];
+    line_starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
+    // A name is defined before it is used, so one pass from the end finds all that the kernels need.
+    let mut used_names = BTreeSet::new();
     let mut kept = Vec::new();
-    for (name, is_kernel, own) in parts.into_iter().rev() {
-        if is_kernel || used.contains(name) {
-            used.extend(own.iter().map(|token| &*token.text));
-            let last = &own[own.len() - 1];
-            let end = if last.is("}") {
-                offset(last) + 1
-            } else {
-                starts.get(last.span.line.number as usize).map_or(text.len(), |next| next - 1)
-            };
-            kept.push(&text[offset(&own[0])..end]);
+    for Definition { name, tokens } in definitions(tokens).into_iter().rev() {
+        if starts_opencl_kernel(tokens) || used_names.contains(name) {
+            used_names.extend(tokens.iter().map(|token| &*token.text));
+            kept.push(as_written(tokens, text, &line_starts));
         }
     }
     kept.reverse();
     (!kept.is_empty()).then(|| kept.join("\n") + "\n")
 }
 
-/// In tokens, if a function's definition starts here.
-fn function_length(tokens: &[Token]) -> Option<usize> {
-    let body =
-        tokens.iter().take(400).take_while(|token| !token.is(";") && !token.is("#")).position(|token| token.is("{"))?;
-    tokens.get(body.checked_sub(1)?).filter(|last| last.is(")"))?;
+/// A definition's text: up to its closing brace, or else to the end of its last line.
+fn as_written<'a>(definition: &[Token], text: &'a str, line_starts: &[usize]) -> &'a str {
+    let offset = |token: &Token| line_starts[token.span.line.number as usize - 1] + token.span.column as usize - 1;
+    let last = &definition[definition.len() - 1];
+    let line_end = line_starts.get(last.span.line.number as usize).map_or(text.len(), |next_start| next_start - 1);
+    let end = if last.is("}") { offset(last) + 1 } else { line_end };
+    &text[offset(&definition[0])..end]
+}
+
+fn definitions(tokens: &[Token]) -> Vec<Definition<'_>> {
+    let mut definitions = Vec::new();
+    let mut rest = tokens;
+    while let [first, after_first @ ..] = rest {
+        let mut length = 1;
+        if first.is("#") && first.starts_line {
+            length += after_first.iter().take_while(|next| !next.starts_line).count();
+            if let [_, directive, name, ..] = &rest[..length]
+                && directive.is("define")
+            {
+                definitions.push(Definition { name: &name.text, tokens: &rest[..length] });
+            }
+        } else if let Some(function) = function_starting(rest) {
+            length = function.len();
+            if let Some([name, _]) = function.windows(2).find(|pair| pair[1].is("(")) {
+                definitions.push(Definition { name: &name.text, tokens: function });
+            }
+        }
+        rest = &rest[length..];
+    }
+    definitions
+}
+
+/// The tokens of the function that starts here, if it is a kernel or starts in the first column.
+fn function_starting(tokens: &[Token]) -> Option<&[Token]> {
+    let is_kernel = starts_opencl_kernel(tokens);
+    let is_in_first_column = tokens[0].starts_line && tokens[0].span.column == 1;
+    if !is_kernel && !is_in_first_column {
+        return None;
+    }
+    let mut signature = tokens.iter().take(LONGEST_SIGNATURE).take_while(|token| !token.is(";") && !token.is("#"));
+    let body = signature.position(|token| token.is("{"))?;
+    if body == 0 || !tokens[body - 1].is(")") {
+        return None;
+    }
+    let function = &tokens[..body + block_length(&tokens[body..])];
+    // A host function may have a kernel within it, which is then found by itself.
+    (is_kernel || !defines_kernel(function)).then_some(function)
+}
+
+/// The tokens up to the brace that closes the first one, or else all of them.
+fn block_length(tokens: &[Token]) -> usize {
     let mut depth = 0;
-    let closes = |token: &Token| {
-        depth += i32::from(token.is("{")) - i32::from(token.is("}"));
-        depth == 0
-    };
-    Some(tokens[body..].iter().position(closes).map_or(tokens.len(), |last| body + last + 1))
+    for (index, token) in tokens.iter().enumerate() {
+        match &*token.text {
+            "{" => depth += 1,
+            "}" if depth == 1 => return index + 1,
+            "}" => depth -= 1,
+            _ => {}
+        }
+    }
+    tokens.len()
 }

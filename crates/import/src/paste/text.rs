@@ -1,4 +1,4 @@
-//! Finds the readings in a pasted text. One text can give a kernel, a launch and a device together.
+//! Finds the launches, kernels and devices in a pasted text. One text can give all three together.
 
 use std::collections::BTreeMap;
 
@@ -8,140 +8,171 @@ use ndrange_experiment::{Key, Language};
 use ndrange_launch::read_sizes;
 use ndrange_protocol::Pasted;
 use ndrange_saved::SavedFile;
-use ndrange_text::{counted, joined, without_fences};
+use ndrange_text::{counted, without_fences};
 
-use super::common::{MAX_PASTED, launch};
+use super::common::{MAX_PASTED, new_launch};
 use super::host_code::{self, HostLanguage};
 use super::{clinfo, kernels, logs};
 
 const MAX_BYTES: usize = 1 << 20;
+/// Each constant costs a search of the kernel for its placeholder.
+const MAX_CONSTANTS: usize = 1000;
 
 pub fn read(text: &str) -> Result<Vec<Pasted>, &'static str> {
     read_with(text, &BTreeMap::new())
 }
 
-/// `answers` are values for the names that an earlier reading listed as unknown or assumed.
+/// `answers` are values for the names that an earlier result listed as unknown or assumed.
 pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<Pasted>, &'static str> {
     if text.len() > MAX_BYTES {
         return Err("This is longer than NDRange Lab's limit of 1 MiB. Paste only the part around the launch.");
     }
     if let Some(Ok(SavedFile::Experiment(experiment))) = SavedFile::read(text) {
-        return Ok(vec![Pasted {
-            keys: experiment.pairs().into_iter().collect(),
-            ..Pasted::new("A saved experiment")
-        }]);
+        let keys = experiment.pairs().into_iter().collect();
+        return Ok(vec![Pasted { keys, ..Pasted::new("A saved experiment") }]);
     }
     let plain = without_fences(&as_plain(text).replace("\r\n", "\n").replace('\r', "\n"));
     let (devices, code) = clinfo::devices(&plain);
-    let language = HostLanguage::of(&code);
-    let tokens = host_code::tokens(&code, language);
-    let mut found = host_code::launches(&tokens, language, answers);
-    let logged = logs::launches(&code);
-    if !logged.is_empty() && found.iter().all(|pasted| !pasted.unresolved.is_empty()) {
-        found = logged;
+    let mut results = launches_and_kernels(&code, answers, !devices.is_empty());
+    if let [device] = &devices[..]
+        && !results.is_empty()
+    {
+        for pasted in &mut results {
+            pasted.take_in(device);
+        }
+    } else {
+        results.extend(devices);
+    }
+    results.truncate(MAX_PASTED);
+    if !results.is_empty() {
+        return Ok(results);
+    }
+    let launch = global_size(&plain).ok_or(
+        "There is no launch or device here. NDRange Lab reads clEnqueueNDRangeKernel, PyOpenCL, CUDA and WebGPU \
+         launches, log lines, the output of clinfo, and kernels.",
+    )?;
+    Ok(vec![launch])
+}
+
+/// The launch that a text such as `640 x 480` stands for.
+fn global_size(text: &str) -> Option<Pasted> {
+    let sizes = read_sizes(text, None).ok()?.axes;
+    if sizes.is_empty() {
+        return None;
+    }
+    let mut launch = new_launch("A global size");
+    launch.set_sizes(Key::Global, text.trim(), &sizes);
+    Some(launch)
+}
+
+/// Each launch with its kernel, or else each kernel by itself. `had_devices` is whether `clinfo`'s lines were taken out.
+fn launches_and_kernels(code: &str, answers: &BTreeMap<String, String>, had_devices: bool) -> Vec<Pasted> {
+    let language = HostLanguage::of(code);
+    let tokens = host_code::tokens(code, language);
+    let mut results = host_code::launches(&tokens, language, answers);
+    let logged = logs::launches(code);
+    if !logged.is_empty() && results.iter().all(|launch| !launch.unresolved.is_empty()) {
+        results = logged;
     }
 
     let mut sources = kernels::in_strings(&tokens);
-    if kernels::is_cuda(&tokens) && devices.is_empty() {
-        sources = vec![code.clone()];
-    } else if sources.is_empty()
-        && kernels::is_shader(&code)
-        && !tokens.iter().any(|token| token.text.starts_with("dispatch") && token.text.ends_with("orkgroups"))
-    {
-        // A shader by itself has its workgroup size, and leaves the rest of the launch to a guess.
-        sources = vec![code.clone()];
-        found = Vec::new();
-    } else if sources.is_empty() && !found.is_empty() {
-        sources.extend(kernels::beside_host_code(&code, &tokens));
-    } else if sources.is_empty() && kernels::is_kernel_code(&code) {
-        sources.push(if devices.is_empty() {
-            code.clone()
-        } else {
-            kernels::beside_host_code(&code, &tokens).unwrap_or(code.clone())
-        });
-    }
-    if found.is_empty() {
-        for source in &sources {
-            let mut pasted = if *source == code {
-                Pasted::bare_kernel(Language::of_source(source))
-            } else {
-                Pasted::new("A kernel within this text")
-            };
-            add_source(&mut pasted, std::slice::from_ref(source));
-            found.push(pasted);
+    if kernels::declared_language(&tokens) == Some(Language::Cuda) && !had_devices {
+        // A `.cu` file needs no taking apart, since the compiler passes over its host code.
+        sources = vec![code.into()];
+    } else if sources.is_empty() {
+        if kernels::defines_shader(code) && !tokens.iter().any(is_dispatch) {
+            // A shader by itself has its workgroup size, and leaves the rest of the launch to a guess.
+            sources.push(code.into());
+            results.clear();
+        } else if !results.is_empty() {
+            sources.extend(kernels::beside_host_code(code, &tokens));
+        } else if kernels::is_kernel_code(code) {
+            let kernels_alone = if had_devices { kernels::beside_host_code(code, &tokens) } else { None };
+            sources.push(kernels_alone.unwrap_or_else(|| code.into()));
         }
+    }
+
+    if results.is_empty() {
+        results.extend(sources.iter().map(|source| kernel_without_launch(source, code)));
     } else {
-        found.iter_mut().for_each(|pasted| add_source(pasted, &sources));
-    }
-
-    for pasted in &mut found {
-        pasted.keys.retain(|(key, value)| {
-            key != Key::SharedBytes.name() || value != "0" || code.contains("extern __shared__")
-        });
-        fill_holes(pasted, &tokens);
-    }
-
-    match &devices[..] {
-        [only] if !found.is_empty() => found.iter_mut().for_each(|pasted| pasted.take_in(only)),
-        _ => found.extend(devices),
-    }
-    if let Some(sizes) = read_sizes(&plain, None).ok().filter(|sizes| found.is_empty() && !sizes.axes.is_empty()) {
-        found.push(launch("A global size"));
-        found[0].set_sizes(Key::Global, plain.trim(), &sizes.axes);
-    }
-    found.truncate(MAX_PASTED);
-    if found.is_empty() {
-        return Err(
-            "There is no launch or device here. NDRange Lab reads clEnqueueNDRangeKernel, PyOpenCL, CUDA and WebGPU \
-             launches, log lines, the output of clinfo, and kernels.",
-        );
-    }
-    Ok(found)
-}
-
-/// Takes the source that defines the reading's kernel, or else the first. A kernel's name is kept only with its source.
-fn add_source(pasted: &mut Pasted, sources: &[String]) {
-    let name = pasted.keys.extract_if(.., |(key, _)| key == Key::Kernel.name()).last().map(|(_, name)| name);
-    let defines = |source: &&String| {
-        let all = host_code::tokens(source, HostLanguage::C);
-        let name = name.as_deref().and_then(|name| name.split('<').next());
-        let is_cuda = kernels::is_cuda(&all);
-        all.windows(2).any(|pair| {
-            (pair[0].is("void") || (is_cuda && (pair[0].is(")") || pair[0].is("__global__"))))
-                && Some(&*pair[1].text) == name
-        })
-    };
-    let own = sources.iter().find(defines);
-    if let Some(source) = own.or(sources.first()) {
-        pasted.note(
-            "source",
-            name.as_deref().filter(|_| own.is_some()).unwrap_or_default(),
-            counted(source.trim().lines().count() as u32, "line"),
-        );
-        [Key::SourceZ, Key::Args].into_iter().for_each(|key| pasted.set(key, ""));
-        pasted.keys.retain(|(key, _)| key != Key::Language.name());
-        pasted.set(Key::Source, source);
-
-        pasted.set(Key::Kernel, name.filter(|_| own.is_some()).unwrap_or_default());
-    }
-}
-
-/// A hole such as `${size}` gets its value from a line of the host's such as `const size = 64;`, if there is only one.
-fn fill_holes(pasted: &mut Pasted, tokens: &[Token]) {
-    let Some((_, source)) = pasted.keys.iter().find(|(key, _)| key == Key::Source.name()) else { return };
-    let mut values = BTreeMap::<&str, Vec<&Token>>::new();
-    for next in tokens.windows(5).filter(|next| next[0].is("const") && next[2].is("=")) {
-        let is_number = next[3].kind == Kind::Number && (next[4].is(";") || next[4].starts_line);
-        values.entry(&next[1].text).or_default().push(&next[if is_number { 3 } else { 2 }]);
-    }
-    let definition = |(name, values): (&str, Vec<&Token>)| match values[..] {
-        [only] if only.kind == Kind::Number && source.contains(&format!("${{{name}}}")) => {
-            Some(format!("-D {name}={}", only.text))
+        for launch in &mut results {
+            add_source(launch, &sources);
         }
-        _ => None,
-    };
-    let options = joined(values.into_iter().take(1000).filter_map(definition), " ");
-    if !options.is_empty() {
-        pasted.set(Key::Options, options);
     }
+    for pasted in &mut results {
+        // Having no dynamic shared memory is worth saying only to a kernel that declares some.
+        if !code.contains("extern __shared__") {
+            pasted.keys.retain(|(key, value)| key != Key::SharedBytes.name() || value != "0");
+        }
+        define_placeholders(pasted, &tokens);
+    }
+    results
+}
+
+/// JavaScript spells it `dispatchWorkgroups`, and Rust and Python `dispatch_workgroups`.
+fn is_dispatch(token: &Token) -> bool {
+    token.text.starts_with("dispatch") && token.text.ends_with("orkgroups")
+}
+
+fn kernel_without_launch(source: &str, code: &str) -> Pasted {
+    let mut pasted = if source == code {
+        Pasted::bare_kernel(Language::of_source(source))
+    } else {
+        Pasted::new("A kernel within this text")
+    };
+    set_source(&mut pasted, source, "");
+    pasted
+}
+
+/// Takes the source that defines the launch's kernel, or else the first. A kernel's name is kept only with its source.
+fn add_source(launch: &mut Pasted, sources: &[String]) {
+    let name = launch.keys.extract_if(.., |(key, _)| key == Key::Kernel.name()).last().map(|(_, name)| name);
+    if let Some(name) = name
+        && let Some(source) = sources.iter().find(|source| kernels::has_kernel_named(source, &name))
+    {
+        set_source(launch, source, &name);
+    } else if let Some(source) = sources.first() {
+        set_source(launch, source, "");
+    }
+}
+
+fn set_source(pasted: &mut Pasted, source: &str, kernel: &str) {
+    pasted.note("source", kernel, counted(source.trim().lines().count() as u32, "line"));
+    pasted.set(Key::SourceZ, "");
+    pasted.set(Key::Args, "");
+    pasted.keys.retain(|(key, _)| key != Key::Language.name());
+    pasted.set(Key::Source, source);
+    pasted.set(Key::Kernel, kernel);
+}
+
+/// A placeholder such as `${size}` gets its value from a line of host code such as `const size = 64;`.
+fn define_placeholders(pasted: &mut Pasted, tokens: &[Token]) {
+    let Some((_, source)) = pasted.keys.iter().find(|(key, _)| key == Key::Source.name()) else { return };
+    let mut options = Vec::new();
+    for (name, number) in constants(tokens).into_iter().take(MAX_CONSTANTS) {
+        if let Some(number) = number
+            && source.contains(&format!("${{{name}}}"))
+        {
+            options.push(format!("-D {name}={number}"));
+        }
+    }
+    if !options.is_empty() {
+        pasted.set(Key::Options, options.join(" "));
+    }
+}
+
+/// Each name that is declared with `const`. It has a value if it is declared only once, as a plain number.
+fn constants(tokens: &[Token]) -> BTreeMap<&str, Option<&str>> {
+    let mut constants = BTreeMap::new();
+    for window in tokens.windows(5) {
+        if let [keyword, name, equals, value, next] = window
+            && keyword.is("const")
+            && equals.is("=")
+        {
+            let is_number = value.kind == Kind::Number && (next.is(";") || next.starts_line);
+            let is_first = !constants.contains_key(&*name.text);
+            constants.insert(&*name.text, (is_number && is_first).then_some(&*value.text));
+        }
+    }
+    constants
 }
