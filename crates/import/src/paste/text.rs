@@ -11,7 +11,7 @@ use ndrange_saved::SavedFile;
 use ndrange_text::{counted, without_fences};
 
 use super::common::{MAX_PASTED, new_launch};
-use super::host_code::{self, HostLanguage};
+use super::host_code;
 use super::{clinfo, kernels, logs};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -67,7 +67,7 @@ fn global_size(text: &str) -> Option<Pasted> {
 
 /// Each launch with its kernel, or else each kernel by itself. `had_devices` is whether `clinfo`'s lines were taken out.
 fn launches_and_kernels(code: &str, answers: &BTreeMap<String, String>, had_devices: bool) -> Vec<Pasted> {
-    let language = HostLanguage::of(code);
+    let language = host_code::language_of(code);
     let tokens = host_code::tokens(code, language);
     let mut results = host_code::launches(&tokens, language, answers);
     let logged = logs::launches(code);

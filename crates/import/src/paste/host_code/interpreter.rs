@@ -1,30 +1,40 @@
-//! Runs host code as far as its values are known. Where they are not, it follows both ways and joins them.
+//! Runs host code as far as its values are known. Where they are not, it follows both paths and joins them.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ndrange_compiler::lexer::Token;
 
+use super::answers::Answers;
+use super::language::HostLanguage;
 use super::launches::Launches;
-use super::scopes::{Answers, Scopes};
+use super::lexer::lines_of;
+use super::scopes::Scopes;
 use super::syntax::{Expression, Function, Name, Node, Statement};
 use super::value::{Names, Value};
 
 /// Statements, expressions and copied variables. Once they are used up, nothing more is known.
 const MAX_STEPS: usize = 3_000_000;
-/// A nest of loops is run turn by turn for so many steps, and the rest of it is summed up.
-const LOOP_STEPS: usize = 20_000;
+/// So many variables are copied for the cost of one step.
+const COPIES_PER_STEP: usize = 4;
 const MAX_DEPTH: u32 = 300;
 /// The variable that holds what a function returns. No source can name it.
 pub const RESULT: &str = "";
 
+/// Where a statement sends control.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flow {
     Next,
     Break,
     Continue,
     Return,
-    Leave,
+    Exit,
+}
+
+/// A path that jumped ahead under an unknown condition. It is joined where it lands.
+pub struct Jump {
+    pub flow: Flow,
+    pub scopes: Scopes,
 }
 
 pub struct Interpreter<'a> {
@@ -32,12 +42,13 @@ pub struct Interpreter<'a> {
     pub answers: Answers<'a>,
     /// `None` for a name that several functions have.
     pub functions: BTreeMap<Name, Option<Rc<Function>>>,
+    /// The names in any of Python's `global` statements.
+    pub python_globals: Names,
     pub scopes: Scopes,
-    /// The ways that jumped ahead under an unknown condition. Each is joined where it lands.
-    pub jumps: Vec<(Flow, Scopes)>,
+    pub jumps: Vec<Jump>,
     pub steps: usize,
-    /// The step at which the running nest of loops is summed up.
-    loop_end: Option<usize>,
+    /// The step at which the running nest of loops stops being run turn by turn.
+    pub loop_end: Option<usize>,
     depth: u32,
     pub launches: Launches<'a>,
 }
@@ -46,13 +57,16 @@ impl<'a> Interpreter<'a> {
     pub fn new(tokens: &'a [Token], defined: &[Rc<Function>], answers: Answers<'a>) -> Self {
         let mut functions = BTreeMap::new();
         for function in defined {
-            functions.entry(function.name.clone()).and_modify(|known| *known = None).or_insert(Some(function.clone()));
+            let is_first = !functions.contains_key(&function.name);
+            functions.insert(function.name.clone(), is_first.then(|| function.clone()));
         }
+        let global_lines = lines_of(tokens).into_iter().filter(|line| line[0].is("global"));
         let launches = Launches::new(tokens, answers);
         Self {
             tokens,
             answers,
             functions,
+            python_globals: global_lines.flatten().map(|token| token.text.clone()).collect(),
             scopes: Scopes::new(),
             jumps: Vec::new(),
             steps: 0,
@@ -62,11 +76,15 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    pub fn language(&self) -> HostLanguage {
+        self.answers.language
+    }
+
     pub fn is_spent(&self) -> bool {
         self.steps > MAX_STEPS
     }
 
-    /// Code that is too deep to follow could change anything, so it ends the run.
+    /// Runs `work` as one step. Code that is too deep to follow could change anything, so it ends the run.
     pub fn deeper<T>(&mut self, if_spent: T, work: impl FnOnce(&mut Self) -> T) -> T {
         self.steps += if self.depth == MAX_DEPTH { MAX_STEPS } else { 1 };
         if self.is_spent() {
@@ -79,176 +97,125 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn snapshot(&mut self) -> Scopes {
-        self.steps += self.scopes.size() / 4;
+        self.steps += self.scopes.size() / COPIES_PER_STEP;
         self.scopes.clone()
     }
 
-    pub fn run(&mut self, statements: &[Statement]) {
-        self.sequence(statements);
-    }
-
     pub fn sequence(&mut self, statements: &[Statement]) -> Flow {
-        statements
-            .iter()
-            .map(|statement| self.statement(statement))
-            .find(|&flow| flow != Flow::Next)
-            .unwrap_or(Flow::Next)
+        for statement in statements {
+            let flow = self.statement(statement);
+            if flow != Flow::Next {
+                return flow;
+            }
+        }
+        Flow::Next
     }
 
     pub fn statement(&mut self, statement: &Statement) -> Flow {
-        self.deeper(Flow::Leave, |this| match statement {
-            Statement::Sequence(statements) => this.sequence(statements),
+        self.deeper(Flow::Exit, |this| this.execute(statement))
+    }
+
+    fn execute(&mut self, statement: &Statement) -> Flow {
+        match statement {
+            Statement::Sequence(statements) => self.sequence(statements),
             Statement::Block(statements) => {
-                let outer = this.scopes.all.len();
-                this.scopes.all.push(Rc::default());
-                let flow = this.sequence(statements);
-                this.scopes.all.truncate(outer);
+                let outer_depth = self.scopes.open();
+                let flow = self.sequence(statements);
+                self.scopes.close_to(outer_depth);
                 flow
             }
-            Statement::Expression(expression) => this.for_effect(expression),
+            Statement::Expression(expression) => self.for_effect(expression),
             Statement::Declare(declaration) => {
-                this.declare(declaration, None);
+                self.declare(declaration, None);
                 Flow::Next
             }
-            Statement::If { condition, branches } => {
-                let condition = condition.as_ref().map_or_else(Value::nameless, |condition| this.value(condition));
-                this.branch(&condition, |this, holds| this.statement(&branches[usize::from(!holds)]))
+            Statement::If { condition, then, otherwise } => {
+                let condition = self.value_if_any(condition.as_ref());
+                self.branch(&condition, |this, holds| this.statement(if holds { then } else { otherwise }))
             }
-            Statement::Loop { condition, tests_first, body, step } => {
-                this.any_loop(condition.as_ref(), *tests_first, body, step.as_ref())
-            }
-            Statement::Switch(cases) => this.landing(Flow::Break, |this| this.sequence(cases)),
+            Statement::Loop(repeated) => self.run_loop(repeated),
+            Statement::Switch(cases) => self.catching(Flow::Break, |this| this.sequence(cases)),
             Statement::Return(value) => {
-                let value = value.as_ref().map_or_else(Value::nameless, |value| this.value(value));
-                this.scopes.assign(&RESULT.into(), value, true);
+                let value = self.value_if_any(value.as_ref());
+                self.scopes.assign(&RESULT.into(), value, true);
                 Flow::Return
             }
             Statement::Break => Flow::Break,
             Statement::Continue => Flow::Continue,
-            Statement::Leave => Flow::Leave,
-        })
+            Statement::Exit => Flow::Exit,
+        }
     }
 
+    /// Runs an expression that stands as a statement.
     pub fn for_effect(&mut self, expression: &Expression) -> Flow {
         self.value(expression);
         match &expression.node {
-            Node::Call(callee, _) if matches!(callee.last_name(), "exit" | "abort") => return Flow::Leave,
+            Node::Call(callee, _) if matches!(callee.last_name(), "exit" | "abort") => return Flow::Exit,
             // As a statement, `cin >> n` can only be input.
-            Node::Binary(operator, _) if &**operator == ">>" => {
-                self.forget_within(expression, |_, before| before == ">>")
+            Node::Binary { operator, .. } if &**operator == ">>" => {
+                self.forget_within(expression, |before, _| before == ">>");
             }
             _ => {}
         }
         Flow::Next
     }
 
-    /// Runs `way` for the outcome that `condition` has, and for the other too unless that is ruled out.
-    pub fn branch(&mut self, condition: &Value, mut way: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
+    /// Runs `path` for the outcome that `condition` has, and for the other too unless that is ruled out.
+    pub fn branch(&mut self, condition: &Value, mut path: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
+        let is_known = condition.truth().is_some();
         let likely = condition.truth().unwrap_or(false);
-        if condition.truth().is_some() && condition.assumed.is_empty() {
-            return way(self, likely);
+        if is_known && condition.assumed.is_empty() {
+            return path(self, likely);
         }
         let start = self.snapshot();
-        let flow = way(self, likely);
-        let first = std::mem::replace(&mut self.scopes, start);
-        let other_flow = way(self, !likely);
-        let other = std::mem::replace(&mut self.scopes, first);
-        match (flow, other_flow) {
-            _ if flow == other_flow => {
-                let causes = condition.truth().map(|_| condition.assumed.clone()).unwrap_or_default();
-                self.scopes.join(&other, &causes, self.answers);
-                // After `if (limit > n) limit = n`, an unknown limit is still best asked for.
-                for name in condition.wanted() {
-                    if self.scopes.get(&name).is_some_and(|variable| variable.value.assumed.contains(&name)) {
-                        self.forget(&name);
-                    }
-                }
-            }
-            (Flow::Leave, _) | (_, Flow::Next) => {
-                self.jumps.push((flow, std::mem::replace(&mut self.scopes, other)));
-                return other_flow;
-            }
-            _ => self.jumps.push((other_flow, other)),
-        }
-        flow
-    }
-
-    /// Runs `work`, and joins the ways that left it by `jump`.
-    pub fn landing(&mut self, jump: Flow, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let earlier = self.jumps.len();
-        let depth = self.scopes.all.len();
-        let mut flow = Some(work(self)).filter(|&flow| flow != jump).unwrap_or(Flow::Next);
-        for (kind, mut scopes) in self.jumps.split_off(earlier) {
-            scopes.all.truncate(depth);
-            if kind != jump {
-                self.jumps.extend((kind != Flow::Leave).then_some((kind, scopes)));
-            } else if flow == Flow::Next {
-                self.scopes.join(&scopes, &Names::new(), self.answers);
-            } else {
-                self.jumps
-                    .push((std::mem::replace(&mut flow, Flow::Next), std::mem::replace(&mut self.scopes, scopes)));
-            }
-        }
-        flow
-    }
-
-    pub fn any_loop(
-        &mut self,
-        condition: Option<&Expression>,
-        tests_first: bool,
-        body: &Statement,
-        step: Option<&Expression>,
-    ) -> Flow {
-        let outer_end = self.loop_end;
-        let end = *self.loop_end.get_or_insert(self.steps + LOOP_STEPS);
-        let test = |this: &mut Self| condition.map_or_else(Value::nameless, |condition| this.value(condition));
-        let turn = |this: &mut Self| {
-            let flow = this.landing(Flow::Continue, |this| this.statement(body));
-            step.filter(|_| flow == Flow::Next).map_or(flow, |step| this.for_effect(step))
-        };
-        let flow = self.landing(Flow::Break, |this| {
-            let start = this.snapshot();
-            let mut causes = Names::new();
-            let mut flow = if tests_first { Flow::Next } else { turn(this) };
-            while flow == Flow::Next {
-                let holds = test(this);
-                causes.extend(holds.assumed.clone());
-                match holds.truth() {
-                    Some(false) if causes.is_empty() => break,
-                    Some(false) => {
-                        // Under other assumptions the loop could have changed more, or less.
-                        let ended = this.snapshot();
-                        this.sum_up(|this| drop((turn(this), test(this))));
-                        let summed = std::mem::replace(&mut this.scopes, ended);
-                        [summed, start].iter().for_each(|other| this.scopes.join(other, &causes, this.answers));
-                        break;
-                    }
-                    Some(true) if this.steps < end => flow = turn(this),
-                    _ => {
-                        this.sum_up(|this| drop((turn(this), test(this))));
-                        break;
-                    }
+        let flow = path(self, likely);
+        let after_likely = std::mem::replace(&mut self.scopes, start);
+        let other_flow = path(self, !likely);
+        let after_other = std::mem::replace(&mut self.scopes, after_likely);
+        if flow == other_flow {
+            let causes = if is_known { condition.assumed.clone() } else { Names::new() };
+            self.scopes.join(&after_other, &causes, self.answers);
+            // After `if (limit > n) limit = n`, an unknown limit is still best asked for.
+            for name in condition.missing_names() {
+                if self.scopes.get(&name).is_some_and(|variable| variable.value.assumed.contains(&name)) {
+                    self.forget(&name);
                 }
             }
             flow
-        });
-        self.loop_end = outer_end;
-        flow
+        } else if flow == Flow::Exit || other_flow == Flow::Next {
+            self.switch_paths(flow, after_other);
+            other_flow
+        } else {
+            self.jumps.push(Jump { flow: other_flow, scopes: after_other });
+            flow
+        }
     }
 
-    /// Stands for any number of runs of `work`: whatever it can change is unknown afterwards.
-    pub fn sum_up(&mut self, work: impl Fn(&mut Self)) {
-        while !self.is_spent() {
-            let before = self.snapshot();
-            let jumps = self.jumps.len();
-            work(self);
-            for (_, jumped) in &self.jumps[jumps..] {
-                self.scopes.forget_changes(jumped, self.answers);
-            }
-            self.scopes.forget_changes(&before, self.answers);
-            if self.scopes == before {
-                break;
+    /// Sets the running path aside as one that jumped by `flow`, and goes on with `scopes`.
+    fn switch_paths(&mut self, flow: Flow, scopes: Scopes) {
+        let scopes = std::mem::replace(&mut self.scopes, scopes);
+        self.jumps.push(Jump { flow, scopes });
+    }
+
+    /// Runs `work`, and joins the paths that left it by `caught`.
+    pub fn catching(&mut self, caught: Flow, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let earlier_jumps = self.jumps.len();
+        let depth = self.scopes.depth();
+        let mut flow = work(self);
+        if flow == caught {
+            flow = Flow::Next;
+        }
+        for mut jump in self.jumps.split_off(earlier_jumps) {
+            jump.scopes.close_to(depth);
+            if jump.flow == caught && flow == Flow::Next {
+                self.scopes.join(&jump.scopes, &Names::new(), self.answers);
+            } else if jump.flow == caught {
+                self.switch_paths(flow, jump.scopes);
+                flow = Flow::Next;
+            } else if jump.flow != Flow::Exit {
+                self.jumps.push(jump);
             }
         }
+        flow
     }
 }

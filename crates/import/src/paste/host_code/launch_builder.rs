@@ -1,161 +1,201 @@
-//! Turns a launch's arguments into a reading, which names whatever they leave open.
-
-use std::collections::BTreeSet;
+//! Turns a launch's arguments into an experiment's keys, and names whatever they leave open.
 
 use ndrange_compiler::arithmetic::whole;
-use ndrange_experiment::{Code, Experiment, Key, Language, Reading, Verdict};
+use ndrange_compiler::lexer::Token;
+use ndrange_experiment::{Code, Key, Language, Problem, Reading, Verdict};
 use ndrange_protocol::Pasted;
 use ndrange_text::{counted, joined, quoted, shape};
 
-use super::scopes::Answers;
-use super::syntax::Name;
-use super::value::{Content, Value};
+use super::answers::Answers;
+use super::call::Argument;
+use super::value::{Content, LARGEST_EXACT_DOUBLE, Names, Value};
+use crate::paste::common::new_launch;
 
-#[derive(Clone)]
-pub struct Argument {
-    pub written: String,
-    pub value: Value,
+/// The arguments that give an OpenCL launch its sizes. `None` is one that the call leaves out.
+#[derive(Clone, Copy)]
+pub struct Ranges<'a> {
+    pub offset: Option<&'a Argument>,
+    pub global: Option<&'a Argument>,
+    pub local: Option<&'a Argument>,
 }
 
-/// A reading in the making.
+impl<'a> Ranges<'a> {
+    /// The first three arguments, in the order of `clEnqueueNDRangeKernel`.
+    pub fn of(arguments: &'a [Argument]) -> Self {
+        Self { offset: arguments.first(), global: arguments.get(1), local: arguments.get(2) }
+    }
+}
+
+/// What an API that counts groups calls their number and their size.
+pub struct GroupWords {
+    count: &'static str,
+    size: &'static str,
+}
+
+impl GroupWords {
+    pub const CUDA: Self = Self { count: "grid", size: "block size" };
+    pub const WEBGPU: Self = Self { count: "dispatchWorkgroups call", size: "@workgroup_size" };
+    const PYOPENCL: Self = Self { count: "number of groups", size: "local size" };
+}
+
+/// An argument whose value is known.
+struct Resolved {
+    written: String,
+    /// Empty for NULL.
+    sizes: Vec<u64>,
+}
+
+impl Resolved {
+    /// The axes up to the last one that is not 1.
+    fn used_axes(&self) -> usize {
+        self.sizes.iter().rposition(|&size| size != 1).unwrap_or(0) + 1
+    }
+}
+
 pub struct LaunchBuilder<'a> {
-    pub answers: Answers<'a>,
+    answers: Answers<'a>,
     pub pasted: Pasted,
 }
 
-impl LaunchBuilder<'_> {
-    /// No sizes stand for NULL. `dim` is how many are read, if the call says.
-    fn sizes(&mut self, what: &str, argument: Option<&Argument>, dim: Option<usize>) -> Option<(String, Vec<u64>)> {
+impl<'a> LaunchBuilder<'a> {
+    /// `form` names the kind of call, and `token` is one on its line.
+    pub fn new(form: &str, token: &Token, answers: Answers<'a>) -> Self {
+        Self { answers, pasted: new_launch(format!("{form} on line {}", token.span.line.number)) }
+    }
+
+    /// If the argument gives no sizes, this tells the visitor why. `dim` is how many are read, if the call says.
+    fn resolve(&mut self, what: &str, argument: Option<&Argument>, dim: Option<usize>) -> Option<Resolved> {
         let stand_in = Argument { written: what.into(), value: self.answers.unknown(what) };
         let Argument { written, value } = argument.unwrap_or(&stand_in);
         let name = written.trim_start_matches('&');
         let value = self.answers.named(name, value.clone());
-        let mut parts = if value.content == Content::Null { Vec::new() } else { value.parts() };
-        if let Some(dim) = dim.filter(|_| !parts.is_empty() && !value.is_unknown()) {
-            let missing = (parts.len()..dim).map(|axis| self.answers.unknown(&format!("{name}[{axis}]")));
-            parts = parts.iter().cloned().chain(missing).take(dim).collect();
+        let mut axes = if value.content == Content::Null { Vec::new() } else { value.parts() };
+        if let Some(dim) = dim
+            && !axes.is_empty()
+            && !value.is_unknown()
+        {
+            for axis in axes.len()..dim {
+                axes.push(self.answers.unknown(&format!("{name}[{axis}]")));
+            }
+            axes.truncate(dim);
         }
-        let all = Value::derived(None, &Vec::from_iter(&parts));
-        let wanted = Vec::from_iter(parts.iter().flat_map(Value::wanted).collect::<BTreeSet<_>>());
-        let size = |part: &Value| match part.number()? {
-            // WebGPU and CUDA drop a fraction.
-            (scalar, _) if scalar.is_float() => {
-                part.real().filter(|real| (0.0..9e15).contains(real)).map(|real| real as u64)
-            }
-            (scalar, bits) => u64::try_from(whole(scalar, bits)).ok(),
-        };
-        let sentence = match parts.iter().map(size).collect::<Option<Vec<_>>>() {
-            Some(sizes) if sizes.len() <= 3 => {
-                add_new(&mut self.pasted.assumed, all.assumed.iter().chain(&value.assumed));
-                return Some((written.clone(), sizes));
-            }
-            _ if argument.is_none() => format!("The {what} is missing."),
-            _ if wanted.is_empty() => format!("The {what}, {}, comes to something that is no size.", quoted(written)),
-            _ => {
-                let names = joined(wanted.iter().map(|name| quoted(name)), " and ");
-                let verb = if wanted.len() > 1 { "have" } else { "has" };
-                format!("Cannot resolve the {what}, {}: {names} {verb} no value in this text.", quoted(written))
-            }
-        };
-        add_new(&mut self.pasted.unknown, &wanted);
-        self.pasted.unresolved.push(sentence);
+        let sizes: Option<Vec<u64>> = axes.iter().map(as_size).collect();
+        if let Some(sizes) = sizes
+            && sizes.len() <= 3
+        {
+            add_new(&mut self.pasted.assumed, &axes.iter().flat_map(|axis| axis.assumed.clone()).collect());
+            add_new(&mut self.pasted.assumed, &value.assumed);
+            return Some(Resolved { written: written.clone(), sizes });
+        }
+        let missing: Names = axes.iter().flat_map(Value::missing_names).collect();
+        add_new(&mut self.pasted.unknown, &missing);
+        self.pasted.unresolved.push(why_unresolved(what, argument, &missing));
         None
     }
 
-    /// C's work_dim, and its offset, global size and local size.
-    pub fn items(&mut self, dim: Option<&Argument>, pointers: [Option<&Argument>; 3]) {
-        let dim = self.sizes("work_dim", dim, None).and_then(|(written, dim)| Some((written, *dim.first()?)));
-        if let Some((written, dim)) = &dim {
-            self.pasted.note("work_dim", written, dim.to_string());
+    /// C's launch, where work_dim says how many sizes each pointer leads to.
+    pub fn ranges_with_dim(&mut self, dim: &Argument, ranges: Ranges) {
+        let mut axes = None;
+        if let Some(Resolved { written, sizes }) = self.resolve("work_dim", Some(dim), None)
+            && let Some(&dim) = sizes.first()
+        {
+            self.pasted.note("work_dim", &written, dim.to_string());
             self.pasted.set(Key::Dim, dim.to_string());
+            axes = (1..=3).contains(&dim).then_some(dim as usize);
         }
         // A bare 0 is a null pointer.
         let null = Argument { written: "0".into(), value: Content::Null.into() };
-        let pointers =
-            pointers.map(|pointer| pointer.map(|pointer| if pointer.written == "0" { &null } else { pointer }));
-        self.set_ranges(pointers, dim.map(|(_, dim)| dim as usize).filter(|dim| (1..=3).contains(dim)));
+        let mut ranges = ranges;
+        for pointer in [&mut ranges.offset, &mut ranges.global, &mut ranges.local] {
+            if pointer.is_some_and(|pointer| pointer.written == "0") {
+                *pointer = Some(&null);
+            }
+        }
+        self.set_ranges(ranges, axes);
     }
 
-    /// Each has its own number of axes.
-    pub fn ranges(&mut self, ranges: [Option<&Argument>; 3]) {
+    /// C++'s launch, where each range has its own number of axes.
+    pub fn ranges(&mut self, ranges: Ranges) {
         self.set_ranges(ranges, None);
     }
 
-    /// Gives the sizes that are known. Those that are left out are NULL.
-    fn set_ranges(
-        &mut self,
-        [offset, global, local]: [Option<&Argument>; 3],
-        dim: Option<usize>,
-    ) -> [Option<Vec<u64>>; 3] {
-        [(Key::Offset, "offset", offset), (Key::Global, "global size", global), (Key::Local, "local size", local)].map(
-            |(key, what, argument)| {
-                if argument.is_none() && key != Key::Global {
-                    self.pasted.set(key, "");
-                    return None;
-                }
-                let (written, sizes) = self.sizes(what, argument, dim)?;
-                self.pasted.set_sizes(key, &written, &sizes);
-                Some(sizes)
-            },
-        )
+    /// Gives the global size and the local size, if both are known.
+    fn set_ranges(&mut self, ranges: Ranges, dim: Option<usize>) -> Option<(Vec<u64>, Vec<u64>)> {
+        self.set_range(Key::Offset, "offset", ranges.offset, dim);
+        let global = self.set_range(Key::Global, "global size", ranges.global, dim);
+        let local = self.set_range(Key::Local, "local size", ranges.local, dim);
+        Some((global?, local?))
     }
 
-    pub fn pyopencl(&mut self, [offset, global, local]: [Option<&Argument>; 3], counts_groups: Option<&Argument>) {
-        if counts_groups.is_some_and(|flag| flag.value.truth() != Some(false)) {
-            self.groups(["number of groups", "local size"], [global, local]);
-            if let Some((written, sizes)) = offset.and_then(|offset| self.sizes("offset", Some(offset), None)) {
-                self.pasted.set_sizes(Key::Offset, &written, &sizes);
-            }
-        } else if let [_, Some(global), Some(local)] = self.set_ranges([offset, global, local], None)
-            && ![0, global.len()].contains(&local.len())
-        {
-            self.pasted.keys.retain(|(key, _)| key != Key::Local.name());
-            self.pasted.unknown.push("local size".into());
-            self.pasted.unresolved.push(format!(
-                "PyOpenCL refuses this call, as its sizes have differing dimensions: the global size has {}, and the local size {}.",
-                counted(global.len() as u32, "number"),
-                local.len()
-            ));
+    /// An offset or a local size that is left out is NULL.
+    fn set_range(&mut self, key: Key, what: &str, argument: Option<&Argument>, dim: Option<usize>) -> Option<Vec<u64>> {
+        if argument.is_none() && key != Key::Global {
+            self.pasted.set(key, "");
+            return None;
+        }
+        let Resolved { written, sizes } = self.resolve(what, argument, dim)?;
+        self.pasted.set_sizes(key, &written, &sizes);
+        Some(sizes)
+    }
+
+    pub fn pyopencl_ranges(&mut self, ranges: Ranges) {
+        let Some((global, local)) = self.set_ranges(ranges, None) else { return };
+        if local.is_empty() || local.len() == global.len() {
+            return;
+        }
+        self.pasted.keys.retain(|(key, _)| key != Key::Local.name());
+        self.pasted.unknown.push("local size".into());
+        self.pasted.unresolved.push(format!(
+            "PyOpenCL refuses this call, as its sizes have differing dimensions: the global size has {}, \
+             and the local size {}.",
+            counted(global.len() as u32, "number"),
+            local.len()
+        ));
+    }
+
+    /// With `g_times_l`, PyOpenCL's global size counts groups.
+    pub fn pyopencl_groups(&mut self, ranges: Ranges) {
+        self.groups(GroupWords::PYOPENCL, ranges.global, ranges.local);
+        if ranges.offset.is_some() {
+            self.set_range(Key::Offset, "offset", ranges.offset, None);
         }
     }
 
     /// CUDA and WebGPU count groups, where OpenCL counts work-items.
-    pub fn groups(&mut self, names: [&str; 2], arguments: [Option<&Argument>; 2]) {
-        let [groups, local] = [0, 1].map(|which| self.sizes(names[which], arguments[which], None));
-        let used = |found: &Option<(String, Vec<u64>)>| {
-            found.iter().flat_map(|(_, sizes)| sizes.iter().rposition(|&size| size != 1)).max()
-        };
-        let dim = used(&groups).max(used(&local)).unwrap_or(0) + 1;
-        let filled = |sizes: &[u64]| Vec::from_iter((0..dim).map(|axis| sizes.get(axis).copied().unwrap_or(1)));
-        let Some((written, local)) = local.map(|(written, sizes)| (written, filled(&sizes))) else { return };
-        self.pasted.set_sizes(Key::Local, &written, &local);
-        let Some((written, groups)) = groups.map(|(written, sizes)| (written, filled(&sizes))) else { return };
-        self.pasted.note("groups", &written, shape(&groups));
-        let global = Vec::from_iter(groups.iter().zip(local).map(|(groups, local)| groups.saturating_mul(local)));
+    pub fn groups(&mut self, words: GroupWords, groups: Option<&Argument>, local: Option<&Argument>) {
+        let groups = self.resolve(words.count, groups, None);
+        let Some(mut local) = self.resolve(words.size, local, None) else { return };
+        let dim = local.used_axes().max(groups.as_ref().map_or(1, Resolved::used_axes));
+        local.sizes.resize(dim, 1);
+        self.pasted.set_sizes(Key::Local, &local.written, &local.sizes);
+        let Some(mut groups) = groups else { return };
+        groups.sizes.resize(dim, 1);
+        self.pasted.note("groups", &groups.written, shape(&groups.sizes));
+        let global: Vec<u64> = (0..dim).map(|axis| groups.sizes[axis].saturating_mul(local.sizes[axis])).collect();
         self.pasted.set_sizes(Key::Global, "groups × local", &global);
     }
 
     /// A launch that its own API refuses must not pass as one of OpenCL's. Any other suits a kernel in any language.
     pub fn judge_as(&mut self, language: Language) {
-        let mut own = Experiment::from_pairs(self.pasted.keys.clone());
-        own.set(Key::Language, language.key());
-        let problems = Verdict::of(&Reading::of(&own).settings, None).problems;
-        if own.gives(Key::Global)
-            && problems
-                .iter()
-                .any(|problem| matches!(problem.code, Code::CudaInvalidConfiguration | Code::WebGpuValidation))
-        {
+        let mut experiment = self.pasted.experiment();
+        experiment.set(Key::Language, language.key());
+        let problems = Verdict::of(&Reading::of(&experiment).settings, None).problems;
+        let is_from_api =
+            |problem: &Problem| matches!(problem.code, Code::CudaInvalidConfiguration | Code::WebGpuValidation);
+        if experiment.gives(Key::Global) && problems.iter().any(is_from_api) {
             self.pasted.set(Key::Language, language.key());
         }
     }
 
     /// A launch that leaves it out has none. If it is there but not known, the page guesses it.
-    pub fn shared_bytes(&mut self, bytes: Option<&Argument>) {
-        match bytes.map(|own| (&own.written, own.value.real())) {
-            None | Some((_, Some(0.0))) => self.pasted.set(Key::SharedBytes, "0"),
-            Some((written, Some(bytes))) if bytes > 0.0 => {
-                self.pasted.set_sizes(Key::SharedBytes, written, &[bytes as u64])
-            }
+    pub fn shared_bytes(&mut self, argument: Option<&Argument>) {
+        let Some(Argument { written, value }) = argument else {
+            self.pasted.set(Key::SharedBytes, "0");
+            return;
+        };
+        match value.real() {
+            Some(0.0) => self.pasted.set(Key::SharedBytes, "0"),
+            Some(bytes) if bytes > 0.0 => self.pasted.set_sizes(Key::SharedBytes, written, &[bytes as u64]),
             _ => {}
         }
     }
@@ -167,9 +207,30 @@ impl LaunchBuilder<'_> {
     }
 }
 
-fn add_new<'a>(list: &mut Vec<String>, names: impl IntoIterator<Item = &'a Name>) {
+fn as_size(value: &Value) -> Option<u64> {
+    let (scalar, bits) = value.number()?;
+    if !scalar.is_float() {
+        return u64::try_from(whole(scalar, bits)).ok();
+    }
+    // WebGPU and CUDA drop a fraction.
+    let real = value.real()?;
+    (0.0..LARGEST_EXACT_DOUBLE).contains(&real).then_some(real as u64)
+}
+
+fn why_unresolved(what: &str, argument: Option<&Argument>, missing: &Names) -> String {
+    let Some(argument) = argument else { return format!("The {what} is missing.") };
+    let written = quoted(&argument.written);
+    if missing.is_empty() {
+        return format!("The {what}, {written}, comes to something that is no size.");
+    }
+    let names = joined(missing.iter().map(|name| quoted(name)), " and ");
+    let verb = if missing.len() > 1 { "have" } else { "has" };
+    format!("Cannot resolve the {what}, {written}: {names} {verb} no value in this text.")
+}
+
+fn add_new(list: &mut Vec<String>, names: &Names) {
     for name in names {
-        if !list.iter().any(|known| **known == **name) {
+        if !list.iter().any(|listed| **listed == **name) {
             list.push(name.to_string());
         }
     }

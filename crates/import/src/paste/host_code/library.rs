@@ -2,12 +2,12 @@
 
 use ndrange_values::Scalar;
 
-use super::lexer::HostLanguage;
+use super::language::HostLanguage;
 use super::operators::operation;
 use super::syntax::Type;
 use super::value::{Content, Value};
 
-/// They are given addresses and arrays, but change nothing there.
+/// These functions are given addresses and arrays, but change nothing there.
 const ONLY_READING: [&str; 12] = [
     "clSetKernelArg",
     "clEnqueueNDRangeKernel",
@@ -27,13 +27,14 @@ pub fn only_reads(function: &str) -> bool {
     ONLY_READING.contains(&function)
 }
 
-pub fn changes_length(method: &str) -> bool {
-    [
-        "push", "append", "emplace", "resize", "insert", "extend", "pop", "erase", "clear", "assign", "reverse",
-        "fill", "swap",
-    ]
-    .iter()
-    .any(|start| method.starts_with(start))
+/// The starts of the names of methods that change the list that they are called on.
+const CHANGING_METHODS: [&str; 13] = [
+    "push", "append", "emplace", "resize", "insert", "extend", "pop", "erase", "clear", "assign", "reverse", "fill",
+    "swap",
+];
+
+pub fn changes_list(method: &str) -> bool {
+    CHANGING_METHODS.iter().any(|start| method.starts_with(start))
 }
 
 /// What `ty(arguments)` makes.
@@ -60,11 +61,12 @@ pub fn constructed(ty: Type, arguments: &[Value]) -> Value {
 
 /// `None` for a function that is not known.
 pub fn function(name: &str, arguments: &[Value], language: HostLanguage) -> Option<Value> {
-    let inputs = Vec::from_iter(arguments);
     let numeric = |formula: fn(f64) -> f64| {
-        Value::derived(arguments[0].real().map(|real| Value::double(formula(real)).content), &inputs)
+        let result = arguments[0].real().map(|real| Value::double(formula(real)).content);
+        Value::derived(result, &[&arguments[0]])
     };
     let is_python = language == HostLanguage::Python;
+    // C's `ceilf` is taken for `ceil`, and so on.
     Some(match (name.to_ascii_lowercase().trim_end_matches('f'), arguments) {
         ("ceil", [_]) => numeric(f64::ceil),
         ("floor", [_]) => numeric(f64::floor),
@@ -73,46 +75,57 @@ pub fn function(name: &str, arguments: &[Value], language: HostLanguage) -> Opti
         ("log2", [_]) => numeric(f64::log2),
         ("round", [_]) => numeric(if is_python { f64::round_ties_even } else { f64::round }),
         ("pow", [base, power]) => operation("**", &base.clone().converted(Scalar::Double), power, language),
-        (which @ ("min" | "max" | "fmin" | "fmax"), [left, right]) => {
-            let prefers_left = operation(if which.ends_with('n') { "<" } else { ">" }, left, right, language).truth();
-            let widest = left.number().zip(right.number()).map(|(left, right)| left.0.max(right.0));
-            let chosen =
-                prefers_left.zip(widest).map(|(is_left, to)| if is_left { left } else { right }.clone().converted(to));
-            Value::derived(chosen.map(|chosen| chosen.content), &inputs)
-        }
+        ("min" | "fmin", [left, right]) => extreme("<", left, right, language),
+        ("max" | "fmax", [left, right]) => extreme(">", left, right, language),
         ("int" | "intp", [only]) if is_python => only.clone().converted(Scalar::Long),
         ("float", [only]) if is_python => only.clone().converted(Scalar::Double),
         ("commandqueue", _) => Content::Queue.into(),
         ("clcreatekernel" | "kernel", _) => constructed(Type::Other, arguments),
-        _ => match Type::named([name].into_iter()) {
+        _ => match Type::named(&[name]) {
             ty @ (Type::Number(_) | Type::Dim3 | Type::NdRange | Type::Vector) if name != "size" => {
                 constructed(ty, arguments)
             }
-            _ => return numpy(name, arguments).filter(|_| is_python),
+            _ if is_python => numpy(name, arguments)?,
+            _ => return None,
         },
     })
+}
+
+/// `left` if the comparison holds and otherwise `right`, in the wider of their types.
+fn extreme(comparison: &str, left: &Value, right: &Value, language: HostLanguage) -> Value {
+    let mut content = None;
+    if let Some(holds) = operation(comparison, left, right, language).truth()
+        && let Some((left_type, _)) = left.number()
+        && let Some((right_type, _)) = right.number()
+    {
+        let chosen = if holds { left } else { right };
+        content = Some(chosen.clone().converted(left_type.max(right_type)).content);
+    }
+    Value::derived(content, &[left, right])
+}
+
+/// `None` if a side is known to be no size.
+fn array_of_shape(shape: Vec<Value>) -> Option<Value> {
+    let is_size = |side: &Value| side.is_unknown() || side.as_index().is_some();
+    shape.iter().all(is_size).then(|| Content::Array(shape).into())
 }
 
 fn numpy(name: &str, arguments: &[Value]) -> Option<Value> {
     // PyOpenCL's arrays take a queue first.
     let arguments = match arguments {
         [first, rest @ ..] if first.content == Content::Queue || name == "to_device" => rest,
-        all => all,
-    };
-    let shaped = |shape: Vec<Value>| {
-        let is_size = |size: &Value| size.is_unknown() || size.real().is_some_and(|real| real >= 0.0);
-        shape.iter().all(is_size).then(|| Content::Array(shape).into())
+        _ => arguments,
     };
     match (name, arguments) {
         ("zeros" | "ones" | "empty" | "full" | "random" | "random_sample", [shape, ..]) if !shape.is_unknown() => {
-            shaped(shape.parts())
+            array_of_shape(shape.parts())
         }
-        ("rand" | "randn", [_, ..]) => shaped(arguments.iter().flat_map(Value::parts).collect()),
-        ("arange", [length]) => shaped(vec![length.clone()]),
+        ("rand" | "randn", [_, ..]) => array_of_shape(arguments.iter().flat_map(Value::parts).collect()),
+        ("arange", [length]) => array_of_shape(vec![length.clone()]),
         ("array" | "asarray", [Value { content: Content::List(parts), .. }, ..])
             if parts.iter().all(|part| part.number().is_some()) =>
         {
-            shaped(vec![Value::whole(Scalar::Long, parts.len() as u64)])
+            array_of_shape(vec![Value::whole(Scalar::Long, parts.len() as u64)])
         }
         ("array" | "asarray" | "to_device" | "empty_like" | "zeros_like" | "ones_like", [like, ..]) => {
             matches!(like.content, Content::Array(_)).then(|| like.clone())
@@ -125,25 +138,29 @@ fn numpy(name: &str, arguments: &[Value]) -> Option<Value> {
 
 /// `object.name`. `None` for a member that is not known.
 pub fn member(object: &Value, name: &str) -> Option<Value> {
-    let found = match (&object.content, name) {
-        (Content::List(parts), "x" | "y" | "z") => parts.get(usize::from(name.as_bytes()[0] - b'x'))?.clone(),
+    let value = match (&object.content, name) {
+        (Content::List(parts), "x") => parts.first()?.clone(),
+        (Content::List(parts), "y") => parts.get(1)?.clone(),
+        (Content::List(parts), "z") => parts.get(2)?.clone(),
         (Content::List(parts), "size" | "length") => Value::whole(Scalar::ULong, parts.len() as u64),
         (Content::Array(shape), "shape") => Value::list(shape.clone()),
         (Content::Array(shape), "length") => shape.first()?.clone(),
         (Content::Array(shape), "size") => {
-            shape.iter().cloned().reduce(|all, next| operation("*", &all, &next, HostLanguage::C))?
+            shape.iter().cloned().reduce(|product, side| operation("*", &product, &side, HostLanguage::C))?
         }
         _ => return None,
     };
-    Some(found.assuming(&object.assumed))
+    Some(value.assuming(&object.assumed))
 }
 
 /// `object.name(arguments)`. `None` for a method that is not known.
 pub fn method(object: &Value, name: &str, arguments: &[Value]) -> Option<Value> {
     match (&object.content, name, arguments) {
         (Content::List(_), "data", []) | (Content::Array(_), "astype" | "copy", _) => Some(object.clone()),
+        // It takes its shape as `rand` does.
         (Content::Array(_), "reshape", _) => numpy("rand", arguments),
         (Content::Number(..), "div_ceil", [by]) => {
+            // Python's division keeps the fraction.
             function("ceil", &[operation("/", object, by, HostLanguage::Python)], HostLanguage::C)
         }
         (_, "size", []) => member(object, name).map(|size| size.converted(Scalar::ULong)),

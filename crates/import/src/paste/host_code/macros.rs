@@ -1,54 +1,63 @@
 //! Expands a host file's macros, though its headers and its build options are unknown.
 
-use ndrange_compiler::expand_macros;
 use ndrange_compiler::lexer::{Kind, Token};
+use ndrange_compiler::{Span, expand_macros};
 
-/// A macro that a build option or a header could change is expanded to its value plus this name, which ends in its own.
+use super::lexer::lines_of;
+use super::syntax::Name;
+
+/// A macro `N` that a build option or a header could change is expanded to `(value + assumed N)`. The last name has a
+/// space in it, so no source can spell it, and the interpreter takes it as a mark on the value.
 pub const ASSUMED: &str = "assumed ";
 
-const FOLLOWED: [&str; 8] = ["define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif"];
+/// Any other, such as `#include`, is dropped.
+const FOLLOWED_DIRECTIVES: [&str; 8] = ["define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif"];
+/// The list of defined names is searched for each name in a condition.
+const MAX_DEFINED: usize = 1000;
 
 pub fn expanded(tokens: &[Token]) -> Vec<Token> {
-    let lines = Vec::from_iter(tokens.chunk_by(|_, next| !next.starts_line));
+    let lines = lines_of(tokens);
+    match expand_macros(with_assumptions_marked(&lines)) {
+        Ok(expanded) => expanded,
+        // The macros then stay as names, whose values are asked for.
+        Err(_) => lines.into_iter().filter(|line| !line[0].is("#")).flatten().cloned().collect(),
+    }
+}
+
+fn with_assumptions_marked(lines: &[&[Token]]) -> Vec<Token> {
     let mut kept = Vec::new();
     let mut defined = Vec::new();
     // For each open conditional, whether it turns on a macro that this text does not define.
     let mut doubts = Vec::new();
-    for (place, &line) in lines.iter().enumerate() {
-        let [hash, directive, rest @ ..] = line else {
-            kept.extend_from_slice(line);
-            continue;
-        };
-        let is_foreign =
-            |token: &Token| token.kind == Kind::Name && !token.is("defined") && !defined.contains(&token.text);
-        match (&*directive.text, rest) {
-            _ if !hash.is("#") => {}
-            (other, _) if !FOLLOWED.contains(&other) => continue,
-            ("ifndef", [guard])
-                if lines.get(place + 1).is_some_and(|next| next.len() == 3 && next[2].is(&guard.text)) =>
-            {
-                doubts.push(false);
-            }
-            ("if" | "ifdef" | "ifndef", _) => doubts.push(rest.iter().any(is_foreign)),
-            ("elif", _) => doubts.iter_mut().rev().take(1).for_each(|doubt| *doubt |= rest.iter().any(is_foreign)),
-            ("endif", _) => drop(doubts.pop()),
-            ("define", [name, value @ ..]) if doubts.contains(&true) && is_numeric(value) => {
-                let mark = |kind, text: &str| Token::new(kind, text, name.span);
-                kept.extend_from_slice(&line[..3]);
-                kept.push(mark(Kind::Punctuator, "("));
-                kept.extend_from_slice(value);
-                kept.extend(
-                    [
-                        (Kind::Punctuator, "+"),
-                        (Kind::Name, &format!("{ASSUMED}{}", name.text)),
-                        (Kind::Punctuator, ")"),
-                    ]
-                    .map(|(kind, text)| mark(kind, text)),
-                );
+    for (index, &line) in lines.iter().enumerate() {
+        let (directive, rest) = match line {
+            [hash, directive, rest @ ..] if hash.is("#") => (&*directive.text, rest),
+            _ => {
+                kept.extend_from_slice(line);
                 continue;
             }
-            ("define", [name, ..]) if !doubts.contains(&true) && defined.len() < 1000 => {
-                defined.push(name.text.clone())
+        };
+        if !FOLLOWED_DIRECTIVES.contains(&directive) {
+            continue;
+        }
+        match (directive, rest) {
+            ("ifndef", [name]) if is_include_guard(name, lines.get(index + 1).copied()) => doubts.push(false),
+            ("if" | "ifdef" | "ifndef", _) => doubts.push(names_undefined_macro(rest, &defined)),
+            ("elif", _) => {
+                if let Some(doubt) = doubts.last_mut() {
+                    *doubt |= names_undefined_macro(rest, &defined);
+                }
+            }
+            ("endif", _) => {
+                doubts.pop();
+            }
+            ("define", [name, value @ ..]) if doubts.contains(&true) && is_numeric(value) => {
+                kept.extend_from_slice(&line[..3]);
+                kept.extend(marked_as_assumed(name, value));
+                continue;
+            }
+            ("define", [name, ..]) if !doubts.contains(&true) && defined.len() < MAX_DEFINED => {
+                defined.push(name.text.clone());
             }
             _ => {}
         }
@@ -56,15 +65,28 @@ pub fn expanded(tokens: &[Token]) -> Vec<Token> {
     }
     // A snippet may stop within a conditional.
     for _ in doubts {
-        let mark = |kind, text| Token::new(kind, text, Default::default());
-        kept.extend([Token { starts_line: true, ..mark(Kind::Punctuator, "#") }, mark(Kind::Name, "endif")]);
+        kept.push(Token { starts_line: true, ..Token::new(Kind::Punctuator, "#", Span::default()) });
+        kept.push(Token::new(Kind::Name, "endif", Span::default()));
     }
-    // If they cannot be expanded, the macros stay as names, whose values are then asked for.
-    expand_macros(kept)
-        .unwrap_or_else(|_| lines.into_iter().filter(|line| !line[0].is("#")).flatten().cloned().collect())
+    kept
 }
 
-/// Whether brackets around it change nothing.
+/// Whether the line after `#ifndef name` defines that name as nothing.
+fn is_include_guard(name: &Token, next_line: Option<&[Token]>) -> bool {
+    matches!(next_line, Some([_, _, defined]) if defined.is(&name.text))
+}
+
+fn names_undefined_macro(condition: &[Token], defined: &[Name]) -> bool {
+    condition.iter().any(|token| token.kind == Kind::Name && !token.is("defined") && !defined.contains(&token.text))
+}
+
+fn marked_as_assumed(name: &Token, value: &[Token]) -> Vec<Token> {
+    let punctuator = |text| Token::new(Kind::Punctuator, text, name.span);
+    let mark = Token::new(Kind::Name, &format!("{ASSUMED}{}", name.text), name.span);
+    [&[punctuator("(")], value, &[punctuator("+"), mark, punctuator(")")]].concat()
+}
+
+/// Whether brackets around a macro's value change nothing.
 fn is_numeric(value: &[Token]) -> bool {
     match value {
         [only] => only.kind == Kind::Number,

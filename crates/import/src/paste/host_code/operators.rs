@@ -4,26 +4,28 @@ use ndrange_compiler::arithmetic::{Binary, Conversion, binary, convert, from_rea
 use ndrange_compiler::lexer::integer;
 use ndrange_values::Scalar;
 
-use super::lexer::HostLanguage;
-use super::value::{Content, Value};
+use super::language::HostLanguage;
+use super::value::{Content, LARGEST_EXACT_DOUBLE, Value};
+
+const RUST_SUFFIXES: [&str; 4] = ["u32", "i32", "usize", "u64"];
 
 pub fn literal(written: &str, language: HostLanguage) -> Value {
     let text = written.replace(['_', '\''], "").to_ascii_lowercase();
-    let text = ["u32", "i32", "usize", "u64"].iter().find_map(|suffix| text.strip_suffix(suffix)).unwrap_or(&text);
-    match (integer(text), language) {
-        (Some((number, ..)), HostLanguage::JavaScript) => Value::double(number as f64),
-        (Some((number, ..)), HostLanguage::Python) => Value::whole(Scalar::Long, number),
-        (Some((number, _, suffix)), HostLanguage::C) => {
+    let text = RUST_SUFFIXES.iter().find_map(|suffix| text.strip_suffix(suffix)).unwrap_or(&text);
+    let Some((number, _, suffix)) = integer(text) else { return float_literal(text) };
+    match language {
+        HostLanguage::JavaScript => Value::double(number as f64),
+        HostLanguage::Python => Value::whole(Scalar::Long, number),
+        HostLanguage::C => {
             let is_wide = suffix.contains('l') || number > i32::MAX as u64;
             Value::whole(Scalar::integer(if is_wide { 8 } else { 4 }, !suffix.contains('u')), number)
         }
-        (None, _) => match text.trim_end_matches('f').parse() {
-            Ok(number) => {
-                Value::double(number).converted(if text.ends_with('f') { Scalar::Float } else { Scalar::Double })
-            }
-            Err(_) => Value::nameless(),
-        },
     }
+}
+
+fn float_literal(text: &str) -> Value {
+    let Ok(number) = text.trim_end_matches('f').parse() else { return Value::nameless() };
+    Value::double(number).converted(if text.ends_with('f') { Scalar::Float } else { Scalar::Double })
 }
 
 pub fn unary(operator: &str, operand: Value, language: HostLanguage) -> Value {
@@ -41,44 +43,76 @@ pub fn unary(operator: &str, operand: Value, language: HostLanguage) -> Value {
 
 pub fn operation(operator: &str, left: &Value, right: &Value, language: HostLanguage) -> Value {
     let content = match (&left.content, &right.content) {
+        // NumPy applies the operator to each element, which keeps the shape.
         (Content::Array(_), Content::Number(..)) if language == HostLanguage::Python => Some(left.content.clone()),
-        _ => left.number().zip(right.number()).and_then(|(left, right)| arithmetic(operator, left, right, language)),
+        (&Content::Number(left_type, left_bits), &Content::Number(right_type, right_bits)) => {
+            let left = Operand { scalar: left_type, bits: left_bits };
+            let right = Operand { scalar: right_type, bits: right_bits };
+            arithmetic(operator, left, right, language)
+        }
+        _ => None,
     };
     Value::derived(content, &[left, right])
 }
 
-fn arithmetic(operator: &str, left: (Scalar, u64), right: (Scalar, u64), language: HostLanguage) -> Option<Content> {
-    let a = real(left.0, left.1);
-    let b = real(right.0, right.1);
-    let widest = left.0.max(right.0).promoted();
-    let rounded = |scalar: Scalar, number: f64| {
-        let bits = convert(Scalar::Double, scalar, Conversion::default(), from_real(Scalar::Double, number));
-        (number.abs() < 9e15).then_some(Content::Number(scalar, bits))
-    };
-    match (operator, language) {
-        ("**", _) => return rounded(if b < 0.0 { Scalar::Double } else { widest }, a.powf(b)),
-        ("/", HostLanguage::Python) => return rounded(Scalar::Double, a / b),
-        ("//", _) => return rounded(widest, (a / b).floor()),
-        ("%", HostLanguage::Python) => return rounded(widest, a - b * (a / b).floor()),
-        ("%", HostLanguage::JavaScript) => return rounded(widest, a % b),
-        _ => {}
+#[derive(Clone, Copy)]
+struct Operand {
+    scalar: Scalar,
+    bits: u64,
+}
+
+impl Operand {
+    fn real(self) -> f64 {
+        real(self.scalar, self.bits)
     }
+
+    fn bits_as(self, scalar: Scalar) -> u64 {
+        convert(self.scalar, scalar, Conversion::default(), self.bits)
+    }
+}
+
+/// The operators that C lacks, or that mean something else in C, are worked out in doubles.
+fn arithmetic(operator: &str, left: Operand, right: Operand, language: HostLanguage) -> Option<Content> {
+    let x = left.real();
+    let y = right.real();
+    let widest = left.scalar.max(right.scalar).promoted();
+    let (scalar, result) = match (operator, language) {
+        ("**", _) if y < 0.0 => (Scalar::Double, x.powf(y)),
+        ("**", _) => (widest, x.powf(y)),
+        ("/", HostLanguage::Python) => (Scalar::Double, x / y),
+        ("//", _) => (widest, (x / y).floor()),
+        ("%", HostLanguage::Python) => (widest, x - y * (x / y).floor()),
+        ("%", HostLanguage::JavaScript) => (widest, x % y),
+        _ => return arithmetic_of_c(operator, left, right, language),
+    };
+    let bits = convert(Scalar::Double, scalar, Conversion::default(), from_real(Scalar::Double, result));
+    (result.abs() < LARGEST_EXACT_DOUBLE).then_some(Content::Number(scalar, bits))
+}
+
+/// `None` where C leaves the result undefined.
+fn arithmetic_of_c(operator: &str, left: Operand, right: Operand, language: HostLanguage) -> Option<Content> {
+    // JavaScript's `===` and `!==` are taken for `==` and `!=`.
     let (operator, _) = Binary::spelled(operator.get(..2).unwrap_or(operator))?;
     let is_shift = matches!(operator, Binary::ShiftLeft | Binary::ShiftRight);
     let needs_integers =
         is_shift || matches!(operator, Binary::BitAnd | Binary::BitOr | Binary::BitXor | Binary::Remainder);
-    let scalar = match language {
-        HostLanguage::JavaScript if needs_integers => Scalar::Int,
-        _ if is_shift => left.0.promoted(),
-        _ => widest,
+    let is_javascript = language == HostLanguage::JavaScript;
+    let scalar = if is_javascript && needs_integers {
+        Scalar::Int
+    } else if is_shift {
+        left.scalar.promoted()
+    } else {
+        left.scalar.max(right.scalar).promoted()
     };
-    let is_undefined =
-        (operator.divides() && b == 0.0) || (is_shift && !(0.0..f64::from(8 * scalar.size())).contains(&b));
-    if is_undefined || (needs_integers && scalar.is_float()) {
+    let divides_by_zero = operator.divides() && right.real() == 0.0;
+    let shifts_too_far = is_shift && !(0.0..f64::from(8 * scalar.size())).contains(&right.real());
+    if divides_by_zero || shifts_too_far || (needs_integers && scalar.is_float()) {
         return None;
     }
-    let [left, right] = [left, right].map(|(from, bits)| convert(from, scalar, Conversion::default(), bits));
-    let result =
-        Value::whole(if operator.gives_truth() { Scalar::Int } else { scalar }, binary(operator, scalar, left, right));
-    Some(if language == HostLanguage::JavaScript { result.converted(Scalar::Double) } else { result }.content)
+    let bits = binary(operator, scalar, left.bits_as(scalar), right.bits_as(scalar));
+    let mut result = Value::whole(if operator.gives_truth() { Scalar::Int } else { scalar }, bits);
+    if is_javascript {
+        result = result.converted(Scalar::Double);
+    }
+    Some(result.content)
 }

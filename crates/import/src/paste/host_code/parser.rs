@@ -1,24 +1,30 @@
-//! The parser's place in the tokens, and the small steps that its parts share. A part gives `None` if it cannot read on.
+//! The parser's position in the tokens, and the small steps that its rules share.
+//!
+//! A rule gives `None` if it cannot read on. What it was reading is then skipped, so the parser never fails.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use ndrange_compiler::lexer::{Kind, Token};
 
-use super::lexer::HostLanguage;
+use super::language::HostLanguage;
 use super::syntax::{Expression, Function, Name, Node};
 
 /// Of brackets, statements and chains of operators. Deeper code is passed over.
 const MAX_DEPTH: u32 = 120;
+/// In tokens. A `<` that is not closed within so many is a comparison.
+const LONGEST_TEMPLATE: usize = 60;
+const BRACKETS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("{", "}"), ("<<<", ">>>")];
 
 pub struct Parser<'a> {
     pub tokens: &'a [Token],
     pub language: HostLanguage,
-    pub at: usize,
-    pub depth: u32,
-    /// All that are defined, wherever they stand.
+    /// The index of the next token.
+    pub position: usize,
+    depth: u32,
+    /// Every function that has been read, wherever it stands.
     pub functions: Vec<Rc<Function>>,
-    /// For each opening bracket, the place of its closing one or else the end. For other tokens, their own place.
+    /// For each opening bracket, the index of its closing one or else the end. For other tokens, their own index.
     closers: Vec<usize>,
 }
 
@@ -26,72 +32,92 @@ impl<'a> Parser<'a> {
     pub fn new(tokens: &'a [Token], language: HostLanguage) -> Self {
         let mut closers = Vec::from_iter(0..tokens.len());
         let mut open = Vec::new();
-        for (place, token) in tokens.iter().enumerate() {
-            if let Some(kind) = ["(", "[", "{", "<<<"].iter().position(|mark| token.is(mark)) {
-                closers[place] = tokens.len();
-                open.push((place, kind));
-            } else if let Some(&(opener, kind)) = open.last()
-                && token.is([")", "]", "}", ">>>"][kind])
+        for (index, token) in tokens.iter().enumerate() {
+            if let Some((_, closing)) = BRACKETS.iter().find(|(opening, _)| token.is(opening)) {
+                closers[index] = tokens.len();
+                open.push((index, closing));
+            } else if let Some(&(opener, closing)) = open.last()
+                && token.is(closing)
             {
-                closers[opener] = place;
+                closers[opener] = index;
                 open.pop();
             }
         }
-        Self { tokens, language, at: 0, depth: 0, functions: Vec::new(), closers }
+        Self { tokens, language, position: 0, depth: 0, functions: Vec::new(), closers }
     }
 
-    /// It is empty past the end.
-    pub fn word(&self, place: usize) -> &'a str {
-        self.tokens.get(place).map_or("", |token| &token.text)
+    /// The text of a token. It is empty past the end.
+    pub fn word(&self, index: usize) -> &'a str {
+        self.tokens.get(index).map_or("", |token| &token.text)
     }
 
     pub fn peek(&self) -> &'a str {
-        self.word(self.at)
+        self.word(self.position)
     }
 
-    pub fn is_name(&self, place: usize) -> bool {
-        self.tokens.get(place).is_some_and(|token| token.kind == Kind::Name)
+    pub fn is_name(&self, index: usize) -> bool {
+        self.tokens.get(index).is_some_and(|token| token.kind == Kind::Name)
     }
 
+    /// The texts of some tokens.
+    pub fn words(&self, indices: Range<usize>) -> Vec<&'a str> {
+        indices.map(|index| self.word(index)).collect()
+    }
+
+    /// Moves past `word` if it comes next.
     pub fn take(&mut self, word: &str) -> bool {
-        let found = self.peek() == word;
-        self.at += usize::from(found);
-        found
+        let is_next = self.peek() == word;
+        if is_next {
+            self.position += 1;
+        }
+        is_next
+    }
+
+    pub fn expect(&mut self, word: &str) -> Option<()> {
+        self.take(word).then_some(())
     }
 
     pub fn name(&mut self) -> Option<Name> {
-        let name = self.is_name(self.at).then(|| self.tokens[self.at].text.clone())?;
-        self.at += 1;
-        Some(name)
+        if !self.is_name(self.position) {
+            return None;
+        }
+        self.position += 1;
+        Some(self.tokens[self.position - 1].text.clone())
     }
 
+    /// The index of the bracket that closes the token at `opener`. Any other token is its own closer.
     pub fn closer(&self, opener: usize) -> usize {
         self.closers.get(opener).copied().unwrap_or(opener)
     }
 
-    /// The first of `marks` from here on that is not within brackets, or else `end`.
-    pub fn find(&self, marks: &[&str], end: usize) -> usize {
-        let mut place = self.at;
-        while place < end && !marks.contains(&self.word(place)) {
-            place = self.closer(place) + 1;
-        }
-        place.min(end)
+    /// The index of the first of `marks` from here on that is not within brackets, or else the end of the text.
+    pub fn find(&self, marks: &[&str]) -> usize {
+        self.find_before(marks, self.tokens.len())
     }
 
-    /// The place after `<int, 4>`, if a template's arguments start here.
+    /// As `find`, but it stops at `end`.
+    pub fn find_before(&self, marks: &[&str], end: usize) -> usize {
+        let mut index = self.position;
+        while index < end && !marks.contains(&self.word(index)) {
+            index = self.closer(index) + 1;
+        }
+        index.min(end)
+    }
+
+    /// The index after `<int, 4>`, if a template's arguments start here.
     pub fn after_template(&self, start: usize) -> Option<usize> {
         let mut depth = 0;
-        for place in start..(start + 60).min(self.tokens.len()) {
-            match self.word(place) {
+        for index in start..(start + LONGEST_TEMPLATE).min(self.tokens.len()) {
+            match self.word(index) {
                 "<" => depth += 1,
                 _ if depth == 0 => return None,
                 closing @ (">" | ">>" | ">>>") => depth -= closing.len() as i32,
                 "," | "::" | "*" | "&" => {}
-                _ if self.tokens[place].kind != Kind::Punctuator => {}
+                _ if self.tokens[index].kind != Kind::Punctuator => {}
                 _ => return None,
             }
             if depth <= 0 {
-                return Some(place + 1).filter(|_| depth == 0);
+                return (depth == 0).then_some(index + 1);
             }
         }
         None
@@ -103,20 +129,22 @@ impl<'a> Parser<'a> {
         (self.depth < MAX_DEPTH).then_some(())
     }
 
+    /// Runs a rule one level deeper.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let depth = self.depth;
-        let found = self.deepen().and_then(|()| read(self));
+        let outcome = self.deepen().and_then(|()| read(self));
         self.depth = depth;
-        found
+        outcome
     }
 
-    /// `node`, as that of the tokens from `start` to here.
-    pub fn since(&self, start: usize, node: Node) -> Expression {
-        Expression { node, tokens: start..self.at.min(self.tokens.len()) }
+    /// The expression that the tokens from `start` to here spell.
+    pub fn spanning(&self, start: usize, node: Node) -> Expression {
+        Expression { node, tokens: start..self.position.min(self.tokens.len()) }
     }
 
-    pub fn pass_over(&mut self, tokens: Range<usize>) -> Expression {
-        self.at = tokens.end;
-        self.since(tokens.start.min(tokens.end), Node::Unread)
+    /// Moves past tokens that were not understood.
+    pub fn skip(&mut self, tokens: Range<usize>) -> Expression {
+        self.position = tokens.end;
+        self.spanning(tokens.start.min(tokens.end), Node::Unread)
     }
 }

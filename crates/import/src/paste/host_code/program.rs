@@ -1,19 +1,25 @@
 //! Runs a whole text from its start and its `main`, and then whatever those did not reach.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use ndrange_compiler::lexer::{Kind, Token};
 use ndrange_protocol::Pasted;
 
+use super::answers::Answers;
+use super::call::CHEVRONS;
+use super::indentation::with_braces;
 use super::interpreter::Interpreter;
-use super::launches::Listening;
-use super::lexer::{HostLanguage, with_braces};
+use super::language::HostLanguage;
+use super::launches::Recording;
 use super::macros::expanded;
 use super::parser::Parser;
-use super::scopes::{Answers, Scopes};
+use super::scopes::Scopes;
+use super::syntax::Function;
 use crate::paste::common::MAX_PASTED;
 
-const LAUNCH_NAMES: [&str; 6] = [
+const LAUNCH_NAMES: [&str; 7] = [
+    CHEVRONS,
     "clEnqueueNDRangeKernel",
     "enqueueNDRangeKernel",
     "EnqueueArgs",
@@ -34,51 +40,59 @@ pub fn launches(tokens: &[Token], language: HostLanguage, texts: &BTreeMap<Strin
     let functions = std::mem::take(&mut parser.functions);
     let answers = Answers { texts, language };
     let mut interpreter = Interpreter::new(&tokens, &functions, answers);
-    let enter_all = |interpreter: &mut Interpreter, only_main: bool| {
-        for function in functions.iter().filter(|function| !only_main || &*function.name == "main") {
-            interpreter.enter(function, Vec::new(), interpreter.scopes.all.len());
-        }
-    };
-    interpreter.run(&statements);
+    interpreter.sequence(&statements);
     let globals = interpreter.scopes.clone();
-    enter_all(&mut interpreter, true);
+    for main in functions.iter().filter(|function| &*function.name == "main") {
+        interpreter.enter(main, Vec::new(), interpreter.scopes.depth());
+    }
     // Any other function may be called at any time, so it cannot count on a global that some function changes.
     interpreter.scopes = globals;
-    interpreter.launches.listening = Listening::Not;
-    interpreter.sum_up(|interpreter| enter_all(interpreter, false));
-    interpreter.launches.listening = Listening::ToNewCalls;
-    enter_all(&mut interpreter, false);
+    interpreter.launches.recording = Recording::Nothing;
+    interpreter.any_number_of_times(|interpreter| enter_each(interpreter, &functions));
+    interpreter.launches.recording = Recording::NewCalls;
+    enter_each(&mut interpreter, &functions);
 
-    // A launch in code that was not followed is still reported, with all of its names unknown.
-    let mut stranger = Interpreter::new(&tokens, &[], answers);
-    stranger.launches = interpreter.launches;
-    let starts =
-        (0..tokens.len()).filter(|&place| LAUNCH_NAMES.contains(&&*tokens[place].text) || tokens[place].is("<<<"));
-    for place in Vec::from_iter(starts.filter(|&place| !stranger.launches.has_read(place)).take(MAX_PASTED)) {
-        parser.at = place;
-        stranger.scopes = Scopes::new();
+    let mut without_context = Interpreter::new(&tokens, &[], answers);
+    without_context.launches = interpreter.launches;
+    run_missed_launches(&mut without_context, &mut parser);
+    without_context.launches.into_pasted()
+}
+
+fn enter_each(interpreter: &mut Interpreter, functions: &[Rc<Function>]) {
+    for function in functions {
+        interpreter.enter(function, Vec::new(), interpreter.scopes.depth());
+    }
+}
+
+/// A launch in code that was not followed is still reported, with all of its names unknown.
+fn run_missed_launches(interpreter: &mut Interpreter, parser: &mut Parser) {
+    let is_missed = |&site: &usize| LAUNCH_NAMES.contains(&parser.word(site)) && !interpreter.launches.has_site(site);
+    let sites: Vec<usize> = (0..parser.tokens.len()).filter(is_missed).take(MAX_PASTED).collect();
+    for site in sites {
+        parser.position = site;
+        interpreter.scopes = Scopes::new();
         if let Some(call) = parser.lone_call() {
-            stranger.value(&call);
+            interpreter.value(&call);
         }
     }
-    stranger.launches.into_pasted()
 }
 
 /// Formatters split `<<<` into `<< <`, and `>>>` into `>> >`.
 fn with_whole_chevrons(tokens: Vec<Token>) -> Vec<Token> {
-    let mut whole = Vec::<Token>::new();
+    let mut mended = Vec::<Token>::new();
     let mut is_open = false;
     for token in tokens {
-        match whole
-            .last_mut()
-            .map(|last| (&*last.text.clone() == "<<" && token.is("<"), is_open && last.is(">>") && token.is(">"), last))
-        {
-            Some((opens, closes, last)) if opens || closes => {
-                *last = Token::new(Kind::Punctuator, if opens { "<<<" } else { ">>>" }, last.span);
-                is_open = opens;
+        match mended.last_mut() {
+            Some(last) if last.is("<<") && token.is("<") => {
+                *last = Token::new(Kind::Punctuator, "<<<", last.span);
+                is_open = true;
             }
-            _ => whole.push(token),
+            Some(last) if is_open && last.is(">>") && token.is(">") => {
+                *last = Token::new(Kind::Punctuator, ">>>", last.span);
+                is_open = false;
+            }
+            _ => mended.push(token),
         }
     }
-    whole
+    mended
 }

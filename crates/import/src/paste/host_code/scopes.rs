@@ -1,13 +1,11 @@
-//! The variables at one point of a run, and how two ways of getting there are joined.
+//! The variables at one point of a run, and how two paths that lead there are joined.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use ndrange_launch::read_sizes;
 use ndrange_values::Scalar;
 
-use super::lexer::HostLanguage;
-use super::operators::literal;
+use super::answers::Answers;
 use super::syntax::{Name, Type};
 use super::value::{Content, Names, Value};
 
@@ -21,48 +19,13 @@ pub struct Variable {
 /// The global scope comes first. A copy shares each scope until one of the two changes it.
 #[derive(Clone, PartialEq)]
 pub struct Scopes {
-    pub all: Vec<Rc<BTreeMap<Name, Variable>>>,
+    stack: Vec<Rc<BTreeMap<Name, Variable>>>,
     /// The first scope of the running function.
     pub frame: usize,
 }
 
-/// The values that the visitor has filled in, by name.
-#[derive(Clone, Copy)]
-pub struct Answers<'a> {
-    pub texts: &'a BTreeMap<String, String>,
-    pub language: HostLanguage,
-}
-
-impl Answers<'_> {
-    fn get(self, name: &str) -> Option<Value> {
-        let sizes = read_sizes(self.texts.get(name)?, None).ok()?.axes;
-        let mut numbers = Vec::from_iter(sizes.iter().map(|size| literal(&size.to_string(), self.language)));
-        if numbers.len() > 1 || name.ends_with("shape") { Some(Value::list(numbers)) } else { numbers.pop() }
-            .filter(|_| !sizes.is_empty())
-    }
-
-    pub fn unknown(self, name: &str) -> Value {
-        self.get(name).unwrap_or_else(|| Content::Unknown([name.into()].into()).into())
-    }
-
-    pub fn assumed(self, name: &str, value: Value) -> Value {
-        self.get(name).unwrap_or_else(|| value.assuming(&[name.into()].into()))
-    }
-
-    /// Gives `name` to whatever in the value has none yet.
-    pub fn named(self, name: &str, mut value: Value) -> Value {
-        if let Content::List(parts) = &mut value.content {
-            for (place, part) in parts.iter_mut().enumerate() {
-                *part = self.named(&format!("{name}[{place}]"), part.clone());
-            }
-        } else if value.is_unknown() && value.wanted().contains("") {
-            return self.unknown(name);
-        }
-        if value.assumed.remove("") { self.assumed(name, value) } else { value }
-    }
-}
-
 impl Variable {
+    /// Converts the value to the variable's type.
     pub fn set(&mut self, value: Value) {
         self.value = match (self.ty, value.number()) {
             (Type::Number(scalar), _) => value.converted(scalar),
@@ -74,56 +37,80 @@ impl Variable {
 
 impl Scopes {
     pub fn new() -> Self {
-        Self { all: vec![Rc::default()], frame: 0 }
+        Self { stack: vec![Rc::default()], frame: 0 }
     }
 
+    pub fn depth(&self) -> usize {
+        self.stack.len()
+    }
+
+    /// Opens a scope, and gives the depth before it.
+    pub fn open(&mut self) -> usize {
+        self.stack.push(Rc::default());
+        self.stack.len() - 1
+    }
+
+    pub fn close_to(&mut self, depth: usize) {
+        self.stack.truncate(depth);
+    }
+
+    /// The variables and scopes that it has, as a measure of what a copy may cost.
     pub fn size(&self) -> usize {
-        self.all.iter().map(|scope| scope.len() + 1).sum()
+        self.stack.iter().map(|scope| scope.len() + 1).sum()
     }
 
-    fn home_of(&self, name: &str) -> Option<usize> {
-        (self.frame..self.all.len()).rev().chain([0]).find(|&place| self.all[place].contains_key(name))
+    /// A function sees its own scopes and the global one.
+    fn scope_of(&self, name: &str) -> Option<usize> {
+        (self.frame..self.stack.len()).rev().chain([0]).find(|&index| self.stack[index].contains_key(name))
     }
 
     pub fn get(&self, name: &str) -> Option<&Variable> {
-        self.all[self.home_of(name)?].get(name)
+        self.stack[self.scope_of(name)?].get(name)
     }
 
     pub fn declare(&mut self, name: &Name, variable: Variable) {
-        let innermost = self.all.len() - 1;
-        Rc::make_mut(&mut self.all[innermost]).insert(name.clone(), variable);
+        let innermost = self.stack.len() - 1;
+        Rc::make_mut(&mut self.stack[innermost]).insert(name.clone(), variable);
     }
 
     /// A name that was never declared belongs to the running function. With `hides_global`, so does a global's.
     pub fn assign(&mut self, name: &Name, value: Value, hides_global: bool) {
-        let home = self.home_of(name).filter(|&home| home >= self.frame || !hides_global).unwrap_or(self.frame);
+        let scope = match self.scope_of(name) {
+            Some(scope) if scope >= self.frame || !hides_global => scope,
+            _ => self.frame,
+        };
         let fresh = || Variable { ty: Type::Inferred, is_const: false, value: Value::nameless() };
-        Rc::make_mut(&mut self.all[home]).entry(name.clone()).or_insert_with(fresh).set(value);
+        Rc::make_mut(&mut self.stack[scope]).entry(name.clone()).or_insert_with(fresh).set(value);
     }
 
-    /// Calls `settle` for each value that `other` has otherwise, with its name.
-    fn reconcile(&mut self, other: &Self, settle: &dyn Fn(&str, &Value, &Value) -> Value) {
-        for (own, other) in self.all.iter_mut().zip(&other.all).filter(|(own, other)| !Rc::ptr_eq(own, other)) {
-            for (name, theirs) in other.iter() {
-                match own.get(name) {
-                    Some(ours) if ours == theirs => {}
-                    _ => {
-                        let ours = Rc::make_mut(own).entry(name.clone()).or_insert_with(|| theirs.clone());
-                        ours.set(reconciled(name, &ours.value, &theirs.value, settle));
-                    }
+    /// Lets `settle` decide each value that differs in `other`.
+    fn reconcile(&mut self, other: &Self, settle: Settle) {
+        for (our_scope, their_scope) in self.stack.iter_mut().zip(&other.stack) {
+            if Rc::ptr_eq(our_scope, their_scope) {
+                continue;
+            }
+            for (name, theirs) in their_scope.iter() {
+                if our_scope.get(name) != Some(theirs) {
+                    let ours = Rc::make_mut(our_scope).entry(name.clone()).or_insert_with(|| theirs.clone());
+                    ours.set(reconciled(name, &ours.value, &theirs.value, settle));
                 }
             }
         }
     }
 
-    /// Joins a way that may have been taken instead. Where the two differ, a known value stands, as an assumption:
-    /// that of `causes`, or else one of its own.
+    /// Joins a path that may have been taken instead. Where the two differ, a known value stands as an assumption:
+    /// about `causes` if there are any, or else about its own variable.
     pub fn join(&mut self, other: &Self, causes: &Names, answers: Answers) {
-        self.reconcile(other, &|name, ours, theirs| match (ours.is_unknown(), theirs.is_unknown()) {
-            _ if !causes.is_empty() => ours.clone().assuming(causes),
-            (true, true) => answers.unknown(name),
-            (false, _) => answers.assumed(name, ours.clone()),
-            (true, false) => answers.assumed(name, theirs.clone()),
+        self.reconcile(other, &|name, ours, theirs| {
+            if !causes.is_empty() {
+                ours.clone().assuming(causes)
+            } else if !ours.is_unknown() {
+                answers.assumed(name, ours.clone())
+            } else if !theirs.is_unknown() {
+                answers.assumed(name, theirs.clone())
+            } else {
+                answers.unknown(name)
+            }
         });
     }
 
@@ -133,12 +120,21 @@ impl Scopes {
     }
 }
 
-fn reconciled(name: &str, ours: &Value, theirs: &Value, settle: &dyn Fn(&str, &Value, &Value) -> Value) -> Value {
+/// Gives the value for a name that has one value on our path and another on theirs.
+type Settle<'a> = &'a dyn Fn(&str, &Value, &Value) -> Value;
+
+/// Lists of one length are settled part by part.
+fn reconciled(name: &str, ours: &Value, theirs: &Value, settle: Settle) -> Value {
+    if ours.content == theirs.content {
+        return ours.clone().assuming(&theirs.assumed);
+    }
     match (&ours.content, &theirs.content) {
-        (own, other) if own == other => ours.clone().assuming(&theirs.assumed),
-        (Content::List(own), Content::List(other)) if own.len() == other.len() => {
-            let part = |(place, (own, other))| reconciled(&format!("{name}[{place}]"), own, other, settle);
-            Value::list(own.iter().zip(other).enumerate().map(part).collect()).assuming(&ours.assumed)
+        (Content::List(our_parts), Content::List(their_parts)) if our_parts.len() == their_parts.len() => {
+            let mut parts = Vec::new();
+            for (index, (our_part, their_part)) in our_parts.iter().zip(their_parts).enumerate() {
+                parts.push(reconciled(&format!("{name}[{index}]"), our_part, their_part, settle));
+            }
+            Value::list(parts).assuming(&ours.assumed)
         }
         _ => settle(name, ours, theirs),
     }

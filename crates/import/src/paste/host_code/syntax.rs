@@ -9,6 +9,7 @@ pub type Name = Rc<str>;
 
 pub struct Expression {
     pub node: Node,
+    /// The indices of the tokens that spell it.
     pub tokens: Range<usize>,
 }
 
@@ -19,27 +20,46 @@ pub enum Node {
     Name(Name),
     /// In braces, in square brackets, or a tuple.
     List(Vec<Expression>),
+    /// Brackets count as the operator `(`.
     Unary(Name, Box<Expression>),
-    Binary(Name, Box<[Expression; 2]>),
-    /// `operator` is the `+` of `+=`, or empty.
-    Assign {
+    Binary {
         operator: Name,
-        sides: Box<[Expression; 2]>,
-        gives_old: bool,
+        left: Box<Expression>,
+        right: Box<Expression>,
     },
-    /// The condition, and its two outcomes.
-    Choice(Box<[Expression; 3]>),
+    Assign(Box<Assignment>),
+    Conditional(Box<Conditional>),
+    /// The callee and its arguments.
     Call(Box<Expression>, Vec<Expression>),
     /// Python's `name=value` among arguments.
     Keyword(Name, Box<Expression>),
     /// What stands between `<<<` and `>>>`.
     Chevrons(Vec<Expression>),
     Member(Box<Expression>, Name),
-    Index(Box<[Expression; 2]>),
+    Index {
+        list: Box<Expression>,
+        index: Box<Expression>,
+    },
     Cast(Type, Box<Expression>),
     Closure(Rc<Function>),
     /// Code that was not understood. Whatever it seems to change is unknown afterwards.
     Unread,
+}
+
+pub struct Assignment {
+    /// The `+` of `+=` and of `++`.
+    pub operator: Option<Name>,
+    pub target: Expression,
+    pub value: Expression,
+    /// As `n++` does.
+    pub gives_old_value: bool,
+}
+
+/// `condition ? then : otherwise`.
+pub struct Conditional {
+    pub condition: Expression,
+    pub then: Expression,
+    pub otherwise: Expression,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -78,28 +98,37 @@ pub struct Function {
 pub enum Statement {
     /// With a scope of its own.
     Block(Vec<Statement>),
+    /// With no scope of its own.
     Sequence(Vec<Statement>),
     Expression(Expression),
     Declare(Declaration),
     /// With no condition, either branch may run.
     If {
         condition: Option<Expression>,
-        branches: Box<[Statement; 2]>,
+        then: Box<Statement>,
+        otherwise: Box<Statement>,
     },
-    /// With no condition, it runs an unknown number of times.
-    Loop {
-        condition: Option<Expression>,
-        tests_first: bool,
-        body: Box<Statement>,
-        step: Option<Expression>,
-    },
+    Loop(Box<Loop>),
     /// Any of its cases may run.
     Switch(Vec<Statement>),
     Return(Option<Expression>),
     Break,
     Continue,
     /// The program does not go on from here.
-    Leave,
+    Exit,
+}
+
+pub struct Loop {
+    /// With no condition, it runs an unknown number of times.
+    pub condition: Option<Expression>,
+    /// False for `do … while`.
+    pub tests_first: bool,
+    pub body: Statement,
+    pub step: Option<Expression>,
+}
+
+impl Statement {
+    pub const NOTHING: Self = Self::Sequence(Vec::new());
 }
 
 impl Expression {
@@ -111,30 +140,35 @@ impl Expression {
 
 impl Type {
     /// `words` are those of a declaration or a cast, in order.
-    pub fn named<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let has = |word| words.clone().any(|own| own == word);
-        let sized = |bytes| Self::Number(Scalar::integer(bytes, !has("unsigned")));
-        let of_word = |word: &str| {
-            Some(match word.trim_start_matches("cl_").trim_end_matches("_t") {
-                "dim3" => Self::Dim3,
-                "NDRange" => Self::NdRange,
-                "vector" => Self::Vector,
-                "auto" | "let" | "var" => Self::Inferred,
-                "size" | "ulong" | "uint64" | "usize" | "u64" => Self::Number(Scalar::ULong),
-                "uint" | "uint32" | "u32" => Self::Number(Scalar::UInt),
-                "int64" | "ssize" | "ptrdiff" | "i64" => Self::Number(Scalar::Long),
-                "int32" | "i32" => Self::Number(Scalar::Int),
-                "float" | "float32" | "f32" => Self::Number(Scalar::Float),
-                "double" | "float64" | "f64" => Self::Number(Scalar::Double),
-                "bool" => Self::Number(Scalar::Bool),
-                "long" => sized(8),
-                "int" | "unsigned" if !has("long") && !has("short") && !has("char") => sized(4),
-                "short" => sized(2),
-                "char" => sized(1),
-                _ => return None,
-            })
-        };
-        let is_bare = words.clone().all(|word| ["const", "override", "static", "export"].contains(&word));
-        words.clone().find_map(of_word).unwrap_or(if is_bare { Self::Inferred } else { Self::Other })
+    pub fn named(words: &[&str]) -> Self {
+        if let Some(ty) = words.iter().find_map(|word| Self::of_word(word, words)) {
+            return ty;
+        }
+        let has_only_qualifiers = words.iter().all(|word| ["const", "override", "static", "export"].contains(word));
+        if has_only_qualifiers { Self::Inferred } else { Self::Other }
+    }
+
+    /// The type that `word` names among `words`, if it settles one.
+    fn of_word(word: &str, words: &[&str]) -> Option<Self> {
+        let has = |word| words.contains(&word);
+        let integer = |bytes| Self::Number(Scalar::integer(bytes, !has("unsigned")));
+        Some(match word.trim_start_matches("cl_").trim_end_matches("_t") {
+            "dim3" => Self::Dim3,
+            "NDRange" => Self::NdRange,
+            "vector" => Self::Vector,
+            "auto" | "let" | "var" => Self::Inferred,
+            "size" | "ulong" | "uint64" | "usize" | "u64" => Self::Number(Scalar::ULong),
+            "uint" | "uint32" | "u32" => Self::Number(Scalar::UInt),
+            "int64" | "ssize" | "ptrdiff" | "i64" => Self::Number(Scalar::Long),
+            "int32" | "i32" => Self::Number(Scalar::Int),
+            "float" | "float32" | "f32" => Self::Number(Scalar::Float),
+            "double" | "float64" | "f64" => Self::Number(Scalar::Double),
+            "bool" => Self::Number(Scalar::Bool),
+            "long" => integer(8),
+            "int" | "unsigned" if !has("long") && !has("short") && !has("char") => integer(4),
+            "short" => integer(2),
+            "char" => integer(1),
+            _ => return None,
+        })
     }
 }

@@ -7,8 +7,13 @@ use ndrange_values::Scalar;
 
 use super::syntax::Name;
 
-/// The empty name stands for a value that has no name yet. It takes that of the variable that it goes into.
 pub type Names = BTreeSet<Name>;
+
+/// Stands among `Names` for a value that has no name yet. It takes that of the variable that it goes into.
+pub const NO_NAME: &str = "";
+
+/// Up to about here, a double holds every whole number.
+pub const LARGEST_EXACT_DOUBLE: f64 = 9e15;
 
 /// A longer list is data, and only its length matters.
 pub const LONGEST_LIST: usize = 4;
@@ -16,13 +21,13 @@ pub const LONGEST_LIST: usize = 4;
 #[derive(Clone, PartialEq)]
 pub struct Value {
     pub content: Content,
-    /// Those whose values could be others, depending on how the program is built or run.
+    /// The names whose values could be others, depending on how the program is built or run.
     pub assumed: Names,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Content {
-    /// As `arithmetic` holds it.
+    /// Its type and its bits, as the compiler's `arithmetic` holds them.
     Number(Scalar, u64),
     List(Vec<Value>),
     /// A NumPy array or a `std::vector`, with its shape.
@@ -42,8 +47,9 @@ impl From<Content> for Value {
 }
 
 impl Value {
+    /// An unknown value that has no name to be asked for by.
     pub fn nameless() -> Self {
-        Content::Unknown(["".into()].into()).into()
+        Content::Unknown([NO_NAME.into()].into()).into()
     }
 
     pub fn whole(scalar: Scalar, number: u64) -> Self {
@@ -56,21 +62,27 @@ impl Value {
 
     /// What `inputs` come to. Where `content` is `None`, it is unknown for want of theirs.
     pub fn derived(content: Option<Content>, inputs: &[&Self]) -> Self {
-        let wanted = Names::from_iter(inputs.iter().flat_map(|input| input.wanted()));
-        let unknown = || if wanted.is_empty() { Self::nameless().content } else { Content::Unknown(wanted) };
-        Self {
-            content: content.unwrap_or_else(unknown),
-            assumed: inputs.iter().flat_map(|input| input.assumed.clone()).collect(),
-        }
+        let missing: Names = inputs.iter().flat_map(|input| input.missing_names()).collect();
+        let content = match content {
+            Some(content) => content,
+            None if missing.is_empty() => Self::nameless().content,
+            None => Content::Unknown(missing),
+        };
+        Self { content, assumed: inputs.iter().flat_map(|input| input.assumed.clone()).collect() }
     }
 
     /// The names whose values are missing from it.
-    pub fn wanted(&self) -> Names {
+    pub fn missing_names(&self) -> Names {
         match &self.content {
             Content::Unknown(names) => names.clone(),
-            Content::List(parts) | Content::Array(parts) => parts.iter().flat_map(Self::wanted).collect(),
+            Content::List(parts) | Content::Array(parts) => parts.iter().flat_map(Self::missing_names).collect(),
             _ => Names::new(),
         }
+    }
+
+    /// Whether some of it is unknown, and has no name yet.
+    pub fn lacks_name(&self) -> bool {
+        self.missing_names().contains(NO_NAME)
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -85,6 +97,21 @@ impl Value {
         self.number().map(|(scalar, bits)| real(scalar, bits))
     }
 
+    pub fn as_index(&self) -> Option<usize> {
+        let real = self.real()?;
+        (real >= 0.0).then_some(real as usize)
+    }
+
+    /// A type of the program's own may or may not hold fractions, so only whole numbers stay known in one.
+    pub fn in_unknown_type(self) -> Self {
+        if self.has_fraction() { Self::nameless() } else { self }
+    }
+
+    fn has_fraction(&self) -> bool {
+        self.real().is_some_and(|real| real.fract() != 0.0)
+    }
+
+    /// What it is as a condition, if that is known.
     pub fn truth(&self) -> Option<bool> {
         if self.content == Content::Null { Some(false) } else { self.real().map(|real| real != 0.0) }
     }
@@ -114,13 +141,12 @@ impl Value {
 
     /// Lists within lists could double in size with each statement, so the inner ones are dropped.
     pub fn list(parts: Vec<Self>) -> Self {
-        let is_flat = parts.iter().all(|part| !matches!(part.content, Content::List(_)));
-        match parts.len() {
-            length if length > LONGEST_LIST && is_flat => {
-                Content::Array(vec![Self::whole(Scalar::Long, length as u64)]).into()
-            }
-            _ if is_flat => Content::List(parts).into(),
-            _ => Self::nameless(),
+        if parts.iter().any(|part| matches!(part.content, Content::List(_))) {
+            return Self::nameless();
         }
+        if parts.len() > LONGEST_LIST {
+            return Content::Array(vec![Self::whole(Scalar::Long, parts.len() as u64)]).into();
+        }
+        Content::List(parts).into()
     }
 }

@@ -1,0 +1,184 @@
+//! Runs host code's calls: of its own functions, of known ones, of launches, and of those that could do anything.
+
+use ndrange_values::Scalar;
+
+use super::call::{Argument, CHEVRONS, Call, spelling};
+use super::interpreter::{Flow, Interpreter, RESULT};
+use super::language::HostLanguage;
+use super::lexer::tokens;
+use super::library;
+use super::parser::Parser;
+use super::syntax::{Expression, Function, Node, Type};
+use super::value::{Content, Value};
+use crate::paste::common::MAX_PASTED;
+
+/// What a function leaves behind.
+pub struct Returned {
+    result: Value,
+    /// The last value of each parameter.
+    parameters: Vec<Value>,
+}
+
+impl Interpreter<'_> {
+    fn argument(&mut self, expression: &Expression) -> Argument {
+        Argument { written: spelling(self.tokens, expression), value: self.value(expression) }
+    }
+
+    /// Says whether the call is a launch.
+    fn record(&mut self, call: &Call) -> bool {
+        !self.is_spent() && self.launches.record(call)
+    }
+
+    pub fn record_chevrons(&mut self, sizes: &[Expression], site: usize) {
+        let arguments: Vec<Argument> = sizes.iter().map(|size| self.argument(size)).collect();
+        self.record(&Call { site, receiver: "", name: CHEVRONS, arguments: &arguments, keywords: &[] });
+    }
+
+    /// Records each `@workgroup_size` in a string. Its placeholders, `${…}` or `{…}`, are run as host code.
+    pub fn record_workgroup_sizes(&mut self, string: &str, site: usize) {
+        for rest in string.split("@workgroup_size").skip(1).take(MAX_PASTED) {
+            let Some(line) = rest.lines().next() else { continue };
+            let code = line.replace("${", "(").replace('{', "(").replace('}', ")");
+            let tokens = tokens(&code, self.language());
+            // These expressions are not spelled by the program's tokens, so those are hidden while they run.
+            let program_tokens = std::mem::take(&mut self.tokens);
+            let mut sizes = Vec::new();
+            for size in Parser::new(&tokens, self.language()).list() {
+                sizes.push(Argument { written: spelling(&tokens, &size), value: self.value(&size) });
+            }
+            self.tokens = program_tokens;
+            self.launches.record_workgroup_size(site, sizes);
+        }
+    }
+
+    pub fn call(&mut self, whole: &Expression, callee: &Expression, expressions: &[Expression]) -> Value {
+        let name = callee.last_name();
+        let object = self.called_object(callee, whole.tokens.start);
+        let mut arguments = Vec::new();
+        let mut keywords = Vec::new();
+        for expression in expressions {
+            let argument = self.argument(expression);
+            match &expression.node {
+                Node::Keyword(keyword, _) => keywords.push((keyword.clone(), argument)),
+                _ => arguments.push(argument),
+            }
+        }
+        let values: Vec<Value> = arguments.iter().map(|argument| argument.value.clone()).collect();
+
+        let is_defined = object.is_none() && self.functions.contains_key(name);
+        if is_defined
+            && let Some(function) = self.functions[name].clone()
+            && keywords.is_empty()
+            && values.len() <= function.parameters.len()
+        {
+            return self.call_defined(&function, expressions, &values);
+        }
+        let receiver = if let Node::Member(object, _) = &callee.node { object.last_name() } else { "" };
+        let call = Call { site: callee.tokens.end - 1, receiver, name, arguments: &arguments, keywords: &keywords };
+        let is_launch = !is_defined && self.record(&call);
+        if name == "sizeof" {
+            return size_of(&arguments);
+        }
+        if is_launch || library::only_reads(name) {
+            return Value::nameless();
+        }
+        if let Some(object) = &object
+            && let Some(value) = library::method(object, name, &values)
+        {
+            return value;
+        }
+        if !is_defined && let Some(value) = library::function(name, &values, self.language()) {
+            return value;
+        }
+        self.forget_passed(callee, expressions, &values, is_defined);
+        Value::nameless()
+    }
+
+    /// Runs what stands before a call's brackets, and gives the object that is called or whose method is.
+    fn called_object(&mut self, callee: &Expression, site: usize) -> Option<Value> {
+        match &callee.node {
+            Node::Name(_) => None,
+            Node::Member(object, _) => Some(self.value(object)),
+            // Numba's `kernel[blocks, threads](…)`.
+            Node::Index { index, .. } if self.language() == HostLanguage::Python => {
+                if let Node::List(sizes) = &index.node {
+                    self.record_chevrons(sizes, site);
+                }
+                None
+            }
+            _ => Some(self.value(callee)),
+        }
+    }
+
+    /// Runs one of the program's functions, and hands back what it changed through pointers and references.
+    fn call_defined(&mut self, function: &Function, expressions: &[Expression], values: &[Value]) -> Value {
+        let returned = self.enter(function, values.into(), self.scopes.depth());
+        for (index, (passed, last)) in values.iter().zip(returned.parameters).enumerate() {
+            // Python and JavaScript share only lists with the caller.
+            let can_be_shared = self.language() == HostLanguage::C || matches!(passed.content, Content::List(_));
+            if function.parameters[index].is_indirect && can_be_shared && last != *passed {
+                self.assign(&expressions[index], last);
+            }
+        }
+        returned.result
+    }
+
+    /// After a call that was not followed. A function that `is_defined` here may take any argument by reference.
+    fn forget_passed(&mut self, callee: &Expression, expressions: &[Expression], values: &[Value], is_defined: bool) {
+        if let Node::Member(object, method) = &callee.node
+            && library::changes_list(method)
+        {
+            self.forget_within(object, |before, _| before.is_empty());
+        }
+        if self.language() != HostLanguage::C {
+            return;
+        }
+        for (expression, value) in expressions.iter().zip(values) {
+            self.forget_within(expression, |before, _| before == "&");
+            let Node::Name(name) = &expression.node else { continue };
+            let is_array = matches!(value.content, Content::List(_) | Content::Array(_));
+            let is_copied =
+                self.scopes.get(name).is_some_and(|variable| matches!(variable.ty, Type::Dim3 | Type::NdRange));
+            if is_defined || (is_array && !is_copied) {
+                self.forget(name);
+            }
+        }
+    }
+
+    /// Runs a function. It sees the scopes from `frame` on, and the globals.
+    pub fn enter(&mut self, function: &Function, arguments: Vec<Value>, frame: usize) -> Returned {
+        let outer_frame = std::mem::replace(&mut self.scopes.frame, frame);
+        let earlier_jumps = self.jumps.len();
+        let outer_depth = self.scopes.open();
+        // With no arguments the caller may be anyone, so the parameters' defaults cannot be counted on.
+        let fallback = arguments.is_empty().then(Value::nameless);
+        let mut arguments = arguments.into_iter();
+        for parameter in &function.parameters {
+            self.declare(parameter, arguments.next().or_else(|| fallback.clone()));
+        }
+        self.catching(Flow::Return, |this| this.statement(&function.body));
+        self.jumps.truncate(earlier_jumps);
+        let last_value =
+            |name: &str| self.scopes.get(name).map_or_else(Value::nameless, |variable| variable.value.clone());
+        let mut result = last_value(RESULT);
+        if matches!(function.returns, Type::Number(_) | Type::Dim3 | Type::NdRange) && !result.is_unknown() {
+            result = library::constructed(function.returns, &[result]);
+        }
+        let parameters = function.parameters.iter().map(|parameter| last_value(&parameter.name)).collect();
+        self.scopes.close_to(outer_depth);
+        self.scopes.frame = outer_frame;
+        Returned { result, parameters }
+    }
+}
+
+/// Only the sizes of numbers are known.
+fn size_of(arguments: &[Argument]) -> Value {
+    let Some(Argument { written, .. }) = arguments.first() else { return Value::nameless() };
+    match Type::named(&Vec::from_iter(written.split(' '))) {
+        // A variable may well be called `size`.
+        Type::Number(scalar) if written != "size" && !written.contains('*') => {
+            Value::whole(Scalar::ULong, scalar.size().into())
+        }
+        _ => Value::nameless(),
+    }
+}
