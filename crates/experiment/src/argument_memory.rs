@@ -8,13 +8,16 @@ use serde_json::Value;
 use crate::parameter::{Parameter, ParameterKind};
 use crate::spec::Spec;
 
+/// A parameter's name and kind, by which it is known again after an edit.
+type Slot = (String, ParameterKind);
+
 /// `args` goes by position, and holds one entry for a parameter. This keeps the rest, by the parameter's name.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct ArgumentMemory {
     /// The kernel and the parameters that `args` is laid out for.
     kernel: String,
-    layout: Vec<(String, ParameterKind)>,
+    layout: Vec<Slot>,
     /// Entries for parameters that the kernel no longer has.
     unused: BTreeMap<String, Spec>,
     /// Typed data that a fill has replaced.
@@ -39,15 +42,12 @@ impl ArgumentMemory {
         if old_kernel.is_empty() || (typed.len() != old.len() && !typed.is_empty()) {
             return typed;
         }
-        let slot = |(name, kind): &(String, ParameterKind)| format!("{name} {}", *kind as u8);
-        for (place, spec) in typed.into_iter().enumerate() {
-            let renamed = new.get(place).filter(|now| {
-                let took_its_place = old.len() == new.len() && now.1 == old[place].1 && old_kernel == kernel;
-                took_its_place && !old.contains(now) && !new.contains(&old[place])
-            });
-            self.unused.extend(spec.map(|spec| (slot(renamed.unwrap_or(&old[place])), spec)));
+        for (index, spec) in typed.into_iter().enumerate() {
+            let Some(spec) = spec else { continue };
+            let slot = if old_kernel == kernel && was_renamed(index, &old, &new) { &new[index] } else { &old[index] };
+            self.unused.insert(stored_name(slot), spec);
         }
-        new.iter().map(|parameter| self.unused.remove(&slot(parameter))).collect()
+        new.iter().map(|slot| self.unused.remove(&stored_name(slot))).collect()
     }
 
     pub fn set_data_aside(&mut self, name: &str, data: Vec<Value>) {
@@ -59,25 +59,21 @@ impl ArgumentMemory {
     }
 }
 
-fn layout_of(parameters: &[Parameter]) -> Vec<(String, ParameterKind)> {
+fn layout_of(parameters: &[Parameter]) -> Vec<Slot> {
     parameters.iter().map(|parameter| (parameter.name.clone(), parameter.kind)).collect()
 }
 
-/// The numbers that a struct's `value` gives to the member with this dotted name, however they are nested in lists.
-pub fn numbers_of(value: &Value, member: &str) -> Vec<Value> {
-    let inner = member.split('.').filter(|name| !name.is_empty()).try_fold(value, |outer, name| outer.get(name));
-    match inner {
-        Some(Value::Array(parts)) => parts.iter().flat_map(|part| numbers_of(part, "")).collect(),
-        single => Vec::from_iter(single.cloned()),
-    }
+/// Stored work has these names in it, so `ParameterKind` must keep its order.
+fn stored_name((name, kind): &Slot) -> String {
+    format!("{name} {}", *kind as u8)
 }
 
-pub fn set_member(value: &mut Value, member: &str, mut numbers: Vec<Value>) {
-    let inner = member.split('.').filter(|name| !name.is_empty()).fold(value, |outer, name| {
-        if !outer.is_object() {
-            *outer = Value::Null;
-        }
-        &mut outer[name]
-    });
-    *inner = if numbers.len() == 1 { numbers.remove(0) } else { numbers.into() };
+/// Whether a new parameter of the same kind has taken the position of one that is gone.
+fn was_renamed(index: usize, old: &[Slot], new: &[Slot]) -> bool {
+    if old.len() != new.len() {
+        return false;
+    }
+    let (_, old_kind) = old[index];
+    let (_, new_kind) = new[index];
+    old_kind == new_kind && !old.contains(&new[index]) && !new.contains(&old[index])
 }

@@ -3,7 +3,7 @@
 use ndrange_values::{Bytes, Scalar};
 use serde::{Deserialize, Serialize};
 
-/// The pixels of a picture, or the numbers of a table.
+/// The most pixels in a picture, or numbers in a table.
 pub const MAX_DATA_ELEMENTS: u64 = 1 << 22;
 pub const TOO_MUCH_DATA: &str = "This file has more than NDRange Lab's limit of 4,194,304 pixels or numbers, which is 2,048 × 2,048. Make it smaller first.";
 
@@ -24,7 +24,7 @@ pub struct DataFile {
     pub base64: String,
 }
 
-/// A file, after as much as the browser can do with it.
+/// A file, decoded as far as the browser can decode it.
 #[derive(Debug, Deserialize, Serialize)]
 pub enum FileContents {
     /// A width and a height, and RGBA row by row.
@@ -50,12 +50,23 @@ impl PixelLayout {
     pub const ALL: [Self; 6] = [Self::Grey, Self::Rgb, Self::Rgba, Self::RgbPlanes, Self::RgbaPlanes, Self::Packed];
 
     pub fn name(self) -> &'static str {
-        ["Grey", "RGB", "RGBA", "RGB in planes", "RGBA in planes", "RGBA in one integer"][self as usize]
+        match self {
+            Self::Grey => "Grey",
+            Self::Rgb => "RGB",
+            Self::Rgba => "RGBA",
+            Self::RgbPlanes => "RGB in planes",
+            Self::RgbaPlanes => "RGBA in planes",
+            Self::Packed => "RGBA in one integer",
+        }
     }
 
     /// The numbers that each pixel takes.
     pub fn numbers(self) -> u32 {
-        [1, 3, 4, 3, 4, 1][self as usize]
+        match self {
+            Self::Grey | Self::Packed => 1,
+            Self::Rgb | Self::RgbPlanes => 3,
+            Self::Rgba | Self::RgbaPlanes => 4,
+        }
     }
 
     pub fn has_planes(self) -> bool {

@@ -30,39 +30,30 @@ pub fn read_entries(text: &str) -> Result<Vec<Entry>, String> {
     if !(1..=MAX_LAUNCHES).contains(&list.len()) {
         return Err(format!("launches has 1 to {MAX_LAUNCHES} entries, not {}. Use repeat for more.", list.len()));
     }
-    let pair = |(name, value): (&String, &Value)| match Key::named(name).filter(|key| Key::OF_ENTRY.contains(key)) {
-        Some(key) => Ok((key, text_for(Some(key), value))),
-        None => Err(format!("A launch has no setting called {}.", quoted(name))),
-    };
-    list.iter().map(|entry| entry.iter().filter(|(_, value)| !value.is_null()).map(pair).collect()).collect()
+    list.iter().map(read_entry).collect()
+}
+
+fn read_entry(settings: &BTreeMap<String, Value>) -> Result<Entry, String> {
+    let mut entry = Entry::new();
+    for (name, value) in settings.iter().filter(|(_, value)| !value.is_null()) {
+        match Key::named(name) {
+            Some(key) if Key::OF_ENTRY.contains(&key) => entry.insert(key, text_for(Some(key), value)),
+            _ => return Err(format!("A launch has no setting called {}.", quoted(name))),
+        };
+    }
+    Ok(entry)
 }
 
 pub fn write_entries(entries: &[Entry]) -> String {
-    let pair = |(key, text): (&Key, &String)| {
-        let json = Some(text).filter(|_| *key == Key::Args).and_then(|text| serde_json::from_str(text).ok());
-        (key.name().to_owned(), json.unwrap_or_else(|| Value::from(text.as_str())))
-    };
-    Value::from_iter(entries.iter().map(|entry| Value::Object(entry.iter().map(pair).collect()))).to_string()
+    Value::Array(entries.iter().map(write_entry).collect()).to_string()
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split_inclusive(|next: char| !next.is_alphabetic())
-}
-
-/// What follows the word `round`, if `piece` starts with it. The `x` of `roundx4` parts two axes.
-fn after_round(piece: &str) -> Option<(&str, &str)> {
-    let (before, after) = piece.split_once("round")?;
-    (["", "x"].contains(&before) && !after.trim_start_matches('x').starts_with(char::is_alphabetic))
-        .then_some((before, after))
-}
-
-pub fn mentions_round(text: &str) -> bool {
-    words(text).any(|piece| after_round(piece).is_some())
-}
-
-/// With a number in place of the word `round`.
-pub fn in_round(text: &str, round: u32) -> String {
-    words(text)
-        .map(|piece| after_round(piece).map_or(piece.into(), |(before, after)| format!("{before} {round} {after}")))
-        .collect()
+/// Arguments are written as JSON if they can be read as that, and everything else as a string.
+fn write_entry(entry: &Entry) -> Value {
+    let mut settings = serde_json::Map::new();
+    for (&key, text) in entry {
+        let json = if key == Key::Args { serde_json::from_str(text).ok() } else { None };
+        settings.insert(key.name().into(), json.unwrap_or_else(|| text.as_str().into()));
+    }
+    Value::Object(settings)
 }

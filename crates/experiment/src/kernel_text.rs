@@ -18,7 +18,9 @@ pub struct KernelText {
     pub kernel: String,
     pub options: String,
     pub arguments: String,
+    /// The headers, as JSON.
     pub files: Arc<str>,
+    /// The pictures and tables, as JSON.
     pub data: Arc<str>,
     pub sequence: Option<Result<Sequence, String>>,
 }
@@ -37,6 +39,7 @@ impl KernelText {
         }
     }
 
+    /// The source, whichever way it was given.
     pub fn unpacked(&self) -> Result<String, Problem> {
         if !self.source.trim().is_empty() || self.packed_source.trim().is_empty() {
             return Ok(self.source.clone());
@@ -48,17 +51,16 @@ impl KernelText {
 }
 
 pub fn read_headers(json: &str) -> Result<Headers, Problem> {
-    let headers: Headers = Some(json)
-        .filter(|json| !json.trim().is_empty())
-        .map_or(Ok(Headers::default()), serde_json::from_str)
-        .map_err(|cause| Problem::new(Code::Unreadable, format!("Cannot read files: {cause}.")))?;
-    match headers.0.len() {
-        ..=MAX_HEADERS => Ok(headers),
-        _ => Err(Problem::new(
-            Code::TooLarge,
-            format!("There are more files than NDRange Lab's limit of {MAX_HEADERS}."),
-        )),
+    if json.trim().is_empty() {
+        return Ok(Headers::default());
     }
+    let headers: Headers = serde_json::from_str(json)
+        .map_err(|cause| Problem::new(Code::Unreadable, format!("Cannot read files: {cause}.")))?;
+    if headers.0.len() > MAX_HEADERS {
+        let message = format!("There are more files than NDRange Lab's limit of {MAX_HEADERS}.");
+        return Err(Problem::new(Code::TooLarge, message));
+    }
+    Ok(headers)
 }
 
 impl Experiment {

@@ -69,14 +69,11 @@ impl Key {
     pub const OF_COURSE: [Self; 3] = [Self::Course, Self::SavedCourse, Self::CourseZ];
     /// They say how the page is shown, and outlast the experiment.
     pub const OF_FRAME: [Self; 2] = [Self::Mode, Self::Report];
-
     /// Together they give a launch's sizes, and say what to do if those do not divide.
     pub const OF_LAUNCH: [Self; 7] =
         [Self::Global, Self::Groups, Self::Local, Self::Offset, Self::Dim, Self::Fit, Self::NonUniform];
-
     /// Together they describe the device that judges a launch.
     pub const OF_DEVICE: [Self; 4] = [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes];
-
     /// A device that was pasted also brings its driver and its compute units.
     pub const OF_PASTED_DEVICE: [Self; 6] =
         [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes, Self::Driver, Self::Units];
@@ -100,7 +97,6 @@ impl Key {
         Self::Guessed,
         Self::Check,
     ];
-
     /// They make an experiment a sequence, and say which part of it is shown.
     pub const OF_SEQUENCE: [Self; 6] =
         [Self::Buffers, Self::Launches, Self::Repeat, Self::Swap, Self::Launch, Self::StopAfter];

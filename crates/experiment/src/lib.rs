@@ -1,23 +1,30 @@
 //! What the visitor chose: its keys, its link, and the verdict on its launch.
 
+mod api_rules;
 mod argument_memory;
 mod colouring;
-mod data;
 mod data_file;
+mod echo;
 mod entries;
 mod examples;
+mod following;
+mod kept_files;
 mod kernel_text;
 mod key;
 mod language;
 mod link;
+mod members;
 mod numbers;
 mod packing;
 mod parameter;
 mod portable;
 mod problem;
+mod reader;
 mod reading;
+mod round;
 mod sequence;
 mod sequence_edits;
+mod settings;
 mod spec;
 mod spec_json;
 mod spec_words;
@@ -25,22 +32,26 @@ mod values;
 mod verdict;
 mod view;
 
-pub use argument_memory::{ArgumentMemory, numbers_of, set_member};
+pub use argument_memory::ArgumentMemory;
 pub use colouring::Colouring;
 pub use data_file::{
     DataFile, DataShape, FileContents, MAX_DATA_ELEMENTS, PixelLayout, SAMPLE_SIZE, SAMPLES, TOO_MUCH_DATA,
 };
-pub use entries::{MAX_LAUNCHES, in_round, mentions_round, text_for};
+pub use echo::Echo;
+pub use entries::{MAX_LAUNCHES, text_for};
 pub use examples::{EXAMPLES, Example};
 pub use kernel_text::{KernelText, read_headers};
 pub use key::Key;
 pub use language::Language;
+pub use members::{numbers_of, set_member};
 pub use numbers::{Numbers, number_text, read_numbers, write_numbers};
 pub use packing::{pack_text, unpack_text};
 pub use parameter::{Parameter, ParameterKind};
 pub use problem::{Code, Problem};
-pub use reading::{Check, Echo, EngineChoice, Reading, Settings};
+pub use reading::Reading;
+pub use round::{in_round, mentions_round};
 pub use sequence::Sequence;
+pub use settings::{Check, EngineChoice, Settings};
 pub use spec::{FileSpec, Fill, Filling, ImageSpec, Spec};
 pub use spec_words::describe;
 pub use values::{Experiment, StepSetup, Suggestion};

@@ -1,7 +1,6 @@
 //! An experiment as the part of a link after `#`.
 
 use ndrange_launch::write_sizes;
-use ndrange_text::joined;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use crate::key::Key;
@@ -32,23 +31,33 @@ impl Experiment {
 
     /// Sizes are written so that they have one reading. Text that cannot be read is kept as it is.
     pub fn link(&self) -> String {
-        let mut written = self.clone();
-        // The sizes of a sequence may depend on the round.
-        for echo in Reading::of(self).echoes.into_iter().filter(|_| !self.is_sequence()) {
+        // The sizes of a sequence may depend on the round, so they stay as they were typed.
+        let written = if self.is_sequence() { self.clone() } else { self.with_plain_sizes() };
+        let mut pairs = Vec::new();
+        for (&key, text) in &written.values {
+            if **text != *self.inherited(key) || (key == Key::Global && self.link_names_size()) {
+                pairs.push(format!("{}={}", key.name(), utf8_percent_encode(text, ESCAPED)));
+            }
+        }
+        pairs.join("&")
+    }
+
+    fn with_plain_sizes(&self) -> Self {
+        let mut plain = self.clone();
+        for echo in Reading::of(self).echoes {
             match echo.sizes {
-                Ok(axes) if axes.is_empty() && echo.key == Key::Offset => written.set(echo.key, ""),
-                Ok(axes) => written.set(echo.key, write_sizes(&axes)),
+                Ok(axes) if axes.is_empty() && echo.key == Key::Offset => plain.set(echo.key, ""),
+                Ok(axes) => plain.set(echo.key, write_sizes(&axes)),
                 Err(_) => {}
             }
         }
-        // A link names its global size even if that is the default, unless it only leads to a place or to saved work.
-        let leads_on = [Key::View, Key::Exercise, Key::Saved]
-            .iter()
-            .chain(&Key::OF_COURSE)
-            .any(|key| self.values.contains_key(key));
-        let names_size = self.step.is_none() && (self.values.contains_key(&Key::Global) || !leads_on);
-        let always = |key: Key| key == Key::Global && names_size;
-        let pairs = written.values.iter().filter(|(key, text)| always(**key) || ***text != *self.inherited(**key));
-        joined(pairs.map(|(key, text)| format!("{}={}", key.name(), utf8_percent_encode(text, ESCAPED))), "&")
+        plain
+    }
+
+    /// A link names its global size even if that is the default, unless it only leads to a place or to saved work.
+    fn link_names_size(&self) -> bool {
+        let has = |key: &Key| self.values.contains_key(key);
+        let leads_elsewhere = [Key::View, Key::Exercise, Key::Saved].iter().any(has) || Key::OF_COURSE.iter().any(has);
+        self.step.is_none() && (has(&Key::Global) || !leads_elsewhere)
     }
 }

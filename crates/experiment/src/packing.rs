@@ -3,8 +3,10 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
+const BEST_COMPRESSION: u8 = 9;
+
 pub fn pack_text(text: &str) -> String {
-    URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec(text.as_bytes(), 9))
+    URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec(text.as_bytes(), BEST_COMPRESSION))
 }
 
 /// `None` if it is damaged, or unpacks to more than `most_bytes`.

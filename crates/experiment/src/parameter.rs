@@ -1,5 +1,6 @@
 //! What a kernel takes.
 
+use ndrange_text::quoted;
 use ndrange_values::{ImageFormat, ImageType, ResourceShape, Scalar};
 use serde::{Deserialize, Serialize};
 
@@ -47,29 +48,30 @@ impl Parameter {
         matches!(self.kind, ParameterKind::Buffer | ParameterKind::Image)
     }
 
-    /// What it takes the channels of an image as.
+    /// The type in which the kernel reads or writes the channels of an image.
     pub fn texel(&self) -> Scalar {
         self.image.and_then(|image| image.texel).unwrap_or(Scalar::Float)
     }
 
-    /// The format that is named, or else the one that the source declares. The error continues a sentence about the argument.
+    /// The format that is named, or else the one that the source declares.
+    /// The error continues a sentence about the argument.
     pub fn format_given(&self, name: Option<&str>) -> Result<Option<ImageFormat>, String> {
         let declared = self.image.and_then(|image| image.format);
         let Some(name) = name else { return Ok(declared) };
-        match (ImageFormat::named(name), declared) {
-            (None, _) => Err(format!(
-                "cannot have the format {}. Use one such as rgba8unorm, r32float or rgba32uint",
-                ndrange_text::quoted(name)
-            )),
-            (Some(format), Some(declared)) if format != declared => {
-                Err(format!("is declared as {declared}, so it cannot be {format}"))
-            }
-            // OpenCL lets any image be passed, so there this is a finding.
-            (Some(format), _) if self.resource.is_some() && format.texel() != self.texel() => {
-                Err(format!("holds {}s, so it cannot be {format}", self.texel().name()))
-            }
-            (format, _) => Ok(format),
+        let Some(format) = ImageFormat::named(name) else {
+            let name = quoted(name);
+            return Err(format!("cannot have the format {name}. Use one such as rgba8unorm, r32float or rgba32uint"));
+        };
+        if let Some(declared) = declared
+            && format != declared
+        {
+            return Err(format!("is declared as {declared}, so it cannot be {format}"));
         }
+        // OpenCL lets any image be passed, so there this is a finding.
+        if self.resource.is_some() && format.texel() != self.texel() {
+            return Err(format!("holds {}s, so it cannot be {format}", self.texel().name()));
+        }
+        Ok(Some(format))
     }
 
     /// An image is counted and shown in its format's own numbers.

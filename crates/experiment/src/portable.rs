@@ -12,13 +12,14 @@ impl Experiment {
     /// Names the adapter's limits, if other limits could lead to another launch.
     pub fn with_limits_spelled_out(mut self, adapter: Option<GroupLimits>) -> Self {
         let Ok(settings) = Reading::of(&self).settings else { return self };
-        let own = settings.limits(adapter);
+        let limits_here = settings.limits(adapter);
         let enqueues = |limits| Plan::new(&settings.launch, &limits).ok().map(|plan| plan.enqueues().to_vec());
         // WebGPU's adapters lie between these two.
         let others = [GroupLimits::WEBGPU_DEFAULT, GroupLimits::NVIDIA].map(|limits| settings.limits(Some(limits)));
-        if settings.device == Device::This && others.into_iter().any(|limits| enqueues(limits) != enqueues(own)) {
-            self.set(Key::MaxGroup, own.items.to_string());
-            self.set(Key::MaxSizes, write_sizes(&own.sizes));
+        if settings.device == Device::This && others.into_iter().any(|limits| enqueues(limits) != enqueues(limits_here))
+        {
+            self.set(Key::MaxGroup, limits_here.items.to_string());
+            self.set(Key::MaxSizes, write_sizes(&limits_here.sizes));
             if !settings.has_typed_limits() {
                 self.set(Key::DeviceName, "The sender's GPU");
             }
@@ -28,11 +29,17 @@ impl Experiment {
 
     /// `specs` are the arguments that it ran with. Those that were guessed are listed, so they stay guesses.
     pub fn with_guesses_spelled_out(mut self, specs: &[Spec]) -> Self {
-        let typed = self.typed_arguments();
-        let guessed = Vec::from_iter((0..specs.len()).filter(|&place| typed.get(place).is_none_or(Option::is_none)));
+        let mut arguments = self.typed_arguments();
+        arguments.resize(specs.len(), None);
+        let mut guessed = Vec::new();
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            if argument.is_none() {
+                *argument = Some(specs[index].clone());
+                guessed.push(index);
+            }
+        }
         if !guessed.is_empty() && !self.is_sequence() {
-            let entry = |place| typed.get(place).cloned().flatten().or_else(|| specs.get(place).cloned());
-            self.set_arguments(&Vec::from_iter((0..specs.len()).map(entry)));
+            self.set_arguments(&arguments);
             self.set(Key::Guessed, joined(guessed, "-"));
         }
         self
@@ -43,8 +50,8 @@ impl Experiment {
         let keys =
             [&Key::OF_LAUNCH[..], &[Key::Options, Key::Buffers, Key::Launches, Key::Repeat, Key::Swap, Key::StopAfter]]
                 .concat();
-        let [own, other] = [self, other].map(|whole| Self::default().with_keys_of(whole, &keys).link());
-        own == other
+        let link_of_sizes = |experiment| Self::default().with_keys_of(experiment, &keys).link();
+        link_of_sizes(self) == link_of_sizes(other)
     }
 
     /// Lets the guesses that a link spelled out follow the launch and the kernel again.
@@ -57,8 +64,8 @@ impl Experiment {
     /// The entries of `args`, with `None` for a guess. The list is empty if there are none, or they cannot be read.
     pub fn typed_arguments(&self) -> Vec<Option<Spec>> {
         let mut entries: Vec<Option<Spec>> = serde_json::from_str(self.get(Key::Args)).unwrap_or_default();
-        for place in self.get(Key::Guessed).split('-').filter_map(|place| place.parse::<usize>().ok()) {
-            if let Some(entry) = entries.get_mut(place) {
+        for index in self.get(Key::Guessed).split('-').filter_map(|index| index.parse::<usize>().ok()) {
+            if let Some(entry) = entries.get_mut(index) {
                 *entry = None;
             }
         }

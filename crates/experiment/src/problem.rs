@@ -33,7 +33,6 @@ pub enum Code {
     SimulatorChosen,
     Cancelled,
     Replaced,
-
     WorkerFailed,
 }
 

@@ -8,8 +8,8 @@ use crate::entries::read_entries;
 use crate::key::Key;
 use crate::values::Experiment;
 
-/// For all launches in all rounds.
-const MAX_TURNS: u64 = 200_000;
+/// The launches of all rounds together.
+const MAX_LAUNCHES_IN_ALL: u64 = 200_000;
 /// What a launch needs of the whole experiment to be judged and run.
 const OF_EVERY_LAUNCH: [Key; 10] = [
     Key::Language,
@@ -32,14 +32,15 @@ pub struct Sequence {
     pub buffers: String,
     pub swaps: Vec<[String; 2]>,
     pub repeat: u32,
-    /// So many are run. The launch that is shown is that of the last.
+    /// So many rounds are run, which may be fewer than `repeat`. The last of them is shown.
     pub rounds: u32,
+    /// The index of the launch that is shown.
     pub shown: usize,
 }
 
 impl Experiment {
     pub fn is_sequence(&self) -> bool {
-        [Key::Launches, Key::Buffers, Key::Repeat, Key::Swap].iter().any(|&key| !self.get(key).trim().is_empty())
+        [Key::Launches, Key::Buffers, Key::Repeat, Key::Swap].iter().any(|&key| !self.is_blank(key))
     }
 
     /// `None` for one plain launch. The error is a sentence for the visitor.
@@ -48,39 +49,49 @@ impl Experiment {
     }
 
     fn read_sequence(&self) -> Result<Sequence, String> {
-        let given = |key| Some(self.get(key)).filter(|text| !text.trim().is_empty());
-        let count = given(Key::Launches).map_or(Ok(1), |text| read_entries(text).map(|entries| entries.len()))?;
-        let rounds =
-            |key: Key, missing: u64| match read_sizes(self.get(key), Some(1)).map(|sizes| sizes.axes).as_deref() {
-                Ok([]) => Ok(missing),
-                Ok(&[rounds]) if rounds > 0 => Ok(rounds),
-                _ => Err(format!(
-                    "The number of rounds ({}) must be a whole number from 1 up, not {}.",
-                    key.name(),
-                    quoted(self.get(key))
-                )),
-            };
-        let repeat = rounds(Key::Repeat, 1)?;
-        if repeat.saturating_mul(count as u64) > MAX_TURNS {
-            return Err(format!(
-                "These rounds come to more than NDRange Lab's limit of {} launches.",
-                grouped(MAX_TURNS)
-            ));
+        let launch_count = if self.is_blank(Key::Launches) { 1 } else { read_entries(self.get(Key::Launches))?.len() };
+        let repeat = self.read_rounds(Key::Repeat)?.unwrap_or(1);
+        if repeat.saturating_mul(launch_count as u64) > MAX_LAUNCHES_IN_ALL {
+            let limit = grouped(MAX_LAUNCHES_IN_ALL);
+            return Err(format!("These rounds come to more than NDRange Lab's limit of {limit} launches."));
         }
-        let swaps = given(Key::Swap).map_or(Ok(Vec::new()), serde_json::from_str);
+        let swaps = self.read_swaps()?;
+        let stop_after = self.read_rounds(Key::StopAfter)?.unwrap_or(repeat);
         Ok(Sequence {
-            launches: (0..count).map(|place| self.launch_alone(place)).collect(),
+            launches: (0..launch_count).map(|index| self.launch_alone(index)).collect(),
             buffers: self.get(Key::Buffers).into(),
-            swaps: swaps.map_err(|_| r#"Cannot read swap. It is a list of pairs of names, such as [["a", "b"]]."#)?,
+            swaps,
             repeat: repeat as u32,
-            rounds: rounds(Key::StopAfter, repeat)?.min(repeat) as u32,
-            shown: self.shown_among(count),
+            rounds: stop_after.min(repeat) as u32,
+            shown: self.shown_among(launch_count),
         })
     }
 
-    fn launch_alone(&self, place: usize) -> Self {
+    /// `None` if the key is not given.
+    fn read_rounds(&self, key: Key) -> Result<Option<u64>, String> {
+        let text = self.get(key);
+        match read_sizes(text, Some(1)).map(|sizes| sizes.axes).as_deref() {
+            Ok([]) => Ok(None),
+            Ok(&[rounds]) if rounds > 0 => Ok(Some(rounds)),
+            _ => Err(format!(
+                "The number of rounds ({}) must be a whole number from 1 up, not {}.",
+                key.name(),
+                quoted(text)
+            )),
+        }
+    }
+
+    fn read_swaps(&self) -> Result<Vec<[String; 2]>, String> {
+        if self.is_blank(Key::Swap) {
+            return Ok(Vec::new());
+        }
+        serde_json::from_str(self.get(Key::Swap))
+            .map_err(|_| r#"Cannot read swap. It is a list of pairs of names, such as [["a", "b"]]."#.into())
+    }
+
+    fn launch_alone(&self, index: usize) -> Self {
         let mut showing = self.without_lesson();
-        showing.set(Key::Launch, place.to_string());
+        showing.set(Key::Launch, index.to_string());
         let keys = OF_EVERY_LAUNCH.into_iter().chain(Key::OF_ENTRY).filter(|&key| showing.gives(key));
         Self::from_pairs(keys.map(|key| (key.name(), showing.get(key))))
     }

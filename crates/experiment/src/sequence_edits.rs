@@ -16,24 +16,37 @@ impl Experiment {
         if !self.is_sequence() {
             self.share_typed_buffers(parameters);
         }
-        let keys = Key::OF_ENTRY.into_iter().filter(|&key| self.gives(key) || self.get(key) != key.default_text());
-        let mut shown: Entry =
-            keys.map(|key| (key, self.get(key).into())).filter(|(_, text): &(_, String)| !text.is_empty()).collect();
-        shown.entry(Key::Kernel).or_insert(shown_kernel.into());
-        let mut entries =
-            Some(self.entries()).filter(|entries| !entries.is_empty()).unwrap_or_else(|| vec![shown.clone()]);
-        if kernel != shown_kernel {
-            shown.extend([(Key::Kernel, kernel.into())]);
-            shown.retain(|key, _| ![Key::Args, Key::SharedBytes].contains(key));
+        let mut launch = self.shown_as_entry();
+        launch.entry(Key::Kernel).or_insert(shown_kernel.into());
+        let mut entries = self.entries();
+        if entries.is_empty() {
+            entries.push(launch.clone());
         }
-        entries.extend((entries.len() < MAX_LAUNCHES).then_some(shown));
+        if kernel != shown_kernel {
+            launch.insert(Key::Kernel, kernel.into());
+            launch.retain(|key, _| ![Key::Args, Key::SharedBytes].contains(key));
+        }
+        if entries.len() < MAX_LAUNCHES {
+            entries.push(launch);
+        }
         if self.entry.is_none() {
             *self = std::mem::take(self).without(&Key::OF_ENTRY);
         }
         self.set_entries(&entries, entries.len() - 1);
     }
 
-    /// Other launches then find them by their parameters' names.
+    fn shown_as_entry(&self) -> Entry {
+        let mut entry = Entry::new();
+        for key in Key::OF_ENTRY {
+            let text = self.get(key);
+            if !text.is_empty() && (self.gives(key) || text != key.default_text()) {
+                entry.insert(key, text.into());
+            }
+        }
+        entry
+    }
+
+    /// Moves typed buffers from `args` to `buffers`, where other launches find them by their parameters' names.
     fn share_typed_buffers(&mut self, parameters: &[Parameter]) {
         let mut typed = self.typed_arguments();
         for (parameter, spec) in parameters.iter().zip(&mut typed).filter(|(parameter, _)| parameter.has_contents()) {
@@ -44,30 +57,36 @@ impl Experiment {
         self.set_arguments(&typed);
     }
 
-    /// Takes the shown launch out. If it is the only one, it becomes a plain launch instead, whose parameters get back the
-    /// contents of the buffers that they `named`. A refused run gives no names, and then the buffers stay as they are.
+    /// Takes the shown launch out. If it is the only one, it becomes a plain launch instead, whose parameters get back
+    /// the contents of the buffers that they `named`. A refused run gives no names, and then the buffers stay.
     pub fn remove_launch(&mut self, named: &[Option<String>]) {
         let mut entries = self.entries();
         let shown = self.shown_among(entries.len());
         if entries.len() > 1 {
             entries.remove(shown);
-            return self.set_entries(&entries, shown.saturating_sub(1));
+            self.set_entries(&entries, shown.saturating_sub(1));
+            return;
         }
         let buffers = self.typed_buffers();
         let typed = self.typed_arguments();
-        let own = |(place, name): (usize, &Option<String>)| {
-            typed
-                .get(place)
-                .cloned()
-                .flatten()
-                .filter(|spec| spec.shared_name().is_none())
-                .or_else(|| buffers.get(name.as_ref()?)?.clone())
-        };
-        let arguments = Vec::from_iter(named.iter().enumerate().map(own));
-        let shared = self.get(Key::Buffers).to_owned();
+        let mut arguments = Vec::new();
+        for (index, name) in named.iter().enumerate() {
+            let spec = match typed.get(index) {
+                Some(Some(spec)) if spec.shared_name().is_none() => Some(spec.clone()),
+                _ => name.as_ref().and_then(|name| buffers.get(name)?.clone()),
+            };
+            arguments.push(spec);
+        }
+        let buffers_text = self.get(Key::Buffers).to_owned();
         *self = std::mem::take(self).without(&Key::OF_SEQUENCE);
-        entries.into_iter().flatten().for_each(|(key, text)| self.set(key, text));
-        if named.is_empty() { self.set(Key::Buffers, shared) } else { self.set_arguments(&arguments) }
+        for (key, text) in entries.into_iter().flatten() {
+            self.set(key, text);
+        }
+        if named.is_empty() {
+            self.set(Key::Buffers, buffers_text);
+        } else {
+            self.set_arguments(&arguments);
+        }
     }
 
     pub fn swaps(&self) -> Vec<[String; 2]> {

@@ -3,7 +3,7 @@
 use ndrange_text::{Terms, counted, joined};
 use serde_json::Value;
 
-use crate::argument_memory::numbers_of;
+use crate::members::numbers_of;
 use crate::numbers::write_numbers;
 use crate::parameter::Parameter;
 use crate::spec::{FileSpec, Fill, Filling, ImageSpec, Spec};
@@ -25,7 +25,9 @@ pub fn describe(parameter: &Parameter, spec: &Spec, terms: &Terms) -> String {
         Spec::Filled(filling) => describe_filling(parameter, filling),
         Spec::Local(bytes) => format!("{} of {}", counted(*bytes, "byte"), terms.local_memory),
         Spec::Image(image) => {
-            describe_image(image, image.fill.clone().map(Value::from).as_ref().and_then(Value::as_str))
+            // A fill that is a number goes unsaid.
+            let fill = image.fill.clone().map(Value::from).unwrap_or_default();
+            describe_image(image, fill.as_str())
         }
         Spec::Sampler(flags) => describe_sampler(flags),
         Spec::Shared(name) => name.clone(),

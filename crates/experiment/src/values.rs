@@ -29,6 +29,7 @@ pub struct StepSetup {
     pub values: BTreeMap<Key, String>,
 }
 
+/// A launch's extent is given by one of two keys, and whichever is set takes the other's place.
 fn is_extent(key: &Key) -> bool {
     matches!(key, Key::Global | Key::Groups)
 }
@@ -42,39 +43,52 @@ impl Experiment {
                 None => experiment.unknown_keys.push(name.as_ref().into()),
             }
         }
-        experiment.unfolded()
+        experiment.with_shown_entry()
     }
 
     pub fn in_step(self, step: Option<StepSetup>) -> Self {
-        Self { step, ..self }.unfolded()
+        Self { step, ..self }.with_shown_entry()
     }
 
     /// The entries of `launches`. There are none if it is not given or cannot be read.
     pub fn entries(&self) -> Vec<Entry> {
-        Some(self.get(Key::Launches))
-            .filter(|text| !text.is_empty())
-            .and_then(|text| read_entries(text).ok())
-            .unwrap_or_default()
+        match self.get(Key::Launches) {
+            "" => Vec::new(),
+            text => read_entries(text).unwrap_or_default(),
+        }
     }
 
-    /// The place of the launch that is shown, among so many. It is the last unless `launch` says otherwise.
+    /// The index of the launch that is shown, among so many. It is the last unless `launch` says otherwise.
     pub fn shown_among(&self, count: usize) -> usize {
-        self.get(Key::Launch).trim().parse().unwrap_or(usize::MAX).min(count.max(1) - 1)
+        let last = count.saturating_sub(1);
+        self.get(Key::Launch).trim().parse().unwrap_or(last).min(last)
     }
 
-    fn unfolded(self) -> Self {
+    /// Every change ends here, so that `entry` never falls behind `values`.
+    fn with_shown_entry(self) -> Self {
         let entries = self.entries();
         Self { entry: entries.get(self.shown_among(entries.len())).cloned(), ..self }
     }
 
     pub fn get(&self, key: Key) -> &str {
-        self.own(key).unwrap_or_else(|| self.inherited(key))
+        self.given(key).unwrap_or_else(|| self.inherited(key))
     }
 
-    fn own(&self, key: Key) -> Option<&str> {
-        let is_hidden = is_extent(&key) && self.entry.iter().flat_map(Entry::keys).any(is_extent);
-        let of_entry = self.entry.as_ref().and_then(|entry| entry.get(&key)).map(String::as_str);
-        of_entry.or_else(|| self.values.get(&key).filter(|_| !is_hidden).map(|text| &**text))
+    pub(crate) fn is_blank(&self, key: Key) -> bool {
+        self.get(key).trim().is_empty()
+    }
+
+    /// The shown entry's text for `key`, or else the whole experiment's.
+    fn given(&self, key: Key) -> Option<&str> {
+        if let Some(entry) = &self.entry {
+            if let Some(text) = entry.get(&key) {
+                return Some(text);
+            }
+            if is_extent(&key) && entry.keys().any(is_extent) {
+                return None;
+            }
+        }
+        self.values.get(&key).map(Arc::as_ref)
     }
 
     /// What `key` is unless this experiment says otherwise: the lesson step's setting, or the default.
@@ -84,7 +98,7 @@ impl Experiment {
 
     /// Whether it has a text of its own for `key`.
     pub fn gives(&self, key: Key) -> bool {
-        self.own(key).is_some()
+        self.given(key).is_some()
     }
 
     /// Whether its launch is given by `global` or by `groups`, be that here or in its lesson step.
@@ -95,7 +109,7 @@ impl Experiment {
 
     /// The keys that describe its device, if that has limits of its own.
     pub fn device_keys(&self) -> Option<Self> {
-        let has_limits = [Key::MaxGroup, Key::MaxSizes].iter().any(|&key| !self.get(key).trim().is_empty());
+        let has_limits = [Key::MaxGroup, Key::MaxSizes].iter().any(|&key| !self.is_blank(key));
         has_limits.then(|| Self::default().with_keys_of(self, &Key::OF_PASTED_DEVICE))
     }
 
@@ -105,71 +119,85 @@ impl Experiment {
 
     /// Whether it runs the visitor's kernel in place of the ID recorder.
     pub fn has_source(&self) -> bool {
-        [Key::Source, Key::SourceZ].iter().any(|&key| !self.get(key).trim().is_empty())
+        [Key::Source, Key::SourceZ].iter().any(|&key| !self.is_blank(key))
     }
 
     /// `None` for the built-in course.
     pub fn course_key(&self) -> Option<Key> {
-        Key::OF_COURSE.into_iter().find(|&key| !self.get(key).trim().is_empty())
+        Key::OF_COURSE.into_iter().find(|&key| !self.is_blank(key))
     }
 
     /// The same settings, without the lesson and its course.
     pub fn without_lesson(&self) -> Self {
-        let mut values = BTreeMap::from_iter(
-            self.step.iter().flat_map(|step| &step.values).map(|(key, text)| (*key, text.as_str().into())),
-        );
-        values.retain(|key, _| !(is_extent(key) && self.values.keys().any(is_extent)));
+        let mut values = BTreeMap::new();
+        if let Some(step) = &self.step {
+            values.extend(step.values.iter().map(|(key, text)| (*key, text.as_str().into())));
+        }
+        if self.values.keys().any(is_extent) {
+            values.retain(|key, _| !is_extent(key));
+        }
         values.extend(self.values.clone());
         values.retain(|key, _| !matches!(key, Key::Lesson | Key::Step) && !Key::OF_COURSE.contains(key));
-        Self { values, ..Self::default() }.unfolded()
+        Self { values, ..Self::default() }.with_shown_entry()
     }
 
-    /// `global` and `groups` each take the other's place.
+    /// A key of a launch goes into the shown entry of `launches`, if there is one.
     pub fn set(&mut self, key: Key, text: impl Into<String>) {
         let mut entries =
             if self.entry.is_some() && Key::OF_ENTRY.contains(&key) { self.entries() } else { Vec::new() };
         let shown = self.shown_among(entries.len());
         match entries.get_mut(shown) {
             Some(entry) => {
-                entry.retain(|known, _| !(is_extent(&key) && is_extent(known)));
+                entry.retain(|other, _| !(is_extent(&key) && is_extent(other)));
                 entry.insert(key, text.into());
                 self.insert(Key::Launches, write_entries(&entries));
             }
             None => self.insert(key, text.into()),
         }
-        *self = std::mem::take(self).unfolded();
+        *self = std::mem::take(self).with_shown_entry();
     }
 
     fn insert(&mut self, key: Key, text: String) {
-        self.values.retain(|known, _| !(is_extent(&key) && is_extent(known)));
+        self.values.retain(|other, _| !(is_extent(&key) && is_extent(other)));
         self.values.insert(key, text.into());
     }
 
     /// The same, with `keys` as if they had never been given.
     pub fn without(mut self, keys: &[Key]) -> Self {
         self.values.retain(|key, _| !keys.contains(key));
-        self.unfolded()
+        self.with_shown_entry()
     }
 
     /// The same, with `keys` as `other` has them.
     pub fn with_keys_of(self, other: &Self, keys: &[Key]) -> Self {
         let mut merged = self.without(keys);
         merged.values.extend(keys.iter().filter_map(|key| Some((*key, other.values.get(key)?.clone()))));
-        merged.unfolded()
+        merged.with_shown_entry()
     }
 
     /// The same, with every key that `other` gives.
     pub fn overlaid(mut self, other: Self) -> Self {
-        let set: fn(&mut Self, Key, String) =
-            if other.gives(Key::Launches) { Self::insert } else { |own: &mut Self, key, text| own.set(key, text) };
-        other.values.into_iter().for_each(|(key, text)| set(&mut self, key, text.to_string()));
-        Self { unknown_keys: other.unknown_keys, step: other.step, ..self }.unfolded()
+        // Beside a list of launches, a key of a launch is for all of them, and must not go into the shown one.
+        let brings_launches = other.gives(Key::Launches);
+        for (key, text) in other.values {
+            if brings_launches {
+                self.insert(key, text.to_string());
+            } else {
+                self.set(key, text.to_string());
+            }
+        }
+        Self { unknown_keys: other.unknown_keys, step: other.step, ..self }.with_shown_entry()
     }
 
-    /// Each key that says something, with its text as it was typed.
+    /// Each key that differs from what it would inherit, with its text as it was typed.
     pub fn pairs(&self) -> BTreeMap<String, String> {
-        let says_something = |(key, text): &(&Key, &Arc<str>)| ***text != *self.inherited(**key);
-        self.values.iter().filter(says_something).map(|(key, text)| (key.name().into(), text.to_string())).collect()
+        let mut pairs = BTreeMap::new();
+        for (&key, text) in &self.values {
+            if **text != *self.inherited(key) {
+                pairs.insert(key.name().into(), text.to_string());
+            }
+        }
+        pairs
     }
 
     /// Its text, without a copy being made.

@@ -1,14 +1,15 @@
 //! Judges an experiment, and decides where it runs.
 
 use ndrange_gpu_work::AdapterLimits;
-use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, fixes, write_sizes};
+use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, Sizes, fixes, write_sizes};
 use ndrange_text::{joined, shape};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
+use crate::api_rules::api_refusal;
 use crate::key::Key;
 use crate::problem::{Code, Problem};
-use crate::reading::{EngineChoice, Settings};
+use crate::settings::{EngineChoice, Settings};
 use crate::values::Suggestion;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
@@ -84,23 +85,26 @@ impl Verdict {
             Err(problems) => return Self::refusal(Status::Unreadable, problems.clone(), Vec::new()),
         };
         let limits = settings.limits(adapter.map(|adapter| adapter.group));
-        if let Some(problem) = settings.language.refusal(&settings.launch, &limits) {
-            let fix = (settings.launch.offset != [0; 3]).then(|| Suggestion::one("Drop the offset", Key::Offset, ""));
+        if let Some(problem) = api_refusal(settings.language, &settings.launch, &limits) {
+            let fix = (settings.launch.offset != [0; 3]).then(drop_the_offset);
             return Self::refusal(Status::Invalid, vec![problem], Vec::from_iter(fix));
         }
         let plan = match Plan::new(&settings.launch, &limits) {
             Ok(plan) => plan,
             Err(broken) => {
-                let place = match settings.has_typed_limits() {
-                    true => "on a device with the typed limits",
-                    false => settings.device.place(adapter.is_some()),
+                let on_device = if settings.has_typed_limits() {
+                    "on a device with the typed limits"
+                } else {
+                    settings.device.place(adapter.is_some())
                 };
-                let problems = broken.iter().map(|rule| Problem::new(Code::Launch(rule.code), rule.message(place)));
+                let problems = broken.iter().map(|rule| Problem::new(Code::Launch(rule.code), rule.message(on_device)));
                 return Self::refusal(Status::Invalid, problems.collect(), suggestions(settings, &limits));
             }
         };
         match job(settings, &plan, adapter) {
-            Ok(job) => Self { job: Some(job), plan: Some(plan), ..Self::refusal(Status::Ran, Vec::new(), Vec::new()) },
+            Ok(job) => {
+                Self { status: Status::Ran, problems: Vec::new(), fixes: Vec::new(), plan: Some(plan), job: Some(job) }
+            }
             Err((problem, fix)) => {
                 Self { plan: Some(plan), ..Self::refusal(Status::Unsupported, vec![problem], Vec::from_iter(fix)) }
             }
@@ -131,6 +135,11 @@ pub fn compute_instead() -> Suggestion {
     Suggestion::one("Do without the GPU", Key::Engine, EngineChoice::Auto.key())
 }
 
+fn drop_the_offset() -> Suggestion {
+    Suggestion::one("Drop the offset", Key::Offset, "")
+}
+
+/// The error comes with a fix, if there is one.
 fn job(
     settings: &Settings,
     plan: &Plan,
@@ -138,10 +147,9 @@ fn job(
 ) -> Result<Job, (Problem, Option<Suggestion>)> {
     let range = Range::new(plan).map_err(|reason| match reason {
         OutOfReach::TooManyItems(_) => (Problem::new(Code::TooLarge, reason.to_string()), None),
-        OutOfReach::IdsPast32Bits(_) => (
-            Problem::new(Code::IdsPast32Bits, reason.to_string()),
-            Some(Suggestion::one("Drop the offset", Key::Offset, "")),
-        ),
+        OutOfReach::IdsPast32Bits(_) => {
+            (Problem::new(Code::IdsPast32Bits, reason.to_string()), Some(drop_the_offset()))
+        }
     })?;
     let group = plan.largest_group();
     let not_on_gpu = match adapter {
@@ -166,17 +174,25 @@ fn suggestions(settings: &Settings, limits: &GroupLimits) -> Vec<Suggestion> {
 }
 
 fn suggestion(refused: &Launch, Fix { label, launch }: Fix) -> Suggestion {
-    let sizes = |sizes: Option<[u64; 3]>| write_sizes(sizes.as_ref().map_or(&[], |sizes| &sizes[..launch.axes()]));
+    let written = |sizes: Sizes| write_sizes(&sizes[..launch.axes()]);
     // A new work_dim could change how the sizes are read, so they are then spelled out too.
     let new_dim = launch.dim != refused.dim;
-    let offset = if launch.offset == [0; 3] { String::new() } else { sizes(Some(launch.offset)) };
-    let changes = [
-        new_dim.then(|| (Key::Dim, launch.dim.to_string())),
-        new_dim.then(|| (Key::Global, sizes(Some(launch.global)))),
-        (new_dim || launch.local != refused.local).then(|| (Key::Local, sizes(launch.local))),
-        (new_dim || launch.offset != refused.offset).then_some((Key::Offset, offset)),
-        (launch.fit != refused.fit).then(|| (Key::Fit, launch.fit.key().into())),
-        (launch.non_uniform != refused.non_uniform).then(|| (Key::NonUniform, launch.non_uniform.to_string())),
-    ];
-    Suggestion { label, changes: changes.into_iter().flatten().collect() }
+    let mut changes = Vec::new();
+    if new_dim {
+        changes.push((Key::Dim, launch.dim.to_string()));
+        changes.push((Key::Global, written(launch.global)));
+    }
+    if new_dim || launch.local != refused.local {
+        changes.push((Key::Local, launch.local.map_or_else(|| write_sizes(&[]), written)));
+    }
+    if new_dim || launch.offset != refused.offset {
+        changes.push((Key::Offset, if launch.offset == [0; 3] { String::new() } else { written(launch.offset) }));
+    }
+    if launch.fit != refused.fit {
+        changes.push((Key::Fit, launch.fit.key().into()));
+    }
+    if launch.non_uniform != refused.non_uniform {
+        changes.push((Key::NonUniform, launch.non_uniform.to_string()));
+    }
+    Suggestion { label, changes }
 }

@@ -1,3 +1,5 @@
+//! Typed arguments outlast changes to their kernel.
+
 use ndrange_experiment::{ArgumentMemory, Parameter, ParameterKind, Spec};
 use ndrange_values::Scalar;
 

@@ -1,11 +1,16 @@
+//! Lists of numbers, as people and spreadsheets write them.
+
 use ndrange_experiment::{read_numbers, write_numbers};
 
-/// The reading, or a question mark, and then each other reading.
+/// The numbers, or a question mark, and then each other meaning. A refusal gives its message.
 fn read(text: &str, are_whole: bool, is_single: bool) -> String {
-    read_numbers(text, are_whole, is_single).map_or_else(String::from, |numbers| {
-        let first = numbers.values.map_or("?".into(), |values| write_numbers(&values));
-        numbers.others.iter().fold(first, |all, other| format!("{all} or {}", write_numbers(other)))
-    })
+    let numbers = match read_numbers(text, are_whole, is_single) {
+        Ok(numbers) => numbers,
+        Err(message) => return message,
+    };
+    let mut meanings = vec![numbers.values.map_or("?".into(), |values| write_numbers(&values))];
+    meanings.extend(numbers.others.iter().map(|other| write_numbers(other)));
+    meanings.join(" or ")
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! A link gives its recipient the run that its sender had.
+
 use ndrange_experiment::{Experiment, Reading, Spec, View};
 use ndrange_launch::{GroupLimits, Plan};
 
@@ -12,9 +14,9 @@ fn local_size(experiment: &Experiment, adapter: GroupLimits) -> Option<[u64; 3]>
 fn a_shared_launch_is_the_senders_on_any_adapter() {
     for link in ["global=1009", "global=1024x1024&local=32x32", "global=1000x6", "global=512&local=512&maxSizes=999"] {
         for (sender, recipient) in ADAPTERS.into_iter().zip(ADAPTERS.into_iter().rev()) {
-            let own = Experiment::from_link(link);
-            let shared = Experiment::from_link(&own.clone().with_limits_spelled_out(Some(sender)).link());
-            assert_eq!(local_size(&shared, recipient), local_size(&own, sender), "{link}");
+            let original = Experiment::from_link(link);
+            let shared = Experiment::from_link(&original.clone().with_limits_spelled_out(Some(sender)).link());
+            assert_eq!(local_size(&shared, recipient), local_size(&original, sender), "{link}");
         }
     }
 }
@@ -28,12 +30,12 @@ fn a_launch_that_every_adapter_takes_alike_keeps_its_short_link() {
 
 #[test]
 fn a_guess_that_was_spelled_out_becomes_a_guess_again() {
-    let own = Experiment::from_link(r#"source=x&args=[null,{"value":7}]"#);
+    let original = Experiment::from_link(r#"source=x&args=[null,{"value":7}]"#);
     let ran = [Spec::zeros(4), Spec::Value(7.into())];
-    let mut shared = Experiment::from_link(&own.clone().with_guesses_spelled_out(&ran).link());
+    let mut shared = Experiment::from_link(&original.clone().with_guesses_spelled_out(&ran).link());
     assert!(shared.pairs()["args"].starts_with(r#"[{"length":4}"#));
     shared.release_guesses();
-    assert_eq!(shared.link(), own.link());
+    assert_eq!(shared.link(), original.link());
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! Arguments as links and files hold them.
+
 use ndrange_experiment::{Fill, Filling, Spec};
 
 fn read(json: &str) -> Spec {
