@@ -65,15 +65,19 @@ impl Driver {
 }
 
 fn nvidia(global: Sizes, limits: &GroupLimits) -> Sizes {
-    let up_to = |ceiling: u64| largest_divisor(global[0], ceiling.min(limits.along(0)));
-    let usual = up_to(256);
-    [if usual < 32 { up_to(1024) } else { usual }, 1, 1]
+    const USUAL_CEILING: u64 = 256;
+    const DEVICE_CEILING: u64 = 1024;
+    const WARP: u64 = 32;
+    let divisor_up_to = |ceiling: u64| largest_divisor(global[0], ceiling.min(limits.along(0)));
+    let usual = divisor_up_to(USUAL_CEILING);
+    [if usual < WARP { divisor_up_to(DEVICE_CEILING) } else { usual }, 1, 1]
 }
 
 fn amd(global: Sizes, limits: &GroupLimits, short_groups: bool) -> Sizes {
     const WAVEFRONT: u128 = 64;
     const CACHE_LINE_ITEMS: u64 = 16;
-    let budget = limits.items.min(256);
+    const CEILING: u64 = 256;
+    let budget = limits.items.min(CEILING);
     let mut left = budget;
     let dividing = per_axis(|axis| {
         let size = largest_divisor(global[axis], left.min(limits.sizes[axis]));
@@ -97,45 +101,52 @@ fn amd(global: Sizes, limits: &GroupLimits, short_groups: bool) -> Sizes {
 
 fn pocl(global: Sizes, limits: &GroupLimits) -> Sizes {
     const MULTIPLE: u64 = 8;
-    let ceiling = limits.items.min(4096);
-    let widest = limits.sizes.map(|size| size.min(4096));
+    const CEILING: u64 = 4096;
+    let ceiling = limits.items.min(CEILING);
+    let widest = limits.sizes.map(|size| size.min(CEILING));
     // Each axis moves in steps of the largest power of two, up to 8, that divides it.
     let step = per_axis(|axis| 1 << global[axis].trailing_zeros().min(MULTIPLE.min(widest[axis]).ilog2()));
     let mut local = per_axis(|axis| step[axis] * largest_divisor(global[axis] / step[axis], widest[axis] / step[axis]));
-    let last_axis_where = |holds: &dyn Fn(usize) -> bool| (0..3).rev().find(|&axis| holds(axis));
-    let halvable = |local: Sizes| last_axis_where(&|axis| local[axis].is_multiple_of(2 * step[axis]));
+    let halvable = |local: Sizes| last_axis_where(|axis| local[axis].is_multiple_of(2 * step[axis]));
 
     while product(local) > ceiling.into() {
         if let Some(axis) = halvable(local) {
             local[axis] /= 2;
         } else {
-            let finest = last_axis_where(&|axis| local[axis] > 1 && step.iter().all(|&other| step[axis] <= other));
-            local[finest.or(last_axis_where(&|axis| local[axis] > 1)).unwrap_or(0)] = 1;
+            // No axis can be halved, so the one with the smallest step gives way.
+            let finest = last_axis_where(|axis| local[axis] > 1 && step.iter().all(|&other| step[axis] <= other));
+            local[finest.or(last_axis_where(|axis| local[axis] > 1)).unwrap_or(0)] = 1;
         }
     }
 
     // A single group would leave the second core idle.
     let smallest_group = u128::from(ceiling.min(4 * MULTIPLE));
     if local == global && product(local) >= 2 * smallest_group {
+        let can_give_way = |axis: usize| {
+            let is_shortest = local.iter().all(|&other| local[axis] <= other);
+            local[axis] > 1 && is_shortest && product(local) / u128::from(local[axis]) >= smallest_group
+        };
         if let Some(axis) = halvable(local) {
             local[axis] /= 2;
-        } else if let Some(axis) = last_axis_where(&|axis| {
-            local[axis] > 1
-                && local.iter().all(|&other| local[axis] <= other)
-                && product(local) / u128::from(local[axis]) >= smallest_group
-        }) {
+        } else if let Some(axis) = last_axis_where(can_give_way) {
             local[axis] = 1;
         }
     }
     local
 }
 
+fn last_axis_where(holds: impl Fn(usize) -> bool) -> Option<usize> {
+    (0..3).rev().find(|&axis| holds(axis))
+}
+
 fn clvk(global: Sizes, limits: &GroupLimits) -> Sizes {
+    const CEILING: u128 = 64;
     let mut local = [1; 3];
-    for axis in [0, 1].repeat(6) {
+    // Either axis alone may reach the ceiling.
+    for axis in [0, 1].repeat(CEILING.ilog2() as usize) {
         let mut doubled = local;
         doubled[axis] *= 2;
-        if global[axis].is_multiple_of(doubled[axis]) && product(doubled) <= 64 && limits.allow(doubled) {
+        if global[axis].is_multiple_of(doubled[axis]) && product(doubled) <= CEILING && limits.allow(doubled) {
             local = doubled;
         }
     }

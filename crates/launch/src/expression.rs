@@ -13,9 +13,44 @@ pub(super) struct Scanner<'a> {
 
 type Value = Result<i128, SizeError>;
 
-/// Spelling and binding power. Longer spellings come first.
-const OPERATORS: [(&str, u8); 10] =
-    [("<<", 1), (">>", 1), ("**", 4), ("^", 4), ("//", 3), ("*", 3), ("/", 3), ("%", 3), ("+", 2), ("-", 2)];
+#[derive(Clone, Copy, PartialEq)]
+enum Operator {
+    ShiftLeft,
+    ShiftRight,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+}
+
+/// Longer spellings come before those that they start with.
+const SPELLINGS: [(&str, Operator); 10] = [
+    ("<<", Operator::ShiftLeft),
+    (">>", Operator::ShiftRight),
+    ("**", Operator::Power),
+    ("^", Operator::Power),
+    ("//", Operator::Divide),
+    ("*", Operator::Multiply),
+    ("/", Operator::Divide),
+    ("%", Operator::Remainder),
+    ("+", Operator::Add),
+    ("-", Operator::Subtract),
+];
+
+/// Each suffix, with the power of two that it stands for.
+const SUFFIXES: [([char; 2], i128); 3] = [(['k', 'K'], 10), (['m', 'M'], 20), (['g', 'G'], 30)];
+
+/// A later one binds more tightly.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Precedence {
+    Lowest,
+    Shift,
+    Sum,
+    Product,
+    Power,
+}
 
 /// One expression, which may be negative.
 pub fn evaluate(text: &str) -> Value {
@@ -23,7 +58,7 @@ pub fn evaluate(text: &str) -> Value {
         return Err(SizeError::TooLarge);
     }
     let mut scanner = Scanner::new(text, true);
-    let value = scanner.expression(0)?;
+    let value = scanner.expression(Precedence::Lowest)?;
     if scanner.rest.trim().is_empty() { Ok(value) } else { Err(scanner.unexpected()) }
 }
 
@@ -36,7 +71,7 @@ impl<'a> Scanner<'a> {
     pub fn axes(mut self) -> Result<Vec<u64>, SizeError> {
         let mut axes = Vec::new();
         loop {
-            let value = self.expression(0)?;
+            let value = self.expression(Precedence::Lowest)?;
             if value < 0 {
                 return Err(SizeError::Negative(value));
             }
@@ -55,9 +90,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn take(&mut self, token: &str) -> bool {
-        let after = self.rest.trim_start().strip_prefix(token);
-        self.rest = after.unwrap_or(self.rest);
-        after.is_some()
+        let Some(after) = self.rest.trim_start().strip_prefix(token) else { return false };
+        self.rest = after;
+        true
     }
 
     fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
@@ -66,6 +101,7 @@ impl<'a> Scanner<'a> {
         taken
     }
 
+    /// The error for whatever comes next.
     fn unexpected(&mut self) -> SizeError {
         self.rest = self.rest.trim_start();
         match self.rest.chars().next() {
@@ -77,48 +113,55 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn expression(&mut self, weaker_than: u8) -> Value {
+    /// It takes only operators that bind more tightly than `outer`.
+    fn expression(&mut self, outer: Precedence) -> Value {
         let mut left = self.operand()?;
-        while let Some(&(operator, power)) =
-            OPERATORS.iter().find(|(operator, _)| self.rest.trim_start().starts_with(operator))
-            && power > weaker_than
+        while let Some(&(spelling, operator)) =
+            SPELLINGS.iter().find(|(spelling, _)| self.rest.trim_start().starts_with(spelling))
+            && operator.precedence() > outer
         {
-            self.take(operator);
+            self.take(spelling);
             // Powers group from the right.
-            let right = self.expression(if power == 4 { 3 } else { power })?;
-            left = apply(operator, left, right)?;
+            let inner = if operator == Operator::Power { Precedence::Product } else { operator.precedence() };
+            left = operator.apply(left, self.expression(inner)?)?;
         }
         Ok(left)
     }
 
     fn operand(&mut self) -> Value {
         if self.take("-") {
-            return apply("-", 0, self.expression(3)?);
+            return Operator::Subtract.apply(0, self.expression(Precedence::Product)?);
         }
         if self.take("+") {
             return self.operand();
         }
         if self.take("(") {
-            let value = self.expression(0)?;
+            let value = self.expression(Precedence::Lowest)?;
             return if self.take(")") { Ok(value) } else { Err(self.unexpected()) };
         }
         self.rest = self.rest.trim_start();
         if !self.rest.starts_with(|next: char| next.is_ascii_digit()) {
             return Err(self.unexpected());
         }
-        let value = self.hexadecimal().unwrap_or_else(|| self.decimal())?;
+        let value = if self.take_hex_prefix() { self.hexadecimal()? } else { self.decimal()? };
+        // C's suffixes change nothing here.
         self.take_while(|next| "uUlL".contains(next));
         Ok(value)
     }
 
-    fn hexadecimal(&mut self) -> Option<Value> {
-        let digits = self.rest.strip_prefix("0x").or_else(|| self.rest.strip_prefix("0X"))?;
-        if !self.hex_allowed || !digits.starts_with(|next: char| next.is_ascii_hexdigit()) {
-            return None;
+    fn take_hex_prefix(&mut self) -> bool {
+        match self.rest.strip_prefix("0x").or_else(|| self.rest.strip_prefix("0X")) {
+            Some(digits) if self.hex_allowed && digits.starts_with(|next: char| next.is_ascii_hexdigit()) => {
+                self.rest = digits;
+                true
+            }
+            _ => false,
         }
-        self.rest = digits;
+    }
+
+    fn hexadecimal(&mut self) -> Value {
         let digits = self.take_while(|next| next.is_ascii_hexdigit() || next == '_').replace('_', "");
-        Some(i128::from_str_radix(&digits, 16).map_err(|_| SizeError::TooLarge))
+        i128::from_str_radix(&digits, 16).map_err(|_| SizeError::TooLarge)
     }
 
     /// A fraction is allowed where an exponent or a suffix makes it whole, as in `1.5k`.
@@ -129,51 +172,76 @@ impl<'a> Scanner<'a> {
         if fraction.contains('.') {
             return Err(SizeError::Fraction(quoted(&written)));
         }
-        let mut value: i128 = format!("{whole}{fraction}").parse().map_err(|_| SizeError::TooLarge)?;
-        let mut exponent = -(fraction.len() as i128);
-        if let Some(after) = self.rest.strip_prefix(['e', 'E'])
-            && let digits = after.strip_prefix(['+', '-']).unwrap_or(after)
-            && digits.starts_with(|next: char| next.is_ascii_digit())
-        {
-            self.rest = digits;
-            let size: u32 = self.take_while(|next| next.is_ascii_digit()).parse().map_err(|_| SizeError::TooLarge)?;
-            exponent += i128::from(size) * if after.starts_with('-') { -1 } else { 1 };
-        }
-        for (letters, shift) in [(['k', 'K'], 10), (['m', 'M'], 20), (['g', 'G'], 30)] {
-            if let Some(after) = self.rest.trim_start().strip_prefix(letters)
-                && let after = after.strip_prefix('i').unwrap_or(after)
-                && !after.starts_with(|next: char| next.is_alphabetic() && !"xX".contains(next))
-            {
-                self.rest = after;
-                value = apply("<<", value, shift)?;
-                break;
-            }
-        }
+        let digits: i128 = format!("{whole}{fraction}").parse().map_err(|_| SizeError::TooLarge)?;
+        let exponent = self.exponent()? - fraction.len() as i128;
+        let value = Operator::ShiftLeft.apply(digits, self.suffix())?;
+        let scale = Operator::Power.apply(10, exponent.abs());
         if exponent >= 0 {
-            return apply("*", value, apply("^", 10, exponent)?);
+            return Operator::Multiply.apply(value, scale?);
         }
-        match apply("^", 10, -exponent) {
+        match scale {
             Ok(scale) if value % scale == 0 => Ok(value / scale),
             _ => Err(SizeError::Fraction(quoted(&start[..start.len() - self.rest.len()]))),
         }
     }
+
+    /// Takes the `e-3` of `1e-3`. Without one, the exponent is 0.
+    fn exponent(&mut self) -> Value {
+        let Some(signed) = self.rest.strip_prefix(['e', 'E']) else { return Ok(0) };
+        let digits = signed.strip_prefix(['+', '-']).unwrap_or(signed);
+        if !digits.starts_with(|next: char| next.is_ascii_digit()) {
+            return Ok(0);
+        }
+        self.rest = digits;
+        let size: u32 = self.take_while(|next| next.is_ascii_digit()).parse().map_err(|_| SizeError::TooLarge)?;
+        Ok(if signed.starts_with('-') { -i128::from(size) } else { i128::from(size) })
+    }
+
+    /// Takes a suffix such as `k` or `Mi`, and gives its power of two. Without one, that is 0.
+    fn suffix(&mut self) -> i128 {
+        for (letters, power) in SUFFIXES {
+            let Some(after) = self.rest.trim_start().strip_prefix(letters) else { continue };
+            let after = after.strip_prefix('i').unwrap_or(after);
+            // Any further letter makes it a name, but for the `x` before the next axis.
+            if !after.starts_with(|next: char| next.is_alphabetic() && !"xX".contains(next)) {
+                self.rest = after;
+                return power;
+            }
+        }
+        0
+    }
 }
 
-fn apply(operator: &str, left: i128, right: i128) -> Value {
-    let count = || match right {
-        ..0 => Err(SizeError::NegativeCount),
-        _ => u32::try_from(right).map_err(|_| SizeError::TooLarge),
-    };
-    let value = match operator {
-        "+" => left.checked_add(right),
-        "-" => left.checked_sub(right),
-        "*" => left.checked_mul(right),
-        "/" | "//" | "%" if right == 0 => return Err(SizeError::DivisionByZero),
-        "/" | "//" => left.checked_div(right),
-        "%" => left.checked_rem(right),
-        "<<" => 2_i128.checked_pow(count()?).and_then(|factor| left.checked_mul(factor)),
-        ">>" => Some(left >> count()?.min(127)),
-        _ => left.checked_pow(count()?),
-    };
-    value.ok_or(SizeError::TooLarge)
+impl Operator {
+    fn precedence(self) -> Precedence {
+        match self {
+            Self::ShiftLeft | Self::ShiftRight => Precedence::Shift,
+            Self::Add | Self::Subtract => Precedence::Sum,
+            Self::Multiply | Self::Divide | Self::Remainder => Precedence::Product,
+            Self::Power => Precedence::Power,
+        }
+    }
+
+    fn apply(self, left: i128, right: i128) -> Value {
+        let value = match self {
+            Self::Add => left.checked_add(right),
+            Self::Subtract => left.checked_sub(right),
+            Self::Multiply => left.checked_mul(right),
+            Self::Divide | Self::Remainder if right == 0 => return Err(SizeError::DivisionByZero),
+            Self::Divide => left.checked_div(right),
+            Self::Remainder => left.checked_rem(right),
+            Self::ShiftLeft => 2_i128.checked_pow(as_count(right)?).and_then(|factor| left.checked_mul(factor)),
+            Self::ShiftRight => Some(left >> as_count(right)?.min(i128::BITS - 1)),
+            Self::Power => left.checked_pow(as_count(right)?),
+        };
+        value.ok_or(SizeError::TooLarge)
+    }
+}
+
+/// The right side of a shift or a power.
+fn as_count(value: i128) -> Result<u32, SizeError> {
+    if value < 0 {
+        return Err(SizeError::NegativeCount);
+    }
+    u32::try_from(value).map_err(|_| SizeError::TooLarge)
 }

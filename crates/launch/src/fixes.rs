@@ -1,6 +1,6 @@
 //! Small changes that turn a refused launch into a valid one.
 
-use ndrange_text::{joined, shape};
+use ndrange_text::{capitalised, shape};
 
 use crate::axes::{Sizes, largest_divisor, per_axis};
 use crate::device::GroupLimits;
@@ -26,33 +26,38 @@ pub fn fixes(refused: &Launch, limits: &GroupLimits) -> Vec<Fix> {
     if (0..axes).any(|axis| base.global[axis].checked_add(base.offset[axis]).is_none()) {
         base.offset = [0; 3];
     }
-    let valid = |launch: &Launch| Plan::new(launch, limits).is_ok();
-
-    let mut candidates = vec![base];
-    if !valid(&base) {
-        let Launch { global, local, .. } = base.without_unused_axes();
-        if let Some(local) = local {
-            let local = within_limits(local, limits);
-            let fitting = Launch { local: Some(local), ..base };
-            let dividing = per_axis(|axis| largest_divisor(global[axis], local[axis].min(WIDEST_SUGGESTED_GROUP)));
-            candidates = if valid(&fitting) {
-                vec![fitting]
-            } else {
-                vec![
-                    Launch { fit: Fit::Pad, ..fitting },
-                    Launch { local: Some(dividing), ..base },
-                    Launch { fit: Fit::Split, ..fitting },
-                    Launch { non_uniform: true, ..fitting },
-                ]
-            };
+    let mut fixes = Vec::new();
+    for launch in candidates(base, limits) {
+        if let Ok(plan) = Plan::new(&launch, limits) {
+            fixes.push(Fix { label: label(refused, &plan), launch });
         }
-        candidates.push(Launch { local: None, fit: Fit::Exact, ..base });
     }
-    let labelled = |launch: Launch| {
-        let plan = Plan::new(&launch, limits).ok()?;
-        Some(Fix { label: label(refused, &plan), launch })
+    fixes
+}
+
+/// Launches that may be valid, the best first. `base` has a valid work_dim and offset.
+fn candidates(base: Launch, limits: &GroupLimits) -> Vec<Launch> {
+    let is_valid = |launch: &Launch| Plan::new(launch, limits).is_ok();
+    if is_valid(&base) {
+        return vec![base];
+    }
+    let with_null = Launch { local: None, fit: Fit::Exact, ..base };
+    let Launch { global, local: Some(local), .. } = base.without_unused_axes() else {
+        return vec![with_null];
     };
-    candidates.into_iter().filter_map(labelled).collect()
+    let local = within_limits(local, limits);
+    let fitting = Launch { local: Some(local), ..base };
+    if is_valid(&fitting) {
+        return vec![fitting, with_null];
+    }
+    let dividing = per_axis(|axis| largest_divisor(global[axis], local[axis].min(WIDEST_SUGGESTED_GROUP)));
+    vec![
+        Launch { fit: Fit::Pad, ..fitting },
+        Launch { local: Some(dividing), ..base },
+        Launch { fit: Fit::Split, ..fitting },
+        Launch { non_uniform: true, ..fitting },
+        with_null,
+    ]
 }
 
 /// Halves the longest axis until the group fits, which keeps its shape and often its divisibility.
@@ -69,23 +74,28 @@ fn label(refused: &Launch, plan: &Plan) -> String {
     let fixed = plan.launch();
     let dim = plan.dim();
     let before = Launch { dim: fixed.dim, ..*refused }.without_unused_axes();
-    let changes = [
-        (fixed.dim != refused.dim).then(|| format!("use work_dim {dim}")),
-        (fixed.offset != before.offset).then(|| "drop the offset".into()),
-        (fixed.local != before.local).then(|| match fixed.local {
+    let mut changes = Vec::new();
+    if fixed.dim != refused.dim {
+        changes.push(format!("use work_dim {dim}"));
+    }
+    if fixed.offset != before.offset {
+        changes.push("drop the offset".into());
+    }
+    if fixed.local != before.local {
+        changes.push(match fixed.local {
             Some(local) => format!("use local {}", shape(&local[..dim])),
             None => "pass NULL".into(),
-        }),
-        (fixed.fit != before.fit).then(|| match fixed.fit {
+        });
+    }
+    if fixed.fit != before.fit {
+        changes.push(match fixed.fit {
             Fit::Exact => "keep the exact size".into(),
             Fit::Pad => format!("pad to {}", shape(&plan.extent()[..dim])),
             Fit::Split => "split off the remainder".into(),
-        }),
-        (fixed.non_uniform != before.non_uniform).then(|| "allow non-uniform groups".into()),
-    ];
-    let mut label = joined(changes.into_iter().flatten(), " and ");
-    if let Some(initial) = label.get_mut(..1) {
-        initial.make_ascii_uppercase();
+        });
     }
-    label
+    if fixed.non_uniform != before.non_uniform {
+        changes.push("allow non-uniform groups".into());
+    }
+    capitalised(&changes.join(" and "))
 }

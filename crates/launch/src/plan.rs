@@ -102,12 +102,13 @@ impl Plan {
 impl Enqueue {
     /// Up to eight boxes, each with one group shape: whole part before remainder, x fastest.
     pub fn uniform_pieces(self) -> impl Iterator<Item = Self> {
+        // Each of the three bits says whether its axis takes the remainder.
         (0..8).filter_map(move |remainder_axes: usize| {
             let mut piece = self;
             for axis in 0..3 {
                 let rest = self.global[axis] % self.local[axis];
                 let whole = self.global[axis] - rest;
-                if remainder_axes >> axis & 1 == 0 {
+                if remainder_axes & (1 << axis) == 0 {
                     piece.global[axis] = whole;
                 } else {
                     piece.global[axis] = rest;

@@ -12,6 +12,7 @@ use crate::plan::Plan;
 /// The most work-items that are recorded or drawn.
 pub const MAX_ITEMS: u32 = 1 << 24;
 
+/// An ID, a position or a size along x, y and z, as wide as the page runs them.
 pub type Ids = [u32; 3];
 
 #[inline]
@@ -19,11 +20,13 @@ pub fn volume(size: Ids) -> u32 {
     size[0] * size[1] * size[2]
 }
 
+/// The index of `id` in a box of this size, with x changing fastest.
 #[inline]
 pub fn linear(id: Ids, size: Ids) -> u32 {
     id[0] + size[0] * (id[1] + size[1] * id[2])
 }
 
+/// The inverse of `linear`.
 pub fn unlinear(index: u32, size: Ids) -> Ids {
     [index % size[0], index / size[0] % size[1], index / size[0] / size[1]]
 }
@@ -128,7 +131,8 @@ impl Range {
         let narrow_unless_empty = |sizes| if items == 0 { [0; 3] } else { narrow(sizes) };
         let mut parts = Vec::new();
         let mut first_index = 0;
-        for enqueue in plan.enqueues().iter().filter(|_| items > 0) {
+        let enqueues = if items == 0 { &[] } else { plan.enqueues() };
+        for enqueue in enqueues {
             let size = narrow(enqueue.global);
             let start = narrow(per_axis(|axis| enqueue.offset[axis] - offset[axis]));
             parts.push(Part { start, size, local: narrow(enqueue.local), offset: narrow(enqueue.offset), first_index });
@@ -161,7 +165,7 @@ impl Range {
         position[0] >= self.wanted[0] || position[1] >= self.wanted[1] || position[2] >= self.wanted[2]
     }
 
-    /// The enqueue that holds `position`, and the place within it.
+    /// The enqueue that holds `position`, and the position within it.
     #[inline]
     pub fn locate(&self, position: Ids) -> Option<(usize, Ids)> {
         self.parts.iter().enumerate().find_map(|(enqueue, part)| Some((enqueue, part.locate(position)?)))

@@ -1,6 +1,6 @@
 //! Why a text is not a size.
 
-/// Also bounds how deeply brackets can nest.
+/// The longest size or formula. It also bounds how deeply brackets can nest.
 pub(crate) const MAX_CHARACTERS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -18,6 +18,13 @@ pub struct SizeReading {
 }
 
 impl SizeReading {
+    /// Nobody means `10,000` as the axes 10 and 0, so another meaning of that kind is dropped.
+    fn new(axes: Vec<u64>, other: Option<Vec<u64>>) -> Self {
+        let has_stray_zero = |other: &[u64]| axes.len() == 1 && other[1..].contains(&0);
+        let other = other.filter(|other| *other != axes && !has_stray_zero(other));
+        Self { axes, other }
+    }
+
     /// All three axes, or `None` for NULL.
     pub fn filled(&self, missing: u64) -> Option<[u64; 3]> {
         (!self.axes.is_empty()).then(|| per_axis(|axis| self.axes.get(axis).copied().unwrap_or(missing)))
@@ -34,46 +41,47 @@ pub fn read_sizes(text: &str, dim: Option<u64>) -> Result<SizeReading, SizeError
     if NULL_SPELLINGS.contains(&inner.to_ascii_lowercase().as_str()) {
         return Ok(SizeReading::default());
     }
-    let scan = |text: &str, hex_allowed| match Scanner::new(text, hex_allowed).axes()? {
-        axes if axes.len() > 3 => Err(SizeError::TooManyAxes(axes.len())),
-        axes => Ok(axes),
+    let Some(groups) = digit_groups(inner) else {
+        // `0x16` may also be two axes.
+        let axes = scan(&without_thousands_separators(inner, bracketed), true)?;
+        return Ok(SizeReading::new(axes, scan(inner, false).ok()));
     };
+    let as_number = scan(&groups.concat(), true);
+    let as_axes = scan(inner, true);
+    if inner.contains('.') {
+        Ok(SizeReading::new(as_number?, None))
+    } else if !bracketed && is_one_number(&groups, dim) {
+        Ok(SizeReading::new(as_number?, as_axes.ok()))
+    } else {
+        Ok(SizeReading::new(as_axes?, as_number.ok()))
+    }
+}
 
-    let (first, second) = match digit_groups(inner) {
-        Some(groups) => {
-            let number = scan(&groups.concat(), true);
-            let axes = scan(inner, true);
-            if inner.contains('.') {
-                (number.clone(), number)
-            } else if !bracketed && is_one_number(&groups, dim) {
-                (number, axes)
-            } else {
-                (axes, number)
-            }
-        }
-        None => (scan(&without_thousands_separators(inner, bracketed), true), scan(inner, false)),
-    };
-    let axes = first?;
-    Ok(SizeReading {
-        other: second.ok().filter(|other| *other != axes && !(axes.len() == 1 && other[1..].contains(&0))),
-        axes,
-    })
+fn scan(text: &str, hex_allowed: bool) -> Result<Vec<u64>, SizeError> {
+    let axes = Scanner::new(text, hex_allowed).axes()?;
+    if axes.len() > 3 {
+        return Err(SizeError::TooManyAxes(axes.len()));
+    }
+    Ok(axes)
 }
 
 /// The axis that a caret after so many characters lies in.
 pub fn axis_at(text: &str, caret: usize, dim: u64) -> usize {
-    let inner = unwrapped(text.trim()).0;
-    let start = text.find(inner).unwrap_or(0);
-    let caret = text.char_indices().nth(caret).map_or(text.len(), |(at, _)| at).saturating_sub(start);
-    // The first end of a number, from the caret on, up to which the text is a size.
-    let axes_up_to = |end: usize| {
-        let (before, after) = inner.split_at_checked(end)?;
-        let ends_number = before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_numeric);
-        read_sizes(before, Some(dim)).ok().filter(|_| ends_number)
-    };
-    (caret..=inner.len().min(2 * MAX_CHARACTERS))
-        .find_map(axes_up_to)
-        .map_or(2, |reading| reading.axes.len().saturating_sub(1))
+    let (inner, _) = unwrapped(text.trim());
+    let inner_start = text.find(inner).unwrap_or(0);
+    let caret_offset = text.char_indices().nth(caret).map_or(text.len(), |(offset, _)| offset);
+    // It looks for the first end of a number, from the caret on, up to which the text is a size.
+    for end in caret_offset.saturating_sub(inner_start)..=inner.len().min(2 * MAX_CHARACTERS) {
+        if let Some((before, after)) = inner.split_at_checked(end)
+            && before.ends_with(char::is_alphanumeric)
+            && !after.starts_with(char::is_numeric)
+            && let Ok(reading) = read_sizes(before, Some(dim))
+        {
+            return reading.axes.len().saturating_sub(1);
+        }
+    }
+    // A text that cannot be read counts as the last axis, z.
+    2
 }
 
 pub fn write_sizes(axes: &[u64]) -> String {
@@ -95,18 +103,28 @@ fn plain(text: &str) -> String {
 fn unwrapped(text: &str) -> (&str, bool) {
     let call = CONSTRUCTORS.iter().find_map(|name| text.strip_prefix(name)).map_or(text, str::trim_start);
     for (open, close) in [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')] {
-        if let Some(inner) = call.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)) {
-            let mut depth = 0;
-            let closes_early = inner.chars().any(|next| {
-                depth += i32::from(next == '(') - i32::from(next == ')');
-                depth < 0
-            });
-            if !closes_early {
-                return (unwrapped(inner.trim()).0, true);
-            }
+        if let Some(inner) = call.strip_prefix(open).and_then(|rest| rest.strip_suffix(close))
+            && !closes_early(inner)
+        {
+            let (innermost, _) = unwrapped(inner.trim());
+            return (innermost, true);
         }
     }
     (text, false)
+}
+
+/// Whether a bracket closes one that was opened before the text, as inside `(4+4)*(8+8)`.
+fn closes_early(text: &str) -> bool {
+    let mut depth = 0;
+    for character in text.chars() {
+        match character {
+            '(' => depth += 1,
+            ')' if depth == 0 => return true,
+            ')' => depth -= 1,
+            _ => {}
+        }
+    }
+    false
 }
 
 /// The groups of a text that could be one number with thousands separators.
@@ -122,32 +140,42 @@ fn digit_groups(text: &str) -> Option<Vec<&str>> {
     shaped.then_some(groups)
 }
 
+/// Whether digit groups are more likely one number than several axes.
 fn is_one_number(groups: &[&str], dim: Option<u64>) -> bool {
-    if groups.len() >= 4 || groups[1..].iter().any(|group| group.starts_with('0')) {
+    let cannot_be_axes = groups.len() > 3 || groups[1..].iter().any(|group| group.starts_with('0'));
+    if cannot_be_axes {
         return true;
     }
-    dim != Some(groups.len() as u64) && (groups[0].len() == 1 || (groups[0].len() == 2 && dim == Some(1)))
+    if dim == Some(groups.len() as u64) {
+        return false;
+    }
+    // `8,128` is a likely number, `128,128` a likely pair, and `65,536` could be either.
+    match groups[0].len() {
+        1 => true,
+        2 => dim == Some(1),
+        _ => false,
+    }
 }
 
 /// Joins the digit groups inside a longer text, such as `1,920 x 1,080` or `1,000,000/256`.
 fn without_thousands_separators(text: &str, bracketed: bool) -> String {
     let crosses_separate_axes = text.contains(['x', 'X']) && !text.to_ascii_lowercase().starts_with("0x");
-    let in_number = |next: char| next.is_ascii_digit() || ", .".contains(next);
-    let join = |run: &str| match digit_groups(run.trim()) {
-        Some(groups) if crosses_separate_axes || (!bracketed && is_one_number(&groups, None)) => {
-            run.replace(run.trim(), &groups.concat())
+    let is_meant_as_one = |groups: &[&str]| crosses_separate_axes || (!bracketed && is_one_number(groups, None));
+    // A comma with a space after it always parts two axes.
+    joined(text.split(", ").map(|axis| with_groups_joined(axis, &is_meant_as_one)), ", ")
+}
+
+fn with_groups_joined(text: &str, is_meant_as_one: &dyn Fn(&[&str]) -> bool) -> String {
+    let ends_number = |next: char| !next.is_ascii_digit() && !", .".contains(next);
+    let mut plain = String::new();
+    for piece in text.split_inclusive(ends_number) {
+        let number = piece.trim_end_matches(ends_number).trim();
+        // In `1.500k` and `2.125e3` the dot is a decimal point.
+        let is_scaled = piece.ends_with(['e', 'E', 'k', 'K', 'm', 'M', 'g', 'G']);
+        match digit_groups(number) {
+            Some(groups) if !is_scaled && is_meant_as_one(&groups) => plain += &piece.replace(number, &groups.concat()),
+            _ => plain += piece,
         }
-        _ => run.into(),
-    };
-    let join_runs = |axis: &str| -> String {
-        axis.split_inclusive(|next| !in_number(next))
-            .map(|piece| {
-                let run = piece.trim_end_matches(|next| !in_number(next));
-                let end = &piece[run.len()..];
-                // In `1.500k` and `2.125e3` the dot is a decimal point.
-                if end.starts_with(['e', 'E', 'k', 'K', 'm', 'M', 'g', 'G']) { piece.into() } else { join(run) + end }
-            })
-            .collect()
-    };
-    joined(text.split(", ").map(join_runs), ", ")
+    }
+    plain
 }

@@ -10,6 +10,7 @@ use proptest::collection::vec;
 use proptest::prop_assert_eq;
 use proptest::sample::select;
 
+/// Each text is also tried with spaces, a semicolon and typographic spaces added.
 #[track_caller]
 fn check(texts: &[&str], dim: Option<u64>, axes: &[u64]) {
     for text in texts {
@@ -93,9 +94,18 @@ fn the_other_reading_is_offered() {
 
 #[test]
 fn the_caret_finds_its_axis() {
-    let cases =
-        ["|64x9", "1,024| x 768", "1,0|24 x 768", "32 * 3|2 x 8", "0x10|, 8", "dim3(3|2, 8)"].map(|text| (text, 0));
-    for (text, axis) in cases.into_iter().chain(["64x|9", "1,024 x 7|68", "{4, 8|}"].map(|text| (text, 1))) {
+    // The bar marks the caret.
+    for (text, axis) in [
+        ("|64x9", 0),
+        ("1,024| x 768", 0),
+        ("1,0|24 x 768", 0),
+        ("32 * 3|2 x 8", 0),
+        ("0x10|, 8", 0),
+        ("dim3(3|2, 8)", 0),
+        ("64x|9", 1),
+        ("1,024 x 7|68", 1),
+        ("{4, 8|}", 1),
+    ] {
         assert_eq!(axis_at(&text.replace('|', ""), text.find('|').unwrap(), 2), axis, "{text}");
     }
 }
@@ -127,21 +137,21 @@ fn refusals_name_the_cause() {
 fn any_text_is_read_or_refused_and_written_sizes_have_one_reading() {
     let pieces: Vec<_> =
         "0|1|8|016|128|999|4294967296|x|×|,|, | |.|(|)|{|}|<|>|<<|^|*|/|%|-|+|e|k|u|0x|_|é|;".split('|').collect();
-    let read = Cell::new(0);
+    let texts_read = Cell::new(0);
     let outcome =
         seeded::runner(200_000).run(&(vec(select(pieces), 1..8), 0..4u64, 0..4u64), |(text, dim, later_dim)| {
             if let Ok(reading) = read_sizes(&text.concat(), Some(dim)) {
                 let again = read_sizes(&write_sizes(&reading.axes), Some(later_dim)).unwrap();
                 prop_assert_eq!((again.axes, again.other), (reading.axes, None));
-                read.update(|count| count + 1);
+                texts_read.update(|count| count + 1);
             }
             Ok(())
         });
     outcome.unwrap();
-    assert!(read.get() > 5000);
+    assert!(texts_read.get() > 5000);
 }
 
 #[test]
 fn a_number_with_one_space_too_few_is_still_one_number() {
-    assert_eq!(ndrange_launch::read_sizes("1000 000", None).unwrap().axes, [1_000_000]);
+    assert_eq!(read_sizes("1000 000", None).unwrap().axes, [1_000_000]);
 }
