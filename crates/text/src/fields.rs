@@ -29,26 +29,32 @@ impl<'a> Field<'a> {
     fn read(written: &'a str, line: usize) -> Option<Self> {
         let text = written.trim();
         let is_one_line = !text.contains('\n');
-        let (name, value) = match (text.strip_prefix("## "), text.split_once(':')) {
-            _ if text.is_empty() || is_one_line && (text == "#" || text.starts_with("# ")) => return None,
-            (Some(heading), _) if is_one_line => (Self::HEADING, heading),
-            (_, Some((name, value))) if name.chars().all(|next| next.is_alphanumeric() || " -_".contains(next)) => {
-                (name, value)
-            }
-            _ => (Self::STRAY, text),
+        let is_comment = is_one_line && (text == "#" || text.starts_with("# "));
+        if text.is_empty() || is_comment {
+            return None;
+        }
+        let (name, value) = if is_one_line && let Some(heading) = text.strip_prefix("## ") {
+            (Self::HEADING, heading)
+        } else if let Some((name, value)) = text.split_once(':')
+            && name.chars().all(|next| next.is_alphanumeric() || " -_".contains(next))
+        {
+            (name, value)
+        } else {
+            (Self::STRAY, text)
         };
         Some(Self { name: name.trim(), value: value.trim(), line, written })
     }
 
-    /// A phone's keyboard capitalises the start of a line.
+    /// Case is ignored, since a phone's keyboard capitalises the start of a line.
     pub fn is(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
     }
 
-    /// A listing starts on the line after its name.
+    /// The line on which its value starts. A listing starts on the line after its name.
     pub fn value_line(&self) -> usize {
         let rest = self.written.split_once(':').map_or("", |(_, rest)| rest);
-        self.line + rest[..rest.len() - rest.trim_start().len()].matches('\n').count()
+        let leading_space = &rest[..rest.len() - rest.trim_start().len()];
+        self.line + leading_space.matches('\n').count()
     }
 
     /// A listing, as it is without its indent.
@@ -59,16 +65,19 @@ impl<'a> Field<'a> {
 
 impl<'a> Fields<'a> {
     pub fn new(text: &'a str) -> Self {
-        let is_start = |at: &usize| !text[*at..].starts_with([' ', '\t', '\r', '\n']);
-        let ends = text.match_indices('\n').map(|(at, _)| at + 1).filter(is_start);
+        // A field ends before the next line that is neither indented nor empty.
+        let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let ends = line_starts.filter(|&offset| !text[offset..].starts_with([' ', '\t', '\r', '\n']));
         let mut fields = Vec::new();
         let mut start = 0;
         let mut line = 1;
         for end in ends.chain([text.len()]) {
             let written = &text[start..end];
-            fields.extend(Field::read(written, line));
+            if let Some(field) = Field::read(written, line) {
+                fields.push(field);
+            }
             start = end;
-            line = line + written.matches('\n').count();
+            line += written.matches('\n').count();
         }
         Self(fields)
     }

@@ -4,6 +4,10 @@ use std::fmt::{Display, Write};
 
 pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 
+/// In characters.
+const LONGEST_QUOTATION: usize = 40;
+const MOST_DECIMALS: f64 = 9.0;
+
 /// `1048576` as `1,048,576`. `u128::MAX` stands for a product that saturated.
 pub fn grouped(number: impl Into<u128>) -> String {
     let number = number.into();
@@ -12,8 +16,8 @@ pub fn grouped(number: impl Into<u128>) -> String {
     }
     let digits = number.to_string();
     let mut text = String::new();
-    for (place, digit) in digits.chars().enumerate() {
-        if place > 0 && (digits.len() - place) % 3 == 0 {
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index) % 3 == 0 {
             text.push(',');
         }
         text.push(digit);
@@ -34,9 +38,11 @@ pub fn with_article(noun: &str) -> String {
 
 pub fn joined<T: Display>(values: impl IntoIterator<Item = T>, separator: &str) -> String {
     let mut text = String::new();
-    let mut gap = "";
-    for value in values {
-        text += std::mem::replace(&mut gap, separator);
+    for (index, value) in values.into_iter().enumerate() {
+        if index > 0 {
+            text += separator;
+        }
+        // Writing to a string cannot fail.
         let _ = write!(text, "{value}");
     }
     text
@@ -57,7 +63,7 @@ pub fn point<T: Display>(ids: &[T]) -> String {
 
 /// Someone's text, cut short enough to stand in a message.
 pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(40) {
+    match text.char_indices().nth(LONGEST_QUOTATION) {
         Some((end, _)) => format!("“{}…”", &text[..end]),
         None => format!("“{text}”"),
     }
@@ -65,8 +71,12 @@ pub fn quoted(text: &str) -> String {
 
 /// Three significant digits, or the whole number if it has more: `1.05`, `16.4`, `2,130`. Below 1 it keeps two.
 pub fn significant(value: f64) -> String {
+    // Each bound is where rounding would carry into one more digit.
     match value {
-        f64::MIN_POSITIVE..0.0995 => format!("{value:.*}", (1.0 - value.log10().floor()).min(9.0) as usize),
+        f64::MIN_POSITIVE..0.0995 => {
+            let decimals = (1.0 - value.log10().floor()).min(MOST_DECIMALS) as usize;
+            format!("{value:.decimals$}")
+        }
         ..9.995 => format!("{value:.2}"),
         ..99.95 => format!("{value:.1}"),
         _ => grouped(value.round() as u64),
