@@ -1,15 +1,22 @@
-//! The tables that the page exports.
+//! The tables that the page exports, as CSV.
+//!
+//! They are written by hand, since even `csv-core` would add a kilobyte to the first download.
 
 use ndrange_measure::Measurement;
 use ndrange_protocol::Buffer;
 use ndrange_text::joined;
 use ndrange_trace::Trace;
 
-/// A spreadsheet holds one row more.
+/// The most rows that a table is exported with, which is about what a spreadsheet holds.
 pub const MAX_ROWS: u32 = 1 << 20;
 
-/// A spreadsheet would run text that starts like a formula.
-pub fn cell(text: &str) -> String {
+/// One line of cells that may hold any text.
+pub fn line(cells: &[String]) -> String {
+    joined(cells.iter().map(|text| cell(text)), ",") + "\r\n"
+}
+
+/// Text that starts like a formula gets an apostrophe, or a spreadsheet would run it.
+fn cell(text: &str) -> String {
     let text = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() };
     if text.contains(['"', ',', ';', '\t', '\n', '\r']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
@@ -47,7 +54,7 @@ pub fn buffers(buffers: &[Buffer], source: &str, start: u32, count: u32) -> Stri
 pub fn measurements(measurements: &[Measurement]) -> String {
     let mut text = String::from("experiment,adapter,source,varied,value,nanoseconds\r\n");
     for row in measurements.iter().flat_map(Measurement::samples) {
-        text += &(joined(row.iter().map(|text| cell(text)), ",") + "\r\n");
+        text += &line(&row);
     }
     text
 }

@@ -1,7 +1,7 @@
 //! A class's marks as a table, with one row for each file.
 
 use ndrange_course::Course;
-use ndrange_export::tables::cell;
+use ndrange_export::tables::line;
 use ndrange_findings::Counter;
 use ndrange_findings::Counter::*;
 use ndrange_text::joined;
@@ -15,42 +15,48 @@ pub const COUNTS: [(&str, &[Counter]); 3] = [
     ("bank conflicts", &[LocalLoadConflicts, LocalStoreConflicts]),
 ];
 
-fn cells_of(mark: &Mark) -> Vec<String> {
-    let counts =
-        COUNTS.map(|(_, counters)| mark.counts.map(|counts| counts.sum(counters).to_string()).unwrap_or_default());
-    [
-        [mark.points.to_string(), mark.kind().into(), mark.reason(), mark.launches_passed().to_string()].as_slice(),
-        &counts,
-    ]
-    .concat()
-}
+const FILE_HEADINGS: [&str; 6] = ["file", "student", "points", "out of", "remarks", "source"];
+/// Each exercise has these columns, and then those of `COUNTS`.
+const MARK_HEADINGS: [&str; 4] = ["points", "result", "reason", "launches passed"];
 
 pub fn marks_csv(course: &Course, class: &[MarkedFile]) -> String {
-    let mut headings = Vec::from(["file", "student", "points", "out of", "remarks", "source"].map(String::from));
-    for exercise in course.exercises_in_order() {
-        let columns = ["points", "result", "reason", "launches passed"].into_iter().chain(COUNTS.map(|(name, _)| name));
-        headings.extend(columns.map(|column| format!("{} {column}", exercise.name)));
-    }
-    let row = |own: &MarkedFile| {
-        // A file that could not be marked gets no points, which is not the same as 0.
-        let points = if own.trouble.is_some() { String::new() } else { own.points().to_string() };
-        let remarks = joined(own.trouble.iter().cloned().chain(own.remarks()), " ");
-        let mut cells = vec![
-            own.file.clone(),
-            own.student.clone(),
-            points,
-            course.points().to_string(),
-            remarks,
-            "modelled".into(),
-        ];
-        cells.extend(own.marks.iter().flat_map(cells_of));
-        cells.resize(headings.len(), String::new());
-        cells
-    };
-    let lines = [headings.clone()]
-        .into_iter()
-        .chain(class.iter().map(row))
-        .map(|cells| joined(cells.iter().map(|text| cell(text)), ","));
+    let headings = headings(course);
     // Without the byte-order mark, Excel garbles names with accents.
-    format!("\u{feff}{}\r\n", joined(lines, "\r\n"))
+    let mut table = String::from('\u{feff}');
+    table += &line(&headings);
+    for file in class {
+        let mut cells = cells_of_file(file, course);
+        cells.resize(headings.len(), String::new());
+        table += &line(&cells);
+    }
+    table
+}
+
+fn headings(course: &Course) -> Vec<String> {
+    let mut headings = Vec::from(FILE_HEADINGS.map(String::from));
+    for exercise in course.exercises_in_order() {
+        for column in MARK_HEADINGS.into_iter().chain(COUNTS.map(|(name, _)| name)) {
+            headings.push(format!("{} {column}", exercise.name));
+        }
+    }
+    headings
+}
+
+fn cells_of_file(file: &MarkedFile, course: &Course) -> Vec<String> {
+    // A file that could not be marked gets no points, which is not the same as 0.
+    let points = if file.trouble.is_some() { String::new() } else { file.points().to_string() };
+    let remarks = joined(file.trouble.iter().cloned().chain(file.remarks()), " ");
+    let mut cells =
+        vec![file.file.clone(), file.student.clone(), points, course.points().to_string(), remarks, "modelled".into()];
+    cells.extend(file.marks.iter().flat_map(cells_of_mark));
+    cells
+}
+
+fn cells_of_mark(mark: &Mark) -> Vec<String> {
+    let mut cells =
+        vec![mark.points.to_string(), mark.kind().into(), mark.reason(), mark.launches_passed().to_string()];
+    for (_, counters) in COUNTS {
+        cells.push(mark.counts.map(|counts| counts.sum(counters).to_string()).unwrap_or_default());
+    }
+    cells
 }
