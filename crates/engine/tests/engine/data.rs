@@ -9,7 +9,7 @@ use ndrange_protocol::{Report, buffers_of};
 
 use crate::common::simulate;
 
-/// Runs a kernel that does nothing with a buffer `x` of this type.
+/// Runs a kernel that does nothing with a buffer `x` of this type. An empty `layout` leaves it to the page.
 fn run_with(ty: &str, contents: FileContents, layout: &str) -> Result<Report, String> {
     let source = format!("kernel void k(global {ty} *x, int width, int height) {{}}");
     let (file, _) = read_data(&contents, &simulate("", &source).parameters[0])?;
@@ -21,7 +21,8 @@ fn run_with(ty: &str, contents: FileContents, layout: &str) -> Result<Report, St
             ..FileSpec::default()
         })
     };
-    experiment.add_file("my \"file\"", file, |own, name| own.set_arguments(&[Some(spec(name)), None, None]));
+    experiment
+        .add_file("my \"file\"", file, |experiment, name| experiment.set_arguments(&[Some(spec(name)), None, None]));
     assert!(!experiment.get(Key::Data).is_empty());
     Ok(simulate(&experiment.link(), &source))
 }
@@ -48,11 +49,8 @@ fn a_table_is_read_as_people_save_it() {
         ",0,1,2\n0,1.5,2,-3\n1,4,1000,0.25\n",
         "index,x,source\n0,1.5,a\n1,2,a\n2,-3,a\n3,4,a\n4,1000,a\n5,0.25,a\n",
     ] {
-        assert_eq!(
-            run_with("float", FileContents::Text(text.into()), "").map(|own| numbers(&own)).as_deref(),
-            Ok("1.5 2 -3 4 1000 0.25"),
-            "{text}"
-        );
+        let outcome = run_with("float", FileContents::Text(text.into()), "").map(|report| numbers(&report));
+        assert_eq!(outcome.as_deref(), Ok("1.5 2 -3 4 1000 0.25"), "{text}");
     }
 }
 
@@ -98,7 +96,8 @@ fn a_picture_takes_each_layout_and_gives_its_size() {
         for file in [&text[..], raw] {
             let report = run_with(ty, binary(file), layout).unwrap();
             assert_eq!(numbers(&report), expected);
-            assert_eq!([1, 2].map(|place| report.specs[place].value().cloned().unwrap()), [2, 2]);
+            assert_eq!(report.specs[1].value().unwrap(), 2, "the width");
+            assert_eq!(report.specs[2].value().unwrap(), 2, "the height");
         }
     }
     assert_eq!(numbers(&run_with("uchar", binary(b"P5 2 1 1000\n\x03\xe8\x01\xf4"), "").unwrap()), "255 128");
@@ -126,15 +125,19 @@ fn no_mutant_of_a_file_panics() {
     let parameter = simulate("", "kernel void k(global float3 *x) {}").parameters.remove(0);
     let header = b"\x93NUMPY\x01\0\x3a\0{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }abcdefghijkl";
     assert!(read_data(&binary(header), &parameter).is_ok());
+    let originals = [&header[..], b"P3 1 2 255\n1 2 3 4 5 6", b"P5 2 1 300\nabcd", b"a;x\n1,5;\"2\"\n3;4\n"];
     let mut random = fastrand::Rng::with_seed(17);
     for _ in 0..4000 {
-        let mut file = [&header[..], b"P3 1 2 255\n1 2 3 4 5 6", b"P5 2 1 300\nabcd", b"a;x\n1,5;\"2\"\n3;4\n"]
-            [random.usize(..4)]
-        .to_vec();
+        let mut file = originals[random.usize(..originals.len())].to_vec();
         for _ in 0..random.usize(1..4) {
-            let place = random.usize(..file.len());
+            let index = random.usize(..file.len());
             let byte = *random.choice(b"0129,;.\n\" #()-\x80").unwrap();
-            file.splice(place..place + random.usize(..2), Some(byte).filter(|_| random.bool()));
+            if random.usize(..2) == 1 {
+                file.remove(index);
+            }
+            if random.bool() {
+                file.insert(index, byte);
+            }
         }
         let _ = read_data(&binary(&file), &parameter);
         let _ = read_data(&FileContents::Text(String::from_utf8_lossy(&file).into()), &parameter);
@@ -143,10 +146,9 @@ fn no_mutant_of_a_file_panics() {
 
 fn with_numpy(code: &str) {
     let program = format!("import os, numpy as np\nos.chdir({:?})\n{code}", env!("CARGO_TARGET_TMPDIR"));
-    let status = ["/usr/bin/python3", "python3"]
-        .iter()
-        .find_map(|python| Command::new(python).args(["-c", &program]).status().ok().filter(|own| own.success()));
-    assert!(status.is_some(), "this needs Python with NumPy, and must hold: {code}");
+    let succeeds =
+        |python: &str| Command::new(python).args(["-c", &program]).status().is_ok_and(|status| status.success());
+    assert!(succeeds("/usr/bin/python3") || succeeds("python3"), "this needs Python with NumPy, and must hold: {code}");
 }
 
 #[test]
@@ -162,13 +164,13 @@ fn numpy_and_the_page_read_each_others_files() {
         ("float3", "np.arange(12, dtype='f4').reshape(4, 3)"),
         ("uchar4", "np.asfortranarray(np.arange(24, dtype='u1').reshape(2, 3, 4))"),
     ];
-    let each = |line: &dyn Fn(usize, &str) -> String| {
-        String::from_iter(cases.iter().enumerate().map(|(number, (_, array))| line(number, array) + "\n"))
-    };
-    with_numpy(
-        &(each(&|number, array| format!("np.save('theirs{number}', {array})"))
-            + "np.save('complex', np.ones(2, 'c8'))"),
-    );
+    let mut saving = String::from("np.save('complex', np.ones(2, 'c8'))\n");
+    let mut checking = String::new();
+    for (number, (_, array)) in cases.iter().enumerate() {
+        saving += &format!("np.save('theirs{number}', {array})\n");
+        checking += &format!("assert np.array_equal(np.load('ours{number}.npy'), {array}), {number}\n");
+    }
+    with_numpy(&saving);
     let path = |name: String| format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
     for (number, (ty, _)) in cases.iter().enumerate() {
         let report = run_with(ty, binary(&std::fs::read(path(format!("theirs{number}.npy"))).unwrap()), "").unwrap();
@@ -178,9 +180,7 @@ fn numpy_and_the_page_read_each_others_files() {
         let table = table_rows(&buffer.after, &shape, 0, 1) + &table_rows(&buffer.after, &shape, 1, u32::MAX);
         assert_eq!(numbers(&run_with(ty, FileContents::Text(table), "").unwrap()), numbers(&report));
     }
-    with_numpy(&each(&|number, array| {
-        format!("assert np.array_equal(np.load('ours{number}.npy'), {array}), {number}")
-    }));
+    with_numpy(&checking);
     let complex = run_with("float", binary(&std::fs::read(path("complex.npy".into())).unwrap()), "");
     assert!(complex.err().unwrap().contains("<c8"));
 }

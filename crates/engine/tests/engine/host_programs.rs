@@ -26,11 +26,18 @@ static void twice(size_t *size) { *size *= 2; }
 
 fn expression(random: &mut Rng, depth: u32) -> String {
     if depth == 0 {
-        let leaves =
-            [random.choice(NAMES).unwrap().to_owned(), random.u32(1..300).to_string(), "SIDE".into(), "g[0]".into()];
-        return leaves[random.usize(..6).saturating_sub(2)].clone();
+        let name = random.choice(NAMES).unwrap();
+        let number = random.u32(1..300);
+        return match random.usize(..6) {
+            0..=2 => name.into(),
+            3 => number.to_string(),
+            4 => "SIDE".into(),
+            _ => "g[0]".into(),
+        };
     }
-    let [x, y, z] = [(); 3].map(|()| expression(random, depth - 1));
+    let x = expression(random, depth - 1);
+    let y = expression(random, depth - 1);
+    let z = expression(random, depth - 1);
     let by = random.u32(2..17);
     match random.u8(..12) {
         0 => format!("{x} + {y} * {by}"),
@@ -50,6 +57,7 @@ fn expression(random: &mut Rng, depth: u32) -> String {
 fn statement(random: &mut Rng, depth: u32) -> String {
     let name = random.choice(["a", "b", "c", "d", "g[0]", "g[1]", "l[1]"]).unwrap();
     let value = expression(random, 1);
+    // The kinds from 9 on have statements within them.
     let kind = random.u8(..if depth == 0 { 9 } else { 17 });
     let other = expression(random, 1);
     let mut inner = || statement(random, depth - 1);
@@ -85,7 +93,7 @@ fn body(seed: u64) -> String {
 
 #[test]
 fn the_reader_gives_the_launch_that_a_program_makes_or_names_what_it_cannot_know() {
-    let path = format!("{}/hosts", env!("CARGO_TARGET_TMPDIR"));
+    let path = format!("{}/host_programs", env!("CARGO_TARGET_TMPDIR"));
     let bodies = Vec::from_iter((0..PROGRAMS).map(body));
     std::fs::write(format!("{path}.c"), format!("{HIDDEN}{HELPERS}int main(void) {{{}}}", bodies.concat())).unwrap();
     assert!(Command::new("cc").args(["-w", &format!("{path}.c"), "-lm", "-o", &path]).status().unwrap().success());
@@ -95,11 +103,13 @@ fn the_reader_gives_the_launch_that_a_program_makes_or_names_what_it_cannot_know
     let mut certain = 0;
     for (body, launch) in bodies.iter().zip(printed.lines()) {
         let text = format!("{HELPERS}int main(void) {body}");
-        let reading = read_pasted_with(&text, &BTreeMap::new()).unwrap().remove(0);
-        assert_eq!(reading.unresolved.is_empty(), reading.unknown.is_empty(), "{text}\n{reading:?}");
-        for (key, real) in ["global", "local"].into_iter().zip(launch.split(' ')).filter(|_| reading.assumed.is_empty())
-        {
-            if let Some((_, read)) = reading.keys.iter().find(|(own, _)| own == key) {
+        let pasted = read_pasted_with(&text, &BTreeMap::new()).unwrap().remove(0);
+        assert_eq!(pasted.unresolved.is_empty(), pasted.unknown.is_empty(), "{text}\n{pasted:?}");
+        if !pasted.assumed.is_empty() {
+            continue;
+        }
+        for (wanted, real) in ["global", "local"].into_iter().zip(launch.split(' ')) {
+            if let Some((_, read)) = pasted.keys.iter().find(|(key, _)| key == wanted) {
                 assert_eq!(read.replace(", ", "x"), real, "{text}");
                 certain += 1;
             }
