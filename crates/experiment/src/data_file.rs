@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 /// The most pixels in a picture, or numbers in a table.
 pub const MAX_DATA_ELEMENTS: u64 = 1 << 22;
-pub const TOO_MUCH_DATA: &str = "This file has more than NDRange Lab's limit of 4,194,304 pixels or numbers, which is 2,048 × 2,048. Make it smaller first.";
+pub const TOO_MUCH_DATA: &str = "This file has more than NDRange Lab's limit of 4,194,304 pixels or numbers, \
+                                 which is 2,048 × 2,048. Make it smaller first.";
 
 /// The pictures that the page draws itself, and the size that they have unless one follows the name.
 pub const SAMPLES: [&str; 3] = ["landscape", "shapes", "fog"];

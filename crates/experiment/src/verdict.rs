@@ -151,17 +151,20 @@ fn job(
             (Problem::new(Code::IdsPast32Bits, reason.to_string()), Some(drop_the_offset()))
         }
     })?;
-    let group = plan.largest_group();
-    let not_on_gpu = match adapter {
-        _ if settings.engine == EngineChoice::Simulator => Some(NotOnGpu::Chosen),
-        None => Some(NotOnGpu::NoGpu),
-        Some(adapter) if !adapter.can_record(group) => Some(NotOnGpu::BeyondAdapter(shape(&group[..plan.dim()]))),
-        Some(_) => None,
-    };
+    let not_on_gpu = why_not_on_gpu(settings, plan, adapter);
     match not_on_gpu {
         Some(reason) if settings.engine == EngineChoice::Gpu => Err((reason.problem(), Some(compute_instead()))),
         _ => Ok(Job { range, arrival: settings.arrival, engine: settings.engine, not_on_gpu }),
     }
+}
+
+fn why_not_on_gpu(settings: &Settings, plan: &Plan, adapter: Option<&AdapterLimits>) -> Option<NotOnGpu> {
+    if settings.engine == EngineChoice::Simulator {
+        return Some(NotOnGpu::Chosen);
+    }
+    let Some(adapter) = adapter else { return Some(NotOnGpu::NoGpu) };
+    let group = plan.largest_group();
+    (!adapter.can_record(group)).then(|| NotOnGpu::BeyondAdapter(shape(&group[..plan.dim()])))
 }
 
 fn suggestions(settings: &Settings, limits: &GroupLimits) -> Vec<Suggestion> {

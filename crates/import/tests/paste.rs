@@ -70,8 +70,9 @@ fn opencl_launches_are_read() {
         ),
         (
             &format!(
-                "size_t g[3], l[] = {{8, 8, 0}};\ng[0] = 100; g[1] = 2 * g[0];\n/* g[0] = 1; */ size_t \
-                 o[2] = {{0, 5}};{}",
+                "size_t g[3], l[] = {{8, 8, 0}};\n\
+                 g[0] = 100; g[1] = 2 * g[0];\n\
+                 /* g[0] = 1; */ size_t o[2] = {{0, 5}};{}",
                 enqueue("2, o, g, l")
             ),
             "dim=2 offset=0, 5 global=100x200 local=8x8",
@@ -93,14 +94,14 @@ fn opencl_launches_are_read() {
         ),
         (&enqueue("2, NULL, (size_t[]){4, 6}, NULL"), "dim=2 global=4x6"),
         (
-            "cl::NDRange global(512, 128);\nqueue.enqueueNDRangeKernel(k, cl::NullRange, global, \
-                 cl::NDRange(64, 1));",
+            "cl::NDRange global(512, 128);\n\
+             queue.enqueueNDRangeKernel(k, cl::NullRange, global, cl::NDRange(64, 1));",
             "global=512x128 local=64x1",
         ),
         ("const int N = 64;\nadd(cl::EnqueueArgs(queue, cl::NDRange(N, N)), a, b);", "global=64x64"),
         (
-            "\u{feff}size_t\u{a0}g = 10 – 2;\r\nclEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, \
-                 NULL, NULL);\r\n",
+            "\u{feff}size_t\u{a0}g = 10 – 2;\r\n\
+             clEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, NULL, NULL);\r\n",
             "dim=1 global=8",
         ),
     ]);
@@ -111,8 +112,10 @@ fn pyopencl_launches_are_read() {
     check(&[
         ("prg.k(queue, (500, 100), None, a_buf, np.int32(4))", "global=500x100"),
         (
-            "n = 2**10  # size\nwg = n // 8\ncl.enqueue_copy(queue, a, b)\nprg.k(queue, (n,), \
-                 (wg,), a, global_offset=(3,))",
+            "n = 2**10  # size\n\
+             wg = n // 8\n\
+             cl.enqueue_copy(queue, a, b)\n\
+             prg.k(queue, (n,), (wg,), a, global_offset=(3,))",
             "offset=3 global=1024 local=128",
         ),
         ("cl.enqueue_nd_range_kernel(queue, knl, (32, 32), (8, 4))", "global=32x32 local=8x4"),
@@ -129,15 +132,18 @@ fn cuda_and_webgpu_launches_are_read() {
     check(&[
         ("k<<<4, 256>>>(out);", "local=256 global=1024"),
         (
-            "int w = 100, h = 50;\ndim3 block(16, 16);\ndim3 grid((w + block.x - 1) / block.x, (h + \
-                 15) / 16);\nk<<<grid, block, 0, stream>>>(a);",
+            "int w = 100, h = 50;\n\
+             dim3 block(16, 16);\n\
+             dim3 grid((w + block.x - 1) / block.x, (h + 15) / 16);\n\
+             k<<<grid, block, 0, stream>>>(a);",
             "local=16x16 global=112x64",
         ),
         ("k<float><<<dim3(2, 3), static_cast<int>(32.0)>>>(a);", "local=32x1 global=64x3"),
         ("@compute @workgroup_size(8, 8)\nfn main() {}\npass.dispatchWorkgroups(4, 4);", "local=8x8 global=32x32"),
         (
-            "const SIZE = 64, n = 1000;\nconst code = `@workgroup_size(${SIZE})`;\n\
-                 pass.dispatchWorkgroups(Math.ceil(n / SIZE))",
+            "const SIZE = 64, n = 1000;\n\
+             const code = `@workgroup_size(${SIZE})`;\n\
+             pass.dispatchWorkgroups(Math.ceil(n / SIZE))",
             "local=64 global=1024",
         ),
     ]);
@@ -147,8 +153,8 @@ fn cuda_and_webgpu_launches_are_read() {
 fn log_lines_bare_sizes_and_bare_kernels_are_read() {
     check(&[
         (
-            "OpenCL error CL_INVALID_WORK_GROUP_SIZE (-54) during call: clEnqueueNDRangeKernel('k', \
-                 dims=2, globalsize=80x192x1, localsize=16x16x1) sync=false",
+            "OpenCL error CL_INVALID_WORK_GROUP_SIZE (-54) during call: \
+             clEnqueueNDRangeKernel('k', dims=2, globalsize=80x192x1, localsize=16x16x1) sync=false",
             "dim=2 global=80x192 local=16x16",
         ),
         ("dims=1, globalsize=256x1x1, localsize=NULL", "dim=1 global=256"),
@@ -190,11 +196,15 @@ fn clinfo_gives_each_device_once() {
                [NV/0]  CL_DEVICE_MAX_WORK_GROUP_SIZE  1024";
     assert_eq!(
         summary(raw),
-        "deviceName=T4 maxGroup=1024 maxSizes=1024x1024x64 driver=nvidia The line for the compute units is missing."
+        "deviceName=T4 maxGroup=1024 maxSizes=1024x1024x64 driver=nvidia The line for the compute units is \
+         missing."
     );
     let amd = "Board name:\t\tRadeon\n\
                Max compute units:\t 8\n\
-               Max work items dimensions: 3\n Max work items[0]:\t1024\n Max work items[1]:\t1024\n Max work items[2]:\t64\n\
+               Max work items dimensions: 3\n \
+               Max work items[0]:\t1024\n \
+               Max work items[1]:\t1024\n \
+               Max work items[2]:\t64\n\
                Max work group size:\t256\n\
                Name:\tgfx900\n\
                Vendor:\tAdvanced Micro Devices, Inc.";
@@ -226,7 +236,10 @@ fn host_code_is_read_as_a_program() {
         ("int blocks = 16; if (blocks > 65535) blocks = 65535; k<<<blocks, 2>>>();", "local=2 global=32"),
         (&launch_of_g("size_t g = 5; printf(\"g = %d /*\\n\", g); cout << \"g = \" << 7;"), "dim=1 global=5"),
         (
-            &launch_of_g("size_t up(size_t n, size_t by) { while (n % by) n++; return n; }\nsize_t g = up(100, 64);"),
+            &launch_of_g(
+                "size_t up(size_t n, size_t by) { while (n % by) n++; return n; }\n\
+                          size_t g = up(100, 64);",
+            ),
             "dim=1 global=128",
         ),
         ("int n = 4; void f(int n) { k<<<n, 2>>>(); } int main() { { int n = 9; } f(n + 1); }", "local=2 global=10"),
@@ -236,8 +249,8 @@ fn host_code_is_read_as_a_program() {
         ("dim3 block(16, 16), grid(120, 68); k<<<grid, block>>>();", "local=16x16 global=1920x1088"),
         (
             &launch_of_g(
-                "#define DIV_UP(a, b) (((a) + (b) - 1) / (b))\nsize_t g = \
-                 static_cast<size_t>(DIV_UP(999, 2) > 9 ? (1000 + 63) & ~63 : 1);",
+                "#define DIV_UP(a, b) (((a) + (b) - 1) / (b))\n\
+                 size_t g = static_cast<size_t>(DIV_UP(999, 2) > 9 ? (1000 + 63) & ~63 : 1);",
             ),
             "dim=1 global=1024",
         ),
@@ -273,8 +286,8 @@ fn other_bindings_are_read() {
         ("a = np.zeros((50, 30))\nprg.fill(q, a.shape, (16, 16), buf)", "global=50x30 local=16x16"),
         (
             "prg.fill(queue, (64, 64), (16,), buf)",
-            "global=64x64 PyOpenCL refuses this call, as its sizes have differing dimensions: the \
-                 global size has 2 numbers, and the local size 1.",
+            "global=64x64 PyOpenCL refuses this call, as its sizes have differing dimensions: \
+             the global size has 2 numbers, and the local size 1.",
         ),
         (&launch_after("int n = 12; long[] all = new long[]{n};", "1, null, all, null"), "dim=1 global=12"),
         ("q.enqueueNDRangeKernel(k, 1, [0], [4096], [64], null, null)", "dim=1 offset=0 global=4096 local=64"),
@@ -305,24 +318,27 @@ fn kernels_are_found_within_host_code() {
 fn devices_logs_dispatches_and_saved_files_are_found() {
     check(&[
         (
-            "Device Name  Mali\nMax compute units  2\nCL_DEVICE_MAX_WORK_ITEM_SIZES: 1024 / 1024 / \
-                 64\nMax work group size  64\nk<<<2, 2>>>();",
+            "Device Name  Mali\n\
+             Max compute units  2\n\
+             CL_DEVICE_MAX_WORK_ITEM_SIZES: 1024 / 1024 / 64\n\
+             Max work group size  64\n\
+             k<<<2, 2>>>();",
             "local=2 global=4 deviceName=Mali maxGroup=64 maxSizes=1024x1024x64 units=2",
         ),
         ("after clEnqueueNDRangeKernel, globalSize[0] = 0, localSize[0] = 1", "global=0 local=1"),
         (
-            "clEnqueueNDRangeKernel( k ): global_work_size = < 100 x 60 >, local_work_size = < 16 x \
-                 16 >",
+            "clEnqueueNDRangeKernel( k ): global_work_size = < 100 x 60 >, local_work_size = < 16 x 16 >",
             "global=100x60 local=16x16",
         ),
         (
-            "@workgroup_size(8)\npass.dispatchWorkgroups(2);\n@workgroup_size(4)\n\
-                 pass.dispatchWorkgroups(3);",
+            "@workgroup_size(8)\npass.dispatchWorkgroups(2);\n@workgroup_size(4)\npass.dispatchWorkgroups(3);",
             "local=8 global=16 | local=4 global=12",
         ),
         (
-            "Here:\n```json\n{\"format\": \"ndrange-lab experiment\", \"version\": 1, \
-                 \"experiment\": {\"global\": 7}}\n```",
+            "Here:\n\
+             ```json\n\
+             {\"format\": \"ndrange-lab experiment\", \"version\": 1, \"experiment\": {\"global\": 7}}\n\
+             ```",
             "global=7",
         ),
     ]);
@@ -342,7 +358,10 @@ fn a_value_that_is_filled_in_flows_through_the_program() {
 fn each_device_keeps_its_own_name_and_model() {
     let device = |name: &str| {
         format!(
-            "Device Type:\tGPU\n{name}Max compute units:\t8\nDevice max work item size: (1024,1,1)\nMax work group size:\t256\n"
+            "Device Type:\tGPU\n\
+             {name}Max compute units:\t8\n\
+             Device max work item size: (1024,1,1)\n\
+             Max work group size:\t256\n"
         )
     };
     let both = device("Name:\tgfx1\nVendor:\tAdvanced Micro Devices\n") + &device("Board name:\tMali\n");

@@ -178,7 +178,10 @@ impl Range {
     }
 
     pub fn position_of(&self, index: u32) -> Option<Ids> {
-        let part = self.parts.iter().rfind(|part| part.first_index <= index).filter(|_| index < self.item_count())?;
+        if index >= self.item_count() {
+            return None;
+        }
+        let part = self.parts.iter().rfind(|part| part.first_index <= index)?;
         let within = unlinear(index - part.first_index, part.size);
         Some(per_axis(|axis| part.start[axis] + within[axis]))
     }

@@ -15,7 +15,8 @@ const HIDDEN: &str = r#"#include <math.h>
 #include <stdlib.h>
 static int outside(void) { return 37; }
 static void query(size_t *size) { *size = 48; }
-#define clEnqueueNDRangeKernel(q, k, dim, offset, global, local, ...) printf("%zux%zu %zux%zu\n", global[0], global[1], local[0], local[1])
+#define clEnqueueNDRangeKernel(q, k, dim, offset, global, local, ...) \
+    printf("%zux%zu %zux%zu\n", global[0], global[1], local[0], local[1])
 "#;
 
 const HELPERS: &str = "#define DIV_UP(n, by) (((n) + (by) - 1) / (by))
@@ -84,7 +85,8 @@ fn body(seed: u64) -> String {
     let random = &mut Rng::with_seed(seed);
     let statements = Vec::from_iter((0..random.u8(1..6)).map(|_| statement(random, 2))).join("\n");
     format!(
-        "{{\nint a = 100; unsigned b = 64; float c = 10.5f; size_t d = 1000, g[2] = {{8, 8}}, l[2] = {{4}};\n{statements}\n\
+        "{{\nint a = 100; unsigned b = 64; float c = 10.5f; size_t d = 1000, g[2] = {{8, 8}}, l[2] = {{4}};\n\
+         {statements}\n\
          g[1] += {}; l[0] = {};\nclEnqueueNDRangeKernel(queue, kernel, 2, NULL, g, l, 0, NULL, NULL);\n}}\n",
         expression(random, 2),
         expression(random, 1)

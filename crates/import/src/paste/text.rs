@@ -65,7 +65,8 @@ fn global_size(text: &str) -> Option<Pasted> {
     Some(launch)
 }
 
-/// Each launch with its kernel, or else each kernel by itself. `had_devices` is whether `clinfo`'s lines were taken out.
+/// Each launch with its kernel, or else each kernel by itself.
+/// `had_devices` is whether the lines of `clinfo` were taken out of `code`.
 fn launches_and_kernels(code: &str, answers: &BTreeMap<String, String>, had_devices: bool) -> Vec<Pasted> {
     let language = host_code::language_of(code);
     let tokens = host_code::tokens(code, language);

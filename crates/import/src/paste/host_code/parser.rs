@@ -10,9 +10,9 @@ use ndrange_compiler::lexer::{Kind, Token};
 use super::language::HostLanguage;
 use super::syntax::{Expression, Function, Name, Node};
 
-/// Of brackets, statements and chains of operators. Deeper code is passed over.
+/// How deeply brackets, statements and chains of operators may nest. Deeper code is skipped.
 const MAX_DEPTH: u32 = 120;
-/// In tokens. A `<` that is not closed within so many is a comparison.
+/// A `<` that is not closed within so many tokens is a comparison.
 const LONGEST_TEMPLATE: usize = 60;
 const BRACKETS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("{", "}"), ("<<<", ">>>")];
 
@@ -106,15 +106,17 @@ impl<'a> Parser<'a> {
 
     /// The index after `<int, 4>`, if a template's arguments start here.
     pub fn after_template(&self, start: usize) -> Option<usize> {
+        if self.word(start) != "<" {
+            return None;
+        }
         let mut depth = 0;
         for index in start..(start + LONGEST_TEMPLATE).min(self.tokens.len()) {
             match self.word(index) {
                 "<" => depth += 1,
-                _ if depth == 0 => return None,
                 closing @ (">" | ">>" | ">>>") => depth -= closing.len() as i32,
                 "," | "::" | "*" | "&" => {}
-                _ if self.tokens[index].kind != Kind::Punctuator => {}
-                _ => return None,
+                _ if self.tokens[index].kind == Kind::Punctuator => return None,
+                _ => {}
             }
             if depth <= 0 {
                 return (depth == 0).then_some(index + 1);
