@@ -33,7 +33,7 @@ pub fn compile_as(
         return refusal.map_err(|error| vec![error]);
     }
     let Preprocessed { tokens, double_literals, missing_header, mut errors } =
-        preprocess(source, headers, options, dialect).map_err(|error| vec![error])?;
+        preprocess(source, headers, options, dialect.semantics()).map_err(|error| vec![error])?;
     let (mut program, later_errors) = match dialect {
         Dialect::OpenCl => lowering::lower(syntax::parse(tokens, headers), headers, double_literals),
         Dialect::Cuda => lowering::lower_cuda(

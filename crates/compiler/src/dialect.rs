@@ -18,11 +18,4 @@ impl Dialect {
             Self::Cuda => &Semantics::CUDA,
         }
     }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::OpenCl => "OpenCL C",
-            Self::Cuda => "CUDA",
-        }
-    }
 }

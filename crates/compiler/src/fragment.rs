@@ -7,6 +7,7 @@ use crate::compile::compile_as;
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::Dialect;
 use crate::lexer::{Kind, Token, tokens};
+use crate::semantics::Words;
 
 const DECLARING: [&str; 8] = ["int", "uint", "unsigned", "float", "size_t", "long", "char", "short"];
 
@@ -15,13 +16,10 @@ const DECLARING: [&str; 8] = ["int", "uint", "unsigned", "float", "size_t", "lon
 /// Names that are indexed but never declared become buffers, and other undeclared ones become `int`s.
 pub fn wrapped(dialect: Dialect, source: &str, options: &str) -> Option<String> {
     let tokens = tokens(source, File::Main).ok()?;
-    let (marks, space) = match dialect {
-        Dialect::OpenCl => (["__kernel", "kernel"], "__global "),
-        Dialect::Cuda => (["__global__", "__device__"], ""),
-    };
+    let Words { kernel_qualifier, other_function_qualifier, buffer_qualifier, .. } = dialect.semantics().words;
     let defines_function = tokens.windows(3).any(|next| next[0].is("void") && next[2].is("("));
     if defines_function
-        || tokens.iter().any(|token| marks.contains(&&*token.text))
+        || tokens.iter().any(|token| token.is(kernel_qualifier) || token.is(other_function_qualifier))
         || !tokens.iter().any(|token| token.is(";"))
     {
         return None;
@@ -32,8 +30,12 @@ pub fn wrapped(dialect: Dialect, source: &str, options: &str) -> Option<String> 
     // The compiler is the judge of what is undeclared.
     for _ in 0..32 {
         let gap = if source.trim_start().starts_with('#') { "\n" } else { " " };
-        let kernel =
-            format!("{} void fragment({}) {{{gap}{}\n}}\n", marks[0], joined(&parameters, ", "), source.trim_end());
+        let kernel = format!(
+            "{} void fragment({}) {{{gap}{}\n}}\n",
+            kernel_qualifier,
+            joined(&parameters, ", "),
+            source.trim_end()
+        );
         let undeclared = |error: Diagnostic| match error.kind {
             DiagnosticKind::Undeclared(name) if !is_declared(&tokens, &name) => Some(name),
             _ => None,
@@ -47,7 +49,7 @@ pub fn wrapped(dialect: Dialect, source: &str, options: &str) -> Option<String> 
             return Some(kernel);
         };
         parameters.push(match tokens.windows(2).any(|pair| pair[0].is(&name) && pair[1].is("[")) {
-            true => format!("{space}{} *{name}", if uses_floats { "float" } else { "int" }),
+            true => format!("{buffer_qualifier}{} *{name}", if uses_floats { "float" } else { "int" }),
             false => format!("int {name}"),
         });
     }

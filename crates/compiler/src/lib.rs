@@ -27,5 +27,5 @@ pub use dialect::Dialect;
 pub use fragment::wrapped;
 pub use lexer::as_plain;
 pub use preprocessor::expand_macros;
-pub use semantics::{Semantics, Words};
+pub use semantics::{Library, Semantics, Words};
 pub use validate::{Rule, Violation, validate};

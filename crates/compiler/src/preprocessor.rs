@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::condition;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_NESTING, Result, Span};
-use crate::dialect::Dialect;
 use crate::lexer::{Kind, Token, tokens};
+use crate::semantics::{Library, Semantics};
 
 /// Tokens that macro expansion may handle in all.
 const MAX_EXPANDED_TOKENS: usize = 2_000_000;
@@ -50,7 +50,7 @@ struct Preprocessor {
     conditionals: Vec<Conditional>,
     expanded_tokens: usize,
     fp64: bool,
-    dialect: Dialect,
+    has_host_code: bool,
     headers: Headers,
     /// Those that have said `#pragma once`, by their line 0.
     included_once: FxHashSet<File>,
@@ -59,7 +59,7 @@ struct Preprocessor {
     errors: Vec<Diagnostic>,
 }
 
-/// The macros of a dialect, and the declarations that stand before every source.
+/// The macros of a library, and the declarations that stand before every source.
 fn predefined(prelude: &str) -> Result<(Macros, Vec<Token>)> {
     let mut preprocessor = Preprocessor::default();
     preprocessor
@@ -72,15 +72,23 @@ thread_local! {
     static CUDA: Result<(Macros, Vec<Token>)> = predefined(concat!(include_str!("prelude/cuda_macros.h"), include_str!("prelude/cuda_library.h")));
 }
 
-pub fn preprocess(source: &str, headers: &Headers, options: &str, dialect: Dialect) -> Result<Preprocessed> {
-    let (macros, mut all) = if dialect == Dialect::Cuda { CUDA.with(Clone::clone) } else { OPENCL.with(Clone::clone) }?;
-    let mut preprocessor = Preprocessor { macros, dialect, headers: headers.clone(), ..Preprocessor::default() };
-    preprocessor.run(tokens(&definitions(options, dialect)?, File::Prelude)?)?;
+pub fn preprocess(source: &str, headers: &Headers, options: &str, semantics: &Semantics) -> Result<Preprocessed> {
+    let (macros, mut all) = match semantics.library {
+        Library::OpenCl => OPENCL.with(Clone::clone)?,
+        Library::Cuda => CUDA.with(Clone::clone)?,
+    };
+    let mut preprocessor = Preprocessor {
+        macros,
+        has_host_code: semantics.has_host_code,
+        headers: headers.clone(),
+        ..Preprocessor::default()
+    };
+    preprocessor.run(tokens(&definitions(options, semantics)?, File::Prelude)?)?;
     all.extend(preprocessor.run(tokens(source, File::Main)?)?);
     let mut tokens = all;
     let is_double =
         |token: &Token| token.text.strip_prefix("double").is_some_and(|rest| rest.chars().all(char::is_numeric));
-    let uses_double = dialect == Dialect::Cuda || preprocessor.fp64 || tokens.iter().any(is_double);
+    let uses_double = semantics.always_has_doubles || preprocessor.fp64 || tokens.iter().any(is_double);
     tokens.push(Token::new(Kind::End, "", tokens.last().map_or(Span::START, |last| last.span)));
     Ok(Preprocessed {
         tokens,
@@ -96,7 +104,7 @@ pub fn expand_macros(tokens: Vec<Token>) -> Result<Vec<Token>> {
 }
 
 /// The `-D` options as directives.
-fn definitions(options: &str, dialect: Dialect) -> Result<String> {
+fn definitions(options: &str, semantics: &Semantics) -> Result<String> {
     let options = options.replace(['–', '—', '−'], "-").replace(['“', '”'], "\"");
     let mut in_quotes = false;
     let words = options.split(|next: char| {
@@ -118,8 +126,8 @@ fn definitions(options: &str, dialect: Dialect) -> Result<String> {
                     _ => {}
                 }
             }
-            // None of nvcc's other options changes what a right kernel computes.
-            _ if dialect == Dialect::Cuda && (word.starts_with('-') || word.starts_with("sm_")) => {}
+            // In `-arch sm_75`, the second word belongs to the option.
+            _ if semantics.ignores_unknown_options && (word.starts_with('-') || word.starts_with("sm_")) => {}
             _ if word.starts_with("-cl-") || ["-w", "-Werror", "-g"].contains(&word) => {}
             _ => {
                 return Span::default()
@@ -216,7 +224,7 @@ impl Preprocessor {
                 return output;
             }
             // Most headers of a CUDA program are for its host code, so one is asked for only if a name is missing.
-            None if self.dialect == Dialect::Cuda => {
+            None if self.has_host_code => {
                 let is_own = is_quoted && !path.starts_with("cuda") && !path.starts_with("device_");
                 self.missing_header = self.missing_header.take().or(is_own.then(|| path.into()));
             }

@@ -28,9 +28,37 @@ pub struct Semantics {
     /// Whether a sampler can give a border colour outside the image (`CLK_ADDRESS_CLAMP`).
     pub samplers_have_border: bool,
     pub words: Words,
+
+    // Only the front end for C reads the rest.
+    /// Whether the grammar and the rules are those of C++, with its classes, templates, references and namespaces.
+    pub is_cpp: bool,
+    pub library: Library,
+    /// Whether a pointer may point into any memory. Otherwise its type names an address space, such as `__global`.
+    pub has_generic_pointers: bool,
+    /// Whether the language allows pointers to functions. This compiler never takes them, but says why it does not.
+    pub has_function_pointers: bool,
+    /// Whether `long long` and `long double` are types.
+    pub has_long_long: bool,
+    /// Whether there are image types, and built-in functions on them.
+    pub has_images: bool,
+    /// Whether `0.5` is always a double. Otherwise it is one only in a source that uses doubles.
+    pub always_has_doubles: bool,
+    /// Whether a source holds host code too. Most of its headers are then for that code, so a missing one is no error.
+    pub has_host_code: bool,
+    /// Whether an unknown build option is passed over, rather than refused.
+    pub ignores_unknown_options: bool,
+    /// Whether a real device's `printf` misreads `%z`.
+    pub printf_lacks_size_t: bool,
 }
 
-/// What messages call things in one language.
+/// The macros, keywords, types and functions that a language adds to C or to C++.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Library {
+    OpenCl,
+    Cuda,
+}
+
+/// What messages call things in one language, and how its source spells them.
 #[derive(Debug)]
 pub struct Words {
     pub language: &'static str,
@@ -38,6 +66,14 @@ pub struct Words {
     pub kernel: &'static str,
     /// What the host gives an argument to.
     pub parameter: &'static str,
+    /// The qualifier of constant memory.
+    pub constant: &'static str,
+    /// What makes a function a kernel.
+    pub kernel_qualifier: &'static str,
+    /// Another word that stands only before a function for the device.
+    pub other_function_qualifier: &'static str,
+    /// What stands before the type that a buffer's pointer points to, with its space.
+    pub buffer_qualifier: &'static str,
 }
 
 impl Semantics {
@@ -52,7 +88,25 @@ impl Semantics {
         ids_are_vectors: false,
         runs_untranslated: false,
         samplers_have_border: true,
-        words: Words { language: "OpenCL C", kernel: "kernel", parameter: "parameter" },
+        words: Words {
+            language: "OpenCL C",
+            kernel: "kernel",
+            parameter: "parameter",
+            constant: "__constant",
+            kernel_qualifier: "__kernel",
+            other_function_qualifier: "kernel",
+            buffer_qualifier: "__global ",
+        },
+        is_cpp: false,
+        library: Library::OpenCl,
+        has_generic_pointers: false,
+        has_function_pointers: false,
+        has_long_long: false,
+        has_images: true,
+        always_has_doubles: false,
+        has_host_code: false,
+        ignores_unknown_options: false,
+        printf_lacks_size_t: false,
     };
 
     pub const CUDA: Self = Self {
@@ -66,9 +120,29 @@ impl Semantics {
         ids_are_vectors: false,
         runs_untranslated: false,
         samplers_have_border: true,
-        words: Words { language: "CUDA", kernel: "kernel", parameter: "parameter" },
+        words: Words {
+            language: "CUDA",
+            kernel: "kernel",
+            parameter: "parameter",
+            constant: "__constant__",
+            kernel_qualifier: "__global__",
+            other_function_qualifier: "__device__",
+            buffer_qualifier: "",
+        },
+        is_cpp: true,
+        library: Library::Cuda,
+        has_generic_pointers: true,
+        has_function_pointers: true,
+        has_long_long: true,
+        has_images: false,
+        always_has_doubles: true,
+        has_host_code: true,
+        // Apart from those that define macros, none of nvcc's options changes what a right kernel computes.
+        ignores_unknown_options: true,
+        printf_lacks_size_t: true,
     };
 
+    /// WGSL has a front end of its own, so the fields for C are never read.
     pub const WGSL: Self = Self {
         pointer_bits: 32,
         narrows_wide_numbers: false,
@@ -80,6 +154,7 @@ impl Semantics {
         ids_are_vectors: true,
         runs_untranslated: true,
         samplers_have_border: false,
-        words: Words { language: "WGSL", kernel: "shader", parameter: "resource variable" },
+        words: Words { language: "WGSL", kernel: "shader", parameter: "resource variable", ..Self::OPENCL.words },
+        ..Self::OPENCL
     };
 }

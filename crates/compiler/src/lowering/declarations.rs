@@ -24,7 +24,7 @@ impl Lowering {
         &mut self,
         declaration @ Declaration { specifiers, declared }: &Declaration,
     ) -> Result<()> {
-        if self.is_cuda() {
+        if self.is_cpp() {
             return self.cuda_declaration(declaration);
         }
         let base = self.base_type(specifiers);

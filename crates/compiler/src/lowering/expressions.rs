@@ -12,6 +12,7 @@ use crate::builders::{constant, converted, nothing};
 use crate::builtins::Builtin;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::ir::{Action, Block, Expression, Place, Statement, WorkItemQuery};
+use crate::semantics::Library;
 use crate::syntax::tree::{self, Form, Measured, Prefix};
 use crate::types::{Scalar, Type};
 
@@ -34,7 +35,7 @@ impl Lowering {
         let value = match &*expression.form {
             Form::Number(text) => self.number_literal(text)?,
             Form::Character(bytes) => match bytes[..] {
-                [byte] => constant(if self.is_cuda() { Scalar::Char } else { Scalar::Int }, byte as i8 as u64),
+                [byte] => constant(if self.is_cpp() { Scalar::Char } else { Scalar::Int }, byte as i8 as u64),
                 _ => return span.invalid("Single quotes hold one character. A string takes double quotes."),
             },
             Form::Text(bytes) => return Ok(self.string_literal(bytes)),
@@ -103,7 +104,7 @@ impl Lowering {
     }
 
     pub(super) fn named(&mut self, name: &Rc<str>) -> Result<Operand> {
-        if self.is_cuda()
+        if self.is_cpp()
             && let Some(operand) = self.cuda_named(name)?
         {
             return Ok(operand);
@@ -135,9 +136,14 @@ impl Lowering {
         Err(error)
     }
 
+    /// Fails if the name is one of CUDA's, in a source that has OpenCL's library.
     pub(super) fn refuse_cuda(&self, name: &str) -> Result<()> {
-        let found = CUDA_NAMES.iter().find(|(known, _)| *known == name && !self.is_cuda());
-        found.map_or(Ok(()), |(_, opencl)| self.span.invalid(format!("{name} is CUDA. In OpenCL, use {opencl}.")))
+        if self.semantics().library == Library::OpenCl
+            && let Some((_, opencl)) = CUDA_NAMES.iter().find(|(cuda, _)| *cuda == name)
+        {
+            return self.span.invalid(format!("{name} is CUDA. In OpenCL, use {opencl}."));
+        }
+        Ok(())
     }
 
     fn assignment(
@@ -219,7 +225,7 @@ impl Lowering {
         }
         let ty = match (&yes.ty, &no.ty) {
             // C++ does not promote two values of one type.
-            (one, other) if self.is_cuda() && one == other => one.clone(),
+            (one, other) if self.is_cpp() && one == other => one.clone(),
             (Type::Number(..), Type::Number(..)) => {
                 self.common_type(&yes, &no).map(|(scalar, lanes)| Type::Number(scalar, lanes))?
             }
@@ -329,7 +335,7 @@ impl Lowering {
             },
         };
         let lanes = constant(Scalar::Int, ty.lanes().next_power_of_two().into());
-        let size_t = if self.is_cuda() { Scalar::ULong } else { Scalar::UInt };
+        let size_t = Scalar::integer(self.semantics().pointer_bits / 8, false);
         Ok(if counts_lanes { lanes } else { constant(size_t, self.require_size(&ty)?.into()) })
     }
 }

@@ -18,9 +18,11 @@ fn texel_named(ending: &str) -> Option<Scalar> {
 impl Lowering {
     /// `None` if `name` is not one of them.
     pub(super) fn image_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
+        if !self.semantics().has_images {
+            return Ok(None);
+        }
         let texel = |prefix| name.strip_prefix(prefix).and_then(texel_named);
         let operation = match (name, texel("read_image"), texel("write_image")) {
-            _ if self.is_cuda() => return Ok(None),
             ("get_image_width" | "get_image_height" | "get_image_dim", ..) => ImageOperation::Size,
             (_, Some(scalar), _) => ImageOperation::Read(scalar),
             (_, _, Some(scalar)) => ImageOperation::Write(scalar),

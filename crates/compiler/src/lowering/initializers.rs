@@ -48,7 +48,7 @@ impl Lowering {
     ) -> Result<Option<Expression>> {
         let span = self.span;
         let ty = self.program.variables[variable].of.ty.clone();
-        if self.is_cuda() && self.initialize_as_cuda(variable, initializer)? {
+        if self.is_cpp() && self.initialize_as_cuda(variable, initializer)? {
             return Ok(self.last_stored(variable));
         }
         if let Initializer::Value(value) = initializer

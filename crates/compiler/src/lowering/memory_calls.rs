@@ -197,7 +197,7 @@ impl Lowering {
         let Some(Form::Text(format)) = written.first().map(|first| &*first.form) else {
             return self.span.invalid("printf's first argument must be a string in double quotes.");
         };
-        if self.is_cuda() && format.windows(2).any(|pair| pair == b"%z") {
+        if self.semantics().printf_lacks_size_t && format.windows(2).any(|pair| pair == b"%z") {
             self.warn(self.span, "CUDA's printf has no %z, so a real card prints the later values wrongly. Write %lu.");
         }
         let span = self.span;

@@ -36,7 +36,7 @@ impl Lowering {
         self.span = specifiers.span;
         let ty = match &specifiers.base {
             BaseType::BuiltIn(ty, _) => ty.clone(),
-            BaseType::Record(record) if self.is_cuda() => self.class(record, None)?,
+            BaseType::Record(record) if self.is_cpp() => self.class(record, None)?,
             BaseType::Record(written) => {
                 let record = self.declared_record(written)?;
                 self.lay_out(&record, written).map(|()| Type::Record(record))?
@@ -54,7 +54,7 @@ impl Lowering {
         match self.look_up(&name.text) {
             Some(Symbol::Typedef(of)) => Ok(of.clone()),
             Some(Symbol::Cuda(CudaSymbol::Unusable(error))) => self.unusable(error),
-            _ if self.is_cuda() && !self.is_excused(&name.text) => name
+            _ if self.is_cpp() && !self.is_excused(&name.text) => name
                 .span
                 .unknown(format!("{} is not a type here. Does it need template arguments?", quoted(&name.text))),
             _ => self.follows_from_an_error(),
@@ -67,7 +67,7 @@ impl Lowering {
         for derivation in &declarator.derivations {
             of = match derivation {
                 &Derivation::Pointer(Qualifiers { space, is_const }) => {
-                    let target = if self.is_cuda() { Space::Generic } else { of.space };
+                    let target = self.pointer_space(of.space);
                     Qualified { ty: Type::pointer(of.ty, target, of.is_const), space, is_const }
                 }
                 Derivation::Array(length) => {
@@ -159,7 +159,7 @@ impl Lowering {
             }
         }
         // In C++ even an empty struct takes a byte.
-        layout.size = layout.size.max(self.is_cuda().into()).next_multiple_of(layout.alignment);
+        layout.size = layout.size.max(self.is_cpp().into()).next_multiple_of(layout.alignment);
         Ok(layout)
     }
 

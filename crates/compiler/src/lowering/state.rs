@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::symbols::{CudaState, Frame, Scope, Symbol};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, Result, Severity, Span};
 use crate::ir::{Action, Block, Function, Handle, Label, Program, Statement, Variable};
-use crate::types::{Qualified, Scalar};
+use crate::semantics::{Library, Semantics};
+use crate::types::{Qualified, Scalar, Space};
 
 pub(super) struct Switch {
     pub(super) scalar: Scalar,
@@ -49,6 +50,19 @@ pub(super) struct Lowering {
 }
 
 impl Lowering {
+    pub(super) fn semantics(&self) -> &'static Semantics {
+        self.program.semantics()
+    }
+
+    pub(super) fn is_cpp(&self) -> bool {
+        self.semantics().is_cpp
+    }
+
+    /// The address space in the type of a pointer to an object that lies in `space`.
+    pub(super) fn pointer_space(&self, space: Space) -> Space {
+        if self.semantics().has_generic_pointers { Space::Generic } else { space }
+    }
+
     pub(super) fn report(&mut self, error: Diagnostic) {
         if error.kind != DiagnosticKind::Consequence && self.errors.len() <= MAX_ERRORS {
             self.errors.push(error);
@@ -123,7 +137,7 @@ impl Lowering {
     pub(super) fn declare(&mut self, name: Rc<str>, symbol: Symbol) -> Result<()> {
         let is_typedef = matches!(symbol, Symbol::Typedef(_));
         // CUDA's own names stand in the outermost scope too, and a source may take them for itself.
-        let may_replace = self.is_cuda() && self.scopes.len() == 1;
+        let may_replace = self.semantics().library == Library::Cuda && self.scopes.len() == 1;
         match self.scopes.last_mut().and_then(|scope| scope.insert(name.clone(), symbol)) {
             _ if may_replace => Ok(()),
             Some(Symbol::Typedef(_)) if is_typedef => Ok(()),

@@ -85,7 +85,7 @@ impl Lowering {
 
     /// A pointer to where `object` starts, as a pointer to `ty`.
     pub(super) fn address(&mut self, object: &Object, ty: Type) -> Expression {
-        let ty = Type::pointer(ty, if self.is_cuda() { Space::Generic } else { object.of.space }, object.of.is_const);
+        let ty = Type::pointer(ty, self.pointer_space(object.of.space), object.of.is_const);
         match &object.place {
             Place::Behind(pointer) => self.shallow(Expression { ty, ..pointer.clone() }),
             &Place::Variable(variable) => {
@@ -116,7 +116,7 @@ impl Lowering {
             object.lanes.as_ref().is_some_and(|lanes| (1..lanes.len()).any(|end| lanes[..end].contains(&lanes[end])));
         match object.of.ty {
             _ if object.of.is_const || object.of.space == Space::Constant => {
-                let constant = if self.is_cuda() { "__constant__" } else { "__constant" };
+                let constant = self.semantics().words.constant;
                 self.span.invalid(format!("This is const or {constant}, so it cannot be changed."))
             }
             Type::Array(..) => {

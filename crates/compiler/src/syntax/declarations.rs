@@ -6,7 +6,7 @@ use crate::diagnostic::Result;
 
 impl Parser {
     pub(super) fn declaration(&mut self) -> Result<Declaration> {
-        if self.is_cuda() && self.take("using") {
+        if self.is_cpp() && self.take("using") {
             return self.alias();
         }
         let specifiers = self.specifiers()?;
@@ -16,7 +16,7 @@ impl Parser {
             let name = declarator.name.clone().map_or_else(|| self.name().map(|name| name.text), Ok)?;
             let name = declarator.name.insert(self.qualified(name)).clone();
             self.declare(&name, self.meaning_of(&specifiers, &declarator));
-            let what = if self.is_cuda() && (self.peek().is("(") || self.peek().is("{")) {
+            let what = if self.is_cpp() && (self.peek().is("(") || self.peek().is("{")) {
                 Declared::Object(Some(self.direct_initializer()?))
             } else if self.take("(") {
                 self.scoped(|parser| parser.function(&mut declarator))?

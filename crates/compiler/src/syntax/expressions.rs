@@ -75,7 +75,7 @@ impl Parser {
             "*" => Prefix::Dereference,
             "&" => Prefix::Address,
             "sizeof" | "vec_step" => return self.size_of(),
-            "(" if self.starts_type(1) && self.is_cuda() => return self.cast_or_bracket(),
+            "(" if self.starts_type(1) && self.is_cpp() => return self.cast_or_bracket(),
             "(" if self.starts_type(1) && !self.ahead(2).is("(") => return self.cast_or_literal(),
             "(" if self.starts_type(1) && (self.ahead(3).is("*") || self.ahead(3).is("(")) => {
                 return self.cast_or_literal();
@@ -123,7 +123,7 @@ impl Parser {
 
     fn primary(&mut self) -> Result<Expression> {
         let token = self.peek().clone();
-        if self.is_cuda()
+        if self.is_cpp()
             && let Some(form) = self.cuda_primary()?
         {
             return Ok(at(token.span, form));
@@ -161,9 +161,9 @@ impl Parser {
 
     fn suffixed(&mut self, operand: Expression) -> Result<Expression> {
         let mut suffixes = Vec::new();
-        while ["[", ".", "->", "++", "--"].contains(&&*self.peek().text) || (self.is_cuda() && self.peek().is("(")) {
+        while ["[", ".", "->", "++", "--"].contains(&&*self.peek().text) || (self.is_cpp() && self.peek().is("(")) {
             let span = self.peek().span;
-            if self.is_cuda()
+            if self.is_cpp()
                 && let Some(suffix) = self.method_suffix()?
             {
                 suffixes.push((span, suffix));

@@ -1,6 +1,6 @@
 //! The words that OpenCL C and CUDA keep for themselves.
 
-use crate::dialect::Dialect;
+use crate::semantics::{Library, Semantics};
 use crate::types::Type;
 
 /// `__global`, `__restrict__` and `global` are one word each.
@@ -8,24 +8,45 @@ pub(super) fn plain(word: &str) -> &str {
     word.strip_prefix("__").map_or(word, |word| word.strip_suffix("__").unwrap_or(word))
 }
 
-pub(super) fn is_type_word(word: &str, dialect: Dialect) -> bool {
-    match (plain(word), dialect) {
-        ("const" | "volatile" | "restrict" | "static" | "extern" | "inline" | "typedef", _) => true,
-        ("signed" | "unsigned" | "struct" | "union" | "enum" | "void", _) => true,
-        ("attribute", _) => word != "attribute",
-        ("kernel" | "global" | "local" | "constant" | "private", Dialect::OpenCl) => true,
-        ("image2d_t" | "read_only" | "write_only" | "read_write", Dialect::OpenCl) => true,
-        (plain, Dialect::OpenCl) => is_other_image(plain) || Type::named(word).is_some(),
-        (_, Dialect::Cuda) => {
-            matches!(word, "bool" | "char" | "short" | "int" | "long" | "float" | "double" | "auto" | "decltype")
-                || matches!(word, "class" | "typename" | "constexpr" | "register" | "mutable" | "friend" | "explicit")
-                || matches!(word, "__global__" | "__device__" | "__constant__" | "__shared__" | "__managed__")
-        }
+/// Whether a type can start with this word.
+pub(super) fn is_type_word(word: &str, semantics: &Semantics) -> bool {
+    let is_in_library = match semantics.library {
+        Library::OpenCl => is_opencl_type_word(word),
+        Library::Cuda => is_cuda_space(word),
+    };
+    is_in_library || is_c_type_word(word) || (semantics.is_cpp && is_cpp_type_word(word))
+}
+
+fn is_c_type_word(word: &str) -> bool {
+    match plain(word) {
+        "const" | "volatile" | "restrict" | "static" | "extern" | "inline" | "typedef" => true,
+        "signed" | "unsigned" | "struct" | "union" | "enum" | "void" => true,
+        // It is a keyword only with its underscores.
+        "attribute" => word != "attribute",
+        _ => false,
     }
 }
 
-pub(super) fn is_keyword(word: &str, dialect: Dialect) -> bool {
-    is_type_word(word, dialect)
+fn is_cpp_type_word(word: &str) -> bool {
+    matches!(word, "bool" | "char" | "short" | "int" | "long" | "float" | "double" | "auto" | "decltype")
+        || matches!(word, "class" | "typename" | "constexpr" | "register" | "mutable" | "friend" | "explicit")
+}
+
+fn is_opencl_type_word(word: &str) -> bool {
+    match plain(word) {
+        "kernel" | "global" | "local" | "constant" | "private" => true,
+        "image2d_t" | "read_only" | "write_only" | "read_write" => true,
+        other => is_other_image(other) || Type::named(word).is_some(),
+    }
+}
+
+/// Whether this word puts a function or a variable on CUDA's device.
+pub(super) fn is_cuda_space(word: &str) -> bool {
+    matches!(word, "__global__" | "__device__" | "__constant__" | "__shared__" | "__managed__")
+}
+
+pub(super) fn is_keyword(word: &str, semantics: &Semantics) -> bool {
+    is_type_word(word, semantics)
         || matches!(word, "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default")
         || matches!(word, "break" | "continue" | "return" | "goto" | "sizeof")
 }

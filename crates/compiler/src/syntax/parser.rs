@@ -9,8 +9,8 @@ use super::keywords::{is_keyword, is_type_word};
 use super::namespaces::Namespaces;
 use super::tree::Name;
 use crate::diagnostic::{Diagnostic, MAX_ERRORS, MAX_NESTING, Result, Span};
-use crate::dialect::Dialect;
 use crate::lexer::{Kind, Token};
+use crate::semantics::Semantics;
 
 /// As much as must be known of a name to parse OpenCL C: `(name)(a, b)` reads differently for each.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ pub(super) struct Parser {
     pub depth: u32,
     pub scopes: Vec<FxHashMap<Rc<str>, Meaning>>,
     pub errors: Vec<Diagnostic>,
-    pub dialect: Dialect,
+    pub semantics: &'static Semantics,
     pub namespaces: Namespaces,
     /// Among a template's arguments, where `>` ends an expression.
     pub is_in_angles: bool,
@@ -41,7 +41,7 @@ pub(super) struct Parser {
 }
 
 impl Parser {
-    pub fn new(tokens: Vec<Token>, dialect: Dialect) -> Self {
+    pub fn new(tokens: Vec<Token>, semantics: &'static Semantics) -> Self {
         let scopes = vec![FxHashMap::default()];
         let errors = Vec::new();
         let namespaces = Namespaces::default();
@@ -51,7 +51,7 @@ impl Parser {
             depth: 0,
             scopes,
             errors,
-            dialect,
+            semantics,
             namespaces,
             is_in_angles: false,
             half_closed: None,
@@ -59,8 +59,8 @@ impl Parser {
         }
     }
 
-    pub fn is_cuda(&self) -> bool {
-        self.dialect == Dialect::Cuda
+    pub fn is_cpp(&self) -> bool {
+        self.semantics.is_cpp
     }
 
     /// If `read` fails, it is as if nothing had been read.
@@ -153,9 +153,11 @@ impl Parser {
     pub fn name(&mut self) -> Result<Name> {
         let Token { kind, text, span, .. } = self.peek().clone();
         match kind {
-            Kind::Name if is_keyword(&text, self.dialect) => {
-                span.invalid(format!("{} is a keyword of {}. Choose another name.", quoted(&text), self.dialect.name()))
-            }
+            Kind::Name if is_keyword(&text, self.semantics) => span.invalid(format!(
+                "{} is a keyword of {}. Choose another name.",
+                quoted(&text),
+                self.semantics.words.language
+            )),
             Kind::Name => Ok(Name { text: self.next().text, span }),
             _ => self.span().invalid(format!("A name is missing {}.", self.before())),
         }
@@ -190,7 +192,7 @@ impl Parser {
     }
 
     pub fn declare(&mut self, name: &Rc<str>, meaning: Meaning) {
-        if (self.is_cuda() || meaning != self.meaning(name))
+        if (self.is_cpp() || meaning != self.meaning(name))
             && let Some(scope) = self.scopes.last_mut()
         {
             scope.insert(name.clone(), meaning);
@@ -208,6 +210,6 @@ impl Parser {
 
     pub fn starts_type(&self, distance: usize) -> bool {
         let token = self.ahead(distance);
-        token.kind == Kind::Name && (is_type_word(&token.text, self.dialect) || self.is_typedef(&token.text))
+        token.kind == Kind::Name && (is_type_word(&token.text, self.semantics) || self.is_typedef(&token.text))
     }
 }

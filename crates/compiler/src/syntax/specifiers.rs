@@ -11,8 +11,8 @@ use super::tree::{
     Attribute, BaseType, Class, CudaSpecifiers, Declarator, Derivation, Name, Qualifiers, Record, Specifiers, TypeName,
 };
 use crate::diagnostic::Result;
-use crate::dialect::Dialect;
 use crate::lexer::Kind;
+use crate::semantics::Library;
 use crate::types::{ImageType, Scalar, Space, Type};
 
 impl Parser {
@@ -20,7 +20,7 @@ impl Parser {
     fn qualifier(&mut self, found: &mut Qualifiers) -> bool {
         match plain(&self.peek().text) {
             "const" => found.is_const = true,
-            "global" | "local" | "constant" | "private" if self.is_cuda() => return false,
+            "global" | "local" | "constant" | "private" if self.semantics.has_generic_pointers => return false,
             "global" => found.space = Space::Global,
             "local" => found.space = Space::Local,
             "constant" => found.space = Space::Constant,
@@ -44,7 +44,7 @@ impl Parser {
         let mut image = ImageType { reads: true, writes: false, texel: None, format: None };
         while self.starts_type(0) {
             // A keyword where the variable's name belongs.
-            if base.is_some() && self.ahead(1).is("=") && is_keyword(&self.peek().text, self.dialect) {
+            if base.is_some() && self.ahead(1).is("=") && is_keyword(&self.peek().text, self.semantics) {
                 self.name()?;
             }
             if self.qualifier(&mut qualifiers) || self.attributes(&mut attributes)? {
@@ -64,11 +64,11 @@ impl Parser {
                 "static" => is_static = true,
                 "extern" => cuda.is_extern = true,
                 "inline" => {}
-                access @ ("read_only" | "write_only" | "read_write") if !self.is_cuda() => {
+                access @ ("read_only" | "write_only" | "read_write") if self.semantics.has_images => {
                     (image.reads, image.writes) = (access != "write_only", access != "read_only")
                 }
-                "global" | "register" | "mutable" | "friend" | "explicit" if is_type_word(&word, self.dialect) => {}
-                "constexpr" if self.is_cuda() => cuda.is_constexpr = true,
+                "global" | "register" | "mutable" | "friend" | "explicit" if is_type_word(&word, self.semantics) => {}
+                "constexpr" if self.is_cpp() => cuda.is_constexpr = true,
                 "shared" if word.starts_with('_') => cuda.space = Space::Local,
                 "constant" if word.starts_with('_') => cuda.space = Space::Constant,
                 "device" | "managed" if word.starts_with('_') && cuda.space == Space::Private => {
@@ -104,9 +104,9 @@ impl Parser {
             if let Some(BaseType::BuiltIn(Type::Number(scalar, 1), _)) = before { Some(scalar) } else { None };
         match (plain(&word), scalar_before, before) {
             ("int", Some(Scalar::Short | Scalar::Long), Some(before)) => return Ok(before),
-            ("long", Some(Scalar::Long), Some(before)) if self.is_cuda() => return Ok(before),
+            ("long", Some(Scalar::Long), Some(before)) if self.semantics.has_long_long => return Ok(before),
             // On a GPU, a long double is a double.
-            ("double", Some(Scalar::Long), _) if self.is_cuda() => {}
+            ("double", Some(Scalar::Long), _) if self.semantics.has_long_long => {}
             ("long", Some(Scalar::Long), _) => {
                 return self.span().invalid("OpenCL C has no long long. Its long has 64 bits.");
             }
@@ -118,7 +118,7 @@ impl Parser {
                 ));
             }
         }
-        if self.is_cuda()
+        if self.is_cpp()
             && let Some(ty) = self.cuda_type(&word)?
         {
             return Ok(ty);
@@ -144,10 +144,13 @@ impl Parser {
             (None, Some(signed)) => Ok(BaseType::BuiltIn(integer(4, signed), "int".into())),
             (Some(base), None) => Ok(base),
             (Some(_), Some(_)) => self.span().invalid("Only an integer can be signed or unsigned."),
-            (None, None) if !self.is_cuda() && (next.text.starts_with("atomic_") || next.is("pipe")) => {
+            (None, None)
+                if self.semantics.library == Library::OpenCl
+                    && (next.text.starts_with("atomic_") || next.is("pipe")) =>
+            {
                 next.span.unsupported("That type is OpenCL C 2.0. Use an int with atomic_add and its kin.")
             }
-            (None, None) if is_type_word(&format!("_{}", next.text), self.dialect) => {
+            (None, None) if is_type_word(&format!("_{}", next.text), self.semantics) => {
                 next.span.invalid(format!("_{} starts with two underscores.", next.text))
             }
             (None, None) => next.span.unknown(format!("A type is missing {}, or is misspelt.", self.before())),
@@ -215,8 +218,8 @@ impl Parser {
         let mut class = Class::default();
         let mut members = Vec::new();
         self.attributes(&mut attributes)?;
-        let tag = if self.is_cuda() { self.cuda_tag()? } else { self.tag() };
-        if self.is_cuda() && self.peek().is(":") {
+        let tag = if self.is_cpp() { self.cuda_tag()? } else { self.tag() };
+        if self.is_cpp() && self.peek().is(":") {
             return self.span().unsupported("NDRange Lab does not take structs that inherit from others.");
         }
         if !self.take("{") {
@@ -225,13 +228,13 @@ impl Parser {
         let owner = tag.as_ref().map_or("", |tag| &tag.text);
         let mut read = |parser: &mut Self| {
             while !parser.take("}") {
-                if !(parser.is_cuda() && parser.class_part(&mut class, owner)?) {
+                if !(parser.is_cpp() && parser.class_part(&mut class, owner)?) {
                     members.push(parser.members(&mut class)?);
                 }
             }
             Ok(())
         };
-        if self.is_cuda() { self.scoped(read) } else { read(self) }?;
+        if self.is_cpp() { self.scoped(read) } else { read(self) }?;
         self.attributes(&mut attributes)?;
         Ok(Record { tag, is_union, members: Some(members), attributes, class })
     }
@@ -243,7 +246,7 @@ impl Parser {
         while declarators.is_empty() || self.take(",") {
             let declarator = self.declarator()?;
             match &declarator.name {
-                _ if self.is_cuda() && (self.peek().is(":") || declarator.is_reference) => {
+                _ if self.is_cpp() && (self.peek().is(":") || declarator.is_reference) => {
                     return self.span().unsupported("NDRange Lab does not take bit-fields or references as members.");
                 }
                 _ if self.peek().is(":") => {
@@ -252,7 +255,7 @@ impl Parser {
                 None if !self.tokens[self.at - 1].is("}") => {
                     return self.span().invalid(format!("A member's name is missing {}.", self.before()));
                 }
-                Some(name) if self.is_cuda() => {
+                Some(name) if self.is_cpp() => {
                     self.declare(name, Meaning::Value);
                     if self.take("=") || self.peek().is("{") {
                         class.defaults.push((name.clone(), Rc::new(self.initializer()?)));
@@ -266,10 +269,10 @@ impl Parser {
     }
 
     fn enumeration(&mut self) -> Result<BaseType> {
-        let is_scoped = self.is_cuda() && (self.take("class") || self.take("struct"));
-        let tag = if self.is_cuda() { self.cuda_tag()? } else { self.tag() };
+        let is_scoped = self.is_cpp() && (self.take("class") || self.take("struct"));
+        let tag = if self.is_cpp() { self.cuda_tag()? } else { self.tag() };
         let underlying =
-            if self.is_cuda() && self.take(":") { Some(Box::new(self.nested(Self::specifiers)?)) } else { None };
+            if self.is_cpp() && self.take(":") { Some(Box::new(self.nested(Self::specifiers)?)) } else { None };
         let defines = self.take("{");
         let mut enumerators = Vec::new();
         while defines && !self.take("}") {
@@ -284,7 +287,7 @@ impl Parser {
                 self.expect(",")?;
             }
         }
-        Ok(BaseType::Enumeration { tag: tag.filter(|_| self.is_cuda()), underlying, enumerators })
+        Ok(BaseType::Enumeration { tag: tag.filter(|_| self.is_cpp()), underlying, enumerators })
     }
 
     /// The stars before a name, and whether CUDA's `&` follows them.
@@ -295,7 +298,7 @@ impl Parser {
             while self.qualifier(&mut qualifiers) || self.attributes(&mut Vec::new())? {}
             derivations.push(Derivation::Pointer(qualifiers));
         }
-        let is_reference = self.is_cuda() && (self.take("&") || self.take("&&"));
+        let is_reference = self.is_cpp() && (self.take("&") || self.take("&&"));
         while is_reference && self.qualifier(&mut Qualifiers::default()) {}
         Ok((derivations, is_reference))
     }
@@ -305,16 +308,14 @@ impl Parser {
         let (mut derivations, is_reference) = self.pointers()?;
         let mut inner =
             Declarator { span: self.span(), name: None, derivations: Vec::new(), is_reference, attributes: Vec::new() };
-        if (self.ahead(1).is("*") || (self.is_cuda() && self.ahead(1).is("&"))) && self.take("(") {
+        if (self.ahead(1).is("*") || (self.is_cpp() && self.ahead(1).is("&"))) && self.take("(") {
             inner = self.nested(Self::declarator)?;
             self.expect(")")?;
             if self.peek().is("(") {
-                return match self.dialect {
-                    Dialect::OpenCl => self.span().invalid("OpenCL C has no pointers to functions."),
-                    Dialect::Cuda => {
-                        self.span().unsupported("NDRange Lab does not take pointers to functions. Use a template.")
-                    }
-                };
+                if self.semantics.has_function_pointers {
+                    return self.span().unsupported("NDRange Lab does not take pointers to functions. Use a template.");
+                }
+                return self.span().invalid(format!("{} has no pointers to functions.", self.semantics.words.language));
             }
         } else if self.peek().kind == Kind::Name {
             inner.name = Some(self.name()?.text);

@@ -7,24 +7,28 @@ use super::parser::Parser;
 use super::recovery::Labels;
 use super::tree::{Block, Expression, Label, Statement, StatementForm};
 use crate::diagnostic::Result;
-use crate::dialect::Dialect;
 use crate::lexer::Kind;
+use crate::semantics::Library;
 
 impl Parser {
     /// Up to and with the closing brace. A kernel cannot stand in a block, so one shows that the brace is missing.
     pub(super) fn block(&mut self) -> Block {
         let mut statements = Vec::new();
-        let starts_kernel = |parser: &Self| match parser.dialect {
-            Dialect::OpenCl => plain(&parser.peek().text) == "kernel" && parser.starts_type(1),
-            Dialect::Cuda => parser.peek().is("__global__"),
-        };
-        while !(self.is_done() || self.peek().is("}") || starts_kernel(self)) {
+
+        while !(self.is_done() || self.peek().is("}") || self.starts_kernel()) {
             statements.push(self.statement());
         }
         if let Err(error) = self.expect("}") {
             self.errors.push(error);
         }
         Block { statements, end: self.span() }
+    }
+
+    fn starts_kernel(&self) -> bool {
+        match self.semantics.library {
+            Library::OpenCl => plain(&self.peek().text) == "kernel" && self.starts_type(1),
+            Library::Cuda => self.peek().is("__global__"),
+        }
     }
 
     fn statement(&mut self) -> Statement {
@@ -102,16 +106,16 @@ impl Parser {
 
     /// What can also start a `for`.
     fn simple_statement(&mut self) -> Result<StatementForm> {
-        if self.is_cuda() && (self.peek().is("using") || self.peek().is("namespace")) && self.namespace_part() {
+        if self.is_cpp() && (self.peek().is("using") || self.peek().is("namespace")) && self.namespace_part() {
             return self.expect_semicolon().map(|()| StatementForm::Empty);
         }
-        if self.starts_type(0) || (self.is_cuda() && self.peek().is("using")) {
+        if self.starts_type(0) || (self.is_cpp() && self.peek().is("using")) {
             return self.declaration().map(StatementForm::Declaration);
         }
         let first = self.peek();
         let second = self.ahead(1);
         let are_names =
-            [first, second].iter().all(|token| token.kind == Kind::Name && !is_keyword(&token.text, self.dialect));
+            [first, second].iter().all(|token| token.kind == Kind::Name && !is_keyword(&token.text, self.semantics));
         if are_names && first.span.line == second.span.line {
             return first.span.unknown(format!("{} is not a type. Check its spelling.", quoted(&first.text)));
         }
@@ -130,7 +134,7 @@ impl Parser {
     }
 
     fn if_statement(&mut self) -> Result<StatementForm> {
-        let is_constant = self.is_cuda() && self.take("constexpr");
+        let is_constant = self.is_cpp() && self.take("constexpr");
         let condition = self.condition()?;
         let then = self.branch()?;
         let otherwise = if self.take("else") { Some(self.branch()?) } else { None };
@@ -140,7 +144,7 @@ impl Parser {
     fn for_statement(&mut self) -> Result<StatementForm> {
         self.expect("(")?;
         let mut head = self.tokens[self.at..].iter().take_while(|token| !token.is("(") && !token.is(";"));
-        if self.is_cuda() && head.clone().any(|token| token.is(":")) && !head.clone().any(|token| token.is("?")) {
+        if self.is_cpp() && head.clone().any(|token| token.is(":")) && !head.clone().any(|token| token.is("?")) {
             return self.span().unsupported("NDRange Lab does not take a for over a range. Count with an index.");
         }
         if head.any(|token| token.is(")")) {

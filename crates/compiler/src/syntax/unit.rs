@@ -6,12 +6,12 @@ use super::images;
 use super::parser::Parser;
 use super::tree::{StatementForm, Unit};
 use crate::diagnostic::Result;
-use crate::dialect::Dialect;
 use crate::lexer::Token;
+use crate::semantics::Semantics;
 
 pub fn parse(mut tokens: Vec<Token>, headers: &Headers) -> Unit {
     let left_out = images::leave_out(&mut tokens);
-    let mut parser = Parser::new(tokens, Dialect::OpenCl);
+    let mut parser = Parser::new(tokens, &Semantics::OPENCL);
     let mut items = Vec::new();
     while !parser.is_done() {
         if !parser.take(";") {

@@ -126,7 +126,7 @@ impl Lowering {
 
     /// `None` unless the source defines this operator for these operands.
     pub(in crate::lowering) fn overloaded(&mut self, symbol: &str, operands: &[Expression]) -> Result<Option<Operand>> {
-        if !self.is_cuda() || !operands.iter().any(|operand| matches!(operand.ty, Type::Record(_))) {
+        if !self.is_cpp() || !operands.iter().any(|operand| matches!(operand.ty, Type::Record(_))) {
             return Ok(None);
         }
         let name = format!("operator{symbol}");

@@ -215,7 +215,7 @@ impl Lowering {
 
     /// `value` after a constructor or a conversion of the source's has made a `to` of it, or else as it is.
     pub(in crate::lowering) fn user_converted(&mut self, value: Expression, to: &Type) -> Result<Expression> {
-        if value.ty == *to || !self.is_cuda() || ![&value.ty, to].iter().any(|ty| matches!(ty, Type::Record(_))) {
+        if value.ty == *to || !self.is_cpp() || ![&value.ty, to].iter().any(|ty| matches!(ty, Type::Record(_))) {
             return Ok(value);
         }
         let mut conversions = Vec::new();

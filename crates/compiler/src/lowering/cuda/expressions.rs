@@ -8,6 +8,7 @@ use crate::ir::{Expression, Node, WorkItemQuery};
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{CudaSymbol, Symbol};
 use crate::lowering::values::Operand;
+use crate::semantics::Library;
 use crate::syntax::tree::{self, CudaForm, Form, Initializer, Suffix, TypeName};
 use crate::types::{Scalar, Type};
 
@@ -24,10 +25,10 @@ fn along(query: WorkItemQuery, axis: usize) -> Expression {
 
 impl Lowering {
     fn built_in_variable(&self, name: &str) -> Option<WorkItemQuery> {
-        BUILT_IN_VARIABLES
-            .iter()
-            .find(|(own, _)| *own == name && self.is_cuda() && self.look_up(name).is_none())
-            .map(|(_, query)| *query)
+        let &(_, query) = BUILT_IN_VARIABLES.iter().find(|(variable, _)| *variable == name)?;
+        // A source may declare something else of that name.
+        let is_visible = self.semantics().library == Library::Cuda && self.look_up(name).is_none();
+        is_visible.then_some(query)
     }
 
     /// `threadIdx.x`, which needs no struct.

@@ -1,7 +1,6 @@
 //! Looks up CUDA's names, and lowers what stands elsewhere in a source.
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::Dialect;
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{Class, CudaState, CudaSymbol, Scope, Symbol};
 use crate::types::Type;
@@ -12,10 +11,6 @@ const MAX_INSTANCES: usize = 2000;
 const MAX_WORK: u32 = 1_000_000;
 
 impl Lowering {
-    pub(in crate::lowering) fn is_cuda(&self) -> bool {
-        self.program.dialect == Dialect::Cuda
-    }
-
     pub(super) fn cuda_symbol(&self, name: &str) -> Option<&CudaSymbol> {
         if let Symbol::Cuda(symbol) = self.look_up(name)? { Some(symbol) } else { None }
     }

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::tree::Launch;
 use crate::lexer::{Kind, Token};
+use crate::syntax::keywords::is_cuda_space;
 use crate::syntax::parser::{Meaning, Parser};
 
-const DEVICE_WORDS: [&str; 5] = ["__global__", "__device__", "__constant__", "__shared__", "__managed__"];
 const RECORD_WORDS: [&str; 4] = ["struct", "class", "union", "enum"];
 
 /// One declaration, as far as its brackets tell.
@@ -49,7 +49,7 @@ impl Parser {
             let token = &tokens[place];
             let next = &tokens[place + 1];
             if depth == 0 && is_in_head {
-                let is_device_word = DEVICE_WORDS.contains(&&*token.text);
+                let is_device_word = is_cuda_space(&token.text);
                 // A macro from a missing header may stand alone, with no semicolon.
                 if outline.function == Some(self.at) && token.starts_line && (is_device_word || token.is("template")) {
                     return Outline { end: place, ..outline };

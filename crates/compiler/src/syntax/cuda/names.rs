@@ -47,7 +47,7 @@ impl Parser {
     pub(in crate::syntax) fn resolved(&self, name: &Rc<str>) -> Rc<str> {
         let Namespaces { open, used, aliases, .. } = &self.namespaces;
         let is_plain = open.is_empty() && used.is_empty() && !name.contains("::") && !aliases.contains_key(name);
-        if !self.is_cuda() || is_plain || self.scopes[1..].iter().any(|scope| scope.contains_key(name)) {
+        if !self.is_cpp() || is_plain || self.scopes[1..].iter().any(|scope| scope.contains_key(name)) {
             return name.clone();
         }
         let name = self.namespaces.unaliased(name);

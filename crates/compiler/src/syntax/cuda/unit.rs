@@ -7,14 +7,14 @@ use super::names::joined_names;
 use super::not_taken::refuse_what_is_not_taken;
 use super::tree::{CudaUnit, Item, Launch, TypeTemplate};
 use crate::diagnostic::{MAX_NESTING, Result, Span, host_code};
-use crate::dialect::Dialect;
 use crate::lexer::{Kind, Token};
+use crate::semantics::Semantics;
 use crate::syntax::parser::{Meaning, Parser};
 use crate::syntax::tree::{Template, TypeName};
 
 /// `instance` is nothing, or a kernel's name with its template arguments.
 pub fn parse_cuda(tokens: Vec<Token>, mut instance: Vec<Token>) -> CudaUnit {
-    let mut parser = Parser::new(joined_names(tokens), Dialect::Cuda);
+    let mut parser = Parser::new(joined_names(tokens), &Semantics::CUDA);
     let mut items = Vec::new();
     let mut launches = Vec::new();
     // This is a common name for a variable too, so it is refused only where it is used as a type.
