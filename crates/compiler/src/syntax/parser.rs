@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use ndrange_source::Line;
 use ndrange_text::quoted;
 use rustc_hash::FxHashMap;
 
@@ -133,10 +134,16 @@ impl Parser {
         }
     }
 
+    /// Whether the next token stands on a later line than `line`, or in another file.
+    pub fn is_past_line(&self, line: Line) -> bool {
+        let next = self.peek().span.line;
+        next.file != line.file || next.number > line.number
+    }
+
     /// A semicolon that is missing at the end of a line spoils nothing else, so reading goes on.
     pub fn expect_semicolon(&mut self) -> Result<()> {
         match self.expect(";") {
-            Err(error) if self.peek().span.line > error.span.line || self.peek().is("}") => self.errors.push(error),
+            Err(error) if self.is_past_line(error.span.line) || self.peek().is("}") => self.errors.push(error),
             other => other?,
         }
         Ok(())

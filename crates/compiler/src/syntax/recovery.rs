@@ -48,7 +48,7 @@ impl Parser {
                 }
                 "{" | "}" => {
                     braces += if token.is("{") { 1 } else { -1 };
-                    braces <= 0 && !is_do && (self.peek().span.line > token.span.line || self.peek().is("}"))
+                    braces <= 0 && !is_do && (self.is_past_line(token.span.line) || self.peek().is("}"))
                 }
                 ";" => braces <= 0 && (brackets <= 0 || !is_for),
                 _ => {
