@@ -1,5 +1,21 @@
 //! The built-in functions that only compute: their signatures, and their value in one lane.
+//!
+//! # Adding a built-in function
+//!
+//! 1. Add a row to `BUILTINS` below, with its name, its number of arguments and its formula. That is all that OpenCL C
+//!    needs: the row gives the call its type checks, constant folding, and its value in the simulator.
+//! 2. If CUDA has it too, add its name to `CUDA_MATHS`, after the table.
+//! 3. To run it on the GPU, write it for floats as `fn cl_<name>` in `wgsl/maths.wgsl`, or for integers in
+//!    `wgsl/builtins.rs`. Until then, a kernel that calls it runs in the simulator, and the page says why.
+//! 4. Call it from a kernel in `tests/data/kernels.txt`, which compares the simulator with PoCL and with a GPU.
+//!
+//! A result has the type of the arguments, unless `typed_call` in `lowering/formulas.rs` says otherwise.
+//!
+//! A function that is more than a formula is lowered by hand. `builtin_call` in `lowering/builtin_calls.rs` lists the
+//! families of those in OpenCL C, such as atomics and images, and `lowering/cuda/library.rs` has CUDA's. One that can
+//! be written in CUDA itself goes into `prelude/cuda_library.h`.
 
+use std::cmp::Ordering;
 use std::f64::consts::PI;
 
 use Formula::{Bits, Geometric, Real, Test, Whole};
@@ -8,6 +24,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::arithmetic::{from_real, real, saturated, whole, wrapped};
 use crate::types::Scalar;
 
+/// How a function computes its value from its arguments, which the table calls `x[0]`, `x[1]` and `x[2]`.
 #[derive(Clone, Copy)]
 pub enum Formula {
     /// On floats, lane by lane.
@@ -30,9 +47,14 @@ pub struct Builtin {
 
 impl Builtin {
     /// Of two with one name, the one for floats or for integers.
-    pub fn named(name: &str, floats: bool) -> Option<&'static Self> {
-        let mut found = BUILTINS.iter().filter(|builtin| builtin.name == name);
-        found.clone().find(|builtin| matches!(builtin.formula, Whole(_)) != floats).or_else(|| found.next())
+    pub fn named(name: &str, for_floats: bool) -> Option<&'static Self> {
+        let mut overloads = BUILTINS.iter().filter(|builtin| builtin.name == name);
+        let matching = overloads.clone().find(|builtin| builtin.takes_floats() == for_floats);
+        matching.or_else(|| overloads.next())
+    }
+
+    fn takes_floats(&self) -> bool {
+        !matches!(self.formula, Whole(_))
     }
 
     /// `inputs` has one value for each argument; for a geometric function, every lane of each.
@@ -46,6 +68,7 @@ impl Builtin {
                 wrapped(scalar, formula(scalar, &[0, 1, 2].map(|index| whole(scalar, input(index)))) as u64)
             }
             Geometric(formula) => {
+                // These take at most two vectors of four lanes.
                 let lanes: [f64; 8] = std::array::from_fn(|index| real(scalar, input(index)));
                 let (first, second) = lanes[..inputs.len()].split_at(inputs.len() / self.arity);
                 from_real(scalar, formula(lane, first, second))
@@ -58,15 +81,17 @@ impl Builtin {
 /// A built-in travels as its name, and whether it is the one for floats.
 impl Serialize for Builtin {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.name, !matches!(self.formula, Whole(_))).serialize(serializer)
+        (self.name, self.takes_floats()).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for &'static Builtin {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let (name, floats) = <(String, bool)>::deserialize(from)?;
+        let (name, for_floats) = <(String, bool)>::deserialize(from)?;
         let outside_the_table = [&PICK, &GROUP_VALUE].into_iter().find(|builtin| builtin.name == name);
-        outside_the_table.or(Builtin::named(&name, floats)).ok_or_else(|| serde::de::Error::custom("no such built-in"))
+        outside_the_table
+            .or(Builtin::named(&name, for_floats))
+            .ok_or_else(|| serde::de::Error::custom("no such built-in"))
     }
 }
 
@@ -87,23 +112,49 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 fn next_after(scalar: Scalar, x: &[u64]) -> u64 {
-    let [from, to] = [x[0], x[1]].map(|bits| real(scalar, bits));
-    from_real(
-        scalar,
-        if scalar == Scalar::Float {
-            libm::nextafterf(from as f32, to as f32).into()
-        } else {
-            libm::nextafter(from, to)
-        },
-    )
+    let from = real(scalar, x[0]);
+    let to = real(scalar, x[1]);
+    let next = match scalar {
+        Scalar::Float => libm::nextafterf(from as f32, to as f32).into(),
+        _ => libm::nextafter(from, to),
+    };
+    from_real(scalar, next)
 }
 
-fn by_magnitude(x: &[f64], larger: bool) -> f64 {
+fn max_magnitude(x: &[f64]) -> f64 {
     match x[0].abs().partial_cmp(&x[1].abs()) {
-        Some(order) if order.is_ne() => x[usize::from(order.is_gt() != larger)],
-        _ if larger => x[0].max(x[1]),
+        Some(Ordering::Greater) => x[0],
+        Some(Ordering::Less) => x[1],
+        _ => x[0].max(x[1]),
+    }
+}
+
+fn min_magnitude(x: &[f64]) -> f64 {
+    match x[0].abs().partial_cmp(&x[1].abs()) {
+        Some(Ordering::Less) => x[0],
+        Some(Ordering::Greater) => x[1],
         _ => x[0].min(x[1]),
     }
+}
+
+/// The exponent of a number, as `logb` gives it.
+fn exponent(x: &[f64]) -> f64 {
+    if x[0].is_normal() { libm::ilogb(x[0]).into() } else { libm::log2(x[0].abs()).floor() }
+}
+
+fn nth_root(x: &[f64]) -> f64 {
+    let power = 1.0 / x[1];
+    // Only an odd root of a negative number is real.
+    if x[1] % 2.0 == 0.0 { libm::pow(x[0], power) } else { libm::pow(x[0].abs(), power).copysign(x[0]) }
+}
+
+fn cross(lane: usize, a: &[f64], b: &[f64]) -> f64 {
+    if lane == 3 {
+        return 0.0;
+    }
+    let next = (lane + 1) % 3;
+    let last = (lane + 2) % 3;
+    a[next] * b[last] - a[last] * b[next]
 }
 
 macro_rules! table {
@@ -118,8 +169,11 @@ pub static PICK: Builtin = Builtin { name: "select", arity: 3, formula: Bits(|_,
 /// Its argument, which a whole group is known to share. WGSL lets a barrier depend only on such values.
 pub static GROUP_VALUE: Builtin = Builtin { name: "group value", arity: 1, formula: Bits(|_, x| x[0]) };
 
+/// Each row is a name, a number of arguments and a formula. A name may have one row for floats and one for integers.
+///
 /// A name with a space in it is a part of another function, and cannot be called.
 static BUILTINS: &[Builtin] = table! {
+    // Maths.
     "acos" 1 Real(|x| libm::acos(x[0]));
     "acosh" 1 Real(|x| libm::acosh(x[0]));
     "acospi" 1 Real(|x| libm::acos(x[0]) / PI);
@@ -151,17 +205,17 @@ static BUILTINS: &[Builtin] = table! {
     "fmin" 2 Real(|x| x[0].min(x[1]));
     "fmod" 2 Real(|x| x[0] % x[1]);
     "hypot" 2 Real(|x| libm::hypot(x[0], x[1]));
-    "ilogb" 1 Real(|x| if x[0].is_nan() { f64::INFINITY } else if x[0].is_normal() { libm::ilogb(x[0]).into() } else { libm::log2(x[0].abs()).floor() });
+    "ilogb" 1 Real(|x| if x[0].is_nan() { f64::INFINITY } else { exponent(x) });
     "ldexp" 2 Real(|x| libm::ldexp(x[0], x[1] as i32));
     "lgamma" 1 Real(|x| libm::lgamma(x[0]));
     "log" 1 Real(|x| libm::log(x[0]));
     "log2" 1 Real(|x| libm::log2(x[0]));
     "log10" 1 Real(|x| libm::log10(x[0]));
     "log1p" 1 Real(|x| libm::log1p(x[0]));
-    "logb" 1 Real(|x| if x[0].is_normal() { libm::ilogb(x[0]).into() } else { libm::log2(x[0].abs()).floor() });
+    "logb" 1 Real(exponent);
     "mad" 3 Real(|x| x[0] * x[1] + x[2]);
-    "maxmag" 2 Real(|x| by_magnitude(x, true));
-    "minmag" 2 Real(|x| by_magnitude(x, false));
+    "maxmag" 2 Real(max_magnitude);
+    "minmag" 2 Real(min_magnitude);
     "nan" 1 Real(|_| f64::NAN);
     "nextafter" 2 Bits(next_after);
     "pow" 2 Real(|x| libm::pow(x[0], x[1]));
@@ -169,7 +223,7 @@ static BUILTINS: &[Builtin] = table! {
     "powr" 2 Real(|x| if x[0] < 0.0 { f64::NAN } else { libm::pow(x[0], x[1]) });
     "remainder" 2 Real(|x| libm::remainder(x[0], x[1]));
     "rint" 1 Real(|x| x[0].round_ties_even());
-    "rootn" 2 Real(|x| if x[1] % 2.0 == 0.0 { libm::pow(x[0], 1.0 / x[1]) } else { libm::pow(x[0].abs(), 1.0 / x[1]).copysign(x[0]) });
+    "rootn" 2 Real(nth_root);
     "round" 1 Real(|x| x[0].round());
     "rsqrt" 1 Real(|x| 1.0 / x[0].sqrt());
     "sin" 1 Real(|x| libm::sin(x[0]));
@@ -194,6 +248,7 @@ static BUILTINS: &[Builtin] = table! {
     "lgamma sign" 1 Real(|x| libm::lgamma_r(x[0]).1.into());
     "remquo quotient" 2 Real(|x| (libm::remquo(x[0], x[1]).1 % 128).into());
 
+    // What the specification calls the common functions.
     "clamp" 3 Real(|x| x[0].max(x[1]).min(x[2]));
     "degrees" 1 Real(|x| x[0].to_degrees());
     "max" 2 Real(|x| x[0].max(x[1]));
@@ -207,12 +262,14 @@ static BUILTINS: &[Builtin] = table! {
     });
     "step" 2 Real(|x| if x[1] < x[0] { 0.0 } else { 1.0 });
 
-    "cross" 2 Geometric(|lane, a, b| if lane == 3 { 0.0 } else { a[(lane + 1) % 3] * b[(lane + 2) % 3] - a[(lane + 2) % 3] * b[(lane + 1) % 3] });
+    // Geometry.
+    "cross" 2 Geometric(cross);
     "distance" 2 Geometric(|_, a, b| a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt());
     "dot" 2 Geometric(|_, a, b| dot(a, b));
     "length" 1 Geometric(|_, a, _| dot(a, a).sqrt());
     "normalize" 1 Geometric(|lane, a, _| if dot(a, a) == 0.0 { a[lane] } else { a[lane] / dot(a, a).sqrt() });
 
+    // Integers.
     "abs" 1 Whole(|_, x| x[0].abs());
     "abs_diff" 2 Whole(|_, x| (x[0] - x[1]).abs());
     "add_sat" 2 Whole(|scalar, x| saturated(scalar, x[0] + x[1]));
@@ -235,6 +292,7 @@ static BUILTINS: &[Builtin] = table! {
     });
     "sub_sat" 2 Whole(|scalar, x| saturated(scalar, x[0] - x[1]));
 
+    // Comparisons and tests.
     "isequal" 2 Test(|x| x[0] == x[1]);
     "isnotequal" 2 Test(|x| x[0] != x[1]);
     "isgreater" 2 Test(|x| x[0] > x[1]);
@@ -252,3 +310,8 @@ static BUILTINS: &[Builtin] = table! {
     "signbit" 1 Test(|x| x[0].is_sign_negative());
     "bitselect" 3 Bits(|_, x| x[0] & !x[2] | x[1] & x[2]);
 };
+
+/// The maths functions that CUDA has under OpenCL's names. With an `f` after it, each takes floats.
+pub(crate) const CUDA_MATHS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc \
+    exp exp2 exp10 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma log log2 log10 log1p logb \
+    modf nextafter pow remainder rint round rsqrt sin sinh sinpi sqrt tan tanh tgamma trunc isfinite isinf isnan signbit";

@@ -182,6 +182,10 @@ impl WorkItemQuery {
         Self::LocalLinearId,
     ];
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|query| query.function().0 == name)
+    }
+
     /// Its name, and whether it takes an axis.
     pub fn function(self) -> (&'static str, bool) {
         match self {

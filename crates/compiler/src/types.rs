@@ -172,6 +172,11 @@ impl Type {
         if let Self::Number(scalar, lanes) = *self { Some((scalar, lanes)) } else { None }
     }
 
+    /// The type of each lane of a number.
+    pub fn scalar(&self) -> Option<Scalar> {
+        self.number().map(|(scalar, _)| scalar)
+    }
+
     /// As `number`, but also of CUDA's vectors, which are structs.
     pub fn numbers(&self) -> Option<(Scalar, u8)> {
         match self {

@@ -1,9 +1,8 @@
 //! The built-ins that touch memory or wait: barriers, atomics, `vload`, copies and `printf`.
 
-use super::calls::without_rounding;
 use super::state::Lowering;
 use super::values::Operand;
-use crate::arithmetic::{Binary, Conversion};
+use crate::arithmetic::{Binary, Conversion, Rounding};
 use crate::builders::{applied, constant, converted, node, nothing, offset, swizzled};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Atomic, Expression, Node, Place, Statement, WorkItemQuery, copy_flags};
@@ -19,6 +18,18 @@ const TWO_RESULTS: [(&str, &str, &str, bool); 6] = [
     ("lgamma_r", "lgamma", "lgamma sign", true),
     ("remquo", "remainder", "remquo quotient", true),
 ];
+
+/// A name without its rounding suffix, and that rounding.
+pub(super) fn without_rounding(name: &str) -> (&str, Rounding) {
+    let modes =
+        [("_rte", Rounding::Nearest), ("_rtz", Rounding::Zero), ("_rtp", Rounding::Up), ("_rtn", Rounding::Down)];
+    for (suffix, rounding) in modes {
+        if let Some(stem) = name.strip_suffix(suffix) {
+            return (stem, rounding);
+        }
+    }
+    (name, Rounding::Usual)
+}
 
 impl Lowering {
     /// `None` if `name` is not one of them.

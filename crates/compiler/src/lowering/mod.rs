@@ -1,9 +1,11 @@
 //! The syntax tree to the IR: looks names up, checks types, and warns.
 
+mod builtin_calls;
 mod calls;
 mod cuda;
 mod declarations;
 mod expressions;
+mod formulas;
 mod images;
 mod initializers;
 mod literals;

@@ -41,6 +41,22 @@ impl Lowering {
         self.variable("", Qualified { ty, space: Space::Private, is_const: false })
     }
 
+    /// A temporary for the result of a call, unless that is void.
+    pub(super) fn result_variable(&mut self, ty: Type) -> Option<Handle<Variable>> {
+        if ty == Type::Void { None } else { Some(self.temporary(ty)) }
+    }
+
+    pub(super) fn read_result(&self, result: Option<Handle<Variable>>) -> Expression {
+        match result {
+            Some(result) => self.read_variable(result),
+            None => nothing(),
+        }
+    }
+
+    pub(super) fn type_of_variable(&self, variable: Handle<Variable>) -> Type {
+        self.program.variables[variable].of.ty.clone()
+    }
+
     pub(super) fn read_variable(&self, variable: Handle<Variable>) -> Expression {
         node(self.program.variables[variable].of.ty.clone(), Node::Read(Place::Variable(variable)))
     }

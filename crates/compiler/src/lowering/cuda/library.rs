@@ -4,15 +4,11 @@ use ndrange_text::quoted;
 
 use crate::arithmetic::Binary;
 use crate::builders::{constant, converted, nothing};
+use crate::builtins::CUDA_MATHS;
 use crate::diagnostic::Result;
 use crate::ir::{Action, Atomic, Expression, Statement, WarpOperation, WorkItemQuery};
 use crate::lowering::state::Lowering;
 use crate::types::{Scalar, Type};
-
-/// With an `f` after it, each takes floats.
-const MATHS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc exp exp2 exp10 expm1 \
-    fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma log log2 log10 log1p logb modf nextafter pow remainder \
-    rint round rsqrt sin sinh sinpi sqrt tan tanh tgamma trunc isfinite isinf isnan signbit";
 
 /// In C's library, and in no kernel that this page runs.
 const OF_THE_HOST: [&str; 8] = ["memcpy", "memset", "free", "rand", "exit", "strlen", "strcmp", "__trap"];
@@ -21,7 +17,7 @@ impl Lowering {
     /// `None` if `name` is not one of them.
     pub(super) fn library_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
         if let Some(name) = name.strip_prefix("__cl_") {
-            return self.builtin_call(name, arguments.into()).map(Some);
+            return self.builtin_call(name, arguments).map(Some);
         }
         if let Some(operation) = name.strip_prefix("atomic") {
             return self.cuda_atomic(name, operation.trim_end_matches("_block").trim_end_matches("_system"), arguments);
@@ -137,7 +133,7 @@ impl Lowering {
     fn maths(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
         let scalars = || arguments.iter().filter_map(|argument| argument.ty.number()).map(|(scalar, _)| scalar);
         let widest = scalars().max().unwrap_or(Scalar::Int).promoted();
-        let known = |name: &str| MATHS.split_whitespace().find(|own| *own == name);
+        let known = |name: &str| CUDA_MATHS.split_whitespace().find(|own| *own == name);
         let (name, scalar) = match (name, known(name), name.trim_start_matches("__").strip_suffix('f').and_then(known))
         {
             ("min" | "umin" | "llmin" | "ullmin", ..) => ("min", widest),

@@ -1,0 +1,130 @@
+//! Checks the types in a call of a function from the table in `builtins.rs`.
+
+use ndrange_text::quoted;
+
+use super::state::Lowering;
+use crate::arithmetic::Conversion;
+use crate::builders::{as_truth, converted, node, truth_type};
+use crate::builtins::{Builtin, Formula};
+use crate::diagnostic::Result;
+use crate::ir::{Expression, Node};
+use crate::types::{Scalar, Type};
+
+/// The name in the table of a function whose name may ask for a faster and less exact form.
+fn table_name(name: &str) -> &str {
+    match ["native_", "half_", "fast_"].iter().find_map(|prefix| name.strip_prefix(prefix)) {
+        // These two exist only in their fast forms.
+        Some("divide") => "fast divide",
+        Some("recip") => "fast recip",
+        Some(exact) => exact,
+        None => name,
+    }
+}
+
+/// These have a form for each scalar type, so no form is the best one for mixed arguments.
+fn has_ambiguous_types(name: &str, arguments: &[Expression]) -> bool {
+    let is_scalar = |argument: &Expression| argument.ty.lanes() == 1;
+    let promoted = |argument: &Expression| argument.ty.scalar().map(Scalar::promoted);
+    ["min", "max", "clamp"].contains(&name)
+        && arguments.iter().all(is_scalar)
+        && arguments.windows(2).any(|pair| promoted(&pair[0]) != promoted(&pair[1]))
+}
+
+/// A call with the type of its result. Each argument has `lanes` of `scalar`.
+fn typed_call(builtin: &'static Builtin, arguments: Vec<Expression>, scalar: Scalar, lanes: u8) -> Expression {
+    let call = |ty| node(ty, Node::Builtin(builtin, arguments));
+    let argument_type = Type::Number(scalar, lanes);
+    match (builtin.formula, builtin.name) {
+        (Formula::Test(_), _) => as_truth(call(truth_type(scalar, lanes))),
+        (_, "dot" | "length" | "distance") => call(Type::Number(scalar, 1)),
+        (_, "abs" | "abs_diff") => converted(call(argument_type), Scalar::integer(scalar.size(), false), lanes),
+        (_, "ilogb") => {
+            let saturating = Conversion { saturate: true, ..Conversion::default() };
+            node(Type::Number(Scalar::Int, lanes), Node::Convert(call(argument_type), saturating))
+        }
+        _ => call(argument_type),
+    }
+}
+
+impl Lowering {
+    /// A call as an OpenCL source writes it, with warnings. `None` if the table has no such function.
+    pub(super) fn formula_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
+        if Builtin::named(table_name(name), true).is_none() {
+            return Ok(None);
+        }
+        let value = self.compute(table_name(name), arguments.into())?;
+        let are_integers = arguments.iter().all(|argument| argument.ty.is_integer());
+        if are_integers && !value.ty.is_integer() && name != "nan" {
+            let message = format!(
+                "{name} takes floats. Most compilers refuse an integer here as ambiguous, so cast it to float."
+            );
+            self.warn(self.span, message);
+        } else if has_ambiguous_types(name, arguments) {
+            let advice = "Cast them to one, or write 0 as 0.0f.";
+            self.warn(self.span, format!("Real compilers refuse {name} with arguments of different types. {advice}"));
+        }
+        Ok(Some(value))
+    }
+
+    /// Calls the function that has exactly this name in the table.
+    pub(super) fn compute(&self, name: &str, arguments: Vec<Expression>) -> Result<Expression> {
+        let (scalar, lanes) = self.shared_type(&arguments)?;
+        // Formulas work on doubles, in which a float's subnormal numbers are normal.
+        let name = if name == "isnormal" && scalar != Scalar::Double { "isnormal float" } else { name };
+        let Some(builtin) = Builtin::named(name, scalar.is_float()) else {
+            return self.span.invalid(format!("There is no function {}.", quoted(name)));
+        };
+        self.count_arguments(name, arguments.len(), builtin.arity)?;
+        let scalar = self.parameter_scalar(builtin, scalar, lanes)?;
+        let arguments = arguments.into_iter().map(|argument| converted(argument, scalar, lanes)).collect();
+        Ok(typed_call(builtin, arguments, scalar, lanes))
+    }
+
+    /// What a function's arguments are converted to, if they are given as `lanes` of `scalar`.
+    fn parameter_scalar(&self, builtin: &Builtin, scalar: Scalar, lanes: u8) -> Result<Scalar> {
+        let name = builtin.name;
+        let given = || Type::Number(scalar, lanes).with_article();
+        match builtin.formula {
+            Formula::Whole(_) if scalar.is_float() => {
+                let remedy = if name == "abs" { " Use fabs." } else { "" };
+                return self.span.invalid(format!("{name} takes integers, not {}.{remedy}", given()));
+            }
+            Formula::Whole(_) => return Ok(scalar),
+            Formula::Geometric(_) if lanes > 4 || (name == "cross" && lanes < 3) => {
+                return self.span.invalid(format!("{name} does not take {}.", given()));
+            }
+            _ => {}
+        }
+        if scalar.is_float() || name == "bitselect" {
+            Ok(scalar)
+        } else if name == "nan" && scalar.size() == 8 {
+            Ok(Scalar::Double)
+        } else if lanes == 1 || name == "nan" {
+            Ok(Scalar::Float)
+        } else {
+            self.span.invalid(format!("{name} takes floats, not {}. Use convert_float{lanes}.", given()))
+        }
+    }
+
+    /// The one type that a built-in takes its arguments as: the first vector's, or the widest scalar.
+    pub(super) fn shared_type(&self, arguments: &[Expression]) -> Result<(Scalar, u8)> {
+        let lanes = self.shared_lanes(arguments)?;
+        let longest = arguments.iter().filter(|argument| argument.ty.lanes() == lanes);
+        let mut scalars = longest.filter_map(|argument| argument.ty.scalar());
+        let scalar = if lanes > 1 { scalars.next() } else { scalars.max() };
+        match scalar {
+            None | Some(Scalar::Bool) => Ok((Scalar::Int, lanes)),
+            Some(scalar) => Ok((scalar, lanes)),
+        }
+    }
+
+    pub(super) fn shared_lanes(&self, arguments: &[Expression]) -> Result<u8> {
+        let lanes = arguments.iter().map(|argument| argument.ty.lanes()).max().unwrap_or(1);
+        for argument in arguments {
+            if ![1, lanes].contains(&self.number(argument)?.1) {
+                return self.span.invalid("These vectors have different numbers of lanes.");
+            }
+        }
+        Ok(lanes)
+    }
+}
