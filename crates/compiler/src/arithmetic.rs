@@ -3,6 +3,8 @@
 //! A value is 64 bits: an integer extended by its sign or with zeros, or a float's own bits.
 
 pub use ndrange_values::wrapped;
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
 use crate::types::Scalar;
@@ -29,40 +31,80 @@ pub enum Binary {
     Or,
 }
 
-/// In the order of `Binary`, each with its binding power.
-const OPERATORS: [(Binary, &str, u8); 18] = [
-    (Binary::Multiply, "*", 10),
-    (Binary::Divide, "/", 10),
-    (Binary::Remainder, "%", 10),
-    (Binary::Add, "+", 9),
-    (Binary::Subtract, "-", 9),
-    (Binary::ShiftLeft, "<<", 8),
-    (Binary::ShiftRight, ">>", 8),
-    (Binary::BitAnd, "&", 5),
-    (Binary::BitXor, "^", 4),
-    (Binary::BitOr, "|", 3),
-    (Binary::Less, "<", 7),
-    (Binary::Greater, ">", 7),
-    (Binary::LessOrEqual, "<=", 7),
-    (Binary::GreaterOrEqual, ">=", 7),
-    (Binary::Equal, "==", 6),
-    (Binary::NotEqual, "!=", 6),
-    (Binary::And, "&&", 2),
-    (Binary::Or, "||", 1),
-];
+const OPERATORS: [Binary; 18] = {
+    use Binary::*;
+    [
+        Multiply,
+        Divide,
+        Remainder,
+        Add,
+        Subtract,
+        ShiftLeft,
+        ShiftRight,
+        BitAnd,
+        BitXor,
+        BitOr,
+        Less,
+        Greater,
+        LessOrEqual,
+        GreaterOrEqual,
+        Equal,
+        NotEqual,
+        And,
+        Or,
+    ]
+};
 
 impl Binary {
     /// The operator and its binding power.
     pub fn spelled(text: &str) -> Option<(Self, u8)> {
-        OPERATORS.iter().find(|(_, symbol, _)| *symbol == text).map(|&(operator, _, power)| (operator, power))
+        let operator = OPERATORS.into_iter().find(|operator| operator.symbol() == text)?;
+        Some((operator, operator.binding_power()))
+    }
+
+    /// C's precedence. An operator with more power is applied first.
+    fn binding_power(self) -> u8 {
+        match self {
+            Self::Multiply | Self::Divide | Self::Remainder => 10,
+            Self::Add | Self::Subtract => 9,
+            Self::ShiftLeft | Self::ShiftRight => 8,
+            Self::Less | Self::Greater | Self::LessOrEqual | Self::GreaterOrEqual => 7,
+            Self::Equal | Self::NotEqual => 6,
+            Self::BitAnd => 5,
+            Self::BitXor => 4,
+            Self::BitOr => 3,
+            Self::And => 2,
+            Self::Or => 1,
+        }
     }
 
     pub fn symbol(self) -> &'static str {
-        OPERATORS[self as usize].1
+        match self {
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::BitAnd => "&",
+            Self::BitXor => "^",
+            Self::BitOr => "|",
+            Self::Less => "<",
+            Self::Greater => ">",
+            Self::LessOrEqual => "<=",
+            Self::GreaterOrEqual => ">=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::And => "&&",
+            Self::Or => "||",
+        }
     }
 
+    /// Whether its result is true or false, rather than a number of its operands' type.
     pub fn gives_truth(self) -> bool {
-        self as u8 >= Self::Less as u8
+        use Binary::*;
+        matches!(self, Less | Greater | LessOrEqual | GreaterOrEqual | Equal | NotEqual | And | Or)
     }
 
     pub fn divides(self) -> bool {
@@ -87,6 +129,7 @@ pub struct Conversion {
     pub rounding: Rounding,
 }
 
+/// The value of any scalar, as a double.
 #[inline(always)]
 pub fn real(scalar: Scalar, bits: u64) -> f64 {
     match scalar {
@@ -97,6 +140,7 @@ pub fn real(scalar: Scalar, bits: u64) -> f64 {
     }
 }
 
+/// The bits of the nearest float of this type.
 #[inline(always)]
 pub fn from_real(scalar: Scalar, value: f64) -> u64 {
     match scalar {
@@ -106,10 +150,12 @@ pub fn from_real(scalar: Scalar, value: f64) -> u64 {
     }
 }
 
+/// The value of an integer.
 pub fn whole(scalar: Scalar, bits: u64) -> i128 {
     if scalar.is_signed() { (bits as i64).into() } else { bits.into() }
 }
 
+/// The nearest value that an integer of this type can hold.
 pub fn saturated(scalar: Scalar, value: i128) -> i128 {
     let bits = 8 * scalar.size() - u32::from(scalar.is_signed());
     value.clamp(if scalar.is_signed() { -1 << bits } else { 0 }, (1 << bits) - 1)
@@ -143,6 +189,7 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
     let a = left as i64;
     let b = right as i64;
     let less = |x: u64, y: u64| if unsigned { x < y } else { (x as i64) < y as i64 };
+    // A shift uses only as many bits of its count as the type's width needs.
     let count = || right as u32 & (8 * scalar.size() - 1);
     let value = match operator {
         Add => left.wrapping_add(right),
@@ -173,41 +220,49 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
 
 /// A float beyond an integer's range saturates; OpenCL leaves that to the device.
 pub fn convert(from: Scalar, to: Scalar, Conversion { saturate, rounding }: Conversion, bits: u64) -> u64 {
-    let value = || real(from, bits);
-    match (from.is_float(), to.is_float()) {
-        _ if to == Scalar::Bool => (value() != 0.0).into(),
-        (false, false) if saturate => saturated(to, whole(from, bits)) as u64,
-        (false, false) => wrapped(to, bits),
-        (true, false) => {
-            let rounded = match rounding {
-                Rounding::Usual | Rounding::Zero => value(),
-                Rounding::Nearest => value().round_ties_even(),
-                Rounding::Up => value().ceil(),
-                Rounding::Down => value().floor(),
-            };
-            saturated(to, rounded as i128) as u64
-        }
-        (from_float, true) => {
-            let nearest = match (from_float, to) {
-                (false, Scalar::Float) if from.size() == 8 => (whole(from, bits) as f32).to_bits().into(),
-                _ => from_real(to, value()),
-            };
-            if matches!(rounding, Rounding::Usual | Rounding::Nearest) {
-                return nearest;
-            }
-            let result = real(to, nearest);
-            let exact = whole(from, bits);
-            let (above, below) = if from_float {
-                (result > value(), result < value())
-            } else {
-                (result as i128 > exact, (result as i128) < exact)
-            };
-            let (too_far, too_near) = if value() < 0.0 { (below, above) } else { (above, below) };
-            // A float's bits count up with its magnitude.
-            match rounding != Rounding::Zero && (rounding == Rounding::Up) != (value() < 0.0) {
-                true => nearest + u64::from(too_near),
-                false => nearest - u64::from(too_far),
-            }
-        }
+    if to == Scalar::Bool {
+        (real(from, bits) != 0.0).into()
+    } else if to.is_float() {
+        to_float(from, to, rounding, bits)
+    } else if from.is_float() {
+        let value = real(from, bits);
+        let rounded = match rounding {
+            Rounding::Usual | Rounding::Zero => value,
+            Rounding::Nearest => value.round_ties_even(),
+            Rounding::Up => value.ceil(),
+            Rounding::Down => value.floor(),
+        };
+        saturated(to, rounded as i128) as u64
+    } else if saturate {
+        saturated(to, whole(from, bits)) as u64
+    } else {
+        wrapped(to, bits)
+    }
+}
+
+/// Takes the nearest float, and moves to its neighbour if it lies on the wrong side for this rounding.
+fn to_float(from: Scalar, to: Scalar, rounding: Rounding, bits: u64) -> u64 {
+    // By way of a double, a 64-bit integer would be rounded twice.
+    let nearest = if !from.is_float() && from.size() == 8 && to == Scalar::Float {
+        (whole(from, bits) as f32).to_bits().into()
+    } else {
+        from_real(to, real(from, bits))
+    };
+    let away_from_zero = match rounding {
+        Rounding::Usual | Rounding::Nearest => return nearest,
+        Rounding::Zero => false,
+        Rounding::Up | Rounding::Down => (rounding == Rounding::Up) != (real(from, bits) < 0.0),
+    };
+    let magnitude = real(to, nearest).abs();
+    let against_exact = if from.is_float() {
+        magnitude.partial_cmp(&real(from, bits).abs())
+    } else {
+        Some((magnitude as i128).cmp(&whole(from, bits).abs()))
+    };
+    // A float's bits count up with its magnitude.
+    match against_exact {
+        Some(Ordering::Less) if away_from_zero => nearest + 1,
+        Some(Ordering::Greater) if !away_from_zero => nearest - 1,
+        _ => nearest,
     }
 }

@@ -9,19 +9,24 @@ pub fn constant(scalar: Scalar, bits: u64) -> Expression {
     node(Type::Number(scalar, 1), Node::Constant(vec![wrapped(scalar, bits)]))
 }
 
+/// The value of an expression whose type is void.
 pub fn nothing() -> Expression {
     node(Type::Void, Node::Constant(Vec::new()))
 }
 
+/// An expression of this type, which is a constant if its operands are.
 pub fn node(ty: Type, node: Node) -> Expression {
-    let node = folded(&ty, &node).map_or(node, Node::Constant);
-    Expression::new(ty, node)
+    match folded(&ty, &node) {
+        Some(lanes) => Expression::new(ty, Node::Constant(lanes)),
+        None => Expression::new(ty, node),
+    }
 }
 
+/// The lanes of its value, if they can be known before the kernel runs.
 fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
     Some(match node {
         Node::Binary(operator, left, right) => {
-            let scalar = left.ty.number()?.0;
+            let scalar = left.ty.scalar()?;
             let lanes = left.constant()?.iter().zip(right.constant()?);
             // Division by zero is left for the run to report.
             if operator.divides() && !scalar.is_float() && right.constant()?.contains(&0) {
@@ -29,15 +34,16 @@ fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
             }
             lanes.map(|(&a, &b)| binary(*operator, scalar, a, b)).collect()
         }
-        Node::Convert(value, how) => match (value.ty.number(), ty.number()) {
+        Node::Convert(value, conversion) => match (value.ty.number(), ty.number()) {
             (Some((from, _)), Some((to, _))) => {
-                value.constant()?.iter().map(|&bits| convert(from, to, *how, bits)).collect()
+                value.constant()?.iter().map(|&bits| convert(from, to, *conversion, bits)).collect()
             }
+            // Of the conversions to or from a pointer, only that of null is known.
             _ => value.constant().filter(|lanes| *lanes == [0])?.into(),
         },
         Node::Swizzle(value, lanes) => {
-            let known = value.constant()?;
-            lanes.iter().map(|&lane| known[usize::from(lane)]).collect()
+            let source = value.constant()?;
+            lanes.iter().map(|&lane| source[usize::from(lane)]).collect()
         }
         Node::Compose(parts) => parts.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?.concat(),
         Node::Reinterpret(value) => {
@@ -49,7 +55,7 @@ fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
         }
         Node::Builtin(builtin, arguments) => {
             let values = arguments.iter().map(Expression::constant).collect::<Option<Vec<_>>>()?;
-            let scalar = arguments[0].ty.number()?.0;
+            let scalar = arguments[0].ty.scalar()?;
             let inputs = |lane: usize| match builtin.formula {
                 Formula::Geometric(_) => values.concat(),
                 _ => values.iter().map(|lanes| lanes[lane]).collect(),
@@ -68,7 +74,7 @@ pub fn converted(value: Expression, scalar: Scalar, lanes: u8) -> Expression {
 }
 
 pub fn swizzled(value: Expression, lanes: Vec<u8>) -> Expression {
-    let scalar = value.ty.number().map_or(Scalar::Int, |(scalar, _)| scalar);
+    let scalar = value.ty.scalar().unwrap_or(Scalar::Int);
     node(Type::Number(scalar, lanes.len() as u8), Node::Swizzle(value, lanes))
 }
 
@@ -81,6 +87,7 @@ pub fn applied(operator: Binary, left: Expression, right: Expression) -> Express
     node(ty, Node::Binary(operator, left, right))
 }
 
+/// The type that comparing such numbers gives.
 pub fn truth_type(scalar: Scalar, lanes: u8) -> Type {
     if lanes == 1 { Type::INT } else { Type::Number(Scalar::integer(scalar.size(), true), lanes) }
 }
@@ -92,6 +99,7 @@ pub fn number_like(like: &Expression, value: i32) -> Expression {
 }
 
 pub fn negated(value: Expression) -> Expression {
+    // Subtracting from −0.0 turns the sign of a zero too.
     let zero = match value.ty.number() {
         Some((scalar, lanes)) if scalar.is_float() => {
             converted(constant(scalar, from_real(scalar, -0.0)), scalar, lanes)
@@ -106,6 +114,7 @@ pub fn as_truth(zero_or_one: Expression) -> Expression {
     if zero_or_one.ty.lanes() > 1 { negated(zero_or_one) } else { zero_or_one }
 }
 
+/// A pointer, moved by `index` times `stride` bytes.
 pub fn offset(pointer: Expression, index: Expression, stride: i64) -> Expression {
     node(pointer.ty.clone(), Node::Offset(pointer, index, stride))
 }

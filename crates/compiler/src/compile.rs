@@ -2,7 +2,7 @@
 
 use ndrange_source::{File, Headers};
 
-use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, MAX_SOURCE_BYTES, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, MAX_SOURCE_BYTES, Span, unsupported};
 use crate::dialect::Dialect;
 use crate::preprocessor::{Preprocessed, preprocess};
 use crate::validate::validate;
@@ -26,37 +26,42 @@ pub fn compile_as(
     options: &str,
     instance: &str,
 ) -> Result<ir::Program, Vec<Diagnostic>> {
-    if headers.0.values().map(String::len).sum::<usize>() + source.len() + options.len() + instance.len()
-        > MAX_SOURCE_BYTES
-    {
-        let refusal = Span::START.unsupported("The source is longer than NDRange Lab's limit of 1 MiB.");
-        return refusal.map_err(|error| vec![error]);
+    let header_bytes: usize = headers.0.values().map(String::len).sum();
+    if header_bytes + source.len() + options.len() + instance.len() > MAX_SOURCE_BYTES {
+        return Err(vec![unsupported(Span::START, "The source is longer than NDRange Lab's limit of 1 MiB.")]);
     }
     let Preprocessed { tokens, double_literals, missing_header, mut errors } =
         preprocess(source, headers, options, dialect.semantics()).map_err(|error| vec![error])?;
     let (mut program, later_errors) = match dialect {
         Dialect::OpenCl => lowering::lower(syntax::parse(tokens, headers), headers, double_literals),
-        Dialect::Cuda => lowering::lower_cuda(
-            syntax::parse_cuda(tokens, lexer::tokens(instance, File::Prelude).map_err(|error| vec![error])?),
-            headers,
-        ),
+        Dialect::Cuda => {
+            let instance = lexer::tokens(instance, File::Prelude).map_err(|error| vec![error])?;
+            lowering::lower_cuda(syntax::parse_cuda(tokens, instance), headers)
+        }
     };
     errors.extend(later_errors);
     if !errors.is_empty() {
-        // An error in a header can cause others in the source.
-        errors.sort_by_key(|error| (!matches!(error.span.line.file, File::Header(_)), error.span));
-        errors.dedup_by_key(|error| error.span);
-        errors.truncate(MAX_ERRORS);
-        let is_unknown =
-            |error: &&mut Diagnostic| matches!(error.kind, DiagnosticKind::Undeclared(_) | DiagnosticKind::UnknownName);
-        if let Some((error, header)) = errors.iter_mut().find(is_unknown).zip(missing_header) {
-            error.message += &format!(" If it comes from {header}, add that file.");
-            error.kind = DiagnosticKind::NeedsFile(header.to_string());
-        }
-        return Err(errors);
+        return Err(errors_to_show(errors, missing_header.as_deref()));
     }
     program.notes.sort_by_key(|note| note.span);
     // Tests have debug assertions, so every program that any of them compiles is validated.
     debug_assert_eq!(validate(&program), Ok(()), "{source}");
     Ok(program)
+}
+
+/// The first errors, with one for each span. The first unknown name may come from `missing_header`, and says so.
+fn errors_to_show(mut errors: Vec<Diagnostic>, missing_header: Option<&str>) -> Vec<Diagnostic> {
+    // An error in a header can cause others in the source, so it comes first.
+    errors.sort_by_key(|error| (!matches!(error.span.line.file, File::Header(_)), error.span));
+    errors.dedup_by_key(|error| error.span);
+    errors.truncate(MAX_ERRORS);
+    let is_unknown =
+        |error: &Diagnostic| matches!(error.kind, DiagnosticKind::Undeclared(_) | DiagnosticKind::UnknownName);
+    if let Some(header) = missing_header
+        && let Some(error) = errors.iter_mut().find(|error| is_unknown(error))
+    {
+        error.message += &format!(" If it comes from {header}, add that file.");
+        error.kind = DiagnosticKind::NeedsFile(header.into());
+    }
+    errors
 }

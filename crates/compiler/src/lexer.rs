@@ -6,11 +6,13 @@ use ndrange_source::{File, Line};
 
 use crate::diagnostic::{Result, Span};
 
+pub use crate::literals::integer;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Name,
     Number,
-    /// With its quotes, like `Character`.
+    /// A string. Its text has its quotes, as that of a `Character` has.
     Text,
     Character,
     Punctuator,
@@ -36,8 +38,18 @@ impl Token {
     pub fn is(&self, text: &str) -> bool {
         *self.text == *text
     }
+
+    pub(crate) fn is_one_of(&self, texts: &[&str]) -> bool {
+        texts.contains(&&*self.text)
+    }
+
+    /// What it adds to the depth of these brackets: 1, −1 or 0.
+    pub(crate) fn depth_change(&self, open: &str, close: &str) -> i32 {
+        i32::from(self.is(open)) - i32::from(self.is(close))
+    }
 }
 
+/// The character that was typed, before a word processor made it prettier.
 fn plain(character: char) -> char {
     match character {
         '“' | '”' | '„' => '"',
@@ -53,6 +65,10 @@ pub fn as_plain(text: &str) -> String {
     text.chars().map(plain).map(|next| if next.is_whitespace() && !next.is_ascii() { ' ' } else { next }).collect()
 }
 
+fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
 /// A source after joining the lines that end in a backslash. Indices count its bytes.
 struct Spliced {
     text: String,
@@ -64,8 +80,8 @@ impl Spliced {
     fn new(source: &str) -> Self {
         let mut text = String::with_capacity(source.len() + 1);
         let mut line_starts = Vec::new();
-        let unified = source.contains('\r').then(|| source.replace("\r\n", "\n").replace('\r', "\n"));
-        for line in unified.as_deref().unwrap_or(source).split('\n') {
+        let source = if source.contains('\r') { &source.replace("\r\n", "\n").replace('\r', "\n") } else { source };
+        for line in source.split('\n') {
             line_starts.push(text.len());
             match line.trim_end().strip_suffix('\\') {
                 Some(joined) => text += joined,
@@ -75,20 +91,23 @@ impl Spliced {
         Self { text, line_starts }
     }
 
+    /// The character as the source has it. Past the end it is a newline.
     fn written(&self, index: usize) -> char {
         self.text.get(index..).and_then(|rest| rest.chars().next()).unwrap_or('\n')
     }
 
+    /// The character in its plain form.
     fn at(&self, index: usize) -> char {
         match self.text.as_bytes().get(index) {
-            Some(&byte @ ..0x80) => byte.into(),
+            Some(&byte) if byte.is_ascii() => byte.into(),
             _ => plain(self.written(index)),
         }
     }
 
+    /// The index of the next character.
     fn after(&self, index: usize) -> usize {
         match self.text.as_bytes().get(index) {
-            Some(..0x80) => index + 1,
+            Some(byte) if byte.is_ascii() => index + 1,
             _ => index + self.written(index).len_utf8(),
         }
     }
@@ -103,46 +122,49 @@ impl Spliced {
         index
     }
 
-    /// What starts here, and where it ends. Spaces and comments have no kind, and an open comment has no end.
+    /// What starts here, and where it ends. Spaces and comments have no kind. `None` for a comment that never ends.
     fn scan(&self, start: usize) -> Option<(Option<Kind>, usize)> {
-        let in_name = |next: char| next.is_alphanumeric() || next == '_';
         let next = self.after(start);
         Some(match (self.at(start), self.at(next)) {
             ('\n', _) => (None, next),
             (first, _) if first.is_whitespace() => (None, self.skip(next, |_, next| next == ' ')),
             ('/', '/') => (None, self.skip(start, |_, next| next != '\n')),
-            ('/', '*') => (None, start + 4 + self.text[start + 2..].find("*/")?),
-            ('0'..='9', _) | ('.', '0'..='9') => {
-                let is_exponent = |before, next| matches!((before, next), ('e' | 'E' | 'p' | 'P', '+' | '-'));
-                let continues = |before, next| in_name(next) || next == '.' || is_exponent(before, next);
-                let mut end = self.skip(start, continues);
-                // C++ groups digits with apostrophes.
-                while self.at(end) == '\''
-                    && self.at(self.after(end)).is_ascii_digit()
-                    && self.at(self.after(end) + 1) != '\''
-                {
-                    end = self.skip(self.after(end), continues);
-                }
-                (Some(Kind::Number), end)
+            ('/', '*') => {
+                let inside = start + "/*".len();
+                (None, inside + self.text[inside..].find("*/")? + "*/".len())
             }
-            (first, _) if in_name(first) => (Some(Kind::Name), self.skip(next, |_, next| in_name(next))),
+            ('0'..='9', _) | ('.', '0'..='9') => (Some(Kind::Number), self.number_end(start)),
+            (first, _) if is_in_name(first) => (Some(Kind::Name), self.skip(next, |_, next| is_in_name(next))),
             (quote @ ('"' | '\''), _) => match self.closing_quote(start) {
                 Some(end) => (Some(if quote == '"' { Kind::Text } else { Kind::Character }), self.after(end)),
                 // A lone quote is an error only if it survives preprocessing.
                 None => (Some(Kind::Punctuator), next),
             },
-            (first @ ('<' | '>'), second) if first == second && self.at(start + 2) == '=' => {
-                (Some(Kind::Punctuator), start + 3)
-            }
-            ('.', '.') if self.at(start + 2) == '.' => (Some(Kind::Punctuator), start + 3),
-            ('<' | '>' | '=' | '!' | '+' | '-' | '*' | '/' | '%' | '&' | '^' | '|', '=') | ('-', '>') => {
-                (Some(Kind::Punctuator), next + 1)
-            }
-            (first @ ('+' | '-' | '<' | '>' | '&' | '|' | '#'), second) if first == second => {
-                (Some(Kind::Punctuator), self.after(next))
-            }
-            _ => (Some(Kind::Punctuator), next),
+            _ => (Some(Kind::Punctuator), self.punctuator_end(start)),
         })
+    }
+
+    fn number_end(&self, start: usize) -> usize {
+        let is_exponent_sign = |before, next| matches!((before, next), ('e' | 'E' | 'p' | 'P', '+' | '-'));
+        let continues = |before, next| is_in_name(next) || next == '.' || is_exponent_sign(before, next);
+        let mut end = self.skip(start, continues);
+        // C++ groups digits with apostrophes.
+        while self.at(end) == '\'' && self.at(self.after(end)).is_ascii_digit() && self.at(self.after(end) + 1) != '\''
+        {
+            end = self.skip(self.after(end), continues);
+        }
+        end
+    }
+
+    fn punctuator_end(&self, start: usize) -> usize {
+        let next = self.after(start);
+        match (self.at(start), self.at(next)) {
+            ('<', '<') | ('>', '>') if self.at(start + 2) == '=' => start + 3,
+            ('.', '.') if self.at(start + 2) == '.' => start + 3,
+            ('<' | '>' | '=' | '!' | '+' | '-' | '*' | '/' | '%' | '&' | '^' | '|', '=') | ('-', '>') => next + 1,
+            (first @ ('+' | '-' | '<' | '>' | '&' | '|' | '#'), second) if first == second => self.after(next),
+            _ => next,
+        }
     }
 
     /// Inside straight quotes, a curly one is only a character.
@@ -154,7 +176,9 @@ impl Spliced {
             match self.at(index) {
                 '\n' => return None,
                 '\\' => index += 1,
-                found if found == quote && (!is_straight || self.written(index) == quote) => return Some(index),
+                character if character == quote && (!is_straight || self.written(index) == quote) => {
+                    return Some(index);
+                }
                 _ => {}
             }
             index = self.after(index);
@@ -176,75 +200,56 @@ impl Spliced {
     }
 }
 
+/// Turns indices into spans. The indices must come in order, so that each character is counted once.
+struct Locator<'a> {
+    source: &'a Spliced,
+    file: File,
+    /// It counts from 0.
+    line: usize,
+    column: u32,
+    /// The index of the character at that line and column.
+    index: usize,
+}
+
+impl Locator<'_> {
+    fn span_at(&mut self, index: usize) -> Span {
+        while let Some(&line_start) = self.source.line_starts.get(self.line + 1)
+            && line_start <= index
+        {
+            self.line += 1;
+            self.column = 1;
+            self.index = line_start;
+        }
+        while self.index < index {
+            self.column += 1;
+            self.index = self.source.after(self.index);
+        }
+        let number = if self.file == File::Prelude { 0 } else { self.line as u32 + 1 };
+        Span { line: Line { file: self.file, number }, column: self.column }
+    }
+}
+
 pub fn tokens(source: &str, file: File) -> Result<Vec<Token>> {
     let spliced = Spliced::new(source);
+    let mut locator = Locator { source: &spliced, file, line: 0, column: 1, index: 0 };
     let mut tokens = Vec::new();
     let mut start = 0;
     let mut starts_line = true;
     let mut follows_space = false;
-    let mut line = 0;
-    let mut column = 1;
-    let mut counted = 0;
     while start < spliced.text.len() {
-        while let Some(&next) = spliced.line_starts.get(line + 1).filter(|&&next| next <= start) {
-            line = line + 1;
-            column = 1;
-            counted = next;
-        }
-        while counted < start {
-            column = column + 1;
-            counted = spliced.after(counted);
-        }
-        let number = if file == File::Prelude { 0 } else { line as u32 + 1 };
-        let span = Span { line: Line { file, number }, column };
+        let span = locator.span_at(start);
         let Some((kind, end)) = spliced.scan(start) else {
             return span.invalid("This comment never ends. Close it with */.");
         };
         if let Some(kind) = kind {
             let text = spliced.spelling(kind, start, end);
             tokens.push(Token { kind, text, span, starts_line, follows_space, frozen: false });
+            starts_line = false;
+        } else if spliced.at(start) == '\n' {
+            starts_line = true;
         }
-        starts_line = kind.is_none() && (starts_line || spliced.at(start) == '\n');
-        start = end;
         follows_space = kind.is_none();
+        start = end;
     }
     Ok(tokens)
-}
-
-/// The bytes of a string or character literal.
-pub fn unescaped(literal: &str) -> Vec<u8> {
-    let mut rest = &literal.as_bytes()[1..literal.len() - 1];
-    let mut bytes = Vec::new();
-    while let Some(&first) = rest.split_off_first() {
-        let digits = |rest: &mut &[u8], radix: u32, most: usize| {
-            let values: Vec<_> = rest.iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix)).collect();
-            *rest = &rest[values.len()..];
-            values.into_iter().fold(0, |value, digit| value * radix + digit) as u8
-        };
-        bytes.push(match (first, rest.first()) {
-            (b'\\', Some(b'0'..=b'7')) => digits(&mut rest, 8, 3),
-            (b'\\', Some(&letter)) => {
-                rest = &rest[1..];
-                match b"abtnvfr".iter().position(|&known| known == letter) {
-                    Some(place) => 7 + place as u8,
-                    None if letter == b'x' => digits(&mut rest, 16, 2),
-                    None => letter,
-                }
-            }
-            _ => first,
-        });
-    }
-    bytes
-}
-
-/// An integer literal's value, whether it is decimal, and its suffix in lower case.
-pub fn integer(text: &str) -> Option<(u64, bool, String)> {
-    let text = text.to_ascii_lowercase();
-    let digits = text.trim_end_matches(['u', 'l']);
-    let (body, radix) = match digits.split_at_checked(2) {
-        Some(("0x", body)) => (body, 16),
-        Some(("0b", body)) => (body, 2),
-        _ => (digits, if digits.starts_with('0') { 8 } else { 10 }),
-    };
-    Some((u64::from_str_radix(body, radix).ok()?, radix == 10, text[digits.len()..].into()))
 }

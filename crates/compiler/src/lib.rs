@@ -1,17 +1,21 @@
-//! OpenCL C 1.2 and CUDA to a typed IR. OpenCL's `size_t` has 32 bits here, and CUDA's 64. Knows nothing of the GPU or the page.
+//! Compiles OpenCL C 1.2 and CUDA to a typed IR, and writes that IR as WGSL. It knows nothing of the GPU or the page.
+//!
+//! A source passes through `lexer`, `preprocessor`, `syntax` and `lowering`, in that order, as `compile.rs` shows.
+//! `semantics.rs` says how the languages differ, and `builtins.rs` how to add a built-in function.
 
 mod arena;
 pub mod arithmetic;
 pub mod builders;
 pub mod builtins;
 mod compile;
-mod condition;
+
 mod diagnostic;
 mod dialect;
 mod fragment;
 pub mod interface;
 pub mod ir;
 pub mod lexer;
+mod literals;
 mod lowering;
 mod preprocessor;
 mod printer;

@@ -20,7 +20,10 @@ impl Display for Program {
             writeln!(printer.formatter, "\nconstants")?;
             printer.block(&self.constants)?;
         }
-        self.functions.values().try_for_each(|function| printer.function(function))
+        for function in self.functions.values() {
+            printer.function(function)?;
+        }
+        Ok(())
     }
 }
 
@@ -36,15 +39,14 @@ fn lane_list(lanes: &[u8]) -> String {
 
 fn constant(ty: &Type, lanes: &[u64]) -> String {
     let Some((scalar, _)) = ty.number() else { return if lanes.is_empty() { "void" } else { "null" }.into() };
-    let lane = |&bits: &u64| match scalar.is_float() {
-        true => format!("{:?}", real(scalar, bits)),
-        false => whole(scalar, bits).to_string(),
+    let lane = |&bits: &u64| {
+        if scalar.is_float() { format!("{:?}", real(scalar, bits)) } else { whole(scalar, bits).to_string() }
     };
     let values = joined(lanes.iter().map(lane), ", ");
     if *ty == Type::INT { values } else { format!("{ty}({values})") }
 }
 
-fn manner(Conversion { saturate, rounding }: Conversion) -> String {
+fn conversion_options(Conversion { saturate, rounding }: Conversion) -> String {
     let rounding = if rounding == Rounding::Usual { String::new() } else { format!(", {rounding:?}") };
     format!("{}{rounding}", if saturate { ", saturating" } else { "" })
 }
@@ -71,23 +73,33 @@ impl Printer<'_, '_> {
         self.depth += 1;
         for Statement { line, action } in statements {
             self.line(*line, &self.action(action))?;
-            let (first, between, second) = match action {
-                Action::If { then, otherwise, .. } => (then, "else", &otherwise[..]),
-                Action::Loop { body, continuing } => (body, "continuing", &continuing[..]),
-                Action::Switch { body, .. } => (body, "", &[][..]),
-                _ => continue,
-            };
-            self.block(first)?;
-            if !second.is_empty() {
-                self.line(*line, between)?;
-                self.block(second)?;
+            match action {
+                Action::If { then, otherwise, .. } => {
+                    self.block(then)?;
+                    self.second_block(*line, "else", otherwise)?;
+                }
+                Action::Loop { body, continuing } => {
+                    self.block(body)?;
+                    self.second_block(*line, "continuing", continuing)?;
+                }
+                Action::Switch { body, .. } => self.block(body)?,
+                _ => {}
             }
         }
         self.depth -= 1;
         Ok(())
     }
 
-    /// Without its blocks.
+    /// An empty one is left out, with its heading.
+    fn second_block(&mut self, line: Line, heading: &str, statements: &[Statement]) -> fmt::Result {
+        if statements.is_empty() {
+            return Ok(());
+        }
+        self.line(line, heading)?;
+        self.block(statements)
+    }
+
+    /// A statement's own line, without its blocks.
     fn action(&self, action: &Action) -> String {
         match action {
             Action::Store { place, lanes, value } => {
@@ -159,7 +171,9 @@ impl Printer<'_, '_> {
             Node::Binary(operator, left, right) => {
                 format!("({} {} {})", self.expression(left), operator.symbol(), self.expression(right))
             }
-            Node::Convert(from, how) => format!("convert<{ty}{}>({})", manner(*how), self.expression(from)),
+            Node::Convert(from, conversion) => {
+                format!("convert<{ty}{}>({})", conversion_options(*conversion), self.expression(from))
+            }
             Node::Reinterpret(from) => format!("as<{ty}>({})", self.expression(from)),
             Node::Swizzle(from, lanes) => self.expression(from) + &lane_list(lanes),
             Node::Compose(parts) => format!("{ty}({})", self.list(parts)),

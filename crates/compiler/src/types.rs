@@ -1,4 +1,4 @@
-//! OpenCL C's types and their layout.
+//! The types of the IR, which are OpenCL C's, and their layout.
 
 use std::cell::OnceCell;
 use std::fmt::{self, Display};
@@ -22,7 +22,13 @@ pub enum Space {
 
 impl Space {
     pub fn name(self) -> &'static str {
-        ["__private", "__local", "__global", "__constant", "generic"][self as usize]
+        match self {
+            Self::Private => "__private",
+            Self::Local => "__local",
+            Self::Global => "__global",
+            Self::Constant => "__constant",
+            Self::Generic => "generic",
+        }
     }
 
     /// Where the buffer lies that a kernel's parameter points to.
@@ -52,11 +58,19 @@ pub struct Qualified {
     pub is_const: bool,
 }
 
+impl Qualified {
+    /// An ordinary variable of a function, which can be written.
+    pub(crate) fn private(ty: Type) -> Self {
+        Self { ty, space: Space::Private, is_const: false }
+    }
+}
+
+/// A struct or a union. Two are the same type only if they are the same declaration.
 #[derive(Deserialize, Serialize)]
 pub struct Record {
     pub name: String,
     pub is_union: bool,
-    /// One of CUDA's, such as `float3`.
+    /// Whether it is one of CUDA's vectors, such as `float3`.
     pub is_vector: bool,
     /// Empty until the closing brace.
     #[serde(with = "once_cell_as_option")]
@@ -106,6 +120,9 @@ impl fmt::Debug for Record {
 }
 
 impl Record {
+    /// The name of one that has no tag.
+    pub(crate) const UNNAMED: &str = "(unnamed)";
+
     pub fn members(&self) -> &[Member] {
         self.layout.get().map_or(&[], |layout| &layout.members)
     }
@@ -116,7 +133,7 @@ impl Type {
     pub const INT: Self = Self::Number(Scalar::Int, 1);
     pub const UINT: Self = Self::Number(Scalar::UInt, 1);
 
-    /// `int`, `float4`, `size_t`.
+    /// The type that OpenCL C calls so, such as `int`, `float4` or `size_t`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "size_t" | "uintptr_t" | "sampler_t" | "event_t" | "cl_mem_fence_flags" => return Some(Self::UINT),
@@ -125,14 +142,18 @@ impl Type {
         }
         let element = name.trim_end_matches(|next: char| next.is_ascii_digit());
         let scalar = element.parse().ok()?;
-        Some(Self::Number(scalar, lanes(&name[element.len()..]).filter(|&lanes| lanes == 1 || scalar != Scalar::Bool)?))
+        let lanes = lanes(&name[element.len()..])?;
+        if scalar == Scalar::Bool && lanes > 1 {
+            return None;
+        }
+        Some(Self::Number(scalar, lanes))
     }
 
     pub fn pointer(ty: Self, space: Space, is_const: bool) -> Self {
         Self::Pointer(Rc::new(Qualified { ty, space, is_const }))
     }
 
-    /// 0 for a type that has none yet.
+    /// Its bytes, or 0 for a type that has no size yet. A vector of three takes the room of four.
     pub fn size(&self) -> u32 {
         match self {
             Self::Void | Self::Image(_) => 0,
@@ -163,11 +184,12 @@ impl Type {
         }
     }
 
-    /// Of an array, through all its dimensions; otherwise itself.
+    /// The innermost element of an array. Any other type gives itself.
     pub fn element(&self) -> &Self {
         if let Self::Array(element, _) = self { element.element() } else { self }
     }
 
+    /// The scalar and the number of lanes, if it is a scalar or a vector.
     pub fn number(&self) -> Option<(Scalar, u8)> {
         if let Self::Number(scalar, lanes) = *self { Some((scalar, lanes)) } else { None }
     }
@@ -181,12 +203,13 @@ impl Type {
     pub fn numbers(&self) -> Option<(Scalar, u8)> {
         match self {
             Self::Record(record) if record.is_vector => {
-                Some((record.members().first()?.ty.number()?.0, record.members().len() as u8))
+                Some((record.members().first()?.ty.scalar()?, record.members().len() as u8))
             }
             _ => self.number(),
         }
     }
 
+    /// What it points to, if it is a pointer.
     pub fn target(&self) -> Option<&Qualified> {
         if let Self::Pointer(target) = self { Some(target) } else { None }
     }

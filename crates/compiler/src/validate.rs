@@ -57,6 +57,17 @@ fn is_alike(one: &Type, other: &Type) -> bool {
     }
 }
 
+/// `types` are those of the operands, followed by that of the result if there is one.
+fn fits_image_operation(operation: ImageOperation, types: &[&Type]) -> bool {
+    use Type::Number;
+    match (operation, types) {
+        (ImageOperation::Size, [Number(Scalar::Int, 2)]) => true,
+        (ImageOperation::Read(scalar), [Number(Scalar::UInt, 1), Number(Scalar::Int | Scalar::Float, 2), texel])
+        | (ImageOperation::Write(scalar), [Number(Scalar::Int, 2), texel]) => **texel == Number(scalar, 4),
+        _ => false,
+    }
+}
+
 /// What `break` and `continue` may leave.
 #[derive(Clone, Copy, Default)]
 struct Enclosure {
@@ -67,14 +78,14 @@ struct Enclosure {
 /// Checks one function.
 struct Validator<'a> {
     program: &'a Program,
-    placed: FxHashSet<Handle<Label>>,
+    placed_labels: FxHashSet<Handle<Label>>,
     /// Each label that is jumped to, with the line of the jump.
-    wanted: Vec<(Handle<Label>, Line)>,
+    jumps: Vec<(Handle<Label>, Line)>,
 }
 
 impl<'a> Validator<'a> {
     fn new(program: &'a Program) -> Self {
-        Self { program, placed: FxHashSet::default(), wanted: Vec::new() }
+        Self { program, placed_labels: FxHashSet::default(), jumps: Vec::new() }
     }
 
     fn variable(&self, handle: Handle<Variable>) -> Result<&'a Variable, Rule> {
@@ -97,7 +108,7 @@ impl<'a> Validator<'a> {
 
     fn body(&mut self, statements: &[Statement]) -> Result<(), Violation> {
         self.block(statements, Enclosure::default())?;
-        match self.wanted.iter().find(|(label, _)| !self.placed.contains(label)) {
+        match self.jumps.iter().find(|(label, _)| !self.placed_labels.contains(label)) {
             Some(&(_, line)) => Err(Violation { line, rule: Rule::Label }),
             None => Ok(()),
         }
@@ -106,13 +117,19 @@ impl<'a> Validator<'a> {
     fn block(&mut self, statements: &[Statement], enclosure: Enclosure) -> Result<(), Violation> {
         for statement in statements {
             self.statement(statement, enclosure).map_err(|rule| Violation { line: statement.line, rule })?;
-            let (blocks, inside) = match &statement.action {
-                Action::If { then, otherwise, .. } => (vec![then, otherwise], enclosure),
-                Action::Loop { body, continuing } => (vec![body, continuing], Enclosure { in_loop: true, ..enclosure }),
-                Action::Switch { body, .. } => (vec![body], Enclosure { in_switch: true, ..enclosure }),
-                _ => continue,
-            };
-            blocks.into_iter().try_for_each(|block| self.block(block, inside))?;
+            match &statement.action {
+                Action::If { then, otherwise, .. } => {
+                    self.block(then, enclosure)?;
+                    self.block(otherwise, enclosure)?;
+                }
+                Action::Loop { body, continuing } => {
+                    let inside = Enclosure { in_loop: true, ..enclosure };
+                    self.block(body, inside)?;
+                    self.block(continuing, inside)?;
+                }
+                Action::Switch { body, .. } => self.block(body, Enclosure { in_switch: true, ..enclosure })?,
+                _ => {}
+            }
         }
         Ok(())
     }
@@ -125,7 +142,7 @@ impl<'a> Validator<'a> {
                 self.store(place, lanes.as_deref(), &value.ty)
             }
             Action::Clear(variable) => require(self.variable(*variable)?.in_memory(), Rule::Address),
-            Action::Declare(variable) => self.variable(*variable).map(drop),
+            Action::Declare(variable) => require(self.program.variables.get(*variable).is_some(), Rule::Handle),
             Action::CheckIndex { index: operand, .. } | Action::Barrier { fences: operand } => self.integer(operand),
             Action::Call { function, arguments, result } => {
                 let callee = self.program.functions.get(*function).ok_or(Rule::Handle)?;
@@ -138,48 +155,44 @@ impl<'a> Validator<'a> {
             }
             Action::If { condition, .. } => self.integer(condition),
             Action::Switch { value, cases, .. } => {
-                self.wanted.extend(cases.iter().map(|&(_, label)| (label, line)));
+                self.jumps.extend(cases.iter().map(|&(_, label)| (label, line)));
                 self.integer(value)
             }
             Action::Label(label) => {
                 self.program.labels.get(*label).ok_or(Rule::Handle)?;
-                require(self.placed.insert(*label), Rule::Label)
+                require(self.placed_labels.insert(*label), Rule::Label)
             }
             Action::Goto(label) => {
-                self.wanted.push((*label, line));
+                self.jumps.push((*label, line));
                 Ok(())
             }
             Action::Break => require(enclosure.in_loop || enclosure.in_switch, Rule::Enclosure),
             Action::Continue => require(enclosure.in_loop, Rule::Enclosure),
             Action::Atomic { pointer, operands, result, .. } => {
-                [pointer].into_iter().chain(operands).try_for_each(|operand| self.expression(operand))?;
+                self.expression(pointer)?;
+                self.expressions(operands)?;
                 let ty = &self.variable(*result)?.of.ty;
                 let are_alike = (1..=2).contains(&operands.len()) && operands.iter().all(|operand| operand.ty == *ty);
                 require(pointer.ty.target().is_some() && are_alike, Rule::OperandType)
             }
             Action::Image { operation, image, operands, result } => {
-                [image].into_iter().chain(operands).try_for_each(|operand| self.expression(operand))?;
-                let result = result.map(|result| self.variable(result)).transpose()?;
-                let types = Vec::from_iter(operands.iter().map(|own| &own.ty).chain(result.map(|own| &own.of.ty)));
-                let [whole, real] = [Scalar::Int, Scalar::Float].map(|scalar| Type::Number(scalar, 2));
-                let fit = match (*operation, &types[..]) {
-                    (ImageOperation::Size, [size]) => **size == whole,
-                    (ImageOperation::Read(scalar), [sampler, at, texel]) => {
-                        **sampler == Type::UINT && [&whole, &real].contains(at) && **texel == Type::Number(scalar, 4)
-                    }
-                    (ImageOperation::Write(scalar), [at, texel]) => **at == whole && **texel == Type::Number(scalar, 4),
-                    _ => false,
-                };
-                require(fit && image.ty.target().is_some(), Rule::OperandType)
+                self.expression(image)?;
+                self.expressions(operands)?;
+                let mut types = Vec::from_iter(operands.iter().map(|operand| &operand.ty));
+                if let Some(result) = result {
+                    types.push(&self.variable(*result)?.of.ty);
+                }
+                require(fits_image_operation(*operation, &types) && image.ty.target().is_some(), Rule::OperandType)
             }
-            Action::Print { arguments, .. } => arguments.iter().try_for_each(|argument| self.expression(argument)),
+            Action::Print { arguments, .. } => self.expressions(arguments),
             Action::Warp { operands: [mask, value, selector, width], result, .. } => {
-                [mask, selector, width].into_iter().try_for_each(|operand| self.integer(operand))?;
+                self.integer(mask)?;
+                self.integer(selector)?;
+                self.integer(width)?;
                 self.expression(value)?;
-                require(
-                    [&value.ty, &self.variable(*result)?.of.ty].iter().all(|ty| matches!(ty, Type::Number(_, 1))),
-                    Rule::OperandType,
-                )
+                let is_scalar = |ty: &Type| matches!(ty, Type::Number(_, 1));
+                let result = self.variable(*result)?;
+                require(is_scalar(&value.ty) && is_scalar(&result.of.ty), Rule::OperandType)
             }
             Action::Loop { .. } | Action::Return | Action::Fail => Ok(()),
         }
@@ -187,15 +200,15 @@ impl<'a> Validator<'a> {
 
     fn store(&self, place: &Place, lanes: Option<&[u8]>, value: &Type) -> Result<(), Rule> {
         require(lanes.is_none_or(|lanes| lanes.len() == value.lanes().into()), Rule::StoredType)?;
-        let held = match place {
+        let place_type = match place {
             Place::Variable(variable) => &self.variable(*variable)?.of.ty,
             Place::Behind(pointer) => {
                 self.expression(pointer)?;
                 return require(pointer.ty.target().is_some(), Rule::OperandType);
             }
         };
-        let fits = match (lanes, held.number(), value.number()) {
-            (None, ..) => is_alike(held, value),
+        let fits = match (lanes, place_type.number(), value.number()) {
+            (None, ..) => is_alike(place_type, value),
             (Some(lanes), Some((scalar, count)), Some((given, _))) => {
                 scalar == given && lanes.iter().all(|&lane| lane < count)
             }
@@ -209,12 +222,21 @@ impl<'a> Validator<'a> {
         require(operand.ty.is_integer(), Rule::OperandType)
     }
 
+    fn expressions(&self, expressions: &[Expression]) -> Result<(), Rule> {
+        for expression in expressions {
+            self.expression(expression)?;
+        }
+        Ok(())
+    }
+
     fn expression(&self, expression: &Expression) -> Result<(), Rule> {
-        expression.nodes().into_iter().try_for_each(|part| self.node(part))
+        for part in expression.nodes() {
+            self.node(part)?;
+        }
+        Ok(())
     }
 
     fn node(&self, Expression { ty, node, .. }: &Expression) -> Result<(), Rule> {
-        let scalar = |ty: &Type| ty.number().map(|(scalar, _)| scalar);
         let is_value = |ty: &Type| ty.number().is_some() || ty.target().is_some();
         let holds = match &**node {
             Node::Constant(lanes) if *ty == Type::Void => lanes.is_empty(),
@@ -235,11 +257,11 @@ impl<'a> Validator<'a> {
             Node::Reinterpret(from) => ty.number().is_some() && ty.size() == from.ty.size(),
             Node::Swizzle(from, lanes) => {
                 let are_inside = lanes.iter().all(|&lane| lane < from.ty.lanes());
-                scalar(ty) == scalar(&from.ty) && lanes.len() == ty.lanes().into() && are_inside
+                ty.scalar() == from.ty.scalar() && lanes.len() == ty.lanes().into() && are_inside
             }
             Node::Compose(parts) => {
                 let lanes: u32 = parts.iter().map(|part| u32::from(part.ty.lanes())).sum();
-                lanes == ty.lanes().into() && parts.iter().all(|part| scalar(&part.ty) == scalar(ty))
+                lanes == ty.lanes().into() && parts.iter().all(|part| part.ty.scalar() == ty.scalar())
             }
             Node::Builtin(builtin, arguments) => {
                 arguments.len() == builtin.arity && arguments.iter().all(|argument| argument.ty.number().is_some())

@@ -10,16 +10,9 @@ use crate::arithmetic::{from_real, saturated};
 use crate::builders::{constant, converted, node};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
 use crate::ir::{Expression, Node};
-use crate::lexer::integer;
+use crate::literals::{hexadecimal_float, integer};
 use crate::syntax::tree::{self, Initializer};
 use crate::types::{Qualified, Scalar, Space, Type};
-
-fn hexadecimal_float(text: &str) -> Option<f64> {
-    let (digits, exponent) = text.strip_prefix("0x")?.split_once('p')?;
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let mantissa = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
-    Some(libm::ldexp(mantissa as f64, exponent.parse::<i32>().ok()?.saturating_sub(4 * fraction.len() as i32)))
-}
 
 impl Lowering {
     pub(super) fn number_literal(&mut self, written: &str) -> Result<Expression> {

@@ -6,7 +6,8 @@ use super::parser::Parser;
 use super::tree::{Expression, Form, Measured, Prefix, Suffix, TypeName};
 use crate::arithmetic::Binary;
 use crate::diagnostic::{Result, Span};
-use crate::lexer::{Kind, unescaped};
+use crate::lexer::Kind;
+use crate::literals::unescaped;
 
 fn at(span: Span, form: Form) -> Expression {
     Expression { span, form: Box::new(form) }

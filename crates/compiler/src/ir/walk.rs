@@ -1,0 +1,91 @@
+//! Visits the functions, statements and expressions of a program. Nothing here recurses, so depth costs no stack.
+
+use std::collections::BTreeSet;
+
+use super::program::{Action, Block, Expression, Function, Place, Program, Statement};
+use crate::arena::Handle;
+
+/// Room for a typical statement's expressions, so that the list seldom grows.
+const USUAL_DESCENDANTS: usize = 16;
+
+impl Program {
+    /// A function and all that it calls, each after its own callees.
+    pub fn callees_first(&self, function: Handle<Function>) -> Vec<Handle<Function>> {
+        let mut order = Vec::new();
+        let mut seen = BTreeSet::from([function]);
+        let mut path = vec![(function, 0)];
+        while let Some((caller, next_call)) = path.pop() {
+            let Some(&(callee, _)) = self.functions[caller].calls.get(next_call) else {
+                order.push(caller);
+                continue;
+            };
+            path.push((caller, next_call + 1));
+            if seen.insert(callee) {
+                path.push((callee, 0));
+            }
+        }
+        order
+    }
+
+    /// The statements of a function, and of all that it calls.
+    pub fn statements_reached_from(&self, function: Handle<Function>) -> Vec<&Statement> {
+        let reached = self.callees_first(function).into_iter();
+        reached.filter_map(|function| self.functions[function].body.as_ref()).flat_map(statements_within).collect()
+    }
+}
+
+/// The statements of a block, and all within them.
+pub fn statements_within(block: &Block) -> Vec<&Statement> {
+    let mut statements = Vec::from_iter(block);
+    let mut next = 0;
+    while let Some(&statement) = statements.get(next) {
+        match &statement.action {
+            Action::If { then: first, otherwise: second, .. } | Action::Loop { body: first, continuing: second } => {
+                statements.extend(first.iter().chain(second));
+            }
+            Action::Switch { body, .. } => statements.extend(body),
+            _ => {}
+        }
+        next += 1;
+    }
+    statements
+}
+
+impl Action {
+    /// Those that the statement itself evaluates.
+    pub fn expressions(&self) -> Vec<&Expression> {
+        match self {
+            Self::Store { place: Place::Behind(pointer), value, .. } => vec![pointer, value],
+            Self::Store { value, .. } | Self::Switch { value, .. } => vec![value],
+            Self::CheckIndex { index: only, .. }
+            | Self::If { condition: only, .. }
+            | Self::Barrier { fences: only } => vec![only],
+            Self::Call { arguments, .. } | Self::Print { arguments, .. } => arguments.iter().collect(),
+            Self::Warp { operands, .. } => operands.iter().collect(),
+            Self::Atomic { pointer, operands, .. } | Self::Image { image: pointer, operands, .. } => {
+                [pointer].into_iter().chain(operands).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Expression {
+    /// Itself, and all within it.
+    pub fn nodes(&self) -> Vec<&Self> {
+        with_descendants(vec![self])
+    }
+}
+
+/// These expressions, followed by all within them.
+pub fn with_descendants(mut expressions: Vec<&Expression>) -> Vec<&Expression> {
+    if !expressions.is_empty() {
+        expressions.reserve(USUAL_DESCENDANTS);
+    }
+    let mut next = 0;
+    while let Some(&expression) = expressions.get(next) {
+        expression.node.each_child(&mut |child| expressions.push(child));
+        next += 1;
+    }
+    expressions
+}
