@@ -226,7 +226,7 @@ impl Lowering {
                 .invalid(format!("{} is defined twice, or inside another function. Is a “}}” missing?", quoted(name)));
         }
         let variables = variables.clone();
-        let known_errors = self.errors.len();
+        let earlier_errors = self.errors.len();
         // The body of a function whose head is broken is still looked through, and this one may stand inside it.
         let outer = std::mem::replace(&mut self.body, Body { function: Some(id), ..Body::default() });
         let lower = |this: &mut Self| {
@@ -248,7 +248,7 @@ impl Lowering {
         };
         self.program.functions[id].body = Some(self.apart(|this| this.scoped(body.end, lower)).0);
         // A statement with an error may have been a return.
-        self.body.has_return |= self.errors.len() > known_errors;
+        self.body.has_return |= self.errors.len() > earlier_errors;
         let outcome = self.end_body(body);
         self.body = outer;
         outcome

@@ -13,7 +13,7 @@ use crate::builtins::Builtin;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::ir::{Action, Block, Expression, Place, Statement, WorkItemQuery};
 use crate::semantics::Library;
-use crate::syntax::tree::{self, Form, Measured, Prefix};
+use crate::syntax::tree::{self, Form, Measured, Operation, Prefix};
 use crate::types::{Scalar, Type};
 
 const CUDA_NAMES: [(&str, &str); 5] = [
@@ -260,13 +260,9 @@ impl Lowering {
         Ok(result.map_or_else(nothing, |result| self.read_variable(result)))
     }
 
-    fn operations(
-        &mut self,
-        first: &tree::Expression,
-        rest: &[(Span, Binary, tree::Expression)],
-    ) -> Result<Expression> {
+    fn operations(&mut self, first: &tree::Expression, rest: &[Operation]) -> Result<Expression> {
         let mut left = self.value(first)?;
-        for &(span, operator, ref right) in rest {
+        for &Operation { span, operator, ref right } in rest {
             self.warn_of_precedence(span, operator, right);
             left = self.read(Operand::Value(left));
             let (block, right) = self.value_apart(right)?;

@@ -12,7 +12,7 @@ fn is_comparison(operator: Binary) -> bool {
 /// The operator that is applied last.
 fn last_operator(expression: &Expression) -> Option<(Span, Binary)> {
     let Form::Operations(_, rest) = &*expression.form else { return None };
-    rest.last().map(|&(span, operator, _)| (span, operator))
+    rest.last().map(|last| (last.span, last.operator))
 }
 
 fn does_nothing(expression: &Expression) -> bool {

@@ -11,32 +11,42 @@ impl Parser {
         }
         let specifiers = self.specifiers()?;
         let mut declared = Vec::new();
-        while (declared.is_empty() && !self.peek().is(";")) || self.take(",") {
+        let mut has_more = !self.peek().is(";");
+        while has_more {
             let mut declarator = self.declarator()?;
-            let name = declarator.name.clone().map_or_else(|| self.name().map(|name| name.text), Ok)?;
-            let name = declarator.name.insert(self.qualified(name)).clone();
+            let name = match declarator.name.take() {
+                Some(name) => name,
+                // The name is missing, and this says so.
+                None => self.name()?.text,
+            };
+            let name = self.qualified(name);
             self.declare(&name, self.meaning_of(&specifiers, &declarator));
-            let what = if self.is_cpp() && (self.peek().is("(") || self.peek().is("{")) {
+            declarator.name = Some(name);
+            let what = if self.is_cpp() && self.peek().is_one_of(&["(", "{"]) {
                 Declared::Object(Some(self.direct_initializer()?))
             } else if self.take("(") {
                 self.scoped(|parser| parser.function(&mut declarator))?
             } else {
-                Declared::Object(if self.take("=") { Some(self.initializer()?) } else { None })
+                Declared::Object(self.optional("=", Self::initializer)?)
             };
             let has_body = matches!(what, Declared::Function { body: Some(_), .. });
             declared.push((declarator, what));
             if has_body {
                 return Ok(Declaration { specifiers, declared });
             }
+            has_more = self.take(",");
         }
-        self.expect_semicolon().map(|()| Declaration { specifiers, declared })
+        self.expect_semicolon()?;
+        Ok(Declaration { specifiers, declared })
     }
 
     fn meaning_of(&self, specifiers: &Specifiers, declarator: &Declarator) -> Meaning {
-        match specifiers.is_typedef {
-            true if self.is_vector(&specifiers.base) && declarator.derivations.is_empty() => Meaning::VectorType,
-            true => Meaning::OtherType,
-            false => Meaning::Value,
+        if !specifiers.is_typedef {
+            Meaning::Value
+        } else if self.is_vector(&specifiers.base) && declarator.derivations.is_empty() {
+            Meaning::VectorType
+        } else {
+            Meaning::OtherType
         }
     }
 
@@ -55,7 +65,8 @@ impl Parser {
         }
         let parameters = self.list(Self::parameter)?;
         self.attributes(&mut declarator.attributes)?;
-        Ok(Declared::Function { parameters, body: self.take("{").then(|| self.block()) })
+        let body = if self.take("{") { Some(self.block()) } else { None };
+        Ok(Declared::Function { parameters, body })
     }
 
     pub(super) fn parameter(&mut self) -> Result<TypeName> {
@@ -64,6 +75,7 @@ impl Parser {
         if let Some(name) = &declarator.name {
             self.declare(name, Meaning::Value);
         }
+        // Another type here shows that the comma before it is missing.
         if self.starts_type(0) {
             self.expect(",")?;
         }
@@ -85,6 +97,7 @@ impl Parser {
         Ok(Initializer::List(span, entries))
     }
 
+    /// What may stand before a value in braces, as in `[2].x =`.
     fn designators(&mut self) -> Result<Vec<Designator>> {
         let mut designators = Vec::new();
         loop {
@@ -96,7 +109,8 @@ impl Parser {
             } else if designators.is_empty() {
                 return Ok(designators);
             } else {
-                return self.expect("=").map(|()| designators);
+                self.expect("=")?;
+                return Ok(designators);
             }
         }
     }

@@ -3,7 +3,7 @@
 use ndrange_text::quoted;
 
 use super::parser::Parser;
-use super::tree::{Expression, Form, Measured, Prefix, Suffix, TypeName};
+use super::tree::{Expression, Form, Measured, Operation, Prefix, Suffix, TypeName};
 use crate::arithmetic::Binary;
 use crate::diagnostic::{Result, Span};
 use crate::lexer::Kind;
@@ -20,25 +20,32 @@ impl Parser {
             return Ok(first);
         }
         let span = first.span;
-        let mut all = vec![first];
+        let mut parts = vec![first];
         while self.take(",") {
-            all.push(self.assignment()?);
+            parts.push(self.assignment()?);
         }
-        Ok(at(span, Form::Sequence(all)))
+        Ok(at(span, Form::Sequence(parts)))
     }
 
-    /// One that stops at a comma.
+    /// An expression that stops at a comma.
     pub(super) fn assignment(&mut self) -> Result<Expression> {
         let target = self.conditional()?;
-        let operator = match self.peek().text.strip_suffix('=').map(|before| (before, Binary::spelled(before))) {
-            Some(("", _)) => None,
-            Some((_, Some((operator, _)))) if self.peek().kind == Kind::Punctuator => Some(operator),
-            _ => return Ok(target),
+        let operator = if self.peek().is("=") {
+            None
+        } else if let Some(operator) = self.compound_assignment() {
+            Some(operator)
+        } else {
+            return Ok(target);
         };
-        Ok(at(
-            target.span,
-            Form::Assignment { target, at: self.next().span, operator, value: self.nested(Self::assignment)? },
-        ))
+        let operator_span = self.next().span;
+        let value = self.nested(Self::assignment)?;
+        Ok(at(target.span, Form::Assignment { target, at: operator_span, operator, value }))
+    }
+
+    /// The operator of the next token, if that is one such as `+=`.
+    fn compound_assignment(&self) -> Option<Binary> {
+        let (operator, _) = Binary::spelled(self.peek().text.strip_suffix('=')?)?;
+        Some(operator)
     }
 
     pub(super) fn conditional(&mut self) -> Result<Expression> {
@@ -53,14 +60,17 @@ impl Parser {
         })
     }
 
-    fn operations(&mut self, weaker_than: u8) -> Result<Expression> {
+    /// It stops at an operator whose binding power is `outer_power` or less.
+    fn operations(&mut self, outer_power: u8) -> Result<Expression> {
         let first = self.prefixed()?;
         let mut rest = Vec::new();
         while let Some((operator, power)) = Binary::spelled(&self.peek().text)
-            && power > weaker_than
+            && power > outer_power
             && !(self.is_in_angles && matches!(operator, Binary::Greater | Binary::ShiftRight))
         {
-            rest.push((self.next().span, operator, self.nested(|parser| parser.operations(power))?));
+            let span = self.next().span;
+            let right = self.nested(|parser| parser.operations(power))?;
+            rest.push(Operation { span, operator, right });
         }
         Ok(if rest.is_empty() { first } else { at(first.span, Form::Operations(first, rest)) })
     }
@@ -77,13 +87,20 @@ impl Parser {
             "&" => Prefix::Address,
             "sizeof" | "vec_step" => return self.size_of(),
             "(" if self.starts_type(1) && self.is_cpp() => return self.cast_or_bracket(),
-            "(" if self.starts_type(1) && !self.ahead(2).is("(") => return self.cast_or_literal(),
-            "(" if self.starts_type(1) && (self.ahead(3).is("*") || self.ahead(3).is("(")) => {
-                return self.cast_or_literal();
-            }
-            _ => return self.primary().and_then(|operand| self.suffixed(operand)),
+            "(" if self.starts_c_cast() => return self.cast_or_literal(),
+            _ => return self.postfix_expression(),
         };
         Ok(at(self.next().span, Form::Prefixed(prefix, self.nested(Self::prefixed)?)))
+    }
+
+    /// Whether the next bracket opens a type, as in `(int)` or `(int (*)[4])`, and not a mistake such as `(int(x))`.
+    fn starts_c_cast(&self) -> bool {
+        self.starts_type(1) && (!self.ahead(2).is("(") || self.ahead(3).is_one_of(&["*", "("]))
+    }
+
+    fn postfix_expression(&mut self) -> Result<Expression> {
+        let operand = self.primary()?;
+        self.suffixed(operand)
     }
 
     fn size_of(&mut self) -> Result<Expression> {
@@ -100,7 +117,7 @@ impl Parser {
     fn cast_or_bracket(&mut self) -> Result<Expression> {
         match self.attempt(|parser| Ok((parser.next().span, parser.type_name()?))) {
             Some((span, ty)) => self.after_cast(span, ty),
-            None => self.primary().and_then(|operand| self.suffixed(operand)),
+            None => self.postfix_expression(),
         }
     }
 
@@ -133,7 +150,8 @@ impl Parser {
             let advice = format!("In OpenCL C, the type goes in brackets too: ({})(…).", token.text);
             return token.span.invalid(format!("{} is a type, not a function. {advice}", quoted(&token.text)));
         }
-        if self.starts_type(0) || matches!(token.kind, Kind::End | Kind::Punctuator) && !token.is("(") {
+        let is_punctuation = matches!(token.kind, Kind::End | Kind::Punctuator) && !token.is("(");
+        if self.starts_type(0) || is_punctuation {
             return token.span.invalid(format!("A value is missing {}.", self.before()));
         }
         self.next();
@@ -157,12 +175,13 @@ impl Parser {
     /// Reads on from an opening bracket, up to and with the closing one.
     pub(super) fn bracketed(&mut self) -> Result<Expression> {
         let inner = self.with_angles(false, Self::expression)?;
-        self.expect(")").map(|()| inner)
+        self.expect(")")?;
+        Ok(inner)
     }
 
     fn suffixed(&mut self, operand: Expression) -> Result<Expression> {
         let mut suffixes = Vec::new();
-        while ["[", ".", "->", "++", "--"].contains(&&*self.peek().text) || (self.is_cpp() && self.peek().is("(")) {
+        while self.peek().is_one_of(&["[", ".", "->", "++", "--"]) || (self.is_cpp() && self.peek().is("(")) {
             let span = self.peek().span;
             if self.is_cpp()
                 && let Some(suffix) = self.method_suffix()?
@@ -172,7 +191,11 @@ impl Parser {
             }
             let token = self.next();
             let suffix = match &*token.text {
-                "[" => Suffix::Index(self.expression().and_then(|index| self.expect("]").map(|()| index))?),
+                "[" => {
+                    let index = self.expression()?;
+                    self.expect("]")?;
+                    Suffix::Index(index)
+                }
                 "." => Suffix::Member(self.name()?.text),
                 "->" => Suffix::Arrow(self.name()?.text),
                 "++" => Suffix::Step(Binary::Add),

@@ -2,59 +2,80 @@
 
 use std::rc::Rc;
 
-use super::keywords::{is_other_image, plain};
-use crate::diagnostic::Diagnostic;
+use super::keywords::{is_other_image, without_underscores};
+use crate::diagnostic::{Diagnostic, unsupported};
 use crate::lexer::{Kind, Token};
 
 pub const ONLY_2D_IMAGES: &str = "Of the images, NDRange Lab has only image2d_t. Use that, or a __global buffer.";
 
-fn image_in(tokens: &[Token]) -> Option<&Token> {
-    tokens.iter().find(|token| token.kind == Kind::Name && is_other_image(plain(&token.text)))
+fn first_other_image(tokens: &[Token]) -> Option<&Token> {
+    tokens.iter().find(|token| token.kind == Kind::Name && is_other_image(without_underscores(&token.text)))
 }
 
-/// Each ends in a semicolon or with a function's body.
+/// Splits a source into its declarations. Each ends in a semicolon or with a function's body.
 fn declarations(tokens: &[Token]) -> Vec<&[Token]> {
+    let mut declarations = Vec::new();
+    let mut start = 0;
     let mut depth = 0;
     let mut is_function = false;
-    let mut follows_bracket = false;
-    let ends = |token: &Token| {
-        is_function = if depth == 0 { follows_bracket } else { is_function };
-        depth += i32::from(token.is("{")) - i32::from(token.is("}"));
-        follows_bracket = token.is(")");
-        depth == 0 && (token.is(";") || (token.is("}") && is_function))
-    };
-    tokens.split_inclusive(ends).collect()
+    for (position, token) in tokens.iter().enumerate() {
+        if depth == 0 {
+            is_function = position > 0 && tokens[position - 1].is(")");
+        }
+        depth += token.depth_change("{", "}");
+        let is_last = position + 1 == tokens.len();
+        if is_last || (depth == 0 && (token.is(";") || (token.is("}") && is_function))) {
+            declarations.push(&tokens[start..=position]);
+            start = position + 1;
+        }
+    }
+    declarations
 }
 
+/// `None` unless the declaration defines a kernel.
 fn kernel_name(declaration: &[Token]) -> Option<&Rc<str>> {
-    let head = declaration.split(|token| token.is("{")).next().filter(|head| head.len() < declaration.len())?;
-    let is_kernel = head.iter().any(|token| plain(&token.text) == "kernel");
-    let is_name = |token: &Token| token.kind == Kind::Name && !token.is("__attribute__");
+    let head = &declaration[..declaration.iter().position(|token| token.is("{"))?];
+    if !head.iter().any(|token| without_underscores(&token.text) == "kernel") {
+        return None;
+    }
     let mut depth = 0;
-    let named = head.windows(2).find(|pair| {
-        depth += i32::from(pair[0].is("(")) - i32::from(pair[0].is(")"));
-        depth == 0 && is_name(&pair[0]) && pair[1].is("(")
-    });
-    Some(&named.filter(|_| is_kernel)?[0].text)
+    for (token, next) in head.iter().zip(&head[1..]) {
+        depth += token.depth_change("(", ")");
+        if depth == 0 && token.kind == Kind::Name && !token.is("__attribute__") && next.is("(") {
+            return Some(&token.text);
+        }
+    }
+    None
 }
 
-/// Gives each kernel that was taken out, with an error at its first image. If no kernel would remain, nothing is taken out.
+/// Gives each kernel that was taken out, with an error at its first image.
+///
+/// If no kernel would remain, nothing is taken out.
 pub(super) fn leave_out(tokens: &mut Vec<Token>) -> Vec<(Rc<str>, Diagnostic)> {
-    if image_in(tokens).is_none() {
+    if first_other_image(tokens).is_none() {
         return Vec::new();
     }
-    let (kept, dropped): (Vec<_>, Vec<_>) =
-        declarations(tokens).into_iter().partition(|own| image_in(own).is_none() || own[0].is("typedef"));
-    let is_whole = kept.last().and_then(|own| own.last()).is_some_and(|last| last.kind == Kind::End);
-    if !is_whole || !kept.iter().any(|own| kernel_name(own).is_some()) {
+    let mut kept = Vec::new();
+    let mut keeps_a_kernel = false;
+    let mut left_out = Vec::new();
+    for declaration in declarations(tokens) {
+        match first_other_image(declaration) {
+            Some(image) if !declaration[0].is("typedef") => {
+                if let Some(name) = kernel_name(declaration) {
+                    left_out.push((name.clone(), unsupported(image.span, ONLY_2D_IMAGES)));
+                }
+            }
+            _ => {
+                keeps_a_kernel |= kernel_name(declaration).is_some();
+                kept.extend_from_slice(declaration);
+            }
+        }
+    }
+    // A declaration that never ends takes the end of the source with it.
+    let keeps_the_end = kept.last().is_some_and(|last| last.kind == Kind::End);
+    if !keeps_a_kernel || !keeps_the_end {
         return Vec::new();
     }
-    let kernels = dropped
-        .iter()
-        .filter_map(|own| {
-            Some((kernel_name(own)?.clone(), image_in(own)?.span.unsupported::<()>(ONLY_2D_IMAGES).err()?))
-        })
-        .collect();
-    *tokens = kept.concat();
-    kernels
+    *tokens = kept;
+    left_out
 }

@@ -3,9 +3,10 @@
 use crate::semantics::{Library, Semantics};
 use crate::types::Type;
 
-/// `__global`, `__restrict__` and `global` are one word each.
-pub(super) fn plain(word: &str) -> &str {
-    word.strip_prefix("__").map_or(word, |word| word.strip_suffix("__").unwrap_or(word))
+/// A keyword in its shortest spelling, so that `__global` is `global` and `__restrict__` is `restrict`.
+pub(super) fn without_underscores(word: &str) -> &str {
+    let Some(word) = word.strip_prefix("__") else { return word };
+    word.strip_suffix("__").unwrap_or(word)
 }
 
 /// Whether a type can start with this word.
@@ -18,7 +19,7 @@ pub(super) fn is_type_word(word: &str, semantics: &Semantics) -> bool {
 }
 
 fn is_c_type_word(word: &str) -> bool {
-    match plain(word) {
+    match without_underscores(word) {
         "const" | "volatile" | "restrict" | "static" | "extern" | "inline" | "typedef" => true,
         "signed" | "unsigned" | "struct" | "union" | "enum" | "void" => true,
         // It is a keyword only with its underscores.
@@ -33,7 +34,7 @@ fn is_cpp_type_word(word: &str) -> bool {
 }
 
 fn is_opencl_type_word(word: &str) -> bool {
-    match plain(word) {
+    match without_underscores(word) {
         "kernel" | "global" | "local" | "constant" | "private" => true,
         "image2d_t" | "read_only" | "write_only" | "read_write" => true,
         other => is_other_image(other) || Type::named(word).is_some(),
@@ -51,6 +52,7 @@ pub(super) fn is_keyword(word: &str, semantics: &Semantics) -> bool {
         || matches!(word, "break" | "continue" | "return" | "goto" | "sizeof")
 }
 
+/// Whether it names a kind of image that this compiler does not take.
 pub(super) fn is_other_image(word: &str) -> bool {
     matches!(word, "image1d_t" | "image1d_array_t" | "image1d_buffer_t" | "image2d_array_t" | "image3d_t")
 }

@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Each name is looked for in every one.
-const MOST_USED: usize = 32;
+/// Each name is looked for in every namespace that is in use, so their number has a limit.
+const MAX_USED: usize = 32;
 
 #[derive(Default)]
 pub struct Namespaces {
     /// Those that are open, each with its two colons. That of `extern "C"` is empty.
     pub open: Vec<String>,
+    /// Those that `using namespace` has named.
     pub used: Vec<String>,
     pub aliases: FxHashMap<Rc<str>, Rc<str>>,
     /// A method's owner is not known until it is lowered, so its name alone says whether `<` starts arguments.
@@ -19,7 +20,7 @@ pub struct Namespaces {
 
 impl Namespaces {
     pub fn use_all_of(&mut self, name: &str) {
-        if self.used.len() < MOST_USED {
+        if self.used.len() < MAX_USED {
             self.used.push(format!("{}::", self.unaliased(name)));
         }
     }

@@ -24,36 +24,36 @@ pub(super) enum Meaning {
 }
 
 /// C++ must sometimes be read twice, and nested attempts would double the work at each level.
-const MOST_TOKENS_READ_AGAIN: usize = 1_000_000;
+const MAX_TOKENS_READ_AGAIN: usize = 1_000_000;
 
 pub(super) struct Parser {
     pub tokens: Vec<Token>,
-    pub at: usize,
+    /// The index of the next token.
+    pub position: usize,
+    /// How deeply the next token is nested.
     pub depth: u32,
+    /// The outermost comes first.
     pub scopes: Vec<FxHashMap<Rc<str>, Meaning>>,
     pub errors: Vec<Diagnostic>,
     pub semantics: &'static Semantics,
     pub namespaces: Namespaces,
-    /// Among a template's arguments, where `>` ends an expression.
+    /// Whether the next token stands among a template's arguments, where `>` ends an expression.
     pub is_in_angles: bool,
-    /// The place of a `>>` whose first half has closed a list.
+    /// The position of a `>>` whose first half has closed a list.
     pub half_closed: Option<usize>,
     tokens_read_again: usize,
 }
 
 impl Parser {
     pub fn new(tokens: Vec<Token>, semantics: &'static Semantics) -> Self {
-        let scopes = vec![FxHashMap::default()];
-        let errors = Vec::new();
-        let namespaces = Namespaces::default();
         Self {
             tokens,
-            at: 0,
+            position: 0,
             depth: 0,
-            scopes,
-            errors,
+            scopes: vec![FxHashMap::default()],
+            errors: Vec::new(),
             semantics,
-            namespaces,
+            namespaces: Namespaces::default(),
             is_in_angles: false,
             half_closed: None,
             tokens_read_again: 0,
@@ -66,26 +66,29 @@ impl Parser {
 
     /// If `read` fails, it is as if nothing had been read.
     pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        let start = self.at;
-        let known_errors = self.errors.len();
+        if self.tokens_read_again >= MAX_TOKENS_READ_AGAIN {
+            return None;
+        }
+        let start = self.position;
+        let earlier_errors = self.errors.len();
         let half_closed = self.half_closed;
-        let value = (self.tokens_read_again < MOST_TOKENS_READ_AGAIN).then(|| self.nested(read))?.ok();
+        let value = self.nested(read).ok();
         if value.is_none() {
-            self.tokens_read_again += 1 + self.at.saturating_sub(start);
-            self.at = start;
+            self.tokens_read_again += 1 + self.position.saturating_sub(start);
+            self.position = start;
             self.half_closed = half_closed;
-            self.errors.truncate(known_errors);
+            self.errors.truncate(earlier_errors);
         }
         value
     }
 
-    /// The same for host code, whose errors never count.
-    pub fn attempt_at<T>(&mut self, place: usize, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        let start = std::mem::replace(&mut self.at, place);
-        let known_errors = self.errors.len();
+    /// As `attempt`, at another position and without moving. It is for host code, whose errors never count.
+    pub fn attempt_at<T>(&mut self, position: usize, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        let start = std::mem::replace(&mut self.position, position);
+        let earlier_errors = self.errors.len();
         let value = self.attempt(read);
-        self.at = start;
-        self.errors.truncate(known_errors);
+        self.position = start;
+        self.errors.truncate(earlier_errors);
         value
     }
 
@@ -101,12 +104,12 @@ impl Parser {
     }
 
     pub fn ahead(&self, distance: usize) -> &Token {
-        &self.tokens[(self.at + distance).min(self.tokens.len() - 1)]
+        &self.tokens[(self.position + distance).min(self.tokens.len() - 1)]
     }
 
     pub fn next(&mut self) -> Token {
         let token = self.peek().clone();
-        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        self.position = (self.position + 1).min(self.tokens.len() - 1);
         token
     }
 
@@ -115,15 +118,23 @@ impl Parser {
         self.peek().kind == Kind::End || self.errors.len() > MAX_ERRORS
     }
 
-    /// Of the token just read.
+    /// The span of the token just read.
     pub fn span(&self) -> Span {
-        self.tokens[self.at.saturating_sub(1)].span
+        self.tokens[self.position.saturating_sub(1)].span
     }
 
+    /// Reads the next token if it is this one.
     pub fn take(&mut self, text: &str) -> bool {
-        let found = self.peek().is(text);
-        self.at += usize::from(found);
-        found
+        let is_next = self.peek().is(text);
+        if is_next {
+            self.position += 1;
+        }
+        is_next
+    }
+
+    /// Reads what `read` does if the token `start` comes first.
+    pub fn optional<T>(&mut self, start: &str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        if self.take(start) { Ok(Some(read(self)?)) } else { Ok(None) }
     }
 
     pub fn expect(&mut self, text: &str) -> Result<()> {
@@ -149,6 +160,7 @@ impl Parser {
         Ok(())
     }
 
+    /// Where the parser stands, in the words of a message.
     pub fn before(&self) -> String {
         if self.peek().kind == Kind::End {
             "at the end".into()
@@ -170,6 +182,7 @@ impl Parser {
         }
     }
 
+    /// Reads one level deeper. Every recursion passes through here, so that none can overflow the stack.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= MAX_NESTING {
             return self
@@ -192,13 +205,17 @@ impl Parser {
     /// Items with commas between them, up to and with the closing bracket.
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
-        while (items.is_empty() && !self.peek().is(")")) || (!items.is_empty() && self.take(",")) {
+        let mut has_more = !self.peek().is(")");
+        while has_more {
             items.push(self.with_angles(false, &mut read)?);
+            has_more = self.take(",");
         }
-        self.expect(")").map(|()| items)
+        self.expect(")")?;
+        Ok(items)
     }
 
     pub fn declare(&mut self, name: &Rc<str>, meaning: Meaning) {
+        // C needs only what changes a meaning. C++ needs every name, to tell which namespace it belongs to.
         if (self.is_cpp() || meaning != self.meaning(name))
             && let Some(scope) = self.scopes.last_mut()
         {
@@ -215,6 +232,7 @@ impl Parser {
         !matches!(self.meaning(name), Meaning::Value | Meaning::FunctionTemplate)
     }
 
+    /// Whether a type starts so many tokens ahead.
     pub fn starts_type(&self, distance: usize) -> bool {
         let token = self.ahead(distance);
         token.kind == Kind::Name && (is_type_word(&token.text, self.semantics) || self.is_typedef(&token.text))

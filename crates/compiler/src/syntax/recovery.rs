@@ -5,25 +5,32 @@ use super::tree::{Label, Statement, StatementForm};
 use crate::diagnostic::{Result, Severity, Span};
 use crate::lexer::Kind;
 
+pub(super) const STRAY_BRACE: &str = "This “}” closes nothing. Delete it, or look for a missing “{” above.";
+
 pub(super) type Labels = Vec<(Span, Label)>;
 
 impl Parser {
+    /// Reads a statement with `read`. If that fails, it keeps the error and gives a broken statement.
     pub(super) fn recovering(&mut self, read: impl FnOnce(&mut Self) -> Result<(Labels, StatementForm)>) -> Statement {
-        let start = self.at;
+        let start = self.position;
         let span = self.peek().span;
-        let (labels, form) = self.nested(read).unwrap_or_else(|error| {
-            // A block that was read before the error is not read again, or nested errors would double the work.
-            let skips_blocks = error.severity == Severity::Unsupported
-                || self.tokens[start..self.at].iter().any(|token| token.is("{"));
-            self.errors.push(error);
-            self.at = start;
-            (Vec::new(), self.broken_statement(skips_blocks))
-        });
+        let (labels, form) = match self.nested(read) {
+            Ok(statement) => statement,
+            Err(error) => {
+                // A block that was read before the error is not read again, or nested errors would double the work.
+                let has_read_block = self.tokens[start..self.position].iter().any(|token| token.is("{"));
+                let skips_blocks = has_read_block || error.severity == Severity::Unsupported;
+                self.errors.push(error);
+                self.position = start;
+                (Vec::new(), self.broken_statement(skips_blocks))
+            }
+        };
         Statement { span, end: self.span(), labels, form: Box::new(form) }
     }
 
+    /// Passes over a statement by its punctuation alone, and notes its names and its blocks.
     fn broken_statement(&mut self, skips_blocks: bool) -> StatementForm {
-        let start = self.at;
+        let start = self.position;
         let is_for = self.peek().is("for");
         let is_typedef = self.peek().is("typedef");
         let is_do = self.peek().is("do");
@@ -32,11 +39,12 @@ impl Parser {
         let mut brackets = 0;
         let mut braces = 0;
         while !self.is_done() {
-            if braces == 0 && self.peek().is("}") && self.at > start {
+            if braces == 0 && self.peek().is("}") && self.position > start {
                 break;
             }
-            let before = &self.tokens[self.at.saturating_sub(2).max(start)..self.at];
-            let holds_statements = !before.iter().any(|token| ["=", "struct", "union", "enum"].contains(&&*token.text));
+            // A brace that closely follows one of these holds values or members.
+            let before = &self.tokens[self.position.saturating_sub(2).max(start)..self.position];
+            let holds_statements = !before.iter().any(|token| token.is_one_of(&["=", "struct", "union", "enum"]));
             let token = self.next();
             let is_last = match &*token.text {
                 "{" if braces == 0 && holds_statements && !skips_blocks => {
@@ -47,13 +55,15 @@ impl Parser {
                     true
                 }
                 "{" | "}" => {
-                    braces += if token.is("{") { 1 } else { -1 };
+                    braces += token.depth_change("{", "}");
                     braces <= 0 && !is_do && (self.is_past_line(token.span.line) || self.peek().is("}"))
                 }
                 ";" => braces <= 0 && (brackets <= 0 || !is_for),
                 _ => {
-                    brackets += i32::from(token.is("(")) - i32::from(token.is(")"));
-                    names.extend((token.kind == Kind::Name).then_some(token.text));
+                    brackets += token.depth_change("(", ")");
+                    if token.kind == Kind::Name {
+                        names.push(token.text);
+                    }
                     false
                 }
             };
@@ -61,7 +71,7 @@ impl Parser {
                 break;
             }
         }
-        if let Some(name) = names.last().filter(|_| is_typedef) {
+        if is_typedef && let Some(name) = names.last() {
             self.declare(name, Meaning::OtherType);
         }
         StatementForm::Broken { names, blocks }

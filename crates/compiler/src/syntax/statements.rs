@@ -2,12 +2,12 @@
 
 use ndrange_text::quoted;
 
-use super::keywords::{is_keyword, plain};
+use super::keywords::{is_keyword, without_underscores};
 use super::parser::Parser;
 use super::recovery::Labels;
 use super::tree::{Block, Expression, Label, Statement, StatementForm};
 use crate::diagnostic::Result;
-use crate::lexer::Kind;
+use crate::lexer::{Kind, Token};
 use crate::semantics::Library;
 
 impl Parser {
@@ -26,7 +26,7 @@ impl Parser {
 
     fn starts_kernel(&self) -> bool {
         match self.semantics.library {
-            Library::OpenCl => plain(&self.peek().text) == "kernel" && self.starts_type(1),
+            Library::OpenCl => without_underscores(&self.peek().text) == "kernel" && self.starts_type(1),
             Library::Cuda => self.peek().is("__global__"),
         }
     }
@@ -44,6 +44,7 @@ impl Parser {
         })
     }
 
+    /// The body of an `if`, an `else`, a loop or a `switch`.
     fn branch(&mut self) -> Result<Statement> {
         if self.peek().is("}") {
             return self.span().invalid("A statement is missing before “}”.");
@@ -70,7 +71,7 @@ impl Parser {
     }
 
     fn statement_form(&mut self) -> Result<StatementForm> {
-        let start = self.at;
+        let start = self.position;
         let keyword = self.next();
         let form = match &*keyword.text {
             "{" => return Ok(StatementForm::Block(self.scoped(Self::block))),
@@ -88,39 +89,43 @@ impl Parser {
             "else" => {
                 return keyword.span.invalid("This else has no if. Are braces missing around the lines before it?");
             }
-            "do" => StatementForm::DoWhile {
-                body: self.branch()?,
-                condition: self.expect("while").and_then(|()| self.condition())?,
-            },
+            "do" => {
+                let body = self.branch()?;
+                self.expect("while")?;
+                StatementForm::DoWhile { body, condition: self.condition()? }
+            }
             "break" => StatementForm::Break,
             "continue" => StatementForm::Continue,
             "goto" => StatementForm::Goto(self.name()?),
             "return" => StatementForm::Return(self.expression_before(";")?),
             _ => {
-                self.at = start;
+                self.position = start;
                 return self.simple_statement();
             }
         };
-        self.expect_semicolon().map(|()| form)
+        self.expect_semicolon()?;
+        Ok(form)
     }
 
-    /// What can also start a `for`.
+    /// A declaration, an expression or nothing, with its semicolon. These can also start a `for`.
     fn simple_statement(&mut self) -> Result<StatementForm> {
-        if self.is_cpp() && (self.peek().is("using") || self.peek().is("namespace")) && self.namespace_part() {
-            return self.expect_semicolon().map(|()| StatementForm::Empty);
+        if self.is_cpp() && self.peek().is_one_of(&["using", "namespace"]) && self.namespace_part() {
+            self.expect_semicolon()?;
+            return Ok(StatementForm::Empty);
         }
         if self.starts_type(0) || (self.is_cpp() && self.peek().is("using")) {
             return self.declaration().map(StatementForm::Declaration);
         }
         let first = self.peek();
         let second = self.ahead(1);
-        let are_names =
-            [first, second].iter().all(|token| token.kind == Kind::Name && !is_keyword(&token.text, self.semantics));
-        if are_names && first.span.line == second.span.line {
+        // Two names in a row can only be a type and a variable.
+        let is_name = |token: &Token| token.kind == Kind::Name && !is_keyword(&token.text, self.semantics);
+        if is_name(first) && is_name(second) && first.span.line == second.span.line {
             return first.span.unknown(format!("{} is not a type. Check its spelling.", quoted(&first.text)));
         }
         let form = self.expression_before(";")?.map_or(StatementForm::Empty, StatementForm::Expression);
-        self.expect_semicolon().map(|()| form)
+        self.expect_semicolon()?;
+        Ok(form)
     }
 
     fn expression_before(&mut self, end: &str) -> Result<Option<Expression>> {
@@ -130,28 +135,36 @@ impl Parser {
     fn condition(&mut self) -> Result<Expression> {
         self.expect("(")?;
         let condition = self.expression()?;
-        self.expect(")").map(|()| condition)
+        self.expect(")")?;
+        Ok(condition)
     }
 
     fn if_statement(&mut self) -> Result<StatementForm> {
         let is_constant = self.is_cpp() && self.take("constexpr");
         let condition = self.condition()?;
         let then = self.branch()?;
-        let otherwise = if self.take("else") { Some(self.branch()?) } else { None };
+        let otherwise = self.optional("else", Self::branch)?;
         Ok(StatementForm::If { is_constant, condition, then, otherwise })
     }
 
-    fn for_statement(&mut self) -> Result<StatementForm> {
-        self.expect("(")?;
-        let mut head = self.tokens[self.at..].iter().take_while(|token| !token.is("(") && !token.is(";"));
-        if self.is_cpp() && head.clone().any(|token| token.is(":")) && !head.clone().any(|token| token.is("?")) {
+    /// Looks ahead for a `for` that does not have C's three parts.
+    fn check_for_head(&self) -> Result<()> {
+        let first_part = self.tokens[self.position..].iter().take_while(|token| !token.is_one_of(&["(", ";"]));
+        let has = |text: &str| first_part.clone().any(|token| token.is(text));
+        if self.is_cpp() && has(":") && !has("?") {
             return self.span().unsupported("NDRange Lab does not take a for over a range. Count with an index.");
         }
-        if head.any(|token| token.is(")")) {
+        if has(")") {
             return self
                 .span()
                 .invalid("A for has three parts with semicolons between them: for (int i = 0; i < n; i++).");
         }
+        Ok(())
+    }
+
+    fn for_statement(&mut self) -> Result<StatementForm> {
+        self.expect("(")?;
+        self.check_for_head()?;
         let span = self.peek().span;
         let form = Box::new(self.simple_statement()?);
         let start = Some(Statement { span, end: self.span(), labels: Vec::new(), form });

@@ -12,7 +12,7 @@ pub struct Unit {
     /// Each is a declaration, or is broken.
     pub items: Vec<Statement>,
     pub errors: Vec<Diagnostic>,
-    /// Kernels that use images.
+    /// The kernels that use a kind of image that this compiler does not take.
     pub left_out: Vec<(Rc<str>, Diagnostic)>,
 }
 
@@ -23,11 +23,12 @@ pub struct Name {
 }
 
 pub struct Expression {
-    /// Of its first token.
+    /// The span of its first token.
     pub span: Span,
     pub form: Box<Form>,
 }
 
+/// What kind of expression it is.
 pub enum Form {
     Number(Rc<str>),
     /// The bytes between the quotes, as for `Text`.
@@ -49,7 +50,7 @@ pub enum Form {
     /// `(struct point){1, 2}`
     CompoundLiteral(TypeName, Initializer),
     /// Each operator applies to all that stands before it.
-    Operations(Expression, Vec<(Span, Binary, Expression)>),
+    Operations(Expression, Vec<Operation>),
     Conditional {
         condition: Expression,
         then: Expression,
@@ -57,6 +58,7 @@ pub enum Form {
     },
     Assignment {
         target: Expression,
+        /// The span of the `=`.
         at: Span,
         operator: Option<Binary>,
         value: Expression,
@@ -66,6 +68,14 @@ pub enum Form {
     Cuda(CudaForm),
 }
 
+/// An operator, with the operand after it.
+pub struct Operation {
+    pub span: Span,
+    pub operator: Binary,
+    pub right: Expression,
+}
+
+/// The operand of `sizeof` or `vec_step`.
 pub enum Measured {
     Type(Box<TypeName>),
     Value(Expression),
@@ -98,7 +108,7 @@ pub enum Suffix {
 pub enum Initializer {
     Value(Expression),
     List(Span, Vec<Entry>),
-    /// CUDA's, in round brackets.
+    /// C++'s arguments for a constructor, in round brackets.
     Arguments(Span, Vec<Expression>),
 }
 
@@ -110,6 +120,7 @@ impl Initializer {
     }
 }
 
+/// One value in an initializer's braces.
 pub struct Entry {
     pub designators: Vec<Designator>,
     pub value: Initializer,
@@ -132,6 +143,7 @@ pub enum Attribute {
     RequiredGroup([Expression; 3]),
 }
 
+/// What stands before the names in a declaration, such as `static const float`.
 pub struct Specifiers {
     pub span: Span,
     pub base: BaseType,
@@ -144,7 +156,7 @@ pub struct Specifiers {
 }
 
 pub enum BaseType {
-    /// With its last word as it was written, such as `size_t`.
+    /// It comes with its last word as it was written, such as `size_t`.
     BuiltIn(Type, Rc<str>),
     Typedef(Name),
     Record(Record),
@@ -158,7 +170,7 @@ pub enum BaseType {
 }
 
 impl BaseType {
-    /// Of a struct or a union.
+    /// The tag, if this is a struct or a union that has one.
     pub fn tag(&self) -> Option<&Rc<str>> {
         if let Self::Record(record) = self { Some(&record.tag.as_ref()?.text) } else { None }
     }
@@ -173,8 +185,9 @@ pub struct Record {
     pub class: Class,
 }
 
+/// One name in a declaration, with its stars and brackets, such as `*rows[4]`.
 pub struct Declarator {
-    /// Of its name, or of where that would stand.
+    /// The span of its name, or of where that would stand.
     pub span: Span,
     pub name: Option<Rc<str>>,
     /// In the order in which they apply to the base type.
@@ -183,6 +196,14 @@ pub struct Declarator {
     pub attributes: Vec<Attribute>,
 }
 
+impl Declarator {
+    /// One with no name, no stars and no brackets.
+    pub fn empty(span: Span) -> Self {
+        Self { span, name: None, derivations: Vec::new(), is_reference: false, attributes: Vec::new() }
+    }
+}
+
+/// A step from a type to a pointer to it, or to an array of it.
 pub enum Derivation {
     Pointer(Qualifiers),
     Array(Option<Expression>),
@@ -210,8 +231,9 @@ pub struct Block {
 }
 
 pub struct Statement {
-    /// Of its first token and its last.
+    /// The span of its first token.
     pub span: Span,
+    /// The span of its last token.
     pub end: Span,
     pub labels: Vec<(Span, Label)>,
     pub form: Box<StatementForm>,
@@ -267,13 +289,13 @@ pub enum StatementForm {
 pub struct Template {
     pub parameters: Vec<TemplateParameter>,
     /// The arguments that an explicit specialisation is for.
-    pub special: Option<Vec<TemplateArgument>>,
+    pub specialisation: Option<Vec<TemplateArgument>>,
 }
 
 pub struct TemplateParameter {
     pub name: Name,
-    /// `None` for a type.
-    pub of: Option<Specifiers>,
+    /// `None` if the parameter is itself a type.
+    pub value_type: Option<Specifiers>,
     pub default: Option<TemplateArgument>,
 }
 

@@ -4,6 +4,7 @@ use ndrange_source::Headers;
 
 use super::images;
 use super::parser::Parser;
+use super::recovery::STRAY_BRACE;
 use super::tree::{StatementForm, Unit};
 use crate::diagnostic::Result;
 use crate::lexer::Token;
@@ -23,31 +24,39 @@ pub fn parse(mut tokens: Vec<Token>, headers: &Headers) -> Unit {
 
 impl Parser {
     fn item(&mut self, headers: &Headers) -> Result<StatementForm> {
-        let span = self.peek().span;
-        let last = &self.tokens[self.at.saturating_sub(1)];
-        let follows_a_body = self.at > 0 && last.is("}");
-        let closed_on = last.span.line;
-        let unmatched = if self.starts_type(0) { None } else { self.unmatched_brace() };
-        let error = match unmatched {
-            Some(brace) if brace == self.at => {
-                span.error("This “}” closes nothing. Delete it, or look for a missing “{” above.")
-            }
-            Some(_) if follows_a_body => span.error(format!(
-                "This stands outside any function, as the “}}” on line {} ended one. Is that one too many?",
-                headers.name(closed_on)
-            )),
-            _ => return self.declaration().map(StatementForm::Declaration),
-        };
-        self.errors.push(error);
-        self.at = unmatched.map_or(self.at, |brace| brace + 1);
-        Ok(StatementForm::Empty)
+        if !self.starts_type(0)
+            && let Some(brace) = self.unmatched_brace()
+            && let Some(message) = self.explain_unmatched(brace, headers)
+        {
+            self.errors.push(self.peek().span.error(message));
+            self.position = brace + 1;
+            return Ok(StatementForm::Empty);
+        }
+        self.declaration().map(StatementForm::Declaration)
     }
 
+    /// What went wrong, if the closing brace at this position shows it.
+    fn explain_unmatched(&self, brace: usize, headers: &Headers) -> Option<String> {
+        if brace == self.position {
+            return Some(STRAY_BRACE.into());
+        }
+        let previous = self.tokens[..self.position].last()?;
+        if !previous.is("}") {
+            return None;
+        }
+        let line = headers.name(previous.span.line);
+        Some(format!("This stands outside any function, as the “}}” on line {line} ended one. Is that one too many?"))
+    }
+
+    /// The position of the next closing brace that has no opening one after here.
     fn unmatched_brace(&self) -> Option<usize> {
         let mut depth = 0;
-        (self.at..self.tokens.len()).find(|&place| {
-            depth += i32::from(self.tokens[place].is("{")) - i32::from(self.tokens[place].is("}"));
-            depth < 0
-        })
+        for position in self.position..self.tokens.len() {
+            depth += self.tokens[position].depth_change("{", "}");
+            if depth < 0 {
+                return Some(position);
+            }
+        }
+        None
     }
 }

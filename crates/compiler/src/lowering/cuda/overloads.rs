@@ -104,7 +104,7 @@ impl Lowering {
         let mut choices = Vec::new();
         let mut trouble = None::<Diagnostic>;
         self.cuda.work += all.len() as u32;
-        for overload in all.iter().filter(|own| own.callable.template.special.is_none()) {
+        for overload in all.iter().filter(|own| own.callable.template.specialisation.is_none()) {
             match self.on_trial(|this| this.fit(overload, given, arguments)) {
                 Ok(choice) => choices.extend(choice),
                 Err(errors) => trouble = errors.into_iter().next(),
@@ -129,13 +129,12 @@ impl Lowering {
     /// The explicit specialisation of `general` for these values, or else itself.
     pub(super) fn specialised(&mut self, general: &Overload, values: &[TemplateValue]) -> Overload {
         let others = if values.is_empty() { Vec::new() } else { self.overloads_of(&general.callable.name.text) };
-        let is_meant = |own: &Overload| {
-            own.callable
-                .template
-                .special
-                .as_ref()
-                .is_some_and(|special| self.is_special_for(special, &general.callable.template, values))
-        };
+        let is_meant =
+            |own: &Overload| {
+                own.callable.template.specialisation.as_ref().is_some_and(|specialisation| {
+                    self.is_special_for(specialisation, &general.callable.template, values)
+                })
+            };
         others.into_iter().find(is_meant).unwrap_or_else(|| general.clone())
     }
 

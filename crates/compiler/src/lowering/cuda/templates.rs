@@ -90,7 +90,7 @@ impl Lowering {
                     .or_else(default)
                     .transpose()?
                     .or_else(|| guess(parameter));
-                let of = parameter.of.as_ref().map(|of| this.base_type(of)).transpose()?;
+                let of = parameter.value_type.as_ref().map(|of| this.base_type(of)).transpose()?;
                 match (value, of.map(|of| of.ty)) {
                     (Some(value @ TemplateValue::Type(_)), None) => Ok(value),
                     (Some(TemplateValue::Number(_, bits)), Some(ty)) if ty.is_integer() => {
@@ -119,7 +119,7 @@ impl Lowering {
             let name = parameter.name.text.to_lowercase().replace('_', "");
             let is_block = ["blocksize", "threads", "tpb"].iter().any(|word| name.contains(word));
             guessed.push(parameter.name.text.clone());
-            Some(match parameter.of {
+            Some(match parameter.value_type {
                 None => TemplateValue::Type(plain(Type::Number(Scalar::Float, 1))),
                 Some(_) => TemplateValue::Number(Type::INT, if is_block { GUESSED_BLOCK_SIZE } else { GUESSED_NUMBER }),
             })
@@ -130,12 +130,12 @@ impl Lowering {
     /// Whether an explicit specialisation of `general` is the one for `values`.
     pub(super) fn is_special_for(
         &mut self,
-        special: &[TemplateArgument],
+        specialisation: &[TemplateArgument],
         general: &Template,
         values: &[TemplateValue],
     ) -> bool {
         let own = self.on_trial(|this| {
-            let given = this.elsewhere(Scope::default(), |this| this.template_values(special))?;
+            let given = this.elsewhere(Scope::default(), |this| this.template_values(specialisation))?;
             this.completed(general, given.into_iter().map(Some).collect(), &mut |_| None)
         });
         own.is_ok_and(|own| own == values)
@@ -204,7 +204,7 @@ impl Lowering {
         let Some(CudaSymbol::Templates(all)) = self.cuda_symbol(&format!("template {}", name.text)).cloned() else {
             return self.type_named(name);
         };
-        let general = all.iter().rfind(|own| own.template.special.is_none()).unwrap_or(&all[0]);
+        let general = all.iter().rfind(|own| own.template.specialisation.is_none()).unwrap_or(&all[0]);
         let given = self.template_values(arguments)?.into_iter().map(Some).collect();
         self.span = name.span;
         let values = self.completed(&general.template, given, &mut |_| None)?;
@@ -214,9 +214,9 @@ impl Lowering {
         }
         let is_meant = |own: &&Rc<TypeTemplate>| {
             own.template
-                .special
+                .specialisation
                 .as_ref()
-                .is_some_and(|special| self.is_special_for(special, &general.template, &values))
+                .is_some_and(|specialisation| self.is_special_for(specialisation, &general.template, &values))
         };
         let chosen = all.iter().find(is_meant).unwrap_or(general);
         self.elsewhere(bound(&chosen.template, &values), |this| match &chosen.ty.specifiers.base {

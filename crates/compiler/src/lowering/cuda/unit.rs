@@ -27,7 +27,7 @@ pub fn lower_cuda(
     for item in &items {
         let (name, is_kernel, outcome) = match item {
             Item::Function(callable)
-                if callable.is_kernel && callable.body.is_some() && callable.template.special.is_none() =>
+                if callable.is_kernel && callable.body.is_some() && callable.template.specialisation.is_none() =>
             {
                 (&callable.name.text, true, lowering.on_trial(|this| this.kernel(callable, &launches)))
             }
@@ -111,7 +111,7 @@ impl Lowering {
     /// A real compiler reports the mistakes in a function that nothing calls.
     fn check_uncalled(&mut self, callable: &Rc<Callable>) -> Result<()> {
         let is_plain = callable.template.parameters.is_empty()
-            && callable.template.special.is_none()
+            && callable.template.specialisation.is_none()
             && !callable.name.text.contains("::");
         if is_plain && callable.body.is_some() && !callable.name.span.line.is_in_prelude() && !callable.is_constexpr {
             self.instance(&Overload::of(callable, None), Vec::new())?;
@@ -151,8 +151,8 @@ impl Lowering {
             );
             self.warn(callable.name.span, message);
         }
-        let special = self.specialised(&overload, &arguments);
-        let function = self.instance(&special, arguments)?.function;
+        let specialisation = self.specialised(&overload, &arguments);
+        let function = self.instance(&specialisation, arguments)?.function;
         let function = &mut self.program.functions[function];
         function.is_kernel = true;
         function.template_arguments = written;

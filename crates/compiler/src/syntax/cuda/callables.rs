@@ -1,7 +1,5 @@
 //! The grammar of CUDA's functions, methods and constructors.
 
-use std::rc::Rc;
-
 use super::host::Outline;
 use super::not_taken::refuse_what_is_not_taken;
 use super::tree::{CONSTRUCTOR, CONVERSION};
@@ -11,7 +9,7 @@ use crate::syntax::parser::{Meaning, Parser};
 use crate::syntax::tree::{Callable, Declarator, Expression, Initializer, Name, Template, TypeName};
 
 /// Words that may stand before a constructor or a conversion, which start with no type.
-const LEADING: [&str; 5] = ["__device__", "explicit", "constexpr", "inline", "friend"];
+const LEADING_WORDS: [&str; 5] = ["__device__", "explicit", "constexpr", "inline", "friend"];
 
 impl Parser {
     /// The present scope must be its own. `owner` is the struct that it stands in.
@@ -21,8 +19,8 @@ impl Parser {
         outline: &Outline,
         owner: Option<&str>,
     ) -> Result<Callable> {
-        let start = self.at;
-        let name_at = outline.function.unwrap_or(self.at);
+        let start = self.position;
+        let name_at = outline.function.unwrap_or(self.position);
         refuse_what_is_not_taken(&self.tokens[start..outline.end])?;
         let has = |word: &str| self.tokens[start..name_at].iter().any(|token| token.is(word));
         let is_static = has("static") || has("friend");
@@ -31,7 +29,7 @@ impl Parser {
         let mut template = template.unwrap_or_default();
         let (returns, name) = self.returns_and_name(name_at, owner)?;
         if self.peek().is("<") {
-            template.special = Some(self.template_arguments()?);
+            template.specialisation = Some(self.template_arguments()?);
         }
         // It may call itself, so its name is declared before its body.
         let name = if owner.is_some() {
@@ -39,9 +37,12 @@ impl Parser {
         } else {
             self.declare_outside(name, if is_template { Meaning::FunctionTemplate } else { Meaning::Value })
         };
-        if let Some(outer) = self.scopes.len().checked_sub(2).filter(|_| is_template && owner.is_some()) {
+        if is_template
+            && owner.is_some()
+            && let [.., struct_scope, _] = &mut self.scopes[..]
+        {
             self.namespaces.method_templates.insert(name.text.clone());
-            self.scopes[outer].insert(name.text.clone(), Meaning::FunctionTemplate);
+            struct_scope.insert(name.text.clone(), Meaning::FunctionTemplate);
         }
         self.expect("(")?;
         if self.ahead(1).is(")") {
@@ -53,8 +54,9 @@ impl Parser {
         self.attributes(&mut Vec::new())?;
         let returns = if self.take("->") { Some(self.abstract_type()?) } else { returns };
         let initializers = if self.take(":") { self.member_initializers()? } else { Vec::new() };
+        // The errors in a body count only if the function is used.
         let outer_errors = std::mem::take(&mut self.errors);
-        let body = self.take("{").then(|| self.block());
+        let body = if self.take("{") { Some(self.block()) } else { None };
         let errors = std::mem::replace(&mut self.errors, outer_errors);
         if body.is_none() {
             self.expect_semicolon()?;
@@ -74,71 +76,77 @@ impl Parser {
         })
     }
 
+    /// Reads up to and with the name, which stands at `name_at`. A constructor has no type to return.
     fn returns_and_name(&mut self, name_at: usize, owner: Option<&str>) -> Result<(Option<TypeName>, Name)> {
         let written = self.tokens[name_at].clone();
-        let named = |text: String| Name { text: text.into(), span: written.span };
-        let (outside, own) =
-            written.text.rsplit_once("::").map_or((None, &*written.text), |(outside, own)| (Some(outside), own));
-        let prefix = outside.map_or(String::new(), |outside| format!("{outside}::"));
-        if self.tokens[self.at..name_at].iter().all(|token| LEADING.contains(&&*token.text)) {
-            self.at = name_at + 1;
-            return match outside.or(owner).and_then(|owner| owner.rsplit("::").next()) {
-                _ if own == "operator" => Ok((Some(self.abstract_type()?), named(prefix + CONVERSION))),
-                Some(owner) if owner == own => Ok((None, named(prefix + CONSTRUCTOR))),
-                _ => written.span.invalid(format!("A type is missing before {own}. A kernel's is void.")),
-            };
+        // A method that is defined outside its struct names the struct, as in `Pair::sum`.
+        let (owner, unqualified) = match written.text.rsplit_once("::") {
+            Some((owner, unqualified)) => (Some(owner), unqualified),
+            None => (owner, &*written.text),
+        };
+        let qualifier = written.text.strip_suffix(unqualified).unwrap_or_default();
+        let named = |text: &str| Name { text: format!("{qualifier}{text}").into(), span: written.span };
+        if self.tokens[self.position..name_at].iter().all(|token| token.is_one_of(&LEADING_WORDS)) {
+            self.position = name_at + 1;
+            if unqualified == "operator" {
+                return Ok((Some(self.abstract_type()?), named(CONVERSION)));
+            }
+            if owner.and_then(|owner| owner.rsplit("::").next()) == Some(unqualified) {
+                return Ok((None, named(CONSTRUCTOR)));
+            }
+            return written.span.invalid(format!("A type is missing before {unqualified}. A kernel's is void."));
         }
         let returns = self.abstract_type()?;
         if self.peek().is("::") || self.ahead(1).is("::") {
             return self.span().unsupported("NDRange Lab takes a template's methods only within the struct.");
         }
         let name = self.name()?;
-        if own != "operator" {
+        if unqualified != "operator" {
             return Ok((Some(returns), name));
         }
         let mut symbol = self.next().text.to_string();
-        if ["(", "["].contains(&&*symbol) {
+        // `()` and `[]` are two tokens each.
+        if symbol == "(" || symbol == "[" {
             symbol += &self.next().text;
         }
-        Ok((Some(returns), named(format!("{prefix}operator{symbol}"))))
+        Ok((Some(returns), named(&format!("operator{symbol}"))))
     }
 
     /// A type with its stars, before any name.
     pub(in crate::syntax) fn abstract_type(&mut self) -> Result<TypeName> {
         let specifiers = self.specifiers()?;
         let (derivations, is_reference) = self.pointers()?;
-        Ok(TypeName {
-            specifiers,
-            declarator: Declarator { span: self.span(), name: None, derivations, is_reference, attributes: Vec::new() },
-        })
+        let declarator = Declarator { derivations, is_reference, ..Declarator::empty(self.span()) };
+        Ok(TypeName { specifiers, declarator })
     }
 
     /// Declares a name in the scope around the present one, which is a function's or a template's own.
     pub(super) fn declare_outside(&mut self, name: Name, meaning: Meaning) -> Name {
-        let own = self.scopes.pop();
+        let inner_scope = self.scopes.pop();
         let text = if name.text.starts_with("operator") { name.text } else { self.qualified(name.text) };
         // An overload that is no template must not hide one that is.
-        if meaning != Meaning::Value
-            || self.scopes.last().and_then(|scope| scope.get(&text)) != Some(&Meaning::FunctionTemplate)
-        {
+        let earlier = self.scopes.last().and_then(|scope| scope.get(&text));
+        let would_hide = meaning == Meaning::Value && earlier == Some(&Meaning::FunctionTemplate);
+        if !would_hide {
             self.declare(&text, meaning);
         }
-        self.scopes.extend(own);
+        self.scopes.extend(inner_scope);
         Name { text, ..name }
     }
 
     fn parameter_with_default(&mut self) -> Result<(TypeName, Option<Expression>)> {
-        Ok((self.parameter()?, if self.take("=") { Some(self.assignment()?) } else { None }))
+        Ok((self.parameter()?, self.optional("=", Self::assignment)?))
     }
 
     fn member_initializers(&mut self) -> Result<Vec<(Name, Initializer)>> {
         let mut initializers = Vec::new();
         while initializers.is_empty() || self.take(",") {
+            // A type's name may stand here too, so `name` is asked only for its error.
             if self.peek().kind != Kind::Name {
                 self.name()?;
             }
             let token = self.next();
-            initializers.push((Name { text: Rc::clone(&token.text), span: token.span }, self.direct_initializer()?));
+            initializers.push((Name { text: token.text, span: token.span }, self.direct_initializer()?));
         }
         Ok(initializers)
     }

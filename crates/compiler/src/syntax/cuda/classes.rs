@@ -4,40 +4,42 @@ use std::rc::Rc;
 
 use crate::diagnostic::Result;
 use crate::syntax::parser::{Meaning, Parser};
-use crate::syntax::tree::{BaseType, Class, CudaType, Declaration, Declarator, Declared, Name, Specifiers, TypeName};
+use crate::syntax::tree::{BaseType, Class, CudaType, Declaration, Declarator, Declared, Name, Specifiers};
 
 impl Parser {
-    /// Reads the next thing in a struct, unless it is a member.
+    /// Reads the next thing in a struct and gives `true`, unless it is a data member.
     pub(in crate::syntax) fn class_part(&mut self, class: &mut Class, owner: &str) -> Result<bool> {
-        if ["public", "private", "protected"].contains(&&*self.peek().text) && self.ahead(1).is(":") {
-            self.at += 2;
+        if self.peek().is_one_of(&["public", "private", "protected"]) && self.ahead(1).is(":") {
+            self.position += 2;
             return Ok(true);
         }
-        if self.take(";") {
+        if self.take(";") || self.scoped(|parser| parser.method(class, owner))? {
             return Ok(true);
         }
-        let is_function = self.scoped(|parser| {
-            let template = parser.template()?;
-            let outline = parser.outline();
-            let Some(name_at) = outline.function else { return Ok(false) };
-            let is_destructor = parser.tokens[name_at - 1].is("~");
-            // `= default` and `= delete` leave a struct as C has it, and so does an empty destructor.
-            let ends_with = |words: [&str; 2]| words.contains(&&*parser.tokens[outline.end - 2].text);
-            if !outline.is_for_device || ends_with(["default", "delete"]) || (is_destructor && ends_with(["{"; 2])) {
-                parser.at = outline.end;
-            } else if is_destructor {
-                return parser.peek().span.unsupported("NDRange Lab does not take destructors.");
-            } else {
-                class.functions.push(Rc::new(parser.callable(template, &outline, Some(owner))?));
-            }
-            Ok(true)
-        })?;
-        let is_static =
-            !is_function && ["static", "constexpr", "typedef", "using", "enum"].contains(&&*self.peek().text);
-        if is_static {
+        if self.peek().is_one_of(&["static", "constexpr", "typedef", "using", "enum"]) {
             class.statics.push(self.declaration()?);
+            return Ok(true);
         }
-        Ok(is_function || is_static)
+        Ok(false)
+    }
+
+    /// Reads a method or a constructor and gives `true`, if one comes next.
+    fn method(&mut self, class: &mut Class, owner: &str) -> Result<bool> {
+        let template = self.template()?;
+        let outline = self.outline();
+        let Some(name_at) = outline.function else { return Ok(false) };
+        let is_destructor = self.tokens[name_at - 1].is("~");
+        // `= default` and `= delete` leave a struct as C has it, and so does an empty destructor.
+        let last_but_one = &self.tokens[outline.end - 2];
+        let does_nothing = last_but_one.is_one_of(&["default", "delete"]) || (is_destructor && last_but_one.is("{"));
+        if !outline.is_for_device || does_nothing {
+            self.position = outline.end;
+        } else if is_destructor {
+            return self.peek().span.unsupported("NDRange Lab does not take destructors.");
+        } else {
+            class.functions.push(Rc::new(self.callable(template, &outline, Some(owner))?));
+        }
+        Ok(true)
     }
 
     /// `using Real = float;`, after its first word.
@@ -49,8 +51,8 @@ impl Parser {
         let text = self.qualified(name.text);
         self.declare(&text, Meaning::OtherType);
         let declared = vec![(Declarator { name: Some(text), span: name.span, ..declarator }, Declared::Object(None))];
-        self.expect_semicolon()
-            .map(|()| Declaration { specifiers: Specifiers { is_typedef: true, ..specifiers }, declared })
+        self.expect_semicolon()?;
+        Ok(Declaration { specifiers: Specifiers { is_typedef: true, ..specifiers }, declared })
     }
 
     /// The type that starts with `word`, which has been read, if only C++ has it.
@@ -58,7 +60,10 @@ impl Parser {
         let name = Name { text: self.resolved(word), span: self.span() };
         Ok(Some(BaseType::Cuda(match &**word {
             "auto" => CudaType::Auto,
-            "decltype" => CudaType::Of(self.expect("(").and_then(|()| self.bracketed())?),
+            "decltype" => {
+                self.expect("(")?;
+                CudaType::Of(self.bracketed()?)
+            }
             "typename" => return self.nested(Self::type_within).map(Some),
             // Within a template, its bare name stands for the instance.
             _ if self.meaning(word) == Meaning::TypeTemplate && self.peek().is("<") => {
@@ -68,11 +73,12 @@ impl Parser {
         })))
     }
 
+    /// Reads on from `typename`.
     fn type_within(&mut self) -> Result<BaseType> {
         if !self.starts_type(0) {
             return self.name().map(BaseType::Typedef);
         }
-        let owner: TypeName = self.abstract_type()?;
+        let owner = self.abstract_type()?;
         self.expect("::")?;
         Ok(BaseType::Cuda(CudaType::Within(Box::new(owner), self.name()?)))
     }

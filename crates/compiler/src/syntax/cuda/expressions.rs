@@ -16,36 +16,35 @@ impl Parser {
             "static_assert" => {
                 self.next();
                 self.expect("(")?;
-                let condition = self.list(Self::assignment)?.into_iter().next();
-                CudaForm::Assertion(
-                    token.span,
-                    condition.ok_or_else(|| token.span.error("A condition is missing here."))?,
-                )
+                let Some(condition) = self.list(Self::assignment)?.into_iter().next() else {
+                    return token.span.invalid("A condition is missing here.");
+                };
+                CudaForm::Assertion(token.span, condition)
             }
             "{" => CudaForm::Braced(self.nested(Self::initializer)?),
-            "[" if self.ahead(1).is("]") || ["&", "="].contains(&&*self.ahead(1).text) => {
+            "[" if self.ahead(1).is_one_of(&["]", "&", "="]) => {
                 return token.span.unsupported("NDRange Lab does not take lambdas. Write a __device__ function.");
             }
-            _ if self.starts_type(0) => self.after_type()?,
-            _ if token.kind != Kind::Name => return Ok(None),
-            _ if self.ahead(1).is("(")
-                || (self.ahead(1).is("<") && self.meaning(&token.text) == Meaning::FunctionTemplate) =>
-            {
-                self.next();
-                CudaForm::Call(self.call(self.resolved(&token.text))?)
-            }
-            _ => {
-                self.next();
-                return Ok(Some(Form::Name(self.resolved(&token.text))));
-            }
+            _ if self.starts_type(0) => self.value_from_type()?,
+            _ if token.kind == Kind::Name => return self.name_or_call().map(Some),
+            _ => return Ok(None),
         };
         Ok(Some(Form::Cuda(form)))
     }
 
+    fn name_or_call(&mut self) -> Result<Form> {
+        let written = self.next().text;
+        let name = self.resolved(&written);
+        let has_template_arguments = self.peek().is("<") && self.meaning(&written) == Meaning::FunctionTemplate;
+        if self.peek().is("(") || has_template_arguments {
+            return Ok(Form::Cuda(CudaForm::Call(self.call(name)?)));
+        }
+        Ok(Form::Name(name))
+    }
+
     fn named_cast(&mut self) -> Result<Form> {
         let word = self.next();
-        let types = self
-            .in_angles(|parser| Ok(TypeName { specifiers: parser.specifiers()?, declarator: parser.declarator()? }))?;
+        let types = self.in_angles(Self::type_with_declarator)?;
         let Ok([ty]) = <[TypeName; 1]>::try_from(types) else {
             return word.span.invalid(format!("{} takes one type.", word.text));
         };
@@ -53,17 +52,11 @@ impl Parser {
         Ok(Form::Cast(ty, self.bracketed()?))
     }
 
-    fn after_type(&mut self) -> Result<CudaForm> {
-        let start = self.at;
+    /// A value that starts with a type, such as `Pair(1, 2)` or `Limits<T>::most`.
+    fn value_from_type(&mut self) -> Result<CudaForm> {
+        let start = self.position;
         let specifiers = self.nested(Self::specifiers)?;
-        let declarator = Declarator {
-            span: self.span(),
-            name: None,
-            derivations: Vec::new(),
-            is_reference: false,
-            attributes: Vec::new(),
-        };
-        let ty = TypeName { specifiers, declarator };
+        let ty = TypeName { specifiers, declarator: Declarator::empty(self.span()) };
         if self.take("::") {
             let name = self.name()?.text;
             return Ok(if self.peek().is("(") {
@@ -72,8 +65,8 @@ impl Parser {
                 CudaForm::Static(ty, name)
             });
         }
-        if !self.peek().is("(") && !self.peek().is("{") {
-            self.at = start;
+        if !self.peek().is_one_of(&["(", "{"]) {
+            self.position = start;
             return self.peek().span.invalid(format!("A value is missing {}.", self.before()));
         }
         Ok(CudaForm::Construction(ty, self.direct_initializer()?))
@@ -92,14 +85,15 @@ impl Parser {
             return Ok(Some(Suffix::Method { is_arrow: false, call: self.call("operator()".into())? }));
         }
         let is_arrow = self.peek().is("->");
-        let skipped = usize::from(self.ahead(1).is("template"));
-        let name = self.ahead(1 + skipped).text.clone();
-        let after = self.ahead(2 + skipped);
+        // The word `template` may stand between the dot and the name.
+        let name_distance = if self.ahead(1).is("template") { 2 } else { 1 };
+        let name = self.ahead(name_distance).text.clone();
+        let after = self.ahead(name_distance + 1);
         let is_called = after.is("(") || (after.is("<") && self.namespaces.method_templates.contains(&name));
-        if !(is_called && (is_arrow || self.peek().is("."))) {
+        if !is_called || !self.peek().is_one_of(&[".", "->"]) {
             return Ok(None);
         }
-        self.at += 2 + skipped;
+        self.position += name_distance + 1;
         Ok(Some(Suffix::Method { is_arrow, call: self.call(name)? }))
     }
 }

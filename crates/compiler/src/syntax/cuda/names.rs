@@ -8,6 +8,10 @@ use crate::syntax::parser::Parser;
 
 /// What the prelude has of these stands in no namespace.
 const LIBRARIES: [&str; 2] = ["std::", "cuda::std::"];
+
+/// Joining copies a name, so an endless chain of them must stop growing.
+const MAX_NAME_BYTES: usize = 1000;
+
 /// Makes one token of `a::b::c`. Two colons that follow a template's arguments become one token too.
 pub fn joined_names(tokens: Vec<Token>) -> Vec<Token> {
     let mut joined = Vec::<Token>::with_capacity(tokens.len());
@@ -19,13 +23,14 @@ pub fn joined_names(tokens: Vec<Token>) -> Vec<Token> {
                     && token.kind == Kind::Name
                     && owner.kind == Kind::Name
                     && !colons.follows_space
-                    && owner.text.len() < 1000 =>
+                    && owner.text.len() < MAX_NAME_BYTES =>
             {
                 owner.text = format!("{}::{}", owner.text, token.text).into();
                 joined.pop();
             }
+            // A leading `::` names the global namespace, and is dropped.
             [.., owner, colons] if colons.is("::") && token.kind == Kind::Name && !owner.text.starts_with('>') => {
-                *colons = token
+                *colons = token;
             }
             _ => joined.push(token),
         }
@@ -52,13 +57,17 @@ impl Parser {
         }
         let name = self.namespaces.unaliased(name);
         let name = LIBRARIES.iter().find_map(|library| name.strip_prefix(library)).unwrap_or(&name);
-        let prefixes = (0..=open.len()).rev().map(|depth| open[..depth].concat()).chain(used.iter().cloned());
-        let mut wholes = prefixes.map(|prefix| prefix + name);
-        // What stands within a struct is not known here, but the struct is.
-        let is_declared = |whole: &String| {
-            let owner = whole.rsplit_once("::").filter(|_| name.contains("::")).map_or("", |(owner, _)| owner);
-            [whole, owner].iter().any(|&own| self.scopes[0].contains_key(own))
-        };
-        wholes.find(is_declared).map_or_else(|| name.into(), Rc::from)
+        let enclosing = (0..=open.len()).rev().map(|depth| open[..depth].concat());
+        let is_global = |name: &str| self.scopes[0].contains_key(name);
+        for prefix in enclosing.chain(used.iter().cloned()) {
+            // What stands within a struct is not known here, but the struct is.
+            let is_in_known_struct =
+                name.rsplit_once("::").is_some_and(|(owner, _)| is_global(&format!("{prefix}{owner}")));
+            let whole_name = prefix + name;
+            if is_global(&whole_name) || is_in_known_struct {
+                return whole_name.into();
+            }
+        }
+        name.into()
     }
 }

@@ -3,7 +3,7 @@
 use crate::diagnostic::Result;
 use crate::lexer::{Kind, Token};
 
-/// Each thing, and how the names that belong to it start. A name that ends in a space must be whole.
+/// Each feature, and how the names that belong to it start. A name that ends in a space must be whole.
 const NOT_TAKEN: [(&str, &[&str]); 9] = [
     ("tensor cores", &["wmma::", "nvcuda::"]),
     ("PTX", &["asm ", "__asm"]),
@@ -52,20 +52,26 @@ const NOT_TAKEN: [(&str, &[&str]); 9] = [
 ];
 
 pub fn refuse_what_is_not_taken(tokens: &[Token]) -> Result<()> {
-    for (place, token) in tokens.iter().enumerate() {
-        if token.is("<<") && tokens.get(place + 1).is_some_and(|next| next.is("<")) {
+    for (position, token) in tokens.iter().enumerate() {
+        if token.is("<<") && tokens.get(position + 1).is_some_and(|next| next.is("<")) {
             return token.span.unsupported("NDRange Lab does not take kernels that launch other kernels.");
         }
-        if token.kind == Kind::Name && !token.span.line.is_in_prelude() {
-            let whole = format!("{} ", token.text);
-            let last = format!("{} ", token.text.rsplit("::").next().unwrap_or_default());
-            let fits = |start: &&str| whole.starts_with(start) || last.starts_with(start);
-            if let Some((what, _)) = NOT_TAKEN.iter().find(|(_, starts)| starts.iter().any(fits)) {
-                return token
-                    .span
-                    .unsupported(format!("NDRange Lab does not take {what}, so it cannot run {}.", token.text));
-            }
+        if token.kind == Kind::Name
+            && !token.span.line.is_in_prelude()
+            && let Some(feature) = feature_of(&token.text)
+        {
+            return token
+                .span
+                .unsupported(format!("NDRange Lab does not take {feature}, so it cannot run {}.", token.text));
         }
     }
     Ok(())
+}
+
+/// The feature that a name belongs to, with its namespaces or without them.
+fn feature_of(name: &str) -> Option<&'static str> {
+    let qualified = format!("{name} ");
+    let unqualified = qualified.rsplit("::").next().unwrap_or_default();
+    let fits = |start: &&str| qualified.starts_with(start) || unqualified.starts_with(start);
+    NOT_TAKEN.iter().find(|(_, starts)| starts.iter().any(fits)).map(|(feature, _)| *feature)
 }

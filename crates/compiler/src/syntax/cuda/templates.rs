@@ -13,18 +13,19 @@ impl Parser {
         if !self.take("template") {
             return Ok(None);
         }
-        self.in_angles(Self::template_parameter).map(|parameters| Some(Template { parameters, special: None }))
+        let parameters = self.in_angles(Self::template_parameter)?;
+        Ok(Some(Template { parameters, specialisation: None }))
     }
 
     fn template_parameter(&mut self) -> Result<TemplateParameter> {
-        let of = if self.take("typename") || self.take("class") { None } else { Some(self.specifiers()?) };
+        let value_type = if self.take("typename") || self.take("class") { None } else { Some(self.specifiers()?) };
         if self.peek().is("...") {
             return self.span().unsupported("NDRange Lab does not take templates with any number of arguments.");
         }
         let name = self.name()?;
-        self.declare(&name.text, if of.is_none() { Meaning::OtherType } else { Meaning::Value });
-        let default = if self.take("=") { Some(self.template_argument()?) } else { None };
-        Ok(TemplateParameter { name, of, default })
+        self.declare(&name.text, if value_type.is_none() { Meaning::OtherType } else { Meaning::Value });
+        let default = self.optional("=", Self::template_argument)?;
+        Ok(TemplateParameter { name, value_type, default })
     }
 
     pub(in crate::syntax) fn template_arguments(&mut self) -> Result<Vec<TemplateArgument>> {
@@ -32,14 +33,18 @@ impl Parser {
     }
 
     fn template_argument(&mut self) -> Result<TemplateArgument> {
-        let ty = |parser: &mut Self| {
-            let ty = TypeName { specifiers: parser.specifiers()?, declarator: parser.declarator()? };
-            if [",", ">", ">>"].contains(&&*parser.peek().text) { Ok(ty) } else { parser.span().invalid("") }
-        };
-        match self.starts_type(0).then(|| self.attempt(ty)).flatten() {
-            Some(ty) => Ok(TemplateArgument::Type(ty.into())),
-            None => self.conditional().map(TemplateArgument::Value),
+        if self.starts_type(0)
+            && let Some(ty) = self.attempt(Self::type_argument)
+        {
+            return Ok(TemplateArgument::Type(ty.into()));
         }
+        self.conditional().map(TemplateArgument::Value)
+    }
+
+    /// Fails unless the type is the whole argument, since a value such as `int(4)` starts with a type too.
+    fn type_argument(&mut self) -> Result<TypeName> {
+        let ty = self.type_with_declarator()?;
+        if self.peek().is_one_of(&[",", ">", ">>"]) { Ok(ty) } else { self.span().invalid("") }
     }
 
     /// Items with commas between them, from `<` to `>`.
@@ -47,21 +52,23 @@ impl Parser {
         self.expect("<")?;
         let items = self.with_angles(true, |parser| {
             let mut items = Vec::new();
-            while (items.is_empty() && !parser.peek().text.starts_with('>')) || (!items.is_empty() && parser.take(","))
-            {
+            let mut has_more = !parser.peek().text.starts_with('>');
+            while has_more {
                 items.push(parser.nested(&mut read)?);
+                has_more = parser.take(",");
             }
             Ok(items)
         })?;
         // The two halves of `>>` close two lists, and the second moves on.
         if self.peek().is(">>") {
             match self.half_closed.take() {
-                Some(place) if place == self.at => self.at += 1,
-                _ => self.half_closed = Some(self.at),
+                Some(position) if position == self.position => self.position += 1,
+                _ => self.half_closed = Some(self.position),
             }
             return Ok(items);
         }
-        self.expect(">").map(|()| items)
+        self.expect(">")?;
+        Ok(items)
     }
 
     pub(super) fn launch(&mut self, context: &Rc<[Declaration]>, is_asked_for: bool) -> Result<Launch> {

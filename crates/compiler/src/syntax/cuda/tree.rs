@@ -27,15 +27,17 @@ pub enum Item {
     },
 }
 
+/// A kernel's name with its template arguments, as in `sum<float, 256>`.
 pub struct Launch {
     pub kernel: Name,
     pub arguments: Vec<TemplateArgument>,
     /// The constants and typedefs of the host function that it stands in.
     pub context: Rc<[Declaration]>,
+    /// Whether the visitor typed it, rather than the host code holding it.
     pub is_asked_for: bool,
 }
 
-/// Of a struct, or of an alias.
+/// The template of a struct or of an alias.
 pub struct TypeTemplate {
     pub name: Name,
     pub template: Template,
