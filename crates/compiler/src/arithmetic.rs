@@ -123,6 +123,20 @@ pub enum Rounding {
     Down,
 }
 
+impl Rounding {
+    /// A function's name without a suffix such as `_rtz`, and the rounding that the suffix asks for.
+    pub(crate) fn split_suffix(name: &str) -> (&str, Self) {
+        for (suffix, rounding) in
+            [("_rte", Self::Nearest), ("_rtz", Self::Zero), ("_rtp", Self::Up), ("_rtn", Self::Down)]
+        {
+            if let Some(stem) = name.strip_suffix(suffix) {
+                return (stem, rounding);
+            }
+        }
+        (name, Self::Usual)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Conversion {
     pub saturate: bool,

@@ -1,5 +1,7 @@
 //! Reads the value of a literal from its spelling, for `#if` and for the lowering alike.
 
+use crate::types::Scalar;
+
 /// An integer literal's value, whether it is decimal, and its suffix in lower case.
 pub fn integer(text: &str) -> Option<(u64, bool, String)> {
     let text = text.to_ascii_lowercase();
@@ -10,6 +12,15 @@ pub fn integer(text: &str) -> Option<(u64, bool, String)> {
         _ => (digits, if digits.starts_with('0') { 8 } else { 10 }),
     };
     Some((u64::from_str_radix(body, radix).ok()?, radix == 10, text[digits.len()..].into()))
+}
+
+/// The value of a float such as `1.5e3`, which must be in lower case and have no suffix.
+pub fn decimal_float(text: &str, scalar: Scalar) -> Option<f64> {
+    if !text.contains(['.', 'e']) {
+        return None;
+    }
+    // By way of a double, a float would be rounded twice.
+    if scalar == Scalar::Float { text.parse::<f32>().ok().map(f64::from) } else { text.parse().ok() }
 }
 
 /// The value of a float such as `0x1.8p3`, which must be in lower case and have no suffix.

@@ -179,7 +179,7 @@ impl Printer<'_, '_> {
             Node::Compose(parts) => format!("{ty}({})", self.list(parts)),
             Node::Builtin(builtin, arguments) => format!("{}({})", builtin.name, self.list(arguments)),
             Node::BufferBytes(parameter) => format!("bytes({})", self.program.variables[*parameter].name),
-            Node::WorkItem(query, axis) => format!("{}({})", query.function().0, self.expression(axis)),
+            Node::WorkItem(query, axis) => format!("{}({})", query.name(), self.expression(axis)),
         }
     }
 }

@@ -37,7 +37,12 @@ impl WorkItemQuery {
     ];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|query| query.function().0 == name)
+        Self::ALL.into_iter().find(|query| query.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        let (name, _) = self.function();
+        name
     }
 
     /// Its name, and whether it takes an axis.

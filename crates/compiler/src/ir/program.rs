@@ -223,6 +223,13 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// Stores a value in a whole variable.
+    pub(crate) fn assign(variable: Handle<Variable>, value: Expression) -> Self {
+        Self::Store { place: Place::Variable(variable), lanes: None, value }
+    }
+}
+
 impl Program {
     /// What the language of its source means. Only a WGSL module has an interface.
     pub fn semantics(&self) -> &'static Semantics {

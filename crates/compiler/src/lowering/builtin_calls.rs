@@ -4,9 +4,8 @@
 
 use ndrange_text::quoted;
 
-use super::memory_calls::without_rounding;
 use super::state::Lowering;
-use crate::arithmetic::{Binary, Conversion};
+use crate::arithmetic::{Binary, Conversion, Rounding};
 use crate::builders::{applied, constant, converted, node, number_like, swizzled};
 use crate::builtins::{Builtin, PICK};
 use crate::diagnostic::Result;
@@ -43,6 +42,9 @@ impl Lowering {
         if let Some(value) = self.memory_call(name, arguments)? {
             return Ok(value);
         }
+        if let Some(value) = self.vector_access(name, arguments)? {
+            return Ok(value);
+        }
         if let Some(value) = self.formula_call(name, arguments)? {
             return Ok(value);
         }
@@ -50,7 +52,7 @@ impl Lowering {
     }
 
     fn unknown_builtin(&self, name: &str) -> Result<Expression> {
-        if self.is_excused(name) {
+        if self.is_silenced(name) {
             return self.follows_from_an_error();
         }
         if name.starts_with("get_image_") || name.ends_with("_imageh") {
@@ -70,7 +72,7 @@ impl Lowering {
         let (name, takes_axis) = query.function();
         self.count_arguments(name, arguments.len(), takes_axis.into())?;
         let axis = match arguments.first() {
-            Some(axis) => self.assignable(axis.clone(), &Type::UINT)?,
+            Some(axis) => self.convert_implicitly(axis.clone(), &Type::UINT)?,
             None => constant(Scalar::UInt, 0),
         };
         Ok(node(Type::UINT, Node::WorkItem(query, axis)))
@@ -104,11 +106,11 @@ impl Lowering {
         }
         let last_index = number_like(mask, i32::from(lanes) * source_count as i32 - 1);
         let mask = self.operation(Binary::BitAnd, mask.clone(), last_index)?;
-        let mask = self.kept(mask);
+        let mask = self.evaluate_now(mask);
         let mut result = converted(constant(scalar, 0), scalar, result_lanes);
         let mut index = 0;
         for source in sources {
-            let source = self.kept(source.clone());
+            let source = self.evaluate_now(source.clone());
             for lane in 0..lanes {
                 let is_chosen = applied(Binary::Equal, mask.clone(), number_like(&mask, index));
                 let candidate = swizzled(source.clone(), vec![lane; result_lanes.into()]);
@@ -143,7 +145,7 @@ impl Lowering {
             }
             return Ok(Some(node(to, Node::Reinterpret(value))));
         }
-        let (stem, rounding) = without_rounding(name);
+        let (stem, rounding) = Rounding::split_suffix(name);
         let saturate = stem.ends_with("_sat");
         let stem = stem.strip_suffix("_sat").unwrap_or(stem);
         let Some(to) = stem.strip_prefix("convert_").and_then(Type::named) else { return Ok(None) };
@@ -170,7 +172,7 @@ impl Lowering {
                 .span
                 .invalid(format!("{name} takes signed integers, such as the result of comparing vectors."));
         }
-        let value = self.kept(value);
+        let value = self.evaluate_now(value);
         let operator = if name == "any" { Binary::BitOr } else { Binary::BitAnd };
         let lane = |lane: u8| swizzled(value.clone(), vec![lane]);
         let combined = (1..lanes).fold(lane(0), |combined, next| applied(operator, combined, lane(next)));

@@ -54,7 +54,7 @@ impl Lowering {
         let mut arguments = Vec::new();
         for (argument, parameter) in written.iter().zip(callee.parameters.clone()) {
             let value = self.value(argument)?;
-            arguments.push(self.assigned(value, &self.type_of_variable(parameter))?);
+            arguments.push(self.convert_with_warnings(value, &self.type_of_variable(parameter))?);
         }
         self.span = span;
         let result = self.result_variable(self.program.functions[function].returns.clone());

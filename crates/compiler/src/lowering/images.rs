@@ -1,18 +1,31 @@
 //! OpenCL's functions on images.
 
 use super::state::Lowering;
-use crate::builders::{constant, converted, nothing, swizzled};
+use crate::builders::{constant, converted, swizzled};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, ImageOperation};
 use crate::types::{Scalar, Type};
 
-const WHOLE_PAIR: Type = Type::Number(Scalar::Int, 2);
+const INT2: Type = Type::Number(Scalar::Int, 2);
 
-fn texel_named(ending: &str) -> Option<Scalar> {
-    [("f", Scalar::Float), ("i", Scalar::Int), ("ui", Scalar::UInt)]
-        .into_iter()
-        .find(|own| own.0 == ending)
-        .map(|own| own.1)
+/// The type of a texel's channels, from the end of a name such as `read_imageui`.
+fn texel_scalar(ending: &str) -> Option<Scalar> {
+    match ending {
+        "f" => Some(Scalar::Float),
+        "i" => Some(Scalar::Int),
+        "ui" => Some(Scalar::UInt),
+        _ => None,
+    }
+}
+
+fn operation_named(name: &str) -> Option<ImageOperation> {
+    if let Some(ending) = name.strip_prefix("read_image") {
+        return texel_scalar(ending).map(ImageOperation::Read);
+    }
+    if let Some(ending) = name.strip_prefix("write_image") {
+        return texel_scalar(ending).map(ImageOperation::Write);
+    }
+    matches!(name, "get_image_width" | "get_image_height" | "get_image_dim").then_some(ImageOperation::Size)
 }
 
 impl Lowering {
@@ -21,51 +34,58 @@ impl Lowering {
         if !self.semantics().has_images {
             return Ok(None);
         }
-        let texel = |prefix| name.strip_prefix(prefix).and_then(texel_named);
-        let operation = match (name, texel("read_image"), texel("write_image")) {
-            ("get_image_width" | "get_image_height" | "get_image_dim", ..) => ImageOperation::Size,
-            (_, Some(scalar), _) => ImageOperation::Read(scalar),
-            (_, _, Some(scalar)) => ImageOperation::Write(scalar),
-            _ => return Ok(None),
-        };
-        let Some(declared) = arguments.first().and_then(|first| first.ty.image()) else {
-            return self.span.invalid(format!("{name} takes an image2d_t first."));
-        };
-        let (operands, gives) = match (operation, &arguments[1..]) {
-            (ImageOperation::Size, _) => {
-                self.count_arguments(name, arguments.len(), 1).map(|()| (Vec::new(), Some(WHOLE_PAIR)))?
-            }
-            (ImageOperation::Read(_), _) if !declared.reads => {
-                return self
-                    .span
-                    .invalid("This image is write_only, so it cannot be read. Pass a second one as read_only.");
-            }
-            (ImageOperation::Write(_), _) if !declared.writes => {
-                return self.span.invalid("This image cannot be written. Put write_only before its type.");
-            }
-            (ImageOperation::Read(scalar), [at]) => {
-                (vec![constant(Scalar::UInt, 0), self.coordinates(name, at, false)?], Some(Type::Number(scalar, 4)))
-            }
-            (ImageOperation::Read(scalar), _) => {
-                let [_, sampler, at] = self.exactly(name, arguments)?;
-                (
-                    vec![self.assignable(sampler, &Type::UINT)?, self.coordinates(name, &at, true)?],
-                    Some(Type::Number(scalar, 4)),
-                )
-            }
-            (ImageOperation::Write(scalar), _) => {
-                let [_, at, texel] = self.exactly(name, arguments)?;
-                (vec![self.coordinates(name, &at, false)?, self.assignable(texel, &Type::Number(scalar, 4))?], None)
-            }
-        };
-        let result = gives.map(|ty| self.temporary(ty));
+        let Some(operation) = operation_named(name) else { return Ok(None) };
+        let operands = self.image_operands(name, operation, arguments)?;
+        let result = self.result_variable(match operation {
+            ImageOperation::Size => INT2,
+            ImageOperation::Read(scalar) => Type::Number(scalar, 4),
+            ImageOperation::Write(_) => Type::Void,
+        });
         self.emit(Action::Image { operation, image: arguments[0].clone(), operands, result });
-        let value = result.map_or_else(nothing, |result| self.read_variable(result));
+        let value = self.read_result(result);
         Ok(Some(match name {
             "get_image_width" => swizzled(value, vec![0]),
             "get_image_height" => swizzled(value, vec![1]),
             _ => value,
         }))
+    }
+
+    /// Checks the image, and gives the arguments after it as the IR takes them.
+    fn image_operands(
+        &mut self,
+        name: &str,
+        operation: ImageOperation,
+        arguments: &[Expression],
+    ) -> Result<Vec<Expression>> {
+        let Some(image) = arguments.first().and_then(|first| first.ty.image()) else {
+            return self.span.invalid(format!("{name} takes an image2d_t first."));
+        };
+        match operation {
+            ImageOperation::Size => {
+                self.count_arguments(name, arguments.len(), 1)?;
+                Ok(Vec::new())
+            }
+            ImageOperation::Read(_) => {
+                if !image.reads {
+                    return self
+                        .span
+                        .invalid("This image is write_only, so it cannot be read. Pass a second one as read_only.");
+                }
+                // A read with no sampler has one with no flags.
+                if let [_, at] = arguments {
+                    return Ok(vec![constant(Scalar::UInt, 0), self.coordinates(name, at, false)?]);
+                }
+                let [_, sampler, at] = self.exactly(name, arguments)?;
+                Ok(vec![self.convert_implicitly(sampler, &Type::UINT)?, self.coordinates(name, &at, true)?])
+            }
+            ImageOperation::Write(scalar) => {
+                if !image.writes {
+                    return self.span.invalid("This image cannot be written. Put write_only before its type.");
+                }
+                let [_, at, texel] = self.exactly(name, arguments)?;
+                Ok(vec![self.coordinates(name, &at, false)?, self.convert_implicitly(texel, &Type::Number(scalar, 4))?])
+            }
+        }
     }
 
     fn coordinates(&mut self, name: &str, at: &Expression, may_be_floats: bool) -> Result<Expression> {

@@ -11,7 +11,7 @@ use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
 use crate::syntax::tree::{Designator, Entry, Form, Initializer};
 use crate::types::{Scalar, Type};
 
-/// The type and offset of an aggregate's or a vector's part.
+/// The type and the offset of an aggregate's or a vector's part.
 fn part(ty: &Type, index: u32) -> Option<(Type, u32)> {
     match ty {
         Type::Array(element, length) if *length == 0 || index < *length => {
@@ -33,6 +33,14 @@ struct Target<'a> {
     offset: u32,
 }
 
+/// What is left of a list in braces.
+struct Cursor<'a> {
+    entries: &'a [Entry],
+    /// A value that was lowered for a struct, had another type, and so belongs to that struct's first part.
+    waiting: Option<Expression>,
+}
+
+/// The bytes of a string that initializes an array of characters, and that array's length.
 fn string_for<'a>(ty: &Type, value: &'a Initializer) -> Option<(&'a [u8], u32)> {
     let (Type::Array(element, length), Initializer::Value(value)) = (ty, value) else { return None };
     let Form::Text(bytes) = &*value.form else { return None };
@@ -47,7 +55,7 @@ impl Lowering {
         initializer: &Initializer,
     ) -> Result<Option<Expression>> {
         let span = self.span;
-        let ty = self.program.variables[variable].of.ty.clone();
+        let ty = self.type_of_variable(variable);
         if self.is_cpp() && self.initialize_as_cuda(variable, initializer)? {
             return Ok(self.last_stored(variable));
         }
@@ -57,24 +65,26 @@ impl Lowering {
             if matches!(ty, Type::Array(..)) {
                 return value.span.invalid("An array's values go in braces, as in {1, 2, 3}.");
             }
-            let value = self.value(value).and_then(|value| self.assigned(value, &ty))?;
+            let value = self.value(value)?;
+            let value = self.convert_with_warnings(value, &ty)?;
             self.span = span;
-            self.emit(Action::Store { place: Place::Variable(variable), lanes: None, value: value.clone() });
+            self.emit(Action::assign(variable, value.clone()));
             return Ok(Some(value));
         }
-        self.fill_from_list(variable, initializer).map(|()| None)
+        self.fill_from_list(variable, initializer)?;
+        Ok(None)
     }
 
     /// The value that the last statement gave to it.
     fn last_stored(&self, variable: Handle<Variable>) -> Option<Expression> {
         match &self.block.last()?.action {
-            Action::Store { place: Place::Variable(own), value, .. } if *own == variable => Some(value.clone()),
+            Action::Store { place: Place::Variable(stored), value, .. } if *stored == variable => Some(value.clone()),
             _ => None,
         }
     }
 
     pub(super) fn fill_from_list(&mut self, variable: Handle<Variable>, initializer: &Initializer) -> Result<()> {
-        let ty = self.program.variables[variable].of.ty.clone();
+        let ty = self.type_of_variable(variable);
         self.clear(variable);
         let count = self.fill_whole(Target { variable, ty: &ty, offset: 0 }, initializer)?;
         if let Type::Array(element, 0) = ty {
@@ -91,18 +101,22 @@ impl Lowering {
     /// Fills the target from a list or a string, and counts its parts. `None` if `initializer` is neither.
     fn fill_whole(&mut self, target: Target, initializer: &Initializer) -> Result<Option<u32>> {
         if let Some((bytes, length)) = string_for(target.ty, initializer) {
-            let kept = if length == 0 { bytes.len() } else { bytes.len().min(length as usize) };
-            self.store_string(target.variable, target.offset, &bytes[..kept]);
+            let stored_length = if length == 0 { bytes.len() } else { bytes.len().min(length as usize) };
+            self.store_string(target.variable, target.offset, &bytes[..stored_length]);
             return Ok(Some(bytes.len() as u32 + 1));
         }
         let Initializer::List(_, entries) = initializer else { return Ok(None) };
-        let mut rest = &entries[..];
-        let count = match part(target.ty, 0) {
-            Some(_) => self.fill_parts(target, true, &mut rest, &mut None)?,
-            None if rest.is_empty() => 0,
-            None => self.fill(target, &mut rest, &mut None).map(|()| 1)?,
+        let mut cursor = Cursor { entries, waiting: None };
+        let count = if part(target.ty, 0).is_some() {
+            self.fill_parts(target, true, &mut cursor)?
+        } else if entries.is_empty() {
+            0
+        } else {
+            // A scalar may have braces too.
+            self.fill(target, &mut cursor)?;
+            1
         };
-        match rest.first() {
+        match cursor.entries.first() {
             Some(extra) => extra
                 .value
                 .span()
@@ -111,73 +125,91 @@ impl Lowering {
         }
     }
 
-    /// Takes as many of `rest` as the target needs. `waiting` is a value that was taken for an outer one.
-    fn fill(&mut self, target: Target, rest: &mut &[Entry], waiting: &mut Option<Expression>) -> Result<()> {
+    /// Takes as many entries as the target needs.
+    fn fill(&mut self, target: Target, cursor: &mut Cursor) -> Result<()> {
         self.check_limits(u64::from(target.offset) + u64::from(target.ty.size()), 0)?;
-        if let Some((first, after)) = rest.split_first().filter(|_| waiting.is_none()) {
+        if cursor.waiting.is_none()
+            && let Some((first, rest)) = cursor.entries.split_first()
+        {
             if self.fill_whole(target, &first.value)?.is_some() {
-                *rest = after;
+                cursor.entries = rest;
                 return Ok(());
             }
             // Only a struct can be given whole, so an array's first element takes its own value.
             if let Initializer::Value(value) = &first.value
                 && !matches!(target.ty, Type::Array(..))
             {
-                *waiting = Some(self.value(value)?);
-                *rest = after;
+                cursor.waiting = Some(self.value(value)?);
+                cursor.entries = rest;
             }
         }
-        match waiting.take_if(|value| value.ty == *target.ty || !target.ty.is_aggregate()) {
-            Some(value) => {
-                self.assigned(value, target.ty).map(|value| self.store_part(target.variable, target.offset, value))
-            }
-            None => self.fill_parts(target, false, rest, waiting).map(drop),
+        if let Some(value) = cursor.waiting.take_if(|value| value.ty == *target.ty || !target.ty.is_aggregate()) {
+            let value = self.convert_with_warnings(value, target.ty)?;
+            self.store_part(target.variable, target.offset, value);
+        } else {
+            self.fill_parts(target, false, cursor)?;
         }
+        Ok(())
     }
 
-    fn fill_parts(
-        &mut self,
-        target: Target,
-        braced: bool,
-        rest: &mut &[Entry],
-        waiting: &mut Option<Expression>,
-    ) -> Result<u32> {
+    /// Fills the target's parts in turn, and counts them. Designators belong to it only if it has braces of its own.
+    fn fill_parts(&mut self, target: Target, has_braces: bool, cursor: &mut Cursor) -> Result<u32> {
         let is_union = matches!(target.ty, Type::Record(record) if record.is_union);
         let mut index = 0;
         let mut count = 0;
-        while waiting.is_some() || !rest.is_empty() {
-            let mut designated = None;
-            for designator in rest.first().filter(|_| braced).map_or(&[][..], |entry| &entry.designators) {
-                let (outer, start) = designated.clone().unwrap_or((target.ty.clone(), 0));
-                let place = self.designator(&outer, designator)?;
-                let Some((inner, within)) = part(&outer, place) else {
-                    return self.span.invalid(format!("A {outer} has no such part."));
-                };
-                index = if designated.is_none() { place } else { index };
-                designated = Some((inner, within.saturating_add(start)));
-            }
-            let Some((inner, within)) = designated.or_else(|| part(target.ty, index)) else { break };
-            self.fill(Target { ty: &inner, offset: target.offset.saturating_add(within), ..target }, rest, waiting)?;
+        while cursor.waiting.is_some() || !cursor.entries.is_empty() {
+            let next_part = if has_braces
+                && let Some(entry) = cursor.entries.first()
+                && let [outermost, inner @ ..] = &entry.designators[..]
+            {
+                index = self.designator(target.ty, outermost)?;
+                Some(self.designated_part(target.ty, index, inner)?)
+            } else {
+                part(target.ty, index)
+            };
+            let Some((ty, offset)) = next_part else { break };
+            self.fill(Target { ty: &ty, offset: target.offset.saturating_add(offset), ..target }, cursor)?;
             index += 1;
             count = count.max(index);
+            let Some(next) = cursor.entries.first() else { break };
             let has_room = !is_union && part(target.ty, index).is_some();
-            if !rest.first().is_some_and(|next| if next.designators.is_empty() { has_room } else { braced }) {
+            let takes_next = if next.designators.is_empty() { has_room } else { has_braces };
+            if !takes_next {
                 break;
             }
         }
         Ok(count)
     }
 
+    /// The type and the offset of what `designators` name within the part `index` of a `ty`.
+    fn designated_part(&mut self, ty: &Type, index: u32, designators: &[Designator]) -> Result<(Type, u32)> {
+        let (mut ty, mut offset) = self.existing_part(ty, index)?;
+        for designator in designators {
+            let index = self.designator(&ty, designator)?;
+            let (inner, inner_offset) = self.existing_part(&ty, index)?;
+            ty = inner;
+            offset = offset.saturating_add(inner_offset);
+        }
+        Ok((ty, offset))
+    }
+
+    fn existing_part(&self, ty: &Type, index: u32) -> Result<(Type, u32)> {
+        part(ty, index).ok_or_else(|| self.span.error(format!("A {ty} has no such part.")))
+    }
+
+    /// The index of the part of a `ty` that it names.
     fn designator(&mut self, ty: &Type, designator: &Designator) -> Result<u32> {
         let name = match designator {
             Designator::Index(index) => {
-                return Ok(u32::try_from(self.integer_constant(index, "An index here")?).unwrap_or(u32::MAX - 1));
+                let index = self.integer_constant(index, "An index here")?;
+                // One that is out of range becomes one that no array has, and that can still be counted past.
+                return Ok(u32::try_from(index).unwrap_or(u32::MAX - 1));
             }
             Designator::Member(name) => name,
         };
         let members = if let Type::Record(record) = ty { record.members() } else { &[] };
         match members.iter().position(|member| member.name == name.text) {
-            Some(place) => Ok(place as u32),
+            Some(index) => Ok(index as u32),
             None => name.span.invalid(format!("{ty} has no member {}.", quoted(&name.text))),
         }
     }

@@ -10,52 +10,59 @@ use crate::arithmetic::{from_real, saturated};
 use crate::builders::{constant, converted, node};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
 use crate::ir::{Expression, Node};
-use crate::literals::{hexadecimal_float, integer};
+use crate::literals::{decimal_float, hexadecimal_float, integer};
 use crate::syntax::tree::{self, Initializer};
 use crate::types::{Qualified, Scalar, Space, Type};
 
+/// The first of C's types for such a literal that can hold its value.
+fn integer_type(value: u64, is_decimal: bool, suffix: &str) -> Scalar {
+    for scalar in [Scalar::Int, Scalar::UInt, Scalar::Long] {
+        let sign_fits = if suffix.contains('u') { !scalar.is_signed() } else { scalar.is_signed() || !is_decimal };
+        let width_fits = scalar == Scalar::Long || !suffix.contains('l');
+        if sign_fits && width_fits && saturated(scalar, value.into()) == value.into() {
+            return scalar;
+        }
+    }
+    Scalar::ULong
+}
+
 impl Lowering {
     pub(super) fn number_literal(&mut self, written: &str) -> Result<Expression> {
-        if let Some((value, decimal, suffix)) = integer(written) {
-            let allowed = |scalar: &Scalar| {
-                let sign = if suffix.contains('u') { !scalar.is_signed() } else { scalar.is_signed() || !decimal };
-                sign && (scalar.size() == 8 || !suffix.contains('l'))
-                    && saturated(*scalar, value.into()) == value.into()
-            };
-            let scalar = [Scalar::Int, Scalar::UInt, Scalar::Long].into_iter().find(allowed).unwrap_or(Scalar::ULong);
-            return Ok(constant(scalar, value));
+        if let Some((value, is_decimal, suffix)) = integer(written) {
+            return Ok(constant(integer_type(value, is_decimal, &suffix), value));
         }
         let text = written.to_ascii_lowercase();
-        let (digits, suffixed) = text.strip_suffix('f').map_or((&*text, false), |digits| (digits, true));
-        let scalar = if self.program.double_literals && !suffixed { Scalar::Double } else { Scalar::Float };
-        let decimal =
-            || if scalar == Scalar::Float { digits.parse::<f32>().ok().map(f64::from) } else { digits.parse().ok() };
-        let Some(value) = hexadecimal_float(digits).or_else(|| decimal().filter(|_| digits.contains(['.', 'e'])))
-        else {
+        let has_suffix = text.ends_with('f');
+        let digits = text.strip_suffix('f').unwrap_or(&text);
+        let scalar = if self.program.double_literals && !has_suffix { Scalar::Double } else { Scalar::Float };
+        let Some(value) = hexadecimal_float(digits).or_else(|| decimal_float(digits, scalar)) else {
             return self
                 .span
                 .invalid(format!("{} is not a number that C knows. A float is written like 2.0f.", quoted(written)));
         };
-        if !suffixed
-            && !self.program.double_literals
-            && !self.program.notes.iter().any(|note| note.kind == DiagnosticKind::SinglePrecisionLiteral)
-        {
-            let message =
-                format!("{written} is taken as a float, since this source uses no double. Write {written}f to say so.");
-            let kind = DiagnosticKind::SinglePrecisionLiteral;
-            self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span, kind, message });
+        if !has_suffix && !self.program.double_literals {
+            self.note_single_precision(written);
         }
         Ok(constant(scalar, from_real(scalar, value)))
+    }
+
+    /// Only a source's first such literal gets a note.
+    fn note_single_precision(&mut self, written: &str) {
+        let kind = DiagnosticKind::SinglePrecisionLiteral;
+        if !self.program.notes.iter().any(|note| note.kind == kind) {
+            let message =
+                format!("{written} is taken as a float, since this source uses no double. Write {written}f to say so.");
+            self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span, kind, message });
+        }
     }
 
     pub(super) fn string_literal(&mut self, bytes: &[u8]) -> Operand {
         let ty = Type::Array(Rc::new(Type::Number(Scalar::Char, 1)), bytes.len() as u32 + 1);
         let variable = self.variable("a string", Qualified { ty, space: Space::Constant, is_const: true });
-        let fill = |this: &mut Self| {
+        let block = self.block_of(|this| {
             this.clear(variable);
             this.store_string(variable, 0, bytes);
-        };
-        let (block, ()) = self.apart(fill);
+        });
         self.program.constants.extend(block);
         Operand::Object(self.object_of(variable))
     }
@@ -63,7 +70,8 @@ impl Lowering {
     pub(super) fn compound_literal(&mut self, ty: Type, values: &Initializer) -> Result<Operand> {
         self.require_size(ty.element())?;
         let temporary = self.temporary(ty);
-        self.initialize(temporary, values).map(|_| Operand::Object(self.object_of(temporary)))
+        self.initialize(temporary, values)?;
+        Ok(Operand::Object(self.object_of(temporary)))
     }
 
     pub(super) fn vector_literal(&mut self, ty: Type, parts: &[tree::Expression], span: Span) -> Result<Expression> {
@@ -76,22 +84,23 @@ impl Lowering {
             return self.cast(only.clone(), &ty);
         }
         for part in &mut parts {
-            let (own, own_lanes) = self.number(part)?;
-            if own_lanes > 1 && own != scalar {
+            let (part_scalar, part_lanes) = self.number(part)?;
+            if part_lanes > 1 && part_scalar != scalar {
                 return self.span.invalid(format!(
-                    "The type {} cannot be part of {}. Use convert_{}{own_lanes}.",
+                    "The type {} cannot be part of {}. Use convert_{}{part_lanes}.",
                     part.ty,
                     ty.with_article(),
                     scalar.name()
                 ));
             }
-            *part = converted(part.clone(), scalar, own_lanes);
+            *part = converted(part.clone(), scalar, part_lanes);
         }
-        match parts.iter().map(|part| usize::from(part.ty.lanes())).sum::<usize>() {
-            given if given == usize::from(lanes) => Ok(node(ty, Node::Compose(parts))),
-            given => {
-                self.span.invalid(format!("The type {ty} needs {lanes} values, or one for all, but this has {given}."))
-            }
+        let given: usize = parts.iter().map(|part| usize::from(part.ty.lanes())).sum();
+        if given != usize::from(lanes) {
+            return self
+                .span
+                .invalid(format!("The type {ty} needs {lanes} values, or one for all, but this has {given}."));
         }
+        Ok(node(ty, Node::Compose(parts)))
     }
 }

@@ -1,11 +1,16 @@
 //! The syntax tree to the IR: looks names up, checks types, and warns.
 
+mod assignments;
 mod builtin_calls;
 mod calls;
+mod conditionals;
+mod conversions;
 mod cuda;
 mod declarations;
 mod expressions;
 mod formulas;
+mod functions;
+mod group_copies;
 mod images;
 mod initializers;
 mod literals;
@@ -18,6 +23,7 @@ mod statements;
 mod suffixes;
 mod symbols;
 mod values;
+mod vector_access;
 mod warnings;
 
 pub use cuda::lower_cuda;

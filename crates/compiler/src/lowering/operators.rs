@@ -10,6 +10,7 @@ use crate::syntax::tree::Prefix;
 use crate::types::{Scalar, Type};
 
 impl Lowering {
+    /// The scalar and the lanes of a value that must be a number.
     pub(super) fn number(&self, value: &Expression) -> Result<(Scalar, u8)> {
         match value.ty {
             Type::Number(Scalar::Half, _) => {
@@ -26,6 +27,7 @@ impl Lowering {
 
     /// The usual arithmetic conversions, with OpenCL's rules for vectors.
     pub(super) fn common_type(&self, left: &Expression, right: &Expression) -> Result<(Scalar, u8)> {
+        // A scalar may join a vector if it loses nothing by that, or is a constant.
         let fits = |value: &Expression, from: Scalar, to: Scalar| {
             if from.is_float() == to.is_float() {
                 from.size() <= to.size() || value.constant().is_some()
@@ -45,39 +47,26 @@ impl Lowering {
         }
     }
 
-    /// Not 0 if `value` counts as true.
+    /// An integer that is not 0 if `value` counts as true.
     pub(super) fn truth(&self, value: Expression) -> Result<Expression> {
-        match value.ty {
-            Type::Pointer(_) => Ok(converted(value, Scalar::UInt, 1)),
-            _ if value.ty.is_integer() => Ok(value),
-            _ if self.number(&value)?.1 > 1 => {
-                self.span.invalid("A vector is not one truth value. Use any() or all().")
-            }
-            _ => Ok(converted(value, Scalar::Bool, 1)),
+        if value.ty.target().is_some() {
+            return Ok(converted(value, Scalar::UInt, 1));
         }
+        if value.ty.is_integer() {
+            return Ok(value);
+        }
+        let (_, lanes) = self.number(&value)?;
+        if lanes > 1 {
+            return self.span.invalid("A vector is not one truth value. Use any() or all().");
+        }
+        Ok(converted(value, Scalar::Bool, 1))
     }
 
     pub(super) fn operation(&self, operator: Binary, left: Expression, right: Expression) -> Result<Expression> {
         if left.ty.target().is_some() || right.ty.target().is_some() {
             return self.pointer_operation(operator, left, right);
         }
-        let (scalar, lanes) = match (operator, self.number(&left)?, self.number(&right)?) {
-            (Binary::ShiftLeft | Binary::ShiftRight, (scalar, lanes), (count, count_lanes))
-                if count_lanes == 1 || count_lanes == lanes =>
-            {
-                (
-                    if count.is_float() {
-                        count
-                    } else if lanes == 1 {
-                        scalar.promoted()
-                    } else {
-                        scalar
-                    },
-                    lanes,
-                )
-            }
-            _ => self.common_type(&left, &right)?,
-        };
+        let (scalar, lanes) = self.operand_type(operator, &left, &right)?;
         let takes_floats = operator.gives_truth()
             || matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide);
         if scalar.is_float() && !takes_floats {
@@ -86,6 +75,21 @@ impl Lowering {
         }
         let value = applied(operator, converted(left, scalar, lanes), converted(right, scalar, lanes));
         Ok(if operator.gives_truth() { as_truth(value) } else { value })
+    }
+
+    /// What both operands are converted to. A shift keeps the type of its left one.
+    fn operand_type(&self, operator: Binary, left: &Expression, right: &Expression) -> Result<(Scalar, u8)> {
+        let (scalar, lanes) = self.number(left)?;
+        let (count, count_lanes) = self.number(right)?;
+        let is_shift = matches!(operator, Binary::ShiftLeft | Binary::ShiftRight);
+        if !is_shift || (count_lanes != 1 && count_lanes != lanes) {
+            return self.common_type(left, right);
+        }
+        if count.is_float() {
+            // The caller refuses this, as it does any shift of floats.
+            return Ok((count, lanes));
+        }
+        Ok((if lanes == 1 { scalar.promoted() } else { scalar }, lanes))
     }
 
     fn pointer_operation(&self, operator: Binary, left: Expression, right: Expression) -> Result<Expression> {
@@ -115,15 +119,15 @@ impl Lowering {
     }
 
     pub(super) fn unary_operation(&self, operator: Prefix, value: Expression) -> Result<Expression> {
-        let whole = |value: i32| constant(Scalar::Int, value as u64);
+        let int = |value: i32| constant(Scalar::Int, value as u64);
         if matches!(operator, Prefix::Not) {
-            return self.operation(Binary::Equal, value, whole(0));
+            return self.operation(Binary::Equal, value, int(0));
         }
         let (scalar, lanes) = self.number(&value)?;
         let value = converted(value, if lanes == 1 { scalar.promoted() } else { scalar }, lanes);
         match operator {
             Prefix::Minus => Ok(negated(value)),
-            Prefix::Complement => self.operation(Binary::BitXor, value, whole(-1)),
+            Prefix::Complement => self.operation(Binary::BitXor, value, int(-1)),
             _ => Ok(value),
         }
     }
@@ -136,20 +140,19 @@ impl Lowering {
         choice: Expression,
         (scalar, lanes): (Scalar, u8),
     ) -> Result<Expression> {
-        let (kind, choice_lanes) = self.number(&choice)?;
-        if kind.is_float() || choice_lanes != lanes || (lanes > 1 && kind.size() != scalar.size()) {
+        let (choice_scalar, choice_lanes) = self.number(&choice)?;
+        if choice_scalar.is_float() || choice_lanes != lanes || (lanes > 1 && choice_scalar.size() != scalar.size()) {
             return self.span.invalid(format!(
                 "A {} cannot choose among values of {}.",
                 choice.ty,
                 Type::Number(scalar, lanes)
             ));
         }
-        let choice = if lanes == 1 { choice } else { converted(choice, Scalar::integer(kind.size(), true), lanes) };
+        let choice =
+            if lanes == 1 { choice } else { converted(choice, Scalar::integer(choice_scalar.size(), true), lanes) };
         let zero = number_like(&choice, 0);
         let choice = applied(if lanes == 1 { Binary::NotEqual } else { Binary::Less }, choice, zero);
-        Ok(node(
-            Type::Number(scalar, lanes),
-            Node::Builtin(&PICK, vec![converted(no, scalar, lanes), converted(yes, scalar, lanes), choice]),
-        ))
+        let arguments = vec![converted(no, scalar, lanes), converted(yes, scalar, lanes), choice];
+        Ok(node(Type::Number(scalar, lanes), Node::Builtin(&PICK, arguments)))
     }
 }

@@ -13,21 +13,27 @@ use crate::syntax::tree::{self, Attribute, BaseType, Declarator, Derivation, Nam
 use crate::types::{Layout, Member, Qualified, Record, Scalar, Space, Type};
 
 const MAX_OBJECT_BYTES: u64 = 64 << 20;
+const MAX_ALIGNMENT: u32 = 4096;
+
+/// What `aligned` means with no number after it.
+const DEFAULT_ALIGNMENT: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Attributes {
     pub required_group: Option<[u64; 3]>,
     alignment: u32,
-    packed: bool,
+    is_packed: bool,
 }
 
 impl Lowering {
     pub(super) fn type_of(&mut self, TypeName { specifiers, declarator }: &TypeName) -> Result<Qualified> {
-        self.base_type(specifiers).and_then(|base| self.declared_type(&base, declarator))
+        let base = self.base_type(specifiers)?;
+        self.declared_type(&base, declarator)
     }
 
     pub(super) fn base_type(&mut self, specifiers: &Specifiers) -> Result<Qualified> {
         let Qualifiers { space, is_const } = specifiers.qualifiers;
+        // A typedef brings qualifiers of its own, and these add to them.
         let qualified = |of: Qualified| Qualified {
             space: if of.space == Space::Private { space } else { of.space },
             is_const: is_const || of.is_const,
@@ -39,7 +45,8 @@ impl Lowering {
             BaseType::Record(record) if self.is_cpp() => self.class(record, None)?,
             BaseType::Record(written) => {
                 let record = self.declared_record(written)?;
-                self.lay_out(&record, written).map(|()| Type::Record(record))?
+                self.lay_out(&record, written)?;
+                Type::Record(record)
             }
             BaseType::Enumeration { tag, underlying, enumerators } => {
                 self.enumeration(tag.as_ref(), underlying.as_deref(), enumerators)?
@@ -54,7 +61,7 @@ impl Lowering {
         match self.look_up(&name.text) {
             Some(Symbol::Typedef(of)) => Ok(of.clone()),
             Some(Symbol::Cuda(CudaSymbol::Unusable(error))) => self.unusable(error),
-            _ if self.is_cpp() && !self.is_excused(&name.text) => name
+            _ if self.is_cpp() && !self.is_silenced(&name.text) => name
                 .span
                 .unknown(format!("{} is not a type here. Does it need template arguments?", quoted(&name.text))),
             _ => self.follows_from_an_error(),
@@ -71,7 +78,10 @@ impl Lowering {
                     Qualified { ty: Type::pointer(of.ty, target, of.is_const), space, is_const }
                 }
                 Derivation::Array(length) => {
-                    let length = length.as_ref().map_or(Ok(0), |length| self.count(length, "An array's length"))?;
+                    let length = match length {
+                        Some(length) => self.positive_constant(length, "An array's length")?,
+                        None => 0,
+                    };
                     self.check_limits(u64::from(self.require_size(&of.ty)?) * u64::from(length), 0)?;
                     Qualified { ty: Type::Array(Rc::new(of.ty), length), ..of }
                 }
@@ -83,52 +93,57 @@ impl Lowering {
     }
 
     pub(super) fn attributes<const LISTS: usize>(&mut self, lists: [&Vec<Attribute>; LISTS]) -> Result<Attributes> {
-        let mut found = Attributes::default();
+        let mut attributes = Attributes::default();
         for attribute in lists.into_iter().flatten() {
             match attribute {
-                Attribute::Packed => found.packed = true,
-                Attribute::Aligned(bytes) => {
-                    found.alignment = bytes.as_ref().map_or(Ok(16), |bytes| self.count(bytes, "An alignment"))?;
-                    if !found.alignment.is_power_of_two() || found.alignment > 4096 {
-                        return self.span.invalid("An alignment is a power of two, up to 4096.");
+                Attribute::Packed => attributes.is_packed = true,
+                Attribute::Aligned(None) => attributes.alignment = DEFAULT_ALIGNMENT,
+                Attribute::Aligned(Some(bytes)) => {
+                    attributes.alignment = self.positive_constant(bytes, "An alignment")?;
+                    if !attributes.alignment.is_power_of_two() || attributes.alignment > MAX_ALIGNMENT {
+                        return self.span.invalid(format!("An alignment is a power of two, up to {MAX_ALIGNMENT}."));
                     }
                 }
                 Attribute::RequiredGroup(sizes) => {
-                    let [x, y, z] = sizes.each_ref().map(|size| self.count(size, "A work-group size").map(u64::from));
-                    found.required_group = Some([x?, y?, z?]);
+                    let [x, y, z] =
+                        sizes.each_ref().map(|size| self.positive_constant(size, "A work-group size").map(u64::from));
+                    attributes.required_group = Some([x?, y?, z?]);
                 }
             }
         }
-        Ok(found)
+        Ok(attributes)
     }
 
-    /// A constant above 0.
-    fn count(&mut self, expression: &tree::Expression, what: &str) -> Result<u32> {
+    fn positive_constant(&mut self, expression: &tree::Expression, what: &str) -> Result<u32> {
         match u32::try_from(self.integer_constant(expression, what)?) {
-            Ok(count @ 1..) => Ok(count),
+            Ok(value @ 1..) => Ok(value),
             _ => expression.span.invalid(format!("{what} must lie between 1 and 4,294,967,295.")),
         }
     }
 
     /// The record that the tag stands for already, or else a new one.
     pub(super) fn declared_record(&mut self, written: &tree::Record) -> Result<Rc<Record>> {
-        let tag = written.tag.as_ref().map(|tag| Rc::<str>::from(format!("struct {}", tag.text)));
-        let known = tag
-            .as_ref()
-            .and_then(|tag| if written.members.is_some() { self.scopes.last()?.get(tag) } else { self.look_up(tag) });
-        Ok(match known {
-            Some(Symbol::Tag(Type::Record(record))) => record.clone(),
-            _ if written.members.is_none() && written.tag.as_ref().is_some_and(|tag| self.is_excused(&tag.text)) => {
-                return self.follows_from_an_error();
-            }
-            _ => {
-                let name: String = written.tag.as_ref().map_or("(unnamed)", |tag| &tag.text).into();
-                let is_vector = self.span.line.is_in_prelude() && name.ends_with(char::is_numeric);
-                let record = Rc::new(Record { name, is_union: written.is_union, is_vector, layout: OnceCell::new() });
-                tag.map_or(Ok(()), |tag| self.declare(tag, Symbol::Tag(Type::Record(record.clone()))))?;
-                record
-            }
-        })
+        let Some(tag) = &written.tag else { return Ok(self.new_record(Record::UNNAMED, written.is_union)) };
+        let key = Rc::<str>::from(format!("struct {}", tag.text));
+        let is_definition = written.members.is_some();
+        // A definition hides any record of that name in an outer scope.
+        let earlier =
+            if is_definition { self.scopes.last().and_then(|scope| scope.get(&key)) } else { self.look_up(&key) };
+        if let Some(Symbol::Tag(Type::Record(record))) = earlier {
+            return Ok(record.clone());
+        }
+        if !is_definition && self.is_silenced(&tag.text) {
+            return self.follows_from_an_error();
+        }
+        let record = self.new_record(&tag.text, written.is_union);
+        self.declare(key, Symbol::Tag(Type::Record(record.clone())))?;
+        Ok(record)
+    }
+
+    fn new_record(&self, name: &str, is_union: bool) -> Rc<Record> {
+        // CUDA's vectors, such as `float3`, are structs of its prelude.
+        let is_vector = self.span.line.is_in_prelude() && name.ends_with(char::is_numeric);
+        Rc::new(Record { name: name.into(), is_union, is_vector, layout: OnceCell::new() })
     }
 
     pub(super) fn lay_out(&mut self, record: &Record, written: &tree::Record) -> Result<()> {
@@ -147,9 +162,11 @@ impl Lowering {
         for (specifiers, declarators) in members {
             let base = self.base_type(specifiers)?;
             for declarator in declarators {
-                let own = self.attributes([&specifiers.attributes, &declarator.attributes])?;
+                let member_attributes = self.attributes([&specifiers.attributes, &declarator.attributes])?;
                 let ty = self.declared_type(&base, declarator)?.ty;
-                let alignment = if attributes.packed || own.packed { 1 } else { ty.alignment() }.max(own.alignment);
+                let natural_alignment =
+                    if attributes.is_packed || member_attributes.is_packed { 1 } else { ty.alignment() };
+                let alignment = natural_alignment.max(member_attributes.alignment);
                 let offset = if record.is_union { 0 } else { layout.size.next_multiple_of(alignment) };
                 layout.alignment = layout.alignment.max(alignment);
                 layout.size = layout.size.max(offset + self.require_size(&ty)?);
@@ -159,7 +176,10 @@ impl Lowering {
             }
         }
         // In C++ even an empty struct takes a byte.
-        layout.size = layout.size.max(self.is_cpp().into()).next_multiple_of(layout.alignment);
+        if self.is_cpp() {
+            layout.size = layout.size.max(1);
+        }
+        layout.size = layout.size.next_multiple_of(layout.alignment);
         Ok(layout)
     }
 
@@ -169,24 +189,28 @@ impl Lowering {
         underlying: Option<&Specifiers>,
         enumerators: &[(Name, Option<tree::Expression>)],
     ) -> Result<Type> {
-        let ty = underlying.map_or(Ok(Type::INT), |underlying| self.base_type(underlying).map(|of| of.ty))?;
+        let ty = match underlying {
+            Some(underlying) => self.base_type(underlying)?.ty,
+            None => Type::INT,
+        };
         if let Some(tag) = tag {
             if enumerators.is_empty()
                 && let Some(Symbol::Typedef(of)) = self.look_up(&tag.text)
             {
                 return Ok(of.ty.clone());
             }
-            self.declare(
-                tag.text.clone(),
-                Symbol::Typedef(Qualified { ty: ty.clone(), space: Space::Private, is_const: false }),
-            )?;
+            self.declare(tag.text.clone(), Symbol::Typedef(Qualified::private(ty.clone())))?;
         }
         let mut value = 0;
         for (name, given) in enumerators {
-            value = given.as_ref().map_or(Ok(value), |given| self.integer_constant(given, "An enumerator"))?;
-            let fitting = if i32::try_from(value).is_ok() { Scalar::Int } else { Scalar::UInt };
-            let scalar =
-                ty.number().filter(|_| underlying.is_some() && ty.is_integer()).map_or(fitting, |(scalar, _)| scalar);
+            if let Some(given) = given {
+                value = self.integer_constant(given, "An enumerator")?;
+            }
+            let scalar = match ty.scalar() {
+                Some(chosen) if underlying.is_some() && ty.is_integer() => chosen,
+                _ if i32::try_from(value).is_ok() => Scalar::Int,
+                _ => Scalar::UInt,
+            };
             self.span = name.span;
             self.declare(name.text.clone(), Symbol::Enumerator(constant(scalar, value as u64)))?;
             value += 1;
@@ -194,6 +218,7 @@ impl Lowering {
         Ok(ty)
     }
 
+    /// The size of a type that must have one.
     pub(super) fn require_size(&self, ty: &Type) -> Result<u32> {
         match ty.size() {
             0 if matches!(ty, Type::Image(_)) => {

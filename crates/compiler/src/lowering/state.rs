@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::symbols::{CudaState, Frame, Scope, Symbol};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, Result, Severity, Span};
-use crate::ir::{Action, Block, Function, Handle, Label, Program, Statement, Variable};
+use crate::ir::{Action, Block, Expression, Function, Handle, Label, Program, Statement, Variable};
 use crate::semantics::{Library, Semantics};
 use crate::types::{Qualified, Scalar, Space};
 
@@ -17,13 +17,20 @@ pub(super) struct Switch {
     pub(super) cases: Vec<(Option<u64>, Handle<Label>)>,
 }
 
+/// A label that a `goto` can name.
+pub(super) struct NamedLabel {
+    pub(super) handle: Handle<Label>,
+    pub(super) first_mention: Span,
+    pub(super) is_placed: bool,
+}
+
 /// What is known within the function being lowered.
 #[derive(Default)]
 pub(super) struct Body {
     pub(super) function: Option<Handle<Function>>,
-    /// Each label, where it was first named, and whether it has been placed.
-    pub(super) labels: FxHashMap<Rc<str>, (Handle<Label>, Span, bool)>,
+    pub(super) labels: FxHashMap<Rc<str>, NamedLabel>,
     pub(super) switches: Vec<Switch>,
+    /// How many loops are open.
     pub(super) loops: u32,
     pub(super) has_return: bool,
     pub(super) is_in_broken_statement: bool,
@@ -32,9 +39,9 @@ pub(super) struct Body {
 
 #[derive(Default)]
 pub(super) struct Lowering {
-    /// Of what is being lowered, which is where an error or a statement belongs.
+    /// The span of what is being lowered, which is where an error or a statement belongs.
     pub(super) span: Span,
-    /// Within the operand of `&`.
+    /// Whether the operand of `&` is being lowered.
     pub(super) takes_address: bool,
     pub(super) scopes: Vec<Scope>,
     pub(super) program: Program,
@@ -42,14 +49,18 @@ pub(super) struct Lowering {
     pub(super) block: Block,
     pub(super) body: Body,
     pub(super) errors: Vec<Diagnostic>,
-    /// Names that may be undeclared only because of an error that has been reported.
-    pub(super) excused: FxHashSet<Rc<str>>,
+    /// Names that give no error if they are undeclared, since that may be only because of an error that has been reported.
+    pub(super) silenced: FxHashSet<Rc<str>>,
     /// For messages that name another line.
     pub(super) headers: Headers,
     pub(super) cuda: CudaState,
 }
 
 impl Lowering {
+    pub(super) fn new(program: Program, headers: &Headers) -> Self {
+        Self { scopes: vec![Scope::default()], program, headers: headers.clone(), ..Self::default() }
+    }
+
     pub(super) fn semantics(&self) -> &'static Semantics {
         self.program.semantics()
     }
@@ -69,6 +80,7 @@ impl Lowering {
         }
     }
 
+    /// Reports the error that `lower` may return, so that lowering can go on.
     pub(super) fn reporting(&mut self, lower: impl FnOnce(&mut Self) -> Result<()>) {
         if let Err(error) = lower(self) {
             self.report(error);
@@ -83,17 +95,18 @@ impl Lowering {
         }
     }
 
-    pub(super) fn excuse(&mut self, name: &Rc<str>) {
+    /// If the name is undeclared, its later uses give no further errors.
+    pub(super) fn silence_if_undeclared(&mut self, name: &Rc<str>) {
         if self.look_up(name).is_none() {
-            self.excused.insert(name.clone());
+            self.silenced.insert(name.clone());
         }
     }
 
-    pub(super) fn is_excused(&self, name: &str) -> bool {
-        self.excused.contains(name)
+    pub(super) fn is_silenced(&self, name: &str) -> bool {
+        self.silenced.contains(name)
     }
 
-    /// Gives up on a statement without a word.
+    /// Gives up on a statement with no message, since an earlier error explains it.
     pub(super) fn follows_from_an_error<T>(&self) -> Result<T> {
         Err(Diagnostic { kind: DiagnosticKind::Consequence, ..self.span.error("") })
     }
@@ -112,22 +125,40 @@ impl Lowering {
 
     /// Counts an expression or a statement against CUDA's limits, since templates can repeat and nest them.
     pub(super) fn counted<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.cuda.work = self.cuda.work + 1;
-        self.cuda.depth = self.cuda.depth + 1;
+        self.cuda.work += 1;
+        self.cuda.depth += 1;
         let value = lower(self);
         self.cuda.depth -= 1;
         value
     }
 
     /// Collects the statements that `lower` makes, instead of adding them to the present block.
-    pub(super) fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Block, T) {
+    pub(super) fn collecting<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Block, T) {
         let outer = std::mem::take(&mut self.block);
         let value = lower(self);
         (std::mem::replace(&mut self.block, outer), value)
     }
 
+    /// Lowers something only for its value or its type, and throws its statements away.
+    pub(super) fn without_effects<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let (_, value) = self.collecting(lower);
+        value
+    }
+
+    /// The statements that `lower` makes, as a block of their own.
+    pub(super) fn block_of(&mut self, lower: impl FnOnce(&mut Self)) -> Block {
+        let (block, ()) = self.collecting(lower);
+        block
+    }
+
     pub(super) fn emit(&mut self, action: Action) {
         self.block.push(Statement { line: self.span.line, action });
+    }
+
+    /// Adds a statement that runs only if `condition` is 0.
+    pub(super) fn emit_unless(&mut self, condition: Expression, action: Action) {
+        let otherwise = vec![Statement { line: self.span.line, action }];
+        self.emit(Action::If { condition, then: Vec::new(), otherwise });
     }
 
     pub(super) fn look_up(&self, name: &str) -> Option<&Symbol> {
@@ -138,17 +169,16 @@ impl Lowering {
         let is_typedef = matches!(symbol, Symbol::Typedef(_));
         // CUDA's own names stand in the outermost scope too, and a source may take them for itself.
         let may_replace = self.semantics().library == Library::Cuda && self.scopes.len() == 1;
-        match self.scopes.last_mut().and_then(|scope| scope.insert(name.clone(), symbol)) {
-            _ if may_replace => Ok(()),
-            Some(Symbol::Typedef(_)) if is_typedef => Ok(()),
-            Some(_) => self
-                .span
-                .invalid(format!("{} is declared twice. Rename one, or leave the type off the second.", quoted(&name))),
-            None => Ok(()),
+        let earlier = self.scopes.last_mut().and_then(|scope| scope.insert(name.clone(), symbol));
+        let repeats_typedef = is_typedef && matches!(earlier, Some(Symbol::Typedef(_)));
+        if earlier.is_none() || may_replace || repeats_typedef {
+            return Ok(());
         }
+        self.span.invalid(format!("{} is declared twice. Rename one, or leave the type off the second.", quoted(&name)))
     }
 
     pub(super) fn variable(&mut self, name: &str, of: Qualified) -> Handle<Variable> {
+        // Its scope's last line is filled in when that scope ends.
         let lines = [self.span.line, Line::LAST];
         self.program.variables.add(Variable { name: name.into(), of, address_taken: false, lines })
     }

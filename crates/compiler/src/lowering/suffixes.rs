@@ -33,6 +33,16 @@ fn can_fault(index: &Expression) -> bool {
     })
 }
 
+/// The length of an array that is a row or a member, past which an index can stray without leaving the object.
+fn inner_array_length(operand: &Operand) -> Option<u32> {
+    let Operand::Object(object) = operand else { return None };
+    match (&object.place, &object.of.ty) {
+        // A member of one element is the old idiom for an array of any length.
+        (Place::Behind(_), Type::Array(_, length @ 2..)) => Some(*length),
+        _ => None,
+    }
+}
+
 impl Lowering {
     pub(super) fn suffixed(&mut self, base: &tree::Expression, suffixes: &[(Span, Suffix)]) -> Result<Operand> {
         let (mut operand, suffixes) = match self.built_in_member(base, &suffixes[0].1) {
@@ -50,12 +60,12 @@ impl Lowering {
                 Suffix::Member(member) => self.member(operand, member)?,
                 Suffix::Arrow(member) => {
                     let pointer = self.read(operand);
-                    self.member(Operand::Object(self.behind(pointer)?), member)?
+                    self.member(Operand::Object(self.dereference(pointer)?), member)?
                 }
                 Suffix::Method { is_arrow: false, call } => self.method_call(operand, &call.name, call)?,
                 Suffix::Method { is_arrow: true, call } => {
                     let pointer = self.read(operand);
-                    self.method_call(Operand::Object(self.behind(pointer)?), &call.name, call)?
+                    self.method_call(Operand::Object(self.dereference(pointer)?), &call.name, call)?
                 }
                 Suffix::Step(operator) => self.step(operand, *operator, true)?,
             };
@@ -63,18 +73,11 @@ impl Lowering {
         Ok(operand)
     }
 
+    /// `array` is what a finding about the index calls the operand.
     fn subscript(&mut self, operand: Operand, array: &Rc<str>, index: &tree::Expression) -> Result<Operand> {
-        // A member of one element is the old idiom for an array of any length.
-        let inner_length = match &operand {
-            Operand::Object(Object {
-                place: Place::Behind(_),
-                of: Qualified { ty: Type::Array(_, length @ 2..), .. },
-                ..
-            }) if !self.takes_address => Some(*length),
-            _ => None,
-        };
-        // Not in the specification, but every compiler built on Clang lets a vector be indexed.
+        let length_to_check = if self.takes_address { None } else { inner_array_length(&operand) };
         let base = match &operand {
+            // The specification does not let a vector be indexed, but every compiler built on Clang does.
             Operand::Object(
                 object @ Object { lanes: None, of: Qualified { ty: Type::Number(scalar, 2..), .. }, .. },
             ) => self.address(object, Type::Number(*scalar, 1)),
@@ -89,44 +92,42 @@ impl Lowering {
         if let Some(result) = self.overloaded("[]", &[base.clone(), index.clone()])? {
             return Ok(result);
         }
-        if let Some(length) =
-            inner_length.filter(|&length| index.constant().is_none_or(|known| known[0] >= length.into()))
+        if let Some(length) = length_to_check
+            && index.constant().is_none_or(|lanes| lanes[0] >= length.into())
         {
             if can_fault(&index) {
-                index = self.kept(index);
+                index = self.evaluate_now(index);
             }
             self.emit(Action::CheckIndex { array: array.clone(), index: index.clone(), length });
         }
-        let pointer = if base.ty.target().or(index.ty.target()).is_some() {
-            self.operation(Binary::Add, base, index)?
-        } else {
-            base
-        };
-        self.behind(pointer).map(Operand::Object)
+        // C allows `i[array]` too. With no pointer at all, `dereference` gives the error.
+        let has_pointer = base.ty.target().is_some() || index.ty.target().is_some();
+        let pointer = if has_pointer { self.operation(Binary::Add, base, index)? } else { base };
+        self.dereference(pointer).map(Operand::Object)
     }
 
     pub(super) fn member(&mut self, operand: Operand, name: &str) -> Result<Operand> {
         let object = match operand {
             Operand::Value(value) if value.ty.lanes() > 1 => {
                 let lanes = self.lanes(name, &value.ty)?;
-                let value = self.read(Operand::Value(value));
+                let value = self.within_depth_limit(value);
                 return Ok(Operand::Value(swizzled(value, lanes)));
             }
             Operand::Value(value) => {
-                let temporary = self.temporary(value.ty.clone());
-                self.emit(Action::Store { place: Place::Variable(temporary), lanes: None, value });
+                let temporary = self.temporary_holding(value);
                 self.object_of(temporary)
             }
             Operand::Object(object) => object,
         };
         let ty = object.ty();
         if ty.lanes() > 1 {
-            let lanes = self.lanes(name, &ty)?.into_iter();
-            let lanes =
-                lanes.map(|lane| object.lanes.as_ref().map_or(lane, |outer| outer[usize::from(lane)])).collect();
+            let mut lanes = self.lanes(name, &ty)?;
+            if let Some(outer) = &object.lanes {
+                lanes = lanes.into_iter().map(|lane| outer[usize::from(lane)]).collect();
+            }
             return Ok(Operand::Object(Object { lanes: Some(lanes), ..object }));
         }
-        let Some(member) = (if let Type::Record(record) = &ty { find_member(record, name) } else { None }) else {
+        let Some(member) = find_member(&ty, name) else {
             let remedy = if ty.target().is_some() { " Through a pointer, use ->." } else { "" };
             return self.span.invalid(format!("{ty} has no member {}.{remedy}", quoted(name)));
         };
@@ -135,26 +136,13 @@ impl Lowering {
 
     pub(super) fn member_at(&mut self, object: &Object, member: &Member) -> Result<Object> {
         let start = self.address(object, member.ty.clone());
-        self.behind(offset(start, constant(Scalar::Int, 1), member.offset.into()))
+        self.dereference(offset(start, constant(Scalar::Int, 1), member.offset.into()))
     }
 
+    /// The lanes of a vector that a name such as `xy`, `s03` or `hi` picks.
     fn lanes(&self, name: &str, ty: &Type) -> Result<Vec<u8>> {
         let count = ty.lanes();
-        let padded = ty.lanes().next_power_of_two();
-        let letters = |alphabet: &str, text: &str| {
-            text.chars().map(|letter| alphabet.find(letter).map(|lane| lane as u8)).collect::<Option<Vec<_>>>()
-        };
-        // The missing fourth lane of a 3-vector is undefined, so the third stands in for it.
-        let halves = |lanes: &mut dyn Iterator<Item = u8>| Some(lanes.map(|lane| lane.min(count - 1)).collect());
-        let lanes = match name {
-            "lo" => halves(&mut (0..padded / 2)),
-            "hi" => halves(&mut (padded / 2..padded)),
-            "even" => halves(&mut (0..padded).step_by(2)),
-            "odd" => halves(&mut (1..padded).step_by(2)),
-            _ if name.starts_with(['s', 'S']) => letters("0123456789abcdef", &name[1..].to_lowercase()),
-            _ => letters("xyzw", name).or_else(|| letters("rgba", name)),
-        };
-        match lanes {
+        match half_named(name, count).or_else(|| spelled_lanes(name)) {
             Some(lanes) if [1, 2, 3, 4, 8, 16].contains(&lanes.len()) && lanes.iter().all(|&lane| lane < count) => {
                 Ok(lanes)
             }
@@ -163,11 +151,44 @@ impl Lowering {
     }
 }
 
-fn find_member(record: &Record, name: &str) -> Option<Member> {
-    record.members().iter().find_map(|member| match &member.ty {
-        Type::Record(inner) if member.name.is_empty() && inner.name == "(unnamed)" => {
-            find_member(inner, name).map(|found| Member { offset: member.offset + found.offset, ..found })
+/// The lanes of `lo`, `hi`, `even` or `odd` in a vector of `count`.
+fn half_named(name: &str, count: u8) -> Option<Vec<u8>> {
+    let padded = count.next_power_of_two();
+    let (range, step) = match name {
+        "lo" => (0..padded / 2, 1),
+        "hi" => (padded / 2..padded, 1),
+        "even" => (0..padded, 2),
+        "odd" => (1..padded, 2),
+        _ => return None,
+    };
+    // The missing fourth lane of a 3-vector is undefined, so the third stands in for it.
+    Some(range.step_by(step).map(|lane| lane.min(count - 1)).collect())
+}
+
+/// The lanes of a name that has a letter or a digit for each.
+fn spelled_lanes(name: &str) -> Option<Vec<u8>> {
+    let read = |text: &str, alphabet: &str| -> Option<Vec<u8>> {
+        text.chars().map(|letter| alphabet.find(letter).map(|lane| lane as u8)).collect()
+    };
+    match name.strip_prefix(['s', 'S']) {
+        Some(digits) => read(&digits.to_lowercase(), "0123456789abcdef"),
+        None => read(name, "xyzw").or_else(|| read(name, "rgba")),
+    }
+}
+
+/// It looks within the structs and unions that have no name, too.
+fn find_member(ty: &Type, name: &str) -> Option<Member> {
+    let Type::Record(record) = ty else { return None };
+    for member in record.members() {
+        if !member.name.is_empty() {
+            if *member.name == *name {
+                return Some(member.clone());
+            }
+        } else if matches!(&member.ty, Type::Record(inner) if inner.name == Record::UNNAMED)
+            && let Some(inner) = find_member(&member.ty, name)
+        {
+            return Some(Member { offset: member.offset + inner.offset, ..inner });
         }
-        _ => (*member.name == *name && !name.is_empty()).then(|| member.clone()),
-    })
+    }
+    None
 }

@@ -13,14 +13,21 @@ use crate::types::{Qualified, Record, Type};
 
 #[derive(Clone)]
 pub enum Symbol {
-    /// With its value, if it is a constant that is known already.
+    /// It comes with its value, if it is a constant that is known already.
     Variable(Handle<Variable>, Option<Expression>),
     Function(Handle<Function>),
     Typedef(Qualified),
     Enumerator(Expression),
-    /// A struct, union or enum, kept under "struct name".
+    /// A struct or a union. Its key in a scope is its tag after the word `struct`, which no other name can be.
     Tag(Type),
     Cuda(CudaSymbol),
+}
+
+impl Symbol {
+    /// For a reference, the variable holds a pointer.
+    pub fn variable_or_reference(variable: Handle<Variable>, is_reference: bool) -> Self {
+        if is_reference { Self::Cuda(CudaSymbol::Reference(variable)) } else { Self::Variable(variable, None) }
+    }
 }
 
 pub type Scope = FxHashMap<Rc<str>, Symbol>;
@@ -28,14 +35,14 @@ pub type Scope = FxHashMap<Rc<str>, Symbol>;
 #[derive(Clone)]
 pub enum CudaSymbol {
     Overloads(Vec<Overload>),
-    /// The general one and its specialisations, kept under "template name".
+    /// A general template and its specialisations. Their key in a scope is their name after the word `template`.
     Templates(Vec<Rc<TypeTemplate>>),
     /// The variable holds a pointer to what it refers to.
     Reference(Handle<Variable>),
-    /// Of the struct whose method this is.
+    /// A member of the struct whose method is being lowered.
     Member,
     Global(Rc<Global>),
-    /// Using it is this error. One on line 0 belongs where it is used.
+    /// To use it is this error. An error whose span is in the prelude belongs where the name is used.
     Unusable(Diagnostic),
 }
 
@@ -58,7 +65,7 @@ pub struct Global {
     pub name: Rc<str>,
     pub of: Qualified,
     pub implicit: Implicit,
-    /// Its place among a kernel's last parameters. All dynamic shared memory has one.
+    /// Its order among a kernel's last parameters. All dynamic shared memory has one.
     pub rank: usize,
 }
 
@@ -73,8 +80,15 @@ pub struct Class {
     /// The names that its methods see.
     pub scope: Scope,
     pub defaults: Vec<(Rc<str>, Rc<Initializer>)>,
-    /// If it is an instance: its template's name, and the arguments.
-    pub instance: Option<(Rc<str>, Vec<TemplateValue>)>,
+    /// `None` unless it is an instance of a template.
+    pub instance: Option<ClassInstance>,
+}
+
+/// What a struct was made from.
+#[derive(PartialEq)]
+pub struct ClassInstance {
+    pub template: Rc<str>,
+    pub arguments: Vec<TemplateValue>,
 }
 
 #[derive(Clone)]
@@ -84,11 +98,12 @@ pub struct Lowered {
     pub returns_reference: bool,
 }
 
+/// A function with one set of template arguments.
 pub struct Instance {
     pub overload: Overload,
     pub arguments: Vec<TemplateValue>,
     /// A function of the prelude is lowered anew for each line that calls it, and takes that line for its own.
-    pub borrowed_line: Option<Line>,
+    pub calling_line: Option<Line>,
     /// `None` while its body is being lowered.
     pub outcome: Option<std::result::Result<Lowered, Vec<Diagnostic>>>,
 }
@@ -97,9 +112,11 @@ pub struct Instance {
 pub struct CudaState {
     pub classes: Vec<Class>,
     pub instances: Vec<Instance>,
+    /// How many `Global` variables have been declared.
     pub globals: usize,
-    /// The expressions and statements that have been lowered, and those that are open.
+    /// How many expressions and statements have been lowered.
     pub work: u32,
+    /// How many of those are open, one within another.
     pub depth: u32,
 }
 
@@ -114,5 +131,5 @@ pub struct Frame {
     /// A `constexpr` function is being worked out, so a branch that is not taken may never end.
     pub is_folding: bool,
     /// The line of the source that a function of the prelude was called from.
-    pub borrowed_line: Option<Line>,
+    pub calling_line: Option<Line>,
 }

@@ -1,8 +1,10 @@
 //! Code that is valid, and is probably not what was meant. Clang warns of each of these too.
 
+use ndrange_text::quoted;
+
 use super::state::Lowering;
 use crate::arithmetic::Binary;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{Expression, Form, Prefix, Statement, StatementForm, Suffix};
 
 fn is_comparison(operator: Binary) -> bool {
@@ -27,6 +29,10 @@ fn does_nothing(expression: &Expression) -> bool {
 }
 
 impl Lowering {
+    pub(super) fn warn_of_left_out(&mut self, kernel: &str, reason: &Diagnostic) {
+        self.warn(reason.span, format!("{} cannot run here. {}", quoted(kernel), reason.message));
+    }
+
     pub(super) fn warn_of_condition(&mut self, condition: &Expression) {
         if let Form::Assignment { at, operator: None, .. } = &*condition.form {
             self.warn(*at, "A single = assigns, even in a condition. To compare, use ==.");
@@ -48,7 +54,7 @@ impl Lowering {
     pub(super) fn warn_of_statement(&mut self, expression: &Expression) {
         match last_operator(expression) {
             Some((span, Binary::Equal)) => {
-                self.warn(span, "This compares, and the result is not used. To assign, use a single =.")
+                self.warn(span, "This compares, and the result is not used. To assign, use a single =.");
             }
             _ if does_nothing(expression) => self.warn(expression.span, "This value is worked out, and not used."),
             _ => {}

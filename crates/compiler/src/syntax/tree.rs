@@ -155,6 +155,12 @@ pub struct Specifiers {
     pub attributes: Vec<Attribute>,
 }
 
+impl Specifiers {
+    pub fn is_sampler(&self) -> bool {
+        matches!(&self.base, BaseType::BuiltIn(_, word) if &**word == "sampler_t")
+    }
+}
+
 pub enum BaseType {
     /// It comes with its last word as it was written, such as `size_t`.
     BuiltIn(Type, Rc<str>),

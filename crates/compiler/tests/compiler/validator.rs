@@ -1,7 +1,7 @@
 //! The validator refuses a program once any one of its rules is broken.
 
 use ndrange_compiler::arithmetic::Binary;
-use ndrange_compiler::ir::{Action, Expression, Label, Node, Place, Program, Statement, Variable};
+use ndrange_compiler::ir::{Action, Expression, Handle, Label, Node, Place, Program, Statement, Variable};
 use ndrange_compiler::types::Type;
 use ndrange_compiler::{Rule, Violation, compile, validate};
 use ndrange_source::Line;
@@ -10,6 +10,11 @@ const SOURCE: &str = "kernel void k(global int *out, float f) {}";
 
 fn one(ty: Type) -> Expression {
     Expression::new(ty, Node::Constant(vec![1]))
+}
+
+fn float_parameter(program: &Program) -> Handle<Variable> {
+    let (parameter, _) = program.variables.iter().find(|(_, variable)| &*variable.name == "f").unwrap();
+    parameter
 }
 
 /// The rule that is broken if this becomes the kernel's only statement.
@@ -25,17 +30,19 @@ fn broken_by(action: impl FnOnce(&mut Program) -> Action) -> Rule {
 
 #[test]
 fn each_rule_is_enforced() {
-    let float =
-        |program: &Program| program.variables.iter().find(|(_, Variable { name, .. })| &**name == "f").unwrap().0;
     let barrier = |fences| Action::Barrier { fences };
 
+    // This program has more variables than the one that is checked.
     let larger = compile("kernel void k(int a, int b, int c) {}", "").unwrap();
     assert_eq!(broken_by(|_| Action::Declare(larger.variables.iter().last().unwrap().0)), Rule::Handle);
     let mixed = Expression::new(Type::INT, Node::Binary(Binary::Add, one(Type::INT), one(Type::UINT)));
     assert_eq!(broken_by(|_| barrier(mixed)), Rule::ExpressionType);
-    assert_eq!(broken_by(|program| barrier(Expression::new(Type::INT, Node::Address(float(program))))), Rule::Address);
+    assert_eq!(
+        broken_by(|program| barrier(Expression::new(Type::INT, Node::Address(float_parameter(program))))),
+        Rule::Address
+    );
     let store = |program: &mut Program| Action::Store {
-        place: Place::Variable(float(program)),
+        place: Place::Variable(float_parameter(program)),
         lanes: None,
         value: one(Type::INT),
     };

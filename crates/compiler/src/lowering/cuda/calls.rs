@@ -3,7 +3,6 @@
 use ndrange_text::{joined, quoted};
 
 use super::overloads::{Choice, Distance, Parameter};
-use crate::builders::nothing;
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Node, Place};
 use crate::lowering::state::Lowering;
@@ -12,25 +11,37 @@ use crate::lowering::values::{Object, Operand};
 use crate::syntax::tree::{Call, StatementForm};
 use crate::types::Type;
 
+fn points_to_const(pointer: &Expression) -> bool {
+    pointer.ty.target().is_some_and(|target| target.is_const)
+}
+
 impl Lowering {
     /// Where a value lies, or else a new temporary that holds it.
     pub(super) fn as_object(&mut self, value: Expression) -> Object {
-        let place = match &*value.node {
+        let source = match &*value.node {
             Node::Read(Place::Variable(variable)) => Some(self.object_of(*variable)),
-            Node::Read(Place::Behind(pointer)) => self.behind(pointer.clone()).ok(),
+            Node::Read(Place::Behind(pointer)) => self.dereference(pointer.clone()).ok(),
             _ => None,
         };
-        place.filter(|object| object.of.ty == value.ty).unwrap_or_else(|| {
-            let temporary = self.temporary(value.ty.clone());
-            self.emit(Action::Store { place: Place::Variable(temporary), lanes: None, value });
-            self.object_of(temporary)
-        })
+        if let Some(object) = source
+            && object.of.ty == value.ty
+        {
+            return object;
+        }
+        let temporary = self.temporary_holding(value);
+        self.object_of(temporary)
+    }
+
+    /// A pointer to where a value lies, as a method takes it for `this`.
+    pub(super) fn pointer_to(&mut self, value: Expression) -> Expression {
+        let object = self.as_object(value);
+        self.address(&object, object.ty())
     }
 
     /// The pointer that a reference to `value` holds.
     pub(super) fn referring_to(&mut self, value: Expression, ty: &Type, is_const: bool) -> Result<Expression> {
         let has_no_place = !matches!(*value.node, Node::Read(_)) || value.ty != *ty;
-        let value = self.assigned(value, ty)?;
+        let value = self.convert_with_warnings(value, ty)?;
         let object = self.as_object(value);
         if !is_const && (has_no_place || object.of.is_const) {
             return self.span.invalid(format!(
@@ -41,11 +52,13 @@ impl Lowering {
         Ok(self.address(&object, ty.clone()))
     }
 
-    fn given(&mut self, call: &Call) -> Result<(Vec<TemplateValue>, Vec<Expression>)> {
+    /// The template arguments of a call, and its ordinary ones.
+    fn call_arguments(&mut self, call: &Call) -> Result<(Vec<TemplateValue>, Vec<Expression>)> {
         let span = self.span;
-        let given = (self.template_values(&call.template_arguments)?, self.values(&call.arguments)?);
+        let template_values = self.template_values(&call.template_arguments)?;
+        let arguments = self.values(&call.arguments)?;
         self.span = span;
-        Ok(given)
+        Ok((template_values, arguments))
     }
 
     pub(super) fn cuda_call(&mut self, call: &Call) -> Result<Operand> {
@@ -58,17 +71,19 @@ impl Lowering {
                 }
             }
             Some(Symbol::Cuda(CudaSymbol::Overloads(_) | CudaSymbol::Unusable(_))) => {}
-            Some(_) => return self.named(name).and_then(|object| self.method_call(object, "operator()", call)),
+            Some(_) => {
+                let object = self.named(name)?;
+                return self.method_call(object, "operator()", call);
+            }
         }
-        let (given, arguments) = self.given(call)?;
-        let all = self.overloads_of(name);
+        let (template_values, arguments) = self.call_arguments(call)?;
+        let overloads = self.overloads_of(name);
         let this = self.body.frame.this.map(|this| self.read_variable(this));
-        let is_const = this.as_ref().and_then(|this| this.ty.target()).is_some_and(|target| target.is_const);
-        let choice = self.choose_overload(&all, &given, &arguments, is_const);
+        let is_const = this.as_ref().is_some_and(points_to_const);
+        let choice = self.choose_overload(&overloads, &template_values, &arguments, is_const);
         // The source's own `max` or `atomicAdd` adds to CUDA's, and hides none of them.
-        let is_exact =
-            matches!(&choice, Ok(Some(choice)) if choice.distances.iter().all(|&own| own <= Distance::Promotion));
-        let may_be_library = !is_exact && !arguments.iter().any(|argument| argument.ty.is_aggregate());
+        let fits_well = matches!(&choice, Ok(Some(choice)) if choice.worst_distance() <= Distance::Promotion);
+        let may_be_library = !fits_well && !arguments.iter().any(|argument| argument.ty.is_aggregate());
         if may_be_library && let Some(value) = self.library_call(name, &arguments)? {
             return Ok(Operand::Value(value));
         }
@@ -106,19 +121,19 @@ impl Lowering {
                 value.ty.with_article()
             ));
         }
-        let object = self.as_object(value);
-        let this = self.address(&object, object.ty());
-        self.call_on(&object.ty(), Some(this), name, call)
+        let owner = value.ty.clone();
+        let this = self.pointer_to(value);
+        self.call_on(&owner, Some(this), name, call)
     }
 
     fn call_on(&mut self, owner: &Type, this: Option<Expression>, name: &str, call: &Call) -> Result<Operand> {
-        let (given, arguments) = self.given(call)?;
-        let all = self.methods_of(owner, name);
-        if all.is_empty() {
+        let (template_values, arguments) = self.call_arguments(call)?;
+        let methods = self.methods_of(owner, name);
+        if methods.is_empty() {
             return self.span.invalid(format!("{owner} has no __device__ method {}.", quoted(name)));
         }
-        let is_const = this.as_ref().and_then(|this| this.ty.target()).is_some_and(|target| target.is_const);
-        match self.choose_overload(&all, &given, &arguments, is_const)? {
+        let is_const = this.as_ref().is_some_and(points_to_const);
+        match self.choose_overload(&methods, &template_values, &arguments, is_const)? {
             Some(choice) => self.chosen_call(choice, this, arguments),
             None => self.no_match(name, &arguments),
         }
@@ -133,30 +148,33 @@ impl Lowering {
         let mut methods = self.methods_of(&operands[0].ty, &name);
         methods.retain(Overload::takes_this);
         let free = match self.scopes[0].get(&*name) {
-            Some(Symbol::Cuda(CudaSymbol::Overloads(all))) => all.clone(),
+            Some(Symbol::Cuda(CudaSymbol::Overloads(overloads))) => overloads.clone(),
             _ => Vec::new(),
         };
         let is_const = matches!(&*operands[0].node, Node::Read(place) if self.is_const_place(place));
         let method = self.choose_overload(&methods, &[], &operands[1..], is_const)?;
-        let free = self.choose_overload(&free, &[], operands, false);
-        let worst = |choice: &Choice| choice.distances.first().copied().unwrap_or(Distance::Exact);
-        match (method, free) {
-            (Some(method), free) if !matches!(&free, Ok(Some(free)) if worst(free) < worst(&method)) => {
-                let object = self.as_object(operands[0].clone());
-                let this = self.address(&object, object.ty());
-                self.chosen_call(method, Some(this), operands[1..].into()).map(Some)
-            }
-            (_, free) => free.unwrap_or(None).map(|free| self.chosen_call(free, None, operands.into())).transpose(),
+        // An operator outside the struct that has an error is simply no candidate.
+        let free = self.choose_overload(&free, &[], operands, false).unwrap_or(None);
+        if let Some(method) = method
+            && free.as_ref().is_none_or(|free| method.worst_distance() <= free.worst_distance())
+        {
+            let this = self.pointer_to(operands[0].clone());
+            return self.chosen_call(method, Some(this), operands[1..].into()).map(Some);
+        }
+        match free {
+            Some(free) => self.chosen_call(free, None, operands.into()).map(Some),
+            None => Ok(None),
         }
     }
 
     fn is_const_place(&self, place: &Place) -> bool {
         match place {
             Place::Variable(variable) => self.program.variables[*variable].of.is_const,
-            Place::Behind(pointer) => pointer.ty.target().is_some_and(|target| target.is_const),
+            Place::Behind(pointer) => points_to_const(pointer),
         }
     }
 
+    /// Calls the overload that has been chosen. `this` points to the object, if there is one.
     pub(super) fn chosen_call(
         &mut self,
         choice: Choice,
@@ -173,16 +191,16 @@ impl Lowering {
                 quoted(&callable.name.text)
             ));
         }
-        let parameters = self.elsewhere(scope.clone(), |this| this.parameters_of(callable))?;
-        for default in (given.len()..parameters.len()).filter_map(|place| overload.default_of(place)) {
+        let parameters = self.at_declaration(scope.clone(), |this| this.parameters_of(callable))?;
+        for default in (given.len()..parameters.len()).filter_map(|index| overload.default_of(index)) {
             // A default is worked out by the caller, and may call functions for it.
             let function = self.body.function;
-            given.push(self.elsewhere(scope.clone(), |this| {
+            given.push(self.at_declaration(scope.clone(), |this| {
                 this.body.function = function;
                 this.value(default)
             })?);
         }
-        if let Some(value) = self.folded_call(&overload, &template_values, &parameters, &given)? {
+        if let Some(value) = self.folded_call(&overload, &template_values, &parameters, &given) {
             return Ok(Operand::Value(value));
         }
         let Some(caller) = self.body.function else {
@@ -190,15 +208,16 @@ impl Lowering {
         };
         let mut arguments = Vec::new();
         if overload.takes_this() {
-            arguments.push(this.ok_or_else(|| {
-                span.error(format!("{} needs an object to be called on.", quoted(&callable.name.text)))
-            })?);
+            let Some(this) = this else {
+                return span.invalid(format!("{} needs an object to be called on.", quoted(&callable.name.text)));
+            };
+            arguments.push(this);
         }
         for (value, Parameter { of, is_reference }) in given.into_iter().zip(&parameters) {
             arguments.push(if *is_reference {
                 self.referring_to(value, &of.ty, of.is_const)?
             } else {
-                self.assigned(value, &of.ty)?
+                self.convert_with_warnings(value, &of.ty)?
             });
         }
         let lowered = self.instance(&overload, template_values)?;
@@ -206,11 +225,11 @@ impl Lowering {
             arguments.push(self.pointer_to_global(global)?);
         }
         let returns = self.program.functions[lowered.function].returns.clone();
-        let result = (returns != Type::Void).then(|| self.temporary(returns));
+        let result = self.result_variable(returns);
         self.program.functions[caller].calls.push((lowered.function, span));
         self.emit(Action::Call { function: lowered.function, arguments, result });
-        let value = result.map_or_else(nothing, |result| self.read_variable(result));
-        if lowered.returns_reference { self.behind(value).map(Operand::Object) } else { Ok(Operand::Value(value)) }
+        let value = self.read_result(result);
+        if lowered.returns_reference { self.dereference(value).map(Operand::Object) } else { Ok(Operand::Value(value)) }
     }
 
     /// The value of a `constexpr` function that is one `return`, for constant arguments.
@@ -220,29 +239,33 @@ impl Lowering {
         values: &[TemplateValue],
         parameters: &[Parameter],
         given: &[Expression],
-    ) -> Result<Option<Expression>> {
+    ) -> Option<Expression> {
         let callable = &overload.callable;
         let may_fold =
             callable.is_constexpr && !overload.takes_this() && given.iter().all(|value| value.constant().is_some());
-        let (true, Some(returns), Some([only])) =
-            (may_fold, &callable.returns, callable.body.as_ref().map(|body| &body.statements[..]))
-        else {
-            return Ok(None);
-        };
-        let StatementForm::Return(Some(value)) = &*only.form else { return Ok(None) };
+        if !may_fold {
+            return None;
+        }
+        let returns = callable.returns.as_ref()?;
+        let [only] = &callable.body.as_ref()?.statements[..] else { return None };
+        let StatementForm::Return(Some(value)) = &*only.form else { return None };
         let mut scope = self.scope_of(overload, values);
         for ((parameter, (written, _)), value) in parameters.iter().zip(&callable.parameters).zip(given) {
-            let Ok(value) = self.assignable(value.clone(), &parameter.of.ty) else { return Ok(None) };
-            scope.extend(written.declarator.name.clone().map(|name| (name, Symbol::Enumerator(value))));
+            let value = self.convert_implicitly(value.clone(), &parameter.of.ty).ok()?;
+            if let Some(name) = &written.declarator.name {
+                scope.insert(name.clone(), Symbol::Enumerator(value));
+            }
         }
         let fold = |this: &mut Self| {
             this.body.frame.is_folding = true;
-            let value = this.apart(|this| this.value(value)).1?;
-            this.type_of(returns).map_or(Ok(value.clone()), |of| this.assignable(value, &of.ty))
+            let value = this.without_effects(|this| this.value(value))?;
+            match this.type_of(returns) {
+                Ok(of) => this.convert_implicitly(value, &of.ty),
+                // A function that returns `auto` has the type of its value.
+                Err(_) => Ok(value),
+            }
         };
-        Ok(self
-            .on_trial(|this| this.elsewhere(scope, fold))
-            .ok()
-            .filter(|value| value.constant().is_some() && value.ty.number().is_some()))
+        let value = self.catching_errors(|this| this.at_declaration(scope, fold)).ok()?;
+        (value.constant().is_some() && value.ty.number().is_some()).then_some(value)
     }
 }

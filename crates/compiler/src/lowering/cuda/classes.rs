@@ -5,25 +5,24 @@ use std::rc::Rc;
 use ndrange_text::quoted;
 
 use super::overloads::{Choice, Distance};
-use super::templates::plain;
 use crate::builders::{constant, offset};
 use crate::diagnostic::Result;
-use crate::ir::{Action, Expression, Handle, Place, Variable};
+use crate::ir::{Action, Expression, Handle, Variable};
 use crate::lowering::state::Lowering;
-use crate::lowering::symbols::{Class, CudaSymbol, Overload, Scope, Symbol, TemplateValue};
+use crate::lowering::symbols::{Class, ClassInstance, CudaSymbol, Overload, Scope, Symbol};
 use crate::lowering::values::Object;
 use crate::syntax::cuda::tree::{CONSTRUCTOR, CONVERSION};
 use crate::syntax::tree::{self, Initializer, Name};
-use crate::types::{Scalar, Space, Type};
+use crate::types::{Qualified, Scalar, Space, Type};
 
-/// Each element's constructor is a call of its own.
-const MOST_CONSTRUCTED: u32 = 256;
+/// Each element's constructor is a call of its own, so an array's length has a limit.
+const MAX_CONSTRUCTED: u32 = 256;
 
 impl Lowering {
     pub(in crate::lowering) fn class(
         &mut self,
         written: &tree::Record,
-        instance: Option<(Rc<str>, Vec<TemplateValue>)>,
+        instance: Option<ClassInstance>,
     ) -> Result<Type> {
         if written.members.is_none()
             && let Some(Symbol::Typedef(of)) = written.tag.as_ref().and_then(|tag| self.look_up(&tag.text))
@@ -33,18 +32,21 @@ impl Lowering {
         let record = self.declared_record(written)?;
         let ty = Type::Record(record.clone());
         if let Some(tag) = &written.tag {
-            self.declare(tag.text.clone(), Symbol::Typedef(plain(ty.clone())))?;
+            self.declare(tag.text.clone(), Symbol::Typedef(Qualified::private(ty.clone())))?;
         }
         if written.members.is_none() {
             return Ok(ty);
         }
         // A member may point to the instance that is being made.
-        let place = self.cuda.classes.len();
+        let index = self.cuda.classes.len();
         let defaults = written.class.defaults.clone();
         self.cuda.classes.push(Class { record: record.clone(), scope: Scope::default(), defaults, instance });
         let mut scope = self.scoped(self.span, |this| {
-            written.class.statics.iter().try_for_each(|declaration| this.declaration(declaration))?;
-            this.lay_out(&record, written).map(|()| this.lasting_names())
+            for declaration in &written.class.statics {
+                this.declaration(declaration)?;
+            }
+            this.lay_out(&record, written)?;
+            Ok(this.names_for_methods())
         })?;
         scope.extend(record.members().iter().map(|member| (member.name.clone(), Symbol::Cuda(CudaSymbol::Member))));
         for callable in &written.class.functions {
@@ -53,17 +55,22 @@ impl Lowering {
             let is_friend = callable.is_static && name.starts_with("operator");
             overload.add_to(if is_friend { &mut self.scopes[0] } else { &mut scope }, name);
         }
-        self.cuda.classes[place].scope = scope;
+        self.cuda.classes[index].scope = scope;
         Ok(ty)
     }
 
-    /// Those in the open scopes that mean the same whenever a method runs.
-    fn lasting_names(&self) -> Scope {
-        let lasts = |(_, symbol): &(&Rc<str>, &Symbol)| match symbol {
+    /// The names in the open scopes that mean the same whenever a method runs.
+    fn names_for_methods(&self) -> Scope {
+        let is_static = |(_, symbol): &(&Rc<str>, &Symbol)| match symbol {
             Symbol::Variable(variable, _) => self.program.variables[*variable].of.space == Space::Constant,
             other => matches!(other, Symbol::Typedef(_) | Symbol::Enumerator(_) | Symbol::Tag(_)),
         };
-        self.scopes[1..].iter().flatten().filter(lasts).map(|(name, symbol)| (name.clone(), symbol.clone())).collect()
+        self.scopes[1..]
+            .iter()
+            .flatten()
+            .filter(is_static)
+            .map(|(name, symbol)| (name.clone(), symbol.clone()))
+            .collect()
     }
 
     fn needs_constructing(&self, ty: &Type) -> bool {
@@ -76,24 +83,31 @@ impl Lowering {
 
     /// As for a declaration that gives no value.
     pub(in crate::lowering) fn construct_by_default(&mut self, object: &Object) -> Result<()> {
-        match &object.of.ty {
-            ty if !self.needs_constructing(ty) => Ok(()),
-            Type::Array(element, length) => {
-                if object.of.ty.size() / object.of.ty.element().size().max(1) > MOST_CONSTRUCTED {
-                    return self
-                        .span
-                        .unsupported(format!("NDRange Lab constructs arrays of up to {MOST_CONSTRUCTED} structs."));
-                }
-                let start = self.address(object, (**element).clone());
-                (0..*length).try_for_each(|index| {
-                    let element =
-                        self.behind(offset(start.clone(), constant(Scalar::Int, index.into()), element.size().into()))?;
-                    self.construct_by_default(&element)
-                })
-            }
-            ty if self.methods_of(ty, CONSTRUCTOR).is_empty() => self.fill_members(object, &[], 0),
-            _ => self.construct(object, Vec::new()),
+        let ty = &object.of.ty;
+        if !self.needs_constructing(ty) {
+            return Ok(());
         }
+        if let Type::Array(element, length) = ty {
+            return self.construct_elements(object, element, *length);
+        }
+        if self.methods_of(ty, CONSTRUCTOR).is_empty() {
+            self.fill_members(object, &[], 0)
+        } else {
+            self.construct(object, Vec::new())
+        }
+    }
+
+    fn construct_elements(&mut self, array: &Object, element: &Type, length: u32) -> Result<()> {
+        let structs = array.of.ty.size() / element.element().size().max(1);
+        if structs > MAX_CONSTRUCTED {
+            return self.span.unsupported(format!("NDRange Lab constructs arrays of up to {MAX_CONSTRUCTED} structs."));
+        }
+        let start = self.address(array, element.clone());
+        for index in 0..length {
+            let pointer = offset(start.clone(), constant(Scalar::Int, index.into()), element.size().into());
+            self.construct_by_default(&self.dereference(pointer)?)?;
+        }
+        Ok(())
     }
 
     fn constructor(&mut self, ty: &Type, arguments: &[Expression]) -> Result<Option<Choice>> {
@@ -104,7 +118,8 @@ impl Lowering {
         match self.constructor(&object.of.ty, &arguments)? {
             Some(choice) => {
                 let this = self.address(object, object.ty());
-                self.chosen_call(choice, Some(this), arguments).map(drop)
+                self.chosen_call(choice, Some(this), arguments)?;
+                Ok(())
             }
             // A constructor that is `= default` is not kept.
             None if arguments.is_empty() => self.fill_members(object, &[], 0),
@@ -115,13 +130,15 @@ impl Lowering {
     /// What a constructor does before its body.
     pub(super) fn initialize_members(&mut self, initializers: &[(Name, Initializer)]) -> Result<()> {
         let Some(this) = self.body.frame.this else { return Ok(()) };
-        let object = self.behind(self.read_variable(this))?;
+        let object = self.dereference(self.read_variable(this))?;
         let members = self.class_of(&object.of.ty).map(|class| class.record.members().to_vec()).unwrap_or_default();
         match initializers.iter().find(|(name, _)| members.iter().all(|member| member.name != name.text)) {
+            // A constructor may name its own struct, to hand over to another constructor.
             Some((name, Initializer::Arguments(_, arguments)))
                 if matches!(self.look_up(&name.text), Some(Symbol::Typedef(_))) =>
             {
-                self.values(arguments).and_then(|arguments| self.construct(&object, arguments))
+                let arguments = self.values(arguments)?;
+                self.construct(&object, arguments)
             }
             Some((name, _)) => name.span.invalid(format!("{} has no member {}.", object.of.ty, quoted(&name.text))),
             None => self.fill_members(&object, initializers, 0),
@@ -137,24 +154,21 @@ impl Lowering {
         for member in record.members().iter().skip(first) {
             let part = self.member_at(object, member)?;
             let value = self.temporary(member.ty.clone());
-            let own = initializers.iter().find(|(name, _)| name.text == member.name);
-            match (own, defaults.iter().find(|(name, _)| *name == member.name)) {
-                (Some((_, initializer)), _) => drop(self.initialize(value, initializer)?),
-                (None, Some((_, default))) => {
-                    let function = self.body.function;
-                    let this = self.address(object, object.ty());
-                    let holder = self.temporary(this.ty.clone());
-                    self.emit(Action::Store { place: Place::Variable(holder), lanes: None, value: this });
-                    self.elsewhere(scope.clone(), |this| {
-                        this.body.function = function;
-                        this.body.frame.this = Some(holder);
-                        this.initialize(value, default).map(drop)
-                    })?;
-                }
-                (None, None) => {
-                    self.construct_by_default(&part)?;
-                    continue;
-                }
+            if let Some((_, initializer)) = initializers.iter().find(|(name, _)| name.text == member.name) {
+                self.initialize(value, initializer)?;
+            } else if let Some((_, default)) = defaults.iter().find(|(name, _)| *name == member.name) {
+                // A default sees the struct's names and its other members, but runs in the present function.
+                let function = self.body.function;
+                let pointer = self.address(object, object.ty());
+                let pointer = self.temporary_holding(pointer);
+                self.at_declaration(scope.clone(), |this| {
+                    this.body.function = function;
+                    this.body.frame.this = Some(pointer);
+                    this.initialize(value, default)
+                })?;
+            } else {
+                self.construct_by_default(&part)?;
+                continue;
             }
             self.emit(Action::Store { place: part.place, lanes: None, value: self.read_variable(value) });
         }
@@ -184,13 +198,12 @@ impl Lowering {
             Initializer::List(_, entries) => {
                 self.fill_from_list(variable, initializer)?;
                 // The members that the list does not reach keep their defaults.
-                let is_array = matches!(ty, Type::Array(..));
-                return if is_array && entries.is_empty() {
-                    self.construct_by_default(&object)
+                if matches!(ty, Type::Array(..)) && entries.is_empty() {
+                    self.construct_by_default(&object)?;
                 } else {
-                    self.fill_members(&object, &[], entries.len())
+                    self.fill_members(&object, &[], entries.len())?;
                 }
-                .map(|()| true);
+                return Ok(true);
             }
         };
         self.span = span;
@@ -199,7 +212,9 @@ impl Lowering {
                 self.clear(variable);
                 self.construct_by_default(&object)?;
             }
-            [] if !ty.is_aggregate() => drop(self.store(object, constant(Scalar::Int, 0))?),
+            [] if !ty.is_aggregate() => {
+                self.store(object, constant(Scalar::Int, 0))?;
+            }
             [only] if only.ty == ty || !has_constructor => {
                 let value = self.explicitly_converted(arguments.remove(0), &ty)?;
                 self.store(object, value)?;
@@ -210,34 +225,50 @@ impl Lowering {
     }
 
     pub(in crate::lowering) fn explicitly_converted(&mut self, value: Expression, to: &Type) -> Result<Expression> {
-        self.user_converted(value, to).and_then(|value| self.cast(value, to))
+        let value = self.user_converted(value, to)?;
+        self.cast(value, to)
     }
 
     /// `value` after a constructor or a conversion of the source's has made a `to` of it, or else as it is.
     pub(in crate::lowering) fn user_converted(&mut self, value: Expression, to: &Type) -> Result<Expression> {
-        if value.ty == *to || !self.is_cpp() || ![&value.ty, to].iter().any(|ty| matches!(ty, Type::Record(_))) {
+        let involves_struct = matches!(value.ty, Type::Record(_)) || matches!(to, Type::Record(_));
+        if !self.is_cpp() || !involves_struct || value.ty == *to {
             return Ok(value);
         }
-        let mut conversions = Vec::new();
-        for overload in self.methods_of(&value.ty, CONVERSION) {
-            let Some(returns) = &overload.callable.returns else { continue };
-            let ty = self.elsewhere(self.scope_of(&overload, &[]), |this| this.type_of(returns))?.ty;
-            let is_alike = (ty.number().is_some() && to.number().is_some())
-                || ty.target().zip(to.target()).is_some_and(|(own, other)| own.ty == other.ty);
-            conversions.extend((ty == *to || is_alike).then_some((ty != *to, overload)));
-        }
-        if let Some((_, overload)) = conversions.into_iter().min_by_key(|(differs, _)| *differs) {
-            let object = self.as_object(value);
-            let this = self.address(&object, object.ty());
+        if let Some(overload) = self.conversion_operator(&value.ty, to)? {
+            let this = self.pointer_to(value);
             let choice = Choice { overload, template_values: Vec::new(), distances: Vec::new() };
-            return self.chosen_call(choice, Some(this), Vec::new()).map(|operand| self.read(operand));
+            let result = self.chosen_call(choice, Some(this), Vec::new())?;
+            return Ok(self.read(result));
         }
         // C++ makes only one such conversion, so this cannot go round in a circle.
-        let arguments = vec![value];
-        if self.constructor(to, &arguments)?.is_none_or(|choice| choice.distances == [Distance::UserDefined]) {
-            return Ok(arguments[0].clone());
+        let constructor = self.constructor(to, std::slice::from_ref(&value))?;
+        if constructor.is_none_or(|choice| choice.distances == [Distance::UserDefined]) {
+            return Ok(value);
         }
         let temporary = self.temporary(to.clone());
-        self.construct(&self.object_of(temporary), arguments).map(|()| self.read_variable(temporary))
+        self.construct(&self.object_of(temporary), vec![value])?;
+        Ok(self.read_variable(temporary))
+    }
+
+    /// The first method of `from` that gives a `to`, or else the first that gives something that C turns into one.
+    fn conversion_operator(&mut self, from: &Type, to: &Type) -> Result<Option<Overload>> {
+        let mut exact = None;
+        let mut similar = None;
+        for overload in self.methods_of(from, CONVERSION) {
+            let Some(returns) = &overload.callable.returns else { continue };
+            let ty = self.at_declaration(self.scope_of(&overload, &[]), |this| this.type_of(returns))?.ty;
+            let is_similar = match (&ty, to) {
+                (Type::Number(..), Type::Number(..)) => true,
+                (Type::Pointer(given), Type::Pointer(wanted)) => given.ty == wanted.ty,
+                _ => false,
+            };
+            if ty == *to {
+                exact.get_or_insert(overload);
+            } else if is_similar {
+                similar.get_or_insert(overload);
+            }
+        }
+        Ok(exact.or(similar))
     }
 }

@@ -34,7 +34,9 @@ impl Lowering {
     /// `threadIdx.x`, which needs no struct.
     pub(in crate::lowering) fn built_in_member(&self, base: &tree::Expression, suffix: &Suffix) -> Option<Expression> {
         let (Form::Name(name), Suffix::Member(member)) = (&*base.form, suffix) else { return None };
-        Some(along(self.built_in_variable(name)?, ["x", "y", "z"].iter().position(|axis| **axis == **member)?))
+        let query = self.built_in_variable(name)?;
+        let axis = ["x", "y", "z"].iter().position(|axis| **axis == **member)?;
+        Some(along(query, axis))
     }
 
     /// `None` if the name means what it would in C.
@@ -42,36 +44,39 @@ impl Lowering {
         if let (Some(query), Some(Symbol::Typedef(of))) =
             (self.built_in_variable(name), self.scopes[0].get("uint3").cloned())
         {
-            let whole = self.temporary(of.ty.clone());
-            for (axis, member) in self
-                .class_of(&of.ty)
-                .map(|class| class.record.members().to_vec())
-                .unwrap_or_default()
-                .iter()
-                .enumerate()
-            {
-                let part = self.member_at(&self.object_of(whole), member)?;
-                self.store(part, along(query, axis))?;
-            }
-            return Ok(Some(Operand::Value(self.read_variable(whole))));
+            return self.whole_built_in_variable(query, of.ty).map(Some);
         }
-        if let Some((owner, name)) = self.within_struct(name).filter(|_| self.look_up(name).is_none()) {
+        if self.look_up(name).is_none()
+            && let Some((owner, name)) = self.within_struct(name)
+        {
             // An enumerator may be named with its enum or without it.
-            return if owner.is_integer() { self.named(&name.into()) } else { self.static_member(&owner, name) }
-                .map(Some);
+            let operand =
+                if owner.is_integer() { self.named(&name.into())? } else { self.static_member(&owner, name)? };
+            return Ok(Some(operand));
         }
         Ok(Some(Operand::Object(match self.cuda_symbol(name).cloned() {
-            Some(CudaSymbol::Reference(variable)) => self.behind(self.read_variable(variable))?,
+            Some(CudaSymbol::Reference(variable)) => self.dereference(self.read_variable(variable))?,
             Some(CudaSymbol::Global(global)) => self.global_object(&global)?,
             Some(CudaSymbol::Unusable(error)) => return self.unusable(&error),
             Some(CudaSymbol::Member) => {
                 let Some(this) = self.body.frame.this else {
                     return self.span.invalid(format!("{} is a member, and here there is no object.", quoted(name)));
                 };
-                return self.member(Operand::Object(self.behind(self.read_variable(this))?), name).map(Some);
+                return self.member(Operand::Object(self.dereference(self.read_variable(this))?), name).map(Some);
             }
             _ => return Ok(None),
         })))
+    }
+
+    /// `threadIdx` and its kin as a struct, which has a member for each axis.
+    fn whole_built_in_variable(&mut self, query: WorkItemQuery, uint3: Type) -> Result<Operand> {
+        let members = self.class_of(&uint3).map(|class| class.record.members().to_vec()).unwrap_or_default();
+        let variable = self.temporary(uint3);
+        for (axis, member) in members.iter().enumerate() {
+            let part = self.member_at(&self.object_of(variable), member)?;
+            self.store(part, along(query, axis))?;
+        }
+        Ok(Operand::Value(self.read_variable(variable)))
     }
 
     fn static_member(&mut self, owner: &Type, name: &str) -> Result<Operand> {
@@ -84,15 +89,22 @@ impl Lowering {
 
     pub(in crate::lowering) fn cuda_expression(&mut self, form: &CudaForm) -> Result<Operand> {
         let span = self.span;
-        let mut type_of = |ty: &TypeName| self.type_of(ty).map(|of| of.ty).inspect(|_| self.span = span);
+
         match form {
             CudaForm::Call(call) => self.cuda_call(call),
             CudaForm::Construction(ty, initializer) => {
-                type_of(ty).and_then(|ty| self.constructed(ty, initializer)).map(Operand::Value)
+                let ty = self.type_in_expression(ty)?;
+                self.constructed(ty, initializer).map(Operand::Value)
             }
             CudaForm::Braced(_) => span.unsupported("NDRange Lab needs a type before these braces."),
-            CudaForm::Static(ty, name) => type_of(ty).and_then(|ty| self.static_member(&ty, name)),
-            CudaForm::StaticCall(ty, call) => type_of(ty).and_then(|ty| self.static_call(&ty, &call.name, call)),
+            CudaForm::Static(ty, name) => {
+                let owner = self.type_in_expression(ty)?;
+                self.static_member(&owner, name)
+            }
+            CudaForm::StaticCall(ty, call) => {
+                let owner = self.type_in_expression(ty)?;
+                self.static_call(&owner, &call.name, call)
+            }
             CudaForm::Assertion(at, condition) => match self.integer_constant(condition, "This condition")? {
                 0 => at.invalid("This static_assert fails."),
                 _ => Ok(Operand::Value(nothing())),
@@ -100,10 +112,21 @@ impl Lowering {
         }
     }
 
+    /// Afterwards, an error still belongs to the expression.
+    fn type_in_expression(&mut self, written: &TypeName) -> Result<Type> {
+        let span = self.span;
+        let ty = self.type_of(written)?.ty;
+        self.span = span;
+        Ok(ty)
+    }
+
     fn constructed(&mut self, ty: Type, initializer: &Initializer) -> Result<Expression> {
         match initializer {
             Initializer::Arguments(_, arguments) if !ty.is_aggregate() && arguments.len() < 2 => {
-                let value = arguments.first().map_or(Ok(constant(Scalar::Int, 0)), |only| self.value(only))?;
+                let value = match arguments.first() {
+                    Some(only) => self.value(only)?,
+                    None => constant(Scalar::Int, 0),
+                };
                 self.explicitly_converted(value, &ty)
             }
             _ => self.compound_literal(ty, initializer).map(|operand| self.read(operand)),
@@ -125,6 +148,6 @@ impl Lowering {
     pub(in crate::lowering) fn cast_to_reference(&mut self, value: Expression, ty: Type) -> Result<Operand> {
         let object = self.as_object(value);
         let pointer = self.address(&object, ty);
-        self.behind(pointer).map(Operand::Object)
+        self.dereference(pointer).map(Operand::Object)
     }
 }

@@ -6,16 +6,50 @@ use crate::arithmetic::Binary;
 use crate::builders::{constant, converted, nothing};
 use crate::builtins::CUDA_MATHS;
 use crate::diagnostic::Result;
-use crate::ir::{Action, Atomic, Expression, Statement, WarpOperation, WorkItemQuery};
+use crate::ir::{Action, Atomic, Expression, WarpOperation, WorkItemQuery};
 use crate::lowering::state::Lowering;
 use crate::types::{Scalar, Type};
 
-/// In C's library, and in no kernel that this page runs.
-const OF_THE_HOST: [&str; 8] = ["memcpy", "memset", "free", "rand", "exit", "strlen", "strcmp", "__trap"];
+/// `CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE`, since CUDA's barrier orders all memory.
+const BOTH_FENCES: u64 = 3;
+
+const ALL_LANES: u64 = u32::MAX as u64;
+const WARP_SIZE: u64 = 32;
+
+/// The functions of C's library that kernels are seen to call, and that this compiler does not have.
+const MISSING_FUNCTIONS: [&str; 8] = ["memcpy", "memset", "free", "rand", "exit", "strlen", "strcmp", "__trap"];
+
+fn has_atomic(operation: Atomic, ty: &Type) -> bool {
+    match (operation, ty.scalar()) {
+        (Atomic::IncrementTo | Atomic::DecrementFrom, _) => *ty == Type::UINT,
+        (Atomic::Combine(Binary::Add), Some(Scalar::Float | Scalar::Double))
+        | (Atomic::Exchange, Some(Scalar::Float)) => true,
+        _ => ty.is_integer() && ty.size() >= 4,
+    }
+}
+
+/// The built-in that one of CUDA's maths functions means, and the type that it takes.
+/// `widest` is the widest type among the arguments.
+fn maths_function(name: &str, widest: Scalar) -> Option<(&'static str, Scalar)> {
+    match name {
+        "min" | "umin" | "llmin" | "ullmin" => return Some(("min", widest)),
+        "max" | "umax" | "llmax" | "ullmax" => return Some(("max", widest)),
+        "abs" | "labs" | "llabs" => return Some((if widest.is_float() { "fabs" } else { "abs" }, widest)),
+        _ => {}
+    }
+    let listed = |name: &str| CUDA_MATHS.split_whitespace().find(|listed| *listed == name);
+    if let Some(name) = listed(name) {
+        return Some((name, if widest.is_float() { widest } else { Scalar::Double }));
+    }
+    // `sinf` and the fast `__sinf` are both `sin` on floats.
+    let stem = name.trim_start_matches("__").strip_suffix('f')?;
+    Some((listed(stem)?, Scalar::Float))
+}
 
 impl Lowering {
     /// `None` if `name` is not one of them.
     pub(super) fn library_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
+        // This is how the prelude calls OpenCL's built-ins.
         if let Some(name) = name.strip_prefix("__cl_") {
             return self.builtin_call(name, arguments).map(Some);
         }
@@ -25,36 +59,39 @@ impl Lowering {
         match name {
             "__syncthreads" => {
                 self.count_arguments(name, arguments.len(), 0)?;
-                self.emit(Action::Barrier { fences: constant(Scalar::UInt, 3) });
+                self.emit(Action::Barrier { fences: constant(Scalar::UInt, BOTH_FENCES) });
             }
             // These order one thread's accesses, which are in order here anyway.
             "__threadfence" | "__threadfence_block" | "__threadfence_system" => {}
             "assert" => {
                 let [holds] = self.exactly(name, arguments)?;
-                let otherwise = vec![Statement { line: self.span.line, action: Action::Fail }];
-                self.emit(Action::If { condition: self.truth(holds)?, then: Vec::new(), otherwise });
+                self.emit_unless(self.truth(holds)?, Action::Fail);
             }
             _ => {
-                return self
-                    .warp_call(name, arguments)?
-                    .map_or_else(|| self.maths(name, arguments), |value| Ok(Some(value)));
+                if let Some(value) = self.warp_call(name, arguments)? {
+                    return Ok(Some(value));
+                }
+                return self.maths(name, arguments);
             }
         }
         Ok(Some(nothing()))
     }
 
     pub(super) fn unknown_function<T>(&self, name: &str) -> Result<T> {
-        let is_opencl = name == "barrier" || WorkItemQuery::ALL.iter().any(|query| query.function().0 == name);
-        match name {
-            _ if self.is_excused(name) => self.follows_from_an_error(),
-            _ if is_opencl => self.span.invalid(format!(
-                "{name} is OpenCL. CUDA has threadIdx, blockIdx, blockDim, gridDim and __syncthreads()."
-            )),
-            _ if OF_THE_HOST.contains(&name) || (name.starts_with("__") && !name.starts_with("__sync")) => {
-                self.span.unsupported(format!("NDRange Lab does not have {name}."))
-            }
-            _ => self.span.unknown(format!("There is no function {}. Check its spelling.", quoted(name))),
+        if self.is_silenced(name) {
+            return self.follows_from_an_error();
         }
+        if name == "barrier" || WorkItemQuery::named(name).is_some() {
+            return self.span.invalid(format!(
+                "{name} is OpenCL. CUDA has threadIdx, blockIdx, blockDim, gridDim and __syncthreads()."
+            ));
+        }
+        // An unknown name that starts with `__sync` is most likely a misspelt `__syncthreads`.
+        let is_intrinsic = name.starts_with("__") && !name.starts_with("__sync");
+        if is_intrinsic || MISSING_FUNCTIONS.contains(&name) {
+            return self.span.unsupported(format!("NDRange Lab does not have {name}."));
+        }
+        self.span.unknown(format!("There is no function {}. Check its spelling.", quoted(name)))
     }
 
     fn cuda_atomic(&mut self, name: &str, operation: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
@@ -72,29 +109,22 @@ impl Lowering {
             "Dec" => Atomic::DecrementFrom,
             _ => return Ok(None),
         };
-        self.count_arguments(name, arguments.len(), 2 + usize::from(operation == Atomic::CompareExchange))?;
-        let pointer = arguments[0].clone();
-        let is_allowed = |ty: &&Type| match (operation, ty.number()) {
-            (Atomic::IncrementTo | Atomic::DecrementFrom, _) => **ty == Type::UINT,
-            (Atomic::Combine(Binary::Add), Some((Scalar::Float | Scalar::Double, _)))
-            | (Atomic::Exchange, Some((Scalar::Float, _))) => true,
-            _ => ty.is_integer() && ty.size() >= 4,
-        };
-        let Some(ty) =
-            pointer.ty.target().filter(|target| !target.is_const).map(|target| &target.ty).filter(is_allowed).cloned()
-        else {
-            let remedy = if pointer.ty.target().is_none() { " It needs an address, such as &counts[i]." } else { "" };
-            return self.span.invalid(format!("CUDA has no {name} for {}.{remedy}", pointer.ty.with_article()));
-        };
-        let operands =
-            arguments[1..].iter().map(|operand| self.assignable(operand.clone(), &ty)).collect::<Result<_>>()?;
-        let result = self.temporary(ty);
-        self.emit(Action::Atomic { operation, pointer, operands, result });
-        Ok(Some(self.read_variable(result)))
+        let arity = if operation == Atomic::CompareExchange { 3 } else { 2 };
+        self.count_arguments(name, arguments.len(), arity)?;
+        let pointer = &arguments[0];
+        let target = pointer.ty.target();
+        if let Some(target) = target
+            && !target.is_const
+            && has_atomic(operation, &target.ty)
+        {
+            return self.emit_atomic(operation, pointer, &target.ty, &arguments[1..]).map(Some);
+        }
+        let remedy = if target.is_none() { " It needs an address, such as &counts[i]." } else { "" };
+        self.span.invalid(format!("CUDA has no {name} for {}.{remedy}", pointer.ty.with_article()))
     }
 
     fn warp_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
-        let (operation, counts) = match name {
+        let (operation, arity_range) = match name {
             "__syncwarp" => (WarpOperation::Synchronize, 0..=1),
             "__activemask" => (WarpOperation::ActiveMask, 0..=0),
             "__ballot_sync" => (WarpOperation::Ballot, 2..=2),
@@ -109,47 +139,41 @@ impl Lowering {
                     format!("CUDA no longer has {name}. It runs here as {name}_sync, with a mask of all lanes first."),
                 );
                 return self
-                    .warp_call(&format!("{name}_sync"), &[&[constant(Scalar::UInt, u64::MAX)], arguments].concat());
+                    .warp_call(&format!("{name}_sync"), &[&[constant(Scalar::UInt, ALL_LANES)], arguments].concat());
             }
             _ => return Ok(None),
         };
-        self.count_arguments(name, arguments.len(), arguments.len().clamp(*counts.start(), *counts.end()))?;
-        let given = |place: usize, otherwise: u64| {
-            arguments.get(place).cloned().unwrap_or_else(|| constant(Scalar::UInt, otherwise))
+        self.count_arguments(name, arguments.len(), arguments.len().clamp(*arity_range.start(), *arity_range.end()))?;
+        let argument_or = |index: usize, default: u64| {
+            arguments.get(index).cloned().unwrap_or_else(|| constant(Scalar::UInt, default))
         };
-        let [mask, selector, width] = [(0, u64::MAX), (2, 0), (3, 32)]
-            .map(|(place, otherwise)| self.assignable(given(place, otherwise), &Type::UINT));
-        let value = if operation == WarpOperation::Ballot { self.truth(given(1, 0))? } else { given(1, 0) };
-        let scalar = self.number(&value)?.0.promoted();
-        let result = self.temporary(if *counts.start() == 3 { Type::Number(scalar, 1) } else { Type::UINT });
-        self.emit(Action::Warp {
-            operation,
-            operands: [mask?, converted(value, scalar, 1), selector?, width?],
-            result,
-        });
+        let mut value = argument_or(1, 0);
+        if operation == WarpOperation::Ballot {
+            value = self.truth(value)?;
+        }
+        let (scalar, _) = self.number(&value)?;
+        let scalar = scalar.promoted();
+        let is_shuffle = name.starts_with("__shfl");
+        let result = self.temporary(if is_shuffle { Type::Number(scalar, 1) } else { Type::UINT });
+        let mask = self.convert_implicitly(argument_or(0, ALL_LANES), &Type::UINT)?;
+        let selector = self.convert_implicitly(argument_or(2, 0), &Type::UINT)?;
+        let width = self.convert_implicitly(argument_or(3, WARP_SIZE), &Type::UINT)?;
+        self.emit(Action::Warp { operation, operands: [mask, converted(value, scalar, 1), selector, width], result });
         Ok(Some(self.read_variable(result)))
     }
 
     fn maths(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
-        let scalars = || arguments.iter().filter_map(|argument| argument.ty.number()).map(|(scalar, _)| scalar);
-        let widest = scalars().max().unwrap_or(Scalar::Int).promoted();
-        let known = |name: &str| CUDA_MATHS.split_whitespace().find(|own| *own == name);
-        let (name, scalar) = match (name, known(name), name.trim_start_matches("__").strip_suffix('f').and_then(known))
-        {
-            ("min" | "umin" | "llmin" | "ullmin", ..) => ("min", widest),
-            ("max" | "umax" | "llmax" | "ullmax", ..) => ("max", widest),
-            ("abs" | "labs" | "llabs", ..) => (if widest.is_float() { "fabs" } else { "abs" }, widest),
-            (_, Some(name), _) => (name, if widest.is_float() { widest } else { Scalar::Double }),
-            (_, _, Some(name)) => (name, Scalar::Float),
-            _ => return Ok(None),
+        let widest = arguments.iter().filter_map(|argument| argument.ty.scalar()).max().unwrap_or(Scalar::Int);
+        let Some((name, scalar)) = maths_function(name, widest.promoted()) else { return Ok(None) };
+        let mut arguments = arguments.to_vec();
+        // The others are pointers for a second result, or mistakes.
+        for argument in arguments.iter_mut().filter(|argument| argument.ty.number().is_some()) {
+            *argument = converted(argument.clone(), scalar, 1);
+        }
+        let value = match self.memory_call(name, &arguments)? {
+            Some(value) => value,
+            None => self.compute(name, arguments)?,
         };
-        let arguments = Vec::from_iter(
-            arguments
-                .iter()
-                .cloned()
-                .map(|own| if own.ty.number().is_some() { converted(own, scalar, 1) } else { own }),
-        );
-        let value = self.memory_call(name, &arguments)?.map_or_else(|| self.compute(name, arguments), Ok)?;
         // OpenCL's `abs` gives an unsigned number.
         Ok(Some(if name == "abs" { converted(value, scalar, 1) } else { value }))
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::templates::{bound, plain};
+use super::templates::parameter_scope;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Expression;
 use crate::lowering::state::Lowering;
@@ -23,8 +23,35 @@ pub(super) enum Distance {
 pub(super) struct Choice {
     pub overload: Overload,
     pub template_values: Vec<TemplateValue>,
-    /// For each argument, with the worst first.
+    /// There is one for each argument, with the worst first.
     pub distances: Vec<Distance>,
+}
+
+impl Choice {
+    pub fn worst_distance(&self) -> Distance {
+        self.distances.first().copied().unwrap_or(Distance::Exact)
+    }
+
+    fn rank(&self, object_is_const: bool) -> Rank {
+        let callable = &self.overload.callable;
+        Rank {
+            distances: self.distances.clone(),
+            has_no_body: callable.body.is_none(),
+            is_in_prelude: callable.name.span.line.is_in_prelude(),
+            is_template: !callable.template.parameters.is_empty(),
+            constness_differs: callable.is_const != object_is_const,
+        }
+    }
+}
+
+/// The overload with the least one is chosen. Its fields are compared in order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    distances: Vec<Distance>,
+    has_no_body: bool,
+    is_in_prelude: bool,
+    is_template: bool,
+    constness_differs: bool,
 }
 
 pub(super) struct Parameter {
@@ -40,32 +67,39 @@ impl Overload {
 
     /// A definition takes the place of a prototype with as many parameters.
     pub(super) fn add_to(mut self, scope: &mut Scope, name: Rc<str>) {
-        let mut all = match scope.remove(&name) {
-            Some(Symbol::Cuda(CudaSymbol::Overloads(all))) => all,
+        let mut overloads = match scope.remove(&name) {
+            Some(Symbol::Cuda(CudaSymbol::Overloads(overloads))) => overloads,
             _ => Vec::new(),
         };
-        let is_prototype =
-            |own: &Self| own.callable.body.is_none() && own.callable.parameters.len() == self.callable.parameters.len();
-        if let Some(place) = all.iter().position(is_prototype).filter(|_| self.callable.body.is_some()) {
-            self.prototype = Some(all.remove(place).callable);
+        let is_prototype = |earlier: &Self| {
+            earlier.callable.body.is_none() && earlier.callable.parameters.len() == self.callable.parameters.len()
+        };
+        if self.callable.body.is_some()
+            && let Some(index) = overloads.iter().position(is_prototype)
+        {
+            self.prototype = Some(overloads.remove(index).callable);
         }
-        all.push(self);
-        scope.insert(name, Symbol::Cuda(CudaSymbol::Overloads(all)));
+        overloads.push(self);
+        scope.insert(name, Symbol::Cuda(CudaSymbol::Overloads(overloads)));
     }
 
-    pub(super) fn default_of(&self, place: usize) -> Option<&tree::Expression> {
-        [&self.callable].into_iter().chain(&self.prototype).find_map(|own| own.parameters.get(place)?.1.as_ref())
+    /// A parameter's default value, from the definition or from the prototype.
+    pub(super) fn default_of(&self, index: usize) -> Option<&tree::Expression> {
+        [Some(&self.callable), self.prototype.as_ref()].into_iter().flatten().find_map(|callable| {
+            let (_, default) = callable.parameters.get(index)?;
+            default.as_ref()
+        })
     }
 }
 
 impl Lowering {
     pub(super) fn overloads_of(&self, name: &str) -> Vec<Overload> {
-        if let Some(CudaSymbol::Overloads(all)) = self.cuda_symbol(name) { all.clone() } else { Vec::new() }
+        if let Some(CudaSymbol::Overloads(overloads)) = self.cuda_symbol(name) { overloads.clone() } else { Vec::new() }
     }
 
     pub(super) fn methods_of(&self, ty: &Type, name: &str) -> Vec<Overload> {
         match self.class_of(ty).and_then(|class| class.scope.get(name)) {
-            Some(Symbol::Cuda(CudaSymbol::Overloads(all))) => all.clone(),
+            Some(Symbol::Cuda(CudaSymbol::Overloads(overloads))) => overloads.clone(),
             _ => Vec::new(),
         }
     }
@@ -74,70 +108,66 @@ impl Lowering {
     pub(super) fn scope_of(&self, overload: &Overload, values: &[TemplateValue]) -> Scope {
         let class = overload.owner.clone().and_then(|record| self.class_of(&Type::Record(record)));
         let mut scope = class.map(|class| class.scope.clone()).unwrap_or_default();
-        scope.extend(bound(&overload.callable.template, values));
+        scope.extend(parameter_scope(&overload.callable.template, values));
         scope
     }
 
     pub(super) fn parameters_of(&mut self, callable: &Callable) -> Result<Vec<Parameter>> {
-        let mut parameter = |written: &TypeName| {
-            let of = self.type_of(written)?;
-            let is_reference = written.declarator.is_reference;
-            Ok(match &of.ty {
-                Type::Array(element, _) => Parameter {
-                    of: plain(Type::pointer((**element).clone(), Space::Generic, of.is_const)),
-                    is_reference: false,
-                },
-                _ => self.require_size(&of.ty).map(|_| Parameter { of, is_reference })?,
-            })
-        };
-        callable.parameters.iter().map(|(written, _)| parameter(written)).collect()
+        callable.parameters.iter().map(|(written, _)| self.cpp_parameter(written)).collect()
     }
 
-    /// `None` if no function takes these arguments. If a lone one cannot even be looked at, that is the error.
+    fn cpp_parameter(&mut self, written: &TypeName) -> Result<Parameter> {
+        let of = self.type_of(written)?;
+        if let Type::Array(element, _) = &of.ty {
+            let pointer = Type::pointer((**element).clone(), Space::Generic, of.is_const);
+            return Ok(Parameter { of: Qualified::private(pointer), is_reference: false });
+        }
+        self.require_size(&of.ty)?;
+        Ok(Parameter { of, is_reference: written.declarator.is_reference })
+    }
+
+    /// `None` if no function takes these arguments. If none does, and the signature of one has an error, it fails.
+    ///
+    /// `given` are the template arguments that the call writes out, and `is_const` is for the object of a method.
     pub(super) fn choose_overload(
         &mut self,
-        all: &[Overload],
+        overloads: &[Overload],
         given: &[TemplateValue],
         arguments: &[Expression],
         is_const: bool,
     ) -> Result<Option<Choice>> {
         let mut choices = Vec::new();
-        let mut trouble = None::<Diagnostic>;
-        self.cuda.work += all.len() as u32;
-        for overload in all.iter().filter(|own| own.callable.template.specialisation.is_none()) {
-            match self.on_trial(|this| this.fit(overload, given, arguments)) {
-                Ok(choice) => choices.extend(choice),
-                Err(errors) => trouble = errors.into_iter().next(),
+        let mut signature_error = None::<Diagnostic>;
+        self.cuda.work += overloads.len() as u32;
+        for overload in overloads.iter().filter(|overload| overload.callable.template.specialisation.is_none()) {
+            match self.catching_errors(|this| this.fit(overload, given, arguments)) {
+                Ok(Some(choice)) => choices.push(choice),
+                Ok(None) => {}
+                Err(errors) => signature_error = errors.into_iter().next(),
             }
         }
-        let rank = |Choice { overload: Overload { callable, .. }, distances, .. }: &Choice| {
-            let is_library = callable.name.span.line.is_in_prelude();
-            (
-                distances.clone(),
-                callable.body.is_none(),
-                is_library,
-                !callable.template.parameters.is_empty(),
-                callable.is_const != is_const,
-            )
-        };
-        let Some(choice) = choices.into_iter().min_by_key(rank) else {
-            return trouble.map_or(Ok(None), |error| self.unusable(&error));
+        let Some(choice) = choices.into_iter().min_by_key(|choice| choice.rank(is_const)) else {
+            return match signature_error {
+                Some(error) => self.unusable(&error),
+                None => Ok(None),
+            };
         };
         Ok(Some(Choice { overload: self.specialised(&choice.overload, &choice.template_values), ..choice }))
     }
 
     /// The explicit specialisation of `general` for these values, or else itself.
     pub(super) fn specialised(&mut self, general: &Overload, values: &[TemplateValue]) -> Overload {
-        let others = if values.is_empty() { Vec::new() } else { self.overloads_of(&general.callable.name.text) };
-        let is_meant =
-            |own: &Overload| {
-                own.callable.template.specialisation.as_ref().is_some_and(|specialisation| {
-                    self.is_special_for(specialisation, &general.callable.template, values)
-                })
-            };
-        others.into_iter().find(is_meant).unwrap_or_else(|| general.clone())
+        if values.is_empty() {
+            return general.clone();
+        }
+        let template = &general.callable.template;
+        let overloads = self.overloads_of(&general.callable.name.text);
+        let specialisation =
+            overloads.into_iter().find(|other| self.is_specialisation_for(&other.callable.template, template, values));
+        specialisation.unwrap_or_else(|| general.clone())
     }
 
+    /// How well one overload takes these arguments. `None` if it does not.
     fn fit(
         &mut self,
         overload: &Overload,
@@ -145,23 +175,24 @@ impl Lowering {
         arguments: &[Expression],
     ) -> Result<Option<Choice>> {
         let Callable { template, parameters, .. } = &*overload.callable;
-        let lacks_one = (arguments.len()..parameters.len()).any(|place| overload.default_of(place).is_none());
+        let lacks_one = (arguments.len()..parameters.len()).any(|index| overload.default_of(index).is_none());
         if arguments.len() > parameters.len() || lacks_one || given.len() > template.parameters.len() {
             return Ok(None);
         }
-        let mut values = Vec::from_iter((0..template.parameters.len()).map(|place| given.get(place).cloned()));
+        let mut values = Vec::from_iter((0..template.parameters.len()).map(|index| given.get(index).cloned()));
         for ((parameter, _), argument) in parameters.iter().zip(arguments) {
             self.deduce(template, parameter, &argument.ty, &mut values);
         }
-        let template_values = self.completed(template, values, &mut |_| None)?;
-        let parameters =
-            self.elsewhere(self.scope_of(overload, &template_values), |this| this.parameters_of(&overload.callable))?;
-        let distances =
-            parameters.iter().zip(arguments).map(|(parameter, argument)| self.distance(argument, parameter));
-        Ok(distances.collect::<Option<Vec<_>>>().map(|mut distances| {
-            distances.sort_unstable_by(|a, b| b.cmp(a));
-            Choice { overload: overload.clone(), template_values, distances }
-        }))
+        let template_values = self.complete_arguments(template, values, &mut |_| None)?;
+        let parameters = self
+            .at_declaration(self.scope_of(overload, &template_values), |this| this.parameters_of(&overload.callable))?;
+        let mut distances = Vec::new();
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            let Some(distance) = self.distance(argument, parameter) else { return Ok(None) };
+            distances.push(distance);
+        }
+        distances.sort_unstable_by(|a, b| b.cmp(a));
+        Ok(Some(Choice { overload: overload.clone(), template_values, distances }))
     }
 
     fn distance(&self, argument: &Expression, Parameter { of, is_reference }: &Parameter) -> Option<Distance> {
@@ -179,11 +210,11 @@ impl Lowering {
                 Some(Distance::Conversion)
             }
             (from, to) => {
-                let takes_one = |own: &Overload| {
-                    !own.callable.parameters.is_empty()
-                        && (1..own.callable.parameters.len()).all(|place| own.default_of(place).is_some())
+                let takes_one_argument = |overload: &Overload| {
+                    !overload.callable.parameters.is_empty()
+                        && (1..overload.callable.parameters.len()).all(|index| overload.default_of(index).is_some())
                 };
-                let converts = self.methods_of(to, CONSTRUCTOR).iter().any(takes_one)
+                let converts = self.methods_of(to, CONSTRUCTOR).iter().any(takes_one_argument)
                     || !self.methods_of(from, CONVERSION).is_empty();
                 converts.then_some(Distance::UserDefined)
             }

@@ -7,18 +7,19 @@ use ndrange_text::{counted, quoted};
 
 use crate::arithmetic::whole;
 use crate::builders::{constant, node};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Span};
 use crate::ir::Node;
 use crate::lowering::state::Lowering;
-use crate::lowering::symbols::{CudaSymbol, Scope, Symbol, TemplateValue};
-use crate::syntax::cuda::tree::TypeTemplate;
+use crate::lowering::symbols::{ClassInstance, CudaSymbol, Scope, Symbol, TemplateValue};
 use crate::syntax::tree::{
     BaseType, CudaType, Derivation, Form, Name, Template, TemplateArgument, TemplateParameter, TypeName,
 };
-use crate::types::{Qualified, Scalar, Space, Type};
+use crate::types::{Qualified, Scalar, Type};
 
-/// What a kernel's template gets for a number, if nothing says: a tile's side, or by its name a block's size.
+/// What a kernel's template gets for a number if nothing says. It suits the side of a tile.
 const GUESSED_NUMBER: u64 = 16;
+
+/// What it gets instead if the parameter's name suggests the size of a block.
 const GUESSED_BLOCK_SIZE: u64 = 256;
 
 impl Display for TemplateValue {
@@ -26,24 +27,41 @@ impl Display for TemplateValue {
         match self {
             Self::Type(of) => of.ty.fmt(formatter),
             Self::Number(Type::Number(Scalar::Bool, _), bits) => (*bits != 0).fmt(formatter),
-            Self::Number(ty, bits) => {
-                whole(ty.number().map_or(Scalar::Int, |(scalar, _)| scalar), *bits).fmt(formatter)
-            }
+            Self::Number(ty, bits) => whole(ty.scalar().unwrap_or(Scalar::Int), *bits).fmt(formatter),
         }
     }
 }
 
-pub(super) fn plain(ty: Type) -> Qualified {
-    Qualified { ty, space: Space::Private, is_const: false }
-}
-
 /// The names that a template's parameters stand for.
-pub(super) fn bound(template: &Template, values: &[TemplateValue]) -> Scope {
+pub(super) fn parameter_scope(template: &Template, values: &[TemplateValue]) -> Scope {
     let symbol = |value: &TemplateValue| match value.clone() {
         TemplateValue::Type(of) => Symbol::Typedef(of),
         TemplateValue::Number(ty, bits) => Symbol::Enumerator(node(ty, Node::Constant(vec![bits]))),
     };
     template.parameters.iter().map(|parameter| parameter.name.text.clone()).zip(values.iter().map(symbol)).collect()
+}
+
+fn guess_for(parameter: &TemplateParameter) -> TemplateValue {
+    if parameter.value_type.is_none() {
+        return TemplateValue::Type(Qualified::private(Type::Number(Scalar::Float, 1)));
+    }
+    let name = parameter.name.text.to_lowercase().replace('_', "");
+    let is_block_size = ["blocksize", "threads", "tpb"].iter().any(|word| name.contains(word));
+    TemplateValue::Number(Type::INT, if is_block_size { GUESSED_BLOCK_SIZE } else { GUESSED_NUMBER })
+}
+
+/// The name that a template argument is built on, such as `T` or `N`.
+fn name_in(argument: &TemplateArgument) -> Option<&str> {
+    match argument {
+        TemplateArgument::Type(ty) => match &ty.specifiers.base {
+            BaseType::Typedef(name) => Some(&name.text),
+            _ => None,
+        },
+        TemplateArgument::Value(value) => match &*value.form {
+            Form::Name(name) => Some(name),
+            _ => None,
+        },
+    }
 }
 
 impl Lowering {
@@ -62,7 +80,7 @@ impl Lowering {
     }
 
     /// Gives each value its parameter's type. Where one is missing it takes the default, or else what `guess` gives.
-    pub(super) fn completed(
+    pub(super) fn complete_arguments(
         &mut self,
         template: &Template,
         given: Vec<Option<TemplateValue>>,
@@ -78,67 +96,74 @@ impl Lowering {
             ));
         }
         let mut values = Vec::new();
-        for (place, parameter) in template.parameters.iter().enumerate() {
-            let name = quoted(&parameter.name.text);
-            let value = self.elsewhere(bound(template, &values), |this| {
-                let default = || parameter.default.as_ref().map(|default| this.template_value(default));
-                let value = given
-                    .get(place)
-                    .cloned()
-                    .flatten()
-                    .map(Ok)
-                    .or_else(default)
-                    .transpose()?
-                    .or_else(|| guess(parameter));
-                let of = parameter.value_type.as_ref().map(|of| this.base_type(of)).transpose()?;
-                match (value, of.map(|of| of.ty)) {
-                    (Some(value @ TemplateValue::Type(_)), None) => Ok(value),
-                    (Some(TemplateValue::Number(_, bits)), Some(ty)) if ty.is_integer() => {
-                        let value = this.assignable(constant(Scalar::Long, bits), &ty)?;
-                        Ok(TemplateValue::Number(ty, value.constant().map_or(bits, |lanes| lanes[0])))
-                    }
-                    (None, _) => span
-                        .invalid(format!("Nothing here says what the template's {name} is. Give it between < and >.")),
-                    (_, None) => span.invalid(format!("The template's {name} is a type.")),
-                    _ => span.invalid(format!("The template's {name} is a whole number.")),
-                }
+        for (index, parameter) in template.parameters.iter().enumerate() {
+            // A default, and a parameter's type, may name the parameters before it.
+            let value = self.at_declaration(parameter_scope(template, &values), |this| {
+                let value = match (given.get(index), &parameter.default) {
+                    (Some(Some(value)), _) => Some(value.clone()),
+                    (_, Some(default)) => Some(this.template_value(default)?),
+                    _ => guess(parameter),
+                };
+                this.template_value_for(parameter, value, span)
             })?;
             values.push(value);
         }
         Ok(values)
     }
 
-    /// Also gives the names of the parameters that were guessed.
+    /// Checks that there is a value of the kind that a parameter takes, and gives a number the parameter's type.
+    fn template_value_for(
+        &mut self,
+        parameter: &TemplateParameter,
+        value: Option<TemplateValue>,
+        span: Span,
+    ) -> Result<TemplateValue> {
+        let name = quoted(&parameter.name.text);
+        let value_type = match &parameter.value_type {
+            Some(specifiers) => Some(self.base_type(specifiers)?.ty),
+            None => None,
+        };
+        match (value, value_type) {
+            (Some(value @ TemplateValue::Type(_)), None) => Ok(value),
+            (Some(TemplateValue::Number(_, bits)), Some(ty)) if ty.is_integer() => {
+                let value = self.convert_implicitly(constant(Scalar::Long, bits), &ty)?;
+                Ok(TemplateValue::Number(ty, value.constant().map_or(bits, |lanes| lanes[0])))
+            }
+            (None, _) => {
+                span.invalid(format!("Nothing here says what the template's {name} is. Give it between < and >."))
+            }
+            (_, None) => span.invalid(format!("The template's {name} is a type.")),
+            _ => span.invalid(format!("The template's {name} is a whole number.")),
+        }
+    }
+
+    /// Completes a kernel's template arguments with guesses. It also gives the names of the parameters that were guessed.
     pub(super) fn with_guesses(
         &mut self,
         template: &Template,
         given: Vec<TemplateValue>,
     ) -> Result<(Vec<TemplateValue>, Vec<Rc<str>>)> {
         let mut guessed = Vec::new();
-        let values = self.completed(template, given.into_iter().map(Some).collect(), &mut |parameter| {
-            let name = parameter.name.text.to_lowercase().replace('_', "");
-            let is_block = ["blocksize", "threads", "tpb"].iter().any(|word| name.contains(word));
+        let values = self.complete_arguments(template, given.into_iter().map(Some).collect(), &mut |parameter| {
             guessed.push(parameter.name.text.clone());
-            Some(match parameter.value_type {
-                None => TemplateValue::Type(plain(Type::Number(Scalar::Float, 1))),
-                Some(_) => TemplateValue::Number(Type::INT, if is_block { GUESSED_BLOCK_SIZE } else { GUESSED_NUMBER }),
-            })
+            Some(guess_for(parameter))
         })?;
         Ok((values, guessed))
     }
 
-    /// Whether an explicit specialisation of `general` is the one for `values`.
-    pub(super) fn is_special_for(
+    /// Whether `candidate` is the explicit specialisation of `general` for `values`.
+    pub(super) fn is_specialisation_for(
         &mut self,
-        specialisation: &[TemplateArgument],
+        candidate: &Template,
         general: &Template,
         values: &[TemplateValue],
     ) -> bool {
-        let own = self.on_trial(|this| {
-            let given = this.elsewhere(Scope::default(), |this| this.template_values(specialisation))?;
-            this.completed(general, given.into_iter().map(Some).collect(), &mut |_| None)
+        let Some(arguments) = &candidate.specialisation else { return false };
+        let specialised_for = self.catching_errors(|this| {
+            let given = this.at_declaration(Scope::default(), |this| this.template_values(arguments))?;
+            this.complete_arguments(general, given.into_iter().map(Some).collect(), &mut |_| None)
         });
-        own.is_ok_and(|own| own == values)
+        specialised_for.is_ok_and(|specialised_for| specialised_for == values)
     }
 
     /// Fills in those of `values` that follow from passing an `argument` for `parameter`.
@@ -149,35 +174,29 @@ impl Lowering {
         argument: &Type,
         values: &mut [Option<TemplateValue>],
     ) {
-        let mut of = plain(argument.clone());
+        let mut of = Qualified::private(argument.clone());
+        // Each star or bracket of the parameter takes one level off the argument's type.
         for derivation in parameter.declarator.derivations.iter().rev() {
             of = match (derivation, &of.ty) {
-                (_, Type::Pointer(target)) => Qualified { is_const: target.is_const, ..plain(target.ty.clone()) },
+                (_, Type::Pointer(target)) => {
+                    Qualified { is_const: target.is_const, ..Qualified::private(target.ty.clone()) }
+                }
                 (Derivation::Array(_), Type::Array(element, _)) => Qualified { ty: (**element).clone(), ..of.clone() },
                 _ => return,
             };
         }
         of.is_const &= !parameter.specifiers.qualifiers.is_const;
         let mut bind = |name: &str, value: TemplateValue| {
-            if let Some(place) = template.parameters.iter().position(|parameter| *parameter.name.text == *name) {
-                values[place].get_or_insert(value);
+            if let Some(index) = template.parameters.iter().position(|parameter| *parameter.name.text == *name) {
+                values[index].get_or_insert(value);
             }
         };
         match (&parameter.specifiers.base, self.class_of(&of.ty).and_then(|class| class.instance.as_ref())) {
             (BaseType::Typedef(name), _) => bind(&name.text, TemplateValue::Type(of)),
-            (BaseType::Cuda(CudaType::Instance(name, written)), Some((own, known))) if name.text == *own => {
-                for (written, value) in written.iter().zip(known) {
-                    match written {
-                        TemplateArgument::Type(ty) => {
-                            if let BaseType::Typedef(name) = &ty.specifiers.base {
-                                bind(&name.text, value.clone())
-                            }
-                        }
-                        TemplateArgument::Value(number) => {
-                            if let Form::Name(name) = &*number.form {
-                                bind(name, value.clone())
-                            }
-                        }
+            (BaseType::Cuda(CudaType::Instance(name, written)), Some(instance)) if name.text == instance.template => {
+                for (argument, value) in written.iter().zip(&instance.arguments) {
+                    if let Some(name) = name_in(argument) {
+                        bind(name, value.clone());
                     }
                 }
             }
@@ -188,7 +207,7 @@ impl Lowering {
     pub(in crate::lowering) fn cuda_type(&mut self, ty: &CudaType) -> Result<Qualified> {
         match ty {
             CudaType::Auto => self.span.invalid("auto needs a value to take its type from, as in auto i = 0."),
-            CudaType::Of(value) => self.apart(|this| this.value(value)).1.map(|value| plain(value.ty)),
+            CudaType::Of(value) => Ok(Qualified::private(self.without_effects(|this| this.value(value))?.ty)),
             CudaType::Instance(name, arguments) => self.type_instance(name, arguments),
             CudaType::Within(owner, name) => {
                 let ty = self.type_of(owner)?.ty;
@@ -201,26 +220,27 @@ impl Lowering {
     }
 
     fn type_instance(&mut self, name: &Name, arguments: &[TemplateArgument]) -> Result<Qualified> {
-        let Some(CudaSymbol::Templates(all)) = self.cuda_symbol(&format!("template {}", name.text)).cloned() else {
+        let Some(CudaSymbol::Templates(templates)) = self.cuda_symbol(&format!("template {}", name.text)).cloned()
+        else {
             return self.type_named(name);
         };
-        let general = all.iter().rfind(|own| own.template.specialisation.is_none()).unwrap_or(&all[0]);
+        let general =
+            templates.iter().rfind(|candidate| candidate.template.specialisation.is_none()).unwrap_or(&templates[0]);
         let given = self.template_values(arguments)?.into_iter().map(Some).collect();
         self.span = name.span;
-        let values = self.completed(&general.template, given, &mut |_| None)?;
-        let instance = Some((name.text.clone(), values.clone()));
+        let values = self.complete_arguments(&general.template, given, &mut |_| None)?;
+        let instance = Some(ClassInstance { template: name.text.clone(), arguments: values.clone() });
         if let Some(class) = self.cuda.classes.iter().find(|class| class.instance == instance) {
-            return Ok(plain(Type::Record(class.record.clone())));
+            return Ok(Qualified::private(Type::Record(class.record.clone())));
         }
-        let is_meant = |own: &&Rc<TypeTemplate>| {
-            own.template
-                .specialisation
-                .as_ref()
-                .is_some_and(|specialisation| self.is_special_for(specialisation, &general.template, &values))
-        };
-        let chosen = all.iter().find(is_meant).unwrap_or(general);
-        self.elsewhere(bound(&chosen.template, &values), |this| match &chosen.ty.specifiers.base {
-            BaseType::Record(record) if record.members.is_some() => this.class(record, instance).map(plain),
+        let specialisation = templates
+            .iter()
+            .find(|candidate| self.is_specialisation_for(&candidate.template, &general.template, &values));
+        let chosen = specialisation.unwrap_or(general);
+        self.at_declaration(parameter_scope(&chosen.template, &values), |this| match &chosen.ty.specifiers.base {
+            BaseType::Record(record) if record.members.is_some() => {
+                this.class(record, instance).map(Qualified::private)
+            }
             _ => this.type_of(&chosen.ty),
         })
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use ndrange_source::Headers;
-use ndrange_text::{joined, quoted};
+use ndrange_text::joined;
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::dialect::Dialect;
@@ -14,59 +14,80 @@ use crate::syntax::cuda::tree::{CudaUnit, Item, Launch};
 use crate::syntax::tree::{Callable, Declaration};
 use crate::types::Type;
 
-/// The program is whole only if there are no errors.
+/// The program is complete only if there are no errors.
 pub fn lower_cuda(
     CudaUnit { items, launches, main, mut errors }: CudaUnit,
     headers: &Headers,
 ) -> (Program, Vec<Diagnostic>) {
     let program = Program { double_literals: true, dialect: Dialect::Cuda, ..Program::default() };
-    let mut lowering =
-        Lowering { scopes: vec![Scope::default()], program, headers: headers.clone(), ..Lowering::default() };
-    items.iter().for_each(|item| lowering.item(item));
+    let mut lowering = Lowering::new(program, headers);
+    for item in &items {
+        lowering.declare_item(item);
+    }
     let mut has_kernel = false;
     for item in &items {
-        let (name, is_kernel, outcome) = match item {
-            Item::Function(callable)
-                if callable.is_kernel && callable.body.is_some() && callable.template.specialisation.is_none() =>
-            {
-                (&callable.name.text, true, lowering.on_trial(|this| this.kernel(callable, &launches)))
+        match item {
+            Item::Function(callable) if defines_kernel(callable) => {
+                match lowering.catching_errors(|this| this.kernel(callable, &launches)) {
+                    Ok(()) => has_kernel = true,
+                    Err(kernel_errors) => {
+                        errors.extend(lowering.leave_out_or_refuse(&callable.name.text, kernel_errors));
+                    }
+                }
             }
             Item::Function(callable) => {
-                (&callable.name.text, false, lowering.on_trial(|this| this.check_uncalled(callable)))
+                if let Err(function_errors) = lowering.catching_errors(|this| this.check_uncalled(callable))
+                    && first_unsupported(&function_errors).is_none()
+                {
+                    errors.extend(function_errors);
+                }
             }
             Item::PassedOver { names, error, is_kernel: true } if !names.is_empty() => {
-                (&names[0], true, Err(vec![error.clone()]))
+                errors.extend(lowering.leave_out_or_refuse(&names[0], vec![error.clone()]));
             }
-            _ => continue,
-        };
-        has_kernel |= is_kernel && outcome.is_ok();
-        let Err(own) = outcome else { continue };
-        // What this page does not take stops only the kernels that need it.
-        match own.iter().find(|error| error.severity == Severity::Unsupported) {
-            Some(error) => lowering.program.left_out.extend(is_kernel.then(|| (name.clone(), error.clone()))),
-            None => errors.extend(own),
+            _ => {}
         }
     }
     for (name, error) in lowering.program.left_out.clone() {
-        lowering.warn(error.span, format!("{} cannot run here. {}", quoted(&name), error.message));
-        errors.extend((!has_kernel).then_some(error));
+        lowering.warn_of_left_out(&name, &error);
+        if !has_kernel {
+            errors.push(error);
+        }
     }
     if let Some(span) = main {
-        lowering.warn(span, "main did not run, nor any other host code. NDRange Lab runs one kernel, and guesses its values and the lengths of its buffers. Type in your own to check them.");
+        let message = "main did not run, nor any other host code. NDRange Lab runs one kernel, and guesses its values \
+            and the lengths of its buffers. Type in your own to check them.";
+        lowering.warn(span, message);
     }
     (lowering.program, errors)
 }
 
+/// A specialisation is reached through its general template.
+fn defines_kernel(callable: &Callable) -> bool {
+    callable.is_kernel && callable.body.is_some() && callable.template.specialisation.is_none()
+}
+
+fn first_unsupported(errors: &[Diagnostic]) -> Option<&Diagnostic> {
+    errors.iter().find(|error| error.severity == Severity::Unsupported)
+}
+
 impl Lowering {
-    fn item(&mut self, item: &Item) {
+    /// What this compiler does not take stops only the kernel that needs it. Other errors are given back, and stop all.
+    fn leave_out_or_refuse(&mut self, kernel: &Rc<str>, errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let Some(reason) = first_unsupported(&errors) else { return errors };
+        self.program.left_out.push((kernel.clone(), reason.clone()));
+        Vec::new()
+    }
+
+    fn declare_item(&mut self, item: &Item) {
         match item {
             Item::Function(callable) => self.add_function(callable),
             Item::Template(template) => {
                 let key = Rc::from(format!("template {}", template.name.text));
-                if let Symbol::Cuda(CudaSymbol::Templates(all)) =
+                if let Symbol::Cuda(CudaSymbol::Templates(templates)) =
                     self.scopes[0].entry(key).or_insert(Symbol::Cuda(CudaSymbol::Templates(Vec::new())))
                 {
-                    all.push(template.clone());
+                    templates.push(template.clone());
                 }
             }
             Item::Declaration(declaration) => self.declaration_if_used(declaration),
@@ -76,7 +97,7 @@ impl Lowering {
 
     /// Its errors count only where one of its names is used.
     fn declaration_if_used(&mut self, declaration: &Declaration) {
-        if let Err(errors) = self.apart(|this| this.on_trial(|this| this.declaration(declaration))).1 {
+        if let Err(errors) = self.without_effects(|this| this.catching_errors(|this| this.declaration(declaration))) {
             let names = declaration.declared.iter().filter_map(|(declarator, _)| declarator.name.clone());
             self.make_unusable(names.chain(declaration.specifiers.base.tag().cloned()), &errors[0]);
         }
@@ -85,10 +106,13 @@ impl Lowering {
     fn make_unusable(&mut self, names: impl Iterator<Item = Rc<str>>, error: &Diagnostic) {
         let Some(scope) = self.scopes.last_mut() else { return };
         for name in names {
-            let is_whole = |symbol: &Symbol| {
-                !matches!(symbol, Symbol::Variable(..)) && !matches!(symbol, Symbol::Typedef(of) if of.ty.size() == 0)
+            // A variable, or a type with no size, may be what a failed declaration left half made.
+            let is_complete = match scope.get(&name) {
+                None | Some(Symbol::Variable(..)) => false,
+                Some(Symbol::Typedef(of)) => of.ty.size() > 0,
+                Some(_) => true,
             };
-            if !scope.get(&name).is_some_and(is_whole) {
+            if !is_complete {
                 scope.insert(name, Symbol::Cuda(CudaSymbol::Unusable(error.clone())));
             }
         }
@@ -96,15 +120,14 @@ impl Lowering {
 
     /// A method that is defined outside its struct joins the struct's names.
     fn add_function(&mut self, callable: &Rc<Callable>) {
-        let outside = callable.name.text.rsplit_once("::").and_then(|(owner, name)| match self.look_up(owner)? {
-            Symbol::Typedef(of) => Some((self.class_of(&of.ty)?.record.clone(), name)),
-            _ => None,
-        });
-        let Some((record, name)) = outside else {
-            return Overload::of(callable, None).add_to(&mut self.scopes[0], callable.name.text.clone());
-        };
-        if let Some(class) = self.cuda.classes.iter_mut().rfind(|class| class.record == record) {
+        let whole_name = &callable.name.text;
+        if let Some((owner, name)) = self.within_struct(whole_name)
+            && let Type::Record(record) = owner
+            && let Some(class) = self.cuda.classes.iter_mut().rfind(|class| class.record == record)
+        {
             Overload::of(callable, Some(record)).add_to(&mut class.scope, name.into());
+        } else {
+            Overload::of(callable, None).add_to(&mut self.scopes[0], whole_name.clone());
         }
     }
 
@@ -120,23 +143,13 @@ impl Lowering {
     }
 
     fn kernel(&mut self, callable: &Rc<Callable>, launches: &[Launch]) -> Result<()> {
-        let overload =
-            self.overloads_of(&callable.name.text).into_iter().find(|own| Rc::ptr_eq(&own.callable, callable));
+        let overload = self
+            .overloads_of(&callable.name.text)
+            .into_iter()
+            .find(|overload| Rc::ptr_eq(&overload.callable, callable));
         let overload = overload.unwrap_or_else(|| Overload::of(callable, None));
         self.span = callable.name.span;
-        let mut given = Vec::new();
-        for launch in launches.iter().filter(|launch| launch.kernel.text == callable.name.text) {
-            match self.on_trial(|this| this.launch_arguments(launch)) {
-                Ok(arguments) => given = arguments,
-                Err(errors) if launch.is_asked_for => {
-                    return self
-                        .span
-                        .invalid(format!("The kernel's template arguments are wrong. {}", errors[0].message));
-                }
-                Err(_) => continue,
-            }
-            break;
-        }
+        let given = self.given_template_arguments(&callable.name.text, launches)?;
         let (arguments, guessed) = self.with_guesses(&callable.template, given)?;
         let written = if arguments.is_empty() {
             String::new()
@@ -145,7 +158,8 @@ impl Lowering {
         };
         if !guessed.is_empty() {
             let message = format!(
-                "NDRange Lab guessed {}, so this runs as {}{written}. Type other template arguments after the kernel's name.",
+                "NDRange Lab guessed {}, so this runs as {}{written}. \
+                Type other template arguments after the kernel's name.",
                 joined(guessed, " and "),
                 callable.name.text
             );
@@ -162,9 +176,27 @@ impl Lowering {
         Ok(())
     }
 
+    /// Those of the first launch of this kernel whose arguments make sense. The visitor's own must make sense.
+    fn given_template_arguments(&mut self, kernel: &str, launches: &[Launch]) -> Result<Vec<TemplateValue>> {
+        for launch in launches.iter().filter(|launch| *launch.kernel.text == *kernel) {
+            match self.catching_errors(|this| this.launch_arguments(launch)) {
+                Ok(arguments) => return Ok(arguments),
+                Err(errors) if launch.is_asked_for => {
+                    return self
+                        .span
+                        .invalid(format!("The kernel's template arguments are wrong. {}", errors[0].message));
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(Vec::new())
+    }
+
     fn launch_arguments(&mut self, launch: &Launch) -> Result<Vec<TemplateValue>> {
-        self.elsewhere(Scope::default(), |this| {
-            launch.context.iter().for_each(|declaration| this.declaration_if_used(declaration));
+        self.at_declaration(Scope::default(), |this| {
+            for declaration in launch.context.iter() {
+                this.declaration_if_used(declaration);
+            }
             this.template_values(&launch.arguments)
         })
     }

@@ -4,15 +4,18 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::templates::plain;
 use crate::diagnostic::{Result, host_code};
-use crate::ir::{Action, Expression, Implicit, Place, constant_bytes};
+use crate::ir::{Action, Expression, Implicit, constant_bytes};
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{CudaSymbol, Global, Symbol};
 use crate::lowering::values::Object;
 use crate::syntax::tree::{self, BaseType, CudaType, Declaration, Declarator, Declared, Initializer, Specifiers};
 use crate::types::{Qualified, Space, Type};
 
+/// The file's, the template's and the function's own. A default argument is lowered with fewer.
+const SCOPES_IN_A_BODY: usize = 3;
+
+/// The value of an initializer that has exactly one, as in `= 1`, `(1)` or `{1}`.
 fn only_value(initializer: Option<&Initializer>) -> Option<&tree::Expression> {
     match initializer? {
         Initializer::Value(value) => Some(value),
@@ -28,27 +31,39 @@ impl Lowering {
         Declaration { specifiers, declared }: &Declaration,
     ) -> Result<()> {
         let is_auto = matches!(specifiers.base, BaseType::Cuda(CudaType::Auto));
-        let base = (!is_auto).then(|| self.base_type(specifiers)).transpose();
+        let base = if is_auto { Ok(None) } else { self.base_type(specifiers).map(Some) };
         for (declarator, what) in declared {
-            let name = declarator.name.clone().unwrap_or_default();
             if let (Ok(base), Declared::Object(value)) = (&base, what) {
-                self.reporting(|this| {
-                    match base.as_ref().map(|base| this.declared_type(base, declarator)).transpose()? {
-                        Some(of) if specifiers.is_typedef => this.declare(name.clone(), Symbol::Typedef(of)),
-                        Some(of) if !declarator.is_reference => {
-                            this.cuda_object(name.clone(), of, specifiers, value.as_ref())
-                        }
-                        of => this.named_value(of, specifiers, declarator, value.as_ref()),
-                    }
-                });
+                self.reporting(|this| this.cuda_declare_one(specifiers, base.as_ref(), declarator, value.as_ref()));
             }
-            self.excuse(&name);
+            self.silence_if_undeclared(&declarator.name.clone().unwrap_or_default());
         }
-        base.map(drop)
+        base?;
+        Ok(())
+    }
+
+    /// `base` is `None` for `auto`.
+    fn cuda_declare_one(
+        &mut self,
+        specifiers: &Specifiers,
+        base: Option<&Qualified>,
+        declarator: &Declarator,
+        value: Option<&Initializer>,
+    ) -> Result<()> {
+        let Some(base) = base else { return self.reference_or_auto(None, specifiers, declarator, value) };
+        let name = declarator.name.clone().unwrap_or_default();
+        let of = self.declared_type(base, declarator)?;
+        if specifiers.is_typedef {
+            self.declare(name, Symbol::Typedef(of))
+        } else if declarator.is_reference {
+            self.reference_or_auto(Some(of), specifiers, declarator, value)
+        } else {
+            self.cuda_object(name, of, specifiers, value)
+        }
     }
 
     /// A reference, or a variable that takes its type from its value.
-    fn named_value(
+    fn reference_or_auto(
         &mut self,
         of: Option<Qualified>,
         specifiers: &Specifiers,
@@ -64,24 +79,18 @@ impl Lowering {
             specifiers.cuda.is_constexpr || (specifiers.qualifiers.is_const && declarator.derivations.is_empty());
         self.require_size(&value.ty)?;
         self.span = declarator.span;
-        let (value, is_reference) = match of {
-            Some(of) => (self.referring_to(value, &of.ty, of.is_const)?, true),
-            None if declarator.is_reference => {
-                let object = self.as_object(value);
-                (self.address(&object, object.ty()), true)
-            }
+        let value = match of {
+            Some(of) => self.referring_to(value, &of.ty, of.is_const)?,
+            None if declarator.is_reference => self.pointer_to(value),
             None if is_const && value.constant().is_some() => return self.declare(name, Symbol::Enumerator(value)),
-            None => (value, false),
+            None => value,
         };
         if self.body.function.is_none() {
             return self.declare(name.clone(), Symbol::Cuda(CudaSymbol::Unusable(host_code(&name))));
         }
-        let variable = self.variable(&name, Qualified { is_const, ..plain(value.ty.clone()) });
-        self.emit(Action::Store { place: Place::Variable(variable), lanes: None, value });
-        self.declare(
-            name,
-            if is_reference { Symbol::Cuda(CudaSymbol::Reference(variable)) } else { Symbol::Variable(variable, None) },
-        )
+        let variable = self.variable(&name, Qualified { is_const, ..Qualified::private(value.ty.clone()) });
+        self.emit(Action::assign(variable, value));
+        self.declare(name, Symbol::variable_or_reference(variable, declarator.is_reference))
     }
 
     fn cuda_object(
@@ -107,24 +116,23 @@ impl Lowering {
             }
             Space::Local => self.define_object(name, of, None),
             _ if is_const && value.is_some() && (outlives_call || space != Space::Private) => {
-                self.lasting_constant(name, of, value)
+                self.static_constant(name, of, value)
             }
             Space::Private if self.body.function.is_none() => {
                 self.declare(name.clone(), Symbol::Cuda(CudaSymbol::Unusable(host_code(&name))))
             }
             Space::Private if !outlives_call => self.define_object(name, of, value),
-            _ => self.global(
-                name,
-                Qualified { space: if space == Space::Private { Space::Global } else { space }, ..of },
-                value,
-            ),
+            // A static variable of a function lies in global memory.
+            Space::Private => self.global(name, Qualified { space: Space::Global, ..of }, value),
+            _ => self.global(name, of, value),
         }
     }
 
-    /// A number needs no memory.
-    fn lasting_constant(&mut self, name: Rc<str>, of: Qualified, value: Option<&Initializer>) -> Result<()> {
+    /// A constant that outlives a call. If it is a number, it needs no memory.
+    fn static_constant(&mut self, name: Rc<str>, of: Qualified, value: Option<&Initializer>) -> Result<()> {
         if let (Some(written), Type::Number(..)) = (only_value(value), &of.ty) {
-            let value = self.apart(|this| this.value(written).and_then(|value| this.assignable(value, &of.ty))).1?;
+            let value = self.without_effects(|this| this.value(written))?;
+            let value = self.convert_implicitly(value, &of.ty)?;
             if value.constant().is_none() {
                 return written
                     .span
@@ -139,49 +147,48 @@ impl Lowering {
         let span = self.span;
         let mut contents = None;
         if let Some(value) = value {
-            let model = self.temporary(of.ty.clone());
-            let (block, outcome) = self.apart(|this| this.initialize(model, value));
-            of.ty = outcome.map(|_| self.program.variables[model].of.ty.clone())?;
-            let bytes = constant_bytes(&self.program, &block)
-                .remove(&model)
-                .unwrap_or_else(|| Some(vec![0; of.ty.size() as usize]));
-            contents = Some(
-                bytes
-                    .ok_or_else(|| span.error(format!("The first value of {} must be plain numbers.", quoted(&name))))?
-                    .into(),
-            );
+            // The initializer fills a temporary, whose bytes are then worked out without running it.
+            let temporary = self.temporary(of.ty.clone());
+            let (block, outcome) = self.collecting(|this| this.initialize(temporary, value));
+            outcome?;
+            of.ty = self.type_of_variable(temporary);
+            let bytes = match constant_bytes(&self.program, &block).remove(&temporary) {
+                Some(Some(bytes)) => bytes,
+                Some(None) => {
+                    return span.invalid(format!("The first value of {} must be plain numbers.", quoted(&name)));
+                }
+                None => vec![0; of.ty.size() as usize],
+            };
+            contents = Some(bytes.into());
         }
         of.is_const |= of.space == Space::Constant;
         self.cuda.globals += 1;
         let implicit = Implicit::Variable { bytes: self.require_size(&of.ty)?, contents };
-        self.declare(
-            name.clone(),
-            Symbol::Cuda(CudaSymbol::Global(Rc::new(Global { name, of, implicit, rank: self.cuda.globals }))),
-        )
+        let global = Global { name: name.clone(), of, implicit, rank: self.cuda.globals };
+        self.declare(name, Symbol::Cuda(CudaSymbol::Global(Rc::new(global))))
     }
 
     /// The present function's parameter for it, which is added when it is first needed.
     pub(super) fn pointer_to_global(&mut self, global: &Rc<Global>) -> Result<Expression> {
-        if self.body.function.is_none() || self.scopes.len() < 3 {
+        if self.body.function.is_none() || self.scopes.len() < SCOPES_IN_A_BODY {
             return self.span.invalid(format!(
                 "{} has no value before the kernel runs, so it cannot be used here.",
                 quoted(&global.name)
             ));
         }
-        let known =
-            self.body.frame.globals.iter().find(|(own, _)| own.rank == global.rank).map(|(_, parameter)| *parameter);
-        let parameter = known.unwrap_or_else(|| {
-            let Qualified { ty, space, is_const } = &global.of;
-            let parameter = self.variable(&global.name, plain(Type::pointer(ty.element().clone(), *space, *is_const)));
-            self.body.frame.globals.push((global.clone(), parameter));
-            parameter
-        });
+        if let Some(&(_, parameter)) = self.body.frame.globals.iter().find(|(used, _)| used.rank == global.rank) {
+            return Ok(self.read_variable(parameter));
+        }
+        let Qualified { ty, space, is_const } = &global.of;
+        let parameter =
+            self.variable(&global.name, Qualified::private(Type::pointer(ty.element().clone(), *space, *is_const)));
+        self.body.frame.globals.push((global.clone(), parameter));
         Ok(self.read_variable(parameter))
     }
 
     pub(super) fn global_object(&mut self, global: &Rc<Global>) -> Result<Object> {
         let pointer = self.pointer_to_global(global)?;
-        self.behind(Expression {
+        self.dereference(Expression {
             ty: Type::pointer(global.of.ty.clone(), Space::Generic, global.of.is_const),
             ..pointer
         })
