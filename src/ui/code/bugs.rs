@@ -6,7 +6,6 @@ use ndrange_protocol::{Note, NoteKind, Origin};
 use ndrange_text::{joined, point};
 
 use super::notes::leading_warnings;
-use super::remarks::title_of;
 use crate::ui::explore::Grid;
 use crate::ui::state::{Outcome, Shared, Store, store};
 use crate::ui::widgets::Button;
@@ -84,7 +83,7 @@ fn Finding(output: Shared<Outcome>, index: usize) -> impl IntoView {
     let plural = if count > 1 { "s" } else { "" };
     let more = if count > MOST_NAMED { ", …" } else { "" };
     let named = format!("Show {}{plural} {ids}{more}", output.report.language.terms().item);
-    let heading = format!("{}, line {}{launch}. ", title_of(finding), output.report.headers.name(line));
+    let heading = format!("{}, line {}{launch}. ", finding.fault.category().title(), output.report.headers.name(line));
     let is_marked = move || inspector.finding.get() == index && inspector.element.read().is_none();
     let on_press = move || {
         if let Some(Origin { launch, round, .. }) = elsewhere {

@@ -1,23 +1,9 @@
 //! What is marked in the editor: the compiler's errors and notes, and the findings.
 
-use ndrange_findings::{Category, Finding};
 use ndrange_source::{File, Line, Severity};
 
 use super::codemirror::Remark;
 use crate::ui::state::Outcome;
-
-pub fn title_of(finding: &Finding) -> &'static str {
-    match finding.fault.category() {
-        Category::OutOfBounds => "Out of bounds",
-        Category::Race => "Race",
-        Category::SameValueRace => "Race with one value",
-        Category::BarrierDivergence => "Barrier divergence",
-        Category::Uninitialized => "Uninitialized value",
-        Category::DivisionByZero => "Division by zero",
-        Category::Assertion => "Failed assertion",
-        Category::ImageMisuse => "Misused image",
-    }
-}
 
 /// Those that lie in `file`.
 pub fn remarks_of(outcome: &Outcome, file: File) -> Vec<Remark> {
@@ -39,7 +25,7 @@ pub fn remarks_of(outcome: &Outcome, file: File) -> Vec<Remark> {
         add("error", "Error", problem.line, 1, &problem.message);
     }
     for (index, finding) in report.run.findings.iter().enumerate() {
-        add("warning", title_of(finding), Some(finding.line), 1, &report.explain(index));
+        add("warning", finding.fault.category().title(), Some(finding.line), 1, &report.explain(index));
     }
     for note in &report.notes {
         add("info", "", note.line, 1, &report.explain_note(note));

@@ -9,7 +9,6 @@ use super::bugs::{Bugs, bug_count};
 use super::counts::Counts;
 use super::notes::{FindingsSoFar, LeadingNotes, SlowLoop};
 use super::output::Output;
-use super::remarks::title_of;
 use super::stepper::Stepper;
 use super::timings::Timings;
 use super::wgsl::Wgsl;
@@ -76,7 +75,7 @@ pub fn Results(
         let first = findings.first()?;
         let noun = if findings.len() == 1 { "bug" } else { "bugs" };
         let more = if findings.len() > 1 { ", and more" } else { "" };
-        let text = format!("{}, on line {}{more}. ", title_of(first), current.line_name(first.line));
+        let text = format!("{}, on line {}{more}. ", first.fault.category().title(), current.line_name(first.line));
         Some(view! {
             <b>{format!("The checks found {count} {noun}. ")}</b> {text}
             <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button>
