@@ -10,6 +10,7 @@ import {
   find,
   follow,
   fromMenu,
+  glimpses,
   rewrite,
   run,
   sees,
@@ -132,7 +133,8 @@ const SETTINGS = {
 
 for (const [name, options] of Object.entries(SETTINGS)) {
   test(`axe finds nothing serious in any view, and none scrolls sideways: ${name}`, async () => {
-    const [page, found] = [await open("", options), []];
+    const page = await open("", options);
+    const found = [];
     await page.evaluate(axe.source);
     for (const [view, reach] of Object.entries(VIEWS)) {
       await reach(page);
@@ -161,8 +163,7 @@ test("the selected item and the verdict are in live regions, and reduced motion 
   assert.match(await textOf(page, SUMMARY), /OpenCL refuses this launch/);
   assert.match(await textOf(page, PROBLEMS), /CL_INVALID_WORK_GROUP_SIZE/);
   await run(page, { lesson: "compute-units", step: "waves" });
-  await click(page, "Just show me");
-  await sees(page, SCHEDULE, "Wave 2 of 4");
+  await glimpses(page, SCHEDULE, "Wave 2 of 4", () => click(page, "Just show me"));
   // The page has no animation in CSS today, so one is added to show that the rule would still it.
   await page.addStyleTag({ content: "@keyframes fade { to { opacity: 0.9 } } main { animation: fade 1s infinite }" });
   assert.equal(await page.evaluate(() => document.getAnimations().length), 0);

@@ -16,10 +16,12 @@ import {
   textOf,
   withoutGpu,
 } from "./support/page.js";
-import { GLOBAL, LEGEND, LOCAL, MAIN, SCHEDULE, SOURCE } from "./support/parts.js";
+import { ANSWER, GLOBAL, LEGEND, LOCAL, MAIN, SCHEDULE, SOURCE } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
-const [VERDICT, TIMES, OUTPUTS, ANSWER] = ["Verdict", "Times", "Outputs", "Answer"].map((name) => ["status", name]);
+const VERDICT = ["status", "Verdict"];
+const TIMES = ["status", "Times"];
+const OUTPUTS = ["status", "Outputs"];
 const FIGURES = ["region", "Figures"];
 const OCCUPANCY = ["group", "Occupancy"];
 const IDS = "int x = get_global_id(0), y = get_global_id(1);\n";
@@ -104,7 +106,8 @@ test("a launch that is too small to time is offered a larger size", async () => 
   await run(page, { global: 1, source: "out[get_global_id(0)] = 1;", profile: true });
   await click(page, "Time it");
   await click(page, "Time it at 4,194,304");
-  assert.equal((await current(page)).itemCount, 4_194_304);
+  // Only the count leaves the page, since the buffer is large.
+  assert.equal(await page.evaluate(async () => (await ndrangeLab.current()).itemCount), 4_194_304);
 });
 
 test("a sweep marks what it leaves out, and sets a size with a click", async () => {

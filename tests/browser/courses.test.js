@@ -44,9 +44,8 @@ import {
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const EXAMPLE = readFileSync("docs/example-course.txt", "utf8");
-const [STUDENTS_COPY, HAND_IN] = ["course-1.txt", "hand-in-1.json"].map((name) =>
-  readFileSync(`tests/data/${name}`, "utf8"),
-);
+const STUDENTS_COPY = readFileSync("tests/data/course-1.txt", "utf8");
+const HAND_IN = readFileSync("tests/data/hand-in-1.json", "utf8");
 const SCALE = JSON.parse(HAND_IN).answers[1].source;
 const TWICE = `__kernel void twice(__global const int *in, __global int *out, int n) {
     int i = get_global_id(0);
@@ -88,7 +87,8 @@ test("a teacher writes an exercise, two students hand it in, and the page and th
   await fromMenu(teacher, "Make this an exercise");
   await sees(teacher, CHECK, "No mistake");
   await sees(teacher, PREVIEW, /Write the body of twice.*1 for marking only.*Expected on the first launch/s);
-  const [copy, own] = [await savedBy(teacher, "Save a student's copy"), await savedBy(teacher, "Save my own copy")];
+  const copy = await savedBy(teacher, "Save a student's copy");
+  const own = await savedBy(teacher, "Save my own copy");
   assert.doesNotMatch(String(copy), /2 \* in|marking launch/);
 
   const files = { "broken.json": HAND_IN.slice(0, 99) };

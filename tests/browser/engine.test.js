@@ -10,7 +10,8 @@ const kernel = (body) => `__kernel void k(__global int *out) {\nint i = get_glob
 
 // Runs in the page: notes each call to a worker, with the worker's number and the bytes that moved with it.
 function overhear() {
-  const [workers, { postMessage }] = [[], Worker.prototype];
+  const workers = [];
+  const { postMessage } = Worker.prototype;
   window.calls = [];
   Worker.prototype.postMessage = function (message, buffers) {
     if (!workers.includes(this)) workers.push(this);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { EMPTY_EDITOR, SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { decodePicture, makePicture } from "./support/labs.js";
 import {
   choose,
@@ -36,8 +36,9 @@ async function saved(page, kind) {
 }
 
 test("a dropped picture is blurred, saved as a PNG and read back", async () => {
-  const page = await open("view=code");
-  const [width, height] = [37, 21];
+  const page = await open(EMPTY_EDITOR);
+  const width = 37;
+  const height = 21;
   const { png, pixels } = await page.evaluate(makePicture, [width, height]);
   await fromGallery(page, "Blur");
   await current(page);
@@ -50,7 +51,8 @@ test("a dropped picture is blurred, saved as a PNG and read back", async () => {
   const within = (value, size) => Math.min(Math.max(value, 0), size - 1);
   const around = [-2, -1, 0, 1, 2];
   blurred.pixels.forEach((value, at) => {
-    const [x, y] = [(at >> 2) % width, Math.floor(at / 4 / width)];
+    const x = (at >> 2) % width;
+    const y = Math.floor(at / 4 / width);
     const near = around.flatMap((dy) => around.map((dx) => within(y + dy, height) * width + within(x + dx, width)));
     assert.equal(
       value,
@@ -61,7 +63,7 @@ test("a dropped picture is blurred, saved as a PNG and read back", async () => {
 });
 
 test("data that is too large for a link outlasts a reload, and travels in the saved file", async () => {
-  const page = await open("view=code");
+  const page = await open(EMPTY_EDITOR);
   const { png, pixels } = await page.evaluate(makePicture, [300, 50]);
   await fromGallery(page, "Blur");
   await current(page);
@@ -102,7 +104,7 @@ test("the launch and the sizes follow a table, and what is saved opens again", a
 });
 
 test("a kernel without a guard gets a launch that fits a table exactly", async () => {
-  const page = await open("view=code");
+  const page = await open(EMPTY_EDITOR);
   await fromGallery(page, "Vector add");
   await current(page);
   await drop(page, { "a.csv": "1\n2\n3\n4\n5\n6\n" });

@@ -20,7 +20,8 @@ import { click, current, run, sees } from "./support/page.js";
 import { EXERCISE, READINGS, SOURCE } from "./support/parts.js";
 
 const folder = mkdtempSync(`${tmpdir()}/ndrange-lab-`);
-const [first, second] = [`${folder}/ndrange-lab`, `${folder}/second`];
+const first = `${folder}/ndrange-lab`;
+const second = `${folder}/second`;
 const buildIn = (site) => readFileSync(`${site}/index.html`, "utf8").match(/name="build" content="(\w+)"/)[1];
 const buildOf = (page) => page.locator("meta[name=build]").getAttribute("content");
 const kept = (page) => page.evaluate(async () => (await caches.keys()).map((name) => name.split(" ").at(-1)));
@@ -43,7 +44,8 @@ async function runInEditor(page) {
 
 // A visitor who has been to the site once.
 async function visitor(context, roots) {
-  const [site, profile] = [await serveSite("/~course/week 1/", () => roots[0]), await browser.newContext()];
+  const site = await serveSite("/~course/week 1/", () => roots[0]);
+  const profile = await browser.newContext();
   context.after(() => profile.close().then(site.close));
   const page = await profile.newPage();
   await page.goto(site.url);
@@ -104,7 +106,8 @@ test("a course beside the archive's site and the manual both work with the serve
 });
 
 test("the page says when it is ready for offline use, and not before", async (context) => {
-  const [site, profile] = [await serveSite("/lab/", () => first), await browser.newContext()];
+  const site = await serveSite("/lab/", () => first);
+  const profile = await browser.newContext();
   context.after(() => profile.close().then(site.close));
   let arrive;
   const arrived = new Promise((resolve) => (arrive = resolve));
@@ -154,7 +157,8 @@ test("a new release replaces the kept one, while a tab on the old one goes on wo
 });
 
 test("a release that is half uploaded does not replace a whole one", async (context) => {
-  const [roots, broken] = [[first], `${folder}/broken`];
+  const roots = [first];
+  const broken = `${folder}/broken`;
   const { site, page } = await visitor(context, roots);
   cpSync(second, broken, { recursive: true });
   cpSync(`${first}/editor.js`, `${broken}/editor.js`);

@@ -67,7 +67,8 @@ test("Open keeps its text when a selection ends outside it, and when it is close
 });
 
 test("a shared link gives the same launch on an adapter with other limits", async () => {
-  const [large, small] = [await open("", { prepare: allowing1024 }), await open()];
+  const large = await open("", { prepare: allowing1024 });
+  const small = await open();
   for (const [sender, recipient, experiment, local] of [
     [large, small, { global: "1024x1024", local: "32x32" }, [32, 32, 1]],
     [large, small, { global: 1009 }, [1009, 1, 1]],
@@ -195,9 +196,9 @@ test("in a loop's second turn its variable is unset again, and another item ligh
   await showTab(page, "Step");
   const seen = [];
   for (let step = 0; step < 6; step++) {
-    seen.push(
-      `${(await find(page, STEP).textContent()).match(/line (\d)/)[1]}: ${(await textOf(page, ["group", "Variables"])).trim()}`,
-    );
+    const line = (await find(page, STEP).textContent()).match(/line (\d)/)[1];
+    const variables = await find(page, ["group", "Variables"]).allTextContents();
+    seen.push(`${line}: ${variables.join(" ").trim()}`);
     await click(page, "Next step");
   }
   assert.deepEqual(seen.slice(2), ["4: turn = 0", "5: turn = 0 t = 5", "3: turn = 0", "4: turn = 1"]);

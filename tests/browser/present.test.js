@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { NO_GPU, useChromium } from "./support/browsers.js";
 import { path } from "./support/lessons.js";
-import { click, current, find, follow, fromMenu, linkOf, run, sees, showTab, visit } from "./support/page.js";
+import { click, current, find, follow, fromMenu, glimpses, linkOf, run, sees, showTab, visit } from "./support/page.js";
 import { ANSWER, DIALOG, FINDINGS, LESSON, MAIN, SCHEDULE } from "./support/parts.js";
 
 // Without a GPU, the timed steps show their stored runs at once.
@@ -50,8 +50,7 @@ test("a clicker walks every step, each fits 1280 × 720 in large type, and answe
 
 test("the reveal plays the waves, and a link closes the large QR code", async () => {
   const page = await open("lesson=compute-units&step=waves&mode=present");
-  await page.keyboard.press("PageDown");
-  await sees(page, SCHEDULE, "Wave 3 of 4");
+  await glimpses(page, SCHEDULE, "Wave 3 of 4", () => page.keyboard.press("PageDown"));
   await click(page, "Share");
   await click(page, "Enlarge the QR code");
   assert.equal((await find(page, ["button", "Enlarge the QR code"]).boundingBox()).height, 720);
@@ -78,7 +77,10 @@ test("every step and exercise fits an embed in a column of 800 × 720, and none 
   const page = await open(`${path[0].link}&mode=embed`, { viewport: { width: 800, height: 720 } });
   const overflowing = [];
   for (const { link, right } of path) {
-    if (right) await click(page, "Just show me").then(() => sees(page, ANSWER, "The answer"));
+    if (right) {
+      await click(page, "Just show me");
+      await sees(page, ANSWER, "The answer");
+    }
     await current(page);
     overflowing.push(...(await page.evaluate(scrollingBoxes)).map((box) => `${link}: ${box}`));
     assert.equal(await find(page, ["link", /All lessons|Explore/]).count(), 0);

@@ -60,7 +60,8 @@ const pasteInto = (field, text) =>
 test("a solved exercise is shown or offered by every link to it, and an edit leaves it whole", async () => {
   const page = await open("exercise=own-id");
   await solve(page);
-  const [shared, bookmark] = [await sharedLink(page), await linkOf(page)];
+  const shared = await sharedLink(page);
+  const bookmark = await linkOf(page);
   for (const link of [shared, `${bookmark}&colour=group`, "exercise=own-id&mode=embed"]) {
     await page.goto("about:blank");
     await page.goBack();
@@ -210,7 +211,8 @@ test("200,000 numbers and a kernel of 900 KB outlast a reload, and Share offers 
   await page.reload();
   await sees(page, FACTS, "all 41");
   await assertShareOffersFile();
-  const [file, elsewhere] = [await exported(page, "Experiment (JSON)"), await open(await linkOf(page))];
+  const file = await exported(page, "Experiment (JSON)");
+  const elsewhere = await open(await linkOf(page));
   await sees(elsewhere, NOTICES, "too large for a link");
   await openFile(elsewhere, file);
   await sees(elsewhere, FACTS, "all 41");
@@ -227,7 +229,8 @@ test("one file carries all the work to another browser, and adds to what is ther
   await sees(page, ANSWER, "Right");
   await visit(page, "view=code&global=6");
   await rewrite(find(page, SOURCE), kernel("first"));
-  const [file, other] = [await exported(page, "All my work (JSON)"), await open("view=code&global=4")];
+  const file = await exported(page, "All my work (JSON)");
+  const other = await open("view=code&global=4");
   await rewrite(find(other, SOURCE), kernel("second"));
   const drop = await other.evaluateHandle((text) => {
     const data = new DataTransfer();
@@ -264,7 +267,9 @@ for (const seed of [1, 2]) {
     const tabs = [await open("view=code&global=4", { prepare: withoutGpu })];
     tabs.push(await tabs[0].context().newPage());
     await tabs[1].goto(tabs[0].url());
-    const [texts, links, taken] = [[], ["exercise=own-id", "lesson=races", "view=code"], new Set()];
+    const texts = [];
+    const links = ["exercise=own-id", "lesson=races", "view=code"];
+    const taken = new Set();
     let page = tabs[0];
     const moves = {
       async type() {

@@ -1,7 +1,7 @@
 // Several launches, as a student builds and plays them.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { EMPTY_EDITOR, SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { assertEnginesAgree } from "./support/kernels.js";
 import { casesOf } from "./support/labs.js";
 import {
@@ -10,6 +10,7 @@ import {
   exported,
   find,
   fromGallery,
+  glimpses,
   linkOf,
   reload,
   rewrite,
@@ -48,7 +49,8 @@ test("the test sequences and images give the simulator's buffers on the GPU", as
 });
 
 test("textures give what the browser makes of the same shader", async () => {
-  const [page, bare] = [await open(), await open()];
+  const page = await open();
+  const bare = await open();
   const address = new URL("exported.html", bare.url()).href;
   for (const [name, experiment] of casesOf("textures.txt")) {
     const { buffers } = await run(page, { ...experiment, engine: "simulator" });
@@ -96,7 +98,7 @@ test("a second launch is added, joined by name, checked, kept and taken out agai
 });
 
 test("a lab that is pasted back keeps its rounds, and an answer keeps its exercise's", async () => {
-  const page = await open("view=code");
+  const page = await open(EMPTY_EDITOR);
   await fromGallery(page, "Game of Life");
   const { cells } = (await current(page)).buffers;
   await rewrite(find(page, SOURCE), `// Mine\n${await sourceOf(page)}`);
@@ -116,8 +118,7 @@ for (const [engine, prepare] of [["the GPU"], ["the simulator", withoutGpu]])
     await sees(page, FACTS, "all 3,");
     await page.waitForURL(/stopAfter=3/);
     assert.deepEqual((await reload(page)).buffers.now, [3, 3, 3, 3]);
-    await click(page, "Play");
-    await sees(page, FACTS, /all [4-7],/);
+    await glimpses(page, FACTS, /all [4-7],/, () => click(page, "Play"));
     await sees(page, ROUNDS, "After 8 of 8");
     await find(page, ["button", "Play"]).waitFor();
     await sees(page, FACTS, "all 8,");

@@ -92,7 +92,8 @@ test("the snippet embeds the experiment in a course page, without touching that 
     route.fulfill({ contentType: "text/html", body: `<h1>Week 1</h1>${snippet}` }),
   );
   await page.goto(new URL("/course.html", page.url()).href);
-  const [frame, entries] = [page.frameLocator("iframe"), await page.evaluate(() => history.length)];
+  const frame = page.frameLocator("iframe");
+  const entries = await page.evaluate(() => history.length);
   await frame.getByText("48 work-items ran as 3 groups").waitFor();
   assert.equal(await find(frame, ["navigation", "Places"]).isVisible(), false);
   await find(frame, GLOBAL).fill("64");
@@ -133,7 +134,8 @@ test("the picture, the records, the buffers and the experiment are exported, and
     ["0", "2", "0", "recorded"],
     ["1", "2", "1", "recorded"],
   ]);
-  const [json, link] = [await exported(page, "Experiment (JSON)"), await linkOf(page)];
+  const json = await exported(page, "Experiment (JSON)");
+  const link = await linkOf(page);
   await run(page, { global: 2 ** 21 });
   await click(page, "Share");
   await click(page, "Records (CSV)");
@@ -161,7 +163,8 @@ test("measurements are exported with their origin", async () => {
 
 test("the C program builds, and gives the page's output on PoCL", async () => {
   const page = await open("global=10x3&local=4x2&fit=split&offset=5x7");
-  const [ids, { items }] = [onPocl(await exported(page, "Host program (C)")).buffers, await current(page, 30)];
+  const ids = onPocl(await exported(page, "Host program (C)")).buffers;
+  const { items } = await current(page, 30);
   items.sort((a, b) => a.globalId[1] - b.globalId[1] || a.globalId[0] - b.globalId[0]);
   const flat = (name) => items.flatMap((item) => item[name].slice(0, 2));
   assert.deepEqual(ids, { global_id: flat("globalId"), local_id: flat("localId"), group_id: flat("groupId") });

@@ -146,7 +146,8 @@ test("the WGSL stands beside the source, and a line on either side lights its co
   const page = await open();
   await run(page, { source: kernel("out[i] = 7;") });
   await showTab(page, "WGSL");
-  const [source, wgsl] = [find(page, SOURCE), find(page, ["textbox", "Generated WGSL"])];
+  const source = find(page, SOURCE);
+  const wgsl = find(page, ["textbox", "Generated WGSL"]);
   await source.getByText("out[i] =").click();
   await wgsl.locator(".lit", { hasText: "write_int_out(i, 7, 0u);" }).waitFor();
   await wgsl.locator(".cm-line", { hasText: "let i = " }).click();

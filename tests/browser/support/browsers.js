@@ -16,6 +16,9 @@ export const SOFTWARE_WEBGPU = [
 
 export const NO_GPU = ["--disable-gpu"];
 
+// A link to Code. A bare "view=code" would first run and check the Mandelbrot kernel, which takes a second.
+export const EMPTY_EDITOR = "view=code&global=4";
+
 // The path of the first of these programs that is installed.
 export function findProgram(...names) {
   for (const name of names) {

@@ -13,15 +13,17 @@ function stepsOf(file) {
     const name = section.split("\n")[0];
     const figure = fieldOf(section, "show") ?? "grid";
     const subject = /^source:/m.test(section) ? "a kernel" : "a launch";
+    // Which count or element it asks for makes no other kind of step.
+    const answer = fieldOf(section, "answer")
+      .replace(/^count .*/, "count")
+      .replace(/.*\[\d+\]/, "element");
     return {
       link: `lesson=${fieldOf(header, "name")}&step=${name}`,
       titles: `${fieldOf(header, "title")} ${fieldOf(section, "title")}`,
       right: section.match(/^choice: ([^|\n]*)$/m)[1],
       isMeasured: MEASURED_FIGURES.includes(figure),
-      // Steps of one kind draw the same figure, and read the same thing off the run. Which count or element is left out.
-      kind: `${figure} of ${subject}: ${fieldOf(section, "answer")
-        .replace(/^count .*/, "count")
-        .replace(/.*\[\d+\]/, "element")}`,
+      // Steps of one kind draw the same figure, and read the same thing off the run.
+      kind: `${figure} of ${subject}: ${answer}`,
     };
   });
 }

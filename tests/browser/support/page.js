@@ -1,18 +1,29 @@
 // Ways to look at the page, and to use it.
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { GRID, SELECTION, SOURCE } from "./parts.js";
 
 async function resultInPage([experiment, count]) {
   const result = await (experiment ? ndrangeLab.run(experiment) : ndrangeLab.current());
-  return { ...result, items: await result.items(0, count) };
+  const copy = { ...result, items: await result.items(0, count) };
+  if (!result.buffers) return copy;
+  // Playwright sends a list number by number, which takes seconds for a picture, but a typed array in one piece.
+  copy.buffers = {};
+  for (const [name, values] of Object.entries(result.buffers)) {
+    copy.buffers[name] = typeof values[0] === "number" ? Float64Array.from(values) : values;
+  }
+  return copy;
 }
 
 // The result with its first `count` items.
-export const run = (page, experiment, count = 0) => page.evaluate(resultInPage, [experiment, count]);
+export async function run(page, experiment, count = 0) {
+  const result = await page.evaluate(resultInPage, [experiment, count]);
+  for (const name in result.buffers) result.buffers[name] = Array.from(result.buffers[name]);
+  return result;
+}
 export const current = (page, count = 0) => run(page, null, count);
 
 export const find = (page, [role, name]) => page.getByRole(role, name ? { name, exact: typeof name === "string" } : {});
-export const textOf = async (page, part) => (await find(page, part).allTextContents()).join(" ");
 export const sees = (page, part, words) => find(page, part).filter({ hasText: words }).first().waitFor();
 export const click = (page, name) => find(page, ["button", name]).click();
 export const follow = (page, name) => find(page, ["link", name]).click();
@@ -20,16 +31,59 @@ export const choose = (page, name) => find(page, ["radio", name]).click();
 export const showTab = (page, name) => page.getByRole("tab", { name }).click();
 export const select = (page, name, label) => find(page, ["combobox", name]).selectOption({ label });
 export const colourBy = (page, name) => select(page, "Colour by", `Colour: ${name}`);
-export const example = (page, name) => click(page, "Examples").then(() => click(page, name));
-export const fromMenu = (page, name) =>
-  click(page.getByRole("banner"), "More").then(() => click(find(page, ["group", "More"]), name));
-export const fromGallery = (page, name) =>
-  click(page, "Gallery").then(() => page.getByRole("dialog").getByText(name, { exact: true }).click());
+
+export async function example(page, name) {
+  await click(page, "Examples");
+  await click(page, name);
+}
+
+export async function fromMenu(page, name) {
+  await click(page.getByRole("banner"), "More");
+  await click(find(page, ["group", "More"]), name);
+}
+
+export async function fromGallery(page, name) {
+  await click(page, "Gallery");
+  await page.getByRole("dialog").getByText(name, { exact: true }).click();
+}
+
+// Like `sees`, for words that `action` shows only for a moment. On a busy machine, polling could miss them.
+export async function glimpses(page, [, name], words, action) {
+  await page.evaluate(
+    ([name, words]) => {
+      window.wasGlimpsed = false;
+      const observer = new MutationObserver(() => {
+        const part = document.querySelector(`[aria-label="${name}"]`);
+        if (part?.textContent.match(words)) window.wasGlimpsed = true;
+      });
+      observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+    },
+    [name, words],
+  );
+  await action();
+  await page.waitForFunction(() => window.wasGlimpsed);
+}
+
+// A part that is missing would pass for one that says nothing wrong.
+export async function textOf(page, part) {
+  const texts = await find(page, part).allTextContents();
+  assert.ok(texts.length > 0, `The page has no ${part.join(" ")}`);
+  return texts.join(" ");
+}
 
 export const linkOf = (page) => page.evaluate(() => location.hash.slice(1));
+
 // As when the address is edited, or a link to the page is followed from within it.
-export const visit = (page, link) => page.evaluate((link) => (location.hash = link), link).then(() => current(page));
-export const reload = (page) => page.reload().then(() => current(page));
+export async function visit(page, link) {
+  await page.evaluate((link) => (location.hash = link), link);
+  return current(page);
+}
+
+export async function reload(page) {
+  await page.reload();
+  return current(page);
+}
+
 export const selectedIds = (page) =>
   find(page, SELECTION).getByRole("rowheader", { includeHidden: true }).allTextContents();
 export const picture = (page) => find(page, GRID).evaluate((canvas) => canvas.toDataURL());
