@@ -53,7 +53,7 @@ impl Lowering {
         Ok(if gives_old { old } else { new })
     }
 
-    /// `++` or `--`. After its operand, it gives the old value.
+    /// `++` or `--`. `gives_old` is for the form that follows its operand, as in `x++`.
     pub(super) fn step(&mut self, operand: Operand, operator: Binary, gives_old: bool) -> Result<Operand> {
         let object = self.writable(operand)?;
         if object.of.ty.is_aggregate() {

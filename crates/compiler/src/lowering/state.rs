@@ -49,7 +49,7 @@ pub(super) struct Lowering {
     pub(super) block: Block,
     pub(super) body: Body,
     pub(super) errors: Vec<Diagnostic>,
-    /// Names that give no error if they are undeclared, since that may be only because of an error that has been reported.
+    /// Names that give no error if they are undeclared, since an earlier error may be the reason.
     pub(super) silenced: FxHashSet<Rc<str>>,
     /// For messages that name another line.
     pub(super) headers: Headers,

@@ -88,7 +88,8 @@ impl Parser {
             return self.span().unsupported("NDRange Lab does not take bit-fields or references as members.");
         }
         if is_bit_field {
-            return self.span().invalid("OpenCL C has no bit-fields. Use shifts and masks.");
+            let language = self.semantics.words.language;
+            return self.span().invalid(format!("{language} has no bit-fields. Use shifts and masks."));
         }
         // Only a struct or a union that is defined in place may go without a name.
         if declarator.name.is_none() && !self.tokens[self.position - 1].is("}") {

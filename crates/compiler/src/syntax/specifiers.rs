@@ -136,7 +136,8 @@ impl Parser {
             // On a GPU, a long double is a double.
             ("double", Some(Scalar::Long), _) if self.semantics.has_long_long => {}
             ("long", Some(Scalar::Long), _) => {
-                return self.span().invalid("OpenCL C has no long long. Its long has 64 bits.");
+                let language = self.semantics.words.language;
+                return self.span().invalid(format!("{language} has no long long. Its long has 64 bits."));
             }
             (_, _, None) | ("short" | "long", Some(Scalar::Int), _) => {}
             _ => {
