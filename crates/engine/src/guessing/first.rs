@@ -5,8 +5,8 @@ use ndrange_launch::{Range, per_axis, volume};
 use ndrange_values::ResourceShape;
 use serde_json::Value;
 
+use super::images::{guessed_image, guessed_sampler};
 use super::uses::{ParameterUse, Uses};
-use crate::images::{guessed_image, guessed_sampler};
 
 /// The width of a filter.
 const WINDOW: u64 = 3;

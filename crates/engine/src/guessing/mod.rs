@@ -2,6 +2,7 @@
 
 mod first;
 mod fitting;
+mod images;
 mod launch;
 mod trial;
 mod uses;

@@ -102,7 +102,7 @@ impl Buffers {
                 (Some(known), _) if !known.may_grow => known.given_to(parameter),
                 (None, Some(Some(spec))) if *spec != Spec::Empty => Given::Spec(spec.clone()),
                 (None, None) if *given != Given::Guess && *name != parameter.name => {
-                    return Err(invalid(format!("There is no buffer called {}.", quoted(name))));
+                    return Err(invalid(arguments::no_such_buffer(name)));
                 }
                 _ => Given::Guess,
             };

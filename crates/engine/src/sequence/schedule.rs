@@ -156,8 +156,9 @@ impl<'a> Listed<'a> {
             let parameter = &self.parameters[place];
             match self.round_values.iter().position(|&own| own == place) {
                 Some(slot) => {
-                    values[slot] =
-                        number(parameter.scalar, &value).map_err(|cause| arguments::wrong_for(parameter, cause))? as u32
+                    values[slot] = number(parameter.scalar, &value)
+                        .map_err(|cause| arguments::ArgumentError::Unreadable(cause).refusal(parameter))?
+                        as u32
                 }
                 None => text += &value.to_string(),
             }

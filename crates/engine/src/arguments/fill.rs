@@ -3,6 +3,9 @@
 use ndrange_compiler::arithmetic::{Conversion, convert};
 use ndrange_values::{Bytes, Scalar};
 
+/// Random whole numbers are below this, so that every type holds them.
+const RANDOM_LIMIT: u32 = 100;
+
 pub fn constant(scalar: Scalar, length: u32, bits: u64) -> Bytes {
     if bits == 0 { Bytes::zeros(length as usize * scalar.size() as usize) } else { filled(scalar, length, |_| bits) }
 }
@@ -17,15 +20,15 @@ pub fn indices(scalar: Scalar, length: u32) -> Bytes {
 }
 
 pub fn random(scalar: Scalar, length: u32, seed: u32) -> Bytes {
-    // It has 24 bits, so a float holds it exactly.
+    // A fraction has 24 bits, so a float holds it exactly.
     let fraction = |index| u64::from(((random_bits(seed, index) >> 8) as f32 / (1 << 24) as f32).to_bits());
     match scalar {
         Scalar::Float => filled(scalar, length, fraction),
         Scalar::Half | Scalar::Double => {
             filled(scalar, length, |index| convert(Scalar::Float, scalar, Conversion::default(), fraction(index)))
         }
-        Scalar::Bool => filled(scalar, length, |index| (random_bits(seed, index) % 100).min(1).into()),
-        _ => filled(scalar, length, |index| (random_bits(seed, index) % 100).into()),
+        Scalar::Bool => filled(scalar, length, |index| (random_bits(seed, index) % RANDOM_LIMIT).min(1).into()),
+        _ => filled(scalar, length, |index| (random_bits(seed, index) % RANDOM_LIMIT).into()),
     }
 }
 
@@ -45,6 +48,7 @@ fn filled(scalar: Scalar, length: u32, bits_at: impl Fn(u32) -> u64) -> Bytes {
     }
 }
 
+/// With the size as a constant, the loop copies whole numbers rather than bytes.
 fn of_size<const SIZE: usize>(length: u32, bits_at: impl Fn(u32) -> u64) -> Bytes {
     Bytes::generated(length as usize * SIZE, |offset, chunk| {
         for (index, element) in ((offset / SIZE) as u32..).zip(chunk.chunks_exact_mut(SIZE)) {

@@ -1,0 +1,14 @@
+//! A kernel's arguments: from its parameters and what the request gives to bytes in OpenCL's layout.
+
+mod building;
+mod error;
+mod fill;
+mod images;
+mod parameters;
+mod resources;
+mod supplied;
+
+pub use building::{build, byte_count};
+pub use error::{ArgumentError, MAX_IMAGE_SIDE, no_such_buffer};
+pub use parameters::parameters;
+pub use supplied::{Supplied, apply, settle_implicit, supplied};
