@@ -12,7 +12,7 @@ use crate::engine::Engine;
 use crate::environment::{Budgets, Environment};
 use crate::preparation::{prepare_without_buffers, refused};
 use crate::refusal::Refusal;
-use crate::sequence::{Outcome, Progress, Schedule, Shared, play};
+use crate::sequence::{NamedBuffer, Outcome, Progress, Schedule, play};
 
 fn with_all_rounds(request: &Request) -> Request {
     Request { sequence: request.sequence.clone().map(|own| Sequence { rounds: own.repeat, ..own }), ..request.clone() }
@@ -49,7 +49,7 @@ impl Engine {
         let taken = &schedule.turns[shown_turn].buffers;
         let report = self.look_at(&shown, not_on_gpu.clone(), budgets, environment);
         let places = places_after(first.len(), &schedule.swaps, rounds);
-        let shared = |(name, (own, &place)): (usize, (&Shared, &usize))| SharedBuffer {
+        let shared = |(name, (own, &place)): (usize, (&NamedBuffer, &usize))| SharedBuffer {
             name: own.name.clone(),
             parameter: own.parameter.clone(),
             spec: own.spec.clone(),
@@ -68,7 +68,7 @@ impl Engine {
             .next_back();
         let kernel = |turn| schedule.stage_of(turn).function().name.to_string();
         let whole = SequenceReport {
-            buffers: schedule.buffers.all.iter().zip(&places).enumerate().map(shared).collect(),
+            buffers: schedule.buffers.list.iter().zip(&places).enumerate().map(shared).collect(),
             leading: places.iter().position(|&place| Some(place) == last_written).unwrap_or(0),
             swaps: schedule.swaps.clone(),
             kernels: (0..schedule.launch_count()).map(kernel).collect(),

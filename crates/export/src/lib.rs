@@ -1,6 +1,7 @@
 //! Programs and files for the visitor to save.
 
 mod buffer_files;
+pub mod programs;
 mod short_link;
 pub mod tables;
 

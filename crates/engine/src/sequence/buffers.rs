@@ -12,7 +12,7 @@ use crate::guessing::Guessed;
 use crate::preparation::Ready;
 use crate::refusal::Refusal;
 
-pub struct Shared {
+pub struct NamedBuffer {
     pub name: String,
     /// The first that takes it. It is `const` if no launch writes the buffer.
     pub parameter: Parameter,
@@ -25,7 +25,7 @@ pub struct Shared {
 
 #[derive(Default)]
 pub struct Buffers {
-    pub all: Vec<Shared>,
+    pub list: Vec<NamedBuffer>,
     pub data_shape: Option<DataShape>,
     /// The entries of `buffers`.
     pub entries: BTreeMap<String, Option<Spec>>,
@@ -39,8 +39,8 @@ fn are_alike(one: &Parameter, other: &Parameter) -> bool {
     (one.kind, one.scalar, one.is_struct) == (other.kind, other.scalar, other.is_struct)
 }
 
-impl Shared {
-    pub fn bytes(&self) -> u64 {
+impl NamedBuffer {
+    pub fn byte_count(&self) -> u64 {
         byte_count(&self.parameter, &self.spec)
     }
 
@@ -49,20 +49,20 @@ impl Shared {
         match &self.held {
             Some(held) => Given::Held(self.spec.clone(), held.clone()),
             None if are_alike(&self.parameter, parameter) => Given::Spec(self.spec.clone()),
-            None => Given::Spec(Spec::zeros(self.bytes() / u64::from(parameter.scalar.size()))),
+            None => Given::Spec(Spec::zeros(self.byte_count() / u64::from(parameter.scalar.size()))),
         }
     }
 }
 
 impl Buffers {
     fn place_of(&self, name: &str) -> Option<usize> {
-        self.all.iter().position(|known| known.name == name)
+        self.list.iter().position(|known| known.name == name)
     }
 
     /// The name that a parameter asks for. A guessed one asks for its own, unless that is of another type.
     fn name_for(&self, parameter: &Parameter, given: Option<&Spec>) -> Option<String> {
         let is_taken =
-            self.place_of(&parameter.name).is_some_and(|known| !are_alike(&self.all[known].parameter, parameter));
+            self.place_of(&parameter.name).is_some_and(|known| !are_alike(&self.list[known].parameter, parameter));
         match given {
             Some(spec) => spec.shared_name().map(String::from),
             None => (parameter.has_contents() && !is_taken).then(|| parameter.name.clone()),
@@ -84,7 +84,7 @@ impl Buffers {
         }
         for (place, ((given, parameter), name)) in given.iter_mut().zip(parameters).zip(&names).enumerate() {
             let Some(name) = name else { continue };
-            let known = self.place_of(name).map(|known| &self.all[known]);
+            let known = self.place_of(name).map(|known| &self.list[known]);
             let entry = self.entries.get(name);
             *given = match (known, entry) {
                 _ if names[..place].contains(&Some(name.clone())) => {
@@ -131,23 +131,24 @@ impl Buffers {
             }
             // A buffer that is given in place goes by its parameter's name too, so that later launches can join it.
             let known = name.as_ref().and_then(|name| self.place_of(name)).unwrap_or_else(|| {
-                let is_used =
-                    |name: &String| self.entries.contains_key(name) || self.all.iter().any(|known| known.name == *name);
+                let is_used = |name: &String| {
+                    self.entries.contains_key(name) || self.list.iter().any(|known| known.name == *name)
+                };
                 let own_name = if is_used(&parameter.name) {
                     format!("{} of launch {}", parameter.name, launch + 1)
                 } else {
                     parameter.name.clone()
                 };
-                self.all.push(Shared {
+                self.list.push(NamedBuffer {
                     name: name.clone().unwrap_or(own_name),
                     parameter: Parameter { is_const: true, ..parameter.clone() },
                     spec: spec.clone(),
                     held: ready.held.get(place).cloned().flatten(),
                     may_grow: ready.guessed[place] != Guessed::Nothing,
                 });
-                self.all.len() - 1
+                self.list.len() - 1
             });
-            self.all[known].parameter.is_const &= !is_written;
+            self.list[known].parameter.is_const &= !is_written;
             self.grow(known, byte_count(parameter, spec));
             Some(known)
         };
@@ -155,8 +156,8 @@ impl Buffers {
     }
 
     fn grow(&mut self, place: usize, bytes: u64) {
-        let own = &mut self.all[place];
-        if own.may_grow && bytes > own.bytes() {
+        let own = &mut self.list[place];
+        if own.may_grow && bytes > own.byte_count() {
             own.spec = own.spec.with_length(bytes.div_ceil(own.parameter.scalar.size().into()));
         }
     }
@@ -174,38 +175,38 @@ impl Buffers {
         for name in names {
             if self.place_of(name).is_none() {
                 let entry = self.entries.get(name).ok_or_else(|| missing(name))?;
-                let parameter = self.all[partner].parameter.clone();
+                let parameter = self.list[partner].parameter.clone();
                 let supplied = arguments::supplied(
                     &[entry.clone().map_or(Given::Guess, Given::Spec)],
                     &[Parameter { is_implicit: false, ..parameter.clone() }],
                     data,
                 )?;
-                let mut spec = [self.all[partner].spec.clone()];
+                let mut spec = [self.list[partner].spec.clone()];
                 arguments::apply(&supplied.specs, &mut spec);
-                let held = if entry.is_some() { supplied.held[0].clone() } else { self.all[partner].held.clone() };
+                let held = if entry.is_some() { supplied.held[0].clone() } else { self.list[partner].held.clone() };
                 let [spec] = spec;
-                self.all.push(Shared { name: name.clone(), parameter, spec, held, may_grow: false });
+                self.list.push(NamedBuffer { name: name.clone(), parameter, spec, held, may_grow: false });
             }
         }
         let [one, other] = [0, 1].map(|side| self.place_of(&names[side]).unwrap_or(partner));
-        if !are_alike(&self.all[one].parameter, &self.all[other].parameter) {
+        if !are_alike(&self.list[one].parameter, &self.list[other].parameter) {
             return Err(invalid(format!(
                 "{} and {} are of different types, so they cannot be swapped.",
                 quoted(&names[0]),
                 quoted(&names[1])
             )));
         }
-        let bytes = self.all[one].bytes().max(self.all[other].bytes());
+        let bytes = self.list[one].byte_count().max(self.list[other].byte_count());
         for place in [one, other] {
             self.grow(place, bytes);
-            self.all[place].parameter.is_const = false;
+            self.list[place].parameter.is_const = false;
         }
         Ok([one, other])
     }
 
     pub fn first_contents(&self) -> Result<Vec<Argument>, Refusal> {
         let (parameters, specs): (Vec<_>, Vec<_>) =
-            self.all.iter().map(|own| (own.parameter.clone(), own.spec.clone())).unzip();
-        arguments::build(&parameters, &specs, &Vec::from_iter(self.all.iter().map(|own| own.held.clone())))
+            self.list.iter().map(|own| (own.parameter.clone(), own.spec.clone())).unzip();
+        arguments::build(&parameters, &specs, &Vec::from_iter(self.list.iter().map(|own| own.held.clone())))
     }
 }

@@ -8,7 +8,7 @@ mod run;
 mod schedule;
 mod tally;
 
-pub use buffers::Shared;
+pub use buffers::NamedBuffer;
 pub use on_simulator::Progress;
 pub use run::{Outcome, play};
-pub use schedule::{Schedule, Stage};
+pub use schedule::Schedule;

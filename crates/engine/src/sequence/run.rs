@@ -160,7 +160,7 @@ impl<E: Environment> Run<'_, E> {
         outcome.races_unfinished = own.races_unfinished;
         if outcome.checked_rounds == self.schedule.round_count() {
             let mut buffers =
-                schedule.buffers.all.iter().zip(outcome.stops.last().into_iter().flatten().zip(&own.contents));
+                schedule.buffers.list.iter().zip(outcome.stops.last().into_iter().flatten().zip(&own.contents));
             outcome.disagreement = buffers.find_map(|(shared, (ours, theirs))| {
                 first_disagreement(&shared.name, &shared.parameter, ours.buffer()?, theirs.buffer()?)
             });

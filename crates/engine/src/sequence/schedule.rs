@@ -170,7 +170,7 @@ impl<'a> Listed<'a> {
         let mut request = self.in_round(round)?;
         let given =
             |(place, (taken, parameter)): (usize, (&Option<usize>, _))| match (taken, request.launch.given(place)) {
-                (Some(buffer), _) => buffers.all[*buffer].given_to(parameter),
+                (Some(buffer), _) => buffers.list[*buffer].given_to(parameter),
                 (None, own) => own
                     .filter(|own| own.shared_name().is_none())
                     .or(self.guesses.get(place))
@@ -236,12 +236,12 @@ impl Schedule {
     }
 
     fn add_rounds(&mut self, request: &Request, listed: &[Listed]) -> Result<(), Refusal> {
-        let all = &self.buffers.all;
+        let all = &self.buffers.list;
         // A shader is made for its buffers' lengths, so only buffers that are alike can take each other's place in a stage.
-        let form = |place: usize| (all[place].bytes(), all[place].spec.image().and_then(|image| image.shape()));
+        let form = |place: usize| (all[place].byte_count(), all[place].spec.image().and_then(|image| image.shape()));
         let first_alike =
-            Vec::from_iter((0..all.len()).map(|own| (0..own).find(|&other| form(other) == form(own)).unwrap_or(own)));
-        let mut places = Vec::from_iter(0..all.len());
+            Vec::from_iter((0..list.len()).map(|own| (0..own).find(|&other| form(other) == form(own)).unwrap_or(own)));
+        let mut places = Vec::from_iter(0..list.len());
         let mut known = BTreeMap::new();
         for round in 0..request.sequence.as_ref().map_or(1, |sequence| sequence.rounds) {
             for (launch, own) in listed.iter().enumerate() {
