@@ -15,7 +15,7 @@ use crate::arguments;
 use crate::build::{Build, WgslReader};
 use crate::environment::{Budgets, Environment, NoGpu};
 use crate::execution::Execution;
-use crate::guessing::{Subject, Uses, suited_launch};
+use crate::guessing::{Trial, Uses, suited_launch};
 use crate::notes::notes;
 use crate::preparation::{prepare, refused};
 use crate::sequence::{Progress, Schedule};
@@ -149,7 +149,7 @@ impl Engine {
         let kernel = build.kernel(launch.kernel.as_deref()).ok()?;
         let uses = &Uses::of(program, kernel);
         let parameters = &arguments::parameters(program, kernel, &uses.texels());
-        Some(suited_launch(Subject {
+        Some(suited_launch(Trial {
             program,
             kernel,
             parameters,

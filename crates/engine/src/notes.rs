@@ -46,7 +46,7 @@ fn unused_axis(ready: &Ready, report: &Report) -> Option<Note> {
     Some(Note {
         kind: NoteKind::UnusedAxis { axis: ready.uses.dim - 1, dim },
         line: Some(ready.uses.dim_line),
-        fix: Some(suited_launch(ready.subject(&report.parameters))),
+        fix: Some(suited_launch(ready.trial(&report.parameters))),
     })
 }
 

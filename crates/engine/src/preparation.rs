@@ -16,7 +16,7 @@ use ndrange_values::Argument;
 use crate::arguments::{self, Supplied};
 use crate::build::Build;
 use crate::environment::Budgets;
-use crate::guessing::{Guessed, Subject, Uses, first_guess, fit};
+use crate::guessing::{Guessed, Trial, Uses, first_guess, fit};
 use crate::refusal::Refusal;
 
 pub struct Ready<'a> {
@@ -34,8 +34,8 @@ pub struct Ready<'a> {
 }
 
 impl Ready<'_> {
-    pub fn subject<'a>(&'a self, parameters: &'a [Parameter]) -> Subject<'a> {
-        Subject {
+    pub fn trial<'a>(&'a self, parameters: &'a [Parameter]) -> Trial<'a> {
+        Trial {
             program: self.program,
             kernel: self.kernel,
             parameters,
@@ -172,7 +172,7 @@ fn ready<'a>(
         sample: None,
         held,
     };
-    if let Some(fitted) = fit(ready.subject(&report.parameters), &report.specs, &ready.guessed) {
+    if let Some(fitted) = fit(ready.trial(&report.parameters), &report.specs, &ready.guessed) {
         report.specs = fitted.specs;
         ready.sample = Some(fitted.sample);
     }

@@ -2,158 +2,212 @@
 
 use ndrange_experiment::{DataShape, Fill, Filling, Parameter, ParameterKind, Spec, set_member};
 use ndrange_launch::{Range, per_axis, volume};
-use ndrange_values::ResourceShape;
+use ndrange_values::{ResourceShape, Scalar, StructMember};
 use serde_json::Value;
 
 use super::images::{guessed_image, guessed_sampler};
+use super::names::{INPUT_NAMES, OUTPUT_NAMES, SHAPE_NAMES, element_count, is_named, named_axis, size_by_name};
 use super::uses::{ParameterUse, Uses};
 
 /// The width of a filter.
 const WINDOW: u64 = 3;
-
-const AXIS_NAMES: [&[&str]; 3] = [
-    &["w", "wa", "wb", "nx", "width", "cols", "columns", "pitch", "lda", "ldb", "ldc"],
-    &["h", "ha", "hb", "ny", "height", "rows"],
-    &["d", "nz", "depth"],
-];
-const GROUP_NAMES: [&str; 4] = ["block", "tile", "local", "group"];
-/// In more than one dimension, these are one side of a square.
-const SIDE_NAMES: [&str; 11] = ["n", "m", "k", "ni", "nj", "nk", "nl", "sz", "dim", "size", "order"];
-const COUNT_NAMES: [&str; 9] = ["count", "len", "num", "total", "elem", "points", "bodies", "items", "pixels"];
-const OUTPUT_NAMES: [&str; 5] = ["out", "res", "dst", "dest", "sum"];
-const INPUT_NAMES: [&str; 3] = ["in", "input", "src"];
-
-/// A vector with such a name holds the launch's size along each axis.
-const SHAPE_NAMES: [&str; 6] = ["size", "dim", "grid", "shape", "resolution", "extent"];
-
-fn is_named(name: &str, words: &[&str]) -> bool {
-    let name = name.to_lowercase();
-    words.iter().any(|word| if word.len() < 3 { name == *word } else { name.contains(word) })
-}
+/// A member of a WGSL struct with more numbers than a 4 × 4 matrix is filled as a buffer is.
+const MOST_NUMBERS_IN_A_MEMBER: usize = 16;
+const MOST_STRUCT_BYTES: u32 = 1 << 16;
 
 /// Sizes follow `data` where there is some, and otherwise the launch.
 pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range, data: Option<DataShape>) -> Vec<Spec> {
-    let end = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
-    let product = |sizes: [u64; 3]| sizes.into_iter().fold(1, u64::saturating_mul);
-    let picture = data.filter(|data| data.size[1] > 1).map(|data| [data.size[0].into(), data.size[1].into(), 1]);
-    let of_data =
-        if range.dim() == 1 { data.map(|data| [data.elements(), 1, 1]) } else { picture.filter(|_| range.dim() == 2) };
-    let wanted = of_data.unwrap_or(end(range.wanted));
-    // A launch that only rounds the data's size up to whole groups needs a guard, and no longer buffers.
-    let fits_data = (0..3)
-        .all(|axis| wanted[axis].next_multiple_of(range.group[axis].max(1).into()) == u64::from(range.extent[axis]));
-    let covered = product(of_data.filter(|_| fits_data).unwrap_or(end(range.extent)));
-    let is_buffer = |parameter: &Parameter| parameter.kind == ParameterKind::Buffer && !parameter.is_implicit;
-    let last_buffer =
-        parameters.iter().rposition(is_buffer).filter(|&last| parameters.iter().position(is_buffer) != Some(last));
-
-    let names_an_output =
-        parameters.iter().any(|parameter| is_buffer(parameter) && is_named(&parameter.name, &OUTPUT_NAMES));
-
-    let spec = |(place, parameter): (usize, &Parameter)| {
-        let has = |words: &[&str]| is_named(&parameter.name, words);
-        let own = uses.parameters[place];
-        let value = |value: u64| Spec::Value(value.into());
-        match parameter.kind {
-            ParameterKind::Image => guessed_image(
-                parameter,
-                data.map_or([0, 1].map(|axis| wanted[axis].try_into().unwrap_or(u32::MAX)), |data| data.size),
-            ),
+    let guesser = Guesser::new(parameters, range, data);
+    let mut specs = Vec::new();
+    for (index, parameter) in parameters.iter().enumerate() {
+        let usage = uses.parameters[index];
+        specs.push(match parameter.kind {
+            ParameterKind::Image => guessed_image(parameter, guesser.image_size()),
             ParameterKind::Sampler => guessed_sampler(parameter),
             ParameterKind::Local => Spec::Local(volume(range.group).saturating_mul(parameter.element_bytes)),
-            ParameterKind::Buffer => {
-                let is_last = last_buffer == Some(place) && !names_an_output && !has(&INPUT_NAMES);
-                // What is both read and written may be a sum that starts at 0, or data that is changed in place.
-                let is_output = match (own.is_read, own.is_written) {
-                    (true, false) => false,
-                    // CUDA starts a `__device__` variable as zeros.
-                    _ if parameter.is_implicit => true,
-                    (false, true) => true,
-                    _ => !parameter.is_const && (has(&OUTPUT_NAMES) || (is_last && (own.is_added_to || !own.is_read))),
-                };
-                let is_mixed = parameter.is_struct && parameter.shown_as() == parameter.scalar;
-                let fill = Some(if is_output || is_mixed { Fill::zero() } else { Fill::Index });
-                let Some(shape) = &parameter.resource else {
-                    let length = Some(covered.saturating_mul(parameter.scalars_per_element().into()));
-                    return Spec::Filled(Filling { length, fill, seed: None });
-                };
-                let bytes = covered.saturating_mul(shape.stride.into()).saturating_add(shape.fixed_bytes.into());
-                let is_one_number = matches!(&shape.members[..], [only] if only.count == Some(1)) && parameter.is_const;
-                let has_values = (parameter.is_struct && !is_output) || is_one_number;
-                let value = has_values.then(|| member_values(&parameter.name, shape, wanted, range)).flatten();
-                let is_all_members =
-                    shape.members.iter().all(|member| member.numbers().is_some_and(|count| count <= 16));
-                let length = Some(bytes / u64::from(parameter.scalar.size()));
-                let buffer = Spec::Filled(Filling { length, fill, seed: None });
-                match value {
-                    Some(value) if is_all_members => Spec::Value(value),
-                    Some(value) => buffer.with_value(value),
-                    None => buffer,
-                }
-            }
-            ParameterKind::Value if parameter.resource.is_some() && parameter.lanes > 1 && has(&SHAPE_NAMES) => {
-                Spec::Value(shape_of(wanted, parameter.lanes).into())
-            }
-            ParameterKind::Value if parameter.is_struct => {
-                Spec::Bytes(vec![0; parameter.element_bytes.min(1 << 16) as usize])
-            }
-            ParameterKind::Value if parameter.scalar.is_float() => value(2),
-            ParameterKind::Value if parameter.scalar.size() < 4 => value(1),
-            ParameterKind::Value => {
-                let side = AXIS_NAMES.iter().position(|names| has(names)).zip(picture).map(|(axis, sides)| sides[axis]);
-                let by_name = by_name(&parameter.name, wanted, range);
-                value(
-                    side.filter(|_| !own.is_window)
-                        .or(by_use(own, wanted, range.dim(), by_name))
-                        .or(by_name)
-                        .unwrap_or(1),
-                )
-            }
-        }
-    };
-    parameters.iter().enumerate().map(spec).collect()
-}
-
-fn by_name(name: &str, ends: [u64; 3], range: &Range) -> Option<u64> {
-    let has = |words: &[&str]| is_named(name, words);
-    match AXIS_NAMES.iter().position(|names| has(names)) {
-        _ if has(&GROUP_NAMES) && has(&["size", "width", "dim"]) => Some(range.group[0].into()),
-        Some(axis) => Some(ends[axis]),
-        None if has(&COUNT_NAMES) => Some(ends.into_iter().fold(1, u64::saturating_mul)),
-        None => has(&SIDE_NAMES).then_some(ends[0]),
+            ParameterKind::Buffer => guesser.buffer(index, parameter, usage),
+            ParameterKind::Value => guesser.value(parameter, usage),
+        });
     }
+    specs
 }
 
-fn shape_of(ends: [u64; 3], lanes: u8) -> Vec<Value> {
-    ends.into_iter().chain([1]).take(lanes.into()).map(Value::from).collect()
+/// What the guesses for one launch go by.
+struct Guesser<'a> {
+    range: &'a Range,
+    data: Option<DataShape>,
+    /// The size of the data along each axis, if it has more than one row.
+    picture_sizes: Option<[u64; 3]>,
+    /// The size of the problem along each axis: that of the data, or where the range ends without its padding.
+    sizes: [u64; 3],
+    /// How many elements a buffer gets.
+    buffer_length: u64,
+    /// The parameter that is likely to be the output because of where it stands.
+    trailing_output: Option<usize>,
 }
 
-/// For the short members of a WGSL struct, by their names alone. `None` if it has none.
-fn member_values(variable: &str, shape: &ResourceShape, ends: [u64; 3], range: &Range) -> Option<Value> {
-    let mut value = Value::Null;
-    for member in &shape.members {
-        let Some(count) = member.numbers().filter(|&count| count <= 16) else { continue };
-        let name = member.name.rsplit('.').find(|name| !name.is_empty()).unwrap_or(variable);
-        // A float called `m` or `k` is seldom a size.
-        let size = by_name(name, ends, range).filter(|_| !member.scalar.is_float() || name.len() > 2);
-        let numbers = match count {
-            2..=4 if member.count == Some(1) && is_named(name, &SHAPE_NAMES) => shape_of(ends, member.lanes),
-            _ => vec![size.unwrap_or(if member.scalar.is_float() { 2 } else { 1 }).into(); count],
+impl<'a> Guesser<'a> {
+    fn new(parameters: &[Parameter], range: &'a Range, data: Option<DataShape>) -> Self {
+        let with_offset = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
+        let picture = data.filter(|data| data.size[1] > 1);
+        let picture_sizes = picture.map(|picture| [picture.size[0].into(), picture.size[1].into(), 1]);
+        let data_sizes = match range.dim() {
+            1 => data.map(|data| [data.elements(), 1, 1]),
+            2 => picture_sizes,
+            _ => None,
         };
-        set_member(&mut value, &member.name, numbers);
+        let buffer_sizes = match data_sizes {
+            // A launch that only rounds the data's size up to whole groups needs a guard, and no longer buffers.
+            Some(sizes) if rounds_up_to(sizes, range) => sizes,
+            _ => with_offset(range.extent),
+        };
+        Self {
+            range,
+            data,
+            picture_sizes,
+            sizes: data_sizes.unwrap_or(with_offset(range.wanted)),
+            buffer_length: element_count(buffer_sizes),
+            trailing_output: trailing_output(parameters),
+        }
     }
-    Some(value).filter(|value| !value.is_null())
+
+    fn image_size(&self) -> [u32; 2] {
+        match self.data {
+            Some(data) => data.size,
+            None => [self.sizes[0], self.sizes[1]].map(|side| side.try_into().unwrap_or(u32::MAX)),
+        }
+    }
+
+    fn buffer(&self, index: usize, parameter: &Parameter, usage: ParameterUse) -> Spec {
+        let is_output = self.is_output(index, parameter, usage);
+        let has_mixed_types = parameter.is_struct && parameter.shown_as() == parameter.scalar;
+        let fill = if is_output || has_mixed_types { Fill::zero() } else { Fill::Index };
+        let filled = |length| Spec::Filled(Filling { length: Some(length), fill: Some(fill), seed: None });
+        let Some(shape) = &parameter.resource else {
+            return filled(self.buffer_length.saturating_mul(parameter.scalars_per_element().into()));
+        };
+
+        let bytes = self.buffer_length.saturating_mul(shape.stride.into()).saturating_add(shape.fixed_bytes.into());
+        let buffer = filled(bytes / u64::from(parameter.scalar.size()));
+        // A shader takes its plain values in buffers too, as a struct or as one number.
+        let is_one_number = parameter.is_const && matches!(&shape.members[..], [only] if only.count == Some(1));
+        let holds_values = is_one_number || (parameter.is_struct && !is_output);
+        if !holds_values {
+            return buffer;
+        }
+        match self.member_values(&parameter.name, shape) {
+            Some(values) if shape.members.iter().all(|member| short_count(member).is_some()) => Spec::Value(values),
+            Some(values) => buffer.with_value(values),
+            None => buffer,
+        }
+    }
+
+    fn is_output(&self, index: usize, parameter: &Parameter, usage: ParameterUse) -> bool {
+        if usage.is_read != usage.is_written {
+            return usage.is_written;
+        }
+        // CUDA starts a `__device__` variable as zeros.
+        if parameter.is_implicit {
+            return true;
+        }
+        // What is both read and written may be a sum that starts at 0, or data that is changed in place.
+        let is_trailing_output = self.trailing_output == Some(index) && (usage.is_added_to || !usage.is_read);
+        !parameter.is_const && (is_named(&parameter.name, &OUTPUT_NAMES) || is_trailing_output)
+    }
+
+    fn value(&self, parameter: &Parameter, usage: ParameterUse) -> Spec {
+        if parameter.resource.is_some() && parameter.lanes > 1 && is_named(&parameter.name, &SHAPE_NAMES) {
+            return Spec::Value(self.sizes_as_vector(parameter.lanes).into());
+        }
+        if parameter.is_struct {
+            return Spec::Bytes(vec![0; parameter.element_bytes.min(MOST_STRUCT_BYTES) as usize]);
+        }
+        let can_hold_a_size = !parameter.scalar.is_float() && parameter.scalar.size() >= Scalar::Int.size();
+        let size = if can_hold_a_size { self.size(&parameter.name, usage) } else { None };
+        Spec::Value(size.unwrap_or(fallback_value(parameter.scalar)).into())
+    }
+
+    /// The size that an integer parameter seems to stand for.
+    fn size(&self, name: &str, usage: ParameterUse) -> Option<u64> {
+        if !usage.is_window
+            && let Some(picture_sizes) = self.picture_sizes
+            && let Some(axis) = named_axis(name)
+        {
+            return Some(picture_sizes[axis]);
+        }
+        if usage.is_window && usage.multiplied_axes == 0 && !usage.is_a_bound {
+            return Some(WINDOW);
+        }
+        if let Some(axis) = self.only_axis(usage.guarded_axes) {
+            return Some(self.sizes[axis]);
+        }
+        let by_name = size_by_name(name, self.sizes, self.range);
+        if usage.guarded_axes != 0 {
+            return by_name.or(Some(element_count(self.sizes)));
+        }
+        if self.range.dim() == 2
+            && let Some(axis) = self.only_axis(usage.multiplied_axes)
+        {
+            // It is the length of a row, so at least the size of the other axis, which runs along the row.
+            return by_name.max(Some(self.sizes[1 - axis]));
+        }
+        by_name
+    }
+
+    /// `None` unless `axes`, which are bits, are exactly one of the launch's.
+    fn only_axis(&self, axes: u8) -> Option<usize> {
+        (0..self.range.dim()).find(|axis| axes == 1 << axis)
+    }
+
+    fn sizes_as_vector(&self, lanes: u8) -> Vec<Value> {
+        self.sizes.into_iter().chain([1]).take(lanes.into()).map(Value::from).collect()
+    }
+
+    /// For the short members of a WGSL struct, by their names alone. `None` if it has none.
+    fn member_values(&self, variable: &str, shape: &ResourceShape) -> Option<Value> {
+        let mut values = Value::Null;
+        for member in &shape.members {
+            let Some(count) = short_count(member) else { continue };
+            let name = member.name.rsplit('.').find(|name| !name.is_empty()).unwrap_or(variable);
+            let is_vector = member.count == Some(1) && (2..=4).contains(&count);
+            let numbers = if is_vector && is_named(name, &SHAPE_NAMES) {
+                self.sizes_as_vector(member.lanes)
+            } else {
+                // A float called `m` or `k` is seldom a size.
+                let may_be_a_size = !member.scalar.is_float() || name.len() > 2;
+                let size = if may_be_a_size { size_by_name(name, self.sizes, self.range) } else { None };
+                vec![size.unwrap_or(fallback_value(member.scalar)).into(); count]
+            };
+            set_member(&mut values, &member.name, numbers);
+        }
+        if values.is_null() { None } else { Some(values) }
+    }
 }
 
-/// `ends` are where the unpadded range ends on each axis.
-fn by_use(own: ParameterUse, ends: [u64; 3], dim: usize, by_name: Option<u64>) -> Option<u64> {
-    let single = |axes: u8| axes.is_power_of_two().then(|| axes.trailing_zeros() as usize).filter(|&axis| axis < dim);
-    match (single(own.guarded_axes), single(own.multiplied_axes)) {
-        _ if own.is_window && own.multiplied_axes == 0 && !own.is_a_bound => Some(WINDOW),
-        (Some(axis), _) => Some(ends[axis]),
-        _ if own.guarded_axes != 0 => by_name.or(Some(ends.into_iter().fold(1, u64::saturating_mul))),
-        // The length of a row is the extent of the axis that runs along it.
-        (_, Some(axis)) if dim == 2 && by_name.is_none_or(|named| named < ends[1 - axis]) => Some(ends[1 - axis]),
-        _ => None,
+/// Whether the range is `sizes`, rounded up to whole groups.
+fn rounds_up_to(sizes: [u64; 3], range: &Range) -> bool {
+    (0..3).all(|axis| sizes[axis].next_multiple_of(range.group[axis].max(1).into()) == u64::from(range.extent[axis]))
+}
+
+/// The last of several buffers, unless a name tells that it is an input or that some buffer is the output.
+fn trailing_output(parameters: &[Parameter]) -> Option<usize> {
+    let is_buffer = |parameter: &Parameter| parameter.kind == ParameterKind::Buffer && !parameter.is_implicit;
+    let first = parameters.iter().position(is_buffer)?;
+    let last = parameters.iter().rposition(is_buffer)?;
+    let names_an_output =
+        parameters.iter().any(|parameter| is_buffer(parameter) && is_named(&parameter.name, &OUTPUT_NAMES));
+    if first == last || names_an_output || is_named(&parameters[last].name, &INPUT_NAMES) {
+        return None;
     }
+    Some(last)
+}
+
+/// The numbers in a member, if they are few enough to be guessed one by one.
+fn short_count(member: &StructMember) -> Option<usize> {
+    member.numbers().filter(|&count| count <= MOST_NUMBERS_IN_A_MEMBER)
+}
+
+/// For a number of which nothing is known. A float is often a factor, and one of 1 would change nothing.
+fn fallback_value(scalar: Scalar) -> u64 {
+    if scalar.is_float() { 2 } else { 1 }
 }

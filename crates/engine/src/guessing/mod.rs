@@ -4,11 +4,14 @@ mod first;
 mod fitting;
 mod images;
 mod launch;
+mod lengths;
+mod names;
 mod trial;
+mod use_finder;
 mod uses;
 
 pub use first::first_guess;
 pub use fitting::{Guessed, fit};
 pub use launch::suited_launch;
-pub use trial::{Subject, with_length};
+pub use trial::{Trial, with_length};
 pub use uses::Uses;

@@ -16,15 +16,15 @@ const MOST_FILLED_BYTES: u64 = 8 << 20;
 /// About a fifth of a second.
 const TRIAL_STEPS: u64 = 1_500_000;
 
-/// A kernel under one launch.
+/// A kernel under one launch, on which arguments can be tried.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct Trial<'a> {
     pub program: &'a Program,
     pub kernel: Handle<Function>,
     pub parameters: &'a [Parameter],
     pub uses: &'a Uses,
     pub range: &'a Range,
-    /// As `Supplied` has them.
+    /// For each parameter, its contents if they come from a file or from an earlier launch. It may be empty.
     pub held: &'a [Option<Argument>],
 }
 
@@ -42,35 +42,45 @@ pub fn with_length(parameter: &Parameter, spec: &Spec, elements: u64) -> Spec {
     }
 }
 
-impl Subject<'_> {
-    pub fn bytes(&self, specs: &[Spec]) -> u64 {
-        let bytes = |(parameter, spec): (&Parameter, &Spec)| {
-            length_of(parameter, spec).saturating_mul(parameter.element_bytes.into())
-        };
-        self.parameters.iter().zip(specs).map(bytes).fold(0, u64::saturating_add)
+impl Trial<'_> {
+    /// The memory that these arguments take, in whole elements.
+    pub fn byte_count(&self, specs: &[Spec]) -> u64 {
+        let mut total = 0_u64;
+        for (parameter, spec) in self.parameters.iter().zip(specs) {
+            total = total.saturating_add(length_of(parameter, spec).saturating_mul(parameter.element_bytes.into()));
+        }
+        total
     }
 
     /// `None` if the arguments do not fit the parameters.
     pub fn sample(&self, specs: &[Spec]) -> Option<Sample> {
-        let is_large = self.bytes(specs) > MOST_FILLED_BYTES;
-        let lightened = |(parameter, spec): (&Parameter, &Spec)| match parameter.kind {
-            ParameterKind::Buffer if is_large && spec.value().is_none() => Spec::zeros(0),
-            ParameterKind::Image if is_large => {
-                spec.image().and_then(ImageSpec::shape).map(ImageSpec::of).map_or(Spec::Empty, Spec::Image)
-            }
-            _ => spec.clone(),
+        let arguments = if self.byte_count(specs) > MOST_FILLED_BYTES {
+            let pairs = self.parameters.iter().zip(specs);
+            let emptied: Vec<Spec> = pairs.map(|(parameter, spec)| without_contents(parameter, spec)).collect();
+            arguments::build(self.parameters, &emptied, &[])
+        } else {
+            arguments::build(self.parameters, specs, self.held)
         };
-        let arguments = &arguments::build(
-            self.parameters,
-            &Vec::from_iter(self.parameters.iter().zip(specs).map(lightened)),
-            if is_large { &[] } else { self.held },
-        )
-        .ok()?;
-        let budget = Budget { group_steps: TRIAL_STEPS, launch_steps: TRIAL_STEPS };
-        let progress = &|_| ControlFlow::Continue(());
-        Some(
-            Simulator { program: self.program, kernel: self.kernel, range: self.range, arguments, budget, progress }
-                .sample(),
-        )
+        let simulator = Simulator {
+            program: self.program,
+            kernel: self.kernel,
+            range: self.range,
+            arguments: &arguments.ok()?,
+            budget: Budget { group_steps: TRIAL_STEPS, launch_steps: TRIAL_STEPS },
+            progress: &|_| ControlFlow::Continue(()),
+        };
+        Some(simulator.sample())
+    }
+}
+
+/// A buffer becomes empty unless it holds a shader's values, and an image keeps only its shape.
+fn without_contents(parameter: &Parameter, spec: &Spec) -> Spec {
+    match parameter.kind {
+        ParameterKind::Buffer if spec.value().is_none() => Spec::zeros(0),
+        ParameterKind::Image => match spec.image().and_then(ImageSpec::shape) {
+            Some(shape) => Spec::Image(ImageSpec::of(shape)),
+            None => Spec::Empty,
+        },
+        _ => spec.clone(),
     }
 }
