@@ -1,5 +1,8 @@
 //! Turns a request into a report: it compiles, guesses arguments, runs on the GPU or the simulator, and grades.
 //! Knows nothing of wgpu or the page.
+//!
+//! A request goes through `build`, then `preparation` (with `guessing` and `arguments`), and then `running`.
+//! `sequence` prepares many launches at once. `grading`, `timing` and `exporting` build on these.
 
 mod arguments;
 mod build;
@@ -7,17 +10,15 @@ mod calls;
 mod comparison;
 mod engine;
 mod environment;
-mod execution;
 mod expecting;
 mod exporting;
 mod grading;
 mod guessing;
-mod notes;
 mod numbers;
 mod preparation;
 mod refusal;
+mod running;
 mod sequence;
-mod sequences;
 mod timing;
 
 pub use build::WgslReader;

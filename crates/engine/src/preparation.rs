@@ -19,7 +19,7 @@ use crate::environment::Budgets;
 use crate::guessing::{Guessed, Trial, Uses, first_guess, fit};
 use crate::refusal::Refusal;
 
-pub struct Ready<'a> {
+pub struct PreparedLaunch<'a> {
     pub program: &'a Program,
     pub headers: &'a Headers,
     pub kernel: Handle<Function>,
@@ -33,7 +33,7 @@ pub struct Ready<'a> {
     pub held: Vec<Option<Argument>>,
 }
 
-impl Ready<'_> {
+impl PreparedLaunch<'_> {
     pub fn trial<'a>(&'a self, parameters: &'a [Parameter]) -> Trial<'a> {
         Trial {
             program: self.program,
@@ -81,7 +81,7 @@ pub fn setting<'a>(
 }
 
 /// The report has all that was learnt on the way. If nothing is ready, its verdict says why.
-pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready<'a>>) {
+pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<PreparedLaunch<'a>>) {
     let (report, ready) = prepare_without_buffers(request, build);
     match ready.as_ref().map(|ready| arguments::build(&report.parameters, &report.specs, &ready.held)).transpose() {
         Ok(arguments) => (Report { arguments: arguments.unwrap_or_default(), ..report }, ready),
@@ -90,7 +90,7 @@ pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready
 }
 
 /// The report says what each argument is to be, but holds none.
-pub fn prepare_without_buffers<'a>(request: &Request, build: &'a Build) -> (Report, Option<Ready<'a>>) {
+pub fn prepare_without_buffers<'a>(request: &Request, build: &'a Build) -> (Report, Option<PreparedLaunch<'a>>) {
     let launch = &request.launch;
     let mut report = Report {
         language: build.source.language,
@@ -118,7 +118,7 @@ fn ready<'a>(
     launch: &KernelLaunch,
     build: &'a Build,
     report: &mut Report,
-) -> Result<Option<Ready<'a>>, Refusal> {
+) -> Result<Option<PreparedLaunch<'a>>, Refusal> {
     let program = build.program()?;
     let kernel = build.kernel(launch.kernel.as_deref())?;
     let function = &program.functions[kernel];
@@ -162,7 +162,7 @@ fn ready<'a>(
         Some(spec) if spec.leaves_length_open() => Guessed::Length,
         Some(_) => Guessed::Nothing,
     };
-    let mut ready = Ready {
+    let mut ready = PreparedLaunch {
         program,
         headers: &build.source.headers,
         kernel,

@@ -30,6 +30,11 @@ impl Refusal {
         Self::of(Status::Unsupported, problem).with_fix(compute_instead())
     }
 
+    pub fn beyond_wgsl(message: &str) -> Self {
+        Self::declined(Problem::new(Code::BeyondWgsl, message))
+    }
+
+    /// The shader gave up while it ran on the GPU.
     pub fn of_shader(cause: GaveUp, language: Language) -> Self {
         match cause {
             GaveUp::OutOfSteps { line } => {
@@ -45,6 +50,7 @@ impl Refusal {
         }
     }
 
+    /// The simulator stopped early.
     pub fn halted(halt: &Halt, headers: &Headers) -> Self {
         let message = halt.message(headers);
         match *halt {
@@ -56,6 +62,10 @@ impl Refusal {
 
     pub fn cancelled() -> Self {
         Self::halted(&Halt::Cancelled, &Headers::default())
+    }
+
+    pub fn is_cancellation(&self) -> bool {
+        self.problem.code == Code::Cancelled
     }
 
     /// WGSL cannot express the kernel.

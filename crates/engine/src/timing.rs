@@ -1,4 +1,4 @@
-//! Gets kernels ready to be timed: the visitor's beside its baseline and a copy, or under many local sizes.
+//! Gets kernels prepared to be timed: the visitor's beside its baseline and a copy, or under many local sizes.
 
 use ndrange_compiler::types::Space;
 use ndrange_compiler::wgsl::{self, Setting, Translation};
@@ -13,7 +13,7 @@ use ndrange_values::Argument;
 use crate::engine::Engine;
 use crate::environment::Environment;
 use crate::guessing::Guessed;
-use crate::preparation::{Ready, prepare, prepare_without_buffers};
+use crate::preparation::{PreparedLaunch, prepare, prepare_without_buffers};
 use crate::refusal::Refusal;
 
 const COPY: &str =
@@ -34,14 +34,14 @@ fn unscheduled(refusal: Refusal) -> Untimed {
 /// With a profile, a buffer counts for no more bytes than the kernel asks of it, since a guessed one may be far too long.
 fn entered(
     role: Role,
-    ready: &Ready,
+    prepared: &PreparedLaunch,
     setting: &Setting,
     profile: Option<&Profile>,
 ) -> Result<(TimedKernel, Entry), Untimed> {
-    let Translation { program, reader, .. } = wgsl::translate(ready.program, setting)
-        .map_err(|obstacle| unscheduled(Refusal::obstructed(&obstacle, ready.headers)))?;
+    let Translation { program, reader, .. } = wgsl::translate(prepared.program, setting)
+        .map_err(|obstacle| unscheduled(Refusal::obstructed(&obstacle, prepared.headers)))?;
     let uses = || {
-        ready
+        prepared
             .uses
             .parameters
             .iter()
@@ -54,7 +54,7 @@ fn entered(
     );
     restored.dedup();
     let moved = |place: usize, length: usize, writes: bool| {
-        let parameter = &ready.program.variables[ready.program.functions[ready.kernel].parameters[place]];
+        let parameter = &prepared.program.variables[prepared.program.functions[prepared.kernel].parameters[place]];
         let is_counted = parameter.of.ty.target().is_some_and(|target| target.space.of_buffer() == Space::Global)
             && parameter.of.ty.image().is_none();
         profile
@@ -67,7 +67,7 @@ fn entered(
             .map(|(does, writes)| if does { moved(place, buffer.len(), writes) } else { 0 })
     });
     let bytes = both_ways.sum();
-    let kernel = ready.program.functions[ready.kernel].name.to_string();
+    let kernel = prepared.program.functions[prepared.kernel].name.to_string();
     let entry = Entry { role, kernel, bytes, is_guarded: setting.is_guarded, is_restored: !restored.is_empty() };
     Ok((TimedKernel { bindings: program.bindings, restored, variants: vec![program.pieces] }, entry))
 }
@@ -100,20 +100,20 @@ impl Engine {
         for &(role, ref request) in &launches {
             let report = self.run(request, environment).await;
             let build = self.build(&request.source);
-            let ready = prepare_without_buffers(request, &build)
+            let prepared = prepare_without_buffers(request, &build)
                 .1
                 .filter(|_| report.has_run())
                 .ok_or_else(|| untimed(&report))?;
             let setting = Setting {
                 is_guarded: !report.run.findings.is_empty(),
-                ..ready.setting(&report.arguments, request.adapter, self.budgets)
+                ..prepared.setting(&report.arguments, request.adapter, self.budgets)
             };
             let progress = |done| environment.progress(done);
-            let profile = ready
+            let profile = prepared
                 .simulator(&report.arguments, self.budgets.simulator, &progress)
                 .profile(CostModel::default(), false);
-            all.push(entered(role, &ready, &setting, profile.ok().as_ref())?);
-            timing.get_or_insert_with(|| timing_of(&ready.job.range, Vec::new()));
+            all.push(entered(role, &prepared, &setting, profile.ok().as_ref())?);
+            timing.get_or_insert_with(|| timing_of(&prepared.job.range, Vec::new()));
         }
         let floats = (all.iter().filter(|own| own.1.role == Role::Own).map(|own| own.1.bytes).sum::<u64>() / 8)
             .max(1)
@@ -126,12 +126,12 @@ impl Engine {
                 own.adapter,
             );
             let build = self.build(&request.source);
-            let (report, ready) = prepare(&request, &build);
-            let ready = ready.ok_or_else(|| untimed(&report))?;
+            let (report, prepared) = prepare(&request, &build);
+            let prepared = prepared.ok_or_else(|| untimed(&report))?;
             all.push(entered(
                 role,
-                &ready,
-                &Setting { is_guarded: false, ..ready.setting(&report.arguments, own.adapter, self.budgets) },
+                &prepared,
+                &Setting { is_guarded: false, ..prepared.setting(&report.arguments, own.adapter, self.budgets) },
                 None,
             )?);
         }
@@ -152,22 +152,22 @@ impl Engine {
             .swap_remove(request.sequence.as_ref().map_or(0, |own| own.shown));
         let report = self.run(request, environment).await;
         let build = self.build(&request.source);
-        let ready = prepare_without_buffers(request, &build).1.filter(|_| report.has_run());
-        let (ready, settings) = ready.zip(request.launch.settings.as_ref()).ok_or_else(|| untimed(&report))?;
+        let prepared = prepare_without_buffers(request, &build).1.filter(|_| report.has_run());
+        let (prepared, settings) = prepared.zip(request.launch.settings.as_ref()).ok_or_else(|| untimed(&report))?;
         if let Some(finding) = report.run.findings.first() {
             let message = "The kernel has a fault on this line. Mend that first, so that outputs can be compared.";
             return Err((Status::Unsupported, Problem::at_line(finding.line, Code::GpuFailed, message)));
         }
-        if ready.program.is_wgsl() {
+        if prepared.program.is_wgsl() {
             let message =
                 "A shader fixes its own workgroup size. Pin it as a baseline, change @workgroup_size, and time both.";
             return Err((Status::Unsupported, Problem::new(Code::BeyondWgsl, message)));
         }
-        let range = &ready.job.range;
+        let range = &prepared.job.range;
         let own = range.group.map(u64::from);
         let mut timing = timing_of(range, Vec::new());
-        let base = ready.setting(&report.arguments, request.adapter, self.budgets);
-        let (mut kernel, entry) = entered(Role::LocalSize(own), &ready, &base, None)?;
+        let base = prepared.setting(&report.arguments, request.adapter, self.budgets);
+        let (mut kernel, entry) = entered(Role::LocalSize(own), &prepared, &base, None)?;
         timing.null_local = judged(settings, None, request).plan.map(|plan| plan.local());
         let limits = settings.limits(request.adapter.map(|adapter| adapter.group));
         timing.entries.push(entry.clone());
@@ -175,7 +175,7 @@ impl Engine {
             .into_iter()
             .skip(1)
         {
-            match variant(&ready, &base, judged(settings, Some(local), request)) {
+            match variant(&prepared, &base, judged(settings, Some(local), request)) {
                 Ok(Translation { mut program, .. }) => {
                     // Only the room for reporting faults can differ.
                     if program.bindings[0].bytes.len() > kernel.bindings[0].bytes.len() {
@@ -198,9 +198,9 @@ fn judged(settings: &Settings, local: Option<Sizes>, request: &Request) -> Verdi
 }
 
 /// A `__local` argument that the page guessed grows and shrinks with the group.
-fn variant(ready: &Ready, base: &Setting, verdict: Verdict) -> Result<Translation, String> {
+fn variant(prepared: &PreparedLaunch, base: &Setting, verdict: Verdict) -> Result<Translation, String> {
     let range = &verdict.job.as_ref().ok_or_else(|| verdict.reasons())?.range;
-    if ready.program.functions[ready.kernel].required_group.is_some() {
+    if prepared.program.functions[prepared.kernel].required_group.is_some() {
         return Err("The kernel's reqd_work_group_size allows only its own.".into());
     }
     let [items, base_items] = [range, base.range].map(|range| u64::from(volume(range.group)));
@@ -210,7 +210,7 @@ fn variant(ready: &Ready, base: &Setting, verdict: Verdict) -> Result<Translatio
         ),
         _ => argument.clone(),
     };
-    let arguments = &Vec::from_iter(base.arguments.iter().zip(&ready.guessed).map(resized));
-    wgsl::translate(ready.program, &Setting { range, arguments, ..*base })
-        .map_err(|obstacle| obstacle.message(ready.headers))
+    let arguments = &Vec::from_iter(base.arguments.iter().zip(&prepared.guessed).map(resized));
+    wgsl::translate(prepared.program, &Setting { range, arguments, ..*base })
+        .map_err(|obstacle| obstacle.message(prepared.headers))
 }

@@ -9,7 +9,7 @@ use ndrange_values::Argument;
 
 use crate::arguments::{self, byte_count};
 use crate::guessing::Guessed;
-use crate::preparation::Ready;
+use crate::preparation::PreparedLaunch;
 use crate::refusal::Refusal;
 
 pub struct NamedBuffer {
@@ -116,7 +116,7 @@ impl Buffers {
         names: &[Option<String>],
         launch: usize,
         report: &Report,
-        ready: &Ready,
+        ready: &PreparedLaunch,
     ) -> Vec<Option<usize>> {
         self.data_shape = self.data_shape.or(report.data_shape);
         let each = |(place, (parameter, spec)): (usize, (&Parameter, &Spec))| {

@@ -4,11 +4,11 @@ mod buffers;
 mod on_gpu;
 mod on_simulator;
 mod rounds;
-mod run;
 mod schedule;
 mod tally;
 
 pub use buffers::NamedBuffer;
-pub use on_simulator::Progress;
-pub use run::{Outcome, play};
-pub use schedule::Schedule;
+pub use on_gpu::contents_in;
+pub use on_simulator::SimulationState;
+pub use schedule::{Schedule, blame_launch};
+pub use tally::Tally;

@@ -16,14 +16,14 @@ const STEPS_OF_A_START: u64 = 2000;
 const COUNTED_STEPS: u64 = 2_000_000;
 
 /// How far a simulation has come.
-pub struct Progress {
+pub struct SimulationState {
     pub contents: Vec<Argument>,
     pub turns: usize,
     pub tally: Tally,
     pub races_unfinished: bool,
 }
 
-impl Progress {
+impl SimulationState {
     pub fn new(contents: Vec<Argument>) -> Self {
         Self { contents, turns: 0, tally: Tally::default(), races_unfinished: false }
     }
@@ -32,7 +32,7 @@ impl Progress {
 impl Schedule {
     fn with_simulator<T>(
         &self,
-        own: &Progress,
+        own: &SimulationState,
         budget: Budget,
         progress: &dyn Fn(u32) -> ControlFlow<()>,
         work: impl FnOnce(Simulator) -> T,
@@ -52,7 +52,7 @@ impl Schedule {
     /// Runs the next turn. `progress` is told the items that it has done.
     pub fn simulate_turn(
         &self,
-        own: &mut Progress,
+        own: &mut SimulationState,
         checks: bool,
         budget: Budget,
         progress: &dyn Fn(u32) -> ControlFlow<()>,
@@ -94,7 +94,7 @@ impl Schedule {
     ) -> Result<Profile, Halt> {
         let turns =
             if is_whole { self.turns.len() } else { self.rounds_within(COUNTED_STEPS).max(1) * self.launch_count() };
-        let mut own = Progress::new(contents);
+        let mut own = SimulationState::new(contents);
         let progress = &|_| ControlFlow::Continue(());
         let mut total = self.with_simulator(&own, budget, progress, |simulator| simulator.profile(model, is_whole))?;
         for _ in 1..turns {

@@ -19,7 +19,7 @@ use crate::arguments;
 use crate::build::Build;
 use crate::guessing::Uses;
 use crate::numbers::number;
-use crate::preparation::{Ready, prepare_without_buffers};
+use crate::preparation::{PreparedLaunch, prepare_without_buffers};
 use crate::refusal::Refusal;
 
 const MAX_STAGES: usize = 1000;
@@ -85,7 +85,7 @@ fn sized_for(experiment: &Experiment, round: u32) -> Experiment {
     own
 }
 
-fn prepared<'a>(request: &Request, build: &'a Build) -> Result<(Report, Ready<'a>), Refusal> {
+fn prepared<'a>(request: &Request, build: &'a Build) -> Result<(Report, PreparedLaunch<'a>), Refusal> {
     match prepare_without_buffers(request, build) {
         (report, Some(ready)) => Ok((report, ready)),
         (Report { mut verdict, .. }, None) => {
@@ -179,7 +179,7 @@ impl<'a> Listed<'a> {
             };
         request.launch.arguments = Ok(Some(taken.iter().zip(&self.parameters).enumerate().map(given).collect()));
         request.launch.data_shape = buffers.data_shape;
-        let (Report { parameters, specs, .. }, Ready { kernel, job, uses, sample, .. }) =
+        let (Report { parameters, specs, .. }, PreparedLaunch { kernel, job, uses, sample, .. }) =
             prepared(&request, &self.build)?;
         let empty = Vec::from_iter(taken.iter().map(|own| own.map(|_| Argument::Buffer(Bytes::zeros(0)))));
         let unshared = Vec::from_iter(
@@ -223,7 +223,7 @@ impl Schedule {
                 }
                 Ok(own)
             };
-            listed.push(take_in().map_err(|refusal| placed(refusal, request, launch, 0))?);
+            listed.push(take_in().map_err(|refusal| blame_launch(refusal, request, launch, 0))?);
         }
         let swaps = sequence
             .iter()
@@ -245,7 +245,7 @@ impl Schedule {
         let mut known = BTreeMap::new();
         for round in 0..request.sequence.as_ref().map_or(1, |sequence| sequence.rounds) {
             for (launch, own) in listed.iter().enumerate() {
-                let at_fault = |refusal| placed(refusal, request, launch, round);
+                let at_fault = |refusal| blame_launch(refusal, request, launch, round);
                 let (variation, values) = own.variation(round).map_err(at_fault)?;
                 let buffers = Vec::from_iter(self.named[launch].iter().map(|name| name.map(|name| places[name])));
                 let forms = Vec::from_iter(buffers.iter().flatten().map(|&buffer| first_alike[buffer]));
@@ -273,6 +273,14 @@ impl Schedule {
 
     pub fn round_count(&self) -> usize {
         self.turns.len() / self.launch_count()
+    }
+
+    pub fn last_round(&self) -> std::ops::Range<usize> {
+        self.turns.len() - self.launch_count()..self.turns.len()
+    }
+
+    pub fn items_in(&self, turn: usize) -> u32 {
+        self.stage_of(turn).job.range.item_count()
     }
 
     /// One launch's turn in each round.
@@ -332,7 +340,7 @@ impl Stage {
 }
 
 /// Says which launch is at fault. A fix changes the launch that is shown, so another one is offered to be shown instead.
-pub fn placed(mut refusal: Refusal, request: &Request, launch: usize, round: u32) -> Refusal {
+pub fn blame_launch(mut refusal: Refusal, request: &Request, launch: usize, round: u32) -> Refusal {
     let is_of_source = matches!(
         refusal.problem.code,
         Code::ClBuildProgramFailure | Code::UnsupportedSource | Code::ClInvalidBuildOptions | Code::Cancelled

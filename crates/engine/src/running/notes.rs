@@ -1,6 +1,5 @@
 //! What is worth saying about a run besides its findings: warnings, idle work, and guesses that may be to blame.
 
-use ndrange_compiler::Dialect;
 use ndrange_compiler::ir::{Expression, Node, Statement};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_compiler::wgsl::non_uniform_barrier;
@@ -13,47 +12,47 @@ use ndrange_text::{grouped, quoted};
 
 use crate::environment::Budgets;
 use crate::guessing::{Guessed, suited_launch, with_length};
-use crate::preparation::Ready;
+use crate::preparation::PreparedLaunch;
 
 const MOST_NOTES_ON_MATHS: usize = 20;
 /// A launch is worth a note if fewer than one in so many of its work-items touch memory.
 const IDLE_RATIO: u64 = 16;
 
 /// `activity` is that of a simulation of the whole launch.
-pub fn notes(request: &Request, ready: &Ready, report: &Report, activity: Option<&Activity>) -> Vec<Note> {
+pub fn notes(request: &Request, prepared: &PreparedLaunch, report: &Report, activity: Option<&Activity>) -> Vec<Note> {
     let mut notes = Vec::new();
-    notes.extend(unused_axis(ready, report).or_else(|| guessed_length(request, ready, report)));
-    notes.extend(no_id(ready, report));
+    notes.extend(unused_axis(prepared, report).or_else(|| guessed_length(request, prepared, report)));
+    notes.extend(no_id(prepared, report));
     notes.extend(no_shared_bytes(request, report));
-    notes.extend(activity.and_then(|activity| idle(ready, report, activity)));
+    notes.extend(activity.and_then(|activity| idle(prepared, report, activity)));
     for warning in report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Note) {
         notes.push(Note::at_line(warning.span.line, NoteKind::Warning(warning.clone())));
     }
-    if ready.program.is_wgsl() {
-        notes.extend(refused_by_browsers(ready, report));
+    if prepared.program.semantics().runs_untranslated {
+        notes.extend(refused_by_browsers(prepared, report));
     } else if report.not_on_gpu.is_none() {
-        notes.extend(loose_maths(ready));
-        notes.extend(doubles_as_floats(ready));
+        notes.extend(loose_maths(prepared));
+        notes.extend(doubles_as_floats(prepared));
     }
     notes
 }
 
-fn unused_axis(ready: &Ready, report: &Report) -> Option<Note> {
-    let dim = ready.job.range.dim();
-    if ready.uses.dim <= dim {
+fn unused_axis(prepared: &PreparedLaunch, report: &Report) -> Option<Note> {
+    let dim = prepared.job.range.dim();
+    if prepared.uses.dim <= dim {
         return None;
     }
     Some(Note {
-        kind: NoteKind::UnusedAxis { axis: ready.uses.dim - 1, dim },
-        line: Some(ready.uses.dim_line),
-        fix: Some(suited_launch(ready.trial(&report.parameters))),
+        kind: NoteKind::UnusedAxis { axis: prepared.uses.dim - 1, dim },
+        line: Some(prepared.uses.dim_line),
+        fix: Some(suited_launch(prepared.trial(&report.parameters))),
     })
 }
 
-fn no_id(ready: &Ready, report: &Report) -> Option<Note> {
-    if ready.uses.reads_an_id() {
+fn no_id(prepared: &PreparedLaunch, report: &Report) -> Option<Note> {
+    if prepared.uses.reads_an_id() {
         None
-    } else if ready.job.range.item_count() == 1 {
+    } else if prepared.job.range.item_count() == 1 {
         let fix = Some(Suggestion::one("Run it on 1,024", Key::Global, "1024"));
         Some(Note { fix, ..Note::new(NoteKind::OnlyOneItem) })
     } else if report.run.findings.is_empty() {
@@ -63,30 +62,33 @@ fn no_id(ready: &Ready, report: &Report) -> Option<Note> {
     }
 }
 
-fn guessed_length(request: &Request, ready: &Ready, report: &Report) -> Option<Note> {
+/// For the first access past the end of a buffer whose length was guessed.
+fn guessed_length(request: &Request, prepared: &PreparedLaunch, report: &Report) -> Option<Note> {
     for finding in &report.run.findings {
         let Fault::OutOfBounds { buffer, index: index @ 0.., length, .. } = &finding.fault else { continue };
-        let Some(place) = report.parameters.iter().position(|parameter| *parameter.name == **buffer) else { continue };
-        if ready.guessed[place] == Guessed::Nothing {
+        let Some(parameter_index) = report.parameters.iter().position(|parameter| *parameter.name == **buffer) else {
+            continue;
+        };
+        if prepared.guessed[parameter_index] == Guessed::Nothing {
             continue;
         }
-        let sampled = ready.sample.as_ref().and_then(|sample| sample.needs.get(place));
-        let needed = sampled.map_or(0, |need| need[1]).max(*index as u64 + 1);
+        let sampled = prepared.sample.as_ref().and_then(|sample| sample.needs.get(parameter_index));
+        let needed = sampled.map_or(0, |&[_, needed]| needed).max(*index as u64 + 1);
         return Some(Note {
             kind: NoteKind::GuessedLength { buffer: buffer.to_string(), length: *length },
             line: Some(finding.line),
-            fix: Some(longer_buffer(request, report, place, needed)),
+            fix: Some(longer_buffer(request, report, parameter_index, needed)),
         });
     }
     None
 }
 
-/// Offers to give the parameter at `place` so many elements.
-fn longer_buffer(request: &Request, report: &Report, place: usize, elements: u64) -> Suggestion {
-    let parameter = &report.parameters[place];
+/// Offers to give the parameter at this index so many elements.
+fn longer_buffer(request: &Request, report: &Report, parameter_index: usize, elements: u64) -> Suggestion {
+    let parameter = &report.parameters[parameter_index];
     let mut entries: Vec<Option<Spec>> =
-        (0..report.specs.len()).map(|place| request.launch.given(place).cloned()).collect();
-    entries[place] = Some(with_length(parameter, &report.specs[place], elements));
+        (0..report.specs.len()).map(|other| request.launch.given(other).cloned()).collect();
+    entries[parameter_index] = Some(with_length(parameter, &report.specs[parameter_index], elements));
     let mut changed = Experiment::default();
     changed.set_arguments(&entries);
     Suggestion {
@@ -104,8 +106,9 @@ fn no_shared_bytes(request: &Request, report: &Report) -> Option<Note> {
     Some(Note { fix, ..Note::new(NoteKind::NoSharedBytes) })
 }
 
-fn idle(ready: &Ready, report: &Report, activity: &Activity) -> Option<Note> {
-    let launched = ready.job.range.item_count();
+/// For a launch that did too little for its checks to mean much.
+fn idle(prepared: &PreparedLaunch, report: &Report, activity: &Activity) -> Option<Note> {
+    let launched = prepared.job.range.item_count();
     let busy = activity.busy_items;
     if launched == 0 || !report.run.printed.is_empty() {
         None
@@ -118,9 +121,10 @@ fn idle(ready: &Ready, report: &Report, activity: &Activity) -> Option<Note> {
     }
 }
 
-fn refused_by_browsers(ready: &Ready, report: &Report) -> Option<Note> {
-    let setting = ready.setting(&report.arguments, None, Budgets::default());
-    let [barrier, branch] = non_uniform_barrier(ready.program, &setting)?;
+/// A browser asks more of a barrier than that all invocations happen to reach it.
+fn refused_by_browsers(prepared: &PreparedLaunch, report: &Report) -> Option<Note> {
+    let setting = prepared.setting(&report.arguments, None, Budgets::default());
+    let [barrier, branch] = non_uniform_barrier(prepared.program, &setting)?;
     Some(Note::at_line(barrier, NoteKind::BrowsersRefuse { barrier, branch }))
 }
 
@@ -129,14 +133,14 @@ fn expressions_in(statement: &Statement) -> impl Iterator<Item = &Expression> {
 }
 
 /// Only CUDA's doubles reach the GPU, and only those that stem from a literal.
-fn doubles_as_floats(ready: &Ready) -> Option<Note> {
-    if ready.program.dialect != Dialect::Cuda {
+fn doubles_as_floats(prepared: &PreparedLaunch) -> Option<Note> {
+    if !prepared.program.semantics().narrows_wide_numbers {
         return None;
     }
     let computes_a_double = |part: &Expression| {
         part.ty == Type::Number(Scalar::Double, 1) && matches!(*part.node, Node::Binary(..) | Node::Builtin(..))
     };
-    let statements = ready.program.statements_reached_from(ready.kernel);
+    let statements = prepared.program.statements_reached_from(prepared.kernel);
     let with_doubles = statements.iter().filter(|statement| expressions_in(statement).any(computes_a_double));
     let first_line = with_doubles.map(|statement| statement.line).min()?;
     Some(Note::at_line(first_line, NoteKind::DoublesAsFloats))
@@ -153,9 +157,10 @@ fn inaccuracy_of(builtin: &str) -> Option<Inaccuracy> {
     }
 }
 
-fn loose_maths(ready: &Ready) -> Vec<Note> {
+/// For the built-in functions that are less accurate on the GPU.
+fn loose_maths(prepared: &PreparedLaunch) -> Vec<Note> {
     let mut notes = Vec::new();
-    for statement in ready.program.statements_reached_from(ready.kernel) {
+    for statement in prepared.program.statements_reached_from(prepared.kernel) {
         for expression in expressions_in(statement) {
             let Node::Builtin(builtin, _) = &*expression.node else { continue };
             let Some(flaw) = inaccuracy_of(builtin.name) else { continue };
