@@ -19,54 +19,42 @@ pub struct Build {
     program: Result<Program, Vec<Diagnostic>>,
 }
 
-fn problem_of(error: &Diagnostic) -> Problem {
-    let line = error.span.line.visible();
-    let code = match (error.severity, line) {
-        (Severity::Unsupported, _) => Code::UnsupportedSource,
-        (_, None) => Code::ClInvalidBuildOptions,
-        (_, Some(_)) => Code::ClBuildProgramFailure,
-    };
-    Problem { code, message: error.message.clone(), line }
-}
-
 impl Build {
     pub fn new(source: &Source, read_wgsl: Option<WgslReader>) -> Self {
-        let Source { language, text, headers, options, instance } = source;
-        let compiled = |text: &str| match language {
-            Language::OpenCl => compile_as(Dialect::OpenCl, text, headers, options, ""),
-            Language::Cuda => compile_as(Dialect::Cuda, text, headers, options, instance),
-            Language::Wgsl => match read_wgsl {
-                Some(read) => read(text, options),
-                None => Span::START.unsupported("This program does not read WGSL.").map_err(|error| vec![error]),
-            },
-        };
-        let mut program = compiled(text);
-        let mut wrapper = None;
-        if !program.as_ref().is_ok_and(|program| !program.functions.is_empty()) && *language != Language::Wgsl {
-            wrapper = wrapped(if *language == Language::Cuda { Dialect::Cuda } else { Dialect::OpenCl }, text, options);
-            program = wrapper.as_deref().map_or(program, compiled);
+        match source.language {
+            Language::OpenCl => Self::of_c(source, Dialect::OpenCl, ""),
+            Language::Cuda => Self::of_c(source, Dialect::Cuda, &source.instance),
+            Language::Wgsl => {
+                let program = match read_wgsl {
+                    Some(read) => read(&source.text, &source.options),
+                    None => Span::START.unsupported("This program does not read WGSL.").map_err(|error| vec![error]),
+                };
+                Self { source: source.clone(), wrapper: None, program }
+            }
+        }
+    }
+
+    /// A source that gives no function may be only the body of a kernel, so it is tried again within one.
+    fn of_c(source: &Source, dialect: Dialect, instance: &str) -> Self {
+        let compile = |text: &str| compile_as(dialect, text, &source.headers, &source.options, instance);
+        let mut program = compile(&source.text);
+        let has_functions = program.as_ref().is_ok_and(|program| !program.functions.is_empty());
+        let wrapper = if has_functions { None } else { wrapped(dialect, &source.text, &source.options) };
+        if let Some(wrapper) = &wrapper {
+            program = compile(wrapper);
         }
         Self { source: source.clone(), wrapper, program }
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.program.as_ref().map_or_else(Vec::clone, |program| program.notes.clone())
+        match &self.program {
+            Ok(program) => program.notes.clone(),
+            Err(errors) => errors.clone(),
+        }
     }
 
     pub fn program(&self) -> Result<&Program, Refusal> {
-        self.program.as_ref().map_err(|errors| {
-            let status =
-                if errors[0].severity == Severity::Unsupported { Status::Unsupported } else { Status::Invalid };
-            Refusal {
-                others: errors[1..].iter().map(problem_of).collect(),
-                ..Refusal::of(status, problem_of(&errors[0]))
-            }
-        })
-    }
-
-    fn kernels(&self) -> impl Iterator<Item = (Handle<Function>, &Function)> {
-        let functions = self.program.iter().flat_map(|program| program.functions.iter());
-        functions.filter(|(_, function)| function.is_kernel && function.body.is_some())
+        self.program.as_ref().map_err(|errors| refusal_for(errors))
     }
 
     pub fn kernel_names(&self) -> Vec<String> {
@@ -75,31 +63,58 @@ impl Build {
 
     /// With no name, the first.
     pub fn kernel(&self, wanted: Option<&str>) -> Result<Handle<Function>, Refusal> {
-        // A launch may leave out a kernel's namespace.
-        let is_called = |own: &str, name: &str| own == name || own.rsplit("::").next() == Some(name);
-        if let Some((_, error)) =
-            self.program()?.left_out.iter().find(|(own, _)| wanted.is_some_and(|name| is_called(own, name)))
-        {
+        let program = self.program()?;
+        let Some(wanted) = wanted else {
+            return self.kernels().next().map(|(kernel, _)| kernel).ok_or_else(|| self.no_kernel());
+        };
+        if let Some((_, error)) = program.left_out.iter().find(|(name, _)| is_called(name, wanted)) {
             return Err(Refusal::of(Status::Unsupported, problem_of(error)));
         }
-        if let Some((kernel, _)) =
-            self.kernels().find(|(_, function)| wanted.is_none_or(|name| is_called(&function.name, name)))
-        {
+        if let Some((kernel, _)) = self.kernels().find(|(_, function)| is_called(&function.name, wanted)) {
             return Ok(kernel);
         }
         let names = self.kernel_names();
-        let refusal = |message: &str| Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message);
-        Err(match wanted.filter(|_| !names.is_empty()) {
-            None => {
-                let mark = ["__kernel", "__global__", "@compute @workgroup_size(64)"][self.source.language as usize];
-                refusal(&format!("There is no kernel here. Put {mark} before the function that should run."))
-            }
-            Some(name) => refusal(&format!(
-                "There is no kernel called {}. The source has: {}.",
-                quoted(name),
-                joined(names, ", ")
-            ))
-            .with_fix(Suggestion::one("Run the first kernel", Key::Kernel, "")),
-        })
+        if names.is_empty() {
+            return Err(self.no_kernel());
+        }
+        let message = format!("There is no kernel called {}. The source has: {}.", quoted(wanted), joined(names, ", "));
+        let fix = Suggestion::one("Run the first kernel", Key::Kernel, "");
+        Err(Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message).with_fix(fix))
     }
+
+    fn kernels(&self) -> impl Iterator<Item = (Handle<Function>, &Function)> {
+        let functions = self.program.iter().flat_map(|program| program.functions.iter());
+        functions.filter(|(_, function)| function.is_kernel && function.body.is_some())
+    }
+
+    fn no_kernel(&self) -> Refusal {
+        let qualifier = match self.source.language {
+            Language::OpenCl => "__kernel",
+            Language::Cuda => "__global__",
+            Language::Wgsl => "@compute @workgroup_size(64)",
+        };
+        let message = format!("There is no kernel here. Put {qualifier} before the function that should run.");
+        Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message)
+    }
+}
+
+/// A launch may leave out a kernel's namespace.
+fn is_called(full_name: &str, wanted: &str) -> bool {
+    full_name == wanted || full_name.rsplit("::").next() == Some(wanted)
+}
+
+/// There is at least one error, and the first decides the status.
+fn refusal_for(errors: &[Diagnostic]) -> Refusal {
+    let status = if errors[0].severity == Severity::Unsupported { Status::Unsupported } else { Status::Invalid };
+    Refusal { others: errors[1..].iter().map(problem_of).collect(), ..Refusal::of(status, problem_of(&errors[0])) }
+}
+
+fn problem_of(error: &Diagnostic) -> Problem {
+    let line = error.span.line.visible();
+    let code = match (error.severity, line) {
+        (Severity::Unsupported, _) => Code::UnsupportedSource,
+        (_, None) => Code::ClInvalidBuildOptions,
+        (_, Some(_)) => Code::ClBuildProgramFailure,
+    };
+    Problem { code, message: error.message.clone(), line }
 }

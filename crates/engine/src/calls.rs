@@ -19,9 +19,9 @@ impl Engine {
             Call::Count { request, model, is_whole } => {
                 Reply::Counted(self.profile(&request, model, is_whole).map(Box::new))
             }
-            Call::Compare(own, baseline) => Reply::Compared(self.compare(&own, &baseline, environment).await),
-            Call::PrepareTiming(own, baseline) => {
-                Reply::TimingPrepared(self.prepare_timing(&own, baseline.as_ref(), environment).await)
+            Call::Compare(request, baseline) => Reply::Compared(self.compare(&request, &baseline, environment).await),
+            Call::PrepareTiming(request, baseline) => {
+                Reply::TimingPrepared(self.prepare_timing(&request, baseline.as_ref(), environment).await)
             }
             Call::PrepareSweep(request) => Reply::TimingPrepared(self.prepare_sweep(&request, environment).await),
             Call::Grade { rubric, source } => Reply::Graded(self.grade(&rubric, &source)),

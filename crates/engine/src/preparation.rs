@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_compiler::wgsl::{MemoryLimits, Setting};
-use ndrange_experiment::{Code, Job, Key, Parameter, Status, Suggestion, Verdict};
+use ndrange_experiment::{Code, Job, Key, Parameter, Spec, Status, Suggestion, Verdict};
 use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::{ClError, Range, Sizes, write_sizes};
-use ndrange_protocol::{KernelLaunch, Report, Request};
+use ndrange_protocol::{Report, Request};
 use ndrange_simulator::{Budget, Sample, Simulator};
 use ndrange_source::Headers;
 use ndrange_text::shape;
@@ -19,6 +19,7 @@ use crate::environment::Budgets;
 use crate::guessing::{Guessed, Trial, Uses, first_guess, fit};
 use crate::refusal::Refusal;
 
+/// A kernel with a launch that it accepts. Its arguments are in the report that was made with it.
 pub struct PreparedLaunch<'a> {
     pub program: &'a Program,
     pub headers: &'a Headers,
@@ -29,11 +30,15 @@ pub struct PreparedLaunch<'a> {
     pub guessed: Vec<Guessed>,
     /// What a few groups did with these arguments.
     pub sample: Option<Sample>,
-    /// As `Supplied` has them.
+    /// For each parameter, its contents if they come from a file or from an earlier launch. It may be empty.
     pub held: Vec<Option<Argument>>,
 }
 
 impl PreparedLaunch<'_> {
+    pub fn function(&self) -> &Function {
+        &self.program.functions[self.kernel]
+    }
+
     pub fn trial<'a>(&'a self, parameters: &'a [Parameter]) -> Trial<'a> {
         Trial {
             program: self.program,
@@ -64,6 +69,7 @@ impl PreparedLaunch<'_> {
     }
 }
 
+/// What the translation to WGSL needs to know of a launch. With no adapter, it is made for WebGPU's default limits.
 pub fn setting<'a>(
     kernel: Handle<Function>,
     range: &'a Range,
@@ -80,28 +86,28 @@ pub fn setting<'a>(
     Setting { kernel, range, arguments, limits, step_budget: budgets.gpu_steps, is_guarded: true, round_values: &[] }
 }
 
-/// The report has all that was learnt on the way. If nothing is ready, its verdict says why.
+/// The report has all that was learnt on the way. If no launch is prepared, its verdict says why.
 pub fn prepare<'a>(request: &Request, build: &'a Build) -> (Report, Option<PreparedLaunch<'a>>) {
-    let (report, ready) = prepare_without_buffers(request, build);
-    match ready.as_ref().map(|ready| arguments::build(&report.parameters, &report.specs, &ready.held)).transpose() {
-        Ok(arguments) => (Report { arguments: arguments.unwrap_or_default(), ..report }, ready),
+    let (report, prepared) = prepare_without_buffers(request, build);
+    let Some(prepared) = prepared else { return (report, None) };
+    match arguments::build(&report.parameters, &report.specs, &prepared.held) {
+        Ok(arguments) => (Report { arguments, ..report }, Some(prepared)),
         Err(refusal) => (refused(report, refusal), None),
     }
 }
 
 /// The report says what each argument is to be, but holds none.
 pub fn prepare_without_buffers<'a>(request: &Request, build: &'a Build) -> (Report, Option<PreparedLaunch<'a>>) {
-    let launch = &request.launch;
     let mut report = Report {
         language: build.source.language,
         wrapper: build.wrapper.clone(),
         headers: build.source.headers.clone(),
         diagnostics: build.diagnostics(),
         kernels: build.kernel_names(),
-        ..Report::new(launch.verdict.clone())
+        ..Report::new(request.launch.verdict.clone())
     };
-    match ready(request, launch, build, &mut report) {
-        Ok(ready) => (report, ready),
+    match prepare_into(&mut report, request, build) {
+        Ok(prepared) => (report, prepared),
         Err(refusal) => (refused(report, refusal), None),
     }
 }
@@ -112,71 +118,49 @@ pub fn refused(report: Report, Refusal { status, problem, others, fix }: Refusal
     Report { verdict, ..report }
 }
 
-/// `None` if the launch itself is refused.
-fn ready<'a>(
-    request: &Request,
-    launch: &KernelLaunch,
-    build: &'a Build,
+/// `None` if the launch itself is refused, which the report's verdict then says already.
+fn prepare_into<'a>(
     report: &mut Report,
+    request: &Request,
+    build: &'a Build,
 ) -> Result<Option<PreparedLaunch<'a>>, Refusal> {
     let program = build.program()?;
-    let kernel = build.kernel(launch.kernel.as_deref())?;
+    let kernel = build.kernel(request.launch.kernel.as_deref())?;
     let function = &program.functions[kernel];
     let uses = Uses::of(program, kernel);
     report.kernel = Some(function.name.to_string());
     report.parameters = arguments::parameters(program, kernel, &uses.texels());
 
-    if let Some((settings, required)) =
-        launch.settings.clone().filter(|_| launch.verdict.job.is_some()).zip(function.required_group)
-        && (settings.launch.local.is_none() || program.is_wgsl())
+    if let Some(required) = function.required_group
+        && let Some(verdict) = judged_with_group(request, program, required)
     {
-        let settings = if program.is_wgsl() {
-            settings.with_workgroup_size(required)
-        } else {
-            settings.with_local_for_null(Some(required))
-        };
-        report.verdict = Verdict::of(&Ok(settings), request.adapter.as_ref());
+        report.verdict = verdict;
     }
     let Some(job) = report.verdict.job.clone() else { return Ok(None) };
     if let Some(required) = function.required_group {
         require_group(required, &job.range)?;
     }
-
     report.range = Some(job.range.clone());
-    let given = launch.arguments.clone().map_err(|problem| Refusal::of(Status::Unreadable, problem));
-    let supplied = given.and_then(|given| {
-        given.map_or(Ok(Supplied::default()), |given| arguments::supplied(&given, &report.parameters, &request.data))
-    });
-    report.data_shape = supplied.as_ref().ok().and_then(|supplied| launch.data_shape.or(supplied.data_shape));
-    report.specs = first_guess(&report.parameters, &uses, &job.range, report.data_shape);
-    let shared_bytes = launch.settings.as_ref().and_then(|settings| settings.shared_bytes);
-    let settled = arguments::settle_implicit(function, &report.parameters, shared_bytes, &mut report.specs);
-    // The form shows the guesses even if what is given cannot be used.
-    let Supplied { specs: given, held, .. } = supplied?;
-    arguments::apply(&given, &mut report.specs);
-    let guessed = |place: usize| match given.get(place).and_then(Option::as_ref) {
-        _ if settled.contains(&place) || Guessed::at_most(&report.parameters[place]) == Guessed::Nothing => {
-            Guessed::Nothing
-        }
-        None => Guessed::All,
-        Some(spec) if spec.leaves_length_open() => Guessed::Length,
-        Some(_) => Guessed::Nothing,
+
+    let headers = &build.source.headers;
+    let mut prepared =
+        PreparedLaunch { program, headers, kernel, job, uses, guessed: Vec::new(), sample: None, held: Vec::new() };
+    choose_arguments(&mut prepared, report, request)?;
+    Ok(Some(prepared))
+}
+
+/// The verdict on a launch that takes its group size from the kernel's source. `None` if the request's verdict stands.
+fn judged_with_group(request: &Request, program: &Program, group: Sizes) -> Option<Verdict> {
+    let launch = &request.launch;
+    let (Some(settings), Some(_)) = (launch.settings.clone(), &launch.verdict.job) else { return None };
+    let settings = if program.semantics().source_fixes_group_size {
+        settings.with_workgroup_size(group)
+    } else if settings.launch.local.is_none() {
+        settings.with_local_for_null(Some(group))
+    } else {
+        return None;
     };
-    let mut ready = PreparedLaunch {
-        program,
-        headers: &build.source.headers,
-        kernel,
-        job,
-        uses,
-        guessed: (0..report.specs.len()).map(guessed).collect(),
-        sample: None,
-        held,
-    };
-    if let Some(fitted) = fit(ready.trial(&report.parameters), &report.specs, &ready.guessed) {
-        report.specs = fitted.specs;
-        ready.sample = Some(fitted.sample);
-    }
-    Ok(Some(ready))
+    Some(Verdict::of(&Ok(settings), request.adapter.as_ref()))
 }
 
 fn require_group(required: Sizes, range: &Range) -> Result<(), Refusal> {
@@ -188,4 +172,44 @@ fn require_group(required: Sizes, range: &Range) -> Result<(), Refusal> {
     );
     let fix = Suggestion::one("Use the kernel's size", Key::Local, write_sizes(&required[..range.dim()]));
     Err(Refusal::new(Status::Invalid, Code::Launch(ClError::WorkGroupSize), message).with_fix(fix))
+}
+
+/// Gives the report a spec for each parameter: what the request gives, or else a guess that has been tried.
+fn choose_arguments(prepared: &mut PreparedLaunch, report: &mut Report, request: &Request) -> Result<(), Refusal> {
+    let launch = &request.launch;
+    let supplied = match &launch.arguments {
+        Ok(Some(given)) => arguments::supplied(given, &report.parameters, &request.data),
+        Ok(None) => Ok(Supplied::default()),
+        Err(problem) => Err(Refusal::of(Status::Unreadable, problem.clone())),
+    };
+    if let Ok(supplied) = &supplied {
+        report.data_shape = launch.data_shape.or(supplied.data_shape);
+    }
+    // The form shows the guesses even if what is given cannot be used, so they are made before that is refused.
+    report.specs = first_guess(&report.parameters, &prepared.uses, &prepared.job.range, report.data_shape);
+    let shared_bytes = launch.settings.as_ref().and_then(|settings| settings.shared_bytes);
+    let settled = arguments::settle_implicit(prepared.function(), &report.parameters, shared_bytes, &mut report.specs);
+    let supplied = supplied?;
+
+    arguments::apply(&supplied.specs, &mut report.specs);
+    prepared.held = supplied.held;
+    for (index, parameter) in report.parameters.iter().enumerate() {
+        let given = supplied.specs.get(index).and_then(Option::as_ref);
+        let guessed = if settled.contains(&index) { Guessed::Nothing } else { how_much_is_guessed(parameter, given) };
+        prepared.guessed.push(guessed);
+    }
+    if let Some(fitted) = fit(prepared.trial(&report.parameters), &report.specs, &prepared.guessed) {
+        report.specs = fitted.specs;
+        prepared.sample = Some(fitted.sample);
+    }
+    Ok(())
+}
+
+fn how_much_is_guessed(parameter: &Parameter, given: Option<&Spec>) -> Guessed {
+    let at_most = Guessed::at_most(parameter);
+    match given {
+        None => at_most,
+        Some(spec) if spec.leaves_length_open() && at_most != Guessed::Nothing => Guessed::Length,
+        Some(_) => Guessed::Nothing,
+    }
 }
