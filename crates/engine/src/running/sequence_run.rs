@@ -76,12 +76,12 @@ impl<E: Environment> Launches for SequenceRun<'_, E> {
     }
 
     async fn run_on_gpu(&mut self) -> Result<(), Refusal> {
-        let (work, fault_readers) = self.schedule.for_gpu(self.first_contents, self.budgets)?;
+        let (work, translated_stages) = self.schedule.for_gpu(self.first_contents, self.budgets)?;
         // The GPU is asked for each stop once, and not for the start.
         let mut gpu_stops: Vec<usize> = self.stops.iter().copied().filter(|&stop| stop > 0).collect();
         gpu_stops.dedup();
         let outputs = self.environment.run_sequence_on_gpu(work, gpu_stops.clone()).await?;
-        self.gpu_tally = self.schedule.faults(&fault_readers, &outputs[outputs.len() - 1])?;
+        self.gpu_tally = self.schedule.faults(&translated_stages, &outputs[outputs.len() - 1])?;
         for stop in self.stops {
             self.snapshots.push(match gpu_stops.binary_search(stop) {
                 Ok(index) => contents_in(self.first_contents, &outputs[index]),

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ndrange_compiler::wgsl::{self, Reader, Setting, Translation};
-use ndrange_experiment::{Code, Problem};
 use ndrange_gpu_work::{Binding, GpuCall, GpuSequence};
 use ndrange_protocol::Origin;
 use ndrange_values::{Argument, Bytes};
 
-use super::schedule::Schedule;
+use super::schedule::{Schedule, Turn};
 use super::tally::Tally;
 use crate::environment::Budgets;
 use crate::preparation::setting;
@@ -17,68 +16,72 @@ use crate::refusal::Refusal;
 /// A driver takes up to a second for each.
 const MAX_SHADERS: usize = 64;
 
-/// For each stage, the buffer that holds its faults, and how to read that.
-pub struct Reports(Vec<(usize, Reader)>);
-
-fn beyond_wgsl(message: &str) -> Refusal {
-    Refusal::declined(Problem::new(Code::BeyondWgsl, message))
+pub struct TranslatedStage {
+    /// With the shared buffers of the stage's first turn. Its first binding is for its faults.
+    call: GpuCall,
+    reader: Reader,
 }
 
-/// A binding is a whole number of words, and at least one.
-fn padded(bytes: &Bytes) -> Bytes {
-    match bytes.len().max(1).next_multiple_of(4) - bytes.len() {
-        0 => bytes.clone(),
-        missing => [bytes.to_vec(), vec![0; missing]].concat().into(),
+impl TranslatedStage {
+    /// Its call, with the shared buffers of this turn. Those that it writes are marked so among `gpu_buffers`.
+    fn call_for(&self, turn: &Turn, gpu_buffers: &mut [Binding]) -> GpuCall {
+        let mut call = self.call.clone();
+        for (parameter, &buffer) in turn.buffers.iter().enumerate() {
+            if let (Some(buffer), Some(binding)) = (buffer, self.reader.binding_of(parameter)) {
+                let (bound_buffer, is_written) = &mut call.bindings[binding];
+                *bound_buffer = buffer;
+                gpu_buffers[buffer].writable |= *is_written;
+            }
+        }
+        call
     }
 }
 
 impl Schedule {
-    /// The shared buffers come first among the GPU's.
-    pub fn for_gpu(&self, contents: &[Argument], budgets: Budgets) -> Result<(GpuSequence, Reports), Refusal> {
+    /// `contents` are those of the shared buffers, which come first among the GPU's.
+    pub fn for_gpu(
+        &self,
+        contents: &[Argument],
+        budgets: Budgets,
+    ) -> Result<(GpuSequence, Vec<TranslatedStage>), Refusal> {
         if let Some(reason) = self.stages.iter().find_map(|stage| stage.job.not_on_gpu.as_ref()) {
             return Err(Refusal::declined(reason.problem()));
         }
-        let shared =
-            contents.iter().filter_map(Argument::buffer).map(|bytes| Binding { bytes: padded(bytes), writable: false });
-        let mut work = GpuSequence { buffers: shared.collect(), ..GpuSequence::default() };
-        let mut reports = Vec::new();
-        let mut templates = Vec::new();
-        let mut calls = BTreeMap::new();
+        let mut work = GpuSequence::default();
+        for bytes in contents.iter().filter_map(Argument::buffer) {
+            work.buffers.push(Binding { bytes: padded(bytes), writable: false });
+        }
+        let mut stages = Vec::new();
         let mut shaders = BTreeSet::new();
-        for (number, turn) in self.turns.iter().enumerate() {
-            if turn.stage == templates.len() {
-                let (template, reader) = self.translated(number, contents, budgets, &mut work)?;
-                shaders.extend(template.pieces.iter().map(|piece| piece.wgsl.clone()));
+        // Turns that have the same stage and the same buffers share a call.
+        let mut calls = BTreeMap::new();
+        for (index, turn) in self.turns.iter().enumerate() {
+            if turn.stage == stages.len() {
+                let stage = self.translate(index, contents, budgets, &mut work)?;
+                shaders.extend(stage.call.pieces.iter().map(|piece| piece.wgsl.clone()));
                 if shaders.len() > MAX_SHADERS {
-                    return Err(beyond_wgsl("These rounds differ so much that they would need more than 64 shaders."));
+                    let message = "These rounds differ so much that they would need more than 64 shaders.";
+                    return Err(Refusal::beyond_wgsl(message));
                 }
-                reports.push((template.bindings[0].0, reader));
-                templates.push(template);
+                stages.push(stage);
             }
-            let call = *calls.entry((turn.stage, &turn.buffers)).or_insert_with(|| {
-                let mut call = templates[turn.stage].clone();
-                for (place, buffer) in turn.buffers.iter().enumerate() {
-                    if let Some((binding, buffer)) = reports[turn.stage].1.binding_of(place).zip(*buffer) {
-                        call.bindings[binding].0 = buffer;
-                        work.buffers[buffer].writable |= call.bindings[binding].1;
-                    }
-                }
-                work.calls.push(call);
-                work.calls.len() - 1
-            });
+            let call = *calls.entry((turn.stage, &turn.buffers)).or_insert(work.calls.len());
+            if call == work.calls.len() {
+                work.calls.push(stages[turn.stage].call_for(turn, &mut work.buffers));
+            }
             work.launches.push((call, turn.values));
         }
-        Ok((work, Reports(reports)))
+        Ok((work, stages))
     }
 
-    /// Adds the buffers that only this turn's stage has. The call's bindings for shared ones are still to be set.
-    fn translated(
+    /// Translates the stage of this turn, and adds to `work` the buffers that only that stage has.
+    fn translate(
         &self,
         turn: usize,
         contents: &[Argument],
         budgets: Budgets,
         work: &mut GpuSequence,
-    ) -> Result<(GpuCall, Reader), Refusal> {
+    ) -> Result<TranslatedStage, Refusal> {
         let stage = self.stage_of(turn);
         let arguments = &self.arguments_of(turn, contents);
         let setting = Setting {
@@ -89,39 +92,58 @@ impl Schedule {
             .map_err(|obstacle| Refusal::obstructed(&obstacle, &stage.request.source.headers))?;
         work.may_be_slow |= program.may_be_slow;
         let mut bindings = Vec::new();
-        for (number, binding) in program.bindings.into_iter().enumerate() {
-            let mut taken = self.turns[turn]
-                .buffers
-                .iter()
-                .enumerate()
-                .filter(|(place, _)| reader.binding_of(*place) == Some(number));
-            let shared = taken.find_map(|(_, buffer)| *buffer);
-            if shared.is_some_and(|buffer| work.buffers[buffer].bytes.len() != binding.bytes.len()) {
-                return Err(beyond_wgsl("A launch has more buffers than this GPU can bind one by one."));
+        for (index, binding) in program.bindings.into_iter().enumerate() {
+            if let Some(buffer) = shared_buffer_at(index, &self.turns[turn], &reader) {
+                // The translation packs several buffers into one binding if it runs out of bindings.
+                if work.buffers[buffer].bytes.len() != binding.bytes.len() {
+                    return Err(Refusal::beyond_wgsl("A launch has more buffers than this GPU can bind one by one."));
+                }
+                bindings.push((buffer, binding.writable));
+            } else {
+                bindings.push((work.buffers.len(), binding.writable));
+                work.buffers.push(binding);
             }
-            bindings.push((shared.unwrap_or(work.buffers.len()), binding.writable));
-            work.buffers.extend(shared.is_none().then_some(binding));
         }
-        Ok((GpuCall { pieces: program.pieces, bindings }, reader))
+        Ok(TranslatedStage { call: GpuCall { pieces: program.pieces, bindings }, reader })
     }
 
-    pub fn faults(&self, reports: &Reports, outputs: &[Bytes]) -> Result<Tally, Refusal> {
+    /// `outputs` are the GPU's buffers at the end.
+    pub fn faults(&self, translated_stages: &[TranslatedStage], outputs: &[Bytes]) -> Result<Tally, Refusal> {
         let mut tally = Tally::default();
-        for (stage, (buffer, reader)) in self.stages.iter().zip(&reports.0) {
-            let run = reader
-                .faults(&outputs[*buffer])
-                .map_err(|cause| Refusal::of_shader(cause, stage.request.source.language))?;
+        for (stage, translated) in self.stages.iter().zip(translated_stages) {
+            let (fault_buffer, _) = translated.call.bindings[0];
+            let run = translated.reader.faults(&outputs[fault_buffer]);
+            let run = run.map_err(|cause| Refusal::of_shader(cause, stage.request.source.language))?;
             tally.add(Origin { launch: stage.launch, round: None, dim: stage.job.range.dim() }, run);
         }
         Ok(tally)
     }
 }
 
+fn shared_buffer_at(binding: usize, turn: &Turn, reader: &Reader) -> Option<usize> {
+    let mut parameters = (0..turn.buffers.len()).filter(|&parameter| reader.binding_of(parameter) == Some(binding));
+    parameters.find_map(|parameter| turn.buffers[parameter])
+}
+
+/// A binding is a whole number of words, and at least one.
+fn padded(bytes: &Bytes) -> Bytes {
+    let length = bytes.len().max(1).next_multiple_of(4);
+    if length == bytes.len() {
+        return bytes.clone();
+    }
+    let mut padded = bytes.to_vec();
+    padded.resize(length, 0);
+    padded.into()
+}
+
 /// The shared buffers at one stop. The GPU sends back only those that it may have changed.
-pub fn contents_in(first: &[Argument], outputs: &[Bytes]) -> Vec<Argument> {
-    let each = |(first, output): (&Argument, &Bytes)| match first.buffer() {
-        Some(bytes) if !output.is_empty() => first.holding(output.slice(0..bytes.len())),
-        _ => first.clone(),
-    };
-    first.iter().zip(outputs).map(each).collect()
+pub fn contents_in(first_contents: &[Argument], outputs: &[Bytes]) -> Vec<Argument> {
+    let mut contents = Vec::new();
+    for (first, output) in first_contents.iter().zip(outputs) {
+        contents.push(match first.buffer() {
+            Some(bytes) if !output.is_empty() => first.holding(output.slice(0..bytes.len())),
+            _ => first.clone(),
+        });
+    }
+    contents
 }

@@ -1,5 +1,6 @@
 //! Takes a schedule through the simulator, turn by turn.
 
+use std::mem;
 use std::ops::ControlFlow;
 
 use ndrange_findings::{CostModel, Profile};
@@ -7,19 +8,24 @@ use ndrange_protocol::Origin;
 use ndrange_simulator::{Budget, Halt, Simulator};
 use ndrange_values::Argument;
 
-use super::schedule::Schedule;
+use super::schedule::{Schedule, Stage};
 use super::tally::Tally;
 
 /// What a turn costs before its first item runs.
 const STEPS_OF_A_START: u64 = 2000;
-/// Rounds are counted until they have taken so many.
+/// For a turn whose trial did not end. It is more than any budget.
+const ENDLESS_STEPS: u64 = u64::MAX / 2;
+/// Rounds are counted for a profile until they have taken so many.
 const COUNTED_STEPS: u64 = 2_000_000;
 
 /// How far a simulation has come.
 pub struct SimulationState {
+    /// Of the shared buffers.
     pub contents: Vec<Argument>,
+    /// The turns that are done.
     pub turns: usize,
     pub tally: Tally,
+    /// Whether the race checker ran out of memory in any of them.
     pub races_unfinished: bool,
 }
 
@@ -29,59 +35,58 @@ impl SimulationState {
     }
 }
 
-impl Schedule {
-    fn with_simulator<T>(
-        &self,
-        own: &SimulationState,
+impl Stage {
+    fn simulator<'a>(
+        &'a self,
+        arguments: &'a [Argument],
         budget: Budget,
-        progress: &dyn Fn(u32) -> ControlFlow<()>,
-        work: impl FnOnce(Simulator) -> T,
-    ) -> T {
-        let stage = self.stage_of(own.turns);
-        let arguments = &self.arguments_of(own.turns, &own.contents);
-        work(Simulator {
-            program: stage.program(),
-            kernel: stage.kernel,
-            range: &stage.job.range,
-            arguments,
-            budget,
-            progress,
-        })
+        progress: &'a dyn Fn(u32) -> ControlFlow<()>,
+    ) -> Simulator<'a> {
+        Simulator { program: self.program(), kernel: self.kernel, range: &self.job.range, arguments, budget, progress }
     }
+}
 
+impl Schedule {
     /// Runs the next turn. `progress` is told the items that it has done.
+    ///
+    /// A turn that halts still leaves its findings, but does not count as done.
     pub fn simulate_turn(
         &self,
-        own: &mut SimulationState,
+        state: &mut SimulationState,
         checks: bool,
         budget: Budget,
         progress: &dyn Fn(u32) -> ControlFlow<()>,
     ) -> Result<(), Halt> {
-        let mut simulation = self.with_simulator(own, budget, progress, |simulator| simulator.run(checks, false));
-        for (buffer, after) in self.turns[own.turns].buffers.iter().zip(std::mem::take(&mut simulation.run.buffers)) {
-            if let Some((buffer, after)) = buffer.zip(after) {
-                own.contents[buffer] = own.contents[buffer].holding(after);
+        let turn = state.turns;
+        let stage = self.stage_of(turn);
+        let arguments = self.arguments_of(turn, &state.contents);
+        let mut simulation = stage.simulator(&arguments, budget, progress).run(checks, false);
+        for (&buffer, after) in self.turns[turn].buffers.iter().zip(mem::take(&mut simulation.run.buffers)) {
+            if let (Some(buffer), Some(after)) = (buffer, after) {
+                state.contents[buffer] = state.contents[buffer].holding(after);
             }
         }
-        let stage = self.stage_of(own.turns);
-        let round = Some((own.turns / self.launch_count()) as u32);
-        own.tally.add(Origin { launch: stage.launch, round, dim: stage.job.range.dim() }, simulation.run);
-        own.races_unfinished |= simulation.races_unfinished;
-        own.turns += usize::from(simulation.halt.is_none());
-        simulation.halt.map_or(Ok(()), Err)
+        let round = Some((turn / self.launch_count()) as u32);
+        state.tally.add(Origin { launch: stage.launch, round, dim: stage.job.range.dim() }, simulation.run);
+        state.races_unfinished |= simulation.races_unfinished;
+        if let Some(halt) = simulation.halt {
+            return Err(halt);
+        }
+        state.turns += 1;
+        Ok(())
     }
 
-    /// The first rounds that together are likely to take no more than `steps`.
+    /// How many of the first rounds are likely to take no more than `steps` together.
     pub fn rounds_within(&self, steps: u64) -> usize {
         let mut spent = 0_u64;
-        let is_within = |turn: &usize| {
-            let stage = self.stage_of(*turn);
-            spent = spent
-                .saturating_add(stage.steps.unwrap_or(u64::MAX / 2))
-                .saturating_add(STEPS_OF_A_START + u64::from(stage.job.range.item_count()));
-            spent <= steps
-        };
-        (0..self.turns.len()).take_while(is_within).count() / self.launch_count()
+        for turn in 0..self.turns.len() {
+            let overhead = STEPS_OF_A_START + u64::from(self.items_in(turn));
+            spent = spent.saturating_add(self.stage_of(turn).steps.unwrap_or(ENDLESS_STEPS)).saturating_add(overhead);
+            if spent > steps {
+                return turn / self.launch_count();
+            }
+        }
+        self.round_count()
     }
 
     /// Unless it `is_whole`, the first rounds of a long sequence stand for all.
@@ -92,20 +97,26 @@ impl Schedule {
         is_whole: bool,
         budget: Budget,
     ) -> Result<Profile, Halt> {
-        let turns =
-            if is_whole { self.turns.len() } else { self.rounds_within(COUNTED_STEPS).max(1) * self.launch_count() };
-        let mut own = SimulationState::new(contents);
+        let counted_rounds = if is_whole { self.round_count() } else { self.rounds_within(COUNTED_STEPS).max(1) };
+        let counted_turns = counted_rounds * self.launch_count();
         let progress = &|_| ControlFlow::Continue(());
-        let mut total = self.with_simulator(&own, budget, progress, |simulator| simulator.profile(model, is_whole))?;
-        for _ in 1..turns {
-            self.simulate_turn(&mut own, false, budget, progress)?;
-            total = total.followed_by(
-                self.with_simulator(&own, budget, progress, |simulator| simulator.profile(model, is_whole))?,
-            );
-        }
-        let items = |turns: usize| {
-            (0..turns).map(|turn| f64::from(self.stage_of(turn).job.range.item_count())).sum::<f64>().max(1.0)
+        let profile_next_turn = |state: &SimulationState| {
+            let arguments = self.arguments_of(state.turns, &state.contents);
+            self.stage_of(state.turns).simulator(&arguments, budget, progress).profile(model, is_whole)
         };
-        Ok(total.scaled(items(self.turns.len()) / items(turns)))
+        let mut state = SimulationState::new(contents);
+        let mut total = profile_next_turn(&state)?;
+        for _ in 1..counted_turns {
+            // A profile leaves no buffers, so each turn is also run, for the sake of the next.
+            self.simulate_turn(&mut state, false, budget, progress)?;
+            total = total.followed_by(profile_next_turn(&state)?);
+        }
+        Ok(total.scaled(self.items_in_first(self.turns.len()) / self.items_in_first(counted_turns)))
+    }
+
+    /// It is at least 1, so that it can divide.
+    fn items_in_first(&self, turns: usize) -> f64 {
+        let items: f64 = (0..turns).map(|turn| f64::from(self.items_in(turn))).sum();
+        items.max(1.0)
     }
 }

@@ -7,43 +7,63 @@ const MOST_PRINTED_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Tally {
-    /// For each launch, its findings and where each was first met.
-    launches: Vec<(KernelRun, Vec<Origin>)>,
+    launches: Vec<LaunchTally>,
     printed: String,
+}
+
+/// The findings of one launch over all its rounds.
+#[derive(Default)]
+struct LaunchTally {
+    run: KernelRun,
+    /// Where each finding was first met.
+    origins: Vec<Origin>,
 }
 
 impl Tally {
     pub fn add(&mut self, origin: Origin, run: KernelRun) {
-        self.launches.resize_with(self.launches.len().max(origin.launch + 1), Default::default);
-        let (own, origins) = &mut self.launches[origin.launch];
-        own.has_more_findings |= run.has_more_findings;
-        for Finding { line, fault, count, items } in run.findings {
-            own.report(line, fault, count, &items);
+        if self.launches.len() <= origin.launch {
+            self.launches.resize_with(origin.launch + 1, LaunchTally::default);
         }
-        origins.resize(own.findings.len(), origin);
+        let launch = &mut self.launches[origin.launch];
+        launch.run.has_more_findings |= run.has_more_findings;
+        for Finding { line, fault, count, items } in run.findings {
+            launch.run.report(line, fault, count, &items);
+        }
+        launch.origins.resize(launch.run.findings.len(), origin);
         if self.printed.len() < MOST_PRINTED_BYTES {
             self.printed += &run.printed;
-            self.printed += if self.printed.len() < MOST_PRINTED_BYTES { "" } else { "\n(The rest is left out.)\n" };
-        }
-    }
-
-    /// Adds the findings of `other` that are of another kind or line than any of its own.
-    pub fn complete_with(&mut self, other: Self) {
-        for (finding, origin) in
-            other.launches.into_iter().flat_map(|(run, origins)| run.findings.into_iter().zip(origins))
-        {
-            let mut known = self.launches.get(origin.launch).into_iter().flat_map(|(run, _)| &run.findings);
-            if !known.any(|own| (own.line, own.fault.category()) == (finding.line, finding.fault.category())) {
-                self.add(origin, KernelRun { findings: vec![finding], ..KernelRun::default() });
+            if self.printed.len() >= MOST_PRINTED_BYTES {
+                self.printed += "\n(The rest is left out.)\n";
             }
         }
     }
 
-    /// The run has no buffers.
+    /// Adds the findings of `other` that are of another kind or line than any that it has.
+    pub fn complete_with(&mut self, other: Self) {
+        for launch in other.launches {
+            for (finding, origin) in launch.run.findings.into_iter().zip(launch.origins) {
+                if !self.has_one_like(&finding, origin.launch) {
+                    self.add(origin, KernelRun { findings: vec![finding], ..KernelRun::default() });
+                }
+            }
+        }
+    }
+
+    /// Gives a run without buffers, and the origin of each of its findings.
     pub fn finish(self) -> (KernelRun, Vec<Origin>) {
-        let has_more_findings = self.launches.iter().any(|(run, _)| run.has_more_findings);
-        let (findings, origins) =
-            self.launches.into_iter().flat_map(|(run, origins)| run.findings.into_iter().zip(origins)).unzip();
-        (KernelRun { buffers: Vec::new(), printed: self.printed, findings, has_more_findings }, origins)
+        let mut run = KernelRun { printed: self.printed, ..KernelRun::default() };
+        let mut origins = Vec::new();
+        for launch in self.launches {
+            run.has_more_findings |= launch.run.has_more_findings;
+            run.findings.extend(launch.run.findings);
+            origins.extend(launch.origins);
+        }
+        (run, origins)
+    }
+
+    fn has_one_like(&self, finding: &Finding, launch: usize) -> bool {
+        let Some(launch) = self.launches.get(launch) else { return false };
+        let category = finding.fault.category();
+        launch.run.findings.iter().any(|other| other.line == finding.line && other.fault.category() == category)
     }
 }
