@@ -10,7 +10,6 @@ mod calls;
 mod comparison;
 mod engine;
 mod environment;
-mod expecting;
 mod exporting;
 mod grading;
 mod guessing;
