@@ -35,8 +35,8 @@ pub trait Ask {
 
     /// Of a large launch, only some groups are counted.
     async fn count(&self, experiment: &Experiment) -> Result<Box<Profile>, String> {
-        let call =
-            Call::Count { request: on_the_simulator(experiment)?, model: cost_model(experiment)?, is_whole: false };
+        let request = on_the_simulator(experiment)?;
+        let call = Call::Count { request, model: cost_model(experiment)?, is_whole: false };
         let Reply::Counted(profile) = self.ask(call).await? else { return Err(UNEXPECTED.into()) };
         profile
     }

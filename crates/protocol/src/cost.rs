@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub enum Agreement {
     Same,
     WithinRounding,
-    /// With the first element that differs, and its two values.
+    /// The first element that differs, with its value from the visitor's kernel and from the baseline.
     Differs {
         element: String,
         own: String,

@@ -4,10 +4,12 @@ use ndrange_experiment::{Experiment, Key, Parameter, PixelLayout, Spec, pack_tex
 use ndrange_values::{Scalar, Values};
 use serde::{Deserialize, Serialize};
 
-use crate::buffer::{Buffer, leading, results_of};
+use crate::buffer::{leading, results_of};
 use crate::report::{Contents, Report};
 
 const MAX_UNPACKED_BYTES: usize = 16 << 20;
+/// A file that claims more numbers for one element is taken to be damaged.
+const MAX_STRIDE: u32 = 1 << 20;
 
 /// Students' copies hold it as JSON, so its fields keep their names.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -19,7 +21,7 @@ pub struct Expectation {
     pub title: String,
     pub parameters: Vec<ExpectedParameter>,
     pub buffers: Vec<ExpectedBuffer>,
-    /// The place of the buffer that is most likely the result.
+    /// The index of the buffer that is most likely the result.
     pub leading: usize,
 }
 
@@ -48,45 +50,56 @@ pub struct ExpectedBuffer {
 
 /// Spaces do not count, since a file may gain or lose them on its way.
 fn fingerprint(launch: &Experiment) -> String {
-    let pairs = launch.clone().without(&[Key::Exercise]).pairs();
-    pairs.iter().flat_map(|(key, text)| [key, "="].into_iter().chain(text.split_whitespace()).chain(["&"])).collect()
+    let mut fingerprint = String::new();
+    for (key, text) in launch.clone().without(&[Key::Exercise]).pairs() {
+        let text: String = text.split_whitespace().collect();
+        fingerprint += &format!("{key}={text}&");
+    }
+    fingerprint
 }
 
 impl Expectation {
     /// `parameters` are those that a launch lists.
     pub fn new(launch: &Experiment, title: String, parameters: Vec<ExpectedParameter>, reference: &Report) -> Self {
         let results = results_of(reference);
-        let leading = leading(&results).and_then(|own| results.iter().position(|other| other.name == own.name));
-        let buffer = |(place, own): (usize, &Buffer)| ExpectedBuffer {
-            bytes: (own.has_changed || Some(place) == leading).then(|| own.after.bytes.to_vec()),
-            scalar: own.after.scalar,
-            lanes: own.after.lanes,
-            stride: own.after.stride,
-            columns: own.columns(None),
-            layout: own.layout,
-        };
-        let buffers = results.iter().enumerate().map(buffer).collect();
+        let leading =
+            leading(&results).and_then(|leading| results.iter().position(|buffer| buffer.name == leading.name));
+        let mut buffers = Vec::new();
+        for (index, buffer) in results.iter().enumerate() {
+            let is_stored = buffer.has_changed || Some(index) == leading;
+            buffers.push(ExpectedBuffer {
+                bytes: if is_stored { Some(buffer.after.bytes.to_vec()) } else { None },
+                scalar: buffer.after.scalar,
+                lanes: buffer.after.lanes,
+                stride: buffer.after.stride,
+                columns: buffer.columns(None),
+                layout: buffer.layout,
+            });
+        }
         Self { launch: fingerprint(launch), title, parameters, buffers, leading: leading.unwrap_or(0) }
     }
 
     /// The error is a sentence for the teacher.
     pub fn packed(&self) -> Result<String, String> {
-        let json = serde_json::to_string(self).ok().filter(|json| json.len() <= MAX_UNPACKED_BYTES);
-        Ok(pack_text(&json.ok_or("Its results are too large for a student's copy. Make the launch smaller.")?))
+        match serde_json::to_string(self) {
+            Ok(json) if json.len() <= MAX_UNPACKED_BYTES => Ok(pack_text(&json)),
+            _ => Err("Its results are too large for a student's copy. Make the launch smaller.".into()),
+        }
     }
 
     /// The error is a sentence for the student.
     pub fn unpacked(packed: &str, launch: &Experiment) -> Result<Self, String> {
-        let is_sound =
-            |own: &ExpectedBuffer| (1..=own.stride).contains(&own.lanes) && own.stride <= 1 << 20 && own.columns > 0;
-        let found = unpack_text(packed, MAX_UNPACKED_BYTES).and_then(|json| serde_json::from_str::<Self>(&json).ok());
-        match found.filter(|own| own.buffers.iter().all(is_sound)) {
-            Some(own) if own.launch == fingerprint(launch) => Ok(own),
-            Some(_) => {
-                Err("The course's expected results were made for another launch. It needs a new student's copy.".into())
-            }
-            None => Err("The course's expected results are damaged or cut short. Get its file again.".into()),
+        let unpacked =
+            unpack_text(packed, MAX_UNPACKED_BYTES).and_then(|json| serde_json::from_str::<Self>(&json).ok());
+        let Some(expectation) = unpacked.filter(|unpacked| unpacked.buffers.iter().all(ExpectedBuffer::is_sound))
+        else {
+            return Err("The course's expected results are damaged or cut short. Get its file again.".into());
+        };
+        if expectation.launch != fingerprint(launch) {
+            let message = "The course's expected results were made for another launch. It needs a new student's copy.";
+            return Err(message.into());
         }
+        Ok(expectation)
     }
 
     /// The launch with the reference's arguments. A sequence spells out its own.
@@ -101,7 +114,8 @@ impl Expectation {
 
     /// Whether a run was given the arguments that the reference was.
     pub fn has_arguments_of(&self, report: &Report) -> bool {
-        report.sequence.is_some() || self.parameters.iter().zip(&report.specs).all(|(own, spec)| own.spec == *spec)
+        report.sequence.is_some()
+            || self.parameters.iter().zip(&report.specs).all(|(expected, spec)| expected.spec == *spec)
     }
 }
 
@@ -118,7 +132,12 @@ impl ExpectedBuffer {
     }
 
     /// What an answer's buffer should hold.
-    pub fn bytes_for(&self, own: &Contents) -> Vec<u8> {
-        self.bytes.clone().unwrap_or_else(|| own.before.buffer().unwrap_or(own.after).to_vec())
+    pub fn bytes_for(&self, answer: &Contents) -> Vec<u8> {
+        self.bytes.clone().unwrap_or_else(|| answer.before.buffer().unwrap_or(answer.after).to_vec())
+    }
+
+    /// Whether it can be drawn. It comes from a file, which may hold anything.
+    fn is_sound(&self) -> bool {
+        (1..=self.stride).contains(&self.lanes) && self.stride <= MAX_STRIDE && self.columns > 0
     }
 }

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::rubric::Reason;
 
-/// Of one launch.
+/// How an answer fared on one launch.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Grade {
-    /// Without the source.
+    /// The launch as a link, without the source.
     pub link: String,
     pub title: String,
     pub failure: Option<Failure>,
@@ -22,7 +22,7 @@ pub struct Failure {
     pub cause: String,
     /// In the source, where the failure has one.
     pub line: Option<NamedLine>,
-    /// The budget that was broken, by its place in the rubric.
+    /// The budget that was broken, by its index in the rubric.
     pub budget: Option<usize>,
     /// The first wrong element: its buffer and its index.
     pub element: Option<(String, u32)>,
@@ -48,7 +48,7 @@ impl Failure {
     }
 }
 
-/// The first launch that fails, by its place. `None` if the answer is right.
+/// The first launch that fails, with its index. `None` if the answer is right.
 pub fn first_failure(grades: &[Grade]) -> Option<(usize, &Failure)> {
-    grades.iter().enumerate().find_map(|(place, grade)| Some((place, grade.failure.as_ref()?)))
+    grades.iter().enumerate().find_map(|(index, grade)| Some((index, grade.failure.as_ref()?)))
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::report::Report;
 
 /// Adds a line, with its `file` if that is a header.
-fn placed(mut entry: Value, line: Option<Line>, headers: &Headers) -> Value {
+fn with_line(mut entry: Value, line: Option<Line>, headers: &Headers) -> Value {
     if let Some(NamedLine { header, number }) = line.map(|line| headers.name(line)) {
         entry["line"] = number.into();
         if let Some(file) = header {
@@ -19,8 +19,9 @@ fn placed(mut entry: Value, line: Option<Line>, headers: &Headers) -> Value {
     entry
 }
 
+/// An error or a note.
 fn remark(code: &str, message: &str, line: Option<Line>, headers: &Headers) -> Value {
-    placed(json!({ "code": code, "message": message }), line, headers)
+    with_line(json!({ "code": code, "message": message }), line, headers)
 }
 
 pub fn error(problem: &Problem, headers: &Headers) -> Value {
@@ -33,11 +34,14 @@ pub fn errors(problems: &[Problem], headers: &Headers) -> Value {
 
 pub fn enqueues(plan: Option<&Plan>) -> Value {
     let Some(plan) = plan else { return json!([]) };
-    let entry = |enqueue: &Enqueue| {
+    let mut entries = Vec::new();
+    for enqueue in plan.enqueues() {
         let Enqueue { global, local, offset } = enqueue;
-        json!({ "dim": plan.dim(), "global": global, "local": local, "offset": offset, "groups": enqueue.groups() })
-    };
-    plan.enqueues().iter().map(entry).collect()
+        let groups = enqueue.groups();
+        entries
+            .push(json!({ "dim": plan.dim(), "global": global, "local": local, "offset": offset, "groups": groups }));
+    }
+    Value::Array(entries)
 }
 
 pub fn notes(report: &Report) -> Value {
@@ -49,23 +53,24 @@ pub fn notes(report: &Report) -> Value {
 }
 
 pub fn findings(report: &Report) -> Value {
-    // An unchecked or unfinished run that met no fault is not a clean bill.
+    // An empty list would claim that there are no bugs, which an unchecked or unfinished run cannot know.
     if (report.unchecked.is_some() || !report.has_run()) && report.run.findings.is_empty() {
         return Value::Null;
     }
-    let entry = |(number, Finding { line, fault, count, items }): (usize, &Finding)| {
-        let mut entry =
-            json!({ "kind": fault.kind(), "message": report.explain(number), "count": count, "items": items });
-        if let Some(origin) = report.origin(number) {
-            entry["launch"] = origin.launch.into();
-        }
-        if let Some((buffer, index)) = fault.element() {
-            entry["buffer"] = buffer.into();
-            entry["index"] = index.into();
-        }
-        placed(entry, Some(*line), &report.headers)
-    };
-    report.run.findings.iter().enumerate().map(entry).collect()
+    (0..report.run.findings.len()).map(|index| finding(report, index)).collect()
+}
+
+fn finding(report: &Report, index: usize) -> Value {
+    let Finding { line, fault, count, items } = &report.run.findings[index];
+    let mut entry = json!({ "kind": fault.kind(), "message": report.explain(index), "count": count, "items": items });
+    if let Some(origin) = report.origin(index) {
+        entry["launch"] = origin.launch.into();
+    }
+    if let Some((buffer, element)) = fault.element() {
+        entry["buffer"] = buffer.into();
+        entry["index"] = element.into();
+    }
+    with_line(entry, Some(*line), &report.headers)
 }
 
 pub fn counters(counters: &Counters) -> Value {
@@ -73,6 +78,7 @@ pub fn counters(counters: &Counters) -> Value {
 }
 
 pub fn profile(profile: &Profile, headers: &Headers) -> Value {
-    let lines: Value = profile.lines.iter().map(|(line, own)| placed(counters(own), Some(*line), headers)).collect();
+    let lines: Value =
+        profile.lines.iter().map(|(line, counts)| with_line(counters(counts), Some(*line), headers)).collect();
     json!({ "totals": counters(&profile.totals), "lines": lines, "sampled": profile.is_sampled() })
 }

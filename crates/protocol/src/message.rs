@@ -31,15 +31,16 @@ pub enum Call {
     PlanRounds(Request),
     /// Asks for its buffers after so many rounds. The engine goes on from the last such call if it can.
     SimulateRounds(Request, u32),
-    /// With the parameter that is to take it.
+    /// Asks to read a data file, for the parameter that is to take it.
     ReadData(FileContents, Parameter),
     Inspect(Request, Focus),
+    /// Asks for a profile. With `is_whole`, every group is counted however long that takes.
     Count {
         request: Request,
         model: CostModel,
         is_whole: bool,
     },
-    /// Each of these has the visitor's request first, and then the baseline's.
+    /// This and the next have the visitor's request first, and then the baseline's.
     Compare(Request, Request),
     PrepareTiming(Request, Option<Request>),
     PrepareSweep(Request),
@@ -47,11 +48,11 @@ pub enum Call {
         rubric: Rubric,
         source: String,
     },
-    /// Asks what its reference gives on each launch.
+    /// Asks what a rubric's reference gives on each launch.
     Expect(Rubric),
     /// Asks for a launch that suits the request's kernel, whatever its own.
     SuitLaunch(Request),
-    /// With values for the names that the text leaves open.
+    /// Asks what a pasted text describes, with values for the names that it leaves open.
     ReadPasted(String, BTreeMap<String, String>),
     WriteHostProgram(Request),
     /// Asks for the shortest form of an address, with its QR code.
@@ -66,7 +67,7 @@ pub enum Reply {
     SlowLoop(Line),
     /// The page has the GPU, so the worker asks it. The call goes on.
     RunOnGpu(GpuProgram),
-    /// With the numbers of launches after which its buffers are wanted. The call goes on.
+    /// Likewise for a sequence, with the numbers of launches after which its buffers are wanted. The call goes on.
     RunSequenceOnGpu(GpuSequence, Vec<usize>),
     Planned(Option<GpuSequence>),
     Simulated(Option<Vec<Bytes>>),
@@ -97,6 +98,7 @@ pub struct ShortLink {
 }
 
 impl Call {
+    /// Whether the worker must load the front end for WGSL before it can answer.
     pub fn has_wgsl(&self) -> bool {
         let is_wgsl = |request: &Request| request.source.language == Language::Wgsl;
         match self {
@@ -108,8 +110,8 @@ impl Call {
             | Self::PrepareSweep(request)
             | Self::SuitLaunch(request)
             | Self::WriteHostProgram(request) => is_wgsl(request),
-            Self::Compare(own, baseline) => is_wgsl(own) || is_wgsl(baseline),
-            Self::PrepareTiming(own, baseline) => is_wgsl(own) || baseline.as_ref().is_some_and(is_wgsl),
+            Self::Compare(request, baseline) => is_wgsl(request) || is_wgsl(baseline),
+            Self::PrepareTiming(request, baseline) => is_wgsl(request) || baseline.as_ref().is_some_and(is_wgsl),
             Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,
             Self::Expect(rubric) => rubric.language == Language::Wgsl,
             Self::RanOnGpu(_)
@@ -126,22 +128,28 @@ impl Call {
         experiment: &Experiment,
         adapter: Option<AdapterLimits>,
     ) -> Result<Self, Problem> {
-        let request = |mut experiment: Experiment| {
-            experiment.set(Key::Engine, "gpu");
-            experiment.set(Key::Check, "never");
-            Request::of(&experiment, adapter)
+        let request = request_for_timing(experiment.clone(), adapter)?;
+        if let Goal::Sweep = goal {
+            return Ok(Self::PrepareSweep(request));
+        }
+        let baseline = match baseline_of(experiment) {
+            Some(Ok(baseline)) => Some(request_for_timing(baseline, adapter)?),
+            Some(Err(cause)) => return Err(Problem::new(Code::Unreadable, cause)),
+            None => None,
         };
-        let baseline = baseline_of(experiment)
-            .map(|own| own.map_err(|cause| Problem::new(Code::Unreadable, cause)).and_then(request));
-        Ok(match goal {
-            Goal::Time => Self::PrepareTiming(request(experiment.clone())?, baseline.transpose()?),
-            Goal::Sweep => Self::PrepareSweep(request(experiment.clone())?),
-        })
+        Ok(Self::PrepareTiming(request, baseline))
     }
 }
 
+fn request_for_timing(mut experiment: Experiment, adapter: Option<AdapterLimits>) -> Result<Request, Problem> {
+    experiment.set(Key::Engine, "gpu");
+    experiment.set(Key::Check, "never");
+    Request::of(&experiment, adapter)
+}
+
+/// A call or a reply.
 pub trait Message: Serialize + DeserializeOwned {
-    /// Those that move with it, and that the sender can then no longer use.
+    /// The buffers that move with it rather than being copied, and that the sender can then no longer use.
     fn buffers(&self) -> Vec<&Bytes>;
 }
 

@@ -5,6 +5,9 @@ use ndrange_launch::write_sizes;
 use ndrange_text::shape;
 use serde::{Deserialize, Serialize};
 
+/// A row quotes no more of the text than this.
+const MOST_QUOTED_CHARACTERS: usize = 80;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum PastedKind {
     /// The text is a kernel and nothing more.
@@ -61,7 +64,7 @@ impl Pasted {
         self.keys.push((key.name().into(), value.into()));
     }
 
-    /// No sizes stand for NULL.
+    /// Sets the key, and adds a row for it. An empty list of sizes stands for NULL.
     pub fn set_sizes(&mut self, key: Key, written: &str, sizes: &[u64]) {
         self.note(key.name(), written, if sizes.is_empty() { "NULL".into() } else { shape(sizes) });
         self.set(key, write_sizes(sizes));
@@ -76,7 +79,8 @@ impl Pasted {
         self.unresolved.extend_from_slice(&other.unresolved);
     }
 
+    /// Adds a row, which says that the text `written` gives `what` this value.
     pub fn note(&mut self, what: &str, written: &str, value: String) {
-        self.rows.push([what.into(), written.chars().take(80).collect(), value]);
+        self.rows.push([what.into(), written.chars().take(MOST_QUOTED_CHARACTERS).collect(), value]);
     }
 }

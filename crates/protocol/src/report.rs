@@ -16,7 +16,7 @@ use crate::request::Request;
 /// then those of all launches.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Report {
-    /// The verdict on the launch, now that the kernel has had its say.
+    /// The verdict on the launch, with whatever the kernel or its arguments got refused for.
     pub verdict: Verdict,
     pub language: Language,
     /// The kernel that was put around a fragment.
@@ -51,8 +51,9 @@ pub struct Report {
 pub struct SequenceReport {
     /// As they are named after the last swap.
     pub buffers: Vec<SharedBuffer>,
-    /// The one that the last launch wrote.
+    /// The index of the buffer that the last launch wrote.
     pub leading: usize,
+    /// The pairs of buffers that change names after each round.
     pub swaps: Vec<[usize; 2]>,
     /// The kernel of each launch.
     pub kernels: Vec<String>,
@@ -64,6 +65,7 @@ pub struct SequenceReport {
     pub checked_rounds: u32,
     /// The shown launch by itself, with the buffers that it met.
     pub shown: Request,
+    /// Its index in the list of launches.
     pub shown_place: usize,
 }
 
@@ -88,11 +90,15 @@ pub struct Origin {
     pub dim: usize,
 }
 
-/// For each of `count` names, the one whose first contents it holds after so many rounds.
+/// For each of `count` named buffers, the index that its memory had before the swaps of so many rounds.
 pub fn places_after(count: usize, swaps: &[[usize; 2]], rounds: u32) -> Vec<usize> {
-    let mut places = Vec::from_iter(0..count);
-    (0..rounds).flat_map(|_| swaps).for_each(|&[one, other]| places.swap(one, other));
-    places
+    let mut indices: Vec<usize> = (0..count).collect();
+    for _ in 0..rounds {
+        for &[one, other] in swaps {
+            indices.swap(one, other);
+        }
+    }
+    indices
 }
 
 /// A buffer or an image, before and after a run.
@@ -164,37 +170,35 @@ impl Report {
         self.verdict.status == Status::Ran
     }
 
-    /// Those of the launch that is shown.
+    /// The buffers of the launch that is shown.
     pub fn launch_contents(&self) -> Vec<Contents<'_>> {
-        let all = self.parameters.iter().zip(&self.specs).zip(&self.arguments).zip(&self.run.buffers);
-        all.filter_map(|(((parameter, spec), before), after)| {
-            Some(Contents { name: &parameter.name, parameter, spec, before, after: after.as_ref()? })
-        })
-        .collect()
+        let mut contents = Vec::new();
+        for (index, (parameter, spec)) in self.parameters.iter().zip(&self.specs).enumerate() {
+            if let Some(before) = self.arguments.get(index)
+                && let Some(Some(after)) = self.run.buffers.get(index)
+            {
+                contents.push(Contents { name: &parameter.name, parameter, spec, before, after });
+            }
+        }
+        contents
     }
 
-    /// Those of the whole sequence, or of the only launch.
+    /// The buffers of the whole sequence, or of the only launch.
     pub fn contents(&self) -> Vec<Contents<'_>> {
         let Some(sequence) = &self.sequence else { return self.launch_contents() };
-        sequence
-            .buffers
-            .iter()
-            .map(|SharedBuffer { name, parameter, spec, before, after, .. }| Contents {
-                name,
-                parameter,
-                spec,
-                before,
-                after,
-            })
-            .collect()
+        let mut contents = Vec::new();
+        for SharedBuffer { name, parameter, spec, before, after, .. } in &sequence.buffers {
+            contents.push(Contents { name, parameter, spec, before, after });
+        }
+        contents
     }
 
     /// A buffer after the whole run.
     pub fn buffer(&self, name: &str) -> Option<&Bytes> {
-        self.contents().into_iter().find(|own| own.name == name).map(|own| own.after)
+        self.contents().into_iter().find(|buffer| buffer.name == name).map(|buffer| buffer.after)
     }
 
-    /// One of the findings, by its place, in the words of the kernel's own language.
+    /// One of the findings, by its index, in the words of the kernel's own language.
     pub fn explain(&self, finding: usize) -> String {
         let of_launch = self.range.as_ref().map_or(1, |range| range.dim());
         let dim = self.origin(finding).map_or(of_launch, |origin| origin.dim);
@@ -209,8 +213,11 @@ impl Report {
         self.sequence.as_ref()?.origins.get(finding).copied()
     }
 
-    /// `None` if the run was not checked.
+    /// `None` if the run was not checked, and `Some(None)` if it was and has no finding.
     pub fn first_finding(&self) -> Option<Option<Category>> {
-        self.unchecked.is_none().then(|| self.run.findings.first().map(|finding| finding.fault.category()))
+        if self.unchecked.is_some() {
+            return None;
+        }
+        Some(self.run.findings.first().map(|finding| finding.fault.category()))
     }
 }

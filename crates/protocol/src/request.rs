@@ -17,7 +17,7 @@ pub struct Request {
     /// Of a sequence, the one that is shown.
     pub launch: KernelLaunch,
     pub sequence: Option<Sequence>,
-    /// The text of `data`.
+    /// The text of `data`, which holds the visitor's files.
     pub data: Arc<str>,
     pub observers: Observers,
     /// `None` if there is no GPU.
@@ -46,7 +46,7 @@ pub struct KernelLaunch {
     pub settings: Option<Settings>,
     /// One for each parameter, or `None` to guess them all.
     pub arguments: Result<Option<Vec<Given>>, Problem>,
-    /// That of the other launches of its sequence, which its guesses follow too.
+    /// The shape of the data in the other launches of its sequence, which its guesses follow too.
     pub data_shape: Option<DataShape>,
 }
 
@@ -58,7 +58,7 @@ pub enum Given {
     Held(Spec, Argument),
 }
 
-/// Who watches the simulator.
+/// What is to watch the simulator as it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Observers {
     pub check: Check,
@@ -76,25 +76,26 @@ impl Request {
     pub fn for_source(experiment: &Experiment, source: &str, adapter: Option<AdapterLimits>) -> Self {
         let mut experiment = experiment.clone().without(&[Key::SourceZ]);
         experiment.set(Key::Source, source);
-        let (experiment, settings) = (&experiment, Reading::of(&experiment).settings);
+        let settings = Reading::of(&experiment).settings;
         let verdict = Verdict::of(&settings, adapter.as_ref());
-        Self::judged(source.into(), &KernelText::of(experiment), settings.ok(), verdict, adapter)
+        Self::judged(source.into(), &KernelText::of(&experiment), settings.ok(), verdict, adapter)
     }
 
+    /// For a launch that has its verdict already. `source` is the text, unpacked.
     pub(crate) fn judged(
         source: String,
         text: &KernelText,
         settings: Option<Settings>,
-        verdict: Verdict,
+        mut verdict: Verdict,
         adapter: Option<AdapterLimits>,
     ) -> Self {
-        let observers =
-            Observers { check: settings.as_ref().map_or(Check::Auto, |settings| settings.check), history: true };
+        let check = settings.as_ref().map_or(Check::Auto, |settings| settings.check);
         let language = settings.as_ref().map_or_else(|| Language::of_source(&source), |settings| settings.language);
-        let (headers, verdict) = match read_headers(&text.files) {
-            Ok(headers) => (headers, verdict),
-            Err(problem) => (Headers::default(), verdict.overruled(Status::Unreadable, problem, None)),
-        };
+        let mut headers = Headers::default();
+        match read_headers(&text.files) {
+            Ok(read) => headers = read,
+            Err(problem) => verdict = verdict.overruled(Status::Unreadable, problem, None),
+        }
         Self {
             source: Source {
                 language,
@@ -106,7 +107,7 @@ impl Request {
             launch: KernelLaunch::new(&text.kernel, &text.arguments, settings, verdict),
             sequence: text.sequence.clone().and_then(Result::ok),
             data: text.data.clone(),
-            observers,
+            observers: Observers { check, history: true },
             adapter,
         }
     }
@@ -126,6 +127,7 @@ impl Request {
     }
 }
 
+/// The name of a kernel if it has template arguments, and otherwise nothing.
 fn instance_in(kernel: &str) -> String {
     if kernel.contains('<') { kernel.into() } else { String::new() }
 }
@@ -133,36 +135,36 @@ fn instance_in(kernel: &str) -> String {
 impl KernelLaunch {
     fn new(kernel: &str, arguments: &str, settings: Option<Settings>, verdict: Verdict) -> Self {
         let kernel = kernel.split('<').next().map(str::trim).filter(|name| !name.is_empty()).map(String::from);
-        let given = |entries: Vec<Option<Spec>>| {
-            entries.into_iter().map(|entry| entry.map_or(Given::Guess, Given::Spec)).collect()
-        };
-        Self {
-            kernel,
-            verdict,
-            settings,
-            data_shape: None,
-            arguments: read_specs(Key::Args, arguments).map(|entries| entries.map(given)),
-        }
+        let arguments = read_arguments(arguments);
+        Self { kernel, verdict, settings, arguments, data_shape: None }
     }
 
-    /// `None` for a guess.
-    pub fn given(&self, place: usize) -> Option<&Spec> {
-        match self.arguments.as_ref().ok()?.as_ref()?.get(place)? {
+    /// The spec for the parameter at `index`, or `None` for a guess.
+    pub fn given(&self, index: usize) -> Option<&Spec> {
+        match self.arguments.as_ref().ok()?.as_ref()?.get(index)? {
             Given::Spec(spec) | Given::Held(spec, _) => Some(spec),
             Given::Guess => None,
         }
     }
 }
 
-/// The text of `args` or of `buffers`. `None` if it is empty.
+fn read_arguments(json: &str) -> Result<Option<Vec<Given>>, Problem> {
+    let Some(entries) = read_specs::<Vec<Option<Spec>>>(Key::Args, json)? else { return Ok(None) };
+    Ok(Some(entries.into_iter().map(|entry| entry.map_or(Given::Guess, Given::Spec)).collect()))
+}
+
+/// Reads the text of `args` or of `buffers`. `None` if it is empty.
 pub fn read_specs<T: serde::de::DeserializeOwned>(key: Key, json: &str) -> Result<Option<T>, Problem> {
-    Some(json).filter(|json| !json.trim().is_empty()).map(serde_json::from_str).transpose().map_err(|cause| {
-        let cause = cause.to_string();
-        let cause = if cause.contains("expected u") {
-            "a length, a size, a seed or a count of bytes is a whole number from 0 up"
-        } else {
-            &cause
-        };
-        Problem::new(Code::Unreadable, format!("Cannot read {}: {cause}.", key.name()))
-    })
+    if json.trim().is_empty() {
+        return Ok(None);
+    }
+    let mut cause = match serde_json::from_str(json) {
+        Ok(specs) => return Ok(Some(specs)),
+        Err(error) => error.to_string(),
+    };
+    // "expected u32" means nothing to a visitor. Only the text of serde's error tells which type it wanted.
+    if cause.contains("expected u") {
+        cause = "a length, a size, a seed or a count of bytes is a whole number from 0 up".into();
+    }
+    Err(Problem::new(Code::Unreadable, format!("Cannot read {}: {cause}.", key.name())))
 }

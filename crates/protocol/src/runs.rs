@@ -11,7 +11,7 @@ use ndrange_gpu_work::AdapterLimits;
 use crate::report::Report;
 use crate::request::Request;
 
-/// Makes the same work new again.
+/// Tells one try at the same work from another, so that work which has been done can be asked for again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Attempt {
     /// How often the visitor or a script has asked to run again.
@@ -23,7 +23,7 @@ pub struct Attempt {
 /// What an experiment asks to have done. Its colours and its selection play no part.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
-    /// On the launch alone.
+    /// The verdict on the launch alone, before any kernel is compiled.
     pub verdict: Verdict,
     /// `None` if only the ID recorder is to run.
     pub request: Option<Result<Arc<Request>, Problem>>,
@@ -32,7 +32,7 @@ pub struct Task {
 
 pub struct Finished {
     pub task: Task,
-    /// Of the visitor's kernel.
+    /// `None` if the visitor has no kernel.
     pub report: Option<Rc<Report>>,
     /// Why the IDs were computed instead of recorded.
     pub not_on_gpu: Option<NotOnGpu>,
@@ -57,7 +57,8 @@ impl Task {
     ) -> Self {
         let verdict = Verdict::of(settings, adapter.as_ref());
         let request = kernel.map(|text| {
-            Ok(Request::judged(text.unpacked()?, text, settings.clone().ok(), verdict.clone(), adapter).into())
+            let source = text.unpacked()?;
+            Ok(Arc::new(Request::judged(source, text, settings.clone().ok(), verdict.clone(), adapter)))
         });
         Self { verdict, request, attempt }
     }
@@ -83,21 +84,22 @@ impl Runs {
         let is_wanted = finished.task == *wanted;
         if is_wanted {
             self.last = Some(finished);
-            self.count = self.count + 1;
+            self.count += 1;
         }
         is_wanted
     }
 
     /// The verdict on `wanted`, with all that is known of it so far.
     pub fn verdict(&self, wanted: &Task) -> Verdict {
-        let judged = wanted.verdict.clone();
-        let current = self.current(wanted);
-        match (&judged.job, current) {
-            (Some(_), Some(Finished { report: Some(report), .. })) => report.verdict.clone(),
-            (Some(job), Some(Finished { not_on_gpu: Some(reason), .. })) if job.engine == EngineChoice::Gpu => {
-                judged.unsupported(reason)
-            }
-            _ => judged,
+        let verdict = wanted.verdict.clone();
+        let Some(job) = &verdict.job else { return verdict };
+        let Some(finished) = self.current(wanted) else { return verdict };
+        if let Some(report) = &finished.report {
+            return report.verdict.clone();
+        }
+        match &finished.not_on_gpu {
+            Some(reason) if job.engine == EngineChoice::Gpu => verdict.unsupported(reason),
+            _ => verdict,
         }
     }
 
@@ -108,7 +110,9 @@ impl Runs {
 
     /// Whether the picture already has these records, as after an edit that changed only the kernel.
     pub fn has_recorded(&self, job: &Job, attempt: Attempt) -> bool {
-        self.recorded.as_ref().is_some_and(|recorded| (&recorded.0, recorded.1) == (job, attempt))
+        self.recorded
+            .as_ref()
+            .is_some_and(|(recorded_job, recorded_attempt)| recorded_job == job && *recorded_attempt == attempt)
     }
 
     /// Notes that the picture was replaced, by one with these records or with none.

@@ -1,3 +1,5 @@
+//! Which run counts as current while the experiment changes.
+
 use ndrange_experiment::{Code, Experiment, NotOnGpu, Problem, Reading, Status};
 use ndrange_gpu_work::AdapterLimits;
 use ndrange_protocol::{Attempt, Finished, Report, Runs, Task};
@@ -11,7 +13,7 @@ fn finished(task: &Task) -> Finished {
     Finished { task: task.clone(), report: None, not_on_gpu: None }
 }
 
-fn after(finished: Finished) -> Runs {
+fn runs_after(finished: Finished) -> Runs {
     let mut runs = Runs::default();
     assert!(runs.finish(&finished.task.clone(), finished));
     runs
@@ -20,7 +22,7 @@ fn after(finished: Finished) -> Runs {
 #[test]
 fn a_run_stays_current_until_something_that_decides_its_result_changes() {
     let link = "global=64&source=x";
-    let runs = after(finished(&task(link)));
+    let runs = runs_after(finished(&task(link)));
     for same in ["colour=group", "item=5", "mode=present", "global=8*8"] {
         assert!(runs.is_fresh(&task(&format!("{link}&{same}"))), "{same}");
     }
@@ -35,7 +37,7 @@ fn a_run_stays_current_until_something_that_decides_its_result_changes() {
 #[test]
 fn a_run_that_was_overtaken_is_dropped_and_an_edit_taken_back_finds_its_run_again() {
     let [first, second] = ["global=2", "global=3"].map(task);
-    let mut runs = after(finished(&first));
+    let mut runs = runs_after(finished(&first));
     assert!(!runs.is_fresh(&second) && runs.last().is_some());
     assert!(!runs.finish(&first, finished(&second)));
     assert!(runs.is_fresh(&first) && runs.count() == 1);
@@ -51,7 +53,7 @@ fn a_kernels_refusal_overrules_a_valid_launch_but_not_a_refused_one() {
         let task = task(link);
         let verdict =
             task.verdict.clone().overruled(Status::Invalid, Problem::new(Code::ClBuildProgramFailure, ""), None);
-        let runs = after(Finished { report: Some(Report::new(verdict).into()), ..finished(&task) });
+        let runs = runs_after(Finished { report: Some(Report::new(verdict).into()), ..finished(&task) });
         assert_eq!((runs.verdict(&task).problems[0].code.name(), runs.is_fresh(&task)), (code, false));
     }
 }
@@ -59,7 +61,7 @@ fn a_kernels_refusal_overrules_a_valid_launch_but_not_a_refused_one() {
 #[test]
 fn a_failed_gpu_refuses_only_a_launch_that_insists_on_it() {
     for (link, status) in [("engine=gpu", Status::Unsupported), ("engine=auto", Status::Ran)] {
-        let runs = after(Finished { not_on_gpu: Some(NotOnGpu::Failed("no".into())), ..finished(&task(link)) });
+        let runs = runs_after(Finished { not_on_gpu: Some(NotOnGpu::Failed("no".into())), ..finished(&task(link)) });
         assert_eq!((runs.verdict(&task(link)).status, runs.is_fresh(&task(link))), (status, status == Status::Ran));
     }
 }

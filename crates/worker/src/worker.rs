@@ -15,7 +15,7 @@ use ndrange_values::Bytes;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-// `js/worker-loader.js` has these. The front end for WGSL is a program of its own, so that few need to download it.
+// `js/worker-loader.js` has these functions. The front end for WGSL is a program of its own, so that few need to download it.
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_name = loadWgslReader, catch)]
@@ -39,7 +39,7 @@ fn send(reply: &Reply) {
     scope().post_message_with_transfer(&message, &buffers).expect("a reply's buffers have not moved before");
 }
 
-/// The other end of the line.
+/// The page, as the engine sees it: it sends the calls, and has the GPU.
 struct Page {
     calls: Mutex<UnboundedReceiver<JsValue>>,
 }
@@ -82,8 +82,10 @@ impl Environment for Page {
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| send(&Reply::Failed(panic.to_string()))));
     let (sender, calls) = unbounded();
-    let receive =
-        Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| drop(sender.unbounded_send(event.data())));
+    let receive = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        // This fails only if `serve` has ended, and then nobody is left to answer.
+        let _ = sender.unbounded_send(event.data());
+    });
     scope().set_onmessage(Some(receive.into_js_value().unchecked_ref()));
     wasm_bindgen_futures::spawn_local(serve(Page { calls: Mutex::new(calls) }));
 }
