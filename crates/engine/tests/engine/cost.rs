@@ -35,10 +35,14 @@ fn the_counts_equal_nsight_computes_or_the_manual_says_why_not() {
         let counted = Vec::from_iter(headings[1..].iter().map(|counter| totals[counter.parse().unwrap()].to_string()));
         let is_explained = include_str!("../../../../docs/cost.md").contains(&format!("`{name}`"));
         assert_eq!(name, recorded[0]);
-        equal += usize::from(counted == recorded[1..]);
-        surprises.extend(
-            ((counted == recorded[1..]) == is_explained).then(|| format!("{recorded:?}, and here {counted:?}")),
-        );
+        let is_equal = counted == recorded[1..];
+        if is_equal {
+            equal += 1;
+        }
+        // The manual must name exactly the kernels whose counts differ.
+        if is_equal == is_explained {
+            surprises.push(format!("{recorded:?}, and here {counted:?}"));
+        }
     }
     assert!(surprises.is_empty(), "{}", surprises.join("\n"));
     println!("{equal} kernels have equal counts");
@@ -54,26 +58,26 @@ fn lanes_meet_again_after_a_branch_a_loop_and_a_call() {
             s += i < 16 ? twice(in, i) : twice(in, i - 16);
             out[i] = s;
         }";
-    let found = profile("global=32&local=32", source);
-    let requests = |line, counter| found.lines.iter().find(|(own, _)| own.number == line).unwrap().1[counter];
-    assert_eq!(
-        [requests(4, GlobalLoadRequests), requests(1, GlobalLoadRequests), requests(6, GlobalStoreRequests)],
-        [31, 2, 1]
-    );
-    assert_eq!([requests(1, DivergentBranches), requests(6, IdleLanes), found.most_item_accesses], [2, 0, 3]);
+    let profile = profile("global=32&local=32", source);
+    let count = |number, counter| {
+        let (_, counters) = profile.lines.iter().find(|(line, _)| line.number == number).unwrap();
+        counters[counter]
+    };
+    assert_eq!([count(4, GlobalLoadRequests), count(1, GlobalLoadRequests), count(6, GlobalStoreRequests)], [31, 2, 1]);
+    assert_eq!([count(1, DivergentBranches), count(6, IdleLanes), profile.most_item_accesses], [2, 0, 3]);
 }
 
 #[test]
 fn barriers_atomics_arithmetic_and_each_items_work_are_counted() {
-    let found = profile(
+    let profile = profile(
         "global=64&local=16",
         &kernel("atomic_inc(out + i % 2); barrier(1);\nfloat f = 0; for (int k = 0; k < i; k++) f = f * 2 + 1;"),
     );
     assert_eq!(
-        [Barriers, GlobalAtomics, ContendedAtomics, FloatOperations].map(|counter| found.totals[counter]),
+        [Barriers, GlobalAtomics, ContendedAtomics, FloatOperations].map(|counter| profile.totals[counter]),
         [64, 64, 56, 63 * 64]
     );
-    let work = Vec::from_iter(found.work.chunks(4).map(bytemuck::pod_read_unaligned::<u32>));
+    let work = Vec::from_iter(profile.work.chunks(4).map(bytemuck::pod_read_unaligned::<u32>));
     assert!(
         work.len() == 64 && work.windows(2).all(|pair| pair[1] - pair[0] == work[1] - work[0]) && work[1] > work[0]
     );
@@ -88,12 +92,12 @@ fn the_model_can_be_changed() {
 
 #[test]
 fn a_large_launch_is_sampled_and_scaled() {
-    let found = profile(
+    let profile = profile(
         "global=4096x4096&local=16x16",
         "int x = get_global_id(0), y = get_global_id(1); out[x * 4096 + y] = in[y * 4096 + x];",
     );
-    assert!(found.is_sampled() && found.work.is_empty());
-    assert_eq!([found.totals[GlobalStoreRequests], found.totals[GlobalStoreSectors]], [1 << 19, 1 << 23]);
+    assert!(profile.is_sampled() && profile.work.is_empty());
+    assert_eq!([profile.totals[GlobalStoreRequests], profile.totals[GlobalStoreSectors]], [1 << 19, 1 << 23]);
 }
 
 #[test]
@@ -122,9 +126,9 @@ fn each_access_gets_its_verdict() {
         ),
         ("32x1", "atomic_inc((global int *)o);", &[("updates o: contended atomic", Rating::Poor)]),
     ] {
-        let found = verdicts(&profile_of_body("64x64", local, body), Language::OpenCl.terms());
+        let verdicts = verdicts(&profile_of_body("64x64", local, body), Language::OpenCl.terms());
         assert_eq!(
-            Vec::from_iter(found.iter().map(|verdict| (verdict.label.as_str(), verdict.rating))),
+            Vec::from_iter(verdicts.iter().map(|verdict| (verdict.label.as_str(), verdict.rating))),
             expected,
             "{body}"
         );
@@ -135,17 +139,17 @@ fn each_access_gets_its_verdict() {
 fn longer_rows_are_advised_only_where_they_help_the_whole_tile() {
     for (side, advice) in [(32, "`t[32][33]`"), (8, "No longer row helps")] {
         let body = format!("local float t[{side}][{side}]; t[ly][lx] = 1; barrier(1); o[y * 64 + x] = t[lx][ly];");
-        let found = verdicts(&profile_of_body("64x64", &format!("{side}x{side}"), &body), Language::OpenCl.terms());
-        assert!(found.iter().any(|verdict| verdict.remedy.contains(advice)), "{found:?}");
+        let verdicts = verdicts(&profile_of_body("64x64", &format!("{side}x{side}"), &body), Language::OpenCl.terms());
+        assert!(verdicts.iter().any(|verdict| verdict.remedy.contains(advice)), "{verdicts:?}");
     }
 }
 
 #[test]
 fn outputs_are_compared_with_room_for_rounding() {
-    let compared = |own: &str, link: &str| {
-        let [own, baseline] = [(link, own), ("global=8", "out[i] = i / 3.0f;")]
-            .map(|(link, body)| request(link, &format!("int i = get_global_id(0); {body}"), None));
-        pollster::block_on(Engine::default().compare(&own, &baseline, &NoGpu)).unwrap()
+    let request_for = |body: &str, link: &str| request(link, &format!("int i = get_global_id(0); {body}"), None);
+    let baseline = request_for("out[i] = i / 3.0f;", "global=8");
+    let compared = |body: &str, link: &str| {
+        pollster::block_on(Engine::default().compare(&request_for(body, link), &baseline, &NoGpu)).unwrap()
     };
     assert_eq!(compared("out[i] = (float)i / 3;", "global=8&local=2"), Agreement::Same);
     assert_eq!(compared("out[i] = i * 0.33333f;", "global=8"), Agreement::WithinRounding);

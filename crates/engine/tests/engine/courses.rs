@@ -1,3 +1,5 @@
+//! Checking a teacher's course by running it, and making the student's copy.
+
 use ndrange_content::CONTENT;
 use ndrange_course::{Course, Element, Mistake, Node, read_markdown};
 use ndrange_protocol::Ask;
@@ -29,12 +31,16 @@ fn the_built_in_course_and_the_example_pass_the_check_that_teachers_get() {
 #[test]
 fn no_built_in_text_is_taken_for_markdown_by_accident() {
     let course = &CONTENT.course;
-    let of_steps = course.places().map(|place| course.step(place)).flat_map(|step| {
-        [&step.text, &step.ask, &step.explain].into_iter().chain(step.choices.iter().flat_map(|own| &own.rebuttal))
-    });
-    let of_exercises =
-        course.exercises.iter().flat_map(|own| own.versions()).flat_map(|(_, own)| own.hints.iter().chain([&own.task]));
-    for text in of_steps.chain(of_exercises) {
+    let mut texts = Vec::new();
+    for step in course.places().map(|step| course.step(step)) {
+        texts.extend([&step.text, &step.ask, &step.explain]);
+        texts.extend(step.choices.iter().flat_map(|choice| &choice.rebuttal));
+    }
+    for (_, version) in course.exercises.iter().flat_map(|exercise| exercise.versions()) {
+        texts.extend(&version.hints);
+        texts.push(&version.task);
+    }
+    for text in texts {
         let [Node::Element(Element::Paragraph, nodes)] = &read_markdown(text)[..] else { panic!("{text}") };
         assert!(nodes.iter().all(|node| matches!(node, Node::Words(_) | Node::Code(_))), "{text}");
     }
@@ -64,9 +70,12 @@ fn each_mistake_that_only_a_run_shows_is_named_at_its_line() {
         ("local=4&", "local=5&", "setup:", "does not run"),
     ] {
         let text = EXAMPLE.replacen(old, new, 1);
-        let found = mistakes(&read(&text));
+        let mistakes = mistakes(&read(&text));
         let line = text.lines().position(|line| line.contains(blamed)).unwrap() + 1;
-        assert!(matches!(&found[..], [only] if only.line == line && only.message.contains(words)), "{new}: {found:?}");
+        assert!(
+            matches!(&mistakes[..], [only] if only.line == line && only.message.contains(words)),
+            "{new}: {mistakes:?}"
+        );
     }
 }
 
@@ -85,16 +94,20 @@ fn a_students_copy_of_each_built_in_exercise_grades_as_its_reference_does() {
     let engine = local_engine();
     for entry in std::fs::read_dir("../../content/exercises").unwrap() {
         let course = read(&std::fs::read_to_string(entry.unwrap().path()).unwrap());
-        let own = &course.exercises[0];
+        let exercise = &course.exercises[0];
         let copy = &copy_of(&course).exercises[0];
         assert!(copy.versions().all(|(_, version)| version.rubric.reference.is_empty()));
-        let wrong = own.wrong_answers.iter().map(|wrong| own.rubric.reference.replacen(&wrong.old, &wrong.new, 1));
-        for source in
-            own.versions().flat_map(|(_, own)| [own.rubric.reference.clone(), own.starter.clone()]).chain(wrong)
-        {
+        let mut sources = Vec::new();
+        for (_, version) in exercise.versions() {
+            sources.extend([version.rubric.reference.clone(), version.starter.clone()]);
+        }
+        for wrong in &exercise.wrong_answers {
+            sources.push(exercise.rubric.reference.replacen(&wrong.old, &wrong.new, 1));
+        }
+        for source in sources {
             assert_eq!(
                 block_on(engine.grade(copy.rubric_for(&source), &source)),
-                block_on(engine.grade(own.rubric_for(&source), &source)),
+                block_on(engine.grade(exercise.rubric_for(&source), &source)),
                 "{source}"
             );
         }
@@ -110,7 +123,7 @@ fn a_students_copy_of_version_1_still_grades_and_tells_when_it_was_edited() {
     let grades =
         block_on(local_engine().grade(copy.exercise("scale").unwrap().rubric_for(reference), reference)).unwrap();
     assert_eq!(
-        (mistakes(&copy), Vec::from_iter(grades.into_iter().map(|own| own.failure))),
+        (mistakes(&copy), Vec::from_iter(grades.into_iter().map(|grade| grade.failure))),
         (vec![], vec![None, None])
     );
     for (edited, words) in [

@@ -29,7 +29,9 @@ fn findings_agree_with_compute_sanitizer_where_it_looks() {
             _ => "",
         };
         assert_eq!(tools.trim(), tool, "{name}");
-        confirmed += usize::from(!tool.is_empty());
+        if !tool.is_empty() {
+            confirmed += 1;
+        }
     }
     assert!(confirmed >= 20 && stored.len() == sections(BUGS).count());
 }

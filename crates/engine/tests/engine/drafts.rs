@@ -1,3 +1,5 @@
+//! Drafting a course's exercises and steps from an experiment.
+
 use ndrange_content::CONTENT;
 use ndrange_course::Course;
 use ndrange_experiment::{Experiment, Key};
@@ -27,9 +29,11 @@ fn blank() -> Course {
 
 #[test]
 fn each_kernel_of_the_gallery_becomes_an_exercise_and_a_step_without_a_mistake() {
-    // Those that play for many rounds are past an exercise's budget of time in a test build.
-    let is_quick = |own: &&ndrange_course::GalleryKernel| !own.experiment.gives(Key::Repeat);
-    for kernel in CONTENT.gallery.iter().chain(&CONTENT.translations).filter(is_quick) {
+    for kernel in CONTENT.gallery.iter().chain(&CONTENT.translations) {
+        // Those that play for many rounds are past an exercise's budget of time in a test build.
+        if kernel.experiment.gives(Key::Repeat) {
+            continue;
+        }
         let course = step_from(&exercise_from(&blank(), &kernel.experiment).unwrap(), &kernel.experiment);
         assert_eq!(mistakes(&course), [], "{}", course.text);
         assert_eq!((course.exercises.len(), course.lessons.len()), (1, 1), "{}", course.text);
@@ -41,13 +45,19 @@ fn a_drafted_exercise_has_a_starter_launches_hints_and_budgets() {
     let source = "// Twice { each.\nkernel void twice(global const int *in, global int *out, int n) {\n  int i = get_global_id(0); // }\n  if (i < n) { out[i] = 2 * in[i]; }\n}";
     let first = exercise_from(&blank(), &launch("global=60&local=16&fit=pad", source)).unwrap();
     let course = exercise_from(&first, &launch("global=64", source)).unwrap();
-    let [own, second] = &course.exercises[..] else { panic!("{}", course.text) };
-    assert_eq!((own.name.as_str(), second.name.as_str(), own.rubric.reference.trim()), ("twice", "twice-2", source));
-    assert!(own.starter.ends_with("int n) {\n    // Your code goes here.\n}\n"), "{}", own.starter);
-    assert_eq!(Vec::from_iter(own.rubric.launches.iter().map(|own| own.get(Key::Global))), ["60", "24", "76"]);
-    assert_eq!((own.marking_launches, own.hints.len(), own.rubric.budgets.len()), (1, 2, 2));
+    let [exercise, second] = &course.exercises[..] else { panic!("{}", course.text) };
+    assert_eq!([&exercise.name, &second.name], ["twice", "twice-2"]);
+    assert_eq!(exercise.rubric.reference.trim(), source);
+    assert!(exercise.starter.ends_with("int n) {\n    // Your code goes here.\n}\n"), "{}", exercise.starter);
+    assert_eq!(
+        Vec::from_iter(exercise.rubric.launches.iter().map(|launch| launch.get(Key::Global))),
+        ["60", "24", "76"]
+    );
+    assert_eq!(exercise.marking_launches, 1);
+    assert_eq!(exercise.hints.len(), 2);
+    assert_eq!(exercise.rubric.budgets.len(), 2);
     assert!(
-        own.hints[1].contains("2 lines, and calls `get_global_id`") && course.text.contains("$1"),
+        exercise.hints[1].contains("2 lines, and calls `get_global_id`") && course.text.contains("$1"),
         "{}",
         course.text
     );
@@ -76,11 +86,15 @@ fn launches_with_and_without_a_bug_become_steps_of_one_lesson() {
         "global=1",
         "global=30&local=8&fit=pad&offset=5",
     ];
-    let course =
-        plain.map(Experiment::from_link).iter().chain([&racing]).fold(blank(), |course, own| step_from(&course, own));
+    let mut course = blank();
+    for link in plain {
+        course = step_from(&course, &Experiment::from_link(link));
+    }
+    course = step_from(&course, &racing);
     assert_eq!(mistakes(&course), [], "{}", course.text);
     let probes = Vec::from_iter(course.lessons[0].steps.iter().map(|step| step.probe.name()));
-    assert_eq!((probes.len(), probes[0], probes[1], probes[5]), (6, "get_local_id(0)", "verdict", "first finding"));
+    assert_eq!(probes.len(), 6);
+    assert_eq!([probes[0], probes[1], probes[5]], ["get_local_id(0)", "verdict", "first finding"]);
 }
 
 #[test]
@@ -97,12 +111,9 @@ fn a_draft_fails_an_answer_that_ignores_its_inputs_or_is_off_by_half_of_a_tiny_r
             exercise_from(&blank(), &launch("global=64&local=16", &(kernel("k", right) + &kernel("other", right))))
                 .unwrap();
         let mark = block_on(Mark::of(&course.exercises[0], Some(&kernel("k", wrong)), &local_engine()));
-        assert_eq!(
-            (mark.is_solved(), mark.launches_passed(), mistakes(&course)),
-            (false, passed, vec![]),
-            "{}",
-            course.text
-        );
+        assert!(!mark.is_solved(), "{}", course.text);
+        assert_eq!(mark.launches_passed(), passed, "{}", course.text);
+        assert_eq!(mistakes(&course), [], "{}", course.text);
         assert!(!course.exercises[0].starter.contains(right), "{}", course.text);
     }
 }
@@ -119,8 +130,13 @@ fn a_draft_asks_for_a_guard_if_its_reference_has_one() {
     let cuda = "__global__ void k(const int *x, int *y, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; GUARD y[i] = x[i] + n; }";
     let wgsl = "@group(0) @binding(0) var<storage, read_write> y: array<u32>;
         @compute @workgroup_size(16) fn k(@builtin(global_invocation_id) id: vec3u) { let i = id.x; let n = arrayLength(&y); GUARD { y[i] = i + 1; } }";
-    let launches = ["global=1024", "global=16&local=16", "global=32x32&local=8x8", "groups=4&local=32", "groups=4"];
-    for (link, source) in launches.into_iter().zip([opencl, opencl, picture, cuda, wgsl]) {
+    for (link, source) in [
+        ("global=1024", opencl),
+        ("global=16&local=16", opencl),
+        ("global=32x32&local=8x8", picture),
+        ("groups=4&local=32", cuda),
+        ("groups=4", wgsl),
+    ] {
         let [guarded, bare] = ["if (i < n)", ""].map(|guard| source.replace("GUARD", guard));
         let course = exercise_from(&blank(), &launch(link, &guarded)).unwrap();
         assert_eq!((mistakes(&course), is_solved_by(&course, &bare)), (vec![], false), "{}", course.text);

@@ -1,3 +1,5 @@
+//! Grading answers to the built-in exercises.
+
 use std::collections::BTreeMap;
 
 use ndrange_course::{Content, Exercise};
@@ -8,11 +10,13 @@ use ndrange_protocol::{Reason, Request};
 use crate::common::engine;
 
 fn exercises() -> Vec<Exercise> {
-    let paths = std::fs::read_dir("../../content/exercises").unwrap().map(|entry| entry.unwrap().path());
-    let file = |path: std::path::PathBuf| {
-        (format!("exercises/{}", path.file_name().unwrap().display()), std::fs::read_to_string(path).unwrap())
-    };
-    let content = Content::read(&BTreeMap::from_iter(paths.map(file)));
+    let mut files = BTreeMap::new();
+    for entry in std::fs::read_dir("../../content/exercises").unwrap() {
+        let path = entry.unwrap().path();
+        let name = format!("exercises/{}", path.file_name().unwrap().display());
+        files.insert(name, std::fs::read_to_string(path).unwrap());
+    }
+    let content = Content::read(&files);
     assert!(content.mistakes.is_empty() && content.course.exercises.len() >= 10, "{:?}", content.mistakes);
     content.course.exercises
 }
@@ -41,8 +45,10 @@ fn each_reference_passes_and_each_starter_and_wrong_answer_fails_for_its_reason(
             wrong_answers.iter().map(|wrong| (reference.replacen(&wrong.old, &wrong.new, 1), Some(wrong.reason))),
         );
         for (source, expected) in cases {
-            let found = reason(&exercise, &source);
-            surprises.extend((found != expected).then(|| format!("{name}: {found:?}, not {expected:?}:\n{source}")));
+            let actual = reason(&exercise, &source);
+            if actual != expected {
+                surprises.push(format!("{name}: {actual:?}, not {expected:?}:\n{source}"));
+            }
         }
     }
     assert!(surprises.is_empty(), "{}", surprises.join("\n"));
@@ -76,21 +82,25 @@ fn every_exercise_comes_in_cuda_and_the_first_six_in_wgsl_with_the_same_results(
             engine(Budgets::default()).simulate(&Request::for_source(launch, source, None), Budgets::default());
         Vec::from_iter(report.run.buffers.iter().flatten().map(|bytes| bytes.to_vec()))
     };
-    for (place, exercise) in exercises().iter().enumerate() {
-        let languages = Vec::from_iter(exercise.translations.iter().map(|own| own.rubric.language));
-        assert_eq!(languages, [Language::Cuda, Language::Wgsl][..if place < 6 { 2 } else { 1 }], "{}", exercise.name);
-        for own in &exercise.translations {
-            assert_eq!(reason(exercise, &own.rubric.reference), None, "{}", own.rubric.reference);
-            assert_eq!(reason(exercise, &own.starter), Some(exercise.starter_fails), "{}", own.starter);
+    for (index, exercise) in exercises().iter().enumerate() {
+        let languages = Vec::from_iter(exercise.translations.iter().map(|translation| translation.rubric.language));
+        assert_eq!(languages, [Language::Cuda, Language::Wgsl][..if index < 6 { 2 } else { 1 }], "{}", exercise.name);
+        for translation in &exercise.translations {
+            assert_eq!(reason(exercise, &translation.rubric.reference), None, "{}", translation.rubric.reference);
+            assert_eq!(reason(exercise, &translation.starter), Some(exercise.starter_fails), "{}", translation.starter);
             assert!(
-                own.hints.iter().chain([&own.task]).all(|text| !text.contains("get_") && !text.contains("CLK_")),
-                "{own:?}"
+                translation
+                    .hints
+                    .iter()
+                    .chain([&translation.task])
+                    .all(|text| !text.contains("get_") && !text.contains("CLK_")),
+                "{translation:?}"
             );
-            for (launch, original) in own.rubric.launches.iter().zip(&exercise.rubric.launches) {
+            for (launch, original) in translation.rubric.launches.iter().zip(&exercise.rubric.launches) {
                 assert!(
-                    buffers(launch, &own.rubric.reference) == buffers(original, &exercise.rubric.reference),
+                    buffers(launch, &translation.rubric.reference) == buffers(original, &exercise.rubric.reference),
                     "{}",
-                    own.rubric.reference
+                    translation.rubric.reference
                 );
             }
         }
@@ -99,8 +109,8 @@ fn every_exercise_comes_in_cuda_and_the_first_six_in_wgsl_with_the_same_results(
 
 #[test]
 fn an_answer_may_choose_its_own_types_and_shared_memory() {
-    let all = exercises();
-    let named = |name: &str| all.iter().find(|exercise| exercise.name == name).unwrap();
+    let exercises = exercises();
+    let named = |name: &str| exercises.iter().find(|exercise| exercise.name == name).unwrap();
     let unsigned = "@group(0) @binding(0) var<storage, read_write> ids: array<u32>;
         @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { if id.x < arrayLength(&ids) { ids[id.x] = id.x; } }";
     assert_eq!(reason(named("own-id"), unsigned), None);

@@ -6,14 +6,12 @@ use ndrange_protocol::Report;
 
 use crate::common::{kernel, request, simulate, simulate_in_full};
 
-/// The launch that suits it, and its run there.
+/// The launch that suits a source, as `global / local`, and its run there.
 fn pasted(source: &str) -> (String, Report) {
     let mut experiment = Experiment::default();
     experiment.apply(&Engine::default().suit_launch(&request("", source, None)).unwrap());
-    (
-        format!("{} / {}", experiment.get(Key::Global), experiment.get(Key::Local)),
-        simulate_in_full(&experiment.link(), source),
-    )
+    let launch = format!("{} / {}", experiment.get(Key::Global), experiment.get(Key::Local));
+    (launch, simulate_in_full(&experiment.link(), source))
 }
 
 fn codes(report: &Report) -> Vec<&'static str> {
@@ -40,12 +38,15 @@ fn a_right_kernel_runs_cleanly_and_changes_a_buffer() {
         ("int i = get_global_id(0); for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];".into(), "1024 / NULL"),
         ("out[get_local_id(0)] = 5;".into(), "256 / 256"),
         ("out[3] = 5;".into(), "1 / NULL"),
-("out[0] = a[0] * b[0];".into(), "1 / NULL"),
+        ("out[0] = a[0] * b[0];".into(), "1 / NULL"),
     ] {
         let (chosen, report) = pasted(&source);
-        let has_changed = report.arguments.iter().zip(&report.run.buffers).any(|(before, after)| before.buffer() != after.as_ref());
-        let is_right = report.has_run() && has_changed && report.run.findings.is_empty() && chosen == launch;
-        surprises.extend((!is_right).then(|| format!("{source}\n{chosen} {:?} {:?} {:?}", report.specs, report.run.findings.first(), report.verdict.problems)));
+        let has_changed = report.contents().iter().any(|buffer| buffer.before.buffer() != Some(buffer.after));
+        let finding = report.run.findings.first();
+        if !report.has_run() || !has_changed || finding.is_some() || chosen != launch {
+            let problems = &report.verdict.problems;
+            surprises.push(format!("{source}\n{chosen} {:?} {finding:?} {problems:?}", report.specs));
+        }
     }
     assert!(surprises.is_empty(), "{}", surprises.join("\n"));
 }

@@ -40,7 +40,7 @@ fn errors_and_findings_name_their_file() {
         NamedLine { header: Some("b.h".into()), number: 2 }
     );
     let racing = run(&source, &[("a.h", ""), ("b.h", "\n\nvoid put(global int *to, int i) { to[i] = 7; }")]);
-    let messages = Vec::from_iter((0..racing.run.findings.len()).map(|place| racing.explain(place)));
+    let messages = Vec::from_iter((0..racing.run.findings.len()).map(|index| racing.explain(index)));
     assert!(
         messages.iter().any(|message| message.contains("on line 3 of b.h") && message.contains("on line 5")),
         "{messages:?}"
@@ -61,12 +61,11 @@ fn a_missing_header_is_asked_for_by_name() {
 fn headers_that_never_end_are_refused() {
     let source = "#include \"0.h\"\nkernel void k() {}";
     assert!(run(source, &[("0.h", "#include \"0.h\"")]).verdict.reasons().contains("includes itself"));
-    let texts = Vec::from_iter((0..12).map(|level| {
-        (
-            format!("{level}.h"),
-            if level < 11 { format!("#include \"{}.h\"\n", level + 1).repeat(9) } else { String::new() },
-        )
-    }));
+    // Each header includes the next nine times.
+    let mut texts = vec![("11.h".to_owned(), String::new())];
+    for level in 0..11 {
+        texts.push((format!("{level}.h"), format!("#include \"{}.h\"\n", level + 1).repeat(9)));
+    }
     let report = run(source, &Vec::from_iter(texts.iter().map(|(name, text)| (name.as_str(), text.as_str()))));
     assert_eq!(report.verdict.status, Status::Unsupported);
     assert_eq!(simulate("files=[1]", &kernel("")).verdict.status, Status::Unreadable);

@@ -11,10 +11,11 @@ use crate::common::{ints, kernel, language_kernels, refusal, simulate};
 
 #[track_caller]
 fn check_refusal(source: &str, status: Status, line: u32, words: &str) {
-    let (found, problems) = refusal(&simulate("global=4", source)).unwrap_or_else(|| panic!("this ran: {source}"));
+    let (actual_status, problems) =
+        refusal(&simulate("global=4", source)).unwrap_or_else(|| panic!("this ran: {source}"));
     assert!(
-        (found, problems[0].line) == (status, Some(Line::in_main(line))) && problems[0].message.contains(words),
-        "{found:?} {problems:?}"
+        (actual_status, problems[0].line) == (status, Some(Line::in_main(line))) && problems[0].message.contains(words),
+        "{actual_status:?} {problems:?}"
     );
 }
 
@@ -110,12 +111,11 @@ fn guesses_know_the_names_that_benchmarks_use() {
         "global=16x8&local=4x2",
         "kernel void k(global int *out, global int *in, int ni, int hA, int lda, int size, int blockSize, int nBodies) {}",
     );
-    let values = Vec::from_iter(
-        report
-            .specs
-            .iter()
-            .map(|spec| spec.value().cloned().or(spec.fill().cloned().map(Into::into)).unwrap().to_string()),
-    );
+    let mut values = Vec::new();
+    for spec in &report.specs {
+        let value_or_fill = spec.value().cloned().or(spec.fill().cloned().map(Into::into));
+        values.push(value_or_fill.unwrap().to_string());
+    }
     assert_eq!(values, ["0", "\"index\"", "16", "8", "16", "16", "4", "128"]);
 }
 
@@ -199,63 +199,78 @@ fn a_function_inside_the_loop_of_a_broken_kernel_is_refused() {
     assert!(refusal(&simulate("global=1", source)).is_some());
 }
 
-/// Mutates real kernels word by word. `FUZZ_SECONDS=1200 cargo test mutated` makes a long run.
-#[test]
-fn mutated_kernels_never_panic() {
-    let boundary = |next: char| !next.is_alphanumeric() && next != '_';
-    let sources: Vec<_> = language_kernels().map(|(_, source)| source).collect();
-    let words: Vec<Vec<_>> = sources.iter().map(|source| source.split_inclusive(boundary).collect()).collect();
-    let extras = [
-        "0",
-        "-1",
-        "2147483647",
-        "4294967296",
-        "void ",
-        "half ",
-        "image2d_t ",
-        "sampler_t s; __kernel void other() {}",
-        "[]",
-        "{}",
-        "()",
-        "*",
-        "&",
-        "#",
-        "##",
-        "\\",
-        "\"",
-        "'",
-        "struct ",
-        "é",
-        "\n#",
-    ];
-    let long_run = std::env::var("FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
-    let start = Instant::now();
-    let mut ran = 0;
-    let mut slowest = Duration::ZERO;
-    let first_seed = long_run.map_or(0, |_| u64::from(std::process::id()) << 32);
-    let seeds = (first_seed..).take_while(|&seed| long_run.map_or(seed < 3000, |time| start.elapsed() < time));
-    let tried = seeds.map(|seed| {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut mutant = random.choice(&words).unwrap().clone();
-        let donor = random.choice(&words).unwrap();
-        for _ in 0..random.u8(1..4) {
-            let at = random.usize(..mutant.len());
-            let from = random.usize(..donor.len());
-            match random.u8(..4) {
-                0 => drop(mutant.remove(at)),
-                1 => mutant[at] = random.choice(extras).unwrap(),
-                2 => mutant[at] = mutant[random.usize(..mutant.len())],
-                _ => drop(mutant.splice(at..at, donor[from..].iter().take(random.usize(1..12)).copied())),
+/// What a mutation may put in place of a word.
+const ODD_WORDS: [&str; 21] = [
+    "0",
+    "-1",
+    "2147483647",
+    "4294967296",
+    "void ",
+    "half ",
+    "image2d_t ",
+    "sampler_t s; __kernel void other() {}",
+    "[]",
+    "{}",
+    "()",
+    "*",
+    "&",
+    "#",
+    "##",
+    "\\",
+    "\"",
+    "'",
+    "struct ",
+    "é",
+    "\n#",
+];
+
+/// One of the kernels, each given word by word, with a few words removed, replaced or added.
+fn mutant(kernels: &[Vec<&str>], seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut words = random.choice(kernels).unwrap().clone();
+    let donor = random.choice(kernels).unwrap();
+    for _ in 0..random.u8(1..4) {
+        let at = random.usize(..words.len());
+        let from = random.usize(..donor.len());
+        match random.u8(..4) {
+            0 => {
+                words.remove(at);
+            }
+            1 => words[at] = random.choice(ODD_WORDS).unwrap(),
+            2 => words[at] = words[random.usize(..words.len())],
+            _ => {
+                words.splice(at..at, donor[from..].iter().take(random.usize(1..12)).copied());
             }
         }
-        let source = mutant.concat();
+    }
+    words.concat()
+}
+
+/// `FUZZ_SECONDS=1200 cargo test mutated` makes a long run, with other seeds each time.
+#[test]
+fn mutated_kernels_never_panic() {
+    const MUTANTS_IN_A_SHORT_RUN: u64 = 3000;
+    let ends_a_word = |next: char| !next.is_alphanumeric() && next != '_';
+    let sources: Vec<_> = language_kernels().map(|(_, source)| source).collect();
+    let kernels: Vec<Vec<_>> = sources.iter().map(|source| source.split_inclusive(ends_a_word).collect()).collect();
+    let long_run = std::env::var("FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
+    let first_seed = if long_run.is_some() { u64::from(std::process::id()) << 32 } else { 0 };
+    let start = Instant::now();
+    let mut tried = 0;
+    let mut ran = 0;
+    let mut slowest = Duration::ZERO;
+    while long_run.map_or(tried < MUTANTS_IN_A_SHORT_RUN, |time| start.elapsed() < time) {
+        let seed = first_seed + tried;
+        let source = mutant(&kernels, seed);
         let began = Instant::now();
-        let report =
-            std::panic::catch_unwind(|| refusal(&simulate("global=2&local=2&options=-DFROM_OPTIONS=4", &source)));
-        ran += usize::from(report.unwrap_or_else(|_| panic!("seed {seed}:\n{source}")).is_none());
+        let has_run =
+            std::panic::catch_unwind(|| simulate("global=2&local=2&options=-DFROM_OPTIONS=4", &source).has_run());
+        if has_run.unwrap_or_else(|_| panic!("seed {seed}:\n{source}")) {
+            ran += 1;
+        }
+        tried += 1;
         slowest = slowest.max(began.elapsed());
-    });
-    let tried = tried.count();
+    }
     println!("{tried} mutants, of which {ran} ran; the slowest took {slowest:?}");
     assert!(ran > tried / 50);
 }

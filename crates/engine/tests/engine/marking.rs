@@ -1,3 +1,5 @@
+//! Marking the files that students hand in.
+
 use ndrange_teaching::{HandIn, HandedAnswer, MarkedFile, mark_file, marks_csv, note_namesakes, unfit_for_marking};
 use pollster::block_on;
 
@@ -6,6 +8,7 @@ use crate::courses::{EXAMPLE, read};
 
 const VERSION_1: &str = include_str!("../../../../tests/data/hand-in-1.json");
 
+/// A file whose one answer is the reference, with `new` in place of `old`.
 fn hand_in(student: &str, old: &str, new: &str) -> String {
     let source = read(EXAMPLE).exercise("scale").unwrap().rubric.reference.replace(old, new);
     let answers = vec![HandedAnswer { exercise: "scale".into(), source }];
@@ -98,10 +101,11 @@ fn a_course_whose_reference_is_wrong_marks_nobody() {
 fn a_reference_is_run_once_for_a_whole_class() {
     let course = read(EXAMPLE);
     let engine = local_engine();
-    let simulations = Vec::from_iter((0..3).map(|_| {
+    let mut simulations = Vec::new();
+    for _ in 0..3 {
         block_on(mark_file(&course, String::new(), Ok(hand_in("A", "if (i < n) ", "")), &engine));
-        engine.0.borrow().effort().simulations
-    }));
+        simulations.push(engine.0.borrow().effort().simulations);
+    }
     // Each answer takes three launches, and is counted on the one that it passes.
     assert_eq!(simulations, [3 + 4, 3 + 2 * 4, 3 + 3 * 4]);
 }

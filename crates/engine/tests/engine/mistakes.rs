@@ -12,13 +12,19 @@ fn source(body: &str) -> String {
     if body.contains("kernel") { body.into() } else { format!("{head}\n{body}\n}}") }
 }
 
-/// Each line and column, with its message.
-fn said(body: &str, wanted: impl Fn(Severity) -> bool) -> Vec<(String, String)> {
-    let diagnostics = simulate("global=4", &source(body)).diagnostics.into_iter().filter(|own| wanted(own.severity));
-    diagnostics.map(|own| (format!("{}:{}", own.span.line.number, own.span.column), own.message)).collect()
+/// The position of each diagnostic, as `line:column`, with its message.
+fn diagnostics(body: &str, wanted: impl Fn(Severity) -> bool) -> Vec<(String, String)> {
+    let mut diagnostics = Vec::new();
+    for diagnostic in simulate("global=4", &source(body)).diagnostics {
+        if wanted(diagnostic.severity) {
+            let position = format!("{}:{}", diagnostic.span.line.number, diagnostic.span.column);
+            diagnostics.push((position, diagnostic.message));
+        }
+    }
+    diagnostics
 }
 
-/// It counts the warnings and errors that were generated.
+/// What Oclgrind's Clang prints. If it has warnings or errors, it ends by saying how many were "generated".
 fn clang_log(name: &str, body: &str) -> String {
     let stem = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
     std::fs::write(format!("{stem}.cl"), source(body)).unwrap();
@@ -29,7 +35,7 @@ fn clang_log(name: &str, body: &str) -> String {
 
 #[test]
 fn what_clang_objects_to_runs_with_a_warning_at_its_column() {
-    for (body, place, words) in [
+    for (body, position, words) in [
         ("out[i] = min(n, get_global_id(0));", "3:10", "refuse min"),
         ("a[i] = max(a[i], 0);", "3:8", "refuse max"),
         ("out[i] = clamp(i, 0u, n);", "3:10", "refuse clamp"),
@@ -48,8 +54,11 @@ fn what_clang_objects_to_runs_with_a_warning_at_its_column() {
         ("out[i] = 1 << i + 1;", "3:12", "shift"),
         ("int f(int x) { x++; }\nkernel void k(global int *out) { f(1); }", "1:21", "without returning"),
     ] {
-        let found = said(body, |_| true);
-        assert!(matches!(&found[..], [(at, message)] if at == place && message.contains(words)), "{body}: {found:?}");
+        let warnings = diagnostics(body, |_| true);
+        assert!(
+            matches!(&warnings[..], [(at, message)] if at == position && message.contains(words)),
+            "{body}: {warnings:?}"
+        );
         assert!(simulate("global=4", &source(body)).has_run(), "{body}");
         assert!(clang_log("warning", body).contains(" generated."), "{body}");
     }
@@ -65,7 +74,7 @@ fn what_clang_takes_gets_no_warning() {
         "out[i] = min((short)1, (short)2) + (int)max(a[i], 0.0f); a[i] = max((float4)(1), 0.0f).x;",
         "while (atomic_inc(out) < 0);",
     ] {
-        assert_eq!(said(body, |_| true), [], "{body}");
+        assert_eq!(diagnostics(body, |_| true), [], "{body}");
         assert!(!clang_log("clean", body).contains(" generated."), "{body}");
     }
 }
@@ -98,11 +107,11 @@ fn each_mistake_is_named_once_at_its_column() {
             &[("1:22", "bit-fields"), ("2:33", "“v”")],
         ),
     ] {
-        let found = said(body, |severity| severity != Severity::Note);
-        let agrees = |((at, message), (place, words)): (&(String, String), &(&str, &str))| {
-            at == place && message.contains(words)
-        };
-        assert!(found.len() == expected.len() && found.iter().zip(expected).all(agrees), "{body}: {found:#?}");
+        let errors = diagnostics(body, |severity| severity != Severity::Note);
+        assert_eq!(errors.len(), expected.len(), "{body}: {errors:#?}");
+        for ((at, message), (position, words)) in errors.iter().zip(expected) {
+            assert!(at == position && message.contains(words), "{body}: {errors:#?}");
+        }
         assert_eq!(simulate("global=4", &source(body)).verdict.problems.len(), expected.len(), "{body}");
         assert!(clang_log("error", body).contains("error"), "{body}");
     }

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use ndrange_engine::{Effort, Engine, Environment, NoGpu};
+use ndrange_engine::{Budgets, Effort, Engine, Environment, NoGpu};
 use ndrange_experiment::{Code, Status};
 use ndrange_findings::Focus;
-use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun};
-use ndrange_protocol::{Reply, Report, Request};
+use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun, GpuSequence};
+use ndrange_protocol::{Reply, Report, Request, Unchecked};
+use ndrange_values::Bytes;
 use pollster::block_on;
 
 use crate::common::{ints, kernel, request, simulate};
@@ -24,12 +25,9 @@ fn a_source_is_compiled_once_whatever_its_launch_and_selections_cost_no_simulati
         block_on(engine.run(&request(link, &source, None), &NoGpu));
     }
     for x in 0..16 {
-        let found = engine.inspect(
-            &request("global=16&local=4", &source, None),
-            &Focus { item: [x, 0, 0], element: None },
-            &NoGpu,
-        );
-        assert_eq!(found.unwrap().by_item[0].index, x);
+        let focus = Focus { item: [x, 0, 0], element: None };
+        let inspection = engine.inspect(&request("global=16&local=4", &source, None), &focus, &NoGpu);
+        assert_eq!(inspection.unwrap().by_item[0].index, x);
     }
     assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2 });
     block_on(engine.run(&request("global=8&options=-DN=1", &source, None), &NoGpu));
@@ -53,6 +51,7 @@ fn a_history_that_does_not_fit_is_dropped_and_the_selection_is_simulated() {
 
 #[test]
 fn progress_grows_until_the_host_cancels() {
+    /// Notes each report of progress, and cancels at the second.
     struct Impatient(RefCell<Vec<u32>>);
     impl Environment for Impatient {
         fn progress(&self, done: u32) -> ControlFlow<()> {
@@ -68,12 +67,21 @@ fn progress_grows_until_the_host_cancels() {
 }
 
 /// Notes where each binding's bytes lie, and fails.
-struct Failing(GpuError, RefCell<Vec<*const u8>>);
+struct FailingGpu {
+    error: GpuError,
+    addresses: RefCell<Vec<*const u8>>,
+}
 
-impl Environment for Failing {
+impl FailingGpu {
+    fn new(error: GpuError) -> Self {
+        Self { error, addresses: RefCell::default() }
+    }
+}
+
+impl Environment for FailingGpu {
     async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
-        self.1.replace(program.bindings.iter().map(|binding| binding.bytes.as_ptr()).collect());
-        GpuRun { bindings: program.bindings, outputs: Err(self.0.clone()) }
+        self.addresses.replace(program.bindings.iter().map(|binding| binding.bytes.as_ptr()).collect());
+        GpuRun { bindings: program.bindings, outputs: Err(self.error.clone()) }
     }
 }
 
@@ -81,14 +89,59 @@ impl Environment for Failing {
 fn a_gpu_is_lent_the_buffers_themselves_and_the_simulator_steps_in_unless_it_was_stopped() {
     let request =
         request(r#"global=3&args=[{"data":[1,2,3]}]"#, &kernel("out[i] *= 2;"), Some(AdapterLimits::webgpu_default()));
-    let environment = Failing(GpuError::Lost, RefCell::default());
+    let environment = FailingGpu::new(GpuError::Lost);
     let report = block_on(Engine::default().run(&request, &environment));
-    assert_eq!(environment.1.borrow()[1], report.arguments[0].buffer().unwrap().as_ptr());
+    assert_eq!(environment.addresses.borrow()[1], report.arguments[0].buffer().unwrap().as_ptr());
     assert_eq!((ints(&report, 0), report.not_on_gpu.unwrap().code), (vec![2, 4, 6], Code::GpuFailed));
 
     let mut engine = Engine::default();
-    let stopped = block_on(engine.run(&request, &Failing(GpuError::Stopped, RefCell::default())));
+    let stopped = block_on(engine.run(&request, &FailingGpu::new(GpuError::Stopped)));
     assert_eq!((code(&stopped), engine.effort().simulations), ((Status::Stopped, Code::Cancelled), 0));
+}
+
+/// Gives back each buffer as it came, so that it disagrees with the simulator wherever a kernel changes one.
+struct IdleGpu;
+
+impl Environment for IdleGpu {
+    async fn run_on_gpu(&self, program: GpuProgram) -> GpuRun {
+        let outputs = Ok(program.bindings.iter().map(|binding| binding.bytes.clone()).collect());
+        GpuRun { bindings: program.bindings, outputs }
+    }
+
+    async fn run_sequence_on_gpu(&self, sequence: GpuSequence, stops: Vec<usize>) -> Result<Vec<Vec<Bytes>>, GpuError> {
+        Ok(vec![sequence.buffers.into_iter().map(|binding| binding.bytes).collect(); stops.len()])
+    }
+}
+
+#[test]
+fn one_launch_and_many_are_checked_beside_the_gpu_by_the_same_rules() {
+    let quick = "out[i] = i;";
+    let endless = "while (out[i] >= 0);";
+    for (link, body, unchecked) in [
+        ("global=8", quick, None),
+        ("global=8&check=never", quick, Some(Unchecked::SwitchedOff)),
+        ("global=2^17", quick, Some(Unchecked::TooLarge)),
+        ("global=2^17&check=always", quick, None),
+        ("global=8", endless, Some(Unchecked::TooLarge)),
+        ("global=8&check=always", endless, Some(Unchecked::PastLimits)),
+    ] {
+        for rounds in ["", "&repeat=2"] {
+            let link = format!("{link}{rounds}");
+            let request = request(&link, &kernel(body), Some(AdapterLimits::webgpu_default()));
+            let mut engine = Engine::with_budgets(Budgets::default().with_group_steps(10_000));
+            let report = block_on(engine.run(&request, &IdleGpu));
+            assert!(report.has_run() && report.not_on_gpu.is_none(), "{link}");
+            assert_eq!(report.unchecked, unchecked, "{link}");
+            let disagreement = if unchecked.is_none() { Some("out[1]") } else { None };
+            assert_eq!(report.disagreement.as_deref(), disagreement, "{link}");
+        }
+    }
+}
+
+#[test]
+fn a_run_on_the_simulator_alone_says_when_checking_is_switched_off() {
+    let report = Engine::default().simulate(&request("check=never", &kernel(""), None), Budgets::default());
+    assert_eq!(report.unchecked, Some(Unchecked::SwitchedOff));
 }
 
 #[test]

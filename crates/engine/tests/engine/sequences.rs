@@ -7,7 +7,7 @@ use ndrange_protocol::Report;
 
 use crate::common::{engine, request, simulate, simulate_in_full};
 
-const TWO: &str = "kernel void fill(global int *a, int value) { a[get_global_id(0)] += value; }
+const KERNELS: &str = "kernel void fill(global int *a, int value) { a[get_global_id(0)] += value; }
 kernel void add(global const int *a, global int *b) { b[get_global_id(0)] = a[get_global_id(0)] + 1; }
 kernel void stray(global int *b) { b[get_global_id(0) + 1] = 1; }";
 
@@ -21,6 +21,7 @@ fn from_gallery(name: &str) -> Report {
     simulate_in_full(source.lines().nth(1).unwrap().strip_prefix("// Launch: ").unwrap(), &source)
 }
 
+/// What the first buffer held before the run.
 fn first_ints(report: &Report) -> Vec<i32> {
     report.contents()[0].before.buffer().unwrap().chunks(4).map(bytemuck::pod_read_unaligned).collect()
 }
@@ -43,7 +44,7 @@ fn the_gallerys_sequences_do_what_they_say() {
 fn launches_are_joined_by_name_and_a_guessed_length_suits_them_all() {
     let report = simulate(
         r#"launches=[{"kernel":"fill","global":2,"args":[null,{"value":5}]},{"kernel":"add","global":[4]}]"#,
-        TWO,
+        KERNELS,
     );
     assert_eq!((ints(&report, "a"), ints(&report, "b")), (vec![5, 6, 2, 3], vec![6, 7, 3, 4]));
 }
@@ -52,7 +53,7 @@ fn launches_are_joined_by_name_and_a_guessed_length_suits_them_all() {
 fn buffers_are_named_as_after_the_last_swap() {
     let link = r#"global=1&kernel=add&buffers={"a":{"data":[10]},"b":{"data":[0]}}&swap=[["a","b"]]&repeat=5"#;
     for (stop, a, b) in [("", 15, 14), ("2", 12, 11), ("99", 15, 14)] {
-        let report = simulate(&format!("{link}&stopAfter={stop}"), TWO);
+        let report = simulate(&format!("{link}&stopAfter={stop}"), KERNELS);
         assert_eq!((ints(&report, "a")[0], ints(&report, "b")[0]), (a, b));
         assert_eq!(report.sequence.unwrap().buffers[0].passed_as.as_deref(), Some("b"));
     }
@@ -62,7 +63,7 @@ fn buffers_are_named_as_after_the_last_swap() {
 fn sizes_and_values_follow_the_round() {
     let report = simulate(
         r#"repeat=3&buffers={"a":{"length":4}}&launches=[{"global":"4 >> round","args":[{"buffer":"a"},{"value":"-10 ** round"}]}]"#,
-        TWO,
+        KERNELS,
     );
     assert_eq!(ints(&report, "a"), [-111, -11, -1, -1]);
     let source = "kernel void k(global int *a, float x, int2 pair, long far) { a[0] += 100 * x; a[1] += pair.y; a[2] += far >> 40; }";
@@ -75,13 +76,12 @@ fn sizes_and_values_follow_the_round() {
 fn a_finding_names_its_launch_and_is_counted_over_the_rounds() {
     let report = simulate(
         r#"repeat=3&buffers={"b":{"length":4}}&launches=[{"kernel":"stray","global":4},{"kernel":"add","global":4}]"#,
-        TWO,
+        KERNELS,
     );
     let origin = report.origin(0).unwrap();
-    assert_eq!(
-        (report.run.findings.len(), report.run.findings[0].count, origin.launch, origin.round),
-        (1, 3, 0, Some(0))
-    );
+    assert_eq!(report.run.findings.len(), 1);
+    assert_eq!(report.run.findings[0].count, 3);
+    assert_eq!((origin.launch, origin.round), (0, Some(0)));
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn what_is_wrong_is_named_with_its_launch() {
         ("swap=a,b", Unreadable, "pairs of names"),
         ("buffers=[1]", Unreadable, "Cannot read buffers"),
     ] {
-        let verdict = simulate(link, TWO).verdict;
+        let verdict = simulate(link, KERNELS).verdict;
         assert!(
             verdict.status == status && verdict.reasons().contains(words),
             "{link}: {:?} {}",
@@ -119,7 +119,7 @@ fn what_is_wrong_is_named_with_its_launch() {
 #[test]
 fn the_shown_launch_runs_by_itself_on_what_it_met() {
     let link = r#"launch=0&repeat=2&launches=[{"kernel":"fill","global":2,"args":[null,{"value":"round * 7"}]},{"kernel":"add","global":2}]"#;
-    let shown = simulate(link, TWO).sequence.unwrap().shown;
+    let shown = simulate(link, KERNELS).sequence.unwrap().shown;
     assert_eq!(ints(&engine(Budgets::default()).simulate(&shown, Budgets::default()), "a"), [7, 8]);
 }
 
@@ -129,7 +129,7 @@ fn counts_cover_every_launch_and_a_long_sequence_is_sampled() {
         let link =
             format!(r#"repeat={repeat}&launches=[{{"kernel":"fill","global":64}},{{"kernel":"add","global":32}}]"#);
         let profile =
-            engine(Budgets::default()).profile(&request(&link, TWO, None), CostModel::default(), false).unwrap();
+            engine(Budgets::default()).profile(&request(&link, KERNELS, None), CostModel::default(), false).unwrap();
         assert_eq!((profile.totals[Counter::GlobalStoreRequests], profile.is_sampled()), (3 * repeat, is_sampled));
     }
 }
@@ -137,15 +137,15 @@ fn counts_cover_every_launch_and_a_long_sequence_is_sampled() {
 #[test]
 fn playing_goes_on_from_the_last_round_or_starts_again() {
     let mut engine = engine(Budgets::default());
-    let own = request(r#"global=1&repeat=9&stopAfter=1&args=[null,{"value":1}]"#, TWO, None);
-    assert_eq!([2, 7, 0, 4].map(|rounds| engine.simulate_rounds(&own, rounds).unwrap()[0][0]), [2, 7, 0, 4]);
+    let request = request(r#"global=1&repeat=9&stopAfter=1&args=[null,{"value":1}]"#, KERNELS, None);
+    assert_eq!([2, 7, 0, 4].map(|rounds| engine.simulate_rounds(&request, rounds).unwrap()[0][0]), [2, 7, 0, 4]);
 }
 
 #[test]
 fn adding_a_launch_and_taking_it_out_again_keeps_what_was_typed() {
     let mut experiment = Experiment::from_link(r#"global=2&args=[{"data":[3,4]},{"value":1}]"#);
-    experiment.set(Key::Source, TWO);
-    let run = |experiment: &Experiment| simulate(&experiment.link(), TWO);
+    experiment.set(Key::Source, KERNELS);
+    let run = |experiment: &Experiment| simulate(&experiment.link(), KERNELS);
     experiment.add_launch("fill", &run(&experiment).parameters, "add");
     assert_eq!((experiment.get(Key::Kernel), ints(&run(&experiment), "b")), ("add", vec![5, 6]));
     experiment.set(Key::Global, "1");

@@ -15,6 +15,7 @@ use crate::common::{engine, ints, refusal, request, simulate};
 
 const OUT: &str = "@group(0) @binding(0) var<storage, read_write> out: array<i32>;";
 
+/// `before` has further declarations, and `size` is that of the workgroup.
 fn shader(before: &str, size: &str, body: &str) -> String {
     format!(
         "{OUT}\n{before}\n@compute @workgroup_size({size})\nfn main(@builtin(global_invocation_id) id: vec3u) {{\n{body}\n}}"
@@ -91,9 +92,12 @@ fn a_variable_with_no_initializer_is_zero_in_each_turn_of_a_loop() {
 fn holes_and_overrides_are_asked_for_and_filled() {
     let source = shader("override gain: i32; // ${unused}", "${size * 2}", "out[id.x] = gain + {{bias}};");
     let asked = |options: &str| {
-        let kinds =
-            simulate(&format!("groups=1&options={options}"), &source).diagnostics.into_iter().map(|own| own.kind);
-        Vec::from_iter(kinds.map(|kind| if let DiagnosticKind::NeedsValue(name) = kind { name } else { String::new() }))
+        let mut names = Vec::new();
+        for diagnostic in simulate(&format!("groups=1&options={options}"), &source).diagnostics {
+            let DiagnosticKind::NeedsValue(name) = diagnostic.kind else { panic!("{}", diagnostic.message) };
+            names.push(name);
+        }
+        names
     };
     assert_eq!(asked(""), ["size*2", "bias"]);
     assert_eq!(asked("-D size*2=2 -Dbias=3"), ["gain"]);
@@ -206,11 +210,9 @@ fn findings_speak_of_invocations_and_workgroups() {
 #[test]
 fn a_barrier_that_browsers_refuse_gets_a_warning_even_if_all_reach_it() {
     let report = simulate(launch(), &in_harness("if i >= 128 { return; }\nworkgroupBarrier(); out[i] = 1;"));
-    assert!(
-        report.run.findings.is_empty()
-            && report.notes[0].line == Some(Line::in_main(11))
-            && report.explain_note(&report.notes[0]).contains("line 10")
-    );
+    assert!(report.run.findings.is_empty());
+    assert_eq!(report.notes[0].line, Some(Line::in_main(11)));
+    assert!(report.explain_note(&report.notes[0]).contains("line 10"));
     for (name, source) in all() {
         assert!(simulate(launch(), &source).notes.iter().all(|note| note.line.is_none()), "{name}");
     }
@@ -246,13 +248,15 @@ fn a_file_saved_on_windows_runs_as_a_plain_one() {
 
 #[test]
 fn each_translation_in_the_gallery_gives_its_originals_buffers() {
-    let files = ["gallery", "translations"].into_iter().flat_map(|folder| {
-        let paths = std::fs::read_dir(format!("../../content/{folder}")).unwrap().map(|entry| entry.unwrap().path());
-        paths.map(move |path| {
-            (format!("{folder}/{}", path.file_name().unwrap().display()), std::fs::read_to_string(path).unwrap())
-        })
-    });
-    let content = Content::read(&BTreeMap::from_iter(files));
+    let mut files = BTreeMap::new();
+    for folder in ["gallery", "translations"] {
+        for entry in std::fs::read_dir(format!("../../content/{folder}")).unwrap() {
+            let path = entry.unwrap().path();
+            let name = format!("{folder}/{}", path.file_name().unwrap().display());
+            files.insert(name, std::fs::read_to_string(path).unwrap());
+        }
+    }
+    let content = Content::read(&files);
     let buffers = |experiment: &Experiment| {
         let report = engine(Budgets::default()).simulate(&Request::of(experiment, None).unwrap(), Budgets::default());
         assert!(refusal(&report).is_none() && report.run.findings.is_empty(), "{report:?}");
