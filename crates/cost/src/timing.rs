@@ -89,9 +89,8 @@ impl Timing {
     }
 
     pub fn is_too_small(&self) -> bool {
-        let (Some(kernel), Some(empty)) = (self.spread_of(Role::Own), self.spread_of(Role::Empty)) else {
-            return false;
-        };
+        let Some(kernel) = self.spread_of(Role::Own) else { return false };
+        let Some(empty) = self.spread_of(Role::Empty) else { return false };
         kernel.median < EMPTY_LAUNCHES * empty.median * self.launch_count() as f64
     }
 

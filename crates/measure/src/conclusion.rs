@@ -39,7 +39,8 @@ impl Measurement {
 
     /// Whether two ways look far apart, so that only the scatter of their times can keep them from being ranked.
     pub fn is_noisy(&self, way: Way, baseline: Way) -> bool {
-        let (Some(one), Some(other)) = (self.spread_of_way(way), self.spread_of_way(baseline)) else { return false };
+        let Some(one) = self.spread_of_way(way) else { return false };
+        let Some(other) = self.spread_of_way(baseline) else { return false };
         one.median.max(other.median) > FAR_APART * one.median.min(other.median)
     }
 

@@ -67,7 +67,8 @@ impl Curve {
         if self.median_at(end - period + 1).is_none() {
             return false;
         }
-        let (Some(before), Some(after)) = (self.median_at(end), self.median_at(end + 1)) else { return false };
+        let Some(before) = self.median_at(end) else { return false };
+        let Some(after) = self.median_at(end + 1) else { return false };
         let unevenness = self.unevenness(tread, period).max(self.unevenness(tread + 1, period));
         let scatter = unevenness.max(self.relative_noise * after);
         after - before > (CLEARANCE * scatter).max(SMALLEST_STEP * before)
