@@ -7,7 +7,7 @@ use ndrange_measure::{LeftOut, Spread};
 
 use crate::timing::{Role, Timing};
 
-/// So many of the sizes that divide an axis and are no power of two are tried, in 1D and along each axis of a heat map.
+/// Of the sizes that divide an axis and are no power of two, only so many are tried.
 const DIVISORS_IN_1D: usize = 16;
 const DIVISORS_IN_HEAT_MAP: usize = 4;
 /// Sizes between the powers of two that people often choose in 1D, and one just past a subgroup.
