@@ -8,6 +8,7 @@ mod echo;
 mod entries;
 mod examples;
 mod following;
+mod json_file;
 mod kept_files;
 mod kernel_text;
 mod key;
@@ -40,6 +41,7 @@ pub use data_file::{
 pub use echo::Echo;
 pub use entries::{MAX_LAUNCHES, text_for};
 pub use examples::{EXAMPLES, Example};
+pub use json_file::{EXPERIMENT_FORMAT, experiment_file, experiment_in, file_text, json_in};
 pub use kernel_text::{KernelText, read_headers};
 pub use key::Key;
 pub use language::Language;

@@ -1,9 +1,8 @@
 //! Opens a JSON file that the page saved, of whichever kind.
 
-use ndrange_experiment::Experiment;
+use ndrange_experiment::{EXPERIMENT_FORMAT, Experiment, experiment_in, json_in};
 use serde_json::Value;
 
-use crate::experiment_file::{EXPERIMENT_FORMAT, experiment_in, json_in};
 use crate::workbook::{WORKBOOK_FORMAT, Workbook};
 
 /// The format of the file in which a student hands in their answers. It is marked, and never opened as saved work.

@@ -1,10 +1,10 @@
 //! The file that holds all that one browser keeps.
 
 use ndrange_course::Progress;
+use ndrange_experiment::file_text;
 use serde_json::{Value, json};
 
 use crate::course::SavedCourse;
-use crate::experiment_file::file_text;
 use crate::kernel::SavedKernel;
 use crate::work::Work;
 

@@ -1,8 +1,8 @@
 //! Saved kernels, solved exercises, and the files that hold them.
 
 use ndrange_course::Progress;
-use ndrange_experiment::{ArgumentMemory, Experiment, Key};
-use ndrange_saved::{SavedCourse, SavedFile, SavedKernel, Version, Work, Workbook, experiment_file};
+use ndrange_experiment::{ArgumentMemory, Experiment, Key, experiment_file};
+use ndrange_saved::{SavedCourse, SavedFile, SavedKernel, Version, Work, Workbook};
 
 fn first_release_work() -> Work {
     Work::read(include_str!("../../../tests/data/work-1.json")).unwrap()

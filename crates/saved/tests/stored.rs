@@ -5,8 +5,8 @@
 use std::path::Path;
 
 use ndrange_course::{Course, Progress};
-use ndrange_experiment::Key;
-use ndrange_saved::{CourseOrigin, SavedCourse, SavedFile, SavedKernel, Work, experiment_file};
+use ndrange_experiment::{Key, experiment_file};
+use ndrange_saved::{CourseOrigin, SavedCourse, SavedFile, SavedKernel, Work};
 use serde_json::Value;
 
 const KERNELS: [&str; 4] = ["kernel-1.json", "shader-1.json", "answer-1.json", "large-kernel-1.json"];

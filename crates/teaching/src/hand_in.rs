@@ -1,6 +1,7 @@
 //! The file in which a student hands in their answers. `docs/marking.md` has the format.
 
-use ndrange_saved::{HAND_IN_FORMAT, file_text};
+use ndrange_experiment::file_text;
+use ndrange_saved::HAND_IN_FORMAT;
 use ndrange_text::{quoted, without_fences};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -3,11 +3,10 @@
 use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_experiment::{EngineChoice, Key, Language};
+use ndrange_experiment::{EngineChoice, Key, Language, experiment_file};
 use ndrange_export::tables;
 use ndrange_measure::Study;
 use ndrange_protocol::{Call, Reply, Request};
-use ndrange_saved::experiment_file;
 use ndrange_text::grouped;
 use ndrange_trace::Truth;
 

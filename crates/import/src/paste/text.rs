@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 
 use ndrange_compiler::as_plain;
 use ndrange_compiler::lexer::{Kind, Token};
-use ndrange_experiment::{Key, Language};
+use ndrange_experiment::{Key, Language, experiment_in, json_in};
 use ndrange_launch::read_sizes;
 use ndrange_protocol::Pasted;
-use ndrange_saved::SavedFile;
 use ndrange_text::{counted, without_fences};
 
 use super::common::{MAX_PASTED, new_launch};
-use super::host_code;
-use super::{clinfo, kernels, logs};
+use super::{clinfo, host_code, kernels, logs};
 
 const MAX_BYTES: usize = 1 << 20;
 /// Each constant costs a search of the kernel for its placeholder.
@@ -27,7 +25,9 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
     if text.len() > MAX_BYTES {
         return Err("This is longer than NDRange Lab's limit of 1 MiB. Paste only the part around the launch.");
     }
-    if let Some(Ok(SavedFile::Experiment(experiment))) = SavedFile::read(text) {
+    if let Some(Ok(file)) = json_in(text)
+        && let Some(experiment) = experiment_in(&file)
+    {
         let keys = experiment.pairs().into_iter().collect();
         return Ok(vec![Pasted { keys, ..Pasted::new("A saved experiment") }]);
     }

@@ -1,8 +1,11 @@
-//! The JSON file of one experiment, and the form that all of the page's JSON files share. It needs no course.
+//! The JSON file of one experiment, and the form that all of the page's JSON files share.
 
-use ndrange_experiment::{Experiment, Key, text_for};
 use ndrange_text::without_fences;
 use serde_json::{Value, json};
+
+use crate::entries::text_for;
+use crate::key::Key;
+use crate::values::Experiment;
 
 pub const EXPERIMENT_FORMAT: &str = "ndrange-lab experiment";
 
