@@ -53,7 +53,7 @@ fn kernels(source: &str, only_compiles: bool) -> Vec<String> {
             return format!("compiles\t{name}");
         }
         let mut experiment = Experiment::from_pairs([(Key::Kernel.name(), &name)]);
-        if let Some(launch) = engine.suit_launch(&request(&experiment)) {
+        if let Some(launch) = engine.guess_launch(&request(&experiment)) {
             experiment.apply(&launch);
         }
         let report = pollster::block_on(engine.run(&request(&experiment), &NoGpu));

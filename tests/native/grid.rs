@@ -38,7 +38,7 @@ fn every_item_has_one_cell_and_a_click_on_it_picks_it() {
             "{link}"
         );
         for position in (0..).map_while(|index| trace.range.position_of(index)) {
-            let under = camera.cell_under(camera.centre_of(layout.place_of(position))).unwrap();
+            let under = camera.cell_under(camera.centre_of(layout.cell_of(position))).unwrap();
             assert_eq!(layout.cell_at(under), Cell::Item(position), "{link}");
         }
     }
@@ -88,7 +88,7 @@ fn drawing_is_bounded_by_the_pixels_at_any_size_and_zoom() {
                 let marks = Marks::new(&trace, &shading, &layout, &camera, &viewport, Some(last), &[]);
                 let lines = [marks.cell_lines, marks.group_lines, marks.lattice_lines].concat().concat().len();
                 assert!(lines + marks.ticks.concat().len() + marks.later_enqueues.len() < 5000, "{link}");
-                camera = camera.zoomed(&layout, &viewport, 5.0, camera.centre_of(layout.place_of(last)));
+                camera = camera.zoomed(&layout, &viewport, 5.0, camera.centre_of(layout.cell_of(last)));
             }
         }
     }

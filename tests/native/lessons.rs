@@ -5,7 +5,7 @@ use ndrange_engine::Engine;
 use ndrange_experiment::{Experiment, Key, Reading, Verdict};
 use ndrange_findings::CostModel;
 use ndrange_gpu::Recorder;
-use ndrange_protocol::{Request, element_of};
+use ndrange_protocol::{CheckResult, Request, element_of};
 use ndrange_trace::Trace;
 
 use crate::common::simulate;
@@ -34,7 +34,7 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
             .as_ref()
             .map(|trace| (trace, reading.item.map_or([0; 3], |id| trace.range.position_of_id(id).unwrap())));
         let units = reading.settings.unwrap().device.compute_units();
-        let schedule =
+        let wave_model =
             trace.as_ref().zip(units).map(|(trace, units)| WaveModel { range: trace.range.clone(), units, width: 32 });
         let measurement = if let Show::Study(study) = step.show { CONTENT.stored_run(study) } else { None };
 
@@ -42,9 +42,10 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
             let link = experiment.without_lesson().link();
             if adapter.is_some() { run_on(&gpu, &link, source) } else { simulate(&link, source) }
         });
-        let finding = report.as_ref().map(|report| report.first_finding().expect("a lesson's kernel is checked"));
+        let checks = report.as_ref().map_or(CheckResult::Unchecked, |report| report.check_result());
+        assert!(report.is_none() || checks != CheckResult::Unchecked, "a lesson's kernel is checked");
         if report.is_some() && step.probe != Probe::FirstFinding {
-            assert_eq!(finding, Some(None), "{}", experiment.link());
+            assert_eq!(checks, CheckResult::Clean, "{}", experiment.link());
         }
         let profile = (step.show == Show::Counts).then(|| {
             Engine::default().profile(&Request::of(&experiment, None).unwrap(), CostModel::default(), false).unwrap()
@@ -52,9 +53,9 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
         let items = verdict.plan.as_ref().map_or(0, |plan| plan.local()[0] as u32);
         let occupancy = card_of(&experiment).unwrap().map(|card| occupancy_of(&experiment, card, items, None).unwrap());
         let cost = CostEvidence { profile: profile.as_ref(), occupancy, timing: step.stored_timing.as_ref() };
-        let schedule = schedule.as_ref();
+        let wave_model = wave_model.as_ref();
         let element = &|buffer: &str, index| element_of(report.as_ref()?, buffer, index);
-        let evidence = Evidence { verdict: &verdict, run, schedule, measurement, finding, element, cost };
+        let evidence = Evidence { verdict: &verdict, run, wave_model, measurement, checks, element, cost };
         let found = step.probe.answer(&evidence).map(|answer| answer.value);
         let unrebutted =
             step.choices.iter().filter(|choice| choice.rebuttal.is_none()).map(|choice| choice.value.clone());

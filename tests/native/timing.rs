@@ -33,7 +33,7 @@ fn the_checks_are_left_out_only_after_a_clean_run() {
             (timing.entries[0].is_guarded, shaders[0].contains("report_fault") || shaders[0].contains("out_of_steps")),
             (is_guarded, is_guarded)
         );
-        assert!([Role::Own, Role::Copy, Role::Empty].iter().all(|&role| timing.spread_of(role).is_some()));
+        assert!([Role::Kernel, Role::Copy, Role::Empty].iter().all(|&role| timing.spread_of(role).is_some()));
     }
 }
 
@@ -45,7 +45,9 @@ fn a_kernel_that_changes_its_input_is_restored_before_each_launch() {
         &kernel("while (out[i] != 2) out[i] += 1; out[i] = 3;"),
         false,
     );
-    assert!(timing.entries[0].is_restored && timing.entries[0].bytes == 512 && timing.spread_of(Role::Own).is_some());
+    assert!(
+        timing.entries[0].is_restored && timing.entries[0].bytes == 512 && timing.spread_of(Role::Kernel).is_some()
+    );
     assert!(timing.method().contains("restored"));
 }
 

@@ -83,7 +83,7 @@ impl Input {
         // A guess goes with its own local size, so one that was given keeps the default global size.
         if !experiment.gives(Key::Local)
             && let Ok(request) = Request::of(experiment, None)
-            && let Some(launch) = engine.suit_launch(&request)
+            && let Some(launch) = engine.guess_launch(&request)
         {
             experiment.apply(&launch);
         }

@@ -58,7 +58,7 @@ impl Hardware {
     }
 
     /// The waves in which a launch would run. The model has one unit for each group that can run at one time.
-    pub fn schedule(&self, trace: &Trace, groups_on_a_unit: u32) -> Option<WaveModel> {
+    pub fn wave_model(&self, trace: &Trace, groups_on_a_unit: u32) -> Option<WaveModel> {
         let units = self.units * groups_on_a_unit;
         if units == 0 {
             return None;

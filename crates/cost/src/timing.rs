@@ -18,8 +18,9 @@ pub enum Goal {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Role {
-    /// The visitor's kernel. Stored timings hold this name.
-    Own,
+    /// The visitor's kernel. Stored timings call it `Own`.
+    #[serde(rename = "Own")]
+    Kernel,
     Baseline,
     /// A plain copy of as many bytes as the visitor's kernel touches.
     Copy,
@@ -85,23 +86,23 @@ impl Timing {
 
     /// How many launches the visitor's time is the sum of.
     fn launch_count(&self) -> usize {
-        self.parts_of(Role::Own).count()
+        self.parts_of(Role::Kernel).count()
     }
 
     pub fn is_too_small(&self) -> bool {
-        let Some(kernel) = self.spread_of(Role::Own) else { return false };
+        let Some(kernel) = self.spread_of(Role::Kernel) else { return false };
         let Some(empty) = self.spread_of(Role::Empty) else { return false };
         kernel.median < EMPTY_LAUNCHES * empty.median * self.launch_count() as f64
     }
 
     /// The ratio is the baseline's time over the visitor's.
     pub fn against_baseline(&self) -> Option<Comparison> {
-        Some(compare(self.spread_of(Role::Baseline)?, self.spread_of(Role::Own)?))
+        Some(compare(self.spread_of(Role::Baseline)?, self.spread_of(Role::Kernel)?))
     }
 
     /// The words to stress, and the rest of their sentence without its full stop.
     pub fn headline(&self) -> (String, &'static str) {
-        let Some(time) = self.spread_of(Role::Own) else {
+        let Some(time) = self.spread_of(Role::Kernel) else {
             return ("Too slow to time:".into(), "one launch would stall the screen. Try a smaller one");
         };
         if self.is_too_small() {

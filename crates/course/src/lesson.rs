@@ -59,7 +59,7 @@ pub struct Sequel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Show {
     Grid,
-    Schedule,
+    ComputeUnits,
     Study(Study),
     Counts,
     Occupancy,
@@ -194,7 +194,7 @@ impl Show {
 
     fn named(name: &str) -> Option<Self> {
         match name {
-            "schedule" => Some(Self::Schedule),
+            "schedule" => Some(Self::ComputeUnits),
             "counts" => Some(Self::Counts),
             "occupancy" => Some(Self::Occupancy),
             "timing" => Some(Self::Timed(Goal::Time)),

@@ -6,6 +6,7 @@ use ndrange_figures::explain::item::{functions, local_size_truth};
 use ndrange_findings::{Category, Profile};
 use ndrange_launch::{Ids, Sizes, product};
 use ndrange_measure::{Comparison, Measurement, Way};
+use ndrange_protocol::CheckResult;
 use ndrange_text::{grouped, joined, point, shape};
 use ndrange_trace::{Trace, Truth};
 use strum::{EnumString, IntoStaticStr};
@@ -71,10 +72,9 @@ pub struct Evidence<'a> {
     pub verdict: &'a Verdict,
     /// What ran, and the selected item.
     pub run: Option<(&'a Trace, Ids)>,
-    pub schedule: Option<&'a WaveModel>,
+    pub wave_model: Option<&'a WaveModel>,
     pub measurement: Option<&'a Measurement>,
-    /// The first finding. It is `Some(None)` if the checks found nothing, and `None` if no kernel was checked.
-    pub finding: Option<Option<Category>>,
+    pub checks: CheckResult,
     pub element: ElementReader<'a>,
     pub cost: CostEvidence<'a>,
 }
@@ -149,13 +149,17 @@ impl Probe {
                 conclusive(grouped(trace.idle_lanes()), trace.subgroup_truth())
             }
             Self::Function { row, axis, .. } => function_answer(evidence.run?, *row, *axis)?,
-            Self::FirstFinding => modelled(finding_answer(evidence.finding?).into()),
+            Self::FirstFinding => match evidence.checks {
+                CheckResult::Unchecked => return None,
+                CheckResult::Clean => modelled(finding_answer(None).into()),
+                CheckResult::Found(category) => modelled(finding_answer(Some(category)).into()),
+            },
             Self::Element { buffer, index, .. } => {
                 let (value, truth) = (evidence.element)(buffer, *index)?;
                 conclusive(value, truth)
             }
-            Self::Waves => modelled(grouped(evidence.schedule?.wave_count())),
-            Self::BusyUnitsInTheLastWave => modelled(grouped(evidence.schedule?.last_wave_groups())),
+            Self::Waves => modelled(grouped(evidence.wave_model?.wave_count())),
+            Self::BusyUnitsInTheLastWave => modelled(grouped(evidence.wave_model?.last_wave_groups())),
             Self::Count { figure, .. } => modelled(short(figure.of(cost.profile?)?)),
             Self::GroupsOnAUnit => modelled(grouped(cost.occupancy?.groups())),
             Self::OccupancyLimit => {

@@ -26,7 +26,7 @@ impl Engine {
             Call::PrepareSweep(request) => Reply::TimingPrepared(self.prepare_sweep(&request, environment).await),
             Call::Grade { rubric, source } => Reply::Graded(self.grade(&rubric, &source)),
             Call::Expect(rubric) => Reply::Expected(self.expect(&rubric)),
-            Call::SuitLaunch(request) => Reply::Suited(self.suit_launch(&request)),
+            Call::GuessLaunch(request) => Reply::LaunchGuessed(self.guess_launch(&request)),
             Call::ReadPasted(text, answers) => Reply::Read(read_pasted_with(&text, &answers).map_err(String::from)),
             Call::WriteHostProgram(request) => Reply::Written(self.host_program(&request)),
             Call::Shorten(address) => Reply::Shortened(shorten(address)),

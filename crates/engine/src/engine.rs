@@ -11,7 +11,7 @@ use ndrange_source::Diagnostic;
 use crate::arguments;
 use crate::build::{Build, WgslReader};
 use crate::environment::Budgets;
-use crate::guessing::{Trial, Uses, suited_launch};
+use crate::guessing::{Trial, Uses, guessed_launch};
 use crate::sequence::{Schedule, SimulationState};
 
 /// Enough for an answer, its reference, and an edit that is taken back.
@@ -65,14 +65,14 @@ impl Engine {
     }
 
     /// `None` if the source does not compile, or the request's own launch is refused.
-    pub fn suit_launch(&mut self, request: &Request) -> Option<Suggestion> {
+    pub fn guess_launch(&mut self, request: &Request) -> Option<Suggestion> {
         let build = self.build(&request.source);
         let program = build.program().ok()?;
         let kernel = build.kernel(request.launch.kernel.as_deref()).ok()?;
         let uses = &Uses::of(program, kernel);
         let parameters = &arguments::parameters(program, kernel, &uses.texels());
         let range = &request.launch.verdict.job.as_ref()?.range;
-        Some(suited_launch(Trial { program, kernel, parameters, uses, range, held: &[] }))
+        Some(guessed_launch(Trial { program, kernel, parameters, uses, range, held: &[] }))
     }
 
     /// Compiles a source, unless it is one of the last few.

@@ -75,7 +75,7 @@ impl PixelLayout {
     }
 
     /// For a kernel that takes so many numbers for each pixel.
-    pub fn suiting(numbers: u64) -> Self {
+    pub fn for_channels(numbers: u64) -> Self {
         match numbers {
             3 => Self::Rgb,
             4 => Self::Rgba,

@@ -36,7 +36,7 @@ pub enum NotOnGpu {
     Chosen,
     NoGpu,
     /// The visitor's kernel ran on the simulator, for a reason that the workbench gives.
-    OwnKernel,
+    KernelSimulated,
     /// The group shape that the adapter cannot take.
     BeyondAdapter(String),
     /// What the GPU answered.
@@ -48,7 +48,7 @@ impl NotOnGpu {
         match self {
             Self::Chosen => Problem::new(Code::SimulatorChosen, "The engine is set to the simulator."),
             Self::NoGpu => Problem::new(Code::NoGpu, "No WebGPU device is available."),
-            Self::OwnKernel => Problem::new(Code::BeyondWgsl, "Your kernel ran on the simulator."),
+            Self::KernelSimulated => Problem::new(Code::BeyondWgsl, "Your kernel ran on the simulator."),
             Self::BeyondAdapter(group) => Problem::new(
                 Code::BeyondAdapter,
                 format!("Groups of {group} are valid on the chosen device, but beyond this adapter's WebGPU limits."),

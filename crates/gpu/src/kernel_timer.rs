@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use futures::future::try_join_all;
 use ndrange_gpu_work::{GpuError, Piece, TimedKernel};
-use ndrange_measure::{Heat, KernelBench, KernelTimes, Stopwatch, time_kernels_on};
+use ndrange_measure::{KernelBench, KernelTimes, Stopwatch, VariantLaunch, time_kernels_on};
 use wgpu::BufferUsages as Usage;
 
 use crate::batches::{BatchTimer, Submission, TimerOptions};
@@ -118,26 +118,26 @@ impl ResidentKernel {
         }
     }
 
-    fn launch(&self, pass: &mut wgpu::ComputePass, heat: Heat) {
-        let Some(variant) = heat.variant else { return };
+    fn launch(&self, pass: &mut wgpu::ComputePass, launch: VariantLaunch) {
+        let Some(variant) = launch.variant else { return };
         for piece in &self.variants[variant] {
             pass.set_pipeline(&piece.pipeline);
-            dispatch_groups(pass, &self.bind_group, piece.groups.div_ceil(heat.one_in));
+            dispatch_groups(pass, &self.bind_group, piece.groups.div_ceil(launch.one_in));
         }
     }
 
-    fn encode(&self, submission: &mut Submission, heat: Heat) {
+    fn encode(&self, submission: &mut Submission, launch: VariantLaunch) {
         let repeats = submission.repeats.clone();
         if !self.is_restored_after_each_launch() {
             let mut pass = submission.pass(repeats.clone());
             for _ in repeats {
-                self.launch(&mut pass, heat);
+                self.launch(&mut pass, launch);
             }
             return;
         }
         // Each launch leaves the buffers ready for the next, and an empty pass after the last copy notes the time.
         for repeat in repeats.clone() {
-            self.launch(&mut submission.pass(repeat..repeat), heat);
+            self.launch(&mut submission.pass(repeat..repeat), launch);
             for backup in self.backups.iter().filter(|backup| backup.is_needed_by_each_launch) {
                 self.restore(&mut submission.encoder, backup);
             }
@@ -194,11 +194,11 @@ struct KernelTimer {
 }
 
 impl Stopwatch for KernelTimer {
-    type Work = Heat;
+    type Work = VariantLaunch;
 
-    async fn time_batch(&mut self, heat: &Heat, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
-        let kernel = &self.kernels[heat.kernel];
-        self.batches.time(repeats, per_submission, &|submission| kernel.encode(submission, *heat)).await
+    async fn time_batch(&mut self, launch: &VariantLaunch, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
+        let kernel = &self.kernels[launch.kernel];
+        self.batches.time(repeats, per_submission, &|submission| kernel.encode(submission, *launch)).await
     }
 }
 
@@ -225,7 +225,7 @@ impl KernelBench for KernelTimer {
             let readable = gpu.buffer(WORD_BYTES, Usage::MAP_READ | Usage::COPY_DST);
             let mut encoder = gpu.encoder();
             resident.restore_all(&mut encoder);
-            let whole_launch = Heat { kernel, variant: Some(variant), one_in: 1 };
+            let whole_launch = VariantLaunch { kernel, variant: Some(variant), one_in: 1 };
             resident.launch(&mut encoder.begin_compute_pass(&Default::default()), whole_launch);
             if variant == 0 {
                 resident.keep_as_expected(gpu, &mut encoder);

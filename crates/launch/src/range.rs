@@ -200,7 +200,7 @@ impl Range {
     }
 
     /// An item whose IDs differ and so make a good first example: a little way into a late group.
-    pub fn telling_position(&self) -> Ids {
+    pub fn example_position(&self) -> Ids {
         let (corner, shape) = self.group_around(self.wanted.map(|size| size * 3 / 4));
         per_axis(|axis| corner[axis] + (shape[axis] * 5 / 8).min(9))
     }

@@ -22,7 +22,7 @@ const PROGRESS_OF_FIRST_LAUNCHES: f64 = 0.3;
 
 /// One launch to time: a variant of a kernel, both by their indices. A variant is the kernel with one local size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Heat {
+pub struct VariantLaunch {
     pub kernel: usize,
     /// `None` only restores the kernel's buffers.
     pub variant: Option<usize>,
@@ -32,7 +32,7 @@ pub struct Heat {
 
 /// A device that holds some kernels. Tests use a model of one.
 #[allow(async_fn_in_trait)]
-pub trait KernelBench: Stopwatch<Work = Heat> {
+pub trait KernelBench: Stopwatch<Work = VariantLaunch> {
     /// For each kernel: how many variants it has, and whether its buffers are restored before each launch.
     fn kernels(&self) -> Vec<(usize, bool)>;
     /// Undoes what launches have left in the buffers of a kernel with several variants.
@@ -102,18 +102,18 @@ pub async fn time_kernels_on(
     let mut to_sample = Vec::new();
     let mut sampled_once = Vec::new();
     for (x, &(kernel, variant)) in (0..).zip(&variants) {
-        let heat = Heat { kernel, variant: Some(variant), one_in: 1 };
+        let launch = VariantLaunch { kernel, variant: Some(variant), one_in: 1 };
         let (variant_count, _) = kernels[kernel];
         // Without the first variant's output, no other can be vouched for.
         let lacks_first = variant > 0 && sampler.report.why_left_out(x as usize - variant).is_some();
-        let launch_ms = if lacks_first { None } else { first_launch_ms(sampler.bench, heat).await? };
+        let launch_ms = if lacks_first { None } else { first_launch_ms(sampler.bench, launch).await? };
         if let Some(launch_ms) = launch_ms {
             if variant_count > 1 && !sampler.bench.agrees(kernel, variant).await? {
                 sampler.report.left_out.push((x, LeftOut::ChangesOutput));
             } else if are_many && launch_ms > SLOW_AMONG_MANY_MS {
-                sampled_once.push(Point { x, samples: vec![sampler.bench.time_batch(&heat, 1, 1).await?] });
+                sampled_once.push(Point { x, samples: vec![sampler.bench.time_batch(&launch, 1, 1).await?] });
             } else {
-                to_sample.push((x, heat));
+                to_sample.push((x, launch));
             }
         } else {
             sampler.report.left_out.push((x, LeftOut::TooSlow));
@@ -128,7 +128,7 @@ pub async fn time_kernels_on(
     let x_of_restoring = |kernel: usize| variants.len() + kernel;
     for (kernel, &(_, is_restored)) in kernels.iter().enumerate() {
         if is_restored {
-            to_sample.push((x_of_restoring(kernel) as u32, Heat { kernel, variant: None, one_in: 1 }));
+            to_sample.push((x_of_restoring(kernel) as u32, VariantLaunch { kernel, variant: None, one_in: 1 }));
         }
     }
     sampler.interleave(to_sample, if are_many { SAMPLES_AMONG_MANY } else { SAMPLES }).await?;
@@ -146,14 +146,14 @@ pub async fn time_kernels_on(
 }
 
 /// `None` if it is too slow to time.
-async fn first_launch_ms(bench: &mut impl KernelBench, heat: Heat) -> Result<Option<f64>, GpuError> {
+async fn first_launch_ms(bench: &mut impl KernelBench, launch: VariantLaunch) -> Result<Option<f64>, GpuError> {
     let mut ms = 0.0;
     for one_in in SHARES {
-        let heat = Heat { one_in, ..heat };
+        let launch = VariantLaunch { one_in, ..launch };
         let longest = if one_in > 1 { LONGEST_SHARE_MS } else { LONGEST_LAUNCH_MS };
-        ms = bench.time_batch(&heat, 1, 1).await?;
+        ms = bench.time_batch(&launch, 1, 1).await?;
         // It gets a second try, since a first launch may also wait for its shader.
-        if ms > longest && bench.time_batch(&heat, 1, 1).await? > longest {
+        if ms > longest && bench.time_batch(&launch, 1, 1).await? > longest {
             return Ok(None);
         }
     }

@@ -17,7 +17,7 @@ mod ways;
 pub use bench::{Bench, Clock, Output, Stopwatch, TimedLaunch, Work};
 pub use conclusion::{Comparison, compare};
 pub use curve::{Point, Spread};
-pub use kernels::{Heat, KernelBench, KernelTimes, LeftOut, time_kernels_on};
+pub use kernels::{KernelBench, KernelTimes, LeftOut, VariantLaunch, time_kernels_on};
 pub use measurement::{Measurement, Study};
 pub use sampler::Observer;
 pub use staircase::period;

@@ -80,7 +80,7 @@ fn layout_beside(picture: DataShape, values: &Values) -> Option<PixelLayout> {
 fn layout_of_image(shape: ImageShape) -> Option<PixelLayout> {
     match shape.format.channels {
         2 => None,
-        channels => Some(PixelLayout::suiting(channels.into())),
+        channels => Some(PixelLayout::for_channels(channels.into())),
     }
 }
 

@@ -13,7 +13,7 @@ pub enum Agreement {
     /// The first element that differs, with its value from the visitor's kernel and from the baseline.
     Differs {
         element: String,
-        own: String,
+        value: String,
         baseline: String,
     },
     /// They write other buffers, or buffers of other lengths.

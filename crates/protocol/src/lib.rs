@@ -24,7 +24,9 @@ pub use grade::{Failure, Grade, first_failure};
 pub use message::{Call, Message, Reply, ShortLink};
 pub use note::{Inaccuracy, Note, NoteKind};
 pub use pasted::{Pasted, PastedKind};
-pub use report::{Contents, Origin, Report, SequenceReport, Shader, SharedBuffer, Unchecked, places_after};
+pub use report::{
+    CheckResult, Contents, Origin, Report, SequenceReport, Shader, SharedBuffer, Unchecked, indices_after_swaps,
+};
 pub use request::{Given, KernelLaunch, Observers, Request, Source, read_specs};
 pub use rubric::{Budget, Reason, Rubric};
 pub use runs::{Attempt, Finished, Runs, Task};

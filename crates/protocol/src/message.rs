@@ -51,7 +51,7 @@ pub enum Call {
     /// Asks what a rubric's reference gives on each launch.
     Expect(Rubric),
     /// Asks for a launch that suits the request's kernel, whatever its own.
-    SuitLaunch(Request),
+    GuessLaunch(Request),
     /// Asks what a pasted text describes, with values for the names that it leaves open.
     ReadPasted(String, BTreeMap<String, String>),
     WriteHostProgram(Request),
@@ -80,7 +80,7 @@ pub enum Reply {
     Graded(Vec<Grade>),
     /// Each as a packed `Expectation`.
     Expected(Result<Vec<String>, String>),
-    Suited(Option<Suggestion>),
+    LaunchGuessed(Option<Suggestion>),
     Read(Result<Vec<Pasted>, String>),
     Written(Result<String, String>),
     Shortened(ShortLink),
@@ -108,7 +108,7 @@ impl Call {
             | Self::SimulateRounds(request, _)
             | Self::Count { request, .. }
             | Self::PrepareSweep(request)
-            | Self::SuitLaunch(request)
+            | Self::GuessLaunch(request)
             | Self::WriteHostProgram(request) => is_wgsl(request),
             Self::Compare(request, baseline) => is_wgsl(request) || is_wgsl(baseline),
             Self::PrepareTiming(request, baseline) => is_wgsl(request) || baseline.as_ref().is_some_and(is_wgsl),

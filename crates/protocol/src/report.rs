@@ -66,7 +66,7 @@ pub struct SequenceReport {
     /// The shown launch by itself, with the buffers that it met.
     pub shown: Request,
     /// Its index in the list of launches.
-    pub shown_place: usize,
+    pub shown_index: usize,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -91,7 +91,7 @@ pub struct Origin {
 }
 
 /// For each of `count` named buffers, the index that its memory had before the swaps of so many rounds.
-pub fn places_after(count: usize, swaps: &[[usize; 2]], rounds: u32) -> Vec<usize> {
+pub fn indices_after_swaps(count: usize, swaps: &[[usize; 2]], rounds: u32) -> Vec<usize> {
     let mut indices: Vec<usize> = (0..count).collect();
     for _ in 0..rounds {
         for &[one, other] in swaps {
@@ -117,6 +117,15 @@ pub struct Shader {
     pub text: String,
     /// For each of its lines, the line of the source. Lines that stem from none have the prelude's.
     pub lines: Vec<Line>,
+}
+
+/// What the checks made of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckResult {
+    Unchecked,
+    Clean,
+    /// With the category of the first finding.
+    Found(Category),
 }
 
 /// Why the simulator did not look for bugs.
@@ -213,11 +222,11 @@ impl Report {
         self.sequence.as_ref()?.origins.get(finding).copied()
     }
 
-    /// `None` if the run was not checked, and `Some(None)` if it was and has no finding.
-    pub fn first_finding(&self) -> Option<Option<Category>> {
-        if self.unchecked.is_some() {
-            return None;
+    pub fn check_result(&self) -> CheckResult {
+        match (self.unchecked, self.run.findings.first()) {
+            (Some(_), _) => CheckResult::Unchecked,
+            (None, None) => CheckResult::Clean,
+            (None, Some(first)) => CheckResult::Found(first.fault.category()),
         }
-        Some(self.run.findings.first().map(|finding| finding.fault.category()))
     }
 }

@@ -23,4 +23,4 @@ mod value;
 pub use activity::Activity;
 pub use inspection::history::History;
 pub use limits::{Budget, Halt};
-pub use simulation::{Sample, Simulation, Simulator};
+pub use simulation::{NeededLength, Sample, Simulation, Simulator};

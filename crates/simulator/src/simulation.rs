@@ -48,8 +48,15 @@ pub struct Sample {
     pub findings: Vec<Finding>,
     pub activity: Activity,
     pub steps: u64,
-    /// For each parameter, the elements that the first item and that all items need, or 0 if they stay within it.
-    pub needs: Vec<[u64; 2]>,
+    /// One for each parameter.
+    pub needs: Vec<NeededLength>,
+}
+
+/// The elements that a buffer would need, or 0 where the accesses stay within it.
+#[derive(Clone, Copy)]
+pub struct NeededLength {
+    pub by_first_item: u64,
+    pub by_any_item: u64,
 }
 
 impl Sample {
@@ -98,7 +105,10 @@ impl Simulator<'_> {
             let element_bytes = u64::from(objects[object].element_bytes);
             let elements_to_reach = |offset: Option<u64>| offset.map_or(0, |offset| offset / element_bytes + 1);
             let overrun = activity.overrun_of(object);
-            needs.push([elements_to_reach(overrun.by_first_item), elements_to_reach(overrun.by_any_item)]);
+            needs.push(NeededLength {
+                by_first_item: elements_to_reach(overrun.by_first_item),
+                by_any_item: elements_to_reach(overrun.by_any_item),
+            });
         }
         let steps = machine.steps_taken;
         Sample { halt, findings: machine.finish().findings, activity, steps, needs }

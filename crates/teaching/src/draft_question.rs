@@ -47,7 +47,7 @@ pub fn about_ids(launch: &mut Experiment, verdict: &Verdict) -> Option<Question>
         return None;
     }
     let selected = Reading::of(launch).item.and_then(|id| range.position_of_id(id));
-    let position = selected.unwrap_or(range.telling_position());
+    let position = selected.unwrap_or(range.example_position());
     let id = range.id_at(position);
     let (part, within) = range.locate(position)?;
     let item = range.parts[part].item(within);

@@ -5,7 +5,7 @@ use ndrange_course::{Answer, CostEvidence, Evidence, LessonStep, Show};
 use ndrange_experiment::{Check, Experiment, Reading, Verdict};
 use ndrange_launch::Ids;
 use ndrange_measure::Measurement;
-use ndrange_protocol::{Ask, Report, element_of};
+use ndrange_protocol::{Ask, CheckResult, Report, element_of};
 use ndrange_trace::Trace;
 
 pub struct StepRun {
@@ -31,13 +31,13 @@ pub async fn run_step(
     let occupancy = verdict.plan.as_ref().and_then(|plan| occupancy_in(experiment, plan));
     let device = reading.settings.as_ref().ok().map(|settings| settings.device);
     let hardware = Hardware::of(experiment, device, None)?;
-    let schedule = trace.as_ref().and_then(|trace| hardware.schedule(trace, groups_on_a_unit(&occupancy)));
+    let wave_model = trace.as_ref().and_then(|trace| hardware.wave_model(trace, groups_on_a_unit(&occupancy)));
     let answer = step.probe.answer(&Evidence {
         verdict: &verdict,
         run: trace.as_ref().and_then(|trace| Some((trace, selected_position(trace, &reading)?))),
-        schedule: schedule.as_ref(),
+        wave_model: wave_model.as_ref(),
         measurement: stored_runs.iter().find(|run| step.show == Show::Study(run.study)),
-        finding: ran.and_then(Report::first_finding),
+        checks: ran.map_or(CheckResult::Unchecked, Report::check_result),
         element: &|buffer, index| element_of(ran?, buffer, index),
         cost: CostEvidence {
             profile: profile.as_deref(),
@@ -67,6 +67,6 @@ fn selected_position(trace: &Trace, reading: &Reading) -> Option<Ids> {
     }
     match reading.item {
         Some(id) => trace.range.position_of_id(id),
-        None => Some(trace.range.telling_position()),
+        None => Some(trace.range.example_position()),
     }
 }

@@ -96,7 +96,7 @@ impl Values {
         let mut levels = Vec::with_capacity(self.scalar_count() as usize);
         let scale = 255.0 / (white - black);
         let with_padding = Self { lanes: self.stride, ..self.clone() };
-        with_padding.for_each(|number| levels.push(((number.to_f64() - black) * scale + 0.5) as u8));
+        with_padding.visit(|number| levels.push(((number.to_f64() - black) * scale + 0.5) as u8));
         levels
     }
 
@@ -105,7 +105,7 @@ impl Values {
         let mut wholes = Tally { extremes: None, sum: 0_i128 };
         let mut reals = Tally { extremes: None, sum: 0.0_f64 };
         let mut not_finite = 0;
-        self.for_each(
+        self.visit(
             #[inline(always)]
             |number| match number {
                 Number::Whole(whole) => wholes.add(whole),
@@ -128,7 +128,7 @@ impl Values {
     }
 
     /// Visits every number in order. Padding is left out.
-    pub fn for_each(&self, mut visit: impl FnMut(Number)) {
+    pub fn visit(&self, mut visit: impl FnMut(Number)) {
         let has_padding = self.lanes != self.stride;
         for chunk in self.chunks(CHUNK_BYTES) {
             let (words, _) = chunk.as_chunks::<4>();

@@ -42,8 +42,8 @@ pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
     let curves = |is_wanted| curves(&diagram, is_wanted);
     let paths = [
         ("ahead", curves(|arrow| arrow.is_ahead)),
-        ("", curves(|arrow| !arrow.is_ahead && !arrow.is_own)),
-        ("own", curves(|arrow| arrow.is_own)),
+        ("", curves(|arrow| !arrow.is_ahead && !arrow.is_selected)),
+        ("own", curves(|arrow| arrow.is_selected)),
     ];
     let rows = diagram.rows.len();
     let is_dense = diagram.arrows.len() > MOST_CLEAR_CURVES;
@@ -67,8 +67,8 @@ pub fn MemoryDiagram(diagram: Diagram) -> impl IntoView {
 fn Row(row: DiagramRow) -> impl IntoView {
     let inspector = store().inspector;
     let count = row.cells.len();
-    let cell = |DiagramCell { index, text, is_written, is_own }| {
-        let class = match (is_own, is_written) {
+    let cell = |DiagramCell { index, text, is_written, is_selected }| {
+        let class = match (is_selected, is_written) {
             (true, _) => "cell written own",
             (_, true) => "cell written",
             _ => "cell",

@@ -81,7 +81,7 @@ fn Baseline(may_be_dropped: bool) -> impl IntoView {
         let (class, text) = match costs.agreement.current()? {
             Ok(Agreement::Same) => ("local", "The output is the same as the baseline's.".into()),
             Ok(Agreement::WithinRounding) => ("local", "The output is the baseline's, but for rounding.".into()),
-            Ok(Agreement::Differs { element, own: value, baseline }) => {
+            Ok(Agreement::Differs { element, value, baseline }) => {
                 ("wrong", format!("The outputs differ: {element} is {value}, and in the baseline {baseline}."))
             }
             Ok(Agreement::Unlike) => (
@@ -140,14 +140,14 @@ fn Times(goal: Goal, timing: Timing) -> impl IntoView {
 
 #[component]
 fn Bars(timing: Timing) -> impl IntoView {
-    let roles = [Role::Baseline, Role::Own, Role::Copy];
+    let roles = [Role::Baseline, Role::Kernel, Role::Copy];
     let spreads = roles.iter().filter_map(|role| timing.spread_of(*role));
     let longest = spreads.fold(f64::MIN_POSITIVE, |most, spread| most.max(spread.median));
     let bar = |role: Role| {
         let spread = timing.spread_of(role)?;
         let (name, class) = match role {
             Role::Baseline => ("the baseline", ""),
-            Role::Own => ("this kernel", "good"),
+            Role::Kernel => ("this kernel", "good"),
             _ => ("a plain copy", "faded"),
         };
         let rate =
@@ -167,7 +167,7 @@ fn Bars(timing: Timing) -> impl IntoView {
     };
     let parts = Vec::from_iter(
         timing
-            .parts_of(Role::Own)
+            .parts_of(Role::Kernel)
             .filter_map(|(entry, spread)| Some(format!("{} takes {}", entry.kernel, duration(spread?.median)))),
     );
     let (stress, rest) = timing.headline();

@@ -26,7 +26,7 @@ pub fn StepFigure(course: &'static Course, place: Place, hides_answer: Signal<bo
     };
     let question = move || view! { <Question step /> };
     let figure = match step.show {
-        Figure::Schedule => view! { <WaveModelFigure is_question=hides_answer /> }.into_any(),
+        Figure::ComputeUnits => view! { <WaveModelFigure is_question=hides_answer /> }.into_any(),
         Figure::Study(study) => {
             let card = move || view! { <StudyCard study /> };
             view! { <Show when=is_hidden fallback=card><Chart study report=None /></Show> }.into_any()

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_course::{Answer, CostEvidence, Course, Evidence, LessonStep, Place, Show as Figure};
 use ndrange_experiment::{Key, Reading};
-use ndrange_protocol::element_of;
+use ndrange_protocol::{CheckResult, element_of};
 use ndrange_trace::Trace;
 
 use crate::ui::browser::dom::reveal;
@@ -38,9 +38,9 @@ fn read_answer(
     step.probe.answer(&Evidence {
         verdict: &verdict,
         run: fresh_trace.and_then(|trace| Some((trace, position(trace)?))),
-        schedule: if fresh { wave_model.as_ref() } else { None },
+        wave_model: if fresh { wave_model.as_ref() } else { None },
         measurement: measurement.as_ref(),
-        finding: output.as_ref().and_then(|output| output.report.first_finding()),
+        checks: output.as_ref().map_or(CheckResult::Unchecked, |output| output.report.check_result()),
         element: &|buffer, index| element_of(&output.as_ref()?.report, buffer, index),
         cost: CostEvidence {
             profile: profile.as_deref(),

@@ -128,7 +128,7 @@ pub fn add_profile(result: &JsValue, profile: Option<&Profile>, headers: &Header
 }
 
 pub fn timed(timing: Result<Timing, Untimed>, headers: &Headers) -> JsValue {
-    let measured = timing.and_then(|timing| match (timing.spread_of(Role::Own), &timing.times) {
+    let measured = timing.and_then(|timing| match (timing.spread_of(Role::Kernel), &timing.times) {
         (Some(spread), Some(times)) => Ok((spread, times.clock)),
         _ => Err((Status::Unsupported, Problem::new(Code::TooLarge, "One launch takes too long to be timed."))),
     });

@@ -32,7 +32,7 @@ impl ComputeUnits {
             let groups = groups_on_a_unit(&occupancy.read());
             let trace = run.trace.read();
             let trace = trace.as_ref()?;
-            if run.looks_stale() { None } else { hardware.schedule(trace, groups) }
+            if run.looks_stale() { None } else { hardware.wave_model(trace, groups) }
         });
         Self { hardware, estimate, occupancy, wave_model }
     }

@@ -59,7 +59,7 @@ impl CurrentRun {
             let trace = trace.read();
             let range = &trace.as_ref()?.range;
             let chosen = reading.read().item.and_then(|id| range.position_of_id(id));
-            (range.item_count() > 0).then(|| chosen.unwrap_or_else(|| range.telling_position()))
+            (range.item_count() > 0).then(|| chosen.unwrap_or_else(|| range.example_position()))
         });
         Self {
             current,

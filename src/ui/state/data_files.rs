@@ -49,11 +49,11 @@ impl Target {
             return layout;
         }
         if parameter.lanes > 1 {
-            return PixelLayout::suiting(parameter.lanes.into());
+            return PixelLayout::for_channels(parameter.lanes.into());
         }
         let bytes = spec.length().unwrap_or(0) * u64::from(parameter.scalar.size());
         let numbers_per_item = bytes / u64::from(parameter.shown_as().size()) / items;
-        PixelLayout::suiting(numbers_per_item)
+        PixelLayout::for_channels(numbers_per_item)
     }
 }
 

@@ -76,7 +76,8 @@ impl KernelRunner {
     async fn guess_launch(self, task: &Task, request: &Request) -> bool {
         let Self { workers, run, launch_guess, edits, .. } = self;
         if untrack(|| launch_guess.is_wanted())
-            && let Ok(Reply::Suited(Some(launch))) = workers.runs.call_quietly(Call::SuitLaunch(request.clone())).await
+            && let Ok(Reply::LaunchGuessed(Some(launch))) =
+                workers.runs.call_quietly(Call::GuessLaunch(request.clone())).await
             && untrack(|| run.wants(task) && launch_guess.replace(&launch))
         {
             edits.change(false, |experiment| experiment.apply(&launch));

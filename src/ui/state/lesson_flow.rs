@@ -78,7 +78,7 @@ impl LessonFlow {
             Show::Study(study) => self.studies.start(study),
             Show::Timed(goal) if untrack(|| self.stopwatch.has_real_gpu()) => self.stopwatch.start(goal),
             Show::Timed(_) => self.stopwatch.show_stored(),
-            Show::Grid | Show::Schedule | Show::Counts | Show::Occupancy => self.run.rerun(),
+            Show::Grid | Show::ComputeUnits | Show::Counts | Show::Occupancy => self.run.rerun(),
         }
     }
 

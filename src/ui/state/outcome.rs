@@ -58,7 +58,7 @@ impl Outcome {
     /// Whether a finding, by its index, was met in the launch that is shown.
     pub fn shows(&self, finding: usize) -> bool {
         match (self.report.origin(finding), &self.report.sequence) {
-            (Some(origin), Some(sequence)) => origin.launch == sequence.shown_place,
+            (Some(origin), Some(sequence)) => origin.launch == sequence.shown_index,
             _ => true,
         }
     }

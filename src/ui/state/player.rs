@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 use ndrange_experiment::Key;
 use ndrange_gpu::LoadedSequence;
 use ndrange_gpu_work::GpuSequence;
-use ndrange_protocol::{Call, Reply, Request, places_after};
+use ndrange_protocol::{Call, Reply, Request, indices_after_swaps};
 use ndrange_values::Bytes;
 
 use super::connection::Connection;
@@ -193,7 +193,7 @@ impl Player {
             let buffer = self.watched.get_untracked();
             let named = sequence.buffers.iter().position(|shared| shared.name == buffer).unwrap_or(sequence.leading);
             // Swaps move a name from one buffer to another.
-            let index = places_after(sequence.buffers.len(), &sequence.swaps, rounds)[named];
+            let index = indices_after_swaps(sequence.buffers.len(), &sequence.swaps, rounds)[named];
             let is_shown =
                 self.frame.get_untracked().is_some_and(|frame| frame.rounds == rounds && frame.buffer == buffer);
             if !is_shown {

@@ -136,7 +136,7 @@ impl Runner {
         let report = report?;
         let picture = match &report.verdict.job {
             None => Picture::Kept,
-            Some(job) if report.not_on_gpu.is_some() => Picture::Computed(job.clone(), NotOnGpu::OwnKernel),
+            Some(job) if report.not_on_gpu.is_some() => Picture::Computed(job.clone(), NotOnGpu::KernelSimulated),
             Some(_) if needs_records.get() => picture?,
             // The kernel has put its own local size in place of NULL.
             Some(job) => self.record(task, Some(job), &|| true).await?,

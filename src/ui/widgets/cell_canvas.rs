@@ -33,7 +33,7 @@ pub fn CellCanvas(
     Effect::new(move || {
         if let Some(position) = selected.get() {
             cell_view
-                .move_camera(|camera, layout, viewport| camera.revealing(layout, viewport, layout.place_of(position)));
+                .move_camera(|camera, layout, viewport| camera.revealing(layout, viewport, layout.cell_of(position)));
         }
     });
     view! {

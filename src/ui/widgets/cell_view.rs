@@ -68,7 +68,7 @@ impl CellView {
     /// Zooms about the selected cell if it is in view, and otherwise about the middle.
     pub fn zoom(self, factor: f64) {
         self.move_camera(|camera, layout, viewport| {
-            let selected_px = self.selected.get_untracked().map(|position| camera.centre_of(layout.place_of(position)));
+            let selected_px = self.selected.get_untracked().map(|position| camera.centre_of(layout.cell_of(position)));
             let anchor_px = [0, 1].map(|direction| {
                 let start = viewport.corner_px[direction];
                 let size = viewport.size_px[direction];

@@ -235,10 +235,6 @@ impl Program {
     pub fn semantics(&self) -> &'static Semantics {
         if self.interface.is_some() { &Semantics::WGSL } else { self.dialect.semantics() }
     }
-
-    pub fn is_wgsl(&self) -> bool {
-        self.interface.is_some()
-    }
 }
 
 impl Node {

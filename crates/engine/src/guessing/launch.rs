@@ -18,7 +18,7 @@ const GROUPS_PER_AXIS: u64 = 4;
 const MOST_TILES: usize = 4;
 
 /// The trial's own range plays no part.
-pub fn suited_launch(trial: Trial) -> Suggestion {
+pub fn guessed_launch(trial: Trial) -> Suggestion {
     let mut launch = in_work_items(trial);
     let semantics = trial.program.semantics();
     if semantics.launch_counts_groups

@@ -2,7 +2,7 @@
 
 use ndrange_experiment::{ParameterKind, Spec};
 use ndrange_findings::Fault;
-use ndrange_simulator::Sample;
+use ndrange_simulator::{NeededLength, Sample};
 
 use super::trial::{Trial, length_of, with_length};
 
@@ -30,7 +30,9 @@ pub fn fit_lengths(trial: Trial, first_specs: &[Spec], is_guessed: &[bool]) -> O
     let mut sample = trial.sample(&specs)?;
     for _ in 0..GROWTH_PASSES {
         let mut grown = specs.clone();
-        for (index, &[first_item_needs, needed]) in sample.needs.iter().enumerate() {
+        for (index, &NeededLength { by_first_item: first_item_needs, by_any_item: needed }) in
+            sample.needs.iter().enumerate()
+        {
             let parameter = &trial.parameters[index];
             if !is_guessed[index] || parameter.kind == ParameterKind::Value {
                 continue;
@@ -51,7 +53,7 @@ pub fn fit_lengths(trial: Trial, first_specs: &[Spec], is_guessed: &[bool]) -> O
     }
 
     let mut short_buffers = 0;
-    for (index, &[_, needed]) in sample.needs.iter().enumerate() {
+    for (index, &NeededLength { by_any_item: needed, .. }) in sample.needs.iter().enumerate() {
         if needed > length_of(&trial.parameters[index], &specs[index]) {
             short_buffers += 1;
         }

@@ -12,6 +12,6 @@ mod uses;
 
 pub use first::first_guess;
 pub use fitting::{Guessed, fit};
-pub use launch::suited_launch;
+pub use launch::guessed_launch;
 pub use trial::{Trial, with_length};
 pub use uses::Uses;

@@ -11,7 +11,7 @@ use ndrange_source::Severity;
 use ndrange_text::{grouped, quoted};
 
 use crate::environment::Budgets;
-use crate::guessing::{Guessed, suited_launch, with_length};
+use crate::guessing::{Guessed, guessed_launch, with_length};
 use crate::preparation::PreparedLaunch;
 
 const MOST_NOTES_ON_MATHS: usize = 20;
@@ -45,7 +45,7 @@ fn unused_axis(prepared: &PreparedLaunch, report: &Report) -> Option<Note> {
     Some(Note {
         kind: NoteKind::UnusedAxis { axis: prepared.uses.dim - 1, dim },
         line: Some(prepared.uses.dim_line),
-        fix: Some(suited_launch(prepared.trial(&report.parameters))),
+        fix: Some(guessed_launch(prepared.trial(&report.parameters))),
     })
 }
 
@@ -73,7 +73,7 @@ fn guessed_length(request: &Request, prepared: &PreparedLaunch, report: &Report)
             continue;
         }
         let sampled = prepared.sample.as_ref().and_then(|sample| sample.needs.get(parameter_index));
-        let needed = sampled.map_or(0, |&[_, needed]| needed).max(*index as u64 + 1);
+        let needed = sampled.map_or(0, |need| need.by_any_item).max(*index as u64 + 1);
         return Some(Note {
             kind: NoteKind::GuessedLength { buffer: buffer.to_string(), length: *length },
             line: Some(finding.line),

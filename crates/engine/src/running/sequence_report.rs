@@ -1,7 +1,7 @@
 //! Puts together what a report says of a whole sequence.
 
 use ndrange_experiment::{Parameter, Sequence};
-use ndrange_protocol::{Origin, Request, SequenceReport, SharedBuffer, places_after};
+use ndrange_protocol::{Origin, Request, SequenceReport, SharedBuffer, indices_after_swaps};
 use ndrange_values::{Argument, Bytes};
 
 use crate::sequence::Schedule;
@@ -21,7 +21,7 @@ impl FinishedSequence<'_> {
     /// `shown` is the shown launch by itself, and `parameters` are its kernel's.
     pub fn report(&self, shown: Request, parameters: &[Parameter], origins: Vec<Origin>) -> SequenceReport {
         let schedule = self.schedule;
-        let after_swaps = places_after(self.first_contents.len(), &schedule.swaps, self.sequence.rounds);
+        let after_swaps = indices_after_swaps(self.first_contents.len(), &schedule.swaps, self.sequence.rounds);
         let shown_buffers = &schedule.turns[self.shown_turn].buffers;
         let mut buffers = Vec::new();
         for (index, buffer) in schedule.buffers.list.iter().enumerate() {
@@ -48,7 +48,7 @@ impl FinishedSequence<'_> {
             rounds: self.sequence.rounds,
             checked_rounds: self.checked_rounds as u32,
             shown,
-            shown_place: self.sequence.shown,
+            shown_index: self.sequence.shown,
         }
     }
 

@@ -68,7 +68,7 @@ fn agreement(outputs: &[Output], baselines: &[Output]) -> Agreement {
         if let Some(difference) = difference {
             return Agreement::Differs {
                 element: format!("{}[{}]", output.name, difference.index),
-                own: difference.actual.to_string(),
+                value: difference.actual.to_string(),
                 baseline: difference.expected.to_string(),
             };
         }

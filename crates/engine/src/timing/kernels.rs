@@ -28,7 +28,7 @@ impl Engine {
         environment: &impl Environment,
     ) -> Result<TimedKernels, Untimed> {
         let mut launches = Vec::new();
-        for (role, whole_request) in [(Role::Own, Some(request)), (Role::Baseline, baseline)] {
+        for (role, whole_request) in [(Role::Kernel, Some(request)), (Role::Baseline, baseline)] {
             let Some(whole_request) = whole_request else { continue };
             for launch in self.last_round(whole_request, environment).await.map_err(because_of)? {
                 launches.push((role, launch));
@@ -55,7 +55,7 @@ impl Engine {
         let mut timed = timed.expect("the visitor's request has a launch");
 
         // The copy moves as many bytes as the visitor's kernels do.
-        let visitors_entries = timed.timing.entries.iter().filter(|entry| entry.role == Role::Own);
+        let visitors_entries = timed.timing.entries.iter().filter(|entry| entry.role == Role::Kernel);
         let moved_bytes: u64 = visitors_entries.map(|entry| entry.bytes).sum();
         let items = (moved_bytes / BYTES_PER_COPY_ITEM).max(1).next_multiple_of(COPY_GROUP).min(MAX_ITEMS.into());
         self.add_copy(&mut timed, Role::Copy, &copy_request(items, COPY_GROUP, request.adapter))?;

@@ -9,7 +9,7 @@ use crate::common::{kernel, request, simulate, simulate_in_full};
 /// The launch that suits a source, as `global / local`, and its run there.
 fn pasted(source: &str) -> (String, Report) {
     let mut experiment = Experiment::default();
-    experiment.apply(&Engine::default().suit_launch(&request("", source, None)).unwrap());
+    experiment.apply(&Engine::default().guess_launch(&request("", source, None)).unwrap());
     let launch = format!("{} / {}", experiment.get(Key::Global), experiment.get(Key::Local));
     (launch, simulate_in_full(&experiment.link(), source))
 }

@@ -25,7 +25,7 @@ fn shader(before: &str, size: &str, body: &str) -> String {
 /// As the page runs a source that was pasted with no launch.
 fn first_paste(source: &str) -> Report {
     let mut experiment = Experiment::default();
-    experiment.apply(&engine(Budgets::default()).suit_launch(&request("", source, None)).unwrap());
+    experiment.apply(&engine(Budgets::default()).guess_launch(&request("", source, None)).unwrap());
     simulate(&experiment.link(), source)
 }
 

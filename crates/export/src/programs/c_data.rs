@@ -1,7 +1,7 @@
 //! How the exported programs in C and in CUDA declare their data, and print it.
 
 use ndrange_experiment::{Fill, Filling, Parameter, ParameterKind, Spec};
-use ndrange_protocol::places_after;
+use ndrange_protocol::indices_after_swaps;
 use ndrange_text::joined;
 use ndrange_values::{ImageShape, Number, Scalar};
 
@@ -37,7 +37,7 @@ pub struct DeclaredBuffer {
 }
 
 pub fn declared_buffers(program: &HostProgram) -> Vec<DeclaredBuffer> {
-    let after_swaps = places_after(program.buffers.len(), &program.swaps, program.round_count() as u32);
+    let after_swaps = indices_after_swaps(program.buffers.len(), &program.swaps, program.round_count() as u32);
     let mut declared = Vec::new();
     for (index, buffer) in program.buffers.iter().enumerate() {
         let image = buffer.contents.image();

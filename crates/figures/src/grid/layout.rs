@@ -162,7 +162,7 @@ impl Layout {
     }
 
     /// The column and the row of the cell that holds the item at a position.
-    pub fn place_of(&self, [x, y, z]: Ids) -> [u32; 2] {
+    pub fn cell_of(&self, [x, y, z]: Ids) -> [u32; 2] {
         let [across, down] = &self.axes;
         match self.kind {
             Kind::Slices => [across.join(z % across.panels, x), down.join(z / across.panels, y)],
@@ -187,7 +187,7 @@ impl Layout {
             Kind::Slices => [width, height],
             Kind::Wrapped { .. } => [width.min(self.axes[0].cells), width.div_ceil(self.axes[0].cells)],
         };
-        (self.place_of([x, y, position[2]]), size)
+        (self.cell_of([x, y, position[2]]), size)
     }
 
     /// Where a key moves the selection; `None` at the edge.
@@ -208,7 +208,7 @@ impl Layout {
                 along(0, distance * self.axes[0].cells.min(self.group[0]) as i32)
             }
             Step::Down(distance) => {
-                let [x, y] = self.place_of(position);
+                let [x, y] = self.cell_of(position);
                 self.cell_at([x, y.checked_add_signed(distance)?]).item()
             }
         }

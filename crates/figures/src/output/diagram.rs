@@ -40,7 +40,7 @@ pub struct DiagramCell {
     pub text: String,
     pub is_written: bool,
     /// Whether the selected item writes it in the present phase.
-    pub is_own: bool,
+    pub is_selected: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +49,7 @@ pub struct Arrow {
     pub from: [usize; 2],
     pub to: [usize; 2],
     /// Whether it stands for a write of the selected item in the present phase.
-    pub is_own: bool,
+    pub is_selected: bool,
     pub is_ahead: bool,
 }
 
@@ -134,8 +134,8 @@ impl Drawing<'_> {
             let values = if is_output { &buffer.after } else { &buffer.before };
             let mut cells = Vec::new();
             for index in indices.into_iter().take(MOST_COLUMNS) {
-                let is_own = is_output && self.selected_item_writes(region, index);
-                cells.push(DiagramCell { index, text: values.element_text(index), is_written: is_output, is_own });
+                let is_selected = is_output && self.selected_item_writes(region, index);
+                cells.push(DiagramCell { index, text: values.element_text(index), is_written: is_output, is_selected });
             }
             let time = if is_output { "after the launch" } else { "before the launch" }.into();
             let is_ahead = is_output && self.now.stop != Stop::End;
@@ -169,8 +169,8 @@ impl Drawing<'_> {
         let is_present = phase == self.present_phase;
         let mut cells = Vec::new();
         for index in (0..self.inspection.regions[region].length).take(MOST_COLUMNS) {
-            let is_own = is_present && self.selected_item_writes(region, index);
-            cells.push(DiagramCell { index, text: "?".into(), is_written: false, is_own });
+            let is_selected = is_present && self.selected_item_writes(region, index);
+            cells.push(DiagramCell { index, text: "?".into(), is_written: false, is_selected });
         }
         let moment = if is_present { self.now } else { self.phase_ends[phase as usize] };
         let writes_so_far = &self.inspection.local_writes[..moment.local_writes];
@@ -215,13 +215,13 @@ impl Drawing<'_> {
             for &read in &flow.reads {
                 if let Some(from) = self.find(read, written_row, |stage| stage <= Stage::Phase(read.barriers)) {
                     let is_ahead = phase > self.present_phase;
-                    arrows.push(Arrow { from, to, is_own: self.is_selected(flow), is_ahead });
+                    arrows.push(Arrow { from, to, is_selected: self.is_selected(flow), is_ahead });
                 }
             }
         }
         if arrows.len() > MOST_ARROWS {
             self.diagram.is_partial = true;
-            arrows.retain(|arrow| arrow.is_own);
+            arrows.retain(|arrow| arrow.is_selected);
         }
         self.diagram.arrows = arrows;
     }

@@ -22,7 +22,7 @@ impl Plot {
         let mut columns = vec![None::<[f64; 2]>; count.min(MOST_POINTS.into()) as usize];
         let mut index = 0;
         let width = columns.len() as u64;
-        values.for_each(|number| {
+        values.visit(|number| {
             let value = number.to_f64();
             if value.is_finite()
                 && let Some(column) = columns.get_mut((index * width / count) as usize)
@@ -49,7 +49,7 @@ impl Plot {
             (width, (integers / width).ceil())
         };
         let mut counts = vec![0.0; if least < most { bins as usize } else { 1 }];
-        values.for_each(|number| {
+        values.visit(|number| {
             let value = number.to_f64();
             if value.is_finite() {
                 let bin = (((value - least) / width) as usize).min(counts.len() - 1);

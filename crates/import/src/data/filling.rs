@@ -37,7 +37,7 @@ fn fill_image(array: &Array, parameter: &Parameter, spec: &FileSpec) -> Result<(
 fn fill_buffer(array: &Array, parameter: &Parameter, spec: &FileSpec) -> Result<(FileSpec, Argument), FillError> {
     let scalar = parameter.shown_as();
     let lanes = if parameter.is_struct { parameter.element_bytes / scalar.size() } else { parameter.lanes.into() };
-    let layout = array.is_picture.then(|| spec.layout.unwrap_or(PixelLayout::suiting(lanes.into())));
+    let layout = array.is_picture.then(|| spec.layout.unwrap_or(PixelLayout::for_channels(lanes.into())));
     let mut bytes = match layout {
         Some(PixelLayout::Packed) if scalar.is_float() || scalar.size() != 4 => {
             return Err(FillError::CannotPackPixels);

@@ -42,7 +42,7 @@ pub(super) fn mark_panels(scene: &Scene, marks: &mut Marks) {
         for column in scene.visible_panels(0) {
             let Cell::Item(first) = layout.cell_in((column, 0), (row, 0)) else { continue };
             if layout.has_group_panels() {
-                marks.group_panels.push(scene.rect(layout.place_of(first), [across.cells, down.cells]));
+                marks.group_panels.push(scene.rect(layout.cell_of(first), [across.cells, down.cells]));
                 if has_captions {
                     caption_group(scene, first, marks);
                 }
@@ -64,7 +64,7 @@ fn later_parts<'a>(scene: &Scene<'a>) -> &'a [Part] {
 fn mark_later_enqueues_in_slice(scene: &Scene, z: u32, marks: &mut Marks) {
     for Part { start, size, .. } in later_parts(scene) {
         if z >= start[2] && z - start[2] < size[2] {
-            let corner = scene.layout.place_of([start[0], start[1], z]);
+            let corner = scene.layout.cell_of([start[0], start[1], z]);
             marks.later_enqueues.push(scene.rect(corner, [size[0], size[1]]));
         }
     }

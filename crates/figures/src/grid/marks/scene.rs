@@ -36,7 +36,7 @@ impl Scene<'_> {
     }
 
     pub fn item_rect(&self, position: Ids) -> Rect {
-        self.rect(self.layout.place_of(position), [1, 1])
+        self.rect(self.layout.cell_of(position), [1, 1])
     }
 
     /// Of the group around an item.
