@@ -146,6 +146,7 @@ need_test_tools() {
   # Browsers and drivers belong to the system, so they cannot go into the project's folder.
   local missing=()
   have "${CHROMIUM:-chromium}" || missing+=(chromium)
+  have "${CHROMIUM:-chromium-headless-shell}" || missing+=(chromium-headless-shell)
   have "${FIREFOX:-firefox-esr}" || missing+=(firefox-esr)
   compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null || missing+=(mesa-vulkan-drivers libvulkan1)
   [ -e /etc/OpenCL/vendors/pocl.icd ] || missing+=(pocl-opencl-icd)
