@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 Request::for_source(&Experiment::from_link(cuda::part("launch")), &cuda::in_harness(text), None);
             match Engine::default().host_program(&request) {
                 Ok(program) => {
-                    std::fs::write(format!("{folder}/{kind}-{number:03}.cu"), format!("// {name}\n{program}"))?
+                    std::fs::write(format!("{folder}/{kind}-{number:03}.cu"), format!("// {name}\n{program}"))?;
                 }
                 Err(cause) => eprintln!("{name}: {cause}"),
             }

@@ -10,6 +10,7 @@ mod explain;
 mod exported;
 mod generator;
 mod grid;
+mod habits;
 mod imports;
 mod kernels;
 mod launches;

@@ -28,7 +28,8 @@ fn both_engines_agree() {
 
 #[test]
 fn the_gpu_reports_a_stray_index_and_ends_an_endless_loop() {
-    let (gpu, link) = (gpu(), format!("{}&check=never&engine=gpu", launch()));
+    let gpu = gpu();
+    let link = format!("{}&check=never&engine=gpu", launch());
     let stray = run_on(&gpu, &link, &in_harness("out[i + 1] = 1;"));
     assert_eq!((stray.run.findings[0].fault.element(), stray.run.findings[0].line.number), (Some(("out", 128)), 10));
     let endless = run_on(&gpu, &link, &in_harness("while a[i] >= 0 { out[i]++; }")).verdict;
