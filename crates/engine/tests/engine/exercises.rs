@@ -39,7 +39,10 @@ fn each_reference_passes_and_each_starter_and_wrong_answer_fails_for_its_reason(
     for exercise in exercises() {
         let Exercise { name, rubric, wrong_answers, .. } = &exercise;
         let reference = &rubric.reference;
-        assert!(exercise.rubric.launches.len() >= 3 && exercise.hints.len() >= 2 && wrong_answers.len() >= 2, "{name}");
+        assert!(
+            exercise.rubric.launches.len() >= 3 && exercise.hints.len() >= 2 && wrong_answers.len() >= 2,
+            "{name} needs three launches, two hints and two wrong answers"
+        );
         let mut cases = vec![(reference.clone(), None), (exercise.starter.clone(), Some(exercise.starter_fails))];
         cases.extend(
             wrong_answers.iter().map(|wrong| (reference.replacen(&wrong.old, &wrong.new, 1), Some(wrong.reason))),
@@ -84,7 +87,12 @@ fn every_exercise_comes_in_cuda_and_the_first_six_in_wgsl_with_the_same_results(
     };
     for (index, exercise) in exercises().iter().enumerate() {
         let languages = Vec::from_iter(exercise.translations.iter().map(|translation| translation.rubric.language));
-        assert_eq!(languages, [Language::Cuda, Language::Wgsl][..if index < 6 { 2 } else { 1 }], "{}", exercise.name);
+        assert_eq!(
+            languages,
+            [Language::Cuda, Language::Wgsl][..if index < 6 { 2 } else { 1 }],
+            "the translations of {}",
+            exercise.name
+        );
         for translation in &exercise.translations {
             assert_eq!(reason(exercise, &translation.rubric.reference), None, "{}", translation.rubric.reference);
             assert_eq!(reason(exercise, &translation.starter), Some(exercise.starter_fails), "{}", translation.starter);
