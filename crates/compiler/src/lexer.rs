@@ -6,8 +6,6 @@ use ndrange_source::{File, Line};
 
 use crate::diagnostic::{Result, Span};
 
-pub use crate::literals::integer;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Name,

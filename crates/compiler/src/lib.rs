@@ -15,7 +15,7 @@ mod fragment;
 pub mod interface;
 pub mod ir;
 pub mod lexer;
-mod literals;
+pub mod literals;
 mod lowering;
 mod preprocessor;
 mod printer;

@@ -2,8 +2,14 @@
 
 use crate::types::Scalar;
 
-/// An integer literal's value, whether it is decimal, and its suffix in lower case.
-pub fn integer(text: &str) -> Option<(u64, bool, String)> {
+pub struct IntegerLiteral {
+    pub value: u64,
+    pub is_decimal: bool,
+    /// Such as `ul`, in lower case.
+    pub suffix: String,
+}
+
+pub fn integer(text: &str) -> Option<IntegerLiteral> {
     let text = text.to_ascii_lowercase();
     let digits = text.trim_end_matches(['u', 'l']);
     let (body, radix) = match digits.split_at_checked(2) {
@@ -11,7 +17,8 @@ pub fn integer(text: &str) -> Option<(u64, bool, String)> {
         Some(("0b", body)) => (body, 2),
         _ => (digits, if digits.starts_with('0') { 8 } else { 10 }),
     };
-    Some((u64::from_str_radix(body, radix).ok()?, radix == 10, text[digits.len()..].into()))
+    let value = u64::from_str_radix(body, radix).ok()?;
+    Some(IntegerLiteral { value, is_decimal: radix == 10, suffix: text[digits.len()..].into() })
 }
 
 /// The value of a float such as `1.5e3`, which must be in lower case and have no suffix.

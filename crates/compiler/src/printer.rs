@@ -12,9 +12,10 @@ use crate::types::{Space, Type};
 impl Display for Program {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
         let mut printer = Printer { program: self, formatter, depth: 0 };
-        for (handle, Variable { of, .. }) in self.variables.iter() {
-            let space = if of.space == Space::Private { String::new() } else { format!("{} ", of.space.name()) };
-            writeln!(printer.formatter, "{}: {space}{}", printer.name(handle), of.ty)?;
+        for (handle, Variable { qualified, .. }) in self.variables.iter() {
+            let space =
+                if qualified.space == Space::Private { String::new() } else { format!("{} ", qualified.space.name()) };
+            writeln!(printer.formatter, "{}: {space}{}", printer.name(handle), qualified.ty)?;
         }
         if !self.constants.is_empty() {
             writeln!(printer.formatter, "\nconstants")?;
@@ -152,7 +153,7 @@ impl Printer<'_, '_> {
     fn place(&self, place: &Place) -> String {
         match place {
             Place::Variable(variable) => self.name(*variable),
-            Place::Behind(pointer) => format!("*{}", self.expression(pointer)),
+            Place::Deref(pointer) => format!("*{}", self.expression(pointer)),
         }
     }
 

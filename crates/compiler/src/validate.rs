@@ -94,14 +94,14 @@ impl<'a> Validator<'a> {
 
     fn signature(&self, function: &Function) -> Result<(), Rule> {
         for &parameter in &function.parameters {
-            require(self.variable(parameter)?.of.space == Space::Private, Rule::Call)?;
+            require(self.variable(parameter)?.qualified.space == Space::Private, Rule::Call)?;
         }
         self.takes_result(function.result, &function.returns)
     }
 
     fn takes_result(&self, result: Option<Handle<Variable>>, returns: &Type) -> Result<(), Rule> {
         match result {
-            Some(result) => require(self.variable(result)?.of.ty == *returns, Rule::Call),
+            Some(result) => require(self.variable(result)?.qualified.ty == *returns, Rule::Call),
             None => require(*returns == Type::Void, Rule::Call),
         }
     }
@@ -149,7 +149,7 @@ impl<'a> Validator<'a> {
                 require(callee.body.is_some() && callee.parameters.len() == arguments.len(), Rule::Call)?;
                 for (argument, &parameter) in arguments.iter().zip(&callee.parameters) {
                     self.expression(argument)?;
-                    require(is_alike(&argument.ty, &self.variable(parameter)?.of.ty), Rule::Call)?;
+                    require(is_alike(&argument.ty, &self.variable(parameter)?.qualified.ty), Rule::Call)?;
                 }
                 self.takes_result(*result, &callee.returns)
             }
@@ -171,7 +171,7 @@ impl<'a> Validator<'a> {
             Action::Atomic { pointer, operands, result, .. } => {
                 self.expression(pointer)?;
                 self.expressions(operands)?;
-                let ty = &self.variable(*result)?.of.ty;
+                let ty = &self.variable(*result)?.qualified.ty;
                 let are_alike = (1..=2).contains(&operands.len()) && operands.iter().all(|operand| operand.ty == *ty);
                 require(pointer.ty.target().is_some() && are_alike, Rule::OperandType)
             }
@@ -180,7 +180,7 @@ impl<'a> Validator<'a> {
                 self.expressions(operands)?;
                 let mut types = Vec::from_iter(operands.iter().map(|operand| &operand.ty));
                 if let Some(result) = result {
-                    types.push(&self.variable(*result)?.of.ty);
+                    types.push(&self.variable(*result)?.qualified.ty);
                 }
                 require(fits_image_operation(*operation, &types) && image.ty.target().is_some(), Rule::OperandType)
             }
@@ -192,7 +192,7 @@ impl<'a> Validator<'a> {
                 self.expression(value)?;
                 let is_scalar = |ty: &Type| matches!(ty, Type::Number(_, 1));
                 let result = self.variable(*result)?;
-                require(is_scalar(&value.ty) && is_scalar(&result.of.ty), Rule::OperandType)
+                require(is_scalar(&value.ty) && is_scalar(&result.qualified.ty), Rule::OperandType)
             }
             Action::Loop { .. } | Action::Return | Action::Fail => Ok(()),
         }
@@ -201,8 +201,8 @@ impl<'a> Validator<'a> {
     fn store(&self, place: &Place, lanes: Option<&[u8]>, value: &Type) -> Result<(), Rule> {
         require(lanes.is_none_or(|lanes| lanes.len() == value.lanes().into()), Rule::StoredType)?;
         let place_type = match place {
-            Place::Variable(variable) => &self.variable(*variable)?.of.ty,
-            Place::Behind(pointer) => {
+            Place::Variable(variable) => &self.variable(*variable)?.qualified.ty,
+            Place::Deref(pointer) => {
                 self.expression(pointer)?;
                 return require(pointer.ty.target().is_some(), Rule::OperandType);
             }
@@ -241,12 +241,12 @@ impl<'a> Validator<'a> {
         let holds = match &**node {
             Node::Constant(lanes) if *ty == Type::Void => lanes.is_empty(),
             Node::Constant(lanes) => is_value(ty) && lanes.len() == ty.lanes().into(),
-            Node::Read(Place::Variable(variable)) => is_alike(ty, &self.variable(*variable)?.of.ty),
-            Node::Read(Place::Behind(pointer)) => pointer.ty.target().is_some(),
+            Node::Read(Place::Variable(variable)) => is_alike(ty, &self.variable(*variable)?.qualified.ty),
+            Node::Read(Place::Deref(pointer)) => pointer.ty.target().is_some(),
             Node::Address(variable) => {
                 let variable = self.variable(*variable)?;
                 require(variable.in_memory(), Rule::Address)?;
-                ty.target().is_some_and(|target| [variable.of.space, Space::Generic].contains(&target.space))
+                ty.target().is_some_and(|target| [variable.qualified.space, Space::Generic].contains(&target.space))
             }
             Node::Offset(base, index, _) => ty.target().is_some() && is_alike(ty, &base.ty) && index.ty.is_integer(),
             Node::Binary(operator, left, right) => {
@@ -266,7 +266,9 @@ impl<'a> Validator<'a> {
             Node::Builtin(builtin, arguments) => {
                 arguments.len() == builtin.arity && arguments.iter().all(|argument| argument.ty.number().is_some())
             }
-            Node::BufferBytes(parameter) => *ty == Type::UINT && self.variable(*parameter)?.of.ty.target().is_some(),
+            Node::BufferBytes(parameter) => {
+                *ty == Type::UINT && self.variable(*parameter)?.qualified.ty.target().is_some()
+            }
             Node::WorkItem(_, axis) => *ty == Type::UINT && axis.ty == Type::UINT,
         };
         require(holds, Rule::ExpressionType)

@@ -84,7 +84,7 @@ impl Body<'_, '_> {
             Value::Plain(value) => {
                 let place = self.place_of(value);
                 let pointer = offset(self.address(place), index, stride);
-                Value::Plain(Expression::new(ty, Node::Read(Place::Behind(pointer))))
+                Value::Plain(Expression::new(ty, Node::Read(Place::Deref(pointer))))
             }
         })
     }

@@ -25,7 +25,7 @@ pub enum Value {
 
 impl Value {
     pub fn behind(pointer: Expression) -> Self {
-        Self::Reference(Place::Behind(pointer), None)
+        Self::Reference(Place::Deref(pointer), None)
     }
 }
 
@@ -108,7 +108,7 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     pub fn read(&self, variable: Handle<Variable>) -> Expression {
-        let ty = as_untyped_pointer(&self.lowering.program.variables[variable].of.ty);
+        let ty = as_untyped_pointer(&self.lowering.program.variables[variable].qualified.ty);
         Expression::new(ty, Node::Read(Place::Variable(variable)))
     }
 
@@ -119,7 +119,7 @@ impl<'a, 'b> Body<'a, 'b> {
         match &*value.node {
             Node::Constant(_) | Node::Address(_) | Node::WorkItem(..) | Node::BufferBytes(_) => true,
             Node::Read(Place::Variable(variable)) => self.set_once.contains(variable),
-            Node::Read(Place::Behind(pointer)) => {
+            Node::Read(Place::Deref(pointer)) => {
                 value.ty.is_aggregate() && is_constant(pointer) && self.is_stable(pointer)
             }
             Node::Offset(base, index, _) => self.is_stable(base) && self.is_stable(index),
@@ -142,9 +142,7 @@ impl<'a, 'b> Body<'a, 'b> {
     pub fn saved_value(&mut self, value: Value) -> Value {
         match value {
             Value::Plain(value) => Value::Plain(self.saved(value)),
-            Value::Reference(Place::Behind(pointer), lane) => {
-                Value::Reference(Place::Behind(self.saved(pointer)), lane)
-            }
+            Value::Reference(Place::Deref(pointer), lane) => Value::Reference(Place::Deref(self.saved(pointer)), lane),
             variable => variable,
         }
     }
@@ -159,11 +157,11 @@ impl<'a, 'b> Body<'a, 'b> {
 
     pub fn address(&mut self, place: Place) -> Expression {
         match place {
-            Place::Behind(pointer) => pointer,
+            Place::Deref(pointer) => pointer,
             Place::Variable(handle) => {
                 let variable = &mut self.lowering.program.variables[handle];
                 variable.address_taken = true;
-                Expression::new(pointer_into(variable.of.space), Node::Address(handle))
+                Expression::new(pointer_into(variable.qualified.space), Node::Address(handle))
             }
         }
     }
@@ -183,7 +181,7 @@ impl<'a, 'b> Body<'a, 'b> {
         let ty = type_of_part(&whole.ty, index);
         let bytes = offset_of_part(&whole.ty, index);
         let place = self.place_of(whole);
-        Expression::new(ty, Node::Read(Place::Behind(moved(self.address(place), bytes))))
+        Expression::new(ty, Node::Read(Place::Deref(moved(self.address(place), bytes))))
     }
 
     pub fn composed(&mut self, ty: Type, parts: Vec<Expression>) -> Expression {
@@ -198,7 +196,7 @@ impl<'a, 'b> Body<'a, 'b> {
             self.emit(Action::Clear(whole));
         }
         for (index, part) in (0..).zip(parts) {
-            self.store(Place::Behind(moved(start.clone(), offset_of_part(&ty, index))), part);
+            self.store(Place::Deref(moved(start.clone(), offset_of_part(&ty, index))), part);
         }
         self.read(whole)
     }

@@ -53,7 +53,7 @@ impl Body<'_, '_> {
         let statements = &mut self.lowering.program.constants;
         statements.push(Statement { line, action: Action::Clear(table) });
         for (offset, value) in contents.numbers {
-            let place = Place::Behind(moved(start.clone(), offset));
+            let place = Place::Deref(moved(start.clone(), offset));
             statements.push(Statement { line, action: Action::Store { place, lanes: None, value } });
         }
         table

@@ -211,7 +211,7 @@ impl Body<'_, '_> {
 
 fn is_too_deep(value: &Value) -> bool {
     match value {
-        Value::Plain(expression) | Value::Reference(Place::Behind(expression), _) => expression.depth > MAX_DEPTH,
+        Value::Plain(expression) | Value::Reference(Place::Deref(expression), _) => expression.depth > MAX_DEPTH,
         Value::Reference(Place::Variable(_), _) => false,
     }
 }

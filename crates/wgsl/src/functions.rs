@@ -106,9 +106,9 @@ impl Lowering<'_> {
             body.arguments.push(if value.ty.target().is_some() { Value::behind(value) } else { Value::Plain(value) });
         }
         for global in body.lowering.resources_of(info) {
-            let Variable { name, of, .. } = &body.lowering.program.variables[body.lowering.globals[&global]];
+            let Variable { name, qualified, .. } = &body.lowering.program.variables[body.lowering.globals[&global]];
             let name = name.clone();
-            let ty = as_untyped_pointer(&of.ty);
+            let ty = as_untyped_pointer(&qualified.ty);
             let parameter = body.parameter(&name, ty);
             body.lowering.program.variables[parameter].lines = HIDDEN;
             body.resources.insert(global, parameter);
@@ -183,7 +183,7 @@ impl Body<'_, '_> {
 
     /// Every variable of WGSL starts with a value, which is zero unless the source gives one.
     fn initialize(&mut self, variable: Handle<Variable>, initial: Option<Expression>) {
-        let ty = self.lowering.program.variables[variable].of.ty.clone();
+        let ty = self.lowering.program.variables[variable].qualified.ty.clone();
         match initial {
             Some(value) => self.store(Place::Variable(variable), value),
             None if ty.is_aggregate() => self.emit(Action::Clear(variable)),

@@ -43,8 +43,8 @@ impl<'a> Lowering<'a> {
 
     /// `lines` are those on which the stepper shows it.
     pub fn variable(&mut self, name: &str, ty: Type, space: Space, lines: [Line; 2]) -> Handle<Variable> {
-        let of = Qualified { ty, space, is_const: false };
-        self.program.variables.add(Variable { name: name.into(), of, address_taken: false, lines })
+        let qualified = Qualified { ty, space, is_const: false };
+        self.program.variables.add(Variable { name: name.into(), qualified, address_taken: false, lines })
     }
 
     /// The resources that a helper function uses. It takes them after its own parameters.

@@ -183,7 +183,7 @@ impl Body<'_, '_> {
         let pointer = self.plain(pointer)?;
         let pointer = self.saved(pointer);
         self.emit_effect(barrier(Barrier::WORK_GROUP));
-        let mut value = self.saved(Expression::new(ty.clone(), Node::Read(Place::Behind(pointer))));
+        let mut value = self.saved(Expression::new(ty.clone(), Node::Read(Place::Deref(pointer))));
         self.emit(barrier(Barrier::WORK_GROUP));
         if let Type::Number(_, 1) = ty {
             // A variable with a name stays a statement of its own in the shader, as a barrier must.

@@ -12,10 +12,10 @@ pub fn constant_bytes(program: &Program, block: &Block) -> BTreeMap<Handle<Varia
         let Action::Store { place, value, .. } = &statement.action else { continue };
         let destination = match place {
             Place::Variable(variable) => Some((*variable, 0)),
-            Place::Behind(pointer) => variable_and_offset(pointer),
+            Place::Deref(pointer) => variable_and_offset(pointer),
         };
         let Some((variable, offset)) = destination else { continue };
-        let size = program.variables[variable].of.ty.size() as usize;
+        let size = program.variables[variable].qualified.ty.size() as usize;
         let contents = constants.entry(variable).or_insert_with(|| Some(vec![0; size]));
         if let Some(bytes) = contents
             && let Some(scalar) = value.ty.scalar()

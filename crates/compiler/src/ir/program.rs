@@ -46,7 +46,7 @@ pub struct Label;
 pub struct Variable {
     /// Empty for a temporary.
     pub name: Rc<str>,
-    pub of: Qualified,
+    pub qualified: Qualified,
     pub address_taken: bool,
     /// The first and the last line on which its name stands for it.
     pub lines: [Line; 2],
@@ -55,7 +55,7 @@ pub struct Variable {
 impl Variable {
     /// Whether it needs an address. Otherwise it can live in a register.
     pub fn in_memory(&self) -> bool {
-        self.address_taken || self.of.ty.is_aggregate() || self.of.space != Space::Private
+        self.address_taken || self.qualified.ty.is_aggregate() || self.qualified.space != Space::Private
     }
 }
 
@@ -141,7 +141,7 @@ pub enum Node {
 pub enum Place {
     Variable(Handle<Variable>),
     /// What this pointer points to.
-    Behind(Expression),
+    Deref(Expression),
 }
 
 #[derive(Deserialize, Serialize)]
@@ -241,7 +241,7 @@ impl Node {
     pub(super) fn each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
         match self {
             Self::Constant(_) | Self::Address(_) | Self::BufferBytes(_) | Self::Read(Place::Variable(_)) => {}
-            Self::Read(Place::Behind(a))
+            Self::Read(Place::Deref(a))
             | Self::Convert(a, _)
             | Self::Reinterpret(a)
             | Self::Swizzle(a, _)
@@ -272,7 +272,7 @@ impl Expression {
             Node::Constant(_) | Node::Address(_) | Node::BufferBytes(_) | Node::Read(Place::Variable(_)) => {
                 return self.clone();
             }
-            Node::Read(Place::Behind(a)) => Node::Read(Place::Behind(change(a))),
+            Node::Read(Place::Deref(a)) => Node::Read(Place::Deref(change(a))),
             Node::Offset(a, b, stride) => Node::Offset(change(a), change(b), *stride),
             Node::Binary(operator, a, b) => Node::Binary(*operator, change(a), change(b)),
             Node::Convert(a, how) => Node::Convert(change(a), *how),

@@ -55,7 +55,7 @@ impl Action {
     /// Those that the statement itself evaluates.
     pub fn expressions(&self) -> Vec<&Expression> {
         match self {
-            Self::Store { place: Place::Behind(pointer), value, .. } => vec![pointer, value],
+            Self::Store { place: Place::Deref(pointer), value, .. } => vec![pointer, value],
             Self::Store { value, .. } | Self::Switch { value, .. } => vec![value],
             Self::CheckIndex { index: only, .. }
             | Self::If { condition: only, .. }

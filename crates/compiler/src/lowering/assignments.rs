@@ -22,7 +22,7 @@ impl Lowering {
         let object = self.writable(operand)?;
         let right = self.value_for(value, &object.ty())?;
         self.span = at;
-        if object.of.ty.is_aggregate() {
+        if object.qualified.ty.is_aggregate() {
             let operands = [self.read(Operand::Object(object.clone())), right.clone()];
             if let Some(result) = self.overloaded(&format!("{}=", operator.map_or("", Binary::symbol)), &operands)? {
                 return Ok(result);
@@ -43,8 +43,8 @@ impl Lowering {
         gives_old: bool,
     ) -> Result<Expression> {
         // The address is worked out once, for both the read and the write.
-        if let Place::Behind(pointer) = object.place {
-            object.place = Place::Behind(self.evaluate_now(pointer));
+        if let Place::Deref(pointer) = object.place {
+            object.place = Place::Deref(self.evaluate_now(pointer));
         }
         let old = self.read(Operand::Object(object.clone()));
         let old = if gives_old { self.evaluate_now(old) } else { old };
@@ -56,7 +56,7 @@ impl Lowering {
     /// `++` or `--`. `gives_old` is for the form that follows its operand, as in `x++`.
     pub(super) fn step(&mut self, operand: Operand, operator: Binary, gives_old: bool) -> Result<Operand> {
         let object = self.writable(operand)?;
-        if object.of.ty.is_aggregate() {
+        if object.qualified.ty.is_aggregate() {
             // C++ tells `x++` from `++x` by a further operand.
             let mut operands = vec![self.read(Operand::Object(object.clone()))];
             if gives_old {

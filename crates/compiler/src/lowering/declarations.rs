@@ -38,52 +38,58 @@ impl Lowering {
         declared: &Declared,
     ) -> Result<()> {
         let name = declarator.name.clone().unwrap_or_default();
-        let of = self.declared_type(base, declarator)?;
+        let qualified = self.declared_type(base, declarator)?;
         match declared {
             Declared::Function { parameters, body } => {
-                let (function, types) = self.function(specifiers, declarator, of.ty, parameters)?;
+                let (function, types) = self.function(specifiers, declarator, qualified.ty, parameters)?;
                 if let Some(body) = body {
                     self.function_body(function, types, parameters, body)?;
                 }
                 Ok(())
             }
-            Declared::Object(_) if specifiers.is_typedef => self.declare(name, Symbol::Typedef(of)),
+            Declared::Object(_) if specifiers.is_typedef => self.declare(name, Symbol::Typedef(qualified)),
             // A sampler outside any function is a constant, whether or not it says so.
             Declared::Object(value) if specifiers.is_sampler() && self.body.function.is_none() => {
-                self.object(name, Qualified { space: Space::Constant, ..of }, false, value.as_ref())
+                self.object(name, Qualified { space: Space::Constant, ..qualified }, false, value.as_ref())
             }
-            Declared::Object(value) => self.object(name, of, specifiers.is_static, value.as_ref()),
+            Declared::Object(value) => self.object(name, qualified, specifiers.is_static, value.as_ref()),
         }
     }
 
-    fn object(&mut self, name: Rc<str>, of: Qualified, is_static: bool, value: Option<&Initializer>) -> Result<()> {
-        if let Some(reason) = self.object_error(&of, is_static, value.is_some()) {
+    fn object(
+        &mut self,
+        name: Rc<str>,
+        qualified: Qualified,
+        is_static: bool,
+        value: Option<&Initializer>,
+    ) -> Result<()> {
+        if let Some(reason) = self.object_error(&qualified, is_static, value.is_some()) {
             return self.span.invalid(format!("{} {reason}.", quoted(&name)));
         }
-        if matches!(of.ty, Type::Number(Scalar::Half, _)) {
+        if matches!(qualified.ty, Type::Number(Scalar::Half, _)) {
             return self
                 .span
                 .unsupported("NDRange Lab has half only as storage. Use float, with vload_half and vstore_half.");
         }
-        self.define_object(name, of, value)
+        self.define_object(name, qualified, value)
     }
 
     /// Why OpenCL does not allow such a variable here, in words that follow its name.
-    fn object_error(&self, of: &Qualified, is_static: bool, has_value: bool) -> Option<&'static str> {
+    fn object_error(&self, qualified: &Qualified, is_static: bool, has_value: bool) -> Option<&'static str> {
         // A broken statement may have been the head of a function.
         if self.body.function.is_none() && self.body.is_in_broken_statement {
             return None;
         }
-        if of.ty.element().image().is_some() {
+        if qualified.ty.element().image().is_some() {
             return Some("cannot be an image: only a parameter can");
         }
-        if of.space == Space::Constant {
+        if qualified.space == Space::Constant {
             return if has_value { None } else { Some("is __constant, so it needs a value here") };
         }
         let Some(function) = self.body.function else {
             return Some("stands outside any function, so it must be __constant");
         };
-        match of.space {
+        match qualified.space {
             Space::Global => Some("cannot be __global: only a pointer's target can. Pass a buffer to the kernel"),
             Space::Local if !self.program.functions[function].is_kernel => {
                 Some("is __local, which only a kernel may declare. Declare it there, and pass a pointer")
@@ -99,11 +105,16 @@ impl Lowering {
         }
     }
 
-    pub(super) fn define_object(&mut self, name: Rc<str>, of: Qualified, value: Option<&Initializer>) -> Result<()> {
+    pub(super) fn define_object(
+        &mut self,
+        name: Rc<str>,
+        qualified: Qualified,
+        value: Option<&Initializer>,
+    ) -> Result<()> {
         let span = self.span;
-        let space = of.space;
-        let never_changes = of.is_const || space == Space::Constant;
-        let variable = self.variable(&name, of);
+        let space = qualified.space;
+        let never_changes = qualified.is_const || space == Space::Constant;
+        let variable = self.variable(&name, qualified);
         self.declare(name.clone(), Symbol::Variable(variable, None))?;
         if let Some(value) = value {
             let (block, value) = self.collecting(|this| this.initialize(variable, value));
@@ -126,7 +137,7 @@ impl Lowering {
             self.construct_by_default(&self.object_of(variable))?;
         }
         // An array's length may have come from its initializer.
-        self.require_size(&self.program.variables[variable].of.ty)?;
+        self.require_size(&self.program.variables[variable].qualified.ty)?;
         Ok(())
     }
 }

@@ -16,14 +16,14 @@ use crate::types::{Qualified, Scalar, Space, Type};
 const DEVICE_SIZED_TYPES: [&str; 4] = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
 
 /// Why a parameter cannot have this type, if it cannot.
-fn parameter_error(of: &Qualified, is_kernel: bool) -> Option<&'static str> {
-    if of.space != Space::Private {
+fn parameter_error(qualified: &Qualified, is_kernel: bool) -> Option<&'static str> {
+    if qualified.space != Space::Private {
         return Some("Only what a pointer points to has an address space. Add a *, or drop the qualifier.");
     }
     if !is_kernel {
         return None;
     }
-    match &of.ty {
+    match &qualified.ty {
         Type::Pointer(target) if target.ty.target().is_some() => Some(
             "A kernel cannot take a pointer to a pointer. Use one flat buffer, and index it as [row * width + column].",
         ),
@@ -39,17 +39,17 @@ fn parameter_error(of: &Qualified, is_kernel: bool) -> Option<&'static str> {
 
 impl Lowering {
     fn parameter(&mut self, parameter: &TypeName, is_kernel: bool) -> Result<Qualified> {
-        let mut of = self.type_of(parameter)?;
-        if let Type::Array(element, _) = &of.ty {
-            of = Qualified::private(Type::pointer((**element).clone(), of.space, of.is_const));
+        let mut qualified = self.type_of(parameter)?;
+        if let Type::Array(element, _) = &qualified.ty {
+            qualified = Qualified::private(Type::pointer((**element).clone(), qualified.space, qualified.is_const));
         }
-        self.require_size(&of.ty)?;
-        if let Some(message) = parameter_error(&of, is_kernel) {
+        self.require_size(&qualified.ty)?;
+        if let Some(message) = parameter_error(&qualified, is_kernel) {
             self.report(self.span.error(message));
         }
         if let BaseType::BuiltIn(_, word) = &parameter.specifiers.base
             && is_kernel
-            && of.ty.is_integer()
+            && qualified.ty.is_integer()
             && DEVICE_SIZED_TYPES.contains(&&**word)
         {
             self.warn(
@@ -57,7 +57,7 @@ impl Lowering {
                 format!("Real compilers refuse a {word} as a kernel's parameter. Use uint or ulong."),
             );
         }
-        Ok(of)
+        Ok(qualified)
     }
 
     /// Declares it, or finds its prototype. It also gives the parameters' qualifiers, which a prototype need not share.
@@ -92,8 +92,8 @@ impl Lowering {
         let function = &mut self.program.functions[handle];
         function.is_kernel |= specifiers.is_kernel;
         function.required_group = required_group.or(function.required_group);
-        let declared = function.parameters.iter().map(|&variable| &self.program.variables[variable].of.ty);
-        if function.returns != returns || !declared.eq(parameters.iter().map(|of| &of.ty)) {
+        let declared = function.parameters.iter().map(|&variable| &self.program.variables[variable].qualified.ty);
+        if function.returns != returns || !declared.eq(parameters.iter().map(|qualified| &qualified.ty)) {
             return span.invalid(format!(
                 "{} has other types on line {}. OpenCL C has no overloading.",
                 quoted(&name),
@@ -110,7 +110,7 @@ impl Lowering {
         returns: &Type,
         parameters: &[Qualified],
     ) -> Result<Handle<Function>> {
-        let parameters = parameters.iter().map(|of| self.variable("", of.clone())).collect();
+        let parameters = parameters.iter().map(|qualified| self.variable("", qualified.clone())).collect();
         let result = self.result_variable(returns.clone());
         let handle = self.program.functions.add(Function {
             parameters,
@@ -141,8 +141,8 @@ impl Lowering {
         let outer = std::mem::replace(&mut self.body, Body { function: Some(function), ..Body::default() });
         let block = self.block_of(|this| {
             this.scoped(body.end, |this| {
-                for ((variable, of), written) in variables.into_iter().zip(types).zip(parameters) {
-                    this.reporting(|this| this.define_parameter(variable, of, written));
+                for ((variable, qualified), written) in variables.into_iter().zip(types).zip(parameters) {
+                    this.reporting(|this| this.define_parameter(variable, qualified, written));
                 }
                 this.statements(body);
             });
@@ -169,7 +169,7 @@ impl Lowering {
     }
 
     /// Gives a parameter its name, and the qualifiers that the definition has for it.
-    fn define_parameter(&mut self, variable: Handle<Variable>, of: Qualified, written: &TypeName) -> Result<()> {
+    fn define_parameter(&mut self, variable: Handle<Variable>, qualified: Qualified, written: &TypeName) -> Result<()> {
         self.span = written.declarator.span;
         if written.specifiers.is_sampler() {
             self.program.samplers.push(variable);
@@ -178,7 +178,7 @@ impl Lowering {
             return self.span.invalid("Each parameter needs a name.");
         };
         let lines = [self.span.line, Line::LAST];
-        self.program.variables[variable] = Variable { name: name.clone(), of, address_taken: false, lines };
+        self.program.variables[variable] = Variable { name: name.clone(), qualified, address_taken: false, lines };
         self.declare(name, Symbol::Variable(variable, None))
     }
 }

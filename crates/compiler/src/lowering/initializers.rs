@@ -88,7 +88,7 @@ impl Lowering {
         self.clear(variable);
         let count = self.fill_whole(Target { variable, ty: &ty, offset: 0 }, initializer)?;
         if let Type::Array(element, 0) = ty {
-            self.program.variables[variable].of.ty = Type::Array(Rc::clone(&element), count.unwrap_or(0));
+            self.program.variables[variable].qualified.ty = Type::Array(Rc::clone(&element), count.unwrap_or(0));
         }
         Ok(())
     }
@@ -221,9 +221,9 @@ impl Lowering {
     }
 
     fn store_part(&mut self, variable: Handle<Variable>, offset: u32, value: Expression) {
-        let pointer = Type::pointer(value.ty.clone(), self.program.variables[variable].of.space, false);
+        let pointer = Type::pointer(value.ty.clone(), self.program.variables[variable].qualified.space, false);
         let start = node(pointer.clone(), Node::Address(variable));
-        let place = Place::Behind(node(pointer, Node::Offset(start, constant(Scalar::Int, 1), offset.into())));
+        let place = Place::Deref(node(pointer, Node::Offset(start, constant(Scalar::Int, 1), offset.into())));
         self.emit(Action::Store { place, lanes: None, value });
     }
 }

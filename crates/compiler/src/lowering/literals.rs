@@ -10,7 +10,7 @@ use crate::arithmetic::{from_real, saturated};
 use crate::builders::{constant, converted, node};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
 use crate::ir::{Expression, Node};
-use crate::literals::{decimal_float, hexadecimal_float, integer};
+use crate::literals::{IntegerLiteral, decimal_float, hexadecimal_float, integer};
 use crate::syntax::tree::{self, Initializer};
 use crate::types::{Qualified, Scalar, Space, Type};
 
@@ -28,7 +28,7 @@ fn integer_type(value: u64, is_decimal: bool, suffix: &str) -> Scalar {
 
 impl Lowering {
     pub(super) fn number_literal(&mut self, written: &str) -> Result<Expression> {
-        if let Some((value, is_decimal, suffix)) = integer(written) {
+        if let Some(IntegerLiteral { value, is_decimal, suffix }) = integer(written) {
             return Ok(constant(integer_type(value, is_decimal, &suffix), value));
         }
         let text = written.to_ascii_lowercase();

@@ -34,10 +34,10 @@ impl Lowering {
     pub(super) fn base_type(&mut self, specifiers: &Specifiers) -> Result<Qualified> {
         let Qualifiers { space, is_const } = specifiers.qualifiers;
         // A typedef brings qualifiers of its own, and these add to them.
-        let qualified = |of: Qualified| Qualified {
-            space: if of.space == Space::Private { space } else { of.space },
-            is_const: is_const || of.is_const,
-            ..of
+        let with_qualifiers = |qualified: Qualified| Qualified {
+            space: if qualified.space == Space::Private { space } else { qualified.space },
+            is_const: is_const || qualified.is_const,
+            ..qualified
         };
         self.span = specifiers.span;
         let ty = match &specifiers.base {
@@ -51,15 +51,15 @@ impl Lowering {
             BaseType::Enumeration { tag, underlying, enumerators } => {
                 self.enumeration(tag.as_ref(), underlying.as_deref(), enumerators)?
             }
-            BaseType::Typedef(name) => return self.type_named(name).map(qualified),
-            BaseType::Cuda(ty) => return self.cuda_type(ty).map(qualified),
+            BaseType::Typedef(name) => return self.type_named(name).map(with_qualifiers),
+            BaseType::Cuda(ty) => return self.cuda_type(ty).map(with_qualifiers),
         };
         Ok(Qualified { ty, space, is_const })
     }
 
     pub(super) fn type_named(&self, name: &Name) -> Result<Qualified> {
         match self.look_up(&name.text) {
-            Some(Symbol::Typedef(of)) => Ok(of.clone()),
+            Some(Symbol::Typedef(qualified)) => Ok(qualified.clone()),
             Some(Symbol::Cuda(CudaSymbol::Unusable(error))) => self.unusable(error),
             _ if self.is_cpp() && !self.is_silenced(&name.text) => name
                 .span
@@ -69,27 +69,27 @@ impl Lowering {
     }
 
     pub(super) fn declared_type(&mut self, base: &Qualified, declarator: &Declarator) -> Result<Qualified> {
-        let mut of = base.clone();
+        let mut qualified = base.clone();
         self.span = declarator.span;
         for derivation in &declarator.derivations {
-            of = match derivation {
+            qualified = match derivation {
                 &Derivation::Pointer(Qualifiers { space, is_const }) => {
-                    let target = self.pointer_space(of.space);
-                    Qualified { ty: Type::pointer(of.ty, target, of.is_const), space, is_const }
+                    let target = self.pointer_space(qualified.space);
+                    Qualified { ty: Type::pointer(qualified.ty, target, qualified.is_const), space, is_const }
                 }
                 Derivation::Array(length) => {
                     let length = match length {
                         Some(length) => self.positive_constant(length, "An array's length")?,
                         None => 0,
                     };
-                    self.check_limits(u64::from(self.require_size(&of.ty)?) * u64::from(length), 0)?;
-                    Qualified { ty: Type::Array(Rc::new(of.ty), length), ..of }
+                    self.check_limits(u64::from(self.require_size(&qualified.ty)?) * u64::from(length), 0)?;
+                    Qualified { ty: Type::Array(Rc::new(qualified.ty), length), ..qualified }
                 }
             };
-            self.check_limits(0, of.ty.depth())?;
+            self.check_limits(0, qualified.ty.depth())?;
         }
         self.span = declarator.span;
-        Ok(of)
+        Ok(qualified)
     }
 
     pub(super) fn attributes<const LISTS: usize>(&mut self, lists: [&Vec<Attribute>; LISTS]) -> Result<Attributes> {
@@ -195,9 +195,9 @@ impl Lowering {
         };
         if let Some(tag) = tag {
             if enumerators.is_empty()
-                && let Some(Symbol::Typedef(of)) = self.look_up(&tag.text)
+                && let Some(Symbol::Typedef(qualified)) = self.look_up(&tag.text)
             {
-                return Ok(of.ty.clone());
+                return Ok(qualified.ty.clone());
             }
             self.declare(tag.text.clone(), Symbol::Typedef(Qualified::private(ty.clone())))?;
         }

@@ -177,10 +177,10 @@ impl Lowering {
         self.span.invalid(format!("{} is declared twice. Rename one, or leave the type off the second.", quoted(&name)))
     }
 
-    pub(super) fn variable(&mut self, name: &str, of: Qualified) -> Handle<Variable> {
+    pub(super) fn variable(&mut self, name: &str, qualified: Qualified) -> Handle<Variable> {
         // Its scope's last line is filled in when that scope ends.
         let lines = [self.span.line, Line::LAST];
-        self.program.variables.add(Variable { name: name.into(), of, address_taken: false, lines })
+        self.program.variables.add(Variable { name: name.into(), qualified, address_taken: false, lines })
     }
 
     pub(super) fn label(&mut self) -> Handle<Label> {

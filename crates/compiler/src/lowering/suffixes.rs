@@ -29,16 +29,16 @@ fn name_in(expression: &tree::Expression) -> Rc<str> {
 /// Whether evaluating it twice could report one fault twice.
 fn can_fault(index: &Expression) -> bool {
     index.nodes().iter().any(|part| {
-        matches!(*part.node, Node::Read(Place::Behind(_)) | Node::Binary(Binary::Divide | Binary::Remainder, ..))
+        matches!(*part.node, Node::Read(Place::Deref(_)) | Node::Binary(Binary::Divide | Binary::Remainder, ..))
     })
 }
 
 /// The length of an array that is a row or a member, past which an index can stray without leaving the object.
 fn inner_array_length(operand: &Operand) -> Option<u32> {
     let Operand::Object(object) = operand else { return None };
-    match (&object.place, &object.of.ty) {
+    match (&object.place, &object.qualified.ty) {
         // A member of one element is the old idiom for an array of any length.
-        (Place::Behind(_), Type::Array(_, length @ 2..)) => Some(*length),
+        (Place::Deref(_), Type::Array(_, length @ 2..)) => Some(*length),
         _ => None,
     }
 }
@@ -79,7 +79,7 @@ impl Lowering {
         let base = match &operand {
             // The specification does not let a vector be indexed, but every compiler built on Clang does.
             Operand::Object(
-                object @ Object { lanes: None, of: Qualified { ty: Type::Number(scalar, 2..), .. }, .. },
+                object @ Object { lanes: None, qualified: Qualified { ty: Type::Number(scalar, 2..), .. }, .. },
             ) => self.address(object, Type::Number(*scalar, 1)),
             _ => self.read(operand),
         };

@@ -63,7 +63,7 @@ impl Overload {
 /// Memory that the host provides. A function that uses it takes a pointer to it, after its own parameters.
 pub struct Global {
     pub name: Rc<str>,
-    pub of: Qualified,
+    pub qualified: Qualified,
     pub implicit: Implicit,
     /// Its order among a kernel's last parameters. All dynamic shared memory has one.
     pub rank: usize,

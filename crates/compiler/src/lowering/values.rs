@@ -20,7 +20,7 @@ pub(super) enum Operand {
 #[derive(Clone)]
 pub(super) struct Object {
     pub place: Place,
-    pub of: Qualified,
+    pub qualified: Qualified,
     /// The lanes that are meant, if it is a part of a vector.
     pub lanes: Option<Vec<u8>>,
     /// The value of a constant that is known already.
@@ -29,9 +29,9 @@ pub(super) struct Object {
 
 impl Object {
     pub fn ty(&self) -> Type {
-        match (&self.lanes, self.of.ty.number()) {
+        match (&self.lanes, self.qualified.ty.number()) {
             (Some(lanes), Some((scalar, _))) => Type::Number(scalar, lanes.len() as u8),
-            _ => self.of.ty.clone(),
+            _ => self.qualified.ty.clone(),
         }
     }
 }
@@ -54,7 +54,7 @@ impl Lowering {
     }
 
     pub(super) fn type_of_variable(&self, variable: Handle<Variable>) -> Type {
-        self.program.variables[variable].of.ty.clone()
+        self.program.variables[variable].qualified.ty.clone()
     }
 
     pub(super) fn read_variable(&self, variable: Handle<Variable>) -> Expression {
@@ -64,7 +64,7 @@ impl Lowering {
     pub(super) fn object_of(&self, variable: Handle<Variable>) -> Object {
         Object {
             place: Place::Variable(variable),
-            of: self.program.variables[variable].of.clone(),
+            qualified: self.program.variables[variable].qualified.clone(),
             lanes: None,
             constant: None,
         }
@@ -89,7 +89,7 @@ impl Lowering {
     pub(super) fn read(&mut self, operand: Operand) -> Expression {
         let value = match operand {
             Operand::Value(value) => value,
-            Operand::Object(object) => match (&object.of.ty, &object.constant) {
+            Operand::Object(object) => match (&object.qualified.ty, &object.constant) {
                 (Type::Array(element, _), _) => self.address(&object, (**element).clone()),
                 (ty, constant) => {
                     let whole = constant.clone().unwrap_or_else(|| node(ty.clone(), Node::Read(object.place)));
@@ -109,9 +109,9 @@ impl Lowering {
 
     /// A pointer to where `object` starts, as a pointer to `ty`.
     pub(super) fn address(&mut self, object: &Object, ty: Type) -> Expression {
-        let ty = Type::pointer(ty, self.pointer_space(object.of.space), object.of.is_const);
+        let ty = Type::pointer(ty, self.pointer_space(object.qualified.space), object.qualified.is_const);
         match &object.place {
-            Place::Behind(pointer) => self.within_depth_limit(Expression { ty, ..pointer.clone() }),
+            Place::Deref(pointer) => self.within_depth_limit(Expression { ty, ..pointer.clone() }),
             &Place::Variable(variable) => {
                 self.program.variables[variable].address_taken = true;
                 node(ty, Node::Address(variable))
@@ -121,27 +121,27 @@ impl Lowering {
 
     /// The object that a pointer points to.
     pub(super) fn dereference(&self, pointer: Expression) -> Result<Object> {
-        let Some(of) = pointer.ty.target().cloned() else {
+        let Some(qualified) = pointer.ty.target().cloned() else {
             return self.span.invalid(format!(
                 "This is {}, not a pointer or an array, so it has no elements.",
                 pointer.ty.with_article()
             ));
         };
-        if !matches!(of.ty, Type::Array(..)) {
-            self.require_size(&of.ty)?;
+        if !matches!(qualified.ty, Type::Array(..)) {
+            self.require_size(&qualified.ty)?;
         }
-        Ok(Object { place: Place::Behind(pointer), of, lanes: None, constant: None })
+        Ok(Object { place: Place::Deref(pointer), qualified, lanes: None, constant: None })
     }
 
     pub(super) fn writable(&self, operand: Operand) -> Result<Object> {
         let Operand::Object(object) = operand else {
             return self.span.invalid("Only a variable or an element can be changed. To compare, use ==.");
         };
-        if object.of.is_const || object.of.space == Space::Constant {
+        if object.qualified.is_const || object.qualified.space == Space::Constant {
             let constant = self.semantics().words.constant;
             return self.span.invalid(format!("This is const or {constant}, so it cannot be changed."));
         }
-        if matches!(object.of.ty, Type::Array(..)) {
+        if matches!(object.qualified.ty, Type::Array(..)) {
             return self.span.invalid("An array cannot be assigned as a whole. Copy its elements in a loop.");
         }
         if let Some(lanes) = &object.lanes

@@ -49,7 +49,7 @@ impl Lowering {
         let element = |lane: u8| offset(first.clone(), constant(Scalar::Int, lane.into()), element_bytes);
         let in_memory = Type::Number(scalar, access.lanes);
         if !access.is_store {
-            let load = |lane| node(Type::Number(scalar, 1), Node::Read(Place::Behind(element(lane))));
+            let load = |lane| node(Type::Number(scalar, 1), Node::Read(Place::Deref(element(lane))));
             let loaded = node(in_memory, Node::Compose((0..access.lanes).map(load).collect()));
             return Ok(Some(if access.is_half { converted(loaded, Scalar::Float, access.lanes) } else { loaded }));
         }

@@ -63,7 +63,7 @@ impl Evaluator<'_> {
         }
         let token = self.rest.split_off_first()?;
         match (token.kind, &*token.text) {
-            (Kind::Number, text) => integer(text).map(|(value, ..)| value),
+            (Kind::Number, text) => integer(text).map(|literal| literal.value),
             (Kind::Character, text) => unescaped(text).first().map(|&byte| byte.into()),
             (Kind::Name, name) => Some((name == "true").into()),
             (_, "(") => {

@@ -160,7 +160,7 @@ impl Writer<'_> {
     fn site_for(&self, target: Target, writes: bool) -> Site {
         let Some(object) = target else { return Site::plain(self.line, Fault::NullPointer) };
         let variable = &self.analysis.program.variables[object];
-        let ty = variable.of.ty.target().map_or(&variable.of.ty, |pointee| &pointee.ty);
+        let ty = variable.qualified.ty.target().map_or(&variable.qualified.ty, |pointee| &pointee.ty);
         let element_bytes = ty.element().size().max(1);
         let length = self.analysis.storage.placements[&object].bytes / element_bytes;
         Site {

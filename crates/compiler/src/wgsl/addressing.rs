@@ -21,7 +21,7 @@ impl Writer<'_> {
                 Code::Primary(self.name_of(variable))
             }
             Node::Offset(ref base, ref index, stride) => self.offset_pointer(base, index, stride),
-            Node::Read(Place::Behind(ref stored_at)) => self.loaded_pointer(stored_at),
+            Node::Read(Place::Deref(ref stored_at)) => self.loaded_pointer(stored_at),
             _ => Code::Integer(0),
         }
     }

@@ -98,5 +98,5 @@ impl Budget {
 }
 
 fn costs_an_access(expression: &Expression) -> bool {
-    matches!(*expression.node, Node::Read(Place::Behind(_)) | Node::Builtin(..))
+    matches!(*expression.node, Node::Read(Place::Deref(_)) | Node::Builtin(..))
 }

@@ -44,7 +44,7 @@ impl Writer<'_> {
     fn kernel_argument(&mut self, setting: &Setting, index: usize) -> Code {
         let program = self.analysis.program;
         let parameter = program.functions[setting.kernel].parameters[index];
-        let ty = &program.variables[parameter].of.ty;
+        let ty = &program.variables[parameter].qualified.ty;
         let Argument::Value(bytes) = &setting.arguments[index] else {
             // A pointer starts at index 0 of its buffer.
             if self.analysis.pointers.of_variable(parameter).len() > 1 {

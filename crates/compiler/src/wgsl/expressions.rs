@@ -23,7 +23,7 @@ impl Writer<'_> {
         match &*expression.node {
             Node::Constant(values) => self.literal_of(&expression.ty, values),
             Node::Read(Place::Variable(variable)) => Code::Primary(self.name_of(*variable)),
-            Node::Read(Place::Behind(pointer)) => self.read(pointer, scalar, &Vec::from_iter(0..lanes)),
+            Node::Read(Place::Deref(pointer)) => self.read(pointer, scalar, &Vec::from_iter(0..lanes)),
             Node::Address(_) | Node::Offset(..) => self.pointer(expression),
             Node::Binary(operator, ..) if operator.gives_truth() => Code::call(ty, self.condition(expression)),
             Node::Binary(operator, left, right) => self.arithmetic(*operator, left, right),
@@ -46,7 +46,7 @@ impl Writer<'_> {
     }
 
     fn swizzle(&mut self, vector: &Expression, scalar: Scalar, picked: &[u8]) -> Code {
-        if let Node::Read(Place::Behind(pointer)) = &*vector.node {
+        if let Node::Read(Place::Deref(pointer)) = &*vector.node {
             return self.read(pointer, scalar, picked);
         }
         let letters = joined(picked.iter().map(|&lane| lane_letter(lane)), "");

@@ -54,7 +54,7 @@ impl<'a> Intervals<'a> {
 
         let mut intervals = Self { range: setting.range, variables: FxHashMap::default() };
         for (index, (&parameter, argument)) in kernel.parameters.iter().zip(setting.arguments).enumerate() {
-            let ty = &program.variables[parameter].of.ty;
+            let ty = &program.variables[parameter].qualified.ty;
             if ty.is_integer()
                 && is_set_exactly(parameter, 0)
                 && !setting.round_values.contains(&index)

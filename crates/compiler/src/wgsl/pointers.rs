@@ -95,7 +95,7 @@ impl Pointers {
         match *pointer.node {
             Node::Address(variable) => [Some(variable)].into(),
             Node::Read(Place::Variable(variable)) => self.of_variable(variable),
-            Node::Read(Place::Behind(_)) => self.in_memory(),
+            Node::Read(Place::Deref(_)) => self.in_memory(),
             Node::Offset(ref base, ..) => self.targets(base),
             _ => [None].into(),
         }
@@ -124,7 +124,7 @@ impl Pointers {
                 self.images.insert(parameter, shape);
             }
             let variable = &program.variables[parameter];
-            let Some(pointee) = variable.of.ty.target() else { continue };
+            let Some(pointee) = variable.qualified.ty.target() else { continue };
             if variable.in_memory() {
                 return obstacle(kernel.span.line, "WGSL cannot take the address of a kernel's pointer");
             }
@@ -140,14 +140,14 @@ impl Pointers {
         let is_narrowed = program.semantics().narrows_wide_numbers;
         for part in step.nodes() {
             match *part.node {
-                Node::Address(object) => self.add_object(object, program.variables[object].of.space, step.line),
+                Node::Address(object) => self.add_object(object, program.variables[object].qualified.space, step.line),
                 // Whoever declares a double wants its precision.
                 Node::Read(Place::Variable(variable))
                     if is_narrowed && !part.ty.is_integer() && !program.variables[variable].name.is_empty() =>
                 {
                     refuse_64_bits(step.line, &part.ty)?;
                 }
-                Node::Read(Place::Behind(_)) if is_narrowed => refuse_64_bits(step.line, &part.ty)?,
+                Node::Read(Place::Deref(_)) if is_narrowed => refuse_64_bits(step.line, &part.ty)?,
                 Node::Convert(..) if part.ty.target().is_some() => {
                     return obstacle(step.line, "WGSL cannot turn an integer into a pointer");
                 }
@@ -180,7 +180,7 @@ impl Pointers {
         for routine in routines {
             let reads = flattened(&routine.body).into_iter().flat_map(Step::variables_read);
             for variable in reads.chain(routine.result) {
-                if program.variables[variable].of.ty.target().is_none() {
+                if program.variables[variable].qualified.ty.target().is_none() {
                     continue;
                 }
                 let targets = self.targets_by_holder.entry(Holder::Variable(variable)).or_default();
@@ -212,7 +212,7 @@ impl Pointers {
     fn note_uses(&mut self, step: &Step) {
         for part in step.nodes() {
             match &*part.node {
-                Node::Read(Place::Behind(pointer)) => self.note_access(pointer, &part.ty, false),
+                Node::Read(Place::Deref(pointer)) => self.note_access(pointer, &part.ty, false),
                 Node::Offset(pointer, index, stride) => {
                     let bytes = stride.wrapping_mul(index.constant().map_or(1, |lanes| lanes[0] as i64));
                     let alignment = 1 << bytes.trailing_zeros().min(WORD_BYTES.ilog2());
@@ -291,7 +291,7 @@ fn flows_in(program: &Program, routines: &[Routine], routine: &Routine, step: &S
             if let Some(result) = *result
                 && let Some(returned) = callee.result
             {
-                let ty = program.variables[returned].of.ty.clone();
+                let ty = program.variables[returned].qualified.ty.clone();
                 add(Holder::Variable(result), &Expression::new(ty, Node::Read(Place::Variable(returned))));
             }
         }

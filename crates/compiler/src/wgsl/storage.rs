@@ -196,7 +196,7 @@ impl Storage {
                 None => match constants.get(&object) {
                     Some(Some(bytes)) => Contents::Value(bytes),
                     Some(None) => return obstacle(usage.line, "WGSL cannot hold this constant's value"),
-                    None => Contents::Zeros(variable.of.ty.size()),
+                    None => Contents::Zeros(variable.qualified.ty.size()),
                 },
             };
             let bytes = contents.size();

@@ -101,17 +101,20 @@ impl Structurer<'_> {
     /// Wherever such a `long` can be used at all, its value stands in for it, so it need not be passed.
     fn is_known_long(&self, parameter: Handle<Variable>) -> bool {
         !self.program.semantics().narrows_wide_numbers
-            && self.program.variables[parameter].of.ty.size() == 8
+            && self.program.variables[parameter].qualified.ty.size() == 8
             && self.intervals.has_one_value(parameter)
     }
 
     /// A variable in memory is reached through its address.
     fn place(&self, place: &Place) -> Place {
         match *place {
-            Place::Behind(ref pointer) => Place::Behind(self.expression(pointer)),
+            Place::Deref(ref pointer) => Place::Deref(self.expression(pointer)),
             Place::Variable(id) if self.program.variables[id].in_memory() => {
-                let of = &self.program.variables[id].of;
-                Place::Behind(Expression::new(Type::pointer(of.ty.clone(), of.space, false), Node::Address(id)))
+                let qualified = &self.program.variables[id].qualified;
+                Place::Deref(Expression::new(
+                    Type::pointer(qualified.ty.clone(), qualified.space, false),
+                    Node::Address(id),
+                ))
             }
             Place::Variable(id) => Place::Variable(id),
         }
@@ -148,11 +151,11 @@ impl Structurer<'_> {
         let lanes = lanes.clone();
         match (self.place(place), &*value.node) {
             (Place::Variable(variable), _) => Kind::Assign { variable, lanes, value },
-            (Place::Behind(to), Node::Read(Place::Behind(from))) if value.ty.is_aggregate() => {
+            (Place::Deref(to), Node::Read(Place::Deref(from))) if value.ty.is_aggregate() => {
                 let unit_bytes = value.ty.alignment().min(WORD_BYTES);
                 Kind::Copy { to, from: from.clone(), units: value.ty.size() / unit_bytes, unit_bytes }
             }
-            (Place::Behind(pointer), _) => Kind::Write { pointer, lanes, value },
+            (Place::Deref(pointer), _) => Kind::Write { pointer, lanes, value },
         }
     }
 

@@ -38,7 +38,7 @@ pub fn tidy(program: &Program, body: &mut Steps) {
 fn is_trivial(value: &Expression) -> bool {
     let is_plain = |part: &&Expression| match *part.node {
         Node::Binary(operator, ..) => !operator.divides(),
-        Node::Read(Place::Behind(_)) | Node::Builtin(..) => false,
+        Node::Read(Place::Deref(_)) | Node::Builtin(..) => false,
         _ => true,
     };
     value.depth <= MAX_TRIVIAL_DEPTH && value.nodes().iter().all(is_plain)

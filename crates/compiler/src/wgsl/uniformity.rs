@@ -36,7 +36,7 @@ impl Uniformity {
 
 /// Whether it reads memory in which all of a group see the same.
 fn reads_shared_memory(expression: &Expression) -> bool {
-    let Node::Read(Place::Behind(pointer)) = &*expression.node else { return false };
+    let Node::Read(Place::Deref(pointer)) = &*expression.node else { return false };
     pointer.ty.target().is_some_and(|pointee| matches!(pointee.space, Space::Local | Space::Global))
 }
 
@@ -189,7 +189,7 @@ impl<'a> Graph<'a> {
             }
             match &*part.node {
                 Node::Read(Place::Variable(variable)) => dependencies.extend(values.get(variable)),
-                Node::Read(Place::Behind(pointer)) if !self.pointers.is_read_only(pointer) => {
+                Node::Read(Place::Deref(pointer)) if !self.pointers.is_read_only(pointer) => {
                     dependencies.push(WRITABLE_MEMORY);
                 }
                 Node::WorkItem(GlobalId | LocalId | GlobalLinearId | LocalLinearId, _) => {

@@ -167,7 +167,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn type_of(&mut self, variable: Handle<Variable>) -> String {
-        let (scalar, lanes) = self.number(&self.analysis.program.variables[variable].of.ty);
+        let (scalar, lanes) = self.number(&self.analysis.program.variables[variable].qualified.ty);
         let is_wide_pointer = self.analysis.pointers.of_variable(variable).len() > 1;
         number_type(scalar, if is_wide_pointer { 2 } else { lanes })
     }
@@ -175,7 +175,7 @@ impl<'a> Writer<'a> {
     /// A pointer `p` is called `p_at`, since it has become an index.
     pub fn name_of(&mut self, variable: Handle<Variable>) -> String {
         let declared = &self.analysis.program.variables[variable];
-        let is_named_pointer = declared.of.ty.target().is_some() && !declared.name.is_empty();
+        let is_named_pointer = declared.qualified.ty.target().is_some() && !declared.name.is_empty();
         let suffix = if is_named_pointer { "_at" } else { "" };
         let fresh = || self.names.fresh(&format!("{}{suffix}", declared.name));
         self.scope.names.entry(variable).or_insert_with(fresh).clone()

@@ -18,7 +18,7 @@ const KERNELS: [(&str, &str); 3] = [
 fn translated(program: &Program) -> Result<Translation, Obstacle> {
     let (kernel, function) = program.functions.iter().find(|(_, function)| function.is_kernel).unwrap();
     let argument = |&parameter| {
-        let ty = &program.variables[parameter].of.ty;
+        let ty = &program.variables[parameter].qualified.ty;
         match ty.target() {
             Some(target) if target.space == Space::Local => Argument::Local(4 * target.ty.size()),
             Some(target) => Argument::Buffer(vec![0; 16 * target.ty.size() as usize].into()),

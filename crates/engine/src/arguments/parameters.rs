@@ -29,7 +29,7 @@ pub fn parameters(program: &Program, kernel: Handle<Function>, texels: &[Option<
 }
 
 fn from_variable(variable: &Variable, is_implicit: bool) -> Parameter {
-    let ty = &variable.of.ty;
+    let ty = &variable.qualified.ty;
     let pointee = ty.target();
     let stored = pointee.map_or(ty, |pointee| &pointee.ty);
     let numbers = stored.element().numbers();

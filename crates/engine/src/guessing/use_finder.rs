@@ -154,7 +154,7 @@ impl<'a> UseFinder<'a> {
 
     fn read_statement(&mut self, statement: &Statement) {
         match &statement.action {
-            Action::Store { place: Place::Behind(pointer), .. } => self.mark(pointer, |usage| usage.is_written = true),
+            Action::Store { place: Place::Deref(pointer), .. } => self.mark(pointer, |usage| usage.is_written = true),
             Action::Image { operation: ImageOperation::Read(texel), image, .. } => self.mark(image, |usage| {
                 usage.texel.get_or_insert(*texel);
                 usage.is_read = true;
@@ -182,7 +182,7 @@ impl<'a> UseFinder<'a> {
     fn read_expression(&mut self, expression: &Expression, line: Line) {
         let program = self.program;
         match &*expression.node {
-            Node::Read(Place::Behind(pointer)) => self.mark(pointer, |usage| usage.is_read = true),
+            Node::Read(Place::Deref(pointer)) => self.mark(pointer, |usage| usage.is_read = true),
             Node::Offset(pointer, index, _) if self.origins_of(index).axes != 0 => {
                 self.mark(pointer, |usage| usage.is_indexed_across_groups = true);
             }
@@ -206,8 +206,8 @@ impl<'a> UseFinder<'a> {
                     self.uses.queries.push(*query);
                 }
             }
-            Node::Address(variable) if program.variables[*variable].of.space == Space::Local => {
-                self.add_tile_sides(&program.variables[*variable].of.ty);
+            Node::Address(variable) if program.variables[*variable].qualified.space == Space::Local => {
+                self.add_tile_sides(&program.variables[*variable].qualified.ty);
             }
             _ => {}
         }
@@ -249,7 +249,7 @@ impl<'a> UseFinder<'a> {
                 self.mark(other, |usage| usage.multiplied_axes |= origins.axes);
             }
             Binary::Add => {
-                if let Node::Read(Place::Behind(pointer)) = &*operand.node {
+                if let Node::Read(Place::Deref(pointer)) = &*operand.node {
                     self.mark(pointer, |usage| usage.is_added_to = true);
                 }
                 // A counter that is added to a plain ID walks over an item's neighbours.

@@ -52,7 +52,7 @@ pub fn timed_kernel(
 /// How much the kernel reads, or `writes`, of the parameter at `index`. A profile tells that only of global buffers.
 fn bytes_asked(prepared: &PreparedLaunch, profile: Option<&Profile>, index: usize, writes: bool) -> Option<u64> {
     let variable = &prepared.program.variables[prepared.function().parameters[index]];
-    let ty = &variable.of.ty;
+    let ty = &variable.qualified.ty;
     if ty.target()?.space.of_buffer() != Space::Global || ty.image().is_some() {
         return None;
     }

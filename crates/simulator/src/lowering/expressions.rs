@@ -25,7 +25,7 @@ impl Lowering<'_> {
         let ty = &expression.ty;
         match &*expression.node {
             Node::Constant(lanes) => lanes.iter().map(|&bits| self.constant(bits)).collect(),
-            Node::Read(Place::Behind(address))
+            Node::Read(Place::Deref(address))
                 if matches!(ty, Type::Number(_, 1)) && self.purpose == Purpose::Running =>
             {
                 let pointer = self.scalar(address);
@@ -157,7 +157,7 @@ impl Lowering<'_> {
 
     fn storage_of(&mut self, place: &Place) -> Storage {
         match place {
-            Place::Behind(pointer) => Storage::Memory(self.scalar(pointer)),
+            Place::Deref(pointer) => Storage::Memory(self.scalar(pointer)),
             Place::Variable(variable) => self.storage_of_variable(*variable),
         }
     }
@@ -243,8 +243,8 @@ impl Lowering<'_> {
     /// Whether the place may lie in global or local memory.
     fn may_be_shared(&self, place: &Place) -> bool {
         let space = match place {
-            Place::Behind(pointer) => pointer.ty.target().map(|target| target.space),
-            Place::Variable(variable) => Some(self.program.variables[*variable].of.space),
+            Place::Deref(pointer) => pointer.ty.target().map(|target| target.space),
+            Place::Variable(variable) => Some(self.program.variables[*variable].qualified.space),
         };
         matches!(space, Some(Space::Global | Space::Local | Space::Generic))
     }

@@ -82,7 +82,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn type_of(&self, variable: Handle<Variable>) -> &'a Type {
-        &self.program.variables[variable].of.ty
+        &self.program.variables[variable].qualified.ty
     }
 
     pub fn emit(&mut self, op: Op) {

@@ -28,25 +28,25 @@ impl Lowering<'_> {
     fn allocate(&mut self, id: Handle<Variable>) -> Storage {
         let variable = &self.program.variables[id];
         if variable.in_memory() {
-            let object = self.object_for(id, &variable.of);
+            let object = self.object_for(id, &variable.qualified);
             self.code.objects.push(object);
             // Objects are numbered from 1.
             let number = self.code.objects.len();
             return Storage::Memory(self.constant(pointer::new(number, 0)));
         }
         let unset = self.unset_value(id);
-        Storage::Registers((0..variable.of.ty.lanes()).map(|_| self.register_holding(unset)).collect())
+        Storage::Registers((0..variable.qualified.ty.lanes()).map(|_| self.register_holding(unset)).collect())
     }
 
     fn list_for_stepper(&mut self, id: Handle<Variable>, storage: &Storage) {
         let variable = &self.program.variables[id];
-        if variable.name.is_empty() || variable.of.space != Space::Private {
+        if variable.name.is_empty() || variable.qualified.space != Space::Private {
             return;
         }
         let [first_line, last_line] = variable.lines;
         self.code.variables.push(SourceVariable {
             name: variable.name.clone(),
-            ty: variable.of.ty.clone(),
+            ty: variable.qualified.ty.clone(),
             storage: storage.clone(),
             scope: first_line..=last_line,
             is_parameter: self.program.functions.values().any(|function| function.parameters.contains(&id)),
@@ -58,7 +58,7 @@ impl Lowering<'_> {
     pub fn object_for(&mut self, id: Handle<Variable>, contents: &Qualified) -> Object {
         let variable = &self.program.variables[id];
         let object = Object::unnamed(contents.space.of_buffer(), &contents.ty);
-        let is_buffer = variable.of != *contents;
+        let is_buffer = variable.qualified != *contents;
         let is_array = object.is_array || is_buffer;
         Object {
             name: variable.name.clone(),

@@ -20,11 +20,11 @@ impl Lowering {
     pub(super) fn as_object(&mut self, value: Expression) -> Object {
         let source = match &*value.node {
             Node::Read(Place::Variable(variable)) => Some(self.object_of(*variable)),
-            Node::Read(Place::Behind(pointer)) => self.dereference(pointer.clone()).ok(),
+            Node::Read(Place::Deref(pointer)) => self.dereference(pointer.clone()).ok(),
             _ => None,
         };
         if let Some(object) = source
-            && object.of.ty == value.ty
+            && object.qualified.ty == value.ty
         {
             return object;
         }
@@ -43,7 +43,7 @@ impl Lowering {
         let has_no_place = !matches!(*value.node, Node::Read(_)) || value.ty != *ty;
         let value = self.convert_with_warnings(value, ty)?;
         let object = self.as_object(value);
-        if !is_const && (has_no_place || object.of.is_const) {
+        if !is_const && (has_no_place || object.qualified.is_const) {
             return self.span.invalid(format!(
                 "A reference to {} needs a variable or an element that can be changed. Else make it const.",
                 ty.with_article()
@@ -98,7 +98,7 @@ impl Lowering {
     /// The struct and the name in `Limits::most`.
     pub(super) fn within_struct<'a>(&self, name: &'a str) -> Option<(Type, &'a str)> {
         let (owner, name) = name.rsplit_once("::")?;
-        if let Symbol::Typedef(of) = self.look_up(owner)? { Some((of.ty.clone(), name)) } else { None }
+        if let Symbol::Typedef(qualified) = self.look_up(owner)? { Some((qualified.ty.clone(), name)) } else { None }
     }
 
     pub(super) fn no_match<T>(&self, name: &str, arguments: &[Expression]) -> Result<T> {
@@ -169,8 +169,8 @@ impl Lowering {
 
     fn is_const_place(&self, place: &Place) -> bool {
         match place {
-            Place::Variable(variable) => self.program.variables[*variable].of.is_const,
-            Place::Behind(pointer) => points_to_const(pointer),
+            Place::Variable(variable) => self.program.variables[*variable].qualified.is_const,
+            Place::Deref(pointer) => points_to_const(pointer),
         }
     }
 
@@ -213,11 +213,11 @@ impl Lowering {
             };
             arguments.push(this);
         }
-        for (value, Parameter { of, is_reference }) in given.into_iter().zip(&parameters) {
+        for (value, Parameter { qualified, is_reference }) in given.into_iter().zip(&parameters) {
             arguments.push(if *is_reference {
-                self.referring_to(value, &of.ty, of.is_const)?
+                self.referring_to(value, &qualified.ty, qualified.is_const)?
             } else {
-                self.convert_with_warnings(value, &of.ty)?
+                self.convert_with_warnings(value, &qualified.ty)?
             });
         }
         let lowered = self.instance(&overload, template_values)?;
@@ -251,7 +251,7 @@ impl Lowering {
         let StatementForm::Return(Some(value)) = &*only.form else { return None };
         let mut scope = self.scope_of(overload, values);
         for ((parameter, (written, _)), value) in parameters.iter().zip(&callable.parameters).zip(given) {
-            let value = self.convert_implicitly(value.clone(), &parameter.of.ty).ok()?;
+            let value = self.convert_implicitly(value.clone(), &parameter.qualified.ty).ok()?;
             if let Some(name) = &written.declarator.name {
                 scope.insert(name.clone(), Symbol::Enumerator(value));
             }
@@ -260,7 +260,7 @@ impl Lowering {
             this.body.frame.is_folding = true;
             let value = this.without_effects(|this| this.value(value))?;
             match this.type_of(returns) {
-                Ok(of) => this.convert_implicitly(value, &of.ty),
+                Ok(qualified) => this.convert_implicitly(value, &qualified.ty),
                 // A function that returns `auto` has the type of its value.
                 Err(_) => Ok(value),
             }

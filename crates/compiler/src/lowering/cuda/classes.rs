@@ -25,9 +25,9 @@ impl Lowering {
         instance: Option<ClassInstance>,
     ) -> Result<Type> {
         if written.members.is_none()
-            && let Some(Symbol::Typedef(of)) = written.tag.as_ref().and_then(|tag| self.look_up(&tag.text))
+            && let Some(Symbol::Typedef(qualified)) = written.tag.as_ref().and_then(|tag| self.look_up(&tag.text))
         {
-            return Ok(of.ty.clone());
+            return Ok(qualified.ty.clone());
         }
         let record = self.declared_record(written)?;
         let ty = Type::Record(record.clone());
@@ -62,7 +62,7 @@ impl Lowering {
     /// The names in the open scopes that mean the same whenever a method runs.
     fn names_for_methods(&self) -> Scope {
         let is_static = |(_, symbol): &(&Rc<str>, &Symbol)| match symbol {
-            Symbol::Variable(variable, _) => self.program.variables[*variable].of.space == Space::Constant,
+            Symbol::Variable(variable, _) => self.program.variables[*variable].qualified.space == Space::Constant,
             other => matches!(other, Symbol::Typedef(_) | Symbol::Enumerator(_) | Symbol::Tag(_)),
         };
         self.scopes[1..]
@@ -83,7 +83,7 @@ impl Lowering {
 
     /// As for a declaration that gives no value.
     pub(in crate::lowering) fn construct_by_default(&mut self, object: &Object) -> Result<()> {
-        let ty = &object.of.ty;
+        let ty = &object.qualified.ty;
         if !self.needs_constructing(ty) {
             return Ok(());
         }
@@ -98,7 +98,7 @@ impl Lowering {
     }
 
     fn construct_elements(&mut self, array: &Object, element: &Type, length: u32) -> Result<()> {
-        let structs = array.of.ty.size() / element.element().size().max(1);
+        let structs = array.qualified.ty.size() / element.element().size().max(1);
         if structs > MAX_CONSTRUCTED {
             return self.span.unsupported(format!("NDRange Lab constructs arrays of up to {MAX_CONSTRUCTED} structs."));
         }
@@ -115,7 +115,7 @@ impl Lowering {
     }
 
     fn construct(&mut self, object: &Object, arguments: Vec<Expression>) -> Result<()> {
-        match self.constructor(&object.of.ty, &arguments)? {
+        match self.constructor(&object.qualified.ty, &arguments)? {
             Some(choice) => {
                 let this = self.address(object, object.ty());
                 self.chosen_call(choice, Some(this), arguments)?;
@@ -123,7 +123,7 @@ impl Lowering {
             }
             // A constructor that is `= default` is not kept.
             None if arguments.is_empty() => self.fill_members(object, &[], 0),
-            None => self.no_match(&object.of.ty.to_string(), &arguments),
+            None => self.no_match(&object.qualified.ty.to_string(), &arguments),
         }
     }
 
@@ -131,7 +131,8 @@ impl Lowering {
     pub(super) fn initialize_members(&mut self, initializers: &[(Name, Initializer)]) -> Result<()> {
         let Some(this) = self.body.frame.this else { return Ok(()) };
         let object = self.dereference(self.read_variable(this))?;
-        let members = self.class_of(&object.of.ty).map(|class| class.record.members().to_vec()).unwrap_or_default();
+        let members =
+            self.class_of(&object.qualified.ty).map(|class| class.record.members().to_vec()).unwrap_or_default();
         match initializers.iter().find(|(name, _)| members.iter().all(|member| member.name != name.text)) {
             // A constructor may name its own struct, to hand over to another constructor.
             Some((name, Initializer::Arguments(_, arguments)))
@@ -140,14 +141,16 @@ impl Lowering {
                 let arguments = self.values(arguments)?;
                 self.construct(&object, arguments)
             }
-            Some((name, _)) => name.span.invalid(format!("{} has no member {}.", object.of.ty, quoted(&name.text))),
+            Some((name, _)) => {
+                name.span.invalid(format!("{} has no member {}.", object.qualified.ty, quoted(&name.text)))
+            }
             None => self.fill_members(&object, initializers, 0),
         }
     }
 
     /// Gives each member from `first` on its initializer, or else its default.
     fn fill_members(&mut self, object: &Object, initializers: &[(Name, Initializer)], first: usize) -> Result<()> {
-        let Some(Class { record, defaults, scope, .. }) = self.class_of(&object.of.ty) else { return Ok(()) };
+        let Some(Class { record, defaults, scope, .. }) = self.class_of(&object.qualified.ty) else { return Ok(()) };
         let record = record.clone();
         let defaults = defaults.clone();
         let scope = scope.clone();
@@ -184,7 +187,7 @@ impl Lowering {
         let span = self.span;
         let object = self.object_of(variable);
         let ty = object.ty();
-        let has_constructor = !self.methods_of(&object.of.ty, CONSTRUCTOR).is_empty();
+        let has_constructor = !self.methods_of(&object.qualified.ty, CONSTRUCTOR).is_empty();
         let mut arguments = match initializer {
             Initializer::Value(_) => return Ok(false),
             Initializer::Arguments(_, arguments) => self.values(arguments)?,

@@ -41,10 +41,10 @@ impl Lowering {
 
     /// `None` if the name means what it would in C.
     pub(in crate::lowering) fn cuda_named(&mut self, name: &str) -> Result<Option<Operand>> {
-        if let (Some(query), Some(Symbol::Typedef(of))) =
+        if let (Some(query), Some(Symbol::Typedef(qualified))) =
             (self.built_in_variable(name), self.scopes[0].get("uint3").cloned())
         {
-            return self.whole_built_in_variable(query, of.ty).map(Some);
+            return self.whole_built_in_variable(query, qualified.ty).map(Some);
         }
         if self.look_up(name).is_none()
             && let Some((owner, name)) = self.within_struct(name)

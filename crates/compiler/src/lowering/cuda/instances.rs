@@ -32,8 +32,8 @@ fn holds_pointer(ty: &Type) -> bool {
 }
 
 /// The pointer that stands for a reference.
-fn reference_to(of: Qualified) -> Type {
-    Type::pointer(of.ty, Space::Generic, of.is_const)
+fn reference_to(qualified: Qualified) -> Type {
+    Type::pointer(qualified.ty, Space::Generic, qualified.is_const)
 }
 
 impl Lowering {
@@ -131,8 +131,8 @@ impl Lowering {
             None => self.initialize_members(&overload.callable.initializers)?,
             Some(_) if self.body.frame.returns_auto => {}
             Some(returns) => {
-                let of = self.type_of(returns)?;
-                let ty = if self.body.frame.returns_reference { reference_to(of) } else { of.ty };
+                let qualified = self.type_of(returns)?;
+                let ty = if self.body.frame.returns_reference { reference_to(qualified) } else { qualified.ty };
                 self.set_returns(function, ty);
             }
         }
@@ -162,7 +162,7 @@ impl Lowering {
             self.body.frame.this = Some(this);
             variables.push(this);
         }
-        for (Parameter { of, is_reference }, (written, _)) in
+        for (Parameter { qualified, is_reference }, (written, _)) in
             self.parameters_of(callable)?.into_iter().zip(&callable.parameters)
         {
             self.span = written.declarator.span;
@@ -173,9 +173,9 @@ impl Lowering {
                     .span
                     .invalid("A kernel's reference would lead into the host's memory. Pass a value or a pointer.");
             }
-            let is_split = callable.is_kernel && holds_pointer(&of.ty);
-            let of = if is_reference { Qualified::private(reference_to(of)) } else { of };
-            let variable = self.variable(&name, of);
+            let is_split = callable.is_kernel && holds_pointer(&qualified.ty);
+            let qualified = if is_reference { Qualified::private(reference_to(qualified)) } else { qualified };
+            let variable = self.variable(&name, qualified);
             if is_split {
                 self.split_parameter(&name, self.object_of(variable), &mut variables)?;
             } else {
@@ -189,8 +189,8 @@ impl Lowering {
 
     /// The host cannot give a pointer as bytes, so a struct that holds one becomes a parameter for each member.
     fn split_parameter(&mut self, name: &str, object: Object, variables: &mut Vec<Handle<Variable>>) -> Result<()> {
-        if let Type::Record(record) = &object.of.ty
-            && holds_pointer(&object.of.ty)
+        if let Type::Record(record) = &object.qualified.ty
+            && holds_pointer(&object.qualified.ty)
         {
             for member in record.members() {
                 let part = self.member_at(&object, member)?;
@@ -198,7 +198,7 @@ impl Lowering {
             }
             return Ok(());
         }
-        let part = self.variable(name, Qualified::private(object.of.ty));
+        let part = self.variable(name, Qualified::private(object.qualified.ty));
         variables.push(part);
         self.emit(Action::Store { place: object.place, lanes: None, value: self.read_variable(part) });
         Ok(())

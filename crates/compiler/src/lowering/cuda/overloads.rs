@@ -56,7 +56,7 @@ struct Rank {
 
 pub(super) struct Parameter {
     /// For a reference, what it refers to.
-    pub of: Qualified,
+    pub qualified: Qualified,
     pub is_reference: bool,
 }
 
@@ -117,13 +117,13 @@ impl Lowering {
     }
 
     fn cpp_parameter(&mut self, written: &TypeName) -> Result<Parameter> {
-        let of = self.type_of(written)?;
-        if let Type::Array(element, _) = &of.ty {
-            let pointer = Type::pointer((**element).clone(), Space::Generic, of.is_const);
-            return Ok(Parameter { of: Qualified::private(pointer), is_reference: false });
+        let qualified = self.type_of(written)?;
+        if let Type::Array(element, _) = &qualified.ty {
+            let pointer = Type::pointer((**element).clone(), Space::Generic, qualified.is_const);
+            return Ok(Parameter { qualified: Qualified::private(pointer), is_reference: false });
         }
-        self.require_size(&of.ty)?;
-        Ok(Parameter { of, is_reference: written.declarator.is_reference })
+        self.require_size(&qualified.ty)?;
+        Ok(Parameter { qualified, is_reference: written.declarator.is_reference })
     }
 
     /// `None` if no function takes these arguments. If none does, and the signature of one has an error, it fails.
@@ -195,10 +195,10 @@ impl Lowering {
         Ok(Some(Choice { overload: overload.clone(), template_values, distances }))
     }
 
-    fn distance(&self, argument: &Expression, Parameter { of, is_reference }: &Parameter) -> Option<Distance> {
-        match (&argument.ty, &of.ty) {
+    fn distance(&self, argument: &Expression, Parameter { qualified, is_reference }: &Parameter) -> Option<Distance> {
+        match (&argument.ty, &qualified.ty) {
             (from, to) if from == to => Some(Distance::Exact),
-            _ if *is_reference && !of.is_const => None,
+            _ if *is_reference && !qualified.is_const => None,
             (Type::Pointer(from), Type::Pointer(to)) if from.ty == to.ty => {
                 (to.is_const || !from.is_const).then_some(Distance::Promotion)
             }

@@ -25,7 +25,7 @@ const GUESSED_BLOCK_SIZE: u64 = 256;
 impl Display for TemplateValue {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Type(of) => of.ty.fmt(formatter),
+            Self::Type(qualified) => qualified.ty.fmt(formatter),
             Self::Number(Type::Number(Scalar::Bool, _), bits) => (*bits != 0).fmt(formatter),
             Self::Number(ty, bits) => whole(ty.scalar().unwrap_or(Scalar::Int), *bits).fmt(formatter),
         }
@@ -35,7 +35,7 @@ impl Display for TemplateValue {
 /// The names that a template's parameters stand for.
 pub(super) fn parameter_scope(template: &Template, values: &[TemplateValue]) -> Scope {
     let symbol = |value: &TemplateValue| match value.clone() {
-        TemplateValue::Type(of) => Symbol::Typedef(of),
+        TemplateValue::Type(qualified) => Symbol::Typedef(qualified),
         TemplateValue::Number(ty, bits) => Symbol::Enumerator(node(ty, Node::Constant(vec![bits]))),
     };
     template.parameters.iter().map(|parameter| parameter.name.text.clone()).zip(values.iter().map(symbol)).collect()
@@ -174,25 +174,27 @@ impl Lowering {
         argument: &Type,
         values: &mut [Option<TemplateValue>],
     ) {
-        let mut of = Qualified::private(argument.clone());
+        let mut qualified = Qualified::private(argument.clone());
         // Each star or bracket of the parameter takes one level off the argument's type.
         for derivation in parameter.declarator.derivations.iter().rev() {
-            of = match (derivation, &of.ty) {
+            qualified = match (derivation, &qualified.ty) {
                 (_, Type::Pointer(target)) => {
                     Qualified { is_const: target.is_const, ..Qualified::private(target.ty.clone()) }
                 }
-                (Derivation::Array(_), Type::Array(element, _)) => Qualified { ty: (**element).clone(), ..of.clone() },
+                (Derivation::Array(_), Type::Array(element, _)) => {
+                    Qualified { ty: (**element).clone(), ..qualified.clone() }
+                }
                 _ => return,
             };
         }
-        of.is_const &= !parameter.specifiers.qualifiers.is_const;
+        qualified.is_const &= !parameter.specifiers.qualifiers.is_const;
         let mut bind = |name: &str, value: TemplateValue| {
             if let Some(index) = template.parameters.iter().position(|parameter| *parameter.name.text == *name) {
                 values[index].get_or_insert(value);
             }
         };
-        match (&parameter.specifiers.base, self.class_of(&of.ty).and_then(|class| class.instance.as_ref())) {
-            (BaseType::Typedef(name), _) => bind(&name.text, TemplateValue::Type(of)),
+        match (&parameter.specifiers.base, self.class_of(&qualified.ty).and_then(|class| class.instance.as_ref())) {
+            (BaseType::Typedef(name), _) => bind(&name.text, TemplateValue::Type(qualified)),
             (BaseType::Cuda(CudaType::Instance(name, written)), Some(instance)) if name.text == instance.template => {
                 for (argument, value) in written.iter().zip(&instance.arguments) {
                     if let Some(name) = name_in(argument) {
@@ -212,7 +214,7 @@ impl Lowering {
             CudaType::Within(owner, name) => {
                 let ty = self.type_of(owner)?.ty;
                 match self.class_of(&ty).and_then(|class| class.scope.get(&name.text)) {
-                    Some(Symbol::Typedef(of)) => Ok(of.clone()),
+                    Some(Symbol::Typedef(qualified)) => Ok(qualified.clone()),
                     _ => name.span.invalid(format!("{ty} has no type {}.", quoted(&name.text))),
                 }
             }

@@ -109,7 +109,7 @@ impl Lowering {
             // A variable, or a type with no size, may be what a failed declaration left half made.
             let is_complete = match scope.get(&name) {
                 None | Some(Symbol::Variable(..)) => false,
-                Some(Symbol::Typedef(of)) => of.ty.size() > 0,
+                Some(Symbol::Typedef(qualified)) => qualified.ty.size() > 0,
                 Some(_) => true,
             };
             if !is_complete {

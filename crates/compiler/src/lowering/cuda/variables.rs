@@ -52,20 +52,20 @@ impl Lowering {
     ) -> Result<()> {
         let Some(base) = base else { return self.reference_or_auto(None, specifiers, declarator, value) };
         let name = declarator.name.clone().unwrap_or_default();
-        let of = self.declared_type(base, declarator)?;
+        let qualified = self.declared_type(base, declarator)?;
         if specifiers.is_typedef {
-            self.declare(name, Symbol::Typedef(of))
+            self.declare(name, Symbol::Typedef(qualified))
         } else if declarator.is_reference {
-            self.reference_or_auto(Some(of), specifiers, declarator, value)
+            self.reference_or_auto(Some(qualified), specifiers, declarator, value)
         } else {
-            self.cuda_object(name, of, specifiers, value)
+            self.cuda_object(name, qualified, specifiers, value)
         }
     }
 
     /// A reference, or a variable that takes its type from its value.
     fn reference_or_auto(
         &mut self,
-        of: Option<Qualified>,
+        qualified: Option<Qualified>,
         specifiers: &Specifiers,
         declarator: &Declarator,
         value: Option<&Initializer>,
@@ -79,8 +79,8 @@ impl Lowering {
             specifiers.cuda.is_constexpr || (specifiers.qualifiers.is_const && declarator.derivations.is_empty());
         self.require_size(&value.ty)?;
         self.span = declarator.span;
-        let value = match of {
-            Some(of) => self.referring_to(value, &of.ty, of.is_const)?,
+        let value = match qualified {
+            Some(qualified) => self.referring_to(value, &qualified.ty, qualified.is_const)?,
             None if declarator.is_reference => self.pointer_to(value),
             None if is_const && value.constant().is_some() => return self.declare(name, Symbol::Enumerator(value)),
             None => value,
@@ -96,13 +96,13 @@ impl Lowering {
     fn cuda_object(
         &mut self,
         name: Rc<str>,
-        of: Qualified,
+        qualified: Qualified,
         specifiers: &Specifiers,
         value: Option<&Initializer>,
     ) -> Result<()> {
         let space = specifiers.cuda.space;
-        let is_const = of.is_const || specifiers.cuda.is_constexpr;
-        let of = Qualified { is_const, space, ..of };
+        let is_const = qualified.is_const || specifiers.cuda.is_constexpr;
+        let qualified = Qualified { is_const, space, ..qualified };
         let outlives_call = specifiers.is_static || self.body.function.is_none();
         match space {
             Space::Local if value.is_some() => self.span.invalid(format!(
@@ -110,29 +110,30 @@ impl Lowering {
                 quoted(&name)
             )),
             Space::Local if specifiers.cuda.is_extern => {
-                self.require_size(of.ty.element())?;
-                let global = Global { name: name.clone(), of, implicit: Implicit::DynamicShared, rank: usize::MAX };
+                self.require_size(qualified.ty.element())?;
+                let global =
+                    Global { name: name.clone(), qualified, implicit: Implicit::DynamicShared, rank: usize::MAX };
                 self.declare(name, Symbol::Cuda(CudaSymbol::Global(Rc::new(global))))
             }
-            Space::Local => self.define_object(name, of, None),
+            Space::Local => self.define_object(name, qualified, None),
             _ if is_const && value.is_some() && (outlives_call || space != Space::Private) => {
-                self.static_constant(name, of, value)
+                self.static_constant(name, qualified, value)
             }
             Space::Private if self.body.function.is_none() => {
                 self.declare(name.clone(), Symbol::Cuda(CudaSymbol::Unusable(host_code(&name))))
             }
-            Space::Private if !outlives_call => self.define_object(name, of, value),
+            Space::Private if !outlives_call => self.define_object(name, qualified, value),
             // A static variable of a function lies in global memory.
-            Space::Private => self.global(name, Qualified { space: Space::Global, ..of }, value),
-            _ => self.global(name, of, value),
+            Space::Private => self.global(name, Qualified { space: Space::Global, ..qualified }, value),
+            _ => self.global(name, qualified, value),
         }
     }
 
     /// A constant that outlives a call. If it is a number, it needs no memory.
-    fn static_constant(&mut self, name: Rc<str>, of: Qualified, value: Option<&Initializer>) -> Result<()> {
-        if let (Some(written), Type::Number(..)) = (only_value(value), &of.ty) {
+    fn static_constant(&mut self, name: Rc<str>, qualified: Qualified, value: Option<&Initializer>) -> Result<()> {
+        if let (Some(written), Type::Number(..)) = (only_value(value), &qualified.ty) {
             let value = self.without_effects(|this| this.value(written))?;
-            let value = self.convert_implicitly(value, &of.ty)?;
+            let value = self.convert_implicitly(value, &qualified.ty)?;
             if value.constant().is_none() {
                 return written
                     .span
@@ -140,31 +141,31 @@ impl Lowering {
             }
             return self.declare(name, Symbol::Enumerator(value));
         }
-        self.define_object(name, Qualified { space: Space::Constant, ..of }, value)
+        self.define_object(name, Qualified { space: Space::Constant, ..qualified }, value)
     }
 
-    fn global(&mut self, name: Rc<str>, mut of: Qualified, value: Option<&Initializer>) -> Result<()> {
+    fn global(&mut self, name: Rc<str>, mut qualified: Qualified, value: Option<&Initializer>) -> Result<()> {
         let span = self.span;
         let mut contents = None;
         if let Some(value) = value {
             // The initializer fills a temporary, whose bytes are then worked out without running it.
-            let temporary = self.temporary(of.ty.clone());
+            let temporary = self.temporary(qualified.ty.clone());
             let (block, outcome) = self.collecting(|this| this.initialize(temporary, value));
             outcome?;
-            of.ty = self.type_of_variable(temporary);
+            qualified.ty = self.type_of_variable(temporary);
             let bytes = match constant_bytes(&self.program, &block).remove(&temporary) {
                 Some(Some(bytes)) => bytes,
                 Some(None) => {
                     return span.invalid(format!("The first value of {} must be plain numbers.", quoted(&name)));
                 }
-                None => vec![0; of.ty.size() as usize],
+                None => vec![0; qualified.ty.size() as usize],
             };
             contents = Some(bytes.into());
         }
-        of.is_const |= of.space == Space::Constant;
+        qualified.is_const |= qualified.space == Space::Constant;
         self.cuda.globals += 1;
-        let implicit = Implicit::Variable { bytes: self.require_size(&of.ty)?, contents };
-        let global = Global { name: name.clone(), of, implicit, rank: self.cuda.globals };
+        let implicit = Implicit::Variable { bytes: self.require_size(&qualified.ty)?, contents };
+        let global = Global { name: name.clone(), qualified, implicit, rank: self.cuda.globals };
         self.declare(name, Symbol::Cuda(CudaSymbol::Global(Rc::new(global))))
     }
 
@@ -179,7 +180,7 @@ impl Lowering {
         if let Some(&(_, parameter)) = self.body.frame.globals.iter().find(|(used, _)| used.rank == global.rank) {
             return Ok(self.read_variable(parameter));
         }
-        let Qualified { ty, space, is_const } = &global.of;
+        let Qualified { ty, space, is_const } = &global.qualified;
         let parameter =
             self.variable(&global.name, Qualified::private(Type::pointer(ty.element().clone(), *space, *is_const)));
         self.body.frame.globals.push((global.clone(), parameter));
@@ -189,7 +190,7 @@ impl Lowering {
     pub(super) fn global_object(&mut self, global: &Rc<Global>) -> Result<Object> {
         let pointer = self.pointer_to_global(global)?;
         self.dereference(Expression {
-            ty: Type::pointer(global.of.ty.clone(), Space::Generic, global.of.is_const),
+            ty: Type::pointer(global.qualified.ty.clone(), Space::Generic, global.qualified.is_const),
             ..pointer
         })
     }

@@ -1,7 +1,7 @@
 //! Literals and operators, with each language's own arithmetic.
 
 use ndrange_compiler::arithmetic::{Binary, Conversion, binary, convert, from_real, real};
-use ndrange_compiler::lexer::integer;
+use ndrange_compiler::literals::{IntegerLiteral, integer};
 use ndrange_values::Scalar;
 
 use super::language::HostLanguage;
@@ -12,7 +12,7 @@ const RUST_SUFFIXES: [&str; 4] = ["u32", "i32", "usize", "u64"];
 pub fn literal(written: &str, language: HostLanguage) -> Value {
     let text = written.replace(['_', '\''], "").to_ascii_lowercase();
     let text = RUST_SUFFIXES.iter().find_map(|suffix| text.strip_suffix(suffix)).unwrap_or(&text);
-    let Some((number, _, suffix)) = integer(text) else { return float_literal(text) };
+    let Some(IntegerLiteral { value: number, suffix, .. }) = integer(text) else { return float_literal(text) };
     match language {
         HostLanguage::JavaScript => Value::double(number as f64),
         HostLanguage::Python => Value::whole(Scalar::Long, number),
