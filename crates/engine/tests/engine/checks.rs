@@ -281,6 +281,12 @@ fn the_read_that_a_compare_and_swap_loop_expects_is_no_race_in_any_layout() {
          } while (atomic_cmpxchg(out, old.bits, old.bits + 1) != old.bits);",
         "bool bump(__global int *p, int old) { return atomic_cmpxchg(p, old, old + 1) == old; }\n--\n\
          while (!bump(out, out[0])) {\n}",
+        "int old = out[0];\nint seen = atomic_cmpxchg(out, old, old + 1);\n\
+         while (seen != old) {\nold = seen;\nseen = atomic_cmpxchg(out, old, old + 1);\n}",
+        "int old;\ndo {\nold = out[0];\n} while (atomic_cmpxchg(out, old, out[0] + 1) != old);",
+        "while (1) {\nint old = out[0] & ~1;\nif (atomic_cmpxchg(out, old, old + 2) == old) break;\n}",
+        "while (out[0] < i) {\nint old = out[0];\natomic_cmpxchg(out, old, max(old, i));\n}",
+        "for (int slot = 0; ; slot++) {\nif (out[slot] == 0 && atomic_cmpxchg(out + slot, 0, i + 1) == 0) break;\n}",
     ] {
         for source in layouts_of(text) {
             assert_eq!(races_in(&source), [], "{source}");
@@ -299,7 +305,11 @@ fn any_other_race_beside_a_compare_and_swap_loop_is_reported_in_any_layout() {
         (format!("int old = out[0];\n{RETRY_LOOP}\nold = out[0];\nin[i] = old;"), "out"),
         (format!("{same}in[i] = same(out[0]);\nint old = same(out[0]);\n{RETRY_LOOP}"), "out"),
         (format!("int old = out[0];\nif (i == 31) out[0] = 7;\n{RETRY_LOOP}"), "out"),
-        ("int old;\ndo {\nold = out[0];\n} while (atomic_cmpxchg(out, old, out[0] + 1) != old);".into(), "out"),
+        // These loops do not try again after a failure.
+        ("for (int k = 0; k < 2; k++) {\nint old = out[0];\natomic_cmpxchg(out, old, old + 1);\n}".into(), "out"),
+        ("do {\nint old = out[0];\natomic_cmpxchg(out, old, old + 1);\n} while (0);".into(), "out"),
+        ("void bump(__global int *p) { int old = *p; atomic_cmpxchg(p, old, old + 1); }\n--\nfor (int k = 0; k < 2; k++) bump(out);".into(), "out"),
+        ("atomic_inc(in);\nint old;\ndo {\nold = out[0];\ns[l] = in[0];\n} while (atomic_cmpxchg(out, old, old + 1) != old);".into(), "in"),
         ("int old = out[0];\natomic_cmpxchg(out, old, old + 1);".into(), "out"),
     ] {
         for source in layouts_of(&text) {
@@ -320,4 +330,13 @@ fn a_loop_that_never_ends_still_shows_its_race() {
 fn one_item_may_have_an_array_of_63_mib() {
     let report = simulate_in_full("global=1", &kernel("char big[63 << 20]; big[i] = 1; out[0] = big[0];"));
     assert_eq!(refusal(&report), None);
+}
+
+#[test]
+fn hundreds_of_compare_and_swap_loops_through_one_helper_are_no_race() {
+    let helper = "bool bump(__global int *p, int *old) {
+        int expected = *old; *old = atomic_cmpxchg(p, expected, expected + 1); return *old == expected;
+    }";
+    let loops = "{ int old = out[0]; while (!bump(out, &old)) {} }\n".repeat(800);
+    assert_eq!(races_in(&source(&format!("{helper}\n--\n{loops}"))), []);
 }

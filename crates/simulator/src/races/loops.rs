@@ -55,8 +55,11 @@ impl<'a> Loops<'a> {
         Self { code, bodies, positions: vec![Vec::new(); code.ops.len()] }
     }
 
-    pub fn is_in_a_loop(&self, site: Site) -> bool {
-        self.positions_of(site).iter().any(Option::is_some)
+    /// The instructions of the innermost loop around `site`, within its own function.
+    pub fn innermost_around(&self, site: Site) -> Option<Range<Site>> {
+        // The bodies are in the order of their ends, so an inner one comes before those around it.
+        let first_candidate = self.bodies.partition_point(|body| body.end <= site);
+        self.bodies[first_candidate..].iter().find(|body| body.contains(&site)).cloned()
     }
 
     /// Whether some loop holds both instructions, with a barrier between them in each turn.

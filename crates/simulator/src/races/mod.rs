@@ -2,6 +2,8 @@
 
 pub mod checker;
 mod clock;
+mod expected_values;
 mod loops;
 mod retried_reads;
 mod shadow;
+mod value_flow;

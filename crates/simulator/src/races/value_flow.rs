@@ -1,0 +1,118 @@
+//! Which values can affect which others, whatever the order of the instructions. It errs towards "can".
+
+use ndrange_compiler::types::Space;
+
+use crate::bytecode::{AtomicCall, Code, Op, Operands, Register, Splice};
+use crate::pointer;
+
+pub struct ValueFlow {
+    /// For each register, those that it is computed from. One more entry stands for all private memory.
+    inputs: Vec<Vec<usize>>,
+    /// For each register, the pointers that it is copied or offset from.
+    pub pointer_sources: Vec<Vec<Register>>,
+}
+
+/// The number of the private variable that a register points to from the start. Such pointers are constants.
+pub fn private_variable_in(code: &Code, register: Register) -> Option<usize> {
+    let number = pointer::object_of(code.registers[register as usize].bits);
+    let object = code.objects.get(number.checked_sub(1)?)?;
+    (object.space == Space::Private).then_some(number)
+}
+
+/// Marks each node that `edges` lead to from `starts`, and those too.
+fn reachable(edges: &[Vec<usize>], mut starts: Vec<usize>) -> Vec<bool> {
+    let mut is_reached = vec![false; edges.len()];
+    while let Some(node) = starts.pop() {
+        if !is_reached[node] {
+            is_reached[node] = true;
+            starts.extend(&edges[node]);
+        }
+    }
+    is_reached
+}
+
+/// The registers whose values go into the result of `op`. An address is not among them.
+fn operands_of(op: &Op) -> Vec<Register> {
+    match *op {
+        Op::Move { from, .. } | Op::Convert { from, .. } | Op::Clamp { from, .. } => vec![from],
+        Op::Splice(Splice { from, onto, .. }) => vec![from, onto],
+        Op::Binary { operands: Operands { left, right, .. }, .. }
+        | Op::AddInt(Operands { left, right, .. })
+        | Op::MultiplyInt(Operands { left, right, .. })
+        | Op::AddFloat(Operands { left, right, .. })
+        | Op::MultiplyFloat(Operands { left, right, .. }) => vec![left, right],
+        Op::Builtin { ref inputs, .. } => inputs.to_vec(),
+        _ => Vec::new(),
+    }
+}
+
+impl ValueFlow {
+    pub fn new(code: &Code) -> Self {
+        let register_count = code.registers.len();
+        let mut pointer_sources = vec![Vec::new(); register_count];
+        let mut derived_pointers = vec![Vec::new(); register_count];
+        for op in &code.ops {
+            if let Op::Move { to, from } | Op::Offset { to, pointer: from, .. } = *op {
+                pointer_sources[to as usize].push(from);
+                derived_pointers[from as usize].push(to as usize);
+            }
+        }
+        let variables = (0..register_count).filter(|&index| private_variable_in(code, index as Register).is_some());
+        let may_be_private = reachable(&derived_pointers, variables.collect());
+
+        let private_memory = register_count;
+        let mut inputs = vec![Vec::new(); register_count + 1];
+        for op in &code.ops {
+            match *op {
+                Op::Store { from, pointer, .. } if may_be_private[pointer as usize] => {
+                    inputs[private_memory].push(from as usize);
+                }
+                Op::Load { to, pointer, .. } | Op::LoadElement { to, pointer, .. }
+                    if may_be_private[pointer as usize] =>
+                {
+                    inputs[to as usize].push(private_memory);
+                }
+                _ => {
+                    let Some(result) = op.result() else { continue };
+                    inputs[result as usize].extend(operands_of(op).into_iter().map(|operand| operand as usize));
+                }
+            }
+        }
+        Self { inputs, pointer_sources }
+    }
+
+    /// Says for each register whether it can affect one of `targets`.
+    pub fn affecting(&self, targets: impl Iterator<Item = Register>) -> Vec<bool> {
+        reachable(&self.inputs, targets.map(|target| target as usize).collect())
+    }
+
+    /// Says for each register whether it can affect which way a branch goes.
+    pub fn affecting_branches(&self, code: &Code) -> Vec<bool> {
+        let mut conditions = Vec::new();
+        for op in &code.ops {
+            match *op {
+                Op::JumpIfZero { condition, .. } => conditions.push(condition),
+                Op::JumpUnlessLess { left, right, .. } => conditions.extend([left, right]),
+                _ => {}
+            }
+        }
+        self.affecting(conditions.into_iter())
+    }
+
+    /// The pointer that a read or an atomic starts from, before any offsets. `None` for other instructions.
+    pub fn base_pointer(&self, op: &Op) -> Option<Register> {
+        /// Pointers that are derived from each other in a circle have no base, so the search needs an end.
+        const MOST_STEPS: usize = 16;
+        let (Op::Load { mut pointer, .. }
+        | Op::LoadElement { mut pointer, .. }
+        | Op::Atomic(AtomicCall { mut pointer, .. })) = *op
+        else {
+            return None;
+        };
+        for _ in 0..MOST_STEPS {
+            let [only_source] = self.pointer_sources[pointer as usize][..] else { break };
+            pointer = only_source;
+        }
+        Some(pointer)
+    }
+}
