@@ -41,7 +41,7 @@ impl Inliner<'_> {
         // The pragma means nothing once the header is no file of its own, so a guard takes its place.
         let needs_guard = header.contains(PRAGMA_ONCE);
         if needs_guard && let File::Header(index) = file {
-            self.output += &format!("#ifndef HEADER_{index}\n#define HEADER_{index}\n");
+            self.output += &format!("#ifndef NDRANGE_LAB_HEADER_{index}\n#define NDRANGE_LAB_HEADER_{index}\n");
         }
         self.open_headers.push(file);
         self.write_text(&header.replace(PRAGMA_ONCE, ""));
