@@ -10,14 +10,20 @@ use crate::diagnostic::Result;
 use crate::ir::{Expression, Node};
 use crate::types::{Scalar, Type};
 
+/// The functions that have a `native_` and a `half_` form, besides `divide` and `recip`.
+const WITH_NATIVE_FORM: [&str; 12] =
+    ["cos", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "rsqrt", "sin", "sqrt", "tan"];
+const WITH_FAST_FORM: [&str; 3] = ["distance", "length", "normalize"];
+
 /// The name in the table of a function whose name may ask for a faster and less exact form.
 fn table_name(name: &str) -> &str {
-    match ["native_", "half_", "fast_"].iter().find_map(|prefix| name.strip_prefix(prefix)) {
+    match name.split_once('_') {
         // These two exist only in their fast forms.
-        Some("divide") => "fast divide",
-        Some("recip") => "fast recip",
-        Some(exact) => exact,
-        None => name,
+        Some(("native" | "half", "divide")) => "fast divide",
+        Some(("native" | "half", "recip")) => "fast recip",
+        Some(("native" | "half", exact)) if WITH_NATIVE_FORM.contains(&exact) => exact,
+        Some(("fast", exact)) if WITH_FAST_FORM.contains(&exact) => exact,
+        _ => name,
     }
 }
 
@@ -49,9 +55,9 @@ fn typed_call(builtin: &'static Builtin, arguments: Vec<Expression>, scalar: Sca
 impl Lowering {
     /// A call as an OpenCL source writes it, with warnings. `None` if the table has no such function.
     pub(super) fn formula_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
-        if Builtin::named(table_name(name), true).is_none() {
-            return Ok(None);
-        }
+        let Some(builtin) = Builtin::named(table_name(name), true) else { return Ok(None) };
+        // Here the message can still give the name that the source used.
+        self.count_arguments(name, arguments.len(), builtin.arity)?;
         let value = self.compute(table_name(name), arguments.into())?;
         let are_integers = arguments.iter().all(|argument| argument.ty.is_integer());
         if are_integers && !value.ty.is_integer() && name != "nan" {

@@ -289,3 +289,19 @@ fn a_kernel_with_3d_images_does_not_stop_the_others_in_its_file() {
     let (status, problems) = refusal(&simulate("global=2&kernel=textured", source)).unwrap();
     assert_eq!((status, problems[0].line), (Status::Unsupported, Some(Line::in_main(5))));
 }
+
+#[test]
+fn only_the_functions_that_opencl_lists_have_fast_forms() {
+    for call in ["fast_sin(x)", "fast_divide(x, x)", "native_popcount(i)", "half_max(x, x)", "native_length(x)"] {
+        let (name, _) = call.split_once('(').unwrap();
+        check_refusal(&kernel(&format!("float x = i; out[i] = {call};")), Status::Invalid, 3, name);
+    }
+    let sum = "out[i] = native_sqrt(4.0f) + half_divide(6.0f, 2.0f) + native_recip(0.25f) + fast_length(-5.0f);";
+    assert_eq!(ints(&simulate("global=1", &kernel(sum)), 0), [14]);
+}
+
+#[test]
+fn a_wrong_count_of_arguments_names_the_function_as_it_was_written() {
+    check_refusal(&kernel("out[i] = native_divide(1.0f);"), Status::Invalid, 3, "native_divide takes 2 arguments");
+    check_refusal(&kernel("out[i] = isnormal(1.0f, 2.0f);"), Status::Invalid, 3, "isnormal takes 1 argument");
+}
