@@ -25,8 +25,6 @@ pub struct Semantics {
     pub ids_are_vectors: bool,
     /// Whether WebGPU takes the source as it is. Otherwise the GPU runs a translation.
     pub runs_untranslated: bool,
-    /// Whether a sampler can give a border colour outside the image (`CLK_ADDRESS_CLAMP`).
-    pub samplers_have_border: bool,
     pub words: Words,
 
     // Only the front end for C reads the rest.
@@ -87,7 +85,6 @@ impl Semantics {
         portable_group_size: 256,
         ids_are_vectors: false,
         runs_untranslated: false,
-        samplers_have_border: true,
         words: Words {
             language: "OpenCL C",
             kernel: "kernel",
@@ -119,7 +116,6 @@ impl Semantics {
         portable_group_size: 1024,
         ids_are_vectors: false,
         runs_untranslated: false,
-        samplers_have_border: true,
         words: Words {
             language: "CUDA",
             kernel: "kernel",
@@ -153,8 +149,13 @@ impl Semantics {
         portable_group_size: 256,
         ids_are_vectors: true,
         runs_untranslated: true,
-        samplers_have_border: false,
-        words: Words { language: "WGSL", kernel: "shader", parameter: "resource variable", ..Self::OPENCL.words },
+        words: Words {
+            language: "WGSL",
+            kernel: "shader",
+            parameter: "resource variable",
+            kernel_qualifier: "@compute @workgroup_size(64)",
+            ..Self::OPENCL.words
+        },
         ..Self::OPENCL
     };
 }

@@ -65,7 +65,7 @@ impl Build {
     pub fn kernel(&self, wanted: Option<&str>) -> Result<Handle<Function>, Refusal> {
         let program = self.program()?;
         let Some(wanted) = wanted else {
-            return self.kernels().next().map(|(kernel, _)| kernel).ok_or_else(|| self.no_kernel());
+            return self.kernels().next().map(|(kernel, _)| kernel).ok_or_else(|| no_kernel(program));
         };
         if let Some((_, error)) = program.left_out.iter().find(|(name, _)| is_called(name, wanted)) {
             return Err(Refusal::of(Status::Unsupported, problem_of(error)));
@@ -75,7 +75,7 @@ impl Build {
         }
         let names = self.kernel_names();
         if names.is_empty() {
-            return Err(self.no_kernel());
+            return Err(no_kernel(program));
         }
         let message = format!("There is no kernel called {}. The source has: {}.", quoted(wanted), joined(names, ", "));
         let fix = Suggestion::one("Run the first kernel", Key::Kernel, "");
@@ -85,16 +85,6 @@ impl Build {
     fn kernels(&self) -> impl Iterator<Item = (Handle<Function>, &Function)> {
         let functions = self.program.iter().flat_map(|program| program.functions.iter());
         functions.filter(|(_, function)| function.is_kernel && function.body.is_some())
-    }
-
-    fn no_kernel(&self) -> Refusal {
-        let qualifier = match self.source.language {
-            Language::OpenCl => "__kernel",
-            Language::Cuda => "__global__",
-            Language::Wgsl => "@compute @workgroup_size(64)",
-        };
-        let message = format!("There is no kernel here. Put {qualifier} before the function that should run.");
-        Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message)
     }
 }
 
@@ -117,4 +107,10 @@ fn problem_of(error: &Diagnostic) -> Problem {
         (_, Some(_)) => Code::ClBuildProgramFailure,
     };
     Problem { code, message: error.message.clone(), line }
+}
+
+fn no_kernel(program: &Program) -> Refusal {
+    let qualifier = program.semantics().words.kernel_qualifier;
+    let message = format!("There is no kernel here. Put {qualifier} before the function that should run.");
+    Refusal::new(Status::Invalid, Code::ClInvalidKernelName, message)
 }

@@ -178,7 +178,8 @@ fn require_group(required: Sizes, range: &Range) -> Result<(), Refusal> {
 fn choose_arguments(prepared: &mut PreparedLaunch, report: &mut Report, request: &Request) -> Result<(), Refusal> {
     let launch = &request.launch;
     let supplied = match &launch.arguments {
-        Ok(Some(given)) => arguments::supplied(given, &report.parameters, &request.data),
+        Ok(Some(given)) => arguments::check_count(&report.parameters, given.len(), &prepared.program.semantics().words)
+            .and_then(|()| arguments::supplied(given, &report.parameters, &request.data)),
         Ok(None) => Ok(Supplied::default()),
         Err(problem) => Err(Refusal::of(Status::Unreadable, problem.clone())),
     };

@@ -44,6 +44,11 @@ impl Parameter {
         self.resource.as_ref().and_then(|shape| shape.only_number).unwrap_or(self.scalar)
     }
 
+    /// Whether it is a resource variable of WGSL, which follows WebGPU's rules for buffers, textures and samplers.
+    pub fn is_webgpu_resource(&self) -> bool {
+        self.resource.is_some()
+    }
+
     pub fn has_contents(&self) -> bool {
         matches!(self.kind, ParameterKind::Buffer | ParameterKind::Image)
     }
@@ -68,7 +73,7 @@ impl Parameter {
             return Err(format!("is declared as {declared}, so it cannot be {format}"));
         }
         // OpenCL lets any image be passed, so there this is a finding.
-        if self.resource.is_some() && format.texel() != self.texel() {
+        if self.is_webgpu_resource() && format.texel() != self.texel() {
             return Err(format!("holds {}s, so it cannot be {format}", self.texel().name()));
         }
         Ok(Some(format))

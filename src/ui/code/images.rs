@@ -103,6 +103,6 @@ pub fn SamplerFields(argument: Argument, parameter: Parameter) -> impl IntoView 
         view! { <Select class="code" label options chosen=move || choices()[setting] on_choose /> }
     };
     // WGSL's coordinates are always normalized.
-    let first_shown = if parameter.resource.is_some() { 1 } else { 0 };
+    let first_shown = if parameter.is_webgpu_resource() { 1 } else { 0 };
     ["Coordinates", "Addressing", "Filter"].into_iter().enumerate().skip(first_shown).map(field).collect_view()
 }

@@ -1,5 +1,6 @@
 //! What can be wrong with a kernel's arguments, and the words for it.
 
+use ndrange_compiler::Words;
 use ndrange_experiment::{Code, Key, Parameter, Status, Suggestion};
 use ndrange_text::{counted, grouped, joined, quoted, with_article};
 
@@ -71,15 +72,15 @@ impl ArgumentError {
     }
 }
 
-/// `args` has `given` entries, where the kernel lists `listed` of its `parameters` in its brackets.
-pub fn wrong_count(parameters: &[Parameter], listed: usize, given: usize) -> Refusal {
-    let listed = listed as u32;
-    let message = if parameters.iter().any(|parameter| parameter.resource.is_some()) {
-        format!("The shader has {}, but args has {given}.", counted(listed, "resource variable"))
-    } else {
-        format!("The kernel has {}, but args has {given}.", counted(listed, "parameter"))
-    };
-    with_offer_to_guess(Code::ClInvalidKernelArgs, message)
+/// Refuses `args` if its `given` entries are not as many as the kernel lists in its brackets. More may follow for the rest.
+pub fn check_count(parameters: &[Parameter], given: usize, words: &Words) -> Result<(), Refusal> {
+    let listed = parameters.iter().filter(|parameter| !parameter.is_implicit).count();
+    if (listed..=parameters.len()).contains(&given) {
+        return Ok(());
+    }
+    let message =
+        format!("The {} has {}, but args has {given}.", words.kernel, counted(listed as u32, words.parameter));
+    Err(with_offer_to_guess(Code::ClInvalidKernelArgs, message))
 }
 
 pub fn no_such_buffer(name: &str) -> String {

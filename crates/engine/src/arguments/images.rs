@@ -47,7 +47,7 @@ pub fn sampler(parameter: &Parameter, spec: &Spec) -> Result<Argument, ArgumentE
     let sampler = Sampler::read(text).map_err(ArgumentError::Unreadable)?;
     let mut flags = sampler.0;
     // WebGPU has no border, and clamps to the edge unless it is told otherwise.
-    if parameter.resource.is_some() {
+    if parameter.is_webgpu_resource() {
         match sampler.addressing() {
             Sampler::CLAMP => return Err(ArgumentError::BorderInWebGpu),
             0 => flags |= Sampler::CLAMP_TO_EDGE,

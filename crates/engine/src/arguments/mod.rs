@@ -9,6 +9,6 @@ mod resources;
 mod supplied;
 
 pub use building::{build, byte_count};
-pub use error::{ArgumentError, MAX_IMAGE_SIDE, no_such_buffer};
+pub use error::{ArgumentError, MAX_IMAGE_SIDE, check_count, no_such_buffer};
 pub use parameters::parameters;
 pub use supplied::{Supplied, apply, settle_implicit, supplied};

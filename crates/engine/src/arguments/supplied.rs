@@ -9,7 +9,7 @@ use ndrange_protocol::Given;
 use ndrange_values::{Argument, Number};
 use serde_json::Value;
 
-use super::error::{ArgumentError, invalid_value, no_such_buffer, wrong_count};
+use super::error::{ArgumentError, invalid_value, no_such_buffer};
 use super::images;
 use crate::refusal::Refusal;
 
@@ -47,10 +47,6 @@ impl Supplied {
 
 /// `data` is the text that holds the request's files.
 pub fn supplied(given: &[Given], parameters: &[Parameter], data: &str) -> Result<Supplied, Refusal> {
-    let listed = parameters.iter().filter(|parameter| !parameter.is_implicit).count();
-    if !(listed..=parameters.len()).contains(&given.len()) {
-        return Err(wrong_count(parameters, listed, given.len()));
-    }
     let mut supplied = Supplied::default();
     let files = LazyCell::new(|| Files::new(data));
     for (parameter, given) in parameters.iter().zip(given) {

@@ -116,7 +116,7 @@ impl<'a> Guesser<'a> {
     }
 
     fn value(&self, parameter: &Parameter, usage: ParameterUse) -> Spec {
-        if parameter.resource.is_some() && parameter.lanes > 1 && is_named(&parameter.name, &SHAPE_NAMES) {
+        if parameter.is_webgpu_resource() && parameter.lanes > 1 && is_named(&parameter.name, &SHAPE_NAMES) {
             return Spec::Value(self.sizes_as_vector(parameter.lanes).into());
         }
         if parameter.is_struct {

@@ -16,6 +16,6 @@ pub fn guessed_image(parameter: &Parameter, size: [u32; 2]) -> Spec {
 }
 
 pub fn guessed_sampler(parameter: &Parameter) -> Spec {
-    let filter = if parameter.resource.is_some() { "CLK_FILTER_LINEAR" } else { "CLK_FILTER_NEAREST" };
+    let filter = if parameter.is_webgpu_resource() { "CLK_FILTER_LINEAR" } else { "CLK_FILTER_NEAREST" };
     Spec::Sampler(format!("CLK_ADDRESS_CLAMP_TO_EDGE | {filter}"))
 }
