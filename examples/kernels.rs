@@ -32,7 +32,7 @@ const CASES: [[&str; 4]; 3] = [
         include_str!("../benches/hand-written/tiled-product.wgsl"),
     ],
 ];
-const SAMPLES: usize = 9;
+const SAMPLE_PICTURES: usize = 9;
 const SAMPLE_MS: f64 = 100.0;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -76,10 +76,11 @@ fn main() -> Result<()> {
         let kernels = [block_on(gpu.load(&ours))?, block_on(gpu.load(&by_hand))?];
         let times = (SAMPLE_MS / launch_ms(&kernels[1], groups, 10)?).ceil() as u32;
         let mut samples = [Vec::new(), Vec::new()];
-        for which in (0..2 * SAMPLES).map(|turn| turn % 2) {
+        for which in (0..2 * SAMPLE_PICTURES).map(|turn| turn % 2) {
             samples[which].push(launch_ms(&kernels[which], groups, times)?);
         }
-        let [ours, by_hand] = samples.map(|mut times| *times.select_nth_unstable_by(SAMPLES / 2, f64::total_cmp).1);
+        let [ours, by_hand] =
+            samples.map(|mut times| *times.select_nth_unstable_by(SAMPLE_PICTURES / 2, f64::total_cmp).1);
         println!("{name}: generated {ours:.3} ms, by hand {by_hand:.3} ms, {:.2}×", ours / by_hand);
     }
     Ok(())

@@ -2,7 +2,7 @@ use ndrange_figures::explain::limits::{Demand, rows};
 use ndrange_figures::explain::{Phrase, item, summary};
 use ndrange_launch::GroupLimits;
 use ndrange_text::Terms;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::support::{computed, plan};
 
@@ -27,7 +27,7 @@ fn functions_in_a_short_group_with_an_offset() {
     }
     assert_eq!(rows[0].arithmetic[0].plain(), "x: 109 = 2 × 4 + 1 + 100");
     assert_eq!(rows[2].arithmetic[0].plain(), "x: (109 − 100) mod 4");
-    assert!(rows.iter().all(|row| matches!(row.truth, Truth::Computed | Truth::Modelled)));
+    assert!(rows.iter().all(|row| matches!(row.provenance, Provenance::Computed | Provenance::Modelled)));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use ndrange_gpu::Recorder;
 use ndrange_gpu_work::GpuError;
 use ndrange_launch::{Fit, GroupLimits, Launch, Plan, Range, per_axis};
-use ndrange_trace::{BATCH_ITEMS, MAX_GROUPS_PER_AXIS, Packing, Recording, Subgroups, Truth, dispatches};
+use ndrange_trace::{BATCH_ITEMS, MAX_GROUPS_PER_AXIS, Packing, Provenance, Recording, Subgroups, dispatches};
 
 use crate::support::{gpu, plan, random_launch, record};
 
@@ -80,7 +80,7 @@ fn arrival_gives_each_item_its_own_ticket_across_dispatches() {
 #[test]
 fn subgroups_are_recorded_with_their_idle_lanes() {
     let trace = record(&mut Recorder::new(gpu()), &plan("global=30&local=10"), false);
-    assert_eq!(trace.subgroup_truth(), Truth::Recorded);
+    assert_eq!(trace.subgroup_provenance(), Provenance::Recorded);
     let width = trace.item_at([0; 3]).unwrap().record.lane.width;
     assert_eq!(trace.idle_lanes(), u64::from(3 * (10_u32.next_multiple_of(width) - 10)));
     assert_eq!(trace.subgroup_members([19, 0, 0]).iter().flatten().count() as u32, 10 % width);

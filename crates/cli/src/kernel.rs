@@ -165,7 +165,7 @@ pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
     let Some(profile) = profile else { return Ok(Outcome::lines(&lines, run.exit())) };
     for verdict in verdicts(&profile, terms) {
         let severity = if verdict.rating == Rating::Poor { Severity::Warning } else { Severity::Note };
-        let message = format!("{}. {} {}", verdict.label, capitalised(&verdict.finding), verdict.remedy);
+        let message = format!("{}. {} {}", verdict.label, capitalised(&verdict.observation), verdict.remedy);
         run.show(Remark::new(severity, None, message, Some(verdict.site.line)));
     }
     lines.push(format!("\nModelled with {} lanes and sectors of {} bytes:", model.width, model.sector_bytes));

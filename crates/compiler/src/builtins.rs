@@ -18,7 +18,7 @@
 use std::cmp::Ordering;
 use std::f64::consts::PI;
 
-use Formula::{Bits, Geometric, Real, Test, Whole};
+use Formula::{Bits, Geometric, OnFloats, OnIntegers, Predicate};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::arithmetic::{from_real, real, saturated, whole, wrapped};
@@ -28,11 +28,11 @@ use crate::types::Scalar;
 #[derive(Clone, Copy)]
 pub enum Formula {
     /// On floats, lane by lane.
-    Real(fn(&[f64]) -> f64),
+    OnFloats(fn(&[f64]) -> f64),
     /// On floats, lane by lane, giving 0 or 1.
-    Test(fn(&[f64]) -> bool),
+    Predicate(fn(&[f64]) -> bool),
     /// On integers, lane by lane. The result wraps.
-    Whole(fn(Scalar, &[i128]) -> i128),
+    OnIntegers(fn(Scalar, &[i128]) -> i128),
     /// On floats: the result's lane, and all lanes of the first argument and of the second.
     Geometric(fn(usize, &[f64], &[f64]) -> f64),
     /// On the bits of any type, lane by lane.
@@ -54,7 +54,7 @@ impl Builtin {
     }
 
     fn takes_floats(&self) -> bool {
-        !matches!(self.formula, Whole(_))
+        !matches!(self.formula, OnIntegers(_))
     }
 
     /// `inputs` has one value for each argument; for a geometric function, every lane of each.
@@ -62,9 +62,9 @@ impl Builtin {
         let input = |index: usize| inputs.get(index).copied().unwrap_or(0);
         let reals = || -> [f64; 3] { std::array::from_fn(|index| real(scalar, input(index))) };
         match self.formula {
-            Real(formula) => from_real(scalar, formula(&reals())),
-            Test(formula) => formula(&reals()).into(),
-            Whole(formula) => {
+            OnFloats(formula) => from_real(scalar, formula(&reals())),
+            Predicate(formula) => formula(&reals()).into(),
+            OnIntegers(formula) => {
                 wrapped(scalar, formula(scalar, &[0, 1, 2].map(|index| whole(scalar, input(index)))) as u64)
             }
             Geometric(formula) => {
@@ -174,93 +174,93 @@ pub static GROUP_VALUE: Builtin = Builtin { name: "group value", arity: 1, formu
 /// A name with a space in it is a part of another function, and cannot be called.
 static BUILTINS: &[Builtin] = table! {
     // Maths.
-    "acos" 1 Real(|x| libm::acos(x[0]));
-    "acosh" 1 Real(|x| libm::acosh(x[0]));
-    "acospi" 1 Real(|x| libm::acos(x[0]) / PI);
-    "asin" 1 Real(|x| libm::asin(x[0]));
-    "asinh" 1 Real(|x| libm::asinh(x[0]));
-    "asinpi" 1 Real(|x| libm::asin(x[0]) / PI);
-    "atan" 1 Real(|x| libm::atan(x[0]));
-    "atan2" 2 Real(|x| libm::atan2(x[0], x[1]));
-    "atanh" 1 Real(|x| libm::atanh(x[0]));
-    "atanpi" 1 Real(|x| libm::atan(x[0]) / PI);
-    "atan2pi" 2 Real(|x| libm::atan2(x[0], x[1]) / PI);
-    "cbrt" 1 Real(|x| libm::cbrt(x[0]));
-    "ceil" 1 Real(|x| x[0].ceil());
-    "copysign" 2 Real(|x| x[0].copysign(x[1]));
-    "cos" 1 Real(|x| libm::cos(x[0]));
-    "cosh" 1 Real(|x| libm::cosh(x[0]));
-    "cospi" 1 Real(|x| if x[0].abs() % 1.0 == 0.5 { 0.0 } else { libm::cos(x[0] % 2.0 * PI) });
-    "erf" 1 Real(|x| libm::erf(x[0]));
-    "erfc" 1 Real(|x| libm::erfc(x[0]));
-    "exp" 1 Real(|x| libm::exp(x[0]));
-    "exp2" 1 Real(|x| libm::exp2(x[0]));
-    "exp10" 1 Real(|x| libm::exp10(x[0]));
-    "expm1" 1 Real(|x| libm::expm1(x[0]));
-    "fabs" 1 Real(|x| x[0].abs());
-    "fdim" 2 Real(|x| libm::fdim(x[0], x[1]));
-    "floor" 1 Real(|x| x[0].floor());
-    "fma" 3 Real(|x| libm::fma(x[0], x[1], x[2]));
-    "fmax" 2 Real(|x| x[0].max(x[1]));
-    "fmin" 2 Real(|x| x[0].min(x[1]));
-    "fmod" 2 Real(|x| x[0] % x[1]);
-    "hypot" 2 Real(|x| libm::hypot(x[0], x[1]));
-    "ilogb" 1 Real(|x| if x[0].is_nan() { f64::INFINITY } else { exponent(x) });
-    "ldexp" 2 Real(|x| libm::ldexp(x[0], x[1] as i32));
-    "lgamma" 1 Real(|x| libm::lgamma(x[0]));
-    "log" 1 Real(|x| libm::log(x[0]));
-    "log2" 1 Real(|x| libm::log2(x[0]));
-    "log10" 1 Real(|x| libm::log10(x[0]));
-    "log1p" 1 Real(|x| libm::log1p(x[0]));
-    "logb" 1 Real(exponent);
-    "mad" 3 Real(|x| x[0] * x[1] + x[2]);
-    "maxmag" 2 Real(max_magnitude);
-    "minmag" 2 Real(min_magnitude);
-    "nan" 1 Real(|_| f64::NAN);
+    "acos" 1 OnFloats(|x| libm::acos(x[0]));
+    "acosh" 1 OnFloats(|x| libm::acosh(x[0]));
+    "acospi" 1 OnFloats(|x| libm::acos(x[0]) / PI);
+    "asin" 1 OnFloats(|x| libm::asin(x[0]));
+    "asinh" 1 OnFloats(|x| libm::asinh(x[0]));
+    "asinpi" 1 OnFloats(|x| libm::asin(x[0]) / PI);
+    "atan" 1 OnFloats(|x| libm::atan(x[0]));
+    "atan2" 2 OnFloats(|x| libm::atan2(x[0], x[1]));
+    "atanh" 1 OnFloats(|x| libm::atanh(x[0]));
+    "atanpi" 1 OnFloats(|x| libm::atan(x[0]) / PI);
+    "atan2pi" 2 OnFloats(|x| libm::atan2(x[0], x[1]) / PI);
+    "cbrt" 1 OnFloats(|x| libm::cbrt(x[0]));
+    "ceil" 1 OnFloats(|x| x[0].ceil());
+    "copysign" 2 OnFloats(|x| x[0].copysign(x[1]));
+    "cos" 1 OnFloats(|x| libm::cos(x[0]));
+    "cosh" 1 OnFloats(|x| libm::cosh(x[0]));
+    "cospi" 1 OnFloats(|x| if x[0].abs() % 1.0 == 0.5 { 0.0 } else { libm::cos(x[0] % 2.0 * PI) });
+    "erf" 1 OnFloats(|x| libm::erf(x[0]));
+    "erfc" 1 OnFloats(|x| libm::erfc(x[0]));
+    "exp" 1 OnFloats(|x| libm::exp(x[0]));
+    "exp2" 1 OnFloats(|x| libm::exp2(x[0]));
+    "exp10" 1 OnFloats(|x| libm::exp10(x[0]));
+    "expm1" 1 OnFloats(|x| libm::expm1(x[0]));
+    "fabs" 1 OnFloats(|x| x[0].abs());
+    "fdim" 2 OnFloats(|x| libm::fdim(x[0], x[1]));
+    "floor" 1 OnFloats(|x| x[0].floor());
+    "fma" 3 OnFloats(|x| libm::fma(x[0], x[1], x[2]));
+    "fmax" 2 OnFloats(|x| x[0].max(x[1]));
+    "fmin" 2 OnFloats(|x| x[0].min(x[1]));
+    "fmod" 2 OnFloats(|x| x[0] % x[1]);
+    "hypot" 2 OnFloats(|x| libm::hypot(x[0], x[1]));
+    "ilogb" 1 OnFloats(|x| if x[0].is_nan() { f64::INFINITY } else { exponent(x) });
+    "ldexp" 2 OnFloats(|x| libm::ldexp(x[0], x[1] as i32));
+    "lgamma" 1 OnFloats(|x| libm::lgamma(x[0]));
+    "log" 1 OnFloats(|x| libm::log(x[0]));
+    "log2" 1 OnFloats(|x| libm::log2(x[0]));
+    "log10" 1 OnFloats(|x| libm::log10(x[0]));
+    "log1p" 1 OnFloats(|x| libm::log1p(x[0]));
+    "logb" 1 OnFloats(exponent);
+    "mad" 3 OnFloats(|x| x[0] * x[1] + x[2]);
+    "maxmag" 2 OnFloats(max_magnitude);
+    "minmag" 2 OnFloats(min_magnitude);
+    "nan" 1 OnFloats(|_| f64::NAN);
     "nextafter" 2 Bits(next_after);
-    "pow" 2 Real(|x| libm::pow(x[0], x[1]));
-    "pown" 2 Real(|x| libm::pow(x[0], x[1]));
-    "powr" 2 Real(|x| if x[0] < 0.0 { f64::NAN } else { libm::pow(x[0], x[1]) });
-    "remainder" 2 Real(|x| libm::remainder(x[0], x[1]));
-    "rint" 1 Real(|x| x[0].round_ties_even());
-    "rootn" 2 Real(nth_root);
-    "round" 1 Real(|x| x[0].round());
-    "rsqrt" 1 Real(|x| 1.0 / x[0].sqrt());
-    "sin" 1 Real(|x| libm::sin(x[0]));
-    "sinh" 1 Real(|x| libm::sinh(x[0]));
-    "sinpi" 1 Real(|x| if x[0] % 1.0 == 0.0 { 0.0 } else { libm::sin(x[0] % 2.0 * PI) });
-    "sqrt" 1 Real(|x| x[0].sqrt());
-    "tan" 1 Real(|x| libm::tan(x[0]));
-    "tanh" 1 Real(|x| libm::tanh(x[0]));
-    "tanpi" 1 Real(|x| libm::tan(x[0] % 1.0 * PI));
-    "tgamma" 1 Real(|x| libm::tgamma(x[0]));
-    "trunc" 1 Real(|x| x[0].trunc());
-    "fast divide" 2 Real(|x| x[0] / x[1]);
-    "fast recip" 1 Real(|x| 1.0 / x[0]);
+    "pow" 2 OnFloats(|x| libm::pow(x[0], x[1]));
+    "pown" 2 OnFloats(|x| libm::pow(x[0], x[1]));
+    "powr" 2 OnFloats(|x| if x[0] < 0.0 { f64::NAN } else { libm::pow(x[0], x[1]) });
+    "remainder" 2 OnFloats(|x| libm::remainder(x[0], x[1]));
+    "rint" 1 OnFloats(|x| x[0].round_ties_even());
+    "rootn" 2 OnFloats(nth_root);
+    "round" 1 OnFloats(|x| x[0].round());
+    "rsqrt" 1 OnFloats(|x| 1.0 / x[0].sqrt());
+    "sin" 1 OnFloats(|x| libm::sin(x[0]));
+    "sinh" 1 OnFloats(|x| libm::sinh(x[0]));
+    "sinpi" 1 OnFloats(|x| if x[0] % 1.0 == 0.0 { 0.0 } else { libm::sin(x[0] % 2.0 * PI) });
+    "sqrt" 1 OnFloats(|x| x[0].sqrt());
+    "tan" 1 OnFloats(|x| libm::tan(x[0]));
+    "tanh" 1 OnFloats(|x| libm::tanh(x[0]));
+    "tanpi" 1 OnFloats(|x| libm::tan(x[0] % 1.0 * PI));
+    "tgamma" 1 OnFloats(|x| libm::tgamma(x[0]));
+    "trunc" 1 OnFloats(|x| x[0].trunc());
+    "fast divide" 2 OnFloats(|x| x[0] / x[1]);
+    "fast recip" 1 OnFloats(|x| 1.0 / x[0]);
     "fract value" 1 Bits(|scalar, x| {
         let value = real(scalar, x[0]);
         let below_one = real(scalar, from_real(scalar, 1.0) - 1);
         from_real(scalar, if value.is_infinite() { 0.0 } else { (value - value.floor()).clamp(0.0, below_one) })
     });
-    "modf value" 1 Real(|x| libm::modf(x[0]).0);
-    "frexp value" 1 Real(|x| libm::frexp(x[0]).0);
-    "frexp exponent" 1 Real(|x| libm::frexp(x[0]).1.into());
-    "lgamma sign" 1 Real(|x| libm::lgamma_r(x[0]).1.into());
-    "remquo quotient" 2 Real(|x| (libm::remquo(x[0], x[1]).1 % 128).into());
+    "modf value" 1 OnFloats(|x| libm::modf(x[0]).0);
+    "frexp value" 1 OnFloats(|x| libm::frexp(x[0]).0);
+    "frexp exponent" 1 OnFloats(|x| libm::frexp(x[0]).1.into());
+    "lgamma sign" 1 OnFloats(|x| libm::lgamma_r(x[0]).1.into());
+    "remquo quotient" 2 OnFloats(|x| (libm::remquo(x[0], x[1]).1 % 128).into());
 
     // What the specification calls the common functions.
-    "clamp" 3 Real(|x| x[0].max(x[1]).min(x[2]));
-    "degrees" 1 Real(|x| x[0].to_degrees());
-    "max" 2 Real(|x| x[0].max(x[1]));
-    "min" 2 Real(|x| x[0].min(x[1]));
-    "mix" 3 Real(|x| x[0] + (x[1] - x[0]) * x[2]);
-    "radians" 1 Real(|x| x[0].to_radians());
-    "sign" 1 Real(|x| if x[0].is_nan() { 0.0 } else if x[0] == 0.0 { x[0] } else { x[0].signum() });
-    "smoothstep" 3 Real(|x| {
+    "clamp" 3 OnFloats(|x| x[0].max(x[1]).min(x[2]));
+    "degrees" 1 OnFloats(|x| x[0].to_degrees());
+    "max" 2 OnFloats(|x| x[0].max(x[1]));
+    "min" 2 OnFloats(|x| x[0].min(x[1]));
+    "mix" 3 OnFloats(|x| x[0] + (x[1] - x[0]) * x[2]);
+    "radians" 1 OnFloats(|x| x[0].to_radians());
+    "sign" 1 OnFloats(|x| if x[0].is_nan() { 0.0 } else if x[0] == 0.0 { x[0] } else { x[0].signum() });
+    "smoothstep" 3 OnFloats(|x| {
         let t = ((x[2] - x[0]) / (x[1] - x[0])).clamp(0.0, 1.0);
         t * t * (3.0 - 2.0 * t)
     });
-    "step" 2 Real(|x| if x[1] < x[0] { 0.0 } else { 1.0 });
+    "step" 2 OnFloats(|x| if x[1] < x[0] { 0.0 } else { 1.0 });
 
     // Geometry.
     "cross" 2 Geometric(cross);
@@ -270,44 +270,44 @@ static BUILTINS: &[Builtin] = table! {
     "normalize" 1 Geometric(|lane, a, _| if dot(a, a) == 0.0 { a[lane] } else { a[lane] / dot(a, a).sqrt() });
 
     // Integers.
-    "abs" 1 Whole(|_, x| x[0].abs());
-    "abs_diff" 2 Whole(|_, x| (x[0] - x[1]).abs());
-    "add_sat" 2 Whole(|scalar, x| saturated(scalar, x[0] + x[1]));
-    "clamp" 3 Whole(|_, x| x[0].max(x[1]).min(x[2]));
-    "clz" 1 Whole(|scalar, x| (unsigned(scalar, x[0]).leading_zeros() + width(scalar) - 128).into());
-    "ctz" 1 Whole(|scalar, x| x[0].trailing_zeros().min(width(scalar)).into());
-    "hadd" 2 Whole(|_, x| (x[0] + x[1]) >> 1);
-    "mad24" 3 Whole(|_, x| x[0].wrapping_mul(x[1]).wrapping_add(x[2]));
-    "mad_hi" 3 Whole(|scalar, x| high_product(scalar, x) + x[2]);
-    "mad_sat" 3 Whole(|scalar, x| saturated(scalar, x[0].saturating_mul(x[1]).saturating_add(x[2])));
-    "max" 2 Whole(|_, x| x[0].max(x[1]));
-    "min" 2 Whole(|_, x| x[0].min(x[1]));
-    "mul24" 2 Whole(|_, x| x[0].wrapping_mul(x[1]));
-    "mul_hi" 2 Whole(high_product);
-    "popcount" 1 Whole(|scalar, x| unsigned(scalar, x[0]).count_ones().into());
-    "rhadd" 2 Whole(|_, x| (x[0] + x[1] + 1) >> 1);
-    "rotate" 2 Whole(|scalar, x| {
+    "abs" 1 OnIntegers(|_, x| x[0].abs());
+    "abs_diff" 2 OnIntegers(|_, x| (x[0] - x[1]).abs());
+    "add_sat" 2 OnIntegers(|scalar, x| saturated(scalar, x[0] + x[1]));
+    "clamp" 3 OnIntegers(|_, x| x[0].max(x[1]).min(x[2]));
+    "clz" 1 OnIntegers(|scalar, x| (unsigned(scalar, x[0]).leading_zeros() + width(scalar) - 128).into());
+    "ctz" 1 OnIntegers(|scalar, x| x[0].trailing_zeros().min(width(scalar)).into());
+    "hadd" 2 OnIntegers(|_, x| (x[0] + x[1]) >> 1);
+    "mad24" 3 OnIntegers(|_, x| x[0].wrapping_mul(x[1]).wrapping_add(x[2]));
+    "mad_hi" 3 OnIntegers(|scalar, x| high_product(scalar, x) + x[2]);
+    "mad_sat" 3 OnIntegers(|scalar, x| saturated(scalar, x[0].saturating_mul(x[1]).saturating_add(x[2])));
+    "max" 2 OnIntegers(|_, x| x[0].max(x[1]));
+    "min" 2 OnIntegers(|_, x| x[0].min(x[1]));
+    "mul24" 2 OnIntegers(|_, x| x[0].wrapping_mul(x[1]));
+    "mul_hi" 2 OnIntegers(high_product);
+    "popcount" 1 OnIntegers(|scalar, x| unsigned(scalar, x[0]).count_ones().into());
+    "rhadd" 2 OnIntegers(|_, x| (x[0] + x[1] + 1) >> 1);
+    "rotate" 2 OnIntegers(|scalar, x| {
         let shifted = unsigned(scalar, x[0]) << (x[1] as u32 % width(scalar));
         (shifted | shifted >> width(scalar)) as i128
     });
-    "sub_sat" 2 Whole(|scalar, x| saturated(scalar, x[0] - x[1]));
+    "sub_sat" 2 OnIntegers(|scalar, x| saturated(scalar, x[0] - x[1]));
 
     // Comparisons and tests.
-    "isequal" 2 Test(|x| x[0] == x[1]);
-    "isnotequal" 2 Test(|x| x[0] != x[1]);
-    "isgreater" 2 Test(|x| x[0] > x[1]);
-    "isgreaterequal" 2 Test(|x| x[0] >= x[1]);
-    "isless" 2 Test(|x| x[0] < x[1]);
-    "islessequal" 2 Test(|x| x[0] <= x[1]);
-    "islessgreater" 2 Test(|x| x[0].partial_cmp(&x[1]).is_some_and(|order| order.is_ne()));
-    "isfinite" 1 Test(|x| x[0].is_finite());
-    "isinf" 1 Test(|x| x[0].is_infinite());
-    "isnan" 1 Test(|x| x[0].is_nan());
-    "isnormal" 1 Test(|x| x[0].is_normal());
-    "isnormal float" 1 Test(|x| (x[0] as f32).is_normal());
-    "isordered" 2 Test(|x| !x[0].is_nan() && !x[1].is_nan());
-    "isunordered" 2 Test(|x| x[0].is_nan() || x[1].is_nan());
-    "signbit" 1 Test(|x| x[0].is_sign_negative());
+    "isequal" 2 Predicate(|x| x[0] == x[1]);
+    "isnotequal" 2 Predicate(|x| x[0] != x[1]);
+    "isgreater" 2 Predicate(|x| x[0] > x[1]);
+    "isgreaterequal" 2 Predicate(|x| x[0] >= x[1]);
+    "isless" 2 Predicate(|x| x[0] < x[1]);
+    "islessequal" 2 Predicate(|x| x[0] <= x[1]);
+    "islessgreater" 2 Predicate(|x| x[0].partial_cmp(&x[1]).is_some_and(|order| order.is_ne()));
+    "isfinite" 1 Predicate(|x| x[0].is_finite());
+    "isinf" 1 Predicate(|x| x[0].is_infinite());
+    "isnan" 1 Predicate(|x| x[0].is_nan());
+    "isnormal" 1 Predicate(|x| x[0].is_normal());
+    "isnormal float" 1 Predicate(|x| (x[0] as f32).is_normal());
+    "isordered" 2 Predicate(|x| !x[0].is_nan() && !x[1].is_nan());
+    "isunordered" 2 Predicate(|x| x[0].is_nan() || x[1].is_nan());
+    "signbit" 1 Predicate(|x| x[0].is_sign_negative());
     "bitselect" 3 Bits(|_, x| x[0] & !x[2] | x[1] & x[2]);
 };
 

@@ -38,7 +38,7 @@ pub struct LessonStep {
     pub explain: String,
     /// Whether the question is drawn as the turns of a loop, for a reader who has not met a launch yet.
     pub draws_loop: bool,
-    pub sequel: Option<Sequel>,
+    pub follow_up: Option<FollowUp>,
     /// Its launch is timed with each side so many times as long, so that it need not run at that size to be shown.
     pub timed_scale: u64,
     /// It stands in where there is no GPU to time. Only the built-in lessons have one.
@@ -48,7 +48,7 @@ pub struct LessonStep {
 
 /// A step's second half: a change for the student to make, once the question is answered.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sequel {
+pub struct FollowUp {
     pub task: String,
     /// The answer to the step's question that shows that the change was made.
     pub answer: String,
@@ -116,7 +116,7 @@ impl LessonStep {
         let probe = answer.and_then(|field| section.parse(field, "something that a run can answer", Probe::named));
         let choices = section.at_least_one("choice").into_iter().map(|field| Choice::read(field.value)).collect();
         let draws_loop = section.has_flag("draw", "loop");
-        let sequel = section.optional_text("then").map(|task| Sequel {
+        let follow_up = section.optional_text("then").map(|task| FollowUp {
             task: task.into(),
             answer: section.text("then answer"),
             explain: section.text("then explain"),
@@ -134,7 +134,7 @@ impl LessonStep {
             choices,
             explain,
             draws_loop,
-            sequel,
+            follow_up,
             timed_scale: timed_scale.unwrap_or(1),
             stored_timing: None,
             lines,

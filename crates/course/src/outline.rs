@@ -8,7 +8,7 @@ use crate::course::Course;
 use crate::exercise::Exercise;
 use crate::lesson::Lesson;
 use crate::mistake::Mistakes;
-use crate::path::{Activity, Chapter, Motif, Place, Unit};
+use crate::path::{Activity, CardPicture, Chapter, Place, Unit};
 
 pub(crate) enum OutlineEntry {
     /// With its title.
@@ -23,7 +23,7 @@ pub(crate) enum OutlineEntry {
 
 /// A line such as `unit: tree | lesson scan, exercise running-maximum`, before its parts have been looked up.
 pub(crate) struct UnitLine {
-    motif: Option<Motif>,
+    card_picture: Option<CardPicture>,
     labels: Vec<String>,
     line: usize,
 }
@@ -44,18 +44,18 @@ pub(crate) fn exercise_label(exercise: &Exercise) -> String {
 
 impl UnitLine {
     pub fn read(field: &Field, mistakes: &mut Mistakes) -> Option<Self> {
-        let mut motif = None;
+        let mut card_picture = None;
         let mut list = field.value;
         if let Some((picture, rest)) = field.value.split_once('|') {
             let Ok(named) = picture.trim().parse() else {
                 mistakes.add(field.line, format!("There is no picture called {}.", quoted(picture.trim())));
                 return None;
             };
-            motif = Some(named);
+            card_picture = Some(named);
             list = rest;
         }
         let labels = list.split(',').map(|label| joined(label.split_whitespace(), " ")).collect();
-        Some(Self { motif, labels, line: field.line })
+        Some(Self { card_picture, labels, line: field.line })
     }
 }
 
@@ -78,7 +78,12 @@ impl PartsToPlace {
             self.placed_labels.push(part.label);
             match &mut unit {
                 Some(unit) => unit.activities.extend(part.unit.activities),
-                None => unit = Some(Unit { motif: unit_line.motif.unwrap_or(part.unit.motif), ..part.unit }),
+                None => {
+                    unit = Some(Unit {
+                        card_picture: unit_line.card_picture.unwrap_or(part.unit.card_picture),
+                        ..part.unit
+                    });
+                }
             }
         }
         unit
@@ -115,7 +120,7 @@ impl Course {
                     continue;
                 }
                 OutlineEntry::Part { label, .. } if named_labels.contains(&label) => continue,
-                OutlineEntry::Part { label, line } => UnitLine { motif: None, labels: vec![label], line },
+                OutlineEntry::Part { label, line } => UnitLine { card_picture: None, labels: vec![label], line },
                 OutlineEntry::Unit(unit_line) => unit_line,
             };
             if let Some(unit) = parts.take_unit(&unit_line, mistakes) {
@@ -141,12 +146,13 @@ impl Course {
         let mut parts = Vec::new();
         for (index, lesson) in self.lessons.iter().enumerate() {
             let steps = (0..lesson.steps.len()).map(|step| Activity::Step(Place { lesson: index, step }));
-            let unit = Unit { title: lesson.title.clone(), motif: Motif::Groups, activities: steps.collect() };
+            let unit =
+                Unit { title: lesson.title.clone(), card_picture: CardPicture::Groups, activities: steps.collect() };
             parts.push(Part { label: lesson_label(lesson), unit });
         }
         for (index, exercise) in self.exercises.iter().enumerate() {
             let activities = vec![Activity::Exercise(index)];
-            let unit = Unit { title: exercise.title.clone(), motif: Motif::Ramp, activities };
+            let unit = Unit { title: exercise.title.clone(), card_picture: CardPicture::Ramp, activities };
             parts.push(Part { label: exercise_label(exercise), unit });
         }
         parts
@@ -165,7 +171,7 @@ impl Course {
                 Activity::Exercise(index) => self.add_exercise(built_in.exercises[index].clone()),
             };
             if is_new && let Some(unit) = built_in.unit_of(activity) {
-                reused_motifs.push((part.label, unit.motif));
+                reused_motifs.push((part.label, unit.card_picture));
             }
         }
         let steps = self.places().filter(|place| place.lesson >= first_reused_lesson).map(Activity::Step);
@@ -173,9 +179,9 @@ impl Course {
         self.reused = steps.chain(exercises).collect();
 
         let mut parts = self.parts();
-        for (label, motif) in reused_motifs {
+        for (label, card_picture) in reused_motifs {
             if let Some(part) = parts.iter_mut().find(|part| part.label == label) {
-                part.unit.motif = motif;
+                part.unit.card_picture = card_picture;
             }
         }
         parts

@@ -28,7 +28,7 @@ pub struct Chapter {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unit {
     pub title: String,
-    pub motif: Motif,
+    pub card_picture: CardPicture,
     /// There is at least one.
     pub activities: Vec<Activity>,
 }
@@ -36,7 +36,7 @@ pub struct Unit {
 /// The small picture on a unit's card.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "lowercase")]
-pub enum Motif {
+pub enum CardPicture {
     #[default]
     Ramp,
     Groups,

@@ -2,13 +2,13 @@
 
 use ndrange_cost::{Figure, Limit, Occupancy, Sweep, Timing, WaveModel, short};
 use ndrange_experiment::{Experiment, Reading, Status, Verdict};
-use ndrange_figures::explain::item::{functions, local_size_truth};
+use ndrange_figures::explain::item::{functions, local_size_provenance};
 use ndrange_findings::{Category, Profile};
 use ndrange_launch::{Ids, Sizes, product};
 use ndrange_measure::{Comparison, Measurement, Way};
 use ndrange_protocol::CheckResult;
 use ndrange_text::{grouped, joined, point, shape};
-use ndrange_trace::{Trace, Truth};
+use ndrange_trace::{Provenance, Trace};
 use strum::{EnumString, IntoStaticStr};
 
 /// The answer to `Probe::Verdict` for a launch that is not refused.
@@ -65,7 +65,7 @@ pub enum Probe {
 }
 
 /// Gives what the step's kernel left in a buffer, by its name and an index.
-pub type ElementReader<'a> = &'a dyn Fn(&str, u32) -> Option<(String, Truth)>;
+pub type ElementReader<'a> = &'a dyn Fn(&str, u32) -> Option<(String, Provenance)>;
 
 /// All that a probe may read its answer from.
 pub struct Evidence<'a> {
@@ -89,7 +89,7 @@ pub struct CostEvidence<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answer {
     pub value: String,
-    pub truth: Truth,
+    pub provenance: Provenance,
     /// False if a measurement could not tell, so that no prediction is wrong.
     pub conclusive: bool,
 }
@@ -142,11 +142,11 @@ impl Probe {
             Self::Padding => computed(grouped(plan?.item_count() - product(plan?.launch().global))),
             Self::ItemsPerX => computed(grouped(plan?.item_count().checked_div(plan?.extent()[0].into())?)),
             Self::GlobalSize => computed(along_axes(plan?.extent())?),
-            Self::LocalSize => conclusive(along_axes(plan?.local())?, local_size_truth(plan?)),
-            Self::Groups => conclusive(along_axes(plan?.groups())?, local_size_truth(plan?)),
+            Self::LocalSize => conclusive(along_axes(plan?.local())?, local_size_provenance(plan?)),
+            Self::Groups => conclusive(along_axes(plan?.groups())?, local_size_provenance(plan?)),
             Self::IdleLanes => {
                 let (trace, _) = evidence.run?;
-                conclusive(grouped(trace.idle_lanes()), trace.subgroup_truth())
+                conclusive(grouped(trace.idle_lanes()), trace.subgroup_provenance())
             }
             Self::Function { row, axis, .. } => function_answer(evidence.run?, *row, *axis)?,
             Self::FirstFinding => match evidence.checks {
@@ -155,8 +155,8 @@ impl Probe {
                 CheckResult::Found(category) => modelled(finding_answer(Some(category)).into()),
             },
             Self::Element { buffer, index, .. } => {
-                let (value, truth) = (evidence.element)(buffer, *index)?;
-                conclusive(value, truth)
+                let (value, provenance) = (evidence.element)(buffer, *index)?;
+                conclusive(value, provenance)
             }
             Self::Waves => modelled(grouped(evidence.wave_model?.wave_count())),
             Self::BusyUnitsInTheLastWave => modelled(grouped(evidence.wave_model?.last_wave_groups())),
@@ -174,16 +174,16 @@ impl Probe {
     }
 }
 
-fn conclusive(value: String, truth: Truth) -> Answer {
-    Answer { value, truth, conclusive: true }
+fn conclusive(value: String, provenance: Provenance) -> Answer {
+    Answer { value, provenance, conclusive: true }
 }
 
 fn computed(value: String) -> Answer {
-    conclusive(value, Truth::Computed)
+    conclusive(value, Provenance::Computed)
 }
 
 fn modelled(value: String) -> Answer {
-    conclusive(value, Truth::Modelled)
+    conclusive(value, Provenance::Modelled)
 }
 
 /// The numbers of OpenCL's errors, or else that the launch is valid.
@@ -217,7 +217,7 @@ fn function_answer((trace, position): (&Trace, Ids), row: usize, axis: Option<us
         Some(axis) => row.values.get(axis)?.to_string(),
         None => point(row.values.get(..trace.range.dim())?),
     };
-    Some(conclusive(value, row.truth))
+    Some(conclusive(value, row.provenance))
 }
 
 /// An answer, or else why the measurement cannot tell.
@@ -229,7 +229,7 @@ fn finished_measurement<'a>(evidence: &Evidence<'a>) -> Option<&'a Measurement> 
 
 fn recorded(conclusion: Conclusion) -> Answer {
     let (Ok(text) | Err(text)) = conclusion;
-    Answer { value: text.into(), truth: Truth::Recorded, conclusive: conclusion.is_ok() }
+    Answer { value: text.into(), provenance: Provenance::Recorded, conclusive: conclusion.is_ok() }
 }
 
 fn faster_kernel(timing: &Timing) -> Conclusion {

@@ -9,7 +9,7 @@ pub const TOO_MUCH_DATA: &str = "This file has more than NDRange Lab's limit of 
                                  which is 2,048 × 2,048. Make it smaller first.";
 
 /// The pictures that the page draws itself, and the size that they have unless one follows the name.
-pub const SAMPLES: [&str; 3] = ["landscape", "shapes", "fog"];
+pub const SAMPLE_PICTURES: [&str; 3] = ["landscape", "shapes", "fog"];
 pub const SAMPLE_SIZE: [u32; 2] = [256, 192];
 
 /// One entry of `data`.

@@ -36,7 +36,7 @@ mod view;
 pub use argument_memory::ArgumentMemory;
 pub use colouring::Colouring;
 pub use data_file::{
-    DataFile, DataShape, FileContents, MAX_DATA_ELEMENTS, PixelLayout, SAMPLE_SIZE, SAMPLES, TOO_MUCH_DATA,
+    DataFile, DataShape, FileContents, MAX_DATA_ELEMENTS, PixelLayout, SAMPLE_PICTURES, SAMPLE_SIZE, TOO_MUCH_DATA,
 };
 pub use echo::Echo;
 pub use entries::{MAX_LAUNCHES, text_for};

@@ -4,7 +4,7 @@ use ndrange_values::{ImageFormat, ImageShape};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::data_file::{PixelLayout, SAMPLES};
+use crate::data_file::{PixelLayout, SAMPLE_PICTURES};
 
 /// One entry of `args` or of `buffers`. A number stays as JSON gave it, since only its parameter says how to read it.
 ///
@@ -199,7 +199,7 @@ impl From<Value> for Fill {
         match value.as_str() {
             Some("index") => Self::Index,
             Some("random") => Self::Random,
-            Some(name) if SAMPLES.contains(&name) => Self::Picture(name.into()),
+            Some(name) if SAMPLE_PICTURES.contains(&name) => Self::Picture(name.into()),
             _ => Self::Constant(value),
         }
     }

@@ -29,7 +29,7 @@ pub enum Verb {
 
 /// One of the two accesses of a race.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub struct Touch {
+pub struct RaceAccess {
     pub item: Ids,
     pub line: Line,
     pub verb: Verb,
@@ -76,8 +76,8 @@ pub struct Race {
     pub index: Option<u32>,
     pub in_local_memory: bool,
     /// The access that the simulator ran first. On a GPU, either may come first.
-    pub earlier: Touch,
-    pub later: Touch,
+    pub earlier: RaceAccess,
+    pub later: RaceAccess,
     pub cause: Unordered,
     /// Whether both write one value.
     pub same_value: bool,

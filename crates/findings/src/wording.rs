@@ -5,7 +5,7 @@ use ndrange_source::{Headers, Line};
 use ndrange_text::{Terms, capitalised, counted, point};
 use ndrange_values::{ImageFormat, Scalar};
 
-use crate::finding::{Category, Fault, Finding, Race, Sink, Touch, Unordered, UnsetSource, Verb};
+use crate::finding::{Category, Fault, Finding, Race, RaceAccess, Sink, Unordered, UnsetSource, Verb};
 
 impl Category {
     /// The heading above a finding.
@@ -224,7 +224,7 @@ impl Wording<'_> {
     /// As in `Item 0 writes s[0] on line 6, and item 1 reads it on line 7`.
     fn racing_accesses(&self, race: &Race) -> String {
         let Race { earlier, later, .. } = race;
-        let on_line = |touch: &Touch| {
+        let on_line = |touch: &RaceAccess| {
             if earlier.line == later.line {
                 String::new()
             } else {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ndrange_gpu_work::GpuError;
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
 use ndrange_measure::{Bench, Measurement, Observer, Study, UnevenSetup, measure_on};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::batches::TimerOptions;
 use crate::device::Gpu;
@@ -49,7 +49,7 @@ async fn recorded_width(gpu: Rc<Gpu>) -> Result<Option<u32>, GpuError> {
     let Ok(plan) = Plan::new(&launch, &gpu.adapter.limits.group) else { return Ok(None) };
     let Ok(range) = Range::new(&plan) else { return Ok(None) };
     let trace = Recorder::new(gpu).record(&range, false, &|_| true).await?;
-    if trace.subgroup_truth() != Truth::Recorded {
+    if trace.subgroup_provenance() != Provenance::Recorded {
         return Ok(None);
     }
     Ok(trace.item_at([0; 3]).map(|item| item.record.lane.width))

@@ -15,7 +15,7 @@ const LONGEST_LAUNCH_MS: f64 = 400.0;
 /// With more variants than this, each gets fewer samples, and a slow one gets only a single sample.
 const MANY_VARIANTS: usize = 8;
 const SLOW_AMONG_MANY_MS: f64 = 20.0;
-const SAMPLES: u32 = 15;
+const SAMPLE_PICTURES: u32 = 15;
 const SAMPLES_AMONG_MANY: u32 = 5;
 /// The share of the progress that goes to trying each variant once.
 const PROGRESS_OF_FIRST_LAUNCHES: f64 = 0.3;
@@ -131,7 +131,7 @@ pub async fn time_kernels_on(
             to_sample.push((x_of_restoring(kernel) as u32, VariantLaunch { kernel, variant: None, one_in: 1 }));
         }
     }
-    sampler.interleave(to_sample, if are_many { SAMPLES_AMONG_MANY } else { SAMPLES }).await?;
+    sampler.interleave(to_sample, if are_many { SAMPLES_AMONG_MANY } else { SAMPLE_PICTURES }).await?;
 
     let mut report = sampler.report;
     report.points.extend(sampled_once);

@@ -18,7 +18,7 @@ const FEWEST_ROUNDS: u32 = 256;
 const LARGEST_SIZE: u32 = 256;
 /// A launch of the largest groups takes as long as so many samples, so that the smallest can still be timed.
 const SAMPLES_IN_LARGEST_LAUNCH: f64 = 6.0;
-const SAMPLES: u32 = 7;
+const SAMPLE_PICTURES: u32 = 7;
 
 /// `widest` is the largest group that the device allows.
 pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, widest: u32) -> Result<(), GpuError> {
@@ -26,7 +26,7 @@ pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, widest: u32) -> 
     let amount = sampler.calibrate(goal_ms, &|amount| work(amount, widest.min(LARGEST_SIZE))).await?;
     sampler.report.held = amount.min(MOST_GROUPS);
     let sizes = SIZES.into_iter().filter(|&local| local <= widest);
-    sampler.interleave(sizes.map(|local| (local, work(amount, local))).collect(), SAMPLES).await
+    sampler.interleave(sizes.map(|local| (local, work(amount, local))).collect(), SAMPLE_PICTURES).await
 }
 
 /// A larger `amount` means more groups at first, and beyond `MOST_GROUPS` it means more rounds in each.

@@ -7,7 +7,7 @@ use crate::curve::{Point, Spread};
 /// Fewer equally spaced steps could be chance, or something else.
 const STEPS_NEEDED: u32 = 3;
 /// A step must be this many times the unevenness of the treads beside it, and of the noise.
-const CLEARANCE: f64 = 2.5;
+const LEAST_STEP_TO_NOISE: f64 = 2.5;
 /// And at least this share of the time before it.
 const SMALLEST_STEP: f64 = 0.04;
 
@@ -71,7 +71,7 @@ impl Curve {
         let Some(after) = self.median_at(end + 1) else { return false };
         let unevenness = self.unevenness(tread, period).max(self.unevenness(tread + 1, period));
         let scatter = unevenness.max(self.relative_noise * after);
-        after - before > (CLEARANCE * scatter).max(SMALLEST_STEP * before)
+        after - before > (LEAST_STEP_TO_NOISE * scatter).max(SMALLEST_STEP * before)
     }
 
     /// The difference between the longest and the shortest time on a tread.

@@ -12,7 +12,7 @@ const HEAVY_ROUNDS: u32 = 200;
 const WARM_UP_GROUPS: u32 = 64;
 /// The share of the progress that goes to checking the output of one way.
 const PROGRESS_OF_A_CHECK: f64 = 0.05;
-const SAMPLES: u32 = 21;
+const SAMPLE_PICTURES: u32 = 21;
 /// A way whose launch would take longer is not timed.
 const LONGEST_LAUNCH_MS: f64 = 1.5 * SUBMISSION_MS;
 
@@ -43,7 +43,7 @@ pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, limits: &GroupLi
         works.push((way.x(), work));
         sampler.advance(PROGRESS_OF_A_CHECK * f64::from(way.x() + 1))?;
     }
-    sampler.interleave(works, SAMPLES).await?;
+    sampler.interleave(works, SAMPLE_PICTURES).await?;
     for way in Way::ALL {
         if sampler.report.spread_of_way(way).is_none() {
             sampler.report.points.push(Point { x: way.x(), samples: Vec::new() });

@@ -15,7 +15,7 @@ const TREADS: u32 = 5;
 const RISE: f64 = 0.15;
 /// Doubling ends once a launch takes so many times as long as one group, which is past the second rise.
 const PAST_SECOND_RISE: f64 = 3.5;
-const SAMPLES: u32 = 7;
+const SAMPLE_PICTURES: u32 = 7;
 
 /// A count of groups, and its time.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, local: u32) -> R
     };
     // Twice the last doubling is still a short submission, whatever the edges seemed to be.
     let short_counts = counts.into_iter().filter(|&groups| groups <= 2 * last.groups + 1);
-    sampler.interleave(short_counts.map(|groups| (groups, work(groups))).collect(), SAMPLES).await
+    sampler.interleave(short_counts.map(|groups| (groups, work(groups))).collect(), SAMPLE_PICTURES).await
 }
 
 async fn probe<B: Bench>(

@@ -2,7 +2,7 @@
 
 use ndrange_experiment::{DataShape, PixelLayout};
 use ndrange_text::{counted, grouped};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 use ndrange_values::{Bytes, ImageShape, Scalar, Values};
 
 use crate::report::{Contents, Report};
@@ -53,13 +53,13 @@ pub fn results_of(report: &Report) -> Vec<Buffer> {
 }
 
 /// What the run left at `index` of the buffer with this name, and how that is known.
-pub fn element_of(report: &Report, name: &str, index: u32) -> Option<(String, Truth)> {
+pub fn element_of(report: &Report, name: &str, index: u32) -> Option<(String, Provenance)> {
     let value = results_of(report).iter().find(|buffer| buffer.name == name)?.after.element_text(index);
     if value.is_empty() {
         return None;
     }
-    let truth = if report.not_on_gpu.is_none() { Truth::Recorded } else { Truth::Modelled };
-    Some((value, truth))
+    let provenance = if report.not_on_gpu.is_none() { Provenance::Recorded } else { Provenance::Modelled };
+    Some((value, provenance))
 }
 
 /// A buffer that has so many numbers for each pixel of the launch's picture is taken for a picture too.

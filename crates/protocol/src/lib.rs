@@ -31,4 +31,4 @@ pub use request::{Given, KernelLaunch, Observers, Request, Source, read_specs};
 pub use rubric::{Budget, Reason, Rubric};
 pub use runs::{Attempt, Finished, Runs, Task};
 #[cfg(target_arch = "wasm32")]
-pub use wire::{pack, unpack};
+pub use wire::{from_js, to_js};

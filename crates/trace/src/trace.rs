@@ -10,7 +10,7 @@ pub const MODELLED_SUBGROUP_WIDTH: u32 = 32;
 
 /// Where a figure comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Truth {
+pub enum Provenance {
     Recorded,
     /// Recorded, with the launch's offset added afterwards.
     RecordedPlusOffset,
@@ -44,21 +44,21 @@ impl Trace {
         Self { range, recording: None }
     }
 
-    pub fn id_truth(&self) -> Truth {
-        if self.recording.is_some() { Truth::Recorded } else { Truth::Computed }
+    pub fn id_provenance(&self) -> Provenance {
+        if self.recording.is_some() { Provenance::Recorded } else { Provenance::Computed }
     }
 
-    pub fn global_id_truth(&self, offset: Ids) -> Truth {
-        match self.id_truth() {
-            Truth::Recorded if offset != [0; 3] => Truth::RecordedPlusOffset,
-            truth => truth,
+    pub fn global_id_provenance(&self, offset: Ids) -> Provenance {
+        match self.id_provenance() {
+            Provenance::Recorded if offset != [0; 3] => Provenance::RecordedPlusOffset,
+            provenance => provenance,
         }
     }
 
-    pub fn group_id_truth(&self, position: Ids) -> Truth {
+    pub fn group_id_provenance(&self, position: Ids) -> Provenance {
         match self.dispatch_at(position) {
-            Some((_, dispatch)) if dispatch.first_group != [0; 3] => Truth::RecordedPlusBase,
-            _ => self.id_truth(),
+            Some((_, dispatch)) if dispatch.first_group != [0; 3] => Provenance::RecordedPlusBase,
+            _ => self.id_provenance(),
         }
     }
 
@@ -69,10 +69,10 @@ impl Trace {
         recording.dispatches.iter().enumerate().find(|(_, dispatch)| dispatch.holds(enqueue, within))
     }
 
-    pub fn subgroup_truth(&self) -> Truth {
+    pub fn subgroup_provenance(&self) -> Provenance {
         match &self.recording {
-            Some(recording) if recording.subgroups != Subgroups::Absent => Truth::Recorded,
-            _ => Truth::Modelled,
+            Some(recording) if recording.subgroups != Subgroups::Absent => Provenance::Recorded,
+            _ => Provenance::Modelled,
         }
     }
 
@@ -88,7 +88,7 @@ impl Trace {
             Some(recording) => recording.get(enqueue, part.first_index + linear(within, part.size)),
             None => Record { ids: part.item(within), intact: true, ..Record::default() },
         };
-        if self.subgroup_truth() == Truth::Modelled {
+        if self.subgroup_provenance() == Provenance::Modelled {
             let index = record.ids.local_index;
             let width = MODELLED_SUBGROUP_WIDTH;
             record.lane = Lane { subgroup: index / width, id: index % width, width, leads: index % width == 0 };
@@ -140,7 +140,7 @@ impl Trace {
 
     /// The lanes that the group around `position` takes up, idle ones included.
     pub fn lanes_in_group(&self, position: Ids) -> u32 {
-        if self.subgroup_truth() == Truth::Recorded {
+        if self.subgroup_provenance() == Provenance::Recorded {
             let members = self.group_members(position, 0..MAX_GROUP_ITEMS);
             return members.filter(|(_, lane)| lane.leads).map(|(_, lane)| lane.width).sum();
         }
@@ -152,7 +152,7 @@ impl Trace {
     pub fn subgroup_members(&self, position: Ids) -> Vec<Option<Ids>> {
         let Some(item) = self.item_at(position) else { return Vec::new() };
         let Lane { subgroup, width, .. } = item.record.lane;
-        let local_indices = if self.subgroup_truth() == Truth::Recorded {
+        let local_indices = if self.subgroup_provenance() == Provenance::Recorded {
             0..MAX_GROUP_ITEMS
         } else {
             // A modelled group may hold millions of items, but its subgroups are consecutive.

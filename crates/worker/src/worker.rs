@@ -9,7 +9,7 @@ use ndrange_compiler::Diagnostic;
 use ndrange_compiler::ir::Program;
 use ndrange_engine::{Engine, Environment};
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
-use ndrange_protocol::{Call, Reply, pack, unpack};
+use ndrange_protocol::{Call, Reply, from_js, to_js};
 use ndrange_source::Line;
 use ndrange_values::Bytes;
 use wasm_bindgen::prelude::*;
@@ -35,7 +35,7 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn send(reply: &Reply) {
-    let (message, buffers) = pack(reply).expect("every reply can be serialized");
+    let (message, buffers) = to_js(reply).expect("every reply can be serialized");
     scope().post_message_with_transfer(&message, &buffers).expect("a reply's buffers have not moved before");
 }
 
@@ -47,7 +47,7 @@ struct Page {
 impl Page {
     async fn next_call(&self) -> Call {
         let message = self.calls.lock().await.next().await.expect("the listener lives as long as the worker");
-        unpack(message).expect("the page and the worker are of one build")
+        from_js(message).expect("the page and the worker are of one build")
     }
 }
 

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_findings::{List, Verb, Visit};
 use ndrange_source::Line;
 use ndrange_text::{capitalised, grouped, point};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::ui::state::{Inspected, Store, store};
 use crate::ui::widgets::{Button, Mark};
@@ -145,6 +145,6 @@ fn by_item(Inspected { output, focus, inspection }: &Inspected) -> impl IntoView
         {format!(" of {} ", terms.group)}
         <b class="group">{group}</b>
         {kinds.into_iter().enumerate().map(clause).collect_view()}
-        {end} <Mark truth=Truth::Modelled />
+        {end} <Mark provenance=Provenance::Modelled />
     }
 }

@@ -1,7 +1,7 @@
 //! The fields for what a buffer holds: a fill, typed numbers, a sample picture or a file.
 
 use leptos::prelude::*;
-use ndrange_experiment::{FileSpec, Fill, Filling, Parameter, PixelLayout, SAMPLES, Spec};
+use ndrange_experiment::{FileSpec, Fill, Filling, Parameter, PixelLayout, SAMPLE_PICTURES, Spec};
 use serde_json::Value;
 use web_sys::File;
 
@@ -23,7 +23,9 @@ enum Contents {
 impl Contents {
     fn of(argument: Argument) -> Self {
         match argument.spec().without_members() {
-            Spec::File(file) => SAMPLES.iter().position(|&sample| sample == file.name).map_or(Self::File, Self::Sample),
+            Spec::File(file) => {
+                SAMPLE_PICTURES.iter().position(|&sample| sample == file.name).map_or(Self::File, Self::Sample)
+            }
             Spec::Data(_) => Self::Data,
             Spec::Filled(Filling { fill: Some(Fill::Index), .. }) => Self::Index,
             Spec::Filled(Filling { fill: Some(Fill::Random), .. }) => Self::Random,
@@ -34,7 +36,7 @@ impl Contents {
     /// The menu's entries while this is chosen. A file is listed only while the buffer holds it.
     fn choices(self) -> Vec<Self> {
         let mut choices = vec![Self::Constant, Self::Index, Self::Random, Self::Data];
-        choices.extend((0..SAMPLES.len()).map(Self::Sample));
+        choices.extend((0..SAMPLE_PICTURES.len()).map(Self::Sample));
         if self == Self::File {
             choices.push(Self::File);
         }
@@ -46,7 +48,7 @@ impl Contents {
         argument.set_data_aside(&parameter.name);
         match self {
             Self::File => {}
-            Self::Sample(sample) => data_files.give_sample(&argument.target(parameter), SAMPLES[sample]),
+            Self::Sample(sample) => data_files.give_sample(&argument.target(parameter), SAMPLE_PICTURES[sample]),
             Self::Constant => argument.set_fill(Fill::zero()),
             Self::Index => argument.set_fill(Fill::Index),
             Self::Random => argument.set_fill(Fill::Random),
@@ -74,7 +76,7 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         Contents::Index => "0, 1, 2, …".into(),
         Contents::Random => "Random".into(),
         Contents::Data => "Typed data".into(),
-        Contents::Sample(sample) => format!("Picture: {}", SAMPLES[sample]),
+        Contents::Sample(sample) => format!("Picture: {}", SAMPLE_PICTURES[sample]),
         Contents::File => file().name,
     };
     let set_layout = move |index: usize| {

@@ -6,7 +6,7 @@ use ndrange_experiment::Key;
 use ndrange_findings::{Counter, Profile};
 use ndrange_launch::product;
 use ndrange_text::{Terms, capitalised, counted, grouped, with_article};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::request_figure::RequestFigure;
 use crate::ui::explore::{CardSelect, Grid, ItemValues, OccupancyFigure};
@@ -94,7 +94,7 @@ fn ChosenVerdict() -> impl IntoView {
         let verdict = verdicts.read().get(chosen.get()?)?.clone();
         let model = costs.kernel.latest()?.model;
         Some(view! {
-            <p class="strong">{format!("On line {}, {}", current.line_name(verdict.site.line), verdict.finding)}</p>
+            <p class="strong">{format!("On line {}, {}", current.line_name(verdict.site.line), verdict.observation)}</p>
             <RequestFigure site=verdict.site rating=verdict.rating model />
             <p><Prose text=&verdict.remedy /></p>
         })
@@ -108,7 +108,7 @@ fn ChosenVerdict() -> impl IntoView {
                     chosen=move || chosen.get().unwrap_or(0)
                     on_choose=move |index: usize| costs.press(index)
                 />
-                <span class="last"><Mark truth=Truth::Modelled /></span>
+                <span class="last"><Mark provenance=Provenance::Modelled /></span>
             </div>
         </Show>
         <div class="chosen-verdict" role="status" aria-label="Verdict">{drawn}</div>

@@ -7,7 +7,7 @@ use ndrange_course::GalleryKernel;
 use ndrange_experiment::Key;
 use ndrange_figures::grid::{Camera, Viewport};
 use ndrange_protocol::leading;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::buffer_picture::Drawing;
 use crate::ui::state::{Outcome, Store, store};
@@ -24,7 +24,7 @@ pub fn Gallery() -> impl IntoView {
         </div>
         <p class="faint">
             "Opening one leaves your own kernels as they are. Each picture is that kernel's output on the simulator. "
-            <Mark truth=Truth::Modelled />
+            <Mark provenance=Provenance::Modelled />
         </p>
     }
 }

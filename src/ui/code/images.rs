@@ -1,7 +1,7 @@
 //! The fields for an image and for a sampler.
 
 use leptos::prelude::*;
-use ndrange_experiment::{FileSpec, ImageSpec, Parameter, SAMPLES, Spec};
+use ndrange_experiment::{FileSpec, ImageSpec, Parameter, SAMPLE_PICTURES, Spec};
 use ndrange_text::joined;
 use ndrange_values::{ImageFormat, Sampler};
 use serde_json::Value;
@@ -32,13 +32,13 @@ pub fn ImageFields(argument: Argument, parameter: Parameter) -> impl IntoView {
             _ => Spec::Image(edited),
         });
     };
-    let fills = || Vec::from_iter(FILLS.map(|(fill, _)| fill).into_iter().chain(SAMPLES));
+    let fills = || Vec::from_iter(FILLS.map(|(fill, _)| fill).into_iter().chain(SAMPLE_PICTURES));
     // A file or typed data is the menu's last entry, while the image holds it.
     let other =
         move || argument.spec().file().map(|file| file.name.clone()).or(image().data.map(|_| "Typed data".into()));
     let contents = move || {
         let mut texts = Vec::from(FILLS.map(|(_, text)| text.to_owned()));
-        texts.extend(SAMPLES.map(|name| format!("Picture: {name}")));
+        texts.extend(SAMPLE_PICTURES.map(|name| format!("Picture: {name}")));
         if let Some(other) = other() {
             texts.push(other);
         }

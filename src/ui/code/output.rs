@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_figures::output::WRITE_COLOURS;
 use ndrange_text::{counted, grouped};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::accesses::Accesses;
 use super::buffer_files::{SaveMenu, ShownBuffer};
@@ -101,7 +101,7 @@ fn figures(state: OutputState, facts: Signal<String>, type_width: Callback<Strin
         _ => snapshot.get().map(|snapshot| snapshot.label()).unwrap_or_default(),
     };
     let caption = move || {
-        let is_recorded = run.output.get().is_some_and(|output| output.truth() == Truth::Recorded);
+        let is_recorded = run.output.get().is_some_and(|output| output.provenance() == Provenance::Recorded);
         let source = if is_recorded { "Recorded on the GPU" } else { "Modelled by the simulator" };
         vec![label(), format!("{source}: {}", facts.get())]
     };
@@ -163,7 +163,7 @@ fn WriteKey(drawing: Memo<Option<Shared<Drawing>>>) -> impl IntoView {
         <p role="note" aria-label="How often elements were written">
             "Written: "
             {keys}
-            <Mark truth=Truth::Modelled />
+            <Mark provenance=Provenance::Modelled />
         </p>
     }
 }

@@ -135,7 +135,7 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
     let disagreement =
         report.disagreement.as_ref().map(|element| format!("The simulator gets another value for {element}. {cause}"));
     view! {
-        <Mark truth=output.truth() /> {engine} {checks}
+        <Mark provenance=output.provenance() /> {engine} {checks}
         {may_check.then(|| view! {
             <Button class="link" on_press=move || edits.set(Key::Check, "always")>"Check it"</Button>
         })}

@@ -6,7 +6,7 @@ use ndrange_figures::output::Diagram;
 use ndrange_findings::{Flow, Inspection, List, Moment, Spot, Stop};
 use ndrange_source::Line;
 use ndrange_text::{Terms, capitalised, joined};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::accesses::Accesses;
 use super::diagram::MemoryDiagram;
@@ -189,7 +189,7 @@ fn Memory(position: Position) -> impl IntoView {
         <p class="faint caveat">
             "Lines run from what an item read to what it then wrote. A question mark is a value that was never set. \
              The simulator runs items one after another, and a GPU need not."
-            {partial} " " <Mark truth=Truth::Modelled />
+            {partial} " " <Mark provenance=Provenance::Modelled />
         </p>
         <p class="wrong">{cut}</p>
     }

@@ -6,7 +6,7 @@ use ndrange_experiment::Key;
 use ndrange_launch::MAX_ITEMS;
 use ndrange_protocol::Agreement;
 use ndrange_text::{duration, joined, shape, significant};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::sweep::SweepChart;
 use crate::ui::state::{Store, store};
@@ -132,7 +132,7 @@ fn Times(goal: Goal, timing: Timing) -> impl IntoView {
             {is_software.then_some("This is a software adapter, so these times describe a CPU, not a GPU.")}
         </p>
         <div class="folds faint">
-            {size} <Mark truth=Truth::Recorded />
+            {size} <Mark provenance=Provenance::Recorded />
             <Fold label="How it was timed"><p>{method.clone()}</p></Fold>
         </div>
     }

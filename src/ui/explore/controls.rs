@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_experiment::{Key, Language};
 use ndrange_launch::{Driver, Fit, Launch, Plan};
 use ndrange_text::{grouped, shape};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::ui::state::{CurrentExperiment, Store, store};
 use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Segmented, Select, SizeField, index_in};
@@ -158,7 +158,7 @@ fn NullChoice() -> impl IntoView {
             </p>
             <div class="drivers" role="radiogroup" aria-label="Driver" hidden=move || !is_open.get()>
                 {Driver::ALL.map(choice).collect_view()}
-                <p class="faint">{rule} <Mark truth=Truth::Modelled /></p>
+                <p class="faint">{rule} <Mark provenance=Provenance::Modelled /></p>
             </div>
         </Show>
     }

@@ -49,7 +49,7 @@ fn functions_of(trace: &Trace, position: Ids) -> impl IntoView + use<> {
             {(dim < 3).then_some("Grey values lie beyond work_dim, where an ID or an offset is 0 and a size is 1.")}
         </p>
         <p class="faint">{dispatch_note(trace, position)}</p>
-        <p>{lanes} <Mark truth=trace.subgroup_truth() /></p>
+        <p>{lanes} <Mark provenance=trace.subgroup_provenance() /></p>
         <div class="lanes">{strip}</div>
     }
 }
@@ -65,7 +65,7 @@ fn Function(row: FunctionRow, dim: usize) -> impl IntoView {
         <tr>
             <td><ApiName name=row.opencl /></td>
             {values}
-            <td><Mark truth=row.truth /></td>
+            <td><Mark provenance=row.provenance /></td>
             <td><Lines phrases=row.arithmetic /></td>
             <td><ApiName name=row.wgsl /></td>
             <td><ApiName name=row.cuda /></td>

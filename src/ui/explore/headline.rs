@@ -5,7 +5,7 @@ use ndrange_experiment::{Language, NotOnGpu, Status, Verdict};
 use ndrange_figures::explain::{Phrase, summary};
 use ndrange_launch::{Ids, Plan};
 use ndrange_text::{Terms, grouped};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::ui::state::{CurrentExperiment, CurrentRun, Store, store};
 use crate::ui::widgets::{Button, Mark, Words};
@@ -62,18 +62,18 @@ impl Summary {
 }
 
 impl Evidence {
-    fn words(&self) -> (Option<Truth>, String) {
+    fn words(&self) -> (Option<Provenance>, String) {
         match self {
-            Self::NotRun => (Some(Truth::Computed), "The launch was judged and counted, but not run.".into()),
+            Self::NotRun => (Some(Provenance::Computed), "The launch was judged and counted, but not run.".into()),
             Self::Computed(reason) => (
-                Some(Truth::Computed),
+                Some(Provenance::Computed),
                 format!("Not run on a GPU. {} These IDs come from OpenCL's formulas.", reason.problem().message),
             ),
             Self::Recording { done, total } => {
                 (None, format!("{} of {} items have run so far.", grouped(*done), grouped(*total)))
             }
             Self::Recorded { agreed, total, .. } => (
-                Some(Truth::Recorded),
+                Some(Provenance::Recorded),
                 format!("{} of {} records agree with OpenCL's formulas.", grouped(*agreed), grouped(*total)),
             ),
         }
@@ -85,8 +85,11 @@ pub fn headline_lines(current: &CurrentExperiment, run: &CurrentRun) -> Vec<Stri
     let Some(summary) = Summary::of(run) else { return Vec::new() };
     let mut lines = vec![summary.sentence(current.language()).plain()];
     if let Summary::Valid(_, evidence) = summary {
-        let (truth, words) = evidence.words();
-        lines.push(format!("{}: {words}", if truth == Some(Truth::Recorded) { "Recorded" } else { "Computed" }));
+        let (provenance, words) = evidence.words();
+        lines.push(format!(
+            "{}: {words}",
+            if provenance == Some(Provenance::Recorded) { "Recorded" } else { "Computed" }
+        ));
     }
     lines
 }
@@ -121,7 +124,7 @@ fn EvidenceLine(
     evidence: Evidence,
 ) -> impl IntoView {
     let Store { current, edits, .. } = *store();
-    let (truth, words) = evidence.words();
+    let (provenance, words) = evidence.words();
     let first_wrong = if let Evidence::Recorded { first_wrong, .. } = evidence { first_wrong } else { None };
     let show = |position| {
         view! { <Button class="link" on_press=move || edits.select(position)>"Show the first that does not"</Button> }
@@ -129,7 +132,7 @@ fn EvidenceLine(
     view! {
         <p class=if first_wrong.is_some() { "evidence wrong" } else { "evidence" }>
             <span class="squares">{move || squares.map(|dim| meaning_of_squares(dim, current.terms()))}</span>
-            {truth.map(|truth| view! { <Mark truth /> })}
+            {provenance.map(|provenance| view! { <Mark provenance /> })}
             {format!(" {words} ")}
             {first_wrong.map(show)}
         </p>

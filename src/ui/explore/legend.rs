@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_experiment::{Colouring, Key};
 use ndrange_figures::grid::{Shading, hides_borders, is_far_out, lattice, ramp};
 use ndrange_text::{counted, joined, shape};
-use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace, Truth};
+use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Provenance, Trace};
 
 use crate::ui::state::{CurrentExperiment, CurrentRun, Edits, Store, store};
 use crate::ui::widgets::{Button, CellView, Frame, Mark, Ramp, ZoomButtons};
@@ -26,8 +26,8 @@ pub fn Legend(cell_view: CellView) -> impl IntoView {
             return None;
         }
         let text = counted(marked.ids.len() as u32, "marked item");
-        let truth = marked.truth;
-        Some(view! { <Entry swatch="marked">{text} " " <Mark truth /></Entry> })
+        let provenance = marked.provenance;
+        Some(view! { <Entry swatch="marked">{text} " " <Mark provenance /></Entry> })
     };
     let far_out = Memo::new(move |_| cell_view.frame.get().map(|frame| far_out_note(&frame)).unwrap_or_default());
     view! {
@@ -67,18 +67,18 @@ fn entries(run: &'static CurrentRun, edits: &'static Edits, trace: &Trace, asked
     let shading = Shading::new(trace, asked);
     let colouring = shading.colouring;
     let [low, high] = shading.ends();
-    let truth = shading.truth();
+    let provenance = shading.provenance();
     let colours = if shading.is_flat() { vec![ramp(colouring)[0]; 2] } else { ramp(colouring).into() };
-    let colour_mark = (truth != trace.id_truth()).then(|| view! { " " <Mark truth /> });
+    let colour_mark = (provenance != trace.id_provenance()).then(|| view! { " " <Mark provenance /> });
     let padding = trace.range.padding_count();
     let idle = trace.idle_lanes();
-    let lanes_truth = trace.subgroup_truth();
+    let lanes_provenance = trace.subgroup_provenance();
     let show_lanes = move || edits.set(Key::Colour, Colouring::Subgroup.key());
     let idle = (idle > 0).then(|| {
         view! {
             <Entry swatch="idle">
                 <Button class="link" on_press=show_lanes>{counted(idle, "idle lane")}</Button> " "
-                <Mark truth=lanes_truth />
+                <Mark provenance=lanes_provenance />
             </Entry>
         }
     });
@@ -103,7 +103,7 @@ fn caveat(trace: &Trace, asked: Colouring) -> Option<String> {
         (Colouring::Arrival, Some(count)) => {
             Some(format!("{count} dispatches ran in turn, and the GPU chose the order only within each. "))
         }
-        (Colouring::Subgroup, _) if trace.subgroup_truth() == Truth::Modelled => Some(format!(
+        (Colouring::Subgroup, _) if trace.subgroup_provenance() == Provenance::Modelled => Some(format!(
             "No subgroups were recorded, so these are modelled as runs of {MODELLED_SUBGROUP_WIDTH}, as on NVIDIA."
         )),
         _ => None,

@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::{Experiment, Language, View};
-use ndrange_figures::explain::item::local_size_truth;
+use ndrange_figures::explain::item::local_size_provenance;
 use ndrange_figures::explain::limits::{Demand, LimitRow, rows};
 use ndrange_launch::{Device, GroupLimits, per_axis};
 use ndrange_text::{Terms, grouped, percent};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::devices::DeviceSelect;
 use crate::ui::state::{Connection, CurrentExperiment, CurrentRun, Store, store};
@@ -42,8 +42,8 @@ pub fn limit_rows(
     rows(connection.limits().as_ref(), &judging, &demand, terms)
 }
 
-pub fn demand_truth(run: &CurrentRun) -> Truth {
-    run.plan().map_or(Truth::Computed, |plan| local_size_truth(&plan))
+pub fn demand_provenance(run: &CurrentRun) -> Provenance {
+    run.plan().map_or(Provenance::Computed, |plan| local_size_provenance(&plan))
 }
 
 #[component]
@@ -71,7 +71,7 @@ pub fn Limits() -> impl IntoView {
         <section class="card limits" aria-label="Limits">
             <div class="toolbar">
                 <DeviceSelect class="title" />
-                {move || view! { <Mark truth=demand_truth(run) /> }}
+                {move || view! { <Mark provenance=demand_provenance(run) /> }}
                 <Link
                     to=Experiment::default().in_view(View::Gpu)
                     label="All limits"

@@ -20,7 +20,7 @@ pub use controls::{DimChoice, UnevenChoice, Vocabulary};
 pub use devices::DeviceSelect;
 pub use grid::{ColourSelect, Grid, ItemValues};
 pub use headline::Headline;
-pub use limits::{demand_truth, limit_rows};
+pub use limits::{demand_provenance, limit_rows};
 pub use occupancy::{CardSelect, LaunchOccupancy, OccupancyFigure};
 pub use problems::Problems;
 pub use screen::Explore;

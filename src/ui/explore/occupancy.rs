@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_cost::{CARDS, Demand, Limit, Occupancy, card_of, short};
 use ndrange_experiment::Key;
 use ndrange_text::{counted, grouped, joined};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Mark, Select, SettingField};
@@ -121,7 +121,7 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
     };
     view! {
         <div class="occupancy" role="group" aria-label="Occupancy">
-            <p><b>{finding}</b> " " <Mark truth=Truth::Modelled /></p>
+            <p><b>{finding}</b> " " <Mark provenance=Provenance::Modelled /></p>
             {Limit::ALL.map(row).collect_view()}
             {(!is_question).then(|| view! { <ByLocalSize occupancy /> })}
         </div>

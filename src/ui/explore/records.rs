@@ -71,9 +71,9 @@ fn page(trace: &Trace, start: u32, selected: u32) -> impl IntoView + use<> {
         <Table label="Records" headings>{rows}</Table>
         <p class="faint">
             "Global IDs: "
-            <Mark truth=trace.global_id_truth(offset) />
+            <Mark provenance=trace.global_id_provenance(offset) />
             ". Subgroups and lanes: "
-            <Mark truth=trace.subgroup_truth() />
+            <Mark provenance=trace.subgroup_provenance() />
             "."
         </p>
     }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_figures::explain::item::global_id_arithmetic;
 use ndrange_launch::{Ids, Sizes};
 use ndrange_text::point;
-use ndrange_trace::{Trace, Truth};
+use ndrange_trace::{Provenance, Trace};
 
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Lines, Mark};
@@ -67,11 +67,11 @@ fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<i
         title += ", which is padding";
     }
     let values = [
-        (item.global_id, trace.global_id_truth(offset)),
-        (ids.group, trace.group_id_truth(position)),
-        (ids.local, trace.id_truth()),
+        (item.global_id, trace.global_id_provenance(offset)),
+        (ids.group, trace.group_id_provenance(position)),
+        (ids.local, trace.id_provenance()),
     ];
-    let row = |((id, _), names): ((Ids, Truth), IdNames)| {
+    let row = |((id, _), names): ((Ids, Provenance), IdNames)| {
         let ApiNames { opencl, wgsl, cuda } = if dim > 1 { names.whole } else { names.along_x };
         let cuda_class = if cuda.is_empty() { "" } else { "code" };
         view! {
@@ -83,9 +83,10 @@ fn selected_item(trace: &Trace, position: Ids, asked: Option<Sizes>) -> Option<i
             </tr>
         }
     };
-    let differing = values.into_iter().zip(NAMES).filter(|((_, truth), _)| *truth != trace.id_truth());
-    let marks = differing
-        .map(|((_, truth), IdNames { concept, .. })| view! { {format!("The {concept} ID is ")} <Mark truth /> ". " });
+    let differing = values.into_iter().zip(NAMES).filter(|((_, provenance), _)| *provenance != trace.id_provenance());
+    let marks = differing.map(|((_, provenance), IdNames { concept, .. })| {
+        view! { {format!("The {concept} ID is ")} <Mark provenance /> ". " }
+    });
     Some(view! {
         <div class=format!("arithmetic axes-{dim}")>
             <p class="faint about">{title}</p>

@@ -7,7 +7,7 @@ use ndrange_cost::{Group, WaveModel};
 use ndrange_experiment::Key;
 use ndrange_launch::Device;
 use ndrange_text::{counted, grouped, joined};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::occupancy::{CardSelect, LaunchOccupancy};
 use super::problems::Problems;
@@ -70,7 +70,7 @@ pub fn WaveModelFigure(
         let hardware = compute_units.hardware.get().ok()?;
         let wave_model = compute_units.wave_model.get()?;
         let sentence = overall(&wave_model, compute_units.groups_on_a_unit(), &hardware.origin);
-        Some(view! { {sentence} " " <Mark truth=Truth::Modelled /> })
+        Some(view! { {sentence} " " <Mark provenance=Provenance::Modelled /> })
     };
     let wave = move || {
         let wave_model = compute_units.wave_model.get()?;

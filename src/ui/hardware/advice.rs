@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::ui::state::{Trouble, store};
+use crate::ui::state::{ConnectionError, store};
 use crate::ui::widgets::Button;
 
 /// Where a browser leaves WebGPU off, updating it does not help.
@@ -31,24 +31,26 @@ fn remedy_for(user_agent: &str) -> Option<&'static str> {
 }
 
 /// The cause, and the remedy.
-fn words(trouble: &Trouble) -> (&'static str, String) {
+fn words(trouble: &ConnectionError) -> (&'static str, String) {
     let remedy = remedy_for(&window().navigator().user_agent().unwrap_or_default());
     match trouble {
-        Trouble::InsecureAddress => (
+        ConnectionError::InsecureAddress => (
             "This page came over plain HTTP, where browsers switch WebGPU off.",
             "Open it over HTTPS, or on localhost.".into(),
         ),
-        Trouble::NoWebGpu => ("This browser has no WebGPU.", remedy.unwrap_or("Try a current Chrome or Edge.").into()),
-        Trouble::NoAdapter => (
+        ConnectionError::NoWebGpu => {
+            ("This browser has no WebGPU.", remedy.unwrap_or("Try a current Chrome or Edge.").into())
+        }
+        ConnectionError::NoAdapter => (
             "This browser has WebGPU, but offers no GPU adapter.",
             remedy.unwrap_or("Switch on hardware acceleration in its settings, or update the graphics driver.").into(),
         ),
-        Trouble::NoAnswer => ("The GPU has not answered.", "Try again, or restart the browser.".into()),
-        Trouble::NoDevice(answer) => (
+        ConnectionError::NoAnswer => ("The GPU has not answered.", "Try again, or restart the browser.".into()),
+        ConnectionError::NoDevice(answer) => (
             "The adapter gave no device. It may be busy, or this browser may have rejected a WebGPU limit.",
             format!("Update the browser, or close other tabs that use the GPU. It said: {answer}"),
         ),
-        Trouble::LostTwice => (
+        ConnectionError::LostTwice => (
             "The GPU device was lost a second time.",
             "The page waits for you, since repeated resets can upset a graphics driver.".into(),
         ),
@@ -56,10 +58,10 @@ fn words(trouble: &Trouble) -> (&'static str, String) {
 }
 
 #[component]
-pub fn Advice(trouble: Trouble) -> impl IntoView {
+pub fn Advice(trouble: ConnectionError) -> impl IntoView {
     let connection = store().connection;
     let (cause, remedy) = words(&trouble);
-    let may_pass = !matches!(trouble, Trouble::InsecureAddress | Trouble::NoWebGpu);
+    let may_pass = !matches!(trouble, ConnectionError::InsecureAddress | ConnectionError::NoWebGpu);
     view! {
         <b>{cause}</b>
         {format!(" {remedy} ")}

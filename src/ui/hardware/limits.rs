@@ -5,7 +5,7 @@ use ndrange_experiment::Key;
 use ndrange_figures::explain::limits::{LimitRow, NOT_EXPOSED};
 use ndrange_text::{Terms, grouped};
 
-use crate::ui::explore::{DeviceSelect, demand_truth, limit_rows};
+use crate::ui::explore::{DeviceSelect, demand_provenance, limit_rows};
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{ApiName, Mark, SettingField, Table};
 
@@ -31,7 +31,8 @@ pub fn AllLimits() -> impl IntoView {
                 {rows}
             </Table>
             <p class="faint">
-                "“Your launch” is the one in Explore, and is " {move || view! { <Mark truth=demand_truth(run) /> }}
+                "“Your launch” is the one in Explore, and is "
+                {move || view! { <Mark provenance=demand_provenance(run) /> }}
                 ". Only the first four limits judge its sizes. The others show what the page itself uses to record it. \
                  Browsers round an adapter's limits down to a few steps, so your GPU's OpenCL driver may allow more."
             </p>

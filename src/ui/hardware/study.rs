@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_experiment::Key;
 use ndrange_measure::{Measurement, Study};
 use ndrange_text::counted;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::chart::Chart;
 use crate::ui::state::{Store, store};
@@ -94,6 +94,6 @@ fn Conclusion(report: Measurement) -> impl IntoView {
     let rest = String::from_iter(sentences.map(|next| format!(" {next}")));
     view! {
         <p role="note" aria-label="Conclusion"><b>{finding}</b> {rest}</p>
-        <p class="faint method">{report.method()} " " <Mark truth=Truth::Recorded /></p>
+        <p class="faint method">{report.method()} " " <Mark provenance=Provenance::Recorded /></p>
     }
 }

@@ -6,7 +6,7 @@ use ndrange_course::Exercise;
 use ndrange_experiment::{Experiment, Key, PixelLayout};
 use ndrange_protocol::{Buffer, Expectation, leading};
 use ndrange_text::{counted, grouped};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 use ndrange_values::Values;
 
 use crate::ui::code::{Accesses, BufferPicture, Drawing};
@@ -179,7 +179,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
                 />
             </div>
             <div>
-                <h3>"Expected " <Mark truth=Truth::Modelled /></h3>
+                <h3>"Expected " <Mark provenance=Provenance::Modelled /></h3>
                 <BufferPicture
                     drawing=drawing(false)
                     label="Expected output"

@@ -7,7 +7,7 @@ use ndrange_experiment::{Experiment, Key, Language, Mode};
 use ndrange_protocol::{Ask, Grade, first_failure};
 use ndrange_saved::SavedKernel;
 use ndrange_text::counted;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::comparison::Comparison;
 use super::course_nav::{BackAndNext, LessonNav};
@@ -168,7 +168,9 @@ fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
     };
     view! {
         <p><b class=class>{verdict}</b> {reason}</p>
-        <p class="launches">{grades.into_iter().flatten().map(launch).collect_view()} <Mark truth=Truth::Modelled /></p>
+        <p class="launches">
+            {grades.into_iter().flatten().map(launch).collect_view()} <Mark provenance=Provenance::Modelled />
+        </p>
     }
 }
 

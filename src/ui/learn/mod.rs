@@ -1,11 +1,11 @@
 //! Learn: one path of lessons and exercises.
 
+mod card_picture;
 mod comparison;
 mod course_nav;
 mod exercise;
 mod figure;
 mod hand_in;
-mod motif;
 mod other_courses;
 mod outcome;
 mod overview;

@@ -155,7 +155,7 @@ pub fn StepOutcome(
             None => waiting(store, step).into_any(),
         })
     };
-    let later = move || answers.get().first.map(|_| view! { <Sequel step later=answers.get().later /> });
+    let later = move || answers.get().first.map(|_| view! { <FollowUp step later=answers.get().later /> });
     let stored_offer = move || {
         let has_no_answer =
             lesson_flow.prediction(place).is_some() && answers.get().first.is_none_or(|first| !first.answer.conclusive);
@@ -183,7 +183,7 @@ fn waiting(Store { run, studies, costs, stopwatch, .. }: &Store, step: &LessonSt
 
 #[component]
 fn Feedback(step: &'static LessonStep, predicted: &'static str, answer: Answer, was_changed: bool) -> impl IntoView {
-    let Answer { value, truth, conclusive } = answer;
+    let Answer { value, provenance, conclusive } = answer;
     let mistake = (conclusive && !predicted.is_empty() && predicted != value).then(|| {
         let choice = step.choices.iter().find(|choice| choice.value == predicted && !was_changed);
         let text = choice.and_then(|choice| choice.rebuttal.as_deref()).unwrap_or_default();
@@ -204,27 +204,27 @@ fn Feedback(step: &'static LessonStep, predicted: &'static str, answer: Answer, 
     let text = if was_changed { "That is for the launch as you changed it." } else { &step.explain };
     view! {
         {mistake}
-        <p><b class=format!("line {class}")>{verdict}</b> <Markdown text /> {stored} " " <Mark truth /></p>
+        <p><b class=format!("line {class}")>{verdict}</b> <Markdown text /> {stored} " " <Mark provenance /></p>
     }
 }
 
 /// A step's second half, or else what the visitor's own change did to the answer.
 #[component]
-fn Sequel(step: &'static LessonStep, later: Later) -> impl IntoView {
+fn FollowUp(step: &'static LessonStep, later: Later) -> impl IntoView {
     let value = match &later {
         Later::Changed(Some(answer)) => Some(&answer.value),
         _ => None,
     };
-    let done = step.sequel.as_ref().filter(|sequel| value == Some(&sequel.answer));
+    let done = step.follow_up.as_ref().filter(|follow_up| value == Some(&follow_up.answer));
     let news = (later != Later::Unchanged && done.is_none()).then(|| match value {
         Some(value) => format!("With your change, the answer is: {value}."),
         None => "With your change, there is no answer yet.".into(),
     });
     view! {
-        {step.sequel.as_ref().map(|sequel| view! {
-            <p class="sequel"><b>"Now try this. "</b> <Markdown text=&sequel.task /></p>
+        {step.follow_up.as_ref().map(|follow_up| view! {
+            <p class="sequel"><b>"Now try this. "</b> <Markdown text=&follow_up.task /></p>
         })}
-        {done.map(|sequel| view! { <p><b class="local">"Done. "</b> <Markdown text=&sequel.explain /></p> })}
+        {done.map(|follow_up| view! { <p><b class="local">"Done. "</b> <Markdown text=&follow_up.explain /></p> })}
         <p class="strong">{news}</p>
     }
 }

@@ -1,13 +1,13 @@
 //! The whole path at a glance, and its ending.
 
 use leptos::prelude::*;
-use ndrange_course::{Activity, Chapter, Course, CoursePage, Motif, Term, Unit};
+use ndrange_course::{Activity, CardPicture, Chapter, Course, CoursePage, Term, Unit};
 use ndrange_experiment::{Experiment, View};
 use ndrange_text::{counted, joined};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
+use super::card_picture::PictureOfCard;
 use super::course_nav::ThirdPartyMark;
-use super::motif::MotifPicture;
 use super::other_courses::OtherCourses;
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Link, Mark, Markdown, Table};
@@ -56,11 +56,11 @@ pub fn Overview(course: &'static Course) -> impl IntoView {
                     <p><Markdown text=&course.about /></p>
                     <p class="marks">
                         "Each result is "
-                        <Mark truth=Truth::Recorded />
+                        <Mark provenance=Provenance::Recorded />
                         " on your GPU, "
-                        <Mark truth=Truth::Computed />
+                        <Mark provenance=Provenance::Computed />
                         " from the rules, or "
-                        <Mark truth=Truth::Modelled /> " by a simulator."
+                        <Mark provenance=Provenance::Modelled /> " by a simulator."
                     </p>
                 </div>
                 <div class="toolbar"><HandInLink course /> {continue_link}</div>
@@ -119,7 +119,7 @@ fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
     let size = joined(counts.map(|(count, noun)| counted(count, noun)), ", ");
     view! {
         <Link class="card unit-card" to=course.experiment_for(resume)>
-            <MotifPicture motif=unit.motif />
+            <PictureOfCard picture=unit.card_picture />
             <b>{unit.title.as_str()}</b>
             <span class="faint">{size} " " <span class="local">{progress}</span></span>
         </Link>
@@ -145,7 +145,7 @@ pub fn Ending(course: &'static Course) -> impl IntoView {
     );
     view! {
         <section class="card ending" aria-label="The end">
-            <MotifPicture motif=Motif::Tree />
+            <PictureOfCard picture=CardPicture::Tree />
             <h2>"That is the end of the path"</h2>
             <p>{record}</p>
             <p>{summary}</p>

@@ -8,7 +8,7 @@ use ndrange_export::tables;
 use ndrange_measure::Study;
 use ndrange_protocol::{Call, Reply, Request};
 use ndrange_text::grouped;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::picture::png;
 use crate::ui::browser::files::save_parts;
@@ -83,7 +83,7 @@ impl Export {
                     .get_untracked()
                     .filter(|output| !output.results().is_empty())
                     .ok_or("Only a kernel in Code has buffers.")?;
-                let source = if output.truth() == Truth::Recorded { "recorded" } else { "modelled" };
+                let source = if output.provenance() == Provenance::Recorded { "recorded" } else { "modelled" };
                 let total = output.results().iter().map(|buffer| buffer.after.scalar_count()).max().unwrap_or(0);
                 return table(run, total, &|start, count| tables::buffers(output.results(), source, start, count))
                     .await;

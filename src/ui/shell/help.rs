@@ -1,11 +1,11 @@
 //! What the marks mean, and what the keys do.
 
 use leptos::prelude::*;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::ui::widgets::{Mark, meaning_of};
 
-const TRUTHS: [Truth; 3] = [Truth::Recorded, Truth::Computed, Truth::Modelled];
+const PROVENANCES: [Provenance; 3] = [Provenance::Recorded, Provenance::Computed, Provenance::Modelled];
 
 /// Under each title, the keys and what they do.
 const KEYS: [(&str, &[(&str, &str)]); 3] = [
@@ -46,9 +46,10 @@ pub fn Help() -> impl IntoView {
     let section = |(title, keys): (&'static str, &[(&'static str, &'static str)])| {
         view! { <h3>{title}</h3> <dl>{keys.iter().map(key).collect_view()}</dl> }
     };
+    let meaning = |provenance| view! { <dt><Mark provenance /></dt> <dd>{meaning_of(provenance)}</dd> };
     view! {
         <h3>"Where a figure comes from"</h3>
-        <dl>{TRUTHS.map(|truth| view! { <dt><Mark truth /></dt> <dd>{meaning_of(truth)}</dd> }).collect_view()}</dl>
+        <dl>{PROVENANCES.map(meaning).collect_view()}</dl>
         {KEYS.map(section).collect_view()}
     }
 }

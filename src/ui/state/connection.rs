@@ -15,7 +15,7 @@ const PATIENCE_MS: u64 = 6000;
 
 /// Why there is no device.
 #[derive(Clone, PartialEq)]
-pub enum Trouble {
+pub enum ConnectionError {
     InsecureAddress,
     NoWebGpu,
     NoAdapter,
@@ -28,7 +28,7 @@ pub enum Trouble {
 enum State {
     Connecting,
     Ready(Adapter),
-    Missing(Trouble),
+    Missing(ConnectionError),
 }
 
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl Connection {
         self.limits().map(|limits| limits.group)
     }
 
-    pub fn trouble(self) -> Option<Trouble> {
+    pub fn trouble(self) -> Option<ConnectionError> {
         if let State::Missing(trouble) = self.state.get() { Some(trouble) } else { None }
     }
 
@@ -88,14 +88,15 @@ impl Connection {
         let generation = self.start_over(State::Connecting);
         let web_gpu = js_sys::Reflect::get(&window().navigator(), &"gpu".into()).unwrap_or_default();
         if !web_gpu.is_object() {
-            let trouble = if window().is_secure_context() { Trouble::NoWebGpu } else { Trouble::InsecureAddress };
+            let trouble =
+                if window().is_secure_context() { ConnectionError::NoWebGpu } else { ConnectionError::InsecureAddress };
             self.state.set(State::Missing(trouble));
             return;
         }
         let is_latest = move || self.generation.get_untracked() == generation;
         after(PATIENCE_MS, move || {
             if is_latest() && self.state.get_untracked() == State::Connecting {
-                self.state.set(State::Missing(Trouble::NoAnswer));
+                self.state.set(State::Missing(ConnectionError::NoAnswer));
             }
         });
         spawn_local(async move {
@@ -111,8 +112,8 @@ impl Connection {
                         self.report_loss(generation);
                     }
                 }
-                Err(GpuError::NoDevice(answer)) => self.state.set(State::Missing(Trouble::NoDevice(answer))),
-                Err(_) => self.state.set(State::Missing(Trouble::NoAdapter)),
+                Err(GpuError::NoDevice(answer)) => self.state.set(State::Missing(ConnectionError::NoDevice(answer))),
+                Err(_) => self.state.set(State::Missing(ConnectionError::NoAdapter)),
             }
         });
     }
@@ -123,7 +124,7 @@ impl Connection {
             return;
         }
         if self.replaced.get_untracked() {
-            self.start_over(State::Missing(Trouble::LostTwice));
+            self.start_over(State::Missing(ConnectionError::LostTwice));
         } else {
             self.replaced.set(true);
             self.connect();

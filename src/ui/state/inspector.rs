@@ -6,7 +6,7 @@ use ndrange_findings::{Focus, Inspection, Verb, Visit};
 use ndrange_launch::Sizes;
 use ndrange_protocol::{Call, Reply};
 use ndrange_source::Line;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
@@ -26,7 +26,7 @@ pub struct Inspected {
 pub struct MarkedItems {
     pub ids: Vec<Sizes>,
     /// How they are known.
-    pub truth: Truth,
+    pub provenance: Provenance,
 }
 
 pub struct Inspector {
@@ -89,10 +89,10 @@ impl Inspector {
 
     pub fn marked(&self) -> MarkedItems {
         let Some(output) = self.run.output.get() else {
-            return MarkedItems { ids: Vec::new(), truth: Truth::Modelled };
+            return MarkedItems { ids: Vec::new(), provenance: Provenance::Modelled };
         };
         let mut items = Vec::new();
-        let mut truth = Truth::Modelled;
+        let mut provenance = Provenance::Modelled;
         if self.element.read().is_some() {
             items = self.element_visits().iter().flatten().map(|visit| visit.item).collect();
         } else {
@@ -103,7 +103,7 @@ impl Inspector {
                 items = finding.items.clone();
             }
             if output.report.unchecked.is_some() {
-                truth = output.truth();
+                provenance = output.provenance();
             }
         }
         let mut distinct = Vec::new();
@@ -112,7 +112,7 @@ impl Inspector {
                 distinct.push(item);
             }
         }
-        MarkedItems { ids: distinct, truth }
+        MarkedItems { ids: distinct, provenance }
     }
 
     fn wanted(&self) -> Option<(Shared<Outcome>, Focus)> {

@@ -35,7 +35,7 @@ mod worker;
 mod workers;
 
 pub use connection::Connection;
-pub use connection::Trouble;
+pub use connection::ConnectionError;
 pub use courses::{COURSE_TOO_LONG, CourseMissing};
 pub use current_course::CurrentCourse;
 pub use current_experiment::CurrentExperiment;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ndrange_launch::Ids;
 use ndrange_protocol::{Buffer, Report, buffers_of, shared_buffers_of};
 use ndrange_text::point;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 use send_wrapper::SendWrapper;
 
 /// Large data that signals pass around without copying or comparing it. It equals only its own clones.
@@ -85,7 +85,7 @@ impl Outcome {
     }
 
     /// Where its buffers come from.
-    pub fn truth(&self) -> Truth {
-        if self.report.not_on_gpu.is_none() { Truth::Recorded } else { Truth::Modelled }
+    pub fn provenance(&self) -> Provenance {
+        if self.report.not_on_gpu.is_none() { Provenance::Recorded } else { Provenance::Modelled }
     }
 }

@@ -64,10 +64,16 @@ impl Runner {
         let show_progress = move || run.progress.update(|progress| *progress = progress.or(Some(0)));
         let timer = set_timeout_with_handle(show_progress, NOTICEABLE);
         let cancels = run.cancels.get_untracked();
-        let outcome = unless(until(move || run.cancels.get() != cancels), self.run(&task)).await;
-        let cancelled = || unanswered(&task, Status::Stopped, Problem::new(Code::Cancelled, "The run was cancelled."));
-        if let Some((report, picture)) = outcome.unwrap_or_else(|| Some((Some(cancelled()), Picture::Kept))) {
-            untrack(|| self.finish(task, report, picture));
+        let is_cancelled = until(move || run.cancels.get() != cancels);
+        match unless(is_cancelled, self.run(&task)).await {
+            Some(Some((report, picture))) => untrack(|| self.finish(task, report, picture)),
+            // Another task has overtaken it.
+            Some(None) => {}
+            None => {
+                let report =
+                    unanswered(&task, Status::Stopped, Problem::new(Code::Cancelled, "The run was cancelled."));
+                untrack(|| self.finish(task, Some(report), Picture::Kept));
+            }
         }
         if let Ok(timer) = timer {
             timer.clear();

@@ -5,7 +5,7 @@ use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
 use ndrange_experiment::{Code, Problem};
 use ndrange_gpu_work::{GpuError, GpuProgram, GpuRun, GpuSequence};
-use ndrange_protocol::{Ask, Call, Reply, pack, unpack};
+use ndrange_protocol::{Ask, Call, Reply, from_js, to_js};
 use ndrange_values::Bytes;
 use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
@@ -110,7 +110,7 @@ impl Thread {
             let _ = worker.add_event_listener_with_callback(kind, listener.into_js_value().unchecked_ref());
         };
         listen("message", |event| {
-            unpack(event.unchecked_into::<MessageEvent>().data())
+            from_js(event.unchecked_into::<MessageEvent>().data())
                 .unwrap_or_else(|cause| Reply::Failed(cause.to_string()))
         });
         listen("error", |event| {
@@ -124,7 +124,7 @@ impl Thread {
     }
 
     fn send(&self, call: &Call) -> Result<(), Problem> {
-        let (message, buffers) = pack(call).map_err(|cause| failure(&cause.to_string()))?;
+        let (message, buffers) = to_js(call).map_err(|cause| failure(&cause.to_string()))?;
         self.worker.post_message_with_transfer(&message, &buffers).map_err(|_| failure("it could not be reached"))
     }
 }

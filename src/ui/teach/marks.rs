@@ -6,7 +6,7 @@ use ndrange_course::{Course, CoursePage, MAX_COURSE_BYTES, is_course};
 use ndrange_saved::CourseOrigin;
 use ndrange_teaching::{COUNTS, HandIn, MarkedFile, WHAT_MARKS_PROVE, is_hand_in, marks_csv};
 use ndrange_text::{counted, grouped, joined};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 use web_sys::File;
 
 use super::copies::description_of;
@@ -129,7 +129,7 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
             </p>
             <Show when=move || { done.get() > 0 }><ClassTable course /></Show>
             <section class="card proof" aria-label="What a mark proves">
-                <h3>"What a mark proves " <Mark truth=Truth::Modelled /></h3>
+                <h3>"What a mark proves " <Mark provenance=Provenance::Modelled /></h3>
                 <p>{WHAT_MARKS_PROVE}</p>
                 <p class="faint">
                     "The counts are of the first launch. The files stay in this tab, and are gone when you close or \

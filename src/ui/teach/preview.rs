@@ -6,7 +6,7 @@ use ndrange_course::{Activity, Chapter, Choice, Course, Exercise, LessonStep};
 use ndrange_experiment::Experiment;
 use ndrange_protocol::{Ask, Expectation};
 use ndrange_text::joined;
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::ui::browser::timing::sleep;
 use crate::ui::code::{BufferPicture, Drawing};
@@ -138,7 +138,7 @@ fn ExpectedPicture(exercise: Memo<Option<Exercise>>) -> impl IntoView {
     });
     view! {
         <Show when=move || picture.read().is_some()>
-            <p class="strong">"Expected on the first launch " <Mark truth=Truth::Modelled /></p>
+            <p class="strong">"Expected on the first launch " <Mark provenance=Provenance::Modelled /></p>
             <BufferPicture
                 drawing=Memo::new(move |_| picture.get())
                 label="Expected output"

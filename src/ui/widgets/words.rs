@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_figures::explain::Phrase;
 use ndrange_figures::grid::Rgb;
 use ndrange_text::{Terms, joined};
-use ndrange_trace::Truth;
+use ndrange_trace::Provenance;
 
 use crate::ui::state::store;
 
@@ -37,25 +37,25 @@ pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
     view! { <Words phrase=Phrase::new(text.split('`').enumerate().map(piece).collect::<String>()) /> }
 }
 
-pub fn meaning_of(truth: Truth) -> &'static str {
-    match truth {
-        Truth::Computed => "It was worked out from OpenCL's rules.",
-        Truth::Modelled => "It comes from an imitation of a driver or a GPU, such as the simulator.",
+pub fn meaning_of(provenance: Provenance) -> &'static str {
+    match provenance {
+        Provenance::Computed => "It was worked out from OpenCL's rules.",
+        Provenance::Modelled => "It comes from an imitation of a driver or a GPU, such as the simulator.",
         _ => "A shader wrote it down, or it was timed, on a real adapter.",
     }
 }
 
 /// The small mark that says where a figure comes from.
 #[component]
-pub fn Mark(truth: Truth) -> impl IntoView {
-    let (class, text) = match truth {
-        Truth::Recorded => ("mark recorded", "recorded"),
-        Truth::RecordedPlusOffset => ("mark recorded", "recorded, offset added"),
-        Truth::RecordedPlusBase => ("mark recorded", "recorded, base added"),
-        Truth::Computed => ("mark computed", "computed"),
-        Truth::Modelled => ("mark modelled", "modelled"),
+pub fn Mark(provenance: Provenance) -> impl IntoView {
+    let (class, text) = match provenance {
+        Provenance::Recorded => ("mark recorded", "recorded"),
+        Provenance::RecordedPlusOffset => ("mark recorded", "recorded, offset added"),
+        Provenance::RecordedPlusBase => ("mark recorded", "recorded, base added"),
+        Provenance::Computed => ("mark computed", "computed"),
+        Provenance::Modelled => ("mark modelled", "modelled"),
     };
-    view! { <span class=class title=meaning_of(truth)>{text}</span> }
+    view! { <span class=class title=meaning_of(provenance)>{text}</span> }
 }
 
 /// A name from another API, or a dash if it has none.

@@ -82,7 +82,7 @@ impl Lowering {
         let value = match name {
             "select" => {
                 let [no, yes, choice] = self.exactly(name, arguments)?;
-                self.selection(no, yes, choice, self.shared_type(&arguments[..2])?)?
+                self.selection(no, yes, choice, self.common_argument_type(&arguments[..2])?)?
             }
             "any" | "all" => self.any_or_all(name, arguments)?,
             "shuffle" | "shuffle2" => self.shuffle(name, arguments)?,
@@ -125,7 +125,7 @@ impl Lowering {
     fn upsample(&self, name: &str, arguments: &[Expression]) -> Result<Expression> {
         let [high, low] = self.exactly(name, arguments)?;
         let (scalar, lanes) = self.number(&high)?;
-        self.shared_lanes(arguments)?;
+        self.common_lanes(arguments)?;
         let wide = Scalar::integer(2 * scalar.size(), scalar.is_signed());
         let bits = constant(Scalar::Int, (8 * scalar.size()).into());
         let shifted = self.operation(Binary::ShiftLeft, converted(high, wide, lanes), bits)?;

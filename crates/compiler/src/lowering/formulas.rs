@@ -41,7 +41,7 @@ fn typed_call(builtin: &'static Builtin, arguments: Vec<Expression>, scalar: Sca
     let call = |ty| node(ty, Node::Builtin(builtin, arguments));
     let argument_type = Type::Number(scalar, lanes);
     match (builtin.formula, builtin.name) {
-        (Formula::Test(_), _) => as_truth(call(truth_type(scalar, lanes))),
+        (Formula::Predicate(_), _) => as_truth(call(truth_type(scalar, lanes))),
         (_, "dot" | "length" | "distance") => call(Type::Number(scalar, 1)),
         (_, "abs" | "abs_diff") => converted(call(argument_type), Scalar::integer(scalar.size(), false), lanes),
         (_, "ilogb") => {
@@ -58,7 +58,7 @@ impl Lowering {
         let Some(builtin) = Builtin::named(table_name(name), true) else { return Ok(None) };
         // Here the message can still give the name that the source used.
         self.count_arguments(name, arguments.len(), builtin.arity)?;
-        let value = self.compute(table_name(name), arguments.into())?;
+        let value = self.table_call(table_name(name), arguments.into())?;
         let are_integers = arguments.iter().all(|argument| argument.ty.is_integer());
         if are_integers && !value.ty.is_integer() && name != "nan" {
             let message = format!(
@@ -73,8 +73,8 @@ impl Lowering {
     }
 
     /// Calls the function that has exactly this name in the table.
-    pub(super) fn compute(&self, name: &str, arguments: Vec<Expression>) -> Result<Expression> {
-        let (scalar, lanes) = self.shared_type(&arguments)?;
+    pub(super) fn table_call(&self, name: &str, arguments: Vec<Expression>) -> Result<Expression> {
+        let (scalar, lanes) = self.common_argument_type(&arguments)?;
         // Formulas work on doubles, in which a float's subnormal numbers are normal.
         let name = if name == "isnormal" && scalar != Scalar::Double { "isnormal float" } else { name };
         let Some(builtin) = Builtin::named(name, scalar.is_float()) else {
@@ -91,11 +91,11 @@ impl Lowering {
         let name = builtin.name;
         let given = || Type::Number(scalar, lanes).with_article();
         match builtin.formula {
-            Formula::Whole(_) if scalar.is_float() => {
+            Formula::OnIntegers(_) if scalar.is_float() => {
                 let remedy = if name == "abs" { " Use fabs." } else { "" };
                 return self.span.invalid(format!("{name} takes integers, not {}.{remedy}", given()));
             }
-            Formula::Whole(_) => return Ok(scalar),
+            Formula::OnIntegers(_) => return Ok(scalar),
             Formula::Geometric(_) if lanes > 4 || (name == "cross" && lanes < 3) => {
                 return self.span.invalid(format!("{name} does not take {}.", given()));
             }
@@ -113,8 +113,8 @@ impl Lowering {
     }
 
     /// The one type that a built-in takes its arguments as: the first vector's, or the widest scalar.
-    pub(super) fn shared_type(&self, arguments: &[Expression]) -> Result<(Scalar, u8)> {
-        let lanes = self.shared_lanes(arguments)?;
+    pub(super) fn common_argument_type(&self, arguments: &[Expression]) -> Result<(Scalar, u8)> {
+        let lanes = self.common_lanes(arguments)?;
         let longest = arguments.iter().filter(|argument| argument.ty.lanes() == lanes);
         let mut scalars = longest.filter_map(|argument| argument.ty.scalar());
         let scalar = if lanes > 1 { scalars.next() } else { scalars.max() };
@@ -124,7 +124,7 @@ impl Lowering {
         }
     }
 
-    pub(super) fn shared_lanes(&self, arguments: &[Expression]) -> Result<u8> {
+    pub(super) fn common_lanes(&self, arguments: &[Expression]) -> Result<u8> {
         let lanes = arguments.iter().map(|argument| argument.ty.lanes()).max().unwrap_or(1);
         for argument in arguments {
             if ![1, lanes].contains(&self.number(argument)?.1) {

@@ -63,13 +63,13 @@ impl Lowering {
         self.count_arguments(function.name, arguments.len(), function.inputs + 1)?;
         let inputs: Vec<_> =
             arguments[..function.inputs].iter().map(|input| self.evaluate_now(input.clone())).collect();
-        let mut stored = self.compute(function.stored, inputs.clone())?;
+        let mut stored = self.table_call(function.stored, inputs.clone())?;
         if function.stores_int {
             let lanes = stored.ty.lanes();
             stored = converted(stored, Scalar::Int, lanes);
         }
         self.store_through(arguments[function.inputs].clone(), stored)?;
-        self.compute(function.returned, inputs)
+        self.table_call(function.returned, inputs)
     }
 
     fn atomic(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {

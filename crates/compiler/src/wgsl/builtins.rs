@@ -88,7 +88,7 @@ impl Writer<'_> {
             let name_in_source = name.split(' ').next().unwrap_or(name);
             return self.refuse(format!("WGSL has no {name_in_source}"));
         };
-        let is_test = matches!(builtin.formula, Formula::Test(_));
+        let is_test = matches!(builtin.formula, Formula::Predicate(_));
         let result = if is_test { Scalar::Int } else { scalar };
         let function = ScalarFunction { name: function_name, input: scalar, input_count, result, takes_site: false };
         let call = Code::call(self.lane_by_lane(function, lanes), values);

@@ -19,7 +19,7 @@ pub(super) fn assess_local_access(site: &CostSite, access: &SiteAccess, sites: &
         return Assessment {
             rating: Rating::Good,
             label: "no bank conflict".into(),
-            finding: "no bank is asked for two different words.".into(),
+            observation: "no bank is asked for two different words.".into(),
             remedy: "Each request takes as few turns as it can.".into(),
         };
     }
@@ -29,7 +29,9 @@ pub(super) fn assess_local_access(site: &CostSite, access: &SiteAccess, sites: &
     Assessment {
         rating,
         label: format!("{turns}-way bank conflict"),
-        finding: format!("lanes ask one bank for different words, so a request takes {turns} turns in place of one."),
+        observation: format!(
+            "lanes ask one bank for different words, so a request takes {turns} turns in place of one."
+        ),
         remedy: padding_advice(access, sites)
             .unwrap_or("Let neighbouring lanes touch neighbouring words, or make their stride odd.".into()),
     }

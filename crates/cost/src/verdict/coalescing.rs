@@ -72,7 +72,7 @@ pub(super) fn assess_global_access(
         return Assessment {
             rating: Rating::Fair,
             label: "one lane".into(),
-            finding: "one lane makes each request, and a whole sector moves for it.".into(),
+            observation: "one lane makes each request, and a whole sector moves for it.".into(),
             remedy: format!("That costs little if it happens once for each {group}."),
         };
     }
@@ -85,7 +85,7 @@ pub(super) fn assess_global_access(
         return Assessment {
             rating: Rating::Fair,
             label: "nearly coalesced".into(),
-            finding: format!("{}, where {fewest} could hold the data.", request.touches_in_words()),
+            observation: format!("{}, where {fewest} could hold the data.", request.touches_in_words()),
             remedy: format!("Rows that start on a sector, or {group}s that are wider in x, would save the rest."),
         };
     }
@@ -98,7 +98,7 @@ fn coalesced(request: &Request, Terms { group, local_memory, .. }: &Terms) -> As
         return Assessment {
             rating: Rating::Good,
             label: "coalesced".into(),
-            finding: format!("neighbouring lanes touch neighbouring elements, so {touches}."),
+            observation: format!("neighbouring lanes touch neighbouring elements, so {touches}."),
             remedy: "Almost every byte that moves is used.".into(),
         };
     }
@@ -107,7 +107,7 @@ fn coalesced(request: &Request, Terms { group, local_memory, .. }: &Terms) -> As
         return Assessment {
             rating: Rating::Fair,
             label: "shared, but far apart".into(),
-            finding: format!("lanes share a few elements that lie far apart, so {touches}, and {waste}."),
+            observation: format!("lanes share a few elements that lie far apart, so {touches}, and {waste}."),
             remedy: format!(
                 "A {group} that is wider in x would ask for fewer, and a tile of {local_memory} would fetch each only once."
             ),
@@ -116,24 +116,24 @@ fn coalesced(request: &Request, Terms { group, local_memory, .. }: &Terms) -> As
     Assessment {
         rating: Rating::Good,
         label: "shared by lanes".into(),
-        finding: format!("lanes ask for the same elements, so {touches}."),
+        observation: format!("lanes ask for the same elements, so {touches}."),
         remedy: "One fetch serves them all.".into(),
     }
 }
 
 fn uncoalesced(request: &Request, stride: Option<u32>, terms: &Terms) -> Assessment {
     let Terms { item, local_memory, fastest_id, .. } = terms;
-    let finding = format!("{}, so {}.", request.touches_in_words(), request.waste_in_words());
+    let observation = format!("{}, so {}.", request.touches_in_words(), request.waste_in_words());
     let Some(stride) = stride else {
         let remedy = format!(
             "Arrange the data so that neighbouring {item}s need neighbouring elements, or gather it in {local_memory} first."
         );
-        return Assessment { rating: Rating::Poor, label: "scattered".into(), finding, remedy };
+        return Assessment { rating: Rating::Poor, label: "scattered".into(), observation, remedy };
     };
     let remedy = format!(
         "Let `{fastest_id}` pick neighbouring elements: swap the axes, interleave the {item}s' shares, or go through a tile of {local_memory}."
     );
-    Assessment { rating: Rating::Poor, label: format!("strided by {}", grouped(stride)), finding, remedy }
+    Assessment { rating: Rating::Poor, label: format!("strided by {}", grouped(stride)), observation, remedy }
 }
 
 /// The step between neighbouring lanes that most of them take, in elements.

@@ -21,6 +21,6 @@ impl Rating {
 pub(super) struct Assessment {
     pub rating: Rating,
     pub label: String,
-    pub finding: String,
+    pub observation: String,
     pub remedy: String,
 }

@@ -14,7 +14,7 @@ pub struct CostVerdict {
     pub rating: Rating,
     /// A few words, to stand beside the line.
     pub label: String,
-    pub finding: String,
+    pub observation: String,
     /// Backticks mark code.
     pub remedy: String,
 }
@@ -25,7 +25,7 @@ pub fn verdicts(profile: &Profile, terms: &Terms) -> Vec<CostVerdict> {
 }
 
 fn verdict_on(site: &CostSite, profile: &Profile, terms: &Terms) -> Option<CostVerdict> {
-    let Assessment { rating, label, finding, remedy } = match &site.access {
+    let Assessment { rating, label, observation, remedy } = match &site.access {
         None => assess_branch(site, profile, terms)?,
         Some(access) if access.verb == Verb::Updates => assess_atomic(site, access, terms),
         Some(access) if access.is_local => assess_local_access(site, access, &profile.sites),
@@ -35,7 +35,7 @@ fn verdict_on(site: &CostSite, profile: &Profile, terms: &Terms) -> Option<CostV
         Some(access) => format!("{} {}: {label}", short_word(access.verb), access.buffer),
         None => label,
     };
-    Some(CostVerdict { site: site.clone(), rating, label, finding, remedy })
+    Some(CostVerdict { site: site.clone(), rating, label, observation, remedy })
 }
 
 fn short_word(verb: Verb) -> &'static str {
@@ -50,19 +50,19 @@ fn assess_atomic(site: &CostSite, access: &SiteAccess, terms: &Terms) -> Assessm
     let Terms { item, group, subgroup, local_memory, .. } = terms;
     let atomics = site.counters.sum(&[GlobalAtomics, LocalAtomics]);
     let waiting = site.counters[ContendedAtomics];
-    let finding =
+    let observation =
         format!("of {}, {} wait for another lane at the same address.", counted(atomics, "atomic"), grouped(waiting));
     if 2 * waiting < atomics {
         let remedy = format!("Other {subgroup}s may still queue for those addresses.");
-        return Assessment { rating: Rating::Fair, label: "atomic".into(), finding, remedy };
+        return Assessment { rating: Rating::Fair, label: "atomic".into(), observation, remedy };
     }
     let label = "contended atomic".into();
     if access.is_local {
         let remedy = format!("Only this {group} queues here. A tree reduction would need no queue.");
-        return Assessment { rating: Rating::Fair, label, finding, remedy };
+        return Assessment { rating: Rating::Fair, label, observation, remedy };
     }
     let remedy = format!("Gather each {group}'s share in {local_memory}, and let one {item} add that to the whole.");
-    Assessment { rating: Rating::Poor, label, finding, remedy }
+    Assessment { rating: Rating::Poor, label, observation, remedy }
 }
 
 fn assess_branch(site: &CostSite, profile: &Profile, Terms { item, subgroup, .. }: &Terms) -> Option<Assessment> {
@@ -80,11 +80,11 @@ fn assess_branch(site: &CostSite, profile: &Profile, Terms { item, subgroup, .. 
     } else {
         return None;
     };
-    let finding = format!(
+    let observation = format!(
         "the lanes of a {subgroup} disagree in {} of {}. It then runs both ways in turn, with some lanes idle.",
         grouped(divergent),
         counted(tests, "test")
     );
     let remedy = format!("Let neighbouring {item}s take the same way, so that whole {subgroup}s choose alike.");
-    Some(Assessment { rating, label: "lanes diverge".into(), finding, remedy })
+    Some(Assessment { rating, label: "lanes diverge".into(), observation, remedy })
 }

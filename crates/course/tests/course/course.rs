@@ -56,7 +56,7 @@ fn a_unit_takes_the_courses_own_part_before_a_built_in_one() {
     assert_eq!(course.mistakes, []);
     assert_eq!(course.reused.len(), 1);
     assert_eq!(Vec::from_iter(course.path().into_iter().map(|activity| course.title_of(activity))), ["One", "Theirs"]);
-    assert_eq!(course.chapters[0].units[0].motif, built_in().chapters[0].units[0].motif);
+    assert_eq!(course.chapters[0].units[0].card_picture, built_in().chapters[0].units[0].card_picture);
 }
 
 #[test]

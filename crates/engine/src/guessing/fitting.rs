@@ -35,13 +35,13 @@ impl Guessed {
 
 impl Fit {
     /// Whether the kernel changed a value in global memory.
-    pub fn works(&self) -> bool {
+    pub fn changes_memory(&self) -> bool {
         self.sample.activity.has_effect
     }
 
     fn is_good_enough(&self, range: &Range) -> bool {
         let is_busy = self.sample.activity.busy_items * BUSY_RATIO >= u64::from(volume(range.group));
-        self.faults == 0 && self.sample.halt.is_none() && self.works() && is_busy
+        self.faults == 0 && self.sample.halt.is_none() && self.changes_memory() && is_busy
     }
 
     fn is_better_than(&self, other: &Self) -> bool {
@@ -49,12 +49,12 @@ impl Fit {
             return false;
         }
         if other.sample.halt.is_some() {
-            return self.works() && self.faults == 0;
+            return self.changes_memory() && self.faults == 0;
         }
         let writes = self.sample.activity.global_writes;
         let other_writes = other.sample.activity.global_writes;
-        if !other.works() {
-            return self.works() && (other_writes == 0 || self.faults <= other.faults);
+        if !other.changes_memory() {
+            return self.changes_memory() && (other_writes == 0 || self.faults <= other.faults);
         }
         // A value that makes the buffers longer would only give a near miss more room.
         if other.faults > 0 && other.faults == other.short_buffers && self.byte_count > other.byte_count {
@@ -71,12 +71,12 @@ impl Fit {
 pub fn fit(trial: Trial, specs: &[Spec], guessed: &[Guessed]) -> Option<Fit> {
     let is_guessed: Vec<bool> = guessed.iter().map(|&guessed| guessed != Guessed::Nothing).collect();
     let best = fit_integers(trial, specs, &is_guessed)?;
-    if best.works() || best.sample.activity.global_writes == 0 {
+    if best.changes_memory() || best.sample.activity.global_writes == 0 {
         return Some(best);
     }
     // It writes only what was there already, as sums and products of zeros do.
     match fit_integers(trial, &with_random_inputs(trial, specs, guessed), &is_guessed) {
-        Some(random) if random.works() && random.faults <= best.faults => Some(random),
+        Some(random) if random.changes_memory() && random.faults <= best.faults => Some(random),
         _ => Some(best),
     }
 }

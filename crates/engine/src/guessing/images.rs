@@ -1,6 +1,6 @@
 //! The guesses for images and samplers.
 
-use ndrange_experiment::{Fill, ImageSpec, Parameter, SAMPLES, Spec};
+use ndrange_experiment::{Fill, ImageSpec, Parameter, SAMPLE_PICTURES, Spec};
 use ndrange_values::{ImageFormat, ImageShape};
 
 use crate::arguments::MAX_IMAGE_SIDE;
@@ -10,7 +10,7 @@ pub fn guessed_image(parameter: &Parameter, size: [u32; 2]) -> Spec {
     let declared_format = parameter.image.and_then(|image| image.format);
     let format = declared_format.unwrap_or(ImageFormat::of_picture(parameter.texel()));
     let is_read = parameter.image.is_some_and(|image| image.reads);
-    let fill = if is_read { Fill::Picture(SAMPLES[0].into()) } else { Fill::zero() };
+    let fill = if is_read { Fill::Picture(SAMPLE_PICTURES[0].into()) } else { Fill::zero() };
     let shape = ImageShape { size: size.map(|side| side.clamp(1, MAX_IMAGE_SIDE)), format };
     Spec::Image(ImageSpec { fill: Some(fill), ..ImageSpec::of(shape) })
 }

@@ -8,14 +8,14 @@ use super::first::first_guess;
 use super::fitting::{Guessed, fit};
 use super::trial::Trial;
 
-/// A launch of more steps is not checked unasked.
-const LIGHT_STEPS: u64 = 3_000_000;
+/// It leaves a margin below the steps up to which a launch is checked unasked, since a trial only estimates them.
+const MOST_STEPS_TO_CHECK: u64 = 3_000_000;
 /// Every adapter runs groups of so many items.
 const PORTABLE_GROUP_ITEMS: u64 = 256;
 /// A launch has several groups along each axis, since one alone would hide the races between groups.
 const GROUPS_PER_AXIS: u64 = 4;
 /// So many group sizes that follow from a kernel's tiles are tried.
-const MOST_TILES: usize = 4;
+const MOST_TILE_CANDIDATES: usize = 4;
 
 /// The trial's own range plays no part.
 pub fn guessed_launch(trial: Trial) -> Suggestion {
@@ -34,7 +34,7 @@ pub fn guessed_launch(trial: Trial) -> Suggestion {
 
 /// How well a launch suits a kernel. The least is the best, and the fields count in their order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Flaws {
+struct LaunchScore {
     is_heavy: bool,
     is_idle: bool,
     has_faults: bool,
@@ -45,7 +45,7 @@ fn in_work_items(trial: Trial) -> Suggestion {
     let launches = match trial.program.functions[trial.kernel].required_group {
         Some(group) => launches_with_group(trial, group),
         // Every item would do the very same, so the kernel is a task for one.
-        None if trial.uses.is_a_task() => return suggestion(&[1], &[]),
+        None if trial.uses.is_single_item_kernel() => return suggestion(&[1], &[]),
         None => launches_with_any_group(trial),
     };
     let mut best = &launches[0];
@@ -65,14 +65,14 @@ fn in_work_items(trial: Trial) -> Suggestion {
 }
 
 /// `None` if the kernel cannot run under this launch.
-fn flaws_of(trial: Trial, launch: &Suggestion) -> Option<Flaws> {
+fn flaws_of(trial: Trial, launch: &Suggestion) -> Option<LaunchScore> {
     let range = &verdict_on(launch).job?.range;
     let specs = first_guess(trial.parameters, trial.uses, range, None);
     let guessed: Vec<Guessed> = trial.parameters.iter().map(Guessed::at_most).collect();
     let fitted = fit(Trial { range, held: &[], ..trial }, &specs, &guessed)?;
-    Some(Flaws {
-        is_heavy: fitted.sample.steps_of_launch(range).is_none_or(|steps| steps > LIGHT_STEPS),
-        is_idle: !fitted.works(),
+    Some(LaunchScore {
+        is_heavy: fitted.sample.steps_of_launch(range).is_none_or(|steps| steps > MOST_STEPS_TO_CHECK),
+        is_idle: !fitted.changes_memory(),
         has_faults: fitted.faults > 0,
     })
 }
@@ -141,7 +141,7 @@ fn sides_from_tiles(trial: Trial, dim: usize) -> Vec<u64> {
     }
     sides.retain(|side| (2..=widest).contains(side));
     sides.dedup();
-    sides.truncate(MOST_TILES);
+    sides.truncate(MOST_TILE_CANDIDATES);
     sides
 }
 

@@ -45,7 +45,7 @@ impl Uses {
     }
 
     /// Whether it neither asks which work-item it is, nor works with others.
-    pub fn is_a_task(&self) -> bool {
+    pub fn is_single_item_kernel(&self) -> bool {
         !self.reads_an_id() && !self.cooperates
     }
 

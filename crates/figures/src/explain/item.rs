@@ -2,7 +2,7 @@
 
 use ndrange_launch::{Ids, Plan, linear};
 use ndrange_text::{AXIS_NAMES, point};
-use ndrange_trace::{Item, Subgroups, Trace, Truth};
+use ndrange_trace::{Item, Provenance, Subgroups, Trace};
 
 use super::phrase::{Concept, Phrase};
 
@@ -15,7 +15,7 @@ pub struct FunctionRow {
     pub concept: Option<Concept>,
     /// One value, or one for each of dimensions 0 to 2.
     pub values: Vec<u32>,
-    pub truth: Truth,
+    pub provenance: Provenance,
     pub arithmetic: Vec<Phrase>,
 }
 
@@ -23,7 +23,7 @@ impl FunctionRow {
     /// A row whose values are computed, and that has no counterpart and no arithmetic.
     fn new(opencl: &'static str, concept: Option<Concept>, values: &[u32]) -> Self {
         let values = values.into();
-        Self { opencl, wgsl: "", cuda: "", concept, values, truth: Truth::Computed, arithmetic: Vec::new() }
+        Self { opencl, wgsl: "", cuda: "", concept, values, provenance: Provenance::Computed, arithmetic: Vec::new() }
     }
 }
 
@@ -74,7 +74,7 @@ pub fn functions(trace: &Trace, position: Ids) -> Vec<FunctionRow> {
         rows.push(FunctionRow {
             wgsl: "atomicAdd",
             cuda: "atomicAdd",
-            truth: trace.id_truth(),
+            provenance: trace.id_provenance(),
             arithmetic: note("its ticket from one counter, in this run only"),
             ..FunctionRow::new("order of arrival", None, &[arrival])
         });
@@ -93,21 +93,21 @@ fn id_rows(trace: &Trace, item: &Item, position: Ids) -> Vec<FunctionRow> {
         FunctionRow {
             wgsl: "global_invocation_id",
             cuda: "blockIdx * blockDim + threadIdx",
-            truth: trace.global_id_truth(part.offset),
+            provenance: trace.global_id_provenance(part.offset),
             arithmetic: global_id_arithmetic(trace, item),
             ..FunctionRow::new("get_global_id(d)", Some(Concept::Global), &item.global_id)
         },
         FunctionRow {
             wgsl: "workgroup_id",
             cuda: "blockIdx",
-            truth: trace.group_id_truth(position),
+            provenance: trace.group_id_provenance(position),
             arithmetic: by_axis(trace, |axis| format!("{} ÷ {}, rounded down", without_offset(axis), part.local[axis])),
             ..FunctionRow::new("get_group_id(d)", Some(Concept::Group), &ids.group)
         },
         FunctionRow {
             wgsl: "local_invocation_id",
             cuda: "threadIdx",
-            truth: trace.id_truth(),
+            provenance: trace.id_provenance(),
             arithmetic: by_axis(trace, |axis| format!("{} mod {}", without_offset(axis), part.local[axis])),
             ..FunctionRow::new("get_local_id(d)", Some(Concept::Local), &ids.local)
         },
@@ -116,7 +116,7 @@ fn id_rows(trace: &Trace, item: &Item, position: Ids) -> Vec<FunctionRow> {
 
 fn size_rows(trace: &Trace, item: &Item) -> Vec<FunctionRow> {
     let part = &trace.range.parts[item.enqueue];
-    let truth = local_size_truth(&trace.range.plan);
+    let provenance = local_size_provenance(&trace.range.plan);
     let group_count = |axis: usize| match part.size[axis] % part.local[axis] {
         0 => format!("{} ÷ {}", part.size[axis], part.local[axis]),
         _ => format!("{} ÷ {}, rounded up", part.size[axis], part.local[axis]),
@@ -135,21 +135,21 @@ fn size_rows(trace: &Trace, item: &Item) -> Vec<FunctionRow> {
         FunctionRow {
             wgsl: "num_workgroups",
             cuda: "gridDim",
-            truth,
+            provenance,
             arithmetic: by_axis(trace, group_count),
             ..FunctionRow::new("get_num_groups(d)", Some(Concept::Group), &part.groups())
         },
         FunctionRow {
             wgsl: "@workgroup_size",
             cuda: "blockDim",
-            truth,
+            provenance,
             arithmetic: if is_in_short_group { by_axis(trace, short_size) } else { Vec::new() },
             ..FunctionRow::new("get_local_size(d)", Some(Concept::Local), &item.local_size)
         },
         FunctionRow {
             wgsl: "@workgroup_size",
             cuda: "blockDim",
-            truth,
+            provenance,
             arithmetic: note("OpenCL C 2.0"),
             ..FunctionRow::new("get_enqueued_local_size(d)", Some(Concept::Local), &part.local)
         },
@@ -174,7 +174,7 @@ fn linear_id_rows(trace: &Trace, item: &Item) -> Vec<FunctionRow> {
         },
         FunctionRow {
             wgsl: "local_invocation_index",
-            truth: trace.id_truth(),
+            provenance: trace.id_provenance(),
             arithmetic: linear_arithmetic(Concept::Local, ids.local, item.local_size, dim),
             ..FunctionRow::new("get_local_linear_id()", Some(Concept::Local), &[ids.local_index])
         },
@@ -183,7 +183,7 @@ fn linear_id_rows(trace: &Trace, item: &Item) -> Vec<FunctionRow> {
 
 fn subgroup_rows(trace: &Trace, item: &Item, position: Ids) -> Vec<FunctionRow> {
     let lane = item.record.lane;
-    let truth = trace.subgroup_truth();
+    let provenance = trace.subgroup_provenance();
     let numbering = match trace.recording.as_ref().map(|recording| recording.subgroups) {
         Some(Subgroups::BuiltIn) => Vec::new(),
         Some(Subgroups::NumberedByShader) => note("numbered by the shader: this browser has no subgroup_id"),
@@ -195,30 +195,30 @@ fn subgroup_rows(trace: &Trace, item: &Item, position: Ids) -> Vec<FunctionRow> 
         FunctionRow {
             wgsl: "subgroup_id",
             cuda: "warp",
-            truth,
+            provenance,
             arithmetic: numbering,
             ..FunctionRow::new("get_sub_group_id()", Some(Concept::Subgroup), &[lane.subgroup])
         },
         FunctionRow {
             wgsl: "subgroup_invocation_id",
             cuda: "lane",
-            truth,
+            provenance,
             ..FunctionRow::new("get_sub_group_local_id()", Some(Concept::Subgroup), &[lane.id])
         },
         FunctionRow {
             wgsl: "subgroup_size",
             cuda: "warpSize",
-            truth,
+            provenance,
             ..FunctionRow::new("get_max_sub_group_size()", Some(Concept::Subgroup), &[lane.width])
         },
         FunctionRow {
-            truth: computed_from(truth),
+            provenance: computed_from(provenance),
             arithmetic: note("the work-items in this subgroup"),
             ..FunctionRow::new("get_sub_group_size()", Some(Concept::Subgroup), &[members])
         },
         FunctionRow {
             wgsl: "num_subgroups",
-            truth: computed_from(truth),
+            provenance: computed_from(provenance),
             arithmetic: note("the subgroups in this group"),
             ..FunctionRow::new("get_num_sub_groups()", Some(Concept::Subgroup), &[subgroups])
         },
@@ -226,13 +226,13 @@ fn subgroup_rows(trace: &Trace, item: &Item, position: Ids) -> Vec<FunctionRow> 
 }
 
 /// Of the local size, and of the number of groups that follows from it.
-pub fn local_size_truth(plan: &Plan) -> Truth {
-    if plan.driver_chose() { Truth::Modelled } else { Truth::Computed }
+pub fn local_size_provenance(plan: &Plan) -> Provenance {
+    if plan.driver_chose() { Provenance::Modelled } else { Provenance::Computed }
 }
 
 /// What is computed from a modelled value is modelled too.
-fn computed_from(source: Truth) -> Truth {
-    if source == Truth::Modelled { source } else { Truth::Computed }
+fn computed_from(source: Provenance) -> Provenance {
+    if source == Provenance::Modelled { source } else { Provenance::Computed }
 }
 
 /// Says how the WGSL built-ins differ from OpenCL's values, if the item's enqueue took several dispatches.

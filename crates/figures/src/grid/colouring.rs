@@ -3,7 +3,7 @@
 use ndrange_experiment::Colouring;
 use ndrange_launch::{Ids, Part, linear, volume};
 use ndrange_text::{joined, point};
-use ndrange_trace::{Record, Trace, Truth};
+use ndrange_trace::{Provenance, Record, Trace};
 
 pub type Rgb = [u8; 3];
 
@@ -88,13 +88,13 @@ impl<'a> Shading<'a> {
         self.values.get((part.first_index + linear(record.ids.global, part.size)) as usize).copied()
     }
 
-    pub fn truth(&self) -> Truth {
+    pub fn provenance(&self) -> Provenance {
         match self.colouring {
             Colouring::Global => {
-                self.trace.global_id_truth(self.trace.range.parts.last().map_or([0; 3], |part| part.offset))
+                self.trace.global_id_provenance(self.trace.range.parts.last().map_or([0; 3], |part| part.offset))
             }
-            Colouring::Subgroup => self.trace.subgroup_truth(),
-            _ => self.trace.id_truth(),
+            Colouring::Subgroup => self.trace.subgroup_provenance(),
+            _ => self.trace.id_provenance(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Compares each access with the earlier ones in shadow memory, and describes the races among them.
 
 use ndrange_compiler::types::Space;
-use ndrange_findings::{Race, Touch, Unordered, Verb};
+use ndrange_findings::{Race, RaceAccess, Unordered, Verb};
 use ndrange_launch::Range;
 
 use super::clock::Clock;
@@ -129,8 +129,9 @@ impl<'a> RaceChecker<'a> {
         }
         let lines = &self.code.lines;
         let position = self.range.position_of(conflict.stamp.accessor & !ASYNC_COPY).unwrap_or_default();
-        let earlier = Touch { item: self.range.id_at(position), line: lines[earlier_site], verb: conflict.kind.verb() };
-        let later = Touch { item: item.global_id, line: lines[access.site], verb: access.verb };
+        let earlier =
+            RaceAccess { item: self.range.id_at(position), line: lines[earlier_site], verb: conflict.kind.verb() };
+        let later = RaceAccess { item: item.global_id, line: lines[access.site], verb: access.verb };
         let both_write = earlier.verb == Verb::Writes && later.verb == Verb::Writes;
         let object = memory.object(access);
         Race {

@@ -172,7 +172,7 @@ impl Lowering {
         }
         let value = match self.memory_call(name, &arguments)? {
             Some(value) => value,
-            None => self.compute(name, arguments)?,
+            None => self.table_call(name, arguments)?,
         };
         // OpenCL's `abs` gives an unsigned number.
         Ok(Some(if name == "abs" { converted(value, scalar, 1) } else { value }))

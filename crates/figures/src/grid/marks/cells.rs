@@ -9,14 +9,14 @@ use crate::grid::colouring::Rgb;
 use crate::grid::layout::Cell;
 
 /// The cells of a larger launch are not drawn as separate tiles.
-const MOST_TILES: u32 = 4096;
+const MOST_TILE_CANDIDATES: u32 = 4096;
 const SMALLEST_FONT_PX: f64 = 9.0;
 /// A digit's width in the monospace font, as a share of the font size.
 const DIGIT_WIDTH: f64 = 0.6;
 
 pub(super) fn mark_cells(scene: &Scene, marks: &mut Marks) {
     let range = &scene.trace.range;
-    if range.item_count() <= MOST_TILES {
+    if range.item_count() <= MOST_TILE_CANDIDATES {
         marks.tile = Some(scene.rect([0, 0], [1, 1]));
     }
     marks.number_font_px = number_font_px(scene.camera.cell_px, scene.shading.longest_number());

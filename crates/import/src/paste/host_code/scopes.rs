@@ -84,7 +84,7 @@ impl Scopes {
     }
 
     /// Lets `settle` decide each value that differs in `other`.
-    fn reconcile(&mut self, other: &Self, settle: Settle) {
+    fn reconcile(&mut self, other: &Self, settle: MergeValues) {
         for (our_scope, their_scope) in self.stack.iter_mut().zip(&other.stack) {
             if Rc::ptr_eq(our_scope, their_scope) {
                 continue;
@@ -121,10 +121,10 @@ impl Scopes {
 }
 
 /// Gives the value for a name that has one value on our path and another on theirs.
-type Settle<'a> = &'a dyn Fn(&str, &Value, &Value) -> Value;
+type MergeValues<'a> = &'a dyn Fn(&str, &Value, &Value) -> Value;
 
 /// Lists of one length are settled part by part.
-fn reconciled(name: &str, ours: &Value, theirs: &Value, settle: Settle) -> Value {
+fn reconciled(name: &str, ours: &Value, theirs: &Value, settle: MergeValues) -> Value {
     if ours.content == theirs.content {
         return ours.clone().assuming(&theirs.assumed);
     }
