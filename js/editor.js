@@ -19,7 +19,7 @@ import { tags } from "@lezer/highlight";
 
 /** @typedef {{ severity: "error" | "warning" | "info", line: number, column: number, label: string, message: string }} Remark */
 
-/** @typedef {{ line: number, label: string, rating: string, isChosen: boolean }} Chip */
+/** @typedef {{ line?: number, label: string, rating: string, isChosen: boolean }} Chip */
 
 /** @param {string} list */
 const words = (list) => Object.fromEntries(list.split(" ").map((word) => [word, true]));
@@ -237,7 +237,8 @@ export function createEditor(parent, { maxLength, isCourse, builtins }, onCursor
     setChips(chips) {
       if (shown.chips === JSON.stringify(chips)) return;
       shown.chips = JSON.stringify(chips);
-      const rows = [...new Set(chips.map((chip) => chip.line))].map((line) =>
+      const lines = new Set(chips.flatMap((chip) => chip.line ?? []));
+      const rows = [...lines].map((line) =>
         Decoration.widget({ widget: new ChipRow(chips, line, onChip), block: true, side: 1 }).range(lineAt(line).to),
       );
       view.dispatch({ effects: chipped.replace.of(Decoration.set(rows, true)) });

@@ -191,3 +191,18 @@ test("an exercise with right numbers fails its budget", async () => {
     "The numbers are right, but reads of local memory take extra turns: 240, where the budget is 0",
   );
 });
+
+test("a verdict stands only in the file that its line is in", async () => {
+  const page = await open();
+  const files = { "u.h": "int get(global const int *a, int i) { return a[i * 16]; }" };
+  const source =
+    '#include "u.h"\nkernel void k(global int *a, global int *o) {\no[get_global_id(0)] = get(a, get_global_id(0));\n}';
+  await run(page, { global: 64, local: 32, source, files });
+  await showTab(page, "Cost");
+  await sees(page, VERDICT, "On line 1 of u.h");
+  await sees(page, SOURCE, "writes o: coalesced");
+  assert.doesNotMatch(await textOf(page, SOURCE), /reads a/);
+  await click(page, "u.h");
+  await sees(page, ["textbox", "u.h"], "reads a: strided by 16");
+  assert.doesNotMatch(await textOf(page, ["textbox", "u.h"]), /writes o/);
+});

@@ -65,7 +65,8 @@ pub struct Remark {
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Chip {
-    pub line: u32,
+    /// `None` if it belongs to another file than the editor's.
+    pub line: Option<u32>,
     pub label: String,
     pub rating: &'static str,
     pub is_chosen: bool,

@@ -65,7 +65,7 @@ pub fn Editor(
         let verdicts = if hides_answer.get() { Vec::new() } else { costs.verdicts() };
         let chosen = costs.chosen(&verdicts);
         let chip = |(index, verdict): (usize, CostVerdict)| Chip {
-            line: in_view(verdict.site.line).unwrap_or(0),
+            line: in_view(verdict.site.line),
             label: verdict.label,
             rating: verdict.rating.key(),
             is_chosen: Some(index) == chosen,
@@ -74,7 +74,7 @@ pub fn Editor(
     });
     let remarks = move || outcome().map(|outcome| remarks_of(&outcome, open_file())).unwrap_or_default();
     let lit_lines = move || {
-        let of_chip = chips.read().iter().find(|chip| chip.is_chosen).map(|chip| chip.line);
+        let of_chip = chips.read().iter().find(|chip| chip.is_chosen).and_then(|chip| chip.line);
         Vec::from_iter(of_chip.or(inspector.line.get().and_then(in_view)))
     };
     // Each file gets an editor of its own. `None` is the source itself.
