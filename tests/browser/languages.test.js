@@ -176,3 +176,12 @@ test("the gallery shows a kernel in all three languages, and opens each", async 
   await editor(page, "WGSL").waitFor();
   assert.deepEqual((await current(page)).buffers.sums.slice(0, 4), [120, 376, 632, 888]);
 });
+
+test("a struct's buffer that has a picture and a member still shows the picture's length and layout", async () => {
+  const page = await open();
+  const source = `struct Q { x: f32, y: f32 }
+    @group(0) @binding(0) var<storage, read_write> total: Q;
+    @compute @workgroup_size(1) fn main() { total.x += total.y; }`;
+  await run(page, { groups: 1, source, args: [{ file: "shapes 4x4", value: { y: 8 } }] });
+  await sees(page, ["group", "Arguments"], "shapes 4x4 as Grey, 16 floats");
+});

@@ -36,6 +36,10 @@ pub fn describe(parameter: &Parameter, spec: &Spec, terms: &Terms) -> String {
             let layout = layout.map(|layout| format!(" as {}", layout.name())).unwrap_or_default();
             format!("{name}{layout}, {}", count_as_shown(parameter, *length))
         }
+        // Without a length, the buffer holds its members and nothing more.
+        Spec::WithMembers { buffer, members } if matches!(**buffer, Spec::Filled(Filling { length: None, .. })) => {
+            describe_members(parameter, members)
+        }
         Spec::WithMembers { buffer, .. } => describe(parameter, buffer, terms),
     }
 }

@@ -19,17 +19,10 @@ impl Argument {
     /// What was typed, with the guesses of the last run for whatever that leaves open.
     pub fn spec(self) -> Spec {
         let ran = self.ran.get();
-        let Some(typed) = self.typed.get() else { return ran };
-        match (typed, ran.image(), ran.length()) {
-            (Spec::Image(image), Some(guessed), _) => Spec::Image(image.shaped_like(guessed)),
-            (Spec::File(file), image, length) => Spec::File(FileSpec {
-                layout: file.layout.or(ran.file().and_then(|ran| ran.layout)),
-                length: file.length.or(length),
-                image: image.cloned(),
-                ..file
-            }),
-            (typed, _, Some(guessed)) if typed.length().is_none() => typed.with_length(guessed),
-            (typed, ..) => typed,
+        match self.typed.get() {
+            None => ran,
+            Some(Spec::WithMembers { buffer, members }) => completed(*buffer, &ran).with_value(members),
+            Some(typed) => completed(typed, &ran),
         }
     }
 
@@ -80,8 +73,23 @@ impl Argument {
             }
             None => "guessed, and follows the launch",
             Some(typed) if typed.leaves_length_open() => "length follows the launch",
-            Some(Spec::File(_)) => "",
+            Some(typed) if typed.file().is_some() => "",
             Some(_) => "typed",
         }
+    }
+}
+
+/// Takes from `ran` the length, the shape or the layout that `typed` leaves open.
+fn completed(typed: Spec, ran: &Spec) -> Spec {
+    match (typed, ran.image(), ran.length()) {
+        (Spec::Image(image), Some(guessed), _) => Spec::Image(image.shaped_like(guessed)),
+        (Spec::File(file), image, length) => Spec::File(FileSpec {
+            layout: file.layout.or(ran.file().and_then(|ran| ran.layout)),
+            length: file.length.or(length),
+            image: image.cloned(),
+            ..file
+        }),
+        (typed, _, Some(guessed)) if typed.length().is_none() => typed.with_length(guessed),
+        (typed, ..) => typed,
     }
 }
