@@ -86,9 +86,11 @@ fn the_heavy_libraries_reach_only_the_crates_that_need_them() {
         let found = packages.keys().filter(|name| reaches(&packages, name, library));
         assert_eq!(Vec::from_iter(found.map(|name| &name["ndrange-".len()..])), users, "{library}");
     }
-    // A crate's tests are quick to build only while they need neither.
+    // A crate's tests are quick to build only while they need no more than it does.
     for (name, package) in packages.iter().filter(|(name, _)| *name != PAGE) {
-        for library in ["leptos", "wgpu"] {
+        let may_compile = name == "ndrange-compiler" || reaches(&packages, name, "ndrange-compiler");
+        let unneeded: &[&str] = if may_compile { &["leptos", "wgpu"] } else { &["leptos", "wgpu", "ndrange-compiler"] };
+        for &library in unneeded {
             let is_used = package.tests_use.iter().any(|used| used == library || reaches(&packages, used, library));
             assert!(!is_used, "the tests of {name} use {library}");
         }
