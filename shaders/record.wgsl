@@ -1,4 +1,4 @@
-//! A template: src/gpu/shader.rs fills in the constants and chooses among the tagged lines.
+//! A template: crates/gpu/src/shader.rs fills in the constants and chooses among the tagged lines.
 enable subgroups; //? enable
 //? enable
 // Each invocation writes down the IDs that it was given.

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { path, steps } from "./support/lessons.js";
 import { click, current, find, follow, linkOf, reload, sees, textOf, visit, withoutGpu } from "./support/page.js";
 import { ANSWER, FIGURE, LESSON, LOCAL, MAIN, NOTICES } from "./support/parts.js";
+
+const EXERCISE_COUNT = readdirSync("content/exercises").length;
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const predict = (page, name) => click(find(page, LESSON), name);
@@ -49,7 +52,7 @@ test("every lesson can be completed, and the progress is kept", async () => {
   await sees(
     page,
     MAIN,
-    `You have answered ${steps.length} of its ${steps.length} questions and solved 0 of its 19 exercises.`,
+    `You have answered ${steps.length} of its ${steps.length} questions and solved 0 of its ${EXERCISE_COUNT} exercises.`,
   );
 });
 

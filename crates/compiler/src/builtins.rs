@@ -4,10 +4,14 @@
 //!
 //! 1. Add a row to `BUILTINS` below, with its name, its number of arguments and its formula. That is all that OpenCL C
 //!    needs: the row gives the call its type checks, constant folding, and its value in the simulator.
-//! 2. If CUDA has it too, add its name to `CUDA_MATHS`, after the table.
-//! 3. To run it on the GPU, write it for floats as `fn cl_<name>` in `wgsl/maths.wgsl`, or for integers in
-//!    `wgsl/builtins.rs`. Until then, a kernel that calls it runs in the simulator, and the page says why.
-//! 4. Call it from a kernel in `tests/data/kernels.txt`, which compares the simulator with PoCL and with a GPU.
+//! 2. If CUDA has it too, add its name to `CUDA_MATHS`, after the table. Every row can be called from OpenCL C, so a
+//!    function that only CUDA has goes into `prelude/cuda_macros.h` or `prelude/cuda_library.h` instead.
+//! 3. To run it on the GPU, add it to `same_in_wgsl` or to the integer functions in `wgsl/builtins.rs`, or write it as
+//!    `fn cl_<name>` in `wgsl/maths.wgsl`. Until then, a kernel that calls it runs in the simulator, and the page says why.
+//! 4. Give it a line of help in `content/builtins.txt`, if students are likely to type it.
+//! 5. Call it from a kernel in `tests/data/kernels.txt`. `cargo test --test native kernels` then compares the simulator
+//!    with PoCL and with a GPU. CUDA's functions go into `cuda-kernels.txt`, whose results `scripts/record-cuda-kernels`
+//!    takes from a real card.
 //!
 //! A result has the type of the arguments, unless `typed_call` in `lowering/formulas.rs` says otherwise.
 //!

@@ -5,9 +5,12 @@
 //! 1. Add a variant to `Fault`, with the facts that its message needs.
 //! 2. Give it a `Category` in `Fault::category`. Scripts see a category's name, so add one only if none fits. If the
 //!    fault concerns one buffer or variable, add it to `Fault::element` and `Fault::repeats` too.
+//!    The order of the categories ranks the findings. A new one also needs an answer in `finding_answer` of `course`.
 //! 3. Word its message, and a new category's title, in `wording.rs`.
-//! 4. Report it where the simulator sees it happen, with `report_fault`. Its `execution/faults.rs` has examples.
-//! 5. Add a kernel that has the bug and one that does not to `tests/data/checks.txt`, and a row to `docs/checks.md`.
+//! 4. Report it where the simulator sees it happen: its `execution/interpreter.rs` calls the checks in
+//!    `execution/faults.rs`. For a shader to report it too, see `fault_site` in the compiler's `wgsl/`.
+//! 5. Add a kernel that has the bug and one that does not to `tests/data/checks.txt`, whose head has the rules, and run
+//!    `cargo test --test engine checks`. Describe the bug in `docs/checks.md`.
 
 use std::rc::Rc;
 

@@ -13,7 +13,7 @@ use crate::shader::{UNIFORM_BYTES, Uniform};
 #[cfg(target_arch = "wasm32")]
 use crate::web;
 
-/// `public/webgpu.js` recognises this page's device request by its label, and drops the limits that it does not need.
+/// `js/webgpu.js` recognises this page's device request by its label, and drops the limits that it does not need.
 pub(super) const DEVICE_LABEL: &str = "ndrange-lab";
 
 pub(super) const WORD_BYTES: u64 = 4;

@@ -1,5 +1,6 @@
 //! OpenCL's functions where WGSL's differ or are missing. `cl_name` stands for the built-in `name` on one float.
-//! A built-in that is neither here nor in builtins.rs runs on the simulator.
+//! A built-in that is neither here nor in wgsl/builtins.rs runs on the simulator.
+//! A blank line must stand before each declaration, since that is how they are told apart.
 
 const PI = 3.141592653589793;
 

@@ -105,7 +105,7 @@ fn the_kinds_found_agree_with_oclgrind_or_the_manual_says_why_not() {
         }
         if our_kinds != oclgrind_kinds {
             if !manual.contains(&format!("`{name}`")) {
-                surprises.push(format!("{name} is not explained"));
+                surprises.push(format!("{name} differs from Oclgrind, and docs/checks.md does not say why"));
             }
         } else if our_kinds.is_empty() {
             clean += 1;
@@ -199,7 +199,11 @@ fn no_guess_hides_a_bug_that_the_arguments_do_not_cause() {
         }
     }
     // That kernel is a right histogram of doubled values, unless its output is as short as the file says.
-    assert_eq!(hidden, ["atomic-past-the-end: out-of-bounds | out-of-bounds uninitialized"]);
+    assert_eq!(
+        hidden,
+        ["atomic-past-the-end: out-of-bounds | out-of-bounds uninitialized"],
+        "guessed arguments hide these bugs"
+    );
 }
 
 #[test]
