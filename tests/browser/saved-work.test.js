@@ -168,6 +168,8 @@ test("typed data outlasts a syntax error, a new type, a new name, another kernel
 
   await select(page, "Kernel to run", "other");
   await find(page, ["button", /^Change only/]).waitFor();
+  // The end of a run writes the address, and Chromium drops an entry's state if that happens during a reload.
+  await current(page);
   await reload(page);
   await select(page, "Kernel to run", "copy");
   await assertKept("after another kernel");
