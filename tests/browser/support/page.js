@@ -54,7 +54,10 @@ export async function glimpses(page, [, name], words, action) {
       window.wasGlimpsed = false;
       const observer = new MutationObserver(() => {
         const part = document.querySelector(`[aria-label="${name}"]`);
-        if (part?.textContent.match(words)) window.wasGlimpsed = true;
+        if (!part?.textContent.match(words)) return;
+        // Visible as Playwright means it: not hidden, and with a box that is not empty.
+        const { width, height } = part.getBoundingClientRect();
+        if (part.checkVisibility({ visibilityProperty: true }) && width > 0 && height > 0) window.wasGlimpsed = true;
       });
       observer.observe(document.body, { subtree: true, childList: true, characterData: true });
     },
