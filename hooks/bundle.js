@@ -1,4 +1,4 @@
-// Trunk runs this first. It bundles the editor, writes the manual, and gathers content/ into one file.
+// Trunk runs this first. It bundles the editor, writes the manual and the fonts, and gathers content/ into one file.
 import { execSync } from "node:child_process";
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, sep } from "node:path";
@@ -6,12 +6,14 @@ import { BUNDLING } from "./bundling.js";
 
 const folder = process.env.TRUNK_STAGING_DIR;
 
-if (!["esbuild", "marked"].every((name) => existsSync(`node_modules/${name}`)))
+if (!["esbuild", "marked", "subset-font"].every((name) => existsSync(`node_modules/${name}`)))
   execSync("npm ci --loglevel=error", { stdio: "inherit" });
 const { build } = await import("esbuild");
 await build({ ...BUNDLING, outdir: folder, minify: true });
 const { manual } = await import("./manual.js");
 writeFileSync(`${folder}/manual.html`, manual());
+const { writeFonts } = await import("./fonts.js");
+await writeFonts(folder);
 
 function textOf(file) {
   try {
