@@ -11,6 +11,7 @@ import {
   drop,
   exported,
   find,
+  follow,
   fromGallery,
   linkOf,
   openFile,
@@ -19,8 +20,9 @@ import {
   run,
   sees,
   select,
+  sharedLink,
 } from "./support/page.js";
-import { FACTS, MAIN, PROBLEMS, READINGS } from "./support/parts.js";
+import { FACTS, MAIN, PROBLEMS, READINGS, SOURCE } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 
@@ -158,4 +160,23 @@ test("a kernel is dropped with its header, and a missing one is asked for by nam
   await rewrite(find(page, ["textbox", "by.h"]), "#define BY 5");
   await sees(page, FACTS, "from 0");
   assert.equal((await reload(page)).buffers.out[2], 10);
+});
+
+test("how a buffer is shown lasts through an edit, another place, a reload and the link", async () => {
+  const page = await open();
+  await run(page, { source: DOUBLE, global: [8, 8] });
+  await find(page, ["textbox", "Width of the picture"]).fill("4");
+  await select(page, "Shown as", "Line");
+  const showsLine = (page) => find(page, ["img", /out, after: value .* by index/]).waitFor();
+  await find(page, SOURCE).pressSequentially(" ");
+  await follow(page, "Explore");
+  await follow(page, "Code");
+  await showsLine(page);
+  await reload(page);
+  await showsLine(page);
+
+  const elsewhere = await open(await sharedLink(page));
+  await showsLine(elsewhere);
+  await select(elsewhere, "Shown as", "Grey");
+  await sees(elsewhere, FACTS, "4 × 16 floats");
 });

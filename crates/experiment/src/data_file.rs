@@ -2,6 +2,7 @@
 
 use ndrange_values::{Bytes, Scalar};
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 /// The most pixels in a picture, or numbers in a table.
 pub const MAX_DATA_ELEMENTS: u64 = 1 << 22;
@@ -34,8 +35,9 @@ pub enum FileContents {
     Text(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
 pub enum PixelLayout {
     Grey,
     Rgb,

@@ -33,6 +33,8 @@ pub enum Key {
     Arrival,
     Colour,
     Item,
+    ShownAs,
+    ShownWidth,
     Units,
     Card,
     Registers,
@@ -78,7 +80,7 @@ impl Key {
     pub const OF_PASTED_DEVICE: [Self; 6] =
         [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes, Self::Driver, Self::Units];
     /// Together they give the kernel and its data.
-    pub const OF_KERNEL: [Self; 17] = [
+    pub const OF_KERNEL: [Self; 19] = [
         Self::Files,
         Self::Data,
         Self::Buffers,
@@ -96,6 +98,8 @@ impl Key {
         Self::Args,
         Self::Guessed,
         Self::Check,
+        Self::ShownAs,
+        Self::ShownWidth,
     ];
     /// They make an experiment a sequence, and say which part of it is shown.
     pub const OF_SEQUENCE: [Self; 6] =
@@ -113,8 +117,17 @@ impl Key {
         Self::Args,
     ];
     /// Their text is JSON.
-    pub const IN_JSON: [Self; 7] =
-        [Self::Args, Self::Baseline, Self::Files, Self::Data, Self::Buffers, Self::Launches, Self::Swap];
+    pub const IN_JSON: [Self; 9] = [
+        Self::Args,
+        Self::Baseline,
+        Self::Files,
+        Self::Data,
+        Self::Buffers,
+        Self::Launches,
+        Self::Swap,
+        Self::ShownAs,
+        Self::ShownWidth,
+    ];
 
     pub fn name(self) -> &'static str {
         self.into()

@@ -26,6 +26,7 @@ mod round;
 mod sequence;
 mod sequence_edits;
 mod settings;
+mod shown_buffers;
 mod spec;
 mod spec_json;
 mod spec_words;

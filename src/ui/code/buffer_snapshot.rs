@@ -42,6 +42,17 @@ impl ShownAs {
         name.into()
     }
 
+    /// Its name in a link.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::HeatMap => "heatMap",
+            Self::Pixels(layout) => layout.into(),
+            Self::Line => "line",
+            Self::Histogram => "histogram",
+            Self::Numbers => "numbers",
+        }
+    }
+
     pub fn layout(self) -> Option<PixelLayout> {
         if let Self::Pixels(layout) = self { Some(layout) } else { None }
     }

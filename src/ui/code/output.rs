@@ -1,6 +1,7 @@
 //! What the kernel made: one buffer at a time, as a picture, a plot or numbers.
 
 use leptos::prelude::*;
+use ndrange_experiment::Key;
 use ndrange_figures::output::WRITE_COLOURS;
 use ndrange_text::{counted, grouped};
 use ndrange_trace::Provenance;
@@ -19,10 +20,10 @@ const STAGES: [Stage; 4] = [Stage::Before, Stage::After, Stage::Both, Stage::Wri
 
 #[component]
 pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()>) -> impl IntoView {
-    let Store { run, inspector, player, .. } = *store();
+    let Store { run, edits, inspector, player, .. } = *store();
     let choices = OutputChoices::new(first);
     let state = OutputState::new(choices);
-    let OutputChoices { buffer: wanted, shown_as: chosen_ways, typed_widths, .. } = choices;
+    let wanted = choices.buffer;
     let OutputState { stage, name, snapshot, shown_as, columns, drawing, .. } = state;
     let shown_buffer = move || {
         let snapshot = snapshot.get()?;
@@ -39,17 +40,17 @@ pub fn Output(first: &'static str, on_step: Callback<()>, on_groups: Callback<()
         _ => String::new(),
     });
     let names = move || run.output.get().map(|output| output.result_names()).unwrap_or_default();
-    let choose_way = move |index: usize| {
-        chosen_ways.write().insert(name.get().unwrap_or_default(), ShownAs::all()[index]);
+    let choose_for_buffer = move |key: Key, text: String| {
+        edits
+            .change(false, |experiment| experiment.set_for_buffer(key, name.get_untracked().unwrap_or_default(), text));
     };
+    let choose_way = move |index: usize| choose_for_buffer(Key::ShownAs, ShownAs::all()[index].key().into());
     let choose_stage = move |index: usize| {
         stage.set(STAGES[index]);
         // Only the simulator counts writes.
         inspector.simulates_large.update(|simulates_large| *simulates_large |= STAGES[index] == Stage::Writes);
     };
-    let type_width = Callback::new(move |text: String| {
-        typed_widths.write().insert(name.get().unwrap_or_default(), text);
-    });
+    let type_width = Callback::new(move |text: String| choose_for_buffer(Key::ShownWidth, text));
     let figures = move || figures(state, facts, type_width);
     view! {
         <Printed />

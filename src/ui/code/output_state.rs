@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
+use ndrange_experiment::Key;
 use ndrange_figures::output::Scale;
 use ndrange_protocol::{Buffer, leading};
 use ndrange_values::{Bytes, Scalar, Values};
@@ -26,8 +27,8 @@ pub enum Stage {
 pub struct OutputChoices {
     pub buffer: RwSignal<String>,
     pub stage: RwSignal<Stage>,
-    pub shown_as: RwSignal<BTreeMap<String, ShownAs>>,
-    pub typed_widths: RwSignal<BTreeMap<String, String>>,
+    shown_as: Memo<BTreeMap<String, String>>,
+    typed_widths: Memo<BTreeMap<String, String>>,
     /// The row lengths that the simulator last saw, which serve until one is typed.
     seen_widths: RwSignal<BTreeMap<String, u32>>,
 }
@@ -38,14 +39,13 @@ impl OutputChoices {
         let Store { current, run, inspector, .. } = *store();
         let buffer = RwSignal::new(first.to_owned());
         let stage = RwSignal::new(Stage::After);
-        let shown_as = RwSignal::new(BTreeMap::new());
-        let typed_widths = RwSignal::new(BTreeMap::new());
+        let by_buffer = |key| Memo::new(move |_| current.experiment.read().texts_by_buffer(key));
+        let shown_as = by_buffer(Key::ShownAs);
+        let typed_widths = by_buffer(Key::ShownWidth);
         let seen_widths = RwSignal::new(BTreeMap::new());
         Effect::new(move || {
             current.openings.track();
             buffer.set(first.into());
-            shown_as.set(BTreeMap::new());
-            typed_widths.set(BTreeMap::new());
             seen_widths.set(BTreeMap::new());
         });
         Effect::new(move || {
@@ -67,7 +67,8 @@ impl OutputChoices {
     }
 
     fn way_to_show(self, buffer: &Buffer) -> ShownAs {
-        let chosen = self.shown_as.read().get(&buffer.name).copied();
+        let key = self.shown_as.read().get(&buffer.name).cloned().unwrap_or_default();
+        let chosen = ShownAs::all().into_iter().find(|way| way.key() == key);
         chosen.or(buffer.layout.map(ShownAs::Pixels)).unwrap_or(ShownAs::HeatMap)
     }
 

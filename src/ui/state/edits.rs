@@ -19,7 +19,8 @@ const TYPING_PAUSE_MS: f64 = 1000.0;
 const USUAL_GROUP: &str = "64";
 
 /// They change what is shown of a run, and not the run.
-const DISPLAY_KEYS: [Key; 5] = [Key::Item, Key::Colour, Key::Mode, Key::Report, Key::View];
+const DISPLAY_KEYS: [Key; 7] =
+    [Key::Item, Key::Colour, Key::ShownAs, Key::ShownWidth, Key::Mode, Key::Report, Key::View];
 
 #[derive(Clone, Copy)]
 struct Keystroke {

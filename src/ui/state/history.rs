@@ -97,7 +97,7 @@ impl History {
         let is_new_entry = is_new_entry && experiment.mode() != Some(Mode::Embed);
         let most_bytes = if version.is_some() { LARGE_BYTES } else { MAX_ADDRESS_BYTES };
         let entry = if experiment.size() > most_bytes {
-            let kept = [&[Key::Item][..], &Key::OF_FRAME, &Key::OF_COURSE].concat();
+            let kept = [&[Key::Item, Key::ShownAs, Key::ShownWidth][..], &Key::OF_FRAME, &Key::OF_COURSE].concat();
             let mut short = Experiment::default().with_keys_of(&experiment, &kept);
             short.set(Key::Saved, version.as_ref().map_or("none", |version| &version.id));
             let link = short.in_view(experiment.view()).link();

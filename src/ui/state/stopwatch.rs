@@ -23,9 +23,11 @@ use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
 /// They cannot change a time.
-const IRRELEVANT_KEYS: [Key; 14] = [
+const IRRELEVANT_KEYS: [Key; 16] = [
     Key::Item,
     Key::Colour,
+    Key::ShownAs,
+    Key::ShownWidth,
     Key::Mode,
     Key::Report,
     Key::View,
