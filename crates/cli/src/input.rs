@@ -1,15 +1,16 @@
 //! Makes the experiment that `run`, `check` and `cost` work on, from a file and the options.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use ndrange_engine::Engine;
 use ndrange_experiment::{Experiment, Key};
 use ndrange_import::read_pasted;
 use ndrange_protocol::{Pasted, Request};
 use ndrange_saved::SavedFile;
-use ndrange_source::{Diagnostic, DiagnosticKind, MAX_HEADERS, MAX_SOURCE_BYTES};
+use ndrange_source::MAX_SOURCE_BYTES;
 
 use crate::files::read_text;
+use crate::headers::add_headers;
 use crate::options::Launch;
 
 pub struct Input {
@@ -42,7 +43,7 @@ impl Input {
             return Err(format!("{} holds no kernel.", launch.file.display()));
         }
         input.experiment.set(Key::Engine, "simulator");
-        input.add_headers(launch.file.parent().unwrap_or(Path::new("")), engine);
+        add_headers(&mut input.experiment, launch.file.parent().unwrap_or(Path::new("")), engine);
         input.guess_launch(engine);
         Ok(input)
     }
@@ -61,18 +62,6 @@ impl Input {
         // The lines of a kernel that was taken out of a string are not the file's lines.
         let is_whole_file = experiment.get(Key::Source).lines().count() == text.lines().count();
         Self { experiment, name: if is_whole_file { name } else { format!("the kernel in {name}") }, assumptions }
-    }
-
-    /// Fetches what the source includes from its own folder. The compiler names a header that is not there.
-    fn add_headers(&mut self, folder: &Path, engine: &mut Engine) {
-        for _ in 0..MAX_HEADERS {
-            let Ok(request) = Request::of(&self.experiment, None) else { return };
-            let diagnostics = engine.diagnose(&request.source);
-            let Some((name, text)) = first_header_in(folder, diagnostics) else { return };
-            let mut headers = self.experiment.headers();
-            headers.0.insert(name, text);
-            self.experiment.set_headers(&headers);
-        }
     }
 
     fn guess_launch(&mut self, engine: &mut Engine) {
@@ -99,23 +88,4 @@ fn host_launch(text: &str, wanted: Option<&str>) -> Option<Pasted> {
         let kernel = experiment.get(Key::Kernel);
         kernel.is_empty() || wanted.is_none_or(|wanted| wanted == kernel)
     })
-}
-
-/// The name and the text of the first header that the compiler asks for and that the folder has.
-fn first_header_in(folder: &Path, diagnostics: Vec<Diagnostic>) -> Option<(String, String)> {
-    for diagnostic in diagnostics {
-        // With the dot, a header that is called `-` is not taken for the standard input.
-        if let DiagnosticKind::NeedsFile(name) = diagnostic.kind
-            && stays_within_folder(&name)
-            && let Ok(text) = read_text(&folder.join(".").join(&name))
-        {
-            return Some((name, text));
-        }
-    }
-    None
-}
-
-/// A student's kernel must not read, and then print, a file from elsewhere on the marker's machine.
-fn stays_within_folder(name: &str) -> bool {
-    Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }

@@ -5,6 +5,7 @@ mod diagnostics;
 mod engine;
 mod files;
 mod grade;
+mod headers;
 mod input;
 mod kernel;
 mod options;

@@ -90,6 +90,30 @@ fn headers_come_from_the_kernels_folder_and_from_nowhere_above_it() {
 }
 
 #[test]
+fn a_header_finds_the_one_beside_it_first() {
+    let source = format!("#include \"b.h\"\n#include \"inc/a.h\"\n{}", TWICE.replace("2 * i", "OUTER + INNER + MORE"));
+    let files = [
+        ("lab/k.cl", &*source),
+        ("lab/b.h", "#define OUTER 1"),
+        ("lab/inc/a.h", "#include \"b.h\"\n#include \"deep/c.h\""),
+        ("lab/inc/b.h", "#define INNER 20"),
+        ("lab/inc/deep/c.h", "#define NEXT \"../d.h\"\n#include NEXT"),
+        ("lab/inc/d.h", "#include \"e.h\""),
+        ("lab/e.h", "#define MORE 300"),
+    ];
+    let output = ndrange(&files, "run lab/k.cl --global 1");
+    assert!(output.out.starts_with("out[1] = 321"), "{}", output.error);
+
+    let cuda = "#include \"inc/a.h\"\n__global__ void k(int *out) { out[0] = INNER; }\nint main() { k<<<1, 1>>>(0); }";
+    let files = [("k.cu", cuda), ("inc/a.h", "#include \"b.h\""), ("inc/b.h", "#define INNER 20")];
+    let output = ndrange(&files, "run k.cu");
+    assert!(output.out.starts_with("out[1] = 20"), "{}", output.error);
+
+    let files = [("lab/k.cu", cuda), ("lab/inc/a.h", "#include \"../../b.h\""), ("b.h", "#define INNER 20")];
+    assert_eq!(ndrange(&files, "run lab/k.cu").code, 3);
+}
+
+#[test]
 fn cost_gives_the_counts_and_names_the_costly_line() {
     let files = [("k", TWICE.replace("out[i]", "out[8 * i]"))];
     let totals = &ndrange(&files, "cost k --global 64 --local 32 --json").json()["profile"]["totals"];

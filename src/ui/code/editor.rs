@@ -20,7 +20,7 @@ pub fn Editor(
     let Store { current, run, edits, paste, inspector, content, costs, open_header, .. } = *store();
     let header = Memo::new(move |_| {
         let name = open_header.get()?;
-        let (file, _) = current.headers.read().find(&name)?;
+        let (file, _) = current.headers.read().find(File::Main, &name)?;
         Some((file, name))
     });
     let open_file = move || header.get().map_or(File::Main, |(file, _)| file);

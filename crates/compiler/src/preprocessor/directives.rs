@@ -124,7 +124,7 @@ impl Preprocessor {
         let written = if is_macro { &self.macros.expand(written.into())? } else { written };
         let path = spelling(written);
         let path = path.trim_matches(['"', '<', '>', ' ']);
-        let Some((file, text)) = self.headers.find(path) else {
+        let Some((file, text)) = self.headers.find(span.line.file, path) else {
             let is_quoted = written.first().is_some_and(|first| first.kind == Kind::Text);
             self.include_missing(span, path, is_quoted)?;
             return Ok(Vec::new());

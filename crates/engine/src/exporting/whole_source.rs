@@ -1,7 +1,7 @@
 //! Makes one text of a source and its headers, so that an exported program needs no other file.
 
 use ndrange_compiler::as_plain;
-use ndrange_source::{File, Headers};
+use ndrange_source::{File, Headers, included_path};
 
 use crate::build::Build;
 
@@ -26,8 +26,9 @@ struct Inliner<'a> {
 impl Inliner<'_> {
     fn write_text(&mut self, text: &str) {
         let headers = self.headers;
+        let includer = self.open_headers.last().copied().unwrap_or(File::Main);
         for line in as_plain(text).split_inclusive('\n') {
-            match included_path(line).and_then(|path| headers.find(path)) {
+            match included_path(line).and_then(|path| headers.find(includer, path)) {
                 Some((file, header)) => self.write_header(file, header),
                 None => self.output += line,
             }
@@ -48,9 +49,4 @@ impl Inliner<'_> {
         self.open_headers.pop();
         self.output += if needs_guard { "\n#endif\n" } else { "\n" };
     }
-}
-
-fn included_path(line: &str) -> Option<&str> {
-    let directive = line.trim_start().strip_prefix('#')?.trim();
-    directive.strip_prefix("include")?.split(['"', '<', '>']).nth(1)
 }
