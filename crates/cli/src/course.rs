@@ -1,5 +1,6 @@
 //! `course check` and `course copy`.
 
+use std::io::IsTerminal;
 use std::path::Path;
 
 use codespan_reporting::diagnostic::Severity;
@@ -7,7 +8,7 @@ use ndrange_content::CONTENT;
 use ndrange_course::{Course, Mistake, is_course};
 use ndrange_source::Line;
 use ndrange_teaching::{check_course, students_copy};
-use ndrange_text::counted;
+use ndrange_text::{counted, printable};
 use pollster::block_on;
 use serde_json::{Value, json};
 
@@ -68,5 +69,7 @@ pub fn copy(path: &Path) -> Result<Outcome, String> {
         return Ok(Outcome { text: String::new(), exit: Exit::Finding });
     }
     let text = ENGINE.with(|engine| block_on(students_copy(&course, engine)))?;
+    // A file gets the copy exactly as it is.
+    let text = if std::io::stdout().is_terminal() { printable(&text) } else { text };
     Ok(Outcome { text, exit: Exit::Clean })
 }

@@ -9,8 +9,7 @@ use codespan_reporting::term::termcolor::{ColorChoice, StandardStream};
 use codespan_reporting::term::{Config, emit_to_write_style};
 use ndrange_protocol::Report;
 use ndrange_source::Line;
-
-use crate::outcome::printable;
+use ndrange_text::printable;
 
 pub struct Remark {
     pub severity: Severity,

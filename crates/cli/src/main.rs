@@ -16,10 +16,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
+use ndrange_text::printable;
 use serde_json::json;
 
 use crate::options::{Command, CourseCommand, Options};
-use crate::outcome::{Exit, Outcome, printable};
+use crate::outcome::{Exit, Outcome};
 
 /// The compiler recurses over a source, as deep as its limits allow.
 const STACK_BYTES: usize = 16 << 20;
@@ -42,7 +43,15 @@ fn carry_out_on_pool(options: &Options) -> Result<Outcome, String> {
 }
 
 fn main() -> ExitCode {
-    let options = Options::parse();
+    let options = match Options::try_parse() {
+        Ok(options) => options,
+        // Clap's message repeats the argument, which may be the name of a student's file.
+        Err(mistake) if mistake.use_stderr() => {
+            eprint!("{}", printable(&mistake.to_string()));
+            return ExitCode::from(Exit::Failure as u8);
+        }
+        Err(help) => help.exit(),
+    };
     let outcome = match carry_out_on_pool(&options) {
         Ok(outcome) => outcome,
         Err(cause) => {

@@ -1,5 +1,6 @@
 //! What a command prints, and how it ends.
 
+use ndrange_text::printable;
 use serde_json::Value;
 
 /// Autograders depend on the numbers.
@@ -27,15 +28,19 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn json(value: &Value, exit: Exit) -> Self {
-        Self { text: format!("{value}\n"), exit }
+        let mut text = String::new();
+        for character in value.to_string().chars() {
+            // JSON escapes only the first 32 control characters by itself, and terminals obey the others too.
+            if character.is_control() {
+                text += &format!("\\u{:04x}", u32::from(character));
+            } else {
+                text.push(character);
+            }
+        }
+        Self { text: text + "\n", exit }
     }
 
     pub fn lines(lines: &[String], exit: Exit) -> Self {
         Self { text: lines.iter().map(|line| printable(line) + "\n").collect(), exit }
     }
-}
-
-/// A terminal would obey the control characters in a student's name or kernel.
-pub fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && !"\n\t".contains(character), " ")
 }

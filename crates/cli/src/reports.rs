@@ -24,6 +24,10 @@ pub fn class_lines(course: &Course, class: &[MarkedFile]) -> Vec<String> {
             }
         }
     }
+    // A line break in a name could pass for another student's row.
+    for line in &mut lines {
+        *line = line.replace('\n', " ");
+    }
     let marked = class.iter().filter(|file| file.trouble.is_none()).count();
     lines.push(format!("\nMarked {marked} of {}. {WHAT_MARKS_PROVE}", counted(class.len() as u32, "file")));
     lines

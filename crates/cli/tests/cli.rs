@@ -174,3 +174,28 @@ fn control_characters_in_a_file_never_reach_the_terminal() {
     let output = ndrange(&[("k", TWICE.replace("2 * i;", "j; // \u{1b}[2J"))], "check k");
     assert!(output.error.contains("[2J") && !output.error.contains('\u{1b}'));
 }
+
+#[test]
+fn control_characters_in_names_and_errors_stay_text_in_every_format() {
+    let controls = "\u{1b}[2J\u{9b}2J\u{7}\u{7f}";
+    let in_json = json!("#error stop\u{1b}[2J\n").to_string();
+    let answers = HAND_IN.replace("__kernel", &format!("{}__kernel", in_json.trim_matches('"')));
+    let name = format!("class/a{controls}\nBob.json");
+    let kernel = TWICE.replace("out[i] = 2 * i;", &format!("printf(\"{controls}\");"));
+    let files = [("c", COURSE.to_owned()), (&name, answers), ("k", kernel)];
+    let wrong_option = format!("grade c --{controls}");
+    let missing_file = format!("check {controls} --json");
+    let grading = ["grade c class", "grade c class --csv", "grade c class --json", "grade c class --gradescope"];
+    for command in
+        grading.into_iter().chain(["run k --global 1", "run k --global 1 --json", &wrong_option, &missing_file])
+    {
+        let output = ndrange(&files, command);
+        let text = (output.out + &output.error).replace("\r\n", "\n");
+        assert!(text.contains("2J"), "{command:?}: {text:?}");
+        assert!(!text.contains(|next: char| next.is_control() && next != '\n'), "{command:?}: {text:?}");
+    }
+    let table = ndrange(&files, "grade c class --csv").out;
+    assert!(table.contains("stop [2J"), "{table}");
+    assert!(!ndrange(&files, "grade c class").out.contains("\nBob"));
+    assert_eq!(ndrange(&files, "grade c class --json").json()["files"][0]["file"], name);
+}

@@ -4,7 +4,7 @@
 
 use ndrange_measure::Measurement;
 use ndrange_protocol::Buffer;
-use ndrange_text::joined;
+use ndrange_text::{joined, printable};
 use ndrange_trace::Trace;
 
 /// The most rows that a table is exported with, which is about what a spreadsheet holds.
@@ -17,8 +17,10 @@ pub fn line(cells: &[String]) -> String {
 
 /// Text that starts like a formula gets an apostrophe, or a spreadsheet would run it.
 fn cell(text: &str) -> String {
-    let text = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() };
-    if text.contains(['"', ',', ';', '\t', '\n', '\r']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+    let text = printable(text);
+    let starts_like_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with('\t');
+    let text = if starts_like_formula { format!("'{text}") } else { text };
+    if text.contains(['"', ',', ';', '\t', '\n']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
 /// So many rows from `start`, with the headings above the first.

@@ -13,5 +13,5 @@ pub use fields::{Field, Fields, unindented};
 pub use terms::{Terms, capitalised};
 pub use typography::with_plain_signs;
 pub use words::{
-    AXIS_NAMES, counted, duration, grouped, joined, percent, point, quoted, shape, significant, with_article,
+    AXIS_NAMES, counted, duration, grouped, joined, percent, point, printable, quoted, shape, significant, with_article,
 };

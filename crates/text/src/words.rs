@@ -69,6 +69,11 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
+/// A terminal would obey the control characters in a student's name or kernel, so they become spaces.
+pub fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && !"\n\t".contains(character), " ")
+}
+
 /// Three significant digits, or the whole number if it has more: `1.05`, `16.4`, `2,130`. Below 1 it keeps two.
 pub fn significant(value: f64) -> String {
     // Each bound is where rounding would carry into one more digit.
