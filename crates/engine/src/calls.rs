@@ -32,7 +32,7 @@ impl Engine {
             Call::Shorten(address) => Reply::Shortened(shorten(address)),
             Call::PlanRounds(request) => Reply::Planned(self.plan_rounds(&request)),
             Call::SimulateRounds(request, rounds) => Reply::Simulated(self.simulate_rounds(&request, rounds)),
-            Call::ReadData(contents, parameter) => Reply::DataRead(read_data(&contents, &parameter)),
+            Call::ReadData(contents, parameter, choices) => Reply::DataRead(read_data(&contents, &parameter, &choices)),
             Call::RanOnGpu(_) | Call::RanSequenceOnGpu(_) => Reply::Failed("no run was waiting for the GPU".into()),
         }
     }

@@ -6,8 +6,6 @@ use strum::IntoStaticStr;
 
 /// The most pixels in a picture, or numbers in a table.
 pub const MAX_DATA_ELEMENTS: u64 = 1 << 22;
-pub const TOO_MUCH_DATA: &str = "This file has more than NDRange Lab's limit of 4,194,304 pixels or numbers, \
-                                 which is 2,048 × 2,048. Make it smaller first.";
 
 /// The pictures that the page draws itself, and the size that they have unless one follows the name.
 pub const SAMPLE_PICTURES: [&str; 3] = ["landscape", "shapes", "fog"];
@@ -22,17 +20,78 @@ pub struct DataFile {
     /// As NumPy has it: the last axis changes fastest. A picture's is its height, its width and 4.
     pub shape: Vec<u32>,
     pub is_picture: bool,
+    /// A picture's brightest level, if that is not 255.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub white: Option<u16>,
     /// Its numbers, little-endian.
     pub base64: String,
 }
 
-/// A file, decoded as far as the browser can decode it.
+/// A file as the page hands it over. The browser decodes only the pictures that the worker cannot.
 #[derive(Debug, Deserialize, Serialize)]
 pub enum FileContents {
     /// A width and a height, and RGBA row by row.
     Pixels([u32; 2], Bytes),
+    /// The width and the height of a picture that has too many pixels to hand over.
+    Oversized([u32; 2]),
     Binary(Bytes),
     Text(String),
+}
+
+/// What the visitor has said about a file that can be read in more than one way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum ReadChoice {
+    /// A picture's sides are divided by this.
+    Shrink(u32),
+    AsPicture,
+    FirstRowIsHeadings,
+    FirstRowIsData,
+    TwoColumns,
+    AllColumns,
+    SkipEmptyRows,
+}
+
+impl ReadChoice {
+    /// What a picture's sides are divided by. It is 1 unless the visitor chose to shrink it.
+    pub fn divisor(choices: &[Self]) -> u32 {
+        for choice in choices {
+            if let Self::Shrink(divisor) = *choice {
+                return divisor.max(1);
+            }
+        }
+        1
+    }
+}
+
+pub fn shrunk_size(size: [u32; 2], divisor: u32) -> [u32; 2] {
+    size.map(|side| (side / divisor).max(1))
+}
+
+pub fn has_too_many_pixels([width, height]: [u32; 2]) -> bool {
+    u64::from(width) * u64::from(height) > MAX_DATA_ELEMENTS
+}
+
+/// Why a file was refused, or what is worth knowing about how it was read.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct FileMessage {
+    /// Whole sentences, or nothing.
+    pub text: String,
+    /// Other ways to read the file, each with the text of its button.
+    pub offers: Vec<(String, ReadChoice)>,
+}
+
+impl From<String> for FileMessage {
+    fn from(text: String) -> Self {
+        Self { text, offers: Vec::new() }
+    }
+}
+
+/// A file that suits its parameter.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct DataRead {
+    pub file: DataFile,
+    pub shape: DataShape,
+    pub remarks: FileMessage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]

@@ -37,7 +37,8 @@ mod view;
 pub use argument_memory::ArgumentMemory;
 pub use colouring::Colouring;
 pub use data_file::{
-    DataFile, DataShape, FileContents, MAX_DATA_ELEMENTS, PixelLayout, SAMPLE_PICTURES, SAMPLE_SIZE, TOO_MUCH_DATA,
+    DataFile, DataRead, DataShape, FileContents, FileMessage, MAX_DATA_ELEMENTS, PixelLayout, ReadChoice,
+    SAMPLE_PICTURES, SAMPLE_SIZE, has_too_many_pixels, shrunk_size,
 };
 pub use echo::Echo;
 pub use entries::{MAX_LAUNCHES, text_for};

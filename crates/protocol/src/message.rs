@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ndrange_cost::{Goal, baseline_of};
 use ndrange_experiment::{
-    Code, DataFile, DataShape, Experiment, FileContents, Key, Language, Parameter, Problem, Suggestion,
+    Code, DataRead, Experiment, FileContents, FileMessage, Key, Language, Parameter, Problem, ReadChoice, Suggestion,
 };
 use ndrange_findings::{CostModel, Focus, Inspection, Profile};
 use ndrange_gpu_work::{AdapterLimits, GpuError, GpuProgram, GpuRun, GpuSequence};
@@ -32,7 +32,7 @@ pub enum Call {
     /// Asks for its buffers after so many rounds. The engine goes on from the last such call if it can.
     SimulateRounds(Request, u32),
     /// Asks to read a data file, for the parameter that is to take it.
-    ReadData(FileContents, Parameter),
+    ReadData(FileContents, Parameter, Vec<ReadChoice>),
     Inspect(Request, Focus),
     /// Asks for a profile. With `is_whole`, every group is counted however long that takes.
     Count {
@@ -71,7 +71,7 @@ pub enum Reply {
     RunSequenceOnGpu(GpuSequence, Vec<usize>),
     Planned(Option<GpuSequence>),
     Simulated(Option<Vec<Bytes>>),
-    DataRead(Result<(DataFile, DataShape), String>),
+    DataRead(Result<DataRead, FileMessage>),
     Ran(Box<Report>),
     Inspected(Option<Inspection>),
     Counted(Result<Box<Profile>, String>),

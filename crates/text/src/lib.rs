@@ -3,6 +3,7 @@
 mod comments;
 mod fences;
 mod fields;
+mod tables;
 mod terms;
 mod typography;
 mod words;
@@ -10,6 +11,7 @@ mod words;
 pub use comments::{comment_length, without_comments};
 pub use fences::without_fences;
 pub use fields::{Field, Fields, unindented};
+pub use tables::looks_like_table;
 pub use terms::{Terms, capitalised};
 pub use typography::with_plain_signs;
 pub use words::{

@@ -1,14 +1,10 @@
 //! Reading a visitor's file, and handing them one.
 
 use js_sys::{Array, Promise, Uint8Array};
-use leptos::prelude::{document, window};
-use wasm_bindgen::Clamped;
+use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{
-    Blob, BlobPropertyBag, CanvasRenderingContext2d, File, FileList, FileReader, HtmlAnchorElement, HtmlCanvasElement,
-    ImageBitmap, ImageData, Url,
-};
+use web_sys::{Blob, BlobPropertyBag, File, FileList, FileReader, HtmlAnchorElement, HtmlCanvasElement, Url};
 
 use super::timing::after;
 
@@ -43,35 +39,6 @@ pub fn listed(files: Option<FileList>) -> Vec<File> {
 
 pub async fn bytes_of(blob: &Blob) -> Option<Uint8Array> {
     Some(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.ok()?))
-}
-
-/// `None` if the browser does not take it for a picture.
-pub async fn decoded(file: &File) -> Option<ImageBitmap> {
-    Some(JsFuture::from(window().create_image_bitmap_with_blob(file).ok()?).await.ok()?.unchecked_into())
-}
-
-fn canvas_of([width, height]: [u32; 2]) -> Option<(HtmlCanvasElement, CanvasRenderingContext2d)> {
-    let canvas: HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
-    canvas.set_width(width);
-    canvas.set_height(height);
-    Some((canvas.clone(), canvas.get_context("2d").ok()??.unchecked_into()))
-}
-
-/// RGBA, row by row.
-pub fn pixels_of(picture: &ImageBitmap) -> Option<Vec<u8>> {
-    let (_, context) = canvas_of([picture.width(), picture.height()])?;
-    context.draw_image_with_image_bitmap(picture, 0.0, 0.0).ok()?;
-    Some(context.get_image_data(0.0, 0.0, picture.width().into(), picture.height().into()).ok()?.data().0)
-}
-
-/// A last row that is short ends in transparent pixels.
-pub async fn png_of(pixels: &[[u8; 4]], width: u32) -> Option<JsValue> {
-    let mut bytes = pixels.concat();
-    let height = (pixels.len() as u32).div_ceil(width);
-    bytes.resize(4 * (width * height) as usize, 0);
-    let (canvas, context) = canvas_of([width, height])?;
-    context.put_image_data(&ImageData::new_with_u8_clamped_array(Clamped(&bytes), width).ok()?, 0.0, 0.0).ok()?;
-    png_of_canvas(&canvas).await.filter(|blob| !blob.is_null())
 }
 
 /// It gives `null` if the browser cannot encode the canvas.

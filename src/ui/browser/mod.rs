@@ -4,5 +4,6 @@ pub mod boot;
 pub mod dom;
 pub mod files;
 pub mod network;
+pub mod pictures;
 pub mod storage;
 pub mod timing;

@@ -1,7 +1,8 @@
 //! The form for a kernel's arguments. One that has not been touched stays a guess, and follows the launch.
 
+use leptos::html;
 use leptos::prelude::*;
-use ndrange_experiment::{Parameter, ParameterKind, Spec, Status, describe, numbers_of};
+use ndrange_experiment::{Parameter, ParameterKind, ReadChoice, Spec, Status, describe, numbers_of};
 use ndrange_values::StructMember;
 use serde_json::Value;
 use web_sys::DragEvent;
@@ -10,6 +11,7 @@ use super::argument::Argument;
 use super::contents::BufferFields;
 use super::images::{ImageFields, SamplerFields};
 use super::number_fields::{CountField, NumbersField};
+use crate::ui::browser::dom::reveal;
 use crate::ui::browser::files::listed;
 use crate::ui::state::{CurrentExperiment, CurrentRun, Outcome, Shared, Slot, Store, store};
 use crate::ui::widgets::{Button, Select, index_in};
@@ -31,7 +33,7 @@ struct Row {
 #[component]
 pub fn Arguments() -> impl IntoView {
     let store = store();
-    let Store { current, run, data_files, .. } = *store;
+    let Store { current, run, .. } = *store;
     let basis = Memo::new(move |last: Option<&Basis>| next_basis(current, run, last));
     let report = move || basis.get().outcome.map(|outcome| outcome.report.clone());
     let row = move |Row { index, count, parameter }| {
@@ -59,13 +61,37 @@ pub fn Arguments() -> impl IntoView {
     };
     let key =
         |Row { index, count, parameter }: &Row| format!("{index} {count} {} {}", parameter.declared, parameter.name);
-    let news_class = move || if matches!(data_files.news.get(), Some(Err(_))) { "wrong" } else { "faint" };
     view! {
         <div class="arguments" role="group" aria-label="Arguments">
             <For each=rows key children=row />
         </div>
-        <p role="status" aria-label="Data" class=news_class>
-            {move || data_files.news.get().map(|news| news.unwrap_or_else(|cause| cause))}
+        <FileNews />
+    }
+}
+
+/// What became of the last file, with the other ways to read it.
+#[component]
+fn FileNews() -> impl IntoView {
+    let data_files = store().data_files;
+    let message = move || data_files.news.get().map(|news| news.unwrap_or_else(|cause| cause)).unwrap_or_default();
+    let is_refusal = move || matches!(*data_files.news.read(), Some(Err(_)));
+    let class = move || if is_refusal() { "wrong" } else { "faint" };
+    let offer = move |(label, choice): (String, ReadChoice)| {
+        view! { " " <Button on_press=move || data_files.take_offer(choice)>{label}</Button> }
+    };
+    let element = NodeRef::<html::P>::new();
+    // On a long form, a refusal or a question would lie out of sight.
+    Effect::new(move || {
+        if (is_refusal() || !message().offers.is_empty())
+            && let Some(element) = element.get_untracked()
+        {
+            request_animation_frame(move || reveal(&element));
+        }
+    });
+    view! {
+        <p role="status" aria-label="Data" class=class node_ref=element>
+            {move || message().text}
+            {move || message().offers.into_iter().map(offer).collect_view()}
         </p>
     }
 }

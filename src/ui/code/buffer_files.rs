@@ -8,7 +8,8 @@ use ndrange_export::{npy, table_rows};
 use ndrange_values::Values;
 
 use super::buffer_picture::Drawing;
-use crate::ui::browser::files::{download, png_of};
+use crate::ui::browser::files::download;
+use crate::ui::browser::pictures::png_of;
 use crate::ui::browser::timing::sleep;
 use crate::ui::state::Shared;
 use crate::ui::widgets::{Button, Menu};

@@ -5,9 +5,9 @@ use leptos::task::spawn_local;
 use ndrange_course::{CoursePage, MAX_COURSE_BYTES, is_course};
 use ndrange_experiment::{Key, View};
 use ndrange_saved::{CourseOrigin, SavedFile};
-use ndrange_source::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES};
+use ndrange_source::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES, included_path};
 use ndrange_teaching::is_hand_in;
-use ndrange_text::counted;
+use ndrange_text::{counted, looks_like_table};
 use web_sys::File;
 
 use crate::ui::browser::files::read_text;
@@ -34,16 +34,26 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
             open_hand_ins(store, files).await;
             return;
         }
-        let (data, texts): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_data);
+        let (mut data, texts): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_data);
         let mut read = Vec::new();
+        let mut tables = Vec::new();
         for file in texts.iter().take(MAX_HEADERS + 2) {
             match read_text(file).await {
                 Ok(text) if is_hand_in(&text) => {
                     open_hand_ins(store, files).await;
                     return;
                 }
+                Ok(text) if looks_like_table(&text) && !is_included_file(store, file) => {
+                    tables.push((file.clone(), text))
+                }
                 text => read.push(text.map(|text| (file.name(), text))),
             }
+        }
+        // Beside a kernel, rows of numbers may be something that it includes.
+        if read.is_empty() {
+            data.extend(tables.into_iter().map(|(file, _)| file));
+        } else {
+            read.extend(tables.into_iter().map(|(file, text)| Ok((file.name(), text))));
         }
         match (read.into_iter().collect::<Result<Vec<_>, _>>(), &data[..]) {
             (Err(cause), _) => refuse(store, &cause),
@@ -52,6 +62,14 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
             _ => refuse(store, ONE_AT_A_TIME),
         }
     });
+}
+
+/// A header may be nothing but the numbers of an array.
+fn is_included_file(store: &Store, file: &File) -> bool {
+    let name = file.name();
+    let on_screen = untrack(|| store.current.source() + &store.current.text(Key::Files));
+    on_screen.lines().filter_map(included_path).any(|path| path.ends_with(&name))
+        || HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 fn refuse(store: &Store, cause: &str) {

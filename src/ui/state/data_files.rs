@@ -3,25 +3,22 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_experiment::{
-    DataShape, Experiment, FileContents, FileSpec, Fill, ImageSpec, Key, MAX_DATA_ELEMENTS, Parameter, ParameterKind,
-    PixelLayout, SAMPLE_SIZE, Spec, TOO_MUCH_DATA,
+    DataRead, DataShape, Experiment, FileMessage, FileSpec, Fill, ImageSpec, Key, Parameter, ParameterKind,
+    PixelLayout, ReadChoice, SAMPLE_SIZE, Spec,
 };
 use ndrange_protocol::{Call, Reply};
 use ndrange_text::{counted, shape};
-use ndrange_values::Bytes;
+use send_wrapper::SendWrapper;
 use web_sys::File;
 
 use super::autosave::Autosave;
 use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
 use super::edits::Edits;
+use super::file_contents::contents_of;
 use super::slot::Slot;
 use super::workers::Workers;
-use crate::ui::browser::files::{
-    FILE_TOO_LARGE, MAX_FILE_BYTES, UNREADABLE_FILE, bytes_of, decoded, pixels_of, text_of,
-};
 
-const DATA_ENDINGS: [&str; 6] = [".csv", ".tsv", ".npy", ".ppm", ".pgm", ".pnm"];
 /// Values with these names go back to being guessed, so that they follow the data.
 const SIZE_NAMES: [&str; 6] = ["width", "height", "w", "h", "cols", "rows"];
 
@@ -57,34 +54,13 @@ impl Target {
     }
 }
 
-pub fn is_data(file: &File) -> bool {
-    file.type_().starts_with("image/") || DATA_ENDINGS.iter().any(|ending| file.name().to_lowercase().ends_with(ending))
-}
-
-async fn contents_of(file: &File) -> Result<FileContents, &'static str> {
-    if file.size() > MAX_FILE_BYTES {
-        return Err(FILE_TOO_LARGE);
-    }
-    let start = file.slice_with_i32_and_i32(0, 3).map_err(|_| UNREADABLE_FILE)?;
-    let start = bytes_of(&start).await.ok_or(UNREADABLE_FILE)?.to_vec();
-    let is_npy = start.starts_with(&[0x93]);
-    let is_netpbm = matches!(start[..], [b'P', b'1'..=b'7', b' ' | b'\n' | b'\r' | b'\t']);
-    if is_npy || is_netpbm {
-        return Ok(FileContents::Binary(Bytes::from_array(bytes_of(file).await.ok_or(UNREADABLE_FILE)?)));
-    }
-    match decoded(file).await {
-        Some(picture) if u64::from(picture.width()) * u64::from(picture.height()) > MAX_DATA_ELEMENTS => {
-            Err(TOO_MUCH_DATA)
-        }
-        Some(picture) => Ok(FileContents::Pixels(
-            [picture.width(), picture.height()],
-            pixels_of(&picture).ok_or(UNREADABLE_FILE)?.into(),
-        )),
-        None if file.type_().starts_with("image/") => {
-            Err("The browser cannot decode this picture. It may be damaged, or of a kind that it does not know.")
-        }
-        None => text_of(file).await.map(FileContents::Text).ok_or(UNREADABLE_FILE),
-    }
+/// A file on its way to an argument.
+#[derive(Clone)]
+struct Attempt {
+    target: Target,
+    file: SendWrapper<File>,
+    /// The offers that the visitor has taken.
+    choices: Vec<ReadChoice>,
 }
 
 pub struct DataFiles {
@@ -94,7 +70,8 @@ pub struct DataFiles {
     autosave: &'static Autosave,
     edits: &'static Edits,
     /// What became of the last file that was given to an argument.
-    pub news: RwSignal<Option<Result<String, String>>>,
+    pub news: RwSignal<Option<Result<FileMessage, FileMessage>>>,
+    last_attempt: StoredValue<Option<Attempt>>,
 }
 
 impl DataFiles {
@@ -105,7 +82,7 @@ impl DataFiles {
         autosave: &'static Autosave,
         edits: &'static Edits,
     ) -> Self {
-        Self { current, workers, run, autosave, edits, news: RwSignal::new(None) }
+        Self { current, workers, run, autosave, edits, news: RwSignal::new(None), last_attempt: StoredValue::new(None) }
     }
 
     /// The first buffer or image that the kernel on screen seems to take as input.
@@ -129,57 +106,81 @@ impl DataFiles {
 
     /// Gives a file to a buffer or an image, and says how that went.
     pub fn give_file(&'static self, target: Target, file: File) {
-        let name = file.name();
-        self.news.set(Some(Ok(format!("Reading {name}…"))));
-        spawn_local(async move {
-            let parameter = target.parameter.name.clone();
-            let news = match self.read_into(target, file).await {
-                Ok(DataShape { size, .. }) => {
-                    let size = if size[1] > 1 { shape(&size) } else { counted(size[0], "element") };
-                    Ok(format!("{parameter} now holds {name}, read as {size}."))
-                }
-                Err(cause) => Err(format!("{name} was not opened. {cause}")),
-            };
-            self.news.set(Some(news));
-        });
+        spawn_local(self.make_attempt(Attempt { target, file: SendWrapper::new(file), choices: Vec::new() }));
     }
 
-    /// A file that cannot be used changes nothing. The error is a sentence for the visitor.
-    async fn read_into(&self, target: Target, file: File) -> Result<DataShape, String> {
+    /// Reads the last file again, in a way that its news offered.
+    pub fn take_offer(&'static self, choice: ReadChoice) {
+        if let Some(mut attempt) = self.last_attempt.get_value() {
+            attempt.choices.push(choice);
+            spawn_local(self.make_attempt(attempt));
+        }
+    }
+
+    async fn make_attempt(&self, attempt: Attempt) {
+        let name = attempt.file.name();
+        self.news.set(Some(Ok(format!("Reading {name}…").into())));
+        let news = match self.read_into(&attempt).await {
+            Ok((DataShape { size, .. }, remarks)) => {
+                let size = if size[1] > 1 { shape(&size) } else { counted(size[0], "element") };
+                let text =
+                    format!("{} now holds {name}, read as {size}. {}", attempt.target.parameter.name, remarks.text);
+                Ok(FileMessage { text, ..remarks })
+            }
+            Err(cause) => Err(FileMessage { text: format!("{name} was not opened. {}", cause.text), ..cause }),
+        };
+        self.last_attempt.set_value(Some(attempt));
+        self.news.set(Some(news));
+    }
+
+    /// Gives the file's shape, and the remarks on it. A file that cannot be used changes nothing.
+    async fn read_into(
+        &self,
+        Attempt { target, file, choices }: &Attempt,
+    ) -> Result<(DataShape, FileMessage), FileMessage> {
         let opening = self.current.openings.get_untracked();
-        let call = Call::ReadData(contents_of(&file).await?, target.parameter.clone());
-        let (data, shape) =
+        let contents = contents_of(file, choices).await.map_err(String::from)?;
+        let call = Call::ReadData(contents, target.parameter.clone(), choices.clone());
+        let DataRead { file: data, shape, remarks } =
             self.workers.ask(call, |reply| if let Reply::DataRead(read) = reply { Some(read) } else { None }).await??;
         if self.current.openings.get_untracked() != opening {
-            return Err("Another kernel was opened while the file was read.".into());
+            return Err(String::from("Another kernel was opened while the file was read.").into());
         }
         if let Some(typed) = target.spec.data().map(Vec::from) {
             self.autosave.arguments.write_value().set_data_aside(&target.parameter.name, typed);
         }
-        let is_picture = data.is_picture;
+        // An image's format may have too few bits for any other file.
+        let keeps_format = data.is_picture && data.white.is_none();
         self.edits.change(true, |experiment| {
             experiment.add_file(&file.name(), data, |experiment, name| {
-                untrack(|| self.name_file(experiment, &target, name, shape, is_picture));
+                untrack(|| self.name_file(experiment, target, name, shape, keeps_format));
             });
         });
-        Ok(shape)
+        Ok((shape, remarks))
     }
 
     pub fn give_sample(&self, target: &Target, name: &str) {
-        let shape = DataShape { size: SAMPLE_SIZE, layout: None };
+        let shape = DataShape { size: SAMPLE_SIZE, layout: Some(PixelLayout::Grey) };
         self.edits.change(true, |experiment| untrack(|| self.name_file(experiment, target, name, shape, true)));
     }
 
     /// Makes the target's entry name the file, and lets the sizes and the launch follow its shape.
-    fn name_file(&self, experiment: &mut Experiment, target: &Target, name: &str, shape: DataShape, is_picture: bool) {
+    fn name_file(
+        &self,
+        experiment: &mut Experiment,
+        target: &Target,
+        name: &str,
+        shape: DataShape,
+        keeps_format: bool,
+    ) {
         let report = self.run.outcome.get().map(|outcome| outcome.report.clone());
         let range = report.as_ref().and_then(|report| report.range.as_ref());
         let mut file = FileSpec { name: name.into(), layout: None, length: None, image: None };
-        if is_picture && target.parameter.kind == ParameterKind::Buffer {
+        if shape.layout.is_some() && target.parameter.kind == ParameterKind::Buffer {
             let items = range.map_or(1, |range| u64::from(range.item_count()).max(1));
             file.layout = Some(target.pixel_layout(items));
         }
-        if is_picture && let Some(image) = target.spec.image() {
+        if keeps_format && let Some(image) = target.spec.image() {
             file.image = Some(ImageSpec { format: image.format.clone(), ..ImageSpec::default() });
         }
         target.slot.set(experiment, Some(Spec::File(file)));

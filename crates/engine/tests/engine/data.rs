@@ -2,17 +2,21 @@
 
 use std::process::Command;
 
-use ndrange_experiment::{Experiment, FileContents, FileSpec, Key, Spec};
+use ndrange_experiment::{Experiment, FileContents, FileSpec, Key, ReadChoice, Spec};
 use ndrange_export::{npy, table_rows};
 use ndrange_import::data::read_data;
 use ndrange_protocol::{Report, buffers_of};
 
-use crate::common::simulate;
+use crate::common::{ints, simulate};
 
 /// Runs a kernel that does nothing with a buffer `x` of this type. An empty `layout` leaves it to the page.
 fn run_with(ty: &str, contents: FileContents, layout: &str) -> Result<Report, String> {
+    run_as_chosen(ty, contents, layout, &[])
+}
+
+fn run_as_chosen(ty: &str, contents: FileContents, layout: &str, choices: &[ReadChoice]) -> Result<Report, String> {
     let source = format!("kernel void k(global {ty} *x, int width, int height) {{}}");
-    let (file, _) = read_data(&contents, &simulate("", &source).parameters[0])?;
+    let read = read_data(&contents, &simulate("", &source).parameters[0], choices).map_err(|cause| cause.text)?;
     let mut experiment = Experiment::from_link("global=1");
     let spec = |name: &str| {
         Spec::File(FileSpec {
@@ -21,8 +25,9 @@ fn run_with(ty: &str, contents: FileContents, layout: &str) -> Result<Report, St
             ..FileSpec::default()
         })
     };
-    experiment
-        .add_file("my \"file\"", file, |experiment, name| experiment.set_arguments(&[Some(spec(name)), None, None]));
+    experiment.add_file("my \"file\"", read.file, |experiment, name| {
+        experiment.set_arguments(&[Some(spec(name)), None, None]);
+    });
     assert!(!experiment.get(Key::Data).is_empty());
     Ok(simulate(&experiment.link(), &source))
 }
@@ -112,6 +117,7 @@ fn a_damaged_or_huge_file_is_refused() {
         (b"P5 99999 99999 255\n", "limit"),
         (b"P5 0 4 255\n", "no numbers"),
         (b"P5 2", "header"),
+        (&picture_file("alpha.png")[..50], "cut short"),
         (b"P4 1 1\n\0", "cannot read this file"),
         (b"\x93NUMPY\x01\0\xff\0{", "header"),
     ] {
@@ -124,8 +130,9 @@ fn a_damaged_or_huge_file_is_refused() {
 fn no_mutant_of_a_file_panics() {
     let parameter = simulate("", "kernel void k(global float3 *x) {}").parameters.remove(0);
     let header = b"\x93NUMPY\x01\0\x3a\0{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }abcdefghijkl";
-    assert!(read_data(&binary(header), &parameter).is_ok());
-    let originals = [&header[..], b"P3 1 2 255\n1 2 3 4 5 6", b"P5 2 1 300\nabcd", b"a;x\n1,5;\"2\"\n3;4\n"];
+    assert!(read_data(&binary(header), &parameter, &[]).is_ok());
+    let png = picture_file("palette.png");
+    let originals = [&header[..], &png, b"P3 1 2 255\n1 2 3 4 5 6", b"P5 2 1 300\nabcd", b"a;x\n1,5;\"2\"\n3;4\n"];
     let mut random = fastrand::Rng::with_seed(17);
     for _ in 0..4000 {
         let mut file = originals[random.usize(..originals.len())].to_vec();
@@ -139,9 +146,134 @@ fn no_mutant_of_a_file_panics() {
                 file.insert(index, byte);
             }
         }
-        let _ = read_data(&binary(&file), &parameter);
-        let _ = read_data(&FileContents::Text(String::from_utf8_lossy(&file).into()), &parameter);
+        let _ = read_data(&binary(&file), &parameter, &[]);
+        let _ = read_data(&FileContents::Text(String::from_utf8_lossy(&file).into()), &parameter, &[]);
     }
+}
+
+/// What is said of a file for a buffer `x`, whether it is taken or not, with the ways to read it that are offered.
+fn message_on(ty: &str, contents: &FileContents) -> (String, Vec<ReadChoice>) {
+    let parameter = simulate("", &format!("kernel void k(global {ty} *x) {{}}")).parameters.remove(0);
+    let message = read_data(contents, &parameter, &[]).map_or_else(|cause| cause, |read| read.remarks);
+    (message.text, message.offers.into_iter().map(|(_, choice)| choice).collect())
+}
+
+#[test]
+fn a_doubt_about_a_table_is_named_and_each_answer_gives_its_numbers() {
+    use ReadChoice::*;
+    let both = |as_heading, as_data| vec![(FirstRowIsHeadings, as_heading), (FirstRowIsData, as_data)];
+    for (text, doubt, answers) in [
+        ("0\n1.5\n2.5\n", "Line 1 may be headings", both("1.5 2.5", "0 1.5 2.5")),
+        ("0\n5\n7\n", "Line 1 may be headings", both("5 7", "0 5 7")),
+        ("0,1,2\n7,8,9\n", "Line 1 may be headings", both("7 8 9", "0 1 2 7 8 9")),
+        ("0\t1\n7\t8\n", "Line 1 may be headings", both("7 8", "0 1 7 8")),
+        ("v\n1.5\n\"\"\n3.5\n", "Line 3 is a row with no number", vec![(SkipEmptyRows, "1.5 3.5")]),
+        ("v\n\"\"\n1.5\n", "Line 2 is a row with no number", vec![(SkipEmptyRows, "1.5")]),
+        ("v\r\n1.5\r\n\"\"\r\n", "Line 3 is a row with no number", vec![(SkipEmptyRows, "1.5")]),
+        ("a,b\n1.5,2.0\n,\n3.5,4.0\n", "Line 3 is a row with no number", vec![(SkipEmptyRows, "1.5 2 3.5 4")]),
+        ("1,5\n2,25\n", "one number or two", vec![(TwoColumns, "1 5 2 25")]),
+    ] {
+        let contents = || FileContents::Text(text.into());
+        let cause = run_with("float", contents(), "").err().unwrap_or_default();
+        assert!(cause.contains(doubt), "{text}: {cause}");
+        assert_eq!(message_on("float", &contents()).1, Vec::from_iter(answers.iter().map(|(choice, _)| *choice)));
+        for (choice, expected) in answers {
+            assert_eq!(numbers(&run_as_chosen("float", contents(), "", &[choice]).unwrap()), expected, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_table_with_one_likely_reading_gets_it_and_says_what_it_assumed() {
+    for (ty, text, expected, remark) in [
+        ("float", "# a,x,c\n1.0e+00,2.5e+00,3.0e+00\n4.0e+00,5.0e+00,6.0e+00\n", "2.5 5", "Only the column “x”"),
+        ("int", "# a x c\n1.000000000000000000e+00 -2.000000000000000000e+01 3.0e+00\n", "-20", "Only the column “x”"),
+        ("int", "# a, x, c\n1 2 3\n4 5 6\n", "2 5", "Only the column “x”"),
+        ("int", "# a,b\n0,1\n5,6\n", "0 1 5 6", ""),
+        ("int", "# the values of x\n1 2 3\n", "1 2 3", ""),
+        ("int", "0\n1\n2\n", "0 1 2", "Line 1 is taken for data"),
+        ("int", "0,1,2\n3,4,5\n", "0 1 2 3 4 5", "Line 1 is taken for data"),
+        ("float", "0\n0.5\n1\n", "0 0.5 1", "Line 1 is taken for data"),
+        ("float", "0.0\n1.5\n", "0 1.5", ""),
+        ("float", ",0\n0,1.5\n1,2.5\n", "1.5 2.5", ""),
+        ("float", "a,b\n1.5,\n2.5,\n", "1.5 2.5", "The column “b” has no number"),
+        ("float", "v\n1.5\n\n3.5\n", "1.5 3.5", "Line 3 has no number"),
+        ("float", "a,b\n1.5,2.5\n,\n", "1.5 2.5", "Line 3 has no number"),
+    ] {
+        let contents = || FileContents::Text(text.into());
+        assert_eq!(run_with(ty, contents(), "").map(|report| numbers(&report)).as_deref(), Ok(expected), "{text}");
+        let (said, _) = message_on(ty, &contents());
+        assert!(said.starts_with(remark) && said.is_empty() == remark.is_empty(), "{text}: {said}");
+        assert!(ndrange_text::looks_like_table(text), "{text}");
+    }
+    let all = run_as_chosen("int", FileContents::Text("# a x\n1 2\n".into()), "", &[ReadChoice::AllColumns]);
+    assert_eq!(numbers(&all.unwrap()), "1 2");
+    for other in ["", "# only a comment", "Global size:\nLocal size:\n64", "kernel void k() {\n}", "1 2 3\nglobal=64"] {
+        assert!(!ndrange_text::looks_like_table(other), "{other}");
+    }
+}
+
+fn picture_file(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../tests/data/pictures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[test]
+fn a_picture_gives_the_levels_that_its_file_holds() {
+    let deep_pgm = b"P5 3 1 4095\n\0\x64\x03\xe8\x0f\xff".to_vec();
+    for (file, ty, layout, expected) in [
+        (picture_file("gamma.png"), "uchar", "rgb", "64 64 64 200 100 50"),
+        (picture_file("alpha.png"), "uchar4", "", "200 100 50 0 200 100 50 1 200 100 50 128"),
+        (picture_file("palette.png"), "uchar4", "", "200 100 50 0 1 2 3 255 200 100 50 0"),
+        (picture_file("grey-16-keyed.png"), "ushort4", "", "1 1 1 0 256 256 256 65535"),
+        (picture_file("grey-16.png"), "ushort", "", "100 1000 4095"),
+        (picture_file("rgb-16-interlaced.png"), "int", "rgbPlanes", "1 4000 2 50000 300 65535"),
+        (picture_file("rgb-16-interlaced.png"), "uchar", "rgb", "0 0 1 16 195 255"),
+        (deep_pgm.clone(), "ushort", "", "100 1000 4095"),
+        (deep_pgm.clone(), "short", "", "100 1000 4095"),
+        (deep_pgm.clone(), "float", "", "0.024420025 0.24420024 1"),
+        (b"P2 3 1 65535 100 1000 4095".to_vec(), "int", "", "100 1000 4095"),
+        (b"P2 3 1 15 0 7 15".to_vec(), "uchar", "", "0 7 15"),
+    ] {
+        assert_eq!(numbers(&run_with(ty, binary(&file), layout).unwrap()), expected);
+    }
+    assert!(message_on("uchar", &binary(&deep_pgm)).0.contains("up to 4,095"));
+    assert!(message_on("short", &binary(b"P2 1 1 65535 40000")).0.contains("level 40000"));
+}
+
+#[test]
+fn an_image_takes_a_picture_of_16_bits_in_a_format_that_holds_it() {
+    let source = "kernel void k(read_only image2d_t x, global uint *out) { out[0] = read_imageui(x, (int2)(1, 0)).x; }";
+    let read = read_data(&binary(&picture_file("grey-16.png")), &simulate("", source).parameters[0], &[]).unwrap();
+    let mut experiment = Experiment::from_link(r#"global=1&args=[{"file":"f"},null]"#);
+    experiment.add_file("f", read.file, |_, _| {});
+    assert_eq!(ints(&simulate(&experiment.link(), source), 1)[0], 1000);
+}
+
+#[test]
+fn a_picture_that_is_too_large_is_shrunk_on_request() {
+    let mut pgm = b"P5 2052 2050 255\n".to_vec();
+    pgm.extend((0..2052 * 2050).map(|index| [10, 20, 100, 200][index % 4]));
+    let (cause, offers) = message_on("uchar", &binary(&pgm));
+    assert!(cause.contains("2,052 × 2,050") && cause.contains("1,026 × 1,025"), "{cause}");
+    let report = run_as_chosen("uchar", binary(&pgm), "", &offers).unwrap();
+    assert_eq!(report.data_shape.unwrap().size, [1026, 1025]);
+    assert_eq!(report.buffer("x").unwrap().to_vec()[..4], [15, 150, 15, 150]);
+    assert_eq!(message_on("uchar", &FileContents::Oversized([8000, 6000])).1, [ReadChoice::Shrink(4)]);
+}
+
+#[test]
+fn bytes_from_numpy_are_numbers_until_they_are_called_a_picture() {
+    with_numpy(
+        "np.save('bytes', np.array([[[255, 0, 0], [0, 9, 0]]], 'u1'))\nnp.save('bools', np.eye(4, dtype=bool)[None, :2])",
+    );
+    let file = |name: &str| binary(&std::fs::read(format!("{}/{name}.npy", env!("CARGO_TARGET_TMPDIR"))).unwrap());
+    for ty in ["uchar", "float"] {
+        assert_eq!(numbers(&run_with(ty, file("bytes"), "").unwrap()), "255 0 0 0 9 0");
+        assert_eq!(numbers(&run_with(ty, file("bools"), "").unwrap()), "1 0 0 0 0 1 0 0");
+    }
+    let (_, offers) = message_on("uchar", &file("bytes"));
+    assert_eq!(numbers(&run_as_chosen("uchar", file("bytes"), "", &offers).unwrap()), "76 5");
+    assert_eq!(numbers(&run_with("uchar4", file("bytes"), "").unwrap()), "255 0 0 255 0 9 0 255");
 }
 
 fn with_numpy(code: &str) {

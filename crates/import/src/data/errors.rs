@@ -1,8 +1,12 @@
 //! Why a file cannot be read or cannot fill an argument, and the words for each cause.
 
-use ndrange_experiment::TOO_MUCH_DATA;
-use ndrange_text::{counted, quoted, with_article};
+use ndrange_experiment::{FileMessage, ReadChoice, has_too_many_pixels, shrunk_size};
+use ndrange_text::{counted, quoted, shape, with_article};
 use ndrange_values::{ImageFormat, Number, Scalar};
+
+use super::remarks::offer;
+
+const LIMIT: &str = "NDRange Lab's limit of 4,194,304 pixels or numbers, which is 2,048 × 2,048";
 
 /// Why a file cannot be used. Each is worded as whole sentences.
 #[derive(Debug, thiserror::Error)]
@@ -13,8 +17,10 @@ pub enum FileError {
     Damaged,
     #[error("This file holds no numbers.")]
     NoNumbers,
-    #[error("{TOO_MUCH_DATA}")]
+    #[error("This file has more than {LIMIT}. Make it smaller first.")]
     TooLarge,
+    #[error("Its {} pixels are more than {LIMIT}. At {} it would fit.", shape(.0), shape(&shrunk_size(*.0, divisor_to_fit(*.0))))]
+    TooManyPixels([u32; 2]),
     #[error("The argument for {parameter} {cause}.")]
     DoesNotSuit { parameter: String, cause: FillError },
 
@@ -28,7 +34,7 @@ pub enum FileError {
     #[error("This picture's header is damaged. It needs a width, a height and a largest value.")]
     NetpbmHeader,
     #[error("This picture says that its largest value is {white}, but it holds {level}.")]
-    LevelAboveWhite { white: u32, level: u32 },
+    LevelAboveWhite { white: u16, level: u32 },
     #[error("This .npy file's header is damaged or cut short.")]
     NpyHeader,
     #[error("This .npy file holds {}, and NDRange Lab takes only plain integers and floats.", quoted(.0))]
@@ -52,8 +58,10 @@ pub enum FileError {
          Put a heading such as x,y above two columns, or write one column without commas."
     )]
     OneNumberOrTwo { line: usize, text: String },
-    #[error("Line {line} counts 0, 1, …, so it may be headings or data. Delete it, or put a line of names above it.")]
+    #[error("Line {line} may be headings or data: pandas heads its columns 0, 1, and so on.")]
     HeadingsOrData { line: usize },
+    #[error("Line {line} is a row with no number, as pandas writes one for NaN.")]
+    EmptyRow { line: usize },
     #[error("Line {line} has an empty cell. Give it a number.{}", column_advice(.heading))]
     EmptyCell { line: usize, heading: Option<String> },
     #[error("On line {line}, {} is not a number.{}", quoted(.text), column_advice(.heading))]
@@ -64,6 +72,28 @@ pub enum FileError {
         quoted(.text)
     )]
     FractionOrThousands { line: usize, text: String },
+}
+
+impl From<FileError> for FileMessage {
+    fn from(error: FileError) -> Self {
+        let choices = match error {
+            FileError::TooManyPixels(size) => vec![ReadChoice::Shrink(divisor_to_fit(size))],
+            FileError::HeadingsOrData { .. } => vec![ReadChoice::FirstRowIsHeadings, ReadChoice::FirstRowIsData],
+            FileError::OneNumberOrTwo { .. } => vec![ReadChoice::TwoColumns],
+            FileError::EmptyRow { .. } => vec![ReadChoice::SkipEmptyRows],
+            _ => Vec::new(),
+        };
+        Self { text: error.to_string(), offers: choices.into_iter().map(offer).collect() }
+    }
+}
+
+/// The least whole number by which a picture's sides must be divided.
+fn divisor_to_fit(size: [u32; 2]) -> u32 {
+    let mut divisor = 1;
+    while has_too_many_pixels(shrunk_size(size, divisor)) {
+        divisor += 1;
+    }
+    divisor
 }
 
 /// `heading` is the one that would pick a single column, if the table has several.
@@ -81,6 +111,8 @@ pub enum FillError {
     NoBuffer,
     #[error("cannot hold a pixel in one number. That takes an int or a uint")]
     CannotPackPixels,
+    #[error("cannot hold the level {level}, which is more than {} holds", with_article(.scalar.name()))]
+    LevelTooHigh { level: u32, scalar: Scalar },
     #[error("holds structs, so it takes only bytes")]
     StructNeedsBytes,
     #[error("needs rows of texels with 1, 2 or 4 numbers each")]

@@ -4,38 +4,51 @@ use std::collections::BTreeMap;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use ndrange_experiment::{DataFile, DataShape, FileContents, FileSpec, Parameter, SAMPLE_SIZE};
+use ndrange_experiment::{DataFile, DataRead, FileContents, FileMessage, FileSpec, Parameter, ReadChoice, SAMPLE_SIZE};
 use ndrange_launch::read_sizes;
 
-use super::array::{Array, count_within_limit};
+use super::array::{Array, BYTE_WHITE, count_within_limit};
 use super::errors::FileError;
 use super::filling::{fill, shape_in};
 use super::netpbm::read_netpbm;
-use super::npy::{MAGIC, read_npy};
+use super::remarks::{Remark, message_of};
 use super::samples::sample;
 use super::table::read_table;
+use super::{npy, png};
 
-/// Succeeds only if `parameter` can take it. The error is a sentence for the visitor.
-pub fn read_data(contents: &FileContents, parameter: &Parameter) -> Result<(DataFile, DataShape), String> {
-    read_for(contents, parameter).map_err(|error| error.to_string())
-}
-
-fn read_for(contents: &FileContents, parameter: &Parameter) -> Result<(DataFile, DataShape), FileError> {
+/// Succeeds only if `parameter` can take it. `choices` are the offers that the visitor has taken for this file.
+pub fn read_data(
+    contents: &FileContents,
+    parameter: &Parameter,
+    choices: &[ReadChoice],
+) -> Result<DataRead, FileMessage> {
+    let mut remarks = Vec::new();
     let array = match contents {
         FileContents::Pixels(size, rgba) => Array::picture(*size, rgba.to_vec()),
-        FileContents::Text(text) => read_table(text, parameter)?,
-        FileContents::Binary(bytes) => read_binary(&bytes.to_vec())?,
+        FileContents::Oversized(size) => return Err(FileError::TooManyPixels(*size).into()),
+        FileContents::Text(text) => read_table(text, parameter, choices, &mut remarks)?,
+        FileContents::Binary(bytes) => match bytes.to_vec() {
+            file if file.starts_with(npy::MAGIC) => npy::read_npy(&file, parameter, choices, &mut remarks)?,
+            file if file.starts_with(png::MAGIC) => png::read_png(&file, ReadChoice::divisor(choices))?,
+            file => read_netpbm(&file, ReadChoice::divisor(choices))?,
+        },
     };
     let array = array.checked()?;
-    let (spec, _) = fill(&array, parameter, &FileSpec::default())
+    let (spec, argument) = fill(&array, parameter, &FileSpec::default())
         .map_err(|cause| FileError::DoesNotSuit { parameter: parameter.name.clone(), cause })?;
-    let data_shape = shape_in(&array, parameter, &spec);
-    let Array { scalar, shape, is_picture, bytes } = array;
-    Ok((DataFile { scalar, shape, is_picture, base64: STANDARD.encode(bytes) }, data_shape))
+    let filled_type = argument.image().map_or(parameter.shown_as(), |image| image.format.scalar);
+    if let Some(white) = array.white
+        && white > BYTE_WHITE
+        && filled_type.size() == 1
+    {
+        remarks.push(Remark::ScaledToBytes(white));
+    }
+    Ok(DataRead { shape: shape_in(&array, parameter, &spec), file: encoded(array), remarks: message_of(&remarks) })
 }
 
-fn read_binary(file: &[u8]) -> Result<Array, FileError> {
-    if file.starts_with(MAGIC) { read_npy(file) } else { read_netpbm(file) }
+fn encoded(Array { scalar, shape, white, bytes }: Array) -> DataFile {
+    let unusual_white = white.filter(|&white| white != BYTE_WHITE);
+    DataFile { scalar, shape, is_picture: white.is_some(), white: unusual_white, base64: STANDARD.encode(bytes) }
 }
 
 /// The files that an experiment keeps under its key `data`, by name.
@@ -60,7 +73,8 @@ impl Files {
 fn decoded(file: &DataFile) -> Result<Array, FileError> {
     // Damaged base64 gives no bytes, which the check then refuses.
     let bytes = STANDARD.decode(&file.base64).unwrap_or_default();
-    Array { scalar: file.scalar, shape: file.shape.clone(), is_picture: file.is_picture, bytes }.checked()
+    let white = file.is_picture.then_some(file.white.unwrap_or(BYTE_WHITE));
+    Array { scalar: file.scalar, shape: file.shape.clone(), white, bytes }.checked()
 }
 
 fn sample_named(name: &str) -> Result<Array, FileError> {

@@ -6,7 +6,7 @@ use ndrange_values::{Argument, ImageFormat, ImageShape, Number, Scalar};
 
 use super::array::Array;
 use super::errors::FillError;
-use super::pixels::{image_from_pixels, laid_out, usual_white};
+use super::pixels::Pixels;
 
 /// Gives the argument, and `spec` with all that follows from the file filled in.
 /// The error continues a sentence about the argument.
@@ -25,10 +25,9 @@ pub fn fill(array: &Array, parameter: &Parameter, spec: &FileSpec) -> Result<(Fi
 fn fill_image(array: &Array, parameter: &Parameter, spec: &FileSpec) -> Result<(FileSpec, Argument), FillError> {
     let format_name = spec.image.as_ref().and_then(|image| image.format.as_deref());
     let shape = image_shape(array, parameter, format_name)?;
-    let bytes = if array.is_picture {
-        image_from_pixels(&array.bytes, shape.format)
-    } else {
-        bytes_as(array, shape.format.scalar)?
+    let bytes = match array.white {
+        Some(white) => Pixels { rgba: &array.bytes, white }.as_image(shape.format),
+        None => bytes_as(array, shape.format.scalar)?,
     };
     let spec = FileSpec { name: spec.name.clone(), image: Some(ImageSpec::of(shape)), ..FileSpec::default() };
     Ok((spec, Argument::Image(bytes.into(), shape)))
@@ -37,12 +36,9 @@ fn fill_image(array: &Array, parameter: &Parameter, spec: &FileSpec) -> Result<(
 fn fill_buffer(array: &Array, parameter: &Parameter, spec: &FileSpec) -> Result<(FileSpec, Argument), FillError> {
     let scalar = parameter.shown_as();
     let lanes = if parameter.is_struct { parameter.element_bytes / scalar.size() } else { parameter.lanes.into() };
-    let layout = array.is_picture.then(|| spec.layout.unwrap_or(PixelLayout::for_channels(lanes.into())));
-    let mut bytes = match layout {
-        Some(PixelLayout::Packed) if scalar.is_float() || scalar.size() != 4 => {
-            return Err(FillError::CannotPackPixels);
-        }
-        Some(layout) => laid_out(&array.bytes, layout, scalar, usual_white(scalar)),
+    let layout = array.is_picture().then(|| spec.layout.unwrap_or(PixelLayout::for_channels(lanes.into())));
+    let mut bytes = match layout.zip(array.white) {
+        Some((layout, white)) => pixels_as(Pixels { rgba: &array.bytes, white }, layout, scalar)?,
         None if parameter.is_struct && scalar == Scalar::UChar && array.scalar != scalar => {
             return Err(FillError::StructNeedsBytes);
         }
@@ -57,6 +53,19 @@ fn fill_buffer(array: &Array, parameter: &Parameter, spec: &FileSpec) -> Result<
     }
     let length = Some(bytes.len() as u64 / u64::from(parameter.scalar.size()));
     Ok((FileSpec { name: spec.name.clone(), length, layout, image: None }, Argument::Buffer(bytes.into())))
+}
+
+fn pixels_as(pixels: Pixels, layout: PixelLayout, scalar: Scalar) -> Result<Vec<u8>, FillError> {
+    if layout == PixelLayout::Packed && (scalar.is_float() || scalar.size() != 4) {
+        return Err(FillError::CannotPackPixels);
+    }
+    if scalar == Scalar::Short {
+        let level = pixels.highest(layout);
+        if i16::try_from(level).is_err() {
+            return Err(FillError::LevelTooHigh { level, scalar });
+        }
+    }
+    Ok(pixels.as_buffer(layout, scalar))
 }
 
 /// A vector of three takes the room of four, so each gets a 0 at its end.
@@ -75,7 +84,7 @@ pub fn shape_in(array: &Array, parameter: &Parameter, spec: &FileSpec) -> DataSh
     let elements = (spec.length.unwrap_or(0) / u64::from(parameter.scalars_per_element())) as u32;
     let is_image = spec.image.is_some();
     let size = match array.shape[..] {
-        [height, width, ..] if array.is_picture || is_image || (width > 1 && height * width == elements) => {
+        [height, width, ..] if array.is_picture() || is_image || (width > 1 && height * width == elements) => {
             [width, height]
         }
         [width] if is_image => [width, 1],
@@ -93,10 +102,13 @@ fn image_shape(array: &Array, parameter: &Parameter, format_name: Option<&str>) 
     };
     let usual_format = match array.scalar {
         Scalar::UChar => ImageFormat { channels, ..ImageFormat::of_picture(parameter.texel()) },
+        Scalar::UShort if array.is_picture() && parameter.texel() != Scalar::Int => {
+            ImageFormat { scalar: Scalar::UShort, ..ImageFormat::of_picture(parameter.texel()) }
+        }
         _ => ImageFormat { channels, scalar: parameter.texel(), is_normalized: false },
     };
     let format = parameter.format_given(format_name).map_err(FillError::Format)?.unwrap_or(usual_format);
-    if !array.is_picture && format.channels != channels {
+    if !array.is_picture() && format.channels != channels {
         return Err(FillError::OtherChannels { format, channels });
     }
     Ok(ImageShape { size, format })

@@ -1,10 +1,11 @@
 //! PGM and PPM pictures, in text or in binary.
 
-use super::array::{Array, count_within_limit};
+use super::array::{Array, level_type};
 use super::errors::FileError;
+use super::raster::{Raster, check_size};
 
-/// The picture's levels are scaled to 255.
-pub fn read_netpbm(file: &[u8]) -> Result<Array, FileError> {
+/// Its sides are divided by `divisor`.
+pub fn read_netpbm(file: &[u8], divisor: u32) -> Result<Array, FileError> {
     let (magic, mut rest) = file.split_at_checked(2).ok_or(FileError::UnknownFormat)?;
     let (channels, is_text) = match magic {
         b"P2" => (1, true),
@@ -15,24 +16,19 @@ pub fn read_netpbm(file: &[u8]) -> Result<Array, FileError> {
     };
     let width = take_number(&mut rest).ok_or(FileError::NetpbmHeader)?;
     let height = take_number(&mut rest).ok_or(FileError::NetpbmHeader)?;
-    let Some(white @ 1..=65_535) = take_number(&mut rest) else {
+    let Some(Ok(white @ 1..)) = take_number(&mut rest).map(u16::try_from) else {
         return Err(FileError::NetpbmHeader);
     };
-    let count = count_within_limit(&[width, height])? * channels;
-    let levels = if is_text { text_levels(rest, count) } else { binary_levels(rest, count, white) };
-    let levels = levels.ok_or(FileError::Damaged)?;
-    if let Some(&level) = levels.iter().find(|&&level| level > white) {
-        return Err(FileError::LevelAboveWhite { white, level });
-    }
-    let mut rgba = Vec::with_capacity(count / channels * 4);
-    for pixel in levels.chunks(channels) {
-        let opaque = match *pixel {
-            [red, green, blue] => [red, green, blue, white],
-            _ => [pixel[0], pixel[0], pixel[0], white],
-        };
-        rgba.extend(opaque.map(|level| ((level * 255 + white / 2) / white) as u8));
-    }
-    Ok(Array::picture([width, height], rgba))
+    let size = [width, height];
+    check_size(size, divisor)?;
+    let levels = if is_text {
+        &text_levels(rest, white)?
+    } else {
+        let pixel_bytes = channels * level_type(white).size() as usize;
+        let byte_count = (width as usize).saturating_mul(height as usize).saturating_mul(pixel_bytes);
+        binary_levels(rest, byte_count).ok_or(FileError::Damaged)?
+    };
+    Raster { size, channels, white, levels }.picture(divisor)
 }
 
 /// Takes the next number, after any spaces and comments.
@@ -47,25 +43,23 @@ fn take_number(rest: &mut &[u8]) -> Option<u32> {
     str::from_utf8(&text[..digit_count]).ok()?.parse().ok()
 }
 
-/// `None` unless there are exactly `count` levels.
-fn text_levels(mut rest: &[u8], count: usize) -> Option<Vec<u32>> {
+/// Gives them as a binary file would hold them.
+fn text_levels(mut rest: &[u8], white: u16) -> Result<Vec<u8>, FileError> {
+    let unused_bytes = size_of::<u32>() - level_type(white).size() as usize;
     let mut levels = Vec::new();
-    for _ in 0..count {
-        levels.push(take_number(&mut rest)?);
+    while let Some(level) = take_number(&mut rest) {
+        if level > white.into() {
+            return Err(FileError::LevelAboveWhite { white, level });
+        }
+        levels.extend_from_slice(&level.to_be_bytes()[unused_bytes..]);
     }
-    take_number(&mut rest).is_none().then_some(levels)
+    Ok(levels)
 }
 
-/// `None` unless there are exactly `count` levels. A level of two bytes is big-endian.
-fn binary_levels(rest: &[u8], count: usize, white: u32) -> Option<Vec<u32>> {
-    let level_size = if white > 255 { 2 } else { 1 };
-    let raster_size = count * level_size;
+/// `None` unless they take exactly so many bytes.
+fn binary_levels(rest: &[u8], byte_count: usize) -> Option<&[u8]> {
     // One space ends the header. A program on Windows may have written a line break of two.
-    let gap = if rest.starts_with(b"\r\n") && rest.len() == raster_size + 2 { 2 } else { 1 };
-    let (raster, surplus) = rest.get(gap..)?.split_at_checked(raster_size)?;
-    if !surplus.trim_ascii().is_empty() {
-        return None;
-    }
-    let level = |bytes: &[u8]| bytes.iter().fold(0, |level, &byte| level << 8 | u32::from(byte));
-    Some(raster.chunks(level_size).map(level).collect())
+    let gap = if rest.starts_with(b"\r\n") && rest.len() - 2 == byte_count { 2 } else { 1 };
+    let (levels, surplus) = rest.get(gap..)?.split_at_checked(byte_count)?;
+    surplus.trim_ascii().is_empty().then_some(levels)
 }

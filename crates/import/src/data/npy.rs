@@ -1,9 +1,12 @@
 //! NumPy's `.npy` files.
 
+use ndrange_experiment::{Parameter, ParameterKind, ReadChoice};
 use ndrange_values::Scalar;
 
-use super::array::{Array, count_within_limit};
+use super::array::{Array, BYTE_WHITE, count_of_numbers, may_be_pixels};
 use super::errors::FileError;
+use super::raster::{Raster, check_size};
+use super::remarks::Remark;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -57,15 +60,25 @@ fn scalar_named(descr: &str) -> Option<Scalar> {
     })
 }
 
-/// Bytes in rows of threes or fours are taken for a picture.
-pub fn read_npy(file: &[u8]) -> Result<Array, FileError> {
+/// Gives the file's numbers, unless the visitor or the parameter calls them a picture.
+pub fn read_npy(
+    file: &[u8],
+    parameter: &Parameter,
+    choices: &[ReadChoice],
+    remarks: &mut Vec<Remark>,
+) -> Result<Array, FileError> {
     let (header, stored) = split_header(file).ok_or(FileError::NpyHeader)?;
     let Header { descr, is_fortran_order, shape } = header;
     let scalar = scalar_named(descr).ok_or_else(|| FileError::NpyType(descr.into()))?;
-    let is_picture = scalar == Scalar::UChar && matches!(shape[..], [_, _, 3 | 4]);
-    // The limit counts a picture's pixels, and not their channels.
-    let count =
-        if is_picture { count_within_limit(&shape[..2])? * shape[2] as usize } else { count_within_limit(&shape)? };
+    let divisor = ReadChoice::divisor(choices);
+    // Booleans are kept as bytes too.
+    let may_be_picture = may_be_pixels(scalar, &shape) && descr.ends_with("u1");
+    let count = if may_be_picture {
+        check_size([shape[1], shape[0]], divisor)?;
+        shape.iter().fold(1, |count: usize, &side| count.saturating_mul(side as usize))
+    } else {
+        count_of_numbers(scalar, &shape)?
+    };
     let size = scalar.size() as usize;
     if stored.len() != count * size {
         return Err(FileError::Damaged);
@@ -77,12 +90,16 @@ pub fn read_npy(file: &[u8]) -> Result<Array, FileError> {
             number.reverse();
         }
     }
-    if !is_picture {
-        return Ok(Array { scalar, shape, is_picture, bytes });
+    if may_be_picture {
+        // Only as a picture do threes fit an image, or vectors of four.
+        let needs_alpha = shape[2] == 3 && (parameter.kind == ParameterKind::Image || parameter.lanes == 4);
+        if needs_alpha || divisor > 1 || choices.contains(&ReadChoice::AsPicture) {
+            let size = [shape[1], shape[0]];
+            return Raster { size, channels: shape[2] as usize, white: BYTE_WHITE, levels: &bytes }.picture(divisor);
+        }
+        remarks.push(Remark::MayBePicture);
     }
-    let with_alpha = |pixel: &[u8]| [pixel[0], pixel[1], pixel[2], *pixel.get(3).unwrap_or(&255)];
-    let rgba = bytes.chunks(shape[2] as usize).flat_map(with_alpha).collect();
-    Ok(Array::picture([shape[1], shape[0]], rgba))
+    Ok(Array { scalar, shape, white: None, bytes })
 }
 
 /// In Fortran's order the first axis changes fastest, and in C's the last. Each number has `size` bytes.

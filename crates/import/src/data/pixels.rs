@@ -1,67 +1,122 @@
-//! Turns a picture's RGBA bytes into the numbers that a buffer or an image holds.
+//! Turns a picture's RGBA levels into the numbers that a buffer or an image holds.
 
 use ndrange_compiler::arithmetic::from_real;
 use ndrange_experiment::PixelLayout;
 use ndrange_values::{ImageFormat, Scalar};
 
-/// The number that stands for the brightest level.
-pub fn usual_white(scalar: Scalar) -> f64 {
-    if scalar.is_float() { 1.0 } else { 255.0 }
+use super::array::{BYTE_WHITE, level_type};
+
+#[derive(Clone, Copy)]
+pub struct Pixels<'a> {
+    /// If `white` needs two bytes, each level has two, and is little-endian.
+    pub rgba: &'a [u8],
+    pub white: u16,
 }
 
+#[derive(Clone, Copy)]
+enum Channel {
+    Grey,
+    /// Red is 0, and alpha 3.
+    Stored(usize),
+}
+
+const GREY: [Channel; 1] = [Channel::Grey];
+const RGBA: [Channel; 4] = [Channel::Stored(0), Channel::Stored(1), Channel::Stored(2), Channel::Stored(3)];
+
+/// For a picture with a byte for each channel.
 pub fn image_from_pixels(rgba: &[u8], format: ImageFormat) -> Vec<u8> {
-    let scalar = format.scalar;
-    let white = if format.is_normalized { format.most().into() } else { usual_white(scalar) };
-    match format.channels {
-        1 => laid_out(rgba, PixelLayout::Grey, scalar, white),
-        2 => scaled(&first_channels(rgba, 2), scalar, white),
-        _ => scaled(rgba, scalar, white),
+    Pixels { rgba, white: BYTE_WHITE }.as_image(format)
+}
+
+impl Pixels<'_> {
+    pub fn as_image(self, format: ImageFormat) -> Vec<u8> {
+        let white = if format.is_normalized { format.most().into() } else { self.white_in(format.scalar) };
+        let channels = if format.channels == 1 { &GREY } else { &RGBA[..format.channels.into()] };
+        self.numbers(channels, format.scalar, white)
+    }
+
+    pub fn as_buffer(self, layout: PixelLayout, scalar: Scalar) -> Vec<u8> {
+        let scalar = if layout == PixelLayout::Packed { Scalar::UChar } else { scalar };
+        let white = self.white_in(scalar);
+        let channels = channels_of(layout);
+        if !layout.has_planes() {
+            return self.numbers(channels, scalar, white);
+        }
+        let mut bytes = Vec::new();
+        for &channel in channels {
+            bytes.extend(self.numbers(&[channel], scalar, white));
+        }
+        bytes
+    }
+
+    /// The highest level that a buffer in this layout would get.
+    pub fn highest(self, layout: PixelLayout) -> u32 {
+        let mut highest = 0;
+        for pixel in 0..self.count() {
+            for &channel in channels_of(layout) {
+                highest = highest.max(self.level(pixel, channel));
+            }
+        }
+        highest
+    }
+
+    /// The number that stands for the brightest level. An integer takes the levels as they are, if it has the room.
+    fn white_in(self, scalar: Scalar) -> f64 {
+        if scalar.is_float() {
+            1.0
+        } else if scalar.size() == 1 {
+            self.white.min(BYTE_WHITE).into()
+        } else {
+            self.white.into()
+        }
+    }
+
+    fn count(self) -> usize {
+        self.rgba.len() / (4 * level_type(self.white).size() as usize)
+    }
+
+    fn level(self, pixel: usize, channel: Channel) -> u32 {
+        let stored = |channel: usize| {
+            let index = 4 * pixel + channel;
+            if self.white > BYTE_WHITE {
+                u32::from(u16::from_le_bytes([self.rgba[2 * index], self.rgba[2 * index + 1]]))
+            } else {
+                u32::from(self.rgba[index])
+            }
+        };
+        let level = match channel {
+            // The weights are those of ITU-R BT.601, which most courses use.
+            Channel::Grey => (299 * stored(0) + 587 * stored(1) + 114 * stored(2) + 500) / 1000,
+            Channel::Stored(channel) => stored(channel),
+        };
+        // A link may hold any bytes.
+        level.min(self.white.into())
+    }
+
+    /// Writes these channels of each pixel, as numbers from 0 to `white`.
+    fn numbers(self, channels: &[Channel], scalar: Scalar, white: f64) -> Vec<u8> {
+        // A picture has millions of levels but few different ones, so each is converted once.
+        let mut bytes_of_level = Vec::new();
+        for level in 0..=self.white {
+            let number = f64::from(level) * white / f64::from(self.white);
+            let bits = if scalar.is_float() { from_real(scalar, number) } else { number.round() as u64 };
+            bytes_of_level.push(bits.to_le_bytes());
+        }
+        let size = scalar.size() as usize;
+        let mut bytes = Vec::with_capacity(self.count() * channels.len() * size);
+        for pixel in 0..self.count() {
+            for &channel in channels {
+                bytes.extend_from_slice(&bytes_of_level[self.level(pixel, channel) as usize][..size]);
+            }
+        }
+        bytes
     }
 }
 
-pub fn laid_out(rgba: &[u8], layout: PixelLayout, scalar: Scalar, white: f64) -> Vec<u8> {
-    let levels = match layout {
-        PixelLayout::Packed => return rgba.into(),
-        PixelLayout::Rgba => rgba.into(),
-        PixelLayout::Grey => rgba.chunks(4).map(grey).collect(),
-        PixelLayout::Rgb => first_channels(rgba, 3),
-        PixelLayout::RgbPlanes => planes(rgba, 3),
-        PixelLayout::RgbaPlanes => planes(rgba, 4),
-    };
-    scaled(&levels, scalar, white)
-}
-
-/// The weights are those of ITU-R BT.601, which most courses use.
-fn grey(pixel: &[u8]) -> u8 {
-    let thousandths = 299 * u32::from(pixel[0]) + 587 * u32::from(pixel[1]) + 114 * u32::from(pixel[2]);
-    ((thousandths + 500) / 1000) as u8
-}
-
-fn first_channels(rgba: &[u8], count: usize) -> Vec<u8> {
-    rgba.chunks(4).flat_map(|pixel| &pixel[..count]).copied().collect()
-}
-
-fn planes(rgba: &[u8], count: usize) -> Vec<u8> {
-    let mut levels = Vec::new();
-    for channel in 0..count {
-        levels.extend(rgba.chunks(4).map(|pixel| pixel[channel]));
+fn channels_of(layout: PixelLayout) -> &'static [Channel] {
+    match layout {
+        PixelLayout::Grey => &GREY,
+        PixelLayout::Rgb | PixelLayout::RgbPlanes => &RGBA[..3],
+        PixelLayout::Rgba | PixelLayout::RgbaPlanes | PixelLayout::Packed => &RGBA,
     }
-    levels
-}
-
-/// Writes each level from 0 to 255 as a number from 0 to `white`.
-fn scaled(levels: &[u8], scalar: Scalar, white: f64) -> Vec<u8> {
-    // A picture has millions of levels but only 256 different ones, so each is converted once.
-    let mut bytes_of_level = Vec::new();
-    for level in 0..=u8::MAX {
-        let number = f64::from(level) * white / 255.0;
-        let bits = if scalar.is_float() { from_real(scalar, number) } else { number.round() as u64 };
-        bytes_of_level.push(bits.to_le_bytes());
-    }
-    let size = scalar.size() as usize;
-    let mut bytes = Vec::with_capacity(levels.len() * size);
-    for &level in levels {
-        bytes.extend_from_slice(&bytes_of_level[usize::from(level)][..size]);
-    }
-    bytes
 }

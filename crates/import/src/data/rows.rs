@@ -5,7 +5,7 @@ use ndrange_experiment::MAX_DATA_ELEMENTS;
 use super::errors::FileError;
 
 /// In the order in which they are looked for. A table with none of them is separated by spaces.
-const SEPARATORS: [char; 4] = ['\t', ';', '|', ','];
+pub const SEPARATORS: [char; 4] = ['\t', ';', '|', ','];
 /// A table may hold headings and other columns beside the numbers that are taken.
 const MAX_CELLS: u64 = 2 * MAX_DATA_ELEMENTS;
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -17,14 +17,22 @@ pub struct Row {
     pub cells: csv::StringRecord,
 }
 
+pub struct Rows {
+    /// Those that are neither empty nor comments.
+    pub filled: Vec<Row>,
+    /// Those that are written out, as `,,` or `""`, but have nothing in any cell. A blank line is no row.
+    pub empty: Vec<Row>,
+    pub comments: Vec<Row>,
+    pub separator: char,
+}
+
 /// A spreadsheet's errors, such as `#N/A` and `#DIV/0!`, start as a comment does.
 pub fn is_spreadsheet_error(cell: &str) -> bool {
     let is_shouted = cell.ends_with(['!', '?']) && !cell.contains(|next: char| next.is_lowercase() || next == ' ');
     cell.starts_with('#') && (is_shouted || ["#N/A", "#NV"].contains(&cell))
 }
 
-/// Gives the rows that are neither empty nor comments, and the separator.
-pub fn split_rows(text: &str) -> Result<(Vec<Row>, char), FileError> {
+pub fn split_rows(text: &str) -> Result<Rows, FileError> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK).trim_end_matches(DOS_END_OF_FILE);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let declared = declared_separator(&text);
@@ -36,27 +44,31 @@ pub fn split_rows(text: &str) -> Result<(Vec<Row>, char), FileError> {
         .delimiter(separator as u8)
         .from_reader(text.as_bytes());
     let declaring_rows = usize::from(declared.is_some());
-    let mut rows = Vec::new();
+    let mut rows = Rows { filled: Vec::new(), empty: Vec::new(), comments: Vec::new(), separator };
     let mut cell_count = 0;
     for record in reader.records().skip(declaring_rows) {
         let mut cells = record.map_err(FileError::Csv)?;
         let line = cells.position().map_or(0, |start| line_of(start, &text));
+        let start = cells.position().map_or(0, |start| start.byte() as usize);
         if separator == ' ' {
             cells = cells.iter().filter(|cell| !cell.is_empty()).collect();
         }
-        cell_count += cells.len() as u64;
+        cell_count += cells.len().max(1) as u64;
         if cell_count > MAX_CELLS {
             return Err(FileError::TooLarge);
         }
         if cells.iter().all(str::is_empty) {
-            continue;
-        }
-        let is_comment = cells[0].starts_with('#') && !is_spreadsheet_error(&cells[0]);
-        if !is_comment {
-            rows.push(Row { line, cells });
+            let is_quoted = text.as_bytes()[start..].iter().find(|&&byte| byte != b'\n') == Some(&b'"');
+            if is_quoted || cells.len() > 1 {
+                rows.empty.push(Row { line, cells });
+            }
+        } else if cells[0].starts_with('#') && !is_spreadsheet_error(&cells[0]) {
+            rows.comments.push(Row { line, cells });
+        } else {
+            rows.filled.push(Row { line, cells });
         }
     }
-    Ok((rows, separator))
+    Ok(rows)
 }
 
 /// Excel's files may start with a line such as `sep=;`.
