@@ -131,7 +131,8 @@ test("a damaged or huge file is refused with its cause, and changes nothing", as
   const { png } = await page.evaluate(makePicture, [8, 8]);
   const link = await linkOf(page);
   for (const [name, content, cause] of [
-    ["cut.png", png.slice(0, 20), "cannot decode"],
+    ["cut.png", png.slice(0, 20), "cut short"],
+    ["other.png", "GIF89a", "cannot decode"],
     ["cut.pgm", "P5 4 4 255 abc", "cut short"],
     ["huge.pgm", "P5 40000 40000 255 abc", "4,194,304"],
     ["words.csv", "1,2\n3,<b>x</b>\n", "<b>x</b>"],
@@ -179,4 +180,85 @@ test("how a buffer is shown lasts through an edit, another place, a reload and t
   await showsLine(elsewhere);
   await select(elsewhere, "Shown as", "Grey");
   await sees(elsewhere, FACTS, "4 × 16 floats");
+});
+
+const pictureFile = (name) => readFileSync(new URL(`../data/pictures/${name}`, import.meta.url));
+
+test("colours that are not opaque arrive as they are stored, and are saved so", async () => {
+  const page = await open();
+  await run(page, { source: "kernel void k(global uchar4 *in, global uchar4 *out) { out[0] = in[0]; }", global: 1 });
+  const stored = [0, 1, 128].flatMap((alpha) => [200, 100, 50, alpha]);
+  const arrives = async (name, content) => {
+    await drop(page, { [name]: content });
+    await sees(page, MAIN, `in now holds ${name}`);
+    assert.deepEqual((await current(page)).buffers.in, stored, name);
+  };
+  await arrives("alpha.png", pictureFile("alpha.png"));
+  await select(page, "Buffer", "in");
+  await arrives("saved.png", await saved(page, "Picture (PNG)"));
+  // The browser goes by a picture's contents, and `drop` takes its type from the name.
+  await arrives("webp.png", pictureFile("alpha.webp"));
+});
+
+test("a large photo is shrunk on request", async () => {
+  const page = await open();
+  await run(page, {
+    source: "kernel void k(global const uchar *in, global uchar *out) { out[0] = in[0]; }",
+    global: [1, 1],
+  });
+  const dataTransfer = await page.evaluateHandle(async () => {
+    const canvas = new OffscreenCanvas(4000, 3000);
+    const context = canvas.getContext("2d");
+    context.fillStyle = "#808080";
+    context.fillRect(0, 0, 4000, 3000);
+    const transfer = new DataTransfer();
+    const type = "image/jpeg";
+    transfer.items.add(new File([await canvas.convertToBlob({ type })], "photo.jpg", { type }));
+    return transfer;
+  });
+  await find(page, ["main"]).dispatchEvent("drop", { dataTransfer });
+  await sees(page, MAIN, /photo.jpg was not opened.*4,000 × 3,000/);
+  await click(page, "Shrink it");
+  await sees(page, MAIN, "in now holds photo.jpg, read as 2,000 × 1,500");
+  await select(page, "Buffer", "in");
+  await sees(page, FACTS, "2,000 × 1,500 uchars, all 128");
+});
+
+test("two tables fill a product's two inputs, and a doubt about one is a question", async () => {
+  const page = await open();
+  const source = `kernel void matmul(int M, int N, int K, global const float *A, global const float *B, global float *C) {
+    int col = get_global_id(0), row = get_global_id(1);
+    if (row < M && col < N) for (int k = 0; k < K; k++) C[row * N + col] += A[row * K + k] * B[k * N + col];
+  }`;
+  await run(page, { source, global: [16, 16], local: [4, 4] });
+  await drop(page, { "left.csv": "1,2,3\n4,5,6\n", "right.txt": "# from NumPy\n1.0e+00\n1.0e+01\n1.0e+02\n" });
+  await sees(page, MAIN, "B now holds right.txt");
+  assert.deepEqual((await current(page)).buffers.C, [321, 654]);
+
+  await drop(page, { "B.csv": "0,1,2,3\n1,2,3,4\n5,6,7,8\n9,10,11,12\n" });
+  await click(page, "It is a heading");
+  await sees(page, MAIN, "B now holds B.csv, read as 4 × 3");
+  const product = [38, 44, 50, 56, 83, 98, 113, 128];
+  assert.deepEqual((await current(page)).buffers.C, product);
+  assert.deepEqual((await reload(page)).buffers.C, product);
+  assert.deepEqual((await current(await open(await sharedLink(page)))).buffers.C, product);
+});
+
+test("a picture opens a filter if the kernel reads none, and its channels size a third axis", async () => {
+  const page = await open("view=code");
+  await drop(page, { "photo.png": pictureFile("gamma.png") });
+  await sees(page, MAIN, /picture now holds photo.png.*the gallery's Blur/);
+  assert.deepEqual((await current(page)).buffers.picture, [64, 64, 64, 255, 200, 100, 50, 255]);
+
+  const source = `kernel void invert(global const uchar *in, global uchar *out, int width, int channels) {
+    int i = (get_global_id(1) * width + get_global_id(0)) * channels + get_global_id(2);
+    out[i] = 255 - in[i];
+  }`;
+  await run(page, { source, global: [16, 16, 16], local: [4, 4, 4] });
+  await drop(page, { "two.ppm": "P3 1 2 255 1 2 3 4 5 6" });
+  await sees(page, MAIN, "in now holds two.ppm");
+  assert.deepEqual((await current(page)).buffers.out, [254, 253, 252, 251, 250, 249]);
+  await click(page, /^Change in/);
+  await select(page, "Layout of in", "RGBA");
+  assert.deepEqual((await current(page)).buffers.out, [254, 253, 252, 0, 251, 250, 249, 0]);
 });

@@ -70,7 +70,7 @@ impl Engine {
         let program = build.program().ok()?;
         let kernel = build.kernel(request.launch.kernel.as_deref()).ok()?;
         let uses = &Uses::of(program, kernel);
-        let parameters = &arguments::parameters(program, kernel, &uses.texels());
+        let parameters = &arguments::parameters(program, kernel, uses);
         let range = &request.launch.verdict.job.as_ref()?.range;
         Some(guessed_launch(Trial { program, kernel, parameters, uses, range, held: &[] }))
     }

@@ -16,7 +16,7 @@ use ndrange_values::Argument;
 use crate::arguments::{self, Supplied};
 use crate::build::Build;
 use crate::environment::Budgets;
-use crate::guessing::{Guessed, Trial, Uses, first_guess, fit};
+use crate::guessing::{FileSizes, Guessed, Trial, Uses, first_guess, fit};
 use crate::refusal::Refusal;
 
 /// A kernel with a launch that it accepts. Its arguments are in the report that was made with it.
@@ -129,7 +129,8 @@ fn prepare_into<'a>(
     let function = &program.functions[kernel];
     let uses = Uses::of(program, kernel);
     report.kernel = Some(function.name.to_string());
-    report.parameters = arguments::parameters(program, kernel, &uses.texels());
+    report.parameters = arguments::parameters(program, kernel, &uses);
+    report.guards = uses.guards(program, function);
 
     if let Some(required) = function.required_group
         && let Some(verdict) = judged_with_group(request, program, required)
@@ -184,13 +185,18 @@ fn choose_arguments(prepared: &mut PreparedLaunch, report: &mut Report, request:
         Err(problem) => Err(Refusal::of(Status::Unreadable, problem.clone())),
     };
     if let Ok(supplied) = &supplied {
-        report.data_shape = launch.data_shape.or(supplied.data_shape);
+        report.shapes = supplied.shapes.clone();
+        report.data_shape = launch.data_shape.or(report.data().shape());
     }
     // The form shows the guesses even if what is given cannot be used, so they are made before that is refused.
-    report.specs = first_guess(&report.parameters, &prepared.uses, &prepared.job.range, report.data_shape);
+    report.specs = first_guess(report.data(), &prepared.uses, &prepared.job.range, report.data_shape);
     let shared_bytes = launch.settings.as_ref().and_then(|settings| settings.shared_bytes);
-    let settled = arguments::settle_implicit(prepared.function(), &report.parameters, shared_bytes, &mut report.specs);
+    let mut settled =
+        arguments::settle_implicit(prepared.function(), &report.parameters, shared_bytes, &mut report.specs);
     let supplied = supplied?;
+    // No trial may change a size that a file gives.
+    let sizes = FileSizes::new(report.data(), &prepared.uses, report.data_shape);
+    settled.extend((0..report.parameters.len()).filter(|&index| sizes.value_of(index).is_some()));
 
     arguments::apply(&supplied.specs, &mut report.specs);
     prepared.held = supplied.held;

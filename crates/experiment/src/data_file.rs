@@ -145,15 +145,30 @@ impl PixelLayout {
     }
 }
 
-/// The size of the first picture, image or table among a launch's arguments. Guesses and views follow it.
+/// The size of a picture, an image or a table. Guesses and views follow it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct DataShape {
     pub size: [u32; 2],
+    /// For numbers with a third axis, its size. Otherwise it is 1.
+    pub depth: u32,
     /// `None` for a table.
     pub layout: Option<PixelLayout>,
 }
 
 impl DataShape {
+    pub fn flat(size: [u32; 2]) -> Self {
+        Self { size, depth: 1, layout: None }
+    }
+
+    /// How many numbers there are for each place in its width and height.
+    pub fn channels(self) -> u32 {
+        self.layout.map_or(self.depth, PixelLayout::numbers)
+    }
+
+    pub fn has_rows(self) -> bool {
+        self.size[1] > 1
+    }
+
     pub fn elements(self) -> u64 {
         u64::from(self.size[0]) * u64::from(self.size[1])
     }

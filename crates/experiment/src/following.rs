@@ -1,26 +1,33 @@
 //! Makes a launch follow the size of a picture or a table.
 
 use ndrange_launch::{Fit, Plan, write_sizes};
+use serde::{Deserialize, Serialize};
 
-use crate::data_file::DataShape;
 use crate::key::Key;
 use crate::language::Language;
 use crate::values::Experiment;
 
+/// How a kernel copes with a size that its groups do not divide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Guards {
+    /// The axes, as bits, along which it plainly compares its ID with a size.
+    pub axes: u8,
+    /// Whether it works only in groups of one size, as a kernel with a fixed tile does.
+    pub needs_its_group: bool,
+}
+
 impl Experiment {
-    /// Gives one work-item to each pixel or element. `plan` is the shown launch's, and others of its size follow too.
-    /// A kernel that cannot know the data's size has no guard, so it gets smaller groups instead of padding.
-    pub fn follow(&mut self, data: DataShape, plan: &Plan, may_know_size: bool) {
-        let global = match (plan.dim(), data.size) {
-            (1, _) => vec![data.elements()],
-            (2, [width, height]) if height > 1 => vec![width.into(), height.into()],
-            _ => return,
-        };
-        let mut local = plan.local()[..global.len()].to_vec();
-        // A shader fixes the size of its workgroups.
-        if !may_know_size && self.language() != Language::Wgsl {
-            for (local, &global) in local.iter_mut().zip(&global) {
-                *local = greatest_common_divisor(*local, global);
+    /// Gives the launch `extent` work-items. `plan` is the shown launch's, and others of its size follow too.
+    /// An axis without a guard gets smaller groups instead of padding.
+    pub fn follow(&mut self, extent: [u64; 3], plan: &Plan, guards: Guards) {
+        let global = extent[..plan.dim()].to_vec();
+        let mut local = plan.local()[..plan.dim()].to_vec();
+        for axis in 0..plan.dim() {
+            let has_guard = guards.axes & 1 << axis != 0;
+            // Padding three channels to four would leave a quarter of the items idle.
+            let is_short_depth = axis == 2 && global[axis] < local[axis];
+            if !guards.needs_its_group && (!has_guard || is_short_depth) {
+                local[axis] = greatest_common_divisor(local[axis], global[axis]);
             }
         }
         let shown = self.get(Key::Launch).to_owned();

@@ -10,6 +10,7 @@ mod examples;
 mod following;
 mod json_file;
 mod kept_files;
+mod kernel_data;
 mod kernel_text;
 mod key;
 mod language;
@@ -43,7 +44,9 @@ pub use data_file::{
 pub use echo::Echo;
 pub use entries::{MAX_LAUNCHES, text_for};
 pub use examples::{EXAMPLES, Example};
+pub use following::Guards;
 pub use json_file::{EXPERIMENT_FORMAT, experiment_file, experiment_in, file_text, json_in};
+pub use kernel_data::{HeldFile, KernelData, Usage};
 pub use kernel_text::{KernelText, read_headers};
 pub use key::Key;
 pub use language::Language;

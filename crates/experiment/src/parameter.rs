@@ -4,6 +4,8 @@ use ndrange_text::quoted;
 use ndrange_values::{ImageFormat, ImageType, ResourceShape, Scalar};
 use serde::{Deserialize, Serialize};
 
+use crate::kernel_data::Usage;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ParameterKind {
@@ -36,6 +38,8 @@ pub struct Parameter {
     /// With the type of the texels that the kernel reads or writes, if it does.
     #[serde(default)]
     pub image: Option<ImageType>,
+    #[serde(default)]
+    pub usage: Usage,
 }
 
 impl Parameter {

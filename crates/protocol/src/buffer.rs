@@ -122,9 +122,12 @@ impl Buffer {
             Some(shape) => layout_of_image(shape),
             None => spec.file().and_then(|file| file.layout).or(beside_picture),
         };
-        let width = match image {
-            Some(shape) => Some(shape.size[0]),
-            None => likely_width(report, &after, beside_picture.is_some()),
+        let own_file =
+            report.data().files().into_iter().find(|file| file.parameter.name == name && file.shape.has_rows());
+        let width = match (image, own_file) {
+            (Some(shape), _) => Some(shape.size[0]),
+            (None, Some(file)) => Some(file.shape.size[0]),
+            (None, None) => likely_width(report, &after, beside_picture.is_some()),
         };
         Self {
             name: name.into(),

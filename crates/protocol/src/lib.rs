@@ -7,6 +7,7 @@ mod expectation;
 mod grade;
 pub mod json;
 mod message;
+mod new_file;
 mod note;
 mod pasted;
 mod report;
@@ -22,6 +23,7 @@ pub use cost::{Agreement, TimedKernels, Untimed};
 pub use expectation::{Expectation, ExpectedBuffer, ExpectedParameter};
 pub use grade::{Failure, Grade, first_failure};
 pub use message::{Call, Message, Reply, ShortLink};
+pub use new_file::InputRank;
 pub use note::{Inaccuracy, Note, NoteKind};
 pub use pasted::{Pasted, PastedKind};
 pub use report::{

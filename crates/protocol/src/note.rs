@@ -28,6 +28,12 @@ pub enum NoteKind {
         buffer: String,
         length: u32,
     },
+    /// The kernel takes the width of one file for the width of another, or for its height if it multiplies them.
+    ShapesDiffer {
+        names: [String; 2],
+        sizes: [u32; 2],
+        is_product: bool,
+    },
     NoSharedBytes,
     NothingWritten,
     FewItemsWork {
@@ -71,6 +77,7 @@ impl Note {
             NoteKind::UnusedAxis { .. } => "UNUSED_AXIS",
             NoteKind::OnlyOneItem | NoteKind::AllItemsAlike => "NO_ID",
             NoteKind::GuessedLength { .. } | NoteKind::NoSharedBytes => "GUESSED_LENGTH",
+            NoteKind::ShapesDiffer { .. } => "SHAPES_DIFFER",
             NoteKind::NothingWritten => "NOTHING_WRITTEN",
             NoteKind::FewItemsWork { .. } => "FEW_ITEMS_WORK",
             NoteKind::Warning(_) => "WARNING",
@@ -101,6 +108,11 @@ impl Note {
                 "NDRange Lab guessed that {} has {}. If yours has more, the access past its end is no bug.",
                 quoted(buffer),
                 counted(*length, "element")
+            ),
+            NoteKind::ShapesDiffer { names: [one, other], sizes: [width, size], is_product } => format!(
+                "The files do not fit each other. The kernel needs as many columns in {one} as {} in {other}, but they have \
+                 {width} and {size}. A file is read row by row, so save it transposed if the kernel stores columns.",
+                if *is_product { "rows" } else { "columns" }
             ),
             NoteKind::NoSharedBytes => {
                 "The launch gives extern __shared__ no bytes. Pass their number third, as in <<<grid, block, bytes>>>."

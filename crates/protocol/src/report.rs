@@ -1,6 +1,6 @@
 //! All that came of a request.
 
-use ndrange_experiment::{DataShape, Language, Parameter, Problem, Spec, Status, Verdict};
+use ndrange_experiment::{DataShape, Guards, KernelData, Language, Parameter, Problem, Spec, Status, Verdict};
 use ndrange_findings::{Category, KernelRun};
 use ndrange_launch::Range;
 use ndrange_source::{Diagnostic, Headers, Line};
@@ -29,7 +29,11 @@ pub struct Report {
     pub parameters: Vec<Parameter>,
     /// One for each parameter, with the guesses filled in.
     pub specs: Vec<Spec>,
+    /// The shape of the problem, where files or images give one.
     pub data_shape: Option<DataShape>,
+    /// For each parameter, the shape of its file or image. It may be shorter.
+    pub shapes: Vec<Option<DataShape>>,
+    pub guards: Guards,
     pub sequence: Option<SequenceReport>,
     pub range: Option<Range>,
     /// As they were before the run.
@@ -161,6 +165,8 @@ impl Report {
             parameters: Vec::new(),
             specs: Vec::new(),
             data_shape: None,
+            shapes: Vec::new(),
+            guards: Guards::default(),
             sequence: None,
             headers: Headers::default(),
             range: None,
@@ -173,6 +179,10 @@ impl Report {
             disagreement: None,
             has_history: false,
         }
+    }
+
+    pub fn data(&self) -> KernelData<'_> {
+        KernelData { parameters: &self.parameters, shapes: &self.shapes }
     }
 
     pub fn has_run(&self) -> bool {

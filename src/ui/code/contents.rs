@@ -1,7 +1,7 @@
 //! The fields for what a buffer holds: a fill, typed numbers, a sample picture or a file.
 
 use leptos::prelude::*;
-use ndrange_experiment::{FileSpec, Fill, Filling, Parameter, PixelLayout, SAMPLE_PICTURES, Spec};
+use ndrange_experiment::{Fill, Filling, Parameter, PixelLayout, SAMPLE_PICTURES, Spec};
 use serde_json::Value;
 use web_sys::File;
 
@@ -80,8 +80,7 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         Contents::File => file().name,
     };
     let set_layout = move |index: usize| {
-        let layout = Some(PixelLayout::ALL[index]);
-        argument.set(Spec::File(FileSpec { name: file().name, layout, ..FileSpec::default() }));
+        argument.store.data_files.set_layout(&argument.target(parameter.get_value()), PixelLayout::ALL[index]);
     };
     let options = move || Vec::from_iter(contents().choices().into_iter().map(text));
     let chosen = move || index_in(&contents().choices(), &contents());

@@ -10,19 +10,16 @@ use ndrange_teaching::is_hand_in;
 use ndrange_text::{counted, looks_like_table};
 use web_sys::File;
 
+use super::dropped_data::open_data;
 use crate::ui::browser::files::read_text;
-use crate::ui::browser::timing::until;
 use crate::ui::state::{COURSE_TOO_LONG, Dialog, Screen, Store, is_data};
 use crate::ui::teach::open_hand_ins;
 
 const HEADER_ENDINGS: [&str; 6] = [".h", ".hpp", ".cuh", ".clh", ".inc", ".inl"];
-/// A picture that is dropped where there is no kernel goes to this one of the gallery.
-const KERNEL_FOR_PICTURES: &str = "blur";
 pub const TOO_LONG: &str =
     "This is longer than the page's limit of 1 MiB of text. Give it only the kernel, or the part around the launch.";
 
-const ONE_AT_A_TIME: &str =
-    "Open the kernel first, and then one picture or table at a time. Each argument in Code takes a file of its own.";
+const KERNEL_FIRST: &str = "Open the kernel first, and then its pictures or tables.";
 
 /// A kernel may come with its headers. Headers by themselves join the kernel on screen, as does a picture or a table.
 pub fn open_files(store: &'static Store, files: Vec<File>) {
@@ -44,7 +41,7 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
                     return;
                 }
                 Ok(text) if looks_like_table(&text) && !is_included_file(store, file) => {
-                    tables.push((file.clone(), text))
+                    tables.push((file.clone(), text));
                 }
                 text => read.push(text.map(|text| (file.name(), text))),
             }
@@ -58,8 +55,8 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
         match (read.into_iter().collect::<Result<Vec<_>, _>>(), &data[..]) {
             (Err(cause), _) => refuse(store, &cause),
             (Ok(read), []) => untrack(|| open_texts(store, read)),
-            (Ok(read), [file]) if read.is_empty() => open_data(store, file.clone()).await,
-            _ => refuse(store, ONE_AT_A_TIME),
+            (Ok(read), _) if read.is_empty() => open_data(store, data).await,
+            _ => refuse(store, KERNEL_FIRST),
         }
     });
 }
@@ -72,32 +69,9 @@ fn is_included_file(store: &Store, file: &File) -> bool {
         || HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-fn refuse(store: &Store, cause: &str) {
+pub(super) fn refuse(store: &Store, cause: &str) {
     store.dialog.set(Some(Dialog::Open));
     store.file_news.set(Some(Err(cause.into())));
-}
-
-async fn open_data(store: &'static Store, file: File) {
-    let Store { current, run, navigation, data_files, .. } = *store;
-    if file.type_().starts_with("image/")
-        && !current.experiment.read_untracked().has_source()
-        && let Some(kernel) = store.content.gallery_kernel(KERNEL_FOR_PICTURES)
-    {
-        navigation.open(kernel.experiment.clone());
-    }
-    until(move || run.is_settled()).await;
-    let is_in_code = current.view.get_untracked() == View::Code;
-    let target = if is_in_code { untrack(|| data_files.first_input()) } else { None };
-    match target {
-        Some(target) => {
-            store.dialog.set(None);
-            data_files.give_file(target, file);
-        }
-        None => refuse(
-            store,
-            "This file is data for a buffer. Open a kernel that has one in Code, and drop the file there.",
-        ),
-    }
 }
 
 /// Each file is its name and its text.

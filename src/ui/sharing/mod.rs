@@ -1,5 +1,6 @@
 //! The ways in and out: links, files, pasted text and scripts.
 
+mod dropped_data;
 mod exports;
 mod files;
 mod open;

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_experiment::{
-    DataRead, DataShape, Experiment, FileMessage, FileSpec, Fill, ImageSpec, Key, Parameter, ParameterKind,
-    PixelLayout, ReadChoice, SAMPLE_SIZE, Spec,
+    DataRead, DataShape, Experiment, FileMessage, FileSpec, ImageSpec, Parameter, ParameterKind, PixelLayout,
+    ReadChoice, SAMPLE_SIZE, Spec,
 };
-use ndrange_protocol::{Call, Reply};
+use ndrange_protocol::{Call, InputRank, Reply, Report};
 use ndrange_text::{counted, shape};
 use send_wrapper::SendWrapper;
 use web_sys::File;
@@ -15,12 +15,9 @@ use super::autosave::Autosave;
 use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
 use super::edits::Edits;
-use super::file_contents::contents_of;
+use super::file_contents::{contents_of, is_picture};
 use super::slot::Slot;
 use super::workers::Workers;
-
-/// Values with these names go back to being guessed, so that they follow the data.
-const SIZE_NAMES: [&str; 6] = ["width", "height", "w", "h", "cols", "rows"];
 
 /// A buffer or an image that can take a file, as it last ran.
 #[derive(Clone)]
@@ -35,22 +32,18 @@ impl Target {
         Self { slot, parameter: parameter.clone(), spec: spec.clone() }
     }
 
-    fn looks_like_output(&self) -> bool {
-        !self.parameter.is_const && self.spec.fill().is_none_or(|fill| *fill == Fill::zero())
-    }
-
-    /// How a picture's pixels are to lie in this buffer, in a launch of so many items.
-    fn pixel_layout(&self, items: u64) -> PixelLayout {
-        let Self { parameter, spec, .. } = self;
-        if let Some(layout) = spec.file().and_then(|file| file.layout) {
-            return layout;
+    /// The parameter of the shown launch that takes it, if one does.
+    fn index_in(&self, report: &Report) -> Option<usize> {
+        match &self.slot {
+            Slot::Argument { index, .. } => (*index < report.parameters.len()).then_some(*index),
+            Slot::Shared(name) => {
+                let sequence = report.sequence.as_ref()?;
+                sequence
+                    .named
+                    .iter()
+                    .position(|buffer| buffer.is_some_and(|buffer| sequence.buffers[buffer].name == *name))
+            }
         }
-        if parameter.lanes > 1 {
-            return PixelLayout::for_channels(parameter.lanes.into());
-        }
-        let bytes = spec.length().unwrap_or(0) * u64::from(parameter.scalar.size());
-        let numbers_per_item = bytes / u64::from(parameter.shown_as().size()) / items;
-        PixelLayout::for_channels(numbers_per_item)
     }
 }
 
@@ -85,9 +78,9 @@ impl DataFiles {
         Self { current, workers, run, autosave, edits, news: RwSignal::new(None), last_attempt: StoredValue::new(None) }
     }
 
-    /// The first buffer or image that the kernel on screen seems to take as input.
-    pub fn first_input(&self) -> Option<Target> {
-        let report = &self.run.outcome.get()?.report;
+    /// The buffers and images that the kernel on screen takes as input, from the one that suits the file best.
+    pub fn inputs_for(&self, file: &File) -> Vec<Target> {
+        let Some(report) = self.run.outcome.get().map(|outcome| outcome.report.clone()) else { return Vec::new() };
         let mut targets = Vec::new();
         if let Some(sequence) = &report.sequence {
             for buffer in &sequence.buffers {
@@ -99,14 +92,23 @@ impl DataFiles {
                 targets.push(Target::new(Slot::Argument { index, count }, parameter, spec));
             }
         }
-        targets.retain(|target| target.parameter.has_contents() && target.spec.value().is_none());
-        // One that already holds a file comes first.
-        targets.into_iter().min_by_key(|target| (target.spec.file().is_none(), target.looks_like_output()))
+        let name = file.name();
+        let is_picture = is_picture(file);
+        let rank = |target: &Target| InputRank::of(&target.parameter, &target.spec, &name, is_picture);
+        let mut inputs = Vec::new();
+        for wanted in InputRank::BEST_FIRST {
+            inputs.extend(targets.iter().filter(|target| rank(target) == Some(wanted)).cloned());
+        }
+        inputs
     }
 
     /// Gives a file to a buffer or an image, and says how that went.
     pub fn give_file(&'static self, target: Target, file: File) {
-        spawn_local(self.make_attempt(Attempt { target, file: SendWrapper::new(file), choices: Vec::new() }));
+        spawn_local(self.give_file_and_wait(target, file));
+    }
+
+    pub async fn give_file_and_wait(&self, target: Target, file: File) {
+        self.make_attempt(Attempt { target, file: SendWrapper::new(file), choices: Vec::new() }).await;
     }
 
     /// Reads the last file again, in a way that its news offered.
@@ -121,8 +123,12 @@ impl DataFiles {
         let name = attempt.file.name();
         self.news.set(Some(Ok(format!("Reading {name}…").into())));
         let news = match self.read_into(&attempt).await {
-            Ok((DataShape { size, .. }, remarks)) => {
-                let size = if size[1] > 1 { shape(&size) } else { counted(size[0], "element") };
+            Ok((DataShape { size: [width, height], depth, .. }, remarks)) => {
+                let size = match (height, depth) {
+                    (1, 1) => counted(width, "element"),
+                    (_, 1) => shape(&[width, height]),
+                    _ => shape(&[width, height, depth]),
+                };
                 let text =
                     format!("{} now holds {name}, read as {size}. {}", attempt.target.parameter.name, remarks.text);
                 Ok(FileMessage { text, ..remarks })
@@ -160,8 +166,27 @@ impl DataFiles {
     }
 
     pub fn give_sample(&self, target: &Target, name: &str) {
-        let shape = DataShape { size: SAMPLE_SIZE, layout: Some(PixelLayout::Grey) };
+        // Like a picture that the worker reads, it has a layout only in a buffer.
+        let layout = (target.parameter.kind == ParameterKind::Buffer).then_some(PixelLayout::Grey);
+        let shape = DataShape { layout, ..DataShape::flat(SAMPLE_SIZE) };
         self.edits.change(true, |experiment| untrack(|| self.name_file(experiment, target, name, shape, true)));
+    }
+
+    /// A launch with an axis for the channels follows their number.
+    pub fn set_layout(&self, target: &Target, layout: PixelLayout) {
+        let Some(file) = target.spec.file() else { return };
+        let file = FileSpec { name: file.name.clone(), layout: Some(layout), ..FileSpec::default() };
+        let outcome = self.run.outcome.get_untracked();
+        self.edits.change(true, |experiment| {
+            target.slot.set(experiment, Some(Spec::File(file)));
+            if let Some(report) = outcome.as_ref().map(|outcome| &outcome.report)
+                && report.range.as_ref().is_some_and(|range| range.dim() == 3)
+                && let Some(index) = target.index_in(report)
+                && let Some(&Some(shape)) = report.shapes.get(index)
+            {
+                report.follow_file(experiment, Some(index), DataShape { layout: Some(layout), ..shape });
+            }
+        });
     }
 
     /// Makes the target's entry name the file, and lets the sizes and the launch follow its shape.
@@ -170,34 +195,20 @@ impl DataFiles {
         experiment: &mut Experiment,
         target: &Target,
         name: &str,
-        shape: DataShape,
+        mut shape: DataShape,
         keeps_format: bool,
     ) {
         let report = self.run.outcome.get().map(|outcome| outcome.report.clone());
-        let range = report.as_ref().and_then(|report| report.range.as_ref());
-        let mut file = FileSpec { name: name.into(), layout: None, length: None, image: None };
-        if shape.layout.is_some() && target.parameter.kind == ParameterKind::Buffer {
-            let items = range.map_or(1, |range| u64::from(range.item_count()).max(1));
-            file.layout = Some(target.pixel_layout(items));
+        if let Some(report) = &report {
+            shape.layout = shape.layout.map(|_| report.pixel_layout(&target.parameter, &target.spec));
         }
+        let mut file = FileSpec { name: name.into(), layout: shape.layout, length: None, image: None };
         if keeps_format && let Some(image) = target.spec.image() {
             file.image = Some(ImageSpec { format: image.format.clone(), ..ImageSpec::default() });
         }
         target.slot.set(experiment, Some(Spec::File(file)));
-
-        let Some(report) = &report else { return };
-        let is_value = |parameter: &Parameter| parameter.kind == ParameterKind::Value;
-        for (index, parameter) in report.parameters.iter().enumerate() {
-            if is_value(parameter) && SIZE_NAMES.contains(&&*parameter.name.to_lowercase()) {
-                Slot::Argument { index, count: report.parameters.len() }.set(experiment, None);
-            }
-        }
-        if let Some(range) = range
-            && experiment.get(Key::Exercise).is_empty()
-        {
-            let may_know_size =
-                report.parameters.iter().any(|parameter| is_value(parameter) || parameter.image.is_some());
-            experiment.follow(shape, &range.plan, may_know_size);
+        if let Some(report) = &report {
+            report.follow_file(experiment, target.index_in(report), shape);
         }
     }
 }

@@ -7,11 +7,18 @@ use web_sys::File;
 use crate::ui::browser::files::{FILE_TOO_LARGE, MAX_FILE_BYTES, UNREADABLE_FILE, bytes_of, text_of};
 use crate::ui::browser::pictures::{decoded, pixels_of};
 
-const DATA_ENDINGS: [&str; 6] = [".csv", ".tsv", ".npy", ".ppm", ".pgm", ".pnm"];
+fn ends_in(file: &File, endings: &[&str]) -> bool {
+    let name = file.name().to_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn is_picture(file: &File) -> bool {
+    file.type_().starts_with("image/") || ends_in(file, &[".png", ".ppm", ".pgm", ".pnm"])
+}
 
 /// By its name and its type alone. Other text may still be a table.
 pub fn is_data(file: &File) -> bool {
-    file.type_().starts_with("image/") || DATA_ENDINGS.iter().any(|ending| file.name().to_lowercase().ends_with(ending))
+    is_picture(file) || ends_in(file, &[".csv", ".tsv", ".npy"])
 }
 
 pub async fn contents_of(file: &File, choices: &[ReadChoice]) -> Result<FileContents, &'static str> {

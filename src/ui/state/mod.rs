@@ -44,7 +44,7 @@ pub use current_run::CurrentRun;
 pub use data_files::Target;
 pub use dialog::Dialog;
 pub use edits::{Edits, ShownLaunch};
-pub use file_contents::is_data;
+pub use file_contents::{is_data, is_picture};
 pub use inspector::Inspected;
 pub use lesson_flow::Screen;
 pub use marking::SubmittedFile;

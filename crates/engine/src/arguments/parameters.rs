@@ -3,18 +3,19 @@
 use ndrange_compiler::interface::Resource;
 use ndrange_compiler::ir::{Function, Handle, Program, Variable};
 use ndrange_compiler::types::Space;
-use ndrange_experiment::{Parameter, ParameterKind};
+use ndrange_experiment::{Parameter, ParameterKind, Usage};
 use ndrange_values::Scalar;
 
-/// `texels` has the type that the kernel reads or writes each image as.
-pub fn parameters(program: &Program, kernel: Handle<Function>, texels: &[Option<Scalar>]) -> Vec<Parameter> {
+use crate::guessing::Uses;
+
+pub fn parameters(program: &Program, kernel: Handle<Function>, uses: &Uses) -> Vec<Parameter> {
     let function = &program.functions[kernel];
     let first_implicit = function.parameters.len() - function.implicit.len();
     let mut parameters = Vec::new();
     for (index, &variable) in function.parameters.iter().enumerate() {
         let mut parameter = from_variable(&program.variables[variable], index >= first_implicit);
         if let Some(image) = &mut parameter.image {
-            image.texel = image.texel.or(texels[index]);
+            image.texel = image.texel.or(uses.parameters[index].texel);
         }
         if program.samplers.contains(&variable) {
             parameter.kind = ParameterKind::Sampler;
@@ -23,6 +24,7 @@ pub fn parameters(program: &Program, kernel: Handle<Function>, texels: &[Option<
         if let Some(interface) = &program.interface {
             describe_resource(&mut parameter, &interface.resources[index]);
         }
+        parameter.usage = uses.usage_of(index, &parameter);
         parameters.push(parameter);
     }
     parameters
@@ -53,6 +55,7 @@ fn from_variable(variable: &Variable, is_implicit: bool) -> Parameter {
         is_implicit,
         resource: None,
         image: ty.image(),
+        usage: Usage::default(),
     }
 }
 

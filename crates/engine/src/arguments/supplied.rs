@@ -20,17 +20,14 @@ pub struct Supplied {
     pub specs: Vec<Option<Spec>>,
     /// For each parameter, its contents if they come from a file or from an earlier launch.
     pub held: Vec<Option<Argument>>,
-    /// The shape of the first file or image.
-    pub data_shape: Option<DataShape>,
+    /// For each parameter, the shape of its file or image.
+    pub shapes: Vec<Option<DataShape>>,
 }
 
 impl Supplied {
     fn add(&mut self, spec: Option<Spec>, held: Option<Argument>) {
-        if let Some(image) = spec.as_ref().and_then(Spec::image)
-            && let (Some(width), Some(height)) = (image.width, image.height)
-        {
-            self.data_shape.get_or_insert(DataShape { size: [width, height], layout: None });
-        }
+        let image = spec.as_ref().and_then(Spec::image);
+        self.shapes.push(image.and_then(|image| Some(DataShape::flat([image.width?, image.height?]))));
         self.specs.push(spec);
         self.held.push(held);
     }
@@ -39,8 +36,9 @@ impl Supplied {
         let array = files.array(&file.name).map_err(invalid_value)?;
         let (file, argument) = filled_from(&array, parameter, file)
             .map_err(|cause| ArgumentError::Unreadable(cause).refusal(parameter))?;
-        self.data_shape.get_or_insert(shape_in(&array, parameter, &file));
-        self.add(Some(Spec::File(file)), Some(argument));
+        self.shapes.push(Some(shape_in(&array, parameter, &file)));
+        self.specs.push(Some(Spec::File(file)));
+        self.held.push(Some(argument));
         Ok(())
     }
 }

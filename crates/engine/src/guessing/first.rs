@@ -1,10 +1,11 @@
 //! The first guess at each argument. What the code does with a parameter decides, and otherwise its name.
 
-use ndrange_experiment::{DataShape, Fill, Filling, Parameter, ParameterKind, Spec, set_member};
+use ndrange_experiment::{DataShape, Fill, Filling, KernelData, Parameter, ParameterKind, Spec, Usage, set_member};
 use ndrange_launch::{Range, per_axis, volume};
 use ndrange_values::{ResourceShape, Scalar, StructMember};
 use serde_json::Value;
 
+use super::file_sizes::FileSizes;
 use super::images::{guessed_image, guessed_sampler};
 use super::names::{INPUT_NAMES, OUTPUT_NAMES, SHAPE_NAMES, element_count, is_named, named_axis, size_by_name};
 use super::uses::{ParameterUse, Uses};
@@ -15,18 +16,17 @@ const WINDOW: u64 = 3;
 const MOST_NUMBERS_IN_A_MEMBER: usize = 16;
 const MOST_STRUCT_BYTES: u32 = 1 << 16;
 
-/// Sizes follow `data` where there is some, and otherwise the launch.
-pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range, data: Option<DataShape>) -> Vec<Spec> {
-    let guesser = Guesser::new(parameters, range, data);
+/// Sizes follow the problem's `shape` where files give one, and otherwise the launch.
+pub fn first_guess(data: KernelData, uses: &Uses, range: &Range, shape: Option<DataShape>) -> Vec<Spec> {
+    let guesser = Guesser::new(data, uses, range, shape);
     let mut specs = Vec::new();
-    for (index, parameter) in parameters.iter().enumerate() {
-        let usage = uses.parameters[index];
+    for (index, parameter) in data.parameters.iter().enumerate() {
         specs.push(match parameter.kind {
             ParameterKind::Image => guessed_image(parameter, guesser.image_size()),
             ParameterKind::Sampler => guessed_sampler(parameter),
             ParameterKind::Local => Spec::Local(volume(range.group).saturating_mul(parameter.element_bytes)),
-            ParameterKind::Buffer => guesser.buffer(index, parameter, usage),
-            ParameterKind::Value => guesser.value(parameter, usage),
+            ParameterKind::Buffer => guesser.buffer(index, parameter, uses.parameters[index]),
+            ParameterKind::Value => guesser.value(index, parameter),
         });
     }
     specs
@@ -34,6 +34,9 @@ pub fn first_guess(parameters: &[Parameter], uses: &Uses, range: &Range, data: O
 
 /// What the guesses for one launch go by.
 struct Guesser<'a> {
+    parameters: &'a [Parameter],
+    uses: &'a Uses,
+    file_sizes: FileSizes<'a>,
     range: &'a Range,
     data: Option<DataShape>,
     /// The size of the data along each axis, if it has more than one row.
@@ -47,21 +50,22 @@ struct Guesser<'a> {
 }
 
 impl<'a> Guesser<'a> {
-    fn new(parameters: &[Parameter], range: &'a Range, data: Option<DataShape>) -> Self {
+    fn new(files: KernelData<'a>, uses: &'a Uses, range: &'a Range, data: Option<DataShape>) -> Self {
+        let parameters = files.parameters;
         let with_offset = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
-        let picture = data.filter(|data| data.size[1] > 1);
-        let picture_sizes = picture.map(|picture| [picture.size[0].into(), picture.size[1].into(), 1]);
-        let data_sizes = match range.dim() {
-            1 => data.map(|data| [data.elements(), 1, 1]),
-            2 => picture_sizes,
-            _ => None,
-        };
+        let picture = data.filter(|data| data.has_rows());
+        let picture_sizes =
+            picture.map(|picture| [picture.size[0].into(), picture.size[1].into(), picture.channels().into()]);
+        let data_sizes = data.and_then(|data| files.extent(data, range.dim()));
         let buffer_sizes = match data_sizes {
             // A launch that only rounds the data's size up to whole groups needs a guard, and no longer buffers.
             Some(sizes) if rounds_up_to(sizes, range) => sizes,
             _ => with_offset(range.extent),
         };
         Self {
+            parameters,
+            uses,
+            file_sizes: FileSizes::new(files, uses, data),
             range,
             data,
             picture_sizes,
@@ -83,11 +87,12 @@ impl<'a> Guesser<'a> {
         let has_mixed_types = parameter.is_struct && parameter.shown_as() == parameter.scalar;
         let fill = if is_output || has_mixed_types { Fill::zero() } else { Fill::Index };
         let filled = |length| Spec::Filled(Filling { length: Some(length), fill: Some(fill), seed: None });
+        let length = self.length_of(parameter.usage);
         let Some(shape) = &parameter.resource else {
-            return filled(self.buffer_length.saturating_mul(parameter.scalars_per_element().into()));
+            return filled(length.saturating_mul(parameter.scalars_per_element().into()));
         };
 
-        let bytes = self.buffer_length.saturating_mul(shape.stride.into()).saturating_add(shape.fixed_bytes.into());
+        let bytes = length.saturating_mul(shape.stride.into()).saturating_add(shape.fixed_bytes.into());
         let buffer = filled(bytes / u64::from(parameter.scalar.size()));
         // A shader takes its plain values in buffers too, as a struct or as one number.
         let is_one_number = parameter.is_const && matches!(&shape.members[..], [only] if only.count == Some(1));
@@ -100,6 +105,12 @@ impl<'a> Guesser<'a> {
             Some(values) => buffer.with_value(values),
             None => buffer,
         }
+    }
+
+    /// In elements.
+    fn length_of(&self, usage: Usage) -> u64 {
+        let row_length = usage.row_length.and_then(|index| self.size_of(index));
+        self.file_sizes.length_of(usage, row_length, self.sizes).unwrap_or(self.buffer_length)
     }
 
     fn is_output(&self, index: usize, parameter: &Parameter, usage: ParameterUse) -> bool {
@@ -115,7 +126,7 @@ impl<'a> Guesser<'a> {
         !parameter.is_const && (is_named(&parameter.name, &OUTPUT_NAMES) || is_trailing_output)
     }
 
-    fn value(&self, parameter: &Parameter, usage: ParameterUse) -> Spec {
+    fn value(&self, index: usize, parameter: &Parameter) -> Spec {
         if parameter.is_webgpu_resource() && parameter.lanes > 1 && is_named(&parameter.name, &SHAPE_NAMES) {
             return Spec::Value(self.sizes_as_vector(parameter.lanes).into());
         }
@@ -123,12 +134,17 @@ impl<'a> Guesser<'a> {
             return Spec::Bytes(vec![0; parameter.element_bytes.min(MOST_STRUCT_BYTES) as usize]);
         }
         let can_hold_a_size = !parameter.scalar.is_float() && parameter.scalar.size() >= Scalar::Int.size();
-        let size = if can_hold_a_size { self.size(&parameter.name, usage) } else { None };
+        let size = if can_hold_a_size { self.size_of(index) } else { self.file_sizes.value_of(index) };
         Spec::Value(size.unwrap_or(fallback_value(parameter.scalar)).into())
     }
 
     /// The size that an integer parameter seems to stand for.
-    fn size(&self, name: &str, usage: ParameterUse) -> Option<u64> {
+    fn size_of(&self, index: usize) -> Option<u64> {
+        if let Some(size) = self.file_sizes.value_of(index) {
+            return Some(size);
+        }
+        let name = &self.parameters[index].name;
+        let usage = self.uses.parameters[index];
         if !usage.is_window
             && let Some(picture_sizes) = self.picture_sizes
             && let Some(axis) = named_axis(name)
@@ -175,7 +191,8 @@ impl<'a> Guesser<'a> {
             } else {
                 // A float called `m` or `k` is seldom a size.
                 let may_be_a_size = !member.scalar.is_float() || name.len() > 2;
-                let size = if may_be_a_size { size_by_name(name, self.sizes, self.range) } else { None };
+                let from_files = self.file_sizes.by_name(name).or(self.file_sizes.by_letter(name));
+                let size = from_files.or(size_by_name(name, self.sizes, self.range)).filter(|_| may_be_a_size);
                 vec![size.unwrap_or(fallback_value(member.scalar)).into(); count]
             };
             set_member(&mut values, &member.name, numbers);

@@ -1,6 +1,6 @@
 //! A launch that suits a kernel: with its axes, its tiles, and little enough work to be checked at once.
 
-use ndrange_experiment::{Experiment, Key, Reading, Suggestion, Verdict};
+use ndrange_experiment::{Experiment, KernelData, Key, Reading, Suggestion, Verdict};
 use ndrange_launch::{Sizes, write_sizes};
 use ndrange_text::shape;
 
@@ -67,7 +67,7 @@ fn in_work_items(trial: Trial) -> Suggestion {
 /// `None` if the kernel cannot run under this launch.
 fn flaws_of(trial: Trial, launch: &Suggestion) -> Option<LaunchScore> {
     let range = &verdict_on(launch).job?.range;
-    let specs = first_guess(trial.parameters, trial.uses, range, None);
+    let specs = first_guess(KernelData { parameters: trial.parameters, shapes: &[] }, trial.uses, range, None);
     let guessed: Vec<Guessed> = trial.parameters.iter().map(Guessed::at_most).collect();
     let fitted = fit(Trial { range, held: &[], ..trial }, &specs, &guessed)?;
     Some(LaunchScore {

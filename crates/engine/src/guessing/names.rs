@@ -14,6 +14,7 @@ const GROUP_SIZE_NAMES: [&str; 3] = ["size", "width", "dim"];
 /// In more than one dimension, these are one side of a square.
 const SIDE_NAMES: [&str; 11] = ["n", "m", "k", "ni", "nj", "nk", "nl", "sz", "dim", "size", "order"];
 const COUNT_NAMES: [&str; 9] = ["count", "len", "num", "total", "elem", "points", "bodies", "items", "pixels"];
+pub const CHANNEL_NAMES: [&str; 4] = ["chan", "bpp", "components", "nc"];
 pub const OUTPUT_NAMES: [&str; 5] = ["out", "res", "dst", "dest", "sum"];
 pub const INPUT_NAMES: [&str; 3] = ["in", "input", "src"];
 /// A vector with such a name holds the launch's size along each axis.
@@ -43,6 +44,23 @@ pub fn size_by_name(name: &str, sizes: [u64; 3], range: &Range) -> Option<u64> {
     } else {
         None
     }
+}
+
+/// Whether it names a side of the data, or a count of its elements or channels.
+pub fn names_a_size(name: &str) -> bool {
+    let sizes = named_axis(name).is_some()
+        || [&COUNT_NAMES[..], &SIDE_NAMES, &CHANNEL_NAMES].iter().any(|words| is_named(name, words));
+    sizes && !is_named(name, &GROUP_NAMES)
+}
+
+/// The axis of `buffer` whose size it names, as `wA` and `numAColumns` name the width of `A`.
+pub fn axis_of_buffer(name: &str, buffer: &str) -> Option<usize> {
+    let plain = |name: &str| name.to_lowercase().replace('_', "");
+    let name = plain(name);
+    let name = name.strip_prefix("num").unwrap_or(&name);
+    let buffer = plain(buffer);
+    let sides = [name.strip_prefix(&buffer), name.strip_suffix(&buffer)];
+    AXIS_NAMES[..2].iter().position(|words| sides.iter().flatten().any(|side| words.contains(side)))
 }
 
 pub fn element_count(sizes: [u64; 3]) -> u64 {

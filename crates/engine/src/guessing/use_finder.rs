@@ -2,12 +2,13 @@
 
 use ndrange_compiler::arithmetic::Binary;
 use ndrange_compiler::ir::{
-    Action, Expression, Function, Handle, ImageOperation, Node, Place, Program, Statement, WorkItemQuery,
-    statements_within,
+    Action, Expression, Function, Handle, ImageOperation, Node, Place, Program, Statement, statements_within,
 };
 use ndrange_compiler::types::{Space, Type};
 use ndrange_source::Line;
 
+use super::names::{CHANNEL_NAMES, is_named};
+use super::origins::Origins;
 use super::uses::{ParameterUse, Uses};
 
 /// A value may pass through so many variables against the order of the code.
@@ -41,31 +42,6 @@ impl Uses {
     }
 }
 
-/// What a value stems from. Each field is a set, as bits.
-#[derive(Clone, Copy, Default)]
-struct Origins {
-    /// The axes of global IDs and of group IDs.
-    axes: u8,
-    /// The axes of local IDs.
-    local_axes: u8,
-    parameters: u64,
-}
-
-impl Origins {
-    fn union(self, other: Self) -> Self {
-        Self {
-            axes: self.axes | other.axes,
-            local_axes: self.local_axes | other.local_axes,
-            parameters: self.parameters | other.parameters,
-        }
-    }
-
-    /// The axes of IDs of any kind.
-    fn all_axes(self) -> u8 {
-        self.axes | self.local_axes
-    }
-}
-
 /// Variables go by their indices in the program.
 struct UseFinder<'a> {
     program: &'a Program,
@@ -83,29 +59,15 @@ impl<'a> UseFinder<'a> {
         let mut origins = vec![Origins::default(); program.variables.len()];
         for (index, &variable) in parameter_variables.iter().enumerate().take(MOST_PARAMETERS) {
             origins[variable].parameters = 1 << index;
+            origins[variable].counts_channels =
+                is_named(&program.variables[kernel.parameters[index]].name, &CHANNEL_NAMES);
         }
         let uses = Uses { parameters: vec![ParameterUse::default(); parameter_variables.len()], ..Uses::default() };
         Self { program, parameter_variables, origins, loop_bounds: vec![None; program.variables.len()], uses }
     }
 
     fn origins_of(&self, expression: &Expression) -> Origins {
-        match &*expression.node {
-            Node::Read(Place::Variable(variable)) => self.origins[variable.index()],
-            Node::Offset(inner, ..) | Node::Convert(inner, _) | Node::Reinterpret(inner) | Node::Swizzle(inner, _) => {
-                self.origins_of(inner)
-            }
-            Node::Binary(_, left, right) => self.origins_of(left).union(self.origins_of(right)),
-            Node::Builtin(_, parts) | Node::Compose(parts) => {
-                parts.iter().map(|part| self.origins_of(part)).fold(Origins::default(), Origins::union)
-            }
-            Node::WorkItem(WorkItemQuery::GlobalId | WorkItemQuery::GlobalLinearId | WorkItemQuery::GroupId, axis) => {
-                Origins { axes: axis_bit(axis), ..Origins::default() }
-            }
-            Node::WorkItem(WorkItemQuery::LocalId | WorkItemQuery::LocalLinearId, axis) => {
-                Origins { local_axes: axis_bit(axis), ..Origins::default() }
-            }
-            _ => Origins::default(),
-        }
+        Origins::of(expression, &self.origins)
     }
 
     /// Passes origins on to the variables that an action sets, and notes which of them count a loop's turns.
@@ -183,8 +145,13 @@ impl<'a> UseFinder<'a> {
         let program = self.program;
         match &*expression.node {
             Node::Read(Place::Deref(pointer)) => self.mark(pointer, |usage| usage.is_read = true),
-            Node::Offset(pointer, index, _) if self.origins_of(index).axes != 0 => {
-                self.mark(pointer, |usage| usage.is_indexed_across_groups = true);
+            Node::Offset(pointer, index, _) => {
+                let index = self.origins_of(index);
+                let indexing = index.indexing.union(self.origins_of(pointer).indexing);
+                self.mark(pointer, |usage| {
+                    usage.is_indexed_across_groups |= index.axes != 0;
+                    usage.indexing = usage.indexing.union(indexing);
+                });
             }
             Node::Binary(operator, left, right) => {
                 self.read_operation(*operator, left, right);
@@ -234,6 +201,12 @@ impl<'a> UseFinder<'a> {
             variable_in(operand).filter(|&variable| self.loop_bounds[variable].is_some() && origins.axes == 0);
         match operator {
             Binary::Less | Binary::Greater | Binary::LessOrEqual | Binary::GreaterOrEqual => {
+                // One test of `y * width + x` does not stop x at the end of its row.
+                let tests_each_axis = origins.axes.is_power_of_two() || matches!(operand.ty, Type::Number(_, 2..));
+                let is_size = other_origins.all_axes() == 0 && is_plain_size(other);
+                if tests_each_axis && is_size && !origins.indexing.has_rows {
+                    self.uses.guarded_axes |= origins.axes;
+                }
                 if let Some(counter) = counter {
                     *self.loop_bounds[counter].get_or_insert(0) |= other_origins.parameters;
                 } else if other_is_one_parameter {
@@ -264,12 +237,12 @@ impl<'a> UseFinder<'a> {
     }
 }
 
-/// The bit for the axis that a work-item function is asked about. An axis that is no constant is taken for x.
-fn axis_bit(axis: &Expression) -> u8 {
-    match axis.constant() {
-        Some(lanes) if lanes[0] < 3 => 1 << lanes[0],
-        Some(_) => 0,
-        None => 1,
+/// `x < width - 1` often only sets a border apart, so a sum or a difference does not count.
+fn is_plain_size(expression: &Expression) -> bool {
+    match &*expression.node {
+        Node::Convert(inner, _) => is_plain_size(inner),
+        Node::Constant(_) | Node::Binary(Binary::Add | Binary::Subtract, ..) => false,
+        _ => true,
     }
 }
 

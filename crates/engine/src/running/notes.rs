@@ -3,7 +3,7 @@
 use ndrange_compiler::ir::{Expression, Node, Statement};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_compiler::wgsl::non_uniform_barrier;
-use ndrange_experiment::{Experiment, Key, Spec, Suggestion};
+use ndrange_experiment::{Experiment, HeldFile, Key, Spec, Suggestion};
 use ndrange_findings::Fault;
 use ndrange_protocol::{Inaccuracy, Note, NoteKind, Report, Request};
 use ndrange_simulator::Activity;
@@ -21,6 +21,7 @@ const IDLE_RATIO: u64 = 16;
 /// `activity` is that of a simulation of the whole launch.
 pub fn notes(request: &Request, prepared: &PreparedLaunch, report: &Report, activity: Option<&Activity>) -> Vec<Note> {
     let mut notes = Vec::new();
+    notes.extend(shapes_differ(report));
     notes.extend(unused_axis(prepared, report).or_else(|| guessed_length(request, prepared, report)));
     notes.extend(no_id(prepared, report));
     notes.extend(no_shared_bytes(request, report));
@@ -35,6 +36,27 @@ pub fn notes(request: &Request, prepared: &PreparedLaunch, report: &Report, acti
         notes.extend(doubles_as_floats(prepared));
     }
     notes
+}
+
+/// For two files whose shapes cannot both be what the kernel takes them for.
+fn shapes_differ(report: &Report) -> Option<Note> {
+    let note = |files: [HeldFile; 2], is_product: bool| {
+        let sizes = [files[0].shape.size[0], files[1].shape.size[usize::from(is_product)]];
+        let names = files.map(|file| quoted(&file.parameter.name));
+        (sizes[0] != sizes[1]).then(|| Note::new(NoteKind::ShapesDiffer { names, sizes, is_product }))
+    };
+    let mut files = report.data().files();
+    files.retain(|file| file.shape.has_rows() && file.parameter.usage.row_length.is_some());
+    for (index, &one) in files.iter().enumerate() {
+        for &other in &files[index + 1..] {
+            if one.parameter.usage.row_length == other.parameter.usage.row_length
+                && let Some(note) = note([one, other], false)
+            {
+                return Some(note);
+            }
+        }
+    }
+    note(report.data().product()?, true)
 }
 
 fn unused_axis(prepared: &PreparedLaunch, report: &Report) -> Option<Note> {

@@ -57,7 +57,7 @@ impl<'a> ListedLaunch<'a> {
         let build = build(&request.source);
         let program = build.program()?;
         let kernel = build.kernel(request.launch.kernel.as_deref())?;
-        let parameters = arguments::parameters(program, kernel, &Uses::of(program, kernel).texels());
+        let parameters = arguments::parameters(program, kernel, &Uses::of(program, kernel));
         let mut formulas = Vec::new();
         let mut round_values = Vec::new();
         for (parameter_index, parameter) in parameters.iter().enumerate() {

@@ -9,6 +9,7 @@ mod cuda;
 mod data;
 mod drafts;
 mod exercises;
+mod following;
 mod guessing;
 mod headers;
 mod host_programs;

@@ -16,6 +16,7 @@ fn parameters(names: &str) -> Vec<Parameter> {
         element_bytes: 4,
         is_implicit: false,
         image: None,
+        usage: Default::default(),
         resource: None,
     };
     names.split(' ').map(parameter).collect()

@@ -83,6 +83,15 @@ fn with_fourth_lanes(bytes: &[u8], scalar: Scalar) -> Vec<u8> {
 pub fn shape_in(array: &Array, parameter: &Parameter, spec: &FileSpec) -> DataShape {
     let elements = (spec.length.unwrap_or(0) / u64::from(parameter.scalars_per_element())) as u32;
     let is_image = spec.image.is_some();
+    if let [first, second, last] = array.shape[..]
+        && !array.is_picture()
+        && !is_image
+        && first * second * last == elements
+    {
+        // A short last axis holds the channels of a picture. Otherwise the first counts the slices of a volume.
+        let (size, depth) = if last <= 4 { ([second, first], last) } else { ([last, second], first) };
+        return DataShape { size, depth, layout: None };
+    }
     let size = match array.shape[..] {
         [height, width, ..] if array.is_picture() || is_image || (width > 1 && height * width == elements) => {
             [width, height]
@@ -90,7 +99,7 @@ pub fn shape_in(array: &Array, parameter: &Parameter, spec: &FileSpec) -> DataSh
         [width] if is_image => [width, 1],
         _ => [elements, 1],
     };
-    DataShape { size, layout: spec.layout }
+    DataShape { size, depth: 1, layout: spec.layout }
 }
 
 fn image_shape(array: &Array, parameter: &Parameter, format_name: Option<&str>) -> Result<ImageShape, FillError> {
