@@ -153,7 +153,7 @@ test("the stepper goes by line and by barrier, forwards and back", async () => {
   await sees(page, STEP, "Item 5 reads scratch[1] and scratch[3], and writes scratch[1].");
   assert.deepEqual(await view("stride = 2"), ["n = 8 i = 5 own = 1 stride = 2", "10,12,6,7"]);
   await click(page, "Previous step");
-  assert.deepEqual(await view("at first"), ["n = 8 i = 5 own = 1 stride = 2", "4,5,6,7"]);
+  assert.deepEqual(await view("at first"), ["n = 8 i = 5 own = 1", "4,5,6,7"]);
   await choose(page, "Line by line");
   await click(page, "Previous step");
   await sees(page, STEP, "about to run line 7");

@@ -75,6 +75,18 @@ pub struct Moment {
     pub local_writes: usize,
 }
 
+/// The time between two barriers.
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Phase {
+    /// How many of the selected item's accesses came before it.
+    pub first_visit: usize,
+    /// The variables with which the selected item made its accesses. One that changed between them lists its values.
+    pub variables: Vec<(String, String)>,
+    /// The variables with which the group's first write was made, by whichever item.
+    pub at_first_write: Vec<(String, String)>,
+}
+
 /// An element at one time, which is told by the barriers that its reader or writer has passed.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Spot {
@@ -116,6 +128,8 @@ pub struct Inspection {
     pub subgroup: Vec<Ids>,
     pub rows: Vec<LaneRow>,
     pub moments: Vec<Moment>,
+    /// Those of the item's group.
+    pub phases: Vec<Phase>,
     /// The region, the index and the new value of each write to local memory in the item's group.
     pub local_writes: Vec<(usize, u32, String)>,
     /// The writes of the item's group, in the order in which they were simulated.

@@ -7,6 +7,6 @@ mod run;
 mod wording;
 
 pub use finding::{Category, Fault, Finding, Race, RaceAccess, Sink, Unordered, UnsetSource, Verb};
-pub use inspection::{Flow, Focus, Inspection, LaneRow, List, Moment, Region, Spot, Stop, Visit};
+pub use inspection::{Flow, Focus, Inspection, LaneRow, List, Moment, Phase, Region, Spot, Stop, Visit};
 pub use profile::{BANK_BYTES, BANKS, CostModel, CostSite, Counter, Counters, Profile, SiteAccess};
 pub use run::KernelRun;

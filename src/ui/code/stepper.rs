@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use ndrange_figures::explain::Phrase;
-use ndrange_figures::output::Diagram;
-use ndrange_findings::{Flow, Inspection, List, Moment, Spot, Stop};
+use ndrange_figures::output::{Diagram, variables_in_phase, visits_in_phase};
+use ndrange_findings::{Flow, Inspection, List, Moment, Stop, Verb, Visit};
 use ndrange_source::Line;
 use ndrange_text::{Terms, capitalised, joined};
 use ndrange_trace::Provenance;
@@ -71,34 +71,40 @@ impl Position {
                 Stop::End => format!("{item} and the rest of its {group} have finished."),
             };
         }
-        let flows = Vec::from_iter(self.flows().filter(|flow| flow.item == focus.item));
-        let reads = Vec::from_iter(flows.iter().flat_map(|flow| &flow.reads));
-        let writes = listed(inspection, &Vec::from_iter(flows.iter().map(|flow| &flow.write)));
-        let accesses = if flows.is_empty() {
-            "writes nothing here".into()
-        } else if reads.is_empty() {
-            format!("writes {writes}")
-        } else {
-            format!("reads {}, and writes {writes}", listed(inspection, &reads))
+        let visits = visits_in_phase(inspection, self.barriers_passed() as usize);
+        let reads = listed(inspection, visits, Verb::Writes);
+        let writes = listed(inspection, visits, Verb::Reads);
+        let accesses = match (reads.is_empty(), writes.is_empty()) {
+            (true, true) => "reads and writes nothing here".into(),
+            (true, false) => format!("writes {writes}"),
+            (false, true) => format!("reads {reads}"),
+            (false, false) => format!("reads {reads}, and writes {writes}"),
         };
         format!("{item} {accesses}. Then it {}.", if stop == Stop::End { "finishes" } else { &wait })
     }
 
-    /// Each with whether it has just changed. Between barriers they are those that the phase began with.
+    /// Each with whether it has just changed. Between barriers they are those with which the accesses were made.
     fn variables(&self) -> Vec<(String, bool)> {
-        let index = if self.by_line { self.index } else { self.index.saturating_sub(1) };
-        let at = |index: usize| &self.inspected.inspection.moments[self.stops[index]].variables;
+        let inspection = &self.inspected.inspection;
+        let index = self.index;
+        let at = |index: usize| {
+            if self.by_line { &inspection.moments[index].variables[..] } else { variables_in_phase(inspection, index) }
+        };
         let is_new = |variable| index > 0 && !at(index - 1).contains(variable);
         at(index).iter().map(|variable| (format!("{} = {}", variable.0, variable.1), is_new(variable))).collect()
     }
 }
 
-fn listed(inspection: &Inspection, spots: &[&Spot]) -> String {
-    let names = spots
+/// Names the elements of all visits but those with one verb. So an atomic counts as a read and as a write.
+fn listed(inspection: &Inspection, visits: &[Visit], left_out: Verb) -> String {
+    let mut elements =
+        Vec::from_iter(visits.iter().filter(|visit| visit.verb != left_out).map(|visit| (visit.region, visit.index)));
+    elements.dedup();
+    let names = elements
         .iter()
         .take(MOST_LISTED)
-        .map(|spot| format!("«code:{}[{}]»", inspection.regions[spot.region].name, spot.index));
-    match spots.len() {
+        .map(|(region, index)| format!("«code:{}[{index}]»", inspection.regions[*region].name));
+    match elements.len() {
         ..=2 => joined(names, " and "),
         3..=MOST_LISTED => joined(names, ", "),
         count => format!("{} and {} more", joined(names, ", "), count - MOST_LISTED),
@@ -175,7 +181,7 @@ fn Memory(position: Position) -> impl IntoView {
     let Inspected { output, focus, inspection } = &*position.inspected;
     let diagram = Diagram::new(inspection, &output.buffers, focus.item, position.moment());
     let partial = diagram.is_partial.then_some(" There is too much to draw, so some elements or arrows are left out.");
-    let is_cut = inspection.cut.iter().any(|list| matches!(list, List::Moments | List::LocalWrites | List::Flows));
+    let is_cut = inspection.cut.iter().any(|list| *list != List::OfElement);
     let variable = |(text, is_new): (String, bool)| {
         view! { <span class=if is_new { "variable new" } else { "variable" }>{text}</span> " " }
     };

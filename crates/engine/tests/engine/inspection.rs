@@ -1,7 +1,7 @@
 //! Who touched what, the lanes of a subgroup, and the stepper's moments.
 
 use ndrange_engine::{Engine, NoGpu};
-use ndrange_figures::output::Diagram;
+use ndrange_figures::output::{Diagram, variables_in_phase, visits_in_phase};
 use ndrange_findings::{Focus, Inspection, Stop, Verb};
 use ndrange_protocol::buffers_of;
 
@@ -94,4 +94,47 @@ fn a_transpose_has_rows_of_another_length_than_its_input() {
     let source = "int x = get_global_id(0), y = get_global_id(1); out[x * 4 + y] = in[y * 8 + x];";
     let inspection = inspect("global=8x4", source, [1, 1, 0], None);
     assert_eq!(Vec::from_iter(inspection.regions.iter().map(|region| region.row_length)), [Some(4), Some(8)]);
+}
+
+/// For each phase, the values of `s` that the stepper shows, with the elements that the item touches.
+fn phases_of(body: &str, item: u32) -> (Vec<String>, Vec<String>) {
+    let link = "global=8&local=8";
+    let source = format!(
+        "kernel void k(global int *out) {{\nlocal int t[16]; int l = get_local_id(0);\n\
+         t[l] = l; barrier(CLK_LOCAL_MEM_FENCE);\n{body}\n}}"
+    );
+    let inspection = inspect(link, &source, [item, 0, 0], None);
+    let mut phases = Vec::new();
+    for phase in 1..inspection.phases.len() {
+        let Some((_, s)) = variables_in_phase(&inspection, phase).iter().find(|(name, _)| name == "s") else {
+            continue;
+        };
+        let indices = Vec::from_iter(visits_in_phase(&inspection, phase).iter().map(|visit| visit.index));
+        phases.push(format!("{s}: {indices:?}"));
+    }
+    let diagram = Diagram::new(&inspection, &buffers_of(&simulate(link, &source)), [item, 0, 0], 0);
+    (phases, diagram.rows.into_iter().map(|row| row.time).collect())
+}
+
+#[test]
+fn between_barriers_the_stepper_shows_the_values_with_which_the_accesses_were_made() {
+    let add = "if (l < s) t[l] += t[l + s];";
+    let barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
+    for body in [
+        format!("for (int s = 4; s; s >>= 1) {{ {add} {barrier} }}"),
+        format!("for (int s = 4; s; s >>= 1) {{\n{add}\n{barrier}\n}}"),
+        format!("for (int s = 4; s; s >>= 1) {{\n{barrier}\n{add}\n}}"),
+        format!("int s = 4; while (s) {{ {add} s >>= 1; {barrier} }}"),
+    ] {
+        let (phases, rows) = phases_of(&body, 0);
+        let busy = Vec::from_iter(phases.iter().filter(|phase| !phase.ends_with("[]")));
+        assert_eq!(busy, ["4: [0, 4, 0]", "2: [0, 2, 0]", "1: [0, 1, 0]"], "{body}");
+        assert_eq!(rows, ["at first", "s = 4", "s = 2", "s = 1"], "{body}");
+        // An item that has dropped out sees the same turns.
+        let (phases, rows_of_idle) = phases_of(&body, 3);
+        assert!(phases.join(" ").contains("4: [3, 7, 3] 2: [] 1: []"), "{body}: {phases:?}");
+        assert_eq!(rows_of_idle, rows, "{body}");
+    }
+    let (phases, _) = phases_of("for (int s = 0; s < 4; s++) out[l] = t[s];", 5);
+    assert_eq!(phases, ["0, 1, …, 3: [0, 5, 1, 5, 2, 5, 3, 5]"]);
 }

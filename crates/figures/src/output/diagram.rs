@@ -7,6 +7,8 @@ use ndrange_findings::{Flow, Inspection, Moment, Spot, Stop};
 use ndrange_launch::Ids;
 use ndrange_protocol::Buffer;
 
+use super::phases::{phase_ends, turn_counter};
+
 const MOST_COLUMNS: usize = 256;
 /// Of a long run, only so many phases around the present one are drawn.
 const MOST_PHASES: u32 = 8;
@@ -63,7 +65,6 @@ enum Stage {
 
 struct Drawing<'a> {
     inspection: &'a Inspection,
-    /// The moments at which the whole group meets, at a barrier or at the end. Each ends a phase.
     phase_ends: Vec<&'a Moment>,
     now: &'a Moment,
     present_phase: u32,
@@ -76,7 +77,7 @@ impl Diagram {
     pub fn new(inspection: &Inspection, buffers: &[Buffer], item: Ids, moment: usize) -> Self {
         let Some(now) = inspection.moments.get(moment) else { return Self::default() };
         let ends_a_phase = |moment: &&Moment| moment.stop != Stop::Line;
-        let phase_ends = Vec::from_iter(inspection.moments.iter().filter(ends_a_phase));
+        let phase_ends = phase_ends(inspection);
         let present_phase = inspection.moments[..moment].iter().filter(ends_a_phase).count() as u32;
         let phase_count = phase_ends.len() as u32;
         let first_phase = present_phase.saturating_sub(MOST_PHASES / 2).min(phase_count.saturating_sub(MOST_PHASES));
@@ -185,14 +186,11 @@ impl Drawing<'_> {
         cells
     }
 
-    /// A phase within a loop goes by the variable that counts the loop's turns: the last that differs between visits
-    /// to its barrier.
+    /// A phase within a loop goes by the variable that counts the loop's turns.
     fn name_of(&self, phase: u32) -> String {
-        let Some(start) = self.start_of(phase) else { return "at first".into() };
-        let visits = self.phase_ends.iter().filter(|other| other.line == start.line && other.stop == Stop::Barrier);
-        let differs = |variable: &&(String, String)| visits.clone().any(|visit| !visit.variables.contains(variable));
-        match start.variables.iter().rfind(differs) {
+        match turn_counter(self.inspection, phase as usize) {
             Some((name, value)) => format!("{name} = {value}"),
+            None if phase == 0 => "at first".into(),
             None => format!("after barrier {phase}"),
         }
     }

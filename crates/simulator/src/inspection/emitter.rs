@@ -102,7 +102,8 @@ impl<'a> EventEmitter<'a> {
         match self.code.ops[site] {
             // A loop on one line gets a moment for each turn.
             Op::Line { new_turn: true } => self.last_line = Line::PRELUDE,
-            Op::Line { new_turn: false } if line == self.last_line => {}
+            // The statement's accesses are made with the values that it starts with.
+            Op::Line { new_turn: false } if line == self.last_line => self.emit_changed_variables(registers, memory),
             _ => {
                 self.last_line = line;
                 self.emit_changed_variables(registers, memory);

@@ -33,7 +33,7 @@ pub enum Event {
         site: Site,
         holds: bool,
     },
-    /// A number in one of the source's variables differs from the last moment's, whichever item that was of.
+    /// A number in one of the source's variables differs from the last statement's, whichever item that was of.
     /// `leaf` counts through the leaves of all variables.
     Variable {
         leaf: usize,
@@ -55,7 +55,7 @@ pub trait Observer {
     /// Whether it wants the present group's branches, and the values that the group writes to local memory.
     fn follows_group(&self) -> bool;
 
-    /// Whether it wants the present item's moments.
+    /// Whether it wants the present item's moments and variables.
     fn follows_item(&self) -> bool;
 
     /// An observer that breaks off is told nothing more.

@@ -13,6 +13,7 @@ use super::describe::describe;
 use super::event::{Event, Item, Observer};
 use super::flows::FlowTracker;
 use super::lane_rows::LaneRows;
+use super::phases::PhaseTracker;
 use super::row_lengths::RowLengths;
 use super::variables::Variables;
 use super::write_counts::WriteCounts;
@@ -45,6 +46,7 @@ pub struct Inspector<'a> {
     /// By region.
     write_counts: Vec<WriteCounts>,
     flow_tracker: FlowTracker,
+    phase_tracker: PhaseTracker,
     row_lengths: RowLengths,
     lane_rows: LaneRows,
     variables: Variables<'a>,
@@ -113,6 +115,7 @@ impl<'a> Inspector<'a> {
             region_indices,
             write_counts,
             flow_tracker: FlowTracker::default(),
+            phase_tracker: PhaseTracker::default(),
             row_lengths: RowLengths::new(range, inspection.regions.len()),
             lane_rows: LaneRows::new(inspection.subgroup.len()),
             variables: Variables::new(&code.variables),
@@ -135,7 +138,7 @@ impl<'a> Inspector<'a> {
             Event::Access(access) => self.access(&access),
             Event::Branch { site, holds } => self.fill_lane(site, None, holds.into()),
             Event::Variable { leaf, value } => self.variables.values[leaf] = value,
-            Event::Moment { site } if self.follows_item() => self.moment(site),
+            Event::Moment { site } if self.running.index == self.selection.item => self.moment(site),
             Event::Moment { .. } => {}
             Event::Written(value) => self.written.push(value),
             Event::LocalWrite { object, index } => self.local_write(object, index),
@@ -159,6 +162,7 @@ impl<'a> Inspector<'a> {
     fn group_gathers(&mut self) {
         if self.is_in_selected_group {
             self.flow_tracker.barriers_passed += 1;
+            self.end_phase();
         }
         // A moment of the whole group also shows what the items after the selected one wrote.
         if self.awaits_group
@@ -167,6 +171,23 @@ impl<'a> Inspector<'a> {
             moment.local_writes = self.inspection.local_writes.len();
         }
         self.awaits_group = false;
+    }
+
+    fn end_phase(&mut self) {
+        let phase = self.phase_tracker.end(self.inspection.by_item.len());
+        if self.inspection.phases.len() <= MAX_MOMENTS {
+            self.inspection.phases.push(phase);
+        }
+    }
+
+    fn note_variables(&mut self, access: &Access, line: Line) {
+        let variables = || self.variables.shown_at(access.site, line, Stop::Line, &self.objects);
+        if self.running.index == self.selection.item && self.inspection.by_item.len() < MAX_VISITS {
+            self.phase_tracker.note_access(variables());
+        }
+        if access.verb != Verb::Reads && self.is_in_selected_group && self.inspection.phases.len() <= MAX_MOMENTS {
+            self.phase_tracker.at_first_write.get_or_insert_with(variables);
+        }
     }
 
     fn access(&mut self, access: &Access) {
@@ -179,6 +200,7 @@ impl<'a> Inspector<'a> {
             self.write_counts[region].add(access);
         }
         let line = self.code.lines[access.site];
+        self.note_variables(access, line);
         let element_bytes = self.inspection.regions[region].element_bytes;
         for index in access.covered(element_bytes) {
             self.visit(Visit { item: self.running.global_id, region, index, line, verb: access.verb });
@@ -258,8 +280,9 @@ impl Observer for Inspector<'_> {
         self.is_in_selected_group
     }
 
+    /// A phase goes by the variables of its first write, which any item of the group may make.
     fn follows_item(&self) -> bool {
-        self.running.index == self.selection.item
+        self.is_in_selected_group
     }
 
     fn observe(&mut self, event: Event) -> ControlFlow<()> {

@@ -10,6 +10,7 @@ pub mod history;
 pub mod inspector;
 mod lane_rows;
 mod leaves;
+mod phases;
 mod row_lengths;
 mod variables;
 mod write_counts;
