@@ -52,6 +52,16 @@ impl Figure {
         Some(Self { numerator: read_sum(numerator)?, denominator: read_sum(denominator)? })
     }
 
+    /// The counter that it starts with, which says what it is about.
+    pub fn first_counter(&self) -> Option<Counter> {
+        if let Some(Quantity::Counter(counter)) = self.numerator.first() { Some(*counter) } else { None }
+    }
+
+    /// Whether it is about how many lanes are busy.
+    pub fn counts_lanes(&self) -> bool {
+        matches!(self.numerator.first(), Some(Quantity::BusyLanes | Quantity::Counter(Counter::IdleLanes)))
+    }
+
     /// `None` if there is nothing to divide by.
     pub fn of(&self, profile: &Profile) -> Option<f64> {
         let sum = |quantities: &[Quantity]| quantities.iter().map(|quantity| quantity.of(profile)).sum::<u64>() as f64;

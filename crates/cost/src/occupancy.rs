@@ -146,6 +146,19 @@ impl Occupancy {
         }
     }
 
+    /// How much of what the unit has one group asks for.
+    pub fn share_of_one_group(&self, limit: Limit) -> f64 {
+        let card = self.card;
+        let Demand { items, registers, local_bytes } = self.demand;
+        let (asked, held) = match limit {
+            Limit::Items => (f64::from(items.next_multiple_of(WIDTH)), card.items),
+            Limit::Groups => (1.0, card.groups),
+            Limit::LocalMemory => (f64::from(local_bytes) + f64::from(card.reserved_bytes), card.local_bytes),
+            Limit::Registers => (f64::from(registers) * f64::from(items), REGISTERS_IN_A_UNIT),
+        };
+        asked / f64::from(held)
+    }
+
     pub fn groups(&self) -> u32 {
         Limit::ALL.into_iter().filter_map(|limit| self.allowed_by(limit)).min().unwrap_or(0)
     }

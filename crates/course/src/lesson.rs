@@ -7,6 +7,7 @@ use ndrange_experiment::{Experiment, Key};
 use ndrange_measure::Study;
 use ndrange_text::{Field, quoted};
 
+use crate::drawing::Drawing;
 use crate::lines::Lines;
 use crate::mistake::Mistakes;
 use crate::probe::Probe;
@@ -36,8 +37,7 @@ pub struct LessonStep {
     pub probe: Probe,
     pub choices: Vec<Choice>,
     pub explain: String,
-    /// Whether the question is drawn as the turns of a loop, for a reader who has not met a launch yet.
-    pub draws_loop: bool,
+    pub drawing: Drawing,
     pub follow_up: Option<FollowUp>,
     /// Its launch is timed with each side so many times as long, so that it need not run at that size to be shown.
     pub timed_scale: u64,
@@ -115,7 +115,8 @@ impl LessonStep {
         let answer = section.required("answer");
         let probe = answer.and_then(|field| section.parse(field, "something that a run can answer", Probe::named));
         let choices = section.at_least_one("choice").into_iter().map(|field| Choice::read(field.value)).collect();
-        let draws_loop = section.has_flag("draw", "loop");
+        let may_run = setup.contains_key(&Key::Source) && matches!(show, None | Some(Show::Counts));
+        let drawing = Drawing::read(&mut section, probe.as_ref(), may_run);
         let follow_up = section.optional_text("then").map(|task| FollowUp {
             task: task.into(),
             answer: section.text("then answer"),
@@ -133,7 +134,7 @@ impl LessonStep {
             probe: probe?,
             choices,
             explain,
-            draws_loop,
+            drawing,
             follow_up,
             timed_scale: timed_scale.unwrap_or(1),
             stored_timing: None,

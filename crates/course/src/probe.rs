@@ -131,6 +131,12 @@ impl Probe {
         Some(Self::Function { call: call.into(), row, axis })
     }
 
+    /// What the call gives in the item at `position`. `None` unless it asks about a work-item function.
+    pub fn function_value(&self, trace: &Trace, position: Ids) -> Option<String> {
+        let Self::Function { row, axis, .. } = self else { return None };
+        Some(function_answer((trace, position), *row, *axis)?.value)
+    }
+
     /// `None` if the evidence holds no answer, as when the launch was refused.
     pub fn answer(&self, evidence: &Evidence) -> Option<Answer> {
         let plan = evidence.verdict.plan.as_ref();

@@ -19,6 +19,7 @@ impl Engine {
             Call::Count { request, model, is_whole } => {
                 Reply::Counted(self.profile(&request, model, is_whole).map(Box::new))
             }
+            Call::Draw(experiment, subject) => Reply::Drawn(self.draw(experiment, &subject).map(Box::new)),
             Call::Compare(request, baseline) => Reply::Compared(self.compare(&request, &baseline, environment).await),
             Call::PrepareTiming(request, baseline) => {
                 Reply::TimingPrepared(self.prepare_timing(&request, baseline.as_ref(), environment).await)

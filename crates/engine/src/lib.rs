@@ -2,12 +2,13 @@
 //! Knows nothing of wgpu or the page.
 //!
 //! A request goes through `build`, then `preparation` (with `guessing` and `arguments`), and then `running`.
-//! `sequence` prepares many launches at once. `grading`, `timing` and `exporting` build on these.
+//! `sequence` prepares many launches at once. `grading`, `timing`, `drawing` and `exporting` build on these.
 
 mod arguments;
 mod build;
 mod calls;
 mod comparison;
+mod drawing;
 mod engine;
 mod environment;
 mod exporting;

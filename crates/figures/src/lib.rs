@@ -3,3 +3,4 @@
 pub mod explain;
 pub mod grid;
 pub mod output;
+pub mod sketch;

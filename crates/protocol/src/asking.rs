@@ -9,6 +9,8 @@ use crate::message::{Call, Reply};
 use crate::report::Report;
 use crate::request::Request;
 use crate::rubric::Rubric;
+use crate::sketch::StepSketches;
+use crate::subject::Subject;
 
 const UNEXPECTED: &str = "The engine gave an answer to another question.";
 
@@ -39,6 +41,12 @@ pub trait Ask {
         let call = Call::Count { request, model: cost_model(experiment)?, is_whole: false };
         let Reply::Counted(profile) = self.ask(call).await? else { return Err(UNEXPECTED.into()) };
         profile
+    }
+
+    async fn draw(&self, experiment: &Experiment, subject: &Subject) -> Result<Box<StepSketches>, String> {
+        let call = Call::Draw(experiment.without_lesson(), subject.clone());
+        let Reply::Drawn(sketches) = self.ask(call).await? else { return Err(UNEXPECTED.into()) };
+        sketches
     }
 
     async fn grade(&self, rubric: &Rubric, source: &str) -> Result<Vec<Grade>, String> {

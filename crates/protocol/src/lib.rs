@@ -14,6 +14,8 @@ mod report;
 mod request;
 mod rubric;
 mod runs;
+mod sketch;
+mod subject;
 #[cfg(target_arch = "wasm32")]
 mod wire;
 
@@ -32,5 +34,7 @@ pub use report::{
 pub use request::{Given, KernelLaunch, Observers, Request, Source, read_specs};
 pub use rubric::{Budget, Reason, Rubric};
 pub use runs::{Attempt, Finished, Runs, Task};
+pub use sketch::{Label, Panel, Path, Sketch, StepSketches, Tone};
+pub use subject::{Subject, SubjectKind};
 #[cfg(target_arch = "wasm32")]
 pub use wire::{from_js, to_js};

@@ -19,6 +19,8 @@ use crate::pasted::Pasted;
 use crate::report::Report;
 use crate::request::Request;
 use crate::rubric::Rubric;
+use crate::sketch::StepSketches;
+use crate::subject::Subject;
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Call {
@@ -40,6 +42,8 @@ pub enum Call {
         model: CostModel,
         is_whole: bool,
     },
+    /// Asks for the figure of a lesson step with a kernel.
+    Draw(Experiment, Subject),
     /// This and the next have the visitor's request first, and then the baseline's.
     Compare(Request, Request),
     PrepareTiming(Request, Option<Request>),
@@ -75,6 +79,7 @@ pub enum Reply {
     Ran(Box<Report>),
     Inspected(Option<Inspection>),
     Counted(Result<Box<Profile>, String>),
+    Drawn(Result<Box<StepSketches>, String>),
     Compared(Result<Agreement, String>),
     TimingPrepared(Result<TimedKernels, Untimed>),
     Graded(Vec<Grade>),
@@ -113,6 +118,7 @@ impl Call {
             Self::Compare(request, baseline) => is_wgsl(request) || is_wgsl(baseline),
             Self::PrepareTiming(request, baseline) => is_wgsl(request) || baseline.as_ref().is_some_and(is_wgsl),
             Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,
+            Self::Draw(experiment, _) => experiment.language() == Language::Wgsl,
             Self::Expect(rubric) => rubric.language == Language::Wgsl,
             Self::RanOnGpu(_)
             | Self::RanSequenceOnGpu(_)

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
-use ndrange_findings::{Finding, Focus, Inspection, KernelRun};
-use ndrange_launch::{Range, volume};
+use ndrange_findings::{Finding, Focus, Inspection, Journal, KernelRun};
+use ndrange_launch::{Ids, Range, volume};
 use ndrange_values::Argument;
 
 use crate::activity::Activity;
@@ -13,6 +13,7 @@ use crate::execution::machine::Machine;
 use crate::inspection::event::Observer;
 use crate::inspection::history::{History, HistoryRecorder};
 use crate::inspection::inspector::Inspector;
+use crate::inspection::journal::JournalWriter;
 use crate::limits::{Budget, Halt};
 use crate::lowering::kernel::lower;
 use crate::lowering::state::Purpose;
@@ -122,5 +123,14 @@ impl Simulator<'_> {
         // What was seen before a halt is still true.
         let _ = machine.run(Groups::All, self.budget, self.progress, Some(&mut inspector));
         Some(inspector.finish())
+    }
+
+    /// What the groups of the `wanted` items do, or all groups if there are none. `None` if that is too much.
+    pub fn journal(&self, wanted: &[Ids]) -> Option<Journal> {
+        let code = lower(self.program, self.kernel, Purpose::Stepping);
+        let mut machine = Machine::new(&code, self.range, self.arguments, false).ok()?;
+        let mut writer = JournalWriter::new(&code, self.range, &machine.objects(), wanted);
+        machine.run(Groups::All, self.budget, self.progress, Some(&mut writer)).ok()?;
+        writer.finish()
     }
 }

@@ -1,7 +1,7 @@
 //! Checks a lesson step by running it, and by holding its choices against the answer that the run gives.
 
-use ndrange_course::{Course, LessonStep, Mistake, Place, Probe, Show};
-use ndrange_experiment::{Key, Status};
+use ndrange_course::{Course, Drawing, LessonStep, Mistake, Place, Probe, Show};
+use ndrange_experiment::{Experiment, Key, Status};
 use ndrange_measure::Measurement;
 use ndrange_protocol::Ask;
 use ndrange_source::File;
@@ -22,12 +22,21 @@ pub async fn check_step(
         let message = "Name a device, such as device=h100, so that everyone gets the same answer.";
         return Some(Mistake::at(setup_line, message));
     }
-    match run_step(step, &experiment, stored_runs, engine).await {
+    let mistake = match run_step(step, &experiment, stored_runs, engine).await {
         Ok(run) => {
             check_launch(step, &run).or_else(|| check_findings(step, &run)).or_else(|| check_choices(step, &run))
         }
         Err(cause) => Some(Mistake::at(setup_line, cause)),
-    }
+    };
+    if mistake.is_some() { mistake } else { check_drawing(step, &experiment, engine).await }
+}
+
+/// A figure that the step does not ask for is no mistake if it cannot be drawn: the views of the run take its place.
+async fn check_drawing(step: &LessonStep, experiment: &Experiment, engine: &impl Ask) -> Option<Mistake> {
+    let Drawing::Run(subject) = &step.drawing else { return None };
+    let line = *step.lines.all("draw").first()?;
+    let cause = engine.draw(experiment, subject).await.err()?;
+    Some(Mistake::at(line, format!("The figure of {} cannot be drawn. {cause}", quoted(subject.kind.into()))))
 }
 
 /// A step may have a launch that is refused only if it asks about that. Its source must be free of errors even then.

@@ -98,6 +98,6 @@ pub fn about_result(report: &Report) -> Option<Question> {
             wrong(&buffer.before.element_text(index), "That is what it held before the run."),
             wrong("Undefined", "The checks find no bug."),
         ],
-        explain: "Select that element in the picture to see who wrote it.".into(),
+        explain: "The figure marks that element.".into(),
     })
 }

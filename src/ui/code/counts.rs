@@ -3,15 +3,15 @@
 use leptos::prelude::*;
 use ndrange_cost::{CARDS, SUMMARY, SummaryRow, card_of, occupancy_of};
 use ndrange_experiment::Key;
+use ndrange_figures::sketch::request;
 use ndrange_findings::{Counter, Profile};
 use ndrange_launch::product;
 use ndrange_text::{Terms, capitalised, counted, grouped, with_article};
 use ndrange_trace::Provenance;
 
-use super::request_figure::RequestFigure;
 use crate::ui::explore::{CardSelect, Grid, ItemValues, OccupancyFigure};
 use crate::ui::state::{Shared, Store, store};
-use crate::ui::widgets::{Button, Fold, InTerms, Mark, Prose, Segmented, Select, SettingField, Table};
+use crate::ui::widgets::{Button, Fold, InTerms, Mark, Prose, Segmented, Select, SettingField, SketchFigure, Table};
 
 /// In instructions of single lanes. A few seconds' work.
 const COUNTED_UNASKED: u64 = 200_000_000;
@@ -92,10 +92,10 @@ fn ChosenVerdict() -> impl IntoView {
     };
     let drawn = move || {
         let verdict = verdicts.read().get(chosen.get()?)?.clone();
-        let model = costs.kernel.latest()?.model;
+        let sketch = request(&verdict.site, costs.kernel.latest()?.model, verdict.rating, current.terms().subgroup);
         Some(view! {
             <p class="strong">{format!("On line {}, {}", current.line_name(verdict.site.line), verdict.observation)}</p>
-            <RequestFigure site=verdict.site rating=verdict.rating model />
+            <SketchFigure sketch label="One request" provenance=None />
             <p><Prose text=&verdict.remedy /></p>
         })
     };

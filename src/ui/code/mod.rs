@@ -25,7 +25,6 @@ mod output;
 mod output_state;
 mod plot;
 mod remarks;
-mod request_figure;
 mod results;
 mod rounds;
 mod screen;

@@ -106,11 +106,11 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
     let most = Limit::ALL.into_iter().filter_map(|limit| occupancy.allowed_by(limit)).max().unwrap_or(0).max(1);
     let row = |limit: Limit| {
         let (width, text) = if is_question {
-            (0, "?".into())
+            ((100.0 * occupancy.share_of_one_group(limit)).min(100.0), "one group".into())
         } else if let Some(groups) = occupancy.allowed_by(limit) {
-            (100 * groups / most, counted(groups, "group"))
+            (f64::from(100 * groups / most), counted(groups, "group"))
         } else {
-            (100, "any number".into())
+            (100.0, "any number".into())
         };
         view! {
             <div class="bar-row" class:poor={!is_question && binding.contains(&limit)}>
@@ -120,7 +120,7 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
         }
     };
     view! {
-        <div class="occupancy" role="group" aria-label="Occupancy">
+        <div class="occupancy" class:unit-room=is_question role="group" aria-label="Occupancy">
             <p><b>{finding}</b> " " <Mark provenance=Provenance::Modelled /></p>
             {Limit::ALL.map(row).collect_view()}
             {(!is_question).then(|| view! { <ByLocalSize occupancy /> })}

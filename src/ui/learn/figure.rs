@@ -1,30 +1,31 @@
 //! A step's figure, under the few controls that the step needs.
 
 use leptos::prelude::*;
-use ndrange_cost::baseline_of;
-use ndrange_course::{Course, LessonStep, Place, Probe, Show as Figure};
+use ndrange_course::{Course, Drawing, LessonStep, Place, Probe, Show as Figure};
 use ndrange_experiment::{Key, View};
+use ndrange_figures::explain::Phrase;
+use ndrange_figures::sketch::items_sharing_x;
 use ndrange_launch::Device;
+use ndrange_text::shape;
+use ndrange_trace::Provenance;
 
 use super::outcome::is_changed;
-use super::question::Question;
-use crate::ui::code::{Arguments, Counts, Editor, LaunchTabs, Results, Tab, Timings};
+use super::question::{Question, TimingQuestion};
+use super::run_figure::{Drawn, RunFigure, keep_drawn};
+use crate::ui::code::{Arguments, Editor, LaunchTabs, Timings};
 use crate::ui::explore::{DimChoice, Grid, Headline, LaunchOccupancy, Problems, Selection, WaveModelFigure};
 use crate::ui::hardware::{Chart, StudyCard};
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Fold, Listing, SizeField};
+use crate::ui::widgets::{Button, Fold, Listing, RefusedLaunch, SizeField, SketchFigure, Words};
 
 #[component]
 pub fn StepFigure(course: &'static Course, place: Place, hides_answer: Signal<bool>) -> impl IntoView {
-    let run = store().run;
+    let Store { run, costs, .. } = *store();
     let step = course.step(place);
     let is_hidden = move || hides_answer.get();
     let has_kernel = step.setup.contains_key(&Key::Source);
-    let (tab, buffer) = match &step.probe {
-        Probe::Element { buffer, .. } => (Tab::Output, buffer.as_str()),
-        _ => (Tab::Bugs, ""),
-    };
-    let question = move || view! { <Question step /> };
+    let drawn = keep_drawn(step);
+    let shows_run = RwSignal::new(false);
     let figure = match step.show {
         Figure::ComputeUnits => view! { <WaveModelFigure is_question=hides_answer /> }.into_any(),
         Figure::Study(study) => {
@@ -32,35 +33,30 @@ pub fn StepFigure(course: &'static Course, place: Place, hides_answer: Signal<bo
             view! { <Show when=is_hidden fallback=card><Chart study report=None /></Show> }.into_any()
         }
         Figure::Occupancy => view! { <div class="panel"><LaunchOccupancy is_question=hides_answer /></div> }.into_any(),
-        Figure::Counts => view! {
-            <Editor hides_answer />
-            <Show when=move || !is_hidden() fallback=question>
-                <Problems />
-                <div class="panel cost"><Counts /></div>
-            </Show>
+        Figure::Timed(goal) => {
+            // The question is about the whole kernel, and not about any one of its lines.
+            Effect::new(move || costs.only_sites.set(Some(Vec::new())));
+            view! {
+                <Editor hides_answer />
+                <Show when=move || !is_hidden() fallback=move || view! { <TimingQuestion goal /> }>
+                    <Problems />
+                    <div class="panel cost"><Timings only=goal /></div>
+                </Show>
+            }
+            .into_any()
+        }
+        _ if has_kernel => view! { <Editor hides_answer /> <RunFigure step drawn hides_answer shows_run /> }.into_any(),
+        _ => view! {
+            <Show when=is_hidden fallback=move || view! { <LaunchAnswer step /> }><Question step /></Show>
         }
         .into_any(),
-        Figure::Timed(goal) => view! {
-            <Editor hides_answer />
-            <Show when=move || !is_hidden() fallback=move || view! { <BaselinePreview step /> }>
-                <Problems />
-                <div class="panel cost"><Timings only=goal /></div>
-            </Show>
-        }
-        .into_any(),
-        Figure::Grid if has_kernel => view! {
-            <Editor hides_answer />
-            <Show when=move || !is_hidden() fallback=question><Results tab=RwSignal::new(tab) buffer /></Show>
-        }
-        .into_any(),
-        Figure::Grid if !step.is_about_groups() => view! {
-            <Show when=move || !is_hidden() fallback=question><Grid /></Show>
-        }
-        .into_any(),
-        Figure::Grid => view! {
-            <Show when=move || !is_hidden() fallback=question><Headline /> <Grid /> <Selection /></Show>
-        }
-        .into_any(),
+    };
+    on_cleanup(move || costs.only_sites.set(None));
+    let run_switch = move || {
+        let text = move || if shows_run.get() { "Show the figure" } else { "Show the run" };
+        let on_press = move || shows_run.update(|shows_run| *shows_run = !*shows_run);
+        let is_offered = !is_hidden() && matches!(drawn.get(), Drawn::Sketches(_));
+        is_offered.then(|| view! { <Button class="link" on_press>{text}</Button> })
     };
     view! {
         <section
@@ -69,7 +65,8 @@ pub fn StepFigure(course: &'static Course, place: Place, hides_answer: Signal<bo
             class:stale=move || !is_hidden() && run.looks_stale()
             aria-label="Figure"
         >
-            {(!matches!(step.show, Figure::Study(_))).then(|| view! { <StepControls course place hides_answer /> })}
+            {(!matches!(step.show, Figure::Study(_)))
+                .then(|| view! { <StepControls course place hides_answer>{run_switch}</StepControls> })}
             {step.code.clone().map(|text| view! { <Listing label="Code" text /> })}
             {figure}
             <Show when=is_hidden>
@@ -79,36 +76,60 @@ pub fn StepFigure(course: &'static Course, place: Place, hides_answer: Signal<bo
     }
 }
 
-/// What the step's kernel is to be timed against.
+/// The launch as it ran. One that did not run has no grid, since the last one would be of another launch.
 #[component]
-fn BaselinePreview(step: &'static LessonStep) -> impl IntoView {
-    let experiment = untrack(|| store().current.experiment.get());
-    let Some(Ok(baseline)) = baseline_of(&experiment) else { return view! { <Question step /> }.into_any() };
-    let has_other_source = baseline.get(Key::Source) != experiment.get(Key::Source);
-    let caption = if has_other_source {
-        "The baseline is this kernel:".into()
-    } else {
-        format!("The baseline is the same kernel, with a local size of {}.", baseline.get(Key::Local))
+fn LaunchAnswer(step: &'static LessonStep) -> impl IntoView {
+    let Store { current, run, .. } = *store();
+    let has_job = Memo::new(move |_| run.verdict.read().as_ref().is_none_or(|verdict| verdict.job.is_some()));
+    let sharing_x = move || {
+        let plan = run.plan()?;
+        let sketch = items_sharing_x(plan.extent(), plan.dim(), current.reading().item.unwrap_or_default()[0]);
+        Some(view! { <SketchFigure sketch label="The answer" provenance=Some(Provenance::Computed) /> })
     };
-    view! {
-        <div class="panel cost">
-            <p class="strong">{caption}</p>
-            {has_other_source.then(|| view! {
-                <Listing label="The baseline's source" text=baseline.get(Key::Source).to_string() />
-            })}
-        </div>
+    // What the question asks for, where the headline and the arithmetic leave it out.
+    let asked = move || {
+        let words = match run.plan()? {
+            plan if step.probe == Probe::Groups && plan.dim() > 1 => {
+                format!("Along the axes, that is «group:{} groups».", shape(&plan.groups()[..plan.dim()]))
+            }
+            _ => {
+                let value = run.with_selection(|trace, position| step.probe.function_value(trace, position))?;
+                format!("In the selected item, «code:{}» gives {value}.", step.probe.name())
+            }
+        };
+        Some(view! { <Words phrase=Phrase::new(words) /> })
+    };
+    move || {
+        if !has_job.get() {
+            return view! { <RefusedLaunch /> <Problems /> }.into_any();
+        }
+        if step.probe == Probe::ItemsPerX {
+            return sharing_x.into_any();
+        }
+        let is_about_groups = step.is_about_groups();
+        view! {
+            {is_about_groups.then(|| view! { <Headline /> })}
+            <p class="asked">{asked}</p>
+            <Grid />
+            {is_about_groups.then(|| view! { <Selection /> })}
+        }
+        .into_any()
     }
-    .into_any()
 }
 
 #[component]
-fn StepControls(course: &'static Course, place: Place, hides_answer: Signal<bool>) -> impl IntoView {
+fn StepControls(
+    course: &'static Course,
+    place: Place,
+    hides_answer: Signal<bool>,
+    children: Children,
+) -> impl IntoView {
     let Store { current, navigation, .. } = *store();
     let step = course.step(place);
     let has_kernel = step.setup.contains_key(&Key::Source);
     let extent = course.experiment_at(place).extent_key();
     // A field must not show the answer, nor a term that the reader has not met.
-    let hides_global = move || hides_answer.get() && (step.probe == Probe::GlobalSize || step.draws_loop);
+    let hides_global = move || hides_answer.get() && (step.probe == Probe::GlobalSize || step.drawing == Drawing::Loop);
 
     let device = move || {
         let device = current.settings()?.device;
@@ -131,6 +152,7 @@ fn StepControls(course: &'static Course, place: Place, hides_answer: Signal<bool
                     "Reset this step"
                 </Button>
             </Show>
+            {children()}
             <Show when=move || !hides_answer.get()>
                 <Button class="link away" on_press=open_outside>{open_text}</Button>
             </Show>

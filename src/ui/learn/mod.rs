@@ -11,6 +11,7 @@ mod outcome;
 mod overview;
 mod question;
 mod reporting;
+mod run_figure;
 mod screen;
 mod step;
 

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_cost::{CostVerdict, baseline_of, cost_model, verdicts};
 use ndrange_experiment::{Experiment, Key};
-use ndrange_findings::{CostModel, Profile};
+use ndrange_findings::{CostModel, CostSite, Profile};
 use ndrange_protocol::{Agreement, Call, Reply, Request};
 
 use super::connection::Connection;
@@ -46,6 +46,8 @@ pub struct Costs {
     pub kernel: Counting,
     pub baseline: Counting,
     pub agreement: Query<(Request, Request), Agreement>,
+    /// While a lesson's figure is shown, only the sites that it is about get a verdict.
+    pub only_sites: RwSignal<Option<Vec<CostSite>>>,
     /// The verdict that the visitor last pressed, by its index.
     pressed: RwSignal<Option<usize>>,
 }
@@ -119,6 +121,7 @@ impl Costs {
                 |(kernel, baseline)| Call::Compare(kernel, baseline),
                 agreement_in,
             ),
+            only_sites: RwSignal::new(None),
             pressed,
         }
     }
@@ -138,7 +141,11 @@ impl Costs {
             && self.viewers.get() > 0
             && let Ok(profile) = counted
         {
-            return verdicts(&profile, self.current.terms());
+            let mut verdicts = verdicts(&profile, self.current.terms());
+            if let Some(sites) = &*self.only_sites.read() {
+                verdicts.retain(|verdict| sites.contains(&verdict.site));
+            }
+            return verdicts;
         }
         Vec::new()
     }

@@ -10,6 +10,7 @@ mod gestures;
 mod markdown;
 mod pen;
 mod size_field;
+mod sketch;
 mod words;
 
 pub use buttons::{Button, CopyButton, Link, Suggestions};
@@ -21,4 +22,5 @@ pub use fields::{Checkbox, FileButton, SettingField, Slider, TextField};
 pub use markdown::Markdown;
 pub use pen::Pen;
 pub use size_field::{LaunchSizes, SizeField};
+pub use sketch::{RefusedLaunch, SketchFigure};
 pub use words::{ApiName, InTerms, Lines, Listing, Mark, News, Prose, Ramp, Words, meaning_of};

@@ -21,3 +21,4 @@ mod mistakes;
 mod requests;
 mod sequences;
 mod shaders;
+mod step_figures;

@@ -78,6 +78,19 @@ fn region_of(object: &Object) -> Region {
     }
 }
 
+/// The regions that are shown, and each object's index among them.
+pub(super) fn regions_of(objects: &[Object]) -> (Vec<Region>, Vec<Option<usize>>) {
+    let mut regions = Vec::new();
+    let mut indices = vec![None; objects.len()];
+    for (number, object) in objects.iter().enumerate() {
+        if object.space != Space::Private && !object.name.is_empty() {
+            indices[number] = Some(regions.len());
+            regions.push(region_of(object));
+        }
+    }
+    (regions, indices)
+}
+
 impl<'a> Inspector<'a> {
     /// `None` if the launch has no such item.
     pub fn new(focus: &Focus, range: &Range, code: &'a Code, objects: Vec<Object>) -> Option<Self> {
@@ -86,22 +99,16 @@ impl<'a> Inspector<'a> {
         let local_index = linear(per_axis(|axis| position[axis] - corner[axis]), shape);
         let subgroup = local_index / MODELLED_SUBGROUP_WIDTH;
 
-        let mut inspection = Inspection::default();
+        let (regions, region_indices) = regions_of(&objects);
+        let mut inspection = Inspection { regions, ..Inspection::default() };
         let first_member = subgroup * MODELLED_SUBGROUP_WIDTH;
         for member in first_member..volume(shape).min(first_member + MODELLED_SUBGROUP_WIDTH) {
             let local_id = unlinear(member, shape);
             inspection.subgroup.push(range.id_at(per_axis(|axis| corner[axis] + local_id[axis])));
         }
 
-        let mut region_indices = vec![None; objects.len()];
-        let mut write_counts = Vec::new();
-        for (number, object) in objects.iter().enumerate() {
-            if object.space != Space::Private && !object.name.is_empty() {
-                region_indices[number] = Some(inspection.regions.len());
-                inspection.regions.push(region_of(object));
-                write_counts.push(WriteCounts::new(object));
-            }
-        }
+        let shown_objects = objects.iter().zip(&region_indices).filter(|(_, region)| region.is_some());
+        let write_counts = shown_objects.map(|(object, _)| WriteCounts::new(object)).collect();
 
         let element = focus.element.as_ref().and_then(|(name, index)| {
             let region = inspection.regions.iter().position(|region| region.name == *name)?;

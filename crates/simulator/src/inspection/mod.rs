@@ -8,6 +8,7 @@ pub mod event;
 mod flows;
 pub mod history;
 pub mod inspector;
+pub mod journal;
 mod lane_rows;
 mod leaves;
 mod phases;

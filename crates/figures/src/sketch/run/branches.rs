@@ -1,0 +1,104 @@
+//! The subgroups of one group, and then the way that each lane takes wherever the group's items disagree.
+
+use std::collections::BTreeMap;
+
+use ndrange_findings::{Counter, ItemEvent, Journal};
+use ndrange_protocol::{Sketch, StepSketches, Subject, Tone};
+use ndrange_source::Line;
+use ndrange_text::{Terms, counted, grouped};
+
+use super::simulation::{Simulation, at_most, lacks};
+use crate::sketch::pencil::Pencil;
+
+const MOST_ROWS: usize = 16;
+const PITCH: f64 = 1.3;
+
+/// One time that the group comes to a branch.
+struct Test {
+    line: Line,
+    /// For each item, whether the test held. It is `None` for one that did not come to it.
+    ways: Vec<Option<bool>>,
+}
+
+fn is_split(ways: &[Option<bool>]) -> bool {
+    ways.contains(&Some(true)) && ways.contains(&Some(false))
+}
+
+/// Those in which the group's items disagree.
+fn split_tests(subject: &Subject, journal: &Journal) -> Vec<Test> {
+    // Items meet at a branch when they come to it equally often in one phase.
+    let mut visits = BTreeMap::<(u32, usize, usize), u32>::new();
+    let mut tests = BTreeMap::new();
+    for entry in journal.entries.iter().filter(|entry| subject.covers_line(entry.line)) {
+        let ItemEvent::Branch { holds } = entry.event else { continue };
+        let visit = visits.entry((entry.phase, entry.instruction, entry.item)).or_default();
+        let new_test = || Test { line: entry.line, ways: vec![None; journal.items.len()] };
+        tests.entry((entry.phase, entry.instruction, *visit)).or_insert_with(new_test).ways[entry.item] = Some(holds);
+        *visit += 1;
+    }
+    tests.into_values().filter(|test| is_split(&test.ways)).collect()
+}
+
+pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSketches, String> {
+    let profile = simulation.profile()?;
+    let journal = simulation.journal(&[simulation.item()])?;
+    let report = simulation.report();
+    let Terms { group, subgroup, .. } = report.language.terms();
+    let width = profile.model.width as usize;
+    let tests = split_tests(subject, &journal);
+    let subgroups = journal.items.len().div_ceil(width);
+    let rows: Vec<(String, &[Option<bool>])> = match &tests[..] {
+        [] => return Err(lacks(subject, "branch at which the items of a group disagree")),
+        [only] if subgroups <= MOST_ROWS => {
+            only.ways.chunks(width).enumerate().map(|(number, ways)| (format!("{subgroup} {number}"), ways)).collect()
+        }
+        _ => tests.iter().map(|test| (format!("line {}", report.headers.name(test.line)), &test.ways[..])).collect(),
+    };
+    at_most(MOST_ROWS, rows.len(), "rows")?;
+
+    let panel = |is_answer: bool| {
+        let columns = rows[0].1.len().next_multiple_of(width);
+        let mut pencil = Pencil::for_rows("", columns, (rows.len() - 1) as f64 * PITCH + 1.0);
+        for (number, (name, ways)) in rows.iter().enumerate() {
+            let y = number as f64 * PITCH;
+            pencil.name_row(y, name.clone());
+            for (lane, way) in ways.iter().enumerate() {
+                let tone = match way {
+                    Some(true) if is_answer => Tone::Lane,
+                    Some(false) if is_answer => Tone::Member,
+                    _ => Tone::Blank,
+                };
+                pencil.cell(tone, lane as f64, y);
+            }
+            for (index, lanes) in ways.chunks(width).enumerate() {
+                let tone = match (is_answer, is_split(lanes)) {
+                    (false, _) => Tone::Lane,
+                    (true, true) => Tone::Wrong,
+                    (true, false) => Tone::Padding,
+                };
+                pencil.frame(tone, [(index * width) as f64, y, width as f64, 1.0]);
+            }
+        }
+        vec![pencil.0]
+    };
+    let line = report.headers.name(tests[0].line);
+    let split = tests.iter().flat_map(|test| test.ways.chunks(width)).filter(|lanes| is_split(lanes)).count() as u64;
+    let lanes = format!("«subgroup:{} of {width} lanes»", counted(subgroups as u64, subgroup));
+    let (heading, mut finding) = if tests.len() == 1 {
+        let finding = format!("On line {line}, {split} of the {} diverge.", counted(subgroups as u64, subgroup));
+        (format!("On line {line}, {lanes} come to the test."), finding)
+    } else {
+        let heading = format!("Each row is one test, to which {lanes} come.");
+        (heading, format!("In these tests, a {subgroup} diverges {}.", counted(split, "time")))
+    };
+    let total = profile.totals[Counter::DivergentBranches];
+    if total != split {
+        finding += &format!(" That is in one {group}, and the whole run has {}.", grouped(total));
+    }
+    let question = Sketch { heading, panels: panel(false), caption: "Which way does each lane take?".into() };
+    let caption = format!("The test «subgroup:holds» or «local:fails». A red border marks a {subgroup} that has both.");
+    let answer = Sketch { heading: finding, panels: panel(true), caption };
+    let mut sites = profile.sites;
+    sites.retain(|site| site.access.is_none() && tests.iter().any(|test| test.line == site.line));
+    Ok(StepSketches { question, answer, line: Some(tests[0].line), sites })
+}
