@@ -54,17 +54,23 @@ fn take_key(
         dialog.set(Some(Dialog::Help));
         return true;
     }
-    let belongs_to_control = comes_from(event, "input, select, textarea, canvas, [contenteditable], [role=tab]")
-        || (key == " " && comes_from(event, "button"));
-    if current.mode.get() != Some(Mode::Present) || (belongs_to_control && !key.starts_with("Page") && key != "Escape")
-    {
+    let is_in_course = current.view.get() == View::Learn;
+    // A clicker sends plain arrows. With Shift, they still move within a picture, a slider or the tabs.
+    let is_clicker_arrow = is_in_course && !event.shift_key() && matches!(key.as_str(), "ArrowLeft" | "ArrowRight");
+    let belongs_to_control = match key.as_str() {
+        "PageDown" | "PageUp" | "Escape" => false,
+        _ if comes_from(event, TYPED_INTO) => true,
+        " " => comes_from(event, "input, select, button"),
+        "b" | "B" | "." => false,
+        _ => !is_clicker_arrow && comes_from(event, "input, select, canvas, [role=tab]"),
+    };
+    if current.mode.get() != Some(Mode::Present) || belongs_to_control {
         return false;
     }
     if is_blank.get() {
         is_blank.set(false);
         return true;
     }
-    let is_in_course = current.view.get() == View::Learn;
     match key.as_str() {
         "b" | "B" | "." => is_blank.set(true),
         "Escape" => edits.set(Key::Mode, ""),
