@@ -105,9 +105,16 @@ fn of_element(Inspected { output, focus, inspection }: &Inspected) -> Option<imp
         view! { <Clause words named on_choose /> }
     };
     let value = output.buffer(name).map(|buffer| buffer.after.element_text(*index)).filter(|text| !text.is_empty());
+    // The pictures go by a buffer's name in its sequence, which need not be that of the parameter that takes it.
+    let shared = output.results().iter().find(|buffer| buffer.passed_as == *name).map_or(name, |buffer| &buffer.name);
+    let about = value.map(|value| match &output.report.sequence {
+        None => format!(", which ends as {value},"),
+        Some(_) if shared == name => format!(", which this launch leaves as {value},"),
+        Some(_) => format!(", which this launch calls {name}[{index}] and leaves as {value},"),
+    });
     Some(view! {
-        <b class="code">{format!("{name}[{index}]")}</b>
-        {value.map(|value| format!(", which ends as {value},"))}
+        <b class="code">{format!("{shared}[{index}]")}</b>
+        {about}
         {kinds.into_iter().take(MOST_NAMED).enumerate().map(clause).collect_view()}
         {end}
     })
