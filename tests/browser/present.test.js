@@ -2,8 +2,21 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { NO_GPU, useChromium } from "./support/browsers.js";
 import { path } from "./support/lessons.js";
-import { click, current, find, follow, fromMenu, glimpses, linkOf, run, sees, showTab, visit } from "./support/page.js";
-import { ANSWER, DIALOG, FINDINGS, LESSON, MAIN, SCHEDULE } from "./support/parts.js";
+import {
+  click,
+  current,
+  find,
+  follow,
+  fromMenu,
+  glimpses,
+  linkOf,
+  run,
+  sees,
+  showTab,
+  textOf,
+  visit,
+} from "./support/page.js";
+import { ANSWER, DIALOG, EXERCISE, FINDINGS, GRID, LESSON, MAIN, SCHEDULE } from "./support/parts.js";
 
 // Without a GPU, the timed steps show their stored runs at once.
 const open = useChromium(NO_GPU);
@@ -14,6 +27,11 @@ function scrollingBoxes() {
   return boxes.filter((box) => excess(box) > 1).map((box) => `${box.ariaLabel ?? box.localName} by ${excess(box)}`);
 }
 
+async function isDrawn(page) {
+  await current(page);
+  await page.getByText("Drawing…").waitFor({ state: "detached" });
+}
+
 test("a clicker walks every step, each fits 1280 × 720 in large type, and answers wait to be asked for", async () => {
   const page = await open(path[0].link);
   await fromMenu(page, "Present");
@@ -21,7 +39,7 @@ test("a clicker walks every step, each fits 1280 × 720 in large type, and answe
   assert.ok(await page.getByText("A CPU runs").evaluate((text) => parseFloat(getComputedStyle(text).fontSize) >= 19.9));
   const overflowing = [];
   async function measure(name) {
-    await current(page);
+    await isDrawn(page);
     overflowing.push(...(await page.evaluate(scrollingBoxes)).map((box) => `${name}: ${box}`));
   }
   for (const { link, right } of path) {
@@ -46,6 +64,42 @@ test("a clicker walks every step, each fits 1280 × 720 in large type, and answe
   await sees(page, MAIN, "end of the path");
   await page.keyboard.press("PageUp");
   assert.match(await linkOf(page), new RegExp(`^${path.at(-1).link}&.*mode=present$`));
+});
+
+test("the figure of a barrier or a race fills the screen under its kernel", async () => {
+  const page = await open("lesson=barriers&mode=present");
+  for (const link of ["lesson=barriers&step=return", "lesson=races&step=between"]) {
+    await visit(page, `${link}&mode=present`);
+    await page.keyboard.press("PageDown");
+    const drawing = find(page, ["figure", "The answer"]).locator("svg");
+    const { width, height } = await drawing.boundingBox();
+    assert.ok(width > 500 && height > 200, `${link}: ${width} × ${height}`);
+  }
+});
+
+test("a clicker's arrows work after a press on a square or a tab", async () => {
+  const page = await open("lesson=kernels&step=bundles&mode=present");
+  await page.keyboard.press("ArrowRight");
+  await find(page, GRID).click();
+  await page.keyboard.press("ArrowRight");
+  await showTab(page, "Bugs");
+  assert.match(await linkOf(page), /^exercise=own-id/);
+  await page.keyboard.press("ArrowLeft");
+  await sees(page, LESSON, "They come in groups");
+});
+
+test("a class gets only the hints that the lecturer asks for in front of it", async () => {
+  const page = await open("exercise=guard");
+  for (let hint = 0; hint < 3; hint++) await click(page, "Hint");
+  await sees(page, EXERCISE, "under if (i < n)");
+  await fromMenu(page, "Present");
+  await find(page, ["button", "Stop presenting"]).waitFor();
+  assert.doesNotMatch(await textOf(page, EXERCISE), /Hint 1|i < n/);
+  await click(page, "Hint");
+  await sees(page, EXERCISE, "Hint 1 of 3");
+  assert.doesNotMatch(await textOf(page, EXERCISE), /Hint 2/);
+  await page.keyboard.press("Escape");
+  await sees(page, EXERCISE, "Hint 3 of 3");
 });
 
 test("the reveal plays the waves, and a link closes the large QR code", async () => {
@@ -81,7 +135,7 @@ test("every step and exercise fits an embed in a column of 800 × 720, and none 
       await click(page, "Just show me");
       await sees(page, ANSWER, "The answer");
     }
-    await current(page);
+    await isDrawn(page);
     overflowing.push(...(await page.evaluate(scrollingBoxes)).map((box) => `${link}: ${box}`));
     assert.equal(await find(page, ["link", /All lessons|Explore/]).count(), 0);
     await follow(page, /^(Next|Finish|Skip)/);

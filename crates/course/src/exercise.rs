@@ -69,6 +69,15 @@ impl Exercise {
         &self.closest_to(Language::of_source(answer)).rubric
     }
 
+    /// The line of an answer that best tells it from the starter and from the student's other answers.
+    pub fn telling_line<'a>(&self, answer: &'a str, answers: &[String]) -> &'a str {
+        let has = |text: &str, line: &str| text.lines().any(|other| other.trim() == line);
+        let starter = &self.closest_to(Language::of_source(answer)).starter;
+        let added = answer.lines().map(str::trim).filter(|line| !line.is_empty() && !has(starter, line));
+        let rarest = added.min_by_key(|line| answers.iter().filter(|other| has(other, line)).count());
+        rarest.unwrap_or("Nothing is added to the starter.")
+    }
+
     /// An answer in a language that it does not come in is set against the original.
     pub fn closest_to(&self, language: Language) -> &Self {
         self.in_language(language).unwrap_or(self)

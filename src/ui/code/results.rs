@@ -28,6 +28,7 @@ pub enum Tab {
 }
 
 const TABS: [Tab; 6] = [Tab::Output, Tab::Bugs, Tab::Cost, Tab::Step, Tab::WorkItems, Tab::Wgsl];
+const TAB_NAMES: [&str; 6] = ["Output", "Bugs", "Cost", "Step", "Work-items", "WGSL"];
 
 #[component]
 pub fn Results(
@@ -38,6 +39,9 @@ pub fn Results(
     /// The buffer to show first, if it is not the one that the kernel mainly makes.
     #[prop(optional)]
     buffer: &'static str,
+    /// So many of the tabs are offered until the visitor asks for more.
+    #[prop(default = TABS.len())]
+    first_tabs: usize,
 ) -> impl IntoView {
     let Store { current, run, .. } = *store();
     let is_exercise = comparison.is_some();
@@ -85,18 +89,31 @@ pub fn Results(
         Some(done) if done > 0 => format!(" {} done", counted(done, "item")),
         _ => " Running…".into(),
     };
+    let wants_all_tabs = RwSignal::new(false);
+    let has_all_tabs = Memo::new(move |had: Option<&bool>| {
+        had == Some(&true)
+            || wants_all_tabs.get()
+            || first_tabs == TABS.len()
+            || index_in(&TABS, &tab.get()) >= first_tabs
+    });
+    let tabs = move || {
+        let count = if has_all_tabs.get() { TABS.len() } else { first_tabs };
+        view! {
+            <Tabs
+                label="View of the run"
+                class="tabs"
+                names=&TAB_NAMES[..count]
+                chosen=move || index_in(&TABS, &tab.get())
+                on_choose=move |index: usize| tab.set(TABS[index])
+                badge=(index_in(&TABS, &Tab::Bugs), badge)
+            />
+            {(count < TABS.len())
+                .then(|| view! { <Button class="link" on_press=move || wants_all_tabs.set(true)>"More views"</Button> })}
+        }
+    };
     view! {
         <div class="results" class:stale=move || run.looks_stale()>
-            <div class="tab-row">
-                <Tabs
-                    label="View of the run"
-                    class="tabs"
-                    names=["Output", "Bugs", "Cost", "Step", "Work-items", "WGSL"]
-                    chosen=move || index_in(&TABS, &tab.get())
-                    on_choose=move |index: usize| tab.set(TABS[index])
-                    badge=(index_in(&TABS, &Tab::Bugs), badge)
-                />
-            </div>
+            <div class="tab-row">{tabs}</div>
             <Problems covers_result=move || run.output.read().is_some() />
             <FindingsSoFar />
             <SlowLoop />

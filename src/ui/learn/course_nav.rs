@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use ndrange_course::{Activity, Course, CoursePage};
 
+use crate::ui::browser::dom::reveal;
 use crate::ui::state::store;
 use crate::ui::widgets::Link;
 
@@ -44,6 +45,8 @@ pub fn BackAndNext(
     let next = course.activity_of(&course.after(activity));
     let text = match next {
         None => "Finish",
+        // An exercise's bar also has its check, and must fit a phone.
+        Some(_) if matches!(activity, Activity::Exercise(_)) => "Next",
         Some(Activity::Exercise(_)) => "Next: an exercise",
         Some(next) if course.unit_of(next) != course.unit_of(activity) => "Next lesson",
         Some(_) => "Next",
@@ -59,6 +62,15 @@ pub fn BackAndNext(
             </Show>
         </div>
     }
+}
+
+/// Once it has been laid out, scrolls a part of the screen clear of Back and Next, in the `scrollers` around it.
+pub fn reveal_soon(node: NodeRef<leptos::html::Div>, scrollers: &'static str) {
+    request_animation_frame(move || {
+        if let Some(node) = node.try_get_untracked().flatten() {
+            reveal(&node, scrollers, ".onward");
+        }
+    });
 }
 
 /// Says that we did not write a course, and do not vouch for it.

@@ -6,12 +6,12 @@ use ndrange_course::{Activity, Course, CoursePage, Exercise};
 use ndrange_experiment::{Experiment, Key, Language, Mode};
 use ndrange_protocol::{Ask, Grade, first_failure};
 use ndrange_saved::SavedKernel;
-use ndrange_text::counted;
 use ndrange_trace::Provenance;
 
 use super::comparison::Comparison;
-use super::course_nav::{BackAndNext, LessonNav};
+use super::course_nav::{BackAndNext, LessonNav, reveal_soon};
 use super::reporting::report_to_embedder;
+use crate::ui::browser::timing::until;
 use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, LaunchSizes, Link, Mark, Markdown, Menu, Select, index_in};
@@ -32,12 +32,28 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
     let grading = RwSignal::new(None::<Grading>);
     let language = Memo::new(move |_| current.language());
     let translation = move || exercise.closest_to(language.get());
-    let shown_hints =
-        move || saved_progress.work.read().hints(&course.saved_name(&exercise.name)).min(translation().hints.len());
+    let is_presented = Memo::new(move |_| current.mode.get() == Some(Mode::Present));
+    // The last hint is often the solution, so a class gets only those that the lecturer asks for in front of it.
+    let hints_for_class = RwSignal::new(0);
+    let shown_hints = move || {
+        let saved = saved_progress.work.read().hints(&course.saved_name(&exercise.name));
+        translation().hints.len().min(if is_presented.get() { hints_for_class.get() } else { saved })
+    };
     let next_hint = move || {
         let count = shown_hints() + 1;
-        saved_progress.update_work(|work| work.show_hints(&course.saved_name(&exercise.name), count));
+        if is_presented.get() {
+            hints_for_class.set(count);
+        } else {
+            saved_progress.update_work(|work| work.show_hints(&course.saved_name(&exercise.name), count));
+        }
     };
+    let is_solved = move || saved_progress.is_done(course, activity);
+    let grade_node = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move || {
+        if grading.read().is_some() {
+            reveal_soon(grade_node, ".teaching, main");
+        }
+    });
     let hint = move |(number, text): (usize, &'static String)| {
         let heading = format!("Hint {} of {}. ", number + 1, translation().hints.len());
         view! { <p class="hint"><b>{heading}</b> <Markdown text /></p> }
@@ -55,6 +71,7 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
                 <LessonNav course activity />
                 <div class="toolbar">
                     <h2>{move || translation().title.as_str()}</h2>
+                    {move || (is_solved() && !is_presented.get()).then(|| view! { <b class="local">"✓ Solved"</b> })}
                     <span class="last" />
                     <LanguageChoice course exercise />
                 </div>
@@ -64,9 +81,6 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
                 <SavedAnswerOffer course exercise />
                 <Editor />
                 <div class="toolbar">
-                    <Button class="primary" on_press=move || check(store, course, exercise, grading)>
-                        "Check my answer"
-                    </Button>
                     <Button unavailable=move || shown_hints() == translation().hints.len() on_press=next_hint>
                         "Hint"
                     </Button>
@@ -74,8 +88,12 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
                     <span class="last" />
                     <EarlierAnswers course exercise />
                 </div>
-                <div class="outcome" role="status" aria-label="Grade">{grades}</div>
-                <BackAndNext course activity is_done=move || saved_progress.is_done(course, activity)>""</BackAndNext>
+                <div node_ref=grade_node class="outcome" role="status" aria-label="Grade">{grades}</div>
+                <BackAndNext course activity is_done=is_solved>
+                    <Button class="primary" on_press=move || check(store, course, exercise, grading)>
+                        "Check my answer"
+                    </Button>
+                </BackAndNext>
             </section>
             <section class="card stage" aria-label="Result">
                 <div class="sizes">
@@ -83,7 +101,10 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
                     <LaunchSizes />
                     <Fold label="Arguments"><Arguments /></Fold>
                 </div>
-                <Results comparison=move || view! { <Comparison exercise /> } />
+                <Results
+                    comparison=move || view! { <Comparison exercise /> }
+                    first_tabs=if exercise.rubric.budgets.is_empty() { 2 } else { 3 }
+                />
             </section>
         </div>
     }
@@ -141,11 +162,25 @@ fn check(
 }
 
 /// Runs the answer on one of the exercise's launches, and points at what went wrong there.
-fn show_launch(Store { edits, inspector, .. }: &Store, Grade { link, failure, .. }: &Grade) {
+fn show_launch(Store { current, run, edits, inspector, .. }: &'static Store, Grade { link, failure, .. }: &Grade) {
     edits.change(true, |experiment| {
         *experiment = Experiment::from_link(link).with_keys_of(experiment, &[Key::Source, Key::SourceZ, Key::Mode]);
     });
-    inspector.element.set(failure.as_ref().and_then(|failure| failure.element.clone()));
+    inspector.element.set(None);
+    if let Some((name, index)) = failure.as_ref().and_then(|failure| failure.element.clone()) {
+        let opening = current.openings.get_untracked();
+        // A grade names a buffer as it is after the last swap, and the inspector by the parameter that takes it.
+        spawn_local(async move {
+            until(move || run.is_settled()).await;
+            if let Some(output) = untrack(|| run.fresh_output())
+                && let Some(buffer) = output.results().iter().find(|buffer| buffer.name == name)
+                && !buffer.passed_as.is_empty()
+                && current.openings.get_untracked() == opening
+            {
+                inspector.element.set(Some((buffer.passed_as.clone(), index)));
+            }
+        });
+    }
     if let Some(item) = failure.as_ref().and_then(|failure| failure.item) {
         edits.select_id(item);
     }
@@ -223,17 +258,23 @@ fn SavedAnswerOffer(course: &'static Course, exercise: &'static Exercise) -> imp
 #[component]
 fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl IntoView {
     let Store { current, navigation, saved_kernels, .. } = *store();
-    let entry = move |answer: SavedKernel| {
-        let language = Language::of_source(&answer.source());
+    let entry = move |answer: SavedKernel, sources: &[String]| {
+        let source = answer.source();
+        let language = Language::of_source(&source);
         let text = format!(
-            "Your answer of {}{}, {}",
-            counted(answer.source().trim().lines().count() as u32, "line"),
-            if language == Language::OpenCl { String::new() } else { format!(" of {}", language.name()) },
-            edited_text(&answer)
+            "Your answer{}, {}{}",
+            if language == Language::OpenCl { String::new() } else { format!(" in {}", language.name()) },
+            edited_text(&answer),
+            if source == current.source() { ", open now" } else { "" }
         );
-        view! { <Button on_press=move || navigation.open_saved(&answer)>{text}</Button> }
+        let line = exercise.telling_line(&source, sources).to_owned();
+        view! { <Button on_press=move || navigation.open_saved(&answer)>{text} <span class="code line">{line}</span></Button> }
     };
-    let answers = move || saved_kernels.answers(course, &exercise.name).into_iter().map(entry).collect_view();
+    let answers = move || {
+        let answers = saved_kernels.answers(course, &exercise.name);
+        let sources = Vec::from_iter(answers.iter().map(SavedKernel::source));
+        answers.into_iter().map(|answer| entry(answer, &sources)).collect_view()
+    };
     let start_again = move || {
         let translation = exercise.closest_to(current.language());
         let mut experiment = course.within(translation.rubric.launches[0].clone());

@@ -6,7 +6,7 @@ use ndrange_experiment::{Key, Reading};
 use ndrange_protocol::{CheckResult, element_of};
 use ndrange_trace::Trace;
 
-use crate::ui::browser::dom::reveal;
+use super::course_nav::reveal_soon;
 use crate::ui::state::{CurrentExperiment, Store, store};
 use crate::ui::widgets::{Button, Mark, Markdown};
 
@@ -139,11 +139,13 @@ pub fn StepOutcome(
         if is_answered.get() {
             saved_progress.update_steps(|progress| progress.add(course, place));
             // On a phone the figure has just grown, and pushed the answer off the screen.
-            request_animation_frame(move || {
-                if let Some(node) = node.try_get_untracked().flatten() {
-                    reveal(&node);
-                }
-            });
+            reveal_soon(node, ".teaching, main");
+        }
+    });
+    // The page itself must not move under someone who is typing a change.
+    Effect::new(move || {
+        if answers.read().later != Later::Unchanged {
+            reveal_soon(node, ".teaching");
         }
     });
     let first = move || {

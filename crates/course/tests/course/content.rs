@@ -57,6 +57,11 @@ fn each_mistake_is_named_at_its_line() {
         ("lessons/a.txt", LESSON.replace("answer: items", "answer: get_own_id(0)"), 13, "that a run can answer"),
         ("lessons/a.txt", LESSON.replace("choice: 9", "choise: 9"), 15, "no field called “choise”"),
         ("lessons/a.txt", format!("{LESSON}show: chart"), 17, "“chart” is not schedule"),
+        ("lessons/a.txt", format!("{LESSON}draw: banks"), 17, "“banks” is not one of launch, loop, accesses"),
+        ("lessons/a.txt", format!("{LESSON}draw: lanes\nshow: timing"), 17, "needs a “source”, and no “show” but"),
+        ("lessons/a.txt", format!("{LESSON}draw line: 2"), 17, "“draw line” needs a “draw”"),
+        ("lessons/a.txt", format!("{LESSON}draw: loads\ndraw line: last"), 18, "“last” is not the number of a line"),
+        ("lessons/a.txt", format!("{LESSON}draw: values\ndraw line: 1"), 18, "“values” takes no “draw line”"),
         ("lessons/a.txt", format!("{LESSON}text: Again"), 17, "“text” is given twice"),
         ("lessons/a.txt", format!("{LESSON}\n## one"), 18, "Another step is called “one”"),
         ("lessons/a.txt", "name: a\ntitle: A".into(), 1, "no step"),
@@ -121,4 +126,13 @@ fn what_the_path_leaves_out_comes_last() {
         Vec::from_iter(content.course.path().into_iter().map(|activity| content.course.title_of(activity))),
         ["Own", "One"]
     );
+}
+
+#[test]
+fn earlier_answers_are_told_apart_by_a_line_of_their_own() {
+    let content = read(&[("exercises/a.txt", EXERCISE)]);
+    let exercise = &content.course.exercises[0];
+    let answers = ["int i = 1;\n  out[i] = 1;", "int i = 1;\n\nout[i] = 2;", &exercise.starter].map(String::from);
+    let lines = answers.each_ref().map(|answer| exercise.telling_line(answer, &answers));
+    assert_eq!(lines, ["out[i] = 1;", "out[i] = 2;", "Nothing is added to the starter."]);
 }
