@@ -9,6 +9,8 @@ use super::common::numbers_in;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
+    /// It comes before its devices.
+    Platform,
     /// It starts each device in the output of AMD's program.
     Type,
     Name,
@@ -21,13 +23,22 @@ enum Field {
     Axis(usize),
 }
 
-/// Words in a device's name or vendor that tell which driver it has.
-const DRIVER_SIGNS: [(&str, Driver); 4] =
+/// Words in a platform's name that tell which driver it is. One card can be listed under several platforms.
+const PLATFORM_SIGNS: [(&str, Driver); 4] = [
+    ("portable computing", Driver::Pocl),
+    ("nvidia", Driver::Nvidia),
+    ("amd accelerated", Driver::Amd),
+    ("clvk", Driver::Clvk),
+];
+/// Words in a device's name or vendor that stand in, where the text leaves the platform out.
+const DEVICE_SIGNS: [(&str, Driver); 4] =
     [("pthread-", Driver::Pocl), ("cpu-", Driver::Pocl), ("nvidia", Driver::Nvidia), ("advanced micro", Driver::Amd)];
 
 const LONGEST_NAME: usize = 80;
 
-const LABELS: [(&str, Field); 20] = [
+const LABELS: [(&str, Field); 22] = [
+    ("platform name", Field::Platform),
+    ("cl_platform_name", Field::Platform),
     ("device type", Field::Type),
     ("max work item size", Field::MaxSizes),
     ("device max work item size", Field::MaxSizes),
@@ -56,11 +67,16 @@ struct Description<'a>(Vec<(Field, &'a str)>);
 /// Gives the devices, and the text with their lines left empty.
 pub(super) fn devices(text: &str) -> (Vec<Pasted>, String) {
     let mut descriptions: Vec<Description> = Vec::new();
+    let mut platform = "";
     for (field, value) in text.lines().filter_map(field_on) {
+        if field == Field::Platform {
+            platform = value;
+            continue;
+        }
         // A field that comes a second time starts the next device.
         match descriptions.last_mut() {
             Some(description) if !description.has(field) => description.0.push((field, value)),
-            _ => descriptions.push(Description(vec![(field, value)])),
+            _ => descriptions.push(Description(vec![(Field::Platform, platform), (field, value)])),
         }
     }
     let devices: Vec<Pasted> = descriptions.iter().filter_map(Description::device).collect();
@@ -125,7 +141,7 @@ impl Description<'_> {
         set_limit(&mut device, Key::MaxGroup, "work-group size", max_group);
         set_limit(&mut device, Key::MaxSizes, "sizes per axis", max_sizes);
         set_limit(&mut device, Key::Units, "compute units", units);
-        set_driver(&mut device, &name, self.get(Field::Vendor));
+        set_driver(&mut device, &name, self.get(Field::Vendor), self.get(Field::Platform));
         Some(device)
     }
 }
@@ -161,10 +177,13 @@ fn read_limit(key: Key, written: &str) -> Option<Vec<u64>> {
     (!sizes.is_empty()).then_some(sizes)
 }
 
-fn set_driver(device: &mut Pasted, name: &str, vendor: Option<&str>) {
-    let words = format!("{name} {}", vendor.unwrap_or_default()).to_lowercase();
-    let driver = DRIVER_SIGNS.into_iter().find(|(sign, _)| words.contains(sign)).map(|(_, driver)| driver);
+fn set_driver(device: &mut Pasted, name: &str, vendor: Option<&str>, platform: Option<&str>) {
+    let (words, signs) = match platform {
+        Some(platform) => (platform.to_lowercase(), PLATFORM_SIGNS),
+        None => (format!("{name} {}", vendor.unwrap_or_default()).to_lowercase(), DEVICE_SIGNS),
+    };
+    let driver = signs.into_iter().find(|(sign, _)| words.contains(sign)).map(|(_, driver)| driver);
     let model = driver.map_or("No model fits this driver. NVIDIA's stands in, so type a local size", Driver::name);
-    device.note("model for NULL", vendor.unwrap_or(name), model.into());
+    device.note("model for NULL", platform.or(vendor).unwrap_or(name), model.into());
     device.set(Key::Driver, driver.map_or("", Driver::key));
 }
