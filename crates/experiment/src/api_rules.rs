@@ -1,6 +1,6 @@
 //! The rules that CUDA and WebGPU have for a launch, in their own words. OpenCL's are in the crate `launch`.
 
-use ndrange_launch::{GroupLimits, Launch, Sizes, per_axis, product};
+use ndrange_launch::{GroupLimits, Launch, Plan, Sizes, per_axis, product};
 use ndrange_text::{AXIS_NAMES, grouped};
 use ndrange_trace::MAX_GROUPS_PER_AXIS;
 
@@ -8,6 +8,20 @@ use crate::language::Language;
 use crate::problem::{Code, Problem};
 
 const LARGEST_CUDA_GRID: Sizes = [(1 << 31) - 1, 65_535, 65_535];
+
+/// The most groups that an API launches along each axis. OpenCL has no such limit.
+pub fn most_groups(language: Language) -> Option<Sizes> {
+    match language {
+        Language::OpenCl => None,
+        Language::Cuda => Some(LARGEST_CUDA_GRID),
+        Language::Wgsl => Some([MAX_GROUPS_PER_AXIS.into(); 3]),
+    }
+}
+
+/// The whole groups of this size that cover a launch, even one that is refused.
+pub fn groups_of(launch: &Launch, local: Sizes) -> Sizes {
+    per_axis(|axis| if axis < launch.axes() { launch.global[axis].div_ceil(local[axis].max(1)) } else { 1 })
+}
 
 /// Why the language's API refuses a launch, unless that API is OpenCL.
 pub fn api_refusal(language: Language, launch: &Launch, limits: &GroupLimits) -> Option<Problem> {
@@ -19,9 +33,10 @@ pub fn api_refusal(language: Language, launch: &Launch, limits: &GroupLimits) ->
     if launch.offset != [0; 3] {
         return Some(Problem::new(code, format!("{} has no global offset. A kernel adds its own.", language.api())));
     }
-    let local = launch.local?;
-    let groups =
-        per_axis(|axis| if axis < launch.axes() { launch.global[axis].div_ceil(local[axis].max(1)) } else { 1 });
+    // Without a local size, the page takes one that is valid, but the groups may still be too many.
+    let local = launch.local.or_else(|| Some(Plan::new(launch, limits).ok()?.local()))?;
+    let local = per_axis(|axis| if axis < launch.axes() { local[axis] } else { 1 });
+    let groups = groups_of(launch, local);
     let message = match language {
         Language::Cuda => cuda_refusal(groups, local, limits)?,
         _ => webgpu_refusal(groups, local, limits)?,

@@ -1,5 +1,6 @@
 //! What the visitor chose: its keys, its link, and the verdict on its launch.
 
+mod api_fixes;
 mod api_rules;
 mod argument_memory;
 mod colouring;
@@ -35,6 +36,7 @@ mod values;
 mod verdict;
 mod view;
 
+pub use api_rules::{groups_of, most_groups};
 pub use argument_memory::ArgumentMemory;
 pub use colouring::Colouring;
 pub use data_file::{

@@ -141,6 +141,7 @@ fn read_settings(reader: &mut Reader, language: Language, fields: &SizeFields) -
     Settings {
         language,
         counts_workgroups,
+        source_fixes_local: is_shader,
         shared_bytes: reader.bytes(Key::SharedBytes),
         launch: Launch {
             dim: fields.dim,
@@ -153,6 +154,7 @@ fn read_settings(reader: &mut Reader, language: Language, fields: &SizeFields) -
             driver: reader.choice(Key::Driver, &Driver::ALL, Driver::key),
         },
         device: reader.choice(Key::Device, &Device::ALL, Device::key),
+        device_name: reader.experiment.get(Key::DeviceName).trim().into(),
         max_group: reader.limit(Key::MaxGroup, 1).first().copied(),
         max_sizes: reader.limit(Key::MaxSizes, 3),
         engine: reader.choice(Key::Engine, &EngineChoice::ALL, EngineChoice::key),

@@ -11,12 +11,13 @@ use crate::values::Experiment;
 /// The launches of all rounds together.
 const MAX_LAUNCHES_IN_ALL: u64 = 200_000;
 /// What a launch needs of the whole experiment to be judged and run.
-const OF_EVERY_LAUNCH: [Key; 10] = [
+const OF_EVERY_LAUNCH: [Key; 11] = [
     Key::Language,
     Key::Source,
     Key::SourceZ,
     Key::NonUniform,
     Key::Device,
+    Key::DeviceName,
     Key::MaxGroup,
     Key::MaxSizes,
     Key::Driver,

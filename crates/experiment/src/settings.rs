@@ -47,9 +47,13 @@ pub struct Settings {
     pub launch: Launch,
     /// Whether `launch` counts workgroups, since only the shader knows their size.
     pub(crate) counts_workgroups: bool,
+    /// Whether a shader sets the local size, whatever the launch says.
+    pub(crate) source_fixes_local: bool,
     /// CUDA's dynamic shared memory. `None` leaves it to a guess.
     pub shared_bytes: Option<u32>,
     pub device: Device,
+    /// What a device with limits of its own is called. It may be empty.
+    pub device_name: String,
     pub(crate) max_group: Option<u64>,
     /// Axes left out keep the device's own limit.
     pub(crate) max_sizes: Vec<u64>,

@@ -2,10 +2,11 @@
 
 use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, Sizes, fixes, write_sizes};
-use ndrange_text::{joined, shape};
+use ndrange_text::{joined, quoted, shape};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
+use crate::api_fixes::api_fixes;
 use crate::api_rules::api_refusal;
 use crate::key::Key;
 use crate::problem::{Code, Problem};
@@ -86,18 +87,20 @@ impl Verdict {
         };
         let limits = settings.limits(adapter.map(|adapter| adapter.group));
         if let Some(problem) = api_refusal(settings.language, &settings.launch, &limits) {
-            let fix = (settings.launch.offset != [0; 3]).then(drop_the_offset);
-            return Self::refusal(Status::Invalid, vec![problem], Vec::from_iter(fix));
+            let fixes =
+                if settings.launch.offset == [0; 3] { api_fixes(settings, &limits) } else { vec![drop_the_offset()] };
+            return Self::refusal(Status::Invalid, vec![problem], fixes);
         }
         let plan = match Plan::new(&settings.launch, &limits) {
             Ok(plan) => plan,
             Err(broken) => {
-                let on_device = if settings.has_typed_limits() {
-                    "on a device with the typed limits"
-                } else {
-                    settings.device.place(adapter.is_some())
+                let on_device = match (settings.has_typed_limits(), settings.device_name.as_str()) {
+                    (false, _) => settings.device.place(adapter.is_some()).into(),
+                    (true, "") => "on a device with the typed limits".into(),
+                    (true, name) => format!("on {}", quoted(name)),
                 };
-                let problems = broken.iter().map(|rule| Problem::new(Code::Launch(rule.code), rule.message(on_device)));
+                let problems =
+                    broken.iter().map(|rule| Problem::new(Code::Launch(rule.code), rule.message(&on_device)));
                 return Self::refusal(Status::Invalid, problems.collect(), suggestions(settings, &limits));
             }
         };

@@ -61,7 +61,7 @@ fn candidates(base: Launch, limits: &GroupLimits) -> Vec<Launch> {
 }
 
 /// Halves the longest axis until the group fits, which keeps its shape and often its divisibility.
-fn within_limits(local: Sizes, limits: &GroupLimits) -> Sizes {
+pub fn within_limits(local: Sizes, limits: &GroupLimits) -> Sizes {
     let mut local = per_axis(|axis| local[axis].clamp(1, limits.along(axis)));
     while !limits.allow(local) {
         let longest = (0..3).max_by_key(|&axis| local[axis]).unwrap_or(0);

@@ -17,7 +17,7 @@ pub use axes::{Sizes, per_axis, product};
 pub use device::{Device, GroupLimits};
 pub use driver::Driver;
 pub use expression::evaluate;
-pub use fixes::{Fix, fixes};
+pub use fixes::{Fix, fixes, within_limits};
 pub use fractions::evaluate_with_fractions;
 pub use launch::{Fit, Launch};
 pub use plan::{Enqueue, Plan};

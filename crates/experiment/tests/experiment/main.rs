@@ -1,5 +1,6 @@
 //! Typed arguments and portable links. `tests/native/` holds launches against real drivers.
 
+mod api_fixes;
 mod arguments;
 mod numbers;
 mod portable;
