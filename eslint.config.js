@@ -14,7 +14,7 @@ export default [
   {
     files: ["js/offline.js"],
     languageOptions: {
-      globals: { ...globals.serviceworker, BUILD: "readonly", FILES: "readonly", ON_DEMAND: "readonly" },
+      globals: { ...globals.serviceworker, BUILD: "readonly", FILES: "readonly" },
     },
   },
   { files: ["js/editor.js"], languageOptions: { sourceType: "module" } },

@@ -48,7 +48,7 @@ const build = createHash("sha256")
   .update(page + JSON.stringify(hashes))
   .digest("hex")
   .slice(0, 16);
-writeScript("offline.js", { BUILD: build, FILES: hashes, ON_DEMAND: Object.values(wgslReader) });
+writeScript("offline.js", { BUILD: build, FILES: hashes });
 
 // `trunk serve` fills in its reloading script as it serves, and a cache would only get in a developer's way.
 const isServed = page.includes("__TRUNK_ADDRESS__");

@@ -1,5 +1,4 @@
 // The service worker. hooks/finish.js puts BUILD and FILES, each name with its hash, above this.
-// The files in ON_DEMAND read WGSL. They are kept only once a visitor has needed them.
 
 /** On a poor network, the kept page is better than a wait for a newer one. */
 const PATIENCE_MS = 1200;
@@ -12,20 +11,12 @@ function download(file) {
   return fetch(file, { integrity }).catch(() => fetch(file, { integrity, cache: "reload" }));
 }
 
-async function keepOnDemand(file) {
-  const response = await download(file);
-  const cache = await caches.open(releaseCache);
-  await cache.put(`${file}?${BUILD}`, response.clone()).catch(() => {});
-  return response;
-}
-
 // A release is kept whole or not at all, so one that is half uploaded never replaces a good one.
 async function keep() {
   const page = await fetch("./", { cache: "no-cache" });
   const text = await page.text();
   if (!page.ok || !text.includes(BUILD)) throw new Error("The page is of another release");
-  const needed = Object.keys(FILES).filter((file) => !ON_DEMAND.includes(file));
-  const files = await Promise.all(needed.map(async (file) => [file, await download(file)]));
+  const files = await Promise.all(Object.keys(FILES).map(async (file) => [file, await download(file)]));
   const cache = await caches.open(releaseCache);
   // A copy has no address of its own, so a worker that starts from it keeps the query that it was asked for with.
   await Promise.all(
@@ -74,12 +65,11 @@ addEventListener("fetch", (event) => {
   const { request } = event;
   const path = request.url.slice(registration.scope.length).replace(/[?#].*/s, "");
   if (request.method !== "GET" || !request.url.startsWith(registration.scope)) return;
-  const isOnDemand = ON_DEMAND.includes(path) && request.url.endsWith(BUILD);
   if (request.mode !== "navigate" || path in FILES)
     return event.respondWith(
       keptFile(request)
         .catch(() => undefined)
-        .then((kept) => kept ?? (isOnDemand ? keepOnDemand(path) : fetch(request))),
+        .then((kept) => kept ?? fetch(request)),
     );
   if (["", "index.html"].includes(path)) event.respondWith(page(request));
 });

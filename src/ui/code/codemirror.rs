@@ -11,7 +11,7 @@ use web_sys::Element;
 
 use crate::ui::browser::boot::load_editor;
 use crate::ui::state::store;
-use crate::ui::widgets::Button;
+use crate::ui::widgets::{Button, ReloadButton};
 
 #[wasm_bindgen]
 extern "C" {
@@ -160,8 +160,8 @@ pub fn CodeMirror(
     view! {
         <Show when=move || has_failed.get()>
             <p class="banner" role="alert">
-                "The editor did not load. Check the connection. "
-                <Button on_press=load>"Try again"</Button>
+                "The editor did not load. Check the connection, or reload in case the site has changed. "
+                <Button on_press=load>"Try again"</Button> " " <ReloadButton />
             </p>
         </Show>
         <p class="banner" role="alert">{refusal}</p>

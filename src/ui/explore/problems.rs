@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use ndrange_experiment::{Code, Experiment, Language, Problem, Status, Verdict};
 
 use crate::ui::state::{CurrentExperiment, CurrentRun, Store, store};
-use crate::ui::widgets::{Button, Suggestions};
+use crate::ui::widgets::{Button, ReloadButton, Suggestions};
 
 /// Under a refused launch the kernel is still compiled, and its mistakes are listed too.
 fn refusal(current: &CurrentExperiment, run: &CurrentRun) -> Option<Verdict> {
@@ -52,8 +52,8 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
         Status::Stopped => "The kernel did not finish.".into(),
         Status::Unreadable | Status::Ran => "The page cannot read this.".into(),
     });
-    let may_pass =
-        verdict.status == Status::Stopped || verdict.problems.iter().any(|problem| problem.code == Code::WorkerFailed);
+    let has_worker_failed = verdict.problems.iter().any(|problem| problem.code == Code::WorkerFailed);
+    let may_pass = verdict.status == Status::Stopped || has_worker_failed;
     let retry = may_pass.then(|| view! { <Button on_press=move || run.rerun()>"Try again"</Button> });
     let start_again = move || navigation.open(Experiment::default());
     // A mistake in the rounds can be put right where it was typed, and starting again would leave the kernel.
@@ -73,7 +73,7 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
         <div class=if verdict.status == Status::Unsupported { "problems mild" } else { "problems" }>
             <b>{title}</b>
             {verdict.problems.into_iter().map(problem).collect_view()}
-            <div class="fixes"><Suggestions class="primary" offers=verdict.fixes /> {retry} {reset}</div>
+            <div class="fixes"><Suggestions class="primary" offers=verdict.fixes /> {retry} {has_worker_failed.then(|| view! { <ReloadButton /> })} {reset}</div>
             {children()}
         </div>
     }

@@ -84,7 +84,10 @@ impl Ask for Worker {
 }
 
 fn failure(cause: &str) -> Problem {
-    Problem::new(Code::WorkerFailed, format!("The compiler could not run ({cause}). Check the connection."))
+    Problem::new(
+        Code::WorkerFailed,
+        format!("The compiler could not run ({cause}). Check the connection, or reload in case the site has changed."),
+    )
 }
 
 /// For a reply that does not belong to the call that was made.

@@ -93,6 +93,15 @@ pub fn Suggestions(offers: Vec<Suggestion>, #[prop(optional)] class: &'static st
     offers.into_iter().map(offer).collect_view()
 }
 
+/// For a file of the page's that did not load, as happens when the site has had a new release.
+#[component]
+pub fn ReloadButton() -> impl IntoView {
+    let reload = || {
+        let _ = window().location().reload();
+    };
+    view! { <Button on_press=reload>"Reload"</Button> }
+}
+
 #[component]
 pub fn CopyButton(label: &'static str, #[prop(into)] text: Signal<String>) -> impl IntoView {
     let news = RwSignal::new("");

@@ -13,7 +13,7 @@ mod size_field;
 mod sketch;
 mod words;
 
-pub use buttons::{Button, CopyButton, Link, Suggestions};
+pub use buttons::{Button, CopyButton, Link, ReloadButton, Suggestions};
 pub use cell_canvas::{CellCanvas, ZoomButtons};
 pub use cell_view::{CellView, Frame};
 pub use choices::{Segmented, Select, SettingSelect, Tabs, index_in};
