@@ -1,6 +1,6 @@
 // A thin adapter for CodeMirror, which src/ui/code/codemirror.rs drives. It keeps no state of the page's.
 import { autocompletion, completeAnyWord, completeFromList, ifNotIn } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { HighlightStyle, StreamLanguage, bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { clike } from "@codemirror/legacy-modes/mode/clike";
 import { setDiagnostics } from "@codemirror/lint";
@@ -160,6 +160,8 @@ export function createEditor(parent, { maxLength, isCourse, builtins }, onCursor
   const editing = [
     undoable.of(history()),
     isCourse ? [] : forKernels,
+    // Escape and then Tab leaves the editor.
+    keymap.of([indentWithTab]),
     EditorState.changeFilter.of((change) => {
       const fits = !change.docChanged || change.newDoc.length <= maxLength || Boolean(change.annotation(fromPage));
       if (!fits) onRefusal();

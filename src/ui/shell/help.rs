@@ -34,7 +34,8 @@ const KEYS: [(&str, &[(&str, &str)]); 3] = [
         &[
             ("↑, ↓", "In a size, step the axis at the caret. With Shift, double or halve it"),
             ("Ctrl + Space", "In the editor, complete a name"),
-            ("Tab", "Move on from the editor"),
+            ("Tab, Shift + Tab", "In the editor, indent and outdent"),
+            ("Esc, then Tab", "Move on from the editor"),
             ("?", "Show this sheet"),
         ],
     ),
