@@ -4,6 +4,7 @@ use ndrange_launch::{Device, GroupLimits, Plan, write_sizes};
 use ndrange_text::joined;
 
 use crate::key::Key;
+use crate::origin::{Origin, Setting};
 use crate::reading::Reading;
 use crate::spec::Spec;
 use crate::values::Experiment;
@@ -29,6 +30,7 @@ impl Experiment {
 
     /// `specs` are the arguments that it ran with. Those that were guessed are listed, so they stay guesses.
     pub fn with_guesses_spelled_out(mut self, specs: &[Spec]) -> Self {
+        self.release_guesses();
         let mut arguments = self.typed_arguments();
         arguments.resize(specs.len(), None);
         let mut guessed = Vec::new();
@@ -56,12 +58,21 @@ impl Experiment {
 
     /// Lets the guesses that a link spelled out follow the launch and the kernel again.
     pub fn release_guesses(&mut self) {
-        if !self.get(Key::Guessed).is_empty() {
+        if self.get(Key::Guessed).is_empty() {
+            return;
+        }
+        for setting in Setting::OF_LAUNCH {
+            if self.origin(setting) == Origin::Guess {
+                self.set_origin(setting, Origin::Guess);
+            }
+        }
+        if self.get(Key::Guessed).contains(|letter: char| letter.is_ascii_digit()) {
             self.set_arguments(&self.typed_arguments());
         }
+        self.values.remove(&Key::Guessed);
     }
 
-    /// The entries of `args`, with `None` for a guess. The list is empty if there are none, or they cannot be read.
+    /// The entries of `args`, with `None` for a guess. The list is empty if all are guesses, or they cannot be read.
     pub fn typed_arguments(&self) -> Vec<Option<Spec>> {
         let mut entries: Vec<Option<Spec>> = serde_json::from_str(self.get(Key::Args)).unwrap_or_default();
         for index in self.get(Key::Guessed).split('-').filter_map(|index| index.parse::<usize>().ok()) {
@@ -69,7 +80,7 @@ impl Experiment {
                 *entry = None;
             }
         }
-        entries
+        if entries.iter().all(Option::is_none) { Vec::new() } else { entries }
     }
 
     pub fn set_arguments(&mut self, entries: &[Option<Spec>]) {

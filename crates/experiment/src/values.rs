@@ -205,6 +205,11 @@ impl Experiment {
         self.values.get(&key).cloned().unwrap_or_else(|| self.get(key).into())
     }
 
+    /// Sets a text that is no key of a launch, without a copy being made.
+    pub fn set_shared_text(&mut self, key: Key, text: Arc<str>) {
+        self.values.insert(key, text);
+    }
+
     /// The bytes in all of its texts.
     pub fn size(&self) -> usize {
         self.values.values().map(|text| text.len()).sum()

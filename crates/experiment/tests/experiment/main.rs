@@ -5,3 +5,4 @@ mod arguments;
 mod numbers;
 mod portable;
 mod specs;
+mod survival;

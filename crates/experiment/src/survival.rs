@@ -1,0 +1,215 @@
+//! What survives when the kernel is replaced, the place or the API changes, or a link is made.
+//!
+//! | Origin of a value | Another kernel | Another place or API, and a reload | A link for others |
+//! |---|---|---|---|
+//! | Typed | It stays | It stays | It is given by the link |
+//! | A link, host code or a file | It goes with the kernel that it was for | It stays | It is given by the link |
+//! | A guess | It is guessed anew | It stays a guess | It is spelled out, and stays a guess |
+//!
+//! What goes with a kernel is not lost, since that kernel stays saved or in the browser's history.
+
+use ndrange_text::joined;
+
+use crate::kernel_heads::kernel_heads;
+use crate::kernel_text::KernelText;
+use crate::key::Key;
+use crate::language::Language;
+use crate::origin::{Origin, Setting};
+use crate::values::Experiment;
+use crate::view::View;
+
+impl Experiment {
+    /// With a text that replaces the whole source, or fills an empty editor.
+    pub fn with_another_kernel(mut self, source: &str) -> Self {
+        let view = self.view();
+        self.release_guesses();
+        if !self.is_edited_copy(source) {
+            // A lesson step or an exercise is about its own launch, whatever kernel is tried in it.
+            if view != View::Learn {
+                self = self.without_setup_of_old_kernel(source);
+            }
+            self = self.without(&[Key::Kernel, Key::Language, Key::SharedBytes]);
+        }
+        self = self.without(&[Key::SourceZ, Key::Saved]);
+        self.set(Key::Source, source);
+        self.set_origin(Setting::Source, Origin::Typed);
+        self
+    }
+
+    /// Whether `source` is this one, edited elsewhere, and has launches or files that would be tedious to set up again.
+    fn is_edited_copy(&self, source: &str) -> bool {
+        if !self.is_sequence() && self.is_blank(Key::Data) {
+            return false;
+        }
+        let old_heads = kernel_heads(&KernelText::of(self).unpacked().unwrap_or_default());
+        let heads = kernel_heads(source);
+        !old_heads.is_empty() && old_heads.iter().all(|head| heads.contains(head))
+    }
+
+    fn without_setup_of_old_kernel(mut self, source: &str) -> Self {
+        if self.origin(Setting::Options) != Origin::Typed {
+            self = self.without(&[Key::Options]);
+            self.set_origin(Setting::Options, Origin::Link);
+        }
+        if !source.contains("include") {
+            self = self.without(&[Key::Files]);
+        }
+        if self.launches_only_kernels_of(source) {
+            return self;
+        }
+        let keeps_launch = self.launch_suits_any_kernel();
+        self = self.without(&Key::OF_SEQUENCE).with_typed_arguments_only();
+        if !keeps_launch {
+            self = self.without_launch();
+        } else if self.origin(Setting::Extent) == Origin::Link {
+            self.set_launch_origin(Origin::Typed);
+        }
+        if !self.is_blank(Key::Data) {
+            self.set_origin(Setting::Data, Origin::Guess);
+        }
+        self
+    }
+
+    /// With a launch that is still to be guessed.
+    pub fn without_launch(mut self) -> Self {
+        self = self.without(&Key::OF_LAUNCH).without(&[Key::OpenclOffset, Key::Item]);
+        self.set_launch_origin(Origin::Guess);
+        self
+    }
+
+    fn launches_only_kernels_of(&self, source: &str) -> bool {
+        let heads = kernel_heads(source);
+        let is_in_source = |name: &String| heads.iter().any(|head| name.split('<').next() == Some(&head.name));
+        let launches = self.entries();
+        !launches.is_empty() && launches.iter().all(|launch| launch.get(&Key::Kernel).is_some_and(is_in_source))
+    }
+
+    /// It does if the visitor chose it, or if it has been waiting for a kernel.
+    fn launch_suits_any_kernel(&self) -> bool {
+        if self.gives(Key::Launches) {
+            return false;
+        }
+        let origins = Setting::OF_LAUNCH.map(|setting| self.origin(setting));
+        if origins.contains(&Origin::Typed) {
+            return true;
+        }
+        if self.has_source() {
+            return false;
+        }
+        let is_default = Key::OF_LAUNCH.iter().all(|&key| self.get(key) == key.default_text());
+        origins.contains(&Origin::HostCode)
+            || (origins == [Origin::Link; 2] && self.view() == View::Code && !is_default)
+    }
+
+    fn with_typed_arguments_only(mut self) -> Self {
+        let mut entries = self.typed_arguments();
+        for (index, entry) in entries.iter_mut().enumerate() {
+            if self.origin(Setting::Argument(index)) != Origin::Typed {
+                *entry = None;
+                self.set_origin(Setting::Argument(index), Origin::Link);
+            }
+        }
+        self.set_arguments(&entries);
+        self
+    }
+
+    /// With the kernel, the launch and the device that a text gave, in place of its own.
+    pub fn with_pasted(mut self, pasted: &Self) -> Self {
+        let was_in_code = self.view() == View::Code;
+        self.release_guesses();
+        if self.view() == View::Learn {
+            self = Self::default().with_keys_of(&self, &Key::OF_PASTED_DEVICE);
+        }
+        if pasted.has_source() {
+            self = self.with_another_kernel(pasted.get(Key::Source));
+        } else if self.has_source() && pasted.gives(Key::Language) && pasted.api() != self.language() {
+            // A launch in another API is not for the kernel on screen.
+            return self.without_kernel().with_pasted(pasted);
+        }
+        let pasted_into_code = was_in_code || self.has_source();
+        self.with_host_code(pasted).in_view(if pasted_into_code { View::Code } else { View::Explore })
+    }
+
+    /// With all that a text gave, for the kernel that came in the same text. What it leaves open is guessed.
+    pub fn with_host_code(mut self, pasted: &Self) -> Self {
+        if pasted.has_launch() {
+            self = self.without(&Key::OF_LAUNCH).without(&[Key::OpenclOffset]);
+            let knows_extent = pasted.gives(pasted.extent_key());
+            for (setting, is_known) in [(Setting::Extent, knows_extent), (Setting::Local, pasted.gives(Key::Local))] {
+                self.set_origin(setting, if is_known { Origin::HostCode } else { Origin::Guess });
+            }
+        }
+        if pasted.gives(Key::Options) {
+            self.set_origin(Setting::Options, Origin::HostCode);
+        }
+        if pasted.device_keys().is_some() {
+            self = self.without(&Key::OF_DEVICE);
+            self.set_origin(Setting::Units, Origin::HostCode);
+        }
+        // Typed arguments stay, and a source says by itself what language it is in.
+        let mut given = pasted.clone().without(&[Key::Args]);
+        if self.has_source() {
+            given = given.without(&[Key::Language]);
+        }
+        self = self.overlaid(given);
+        if pasted.has_launch() { self.with_guessed_launch(None) } else { self }
+    }
+
+    pub fn has_launch(&self) -> bool {
+        Key::OF_LAUNCH.iter().any(|&key| self.gives(key))
+    }
+
+    /// The API that the key `language` names, whatever the source looks like.
+    fn api(&self) -> Language {
+        self.chosen_language().unwrap_or_default()
+    }
+
+    /// Its launch and its device, in the same API, as Explore shows them.
+    pub fn without_kernel(&self) -> Self {
+        let mut launch = self.without_lesson().without(&Key::OF_KERNEL);
+        launch = launch.without(&[Key::View, Key::Exercise, Key::AnswerOf, Key::Saved, Key::Origins]);
+        for setting in [Setting::Extent, Setting::Local, Setting::Units] {
+            launch.set_origin(setting, self.origin(setting));
+        }
+        if self.language() != Language::OpenCl {
+            launch.set(Key::Language, self.language().key());
+        }
+        launch
+    }
+
+    /// Another launch, such as an example, in the API and on the device that the visitor chose.
+    pub fn with_launch_of(&self, other: Self) -> Self {
+        other.with_keys_of(self, &Key::OF_PASTED_DEVICE).in_api(self.language())
+    }
+
+    /// The same problem under another API's rules. Its sizes stay as they were given, so the way back changes nothing.
+    pub fn in_api(mut self, api: Language) -> Self {
+        // The other APIs would refuse an offset, so it waits under another key.
+        let (from, to) = match api {
+            Language::OpenCl => (Key::OpenclOffset, Key::Offset),
+            Language::Cuda | Language::Wgsl => (Key::Offset, Key::OpenclOffset),
+        };
+        if !self.is_blank(from) {
+            self.set(to, self.get(from).to_owned());
+        }
+        self = self.without(&[from, Key::Language]);
+        if self.language() != api {
+            self.set(Key::Language, api.key());
+        }
+        self
+    }
+
+    /// For a link. Its recipient typed none of it, so only the guesses keep their origin.
+    pub fn without_origins(mut self) -> Self {
+        let mut guessed = Vec::from_iter(self.get(Key::Guessed).split_terminator('-').map(String::from));
+        for setting in Setting::OF_LAUNCH {
+            if self.origin(setting) == Origin::Guess && !guessed.contains(&setting.name()) {
+                guessed.push(setting.name());
+            }
+        }
+        if !guessed.is_empty() {
+            self.set(Key::Guessed, joined(guessed, "-"));
+        }
+        self.without(&[Key::Origins, Key::AnswerOf])
+    }
+}
