@@ -10,7 +10,7 @@ use proptest::sample::select;
 #[path = "../../../tests/common/seeded.rs"]
 mod seeded;
 
-/// Each result's keys that are not empty, and what it leaves open. A refusal gives its message.
+/// Each result's keys that are not empty, but for its API, and what it leaves open. A refusal gives its message.
 fn summary(text: &str) -> String {
     match read(text) {
         Ok(results) => Vec::from_iter(results.iter().map(describe)).join(" | "),
@@ -21,7 +21,7 @@ fn summary(text: &str) -> String {
 fn describe(pasted: &Pasted) -> String {
     let mut parts = Vec::new();
     for (key, value) in &pasted.keys {
-        if !value.is_empty() && value != "NULL" {
+        if !value.is_empty() && value != "NULL" && key != "language" {
             parts.push(format!("{key}={value}"));
         }
     }
@@ -181,6 +181,29 @@ fn what_cannot_be_resolved_is_named() {
     ] {
         assert!(summary(text).contains(words), "{}", summary(text));
     }
+}
+
+#[test]
+fn a_launch_names_its_api() {
+    let api =
+        |text: &str| read(text).unwrap()[0].keys.iter().find(|(key, _)| key == "language").map(|(_, api)| api.clone());
+    assert_eq!(api("add<<<4, 512>>>(a, b, c);").unwrap(), "cuda");
+    assert_eq!(api("add<<<blocks, threads>>>(a);").unwrap(), "cuda");
+    assert_eq!(api("import pycuda\nadd(a, block=(64, 1, 1), grid=(4, 1))").unwrap(), "cuda");
+    assert_eq!(api("@workgroup_size(64)\npass.dispatchWorkgroups(4);").unwrap(), "wgsl");
+    assert_eq!(api("prg.k(queue, (4,), None)").unwrap(), "");
+    assert_eq!(api("640 x 480"), None);
+}
+
+#[test]
+fn the_platform_decides_the_model_for_null() {
+    let device = "Device Name  NVIDIA T4\nDevice Vendor  NVIDIA Corporation\nMax work group size  1024\n";
+    let platforms = ["Portable Computing Language", "NVIDIA CUDA", "clvk", "rusticl"];
+    let text = String::from_iter(platforms.map(|name| format!("Platform Name  {name}\n{device}")));
+    let drivers =
+        Vec::from_iter(read(&text).unwrap().iter().map(|device| device.experiment().pairs().get("driver").cloned()));
+    // NVIDIA's is the default, and an unknown platform names none.
+    assert_eq!(drivers, [Some("pocl".into()), None, Some("clvk".into()), Some(String::new())]);
 }
 
 #[test]

@@ -61,6 +61,7 @@ impl Pasted {
     }
 
     pub fn set(&mut self, key: Key, value: impl Into<String>) {
+        self.keys.retain(|(name, _)| name != key.name());
         self.keys.push((key.name().into(), value.into()));
     }
 

@@ -6,10 +6,10 @@ use ndrange_protocol::Pasted;
 /// The most launches, kernels and devices that one text gives.
 pub(super) const MAX_PASTED: usize = 16;
 
-/// It clears the keys that a launch may leave unsaid, so that they do not linger from the last one.
+/// It clears the keys that a launch may leave unsaid, so that they do not linger from the last one. Its API is OpenCL.
 pub(super) fn new_launch(title: impl Into<String>) -> Pasted {
     let mut launch = Pasted::new(title);
-    for key in [Key::Dim, Key::Offset, Key::Fit, Key::NonUniform, Key::Item] {
+    for key in [Key::Language, Key::Dim, Key::Offset, Key::Fit, Key::NonUniform, Key::Item] {
         launch.set(key, "");
     }
     launch

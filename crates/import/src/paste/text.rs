@@ -61,6 +61,8 @@ fn global_size(text: &str) -> Option<Pasted> {
         return None;
     }
     let mut launch = new_launch("A global size");
+    // A size by itself is in no API.
+    launch.keys.retain(|(key, _)| key != Key::Language.name());
     launch.set_sizes(Key::Global, text.trim(), &sizes);
     Some(launch)
 }

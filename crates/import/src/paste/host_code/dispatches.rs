@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use ndrange_compiler::lexer::Token;
-use ndrange_experiment::Language;
 use ndrange_protocol::Pasted;
 use ndrange_text::joined;
 
@@ -60,7 +59,6 @@ impl Dispatches {
             let size = self.size_for(index, site, &sizes, answers);
             let mut builder = start(site);
             builder.groups(GroupWords::WEBGPU, Some(&as_list(axes, answers)), size.as_ref());
-            builder.judge_as(Language::Wgsl);
             launches.push((site, builder.pasted));
         }
         launches

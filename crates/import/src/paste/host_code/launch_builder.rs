@@ -2,7 +2,7 @@
 
 use ndrange_compiler::arithmetic::whole;
 use ndrange_compiler::lexer::Token;
-use ndrange_experiment::{Code, Key, Language, Problem, Reading, Verdict};
+use ndrange_experiment::{Key, Language};
 use ndrange_protocol::Pasted;
 use ndrange_text::{counted, joined, quoted, shape};
 
@@ -28,14 +28,15 @@ impl<'a> Ranges<'a> {
 
 /// What an API that counts groups calls their number and their size.
 pub struct GroupWords {
+    api: Language,
     count: &'static str,
     size: &'static str,
 }
 
 impl GroupWords {
-    pub const CUDA: Self = Self { count: "grid", size: "block size" };
-    pub const WEBGPU: Self = Self { count: "dispatchWorkgroups call", size: "@workgroup_size" };
-    const PYOPENCL: Self = Self { count: "number of groups", size: "local size" };
+    pub const CUDA: Self = Self { api: Language::Cuda, count: "grid", size: "block size" };
+    pub const WEBGPU: Self = Self { api: Language::Wgsl, count: "dispatchWorkgroups call", size: "@workgroup_size" };
+    const PYOPENCL: Self = Self { api: Language::OpenCl, count: "number of groups", size: "local size" };
 }
 
 /// An argument whose value is known.
@@ -163,8 +164,17 @@ impl<'a> LaunchBuilder<'a> {
 
     /// CUDA and WebGPU count groups, where OpenCL counts work-items.
     pub fn groups(&mut self, words: GroupWords, groups: Option<&Argument>, local: Option<&Argument>) {
+        if words.api != Language::OpenCl {
+            self.pasted.set(Key::Language, words.api.key());
+        }
         let groups = self.resolve(words.count, groups, None);
-        let Some(mut local) = self.resolve(words.size, local, None) else { return };
+        let Some(mut local) = self.resolve(words.size, local, None) else {
+            if let Some(mut groups) = groups {
+                groups.sizes.resize(groups.used_axes(), 1);
+                self.pasted.set_sizes(Key::Groups, &groups.written, &groups.sizes);
+            }
+            return;
+        };
         let dim = local.used_axes().max(groups.as_ref().map_or(1, Resolved::used_axes));
         local.sizes.resize(dim, 1);
         self.pasted.set_sizes(Key::Local, &local.written, &local.sizes);
@@ -173,18 +183,6 @@ impl<'a> LaunchBuilder<'a> {
         self.pasted.note("groups", &groups.written, shape(&groups.sizes));
         let global: Vec<u64> = (0..dim).map(|axis| groups.sizes[axis].saturating_mul(local.sizes[axis])).collect();
         self.pasted.set_sizes(Key::Global, "groups × local", &global);
-    }
-
-    /// A launch that its own API refuses must not pass as one of OpenCL's. Any other suits a kernel in any language.
-    pub fn judge_as(&mut self, language: Language) {
-        let mut experiment = self.pasted.experiment();
-        experiment.set(Key::Language, language.key());
-        let problems = Verdict::of(&Reading::of(&experiment).settings, None).problems;
-        let is_from_api =
-            |problem: &Problem| matches!(problem.code, Code::CudaInvalidConfiguration | Code::WebGpuValidation);
-        if experiment.gives(Key::Global) && problems.iter().any(is_from_api) {
-            self.pasted.set(Key::Language, language.key());
-        }
     }
 
     /// A launch that leaves it out has none. If it is there but not known, the page guesses it.

@@ -1,7 +1,7 @@
 //! The calls that launch a kernel in OpenCL and CUDA, and what each of their arguments means.
 
 use ndrange_compiler::lexer::{Kind, Token};
-use ndrange_experiment::{Key, Language};
+use ndrange_experiment::Key;
 use ndrange_protocol::Pasted;
 use ndrange_values::Scalar;
 
@@ -25,7 +25,6 @@ pub fn read_launch(call: &Call, tokens: &[Token], answers: Answers) -> Option<Pa
     if call.name == CHEVRONS {
         let mut builder = start("A CUDA launch");
         builder.groups(GroupWords::CUDA, arguments.first(), arguments.get(1));
-        builder.judge_as(Language::Cuda);
         if !is_python {
             builder.shared_bytes(arguments.get(2));
             if let Some(kernel) = launched_kernel(&tokens[..call.site]) {
