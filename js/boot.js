@@ -196,6 +196,10 @@
       },
       loadEditor,
       keptOffline: () => keptOffline,
+      // Plain HTTP has no `navigator.storage`.
+      keepStorage: async () => Boolean(await navigator.storage?.persist()),
+      wasReloaded: () =>
+        performance.getEntriesByType("navigation").some((entry) => "type" in entry && entry.type === "reload"),
       /** A script's copy of a buffer is made only if it asks for it. @param {object} buffers @param {string} name @param {string} scalar @param {Uint8Array<ArrayBuffer>} bytes */
       addBuffer(buffers, name, scalar, bytes) {
         /** @type {unknown[] | undefined} */

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_course::Course;
-use ndrange_experiment::{ArgumentMemory, Experiment, KernelText, Key};
+use ndrange_experiment::{ArgumentMemory, Experiment, KernelText, Key, kernel_heads};
 use serde::{Deserialize, Serialize};
 
 /// These keys say how the page shows an experiment, and so are not saved with it.
@@ -24,6 +24,9 @@ pub struct SavedKernel {
     #[serde(skip_serializing_if = "String::is_empty")]
     course: String,
     pub arguments: ArgumentMemory,
+    /// The name under which its pictures and tables are stored apart. It is empty if the experiment holds them.
+    #[serde(rename = "storedData", skip_serializing_if = "String::is_empty")]
+    stored_data: String,
 }
 
 /// A saved kernel as it was at one time. An edit may replace only the version that it started from.
@@ -35,8 +38,13 @@ pub struct Version {
 
 impl SavedKernel {
     pub fn new(Version { id, edited }: Version, experiment: &Experiment, arguments: ArgumentMemory) -> Self {
-        let experiment = experiment.without_lesson().without(&OF_VIEW).pairs();
-        Self { version: 1, id, name: String::new(), edited, experiment, course: String::new(), arguments }
+        let mut experiment = experiment.without_lesson().without(&OF_VIEW);
+        // Changes to another's answer are kept, but never as an answer of the visitor's.
+        if experiment.gives(Key::AnswerOf) {
+            experiment = experiment.without(&[Key::Exercise, Key::AnswerOf]);
+        }
+        let experiment = experiment.pairs();
+        Self { version: 1, id, edited, experiment, arguments, ..Self::default() }
     }
 
     /// If it answers an exercise, that is now an exercise of this course.
@@ -52,7 +60,7 @@ impl SavedKernel {
 
     /// `None` for damaged text, or text of another version, which must then be left alone.
     pub fn read(text: &str) -> Option<Self> {
-        serde_json::from_str(text).ok().filter(|kernel: &Self| kernel.version == 1 && !kernel.id.is_empty())
+        serde_json::from_str(text).ok().filter(|kernel: &Self| matches!(kernel.version, 1 | 2) && !kernel.id.is_empty())
     }
 
     pub fn text(&self) -> String {
@@ -63,12 +71,37 @@ impl SavedKernel {
         Version { id: self.id.clone(), edited: self.edited }
     }
 
+    pub fn stored_data(&self) -> Option<&str> {
+        (!self.stored_data.is_empty()).then_some(&self.stored_data)
+    }
+
+    /// The text of the key `data`, if it holds one.
+    pub fn data(&self) -> Option<&str> {
+        self.get(Key::Data)
+    }
+
+    /// It is then of version 2, so that an earlier release does not open it without its data.
+    pub fn with_stored_data(mut self, name: String) -> Self {
+        self.experiment.remove(Key::Data.name());
+        Self { version: 2, stored_data: name, ..self }
+    }
+
+    /// It then stands by itself, as a backup needs it to.
+    pub fn with_data(mut self, text: &str) -> Self {
+        self.experiment.insert(Key::Data.name().into(), text.into());
+        Self { version: 1, stored_data: String::new(), ..self }
+    }
+
+    /// Without any data that is stored apart.
     pub fn experiment(&self) -> Experiment {
         Experiment::from_pairs(&self.experiment)
     }
 
     pub fn holds_the_same_as(&self, other: &Self) -> bool {
-        self.experiment == other.experiment && self.course == other.course
+        let is_value = |(name, _): &(&String, &String)| *name != Key::Origins.name();
+        self.experiment.iter().filter(is_value).eq(other.experiment.iter().filter(is_value))
+            && self.course == other.course
+            && self.stored_data == other.stored_data
     }
 
     pub fn source(&self) -> String {
@@ -85,8 +118,10 @@ impl SavedKernel {
         if !self.name.trim().is_empty() {
             return self.name.clone();
         }
-        let function = self.get(Key::Kernel).or_else(|| first_kernel_name(self.get(Key::Source)?));
-        function.filter(|name| is_identifier(name)).unwrap_or("Untitled").into()
+        let chosen = self.get(Key::Kernel).and_then(|name| name.split('<').next());
+        let heads = kernel_heads(&self.source());
+        let head = heads.iter().find(|head| Some(head.name.as_str()) == chosen).or(heads.first());
+        head.map_or("Untitled", |head| &head.name).into()
     }
 
     fn get(&self, key: Key) -> Option<&str> {
@@ -97,16 +132,4 @@ impl SavedKernel {
 /// What an answer stores as the name of its course.
 fn stored_name(course: &Course) -> &str {
     if course.is_built_in { "" } else { &course.name }
-}
-
-/// The word between `kernel void` and its bracket. A title is not worth a compilation.
-fn first_kernel_name(source: &str) -> Option<&str> {
-    let (_, after_kernel) = source.split_once("kernel ")?;
-    let (_, after_void) = after_kernel.split_once("void ")?;
-    let (name, _) = after_void.split_once('(')?;
-    Some(name.trim())
-}
-
-fn is_identifier(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|character| character.is_alphanumeric() || character == '_')
 }

@@ -34,6 +34,19 @@ impl Workbook {
         }))
     }
 
+    /// The kernel that a line of the file holds, if it holds one. Each has a line to itself, so that a file with many
+    /// pictures can be written and read one kernel at a time.
+    pub fn kernel_on(line: &str) -> Option<SavedKernel> {
+        let text: String = serde_json::from_str(line.trim_end().trim_end_matches(',')).ok()?;
+        SavedKernel::read(&text)
+    }
+
+    /// The same line, with another kernel on it.
+    pub fn line_with(kernel: &SavedKernel, line: &str) -> String {
+        let comma = if line.trim_end().ends_with(',') { "," } else { "" };
+        format!("    {}{comma}\n", file_text(&kernel.text().into()).trim_end())
+    }
+
     /// `None` if any part is damaged.
     pub(crate) fn read(file: &Value) -> Option<Self> {
         // A file from an earlier release has no courses.

@@ -19,6 +19,11 @@ extern "C" {
     /// It resolves once the whole site is kept for use without a network.
     #[wasm_bindgen(js_name = keptOffline)]
     pub fn kept_offline() -> Promise;
+    /// It resolves to whether the browser promises not to clear the site's storage.
+    #[wasm_bindgen(js_name = keepStorage)]
+    pub fn keep_storage() -> Promise;
+    #[wasm_bindgen(js_name = wasReloaded)]
+    pub fn was_reloaded() -> bool;
     #[wasm_bindgen(js_name = addressOf)]
     pub fn address_of(file: &str) -> String;
     #[wasm_bindgen(js_name = showPage)]

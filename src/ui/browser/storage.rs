@@ -6,7 +6,6 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode, Storage};
 
-const DATABASE: &str = "ndrange-lab";
 const TEXTS: &str = "texts";
 /// It is there once IndexedDB is in use, and changes after each write to it, so that other tabs hear of those too.
 const LARGE_WRITES: &str = "ndrange-lab.large";
@@ -36,33 +35,76 @@ pub fn starting_with(prefix: &str) -> Vec<String> {
     keys.filter(|key| key.starts_with(prefix)).filter_map(|key| get(&key)).collect()
 }
 
+/// Frames share a tab's storage, so only the page that fills the tab uses it.
+fn of_tab() -> Option<Storage> {
+    let fills_tab = window().top().ok()? == Some(window());
+    if fills_tab { window().session_storage().ok()? } else { None }
+}
+
+/// A text that lasts through reloads, until the tab closes.
+pub fn get_for_tab(key: &str) -> Option<String> {
+    of_tab()?.get_item(key).ok()?
+}
+
+pub fn set_for_tab(key: &str, text: &str) {
+    // An old text must not pass for the one that did not fit.
+    if let Some(storage) = of_tab()
+        && storage.set_item(key, text).is_err()
+    {
+        let _ = storage.remove_item(key);
+    }
+}
+
 pub fn has_large() -> bool {
     get(LARGE_WRITES).is_some()
 }
 
-pub async fn all_large() -> Result<Vec<String>, JsValue> {
-    let store = open_store(IdbTransactionMode::Readonly).await?;
-    let texts = result_of(&store.get_all()?).await?;
-    Ok(Array::from(&texts).iter().filter_map(|text| text.as_string()).collect())
-}
+/// An IndexedDB database of texts.
+#[derive(Clone, Copy)]
+pub struct Database(&'static str);
 
-/// `None` removes the text.
-pub async fn set_large(key: &str, text: Option<&str>) -> Result<(), JsValue> {
-    if !has_large() {
-        announce_large_write()?;
+impl Database {
+    /// Kernels that are too long to stay in `localStorage`. They are all read at the start.
+    pub const KERNELS: Self = Self("ndrange-lab");
+    /// Pictures and tables. One is read only when its kernel is opened.
+    pub const DATA: Self = Self("ndrange-lab-data");
+
+    pub async fn all(self) -> Result<Vec<String>, JsValue> {
+        self.list(IdbObjectStore::get_all).await
     }
-    let store = open_store(IdbTransactionMode::Readwrite).await?;
-    match text {
-        Some(text) => store.put_with_key(&text.into(), &key.into())?,
-        None => store.delete(&key.into())?,
-    };
-    let transaction = store.transaction();
-    let committed = Promise::new(&mut |resolve, reject| {
-        transaction.set_oncomplete(Some(&resolve));
-        transaction.set_onabort(Some(&reject));
-    });
-    JsFuture::from(committed).await?;
-    announce_large_write()
+
+    pub async fn keys(self) -> Result<Vec<String>, JsValue> {
+        self.list(IdbObjectStore::get_all_keys).await
+    }
+
+    async fn list(self, ask: fn(&IdbObjectStore) -> Result<IdbRequest, JsValue>) -> Result<Vec<String>, JsValue> {
+        let texts = result_of(&ask(&open_store(self, IdbTransactionMode::Readonly).await?)?).await?;
+        Ok(Array::from(&texts).iter().filter_map(|text| text.as_string()).collect())
+    }
+
+    pub async fn get(self, key: &str) -> Option<String> {
+        let store = open_store(self, IdbTransactionMode::Readonly).await.ok()?;
+        result_of(&store.get(&key.into()).ok()?).await.ok()?.as_string()
+    }
+
+    /// `None` removes the text.
+    pub async fn set(self, key: &str, text: Option<&str>) -> Result<(), JsValue> {
+        if !has_large() {
+            announce_large_write()?;
+        }
+        let store = open_store(self, IdbTransactionMode::Readwrite).await?;
+        match text {
+            Some(text) => store.put_with_key(&text.into(), &key.into())?,
+            None => store.delete(&key.into())?,
+        };
+        let transaction = store.transaction();
+        let committed = Promise::new(&mut |resolve, reject| {
+            transaction.set_oncomplete(Some(&resolve));
+            transaction.set_onabort(Some(&reject));
+        });
+        JsFuture::from(committed).await?;
+        announce_large_write()
+    }
 }
 
 fn announce_large_write() -> Result<(), JsValue> {
@@ -70,8 +112,8 @@ fn announce_large_write() -> Result<(), JsValue> {
 }
 
 /// IndexedDB is driven by hand, because the smallest library for it adds 4 kB to the gzipped page.
-async fn open_store(mode: IdbTransactionMode) -> Result<IdbObjectStore, JsValue> {
-    let request = window().indexed_db()?.ok_or(JsValue::NULL)?.open_with_u32(DATABASE, 1)?;
+async fn open_store(Database(name): Database, mode: IdbTransactionMode) -> Result<IdbObjectStore, JsValue> {
+    let request = window().indexed_db()?.ok_or(JsValue::NULL)?.open_with_u32(name, 1)?;
     let opening = request.clone();
     let create = move || {
         if let Ok(database) = opening.result() {

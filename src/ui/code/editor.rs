@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use ndrange_cost::CostVerdict;
-use ndrange_experiment::View;
 use ndrange_source::{File, Line};
 
 use super::codemirror::{Chip, CodeMirror};
@@ -17,7 +16,7 @@ pub fn Editor(
     #[prop(optional, into)]
     hides_answer: Signal<bool>,
 ) -> impl IntoView {
-    let Store { current, run, edits, paste, inspector, content, costs, open_header, .. } = *store();
+    let Store { current, run, source_edits, paste, inspector, content, costs, open_header, .. } = *store();
     let header = Memo::new(move |_| {
         let name = open_header.get()?;
         let (file, _) = current.headers.read().find(File::Main, &name)?;
@@ -31,14 +30,13 @@ pub fn Editor(
         }
     });
     let on_edit = move |(source, replaces_all): (String, bool)| {
-        if let Some((_, name)) = header.get_untracked() {
-            edits.type_header(name, source);
-            return;
+        let fills_editor = !current.experiment.read_untracked().has_source();
+        match header.get_untracked() {
+            Some((_, name)) if replaces_all => source_edits.replace_header(name, source),
+            Some((_, name)) => source_edits.type_header(name, source),
+            None if replaces_all || fills_editor => paste.replace_source(source),
+            None => source_edits.type_source(source),
         }
-        if replaces_all && current.view.get_untracked() == View::Code {
-            paste.look_for_host_code(source.clone());
-        }
-        edits.type_source(source, replaces_all);
     };
     let builtin = RwSignal::new(None);
     let on_cursor = move |(number, name): (u32, String)| {

@@ -48,7 +48,7 @@ pub fn HeaderTabs() -> impl IntoView {
 
 #[component]
 fn MissingHeader(name: String) -> impl IntoView {
-    let Store { edits, open_header, .. } = *store();
+    let Store { source_edits, open_header, .. } = *store();
     let name = StoredValue::new(name);
     let complaint = RwSignal::new("");
     let on_files = move |files: Vec<File>| {
@@ -57,14 +57,14 @@ fn MissingHeader(name: String) -> impl IntoView {
             let Some(file) = files.first() else { return };
             let text = if file.size() <= MAX_SOURCE_BYTES as f64 { text_of(file).await } else { None };
             match text.filter(|text| !text.contains('\0')) {
-                Some(text) => edits.type_header(name, text),
+                Some(text) => source_edits.type_header(name, text),
                 None => complaint.set("That file is not text, or is longer than 1 MiB."),
             }
         });
     };
     let start_empty = move || {
         open_header.set(Some(name.get_value()));
-        edits.type_header(name.get_value(), String::new());
+        source_edits.type_header(name.get_value(), String::new());
     };
     view! {
         <p class="banner" role="status" aria-label="Missing file">

@@ -6,7 +6,7 @@ use ndrange_saved::SavedKernel;
 use ndrange_text::{counted, quoted};
 
 use crate::ui::browser::timing::time_text;
-use crate::ui::state::{Saving, Store, store};
+use crate::ui::state::{Dialog, Saving, Store, store};
 use crate::ui::widgets::{Button, TextField};
 
 #[component]
@@ -23,7 +23,21 @@ pub fn SavedStatus() -> impl IntoView {
             Some(Saving::Failed) => "not saved",
         })
     };
-    view! { <span class="faint" role="note" aria-label="Saving">{text}</span> }
+    view! {
+        <span class="faint" role="note" aria-label="Saving">{text}</span>
+        <Show when=move || text().is_some()><BackupLink /></Show>
+    }
+}
+
+/// It leads to a backup, where the browser would not promise to keep the visitor's work.
+#[component]
+pub fn BackupLink() -> impl IntoView {
+    let Store { safekeeping, dialog, .. } = *store();
+    view! {
+        <Show when=move || safekeeping.is_refused.get()>
+            <Button class="link" on_press=move || dialog.set(Some(Dialog::Kernels))>"Back up"</Button>
+        </Show>
+    }
 }
 
 pub fn edited_text(kernel: &SavedKernel) -> String {

@@ -41,7 +41,7 @@ pub use codemirror::{CodeMirror, Remark};
 pub use counts::Counts;
 pub use editor::Editor;
 pub use gallery::Gallery;
-pub use kernel_list::{KernelList, SavedStatus, edited_text};
+pub use kernel_list::{BackupLink, KernelList, SavedStatus, edited_text};
 pub use results::{Results, Tab};
 pub use screen::Code;
 pub use sequence::LaunchTabs;

@@ -1,8 +1,8 @@
 //! The launch as code to copy.
 
 use leptos::prelude::*;
-use ndrange_experiment::{Key, View};
-use ndrange_figures::explain::code::{cuda, opencl_host, opencl_kernel};
+use ndrange_experiment::{Language, Origin, View};
+use ndrange_figures::explain::code::{cuda, opencl_host, opencl_kernel, webgpu};
 use ndrange_text::joined;
 
 use super::problems::Problems;
@@ -42,8 +42,9 @@ pub fn AsCode() -> impl IntoView {
     let chosen = RwSignal::new(0);
     let text = Signal::derive(move || code_of(run, FORMS[chosen.get()].1));
     let write_kernel = move || {
-        let mut experiment = current.experiment.get().without(&Key::OF_KERNEL);
-        let size = current.reading().echoes[0].key;
+        let mut experiment = current.experiment.get().without_kernel();
+        experiment.set_launch_origin(Origin::Typed);
+        let size = experiment.extent_key();
         experiment.set(size, current.text(size));
         navigation.open(experiment.in_view(View::Code));
     };

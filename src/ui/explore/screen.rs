@@ -74,9 +74,7 @@ pub fn Explore() -> impl IntoView {
 #[component]
 fn ExampleButton(example: &'static Example) -> impl IntoView {
     let Store { current, navigation, .. } = *store();
-    // An example is a launch, so the device that the visitor chose goes on judging it.
-    let kept = [&Key::OF_DEVICE[..], &[Key::Driver, Key::Units]].concat();
-    let on_press = move || navigation.open(example.experiment().with_keys_of(&current.experiment.get(), &kept));
+    let on_press = move || navigation.open(current.experiment.get().with_launch_of(example.experiment()));
     view! { <Button on_press>{example.name}</Button> }
 }
 

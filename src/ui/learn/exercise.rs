@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_course::{Activity, Course, CoursePage, Exercise};
+use ndrange_course::{Activity, Course, Exercise};
 use ndrange_experiment::{Experiment, Key, Language, Mode};
 use ndrange_protocol::{Ask, Grade, first_failure};
 use ndrange_saved::SavedKernel;
@@ -11,10 +11,11 @@ use ndrange_trace::Provenance;
 use super::comparison::Comparison;
 use super::course_nav::{BackAndNext, LessonNav, reveal_soon};
 use super::reporting::report_to_embedder;
+use super::whose_answer::WhoseAnswer;
 use crate::ui::browser::timing::until;
 use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Fold, LaunchSizes, Link, Mark, Markdown, Menu, Select, index_in};
+use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Markdown, Menu, Select, index_in};
 
 #[derive(Clone)]
 struct Grading {
@@ -77,7 +78,7 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
                 </div>
                 <p class="idea">{move || view! { <Markdown text=&translation().task /> }}</p>
                 {move || translation().hints.iter().enumerate().take(shown_hints()).map(hint).collect_view()}
-                <StudentsName course />
+                <WhoseAnswer course />
                 <SavedAnswerOffer course exercise />
                 <Editor />
                 <div class="toolbar">
@@ -135,6 +136,7 @@ fn check(
 ) {
     let Store { current, current_course, workers, edits, .. } = *store;
     let source = current.source();
+    let is_anothers = !current.text(Key::AnswerOf).is_empty();
     grading.set(Some(Grading { source: source.clone(), grades: None }));
     spawn_local(async move {
         let grades = workers.quick.grade(exercise.rubric_for(&source), &source).await;
@@ -149,6 +151,7 @@ fn check(
             match grades.iter().find(|grade| grade.failure.is_some()) {
                 Some(failed) if is_still_there => show_launch(store, failed),
                 Some(_) => {}
+                None if is_anothers => {}
                 None => {
                     store.saved_progress.update_work(|work| work.solve(&course.saved_name(&exercise.name)));
                     if is_still_there {
@@ -206,23 +209,6 @@ fn Grades(grades: Result<Vec<Grade>, String>) -> impl IntoView {
         <p class="launches">
             {grades.into_iter().flatten().map(launch).collect_view()} <Mark provenance=Provenance::Modelled />
         </p>
-    }
-}
-
-/// A teacher who has opened an answer from the marks must know whose it is.
-#[component]
-fn StudentsName(course: &'static Course) -> impl IntoView {
-    let Store { current, marking, .. } = *store();
-    move || {
-        let (student, _) = marking.opened.get().filter(|(_, source)| *source == current.source())?;
-        Some(view! {
-            <p class="hint">
-                "This is the answer of "
-                <b>{student}</b>
-                ". "
-                <Link to=course.link_to(CoursePage::Mark)>"Back to the marks"</Link>
-            </p>
-        })
     }
 }
 

@@ -14,5 +14,6 @@ mod reporting;
 mod run_figure;
 mod screen;
 mod step;
+mod whose_answer;
 
 pub use screen::Learn;

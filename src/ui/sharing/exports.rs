@@ -10,6 +10,7 @@ use ndrange_protocol::{Call, Reply, Request};
 use ndrange_text::grouped;
 use ndrange_trace::Provenance;
 
+use super::backup::backup_parts;
 use super::picture::png;
 use crate::ui::browser::files::save_parts;
 use crate::ui::browser::timing::{sleep, until};
@@ -112,7 +113,7 @@ impl Export {
                     })
                     .await??
             }
-            Self::Workbook => untrack(|| store.workbook()).text(),
+            Self::Workbook => return backup_parts(store).await,
         };
         Ok(Array::of1(&text.into()))
     }

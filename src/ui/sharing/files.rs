@@ -10,8 +10,9 @@ use ndrange_teaching::is_hand_in;
 use ndrange_text::{counted, looks_like_table};
 use web_sys::File;
 
+use super::backup::read_large_backup;
 use super::dropped_data::open_data;
-use crate::ui::browser::files::read_text;
+use crate::ui::browser::files::{MAX_FILE_BYTES, read_text};
 use crate::ui::state::{COURSE_TOO_LONG, Dialog, Screen, Store, is_data};
 use crate::ui::teach::open_hand_ins;
 
@@ -35,7 +36,7 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
         let mut read = Vec::new();
         let mut tables = Vec::new();
         for file in texts.iter().take(MAX_HEADERS + 2) {
-            match read_text(file).await {
+            match text_in(store, file).await {
                 Ok(text) if is_hand_in(&text) => {
                     open_hand_ins(store, files).await;
                     return;
@@ -67,6 +68,16 @@ fn is_included_file(store: &Store, file: &File) -> bool {
     let on_screen = untrack(|| store.current.source() + &store.current.text(Key::Files));
     on_screen.lines().filter_map(included_path).any(|path| path.ends_with(&name))
         || HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Only a file that the page saved may be past the limit.
+async fn text_in(store: &Store, file: &File) -> Result<String, String> {
+    if file.size() <= MAX_FILE_BYTES {
+        return read_text(file).await;
+    }
+    store.dialog.set(Some(Dialog::Open));
+    store.file_news.set(Some(Ok(format!("Reading {}…", file.name()))));
+    read_large_backup(store, file).await
 }
 
 pub(super) fn refuse(store: &Store, cause: &str) {

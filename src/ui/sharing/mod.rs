@@ -1,5 +1,6 @@
 //! The ways in and out: links, files, pasted text and scripts.
 
+mod backup;
 mod dropped_data;
 mod exports;
 mod files;

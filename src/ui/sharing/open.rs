@@ -223,7 +223,7 @@ fn Import(import: Pasted) -> impl IntoView {
         )
     });
     let on_press = move || {
-        store.paste.set_up(Experiment::from_pairs(keys.clone()));
+        store.paste.set_up(&Experiment::from_pairs(keys.clone()));
         store.paste.text.set(String::new());
         store.dialog.set(None);
     };
@@ -250,7 +250,7 @@ fn Import(import: Pasted) -> impl IntoView {
             <h3>{title.clone()}</h3>
             {table}
             {unresolved.into_iter().map(|sentence| view! { <p class="wrong">{sentence}</p> }).collect_view()}
-            <p class="faint">{(!unknown.is_empty()).then_some("Type what is missing into the fields above.")}</p>
+            <p class="faint">{(!unknown.is_empty()).then_some("Type what is missing into the fields above, or let the page guess it.")}</p>
             <p class="banner">{assumption}</p>
             <p class="faint">
                 {runs_again.then_some("This call can run again with other sizes. These are its first.")}

@@ -4,7 +4,7 @@ use js_sys::{Array, Object, Promise};
 use leptos::prelude::*;
 use ndrange_cost::Goal;
 use ndrange_course::{Activity, Course, is_course, packed_keys};
-use ndrange_experiment::{Code, Experiment, KernelText, Key, Problem, Status, Verdict};
+use ndrange_experiment::{Code, Experiment, KernelText, Key, Origin, Problem, Setting, Status, Verdict};
 use ndrange_protocol::{Ask, Pasted, Reason};
 use ndrange_text::{joined, quoted};
 use wasm_bindgen::prelude::*;
@@ -41,9 +41,13 @@ pub fn expose_to_scripts(store: &'static Store) {
 }
 
 fn run_experiment(store: &'static Store, experiment: JsValue) -> Promise {
-    let Some(experiment) = read_experiment(&experiment) else {
+    let Some(mut experiment) = read_experiment(&experiment) else {
         return Promise::resolve(&not_run(Status::Unreadable, not_an_object()));
     };
+    // A script acts for the visitor, so an answer that it gives is theirs.
+    if experiment.has_source() && experiment.gives(Key::Exercise) {
+        experiment.set_origin(Setting::Source, Origin::Typed);
+    }
     store.navigation.open(experiment);
     store.run.rerun();
     result_once_open(store)
@@ -161,11 +165,12 @@ fn setting_text(name: &str, value: JsValue) -> String {
 
 fn result_once_open(store: &'static Store) -> Promise {
     let missing = store.current_course.missing;
-    if missing.get_untracked().is_none() {
+    let is_opening = store.current.is_opening;
+    if missing.get_untracked().is_none() && !is_opening.get_untracked() {
         return result(store);
     }
     future_to_promise(async move {
-        until(move || missing.get() != Some(CourseMissing::Loading)).await;
+        until(move || missing.get() != Some(CourseMissing::Loading) && !is_opening.get()).await;
         match missing.get_untracked() {
             Some(CourseMissing::Failed(cause)) => {
                 Ok(not_run(Status::Unreadable, Problem::new(Code::Unreadable, cause)))

@@ -83,7 +83,10 @@ fn Modal(kind: Dialog) -> impl IntoView {
 
 #[component]
 fn BackupOffer() -> impl IntoView {
+    let safekeeping = store().safekeeping;
+    let refusal = "This browser would not promise to keep your work. Safari clears a site that you leave for a week.";
     view! {
+        <p class="banner">{move || safekeeping.is_refused.get().then_some(refusal)}</p>
         <p class="faint">
             "Your work stays in this browser, which may clear it. One file holds all your kernels, answers and \
              progress, and Open reads it on any computer."

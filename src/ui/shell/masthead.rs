@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_experiment::{Experiment, Key, Mode, View};
+use ndrange_experiment::{Experiment, Key, Mode, Origin, Setting, View};
 use wasm_bindgen_futures::JsFuture;
 
 use super::presenting::start_presenting;
@@ -22,7 +22,14 @@ pub fn Masthead() -> impl IntoView {
     };
     let in_mode = move |mode| current.mode.get() == mode;
     let open = move |kind| move || dialog.set(Some(kind));
-    let whole_page = move || format!("#{}", history.portable(false).without(&Key::OF_FRAME).link());
+    // A browser keeps a frame's storage apart from the site's own, so the answer has to go along.
+    let whole_page = move || {
+        let mut experiment = history.portable(true).without(&Key::OF_FRAME);
+        if experiment.gives(Key::Exercise) {
+            experiment.set_origin(Setting::Source, Origin::Typed);
+        }
+        format!("#{}", experiment.link())
+    };
     view! {
         <header class="masthead">
             <h1>"NDRange Lab"</h1>

@@ -30,11 +30,13 @@ pub fn Page() -> impl IntoView {
             let _ = root.set_attribute("data-mode", current.mode.get().map_or("", Mode::key));
         }
     });
+    // While a kernel's data is read, the last screen must not take an edit that is meant for that kernel.
+    let shown_view = move || (!current.is_opening.get()).then(|| current.view.get());
     view! {
         <div class="page" class:blank=move || is_blank.get() on:pointerdown=move |_| is_blank.set(false)>
             <Masthead />
             <Banners />
-            <For each=move || [current.view.get()] key=|view| view.key() let:view>
+            <For each=shown_view key=|view| view.key() let:view>
                 <main>
                     {match view {
                         View::Explore => view! { <Explore /> }.into_any(),

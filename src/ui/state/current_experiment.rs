@@ -14,6 +14,8 @@ pub struct CurrentExperiment {
     pub headers: Memo<Headers>,
     /// Counts the experiments that were opened, as opposed to edited.
     pub openings: RwSignal<u32>,
+    /// Whether a saved kernel's data is being read. That kernel then takes this experiment's place.
+    pub is_opening: RwSignal<bool>,
 }
 
 impl CurrentExperiment {
@@ -26,6 +28,7 @@ impl CurrentExperiment {
             mode: Memo::new(move |_| experiment.read().mode()),
             headers: Memo::new(move |_| experiment.read().headers()),
             openings: RwSignal::new(0),
+            is_opening: RwSignal::new(false),
         }
     }
 
@@ -57,9 +60,10 @@ impl CurrentExperiment {
         self.language().terms()
     }
 
-    /// OpenCL sizes a launch in work-items, and the other APIs in groups.
+    /// OpenCL sizes a launch in work-items, and the other APIs in groups. A kernel may have been given groups too.
     pub fn counts_groups(&self) -> bool {
-        self.language() != Language::OpenCl || self.experiment.read().extent_key() == Key::Groups
+        let experiment = self.experiment.read();
+        self.language() != Language::OpenCl || (experiment.has_source() && experiment.extent_key() == Key::Groups)
     }
 
     /// Whether the source sets the local size, whatever the launch says.

@@ -53,7 +53,8 @@ impl CurrentRun {
         let task = Memo::new(move |_| {
             let (settings, kernel) = &*to_run.read();
             let attempt = Attempt { reruns: reruns.get(), device: connection.generation() };
-            (!connection.is_connecting()).then(|| Task::new(settings, kernel.as_ref(), connection.limits(), attempt))
+            let is_waiting = connection.is_connecting() || current.is_opening.get();
+            (!is_waiting).then(|| Task::new(settings, kernel.as_ref(), connection.limits(), attempt))
         });
         let selected = Memo::new(move |_| {
             let trace = trace.read();
@@ -108,7 +109,7 @@ impl CurrentRun {
         Some(self.current.settings()?.limits(self.connection.group_limits()))
     }
 
-    /// What a size's field shows. CUDA has no NULL, and a link may give the global size in place of a grid.
+    /// What a size's field shows. CUDA has no NULL, and the sizes may have been given in another API's terms.
     pub fn size_text(&self, key: Key) -> String {
         let current = self.current;
         let launch = current.settings().map(|settings| settings.launch);
@@ -117,6 +118,9 @@ impl CurrentRun {
             (Key::Groups, Some(launch), Some(local)) if current.experiment.read().extent_key() != key => {
                 let groups = (0..launch.axes()).map(|axis| launch.global[axis].div_ceil(local[axis].max(1)));
                 write_sizes(&Vec::from_iter(groups))
+            }
+            (Key::Global, Some(launch), _) if current.experiment.read().extent_key() != key => {
+                write_sizes(&launch.global[..launch.axes()])
             }
             (Key::Local, ..) if current.has_shader() => String::new(),
             (Key::Local, Some(launch), Some(local)) if current.counts_groups() && launch.local.is_none() => {

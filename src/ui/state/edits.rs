@@ -1,8 +1,7 @@
 //! Edits to the experiment. Each is saved, and written into the address.
 
 use leptos::prelude::*;
-use ndrange_course::Content;
-use ndrange_experiment::{Experiment, Key, Language, Spec, Suggestion};
+use ndrange_experiment::{Experiment, Key, Language, Origin, Setting, Spec, Suggestion};
 use ndrange_launch::{Ids, write_sizes};
 use ndrange_protocol::Report;
 
@@ -11,16 +10,14 @@ use super::current_course::CurrentCourse;
 use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
 use super::history::History;
-use super::launch_guess::LaunchGuess;
 use super::slot::Slot;
 
 /// Keystrokes in one field make one history entry, until a pause this long.
 const TYPING_PAUSE_MS: f64 = 1000.0;
-const USUAL_GROUP: &str = "64";
 
 /// They change what is shown of a run, and not the run.
-const DISPLAY_KEYS: [Key; 7] =
-    [Key::Item, Key::Colour, Key::ShownAs, Key::ShownWidth, Key::Mode, Key::Report, Key::View];
+const DISPLAY_KEYS: [Key; 8] =
+    [Key::Origins, Key::Item, Key::Colour, Key::ShownAs, Key::ShownWidth, Key::Mode, Key::Report, Key::View];
 
 #[derive(Clone, Copy)]
 struct Keystroke {
@@ -43,13 +40,11 @@ impl ShownLaunch {
 }
 
 pub struct Edits {
-    content: &'static Content,
     current: &'static CurrentExperiment,
     current_course: &'static CurrentCourse,
     run: &'static CurrentRun,
     autosave: &'static Autosave,
     history: &'static History,
-    launch_guess: &'static LaunchGuess,
     last_keystroke: StoredValue<Option<Keystroke>>,
     /// As it was when the typed arguments last followed the parameters.
     shown_launch: StoredValue<Option<ShownLaunch>>,
@@ -57,34 +52,58 @@ pub struct Edits {
 
 impl Edits {
     pub fn new(
-        content: &'static Content,
         current: &'static CurrentExperiment,
         current_course: &'static CurrentCourse,
         run: &'static CurrentRun,
         autosave: &'static Autosave,
         history: &'static History,
-        launch_guess: &'static LaunchGuess,
     ) -> Self {
         Self {
-            content,
             current,
             current_course,
             run,
             autosave,
             history,
-            launch_guess,
             last_keystroke: StoredValue::new(None),
             shown_launch: StoredValue::new(None),
         }
     }
 
-    /// Every edit comes through here. `is_new_entry` says whether Back is to undo it by itself.
+    /// An edit of the visitor's. `is_new_entry` says whether Back is to undo it by itself.
     pub fn change(&self, is_new_entry: bool, edit: impl FnOnce(&mut Experiment)) {
-        let mut edited = self.current.experiment.get_untracked();
-        edit(&mut edited);
-        untrack(|| self.replace_with_edit(edited, is_new_entry));
+        self.change_from(Origin::Typed, is_new_entry, edit);
     }
 
+    /// What the edit changes is noted as coming from `origin`.
+    pub fn change_from(&self, origin: Origin, is_new_entry: bool, edit: impl FnOnce(&mut Experiment)) {
+        let mut edited = self.current.experiment.get_untracked();
+        edit(&mut edited);
+        untrack(|| self.replace_with_edit(self.credited(edited, origin), is_new_entry));
+    }
+
+    fn credited(&self, edited: Experiment, origin: Origin) -> Experiment {
+        let before = self.current.experiment.get();
+        let mut edited = edited.with_keys_of(&before, &[Key::AnswerOf, Key::Origins]);
+        if !give_same_run(&edited, &before) {
+            edited.release_guesses();
+            edited.credit_changes(&before, origin);
+        }
+        edited
+    }
+
+    /// For an experiment that has seen to its origins itself, as those from `survival.rs` have.
+    pub fn carry_over(&self, is_new_entry: bool, changed: Experiment) {
+        untrack(|| self.replace_with_edit(changed, is_new_entry));
+    }
+
+    /// A change that the page makes after an edit. It shares that edit's history entry, and does not end the typing.
+    pub(super) fn amend(&self, changed: Experiment) {
+        let last_keystroke = self.last_keystroke.get_value();
+        self.carry_over(false, changed);
+        self.last_keystroke.set_value(last_keystroke);
+    }
+
+    /// Every edit ends here.
     fn replace_with_edit(&self, edited: Experiment, is_new_entry: bool) {
         let before = self.current.experiment.get();
         // An edit that puts another launch in place stays within its course and its frame.
@@ -108,12 +127,17 @@ impl Edits {
         self.history.write_address(is_new_entry);
     }
 
-    fn type_change(&self, field: Key, edit: impl FnOnce(&mut Experiment)) {
+    pub(super) fn type_change(&self, field: Key, edit: impl FnOnce(&mut Experiment)) {
         let now = js_sys::Date::now();
         let last = self.last_keystroke.get_value();
         let continues = last.is_some_and(|last| last.field == field && now - last.at_ms < TYPING_PAUSE_MS);
         self.change(!continues, edit);
-        self.last_keystroke.set_value(Some(Keystroke { field, at_ms: now }));
+        self.start_typing(field);
+    }
+
+    /// The next keystrokes in this field join the present history entry.
+    pub(super) fn start_typing(&self, field: Key) {
+        self.last_keystroke.set_value(Some(Keystroke { field, at_ms: js_sys::Date::now() }));
     }
 
     /// The next keystroke starts a new history entry.
@@ -131,21 +155,35 @@ impl Edits {
 
     pub fn type_into(&self, key: Key, text: String) {
         self.type_change(key, self.sizing(key, text));
+        // Typing the very size that was there makes it the visitor's too.
+        let mut experiment = self.current.experiment.get_untracked();
+        if Key::OF_LAUNCH.contains(&key) && experiment.origin(Setting::Extent) != Origin::Typed {
+            experiment.release_guesses();
+            experiment.set_launch_origin(Origin::Typed);
+            self.amend(experiment);
+        }
     }
 
     pub fn set_size(&self, key: Key, text: String) {
         self.change(true, self.sizing(key, text));
     }
 
-    /// The edit that sets `key`. Where groups are counted, the other size stays as it is shown.
+    /// The edit that sets `key`. The other size stays as it is shown, even if it was given in another API's terms.
     fn sizing(&self, key: Key, text: String) -> impl FnOnce(&mut Experiment) + use<> {
-        let keeps_both = matches!(key, Key::Groups | Key::Local) && untrack(|| self.current.counts_groups());
-        let shown = untrack(|| [Key::Groups, Key::Local].map(|key| (key, self.run.size_text(key))));
+        let counts_groups = untrack(|| self.current.counts_groups());
+        let extent = if counts_groups { Key::Groups } else { Key::Global };
+        let is_respelled = counts_groups || self.current.experiment.read_untracked().extent_key() != extent;
+        let keeps_both = is_respelled && [extent, Key::Local].contains(&key);
+        let shown = untrack(|| [extent, Key::Local].map(|key| (key, self.run.size_text(key))));
         move |experiment| {
             for (key, text) in shown {
                 if keeps_both && !text.is_empty() {
                     experiment.set(key, text);
                 }
+            }
+            // Only OpenCL's form has a work_dim. Elsewhere one would cut typed axes off unseen.
+            if keeps_both && experiment.language() != Language::OpenCl && !experiment.get(Key::Dim).is_empty() {
+                experiment.set(Key::Dim, "");
             }
             experiment.set(key, text);
         }
@@ -164,114 +202,19 @@ impl Edits {
         });
     }
 
-    /// Spells the same launch for another API, without what that API lacks.
-    pub fn switch_api(&self, language: Language) {
-        let plan = untrack(|| self.run.plan());
-        let is_opencl = language == Language::OpenCl;
-        self.change(true, |experiment| {
-            remove(experiment, &[Key::Offset, Key::Fit, Key::NonUniform, Key::Dim]);
-            experiment.set(Key::Language, if is_opencl { "" } else { language.key() });
-            if let Some(plan) = plan {
-                let (key, count) = if is_opencl { (Key::Global, plan.extent()) } else { (Key::Groups, plan.groups()) };
-                experiment.set(key, write_sizes(&count[..plan.dim()]));
-                experiment.set(Key::Local, write_sizes(&plan.largest_group()[..plan.dim()]));
-            }
-        });
+    pub fn guess_launch_again(&self) {
+        let mut experiment = self.current.experiment.get_untracked();
+        experiment.release_guesses();
+        self.carry_over(true, experiment.without_launch());
     }
 
-    /// A text that replaces the whole source is another kernel, so the old one stays saved.
-    pub fn type_source(&self, source: String, replaces_all: bool) {
-        if replaces_all {
-            self.autosave.detach();
-        }
-        let workgroup = untrack(|| self.shader_workgroup());
-        let is_another_kernel = replaces_all && !untrack(|| self.keeps_its_kernels(&source));
-        self.type_change(Key::Source, |experiment| {
-            let old_language = experiment.language();
-            if is_another_kernel {
-                self.drop_old_kernels_setup(experiment, &source);
-            }
-            remove(experiment, &[Key::SourceZ, Key::Saved]);
-            experiment.set(Key::Source, source);
-            // Only a shader brings its own local size.
-            if let Some(local) = workgroup
-                && experiment.language() != Language::Wgsl
-            {
-                let was_guessed = self.launch_guess.is_launch_of(experiment);
-                experiment.set(Key::Local, local);
-                if was_guessed {
-                    self.launch_guess.remember(experiment.clone().without(&Key::OF_KERNEL));
-                }
-            }
-            // Each language has its own launches for an exercise.
-            let course = self.current_course.course.get_untracked();
-            if let Some(exercise) = course.exercise(experiment.get(Key::Exercise))
-                && experiment.language() != old_language
-            {
-                let launch = exercise.closest_to(experiment.language()).rubric.launches[0].clone();
-                *experiment = launch.with_keys_of(experiment, &[Key::Source, Key::Mode]);
-            }
-        });
-        self.launch_guess.allow();
-    }
-
-    /// The local size as text, if the source on screen is a shader.
-    fn shader_workgroup(&self) -> Option<String> {
-        let plan = self.run.plan()?;
-        if !self.current.has_shader() {
-            return None;
-        }
-        // Only a report knows a shader's workgroup size, and the first may not have come yet.
-        Some(match plan.local() {
-            [1, 1, 1] if self.run.outcome.read_untracked().is_none() => USUAL_GROUP.into(),
-            local => write_sizes(&local[..plan.dim()]),
-        })
-    }
-
-    /// A source that was edited elsewhere and pasted back keeps its launches and files, if the first line of each
-    /// kernel is as it was.
-    fn keeps_its_kernels(&self, source: &str) -> bool {
-        let old_source = self.current.source();
-        let outcome = self.run.outcome.get();
-        let kernels = outcome.as_ref().map_or(&[][..], |outcome| &outcome.report.kernels);
-        let is_kept = |name: &String| {
-            let first_line = old_source.lines().find(|line| line.contains(&format!(" {name}(")));
-            first_line.is_some_and(|line| source.contains(line.trim()))
-        };
-        let experiment = self.current.experiment.read();
-        let has_setup = experiment.is_sequence() || experiment.get(Key::Args).contains("\"file\"");
-        has_setup && !kernels.is_empty() && kernels.iter().all(is_kept)
-    }
-
-    /// Removes what belongs to the kernel that `source` is about to replace.
-    fn drop_old_kernels_setup(&self, experiment: &mut Experiment, source: &str) {
-        // The gallery's launch and data were chosen for the gallery's kernel.
-        let bare = experiment.clone().without(&DISPLAY_KEYS);
-        let mut gallery = self.content.gallery.iter().chain(&self.content.translations);
-        if gallery.any(|kernel| kernel.experiment.clone().without(&DISPLAY_KEYS) == bare) {
-            *experiment = Experiment::from_link("global=1024").with_keys_of(experiment, &[Key::Mode]);
-        }
-        // An exercise keeps its launches. Others outlast only a text that still has all of its kernels.
-        let is_in_source = |name: &String| source.contains(&format!("{}(", name.split('<').next().unwrap_or_default()));
-        let launches = experiment.entries();
-        let has_all_kernels =
-            !launches.is_empty() && launches.iter().all(|launch| launch.get(&Key::Kernel).is_some_and(is_in_source));
-        let is_exercise = !experiment.get(Key::Exercise).is_empty();
-        remove(experiment, &[Key::Kernel, Key::Language, Key::SharedBytes]);
-        if !is_exercise && !has_all_kernels {
-            remove(experiment, &Key::OF_SEQUENCE);
-        }
+    pub fn switch_api(&self, api: Language) {
+        self.carry_over(true, self.current.experiment.get_untracked().in_api(api));
     }
 
     /// `None` goes back to the guess.
     pub fn set_argument(&self, slot: &Slot, spec: Option<Spec>) {
         self.type_change(Key::Args, |experiment| slot.set(experiment, spec));
-    }
-
-    pub fn type_header(&self, name: String, text: String) {
-        let mut headers = self.current.headers.get_untracked();
-        headers.0.insert(name, text);
-        self.type_change(Key::Files, |experiment| experiment.set_headers(&headers));
     }
 
     /// Keeps each typed argument with its parameter, when an edit has changed the kernel's parameters.
@@ -324,10 +267,6 @@ impl Edits {
             self.history.write_address(false);
         });
     }
-}
-
-fn remove(experiment: &mut Experiment, keys: &[Key]) {
-    *experiment = std::mem::take(experiment).without(keys);
 }
 
 fn give_same_run(one: &Experiment, other: &Experiment) -> bool {

@@ -1,6 +1,7 @@
 //! Where the visitor has been: the browser's history, and what each of the page's places showed last.
 
 use leptos::prelude::*;
+use ndrange_course::Exercise;
 use ndrange_experiment::{Experiment, Key, Language, Mode, View};
 use ndrange_saved::Version;
 
@@ -16,6 +17,9 @@ use crate::ui::browser::storage;
 const LARGE_BYTES: usize = 50_000;
 /// Escaping can make it three times as long, and Chromium takes an address of 2 MiB.
 const MAX_ADDRESS_BYTES: usize = 650_000;
+/// The tab keeps these two, so that a reload in one place does not lose what another showed.
+const LAST_LAUNCH: &str = "ndrange-lab.last-launch";
+const LAST_KERNEL: &str = "ndrange-lab.last-kernel";
 const LAST_COURSE: &str = "ndrange-lab.last-course";
 
 pub struct History {
@@ -41,6 +45,9 @@ impl History {
         run: &'static CurrentRun,
         autosave: &'static Autosave,
     ) -> Self {
+        let last_kernel = storage::get_for_tab(LAST_KERNEL).map(|state| Entry::of_state(&state, String::new()));
+        let last_kernel =
+            last_kernel.map(|entry| (Experiment::from_link(&entry.exact).without(&Key::OF_FRAME), entry.version));
         Self {
             current,
             current_course,
@@ -48,8 +55,10 @@ impl History {
             run,
             autosave,
             address: Address::default(),
-            last_launch: StoredValue::default(),
-            last_kernel: StoredValue::new(None),
+            last_launch: StoredValue::new(Experiment::from_link(
+                &storage::get_for_tab(LAST_LAUNCH).unwrap_or_default(),
+            )),
+            last_kernel: StoredValue::new(last_kernel),
             last_course: StoredValue::new(Experiment::from_link(&storage::get(LAST_COURSE).unwrap_or_default())),
         }
     }
@@ -58,9 +67,7 @@ impl History {
     pub(super) fn note_place(&self) {
         let experiment = self.current.experiment.get().without(&Key::OF_FRAME);
         match experiment.view() {
-            View::Explore | View::Gpu => {
-                self.last_launch.set_value(experiment.without_lesson().without(&Key::OF_KERNEL));
-            }
+            View::Explore | View::Gpu => self.set_last_launch(experiment.without_kernel()),
             View::Code => self.last_kernel.set_value(Some((experiment, self.autosave.version.get()))),
             View::Learn => {
                 let keys = Experiment::default().with_keys_of(&experiment, &Key::OF_COURSE);
@@ -72,22 +79,30 @@ impl History {
         }
     }
 
+    pub(super) fn set_last_launch(&self, launch: Experiment) {
+        storage::set_for_tab(LAST_LAUNCH, &launch.link());
+        self.last_launch.set_value(launch);
+    }
+
     /// The experiment in the form that gives others the same run. An exercise keeps its answer only if asked to.
     pub fn portable(&self, with_answer: bool) -> Experiment {
         let mut experiment = self.current.experiment.get();
-        if !with_answer && self.current_course.course.get().exercise(experiment.get(Key::Exercise)).is_some() {
-            let language = experiment.language();
-            experiment = experiment.without(&[Key::Source, Key::SourceZ]);
-            experiment.set(Key::Language, if language == Language::OpenCl { "" } else { language.key() });
+        let course = self.current_course.course.get();
+        let is_as_taught = Key::OF_LAUNCH.iter().chain(&Key::OF_KERNEL).all(|&key| !experiment.gives(key));
+        // A step that is as it was taught runs on the recipient's own device, as it does from its lesson.
+        if course.place_of(&experiment).is_some() && is_as_taught {
+            return experiment.without_origins();
+        }
+        if !with_answer && let Some(exercise) = course.exercise(experiment.get(Key::Exercise)) {
+            experiment = without_answer(experiment, exercise);
         } else if let Some(output) = self.run.fresh_output() {
             experiment = experiment.with_guesses_spelled_out(&output.report.specs);
         }
         experiment.drop_unused_files();
-        if self.connection.is_connecting() {
-            experiment
-        } else {
-            experiment.with_limits_spelled_out(self.connection.group_limits())
+        if !self.connection.is_connecting() {
+            experiment = experiment.with_limits_spelled_out(self.connection.group_limits());
         }
+        experiment.without_origins()
     }
 
     pub(super) fn write_address(&self, is_new_entry: bool) {
@@ -97,14 +112,37 @@ impl History {
         let is_new_entry = is_new_entry && experiment.mode() != Some(Mode::Embed);
         let most_bytes = if version.is_some() { LARGE_BYTES } else { MAX_ADDRESS_BYTES };
         let entry = if experiment.size() > most_bytes {
-            let kept = [&[Key::Item, Key::ShownAs, Key::ShownWidth][..], &Key::OF_FRAME, &Key::OF_COURSE].concat();
+            let of_view = [Key::Item, Key::ShownAs, Key::ShownWidth, Key::Exercise, Key::AnswerOf];
+            let kept = [&of_view[..], &Key::OF_FRAME, &Key::OF_COURSE].concat();
             let mut short = Experiment::default().with_keys_of(&experiment, &kept);
             short.set(Key::Saved, version.as_ref().map_or("none", |version| &version.id));
-            let link = short.in_view(experiment.view()).link();
-            Entry { shown: link.clone(), exact: link, version }
+            short = short.in_view(experiment.view());
+            Entry { shown: short.clone().without_origins().link(), exact: short.link(), version }
         } else {
             Entry { shown: self.portable(false).link(), exact: experiment.link(), version }
         };
+        if experiment.view() == View::Code {
+            storage::set_for_tab(LAST_KERNEL, &entry.state());
+        }
         self.address.write(entry, is_new_entry);
     }
+}
+
+/// An exercise's own launches are left to the recipient's page, since each language has others.
+fn without_answer(mut experiment: Experiment, exercise: &Exercise) -> Experiment {
+    let language = experiment.language();
+    let is_as_set = exercise
+        .closest_to(language)
+        .rubric
+        .launches
+        .iter()
+        .any(|launch| launch.has_sizes_of(&experiment) && launch.typed_arguments() == experiment.typed_arguments());
+    experiment = experiment.without(&[Key::Source, Key::SourceZ]);
+    if is_as_set {
+        experiment = experiment.without(&Key::OF_LAUNCH).without(&Key::OF_KERNEL);
+    }
+    if language != Language::OpenCl || !is_as_set {
+        experiment.set(Key::Language, language.key());
+    }
+    experiment
 }

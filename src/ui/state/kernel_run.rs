@@ -2,16 +2,17 @@
 
 use futures::FutureExt;
 use leptos::prelude::*;
-use ndrange_experiment::{Problem, Status};
+use ndrange_experiment::{Key, Problem, Status, View};
 use ndrange_gpu::LoadedSequence;
 use ndrange_gpu_work::GpuError;
 use ndrange_protocol::{Call, Reply, Report, Request, Task};
 use ndrange_values::Bytes;
 
 use super::connection::Connection;
+use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
 use super::edits::Edits;
-use super::launch_guess::LaunchGuess;
+use super::paste::Paste;
 use super::worker::{GpuWork, unexpected};
 use super::workers::Workers;
 use crate::ui::browser::timing::{sleep, unless, until};
@@ -26,10 +27,11 @@ pub fn unanswered(task: &Task, status: Status, problem: Problem) -> Report {
 
 #[derive(Clone, Copy)]
 pub struct KernelRunner {
+    pub current: &'static CurrentExperiment,
     pub connection: &'static Connection,
     pub workers: &'static Workers,
     pub run: &'static CurrentRun,
-    pub launch_guess: &'static LaunchGuess,
+    pub paste: &'static Paste,
     pub edits: &'static Edits,
 }
 
@@ -55,7 +57,10 @@ impl KernelRunner {
             work.answered_with(outputs)
         };
         let call = async {
-            if self.guess_launch(task, request).await {
+            // Pasted host code may bring the launch, and a run under another would only mislead.
+            until(move || self.paste.texts_being_read.get() == 0).await;
+            self.guess_launch(task).await;
+            if !untrack(|| run.wants(task)) {
                 return None;
             }
             Some(workers.runs.call(Call::Run(request.clone()), on_news, on_gpu).await)
@@ -72,18 +77,24 @@ impl KernelRunner {
         }
     }
 
-    /// Says whether the engine's guess changed the launch, which makes another task.
-    async fn guess_launch(self, task: &Task, request: &Request) -> bool {
-        let Self { workers, run, launch_guess, edits, .. } = self;
-        if untrack(|| launch_guess.is_wanted())
-            && let Ok(Reply::LaunchGuessed(Some(launch))) =
-                workers.runs.call_quietly(Call::GuessLaunch(request.clone())).await
-            && untrack(|| run.wants(task) && launch_guess.replace(&launch))
-        {
-            edits.change(false, |experiment| experiment.apply(&launch));
-            return true;
+    /// A guess that changes the launch makes another task.
+    async fn guess_launch(self, task: &Task) {
+        let Self { current, connection, workers, run, edits, .. } = self;
+        let wants_guess = || untrack(|| run.wants(task) && current.experiment.read().wants_launch_guess());
+        if current.view.get_untracked() != View::Code || !wants_guess() {
+            return;
         }
-        false
+        // The engine is not shown the present launch, so that one guess cannot lead to the next.
+        let kernel = current.experiment.get_untracked().without(&Key::OF_LAUNCH);
+        if let Ok(request) = Request::of(&kernel, untrack(|| connection.limits()))
+            && let Ok(Reply::LaunchGuessed(Some(suited))) = workers.runs.call_quietly(Call::GuessLaunch(request)).await
+            && wants_guess()
+        {
+            let guessed = current.experiment.get_untracked().with_guessed_launch(Some(&suited));
+            if guessed != *current.experiment.read_untracked() {
+                edits.amend(guessed);
+            }
+        }
     }
 }
 

@@ -27,8 +27,6 @@ pub struct Marking {
     pub course: RwSignal<Option<&'static Course>>,
     /// Why the marking has stopped short.
     pub trouble: RwSignal<Option<String>>,
-    /// The student whose answer was opened last, and its source.
-    pub opened: RwSignal<Option<(String, String)>>,
     /// Counts starts and clearings. A marking goes on only while this is as it was at its start.
     starts: RwSignal<u32>,
 }
@@ -41,7 +39,6 @@ impl Marking {
             marked: RwSignal::default(),
             course: RwSignal::new(None),
             trouble: RwSignal::new(None),
-            opened: RwSignal::new(None),
             starts: RwSignal::new(0),
         }
     }

@@ -1,24 +1,29 @@
 //! Opening another experiment, which never changes anything that is saved.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use ndrange_course::{Content, Course, CoursePage, Exercise};
-use ndrange_experiment::{Experiment, Key, Mode, View};
+use ndrange_experiment::{Experiment, KernelText, Key, Language, Mode, Origin, Setting, View};
 use ndrange_saved::{SavedKernel, Version};
 
-use super::address::Entry;
+use super::address::{Arrival, Entry};
 use super::autosave::Autosave;
 use super::courses::{CourseMissing, Courses};
 use super::current_course::CurrentCourse;
 use super::current_experiment::CurrentExperiment;
+use super::dialog::Dialog;
 use super::edits::Edits;
 use super::history::History;
-use super::launch_guess::LaunchGuess;
 use super::saved_kernels::SavedKernels;
 use super::saved_progress::SavedProgress;
+use super::source_edits::{NAMELESS, SourceEdits};
 
 /// The gallery's kernel that Code shows to a visitor who has none of their own.
 const FIRST_KERNEL: &str = "mandelbrot";
+const DATA_GONE: &str =
+    "The browser did not give back this kernel's picture or table. Reload, or drop the file here again.";
 
+#[derive(Clone, Copy)]
 pub struct Navigation {
     pub(super) content: &'static Content,
     pub(super) saved_kernels: &'static SavedKernels,
@@ -28,8 +33,19 @@ pub struct Navigation {
     pub(super) current_course: &'static CurrentCourse,
     pub(super) autosave: &'static Autosave,
     pub(super) history: &'static History,
-    pub(super) launch_guess: &'static LaunchGuess,
     pub(super) edits: &'static Edits,
+    pub(super) source_edits: &'static SourceEdits,
+    pub(super) dialog: RwSignal<Option<Dialog>>,
+    pub(super) notice: RwSignal<Option<String>>,
+    /// Counts the experiments that were asked for, so that one whose data comes late does not replace a later one.
+    pub(super) requests: StoredValue<u32>,
+}
+
+/// Whether an opening is written into the browser's history, or came from there.
+#[derive(Clone, Copy, PartialEq)]
+enum Opening {
+    NewEntry,
+    FromAddress,
 }
 
 impl Navigation {
@@ -41,20 +57,34 @@ impl Navigation {
                 untrack(|| self.show(self.current.experiment.get(), self.autosave.version.get()));
             }
         });
-        let show = move |entry: Entry| untrack(|| self.show(Experiment::from_link(&entry.exact), entry.version));
-        let entry = self.history.address.follow(show);
-        // After a reload, the saved kernel may be ahead of the address.
-        if let Some(version) = &entry.version
-            && let Some(saved) = untrack(|| self.saved_kernels.get(&version.id))
-            && saved.edited > version.edited
-        {
-            let link = Experiment::from_link(&entry.exact);
-            let unsaved = [&[Key::View, Key::Lesson, Key::Step][..], &Key::OF_FRAME, &Key::OF_COURSE].concat();
-            let experiment = saved.experiment().with_keys_of(&link, &unsaved);
-            untrack(|| self.show(experiment, Some(saved.version())));
-        } else {
-            show(entry);
-        }
+        let show = move |entry: Entry| {
+            self.show_with_data(Experiment::from_link(&entry.exact), entry.version, Opening::FromAddress)
+        };
+        let entry = self.history.address.follow(move |entry, arrival| {
+            untrack(|| {
+                if arrival == Arrival::BackOrForward && self.dialog.get().is_some() {
+                    // Back closes a dialog, and leaves what is behind it as it is.
+                    self.dialog.set(None);
+                    self.history.write_address(true);
+                } else {
+                    show(entry);
+                }
+            });
+        });
+        untrack(|| show(self.caught_up(entry)));
+    }
+
+    /// After a reload, the saved kernel may be ahead of the address.
+    fn caught_up(&self, entry: Entry) -> Entry {
+        let Some(version) = &entry.version else { return entry };
+        let Some(saved) = self.saved_kernels.get(&version.id).filter(|saved| saved.edited > version.edited) else {
+            return entry;
+        };
+        let of_place = [Key::View, Key::Lesson, Key::Step, Key::Exercise, Key::AnswerOf];
+        let unsaved = [&of_place[..], &Key::OF_FRAME, &Key::OF_COURSE].concat();
+        let mut link = Experiment::default().with_keys_of(&Experiment::from_link(&entry.exact), &unsaved);
+        link.set(Key::Saved, &saved.id);
+        Entry { exact: link.link(), ..entry }
     }
 
     pub fn open(&self, experiment: Experiment) {
@@ -63,10 +93,9 @@ impl Navigation {
 
     /// An earlier answer stays as it is, so an edit to one is saved beside it.
     pub fn open_saved(&self, kernel: &SavedKernel) {
-        match kernel.exercise() {
-            Some(_) => self.open(self.current_course.course.get_untracked().within(kernel.experiment())),
-            None => self.open_version(kernel.experiment(), Some(kernel.version())),
-        }
+        let link = Experiment::from_pairs([(Key::Saved.name(), &kernel.id)]);
+        let course = self.current_course.course.get_untracked();
+        self.open(if kernel.exercise().is_some() { course.within(link) } else { link });
     }
 
     /// Goes to one of the four places, as the visitor left it.
@@ -94,16 +123,52 @@ impl Navigation {
                     experiment.set(key, self.current.text(key));
                 }
             }
-            self.show(experiment, version);
-            self.history.write_address(true);
+            self.show_with_data(experiment, version, Opening::NewEntry);
+        });
+    }
+
+    /// A saved kernel's picture is read first, if it is not in memory.
+    fn show_with_data(&self, experiment: Experiment, version: Option<Version>, opening: Opening) {
+        let navigation = *self;
+        let data = self.saved_kernels.data;
+        let name = self.kernel_named_by(&experiment).and_then(|kernel| kernel.stored_data().map(String::from));
+        let unread = name.filter(|name| data.in_memory(name).is_none());
+        self.requests.update_value(|count| *count += 1);
+        let request = self.requests.get_value();
+        let finish = move || {
+            navigation.show(experiment, version);
+            if navigation.current.is_opening.get() {
+                navigation.current.is_opening.set(false);
+            }
+            if opening == Opening::NewEntry {
+                navigation.history.write_address(true);
+            }
+        };
+        let Some(name) = unread else { return finish() };
+        self.current.is_opening.set(true);
+        spawn_local(async move {
+            let text = data.load(&name).await;
+            if navigation.requests.get_value() != request {
+                return;
+            }
+            untrack(finish);
+            if text.is_none() {
+                // The data may only be out of reach for now, so an edit must not replace the kernel that names it.
+                navigation.autosave.detach();
+                // An opening clears the notice.
+                leptos::task::tick().await;
+                navigation.notice.set(Some(DATA_GONE.into()));
+            }
         });
     }
 
     fn show(&self, mut experiment: Experiment, mut version: Option<Version>) {
         let Self { current, current_course, autosave, .. } = *self;
         if let Some(kernel) = self.kernel_named_by(&experiment) {
-            experiment = kernel.experiment().overlaid(experiment.without(&[Key::Saved]));
-            version = Some(kernel.version());
+            experiment = self.saved_kernels.experiment_of(&kernel).overlaid(experiment.without(&[Key::Saved]));
+            if kernel.exercise().is_none() || version.is_some() {
+                version = Some(kernel.version());
+            }
         }
         let is_same_kernel = match (&version, &*autosave.version.read()) {
             (Some(new), Some(old)) => new.id == old.id,
@@ -113,7 +178,7 @@ impl Navigation {
         let saved = saved.filter(|saved| Some(saved.version()) == version);
         autosave.arguments.set_value(saved.map(|saved| saved.arguments).unwrap_or_default());
         self.edits.end_typing();
-        self.launch_guess.forget();
+        self.source_edits.replaced.set_value(Vec::new());
         autosave.version.set(version);
 
         let named = self.courses.named_by(&experiment);
@@ -161,14 +226,37 @@ impl Navigation {
         let has_launch = experiment.has_source()
             && [Key::Global, Key::Groups, Key::Launches].into_iter().any(|key| experiment.gives(key));
         if !experiment.has_source() {
-            let source = self.answer_or_starter(course, exercise, &experiment);
-            experiment = experiment.without(&[Key::Language]);
-            experiment.set(Key::Source, source);
+            experiment = self.with_answer_or_starter(course, exercise, experiment);
+        } else if self.is_anothers_answer(course, exercise, &experiment) {
+            experiment.set(Key::AnswerOf, NAMELESS);
         }
         if experiment.get(Key::Args).is_empty() && !has_launch {
             experiment = exercise.closest_to(experiment.language()).rubric.launches[0].clone().overlaid(experiment);
         }
         experiment
+    }
+
+    /// An answer that a link brings is not the visitor's, unless it is the starter or a course page embeds it as one.
+    fn is_anothers_answer(&self, course: &Course, exercise: &Exercise, link: &Experiment) -> bool {
+        let source = KernelText::of(link).unpacked().unwrap_or_default();
+        let is_visitors = link.origin(Setting::Source) == Origin::Typed
+            || self.saved_kernels.answers(course, &exercise.name).iter().any(|answer| answer.source() == source);
+        let is_starter = exercise.closest_to(link.language()).starter == source || link.mode() == Some(Mode::Embed);
+        !is_visitors && !is_starter && !link.gives(Key::AnswerOf)
+    }
+
+    fn with_answer_or_starter(&self, course: &Course, exercise: &Exercise, mut link: Experiment) -> Experiment {
+        let source = self.answer_or_starter(course, exercise, &link);
+        // Arguments that a link gives without a language are OpenCL's, and suit no other language's kernel.
+        let has_arguments = link.gives(Key::Args) || link.gives(Key::Launches);
+        if has_arguments && link.chosen_language().is_none() && Language::of_source(&source) != exercise.rubric.language
+        {
+            link = link.without(&Key::OF_LAUNCH).without(&Key::OF_KERNEL);
+        }
+        link = link.without(&[Key::Language]);
+        link.set(Key::Source, source);
+        link.set_origin(Setting::Source, Origin::Typed);
+        link
     }
 
     fn answer_or_starter(&self, course: &Course, exercise: &Exercise, link: &Experiment) -> String {

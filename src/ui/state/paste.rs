@@ -4,26 +4,31 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_experiment::{Experiment, Key, View};
+use ndrange_experiment::{Experiment, Key, Origin, Setting, View};
 use ndrange_protocol::{Call, Pasted, Reply};
 use ndrange_source::Headers;
 
+use super::autosave::Autosave;
 use super::current_experiment::CurrentExperiment;
-use super::dialog::Dialog;
 use super::edits::Edits;
-use super::launch_guess::LaunchGuess;
+use super::history::History;
 use super::navigation::Navigation;
 use super::saved_devices::SavedDevices;
+use super::source_edits::SourceEdits;
 use super::workers::Workers;
 
 pub struct Paste {
     saved_devices: &'static SavedDevices,
     current: &'static CurrentExperiment,
     workers: &'static Workers,
-    launch_guess: &'static LaunchGuess,
+    autosave: &'static Autosave,
+    history: &'static History,
     edits: &'static Edits,
+    source_edits: &'static SourceEdits,
     navigation: &'static Navigation,
-    dialog: RwSignal<Option<Dialog>>,
+    notice: RwSignal<Option<String>>,
+    /// How many texts from the editor are being searched for host code.
+    pub(super) texts_being_read: RwSignal<u32>,
     /// The text in Open's box, which outlasts the dialog.
     pub text: RwSignal<String>,
     /// The headers that came with that text.
@@ -32,24 +37,23 @@ pub struct Paste {
 
 impl Paste {
     pub fn new(
-        saved_devices: &'static SavedDevices,
-        current: &'static CurrentExperiment,
         workers: &'static Workers,
-        launch_guess: &'static LaunchGuess,
-        edits: &'static Edits,
         navigation: &'static Navigation,
-        dialog: RwSignal<Option<Dialog>>,
+        saved_devices: &'static SavedDevices,
     ) -> Self {
-        let text = RwSignal::default();
+        let Navigation { current, autosave, history, edits, source_edits, notice, .. } = *navigation;
         Self {
             saved_devices,
             current,
             workers,
-            launch_guess,
+            autosave,
+            history,
             edits,
+            source_edits,
             navigation,
-            dialog,
-            text,
+            notice,
+            texts_being_read: RwSignal::new(0),
+            text: RwSignal::default(),
             headers: StoredValue::default(),
         }
     }
@@ -64,64 +68,88 @@ impl Paste {
         self.workers.ask(call, |reply| if let Reply::Read(imports) = reply { Some(imports) } else { None }).await
     }
 
-    /// What the text gives replaces those settings, and the others stay.
-    pub fn set_up(&self, given: Experiment) {
-        let has_source = given.has_source();
-        let has_launch = given.gives(Key::Global);
-        let mut experiment =
-            self.current.experiment.get().without_lesson().without(&[Key::Exercise, Key::View, Key::Saved]);
-        experiment.release_guesses();
-        if has_source {
-            experiment = experiment.without(&Key::OF_KERNEL);
-        } else if has_launch && !experiment.has_source() {
-            experiment = experiment.without(&[Key::Language]);
-        }
-        // The last launch's size must not pass for one that the text leaves open.
-        if !has_launch && given.gives(Key::Offset) {
-            experiment = experiment.without(&[Key::Global, Key::Groups, Key::Local]);
-        }
-        if let Some(device) = given.device_keys() {
-            self.saved_devices.add(&device.link());
-            experiment = experiment.without(&Key::OF_DEVICE);
-        }
-        let mut experiment = experiment.overlaid(given);
+    /// Opens what a text in Open gave.
+    pub fn set_up(&self, pasted: &Experiment) {
+        let before = self.current.experiment.get();
+        let mut experiment = before.clone().with_pasted(pasted);
+        self.source_edits.suit_language(&mut experiment, before.language());
         let headers = std::mem::take(&mut *self.headers.write_value());
-        if has_source && !headers.0.is_empty() {
+        if pasted.has_source() && !headers.0.is_empty() {
             experiment.set_headers(&headers);
         }
-        if self.current.view.get() == View::Code {
-            experiment = experiment.in_view(View::Code);
+        // Explore shows that launch and that device too, wherever they were opened.
+        if pasted.has_launch() {
+            self.history.set_last_launch(experiment.without_kernel().without(&Key::OF_FRAME));
         }
+        if let Some(device) = pasted.device_keys() {
+            self.saved_devices.add(&device.link());
+            self.history.set_last_launch(self.history.last_launch.get_value().with_host_code(&device));
+        }
+        if !pasted.has_source() && experiment.has_source() {
+            // It is still the same kernel.
+            self.edits.carry_over(true, experiment);
+            return;
+        }
+        // Typed arguments go on to the parameters of the same names.
+        let arguments = self.autosave.arguments.get_value();
         self.navigation.open(experiment);
-        if has_source {
+        if pasted.has_source() {
+            if before.view() == View::Code {
+                self.autosave.arguments.set_value(arguments);
+            }
             self.edits.save_now();
-        }
-        if has_source && !has_launch {
-            self.launch_guess.allow();
         }
     }
 
-    /// Host code that is pasted into the editor gives its kernel and its launch, as it would in Open.
-    pub fn look_for_host_code(&'static self, text: String) {
+    /// A text that replaces the editor's is saved at once. If it is host code, its launch follows.
+    pub fn replace_source(&'static self, text: String) {
+        untrack(|| self.source_edits.replace_source(&text));
+        if self.current.view.get_untracked() != View::Code {
+            return;
+        }
+        self.current.openings.update(|count| *count += 1);
+        let opening = self.current.openings.get_untracked();
+        let pasted_into = self.current.experiment.get_untracked();
+        self.texts_being_read.update(|count| *count += 1);
         spawn_local(async move {
-            let imports = self.read_text(text.clone(), BTreeMap::new()).await;
-            let imports = imports.ok().and_then(Result::ok).unwrap_or_default();
-            untrack(|| self.take_host_code(text, &imports));
+            // The worker for runs is needed next anyway, and another would take long to start.
+            let reply = self.workers.runs.call_quietly(Call::ReadPasted(text.clone(), BTreeMap::new())).await;
+            if let Ok(Reply::Read(Ok(readings))) = reply
+                && self.current.openings.get_untracked() == opening
+                && self.current.experiment.read_untracked().has_sizes_of(&pasted_into)
+            {
+                untrack(|| self.take_host_code(text, &readings));
+            }
+            self.texts_being_read.update(|count| *count -= 1);
         });
     }
 
-    fn take_host_code(&self, text: String, imports: &[Pasted]) {
-        if self.current.source() != text || !imports.iter().any(Pasted::has_embedded_kernel) {
-            self.headers.set_value(Headers::default());
+    fn take_host_code(&self, text: String, readings: &[Pasted]) {
+        let with_kernel = Vec::from_iter(readings.iter().filter(|reading| reading.has_embedded_kernel()));
+        let Some(first) = with_kernel.first() else { return };
+        let experiment = self.current.experiment.get();
+        let mut pasted = first.experiment();
+        // The reader gives a `.cu` file back whole, but for its line ends and such.
+        let is_whole_text = pasted.get(Key::Source).split_whitespace().eq(text.split_whitespace());
+        if is_whole_text {
+            pasted = pasted.without(&[Key::Source]);
+        }
+        // A kernel that came back from another editor has kept its sequence, or the launch for its picture.
+        let has_kept_launch = experiment.is_sequence() || experiment.origin(Setting::Extent) == Origin::File;
+        if has_kept_launch || (!is_whole_text && self.current.source() != text) {
             return;
         }
-        self.headers.set_value(self.current.headers.get_untracked());
-        match imports {
-            [only] if only.unknown.is_empty() && only.assumed.is_empty() => self.set_up(only.experiment()),
-            _ => {
-                self.text.set(text);
-                self.dialog.set(Some(Dialog::Open));
-            }
+        // In an entry of its own, Back brings the host code back.
+        self.edits.carry_over(!is_whole_text, experiment.with_host_code(&pasted));
+        if with_kernel.len() > 1 {
+            let count = with_kernel.len();
+            self.notice.set(Some(format!(
+                "This text has {count} launches or kernels, and this is the first. Open lists them all."
+            )));
+            self.text.set(text);
+            self.headers.set_value(self.current.headers.get());
+        } else if !is_whole_text {
+            self.notice.set(Some("This is the kernel from your host code. Back shows the whole text again.".into()));
         }
     }
 }

@@ -1,18 +1,20 @@
 //! The visitor's kernels and answers. Each is stored by itself, so that two tabs never write over each other.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_course::Course;
-use ndrange_experiment::{ArgumentMemory, Experiment, Language};
+use ndrange_experiment::{ArgumentMemory, Experiment, Key, Language};
 use ndrange_saved::{SavedKernel, Version};
 
-use crate::ui::browser::storage;
+use super::kernel_storage::{self, LARGE_BYTES, insert_by_time, stored_kernels};
+use super::stored_data::StoredData;
+use crate::ui::browser::timing::sleep;
 
-const KEY_PREFIX: &str = "ndrange-lab.kernel.";
-/// A kernel of this size goes to IndexedDB.
-const LARGE_BYTES: usize = 32_000;
+/// A long kernel moves out of `localStorage` once it has not been edited for so long.
+const REST_MS: u64 = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Saving {
@@ -27,24 +29,9 @@ pub struct SavedKernels {
     pub unsaved: RwSignal<BTreeMap<String, Saving>>,
     /// Those that Undo can bring back, with the latest last.
     pub deleted: RwSignal<Vec<SavedKernel>>,
-}
-
-pub async fn stored_kernels() -> Vec<SavedKernel> {
-    let mut texts = if storage::has_large() { storage::all_large().await.unwrap_or_default() } else { Vec::new() };
-    texts.extend(storage::starting_with(KEY_PREFIX));
-    let mut kernels = Vec::new();
-    for kernel in texts.iter().filter_map(|text| SavedKernel::read(text)) {
-        insert_by_time(&mut kernels, kernel);
-    }
-    kernels
-}
-
-/// Keeps the latest first. It does nothing if the list has a later version of it.
-fn insert_by_time(kernels: &mut Vec<SavedKernel>, kernel: SavedKernel) {
-    kernels.retain(|saved| saved.id != kernel.id || saved.edited > kernel.edited);
-    if kernels.iter().all(|saved| saved.id != kernel.id) {
-        kernels.insert(kernels.partition_point(|saved| saved.edited > kernel.edited), kernel);
-    }
+    /// Their data stays in memory, since another tab may remove it from storage.
+    data_of_deleted: StoredValue<Vec<Arc<str>>>,
+    pub data: StoredData,
 }
 
 pub fn new_id() -> String {
@@ -53,7 +40,53 @@ pub fn new_id() -> String {
 
 impl SavedKernels {
     pub fn new(kernels: Vec<SavedKernel>) -> Self {
-        Self { kernels: RwSignal::new(kernels), unsaved: RwSignal::default(), deleted: RwSignal::default() }
+        Self {
+            kernels: RwSignal::new(kernels),
+            unsaved: RwSignal::default(),
+            deleted: RwSignal::default(),
+            data_of_deleted: StoredValue::default(),
+            data: StoredData::default(),
+        }
+    }
+
+    /// Stores apart the data that version 1 kept within its kernels, and finishes what a closed tab left undone.
+    pub async fn tidy(&'static self) {
+        kernel_storage::remove_unused_data().await;
+        let versions = Vec::from_iter(self.kernels.read_untracked().iter().map(SavedKernel::version));
+        for version in versions {
+            let Some(kernel) = untrack(|| self.find(&|saved| saved.version() == version)) else { continue };
+            let had_data_apart = kernel.stored_data().is_some();
+            let kernel = self.with_large_data_apart(kernel);
+            if !had_data_apart && let Some(name) = kernel.stored_data() {
+                // The old copy is replaced only once the data is safe in its new place.
+                if self.data.store(name).await && self.is_latest(&kernel) {
+                    self.put(kernel);
+                }
+            } else if kernel.text().len() >= LARGE_BYTES
+                && kernel_storage::last_written(&kernel.id).as_ref() == Some(&kernel)
+            {
+                kernel_storage::move_on(&kernel).await;
+            }
+        }
+    }
+
+    pub fn with_large_data_apart(&self, kernel: SavedKernel) -> SavedKernel {
+        match kernel.data() {
+            Some(text) if text.len() >= LARGE_BYTES => {
+                let name = self.data.hold(text.into());
+                kernel.with_stored_data(name)
+            }
+            _ => kernel,
+        }
+    }
+
+    /// With its data, if that is in memory.
+    pub fn experiment_of(&self, kernel: &SavedKernel) -> Experiment {
+        let mut experiment = kernel.experiment();
+        if let Some(text) = kernel.stored_data().and_then(|name| self.data.in_memory(name)) {
+            experiment.set_shared_text(Key::Data, text);
+        }
+        experiment
     }
 
     pub fn get(&self, id: &str) -> Option<SavedKernel> {
@@ -95,13 +128,18 @@ impl SavedKernels {
         arguments: ArgumentMemory,
     ) -> Version {
         let now = js_sys::Date::now() as u64;
-        let mut kernel =
-            SavedKernel::new(Version { id: new_id(), edited: now }, experiment, arguments).in_course(course);
-        // News of another tab's edit may still be on its way.
-        let is_overtaken = |from: &Version| {
-            let stored = storage::get(&format!("{KEY_PREFIX}{}", from.id)).and_then(|text| SavedKernel::read(&text));
-            stored.is_some_and(|stored| stored.edited > from.edited)
+        let version = Version { id: new_id(), edited: now };
+        let data = experiment.shared_text(Key::Data);
+        let kernel = if data.len() < LARGE_BYTES {
+            SavedKernel::new(version, experiment, arguments)
+        } else {
+            let without_data = experiment.clone().without(&[Key::Data]);
+            SavedKernel::new(version, &without_data, arguments).with_stored_data(self.data.hold(data))
         };
+        let mut kernel = kernel.in_course(course);
+        // News of another tab's edit may still be on its way.
+        let is_overtaken =
+            |from: &Version| kernel_storage::last_written(&from.id).is_some_and(|last| last.edited > from.edited);
         let replaced =
             from.filter(|from| !is_overtaken(from)).and_then(|from| self.find(&|saved| saved.version() == *from));
         if let Some(old) = replaced.or_else(|| self.find(&|saved| saved.holds_the_same_as(&kernel))) {
@@ -130,7 +168,8 @@ impl SavedKernels {
     }
 
     /// Adds a kernel from elsewhere, unless the same one is saved already. Says whether the browser now keeps it.
-    pub fn import(&'static self, mut kernel: SavedKernel) -> bool {
+    pub fn import(&'static self, kernel: SavedKernel) -> bool {
+        let mut kernel = self.with_large_data_apart(kernel);
         if self.find(&|saved| saved.holds_the_same_as(&kernel) && saved.name == kernel.name).is_none() {
             kernel.id = new_id();
             self.put(kernel);
@@ -139,14 +178,19 @@ impl SavedKernels {
     }
 
     pub fn delete(&'static self, id: &str) {
-        if let Some(kernel) = self.get(id) {
-            self.deleted.write().push(kernel);
-        }
+        let Some(kernel) = self.get(id) else { return };
+        self.deleted.write().push(kernel.clone());
         self.kernels.write().retain(|kernel| kernel.id != id);
         self.unsaved.write().remove(id);
-        let key = format!("{KEY_PREFIX}{id}");
-        storage::remove(&key);
-        remove_large(key);
+        kernel_storage::remove_now(id);
+        spawn_local(async move {
+            kernel_storage::remove_moved_copy(&kernel.id).await;
+            if let Some(name) = kernel.stored_data()
+                && let Some(text) = self.data.load(name).await
+            {
+                self.data_of_deleted.write_value().push(text);
+            }
+        });
     }
 
     pub fn undo_delete(&'static self) {
@@ -156,38 +200,46 @@ impl SavedKernels {
         }
     }
 
+    /// The kernel's own text is written before this returns, if `localStorage` has room.
     fn put(&'static self, kernel: SavedKernel) {
-        let version = kernel.version();
-        let key = format!("{KEY_PREFIX}{}", kernel.id);
         let text = kernel.text();
-        insert_by_time(&mut self.kernels.write(), kernel);
-        if text.len() < LARGE_BYTES {
-            let is_kept = storage::set(&key, &text);
-            if is_kept {
-                remove_large(key);
-            }
-            self.note(version, is_kept);
-            return;
-        }
-        self.unsaved.write().insert(version.id.clone(), Saving::UnderWay);
+        let is_large = text.len() >= LARGE_BYTES;
+        let is_written = kernel_storage::write_now(&kernel.id, &text);
+        let is_data_waiting = kernel.stored_data().is_some_and(|name| self.data.is_waiting(name));
+        self.note(&kernel.id, (is_data_waiting || !is_written).then_some(Saving::UnderWay));
+        insert_by_time(&mut self.kernels.write(), kernel.clone());
         spawn_local(async move {
-            let is_kept = storage::set_large(&key, Some(&text)).await.is_ok();
-            if self.kernels.read_untracked().iter().any(|kernel| kernel.version() == version) {
-                if is_kept {
-                    storage::remove(&key);
+            let has_data = match kernel.stored_data() {
+                Some(name) => self.data.store(name).await,
+                None => true,
+            };
+            let has_text = is_written || (self.is_latest(&kernel) && kernel_storage::move_on(&kernel).await);
+            if !self.is_latest(&kernel) {
+                return;
+            }
+            self.note(&kernel.id, (!has_data || !has_text).then_some(Saving::Failed));
+            if is_written && is_large {
+                sleep(REST_MS).await;
+                if self.is_latest(&kernel) {
+                    kernel_storage::move_on(&kernel).await;
                 }
-                self.note(version, is_kept);
+            } else if is_written && has_data {
+                kernel_storage::remove_moved_copy(&kernel.id).await;
             }
         });
     }
 
-    fn note(&self, Version { id, .. }: Version, is_kept: bool) {
+    fn is_latest(&self, kernel: &SavedKernel) -> bool {
+        let is_it = |saved: &SavedKernel| saved.version() == kernel.version() && saved.name == kernel.name;
+        self.kernels.read_untracked().iter().any(is_it)
+    }
+
+    fn note(&self, id: &str, saving: Option<Saving>) {
         let mut unsaved = self.unsaved.write();
-        if is_kept {
-            unsaved.remove(&id);
-        } else {
-            unsaved.insert(id, Saving::Failed);
-        }
+        match saving {
+            Some(saving) => unsaved.insert(id.into(), saving),
+            None => unsaved.remove(id),
+        };
     }
 
     /// Takes in what other tabs have saved and deleted.
@@ -202,14 +254,6 @@ impl SavedKernels {
                 insert_by_time(&mut kernels, kernel.clone());
             }
             self.kernels.set(kernels);
-        });
-    }
-}
-
-fn remove_large(key: String) {
-    if storage::has_large() {
-        spawn_local(async move {
-            let _ = storage::set_large(&key, None).await;
         });
     }
 }

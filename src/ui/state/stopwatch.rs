@@ -99,7 +99,7 @@ impl Stopwatch {
     fn subject(&self, goal: Goal) -> Experiment {
         let mut experiment = self.current.experiment.read().without_lesson();
         experiment.release_guesses();
-        experiment = experiment.without(&IRRELEVANT_KEYS);
+        experiment = experiment.without(&IRRELEVANT_KEYS).without(&[Key::Origins]);
         if goal == Goal::Sweep { experiment.without(&[Key::Local, Key::Baseline]) } else { experiment }
     }
 

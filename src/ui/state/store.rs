@@ -1,6 +1,7 @@
 //! All of the page's state. Each part is handed the earlier parts that it needs.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use ndrange_course::Content;
 use ndrange_experiment::Key;
 use ndrange_saved::{SavedKernel, Workbook};
@@ -20,16 +21,17 @@ use super::edits::Edits;
 use super::history::History;
 use super::inspector::Inspector;
 use super::kernel_run::KernelRunner;
-use super::launch_guess::LaunchGuess;
 use super::lesson_flow::LessonFlow;
 use super::marking::Marking;
 use super::navigation::Navigation;
 use super::paste::Paste;
 use super::player::Player;
 use super::runner::Runner;
+use super::safekeeping::Safekeeping;
 use super::saved_devices::SavedDevices;
 use super::saved_kernels::SavedKernels;
 use super::saved_progress::SavedProgress;
+use super::source_edits::SourceEdits;
 use super::stopwatch::Stopwatch;
 use super::studies::Studies;
 use super::workers::Workers;
@@ -43,6 +45,7 @@ pub struct Store {
     pub saved_progress: &'static SavedProgress,
     pub saved_devices: &'static SavedDevices,
     pub courses: &'static Courses,
+    pub safekeeping: &'static Safekeeping,
 
     // The experiment on screen, and its run.
     pub current: &'static CurrentExperiment,
@@ -55,6 +58,7 @@ pub struct Store {
     pub autosave: &'static Autosave,
     pub history: &'static History,
     pub edits: &'static Edits,
+    pub source_edits: &'static SourceEdits,
     pub navigation: &'static Navigation,
     pub paste: &'static Paste,
     pub data_files: &'static DataFiles,
@@ -100,6 +104,7 @@ impl Store {
         let saved_devices = lasting(SavedDevices::new());
         let courses = lasting(Courses::new(&content.course));
         saved_progress.migrate_first_release(saved_kernels);
+        spawn_local(saved_kernels.tidy());
         window_event_listener_untyped("storage", |_| {
             saved_progress.reread();
             saved_devices.reread();
@@ -115,8 +120,11 @@ impl Store {
 
         let autosave = lasting(Autosave::new(current, current_course, saved_kernels));
         let history = lasting(History::new(current, current_course, connection, run, autosave));
-        let launch_guess = lasting(LaunchGuess::new(current));
-        let edits = lasting(Edits::new(content, current, current_course, run, autosave, history, launch_guess));
+        let edits = lasting(Edits::new(current, current_course, run, autosave, history));
+        let replaced = StoredValue::default();
+        let source_edits = lasting(SourceEdits { current, current_course, run, autosave, edits, replaced });
+        let dialog = RwSignal::new(None);
+        let notice = RwSignal::new(None);
         let navigation = lasting(Navigation {
             content,
             saved_kernels,
@@ -126,15 +134,17 @@ impl Store {
             current_course,
             autosave,
             history,
-            launch_guess,
             edits,
+            source_edits,
+            dialog,
+            notice,
+            requests: StoredValue::new(0),
         });
-        let dialog = RwSignal::new(None);
-        let paste = lasting(Paste::new(saved_devices, current, workers, launch_guess, edits, navigation, dialog));
+        let paste = lasting(Paste::new(workers, navigation, saved_devices));
         let data_files = lasting(DataFiles::new(current, workers, run, autosave, edits));
         navigation.follow_address();
         connection.connect();
-        Runner::start(current, history, KernelRunner { connection, workers, run, launch_guess, edits });
+        Runner::start(current, history, KernelRunner { current, connection, workers, run, paste, edits });
 
         let inspector = lasting(Inspector::new(current, workers, run, edits));
         let studies = lasting(Studies::new(content, current, connection, run));
@@ -142,7 +152,6 @@ impl Store {
         let player = lasting(Player::new(current, connection, workers, run, edits));
         player.start();
         let open_header = RwSignal::new(None);
-        let notice = RwSignal::new(None);
         Effect::new(move || {
             current.openings.track();
             open_header.set(None);
@@ -161,6 +170,7 @@ impl Store {
             saved_progress,
             saved_devices,
             courses,
+            safekeeping: lasting(Safekeeping::new(saved_kernels, saved_progress, courses)),
             current,
             current_course,
             connection,
@@ -169,6 +179,7 @@ impl Store {
             autosave,
             history,
             edits,
+            source_edits,
             navigation,
             paste,
             data_files,

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_course::{Course, CoursePage, MAX_COURSE_BYTES, is_course};
+use ndrange_experiment::Key;
 use ndrange_saved::CourseOrigin;
 use ndrange_teaching::{COUNTS, HandIn, MarkedFile, WHAT_MARKS_PROVE, is_hand_in, marks_csv};
 use ndrange_text::{counted, grouped, joined};
@@ -202,8 +203,10 @@ fn Row(course: &'static Course, file: MarkedFile) -> impl IntoView {
 
 #[component]
 fn Cell(course: &'static Course, student: String, title: &'static str, mark: ndrange_teaching::Mark) -> impl IntoView {
-    let Store { navigation, marking, .. } = *store();
-    let Some(source) = mark.source.clone() else { return view! { <td class="faint">"No answer"</td> }.into_any() };
+    let Store { navigation, .. } = *store();
+    if mark.source.is_none() {
+        return view! { <td class="faint">"No answer"</td> }.into_any();
+    }
     let (class, verdict) =
         if mark.is_solved() { ("link local", "✓ Solved") } else { ("link wrong", "✗ Not solved") };
     let label = format!("{verdict}. Open the answer of {student} to {title}");
@@ -215,8 +218,9 @@ fn Cell(course: &'static Course, student: String, title: &'static str, mark: ndr
         }
     }
     let on_press = move || {
-        marking.opened.set(Some((student.clone(), source.clone())));
-        navigation.open(course.within(mark.experiment().unwrap_or_default()));
+        let mut answer = course.within(mark.experiment().unwrap_or_default());
+        answer.set(Key::AnswerOf, &student);
+        navigation.open(answer);
     };
     view! { <td><Button class label on_press>{verdict}</Button> <p>{reason}</p> <p class="faint">{counts}</p></td> }
         .into_any()

@@ -13,7 +13,7 @@ use super::handing_out::HandingOut;
 use super::preview::Preview;
 use crate::ui::browser::boot::manual_address;
 use crate::ui::browser::timing::{sleep, unless, until};
-use crate::ui::code::{CodeMirror, Remark};
+use crate::ui::code::{BackupLink, CodeMirror, Remark};
 use crate::ui::state::{Shared, Store, store};
 use crate::ui::widgets::Button;
 
@@ -43,7 +43,7 @@ fn Writing() -> impl IntoView {
     let on_edit = move |(edited, replaces_all): (String, bool)| {
         // What is pasted over a course may be another one, a student's copy or an older edition,
         // so the old text stays saved.
-        let saved = if replaces_all && !course.read_untracked().chapters.is_empty() {
+        let saved = if replaces_all {
             courses.import(CourseOrigin::Here, &edited)
         } else {
             courses.save(version.get_untracked().as_ref(), &edited)
@@ -85,6 +85,7 @@ fn Writing() -> impl IntoView {
                 <div class="toolbar">
                     <h2>"Your course"</h2>
                     <span class="faint" role="note" aria-label="Saving">{saving}</span>
+                    <BackupLink />
                     <a class="last" target="_blank" rel="noopener" href=manual_address("courses")>"Guide ↗"</a>
                 </div>
                 <CodeMirror
