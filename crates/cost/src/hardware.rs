@@ -1,7 +1,8 @@
 //! The hardware that the model of compute units assumes.
 
-use ndrange_experiment::{Experiment, Key};
+use ndrange_experiment::{Experiment, Key, Origin, Setting};
 use ndrange_launch::{Device, Plan, product, read_sizes};
+use ndrange_text::quoted;
 use ndrange_trace::{MODELLED_SUBGROUP_WIDTH, Trace};
 
 use crate::occupancy::Occupancy;
@@ -20,15 +21,16 @@ pub struct Hardware {
 impl Hardware {
     /// `judging` is the device that judges the launch, and `estimate` the units that were measured.
     ///
-    /// What was typed comes first. Then come the chosen card, that device, the estimate, and a small real card.
+    /// A number that was given comes first. Then come the chosen card, that device, the estimate, and a small real card.
     pub fn of(experiment: &Experiment, judging: Option<Device>, estimate: Option<u32>) -> Result<Self, String> {
         let typed = experiment.get(Key::Units);
+        let typed_device = Device::ALL.into_iter().find(|device| device.key() == typed);
+        // One card's units must not hold another card's groups.
         if let Some(card) = card_of(experiment)?
-            && typed.trim().is_empty()
+            && (typed.trim().is_empty() || typed_device.is_some())
         {
             return Ok(Self::like(card.name, card.units));
         }
-        let typed_device = Device::ALL.into_iter().find(|device| device.key() == typed);
         if let Some(hardware) = typed_device.and_then(Self::of_device) {
             return Ok(hardware);
         }
@@ -37,7 +39,14 @@ impl Hardware {
                 let estimated = estimate.map(|units| Self::with_units(units, estimate));
                 judging.and_then(Self::of_device).or(estimated).or_else(|| Self::of_device(Device::Gtx1650Ti))
             }
-            [units] if (1..=MAX_UNITS.into()).contains(&units) => Some(Self::with_units(units as u32, estimate)),
+            [units] if (1..=MAX_UNITS.into()).contains(&units) => {
+                let mut hardware = Self::with_units(units as u32, estimate);
+                let name = experiment.get(Key::DeviceName);
+                if !name.is_empty() && experiment.origin(Setting::Units) != Origin::Typed {
+                    hardware.origin = format!("as on {}", quoted(name));
+                }
+                Some(hardware)
+            }
             _ => None,
         };
         hardware.ok_or_else(|| format!("Type one number from 1 to {MAX_UNITS}."))
@@ -66,6 +75,17 @@ impl Hardware {
         let traced_width = trace.item_at([0; 3])?.record.lane.width;
         Some(WaveModel { range: trace.range.clone(), units, width: self.width.unwrap_or(traced_width) })
     }
+}
+
+/// Names a card under `units` or `card`. If the other key names one too, it follows.
+pub fn choose_card(experiment: &mut Experiment, key: Key, card: &str) {
+    let names_device = Device::ALL.iter().any(|device| device.key() == experiment.get(Key::Units));
+    if key == Key::Units && !experiment.get(Key::Card).is_empty() {
+        experiment.set(Key::Card, card);
+    } else if key == Key::Card && names_device && !card.is_empty() {
+        experiment.set(Key::Units, "");
+    }
+    experiment.set(key, card);
 }
 
 /// The occupancy of a launch's groups. `None` unless a card is chosen.

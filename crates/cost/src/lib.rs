@@ -13,7 +13,7 @@ mod waves;
 
 pub use baseline::{baseline_of, enlarged, pinned};
 pub use figure::{Figure, short};
-pub use hardware::{Hardware, groups_on_a_unit, occupancy_in};
+pub use hardware::{Hardware, choose_card, groups_on_a_unit, occupancy_in};
 pub use occupancy::{CARDS, Card, Demand, Limit, Occupancy};
 pub use settings::{card_of, cost_model, occupancy_of};
 pub use summary::{SUMMARY, SummaryRow};

@@ -1,7 +1,7 @@
 //! How many groups one compute unit holds, which limit decides that, and what other local sizes would give.
 
 use leptos::prelude::*;
-use ndrange_cost::{CARDS, Demand, Limit, Occupancy, card_of, short};
+use ndrange_cost::{CARDS, Demand, Limit, Occupancy, card_of, choose_card, short};
 use ndrange_experiment::Key;
 use ndrange_text::{counted, grouped, joined};
 use ndrange_trace::Provenance;
@@ -33,7 +33,8 @@ pub fn CardSelect(#[prop(optional)] may_be_none: bool) -> impl IntoView {
         }
     };
     let on_choose = move |index: usize| {
-        edits.set(Key::Card, if index < first_card { "" } else { CARDS[index - first_card].key });
+        let card = if index < first_card { "" } else { CARDS[index - first_card].key };
+        edits.change(true, |experiment| choose_card(experiment, Key::Card, card));
     };
     view! { <Select label="What a unit holds" options chosen on_choose /> }
 }

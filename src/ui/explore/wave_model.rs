@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use ndrange_cost::{Group, WaveModel};
+use ndrange_cost::{Group, WaveModel, choose_card};
 use ndrange_experiment::Key;
 use ndrange_launch::Device;
 use ndrange_text::{counted, grouped, joined};
@@ -102,7 +102,8 @@ pub fn WaveModelFigure(
 fn UnitChoice() -> impl IntoView {
     let Store { edits, compute_units, .. } = *store();
     let card = move |device: Device| {
-        view! { <Button on_press=move || edits.set(Key::Units, device.key())>{device.name()}</Button> }
+        let on_press = move || edits.change(true, |experiment| choose_card(experiment, Key::Units, device.key()));
+        view! { <Button on_press>{device.name()}</Button> }
     };
     let measured = move |units: u32| {
         let on_press = move || edits.set(Key::Units, units.to_string());
