@@ -1,3 +1,4 @@
+use ndrange_experiment::{Experiment, Language};
 use ndrange_figures::explain::limits::{Demand, rows};
 use ndrange_figures::explain::{Phrase, item, summary};
 use ndrange_launch::GroupLimits;
@@ -32,7 +33,7 @@ fn functions_in_a_short_group_with_an_offset() {
 
 #[test]
 fn the_summary_says_what_is_unusual() {
-    let said = |link| summary::remarks(&plan(link)).iter().map(Phrase::plain).collect::<String>();
+    let said = |link| summary::remarks(&plan(link), Language::OpenCl).iter().map(Phrase::plain).collect::<String>();
     assert_eq!(
         summary::headline(&plan(""), "ran", &Terms::OPENCL).plain(),
         "1,024 work-items ran as 4 groups of 256, so local IDs go 0 to 255, 4 times over."
@@ -46,12 +47,28 @@ fn the_summary_says_what_is_unusual() {
 }
 
 #[test]
+fn another_api_says_what_it_lacks() {
+    let said = |link: &str| {
+        let experiment = Experiment::from_link(link).in_api(Language::Cuda);
+        let plan = plan(&experiment.link());
+        let phrases = [summary::api_gaps(&experiment, &plan), summary::remarks(&plan, Language::Cuda)].concat();
+        phrases.iter().map(Phrase::plain).collect::<String>()
+    };
+    assert_eq!(said("global=1024&local=256"), "");
+    assert!(said("global=1920x1080&local=16x16&fit=pad").contains("needs a guard to keep 15,360 padding threads"));
+    assert!(said("global=1000&local=256&fit=split").contains("is not split"));
+    assert!(said("global=1000&local=256&nonUniform=true").contains("only whole blocks"));
+    assert!(said("global=40&local=8&offset=960").contains("CUDA has no global offset"));
+    assert!(said("global=1024").contains("CUDA has no NULL"));
+}
+
+#[test]
 fn the_limit_with_the_largest_share_binds() {
     let binding = |dim, group| {
         let rows = rows(
             None,
             &GroupLimits::NVIDIA,
-            &Demand { dim, group: Some(group), plan: None, arrival: false },
+            &Demand { dim, group: Some(group), groups: None, most_groups: None, plan: None, arrival: false },
             &Terms::OPENCL,
         );
         rows.into_iter().filter(|row| row.binds).map(|row| row.webgpu).collect::<Vec<_>>()

@@ -1,7 +1,8 @@
 use std::collections::HashSet;
 
 use ndrange_experiment::Colouring;
-use ndrange_figures::grid::{Camera, Cell, Layout, Marks, Raster, Shading, Step, Viewport};
+use ndrange_figures::grid::{Camera, Cell, Highlights, Layout, Marks, Raster, Shading, Step, Viewport};
+use ndrange_text::Terms;
 use ndrange_trace::Trace;
 
 use crate::support::computed;
@@ -85,7 +86,15 @@ fn drawing_is_bounded_by_the_pixels_at_any_size_and_zoom() {
                 let mut raster = Raster::default();
                 raster.update(&trace, &shading, &layout, &camera, &viewport);
                 assert!((1..900 * 460).contains(&raster.texels.len()), "{link}");
-                let marks = Marks::new(&trace, &shading, &layout, &camera, &viewport, Some(last), &[]);
+                let marks = Marks::new(
+                    &trace,
+                    &shading,
+                    &Terms::OPENCL,
+                    &layout,
+                    &camera,
+                    &viewport,
+                    Highlights { selected: Some(last), marked: &[] },
+                );
                 let lines = [marks.cell_lines, marks.group_lines, marks.lattice_lines].concat().concat().len();
                 assert!(lines + marks.ticks.concat().len() + marks.later_enqueues.len() < 5000, "{link}");
                 camera = camera.zoomed(&layout, &viewport, 5.0, camera.centre_of(layout.cell_of(last)));
@@ -129,7 +138,15 @@ fn a_group_that_ends_within_a_row_is_closed() {
     let trace = computed("global=1000&local=64&nonUniform=true");
     let (layout, viewport, camera) = fitted(&trace, None);
     let shading = Shading::new(&trace, Colouring::Local);
-    let marks = Marks::new(&trace, &shading, &layout, &camera, &viewport, Some([999, 0, 0]), &[]);
+    let marks = Marks::new(
+        &trace,
+        &shading,
+        &Terms::OPENCL,
+        &layout,
+        &camera,
+        &viewport,
+        Highlights { selected: Some([999, 0, 0]), marked: &[] },
+    );
     let [x, y, width, height] = marks.selected_item.unwrap();
     assert!(marks.ragged_edges.contains(&[x + width, y, 0.0, height]), "{:?}", marks.ragged_edges);
 }
@@ -139,7 +156,11 @@ fn numbers_appear_when_they_fit() {
     let trace = computed("global=1024&offset=5000");
     let (layout, viewport, camera) = fitted(&trace, None);
     let shading = Shading::new(&trace, Colouring::Global);
-    let numbers = |camera| Marks::new(&trace, &shading, &layout, &camera, &viewport, None, &[]).numbers.concat();
+    let numbers = |camera| {
+        Marks::new(&trace, &shading, &Terms::OPENCL, &layout, &camera, &viewport, Highlights::default())
+            .numbers
+            .concat()
+    };
     assert_eq!(numbers(camera), []);
     let close = camera.zoomed(&layout, &viewport, 4.0, camera.centre_of([0, 0]));
     assert!(numbers(close).iter().any(|label| label.text == "5000" && label.at_px == close.centre_of([0, 0])));

@@ -2,6 +2,8 @@
 
 use strum::IntoStaticStr;
 
+use crate::language::Language;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Colouring {
@@ -20,13 +22,17 @@ impl Colouring {
         self.into()
     }
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Global => "Global ID",
-            Self::Local => "Local ID",
-            Self::Group => "Group ID",
-            Self::Subgroup => "Subgroup",
-            Self::Arrival => "Arrival",
+    pub fn name(self, api: Language) -> &'static str {
+        match (self, api) {
+            (Self::Global, _) => "Global ID",
+            (Self::Local, Language::Cuda) => "threadIdx",
+            (Self::Local, _) => "Local ID",
+            (Self::Group, Language::OpenCl) => "Group ID",
+            (Self::Group, Language::Cuda) => "blockIdx",
+            (Self::Group, Language::Wgsl) => "Workgroup ID",
+            (Self::Subgroup, Language::Cuda) => "Warp",
+            (Self::Subgroup, _) => "Subgroup",
+            (Self::Arrival, _) => "Arrival",
         }
     }
 }

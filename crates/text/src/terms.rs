@@ -9,6 +9,7 @@ pub struct Terms {
     pub subgroup: &'static str,
     pub local_memory: &'static str,
     pub local_size: &'static str,
+    pub local_ids: &'static str,
     /// The call that orders a group's accesses to local memory.
     pub local_barrier: &'static str,
     /// The call that orders a group's accesses to global memory.
@@ -30,6 +31,7 @@ impl Terms {
         subgroup: "subgroup",
         local_memory: "local memory",
         local_size: "local size",
+        local_ids: "local IDs",
         local_barrier: "barrier(CLK_LOCAL_MEM_FENCE)",
         global_barrier: "barrier(CLK_GLOBAL_MEM_FENCE)",
         atomic_add: "atomic_add",
@@ -44,6 +46,7 @@ impl Terms {
         subgroup: "warp",
         local_memory: "shared memory",
         local_size: "block size",
+        local_ids: "thread indices",
         local_barrier: "__syncthreads()",
         global_barrier: "__syncthreads()",
         atomic_add: "atomicAdd",
@@ -58,6 +61,7 @@ impl Terms {
         subgroup: "subgroup",
         local_memory: "workgroup memory",
         local_size: "workgroup size",
+        local_ids: "local IDs",
         local_barrier: "workgroupBarrier()",
         global_barrier: "storageBarrier()",
         atomic_add: "atomicAdd",

@@ -85,6 +85,17 @@ pub fn reveal(element: &Element, scrollers: &str, bar: &str) {
     }
 }
 
+/// Waits for a new screen to be drawn, and then puts the part that `selector` matches at its top, with the focus.
+pub fn scroll_to(selector: &'static str) {
+    request_animation_frame(move || {
+        if let Ok(Some(part)) = document().query_selector(selector) {
+            let _ = part.set_attribute("tabindex", "-1");
+            focus(&part);
+            part.scroll_into_view();
+        }
+    });
+}
+
 pub fn scroll_to_top() {
     if let Ok(Some(main)) = document().query_selector("main") {
         main.set_scroll_top(0);

@@ -7,22 +7,24 @@ use ndrange_text::joined;
 
 use super::problems::Problems;
 use crate::ui::state::{CurrentRun, Store, store};
-use crate::ui::widgets::{Button, CopyButton, Listing, Segmented};
+use crate::ui::widgets::{Button, CopyButton, Listing, Segmented, index_in};
 
 const MOST_DISPATCHES_LISTED: usize = 8;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Form {
     OpenClHost,
     OpenClKernel,
     Cuda,
+    WebGpu,
     Wgsl,
 }
 
-const FORMS: [(&str, Form); 4] = [
+const FORMS: [(&str, Form); 5] = [
     ("OpenCL host", Form::OpenClHost),
     ("OpenCL kernel", Form::OpenClKernel),
     ("CUDA", Form::Cuda),
+    ("WebGPU", Form::WebGpu),
     ("WGSL that ran", Form::Wgsl),
 ];
 
@@ -32,6 +34,7 @@ fn code_of(run: &CurrentRun, form: Form) -> String {
         Form::OpenClHost => opencl_host(&plan),
         Form::OpenClKernel => opencl_kernel(&plan),
         Form::Cuda => cuda(&plan),
+        Form::WebGpu => webgpu(&plan),
         Form::Wgsl => wgsl(run).unwrap_or("// This launch has not run on a GPU, so no WGSL ran.".into()),
     }
 }
@@ -39,7 +42,16 @@ fn code_of(run: &CurrentRun, form: Form) -> String {
 #[component]
 pub fn AsCode() -> impl IntoView {
     let Store { current, run, navigation, .. } = *store();
-    let chosen = RwSignal::new(0);
+    let own_form = Memo::new(move |_| {
+        let form = match current.language() {
+            Language::OpenCl => Form::OpenClHost,
+            Language::Cuda => Form::Cuda,
+            Language::Wgsl => Form::WebGpu,
+        };
+        index_in(&FORMS.map(|(_, form)| form), &form)
+    });
+    let chosen = RwSignal::new(own_form.get_untracked());
+    Effect::new(move || chosen.set(own_form.get()));
     let text = Signal::derive(move || code_of(run, FORMS[chosen.get()].1));
     let write_kernel = move || {
         let mut experiment = current.experiment.get().without_kernel();

@@ -40,7 +40,7 @@ pub fn LaunchControls() -> impl IntoView {
     }
 }
 
-/// OpenCL's terms for those of the visitor's language. The lessons and the grid use them.
+/// OpenCL's terms for those of the visitor's language. The lessons use them.
 #[component]
 pub fn Vocabulary() -> impl IntoView {
     let current = store().current;

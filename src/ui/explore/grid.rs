@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::{Colouring, Key};
-use ndrange_figures::grid::{Layout, Shading, Viewport, ramp};
+use ndrange_figures::grid::{Highlights, Layout, Shading, Viewport, ramp};
 use ndrange_launch::{Ids, Sizes};
-use ndrange_text::grouped;
+use ndrange_text::{Terms, grouped};
 
 use super::headline::headline_lines;
 use super::legend::{Legend, colours_line};
@@ -77,12 +77,13 @@ struct Scene {
     /// Counts changes to what the cells hold, as opposed to where the camera is.
     content: u32,
     frame: Option<Frame>,
+    terms: &'static Terms,
     selected: Option<Ids>,
     marked: Vec<Sizes>,
 }
 
 fn keep_painted(cell_view: CellView, colouring: Memo<Colouring>, item_values: Option<Shared<ItemValues>>) {
-    let Store { run, inspector, .. } = *store();
+    let Store { current, run, inspector, .. } = *store();
 
     let layout = Memo::new(move |_| cell_view.frame.get().map(|frame| frame.layout));
     let content = Memo::new(move |count: Option<&u32>| {
@@ -97,12 +98,13 @@ fn keep_painted(cell_view: CellView, colouring: Memo<Colouring>, item_values: Op
         size_px: cell_view.size_px.get(),
         content: content.get(),
         frame: cell_view.frame.get(),
+        terms: current.terms(),
         selected: run.selected.get(),
         marked: inspector.marked().ids,
     });
     // The effect keeps its painter from one run to the next.
     Effect::new(move |painter: Option<Option<Painter>>| {
-        let Scene { size_px, content, frame, selected, marked } = scene.get();
+        let Scene { size_px, content, frame, terms, selected, marked } = scene.get();
         let mut painter =
             painter.flatten().or_else(|| Pen::new(cell_view.canvas.get_untracked()?).map(Painter::new))?;
         painter.begin(size_px, content);
@@ -111,7 +113,7 @@ fn keep_painted(cell_view: CellView, colouring: Memo<Colouring>, item_values: Op
                 Some(item_values) => Shading::of_values(trace, &item_values.values, item_values.largest),
                 None => Shading::new(trace, colouring.get_untracked()),
             };
-            painter.paint(trace, &shading, &frame, selected, &marked);
+            painter.paint(trace, &shading, &frame, terms, Highlights { selected, marked: &marked });
         }
         Some(painter)
     });
@@ -123,7 +125,7 @@ pub fn ColourSelect() -> impl IntoView {
     view! {
         <Select
             label="Colour by"
-            options=Vec::from(Colouring::ALL.map(|colouring| format!("Colour: {}", colouring.name())))
+            options=move || Vec::from(Colouring::ALL.map(|colouring| format!("Colour: {}", colouring.name(current.language()))))
             chosen=move || index_in(&Colouring::ALL, &current.reading().colouring)
             on_choose=move |index: usize| edits.set(Key::Colour, Colouring::ALL[index].key())
         />

@@ -62,19 +62,20 @@ impl Summary {
 }
 
 impl Evidence {
-    fn words(&self) -> (Option<Provenance>, String) {
+    fn words(&self, language: Language) -> (Option<Provenance>, String) {
+        let api = language.api();
         match self {
             Self::NotRun => (Some(Provenance::Computed), "The launch was judged and counted, but not run.".into()),
             Self::Computed(reason) => (
                 Some(Provenance::Computed),
-                format!("Not run on a GPU. {} These IDs come from OpenCL's formulas.", reason.problem().message),
+                format!("Not run on a GPU. {} These IDs come from {api}'s formulas.", reason.problem().message),
             ),
             Self::Recording { done, total } => {
-                (None, format!("{} of {} items have run so far.", grouped(*done), grouped(*total)))
+                (None, format!("{} of {} {}s have run so far.", grouped(*done), grouped(*total), language.terms().item))
             }
             Self::Recorded { agreed, total, .. } => (
                 Some(Provenance::Recorded),
-                format!("{} of {} records agree with OpenCL's formulas.", grouped(*agreed), grouped(*total)),
+                format!("{} of {} records agree with {api}'s formulas.", grouped(*agreed), grouped(*total)),
             ),
         }
     }
@@ -85,7 +86,7 @@ pub fn headline_lines(current: &CurrentExperiment, run: &CurrentRun) -> Vec<Stri
     let Some(summary) = Summary::of(run) else { return Vec::new() };
     let mut lines = vec![summary.sentence(current.language()).plain()];
     if let Summary::Valid(_, evidence) = summary {
-        let (provenance, words) = evidence.words();
+        let (provenance, words) = evidence.words(current.language());
         lines.push(format!(
             "{}: {words}",
             if provenance == Some(Provenance::Recorded) { "Recorded" } else { "Computed" }
@@ -100,13 +101,21 @@ pub fn Headline(#[prop(optional, into)] explains_squares: Signal<bool>) -> impl 
     let summary = Memo::new(move |last: Option<&Summary>| {
         Summary::of(run).or_else(|| last.cloned()).unwrap_or(Summary::Starting)
     });
+    // A new selection changes the experiment, and must not have these read out again.
+    let remarks = Memo::new(move |_| {
+        let Summary::Valid(plan, _) = summary.get() else { return Vec::new() };
+        let mut remarks = summary::api_gaps(&current.experiment.read(), &plan);
+        remarks.extend(summary::remarks(&plan, current.language()));
+        remarks
+    });
+    let language = Memo::new(move |_| current.language());
     let details = move || {
         let Summary::Valid(plan, evidence) = summary.get() else { return None };
+        let language = language.get();
         let explains = explains_squares.get() && evidence != Evidence::NotRun;
         let squares = explains.then_some(plan.dim());
-        let evidence = (plan.item_count() > 0).then(|| view! { <EvidenceLine squares evidence /> });
-        let remarks =
-            summary::remarks(&plan).into_iter().map(|phrase| view! { <p class="remark"><Words phrase /></p> });
+        let evidence = (plan.item_count() > 0).then(|| view! { <EvidenceLine squares evidence language /> });
+        let remarks = remarks.get().into_iter().map(|phrase| view! { <p class="remark"><Words phrase /></p> });
         Some(view! { {evidence} {remarks.collect_view()} })
     };
     view! {
@@ -122,16 +131,17 @@ fn EvidenceLine(
     /// The number of axes of a grid whose squares are to be explained.
     squares: Option<usize>,
     evidence: Evidence,
+    language: Language,
 ) -> impl IntoView {
-    let Store { current, edits, .. } = *store();
-    let (provenance, words) = evidence.words();
+    let edits = store().edits;
+    let (provenance, words) = evidence.words(language);
     let first_wrong = if let Evidence::Recorded { first_wrong, .. } = evidence { first_wrong } else { None };
     let show = |position| {
         view! { <Button class="link" on_press=move || edits.select(position)>"Show the first that does not"</Button> }
     };
     view! {
         <p class=if first_wrong.is_some() { "evidence wrong" } else { "evidence" }>
-            <span class="squares">{move || squares.map(|dim| meaning_of_squares(dim, current.terms()))}</span>
+            <span class="squares">{squares.map(|dim| meaning_of_squares(dim, language.terms()))}</span>
             {provenance.map(|provenance| view! { <Mark provenance /> })}
             {format!(" {words} ")}
             {first_wrong.map(show)}

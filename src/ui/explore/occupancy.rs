@@ -19,10 +19,14 @@ const LABEL_STEP: u32 = 128;
 #[component]
 pub fn CardSelect(#[prop(optional)] may_be_none: bool) -> impl IntoView {
     let Store { current, edits, .. } = *store();
-    let mut options = Vec::from(CARDS.map(|card| format!("As many groups as fit on the {}", card.name)));
-    if may_be_none {
-        options.insert(0, "One group to a unit".into());
-    }
+    let options = move || {
+        let group = current.terms().group;
+        let mut options = Vec::from(CARDS.map(|card| format!("As many {group}s as fit on the {}", card.name)));
+        if may_be_none {
+            options.insert(0, format!("One {group} to a unit"));
+        }
+        options
+    };
     let first_card = usize::from(may_be_none);
     let chosen = move || {
         let chosen = card_of(&current.experiment.read()).ok().flatten();

@@ -1,8 +1,8 @@
 //! Puts the grid's raster and marks on a canvas.
 
 use ndrange_experiment::Colouring;
-use ndrange_figures::grid::{Label, Marks, Raster, Rect, Shading};
-use ndrange_launch::{Ids, Sizes};
+use ndrange_figures::grid::{Highlights, Label, Marks, Raster, Rect, Shading};
+use ndrange_text::Terms;
 use ndrange_trace::Trace;
 
 use crate::ui::widgets::{Frame, Pen};
@@ -28,10 +28,10 @@ impl Painter {
         self.pen.begin(size_px);
     }
 
-    pub fn paint(&mut self, trace: &Trace, shading: &Shading, frame: &Frame, selected: Option<Ids>, marked: &[Sizes]) {
+    pub fn paint(&mut self, trace: &Trace, shading: &Shading, frame: &Frame, terms: &Terms, highlights: Highlights) {
         let Frame { layout, viewport, camera } = frame;
         self.raster.update(trace, shading, layout, camera, viewport);
-        let marks = Marks::new(trace, shading, layout, camera, viewport, selected, marked);
+        let marks = Marks::new(trace, shading, terms, layout, camera, viewport, highlights);
 
         let pen = &self.pen;
         let area = self.raster.rect_px(camera);

@@ -46,7 +46,7 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     let has_source = current.experiment.read_untracked().has_source();
     let language = untrack(|| current.language());
     let api = language.api();
-    let title = (has_source || language != Language::OpenCl).then(|| match verdict.status {
+    let title = has_source.then(|| match verdict.status {
         Status::Invalid => format!("{api} refuses this."),
         Status::Unsupported => format!("This may be valid {api}, but the page cannot run it as asked."),
         Status::Stopped => "The kernel did not finish.".into(),
@@ -55,7 +55,8 @@ fn ProblemCard(verdict: Verdict, children: Children) -> impl IntoView {
     let has_worker_failed = verdict.problems.iter().any(|problem| problem.code == Code::WorkerFailed);
     let may_pass = verdict.status == Status::Stopped || has_worker_failed;
     let retry = may_pass.then(|| view! { <Button on_press=move || run.rerun()>"Try again"</Button> });
-    let start_again = move || navigation.open(Experiment::default());
+    let start_again =
+        move || navigation.open(Experiment::default().in_api(if has_source { Language::OpenCl } else { language }));
     // A mistake in the rounds can be put right where it was typed, and starting again would leave the kernel.
     let is_of_rounds = current
         .experiment

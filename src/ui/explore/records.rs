@@ -1,6 +1,7 @@
 //! The records as a table. It shows the page that holds the selected item, so its cost is fixed.
 
 use leptos::prelude::*;
+use ndrange_experiment::{Colouring, Language};
 use ndrange_launch::{Ids, read_sizes};
 use ndrange_text::{AXIS_NAMES, grouped, joined, point};
 use ndrange_trace::{Item, Trace};
@@ -22,7 +23,7 @@ fn select_index(run: &CurrentRun, edits: &Edits, index: u32) {
 
 #[component]
 pub fn Records() -> impl IntoView {
-    let Store { run, edits, .. } = *store();
+    let Store { current, run, edits, .. } = *store();
     let selected = move || run.with_selection(|trace, position| trace.range.index_of(position)).unwrap_or(0);
     let total = move || run.with_selection(|trace, _| Some(trace.range.item_count())).unwrap_or(0);
     let start = move || selected() / PAGE_ROWS * PAGE_ROWS;
@@ -51,14 +52,17 @@ pub fn Records() -> impl IntoView {
                 <span class="faint">{count}</span>
                 <GoTo />
             </div>
-            {move || run.with_selection(|trace, _| Some(page(trace, start(), selected())))}
+            {move || run.with_selection(|trace, _| Some(page(trace, start(), selected(), current.language())))}
             <Functions />
         </div>
     }
 }
 
-fn page(trace: &Trace, start: u32, selected: u32) -> impl IntoView + use<> {
-    let mut headings = vec!["Global ID", "Group ID", "Local ID", "Local index", "Enqueue", "Subgroup", "Lane"];
+fn page(trace: &Trace, start: u32, selected: u32, api: Language) -> impl IntoView + use<> {
+    let [global, group, local, subgroup] =
+        [Colouring::Global, Colouring::Group, Colouring::Local, Colouring::Subgroup].map(|id| id.name(api));
+    let launch = if api == Language::OpenCl { "Enqueue" } else { "Launch" };
+    let mut headings = vec![global, group, local, "Local index", launch, subgroup, "Lane"];
     if trace.has_arrival() {
         headings.push("Arrival");
     }
@@ -72,7 +76,7 @@ fn page(trace: &Trace, start: u32, selected: u32) -> impl IntoView + use<> {
         <p class="faint">
             "Global IDs: "
             <Mark provenance=trace.global_id_provenance(offset) />
-            ". Subgroups and lanes: "
+            {format!(". {subgroup}s and lanes: ")}
             <Mark provenance=trace.subgroup_provenance() />
             "."
         </p>

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use ndrange_cost::{Group, WaveModel, choose_card};
 use ndrange_experiment::Key;
 use ndrange_launch::Device;
-use ndrange_text::{counted, grouped, joined};
+use ndrange_text::{Terms, counted, grouped, joined};
 use ndrange_trace::Provenance;
 
 use super::occupancy::{CardSelect, LaunchOccupancy};
@@ -28,7 +28,7 @@ pub fn WaveModelFigure(
     #[prop(optional, into)]
     is_question: Option<Signal<bool>>,
 ) -> impl IntoView {
-    let compute_units = store().compute_units;
+    let Store { current, compute_units, .. } = *store();
     let in_lesson = is_question.is_some();
     let is_question = Memo::new(move |_| is_question.get().unwrap_or(false));
     // Moment 0 has every group queued, moment n is wave n, and the one after the last has all done.
@@ -69,12 +69,14 @@ pub fn WaveModelFigure(
     let overall = move || {
         let hardware = compute_units.hardware.get().ok()?;
         let wave_model = compute_units.wave_model.get()?;
-        let sentence = overall(&wave_model, compute_units.groups_on_a_unit(), &hardware.origin);
+        let sentence = overall(&wave_model, compute_units.groups_on_a_unit(), &hardware.origin, current.terms().group);
         Some(view! { {sentence} " " <Mark provenance=Provenance::Modelled /> })
     };
     let wave = move || {
         let wave_model = compute_units.wave_model.get()?;
-        Some(view! { <Wave wave_model on_a_unit=compute_units.groups_on_a_unit() moment=moment() /> })
+        Some(
+            view! { <Wave wave_model on_a_unit=compute_units.groups_on_a_unit() moment=moment() terms=current.terms() /> },
+        )
     };
     view! {
         <section class="schedule" aria-label="Groups on compute units">
@@ -116,28 +118,28 @@ fn UnitChoice() -> impl IntoView {
     }
 }
 
-fn overall(wave_model: &WaveModel, on_a_unit: u32, origin: &str) -> String {
+fn overall(wave_model: &WaveModel, on_a_unit: u32, origin: &str, group: &str) -> String {
     let total = wave_model.group_count();
     let last = wave_model.last_wave_groups();
     let units = wave_model.units / on_a_unit.max(1);
     let (capacity, ending) = match on_a_unit {
-        1 => ("one group".into(), format!("keeps {last} busy and leaves {} idle", units - last)),
-        _ => (
-            counted(on_a_unit, "group"),
-            format!("fills {} of the {} places", grouped(last), grouped(wave_model.units)),
-        ),
+        1 => (format!("one {group}"), format!("keeps {last} busy and leaves {} idle", units - last)),
+        _ => {
+            (counted(on_a_unit, group), format!("fills {} of the {} places", grouped(last), grouped(wave_model.units)))
+        }
     };
     format!(
         "With {capacity} to each of {} ({origin}), {} take{} {}; the last {ending}.",
         counted(units, "unit"),
-        counted(total, "group"),
+        counted(total, group),
         if total == 1 { "s" } else { "" },
         counted(wave_model.wave_count(), "wave"),
     )
 }
 
 #[component]
-fn Wave(wave_model: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
+fn Wave(wave_model: WaveModel, on_a_unit: u32, moment: u32, terms: &'static Terms) -> impl IntoView {
+    let Terms { group, subgroup, .. } = terms;
     let units = wave_model.units / on_a_unit.max(1);
     let waves = wave_model.wave_count();
     let (done, running) = moment.checked_sub(1).map_or((0, Vec::new()), |wave| wave_model.wave(wave));
@@ -148,7 +150,7 @@ fn Wave(wave_model: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
         0 => format!("The chip has {}.", counted(units, "compute unit")),
         _ if busy == 0 => "All done.".into(),
         _ => format!(
-            "Wave {} of {}: {} of {units} units busy, with {} in subgroups of {}.",
+            "Wave {} of {}: {} of {units} units busy, with {} in {subgroup}s of {}.",
             grouped(moment),
             grouped(waves),
             busy.min(units),
@@ -163,10 +165,14 @@ fn Wave(wave_model: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
         queue.push("…".into());
     }
     let caveat = if on_a_unit == 1 {
-        "A bar is a subgroup, and its hatched part is idle. A real unit can hold several groups at once, in no \
+        format!(
+            "A bar is a {subgroup}, and its hatched part is idle. A real unit can hold several {group}s at once, in no \
          promised order."
+        )
     } else {
-        "A square is a place for one group. A real unit takes a new group as soon as one ends, in no promised order."
+        format!(
+            "A square is a place for one {group}. A real unit takes a new one as soon as one ends, in no promised order."
+        )
     };
     let unit = |number: usize| {
         let resident = |group| {
@@ -182,7 +188,7 @@ fn Wave(wave_model: WaveModel, on_a_unit: u32, moment: u32) -> impl IntoView {
         view! { <div class="unit" role="listitem">{contents}</div> }
     };
     view! {
-        <p class="group strong">{format!("{} waiting, {} done", counted(waiting, "group"), grouped(done))}</p>
+        <p class="group strong">{format!("{} waiting, {} done", counted(waiting, group), grouped(done))}</p>
         <div class="queue" aria-hidden="true">
             {queue.into_iter().map(|name| view! { <span>{name}</span> }).collect_view()}
         </div>

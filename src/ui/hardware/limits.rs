@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_experiment::Key;
 use ndrange_figures::explain::limits::{LimitRow, NOT_EXPOSED};
-use ndrange_text::{Terms, grouped};
+use ndrange_text::grouped;
 
 use crate::ui::explore::{DeviceSelect, demand_provenance, limit_rows};
 use crate::ui::state::{Store, store};
@@ -22,7 +22,7 @@ pub fn AllLimits() -> impl IntoView {
     ];
     let hidden = NOT_EXPOSED.map(|(what, name)| view! { <li>{what} ": " <ApiName name /></li> });
     let rows = move || {
-        let rows = limit_rows(current, connection, run, &Terms::OPENCL);
+        let rows = limit_rows(current, connection, run, current.terms());
         rows.into_iter().map(|row| view! { <Limit row /> }).collect_view()
     };
     view! {
@@ -33,7 +33,7 @@ pub fn AllLimits() -> impl IntoView {
             <p class="faint">
                 "“Your launch” is the one in Explore, and is "
                 {move || view! { <Mark provenance=demand_provenance(run) /> }}
-                ". Only the first four limits judge its sizes. The others show what the page itself uses to record it. \
+                ". A limit that does not judge it shows what the page itself uses to record it. \
                  Browsers round an adapter's limits down to a few steps, so your GPU's OpenCL driver may allow more."
             </p>
             <div class="columns">

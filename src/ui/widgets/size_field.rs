@@ -1,7 +1,7 @@
 //! A field for a size: it says how it was read where that is not plain, and steps by keyboard.
 
 use leptos::prelude::*;
-use ndrange_experiment::{Echo, Key, Language};
+use ndrange_experiment::{Echo, Key, Language, Origin, Setting, View};
 use ndrange_launch::{axis_at, read_sizes, write_sizes};
 use ndrange_text::joined;
 use web_sys::{HtmlInputElement, KeyboardEvent};
@@ -33,7 +33,7 @@ pub fn LaunchSizes() -> impl IntoView {
     let fields = |groups, local| {
         view! { <SizeField setting=Key::Groups name=groups /> <SizeField setting=Key::Local name=local /> }.into_any()
     };
-    move || match spelling.get() {
+    let sizes = move || match spelling.get() {
         Spelling { has_shader: true, .. } => {
             view! { <SizeField setting=Key::Groups name="dispatchWorkgroups" /> {workgroup} }.into_any()
         }
@@ -41,6 +41,45 @@ pub fn LaunchSizes() -> impl IntoView {
         Spelling { language: Language::Cuda, .. } => fields("grid", "block"),
         Spelling { counts_groups: true, .. } => fields("groups", "local"),
         _ => view! { <SizeField setting=Key::Global /> <SizeField setting=Key::Local /> }.into_any(),
+    };
+    view! { {sizes} <LaunchOrigin /> }
+}
+
+/// Says where the sizes came from, unless the visitor knows. In Code it offers a guess in their place.
+#[component]
+fn LaunchOrigin() -> impl IntoView {
+    let Store { current, edits, .. } = *store();
+    let origins =
+        Memo::new(move |_| [Setting::Extent, Setting::Local].map(|size| current.experiment.read().origin(size)));
+    let can_guess = move || {
+        let experiment = current.experiment.read();
+        let is_given = !matches!(origins.get(), [Origin::Link | Origin::Guess, _]);
+        is_given && experiment.view() == View::Code && experiment.has_source() && !experiment.is_sequence()
+    };
+    let words = move || {
+        let local = current.terms().local_size;
+        match origins.get() {
+            _ if current.view.get() == View::Learn || current.experiment.read().is_sequence() => String::new(),
+            [Origin::Guess, Origin::Guess] => "guessed".into(),
+            [Origin::Guess, _] => format!("guessed, but for your host code's {local}"),
+            [_, Origin::Guess] => format!("from your host code, but for a guessed {local}"),
+            [Origin::HostCode, _] => "from your host code".into(),
+            [Origin::File, _] => "follows your data".into(),
+            [Origin::Typed, _] if can_guess() => "yours".into(),
+            _ => String::new(),
+        }
+    };
+    view! {
+        <Show when=move || !words().is_empty()>
+            <span class="faint origin" role="note" aria-label="Where the sizes come from">
+                {words}
+                <Show when=can_guess>
+                    <Button class="link" label="Guess the launch" on_press=move || edits.guess_launch_again()>
+                        "Guess"
+                    </Button>
+                </Show>
+            </span>
+        </Show>
     }
 }
 
@@ -80,6 +119,20 @@ pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> 
             edits.set_size(setting, write_sizes(&Vec::from_iter(axes.into_iter().map(step))));
         }
     };
+    // NULL gives way to the field's placeholder, so that a size which is typed does not join it.
+    let is_untouched = RwSignal::new(false);
+    let text = move || {
+        let text = run.size_text(setting);
+        if is_untouched.get() && text == "NULL" { String::new() } else { text }
+    };
+    let on_input = move |event| {
+        is_untouched.set(false);
+        edits.type_into(setting, event_target_value(&event));
+    };
+    let is_guess = move || {
+        let size = if setting == Key::Local { Setting::Local } else { Setting::Extent };
+        setting != Key::Offset && current.experiment.read().origin(size) == Origin::Guess
+    };
     let remark = move || {
         let Echo { text, sizes, suggestions, .. } = echo().filter(|echo| !is_plain(echo, &current.text(setting)))?;
         let (class, text) =
@@ -99,8 +152,11 @@ pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> 
                     spellcheck="false"
                     aria-describedby=format!("{name}-echo")
                     aria-invalid=move || echo().is_some_and(|echo| echo.sizes.is_err()).to_string()
-                    prop:value=move || run.size_text(setting)
-                    on:input=move |event| edits.type_into(setting, event_target_value(&event))
+                    class:guessed=is_guess
+                    prop:value=text
+                    on:focus=move |_| is_untouched.set(true)
+                    on:blur=move |_| is_untouched.set(false)
+                    on:input=on_input
                     on:keydown=on_key
                 />
                 // They show only while the field has the focus, so a press must not take it away.

@@ -1,7 +1,8 @@
-//! The same launch as OpenCL and CUDA source. Every kernel stores each item's local linear ID.
+//! The same launch as OpenCL, CUDA and WebGPU source. Every kernel stores each item's local linear ID.
 
 use ndrange_launch::{Enqueue, Fit, GroupLimits, Launch, Plan, Sizes, per_axis, product};
 use ndrange_text::{AXIS_NAMES, joined};
+use ndrange_trace::MAX_GROUPS_PER_AXIS;
 
 /// CUDA's `maxGridSize`.
 const CUDA_GRID: Sizes = [(1 << 31) - 1, 65_535, 65_535];
@@ -25,13 +26,13 @@ fn linear(dim: usize, id: impl Fn(usize) -> String, size: impl Fn(usize) -> Stri
 }
 
 /// The guard, if one is needed, and the store.
-fn kernel_tail(plan: &Plan, local_index: &str) -> String {
+fn kernel_tail(plan: &Plan, local_index: &str, leave: &str) -> String {
     let global = plan.launch().global;
     let dim = plan.dim();
     let mut guard = String::new();
     if plan.launch().fit == Fit::Pad {
         let outside = (0..dim).map(|axis| format!("{} >= {}", AXIS_NAMES[axis], literal(global[axis])));
-        guard = format!("    if ({}) return;  // padding\n", joined(outside, " || "));
+        guard = format!("    if ({}) {leave}  // padding\n", joined(outside, " || "));
     }
     let element = linear(dim, |axis| AXIS_NAMES[axis].into(), |axis| literal(global[axis]));
     format!("{guard}    result[{element}] = {local_index};\n}}\n")
@@ -49,7 +50,7 @@ pub fn opencl_kernel(plan: &Plan) -> String {
         code += &format!("    size_t {name} = get_global_id({axis}){offset}\n");
     }
     let local_index = linear(dim, |axis| format!("get_local_id({axis})"), |axis| format!("get_local_size({axis})"));
-    code + &kernel_tail(plan, &local_index)
+    code + &kernel_tail(plan, &local_index, "return;")
 }
 
 pub fn opencl_host(plan: &Plan) -> String {
@@ -112,7 +113,7 @@ fn cuda_kernel(plan: &Plan, takes_start: bool) -> String {
     }
     let thread = |axis: usize| format!("threadIdx.{}", AXIS_NAMES[axis]);
     let block_size = |axis: usize| format!("blockDim.{}", AXIS_NAMES[axis]);
-    code + &kernel_tail(plan, &linear(dim, thread, block_size))
+    code + &kernel_tail(plan, &linear(dim, thread, block_size), "return;")
 }
 
 /// How CUDA differs from OpenCL for this launch, which there takes `launch_count` launches.
@@ -139,4 +140,33 @@ fn cuda_notes(plan: &Plan, launch_count: usize) -> Vec<String> {
         notes.push("CUDA refuses this grid: it allows 2^31 - 1 blocks in x, and 65535 in y and z.".into());
     }
     notes
+}
+
+/// The shader, after the call that dispatches it.
+pub fn webgpu(plan: &Plan) -> String {
+    let launch = plan.launch();
+    let dim = plan.dim();
+    if plan.extent() != per_axis(|axis| plan.groups()[axis].saturating_mul(plan.local()[axis]))
+        || plan.enqueues().len() > 1
+    {
+        return "// WebGPU has only whole workgroups. Pad the launch, or see how “WGSL that ran” does without.".into();
+    }
+    let mut code = format!("// In JavaScript: pass.dispatchWorkgroups({});\n", list(plan.groups(), dim));
+    if plan.groups().iter().any(|&groups| groups > MAX_GROUPS_PER_AXIS.into()) {
+        code += "// WebGPU refuses this dispatch: it allows 65,535 workgroups along an axis.\n";
+    }
+    if launch.offset != [0; 3] {
+        code +=
+            &format!("// There is no offset in WebGPU: add ({}) for OpenCL's global ID.\n", list(launch.offset, dim));
+    }
+    code += &format!(
+        "@group(0) @binding(0) var<storage, read_write> result: array<u32>;\n\n\
+         @compute @workgroup_size({})\n\
+         fn local_ids(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) index: u32) {{\n",
+        list(plan.local(), dim)
+    );
+    for name in &AXIS_NAMES[..dim] {
+        code += &format!("    let {name} = id.{name};\n");
+    }
+    code + &kernel_tail(plan, "index", "{ return; }")
 }

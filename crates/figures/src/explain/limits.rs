@@ -14,7 +14,7 @@ pub struct LimitRow {
     pub cuda: &'static str,
     pub adapter: Option<u64>,
     pub default: u64,
-    /// The value that judges the launch, for the limits that OpenCL has too.
+    /// The value that judges the launch, for the limits that its API has.
     pub judging: Option<u64>,
     pub used: Option<u128>,
     /// Whether the launch takes a larger share of this limit than of any other that judges it.
@@ -62,6 +62,9 @@ pub const NOT_EXPOSED: [(&str, &str); 3] = [
 pub struct Demand<'a> {
     pub dim: usize,
     pub group: Option<Sizes>,
+    pub groups: Option<Sizes>,
+    /// The most groups along each axis, if the API has such a limit.
+    pub most_groups: Option<Sizes>,
     pub plan: Option<&'a Plan>,
     /// Whether the order of arrival is recorded too, which takes more bytes.
     pub arrival: bool,
@@ -69,11 +72,47 @@ pub struct Demand<'a> {
 
 pub fn rows(adapter: Option<&AdapterLimits>, judging: &GroupLimits, demand: &Demand, terms: &Terms) -> Vec<LimitRow> {
     let mut rows = group_rows(adapter, judging, demand, terms);
+    rows.push(groups_row(adapter, demand, terms));
+    // Only the axes in use count. They are reversed so that the first of several equal shares binds.
+    let in_use =
+        rows.iter_mut().enumerate().filter(|(index, row)| row.judging.is_some() && is_in_use(*index, demand.dim));
+    if let Some((_, tightest)) =
+        in_use.rev().max_by(|(_, one), (_, other)| one.share_used().total_cmp(&other.share_used()))
+    {
+        tightest.binds = tightest.used.is_some();
+    }
     rows.extend(other_rows(adapter, demand, terms));
     rows
 }
 
-/// The limits on a group, which are those that judge a launch.
+/// The row for the number of groups follows those for a group's items and its three sides.
+pub const GROUPS_ROW: usize = 4;
+
+/// Whether a row is about the sizes of a launch with so many axes.
+pub fn is_in_use(row: usize, dim: usize) -> bool {
+    row <= dim || row == GROUPS_ROW
+}
+
+/// It is about the axis that is nearest to its limit. OpenCL has none, so there only the page's own recording meets one.
+fn groups_row(adapter: Option<&AdapterLimits>, demand: &Demand, terms: &Terms) -> LimitRow {
+    let groups = demand.groups.unwrap_or([1; 3]);
+    let most = demand.most_groups.unwrap_or([1; 3]);
+    let share = |axis: &usize| groups[*axis] as f64 / most[*axis] as f64;
+    let axis = (0..demand.dim).rev().max_by(|one, other| share(one).total_cmp(&share(other))).unwrap_or(0);
+    let title = match demand.most_groups {
+        Some(_) => format!("{}s along {}", capitalised(terms.group), AXIS_NAMES[axis]),
+        None => "Groups in one dispatch".into(),
+    };
+    LimitRow {
+        webgpu: "maxComputeWorkgroupsPerDimension",
+        cuda: "maxGridSize",
+        judging: demand.most_groups.map(|most| most[axis]),
+        used: demand.groups.map(|groups| groups[axis].into()),
+        ..LimitRow::new(title, adapter, &|limits| limits.groups_per_axis)
+    }
+}
+
+/// The limits on a group.
 fn group_rows(adapter: Option<&AdapterLimits>, judging: &GroupLimits, demand: &Demand, terms: &Terms) -> Vec<LimitRow> {
     let title = format!("{}s in a {}", capitalised(terms.item), terms.group);
     let mut rows = vec![LimitRow {
@@ -95,29 +134,17 @@ fn group_rows(adapter: Option<&AdapterLimits>, judging: &GroupLimits, demand: &D
             ..LimitRow::new(title, adapter, &|limits| limits.group.sizes[axis])
         });
     }
-    // Only the axes in use count. They are reversed so that the first of several equal shares binds.
-    let in_use = rows.iter_mut().take(1 + demand.dim).rev();
-    if let Some(tightest) = in_use.max_by(|one, other| one.share_used().total_cmp(&other.share_used())) {
-        tightest.binds = tightest.used.is_some();
-    }
     rows
 }
 
-/// The limits on dispatches and on memory, with what recording the launch uses of them.
-fn other_rows(adapter: Option<&AdapterLimits>, demand: &Demand, terms: &Terms) -> [LimitRow; 5] {
+/// The limits on memory, with what recording the launch uses of them.
+fn other_rows(adapter: Option<&AdapterLimits>, demand: &Demand, terms: &Terms) -> [LimitRow; 4] {
     let batch_bytes = demand.plan.map(|plan| {
         let items = plan.item_count().min(BATCH_ITEMS.into()) as u32;
         Packing::new(&[], demand.arrival).bytes_for(items).into()
     });
-    let groups_title = format!("{}s in one dispatch", capitalised(terms.group));
     let local_memory_title = format!("{}, bytes", capitalised(terms.local_memory));
     [
-        LimitRow {
-            webgpu: "maxComputeWorkgroupsPerDimension",
-            cuda: "maxGridSize",
-            used: demand.plan.map(|plan| plan.groups().into_iter().max().unwrap_or(0).into()),
-            ..LimitRow::new(groups_title, adapter, &|limits| limits.groups_per_axis)
-        },
         LimitRow {
             webgpu: "maxComputeWorkgroupStorageSize",
             opencl: "CL_DEVICE_LOCAL_MEM_SIZE",

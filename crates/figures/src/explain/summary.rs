@@ -1,6 +1,7 @@
 //! One sentence on what a launch did, and remarks on what is unusual about it.
 
-use ndrange_launch::{Plan, product};
+use ndrange_experiment::{Experiment, Key, Language};
+use ndrange_launch::{Fit, Plan, product};
 use ndrange_text::{Terms, counted, grouped, joined, point, shape};
 use ndrange_trace::MAX_GROUPS_PER_AXIS;
 
@@ -11,7 +12,7 @@ const FEW_GROUPS: u128 = 8;
 
 /// `verb` is "ran" or "would run".
 pub fn headline(plan: &Plan, verb: &str, terms: &Terms) -> Phrase {
-    let Terms { work_item, group, .. } = terms;
+    let Terms { work_item, group, local_ids, .. } = terms;
     let dim = plan.dim();
     let items = plan.item_count();
     if items == 0 {
@@ -29,23 +30,23 @@ pub fn headline(plan: &Plan, verb: &str, terms: &Terms) -> Phrase {
     } else if (0..3).any(|axis| !plan.extent()[axis].is_multiple_of(local[axis])) {
         format!("{items} {group_count} of up to {size}: those at the far edge are short.")
     } else if product(local) == 1 {
-        format!("{items} {group_count} of {size}, so every «local:local ID» is 0.")
+        format!("{items} {group_count} of {size}, so all «local:{local_ids}» are 0.")
     } else if groups == 1 {
-        format!("{items} {group_count} of {size}, with local IDs {ids}.")
+        format!("{items} {group_count} of {size}, with {local_ids} {ids}.")
     } else if groups <= FEW_GROUPS && dim == 1 {
-        format!("{items} {group_count} of {size}, so local IDs go {ids}, {groups} times over.")
+        format!("{items} {group_count} of {size}, so {local_ids} go {ids}, {groups} times over.")
     } else {
-        format!("{items} {group_count} of {size}, each with local IDs {ids}.")
+        format!("{items} {group_count} of {size}, each with {local_ids} {ids}.")
     };
     Phrase::new(sentence)
 }
 
-pub fn remarks(plan: &Plan) -> Vec<Phrase> {
+pub fn remarks(plan: &Plan, api: Language) -> Vec<Phrase> {
     let launch = plan.launch();
     let dim = plan.dim();
     let padding = plan.item_count() - product(launch.global);
     let mut remarks = Vec::new();
-    if plan.item_count() == 0 {
+    if plan.item_count() == 0 && api == Language::OpenCl {
         remarks.push("Before OpenCL 2.1 it was error −63, «code:CL_INVALID_GLOBAL_WORK_SIZE».".into());
     }
     if padding > 0 {
@@ -53,7 +54,7 @@ pub fn remarks(plan: &Plan) -> Vec<Phrase> {
             "The launch was padded from {} to {}, so the kernel needs a guard to keep «padding:{}» out of the buffers.",
             shape(&launch.global[..dim]),
             shape(&plan.extent()[..dim]),
-            counted(padding, "padding item")
+            counted(padding, &format!("padding {}", api.terms().item))
         ));
     }
     if plan.enqueues().len() == 2 {
@@ -74,9 +75,36 @@ pub fn remarks(plan: &Plan) -> Vec<Phrase> {
     }
     if plan.groups().iter().any(|&groups| groups > MAX_GROUPS_PER_AXIS.into()) {
         remarks.push(format!(
-            "More than {} groups on an axis is fine in OpenCL; WebGPU needs several dispatches for it.",
-            grouped(MAX_GROUPS_PER_AXIS)
+            "More than {} {}s on an axis is fine in {}; WebGPU needs several dispatches for it.",
+            grouped(MAX_GROUPS_PER_AXIS),
+            api.terms().group,
+            api.api()
         ));
     }
     remarks.into_iter().map(Phrase::new).collect()
+}
+
+/// What a launch asks for that only OpenCL has, and what the chosen API does without it.
+pub fn api_gaps(experiment: &Experiment, plan: &Plan) -> Vec<Phrase> {
+    let language = experiment.language();
+    if language == Language::OpenCl || experiment.has_source() {
+        return Vec::new();
+    }
+    let api = language.api();
+    let group = language.terms().group;
+    let has_remainder = plan.extent() != plan.launch().global;
+    let mut gaps = Vec::new();
+    if plan.launch().local.is_none() {
+        let size = shape(&plan.local()[..plan.dim()]);
+        gaps.push(format!("{api} has no NULL, so the page takes {group}s of «local:{size}»."));
+    }
+    if !experiment.get(Key::OpenclOffset).is_empty() {
+        gaps.push(format!("{api} has no global offset, so these IDs start at 0, and a kernel must add its own."));
+    }
+    if has_remainder && experiment.get(Key::Fit) == Fit::Split.key() {
+        gaps.push(format!("{api} has no offset at which a remainder could start, so this launch is not split."));
+    } else if has_remainder && experiment.get(Key::Fit) != Fit::Pad.key() {
+        gaps.push(format!("{api} launches only whole {group}s."));
+    }
+    gaps.into_iter().map(Phrase::new).collect()
 }

@@ -13,5 +13,5 @@ mod raster;
 pub use camera::{Camera, Viewport};
 pub use colouring::{Rgb, Shading, ramp};
 pub use layout::{Axis, Cell, Layout, Step};
-pub use marks::{Label, Marks, Rect, hides_borders, lattice};
+pub use marks::{Highlights, Label, Marks, Rect, hides_borders, lattice};
 pub use raster::{Raster, is_far_out};

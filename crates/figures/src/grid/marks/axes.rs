@@ -46,8 +46,9 @@ pub(super) fn mark_axes(scene: &Scene, marks: &mut Marks) {
         marks.ticks[DOWN].push(Label { text, at_px: [axis_x - NUMBERS_LEFT_PX, y] });
     }
 
+    let boxes = format!("each box is a {}, and they are read like text", scene.group);
     let [across, down] = if layout.has_group_panels() {
-        ["each box is a group, and they are read like text", "first global ID"]
+        [boxes.as_str(), "first global ID"]
     } else if layout.is_wrapped() {
         ["place in the row", "first global ID of the row"]
     } else if layout.has_panels() && marks.captions.is_empty() {

@@ -1,6 +1,7 @@
 //! Works out the marks of one frame.
 
 use ndrange_launch::{Ids, Sizes};
+use ndrange_text::Terms;
 use ndrange_trace::Trace;
 
 use super::axes::mark_axes;
@@ -15,19 +16,26 @@ use crate::grid::layout::Layout;
 
 const LARGEST_INSET_PX: f64 = 4.0;
 
+#[derive(Clone, Copy, Default)]
+pub struct Highlights<'a> {
+    /// An item's position.
+    pub selected: Option<Ids>,
+    /// The global IDs of the items to point at.
+    pub marked: &'a [Sizes],
+}
+
 impl Marks {
-    /// `selected` is an item's position, and `marked` has the global IDs of the items to point at.
     pub fn new(
         trace: &Trace,
         shading: &Shading,
+        terms: &Terms,
         layout: &Layout,
         camera: &Camera,
         viewport: &Viewport,
-        selected: Option<Ids>,
-        marked: &[Sizes],
+        Highlights { selected, marked }: Highlights,
     ) -> Self {
         let visible = [0, 1].map(|direction| camera.visible(layout, viewport, direction));
-        let scene = Scene { trace, shading, layout, camera, viewport, visible };
+        let scene = Scene { trace, shading, layout, camera, viewport, group: terms.group, visible };
         let disagreeing = trace.recording.iter().flat_map(|recording| &recording.disagreeing);
         let marked = marked.iter().filter_map(|&id| trace.range.position_of_id(id));
         let mut marks = Self {

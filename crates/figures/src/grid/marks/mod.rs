@@ -9,4 +9,5 @@ mod scene;
 mod shapes;
 
 pub use borders::{hides_borders, lattice};
+pub use frame::Highlights;
 pub use shapes::{Label, Marks, Rect};

@@ -82,7 +82,7 @@ fn caption_group(scene: &Scene, first: Ids, marks: &mut Marks) {
     let right = left + width_px;
 
     let group = first_item.record.ids.group[0];
-    let mut names = vec![format!("group {group}"), group.to_string()];
+    let mut names = vec![format!("{} {group}", scene.group), group.to_string()];
     if range.plan.launch().fit == Fit::Split {
         names.insert(0, format!("enqueue {}, group {group}", first_item.enqueue + 1));
     }
@@ -112,7 +112,7 @@ fn slice_caption(scene: &Scene, first: Ids) -> Label {
     let Some(item) = scene.trace.item_at(first) else { return Label { text: String::new(), at_px } };
     let ids = item.record.ids;
     let global = format!("z={}", item.global_id[2]);
-    let with_group = format!("{global} · group z={}", ids.group[2]);
+    let with_group = format!("{global} · {} z={}", scene.group, ids.group[2]);
     let with_local = format!("{with_group} · local z={}", ids.local[2]);
     let width_px = scene.length_px(scene.layout.axes[0].cells);
     Label { text: first_that_fits(vec![with_local, with_group, global], width_px), at_px }

@@ -16,6 +16,8 @@ pub(super) struct Scene<'a> {
     pub layout: &'a Layout,
     pub camera: &'a Camera,
     pub viewport: &'a Viewport,
+    /// The visitor's word for a group.
+    pub group: &'static str,
     /// The sheet's columns and rows that are in view.
     pub visible: [Range<u32>; 2],
 }
