@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_experiment::{Echo, Key, Language, Origin, Setting, View};
 use ndrange_launch::{axis_at, read_sizes, write_sizes};
-use ndrange_text::joined;
+use ndrange_text::{Terms, joined};
 use web_sys::{HtmlInputElement, KeyboardEvent};
 
 use super::buttons::{Button, Suggestions};
@@ -57,12 +57,12 @@ fn LaunchOrigin() -> impl IntoView {
         is_given && experiment.view() == View::Code && experiment.has_source() && !experiment.is_sequence()
     };
     let words = move || {
-        let local = current.terms().local_size;
+        let Terms { group, local_size, .. } = current.terms();
         match origins.get() {
             _ if current.view.get() == View::Learn || current.experiment.read().is_sequence() => String::new(),
             [Origin::Guess, Origin::Guess] => "guessed".into(),
-            [Origin::Guess, _] => format!("guessed, but for your host code's {local}"),
-            [_, Origin::Guess] => format!("from your host code, but for a guessed {local}"),
+            [Origin::Guess, _] => format!("number of {group}s guessed"),
+            [_, Origin::Guess] => format!("{local_size} guessed"),
             [Origin::HostCode, _] => "from your host code".into(),
             [Origin::File, _] => "follows your data".into(),
             [Origin::Typed, _] if can_guess() => "yours".into(),
