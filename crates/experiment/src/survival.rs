@@ -58,7 +58,7 @@ impl Experiment {
             return self;
         }
         let keeps_launch = self.launch_suits_any_kernel();
-        self = self.without(&Key::OF_SEQUENCE).with_typed_arguments_only();
+        self = self.without(&Key::OF_SEQUENCE).without(&[Key::ShownAs, Key::ShownWidth]).with_typed_arguments_only();
         if !keeps_launch {
             self = self.without_launch();
         } else if self.origin(Setting::Extent) == Origin::Link {
