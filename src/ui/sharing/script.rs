@@ -185,9 +185,10 @@ fn not_run(status: Status, problem: Problem) -> JsValue {
 }
 
 fn result(store: &'static Store) -> Promise {
-    let Store { current, run, costs, .. } = *store;
+    let Store { current, run, edits, costs, .. } = *store;
     let identity = move || (current.reading().settings.clone(), current.reading().kernel.clone(), run.reruns.get());
     let asked = untrack(identity);
+    let reruns = run.reruns.get_untracked();
     let is_replaced = move || identity() != asked;
     future_to_promise(async move {
         let verdict = loop {
@@ -198,6 +199,10 @@ fn result(store: &'static Store) -> Promise {
             .await;
             if !untrack(&is_replaced) {
                 next_frame().await;
+            }
+            // A guess of the page's completes the experiment, and is no other one.
+            if untrack(&is_replaced) && edits.was_amended() && run.reruns.get_untracked() == reruns {
+                return JsFuture::from(result(store)).await;
             }
             if untrack(&is_replaced) {
                 let problem = Problem::new(Code::Replaced, "Another experiment took this one's place.");

@@ -48,6 +48,8 @@ pub struct Edits {
     last_keystroke: StoredValue<Option<Keystroke>>,
     /// As it was when the typed arguments last followed the parameters.
     shown_launch: StoredValue<Option<ShownLaunch>>,
+    /// The experiment as the page last amended it.
+    amended: StoredValue<Option<Experiment>>,
 }
 
 impl Edits {
@@ -66,6 +68,7 @@ impl Edits {
             history,
             last_keystroke: StoredValue::new(None),
             shown_launch: StoredValue::new(None),
+            amended: StoredValue::new(None),
         }
     }
 
@@ -81,7 +84,7 @@ impl Edits {
         untrack(|| self.replace_with_edit(self.credited(edited, origin), is_new_entry));
     }
 
-    fn credited(&self, edited: Experiment, origin: Origin) -> Experiment {
+    pub(super) fn credited(&self, edited: Experiment, origin: Origin) -> Experiment {
         let before = self.current.experiment.get();
         let mut edited = edited.with_keys_of(&before, &[Key::AnswerOf, Key::Origins]);
         if !give_same_run(&edited, &before) {
@@ -101,6 +104,12 @@ impl Edits {
         let last_keystroke = self.last_keystroke.get_value();
         self.carry_over(false, changed);
         self.last_keystroke.set_value(last_keystroke);
+        self.amended.set_value(Some(self.current.experiment.get_untracked()));
+    }
+
+    /// Whether the last change was the page's own, such as a guess.
+    pub fn was_amended(&self) -> bool {
+        self.amended.read_value().as_ref() == Some(&*self.current.experiment.read_untracked())
     }
 
     /// Every edit ends here.
@@ -234,7 +243,9 @@ impl Edits {
         let typed = self.current.experiment.read().typed_arguments();
         let moved = memory.write_value().rearrange(typed.clone(), kernel, &report.parameters);
         if moved != typed && typed.iter().chain(&moved).any(Option::is_some) {
-            self.change(false, |experiment| experiment.set_arguments(&moved));
+            let mut experiment = self.current.experiment.get();
+            experiment.set_arguments(&moved);
+            self.amend(self.credited(experiment, Origin::Typed));
         }
     }
 

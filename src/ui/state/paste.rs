@@ -139,8 +139,12 @@ impl Paste {
         if has_kept_launch || (!is_whole_text && self.current.source() != text) {
             return;
         }
-        // In an entry of its own, Back brings the host code back.
-        self.edits.carry_over(!is_whole_text, experiment.with_host_code(&pasted));
+        let experiment = experiment.with_host_code(&pasted);
+        if !is_whole_text {
+            // In an entry of its own, Back brings the host code back.
+            self.edits.carry_over(true, experiment.clone());
+        }
+        self.edits.amend(experiment);
         if with_kernel.len() > 1 {
             let count = with_kernel.len();
             self.notice.set(Some(format!(
