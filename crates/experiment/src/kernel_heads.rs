@@ -1,5 +1,7 @@
 //! The kernels that a source seems to have. A title or a paste is not worth a compilation.
 
+use std::collections::BTreeSet;
+
 use ndrange_text::without_comments;
 
 /// Each of these words starts a kernel in its language. `compute` is WGSL's `@compute`.
@@ -55,4 +57,21 @@ fn head_starting(code: &str) -> Option<KernelHead> {
         }
     }
     None
+}
+
+/// Whether more than half of the statements of `other` are in `source` too.
+pub fn has_most_statements_of(source: &str, other: &str) -> bool {
+    let statements = statements_in(source);
+    let others = statements_in(other);
+    2 * others.iter().filter(|statement| statements.contains(*statement)).count() > others.len()
+}
+
+/// Each without its spaces.
+fn statements_in(source: &str) -> BTreeSet<String> {
+    let mut statements = BTreeSet::new();
+    for statement in without_comments(source).split([';', '{', '}']) {
+        statements.insert(statement.split_whitespace().collect());
+    }
+    statements.remove("");
+    statements
 }

@@ -10,7 +10,7 @@
 
 use ndrange_text::joined;
 
-use crate::kernel_heads::kernel_heads;
+use crate::kernel_heads::{has_most_statements_of, kernel_heads};
 use crate::kernel_text::KernelText;
 use crate::key::Key;
 use crate::language::Language;
@@ -36,14 +36,16 @@ impl Experiment {
         self
     }
 
-    /// Whether `source` is this one, edited elsewhere, and has launches or files that would be tedious to set up again.
+    /// Whether `source` is this one, edited elsewhere. Many kernels share a head, so most statements must be there too.
+    /// With launches or files, which would be tedious to set up again, the heads are enough.
     fn is_edited_copy(&self, source: &str) -> bool {
-        if !self.is_sequence() && self.is_blank(Key::Data) {
+        let old_source = KernelText::of(self).unpacked().unwrap_or_default();
+        let old_heads = kernel_heads(&old_source);
+        let heads = kernel_heads(source);
+        if old_heads.is_empty() || !old_heads.iter().all(|head| heads.contains(head)) {
             return false;
         }
-        let old_heads = kernel_heads(&KernelText::of(self).unpacked().unwrap_or_default());
-        let heads = kernel_heads(source);
-        !old_heads.is_empty() && old_heads.iter().all(|head| heads.contains(head))
+        self.is_sequence() || !self.is_blank(Key::Data) || has_most_statements_of(source, &old_source)
     }
 
     fn without_setup_of_old_kernel(mut self, source: &str) -> Self {

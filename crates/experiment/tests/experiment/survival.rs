@@ -47,6 +47,15 @@ fn another_kernel_inherits_only_what_was_typed() {
 }
 
 #[test]
+fn a_kernel_that_was_edited_elsewhere_keeps_its_launch() {
+    let mut given = Experiment::from_link("global=6x4");
+    given.set(Key::Source, "kernel void k(global int *out) { int i = f(); i += 2; out[i] = 1; }");
+    let edited = "kernel void k(global int *out)\n{\n  int i = f();\n  i += 2;\n  out[i] = 5;\n}";
+    assert_eq!(sizes(&given.clone().with_another_kernel(edited)), "global=6x4");
+    assert!(given.with_another_kernel("kernel void k(global int *out) { out[0] = 1; }").wants_launch_guess());
+}
+
+#[test]
 fn a_launch_that_waits_for_a_kernel_gets_the_first() {
     let waiting = Experiment::from_link("view=code&global=48");
     assert_eq!(sizes(&waiting.with_another_kernel(OLD).with_another_kernel(NEW)), "global=48");
