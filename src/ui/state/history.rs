@@ -131,17 +131,17 @@ impl History {
 /// An exercise's own launches are left to the recipient's page, since each language has others.
 fn without_answer(mut experiment: Experiment, exercise: &Exercise) -> Experiment {
     let language = experiment.language();
-    let is_as_set = exercise
-        .closest_to(language)
-        .rubric
-        .launches
-        .iter()
-        .any(|launch| launch.has_sizes_of(&experiment) && launch.typed_arguments() == experiment.typed_arguments());
+    let is_shown = |launch: &&Experiment| {
+        launch.has_sizes_of(&experiment) && launch.typed_arguments() == experiment.typed_arguments()
+    };
+    let own_launch = exercise.closest_to(language).rubric.launches.iter().find(is_shown);
     experiment = experiment.without(&[Key::Source, Key::SourceZ]);
-    if is_as_set {
-        experiment = experiment.without(&Key::OF_LAUNCH).without(&Key::OF_KERNEL);
+    if let Some(launch) = own_launch {
+        let is_as_set = |key: &Key| experiment.get(*key) == launch.get(*key);
+        let of_model = Vec::from_iter([Key::SubgroupWidth, Key::SectorBytes].into_iter().filter(is_as_set));
+        experiment = experiment.without(&Key::OF_LAUNCH).without(&Key::OF_KERNEL).without(&of_model);
     }
-    if language != Language::OpenCl || !is_as_set {
+    if language != Language::OpenCl || own_launch.is_none() {
         experiment.set(Key::Language, language.key());
     }
     experiment
