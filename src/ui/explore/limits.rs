@@ -70,7 +70,7 @@ pub fn Limits() -> impl IntoView {
         } else if connection.trouble().is_some() {
             "With no adapter, these are WebGPU's defaults. "
         } else {
-            "The adapter reports these limits itself. "
+            "As the adapter reports. "
         }
     };
     let show_all = move || {
@@ -87,7 +87,7 @@ pub fn Limits() -> impl IntoView {
             <p class="faint origin">
                 {origin}
                 <Show when=move || demand_provenance(run) == Provenance::Modelled>
-                    <span class="mark modelled">"is from NULL's pick."</span>
+                    <span class="mark modelled">"NULL's pick"</span>
                 </Show>
             </p>
         </section>
