@@ -24,7 +24,7 @@ pub fn Functions() -> impl IntoView {
 
 fn functions_of(trace: &Trace, position: Ids, api: Language) -> impl IntoView + use<> {
     let Terms { item, subgroup, .. } = api.terms();
-    let [own, second, third] = apis_from(api).map(heading_of);
+    let [first, second, third] = apis_from(api).map(heading_of);
     let [x, y, z] = if api == Language::OpenCl { ["d=0", "d=1", "d=2"] } else { ["x", "y", "z"] };
     let dim = trace.range.dim();
     let rows = functions(trace, position).into_iter().map(|row| view! { <Function row dim api /> }).collect_view();
@@ -46,7 +46,7 @@ fn functions_of(trace: &Trace, position: Ids, api: Language) -> impl IntoView + 
     view! {
         <Table
             label="Work-item functions"
-            headings=[own, x, y, z, "Source", "In its own numbers", second, third]
+            headings=[first, x, y, z, "Source", "In its own numbers", second, third]
         >
             {rows}
         </Table>
@@ -61,7 +61,7 @@ fn functions_of(trace: &Trace, position: Ids, api: Language) -> impl IntoView + 
 
 #[component]
 fn Function(row: FunctionRow, dim: usize, api: Language) -> impl IntoView {
-    let [own, second, third] = apis_from(api).map(|api| match api {
+    let [first, second, third] = apis_from(api).map(|api| match api {
         Language::OpenCl => row.opencl,
         Language::Cuda => row.cuda,
         Language::Wgsl => row.wgsl,
@@ -73,7 +73,7 @@ fn Function(row: FunctionRow, dim: usize, api: Language) -> impl IntoView {
     let values = (0..3).map(value).collect_view();
     view! {
         <tr>
-            <td><ApiName name=own /></td>
+            <td><ApiName name=first /></td>
             {values}
             <td><Mark provenance=row.provenance /></td>
             <td><Lines phrases=row.arithmetic /></td>

@@ -24,9 +24,9 @@ fn id_names(api: Language, is_along_x: bool) -> [&'static str; 3] {
     }
 }
 
-/// The visitor's own comes first.
-pub(super) fn apis_from(own: Language) -> [Language; 3] {
-    match own {
+/// All three, with this one first.
+pub(super) fn apis_from(first: Language) -> [Language; 3] {
+    match first {
         Language::OpenCl => [Language::OpenCl, Language::Wgsl, Language::Cuda],
         Language::Cuda => [Language::Cuda, Language::OpenCl, Language::Wgsl],
         Language::Wgsl => [Language::Wgsl, Language::OpenCl, Language::Cuda],

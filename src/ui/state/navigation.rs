@@ -58,7 +58,7 @@ impl Navigation {
             }
         });
         let show = move |entry: Entry| {
-            self.show_with_data(Experiment::from_link(&entry.exact), entry.version, Opening::FromAddress)
+            self.show_with_data(Experiment::from_link(&entry.exact), entry.version, Opening::FromAddress);
         };
         let entry = self.history.address.follow(move |entry, arrival| {
             untrack(|| {
