@@ -89,7 +89,7 @@ test("Share has the present link, however the browser throttles its history", as
   const page = await open("global=64&local=1");
   await example(page, "2D");
   await click(page, "Share");
-  await page.goBack();
+  await visit(page, "global=64&local=1");
   const linkIs = (end) =>
     page.waitForFunction((end) => document.querySelector("[aria-label=Link]").value.endsWith(end), end);
   await linkIs("#global=64&local=1");

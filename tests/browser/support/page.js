@@ -101,6 +101,27 @@ export async function rewrite(editor, text) {
   await editor.page().keyboard.insertText(text);
 }
 
+// The editor, whatever language its text is in.
+export const editorOf = (page) => page.getByRole("textbox", { name: / source$/ });
+
+export const pasteInto = (field, text) =>
+  field.evaluate((field, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+
+const CALLS = { opencl: "clEnqueueNDRangeKernel(…", cuda: "kernel<<<grid, block>>>", wgsl: "dispatchWorkgroups(…" };
+export const chooseApi = (page, api) => select(page, "API: OpenCL, CUDA or WebGPU", CALLS[api]);
+
+// The text in each size field, by the field's name.
+export const sizesOf = (page) =>
+  page
+    .locator(".size input[type=text]")
+    .evaluateAll((fields) =>
+      Object.fromEntries(fields.filter(({ value }) => value).map(({ id, value }) => [id, value])),
+    );
+
 export const withoutGpu = () => delete Navigator.prototype.gpu;
 
 export async function savedBy(page, label, within = page) {
@@ -125,6 +146,17 @@ export async function openFile(page, content) {
 export async function paste(page, text) {
   await click(page, "Open");
   await find(page, ["textbox", "Text to read"]).fill(text);
+}
+
+export async function setUp(page, text) {
+  await paste(page, text);
+  await click(page, /^Set (it up|up the rest)$/);
+  return current(page);
+}
+
+export async function savedKernels(page) {
+  const { kernels } = JSON.parse(await exported(page, "All my work (JSON)"));
+  return kernels.map((text) => JSON.parse(text));
 }
 
 // The link is in its final form once its QR code is there.

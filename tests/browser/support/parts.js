@@ -32,6 +32,7 @@ export const READINGS = ["status", "What was read"];
 export const RECORDS = ["region", "Records"];
 export const SCHEDULE = ["region", "Groups on compute units"];
 export const SELECTION = ["status", "Selected work-item"];
+export const SIZES_ORIGIN = ["note", "Where the sizes come from"];
 export const SOURCE = ["textbox", "OpenCL C source"];
 export const STEP = ["status", "This step"];
 export const SUMMARY = ["status", "Summary"];
