@@ -12,8 +12,10 @@ import {
   fromMenu,
   linkOf,
   openFile,
+  pasteInto,
   reload,
   rewrite,
+  savedKernels,
   sees,
   select,
   sharedLink,
@@ -39,23 +41,13 @@ async function solve(page) {
   await sees(page, GRADE, "Solved");
 }
 
-async function savedSources(page) {
-  const { kernels } = JSON.parse(await exported(page, "All my work (JSON)"));
-  return kernels.map((text) => JSON.parse(text).experiment.source);
-}
+const savedSources = async (page) => (await savedKernels(page)).map((kernel) => kernel.experiment.source);
 
 async function savedNames(page) {
   return find(page, ["list", "Saved kernels"])
     .getByRole("listitem")
     .evaluateAll((items) => items.map((item) => item.querySelector("button").textContent));
 }
-
-const pasteInto = (field, text) =>
-  field.evaluate((field, text) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
-  }, text);
 
 test("a solved exercise is shown or offered by every link to it, and an edit leaves it whole", async () => {
   const page = await open("exercise=own-id");
@@ -168,8 +160,6 @@ test("typed data outlasts a syntax error, a new type, a new name, another kernel
 
   await select(page, "Kernel to run", "other");
   await find(page, ["button", /^Change only/]).waitFor();
-  // The end of a run writes the address, and Chromium drops an entry's state if that happens during a reload.
-  await current(page);
   await reload(page);
   await select(page, "Kernel to run", "copy");
   await assertKept("after another kernel");
@@ -201,7 +191,8 @@ test("200,000 numbers and a kernel of 900 KB outlast a reload, and Share offers 
   await page.reload();
   await sees(page, FACTS, "200,000 ints, from 0 to 100002");
   await assertShareOffersFile();
-  assert.ok(await page.evaluate(() => JSON.stringify(localStorage).length < 10_000));
+  // A long kernel moves on to IndexedDB once it rests.
+  await page.waitForFunction(() => JSON.stringify(localStorage).length < 10_000);
 
   await visit(page, "view=code&global=2");
   const padding = Array.from(
