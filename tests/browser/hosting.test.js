@@ -105,6 +105,14 @@ test("a course beside the archive's site and the manual both work with the serve
   await sees(page, EXERCISE, "Not yet, with 30 in groups of 8");
 });
 
+test("a visitor who has never used WGSL can do so offline", async (context) => {
+  const { site, page } = await visitor(context, [first]);
+  await until(() => page.evaluate(() => Boolean(navigator.serviceWorker.controller)));
+  site.close();
+  const { status } = await run(page, { groups: 1, source: "@compute @workgroup_size(1) fn main() {}" });
+  assert.equal(status, "ran");
+});
+
 test("the page says when it is ready for offline use, and not before", async (context) => {
   const site = await serveSite("/lab/", () => first);
   const profile = await browser.newContext();
