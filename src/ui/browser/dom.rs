@@ -70,16 +70,18 @@ pub fn page_address() -> String {
     window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().into()
 }
 
-/// Scrolls just far enough to show all of an element above the bar that sticks to the foot of its scrollers.
+/// Scrolls just far enough to show all of an element, above any bar that sticks to the foot of its scrollers.
 ///
 /// Both are selectors. A course page around a frame stays where it is.
-pub fn reveal(element: &Element, scrollers: &str, bar: &str) {
-    let Ok(Some(bar)) = document().query_selector(bar) else { return };
+pub fn reveal(element: &Element, scrollers: &str, bar: Option<&str>) {
+    let bar = bar.and_then(|bar| document().query_selector(bar).ok()?);
     let mut inner = element.clone();
     while let Some(scroller) = inner.parent_element().and_then(|parent| parent.closest(scrollers).ok()?) {
         let bottom = element.get_bounding_client_rect().bottom();
-        let bar_box = bar.get_bounding_client_rect();
-        let limit = bar_box.top().min(scroller.get_bounding_client_rect().bottom() - bar_box.height());
+        let mut limit = scroller.get_bounding_client_rect().bottom();
+        if let Some(bar_box) = bar.as_ref().map(Element::get_bounding_client_rect) {
+            limit = bar_box.top().min(limit - bar_box.height());
+        }
         scroller.scroll_by_with_x_and_y(0.0, (bottom - limit + REVEAL_MARGIN_PX).max(0.0));
         inner = scroller;
     }

@@ -85,7 +85,7 @@ fn FileNews() -> impl IntoView {
         if (is_refusal() || !message().offers.is_empty())
             && let Some(element) = element.get_untracked()
         {
-            request_animation_frame(move || reveal(&element));
+            request_animation_frame(move || reveal(&element, "main, .inputs", None));
         }
     });
     view! {

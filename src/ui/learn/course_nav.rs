@@ -68,7 +68,7 @@ pub fn BackAndNext(
 pub fn reveal_soon(node: NodeRef<leptos::html::Div>, scrollers: &'static str) {
     request_animation_frame(move || {
         if let Some(node) = node.try_get_untracked().flatten() {
-            reveal(&node, scrollers, ".onward");
+            reveal(&node, scrollers, Some(".onward"));
         }
     });
 }
