@@ -185,6 +185,25 @@ fn any_subject_of_any_step_gives_a_figure_or_a_sentence() {
     }
 }
 
+#[test]
+fn a_kernel_that_does_too_much_to_draw_is_turned_down() {
+    let barriers = "for (int k = 0; k < 300; k++) { t[l] = k; barrier(CLK_LOCAL_MEM_FENCE); }";
+    for (kind, body, words) in [
+        (SubjectKind::Accesses, barriers, "more than 100 rows"),
+        (SubjectKind::Phases, barriers, "more than 12 rows"),
+        (SubjectKind::Values, barriers, "19,200 accesses"),
+        (SubjectKind::Branches, "if (l == 0) for (int k = 0; k < 70000; k++) t[0] = k;", "too many tests"),
+        (SubjectKind::Atomics, "atomic_inc(out + l);", "more than 32 elements"),
+        (SubjectKind::Loads, "for (int k = 0; k < 2000; k++) t[l] = out[64 * k + l];", "too many cells"),
+    ] {
+        let source = format!("kernel void k(global int *out) {{ local int t[64]; int l = get_local_id(0); {body} }}");
+        let keys = [("global", "64"), ("local", "64"), ("args", r#"[{"length":128000}]"#), ("source", &source)];
+        let subject = Subject { kind, buffers: Vec::new(), line: None, element: None };
+        let cause = Engine::default().draw(Experiment::from_pairs(keys), &subject).unwrap_err();
+        assert!(cause.contains(words), "{cause}");
+    }
+}
+
 fn is_sound(panel: &Panel) -> bool {
     let bytes: usize = panel.paths.iter().map(|path| path.data.len()).sum();
     let is_finite = panel.paths.iter().all(|path| !path.data.contains("NaN") && !path.data.contains("inf"));

@@ -1,9 +1,8 @@
 //! Which work-items take part in each access and barrier of one launch, and which of them share an element.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use ndrange_findings::{Fault, Finding, ItemEvent, Journal, JournalItem, Race, Verb};
-use ndrange_launch::Ids;
+use ndrange_findings::{Entry, Fault, Finding, ItemEvent, Journal, JournalItem, Race, Verb};
 use ndrange_protocol::Subject;
 use ndrange_source::Line;
 
@@ -11,6 +10,8 @@ use super::simulation::Turn;
 
 /// More would hide each other.
 const MOST_LINKS: usize = 600;
+/// Before those that say nothing are dropped.
+const MOST_ROWS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -29,10 +30,25 @@ pub struct Row {
     pub phase: u32,
     pub line: Line,
     pub action: Action,
-    /// For each item that takes part, the indices that it touches.
-    pub items: BTreeMap<usize, BTreeSet<u32>>,
-    /// The items that a finding is about.
-    pub wrong: BTreeSet<usize>,
+    /// Where it lies within its phase.
+    order: usize,
+    /// For each item, the indices that it touches. It has none if it takes no part, and one unless it is an access.
+    pub indices: Vec<BTreeSet<u32>>,
+    /// For each item, whether a finding is about it.
+    pub wrong: Vec<bool>,
+}
+
+impl Row {
+    fn new(journal: &Journal, phase: u32, line: Line, action: Action, order: usize) -> Self {
+        let items = journal.items.len();
+        let indices = (0..items).map(|_| BTreeSet::new()).collect();
+        Self { phase, line, action, order, indices, wrong: vec![false; items] }
+    }
+
+    /// Those that take part, with their indices.
+    pub fn items(&self) -> impl Iterator<Item = (usize, &BTreeSet<u32>)> {
+        self.indices.iter().enumerate().filter(|(_, indices)| !indices.is_empty())
+    }
 }
 
 /// From a write to another item's access of the same element. Each end is a row and an item.
@@ -49,46 +65,44 @@ pub struct Table<'a> {
 }
 
 /// In the order of the code, within each phase. Reads of what no item writes cannot race, and are left out.
-fn rows_of(subject: &Subject, journal: &Journal, is_sequence: bool) -> Vec<Row> {
-    let written =
-        BTreeSet::from_iter(journal.accesses().filter(|access| access.3 != Verb::Reads).map(|access| access.1));
-    let is_drawn = |region: usize| {
-        let is_named = subject.covers_buffer(&journal.regions[region].name);
-        is_named && (written.contains(&region) || is_sequence || !subject.buffers.is_empty())
-    };
-    let mut entries = Vec::from_iter(&journal.entries);
-    entries.sort_by_key(|entry| (entry.phase, entry.event == ItemEvent::Barrier, entry.instruction));
+fn rows_of(subject: &Subject, journal: &Journal, is_sequence: bool) -> Result<Vec<Row>, String> {
+    let mut is_drawn = vec![false; journal.regions.len()];
+    let mut lines_with_accesses = Vec::new();
+    for (entry, region, _, verb) in journal.accesses() {
+        let may_matter = verb != Verb::Reads || is_sequence || !subject.buffers.is_empty();
+        is_drawn[region] |= may_matter && subject.covers_buffer(&journal.regions[region].name);
+        if !lines_with_accesses.contains(&entry.line) {
+            lines_with_accesses.push(entry.line);
+        }
+    }
     let mut rows = Vec::<Row>::new();
-    for entry in entries {
-        let (action, index) = match entry.event {
-            ItemEvent::Access { region, index, verb } if is_drawn(region) => (Action::Access { region, verb }, index),
-            ItemEvent::Branch { holds: true } => (Action::Test, 0),
-            ItemEvent::Barrier => (Action::Barrier, 0),
+    for &Entry { item, phase, line, instruction, event } in &journal.entries {
+        let (action, index, order) = match event {
+            ItemEvent::Access { region, index, verb } if is_drawn[region] => {
+                (Action::Access { region, verb }, index, instruction)
+            }
+            // The accesses on a test's line show whom it held for.
+            ItemEvent::Branch { holds: true } if !lines_with_accesses.contains(&line) => (Action::Test, 0, instruction),
+            ItemEvent::Barrier => (Action::Barrier, 0, usize::MAX),
             _ => continue,
         };
-        let is_same = |row: &Row| (row.phase, row.line, row.action) == (entry.phase, entry.line, action);
-        let position = rows.iter().rposition(is_same).unwrap_or(rows.len());
-        if position == rows.len() {
-            rows.push(Row {
-                phase: entry.phase,
-                line: entry.line,
-                action,
-                items: BTreeMap::new(),
-                wrong: BTreeSet::new(),
-            });
+        let known = rows.iter().position(|row| (row.phase, row.line, row.action) == (phase, line, action));
+        let position = known.unwrap_or_else(|| rows.partition_point(|row| (row.phase, row.order) <= (phase, order)));
+        if known.is_none() {
+            if rows.len() == MOST_ROWS {
+                return Err(format!("It would have more than {MOST_ROWS} rows."));
+            }
+            rows.insert(position, Row::new(journal, phase, line, action, order));
         }
-        rows[position].items.entry(entry.item).or_default().insert(index);
+        rows[position].indices[item].insert(index);
     }
-    // The accesses on a test's line show whom it held for.
-    let with_accesses = BTreeSet::from_iter(journal.accesses().map(|(entry, ..)| entry.line));
-    let says_something = |row: &Row| row.items.len() < journal.items.len() && !with_accesses.contains(&row.line);
-    rows.retain(|row| row.action != Action::Test || says_something(row));
-    rows
+    rows.retain(|row| row.action != Action::Test || row.items().count() < journal.items.len());
+    Ok(rows)
 }
 
 impl<'a> Table<'a> {
-    pub fn new(subject: &Subject, turn: &'a Turn) -> Self {
-        Self { turn, rows: rows_of(subject, &turn.journal, turn.report.sequence.is_some()), links: Vec::new() }
+    pub fn new(subject: &Subject, turn: &'a Turn) -> Result<Self, String> {
+        Ok(Self { turn, rows: rows_of(subject, &turn.journal, turn.report.sequence.is_some())?, links: Vec::new() })
     }
 
     /// Whether the checks found this race, or another between the same two lines that nothing orders either.
@@ -110,9 +124,9 @@ impl<'a> Table<'a> {
         if region != lower_region || (verb == lower_verb && verb != Verb::Writes) {
             return;
         }
-        let mut racing = BTreeSet::new();
-        for (&one, indices) in &self.rows[upper].items {
-            for (&other, other_indices) in &self.rows[lower].items {
+        let mut racing = Vec::new();
+        for (one, indices) in self.rows[upper].items() {
+            for (other, other_indices) in self.rows[lower].items() {
                 let is_one_group = journal.items[one].group == journal.items[other].group;
                 let shares_memory = is_one_group || !journal.regions[region].is_local;
                 if one == other || !shares_memory || indices.is_disjoint(other_indices) {
@@ -129,7 +143,7 @@ impl<'a> Table<'a> {
             }
         }
         for (row, item) in racing {
-            self.rows[row].wrong.insert(item);
+            self.rows[row].wrong[item] = true;
         }
     }
 
@@ -147,26 +161,18 @@ impl<'a> Table<'a> {
             }
         }
         let Some(finding) = findings.first() else { return };
-        if matches!(finding.fault, Fault::Race(_)) && self.rows.iter().any(|row| !row.wrong.is_empty()) {
+        if matches!(finding.fault, Fault::Race(_)) && self.rows.iter().any(|row| row.wrong.contains(&true)) {
             return;
         }
-        let items = &self.turn.journal.items;
-        let wrong = (0..items.len()).filter(|&item| finding.items.contains(&items[item].id)).collect();
+        let journal = &self.turn.journal;
+        let wrong = Vec::from_iter(journal.items.iter().map(|item| finding.items.contains(&item.id)));
         let is_missed = |row: &&mut Row| {
-            let misses = |id: &Ids| row.items.keys().all(|&item| items[item].id != *id);
-            row.action == Action::Barrier && row.line == finding.line && finding.items.iter().any(misses)
+            let is_absent = |(is_wrong, indices): (&bool, &BTreeSet<u32>)| *is_wrong && indices.is_empty();
+            row.action == Action::Barrier && row.line == finding.line && wrong.iter().zip(&row.indices).any(is_absent)
         };
         match self.rows.iter_mut().find(is_missed) {
             Some(barrier) => barrier.wrong = wrong,
-            None => {
-                self.rows.push(Row {
-                    phase: 0,
-                    line: finding.line,
-                    action: Action::Bug,
-                    items: BTreeMap::new(),
-                    wrong,
-                });
-            }
+            None => self.rows.push(Row { wrong, ..Row::new(journal, 0, finding.line, Action::Bug, 0) }),
         }
     }
 }

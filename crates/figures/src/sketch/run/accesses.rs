@@ -1,6 +1,6 @@
 //! A column for each work-item, and a row for each access and barrier. The answer joins writes to their readers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ndrange_findings::{Fault, Finding, JournalItem, Verb};
 use ndrange_launch::Ids;
@@ -24,13 +24,20 @@ const EXAMPLES: usize = 2;
 const PITCH: f64 = 1.25;
 const ROOM_FOR_CURVES: f64 = 0.9;
 
-struct Drawing {
+struct Drawing<'a> {
     pencil: Pencil,
     is_answer: bool,
     /// The top of the next row.
     y: f64,
-    /// Where earlier launches last wrote each element, by the first name of its buffer and its index.
-    earlier_writes: BTreeMap<(String, u32), [f64; 2]>,
+    earlier_writes: Vec<EarlierWrite<'a>>,
+}
+
+/// What one item wrote in an earlier launch.
+struct EarlierWrite<'a> {
+    /// The name that the buffer began with.
+    buffer: String,
+    indices: &'a BTreeSet<u32>,
+    cell: [f64; 2],
 }
 
 fn name_of(turn: &Turn, row: &Row) -> String {
@@ -57,22 +64,23 @@ fn indices_text(turn: &Turn, region: usize, indices: &BTreeSet<u32>) -> String {
     if turn.journal.items.len() <= MOST_BRACKETED { format!("[{text}]") } else { text }
 }
 
-impl Drawing {
+impl<'a> Drawing<'a> {
     fn cell(&self, turn: &Turn, row: &Row, item: usize) -> (Tone, String) {
-        let indices = row.items.get(&item).filter(|_| self.is_answer || item < EXAMPLES);
+        let indices =
+            Some(&row.indices[item]).filter(|indices| !indices.is_empty() && (self.is_answer || item < EXAMPLES));
         let (tone, text) = match (row.action, indices) {
             (Action::Access { region, .. }, Some(indices)) => (Tone::Member, indices_text(turn, region, indices)),
             (Action::Barrier, Some(_)) => (Tone::Group, String::new()),
             (_, Some(_)) => (Tone::Item, "✓".into()),
             (_, None) => (Tone::Blank, String::new()),
         };
-        if self.is_answer && row.wrong.contains(&item) {
+        if self.is_answer && row.wrong[item] {
             return (Tone::Wrong, if text.is_empty() { "✗".into() } else { text });
         }
         (tone, text)
     }
 
-    fn add_launch(&mut self, table: &Table, name: String) {
+    fn add_launch(&mut self, table: &'a Table, name: String) {
         let turn = table.turn;
         let dim = turn.report.range.as_ref().map_or(1, |range| range.dim());
         let head =
@@ -108,20 +116,21 @@ impl Drawing {
     }
 
     /// Joins this launch's reads to what earlier launches wrote, and keeps its own writes for later ones.
-    fn join_launches(&mut self, table: &Table, tops: &[f64]) {
-        let mut writes = BTreeMap::new();
+    fn join_launches(&mut self, table: &'a Table, tops: &[f64]) {
+        let mut writes = Vec::new();
         for (row, &top) in table.rows.iter().zip(tops) {
             let Action::Access { region, verb } = row.action else { continue };
             let region = &table.turn.journal.regions[region];
             let (buffer, _) = table.turn.names_of(&region.name);
-            for (&item, indices) in row.items.iter().filter(|_| !region.is_local) {
-                let here = [item as f64 + 0.5, top];
-                for &index in indices {
-                    let element = (buffer.clone(), index);
-                    if verb != Verb::Reads {
-                        writes.insert(element, here);
-                    } else if let Some(&written) = self.earlier_writes.get(&element) {
-                        self.pencil.curve(Tone::Good, written, here);
+            for (item, indices) in row.items().filter(|_| !region.is_local) {
+                let cell = [item as f64 + 0.5, top];
+                if verb != Verb::Reads {
+                    writes.push(EarlierWrite { buffer: buffer.clone(), indices, cell });
+                    continue;
+                }
+                for write in &self.earlier_writes {
+                    if write.buffer == buffer && !write.indices.is_disjoint(indices) {
+                        self.pencil.curve(Tone::Good, write.cell, cell);
                     }
                 }
             }
@@ -136,18 +145,19 @@ impl Drawing {
         };
         let name = &table.turn.journal.regions[*region].name;
         let buffer = buffers_of(&table.turn.report).into_iter().find(|buffer| buffer.name == *name);
-        let elements = BTreeSet::from_iter(row.items.values().flatten());
+        let mut elements = BTreeSet::<u32>::new();
+        elements.extend(row.indices.iter().flatten());
         let Some(buffer) = buffer.filter(|_| elements.len() <= MOST_COUNTERS) else { return };
         let from = self.y - PITCH;
         let top = self.y + PITCH;
         let span = self.pencil.0.width / elements.len() as f64;
         let tone = if self.is_answer { Tone::Good } else { Tone::Unknown };
-        for (place, &index) in elements.into_iter().enumerate() {
+        for (place, &index) in elements.iter().enumerate() {
             let middle = (place as f64 + 0.5) * span;
             let value = if self.is_answer { buffer.after.element_text(index) } else { "?".into() };
             let area = [middle - 0.3 * span, top, 0.6 * span, 1.0];
             self.pencil.fill_with_text(tone, area, format!("{name}[{index}] ends as {value}"));
-            for (&item, _) in row.items.iter().filter(|(_, indices)| self.is_answer && indices.contains(&index)) {
+            for (item, _) in row.items().filter(|(_, indices)| self.is_answer && indices.contains(&index)) {
                 self.pencil.curve(tone, [item as f64 + 0.5, from], [middle, top]);
             }
         }
@@ -187,7 +197,10 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     if let Some(name) = subject.buffers.iter().find(|name| !is_a_region(name)) {
         return Err(format!("The kernel has no buffer called {}.", quoted(name)));
     }
-    let mut tables = Vec::from_iter(turns.iter().map(|turn| Table::new(subject, turn)));
+    let mut tables = Vec::new();
+    for turn in &turns {
+        tables.push(Table::new(subject, turn)?);
+    }
     at_most(MOST_ROWS, tables.iter().map(|table| table.rows.len() + 1).sum(), "rows")?;
     for table in &mut tables {
         table.mark(&findings_in(report, table.turn));
@@ -196,7 +209,7 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     let Terms { item, group, .. } = report.language.terms();
     let panel = |is_answer: bool| {
         let pencil = Pencil::for_rows("", columns.max(1), 1.0);
-        let mut drawing = Drawing { pencil, is_answer, y: 0.0, earlier_writes: BTreeMap::new() };
+        let mut drawing = Drawing { pencil, is_answer, y: 0.0, earlier_writes: Vec::new() };
         for (number, table) in tables.iter().enumerate() {
             if number > 0 {
                 drawing.pencil.fill(Tone::Group, [0.0, drawing.y, columns as f64, 1.0]);

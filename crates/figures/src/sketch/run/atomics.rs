@@ -1,7 +1,5 @@
 //! The groups of a launch, and then how many atomics each sends to its local memory and to each global element.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use ndrange_findings::{SiteAccess, Verb};
 use ndrange_protocol::{Sketch, StepSketches, Subject, Tone};
 use ndrange_text::{Terms, counted, grouped};
@@ -14,13 +12,20 @@ const MOST_GROUPS: usize = 16;
 /// From one row's top to the next one's.
 const PITCH: f64 = 3.0;
 
+/// An element of global memory that atomics go to.
+struct Element {
+    /// Its region and its index.
+    place: (usize, u32),
+    /// How many each group sends.
+    atomics: Vec<u64>,
+}
+
 pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSketches, String> {
     let journal = simulation.journal(&[])?;
     let groups = Vec::from_iter(journal.groups());
     at_most(MOST_GROUPS, groups.len(), "groups")?;
     let mut local_atomics = vec![0_u64; groups.len()];
-    // By region and index: the atomics that an element gets, and the groups that send them.
-    let mut elements = BTreeMap::<(usize, u32), (u64, BTreeSet<usize>)>::new();
+    let mut elements = Vec::<Element>::new();
     for (entry, region, index, verb) in journal.accesses() {
         if verb != Verb::Updates
             || !subject.covers_buffer(&journal.regions[region].name)
@@ -32,17 +37,22 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
         if journal.regions[region].is_local {
             local_atomics[group] += 1;
         } else {
-            let (count, senders) = elements.entry((region, index)).or_default();
-            *count += 1;
-            senders.insert(group);
+            let place = (region, index);
+            let position = elements.partition_point(|element| element.place < place);
+            if elements.get(position).is_none_or(|element| element.place != place) {
+                if elements.len() == COLUMNS {
+                    return Err(format!("The atomics go to more than {COLUMNS} elements."));
+                }
+                elements.insert(position, Element { place, atomics: vec![0; groups.len()] });
+            }
+            elements[position].atomics[group] += 1;
         }
     }
     let local_total: u64 = local_atomics.iter().sum();
-    let global_total: u64 = elements.values().map(|(count, _)| count).sum();
+    let global_total: u64 = elements.iter().flat_map(|element| &element.atomics).sum();
     if local_total + global_total == 0 {
         return Err(lacks(subject, "atomic"));
     }
-    at_most(COLUMNS, elements.len(), "elements")?;
 
     let Terms { item, group: group_noun, local_memory, .. } = simulation.report().language.terms();
     let last_group_row = if local_total > 0 { PITCH } else { 0.0 };
@@ -67,13 +77,13 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
             pencil.name_row(PITCH, (*local_memory).into());
         }
         pencil.name_row(global_row, "global memory".into());
-        for (number, (&(region, index), (atomics, senders))) in elements.iter().enumerate() {
+        for (number, Element { place: (region, index), atomics }) in elements.iter().enumerate() {
             let left = number as f64 * element_span;
-            let (tone, text) = count(*atomics);
+            let (tone, text) = count(atomics.iter().sum());
             let tone = if is_answer { Tone::Fair } else { tone };
-            let text = format!("{}[{index}] gets {text}", journal.regions[region].name);
+            let text = format!("{}[{index}] gets {text}", journal.regions[*region].name);
             pencil.fill_with_text(tone, [left, global_row, element_span, 1.0], text);
-            for &sender in senders.iter().filter(|_| is_answer) {
+            for sender in (0..atomics.len()).filter(|&group| is_answer && atomics[group] > 0) {
                 let from = [(sender as f64 + 0.5) * group_span, last_group_row];
                 pencil.curve(tone, from, [left + element_span / 2.0, global_row]);
             }

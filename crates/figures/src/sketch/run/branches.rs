@@ -1,7 +1,5 @@
 //! The subgroups of one group, and then the way that each lane takes wherever the group's items disagree.
 
-use std::collections::BTreeMap;
-
 use ndrange_findings::{Counter, ItemEvent, Journal};
 use ndrange_protocol::{Sketch, StepSketches, Subject, Tone};
 use ndrange_source::Line;
@@ -11,6 +9,8 @@ use super::simulation::{Simulation, at_most, lacks};
 use crate::sketch::pencil::Pencil;
 
 const MOST_ROWS: usize = 16;
+/// Of all tests together, also those at which the items agree.
+const MOST_WAYS: usize = 1 << 22;
 const PITCH: f64 = 1.3;
 
 /// One time that the group comes to a branch.
@@ -24,19 +24,39 @@ fn is_split(ways: &[Option<bool>]) -> bool {
     ways.contains(&Some(true)) && ways.contains(&Some(false))
 }
 
+/// One branch in one phase. Items meet at it when they come to it equally often.
+struct Branch {
+    /// Its phase and its instruction.
+    place: (u32, usize),
+    /// For each item.
+    visits: Vec<usize>,
+    tests: Vec<Test>,
+}
+
 /// Those in which the group's items disagree.
-fn split_tests(subject: &Subject, journal: &Journal) -> Vec<Test> {
-    // Items meet at a branch when they come to it equally often in one phase.
-    let mut visits = BTreeMap::<(u32, usize, usize), u32>::new();
-    let mut tests = BTreeMap::new();
+fn split_tests(subject: &Subject, journal: &Journal) -> Result<Vec<Test>, String> {
+    let items = journal.items.len();
+    let mut branches = Vec::<Branch>::new();
+    let mut ways = 0;
     for entry in journal.entries.iter().filter(|entry| subject.covers_line(entry.line)) {
         let ItemEvent::Branch { holds } = entry.event else { continue };
-        let visit = visits.entry((entry.phase, entry.instruction, entry.item)).or_default();
-        let new_test = || Test { line: entry.line, ways: vec![None; journal.items.len()] };
-        tests.entry((entry.phase, entry.instruction, *visit)).or_insert_with(new_test).ways[entry.item] = Some(holds);
-        *visit += 1;
+        let place = (entry.phase, entry.instruction);
+        let position = branches.partition_point(|branch| branch.place < place);
+        if branches.get(position).is_none_or(|branch| branch.place != place) {
+            branches.insert(position, Branch { place, visits: vec![0; items], tests: Vec::new() });
+        }
+        let Branch { visits, tests, .. } = &mut branches[position];
+        if visits[entry.item] == tests.len() {
+            tests.push(Test { line: entry.line, ways: vec![None; items] });
+            ways += items;
+        }
+        tests[visits[entry.item]].ways[entry.item] = Some(holds);
+        visits[entry.item] += 1;
+        if ways > MOST_WAYS {
+            return Err("The kernel makes too many tests.".into());
+        }
     }
-    tests.into_values().filter(|test| is_split(&test.ways)).collect()
+    Ok(branches.into_iter().flat_map(|branch| branch.tests).filter(|test| is_split(&test.ways)).collect())
 }
 
 pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSketches, String> {
@@ -45,7 +65,7 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     let report = simulation.report();
     let Terms { group, subgroup, .. } = report.language.terms();
     let width = profile.model.width as usize;
-    let tests = split_tests(subject, &journal);
+    let tests = split_tests(subject, &journal)?;
     let subgroups = journal.items.len().div_ceil(width);
     let rows: Vec<(String, &[Option<bool>])> = match &tests[..] {
         [] => return Err(lacks(subject, "branch at which the items of a group disagree")),

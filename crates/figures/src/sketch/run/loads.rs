@@ -1,6 +1,6 @@
 //! The element that one item writes, and then all that it loads from global memory for that.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ndrange_findings::Verb;
 use ndrange_protocol::{Sketch, StepSketches, Subject, Tone, buffers_of};
@@ -25,15 +25,13 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     let journal = simulation.journal(&[id])?;
     let report = simulation.report();
     let buffers = buffers_of(report);
-    // By the buffer's index.
-    let mut uses = BTreeMap::<usize, Use>::new();
+    let mut uses = Vec::from_iter(buffers.iter().map(|buffer| (buffer, Use::default())));
     let mut line = None;
     for (entry, region, index, verb) in journal.accesses() {
         let name = &journal.regions[region].name;
-        let Some(buffer) = buffers.iter().position(|buffer| buffer.name == *name) else { continue };
+        let Some((_, used)) = uses.iter_mut().find(|(buffer, _)| buffer.name == *name) else { continue };
         let is_of_item = journal.items[entry.item].id == id;
         if verb == Verb::Reads && subject.covers_buffer(name) && subject.covers_line(entry.line) {
-            let used = uses.entry(buffer).or_default();
             used.loaded_by_group.insert(index);
             if is_of_item {
                 line.get_or_insert(entry.line);
@@ -41,10 +39,11 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
                 used.loaded_by_item.insert(index);
             }
         } else if verb != Verb::Reads && is_of_item {
-            uses.entry(buffer).or_default().written_by_item.insert(index);
+            used.written_by_item.insert(index);
         }
     }
-    let loads = Vec::from_iter(uses.values().map(|used| used.loads_of_item).filter(|&loads| loads > 0));
+    uses.retain(|(_, used)| !used.loaded_by_group.is_empty() || !used.written_by_item.is_empty());
+    let loads = Vec::from_iter(uses.iter().map(|(_, used)| used.loads_of_item).filter(|&loads| loads > 0));
     if loads.is_empty() {
         return Err(lacks(subject, "read of global memory by the step's item"));
     }
@@ -52,8 +51,7 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
 
     let panels = |is_answer: bool| {
         let mut panels = Vec::new();
-        for (&buffer, used) in &uses {
-            let buffer = &buffers[buffer];
+        for (buffer, used) in &uses {
             let columns = buffer.columns(None);
             let rows = buffer.after.element_count().div_ceil(columns);
             let role = match used.loads_of_item {

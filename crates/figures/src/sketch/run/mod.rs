@@ -16,9 +16,12 @@ use ndrange_protocol::{StepSketches, Subject, SubjectKind};
 
 pub use simulation::{Simulation, Turn};
 
+/// Of all the paths of one sketch. A browser would be slow to paint more, and nobody could read it.
+const MOST_BYTES: usize = 2_000_000;
+
 /// The error is a sentence for the teacher, which says why this kernel has no such figure.
 pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSketches, String> {
-    match subject.kind {
+    let sketches = match subject.kind {
         SubjectKind::Accesses => accesses::draw(subject, simulation),
         SubjectKind::Values => values::draw(subject, simulation),
         SubjectKind::LoadSectors => requests::draw(subject, simulation, Verb::Reads, false),
@@ -30,5 +33,10 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
         SubjectKind::Branches => branches::draw(subject, simulation),
         SubjectKind::Phases => phases::draw(subject, simulation),
         SubjectKind::Lanes => lanes::draw(simulation),
+    }?;
+    let paths = sketches.answer.panels.iter().flat_map(|panel| &panel.paths);
+    if paths.map(|path| path.data.len()).sum::<usize>() > MOST_BYTES {
+        return Err("It would have too many cells and lines.".into());
     }
+    Ok(sketches)
 }

@@ -1,7 +1,5 @@
 //! An array in local memory, and then what one group makes of it from barrier to barrier.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use ndrange_findings::{ItemEvent, Verb};
 use ndrange_protocol::{Sketch, StepSketches, Subject, Tone};
 use ndrange_text::{Terms, counted, grouped};
@@ -14,7 +12,7 @@ const MOST_COLUMNS: usize = 1024;
 const PITCH: f64 = 2.0;
 
 /// For each element that is written in one phase, those that its writer had just read.
-type Writes = BTreeMap<u32, BTreeSet<u32>>;
+type Writes = Vec<Option<Vec<u32>>>;
 
 pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSketches, String> {
     let id = simulation.item();
@@ -25,20 +23,28 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     else {
         return Err(lacks(subject, "write of local memory"));
     };
-    let mut phases = BTreeMap::<u32, Writes>::new();
-    let mut reads = vec![BTreeSet::new(); journal.items.len()];
-    for (entry, _, index, verb) in journal.accesses().filter(|&(_, region, ..)| region == array) {
-        if verb != Verb::Writes {
-            reads[entry.item].insert(index);
-        }
-        if verb != Verb::Reads {
-            phases.entry(entry.phase).or_default().entry(index).or_default().append(&mut reads[entry.item]);
-        }
-    }
     let name = &journal.regions[array].name;
     let length = journal.regions[array].length;
-    at_most(MOST_ROWS, phases.len(), "rows")?;
     at_most(MOST_COLUMNS, length as usize, "elements")?;
+    let mut phases = Vec::<(u32, Writes)>::new();
+    let mut reads = vec![Vec::new(); journal.items.len()];
+    for (entry, _, index, verb) in journal.accesses().filter(|&(_, region, ..)| region == array) {
+        if verb != Verb::Writes {
+            reads[entry.item].push(index);
+        }
+        if verb == Verb::Reads {
+            continue;
+        }
+        if phases.last().is_none_or(|(phase, _)| *phase != entry.phase) {
+            if phases.len() == MOST_ROWS {
+                return Err(format!("It would have more than {MOST_ROWS} rows."));
+            }
+            phases.push((entry.phase, vec![None; length as usize]));
+        }
+        if let Some(sources) = phases.last_mut().and_then(|(_, writes)| writes.get_mut(index as usize)) {
+            sources.get_or_insert_default().append(&mut reads[entry.item]);
+        }
+    }
 
     // The question has the first row and the last, and keeps to itself how many lie between.
     let panel = |is_answer: bool| {
@@ -53,12 +59,10 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
                 _ => continue,
             };
             pencil.name_row(y, row_name);
-            for index in 0..length {
-                pencil.cell(if writes.contains_key(&index) { Tone::Good } else { Tone::Blank }, index.into(), y);
-            }
-            for (&written, sources) in writes.iter().filter(|_| is_answer && number > 0) {
-                for &source in sources {
-                    pencil.curve(Tone::Good, [f64::from(source) + 0.5, y - PITCH], [f64::from(written) + 0.5, y]);
+            for (index, sources) in (0..length).zip(writes) {
+                pencil.cell(if sources.is_some() { Tone::Good } else { Tone::Blank }, index.into(), y);
+                for &source in sources.iter().flatten().filter(|_| is_answer && number > 0) {
+                    pencil.curve(Tone::Good, [f64::from(source) + 0.5, y - PITCH], [f64::from(index) + 0.5, y]);
                 }
             }
         }

@@ -1,7 +1,5 @@
 //! The lanes of one request, and then the sectors or the banks that they lead to.
 
-use std::collections::BTreeSet;
-
 use ndrange_cost::{Rating, short, verdicts};
 use ndrange_findings::{BANK_BYTES, BANKS, CostSite, Counter, SiteAccess, Verb};
 use ndrange_protocol::{Sketch, StepSketches, Subject, Tone, results_of};
@@ -50,7 +48,8 @@ pub fn draw(
     let targets = Targets::of(site, model);
     let text_of = |target: usize| {
         let lanes = site.example.iter().zip(&targets.cells).filter(|(_, cell)| **cell == Some(target));
-        let addresses = BTreeSet::from_iter(lanes.map(|(byte, _)| *byte)).len() as u32;
+        let bytes = Vec::from_iter(lanes.map(|(byte, _)| *byte));
+        let addresses = (0..bytes.len()).filter(|&lane| !bytes[..lane].contains(&bytes[lane])).count();
         if is_local {
             addresses.to_string()
         } else {

@@ -12,6 +12,8 @@ use crate::sketch::pencil::Pencil;
 
 const MOST_ELEMENTS: usize = 64;
 const MOST_ROWS: usize = 8;
+/// Each write keeps a copy of all that its item has read.
+const MOST_ACCESSES: usize = 10_000;
 const PITCH: f64 = 2.0;
 
 /// A row, and an index in it.
@@ -39,37 +41,38 @@ fn time_of(turn: &Turn, last: &Turn) -> String {
 /// A buffer gets a row for the start if that is ever read, and one for each launch that writes it.
 fn rows_of(turns: &[Turn]) -> Vec<Row> {
     let mut rows = Vec::<Row>::new();
-    // Each buffer's latest row, by the name that the buffer began with.
-    let mut latest = BTreeMap::<String, usize>::new();
+    // The name that each row's buffer began with.
+    let mut first_names = Vec::<String>::new();
     for turn in turns {
         let journal = &turn.journal;
         let buffers = buffers_of(&turn.report);
         let buffer_of = |region: usize| buffers.iter().find(|buffer| buffer.name == journal.regions[region].name);
         let mut read_by_item = vec![BTreeSet::<Element>::new(); journal.items.len()];
         // By region and index. A group writes its local memory before it reads it, so groups can share the entries.
-        let mut written = BTreeMap::<usize, BTreeMap<u32, BTreeSet<Element>>>::new();
+        let mut written = vec![BTreeMap::<u32, BTreeSet<Element>>::new(); journal.regions.len()];
         for (entry, region, index, verb) in journal.accesses() {
             let read = &mut read_by_item[entry.item];
             if verb != Verb::Writes {
-                if let Some(sources) = written.get(&region).and_then(|elements| elements.get(&index)) {
+                if let Some(sources) = written[region].get(&index) {
                     read.extend(sources);
                 } else if let Some(buffer) = buffer_of(region) {
                     let (name, _) = turn.names_of(&buffer.name);
-                    let row = *latest.entry(name.clone()).or_insert(rows.len());
+                    let row = first_names.iter().rposition(|first| *first == name).unwrap_or(rows.len());
                     if row == rows.len() {
+                        first_names.push(name.clone());
                         rows.push(Row { name, time: None, values: buffer.before.clone(), sources: BTreeMap::new() });
                     }
                     read.insert((row, index));
                 }
             }
             if verb != Verb::Reads {
-                written.entry(region).or_default().insert(index, read.clone());
+                written[region].insert(index, read.clone());
             }
         }
-        for (region, sources) in written {
+        for (region, sources) in written.into_iter().enumerate().filter(|(_, sources)| !sources.is_empty()) {
             let Some(buffer) = buffer_of(region) else { continue };
             let (first_name, name) = turn.names_of(&buffer.name);
-            latest.insert(first_name, rows.len());
+            first_names.push(first_name);
             let time = Some(time_of(turn, &turns[turns.len() - 1]));
             rows.push(Row { name, time, values: buffer.after.clone(), sources });
         }
@@ -97,6 +100,7 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     let items = simulation.report().range.as_ref().map_or(0, |range| range.item_count());
     at_most(MOST_ELEMENTS, items as usize, "items")?;
     let turns = simulation.turns(&[])?;
+    at_most(MOST_ACCESSES, turns.iter().map(|turn| turn.journal.accesses().count()).sum(), "accesses")?;
     let rows = rows_of(&turns);
     let first_groups = Vec::from_iter(turns.iter().take(1).flat_map(|turn| turn.journal.groups()));
     let shown = Vec::from_iter((0..rows.len()).filter(|&row| subject.covers_buffer(&rows[row].name)));
