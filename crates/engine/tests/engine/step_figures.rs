@@ -241,6 +241,8 @@ fn a_refused_launch_is_drawn_with_the_items_that_break_the_rule() {
 fn a_question_about_a_launch_has_all_of_its_items_and_does_not_sort_them_into_groups() {
     let deep = given(&opened("limits/axis")).sketch(&LaunchQuestion::Verdict);
     assert_eq!([cells(&deep, Tone::Item), cells(&deep, Tone::Member)], [4 * 4 * 128, 128]);
+    let lanes = given(&opened("subgroups/split-again")).sketch(&LaunchQuestion::Lanes);
+    assert_eq!((cells(&lanes, Tone::Member), lanes.panels[0].width < lanes.panels[1].width), (96, true));
     for step in ["kernels/bundles", "compute-units/more-groups", "uneven-sizes/pad"] {
         let given = given(&opened(step));
         assert_ne!(given.sketch(&LaunchQuestion::Groups).panels[0].width, given.launch.local.unwrap()[0] as f64);

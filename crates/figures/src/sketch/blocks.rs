@@ -47,6 +47,11 @@ impl Block {
         Self { columns: x, cells: x * y, slices, slices_in_a_row, is_wrapped: false }
     }
 
+    /// A line that takes several rows gets rows of this length. Any other block stays as it is.
+    pub fn rewrapped(self, columns: u64) -> Self {
+        if self.is_wrapped && self.cells > self.columns { Self { columns, ..self } } else { self }
+    }
+
     fn rows(&self) -> u64 {
         self.cells.div_ceil(self.columns)
     }

@@ -5,7 +5,7 @@ use ndrange_protocol::{Panel, Sketch, Tone};
 use ndrange_text::{counted, grouped, shape};
 use ndrange_trace::MODELLED_SUBGROUP_WIDTH;
 
-use super::blocks::{Block, size_text};
+use super::blocks::{Block, LONGEST_SIDE, size_text, wrapped_width};
 
 const MOST_GROUPS: u64 = 8;
 /// A group that would have to grow more than `LEAST_ZOOM` times to reach this share of the launch is enlarged to it.
@@ -56,10 +56,15 @@ impl Given {
         format!("«{concept}:{}»{slices}", size_text(&sizes[..self.dim()], "item"))
     }
 
-    fn group(&self, name: &str) -> Option<Panel> {
+    /// `columns` says where a long line of items wraps, if that is not to be left to its size.
+    fn group(&self, name: &str, columns: Option<fn(u64) -> u64>) -> Option<Panel> {
         let local = self.launch.local.filter(|_| self.shows_group)?;
         let caption = format!("{name}: {}", self.describe(local, "local"));
-        Some(Block::new(local, self.dim()).draw_group(caption, &|_| Tone::Member))
+        let mut block = Block::new(local, self.dim());
+        if let Some(columns) = columns {
+            block = block.rewrapped(columns(local[0].clamp(1, LONGEST_SIDE)));
+        }
+        Some(block.draw_group(caption, &|_| Tone::Member))
     }
 
     fn whole(&self, name: &str, marked: Option<Sizes>) -> Panel {
@@ -75,7 +80,7 @@ impl Given {
 
     fn whole_and_group(&self, name: &str, marked: Option<Sizes>) -> Vec<Panel> {
         let whole = self.whole(name, marked);
-        let Some(mut group) = self.group("one group") else { return vec![whole] };
+        let Some(mut group) = self.group("one group", None) else { return vec![whole] };
         let zoom = SMALLEST_SHARE * whole.width.max(whole.height) / group.width.max(group.height);
         if zoom > LEAST_ZOOM {
             group.zoom = zoom;
@@ -108,8 +113,8 @@ impl Given {
             }
             LaunchQuestion::SizeOfGroups => {
                 let count = global[0].div_ceil(local.map_or(1, |local| local[0].max(1)));
-                let blocks =
-                    (0..count.min(MOST_GROUPS)).filter_map(|number| self.group(&format!("«group:block {number}»")));
+                let blocks = (0..count.min(MOST_GROUPS))
+                    .filter_map(|number| self.group(&format!("«group:block {number}»"), Some(u64::isqrt)));
                 (blocks.collect(), format!("The launch has «group:{}» along x.", counted(count, "block")))
             }
             LaunchQuestion::Covering => {
@@ -130,7 +135,9 @@ impl Given {
             LaunchQuestion::Lanes => {
                 let width = MODELLED_SUBGROUP_WIDTH;
                 let lanes = line_of(format!("one subgroup: «subgroup:{width} lanes»"), Tone::Lane, width.into());
-                (self.group("one group").into_iter().chain([lanes]).collect(), "Each item needs a lane.".into())
+                // Rows as long as a subgroup would give their number away.
+                let group = self.group("one group", Some(|items| wrapped_width(items) * 7 / 8));
+                (group.into_iter().chain([lanes]).collect(), "Each item needs a lane.".into())
             }
             LaunchQuestion::Call(call) => {
                 (self.whole_and_group("the launch", self.item), format!("The marked item calls «code:{call}»."))
