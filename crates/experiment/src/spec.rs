@@ -54,6 +54,8 @@ pub enum Fill {
     /// 0, 1, 2, …
     Index,
     Random,
+    /// Zeros and ones at random, as on a board of Life.
+    Binary,
     /// One of the sample pictures, which only an image can take.
     Picture(String),
 }
@@ -128,9 +130,9 @@ impl Spec {
         }
     }
 
-    /// The same length, filled with random numbers.
-    pub fn with_random_fill(&self, seed: u32) -> Self {
-        self.with_filling(Filling { length: self.length(), fill: Some(Fill::Random), seed: Some(seed) })
+    /// The same length, with another fill.
+    pub fn refilled(&self, fill: Fill, seed: u32) -> Self {
+        self.with_filling(Filling { length: self.length(), fill: Some(fill), seed: Some(seed) })
     }
 
     /// Its value, or the members that it writes.
@@ -199,6 +201,7 @@ impl From<Value> for Fill {
         match value.as_str() {
             Some("index") => Self::Index,
             Some("random") => Self::Random,
+            Some("binary") => Self::Binary,
             Some(name) if SAMPLE_PICTURES.contains(&name) => Self::Picture(name.into()),
             _ => Self::Constant(value),
         }
@@ -211,6 +214,7 @@ impl From<Fill> for Value {
             Fill::Constant(value) => value,
             Fill::Index => "index".into(),
             Fill::Random => "random".into(),
+            Fill::Binary => "binary".into(),
             Fill::Picture(name) => name.into(),
         }
     }

@@ -56,6 +56,7 @@ fn describe_filling(parameter: &Parameter, filling: &Filling) -> String {
     match filling.fill.clone().unwrap_or_else(Fill::zero) {
         Fill::Index => format!("{count}: 0, 1, 2, …"),
         Fill::Random => format!("{count}, random"),
+        Fill::Binary => format!("{count}, 0 or 1 at random"),
         constant => format!("{count}, all {}", write_numbers(&[constant.into()])),
     }
 }

@@ -126,7 +126,7 @@ async fn with_old_values(trial: &Trial, typed: &Experiment, source: &str, engine
     let filled = trial.with_guesses_changed(typed, |index, parameter, spec| {
         let has_zeros = spec.fill() == Some(&Fill::zero()) && !parameter.is_struct;
         if has_zeros && is_changed_in_place(&parameter.name, &buffers, &profile) {
-            return spec.with_random_fill(index as u32);
+            return spec.refilled(Fill::Random, index as u32);
         }
         spec
     })?;
@@ -167,7 +167,7 @@ fn with_other_data(Trial { launch, report }: &Trial, typed: &Experiment) -> Expe
 /// What the teacher has typed may matter to the task, as a sorted input does, so there only random numbers change.
 fn with_other_fill(spec: Spec, index: usize, was_typed: bool) -> Spec {
     let may_change = match spec.fill() {
-        Some(Fill::Random) => true,
+        Some(Fill::Random | Fill::Binary) => true,
         Some(Fill::Index) => !was_typed,
         _ => false,
     };
@@ -175,7 +175,8 @@ fn with_other_fill(spec: Spec, index: usize, was_typed: bool) -> Spec {
         return spec;
     }
     let seed = spec.filling().and_then(|filling| filling.seed).unwrap_or(0);
-    spec.with_random_fill(seed.wrapping_add(MARKING_SEED_OFFSET + index as u32))
+    let fill = if spec.fill() == Some(&Fill::Binary) { Fill::Binary } else { Fill::Random };
+    spec.refilled(fill, seed.wrapping_add(MARKING_SEED_OFFSET + index as u32))
 }
 
 /// A single number, such as a factor, grows by 1. A buffer stays as it is.

@@ -15,6 +15,7 @@ enum Contents {
     Constant,
     Index,
     Random,
+    Binary,
     Data,
     Sample(usize),
     File,
@@ -29,13 +30,14 @@ impl Contents {
             Spec::Data(_) => Self::Data,
             Spec::Filled(Filling { fill: Some(Fill::Index), .. }) => Self::Index,
             Spec::Filled(Filling { fill: Some(Fill::Random), .. }) => Self::Random,
+            Spec::Filled(Filling { fill: Some(Fill::Binary), .. }) => Self::Binary,
             _ => Self::Constant,
         }
     }
 
     /// The menu's entries while this is chosen. A file is listed only while the buffer holds it.
     fn choices(self) -> Vec<Self> {
-        let mut choices = vec![Self::Constant, Self::Index, Self::Random, Self::Data];
+        let mut choices = vec![Self::Constant, Self::Index, Self::Random, Self::Binary, Self::Data];
         choices.extend((0..SAMPLE_PICTURES.len()).map(Self::Sample));
         if self == Self::File {
             choices.push(Self::File);
@@ -52,6 +54,7 @@ impl Contents {
             Self::Constant => argument.set_fill(Fill::zero()),
             Self::Index => argument.set_fill(Fill::Index),
             Self::Random => argument.set_fill(Fill::Random),
+            Self::Binary => argument.set_fill(Fill::Binary),
             Self::Data => {
                 let earlier = autosave.arguments.write_value().take_data(&parameter.name);
                 argument.set(Spec::Data(earlier.unwrap_or_else(|| vec![0.into()])));
@@ -75,6 +78,7 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
         Contents::Constant => "All the same".into(),
         Contents::Index => "0, 1, 2, …".into(),
         Contents::Random => "Random".into(),
+        Contents::Binary => "0 or 1 at random".into(),
         Contents::Data => "Typed data".into(),
         Contents::Sample(sample) => format!("Picture: {}", SAMPLE_PICTURES[sample]),
         Contents::File => file().name,
@@ -104,7 +108,7 @@ pub fn BufferFields(argument: Argument, parameter: Parameter) -> impl IntoView {
                 on_values=set_fill
             />
         </Show>
-        <Show when=move || matches!(contents(), Contents::Constant | Contents::Index | Contents::Random)>
+        <Show when=move || matches!(contents(), Contents::Constant | Contents::Index | Contents::Random | Contents::Binary)>
             "Length"
             <CountField label=label("Length") count=move || argument.spec().length().unwrap_or(0) on_count=set_length />
         </Show>

@@ -133,6 +133,7 @@ fn filled(parameter: &Parameter, length: u32, fill: Option<&Fill>, seed: u32) ->
     Ok(match fill {
         Fill::Index => fill::indices(scalar, count),
         Fill::Random => fill::random(scalar, count, seed),
+        Fill::Binary => fill::binary(scalar, count, seed),
         // A buffer cannot take a picture, so its name is refused as any other text that is no number.
         Fill::Constant(_) | Fill::Picture(_) => {
             let bits = number(scalar, &fill.clone().into()).map_err(ArgumentError::Unreadable)?;

@@ -32,6 +32,11 @@ pub fn random(scalar: Scalar, length: u32, seed: u32) -> Bytes {
     }
 }
 
+pub fn binary(scalar: Scalar, length: u32, seed: u32) -> Bytes {
+    let one = convert(Scalar::UInt, scalar, Conversion::default(), 1);
+    filled(scalar, length, |index| one * u64::from(random_bits(seed, index) % 2))
+}
+
 /// Links depend on this never changing; `docs/links-and-scripts.md` states it.
 fn random_bits(seed: u32, index: u32) -> u32 {
     let mix = |bits: u32| (bits ^ bits >> 16).wrapping_mul(0x045d_9f3b);

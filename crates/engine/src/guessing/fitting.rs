@@ -1,6 +1,6 @@
 //! Improves the first guess by trying other values and other contents. It must never hide a bug.
 
-use ndrange_experiment::{Parameter, ParameterKind, Spec};
+use ndrange_experiment::{Fill, Parameter, ParameterKind, Spec};
 use ndrange_launch::{Range, volume};
 
 use super::lengths::{Fit, fit_lengths};
@@ -71,22 +71,33 @@ impl Fit {
 pub fn fit(trial: Trial, specs: &[Spec], guessed: &[Guessed]) -> Option<Fit> {
     let is_guessed: Vec<bool> = guessed.iter().map(|&guessed| guessed != Guessed::Nothing).collect();
     let best = fit_integers(trial, specs, &is_guessed)?;
-    if best.changes_memory() || best.sample.activity.global_writes == 0 {
-        return Some(best);
-    }
+    let mut other_fills = Vec::new();
     // It writes only what was there already, as sums and products of zeros do.
-    match fit_integers(trial, &with_random_inputs(trial, specs, guessed), &is_guessed) {
-        Some(random) if random.changes_memory() && random.faults <= best.faults => Some(random),
-        _ => Some(best),
+    if !best.changes_memory() && best.sample.activity.global_writes > 0 {
+        other_fills = vec![Fill::Random, Fill::Binary];
     }
+    // On any other board, all cells but a few at the corners would die.
+    if trial.uses.counts_neighbours() {
+        other_fills.insert(0, Fill::Binary);
+    }
+    for fill in other_fills {
+        if let Some(other) = fit_integers(trial, &with_inputs(trial, specs, guessed, &fill), &is_guessed)
+            && other.changes_memory()
+            && other.faults <= best.faults
+        {
+            return Some(other);
+        }
+    }
+    Some(best)
 }
 
-fn with_random_inputs(trial: Trial, specs: &[Spec], guessed: &[Guessed]) -> Vec<Spec> {
+/// `specs`, with this fill for each guessed buffer that the kernel reads.
+fn with_inputs(trial: Trial, specs: &[Spec], guessed: &[Guessed], fill: &Fill) -> Vec<Spec> {
     let mut specs = specs.to_vec();
     for (index, spec) in specs.iter_mut().enumerate() {
         let is_guessed_input = guessed[index] == Guessed::All && trial.uses.parameters[index].is_read;
         if is_guessed_input && spec.fill().is_some() && !trial.parameters[index].is_struct {
-            *spec = spec.with_random_fill(index as u32);
+            *spec = spec.refilled(fill.clone(), index as u32);
         }
     }
     specs

@@ -17,6 +17,8 @@ pub struct Origins {
     has_other_size: bool,
     /// Whether it stems from a parameter with a name such as `channels`.
     pub counts_channels: bool,
+    /// Whether an addition went into it.
+    pub is_sum: bool,
     pub indexing: Indexing,
 }
 
@@ -38,6 +40,7 @@ impl Origins {
                 let indexing = if right.is_length() { left.indexing.divided() } else { left.indexing };
                 Self { indexing, ..left.union(right) }
             }
+            Node::Binary(Binary::Add, left, right) => Self { is_sum: true, ..of(left).union(of(right)) },
             Node::Binary(_, left, right) => of(left).union(of(right)),
             // These are `mul24` and `mad24`.
             Node::Builtin(builtin, parts) if builtin.name.ends_with("24") => {
@@ -86,6 +89,7 @@ impl Origins {
             parameters: self.parameters | other.parameters,
             has_other_size: self.has_other_size || other.has_other_size,
             counts_channels: self.counts_channels || other.counts_channels,
+            is_sum: self.is_sum || other.is_sum,
             indexing: self.indexing.union(other.indexing),
         }
     }

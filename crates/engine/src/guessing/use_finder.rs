@@ -133,6 +133,11 @@ impl<'a> UseFinder<'a> {
                     usage.is_added_to = true;
                 });
             }
+            Action::Switch { value, cases, .. } => {
+                for number in cases.iter().filter_map(|(number, _)| *number) {
+                    self.read_test_of_sum(value, number);
+                }
+            }
             Action::Barrier { .. } | Action::Warp { .. } => self.uses.cooperates = true,
             _ => {}
         }
@@ -180,6 +185,15 @@ impl<'a> UseFinder<'a> {
         }
     }
 
+    fn read_test_of_sum(&mut self, tested: &Expression, number: u64) {
+        let origins = self.origins_of(tested);
+        let is_count = variable_in(tested).is_some_and(|variable| self.loop_bounds[variable].is_none());
+        if is_count && origins.is_sum && origins.all_axes() == 0 && origins.parameters == 0 && number < u8::BITS.into()
+        {
+            self.uses.sums_tested |= 1 << number;
+        }
+    }
+
     fn add_tile_sides(&mut self, mut ty: &Type) {
         while let Type::Array(element, length) = ty {
             let side = u64::from(*length);
@@ -199,6 +213,18 @@ impl<'a> UseFinder<'a> {
             && origins.parameters & other_origins.parameters == 0;
         let counter =
             variable_in(operand).filter(|&variable| self.loop_bounds[variable].is_some() && origins.axes == 0);
+        let compares = matches!(
+            operator,
+            Binary::Equal
+                | Binary::NotEqual
+                | Binary::Less
+                | Binary::Greater
+                | Binary::LessOrEqual
+                | Binary::GreaterOrEqual
+        );
+        if compares && let Some(&[number]) = other.constant() {
+            self.read_test_of_sum(operand, number);
+        }
         match operator {
             Binary::Less | Binary::Greater | Binary::LessOrEqual | Binary::GreaterOrEqual => {
                 // One test of `y * width + x` does not stop x at the end of its row.

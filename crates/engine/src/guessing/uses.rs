@@ -22,6 +22,8 @@ pub struct Uses {
     pub tile_sides: Vec<u64>,
     /// The axes, as bits, along which it plainly compares an ID with a size.
     pub guarded_axes: u8,
+    /// The small numbers that it compares a sum with, as bits.
+    pub sums_tested: u8,
     pub parameters: Vec<ParameterUse>,
 }
 
@@ -76,6 +78,12 @@ impl Uses {
     /// Whether it neither asks which work-item it is, nor works with others.
     pub fn is_single_item_kernel(&self) -> bool {
         !self.reads_an_id() && !self.cooperates
+    }
+
+    /// Whether it has the rule of Life: a count of 3, and one of 2, or of 4 with the cell itself.
+    pub fn counts_neighbours(&self) -> bool {
+        let tests = |number: u8| self.sums_tested & 1 << number != 0;
+        tests(3) && (tests(2) || tests(4))
     }
 
     pub fn tells_groups_apart(&self) -> bool {

@@ -1,8 +1,9 @@
 //! Kernels as they are pasted, with no arguments given.
 
 use ndrange_engine::Engine;
-use ndrange_experiment::{Experiment, Key};
-use ndrange_protocol::Report;
+use ndrange_experiment::{Experiment, Fill, Key};
+use ndrange_protocol::{Buffer, Report, buffers_of};
+use ndrange_values::Number;
 
 use crate::common::{kernel, request, simulate, simulate_in_full};
 
@@ -88,4 +89,36 @@ fn a_run_that_proves_little_says_why() {
         assert!(codes(&simulate(link, &source)).contains(&code), "{source}");
     }
     assert_eq!(codes(&simulate("global=8", &kernel("out[i] = 1;"))), [""; 0]);
+}
+
+#[test]
+fn life_gets_a_board_of_zeros_and_ones() {
+    let around = "for (int dy = -1; dy <= 1; dy++) for (int dx = -1; dx <= 1; dx++) if (dx || dy)";
+    let on_torus = "cells[(y + dy + height) % height * width + (x + dx + width) % width]";
+    let is_inside = "x + dx >= 0 && x + dx < width && y + dy >= 0 && y + dy < height";
+    let rule = "n == 3 || (n == 2 && cells[y * width + x])";
+    for (ty, count, rule) in [
+        ("int", format!("{around} n += {on_torus};"), rule),
+        ("uchar", format!("{around} n += {on_torus};"), "n < 2 || n > 3 ? 0 : n == 3 ? 1 : cells[y * width + x]"),
+        ("char", format!("{around} if ({is_inside} && cells[(y + dy) * width + x + dx]) n++;"), rule),
+        ("float", format!("{around} n += {on_torus} == 1.0f;"), rule),
+        ("int", format!("{around} n += {on_torus};"), "n < 9 && (n | cells[y * width + x]) == 3"),
+    ] {
+        let source = format!(
+            "kernel void life(global const {ty} *cells, global {ty} *next, int width, int height) {{
+                int x = get_global_id(0), y = get_global_id(1), n = 0; {count} next[y * width + x] = {rule}; }}"
+        );
+        let (_, report) = pasted(&source);
+        let boards = buffers_of(&report);
+        let live_share = |board: &Buffer| {
+            let summary = board.after.summary().unwrap();
+            assert_eq!([summary.least, summary.most].map(Number::to_f64), [0.0, 1.0], "{source}");
+            summary.sum.to_f64() / f64::from(board.after.element_count())
+        };
+        assert!((0.45..0.55).contains(&live_share(&boards[0])), "{source}");
+        // Of a board that is half alive, 70 in 256 cells live on.
+        assert!((0.22..0.33).contains(&live_share(&boards[1])), "{source}");
+    }
+    let (_, report) = pasted("int i = get_global_id(0), kind = in[i]; out[i] = kind == 2 ? 5 : kind == 3 ? 6 : 7;");
+    assert!(report.specs.iter().all(|spec| spec.fill() != Some(&Fill::Binary)));
 }

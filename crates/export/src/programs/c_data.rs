@@ -86,6 +86,7 @@ fn filled_array(index: usize, scalar: Scalar, rule: &Filling, first_element: &[u
             format!("data{index}[i] = ({ty})(random_bits({seed}u, i) >> 8) / 16777216")
         }
         Some(Fill::Random) => format!("data{index}[i] = ({ty})(random_bits({seed}u, i) % 100)"),
+        Some(Fill::Binary) => format!("data{index}[i] = ({ty})(random_bits({seed}u, i) % 2)"),
         _ => {
             let first_number = &first_element[..size.min(first_element.len())];
             code = listed_array(&format!("fill{index}"), scalar, first_number) + "\n    ";
