@@ -7,6 +7,7 @@ import { casesOf } from "./support/labs.js";
 import {
   click,
   current,
+  drop,
   exported,
   find,
   fromGallery,
@@ -21,7 +22,7 @@ import {
   visit,
   withoutGpu,
 } from "./support/page.js";
-import { FACTS, FINDINGS, HOW_IT_RAN, PROBLEMS, SOURCE } from "./support/parts.js";
+import { FACTS, FINDINGS, HOW_IT_RAN, MAIN, PROBLEMS, SOURCE } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const ROUNDS = ["timer", "Rounds done"];
@@ -114,7 +115,11 @@ for (const [engine, prepare] of [["the GPU"], ["the simulator", withoutGpu]])
   test(`rounds are scrubbed and played on ${engine}`, async () => {
     const page = await open("", { prepare });
     assert.deepEqual((await run(page, COUNT)).buffers.now, [8, 8, 8, 8]);
-    await find(page, ["slider", "Round"]).fill("2");
+    await find(page, ["slider", "Round"]).fill("0");
+    await page.waitForURL(/stopAfter=0/);
+    assert.deepEqual((await reload(page)).buffers.now, [0, 0, 0, 0]);
+    await sees(page, ROUNDS, "After 0 of 8");
+    await find(page, ["slider", "Round"]).fill("3");
     await sees(page, FACTS, "all 3,");
     await page.waitForURL(/stopAfter=3/);
     assert.deepEqual((await reload(page)).buffers.now, [3, 3, 3, 3]);
@@ -126,3 +131,36 @@ for (const [engine, prepare] of [["the GPU"], ["the simulator", withoutGpu]])
     await find(page, ["textbox", "Rounds"]).fill("many");
     await sees(page, PROBLEMS, /many/);
   });
+
+test("a pasted Life gets a board, and rounds without a second launch", async () => {
+  const page = await open();
+  const source = `kernel void life(global const int *cells, global int *next, int w, int h) {
+    int x = get_global_id(0), y = get_global_id(1), n = -cells[y * w + x];
+    for (int i = 0; i < 9; i++) n += cells[(y + i / 3 - 1 + h) % h * w + (x + i % 3 - 1 + w) % w];
+    next[y * w + x] = n == 3 || (n == 2 && cells[y * w + x]);
+  }`;
+  const { cells: start, next: first } = (await run(page, { source, global: [16, 16] })).buffers;
+  assert.deepEqual([...new Set(start)].sort(), [0, 1]);
+  await find(page, ["textbox", "Rounds"]).pressSequentially("12");
+  await click(page, "Swap two buffers");
+  await sees(page, ROUNDS, "After 12 of 12");
+  for (const [rounds, board] of [start, first].entries()) {
+    await find(page, ["slider", "Round"]).fill(`${rounds}`);
+    await page.waitForURL(new RegExp(`stopAfter=${rounds}`));
+    assert.deepEqual((await current(page)).buffers.cells, board);
+  }
+});
+
+test("a file that one launch was given can be replaced once it has rounds", async () => {
+  const page = await open();
+  await run(page, { source: COUNT.source, global: 4 });
+  await drop(page, { "one.csv": "1\n2\n" });
+  await sees(page, MAIN, "now now holds one.csv");
+  await current(page);
+  await find(page, ["textbox", "Rounds"]).fill("3");
+  await click(page, "Swap two buffers");
+  assert.deepEqual((await current(page)).buffers.now, [4, 5]);
+  await drop(page, { "two.csv": "10\n20\n30\n" });
+  await sees(page, MAIN, "now now holds two.csv");
+  assert.deepEqual((await current(page)).buffers.now, [13, 23, 33]);
+});

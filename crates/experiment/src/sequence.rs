@@ -35,6 +35,8 @@ pub struct Sequence {
     pub repeat: u32,
     /// So many rounds are run, which may be fewer than `repeat`. The last of them is shown.
     pub rounds: u32,
+    /// Whether the buffers are wanted as they start. One round still runs, for the views of a launch.
+    pub stops_at_start: bool,
     /// The index of the launch that is shown.
     pub shown: usize,
 }
@@ -51,31 +53,32 @@ impl Experiment {
 
     fn read_sequence(&self) -> Result<Sequence, String> {
         let launch_count = if self.is_blank(Key::Launches) { 1 } else { read_entries(self.get(Key::Launches))?.len() };
-        let repeat = self.read_rounds(Key::Repeat)?.unwrap_or(1);
+        let repeat = self.read_rounds(Key::Repeat, 1)?.unwrap_or(1);
         if repeat.saturating_mul(launch_count as u64) > MAX_LAUNCHES_IN_ALL {
             let limit = grouped(MAX_LAUNCHES_IN_ALL);
             return Err(format!("These rounds come to more than NDRange Lab's limit of {limit} launches."));
         }
         let swaps = self.read_swaps()?;
-        let stop_after = self.read_rounds(Key::StopAfter)?.unwrap_or(repeat);
+        let stop_after = self.read_rounds(Key::StopAfter, 0)?.unwrap_or(repeat);
         Ok(Sequence {
             launches: (0..launch_count).map(|index| self.launch_alone(index)).collect(),
             buffers: self.get(Key::Buffers).into(),
             swaps,
             repeat: repeat as u32,
-            rounds: stop_after.min(repeat) as u32,
+            rounds: stop_after.clamp(1, repeat) as u32,
+            stops_at_start: stop_after == 0,
             shown: self.shown_among(launch_count),
         })
     }
 
     /// `None` if the key is not given.
-    fn read_rounds(&self, key: Key) -> Result<Option<u64>, String> {
+    fn read_rounds(&self, key: Key, fewest: u64) -> Result<Option<u64>, String> {
         let text = self.get(key);
         match read_sizes(text, Some(1)).map(|sizes| sizes.axes).as_deref() {
             Ok([]) => Ok(None),
-            Ok(&[rounds]) if rounds > 0 => Ok(Some(rounds)),
+            Ok(&[rounds]) if rounds >= fewest => Ok(Some(rounds)),
             _ => Err(format!(
-                "The number of rounds ({}) must be a whole number from 1 up, not {}.",
+                "The number of rounds ({}) must be a whole number from {fewest} up, not {}.",
                 key.name(),
                 quoted(text)
             )),

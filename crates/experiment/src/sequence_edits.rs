@@ -12,10 +12,7 @@ impl Experiment {
     /// Adds a launch of `kernel` at the end, with the sizes of the one that is shown, and shows it.
     /// `shown_kernel` and `parameters` are that one's.
     pub fn add_launch(&mut self, shown_kernel: &str, parameters: &[Parameter], kernel: &str) {
-        self.release_guesses();
-        if !self.is_sequence() {
-            self.share_typed_buffers(parameters);
-        }
+        self.prepare_sequence(parameters);
         let mut launch = self.shown_as_entry();
         launch.entry(Key::Kernel).or_insert(shown_kernel.into());
         let mut entries = self.entries();
@@ -33,6 +30,14 @@ impl Experiment {
             *self = std::mem::take(self).without(&Key::OF_ENTRY);
         }
         self.set_entries(&entries, entries.len() - 1);
+    }
+
+    /// To be called before one launch, whose kernel has these parameters, gets rounds or a second launch.
+    pub fn prepare_sequence(&mut self, parameters: &[Parameter]) {
+        self.release_guesses();
+        if !self.is_sequence() {
+            self.share_typed_buffers(parameters);
+        }
     }
 
     fn shown_as_entry(&self) -> Entry {

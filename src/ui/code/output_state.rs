@@ -111,7 +111,9 @@ impl OutputState {
             Some(chosen.or_else(|| leading(output.results()))?.name.clone())
         });
         Effect::new(move || player.watched.set(name.get().unwrap_or_default()));
-        let is_before = Memo::new(move |_| stage.get() == Stage::Before);
+        let is_before = Memo::new(move |_| {
+            stage.get() == Stage::Before || player.position().is_some_and(|position| position.done == 0)
+        });
         let snapshot = Memo::new(move |_| {
             let mut buffer = result_named(run, name)?;
             if let Some(frame) = player.frame.get()

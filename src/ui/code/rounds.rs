@@ -22,9 +22,9 @@ pub fn Rounds() -> impl IntoView {
                 </Button>
                 <Slider
                     label="Round"
-                    last=move || repeat() - 1
-                    value=move || rounds().saturating_sub(1)
-                    on_slide=move |index: u32| player.show(index + 1)
+                    last=repeat
+                    value=rounds
+                    on_slide=move |rounds: u32| player.show(rounds)
                 />
                 <span class="faint" role="timer" aria-label="Rounds done">
                     {move || format!("After {} of {} rounds", grouped(rounds()), grouped(repeat()))}

@@ -10,7 +10,7 @@ use super::gallery::Gallery;
 use super::headers::HeaderTabs;
 use super::kernel_list::SavedStatus;
 use super::results::Results;
-use super::sequence::{AddLaunch, SequenceBar};
+use super::sequence::{AddLaunch, RoundsSetting, SequenceBar};
 use crate::ui::explore::{DeviceSelect, DimChoice, UnevenChoice};
 use crate::ui::hardware::EngineSelect;
 use crate::ui::state::{Dialog, Store, store};
@@ -64,6 +64,7 @@ pub fn Code() -> impl IntoView {
                 <Show when=move || current.experiment.read().is_sequence()><SequenceBar /></Show>
                 <div class="sizes">
                     <LaunchSizes />
+                    <RoundsSetting />
                     <Fold label="More" in_use=is_unusual>
                         <LanguageSelect />
                         <Show when=move || current.language() == Language::OpenCl >

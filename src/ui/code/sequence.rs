@@ -98,10 +98,6 @@ pub fn SequenceBar() -> impl IntoView {
         });
         edits.change(true, |experiment| experiment.remove_launch(&named.unwrap_or_default()));
     };
-    let type_repeat = move |text: String| {
-        edits.change(false, |experiment| experiment.set(Key::StopAfter, ""));
-        edits.type_into(Key::Repeat, text);
-    };
     view! {
         <div class="toolbar sequence" role="group" aria-label="Sequence">
             <LaunchTabs />
@@ -112,7 +108,25 @@ pub fn SequenceBar() -> impl IntoView {
             <Button class="link" on_press=remove>
                 {move || if shown.get().count > 1 { "Remove" } else { "Run it once" }}
             </Button>
-            <label class="setting">
+        </div>
+    }
+}
+
+/// It stands outside the sequence's bar, since its first digit makes a sequence of one launch.
+#[component]
+pub fn RoundsSetting() -> impl IntoView {
+    let Store { current, run, edits, .. } = *store();
+    let type_repeat = move |text: String| {
+        let outcome = run.outcome.get_untracked();
+        edits.change(false, |experiment| {
+            experiment.prepare_sequence(outcome.as_ref().map_or(&[], |outcome| &outcome.report.parameters));
+            experiment.set(Key::StopAfter, "");
+        });
+        edits.type_into(Key::Repeat, text);
+    };
+    view! {
+        <Show when=move || current.experiment.read().has_source()>
+            <label class="setting round-count">
                 <span>"Rounds"</span>
                 <TextField
                     class="short"
@@ -123,7 +137,7 @@ pub fn SequenceBar() -> impl IntoView {
                 />
             </label>
             <Swaps />
-        </div>
+        </Show>
     }
 }
 

@@ -122,14 +122,14 @@ impl Player {
         let asked = {
             let reading = self.current.reading();
             let sequence = reading.kernel.as_ref()?.sequence.as_ref()?.as_ref().ok()?;
-            Position { done: sequence.rounds, total: sequence.repeat }
+            Position { done: if sequence.stops_at_start { 0 } else { sequence.rounds }, total: sequence.repeat }
         };
         let shown = if self.is_playing.get() {
             self.frame.get().map(|frame| frame.rounds).or(self.wanted.get())
         } else {
             self.wanted.get()
         };
-        (asked.total > 1).then_some(Position { done: shown.unwrap_or(asked.done), ..asked })
+        (asked.total > 1 || asked.done == 0).then_some(Position { done: shown.unwrap_or(asked.done), ..asked })
     }
 
     pub fn show(&self, rounds: u32) {
@@ -161,7 +161,7 @@ impl Player {
                 if let Some(rounds) = rested_at
                     && let Some(position) = untrack(|| self.position())
                 {
-                    let text = if rounds < position.total { rounds.max(1).to_string() } else { String::new() };
+                    let text = if rounds < position.total { rounds.to_string() } else { String::new() };
                     edits.change(false, |experiment| experiment.set(Key::StopAfter, text));
                 }
                 if untrack(|| run.fresh.get()) {

@@ -48,6 +48,7 @@ fn with_all_rounds(request: &Request) -> Request {
     let mut request = request.clone();
     if let Some(sequence) = &mut request.sequence {
         sequence.rounds = sequence.repeat;
+        sequence.stops_at_start = false;
     }
     request
 }

@@ -27,12 +27,17 @@ impl FinishedSequence<'_> {
         for (index, buffer) in schedule.buffers.list.iter().enumerate() {
             let swapped_in = after_swaps[index];
             let passed_as = shown_buffers.iter().position(|&taken| taken == Some(swapped_in));
+            let last = if self.sequence.stops_at_start {
+                &self.first_contents[index]
+            } else {
+                &self.last_contents[swapped_in]
+            };
             buffers.push(SharedBuffer {
                 name: buffer.name.clone(),
                 parameter: buffer.parameter.clone(),
                 spec: buffer.spec.clone(),
                 before: self.first_contents[index].clone(),
-                after: self.last_contents[swapped_in].buffer().cloned().unwrap_or_else(|| Bytes::zeros(0)),
+                after: last.buffer().cloned().unwrap_or_else(|| Bytes::zeros(0)),
                 passed_as: passed_as.map(|parameter| parameters[parameter].name.clone()),
             });
         }

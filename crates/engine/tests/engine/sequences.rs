@@ -57,6 +57,8 @@ fn buffers_are_named_as_after_the_last_swap() {
         assert_eq!((ints(&report, "a")[0], ints(&report, "b")[0]), (a, b));
         assert_eq!(report.sequence.unwrap().buffers[0].passed_as.as_deref(), Some("b"));
     }
+    let start = simulate(&format!("{link}&stopAfter=0"), KERNELS);
+    assert_eq!((ints(&start, "a")[0], ints(&start, "b")[0]), (10, 0));
 }
 
 #[test]
