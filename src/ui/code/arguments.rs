@@ -75,7 +75,12 @@ fn FileNews() -> impl IntoView {
     let data_files = store().data_files;
     let message = move || data_files.news.get().map(|news| news.unwrap_or_else(|cause| cause)).unwrap_or_default();
     let is_refusal = move || matches!(*data_files.news.read(), Some(Err(_)));
-    let class = move || if is_refusal() { "wrong" } else { "faint" };
+    // A refusal that offers a way on is a question, and no mistake.
+    let class = move || match (is_refusal(), message().offers.is_empty()) {
+        (true, true) => "wrong",
+        (true, false) => "",
+        (false, _) => "faint",
+    };
     let offer = move |(label, choice): (String, ReadChoice)| {
         view! { " " <Button on_press=move || data_files.take_offer(choice)>{label}</Button> }
     };
