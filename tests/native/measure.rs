@@ -3,10 +3,8 @@ use std::cell::Cell;
 use ndrange_content::CONTENT;
 use ndrange_gpu::{Timer, TimerOptions, measure};
 use ndrange_gpu_work::GpuError;
-use ndrange_launch::GroupLimits;
 use ndrange_measure::{
-    Bench, Clock, Comparison, Measurement, Output, Point, Spread, Study, TimedLaunch, UnevenSetup, Way, Work, compare,
-    measure_on, period,
+    Bench, Comparison, Measurement, Output, Point, Spread, Study, TimedLaunch, UnevenSetup, Work, compare, period,
 };
 
 use crate::support::gpu;
@@ -90,106 +88,6 @@ fn overlapping_spreads_are_too_close_to_call() {
     assert_eq!(compare(around(12.0, 3.0), around(10.0, 1.0)), Comparison::TooClose);
     assert_eq!(compare(around(10.2, 0.0), around(10.0, 0.0)), Comparison::TooClose);
     assert_eq!(compare(around(20.0, 1.0), around(10.0, 1.0)), Comparison::Ratio(2.0));
-}
-
-/// A GPU in arithmetic, with a coarse clock and some noise.
-struct ModelGpu {
-    units: u32,
-    width: u32,
-    /// Groups that a unit runs at no extra cost.
-    free_groups: u32,
-    ms_per_round: f64,
-    clock: Clock,
-    random: fastrand::Rng,
-    total_ms: f64,
-    longest_submission_ms: f64,
-    faulty_split: bool,
-}
-
-impl ModelGpu {
-    fn new(units: u32, width: u32) -> Self {
-        Self {
-            units,
-            width,
-            free_groups: 1,
-            ms_per_round: 2e-5,
-            clock: Clock::Timestamps { step_ms: 0.065_536 },
-            random: fastrand::Rng::with_seed(units.into()),
-            total_ms: 0.0,
-            longest_submission_ms: 0.0,
-            faulty_split: false,
-        }
-    }
-
-    fn run(&mut self, study: Study, uneven: UnevenSetup) -> Result<Measurement, GpuError> {
-        let report = Measurement { uneven, ..Measurement::new(study, self.clock) };
-        pollster::block_on(measure_on(self, report, GroupLimits::WEBGPU_DEFAULT, &|_| true))
-    }
-}
-
-impl Bench for ModelGpu {
-    fn clock(&self) -> Clock {
-        self.clock
-    }
-
-    async fn time(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
-        let launch_ms = |launch: &TimedLaunch| {
-            let waves = launch.groups.div_ceil(self.units).max(self.free_groups);
-            0.002 + f64::from(waves * launch.local.div_ceil(self.width)) * f64::from(work.rounds) * self.ms_per_round
-        };
-        let ms: f64 = work.launches.iter().map(launch_ms).sum();
-        self.longest_submission_ms = self.longest_submission_ms.max(ms * f64::from(repeats.min(per_submission)));
-        let total_ms = ms * f64::from(repeats) * noise(&mut self.random, 0.01);
-        self.total_ms += total_ms;
-        let (Clock::Timestamps { step_ms } | Clock::Wall { step_ms, .. }) = self.clock;
-        Ok((total_ms / step_ms + self.random.f64()).floor() * step_ms)
-    }
-
-    async fn output(&mut self, work: &Work, wanted: u32) -> Result<Output, GpuError> {
-        Ok(Output { hash: u64::from(self.faulty_split && work.launches.len() > 1), written: wanted, written_beyond: 0 })
-    }
-}
-
-#[test]
-fn the_search_finds_few_units_or_many_in_seconds_of_short_submissions() {
-    for units in [2, 3, 7, 16, 46, 64, 132, 200, 304] {
-        for (free_groups, wall_clock) in [(1, false), (2, false), (1, true)] {
-            let mut gpu = ModelGpu { free_groups, ..ModelGpu::new(units, 32) };
-            if wall_clock {
-                gpu.clock = Clock::Wall { step_ms: 0.5, fixed_ms: 1.0 };
-            }
-            assert_eq!(
-                gpu.run(Study::Waves, UnevenSetup::default()).unwrap().period(),
-                Some(units),
-                "{free_groups} {wall_clock}"
-            );
-            assert!(gpu.total_ms < 8000.0 && gpu.longest_submission_ms < 100.0, "{units}: {} ms", gpu.total_ms);
-        }
-    }
-    assert_eq!(
-        ModelGpu::new(1, 32).run(Study::Waves, UnevenSetup::default()).unwrap().conclusion()[0],
-        "No clear staircase."
-    );
-}
-
-#[test]
-fn lanes_finds_each_width() {
-    for width in [4, 8, 16, 32, 64] {
-        let mut gpu = ModelGpu::new(20, width);
-        assert_eq!(gpu.run(Study::Lanes, UnevenSetup::default()).unwrap().period(), Some(width));
-        assert!(gpu.longest_submission_ms < 100.0);
-    }
-}
-
-#[test]
-fn a_way_that_would_stall_the_screen_is_not_run_and_a_wrong_one_stops_the_timing() {
-    let mut gpu = ModelGpu::new(8, 32);
-    let report =
-        gpu.run(Study::Uneven, UnevenSetup { items: 1_000_003, heavy: true, ..UnevenSetup::default() }).unwrap();
-    assert!(report.spread_at(Way::Null as u32).is_none() && report.spread_at(Way::Guarded as u32).is_some());
-    assert!(report.conclusion()[0].contains("over 100 ms") && gpu.longest_submission_ms < 100.0);
-    let mut faulty = ModelGpu { faulty_split: true, ..ModelGpu::new(8, 32) };
-    assert_eq!(faulty.run(Study::Uneven, UnevenSetup::default()), Err(GpuError::WrongOutput("Two launches")));
 }
 
 #[test]

@@ -74,7 +74,9 @@ pub(super) struct BatchTimer {
     rounding_ns: u64,
     /// The greatest common divisor of all readings.
     step_ns: u64,
-    wall_clock: Clock,
+    wall_step_ms: f64,
+    /// The usual wait for an empty batch.
+    pub round_trip_ms: f64,
 }
 
 impl BatchTimer {
@@ -88,7 +90,8 @@ impl BatchTimer {
             queries: uses_timestamps.then(|| gpu.device.create_query_set(&descriptor)),
             rounding_ns: options.round_timestamps_to_ns.unwrap_or(1).max(1),
             step_ns: 0,
-            wall_clock: Clock::Wall { step_ms: 0.0, fixed_ms: 0.0 },
+            wall_step_ms: 0.0,
+            round_trip_ms: 0.0,
             gpu,
         }
     }
@@ -104,7 +107,8 @@ impl BatchTimer {
         // The shortest wait and the two longest may be outliers.
         let spread = waits[CLOCK_SAMPLES - 3] - waits[1];
         // A browser that polls for finished work has a step as long as the wait itself.
-        self.wall_clock = Clock::Wall { step_ms: spread.max(median / 2.0), fixed_ms: median };
+        self.wall_step_ms = spread.max(median / 2.0);
+        self.round_trip_ms = median;
         // Some adapters offer timestamps that never move.
         if self.step_ns == 0 {
             self.queries = None;
@@ -113,7 +117,11 @@ impl BatchTimer {
     }
 
     pub fn clock(&self) -> Clock {
-        if self.queries.is_some() { Clock::Timestamps { step_ms: self.step_ns as f64 / 1e6 } } else { self.wall_clock }
+        if self.queries.is_some() {
+            Clock::Timestamps { step_ms: self.step_ns as f64 / 1e6 }
+        } else {
+            Clock::Wall { step_ms: self.wall_step_ms, fixed_ms: self.round_trip_ms }
+        }
     }
 
     /// In milliseconds, for all repeats together.

@@ -7,6 +7,7 @@ mod device;
 mod kernel;
 mod kernel_timer;
 mod recorder;
+mod resident;
 mod sequence;
 mod shader;
 mod studies;

@@ -1,14 +1,16 @@
-//! Runs the kernel of the timed experiments.
+//! Runs and times the kernel of the experiments, and any of the visitor's that it has been given.
 
 use std::rc::Rc;
 
 use ndrange_gpu_work::GpuError;
-use ndrange_measure::{Bench, Clock, Output, TimedLaunch, Work};
+use ndrange_measure::{Bench, Clock, Job, Output, TimedLaunch, Work};
 use ndrange_trace::MAX_GROUPS_PER_AXIS;
+use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 
 use crate::batches::{BatchTimer, Submission, TimerOptions};
 use crate::device::{Buffer, Gpu, Layout, WORD_BYTES};
+use crate::resident::{Comparer, ResidentKernel};
 use crate::shader::{UNIFORM_BYTES, Uniform, specialised};
 
 const TEMPLATE: &str = include_str!("../../../shaders/work.wgsl");
@@ -41,11 +43,15 @@ impl Variant {
 }
 
 pub struct Timer {
-    gpu: Rc<Gpu>,
+    pub(super) gpu: Rc<Gpu>,
     layout: Layout,
     pipelines: Vec<(Variant, wgpu::ComputePipeline)>,
     output: Buffer,
     batches: BatchTimer,
+    started: Instant,
+    pub(super) kernels: Vec<ResidentKernel>,
+    /// It is made when it is first needed.
+    pub(super) comparer: Option<Comparer>,
 }
 
 impl Timer {
@@ -57,6 +63,9 @@ impl Timer {
             pipelines: Vec::new(),
             output: output_buffer(&gpu, WORD_BYTES),
             batches: BatchTimer::new(gpu.clone(), options),
+            started: Instant::now(),
+            kernels: Vec::new(),
+            comparer: None,
             gpu,
         };
         let nothing = Work::plain(1, 1, 0);
@@ -143,9 +152,25 @@ impl Bench for Timer {
         self.batches.clock()
     }
 
-    async fn time(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
-        self.compile(work).await?;
-        self.run(work, repeats, per_submission).await
+    fn now_ms(&self) -> f64 {
+        self.started.elapsed().as_secs_f64() * 1e3
+    }
+
+    fn round_trip_ms(&self) -> f64 {
+        self.batches.round_trip_ms
+    }
+
+    async fn time(&mut self, job: &Job, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
+        match job {
+            Job::Work(work) => {
+                self.compile(work).await?;
+                self.run(work, repeats, per_submission).await
+            }
+            Job::Variant(launch) => {
+                let kernel = &self.kernels[launch.kernel];
+                self.batches.time(repeats, per_submission, &|submission| kernel.encode(submission, *launch)).await
+            }
+        }
     }
 
     async fn output(&mut self, work: &Work, wanted: u32) -> Result<Output, GpuError> {

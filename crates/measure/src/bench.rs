@@ -1,4 +1,4 @@
-//! What the studies ask of a device.
+//! What a timing asks of a device.
 
 use ndrange_gpu_work::GpuError;
 use ndrange_text::duration;
@@ -32,6 +32,25 @@ impl Work {
         let ends = self.launches.iter().map(|launch| launch.offset + launch.groups * launch.local);
         4 * u64::from(ends.max().unwrap_or(1))
     }
+}
+
+/// One launch to time: a variant of a kernel, both by their indices. A variant is the kernel with one local size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VariantLaunch {
+    pub kernel: usize,
+    /// `None` only restores the kernel's buffers.
+    pub variant: Option<usize>,
+    /// Of so many groups, one runs.
+    pub one_in: u32,
+}
+
+/// Anything that is timed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Job {
+    /// The experiments' kernel.
+    Work(Work),
+    /// One of the visitor's.
+    Variant(VariantLaunch),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -78,24 +97,12 @@ pub struct Output {
 #[allow(async_fn_in_trait)]
 pub trait Bench {
     fn clock(&self) -> Clock;
-    /// Milliseconds for `work` to run `repeats` times, submitted `per_submission` at a time.
-    async fn time(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError>;
+    /// The wall clock, from any start.
+    fn now_ms(&self) -> f64;
+    /// How long the answer to an empty submission takes, during which the GPU is idle.
+    fn round_trip_ms(&self) -> f64;
+    /// Milliseconds for `job` to run `repeats` times, submitted `per_submission` at a time.
+    async fn time(&mut self, job: &Job, repeats: u32, per_submission: u32) -> Result<f64, GpuError>;
     /// Runs `work` once. The first `wanted` elements are those that it should write.
     async fn output(&mut self, work: &Work, wanted: u32) -> Result<Output, GpuError>;
-}
-
-/// Times work of any kind, as `Bench::time` does.
-#[allow(async_fn_in_trait)]
-pub trait Stopwatch {
-    type Work: Clone;
-
-    async fn time_batch(&mut self, work: &Self::Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError>;
-}
-
-impl<B: Bench> Stopwatch for B {
-    type Work = Work;
-
-    async fn time_batch(&mut self, work: &Work, repeats: u32, per_submission: u32) -> Result<f64, GpuError> {
-        self.time(work, repeats, per_submission).await
-    }
 }

@@ -44,6 +44,17 @@ impl Measurement {
         one.median.max(other.median) > FAR_APART * one.median.min(other.median)
     }
 
+    /// Whether it has found its staircase, or has no comparison that noise hides.
+    pub(crate) fn is_clear(&self) -> bool {
+        let is_hidden = |way| {
+            self.compare_ways(way, Way::Guarded) == Some(Comparison::TooClose) && self.is_noisy(way, Way::Guarded)
+        };
+        match self.study {
+            Study::Waves | Study::Lanes => self.period().is_some(),
+            Study::Uneven => !Way::ALL.into_iter().any(is_hidden),
+        }
+    }
+
     /// A few sentences; the first is the finding.
     pub fn conclusion(&self) -> Vec<String> {
         let mut sentences = match self.study {
@@ -51,6 +62,7 @@ impl Measurement {
             Study::Lanes => self.conclusion_on_lanes(),
             Study::Uneven => self.conclusion_on_ways(),
         };
+        sentences.extend(self.speed.caution().map(String::from));
         if self.software {
             sentences.push("This is a software adapter, so these times describe a CPU, not a GPU.".into());
         }
@@ -70,7 +82,7 @@ impl Measurement {
         let clock = self.clock.description();
         let samples = self.points.iter().map(|point| point.samples.len()).max().unwrap_or(0);
         format!(
-            "{held}, on {}. {clock}. Each time is the median of {samples}, taken in mixed order, and its thin line spans their middle half.",
+            "{held}, on {}. {clock}. Each time is the median of up to {samples}, taken in mixed order, and its thin line spans their middle half.",
             self.adapter
         )
     }

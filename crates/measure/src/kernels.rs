@@ -3,9 +3,11 @@
 use ndrange_gpu_work::GpuError;
 use serde::{Deserialize, Serialize};
 
-use crate::bench::{Clock, Stopwatch};
+use crate::bench::{Bench, Clock, Job, VariantLaunch};
 use crate::curve::{Point, Spread};
-use crate::sampler::{Log, Sampler};
+use crate::rounds::{Subject, sample_in_rounds};
+use crate::sampler::{Sampled, Sampler};
+use crate::speed::Speed;
 
 /// A launch is first tried on ever larger shares of its groups, so that a slow one never reaches the GPU's watchdog.
 const SHARES: [u32; 4] = [4096, 256, 16, 1];
@@ -15,24 +17,14 @@ const LONGEST_LAUNCH_MS: f64 = 400.0;
 /// With more variants than this, each gets fewer samples, and a slow one gets only a single sample.
 const MANY_VARIANTS: usize = 8;
 const SLOW_AMONG_MANY_MS: f64 = 20.0;
-const SAMPLE_PICTURES: u32 = 15;
-const SAMPLES_AMONG_MANY: u32 = 5;
+const ROUNDS_OF_SAMPLES: u32 = 15;
+const ROUNDS_AMONG_MANY: u32 = 5;
 /// The share of the progress that goes to trying each variant once.
-const PROGRESS_OF_FIRST_LAUNCHES: f64 = 0.3;
-
-/// One launch to time: a variant of a kernel, both by their indices. A variant is the kernel with one local size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct VariantLaunch {
-    pub kernel: usize,
-    /// `None` only restores the kernel's buffers.
-    pub variant: Option<usize>,
-    /// Of so many groups, one runs.
-    pub one_in: u32,
-}
+const PROGRESS_OF_FIRST_LAUNCHES: f64 = 0.2;
 
 /// A device that holds some kernels. Tests use a model of one.
 #[allow(async_fn_in_trait)]
-pub trait KernelBench: Stopwatch<Work = VariantLaunch> {
+pub trait KernelBench: Bench {
     /// For each kernel: how many variants it has, and whether its buffers are restored before each launch.
     fn kernels(&self) -> Vec<(usize, bool)>;
     /// Undoes what launches have left in the buffers of a kernel with several variants.
@@ -56,8 +48,8 @@ pub struct KernelTimes {
     /// The time for restoring buffers has been taken off.
     pub points: Vec<Point>,
     pub left_out: Vec<(u32, LeftOut)>,
-    /// From 0 to 1; exactly 1 once finished.
-    pub progress: f64,
+    #[serde(default)]
+    pub speed: Speed,
 }
 
 impl KernelTimes {
@@ -70,25 +62,11 @@ impl KernelTimes {
     }
 }
 
-impl Log for KernelTimes {
-    fn clock(&self) -> Clock {
-        self.clock
-    }
-
-    fn points(&mut self) -> &mut Vec<Point> {
-        &mut self.points
-    }
-
-    fn progress(&mut self) -> &mut f64 {
-        &mut self.progress
-    }
-}
-
-/// Fills in `report`. `observer` sees it after each sample, and cancels by returning false.
+/// Fills in `report`. `observer` is told the progress, from 0 to 1, after each sample, and cancels by returning false.
 pub async fn time_kernels_on(
     bench: &mut impl KernelBench,
-    report: KernelTimes,
-    observer: &dyn Fn(&KernelTimes) -> bool,
+    mut report: KernelTimes,
+    observer: &dyn Fn(f64) -> bool,
 ) -> Result<KernelTimes, GpuError> {
     let kernels = bench.kernels();
     // A variant's index in this list is its x.
@@ -98,43 +76,46 @@ pub async fn time_kernels_on(
     }
     let are_many = variants.len() > MANY_VARIANTS;
 
-    let mut sampler = Sampler::new(bench, report, observer);
-    let mut to_sample = Vec::new();
-    let mut sampled_once = Vec::new();
+    // A launch that is short enough on a warm GPU can be too slow on a cold one.
+    let show = |sampled: &Sampled| observer(sampled.progress);
+    let mut sampler = Sampler::warmed_up(bench, report.software, &show).await?;
+    let progress_of_a_variant = PROGRESS_OF_FIRST_LAUNCHES / variants.len() as f64;
+    let mut subjects = Vec::new();
     for (x, &(kernel, variant)) in (0..).zip(&variants) {
         let launch = VariantLaunch { kernel, variant: Some(variant), one_in: 1 };
         let (variant_count, _) = kernels[kernel];
         // Without the first variant's output, no other can be vouched for.
-        let lacks_first = variant > 0 && sampler.report.why_left_out(x as usize - variant).is_some();
-        let launch_ms = if lacks_first { None } else { first_launch_ms(sampler.bench, launch).await? };
+        let lacks_first = variant > 0 && report.why_left_out(x as usize - variant).is_some();
+        let launch_ms = if lacks_first { None } else { first_launch_ms(&mut sampler, launch).await? };
         if let Some(launch_ms) = launch_ms {
             if variant_count > 1 && !sampler.bench.agrees(kernel, variant).await? {
-                sampler.report.left_out.push((x, LeftOut::ChangesOutput));
-            } else if are_many && launch_ms > SLOW_AMONG_MANY_MS {
-                sampled_once.push(Point { x, samples: vec![sampler.bench.time_batch(&launch, 1, 1).await?] });
+                report.left_out.push((x, LeftOut::ChangesOutput));
             } else {
-                to_sample.push((x, launch));
+                let is_slow = are_many && launch_ms > SLOW_AMONG_MANY_MS;
+                subjects.push(Subject { x, job: Job::Variant(launch), is_slow });
             }
         } else {
-            sampler.report.left_out.push((x, LeftOut::TooSlow));
+            report.left_out.push((x, LeftOut::TooSlow));
         }
         sampler.bench.reset(kernel);
-        sampler.advance(PROGRESS_OF_FIRST_LAUNCHES * f64::from(x + 1) / variants.len() as f64)?;
+        sampler.keep_busy().await?;
+        sampler.advance(sampler.sampled.progress + progress_of_a_variant)?;
     }
-    if let Some(&(_, first)) = to_sample.first() {
-        sampler.warm_up(first).await?;
+    if let Some(first) = subjects.iter().find(|subject| !subject.is_slow) {
+        sampler.warm_up_with(first.job.clone()).await?;
     }
     // Restoring a kernel's buffers is timed too, under an x beyond those of the variants.
     let x_of_restoring = |kernel: usize| variants.len() + kernel;
     for (kernel, &(_, is_restored)) in kernels.iter().enumerate() {
         if is_restored {
-            to_sample.push((x_of_restoring(kernel) as u32, VariantLaunch { kernel, variant: None, one_in: 1 }));
+            let restoring = VariantLaunch { kernel, variant: None, one_in: 1 };
+            subjects.push(Subject::new(x_of_restoring(kernel) as u32, Job::Variant(restoring)));
         }
     }
-    sampler.interleave(to_sample, if are_many { SAMPLES_AMONG_MANY } else { SAMPLE_PICTURES }).await?;
+    let rounds = if are_many { ROUNDS_AMONG_MANY } else { ROUNDS_OF_SAMPLES };
+    report.speed = sample_in_rounds(&mut sampler, &subjects, rounds).await?;
 
-    let mut report = sampler.report;
-    report.points.extend(sampled_once);
+    report.points = sampler.sampled.points;
     let mut points = Vec::new();
     for point in &report.points {
         let Some(&(kernel, _)) = variants.get(point.x as usize) else { continue };
@@ -142,18 +123,24 @@ pub async fn time_kernels_on(
         let samples = point.samples.iter().map(|ms| (ms - restoring_ms).max(0.0)).collect();
         points.push(Point { x: point.x, samples });
     }
-    Ok(KernelTimes { points, progress: 1.0, ..report })
+    Ok(KernelTimes { points, ..report })
 }
 
 /// `None` if it is too slow to time.
-async fn first_launch_ms(bench: &mut impl KernelBench, launch: VariantLaunch) -> Result<Option<f64>, GpuError> {
+async fn first_launch_ms<B: Bench>(
+    sampler: &mut Sampler<'_, B>,
+    launch: VariantLaunch,
+) -> Result<Option<f64>, GpuError> {
     let mut ms = 0.0;
     for one_in in SHARES {
-        let launch = VariantLaunch { one_in, ..launch };
+        let share = Job::Variant(VariantLaunch { one_in, ..launch });
         let longest = if one_in > 1 { LONGEST_SHARE_MS } else { LONGEST_LAUNCH_MS };
-        ms = bench.time_batch(&launch, 1, 1).await?;
+        ms = sampler.time(&share, 1, 1).await?;
         // It gets a second try, since a first launch may also wait for its shader.
-        if ms > longest && bench.time_batch(&launch, 1, 1).await? > longest {
+        if ms > longest {
+            ms = sampler.time(&share, 1, 1).await?;
+        }
+        if ms > longest {
             return Ok(None);
         }
     }

@@ -2,7 +2,9 @@
 
 use ndrange_gpu_work::GpuError;
 
-use crate::bench::{Bench, Work};
+use crate::bench::{Bench, Job, Work};
+use crate::measurement::Measurement;
+use crate::rounds::{Subject, sample_in_rounds};
 use crate::sampler::{SUBMISSION_MS, Sampler};
 
 /// Both sides of the first three steps, for subgroups of 4 to 64, and a few sizes between.
@@ -18,15 +20,21 @@ const FEWEST_ROUNDS: u32 = 256;
 const LARGEST_SIZE: u32 = 256;
 /// A launch of the largest groups takes as long as so many samples, so that the smallest can still be timed.
 const SAMPLES_IN_LARGEST_LAUNCH: f64 = 6.0;
-const SAMPLE_PICTURES: u32 = 7;
+const ROUNDS_OF_SAMPLES: u32 = 7;
 
 /// `widest` is the largest group that the device allows.
-pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, widest: u32) -> Result<(), GpuError> {
+pub(super) async fn run<B: Bench>(
+    sampler: &mut Sampler<'_, B>,
+    report: &mut Measurement,
+    widest: u32,
+) -> Result<(), GpuError> {
     let goal_ms = (SAMPLES_IN_LARGEST_LAUNCH * sampler.sample_ms()).min(SUBMISSION_MS / 2.0);
     let amount = sampler.calibrate(goal_ms, &|amount| work(amount, widest.min(LARGEST_SIZE))).await?;
-    sampler.report.held = amount.min(MOST_GROUPS);
+    report.held = amount.min(MOST_GROUPS);
     let sizes = SIZES.into_iter().filter(|&local| local <= widest);
-    sampler.interleave(sizes.map(|local| (local, work(amount, local))).collect(), SAMPLE_PICTURES).await
+    let subjects = Vec::from_iter(sizes.map(|local| Subject::new(local, Job::Work(work(amount, local)))));
+    report.speed = sample_in_rounds(sampler, &subjects, ROUNDS_OF_SAMPLES).await?;
+    Ok(())
 }
 
 /// A larger `amount` means more groups at first, and beyond `MOST_GROUPS` it means more rounds in each.

@@ -4,6 +4,7 @@ use strum::IntoStaticStr;
 
 use crate::bench::Clock;
 use crate::curve::{Point, Spread};
+use crate::speed::Speed;
 use crate::staircase::period;
 use crate::ways::{UnevenSetup, Way};
 
@@ -48,6 +49,9 @@ pub struct Measurement {
     pub null_local: u32,
     /// Elements that the unguarded launch wrote past the wanted size.
     pub written_beyond: u32,
+    pub speed: Speed,
+    /// Whether the study has started again, having shown nothing clearly.
+    pub is_retry: bool,
     /// From 0 to 1; exactly 1 once finished.
     pub progress: f64,
     /// Where a stored run comes from.
@@ -67,6 +71,8 @@ impl Measurement {
             uneven: UnevenSetup::default(),
             null_local: 0,
             written_beyond: 0,
+            speed: Speed::Steady,
+            is_retry: false,
             progress: 0.0,
             source: None,
         }

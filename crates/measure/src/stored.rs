@@ -8,6 +8,7 @@ use ndrange_text::{Fields, joined};
 use crate::bench::Clock;
 use crate::curve::Point;
 use crate::measurement::{Measurement, Study};
+use crate::speed::Speed;
 use crate::ways::{UnevenSetup, Way};
 
 impl Measurement {
@@ -24,6 +25,7 @@ impl Measurement {
         if let Clock::Wall { fixed_ms, .. } = self.clock {
             add("wall clock fixed ns", &nanoseconds(fixed_ms));
         }
+        add("speed", &self.speed.key());
         add("held", &self.held);
         if let Some(width) = self.recorded_width {
             add("recorded width", &width);
@@ -79,6 +81,8 @@ impl Measurement {
             uneven: read_uneven_setup(&fields).unwrap_or_default(),
             null_local: number("null local").unwrap_or(0),
             written_beyond: number("written beyond").unwrap_or(0),
+            speed: fields.get("speed").and_then(|key| key.parse().ok()).unwrap_or(Speed::Steady),
+            is_retry: false,
             progress: 1.0,
             source: fields.get("source").map(String::from),
         })

@@ -3,30 +3,31 @@
 use ndrange_gpu_work::GpuError;
 use ndrange_launch::GroupLimits;
 
-use crate::bench::{Bench, TimedLaunch, Work};
+use crate::bench::{Bench, Job, TimedLaunch, Work};
 use crate::curve::Point;
-use crate::sampler::{SUBMISSION_MS, Sampler};
+use crate::measurement::Measurement;
+use crate::rounds::{Subject, sample_in_rounds};
+use crate::sampler::{SUBMISSION_MS, Sampler, Trial};
 use crate::ways::{LOCAL_SIZE, UnevenSetup, Way};
 
 const HEAVY_ROUNDS: u32 = 200;
-const WARM_UP_GROUPS: u32 = 64;
-/// The share of the progress that goes to checking the output of one way.
-const PROGRESS_OF_A_CHECK: f64 = 0.05;
-const SAMPLE_PICTURES: u32 = 21;
+const ROUNDS_OF_SAMPLES: u32 = 21;
 /// A way whose launch would take longer is not timed.
 const LONGEST_LAUNCH_MS: f64 = 1.5 * SUBMISSION_MS;
 
-pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, limits: &GroupLimits) -> Result<(), GpuError> {
-    let UnevenSetup { items, heavy, driver } = sampler.report.uneven;
+pub(super) async fn run<B: Bench>(
+    sampler: &mut Sampler<'_, B>,
+    report: &mut Measurement,
+    limits: &GroupLimits,
+) -> Result<(), GpuError> {
+    let UnevenSetup { items, heavy, driver } = report.uneven;
     let local = limits.along(0).min(LOCAL_SIZE) as u32;
     let null_local = driver.choose([items.into(), 1, 1], limits, false)[0] as u32;
     let rounds = if heavy { HEAVY_ROUNDS } else { 1 };
-    sampler.report.held = local;
-    sampler.report.null_local = null_local;
-    // This only warms the GPU up, since the work to time is given.
-    sampler.calibrate(sampler.short_launch_ms(), &|rounds| Work::plain(WARM_UP_GROUPS, local, rounds)).await?;
+    report.held = local;
+    report.null_local = null_local;
 
-    let mut works = Vec::new();
+    let mut subjects = Vec::new();
     let mut first_hash = None;
     for way in Way::ALL {
         let work = Work { launches: way.launches(items, local, null_local), rounds };
@@ -39,14 +40,15 @@ pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, limits: &GroupLi
         if output.written != items || overran || !agrees {
             return Err(GpuError::WrongOutput(way.name()));
         }
-        sampler.report.written_beyond = output.written_beyond;
-        works.push((way.x(), work));
-        sampler.advance(PROGRESS_OF_A_CHECK * f64::from(way.x() + 1))?;
+        report.written_beyond = output.written_beyond;
+        subjects.push(Subject::new(way.x(), Job::Work(work)));
+        sampler.keep_busy().await?;
+        sampler.advance_a_step()?;
     }
-    sampler.interleave(works, SAMPLE_PICTURES).await?;
+    report.speed = sample_in_rounds(sampler, &subjects, ROUNDS_OF_SAMPLES).await?;
     for way in Way::ALL {
-        if sampler.report.spread_of_way(way).is_none() {
-            sampler.report.points.push(Point { x: way.x(), samples: Vec::new() });
+        if subjects.iter().all(|subject| subject.x != way.x()) {
+            sampler.sampled.points.push(Point { x: way.x(), samples: Vec::new() });
         }
     }
     Ok(())
@@ -58,12 +60,11 @@ async fn is_short_enough<B: Bench>(sampler: &mut Sampler<'_, B>, work: &Work) ->
     let mut groups = 1;
     while groups < whole.groups {
         let part = Work { launches: vec![TimedLaunch { groups, ..whole }], rounds: work.rounds };
+        let mut trial = Trial::new(Job::Work(part));
         let next = whole.groups.min(4 * groups);
         let is_next_too_long = |launch_ms: f64| launch_ms * f64::from(next) / f64::from(groups) > LONGEST_LAUNCH_MS;
         // It gets a second try, since one hiccup should not rule a way out.
-        if is_next_too_long(sampler.trial(part.clone()).await?.launch_ms)
-            && is_next_too_long(sampler.trial(part).await?.launch_ms)
-        {
+        if is_next_too_long(sampler.sample(&mut trial).await?) && is_next_too_long(sampler.sample(&mut trial).await?) {
             return Ok(false);
         }
         groups = next;

@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 
 use ndrange_gpu_work::GpuError;
 
-use crate::bench::{Bench, Work};
+use crate::bench::{Bench, Job, Work};
+use crate::measurement::Measurement;
+use crate::rounds::{Subject, sample_in_rounds};
 use crate::sampler::Sampler;
 
 const MOST_GROUPS: u32 = 4096;
@@ -15,24 +17,28 @@ const TREADS: u32 = 5;
 const RISE: f64 = 0.15;
 /// Doubling ends once a launch takes so many times as long as one group, which is past the second rise.
 const PAST_SECOND_RISE: f64 = 3.5;
-const SAMPLE_PICTURES: u32 = 7;
+const ROUNDS_OF_SAMPLES: u32 = 7;
 
-/// A count of groups, and its time.
+/// A count of groups, and its time as a multiple of the reference's.
 #[derive(Clone, Copy)]
 struct Probe {
     groups: u32,
-    ms: f64,
+    time: f64,
 }
 
-pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, local: u32) -> Result<(), GpuError> {
-    sampler.report.held = local;
+pub(super) async fn run<B: Bench>(
+    sampler: &mut Sampler<'_, B>,
+    report: &mut Measurement,
+    local: u32,
+) -> Result<(), GpuError> {
+    report.held = local;
     let rounds = sampler.calibrate(sampler.short_launch_ms(), &|rounds| Work::plain(1, local, rounds)).await?;
     let work = |groups| Work::plain(groups, local, rounds);
 
     let one_group = probe(sampler, &work, 1).await?;
     let mut doublings = vec![one_group];
     let mut last = one_group;
-    while last.groups < MOST_GROUPS && last.ms < PAST_SECOND_RISE * one_group.ms {
+    while last.groups < MOST_GROUPS && last.time < PAST_SECOND_RISE * one_group.time {
         last = probe(sampler, &work, 2 * last.groups).await?;
         doublings.push(last);
     }
@@ -44,7 +50,9 @@ pub(super) async fn run<B: Bench>(sampler: &mut Sampler<'_, B>, local: u32) -> R
     };
     // Twice the last doubling is still a short submission, whatever the edges seemed to be.
     let short_counts = counts.into_iter().filter(|&groups| groups <= 2 * last.groups + 1);
-    sampler.interleave(short_counts.map(|groups| (groups, work(groups))).collect(), SAMPLE_PICTURES).await
+    let subjects = Vec::from_iter(short_counts.map(|groups| Subject::new(groups, Job::Work(work(groups)))));
+    report.speed = sample_in_rounds(sampler, &subjects, ROUNDS_OF_SAMPLES).await?;
+    Ok(())
 }
 
 async fn probe<B: Bench>(
@@ -52,7 +60,7 @@ async fn probe<B: Bench>(
     work: &dyn Fn(u32) -> Work,
     groups: u32,
 ) -> Result<Probe, GpuError> {
-    Ok(Probe { groups, ms: sampler.probe(groups, work(groups)).await? })
+    Ok(Probe { groups, time: sampler.probe(groups, work(groups)).await? })
 }
 
 /// It takes two, since the first tread is wider than the rest if units take their first few groups at no cost.
@@ -65,14 +73,14 @@ async fn first_two_edges<B: Bench>(
     let mut edges = Vec::new();
     let mut tread_start = one_group;
     while edges.len() < 2 {
-        let threshold_ms = tread_start.ms + RISE * one_group.ms;
-        let has_risen = |doubling: &Probe| doubling.groups > tread_start.groups && doubling.ms > threshold_ms;
+        let threshold = tread_start.time + RISE * one_group.time;
+        let has_risen = |doubling: &Probe| doubling.groups > tread_start.groups && doubling.time > threshold;
         let Some(mut risen) = doublings.iter().copied().find(has_risen) else { break };
         // The edge lies between a count that is still level and one that has risen.
         let mut level_groups = tread_start.groups.max(risen.groups / 2);
         while risen.groups - level_groups > 1 {
             let middle = probe(sampler, work, level_groups.midpoint(risen.groups)).await?;
-            if middle.ms > threshold_ms {
+            if middle.time > threshold {
                 risen = middle;
             } else {
                 level_groups = middle.groups;

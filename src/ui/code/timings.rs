@@ -116,6 +116,7 @@ fn Baseline(may_be_dropped: bool) -> impl IntoView {
 #[component]
 fn Times(goal: Goal, timing: Timing) -> impl IntoView {
     let is_software = timing.times.as_ref().is_some_and(|times| times.software);
+    let caution = timing.times.as_ref().and_then(|times| times.speed.caution());
     let stored = timing.source.as_ref().map(|source| format!("A stored run, not your GPU: {source}"));
     let size = format!("At a global size of {}.", shape(&timing.size));
     let method = timing.method();
@@ -129,7 +130,7 @@ fn Times(goal: Goal, timing: Timing) -> impl IntoView {
         <p class="stored">{stored}</p>
         {figure}
         <p class="wrong">
-            {is_software.then_some("This is a software adapter, so these times describe a CPU, not a GPU.")}
+            {is_software.then_some("This is a software adapter, so these times describe a CPU, not a GPU.").or(caution)}
         </p>
         <div class="folds faint">
             {size} <Mark provenance=Provenance::Recorded />

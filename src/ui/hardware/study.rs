@@ -40,7 +40,9 @@ pub fn StudyCard(study: Study) -> impl IntoView {
     let progress = move || (report.read().as_ref().map_or(0.0, |report| report.progress * 100.0) as u32).to_string();
     let trouble = move || {
         let outdated = is_outdated().then(|| "The settings have changed since the last measurement.".into());
-        studies.state(study).trouble.or(outdated)
+        let is_retrying = is_running() && report.read().as_ref().is_some_and(|report| report.is_retry);
+        let retrying = is_retrying.then(|| "That showed nothing clearly. Measuring again, with longer samples…".into());
+        studies.state(study).trouble.or(outdated).or(retrying)
     };
     let stored = move || report.get()?.source.map(|source| format!("A stored run, not your GPU: {source}"));
     view! {

@@ -9,7 +9,6 @@ use ndrange_course::Show;
 use ndrange_experiment::{Code, Experiment, Key, NotOnGpu, Problem, Status};
 use ndrange_gpu::{TimerOptions, time_kernels};
 use ndrange_gpu_work::GpuError;
-use ndrange_measure::KernelTimes;
 use ndrange_protocol::{Call, Reply, TimedKernels, Untimed};
 
 use super::connection::Connection;
@@ -194,8 +193,8 @@ impl Stopwatch {
         };
         // Drawing takes GPU time too, so the bar moves only in tenths.
         let shown = Cell::new(0);
-        let observer = |times: &KernelTimes| {
-            let percent = (times.progress * 10.0) as u32 * 10;
+        let observer = |progress: f64| {
+            let percent = (progress * 10.0) as u32 * 10;
             if shown.replace(percent) != percent {
                 on_progress(percent);
             }
