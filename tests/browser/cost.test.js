@@ -128,9 +128,10 @@ test("a sweep marks what it leaves out, and sets a size with a click", async () 
 test("a script can time a kernel, and is told why not", async () => {
   const page = await open("global=8");
   const time = (on, experiment) => on.evaluate((experiment) => ndrangeLab.time(experiment), experiment);
-  const { status, medianNs, spreadNs, clock } = await time(page, TRANSPOSE);
+  const { status, medianNs, spreadNs, clock, speed } = await time(page, TRANSPOSE);
   assert.deepEqual([status, typeof spreadNs, clock], ["ran", "number", "timestamps"]);
   assert.ok(medianNs > 0 && spreadNs >= 0);
+  assert.match(speed, /^(steady|slowed|unsteady)$/);
   assert.equal((await current(page)).itemCount, 8);
   for (const [experiment, status, code] of [
     [{ ...TRANSPOSE, local: "7x7" }, "invalid", "CL_INVALID_WORK_GROUP_SIZE"],

@@ -129,16 +129,17 @@ pub fn add_profile(result: &JsValue, profile: Option<&Profile>, headers: &Header
 
 pub fn timed(timing: Result<Timing, Untimed>, headers: &Headers) -> JsValue {
     let measured = timing.and_then(|timing| match (timing.spread_of(Role::Kernel), &timing.times) {
-        (Some(spread), Some(times)) => Ok((spread, times.clock)),
+        (Some(spread), Some(times)) => Ok((spread, times.clock, times.speed)),
         _ => Err((Status::Unsupported, Problem::new(Code::TooLarge, "One launch takes too long to be timed."))),
     });
     match measured {
-        Ok((spread, clock)) => object([
+        Ok((spread, clock, speed)) => object([
             ("status", Status::Ran.key().into()),
             ("errors", list([])),
             ("medianNs", (spread.median * NS_PER_MS).into()),
             ("spreadNs", (spread.width() * NS_PER_MS).into()),
             ("clock", if matches!(clock, Clock::Timestamps { .. }) { "timestamps" } else { "wall" }.into()),
+            ("speed", speed.key().into()),
         ]),
         Err((status, problem)) => object([
             ("status", status.key().into()),
@@ -146,6 +147,7 @@ pub fn timed(timing: Result<Timing, Untimed>, headers: &Headers) -> JsValue {
             ("medianNs", JsValue::NULL),
             ("spreadNs", JsValue::NULL),
             ("clock", JsValue::NULL),
+            ("speed", JsValue::NULL),
         ]),
     }
 }
