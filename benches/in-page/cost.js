@@ -1,7 +1,7 @@
 // Runs in the page, and needs nothing but the page, so that any driver of a browser can send it there.
 
 /** Each textbook kernel, in OpenCL C and in hand-written WGSL. Both read `a` and `b`, and write `c`. */
-function textbookKernels(side, productSide, branchItems) {
+export function textbookKernels(side, productSide, branchItems) {
   const xy = "int x = get_global_id(0), y = get_global_id(1);";
   const whole = { global: [side, side], local: [32, 8], floats: side * side };
   const tiled = (row) => ({
@@ -83,7 +83,7 @@ function textbookKernels(side, productSide, branchItems) {
   };
 }
 
-function experimentOf({ global, local, floats, opencl }) {
+export function experimentOf({ global, local, floats, opencl }) {
   const source = `__kernel void k(__global const float *a, __global const float *b, __global float *c) { ${opencl} }`;
   return { global, local, source, args: Array(3).fill({ length: floats, fill: 1 }) };
 }
