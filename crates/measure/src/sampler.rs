@@ -201,7 +201,9 @@ impl<'a, B: Bench> Sampler<'a, B> {
 
     /// Whether the GPU has been clearly faster in this run than it is in `band`.
     pub fn is_below_best(&self, band: Band) -> bool {
-        band.shortest_ms > self.best_reference_ms.min(self.unshared_ms) * (1.0 + self.tolerance())
+        // The best of many times on the wall clock is partly luck.
+        let tolerances = if matches!(self.bench.clock(), Clock::Wall { .. }) { 2.0 } else { 1.0 };
+        band.shortest_ms > self.best_reference_ms.min(self.unshared_ms) * (1.0 + tolerances * self.tolerance())
     }
 
     /// A software adapter's speed follows all else that the computer does, so it is not waited for.
