@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use futures::FutureExt;
-use ndrange_export::shorten;
+use ndrange_export::{png, shorten};
 use ndrange_import::data::read_data;
 use ndrange_import::read_pasted_with;
 use ndrange_protocol::{Ask, Call, Reply};
@@ -30,6 +30,7 @@ impl Engine {
             Call::GuessLaunch(request) => Reply::LaunchGuessed(self.guess_launch(&request)),
             Call::ReadPasted(text, answers) => Reply::Read(read_pasted_with(&text, &answers).map_err(String::from)),
             Call::WriteHostProgram(request) => Reply::Written(self.host_program(&request)),
+            Call::WritePng(rgba, width) => Reply::PngWritten(png(&rgba.to_vec(), width).into()),
             Call::Shorten(address) => Reply::Shortened(shorten(address)),
             Call::PlanRounds(request) => Reply::Planned(self.plan_rounds(&request)),
             Call::SimulateRounds(request, rounds) => Reply::Simulated(self.simulate_rounds(&request, rounds)),

@@ -59,6 +59,8 @@ pub enum Call {
     /// Asks what a pasted text describes, with values for the names that it leaves open.
     ReadPasted(String, BTreeMap<String, String>),
     WriteHostProgram(Request),
+    /// Asks for a PNG of these RGBA pixels, with so many in a row.
+    WritePng(Bytes, u32),
     /// Asks for the shortest form of an address, with its QR code.
     Shorten(String),
 }
@@ -88,6 +90,7 @@ pub enum Reply {
     LaunchGuessed(Option<Suggestion>),
     Read(Result<Vec<Pasted>, String>),
     Written(Result<String, String>),
+    PngWritten(Bytes),
     Shortened(ShortLink),
     /// The worker is of no more use.
     Failed(String),
@@ -123,6 +126,7 @@ impl Call {
             Self::RanOnGpu(_)
             | Self::RanSequenceOnGpu(_)
             | Self::ReadData(..)
+            | Self::WritePng(..)
             | Self::ReadPasted(..)
             | Self::Shorten(_) => false,
         }

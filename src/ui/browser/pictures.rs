@@ -1,13 +1,10 @@
-//! Decoding and encoding pictures. Unless it is told not to, a browser corrects colours and multiplies them by alpha.
+//! Decoding pictures. Unless it is told not to, a browser corrects colours and multiplies them by alpha.
 
 use js_sys::{JSON, Promise};
 use leptos::prelude::document;
-use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageBitmap, ImageData};
-
-use super::files::png_of_canvas;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageBitmap};
 
 // These are WebGL's constants.
 const TEXTURE_2D: u32 = 0x0de1;
@@ -20,10 +17,6 @@ const COLOR_ATTACHMENT0: u32 = 0x8ce0;
 extern "C" {
     #[wasm_bindgen(catch, js_name = createImageBitmap)]
     fn create_image_bitmap(source: &JsValue, options: &JsValue) -> Result<Promise, JsValue>;
-
-    type BitmapRenderer;
-    #[wasm_bindgen(method, js_name = transferFromImageBitmap)]
-    fn transfer_from(this: &BitmapRenderer, picture: &ImageBitmap);
 
     type WebGl;
     #[wasm_bindgen(method, js_name = createTexture)]
@@ -44,7 +37,7 @@ extern "C" {
     fn error(this: &WebGl) -> u32;
 }
 
-/// `source` is a file, a picture or `ImageData`, and `size` the one to scale it to.
+/// `source` is a file or a picture, and `size` the one to scale it to.
 /// `None` if the browser does not take it for a picture.
 pub async fn decoded(source: &JsValue, size: Option<[u32; 2]>) -> Option<ImageBitmap> {
     let mut options = String::from(r#"{"colorSpaceConversion":"none","premultiplyAlpha":"none""#);
@@ -55,17 +48,17 @@ pub async fn decoded(source: &JsValue, size: Option<[u32; 2]>) -> Option<ImageBi
     Some(JsFuture::from(picture).await.ok()?.unchecked_into())
 }
 
-/// A canvas of the picture's size, with a context of this kind.
-fn canvas_for<Context: JsCast>(picture: &ImageBitmap, kind: &str) -> Option<(HtmlCanvasElement, Context)> {
+/// A context of this kind, on a new canvas of the picture's size.
+fn context_for<Context: JsCast>(picture: &ImageBitmap, kind: &str) -> Option<Context> {
     let canvas: HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
     canvas.set_width(picture.width());
     canvas.set_height(picture.height());
-    Some((canvas.clone(), canvas.get_context(kind).ok()??.unchecked_into()))
+    Some(canvas.get_context(kind).ok()??.unchecked_into())
 }
 
 /// RGBA, row by row.
 pub fn pixels_of(picture: &ImageBitmap) -> Option<Vec<u8>> {
-    let (_, context) = canvas_for::<CanvasRenderingContext2d>(picture, "2d")?;
+    let context: CanvasRenderingContext2d = context_for(picture, "2d")?;
     context.draw_image_with_image_bitmap(picture, 0.0, 0.0).ok()?;
     let rgba = context.get_image_data(0.0, 0.0, picture.width().into(), picture.height().into()).ok()?.data().0;
     if rgba.chunks(4).all(|pixel| pixel[3] == u8::MAX) {
@@ -76,7 +69,7 @@ pub fn pixels_of(picture: &ImageBitmap) -> Option<Vec<u8>> {
 }
 
 fn pixels_by_webgl(picture: &ImageBitmap) -> Option<Vec<u8>> {
-    let (_, gl) = canvas_for::<WebGl>(picture, "webgl")?;
+    let gl: WebGl = context_for(picture, "webgl")?;
     let texture = gl.create_texture();
     gl.bind_texture(TEXTURE_2D, &texture);
     gl.upload(TEXTURE_2D, 0, RGBA, RGBA, UNSIGNED_BYTE, picture);
@@ -85,15 +78,4 @@ fn pixels_by_webgl(picture: &ImageBitmap) -> Option<Vec<u8>> {
     let mut rgba = vec![0; 4 * (picture.width() * picture.height()) as usize];
     gl.read_pixels(0, 0, picture.width(), picture.height(), RGBA, UNSIGNED_BYTE, &mut rgba);
     (gl.error() == 0).then_some(rgba)
-}
-
-/// A last row that is short ends in transparent pixels.
-pub async fn png_of(pixels: &[[u8; 4]], width: u32) -> Option<JsValue> {
-    let mut bytes = pixels.concat();
-    let height = (pixels.len() as u32).div_ceil(width);
-    bytes.resize(4 * (width * height) as usize, 0);
-    let picture = decoded(&ImageData::new_with_u8_clamped_array(Clamped(&bytes), width).ok()?.into(), None).await?;
-    let (canvas, renderer) = canvas_for::<BitmapRenderer>(&picture, "bitmaprenderer")?;
-    renderer.transfer_from(&picture);
-    png_of_canvas(&canvas).await.filter(|blob| !blob.is_null())
 }

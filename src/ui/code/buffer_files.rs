@@ -5,18 +5,18 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_experiment::MAX_DATA_ELEMENTS;
 use ndrange_export::{npy, table_rows};
+use ndrange_protocol::{Call, Reply};
 use ndrange_values::Values;
 
 use super::buffer_picture::Drawing;
 use crate::ui::browser::files::download;
-use crate::ui::browser::pictures::png_of;
 use crate::ui::browser::timing::sleep;
-use crate::ui::state::Shared;
+use crate::ui::state::{Shared, Store, store};
 use crate::ui::widgets::{Button, Menu};
 
 const NUMBERS_AT_ONCE: u32 = 1 << 16;
 const MOST_CSV_ELEMENTS: u64 = 4 * MAX_DATA_ELEMENTS;
-/// Browsers make no canvas with a longer side.
+/// Many programs open no picture with a longer side.
 const LONGEST_SIDE: u32 = 16_384;
 
 #[derive(Clone)]
@@ -45,13 +45,15 @@ impl Format {
     }
 }
 
-async fn png_parts(drawing: &Drawing) -> Result<Array, &'static str> {
+async fn png_parts(store: &Store, drawing: &Drawing) -> Result<Array, &'static str> {
     let rows = drawing.values.element_count().div_ceil(drawing.columns);
     if drawing.columns.max(rows) > LONGEST_SIDE {
         return Err("A PNG can be at most 16,384 pixels wide and high. Change the width.");
     }
-    let png = png_of(&drawing.colours(), drawing.columns).await.ok_or("The browser would not make the picture.")?;
-    Ok(Array::of1(&png))
+    let call = Call::WritePng(drawing.colours().into_flattened().into(), drawing.columns);
+    let png_in = |reply| if let Reply::PngWritten(png) = reply { Some(png) } else { None };
+    let png = store.workers.ask(call, png_in).await.map_err(|_| "The picture could not be made. Try again.")?;
+    Ok(Array::of1(&Uint8Array::from(&png.to_vec()[..])))
 }
 
 /// It pauses between pieces, so that the tab stays alive.
@@ -69,11 +71,12 @@ async fn csv_parts(values: &Values, shape: &[u32]) -> Result<Array, &'static str
 }
 
 async fn save_as(
+    store: &Store,
     ShownBuffer { name, values, shape, drawing }: &ShownBuffer,
     format: Format,
 ) -> Result<(), &'static str> {
     let parts = match format {
-        Format::Png => png_parts(drawing).await?,
+        Format::Png => png_parts(store, drawing).await?,
         Format::Csv => csv_parts(values, shape).await?,
         Format::Npy => Array::of1(&Uint8Array::from(&npy(values, shape)[..])),
     };
@@ -82,11 +85,12 @@ async fn save_as(
 
 #[component]
 pub fn SaveMenu(#[prop(into)] shown_buffer: Signal<Option<ShownBuffer>>) -> impl IntoView {
+    let store = store();
     let complaint = RwSignal::new("");
     let save = move |format: Format| {
         let Some(buffer) = shown_buffer.get_untracked() else { return };
         spawn_local(async move {
-            let saved = save_as(&buffer, format).await;
+            let saved = save_as(store, &buffer, format).await;
             complaint.try_set(saved.err().unwrap_or_default());
         });
     };
