@@ -60,7 +60,7 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     let group_span = COLUMNS as f64 / groups.len() as f64;
     let element_span = COLUMNS as f64 / elements.len().max(1) as f64;
     let panel = |is_answer: bool| {
-        let mut pencil = Pencil::for_rows("", COLUMNS, global_row + 1.0);
+        let mut pencil = Pencil::for_rows("", COLUMNS, global_row + 2.0);
         let count = |count: u64| if is_answer { (Tone::Good, grouped(count)) } else { (Tone::Unknown, "?".into()) };
         pencil.name_row(0.0, counted(groups.len() as u64, group_noun));
         for (number, items) in groups.iter().enumerate() {
@@ -81,7 +81,9 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
             let left = number as f64 * element_span;
             let (tone, text) = count(atomics.iter().sum());
             let tone = if is_answer { Tone::Fair } else { tone };
-            let text = format!("{}[{index}] gets {text}", journal.regions[*region].name);
+            let name = format!("{}[{index}]", journal.regions[*region].name);
+            let letters = name.chars().count();
+            pencil.text(Tone::Blank, [left, global_row + 1.0, element_span, 1.0], name, letters);
             pencil.fill_with_text(tone, [left, global_row, element_span, 1.0], text);
             for sender in (0..atomics.len()).filter(|&group| is_answer && atomics[group] > 0) {
                 let from = [(sender as f64 + 0.5) * group_span, last_group_row];
