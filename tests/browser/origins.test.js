@@ -2,10 +2,12 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
+import { makePicture } from "./support/labs.js";
 import {
   chooseApi,
   click,
   current,
+  drop,
   editorOf,
   example,
   find,
@@ -174,6 +176,26 @@ test("Explore shows the launch and the device that were opened in Code", async (
   await find(page, ["textbox", "local"]).fill("64");
   await showTab(page, "On compute units");
   await sees(page, SCHEDULE, "3 units (as on “Mali”)");
+});
+
+test("a dropped picture goes on to the input of a kernel that is pasted after it", async () => {
+  const page = await open(NEW_KERNEL);
+  const { png, pixels } = await page.evaluate(makePicture, [12, 5]);
+  await fromGallery(page, "Blur");
+  await current(page);
+  await drop(page, { "pic.png": png });
+  await sees(page, MAIN, "now holds pic.png");
+  await pasteKernel(
+    page,
+    `kernel void red(global uchar *out, global const uchar4 *photo, int width) {
+         int at = get_global_id(1) * width + get_global_id(0);
+         out[at] = photo[at].x;
+     }`,
+  );
+  await sees(page, MAIN, "photo now holds pic.png");
+  await sees(page, SIZES_ORIGIN, "follows your data");
+  const { buffers, findings } = await current(page);
+  assert.deepEqual([buffers.out, findings], [pixels.filter((_, at) => at % 4 === 0), []]);
 });
 
 test("Back closes a dialog, and leaves the page behind it alone", async () => {

@@ -1,5 +1,7 @@
 //! Pictures and tables that a visitor brings, as an experiment keeps them.
 
+use std::sync::Arc;
+
 use ndrange_values::{Bytes, Scalar};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
@@ -36,6 +38,8 @@ pub enum FileContents {
     Oversized([u32; 2]),
     Binary(Bytes),
     Text(String),
+    /// One that was read before, by the text of a key `data` and its name there.
+    Kept(Arc<str>, String),
 }
 
 /// What the visitor has said about a file that can be read in more than one way.

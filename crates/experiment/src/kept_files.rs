@@ -10,9 +10,14 @@ use crate::values::Experiment;
 const NAMING_KEYS: [Key; 4] = [Key::Args, Key::Buffers, Key::Launches, Key::Baseline];
 
 impl Experiment {
-    /// The files that an argument names. It reads all files, so it is slow for a large picture.
+    /// It reads all files, so it is slow for a large picture.
+    fn files(&self) -> BTreeMap<String, DataFile> {
+        serde_json::from_str(self.get(Key::Data)).unwrap_or_default()
+    }
+
+    /// The files that an argument names.
     fn used_files(&self) -> BTreeMap<String, DataFile> {
-        let mut files: BTreeMap<String, DataFile> = serde_json::from_str(self.get(Key::Data)).unwrap_or_default();
+        let mut files = self.files();
         // JSON within a string of JSON is escaped twice, so names are compared without their backslashes.
         let texts = NAMING_KEYS.map(|key| self.get(key).replace('\\', ""));
         files.retain(|name, _| {
@@ -20,6 +25,11 @@ impl Experiment {
             texts.iter().any(|text| text.contains(&in_quotes))
         });
         files
+    }
+
+    /// The name of each file, used or not, and whether it is a picture.
+    pub fn kept_files(&self) -> Vec<(String, bool)> {
+        Vec::from_iter(self.files().into_iter().map(|(name, file)| (name, file.is_picture)))
     }
 
     fn set_files(&mut self, files: &BTreeMap<String, DataFile>) {

@@ -3,7 +3,8 @@
 //! | Origin of a value | Another kernel | Another place or API, and a reload | A link for others |
 //! |---|---|---|---|
 //! | Typed | It stays | It stays | It is given by the link |
-//! | A link, host code or a file | It goes with the kernel that it was for | It stays | It is given by the link |
+//! | A file | It goes to the new kernel's input | It stays | It is given by the link |
+//! | A link or host code | It goes with the kernel that it was for | It stays | It is given by the link |
 //! | A guess | It is guessed anew | It stays a guess | It is spelled out, and stays a guess |
 //!
 //! What goes with a kernel is not lost, since that kernel stays saved or in the browser's history.
@@ -60,6 +61,10 @@ impl Experiment {
             return self;
         }
         let keeps_launch = self.launch_suits_any_kernel();
+        // The old kernel's files are for the new one's inputs, unless they are still waiting for any.
+        if self.origin(Setting::Data) != Origin::Guess {
+            self.drop_unused_files();
+        }
         self = self.without(&Key::OF_SEQUENCE).without(&[Key::ShownAs, Key::ShownWidth]).with_typed_arguments_only();
         if !keeps_launch {
             self = self.without_launch();

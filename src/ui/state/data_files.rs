@@ -1,10 +1,12 @@
 //! Gives a buffer or an image the contents of a file, and lets the launch follow.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_experiment::{
-    DataRead, DataShape, Experiment, FileMessage, FileSpec, ImageSpec, Parameter, ParameterKind, PixelLayout,
-    ReadChoice, SAMPLE_SIZE, Spec,
+    DataRead, DataShape, Experiment, FileContents, FileMessage, FileSpec, ImageSpec, Key, Origin, Parameter,
+    ParameterKind, PixelLayout, ReadChoice, SAMPLE_SIZE, Setting, Spec,
 };
 use ndrange_protocol::{Call, InputRank, Reply, Report};
 use ndrange_text::{counted, shape};
@@ -47,11 +49,27 @@ impl Target {
     }
 }
 
+#[derive(Clone)]
+enum Source {
+    Dropped(SendWrapper<File>),
+    /// The text of an earlier kernel's `data`, and the file's name there.
+    Kept(Arc<str>, String),
+}
+
+impl Source {
+    fn name(&self) -> String {
+        match self {
+            Self::Dropped(file) => file.name(),
+            Self::Kept(_, name) => name.clone(),
+        }
+    }
+}
+
 /// A file on its way to an argument.
 #[derive(Clone)]
 struct Attempt {
     target: Target,
-    file: SendWrapper<File>,
+    file: Source,
     /// The offers that the visitor has taken.
     choices: Vec<ReadChoice>,
 }
@@ -80,6 +98,10 @@ impl DataFiles {
 
     /// The buffers and images that the kernel on screen takes as input, from the one that suits the file best.
     pub fn inputs_for(&self, file: &File) -> Vec<Target> {
+        self.inputs_for_name(&file.name(), is_picture(file))
+    }
+
+    pub(super) fn inputs_for_name(&self, name: &str, is_picture: bool) -> Vec<Target> {
         let Some(report) = self.run.outcome.get().map(|outcome| outcome.report.clone()) else { return Vec::new() };
         let mut targets = Vec::new();
         if let Some(sequence) = &report.sequence {
@@ -92,9 +114,7 @@ impl DataFiles {
                 targets.push(Target::new(Slot::Argument { index, count }, parameter, spec));
             }
         }
-        let name = file.name();
-        let is_picture = is_picture(file);
-        let rank = |target: &Target| InputRank::of(&target.parameter, &target.spec, &name, is_picture);
+        let rank = |target: &Target| InputRank::of(&target.parameter, &target.spec, name, is_picture);
         let mut inputs = Vec::new();
         for wanted in InputRank::BEST_FIRST {
             inputs.extend(targets.iter().filter(|target| rank(target) == Some(wanted)).cloned());
@@ -108,7 +128,12 @@ impl DataFiles {
     }
 
     pub async fn give_file_and_wait(&self, target: Target, file: File) {
-        self.make_attempt(Attempt { target, file: SendWrapper::new(file), choices: Vec::new() }).await;
+        self.make_attempt(Attempt { target, file: Source::Dropped(SendWrapper::new(file)), choices: Vec::new() }).await;
+    }
+
+    /// `data` is the text of an experiment's key of that name.
+    pub(super) async fn give_kept_file(&self, target: Target, data: Arc<str>, name: String) {
+        self.make_attempt(Attempt { target, file: Source::Kept(data, name), choices: Vec::new() }).await;
     }
 
     /// Reads the last file again, in a way that its news offered.
@@ -145,7 +170,10 @@ impl DataFiles {
         Attempt { target, file, choices }: &Attempt,
     ) -> Result<(DataShape, FileMessage), FileMessage> {
         let opening = self.current.openings.get_untracked();
-        let contents = contents_of(file, choices).await.map_err(String::from)?;
+        let contents = match file {
+            Source::Dropped(file) => contents_of(file, choices).await.map_err(String::from)?,
+            Source::Kept(data, name) => FileContents::Kept(data.clone(), name.clone()),
+        };
         let call = Call::ReadData(contents, target.parameter.clone(), choices.clone());
         let DataRead { file: data, shape, remarks } =
             self.workers.ask(call, |reply| if let Reply::DataRead(read) = reply { Some(read) } else { None }).await??;
@@ -157,11 +185,23 @@ impl DataFiles {
         }
         // An image's format may have too few bits for any other file.
         let keeps_format = data.is_picture && data.white.is_none();
-        self.edits.change(true, |experiment| {
-            experiment.add_file(&file.name(), data, |experiment, name| {
-                untrack(|| self.name_file(experiment, target, name, shape, keeps_format));
-            });
+        let before = self.current.experiment.get_untracked();
+        let mut experiment = before.clone();
+        experiment.add_file(&file.name(), data, |experiment, name| {
+            untrack(|| self.name_file(experiment, target, name, shape, keeps_format));
         });
+        // A file that the visitor drops is newer than their sizes, and one that only moves on is not.
+        let moves_on = matches!(file, Source::Kept(..));
+        if moves_on && before.origin(Setting::Extent) == Origin::Typed {
+            experiment = experiment.with_keys_of(&before, &Key::OF_LAUNCH);
+        }
+        experiment = untrack(|| self.edits.credited(experiment, Origin::File));
+        experiment.set_origin(Setting::Data, Origin::Link);
+        if moves_on {
+            self.edits.amend(experiment);
+        } else {
+            self.edits.carry_over(true, experiment);
+        }
         Ok((shape, remarks))
     }
 
@@ -169,7 +209,9 @@ impl DataFiles {
         // Like a picture that the worker reads, it has a layout only in a buffer.
         let layout = (target.parameter.kind == ParameterKind::Buffer).then_some(PixelLayout::Grey);
         let shape = DataShape { layout, ..DataShape::flat(SAMPLE_SIZE) };
-        self.edits.change(true, |experiment| untrack(|| self.name_file(experiment, target, name, shape, true)));
+        self.edits.change_from(Origin::File, true, |experiment| {
+            untrack(|| self.name_file(experiment, target, name, shape, true))
+        });
     }
 
     /// A launch with an axis for the channels follows their number.
@@ -177,7 +219,7 @@ impl DataFiles {
         let Some(file) = target.spec.file() else { return };
         let file = FileSpec { name: file.name.clone(), layout: Some(layout), ..FileSpec::default() };
         let outcome = self.run.outcome.get_untracked();
-        self.edits.change(true, |experiment| {
+        self.edits.change_from(Origin::File, true, |experiment| {
             target.slot.set(experiment, Some(Spec::File(file)));
             if let Some(report) = outcome.as_ref().map(|outcome| &outcome.report)
                 && report.range.as_ref().is_some_and(|range| range.dim() == 3)

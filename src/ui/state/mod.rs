@@ -35,6 +35,7 @@ mod stopwatch;
 mod store;
 mod stored_data;
 mod studies;
+mod waiting_files;
 mod worker;
 mod workers;
 

@@ -34,6 +34,7 @@ use super::saved_progress::SavedProgress;
 use super::source_edits::SourceEdits;
 use super::stopwatch::Stopwatch;
 use super::studies::Studies;
+use super::waiting_files::WaitingFiles;
 use super::workers::Workers;
 
 type CaptionedCanvas = (HtmlCanvasElement, Signal<Vec<String>>);
@@ -151,6 +152,7 @@ impl Store {
         inspector.start();
         let player = lasting(Player::new(current, connection, workers, run, edits));
         player.start();
+        WaitingFiles { current, run, edits, data_files }.start();
         let open_header = RwSignal::new(None);
         Effect::new(move || {
             current.openings.track();

@@ -27,6 +27,7 @@ pub fn read_data(
         FileContents::Pixels(size, rgba) => Array::picture(*size, rgba.to_vec()),
         FileContents::Oversized(size) => return Err(FileError::TooManyPixels(*size).into()),
         FileContents::Text(text) => read_table(text, parameter, choices, &mut remarks)?,
+        FileContents::Kept(json, name) => Files::new(json).array(name)?,
         FileContents::Binary(bytes) => match bytes.to_vec() {
             file if file.starts_with(npy::MAGIC) => npy::read_npy(&file, parameter, choices, &mut remarks)?,
             file if file.starts_with(png::MAGIC) => png::read_png(&file, ReadChoice::divisor(choices))?,

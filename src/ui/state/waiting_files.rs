@@ -1,0 +1,86 @@
+//! Gives the files of a kernel that was replaced to the inputs of the one that took its place.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use ndrange_experiment::{Key, Origin, Setting, View};
+
+use super::current_experiment::CurrentExperiment;
+use super::current_run::CurrentRun;
+use super::data_files::DataFiles;
+use super::edits::Edits;
+use crate::ui::browser::timing::until;
+
+/// A parameter, and the file that it holds.
+#[derive(Clone)]
+struct Holding {
+    parameter: String,
+    file: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct WaitingFiles {
+    pub current: &'static CurrentExperiment,
+    pub run: &'static CurrentRun,
+    pub edits: &'static Edits,
+    pub data_files: &'static DataFiles,
+}
+
+impl WaitingFiles {
+    pub fn start(self) {
+        let Self { current, run, .. } = self;
+        spawn_local(async move {
+            let mut holdings = Vec::new();
+            loop {
+                let seen = run.output.get_untracked();
+                until(move || run.fresh_output().is_some_and(|output| Some(output) != seen)).await;
+                let are_waiting = current.experiment.read_untracked().origin(Setting::Data) == Origin::Guess;
+                if !are_waiting {
+                    holdings = self.holdings();
+                } else if current.view.get_untracked() == View::Code {
+                    self.give_files(&holdings).await;
+                    holdings.clear();
+                }
+            }
+        });
+    }
+
+    /// Those of the kernel that ran last.
+    fn holdings(self) -> Vec<Holding> {
+        let Some(output) = self.run.output.get_untracked() else { return Vec::new() };
+        let mut holdings = Vec::new();
+        for (parameter, spec) in output.report.parameters.iter().zip(&output.report.specs) {
+            if let Some(file) = spec.file() {
+                holdings.push(Holding { parameter: parameter.name.clone(), file: file.name.clone() });
+            }
+        }
+        holdings
+    }
+
+    /// They keep their order, and go to a parameter of the same name if there is one. They wait if there is no input.
+    async fn give_files(self, holdings: &[Holding]) {
+        let Self { current, run, edits, data_files } = self;
+        if untrack(|| [true, false].into_iter().all(|is_picture| data_files.inputs_for_name("", is_picture).is_empty()))
+        {
+            return;
+        }
+        let mut experiment = current.experiment.get_untracked();
+        let data = experiment.shared_text(Key::Data);
+        let mut files = experiment.kept_files();
+        files.sort_by_key(|(name, _)| holdings.iter().position(|holding| holding.file == *name));
+        experiment.set_origin(Setting::Data, Origin::Link);
+        edits.amend(experiment);
+
+        let opening = current.openings.get_untracked();
+        for (name, is_picture) in files {
+            until(move || run.is_settled()).await;
+            let mut inputs = untrack(|| data_files.inputs_for_name(&name, is_picture));
+            inputs.retain(|input| input.slot.typed(&current.experiment.read_untracked()).is_none());
+            if inputs.is_empty() || current.openings.get_untracked() != opening {
+                return;
+            }
+            let old_parameter = holdings.iter().find(|holding| holding.file == name).map(|holding| &holding.parameter);
+            let index = inputs.iter().position(|input| Some(&input.parameter.name) == old_parameter).unwrap_or(0);
+            data_files.give_kept_file(inputs.remove(index), data.clone(), name).await;
+        }
+    }
+}
