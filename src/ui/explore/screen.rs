@@ -2,18 +2,19 @@
 
 use leptos::prelude::*;
 use ndrange_course::{Activity, Lesson, Place};
-use ndrange_experiment::{EXAMPLES, Example, Key};
+use ndrange_experiment::{EXAMPLES, Example, Key, Status};
 
 use super::as_code::AsCode;
 use super::controls::LaunchControls;
 use super::grid::{ColourSelect, Grid};
 use super::headline::Headline;
 use super::limits::Limits;
+use super::problems::Problems;
 use super::records::Records;
 use super::selection::Selection;
 use super::wave_model::WaveModelFigure;
 use crate::ui::state::{Store, store};
-use crate::ui::widgets::{Button, Link, Menu, Tabs, index_in};
+use crate::ui::widgets::{Button, Link, Menu, RefusedLaunch, Tabs, index_in};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -57,7 +58,7 @@ pub fn Explore() -> impl IntoView {
                 </div>
                 <div class="panel" role="tabpanel" aria-label="View">
                     {move || match tab.get() {
-                        Tab::Picture => view! { <Grid /> }.into_any(),
+                        Tab::Picture => view! { <Picture /> }.into_any(),
                         Tab::Table => view! { <Records /> }.into_any(),
                         Tab::AsCode => view! { <AsCode /> }.into_any(),
                         Tab::ComputeUnits => view! { <WaveModelFigure /> }.into_any(),
@@ -68,6 +69,26 @@ pub fn Explore() -> impl IntoView {
                 </Show>
             </section>
         </div>
+    }
+}
+
+/// A launch that was opened only to be refused is drawn with what breaks the rule. While the visitor edits, the last
+/// grid stays instead, so that the picture does not jump at each key.
+#[component]
+fn Picture() -> impl IntoView {
+    let Store { current, run, .. } = *store();
+    let opening_of_last_run = Memo::new(move |last: Option<&Option<u32>>| {
+        let opening = current.openings.get();
+        if run.fresh.get() { Some(opening) } else { last.copied().flatten() }
+    });
+    let has_nothing_to_keep = move || {
+        let is_refused = run.verdict.read().as_ref().is_some_and(|verdict| verdict.status == Status::Invalid);
+        opening_of_last_run.get() != Some(current.openings.get()) && is_refused
+    };
+    view! {
+        <Show when=has_nothing_to_keep fallback=|| view! { <Grid /> }>
+            <div class="refused"><RefusedLaunch /> <Problems /></div>
+        </Show>
     }
 }
 
