@@ -123,8 +123,8 @@
   // The content and the fonts are fetched while the wasm is on its way. Late fonts do not hold up the page for long.
   const FONT_WAIT_MS = 1000;
   const contentFiles = fetch(addressOf("content.json"))
-    .then((response) => response.json())
-    .catch(() => ({}));
+    .then((response) => response.text())
+    .catch(() => "");
   const fonts = Promise.allSettled(Array.from(document.fonts, (font) => font.load()));
   // A canvas does not redraw its lettering when a font arrives.
   document.fonts.addEventListener("loadingdone", () => dispatchEvent(new Event("themechange")));

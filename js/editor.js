@@ -19,7 +19,7 @@ import { tags } from "@lezer/highlight";
 
 /** @typedef {{ severity: "error" | "warning" | "info", line: number, column: number, label: string, message: string }} Remark */
 
-/** @typedef {{ line?: number, label: string, rating: string, isChosen: boolean }} Chip */
+/** @typedef {{ line: number | null, label: string, rating: string, isChosen: boolean }} Chip */
 
 /** @param {string} list */
 const words = (list) => Object.fromEntries(list.split(" ").map((word) => [word, true]));

@@ -31,5 +31,5 @@ pub fn start() {
 
 /// Explore works without them, and a banner says what is missing.
 async fn content_files() -> Option<BTreeMap<String, String>> {
-    serde_wasm_bindgen::from_value(JsFuture::from(boot::load_content()).await.ok()?).ok()
+    serde_json::from_str(&JsFuture::from(boot::load_content()).await.ok()?.as_string()?).ok()
 }

@@ -90,9 +90,21 @@ impl From<String> for FileMessage {
     }
 }
 
+/// A `DataFile` in a message to the page, which can leave no field out.
+#[derive(Deserialize, Serialize)]
+#[serde(remote = "DataFile")]
+struct WithEveryField {
+    scalar: Scalar,
+    shape: Vec<u32>,
+    is_picture: bool,
+    white: Option<u16>,
+    base64: String,
+}
+
 /// A file that suits its parameter.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct DataRead {
+    #[serde(with = "WithEveryField")]
     pub file: DataFile,
     pub shape: DataShape,
     pub remarks: FileMessage,

@@ -2,7 +2,7 @@
 //!
 //! `docs/links-and-scripts.md` describes the fields. Stored work depends on their names.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::Value;
 
 use crate::data_file::PixelLayout;
@@ -88,12 +88,19 @@ impl Fields {
 
 impl Serialize for Spec {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Fields::of(self).serialize(serializer)
+        if serializer.is_human_readable() {
+            return Fields::of(self).serialize(serializer);
+        }
+        // A message to a worker cannot hold a JSON value, so there it is the text of one.
+        serde_json::to_string(self).map_err(ser::Error::custom)?.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Spec {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Fields::deserialize(deserializer).map(Fields::into_spec)
+        if deserializer.is_human_readable() {
+            return Fields::deserialize(deserializer).map(Fields::into_spec);
+        }
+        serde_json::from_str(&String::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }

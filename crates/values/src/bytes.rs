@@ -16,7 +16,7 @@ pub struct Bytes {
     #[cfg(not(target_arch = "wasm32"))]
     memory: bytes::Bytes,
     #[cfg(target_arch = "wasm32")]
-    #[serde(with = "serde_wasm_bindgen::preserve")]
+    #[serde(with = "crate::attachments")]
     memory: js_sys::Uint8Array,
     was_made_as_zeros: bool,
 }

@@ -1,6 +1,8 @@
 //! What kernels take and leave: scalars, buffers and images.
 
 mod argument;
+#[cfg(target_arch = "wasm32")]
+mod attachments;
 mod bytes;
 mod image;
 mod number;
@@ -11,6 +13,8 @@ mod values;
 
 pub use self::bytes::Bytes;
 pub use argument::Argument;
+#[cfg(target_arch = "wasm32")]
+pub use attachments::with_attachments;
 pub use image::{ImageFormat, ImageShape, ImageType};
 pub use number::Number;
 pub use resource::{ResourceShape, StructMember};

@@ -72,6 +72,10 @@ pub struct Chip {
     pub is_chosen: bool,
 }
 
+fn plain(value: &impl Serialize) -> JsValue {
+    js_sys::JSON::parse(&serde_json::to_string(value).unwrap_or_default()).unwrap_or_default()
+}
+
 #[component]
 pub fn CodeMirror(
     #[prop(into)] label: Signal<String>,
@@ -101,8 +105,7 @@ pub fn CodeMirror(
     let builtins = &store().content.builtins;
     let create = move |module: Module, container: &Element| {
         let builtins = builtins.iter().map(|builtin| [&*builtin.name, &builtin.call, &builtin.help]).collect();
-        let options = serde_wasm_bindgen::to_value(&Options { max_length: MAX_SOURCE_BYTES, is_course, builtins })
-            .unwrap_or_default();
+        let options = plain(&Options { max_length: MAX_SOURCE_BYTES, is_course, builtins });
         let on_cursor = Closure::<dyn Fn(u32, String)>::new(move |line, name| {
             on_cursor.try_run((line, name));
         });
@@ -149,8 +152,8 @@ pub fn CodeMirror(
         if let Some(adapter) = &*adapter.read() {
             adapter.set_label(&label.read());
             adapter.set_text(&text.read());
-            adapter.set_remarks(serde_wasm_bindgen::to_value(&*remarks.read()).unwrap_or_default());
-            adapter.set_chips(serde_wasm_bindgen::to_value(&*chips.read()).unwrap_or_default());
+            adapter.set_remarks(plain(&*remarks.read()));
+            adapter.set_chips(plain(&*chips.read()));
             adapter.light(&lit_lines.read());
         }
     });
