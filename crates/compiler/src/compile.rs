@@ -1,6 +1,7 @@
 //! From source text to the IR.
 
 use ndrange_source::{File, Headers};
+use ndrange_text::sort_by_key;
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, MAX_SOURCE_BYTES, Span, unsupported};
 use crate::dialect::Dialect;
@@ -43,7 +44,7 @@ pub fn compile_as(
     if !errors.is_empty() {
         return Err(errors_to_show(errors, missing_header.as_deref()));
     }
-    program.notes.sort_by_key(|note| note.span);
+    sort_by_key(&mut program.notes, |note| note.span);
     // Tests have debug assertions, so every program that any of them compiles is validated.
     debug_assert_eq!(validate(&program), Ok(()), "{source}");
     Ok(program)
@@ -52,7 +53,7 @@ pub fn compile_as(
 /// The first errors, with one for each span. The first unknown name may come from `missing_header`, and says so.
 fn errors_to_show(mut errors: Vec<Diagnostic>, missing_header: Option<&str>) -> Vec<Diagnostic> {
     // An error in a header can cause others in the source, so it comes first.
-    errors.sort_by_key(|error| (!matches!(error.span.line.file, File::Header(_)), error.span));
+    sort_by_key(&mut errors, |error| (!matches!(error.span.line.file, File::Header(_)), error.span));
     errors.dedup_by_key(|error| error.span);
     errors.truncate(MAX_ERRORS);
     let is_unknown =

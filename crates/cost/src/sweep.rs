@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use ndrange_launch::{GroupLimits, Sizes, product};
 use ndrange_measure::{LeftOut, Spread};
+use ndrange_text::sort_by_key;
 
 use crate::timing::{Role, Timing};
 
@@ -81,7 +82,7 @@ impl Sweep {
             sizes.push(SweptSize { local, time: times.spread_of(variant).ok_or_else(|| why.into()) });
         }
         sizes.extend(timing.refused.iter().map(|(local, why)| SweptSize { local: *local, time: Err(why.clone()) }));
-        sizes.sort_by_key(|size| [size.local[1], size.local[0]]);
+        sort_by_key(&mut sizes, |size| [size.local[1], size.local[0]]);
         Some(Self { sizes })
     }
 

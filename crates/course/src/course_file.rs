@@ -1,7 +1,7 @@
 //! Reads a course from its one text. `docs/course-format.md` has the format.
 
 use ndrange_experiment::{Experiment, Key, pack_text};
-use ndrange_text::{Field, Fields, quoted};
+use ndrange_text::{Field, Fields, quoted, sort_by_key};
 
 use crate::course::Course;
 use crate::exercise::Exercise;
@@ -36,7 +36,7 @@ impl Course {
         if course.chapters.is_empty() && mistakes.is_empty() {
             mistakes.push(Mistake::blank_course());
         }
-        mistakes.sort_by_key(|mistake| mistake.line);
+        sort_by_key(&mut mistakes, |mistake| mistake.line);
         Self { mistakes, ..course }
     }
 

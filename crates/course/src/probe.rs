@@ -7,7 +7,7 @@ use ndrange_findings::{Category, Profile};
 use ndrange_launch::{Ids, Sizes, product};
 use ndrange_measure::{Comparison, Measurement, Way};
 use ndrange_protocol::CheckResult;
-use ndrange_text::{grouped, joined, point, shape};
+use ndrange_text::{grouped, joined, point, shape, sort_by};
 use ndrange_trace::{Provenance, Trace};
 use strum::{EnumString, IntoStaticStr};
 
@@ -199,7 +199,7 @@ fn verdict_answer(verdict: &Verdict) -> Option<String> {
     }
     let mut numbers: Vec<_> =
         verdict.problems.iter().filter_map(|problem| problem.code.number()).map(i32::abs).collect();
-    numbers.sort_unstable();
+    sort_by(&mut numbers, Ord::cmp);
     numbers.dedup();
     Some(joined(numbers.iter().map(|number| format!("−{number}")), " and "))
 }

@@ -2,6 +2,7 @@
 
 use ndrange_launch::Ids;
 use ndrange_source::Line;
+use ndrange_text::sort_by_key;
 use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +57,7 @@ impl KernelRun {
 
     /// Puts causes before their effects, and drops each finding that a graver one already covers.
     pub fn rank_findings(&mut self) {
-        self.findings.sort_by_key(|finding| finding.fault.category());
+        sort_by_key(&mut self.findings, |finding| finding.fault.category());
         let ranked = self.findings.clone();
         self.findings.retain(|finding| !ranked.iter().any(|graver| covers(graver, finding)));
     }

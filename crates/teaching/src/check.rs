@@ -3,6 +3,7 @@
 use ndrange_course::{Activity, Course, Exercise, Mistake};
 use ndrange_measure::Measurement;
 use ndrange_protocol::{Ask, first_failure};
+use ndrange_text::sort_by_key;
 
 use crate::check_exercise::{check_exercise, check_reference, passing_starter};
 use crate::check_step::check_step;
@@ -20,7 +21,7 @@ pub async fn check_course(
             Activity::Exercise(index) => mistakes.extend(check_exercise(&course.exercises[index], engine).await?),
         }
     }
-    mistakes.sort_by_key(|mistake| mistake.line);
+    sort_by_key(&mut mistakes, |mistake| mistake.line);
     Ok(mistakes)
 }
 

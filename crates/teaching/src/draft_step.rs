@@ -3,7 +3,7 @@
 use ndrange_course::{Activity, Course, Lesson};
 use ndrange_experiment::{Experiment, KernelText, Key, Reading, Status, Verdict};
 use ndrange_protocol::{Ask, Report};
-use ndrange_text::shape;
+use ndrange_text::{shape, sort_by};
 
 use crate::draft_question::{Question, WrongChoice, about_finding, about_ids, about_refusal, about_result};
 use crate::step_run::{run_step, verdict_and_report};
@@ -116,6 +116,6 @@ fn choice_fields(right: &str, wrong_choices: &[WrongChoice]) -> String {
         }
     }
     // The right one must not always come first.
-    choices.sort();
+    sort_by(&mut choices, Ord::cmp);
     choices.into_iter().map(|(value, rebuttal)| field("choice", &format!("{value}{rebuttal}"))).collect()
 }

@@ -2,7 +2,7 @@
 
 use ndrange_experiment::file_text;
 use ndrange_saved::HAND_IN_FORMAT;
-use ndrange_text::{quoted, without_fences};
+use ndrange_text::{quoted, sort_by, without_fences};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -72,7 +72,7 @@ impl HandIn {
 
 fn check_answers(answers: &[HandedAnswer]) -> Result<(), String> {
     let mut exercises = Vec::from_iter(answers.iter().map(|answer| &answer.exercise));
-    exercises.sort_unstable();
+    sort_by(&mut exercises, Ord::cmp);
     if let Some(pair) = exercises.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(format!("The file has two answers to {}.", quoted(pair[0])));
     }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_experiment::Key;
 use ndrange_source::DiagnosticKind;
-use ndrange_text::joined;
+use ndrange_text::{joined, sort_by};
 
 use crate::ui::state::{CurrentExperiment, Edits, Store, store};
 use crate::ui::widgets::TextField;
@@ -38,7 +38,7 @@ pub fn Definitions() -> impl IntoView {
         if !names.is_empty() && !current.has_shader() {
             return Vec::new();
         }
-        names.sort();
+        sort_by(&mut names, Ord::cmp);
         names.dedup();
         names
     };

@@ -7,7 +7,7 @@ use ndrange_experiment::{Key, View};
 use ndrange_saved::{CourseOrigin, SavedFile};
 use ndrange_source::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES, included_path};
 use ndrange_teaching::is_hand_in;
-use ndrange_text::{counted, looks_like_table};
+use ndrange_text::{counted, looks_like_table, sort_by_key};
 use web_sys::File;
 
 use super::backup::read_large_backup;
@@ -97,7 +97,9 @@ fn open_texts(store: &'static Store, files: Vec<(String, String)>) {
     };
     let (new_headers, mut others): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|(name, _)| is_header(name));
     // A file with a kernel in it comes first.
-    others.sort_by_key(|(_, text)| !["kernel void", "__global__", "@compute"].iter().any(|mark| text.contains(mark)));
+    sort_by_key(&mut others, |(_, text)| {
+        !["kernel void", "__global__", "@compute"].iter().any(|mark| text.contains(mark))
+    });
     let joins = others.is_empty() && current.experiment.read().has_source() && current.view.get() == View::Code;
     let mut headers = if joins { current.headers.get() } else { Headers::default() };
     headers.0.extend(new_headers.iter().cloned());

@@ -7,7 +7,7 @@ use leptos::task::spawn_local;
 use ndrange_course::{Course, MAX_COURSE_BYTES, is_course};
 use ndrange_experiment::{Experiment, Key, unpack_text};
 use ndrange_saved::{CourseOrigin, SavedCourse, Version};
-use ndrange_text::quoted;
+use ndrange_text::{quoted, sort_by_key};
 
 use super::saved_kernels::new_id;
 use crate::ui::browser::network::fetch_text;
@@ -70,7 +70,7 @@ impl Courses {
                 saved.push(course);
             }
         }
-        saved.sort_by_key(|course| std::cmp::Reverse(course.edited));
+        sort_by_key(&mut saved, |course| std::cmp::Reverse(course.edited));
     }
 
     pub fn find(&self, is_wanted: impl Fn(&SavedCourse) -> bool) -> Option<SavedCourse> {

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_experiment::{Key, Origin, Setting, View};
+use ndrange_text::sort_by_key;
 
 use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
@@ -66,7 +67,7 @@ impl WaitingFiles {
         let mut experiment = current.experiment.get_untracked();
         let data = experiment.shared_text(Key::Data);
         let mut files = experiment.kept_files();
-        files.sort_by_key(|(name, _)| holdings.iter().position(|holding| holding.file == *name));
+        sort_by_key(&mut files, |(name, _)| holdings.iter().position(|holding| holding.file == *name));
         experiment.set_origin(Setting::Data, Origin::Link);
         edits.amend(experiment);
 

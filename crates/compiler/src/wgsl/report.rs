@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndrange_findings::{Fault, KernelRun};
 use ndrange_gpu_work::Binding;
 use ndrange_source::{File, Line};
+use ndrange_text::sort_by_key;
 use ndrange_values::{Argument, Bytes};
 
 /// A `vec4u` is aligned to four words. So the report's first word is padded to four, and so is the count of each site.
@@ -141,7 +142,7 @@ impl Reader {
             let filled = words[HEAD_WORDS..].chunks(ENTRY_WORDS).take(count as usize);
             let mut entries = Vec::from_iter(filled.map(Entry::from_words));
             // They arrive in any order, and are told in the order of the grid.
-            entries.sort_by_key(|&Entry { item: [x, y, z], .. }| [z, y, x]);
+            sort_by_key(&mut entries, |&Entry { item: [x, y, z], .. }| [z, y, x]);
             let Some(first) = entries.first() else { continue };
             let items = Vec::from_iter(entries.iter().map(|entry| entry.item));
             run.report(site.line, site.fault_at(first.index), count.into(), &items);

@@ -1,6 +1,7 @@
 //! Writes each routine as a WGSL function, and decides where its variables are declared.
 
 use ndrange_source::Line;
+use ndrange_text::sort_by;
 use rustc_hash::FxHashMap;
 
 use super::steps::{Kind, Routine, Step, flattened};
@@ -81,7 +82,7 @@ impl Writer<'_> {
         let mut hoisted = Vec::from_iter(uses.0.keys().copied());
         hoisted
             .retain(|variable| !routine.parameters.contains(variable) && !self.scope.undeclared.contains_key(variable));
-        hoisted.sort_unstable();
+        sort_by(&mut hoisted, Ord::cmp);
 
         // The head is written last, as only the body shows what it must declare.
         let head_position = self.lines.len();

@@ -1,9 +1,8 @@
 //! Rates an access to local memory by the turns that its requests take at the banks.
 
-use std::collections::BTreeSet;
-
 use ndrange_findings::Counter::{LocalLoadConflicts, LocalLoadRequests, LocalStoreConflicts, LocalStoreRequests};
 use ndrange_findings::{BANK_BYTES, BANKS, CostSite, SiteAccess};
+use ndrange_text::distinct;
 
 use super::rating::{Assessment, Rating};
 use crate::figure::short;
@@ -63,6 +62,6 @@ fn padding_advice(access: &SiteAccess, sites: &[CostSite]) -> Option<String> {
 /// The turns that a request for the words at these `addresses` would take, if each row had `padding` more columns.
 fn turns_with_padding(addresses: &[Option<i32>], columns: u32, padding: u32) -> usize {
     let words = addresses.iter().flatten().map(|&byte| byte as u32 / BANK_BYTES);
-    let padded_words = BTreeSet::from_iter(words.map(|word| word + word / columns * padding));
+    let padded_words = distinct(words.map(|word| word + word / columns * padding));
     (0..BANKS).map(|bank| padded_words.iter().filter(|&word| word % BANKS == bank).count()).max().unwrap_or(1)
 }

@@ -6,6 +6,7 @@
 use ndrange_findings::{Flow, Inspection, Moment, Spot, Stop};
 use ndrange_launch::Ids;
 use ndrange_protocol::Buffer;
+use ndrange_text::sort_by;
 
 use super::phases::{phase_ends, turn_counter};
 
@@ -118,7 +119,7 @@ impl Drawing<'_> {
             let spots = if stage == Stage::Input { &flow.reads[..] } else { std::slice::from_ref(&flow.write) };
             indices.extend(spots.iter().filter(|spot| spot.region == region).map(|spot| spot.index));
         }
-        indices.sort_unstable();
+        sort_by(&mut indices, Ord::cmp);
         indices.dedup();
         indices
     }

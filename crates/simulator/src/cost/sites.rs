@@ -3,6 +3,7 @@
 use ndrange_compiler::types::Space;
 use ndrange_findings::{CostSite, Counter, Counters, SiteAccess, Verb};
 use ndrange_source::Line;
+use ndrange_text::sort_by_key;
 use rustc_hash::FxHashMap;
 
 use super::requests::{bank_conflicts, distinct_addresses, sectors};
@@ -119,7 +120,7 @@ impl SiteCosts {
     /// In the order of the source.
     pub fn sorted(&self) -> Vec<CostSite> {
         let mut tallies = Vec::from_iter(&self.tallies);
-        tallies.sort_by_key(|&(key, _)| *key);
+        sort_by_key(&mut tallies, |&(key, _)| *key);
         tallies.into_iter().map(|(_, tally)| tally.site.clone()).collect()
     }
 }

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use ndrange_compiler::builtins::PICK;
+use ndrange_text::sort_by;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value_flow::{ValueFlow, private_variable_in};
@@ -219,7 +220,7 @@ impl Search<'_> {
                 pending.extend(&self.flow.pointer_sources[register as usize]);
             }
         }
-        variables.sort_unstable();
+        sort_by(&mut variables, Ord::cmp);
         self.variables.entry(pointer).or_insert(variables.into()).clone()
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use ndrange_source::Line;
-use ndrange_text::quoted;
+use ndrange_text::{quoted, sort_by_key};
 
 use super::overloads::Parameter;
 use crate::diagnostic::Result;
@@ -116,7 +116,7 @@ impl Lowering {
             move_to_line(&mut block, line);
         }
         let mut globals = std::mem::take(&mut self.body.frame.globals);
-        globals.sort_by_key(|(global, _)| global.rank);
+        sort_by_key(&mut globals, |(global, _)| global.rank);
         let lowered = &mut self.program.functions[function];
         lowered.body = Some(block);
         lowered.parameters.extend(globals.iter().map(|(_, parameter)| parameter));

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use ndrange_text::sort_by;
+
 use super::templates::parameter_scope;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Expression;
@@ -191,7 +193,7 @@ impl Lowering {
             let Some(distance) = self.distance(argument, parameter) else { return Ok(None) };
             distances.push(distance);
         }
-        distances.sort_unstable_by(|a, b| b.cmp(a));
+        sort_by(&mut distances, |a, b| b.cmp(a));
         Ok(Some(Choice { overload: overload.clone(), template_values, distances }))
     }
 
