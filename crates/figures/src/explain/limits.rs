@@ -98,7 +98,12 @@ fn groups_row(adapter: Option<&AdapterLimits>, demand: &Demand, terms: &Terms) -
     let groups = demand.groups.unwrap_or([1; 3]);
     let most = demand.most_groups.unwrap_or([1; 3]);
     let share = |axis: &usize| groups[*axis] as f64 / most[*axis] as f64;
-    let axis = (0..demand.dim).rev().max_by(|one, other| share(one).total_cmp(&share(other))).unwrap_or(0);
+    // One group along an axis says nothing, though CUDA's lower limit along y would make it the nearest.
+    let axis = (0..demand.dim)
+        .rev()
+        .filter(|&axis| groups[axis] > 1)
+        .max_by(|one, other| share(one).total_cmp(&share(other)))
+        .unwrap_or(0);
     let title = match demand.most_groups {
         Some(_) => format!("{}s along {}", capitalised(terms.group), AXIS_NAMES[axis]),
         None => "Groups in one dispatch".into(),
