@@ -152,7 +152,7 @@ test("a unit holds as many groups as fit, and the model names the limit", async 
   await sees(page, SCHEDULE, "With 8 groups to each of 16 units (as on the GTX 1650 Ti), 512 groups take 4 waves");
   await page.getByLabel("Registers for each item").last().fill("128");
   await sees(page, OCCUPANCY, "holds 4 groups, which is 50% occupancy. It runs out of registers first");
-  await page.getByLabel("Local bytes for each group").last().fill("1M");
+  await page.getByLabel("Bytes of local memory for each group").last().fill("1M");
   await sees(page, OCCUPANCY, "does not fit");
   await page.getByLabel("Registers for each item").last().fill("many");
   await sees(page, SCHEDULE, "many");

@@ -1,5 +1,6 @@
 //! How many groups a compute unit holds at once, by the rules of CUDA's occupancy calculator.
 
+use ndrange_text::{Terms, capitalised};
 use ndrange_trace::MODELLED_SUBGROUP_WIDTH as WIDTH;
 
 const KIB: u32 = 1024;
@@ -106,12 +107,12 @@ pub enum Limit {
 impl Limit {
     pub const ALL: [Self; 4] = [Self::Items, Self::Groups, Self::LocalMemory, Self::Registers];
 
-    pub fn name(self) -> &'static str {
+    pub fn name(self, terms: &Terms) -> String {
         match self {
-            Self::Items => "Room for items",
-            Self::Groups => "Slots for groups",
-            Self::LocalMemory => "Local memory",
-            Self::Registers => "Registers",
+            Self::Items => format!("Room for {}s", terms.item),
+            Self::Groups => format!("Slots for {}s", terms.group),
+            Self::LocalMemory => capitalised(terms.local_memory),
+            Self::Registers => "Registers".into(),
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Reads the answer to a step's question off what ran.
 
-use ndrange_cost::{Figure, Limit, Occupancy, Sweep, Timing, WaveModel, short};
+use ndrange_cost::{Figure, Occupancy, Sweep, Timing, WaveModel, short};
 use ndrange_experiment::{Experiment, Reading, Status, Verdict};
 use ndrange_figures::explain::item::{functions, local_size_provenance};
 use ndrange_findings::{Category, Profile};
 use ndrange_launch::{Ids, Sizes, product};
 use ndrange_measure::{Comparison, Measurement, Way};
 use ndrange_protocol::CheckResult;
-use ndrange_text::{grouped, joined, point, shape, sort_by};
+use ndrange_text::{Terms, grouped, joined, point, shape, sort_by};
 use ndrange_trace::{Provenance, Trace};
 use strum::{EnumString, IntoStaticStr};
 
@@ -170,7 +170,7 @@ impl Probe {
             Self::GroupsOnAUnit => modelled(grouped(cost.occupancy?.groups())),
             Self::OccupancyLimit => {
                 let limits = cost.occupancy?.binding_limits();
-                modelled(joined(limits.into_iter().map(Limit::name), " and "))
+                modelled(joined(limits.into_iter().map(|limit| limit.name(&Terms::OPENCL)), " and "))
             }
             Self::FasterKernel => recorded(faster_kernel(cost.timing?)),
             Self::WorstAgainstBest => recorded(worst_against_best(cost.timing?)),

@@ -9,7 +9,7 @@ use ndrange_launch::product;
 use ndrange_text::{Terms, capitalised, counted, grouped, with_article};
 use ndrange_trace::Provenance;
 
-use crate::ui::explore::{CardSelect, Grid, ItemValues, OccupancyFigure};
+use crate::ui::explore::{CardSelect, Grid, ItemValues, OccupancyFigure, RegistersField};
 use crate::ui::state::{Shared, Store, store};
 use crate::ui::widgets::{Button, Fold, InTerms, Mark, Prose, Segmented, Select, SettingField, SketchFigure, Table};
 
@@ -260,7 +260,7 @@ fn KernelOccupancy() -> impl IntoView {
     };
     view! {
         <CardSelect />
-        <SettingField setting=Key::Registers label="Registers for each item" placeholder="32" />
+        <RegistersField />
         <p class="faint">"Only a driver's compiler knows the registers, so type what yours reports."</p>
         {figure}
     }

@@ -21,7 +21,7 @@ pub use devices::DeviceSelect;
 pub use grid::{ColourSelect, Grid, ItemValues};
 pub use headline::Headline;
 pub use limits::{demand_provenance, limit_rows};
-pub use occupancy::{CardSelect, LaunchOccupancy, OccupancyFigure};
+pub use occupancy::{CardSelect, LaunchOccupancy, OccupancyFigure, RegistersField};
 pub use problems::Problems;
 pub use screen::Explore;
 pub use selection::Selection;

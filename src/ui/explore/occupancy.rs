@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_cost::{CARDS, Demand, Limit, Occupancy, card_of, choose_card, short};
 use ndrange_experiment::Key;
-use ndrange_text::{counted, grouped, joined};
+use ndrange_text::{Terms, counted, grouped, joined};
 use ndrange_trace::Provenance;
 
 use crate::ui::state::{Store, store};
@@ -46,7 +46,13 @@ pub fn CardSelect(#[prop(optional)] may_be_none: bool) -> impl IntoView {
 /// For a launch with no kernel, whose needs are typed.
 #[component]
 pub fn LaunchOccupancy(#[prop(optional, into)] is_question: Signal<bool>) -> impl IntoView {
-    let Store { compute_units, .. } = *store();
+    let Store { compute_units, current, .. } = *store();
+    let terms = Memo::new(move |_| current.terms());
+    let memory_field = move || {
+        let Terms { local_memory, group, .. } = terms.get();
+        let label = format!("Bytes of {local_memory} for each {group}");
+        view! { <SettingField setting=Key::LocalBytes label placeholder="0" /> }
+    };
     let figure = move || {
         Some(view! { <OccupancyFigure occupancy=compute_units.occupancy.get()? is_question=is_question.get() /> })
     };
@@ -54,8 +60,8 @@ pub fn LaunchOccupancy(#[prop(optional, into)] is_question: Signal<bool>) -> imp
         <Show when=move || compute_units.occupancy.read().is_some()>
             <div class="occupancy-panel">
                 <div class="toolbar">
-                    <SettingField setting=Key::Registers label="Registers for each item" placeholder="32" />
-                    <SettingField setting=Key::LocalBytes label="Local bytes for each group" placeholder="0" />
+                    <RegistersField />
+                    {memory_field}
                 </div>
                 {figure}
             </div>
@@ -63,11 +69,22 @@ pub fn LaunchOccupancy(#[prop(optional, into)] is_question: Signal<bool>) -> imp
     }
 }
 
-fn supply_and_need(Occupancy { card, demand }: Occupancy, limit: Limit) -> String {
+#[component]
+pub fn RegistersField() -> impl IntoView {
+    let current = store().current;
+    // A field that was made anew at each key would lose the focus.
+    let terms = Memo::new(move |_| current.terms());
+    move || {
+        let label = format!("Registers for each {}", terms.get().item);
+        view! { <SettingField setting=Key::Registers label placeholder="32" /> }
+    }
+}
+
+fn supply_and_need(Occupancy { card, demand }: Occupancy, limit: Limit, group: &str) -> String {
     match limit {
         Limit::Items => {
             format!(
-                "{}, and a group takes {}",
+                "{}, and a {group} takes {}",
                 grouped(card.items),
                 grouped(demand.items.next_multiple_of(SUBGROUP_WIDTH))
             )
@@ -78,12 +95,12 @@ fn supply_and_need(Occupancy { card, demand }: Occupancy, limit: Limit) -> Strin
             let taken = kib(demand.local_bytes);
             let reserved = kib(card.reserved_bytes);
             format!(
-                "{} KiB, and a group takes {taken} KiB, with {reserved} more for the driver",
+                "{} KiB, and a {group} takes {taken} KiB, with {reserved} more for the driver",
                 card.local_bytes / 1024
             )
         }
         Limit::Registers => {
-            format!("65,536, and a group asks for {}", grouped(u64::from(demand.registers) * u64::from(demand.items)))
+            format!("65,536, and a {group} asks for {}", grouped(u64::from(demand.registers) * u64::from(demand.items)))
         }
     }
 }
@@ -95,31 +112,33 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
         Ok(occupancy) => occupancy,
         Err(cause) => return view! { <p class="wrong">{cause}</p> }.into_any(),
     };
+    let terms = store().current.terms();
+    let group = terms.group;
     let groups = occupancy.groups();
     let binding = occupancy.binding_limits();
     let name = occupancy.card.name;
-    let limits = joined(binding.iter().map(|limit| limit.name().to_lowercase()), " and ");
+    let limits = joined(binding.iter().map(|limit| limit.name(terms).to_lowercase()), " and ");
     let finding = if is_question {
-        format!("What one unit of the {name} has, and what a group needs:")
+        format!("What one unit of the {name} has, and what a {group} needs:")
     } else if groups == 0 {
-        format!("Such a group does not fit on a unit of the {name}. It runs out of {limits}.")
+        format!("Such a {group} does not fit on a unit of the {name}. It runs out of {limits}.")
     } else {
-        let held = counted(groups, "group");
+        let held = counted(groups, group);
         let percent = short(100.0 * occupancy.share());
         format!("A unit of the {name} holds {held}, which is {percent}% occupancy. It runs out of {limits} first.")
     };
     let most = Limit::ALL.into_iter().filter_map(|limit| occupancy.allowed_by(limit)).max().unwrap_or(0).max(1);
     let row = |limit: Limit| {
         let (width, text) = if is_question {
-            ((100.0 * occupancy.share_of_one_group(limit)).min(100.0), "one group".into())
+            ((100.0 * occupancy.share_of_one_group(limit)).min(100.0), format!("one {group}"))
         } else if let Some(groups) = occupancy.allowed_by(limit) {
-            (f64::from(100 * groups / most), counted(groups, "group"))
+            (f64::from(100 * groups / most), counted(groups, group))
         } else {
             (100.0, "any number".into())
         };
         view! {
             <div class="bar-row" class:poor={!is_question && binding.contains(&limit)}>
-                <span><b>{limit.name()}</b> <small>{supply_and_need(occupancy, limit)}</small></span>
+                <span><b>{limit.name(terms)}</b> <small>{supply_and_need(occupancy, limit, group)}</small></span>
                 <span class="bar-length"><i style=format!("width: {width}%") /> <b>{text}</b></span>
             </div>
         }
@@ -128,21 +147,22 @@ pub fn OccupancyFigure(occupancy: Result<Occupancy, String>, #[prop(optional)] i
         <div class="occupancy" class:unit-room=is_question role="group" aria-label="Occupancy">
             <p><b>{finding}</b> " " <Mark provenance=Provenance::Modelled /></p>
             {Limit::ALL.map(row).collect_view()}
-            {(!is_question).then(|| view! { <ByLocalSize occupancy /> })}
+            {(!is_question).then(|| view! { <ByLocalSize occupancy terms /> })}
         </div>
     }
     .into_any()
 }
 
 #[component]
-fn ByLocalSize(occupancy: Occupancy) -> impl IntoView {
+fn ByLocalSize(occupancy: Occupancy, terms: &'static Terms) -> impl IntoView {
+    let Terms { item, local_size, .. } = terms;
     let present = occupancy.demand.items.next_multiple_of(SUBGROUP_WIDTH);
     let column = move |subgroups: u32| {
         let items = subgroups * SUBGROUP_WIDTH;
         let percent = 100.0 * Occupancy { demand: Demand { items, ..occupancy.demand }, ..occupancy }.share();
         let label = items.is_multiple_of(LABEL_STEP).then(|| grouped(items));
         view! {
-            <span class:own={items == present} title=format!("{items} items: {}%", short(percent))>
+            <span class:own={items == present} title=format!("{items} {item}s: {}%", short(percent))>
                 <i style=format!("height: {percent}%") />
                 <small>{label}</small>
             </span>
@@ -150,7 +170,7 @@ fn ByLocalSize(occupancy: Occupancy) -> impl IntoView {
     };
     let columns = (1..=MOST_ITEMS_IN_A_GROUP / SUBGROUP_WIDTH).map(column).collect_view();
     view! {
-        <p class="faint">"Occupancy from 0 to 100%, against the local size. The dark column is this launch's."</p>
-        <div class="columns" role="img" aria-label="Occupancy against the local size">{columns}</div>
+        <p class="faint">{format!("Occupancy from 0 to 100%, against the {local_size}. The dark column is this launch's.")}</p>
+        <div class="columns" role="img" aria-label=format!("Occupancy against the {local_size}")>{columns}</div>
     }
 }

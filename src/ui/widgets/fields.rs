@@ -75,11 +75,11 @@ pub fn TextField(
 
 /// A field for one of the experiment's keys.
 #[component]
-pub fn SettingField(setting: Key, label: &'static str, placeholder: &'static str) -> impl IntoView {
+pub fn SettingField(setting: Key, #[prop(into)] label: String, placeholder: &'static str) -> impl IntoView {
     let Store { current, edits, .. } = *store();
     view! {
         <label class="setting">
-            <span>{label}</span>
+            <span>{label.clone()}</span>
             <TextField
                 label
                 placeholder
