@@ -32,8 +32,8 @@ const COURSE_LINK = stored("course-link-1.txt").trim();
 const COURSES = ["region", "Courses"];
 
 // Run in the page.
-async function putIntoIndexedDb([key, text]) {
-  const request = indexedDB.open("ndrange-lab", 1);
+async function putIntoIndexedDb([key, text, database = "ndrange-lab"]) {
+  const request = indexedDB.open(database, 1);
   request.onupgradeneeded = () => request.result.createObjectStore("texts");
   await new Promise((opened) => (request.onsuccess = opened));
   const transaction = request.result.transaction("texts", "readwrite");
@@ -152,6 +152,22 @@ test("a large kernel opens from IndexedDB", async () => {
   await click(page, "Share");
   const file = await savedBy(page, "Experiment (JSON)", find(page, DIALOG));
   assert.equal(JSON.parse(file).experiment.source, sourceIn("large-kernel-1.json"));
+});
+
+test("a picture opens from within its kernel, again once it has been moved apart, and from apart", async () => {
+  const page = await openWithStorage();
+  const [within, apart] = ["kernel-with-picture-1.json", "kernel-with-picture-2.json"];
+  await page.evaluate(putIntoIndexedDb, [keyOf("kernel", within), stored(within)]);
+  await page.evaluate(([key, text]) => localStorage.setItem(key, text), [keyOf("kernel", apart), stored(apart)]);
+  const { storedData } = JSON.parse(stored(apart));
+  await page.evaluate(putIntoIndexedDb, [storedData, stored("data-of-kernel-2.json"), "ndrange-lab-data"]);
+  await reload(page);
+  const redOf = async (name) => (await openKernel(page, name)).buffers.in.filter((_, index) => index % 4 === 0);
+  assert.deepEqual(await redOf("picture1"), Array(80 * 80).fill(1));
+  await page.waitForFunction((key) => localStorage[key]?.includes("storedData"), keyOf("kernel", within));
+  await reload(page);
+  assert.deepEqual(await redOf("picture2"), Array(80 * 80).fill(2));
+  assert.deepEqual(await redOf("picture1"), Array(80 * 80).fill(1));
 });
 
 test("saved courses of each origin open, with the answer and the progress in them", async () => {
