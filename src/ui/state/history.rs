@@ -128,13 +128,13 @@ impl History {
     }
 }
 
-/// An exercise's own launches are left to the recipient's page, since each language has others.
+/// The launch that an exercise opens with is left to the recipient's page, since each language has another.
 fn without_answer(mut experiment: Experiment, exercise: &Exercise) -> Experiment {
     let language = experiment.language();
     let is_shown = |launch: &&Experiment| {
         launch.has_sizes_of(&experiment) && launch.typed_arguments() == experiment.typed_arguments()
     };
-    let own_launch = exercise.closest_to(language).rubric.launches.iter().find(is_shown);
+    let own_launch = exercise.closest_to(language).rubric.launches.first().filter(is_shown);
     experiment = experiment.without(&[Key::Source, Key::SourceZ]);
     if let Some(launch) = own_launch {
         let is_as_set = |key: &Key| experiment.get(*key) == launch.get(*key);
