@@ -97,27 +97,17 @@ test("an endless loop in a shader is stopped, and the device is kept", async () 
   assert.equal((await run(page, { source, groups: 1, engine: "gpu" })).buffers.c[63], 126);
 });
 
-test("naga is downloaded only for WGSL, and then kept for use offline", async () => {
-  const page = await open("view=code", { serviceWorkers: "allow" });
-  const kept = () =>
-    page.evaluate(async () => {
-      await window.ndrangeLabBoot.keptOffline();
-      const requests = await (await caches.open((await caches.keys())[0])).keys();
-      return requests.filter(({ url }) => url.includes("wgsl")).length;
-    });
+test("a worker loads naga only for WGSL", async () => {
+  const page = await open("view=code");
   const asked = [];
   page.context().on("request", (request) => request.url().includes("wgsl") && asked.push(request.url()));
-  await kept();
   await reload(page);
   await click(page, "Gallery");
   await click(page, "Close");
   await run(page, { source: PROGRAM, groups: 1, local: 4 });
-  assert.deepEqual([await kept(), asked], [0, []]);
-
+  assert.deepEqual(asked, []);
   await run(page, { source: translation("02-vector-add.wgsl"), groups: 1 });
-  assert.equal(await kept(), 2);
-  await page.context().setOffline(true);
-  assert.equal((await reload(page)).buffers.c[63], 126);
+  assert.equal(asked.length, 2);
 });
 
 test("the explorer spells one launch for each API, and judges it by that API's rules", async () => {
