@@ -40,32 +40,22 @@ function longKernel() {
 
 // In the page: from asking a worker to run the source until it hands over the WGSL.
 async function timeCompiles(experiment) {
-  const { source } = experiment;
-  // The page's own call is overheard, so that the message is not written out a second time here.
-  let call;
+  const times = [];
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (message, buffers) {
-    call ??= message.Run;
+    const start = performance.now();
+    const hear = ({ data }) => {
+      if ("RunOnGpu" in data) times.push(performance.now() - start);
+    };
+    if ("Run" in message) this.addEventListener("message", hear, { once: true });
     postMessage.call(this, message, buffers);
   };
-  await ndrangeLab.run({ ...experiment, engine: "gpu", check: "never" });
-  const worker = new Worker("worker-loader.js");
-  const next = () => new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
-  worker.postMessage({ ReadPasted: ["", {}] });
-  await next();
-  const times = [];
   for (let round = 0; round < 101; round++) {
     // As between keystrokes, each of which makes a new source.
     await new Promise((rested) => setTimeout(rested, 100));
-    call.source.text = `${source}// ${round}`;
-    const start = performance.now();
-    worker.postMessage({ Run: call });
-    const { RunOnGpu: program } = await next();
-    if (!program) throw new Error("The kernel was not translated");
-    times.push(performance.now() - start);
-    worker.postMessage({ RanOnGpu: { bindings: program.bindings, outputs: { Err: "Stopped" } } });
-    await next();
+    await ndrangeLab.run({ ...experiment, source: `${experiment.source}// ${round}`, engine: "gpu", check: "never" });
   }
+  if (times.length < 101) throw new Error("The kernel was not translated");
   return times;
 }
 
@@ -159,7 +149,7 @@ await bench(async (inNewPage, report) => {
     const source = longKernel();
     const times = await page.evaluate(timeCompiles, { source, global: 1, args: [null, null, null, { value: 1 }] });
     report(`${source.split("\n").length} lines to WGSL, ms`, median(times), "≤ 16");
-    report("the same, a worker's first time, ms", times[0]);
+    report("the same, the first time, ms", times[0]);
   });
   await inNewPage(async (page) => {
     report(

@@ -12,6 +12,7 @@ use ndrange_source::Line;
 use ndrange_values::{Argument, Bytes};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use crate::cost::{Agreement, TimedKernels, Untimed};
 use crate::grade::Grade;
@@ -22,7 +23,7 @@ use crate::rubric::Rubric;
 use crate::sketch::StepSketches;
 use crate::subject::Subject;
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, Serialize, IntoStaticStr)]
 pub enum Call {
     Run(Request),
     /// The answer to `Reply::RunOnGpu`.
@@ -65,7 +66,7 @@ pub enum Call {
     Shorten(String),
 }
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, Serialize, IntoStaticStr)]
 pub enum Reply {
     /// So many work-items are done. The call goes on.
     Progress(u32),
@@ -159,11 +160,18 @@ fn request_for_timing(mut experiment: Experiment, adapter: Option<AdapterLimits>
 
 /// A call or a reply.
 pub trait Message: Serialize + DeserializeOwned {
+    /// Such as `Run`.
+    fn kind(&self) -> &'static str;
+
     /// The buffers that move with it rather than being copied, and that the sender can then no longer use.
     fn buffers(&self) -> Vec<&Bytes>;
 }
 
 impl Message for Call {
+    fn kind(&self) -> &'static str {
+        self.into()
+    }
+
     fn buffers(&self) -> Vec<&Bytes> {
         match self {
             Self::RanOnGpu(GpuRun { bindings, outputs }) => {
@@ -176,6 +184,10 @@ impl Message for Call {
 }
 
 impl Message for Reply {
+    fn kind(&self) -> &'static str {
+        self.into()
+    }
+
     fn buffers(&self) -> Vec<&Bytes> {
         match self {
             Self::RunOnGpu(program) => program.bindings.iter().map(|binding| &binding.bytes).collect(),
