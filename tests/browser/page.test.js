@@ -57,7 +57,7 @@ test("an edit repaints, an error keeps the picture as stale, and each fix runs",
     "Pass NULL",
   ]) {
     await example(page, "Invalid");
-    assert.match(await textOf(page, PROBLEMS), /−54 CL_INVALID_WORK_GROUP_SIZE.*1000 = 3 × 256 \+ 232.*stale/);
+    assert.match(await textOf(page, PROBLEMS), /−54 CL_INVALID_WORK_GROUP_SIZE.*1000 = 3 × 256 \+ 232/);
     await click(page, fix);
     assert.equal((await current(page)).status, "ran");
     assert.deepEqual(
@@ -66,6 +66,8 @@ test("an edit repaints, an error keeps the picture as stale, and each fix runs",
     );
   }
   assert.equal(await picture(page), second);
+  await find(page, ["textbox", "local"]).fill("256");
+  await sees(page, PROBLEMS, /232.*stale/);
 });
 
 test("every example gives its own result", async () => {
