@@ -208,3 +208,41 @@ test("Back closes a dialog, and leaves the page behind it alone", async () => {
   await page.goBack();
   assert.equal((await current(page)).itemCount, 8);
 });
+
+const TWICE = `kernel void twice(global const float *in, global float *out, int width) {
+    int at = get_global_id(1) * width + get_global_id(0);
+    out[at] = 2 * in[at];
+}`;
+
+async function dropTable(page, width, height) {
+  const name = `${width}-${height}.csv`;
+  await drop(page, { [name]: `${Array(width).fill(1.5)}\n`.repeat(height) });
+  await sees(page, MAIN, `now holds ${name}`);
+  await current(page);
+  return sizesOf(page);
+}
+
+test("a file leaves typed sizes as they are, until the visitor gives them up", async () => {
+  const page = await open(NEW_KERNEL);
+  await pasteKernel(page, TWICE);
+  await find(page, ["textbox", "global"]).fill("32x16");
+  await page.getByLabel("Value of width").fill("32");
+  await current(page);
+  assert.equal((await dropTable(page, 48, 32)).global, "32x16");
+  assert.equal(await page.getByLabel("Value of width").inputValue(), "32");
+  await click(page, "Fit them to the file");
+  await current(page);
+  assert.deepEqual([(await sizesOf(page)).global, await page.getByLabel("Value of width").inputValue()], ["48x32", "48"]);
+  assert.equal((await dropTable(page, 64, 16)).global, "64x16");
+  assert.equal(await find(page, ["button", "Fit them to the file"]).count(), 0);
+});
+
+test("groups that shrank for one file grow again for the next, and typed groups stay", async () => {
+  const page = await open(NEW_KERNEL);
+  await pasteKernel(page, TWICE);
+  assert.deepEqual(await dropTable(page, 6, 3), { global: "6x3", local: "2x1" });
+  assert.deepEqual(await dropTable(page, 48, 32), { global: "48x32", local: "16x16" });
+  await find(page, ["textbox", "local"]).fill("4x4");
+  await current(page);
+  assert.deepEqual(await dropTable(page, 32, 16), { global: "32x16", local: "4x4" });
+});

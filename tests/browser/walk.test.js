@@ -105,7 +105,7 @@ function movesFor(page, pick) {
       if (state.place !== "Code" || state.code.hasTable || state.code.kernel === 1) return;
       await drop(page, { "table.csv": TABLE });
       await sees(page, MAIN, "now holds table.csv");
-      return { ...state, code: { ...state.code, hasTable: true, launch: undefined } };
+      return { ...state, code: { ...state.code, hasTable: true } };
     },
     async place(state) {
       const place = pick(["Explore", "Code", "Code", "Your GPU"].filter((place) => place !== state.place));
@@ -125,7 +125,7 @@ function movesFor(page, pick) {
         await page.getByLabel("Value of gain").blur();
         return { ...state, code: { ...state.code, gain } };
       }
-      if (state.place === "Your GPU" || (state.place === "Code" && state.code.hasTable)) return;
+      if (state.place === "Your GPU") return;
       const [[field, old]] = Object.entries(await sizesOf(page));
       if (state.place === "Code" && !/^\d+$/.test(old)) return;
       const size = pick((field === "global" ? [256, 512, 768] : [2, 3, 7]).filter((size) => String(size) !== old));

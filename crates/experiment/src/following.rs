@@ -1,10 +1,12 @@
 //! Makes a launch follow the size of a picture or a table.
 
-use ndrange_launch::{Fit, Plan, write_sizes};
+use ndrange_launch::{Fit, Plan, Sizes, write_sizes};
 use serde::{Deserialize, Serialize};
 
 use crate::key::Key;
 use crate::language::Language;
+use crate::launch_guess::USUAL_GROUPS;
+use crate::origin::{Origin, Setting};
 use crate::values::Experiment;
 
 /// How a kernel copes with a size that its groups do not divide.
@@ -20,13 +22,20 @@ impl Experiment {
     /// Gives the launch `extent` work-items. `plan` is the shown launch's, and others of its size follow too.
     /// An axis without a guard gets smaller groups instead of padding.
     pub fn follow(&mut self, extent: [u64; 3], plan: &Plan, guards: Guards) {
+        if !self.may_follow_file(Setting::Extent) {
+            return;
+        }
+        let keeps_group = guards.needs_its_group || !self.may_follow_file(Setting::Local);
+        // Groups that were shrunk for the last file say nothing about this one.
+        let was_shrunk = !keeps_group && self.origin(Setting::Local) == Origin::File && !plan.driver_chose();
+        let group = if was_shrunk { usual_group_beside(plan) } else { plan.local() };
         let global = extent[..plan.dim()].to_vec();
-        let mut local = plan.local()[..plan.dim()].to_vec();
+        let mut local = group[..plan.dim()].to_vec();
         for axis in 0..plan.dim() {
             let has_guard = guards.axes & 1 << axis != 0;
             // Padding three channels to four would leave a quarter of the items idle.
             let is_short_depth = axis == 2 && global[axis] < local[axis];
-            if !guards.needs_its_group && (!has_guard || is_short_depth) {
+            if !keeps_group && (!has_guard || is_short_depth) {
                 local[axis] = greatest_common_divisor(local[axis], global[axis]);
             }
         }
@@ -53,7 +62,9 @@ impl Experiment {
     fn cover_with_groups(&mut self, global: &[u64], local: &[u64]) {
         let groups: Vec<u64> = global.iter().zip(local).map(|(global, &local)| global.div_ceil(local)).collect();
         self.set(Key::Groups, write_sizes(&groups));
-        self.set(Key::Local, write_sizes(local));
+        if self.may_follow_file(Setting::Local) {
+            self.set(Key::Local, write_sizes(local));
+        }
     }
 
     fn cover_with_items(&mut self, global: &[u64], local: &[u64], plan: &Plan) {
@@ -69,6 +80,13 @@ impl Experiment {
             self.set(Key::Fit, Fit::Pad.key());
         }
     }
+}
+
+/// The plan's own group, unless the usual one is a multiple of it.
+fn usual_group_beside(plan: &Plan) -> Sizes {
+    let usual = USUAL_GROUPS[plan.dim() - 1];
+    let is_part = usual.iter().zip(plan.local()).all(|(side, own)| side.is_multiple_of(own));
+    if is_part { usual } else { plan.local() }
 }
 
 fn greatest_common_divisor(first: u64, second: u64) -> u64 {

@@ -9,7 +9,7 @@ use crate::reading::Reading;
 use crate::values::{Experiment, Suggestion};
 
 /// A group for a launch of one, two or three axes.
-const USUAL_GROUPS: [Sizes; 3] = [[256, 1, 1], [16, 16, 1], [4, 4, 4]];
+pub(crate) const USUAL_GROUPS: [Sizes; 3] = [[256, 1, 1], [16, 16, 1], [4, 4, 4]];
 /// One group alone would hide the races between groups.
 const USUAL_GROUPS_PER_AXIS: u64 = 4;
 

@@ -91,16 +91,23 @@ impl Experiment {
     /// Gives `origin` to whatever differs from `before`. All else keeps the origin that it had there.
     pub fn credit_changes(&mut self, before: &Self, origin: Origin) {
         self.values.remove(&Key::Origins);
-        // Whoever changes one size has seen the others, and taken them as they are.
-        let settings = [
-            (Setting::Extent, &Key::OF_LAUNCH[..]),
-            (Setting::Local, &Key::OF_LAUNCH),
-            (Setting::Source, &[Key::Source]),
-            (Setting::Options, &[Key::Options]),
+        let differs = |key: Key| self.get(key) != before.get(key);
+        let changes = [
+            (Setting::Extent, Key::OF_LAUNCH.into_iter().any(|key| key != Key::Local && differs(key))),
+            (Setting::Local, differs(Key::Local)),
+            (Setting::Source, differs(Key::Source)),
+            (Setting::Options, differs(Key::Options)),
         ];
-        for (setting, keys) in settings {
-            let is_changed = keys.iter().any(|&key| self.get(key) != before.get(key));
-            self.set_origin(setting, if is_changed { origin } else { before.origin(setting) });
+        let has_new_launch = Key::OF_LAUNCH.into_iter().any(differs);
+        for (setting, is_changed) in changes {
+            let new_origin = match before.origin(setting) {
+                _ if is_changed => origin,
+                // Whoever changes one size has seen the guess beside it, which is then guessed no more.
+                Origin::Guess if has_new_launch && origin == Origin::Typed => Origin::Typed,
+                Origin::Guess if has_new_launch => Origin::Link,
+                old_origin => old_origin,
+            };
+            self.set_origin(setting, new_origin);
         }
         // Another device brings units of its own.
         if self.get(Key::DeviceName) == before.get(Key::DeviceName) {

@@ -8,6 +8,7 @@
 //! | A guess | It is guessed anew | It stays a guess | It is spelled out, and stays a guess |
 //!
 //! What goes with a kernel is not lost, since that kernel stays saved or in the browser's history.
+//! A new picture or table changes every size but those that were typed.
 
 use ndrange_text::joined;
 
@@ -75,6 +76,10 @@ impl Experiment {
             self.set_origin(Setting::Data, Origin::Guess);
         }
         self
+    }
+
+    pub fn may_follow_file(&self, setting: Setting) -> bool {
+        self.origin(setting) != Origin::Typed
     }
 
     /// With a launch that is still to be guessed.

@@ -1,7 +1,8 @@
 //! Where a file that the visitor brings goes, and what then follows it.
 
 use ndrange_experiment::{
-    DataShape, Experiment, Fill, KernelData, Key, Parameter, PixelLayout, SAMPLE_PICTURES, Spec, mentions_round,
+    DataShape, Experiment, Fill, KernelData, Key, Parameter, PixelLayout, SAMPLE_PICTURES, Setting, Spec,
+    mentions_round,
 };
 
 use crate::report::Report;
@@ -76,12 +77,19 @@ impl Report {
         }
     }
 
+    /// As `follow_file`, with the sizes that the visitor typed among those that follow.
+    pub fn fit_to_file(&self, experiment: &Experiment, index: Option<usize>, shape: DataShape) -> Experiment {
+        let mut fitted = experiment.clone().without(&[Key::Origins]);
+        self.follow_file(&mut fitted, index, shape);
+        fitted
+    }
+
     fn guess_sizes_again(&self, experiment: &mut Experiment) {
         let mut arguments = experiment.typed_arguments();
         let mut has_changed = false;
-        for (parameter, argument) in self.parameters.iter().zip(&mut arguments) {
+        for (index, (parameter, argument)) in self.parameters.iter().zip(&mut arguments).enumerate() {
             let follows_round = |spec: &Spec| spec.value().and_then(|value| value.as_str()).is_some_and(mentions_round);
-            if parameter.usage.is_size {
+            if parameter.usage.is_size && experiment.may_follow_file(Setting::Argument(index)) {
                 has_changed |= argument.take_if(|spec| !follows_round(spec)).is_some();
             }
         }

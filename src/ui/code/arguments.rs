@@ -84,10 +84,11 @@ fn FileNews() -> impl IntoView {
     let offer = move |(label, choice): (String, ReadChoice)| {
         view! { " " <Button on_press=move || data_files.take_offer(choice)>{label}</Button> }
     };
+    let has_typed_sizes = move || data_files.unfollowed.read().is_some() && data_files.news.read().is_some();
     let element = NodeRef::<html::P>::new();
     // On a long form, a refusal or a question would lie out of sight.
     Effect::new(move || {
-        if (is_refusal() || !message().offers.is_empty())
+        if (is_refusal() || has_typed_sizes() || !message().offers.is_empty())
             && let Some(element) = element.get_untracked()
         {
             request_animation_frame(move || reveal(&element, "main, .inputs", None));
@@ -97,6 +98,10 @@ fn FileNews() -> impl IntoView {
         <p role="status" aria-label="Data" class=class node_ref=element>
             {move || message().text}
             {move || message().offers.into_iter().map(offer).collect_view()}
+            <Show when=has_typed_sizes>
+                " The sizes that you typed stay. "
+                <Button on_press=move || data_files.fit_sizes_to_file()>"Fit them to the file"</Button>
+            </Show>
         </p>
     }
 }

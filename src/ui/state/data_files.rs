@@ -5,8 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_experiment::{
-    DataRead, DataShape, Experiment, FileContents, FileMessage, FileSpec, ImageSpec, Key, Origin, Parameter,
-    ParameterKind, PixelLayout, ReadChoice, SAMPLE_SIZE, Setting, Spec,
+    DataRead, DataShape, Experiment, FileContents, FileMessage, FileSpec, ImageSpec, Origin, Parameter, ParameterKind,
+    PixelLayout, ReadChoice, SAMPLE_SIZE, Setting, Spec,
 };
 use ndrange_protocol::{Call, InputRank, Reply, Report};
 use ndrange_text::{counted, shape};
@@ -83,6 +83,8 @@ pub struct DataFiles {
     /// What became of the last file that was given to an argument.
     pub news: RwSignal<Option<Result<FileMessage, FileMessage>>>,
     last_attempt: StoredValue<Option<Attempt>>,
+    /// That file's shape, if sizes that the visitor typed have kept the launch or an argument from following it.
+    pub unfollowed: RwSignal<Option<DataShape>>,
 }
 
 impl DataFiles {
@@ -93,7 +95,16 @@ impl DataFiles {
         autosave: &'static Autosave,
         edits: &'static Edits,
     ) -> Self {
-        Self { current, workers, run, autosave, edits, news: RwSignal::new(None), last_attempt: StoredValue::new(None) }
+        Self {
+            current,
+            workers,
+            run,
+            autosave,
+            edits,
+            news: RwSignal::new(None),
+            last_attempt: StoredValue::new(None),
+            unfollowed: RwSignal::new(None),
+        }
     }
 
     /// The buffers and images that the kernel on screen takes as input, from the one that suits the file best.
@@ -144,8 +155,26 @@ impl DataFiles {
         }
     }
 
+    /// Gives up the typed sizes for those of the last file.
+    pub fn fit_sizes_to_file(&self) {
+        let Some(Attempt { target, .. }) = self.last_attempt.get_value() else { return };
+        if let Some(shape) = self.unfollowed.write().take() {
+            self.edits.change_from(Origin::File, true, |experiment| {
+                *experiment = untrack(|| self.fitted(experiment, &target, shape));
+            });
+        }
+    }
+
+    fn fitted(&self, experiment: &Experiment, target: &Target, shape: DataShape) -> Experiment {
+        match self.run.outcome.get() {
+            Some(outcome) => outcome.report.fit_to_file(experiment, target.index_in(&outcome.report), shape),
+            None => experiment.clone(),
+        }
+    }
+
     async fn make_attempt(&self, attempt: Attempt) {
         let name = attempt.file.name();
+        self.unfollowed.set(None);
         self.news.set(Some(Ok(format!("Reading {name}…").into())));
         let news = match self.read_into(&attempt).await {
             Ok((DataShape { size: [width, height], depth, .. }, remarks)) => {
@@ -185,19 +214,18 @@ impl DataFiles {
         }
         // An image's format may have too few bits for any other file.
         let keeps_format = data.is_picture && data.white.is_none();
-        let before = self.current.experiment.get_untracked();
-        let mut experiment = before.clone();
+        let shape = untrack(|| self.laid_out_for(target, shape));
+        let mut experiment = self.current.experiment.get_untracked();
         experiment.add_file(&file.name(), data, |experiment, name| {
             untrack(|| self.name_file(experiment, target, name, shape, keeps_format));
         });
-        // A file that the visitor drops is newer than their sizes, and one that only moves on is not.
-        let moves_on = matches!(file, Source::Kept(..));
-        if moves_on && before.origin(Setting::Extent) == Origin::Typed {
-            experiment = experiment.with_keys_of(&before, &Key::OF_LAUNCH);
+        let fitted = untrack(|| self.fitted(&experiment, target, shape));
+        if !fitted.has_sizes_of(&experiment) || fitted.typed_arguments() != experiment.typed_arguments() {
+            self.unfollowed.set(Some(shape));
         }
         experiment = untrack(|| self.edits.credited(experiment, Origin::File));
         experiment.set_origin(Setting::Data, Origin::Link);
-        if moves_on {
+        if matches!(file, Source::Kept(..)) {
             self.edits.amend(experiment);
         } else {
             self.edits.carry_over(true, experiment);
@@ -208,7 +236,7 @@ impl DataFiles {
     pub fn give_sample(&self, target: &Target, name: &str) {
         // Like a picture that the worker reads, it has a layout only in a buffer.
         let layout = (target.parameter.kind == ParameterKind::Buffer).then_some(PixelLayout::Grey);
-        let shape = DataShape { layout, ..DataShape::flat(SAMPLE_SIZE) };
+        let shape = untrack(|| self.laid_out_for(target, DataShape { layout, ..DataShape::flat(SAMPLE_SIZE) }));
         self.edits.change_from(Origin::File, true, |experiment| {
             untrack(|| self.name_file(experiment, target, name, shape, true))
         });
@@ -231,19 +259,23 @@ impl DataFiles {
         });
     }
 
+    fn laid_out_for(&self, target: &Target, mut shape: DataShape) -> DataShape {
+        if let Some(outcome) = self.run.outcome.get() {
+            shape.layout = shape.layout.map(|_| outcome.report.pixel_layout(&target.parameter, &target.spec));
+        }
+        shape
+    }
+
     /// Makes the target's entry name the file, and lets the sizes and the launch follow its shape.
     fn name_file(
         &self,
         experiment: &mut Experiment,
         target: &Target,
         name: &str,
-        mut shape: DataShape,
+        shape: DataShape,
         keeps_format: bool,
     ) {
         let report = self.run.outcome.get().map(|outcome| outcome.report.clone());
-        if let Some(report) = &report {
-            shape.layout = shape.layout.map(|_| report.pixel_layout(&target.parameter, &target.spec));
-        }
         let mut file = FileSpec { name: name.into(), layout: shape.layout, length: None, image: None };
         if keeps_format && let Some(image) = target.spec.image() {
             file.image = Some(ImageSpec { format: image.format.clone(), ..ImageSpec::default() });

@@ -53,7 +53,7 @@ fn LaunchOrigin() -> impl IntoView {
         Memo::new(move |_| [Setting::Extent, Setting::Local].map(|size| current.experiment.read().origin(size)));
     let can_guess = move || {
         let experiment = current.experiment.read();
-        let is_given = !matches!(origins.get(), [Origin::Link | Origin::Guess, _]);
+        let is_given = !matches!(origins.get(), [Origin::Link, Origin::Link | Origin::File] | [Origin::Guess, _]);
         is_given && experiment.view() == View::Code && experiment.has_source() && !experiment.is_sequence()
     };
     let words = move || {
@@ -63,9 +63,9 @@ fn LaunchOrigin() -> impl IntoView {
             [Origin::Guess, Origin::Guess] => "guessed".into(),
             [Origin::Guess, _] => format!("number of {group}s guessed"),
             [_, Origin::Guess] => format!("{local_size} guessed"),
-            [Origin::HostCode, _] => "from your host code".into(),
+            [Origin::HostCode, Origin::HostCode | Origin::Link] => "from your host code".into(),
             [Origin::File, _] => "follows your data".into(),
-            [Origin::Typed, _] if can_guess() => "yours".into(),
+            [Origin::Typed, _] | [_, Origin::Typed] if can_guess() => "yours".into(),
             _ => String::new(),
         }
     };
