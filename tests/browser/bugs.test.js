@@ -195,7 +195,7 @@ test("an exercise opens the launch that fails, gives hints one at a time, and ke
   await click(page, "Check my answer");
   await sees(page, GRADE, "Not yet, with 21 in groups of 7. out[7] is 4, and should be 7.");
   await sees(page, TOUCHES, /out\[7\].* is written on line 1 by item 7/);
-  assert.match(await linkOf(page), /^exercise=from-the-parts&global=21&local=7/);
+  assert.match(await linkOf(page), /^exercise=from-the-parts&language=opencl&global=21&local=7/);
   await click(page, "Hint");
   assert.equal(await page.getByText(/^Hint \d of/).count(), 1);
   await rewrite(find(page, SOURCE), answer("get_local_size(0)"));
