@@ -88,6 +88,15 @@ impl Experiment {
         }
     }
 
+    /// A guess beside that size has then been seen, and taken as it is.
+    pub fn mark_as_typed(&mut self, size: Setting) {
+        for setting in Setting::OF_LAUNCH {
+            if setting == size || self.origin(setting) == Origin::Guess {
+                self.set_origin(setting, Origin::Typed);
+            }
+        }
+    }
+
     /// Gives `origin` to whatever differs from `before`. All else keeps the origin that it had there.
     pub fn credit_changes(&mut self, before: &Self, origin: Origin) {
         self.values.remove(&Key::Origins);

@@ -166,9 +166,10 @@ impl Edits {
         self.type_change(key, self.sizing(key, text));
         // Typing the very size that was there makes it the visitor's too.
         let mut experiment = self.current.experiment.get_untracked();
-        if Key::OF_LAUNCH.contains(&key) && experiment.origin(Setting::Extent) != Origin::Typed {
+        let size = if key == Key::Local { Setting::Local } else { Setting::Extent };
+        if Key::OF_LAUNCH.contains(&key) && experiment.origin(size) != Origin::Typed {
             experiment.release_guesses();
-            experiment.set_launch_origin(Origin::Typed);
+            experiment.mark_as_typed(size);
             self.amend(experiment);
         }
     }
