@@ -185,7 +185,8 @@ fn not_run(status: Status, problem: Problem) -> JsValue {
 }
 
 fn result(store: &'static Store) -> Promise {
-    let Store { current, run, edits, costs, .. } = *store;
+    let Store { current, run, edits, costs, data_files, .. } = *store;
+    let is_settled = move || !data_files.are_moving_on.get() && run.is_settled();
     let identity = move || (current.reading().settings.clone(), current.reading().kernel.clone(), run.reruns.get());
     let asked = untrack(identity);
     let reruns = run.reruns.get_untracked();
@@ -194,7 +195,7 @@ fn result(store: &'static Store) -> Promise {
         let verdict = loop {
             let replaced = is_replaced.clone();
             until(move || {
-                replaced() || (run.is_settled() && !(current.text(Key::Profile) == "true" && costs.kernel.is_pending()))
+                replaced() || (is_settled() && !(current.text(Key::Profile) == "true" && costs.kernel.is_pending()))
             })
             .await;
             if !untrack(&is_replaced) {
@@ -209,7 +210,7 @@ fn result(store: &'static Store) -> Promise {
                 return Ok(not_run(Status::Stopped, problem));
             }
             // It is no longer settled if the device was lost meanwhile.
-            if untrack(|| run.is_settled())
+            if untrack(is_settled)
                 && let Some(verdict) = run.verdict.get_untracked()
             {
                 break verdict;

@@ -85,6 +85,8 @@ pub struct DataFiles {
     last_attempt: StoredValue<Option<Attempt>>,
     /// That file's shape, if sizes that the visitor typed have kept the launch or an argument from following it.
     pub unfollowed: RwSignal<Option<DataShape>>,
+    /// Whether the files of a kernel that was replaced are on their way to the new one.
+    pub are_moving_on: RwSignal<bool>,
 }
 
 impl DataFiles {
@@ -104,6 +106,7 @@ impl DataFiles {
             news: RwSignal::new(None),
             last_attempt: StoredValue::new(None),
             unfollowed: RwSignal::new(None),
+            are_moving_on: RwSignal::new(false),
         }
     }
 

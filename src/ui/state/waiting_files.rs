@@ -28,7 +28,7 @@ pub struct WaitingFiles {
 
 impl WaitingFiles {
     pub fn start(self) {
-        let Self { current, run, .. } = self;
+        let Self { current, run, data_files, .. } = self;
         spawn_local(async move {
             let mut holdings = Vec::new();
             loop {
@@ -38,7 +38,9 @@ impl WaitingFiles {
                 if !are_waiting {
                     holdings = self.holdings();
                 } else if current.view.get_untracked() == View::Code {
+                    data_files.are_moving_on.set(true);
                     self.give_files(&holdings).await;
+                    data_files.are_moving_on.set(false);
                     holdings.clear();
                 }
             }
