@@ -8,10 +8,10 @@ use ndrange_protocol::{Expectation, Request, Source};
 use ndrange_simulator::History;
 use ndrange_source::Diagnostic;
 
-use crate::arguments;
 use crate::build::{Build, WgslReader};
 use crate::environment::Budgets;
 use crate::guessing::{Trial, Uses, guessed_launch};
+use crate::parameters::parameters;
 use crate::sequence::{Schedule, SimulationState};
 
 /// Enough for an answer, its reference, and an edit that is taken back.
@@ -70,7 +70,7 @@ impl Engine {
         let program = build.program().ok()?;
         let kernel = build.kernel(request.launch.kernel.as_deref()).ok()?;
         let uses = &Uses::of(program, kernel);
-        let parameters = &arguments::parameters(program, kernel, uses);
+        let parameters = &parameters(program, kernel, uses);
         let range = &request.launch.verdict.job.as_ref()?.range;
         Some(guessed_launch(Trial { program, kernel, parameters, uses, range, held: &[] }))
     }

@@ -15,6 +15,7 @@ mod exporting;
 mod grading;
 mod guessing;
 mod numbers;
+mod parameters;
 mod preparation;
 mod refusal;
 mod running;

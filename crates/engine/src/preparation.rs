@@ -17,6 +17,7 @@ use crate::arguments::{self, Supplied};
 use crate::build::Build;
 use crate::environment::Budgets;
 use crate::guessing::{FileSizes, Guessed, Trial, Uses, first_guess, fit};
+use crate::parameters::parameters;
 use crate::refusal::Refusal;
 
 /// A kernel with a launch that it accepts. Its arguments are in the report that was made with it.
@@ -129,7 +130,7 @@ fn prepare_into<'a>(
     let function = &program.functions[kernel];
     let uses = Uses::of(program, kernel);
     report.kernel = Some(function.name.to_string());
-    report.parameters = arguments::parameters(program, kernel, &uses);
+    report.parameters = parameters(program, kernel, &uses);
     report.guards = uses.guards(program, function);
 
     if let Some(required) = function.required_group

@@ -85,7 +85,7 @@ impl Experiment {
 /// The plan's own group, unless the usual one is a multiple of it.
 fn usual_group_beside(plan: &Plan) -> Sizes {
     let usual = USUAL_GROUPS[plan.dim() - 1];
-    let is_part = usual.iter().zip(plan.local()).all(|(side, own)| side.is_multiple_of(own));
+    let is_part = usual.iter().zip(plan.local()).all(|(side, part)| side.is_multiple_of(part));
     if is_part { usual } else { plan.local() }
 }
 

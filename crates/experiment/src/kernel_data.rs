@@ -1,39 +1,7 @@
 //! What the shapes of a kernel's files say about the size of its problem, given how the kernel indexes them.
 
-use serde::{Deserialize, Serialize};
-
-use crate::data_file::{DataShape, PixelLayout};
-use crate::parameter::Parameter;
-
-/// What a kernel's code does with a parameter, as far as that matters to files. An axis is one of the launch's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub struct Usage {
-    pub is_only_written: bool,
-    /// Whether it is an integer that stands for one of the data's sizes.
-    pub is_size: bool,
-    /// Whether each item has its own part of it. All of them read the same weights of a filter.
-    pub follows_ids: bool,
-    /// In `a[row * n + column]`, the index of the parameter `n`, and the axes that `row` and `column` come from.
-    pub row_length: Option<usize>,
-    pub row_axis: Option<usize>,
-    pub column_axis: Option<usize>,
-    pub channel_axis: Option<usize>,
-    /// In `a[3 * i + 1]`, the 3.
-    pub numbers_per_item: Option<u32>,
-    /// How the kernel seems to expect a picture, if it has channels.
-    pub layout: Option<PixelLayout>,
-}
-
-impl Usage {
-    /// Whether an item takes one row and loops along it, as in the left factor of a product.
-    pub fn is_read_by_rows(self) -> bool {
-        self.row_axis.is_some() && self.column_axis.is_none()
-    }
-
-    pub fn is_read_by_columns(self) -> bool {
-        self.column_axis.is_some() && self.row_axis.is_none()
-    }
-}
+use crate::data_file::DataShape;
+use crate::parameter::{Parameter, Usage};
 
 /// A parameter that holds a file or an image.
 #[derive(Clone, Copy)]

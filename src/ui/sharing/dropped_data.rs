@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use ndrange_experiment::View;
 use web_sys::File;
 
-use super::files::refuse;
 use crate::ui::browser::timing::until;
 use crate::ui::state::{Store, Target, is_picture};
 
@@ -15,7 +14,7 @@ const TOO_FEW_INPUTS: &str = "The kernel reads fewer buffers than there are file
 const FILTER_OPENED: &str = " The kernel before reads no buffer, so this is the gallery's Blur. Back returns to it.";
 
 /// Each file gets an input of its own. One that is refused, or that raises a question, holds up the rest.
-pub async fn open_data(store: &'static Store, files: Vec<File>) {
+pub async fn open_data(store: &'static Store, files: Vec<File>) -> Result<(), &'static str> {
     let Store { current, run, navigation, data_files, .. } = *store;
     until(move || run.is_settled()).await;
     let has_kernel = current.experiment.read_untracked().has_source();
@@ -33,7 +32,7 @@ pub async fn open_data(store: &'static Store, files: Vec<File>) {
         let mut inputs = inputs_for(store, file);
         inputs.retain(|input| !filled.contains(&input.slot));
         if inputs.len() < files.len() - index {
-            return refuse(store, if inputs.is_empty() { NO_INPUT } else { TOO_FEW_INPUTS });
+            return Err(if inputs.is_empty() { NO_INPUT } else { TOO_FEW_INPUTS });
         }
         store.dialog.set(None);
         filled.push(inputs[0].slot.clone());
@@ -41,15 +40,16 @@ pub async fn open_data(store: &'static Store, files: Vec<File>) {
 
         let mut news = data_files.news.write();
         let is_settled = matches!(&*news, Some(Ok(message)) if message.offers.is_empty());
-        let Some(Ok(message) | Err(message)) = &mut *news else { return };
+        let Some(Ok(message) | Err(message)) = &mut *news else { break };
         if has_kernel && reads_nothing {
             message.text += FILTER_OPENED;
         }
         if !is_settled && let Some(next) = files.get(index + 1) {
             message.text += &format!(" Afterwards, drop {} again.", next.name());
-            return;
+            break;
         }
     }
+    Ok(())
 }
 
 fn inputs_for(store: &Store, file: &File) -> Vec<Target> {

@@ -56,7 +56,9 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
         match (read.into_iter().collect::<Result<Vec<_>, _>>(), &data[..]) {
             (Err(cause), _) => refuse(store, &cause),
             (Ok(read), []) => untrack(|| open_texts(store, read)),
-            (Ok(read), _) if read.is_empty() => open_data(store, data).await,
+            (Ok(read), _) if read.is_empty() => {
+                open_data(store, data).await.unwrap_or_else(|cause| refuse(store, cause))
+            }
             _ => refuse(store, KERNEL_FIRST),
         }
     });
@@ -80,7 +82,7 @@ async fn text_in(store: &Store, file: &File) -> Result<String, String> {
     read_large_backup(store, file).await
 }
 
-pub(super) fn refuse(store: &Store, cause: &str) {
+fn refuse(store: &Store, cause: &str) {
     store.dialog.set(Some(Dialog::Open));
     store.file_news.set(Some(Err(cause.into())));
 }

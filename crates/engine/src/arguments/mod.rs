@@ -4,11 +4,9 @@ mod building;
 mod error;
 mod fill;
 mod images;
-mod parameters;
 mod resources;
 mod supplied;
 
 pub use building::{build, byte_count};
 pub use error::{ArgumentError, MAX_IMAGE_SIDE, check_count, no_such_buffer};
-pub use parameters::parameters;
 pub use supplied::{Supplied, apply, settle_implicit, supplied};

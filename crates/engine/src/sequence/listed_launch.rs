@@ -16,6 +16,7 @@ use crate::arguments::{self, ArgumentError};
 use crate::build::Build;
 use crate::guessing::Uses;
 use crate::numbers::number;
+use crate::parameters::parameters;
 use crate::preparation::{PreparedLaunch, prepare_without_buffers};
 use crate::refusal::Refusal;
 
@@ -57,7 +58,7 @@ impl<'a> ListedLaunch<'a> {
         let build = build(&request.source);
         let program = build.program()?;
         let kernel = build.kernel(request.launch.kernel.as_deref())?;
-        let parameters = arguments::parameters(program, kernel, &Uses::of(program, kernel));
+        let parameters = parameters(program, kernel, &Uses::of(program, kernel));
         let mut formulas = Vec::new();
         let mut round_values = Vec::new();
         for (parameter_index, parameter) in parameters.iter().enumerate() {
