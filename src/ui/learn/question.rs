@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_cost::{Goal, baseline_of};
 use ndrange_course::{Drawing, LessonStep, Probe};
-use ndrange_experiment::Key;
+use ndrange_experiment::{Colouring, Key};
 use ndrange_figures::sketch::{Given, LaunchQuestion, sweep_question, timing_question};
 use ndrange_launch::Fit;
 
@@ -26,6 +26,7 @@ pub fn Question(step: &'static LessonStep) -> impl IntoView {
             Probe::GlobalSize | Probe::Padding => LaunchQuestion::Covering,
             Probe::LocalSize => LaunchQuestion::LocalSize,
             Probe::Groups => LaunchQuestion::Groups,
+            Probe::Verdict if current.reading().colouring == Colouring::Subgroup => LaunchQuestion::Lanes,
             Probe::Verdict => LaunchQuestion::Verdict,
             Probe::IdleLanes => LaunchQuestion::Lanes,
             Probe::Function { call, .. } if call.contains("sub_group") => LaunchQuestion::Lanes,
