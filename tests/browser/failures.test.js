@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { click, current, follow, run, spy, textOf, withoutGpu } from "./support/page.js";
+import { click, current, find, follow, run, spy, textOf, withoutGpu } from "./support/page.js";
 import { MAIN, MASTHEAD, NOTICES, SUMMARY } from "./support/parts.js";
 
 const open = useChromium([
@@ -118,6 +118,18 @@ test("a stale cached page says so, and reloading keeps the link", async () => {
   await assert.rejects(current(page), /old copy/);
   await Promise.all([page.waitForEvent("load"), click(page, "Reload")]);
   assert.equal((await current(page)).agreed, 77);
+});
+
+test("WGSL's reader that a new release has taken away is brought by Reload, with the shader", async () => {
+  let isGone = true;
+  const answer = (request) => (isGone ? request.fulfill({ status: 404 }) : request.continue());
+  const route = (page) => page.context().route("**/wgsl-reader*", answer);
+  const source = encodeURIComponent("@compute @workgroup_size(1) fn main() {}");
+  const page = await open(`groups=1&source=${source}`, { route, broken: true });
+  await find(page, ["button", "Reload"]).waitFor();
+  isGone = false;
+  await Promise.all([page.waitForEvent("load"), click(page, "Reload")]);
+  assert.equal((await current(page)).status, "ran");
 });
 
 test("a file that is missing from the site's folder is named", async () => {

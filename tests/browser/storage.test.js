@@ -74,6 +74,19 @@ test("a key press writes only the text, and a reload straight after it loses nei
   await sees(page, SOURCE, "//abcdefgh");
 });
 
+test("another tab reads no picture while the visitor types", async () => {
+  const page = await open();
+  await addKernelWithPicture(page, 7, 512);
+  await untilSaved(page);
+  const other = await page.context().newPage();
+  await other.addInitScript(watchStorage);
+  await other.goto(page.url().replace(/#.*/, ""));
+  await fromMenu(other, "Your kernels");
+  await rewrite(editorOf(page), (await sourceOf(page)).replace("picture7", "renamed"));
+  await sees(other, DIALOG, "renamed");
+  assert.equal(await other.evaluate(() => window.traffic.read), 0);
+});
+
 test("a paste of 60 KB outlasts a reload that comes at once", async () => {
   const page = await open(EMPTY_EDITOR);
   await find(page, SOURCE).focus();
