@@ -190,6 +190,7 @@ fn a_table_with_one_likely_reading_gets_it_and_says_what_it_assumed() {
         ("int", "# a x c\n1.000000000000000000e+00 -2.000000000000000000e+01 3.0e+00\n", "-20", "Only the column “x”"),
         ("int", "# a, x, c\n1 2 3\n4 5 6\n", "2 5", "Only the column “x”"),
         ("int", "# a,b\n0,1\n5,6\n", "0 1 5 6", ""),
+        ("int", "# index of\n7 2\n9 4\n", "7 2 9 4", ""),
         ("int", "# the values of x\n1 2 3\n", "1 2 3", ""),
         ("int", "0\n1\n2\n", "0 1 2", "Line 1 is taken for data"),
         ("int", "0,1,2\n3,4,5\n", "0 1 2 3 4 5", "Line 1 is taken for data"),

@@ -179,8 +179,11 @@ impl<'a> Table<'a> {
 
     /// All but the empty ones, and one that numbers the rows.
     fn data_columns(&self) -> Vec<usize> {
-        let has_index =
+        let is_named_index =
             matches!(self.column_headings(), [first, _, ..] if INDEX_HEADINGS.contains(&&*first.to_lowercase()));
+        // A comment may be prose that only happens to start with such a word.
+        let first_column = Vec::from_iter(self.body.iter().map(|row| &row.cells[0]));
+        let has_index = is_named_index && (self.heading_row.is_some() || counts_up(&first_column));
         (usize::from(has_index)..self.width()).filter(|&column| !self.is_empty(column)).collect()
     }
 
