@@ -84,7 +84,8 @@ test("the WebGPU listing is a shader that gives the launch's local IDs", async (
 test("on a phone the picture, the three names and the sizes are in view together, and padding is named", async () => {
   const page = await open("", { viewport: { width: 390, height: 844 } });
   const names = find(page, SELECTION).getByRole("table");
-  for (const link of ["global=1024", "global=1000&local=256&fit=pad&item=1010", "global=24x12&local=8x4"]) {
+  const photo = "global=1920x1080&local=16x16&fit=pad&item=5,1085";
+  for (const link of ["global=1024", "global=1000&local=256&fit=pad&item=1010", "global=24x12&local=8x4", photo]) {
     await visit(page, link);
     for (const part of [find(page, GRID), names, find(page, GLOBAL)]) await assertInView(part, link);
     const { x, width } = await names.boundingBox();
