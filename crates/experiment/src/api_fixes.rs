@@ -24,13 +24,14 @@ pub fn api_fixes(settings: &Settings, limits: &GroupLimits) -> Vec<Suggestion> {
 
     let mut candidates = Vec::new();
     if settings.source_fixes_local {
-        // Only the count is the launch's to change.
-        candidates.push((folded(asked_groups, most_groups), asked));
+        // Only the count is the launch's to change, and rows would need another index in the shader.
+        candidates.push((asked_groups, asked));
     } else {
         let fitting = within_limits(local, limits);
         let groups = groups_of(&covered, fitting);
         let wider =
             per_axis(|axis| fitting[axis].saturating_mul(groups[axis].div_ceil(most_groups[axis]).next_power_of_two()));
+        let wider = narrowed_along_x(wider, limits).unwrap_or(wider);
         candidates.push((groups_of(&covered, wider), wider));
         candidates.push((folded(groups, most_groups), fitting));
     }
@@ -42,13 +43,36 @@ pub fn api_fixes(settings: &Settings, limits: &GroupLimits) -> Vec<Suggestion> {
         let global = per_axis(|axis| groups[axis].saturating_mul(local[axis]));
         let fixed = Launch { dim: dim as u64, global, local: Some(local), ..launch };
         if api_refusal(language, &fixed, limits).is_none() {
-            fixes.push(regrouping(settings, &groups[..dim], &local[..dim]));
+            let mut fix = regrouping(settings, &groups[..dim], &local[..dim]);
+            // Where whole groups overshoot the problem, its own size stays, and with it the need for a guard.
+            if groups == groups_of(&launch, local) && global[..dim] != launch.global[..dim] {
+                fix.changes[0] = (Key::Global, write_sizes(&launch.global[..dim]));
+            }
+            fixes.push(fix);
         }
     }
     if !settings.has_typed_limits() && api_refusal(language, &launch, &Device::H100.limits(None)).is_none() {
         fixes.push(Suggestion::one("Judge it on an H100", Key::Device, Device::H100.key()));
     }
     fixes
+}
+
+/// A group that has grown along y or z gives the items back along x.
+fn narrowed_along_x([x, y, z]: Sizes, limits: &GroupLimits) -> Option<Sizes> {
+    let layers = y.checked_mul(z).filter(|&layers| layers > 1)?;
+    Some([x.min(limits.items / layers).max(1), y, z])
+}
+
+/// What to change in a shader that has too many workgroups in one row, since no change to the launch alone will do.
+pub fn advice_for_shader(settings: &Settings) -> Option<String> {
+    let groups = groups_of(&settings.launch, settings.launch.local.unwrap_or([1; 3]));
+    let rows = folded(groups, most_groups(settings.language)?);
+    (settings.source_fixes_local && rows != groups).then(|| {
+        format!(
+            " Raise the @workgroup_size, or dispatch {} and make the index from both x and y of the ID.",
+            shape(&rows[..2])
+        )
+    })
 }
 
 /// One row of too many groups, as several rows.

@@ -1,12 +1,12 @@
 //! Judges an experiment, and decides where it runs.
 
 use ndrange_gpu_work::AdapterLimits;
-use ndrange_launch::{Device, Fix, GroupLimits, Launch, OutOfReach, Plan, Range, Sizes, fixes, write_sizes};
-use ndrange_text::{joined, quoted, shape};
+use ndrange_launch::{Device, Fix, GroupLimits, Launch, MAX_ITEMS, OutOfReach, Plan, Range, Sizes, fixes, write_sizes};
+use ndrange_text::{grouped, joined, quoted, shape};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::api_fixes::api_fixes;
+use crate::api_fixes::{advice_for_shader, api_fixes};
 use crate::api_rules::api_refusal;
 use crate::key::Key;
 use crate::problem::{Code, Problem};
@@ -86,7 +86,8 @@ impl Verdict {
             Err(problems) => return Self::refusal(Status::Unreadable, problems.clone(), Vec::new()),
         };
         let limits = settings.limits(adapter.map(|adapter| adapter.group));
-        if let Some(problem) = api_refusal(settings.language, &settings.launch, &limits) {
+        if let Some(mut problem) = api_refusal(settings.language, &settings.launch, &limits) {
+            problem.message += &advice_for_shader(settings).unwrap_or_default();
             let fixes =
                 if settings.launch.offset == [0; 3] { api_fixes(settings, &limits) } else { vec![drop_the_offset()] };
             return Self::refusal(Status::Invalid, vec![problem], fixes);
@@ -149,7 +150,16 @@ fn job(
     adapter: Option<&AdapterLimits>,
 ) -> Result<Job, (Problem, Option<Suggestion>)> {
     let range = Range::new(plan).map_err(|reason| match reason {
-        OutOfReach::TooManyItems(_) => (Problem::new(Code::TooLarge, reason.to_string()), None),
+        OutOfReach::TooManyItems(items) => {
+            let api = settings.language.api();
+            let item = settings.language.terms().work_item;
+            let message = format!(
+                "This launch is valid {api}, but too large to draw: it has {} {item}s, and the page records up to {}.",
+                grouped(items),
+                grouped(MAX_ITEMS)
+            );
+            (Problem::new(Code::TooLarge, message), None)
+        }
         OutOfReach::IdsPast32Bits(_) => {
             (Problem::new(Code::IdsPast32Bits, reason.to_string()), Some(drop_the_offset()))
         }

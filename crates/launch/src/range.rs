@@ -34,10 +34,7 @@ pub fn unlinear(index: u32, size: Ids) -> Ids {
 /// Why a valid launch cannot be run by this page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OutOfReach {
-    #[error(
-        "This launch is valid OpenCL, but too large to draw: it has {} work-items, and the page records up to {}.",
-        grouped(*.0), grouped(MAX_ITEMS)
-    )]
+    #[error("It has {} work-items, and the page records up to {}.", grouped(*.0), grouped(MAX_ITEMS))]
     TooManyItems(u128),
     #[error(
         "This launch is valid on a 64-bit device, but its IDs reach {}, and this page's IDs stop at 32 bits ({}).",

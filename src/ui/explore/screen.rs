@@ -95,7 +95,8 @@ fn Picture() -> impl IntoView {
 #[component]
 fn ExampleButton(example: &'static Example) -> impl IntoView {
     let Store { current, navigation, .. } = *store();
-    let on_press = move || navigation.open(current.experiment.get().with_launch_of(example.experiment()));
+    let on_press =
+        move || navigation.open(current.experiment.get().with_launch_of(example.for_api(current.language())));
     view! { <Button on_press>{example.name}</Button> }
 }
 

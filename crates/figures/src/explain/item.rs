@@ -213,7 +213,7 @@ fn subgroup_rows(trace: &Trace, item: &Item, position: Ids) -> Vec<FunctionRow> 
         },
         FunctionRow {
             provenance: computed_from(provenance),
-            arithmetic: note("the work-items in this subgroup"),
+            arithmetic: note("its lanes that are in use"),
             ..FunctionRow::new("get_sub_group_size()", Some(Concept::Subgroup), &[members])
         },
         FunctionRow {
