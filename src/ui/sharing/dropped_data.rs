@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::View;
+use ndrange_text::sort_by_key;
 use web_sys::File;
 
 use crate::ui::browser::timing::until;
@@ -14,7 +15,7 @@ const TOO_FEW_INPUTS: &str = "The kernel reads fewer buffers than there are file
 const FILTER_OPENED: &str = " The kernel before reads no buffer, so this is the gallery's Blur. Back returns to it.";
 
 /// Each file gets an input of its own. One that is refused, or that raises a question, holds up the rest.
-pub async fn open_data(store: &'static Store, files: Vec<File>) -> Result<(), &'static str> {
+pub async fn open_data(store: &'static Store, mut files: Vec<File>) -> Result<(), &'static str> {
     let Store { current, run, navigation, data_files, .. } = *store;
     until(move || run.is_settled()).await;
     let has_kernel = current.experiment.read_untracked().has_source();
@@ -26,6 +27,9 @@ pub async fn open_data(store: &'static Store, files: Vec<File>) -> Result<(), &'
     {
         navigation.open(kernel.experiment.clone());
     }
+    until(move || run.is_settled()).await;
+    // No other file may take the input that one is named after.
+    sort_by_key(&mut files, |file| !untrack(|| data_files.has_input_named_after(&file.name())));
     let mut filled = Vec::new();
     for (index, file) in files.iter().enumerate() {
         until(move || run.is_settled()).await;

@@ -1,7 +1,8 @@
 //! Gives a buffer or an image the contents of a file, and lets the launch follow.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use futures::lock::Mutex;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_experiment::{
@@ -18,8 +19,11 @@ use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
 use super::edits::Edits;
 use super::file_contents::{contents_of, is_picture};
+use super::history::LARGE_BYTES;
 use super::slot::Slot;
 use super::workers::Workers;
+
+static READING: LazyLock<Mutex<()>> = LazyLock::new(Mutex::default);
 
 /// A buffer or an image that can take a file, as it last ran.
 #[derive(Clone)]
@@ -136,6 +140,12 @@ impl DataFiles {
         inputs
     }
 
+    pub fn has_input_named_after(&self, file_name: &str) -> bool {
+        self.inputs_for_name(file_name, false)
+            .iter()
+            .any(|input| InputRank::of(&input.parameter, &input.spec, file_name, false) == Some(InputRank::Namesake))
+    }
+
     /// Gives a file to a buffer or an image, and says how that went.
     pub fn give_file(&'static self, target: Target, file: File) {
         spawn_local(self.give_file_and_wait(target, file));
@@ -176,6 +186,8 @@ impl DataFiles {
     }
 
     async fn make_attempt(&self, attempt: Attempt) {
+        // A small file must not overtake a large one that was dropped before it.
+        let _turn = READING.lock().await;
         let name = attempt.file.name();
         self.unfollowed.set(None);
         self.news.set(Some(Ok(format!("Reading {name}…").into())));
@@ -219,6 +231,10 @@ impl DataFiles {
         let keeps_format = data.is_picture && data.white.is_none();
         let shape = untrack(|| self.laid_out_for(target, shape));
         let mut experiment = self.current.experiment.get_untracked();
+        // The browser's history cannot hold a large file, so Back needs the saved kernel that has it.
+        if target.spec.file().is_some() && experiment.size() > LARGE_BYTES {
+            self.autosave.detach();
+        }
         experiment.add_file(&file.name(), data, |experiment, name| {
             untrack(|| self.name_file(experiment, target, name, shape, keeps_format));
         });

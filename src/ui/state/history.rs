@@ -14,7 +14,7 @@ use super::current_run::CurrentRun;
 use crate::ui::browser::storage;
 
 /// An address names a larger kernel instead of holding it, so that typing stays quick.
-const LARGE_BYTES: usize = 50_000;
+pub(super) const LARGE_BYTES: usize = 50_000;
 /// Escaping can make it three times as long, and Chromium takes an address of 2 MiB.
 const MAX_ADDRESS_BYTES: usize = 650_000;
 /// The tab keeps these two, so that a reload in one place does not lose what another showed.

@@ -70,6 +70,14 @@ impl WaitingFiles {
         let data = experiment.shared_text(Key::Data);
         let mut files = experiment.kept_files();
         sort_by_key(&mut files, |(name, _)| holdings.iter().position(|holding| holding.file == *name));
+        // No other file may take the input that one has a claim to.
+        let inputs = untrack(|| data_files.inputs_for_name("", false));
+        let has_claim = |name: &str| {
+            let mut holders = holdings.iter().filter(|holding| holding.file == name);
+            holders.any(|holder| inputs.iter().any(|input| input.parameter.name == holder.parameter))
+                || untrack(|| data_files.has_input_named_after(name))
+        };
+        sort_by_key(&mut files, |(name, _)| !has_claim(name));
         experiment.set_origin(Setting::Data, Origin::Link);
         edits.amend(experiment);
 
