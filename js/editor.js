@@ -134,7 +134,7 @@ function nameAtCursor(state) {
  * @param {Element} parent
  * @param {{ maxLength: number, isCourse: boolean, builtins: string[][] }} options
  * @param {(line: number, name: string) => void} onCursor
- * @param {((text: string, replacesAll: boolean) => void) | undefined} onEdit
+ * @param {((text: string, remains: string | undefined, isUndo: boolean) => void) | undefined} onEdit
  * @param {() => void} onRefusal
  * @param {(place: number) => void} onChip
  */
@@ -189,7 +189,8 @@ export function createEditor(parent, { maxLength, isCourse, builtins }, onCursor
       named.of([]),
       EditorView.updateListener.of(({ docChanged, selectionSet, state, changes, transactions }) => {
         if (transactions.some((change) => change.annotation(fromPage))) return;
-        if (docChanged) onEdit?.(state.doc.toString(), replacesAll(changes));
+        const isUndo = transactions.some((change) => change.isUserEvent("undo") || change.isUserEvent("redo"));
+        if (docChanged) onEdit?.(state.doc.toString(), remainsOfReplacement(changes, state.doc), isUndo);
         if (selectionSet)
           onCursor(state.doc.lineAt(state.selection.main.head).number, nameAtCursor(state).find(isBuiltin) ?? "");
       }),
@@ -271,9 +272,16 @@ export function createEditor(parent, { maxLength, isCourse, builtins }, onCursor
   };
 }
 
-/** Whether a change takes away most of the old text. @param {import("@codemirror/state").ChangeSet} changes */
-function replacesAll(changes) {
-  let kept = 0;
-  changes.iterGaps((_from, _to, length) => (kept += length));
-  return kept < changes.length / 2;
+/**
+ * What is left of the old text, if a change takes most of it away.
+ * @param {import("@codemirror/state").ChangeSet} changes
+ * @param {import("@codemirror/state").Text} text The text after the change.
+ */
+function remainsOfReplacement(changes, text) {
+  let length = 0;
+  changes.iterGaps((_from, _to, kept) => (length += kept));
+  if (length >= changes.length / 2) return undefined;
+  let remains = "";
+  changes.iterGaps((_from, to, kept) => (remains += text.sliceString(to, to + kept)));
+  return remains;
 }

@@ -22,6 +22,7 @@ import {
   sharedLink,
   showTab,
   sizesOf,
+  sourceOf,
   textOf,
   visit,
 } from "./support/page.js";
@@ -232,7 +233,10 @@ test("a file leaves typed sizes as they are, until the visitor gives them up", a
   assert.equal(await page.getByLabel("Value of width").inputValue(), "32");
   await click(page, "Fit them to the file");
   await current(page);
-  assert.deepEqual([(await sizesOf(page)).global, await page.getByLabel("Value of width").inputValue()], ["48x32", "48"]);
+  assert.deepEqual(
+    [(await sizesOf(page)).global, await page.getByLabel("Value of width").inputValue()],
+    ["48x32", "48"],
+  );
   assert.equal((await dropTable(page, 64, 16)).global, "64x16");
   assert.equal(await find(page, ["button", "Fit them to the file"]).count(), 0);
 });
@@ -245,4 +249,86 @@ test("groups that shrank for one file grow again for the next, and typed groups 
   await find(page, ["textbox", "local"]).fill("4x4");
   await current(page);
   assert.deepEqual(await dropTable(page, 32, 16), { global: "32x16", local: "4x4" });
+});
+
+async function emptyEditor(page) {
+  await editorOf(page).press("Control+a");
+  await page.keyboard.press("Backspace");
+  await current(page);
+}
+
+test("Undo brings a kernel back with all of its setup, and so does a paste into the emptied editor", async () => {
+  const page = await open(NEW_KERNEL);
+  await fromGallery(page, "Game of Life");
+  await find(page, ["textbox", "local"]).fill("4x4");
+  const { buffers, enqueues } = await current(page);
+  const source = await sourceOf(page);
+  const assertIsBack = async () => {
+    const now = await current(page);
+    assert.deepEqual([now.buffers, now.enqueues], [buffers, enqueues]);
+  };
+  await emptyEditor(page);
+  await page.keyboard.press("Control+z");
+  await assertIsBack();
+  await emptyEditor(page);
+  await page.keyboard.insertText(`${source}// again\n`);
+  await assertIsBack();
+  await pasteKernel(page, ROW);
+  await editorOf(page).press("Control+z");
+  await assertIsBack();
+});
+
+test("a body that is written anew under its head keeps the kernel's setup", async () => {
+  const stub = `kernel void k(global int *out) {\n${"// Your code goes here, and here.\n".repeat(4)}}`;
+  const page = await open(`global=6&local=3&options=-DSCALE=7&source=${encodeURIComponent(stub)}`);
+  await editorOf(page).press("Control+Home");
+  for (const key of ["ArrowDown", "Control+Shift+End"]) await page.keyboard.press(key);
+  await page.keyboard.insertText("out[get_global_id(0)] = SCALE; }");
+  assert.deepEqual((await current(page)).buffers.out, Array(6).fill(7));
+});
+
+test("a typed block outlasts the same host code, pasted again", async () => {
+  const page = await open(NEW_KERNEL);
+  await pasteKernel(page, cuda("fill<<<20, 256>>>"));
+  await find(page, ["textbox", "block"]).fill("128");
+  await current(page);
+  await pasteKernel(page, `${cuda("fill<<<20, 256>>>")}// again`);
+  assert.deepEqual(await sizesOf(page), { grid: "20", block: "128" });
+});
+
+test("an answer from a link stays its author's through Undo", async () => {
+  const answer = "kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }";
+  const page = await open(`exercise=own-id&source=${encodeURIComponent(answer)}`);
+  await pasteKernel(page, ROW);
+  await editorOf(page).press("Control+z");
+  await sees(page, MAIN, "Make it my answer");
+});
+
+test("files that come together go to the inputs of their names, whatever their order", async () => {
+  const page = await open(NEW_KERNEL);
+  await pasteKernel(
+    page,
+    `kernel void sub(global const float *x, global const float *y, global float *c) {
+         int i = get_global_id(0); c[i] = x[i] - y[i];
+     }`,
+  );
+  await drop(page, { "bias.csv": "1.5\n2.5", "x.csv": "9.5\n10.5" });
+  await sees(page, MAIN, "y now holds bias.csv");
+  assert.deepEqual((await current(page)).buffers.c, [8, 8]);
+});
+
+test("Back undoes a second large file, and a reload leaves it undone", async () => {
+  const page = await open(NEW_KERNEL);
+  await pasteKernel(page, TWICE);
+  for (const [width, height] of [
+    [160, 128],
+    [4, 2],
+  ]) {
+    await dropTable(page, width, height);
+    await dropTable(page, width / 2, height * 2);
+    await page.goBack();
+    await current(page);
+    assert.equal((await sizesOf(page)).global, `${width}x${height}`);
+    assert.equal((await reload(page)).buffers.in.length, width * height);
+  }
 });

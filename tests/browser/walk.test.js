@@ -64,6 +64,7 @@ async function assertShows(page, { place, explore, code }) {
   }
   if (place !== "Code") return;
   await sees(page, MAIN, KERNELS[code.kernel].match(/void \w+/)[0]);
+  assert.equal(result.status, "ran", JSON.stringify(result.errors));
   if (code.gain) assert.equal(await page.getByLabel("Value of gain").inputValue(), code.gain);
   if (code.launch) assert.equal(launchOf(result), code.launch);
   if (code.hasTable) assert.deepEqual(result.buffers.in.slice(0, 2), [0.5, 1.5]);
@@ -93,6 +94,13 @@ function movesFor(page, pick) {
       const kernel = another(state);
       await rewrite(editorOf(page), KERNELS[kernel]);
       return withKernel(state, kernel);
+    },
+    async undo(state) {
+      if (state.place !== "Code") return;
+      await rewrite(editorOf(page), KERNELS[another(state)]);
+      await current(page);
+      await page.keyboard.press("Control+z");
+      return state;
     },
     async open(state) {
       if (state.place !== "Code") return;

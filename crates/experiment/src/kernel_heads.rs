@@ -35,6 +35,11 @@ pub fn kernel_heads(source: &str) -> Vec<KernelHead> {
     heads
 }
 
+/// Whether a piece of a source has a kernel's whole head, with or without the brace that follows it.
+pub fn has_kernel_head(piece: &str) -> bool {
+    !kernel_heads(&format!("{piece}\n{{")).is_empty()
+}
+
 fn head_starting(code: &str) -> Option<KernelHead> {
     let end = code.bytes().take(LONGEST_HEAD).position(|byte| byte == b'{' || byte == b';')?;
     let text = &code[..end];

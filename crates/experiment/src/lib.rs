@@ -53,7 +53,7 @@ pub use examples::{EXAMPLES, Example};
 pub use following::Guards;
 pub use json_file::{EXPERIMENT_FORMAT, experiment_file, experiment_in, file_text, json_in};
 pub use kernel_data::{HeldFile, KernelData};
-pub use kernel_heads::kernel_heads;
+pub use kernel_heads::{has_kernel_head, kernel_heads};
 pub use kernel_text::{KernelText, read_headers};
 pub use key::Key;
 pub use language::Language;

@@ -91,10 +91,11 @@ impl Experiment {
     /// A guess beside that size has then been seen, and taken as it is.
     pub fn mark_as_typed(&mut self, size: Setting) {
         for setting in Setting::OF_LAUNCH {
-            if setting == size || self.origin(setting) == Origin::Guess {
-                self.set_origin(setting, Origin::Typed);
+            if self.origin(setting) == Origin::Guess {
+                self.set_origin(setting, Origin::Link);
             }
         }
+        self.set_origin(size, Origin::Typed);
     }
 
     /// Gives `origin` to whatever differs from `before`. All else keeps the origin that it had there.
@@ -112,7 +113,6 @@ impl Experiment {
             let new_origin = match before.origin(setting) {
                 _ if is_changed => origin,
                 // Whoever changes one size has seen the guess beside it, which is then guessed no more.
-                Origin::Guess if has_new_launch && origin == Origin::Typed => Origin::Typed,
                 Origin::Guess if has_new_launch => Origin::Link,
                 old_origin => old_origin,
             };

@@ -25,7 +25,8 @@ impl Experiment {
     pub fn with_another_kernel(mut self, source: &str) -> Self {
         let view = self.view();
         self.release_guesses();
-        if !self.is_edited_copy(source) {
+        // An emptied editor changes nothing yet, since the same kernel may be pasted next.
+        if !source.trim().is_empty() && !self.is_edited_copy(source) {
             // A lesson step or an exercise is about its own launch, whatever kernel is tried in it.
             if view != View::Learn {
                 self = self.without_setup_of_old_kernel(source);
@@ -35,12 +36,22 @@ impl Experiment {
         self = self.without(&[Key::SourceZ, Key::Saved]);
         self.set(Key::Source, source);
         self.set_origin(Setting::Source, Origin::Typed);
-        self
+        let language = self.language();
+        if self.has_source() { self.in_api(language) } else { self }
+    }
+
+    /// Whether the visitor has taken the text out, so that the launch is still that text's.
+    pub fn was_emptied(&self) -> bool {
+        !self.has_source() && self.origin(Setting::Source) == Origin::Typed
+    }
+
+    pub fn has_typed_size(&self) -> bool {
+        Setting::OF_LAUNCH.into_iter().any(|size| self.origin(size) == Origin::Typed)
     }
 
     /// Whether `source` is this one, edited elsewhere. Many kernels share a head, so most statements must be there too.
     /// With launches or files, which would be tedious to set up again, the heads are enough.
-    fn is_edited_copy(&self, source: &str) -> bool {
+    pub fn is_edited_copy(&self, source: &str) -> bool {
         let old_source = KernelText::of(self).unpacked().unwrap_or_default();
         let old_heads = kernel_heads(&old_source);
         let heads = kernel_heads(source);
@@ -62,13 +73,19 @@ impl Experiment {
             return self;
         }
         let keeps_launch = self.launch_suits_any_kernel();
+        let keeps_local = self.origin(Setting::Local) == Origin::Typed && !self.gives(Key::Launches);
         // The old kernel's files are for the new one's inputs, unless they are still waiting for any.
         if self.origin(Setting::Data) != Origin::Guess {
             self.drop_unused_files();
         }
         self = self.without(&Key::OF_SEQUENCE).without(&[Key::ShownAs, Key::ShownWidth]).with_typed_arguments_only();
         if !keeps_launch {
+            let old = self.clone();
             self = self.without_launch();
+            if keeps_local {
+                self = self.with_keys_of(&old, &[Key::Local]);
+                self.set_origin(Setting::Local, Origin::Typed);
+            }
         } else if self.origin(Setting::Extent) == Origin::Link {
             self.set_launch_origin(Origin::Typed);
         }
@@ -102,11 +119,11 @@ impl Experiment {
             return false;
         }
         let origins = Setting::OF_LAUNCH.map(|setting| self.origin(setting));
-        if origins.contains(&Origin::Typed) {
-            return true;
+        if self.has_source() || self.was_emptied() {
+            return self.origin(Setting::Extent) == Origin::Typed;
         }
-        if self.has_source() {
-            return false;
+        if self.has_typed_size() {
+            return true;
         }
         let is_default = Key::OF_LAUNCH.iter().all(|&key| self.get(key) == key.default_text());
         origins.contains(&Origin::HostCode)
@@ -146,6 +163,10 @@ impl Experiment {
     pub fn with_host_code(mut self, pasted: &Self) -> Self {
         if pasted.has_launch() {
             self = self.without(&Key::OF_LAUNCH).without(&[Key::OpenclOffset]);
+            if !self.has_source() {
+                // This launch waits for the next kernel, whatever the editor held before.
+                self.set_origin(Setting::Source, Origin::Link);
+            }
             let knows_extent = pasted.gives(pasted.extent_key());
             for (setting, is_known) in [(Setting::Extent, knows_extent), (Setting::Local, pasted.gives(Key::Local))] {
                 self.set_origin(setting, if is_known { Origin::HostCode } else { Origin::Guess });

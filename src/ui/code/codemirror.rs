@@ -72,6 +72,14 @@ pub struct Chip {
     pub is_chosen: bool,
 }
 
+pub struct TextEdit {
+    pub text: String,
+    /// What is left of the old text, if the edit took most of it away.
+    pub remains: Option<String>,
+    /// Whether it is the editor's Undo or Redo.
+    pub is_undo: bool,
+}
+
 fn plain(value: &impl Serialize) -> JsValue {
     js_sys::JSON::parse(&serde_json::to_string(value).unwrap_or_default()).unwrap_or_default()
 }
@@ -88,7 +96,7 @@ pub fn CodeMirror(
     on_cursor: Callback<(u32, String)>,
     /// It is given the new text, and whether that replaced all of the old. Without it the text is read-only.
     #[prop(optional, into)]
-    on_edit: Option<Callback<(String, bool)>>,
+    on_edit: Option<Callback<TextEdit>>,
     #[prop(optional, into)] remarks: Signal<Vec<Remark>>,
     #[prop(optional, into)] chips: Signal<Vec<Chip>>,
     /// It is given the chip's index.
@@ -110,9 +118,9 @@ pub fn CodeMirror(
             on_cursor.try_run((line, name));
         });
         let on_edit = on_edit.map_or(JsValue::UNDEFINED, |on_edit| {
-            Closure::<dyn Fn(String, bool)>::new(move |text, replaces_all| {
+            Closure::<dyn Fn(String, Option<String>, bool)>::new(move |text, remains, is_undo| {
                 has_refused.set(false);
-                on_edit.run((text, replaces_all));
+                on_edit.run(TextEdit { text, remains, is_undo });
             })
             .into_js_value()
         });

@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 use ndrange_cost::CostVerdict;
+use ndrange_experiment::has_kernel_head;
 use ndrange_source::{File, Line};
 
-use super::codemirror::{Chip, CodeMirror};
+use super::codemirror::{Chip, CodeMirror, TextEdit};
 use super::remarks::remarks_of;
 use crate::ui::explore::Vocabulary;
 use crate::ui::state::{Store, store};
@@ -29,13 +30,21 @@ pub fn Editor(
             open_header.set(current.line_name(line).header);
         }
     });
-    let on_edit = move |(source, replaces_all): (String, bool)| {
+    let on_edit = move |TextEdit { text, remains, is_undo }| {
+        if let Some((_, name)) = header.get_untracked() {
+            if remains.is_some() {
+                source_edits.replace_header(name, text);
+            } else {
+                source_edits.type_header(name, text);
+            }
+            return;
+        }
         let fills_editor = !current.experiment.read_untracked().has_source();
-        match header.get_untracked() {
-            Some((_, name)) if replaces_all => source_edits.replace_header(name, source),
-            Some((_, name)) => source_edits.type_header(name, source),
-            None if replaces_all || fills_editor => paste.replace_source(source),
-            None => source_edits.type_source(source),
+        match remains {
+            None if !fills_editor => source_edits.type_source(text),
+            _ if is_undo && source_edits.bring_back(&text) => {}
+            Some(remains) if has_kernel_head(&remains) => source_edits.rewrite_body(text),
+            _ => paste.replace_source(text),
         }
     };
     let builtin = RwSignal::new(None);

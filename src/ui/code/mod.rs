@@ -37,7 +37,7 @@ mod wgsl;
 pub use accesses::Accesses;
 pub use arguments::Arguments;
 pub use buffer_picture::{BufferPicture, Drawing};
-pub use codemirror::{CodeMirror, Remark};
+pub use codemirror::{CodeMirror, Remark, TextEdit};
 pub use counts::Counts;
 pub use editor::Editor;
 pub use gallery::Gallery;

@@ -103,13 +103,17 @@ impl Paste {
 
     /// A text that replaces the editor's is saved at once. If it is host code, its launch follows.
     pub fn replace_source(&'static self, text: String) {
-        untrack(|| self.source_edits.replace_source(&text));
+        let is_edited_copy = untrack(|| self.source_edits.replace_source(&text));
         if self.current.view.get_untracked() != View::Code {
             return;
         }
         self.current.openings.update(|count| *count += 1);
         let opening = self.current.openings.get_untracked();
         let pasted_into = self.current.experiment.get_untracked();
+        // The visitor typed those sizes with this very host code before them.
+        if is_edited_copy && pasted_into.has_typed_size() {
+            return;
+        }
         self.texts_being_read.update(|count| *count += 1);
         spawn_local(async move {
             // The worker for runs is needed next anyway, and another would take long to start.

@@ -1,7 +1,7 @@
 //! Edits to a kernel's source and to its headers. A text that replaces a whole one leaves the old one saved.
 
 use leptos::prelude::*;
-use ndrange_experiment::{Experiment, KernelText, Key, Language, Origin, Setting, View};
+use ndrange_experiment::{Experiment, KernelText, Key, Language, Origin, Setting};
 use ndrange_launch::write_sizes;
 
 use super::autosave::Autosave;
@@ -13,7 +13,7 @@ use super::edits::Edits;
 /// The value of `answerOf` for an answer that came in a link, which does not say whose it is.
 pub const NAMELESS: &str = "-";
 const USUAL_GROUP: &str = "64";
-const MOST_REPLACED_KEPT: usize = 4;
+const MOST_REPLACED_KEPT: usize = 8;
 
 pub struct SourceEdits {
     pub(super) current: &'static CurrentExperiment,
@@ -36,20 +36,48 @@ impl SourceEdits {
         });
     }
 
-    /// A text that replaces the whole source is another kernel.
-    pub(super) fn replace_source(&self, source: &str) {
-        let old = self.current.experiment.get();
-        let mut experiment = old.clone().with_another_kernel(source);
-        if let Some(earlier) = self.undone_kernel(&experiment, source) {
-            experiment = earlier.with_keys_of(&old, &Key::OF_FRAME);
-            self.autosave.arguments.write_value().forget_layout();
+    /// An edit that leaves a kernel's head and little else. It is still that kernel, and the old text stays saved.
+    pub fn rewrite_body(&self, source: String) {
+        self.autosave.detach();
+        self.edits.end_typing();
+        self.type_source(source);
+    }
+
+    /// A text that replaces the whole source is another kernel, unless it is an edited copy. Says whether it is one.
+    pub(super) fn replace_source(&self, source: &str) -> bool {
+        let mut old = self.current.experiment.get();
+        // A text that follows an emptied editor replaces the text before.
+        if old.was_emptied()
+            && let Some(before) = self.replaced.read_value().iter().rfind(|kernel| kernel.has_source())
+        {
+            old = old.with_keys_of(before, &[Key::Source, Key::SourceZ]);
         }
-        if experiment.get(Key::AnswerOf) == NAMELESS {
+        let is_edited_copy = old.is_edited_copy(source);
+        let mut experiment = old.clone().with_another_kernel(source);
+        if experiment.get(Key::AnswerOf) == NAMELESS && !is_edited_copy && experiment.has_source() {
             experiment = experiment.without(&[Key::AnswerOf]);
         }
         self.suit_language(&mut experiment, old.language());
+        self.put_in_place(experiment);
+        is_edited_copy
+    }
+
+    /// For Undo and Redo: a kernel that was replaced comes back with all that it had. Says whether there was one.
+    pub fn bring_back(&self, source: &str) -> bool {
+        let has_source = |kernel: &&Experiment| KernelText::of(kernel).unpacked().as_deref() == Ok(source);
+        let earlier = self.replaced.read_value().iter().rfind(has_source).cloned();
+        let Some(earlier) = earlier else { return false };
+        untrack(|| {
+            self.autosave.arguments.write_value().forget_layout();
+            self.put_in_place(earlier.with_keys_of(&self.current.experiment.get(), &Key::OF_FRAME));
+        });
+        self.current.openings.update(|count| *count += 1);
+        true
+    }
+
+    fn put_in_place(&self, experiment: Experiment) {
         self.replaced.update_value(|replaced| {
-            replaced.push(old);
+            replaced.push(self.current.experiment.get());
             if replaced.len() > MOST_REPLACED_KEPT {
                 replaced.remove(0);
             }
@@ -57,19 +85,6 @@ impl SourceEdits {
         self.autosave.detach();
         self.edits.carry_over(true, experiment);
         self.edits.start_typing(Key::Source);
-    }
-
-    /// A kernel whose very text comes back gets its launch and its arguments back, unless the visitor has typed others.
-    fn undone_kernel(&self, replacement: &Experiment, source: &str) -> Option<Experiment> {
-        let is_untouched =
-            replacement.origin(Setting::Extent) == Origin::Guess && replacement.typed_arguments().is_empty();
-        if replacement.view() != View::Code || !replacement.has_source() || !is_untouched {
-            return None;
-        }
-        let has_source = |kernel: &&Experiment| KernelText::of(kernel).unpacked().as_deref() == Ok(source);
-        let earlier = self.replaced.read_value().iter().rfind(has_source).cloned()?;
-        // The pictures that the visitor has brought since must not go.
-        (earlier.shared_text(Key::Data) == replacement.shared_text(Key::Data)).then_some(earlier)
     }
 
     /// Each language has its own launches for an exercise, and only a shader brings its own local size.

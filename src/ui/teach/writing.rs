@@ -13,7 +13,7 @@ use super::handing_out::HandingOut;
 use super::preview::Preview;
 use crate::ui::browser::boot::manual_address;
 use crate::ui::browser::timing::{sleep, unless, until};
-use crate::ui::code::{BackupLink, CodeMirror, Remark};
+use crate::ui::code::{BackupLink, CodeMirror, Remark, TextEdit};
 use crate::ui::state::{Shared, Store, store};
 use crate::ui::widgets::Button;
 
@@ -40,10 +40,10 @@ fn Writing() -> impl IntoView {
     let course = Memo::new(move |_| Shared::new(Course::read(&text.read(), &content.course)));
     // It opens at its last part, which is the one that was just drafted, if any was.
     let line = RwSignal::new(untrack(|| course.read().part_at(usize::MAX)).map_or(1, |(line, _)| line as u32));
-    let on_edit = move |(edited, replaces_all): (String, bool)| {
+    let on_edit = move |TextEdit { text: edited, remains, .. }| {
         // What is pasted over a course may be another one, a student's copy or an older edition,
         // so the old text stays saved.
-        let saved = if replaces_all {
+        let saved = if remains.is_some() {
             courses.import(CourseOrigin::Here, &edited)
         } else {
             courses.save(version.get_untracked().as_ref(), &edited)

@@ -53,7 +53,7 @@ fn LaunchOrigin() -> impl IntoView {
         Memo::new(move |_| [Setting::Extent, Setting::Local].map(|size| current.experiment.read().origin(size)));
     let can_guess = move || {
         let experiment = current.experiment.read();
-        let is_given = !matches!(origins.get(), [Origin::Link, Origin::Link | Origin::File] | [Origin::Guess, _]);
+        let is_given = experiment.has_typed_size() || matches!(origins.get(), [Origin::HostCode | Origin::File, _]);
         is_given && experiment.view() == View::Code && experiment.has_source() && !experiment.is_sequence()
     };
     let words = move || {
@@ -65,7 +65,8 @@ fn LaunchOrigin() -> impl IntoView {
             [_, Origin::Guess] => format!("{local_size} guessed"),
             [Origin::HostCode, Origin::HostCode | Origin::Link] => "from your host code".into(),
             [Origin::File, _] => "follows your data".into(),
-            [Origin::Typed, _] | [_, Origin::Typed] if can_guess() => "yours".into(),
+            [Origin::Typed, _] if can_guess() => "yours".into(),
+            [_, Origin::Typed] if can_guess() => format!("your {local_size}"),
             _ => String::new(),
         }
     };

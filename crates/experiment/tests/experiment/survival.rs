@@ -47,6 +47,26 @@ fn another_kernel_inherits_only_what_was_typed() {
 }
 
 #[test]
+fn a_typed_local_size_takes_no_other_size_along() {
+    let new = typed(&old_kernel("global=192x128"), Key::Local, "64").with_another_kernel(NEW);
+    assert_eq!((sizes(&new), new.wants_launch_guess()), ("global=1024&local=64".into(), true));
+}
+
+#[test]
+fn an_emptied_editor_keeps_the_setup_until_another_kernel_comes() {
+    let emptied = old_kernel("view=code&global=48&options=-DN=4").with_another_kernel("");
+    assert_eq!((sizes(&emptied), emptied.get(Key::Options)), ("global=48".into(), "-DN=4"));
+    let new = reloaded(&emptied).with_another_kernel(NEW);
+    assert_eq!((new.wants_launch_guess(), new.get(Key::Options)), (true, ""));
+}
+
+#[test]
+fn an_offset_that_cuda_set_aside_comes_back_with_an_opencl_kernel() {
+    let in_cuda = typed(&Experiment::from_link("offset=8"), Key::Global, "96").in_api(Language::Cuda);
+    assert_eq!(in_cuda.with_another_kernel(NEW).get(Key::Offset), "8");
+}
+
+#[test]
 fn a_kernel_that_was_edited_elsewhere_keeps_its_launch() {
     let mut given = Experiment::from_link("global=6x4");
     given.set(Key::Source, "kernel void k(global int *out) { int i = f(); i += 2; out[i] = 1; }");
