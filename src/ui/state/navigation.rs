@@ -21,7 +21,7 @@ use crate::ui::browser::storage;
 
 /// The gallery's kernel that Code shows to a visitor who has none of their own.
 const FIRST_KERNEL: &str = "mandelbrot";
-/// The tab notes here the history entry that Back or Forward last led to.
+/// The tab notes here the time of the saved version that Back or Forward last led to.
 const RETURNED_TO: &str = "ndrange-lab.returned-to";
 const DATA_GONE: &str =
     "The browser did not give back this kernel's picture or table. Reload, or drop the file here again.";
@@ -70,7 +70,9 @@ impl Navigation {
                     self.dialog.set(None);
                     self.history.write_address(true);
                 } else {
-                    storage::set_for_tab(RETURNED_TO, &entry.state());
+                    if let Some(version) = &entry.version {
+                        storage::set_for_tab(RETURNED_TO, &version.edited.to_string());
+                    }
                     show(entry);
                 }
             });
@@ -80,10 +82,10 @@ impl Navigation {
 
     /// After a reload, the saved kernel may be ahead of the address. Where Back has undone that, it stays undone.
     fn caught_up(&self, entry: Entry) -> Entry {
-        if storage::get_for_tab(RETURNED_TO) == Some(entry.state()) {
+        let Some(version) = &entry.version else { return entry };
+        if storage::get_for_tab(RETURNED_TO) == Some(version.edited.to_string()) {
             return entry;
         }
-        let Some(version) = &entry.version else { return entry };
         let Some(saved) = self.saved_kernels.get(&version.id).filter(|saved| saved.edited > version.edited) else {
             return entry;
         };
