@@ -57,7 +57,7 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
             (Err(cause), _) => refuse(store, &cause),
             (Ok(read), []) => untrack(|| open_texts(store, read)),
             (Ok(read), _) if read.is_empty() => {
-                open_data(store, data).await.unwrap_or_else(|cause| refuse(store, cause))
+                open_data(store, data).await.unwrap_or_else(|cause| refuse(store, cause));
             }
             _ => refuse(store, KERNEL_FIRST),
         }

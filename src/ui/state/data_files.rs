@@ -257,7 +257,7 @@ impl DataFiles {
         let layout = (target.parameter.kind == ParameterKind::Buffer).then_some(PixelLayout::Grey);
         let shape = untrack(|| self.laid_out_for(target, DataShape { layout, ..DataShape::flat(SAMPLE_SIZE) }));
         self.edits.change_from(Origin::File, true, |experiment| {
-            untrack(|| self.name_file(experiment, target, name, shape, true))
+            untrack(|| self.name_file(experiment, target, name, shape, true));
         });
     }
 
