@@ -10,13 +10,15 @@ import {
   fromMenu,
   glimpses,
   linkOf,
+  rewrite,
   run,
   sees,
   showTab,
+  sourceOf,
   textOf,
   visit,
 } from "./support/page.js";
-import { ANSWER, DIALOG, EXERCISE, FINDINGS, GRID, LESSON, MAIN, SCHEDULE } from "./support/parts.js";
+import { ANSWER, DIALOG, EXERCISE, FINDINGS, GRID, LESSON, MAIN, SCHEDULE, SOURCE } from "./support/parts.js";
 
 // Without a GPU, the timed steps show their stored runs at once.
 const open = useChromium(NO_GPU);
@@ -100,6 +102,25 @@ test("a class gets only the hints that the lecturer asks for in front of it", as
   assert.doesNotMatch(await textOf(page, EXERCISE), /Hint 2/);
   await page.keyboard.press("Escape");
   await sees(page, EXERCISE, "Hint 3 of 3");
+});
+
+test("a class sees no line of an earlier answer, and Escape leaves a menu or the editor first", async () => {
+  const page = await open("exercise=guard");
+  await rewrite(find(page, SOURCE), (await sourceOf(page)).replace("sum[i] =", "if (i < n) sum[i] ="));
+  await click(page, "Check my answer");
+  await sees(page, EXERCISE, "✓ Solved");
+  await fromMenu(page, "Present");
+  await find(page, ["button", "Stop presenting"]).waitFor();
+  await click(page, "Earlier answers");
+  await find(page, ["button", /^Your answer/]).waitFor();
+  assert.doesNotMatch(await textOf(page, EXERCISE), /i < n/);
+  await page.keyboard.press("Escape");
+  await find(page, ["button", /^Your answer/]).waitFor({ state: "detached" });
+  await find(page, SOURCE).press("Escape");
+  await page.keyboard.press("Tab");
+  assert.match(await linkOf(page), /mode=present/);
+  await page.keyboard.press("Escape");
+  await find(page, ["button", "Open"]).waitFor();
 });
 
 test("the reveal plays the waves, and a link closes the large QR code", async () => {

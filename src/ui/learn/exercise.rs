@@ -253,7 +253,9 @@ fn EarlierAnswers(course: &'static Course, exercise: &'static Exercise) -> impl 
             edited_text(&answer),
             if source == current.source() { ", open now" } else { "" }
         );
-        let line = exercise.telling_line(&source, sources).to_owned();
+        // A line of the lecturer's answer may be the solution.
+        let is_presented = current.mode.get() == Some(Mode::Present);
+        let line = if is_presented { String::new() } else { exercise.telling_line(&source, sources).to_owned() };
         view! { <Button on_press=move || navigation.open_saved(&answer)>{text} <span class="code line">{line}</span></Button> }
     };
     let answers = move || {

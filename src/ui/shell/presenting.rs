@@ -9,6 +9,8 @@ use crate::ui::browser::dom::comes_from;
 use crate::ui::state::{CurrentCourse, CurrentExperiment, Dialog, Edits, Navigation, Store, store};
 
 const TYPED_INTO: &str = "input[type=text], textarea, [contenteditable]";
+/// Escape is the way out of the editor, where Tab indents, and it closes an open menu.
+const USES_ESCAPE: &str = "[contenteditable]:not([aria-readonly=true]), .menu > [aria-expanded=true], .menu > .dropped";
 
 pub fn start_presenting(
     current: &CurrentExperiment,
@@ -58,7 +60,8 @@ fn take_key(
     // A clicker sends plain arrows. With Shift, they still move within a picture, a slider or the tabs.
     let is_clicker_arrow = is_in_course && !event.shift_key() && matches!(key.as_str(), "ArrowLeft" | "ArrowRight");
     let belongs_to_control = match key.as_str() {
-        "PageDown" | "PageUp" | "Escape" => false,
+        "PageDown" | "PageUp" => false,
+        "Escape" => comes_from(event, USES_ESCAPE),
         _ if comes_from(event, TYPED_INTO) => true,
         " " => comes_from(event, "input, select, button"),
         "b" | "B" | "." => false,
