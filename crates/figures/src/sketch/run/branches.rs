@@ -1,6 +1,7 @@
 //! The subgroups of one group, and then the way that each lane takes wherever the group's items disagree.
+//! If they never do, it is the way that all of them take at one test.
 
-use ndrange_findings::{Counter, ItemEvent, Journal};
+use ndrange_findings::{Counter, ItemEvent, Journal, Profile};
 use ndrange_protocol::{Sketch, StepSketches, Subject, Tone};
 use ndrange_source::Line;
 use ndrange_text::{Terms, counted, grouped};
@@ -14,13 +15,13 @@ const MOST_WAYS: usize = 1 << 22;
 const PITCH: f64 = 1.3;
 
 /// One time that the group comes to a branch.
-struct Test {
-    line: Line,
+pub(super) struct Test {
+    pub line: Line,
     /// For each item, whether the test held. It is `None` for one that did not come to it.
-    ways: Vec<Option<bool>>,
+    pub ways: Vec<Option<bool>>,
 }
 
-fn is_split(ways: &[Option<bool>]) -> bool {
+pub(super) fn is_split(ways: &[Option<bool>]) -> bool {
     ways.contains(&Some(true)) && ways.contains(&Some(false))
 }
 
@@ -33,8 +34,7 @@ struct Branch {
     tests: Vec<Test>,
 }
 
-/// Those in which the group's items disagree.
-fn split_tests(subject: &Subject, journal: &Journal) -> Result<Vec<Test>, String> {
+fn branches_of(subject: &Subject, journal: &Journal) -> Result<Vec<Branch>, String> {
     let items = journal.items.len();
     let mut branches = Vec::<Branch>::new();
     let mut ways = 0;
@@ -56,7 +56,22 @@ fn split_tests(subject: &Subject, journal: &Journal) -> Result<Vec<Test>, String
             return Err("The kernel makes too many tests.".into());
         }
     }
-    Ok(branches.into_iter().flat_map(|branch| branch.tests).filter(|test| is_split(&test.ways)).collect())
+    Ok(branches)
+}
+
+/// The tests in which the group's items disagree, or else one in which they agree.
+pub(super) fn telling_tests(subject: &Subject, journal: &Journal, profile: &Profile) -> Result<Vec<Test>, String> {
+    let branches = branches_of(subject, journal)?;
+    if branches.iter().flat_map(|branch| &branch.tests).any(|test| is_split(&test.ways)) {
+        return Ok(branches.into_iter().flat_map(|branch| branch.tests).filter(|test| is_split(&test.ways)).collect());
+    }
+    let diverges_elsewhere = |line: Line| {
+        profile.sites.iter().any(|site| site.line == line && site.counters[Counter::DivergentBranches] > 0)
+    };
+    // A branch that the group comes to more than once is mostly the test of a loop.
+    let best =
+        branches.into_iter().min_by_key(|Branch { tests, .. }| (!diverges_elsewhere(tests[0].line), tests.len() > 1));
+    Ok(best.into_iter().flat_map(|branch| branch.tests).take(1).collect())
 }
 
 pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSketches, String> {
@@ -65,10 +80,10 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     let report = simulation.report();
     let Terms { group, subgroup, .. } = report.language.terms();
     let width = profile.model.width as usize;
-    let tests = split_tests(subject, &journal)?;
+    let tests = telling_tests(subject, &journal, &profile)?;
     let subgroups = journal.items.len().div_ceil(width);
     let rows: Vec<(String, &[Option<bool>])> = match &tests[..] {
-        [] => return Err(lacks(subject, "branch at which the items of a group disagree")),
+        [] => return Err(lacks(subject, "branch that the step's group comes to")),
         [only] if subgroups <= MOST_ROWS => {
             only.ways.chunks(width).enumerate().map(|(number, ways)| (format!("{subgroup} {number}"), ways)).collect()
         }
@@ -105,14 +120,15 @@ pub fn draw(subject: &Subject, simulation: &mut dyn Simulation) -> Result<StepSk
     let split = tests.iter().flat_map(|test| test.ways.chunks(width)).filter(|lanes| is_split(lanes)).count() as u64;
     let lanes = format!("«subgroup:{} of {width} lanes»", counted(subgroups as u64, subgroup));
     let (heading, mut finding) = if tests.len() == 1 {
-        let finding = format!("On line {line}, {split} of the {} diverge.", counted(subgroups as u64, subgroup));
-        (format!("On line {line}, {lanes} come to the test."), finding)
+        let ending = if subgroups == 1 { "s" } else { "" };
+        let finding = format!("On line {line}, {split} of {} diverge{ending}.", counted(subgroups as u64, subgroup));
+        (format!("On line {line}, {lanes} come{ending} to the test."), finding)
     } else {
         let heading = format!("Each row is one test, to which {lanes} come.");
         (heading, format!("In these tests, a {subgroup} diverges {}.", counted(split, "time")))
     };
     let total = profile.totals[Counter::DivergentBranches];
-    if total != split {
+    if total != split || profile.groups > 1 {
         finding += &format!(" That is in one {group}, and the whole run has {}.", grouped(total));
     }
     let question = Sketch { heading, panels: panel(false), caption: "Which way does each lane take?".into() };
