@@ -6,7 +6,7 @@ use ndrange_experiment::{Experiment, Key, Reading, Verdict};
 use ndrange_findings::CostModel;
 use ndrange_gpu::Recorder;
 use ndrange_protocol::{CheckResult, Request, element_of};
-use ndrange_trace::Trace;
+use ndrange_trace::{Provenance, Trace};
 
 use crate::common::simulate;
 use crate::kernels::run_on;
@@ -60,6 +60,25 @@ fn with_or_without_a_gpu_each_run_gives_the_one_choice_that_has_no_rebuttal() {
         let unrebutted =
             step.choices.iter().filter(|choice| choice.rebuttal.is_none()).map(|choice| choice.value.clone());
         assert_eq!(Vec::from_iter(found), Vec::from_iter(unrebutted), "{}", experiment.link());
+    }
+}
+
+#[test]
+fn an_answer_about_subgroups_is_the_models_whatever_the_adapter_recorded() {
+    let verdict = Verdict::of(&Reading::of(&opened("global=99&local=99&device=h100")).settings, None);
+    let trace = record(&mut Recorder::new(gpu()), verdict.plan.as_ref().unwrap(), false);
+    let evidence = Evidence {
+        verdict: &verdict,
+        run: Some((&trace, [98, 0, 0])),
+        wave_model: None,
+        measurement: None,
+        checks: CheckResult::Unchecked,
+        element: &|_, _| None,
+        cost: CostEvidence::default(),
+    };
+    for (name, value) in [("get_num_sub_groups()", "4"), ("get_sub_group_id()", "3"), ("idle lanes", "29")] {
+        let answer = Probe::named(name).unwrap().answer(&evidence).unwrap();
+        assert_eq!((answer.value.as_str(), answer.provenance), (value, Provenance::Modelled));
     }
 }
 

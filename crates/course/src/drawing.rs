@@ -1,6 +1,6 @@
 //! What a step's figure is about: what its `draw` field says, or else what its question asks.
 
-use ndrange_findings::Counter;
+use ndrange_findings::{CostSite, Counter, Verb};
 use ndrange_protocol::{Subject, SubjectKind};
 use ndrange_text::{joined, quoted};
 use strum::VariantArray;
@@ -46,7 +46,12 @@ impl Drawing {
             section.mistakes.add(field.line, message);
         }
         let Some(kind) = kind else {
-            return if stated.is_some_and(|field| field.value == "loop") { Self::Loop } else { Self::Launch };
+            let Some(field) = stated.filter(|field| field.value == "loop") else { return Self::Launch };
+            if probe.is_some_and(|probe| *probe != Probe::Items) {
+                section.mistakes.add(field.line, "To draw “loop”, a step needs “answer: items”.");
+                return Self::Launch;
+            }
+            return Self::Loop;
         };
         let has_no_buffers = matches!(kind, SubjectKind::Branches | SubjectKind::Lanes);
         let has_no_line =
@@ -66,6 +71,24 @@ impl Drawing {
                 _ => None,
             },
         })
+    }
+
+    /// Whether the counts may show this site in place of a figure that cannot be drawn.
+    pub fn is_about(&self, site: &CostSite) -> bool {
+        use SubjectKind::*;
+        let Self::Run(subject) = self else { return true };
+        let Some(access) = &site.access else { return matches!(subject.kind, Accesses | Values | Branches | Lanes) };
+        let kind = (access.verb, access.is_local);
+        let is_of_its_kind = match subject.kind {
+            Accesses | Values => true,
+            LoadSectors | Loads => kind == (Verb::Reads, false),
+            StoreSectors => kind == (Verb::Writes, false),
+            LoadBanks => kind == (Verb::Reads, true),
+            StoreBanks => kind == (Verb::Writes, true),
+            Atomics => access.verb == Verb::Updates,
+            Branches | Lanes | Phases => false,
+        };
+        is_of_its_kind && subject.covers_buffer(&access.buffer)
     }
 }
 

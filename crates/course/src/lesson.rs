@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndrange_cost::{Goal, Timing, pinned};
-use ndrange_experiment::{Experiment, Key};
+use ndrange_experiment::{Experiment, Key, Reading};
 use ndrange_measure::Study;
 use ndrange_text::{Field, quoted};
 
@@ -108,12 +108,19 @@ impl LessonStep {
         let text = section.text("text");
         let ask = section.text("ask");
         let explain = section.text("explain");
-        let setup = read_setup(&mut section);
+        let mut setup = read_setup(&mut section);
         let timed_scale = section.parse_optional("timed scale", "a whole number", |text| text.parse().ok());
         let code = section.optional("code").map(|code| code.code());
         let show = section.parse_optional("show", Show::NAMES, Show::named);
         let answer = section.required("answer");
-        let probe = answer.and_then(|field| section.parse(field, "something that a run can answer", Probe::named));
+        let mut probe = answer.and_then(|field| section.parse(field, "something that a run can answer", Probe::named));
+        if let Some(Probe::ItemsPerX(x)) = &mut probe {
+            *x = x_of_item(&setup);
+        }
+        if probe.as_ref().is_some_and(Probe::is_about_subgroups) {
+            // The answer is modelled, so the grid beside it must not show the lanes of the student's adapter.
+            setup.insert(Key::Engine, "simulator".into());
+        }
         let choices = section.at_least_one("choice").into_iter().map(|field| Choice::read(field.value)).collect();
         let may_run = setup.contains_key(&Key::Source) && matches!(show, None | Some(Show::Counts));
         let drawing = Drawing::read(&mut section, probe.as_ref(), may_run);
@@ -147,6 +154,14 @@ impl LessonStep {
         let text = |key| self.setup.get(&key).map(String::as_str);
         text(Key::Global) != text(Key::Local) || text(Key::Colour) != Some("global")
     }
+}
+
+/// `None` unless the setup selects an item whose x is in its launch.
+fn x_of_item(setup: &BTreeMap<Key, String>) -> Option<u64> {
+    let reading = Reading::of(&Experiment::from_pairs(setup.iter().map(|(key, text)| (key.name(), text))));
+    let x = reading.item?[0];
+    let launch = reading.settings.ok()?.launch;
+    (x.checked_sub(launch.offset[0])? < launch.global[0]).then_some(x)
 }
 
 /// A step's settings, with its kernel and its baseline.

@@ -18,6 +18,7 @@ mod outline;
 mod path;
 mod probe;
 mod progress;
+mod question;
 mod section;
 mod translation;
 

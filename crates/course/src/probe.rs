@@ -3,6 +3,7 @@
 use ndrange_cost::{Figure, Occupancy, Sweep, Timing, WaveModel, short};
 use ndrange_experiment::{Experiment, Reading, Status, Verdict};
 use ndrange_figures::explain::item::{functions, local_size_provenance};
+use ndrange_figures::sketch::count_sharing_x;
 use ndrange_findings::{Category, Profile};
 use ndrange_launch::{Ids, Sizes, product};
 use ndrange_measure::{Comparison, Measurement, Way};
@@ -13,6 +14,8 @@ use strum::{EnumString, IntoStaticStr};
 
 /// The answer to `Probe::Verdict` for a launch that is not refused.
 pub const VALID_LAUNCH: &str = "It is valid";
+/// The same for a refusal that has no number, as in CUDA and WebGPU.
+const REFUSED_LAUNCH: &str = "It is refused";
 const TOO_CLOSE: &str = "Too close to call";
 const TOO_SLOW: &str = "Too slow to time";
 
@@ -25,8 +28,9 @@ pub enum Probe {
     Items,
     #[strum(serialize = "padding")]
     Padding,
+    /// With the x of the step's item. Without one, it is about the launch's first x.
     #[strum(serialize = "items per x")]
-    ItemsPerX,
+    ItemsPerX(Option<u64>),
     #[strum(serialize = "global size")]
     GlobalSize,
     #[strum(serialize = "local size")]
@@ -133,8 +137,27 @@ impl Probe {
 
     /// What the call gives in the item at `position`. `None` unless it asks about a work-item function.
     pub fn function_value(&self, trace: &Trace, position: Ids) -> Option<String> {
+        Some(self.function_answer((trace, position))?.value)
+    }
+
+    fn function_answer(&self, (trace, position): (&Trace, Ids)) -> Option<Answer> {
         let Self::Function { row, axis, .. } = self else { return None };
-        Some(function_answer((trace, position), *row, *axis)?.value)
+        let rows = if self.is_about_subgroups() {
+            functions(&without_recording(trace), position)
+        } else {
+            functions(trace, position)
+        };
+        let row = rows.get(*row)?;
+        let value = match axis {
+            Some(axis) => row.values.get(*axis)?.to_string(),
+            None => point(row.values.get(..trace.range.dim())?),
+        };
+        Some(conclusive(value, row.provenance))
+    }
+
+    /// Whether its answer is read off the lanes of the trace.
+    pub fn is_about_subgroups(&self) -> bool {
+        matches!(self, Self::IdleLanes) || matches!(self, Self::Function { call, .. } if call.contains("sub_group"))
     }
 
     /// `None` if the evidence holds no answer, as when the launch was refused.
@@ -146,15 +169,15 @@ impl Probe {
             Self::Verdict => computed(verdict_answer(evidence.verdict)?),
             Self::Items => computed(grouped(plan?.item_count())),
             Self::Padding => computed(grouped(plan?.item_count() - product(plan?.launch().global))),
-            Self::ItemsPerX => computed(grouped(plan?.item_count().checked_div(plan?.extent()[0].into())?)),
+            Self::ItemsPerX(x) => computed(grouped(count_sharing_x(plan?, x.unwrap_or(plan?.launch().offset[0])))),
             Self::GlobalSize => computed(along_axes(plan?.extent())?),
             Self::LocalSize => conclusive(along_axes(plan?.local())?, local_size_provenance(plan?)),
             Self::Groups => conclusive(along_axes(plan?.groups())?, local_size_provenance(plan?)),
             Self::IdleLanes => {
                 let (trace, _) = evidence.run?;
-                conclusive(grouped(trace.idle_lanes()), trace.subgroup_provenance())
+                modelled(grouped(without_recording(trace).idle_lanes()))
             }
-            Self::Function { row, axis, .. } => function_answer(evidence.run?, *row, *axis)?,
+            Self::Function { .. } => self.function_answer(evidence.run?)?,
             Self::FirstFinding => match evidence.checks {
                 CheckResult::Unchecked => return None,
                 CheckResult::Clean => modelled(finding_answer(None).into()),
@@ -192,13 +215,16 @@ fn modelled(value: String) -> Answer {
     conclusive(value, Provenance::Modelled)
 }
 
-/// The numbers of OpenCL's errors, or else that the launch is valid.
+/// The numbers of OpenCL's errors, or else whether the launch is valid.
 fn verdict_answer(verdict: &Verdict) -> Option<String> {
     if verdict.status != Status::Invalid {
         return verdict.plan.is_some().then(|| VALID_LAUNCH.into());
     }
     let mut numbers: Vec<_> =
         verdict.problems.iter().filter_map(|problem| problem.code.number()).map(i32::abs).collect();
+    if numbers.is_empty() {
+        return Some(REFUSED_LAUNCH.into());
+    }
     sort_by(&mut numbers, Ord::cmp);
     numbers.dedup();
     Some(joined(numbers.iter().map(|number| format!("−{number}")), " and "))
@@ -217,13 +243,9 @@ pub fn finding_answer(category: Option<Category>) -> &'static str {
     }
 }
 
-fn function_answer((trace, position): (&Trace, Ids), row: usize, axis: Option<usize>) -> Option<Answer> {
-    let row = functions(trace, position).into_iter().nth(row)?;
-    let value = match axis {
-        Some(axis) => row.values.get(axis)?.to_string(),
-        None => point(row.values.get(..trace.range.dim())?),
-    };
-    Some(conclusive(value, row.provenance))
+/// Recorded subgroups are those of the student's adapter, and a step is about the device that it names.
+fn without_recording(trace: &Trace) -> Trace {
+    Trace::computed(trace.range.clone())
 }
 
 /// An answer, or else why the measurement cannot tell.

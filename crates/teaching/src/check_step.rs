@@ -1,11 +1,13 @@
 //! Checks a lesson step by running it, and by holding its choices against the answer that the run gives.
 
+use ndrange_cost::cost_model;
 use ndrange_course::{Course, Drawing, LessonStep, Mistake, Place, Probe, Show};
 use ndrange_experiment::{Experiment, Key, Status};
 use ndrange_measure::Measurement;
 use ndrange_protocol::Ask;
 use ndrange_source::File;
 use ndrange_text::quoted;
+use ndrange_trace::MODELLED_SUBGROUP_WIDTH;
 
 use crate::step_run::{StepRun, run_step};
 
@@ -23,9 +25,10 @@ pub async fn check_step(
         return Some(Mistake::at(setup_line, message));
     }
     let mistake = match run_step(step, &experiment, stored_runs, engine).await {
-        Ok(run) => {
-            check_launch(step, &run).or_else(|| check_findings(step, &run)).or_else(|| check_choices(step, &run))
-        }
+        Ok(run) => check_launch(step, &run)
+            .or_else(|| check_findings(step, &run))
+            .or_else(|| check_choices(step, &run))
+            .or_else(|| check_loop(step, &run)),
         Err(cause) => Some(Mistake::at(setup_line, cause)),
     };
     if mistake.is_some() { mistake } else { check_drawing(step, &experiment, engine).await }
@@ -35,8 +38,21 @@ pub async fn check_step(
 async fn check_drawing(step: &LessonStep, experiment: &Experiment, engine: &impl Ask) -> Option<Mistake> {
     let Drawing::Run(subject) = &step.drawing else { return None };
     let line = *step.lines.all("draw").first()?;
-    let cause = engine.draw(experiment, subject).await.err()?;
+    let has_other_width = cost_model(experiment).is_ok_and(|model| model.width != MODELLED_SUBGROUP_WIDTH);
+    let cause = if step.probe.is_about_subgroups() && has_other_width {
+        format!("The answer is for subgroups of {MODELLED_SUBGROUP_WIDTH} lanes, so take “subgroupWidth” away.")
+    } else {
+        engine.draw(experiment, subject).await.err()?
+    };
     Some(Mistake::at(line, format!("The figure of {} cannot be drawn. {cause}", quoted(subject.kind.into()))))
+}
+
+/// The figure has one element of each array for each item.
+fn check_loop(step: &LessonStep, run: &StepRun) -> Option<Mistake> {
+    let plan = run.verdict.plan.as_ref().filter(|_| step.drawing == Drawing::Loop)?;
+    let is_a_loop = plan.dim() == 1 && plan.extent()[0] == plan.launch().global[0];
+    let message = "To draw “loop”, a step needs a launch of one dimension, with no padding.";
+    (!is_a_loop).then(|| Mistake::at(step.lines.of("draw"), message))
 }
 
 /// A step may have a launch that is refused only if it asks about that. Its source must be free of errors even then.

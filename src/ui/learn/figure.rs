@@ -1,7 +1,7 @@
 //! A step's figure, under the few controls that the step needs.
 
 use leptos::prelude::*;
-use ndrange_course::{Course, Drawing, LessonStep, Place, Probe, Show as Figure};
+use ndrange_course::{Course, LessonStep, Place, Probe, Show as Figure};
 use ndrange_experiment::{Key, View};
 use ndrange_figures::explain::Phrase;
 use ndrange_figures::sketch::items_sharing_x;
@@ -58,11 +58,13 @@ pub fn StepFigure(course: &'static Course, place: Place, hides_answer: Signal<bo
         let is_offered = !is_hidden() && matches!(drawn.get(), Drawn::Sketches(_));
         is_offered.then(|| view! { <Button class="link" on_press>{text}</Button> })
     };
+    // A question that is drawn from the sizes alone is never stale, and grey would tell that its launch is refused.
+    let shows_a_result = move || !is_hidden() || matches!(drawn.get(), Drawn::Sketches(_));
     view! {
         <section
             class="card stage"
             class:with-kernel=has_kernel
-            class:stale=move || !is_hidden() && run.looks_stale()
+            class:stale=move || shows_a_result() && run.looks_stale()
             aria-label="Figure"
         >
             {(!matches!(step.show, Figure::Study(_)))
@@ -81,9 +83,9 @@ pub fn StepFigure(course: &'static Course, place: Place, hides_answer: Signal<bo
 fn LaunchAnswer(step: &'static LessonStep) -> impl IntoView {
     let Store { current, run, .. } = *store();
     let has_job = Memo::new(move |_| run.verdict.read().as_ref().is_none_or(|verdict| verdict.job.is_some()));
-    let sharing_x = move || {
+    let sharing_x = move |x: Option<u64>| {
         let plan = run.plan()?;
-        let sketch = items_sharing_x(plan.extent(), plan.dim(), current.reading().item.unwrap_or_default()[0]);
+        let sketch = items_sharing_x(&plan, x.unwrap_or(plan.launch().offset[0]), current.terms());
         Some(view! { <SketchFigure sketch label="The answer" provenance=Some(Provenance::Computed) /> })
     };
     // What the question asks for, where the headline and the arithmetic leave it out.
@@ -103,8 +105,8 @@ fn LaunchAnswer(step: &'static LessonStep) -> impl IntoView {
         if !has_job.get() {
             return view! { <RefusedLaunch /> <Problems /> }.into_any();
         }
-        if step.probe == Probe::ItemsPerX {
-            return sharing_x.into_any();
+        if let Probe::ItemsPerX(x) = step.probe {
+            return (move || sharing_x(x)).into_any();
         }
         let is_about_groups = step.is_about_groups();
         view! {
@@ -129,7 +131,7 @@ fn StepControls(
     let has_kernel = step.setup.contains_key(&Key::Source);
     let extent = course.experiment_at(place).extent_key();
     // A field must not show the answer, nor a term that the reader has not met.
-    let hides_global = move || hides_answer.get() && (step.probe == Probe::GlobalSize || step.drawing == Drawing::Loop);
+    let hides_extent = move || hides_answer.get() && step.is_given_away_by(extent);
 
     let device = move || {
         let device = current.settings()?.device;
@@ -141,7 +143,7 @@ fn StepControls(
     view! {
         <div class="sizes">
             <LaunchTabs />
-            <Show when=move || !hides_global()><SizeField setting=extent /></Show>
+            <Show when=move || !hides_extent()><SizeField setting=extent /></Show>
             <Show when=move || step.is_about_groups() || is_changed(current, course, place)>
                 <SizeField setting=Key::Local />
             </Show>

@@ -2,10 +2,9 @@
 
 use leptos::prelude::*;
 use ndrange_cost::{Goal, baseline_of};
-use ndrange_course::{Drawing, LessonStep, Probe};
-use ndrange_experiment::{Colouring, Key};
-use ndrange_figures::sketch::{Given, LaunchQuestion, sweep_question, timing_question};
-use ndrange_launch::Fit;
+use ndrange_course::LessonStep;
+use ndrange_experiment::Key;
+use ndrange_figures::sketch::{sweep_question, timing_question};
 
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Listing, SketchFigure};
@@ -16,26 +15,8 @@ pub const QUESTION: &str = "The question";
 pub fn Question(step: &'static LessonStep) -> impl IntoView {
     let Store { current, run, .. } = *store();
     move || {
-        let launch = current.settings()?.launch;
-        let typed = current.reading().echoes.first()?.sizes.clone().unwrap_or_default();
-        let question = match &step.probe {
-            Probe::Items if step.drawing == Drawing::Loop => LaunchQuestion::Loop,
-            Probe::Items => LaunchQuestion::Items(&typed),
-            Probe::ItemsPerX => LaunchQuestion::ItemsSharingX,
-            Probe::GlobalSize if launch.fit == Fit::Exact => LaunchQuestion::SizeOfGroups,
-            Probe::GlobalSize | Probe::Padding => LaunchQuestion::Covering,
-            Probe::LocalSize => LaunchQuestion::LocalSize,
-            Probe::Groups => LaunchQuestion::Groups,
-            Probe::Verdict if current.reading().colouring == Colouring::Subgroup => LaunchQuestion::Lanes,
-            Probe::Verdict => LaunchQuestion::Verdict,
-            Probe::IdleLanes => LaunchQuestion::Lanes,
-            Probe::Function { call, .. } if call.contains("sub_group") => LaunchQuestion::Lanes,
-            Probe::Function { call, .. } => LaunchQuestion::Call(call),
-            _ => LaunchQuestion::Kernel,
-        };
-        let given =
-            Given { launch, limits: run.limits()?, item: current.reading().item, shows_group: step.is_about_groups() };
-        Some(view! { <SketchFigure sketch=given.sketch(&question) label=QUESTION provenance=None /> })
+        let sketch = step.question(&current.experiment.get(), run.plan().as_ref(), run.limits()?)?;
+        Some(view! { <SketchFigure sketch label=QUESTION provenance=None /> })
     }
 }
 

@@ -22,3 +22,4 @@ mod requests;
 mod sequences;
 mod shaders;
 mod step_figures;
+mod step_questions;

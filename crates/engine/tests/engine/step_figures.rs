@@ -6,14 +6,15 @@ use ndrange_engine::Engine;
 use ndrange_experiment::{Experiment, Key, Language, Reading};
 use ndrange_figures::explain::Phrase;
 use ndrange_figures::sketch::{Given, LaunchQuestion, refusal};
+use ndrange_findings::CostModel;
 use ndrange_launch::GroupLimits;
-use ndrange_protocol::{Panel, Sketch, StepSketches, Subject, SubjectKind, Tone};
+use ndrange_protocol::{Panel, Request, Sketch, StepSketches, Subject, SubjectKind, Tone};
 use proptest::prelude::*;
 use strum::VariantArray;
 
 use crate::courses::{EXAMPLE, mistakes, read};
 
-fn opened(step: &str) -> Experiment {
+pub fn opened(step: &str) -> Experiment {
     CONTENT.course.attach(Experiment::from_link(&format!("lesson={}", step.replace('/', "&step="))))
 }
 
@@ -30,7 +31,7 @@ fn drawn(step: &str) -> StepSketches {
     drawn_with(step, "", "")
 }
 
-fn heading(sketch: &Sketch) -> String {
+pub fn heading(sketch: &Sketch) -> String {
     Phrase::new(&sketch.heading).plain()
 }
 
@@ -39,7 +40,7 @@ fn shapes(panel: &Panel, is_line: bool, tone: Tone) -> usize {
     path.map_or(0, |path| path.data.matches('M').count())
 }
 
-fn cells(sketch: &Sketch, tone: Tone) -> usize {
+pub fn cells(sketch: &Sketch, tone: Tone) -> usize {
     sketch.panels.iter().map(|panel| shapes(panel, false, tone)).sum()
 }
 
@@ -103,6 +104,41 @@ fn a_branch_is_drawn_lane_by_lane_even_where_no_subgroup_diverges() {
     assert_eq!((cells(&answer, Tone::Lane), lines(&answer, Tone::Wrong), line.unwrap().number), (128, 0, 4));
     assert_eq!(lines(&drawn_with("divergence/by-subgroup", "32", "16").answer, Tone::Wrong), 8);
     assert_eq!(lines(&drawn("reduction/lower-half").answer, Tone::Wrong), 6);
+}
+
+#[test]
+fn a_branch_is_still_drawn_when_the_whole_group_takes_one_way() {
+    let agreed = drawn_with("divergence/by-lane", "i % 2", "i < 256").answer;
+    assert_eq!(heading(&agreed), "On line 4, 0 of 8 subgroups diverge.");
+    assert_eq!([cells(&agreed, Tone::Lane), cells(&agreed, Tone::Member), lines(&agreed, Tone::Wrong)], [256, 0, 0]);
+    let small = drawn("divergence/by-subgroup&local=32").answer;
+    assert_eq!(heading(&small), "On line 4, 0 of 1 subgroup diverges. That is in one group, and the whole run has 0.");
+    let after_a_loop = drawn_with("divergence/by-lane", "if (i % 2)", "for (int k = 0; k < 3; k++) v++;\nif (i < 256)");
+    assert_eq!(after_a_loop.line.unwrap().number, 5);
+}
+
+#[test]
+fn the_counts_that_stand_in_for_a_figure_keep_to_its_subject() {
+    let lines_shown = |step: &str| {
+        let experiment = opened(step);
+        let drawing = &CONTENT.course.step(CONTENT.course.place_of(&experiment).unwrap()).drawing;
+        let request = Request::of(&experiment, None).unwrap();
+        let profile = Engine::default().profile(&request, CostModel::default(), false).unwrap();
+        let shown = profile.sites.into_iter().filter(|site| drawing.is_about(site));
+        Vec::from_iter(shown.map(|site| (site.line.number, site.access.map(|access| access.buffer))))
+    };
+    let branches = lines_shown("divergence/by-lane");
+    assert!(branches.contains(&(4, None)) && branches.iter().all(|(_, buffer)| buffer.is_none()));
+    assert_eq!(lines_shown("bank-conflicts/stride"), [(6, Some("words".into()))]);
+}
+
+#[test]
+fn lanes_that_a_branch_leaves_idle_are_not_drawn_as_busy() {
+    let guarded = drawn_with("local-size/lanes&global=32&local=32", "sum[i] =", "if (i < 8) sum[i] =").answer;
+    assert!(heading(&guarded).starts_with("The group takes 32 of 32 lanes, but the test on line 3 holds in only 8."));
+    assert_eq!([cells(&guarded, Tone::Lane), cells(&guarded, Tone::Padding)], [8, 24]);
+    let StepSketches { question, answer, .. } = drawn("local-size/lanes&global=96&local=96");
+    assert_eq!([lines(&question, Tone::Lane), cells(&answer, Tone::Lane)], [1, 96]);
 }
 
 #[test]
@@ -212,7 +248,13 @@ fn is_sound(panel: &Panel) -> bool {
 
 fn given(experiment: &Experiment) -> Given {
     let settings = Reading::of(experiment).settings.unwrap();
-    Given { launch: settings.launch, limits: settings.limits(None), item: None, shows_group: true }
+    Given {
+        launch: settings.launch,
+        limits: settings.limits(None),
+        item: None,
+        shows_group: true,
+        terms: Language::OpenCl.terms(),
+    }
 }
 
 fn refused(experiment: &Experiment) -> Option<Sketch> {

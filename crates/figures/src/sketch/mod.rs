@@ -10,7 +10,7 @@ mod request;
 pub mod run;
 mod timing;
 
-pub use launch::{Given, LaunchQuestion, items_sharing_x};
+pub use launch::{Given, LaunchQuestion, count_sharing_x, items_sharing_x};
 pub use refusal::refusal;
 pub use request::request;
 pub use timing::{sweep_question, timing_question};
