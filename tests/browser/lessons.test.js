@@ -22,6 +22,7 @@ import {
   EXERCISE,
   FIGURE,
   FINDINGS,
+  GLOBAL,
   GRADE,
   GRID,
   LESSON,
@@ -186,6 +187,21 @@ test("an exercise on a phone keeps its check, its grade and Next in view, and sa
   assert.equal(await page.getByRole("tab").count(), 6);
 });
 
+test("a step with a kernel draws a refused launch, and not the last one that ran", async () => {
+  const page = await open("lesson=races&step=within");
+  await find(page, ["figure", "The question"]).waitFor();
+  await find(page, GLOBAL).fill("7");
+  await sees(page, ["figure", "The question"], "the launch: 7 items");
+  await find(page, GLOBAL).fill("8");
+  await predict(page, "A race");
+  await find(page, ["figure", "The answer"]).waitFor();
+  await find(page, LOCAL).fill("3");
+  await sees(page, ["figure", "The refused launch"], "2 whole groups of 3, with 2 left over");
+  assert.equal(await find(page, ["figure", "The answer"]).count(), 0);
+  await find(page, LOCAL).fill("8");
+  await sees(page, ["figure", "The answer"], "Race");
+});
+
 test("a failed exercise with swapped buffers gives its wrong element one value", async () => {
   const page = await open("exercise=running-maximum");
   await click(page, "Check my answer");
@@ -223,8 +239,10 @@ test("a step's figure follows an edit, outlasts a mistake, and gives way to the 
   await click(page, "Just show me");
   await sees(page, ["figure", "The answer"], "takes 2 turns");
   await rewrite(find(page, SOURCE), "kernel void pick(global float *out) { out[get_global_id(0)] = 1; }");
-  await sees(page, SOURCE, "writes out: coalesced");
+  await sees(page, ANSWER, "no answer yet");
   await find(page, ["region", "Counts"]).waitFor();
+  // A step about banks must not turn to sectors.
+  assert.doesNotMatch(await textOf(page, FIGURE), /coalesced/);
 });
 
 test("a lesson works with storage that is blocked, and leaves damaged progress alone", async () => {
