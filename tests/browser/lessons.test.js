@@ -238,6 +238,7 @@ test("a step's figure follows an edit, outlasts a mistake, and gives way to the 
   await visit(page, "lesson=bank-conflicts&step=stride");
   await click(page, "Just show me");
   await sees(page, ["figure", "The answer"], "takes 2 turns");
+  await sees(page, ANSWER, "The answer: 2");
   await rewrite(find(page, SOURCE), "kernel void pick(global float *out) { out[get_global_id(0)] = 1; }");
   await sees(page, ANSWER, "no answer yet");
   await find(page, ["region", "Counts"]).waitFor();
