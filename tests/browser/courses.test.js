@@ -129,7 +129,7 @@ test("a teacher writes an exercise, two students hand it in, and the page and th
   await sees(teacher, EXERCISE, "This is the answer of <b>Wrong</b>");
   assert.match(await sourceOf(teacher), /min\(n, 60\)/);
   await sees(teacher, COMPARISON, "16 of the");
-  assert.match(await sharedLink(teacher), /^exercise=twice&courseZ=[\w-]+$/);
+  assert.match(await sharedLink(teacher), /^exercise=twice&language=opencl&courseZ=[\w-]+$/);
   await follow(teacher, "Back to the marks");
   await sees(teacher, PROGRESS, "Marked 2 of 3 files");
 
