@@ -175,7 +175,7 @@ test("a lesson counts, takes a change, and on a software adapter shows a stored 
   await find(page, SOURCE).focus();
   const keys = ["Control+Home", "ArrowDown", "End", "ArrowLeft", "ArrowLeft", "Backspace", "3"];
   for (const key of keys) await page.keyboard.press(key);
-  await sees(page, ANSWER, "Done. Each row now starts");
+  await sees(page, ANSWER, "Done. No bank is asked for two different words");
 
   const timed = await open("lesson=bank-conflicts&step=time-it");
   await click(timed, "This kernel");
