@@ -296,6 +296,20 @@ test("a typed block outlasts the same host code, pasted again", async () => {
   assert.deepEqual(await sizesOf(page), { grid: "20", block: "128" });
 });
 
+test("host code that is pasted again gives its kernel, and leaves a typed size", async () => {
+  const program = (number) => `import pyopencl as cl
+prg = cl.Program(ctx, """
+__kernel void k(__global int *out) { int i = get_global_id(0); int j = i + 1; int m = j * 2; out[i] = m + ${number}; }
+""").build()
+prg.k(queue, (96,), (32,), out)`;
+  const page = await open(NEW_KERNEL);
+  await pasteKernel(page, program(1));
+  await find(page, ["textbox", "local"]).fill("16");
+  await current(page);
+  const { buffers } = await pasteKernel(page, program(5));
+  assert.deepEqual([buffers.out[0], await sizesOf(page)], [7, { global: "96", local: "16" }]);
+});
+
 test("an answer from a link stays its author's through Undo", async () => {
   const answer = "kernel void k(global int *out) { out[get_global_id(0)] = get_global_id(0); }";
   const page = await open(`exercise=own-id&source=${encodeURIComponent(answer)}`);

@@ -110,10 +110,10 @@ impl Paste {
         self.current.openings.update(|count| *count += 1);
         let opening = self.current.openings.get_untracked();
         let pasted_into = self.current.experiment.get_untracked();
-        // The visitor typed those sizes with this very host code before them.
-        if is_edited_copy && pasted_into.has_typed_size() {
-            return;
-        }
+        // A kernel that came back from another editor keeps its sequence, the launch for its picture, or typed sizes.
+        let keeps_launch = pasted_into.is_sequence()
+            || pasted_into.origin(Setting::Extent) == Origin::File
+            || (is_edited_copy && pasted_into.has_typed_size());
         self.texts_being_read.update(|count| *count += 1);
         spawn_local(async move {
             // The worker for runs is needed next anyway, and another would take long to start.
@@ -122,13 +122,13 @@ impl Paste {
                 && self.current.openings.get_untracked() == opening
                 && self.current.experiment.read_untracked().has_sizes_of(&pasted_into)
             {
-                untrack(|| self.take_host_code(text, &readings));
+                untrack(|| self.take_host_code(text, &readings, keeps_launch));
             }
             self.texts_being_read.update(|count| *count -= 1);
         });
     }
 
-    fn take_host_code(&self, text: String, readings: &[Pasted]) {
+    fn take_host_code(&self, text: String, readings: &[Pasted], keeps_launch: bool) {
         let with_kernel = Vec::from_iter(readings.iter().filter(|reading| reading.has_embedded_kernel()));
         let Some(first) = with_kernel.first() else { return };
         let experiment = self.current.experiment.get();
@@ -138,9 +138,10 @@ impl Paste {
         if is_whole_text {
             pasted = pasted.without(&[Key::Source]);
         }
-        // A kernel that came back from another editor has kept its sequence, or the launch for its picture.
-        let has_kept_launch = experiment.is_sequence() || experiment.origin(Setting::Extent) == Origin::File;
-        if has_kept_launch || (!is_whole_text && self.current.source() != text) {
+        if keeps_launch {
+            pasted = Experiment::default().with_keys_of(&pasted, &[Key::Source]);
+        }
+        if (is_whole_text && keeps_launch) || (!is_whole_text && self.current.source() != text) {
             return;
         }
         let experiment = experiment.with_host_code(&pasted);
