@@ -110,6 +110,19 @@ test("a worker loads naga only for WGSL", async () => {
   assert.equal(asked.length, 2);
 });
 
+test("naga is kept for use offline, where a shader gives its result", async () => {
+  const page = await open("view=code", { serviceWorkers: "allow" });
+  const kept = await page.evaluate(async () => {
+    await window.ndrangeLabBoot.keptOffline();
+    const requests = await (await caches.open((await caches.keys())[0])).keys();
+    return requests.filter(({ url }) => url.includes("wgsl")).length;
+  });
+  assert.equal(kept, 2);
+  await run(page, { source: translation("02-vector-add.wgsl"), groups: 1 });
+  await page.context().setOffline(true);
+  assert.equal((await reload(page)).buffers.c[63], 126);
+});
+
 test("the explorer spells one launch for each API, and judges it by that API's rules", async () => {
   const page = await open();
   const api = (label) => select(page, "API: OpenCL, CUDA or WebGPU", label);
