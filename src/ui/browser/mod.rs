@@ -3,6 +3,7 @@
 pub mod boot;
 pub mod dom;
 pub mod files;
+pub mod json;
 pub mod network;
 pub mod pictures;
 pub mod storage;

@@ -10,6 +10,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::Element;
 
 use crate::ui::browser::boot::load_editor;
+use crate::ui::browser::json::plain;
 use crate::ui::state::store;
 use crate::ui::widgets::{Button, ReloadButton};
 
@@ -78,10 +79,6 @@ pub struct TextEdit {
     pub remains: Option<String>,
     /// Whether it is the editor's Undo or Redo.
     pub is_undo: bool,
-}
-
-fn plain(value: &impl Serialize) -> JsValue {
-    js_sys::JSON::parse(&serde_json::to_string(value).unwrap_or_default()).unwrap_or_default()
 }
 
 #[component]

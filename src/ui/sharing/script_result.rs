@@ -1,6 +1,6 @@
 //! A run as the plain objects that a script gets. `docs/links-and-scripts.md` describes them.
 
-use js_sys::{Array, JSON, Object, Promise, Reflect};
+use js_sys::{Array, Object, Promise, Reflect};
 use leptos::prelude::*;
 use ndrange_cost::{Role, Timing};
 use ndrange_experiment::{Code, Problem, Status};
@@ -10,10 +10,10 @@ use ndrange_measure::Clock;
 use ndrange_protocol::{Pasted, Reason, Untimed, json};
 use ndrange_source::Headers;
 use ndrange_trace::Item;
-use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use crate::ui::browser::boot::add_buffer;
+use crate::ui::browser::json::plain;
 use crate::ui::state::{CurrentRun, Outcome};
 
 const NS_PER_MS: f64 = 1e6;
@@ -32,10 +32,6 @@ fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
 
 fn list(values: impl IntoIterator<Item = JsValue>) -> JsValue {
     Array::from_iter(values).into()
-}
-
-fn plain(value: &Value) -> JsValue {
-    JSON::parse(&value.to_string()).unwrap_or_default()
 }
 
 pub fn describe(
