@@ -20,8 +20,6 @@ pub enum InputRank {
 }
 
 impl InputRank {
-    pub const BEST_FIRST: [Self; 5] = [Self::Namesake, Self::HoldsSample, Self::Free, Self::HoldsFile, Self::Unlikely];
-
     /// `None` for a parameter that is no input.
     pub fn of(parameter: &Parameter, spec: &Spec, file_name: &str, is_picture: bool) -> Option<Self> {
         if !parameter.has_contents() || spec.value().is_some() || parameter.usage.is_only_written {

@@ -10,7 +10,7 @@ use ndrange_experiment::{
     PixelLayout, ReadChoice, SAMPLE_SIZE, Setting, Spec,
 };
 use ndrange_protocol::{Call, InputRank, Reply, Report};
-use ndrange_text::{counted, shape};
+use ndrange_text::{counted, shape, sort_by_key};
 use send_wrapper::SendWrapper;
 use web_sys::File;
 
@@ -133,11 +133,9 @@ impl DataFiles {
             }
         }
         let rank = |target: &Target| InputRank::of(&target.parameter, &target.spec, name, is_picture);
-        let mut inputs = Vec::new();
-        for wanted in InputRank::BEST_FIRST {
-            inputs.extend(targets.iter().filter(|target| rank(target) == Some(wanted)).cloned());
-        }
-        inputs
+        targets.retain(|target| rank(target).is_some());
+        sort_by_key(&mut targets, rank);
+        targets
     }
 
     pub fn has_input_named_after(&self, file_name: &str) -> bool {

@@ -62,8 +62,8 @@ impl WaitingFiles {
     /// They keep their order, and go to a parameter of the same name if there is one. They wait if there is no input.
     async fn give_files(self, holdings: &[Holding]) {
         let Self { current, run, edits, data_files } = self;
-        if untrack(|| [true, false].into_iter().all(|is_picture| data_files.inputs_for_name("", is_picture).is_empty()))
-        {
+        let inputs = untrack(|| data_files.inputs_for_name("", false));
+        if inputs.is_empty() {
             return;
         }
         let mut experiment = current.experiment.get_untracked();
@@ -71,7 +71,6 @@ impl WaitingFiles {
         let mut files = experiment.kept_files();
         sort_by_key(&mut files, |(name, _)| holdings.iter().position(|holding| holding.file == *name));
         // No other file may take the input that one has a claim to.
-        let inputs = untrack(|| data_files.inputs_for_name("", false));
         let has_claim = |name: &str| {
             let mut holders = holdings.iter().filter(|holding| holding.file == name);
             holders.any(|holder| inputs.iter().any(|input| input.parameter.name == holder.parameter))
