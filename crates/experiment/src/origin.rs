@@ -38,6 +38,11 @@ pub enum Setting {
 impl Setting {
     pub(crate) const OF_LAUNCH: [Self; 2] = [Self::Extent, Self::Local];
 
+    /// The one that a key of the launch belongs to.
+    pub fn of_launch_key(key: Key) -> Self {
+        if key == Key::Local { Self::Local } else { Self::Extent }
+    }
+
     /// What the keys `origins` and `guessed` call it.
     pub(crate) fn name(self) -> String {
         match self {

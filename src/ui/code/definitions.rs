@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_experiment::Key;
 use ndrange_source::DiagnosticKind;
-use ndrange_text::{joined, sort_by};
+use ndrange_text::{distinct, joined};
 
 use crate::ui::state::{CurrentExperiment, Edits, Store, store};
 use crate::ui::widgets::TextField;
@@ -38,9 +38,7 @@ pub fn Definitions() -> impl IntoView {
         if !names.is_empty() && !current.has_shader() {
             return Vec::new();
         }
-        sort_by(&mut names, Ord::cmp);
-        names.dedup();
-        names
+        distinct(names)
     };
     let field = move |name: String| {
         let label = format!("Value of {name}");

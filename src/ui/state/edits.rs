@@ -166,7 +166,7 @@ impl Edits {
         self.type_change(key, self.sizing(key, text));
         // Typing the very size that was there makes it the visitor's too.
         let mut experiment = self.current.experiment.get_untracked();
-        let size = if key == Key::Local { Setting::Local } else { Setting::Extent };
+        let size = Setting::of_launch_key(key);
         if Key::OF_LAUNCH.contains(&key) && experiment.origin(size) != Origin::Typed {
             experiment.release_guesses();
             experiment.mark_as_typed(size);

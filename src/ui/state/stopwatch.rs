@@ -22,7 +22,8 @@ use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
 /// They cannot change a time.
-const IRRELEVANT_KEYS: [Key; 16] = [
+const IRRELEVANT_KEYS: [Key; 17] = [
+    Key::Origins,
     Key::Item,
     Key::Colour,
     Key::ShownAs,
@@ -98,7 +99,7 @@ impl Stopwatch {
     fn subject(&self, goal: Goal) -> Experiment {
         let mut experiment = self.current.experiment.read().without_lesson();
         experiment.release_guesses();
-        experiment = experiment.without(&IRRELEVANT_KEYS).without(&[Key::Origins]);
+        experiment = experiment.without(&IRRELEVANT_KEYS);
         if goal == Goal::Sweep { experiment.without(&[Key::Local, Key::Baseline]) } else { experiment }
     }
 

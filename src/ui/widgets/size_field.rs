@@ -131,7 +131,7 @@ pub fn SizeField(setting: Key, #[prop(optional)] name: Option<&'static str>) -> 
         edits.type_into(setting, event_target_value(&event));
     };
     let is_guess = move || {
-        let size = if setting == Key::Local { Setting::Local } else { Setting::Extent };
+        let size = Setting::of_launch_key(setting);
         setting != Key::Offset && current.experiment.read().origin(size) == Origin::Guess
     };
     let remark = move || {
