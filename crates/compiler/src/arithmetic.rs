@@ -150,7 +150,8 @@ pub fn real(scalar: Scalar, bits: u64) -> f64 {
         Scalar::Float => f32::from_bits(bits as u32).into(),
         Scalar::Double => f64::from_bits(bits),
         Scalar::Half => half::f16::from_bits(bits as u16).into(),
-        _ => whole(scalar, bits) as f64,
+        Scalar::ULong => bits as f64,
+        _ => bits as i64 as f64,
     }
 }
 
@@ -233,9 +234,12 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
 }
 
 /// A float beyond an integer's range saturates; OpenCL leaves that to the device.
+#[inline(always)]
 pub fn convert(from: Scalar, to: Scalar, Conversion { saturate, rounding }: Conversion, bits: u64) -> u64 {
     if to == Scalar::Bool {
-        (real(from, bits) != 0.0).into()
+        if from.is_float() { (real(from, bits) != 0.0).into() } else { (bits != 0).into() }
+    } else if to.is_float() && rounding == Rounding::Usual && (from.is_float() || from.size() < 8) {
+        from_real(to, real(from, bits))
     } else if to.is_float() {
         to_float(from, to, rounding, bits)
     } else if from.is_float() {

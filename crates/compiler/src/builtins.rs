@@ -111,6 +111,28 @@ fn high_product(scalar: Scalar, x: &[i128]) -> i128 {
     x[0].wrapping_mul(x[1]) >> width(scalar)
 }
 
+// The simulator calls these four by their names, for many lanes at once.
+
+#[inline(always)]
+pub fn fabs(x: &[f64]) -> f64 {
+    x[0].abs()
+}
+
+#[inline(always)]
+pub fn mad(x: &[f64]) -> f64 {
+    x[0] * x[1] + x[2]
+}
+
+#[inline(always)]
+pub fn sqrt(x: &[f64]) -> f64 {
+    x[0].sqrt()
+}
+
+#[inline(always)]
+pub fn rsqrt(x: &[f64]) -> f64 {
+    1.0 / x[0].sqrt()
+}
+
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
@@ -201,7 +223,7 @@ static BUILTINS: &[Builtin] = table! {
     "exp2" 1 OnFloats(|x| libm::exp2(x[0]));
     "exp10" 1 OnFloats(|x| libm::exp10(x[0]));
     "expm1" 1 OnFloats(|x| libm::expm1(x[0]));
-    "fabs" 1 OnFloats(|x| x[0].abs());
+    "fabs" 1 OnFloats(fabs);
     "fdim" 2 OnFloats(|x| libm::fdim(x[0], x[1]));
     "floor" 1 OnFloats(|x| x[0].floor());
     "fma" 3 OnFloats(|x| libm::fma(x[0], x[1], x[2]));
@@ -217,7 +239,7 @@ static BUILTINS: &[Builtin] = table! {
     "log10" 1 OnFloats(|x| libm::log10(x[0]));
     "log1p" 1 OnFloats(|x| libm::log1p(x[0]));
     "logb" 1 OnFloats(exponent);
-    "mad" 3 OnFloats(|x| x[0] * x[1] + x[2]);
+    "mad" 3 OnFloats(mad);
     "maxmag" 2 OnFloats(max_magnitude);
     "minmag" 2 OnFloats(min_magnitude);
     "nan" 1 OnFloats(|_| f64::NAN);
@@ -229,11 +251,11 @@ static BUILTINS: &[Builtin] = table! {
     "rint" 1 OnFloats(|x| x[0].round_ties_even());
     "rootn" 2 OnFloats(nth_root);
     "round" 1 OnFloats(|x| x[0].round());
-    "rsqrt" 1 OnFloats(|x| 1.0 / x[0].sqrt());
+    "rsqrt" 1 OnFloats(rsqrt);
     "sin" 1 OnFloats(|x| libm::sin(x[0]));
     "sinh" 1 OnFloats(|x| libm::sinh(x[0]));
     "sinpi" 1 OnFloats(|x| if x[0] % 1.0 == 0.0 { 0.0 } else { libm::sin(x[0] % 2.0 * PI) });
-    "sqrt" 1 OnFloats(|x| x[0].sqrt());
+    "sqrt" 1 OnFloats(sqrt);
     "tan" 1 OnFloats(|x| libm::tan(x[0]));
     "tanh" 1 OnFloats(|x| libm::tanh(x[0]));
     "tanpi" 1 OnFloats(|x| libm::tan(x[0] % 1.0 * PI));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ndrange_experiment::Suggestion;
 use ndrange_protocol::{Expectation, Request, Source};
-use ndrange_simulator::History;
+use ndrange_simulator::{History, Survey};
 use ndrange_source::Diagnostic;
 
 use crate::build::{Build, WgslReader};
@@ -26,6 +26,8 @@ pub struct Engine {
     builds: VecDeque<Rc<Build>>,
     /// Of the last request that ran.
     pub(crate) history: Option<(Request, History)>,
+    /// Of the last request that had a selection and no history.
+    pub(crate) survey: Option<(Request, Survey)>,
     pub(crate) playback: Option<Playback>,
     /// What references have given, with the one that was run last first.
     pub(crate) expectations: VecDeque<(Request, Rc<Expectation>)>,
@@ -43,7 +45,10 @@ pub struct Playback {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effort {
     pub builds: u32,
+    /// Of whole launches.
     pub simulations: u32,
+    /// The groups that were simulated for selections.
+    pub inspected_groups: u32,
 }
 
 impl Engine {

@@ -11,7 +11,6 @@ pub struct Activity {
     pub has_effect: bool,
     /// By object.
     overruns: BTreeMap<usize, Overrun>,
-    last_item: Option<u32>,
 }
 
 /// The furthest offsets, in bytes, of the accesses that ran past the end of one object.
@@ -23,19 +22,17 @@ pub(crate) struct Overrun {
 
 impl Activity {
     #[inline(always)]
-    pub(crate) fn note_access(&mut self, item: u32, writes: bool, changes: bool) {
-        self.has_effect |= writes && changes;
-        self.busy_items += u64::from(self.last_item != Some(item));
-        self.last_item = Some(item);
-        self.global_writes += u64::from(writes);
+    pub(crate) fn note_writes(&mut self, count: u32, has_effect: bool) {
+        self.has_effect |= has_effect;
+        self.global_writes += u64::from(count);
     }
 
-    pub(crate) fn note_stray(&mut self, object: usize, offset: i64, item: u32) {
+    pub(crate) fn note_stray(&mut self, object: usize, offset: i64, is_first_item: bool) {
         // No larger buffer would mend an access before the start.
         let Ok(offset) = u64::try_from(offset) else { return };
         let overrun = self.overruns.entry(object).or_default();
         overrun.by_any_item = overrun.by_any_item.max(Some(offset));
-        if item == 0 {
+        if is_first_item {
             overrun.by_first_item = overrun.by_first_item.max(Some(offset));
         }
     }

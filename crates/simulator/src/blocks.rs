@@ -1,9 +1,9 @@
-//! The kernel as basic blocks, for counting its cost. A work-item's path is the list of the blocks that it enters.
+//! The kernel as basic blocks, for counting its cost.
 
 use ndrange_findings::Verb;
 use ndrange_source::Line;
 
-/// A point in a block at which a work-item adds a value to its path.
+/// A point in a block whose cost depends on a value of each work-item.
 #[derive(Clone, Copy)]
 pub enum Probe {
     /// The value is the pointer.
@@ -25,9 +25,6 @@ pub struct ProbedAccess {
 
 #[derive(Default)]
 pub struct BasicBlock {
-    /// A function's rank is lower than that of all its callers. Within one, blocks are numbered as they are written.
-    pub rank: u32,
-    pub probes: Vec<(Line, Probe)>,
     pub lines: Vec<LineWork>,
     pub instructions: u32,
 }

@@ -1,4 +1,4 @@
-//! The simulator's instructions. Each works on scalars in registers, so a vector takes a register for each lane.
+//! The simulator's instructions. Each works on scalars in registers, so a vector takes several registers.
 
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
@@ -9,11 +9,11 @@ use ndrange_compiler::ir::{Atomic, ImageOperation, WarpOperation, WorkItemQuery}
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_source::Line;
 
-use crate::blocks::BasicBlock;
+use crate::blocks::{BasicBlock, Probe};
 use crate::object::Object;
-use crate::value::{Origin, Value};
+use crate::registers::{Operands, Register, RegisterStart, Routine};
+use crate::value::Origin;
 
-pub type Register = u32;
 /// The index of an instruction in `Code::ops`.
 pub type Site = usize;
 /// The index of a jump's target in `Code::labels`.
@@ -25,14 +25,16 @@ pub struct Code {
     pub ops: Vec<Op>,
     /// The line of each instruction.
     pub lines: Vec<Line>,
+    /// For each instruction, the index of its function. Those of the entry come after all functions.
+    pub ranks: Vec<u32>,
     /// The site of each label.
     pub labels: Vec<u32>,
-    /// The instructions of each function. A function comes after all that it calls.
-    pub functions: Vec<Range<Site>>,
+    /// A function comes after all that it calls, so the kernel is the last.
+    pub functions: Vec<FunctionCode>,
     /// Each work-item starts here. The instructions before it run once, and fill the constants.
-    pub entry: u32,
-    /// Each register's first value. A constant is a register that keeps it.
-    pub registers: Vec<Value>,
+    pub entry: Site,
+    /// A constant is a register that keeps its first value.
+    pub registers: Vec<RegisterStart>,
     pub origins: Vec<Origin>,
     /// The variables in memory. Object n is `objects[n - 1]`, since 0 is the null pointer's.
     pub objects: Vec<Object>,
@@ -52,6 +54,17 @@ impl Code {
     pub fn site_of(&self, label: Label) -> Site {
         self.labels[label as usize] as Site
     }
+
+    pub fn has(&self, test: fn(&Op) -> bool) -> bool {
+        self.ops.iter().any(test)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct FunctionCode {
+    pub sites: Range<Site>,
+    /// It holds the way back. Without recursion, one such register for each function is enough.
+    pub link: Register,
 }
 
 pub struct Parameter {
@@ -64,7 +77,7 @@ pub struct Parameter {
 /// Where a variable lives.
 #[derive(Clone)]
 pub enum Storage {
-    /// One for each lane.
+    /// One for each component of a vector.
     Registers(Vec<Register>),
     /// The register that points to it.
     Memory(Register),
@@ -87,52 +100,11 @@ pub enum Op {
         to: Register,
         from: Register,
     },
-    Binary {
-        operator: Binary,
-        scalar: Scalar,
+    Compute {
+        formula: Formula,
         operands: Operands,
-    },
-    /// Dispatch takes longer than most instructions do, so the commonest cases of `Binary` are instructions too.
-    AddInt(Operands),
-    MultiplyInt(Operands),
-    AddFloat(Operands),
-    MultiplyFloat(Operands),
-    /// An `Offset`, and then a `Load` of four bytes.
-    LoadElement {
-        is_signed: bool,
-        to: Register,
-        pointer: Register,
-        index: Register,
-        stride: i32,
-    },
-    /// A comparison of two `int`s, and then a `JumpIfZero`.
-    JumpUnlessLess {
-        or_equal: bool,
-        left: Register,
-        right: Register,
-        label: Label,
-    },
-    /// `clamp`, `min` or `max`, on integers that fit an `i64`.
-    Clamp {
-        to: Register,
-        from: Register,
-        least: Register,
-        most: Register,
-    },
-    Convert {
-        source: Scalar,
-        target: Scalar,
-        how: Conversion,
-        to: Register,
-        from: Register,
-    },
-    Splice(Splice),
-    Builtin {
-        builtin: &'static Builtin,
-        scalar: Scalar,
-        lane: u8,
-        to: Register,
-        inputs: Box<[Register]>,
+        /// The same formula for many lanes at once, where it is a common one.
+        routine: Option<Routine>,
     },
     /// Gives the size in bytes of the object that the pointer points into.
     ObjectSize {
@@ -144,13 +116,6 @@ pub enum Op {
         to: Register,
         axis: Register,
     },
-    /// Moves a pointer by `index` times `stride` bytes.
-    Offset {
-        to: Register,
-        pointer: Register,
-        index: Register,
-        stride: i32,
-    },
     /// Turns a pointer into a number that can be stored or cast.
     AddressOf {
         to: Register,
@@ -161,18 +126,13 @@ pub enum Op {
         to: Register,
         address: Register,
     },
-    /// `displacement` is added to the pointer, in bytes.
     Load {
-        scalar: Scalar,
         to: Register,
-        pointer: Register,
-        displacement: u32,
+        from: Place,
     },
     Store {
-        scalar: Scalar,
+        to: Place,
         from: Register,
-        pointer: Register,
-        displacement: u32,
     },
     /// Copies an array or a struct. Both registers hold pointers.
     Copy {
@@ -201,7 +161,6 @@ pub enum Op {
         condition: Register,
         label: Label,
     },
-    /// Leaves the way back in `link`. Without recursion, one such register for each function is enough.
     Call {
         label: Label,
         link: Register,
@@ -213,12 +172,13 @@ pub enum Op {
     Line {
         new_turn: bool,
     },
-    /// Adds a block to the work-item's path, for counting.
+    /// Counts the instructions of a block.
     EnterBlock {
         block: u32,
     },
-    /// Adds a register's value to the work-item's path, for counting.
+    /// Counts an access or a branch.
     Probe {
+        probe: Probe,
         value: Register,
     },
     Barrier {
@@ -230,34 +190,51 @@ pub enum Op {
     End,
 }
 
+/// How a result follows from the inputs alone.
 #[derive(Clone, Copy)]
-pub struct Operands {
-    pub to: Register,
-    pub left: Register,
-    pub right: Register,
+pub enum Formula {
+    Binary(Binary, Scalar),
+    Convert {
+        source: Scalar,
+        target: Scalar,
+        how: Conversion,
+    },
+    /// One step of reading bytes as another type: `onto | (from >> right_shift << left_shift)`, in that order of inputs.
+    Splice {
+        source: Scalar,
+        target: Scalar,
+        right_shift: u8,
+        left_shift: u8,
+    },
+    /// `component` is the one of the result that it gives.
+    Builtin {
+        builtin: &'static Builtin,
+        scalar: Scalar,
+        component: u8,
+    },
+    /// Moves a pointer by an index times the third input, which is a constant number of bytes.
+    Offset {
+        index: Scalar,
+    },
 }
 
-/// One step of reading bytes as another type: `to = onto | (from >> right_shift << left_shift)`.
+/// A scalar in memory.
 #[derive(Clone, Copy)]
-pub struct Splice {
-    /// The type of `from`.
-    pub source: Scalar,
-    /// The type of `onto` and `to`.
-    pub target: Scalar,
-    pub right_shift: u8,
-    pub left_shift: u8,
-    pub to: Register,
-    pub from: Register,
-    pub onto: Register,
+pub struct Place {
+    pub scalar: Scalar,
+    pub pointer: Register,
+    /// It is added to the pointer, in bytes.
+    pub displacement: u32,
 }
 
 #[derive(Clone, Copy)]
 pub struct AtomicCall {
     pub operation: Atomic,
-    pub scalar: Scalar,
+    pub place: Place,
     /// It takes the old value.
     pub to: Register,
-    pub pointer: Register,
+    /// Whether anything reads that.
+    pub is_result_used: bool,
     /// For a compare-and-swap, this is the expected value.
     pub operand: Register,
     /// What a compare-and-swap stores. For any other atomic, it is the operand again.
@@ -277,42 +254,57 @@ pub struct WarpCall {
 pub struct ImageCall {
     pub operation: ImageOperation,
     pub image: Register,
-    /// The lanes of all its operands, one after another.
+    /// The components of all its operands, one after another.
     pub inputs: Vec<Register>,
-    /// The lanes of its result.
+    /// The components of its result.
     pub outputs: Vec<Register>,
     pub has_whole_coordinates: bool,
 }
 
 pub struct PrintCall {
     pub format: Rc<[u8]>,
-    /// The type and the lanes of each.
+    /// The type and the components of each.
     pub arguments: Vec<(Type, Vec<Register>)>,
+}
+
+impl AtomicCall {
+    /// Whether the kernel's results can show in which order work-items came to it.
+    pub fn shows_order(&self) -> bool {
+        let commutes = matches!(self.operation, Atomic::Combine(_) | Atomic::Min | Atomic::Max);
+        self.is_result_used || !commutes || self.place.scalar.is_float()
+    }
 }
 
 impl Op {
     /// The register that it leaves its result in, if it has exactly one.
     pub fn result(&self) -> Option<Register> {
         match *self {
-            Self::Binary { operands, .. }
-            | Self::AddInt(operands)
-            | Self::MultiplyInt(operands)
-            | Self::AddFloat(operands)
-            | Self::MultiplyFloat(operands) => Some(operands.to),
             Self::Move { to, .. }
-            | Self::LoadElement { to, .. }
-            | Self::Clamp { to, .. }
-            | Self::Convert { to, .. }
-            | Self::Splice(Splice { to, .. })
-            | Self::Builtin { to, .. }
+            | Self::Compute { operands: Operands { to, .. }, .. }
             | Self::ObjectSize { to, .. }
             | Self::WorkItem { to, .. }
-            | Self::Offset { to, .. }
             | Self::AddressOf { to, .. }
             | Self::PointerTo { to, .. }
             | Self::Load { to, .. }
             | Self::Atomic(AtomicCall { to, .. })
             | Self::Warp(WarpCall { to, .. }) => Some(to),
+            _ => None,
+        }
+    }
+
+    /// The register for its result, if that may be changed. It may be one of the inputs, since those are read first.
+    pub fn redirectable_result(&mut self) -> Option<&mut Register> {
+        match self {
+            Self::Compute { operands: Operands { to, .. }, .. } | Self::Load { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    /// The pointer that it copies or moves, if that is what it does.
+    pub fn source_pointer(&self) -> Option<Register> {
+        match self {
+            Self::Move { from, .. } => Some(*from),
+            Self::Compute { formula: Formula::Offset { .. }, operands, .. } => Some(operands.inputs[0]),
             _ => None,
         }
     }

@@ -5,69 +5,79 @@ use std::ops::Range;
 use ndrange_compiler::types::{Space, Type};
 use ndrange_findings::Verb;
 
+use crate::allocation::Allocation;
 use crate::bytecode::Site;
+use crate::lanes::{Mask, Row};
 use crate::limits::{Halt, MAX_GROUP_BYTES};
 use crate::object::Object;
-use crate::pointer;
-use crate::value::{Unset, Value};
+use crate::pointer::{self, MAX_OBJECTS};
+use crate::value::Value;
 
 /// A pointer that is stored or cast needs an address. Objects start on these boundaries, with such a gap between them.
 const SPACING: u32 = 4096;
-/// Local and private memory start as this, not as the zeros that would hide a missing initialization.
-pub const POISON: u8 = 0xcd;
 const MAX_STRING_BYTES: u32 = 4096;
-
-/// An object with its contents.
-struct Allocation {
-    object: Object,
-    address: u32,
-    /// A private object has one copy for each slot, this far apart. For any other, it is 0.
-    stride: usize,
-    bytes: Vec<u8>,
-    /// A mark for each byte of local and private memory. It is empty for other memory, which the host sets.
-    unset: Vec<Unset>,
-}
 
 pub struct Memory {
     /// By the number of the object.
-    allocations: Vec<Allocation>,
+    pub allocations: Vec<Allocation>,
+    /// The address of each object.
+    addresses: Vec<u32>,
     /// What one group's registers and variables take.
     group_bytes: u64,
-    /// Which copy of the private objects is meant. Each work-item that is alive has a slot of its own.
-    pub slot: usize,
 }
 
-/// An access to some bytes within an object.
+/// What an instruction does to one object, for each lane that makes the access.
 #[derive(Clone, Copy)]
-pub struct Access {
+pub struct Operation {
     pub object: usize,
     pub space: Space,
-    pub offset: u32,
     pub bytes: u32,
     pub verb: Verb,
     /// The instruction that makes it.
     pub site: Site,
 }
 
+/// One work-item's access to some bytes within an object.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub operation: Operation,
+    pub offset: u32,
+}
+
+/// The accesses of several lanes at one instruction, all within one object.
+#[derive(Clone, Copy)]
+pub struct Accesses<'a> {
+    pub operation: Operation,
+    pub lanes: Mask,
+    /// The local index of lane 0.
+    pub first_item: u32,
+    pub pointers: &'a Row<u64>,
+    pub displacement: u32,
+}
+
 impl Access {
     /// The indices of the units of this size that it touches.
     pub fn covered(&self, unit_bytes: u32) -> Range<u32> {
-        self.offset / unit_bytes..(self.offset + self.bytes).div_ceil(unit_bytes)
+        self.offset / unit_bytes..(self.offset + self.operation.bytes).div_ceil(unit_bytes)
     }
 }
 
-/// An access outside its object.
-pub struct StrayAccess {
-    pub object: usize,
-    pub offset: i64,
+impl Accesses<'_> {
+    #[inline(always)]
+    pub fn offset(&self, lane: usize) -> u32 {
+        (self.pointers[lane] as u32).wrapping_add(self.displacement)
+    }
+
+    pub fn of_lane(&self, lane: usize) -> Access {
+        Access { operation: self.operation, offset: self.offset(lane) }
+    }
 }
 
 impl Memory {
     /// `register_bytes` count towards the limit for one group.
     pub fn new(register_bytes: u64) -> Result<Self, Halt> {
-        let object = Object::unnamed(Space::Constant, &Type::Void);
-        let null = Allocation { object, address: 0, stride: 0, bytes: Vec::new(), unset: Vec::new() };
-        let mut memory = Self { allocations: vec![null], group_bytes: 0, slot: 0 };
+        let null = Allocation::new(Object::unnamed(Space::Constant, &Type::Void), Some(Vec::new()), 1);
+        let mut memory = Self { allocations: vec![null], addresses: vec![0], group_bytes: 0 };
         memory.reserve(register_bytes)?;
         Ok(memory)
     }
@@ -79,29 +89,21 @@ impl Memory {
 
     /// Gives a pointer to the new object. `slots` is how many work-items are alive at once.
     pub fn add(&mut self, object: Object, contents: Option<Vec<u8>>, slots: usize) -> Result<u64, Halt> {
-        let is_private = object.space == Space::Private;
-        let stride = if is_private { object.bytes as usize } else { 0 };
-        let copies = if is_private { slots as u64 } else { 1 };
-        let total_bytes = u64::from(object.bytes) * copies;
+        let copies = if object.space == Space::Private { slots } else { 1 };
         if contents.is_none() {
-            self.reserve(total_bytes)?;
+            self.reserve(u64::from(object.bytes) * copies as u64)?;
         }
-        let address = self.next_address(object.bytes).ok_or(Halt::OutOfMemory)?;
-        let bytes = contents.unwrap_or_else(|| vec![POISON; total_bytes as usize]);
-        let unset = match object.space {
-            Space::Private | Space::Local => vec![Unset::NONE; total_bytes as usize],
-            _ => Vec::new(),
-        };
-        self.allocations.push(Allocation { object, address, stride, bytes, unset });
+        self.addresses.push(self.next_address(object.bytes).ok_or(Halt::OutOfMemory)?);
+        self.allocations.push(Allocation::new(object, contents, copies));
         Ok(pointer::new(self.allocations.len() - 1, 0))
     }
 
-    /// `None` if an object of this size would not fit below 2³².
+    /// `None` if there is no room for another object of this size.
     fn next_address(&self, bytes: u32) -> Option<u32> {
-        let last = self.allocations.last()?;
-        let address = (last.address + last.object.bytes).checked_next_multiple_of(SPACING)?.checked_add(SPACING)?;
+        let end = self.addresses.last()? + self.allocations.last()?.object.bytes;
+        let address = end.checked_next_multiple_of(SPACING)?.checked_add(SPACING)?;
         address.checked_add(bytes)?;
-        Some(address)
+        (self.allocations.len() < MAX_OBJECTS).then_some(address)
     }
 
     /// In the order of their numbers.
@@ -109,173 +111,53 @@ impl Memory {
         self.allocations.iter().map(|allocation| &allocation.object)
     }
 
-    pub fn object(&self, access: &Access) -> &Object {
-        &self.allocations[access.object].object
+    #[inline(always)]
+    pub fn object(&self, number: usize) -> &Object {
+        &self.allocations[number].object
+    }
+
+    /// The number of the pointer's object. A pointer that was never set counts as null.
+    #[inline(always)]
+    pub fn number_behind(&self, pointer: u64) -> usize {
+        let number = pointer::object_of(pointer);
+        if number < self.allocations.len() { number } else { pointer::NULL_OBJECT }
     }
 
     pub fn object_behind(&self, pointer: u64) -> &Object {
-        &self.allocations[pointer::object_of(pointer)].object
+        self.object(self.number_behind(pointer))
     }
 
     pub fn reset_local(&mut self, zeros: bool) {
-        for number in 0..self.allocations.len() {
-            if self.allocations[number].object.space == Space::Local {
-                self.reset(pointer::new(number, 0), zeros);
+        for allocation in &mut self.allocations {
+            if allocation.object.space == Space::Local {
+                allocation.reset(0, zeros);
             }
         }
-    }
-
-    /// Fills a whole object with zeros, or else makes it unset. Gives its size.
-    pub fn reset(&mut self, pointer: u64, zeros: bool) -> usize {
-        let Allocation { object, stride, bytes, unset, .. } = &mut self.allocations[pointer::object_of(pointer)];
-        let start = *stride * self.slot;
-        let length = object.bytes as usize;
-        bytes[start..start + length].fill(if zeros { 0 } else { POISON });
-        if let Some(marks) = unset.get_mut(start..start + length) {
-            for (index, element) in marks.chunks_mut(object.element_bytes as usize).enumerate() {
-                element.fill(if zeros { Unset::NONE } else { Unset::new(object.origin, index) });
-            }
-        }
-        length
-    }
-
-    /// Moves an object's contents out, once the run is over.
-    pub fn take(&mut self, pointer: u64) -> Vec<u8> {
-        std::mem::take(&mut self.allocations[pointer::object_of(pointer)].bytes)
     }
 
     pub fn address_of(&self, pointer: u64) -> u64 {
-        let start = self.allocations.get(pointer::object_of(pointer)).map_or(0, |allocation| allocation.address);
-        start.wrapping_add_signed(pointer::offset_of(pointer)).into()
+        let start = self.addresses[self.number_behind(pointer)];
+        start.wrapping_add(pointer::offset_of(pointer) as u32).into()
     }
 
     /// An address in the gap between two objects belongs to the nearer one.
     pub fn pointer_to(&self, address: u64) -> u64 {
         let reach = address + u64::from(SPACING / 2);
-        let number = self.allocations.partition_point(|allocation| u64::from(allocation.address) <= reach) - 1;
-        pointer::new(number, (address as u32).wrapping_sub(self.allocations[number].address))
+        let number = self.addresses.partition_point(|&start| u64::from(start) <= reach) - 1;
+        pointer::new(number, ((address as u32).wrapping_sub(self.addresses[number]) as i32).into())
     }
 
-    /// The access that it gives is a read at site 0, until the caller says otherwise.
-    #[inline(always)]
-    pub fn locate(&self, pointer: u64, displacement: u32, bytes: u32) -> Result<Access, StrayAccess> {
-        let object = pointer::object_of(pointer);
-        let offset = i64::from(pointer::offset_of(pointer)) + i64::from(displacement);
-        if let Some(allocation) = self.allocations.get(object)
-            && offset >= 0
-            && offset + i64::from(bytes) <= allocation.object.bytes.into()
-        {
-            let space = allocation.object.space;
-            return Ok(Access { object, space, offset: offset as u32, bytes, verb: Verb::Reads, site: 0 });
-        }
-        Err(StrayAccess { object, offset })
-    }
-
-    /// Where the access lies within its allocation.
-    #[inline(always)]
-    fn span(&self, access: &Access) -> Range<usize> {
-        let start = self.allocations[access.object].stride * self.slot + access.offset as usize;
-        start..start + access.bytes as usize
-    }
-
-    /// The value's bits are not yet extended by their sign.
-    #[inline(always)]
-    pub fn load(&self, access: &Access) -> Value {
-        let allocation = &self.allocations[access.object];
-        let span = self.span(access);
-        // Four bytes are by far the commonest size, so they take no loop.
-        let bits = match allocation.bytes[span.clone()] {
-            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-            ref bytes => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
-        };
-        let unset = match allocation.unset.get(span) {
-            None => Unset::NONE,
-            Some(&[a, b, c, d]) => a.max(b).max(c.max(d)),
-            Some(marks) => marks.iter().copied().max().unwrap_or_default(),
-        };
-        Value { bits, unset }
-    }
-
-    /// Says whether the bytes changed.
-    #[inline(always)]
-    pub fn store(&mut self, access: &Access, value: Value) -> bool {
-        let span = self.span(access);
-        let allocation = &mut self.allocations[access.object];
-        let mut changed = false;
-        for (byte, new) in allocation.bytes[span.clone()].iter_mut().zip(value.bits.to_le_bytes()) {
-            changed |= *byte != new;
-            *byte = new;
-        }
-        if let Some(marks) = allocation.unset.get_mut(span) {
-            marks.fill(value.unset);
-        }
-        changed
-    }
-
-    /// With no source, it writes zeros. Says whether the bytes changed.
-    pub fn copy(&mut self, to: &Access, from: Option<&Access>) -> bool {
-        let bytes = match from {
-            Some(from) => self.allocations[from.object].bytes[self.span(from)].to_vec(),
-            None => vec![0; to.bytes as usize],
-        };
-        let source_marks = from.and_then(|from| self.marks(from)).map(<[Unset]>::to_vec);
-        let span = self.span(to);
-        let allocation = &mut self.allocations[to.object];
-        let changed = allocation.bytes[span.clone()] != bytes;
-        allocation.bytes[span.clone()].copy_from_slice(&bytes);
-        if let Some(marks) = allocation.unset.get_mut(span) {
-            match source_marks {
-                Some(source_marks) => marks.copy_from_slice(&source_marks),
-                None => marks.fill(Unset::NONE),
-            }
-        }
-        changed
-    }
-
-    /// `None` in memory that is always set.
-    fn marks(&self, access: &Access) -> Option<&[Unset]> {
-        self.allocations[access.object].unset.get(self.span(access))
-    }
-
-    /// The mark of a part that was never set, in a value of this type. Padding need not be set.
-    pub fn unset_member(&self, access: &Access, ty: &Type) -> Unset {
-        match self.marks(access) {
-            Some(marks) if marks.iter().any(|&mark| mark != Unset::NONE) => unset_within(marks, ty),
-            _ => Unset::NONE,
-        }
+    /// So many bytes at a distance from a pointer, as the work-item in `slot` sees them. `None` outside its object.
+    pub fn peek(&self, pointer: u64, displacement: u32, bytes: u32, slot: usize) -> Option<Value> {
+        let allocation = &self.allocations[self.number_behind(pointer)];
+        let offset = u32::try_from(pointer::offset_of(pointer) + i64::from(displacement)).ok()?;
+        let is_inside = offset.checked_add(bytes)? <= allocation.object.bytes;
+        is_inside.then(|| allocation.load(allocation.position(slot, offset), bytes))
     }
 
     /// It reads up to a zero byte, or to the object's end.
-    pub fn string(&self, pointer: u64) -> Vec<u8> {
-        let mut string = Vec::new();
-        for index in 0..MAX_STRING_BYTES {
-            let Ok(access) = self.locate(pointer, index, 1) else { break };
-            match self.load(&access).bits as u8 {
-                0 => break,
-                byte => string.push(byte),
-            }
-        }
-        string
+    pub fn string(&self, pointer: u64, slot: usize) -> Vec<u8> {
+        let bytes = (0..MAX_STRING_BYTES).map_while(|index| self.peek(pointer, index, 1, slot));
+        bytes.map(|byte| byte.bits as u8).take_while(|&byte| byte != 0).collect()
     }
-}
-
-/// `marks` has one for each byte of a value of this type.
-fn unset_within(marks: &[Unset], ty: &Type) -> Unset {
-    let mark = match ty {
-        Type::Array(element, _) => {
-            marks.chunks(element.size().max(1) as usize).map(|marks| unset_within(marks, element)).max()
-        }
-        Type::Record(record) => {
-            let member_marks = record.members().iter().map(|member| {
-                let start = member.offset as usize;
-                unset_within(&marks[start..start + member.ty.size() as usize], &member.ty)
-            });
-            // A union is set if any one of its members is.
-            if record.is_union { member_marks.min() } else { member_marks.max() }
-        }
-        // A vector of three has room for a fourth lane, which is padding.
-        Type::Number(scalar, lanes) => marks[..scalar.size() as usize * usize::from(*lanes)].iter().copied().max(),
-        _ => marks.iter().copied().max(),
-    };
-    mark.unwrap_or_default()
 }

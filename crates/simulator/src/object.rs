@@ -17,7 +17,6 @@ pub struct Object {
     pub is_array: bool,
     /// The lengths along each axis of a declared array.
     pub sides: Vec<u32>,
-    pub is_const: bool,
     /// Its index in `Code::origins`.
     pub origin: usize,
     pub image: Option<ImageShape>,
@@ -39,7 +38,6 @@ impl Object {
             element_bytes: ty.element().size().max(1),
             is_array: matches!(ty, Type::Array(..)),
             sides,
-            is_const: false,
             origin: Origin::UNNAMED,
             image: None,
         }

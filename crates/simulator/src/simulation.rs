@@ -3,20 +3,24 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
-use ndrange_findings::{Finding, Focus, Inspection, Journal, KernelRun};
+use ndrange_findings::{Finding, Journal, KernelRun};
 use ndrange_launch::{Ids, Range, volume};
-use ndrange_values::Argument;
+use ndrange_values::{Argument, Bytes};
 
 use crate::activity::Activity;
-use crate::execution::groups::{Groups, SAMPLED_GROUPS};
-use crate::execution::machine::Machine;
-use crate::inspection::event::Observer;
+use crate::bytecode::Code;
+use crate::execution::groups::Runner;
+use crate::execution::machine::{Buffers, Machine, Order};
+use crate::group::group_count;
+use crate::inspection::emitter::EventEmitter;
 use crate::inspection::history::{History, HistoryRecorder};
-use crate::inspection::inspector::Inspector;
 use crate::inspection::journal::JournalWriter;
 use crate::limits::{Budget, Halt};
 use crate::lowering::kernel::lower;
 use crate::lowering::state::Purpose;
+
+/// A sample has the first two groups of each enqueue, and the last.
+const SAMPLED_GROUPS: u32 = 3;
 
 /// A kernel with its launch and its arguments.
 pub struct Simulator<'a> {
@@ -71,39 +75,112 @@ impl Sample {
     }
 }
 
-impl Simulator<'_> {
+/// The numbers of the groups of a sample.
+fn sampled_groups(range: &Range) -> Vec<u32> {
+    let mut numbers = Vec::new();
+    let mut first = 0;
+    for part in &range.parts {
+        let end = first + volume(part.groups());
+        numbers.extend((first..end - 1).take(SAMPLED_GROUPS as usize - 1));
+        numbers.push(end - 1);
+        first = end;
+    }
+    numbers
+}
+
+impl Simulation {
+    fn halted(halt: Halt) -> Self {
+        Self { halt: Some(halt), ..Self::default() }
+    }
+
+    /// The buffers go to `buffers`, and not into its run.
+    fn of(machine: Machine, outcome: Result<(), Halt>, buffers: &mut Buffers) -> Self {
+        let races_unfinished = machine.race_checker.as_ref().is_some_and(|checker| checker.is_full());
+        let activity = machine.activity.clone();
+        let run;
+        (run, *buffers) = machine.finish();
+        Self { halt: outcome.err(), run, races_unfinished, history: None, activity }
+    }
+
+    fn holding(mut self, buffers: Buffers) -> Self {
+        self.run.buffers = buffers.into_iter().map(|buffer| buffer.map(Bytes::from)).collect();
+        self
+    }
+}
+
+impl<'a> Simulator<'a> {
+    pub(crate) fn machine(&self, code: &'a Code) -> Result<Machine<'a>, Halt> {
+        Machine::new(code, self.range, self.arguments, &mut Vec::new(), 1)
+    }
+
     /// With `check`, it looks for races and for values that were never set. The other faults are always noticed.
     pub fn run(&self, check: bool, keep_history: bool) -> Simulation {
+        let mut buffers = Vec::new();
+        self.run_on(&mut buffers, check, keep_history).holding(buffers)
+    }
+
+    /// As `run`, but it works on `buffers` where they have bytes for a parameter, and leaves all buffers there.
+    /// So a launch that touches little takes little time, however large they are.
+    pub fn run_on(&self, buffers: &mut Buffers, check: bool, keep_history: bool) -> Simulation {
         let keep_history = keep_history && History::may_fit(self.range);
         let purpose = if keep_history { Purpose::Stepping } else { Purpose::Running };
         let code = lower(self.program, self.kernel, purpose);
         let mut recorder = HistoryRecorder::new(&code);
-        let mut machine = match Machine::new(&code, self.range, self.arguments, check) {
+        let mut machine = match Machine::new(&code, self.range, self.arguments, buffers, 1) {
             Ok(machine) => machine,
-            Err(halt) => return Simulation { halt: Some(halt), ..Simulation::default() },
+            Err(halt) => return Simulation::halted(halt),
         };
-        let observer: Option<&mut dyn Observer> = if keep_history { Some(&mut recorder) } else { None };
-        let halt = machine.run(Groups::All, self.budget, self.progress, observer).err();
+        if check {
+            machine.start_checking();
+        }
+        let outcome = Runner::new(&mut machine, self.budget).and_then(|mut runner| {
+            if keep_history {
+                machine.events = Some(EventEmitter::new(&mut recorder, &code, &machine.memory));
+            }
+            runner.run_all(&mut machine, self.progress)
+        });
         let objects = machine.objects();
-        let races_unfinished = machine.race_checker.as_ref().is_some_and(|checker| checker.is_full());
-        let activity = machine.activity.clone();
-        let run = machine.finish();
-        let history = if keep_history && halt.is_none() { recorder.finish(code, objects, self.range) } else { None };
-        Simulation { halt, run, races_unfinished, history, activity }
+        let mut simulation = Simulation::of(machine, outcome, buffers);
+        if keep_history && simulation.halt.is_none() {
+            simulation.history = recorder.finish(code, objects, self.range);
+        }
+        simulation
+    }
+
+    /// A checked run that keeps to one order, whatever happens. One by one, it is the oracle for the tests of lockstep.
+    pub fn run_in(&self, order: Order) -> Simulation {
+        let code = lower(self.program, self.kernel, Purpose::Running);
+        let mut machine = match self.machine(&code) {
+            Ok(machine) => machine,
+            Err(halt) => return Simulation::halted(halt),
+        };
+        let outcome = self.check_groups(&mut machine, &mut (0..group_count(self.range)), order);
+        let mut buffers = Vec::new();
+        Simulation::of(machine, outcome, &mut buffers).holding(buffers)
+    }
+
+    fn check_groups(
+        &self,
+        machine: &mut Machine,
+        numbers: &mut dyn Iterator<Item = u32>,
+        order: Order,
+    ) -> Result<(), Halt> {
+        machine.start_checking();
+        Runner::new(machine, self.budget)?.run_each(machine, numbers, order, self.progress)
     }
 
     pub fn sample(&self) -> Sample {
         let code = lower(self.program, self.kernel, Purpose::Running);
-        let mut machine = match Machine::new(&code, self.range, self.arguments, true) {
+        let mut machine = match self.machine(&code) {
             Ok(machine) => machine,
             Err(halt) => return Sample { halt: Some(halt), ..Sample::default() },
         };
-        let halt = machine.run(Groups::Sample, self.budget, self.progress, None).err();
-        let objects = machine.objects();
+        let order = machine.quickest_order();
+        let halt = self.check_groups(&mut machine, &mut sampled_groups(self.range).into_iter(), order).err();
         let activity = machine.activity.clone();
         let mut needs = Vec::new();
         for object in machine.argument_objects() {
-            let element_bytes = u64::from(objects[object].element_bytes);
+            let element_bytes = u64::from(machine.memory.object(object).element_bytes);
             let elements_to_reach = |offset: Option<u64>| offset.map_or(0, |offset| offset / element_bytes + 1);
             let overrun = activity.overrun_of(object);
             needs.push(NeededLength {
@@ -112,25 +189,18 @@ impl Simulator<'_> {
             });
         }
         let steps = machine.steps_taken;
-        Sample { halt, findings: machine.finish().findings, activity, steps, needs }
-    }
-
-    /// Simulates the launch for the sake of one selection, where its history was too large to keep.
-    pub fn inspect(&self, focus: &Focus) -> Option<Inspection> {
-        let code = lower(self.program, self.kernel, Purpose::Stepping);
-        let mut machine = Machine::new(&code, self.range, self.arguments, false).ok()?;
-        let mut inspector = Inspector::new(focus, self.range, &code, machine.objects())?;
-        // What was seen before a halt is still true.
-        let _ = machine.run(Groups::All, self.budget, self.progress, Some(&mut inspector));
-        Some(inspector.finish())
+        let (run, _) = machine.finish();
+        Sample { halt, findings: run.findings, activity, steps, needs }
     }
 
     /// What the groups of the `wanted` items do, or all groups if there are none. `None` if that is too much.
     pub fn journal(&self, wanted: &[Ids]) -> Option<Journal> {
         let code = lower(self.program, self.kernel, Purpose::Stepping);
-        let mut machine = Machine::new(&code, self.range, self.arguments, false).ok()?;
+        let mut machine = self.machine(&code).ok()?;
         let mut writer = JournalWriter::new(&code, self.range, &machine.objects(), wanted);
-        machine.run(Groups::All, self.budget, self.progress, Some(&mut writer)).ok()?;
+        let mut runner = Runner::new(&mut machine, self.budget).ok()?;
+        machine.events = Some(EventEmitter::new(&mut writer, &code, &machine.memory));
+        runner.run_each(&mut machine, &mut (0..group_count(self.range)), Order::OneByOne, self.progress).ok()?;
         writer.finish()
     }
 }

@@ -53,7 +53,8 @@ impl Engine {
         report.expect("only a GPU is waited for")
     }
 
-    /// Answers a selection. It simulates only if it does not have the request's history.
+    /// Answers a selection. Without the request's history, it surveys the launch once, and then simulates
+    /// only the groups that each selection concerns.
     ///
     /// `None` if the request is refused, or its launch has no such item.
     pub fn inspect(&mut self, request: &Request, focus: &Focus, environment: &impl Environment) -> Option<Inspection> {
@@ -66,8 +67,16 @@ impl Engine {
         let (report, prepared) = prepare(request, &build);
         let prepared = prepared?;
         let progress = |done| environment.progress(done);
-        self.effort.simulations += 1;
-        prepared.simulator(&report.arguments, self.budgets.simulator, &progress).inspect(focus)
+        let simulator = prepared.simulator(&report.arguments, self.budgets.simulator, &progress);
+        if self.survey.as_ref().is_none_or(|(surveyed, _)| surveyed != request) {
+            self.survey = None;
+            self.effort.simulations += 1;
+            self.survey = Some((request.clone(), simulator.survey()?));
+        }
+        let (_, survey) = self.survey.as_ref()?;
+        let (inspection, groups) = simulator.inspect(focus, survey)?;
+        self.effort.inspected_groups += groups;
+        Some(inspection)
     }
 
     /// With `is_whole`, every group is counted however long that takes. The error is a sentence for the visitor.

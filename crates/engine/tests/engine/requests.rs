@@ -29,7 +29,7 @@ fn a_source_is_compiled_once_whatever_its_launch_and_selections_cost_no_simulati
         let inspection = engine.inspect(&request("global=16&local=4", &source, None), &focus, &NoGpu);
         assert_eq!(inspection.unwrap().by_item[0].index, x);
     }
-    assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2 });
+    assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2, inspected_groups: 0 });
     block_on(engine.run(&request("global=8&options=-DN=1", &source, None), &NoGpu));
     assert_eq!(engine.effort().builds, 2);
 }
@@ -45,8 +45,44 @@ fn a_history_that_does_not_fit_is_dropped_and_the_selection_is_simulated() {
             engine.inspect(&request, &Focus { item: [63, 0, 0], element: None }, &NoGpu).unwrap().by_item[0].index,
             63
         );
-        assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2 });
+        assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2, inspected_groups: 1 });
     }
+}
+
+#[test]
+fn a_selection_in_a_large_product_simulates_only_the_groups_that_touch_it() {
+    let source = include_str!("../../../../content/gallery/10-product.cl");
+    let request = request("global=160x160&local=8x8", source, None);
+    let mut engine = Engine::default();
+    let mut select = |item, buffer: &str, index| {
+        let before = engine.effort().inspected_groups;
+        let inspection =
+            engine.inspect(&request, &Focus { item, element: Some((buffer.into(), index)) }, &NoGpu).unwrap();
+        (inspection, engine.effort().inspected_groups - before)
+    };
+    // The first group always runs, since it tells how long a row is.
+    let (written, groups) = select([100, 90, 0], "c", 90 * 160 + 100);
+    assert_eq!(groups, 2);
+    assert_eq!(Vec::from_iter(written.of_element.iter().map(|visit| visit.item)), [[100, 90, 0]]);
+    assert_eq!(written.by_item.len(), 2 * 160 + 1);
+    assert_eq!(written.regions[2].writes.to_vec(), [1; 160 * 160]);
+    assert_eq!(written.regions[2].row_length, Some(160));
+
+    let (read, groups) = select([100, 0, 0], "b", 7 * 160 + 100);
+    assert_eq!(groups, 1 + 160 / 8);
+    assert_eq!(
+        Vec::from_iter(read.of_element.iter().map(|visit| visit.item)),
+        Vec::from_iter((0..160).map(|y| [100, y, 0]))
+    );
+    assert_eq!(engine.effort().simulations, 1);
+}
+
+#[test]
+fn a_selection_gets_the_ticket_that_the_whole_launch_gives_it() {
+    let source = "kernel void k(global int *out, global int *next) { out[atomic_inc(next)] = 1; }";
+    let request = request(r#"global=2^17&local=64&args=[null,{"length":1}]"#, source, None);
+    let focus = Focus { item: [70_000, 0, 0], element: None };
+    assert_eq!(Engine::default().inspect(&request, &focus, &NoGpu).unwrap().by_item[1].index, 70_000);
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! Works out what a run would cost on a GPU, whose lanes run in lockstep. It starts in `lockstep`.
+//! Works out what a run would cost on a GPU, whose lanes run in lockstep. It starts in `counter`.
 
-pub mod lockstep;
+pub mod counter;
 mod requests;
 mod sites;

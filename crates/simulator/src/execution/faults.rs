@@ -1,49 +1,92 @@
 //! Checks that the interpreter makes as it runs, and the reports of what they find.
+//!
+//! A work-item is known here by its local index in the running group.
 
 use std::rc::Rc;
 
-use ndrange_compiler::arithmetic::Binary;
-use ndrange_compiler::types::Scalar;
-use ndrange_findings::{Fault, Race, Sink, Verb};
+use ndrange_findings::{Fault, Sink, Verb};
 
+use super::accesses::Reach;
+use super::batch::Batch;
 use super::machine::Machine;
-use crate::bytecode::Site;
-use crate::item::RunningItem;
-use crate::memory::StrayAccess;
-use crate::pointer::NULL_OBJECT;
-use crate::value::{Unset, Value};
+use crate::bytecode::{Formula, Site};
+use crate::lanes::{Busy, Mask};
+use crate::memory::Accesses;
+use crate::pointer::{self, NULL_OBJECT};
+use crate::registers::Register;
+use crate::value::Value;
 
 impl Machine<'_> {
     /// The finding stands on the instruction's line. The work-item goes on.
-    pub fn report_fault(&mut self, fault: Fault, site: Site, item: &RunningItem) {
-        self.result.report(self.code.lines[site], fault, 1, &[item.global_id]);
+    #[cold]
+    pub fn report_fault(&mut self, fault: Fault, site: Site, item: u32) {
+        self.order_has_mattered = true;
+        let global_id = self.running_group().item(item).global_id;
+        self.result.report(self.code.lines[site], fault, 1, &[global_id]);
     }
 
     #[inline(always)]
-    pub fn check_divisor(&mut self, operator: Binary, scalar: Scalar, right: Value, site: Site, item: &RunningItem) {
-        if right.bits == 0 && operator.divides() && !scalar.is_float() {
+    pub fn check_inputs(&mut self, formula: Formula, inputs: &[u64], site: Site, item: u32) {
+        if let Formula::Binary(operator, scalar) = formula
+            && operator.divides()
+            && !scalar.is_float()
+            && inputs[1] == 0
+        {
             self.report_fault(Fault::DivisionByZero, site, item);
         }
     }
 
     /// An index that was never set is left for the access to report.
-    #[inline(always)]
-    pub fn check_index(&mut self, array: &Rc<str>, index: Value, length: u32, site: Site, item: &RunningItem) {
-        if index.bits as u32 >= length && index.is_set() && self.is_checking {
-            let fault = Fault::BeyondInnerArray { array: array.clone(), index: (index.bits as i32).into(), length };
-            self.report_fault(fault, site, item);
+    pub fn check_index(
+        &mut self,
+        batch: &Batch,
+        array: &Rc<str>,
+        index: Register,
+        length: u32,
+        site: Site,
+        busy: &Busy,
+    ) {
+        if !self.is_checking {
+            return;
+        }
+        let registers = &batch.registers;
+        let beyond = if registers.is_long(index) {
+            busy.mask.filter(|lane| registers.bits(index, lane) >= length.into())
+        } else {
+            registers.lanes_where(index, busy, |index: u32| index >= length)
+        };
+        for lane in beyond - registers.unset_lanes(index) {
+            let bits = registers.bits(index, lane);
+            let index = if registers.is_long(index) { bits as i64 } else { (bits as i32).into() };
+            let fault = Fault::BeyondInnerArray { array: array.clone(), index, length };
+            self.report_fault(fault, site, batch.first_item + lane as u32);
         }
     }
 
     #[inline(always)]
-    pub fn require_set(&mut self, unset: Unset, sink: Sink, site: Site, item: &RunningItem) {
-        if unset != Unset::NONE && self.is_checking {
-            self.report_unset(unset, sink, site, item);
+    pub fn require_set(&mut self, batch: &Batch, register: Register, lanes: Mask, sink: Sink, site: Site) {
+        let unset = batch.registers.unset_lanes(register) & lanes;
+        if !unset.is_empty() && self.is_checking {
+            self.report_unset_lanes(batch, register, unset, sink, site);
         }
     }
 
     #[cold]
-    fn report_unset(&mut self, unset: Unset, sink: Sink, site: Site, item: &RunningItem) {
+    fn report_unset_lanes(&mut self, batch: &Batch, register: Register, lanes: Mask, sink: Sink, site: Site) {
+        for lane in lanes {
+            self.report_unset(batch.registers.get(register, lane), sink, site, batch.first_item + lane as u32);
+        }
+    }
+
+    #[inline(always)]
+    pub fn require_value_set(&mut self, value: Value, sink: Sink, site: Site, item: u32) {
+        if !value.is_set() && self.is_checking {
+            self.report_unset(value, sink, site, item);
+        }
+    }
+
+    #[cold]
+    fn report_unset(&mut self, Value { unset, .. }: Value, sink: Sink, site: Site, item: u32) {
         let origin = &self.code.origins[unset.origin()];
         let index = if origin.is_array { unset.index() } else { None };
         let fault =
@@ -51,28 +94,45 @@ impl Machine<'_> {
         self.report_fault(fault, site, item);
     }
 
+    /// None of `lanes` lies within the object. It reports and gives those that point to it all the same.
     #[cold]
-    pub fn report_stray(&mut self, stray: StrayAccess, verb: Verb, site: Site, item: &RunningItem) {
-        let writes = verb != Verb::Reads;
-        self.activity.note_access(item.index, writes, true);
-        self.activity.note_stray(stray.object, stray.offset, item.index);
-        let fault = match self.memory.objects().nth(stray.object) {
-            Some(object) if stray.object != NULL_OBJECT => Fault::OutOfBounds {
-                buffer: object.name.clone(),
-                index: stray.offset.div_euclid(object.element_bytes.into()),
-                length: object.length(),
-                writes,
-            },
-            _ => Fault::NullPointer,
-        };
-        self.report_fault(fault, site, item);
+    pub fn report_strays(&mut self, batch: &Batch, reach: Reach, object: usize, lanes: Mask) -> Mask {
+        let pointers = batch.registers.row::<u64>(reach.pointer);
+        let strays = lanes.filter(|lane| self.memory.number_behind(pointers[lane]) == object);
+        // An address that was never set has just been reported, and one mistake gets one finding.
+        let reported = if self.is_checking { batch.registers.unset_lanes(reach.pointer) } else { Mask::NONE };
+        let writes = reach.verb != Verb::Reads;
+        for lane in strays - reported {
+            let item = batch.first_item + lane as u32;
+            let offset = pointer::offset_of(pointers[lane]) + i64::from(reach.displacement);
+            let group = self.running_group();
+            self.activity.note_stray(object, offset, group.number == 0 && item == 0);
+            self.running.busy_lanes |= Mask::of_lane(lane);
+            self.activity.note_writes(writes.into(), writes);
+            let described = self.memory.object(object);
+            let fault = match object {
+                NULL_OBJECT => Fault::NullPointer,
+                _ => Fault::OutOfBounds {
+                    buffer: described.name.clone(),
+                    index: offset.div_euclid(described.element_bytes.into()),
+                    length: described.length(),
+                    writes,
+                },
+            };
+            self.report_fault(fault, reach.site, item);
+        }
+        strays
     }
 
-    /// A race stands at the later of its two lines.
+    /// For those that the race checker has just noted. A race stands at the later of its two lines.
     #[cold]
-    pub fn report_race(&mut self, race: Race) {
-        let line = race.earlier.line.max(race.later.line);
-        let items = [race.earlier.item, race.later.item];
-        self.result.report(line, Fault::Race(race), 1, &items);
+    pub fn report_races(&mut self, accesses: &Accesses, changed: Mask) {
+        self.order_has_mattered = true;
+        let Some(checker) = &mut self.race_checker else { return };
+        for race in checker.describe(accesses, changed, &self.memory) {
+            let line = race.earlier.line.max(race.later.line);
+            let items = [race.earlier.item, race.later.item];
+            self.result.report(line, Fault::Race(race), 1, &items);
+        }
     }
 }

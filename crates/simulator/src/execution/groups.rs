@@ -1,127 +1,162 @@
 //! Takes the work-items of a launch through the code, group by group and barrier by barrier.
-//!
-//! Between its turns, a work-item has a `Pause`, or `None` once it has ended.
 
 use std::ops::ControlFlow;
 
-use ndrange_findings::Fault;
-use ndrange_launch::{Ids, Part, WorkItem, unlinear, volume};
-
-use super::machine::{Machine, Pause};
-use crate::inspection::emitter::EventEmitter;
-use crate::inspection::event::{Event, Observer};
-use crate::item::{RunningItem, WARP_LANES, has_lane};
+use super::batch::{Batch, Order, Track};
+use super::machine::Machine;
+use crate::activity::Activity;
+use crate::bytecode::Op;
+use crate::group::{Group, group_count};
+use crate::inspection::event::Event;
+use crate::lanes::{Busy, LANES, Mask, WARP_LANES};
 use crate::limits::{Budget, Halt};
-use crate::value::Value;
+use crate::registers::Registers;
 
-const STEPS_BETWEEN_REPORTS: u64 = 2_000_000;
+/// Work is counted in steps and work-items together. This much takes about a fifth of a second one by one.
+const SMALL_WORK: u64 = 2_000_000;
+const WORK_BETWEEN_REPORTS: u64 = 4_000_000;
 /// When one item never ends, each of the others still gets so many steps, to show its bugs.
 const STEPS_AFTER_A_HALT: u64 = 500;
-/// A sample has the first two groups of each enqueue, and the last.
-pub const SAMPLED_GROUPS: u32 = 3;
 
-/// Which groups of each enqueue run.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Groups {
-    All,
-    Sample,
+/// Runs groups on a machine, one after another.
+pub struct Runner {
+    /// There is one for each `LANES` work-items if a whole group is alive at once. Otherwise all use the first.
+    batches: Vec<Batch>,
+    budget: Budget,
+    items_done: u32,
+    work_at_last_report: u64,
 }
 
-impl Groups {
-    fn indices(self, count: u32) -> impl Iterator<Item = u32> {
-        let chosen = if self == Self::Sample { count.min(SAMPLED_GROUPS) } else { count };
-        // Whichever are left out, the last group runs.
-        (0..chosen).map(move |index| if index + 1 == chosen { count - 1 } else { index })
+impl Runner {
+    /// It fills the constants.
+    pub fn new(machine: &mut Machine, budget: Budget) -> Result<Self, Halt> {
+        let mut batch = Batch::new(Registers::new(&machine.first_registers));
+        if machine.group.is_some() {
+            batch.fill(0, 1, 0);
+            machine.run_lanes(&mut batch, Mask::of_lane(0))?;
+            machine.activity = Activity::default();
+        }
+        Ok(Self { batches: vec![batch], budget, items_done: 0, work_at_last_report: 0 })
     }
-}
 
-impl<'a> Machine<'a> {
-    pub fn run(
-        &mut self,
-        groups: Groups,
-        budget: Budget,
-        progress: &dyn Fn(u32) -> ControlFlow<()>,
-        observer: Option<&'a mut dyn Observer>,
-    ) -> Result<(), Halt> {
-        let mut registers = self.start()?;
-        self.events = observer.map(|observer| EventEmitter::new(observer, self.code, &self.memory));
-        let mut items_done = 0;
-        let mut steps_at_last_report = 0;
-        for part in &self.range.parts {
-            if let Some(checker) = &mut self.race_checker {
-                checker.clock.start_enqueue();
+    pub fn items_done(&self) -> u32 {
+        self.items_done
+    }
+
+    fn work(&self, machine: &Machine) -> u64 {
+        machine.steps_taken + u64::from(self.items_done)
+    }
+
+    /// Runs every group, in lockstep unless the stepper follows it.
+    ///
+    /// If a bug or an atomic makes the order matter early on, it starts again and takes the first groups one by one.
+    /// So a small launch has one result, which is the one that the stepper shows.
+    pub fn run_all(&mut self, machine: &mut Machine, progress: &dyn Fn(u32) -> ControlFlow<()>) -> Result<(), Halt> {
+        let groups = group_count(machine.range);
+        let mut work_one_by_one = if machine.has_contention { u64::MAX } else { 0 };
+        machine.can_undo = !machine.has_contention;
+        let mut number = 0;
+        while number < groups {
+            let is_followed = machine.events.as_ref().is_some_and(|events| events.has_observer());
+            let is_one_by_one = is_followed || self.work(machine) < work_one_by_one;
+            let outcome = self.run(machine, number, if is_one_by_one { Order::OneByOne } else { Order::Lockstep });
+            number += 1;
+            machine.can_undo &= self.work(machine) <= SMALL_WORK;
+            if machine.can_undo && !is_one_by_one && (machine.order_has_mattered || outcome.is_err()) {
+                machine.undo();
+                self.items_done = 0;
+                work_one_by_one = SMALL_WORK;
+                number = 0;
+                continue;
             }
-            for index in groups.indices(volume(part.groups())) {
-                items_done += self.run_group_within(budget, &mut registers, part, unlinear(index, part.groups()))?;
-                if self.steps_taken - steps_at_last_report > STEPS_BETWEEN_REPORTS {
-                    steps_at_last_report = self.steps_taken;
-                    if progress(items_done).is_break() {
-                        return Err(Halt::Cancelled);
-                    }
-                }
+            outcome?;
+            self.report_progress(machine, progress)?;
+        }
+        Ok(())
+    }
+
+    /// Runs only these groups, until one halts.
+    pub fn run_each(
+        &mut self,
+        machine: &mut Machine,
+        numbers: &mut dyn Iterator<Item = u32>,
+        order: Order,
+        progress: &dyn Fn(u32) -> ControlFlow<()>,
+    ) -> Result<(), Halt> {
+        for number in numbers {
+            self.run(machine, number, order)?;
+            self.report_progress(machine, progress)?;
+        }
+        Ok(())
+    }
+
+    fn report_progress(&mut self, machine: &Machine, progress: &dyn Fn(u32) -> ControlFlow<()>) -> Result<(), Halt> {
+        if self.work(machine) > self.work_at_last_report + WORK_BETWEEN_REPORTS {
+            self.work_at_last_report = self.work(machine);
+            if progress(self.items_done).is_break() {
+                return Err(Halt::Cancelled);
             }
         }
         Ok(())
     }
 
-    /// Fills the constants, and gives the registers of all work-items that are alive at once.
-    pub fn start(&mut self) -> Result<Vec<Value>, Halt> {
-        let mut registers = self.first_registers.repeat(self.slots);
-        if let Some(part) = self.range.parts.first() {
-            let nobody = RunningItem { part, ids: WorkItem::default(), global_id: part.offset, index: u32::MAX };
-            self.resume(&mut registers, Pause::before(0), &nobody)?;
+    pub fn run(&mut self, machine: &mut Machine, number: u32, order: Order) -> Result<(), Halt> {
+        let group = Group::nth(machine.range, number);
+        let allowed = self.budget.group_steps.min(self.budget.launch_steps - machine.steps_taken);
+        machine.steps_left = allowed;
+        machine.order = order;
+        machine.order_has_mattered = false;
+        machine.start_group(group);
+        let outcome = self.run_phases(machine, group.item_count());
+        machine.steps_taken += if outcome.is_ok() { allowed - machine.steps_left } else { allowed };
+        self.items_done += group.item_count();
+        outcome
+    }
+
+    /// Every item gets its turn in a phase, even after one has halted. The first halt is the result.
+    fn run_phases(&mut self, machine: &mut Machine, items: u32) -> Result<(), Halt> {
+        let batch_count = (items as usize).div_ceil(LANES);
+        while machine.has_barriers && self.batches.len() < batch_count {
+            self.batches.push(Batch::new(Registers::new(&machine.first_registers)));
         }
-        Ok(registers)
-    }
-
-    /// Gives the number of the group's items.
-    pub fn run_group_within(
-        &mut self,
-        budget: Budget,
-        registers: &mut [Value],
-        part: &Part,
-        group: Ids,
-    ) -> Result<u32, Halt> {
-        let allowed = budget.group_steps.min(budget.launch_steps - self.steps_taken);
-        self.steps_left = allowed;
-        let items = self.run_group(registers, part, group);
-        self.steps_taken += if items.is_ok() { allowed - self.steps_left } else { allowed };
-        items
-    }
-
-    fn run_group(&mut self, registers: &mut [Value], part: &Part, group: Ids) -> Result<u32, Halt> {
-        let size = part.local_size(group);
-        let items = Vec::from_iter((0..volume(size)).map(|index| RunningItem::new(part, group, size, index)));
-        self.start_group(&items);
-        let mut pauses = vec![Some(Pause::before(self.code.entry)); items.len()];
+        let mut is_first_phase = true;
         loop {
-            self.run_to_next_barrier(registers, &items, &mut pauses)?;
-            self.emit(Event::GroupGathers);
-            let first_waiting = items.iter().zip(&pauses).find_map(|(item, &pause)| Some((item, pause?)));
-            let Some((waiting, barrier)) = first_waiting else { return Ok(volume(size)) };
-            if let Some(checker) = &mut self.race_checker {
-                checker.clock.pass_barrier(barrier.fences);
-            }
-            for (item, &pause) in items.iter().zip(&pauses) {
-                if pause != Some(barrier) {
-                    self.report_absent(item, pause, waiting.global_id, barrier);
+            let mut outcome = Ok(());
+            for index in 0..batch_count {
+                let batch = &mut self.batches[if machine.has_barriers { index } else { 0 }];
+                if is_first_phase {
+                    let first_item = index * LANES;
+                    batch.fill(first_item as u32, LANES.min(items as usize - first_item), machine.code.entry);
                 }
+                machine.run_to_next_barrier(batch, &mut outcome);
             }
+            outcome?;
+            machine.emit(Event::GroupGathers);
+            if !machine.has_barriers || !machine.pass_barrier(&mut self.batches[..batch_count]) {
+                return Ok(());
+            }
+            is_first_phase = false;
         }
     }
+}
 
-    fn start_group(&mut self, items: &[RunningItem]) {
+impl Machine<'_> {
+    fn start_group(&mut self, group: Group) {
+        self.group = Some(group);
+        self.list_local_ids();
         self.memory.reset_local(self.code.zeroes_local_memory);
         if let Some(checker) = &mut self.race_checker {
-            checker.clock.start_group();
+            checker.start_group(&group);
         }
-        if let Some(lockstep) = &mut self.lockstep {
-            lockstep.start_group(items.len());
+        if let Some(counter) = &mut self.cost_counter {
+            counter.start_group(group);
         }
         if self.events.as_ref().is_some_and(|events| !events.has_observer()) {
             self.events = None;
         }
-        self.emit(Event::GroupStarts { first_item: items[0].index });
+        if let Some(events) = &mut self.events {
+            events.emit(Event::GroupStarts { first_item: group.item(0).index });
+        }
     }
 
     fn emit(&mut self, event: Event) {
@@ -130,99 +165,60 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// `item` is not at the barrier where the item `waiting` is.
-    fn report_absent(&mut self, item: &RunningItem, pause: Option<Pause>, waiting: Ids, barrier: Pause) {
-        // Looking at those that have ended costs time too.
-        self.steps_left = self.steps_left.saturating_sub(1);
-        let lines = &self.code.lines;
-        let fault = match pause {
-            None if self.code.barrier_skips_ended_items => return,
-            None => Fault::BarrierDivergence { waiting, elsewhere: None },
-            Some(pause) if pause.next == barrier.next && pause.call_path == barrier.call_path => {
-                Fault::BarrierFlags { waiting }
+    /// `outcome` keeps the first halt.
+    fn run_to_next_barrier(&mut self, batch: &mut Batch, outcome: &mut Result<(), Halt>) {
+        // What warps print comes in their order, so then each must end before the next starts.
+        let goes_by_warps = self.order == Order::OneByOne
+            || (self.has_warp_operations && self.code.has(|op| matches!(op, Op::Print(_))));
+        let together = if goes_by_warps { self.together.min(WARP_LANES) } else { self.together };
+        for first in (0..batch.lanes.count() as usize).step_by(together) {
+            if outcome.is_err() {
+                self.steps_left = STEPS_AFTER_A_HALT * together as u64;
             }
-            Some(pause) => Fault::BarrierDivergence { waiting, elsewhere: Some(lines[pause.site()]) },
-        };
-        self.result.report(lines[barrier.site()], fault, 1, &[item.global_id]);
-    }
-
-    /// Every item gets its turn, even after one has halted. The first halt is the result.
-    #[inline]
-    fn run_to_next_barrier(
-        &mut self,
-        registers: &mut [Value],
-        items: &[RunningItem],
-        pauses: &mut [Option<Pause>],
-    ) -> Result<(), Halt> {
-        let mut result = Ok(());
-        let together = if self.has_warp_operations { WARP_LANES } else { 1 };
-        for (items, pauses) in items.chunks(together).zip(pauses.chunks_mut(together)) {
-            let outcome = if self.has_warp_operations {
-                self.run_warp(registers, items, pauses)
-            } else {
-                self.run_lane(registers, &items[0], &mut pauses[0])
-            };
-            result = result.and(outcome);
-            if result.is_err() {
-                self.steps_left = STEPS_AFTER_A_HALT;
+            let result = self.run_lanes(batch, Mask::of_range(first..first + together));
+            if outcome.is_ok() {
+                *outcome = result;
             }
         }
-        result
     }
 
-    #[inline]
-    fn run_lane(&mut self, registers: &mut [Value], item: &RunningItem, pause: &mut Option<Pause>) -> Result<(), Halt> {
-        if let Some(from) = *pause {
-            *pause = self.run_item(registers, from, item)?;
-        }
-        if let Some(lockstep) = &mut self.lockstep {
-            lockstep.end_lane(item.index, item.ids.local_index);
-        }
-        Ok(())
-    }
-
-    /// The lanes take turns, until each is at a barrier or its end.
-    fn run_warp(
-        &mut self,
-        registers: &mut [Value],
-        items: &[RunningItem],
-        pauses: &mut [Option<Pause>],
-    ) -> Result<(), Halt> {
-        // Counting needs each lane's path in one piece, so the pieces are set aside until the end.
-        let mut paths = vec![Vec::new(); items.len()];
-        let mut ready_lanes = u32::MAX;
-        while ready_lanes != 0 {
-            for lane in (0..items.len()).filter(|&lane| has_lane(ready_lanes, lane)) {
-                let Some(from) = pauses[lane] else { continue };
-                let path_start = self.lockstep.as_ref().map_or(0, |lockstep| lockstep.paths.len());
-                pauses[lane] = self.run_item(registers, from, &items[lane])?;
-                if let Some(lockstep) = &mut self.lockstep {
-                    paths[lane].extend(lockstep.paths.drain(path_start..));
+    /// Runs these lanes until each is at a barrier or its end.
+    fn run_lanes(&mut self, batch: &mut Batch, lanes: Mask) -> Result<(), Halt> {
+        let mut outcome = Ok(());
+        self.running.last_ordered_lane = 0;
+        batch.release(self.code, lanes);
+        loop {
+            while let Some(track) = batch.take_next(self.order) {
+                if outcome.is_err() {
+                    self.steps_left = STEPS_AFTER_A_HALT * u64::from(track.lanes.count());
+                }
+                self.show_resuming(batch, track);
+                outcome = outcome.and(self.resume(batch, track));
+                if self.order == Order::Lockstep {
+                    self.finish_warp_operations(batch);
                 }
             }
-            ready_lanes = self.finish_warp_operation(registers, items, pauses);
-        }
-        if let Some(lockstep) = &mut self.lockstep {
-            for (item, path) in items.iter().zip(paths) {
-                lockstep.paths.extend(path);
-                lockstep.end_lane(item.index, item.ids.local_index);
+            let goes_on = self.finish_warp_operations(batch)
+                || batch.resume_spinning(self.code)
+                || self.force_warp_operation(batch);
+            if !goes_on {
+                break;
             }
         }
-        Ok(())
+        self.flush_printed();
+        self.activity.busy_items += u64::from(std::mem::take(&mut self.running.busy_lanes).count());
+        outcome
     }
 
-    /// Runs one item on the registers and the private memory of its slot.
-    fn run_item(&mut self, registers: &mut [Value], from: Pause, item: &RunningItem) -> Result<Option<Pause>, Halt> {
-        self.memory.slot = if self.slots > 1 { item.ids.local_index as usize } else { 0 };
-        let count = self.first_registers.len();
-        let item_registers = &mut registers[self.memory.slot * count..][..count];
-        if let Some(events) = &mut self.events {
-            events.item_resumes(item, from.next);
-            // The stepper must not show what the slot's last item left in the variables.
-            if from.next == self.code.entry && events.follows_item() {
-                item_registers.copy_from_slice(&self.first_registers);
+    fn show_resuming(&mut self, batch: &mut Batch, track: Track) {
+        let (Some(events), Some(group)) = (&mut self.events, &self.group) else { return };
+        events.item_resumes(group.item(batch.first_item + track.lanes.first() as u32), track.site);
+        // The stepper must not show what the lane's last item left in the variables.
+        if track.site == self.code.entry && events.follows_item() {
+            let lane = &Busy::new(track.lanes);
+            for register in events.variable_registers() {
+                batch.registers.fill(register, lane, self.first_registers[register as usize].value);
             }
         }
-        self.resume(item_registers, from, item)
     }
 }

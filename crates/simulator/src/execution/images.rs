@@ -2,14 +2,15 @@
 
 use ndrange_compiler::arithmetic::{from_real, real, saturated, whole, wrapped};
 use ndrange_compiler::ir::ImageOperation;
-use ndrange_compiler::types::Scalar;
+use ndrange_compiler::types::{Scalar, Space};
 use ndrange_findings::{Fault, Sink, Verb};
 use ndrange_values::{ImageFormat, ImageShape, Sampler};
 
+use super::batch::Batch;
 use super::machine::Machine;
 use crate::bytecode::{ImageCall, Site};
-use crate::item::RunningItem;
-use crate::memory::Access;
+use crate::lanes::{Mask, Row};
+use crate::memory::{Accesses, Operation};
 use crate::value::Value;
 
 /// A coordinate is cut off here, so that it and its neighbour fit an `i32`.
@@ -20,10 +21,14 @@ type Texel = [f64; 4];
 
 /// One work-item's use of one image.
 struct ImageUse<'a> {
-    pointer: u64,
+    object: usize,
     shape: ImageShape,
     site: Site,
-    item: &'a RunningItem<'a>,
+    /// The work-item's local index.
+    item: u32,
+    lane: usize,
+    /// All its lanes point to the start of the image.
+    pointers: &'a Row<u64>,
 }
 
 /// The two texels along one axis that a read mixes.
@@ -35,27 +40,47 @@ struct Neighbours {
 }
 
 impl Machine<'_> {
-    pub fn use_image(&mut self, call: &ImageCall, registers: &mut [Value], site: Site, item: &RunningItem) {
-        let pointer = registers[call.image as usize].bits;
-        let Some(shape) = self.memory.object_behind(pointer).image else {
+    #[inline(never)]
+    pub fn use_image(&mut self, batch: &mut Batch, call: &ImageCall, site: Site, lanes: Mask) {
+        for lane in lanes {
+            let Some((scalar, numbers)) = self.use_image_in_lane(batch, call, site, lane) else { continue };
+            for (&to, number) in call.outputs.iter().zip(numbers) {
+                let bits = if scalar.is_float() { from_real(scalar, number) } else { number as i64 as u64 };
+                batch.registers.set(to, lane, Value::new(bits));
+            }
+        }
+    }
+
+    /// Gives the result and the type of its numbers, if there is one.
+    fn use_image_in_lane(
+        &mut self,
+        batch: &Batch,
+        call: &ImageCall,
+        site: Site,
+        lane: usize,
+    ) -> Option<(Scalar, Texel)> {
+        let item = batch.first_item + lane as u32;
+        let pointers = batch.registers.row(call.image);
+        let object = self.memory.number_behind(pointers[lane]);
+        let Some(shape) = self.memory.object(object).image else {
             self.report_fault(Fault::NullPointer, site, item);
-            return;
+            return None;
         };
-        let image = &ImageUse { pointer, shape, site, item };
-        let input = |index: usize| registers[call.inputs[index] as usize];
-        let (scalar, numbers) = match call.operation {
+        let image = &ImageUse { object, shape, site, item, lane, pointers };
+        let input = |index: usize| batch.registers.get(call.inputs[index], lane);
+        Some(match call.operation {
             ImageOperation::Size => {
                 let [width, height] = shape.size;
                 (Scalar::Int, [width.into(), height.into(), 0.0, 0.0])
             }
             ImageOperation::Read(scalar) | ImageOperation::Write(scalar) if scalar != shape.format.texel() => {
-                let name = self.memory.object_behind(pointer).name.clone();
+                let name = self.memory.object(object).name.clone();
                 self.report_fault(Fault::ImageFormat { image: name, format: shape.format }, site, item);
                 (scalar, Texel::default())
             }
             ImageOperation::Read(scalar) => {
                 let [sampler, x, y] = std::array::from_fn(input);
-                self.require_set(x.unset.max(y.unset), Sink::Address, site, item);
+                self.require_value_set(x.depending_on(y), Sink::Address, site, item);
                 let coordinate_type = if call.has_whole_coordinates { Scalar::Int } else { Scalar::Float };
                 let at = [x, y].map(|coordinate| real(coordinate_type, coordinate.bits) as f32);
                 let given = Sampler(sampler.bits as u32);
@@ -67,15 +92,11 @@ impl Machine<'_> {
             }
             ImageOperation::Write(_) => {
                 let [x, y, red, green, blue, alpha] = std::array::from_fn(input);
-                self.require_set(x.unset.max(y.unset), Sink::Address, site, item);
+                self.require_value_set(x.depending_on(y), Sink::Address, site, item);
                 self.write_texel(image, [x.bits as i32, y.bits as i32], [red, green, blue, alpha]);
-                return;
+                return None;
             }
-        };
-        for (&to, number) in call.outputs.iter().zip(numbers) {
-            let bits = if scalar.is_float() { from_real(scalar, number) } else { number as i64 as u64 };
-            registers[to as usize] = Value::new(bits);
-        }
+        })
     }
 
     /// A texel that has no share is not read, so it can cause no finding.
@@ -105,11 +126,12 @@ impl Machine<'_> {
         // A channel that the format lacks has this value, which is the border's colour too.
         let alpha = if format.channels < 4 { 1.0 } else { 0.0 };
         let mut texel = [0.0, 0.0, 0.0, alpha];
-        match self.locate_texel(image, at, Verb::Reads) {
+        match image.texel_at(at, Verb::Reads) {
             Some(access) => {
-                self.observe(&access, false, image.item);
-                for (number, channel) in texel.iter_mut().zip(channels(access, format)) {
-                    *number = decoded(format, self.memory.load(&channel).bits);
+                self.observe(&access, Mask::NONE);
+                let allocation = &self.memory.allocations[image.object];
+                for (number, channel) in texel.iter_mut().zip(image.channels(&access)) {
+                    *number = decoded(format, allocation.load(channel, format.scalar.size()).bits);
                 }
             }
             None if sampler.addressing() == Sampler::CLAMP => {}
@@ -120,36 +142,51 @@ impl Machine<'_> {
 
     fn write_texel(&mut self, image: &ImageUse, at: [i32; 2], texel: [Value; 4]) {
         let format = image.shape.format;
-        let Some(access) = self.locate_texel(image, at, Verb::Writes) else {
+        let Some(access) = image.texel_at(at, Verb::Writes) else {
             self.report_outside(image, at, true);
             return;
         };
+        if self.can_undo {
+            self.save(&access);
+        }
         let mut changed = false;
-        for (value, channel) in texel.into_iter().zip(channels(access, format)) {
-            self.require_set(value.unset, Sink::Result, image.site, image.item);
-            changed |= self.memory.store(&channel, value.with_bits(encoded(format, value.bits)));
+        for (value, channel) in texel.into_iter().zip(image.channels(&access)) {
+            self.require_value_set(value, Sink::Result, image.site, image.item);
+            let stored = Value::new(encoded(format, value.bits));
+            changed |= self.memory.allocations[image.object].store(channel, format.scalar.size(), stored);
         }
-        self.observe(&access, changed, image.item);
-    }
-
-    /// `None` outside the image.
-    fn locate_texel(&self, image: &ImageUse, at: [i32; 2], verb: Verb) -> Option<Access> {
-        // A negative coordinate becomes a large one.
-        let [x, y] = at.map(|coordinate| coordinate as u32);
-        let [width, height] = image.shape.size;
-        if x >= width || y >= height {
-            return None;
-        }
-        let bytes = image.shape.format.texel_bytes();
-        let access = self.memory.locate(image.pointer, (y * width + x) * bytes, bytes).ok()?;
-        Some(Access { verb, site: image.site, ..access })
+        self.observe(&access, if changed { access.lanes } else { Mask::NONE });
     }
 
     fn report_outside(&mut self, image: &ImageUse, at: [i32; 2], writes: bool) {
-        self.activity.note_access(image.item.index, writes, true);
-        let name = self.memory.object_behind(image.pointer).name.clone();
+        self.running.busy_lanes |= Mask::of_lane(image.lane);
+        self.activity.note_writes(writes.into(), writes);
+        let name = self.memory.object(image.object).name.clone();
         let fault = Fault::OutsideImage { image: name, at, size: image.shape.size, writes };
         self.report_fault(fault, image.site, image.item);
+    }
+}
+
+impl<'a> ImageUse<'a> {
+    /// `None` outside the image.
+    fn texel_at(&self, at: [i32; 2], verb: Verb) -> Option<Accesses<'a>> {
+        // A negative coordinate becomes a large one.
+        let [x, y] = at.map(|coordinate| coordinate as u32);
+        let [width, height] = self.shape.size;
+        let bytes = self.shape.format.texel_bytes();
+        (x < width && y < height).then(|| Accesses {
+            operation: Operation { object: self.object, space: Space::Global, bytes, verb, site: self.site },
+            lanes: Mask::of_lane(self.lane),
+            first_item: self.item - self.lane as u32,
+            pointers: self.pointers,
+            displacement: (y * width + x) * bytes,
+        })
+    }
+
+    /// The first byte of each channel of a texel.
+    fn channels(&self, texel: &Accesses) -> impl Iterator<Item = usize> + use<> {
+        let ImageFormat { scalar, channels, .. } = self.shape.format;
+        (texel.displacement as usize..).step_by(scalar.size() as usize).take(channels.into())
     }
 }
 
@@ -187,13 +224,6 @@ fn addressed(sampler: Sampler, coordinate: i32, extent: u32) -> i32 {
 
 fn mixed(near: Texel, far: Texel, weight: f32) -> Texel {
     std::array::from_fn(|channel| near[channel] * f64::from(1.0 - weight) + far[channel] * f64::from(weight))
-}
-
-/// Splits the access to a texel into one for each channel.
-fn channels(texel: Access, format: ImageFormat) -> impl Iterator<Item = Access> {
-    let bytes = format.scalar.size();
-    let count = u32::from(format.channels);
-    (0..count).map(move |channel| Access { offset: texel.offset + channel * bytes, bytes, ..texel })
 }
 
 /// The number that a kernel reads from a stored channel.

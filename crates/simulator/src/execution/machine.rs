@@ -1,101 +1,166 @@
 //! The state of one simulation: its memory, its budget of steps, its observers and what it has found.
 
+use ndrange_compiler::ir::Atomic;
 use ndrange_compiler::types::{Space, Type};
 use ndrange_findings::KernelRun;
 use ndrange_launch::{Range, volume};
 use ndrange_values::Argument;
 
+pub use super::batch::Order;
 use crate::activity::Activity;
-use crate::bytecode::{Code, Op, Parameter, Site};
-use crate::cost::lockstep::Lockstep;
+use crate::bytecode::{Code, Op, Parameter};
+use crate::cost::counter::CostCounter;
+use crate::group::{Group, group_count};
 use crate::inspection::emitter::EventEmitter;
+use crate::inspection::survey::Survey;
+use crate::lanes::{LANES, Mask, WARP_LANES};
 use crate::limits::{Budget, Halt};
 use crate::memory::Memory;
 use crate::object::Object;
 use crate::races::checker::RaceChecker;
-use crate::value::Value;
+use crate::registers::{REGISTER_BYTES, RegisterStart};
 
-/// Where a work-item that is not running will go on.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Pause {
-    pub next: u32,
-    /// A hash of the calls that led here, since one barrier reached through two calls is two barriers.
-    pub call_path: u32,
-    /// The flags of the barrier that it waits at.
-    pub fences: u64,
-}
+/// Fewer work-items run together if their private memory would take more, so that it stays in the processor's cache.
+const PRIVATE_BYTES_TOGETHER: u64 = 4 << 20;
 
-impl Pause {
-    pub fn before(first_site: u32) -> Self {
-        Self { next: first_site, call_path: 0, fences: 0 }
-    }
-
-    /// The barrier or warp operation that it waits at.
-    pub fn site(self) -> Site {
-        self.next as Site - 1
-    }
-}
+/// For each parameter, the bytes of its buffer or image.
+pub type Buffers = Vec<Option<Vec<u8>>>;
 
 pub struct Machine<'a> {
     pub code: &'a Code,
     pub range: &'a Range,
     pub memory: Memory,
-    /// For each parameter, the pointer to its buffer or image.
-    buffers: Vec<Option<u64>>,
-    /// What one work-item's registers start as.
-    pub first_registers: Vec<Value>,
-    /// How many work-items are alive at once: a whole group if there are barriers, and otherwise one.
-    pub slots: usize,
-    /// Whether the lanes of a warp wait for each other between barriers.
+    /// For each parameter, whether it has a buffer or an image.
+    has_buffer: Vec<bool>,
+    pub first_registers: Vec<RegisterStart>,
+    /// Whether the whole group is alive at once.
+    pub has_barriers: bool,
     pub has_warp_operations: bool,
+    /// Whether it may take a lock, or try a compare-and-swap again. In lockstep all lanes but one would do so in vain.
+    pub has_contention: bool,
+    /// So many lanes of a batch run up to the next barrier before further ones start. It is a power of two.
+    pub together: usize,
+    /// A local index under this mask is the work-item's slot, which says where its private memory lies.
+    pub slot_mask: usize,
+    pub order: Order,
+    /// The group that is running. `None` for a launch that has none.
+    pub group: Option<Group>,
+    /// The local IDs along each axis, by local index, in a group of the shape `ids_of_shape`.
+    pub local_ids: [Vec<u32>; 3],
+    pub ids_of_shape: [u32; 3],
     /// What the running group may still take.
     pub steps_left: u64,
     /// What the groups before it have taken.
     pub steps_taken: u64,
+    pub running: Running,
+    /// Whether something has happened in lockstep that could have come out otherwise one by one.
+    pub order_has_mattered: bool,
+    /// Whether writes to buffers can be taken back.
+    pub can_undo: bool,
     pub activity: Activity,
     /// Whether it reports values that were never set, and indices that leave a row.
     pub is_checking: bool,
     pub race_checker: Option<RaceChecker<'a>>,
     pub events: Option<EventEmitter<'a>>,
-    pub lockstep: Option<Lockstep<'a>>,
+    pub cost_counter: Option<CostCounter<'a>>,
+    pub survey: Option<Survey>,
     pub result: KernelRun,
 }
 
+/// What is known of the lanes that run together, from one barrier to the next.
+#[derive(Default)]
+pub struct Running {
+    /// Those that touched memory other than their private memory.
+    pub busy_lanes: Mask,
+    /// The last lane at an atomic that shows its order.
+    pub last_ordered_lane: usize,
+    /// How many atomics in a row gave the kernel a value and changed nothing.
+    pub idle_atomics: u32,
+    /// What each lane has printed.
+    pub printed: Vec<String>,
+}
+
 impl<'a> Machine<'a> {
-    pub fn new(code: &'a Code, range: &'a Range, arguments: &[Argument], is_checking: bool) -> Result<Self, Halt> {
-        let has_warp_operations = code.ops.iter().any(|op| matches!(op, Op::Warp(_)));
-        let items_take_turns = has_warp_operations || code.ops.iter().any(|op| matches!(op, Op::Barrier { .. }));
-        let slots = if items_take_turns { volume(range.group) as usize } else { 1 };
-        let mut memory = Memory::new(size_of_val(&code.registers[..]) as u64 * slots as u64)?;
+    /// `buffers` take the place of the arguments' own bytes, where they have any. At least `least_together` lanes
+    /// run together.
+    pub fn new(
+        code: &'a Code,
+        range: &'a Range,
+        arguments: &[Argument],
+        buffers: &mut Buffers,
+        least_together: usize,
+    ) -> Result<Self, Halt> {
+        let has_barriers = code.has(|op| matches!(op, Op::Barrier { .. }));
+        let has_warp_operations = code.has(|op| matches!(op, Op::Warp(_)));
+        let items = volume(range.group) as usize;
+        let together = most_together(code).max(least_together).max(if has_warp_operations { WARP_LANES } else { 1 });
+        let slots = if has_barriers { items } else { items.min(together) };
+        let register_lanes = if has_barriers { items } else { 1 };
+        let mut memory = Memory::new(REGISTER_BYTES * code.registers.len() as u64 * register_lanes as u64)?;
         for object in &code.objects {
             memory.add(object.clone(), None, slots)?;
         }
         let mut first_registers = code.registers.clone();
-        let mut buffers = Vec::new();
-        for (parameter, argument) in code.parameters.iter().zip(arguments) {
-            let pointer = add_argument(&mut memory, parameter, argument, slots)?;
-            first_registers[parameter.register as usize].bits = pointer;
-            buffers.push(if argument.buffer().is_some() { Some(pointer) } else { None });
+        for (index, (parameter, argument)) in code.parameters.iter().zip(arguments).enumerate() {
+            let bytes = buffers.get_mut(index).and_then(Option::take);
+            first_registers[parameter.register as usize].value.bits =
+                add_argument(&mut memory, parameter, argument, bytes)?;
         }
-        let race_checker =
-            if is_checking { Some(RaceChecker::new(code, range, &memory, items_take_turns)) } else { None };
         Ok(Self {
             code,
             range,
             memory,
-            buffers,
+            has_buffer: arguments.iter().map(|argument| argument.buffer().is_some()).collect(),
             first_registers,
-            slots,
+            has_barriers,
             has_warp_operations,
+            has_contention: code.has(may_be_tried_again),
+            together,
+            slot_mask: if has_barriers { usize::MAX } else { together - 1 },
+            order: Order::Lockstep,
+            group: (group_count(range) > 0).then(|| Group::nth(range, 0)),
+            local_ids: Default::default(),
+            ids_of_shape: [0; 3],
             steps_left: Budget::default().group_steps,
             steps_taken: 0,
+            running: Running::default(),
+            order_has_mattered: false,
+            can_undo: false,
             activity: Activity::default(),
-            is_checking,
-            race_checker,
+            is_checking: false,
+            race_checker: None,
             events: None,
-            lockstep: None,
+            cost_counter: None,
+            survey: None,
             result: KernelRun::default(),
         })
+    }
+
+    pub fn start_checking(&mut self) {
+        self.is_checking = true;
+        self.race_checker = Some(RaceChecker::new(self.code, self.range, &self.memory, &self.first_registers));
+    }
+
+    /// Puts the buffers back as they were at the start, and forgets all that has happened since.
+    pub fn undo(&mut self) {
+        for allocation in &mut self.memory.allocations {
+            allocation.undo();
+        }
+        self.can_undo = false;
+        self.steps_taken = 0;
+        self.activity = Activity::default();
+        self.result = KernelRun::default();
+        if self.is_checking {
+            self.start_checking();
+        }
+    }
+
+    pub fn quickest_order(&self) -> Order {
+        if self.has_contention { Order::OneByOne } else { Order::Lockstep }
+    }
+
+    pub fn running_group(&self) -> &Group {
+        self.group.as_ref().expect("no instruction runs in an empty launch")
     }
 
     /// In the order of their numbers.
@@ -106,28 +171,49 @@ impl<'a> Machine<'a> {
     /// The numbers of the arguments' objects, which follow the null pointer's and the variables'.
     pub fn argument_objects(&self) -> std::ops::Range<usize> {
         let first = 1 + self.code.objects.len();
-        first..first + self.buffers.len()
+        first..first + self.has_buffer.len()
     }
 
-    pub fn finish(mut self) -> KernelRun {
+    /// The run has no buffers. They come beside it.
+    pub fn finish(mut self) -> (KernelRun, Buffers) {
         self.result.rank_findings();
-        for pointer in self.buffers {
-            self.result.buffers.push(pointer.map(|pointer| self.memory.take(pointer).into()));
+        let mut buffers = Vec::new();
+        for (object, has_buffer) in self.argument_objects().zip(self.has_buffer) {
+            buffers.push(has_buffer.then(|| std::mem::take(&mut self.memory.allocations[object].bytes)));
         }
-        self.result
+        (self.result, buffers)
     }
 }
 
+fn most_together(code: &Code) -> usize {
+    let private = code.objects.iter().filter(|object| object.space == Space::Private);
+    let private_bytes: u64 = private.map(|object| u64::from(object.bytes)).sum();
+    let fitting = (PRIVATE_BYTES_TOGETHER / private_bytes.max(1)).clamp(1, LANES as u64);
+    1 << fitting.ilog2()
+}
+
+fn may_be_tried_again(op: &Op) -> bool {
+    let Op::Atomic(call) = op else { return false };
+    call.is_result_used && matches!(call.operation, Atomic::CompareExchange | Atomic::Exchange)
+}
+
 /// Gives the pointer to the argument's bytes.
-fn add_argument(memory: &mut Memory, parameter: &Parameter, argument: &Argument, slots: usize) -> Result<u64, Halt> {
+fn add_argument(
+    memory: &mut Memory,
+    parameter: &Parameter,
+    argument: &Argument,
+    held: Option<Vec<u8>>,
+) -> Result<u64, Halt> {
     let (bytes, contents) = match argument {
         Argument::Value(bytes) => (bytes.len() as u32, Some(bytes.clone())),
-        Argument::Buffer(bytes) | Argument::Image(bytes, _) => (bytes.len() as u32, Some(bytes.to_vec())),
+        Argument::Buffer(bytes) | Argument::Image(bytes, _) => {
+            (bytes.len() as u32, Some(held.unwrap_or_else(|| bytes.to_vec())))
+        }
         Argument::Local(bytes) => (*bytes, None),
     };
     let mut object = parameter.buffer.clone().unwrap_or_else(|| Object::unnamed(Space::Constant, &Type::Void));
     if let Some(shape) = argument.image() {
         object = object.holding_image(shape);
     }
-    memory.add(Object { bytes, ..object }, contents, slots)
+    memory.add(Object { bytes, ..object }, contents, 1)
 }

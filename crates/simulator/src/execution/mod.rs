@@ -1,11 +1,15 @@
-//! Runs the bytecode. `groups` decides which work-item runs next, and `interpreter` runs it.
+//! Runs the bytecode. `groups` takes a group from barrier to barrier, `batch` decides which of its work-items run
+//! next, and `interpreter` runs them.
 
 mod accesses;
+mod atomics;
+mod barriers;
+mod batch;
 mod faults;
 pub mod groups;
+mod ids;
 mod images;
 mod interpreter;
 pub mod machine;
 mod printf;
-mod registers;
 mod warps;

@@ -2,8 +2,12 @@
 
 use ndrange_compiler::arithmetic::{real, wrapped};
 use ndrange_compiler::types::Scalar;
+use ndrange_findings::Sink;
 
-use crate::bytecode::PrintCall;
+use super::batch::Batch;
+use super::machine::Machine;
+use crate::bytecode::{PrintCall, Site};
+use crate::lanes::{LANES, Mask};
 use crate::memory::Memory;
 use crate::value::Value;
 
@@ -34,10 +38,42 @@ struct Unpadded {
     text: String,
 }
 
-pub fn print(call: &PrintCall, registers: &[Value], memory: &Memory, output: &mut String) {
-    if output.len() >= MAX_PRINTED_BYTES {
-        return;
+impl Machine<'_> {
+    /// The text is kept by lane until `flush_printed`, so that its order is the same in lockstep as one by one.
+    #[inline(never)]
+    pub fn print(&mut self, batch: &Batch, call: &PrintCall, site: Site, lanes: Mask) {
+        for lane in lanes {
+            let mut all = Value::default();
+            for &register in call.arguments.iter().flat_map(|(_, components)| components) {
+                all = all.depending_on(batch.registers.get(register, lane));
+            }
+            self.require_value_set(all, Sink::Result, site, batch.first_item + lane as u32);
+            let slot = self.slot_of(batch, lane);
+            self.running.printed.resize(LANES, String::new());
+            let output = &mut self.running.printed[lane];
+            if self.result.printed.len() + output.len() <= MAX_PRINTED_BYTES {
+                print(call, &|register| batch.registers.bits(register, lane), &self.memory, slot, output);
+            }
+        }
     }
+
+    pub fn flush_printed(&mut self) {
+        for text in self.running.printed.drain(..) {
+            let printed = &mut self.result.printed;
+            if printed.len() > MAX_PRINTED_BYTES {
+                return;
+            }
+            printed.push_str(&text);
+            if printed.len() > MAX_PRINTED_BYTES {
+                let end = (0..=MAX_PRINTED_BYTES).rfind(|&end| printed.is_char_boundary(end)).unwrap_or(0);
+                printed.truncate(end);
+                printed.push_str("\n[Output stops here, at NDRange Lab's limit of 1 MiB.]\n");
+            }
+        }
+    }
+}
+
+fn print(call: &PrintCall, bits_in: &dyn Fn(u32) -> u64, memory: &Memory, slot: usize, output: &mut String) {
     let format = String::from_utf8_lossy(&call.format);
     let mut rest = &*format;
     let mut arguments = call.arguments.iter();
@@ -49,14 +85,11 @@ pub fn print(call: &PrintCall, registers: &[Value], memory: &Memory, output: &mu
             output.push('%');
         } else if let Some((ty, lanes)) = arguments.next() {
             let scalar = ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar);
-            let texts = lanes.iter().map(|&lane| specification.format(scalar, registers[lane as usize].bits, memory));
+            let texts = lanes.iter().map(|&lane| specification.format(scalar, bits_in(lane), memory, slot));
             output.push_str(&Vec::from_iter(texts).join(","));
         }
     }
     output.push_str(rest);
-    if output.len() >= MAX_PRINTED_BYTES {
-        output.push_str("\n[Output stops here, at NDRange Lab's limit of 1 MiB.]\n");
-    }
 }
 
 /// Takes any of these characters from the start of `rest`.
@@ -89,11 +122,11 @@ impl<'a> Specification<'a> {
         self.flags.contains(flag)
     }
 
-    fn format(&self, scalar: Scalar, bits: u64, memory: &Memory) -> String {
+    fn format(&self, scalar: Scalar, bits: u64, memory: &Memory, slot: usize) -> String {
         let value = match self.letter.to_ascii_lowercase() {
             'c' => Unpadded { text: char::from(bits as u8).to_string(), ..Unpadded::default() },
             's' => {
-                let string = memory.string(bits);
+                let string = memory.string(bits, slot);
                 let most = self.precision.unwrap_or(usize::MAX);
                 Unpadded { text: String::from_utf8_lossy(&string).chars().take(most).collect(), ..Unpadded::default() }
             }

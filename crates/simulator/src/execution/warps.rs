@@ -1,160 +1,168 @@
 //! What the lanes of a warp do together: shuffles, votes and `__syncwarp`.
+//!
+//! Within a warp, lanes are numbered from 0 and a mask has 32 bits, as in CUDA.
 
 use ndrange_compiler::ir::WarpOperation;
 use ndrange_findings::Fault;
 
-use super::machine::{Machine, Pause};
-use crate::bytecode::{Op, Register, Site};
-use crate::item::{RunningItem, WARP_LANES, has_lane, lanes_of};
+use super::batch::{Batch, Track};
+use super::machine::Machine;
+use crate::bytecode::{Op, Site, WarpCall};
+use crate::lanes::{Busy, Mask, WARP_LANES};
 use crate::value::{Origin, Unset, Value};
 
-/// A lane that waits at a warp operation, with the values of its operands.
-#[derive(Clone, Copy)]
-struct WaitingLane {
+/// Lanes of one warp that wait at the same kind of operation, with the same mask.
+struct Meeting {
+    /// Where the first of them waits. The others may be at other instructions.
     site: Site,
     operation: WarpOperation,
-    to: Register,
+    /// The number of the warp's lane 0 in its batch.
+    first_lane: usize,
     mask: u32,
-    value: Value,
-    selector: Value,
-    width: u32,
+    present: u32,
+    /// The lanes that they wait for in vain. A lane that has ended is not waited for.
+    absent: u32,
 }
 
-struct Warp {
-    /// `None` for a lane that has ended, or waits at a barrier.
-    lanes: [Option<WaitingLane>; WARP_LANES],
-    /// The mask of the lanes that have not ended.
-    alive: u32,
+fn has_lane(mask: u32, lane: usize) -> bool {
+    (mask >> lane) & 1 == 1
 }
 
 impl Machine<'_> {
-    /// Gives their results to some lanes that wait for each other, and returns the mask of those lanes.
-    /// It is 0 once no lane waits for its warp.
-    pub fn finish_warp_operation(
-        &mut self,
-        registers: &mut [Value],
-        items: &[RunningItem],
-        pauses: &[Option<Pause>],
-    ) -> u32 {
-        let register_count = self.code.registers.len();
-        let first_register = |lane: usize| items[lane].ids.local_index as usize * register_count;
-        let mut warp = Warp { lanes: [None; WARP_LANES], alive: 0 };
-        for (lane, pause) in pauses.iter().enumerate() {
-            if let Some(pause) = pause {
-                warp.alive |= 1 << lane;
-                warp.lanes[lane] = self.waiting_at(pause.site(), &registers[first_register(lane)..]);
-            }
-        }
-        // An operation whose lanes have all come goes first, since its lanes may be those that another waits for.
-        let waiting_lanes = warp.lanes.iter().flatten();
-        let Some(chosen) = waiting_lanes.min_by_key(|waiting| (warp.absent_for(waiting) != 0, waiting.site)) else {
-            return 0;
-        };
-        let partners = warp.partners_of(chosen);
-        let absent = lanes_of(warp.absent_for(chosen)).next().map(|lane| items[lane].global_id);
-        for lane in lanes_of(partners) {
-            let Some(waiting) = &warp.lanes[lane] else { continue };
-            registers[first_register(lane) + waiting.to as usize] = warp.result_for(lane, waiting, partners);
-            if absent.is_some() || !has_lane(waiting.mask, lane) {
-                self.report_fault(Fault::WarpMask { absent }, chosen.site, &items[lane]);
-            }
-        }
-        if let Some(checker) = &mut self.race_checker
-            && chosen.operation == WarpOperation::Synchronize
-        {
-            checker.clock.pass_warp_barrier(items, partners);
-        }
-        partners
+    fn warp_call_at(&self, site: Site) -> WarpCall {
+        let Op::Warp(call) = self.code.ops[site] else { unreachable!("only a warp operation is waited at") };
+        call
     }
 
-    /// `None` if the instruction is no warp operation.
-    fn waiting_at(&self, site: Site, registers: &[Value]) -> Option<WaitingLane> {
-        let Op::Warp(call) = self.code.ops[site] else { return None };
-        Some(WaitingLane {
-            site,
-            operation: call.operation,
-            to: call.to,
-            mask: registers[call.mask as usize].bits as u32,
-            value: registers[call.value as usize],
-            selector: registers[call.selector as usize],
-            width: registers[call.width as usize].bits as u32,
-        })
-    }
-}
-
-impl Warp {
-    /// The mask of the waiting lanes that pass a test.
-    fn mask_where(&self, test: impl Fn(&WaitingLane) -> bool) -> u32 {
-        let mut mask = 0;
-        for (lane, waiting) in self.lanes.iter().enumerate() {
-            if waiting.as_ref().is_some_and(&test) {
-                mask |= 1 << lane;
-            }
-        }
-        mask
-    }
-
-    /// The mask of the lanes that do the same operation as this one, which is among them.
-    fn partners_of(&self, waiting: &WaitingLane) -> u32 {
-        if waiting.operation == WarpOperation::ActiveMask {
-            self.mask_where(|other| other.site == waiting.site)
-        } else {
-            self.mask_where(|other| other.operation == waiting.operation && other.mask == waiting.mask)
-        }
-    }
-
-    /// The mask of the lanes that this one waits for in vain. A lane that has ended is not waited for.
-    fn absent_for(&self, waiting: &WaitingLane) -> u32 {
-        if waiting.operation == WarpOperation::ActiveMask {
-            return 0;
-        }
-        waiting.mask & self.alive & !self.partners_of(waiting)
-    }
-
-    fn result_for(&self, lane: usize, waiting: &WaitingLane, partners: u32) -> Value {
-        let taking_part = partners & waiting.mask;
-        match waiting.operation {
-            WarpOperation::Synchronize | WarpOperation::ActiveMask => Value::new(partners.into()),
-            WarpOperation::Ballot => self.vote(taking_part, &|bits| bits != 0),
-            WarpOperation::Match => self.vote(taking_part, &|bits| bits == waiting.value.bits),
-            WarpOperation::Shuffle
-            | WarpOperation::ShuffleUp
-            | WarpOperation::ShuffleDown
-            | WarpOperation::ShuffleXor => {
-                let source = shuffle_source(lane, waiting);
-                match &self.lanes[source] {
-                    Some(other) if has_lane(taking_part, source) => other.value.depending_on(waiting.selector),
-                    _ => Value { bits: 0, unset: Unset::new(Origin::IDLE_LANE, 0) },
+    /// Finishes each operation whose lanes have all come, and says whether there was one.
+    pub fn finish_warp_operations(&mut self, batch: &mut Batch) -> bool {
+        let mut has_finished = false;
+        for index in 0..batch.at_warp_operations.len() {
+            let Track { site, mut lanes } = batch.at_warp_operations[index];
+            while !lanes.is_empty() {
+                let meeting = self.meeting_of(batch, site, lanes.first());
+                lanes -= Mask::of_warp(meeting.first_lane, meeting.present);
+                if meeting.absent == 0 {
+                    self.finish_meeting(batch, &meeting);
+                    has_finished = true;
                 }
             }
         }
+        batch.at_warp_operations.retain(|waiting| !waiting.lanes.is_empty());
+        has_finished
     }
 
-    /// The mask of the voters whose value passes a test.
-    fn vote(&self, voters: u32, test: &dyn Fn(u64) -> bool) -> Value {
+    /// For when no lane can run. It finishes the earliest operation without its absent lanes, if any lane waits at one.
+    pub fn force_warp_operation(&mut self, batch: &mut Batch) -> bool {
+        let Some(&earliest) = batch.at_warp_operations.iter().min_by_key(|waiting| waiting.site) else { return false };
+        let meeting = self.meeting_of(batch, earliest.site, earliest.lanes.first());
+        self.finish_meeting(batch, &meeting);
+        batch.at_warp_operations.retain(|waiting| !waiting.lanes.is_empty());
+        true
+    }
+
+    /// `lane` is one of the batch that waits at `site`.
+    fn meeting_of(&self, batch: &Batch, site: Site, lane: usize) -> Meeting {
+        let call = self.warp_call_at(site);
+        let first_lane = lane / WARP_LANES * WARP_LANES;
+        let mask = batch.registers.bits(call.mask, lane) as u32;
+        let is_active_mask = call.operation == WarpOperation::ActiveMask;
+        let mut present = 0;
+        for waiting in &batch.at_warp_operations {
+            let other = self.warp_call_at(waiting.site);
+            let lanes = waiting.lanes & Mask::of_warp(first_lane, u32::MAX);
+            if other.operation == call.operation && (!is_active_mask || waiting.site == site) && !lanes.is_empty() {
+                present |=
+                    batch.registers.lanes_holding(other.mask, &Busy::new(lanes), mask.into()).in_warp(first_lane);
+            }
+        }
+        let absent = if is_active_mask { 0 } else { mask & batch.alive.in_warp(first_lane) & !present };
+        Meeting { site, operation: call.operation, first_lane, mask, present, absent }
+    }
+
+    /// Gives the lanes their results, and lets them go on.
+    fn finish_meeting(&mut self, batch: &mut Batch, meeting: &Meeting) {
+        let Meeting { first_lane, .. } = *meeting;
+        let present = Mask::of_warp(first_lane, meeting.present);
+        let mut values = [Value::default(); WARP_LANES];
+        for waiting in &batch.at_warp_operations {
+            let value = self.warp_call_at(waiting.site).value;
+            for lane in waiting.lanes & present {
+                values[lane % WARP_LANES] = batch.registers.get(value, lane);
+            }
+        }
+        let shared = match meeting.operation {
+            WarpOperation::Ballot => meeting.vote(&values, &|bits| bits != 0),
+            _ => Value::new(meeting.present.into()),
+        };
+        for index in 0..batch.at_warp_operations.len() {
+            let Track { site, lanes } = batch.at_warp_operations[index];
+            let call = self.warp_call_at(site);
+            for lane in lanes & present {
+                let result = match meeting.operation {
+                    WarpOperation::Synchronize | WarpOperation::ActiveMask | WarpOperation::Ballot => shared,
+                    WarpOperation::Match => meeting.vote(&values, &|bits| bits == values[lane % WARP_LANES].bits),
+                    _ => {
+                        let width = batch.registers.bits(call.width, lane);
+                        meeting.shuffled(&values, lane % WARP_LANES, batch.registers.get(call.selector, lane), width)
+                    }
+                };
+                batch.registers.set(call.to, lane, result);
+            }
+            batch.at_warp_operations[index].lanes -= present;
+            batch.make_ready(self.code, Track { site: site + 1, lanes: lanes & present });
+        }
+        self.check_meeting(batch.first_item + first_lane as u32, meeting);
+        self.flush_printed();
+    }
+
+    /// `first_item` is the local index of the warp's lane 0.
+    fn check_meeting(&mut self, first_item: u32, meeting: &Meeting) {
+        let first_absent = Mask::of_warp(0, meeting.absent).into_iter().next();
+        let absent = first_absent.map(|lane| self.running_group().item(first_item + lane as u32).global_id);
+        let at_fault = if absent.is_some() { meeting.present } else { meeting.present & !meeting.mask };
+        for lane in Mask::of_warp(0, at_fault) {
+            self.report_fault(Fault::WarpMask { absent }, meeting.site, first_item + lane as u32);
+        }
+        if let Some(checker) = &mut self.race_checker
+            && meeting.operation == WarpOperation::Synchronize
+        {
+            checker.clock.pass_warp_barrier(first_item, meeting.present);
+        }
+    }
+}
+
+impl Meeting {
+    /// The mask of the lanes that take part, and whose value passes a test.
+    fn vote(&self, values: &[Value; WARP_LANES], test: &dyn Fn(u64) -> bool) -> Value {
         let mut result = Value::new(0);
-        for lane in lanes_of(voters) {
-            let Some(voter) = &self.lanes[lane] else { continue };
-            result = result.depending_on(voter.value);
-            if test(voter.value.bits) {
+        for lane in Mask::of_warp(0, self.present & self.mask) {
+            result = result.depending_on(values[lane]);
+            if test(values[lane].bits) {
                 result.bits |= 1 << lane;
             }
         }
         result
     }
-}
 
-/// The lane that a shuffle reads. `width` cuts the warp into segments, and past its edge a lane reads its own value.
-fn shuffle_source(lane: usize, waiting: &WaitingLane) -> usize {
-    let selector = waiting.selector.bits as usize % WARP_LANES;
-    let width = (waiting.width as usize).clamp(1, WARP_LANES);
-    let segment_start = lane / width * width;
-    let source = match waiting.operation {
-        WarpOperation::ShuffleUp if lane < segment_start + selector => lane,
-        WarpOperation::ShuffleUp => lane - selector,
-        WarpOperation::ShuffleDown => lane + selector,
-        WarpOperation::ShuffleXor => lane ^ selector,
-        _ => segment_start + selector % width,
-    };
-    if source < segment_start + width { source } else { lane }
+    /// `width` cuts the warp into segments, and past its edge a lane reads its own value.
+    fn shuffled(&self, values: &[Value; WARP_LANES], lane: usize, selector: Value, width: u64) -> Value {
+        let given = selector.bits as usize % WARP_LANES;
+        // A width is a power of two, so these bits number a lane within its segment.
+        let within_segment = (width as usize).wrapping_sub(1) % WARP_LANES;
+        let segment_start = lane & !within_segment;
+        let wanted = match self.operation {
+            WarpOperation::ShuffleUp if lane < segment_start + given => lane,
+            WarpOperation::ShuffleUp => lane - given,
+            WarpOperation::ShuffleDown => lane + given,
+            WarpOperation::ShuffleXor => lane ^ given,
+            _ => segment_start | (given & within_segment),
+        };
+        let source = if wanted <= segment_start | within_segment { wanted } else { lane };
+        if has_lane(self.present & self.mask, source) {
+            values[source].depending_on(selector)
+        } else {
+            Value { bits: 0, unset: Unset::new(Origin::IDLE_LANE, 0) }
+        }
+    }
 }

@@ -15,13 +15,13 @@ pub fn describe(ty: &Type, values: &[Value], objects: &[Object]) -> String {
 }
 
 /// The object that a pointer points into, and the index there. `None` for a null pointer.
-pub fn pointee(pointer: Value, objects: &[Object]) -> Option<(&Object, i32)> {
+pub fn pointee(pointer: Value, objects: &[Object]) -> Option<(&Object, i64)> {
     let number = pointer::object_of(pointer.bits);
     if number == NULL_OBJECT {
         return None;
     }
     let object = objects.get(number)?;
-    Some((object, pointer::offset_of(pointer.bits).div_euclid(object.element_bytes as i32)))
+    Some((object, pointer::offset_of(pointer.bits).div_euclid(object.element_bytes.into())))
 }
 
 /// It walks a type as `leaves_of` does, and uses up the values as it goes.

@@ -4,12 +4,13 @@ use ndrange_compiler::types::Space;
 use ndrange_findings::Verb;
 use ndrange_source::Line;
 
-use super::event::{Event, Item, Observer};
+use super::event::{Event, Observer};
 use super::leaves::{Leaf, leaves_of};
 use crate::bytecode::{Code, Op, Site, Storage};
-use crate::item::RunningItem;
-use crate::memory::{Access, Memory};
+use crate::group::Item;
+use crate::memory::{Access, Memory, Operation};
 use crate::pointer;
+use crate::registers::{Register, Registers};
 use crate::value::Value;
 
 pub struct EventEmitter<'a> {
@@ -47,6 +48,22 @@ impl<'a> EventEmitter<'a> {
         self.observer.as_ref().is_some_and(|observer| observer.follows_item())
     }
 
+    pub fn wants_other_groups(&self) -> bool {
+        self.observer.as_ref().is_some_and(|observer| observer.wants_other_groups())
+    }
+
+    /// Those that hold the source's variables.
+    pub fn variable_registers(&self) -> impl Iterator<Item = Register> {
+        self.code
+            .variables
+            .iter()
+            .flat_map(|variable| match &variable.storage {
+                Storage::Registers(registers) => &registers[..],
+                Storage::Memory(_) => &[],
+            })
+            .copied()
+    }
+
     fn follows_group(&self) -> bool {
         self.observer.as_ref().is_some_and(|observer| observer.follows_group())
     }
@@ -60,27 +77,23 @@ impl<'a> EventEmitter<'a> {
     }
 
     /// `next` is the instruction at which the item goes on.
-    pub fn item_resumes(&mut self, item: &RunningItem, next: u32) {
-        self.last_line = if next == self.code.entry { Line::PRELUDE } else { self.code.lines[next as usize - 1] };
-        self.emit(Event::Runs(Item {
-            index: item.index,
-            local_index: item.ids.local_index,
-            global_id: item.global_id,
-        }));
+    pub fn item_resumes(&mut self, item: Item, next: Site) {
+        self.last_line = if next == self.code.entry { Line::PRELUDE } else { self.code.lines[next - 1] };
+        self.emit(Event::Runs(item));
     }
 
     /// For a write to local memory, it also tells what each element now holds.
     pub fn access(&mut self, access: &Access, memory: &Memory) {
+        let Operation { object, space, verb, .. } = access.operation;
         self.emit(Event::Access(*access));
-        if access.space != Space::Local || access.verb == Verb::Reads || !self.follows_group() {
+        if space != Space::Local || verb == Verb::Reads || !self.follows_group() {
             return;
         }
-        let object = access.object;
-        let element_bytes = memory.object(access).element_bytes;
+        let element_bytes = memory.object(object).element_bytes;
         for index in access.covered(element_bytes) {
-            let element = pointer::new(object, index * element_bytes);
+            let element = pointer::new(object, (index * element_bytes).into());
             for leaf in 0..self.element_leaves[object].len() {
-                let value = self.element_leaves[object][leaf].read(element, memory);
+                let value = self.element_leaves[object][leaf].read(element, memory, 0);
                 self.emit(Event::Written(value));
             }
             self.emit(Event::LocalWrite { object, index });
@@ -94,7 +107,7 @@ impl<'a> EventEmitter<'a> {
     }
 
     /// The item comes to a statement, the end of a loop's turn, a barrier or its own end.
-    pub fn moment(&mut self, site: Site, registers: &[Value], memory: &Memory) {
+    pub fn moment(&mut self, site: Site, registers: &Registers, lane: usize, memory: &Memory, slot: usize) {
         if !self.follows_item() {
             return;
         }
@@ -103,23 +116,25 @@ impl<'a> EventEmitter<'a> {
             // A loop on one line gets a moment for each turn.
             Op::Line { new_turn: true } => self.last_line = Line::PRELUDE,
             // The statement's accesses are made with the values that it starts with.
-            Op::Line { new_turn: false } if line == self.last_line => self.emit_changed_variables(registers, memory),
+            Op::Line { new_turn: false } if line == self.last_line => {
+                self.emit_changed_variables(registers, lane, memory, slot)
+            }
             _ => {
                 self.last_line = line;
-                self.emit_changed_variables(registers, memory);
+                self.emit_changed_variables(registers, lane, memory, slot);
                 self.emit(Event::Moment { site });
             }
         }
     }
 
-    fn emit_changed_variables(&mut self, registers: &[Value], memory: &Memory) {
+    fn emit_changed_variables(&mut self, registers: &Registers, lane: usize, memory: &Memory, slot: usize) {
         let mut leaf = 0;
         for (number, variable) in self.code.variables.iter().enumerate() {
             for index in 0..self.variable_leaves[number].len() {
                 let value = match &variable.storage {
-                    Storage::Registers(lanes) => registers[lanes[index] as usize],
+                    Storage::Registers(components) => registers.get(components[index], lane),
                     Storage::Memory(pointer) => {
-                        self.variable_leaves[number][index].read(registers[*pointer as usize].bits, memory)
+                        self.variable_leaves[number][index].read(registers.bits(*pointer, lane), memory, slot)
                     }
                 };
                 if self.last_values[leaf] != value {

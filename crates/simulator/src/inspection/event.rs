@@ -2,20 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use ndrange_launch::Ids;
-
 use crate::bytecode::Site;
+use crate::group::Item;
 use crate::memory::Access;
 use crate::value::Value;
-
-/// A work-item, as observers know it.
-#[derive(Clone, Copy, Default)]
-pub struct Item {
-    /// Its index among all items of the launch.
-    pub index: u32,
-    pub local_index: u32,
-    pub global_id: Ids,
-}
 
 #[derive(Clone, Copy)]
 pub enum Event {
@@ -57,6 +47,11 @@ pub trait Observer {
 
     /// Whether it wants the present item's moments and variables.
     fn follows_item(&self) -> bool;
+
+    /// Whether it still has room for the accesses of groups that it does not follow.
+    fn wants_other_groups(&self) -> bool {
+        true
+    }
 
     /// An observer that breaks off is told nothing more.
     fn observe(&mut self, event: Event) -> ControlFlow<()>;

@@ -42,7 +42,7 @@ impl History {
         for &event in &self.events {
             inspector.read(event);
         }
-        Some(inspector.finish())
+        Some(inspector.finish(None))
     }
 }
 

@@ -10,14 +10,16 @@ use ndrange_trace::MODELLED_SUBGROUP_WIDTH;
 use ndrange_values::Bytes;
 
 use super::describe::describe;
-use super::event::{Event, Item, Observer};
+use super::event::{Event, Observer};
 use super::flows::FlowTracker;
 use super::lane_rows::LaneRows;
 use super::phases::PhaseTracker;
 use super::row_lengths::RowLengths;
+use super::survey::{Survey, Visitors};
 use super::variables::Variables;
 use super::write_counts::WriteCounts;
 use crate::bytecode::{Code, Op, Site};
+use crate::group::{Group, Item};
 use crate::memory::Access;
 use crate::object::Object;
 use crate::value::Value;
@@ -152,10 +154,28 @@ impl<'a> Inspector<'a> {
         }
     }
 
-    pub fn finish(self) -> Inspection {
+    /// The selected item's group, and those that tell the length of a row.
+    pub fn followed_groups(&self, range: &Range) -> Vec<u32> {
+        let items = self.row_lengths.items().chain([self.selection.item]);
+        items.filter_map(|item| Group::number_around(range, range.position_of(item)?)).collect()
+    }
+
+    /// The groups that may touch the selected element.
+    pub fn visitors_of_element<'s>(&self, survey: &'s Survey) -> &'s [Visitors] {
+        let Some((region, index)) = self.selection.element else { return &[] };
+        let Some(object) = self.region_indices.iter().position(|&other| other == Some(region)) else { return &[] };
+        let bytes = self.objects[object].element_bytes;
+        if index < self.objects[object].length() { survey.visitors_of(object, index * bytes, bytes) } else { &[] }
+    }
+
+    /// If it has seen only some groups, `survey` tells of the writes of all.
+    pub fn finish(self, survey: Option<&Survey>) -> Inspection {
         let mut inspection = self.inspection;
-        for (index, region) in inspection.regions.iter_mut().enumerate() {
-            region.writes = self.write_counts[index].by_element();
+        for (object, &index) in self.region_indices.iter().enumerate() {
+            let Some(index) = index else { continue };
+            let region = &mut inspection.regions[index];
+            let surveyed = survey.and_then(|survey| survey.writes_by_element(object));
+            region.writes = surveyed.unwrap_or_else(|| self.write_counts[index].by_element());
             region.row_length = self.row_lengths.of_region(index).filter(|&length| length <= region.length);
         }
         if self.flow_tracker.is_full() {
@@ -188,31 +208,34 @@ impl<'a> Inspector<'a> {
     }
 
     fn note_variables(&mut self, access: &Access, line: Line) {
-        let variables = || self.variables.shown_at(access.site, line, Stop::Line, &self.objects);
+        let variables = || self.variables.shown_at(access.operation.site, line, Stop::Line, &self.objects);
         if self.running.index == self.selection.item && self.inspection.by_item.len() < MAX_VISITS {
             self.phase_tracker.note_access(variables());
         }
-        if access.verb != Verb::Reads && self.is_in_selected_group && self.inspection.phases.len() <= MAX_MOMENTS {
+        if access.operation.verb != Verb::Reads
+            && self.is_in_selected_group
+            && self.inspection.phases.len() <= MAX_MOMENTS
+        {
             self.phase_tracker.at_first_write.get_or_insert_with(variables);
         }
     }
 
     fn access(&mut self, access: &Access) {
-        let Some(region) = self.region_indices[access.object] else { return };
+        let Some(region) = self.region_indices[access.operation.object] else { return };
         // Each group has local memory of its own, and only the selected group's is shown.
-        if access.space == Space::Local && !self.is_in_selected_group {
+        if access.operation.space == Space::Local && !self.is_in_selected_group {
             return;
         }
-        if access.verb != Verb::Reads {
+        if access.operation.verb != Verb::Reads {
             self.write_counts[region].add(access);
         }
-        let line = self.code.lines[access.site];
+        let line = self.code.lines[access.operation.site];
         self.note_variables(access, line);
         let element_bytes = self.inspection.regions[region].element_bytes;
         for index in access.covered(element_bytes) {
-            self.visit(Visit { item: self.running.global_id, region, index, line, verb: access.verb });
+            self.visit(Visit { item: self.running.global_id, region, index, line, verb: access.operation.verb });
         }
-        self.fill_lane(access.site, Some((region, access.verb)), access.offset / element_bytes);
+        self.fill_lane(access.operation.site, Some((region, access.operation.verb)), access.offset / element_bytes);
     }
 
     fn visit(&mut self, visit: Visit) {
@@ -290,6 +313,10 @@ impl Observer for Inspector<'_> {
     /// A phase goes by the variables of its first write, which any item of the group may make.
     fn follows_item(&self) -> bool {
         self.is_in_selected_group
+    }
+
+    fn wants_other_groups(&self) -> bool {
+        !self.inspection.cut.contains(&List::OfElement)
     }
 
     fn observe(&mut self, event: Event) -> ControlFlow<()> {

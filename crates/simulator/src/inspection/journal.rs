@@ -89,9 +89,12 @@ impl Observer for JournalWriter<'_> {
             Event::GroupGathers => self.phase += 1,
             Event::Runs(item) => self.local_index = item.local_index,
             Event::Access(access) => {
-                if let Some(region) = self.region_indices[access.object] {
+                if let Some(region) = self.region_indices[access.operation.object] {
                     for index in access.covered(self.journal.regions[region].element_bytes) {
-                        self.write(access.site, ItemEvent::Access { region, index, verb: access.verb });
+                        self.write(
+                            access.operation.site,
+                            ItemEvent::Access { region, index, verb: access.operation.verb },
+                        );
                     }
                 }
             }

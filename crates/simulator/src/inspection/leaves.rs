@@ -18,11 +18,8 @@ pub struct Leaf {
 
 impl Leaf {
     /// `pointer` points to the whole value.
-    pub fn read(self, pointer: u64, memory: &Memory) -> Value {
-        let value = match memory.locate(pointer, self.offset, self.bytes) {
-            Ok(access) => memory.load(&access),
-            Err(_) => Value::default(),
-        };
+    pub fn read(self, pointer: u64, memory: &Memory, slot: usize) -> Value {
+        let value = memory.peek(pointer, self.offset, self.bytes, slot).unwrap_or_default();
         if self.is_pointer { value.with_bits(memory.pointer_to(value.bits)) } else { value }
     }
 }

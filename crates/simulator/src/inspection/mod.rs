@@ -13,5 +13,6 @@ mod lane_rows;
 mod leaves;
 mod phases;
 mod row_lengths;
+pub mod survey;
 mod variables;
 mod write_counts;

@@ -47,6 +47,10 @@ impl RowLengths {
         Self { items, first_elements: vec![FirstElements::default(); regions] }
     }
 
+    pub fn items(&self) -> impl Iterator<Item = u32> {
+        [self.items.corner, self.items.right, self.items.below].into_iter().flatten()
+    }
+
     pub fn note(&mut self, item_index: u32, visit: Visit) {
         let FirstElements { read, written } = &mut self.first_elements[visit.region];
         let elements = if visit.verb == Verb::Reads { read } else { written };

@@ -1,16 +1,17 @@
 //! Lowers expressions, and the reads and writes of places.
 //!
-//! A value is a register for each lane. The value of an array or a struct is its pointer.
+//! A value is a register for each lane of its vector. The value of an array or a struct is its pointer.
 
-use ndrange_compiler::arithmetic::{Binary, Conversion};
-use ndrange_compiler::builtins::{Builtin, Formula};
+use ndrange_compiler::arithmetic::Conversion;
+use ndrange_compiler::builtins::{self, Builtin};
 use ndrange_compiler::ir::{Expression, Node, Place};
 use ndrange_compiler::types::{Scalar, Space, Type};
 use ndrange_findings::Verb;
 
-use super::state::{Lowering, Purpose, scalar_of};
+use super::state::{Lowering, scalar_of};
 use crate::blocks::{Probe, ProbedAccess};
-use crate::bytecode::{Op, Operands, Register, Splice, Storage};
+use crate::bytecode::{self, Formula, Op, Storage};
+use crate::registers::{Register, Width};
 
 /// No instruction of a GPU moves more bytes for one lane.
 const WIDEST_ACCESS: u32 = 16;
@@ -23,30 +24,19 @@ impl Lowering<'_> {
 
     pub fn lanes(&mut self, expression: &Expression) -> Vec<Register> {
         let ty = &expression.ty;
+        let width = Width::of(ty);
         match &*expression.node {
-            Node::Constant(lanes) => lanes.iter().map(|&bits| self.constant(bits)).collect(),
-            Node::Read(Place::Deref(address))
-                if matches!(ty, Type::Number(_, 1)) && self.purpose == Purpose::Running =>
-            {
-                let pointer = self.scalar(address);
-                let to = self.new_register();
-                self.emit_fused(address, Op::Load { scalar: scalar_of(ty), to, pointer, displacement: 0 });
-                vec![to]
-            }
+            Node::Constant(lanes) => lanes.iter().map(|&bits| self.constant(width, bits)).collect(),
             Node::Read(place) => self.read(place, ty),
             Node::Address(variable) => match self.storage_of_variable(*variable) {
                 Storage::Memory(pointer) => vec![pointer],
                 Storage::Registers(_) => unreachable!("a variable whose address is taken lives in memory"),
             },
-            Node::Offset(pointer, index, stride) => {
-                let pointer = self.scalar(pointer);
-                let index = self.scalar(index);
-                vec![self.compute(|to| Op::Offset { to, pointer, index, stride: *stride as i32 })]
-            }
+            Node::Offset(pointer, index, stride) => vec![self.offset(pointer, index, *stride)],
             Node::Binary(operator, left, right) => {
-                let scalar = scalar_of(&left.ty);
+                let formula = Formula::Binary(*operator, scalar_of(&left.ty));
                 let pairs = self.lanes(left).into_iter().zip(self.lanes(right));
-                pairs.map(|(left, right)| self.binary(*operator, scalar, left, right)).collect()
+                pairs.map(|(left, right)| self.compute(width, formula, &[left, right])).collect()
             }
             Node::Convert(value, how) => self.convert(value, ty, *how),
             Node::Reinterpret(value) => self.reinterpret(value, ty),
@@ -55,32 +45,49 @@ impl Lowering<'_> {
             Node::Builtin(builtin, arguments) => self.builtin(builtin, arguments, ty),
             Node::BufferBytes(parameter) => {
                 let pointer = self.read(&Place::Variable(*parameter), self.type_of(*parameter))[0];
-                vec![self.compute(|to| Op::ObjectSize { to, pointer })]
+                vec![self.result_of(width, |to| Op::ObjectSize { to, pointer })]
             }
             Node::WorkItem(query, axis) => {
                 let axis = self.scalar(axis);
-                vec![self.compute(|to| Op::WorkItem { query: *query, to, axis })]
+                vec![self.result_of(width, |to| Op::WorkItem { query: *query, to, axis })]
             }
         }
     }
 
-    pub fn binary(&mut self, operator: Binary, scalar: Scalar, left: Register, right: Register) -> Register {
-        self.compute(|to| Op::Binary { operator, scalar, operands: Operands { to, left, right } })
+    fn offset(&mut self, pointer: &Expression, index: &Expression, stride: i64) -> Register {
+        let pointer = self.scalar(pointer);
+        // An index wraps at 32 bits, as `size_t` does.
+        let formula = Formula::Offset { index: Scalar::Int };
+        let mut index_register = self.scalar(index);
+        if self.width_of(index_register) == Width::Long {
+            let narrowing = Formula::Convert { source: Scalar::Long, target: Scalar::Int, how: Conversion::default() };
+            index_register = self.compute(Width::SignedWord, narrowing, &[index_register]);
+        }
+        // The place of a member of a variable is known before the kernel runs.
+        if let Some(pointer) = self.known_bits(pointer)
+            && let Some(index) = self.known_bits(index_register)
+        {
+            return self.constant(Width::Long, formula.value(&[pointer, index, stride as u64]));
+        }
+        let stride = self.constant(Width::SignedWord, stride as u64);
+        self.compute(Width::Long, formula, &[pointer, index_register, stride])
     }
 
     fn convert(&mut self, value: &Expression, ty: &Type, how: Conversion) -> Vec<Register> {
+        let width = Width::of(ty);
         let mut results = Vec::new();
         for from in self.lanes(value) {
-            let to = self.new_register();
-            let op = if value.ty.target().is_some() {
-                Op::AddressOf { to, pointer: from }
+            results.push(if value.ty.target().is_some() {
+                self.result_of(width, |to| Op::AddressOf { to, pointer: from })
             } else if ty.target().is_some() {
-                Op::PointerTo { to, address: from }
+                self.result_of(width, |to| Op::PointerTo { to, address: from })
             } else {
-                Op::Convert { source: scalar_of(&value.ty), target: scalar_of(ty), how, to, from }
-            };
-            self.emit(op);
-            results.push(to);
+                self.compute(
+                    width,
+                    Formula::Convert { source: scalar_of(&value.ty), target: scalar_of(ty), how },
+                    &[from],
+                )
+            });
         }
         results
     }
@@ -90,7 +97,7 @@ impl Lowering<'_> {
         let source = scalar_of(&value.ty);
         let target = scalar_of(ty);
         let source_lanes = self.lanes(value);
-        let zero = self.constant(0);
+        let zero = self.constant(Width::Word, 0);
         let mut results = Vec::new();
         for lane in 0..u32::from(ty.lanes()) {
             let bytes = lane * target.size()..(lane + 1) * target.size();
@@ -100,8 +107,11 @@ impl Lowering<'_> {
                 let from = source_lanes.get((byte / source.size()) as usize).copied().unwrap_or(zero);
                 let right_shift = (byte % source.size() * u8::BITS) as u8;
                 let left_shift = (byte % target.size() * u8::BITS) as u8;
-                onto =
-                    self.compute(|to| Op::Splice(Splice { source, target, right_shift, left_shift, to, from, onto }));
+                onto = self.compute(
+                    Width::of(ty),
+                    Formula::Splice { source, target, right_shift, left_shift },
+                    &[onto, from],
+                );
             }
             results.push(onto);
         }
@@ -127,32 +137,15 @@ impl Lowering<'_> {
         let scalar = scalar_of(&arguments[0].ty);
         let arguments = Vec::from_iter(arguments.iter().map(|argument| self.lanes(argument)));
         let mut results = Vec::new();
-        for lane in 0..ty.lanes() {
+        for component in 0..ty.lanes() {
             let inputs = match builtin.formula {
                 // Each lane of such a result depends on every lane of the arguments.
-                Formula::Geometric(_) => arguments.concat().into(),
-                _ => arguments.iter().map(|lanes| lanes[usize::from(lane)]).collect(),
+                builtins::Formula::Geometric(_) => arguments.concat(),
+                _ => arguments.iter().map(|lanes| lanes[usize::from(component)]).collect(),
             };
-            results.push(self.builtin_lane(builtin, scalar, lane, inputs));
+            results.push(self.compute(Width::of(ty), Formula::Builtin { builtin, scalar, component }, &inputs));
         }
         results
-    }
-
-    fn builtin_lane(
-        &mut self,
-        builtin: &'static Builtin,
-        scalar: Scalar,
-        lane: u8,
-        inputs: Box<[Register]>,
-    ) -> Register {
-        let fits_i64 = !scalar.is_float() && scalar != Scalar::ULong;
-        let (least, most) = match builtin.name {
-            "clamp" if fits_i64 => (inputs[1], inputs[2]),
-            "max" if fits_i64 => (inputs[1], self.constant(i64::MAX as u64)),
-            "min" if fits_i64 => (self.constant(i64::MIN as u64), inputs[1]),
-            _ => return self.compute(|to| Op::Builtin { builtin, scalar, lane, to, inputs }),
-        };
-        self.compute(|to| Op::Clamp { to, from: inputs[0], least, most })
     }
 
     fn storage_of(&mut self, place: &Place) -> Storage {
@@ -181,10 +174,14 @@ impl Lowering<'_> {
 
     fn load_lane(&mut self, pointer: Register, ty: &Type, lane: u8) -> Register {
         let scalar = scalar_of(ty);
-        let displacement = u32::from(lane) * scalar.size();
-        let value = self.compute(|to| Op::Load { scalar, to, pointer, displacement });
+        let from = bytecode::Place { scalar, pointer, displacement: u32::from(lane) * scalar.size() };
+        let value = self.result_of(Width::of_scalar(scalar), |to| Op::Load { to, from });
         // In memory, a pointer is its address.
-        if ty.target().is_some() { self.compute(|to| Op::PointerTo { to, address: value }) } else { value }
+        if ty.target().is_some() {
+            self.result_of(Width::Long, |to| Op::PointerTo { to, address: value })
+        } else {
+            value
+        }
     }
 
     /// `lanes` picks the lanes of a vector that take the values. Without it, all do.
@@ -206,7 +203,7 @@ impl Lowering<'_> {
                 // In `v = v.yx`, a lane must be read before another overwrites it.
                 if values.len() > 1 && values.iter().any(|value| registers.contains(value)) {
                     for value in &mut values {
-                        *value = self.compute(|to| Op::Move { to, from: *value });
+                        *value = self.result_of(Width::of(ty), |to| Op::Move { to, from: *value });
                     }
                 }
                 for (index, from) in values.into_iter().enumerate() {
@@ -218,8 +215,15 @@ impl Lowering<'_> {
 
     fn store_lane(&mut self, pointer: Register, ty: &Type, lane: u8, value: Register) {
         let scalar = scalar_of(ty);
-        let from = if ty.target().is_some() { self.compute(|to| Op::AddressOf { to, pointer: value }) } else { value };
-        self.emit(Op::Store { scalar, from, pointer, displacement: u32::from(lane) * scalar.size() });
+        let from = if ty.target().is_some() {
+            self.result_of(Width::Word, |to| Op::AddressOf { to, pointer: value })
+        } else {
+            value
+        };
+        self.emit(Op::Store {
+            to: bytecode::Place { scalar, pointer, displacement: u32::from(lane) * scalar.size() },
+            from,
+        });
     }
 
     /// A whole value moves in as few requests as its alignment allows, and chosen lanes of a vector one by one.

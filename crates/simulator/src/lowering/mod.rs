@@ -1,7 +1,6 @@
 //! From the IR to the simulator's instructions. It starts in `kernel`.
 
 mod expressions;
-mod fusion;
 pub mod kernel;
 pub mod state;
 mod statements;

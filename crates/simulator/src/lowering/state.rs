@@ -1,12 +1,13 @@
 //! What is known while a kernel is lowered, and how instructions, registers and labels are added.
 
-use ndrange_compiler::ir::{Expression, Function, Handle, Node, Program, Variable};
+use ndrange_compiler::ir::{Function, Handle, Node, Place, Program, Variable, with_descendants};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_source::Line;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::blocks::{BasicBlock, InstructionKind, Probe};
-use crate::bytecode::{Code, Label, Op, Register, Storage};
+use crate::bytecode::{Code, Formula, Label, Op, Storage};
+use crate::registers::{Operands, Register, RegisterStart, Width};
 use crate::value::{Origin, Value};
 
 /// Stepping and counting need instructions of their own, which would only slow a plain run.
@@ -34,14 +35,14 @@ pub struct Lowering<'a> {
     pub origins: FxHashMap<Handle<Variable>, usize>,
     /// The variables in which functions leave their values.
     pub function_results: FxHashSet<Handle<Variable>>,
-    constants: FxHashMap<u64, Register>,
+    constants: FxHashMap<(Width, u64), Register>,
+    /// The variables whose value some expression uses.
+    pub read_variables: FxHashSet<Handle<Variable>>,
     pub callees: FxHashMap<Handle<Function>, Callee>,
     /// The functions that are called, but not yet lowered.
     pub pending_functions: Vec<Handle<Function>>,
     /// The link register of the function that is being lowered.
     pub link: Register,
-    /// The rank of that function, as `BasicBlock` has it.
-    pub rank: u32,
     /// Where `break` and `continue` go. The innermost target is the last.
     pub break_labels: Vec<Label>,
     pub continue_labels: Vec<Label>,
@@ -51,6 +52,17 @@ pub struct Lowering<'a> {
 /// Pointers take the room of a `uint`.
 pub fn scalar_of(ty: &Type) -> Scalar {
     ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar)
+}
+
+fn read_variables(program: &Program, kernel: Handle<Function>) -> FxHashSet<Handle<Variable>> {
+    let statements = program.statements_reached_from(kernel);
+    let mut variables = FxHashSet::default();
+    for part in with_descendants(statements.iter().flat_map(|statement| statement.action.expressions()).collect()) {
+        if let Node::Read(Place::Variable(variable)) = *part.node {
+            variables.insert(variable);
+        }
+    }
+    variables
 }
 
 impl<'a> Lowering<'a> {
@@ -70,11 +82,10 @@ impl<'a> Lowering<'a> {
             origins: FxHashMap::default(),
             function_results: program.functions.values().filter_map(|function| function.result).collect(),
             constants: FxHashMap::default(),
+            read_variables: read_variables(program, kernel),
             callees: FxHashMap::default(),
             pending_functions: Vec::new(),
             link: 0,
-            // The entry calls the kernel, so it ranks above every function.
-            rank: u32::MAX,
             break_labels: Vec::new(),
             continue_labels: Vec::new(),
             line: program.functions[kernel].span.line,
@@ -96,36 +107,32 @@ impl<'a> Lowering<'a> {
             op,
             Op::JumpIfZero { .. } | Op::Call { .. } | Op::Barrier { .. } | Op::Jump { .. } | Op::Return { .. }
         );
-        self.code.ops.push(op.specialised());
+        self.code.ops.push(op);
         self.code.lines.push(self.line);
         if ends_block {
             self.start_block();
         }
     }
 
-    /// Emits the only use of the value that `operand` has just been lowered to, in one instruction with it if it can.
-    pub fn emit_fused(&mut self, operand: &Expression, op: Op) {
-        if self.purpose == Purpose::Running
-            && matches!(*operand.node, Node::Offset(..) | Node::Binary(..))
-            && let Some(last) = self.code.ops.last_mut()
-            && let Some(fused) = last.fused_with(&op)
-        {
-            *last = fused;
-        } else {
-            self.emit(op);
-        }
-    }
-
     /// Emits an instruction that leaves its result in a new register, and gives that register.
-    pub fn compute(&mut self, op: impl FnOnce(Register) -> Op) -> Register {
-        let to = self.new_register();
+    pub fn result_of(&mut self, width: Width, op: impl FnOnce(Register) -> Op) -> Register {
+        let to = self.new_register(width);
         self.emit(op(to));
         to
     }
 
+    pub fn compute(&mut self, width: Width, formula: Formula, inputs: &[Register]) -> Register {
+        let routine = formula.routine([width, self.width_of(inputs[inputs.len() - 1])]);
+        self.result_of(width, |to| Op::Compute { formula, operands: Operands { to, inputs: inputs.into() }, routine })
+    }
+
+    pub fn width_of(&self, register: Register) -> Width {
+        self.code.registers[register as usize].width
+    }
+
     pub fn emit_call(&mut self, function: Handle<Function>) {
         if !self.callees.contains_key(&function) {
-            let callee = Callee { label: self.new_label(), link: self.new_register() };
+            let callee = Callee { label: self.new_label(), link: self.new_register(Width::Word) };
             self.callees.insert(function, callee);
             self.pending_functions.push(function);
         }
@@ -136,36 +143,39 @@ impl<'a> Lowering<'a> {
     pub fn start_block(&mut self) {
         if self.purpose == Purpose::Counting {
             let block = self.code.blocks.len() as u32;
-            self.code.blocks.push(BasicBlock { rank: self.rank, ..BasicBlock::default() });
+            self.code.blocks.push(BasicBlock::default());
             self.emit(Op::EnterBlock { block });
         }
     }
 
     pub fn emit_probe(&mut self, value: Register, probe: Probe) {
         if self.purpose == Purpose::Counting {
-            if let Some(block) = self.code.blocks.last_mut() {
-                block.probes.push((self.line, probe));
-            }
-            self.emit(Op::Probe { value });
+            self.emit(Op::Probe { probe, value });
         }
     }
 
-    pub fn new_register(&mut self) -> Register {
-        self.register_holding(Value::default())
+    pub fn new_register(&mut self, width: Width) -> Register {
+        self.register_holding(width, Value::default())
     }
 
-    pub fn register_holding(&mut self, first_value: Value) -> Register {
-        self.code.registers.push(first_value);
+    pub fn register_holding(&mut self, width: Width, value: Value) -> Register {
+        self.code.registers.push(RegisterStart { width, value });
         self.code.registers.len() as Register - 1
     }
 
-    pub fn constant(&mut self, bits: u64) -> Register {
-        if let Some(&register) = self.constants.get(&bits) {
+    pub fn constant(&mut self, width: Width, bits: u64) -> Register {
+        if let Some(&register) = self.constants.get(&(width, bits)) {
             return register;
         }
-        let register = self.register_holding(Value::new(bits));
-        self.constants.insert(bits, register);
+        let register = self.register_holding(width, Value::new(bits));
+        self.constants.insert((width, bits), register);
         register
+    }
+
+    /// `None` unless the register is a constant.
+    pub fn known_bits(&self, register: Register) -> Option<u64> {
+        let RegisterStart { width, value } = self.code.registers[register as usize];
+        (self.constants.get(&(width, value.bits)) == Some(&register)).then_some(value.bits)
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -183,10 +193,13 @@ impl<'a> Lowering<'a> {
 /// `None` for what only the simulator needs, such as a move between registers.
 fn kind_on_a_gpu(op: &Op) -> Option<InstructionKind> {
     let kind = match *op {
-        Op::Binary { operator, .. } if operator.gives_truth() => InstructionKind::Other,
-        Op::Builtin { builtin, .. } if matches!(builtin.name, "fma" | "mad") => InstructionKind::MultiplyAdd,
-        Op::Binary { scalar, .. } | Op::Builtin { scalar, .. } if scalar.is_float() => InstructionKind::Float,
-        Op::Binary { .. } | Op::Clamp { .. } | Op::Builtin { .. } => InstructionKind::Integer,
+        Op::Compute { formula, .. } => match formula {
+            Formula::Binary(operator, _) if operator.gives_truth() => InstructionKind::Other,
+            Formula::Builtin { builtin, .. } if matches!(builtin.name, "fma" | "mad") => InstructionKind::MultiplyAdd,
+            Formula::Binary(_, scalar) | Formula::Builtin { scalar, .. } if scalar.is_float() => InstructionKind::Float,
+            Formula::Binary(..) | Formula::Builtin { .. } => InstructionKind::Integer,
+            Formula::Convert { .. } | Formula::Splice { .. } | Formula::Offset { .. } => return None,
+        },
         Op::Barrier { .. } => InstructionKind::Barrier,
         Op::Load { .. }
         | Op::Store { .. }

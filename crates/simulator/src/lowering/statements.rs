@@ -10,7 +10,8 @@ use ndrange_findings::Verb;
 
 use super::state::{Lowering, Purpose, scalar_of};
 use crate::blocks::{Probe, ProbedAccess};
-use crate::bytecode::{AtomicCall, ImageCall, Label, Op, PrintCall, Register, Storage, WarpCall};
+use crate::bytecode::{self, AtomicCall, Formula, ImageCall, Label, Op, PrintCall, Storage, WarpCall};
+use crate::registers::{Register, Width};
 
 fn label_of(label: Handle<ir::Label>) -> Label {
     label.index() as Label
@@ -113,13 +114,13 @@ impl Lowering<'_> {
         // This is how a loop tests its condition, and a plain run does it with one jump.
         let only_breaks = then.is_empty() && matches!(otherwise[..], [Statement { action: Action::Break, .. }]);
         if only_breaks && self.purpose == Purpose::Running {
-            self.emit_fused(condition, Op::JumpIfZero { condition: truth, label: innermost(&self.break_labels) });
+            self.emit(Op::JumpIfZero { condition: truth, label: innermost(&self.break_labels) });
             return;
         }
         let otherwise_label = self.new_label();
         let end = self.new_label();
         self.emit_probe(truth, Probe::Branch);
-        self.emit_fused(condition, Op::JumpIfZero { condition: truth, label: otherwise_label });
+        self.emit(Op::JumpIfZero { condition: truth, label: otherwise_label });
         self.block(then);
         if !otherwise.is_empty() {
             self.emit(Op::Jump { label: end });
@@ -152,6 +153,7 @@ impl Lowering<'_> {
     }
 
     fn switch(&mut self, value: &Expression, cases: &[(Option<u64>, Handle<ir::Label>)], body: &Block) {
+        let scalar = scalar_of(&value.ty);
         let value = self.scalar(value);
         let end = self.new_label();
         let mut default = end;
@@ -160,8 +162,8 @@ impl Lowering<'_> {
                 default = label_of(label);
                 continue;
             };
-            let case = self.constant(case);
-            let differs = self.binary(Binary::NotEqual, Scalar::Long, value, case);
+            let case = self.constant(Width::of_scalar(scalar), case);
+            let differs = self.compute(Width::Word, Formula::Binary(Binary::NotEqual, scalar), &[value, case]);
             self.emit_probe(differs, Probe::Branch);
             self.emit(Op::JumpIfZero { condition: differs, label: label_of(label) });
         }
@@ -177,16 +179,22 @@ impl Lowering<'_> {
         let scalar = scalar_of(ty);
         let pointer = self.scalar(pointer);
         let operand = self.scalar(&operands[0]);
-        let replacement = self.scalar(&operands[operands.len() - 1]);
+        let replacement = operands.get(1).map_or(operand, |replacement| self.scalar(replacement));
         let access = ProbedAccess { verb: Verb::Updates, first_byte: 0, bytes: ty.size(), requests: 1 };
         self.emit_probe(pointer, Probe::Access(access));
-        let old = self.compute(|to| Op::Atomic(AtomicCall { operation, scalar, to, pointer, operand, replacement }));
-        self.write(&Place::Variable(result), ty, None, &[old]);
+        let place = bytecode::Place { scalar, pointer, displacement: 0 };
+        let is_result_used = self.read_variables.contains(&result);
+        let call = |to| Op::Atomic(AtomicCall { operation, place, to, is_result_used, operand, replacement });
+        let old = self.result_of(Width::of(ty), call);
+        if is_result_used {
+            self.write(&Place::Variable(result), ty, None, &[old]);
+        }
     }
 
     fn warp(&mut self, operation: WarpOperation, operands: &[Expression; 4], result: Handle<Variable>) {
         let [mask, value, selector, width] = operands.each_ref().map(|operand| self.scalar(operand));
-        let outcome = self.compute(|to| Op::Warp(WarpCall { operation, to, mask, value, selector, width }));
+        let call = |to| Op::Warp(WarpCall { operation, to, mask, value, selector, width });
+        let outcome = self.result_of(Width::of(self.type_of(result)), call);
         self.write_variable(result, &[outcome]);
     }
 
@@ -199,8 +207,11 @@ impl Lowering<'_> {
     ) {
         let image = self.scalar(image);
         let inputs = operands.iter().flat_map(|operand| self.lanes(operand)).collect();
-        let result_lanes = result.map_or(0, |result| self.type_of(result).lanes());
-        let outputs = Vec::from_iter((0..result_lanes).map(|_| self.new_register()));
+        let mut outputs = Vec::new();
+        if let Some(result) = result {
+            let ty = self.type_of(result);
+            outputs.extend((0..ty.lanes()).map(|_| self.new_register(Width::of(ty))));
+        }
         let has_whole_coordinates = operands.iter().any(|operand| operand.ty == Type::Number(Scalar::Int, 2));
         let call = ImageCall { operation, image, inputs, outputs: outputs.clone(), has_whole_coordinates };
         self.emit(Op::Image(Box::new(call)));

@@ -6,10 +6,11 @@ use ndrange_compiler::types::{Qualified, Space};
 use ndrange_findings::UnsetSource;
 
 use super::state::{Lowering, Purpose, scalar_of};
+use crate::allocation::POISON;
 use crate::bytecode::{Op, SourceVariable, Storage};
-use crate::memory::POISON;
 use crate::object::Object;
 use crate::pointer;
+use crate::registers::Width;
 use crate::value::{Origin, Unset, Value};
 
 impl Lowering<'_> {
@@ -32,10 +33,11 @@ impl Lowering<'_> {
             self.code.objects.push(object);
             // Objects are numbered from 1.
             let number = self.code.objects.len();
-            return Storage::Memory(self.constant(pointer::new(number, 0)));
+            return Storage::Memory(self.constant(Width::Long, pointer::new(number, 0)));
         }
         let unset = self.unset_value(id);
-        Storage::Registers((0..variable.qualified.ty.lanes()).map(|_| self.register_holding(unset)).collect())
+        let ty = &variable.qualified.ty;
+        Storage::Registers((0..ty.lanes()).map(|_| self.register_holding(Width::of(ty), unset)).collect())
     }
 
     fn list_for_stepper(&mut self, id: Handle<Variable>, storage: &Storage) {
@@ -60,13 +62,7 @@ impl Lowering<'_> {
         let object = Object::unnamed(contents.space.of_buffer(), &contents.ty);
         let is_buffer = variable.qualified != *contents;
         let is_array = object.is_array || is_buffer;
-        Object {
-            name: variable.name.clone(),
-            is_array,
-            is_const: contents.is_const,
-            origin: self.origin_of(id, is_array, contents.space),
-            ..object
-        }
+        Object { name: variable.name.clone(), is_array, origin: self.origin_of(id, is_array, contents.space), ..object }
     }
 
     /// The index in `Code::origins` by which a finding can name this variable.
@@ -102,7 +98,7 @@ impl Lowering<'_> {
             Storage::Memory(pointer) => self.emit(Op::Reset { pointer, zeros: false }),
             Storage::Registers(registers) => {
                 let unset = self.unset_value(id);
-                let from = self.register_holding(unset);
+                let from = self.register_holding(Width::of(self.type_of(id)), unset);
                 for to in registers {
                     self.emit(Op::Move { to, from });
                 }

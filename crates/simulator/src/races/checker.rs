@@ -2,15 +2,18 @@
 
 use ndrange_compiler::types::Space;
 use ndrange_findings::{Race, RaceAccess, Unordered, Verb};
-use ndrange_launch::Range;
+use ndrange_launch::{Range, volume};
 
-use super::clock::Clock;
+use super::clock::{Clock, Window};
 use super::loops::Loops;
 use super::retried_reads::retried_reads;
 use super::shadow::{ASYNC_COPY, AccessKind, PAGE_BYTES, Shadow, Stamp};
+use super::value_flow::written_objects;
 use crate::bytecode::{Code, Site};
-use crate::item::RunningItem;
-use crate::memory::{Access, Memory};
+use crate::group::Group;
+use crate::lanes::Mask;
+use crate::memory::{Accesses, Memory, Operation};
+use crate::registers::RegisterStart;
 
 const MAX_SHADOW_BYTES: usize = 384 << 20;
 const MAX_PAGES: usize = MAX_SHADOW_BYTES / PAGE_BYTES;
@@ -23,24 +26,28 @@ pub struct RaceChecker<'a> {
     is_retried_read: Vec<bool>,
     /// By object. It is `None` for an object that no two work-items can race on.
     shadows: Vec<Option<Shadow>>,
-    /// How many accesses of each kind a cell keeps. If work-items never take turns, the earliest is enough.
-    stamps_kept: usize,
     page_count: usize,
+    /// The first item of the running group's enqueue.
+    enqueue: Option<u32>,
     pub clock: Clock,
+    /// Those of the accesses that were noted last.
+    conflicts: Vec<Conflict>,
 }
 
-/// An earlier access that the present one races with.
+/// The first earlier access that a lane's access races with.
 #[derive(Clone, Copy)]
-pub struct Conflict {
+struct Conflict {
+    lane: usize,
     stamp: Stamp,
     kind: AccessKind,
 }
 
 impl<'a> RaceChecker<'a> {
-    pub fn new(code: &'a Code, range: &'a Range, memory: &Memory, items_take_turns: bool) -> Self {
+    /// `starts` has the pointers to the arguments.
+    pub fn new(code: &'a Code, range: &'a Range, memory: &Memory, starts: &[RegisterStart]) -> Self {
         let mut shadows = Vec::new();
-        for object in memory.objects() {
-            let can_race = matches!(object.space, Space::Local | Space::Global) && !object.is_const;
+        for (object, is_written) in memory.objects().zip(written_objects(code, starts, memory.allocations.len())) {
+            let can_race = matches!(object.space, Space::Local | Space::Global) && is_written;
             shadows.push(if can_race { Some(Shadow::of_words()) } else { None });
         }
         let loops = Loops::new(code);
@@ -50,9 +57,10 @@ impl<'a> RaceChecker<'a> {
             is_retried_read: retried_reads(code, &loops),
             loops,
             shadows,
-            stamps_kept: if items_take_turns { 2 } else { 1 },
             page_count: 0,
+            enqueue: None,
             clock: Clock::new(),
+            conflicts: Vec::new(),
         }
     }
 
@@ -61,87 +69,151 @@ impl<'a> RaceChecker<'a> {
         self.page_count > MAX_PAGES
     }
 
-    /// Remembers an access, and gives the first earlier one that it races with.
-    #[inline]
-    pub fn note(&mut self, access: &Access, item: u32) -> Option<Conflict> {
-        let shadow = self.shadows[access.object].as_mut()?;
+    pub fn start_group(&mut self, group: &Group) {
+        if self.enqueue.replace(group.part.first_index) != Some(group.part.first_index) {
+            self.clock.start_enqueue();
+        }
+        let group_items = volume(self.range.group);
+        if (u64::from(group.number) + 1) * u64::from(group_items) > ASYNC_COPY.into() {
+            self.page_count = MAX_PAGES + 1;
+            return;
+        }
+        self.clock.start_group(group.number * group_items);
+    }
+
+    /// Remembers the accesses, and says whether any of them races with an earlier one.
+    #[inline(always)]
+    pub fn note(&mut self, accesses: &Accesses) -> bool {
+        self.shadows[accesses.operation.object].is_some() && self.note_in_shadow(accesses)
+    }
+
+    #[inline(never)]
+    fn note_in_shadow(&mut self, accesses: &Accesses) -> bool {
+        let Operation { object, space, bytes, verb, site } = accesses.operation;
+        let Some(shadow) = &mut self.shadows[object] else { return false };
         // An access must cover whole cells.
-        let alignment_shift = (access.offset | access.bytes).trailing_zeros();
-        while alignment_shift < shadow.cell_shift && self.page_count <= MAX_PAGES {
+        let all_bits = accesses.lanes.into_iter().fold(bytes, |bits, lane| bits | accesses.offset(lane));
+        while all_bits.trailing_zeros() < shadow.cell_shift && self.page_count <= MAX_PAGES {
             self.page_count += shadow.split_cells();
         }
         if self.page_count > MAX_PAGES {
             self.shadows.fill_with(|| None);
-            return None;
+            return false;
         }
-        let kind = match access.verb {
+        let kind = match verb {
             Verb::Writes => AccessKind::Write,
             Verb::Updates => AccessKind::Atomic,
-            Verb::Reads if self.is_retried_read[access.site] => AccessKind::RetriedRead,
+            Verb::Reads if self.is_retried_read[site] => AccessKind::RetriedRead,
             Verb::Reads => AccessKind::Read,
         };
         let clock = &self.clock;
-        let now = clock.stamp(item, access.site);
-        let window = clock.window(access.space);
-        let first_cell = (access.offset >> shadow.cell_shift) as usize;
-        let end_cell = ((access.offset + access.bytes) >> shadow.cell_shift) as usize;
-        let mut conflict = None;
-        for cell in first_cell..end_cell {
-            for &earlier_kind in kind.races_with() {
-                for table in &shadow.tables(earlier_kind)[..self.stamps_kept] {
-                    if let Some(earlier) = table.get(cell)
-                        && clock.is_by_another(&earlier, &now)
-                        && clock.is_unordered(&earlier, &now, &window)
-                        && conflict.is_none()
-                    {
-                        conflict = Some(Conflict { stamp: earlier, kind: earlier_kind });
+        let window = &clock.window(space);
+        self.conflicts.clear();
+        let mut conflicting = Mask::NONE;
+        for &earlier_kind in kind.races_with() {
+            // Writes are compared as they are recorded, since those of one instruction race with each other too.
+            let records = kind == AccessKind::Write && earlier_kind == kind;
+            if !records && shadow.tables[earlier_kind as usize][0].last_epoch < window.start {
+                continue;
+            }
+            for lane in accesses.lanes - conflicting {
+                let now = clock.stamp(accesses.first_item + lane as u32, site);
+                let mut first = None;
+                for cell in shadow.cells(accesses.offset(lane), bytes) {
+                    first = first.or(shadow.racing_with(earlier_kind, cell, &now, clock, window));
+                    if records {
+                        shadow.record(kind, cell, &now, clock, window, &mut self.page_count);
                     }
                 }
-            }
-            // An earlier access stays for as long as it could race. The next table then takes another item's.
-            for table in &mut shadow.tables(kind)[..self.stamps_kept] {
-                let kept = table.get_mut(cell, &mut self.page_count);
-                if !clock.is_unordered(kept, &now, &window) {
-                    *kept = now;
-                }
-                if kept.accessor == now.accessor {
-                    break;
+                if let Some(stamp) = first {
+                    conflicting |= Mask::of_lane(lane);
+                    self.conflicts.push(Conflict { lane, stamp, kind: earlier_kind });
                 }
             }
         }
-        conflict
+        if kind != AccessKind::Write {
+            for lane in accesses.lanes {
+                let now = clock.stamp(accesses.first_item + lane as u32, site);
+                for cell in shadow.cells(accesses.offset(lane), bytes) {
+                    shadow.record(kind, cell, &now, clock, window, &mut self.page_count);
+                }
+            }
+        }
+        shadow.tables[kind as usize][0].last_epoch = clock.stamp(0, site).epoch;
+        !self.conflicts.is_empty()
     }
 
-    /// `access` is the one that `item` has just made, and `changed` says whether it changed any byte.
+    /// The races of the accesses that were just noted. `changed` has the lanes that changed a byte.
     #[cold]
-    pub fn describe(
-        &mut self,
-        conflict: Conflict,
-        access: &Access,
-        changed: bool,
-        item: &RunningItem,
-        memory: &Memory,
-    ) -> Race {
-        let earlier_site = conflict.stamp.site as Site;
-        let mut cause = self.clock.cause(&conflict.stamp, &self.clock.stamp(item.index, access.site));
-        if cause == Unordered::NoBarrier && self.loops.are_parted_within_a_turn(earlier_site, access.site) {
-            cause = Unordered::NextTurn;
+    pub fn describe(&mut self, accesses: &Accesses, changed: Mask, memory: &Memory) -> Vec<Race> {
+        let Operation { object, space, verb, site, .. } = accesses.operation;
+        let object = memory.object(object);
+        let mut races = Vec::new();
+        for &Conflict { lane, stamp, kind } in &self.conflicts {
+            let now = self.clock.stamp(accesses.first_item + lane as u32, site);
+            let mut cause = self.clock.cause(&stamp, &now);
+            if cause == Unordered::NoBarrier && self.loops.are_parted_within_a_turn(stamp.site as Site, site) {
+                cause = Unordered::NextTurn;
+            }
+            let both_write = kind == AccessKind::Write && verb == Verb::Writes;
+            races.push(Race {
+                buffer: object.name.clone(),
+                index: if object.is_array { Some(accesses.offset(lane) / object.element_bytes) } else { None },
+                in_local_memory: space == Space::Local,
+                earlier: self.access_of(&stamp, kind.verb()),
+                later: self.access_of(&now, verb),
+                cause,
+                same_value: both_write && !changed.has(lane) && cause != Unordered::AsyncCopy,
+            });
         }
-        let lines = &self.code.lines;
-        let position = self.range.position_of(conflict.stamp.accessor & !ASYNC_COPY).unwrap_or_default();
-        let earlier =
-            RaceAccess { item: self.range.id_at(position), line: lines[earlier_site], verb: conflict.kind.verb() };
-        let later = RaceAccess { item: item.global_id, line: lines[access.site], verb: access.verb };
-        let both_write = earlier.verb == Verb::Writes && later.verb == Verb::Writes;
-        let object = memory.object(access);
-        Race {
-            buffer: object.name.clone(),
-            index: if object.is_array { Some(access.offset / object.element_bytes) } else { None },
-            in_local_memory: access.space == Space::Local,
-            earlier,
-            later,
-            cause,
-            same_value: both_write && !changed && cause != Unordered::AsyncCopy,
+        races
+    }
+
+    fn access_of(&self, stamp: &Stamp, verb: Verb) -> RaceAccess {
+        let accessor = stamp.accessor & !ASYNC_COPY;
+        let group_items = volume(self.range.group);
+        let item = Group::nth(self.range, accessor / group_items).item(accessor % group_items);
+        RaceAccess { item: item.global_id, line: self.code.lines[stamp.site as Site], verb }
+    }
+}
+
+impl Shadow {
+    #[inline(always)]
+    fn cells(&self, offset: u32, bytes: u32) -> std::ops::Range<usize> {
+        (offset >> self.cell_shift) as usize..((offset + bytes) >> self.cell_shift) as usize
+    }
+
+    /// The first access of this kind to a cell that nothing orders before the present one.
+    #[inline(always)]
+    fn racing_with(&self, kind: AccessKind, cell: usize, now: &Stamp, clock: &Clock, window: &Window) -> Option<Stamp> {
+        for table in &self.tables[kind as usize] {
+            let earlier = table.get(cell)?;
+            if clock.is_by_another(&earlier, now) && clock.is_unordered(&earlier, now, window) {
+                return Some(earlier);
+            }
+        }
+        None
+    }
+
+    /// An earlier access stays for as long as it could race. The next table then takes another item's.
+    #[inline(always)]
+    fn record(
+        &mut self,
+        kind: AccessKind,
+        cell: usize,
+        now: &Stamp,
+        clock: &Clock,
+        window: &Window,
+        pages: &mut usize,
+    ) {
+        for table in &mut self.tables[kind as usize] {
+            let kept = table.get_mut(cell, pages);
+            if !clock.is_unordered(kept, now, window) {
+                *kept = *now;
+            }
+            if kept.accessor == now.accessor {
+                break;
+            }
         }
     }
 }

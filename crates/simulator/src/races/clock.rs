@@ -2,15 +2,13 @@
 //!
 //! Time is counted in epochs, from 1. A new one starts with each group, and after each barrier.
 
-use std::ops::Range;
-
 use ndrange_compiler::ir::copy_flags;
 use ndrange_compiler::types::Space;
 use ndrange_findings::Unordered;
 
 use super::shadow::{ASYNC_COPY, Stamp};
 use crate::bytecode::Site;
-use crate::item::{RunningItem, WARP_LANES, lanes_of};
+use crate::lanes::{Mask, WARP_LANES};
 
 /// The values of `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE`.
 const LOCAL_FENCE: u64 = 1;
@@ -28,33 +26,21 @@ pub struct Clock {
     epoch: u32,
     /// It is `ASYNC_COPY` while an async copy runs, and otherwise 0.
     copy_bit: u32,
-    warp: WarpOrder,
+    has_copied: bool,
+    /// The accessor of the running group's first work-item.
+    first_accessor: u32,
+    /// By local index, and by another lane of that item's warp: the first epoch after the two last met at `__syncwarp`.
+    last_meetings: Vec<[u32; WARP_LANES]>,
 }
 
 /// The epochs whose accesses to one kind of memory are not ordered before the present.
 pub struct Window {
     /// The first epoch of this group that no fence separates from the present.
     unfenced: u32,
-    /// The epochs of the groups that a GPU might run at the same time as this one, and that share this memory.
-    other_groups: Range<u32>,
-}
-
-/// What `__syncwarp` has ordered in the warp that ran one last.
-#[derive(Default)]
-struct WarpOrder {
-    /// The index of each lane's item.
-    items: Vec<u32>,
-    /// For two lanes, the first epoch after they last met.
-    last_meetings: Vec<[u32; WARP_LANES]>,
-}
-
-impl WarpOrder {
-    fn orders(&self, earlier: &Stamp, accessor: u32) -> bool {
-        let lane_of = |accessor: u32| self.items.iter().position(|&item| item == accessor);
-        let Some(lane) = lane_of(accessor) else { return false };
-        let Some(earlier_lane) = lane_of(earlier.accessor) else { return false };
-        earlier.epoch < self.last_meetings[lane][earlier_lane]
-    }
+    /// The first epoch of the groups that a GPU might run at the same time as this one, and that share this memory.
+    other_groups: u32,
+    /// Nothing before this epoch can race.
+    pub start: u32,
 }
 
 impl Clock {
@@ -68,7 +54,9 @@ impl Clock {
             after_wait_for_copies: 1,
             epoch: 0,
             copy_bit: 0,
-            warp: WarpOrder::default(),
+            has_copied: false,
+            first_accessor: 0,
+            last_meetings: Vec::new(),
         }
     }
 
@@ -76,7 +64,8 @@ impl Clock {
         self.enqueue_start = self.epoch + 1;
     }
 
-    pub fn start_group(&mut self) {
+    pub fn start_group(&mut self, first_accessor: u32) {
+        self.first_accessor = first_accessor;
         self.pass_barrier(LOCAL_FENCE | GLOBAL_FENCE);
         self.group_start = self.epoch;
         self.after_wait_for_copies = self.epoch;
@@ -85,6 +74,7 @@ impl Clock {
     pub fn pass_barrier(&mut self, fences: u64) {
         self.epoch += 1;
         self.copy_bit = if fences == copy_flags::STARTS { ASYNC_COPY } else { 0 };
+        self.has_copied |= fences == copy_flags::STARTS;
         match fences {
             copy_flags::STARTS | copy_flags::ENDS => {}
             copy_flags::IS_AWAITED => self.after_wait_for_copies = self.epoch,
@@ -98,43 +88,58 @@ impl Clock {
         }
     }
 
-    /// `mask` has a bit for each of the warp's `lanes` that takes part.
-    pub fn pass_warp_barrier(&mut self, lanes: &[RunningItem], mask: u32) {
+    /// `mask` has a bit for each lane that takes part, in the warp whose lane 0 has the local index `first_item`.
+    pub fn pass_warp_barrier(&mut self, first_item: u32, mask: u32) {
         self.epoch += 1;
-        if self.warp.items.first() != Some(&lanes[0].index) {
-            let items = lanes.iter().map(|lane| lane.index).collect();
-            self.warp = WarpOrder { items, last_meetings: vec![[0; WARP_LANES]; WARP_LANES] };
+        let end = first_item as usize + WARP_LANES;
+        if self.last_meetings.len() < end {
+            self.last_meetings.resize(end, [0; WARP_LANES]);
         }
-        for lane in lanes_of(mask) {
-            for other in lanes_of(mask) {
-                self.warp.last_meetings[lane][other] = self.epoch;
+        for lane in Mask::of_warp(0, mask) {
+            for (other, met) in self.last_meetings[first_item as usize + lane].iter_mut().enumerate() {
+                *met = if (mask >> other) & 1 == 1 { self.epoch } else { *met };
             }
         }
     }
 
-    /// The stamp for an access that this work-item makes now.
+    /// The stamp for an access that the work-item with this local index makes now.
     #[inline(always)]
     pub fn stamp(&self, item: u32, site: Site) -> Stamp {
-        Stamp { epoch: self.epoch, accessor: item | self.copy_bit, site: site as u32 }
+        Stamp { epoch: self.epoch, accessor: (self.first_accessor + item) | self.copy_bit, site: site as u32 }
     }
 
     #[inline(always)]
     pub fn window(&self, space: Space) -> Window {
         if space == Space::Global {
-            Window { unfenced: self.after_global_fence, other_groups: self.enqueue_start..self.group_start }
-        } else {
-            Window { unfenced: self.after_local_fence, other_groups: 0..0 }
+            return Window {
+                unfenced: self.after_global_fence,
+                other_groups: self.enqueue_start,
+                start: self.enqueue_start,
+            };
         }
+        let unfenced = self.after_local_fence;
+        let start = if self.has_copied { unfenced.min(self.after_wait_for_copies) } else { unfenced };
+        Window { unfenced, other_groups: self.group_start, start }
     }
 
     /// Whether no barrier, wait or end of an enqueue comes between the two accesses.
     #[inline(always)]
     pub fn is_unordered(&self, earlier: &Stamp, now: &Stamp, window: &Window) -> bool {
+        if earlier.epoch < self.group_start {
+            return earlier.epoch >= window.other_groups;
+        }
         // Only a wait ends an async copy, and a wait orders nothing else.
         let is_by_copy = earlier.accessor & ASYNC_COPY != 0;
         let first_unordered = if is_by_copy { self.after_wait_for_copies } else { window.unfenced };
-        (earlier.epoch >= first_unordered && !self.warp.orders(earlier, now.accessor))
-            || window.other_groups.contains(&earlier.epoch)
+        earlier.epoch >= first_unordered && (self.last_meetings.is_empty() || !self.have_met_since(earlier, now))
+    }
+
+    /// Both accesses are of the running group.
+    fn have_met_since(&self, earlier: &Stamp, now: &Stamp) -> bool {
+        let other = earlier.accessor.wrapping_sub(self.first_accessor) as usize;
+        let item = now.accessor.wrapping_sub(self.first_accessor) as usize;
+        other / WARP_LANES == item / WARP_LANES
+            && self.last_meetings.get(item).is_some_and(|meetings| earlier.epoch < meetings[other % WARP_LANES])
     }
 
     /// A work-item's own accesses happen in order, but two async copies that it started do not.

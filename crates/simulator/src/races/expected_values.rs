@@ -5,12 +5,12 @@
 
 use std::rc::Rc;
 
-use ndrange_compiler::builtins::PICK;
 use ndrange_text::sort_by;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value_flow::{ValueFlow, private_variable_in};
-use crate::bytecode::{AtomicCall, Code, Op, Register, Site, Splice};
+use crate::bytecode::{AtomicCall, Code, Formula, Op, Place, Site};
+use crate::registers::Register;
 
 /// The search may take so many steps for each instruction, so that its time grows no faster than the kernel.
 const STEPS_PER_INSTRUCTION: usize = 32;
@@ -87,7 +87,7 @@ fn reads_that_may_affect(code: &Code, flow: &ValueFlow, values: Vec<Register>) -
     let mut reads = Vec::new();
     for (site, op) in code.ops.iter().enumerate() {
         match *op {
-            Op::Load { to, .. } | Op::LoadElement { to, .. } if is_affecting[to as usize] => reads.push(site),
+            Op::Load { to, .. } if is_affecting[to as usize] => reads.push(site),
             _ => {}
         }
     }
@@ -100,10 +100,9 @@ impl Links {
             Self { jumps_to: vec![Vec::new(); code.ops.len()], returns: vec![Vec::new(); code.registers.len()] };
         for (site, op) in code.ops.iter().enumerate() {
             match *op {
-                Op::Jump { label }
-                | Op::JumpIfZero { label, .. }
-                | Op::JumpUnlessLess { label, .. }
-                | Op::Call { label, .. } => links.jumps_to[code.site_of(label)].push(site),
+                Op::Jump { label } | Op::JumpIfZero { label, .. } | Op::Call { label, .. } => {
+                    links.jumps_to[code.site_of(label)].push(site)
+                }
                 Op::Return { link } => links.returns[link as usize].push(site),
                 _ => {}
             }
@@ -154,17 +153,16 @@ impl Search<'_> {
             return;
         }
         match *op {
-            Op::Move { from, .. } | Op::Convert { from, .. } => self.ask_of_register(from, query),
-            Op::Splice(Splice { from, onto, .. }) => {
-                self.ask_of_register(from, query);
-                self.ask_of_register(onto, query);
+            Op::Move { from, .. } => self.ask_of_register(from, query),
+            // The third input of `?:` is its condition.
+            Op::Compute { formula, ref operands, .. }
+                if formula.is_pick() || matches!(formula, Formula::Convert { .. } | Formula::Splice { .. }) =>
+            {
+                for &input in operands.inputs.iter().take(2) {
+                    self.ask_of_register(input, query);
+                }
             }
-            // This is `?:`, whose third input is its condition.
-            Op::Builtin { builtin, ref inputs, .. } if std::ptr::eq(builtin, &PICK) => {
-                self.ask_of_register(inputs[0], query);
-                self.ask_of_register(inputs[1], query);
-            }
-            Op::Load { pointer, .. } | Op::LoadElement { pointer, .. } => self.follow_read(pointer, query),
+            Op::Load { from, .. } => self.follow_read(from.pointer, query),
             _ => {}
         }
     }
@@ -173,7 +171,7 @@ impl Search<'_> {
     fn follow_variable(&mut self, object: usize, query: Query) {
         let code = self.code;
         let written_bytes = match code.ops[query.site] {
-            Op::Store { scalar, from, pointer, .. } if self.may_point_into(pointer, object) => {
+            Op::Store { to: Place { scalar, pointer, .. }, from } if self.may_point_into(pointer, object) => {
                 self.ask_of_register(from, query);
                 scalar.size()
             }

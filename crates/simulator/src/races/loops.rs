@@ -79,7 +79,7 @@ impl<'a> Loops<'a> {
     fn positions_of(&self, site: Site) -> Vec<Option<BarriersBefore>> {
         let mut functions = vec![Pass::default(); self.code.ops.len()];
         for function in &self.code.functions {
-            functions[function.start] = self.pass_through(function, site, &functions);
+            functions[function.sites.start] = self.pass_through(&function.sites, site, &functions);
         }
         self.bodies.iter().map(|body| self.pass_through(body, site, &functions).before_site).collect()
     }

@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use super::expected_values::reads_of_expected_values;
 use super::loops::Loops;
 use super::value_flow::ValueFlow;
-use crate::bytecode::{AtomicCall, Code, Op, Register, Site};
+use crate::bytecode::{AtomicCall, Code, Op, Site};
+use crate::registers::Register;
 
 /// The compare-and-swaps on one buffer that have the same innermost loop, or that stand in none of their function.
 #[derive(PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use ndrange_findings::Verb;
 const PAGE_CELLS: usize = 256;
 pub const PAGE_BYTES: usize = size_of::<Page>();
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum AccessKind {
     Write,
     Atomic,
@@ -39,7 +39,8 @@ impl AccessKind {
 #[derive(Clone, Copy, Default)]
 pub struct Stamp {
     pub epoch: u32,
-    /// The index of the work-item, with `ASYNC_COPY` set if an async copy made the access on its behalf.
+    /// The work-item, counted as if every group were as large as the largest. `ASYNC_COPY` is set if an async copy
+    /// made the access on its behalf.
     pub accessor: u32,
     /// The instruction that made it.
     pub site: u32,
@@ -54,6 +55,8 @@ type Page = [Stamp; PAGE_CELLS];
 #[derive(Default)]
 pub struct Table {
     pages: Vec<Option<Box<Page>>>,
+    /// In the first of two tables, no stamp in either has a later epoch.
+    pub last_epoch: u32,
 }
 
 impl Table {
@@ -67,14 +70,20 @@ impl Table {
     #[inline(always)]
     pub fn get_mut(&mut self, cell: usize, page_count: &mut usize) -> &mut Stamp {
         let number = cell / PAGE_CELLS;
+        if !matches!(self.pages.get(number), Some(Some(_))) {
+            self.add_page(number);
+            *page_count += 1;
+        }
+        let Some(page) = &mut self.pages[number] else { unreachable!("it has just been added") };
+        &mut page[cell % PAGE_CELLS]
+    }
+
+    #[cold]
+    fn add_page(&mut self, number: usize) {
         if self.pages.len() <= number {
             self.pages.resize_with(number + 1, || None);
         }
-        let page = self.pages[number].get_or_insert_with(|| {
-            *page_count += 1;
-            Box::new([Stamp::default(); PAGE_CELLS])
-        });
-        &mut page[cell % PAGE_CELLS]
+        self.pages[number] = Some(Box::new([Stamp::default(); PAGE_CELLS]));
     }
 
     /// Makes two cells of each. Gives the number of pages that this adds.
@@ -97,10 +106,8 @@ type Tables = [Table; 2];
 pub struct Shadow {
     /// A cell stands for 2 to this power of bytes.
     pub cell_shift: u32,
-    writes: Tables,
-    atomics: Tables,
-    reads: Tables,
-    retried_reads: Tables,
+    /// By kind of access.
+    pub tables: [Tables; 4],
 }
 
 impl Shadow {
@@ -109,24 +116,12 @@ impl Shadow {
         Self { cell_shift: 2, ..Self::default() }
     }
 
-    #[inline(always)]
-    pub fn tables(&mut self, kind: AccessKind) -> &mut Tables {
-        match kind {
-            AccessKind::Write => &mut self.writes,
-            AccessKind::Atomic => &mut self.atomics,
-            AccessKind::Read => &mut self.reads,
-            AccessKind::RetriedRead => &mut self.retried_reads,
-        }
-    }
-
     /// Makes each cell stand for half as many bytes. Gives the number of pages that this adds.
     pub fn split_cells(&mut self) -> usize {
         self.cell_shift -= 1;
         let mut added = 0;
-        for tables in [&mut self.writes, &mut self.atomics, &mut self.reads, &mut self.retried_reads] {
-            for table in tables {
-                added += table.split_cells();
-            }
+        for table in self.tables.as_flattened_mut() {
+            added += table.split_cells();
         }
         added
     }

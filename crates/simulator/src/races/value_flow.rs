@@ -2,8 +2,9 @@
 
 use ndrange_compiler::types::Space;
 
-use crate::bytecode::{AtomicCall, Code, Op, Operands, Register, Splice};
+use crate::bytecode::{AtomicCall, Code, Formula, Op, Place};
 use crate::pointer;
+use crate::registers::{Register, RegisterStart, Width};
 
 pub struct ValueFlow {
     /// For each register, those that it is computed from. One more entry stands for all private memory.
@@ -12,9 +13,44 @@ pub struct ValueFlow {
     pub pointer_sources: Vec<Vec<Register>>,
 }
 
+/// The object that a register points to from the start.
+fn object_in(start: RegisterStart) -> Option<usize> {
+    (start.width == Width::Long && start.value.is_set()).then(|| pointer::object_of(start.value.bits))
+}
+
+/// Says for each of so many objects whether any instruction may write to it. `starts` has the arguments' pointers too.
+pub fn written_objects(code: &Code, starts: &[RegisterStart], object_count: usize) -> Vec<bool> {
+    let mut sources = vec![Vec::new(); starts.len()];
+    let mut written_through = Vec::new();
+    for op in &code.ops {
+        match *op {
+            Op::Store { to: Place { pointer, .. }, .. }
+            | Op::Copy { to: pointer, .. }
+            | Op::Atomic(AtomicCall { place: Place { pointer, .. }, .. }) => written_through.push(pointer as usize),
+            Op::Image(ref call) if call.outputs.is_empty() => written_through.push(call.image as usize),
+            _ => {}
+        }
+        if let Some(result) = op.result() {
+            sources[result as usize].extend(op.source_pointer().map(|source| source as usize));
+        }
+    }
+    let is_written_through = reachable(&sources, written_through);
+    // A pointer that comes from memory or from a number may lead anywhere.
+    if code.ops.iter().any(|op| matches!(*op, Op::PointerTo { to, .. } if is_written_through[to as usize])) {
+        return vec![true; object_count];
+    }
+    let mut is_written = vec![false; object_count];
+    for (&start, _) in starts.iter().zip(is_written_through).filter(|&(_, is_written)| is_written) {
+        if let Some(flag) = object_in(start).and_then(|object| is_written.get_mut(object)) {
+            *flag = true;
+        }
+    }
+    is_written
+}
+
 /// The number of the private variable that a register points to from the start. Such pointers are constants.
 pub fn private_variable_in(code: &Code, register: Register) -> Option<usize> {
-    let number = pointer::object_of(code.registers[register as usize].bits);
+    let number = object_in(code.registers[register as usize])?;
     let object = code.objects.get(number.checked_sub(1)?)?;
     (object.space == Space::Private).then_some(number)
 }
@@ -34,14 +70,9 @@ fn reachable(edges: &[Vec<usize>], mut starts: Vec<usize>) -> Vec<bool> {
 /// The registers whose values go into the result of `op`. An address is not among them.
 fn operands_of(op: &Op) -> Vec<Register> {
     match *op {
-        Op::Move { from, .. } | Op::Convert { from, .. } | Op::Clamp { from, .. } => vec![from],
-        Op::Splice(Splice { from, onto, .. }) => vec![from, onto],
-        Op::Binary { operands: Operands { left, right, .. }, .. }
-        | Op::AddInt(Operands { left, right, .. })
-        | Op::MultiplyInt(Operands { left, right, .. })
-        | Op::AddFloat(Operands { left, right, .. })
-        | Op::MultiplyFloat(Operands { left, right, .. }) => vec![left, right],
-        Op::Builtin { ref inputs, .. } => inputs.to_vec(),
+        Op::Move { from, .. } => vec![from],
+        Op::Compute { formula: Formula::Offset { .. }, .. } => Vec::new(),
+        Op::Compute { ref operands, .. } => operands.inputs.to_vec(),
         _ => Vec::new(),
     }
 }
@@ -52,7 +83,9 @@ impl ValueFlow {
         let mut pointer_sources = vec![Vec::new(); register_count];
         let mut derived_pointers = vec![Vec::new(); register_count];
         for op in &code.ops {
-            if let Op::Move { to, from } | Op::Offset { to, pointer: from, .. } = *op {
+            if let Some(from) = op.source_pointer()
+                && let Some(to) = op.result()
+            {
                 pointer_sources[to as usize].push(from);
                 derived_pointers[from as usize].push(to as usize);
             }
@@ -64,12 +97,10 @@ impl ValueFlow {
         let mut inputs = vec![Vec::new(); register_count + 1];
         for op in &code.ops {
             match *op {
-                Op::Store { from, pointer, .. } if may_be_private[pointer as usize] => {
+                Op::Store { to, from } if may_be_private[to.pointer as usize] => {
                     inputs[private_memory].push(from as usize);
                 }
-                Op::Load { to, pointer, .. } | Op::LoadElement { to, pointer, .. }
-                    if may_be_private[pointer as usize] =>
-                {
+                Op::Load { to, from } if may_be_private[from.pointer as usize] => {
                     inputs[to as usize].push(private_memory);
                 }
                 _ => {
@@ -90,10 +121,8 @@ impl ValueFlow {
     pub fn affecting_branches(&self, code: &Code) -> Vec<bool> {
         let mut conditions = Vec::new();
         for op in &code.ops {
-            match *op {
-                Op::JumpIfZero { condition, .. } => conditions.push(condition),
-                Op::JumpUnlessLess { left, right, .. } => conditions.extend([left, right]),
-                _ => {}
+            if let Op::JumpIfZero { condition, .. } = *op {
+                conditions.push(condition);
             }
         }
         self.affecting(conditions.into_iter())
@@ -103,9 +132,8 @@ impl ValueFlow {
     pub fn base_pointer(&self, op: &Op) -> Option<Register> {
         /// Pointers that are derived from each other in a circle have no base, so the search needs an end.
         const MOST_STEPS: usize = 16;
-        let (Op::Load { mut pointer, .. }
-        | Op::LoadElement { mut pointer, .. }
-        | Op::Atomic(AtomicCall { mut pointer, .. })) = *op
+        let (Op::Load { from: Place { mut pointer, .. }, .. }
+        | Op::Atomic(AtomicCall { place: Place { mut pointer, .. }, .. })) = *op
         else {
             return None;
         };

@@ -1,0 +1,209 @@
+//! The bytes of one object, and which of them were never set.
+
+use std::ops::Range;
+
+use ndrange_compiler::types::{Space, Type};
+use rustc_hash::FxHashMap;
+
+use crate::object::Object;
+use crate::value::{Unset, Value};
+
+/// Local and private memory start as this, not as the zeros that would hide a missing initialization.
+pub const POISON: u8 = 0xcd;
+/// So many bytes are saved at a time, for `undo`.
+const PAGE_BYTES: usize = 4096;
+
+/// The states of a byte of local or private memory.
+const SET: u8 = 0;
+const NEVER_WRITTEN: u8 = 1;
+const WRITTEN_WITH_UNSET: u8 = 2;
+
+pub struct Allocation {
+    pub object: Object,
+    /// A private object has one copy for each slot, this far apart. For any other, it is 0.
+    stride: usize,
+    pub bytes: Vec<u8>,
+    /// By byte. It is empty for memory that the host sets.
+    states: Vec<u8>,
+    /// Where each byte that is `WRITTEN_WITH_UNSET` stems from. It is empty until there is one.
+    marks: Vec<Unset>,
+    /// What the pages that were written held at the start.
+    saved_pages: FxHashMap<usize, Vec<u8>>,
+}
+
+impl Allocation {
+    pub fn new(object: Object, contents: Option<Vec<u8>>, copies: usize) -> Self {
+        let total_bytes = object.bytes as usize * copies;
+        let is_tracked = matches!(object.space, Space::Private | Space::Local);
+        Self {
+            stride: if object.space == Space::Private { object.bytes as usize } else { 0 },
+            bytes: contents.unwrap_or_else(|| vec![POISON; total_bytes]),
+            states: vec![SET; if is_tracked { total_bytes } else { 0 }],
+            marks: Vec::new(),
+            saved_pages: FxHashMap::default(),
+            object,
+        }
+    }
+
+    /// Where an offset lies among its bytes, for the work-item in this slot.
+    #[inline(always)]
+    pub fn position(&self, slot: usize, offset: u32) -> usize {
+        self.stride * slot + offset as usize
+    }
+
+    /// Fills one copy with zeros, or else makes it unset.
+    pub fn reset(&mut self, slot: usize, zeros: bool) {
+        let start = self.position(slot, 0);
+        let span = start..start + self.object.bytes as usize;
+        self.bytes[span.clone()].fill(if zeros { 0 } else { POISON });
+        if let Some(states) = self.states.get_mut(span) {
+            states.fill(if zeros { SET } else { NEVER_WRITTEN });
+        }
+    }
+
+    /// The bits are not yet extended by their sign.
+    #[inline(always)]
+    pub fn read<const BYTES: usize>(&self, position: usize) -> u64 {
+        let mut bytes = [0; 8];
+        bytes[..BYTES].copy_from_slice(&self.bytes[position..position + BYTES]);
+        u64::from_le_bytes(bytes)
+    }
+
+    #[inline(always)]
+    pub fn is_set<const BYTES: usize>(&self, position: usize) -> bool {
+        self.states.get(position..position + BYTES).is_none_or(|states| *states == [SET; BYTES])
+    }
+
+    /// Writes a value that is set, and says whether the bytes changed.
+    #[inline(always)]
+    pub fn write<const BYTES: usize>(&mut self, position: usize, bits: u64) -> bool {
+        let new = &bits.to_le_bytes()[..BYTES];
+        let bytes = &mut self.bytes[position..position + BYTES];
+        let changed = bytes != new;
+        bytes.copy_from_slice(new);
+        if let Some(states) = self.states.get_mut(position..position + BYTES) {
+            states.copy_from_slice(&[SET; BYTES]);
+        }
+        changed
+    }
+
+    /// As `read`, for a scalar of any size.
+    pub fn load(&self, position: usize, bytes: u32) -> Value {
+        let bits = match bytes {
+            1 => self.read::<1>(position),
+            2 => self.read::<2>(position),
+            4 => self.read::<4>(position),
+            _ => self.read::<8>(position),
+        };
+        Value { bits, unset: self.unset_in(position..position + bytes as usize) }
+    }
+
+    /// As `write`, for any scalar.
+    pub fn store(&mut self, position: usize, bytes: u32, value: Value) -> bool {
+        let changed = match bytes {
+            1 => self.write::<1>(position, value.bits),
+            2 => self.write::<2>(position, value.bits),
+            4 => self.write::<4>(position, value.bits),
+            _ => self.write::<8>(position, value.bits),
+        };
+        if !value.is_set() {
+            self.mark(position..position + bytes as usize, value.unset);
+        }
+        changed
+    }
+
+    /// Notes that these bytes were written with a value that is not set.
+    pub fn mark(&mut self, span: Range<usize>, unset: Unset) {
+        let Some(states) = self.states.get_mut(span.clone()) else { return };
+        states.fill(WRITTEN_WITH_UNSET);
+        self.marks.resize(self.states.len(), Unset::NONE);
+        self.marks[span].fill(unset);
+    }
+
+    #[inline(always)]
+    pub fn is_all_set(&self, span: Range<usize>) -> bool {
+        self.states.get(span).is_none_or(|states| states.iter().fold(SET, |all, state| all | state) == SET)
+    }
+
+    #[inline(always)]
+    pub fn unset_in(&self, span: Range<usize>) -> Unset {
+        if self.is_all_set(span.clone()) { Unset::NONE } else { self.greatest_mark(span) }
+    }
+
+    #[cold]
+    fn greatest_mark(&self, span: Range<usize>) -> Unset {
+        span.map(|position| self.mark_at(position)).max().unwrap_or_default()
+    }
+
+    pub fn mark_at(&self, position: usize) -> Unset {
+        match self.states[position] {
+            SET => Unset::NONE,
+            WRITTEN_WITH_UNSET => self.marks[position],
+            _ => {
+                let Object { bytes, element_bytes, origin, .. } = self.object;
+                Unset::new(origin, position % bytes as usize / element_bytes as usize)
+            }
+        }
+    }
+
+    /// Writes bytes that are all set, and says whether any changed.
+    pub fn write_all(&mut self, position: usize, new: &[u8]) -> bool {
+        let span = position..position + new.len();
+        let changed = self.object.space != Space::Private && self.bytes[span.clone()] != *new;
+        self.bytes[span.clone()].copy_from_slice(new);
+        if let Some(states) = self.states.get_mut(span) {
+            states.fill(SET);
+        }
+        changed
+    }
+
+    /// The mark of a part that was never set, in a value of this type. Padding need not be set.
+    pub fn unset_member(&self, position: usize, ty: &Type) -> Unset {
+        let mark = match ty {
+            Type::Array(element, length) => {
+                (0..*length).map(|index| self.unset_member(position + (index * element.size()) as usize, element)).max()
+            }
+            Type::Record(record) => {
+                let members = record.members().iter();
+                let marks = members.map(|member| self.unset_member(position + member.offset as usize, &member.ty));
+                // A union is set if any one of its members is.
+                if record.is_union { marks.min() } else { marks.max() }
+            }
+            // A vector of three has room for a fourth lane, which is padding.
+            Type::Number(scalar, lanes) => {
+                Some(self.unset_in(position..position + scalar.size() as usize * usize::from(*lanes)))
+            }
+            _ => Some(self.unset_in(position..position + ty.size() as usize)),
+        };
+        mark.unwrap_or_default()
+    }
+
+    /// Lets `undo` take back writes of so many bytes at these offsets. Call it before they are made.
+    #[inline(always)]
+    pub fn save(&mut self, offsets: impl Iterator<Item = u32>, bytes: u32) {
+        let mut saved = 0..0;
+        for offset in offsets {
+            let span = offset as usize..(offset + bytes) as usize;
+            if span.start < saved.start || span.end > saved.end {
+                saved = self.save_pages_of(span);
+            }
+        }
+    }
+
+    /// Gives the bytes of those pages.
+    fn save_pages_of(&mut self, span: Range<usize>) -> Range<usize> {
+        let pages = span.start / PAGE_BYTES..span.end.div_ceil(PAGE_BYTES);
+        for page in pages.clone() {
+            let start = page * PAGE_BYTES;
+            let end = self.bytes.len().min(start + PAGE_BYTES);
+            self.saved_pages.entry(page).or_insert_with(|| self.bytes[start..end].to_vec());
+        }
+        pages.start * PAGE_BYTES..pages.end * PAGE_BYTES
+    }
+
+    pub fn undo(&mut self) {
+        for (page, saved) in self.saved_pages.drain() {
+            self.bytes[page * PAGE_BYTES..][..saved.len()].copy_from_slice(&saved);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Atomics. The lanes of an instruction make theirs one after another, from the lowest up.
+
+use ndrange_compiler::arithmetic::{Binary, binary, wrapped};
+use ndrange_compiler::ir::Atomic;
+use ndrange_compiler::types::{Scalar, Space};
+use ndrange_findings::{Sink, Verb};
+
+use super::accesses::{Located, Reach};
+use super::batch::Batch;
+use super::machine::Machine;
+use crate::bytecode::{AtomicCall, Site};
+use crate::lanes::Busy;
+use crate::value::Value;
+
+impl Machine<'_> {
+    /// A stray atomic gives 0.
+    #[inline(never)]
+    pub fn atomic(&mut self, batch: &mut Batch, call: &AtomicCall, site: Site, busy: &Busy) {
+        self.require_set(batch, call.place.pointer, busy.mask, Sink::Address, site);
+        if call.shows_order() {
+            self.order_has_mattered |= busy.first < self.running.last_ordered_lane;
+            self.running.last_ordered_lane = busy.mask.last();
+        }
+        let mut lanes = busy.mask;
+        while let Some(located) = self.locate(batch, Reach::of(call.place, Verb::Updates, site), &mut lanes) {
+            let changed = located.inside.filter(|lane| self.update(batch, call, &located, lane));
+            for lane in located.stray {
+                batch.registers.set(call.to, lane, Value::default());
+            }
+            self.observe(&located.accesses(batch), changed);
+            if !changed.is_empty() {
+                self.running.idle_atomics = 0;
+            } else if call.is_result_used {
+                self.running.idle_atomics = self.running.idle_atomics.saturating_add(1);
+            }
+        }
+    }
+
+    /// Says whether the bytes changed.
+    #[inline(always)]
+    fn update(&mut self, batch: &mut Batch, call: &AtomicCall, located: &Located, lane: usize) -> bool {
+        let scalar = call.place.scalar;
+        let slot = self.slot_of(batch, lane);
+        let allocation = &mut self.memory.allocations[located.operation.object];
+        let position = allocation.position(slot, located.accesses(batch).offset(lane));
+        let stored = allocation.load(position, scalar.size());
+        let old = stored.with_bits(wrapped(scalar, stored.bits));
+        let operand = batch.registers.get(call.operand, lane);
+        let replacement =
+            if call.operand == call.replacement { operand } else { batch.registers.get(call.replacement, lane) };
+        let new = updated(call.operation, scalar, old, operand, replacement);
+        let changed = allocation.store(position, scalar.size(), new);
+        if located.operation.space == Space::Global {
+            self.require_value_set(new, Sink::Result, located.operation.site, batch.first_item + lane as u32);
+        }
+        if call.is_result_used {
+            batch.registers.set(call.to, lane, old);
+        }
+        changed
+    }
+}
+
+/// What an atomic leaves in memory.
+#[inline(always)]
+fn updated(operation: Atomic, scalar: Scalar, old: Value, operand: Value, replacement: Value) -> Value {
+    let replaced_if = |comparison| {
+        let is_replaced = binary(comparison, scalar, operand.bits, old.bits) != 0;
+        if is_replaced { replacement } else { old }
+    };
+    let new = match operation {
+        Atomic::Exchange => return operand,
+        Atomic::Combine(operator) => Value::new(binary(operator, scalar, old.bits, operand.bits)),
+        Atomic::Min => replaced_if(Binary::Less),
+        Atomic::Max => replaced_if(Binary::Greater),
+        Atomic::CompareExchange => replaced_if(Binary::Equal),
+        Atomic::IncrementTo if old.bits >= operand.bits => Value::new(0),
+        Atomic::IncrementTo => Value::new(old.bits + 1),
+        Atomic::DecrementFrom if old.bits == 0 || old.bits > operand.bits => operand,
+        Atomic::DecrementFrom => Value::new(old.bits - 1),
+    };
+    new.depending_on(old).depending_on(operand)
+}
