@@ -16,8 +16,12 @@ pub enum Binary {
     Remainder,
     Add,
     Subtract,
+    /// A shift uses only as many bits of its count as the type's width needs.
     ShiftLeft,
     ShiftRight,
+    /// These use all of their count, so they can shift every bit out.
+    ShiftLeftOut,
+    ShiftRightOut,
     BitAnd,
     BitXor,
     BitOr,
@@ -67,7 +71,7 @@ impl Binary {
         match self {
             Self::Multiply | Self::Divide | Self::Remainder => 10,
             Self::Add | Self::Subtract => 9,
-            Self::ShiftLeft | Self::ShiftRight => 8,
+            Self::ShiftLeft | Self::ShiftRight | Self::ShiftLeftOut | Self::ShiftRightOut => 8,
             Self::Less | Self::Greater | Self::LessOrEqual | Self::GreaterOrEqual => 7,
             Self::Equal | Self::NotEqual => 6,
             Self::BitAnd => 5,
@@ -85,8 +89,8 @@ impl Binary {
             Self::Remainder => "%",
             Self::Add => "+",
             Self::Subtract => "-",
-            Self::ShiftLeft => "<<",
-            Self::ShiftRight => ">>",
+            Self::ShiftLeft | Self::ShiftLeftOut => "<<",
+            Self::ShiftRight | Self::ShiftRightOut => ">>",
             Self::BitAnd => "&",
             Self::BitXor => "^",
             Self::BitOr => "|",
@@ -105,6 +109,12 @@ impl Binary {
     pub fn gives_truth(self) -> bool {
         use Binary::*;
         matches!(self, Less | Greater | LessOrEqual | GreaterOrEqual | Equal | NotEqual | And | Or)
+    }
+
+    /// Whether it is a shift that uses all of its count, and this count leaves none of the value's bits.
+    #[inline(always)]
+    pub fn shifts_all_out(self, scalar: Scalar, count: u64) -> bool {
+        matches!(self, Self::ShiftLeftOut | Self::ShiftRightOut) && count >= u64::from(8 * scalar.size())
     }
 
     pub fn divides(self) -> bool {
@@ -171,6 +181,7 @@ pub fn whole(scalar: Scalar, bits: u64) -> i128 {
 }
 
 /// The nearest value that an integer of this type can hold.
+#[inline(always)]
 pub fn saturated(scalar: Scalar, value: i128) -> i128 {
     let bits = 8 * scalar.size() - u32::from(scalar.is_signed());
     value.clamp(if scalar.is_signed() { -1 << bits } else { 0 }, (1 << bits) - 1)
@@ -204,7 +215,6 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
     let a = left as i64;
     let b = right as i64;
     let less = |x: u64, y: u64| if unsigned { x < y } else { (x as i64) < y as i64 };
-    // A shift uses only as many bits of its count as the type's width needs.
     let count = || right as u32 & (8 * scalar.size() - 1);
     let value = match operator {
         Add => left.wrapping_add(right),
@@ -215,9 +225,11 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
         Divide => a.wrapping_div(b) as u64,
         Remainder if unsigned => left % right,
         Remainder => a.wrapping_rem(b) as u64,
-        ShiftLeft => left << count(),
-        ShiftRight if unsigned => left >> count(),
-        ShiftRight => (a >> count()) as u64,
+        ShiftRightOut if scalar.is_signed() && operator.shifts_all_out(scalar, right) => (a >> 63) as u64,
+        ShiftLeftOut | ShiftRightOut if operator.shifts_all_out(scalar, right) => 0,
+        ShiftLeft | ShiftLeftOut => left << count(),
+        ShiftRight | ShiftRightOut if unsigned => left >> count(),
+        ShiftRight | ShiftRightOut => (a >> count()) as u64,
         BitAnd => left & right,
         BitXor => left ^ right,
         BitOr => left | right,
@@ -233,7 +245,31 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
     wrapped(scalar, value)
 }
 
-/// A float beyond an integer's range saturates; OpenCL leaves that to the device.
+/// Whether it is a conversion of a float that the integer type cannot hold. C leaves its result undefined.
+#[inline(always)]
+pub fn overflows(from: Scalar, to: Scalar, how: Conversion, bits: u64) -> bool {
+    if !from.is_float() || to.is_float() || to == Scalar::Bool || how.saturate {
+        return false;
+    }
+    let value = rounded(real(from, bits), how.rounding);
+    let least = saturated(to, i128::MIN) as f64;
+    let end = (saturated(to, i128::MAX) + 1) as f64;
+    // Beside the least long there is no double that is less by under 1.
+    !(value < end && (value > least - 1.0 || value == least))
+}
+
+/// It leaves rounding towards zero to the cast that follows.
+#[inline(always)]
+fn rounded(value: f64, rounding: Rounding) -> f64 {
+    match rounding {
+        Rounding::Usual | Rounding::Zero => value,
+        Rounding::Nearest => value.round_ties_even(),
+        Rounding::Up => value.ceil(),
+        Rounding::Down => value.floor(),
+    }
+}
+
+/// Where it `overflows`, it does as a card does: it takes the nearest value of 32 or 64 bits, and cuts that down.
 #[inline(always)]
 pub fn convert(from: Scalar, to: Scalar, Conversion { saturate, rounding }: Conversion, bits: u64) -> u64 {
     if to == Scalar::Bool {
@@ -243,14 +279,14 @@ pub fn convert(from: Scalar, to: Scalar, Conversion { saturate, rounding }: Conv
     } else if to.is_float() {
         to_float(from, to, rounding, bits)
     } else if from.is_float() {
-        let value = real(from, bits);
-        let rounded = match rounding {
-            Rounding::Usual | Rounding::Zero => value,
-            Rounding::Nearest => value.round_ties_even(),
-            Rounding::Up => value.ceil(),
-            Rounding::Down => value.floor(),
+        let value = rounded(real(from, bits), rounding);
+        let nearest = match (to.size(), to.is_signed()) {
+            (8, true) => value as i64 as u64,
+            (8, false) => value as u64,
+            (_, true) => value as i32 as u64,
+            (_, false) => (value as u32).into(),
         };
-        saturated(to, rounded as i128) as u64
+        if saturate { saturated(to, whole(to, nearest)) as u64 } else { wrapped(to, nearest) }
     } else if saturate {
         saturated(to, whole(from, bits)) as u64
     } else {

@@ -1,6 +1,6 @@
 //! Builds expressions whose operands are typed already, and folds constants.
 
-use crate::arithmetic::{Binary, Conversion, binary, convert, from_real, wrapped};
+use crate::arithmetic::{Binary, Conversion, binary, convert, from_real, overflows, wrapped};
 use crate::builtins::Formula;
 use crate::ir::{Expression, Node};
 use crate::types::{Scalar, Type};
@@ -28,14 +28,20 @@ fn folded(ty: &Type, node: &Node) -> Option<Vec<u64>> {
         Node::Binary(operator, left, right) => {
             let scalar = left.ty.scalar()?;
             let lanes = left.constant()?.iter().zip(right.constant()?);
-            // Division by zero is left for the run to report.
+            // What is undefined is left for the run to report.
             if operator.divides() && !scalar.is_float() && right.constant()?.contains(&0) {
+                return None;
+            }
+            if right.constant()?.iter().any(|&count| operator.shifts_all_out(scalar, count)) {
                 return None;
             }
             lanes.map(|(&a, &b)| binary(*operator, scalar, a, b)).collect()
         }
         Node::Convert(value, conversion) => match (value.ty.number(), ty.number()) {
             (Some((from, _)), Some((to, _))) => {
+                if value.constant()?.iter().any(|&bits| overflows(from, to, *conversion, bits)) {
+                    return None;
+                }
                 value.constant()?.iter().map(|&bits| convert(from, to, *conversion, bits)).collect()
             }
             // Of the conversions to or from a pointer, only that of null is known.

@@ -143,6 +143,8 @@ impl Printer<'_, '_> {
                 let result = result.map_or_else(String::new, |result| format!("{} = ", self.name(result)));
                 format!("{result}image {operation:?} of {}({})", self.expression(image), self.list(operands))
             }
+            Action::Fence { reaches_other_groups: true } => "fence".into(),
+            Action::Fence { reaches_other_groups: false } => "fence within the group".into(),
             Action::Fail => "fail".into(),
             Action::Print { format, arguments } => {
                 format!("print \"{}\" ({})", format.escape_ascii(), self.list(arguments))

@@ -13,8 +13,10 @@ pub struct Semantics {
     pub narrows_wide_numbers: bool,
     /// Whether a work-group's local memory starts as zeros, rather than with no value.
     pub zeroes_local_memory: bool,
-    /// Whether a barrier waits only for the work-items that have not ended. Otherwise to end early is a fault.
+    /// Whether a barrier excuses the work-items that have returned. Otherwise to end early is a fault.
     pub barrier_skips_ended_items: bool,
+    /// Whether a float that an integer cannot hold converts to the nearest that it can. Otherwise that is a fault.
+    pub conversions_saturate: bool,
     /// Whether every kernel's source states its group size, so that a launch cannot choose one.
     pub source_fixes_group_size: bool,
     /// Whether a launch gives the number of groups, rather than of work-items. Such a launch has no NULL group size.
@@ -31,6 +33,8 @@ pub struct Semantics {
     /// Whether the grammar and the rules are those of C++, with its classes, templates, references and namespaces.
     pub is_cpp: bool,
     pub library: Library,
+    /// Whether a shift uses only the low bits of its count. Otherwise a larger count is undefined.
+    pub shifts_wrap: bool,
     /// Whether a pointer may point into any memory. Otherwise its type names an address space, such as `__global`.
     pub has_generic_pointers: bool,
     /// Whether the language allows pointers to functions. This compiler never takes them, but says why it does not.
@@ -80,6 +84,7 @@ impl Semantics {
         narrows_wide_numbers: false,
         zeroes_local_memory: false,
         barrier_skips_ended_items: false,
+        conversions_saturate: false,
         source_fixes_group_size: false,
         launch_counts_groups: false,
         portable_group_size: 256,
@@ -96,6 +101,7 @@ impl Semantics {
         },
         is_cpp: false,
         library: Library::OpenCl,
+        shifts_wrap: true,
         has_generic_pointers: false,
         has_function_pointers: false,
         has_long_long: false,
@@ -111,6 +117,7 @@ impl Semantics {
         narrows_wide_numbers: true,
         zeroes_local_memory: false,
         barrier_skips_ended_items: true,
+        conversions_saturate: false,
         source_fixes_group_size: false,
         launch_counts_groups: true,
         portable_group_size: 1024,
@@ -127,6 +134,7 @@ impl Semantics {
         },
         is_cpp: true,
         library: Library::Cuda,
+        shifts_wrap: false,
         has_generic_pointers: true,
         has_function_pointers: true,
         has_long_long: true,
@@ -144,6 +152,7 @@ impl Semantics {
         narrows_wide_numbers: false,
         zeroes_local_memory: true,
         barrier_skips_ended_items: false,
+        conversions_saturate: true,
         source_fixes_group_size: true,
         launch_counts_groups: true,
         portable_group_size: 256,

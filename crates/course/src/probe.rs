@@ -237,9 +237,15 @@ pub fn finding_answer(category: Option<Category>) -> &'static str {
         Some(Category::OutOfBounds) => "An access out of bounds",
         Some(Category::Race | Category::SameValueRace) => "A race",
         Some(Category::BarrierDivergence) => "A barrier that some miss",
-        Some(Category::Uninitialized | Category::DivisionByZero | Category::Assertion | Category::ImageMisuse) => {
-            "Another bug"
-        }
+        Some(
+            Category::Misaligned
+            | Category::InvalidAtomic
+            | Category::Uninitialized
+            | Category::DivisionByZero
+            | Category::ConversionOverflow
+            | Category::Assertion
+            | Category::ImageMisuse,
+        ) => "Another bug",
     }
 }
 

@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use ndrange_launch::Ids;
 use ndrange_source::Line;
-use ndrange_values::ImageFormat;
+use ndrange_values::{ImageFormat, Scalar};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
@@ -115,6 +115,21 @@ pub enum Fault {
     /// OpenCL does not define this read with this sampler.
     UndefinedSampler,
     NullPointer,
+    /// The access starts at this byte of its object, which is no multiple of its type's alignment.
+    Misaligned {
+        buffer: Rc<str>,
+        byte: u32,
+        alignment: u32,
+    },
+    /// An atomic on a work-item's own variable.
+    PrivateAtomic {
+        variable: Rc<str>,
+    },
+    /// A float whose whole part the integer type cannot hold. `value` has its bits as a double.
+    ConversionOverflow {
+        value: u64,
+        to: Scalar,
+    },
     DivisionByZero,
     FailedAssertion,
     /// The finding's items wait for a lane in their mask that does not come, or are not in that mask themselves.
@@ -145,12 +160,32 @@ pub enum Fault {
 pub enum Category {
     BarrierDivergence,
     OutOfBounds,
+    Misaligned,
+    InvalidAtomic,
     Race,
     Uninitialized,
     DivisionByZero,
+    ConversionOverflow,
     Assertion,
     ImageMisuse,
     SameValueRace,
+}
+
+/// Something that a run did, which its language leaves undefined but which cards are known to carry out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Doubt {
+    /// A shift by at least as many bits as its type has, or by a negative number.
+    WideShift { count: i64, bits: u32 },
+    /// The mask of a warp's operation names a thread that has gone past it.
+    LaneWentPast { absent: Ids },
+}
+
+/// The first doubt of its kind on a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Warning {
+    pub line: Line,
+    pub doubt: Doubt,
+    pub item: Ids,
 }
 
 /// The first fault of its kind on a line, and how often it recurred.
@@ -191,7 +226,10 @@ impl Fault {
             | Self::OutsideImage { .. }
             | Self::NullPointer => Category::OutOfBounds,
             Self::ImageFormat { .. } | Self::UndefinedSampler => Category::ImageMisuse,
+            Self::Misaligned { .. } => Category::Misaligned,
+            Self::PrivateAtomic { .. } => Category::InvalidAtomic,
             Self::DivisionByZero => Category::DivisionByZero,
+            Self::ConversionOverflow { .. } => Category::ConversionOverflow,
             Self::BarrierDivergence { .. } | Self::BarrierFlags { .. } | Self::WarpMask { .. } => {
                 Category::BarrierDivergence
             }

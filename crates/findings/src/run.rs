@@ -6,7 +6,7 @@ use ndrange_text::sort_by_key;
 use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Fault, Finding};
+use crate::finding::{Fault, Finding, Warning};
 
 const MAX_FINDINGS: usize = 50;
 const MAX_ITEMS_NAMED: usize = 64;
@@ -19,6 +19,7 @@ pub struct KernelRun {
     pub findings: Vec<Finding>,
     /// Whether further findings were left out of the list.
     pub has_more_findings: bool,
+    pub warnings: Vec<Warning>,
 }
 
 impl KernelRun {
@@ -52,6 +53,14 @@ impl KernelRun {
             if finding.items.len() < MAX_ITEMS_NAMED && !finding.items.contains(item) {
                 finding.items.push(*item);
             }
+        }
+    }
+
+    /// Adds a warning, unless its line has one of that kind.
+    pub fn warn(&mut self, warning: Warning) {
+        let kind = |warning: &Warning| (warning.line, std::mem::discriminant(&warning.doubt));
+        if self.warnings.len() < MAX_FINDINGS && !self.warnings.iter().any(|known| kind(known) == kind(&warning)) {
+            self.warnings.push(warning);
         }
     }
 

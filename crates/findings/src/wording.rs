@@ -2,7 +2,7 @@
 
 use ndrange_launch::Ids;
 use ndrange_source::{Headers, Line};
-use ndrange_text::{Terms, capitalised, counted, point};
+use ndrange_text::{Terms, capitalised, counted, point, with_article};
 use ndrange_values::{ImageFormat, Scalar};
 
 use crate::finding::{Category, Fault, Finding, Race, RaceAccess, Sink, Unordered, UnsetSource, Verb};
@@ -13,9 +13,12 @@ impl Category {
         match self {
             Self::BarrierDivergence => "Barrier divergence",
             Self::OutOfBounds => "Out of bounds",
+            Self::Misaligned => "Misaligned access",
+            Self::InvalidAtomic => "Invalid atomic",
             Self::Race => "Race",
             Self::Uninitialized => "Uninitialized value",
             Self::DivisionByZero => "Division by zero",
+            Self::ConversionOverflow => "Value out of range",
             Self::Assertion => "Failed assertion",
             Self::ImageMisuse => "Misused image",
             Self::SameValueRace => "Race with one value",
@@ -81,6 +84,20 @@ impl Wording<'_> {
                  read_imagef. It and normalized coordinates need a float2, and only normalized coordinates can repeat."
             ),
             Fault::NullPointer => format!("{subject} uses a null pointer. Point it at something, or test it first."),
+            Fault::Misaligned { buffer, byte, alignment } => format!(
+                "{subject} uses a value at byte {byte} of {buffer}, but its type must start at a multiple of \
+                 {alignment}. A GPU stops the kernel there. Move it, or take its parts one by one."
+            ),
+            Fault::PrivateAtomic { variable } => format!(
+                "{subject} uses an atomic on {variable}, which is its own. A GPU stops the kernel there. Put it in \
+                 global or {}, or use a plain operator.",
+                self.terms.local_memory
+            ),
+            Fault::ConversionOverflow { value, to } => format!(
+                "{subject} converts {} to {}, which cannot hold it, so the result is not defined. Clamp the value first.",
+                short_float(f64::from_bits(*value)),
+                with_article(to.name())
+            ),
             Fault::DivisionByZero => {
                 format!("{subject} divides an integer by zero, which gives no defined value. Test the divisor first.")
             }
@@ -273,6 +290,12 @@ fn wrong_image_format(image: &str, format: ImageFormat) -> String {
         "{image} has the format {format}, which only read_image{suffix} and write_image{suffix} can take. Use those, \
          or change the image's format."
     )
+}
+
+/// With an exponent where it is large, and with no more digits than a float has if it is one.
+fn short_float(value: f64) -> String {
+    let single = value as f32;
+    if f64::from(single) == value { format!("{single:?}") } else { format!("{value:?}") }
 }
 
 fn element(name: &str, index: Option<u32>) -> String {

@@ -41,6 +41,15 @@ pub enum NoteKind {
         launched: u32,
     },
     Warning(Diagnostic),
+    /// `item` and `absent` are IDs as the visitor reads them.
+    WideShift {
+        item: String,
+        count: i64,
+        bits: u32,
+    },
+    LaneWentPast {
+        absent: String,
+    },
     /// WGSL's rule of uniformity fails, though the run may be right.
     BrowsersRefuse {
         barrier: Line,
@@ -80,7 +89,7 @@ impl Note {
             NoteKind::ShapesDiffer { .. } => "SHAPES_DIFFER",
             NoteKind::NothingWritten => "NOTHING_WRITTEN",
             NoteKind::FewItemsWork { .. } => "FEW_ITEMS_WORK",
-            NoteKind::Warning(_) => "WARNING",
+            NoteKind::Warning(_) | NoteKind::WideShift { .. } | NoteKind::LaneWentPast { .. } => "WARNING",
             NoteKind::BrowsersRefuse { .. } => "BROWSERS_REFUSE",
             NoteKind::DoublesAsFloats | NoteKind::LooseMaths { .. } => "GPU_ACCURACY",
         }
@@ -127,6 +136,14 @@ impl Note {
                 counted(*launched, work_item)
             ),
             NoteKind::Warning(warning) => warning.message.clone(),
+            NoteKind::WideShift { item, count, bits } => format!(
+                "Thread {item} shifts a number of {bits} bits by {count}, which C++ leaves undefined. A card shifts \
+                 every bit out, as is done here, but a CPU does not."
+            ),
+            NoteKind::LaneWentPast { absent } => format!(
+                "The mask names thread {absent}, which goes past this without taking part. That is undefined, though \
+                 cards often run it. Make the mask with __ballot_sync before the branch."
+            ),
             NoteKind::BrowsersRefuse { barrier, branch } => format!(
                 "A browser refuses this shader, even if no invocation skips the barrier on line {}: line {} depends on the \
                  invocation's own ID. Guard the work with an if, and leave the barrier outside it.",

@@ -45,7 +45,7 @@ pub struct Code {
     pub blocks: Vec<BasicBlock>,
     /// Whether a group's local memory starts as zeros.
     pub zeroes_local_memory: bool,
-    /// Whether a barrier waits only for the work-items that have not ended.
+    /// Whether a barrier excuses the work-items that have returned.
     pub barrier_skips_ended_items: bool,
 }
 
@@ -116,10 +116,11 @@ pub enum Op {
         to: Register,
         axis: Register,
     },
-    /// Turns a pointer into a number that can be stored or cast.
+    /// Turns a pointer into a number. One that `is_stored` leads back to the pointer's object, however far outside it is.
     AddressOf {
         to: Register,
         pointer: Register,
+        is_stored: bool,
     },
     /// Undoes `AddressOf`.
     PointerTo {
@@ -139,6 +140,7 @@ pub enum Op {
         to: Register,
         from: Register,
         ty: Type,
+        alignment: u32,
     },
     /// Fills a whole object with zeros, or else makes it unset.
     Reset {
@@ -184,10 +186,22 @@ pub enum Op {
     Barrier {
         fences: Register,
     },
+    Fence {
+        reaches_other_groups: bool,
+    },
+    /// The work-item leaves a statement that holds such a meeting, whether or not it came to it.
+    GoPast(Meeting),
     /// Pauses the work-item. It gets its result once the other lanes have come.
     Warp(WarpCall),
     FailAssertion,
     End,
+}
+
+/// Where work-items wait for each other.
+#[derive(Clone, Copy)]
+pub enum Meeting {
+    Barrier,
+    WarpOperation,
 }
 
 /// How a result follows from the inputs alone.
@@ -225,6 +239,8 @@ pub struct Place {
     pub pointer: Register,
     /// It is added to the pointer, in bytes.
     pub displacement: u32,
+    /// Its first byte must lie at a multiple of this.
+    pub alignment: u32,
 }
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 //!
 //! A routine is the formula with its operator and its types as constants, so both always give the same.
 
-use ndrange_compiler::arithmetic::{Binary, Conversion, binary, convert, from_real, real, wrapped};
+use ndrange_compiler::arithmetic::{Binary, Conversion, binary, convert, from_real, overflows, real, wrapped};
 use ndrange_compiler::builtins::{self, Builtin, PICK};
 use ndrange_compiler::types::Scalar;
 
@@ -96,7 +96,7 @@ macro_rules! return_if_listed {
 }
 
 fn binary_routine(operator: Binary, scalar: Scalar) -> Option<Routine> {
-    use Binary::{Divide, Remainder};
+    use Binary::{Divide, Remainder, ShiftLeftOut, ShiftRightOut};
     return_if_listed! {
         (operator, scalar),
         UInt | Int, u32 => u32: [Add Subtract Multiply ShiftLeft BitAnd BitXor BitOr Equal NotEqual And Or];
@@ -115,6 +115,9 @@ fn binary_routine(operator: Binary, scalar: Scalar) -> Option<Routine> {
         (Divide, Scalar::UInt) => Some(division::<false, false>),
         (Remainder, Scalar::Int) => Some(division::<true, true>),
         (Remainder, Scalar::UInt) => Some(division::<false, true>),
+        (ShiftLeftOut, Scalar::Int | Scalar::UInt) => Some(shift::<false, true>),
+        (ShiftRightOut, Scalar::Int) => Some(shift::<true, false>),
+        (ShiftRightOut, Scalar::UInt) => Some(shift::<false, false>),
         _ => None,
     }
 }
@@ -128,6 +131,29 @@ fn division<const IS_SIGNED: bool, const IS_REMAINDER: bool>(
     let operator = if IS_REMAINDER { Binary::Remainder } else { Binary::Divide };
     let routine = routine!(map_each, scalar, u32 => u32, |a, b| binary(operator, scalar, a, b));
     registers.lanes_holding(operands.inputs[1], busy, 0).is_empty() && routine(registers, operands, busy)
+}
+
+fn shift<const IS_SIGNED: bool, const IS_LEFT: bool>(
+    registers: &mut Registers,
+    operands: &Operands,
+    busy: &Busy,
+) -> bool {
+    let scalar = if IS_SIGNED { Scalar::Int } else { Scalar::UInt };
+    let operator = if IS_LEFT { Binary::ShiftLeft } else { Binary::ShiftRight };
+    let routine = routine!(map_each, scalar, u32 => u32, |a, b| binary(operator, scalar, a, b));
+    let too_far = registers.lanes_where(operands.inputs[1], busy, |count: u32| count >= u32::BITS);
+    too_far.is_empty() && routine(registers, operands, busy)
+}
+
+/// From a float or a double, which `From` holds, to an integer of at most 32 bits.
+#[inline(always)]
+fn truncation<From: Bits>(registers: &mut Registers, operands: &Operands, busy: &Busy, target: Scalar) -> bool {
+    let source = if size_of::<From>() == 4 { Scalar::Float } else { Scalar::Double };
+    let how = Conversion::default();
+    let routine = routine!(map_each, source, From => u32, |bits| convert(source, target, how, bits));
+    let values = registers.row::<From>(operands.inputs[0]);
+    let fits = busy.mask.into_iter().all(|lane| !overflows(source, target, how, values[lane].into()));
+    fits && routine(registers, operands, busy)
 }
 
 fn conversion_routine(source: Scalar, target: Scalar) -> Option<Routine> {
@@ -151,6 +177,9 @@ fn conversion_routine(source: Scalar, target: Scalar) -> Option<Routine> {
         (Int, Double) => conversion!(map, Int => Double, u32 => u64),
         (Float, Double) => conversion!(map, Float => Double, u32 => u64),
         (Double, Float) => conversion!(map, Double => Float, u64 => u32),
+        (Float, Int) => |registers, operands, busy| truncation::<u32>(registers, operands, busy, Int),
+        (Float, UChar) => |registers, operands, busy| truncation::<u32>(registers, operands, busy, UChar),
+        (Double, Int) => |registers, operands, busy| truncation::<u64>(registers, operands, busy, Int),
         _ => return None,
     })
 }

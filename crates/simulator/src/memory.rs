@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ndrange_compiler::types::{Space, Type};
 use ndrange_findings::Verb;
+use rustc_hash::FxHashMap;
 
 use crate::allocation::Allocation;
 use crate::bytecode::Site;
@@ -15,6 +16,10 @@ use crate::value::Value;
 
 /// A pointer that is stored or cast needs an address. Objects start on these boundaries, with such a gap between them.
 const SPACING: u32 = 4096;
+/// The addresses from here on stand for stored pointers that lie far outside their objects.
+const FIRST_STRAY_ADDRESS: u32 = 0xf000_0000;
+/// Further ones keep only their object.
+const MAX_STRAY_POINTERS: usize = 1 << 20;
 const MAX_STRING_BYTES: u32 = 4096;
 
 pub struct Memory {
@@ -22,6 +27,9 @@ pub struct Memory {
     pub allocations: Vec<Allocation>,
     /// The address of each object.
     addresses: Vec<u32>,
+    /// The pointers behind the addresses from `FIRST_STRAY_ADDRESS` on, and the index of each.
+    strays: Vec<u64>,
+    stray_indices: FxHashMap<u64, u32>,
     /// What one group's registers and variables take.
     group_bytes: u64,
 }
@@ -77,7 +85,13 @@ impl Memory {
     /// `register_bytes` count towards the limit for one group.
     pub fn new(register_bytes: u64) -> Result<Self, Halt> {
         let null = Allocation::new(Object::unnamed(Space::Constant, &Type::Void), Some(Vec::new()), 1);
-        let mut memory = Self { allocations: vec![null], addresses: vec![0], group_bytes: 0 };
+        let mut memory = Self {
+            allocations: vec![null],
+            addresses: vec![0],
+            strays: Vec::new(),
+            stray_indices: FxHashMap::default(),
+            group_bytes: 0,
+        };
         memory.reserve(register_bytes)?;
         Ok(memory)
     }
@@ -102,8 +116,8 @@ impl Memory {
     fn next_address(&self, bytes: u32) -> Option<u32> {
         let end = self.addresses.last()? + self.allocations.last()?.object.bytes;
         let address = end.checked_next_multiple_of(SPACING)?.checked_add(SPACING)?;
-        address.checked_add(bytes)?;
-        (self.allocations.len() < MAX_OBJECTS).then_some(address)
+        (address.checked_add(bytes)? < FIRST_STRAY_ADDRESS - SPACING && self.allocations.len() < MAX_OBJECTS)
+            .then_some(address)
     }
 
     /// In the order of their numbers.
@@ -140,8 +154,27 @@ impl Memory {
         start.wrapping_add(pointer::offset_of(pointer) as u32).into()
     }
 
+    /// What memory holds for a pointer. It is its address, unless that would lead to another object.
+    pub fn stored_form(&mut self, mut pointer: u64) -> u64 {
+        let address = self.address_of(pointer);
+        if self.pointer_to(address) == pointer {
+            return address;
+        }
+        if self.strays.len() >= MAX_STRAY_POINTERS && !self.stray_indices.contains_key(&pointer) {
+            pointer = pointer::moved(pointer, i64::MAX / 4);
+        }
+        let index = *self.stray_indices.entry(pointer).or_insert_with(|| {
+            self.strays.push(pointer);
+            self.strays.len() as u32 - 1
+        });
+        (FIRST_STRAY_ADDRESS + index).into()
+    }
+
     /// An address in the gap between two objects belongs to the nearer one.
     pub fn pointer_to(&self, address: u64) -> u64 {
+        if let Some(&stray) = self.strays.get((address as u32).wrapping_sub(FIRST_STRAY_ADDRESS) as usize) {
+            return stray;
+        }
         let reach = address + u64::from(SPACING / 2);
         let number = self.addresses.partition_point(|&start| u64::from(start) <= reach) - 1;
         pointer::new(number, ((address as u32).wrapping_sub(self.addresses[number]) as i32).into())

@@ -9,7 +9,7 @@ mod program;
 mod walk;
 
 pub use constants::constant_bytes;
-pub use operations::{Atomic, ImageOperation, WarpOperation, WorkItemQuery, copy_flags};
+pub use operations::{Atomic, GLOBAL_FENCE, ImageOperation, LOCAL_FENCE, WarpOperation, WorkItemQuery, copy_flags};
 pub use program::{Action, Block, Expression, Function, Implicit, Label, Node, Place, Program, Statement, Variable};
 pub use walk::{statements_within, with_descendants};
 

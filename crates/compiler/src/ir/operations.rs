@@ -102,6 +102,10 @@ pub enum ImageOperation {
     Write(Scalar),
 }
 
+/// The flags of a barrier, as `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE`.
+pub const LOCAL_FENCE: u64 = 1;
+pub const GLOBAL_FENCE: u64 = 2;
+
 /// An async copy is three barriers around its accesses, with these flags, which fence no memory.
 pub mod copy_flags {
     pub const STARTS: u64 = 1 << 28;

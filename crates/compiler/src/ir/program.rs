@@ -27,6 +27,8 @@ pub struct Program {
     pub labels: Arena<Label>,
     /// Whether `0.5` is a double rather than a float.
     pub double_literals: bool,
+    /// Whether a struct is packed, so that an access need not be aligned.
+    pub has_packed_members: bool,
     pub notes: Vec<Diagnostic>,
     /// Ask `semantics` what it means.
     pub dialect: Dialect,
@@ -196,6 +198,10 @@ pub enum Action {
     Return,
     Barrier {
         fences: Expression,
+    },
+    /// Whoever sees a later atomic of this work-item also sees its accesses before the fence.
+    Fence {
+        reaches_other_groups: bool,
     },
     Atomic {
         operation: Atomic,

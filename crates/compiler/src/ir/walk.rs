@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::program::{Action, Block, Expression, Function, Place, Program, Statement};
+use super::program::{Action, Expression, Function, Place, Program, Statement};
 use crate::arena::Handle;
 
 /// Room for a typical statement's expressions, so that the list seldom grows.
@@ -30,12 +30,12 @@ impl Program {
     /// The statements of a function, and of all that it calls.
     pub fn statements_reached_from(&self, function: Handle<Function>) -> Vec<&Statement> {
         let reached = self.callees_first(function).into_iter();
-        reached.filter_map(|function| self.functions[function].body.as_ref()).flat_map(statements_within).collect()
+        reached.filter_map(|function| self.functions[function].body.as_deref()).flat_map(statements_within).collect()
     }
 }
 
 /// The statements of a block, and all within them.
-pub fn statements_within(block: &Block) -> Vec<&Statement> {
+pub fn statements_within(block: &[Statement]) -> Vec<&Statement> {
     let mut statements = Vec::from_iter(block);
     let mut next = 0;
     while let Some(&statement) = statements.get(next) {

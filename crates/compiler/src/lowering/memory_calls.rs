@@ -4,7 +4,7 @@ use super::state::Lowering;
 use crate::arithmetic::Binary;
 use crate::builders::{constant, converted, nothing};
 use crate::diagnostic::Result;
-use crate::ir::{Action, Atomic, Expression, copy_flags};
+use crate::ir::{Action, Atomic, Expression, GLOBAL_FENCE, copy_flags};
 use crate::syntax::tree::{self, Form};
 use crate::types::{Scalar, Space, Type};
 
@@ -48,8 +48,13 @@ impl Lowering {
             "wait_group_events" => {
                 self.emit(Action::Barrier { fences: constant(Scalar::UInt, copy_flags::IS_AWAITED) });
             }
-            // These order or speed up one work-item's accesses, which are in order here anyway.
-            "mem_fence" | "read_mem_fence" | "write_mem_fence" | "prefetch" => {}
+            "mem_fence" | "write_mem_fence" => {
+                let [flags] = self.exactly(name, arguments)?;
+                let reaches_other_groups = flags.constant().is_none_or(|flags| flags[0] & GLOBAL_FENCE != 0);
+                self.emit(Action::Fence { reaches_other_groups });
+            }
+            // These order or speed up one work-item's reads, which are in order here anyway.
+            "read_mem_fence" | "prefetch" => {}
             "async_work_group_copy" | "async_work_group_strided_copy" => {
                 return self.group_copy(name, arguments).map(Some);
             }

@@ -73,7 +73,15 @@ impl Lowering {
             let remedy = if operator == Binary::Remainder { "Use fmod." } else { "For a power, use pow." };
             return self.span.invalid(format!("This operator works only on integers. {remedy}"));
         }
-        let value = applied(operator, converted(left, scalar, lanes), converted(right, scalar, lanes));
+        let right = converted(right, scalar, lanes);
+        let is_within_width = matches!(right.constant(), Some(&[count]) if count < u64::from(8 * scalar.size()));
+        let operator = match operator {
+            _ if self.semantics().shifts_wrap || is_within_width => operator,
+            Binary::ShiftLeft => Binary::ShiftLeftOut,
+            Binary::ShiftRight => Binary::ShiftRightOut,
+            _ => operator,
+        };
+        let value = applied(operator, converted(left, scalar, lanes), right);
         Ok(if operator.gives_truth() { as_truth(value) } else { value })
     }
 

@@ -167,6 +167,7 @@ impl Lowering {
                 let natural_alignment =
                     if attributes.is_packed || member_attributes.is_packed { 1 } else { ty.alignment() };
                 let alignment = natural_alignment.max(member_attributes.alignment);
+                self.program.has_packed_members |= alignment < ty.alignment();
                 let offset = if record.is_union { 0 } else { layout.size.next_multiple_of(alignment) };
                 layout.alignment = layout.alignment.max(alignment);
                 layout.size = layout.size.max(offset + self.require_size(&ty)?);

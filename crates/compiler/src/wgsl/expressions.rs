@@ -108,6 +108,10 @@ impl Writer<'_> {
             Code::unary('-', &self.value(right))
         } else if matches!(operator, Binary::ShiftLeft | Binary::ShiftRight) {
             self.shift(operator, left, right)
+        } else if matches!(operator, Binary::ShiftLeftOut | Binary::ShiftRightOut) {
+            let direction = if operator == Binary::ShiftLeftOut { "left" } else { "right" };
+            let function = self.library(&format!("cl_shift_{direction}_{}", scalar_type(scalar)));
+            Code::call(function, format!("{}, {}", self.value(left), self.value(right)))
         } else if operator.divides() && !scalar.is_float() && may_be_zero {
             self.checked_division(operator, left, right)
         } else {

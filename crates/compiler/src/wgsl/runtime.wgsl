@@ -59,6 +59,15 @@ fn report_fault(site: u32, at: i32) {
     if place < 16u { report.sites[site].first[place] = vec4u(global_id, u32(at)); }
 }
 
+// A card's shifts use all of their count, where WGSL's wrap round.
+fn cl_shift_left_u32(a: u32, count: u32) -> u32 { return select(0u, a << (count & 31u), count < 32u); }
+
+fn cl_shift_left_i32(a: i32, count: i32) -> i32 { return i32(cl_shift_left_u32(u32(a), u32(count))); }
+
+fn cl_shift_right_u32(a: u32, count: u32) -> u32 { return select(0u, a >> (count & 31u), count < 32u); }
+
+fn cl_shift_right_i32(a: i32, count: i32) -> i32 { return a >> min(u32(count), 31u); }
+
 // An index times a stride. It sticks when far out, so that it cannot wrap back into bounds.
 fn scaled(index: i32, stride: i32) -> i32 {
     let far = 0x30000000 / abs(stride);

@@ -8,17 +8,16 @@ use super::narrowing::in_32_bits;
 use super::setting::{Obstacle, Result, Setting, obstacle};
 use super::steps::{Case, Fence, Kind, Routine, Step, Steps};
 use super::syntax::WORD_BYTES;
-use crate::ir::{Action, Expression, Function, Handle, Label, Node, Place, Program, Statement, Variable, copy_flags};
+use crate::ir::{
+    Action, Expression, Function, GLOBAL_FENCE, Handle, LOCAL_FENCE, Label, Node, Place, Program, Statement, Variable,
+    copy_flags,
+};
 use crate::types::Type;
 
 /// Of the whole shader. Drivers take seconds to compile one of this size.
 pub const MAX_STATEMENTS: u64 = 20_000;
 /// WGSL promises 127 levels of braces, and the generated code adds a few.
 const MAX_DEPTH: u32 = 60;
-
-/// OpenCL's `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE`.
-const LOCAL_FENCE: u64 = 1;
-const GLOBAL_FENCE: u64 = 2;
 
 /// What becomes of a test that all work-items of the launch pass, or that none does.
 #[derive(Clone, Copy)]
@@ -210,7 +209,9 @@ impl Structurer<'_> {
             Action::Switch { value, cases, body } => {
                 Kind::Switch { value: self.expression(value), cases: self.cases(line, cases, body, result)? }
             }
-            Action::Label(_) | Action::Declare(_) | Action::CheckIndex { .. } => return Ok(Vec::new()),
+            Action::Label(_) | Action::Declare(_) | Action::CheckIndex { .. } | Action::Fence { .. } => {
+                return Ok(Vec::new());
+            }
             Action::Goto(_) => return obstacle(line, "WGSL has no goto"),
             Action::Print { .. } => return obstacle(line, "WGSL has no printf"),
             Action::Warp { .. } => return obstacle(line, "A browser's GPU need not have warps of 32 lanes"),

@@ -4,11 +4,11 @@ use ndrange_compiler::ir::{Expression, Node, Statement};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_compiler::wgsl::non_uniform_barrier;
 use ndrange_experiment::{Experiment, HeldFile, Key, Spec, Suggestion};
-use ndrange_findings::Fault;
+use ndrange_findings::{Doubt, Fault, Warning};
 use ndrange_protocol::{Inaccuracy, Note, NoteKind, Report, Request};
 use ndrange_simulator::Activity;
 use ndrange_source::Severity;
-use ndrange_text::{grouped, quoted};
+use ndrange_text::{grouped, point, quoted};
 
 use crate::environment::Budgets;
 use crate::guessing::{Guessed, guessed_launch, with_length};
@@ -29,6 +29,7 @@ pub fn notes(request: &Request, prepared: &PreparedLaunch, report: &Report, acti
     for warning in report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Note) {
         notes.push(Note::at_line(warning.span.line, NoteKind::Warning(warning.clone())));
     }
+    notes.extend(report.run.warnings.iter().map(|warning| of_warning(warning, prepared.job.range.dim())));
     if prepared.program.semantics().runs_untranslated {
         notes.extend(refused_by_browsers(prepared, report));
     } else if report.not_on_gpu.is_none() {
@@ -36,6 +37,14 @@ pub fn notes(request: &Request, prepared: &PreparedLaunch, report: &Report, acti
         notes.extend(doubles_as_floats(prepared));
     }
     notes
+}
+
+fn of_warning(&Warning { line, doubt, item }: &Warning, dim: usize) -> Note {
+    let kind = match doubt {
+        Doubt::WideShift { count, bits } => NoteKind::WideShift { item: point(&item[..dim]), count, bits },
+        Doubt::LaneWentPast { absent } => NoteKind::LaneWentPast { absent: point(&absent[..dim]) },
+    };
+    Note::at_line(line, kind)
 }
 
 /// For two files whose shapes cannot both be what the kernel takes them for.

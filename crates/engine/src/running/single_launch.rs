@@ -89,6 +89,7 @@ impl<E: Environment> Launches for SingleLaunch<'_, E> {
         if halt.is_none() || self.report.run.findings.is_empty() {
             self.report.run.findings = run.findings;
         }
+        self.report.run.warnings = run.warnings;
         if halt.is_some() {
             return Ok(Rechecked::default());
         }

@@ -23,3 +23,4 @@ mod sequences;
 mod shaders;
 mod step_figures;
 mod step_questions;
+mod undefined;

@@ -19,6 +19,7 @@ pub struct Reach {
     pub pointer: Register,
     pub displacement: u32,
     pub bytes: u32,
+    pub alignment: u32,
     pub verb: Verb,
     pub site: Site,
 }
@@ -33,8 +34,8 @@ pub struct Located {
 }
 
 impl Reach {
-    pub fn of(Place { scalar, pointer, displacement }: Place, verb: Verb, site: Site) -> Self {
-        Self { pointer, displacement, bytes: scalar.size(), verb, site }
+    pub fn of(Place { scalar, pointer, displacement, alignment }: Place, verb: Verb, site: Site) -> Self {
+        Self { pointer, displacement, bytes: scalar.size(), alignment, verb, site }
     }
 }
 
@@ -71,10 +72,18 @@ impl Machine<'_> {
         // A pointer before the object, or into another, is so far from its start that one test is enough.
         let start = pointer::new(object, -i64::from(reach.displacement));
         let limit = (u64::from(described.bytes) + 1).saturating_sub(reach.bytes.into());
-        let inside = lanes.filter(|lane| pointers[lane].wrapping_sub(start) < limit);
+        let mut all_offsets = 0;
+        let inside = lanes.filter(|lane| {
+            let offset = pointers[lane].wrapping_sub(start);
+            all_offsets |= offset as u32;
+            offset < limit
+        });
         let mut located = Located { operation, inside, stray: Mask::NONE, reach };
         if inside != *lanes {
             located.stray = self.report_strays(batch, reach, object, *lanes - inside);
+        }
+        if all_offsets & (reach.alignment - 1) != 0 {
+            self.report_misaligned(&located.accesses(batch), reach.alignment);
         }
         *lanes -= inside | located.stray;
         if self.can_undo && reach.verb != Verb::Reads && operation.space == Space::Global {
@@ -178,8 +187,16 @@ impl Machine<'_> {
 
     /// Copies an array or a struct from one pointer to another. A stray source gives zeros.
     #[inline(never)]
-    pub fn copy(&mut self, batch: &Batch, [to, from]: [Register; 2], ty: &Type, site: Site, busy: &Busy) {
-        let reach = |pointer, verb| Reach { pointer, displacement: 0, bytes: ty.size(), verb, site };
+    pub fn copy(
+        &mut self,
+        batch: &Batch,
+        [to, from]: [Register; 2],
+        ty: &Type,
+        alignment: u32,
+        site: Site,
+        busy: &Busy,
+    ) {
+        let reach = |pointer, verb| Reach { pointer, displacement: 0, bytes: ty.size(), alignment, verb, site };
         self.require_set(batch, from, busy.mask, Sink::Address, site);
         self.require_set(batch, to, busy.mask, Sink::Address, site);
         let mut bytes = vec![0; ty.size() as usize];

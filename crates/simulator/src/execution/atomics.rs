@@ -3,7 +3,7 @@
 use ndrange_compiler::arithmetic::{Binary, binary, wrapped};
 use ndrange_compiler::ir::Atomic;
 use ndrange_compiler::types::{Scalar, Space};
-use ndrange_findings::{Sink, Verb};
+use ndrange_findings::{Fault, Sink, Verb};
 
 use super::accesses::{Located, Reach};
 use super::batch::Batch;
@@ -24,10 +24,19 @@ impl Machine<'_> {
         let mut lanes = busy.mask;
         while let Some(located) = self.locate(batch, Reach::of(call.place, Verb::Updates, site), &mut lanes) {
             let changed = located.inside.filter(|lane| self.update(batch, call, &located, lane));
+            if located.operation.space == Space::Private {
+                for lane in located.inside {
+                    let variable = self.memory.object(located.operation.object).name.clone();
+                    self.report_fault(Fault::PrivateAtomic { variable }, site, batch.first_item + lane as u32);
+                }
+            }
             for lane in located.stray {
                 batch.registers.set(call.to, lane, Value::default());
             }
             self.observe(&located.accesses(batch), changed);
+            if let Some(checker) = &mut self.race_checker {
+                checker.note_atomics(&located.accesses(batch), call.is_result_used);
+            }
             if !changed.is_empty() {
                 self.running.idle_atomics = 0;
             } else if call.is_result_used {

@@ -5,8 +5,8 @@ use ndrange_launch::Ids;
 
 use super::batch::{Barrier, Batch};
 use super::machine::Machine;
-use crate::bytecode::Site;
-use crate::lanes::Mask;
+use crate::bytecode::{Meeting, Site};
+use crate::lanes::{LANES, Mask};
 use crate::registers::Register;
 
 /// 2³² divided by the golden ratio, which spreads the bits of a hash well.
@@ -43,6 +43,7 @@ impl Machine<'_> {
             return false;
         };
         let waiting = first.first_item + lanes.first() as u32;
+        let gone_past = first.gone_past[Meeting::Barrier as usize][lanes.first()];
         if let Some(checker) = &mut self.race_checker {
             checker.clock.pass_barrier(barrier.fences);
         }
@@ -52,7 +53,9 @@ impl Machine<'_> {
             // Looking at those that have ended costs time too.
             self.steps_left = self.steps_left.saturating_sub(absent.count().into());
             if self.code.barrier_skips_ended_items {
-                absent = absent & batch.alive;
+                let counts = &mut batch.gone_past[Meeting::Barrier as usize];
+                absent -= (absent - batch.alive).filter(|lane| counts[lane] <= gone_past);
+                *counts = [0; LANES];
             }
             for lane in absent {
                 self.report_absent(batch, lane, self.running_group().item(waiting).global_id, barrier);

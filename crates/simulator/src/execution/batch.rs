@@ -4,7 +4,7 @@
 //! So lanes that part at a branch meet again after it, and a loop goes on until its last lane leaves.
 
 use crate::bytecode::{Code, Site};
-use crate::lanes::Mask;
+use crate::lanes::{LANES, Mask, Row};
 use crate::registers::Registers;
 
 /// In which order the work-items between two barriers run.
@@ -46,6 +46,9 @@ pub struct Batch {
     pub spinning: Vec<Track>,
     pub at_warp_operations: Vec<Track>,
     pub at_barriers: Vec<(Barrier, Mask)>,
+    /// For each kind of `Meeting`, how many statements that hold one each lane has left.
+    /// A lane that has ended with more than those who wait did not return before their meeting, but went past it.
+    pub gone_past: [Row<u32>; 2],
 }
 
 impl Code {
@@ -67,6 +70,7 @@ impl Batch {
             spinning: Vec::new(),
             at_warp_operations: Vec::new(),
             at_barriers: Vec::new(),
+            gone_past: [[0; LANES]; 2],
         }
     }
 
@@ -75,6 +79,7 @@ impl Batch {
         self.first_item = first_item;
         self.lanes = Mask::of_range(0..count);
         self.alive = self.lanes;
+        self.gone_past = [[0; LANES]; 2];
         self.at_barriers.clear();
         self.at_barriers.push((Barrier { site: start.wrapping_sub(1), call_path: 0, fences: 0 }, self.lanes));
     }

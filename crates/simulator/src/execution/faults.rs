@@ -4,7 +4,8 @@
 
 use std::rc::Rc;
 
-use ndrange_findings::{Fault, Sink, Verb};
+use ndrange_compiler::arithmetic::{overflows, real};
+use ndrange_findings::{Doubt, Fault, Sink, Verb, Warning};
 
 use super::accesses::Reach;
 use super::batch::Batch;
@@ -26,13 +27,37 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    pub fn check_inputs(&mut self, formula: Formula, inputs: &[u64], site: Site, item: u32) {
-        if let Formula::Binary(operator, scalar) = formula
-            && operator.divides()
-            && !scalar.is_float()
-            && inputs[1] == 0
-        {
-            self.report_fault(Fault::DivisionByZero, site, item);
+    pub fn check_inputs(&mut self, formula: Formula, inputs: &[u64], is_set: bool, site: Site, item: u32) {
+        match formula {
+            Formula::Binary(operator, scalar) if operator.divides() && !scalar.is_float() && inputs[1] == 0 => {
+                self.report_fault(Fault::DivisionByZero, site, item);
+            }
+            // A value that was never set gets its finding where it does harm, and one mistake gets one finding.
+            _ if !is_set => {}
+            Formula::Binary(operator, scalar) if operator.shifts_all_out(scalar, inputs[1]) => {
+                self.warn(Doubt::WideShift { count: inputs[1] as i64, bits: 8 * scalar.size() }, site, item);
+            }
+            Formula::Convert { source, target, how } if overflows(source, target, how, inputs[0]) => {
+                let value = real(source, inputs[0]).to_bits();
+                self.report_fault(Fault::ConversionOverflow { value, to: target }, site, item);
+            }
+            _ => {}
+        }
+    }
+
+    #[cold]
+    pub fn warn(&mut self, doubt: Doubt, site: Site, item: u32) {
+        let item = self.running_group().item(item).global_id;
+        self.result.warn(Warning { line: self.code.lines[site], doubt, item });
+    }
+
+    /// Reports the lanes whose access does not start at a multiple of `alignment`. They still make it.
+    #[cold]
+    pub fn report_misaligned(&mut self, accesses: &Accesses, alignment: u32) {
+        for lane in accesses.lanes.filter(|lane| !accesses.offset(lane).is_multiple_of(alignment)) {
+            let buffer = self.memory.object(accesses.operation.object).name.clone();
+            let fault = Fault::Misaligned { buffer, byte: accesses.offset(lane), alignment };
+            self.report_fault(fault, accesses.operation.site, accesses.first_item + lane as u32);
         }
     }
 

@@ -128,19 +128,38 @@ impl Machine<'_> {
                 let object = self.memory.object_behind(batch.registers.bits(pointer, busy.first));
                 batch.registers.fill(to, busy, Value::new(object.bytes.into()));
             }
-            Op::AddressOf { to, pointer } => map_values(batch, to, pointer, busy, &|bits| self.memory.address_of(bits)),
-            Op::PointerTo { to, address } => map_values(batch, to, address, busy, &|bits| self.memory.pointer_to(bits)),
+            Op::AddressOf { to, pointer, is_stored: false } => {
+                map_values(batch, to, pointer, busy, &mut |bits| self.memory.address_of(bits));
+            }
+            Op::AddressOf { to, pointer, is_stored: true } => {
+                map_values(batch, to, pointer, busy, &mut |bits| self.memory.stored_form(bits));
+            }
+            Op::PointerTo { to, address } => {
+                map_values(batch, to, address, busy, &mut |bits| self.memory.pointer_to(bits))
+            }
 
             Op::Load { to, from } => self.load(batch, to, from, site, busy),
             Op::Store { to, from } => self.store(batch, to, from, site, busy),
-            Op::Copy { to, from, ref ty } => {
+            Op::Copy { to, from, ref ty, alignment } => {
                 self.spend(u64::from(ty.size()) / BYTES_PER_STEP, site, busy)?;
-                self.copy(batch, [to, from], ty, site, busy);
+                self.copy(batch, [to, from], ty, alignment, site, busy);
             }
             Op::Reset { pointer, zeros } => self.reset(batch, pointer, zeros, site, busy)?,
             Op::Atomic(ref call) => self.atomic(batch, call, site, busy),
             Op::Image(ref call) => self.use_image(batch, call, site, busy.mask),
             Op::Print(ref call) => self.print(batch, call, site, busy.mask),
+
+            Op::Fence { reaches_other_groups } => {
+                if let Some(checker) = &mut self.race_checker {
+                    checker.clock.pass_fence(batch.first_item, busy.mask, reaches_other_groups);
+                }
+            }
+            Op::GoPast(meeting) => {
+                for lane in busy.mask {
+                    let count = &mut batch.gone_past[meeting as usize][lane];
+                    *count = count.saturating_add(1);
+                }
+            }
 
             Op::CheckIndex { ref array, index, length } => self.check_index(batch, array, index, length, site, busy),
             Op::FailAssertion => {
@@ -181,7 +200,7 @@ impl Machine<'_> {
             for (bits, &input) in inputs.iter_mut().zip(&operands.inputs) {
                 *bits = batch.registers.bits(input, lane);
             }
-            self.check_inputs(formula, inputs, site, batch.first_item + lane as u32);
+            self.check_inputs(formula, inputs, is_set, site, batch.first_item + lane as u32);
             let bits = formula.value(inputs);
             if is_set {
                 batch.registers.set_bits(operands.to, lane, bits);
@@ -274,7 +293,7 @@ impl Machine<'_> {
 }
 
 /// Sets `to` to a function of `from`, which is unset where `from` is.
-fn map_values(batch: &mut Batch, to: Register, from: Register, busy: &Busy, function: &dyn Fn(u64) -> u64) {
+fn map_values(batch: &mut Batch, to: Register, from: Register, busy: &Busy, function: &mut dyn FnMut(u64) -> u64) {
     for lane in busy.mask {
         let value = batch.registers.get(from, lane);
         batch.registers.set(to, lane, value.with_bits(function(value.bits)));

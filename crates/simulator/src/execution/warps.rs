@@ -3,11 +3,11 @@
 //! Within a warp, lanes are numbered from 0 and a mask has 32 bits, as in CUDA.
 
 use ndrange_compiler::ir::WarpOperation;
-use ndrange_findings::Fault;
+use ndrange_findings::{Doubt, Fault};
 
 use super::batch::{Batch, Track};
 use super::machine::Machine;
-use crate::bytecode::{Op, Site, WarpCall};
+use crate::bytecode::{self, Op, Site, WarpCall};
 use crate::lanes::{Busy, Mask, WARP_LANES};
 use crate::value::{Origin, Unset, Value};
 
@@ -112,12 +112,27 @@ impl Machine<'_> {
             batch.at_warp_operations[index].lanes -= present;
             batch.make_ready(self.code, Track { site: site + 1, lanes: lanes & present });
         }
-        self.check_meeting(batch.first_item + first_lane as u32, meeting);
+        self.check_meeting(batch, meeting);
         self.flush_printed();
     }
 
-    /// `first_item` is the local index of the warp's lane 0.
-    fn check_meeting(&mut self, first_item: u32, meeting: &Meeting) {
+    fn check_meeting(&mut self, batch: &mut Batch, meeting: &Meeting) {
+        let first_item = batch.first_item + meeting.first_lane as u32;
+        let ended = meeting.mask & (batch.lanes - batch.alive).in_warp(meeting.first_lane);
+        let counts = &mut batch.gone_past[bytecode::Meeting::WarpOperation as usize][meeting.first_lane..];
+        let lane = meeting.present.trailing_zeros();
+        let went_past = Mask::of_warp(0, ended).into_iter().find(|&other| counts[other] > counts[lane as usize]);
+        if let Some(other) = went_past
+            && meeting.operation != WarpOperation::ActiveMask
+        {
+            let absent = self.running_group().item(first_item + other as u32).global_id;
+            self.warn(Doubt::LaneWentPast { absent }, meeting.site, first_item + lane);
+        }
+        // Lanes that are here together have come equally far, whichever way they took.
+        let furthest = Mask::of_warp(0, meeting.present).into_iter().map(|lane| counts[lane]).max().unwrap_or(0);
+        for lane in Mask::of_warp(0, meeting.present) {
+            counts[lane] = furthest;
+        }
         let first_absent = Mask::of_warp(0, meeting.absent).into_iter().next();
         let absent = first_absent.map(|lane| self.running_group().item(first_item + lane as u32).global_id);
         let at_fault = if absent.is_some() { meeting.present } else { meeting.present & !meeting.mask };

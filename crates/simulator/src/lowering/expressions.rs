@@ -56,13 +56,18 @@ impl Lowering<'_> {
 
     fn offset(&mut self, pointer: &Expression, index: &Expression, stride: i64) -> Register {
         let pointer = self.scalar(pointer);
-        // An index wraps at 32 bits, as `size_t` does.
-        let formula = Formula::Offset { index: Scalar::Int };
         let mut index_register = self.scalar(index);
-        if self.width_of(index_register) == Width::Long {
-            let narrowing = Formula::Convert { source: Scalar::Long, target: Scalar::Int, how: Conversion::default() };
-            index_register = self.compute(Width::SignedWord, narrowing, &[index_register]);
+        let mut index_type = scalar_of(&index.ty);
+        // An index wraps round where a pointer does.
+        if self.program.semantics().pointer_bits == u32::BITS {
+            if index_type.size() == 8 {
+                let narrowing =
+                    Formula::Convert { source: index_type, target: Scalar::Int, how: Conversion::default() };
+                index_register = self.compute(Width::SignedWord, narrowing, &[index_register]);
+            }
+            index_type = Scalar::Int;
         }
+        let formula = Formula::Offset { index: index_type };
         // The place of a member of a variable is known before the kernel runs.
         if let Some(pointer) = self.known_bits(pointer)
             && let Some(index) = self.known_bits(index_register)
@@ -73,12 +78,14 @@ impl Lowering<'_> {
         self.compute(Width::Long, formula, &[pointer, index_register, stride])
     }
 
-    fn convert(&mut self, value: &Expression, ty: &Type, how: Conversion) -> Vec<Register> {
+    fn convert(&mut self, value: &Expression, ty: &Type, mut how: Conversion) -> Vec<Register> {
+        let is_from_float = value.ty.scalar().is_some_and(Scalar::is_float) && !scalar_of(ty).is_float();
+        how.saturate |= is_from_float && self.program.semantics().conversions_saturate;
         let width = Width::of(ty);
         let mut results = Vec::new();
         for from in self.lanes(value) {
             results.push(if value.ty.target().is_some() {
-                self.result_of(width, |to| Op::AddressOf { to, pointer: from })
+                self.result_of(width, |to| Op::AddressOf { to, pointer: from, is_stored: false })
             } else if ty.target().is_some() {
                 self.result_of(width, |to| Op::PointerTo { to, address: from })
             } else {
@@ -172,10 +179,23 @@ impl Lowering<'_> {
         (0..ty.lanes()).map(|lane| self.load_lane(pointer, ty, lane)).collect()
     }
 
+    /// What an access of this type must start at a multiple of.
+    pub fn alignment_of(&self, ty: &Type) -> u32 {
+        // WGSL has no casts of pointers, so its accesses cannot be misaligned.
+        let is_checked = !self.program.has_packed_members && !self.program.semantics().runs_untranslated;
+        if is_checked { ty.alignment().min(WIDEST_ACCESS) } else { 1 }
+    }
+
+    /// The first lane of a vector answers for the alignment of all.
+    fn place_of_lane(&self, pointer: Register, ty: &Type, lane: u8) -> bytecode::Place {
+        let scalar = ty.scalar().unwrap_or(Scalar::integer(ty.size(), false));
+        let alignment = if lane == 0 { self.alignment_of(ty) } else { 1 };
+        bytecode::Place { scalar, pointer, displacement: u32::from(lane) * scalar.size(), alignment }
+    }
+
     fn load_lane(&mut self, pointer: Register, ty: &Type, lane: u8) -> Register {
-        let scalar = scalar_of(ty);
-        let from = bytecode::Place { scalar, pointer, displacement: u32::from(lane) * scalar.size() };
-        let value = self.result_of(Width::of_scalar(scalar), |to| Op::Load { to, from });
+        let from = self.place_of_lane(pointer, ty, lane);
+        let value = self.result_of(Width::of_scalar(from.scalar), |to| Op::Load { to, from });
         // In memory, a pointer is its address.
         if ty.target().is_some() {
             self.result_of(Width::Long, |to| Op::PointerTo { to, address: value })
@@ -191,7 +211,12 @@ impl Lowering<'_> {
             Storage::Memory(pointer) => {
                 self.probe_access(place, pointer, Verb::Writes, ty, lanes);
                 if ty.is_aggregate() {
-                    self.emit(Op::Copy { to: pointer, from: values[0], ty: ty.clone() });
+                    self.emit(Op::Copy {
+                        to: pointer,
+                        from: values[0],
+                        ty: ty.clone(),
+                        alignment: self.alignment_of(ty),
+                    });
                     return;
                 }
                 for (index, &value) in values.iter().enumerate() {
@@ -213,17 +238,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn store_lane(&mut self, pointer: Register, ty: &Type, lane: u8, value: Register) {
-        let scalar = scalar_of(ty);
-        let from = if ty.target().is_some() {
-            self.result_of(Width::Word, |to| Op::AddressOf { to, pointer: value })
-        } else {
-            value
-        };
-        self.emit(Op::Store {
-            to: bytecode::Place { scalar, pointer, displacement: u32::from(lane) * scalar.size() },
-            from,
-        });
+    fn store_lane(&mut self, pointer: Register, ty: &Type, lane: u8, mut from: Register) {
+        let place = self.place_of_lane(pointer, ty, lane);
+        if ty.target().is_some() {
+            from = self.result_of(Width::of_scalar(place.scalar), |to| Op::AddressOf {
+                to,
+                pointer: from,
+                is_stored: true,
+            });
+        }
+        self.emit(Op::Store { to: place, from });
     }
 
     /// A whole value moves in as few requests as its alignment allows, and chosen lanes of a vector one by one.

@@ -2,6 +2,7 @@
 
 mod expressions;
 pub mod kernel;
+mod meetings;
 pub mod state;
 mod statements;
 mod variables;

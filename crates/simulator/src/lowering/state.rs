@@ -5,6 +5,7 @@ use ndrange_compiler::types::{Scalar, Type};
 use ndrange_source::Line;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::meetings::{MeetingsByFunction, meetings_by_function};
 use crate::blocks::{BasicBlock, InstructionKind, Probe};
 use crate::bytecode::{Code, Formula, Label, Op, Storage};
 use crate::registers::{Operands, Register, RegisterStart, Width};
@@ -27,7 +28,9 @@ pub struct Callee {
 
 pub struct Lowering<'a> {
     pub program: &'a Program,
+    pub kernel: Handle<Function>,
     pub purpose: Purpose,
+    pub meetings: MeetingsByFunction,
     pub code: Code,
     /// By variable. A variable gets its storage when it is first met.
     pub storages: Vec<Option<Storage>>,
@@ -69,7 +72,9 @@ impl<'a> Lowering<'a> {
     pub fn new(program: &'a Program, kernel: Handle<Function>, purpose: Purpose) -> Self {
         Self {
             program,
+            kernel,
             purpose,
+            meetings: meetings_by_function(program, kernel),
             code: Code {
                 // The IR's labels keep their numbers.
                 labels: vec![0; program.labels.len()],

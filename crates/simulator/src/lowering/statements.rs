@@ -30,6 +30,7 @@ impl Lowering<'_> {
                 self.emit(Op::Line { new_turn: false });
             }
             self.action(&statement.action);
+            self.go_past_meetings_in(statement);
         }
     }
 
@@ -59,6 +60,7 @@ impl Lowering<'_> {
                 let fences = self.scalar(fences);
                 self.emit(Op::Barrier { fences });
             }
+            &Action::Fence { reaches_other_groups } => self.emit(Op::Fence { reaches_other_groups }),
             Action::Atomic { operation, pointer, operands, result } => {
                 self.atomic(*operation, pointer, operands, *result);
             }
@@ -182,7 +184,7 @@ impl Lowering<'_> {
         let replacement = operands.get(1).map_or(operand, |replacement| self.scalar(replacement));
         let access = ProbedAccess { verb: Verb::Updates, first_byte: 0, bytes: ty.size(), requests: 1 };
         self.emit_probe(pointer, Probe::Access(access));
-        let place = bytecode::Place { scalar, pointer, displacement: 0 };
+        let place = bytecode::Place { scalar, pointer, displacement: 0, alignment: scalar.size() };
         let is_result_used = self.read_variables.contains(&result);
         let call = |to| Op::Atomic(AtomicCall { operation, place, to, is_result_used, operand, replacement });
         let old = self.result_of(Width::of(ty), call);

@@ -8,8 +8,9 @@ use super::clock::{Clock, Window};
 use super::loops::Loops;
 use super::retried_reads::retried_reads;
 use super::shadow::{ASYNC_COPY, AccessKind, PAGE_BYTES, Shadow, Stamp};
+use super::signals::{Signals, Word};
 use super::value_flow::written_objects;
-use crate::bytecode::{Code, Site};
+use crate::bytecode::{Code, Op, Site};
 use crate::group::Group;
 use crate::lanes::Mask;
 use crate::memory::{Accesses, Memory, Operation};
@@ -17,6 +18,8 @@ use crate::registers::RegisterStart;
 
 const MAX_SHADOW_BYTES: usize = 384 << 20;
 const MAX_PAGES: usize = MAX_SHADOW_BYTES / PAGE_BYTES;
+/// So many releases take about as much memory as the shadow may.
+const MAX_SIGNAL_ENTRIES: usize = 4 << 20;
 
 pub struct RaceChecker<'a> {
     code: &'a Code,
@@ -51,6 +54,7 @@ impl<'a> RaceChecker<'a> {
             shadows.push(if can_race { Some(Shadow::of_words()) } else { None });
         }
         let loops = Loops::new(code);
+        let has_signals = code.has(|op| matches!(op, Op::Fence { .. })) && code.has(|op| matches!(op, Op::Atomic(_)));
         Self {
             code,
             range,
@@ -59,7 +63,7 @@ impl<'a> RaceChecker<'a> {
             shadows,
             page_count: 0,
             enqueue: None,
-            clock: Clock::new(),
+            clock: Clock::new(has_signals.then(|| Signals::new(volume(range.group)))),
             conflicts: Vec::new(),
         }
     }
@@ -79,6 +83,19 @@ impl<'a> RaceChecker<'a> {
             return;
         }
         self.clock.start_group(group.number * group_items);
+    }
+
+    /// Takes the order that these atomics make together with fences.
+    pub fn note_atomics(&mut self, accesses: &Accesses, is_result_used: bool) {
+        let Some(signals) = &self.clock.signals else { return };
+        if signals.entry_count > MAX_SIGNAL_ENTRIES {
+            self.page_count = MAX_PAGES + 1;
+            return;
+        }
+        for lane in accesses.lanes {
+            let word = self.clock.word(accesses.operation.object, accesses.operation.space, accesses.offset(lane));
+            self.clock.pass_atomic(accesses.first_item + lane as u32, word, is_result_used);
+        }
     }
 
     /// Remembers the accesses, and says whether any of them races with an earlier one.
@@ -118,9 +135,11 @@ impl<'a> RaceChecker<'a> {
             }
             for lane in accesses.lanes - conflicting {
                 let now = clock.stamp(accesses.first_item + lane as u32, site);
+                let atomic_on =
+                    || (earlier_kind == AccessKind::Atomic).then(|| clock.word(object, space, accesses.offset(lane)));
                 let mut first = None;
                 for cell in shadow.cells(accesses.offset(lane), bytes) {
-                    first = first.or(shadow.racing_with(earlier_kind, cell, &now, clock, window));
+                    first = first.or(shadow.racing_with(earlier_kind, atomic_on, cell, &now, clock, window));
                     if records {
                         shadow.record(kind, cell, &now, clock, window, &mut self.page_count);
                     }
@@ -185,10 +204,18 @@ impl Shadow {
 
     /// The first access of this kind to a cell that nothing orders before the present one.
     #[inline(always)]
-    fn racing_with(&self, kind: AccessKind, cell: usize, now: &Stamp, clock: &Clock, window: &Window) -> Option<Stamp> {
+    fn racing_with(
+        &self,
+        kind: AccessKind,
+        atomic_on: impl Fn() -> Option<Word>,
+        cell: usize,
+        now: &Stamp,
+        clock: &Clock,
+        window: &Window,
+    ) -> Option<Stamp> {
         for table in &self.tables[kind as usize] {
             let earlier = table.get(cell)?;
-            if clock.is_by_another(&earlier, now) && clock.is_unordered(&earlier, now, window) {
+            if clock.is_by_another(&earlier, now) && clock.is_unordered(&earlier, &atomic_on, now, window) {
                 return Some(earlier);
             }
         }
@@ -208,7 +235,7 @@ impl Shadow {
     ) {
         for table in &mut self.tables[kind as usize] {
             let kept = table.get_mut(cell, pages);
-            if !clock.is_unordered(kept, now, window) {
+            if !clock.is_unordered(kept, || None, now, window) {
                 *kept = *now;
             }
             if kept.accessor == now.accessor {

@@ -1,18 +1,15 @@
 //! Says whether anything orders an earlier access before the present one.
 //!
-//! Time is counted in epochs, from 1. A new one starts with each group, and after each barrier.
+//! Time is counted in epochs, from 1. A new one starts with each group, and after each barrier or fence.
 
-use ndrange_compiler::ir::copy_flags;
+use ndrange_compiler::ir::{GLOBAL_FENCE, LOCAL_FENCE, copy_flags};
 use ndrange_compiler::types::Space;
 use ndrange_findings::Unordered;
 
 use super::shadow::{ASYNC_COPY, Stamp};
+use super::signals::{Signals, Word};
 use crate::bytecode::Site;
 use crate::lanes::{Mask, WARP_LANES};
-
-/// The values of `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE`.
-const LOCAL_FENCE: u64 = 1;
-const GLOBAL_FENCE: u64 = 2;
 
 /// A field that is named after an event holds the first epoch since that event last happened.
 pub struct Clock {
@@ -31,6 +28,8 @@ pub struct Clock {
     first_accessor: u32,
     /// By local index, and by another lane of that item's warp: the first epoch after the two last met at `__syncwarp`.
     last_meetings: Vec<[u32; WARP_LANES]>,
+    /// `None` for a kernel that has no fence.
+    pub signals: Option<Signals>,
 }
 
 /// The epochs whose accesses to one kind of memory are not ordered before the present.
@@ -44,7 +43,7 @@ pub struct Window {
 }
 
 impl Clock {
-    pub fn new() -> Self {
+    pub fn new(signals: Option<Signals>) -> Self {
         Self {
             enqueue_start: 1,
             group_start: 1,
@@ -57,6 +56,7 @@ impl Clock {
             has_copied: false,
             first_accessor: 0,
             last_meetings: Vec::new(),
+            signals,
         }
     }
 
@@ -69,10 +69,16 @@ impl Clock {
         self.pass_barrier(LOCAL_FENCE | GLOBAL_FENCE);
         self.group_start = self.epoch;
         self.after_wait_for_copies = self.epoch;
+        if let Some(signals) = &mut self.signals {
+            signals.start_group(first_accessor);
+        }
     }
 
     pub fn pass_barrier(&mut self, fences: u64) {
         self.epoch += 1;
+        if let Some(signals) = &mut self.signals {
+            signals.pass_barrier(self.epoch, self.after_barrier);
+        }
         self.copy_bit = if fences == copy_flags::STARTS { ASYNC_COPY } else { 0 };
         self.has_copied |= fences == copy_flags::STARTS;
         match fences {
@@ -102,6 +108,26 @@ impl Clock {
         }
     }
 
+    /// `first_item` is the local index of lane 0.
+    pub fn pass_fence(&mut self, first_item: u32, lanes: Mask, reaches_other_groups: bool) {
+        let Some(signals) = &mut self.signals else { return };
+        self.epoch += 1;
+        for lane in lanes {
+            signals.pass_fence(first_item + lane as u32, reaches_other_groups, self.epoch, self.after_barrier);
+        }
+    }
+
+    pub fn pass_atomic(&mut self, item: u32, word: Word, is_result_used: bool) {
+        let Some(signals) = &mut self.signals else { return };
+        self.epoch += 1;
+        signals.pass_atomic(item, word, is_result_used, self.epoch);
+    }
+
+    /// The word at this offset of an object.
+    pub fn word(&self, object: usize, space: Space, offset: u32) -> Word {
+        Word { object, offset, group: (space == Space::Local).then_some(self.first_accessor) }
+    }
+
     /// The stamp for an access that the work-item with this local index makes now.
     #[inline(always)]
     pub fn stamp(&self, item: u32, site: Site) -> Stamp {
@@ -122,9 +148,22 @@ impl Clock {
         Window { unfenced, other_groups: self.group_start, start }
     }
 
-    /// Whether no barrier, wait or end of an enqueue comes between the two accesses.
+    /// Whether nothing orders the two accesses. `atomic_on` is the word of the earlier one, if that is an atomic.
     #[inline(always)]
-    pub fn is_unordered(&self, earlier: &Stamp, now: &Stamp, window: &Window) -> bool {
+    pub fn is_unordered(
+        &self,
+        earlier: &Stamp,
+        atomic_on: impl Fn() -> Option<Word>,
+        now: &Stamp,
+        window: &Window,
+    ) -> bool {
+        self.has_no_barrier_between(earlier, now, window)
+            && self.signals.as_ref().is_none_or(|signals| !signals.orders(earlier, atomic_on(), now))
+    }
+
+    /// A wait for a copy and the end of an enqueue count as barriers here.
+    #[inline(always)]
+    fn has_no_barrier_between(&self, earlier: &Stamp, now: &Stamp, window: &Window) -> bool {
         if earlier.epoch < self.group_start {
             return earlier.epoch >= window.other_groups;
         }

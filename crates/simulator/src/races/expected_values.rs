@@ -175,7 +175,7 @@ impl Search<'_> {
                 self.ask_of_register(from, query);
                 scalar.size()
             }
-            Op::Copy { to, from, ref ty } if self.may_point_into(to, object) => {
+            Op::Copy { to, from, ref ty, .. } if self.may_point_into(to, object) => {
                 self.follow_read(from, query);
                 ty.size()
             }

@@ -6,4 +6,5 @@ mod expected_values;
 mod loops;
 mod retried_reads;
 mod shadow;
+mod signals;
 mod value_flow;

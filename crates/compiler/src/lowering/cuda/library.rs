@@ -61,8 +61,9 @@ impl Lowering {
                 self.count_arguments(name, arguments.len(), 0)?;
                 self.emit(Action::Barrier { fences: constant(Scalar::UInt, BOTH_FENCES) });
             }
-            // These order one thread's accesses, which are in order here anyway.
-            "__threadfence" | "__threadfence_block" | "__threadfence_system" => {}
+            "__threadfence" | "__threadfence_block" | "__threadfence_system" => {
+                self.emit(Action::Fence { reaches_other_groups: name != "__threadfence_block" });
+            }
             "assert" => {
                 let [holds] = self.exactly(name, arguments)?;
                 self.emit_unless(self.truth(holds)?, Action::Fail);
