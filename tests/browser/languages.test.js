@@ -18,7 +18,7 @@ import {
   showTab,
 } from "./support/page.js";
 import { EXERCISE, FINDINGS, GRADE, LAUNCH, PROBLEMS, SUMMARY } from "./support/parts.js";
-import { assertShadersAgree } from "./support/shaders.js";
+import { assertRulesAreTheBrowsers, assertShadersAgree } from "./support/shaders.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const editor = (page, language) => find(page, ["textbox", `${language} source`]);
@@ -45,6 +45,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) { // </script><b>
 
 test("every test shader gives the same buffers on both engines, and as it is", async (context) => {
   await assertShadersAgree(await open(), context);
+});
+
+test("Chromium takes and refuses the shaders that the engine does", async () => {
+  await assertRulesAreTheBrowsers(await open());
 });
 
 test("a whole .cu file runs on the GPU with its own launch, in CUDA's words", async () => {

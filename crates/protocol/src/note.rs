@@ -1,7 +1,7 @@
 //! A remark on a run that still counts as having run, and its wording.
 
 use ndrange_experiment::{Language, Suggestion};
-use ndrange_source::{Diagnostic, Headers, Line};
+use ndrange_source::{Diagnostic, Line};
 use ndrange_text::{AXIS_NAMES, Terms, counted, grouped, quoted};
 use serde::{Deserialize, Serialize};
 
@@ -50,11 +50,6 @@ pub enum NoteKind {
     LaneWentPast {
         absent: String,
     },
-    /// WGSL's rule of uniformity fails, though the run may be right.
-    BrowsersRefuse {
-        barrier: Line,
-        branch: Line,
-    },
     DoublesAsFloats,
     LooseMaths {
         function: String,
@@ -90,7 +85,6 @@ impl Note {
             NoteKind::NothingWritten => "NOTHING_WRITTEN",
             NoteKind::FewItemsWork { .. } => "FEW_ITEMS_WORK",
             NoteKind::Warning(_) | NoteKind::WideShift { .. } | NoteKind::LaneWentPast { .. } => "WARNING",
-            NoteKind::BrowsersRefuse { .. } => "BROWSERS_REFUSE",
             NoteKind::DoublesAsFloats | NoteKind::LooseMaths { .. } => "GPU_ACCURACY",
         }
     }
@@ -100,7 +94,7 @@ impl Note {
         !matches!(self.kind, NoteKind::Warning(_) | NoteKind::DoublesAsFloats | NoteKind::LooseMaths { .. })
     }
 
-    pub fn message(&self, language: Language, headers: &Headers) -> String {
+    pub fn message(&self, language: Language) -> String {
         const CHECK_ARGUMENTS: &str = "Check the arguments that its guards and loops compare with.";
         let Terms { work_item, .. } = language.terms();
         match &self.kind {
@@ -143,12 +137,6 @@ impl Note {
             NoteKind::LaneWentPast { absent } => format!(
                 "The mask names thread {absent}, which goes past this without taking part. That is undefined, though \
                  cards often run it. Make the mask with __ballot_sync before the branch."
-            ),
-            NoteKind::BrowsersRefuse { barrier, branch } => format!(
-                "A browser refuses this shader, even if no invocation skips the barrier on line {}: line {} depends on the \
-                 invocation's own ID. Guard the work with an if, and leave the barrier outside it.",
-                headers.name(*barrier),
-                headers.name(*branch)
             ),
             NoteKind::DoublesAsFloats => {
                 "CUDA works this out in doubles, as it does for a number such as 0.5. A browser's \

@@ -225,7 +225,7 @@ impl Report {
     }
 
     pub fn explain_note(&self, note: &Note) -> String {
-        note.message(self.language, &self.headers)
+        note.message(self.language)
     }
 
     pub fn origin(&self, finding: usize) -> Option<Origin> {

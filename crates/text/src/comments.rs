@@ -3,7 +3,7 @@
 /// The bytes in the comment that starts `text`, if one does. A `//` comment ends before its line break.
 pub fn comment_length(text: &str) -> Option<usize> {
     if text.starts_with("//") {
-        return Some(text.find('\n').unwrap_or(text.len()));
+        return Some(text.find(['\n', '\r']).unwrap_or(text.len()));
     }
     let inside = text.strip_prefix("/*")?;
     let after = inside.split_once("*/").map_or("", |(_, after)| after);

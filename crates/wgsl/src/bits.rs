@@ -83,7 +83,7 @@ impl Body<'_, '_> {
     /// Each lane is cut to the range from `least` to 1, scaled and rounded.
     fn packed_normalised(&mut self, vector: &Term, least: i64, scale: i64) -> Term {
         let rounded = (vector.clamp(least, 1) * scale + 0.5).call("floor", &[]);
-        packed(&self.saved_term(rounded.to(Scalar::Int)))
+        packed(&self.saved_term(rounded.saturated_to(Scalar::Int)))
     }
 
     /// Swaps neighbouring bits, then neighbouring pairs of bits, and so on.

@@ -12,11 +12,13 @@ use ndrange_text::quoted;
 
 use crate::functions::lower;
 use crate::holes::{Definitions, HostValue, asking_for, filled};
-use crate::limits::{MAX_ERRORS, check_limits, past_limit, too_long};
-use crate::lines::{Lines, comment_length};
+use crate::limits::{MAX_ERRORS, check_limits, too_long};
+use crate::lines::Lines;
 use crate::messages::{causes, parse_error, validation_error};
+use crate::rules;
 
-const REFUSED_EXTENSIONS: [&str; 2] = ["f16", "subgroups"];
+/// Each ends a line in WGSL, and with it a comment.
+const LINE_ENDS: [char; 6] = ['\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
 /// `options` are definitions such as `-D size=64`, for holes and overrides. A failure has at least one error.
 pub fn compile(source: &str, options: &str) -> Result<Program, Vec<Diagnostic>> {
@@ -24,7 +26,7 @@ pub fn compile(source: &str, options: &str) -> Result<Program, Vec<Diagnostic>> 
         return Err(vec![too_long()]);
     }
     let definitions = Definitions::read(&as_plain(options)).map_err(|error| vec![error])?;
-    let source = filled(&as_plain(source).replace("\r\n", "\n").replace('\r', "\n"), &definitions)?;
+    let source = filled(&as_plain(&source.replace("\r\n", "\n").replace(LINE_ENDS, "\n")), &definitions)?;
     let lines = Lines::new(&source);
     let module = parsed(&lines).map_err(|error| vec![error])?;
     let overrides = override_values(&module, &definitions, &lines)?;
@@ -37,8 +39,11 @@ pub fn compile(source: &str, options: &str) -> Result<Program, Vec<Diagnostic>> 
 /// Without its render entry points.
 fn parsed(lines: &Lines) -> Result<Module, Diagnostic> {
     check_limits(lines)?;
-    refuse_extensions(lines)?;
+    let tokens = rules::tokens(lines.text);
+    rules::check_extensions(&tokens, lines)?;
     let mut module = parse_str(lines.text).map_err(|error| parse_error(&error, lines))?;
+    rules::check_grammar(&tokens, lines)?;
+    rules::check_behaviours(&mut module, lines)?;
     module.entry_points.retain(|entry| entry.stage == ShaderStage::Compute);
     Ok(module)
 }
@@ -52,22 +57,13 @@ fn lowered(
     let info = Validator::new(ValidationFlags::all(), capabilities)
         .validate(module)
         .map_err(|error| validation_error(&error, module, lines))?;
+    rules::check_variables(module, lines)?;
+    rules::check_aliases(module, lines)?;
+    rules::check_uniformity(module, lines)?;
     let (resolved, info) = process_overrides(module, &info, None, &overrides.iter().cloned().collect())
         .map_err(|error| Span::START.error(format!("The overrides cannot have these values. {}", causes(&error))))?;
+    rules::check_constant_arguments(&resolved, lines)?;
     lower(module, &resolved, &info, lines)
-}
-
-fn refuse_extensions(lines: &Lines) -> Result<(), Diagnostic> {
-    let mut rest = lines.text.trim_start();
-    while let Some(length) = comment_length(rest) {
-        rest = rest[length..].trim_start();
-    }
-    let names = rest.strip_prefix("enable ").and_then(|rest| rest.split(';').next()).unwrap_or_default();
-    if let Some(name) = names.split(',').map(str::trim).find(|name| REFUSED_EXTENSIONS.contains(name)) {
-        let span = lines.at(lines.text.len() - rest.len());
-        return Err(past_limit(span, format!("NDRange Lab does not take the extension {}.", quoted(name))));
-    }
-    Ok(())
 }
 
 /// Each by the key that WebGPU's `constants` has for it.

@@ -219,8 +219,8 @@ fn is_too_deep(value: &Value) -> bool {
 fn conversion(value: Term, kind: ScalarKind, to: Scalar) -> Term {
     match kind {
         ScalarKind::Bool => value.apply(Binary::NotEqual, 0),
-        ScalarKind::Sint if value.scalar().is_float() => value.min(LARGEST_I32).to(to),
-        ScalarKind::Uint if value.scalar().is_float() => value.clamp(0, LARGEST_U32).to(to),
+        ScalarKind::Sint if value.scalar().is_float() => value.min(LARGEST_I32).saturated_to(to),
+        ScalarKind::Uint if value.scalar().is_float() => value.min(LARGEST_U32).saturated_to(to),
         _ => value.to(to),
     }
 }

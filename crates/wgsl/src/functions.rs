@@ -13,6 +13,7 @@ use crate::body::{Body, Value};
 use crate::lines::Lines;
 use crate::module::{ALWAYS_SHOWN, HIDDEN, Lowering};
 use crate::resources::resource;
+use crate::rules::check_binding;
 use crate::term::zero;
 use crate::types::{Result, Types, as_untyped_pointer, space_of};
 
@@ -135,6 +136,10 @@ impl Lowering<'_> {
         }
         for (handle, global) in module.global_variables.iter() {
             let is_used = !info[handle].is_empty();
+            if is_used {
+                let span = body.lowering.lines.start_of(module.global_variables.get_span(handle));
+                check_binding(global, span.unwrap_or(body.span()))?;
+            }
             if !is_used || global.space != AddressSpace::Private {
                 continue;
             }

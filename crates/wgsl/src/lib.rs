@@ -17,6 +17,7 @@ mod matrices;
 mod messages;
 mod module;
 mod resources;
+mod rules;
 mod statements;
 mod term;
 mod textures;

@@ -11,6 +11,7 @@ use ndrange_compiler::Diagnostic;
 use ndrange_source::Span;
 use ndrange_text::{capitalised, joined};
 
+use crate::limits::past_limit;
 use crate::lines::Lines;
 
 /// naga may quote a whole type or expression, so each of its phrases is cut off here.
@@ -29,6 +30,24 @@ const ADVICE: [(&str, &str); 6] = [
     ("found \"?\"", "WGSL has no “?”. Write select(ifFalse, ifTrue, condition)."),
     ("pointer to a non-atomic", "Declare its type as atomic<u32> or atomic<i32>."),
 ];
+
+/// Words of naga's for what Chromium takes, each with the name of that and a way to do without it.
+const NOT_TAKEN: [(&str, &str); 7] = [
+    ("assignments to swizzles", "a swizzle on the left of an assignment. Assign each lane by itself"),
+    ("builtin: “global_invocation_index”", "global_invocation_index. Work it out from global_invocation_id"),
+    ("builtin: “workgroup_index”", "workgroup_index. Work it out from workgroup_id"),
+    ("is a pointer of space", "a pointer to a buffer or to a var<workgroup> as a parameter. Pass an index"),
+    ("space Uniform are not met", "a uniform whose arrays or structs are not aligned to 16 bytes. Use var<storage>"),
+    ("IMMEDIATES", "var<immediate>. Use var<uniform>"),
+    ("attribute(s) not yet implemented", "@diagnostic on a statement. Leave it out"),
+];
+
+fn diagnostic(span: Span, message: String) -> Diagnostic {
+    match NOT_TAKEN.iter().find(|(words, _)| message.contains(words)) {
+        Some((_, what)) => past_limit(span, format!("Some browsers take this, but NDRange Lab does not: {what}.")),
+        None => span.error(with_advice(message)),
+    }
+}
 
 fn with_advice(message: String) -> String {
     match ADVICE.iter().find(|(words, _)| message.contains(words)) {
@@ -62,7 +81,7 @@ pub fn parse_error(error: &ParseError, lines: &Lines) -> Diagnostic {
     {
         message = format!("{message} {}", sentence(note));
     }
-    span.error(with_advice(message))
+    diagnostic(span, message)
 }
 
 /// An error, and its causes from the outermost to the innermost.
@@ -120,5 +139,5 @@ pub fn validation_error(error: &WithSpan<ValidationError>, module: &Module, line
         (None, ValidationError::EntryPoint { name, .. }) => lines.of_function(name),
         (None, _) => Span::START,
     };
-    span.error(reworded(error, module).unwrap_or_else(|| with_advice(causes(error))))
+    diagnostic(span, reworded(error, module).unwrap_or_else(|| causes(error)))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
 
-use ndrange_compiler::arithmetic::{Binary, from_real};
+use ndrange_compiler::arithmetic::{Binary, Conversion, from_real};
 use ndrange_compiler::builders::{applied, constant, converted, negated, node, swizzled};
 use ndrange_compiler::builtins::{Builtin, PICK};
 use ndrange_compiler::ir::{Expression, Node};
@@ -73,6 +73,12 @@ impl Term {
 
     pub fn to(&self, scalar: Scalar) -> Self {
         Self(converted(self.0.clone(), scalar, self.width()))
+    }
+
+    /// A value beyond the type's range becomes the nearest one within it.
+    pub fn saturated_to(&self, scalar: Scalar) -> Self {
+        let conversion = Conversion { saturate: true, ..Conversion::default() };
+        Self(node(Type::Number(scalar, self.width()), Node::Convert(self.0.clone(), conversion)))
     }
 
     /// The same bits as another type of the same size.

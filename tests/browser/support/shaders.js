@@ -89,3 +89,46 @@ export async function assertShadersAgree(page, context) {
   context.diagnostic(`${shaders.length} shaders`);
   assert.ok(shaders.length >= 40);
 }
+
+/** Each probe of WGSL's static rules, as its verdict, its line and its source. */
+function probes() {
+  const [header, ...rest] = readFileSync(new URL("../../data/wgsl-rules.txt", import.meta.url), "utf8").split("\n## ");
+  const harness = header.split("\nharness:\n")[1];
+  return Array.from(rest.join("\n").matchAll(/^(\w+): (.*)$/gm), ([, verdict, text]) => {
+    const [inside, outside = ""] = text.split(" -- ").reverse();
+    const source = text.includes("@compute")
+      ? harness.split("@compute")[0].replace("OUTSIDE", () => text)
+      : harness.replace("OUTSIDE", () => outside).replace("INSIDE", () => inside);
+    return { verdict, text, source };
+  });
+}
+
+/** The browser's first error for each source, or null. */
+async function errorsInPage(sources) {
+  const adapter = await navigator.gpu.requestAdapter();
+  const device = await adapter.requestDevice({ requiredFeatures: ["subgroups"] });
+  const errorIn = async (code) => {
+    device.pushErrorScope("validation");
+    const module = device.createShaderModule({ code });
+    device.popErrorScope();
+    const error = (await module.getCompilationInfo()).messages.find(({ type }) => type === "error");
+    if (error) throw error;
+    await device.createComputePipelineAsync({ layout: "auto", compute: { module, entryPoint: "k" } });
+    return null;
+  };
+  return Promise.all(sources.map((source) => errorIn(source).catch((error) => error.message)));
+}
+
+// crates/engine/tests/engine/shaders.rs holds the same verdicts against the engine.
+export async function assertRulesAreTheBrowsers(page) {
+  const all = probes();
+  const errors = await page.evaluate(
+    errorsInPage,
+    all.map(({ source }) => source),
+  );
+  const differences = all
+    .map(({ verdict, text }, index) => ({ verdict, text, error: errors[index] }))
+    .filter(({ verdict, error }) => (verdict === "refuses") !== (error !== null));
+  assert.deepEqual(differences, []);
+  assert.ok(all.length > 300);
+}

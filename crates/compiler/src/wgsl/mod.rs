@@ -38,4 +38,4 @@ mod writer;
 
 pub use report::{GaveUp, Reader};
 pub use setting::{MemoryLimits, Obstacle, STEP_BUDGET, Setting};
-pub use translation::{Translation, non_uniform_barrier, translate};
+pub use translation::{Translation, translate};

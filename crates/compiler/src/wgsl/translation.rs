@@ -12,7 +12,7 @@ use super::library::Library;
 use super::names::Names;
 use super::pointers::Pointers;
 use super::report::Reader;
-use super::setting::{Result, Setting, Varying};
+use super::setting::{Result, Setting};
 use super::storage::Storage;
 use super::structure::{self, DecidedBranches};
 use super::tidy::tidy;
@@ -40,20 +40,6 @@ pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
         Ok(translation) => Ok(translation),
         Err(first_obstacle) => attempt(program, setting, &intervals, DecidedBranches::Drop).or(Err(first_obstacle)),
     }
-}
-
-/// The lines of a barrier for which browsers refuse a shader, and of the branch that is the cause. naga does not look.
-pub fn non_uniform_barrier(program: &Program, setting: &Setting) -> Option<[Line; 2]> {
-    let intervals = Intervals::new(program, setting);
-    let routines = structure::routines(program, setting, &intervals, DecidedBranches::Keep).ok()?;
-    // The analysis writes every call out, so it needs the budget's limit on size.
-    let budget = Budget::new(&routines).ok()?;
-    if !budget.kernel().has_barrier {
-        return None;
-    }
-    let pointers = Pointers::new(program, &routines, setting).ok()?;
-    let violation = uniformity::first_violation(&routines, &pointers)?;
-    (violation.depends_on == Varying::WorkItemId).then_some([violation.barrier, violation.branch])
 }
 
 fn attempt(

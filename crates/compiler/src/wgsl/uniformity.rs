@@ -71,11 +71,6 @@ pub fn check(routines: &[Routine], pointers: &Pointers, budget: &Budget) -> Resu
     }
 }
 
-/// In the kernel as it is written, with no broadcasts.
-pub fn first_violation(routines: &[Routine], pointers: &Pointers) -> Option<Violation> {
-    Graph::of(routines, pointers, &Uniformity::default()).loops_before_barriers().err()
-}
-
 /// An index into `Graph::vertices`.
 type VertexId = usize;
 

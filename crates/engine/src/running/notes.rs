@@ -2,7 +2,6 @@
 
 use ndrange_compiler::ir::{Expression, Node, Statement};
 use ndrange_compiler::types::{Scalar, Type};
-use ndrange_compiler::wgsl::non_uniform_barrier;
 use ndrange_experiment::{Experiment, HeldFile, Key, Spec, Suggestion};
 use ndrange_findings::{Doubt, Fault, Warning};
 use ndrange_protocol::{Inaccuracy, Note, NoteKind, Report, Request};
@@ -10,7 +9,6 @@ use ndrange_simulator::Activity;
 use ndrange_source::Severity;
 use ndrange_text::{grouped, point, quoted};
 
-use crate::environment::Budgets;
 use crate::guessing::{Guessed, guessed_launch, with_length};
 use crate::preparation::PreparedLaunch;
 
@@ -30,9 +28,7 @@ pub fn notes(request: &Request, prepared: &PreparedLaunch, report: &Report, acti
         notes.push(Note::at_line(warning.span.line, NoteKind::Warning(warning.clone())));
     }
     notes.extend(report.run.warnings.iter().map(|warning| of_warning(warning, prepared.job.range.dim())));
-    if prepared.program.semantics().runs_untranslated {
-        notes.extend(refused_by_browsers(prepared, report));
-    } else if report.not_on_gpu.is_none() {
+    if !prepared.program.semantics().runs_untranslated && report.not_on_gpu.is_none() {
         notes.extend(loose_maths(prepared));
         notes.extend(doubles_as_floats(prepared));
     }
@@ -150,13 +146,6 @@ fn idle(prepared: &PreparedLaunch, report: &Report, activity: &Activity) -> Opti
     } else {
         None
     }
-}
-
-/// A browser asks more of a barrier than that all invocations happen to reach it.
-fn refused_by_browsers(prepared: &PreparedLaunch, report: &Report) -> Option<Note> {
-    let setting = prepared.setting(&report.arguments, None, Budgets::default());
-    let [barrier, branch] = non_uniform_barrier(prepared.program, &setting)?;
-    Some(Note::at_line(barrier, NoteKind::BrowsersRefuse { barrier, branch }))
 }
 
 fn expressions_in(statement: &Statement) -> impl Iterator<Item = &Expression> {

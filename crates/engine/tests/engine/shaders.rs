@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use ndrange_course::Content;
 use ndrange_engine::Budgets;
-use ndrange_experiment::{Experiment, Key, Status};
+use ndrange_experiment::{Experiment, Key, Language, Status};
 use ndrange_import::read_pasted;
-use ndrange_protocol::{Report, Request};
+use ndrange_protocol::{Reason, Report, Request, first_failure};
 use ndrange_source::{DiagnosticKind, Line};
 
 use crate::common::mutants::run_mutants;
@@ -51,7 +51,14 @@ fn mistakes_and_what_is_not_taken_are_named_at_their_line() {
         (format!("out[i] = {}1;", "a[i] + ".repeat(5000)), Unsupported, 10, "200 operators"),
         (format!("{}{{}}", "if t == 0 { t2(); } else ".repeat(500)), Unsupported, 10, "100 levels"),
         (format!("{}\n--\n", "const c = 1;".repeat(2000)), Unsupported, 7, "1,000 declarations"),
-        ("var big: array<f32, 100000000>;".into(), Unsupported, 10, "256 MiB"),
+        ("var<workgroup> big: array<f32, 100000000>;\n--\nbig[t] = 1;".into(), Unsupported, 7, "256 MiB"),
+        ("var big: array<f32, 20000>;".into(), Invalid, 10, "65,536 bytes"),
+        ("out[i] = a[i] & 1 | 2;".into(), Invalid, 10, "brackets to say which of “&” and “|”"),
+        ("if i >= 128 { return; }\nworkgroupBarrier();".into(), Invalid, 11, "line 10 depends on the invocation's"),
+        ("if out[0] > 0 {\nstorageBarrier(); }".into(), Invalid, 11, "line 10 depends on memory"),
+        ("out[i] = 1;\nloop {}".into(), Invalid, 11, "never ends"),
+        ("@group(7) @binding(0) var<uniform> far: i32;\n--\nout[i] = far;".into(), Invalid, 7, "four bind groups"),
+        ("var v = vec3(1); v.xy = vec2(2);".into(), Unsupported, 10, "each lane"),
     ] {
         let verdict = simulate(launch(), &in_harness(&text)).verdict;
         let problem = verdict.problems.first().unwrap_or_else(|| panic!("{text} ran"));
@@ -195,7 +202,6 @@ fn findings_speak_of_invocations_and_workgroups() {
         ("out[t] = i32(i);".into(), "race", "in different workgroups"),
         (format!("{shared}s[t] = a[i]; out[i] = s[63 - t];"), "race", "Put workgroupBarrier()"),
         ("out[i] = a[i]; workgroupBarrier(); r[i] = f32(out[i ^ 1]);".into(), "race", "Add storageBarrier()"),
-        ("if t < 9 { workgroupBarrier(); } out[i] = 1;".into(), "barrier-divergence", "A whole workgroup"),
     ] {
         let report = simulate(launch(), &in_harness(&text));
         let finding = &report.run.findings[0];
@@ -207,15 +213,63 @@ fn findings_speak_of_invocations_and_workgroups() {
     }
 }
 
+/// `tests/browser/languages.test.js` holds the same verdicts against Chromium.
 #[test]
-fn a_barrier_that_browsers_refuse_gets_a_warning_even_if_all_reach_it() {
-    let report = simulate(launch(), &in_harness("if i >= 128 { return; }\nworkgroupBarrier(); out[i] = 1;"));
-    assert!(report.run.findings.is_empty());
-    assert_eq!(report.notes[0].line, Some(Line::in_main(11)));
-    assert!(report.explain_note(&report.notes[0]).contains("line 10"));
-    for (name, source) in all() {
-        assert!(simulate(launch(), &source).notes.iter().all(|note| note.line.is_none()), "{name}");
+fn each_probe_of_the_static_rules_gets_its_verdict() {
+    let (header, probes) = include_str!("../../../../tests/data/wgsl-rules.txt").split_once("\n## ").unwrap();
+    let harness = header.split_once("\nharness:\n").unwrap().1;
+    let mut differences = Vec::new();
+    let probes = Vec::from_iter(probes.lines().filter_map(|line| line.split_once(": ")));
+    for &(expected, text) in &probes {
+        let (outside, inside) = text.split_once(" -- ").unwrap_or(("", text));
+        let source = if text.contains("@compute") {
+            harness.split_once("@compute").unwrap().0.replace("OUTSIDE", text)
+        } else {
+            harness.replace("OUTSIDE", outside).replace("INSIDE", inside)
+        };
+        let expected = match expected {
+            "takes" => Status::Ran,
+            "unsupported" => Status::Unsupported,
+            _ => Status::Invalid,
+        };
+        let verdict = simulate("groups=1&language=wgsl", &source).verdict;
+        if verdict.status != expected {
+            differences.push(format!("{text}: {:?} {}", verdict.status, verdict.reasons()));
+        }
     }
+    assert!(differences.is_empty() && probes.len() > 300, "{differences:#?}");
+}
+
+#[test]
+fn a_shader_that_browsers_refuse_earns_no_marks() {
+    let exercise = ndrange_content::CONTENT.course.exercise("guard").unwrap();
+    let rubric = &exercise.in_language(Language::Wgsl).unwrap().rubric;
+    let reason = |source: &str| {
+        let grades = engine(Budgets::default()).grade(rubric, source);
+        first_failure(&grades).map(|(_, failure)| failure.reason)
+    };
+    assert_eq!(reason(&rubric.reference), None);
+    let body = rubric.reference.trim_end().strip_suffix('}').unwrap();
+    assert_eq!(reason(&format!("{body} if sum[0] == 0 {{ workgroupBarrier(); }} }}")), Some(Reason::Refused));
+}
+
+#[test]
+fn a_float_beyond_an_integers_range_gives_the_nearest_value_that_both_types_hold() {
+    let body =
+        "let x = f32(id.x + 1) * 5e9; out[0] = i32(x); out[1] = i32(-x); out[2] = i32(u32(x)); out[3] = i32(u32(-x));";
+    let report = simulate(r#"groups=1&args=[{"length":4}]"#, &shader("", "1", body));
+    assert_eq!(ints(&report, 0), [2_147_483_520, i32::MIN, 4_294_967_040_u32 as i32, 0]);
+    assert!(report.run.findings.is_empty());
+}
+
+#[test]
+fn every_line_end_of_wgsl_ends_a_comment() {
+    for end in ["\r", "\u{b}", "\u{c}", "\u{85}", "\u{2028}", "\u{2029}"] {
+        let source = shader("", "1", &format!("// Three.{end}out[0] = 3;"));
+        assert_eq!(ints(&simulate("groups=1", &source), 0), [3], "{end:?}");
+    }
+    let source = format!("// From an old Mac.\n{}", shader("", "1", "out[0] = 3;"));
+    assert_eq!(ints(&simulate("groups=1", &source.replace('\n', "\r")), 0), [3]);
 }
 
 #[test]
