@@ -2,15 +2,17 @@
 
 use ndrange_compiler::arithmetic::{Conversion, convert, saturated};
 use ndrange_experiment::number_text;
+use ndrange_launch::evaluate;
 use ndrange_text::quoted;
 use ndrange_values::Scalar;
 use serde_json::Value;
 
-/// The bits of `value` as a `scalar`. The error continues a sentence about the argument.
+/// The bits of `value`, a number or arithmetic, as a `scalar`. The error continues a sentence about the argument.
 pub fn number(scalar: Scalar, value: &Value) -> Result<u64, String> {
     let text = number_text(value);
     let text = text.trim();
-    let bits = if scalar.is_float() { float_bits(scalar, text) } else { integer_bits(scalar, text) };
+    let read = if scalar.is_float() { float_bits } else { integer_bits };
+    let bits = read(scalar, text).or_else(|| read(scalar, &evaluate(text).ok()?.to_string()));
     bits.ok_or_else(|| format!("cannot hold {}", quoted(text)))
 }
 

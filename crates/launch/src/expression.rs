@@ -1,4 +1,6 @@
-//! Whole-number arithmetic as people type it into a size: `1<<20`, `(1000+255)/256*256`, `64k`.
+//! Arithmetic as people type it into a size or an argument: `1<<20`, `(1000+255)/256*256`, `64k`, `0.5f * 3`.
+
+use std::fmt::{self, Display};
 
 use ndrange_text::quoted;
 
@@ -9,9 +11,19 @@ pub(super) struct Scanner<'a> {
     rest: &'a str,
     /// False right after an `x` that separates axes, so that `4x0x4` is three of them.
     hex_allowed: bool,
+    /// In a size every number is whole, even `1e6`.
+    takes_reals: bool,
 }
 
-type Value = Result<i128, SizeError>;
+/// As in C, an operator works in whole numbers unless one of its sides is real, so `7 / 2` is 3.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Amount {
+    Whole(i128),
+    Real(f64),
+}
+
+type Value = Result<Amount, SizeError>;
+type Whole = Result<i128, SizeError>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operator {
@@ -52,26 +64,26 @@ enum Precedence {
     Power,
 }
 
-/// One expression, which may be negative.
+/// One expression, which may be negative or real.
 pub fn evaluate(text: &str) -> Value {
     if text.len() > MAX_CHARACTERS {
-        return Err(SizeError::TooLarge);
+        return Err(SizeError::TooLong);
     }
-    let mut scanner = Scanner::new(text, true);
+    let mut scanner = Scanner { takes_reals: true, ..Scanner::new(text, true) };
     let value = scanner.expression(Precedence::Lowest)?;
     if scanner.rest.trim().is_empty() { Ok(value) } else { Err(scanner.unexpected()) }
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, hex_allowed: bool) -> Self {
-        Self { rest: text, hex_allowed }
+        Self { rest: text, hex_allowed, takes_reals: false }
     }
 
     /// Reads axes to the end of the text. Operators bind before the spaces that separate axes.
     pub fn axes(mut self) -> Result<Vec<u64>, SizeError> {
         let mut axes = Vec::new();
         loop {
-            let value = self.expression(Precedence::Lowest)?;
+            let value = self.expression(Precedence::Lowest)?.whole()?;
             if value < 0 {
                 return Err(SizeError::Negative(value));
             }
@@ -130,7 +142,7 @@ impl<'a> Scanner<'a> {
 
     fn operand(&mut self) -> Value {
         if self.take("-") {
-            return Operator::Subtract.apply(0, self.expression(Precedence::Product)?);
+            return Operator::Multiply.apply(Amount::Whole(-1), self.expression(Precedence::Product)?);
         }
         if self.take("+") {
             return self.operand();
@@ -140,13 +152,32 @@ impl<'a> Scanner<'a> {
             return if self.take(")") { Ok(value) } else { Err(self.unexpected()) };
         }
         self.rest = self.rest.trim_start();
+        if self.takes_reals
+            && let Some(real) = self.real()
+        {
+            return Ok(Amount::Real(real));
+        }
         if !self.rest.starts_with(|next: char| next.is_ascii_digit()) {
             return Err(self.unexpected());
         }
         let value = if self.take_hex_prefix() { self.hexadecimal()? } else { self.decimal()? };
         // C's suffixes change nothing here.
         self.take_while(|next| "uUlL".contains(next));
-        Ok(value)
+        Ok(Amount::Whole(value))
+    }
+
+    /// Takes a number with a point or an exponent, and C's `f` after it. One such as `1.5k` is left for `decimal`.
+    fn real(&mut self) -> Option<f64> {
+        let mut ahead = Self { ..*self };
+        ahead.take_while(|next| next.is_ascii_digit() || next == '.');
+        ahead.exponent().ok()?;
+        let written = &self.rest[..self.rest.len() - ahead.rest.len()];
+        if !written.contains(['.', 'e', 'E']) || ahead.suffix() > 0 {
+            return None;
+        }
+        let real = written.parse().ok()?;
+        self.rest = ahead.rest.strip_prefix(['f', 'F']).unwrap_or(ahead.rest);
+        Some(real)
     }
 
     fn take_hex_prefix(&mut self) -> bool {
@@ -159,13 +190,13 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn hexadecimal(&mut self) -> Value {
+    fn hexadecimal(&mut self) -> Whole {
         let digits = self.take_while(|next| next.is_ascii_hexdigit() || next == '_').replace('_', "");
         i128::from_str_radix(&digits, 16).map_err(|_| SizeError::TooLarge)
     }
 
     /// A fraction is allowed where an exponent or a suffix makes it whole, as in `1.5k`.
-    fn decimal(&mut self) -> Value {
+    fn decimal(&mut self) -> Whole {
         let start = self.rest;
         let written = self.take_while(|next| next.is_ascii_digit() || "._'".contains(next)).replace(['_', '\''], "");
         let (whole, fraction) = written.split_once('.').unwrap_or((&written, ""));
@@ -174,10 +205,10 @@ impl<'a> Scanner<'a> {
         }
         let digits: i128 = format!("{whole}{fraction}").parse().map_err(|_| SizeError::TooLarge)?;
         let exponent = self.exponent()? - fraction.len() as i128;
-        let value = Operator::ShiftLeft.apply(digits, self.suffix())?;
-        let scale = Operator::Power.apply(10, exponent.abs());
+        let value = Operator::ShiftLeft.on_wholes(digits, self.suffix())?;
+        let scale = Operator::Power.on_wholes(10, exponent.abs());
         if exponent >= 0 {
-            return Operator::Multiply.apply(value, scale?);
+            return Operator::Multiply.on_wholes(value, scale?);
         }
         match scale {
             Ok(scale) if value % scale == 0 => Ok(value / scale),
@@ -186,7 +217,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the `e-3` of `1e-3`. Without one, the exponent is 0.
-    fn exponent(&mut self) -> Value {
+    fn exponent(&mut self) -> Whole {
         let Some(signed) = self.rest.strip_prefix(['e', 'E']) else { return Ok(0) };
         let digits = signed.strip_prefix(['+', '-']).unwrap_or(signed);
         if !digits.starts_with(|next: char| next.is_ascii_digit()) {
@@ -212,6 +243,32 @@ impl<'a> Scanner<'a> {
     }
 }
 
+impl Amount {
+    fn real(self) -> f64 {
+        match self {
+            Self::Whole(whole) => whole as f64,
+            Self::Real(real) => real,
+        }
+    }
+
+    fn whole(self) -> Whole {
+        match self {
+            Self::Whole(whole) => Ok(whole),
+            Self::Real(real) if real.fract() == 0.0 => Ok(real as i128),
+            Self::Real(_) => Err(SizeError::Fraction(self.to_string())),
+        }
+    }
+}
+
+impl Display for Amount {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Whole(whole) => whole.fmt(formatter),
+            Self::Real(real) => real.fmt(formatter),
+        }
+    }
+}
+
 impl Operator {
     fn precedence(self) -> Precedence {
         match self {
@@ -222,7 +279,26 @@ impl Operator {
         }
     }
 
-    fn apply(self, left: i128, right: i128) -> Value {
+    fn apply(self, left: Amount, right: Amount) -> Value {
+        if let (Amount::Whole(left), Amount::Whole(right)) = (left, right) {
+            return self.on_wholes(left, right).map(Amount::Whole);
+        }
+        let real = match self {
+            Self::ShiftLeft | Self::ShiftRight => {
+                return self.on_wholes(left.whole()?, right.whole()?).map(Amount::Whole);
+            }
+            Self::Divide | Self::Remainder if right.real() == 0.0 => return Err(SizeError::DivisionByZero),
+            Self::Add => left.real() + right.real(),
+            Self::Subtract => left.real() - right.real(),
+            Self::Multiply => left.real() * right.real(),
+            Self::Divide => left.real() / right.real(),
+            Self::Remainder => left.real() % right.real(),
+            Self::Power => left.real().powf(right.real()),
+        };
+        Ok(Amount::Real(real))
+    }
+
+    fn on_wholes(self, left: i128, right: i128) -> Whole {
         let value = match self {
             Self::Add => left.checked_add(right),
             Self::Subtract => left.checked_sub(right),

@@ -155,3 +155,27 @@ fn any_text_is_read_or_refused_and_written_sizes_have_one_reading() {
 fn a_number_with_one_space_too_few_is_still_one_number() {
     assert_eq!(read_sizes("1000 000", None).unwrap().axes, [1_000_000]);
 }
+
+#[test]
+fn an_argument_takes_the_arithmetic_of_a_size_with_reals_as_in_c() {
+    use ndrange_launch::Amount::{Real, Whole};
+    use ndrange_launch::evaluate;
+    for (text, amount) in [
+        ("0.5 * 3 % 2", Real(1.5)),
+        ("1e-3 * 2", Real(0.002)),
+        ("2 / 1e3", Real(0.002)),
+        ("(1 << 3) * 0.25f - 7 / 2", Real(-1.0)),
+        ("-.5 ** 2 + 2.^-1", Real(0.25)),
+        ("1.5k / 7", Whole(219)),
+        ("1e3 >> 1", Whole(500)),
+        ("0x1e - 3", Whole(27)),
+        ("2^63 + 1", Whole((1 << 63) + 1)),
+    ] {
+        assert_eq!(evaluate(text), Ok(amount), "{text}");
+    }
+    for (text, words) in
+        [("1 << 0.5", "0.5 is not a whole"), ("1.5 % 0", "zero"), ("1.2.3", "whole"), (".", "expected")]
+    {
+        assert!(evaluate(text).unwrap_err().to_string().contains(words), "{text}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::{Numbers, mentions_round, read_numbers, write_numbers};
+use ndrange_launch::evaluate;
 use ndrange_launch::read_sizes;
 use serde_json::Value;
 
@@ -68,7 +69,7 @@ pub fn NumbersField(
         on_values.run(values);
     };
     let on_type = move |text: String| {
-        // Only a sequence can work out a formula, and it says so if it cannot.
+        // Only a sequence can work out a formula in `round`, and it says so if it cannot.
         if is_single && mentions_round(&text) && current.experiment.read_untracked().is_sequence() {
             take(vec![text.into()]);
             return;
@@ -83,6 +84,7 @@ pub fn NumbersField(
                 return;
             }
             Ok(Numbers { others, .. }) => ("This has two readings. Which do you mean?".into(), others),
+            Err(_) if is_single && evaluate(&text).is_ok() => return take(vec![text.into()]),
             Err(cause) => (cause, Vec::new()),
         };
         unread.set(Some(text));

@@ -1,7 +1,7 @@
 //! Works out the arguments that depend on `round`.
 
 use ndrange_experiment::{in_round, mentions_round};
-use ndrange_launch::{evaluate, evaluate_with_fractions};
+use ndrange_launch::evaluate;
 use ndrange_text::quoted;
 use serde_json::Value;
 
@@ -18,8 +18,9 @@ pub fn varies(value: &Value) -> bool {
 /// The value with each formula in it worked out. The error is a sentence for the visitor.
 pub fn value_in_round(value: &Value, round: u32) -> Result<Value, String> {
     match value {
-        Value::String(text) if mentions_round(text) => match worked_out(&in_round(text, round)) {
-            Ok(number) => Ok(number.into()),
+        Value::String(text) if mentions_round(text) => match evaluate(&in_round(text, round)) {
+            // It is text, since JSON's numbers cannot hold every 64-bit integer.
+            Ok(amount) => Ok(amount.to_string().into()),
             Err(cause) => Err(format!("Cannot work out {}. {cause}", quoted(text))),
         },
         Value::Array(parts) => parts.iter().map(|part| value_in_round(part, round)).collect(),
@@ -32,14 +33,4 @@ pub fn value_in_round(value: &Value, round: u32) -> Result<Value, String> {
         }
         _ => Ok(value.clone()),
     }
-}
-
-/// The result is text, since JSON's numbers cannot hold every 64-bit integer.
-fn worked_out(formula: &str) -> Result<String, String> {
-    if formula.contains('.') {
-        let real = evaluate_with_fractions(formula).ok_or("It is no arithmetic that NDRange Lab knows.")?;
-        return Ok(real.to_string());
-    }
-    let integer = evaluate(formula).map_err(|cause| cause.to_string())?;
-    Ok(integer.to_string())
 }

@@ -164,3 +164,14 @@ fn leaving_a_refused_sequence_keeps_what_was_typed() {
     experiment.remove_launch(&[]);
     assert_eq!(experiment.pairs(), Experiment::from_link(link).without(&[Key::Repeat]).pairs());
 }
+
+#[test]
+fn an_argument_may_be_arithmetic_with_reals_in_a_sequence_and_outside_one() {
+    let source = "kernel void k(global int *out, float x) { out[0] = round(1000 * x); }";
+    for (rounds, formula, expected) in
+        [("&repeat=4", "0.5 * round %25 2", 1500), ("&repeat=4", "1e-3 * round", 3), ("", "(1 << 3) / 1e3", 8)]
+    {
+        let link = format!(r#"global=1{rounds}&args=[null,{{"value":"{formula}"}}]"#);
+        assert_eq!(crate::common::ints(&crate::common::simulate(&link, source), 0)[0], expected, "{formula}");
+    }
+}
