@@ -151,6 +151,18 @@ test("a larger launch is judged and counted, but not run", async () => {
   assert.match(await textOf(page, PROBLEMS), /valid OpenCL, but too large to draw/);
 });
 
+test("a kernel runs on more items than are recorded, and its stray write is found", async () => {
+  const page = await open();
+  const source = `kernel void k(global int *out) {
+    if (get_global_id(0) >= 1 << 24) out[get_global_id(0) - (1 << 24)] = 7;
+  }`;
+  const result = await run(page, { global: "2^24+64", local: 64, source, args: [{ length: 63 }] });
+  assert.deepEqual(
+    [result.status, result.engine, result.itemCount, result.agreed, result.buffers.out[62], result.findings[0].index],
+    ["ran", "gpu", 16777280, null, 7, 63],
+  );
+});
+
 test("subgroups, idle lanes and arrival are recorded, with or without subgroup_id", async () => {
   const withoutSubgroupId = () => (WGSLLanguageFeatures.prototype.has = () => false);
   for (const prepare of [undefined, withoutSubgroupId]) {

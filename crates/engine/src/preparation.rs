@@ -162,7 +162,7 @@ fn judged_with_group(request: &Request, program: &Program, group: Sizes) -> Opti
     } else {
         return None;
     };
-    Some(Verdict::of(&Ok(settings), request.adapter.as_ref()))
+    Some(Verdict::with_kernel(&Ok(settings), request.adapter.as_ref()))
 }
 
 fn require_group(required: Sizes, range: &Range) -> Result<(), Refusal> {

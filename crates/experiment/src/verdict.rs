@@ -1,7 +1,9 @@
 //! Judges an experiment, and decides where it runs.
 
 use ndrange_gpu_work::AdapterLimits;
-use ndrange_launch::{Device, Fix, GroupLimits, Launch, MAX_ITEMS, OutOfReach, Plan, Range, Sizes, fixes, write_sizes};
+use ndrange_launch::{
+    Device, Fix, GroupLimits, Launch, MAX_ITEMS, MAX_KERNEL_ITEMS, OutOfReach, Plan, Range, Sizes, fixes, write_sizes,
+};
 use ndrange_text::{grouped, joined, quoted, shape};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
@@ -38,6 +40,8 @@ pub enum NotOnGpu {
     NoGpu,
     /// The visitor's kernel ran on the simulator, for a reason that the workbench gives.
     KernelSimulated,
+    /// The visitor's kernel ran on more items than are recorded.
+    TooManyToRecord,
     /// The group shape that the adapter cannot take.
     BeyondAdapter(String),
     /// What the GPU answered.
@@ -50,6 +54,9 @@ impl NotOnGpu {
             Self::Chosen => Problem::new(Code::SimulatorChosen, "The engine is set to the simulator."),
             Self::NoGpu => Problem::new(Code::NoGpu, "No WebGPU device is available."),
             Self::KernelSimulated => Problem::new(Code::BeyondWgsl, "Your kernel ran on the simulator."),
+            Self::TooManyToRecord => {
+                Problem::new(Code::TooLarge, format!("The page records the IDs of up to {} items.", grouped(MAX_ITEMS)))
+            }
             Self::BeyondAdapter(group) => Problem::new(
                 Code::BeyondAdapter,
                 format!("Groups of {group} are valid on the chosen device, but beyond this adapter's WebGPU limits."),
@@ -80,7 +87,17 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// For a launch with no kernel, which is run only to record its IDs.
     pub fn of(settings: &Result<Settings, Vec<Problem>>, adapter: Option<&AdapterLimits>) -> Self {
+        Self::up_to(MAX_ITEMS, settings, adapter)
+    }
+
+    /// A kernel also runs on a launch that is too large to record.
+    pub fn with_kernel(settings: &Result<Settings, Vec<Problem>>, adapter: Option<&AdapterLimits>) -> Self {
+        Self::up_to(MAX_KERNEL_ITEMS, settings, adapter)
+    }
+
+    fn up_to(most_items: u32, settings: &Result<Settings, Vec<Problem>>, adapter: Option<&AdapterLimits>) -> Self {
         let settings = match settings {
             Ok(settings) => settings,
             Err(problems) => return Self::refusal(Status::Unreadable, problems.clone(), Vec::new()),
@@ -105,7 +122,7 @@ impl Verdict {
                 return Self::refusal(Status::Invalid, problems.collect(), suggestions(settings, &limits));
             }
         };
-        match job(settings, &plan, adapter) {
+        match job(settings, &plan, most_items, adapter) {
             Ok(job) => {
                 Self { status: Status::Ran, problems: Vec::new(), fixes: Vec::new(), plan: Some(plan), job: Some(job) }
             }
@@ -147,16 +164,19 @@ fn drop_the_offset() -> Suggestion {
 fn job(
     settings: &Settings,
     plan: &Plan,
+    most_items: u32,
     adapter: Option<&AdapterLimits>,
 ) -> Result<Job, (Problem, Option<Suggestion>)> {
-    let range = Range::new(plan).map_err(|reason| match reason {
+    let range = Range::of_at_most(most_items, plan).map_err(|reason| match reason {
         OutOfReach::TooManyItems(items) => {
             let api = settings.language.api();
             let item = settings.language.terms().work_item;
+            let (verb, limit) =
+                if most_items == MAX_ITEMS { ("draw", "the page records") } else { ("run", "a kernel runs on") };
             let message = format!(
-                "This launch is valid {api}, but too large to draw: it has {} {item}s, and the page records up to {}.",
+                "This launch is valid {api}, but too large to {verb}: it has {} {item}s, and {limit} up to {}.",
                 grouped(items),
-                grouped(MAX_ITEMS)
+                grouped(most_items)
             );
             (Problem::new(Code::TooLarge, message), None)
         }

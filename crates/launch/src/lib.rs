@@ -19,7 +19,7 @@ pub use expression::{Amount, evaluate};
 pub use fixes::{Fix, fixes, within_limits};
 pub use launch::{Fit, Launch};
 pub use plan::{Enqueue, Plan};
-pub use range::{Ids, MAX_ITEMS, OutOfReach, Part, Range, WorkItem, linear, unlinear, volume};
+pub use range::{Ids, MAX_ITEMS, MAX_KERNEL_ITEMS, OutOfReach, Part, Range, WorkItem, linear, unlinear, volume};
 pub use rules::{BrokenRule, ClError};
 pub use size_error::SizeError;
 pub use sizes::{SizeReading, axis_at, read_sizes, write_sizes};

@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::axes::per_axis;
 use crate::plan::Plan;
 
-/// The most work-items that are recorded or drawn.
+/// The most work-items whose IDs are recorded.
 pub const MAX_ITEMS: u32 = 1 << 24;
+/// The most work-items on which a kernel is run: one for each byte of the largest buffer.
+pub const MAX_KERNEL_ITEMS: u32 = 1 << 28;
 
 /// An ID, a position or a size along x, y and z, as wide as the page runs them.
 pub type Ids = [u32; 3];
@@ -112,7 +114,7 @@ impl Range {
         Self::of_at_most(MAX_ITEMS, plan)
     }
 
-    /// With more than `MAX_ITEMS`, it is for arithmetic alone, and must not be run.
+    /// With more than `MAX_ITEMS` it must not be recorded, and with more than `MAX_KERNEL_ITEMS` not run.
     pub fn of_at_most(most_items: u32, plan: &Plan) -> Result<Self, OutOfReach> {
         let extent = plan.extent();
         let offset = plan.launch().offset;

@@ -77,7 +77,7 @@ impl Request {
         let mut experiment = experiment.clone().without(&[Key::SourceZ]);
         experiment.set(Key::Source, source);
         let settings = Reading::of(&experiment).settings;
-        let verdict = Verdict::of(&settings, adapter.as_ref());
+        let verdict = Verdict::with_kernel(&settings, adapter.as_ref());
         Self::judged(source.into(), &KernelText::of(&experiment), settings.ok(), verdict, adapter)
     }
 
@@ -116,7 +116,7 @@ impl Request {
     pub fn with_launch(&self, launch: &Experiment) -> Self {
         let settings = Reading::of(launch).settings;
         let kernel = launch.get(Key::Kernel);
-        let verdict = Verdict::of(&settings, self.adapter.as_ref());
+        let verdict = Verdict::with_kernel(&settings, self.adapter.as_ref());
         Self {
             source: Source { instance: instance_in(kernel), ..self.source.clone() },
             launch: KernelLaunch::new(kernel, launch.get(Key::Args), settings.ok(), verdict),

@@ -55,7 +55,8 @@ impl Task {
         adapter: Option<AdapterLimits>,
         attempt: Attempt,
     ) -> Self {
-        let verdict = Verdict::of(settings, adapter.as_ref());
+        let judge = if kernel.is_some() { Verdict::with_kernel } else { Verdict::of };
+        let verdict = judge(settings, adapter.as_ref());
         let request = kernel.map(|text| {
             let source = text.unpacked()?;
             Ok(Arc::new(Request::judged(source, text, settings.clone().ok(), verdict.clone(), adapter)))

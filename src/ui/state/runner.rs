@@ -10,6 +10,7 @@ use leptos::task::spawn_local;
 use ndrange_experiment::{Code, Job, NotOnGpu, Problem, Status};
 use ndrange_gpu::Recorder;
 use ndrange_gpu_work::GpuError;
+use ndrange_launch::MAX_ITEMS;
 use ndrange_protocol::{Finished, Report, Task};
 use ndrange_trace::{Packing, Trace};
 
@@ -157,6 +158,9 @@ impl Runner {
         let Some(job) = job.filter(|job| !run.runs.read_untracked().has_recorded(job, task.attempt)) else {
             return Some(Picture::Kept);
         };
+        if job.range.item_count() > MAX_ITEMS {
+            return Some(Picture::Computed(job.clone(), NotOnGpu::TooManyToRecord));
+        }
         let gpu = match (&job.not_on_gpu, connection.gpu()) {
             (None, Some(gpu)) => gpu,
             (reason, _) => return Some(Picture::Computed(job.clone(), reason.clone().unwrap_or(NotOnGpu::NoGpu))),

@@ -77,7 +77,7 @@ fn check_that_sizes_can_vary(prepared: &PreparedLaunch, report: &Report) -> Resu
 fn judged(settings: &Settings, local: Option<Sizes>, request: &Request) -> Verdict {
     let mut settings = settings.clone();
     settings.launch.local = local;
-    Verdict::of(&Ok(settings), request.adapter.as_ref())
+    Verdict::with_kernel(&Ok(settings), request.adapter.as_ref())
 }
 
 /// The kernel under the launch of `verdict`, and otherwise as in `base`. The error is a sentence for the visitor.
