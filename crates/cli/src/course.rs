@@ -12,7 +12,7 @@ use ndrange_text::{counted, printable};
 use pollster::block_on;
 use serde_json::{Value, json};
 
-use crate::diagnostics::Remark;
+use crate::diagnostics::{Remark, listing};
 use crate::engine::ENGINE;
 use crate::files::read_text;
 use crate::outcome::{Exit, Outcome};
@@ -31,10 +31,10 @@ fn mistakes_in(course: &Course) -> Result<Vec<Mistake>, String> {
 }
 
 fn show(mistakes: &[Mistake], path: &Path, course: &Course) {
-    let name = path.display().to_string();
+    let file = listing(&path.display().to_string(), &course.text);
     for mistake in mistakes {
         let line = Line::in_main(mistake.line as u32);
-        Remark::new(Severity::Error, None, &mistake.message, Some(line)).show(&name, &course.text);
+        Remark::new(Severity::Error, None, &mistake.message, Some(line)).show(&file);
     }
 }
 
@@ -66,10 +66,10 @@ pub fn copy(path: &Path) -> Result<Outcome, String> {
     let mistakes = mistakes_in(&course)?;
     if !mistakes.is_empty() {
         show(&mistakes, path, &course);
-        return Ok(Outcome { text: String::new(), exit: Exit::Finding });
+        return Ok(Outcome::text(String::new(), Exit::Finding));
     }
     let text = ENGINE.with(|engine| block_on(students_copy(&course, engine)))?;
     // A file gets the copy exactly as it is.
     let text = if std::io::stdout().is_terminal() { printable(&text) } else { text };
-    Ok(Outcome { text, exit: Exit::Clean })
+    Ok(Outcome::text(text, Exit::Clean))
 }

@@ -11,6 +11,13 @@ use ndrange_protocol::Report;
 use ndrange_source::Line;
 use ndrange_text::printable;
 
+/// A file with an index of its lines. Many remarks can share one.
+pub type Listing = SimpleFile<String, String>;
+
+pub fn listing(name: &str, text: &str) -> Listing {
+    SimpleFile::new(printable(name), printable(text))
+}
+
 pub struct Remark {
     pub severity: Severity,
     pub code: Option<&'static str>,
@@ -25,20 +32,19 @@ impl Remark {
         Self { severity, code, message: message.into(), line, column: 1 }
     }
 
-    /// Writes it to the standard error, with its line of `text`.
-    pub fn show(&self, name: &str, text: &str) {
-        let file = SimpleFile::new(printable(name), printable(text));
-        let label = self.underlined_bytes(&file).map(|bytes| Label::primary((), bytes));
+    /// Writes it to the standard error, with its line of the file.
+    pub fn show(&self, file: &Listing) {
+        let label = self.underlined_bytes(file).map(|bytes| Label::primary((), bytes));
         let mut diagnostic =
             Diagnostic::new(self.severity).with_message(printable(&self.message)).with_labels_iter(label);
         diagnostic.code = self.code.map(String::from);
         let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
         // There is nowhere else to say that the standard error is closed.
-        let _ = emit_to_write_style(&mut StandardStream::stderr(colour), &Config::default(), &file, &diagnostic);
+        let _ = emit_to_write_style(&mut StandardStream::stderr(colour), &Config::default(), file, &diagnostic);
     }
 
     /// From its column to the end of its line, without the indent.
-    fn underlined_bytes(&self, file: &SimpleFile<String, String>) -> Option<Range<usize>> {
+    fn underlined_bytes(&self, file: &Listing) -> Option<Range<usize>> {
         let line_index = (self.line?.number as usize).checked_sub(1)?;
         let line = file.line_range((), line_index).ok()?;
         let text = file.source()[line.clone()].trim_end();
@@ -51,8 +57,8 @@ impl Remark {
     /// Its line may lie in one of the report's headers.
     pub fn show_in(self, report: &Report, name: &str, source: &str) {
         match self.line.and_then(|line| report.headers.name(line).header) {
-            Some(header) => self.show(&header, &report.headers.0[&header]),
-            None => self.show(name, source),
+            Some(header) => self.show(&listing(&header, &report.headers.0[&header])),
+            None => self.show(&listing(name, source)),
         }
     }
 }

@@ -84,7 +84,7 @@ pub fn grade(options: &Class, as_json: bool) -> Result<Outcome, String> {
     Ok(if options.gradescope {
         Outcome::json(&gradescope_json(&course, &class), exit)
     } else if options.csv {
-        Outcome { text: marks_csv(&course, &class), exit }
+        Outcome::text(marks_csv(&course, &class), exit)
     } else if as_json {
         Outcome::json(&class_json(&course, &class), exit)
     } else {

@@ -3,10 +3,12 @@
 use codespan_reporting::diagnostic::Severity;
 use ndrange_cost::{Rating, SUMMARY, cost_model, verdicts};
 use ndrange_engine::{Engine, NoGpu};
-use ndrange_experiment::{Key, Status};
+use ndrange_experiment::{Check, Key, Status};
+use ndrange_findings::Profile;
 use ndrange_protocol::{Buffer, Report, Request, json, results_of};
 use ndrange_text::{Terms, capitalised, counted, grouped, joined, shape};
-use ndrange_values::{Number, Values};
+use ndrange_values::Values;
+use pollster::block_on;
 use serde_json::{Value, json};
 
 use crate::diagnostics::{Remark, remarks_on};
@@ -16,17 +18,15 @@ use crate::options::Launch;
 use crate::outcome::{Exit, Outcome};
 
 const SHOWN_ELEMENTS: u32 = 8;
-/// From here on, a double cannot hold every integer.
-const FIRST_INEXACT_INTEGER: f64 = (1_u64 << 53) as f64;
 
-struct Run {
+/// A launch as the options give it.
+struct Work {
     input: Input,
     engine: Engine,
     request: Request,
-    report: Report,
 }
 
-impl Run {
+impl Work {
     fn of(launch: &Launch, must_check: bool) -> Result<Self, String> {
         let mut engine = new_engine();
         let mut input = Input::read(launch, &mut engine)?;
@@ -35,10 +35,39 @@ impl Run {
         }
         let mut request = Request::of(&input.experiment, None).map_err(|problem| problem.message)?;
         request.observers.history = false;
-        let report = pollster::block_on(engine.run(&request, &NoGpu));
-        Ok(Self { input, engine, request, report })
+        Ok(Self { input, engine, request })
     }
 
+    fn run(mut self) -> Run {
+        let report = block_on(self.engine.run(&self.request, &NoGpu));
+        Run { input: self.input, request: self.request, report, is_whole: true }
+    }
+
+    /// A launch whose counts come from a sample is not run in full for them, unless its check is asked for.
+    fn count(mut self) -> Result<(Run, Option<Profile>), String> {
+        let model = cost_model(&self.input.experiment)?;
+        let profile = self.engine.profile(&self.request, model, false);
+        let is_sampled = profile.as_ref().is_ok_and(Profile::is_sampled);
+        let run = if is_sampled && self.request.sequence.is_none() && self.request.observers.check != Check::Always {
+            let report = block_on(self.engine.check_quickly(&self.request));
+            Run { input: self.input, request: self.request, report, is_whole: false }
+        } else {
+            self.run()
+        };
+        let profile = if run.report.has_run() { Some(profile?) } else { None };
+        Ok((run, profile))
+    }
+}
+
+struct Run {
+    input: Input,
+    request: Request,
+    report: Report,
+    /// Whether every group ran.
+    is_whole: bool,
+}
+
+impl Run {
     fn exit(&self) -> Exit {
         match self.report.verdict.status {
             Status::Ran => Exit::clean_or_finding(self.report.run.findings.is_empty()),
@@ -77,7 +106,7 @@ impl Run {
         for remark in remarks_on(report) {
             self.show(remark);
         }
-        match launch_in_words(report) {
+        match launch_in_words(report, if self.is_whole { "ran" } else { "was sampled" }) {
             Some(launch) => vec![format!("{launch}, modelled on the simulator."), checks_in_words(report)],
             None => vec!["The kernel did not run to its end.".into()],
         }
@@ -85,7 +114,7 @@ impl Run {
 }
 
 /// `None` if it did not run to its end.
-fn launch_in_words(report: &Report) -> Option<String> {
+fn launch_in_words(report: &Report, verb: &str) -> Option<String> {
     if !report.has_run() {
         return None;
     }
@@ -97,7 +126,7 @@ fn launch_in_words(report: &Report) -> Option<String> {
     let kernel = report.kernel.as_deref().unwrap_or_default();
     let global = shape(&range.wanted[..range.dim()]);
     let local = shape(&range.group[..range.dim()]);
-    Some(format!("{kernel} ran as {global} {work_item}s in {group}s of {local}"))
+    Some(format!("{kernel} {verb} as {global} {work_item}s in {group}s of {local}"))
 }
 
 fn checks_in_words(report: &Report) -> String {
@@ -108,22 +137,6 @@ fn checks_in_words(report: &Report) -> String {
     }
 }
 
-/// JSON has no NaN, and many of its readers lose the last digits of a large integer. Those are strings.
-fn number_json(number: Number) -> Value {
-    let text = number.to_string();
-    let is_float = matches!(number, Number::Float(_) | Number::Double(_));
-    let is_exact = is_float || number.to_f64().abs() < FIRST_INEXACT_INTEGER;
-    match serde_json::from_str(&text) {
-        Ok(value) if is_exact => value,
-        _ => Value::String(text),
-    }
-}
-
-fn buffer_json(buffer: &Buffer) -> (String, Value) {
-    let values = Values { scalar: buffer.counted_in, ..buffer.after.clone() };
-    (buffer.name.clone(), values.scalars(0..values.scalar_count()).into_iter().map(number_json).collect())
-}
-
 fn buffer_line(Buffer { name, after, .. }: &Buffer) -> String {
     let count = after.element_count();
     let first = joined((0..count.min(SHOWN_ELEMENTS)).map(|index| after.element_text(index)), ", ");
@@ -131,12 +144,12 @@ fn buffer_line(Buffer { name, after, .. }: &Buffer) -> String {
 }
 
 pub fn run(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
-    let run = Run::of(launch, false)?;
+    let run = Work::of(launch, false)?.run();
     let buffers = if run.report.has_run() { results_of(&run.report) } else { Vec::new() };
     if as_json {
-        let mut result = run.json();
-        result["buffers"] = buffers.iter().map(buffer_json).collect();
-        return Ok(Outcome::json(&result, run.exit()));
+        let numbers = |buffer: Buffer| (buffer.name, Values { scalar: buffer.counted_in, ..buffer.after });
+        let buffers = Some(buffers.into_iter().map(numbers).collect());
+        return Ok(Outcome { buffers, ..Outcome::json(&run.json(), run.exit()) });
     }
     let mut lines = Vec::from_iter(run.report.run.printed.lines().map(String::from));
     lines.extend(buffers.iter().map(buffer_line));
@@ -145,16 +158,14 @@ pub fn run(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
 }
 
 pub fn check(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
-    let run = Run::of(launch, true)?;
+    let run = Work::of(launch, true)?.run();
     // A check that could not be finished must not look like one that found nothing.
     let exit = if run.exit() == Exit::Clean && run.report.unchecked.is_some() { Exit::Failure } else { run.exit() };
     Ok(if as_json { Outcome::json(&run.json(), exit) } else { Outcome::lines(&run.summary(), exit) })
 }
 
 pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
-    let mut run = Run::of(launch, false)?;
-    let model = cost_model(&run.input.experiment)?;
-    let profile = if run.report.has_run() { Some(run.engine.profile(&run.request, model, false)?) } else { None };
+    let (run, profile) = Work::of(launch, false)?.count()?;
     if as_json {
         let mut result = run.json();
         result["profile"] = profile.map(|profile| json::profile(&profile, &run.report.headers)).into();
@@ -168,6 +179,7 @@ pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
         let message = format!("{}. {} {}", verdict.label, capitalised(&verdict.observation), verdict.remedy);
         run.show(Remark::new(severity, None, message, Some(verdict.site.line)));
     }
+    let model = profile.model;
     lines.push(format!("\nModelled with {} lanes and sectors of {} bytes:", model.width, model.sector_bytes));
     for row in &SUMMARY {
         if let Some(value) = row.of(&profile) {

@@ -12,7 +12,7 @@ mod options;
 mod outcome;
 mod reports;
 
-use std::io::Write;
+use std::io::BufWriter;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -59,11 +59,11 @@ fn main() -> ExitCode {
             if options.json {
                 Outcome::json(&json!({ "error": cause }), Exit::Failure)
             } else {
-                Outcome { text: String::new(), exit: Exit::Failure }
+                Outcome::text(String::new(), Exit::Failure)
             }
         }
     };
-    match std::io::stdout().write_all(outcome.text.as_bytes()) {
+    match outcome.write(&mut BufWriter::new(std::io::stdout().lock())) {
         // A reader such as `head` may stop early.
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
             eprintln!("error: Cannot write the result: {cause}.");

@@ -199,3 +199,31 @@ fn control_characters_in_names_and_errors_stay_text_in_every_format() {
     assert!(!ndrange(&files, "grade c class").out.contains("\nBob"));
     assert_eq!(ndrange(&files, "grade c class --json").json()["files"][0]["file"], name);
 }
+
+#[test]
+fn cost_does_not_run_the_groups_that_it_does_not_count() {
+    // All of its groups together would be stopped, long after the budget of two billion steps.
+    let source = "kernel void k(global int *out) { int x = 0; for (int j = 0; j < 9000; j++) x ^= out[j & 3] + j; out[4 + get_global_id(0)] = x; }";
+    let output = ndrange(&[("k", source)], r#"cost k --global 2^20 --local 32 --args [{"length":1048580}] --json"#);
+    let result = output.json();
+    assert_eq!((output.code, &result["status"], &result["checked"]), (0, &json!("ran"), &json!(false)));
+    assert_eq!(result["profile"]["totals"]["globalStoreRequests"], 32_768);
+}
+
+#[test]
+fn a_launch_that_is_too_large_to_record_is_run_and_checked() {
+    let source = "kernel void k(global int *out) { if (get_global_id(0) >= 1 << 24) out[0] = get_local_id(0); }";
+    let output = ndrange(&[("k", source)], "check k --global 2^24+64 --local 64 --json");
+    assert_eq!((output.code, &output.json()["findings"][0]["kind"]), (1, &json!("race")));
+    let output = ndrange(&[("k", source)], "check k --global 2^28+64 --local 64");
+    assert!(output.code == 3 && output.error.contains("up to 268,435,456"), "{}", output.error);
+}
+
+#[test]
+fn json_has_every_number_of_long_buffers() {
+    let source =
+        "kernel void k(global int *a, global float *b) { int i = get_global_id(0); a[i] = i; b[i] = i / 2.0f; }";
+    let buffers = &ndrange(&[("k", source)], "run k --global 10000 --local 10 --json").json()["buffers"];
+    assert_eq!(buffers["a"], json!(Vec::from_iter(0..10_000)));
+    assert_eq!(buffers["b"][9999], 4999.5);
+}

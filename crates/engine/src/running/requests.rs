@@ -24,6 +24,8 @@ enum Mode {
     Whole,
     /// It gets no WGSL and no notes.
     SimulatorOnly,
+    /// It gets only the checks that it would get beside the GPU, and no buffers.
+    ChecksOnly,
     /// It has run within a sequence. It is only checked again, for its notes and for its history if that is small.
     ShownInSequence {
         not_on_gpu: Option<Problem>,
@@ -38,6 +40,11 @@ impl Engine {
             Some(sequence) => self.run_sequence(request, sequence, self.budgets, environment).await,
             None => self.run_launch(request, Mode::Whole, self.budgets, environment).await,
         }
+    }
+
+    /// Describes a single launch and checks as much of it as is quick, without running all of it.
+    pub async fn check_quickly(&mut self, request: &Request) -> Report {
+        self.run_launch(request, Mode::ChecksOnly, self.budgets, &NoGpu).await
     }
 
     /// Runs it on the simulator alone. A single launch gets no WGSL and no notes.
@@ -140,6 +147,7 @@ impl Engine {
                 execute(&mut launch, check, budgets.simulator).await
             }
             Mode::SimulatorOnly => simulate(&mut launch, check, budgets.simulator),
+            Mode::ChecksOnly => check_beside_gpu(&mut launch, check, budgets.simulator),
             Mode::ShownInSequence { not_on_gpu } => {
                 // The sequence has its results, whatever becomes of this translation and this check.
                 let _ = launch.translate();
