@@ -21,8 +21,11 @@ pub struct SubmittedFile {
 pub struct Marking {
     workers: &'static Workers,
     pub files: RwSignal<Vec<Arc<SubmittedFile>>>,
-    /// One for each file that is done, in the same order.
+    /// One for each file that is done, in the same order. Its readers go over all of them, so they are told of new ones
+    /// only in batches that grow with the class.
     pub marked: RwSignal<Vec<MarkedFile>>,
+    /// It tells of each single file.
+    advanced: Trigger,
     /// The course that they were marked against.
     pub course: RwSignal<Option<&'static Course>>,
     /// Why the marking has stopped short.
@@ -37,6 +40,7 @@ impl Marking {
             workers,
             files: RwSignal::default(),
             marked: RwSignal::default(),
+            advanced: Trigger::new(),
             course: RwSignal::new(None),
             trouble: RwSignal::new(None),
             starts: RwSignal::new(0),
@@ -56,6 +60,11 @@ impl Marking {
             }
         }
         self.mark_against(course);
+    }
+
+    pub fn done_count(&self) -> usize {
+        self.advanced.track();
+        self.marked.read().len()
     }
 
     pub fn clear(&self) {
@@ -95,15 +104,20 @@ impl Marking {
         {
             return Err(cause);
         }
+        let mut shown = 0;
         while let Some(file) = next() {
             let marked = mark_file(course, file.name.clone(), file.text.clone(), engine).await;
             if self.starts.get_untracked() != start {
                 break;
             }
-            let mut class = self.marked.write();
-            class.push(marked);
-            if class.len() == self.files.read_untracked().len() {
-                note_namesakes(&mut class);
+            self.marked.write_untracked().push(marked);
+            self.advanced.notify();
+            let done = self.marked.read_untracked().len();
+            if done == self.files.read_untracked().len() {
+                note_namesakes(&mut self.marked.write());
+            } else if done > shown + shown / 4 {
+                shown = done;
+                self.marked.notify();
             }
         }
         Ok(())

@@ -73,23 +73,23 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
         marking.mark_against(course);
     }
     let total = Memo::new(move |_| marking.files.read().len());
-    let done = Memo::new(move |_| marking.marked.read().len());
+    let done = Memo::new(move |_| marking.done_count());
     let copy =
         store.courses.find(|saved| saved.keys() == course.keys).map(|saved| format!("({})", description_of(&saved)));
     let is_done = move || done.get() == total.get();
     let progress = move || {
         let total = total.get();
-        let unmarked = marking.marked.read().iter().filter(|file| file.trouble.is_some()).count();
+        let unmarked = || marking.marked.read().iter().filter(|file| file.trouble.is_some()).count();
         let files = counted(total as u32, "file");
         if total == 0 {
             "Drop your students' files anywhere on this page, with your own copy of the course if it is not open."
                 .into()
         } else if !is_done() {
             format!("Marked {} of {files}…", done.get())
-        } else if unmarked == 0 {
+        } else if unmarked() == 0 {
             format!("Marked {files}.")
         } else {
-            format!("Marked {} of {files}. The other rows say why they were not.", total - unmarked)
+            format!("Marked {} of {files}. The other rows say why they were not.", total - unmarked())
         }
     };
     let save = move || {
