@@ -23,6 +23,9 @@ pub struct Expectation {
     pub buffers: Vec<ExpectedBuffer>,
     /// The index of the buffer that is most likely the result.
     pub leading: usize,
+    /// Older copies lack it. In those, OpenCL's `0.5` was a float unless the source used `double`.
+    #[serde(default)]
+    pub has_double_literals: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -76,7 +79,14 @@ impl Expectation {
                 layout: buffer.layout,
             });
         }
-        Self { launch: fingerprint(launch), title, parameters, buffers, leading: leading.unwrap_or(0) }
+        Self {
+            launch: fingerprint(launch),
+            title,
+            parameters,
+            buffers,
+            leading: leading.unwrap_or(0),
+            has_double_literals: true,
+        }
     }
 
     /// The error is a sentence for the teacher.

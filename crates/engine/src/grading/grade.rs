@@ -2,7 +2,7 @@
 
 use ndrange_compiler::ir::WorkItemQuery;
 use ndrange_cost::{cost_model, short};
-use ndrange_experiment::{Experiment, Language, Spec};
+use ndrange_experiment::{Experiment, Key, Language, Spec};
 use ndrange_findings::{Focus, Verb};
 use ndrange_protocol::{Budget, Expectation, ExpectedParameter, Failure, Given, Grade, Reason, Request, Rubric};
 
@@ -11,6 +11,8 @@ use super::simulation::{checked_request, may_change_signedness};
 use crate::engine::Engine;
 use crate::environment::NoGpu;
 use crate::guessing::Uses;
+
+const FLOAT_LITERALS: &str = "-cl-single-precision-constant";
 
 impl Engine {
     /// One grade for each of the rubric's launches.
@@ -28,8 +30,18 @@ impl Engine {
         let launch = &rubric.launches[index];
         match self.expectation(rubric, index) {
             Ok(expected) => {
-                let launch = expected.spelled_out(launch);
-                let failure = self.failure_on(&launch, rubric, &expected, source);
+                let mut launch = expected.spelled_out(launch);
+                let mut failure = self.failure_on(&launch, rubric, &expected, source);
+                // The stored results may be those of float literals. An answer that gives them with doubles is right too.
+                if failure.is_some() && rubric.language == Language::OpenCl && !expected.has_double_literals {
+                    let mut with_floats = launch.clone();
+                    with_floats.set(Key::Options, format!("{} {FLOAT_LITERALS}", launch.get(Key::Options)));
+                    let failure_with_floats = self.failure_on(&with_floats, rubric, &expected, source);
+                    if failure_with_floats != failure && (failure_with_floats.is_none() || !source.contains("double")) {
+                        launch = with_floats;
+                        failure = failure_with_floats;
+                    }
+                }
                 Grade { link: launch.link(), title: expected.title.clone(), failure }
             }
             Err(failure) => {

@@ -1,6 +1,8 @@
 //! Marking the files that students hand in.
 
-use ndrange_teaching::{HandIn, HandedAnswer, MarkedFile, mark_file, marks_csv, note_namesakes, unfit_for_marking};
+use ndrange_teaching::{
+    HandIn, HandedAnswer, Mark, MarkedFile, mark_file, marks_csv, note_namesakes, students_copy, unfit_for_marking,
+};
 use pollster::block_on;
 
 use crate::common::local_engine;
@@ -108,4 +110,34 @@ fn a_reference_is_run_once_for_a_whole_class() {
     }
     // Each answer takes three launches, and is counted on the one that it passes.
     assert_eq!(simulations, [3 + 4, 3 + 2 * 4, 3 + 3 * 4]);
+}
+
+/// A release saved this copy in which OpenCL's `0.5` was a float, unless the source used `double`.
+#[test]
+fn a_right_answer_passes_a_students_copy_whose_results_came_from_float_literals() {
+    const GREY: &str = "__kernel void grey(__global const int *in, __global int *out) {
+        int v = in[get_global_id(0)];
+        out[get_global_id(0)] = (int)(0.299*v + 0.587*v + 0.114*v);
+    }";
+    const FADE: &str = "__kernel void fade(__global float *x) { int i = get_global_id(0); x[i] = x[i] * KEPT + 0.1; }";
+    const TENTH: &str = "__kernel void tenth(__global double *x) { x[get_global_id(0)] *= 0.1; }";
+    let kind = |course: &str, exercise: &str, answer: &str| {
+        block_on(Mark::of(read(course).exercise(exercise).unwrap(), Some(answer), &local_engine())).kind()
+    };
+    let old_copy = include_str!("../../../../tests/data/stored/students-copy-with-float-literals-1.txt");
+    let grey_in_floats = GREY.replace("*v", "f*v");
+    for (exercise, answer) in [("grey", GREY), ("grey", &grey_in_floats), ("fade", FADE), ("tenth", TENTH)] {
+        assert_eq!(kind(old_copy, exercise, answer), "solved", "{answer}");
+        assert_eq!(kind(old_copy, exercise, &answer.replace("0.1", "0.2")), "wrong-value", "{answer}");
+    }
+
+    // The teacher's own course, and a copy that is made of it now, have only today's meaning.
+    let grey_in_doubles = GREY.replace("int v", "double v");
+    let (head, _) = old_copy.split_once("expected:").unwrap();
+    let teachers = format!("{head}reference:\n  {grey_in_doubles}\n");
+    let new_copy = block_on(students_copy(&read(&teachers), &local_engine())).unwrap();
+    for course in [&teachers, &new_copy] {
+        assert_eq!(kind(course, "grey", &grey_in_doubles), "solved");
+        assert_eq!(kind(course, "grey", &grey_in_floats), "wrong-value");
+    }
 }
