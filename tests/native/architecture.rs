@@ -81,7 +81,7 @@ fn the_heavy_libraries_reach_only_the_crates_that_need_them() {
         ("leptos", &["lab"][..]),
         ("wgpu", &["gpu", "lab"]),
         ("naga", &["cli", "wgsl"]),
-        ("ndrange-compiler", &["cli", "engine", "import", "simulator", "wgsl", "worker"]),
+        ("ndrange-compiler", &["cli", "engine", "import", "serving", "simulator", "wgsl", "worker"]),
     ] {
         let found = packages.keys().filter(|name| reaches(&packages, name, library));
         assert_eq!(Vec::from_iter(found.map(|name| &name["ndrange-".len()..])), users, "{library}");

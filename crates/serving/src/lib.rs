@@ -1,5 +1,7 @@
 //! Takes the page's calls one at a time, and sends the engine's replies.
 
+#![cfg(target_arch = "wasm32")]
+
 use std::ops::ControlFlow;
 
 use futures::StreamExt;
