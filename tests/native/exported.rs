@@ -147,7 +147,8 @@ fn an_endless_loop_in_a_later_round_ends_the_sequence() {
 #[test]
 fn an_image_without_alpha_is_opaque_and_so_is_its_border() {
     let source = "kernel void k(read_only image2d_t in, global uint *alpha) {
-        alpha[get_global_id(0)] = read_imageui(in, CLK_ADDRESS_CLAMP, (int2)(get_global_id(0), 0)).w;
+        const sampler_t sampler = CLK_ADDRESS_CLAMP;
+        alpha[get_global_id(0)] = read_imageui(in, sampler, (int2)(get_global_id(0), 0)).w;
     }";
     let link = r#"global=2&args=[{"image":{"width":1,"height":1,"format":"r32uint","fill":7}},{"length":2}]"#;
     for report in [simulate_in_full(link, source), run_on(&gpu(), &format!("{link}&engine=gpu"), source)] {

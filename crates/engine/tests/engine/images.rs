@@ -17,15 +17,19 @@ fn each_misuse_is_found_at_its_line() {
         ("write_imagef(out, at + 1, 1.0f);", OutOfBounds, "writes out at (4, 1), but out is 4 × 3"),
         ("write_imagef(out, at, read_imagef(in, at - 1));", OutOfBounds, "reads in at (-1, -1)"),
         (
-            "write_imagef(out, at, read_imagef(in, CLK_FILTER_LINEAR, convert_float2(at)));",
+            "const sampler_t sampler = CLK_FILTER_LINEAR; write_imagef(out, at, read_imagef(in, sampler, convert_float2(at)));",
             OutOfBounds,
             "CLK_ADDRESS_CLAMP_TO_EDGE",
         ),
         ("write_imagef(out, at / 2, (float)at.x / 4);", Race, "writes out[0]"),
         ("float4 colour; colour.x = 1; write_imagef(out, at, colour);", Uninitialized, "colour"),
-        ("write_imagef(out, at, read_imagef(in, CLK_FILTER_LINEAR, at));", ImageMisuse, "sampler"),
         (
-            "write_imagef(out, at, read_imagef(in, CLK_ADDRESS_REPEAT, convert_float2(at)));",
+            "const sampler_t sampler = CLK_FILTER_LINEAR; write_imagef(out, at, read_imagef(in, sampler, at));",
+            ImageMisuse,
+            "sampler",
+        ),
+        (
+            "const sampler_t sampler = CLK_ADDRESS_REPEAT; write_imagef(out, at, read_imagef(in, sampler, convert_float2(at)));",
             ImageMisuse,
             "only normalized",
         ),
