@@ -37,7 +37,8 @@ pub fn compile_as(
         Dialect::OpenCl => lowering::lower(syntax::parse(tokens, headers), headers, double_literals),
         Dialect::Cuda => {
             let instance = lexer::tokens(instance, File::Prelude).map_err(|error| vec![error])?;
-            lowering::lower_cuda(syntax::parse_cuda(tokens, instance), headers)
+            let relaxes_constexpr = options.contains("-expt-relaxed-constexpr");
+            lowering::lower_cuda(syntax::parse_cuda(tokens, instance), headers, relaxes_constexpr)
         }
     };
     errors.extend(later_errors);

@@ -26,11 +26,13 @@ pub struct Token {
     pub follows_space: bool,
     /// A macro's name within its own expansion, which is never expanded again.
     pub frozen: bool,
+    /// The alignment that `#pragma pack` allows the members of a struct here, or 0 for any.
+    pub packing: u8,
 }
 
 impl Token {
     pub fn new(kind: Kind, text: &str, span: Span) -> Self {
-        Self { kind, text: text.into(), span, starts_line: false, follows_space: true, frozen: false }
+        Self { kind, text: text.into(), span, starts_line: false, follows_space: true, frozen: false, packing: 0 }
     }
 
     pub fn is(&self, text: &str) -> bool {
@@ -241,7 +243,7 @@ pub fn tokens(source: &str, file: File) -> Result<Vec<Token>> {
         };
         if let Some(kind) = kind {
             let text = spliced.spelling(kind, start, end);
-            tokens.push(Token { kind, text, span, starts_line, follows_space, frozen: false });
+            tokens.push(Token { kind, text, span, starts_line, follows_space, frozen: false, packing: 0 });
             starts_line = false;
         } else if spliced.at(start) == '\n' {
             starts_line = true;

@@ -51,6 +51,8 @@ pub struct Semantics {
     pub ignores_unknown_options: bool,
     /// Whether a real device's `printf` misreads `%z`.
     pub printf_lacks_size_t: bool,
+    /// Whether `printf` returns the number of values after its format. Otherwise it returns 0.
+    pub printf_counts_values: bool,
 }
 
 /// The macros, keywords, types and functions that a language adds to C or to C++.
@@ -110,6 +112,7 @@ impl Semantics {
         has_host_code: false,
         ignores_unknown_options: false,
         printf_lacks_size_t: false,
+        printf_counts_values: false,
     };
 
     pub const CUDA: Self = Self {
@@ -144,6 +147,7 @@ impl Semantics {
         // Apart from those that define macros, none of nvcc's options changes what a right kernel computes.
         ignores_unknown_options: true,
         printf_lacks_size_t: true,
+        printf_counts_values: true,
     };
 
     /// WGSL has a front end of its own, so the fields for C are never read.

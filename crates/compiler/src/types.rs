@@ -50,18 +50,54 @@ pub enum Type {
     Image(ImageType),
 }
 
+/// Tells apart the types of a source that are one type in the IR. Only the front end for C reads it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Identity {
+    #[default]
+    Plain,
+    /// With either sign.
+    LongLong,
+    SignedChar,
+    /// C++'s `bool` as a comparison gives it, which the IR holds as an `int`.
+    Truth,
+    /// OpenCL's `size_t`, whose width depends on the device.
+    SizeT,
+    /// C++'s enums are numbered in the order in which they are met.
+    Enum {
+        number: u16,
+        is_scoped: bool,
+    },
+}
+
 /// The type of an object, with where it lives and whether it may be written.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Qualified {
     pub ty: Type,
     pub space: Space,
     pub is_const: bool,
+    /// For an array, that of its elements.
+    #[serde(skip)]
+    pub identity: Identity,
 }
 
 impl Qualified {
     /// An ordinary variable of a function, which can be written.
     pub(crate) fn private(ty: Type) -> Self {
-        Self { ty, space: Space::Private, is_const: false }
+        Self::in_space(ty, Space::Private)
+    }
+
+    pub fn in_space(ty: Type, space: Space) -> Self {
+        Self { ty, space, is_const: false, identity: Identity::Plain }
+    }
+
+    /// The type of a pointer to such an object in `space`.
+    pub(crate) fn pointer_in(self, space: Space) -> Type {
+        Type::Pointer(Rc::new(Self { space, ..self }))
+    }
+
+    /// Whether the two are one type, but for where they lie and whether they are const.
+    pub(crate) fn is_same_type(&self, other: &Self) -> bool {
+        self.ty == other.ty && self.identity == other.identity
     }
 }
 
@@ -105,6 +141,8 @@ pub struct Member {
     pub name: Rc<str>,
     pub ty: Type,
     pub offset: u32,
+    #[serde(skip)]
+    pub identity: Identity,
 }
 
 impl PartialEq for Record {
@@ -150,7 +188,7 @@ impl Type {
     }
 
     pub fn pointer(ty: Self, space: Space, is_const: bool) -> Self {
-        Self::Pointer(Rc::new(Qualified { ty, space, is_const }))
+        Qualified { is_const, ..Qualified::private(ty) }.pointer_in(space)
     }
 
     /// Its bytes, or 0 for a type that has no size yet. A vector of three takes the room of four.

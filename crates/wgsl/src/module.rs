@@ -43,7 +43,7 @@ impl<'a> Lowering<'a> {
 
     /// `lines` are those on which the stepper shows it.
     pub fn variable(&mut self, name: &str, ty: Type, space: Space, lines: [Line; 2]) -> Handle<Variable> {
-        let qualified = Qualified { ty, space, is_const: false };
+        let qualified = Qualified::in_space(ty, space);
         self.program.variables.add(Variable { name: name.into(), qualified, address_taken: false, lines })
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use naga::common::wgsl::ToWgsl;
 use naga::proc::IndexableLength;
 use naga::{AddressSpace, ScalarKind, StorageAccess, TypeInner};
-use ndrange_compiler::types::{Layout, Member, Record, Scalar, Space, Type};
+use ndrange_compiler::types::{Identity, Layout, Member, Record, Scalar, Space, Type};
 use ndrange_compiler::{Diagnostic, Span};
 use ndrange_values::{ImageFormat, ImageType};
 use rustc_hash::FxHashMap;
@@ -206,7 +206,12 @@ fn record(name: &str, declared: &[(&naga::StructMember, Type)], declared_size: u
         let offset = member.offset.max(end.checked_next_multiple_of(ty.alignment()).unwrap_or(u32::MAX));
         end = offset.saturating_add(unpadded_size(ty));
         alignment = alignment.max(ty.alignment());
-        members.push(Member { name: member.name.as_deref().unwrap_or_default().into(), ty: ty.clone(), offset });
+        members.push(Member {
+            name: member.name.as_deref().unwrap_or_default().into(),
+            ty: ty.clone(),
+            offset,
+            identity: Identity::Plain,
+        });
     }
     let size = declared_size.max(end.checked_next_multiple_of(alignment).unwrap_or(u32::MAX));
     let depth = 1 + members.iter().map(|member| member.ty.depth()).max().unwrap_or(0);

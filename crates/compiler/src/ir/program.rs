@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Dialect;
 use crate::interface::Interface;
 use crate::semantics::Semantics;
-use crate::types::{Qualified, Space, Type};
+use crate::types::{Identity, Qualified, Space, Type};
 
 pub type Block = Vec<Statement>;
 
@@ -69,6 +69,8 @@ pub struct Function {
     pub span: Span,
     pub is_kernel: bool,
     pub required_group: Option<[u64; 3]>,
+    /// The most threads in a block, as `__launch_bounds__` gives it.
+    pub largest_group: Option<u32>,
     pub parameters: Vec<Handle<Variable>>,
     /// What its last parameters stand for, which the source does not list.
     pub implicit: Vec<Implicit>,
@@ -90,6 +92,7 @@ impl Function {
             span,
             is_kernel: false,
             required_group: None,
+            largest_group: None,
             parameters: Vec::new(),
             implicit: Vec::new(),
             returns: Type::Void,
@@ -115,6 +118,8 @@ pub struct Expression {
     pub node: Rc<Node>,
     /// How many levels of operands lie below it.
     pub depth: u32,
+    #[serde(skip)]
+    pub identity: Identity,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -269,7 +274,7 @@ impl Expression {
     pub fn new(ty: Type, node: Node) -> Self {
         let mut depth = 0;
         node.each_child(&mut |child| depth = depth.max(child.depth + 1));
-        Self { ty, node: Rc::new(node), depth }
+        Self { ty, node: Rc::new(node), depth, identity: Identity::Plain }
     }
 
     /// The same operation on other operands, each of which `change` makes from the present one.

@@ -17,31 +17,44 @@ impl Lowering {
         operator: Option<Binary>,
         value: &tree::Expression,
     ) -> Result<Operand> {
-        let operand = self.expression(target)?;
+        let (target_effects, operand) = self.collecting(|this| this.lvalue(target));
         self.span = target.span;
-        let object = self.writable(operand)?;
-        let right = self.value_for(value, &object.ty())?;
+        let object = self.writable(operand?)?;
+        // C++ works out the right side first. C leaves the order open.
+        let mut right = self.value_for(value, &object.qualified)?;
+        if !target_effects.is_empty() && self.is_cpp() && !right.ty.is_aggregate() {
+            right = self.evaluate_now(right);
+        }
+        self.block.extend(target_effects);
         self.span = at;
-        if object.qualified.ty.is_aggregate() {
+        if object.may_have_operators() {
             let operands = [self.read(Operand::Object(object.clone())), right.clone()];
             if let Some(result) = self.overloaded(&format!("{}=", operator.map_or("", Binary::symbol)), &operands)? {
                 return Ok(result);
             }
         }
-        Ok(Operand::Value(match operator {
-            Some(operator) => self.update(object, operator, right, false)?,
-            None => self.store(object, right)?,
-        }))
+        if let Some(operator) = operator {
+            return self.update(object, operator, right, false);
+        }
+        self.check_enum_conversion(&right, &object.qualified)?;
+        if self.assign_members(&object, &right)? {
+            return Ok(Operand::Object(object));
+        }
+        let stored = self.store(object.clone(), right)?;
+        Ok(self.assigned(object, stored))
+    }
+
+    /// What an assignment gives. In C++ that is its object, which need not be read again.
+    fn assigned(&self, object: Object, stored: Expression) -> Operand {
+        if self.is_cpp() {
+            Operand::Object(Object { constant: Some(stored), ..object })
+        } else {
+            Operand::Value(stored)
+        }
     }
 
     /// `object = object operator right`, giving the old value or the new.
-    fn update(
-        &mut self,
-        mut object: Object,
-        operator: Binary,
-        right: Expression,
-        gives_old: bool,
-    ) -> Result<Expression> {
+    fn update(&mut self, mut object: Object, operator: Binary, right: Expression, gives_old: bool) -> Result<Operand> {
         // The address is worked out once, for both the read and the write.
         if let Place::Deref(pointer) = object.place {
             object.place = Place::Deref(self.evaluate_now(pointer));
@@ -49,14 +62,14 @@ impl Lowering {
         let old = self.read(Operand::Object(object.clone()));
         let old = if gives_old { self.evaluate_now(old) } else { old };
         let new = self.operation(operator, old.clone(), right)?;
-        let new = self.store(object, new)?;
-        Ok(if gives_old { old } else { new })
+        let new = self.store(object.clone(), new)?;
+        Ok(if gives_old { Operand::Value(old) } else { self.assigned(object, new) })
     }
 
     /// `++` or `--`. `gives_old` is for the form that follows its operand, as in `x++`.
     pub(super) fn step(&mut self, operand: Operand, operator: Binary, gives_old: bool) -> Result<Operand> {
         let object = self.writable(operand)?;
-        if object.qualified.ty.is_aggregate() {
+        if object.may_have_operators() {
             // C++ tells `x++` from `++x` by a further operand.
             let mut operands = vec![self.read(Operand::Object(object.clone()))];
             if gives_old {
@@ -69,6 +82,6 @@ impl Lowering {
         if matches!(object.ty(), Type::Number(scalar, 2..) if scalar.is_float()) {
             return self.span.invalid("++ and -- do not work on a vector of floats. Use += or -=.");
         }
-        Ok(Operand::Value(self.update(object, operator, constant(Scalar::Int, 1), gives_old)?))
+        self.update(object, operator, constant(Scalar::Int, 1), gives_old)
     }
 }

@@ -75,7 +75,8 @@ impl Lowering {
             Some(axis) => self.convert_implicitly(axis.clone(), &Type::UINT)?,
             None => constant(Scalar::UInt, 0),
         };
-        Ok(node(Type::UINT, Node::WorkItem(query, axis)))
+        let value = node(Type::UINT, Node::WorkItem(query, axis));
+        Ok(if query == WorkItemQuery::WorkDim { value } else { value.known_as(self.size_identity()) })
     }
 
     fn vector_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {

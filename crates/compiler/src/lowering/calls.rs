@@ -41,6 +41,12 @@ impl Lowering {
                 let arguments = self.values(written)?;
                 self.span = span;
                 self.refuse_cuda(name)?;
+                if let [_, sampler, _] = written
+                    && name.starts_with("read_image")
+                    && arguments[1].constant().is_some()
+                {
+                    self.warn_of_sampler(sampler);
+                }
                 self.builtin_call(name, &arguments)
             }
         }

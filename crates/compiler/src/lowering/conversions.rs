@@ -5,14 +5,49 @@ use crate::arithmetic::Conversion;
 use crate::builders::{converted, negated, node, nothing};
 use crate::diagnostic::Result;
 use crate::ir::{Expression, Node};
-use crate::types::{Scalar, Space, Type};
+use crate::types::{Qualified, Scalar, Space, Type};
+
+const DROPS_CONST: &str = "This points to const data, but the pointer that takes it does not. Add const there.";
+
+/// Whether two targets of pointers are one type, but for a `const` at any level.
+pub(super) fn points_alike(one: &Qualified, other: &Qualified) -> bool {
+    match (one.ty.target(), other.ty.target()) {
+        (Some(one), Some(other)) => points_alike(one, other),
+        _ => one.is_same_type(other),
+    }
+}
 
 impl Lowering {
     /// The conversion of an assignment, an argument or a `return`, with a warning if it is a doubtful one.
     pub(super) fn convert_with_warnings(&mut self, value: Expression, to: &Type) -> Result<Expression> {
-        let value = self.user_converted(value, to)?;
-        self.warn_of_pointer_conversion(&value.ty, to);
+        let value = self.user_converted(value, to, false)?;
+        if self.is_cpp() {
+            self.check_pointer_conversion(&value, to)?;
+        } else {
+            self.warn_of_pointer_conversion(&value.ty, to);
+            self.warn_of_widened_size(&value, to);
+        }
         self.convert_implicitly(value, to)
+    }
+
+    /// What C only warns of, C++ refuses.
+    fn check_pointer_conversion(&self, value: &Expression, to: &Type) -> Result<()> {
+        let (Some(source), Some(target)) = (value.ty.target(), to.target()) else { return Ok(()) };
+        self.refuse_host_array(value)?;
+        if value.constant().is_some() {
+            return Ok(());
+        }
+        if !points_alike(source, target) && target.ty != Type::Void {
+            let [from, to] = [source, target].map(Qualified::spelled);
+            return self
+                .span
+                .invalid(format!("This points to {from}, but a pointer to {to} is needed. C++ wants a cast."));
+        }
+        // nvcc lets a plain `char *` point to a string.
+        if source.is_const && !target.is_const && source.ty != Type::Number(Scalar::Char, 1) {
+            return self.span.invalid(DROPS_CONST);
+        }
+        Ok(())
     }
 
     fn warn_of_pointer_conversion(&mut self, from: &Type, to: &Type) {
@@ -26,7 +61,7 @@ impl Lowering {
             let message = format!("This is {}, but it is used as {}. {advice}", from.with_article(), to.with_article());
             self.warn(self.span, message);
         } else if source.is_const && !target.is_const && source.space != Space::Constant {
-            self.warn(self.span, "This points to const data, but the pointer that takes it does not. Add const there.");
+            self.warn(self.span, DROPS_CONST);
         }
     }
 

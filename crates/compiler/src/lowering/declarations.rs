@@ -117,7 +117,9 @@ impl Lowering {
         let variable = self.variable(&name, qualified);
         self.declare(name.clone(), Symbol::Variable(variable, None))?;
         if let Some(value) = value {
+            let earlier_reads = self.cuda.reads_of_warp_size;
             let (block, value) = self.collecting(|this| this.initialize(variable, value));
+            let never_changes = never_changes && self.cuda.reads_of_warp_size == earlier_reads;
             let constant = value?.filter(|value| never_changes && value.constant().is_some());
             if space != Space::Constant {
                 self.block.extend(block);
@@ -129,9 +131,7 @@ impl Lowering {
                     quoted(&name)
                 ));
             }
-            if let Some(scope) = self.scopes.last_mut() {
-                scope.insert(name, Symbol::Variable(variable, constant));
-            }
+            self.redeclare(name, Symbol::Variable(variable, constant));
         } else if space == Space::Private {
             self.emit(Action::Declare(variable));
             self.construct_by_default(&self.object_of(variable))?;

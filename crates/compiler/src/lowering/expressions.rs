@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::ir::{Expression, WorkItemQuery};
 use crate::semantics::Library;
 use crate::syntax::tree::{self, Form, Measured, Operation, Prefix};
-use crate::types::Scalar;
+use crate::types::{Scalar, Type};
 
 /// CUDA's names that find their way into OpenCL sources, each with what OpenCL has in its place.
 const CUDA_NAMES: [(&str, &str); 5] = [
@@ -50,13 +50,13 @@ impl Lowering {
             Form::Prefixed(prefix, operand) => return self.prefixed(*prefix, operand),
             Form::SizeOf { counts_lanes, operand } => self.size_of(*counts_lanes, operand)?,
             Form::Cast(written, operand) => {
-                let ty = self.type_of(written)?.ty;
+                let qualified = self.type_of(written)?;
+                if written.declarator.is_reference {
+                    return self.cast_to_reference(operand, &written.declarator, qualified);
+                }
                 let value = self.value(operand)?;
                 self.span = span;
-                if written.declarator.is_reference {
-                    return self.cast_to_reference(value, ty);
-                }
-                self.explicitly_converted(value, &ty)?
+                self.explicitly_converted(value, &qualified)?
             }
             Form::Cuda(form) => return self.cuda_expression(form),
             Form::VectorLiteral(ty, parts) => {
@@ -68,7 +68,9 @@ impl Lowering {
                 return self.compound_literal(ty, values);
             }
             Form::Operations(first, rest) => self.operations(first, rest)?,
-            Form::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise)?,
+            Form::Conditional { condition, then, otherwise } => {
+                return self.conditional(condition, [then, otherwise], false);
+            }
             Form::Assignment { target, at, operator, value } => return self.assignment(target, *at, *operator, value),
             Form::Sequence(parts) => {
                 self.warn_of_sequence(&parts[..parts.len() - 1]);
@@ -92,12 +94,13 @@ impl Lowering {
     pub(super) fn condition(&mut self, condition: &tree::Expression) -> Result<Expression> {
         self.warn_of_condition(condition);
         let value = self.value(condition)?;
+        let value = self.user_converted(value, &Type::BOOL, true)?;
         self.truth(value)
     }
 
     /// `what` names the expression at the start of an error's message.
     pub(super) fn integer_constant(&mut self, expression: &tree::Expression, what: &str) -> Result<i128> {
-        let value = self.without_effects(|this| this.value(expression))?;
+        let value = self.without_effects(|this| this.refusing_warp_size(|this| this.value(expression)))?;
         match (value.ty.number(), value.constant()) {
             (Some((scalar, 1)), Some(&[bits])) if !scalar.is_float() => Ok(whole(scalar, bits)),
             _ => self
@@ -180,7 +183,8 @@ impl Lowering {
         let span = self.span;
         let outer = self.takes_address;
         self.takes_address |= matches!(prefix, Prefix::Address);
-        let operand = self.expression(operand);
+        let needs_object = matches!(prefix, Prefix::Address | Prefix::Step(_));
+        let operand = if needs_object { self.lvalue(operand) } else { self.expression(operand) };
         self.span = span;
         self.takes_address = outer;
         match (prefix, operand?) {
@@ -215,7 +219,7 @@ impl Lowering {
         let ty = match operand {
             Measured::Type(ty) => self.type_of(ty)?.ty,
             Measured::Value(value) => match self.without_effects(|this| this.expression(value))? {
-                Operand::Value(value) => value.ty,
+                Operand::Value(value) => value.source_type().ty,
                 Operand::Object(object) => object.ty(),
             },
         };
@@ -223,6 +227,6 @@ impl Lowering {
             return Ok(constant(Scalar::Int, ty.lanes().next_power_of_two().into()));
         }
         let size_t = Scalar::integer(self.semantics().pointer_bits / 8, false);
-        Ok(constant(size_t, self.require_size(&ty)?.into()))
+        Ok(constant(size_t, self.require_size(&ty)?.into()).known_as(self.size_identity()))
     }
 }

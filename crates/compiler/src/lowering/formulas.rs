@@ -3,12 +3,12 @@
 use ndrange_text::quoted;
 
 use super::state::Lowering;
-use crate::arithmetic::Conversion;
-use crate::builders::{as_truth, converted, node, truth_type};
+use crate::arithmetic::{Binary, Conversion};
+use crate::builders::{applied, as_truth, converted, negated, node, number_like, truth_type};
 use crate::builtins::{Builtin, Formula};
 use crate::diagnostic::Result;
 use crate::ir::{Expression, Node};
-use crate::types::{Scalar, Type};
+use crate::types::{Identity, Scalar, Type};
 
 /// The functions that have a `native_` and a `half_` form, besides `divide` and `recip`.
 const WITH_NATIVE_FORM: [&str; 12] =
@@ -31,7 +31,11 @@ fn table_name(name: &str) -> &str {
 fn has_ambiguous_types(name: &str, arguments: &[Expression]) -> bool {
     let is_scalar = |argument: &Expression| argument.ty.lanes() == 1;
     let promoted = |argument: &Expression| argument.ty.scalar().map(Scalar::promoted);
+    // On most devices a `size_t` is a `ulong`, so a source may count on that.
+    let is_size =
+        |argument: &Expression| argument.identity == Identity::SizeT || argument.ty.scalar() == Some(Scalar::ULong);
     ["min", "max", "clamp"].contains(&name)
+        && !arguments.iter().all(is_size)
         && arguments.iter().all(is_scalar)
         && arguments.windows(2).any(|pair| promoted(&pair[0]) != promoted(&pair[1]))
 }
@@ -53,7 +57,7 @@ fn typed_call(builtin: &'static Builtin, arguments: Vec<Expression>, scalar: Sca
 }
 
 impl Lowering {
-    /// A call as an OpenCL source writes it, with warnings. `None` if the table has no such function.
+    /// A call as an OpenCL source writes it. `None` if the table has no such function.
     pub(super) fn formula_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
         let Some(builtin) = Builtin::named(table_name(name), true) else { return Ok(None) };
         // Here the message can still give the name that the source used.
@@ -61,15 +65,40 @@ impl Lowering {
         let value = self.table_call(table_name(name), arguments.into())?;
         let are_integers = arguments.iter().all(|argument| argument.ty.is_integer());
         if are_integers && !value.ty.is_integer() && name != "nan" {
-            let message = format!(
-                "{name} takes floats. Most compilers refuse an integer here as ambiguous, so cast it to float."
-            );
-            self.warn(self.span, message);
-        } else if has_ambiguous_types(name, arguments) {
+            return self.span.invalid(format!("{name} takes floats, and an integer is ambiguous. Cast it to float."));
+        }
+        if has_ambiguous_types(name, arguments) {
             let advice = "Cast them to one, or write 0 as 0.0f.";
-            self.warn(self.span, format!("Real compilers refuse {name} with arguments of different types. {advice}"));
+            return self.span.invalid(format!("{name} with arguments of different types is ambiguous. {advice}"));
+        }
+        if matches!(name, "pown" | "rootn") {
+            return self.with_whole_exponent(name, value, arguments).map(Some);
         }
         Ok(Some(value))
+    }
+
+    /// A float does not hold every `int`, so `pown` and `rootn` take a large one in two parts that it does hold.
+    fn with_whole_exponent(&mut self, name: &str, rounded: Expression, arguments: &[Expression]) -> Result<Expression> {
+        let is_small = |lanes: &[u64]| lanes.iter().all(|&bits| (bits as i64).unsigned_abs() <= 1 << 24);
+        let (Some((Scalar::Float, lanes)), Some(Scalar::Int)) = (rounded.ty.number(), arguments[1].ty.scalar()) else {
+            return Ok(rounded);
+        };
+        if arguments[1].constant().is_some_and(is_small) {
+            return Ok(rounded);
+        }
+        let base = self.evaluate_now(converted(arguments[0].clone(), Scalar::Float, lanes));
+        let whole = self.evaluate_now(converted(arguments[1].clone(), Scalar::Int, lanes));
+        let low = applied(Binary::Remainder, whole.clone(), number_like(&whole, 1 << 23));
+        if name == "pown" {
+            let high = self.table_call(name, vec![base.clone(), applied(Binary::Subtract, whole, low.clone())])?;
+            return Ok(applied(Binary::Multiply, high, self.table_call(name, vec![base, low])?));
+        }
+        // So high a root hardly changes with its degree. What is lost is only whether that is odd.
+        let is_odd = applied(Binary::BitAnd, whole.clone(), number_like(&whole, 1));
+        let of_size = self.table_call(name, vec![self.table_call("fabs", vec![base.clone()])?, whole.clone()])?;
+        let odd = self.table_call("copysign", vec![of_size, base.clone()])?;
+        let even = self.table_call(name, vec![base, whole])?;
+        self.selection(even, odd, negated(is_odd), (Scalar::Float, lanes))
     }
 
     /// Calls the function that has exactly this name in the table.

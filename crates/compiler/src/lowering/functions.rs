@@ -52,10 +52,9 @@ impl Lowering {
             && qualified.ty.is_integer()
             && DEVICE_SIZED_TYPES.contains(&&**word)
         {
-            self.warn(
-                parameter.specifiers.span,
-                format!("Real compilers refuse a {word} as a kernel's parameter. Use uint or ulong."),
-            );
+            let message =
+                format!("A kernel cannot take a {word}, whose width the host does not know. Use uint or ulong.");
+            self.report(parameter.specifiers.span.error(message));
         }
         Ok(qualified)
     }
@@ -83,7 +82,7 @@ impl Lowering {
             return span.invalid("A function cannot return an array. Pass a pointer, or return a struct.");
         }
         if &*name == "main" {
-            self.warn(span, "Real compilers refuse a function called main. Choose another name.");
+            self.report(span.error("OpenCL C allows no function called main. Choose another name."));
         }
         let handle = match self.look_up(&name) {
             Some(&Symbol::Function(handle)) => handle,

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use ndrange_text::quoted;
 
 use super::state::Lowering;
+use super::values::Object;
 use crate::builders::{constant, node};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
 use crate::syntax::tree::{Designator, Entry, Form, Initializer};
-use crate::types::{Scalar, Type};
+use crate::types::{Qualified, Scalar, Type};
 
 /// The type and the offset of an aggregate's or a vector's part.
 fn part(ty: &Type, index: u32) -> Option<(Type, u32)> {
@@ -66,6 +67,8 @@ impl Lowering {
                 return value.span.invalid("An array's values go in braces, as in {1, 2, 3}.");
             }
             let value = self.value(value)?;
+            self.check_enum_conversion(&value, &self.program.variables[variable].qualified)?;
+            let value = self.copied(value, &ty)?;
             let value = self.convert_with_warnings(value, &ty)?;
             self.span = span;
             self.emit(Action::assign(variable, value.clone()));
@@ -131,7 +134,9 @@ impl Lowering {
         if cursor.waiting.is_none()
             && let Some((first, rest)) = cursor.entries.split_first()
         {
-            if self.fill_whole(target, &first.value)?.is_some() {
+            if self.construct_from(&self.object_at(target), &first.value)?
+                || self.fill_whole(target, &first.value)?.is_some()
+            {
                 cursor.entries = rest;
                 return Ok(());
             }
@@ -143,7 +148,9 @@ impl Lowering {
                 cursor.entries = rest;
             }
         }
-        if let Some(value) = cursor.waiting.take_if(|value| value.ty == *target.ty || !target.ty.is_aggregate()) {
+        let takes_one_value = !target.ty.is_aggregate() || self.has_constructor(target.ty);
+        if let Some(value) = cursor.waiting.take_if(|value| takes_one_value || value.ty == *target.ty) {
+            let value = self.copied(value, target.ty)?;
             let value = self.convert_with_warnings(value, target.ty)?;
             self.store_part(target.variable, target.offset, value);
         } else {
@@ -168,6 +175,9 @@ impl Lowering {
                 part(target.ty, index)
             };
             let Some((ty, offset)) = next_part else { break };
+            if !is_union {
+                self.construct_parts(&self.object_at(target), count..index)?;
+            }
             self.fill(Target { ty: &ty, offset: target.offset.saturating_add(offset), ..target }, cursor)?;
             index += 1;
             count = count.max(index);
@@ -178,7 +188,18 @@ impl Lowering {
                 break;
             }
         }
+        if !is_union || count == 0 {
+            self.construct_parts(&self.object_at(target), count..u32::MAX)?;
+        }
         Ok(count)
+    }
+
+    fn object_at(&self, Target { variable, ty, offset }: Target) -> Object {
+        let qualified = Qualified::in_space(ty.clone(), self.program.variables[variable].qualified.space);
+        let pointer = qualified.clone().pointer_in(qualified.space);
+        let start = node(pointer.clone(), Node::Address(variable));
+        let place = Place::Deref(node(pointer, Node::Offset(start, constant(Scalar::Int, 1), offset.into())));
+        Object { place, qualified, lanes: None, constant: None }
     }
 
     /// The type and the offset of what `designators` name within the part `index` of a `ty`.
@@ -221,9 +242,7 @@ impl Lowering {
     }
 
     fn store_part(&mut self, variable: Handle<Variable>, offset: u32, value: Expression) {
-        let pointer = Type::pointer(value.ty.clone(), self.program.variables[variable].qualified.space, false);
-        let start = node(pointer.clone(), Node::Address(variable));
-        let place = Place::Deref(node(pointer, Node::Offset(start, constant(Scalar::Int, 1), offset.into())));
+        let place = self.object_at(Target { variable, ty: &value.ty, offset }).place;
         self.emit(Action::Store { place, lanes: None, value });
     }
 }

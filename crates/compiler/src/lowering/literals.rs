@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
 use crate::ir::{Expression, Node};
 use crate::literals::{IntegerLiteral, decimal_float, hexadecimal_float, integer};
 use crate::syntax::tree::{self, Initializer};
-use crate::types::{Qualified, Scalar, Space, Type};
+use crate::types::{Identity, Qualified, Scalar, Space, Type};
 
 /// The first of C's types for such a literal that can hold its value.
 fn integer_type(value: u64, is_decimal: bool, suffix: &str) -> Scalar {
@@ -29,7 +29,8 @@ fn integer_type(value: u64, is_decimal: bool, suffix: &str) -> Scalar {
 impl Lowering {
     pub(super) fn number_literal(&mut self, written: &str) -> Result<Expression> {
         if let Some(IntegerLiteral { value, is_decimal, suffix }) = integer(written) {
-            return Ok(constant(integer_type(value, is_decimal, &suffix), value));
+            let identity = if self.is_cpp() && suffix.contains("ll") { Identity::LongLong } else { Identity::Plain };
+            return Ok(constant(integer_type(value, is_decimal, &suffix), value).known_as(identity));
         }
         let text = written.to_ascii_lowercase();
         let has_suffix = text.ends_with('f');
@@ -58,7 +59,8 @@ impl Lowering {
 
     pub(super) fn string_literal(&mut self, bytes: &[u8]) -> Operand {
         let ty = Type::Array(Rc::new(Type::Number(Scalar::Char, 1)), bytes.len() as u32 + 1);
-        let variable = self.variable("a string", Qualified { ty, space: Space::Constant, is_const: true });
+        let variable =
+            self.variable("a string", Qualified { is_const: true, ..Qualified::in_space(ty, Space::Constant) });
         let block = self.block_of(|this| {
             this.clear(variable);
             this.store_string(variable, 0, bytes);

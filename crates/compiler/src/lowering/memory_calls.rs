@@ -5,7 +5,6 @@ use crate::arithmetic::Binary;
 use crate::builders::{constant, converted, nothing};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Atomic, Expression, GLOBAL_FENCE, copy_flags};
-use crate::syntax::tree::{self, Form};
 use crate::types::{Scalar, Space, Type};
 
 /// A function with a second result, which it stores through its last argument.
@@ -126,23 +125,5 @@ impl Lowering {
         let result = self.temporary(ty.clone());
         self.emit(Action::Atomic { operation, pointer: pointer.clone(), operands, result });
         Ok(self.read_variable(result))
-    }
-
-    pub(super) fn printf(&mut self, written: &[tree::Expression]) -> Result<Expression> {
-        let Some(Form::Text(format)) = written.first().map(|first| &*first.form) else {
-            return self.span.invalid("printf's first argument must be a string in double quotes.");
-        };
-        if self.semantics().printf_lacks_size_t && format.windows(2).any(|pair| pair == b"%z") {
-            self.warn(self.span, "CUDA's printf has no %z, so a real card prints the later values wrongly. Write %lu.");
-        }
-        let span = self.span;
-        let format = format[..].into();
-        let arguments = self.values(&written[1..])?;
-        self.span = span;
-        for argument in arguments.iter().filter(|argument| argument.ty.target().is_none()) {
-            self.number(argument)?;
-        }
-        self.emit(Action::Print { format, arguments });
-        Ok(constant(Scalar::Int, 0))
     }
 }

@@ -1,5 +1,6 @@
 //! The typing of operators: promotions, vectors and pointer arithmetic.
 
+use super::identities::arithmetic_identity;
 use super::state::Lowering;
 use crate::arithmetic::Binary;
 use crate::builders::{applied, as_truth, constant, converted, negated, node, number_like, offset};
@@ -66,7 +67,13 @@ impl Lowering {
         if left.ty.target().is_some() || right.ty.target().is_some() {
             return self.pointer_operation(operator, left, right);
         }
+        self.check_enum_operands(operator, &left, &right)?;
         let (scalar, lanes) = self.operand_type(operator, &left, &right)?;
+        let identity = match operator {
+            _ if operator.gives_truth() => self.truth_identity(),
+            Binary::ShiftLeft | Binary::ShiftRight => arithmetic_identity(scalar, &[&left]),
+            _ => arithmetic_identity(scalar, &[&left, &right]),
+        };
         let takes_floats = operator.gives_truth()
             || matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide);
         if scalar.is_float() && !takes_floats {
@@ -82,7 +89,7 @@ impl Lowering {
             _ => operator,
         };
         let value = applied(operator, converted(left, scalar, lanes), right);
-        Ok(if operator.gives_truth() { as_truth(value) } else { value })
+        Ok(if operator.gives_truth() { as_truth(value) } else { value }.known_as(identity))
     }
 
     /// What both operands are converted to. A shift keeps the type of its left one.
@@ -113,10 +120,11 @@ impl Lowering {
             Binary::Subtract if left.ty.target().is_some() && right.ty.target().is_some() => {
                 let size = constant(Scalar::Int, stride(&left) as u64);
                 let bytes = converted(applied(operator, address(left), address(right)), Scalar::Int, 1);
-                Ok(applied(Binary::Divide, bytes, size))
+                let ptrdiff_t = Scalar::integer(self.semantics().pointer_bits / 8, true);
+                Ok(converted(applied(Binary::Divide, bytes, size), ptrdiff_t, 1))
             }
             _ if operator.gives_truth() && is_address(&left) && is_address(&right) => {
-                Ok(applied(operator, address(left), address(right)))
+                Ok(applied(operator, address(left), address(right)).known_as(self.truth_identity()))
             }
             _ => self.span.invalid(format!(
                 "This operator cannot take {} and {}. Is an index such as [i] missing?",
@@ -132,11 +140,12 @@ impl Lowering {
             return self.operation(Binary::Equal, value, int(0));
         }
         let (scalar, lanes) = self.number(&value)?;
+        let identity = arithmetic_identity(scalar, &[&value]);
         let value = converted(value, if lanes == 1 { scalar.promoted() } else { scalar }, lanes);
         match operator {
-            Prefix::Minus => Ok(negated(value)),
+            Prefix::Minus => Ok(negated(value).known_as(identity)),
             Prefix::Complement => self.operation(Binary::BitXor, value, int(-1)),
-            _ => Ok(value),
+            _ => Ok(self.rvalue(value).known_as(identity)),
         }
     }
 

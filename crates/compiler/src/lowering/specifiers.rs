@@ -7,10 +7,9 @@ use ndrange_text::quoted;
 
 use super::state::Lowering;
 use super::symbols::{CudaSymbol, Symbol};
-use crate::builders::constant;
 use crate::diagnostic::{MAX_NESTING, Result};
 use crate::syntax::tree::{self, Attribute, BaseType, Declarator, Derivation, Name, Qualifiers, Specifiers, TypeName};
-use crate::types::{Layout, Member, Qualified, Record, Scalar, Space, Type};
+use crate::types::{Identity, Layout, Member, Qualified, Record, Space, Type};
 
 const MAX_OBJECT_BYTES: u64 = 64 << 20;
 const MAX_ALIGNMENT: u32 = 4096;
@@ -21,6 +20,7 @@ const DEFAULT_ALIGNMENT: u32 = 16;
 #[derive(Default)]
 pub(super) struct Attributes {
     pub required_group: Option<[u64; 3]>,
+    pub largest_group: Option<u32>,
     alignment: u32,
     is_packed: bool,
 }
@@ -41,20 +41,24 @@ impl Lowering {
         };
         self.span = specifiers.span;
         let ty = match &specifiers.base {
-            BaseType::BuiltIn(ty, _) => ty.clone(),
+            BaseType::BuiltIn(ty, word) => {
+                return Ok(Qualified { ty: ty.clone(), space, is_const, identity: self.identity_named(word) });
+            }
             BaseType::Record(record) if self.is_cpp() => self.class(record, None)?,
             BaseType::Record(written) => {
                 let record = self.declared_record(written)?;
                 self.lay_out(&record, written)?;
                 Type::Record(record)
             }
-            BaseType::Enumeration { tag, underlying, enumerators } => {
-                self.enumeration(tag.as_ref(), underlying.as_deref(), enumerators)?
+            BaseType::Enumeration { tag, underlying, is_scoped, enumerators } => {
+                return self
+                    .enumeration(tag.as_ref(), underlying.as_deref(), *is_scoped, enumerators)
+                    .map(with_qualifiers);
             }
             BaseType::Typedef(name) => return self.type_named(name).map(with_qualifiers),
             BaseType::Cuda(ty) => return self.cuda_type(ty).map(with_qualifiers),
         };
-        Ok(Qualified { ty, space, is_const })
+        Ok(Qualified { ty, space, is_const, identity: Identity::Plain })
     }
 
     pub(super) fn type_named(&self, name: &Name) -> Result<Qualified> {
@@ -75,7 +79,7 @@ impl Lowering {
             qualified = match derivation {
                 &Derivation::Pointer(Qualifiers { space, is_const }) => {
                     let target = self.pointer_space(qualified.space);
-                    Qualified { ty: Type::pointer(qualified.ty, target, qualified.is_const), space, is_const }
+                    Qualified { ty: qualified.pointer_in(target), space, is_const, identity: Identity::Plain }
                 }
                 Derivation::Array(length) => {
                     let length = match length {
@@ -103,6 +107,9 @@ impl Lowering {
                     if !attributes.alignment.is_power_of_two() || attributes.alignment > MAX_ALIGNMENT {
                         return self.span.invalid(format!("An alignment is a power of two, up to {MAX_ALIGNMENT}."));
                     }
+                }
+                Attribute::LargestGroup(threads) => {
+                    attributes.largest_group = Some(self.positive_constant(threads, "A launch bound")?);
                 }
                 Attribute::RequiredGroup(sizes) => {
                     let [x, y, z] =
@@ -163,17 +170,20 @@ impl Lowering {
             let base = self.base_type(specifiers)?;
             for declarator in declarators {
                 let member_attributes = self.attributes([&specifiers.attributes, &declarator.attributes])?;
-                let ty = self.declared_type(&base, declarator)?.ty;
+                let Qualified { ty, identity, .. } = self.declared_type(&base, declarator)?;
                 let natural_alignment =
                     if attributes.is_packed || member_attributes.is_packed { 1 } else { ty.alignment() };
-                let alignment = natural_alignment.max(member_attributes.alignment);
+                let mut alignment = natural_alignment.max(member_attributes.alignment);
+                if record.packing > 0 {
+                    alignment = alignment.min(record.packing.into());
+                }
                 self.program.has_packed_members |= alignment < ty.alignment();
                 let offset = if record.is_union { 0 } else { layout.size.next_multiple_of(alignment) };
                 layout.alignment = layout.alignment.max(alignment);
                 layout.size = layout.size.max(offset + self.require_size(&ty)?);
                 layout.depth = layout.depth.max(ty.depth() + 1);
                 self.check_limits(layout.size.into(), layout.depth)?;
-                layout.members.push(Member { name: declarator.name.clone().unwrap_or_default(), ty, offset });
+                layout.members.push(Member { name: declarator.name.clone().unwrap_or_default(), ty, offset, identity });
             }
         }
         // In C++ even an empty struct takes a byte.
@@ -182,41 +192,6 @@ impl Lowering {
         }
         layout.size = layout.size.next_multiple_of(layout.alignment);
         Ok(layout)
-    }
-
-    fn enumeration(
-        &mut self,
-        tag: Option<&Name>,
-        underlying: Option<&Specifiers>,
-        enumerators: &[(Name, Option<tree::Expression>)],
-    ) -> Result<Type> {
-        let ty = match underlying {
-            Some(underlying) => self.base_type(underlying)?.ty,
-            None => Type::INT,
-        };
-        if let Some(tag) = tag {
-            if enumerators.is_empty()
-                && let Some(Symbol::Typedef(qualified)) = self.look_up(&tag.text)
-            {
-                return Ok(qualified.ty.clone());
-            }
-            self.declare(tag.text.clone(), Symbol::Typedef(Qualified::private(ty.clone())))?;
-        }
-        let mut value = 0;
-        for (name, given) in enumerators {
-            if let Some(given) = given {
-                value = self.integer_constant(given, "An enumerator")?;
-            }
-            let scalar = match ty.scalar() {
-                Some(chosen) if underlying.is_some() && ty.is_integer() => chosen,
-                _ if i32::try_from(value).is_ok() => Scalar::Int,
-                _ => Scalar::UInt,
-            };
-            self.span = name.span;
-            self.declare(name.text.clone(), Symbol::Enumerator(constant(scalar, value as u64)))?;
-            value += 1;
-        }
-        Ok(ty)
     }
 
     /// The size of a type that must have one.

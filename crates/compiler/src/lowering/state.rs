@@ -177,6 +177,13 @@ impl Lowering {
         self.span.invalid(format!("{} is declared twice. Rename one, or leave the type off the second.", quoted(&name)))
     }
 
+    /// Gives another meaning to a name that has just been declared.
+    pub(super) fn redeclare(&mut self, name: Rc<str>, symbol: Symbol) {
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.insert(name, symbol);
+        }
+    }
+
     pub(super) fn variable(&mut self, name: &str, qualified: Qualified) -> Handle<Variable> {
         // Its scope's last line is filled in when that scope ends.
         let lines = [self.span.line, Line::LAST];

@@ -47,7 +47,8 @@ impl Lowering {
     pub(super) fn suffixed(&mut self, base: &tree::Expression, suffixes: &[(Span, Suffix)]) -> Result<Operand> {
         let (mut operand, suffixes) = match self.built_in_member(base, &suffixes[0].1) {
             Some(value) => (Operand::Value(value), &suffixes[1..]),
-            None => (self.expression(base)?, suffixes),
+            None if matches!(suffixes[0].1, Suffix::Index(_) | Suffix::Arrow(_)) => (self.expression(base)?, suffixes),
+            None => (self.lvalue(base)?, suffixes),
         };
         let mut name = name_in(base);
         for (span, suffix) in suffixes {
@@ -92,6 +93,9 @@ impl Lowering {
         if let Some(result) = self.overloaded("[]", &[base.clone(), index.clone()])? {
             return Ok(result);
         }
+        if index.constant().is_none() {
+            self.refuse_host_array(&base)?;
+        }
         if let Some(length) = length_to_check
             && index.constant().is_none_or(|lanes| lanes[0] >= length.into())
         {
@@ -135,7 +139,7 @@ impl Lowering {
     }
 
     pub(super) fn member_at(&mut self, object: &Object, member: &Member) -> Result<Object> {
-        let start = self.address(object, member.ty.clone());
+        let start = self.address_as(object, member.ty.clone(), member.identity);
         self.dereference(offset(start, constant(Scalar::Int, 1), member.offset.into()))
     }
 

@@ -55,8 +55,13 @@ pub struct Overload {
 }
 
 impl Overload {
+    /// Its first declaration, which alone may say `static` or `explicit`.
+    pub fn declared(&self) -> &Callable {
+        self.prototype.as_ref().unwrap_or(&self.callable)
+    }
+
     pub fn takes_this(&self) -> bool {
-        self.owner.is_some() && !self.callable.is_static
+        self.owner.is_some() && !self.declared().is_static
     }
 }
 
@@ -72,7 +77,7 @@ pub struct Global {
 #[derive(Clone, PartialEq)]
 pub enum TemplateValue {
     Type(Qualified),
-    Number(Type, u64),
+    Number(Qualified, u64),
 }
 
 pub struct Class {
@@ -80,6 +85,12 @@ pub struct Class {
     /// The names that its methods see.
     pub scope: Scope,
     pub defaults: Vec<(Rc<str>, Rc<Initializer>)>,
+    pub has_defaulted_constructor: bool,
+    pub has_host_constructor: bool,
+    /// Whether a constructor of the source's copies it, or one of its members.
+    pub has_copy_constructor: bool,
+    /// Whether an `operator=` of the source's copies it, or one of its members.
+    pub has_copy_assignment: bool,
     /// `None` unless it is an instance of a template.
     pub instance: Option<ClassInstance>,
 }
@@ -114,6 +125,19 @@ pub struct CudaState {
     pub instances: Vec<Instance>,
     /// How many `Global` variables have been declared.
     pub globals: usize,
+    /// The bytes of all `__constant__` variables so far.
+    pub constant_bytes: u64,
+    /// The error for the variable that made them too many.
+    pub constant_overflow: Option<Diagnostic>,
+    pub enums: u16,
+    /// The host's constant arrays. A kernel sees only those of their elements that a constant picks.
+    pub host_arrays: Vec<Handle<Variable>>,
+    /// `warpSize` is 32 here, but no constant to nvcc. So its uses are counted.
+    pub reads_of_warp_size: u32,
+    /// Whether device code may call the host's `constexpr` functions, as nvcc's `--expt-relaxed-constexpr` allows.
+    pub relaxes_constexpr: bool,
+    /// Whether a constructor is being chosen for a conversion, whose argument may not be converted so again.
+    pub is_converting: bool,
     /// How many expressions and statements have been lowered.
     pub work: u32,
     /// How many of those are open, one within another.
@@ -130,6 +154,10 @@ pub struct Frame {
     pub returns_reference: bool,
     /// A `constexpr` function is being worked out, so a branch that is not taken may never end.
     pub is_folding: bool,
+    /// Within that branch, a call gives its type and no value.
+    pub wants_only_type: bool,
+    /// Whether the function is a template, or a method of one.
+    pub is_template: bool,
     /// The line of the source that a function of the prelude was called from.
     pub calling_line: Option<Line>,
 }

@@ -4,7 +4,7 @@ use super::state::Lowering;
 use crate::builders::{node, nothing, swizzled};
 use crate::diagnostic::Result;
 use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
-use crate::types::{Qualified, Space, Type};
+use crate::types::{Identity, Qualified, Space, Type};
 
 /// A deeper expression goes into a temporary, so that no walk over one can overflow the stack.
 const MAX_EXPRESSION_DEPTH: u32 = 48;
@@ -28,12 +28,25 @@ pub(super) struct Object {
 }
 
 impl Object {
+    /// C++ lets a source define operators for its structs and enums.
+    pub fn may_have_operators(&self) -> bool {
+        self.qualified.ty.is_aggregate() || matches!(self.qualified.identity, Identity::Enum { .. })
+    }
+
     pub fn ty(&self) -> Type {
         match (&self.lanes, self.qualified.ty.number()) {
             (Some(lanes), Some((scalar, _))) => Type::Number(scalar, lanes.len() as u8),
             _ => self.qualified.ty.clone(),
         }
     }
+}
+
+/// The pointer that this one was moved from.
+pub(super) fn without_offsets(mut pointer: &Expression) -> &Expression {
+    while let Node::Offset(base, ..) = &*pointer.node {
+        pointer = base;
+    }
+    pointer
 }
 
 impl Lowering {
@@ -58,7 +71,8 @@ impl Lowering {
     }
 
     pub(super) fn read_variable(&self, variable: Handle<Variable>) -> Expression {
-        node(self.type_of_variable(variable), Node::Read(Place::Variable(variable)))
+        let Qualified { ty, identity, .. } = &self.program.variables[variable].qualified;
+        node(ty.clone(), Node::Read(Place::Variable(variable))).known_as(*identity)
     }
 
     pub(super) fn object_of(&self, variable: Handle<Variable>) -> Object {
@@ -80,7 +94,8 @@ impl Lowering {
     }
 
     pub(super) fn temporary_holding(&mut self, value: Expression) -> Handle<Variable> {
-        let temporary = self.temporary(value.ty.clone());
+        let temporary =
+            self.variable("", Qualified { identity: value.identity, ..Qualified::private(value.ty.clone()) });
         self.emit(Action::assign(temporary, value));
         temporary
     }
@@ -95,7 +110,7 @@ impl Lowering {
                     let whole = constant.clone().unwrap_or_else(|| node(ty.clone(), Node::Read(object.place)));
                     match object.lanes {
                         Some(lanes) => swizzled(whole, lanes),
-                        None => whole,
+                        None => whole.known_as(object.qualified.identity),
                     }
                 }
             },
@@ -109,7 +124,11 @@ impl Lowering {
 
     /// A pointer to where `object` starts, as a pointer to `ty`.
     pub(super) fn address(&mut self, object: &Object, ty: Type) -> Expression {
-        let ty = Type::pointer(ty, self.pointer_space(object.qualified.space), object.qualified.is_const);
+        self.address_as(object, ty, object.qualified.identity)
+    }
+
+    pub(super) fn address_as(&mut self, object: &Object, ty: Type, identity: Identity) -> Expression {
+        let ty = Qualified { ty, identity, ..object.qualified }.pointer_in(self.pointer_space(object.qualified.space));
         match &object.place {
             Place::Deref(pointer) => self.within_depth_limit(Expression { ty, ..pointer.clone() }),
             &Place::Variable(variable) => {
@@ -137,7 +156,8 @@ impl Lowering {
         let Operand::Object(object) = operand else {
             return self.span.invalid("Only a variable or an element can be changed. To compare, use ==.");
         };
-        if object.qualified.is_const || object.qualified.space == Space::Constant {
+        if object.qualified.is_const || object.qualified.space == Space::Constant || self.is_in_constant(&object.place)
+        {
             let constant = self.semantics().words.constant;
             return self.span.invalid(format!("This is const or {constant}, so it cannot be changed."));
         }
@@ -150,6 +170,13 @@ impl Lowering {
             return self.span.invalid("A lane can be written only once in a swizzle.");
         }
         Ok(object)
+    }
+
+    /// Whether it is a part of one of CUDA's `__constant__` variables, which need not be `const`.
+    fn is_in_constant(&self, place: &Place) -> bool {
+        let Place::Deref(pointer) = place else { return false };
+        let Node::Read(Place::Variable(parameter)) = *without_offsets(pointer).node else { return false };
+        self.program.variables[parameter].qualified.ty.target().is_some_and(|target| target.space == Space::Constant)
     }
 
     /// Gives the value that was stored.

@@ -1,4 +1,4 @@
-//! Code that is valid, and is probably not what was meant. Clang warns of each of these too.
+//! Code that is valid, and is probably not what was meant. Clang warns of most of these too.
 
 use ndrange_text::quoted;
 
@@ -31,6 +31,19 @@ fn does_nothing(expression: &Expression) -> bool {
 impl Lowering {
     pub(super) fn warn_of_left_out(&mut self, kernel: &str, reason: &Diagnostic) {
         self.warn(reason.span, format!("{} cannot run here. {}", quoted(kernel), reason.message));
+    }
+
+    /// `sampler` is a constant. It is fine if it is the name of one.
+    pub(super) fn warn_of_sampler(&mut self, sampler: &Expression) {
+        match &*sampler.form {
+            Form::Name(_) => {}
+            Form::Bracketed(inner) => self.warn_of_sampler(inner),
+            _ => {
+                let message = "OpenCL takes these flags only in the declaration of a sampler. Written into the call, \
+                    they make an NVIDIA card read texel 0 every time. Declare const sampler_t sampler = …; and pass that.";
+                self.warn(sampler.span, message);
+            }
+        }
     }
 
     pub(super) fn warn_of_condition(&mut self, condition: &Expression) {

@@ -26,8 +26,8 @@ __VECTORS(int, int, 16)
 __VECTORS(uint, unsigned, 16)
 __VECTORS(long, long, 16)
 __VECTORS(ulong, unsigned long, 16)
-__VECTORS(longlong, long, 16)
-__VECTORS(ulonglong, unsigned long, 16)
+__VECTORS(longlong, long long, 16)
+__VECTORS(ulonglong, unsigned long long, 16)
 __VECTORS(float, float, 16)
 __VECTORS(double, double, 16)
 
@@ -40,8 +40,10 @@ struct dim3 {
 
 __device__ void sincosf(float x, float *sine, float *cosine) { *sine = sinf(x); *cosine = cosf(x); }
 __device__ void sincos(double x, double *sine, double *cosine) { *sine = sin(x); *cosine = cos(x); }
+// It multiplies by the reciprocal, which is too small for a float where the divisor is past 2^126.
+__device__ float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y; }
 __device__ int __ffs(int x) { return x == 0 ? 0 : __cl_ctz(x) + 1; }
-__device__ int __ffsll(long x) { return x == 0 ? 0 : __cl_ctz(x) + 1; }
+__device__ int __ffsll(long long x) { return x == 0 ? 0 : __cl_ctz(x) + 1; }
 __device__ unsigned __brev(unsigned x) {
     unsigned reversed = 0;
     for (int bit = 0; bit < 32; bit++) reversed |= (x >> bit & 1) << (31 - bit);
@@ -49,7 +51,8 @@ __device__ unsigned __brev(unsigned x) {
 }
 __device__ int __syncthreads_count(int holds) {
     __shared__ int votes;
-    if (__cl_get_local_linear_id() == 0) votes = 0;
+    // Any thread may have returned, so each that is left clears the count.
+    atomicExch(&votes, 0);
     __syncthreads();
     if (holds) atomicAdd(&votes, 1);
     __syncthreads();
@@ -61,13 +64,13 @@ __device__ int __syncthreads_count(int holds) {
 template <class T> __device__ void swap(T &a, T &b) { T old = a; a = b; b = old; }
 template <class T> struct numeric_limits {
     static constexpr bool is_integer = T(0.5) == T(0), is_signed = T(-1) < T(0);
-    static constexpr T max() {
+    __device__ static constexpr T max() {
         return is_integer ? T(ULONG_MAX >> (64 - 8 * sizeof(T) + is_signed)) : sizeof(T) == 4 ? T(FLT_MAX) : T(DBL_MAX);
     }
-    static constexpr T lowest() { return is_signed ? T(-max() - is_integer) : T(0); }
-    static constexpr T min() { return is_integer ? lowest() : sizeof(T) == 4 ? T(FLT_MIN) : T(DBL_MIN); }
-    static constexpr T epsilon() { return is_integer ? T(0) : sizeof(T) == 4 ? T(FLT_EPSILON) : T(DBL_EPSILON); }
-    static constexpr T infinity() { return is_integer ? T(0) : T(INFINITY); }
+    __device__ static constexpr T lowest() { return is_signed ? T(-max() - is_integer) : T(0); }
+    __device__ static constexpr T min() { return is_integer ? lowest() : sizeof(T) == 4 ? T(FLT_MIN) : T(DBL_MIN); }
+    __device__ static constexpr T epsilon() { return is_integer ? T(0) : sizeof(T) == 4 ? T(FLT_EPSILON) : T(DBL_EPSILON); }
+    __device__ static constexpr T infinity() { return is_integer ? T(0) : T(INFINITY); }
 };
 
 namespace cooperative_groups {
@@ -97,11 +100,12 @@ struct thread_block {
 };
 
 template <unsigned N, class Parent = void> struct thread_block_tile {
+    unsigned parent_threads;
     __device__ static constexpr unsigned size() { return N; }
     __device__ static constexpr unsigned num_threads() { return N; }
     __device__ static unsigned thread_rank() { return __RANK_IN_BLOCK % N; }
-    __device__ static unsigned meta_group_rank() { return __RANK_IN_BLOCK / N; }
-    __device__ static unsigned meta_group_size() { return (__BLOCK_SIZE + N - 1) / N; }
+    __device__ unsigned meta_group_rank() const { return __RANK_IN_BLOCK % parent_threads / N; }
+    __device__ unsigned meta_group_size() const { return (parent_threads + N - 1) / N; }
     __device__ static void sync() { __syncwarp(__TILE_MASK(N)); }
     __device__ static unsigned ballot(int holds) { return __ballot_sync(__TILE_MASK(N), holds) >> __TILE_START(N); }
     __device__ static int any(int holds) { return ballot(holds) != 0; }
@@ -117,7 +121,7 @@ __device__ thread_block this_thread_block() { return {}; }
 __device__ thread_group tiled_partition(thread_group parent, unsigned threads) { return {threads}; }
 template <unsigned N, class Group> __device__ thread_block_tile<N> tiled_partition(Group parent) {
     static_assert(N <= 32, "A tile lies within a warp.");
-    return {};
+    return {parent.size()};
 }
 template <class Group> __device__ void sync(Group group) { group.sync(); }
 

@@ -1,6 +1,4 @@
 // What OpenCL C predefines, and C's headers give to CUDA.
-#define _Pragma(text)
-#define NULL ((void *)0)
 #define CHAR_BIT 8
 #define CHAR_MAX 127
 #define CHAR_MIN (-128)
@@ -34,7 +32,15 @@
 #define MAXFLOAT FLT_MAX
 #define INFINITY (1.0f / 0.0f)
 #define HUGE_VALF INFINITY
-#define HUGE_VAL INFINITY
+#define HUGE_VAL ((double)INFINITY)
+#define __INT_MAX__ INT_MAX
+#define __LONG_MAX__ LONG_MAX
+#define __FLT_MAX__ FLT_MAX
+#define __FLT_MIN__ FLT_MIN
+#define __FLT_EPSILON__ FLT_EPSILON
+#define __DBL_MAX__ DBL_MAX
+#define __DBL_MIN__ DBL_MIN
+#define __DBL_EPSILON__ DBL_EPSILON
 #define M_E 2.718281828459045
 #define M_LOG2E 1.4426950408889634
 #define M_LOG10E 0.4342944819032518

@@ -5,6 +5,7 @@
 #define CL_VERSION_1_1 110
 #define CL_VERSION_1_2 120
 #define __ENDIAN_LITTLE__ 1
+#define NULL ((void *)0)
 #define __FILE__ "kernel.cl"
 #define cl_khr_fp64 1
 #define cl_khr_byte_addressable_store 1

@@ -8,8 +8,10 @@ use rustc_hash::FxHashSet;
 
 use super::condition;
 use super::macros::{Macros, spelling};
+use super::packing::Packing;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span, unsupported};
 use crate::lexer::{Kind, Token, tokens};
+use crate::literals::unescaped;
 use crate::semantics::Semantics;
 
 const MAX_INCLUDE_DEPTH: u32 = 16;
@@ -43,6 +45,7 @@ pub struct Preprocessor {
     /// The files that have said `#pragma once`.
     included_once: FxHashSet<File>,
     include_depth: u32,
+    packing: Packing,
 }
 
 impl Preprocessor {
@@ -58,7 +61,7 @@ impl Preprocessor {
         let outer_conditionals = self.conditionals.len();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             if line[0].is("#") {
-                output.extend(self.macros.expand(std::mem::take(&mut unexpanded))?);
+                self.expand_into(&mut output, std::mem::take(&mut unexpanded))?;
                 match &line[1..] {
                     [word, path @ ..] if word.is("include") && self.is_active() => {
                         output.extend(self.include(line[0].span, path)?);
@@ -72,8 +75,31 @@ impl Preprocessor {
         if let Some(open) = self.conditionals.iter().skip(outer_conditionals).next_back() {
             return open.span.invalid("This #if has no #endif.");
         }
-        output.extend(self.macros.expand(unexpanded)?);
+        self.expand_into(&mut output, unexpanded)?;
         Ok(output)
+    }
+
+    /// It carries out each `_Pragma("…")` too, since a macro may give one.
+    fn expand_into(&mut self, output: &mut Vec<Token>, unexpanded: Vec<Token>) -> Result<()> {
+        for token in self.macros.expand(unexpanded)? {
+            if let [.., word, _, text] = &output[..]
+                && token.is(")")
+                && text.kind == Kind::Text
+                && word.is("_Pragma")
+            {
+                self.pragma(word.span, &tokens(&String::from_utf8_lossy(&unescaped(&text.text)), File::Prelude)?)?;
+                output.truncate(output.len() - 3);
+            } else {
+                output.push(Token { packing: self.packing.limit, ..token });
+            }
+        }
+        Ok(())
+    }
+
+    /// What `assert.h` does each time that it is included.
+    pub fn define_assert(&mut self) -> Result<()> {
+        self.run(tokens("#undef assert\n#ifdef NDEBUG\n#define assert(...) ((void)0)\n#endif", File::Prelude)?)?;
+        Ok(())
     }
 
     fn is_active(&self) -> bool {
@@ -103,7 +129,7 @@ impl Preprocessor {
                     self.macros.undefine(name);
                 }
             }
-            "pragma" => self.pragma(span, rest),
+            "pragma" => self.pragma(span, rest)?,
             "line" | "warning" => {}
             "error" => return span.invalid(format!("#error {}", spelling(rest))),
             other => return span.invalid(format!("#{other} is not a preprocessor directive.")),
@@ -111,12 +137,18 @@ impl Preprocessor {
         Ok(())
     }
 
-    fn pragma(&mut self, span: Span, words: &[Token]) {
+    fn pragma(&mut self, span: Span, words: &[Token]) -> Result<()> {
+        if let [first, rest @ ..] = words
+            && first.is("pack")
+        {
+            return self.packing.change(span, rest);
+        }
         if words.first().is_some_and(|word| word.is("once")) {
             self.included_once.insert(span.line.file);
         } else if words.iter().any(|word| word.text.ends_with("_fp64")) && words.iter().any(|word| word.is("enable")) {
             self.enables_doubles = true;
         }
+        Ok(())
     }
 
     fn include(&mut self, span: Span, written: &[Token]) -> Result<Vec<Token>> {
@@ -148,6 +180,9 @@ impl Preprocessor {
     /// Fails unless the rest can be read without this header.
     fn include_missing(&mut self, span: Span, path: &str, is_quoted: bool) -> Result<()> {
         if self.has_host_code {
+            if matches!(path, "assert.h" | "cassert") {
+                return self.define_assert();
+            }
             // Most headers are for the host code, so one is asked for only if a name is missing.
             let is_from_toolkit = !is_quoted || path.starts_with("cuda") || path.starts_with("device_");
             if !is_from_toolkit && self.missing_header.is_none() {

@@ -14,10 +14,15 @@ const MAX_EXPANDED_TOKENS: usize = 2_000_000;
 /// A long token counts as several, since pasting can double its length again and again.
 const BYTES_PER_TOKEN: usize = 16;
 
+/// Each is looked for anew, so their number in one use of a macro has a limit.
+const MAX_TEMPLATE_COMMAS: usize = 16;
+
 struct Macro {
     /// `None` for an object-like macro. A variadic one ends in `__VA_ARGS__`.
     parameters: Option<Vec<Rc<str>>>,
     body: Vec<Token>,
+    /// Most of the prelude's macros are functions to a real compiler.
+    is_from_prelude: bool,
 }
 
 impl Macro {
@@ -64,7 +69,10 @@ impl Macros {
             parameters = Some(body[1..close].iter().filter(|token| !token.is(",")).map(name_of).collect());
             body = &body[close + 1..];
         }
-        self.definitions.insert(name.text.clone(), Rc::new(Macro { parameters, body: body.into() }));
+        self.definitions.insert(
+            name.text.clone(),
+            Rc::new(Macro { parameters, body: body.into(), is_from_prelude: span.line.is_in_prelude() }),
+        );
         Ok(())
     }
 
@@ -93,7 +101,7 @@ impl Macros {
             }
             if let Some(definition) = self.macro_used_by(&token, &pending) {
                 let arguments = match &definition.parameters {
-                    Some(parameters) => self.arguments(&token, parameters, &mut pending)?,
+                    Some(parameters) => self.arguments(&token, parameters, definition.is_from_prelude, &mut pending)?,
                     None => Vec::new(),
                 };
                 let expansion = self.substitute(&definition, &arguments, span, depth)?;
@@ -132,7 +140,13 @@ impl Macros {
     }
 
     /// Reads the arguments of the macro `name`, with their brackets.
-    fn arguments(&mut self, name: &Token, parameters: &[Rc<str>], pending: &mut Vec<Token>) -> Result<Vec<Vec<Token>>> {
+    fn arguments(
+        &mut self,
+        name: &Token,
+        parameters: &[Rc<str>],
+        is_function: bool,
+        pending: &mut Vec<Token>,
+    ) -> Result<Vec<Vec<Token>>> {
         let is_variadic = parameters.last().is_some_and(|last| &**last == "__VA_ARGS__");
         let mut arguments = Vec::new();
         let mut argument = Vec::new();
@@ -161,6 +175,9 @@ impl Macros {
         }
         if is_variadic && arguments.len() + 1 == parameters.len() {
             arguments.push(Vec::new());
+        }
+        if is_function && (1..=MAX_TEMPLATE_COMMAS).contains(&arguments.len().saturating_sub(parameters.len())) {
+            join_template_arguments(&mut arguments, parameters.len());
         }
         if arguments.len() != parameters.len() {
             return name.span.invalid(format!(
@@ -227,6 +244,32 @@ impl Macros {
         let pasted = tokens(&format!("{}{}", left.text, right.text), File::Prelude)?;
         Ok(pasted.into_iter().map(|token| Token { span, ..token }).collect())
     }
+}
+
+/// Joins again what the commas of a template have split, as in `__popc(sum<int, 4>(p))`.
+fn join_template_arguments(arguments: &mut Vec<Vec<Token>>, wanted: usize) {
+    while arguments.len() > wanted {
+        let Some(index) = arguments[..arguments.len() - 1].iter().rposition(|argument| leaves_angle_open(argument))
+        else {
+            return;
+        };
+        let next = arguments.remove(index + 1);
+        let span = arguments[index][0].span;
+        arguments[index].push(Token::new(Kind::Punctuator, ",", span));
+        arguments[index].extend(next);
+    }
+}
+
+fn leaves_angle_open(tokens: &[Token]) -> bool {
+    let mut brackets = 0;
+    let mut angles = 0;
+    for token in tokens {
+        brackets += token.depth_change("(", ")");
+        if brackets == 0 {
+            angles = (angles + token.depth_change("<", ">") - 2 * i32::from(token.is(">>"))).max(0);
+        }
+    }
+    angles > 0
 }
 
 /// What `#argument` gives.

@@ -4,6 +4,7 @@ mod condition;
 mod directives;
 mod macros;
 mod options;
+mod packing;
 mod source;
 
 pub use source::{Preprocessed, expand_macros, preprocess};

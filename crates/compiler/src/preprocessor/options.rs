@@ -24,6 +24,10 @@ pub fn definitions(options: &str, semantics: &Semantics) -> Result<String> {
         } else if !is_passed_over(word, semantics) {
             return Span::default()
                 .invalid(format!("{} is not a build option. Define a macro as -D NAME=4.", quoted(word)));
+        } else if let Some((_, version)) = word.rsplit_once("sm_") {
+            directives += &format!("#define __CUDA_ARCH__ {}0\n", version.trim_end_matches(char::is_alphabetic));
+        } else if word == "-cl-fast-relaxed-math" {
+            directives += "#define __FAST_RELAXED_MATH__ 1\n";
         }
     }
     Ok(directives)

@@ -51,6 +51,10 @@ pub fn preprocess(source: &str, headers: &Headers, options: &str, semantics: &Se
     };
     let mut preprocessor = Preprocessor::new(prelude.macros, headers, semantics);
     preprocessor.run(tokens(&definitions(options, semantics)?, File::Prelude)?)?;
+    if semantics.has_host_code {
+        // nvcc includes `assert.h` before the source.
+        preprocessor.define_assert()?;
+    }
     let mut output = prelude.declarations;
     output.extend(preprocessor.run(tokens(source, File::Main)?)?);
     let uses_double = semantics.always_has_doubles || preprocessor.enables_doubles || output.iter().any(is_double_type);

@@ -36,6 +36,9 @@ impl Parser {
                 };
                 Ok(Some(Attribute::RequiredGroup(sizes)))
             }
+            "launch_bounds" if self.take("(") => {
+                Ok(self.list(Self::conditional)?.into_iter().next().map(Attribute::LargestGroup))
+            }
             "overloadable" | "ext_vector_type" | "vector_size" => {
                 name.span.unsupported(format!("The attribute {} is a compiler's extension, not OpenCL C.", name.text))
             }

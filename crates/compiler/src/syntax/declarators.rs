@@ -8,23 +8,24 @@ use crate::diagnostic::Result;
 use crate::lexer::Kind;
 
 impl Parser {
-    /// The stars before a name, and whether C++'s `&` follows them.
-    pub(super) fn pointers(&mut self) -> Result<(Vec<Derivation>, bool)> {
+    /// The stars before a name, and C++'s `&` if that follows them.
+    pub(super) fn pointers(&mut self) -> Result<Declarator> {
         let mut derivations = Vec::new();
         while self.take("*") {
             let mut qualifiers = Qualifiers::default();
             while self.qualifier(&mut qualifiers) || self.attributes(&mut Vec::new())? {}
             derivations.push(Derivation::Pointer(qualifiers));
         }
-        let is_reference = self.is_cpp() && (self.take("&") || self.take("&&"));
+        let is_to_rvalue = self.is_cpp() && self.take("&&");
+        let is_reference = is_to_rvalue || (self.is_cpp() && self.take("&"));
         while is_reference && self.qualifier(&mut Qualifiers::default()) {}
-        Ok((derivations, is_reference))
+        Ok(Declarator { derivations, is_reference, is_to_rvalue, ..Declarator::empty(self.span()) })
     }
 
     /// It stops before a function's parameters.
     pub(super) fn declarator(&mut self) -> Result<Declarator> {
-        let (mut derivations, is_reference) = self.pointers()?;
-        let mut inner = Declarator { is_reference, ..Declarator::empty(self.span()) };
+        let mut inner = self.pointers()?;
+        let mut derivations = std::mem::take(&mut inner.derivations);
         // Brackets group a pointer with its name, as in `(*row)[4]`.
         if (self.ahead(1).is("*") || (self.is_cpp() && self.ahead(1).is("&"))) && self.take("(") {
             inner = self.nested(Self::declarator)?;

@@ -44,8 +44,9 @@ impl Parser {
         if self.is_cpp() && self.peek().is(":") {
             return self.span().unsupported("NDRange Lab does not take structs that inherit from others.");
         }
+        let packing = self.peek().packing;
         if !self.take("{") {
-            return Ok(Record { tag, is_union, members: None, attributes, class });
+            return Ok(Record { tag, is_union, members: None, attributes, packing, class });
         }
         let owner = tag.as_ref().map_or("", |tag| &tag.text);
         // Only in C++ is a struct a scope.
@@ -55,7 +56,7 @@ impl Parser {
             self.record_body(&mut class, owner)?
         };
         self.attributes(&mut attributes)?;
-        Ok(Record { tag, is_union, members: Some(members), attributes, class })
+        Ok(Record { tag, is_union, members: Some(members), attributes, packing, class })
     }
 
     /// Reads up to and with the closing brace.
@@ -128,6 +129,6 @@ impl Parser {
             }
         }
         let tag = if self.is_cpp() { tag } else { None };
-        Ok(BaseType::Enumeration { tag, underlying, enumerators })
+        Ok(BaseType::Enumeration { tag, underlying, is_scoped, enumerators })
     }
 }

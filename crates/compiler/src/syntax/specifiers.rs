@@ -132,9 +132,12 @@ impl Parser {
             if let Some(BaseType::BuiltIn(Type::Number(scalar, 1), _)) = before { Some(scalar) } else { None };
         match (without_underscores(&word), scalar_before, before) {
             ("int", Some(Scalar::Short | Scalar::Long), Some(before)) => return Ok(before),
-            ("long", Some(Scalar::Long), Some(before)) if self.semantics.has_long_long => return Ok(before),
-            // On a GPU, a long double is a double.
-            ("double", Some(Scalar::Long), _) if self.semantics.has_long_long => {}
+            ("long", Some(Scalar::Long), _) if self.semantics.has_long_long => {
+                return Ok(BaseType::BuiltIn(Type::Number(Scalar::Long, 1), "long long".into()));
+            }
+            ("double", Some(Scalar::Long), _) if self.semantics.has_long_long => {
+                return self.span().unsupported("NDRange Lab does not take long double. On a card it is a double.");
+            }
             ("long", Some(Scalar::Long), _) => {
                 let language = self.semantics.words.language;
                 return self.span().invalid(format!("{language} has no long long. Its long has 64 bits."));
@@ -169,6 +172,7 @@ impl Parser {
         let integer = |size, is_signed| Type::Number(Scalar::integer(size, is_signed), 1);
         match (base, is_signed) {
             (Some(BaseType::BuiltIn(ty, word)), Some(is_signed)) if ty.is_integer() => {
+                let word = if is_signed && &*word == "char" { "signed char".into() } else { word };
                 Ok(BaseType::BuiltIn(integer(ty.size(), is_signed), word))
             }
             (Some(_), Some(_)) => self.span().invalid("Only an integer can be signed or unsigned."),

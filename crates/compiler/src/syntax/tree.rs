@@ -141,6 +141,8 @@ pub enum Attribute {
     Packed,
     Aligned(Option<Expression>),
     RequiredGroup([Expression; 3]),
+    /// CUDA's `__launch_bounds__`.
+    LargestGroup(Expression),
 }
 
 /// What stands before the names in a declaration, such as `static const float`.
@@ -162,7 +164,7 @@ impl Specifiers {
 }
 
 pub enum BaseType {
-    /// It comes with its last word as it was written, such as `size_t`.
+    /// It comes with its last word as it was written, such as `size_t`, or with `long long` or `signed char`.
     BuiltIn(Type, Rc<str>),
     Typedef(Name),
     Record(Record),
@@ -170,6 +172,7 @@ pub enum BaseType {
         /// Only in CUDA does it name a type, or can the type be chosen.
         tag: Option<Name>,
         underlying: Option<Box<Specifiers>>,
+        is_scoped: bool,
         enumerators: Vec<(Name, Option<Expression>)>,
     },
     Cuda(CudaType),
@@ -188,6 +191,8 @@ pub struct Record {
     /// `None` where the record is only named.
     pub members: Option<Vec<(Specifiers, Vec<Declarator>)>>,
     pub attributes: Vec<Attribute>,
+    /// The alignment that `#pragma pack` allows its members, or 0 for any.
+    pub packing: u8,
     pub class: Class,
 }
 
@@ -199,13 +204,22 @@ pub struct Declarator {
     /// In the order in which they apply to the base type.
     pub derivations: Vec<Derivation>,
     pub is_reference: bool,
+    /// Whether that reference is written `&&`.
+    pub is_to_rvalue: bool,
     pub attributes: Vec<Attribute>,
 }
 
 impl Declarator {
     /// One with no name, no stars and no brackets.
     pub fn empty(span: Span) -> Self {
-        Self { span, name: None, derivations: Vec::new(), is_reference: false, attributes: Vec::new() }
+        Self {
+            span,
+            name: None,
+            derivations: Vec::new(),
+            is_reference: false,
+            is_to_rvalue: false,
+            attributes: Vec::new(),
+        }
     }
 }
 
@@ -294,7 +308,7 @@ pub enum StatementForm {
 #[derive(Default)]
 pub struct Template {
     pub parameters: Vec<TemplateParameter>,
-    /// The arguments that an explicit specialisation is for.
+    /// The arguments that an explicit specialisation is for, as far as it writes them out.
     pub specialisation: Option<Vec<TemplateArgument>>,
 }
 
@@ -322,6 +336,11 @@ pub struct Callable {
     pub is_static: bool,
     pub is_const: bool,
     pub is_constexpr: bool,
+    pub is_explicit: bool,
+    /// Whether it is `constexpr` and not `__device__`.
+    pub is_for_host: bool,
+    /// Where it stands among the tokens. Only the calls after that see it.
+    pub position: usize,
     /// What a constructor gives to members before its body.
     pub initializers: Vec<(Name, Initializer)>,
     /// `None` for a prototype.
@@ -336,6 +355,9 @@ pub struct Class {
     pub functions: Vec<Rc<Callable>>,
     /// Its constants and typedefs.
     pub statics: Vec<Declaration>,
+    /// Whether it has `Name() = default`.
+    pub has_defaulted_constructor: bool,
+    pub has_host_constructor: bool,
     /// The first values of members.
     pub defaults: Vec<(Rc<str>, Rc<Initializer>)>,
 }
@@ -358,8 +380,13 @@ pub enum CudaType {
 
 pub struct Call {
     pub name: Rc<str>,
-    pub template_arguments: Vec<TemplateArgument>,
+    /// `None` where it has no angle brackets.
+    pub template_arguments: Option<Vec<TemplateArgument>>,
     pub arguments: Vec<Expression>,
+    /// Where it stands among the tokens.
+    pub position: usize,
+    /// Whether it is written with `std::` first.
+    pub is_from_std: bool,
 }
 
 pub enum CudaForm {

@@ -120,12 +120,6 @@ fn guesses_know_the_names_that_benchmarks_use() {
 }
 
 #[test]
-fn what_only_some_compilers_take_gets_a_note() {
-    let notes = simulate("global=1", &kernel("out[i] = sqrt(i) * 0.5;")).diagnostics;
-    assert!(notes[0].message.contains("ambiguous") && notes[1].message.contains("Write 0.5f"), "{notes:?}");
-}
-
-#[test]
 fn the_random_fill_follows_its_documented_formula() {
     let report = simulate(r#"global=1&args=[{"length":3,"fill":"random","seed":7}]"#, &kernel(""));
     assert_eq!(report.arguments, [Argument::Buffer(bytemuck::cast_slice(&[79, 1, 34]).to_vec().into())]);
@@ -304,4 +298,40 @@ fn only_the_functions_that_opencl_lists_have_fast_forms() {
 fn a_wrong_count_of_arguments_names_the_function_as_it_was_written() {
     check_refusal(&kernel("out[i] = native_divide(1.0f);"), Status::Invalid, 3, "native_divide takes 2 arguments");
     check_refusal(&kernel("out[i] = isnormal(1.0f, 2.0f);"), Status::Invalid, 3, "isnormal takes 1 argument");
+}
+
+#[test]
+fn a_result_that_the_width_of_size_t_decides_gets_a_warning() {
+    for (body, warns) in [
+        ("long left = get_global_id(0) - 1; out[i] = left < 0;", true),
+        ("size_t id = get_global_id(0); out[i] = (long)(2 * (id - 1)) < 0;", true),
+        ("long left = (long)get_global_id(0) - 1; out[i] = left < 0;", false),
+        ("int left = get_global_id(0) - 1; long right = get_global_id(0) + 1; out[i] = left + right;", false),
+        ("uint id = get_global_id(0); long left = id - 1; out[i] = left < 0;", false),
+    ] {
+        let report = simulate("global=1", &kernel(body));
+        let has_warning = report.diagnostics.iter().any(|note| note.message.contains("width of size_t"));
+        assert_eq!((report.has_run(), has_warning), (true, warns), "{body}");
+    }
+}
+
+#[test]
+fn sampler_flags_in_a_call_get_a_warning() {
+    for (sampler, warns) in
+        [("CLK_ADDRESS_CLAMP", true), ("(CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST)", true), ("s", false)]
+    {
+        let source = format!(
+            "const sampler_t s = CLK_ADDRESS_CLAMP;
+            __kernel void k(image2d_t in, __global float4 *out) {{ *out = read_imagef(in, {sampler}, (int2)(0, 0)); }}"
+        );
+        let report = simulate("global=1", &source);
+        let has_warning = report.diagnostics.iter().any(|note| note.message.contains("texel 0"));
+        assert_eq!((report.has_run(), has_warning), (true, warns), "{sampler}");
+    }
+}
+
+#[test]
+fn pown_and_rootn_keep_every_bit_of_their_integer() {
+    let body = "int n = 16777217 + i; out[0] = pown(-1.0f, n); out[1] = round(rootn(-8.0f, n)); out[2] = pown(2.0f, i - 3) * 64;";
+    assert_eq!(ints(&simulate(r#"global=1&args=[{"length":3}]"#, &kernel(body)), 0), [-1, -1, 8]);
 }

@@ -34,13 +34,27 @@ fn clang_log(name: &str, body: &str) -> String {
 }
 
 #[test]
+fn what_clang_refuses_although_it_could_run_is_refused() {
+    for (body, position, words) in [
+        ("out[i] = min(n, get_global_id(0));", "3:10", "ambiguous"),
+        ("a[i] = max(a[i], 0);", "3:8", "ambiguous"),
+        ("out[i] = clamp(i, 0u, n);", "3:10", "ambiguous"),
+        ("kernel void k(global int *out, size_t n) { out[0] = n; }", "1:32", "cannot take a size_t"),
+        ("kernel void main(global int *out) { out[0] = 1; }", "1:13", "called main"),
+        ("a[i] = sqrt(i);", "3:8", "takes floats"),
+    ] {
+        let errors = diagnostics(body, |severity| severity != Severity::Note);
+        assert!(
+            matches!(&errors[..], [(at, message)] if at == position && message.contains(words)),
+            "{body}: {errors:?}"
+        );
+        assert!(clang_log("refusal", body).contains("error"), "{body}");
+    }
+}
+
+#[test]
 fn what_clang_objects_to_runs_with_a_warning_at_its_column() {
     for (body, position, words) in [
-        ("out[i] = min(n, get_global_id(0));", "3:10", "refuse min"),
-        ("a[i] = max(a[i], 0);", "3:8", "refuse max"),
-        ("out[i] = clamp(i, 0u, n);", "3:10", "refuse clamp"),
-        ("kernel void k(global int *out, size_t n) { out[0] = n; }", "1:32", "refuse a size_t"),
-        ("kernel void main(global int *out) { out[0] = 1; }", "1:13", "called main"),
         ("if (i = 0) out[i] = 1;", "3:7", "use =="),
         ("if (i < n); out[i] = 1;", "3:11", "whole body"),
         ("for (i = 0; i < 2; i++);\n{ out[i] = 1; }", "3:24", "whole body"),

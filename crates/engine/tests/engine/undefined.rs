@@ -70,7 +70,7 @@ fn a_mask_that_names_lanes_which_go_past_gets_a_warning() {
 #[test]
 fn a_stored_pointer_keeps_its_object() {
     for distance in [2048, 1 << 20, -2048] {
-        let stray = format!("struct V {{ P int *p; }} v; v.p = a + {distance}; *v.p = 7;");
+        let stray = format!("struct V {{ P int *p; }} v; v.p = (P int *)a + {distance}; *v.p = 7;");
         for report in [cuda(&stray.replace("P ", "")), opencl(&stray.replace('P', "global"))] {
             let Fault::OutOfBounds { buffer, index, .. } = &report.run.findings[0].fault else { panic!("{stray}") };
             assert_eq!((&**buffer, *index), ("a", distance));

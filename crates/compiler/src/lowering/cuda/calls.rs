@@ -2,63 +2,63 @@
 
 use ndrange_text::{joined, quoted};
 
-use super::overloads::{Choice, Distance, Parameter};
-use crate::diagnostic::Result;
-use crate::ir::{Action, Expression, Node, Place};
+use super::ranking::{Choice, Distance, Parameter};
+use crate::builders::constant;
+use crate::diagnostic::{Result, Severity, host_code};
+use crate::ir::{Action, Expression};
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{CudaSymbol, Overload, Symbol, TemplateValue};
-use crate::lowering::values::{Object, Operand};
-use crate::syntax::tree::{Call, StatementForm};
-use crate::types::Type;
+use crate::lowering::values::Operand;
+use crate::syntax::tree::{self, Call, StatementForm};
+use crate::types::{Scalar, Type};
 
 fn points_to_const(pointer: &Expression) -> bool {
     pointer.ty.target().is_some_and(|target| target.is_const)
 }
 
 impl Lowering {
-    /// Where a value lies, or else a new temporary that holds it.
-    pub(super) fn as_object(&mut self, value: Expression) -> Object {
-        let source = match &*value.node {
-            Node::Read(Place::Variable(variable)) => Some(self.object_of(*variable)),
-            Node::Read(Place::Deref(pointer)) => self.dereference(pointer.clone()).ok(),
-            _ => None,
-        };
-        if let Some(object) = source
-            && object.qualified.ty == value.ty
-        {
-            return object;
+    /// An argument is lowered as an object where one of the functions could change it through a reference.
+    pub(super) fn arguments_for(
+        &mut self,
+        overloads: &[Overload],
+        written: &[tree::Expression],
+    ) -> Result<Vec<Expression>> {
+        let mut arguments = Vec::new();
+        for (index, argument) in written.iter().enumerate() {
+            let mut parameters = overloads.iter().filter_map(|overload| overload.callable.parameters.get(index));
+            let may_change = parameters.any(|(ty, _)| ty.declarator.is_reference && !ty.specifiers.qualifiers.is_const);
+            arguments.push(self.value_or_lvalue(argument, may_change)?);
         }
-        let temporary = self.temporary_holding(value);
-        self.object_of(temporary)
+        Ok(arguments)
     }
 
-    /// A pointer to where a value lies, as a method takes it for `this`.
-    pub(super) fn pointer_to(&mut self, value: Expression) -> Expression {
-        let object = self.as_object(value);
-        self.address(&object, object.ty())
-    }
-
-    /// The pointer that a reference to `value` holds.
-    pub(super) fn referring_to(&mut self, value: Expression, ty: &Type, is_const: bool) -> Result<Expression> {
-        let has_no_place = !matches!(*value.node, Node::Read(_)) || value.ty != *ty;
-        let value = self.convert_with_warnings(value, ty)?;
-        let object = self.as_object(value);
-        if !is_const && (has_no_place || object.qualified.is_const) {
-            return self.span.invalid(format!(
-                "A reference to {} needs a variable or an element that can be changed. Else make it const.",
-                ty.with_article()
-            ));
-        }
-        Ok(self.address(&object, ty.clone()))
-    }
-
-    /// The template arguments of a call, and its ordinary ones.
-    fn call_arguments(&mut self, call: &Call) -> Result<(Vec<TemplateValue>, Vec<Expression>)> {
+    /// The template arguments of a call, and its ordinary ones. It drops the overloads that its brackets rule out.
+    fn call_arguments(
+        &mut self,
+        call: &Call,
+        overloads: &mut Vec<Overload>,
+    ) -> Result<(Vec<TemplateValue>, Vec<Expression>)> {
         let span = self.span;
-        let template_values = self.template_values(&call.template_arguments)?;
-        let arguments = self.values(&call.arguments)?;
+        self.refuse_host_library(call)?;
+        let mut template_values = Vec::new();
+        if let Some(written) = &call.template_arguments {
+            template_values = self.template_values(written)?;
+            overloads.retain(|overload| !overload.callable.template.parameters.is_empty());
+        }
+        let arguments = self.arguments_for(overloads, &call.arguments)?;
         self.span = span;
         Ok((template_values, arguments))
+    }
+
+    /// Drops the functions that are declared only below a call, and says whether there were any.
+    fn drop_later(&self, overloads: &mut Vec<Overload>, call: &Call) -> bool {
+        // A template sees what stands before the place that uses it, too.
+        if self.body.function.is_none() || self.body.frame.is_template {
+            return false;
+        }
+        let count = overloads.len();
+        overloads.retain(|overload| overload.owner.is_some() || overload.callable.position < call.position);
+        overloads.len() < count
     }
 
     pub(super) fn cuda_call(&mut self, call: &Call) -> Result<Operand> {
@@ -76,20 +76,28 @@ impl Lowering {
                 return self.method_call(object, "operator()", call);
             }
         }
-        let (template_values, arguments) = self.call_arguments(call)?;
-        let overloads = self.overloads_of(name);
+        let mut overloads = self.overloads_of(name);
+        let has_later = self.drop_later(&mut overloads, call);
+        let (template_values, arguments) = self.call_arguments(call, &mut overloads)?;
         let this = self.body.frame.this.map(|this| self.read_variable(this));
         let is_const = this.as_ref().is_some_and(points_to_const);
         let choice = self.choose_overload(&overloads, &template_values, &arguments, is_const);
         // The source's own `max` or `atomicAdd` adds to CUDA's, and hides none of them.
         let fits_well = matches!(&choice, Ok(Some(choice)) if choice.worst_distance() <= Distance::Promotion);
         let may_be_library = !fits_well && !arguments.iter().any(|argument| argument.ty.is_aggregate());
-        if may_be_library && let Some(value) = self.library_call(name, &arguments)? {
-            return Ok(Operand::Value(value));
+        if may_be_library {
+            match self.library_call(name, &arguments) {
+                Ok(Some(value)) => return Ok(Operand::Value(value)),
+                Err(error) if !matches!(choice, Ok(Some(_))) => return Err(error),
+                _ => {}
+            }
         }
         match (choice?, self.cuda_symbol(name)) {
             (Some(choice), _) => self.chosen_call(choice, this, arguments),
             (None, Some(CudaSymbol::Unusable(error))) => self.unusable(error),
+            (None, _) if has_later && overloads.is_empty() => {
+                self.span.invalid(format!("{} is declared only below this line. Move it up.", quoted(name)))
+            }
             (None, Some(_)) => self.no_match(name, &arguments),
             (None, None) => self.unknown_function(name),
         }
@@ -127,8 +135,15 @@ impl Lowering {
     }
 
     fn call_on(&mut self, owner: &Type, this: Option<Expression>, name: &str, call: &Call) -> Result<Operand> {
-        let (template_values, arguments) = self.call_arguments(call)?;
-        let methods = self.methods_of(owner, name);
+        let mut methods = self.methods_of(owner, name);
+        let (template_values, arguments) = self.call_arguments(call, &mut methods)?;
+        // A template's method that is defined outside its struct has been passed over, under its bare name.
+        if let Some(Symbol::Cuda(CudaSymbol::Unusable(error))) = self.scopes[0].get(name)
+            && error.severity == Severity::Unsupported
+            && self.class_of(owner).is_some_and(|class| class.instance.is_some())
+        {
+            return self.unusable(error);
+        }
         if methods.is_empty() {
             return self.span.invalid(format!("{owner} has no __device__ method {}.", quoted(name)));
         }
@@ -141,7 +156,9 @@ impl Lowering {
 
     /// `None` unless the source defines this operator for these operands.
     pub(in crate::lowering) fn overloaded(&mut self, symbol: &str, operands: &[Expression]) -> Result<Option<Operand>> {
-        if !self.is_cpp() || !operands.iter().any(|operand| matches!(operand.ty, Type::Record(_))) {
+        if !self.is_cpp()
+            || !operands.iter().any(|operand| matches!(operand.ty, Type::Record(_)) || operand.is_of_enum())
+        {
             return Ok(None);
         }
         let name = format!("operator{symbol}");
@@ -151,10 +168,13 @@ impl Lowering {
             Some(Symbol::Cuda(CudaSymbol::Overloads(overloads))) => overloads.clone(),
             _ => Vec::new(),
         };
-        let is_const = matches!(&*operands[0].node, Node::Read(place) if self.is_const_place(place));
+        let is_const = self.is_const_lvalue(&operands[0]);
         let method = self.choose_overload(&methods, &[], &operands[1..], is_const)?;
         // An operator outside the struct that has an error is simply no candidate.
         let free = self.choose_overload(&free, &[], operands, false).unwrap_or(None);
+        // For enums, C's own operator comes before one that needs a conversion.
+        let has_struct = operands.iter().any(|operand| operand.ty.is_aggregate());
+        let free = free.filter(|free| has_struct || free.worst_distance() <= Distance::Promotion);
         if let Some(method) = method
             && free.as_ref().is_none_or(|free| method.worst_distance() <= free.worst_distance())
         {
@@ -167,13 +187,6 @@ impl Lowering {
         }
     }
 
-    fn is_const_place(&self, place: &Place) -> bool {
-        match place {
-            Place::Variable(variable) => self.program.variables[*variable].qualified.is_const,
-            Place::Deref(pointer) => points_to_const(pointer),
-        }
-    }
-
     /// Calls the overload that has been chosen. `this` points to the object, if there is one.
     pub(super) fn chosen_call(
         &mut self,
@@ -182,7 +195,7 @@ impl Lowering {
         mut given: Vec<Expression>,
     ) -> Result<Operand> {
         let span = self.span;
-        let Choice { overload, template_values, .. } = choice;
+        let Choice { overload, template_values, parameters, .. } = choice;
         let callable = &overload.callable;
         let scope = self.scope_of(&overload, &template_values);
         if callable.is_kernel {
@@ -191,7 +204,15 @@ impl Lowering {
                 quoted(&callable.name.text)
             ));
         }
-        let parameters = self.at_declaration(scope.clone(), |this| this.parameters_of(callable))?;
+        if callable.is_for_host && self.refuses_host_constexpr() {
+            return self.unusable(&host_code(&callable.name.text));
+        }
+        if self.body.frame.wants_only_type {
+            let Some(returns) = self.return_type(&overload, &template_values) else {
+                return self.follows_from_an_error();
+            };
+            return self.explicitly_converted(constant(Scalar::Int, 1), &returns).map(Operand::Value);
+        }
         for default in (given.len()..parameters.len()).filter_map(|index| overload.default_of(index)) {
             // A default is worked out by the caller, and may call functions for it.
             let function = self.body.function;
@@ -204,6 +225,11 @@ impl Lowering {
             return Ok(Operand::Value(value));
         }
         let Some(caller) = self.body.function else {
+            if callable.is_constexpr {
+                return span.unsupported(
+                    "Outside a function, NDRange Lab works out only a constexpr call that is one return.",
+                );
+            }
             return span.invalid("This value must be known before the kernel runs, so it cannot come from a call.");
         };
         let mut arguments = Vec::new();
@@ -211,21 +237,27 @@ impl Lowering {
             let Some(this) = this else {
                 return span.invalid(format!("{} needs an object to be called on.", quoted(&callable.name.text)));
             };
+            if points_to_const(&this) && !callable.is_const && callable.returns.is_some() {
+                let name = quoted(&callable.name.text);
+                return span
+                    .invalid(format!("This object is const, but {name} is not. Put const after its parameters."));
+            }
             arguments.push(this);
         }
-        for (value, Parameter { qualified, is_reference }) in given.into_iter().zip(&parameters) {
-            arguments.push(if *is_reference {
-                self.referring_to(value, &qualified.ty, qualified.is_const)?
+        for (value, parameter) in given.into_iter().zip(&parameters) {
+            arguments.push(if parameter.is_reference {
+                self.referring_to(value, parameter)?
             } else {
-                self.convert_with_warnings(value, &qualified.ty)?
+                let value = self.copied(value, &parameter.qualified.ty)?;
+                self.convert_with_warnings(value, &parameter.qualified.ty)?
             });
         }
         let lowered = self.instance(&overload, template_values)?;
         for global in &lowered.globals {
             arguments.push(self.pointer_to_global(global)?);
         }
-        let returns = self.program.functions[lowered.function].returns.clone();
-        let result = self.result_variable(returns);
+        let result = self.program.functions[lowered.function].result;
+        let result = result.map(|result| self.variable("", self.program.variables[result].qualified.clone()));
         self.program.functions[caller].calls.push((lowered.function, span));
         self.emit(Action::Call { function: lowered.function, arguments, result });
         let value = self.read_result(result);
@@ -251,7 +283,10 @@ impl Lowering {
         let StatementForm::Return(Some(value)) = &*only.form else { return None };
         let mut scope = self.scope_of(overload, values);
         for ((parameter, (written, _)), value) in parameters.iter().zip(&callable.parameters).zip(given) {
-            let value = self.convert_implicitly(value.clone(), &parameter.qualified.ty).ok()?;
+            let value = self
+                .convert_implicitly(value.clone(), &parameter.qualified.ty)
+                .ok()?
+                .known_as(parameter.qualified.identity);
             if let Some(name) = &written.declarator.name {
                 scope.insert(name.clone(), Symbol::Enumerator(value));
             }
@@ -260,7 +295,7 @@ impl Lowering {
             this.body.frame.is_folding = true;
             let value = this.without_effects(|this| this.value(value))?;
             match this.type_of(returns) {
-                Ok(qualified) => this.convert_implicitly(value, &qualified.ty),
+                Ok(qualified) => Ok(this.convert_implicitly(value, &qualified.ty)?.known_as(qualified.identity)),
                 // A function that returns `auto` has the type of its value.
                 Err(_) => Ok(value),
             }

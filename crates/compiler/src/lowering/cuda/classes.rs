@@ -1,18 +1,19 @@
-//! Structs with methods: their names, how they are constructed, and how they are converted.
+//! Structs with methods: their names, and how they are constructed.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use ndrange_text::quoted;
 
-use super::overloads::{Choice, Distance};
+use super::copies::copies_its_struct;
 use crate::builders::{constant, offset};
-use crate::diagnostic::Result;
-use crate::ir::{Action, Expression, Handle, Variable};
+use crate::diagnostic::{Result, host_code};
+use crate::ir::{Expression, Handle, Variable};
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{Class, ClassInstance, CudaSymbol, Overload, Scope, Symbol};
 use crate::lowering::values::Object;
-use crate::syntax::cuda::tree::{CONSTRUCTOR, CONVERSION};
-use crate::syntax::tree::{self, Initializer, Name};
+use crate::syntax::cuda::tree::CONSTRUCTOR;
+use crate::syntax::tree::{self, CudaForm, Form, Initializer, Name};
 use crate::types::{Qualified, Scalar, Space, Type};
 
 /// Each element's constructor is a call of its own, so an array's length has a limit.
@@ -39,8 +40,16 @@ impl Lowering {
         }
         // A member may point to the instance that is being made.
         let index = self.cuda.classes.len();
-        let defaults = written.class.defaults.clone();
-        self.cuda.classes.push(Class { record: record.clone(), scope: Scope::default(), defaults, instance });
+        self.cuda.classes.push(Class {
+            record: record.clone(),
+            scope: Scope::default(),
+            defaults: written.class.defaults.clone(),
+            has_defaulted_constructor: written.class.has_defaulted_constructor,
+            has_host_constructor: written.class.has_host_constructor,
+            has_copy_constructor: false,
+            has_copy_assignment: false,
+            instance,
+        });
         let mut scope = self.scoped(self.span, |this| {
             for declaration in &written.class.statics {
                 this.declaration(declaration)?;
@@ -55,7 +64,17 @@ impl Lowering {
             let is_friend = callable.is_static && name.starts_with("operator");
             overload.add_to(if is_friend { &mut self.scopes[0] } else { &mut scope }, name);
         }
-        self.cuda.classes[index].scope = scope;
+        let copies_by = |name: &str| {
+            let mut functions = written.class.functions.iter();
+            functions.any(|callable| *callable.name.text == *name && copies_its_struct(callable, &record))
+                || record.members().iter().any(|member| self.copies_by(name, &member.ty))
+        };
+        let has_copy_constructor = copies_by(CONSTRUCTOR);
+        let has_copy_assignment = copies_by("operator=");
+        let class = &mut self.cuda.classes[index];
+        class.scope = scope;
+        class.has_copy_constructor = has_copy_constructor;
+        class.has_copy_assignment = has_copy_assignment;
         Ok(ty)
     }
 
@@ -76,55 +95,115 @@ impl Lowering {
     fn needs_constructing(&self, ty: &Type) -> bool {
         self.class_of(ty.element()).is_some_and(|class| {
             class.scope.contains_key(CONSTRUCTOR)
+                || class.has_host_constructor
                 || !class.defaults.is_empty()
                 || class.record.members().iter().any(|member| self.needs_constructing(&member.ty))
         })
     }
 
+    pub(in crate::lowering) fn has_constructor(&self, ty: &Type) -> bool {
+        self.class_of(ty).is_some_and(|class| class.scope.contains_key(CONSTRUCTOR))
+    }
+
     /// As for a declaration that gives no value.
     pub(in crate::lowering) fn construct_by_default(&mut self, object: &Object) -> Result<()> {
         let ty = &object.qualified.ty;
-        if !self.needs_constructing(ty) {
-            return Ok(());
+        if self.has_constructor(ty) || self.class_of(ty).is_some_and(|class| class.has_host_constructor) {
+            return self.construct(object, Vec::new());
         }
-        if let Type::Array(element, length) = ty {
-            return self.construct_elements(object, element, *length);
-        }
-        if self.methods_of(ty, CONSTRUCTOR).is_empty() {
-            self.fill_members(object, &[], 0)
-        } else {
-            self.construct(object, Vec::new())
-        }
+        self.construct_parts(object, 0..u32::MAX)
     }
 
-    fn construct_elements(&mut self, array: &Object, element: &Type, length: u32) -> Result<()> {
-        let structs = array.qualified.ty.size() / element.element().size().max(1);
-        if structs > MAX_CONSTRUCTED {
-            return self.span.unsupported(format!("NDRange Lab constructs arrays of up to {MAX_CONSTRUCTED} structs."));
+    /// Gives their defaults to those elements or members that exist in this range, and that no initializer reaches.
+    pub(in crate::lowering) fn construct_parts(&mut self, object: &Object, parts: Range<u32>) -> Result<()> {
+        if parts.is_empty() || !self.needs_constructing(&object.qualified.ty) {
+            return Ok(());
         }
-        let start = self.address(array, element.clone());
-        for index in 0..length {
-            let pointer = offset(start.clone(), constant(Scalar::Int, index.into()), element.size().into());
-            self.construct_by_default(&self.dereference(pointer)?)?;
+        let Type::Array(_, length) = object.qualified.ty else { return self.fill_members(object, &[], parts) };
+        for index in parts.start..parts.end.min(length) {
+            let element = self.element_of(object, index)?;
+            self.construct_by_default(&element)?;
         }
         Ok(())
     }
 
-    fn constructor(&mut self, ty: &Type, arguments: &[Expression]) -> Result<Option<Choice>> {
-        self.choose_overload(&self.methods_of(ty, CONSTRUCTOR), &[], arguments, false)
+    /// An element of an array of structs that are made or copied one by one.
+    pub(super) fn element_of(&mut self, array: &Object, index: u32) -> Result<Object> {
+        let Type::Array(element, _) = &array.qualified.ty else { return self.follows_from_an_error() };
+        if array.qualified.ty.size() / element.element().size().max(1) > MAX_CONSTRUCTED {
+            return self.span.unsupported(format!("NDRange Lab constructs arrays of up to {MAX_CONSTRUCTED} structs."));
+        }
+        let start = self.address(array, (**element).clone());
+        self.dereference(offset(start, constant(Scalar::Int, index.into()), element.size().into()))
     }
 
     fn construct(&mut self, object: &Object, arguments: Vec<Expression>) -> Result<()> {
-        match self.constructor(&object.qualified.ty, &arguments)? {
-            Some(choice) => {
-                let this = self.address(object, object.ty());
-                self.chosen_call(choice, Some(this), arguments)?;
-                Ok(())
-            }
-            // A constructor that is `= default` is not kept.
-            None if arguments.is_empty() => self.fill_members(object, &[], 0),
-            None => self.no_match(&object.qualified.ty.to_string(), &arguments),
+        let ty = &object.qualified.ty;
+        if let Some(choice) = self.choose_overload(&self.methods_of(ty, CONSTRUCTOR), &[], &arguments, false)? {
+            let this = self.address(object, object.ty());
+            self.chosen_call(choice, Some(this), arguments)?;
+            return Ok(());
         }
+        match self.class_of(ty) {
+            // A constructor that is `= default` is not kept.
+            Some(class) if arguments.is_empty() && class.has_defaulted_constructor => {
+                self.construct_parts(object, 0..u32::MAX)
+            }
+            Some(class) if class.has_host_constructor => self.unusable(&host_code(&class.record.name)),
+            _ => self.no_match(&ty.to_string(), &arguments),
+        }
+    }
+
+    /// Says whether the initializer is one for a constructor, which has then run on the object itself.
+    pub(in crate::lowering) fn construct_from(&mut self, object: &Object, initializer: &Initializer) -> Result<bool> {
+        let span = self.span;
+        let ty = &object.qualified.ty;
+        if !self.has_constructor(ty) {
+            return Ok(false);
+        }
+        let mut arguments = match initializer {
+            Initializer::Value(value) => match &*value.form {
+                Form::Cuda(CudaForm::Construction(written, inner)) if self.type_of(written)?.ty == *ty => {
+                    self.span = value.span;
+                    return self.construct_from(object, inner);
+                }
+                _ => return Ok(false),
+            },
+            Initializer::Arguments(_, arguments) => self.arguments_for(&self.methods_of(ty, CONSTRUCTOR), arguments)?,
+            Initializer::List(_, entries) => self.listed_arguments(entries)?,
+        };
+        self.span = span;
+        match &arguments[..] {
+            [only] if only.ty == *ty => self.copy_into(object, arguments.remove(0))?,
+            // Empty brackets make zeros where the source's own code does not run.
+            [] if self.class_of(ty).is_some_and(|class| class.has_defaulted_constructor) => {
+                let zeros = self.temporary(ty.clone());
+                self.clear(zeros);
+                self.store_plainly(object, self.read_variable(zeros));
+                self.construct(object, arguments)?;
+            }
+            _ => self.construct(object, arguments)?,
+        }
+        Ok(true)
+    }
+
+    /// The values in braces, which C++ works out from left to right.
+    fn listed_arguments(&mut self, entries: &[tree::Entry]) -> Result<Vec<Expression>> {
+        let mut arguments = Vec::<Expression>::new();
+        for entry in entries {
+            let Initializer::Value(value) = &entry.value else {
+                return entry.value.span().unsupported("NDRange Lab needs a type before these braces.");
+            };
+            let (effects, value) = self.collecting(|this| this.value(value));
+            if !effects.is_empty() {
+                for earlier in arguments.iter_mut().filter(|earlier| !earlier.ty.is_aggregate()) {
+                    *earlier = self.evaluate_now(earlier.clone());
+                }
+            }
+            self.block.extend(effects);
+            arguments.push(value?);
+        }
+        Ok(arguments)
     }
 
     /// What a constructor does before its body.
@@ -144,21 +223,20 @@ impl Lowering {
             Some((name, _)) => {
                 name.span.invalid(format!("{} has no member {}.", object.qualified.ty, quoted(&name.text)))
             }
-            None => self.fill_members(&object, initializers, 0),
+            None => self.fill_members(&object, initializers, 0..u32::MAX),
         }
     }
 
-    /// Gives each member from `first` on its initializer, or else its default.
-    fn fill_members(&mut self, object: &Object, initializers: &[(Name, Initializer)], first: usize) -> Result<()> {
+    /// Gives each member in this range its initializer, or else its default.
+    fn fill_members(&mut self, object: &Object, initializers: &[(Name, Initializer)], parts: Range<u32>) -> Result<()> {
         let Some(Class { record, defaults, scope, .. }) = self.class_of(&object.qualified.ty) else { return Ok(()) };
         let record = record.clone();
         let defaults = defaults.clone();
         let scope = scope.clone();
-        for member in record.members().iter().skip(first) {
+        for member in record.members().iter().take(parts.end as usize).skip(parts.start as usize) {
             let part = self.member_at(object, member)?;
-            let value = self.temporary(member.ty.clone());
             if let Some((_, initializer)) = initializers.iter().find(|(name, _)| name.text == member.name) {
-                self.initialize(value, initializer)?;
+                self.initialize_member(&part, initializer)?;
             } else if let Some((_, default)) = defaults.iter().find(|(name, _)| *name == member.name) {
                 // A default sees the struct's names and its other members, but runs in the present function.
                 let function = self.body.function;
@@ -167,13 +245,21 @@ impl Lowering {
                 self.at_declaration(scope.clone(), |this| {
                     this.body.function = function;
                     this.body.frame.this = Some(pointer);
-                    this.initialize(value, default)
+                    this.initialize_member(&part, default)
                 })?;
             } else {
                 self.construct_by_default(&part)?;
-                continue;
             }
-            self.emit(Action::Store { place: part.place, lanes: None, value: self.read_variable(value) });
+        }
+        Ok(())
+    }
+
+    fn initialize_member(&mut self, member: &Object, initializer: &Initializer) -> Result<()> {
+        if !self.construct_from(member, initializer)? {
+            let value =
+                self.variable("", Qualified { identity: member.qualified.identity, ..Qualified::private(member.ty()) });
+            self.initialize(value, initializer)?;
+            self.store_plainly(member, self.read_variable(value));
         }
         Ok(())
     }
@@ -187,91 +273,29 @@ impl Lowering {
         let span = self.span;
         let object = self.object_of(variable);
         let ty = object.ty();
-        let has_constructor = !self.methods_of(&object.qualified.ty, CONSTRUCTOR).is_empty();
+        if self.construct_from(&object, initializer)? {
+            return Ok(true);
+        }
         let mut arguments = match initializer {
-            Initializer::Value(_) => return Ok(false),
             Initializer::Arguments(_, arguments) => self.values(arguments)?,
-            Initializer::List(_, entries) if has_constructor || !ty.is_aggregate() => {
-                let value = |entry: &tree::Entry| match &entry.value {
-                    Initializer::Value(value) => self.value(value),
-                    other => other.span().unsupported("NDRange Lab needs a type before these braces."),
-                };
-                entries.iter().map(value).collect::<Result<_>>()?
-            }
-            Initializer::List(_, entries) => {
-                self.fill_from_list(variable, initializer)?;
-                // The members that the list does not reach keep their defaults.
-                if matches!(ty, Type::Array(..)) && entries.is_empty() {
-                    self.construct_by_default(&object)?;
-                } else {
-                    self.fill_members(&object, &[], entries.len())?;
-                }
-                return Ok(true);
-            }
+            Initializer::List(_, entries) if !ty.is_aggregate() => self.listed_arguments(entries)?,
+            _ => return Ok(false),
         };
         self.span = span;
-        match &arguments[..] {
-            [] if ty.is_aggregate() && !has_constructor => {
+        match arguments.len() {
+            0 if ty.is_aggregate() => {
                 self.clear(variable);
                 self.construct_by_default(&object)?;
             }
-            [] if !ty.is_aggregate() => {
+            0 => {
                 self.store(object, constant(Scalar::Int, 0))?;
             }
-            [only] if only.ty == ty || !has_constructor => {
-                let value = self.explicitly_converted(arguments.remove(0), &ty)?;
+            1 => {
+                let value = self.explicitly_converted(arguments.remove(0), &object.qualified)?;
                 self.store(object, value)?;
             }
             _ => self.construct(&object, arguments)?,
         }
         Ok(true)
-    }
-
-    pub(in crate::lowering) fn explicitly_converted(&mut self, value: Expression, to: &Type) -> Result<Expression> {
-        let value = self.user_converted(value, to)?;
-        self.cast(value, to)
-    }
-
-    /// `value` after a constructor or a conversion of the source's has made a `to` of it, or else as it is.
-    pub(in crate::lowering) fn user_converted(&mut self, value: Expression, to: &Type) -> Result<Expression> {
-        let involves_struct = matches!(value.ty, Type::Record(_)) || matches!(to, Type::Record(_));
-        if !self.is_cpp() || !involves_struct || value.ty == *to {
-            return Ok(value);
-        }
-        if let Some(overload) = self.conversion_operator(&value.ty, to)? {
-            let this = self.pointer_to(value);
-            let choice = Choice { overload, template_values: Vec::new(), distances: Vec::new() };
-            let result = self.chosen_call(choice, Some(this), Vec::new())?;
-            return Ok(self.read(result));
-        }
-        // C++ makes only one such conversion, so this cannot go round in a circle.
-        let constructor = self.constructor(to, std::slice::from_ref(&value))?;
-        if constructor.is_none_or(|choice| choice.distances == [Distance::UserDefined]) {
-            return Ok(value);
-        }
-        let temporary = self.temporary(to.clone());
-        self.construct(&self.object_of(temporary), vec![value])?;
-        Ok(self.read_variable(temporary))
-    }
-
-    /// The first method of `from` that gives a `to`, or else the first that gives something that C turns into one.
-    fn conversion_operator(&mut self, from: &Type, to: &Type) -> Result<Option<Overload>> {
-        let mut exact = None;
-        let mut similar = None;
-        for overload in self.methods_of(from, CONVERSION) {
-            let Some(returns) = &overload.callable.returns else { continue };
-            let ty = self.at_declaration(self.scope_of(&overload, &[]), |this| this.type_of(returns))?.ty;
-            let is_similar = match (&ty, to) {
-                (Type::Number(..), Type::Number(..)) => true,
-                (Type::Pointer(given), Type::Pointer(wanted)) => given.ty == wanted.ty,
-                _ => false,
-            };
-            if ty == *to {
-                exact.get_or_insert(overload);
-            } else if is_similar {
-                similar.get_or_insert(overload);
-            }
-        }
-        Ok(exact.or(similar))
     }
 }

@@ -2,6 +2,7 @@
 
 use ndrange_text::quoted;
 
+use super::library::WARP_SIZE;
 use crate::builders::{constant, node, nothing};
 use crate::diagnostic::Result;
 use crate::ir::{Expression, Node, WorkItemQuery};
@@ -10,7 +11,7 @@ use crate::lowering::symbols::{CudaSymbol, Symbol};
 use crate::lowering::values::Operand;
 use crate::semantics::Library;
 use crate::syntax::tree::{self, CudaForm, Form, Initializer, Suffix, TypeName};
-use crate::types::{Scalar, Type};
+use crate::types::{Qualified, Scalar, Type};
 
 const BUILT_IN_VARIABLES: [(&str, WorkItemQuery); 4] = [
     ("threadIdx", WorkItemQuery::LocalId),
@@ -45,6 +46,10 @@ impl Lowering {
             (self.built_in_variable(name), self.scopes[0].get("uint3").cloned())
         {
             return self.whole_built_in_variable(query, qualified.ty).map(Some);
+        }
+        if name == "warpSize" && self.look_up(name).is_none() {
+            self.cuda.reads_of_warp_size += 1;
+            return Ok(Some(Operand::Value(constant(Scalar::Int, WARP_SIZE))));
         }
         if self.look_up(name).is_none()
             && let Some((owner, name)) = self.within_struct(name)
@@ -93,16 +98,16 @@ impl Lowering {
         match form {
             CudaForm::Call(call) => self.cuda_call(call),
             CudaForm::Construction(ty, initializer) => {
-                let ty = self.type_in_expression(ty)?;
-                self.constructed(ty, initializer).map(Operand::Value)
+                let qualified = self.type_in_expression(ty)?;
+                self.constructed(&qualified, initializer).map(Operand::Value)
             }
             CudaForm::Braced(_) => span.unsupported("NDRange Lab needs a type before these braces."),
             CudaForm::Static(ty, name) => {
-                let owner = self.type_in_expression(ty)?;
+                let owner = self.type_in_expression(ty)?.ty;
                 self.static_member(&owner, name)
             }
             CudaForm::StaticCall(ty, call) => {
-                let owner = self.type_in_expression(ty)?;
+                let owner = self.type_in_expression(ty)?.ty;
                 self.static_call(&owner, &call.name, call)
             }
             CudaForm::Assertion(at, condition) => match self.integer_constant(condition, "This condition")? {
@@ -113,41 +118,41 @@ impl Lowering {
     }
 
     /// Afterwards, an error still belongs to the expression.
-    fn type_in_expression(&mut self, written: &TypeName) -> Result<Type> {
+    fn type_in_expression(&mut self, written: &TypeName) -> Result<Qualified> {
         let span = self.span;
-        let ty = self.type_of(written)?.ty;
+        let qualified = self.type_of(written)?;
         self.span = span;
-        Ok(ty)
+        Ok(qualified)
     }
 
-    fn constructed(&mut self, ty: Type, initializer: &Initializer) -> Result<Expression> {
+    fn constructed(&mut self, qualified: &Qualified, initializer: &Initializer) -> Result<Expression> {
         match initializer {
-            Initializer::Arguments(_, arguments) if !ty.is_aggregate() && arguments.len() < 2 => {
+            Initializer::Arguments(_, arguments) if !qualified.ty.is_aggregate() && arguments.len() < 2 => {
                 let value = match arguments.first() {
                     Some(only) => self.value(only)?,
                     None => constant(Scalar::Int, 0),
                 };
-                self.explicitly_converted(value, &ty)
+                self.explicitly_converted(value, qualified)
             }
-            _ => self.compound_literal(ty, initializer).map(|operand| self.read(operand)),
+            _ => {
+                let literal = self.compound_literal(qualified.ty.clone(), initializer)?;
+                Ok(self.read(literal).known_as(qualified.identity))
+            }
         }
     }
 
-    /// As `value`, but braces make a `ty`.
-    pub(in crate::lowering) fn value_for(&mut self, value: &tree::Expression, ty: &Type) -> Result<Expression> {
+    /// As `value`, but braces make a `wanted`.
+    pub(in crate::lowering) fn value_for(
+        &mut self,
+        value: &tree::Expression,
+        wanted: &Qualified,
+    ) -> Result<Expression> {
         match &*value.form {
             Form::Cuda(CudaForm::Braced(initializer)) => {
                 self.span = value.span;
-                self.constructed(ty.clone(), initializer)
+                self.constructed(wanted, initializer)
             }
             _ => self.value(value),
         }
-    }
-
-    /// `reinterpret_cast<float4 &>(values[i])`
-    pub(in crate::lowering) fn cast_to_reference(&mut self, value: Expression, ty: Type) -> Result<Operand> {
-        let object = self.as_object(value);
-        let pointer = self.address(&object, ty);
-        self.dereference(pointer).map(Operand::Object)
     }
 }

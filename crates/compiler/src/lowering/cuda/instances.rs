@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ndrange_source::Line;
 use ndrange_text::{quoted, sort_by_key};
 
-use super::overloads::Parameter;
+use super::ranking::Parameter;
 use crate::diagnostic::Result;
 use crate::ir::{Action, Block, Expression, Function, Handle, Variable};
 use crate::lowering::state::Lowering;
@@ -33,7 +33,7 @@ fn holds_pointer(ty: &Type) -> bool {
 
 /// The pointer that stands for a reference.
 fn reference_to(qualified: Qualified) -> Type {
-    Type::pointer(qualified.ty, Space::Generic, qualified.is_const)
+    qualified.pointer_in(Space::Generic)
 }
 
 impl Lowering {
@@ -96,7 +96,7 @@ impl Lowering {
     }
 
     fn callable(&mut self, overload: &Overload, calling_line: Option<Line>) -> Result<Lowered> {
-        let Callable { name, returns, body, errors, .. } = &*overload.callable;
+        let Callable { name, template, returns, body, errors, .. } = &*overload.callable;
         let function = self.program.functions.add(Function::declared(name.text.clone(), name.span));
         self.program.functions[function].span.line = calling_line.unwrap_or(name.span.line);
         let Some(body) = body else {
@@ -109,7 +109,9 @@ impl Lowering {
             returns.as_ref().is_some_and(|ty| matches!(ty.specifiers.base, BaseType::Cuda(CudaType::Auto)));
         let returns_reference = returns.as_ref().is_some_and(|ty| ty.declarator.is_reference);
         self.body.function = Some(function);
-        self.body.frame = Frame { returns_auto, returns_reference, calling_line, ..Frame::default() };
+        let owner = overload.owner.clone().and_then(|record| self.class_of(&Type::Record(record)));
+        let is_template = !template.parameters.is_empty() || owner.is_some_and(|class| class.instance.is_some());
+        self.body.frame = Frame { returns_auto, returns_reference, is_template, calling_line, ..Frame::default() };
         let (mut block, outcome) =
             self.collecting(|this| this.scoped(body.end, |this| this.callable_body(function, overload, body)));
         if let Some(line) = calling_line {
@@ -132,16 +134,28 @@ impl Lowering {
             Some(_) if self.body.frame.returns_auto => {}
             Some(returns) => {
                 let qualified = self.type_of(returns)?;
-                let ty = if self.body.frame.returns_reference { reference_to(qualified) } else { qualified.ty };
-                self.set_returns(function, ty);
+                let is_reference = self.body.frame.returns_reference;
+                self.set_returns(
+                    function,
+                    if is_reference { Qualified::private(reference_to(qualified)) } else { qualified },
+                );
             }
         }
+        if let Some(returns) = &overload.callable.returns {
+            self.program.functions[function].largest_group =
+                self.attributes([&returns.specifiers.attributes])?.largest_group;
+        }
         self.statements(body);
+        // A statement with an error may have been a return.
+        self.body.has_return |= !self.errors.is_empty();
         self.end_body(body)
     }
 
-    fn set_returns(&mut self, function: Handle<Function>, ty: Type) {
+    fn set_returns(&mut self, function: Handle<Function>, Qualified { ty, identity, .. }: Qualified) {
         let result = self.result_variable(ty.clone());
+        if let Some(result) = result {
+            self.program.variables[result].qualified.identity = identity;
+        }
         let function = &mut self.program.functions[function];
         function.returns = ty;
         function.result = result;
@@ -162,7 +176,7 @@ impl Lowering {
             self.body.frame.this = Some(this);
             variables.push(this);
         }
-        for (Parameter { qualified, is_reference }, (written, _)) in
+        for (Parameter { qualified, is_reference, .. }, (written, _)) in
             self.parameters_of(callable)?.into_iter().zip(&callable.parameters)
         {
             self.span = written.declarator.span;
@@ -210,13 +224,26 @@ impl Lowering {
         function: Handle<Function>,
         value: &tree::Expression,
     ) -> Result<Expression> {
-        let mut value = self.value_for(value, &self.program.functions[function].returns.clone())?;
-        if self.body.frame.returns_reference {
-            value = self.pointer_to(value);
-        }
+        let result = self.program.functions[function].result;
+        let wanted = result.map_or(Qualified::private(Type::Void), |result| self.object_of(result).qualified);
+        let value = match wanted.ty.target() {
+            _ if !self.body.frame.returns_reference => self.value_for(value, &wanted)?,
+            Some(target) => {
+                let value = self.value_or_lvalue(value, true)?;
+                let qualified = target.clone();
+                self.referring_to(
+                    value,
+                    &Parameter { qualified, is_reference: true, is_to_rvalue: false, is_forwarding: true },
+                )?
+            }
+            None => self.referring_as_it_is(value)?,
+        };
         if std::mem::take(&mut self.body.frame.returns_auto) {
-            self.set_returns(function, value.ty.clone());
+            self.set_returns(function, value.source_type());
+        } else {
+            self.check_enum_conversion(&value, &wanted)?;
         }
+        let value = self.copied_for_return(function, value)?;
         Ok(self.within_depth_limit(value))
     }
 }

@@ -1,49 +1,35 @@
-//! CUDA's own functions that need the IR's help: barriers, atomics, warps and maths.
+//! CUDA's own functions that need the IR's help: barriers, atomics and warps.
 
-use ndrange_text::quoted;
+use ndrange_text::{quoted, with_article};
 
 use crate::arithmetic::Binary;
 use crate::builders::{constant, converted, nothing};
-use crate::builtins::CUDA_MATHS;
 use crate::diagnostic::Result;
 use crate::ir::{Action, Atomic, Expression, WarpOperation, WorkItemQuery};
+use crate::lowering::identities::arithmetic_identity;
 use crate::lowering::state::Lowering;
-use crate::types::{Scalar, Type};
+use crate::types::{Identity, Qualified, Scalar, Type};
 
 /// `CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE`, since CUDA's barrier orders all memory.
 const BOTH_FENCES: u64 = 3;
 
 const ALL_LANES: u64 = u32::MAX as u64;
-const WARP_SIZE: u64 = 32;
+pub(super) const WARP_SIZE: u64 = 32;
 
 /// The functions of C's library that kernels are seen to call, and that this compiler does not have.
 const MISSING_FUNCTIONS: [&str; 8] = ["memcpy", "memset", "free", "rand", "exit", "strlen", "strcmp", "__trap"];
 
-fn has_atomic(operation: Atomic, ty: &Type) -> bool {
-    match (operation, ty.scalar()) {
-        (Atomic::IncrementTo | Atomic::DecrementFrom, _) => *ty == Type::UINT,
-        (Atomic::Combine(Binary::Add), Some(Scalar::Float | Scalar::Double))
-        | (Atomic::Exchange, Some(Scalar::Float)) => true,
-        _ => ty.is_integer() && ty.size() >= 4,
+fn has_atomic(operation: Atomic, target: &Qualified) -> bool {
+    use Atomic::{Combine, CompareExchange, DecrementFrom, Exchange, IncrementTo};
+    match (operation, target.ty.scalar(), target.identity) {
+        (IncrementTo | DecrementFrom, scalar, Identity::Plain) => scalar == Some(Scalar::UInt),
+        (_, Some(Scalar::Int | Scalar::UInt), Identity::Plain)
+        | (Combine(Binary::Add), Some(Scalar::Float | Scalar::Double), _)
+        | (Exchange, Some(Scalar::Float), _) => true,
+        (IncrementTo | DecrementFrom | Combine(Binary::Subtract), ..)
+        | (Combine(Binary::Add) | Exchange | CompareExchange, Some(Scalar::Long), _) => false,
+        (_, scalar, identity) => scalar.is_some() && identity == Identity::LongLong,
     }
-}
-
-/// The built-in that one of CUDA's maths functions means, and the type that it takes.
-/// `widest` is the widest type among the arguments.
-fn maths_function(name: &str, widest: Scalar) -> Option<(&'static str, Scalar)> {
-    match name {
-        "min" | "umin" | "llmin" | "ullmin" => return Some(("min", widest)),
-        "max" | "umax" | "llmax" | "ullmax" => return Some(("max", widest)),
-        "abs" | "labs" | "llabs" => return Some((if widest.is_float() { "fabs" } else { "abs" }, widest)),
-        _ => {}
-    }
-    let listed = |name: &str| CUDA_MATHS.split_whitespace().find(|listed| *listed == name);
-    if let Some(name) = listed(name) {
-        return Some((name, if widest.is_float() { widest } else { Scalar::Double }));
-    }
-    // `sinf` and the fast `__sinf` are both `sin` on floats.
-    let stem = name.trim_start_matches("__").strip_suffix('f')?;
-    Some((listed(stem)?, Scalar::Float))
 }
 
 impl Lowering {
@@ -116,12 +102,20 @@ impl Lowering {
         let target = pointer.ty.target();
         if let Some(target) = target
             && !target.is_const
-            && has_atomic(operation, &target.ty)
+            && has_atomic(operation, target)
         {
-            return self.emit_atomic(operation, pointer, &target.ty, &arguments[1..]).map(Some);
+            return Ok(Some(
+                self.emit_atomic(operation, pointer, &target.ty, &arguments[1..])?.known_as(target.identity),
+            ));
         }
-        let remedy = if target.is_none() { " It needs an address, such as &counts[i]." } else { "" };
-        self.span.invalid(format!("CUDA has no {name} for {}.{remedy}", pointer.ty.with_article()))
+        let (given, remedy) = match target {
+            None => (pointer.ty.to_string(), " It needs an address, such as &counts[i]."),
+            Some(target) if target.ty.is_integer() && target.ty.size() == 8 => {
+                (target.spelled() + " *", " Its atomics on 64 bits are for unsigned long long.")
+            }
+            Some(_) => (pointer.ty.to_string(), ""),
+        };
+        self.span.invalid(format!("CUDA has no {name} for {}.{remedy}", with_article(&given)))
     }
 
     fn warp_call(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
@@ -135,12 +129,9 @@ impl Lowering {
             "__shfl_down_sync" => (WarpOperation::ShuffleDown, 3..=4),
             "__shfl_xor_sync" => (WarpOperation::ShuffleXor, 3..=4),
             "__shfl" | "__shfl_up" | "__shfl_down" | "__shfl_xor" | "__ballot" => {
-                self.warn(
-                    self.span,
-                    format!("CUDA no longer has {name}. It runs here as {name}_sync, with a mask of all lanes first."),
-                );
                 return self
-                    .warp_call(&format!("{name}_sync"), &[&[constant(Scalar::UInt, ALL_LANES)], arguments].concat());
+                    .span
+                    .invalid(format!("CUDA no longer has {name}. Write {name}_sync, with 0xffffffff first."));
             }
             _ => return Ok(None),
         };
@@ -150,7 +141,7 @@ impl Lowering {
         };
         let mut value = argument_or(1, 0);
         if operation == WarpOperation::Ballot {
-            value = self.truth(value)?;
+            value = self.convert_implicitly(value, &Type::INT)?;
         }
         let (scalar, _) = self.number(&value)?;
         let scalar = scalar.promoted();
@@ -159,23 +150,8 @@ impl Lowering {
         let mask = self.convert_implicitly(argument_or(0, ALL_LANES), &Type::UINT)?;
         let selector = self.convert_implicitly(argument_or(2, 0), &Type::UINT)?;
         let width = self.convert_implicitly(argument_or(3, WARP_SIZE), &Type::UINT)?;
+        let identity = if is_shuffle { arithmetic_identity(scalar, &[&value]) } else { Identity::Plain };
         self.emit(Action::Warp { operation, operands: [mask, converted(value, scalar, 1), selector, width], result });
-        Ok(Some(self.read_variable(result)))
-    }
-
-    fn maths(&mut self, name: &str, arguments: &[Expression]) -> Result<Option<Expression>> {
-        let widest = arguments.iter().filter_map(|argument| argument.ty.scalar()).max().unwrap_or(Scalar::Int);
-        let Some((name, scalar)) = maths_function(name, widest.promoted()) else { return Ok(None) };
-        let mut arguments = arguments.to_vec();
-        // The others are pointers for a second result, or mistakes.
-        for argument in arguments.iter_mut().filter(|argument| argument.ty.number().is_some()) {
-            *argument = converted(argument.clone(), scalar, 1);
-        }
-        let value = match self.memory_call(name, &arguments)? {
-            Some(value) => value,
-            None => self.table_call(name, arguments)?,
-        };
-        // OpenCL's `abs` gives an unsigned number.
-        Ok(Some(if name == "abs" { converted(value, scalar, 1) } else { value }))
+        Ok(Some(self.read_variable(result).known_as(identity)))
     }
 }

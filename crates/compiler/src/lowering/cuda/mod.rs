@@ -2,10 +2,16 @@
 
 mod calls;
 mod classes;
+mod conversions;
+mod copies;
 mod expressions;
+mod host;
 mod instances;
 mod library;
+mod maths;
 mod overloads;
+mod ranking;
+mod references;
 mod scopes;
 mod templates;
 mod unit;

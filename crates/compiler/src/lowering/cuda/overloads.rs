@@ -2,64 +2,19 @@
 
 use std::rc::Rc;
 
-use ndrange_text::sort_by;
+use ndrange_text::quoted;
 
+use super::ranking::{Choice, Generality, Parameter};
 use super::templates::parameter_scope;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Expression;
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{CudaSymbol, Overload, Scope, Symbol, TemplateValue};
-use crate::syntax::cuda::tree::{CONSTRUCTOR, CONVERSION};
 use crate::syntax::tree::{self, Callable, TypeName};
-use crate::types::{Qualified, Record, Scalar, Space, Type};
+use crate::types::{Qualified, Record, Space, Type};
 
-/// How far an argument is from its parameter's type.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Distance {
-    Exact,
-    Promotion,
-    Conversion,
-    UserDefined,
-}
-
-pub(super) struct Choice {
-    pub overload: Overload,
-    pub template_values: Vec<TemplateValue>,
-    /// There is one for each argument, with the worst first.
-    pub distances: Vec<Distance>,
-}
-
-impl Choice {
-    pub fn worst_distance(&self) -> Distance {
-        self.distances.first().copied().unwrap_or(Distance::Exact)
-    }
-
-    fn rank(&self, object_is_const: bool) -> Rank {
-        let callable = &self.overload.callable;
-        Rank {
-            distances: self.distances.clone(),
-            has_no_body: callable.body.is_none(),
-            is_in_prelude: callable.name.span.line.is_in_prelude(),
-            is_template: !callable.template.parameters.is_empty(),
-            constness_differs: callable.is_const != object_is_const,
-        }
-    }
-}
-
-/// The overload with the least one is chosen. Its fields are compared in order.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    distances: Vec<Distance>,
-    has_no_body: bool,
-    is_in_prelude: bool,
-    is_template: bool,
-    constness_differs: bool,
-}
-
-pub(super) struct Parameter {
-    /// For a reference, what it refers to.
-    pub qualified: Qualified,
-    pub is_reference: bool,
+fn are_same(one: &[Parameter], other: &[Parameter]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).all(|(one, other)| one.is_same(other))
 }
 
 impl Overload {
@@ -67,20 +22,11 @@ impl Overload {
         Self { callable: callable.clone(), prototype: None, owner }
     }
 
-    /// A definition takes the place of a prototype with as many parameters.
-    pub(super) fn add_to(mut self, scope: &mut Scope, name: Rc<str>) {
+    pub(super) fn add_to(self, scope: &mut Scope, name: Rc<str>) {
         let mut overloads = match scope.remove(&name) {
             Some(Symbol::Cuda(CudaSymbol::Overloads(overloads))) => overloads,
             _ => Vec::new(),
         };
-        let is_prototype = |earlier: &Self| {
-            earlier.callable.body.is_none() && earlier.callable.parameters.len() == self.callable.parameters.len()
-        };
-        if self.callable.body.is_some()
-            && let Some(index) = overloads.iter().position(is_prototype)
-        {
-            self.prototype = Some(overloads.remove(index).callable);
-        }
         overloads.push(self);
         scope.insert(name, Symbol::Cuda(CudaSymbol::Overloads(overloads)));
     }
@@ -115,17 +61,30 @@ impl Lowering {
     }
 
     pub(super) fn parameters_of(&mut self, callable: &Callable) -> Result<Vec<Parameter>> {
-        callable.parameters.iter().map(|(written, _)| self.cpp_parameter(written)).collect()
+        callable.parameters.iter().map(|(written, _)| self.cpp_parameter(callable, written)).collect()
     }
 
-    fn cpp_parameter(&mut self, written: &TypeName) -> Result<Parameter> {
-        let qualified = self.type_of(written)?;
-        if let Type::Array(element, _) = &qualified.ty {
-            let pointer = Type::pointer((**element).clone(), Space::Generic, qualified.is_const);
-            return Ok(Parameter { qualified: Qualified::private(pointer), is_reference: false });
+    fn cpp_parameter(&mut self, callable: &Callable, written: &TypeName) -> Result<Parameter> {
+        let tree::Declarator { is_reference, is_to_rvalue, ref derivations, .. } = written.declarator;
+        let mut qualified = self.type_of(written)?;
+        if !is_reference && let Type::Array(element, _) = &qualified.ty {
+            qualified =
+                Qualified::private(Qualified { ty: (**element).clone(), ..qualified }.pointer_in(Space::Generic));
         }
         self.require_size(&qualified.ty)?;
-        Ok(Parameter { qualified, is_reference: written.declarator.is_reference })
+        let is_forwarding = is_to_rvalue && derivations.is_empty() && callable.is_deduced(written);
+        Ok(Parameter { qualified, is_reference, is_to_rvalue, is_forwarding })
+    }
+
+    pub(super) fn signature(&mut self, overload: &Overload, values: &[TemplateValue]) -> Result<Vec<Parameter>> {
+        self.at_declaration(self.scope_of(overload, values), |this| this.parameters_of(&overload.callable))
+    }
+
+    /// `None` for a constructor, and where only the body tells.
+    pub(super) fn return_type(&mut self, overload: &Overload, values: &[TemplateValue]) -> Option<Qualified> {
+        let returns = overload.callable.returns.as_ref()?;
+        let scope = self.scope_of(overload, values);
+        self.catching_errors(|this| this.at_declaration(scope, |this| this.type_of(returns))).ok()
     }
 
     /// `None` if no function takes these arguments. If none does, and the signature of one has an error, it fails.
@@ -148,13 +107,79 @@ impl Lowering {
                 Err(errors) => signature_error = errors.into_iter().next(),
             }
         }
-        let Some(choice) = choices.into_iter().min_by_key(|choice| choice.rank(is_const)) else {
+        // Of a prototype and its definition, this keeps the first.
+        let mut best = 0;
+        for (index, choice) in choices.iter().enumerate() {
+            if choice.is_better_than(&choices[best], is_const) {
+                best = index;
+            }
+        }
+        if choices.is_empty() {
             return match signature_error {
                 Some(error) => self.unusable(&error),
                 None => Ok(None),
             };
+        }
+        let choice = choices.swap_remove(best);
+        let is_rival = |other: &Choice| {
+            !choice.is_better_than(other, is_const) && !are_same(&choice.parameters, &other.parameters)
         };
-        Ok(Some(Choice { overload: self.specialised(&choice.overload, &choice.template_values), ..choice }))
+        if choices.iter().any(is_rival) {
+            return self.ambiguous(&choice);
+        }
+        let overload = self.specialised(&choice.overload, &choice.template_values);
+        Ok(Some(Choice { overload: self.defined(overload, &choice), ..choice }))
+    }
+
+    fn ambiguous<T>(&self, choice: &Choice) -> Result<T> {
+        let name = quoted(&choice.overload.callable.name.text);
+        if choice.template_values.is_empty() {
+            return self.span.invalid(format!("More than one {name} fits these arguments equally well. Add a cast."));
+        }
+        self.span.unsupported(format!("NDRange Lab cannot tell which template {name} fits these arguments better."))
+    }
+
+    /// All declarations that have its name, and that belong to its struct if it has one.
+    fn namesakes(&self, overload: &Overload) -> Vec<Overload> {
+        let name = &overload.callable.name.text;
+        let mut namesakes = match self.scopes[0].get(name) {
+            Some(Symbol::Cuda(CudaSymbol::Overloads(overloads))) => overloads.clone(),
+            _ => Vec::new(),
+        };
+        if let Some(owner) = overload.owner.clone() {
+            let methods = self.methods_of(&Type::Record(owner), name.rsplit("::").next().unwrap_or(name));
+            // A friend has its struct for an owner, but stands among the global names.
+            if !methods.is_empty() {
+                namesakes = methods;
+            }
+        }
+        namesakes
+    }
+
+    fn has_signature(&mut self, overload: &Overload, values: &[TemplateValue], parameters: &[Parameter]) -> bool {
+        self.catching_errors(|this| this.signature(overload, values)).is_ok_and(|found| are_same(&found, parameters))
+    }
+
+    /// The definition that belongs to a prototype, or else `overload` itself.
+    fn defined(&mut self, overload: Overload, choice: &Choice) -> Overload {
+        let prototype = &overload.callable;
+        if prototype.body.is_some() {
+            return overload;
+        }
+        for other in self.namesakes(&overload) {
+            let callable = &other.callable;
+            if callable.body.is_some()
+                && callable.is_const == prototype.is_const
+                && callable.template.specialisation.is_some() == prototype.template.specialisation.is_some()
+                && Generality::of(callable) == Generality::of(prototype)
+                && self.has_signature(&other, &choice.template_values, &choice.parameters)
+                && self.return_type(&other, &choice.template_values)
+                    == self.return_type(&overload, &choice.template_values)
+            {
+                return Overload { prototype: Some(overload.callable), ..other };
+            }
+        }
+        overload
     }
 
     /// The explicit specialisation of `general` for these values, or else itself.
@@ -162,11 +187,17 @@ impl Lowering {
         if values.is_empty() {
             return general.clone();
         }
-        let template = &general.callable.template;
-        let overloads = self.overloads_of(&general.callable.name.text);
-        let specialisation =
-            overloads.into_iter().find(|other| self.is_specialisation_for(&other.callable.template, template, values));
-        specialisation.unwrap_or_else(|| general.clone())
+        // A definition follows its prototype.
+        for other in self.namesakes(general).into_iter().rev() {
+            if self.is_specialisation_for(&other.callable.template, &general.callable.template, values)
+                && let Ok(parameters) = self.catching_errors(|this| this.signature(general, values))
+                && self.has_signature(&other, values, &parameters)
+                && self.return_type(&other, values) == self.return_type(general, values)
+            {
+                return Overload { prototype: Some(general.callable.clone()), ..other };
+            }
+        }
+        general.clone()
     }
 
     /// How well one overload takes these arguments. `None` if it does not.
@@ -183,43 +214,18 @@ impl Lowering {
         }
         let mut values = Vec::from_iter((0..template.parameters.len()).map(|index| given.get(index).cloned()));
         for ((parameter, _), argument) in parameters.iter().zip(arguments) {
-            self.deduce(template, parameter, &argument.ty, &mut values);
+            // Only a plain `T &` takes a `const` from its argument.
+            let is_const = parameter.declarator.is_reference && self.is_const_lvalue(argument);
+            for (index, value) in self.deduced(template, parameter, Qualified { is_const, ..argument.source_type() }) {
+                if index >= given.len() && *values[index].get_or_insert(value.clone()) != value {
+                    return Ok(None);
+                }
+            }
         }
         let template_values = self.complete_arguments(template, values, &mut |_| None)?;
-        let parameters = self
-            .at_declaration(self.scope_of(overload, &template_values), |this| this.parameters_of(&overload.callable))?;
-        let mut distances = Vec::new();
-        for (parameter, argument) in parameters.iter().zip(arguments) {
-            let Some(distance) = self.distance(argument, parameter) else { return Ok(None) };
-            distances.push(distance);
-        }
-        sort_by(&mut distances, |a, b| b.cmp(a));
-        Ok(Some(Choice { overload: overload.clone(), template_values, distances }))
-    }
-
-    fn distance(&self, argument: &Expression, Parameter { qualified, is_reference }: &Parameter) -> Option<Distance> {
-        match (&argument.ty, &qualified.ty) {
-            (from, to) if from == to => Some(Distance::Exact),
-            _ if *is_reference && !qualified.is_const => None,
-            (Type::Pointer(from), Type::Pointer(to)) if from.ty == to.ty => {
-                (to.is_const || !from.is_const).then_some(Distance::Promotion)
-            }
-            (Type::Pointer(_), Type::Pointer(to)) if to.ty == Type::Void => Some(Distance::Conversion),
-            (_, Type::Pointer(_)) if argument.constant() == Some(&[0]) => Some(Distance::Conversion),
-            (Type::Number(Scalar::Float, _), Type::Number(Scalar::Double, _)) => Some(Distance::Promotion),
-            (Type::Number(from, _), Type::Number(Scalar::Int, _)) if *from < Scalar::Int => Some(Distance::Promotion),
-            (Type::Number(..), Type::Number(..)) | (Type::Pointer(_), Type::Number(Scalar::Bool, _)) => {
-                Some(Distance::Conversion)
-            }
-            (from, to) => {
-                let takes_one_argument = |overload: &Overload| {
-                    !overload.callable.parameters.is_empty()
-                        && (1..overload.callable.parameters.len()).all(|index| overload.default_of(index).is_some())
-                };
-                let converts = self.methods_of(to, CONSTRUCTOR).iter().any(takes_one_argument)
-                    || !self.methods_of(from, CONVERSION).is_empty();
-                converts.then_some(Distance::UserDefined)
-            }
-        }
+        let parameters = self.signature(overload, &template_values)?;
+        let fits = parameters.iter().zip(arguments).map(|(parameter, argument)| self.fit_of(argument, parameter));
+        let Some(fits) = fits.collect() else { return Ok(None) };
+        Ok(Some(Choice { overload: overload.clone(), template_values, parameters, fits }))
     }
 }

@@ -58,7 +58,7 @@ impl Lowering {
     }
 
     /// Gives the errors that `lower` reports or returns, and keeps them from the source's own.
-    pub(super) fn catching_errors<T>(
+    pub(in crate::lowering) fn catching_errors<T>(
         &mut self,
         lower: impl FnOnce(&mut Self) -> Result<T>,
     ) -> std::result::Result<T, Vec<Diagnostic>> {

@@ -11,10 +11,11 @@ use crate::diagnostic::{Result, Span};
 use crate::ir::Node;
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{ClassInstance, CudaSymbol, Scope, Symbol, TemplateValue};
+use crate::syntax::cuda::tree::unread_specialisation;
 use crate::syntax::tree::{
     BaseType, CudaType, Derivation, Form, Name, Template, TemplateArgument, TemplateParameter, TypeName,
 };
-use crate::types::{Qualified, Scalar, Type};
+use crate::types::{Identity, Qualified, Scalar, Space, Type};
 
 /// What a kernel's template gets for a number if nothing says. It suits the side of a tile.
 const GUESSED_NUMBER: u64 = 16;
@@ -25,9 +26,10 @@ const GUESSED_BLOCK_SIZE: u64 = 256;
 impl Display for TemplateValue {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Type(qualified) => qualified.ty.fmt(formatter),
-            Self::Number(Type::Number(Scalar::Bool, _), bits) => (*bits != 0).fmt(formatter),
-            Self::Number(ty, bits) => whole(ty.scalar().unwrap_or(Scalar::Int), *bits).fmt(formatter),
+            Self::Type(qualified) if matches!(qualified.identity, Identity::Enum { .. }) => qualified.ty.fmt(formatter),
+            Self::Type(qualified) => qualified.spelled().fmt(formatter),
+            Self::Number(Qualified { ty: Type::Number(Scalar::Bool, _), .. }, bits) => (*bits != 0).fmt(formatter),
+            Self::Number(qualified, bits) => whole(qualified.ty.scalar().unwrap_or(Scalar::Int), *bits).fmt(formatter),
         }
     }
 }
@@ -36,7 +38,9 @@ impl Display for TemplateValue {
 pub(super) fn parameter_scope(template: &Template, values: &[TemplateValue]) -> Scope {
     let symbol = |value: &TemplateValue| match value.clone() {
         TemplateValue::Type(qualified) => Symbol::Typedef(qualified),
-        TemplateValue::Number(ty, bits) => Symbol::Enumerator(node(ty, Node::Constant(vec![bits]))),
+        TemplateValue::Number(Qualified { ty, identity, .. }, bits) => {
+            Symbol::Enumerator(node(ty, Node::Constant(vec![bits])).known_as(identity))
+        }
     };
     template.parameters.iter().map(|parameter| parameter.name.text.clone()).zip(values.iter().map(symbol)).collect()
 }
@@ -47,7 +51,10 @@ fn guess_for(parameter: &TemplateParameter) -> TemplateValue {
     }
     let name = parameter.name.text.to_lowercase().replace('_', "");
     let is_block_size = ["blocksize", "threads", "tpb"].iter().any(|word| name.contains(word));
-    TemplateValue::Number(Type::INT, if is_block_size { GUESSED_BLOCK_SIZE } else { GUESSED_NUMBER })
+    TemplateValue::Number(
+        Qualified::private(Type::INT),
+        if is_block_size { GUESSED_BLOCK_SIZE } else { GUESSED_NUMBER },
+    )
 }
 
 /// The name that a template argument is built on, such as `T` or `N`.
@@ -71,9 +78,10 @@ impl Lowering {
 
     fn template_value(&mut self, argument: &TemplateArgument) -> Result<TemplateValue> {
         Ok(match argument {
+            TemplateArgument::Type(ty) if ty.declarator.is_reference => return self.refuse_reference_type(),
             TemplateArgument::Type(ty) => TemplateValue::Type(self.type_of(ty)?),
             TemplateArgument::Value(value) => TemplateValue::Number(
-                Type::Number(Scalar::Long, 1),
+                Qualified::private(Type::Number(Scalar::Long, 1)),
                 self.integer_constant(value, "A template's argument")? as u64,
             ),
         })
@@ -120,14 +128,14 @@ impl Lowering {
     ) -> Result<TemplateValue> {
         let name = quoted(&parameter.name.text);
         let value_type = match &parameter.value_type {
-            Some(specifiers) => Some(self.base_type(specifiers)?.ty),
+            Some(specifiers) => Some(Qualified { is_const: false, ..self.base_type(specifiers)? }),
             None => None,
         };
         match (value, value_type) {
             (Some(value @ TemplateValue::Type(_)), None) => Ok(value),
-            (Some(TemplateValue::Number(_, bits)), Some(ty)) if ty.is_integer() => {
-                let value = self.convert_implicitly(constant(Scalar::Long, bits), &ty)?;
-                Ok(TemplateValue::Number(ty, value.constant().map_or(bits, |lanes| lanes[0])))
+            (Some(TemplateValue::Number(_, bits)), Some(qualified)) if qualified.ty.is_integer() => {
+                let value = self.convert_implicitly(constant(Scalar::Long, bits), &qualified.ty)?;
+                Ok(TemplateValue::Number(qualified, value.constant().map_or(bits, |lanes| lanes[0])))
             }
             (None, _) => {
                 span.invalid(format!("Nothing here says what the template's {name} is. Give it between < and >."))
@@ -161,36 +169,38 @@ impl Lowering {
         let Some(arguments) = &candidate.specialisation else { return false };
         let specialised_for = self.catching_errors(|this| {
             let given = this.at_declaration(Scope::default(), |this| this.template_values(arguments))?;
-            this.complete_arguments(general, given.into_iter().map(Some).collect(), &mut |_| None)
+            let mut given = Vec::from_iter(given.into_iter().map(Some));
+            // What a function's specialisation leaves out follows from its parameters, which the caller compares.
+            for (parameter, value) in general.parameters.iter().zip(values).skip(given.len()) {
+                given.push(parameter.default.is_none().then(|| value.clone()));
+            }
+            this.complete_arguments(general, given, &mut |_| None)
         });
         specialised_for.is_ok_and(|specialised_for| specialised_for == values)
     }
 
-    /// Fills in those of `values` that follow from passing an `argument` for `parameter`.
-    pub(super) fn deduce(
+    /// The template's arguments that follow from passing a `qualified` for `parameter`, each with its index.
+    pub(super) fn deduced(
         &self,
         template: &Template,
         parameter: &TypeName,
-        argument: &Type,
-        values: &mut [Option<TemplateValue>],
-    ) {
-        let mut qualified = Qualified::private(argument.clone());
+        mut qualified: Qualified,
+    ) -> Vec<(usize, TemplateValue)> {
+        let mut values = Vec::new();
         // Each star or bracket of the parameter takes one level off the argument's type.
         for derivation in parameter.declarator.derivations.iter().rev() {
             qualified = match (derivation, &qualified.ty) {
-                (_, Type::Pointer(target)) => {
-                    Qualified { is_const: target.is_const, ..Qualified::private(target.ty.clone()) }
-                }
+                (_, Type::Pointer(target)) => Qualified { space: Space::Private, ..(**target).clone() },
                 (Derivation::Array(_), Type::Array(element, _)) => {
                     Qualified { ty: (**element).clone(), ..qualified.clone() }
                 }
-                _ => return,
+                _ => return values,
             };
         }
         qualified.is_const &= !parameter.specifiers.qualifiers.is_const;
         let mut bind = |name: &str, value: TemplateValue| {
             if let Some(index) = template.parameters.iter().position(|parameter| *parameter.name.text == *name) {
-                values[index].get_or_insert(value);
+                values.push((index, value));
             }
         };
         match (&parameter.specifiers.base, self.class_of(&qualified.ty).and_then(|class| class.instance.as_ref())) {
@@ -204,12 +214,13 @@ impl Lowering {
             }
             _ => {}
         }
+        values
     }
 
     pub(in crate::lowering) fn cuda_type(&mut self, ty: &CudaType) -> Result<Qualified> {
         match ty {
             CudaType::Auto => self.span.invalid("auto needs a value to take its type from, as in auto i = 0."),
-            CudaType::Of(value) => Ok(Qualified::private(self.without_effects(|this| this.value(value))?.ty)),
+            CudaType::Of(value) => self.declared_type_of(value),
             CudaType::Instance(name, arguments) => self.type_instance(name, arguments),
             CudaType::Within(owner, name) => {
                 let ty = self.type_of(owner)?.ty;
@@ -226,6 +237,9 @@ impl Lowering {
         else {
             return self.type_named(name);
         };
+        if let Some(CudaSymbol::Unusable(error)) = self.cuda_symbol(&unread_specialisation(&name.text)) {
+            return self.unusable(error);
+        }
         let general =
             templates.iter().rfind(|candidate| candidate.template.specialisation.is_none()).unwrap_or(&templates[0]);
         let given = self.template_values(arguments)?.into_iter().map(Some).collect();

@@ -18,12 +18,15 @@ use crate::types::Type;
 pub fn lower_cuda(
     CudaUnit { items, launches, main, mut errors }: CudaUnit,
     headers: &Headers,
+    relaxes_constexpr: bool,
 ) -> (Program, Vec<Diagnostic>) {
     let program = Program { double_literals: true, dialect: Dialect::Cuda, ..Program::default() };
     let mut lowering = Lowering::new(program, headers);
+    lowering.cuda.relaxes_constexpr = relaxes_constexpr;
     for item in &items {
         lowering.declare_item(item);
     }
+    errors.extend(lowering.cuda.constant_overflow.take());
     let mut has_kernel = false;
     for item in &items {
         match item {
@@ -143,11 +146,7 @@ impl Lowering {
     }
 
     fn kernel(&mut self, callable: &Rc<Callable>, launches: &[Launch]) -> Result<()> {
-        let overload = self
-            .overloads_of(&callable.name.text)
-            .into_iter()
-            .find(|overload| Rc::ptr_eq(&overload.callable, callable));
-        let overload = overload.unwrap_or_else(|| Overload::of(callable, None));
+        let overload = Overload::of(callable, None);
         self.span = callable.name.span;
         let given = self.given_template_arguments(&callable.name.text, launches)?;
         let (arguments, guessed) = self.with_guesses(&callable.template, given)?;

@@ -6,7 +6,7 @@ use super::tree::{CONSTRUCTOR, CONVERSION};
 use crate::diagnostic::Result;
 use crate::lexer::Kind;
 use crate::syntax::parser::{Meaning, Parser};
-use crate::syntax::tree::{Callable, Declarator, Expression, Initializer, Name, Template, TypeName};
+use crate::syntax::tree::{Block, Callable, Expression, Initializer, Name, Template, TypeName};
 
 /// Words that may stand before a constructor or a conversion, which start with no type.
 const LEADING_WORDS: [&str; 5] = ["__device__", "explicit", "constexpr", "inline", "friend"];
@@ -21,15 +21,20 @@ impl Parser {
     ) -> Result<Callable> {
         let start = self.position;
         let name_at = outline.function.unwrap_or(self.position);
-        refuse_what_is_not_taken(&self.tokens[start..outline.end])?;
         let has = |word: &str| self.tokens[start..name_at].iter().any(|token| token.is(word));
         let is_static = has("static") || has("friend");
         let is_constexpr = has("constexpr");
+        let is_explicit = has("explicit");
+        let is_for_host = is_constexpr && !has("__device__");
+        let head = self.tokens[start..outline.end].split(|token| token.is("{")).next();
+        refuse_what_is_not_taken(head.unwrap_or_default())?;
         let is_template = template.is_some();
         let mut template = template.unwrap_or_default();
         let (returns, name) = self.returns_and_name(name_at, owner)?;
         if self.peek().is("<") {
             template.specialisation = Some(self.template_arguments()?);
+        } else if is_template && template.parameters.is_empty() {
+            template.specialisation = Some(Vec::new());
         }
         // It may call itself, so its name is declared before its body.
         let name = if owner.is_some() {
@@ -49,6 +54,9 @@ impl Parser {
             self.take("void");
         }
         let parameters = self.list(Self::parameter_with_default)?;
+        if name.text.ends_with("operator,") || (name.text.ends_with("operator&") && parameters.is_empty()) {
+            return name.span.unsupported("NDRange Lab does not take an operator for the comma or for an address.");
+        }
         let is_const = self.take("const");
         self.take("noexcept");
         self.attributes(&mut Vec::new())?;
@@ -56,7 +64,7 @@ impl Parser {
         let initializers = if self.take(":") { self.member_initializers()? } else { Vec::new() };
         // The errors in a body count only if the function is used.
         let outer_errors = std::mem::take(&mut self.errors);
-        let body = if self.take("{") { Some(self.block()) } else { None };
+        let body = if self.take("{") { Some(self.function_body(outline.end)) } else { None };
         let errors = std::mem::replace(&mut self.errors, outer_errors);
         if body.is_none() {
             self.expect_semicolon()?;
@@ -70,15 +78,30 @@ impl Parser {
             is_static,
             is_const,
             is_constexpr,
+            is_explicit,
+            is_for_host,
+            position: start,
             initializers,
             body,
             errors,
         })
     }
 
+    /// A body that uses what is not taken is left unread. Its function stays, so that no other overload takes its calls.
+    fn function_body(&mut self, end: usize) -> Block {
+        let tokens = self.tokens.get(self.position..end).unwrap_or_default();
+        let Err(refusal) = refuse_what_is_not_taken(tokens) else { return self.block() };
+        self.errors.push(refusal);
+        self.position = end;
+        Block { statements: Vec::new(), end: self.span() }
+    }
+
     /// Reads up to and with the name, which stands at `name_at`. A constructor has no type to return.
     fn returns_and_name(&mut self, name_at: usize, owner: Option<&str>) -> Result<(Option<TypeName>, Name)> {
         let written = self.tokens[name_at].clone();
+        if self.tokens[..name_at].last().is_some_and(|before| before.is("::")) {
+            return written.span.unsupported("NDRange Lab takes a template's methods only within the struct.");
+        }
         // A method that is defined outside its struct names the struct, as in `Pair::sum`.
         let (owner, unqualified) = match written.text.rsplit_once("::") {
             Some((owner, unqualified)) => (Some(owner), unqualified),
@@ -97,9 +120,6 @@ impl Parser {
             return written.span.invalid(format!("A type is missing before {unqualified}. A kernel's is void."));
         }
         let returns = self.abstract_type()?;
-        if self.peek().is("::") || self.ahead(1).is("::") {
-            return self.span().unsupported("NDRange Lab takes a template's methods only within the struct.");
-        }
         let name = self.name()?;
         if unqualified != "operator" {
             return Ok((Some(returns), name));
@@ -114,10 +134,7 @@ impl Parser {
 
     /// A type with its stars, before any name.
     pub(in crate::syntax) fn abstract_type(&mut self) -> Result<TypeName> {
-        let specifiers = self.specifiers()?;
-        let (derivations, is_reference) = self.pointers()?;
-        let declarator = Declarator { derivations, is_reference, ..Declarator::empty(self.span()) };
-        Ok(TypeName { specifiers, declarator })
+        Ok(TypeName { specifiers: self.specifiers()?, declarator: self.pointers()? })
     }
 
     /// Declares a name in the scope around the present one, which is a function's or a template's own.

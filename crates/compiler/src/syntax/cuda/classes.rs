@@ -32,6 +32,11 @@ impl Parser {
         // `= default` and `= delete` leave a struct as C has it, and so does an empty destructor.
         let last_but_one = &self.tokens[outline.end - 2];
         let does_nothing = last_but_one.is_one_of(&["default", "delete"]) || (is_destructor && last_but_one.is("{"));
+        if !is_destructor && owner.rsplit("::").next() == Some(&self.tokens[name_at].text) {
+            let takes_nothing = self.tokens[name_at..].get(2).is_some_and(|next| next.is_one_of(&[")", "void"]));
+            class.has_defaulted_constructor |= takes_nothing && last_but_one.is("default");
+            class.has_host_constructor |= !outline.is_for_device && !does_nothing;
+        }
         if !outline.is_for_device || does_nothing {
             self.position = outline.end;
         } else if is_destructor {

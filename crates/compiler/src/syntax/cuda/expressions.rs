@@ -37,7 +37,8 @@ impl Parser {
         let name = self.resolved(&written);
         let has_template_arguments = self.peek().is("<") && self.meaning(&written) == Meaning::FunctionTemplate;
         if self.peek().is("(") || has_template_arguments {
-            return Ok(Form::Cuda(CudaForm::Call(self.call(name)?)));
+            let is_from_std = written.starts_with("std::");
+            return Ok(Form::Cuda(CudaForm::Call(Call { is_from_std, ..self.call(name)? })));
         }
         Ok(Form::Name(name))
     }
@@ -60,7 +61,8 @@ impl Parser {
         if self.take("::") {
             let name = self.name()?.text;
             return Ok(if self.peek().is("(") {
-                CudaForm::StaticCall(ty, self.call(name)?)
+                let is_from_std = self.tokens[start].text.starts_with("std::");
+                CudaForm::StaticCall(ty, Call { is_from_std, ..self.call(name)? })
             } else {
                 CudaForm::Static(ty, name)
             });
@@ -74,9 +76,10 @@ impl Parser {
 
     /// Reads on from a function's name.
     fn call(&mut self, name: Rc<str>) -> Result<Call> {
-        let template_arguments = if self.peek().is("<") { self.template_arguments()? } else { Vec::new() };
+        let template_arguments = if self.peek().is("<") { Some(self.template_arguments()?) } else { None };
+        let position = self.position;
         self.expect("(")?;
-        Ok(Call { name, template_arguments, arguments: self.list(Self::assignment)? })
+        Ok(Call { name, template_arguments, arguments: self.list(Self::assignment)?, position, is_from_std: false })
     }
 
     /// `None` unless a call of a method, or of an object, comes next.

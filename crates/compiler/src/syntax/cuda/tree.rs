@@ -44,6 +44,11 @@ pub struct TypeTemplate {
     pub ty: TypeName,
 }
 
+/// The name under which a template's specialisation is passed over. The general template must not take its place.
+pub fn unread_specialisation(template: &str) -> String {
+    format!("specialised {template}")
+}
+
 /// The names under which a struct keeps its constructors, and its conversions to other types.
 pub const CONSTRUCTOR: &str = "a constructor";
 pub const CONVERSION: &str = "a conversion";

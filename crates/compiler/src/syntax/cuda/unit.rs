@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::host::Outline;
 use super::names::joined_names;
 use super::not_taken::refuse_what_is_not_taken;
-use super::tree::{CudaUnit, Item, Launch, TypeTemplate};
+use super::tree::{CudaUnit, Item, Launch, TypeTemplate, unread_specialisation};
 use crate::diagnostic::{Diagnostic, Result, Span, host_code, unsupported};
 use crate::lexer::{Kind, Token};
 use crate::semantics::Semantics;
@@ -137,7 +137,7 @@ impl Parser {
     /// Moves past the declaration at `start`, and ties `error` to the names that it may declare.
     fn pass_over(&mut self, start: usize, outline: Outline, mut error: Diagnostic) -> Item {
         // A feature that is not taken explains more than the syntax error that it caused.
-        if outline.function.is_none()
+        if (outline.function.is_none() || outline.is_for_device)
             && let Err(refusal) = refuse_what_is_not_taken(&self.tokens[start..outline.end])
         {
             error = refusal;
@@ -147,7 +147,7 @@ impl Parser {
             self.errors.push(error.clone());
         }
         self.position = outline.end.max(start + 1).min(self.tokens.len() - 1);
-        let names: Vec<_> = match outline.function {
+        let mut names: Vec<_> = match outline.function {
             Some(name_at) => vec![self.qualified(self.tokens[name_at].text.clone())],
             None => outline.names.into_iter().map(|name| self.qualified(name)).collect(),
         };
@@ -155,6 +155,13 @@ impl Parser {
             for name in &names {
                 self.scopes[0].entry(name.clone()).or_insert(Meaning::OtherType);
             }
+        }
+        let is_specialised = |next: &&[Token]| next[0].is_one_of(&["struct", "class"]) && next[2].is("<");
+        let head = self.tokens[start..outline.end].split(|token| token.is("{")).next().unwrap_or_default();
+        if self.tokens[start].is("template")
+            && let Some(next) = head.windows(3).find(is_specialised)
+        {
+            names.push(unread_specialisation(&self.qualified(next[1].text.clone())).into());
         }
         Item::PassedOver { names, error, is_kernel: outline.is_kernel }
     }
