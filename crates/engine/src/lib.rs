@@ -14,6 +14,7 @@ mod environment;
 mod exporting;
 mod grading;
 mod guessing;
+mod memory_limits;
 mod numbers;
 mod parameters;
 mod preparation;

@@ -17,6 +17,7 @@ use crate::arguments::{self, Supplied};
 use crate::build::Build;
 use crate::environment::Budgets;
 use crate::guessing::{FileSizes, Guessed, Trial, Uses, first_guess, fit};
+use crate::memory_limits::{VariableBytes, check_launch_bounds, check_memory};
 use crate::parameters::parameters;
 use crate::refusal::Refusal;
 
@@ -142,6 +143,7 @@ fn prepare_into<'a>(
     if let Some(required) = function.required_group {
         require_group(required, &job.range)?;
     }
+    check_launch_bounds(function, &job.range)?;
     report.range = Some(job.range.clone());
 
     let headers = &build.source.headers;
@@ -206,6 +208,14 @@ fn choose_arguments(prepared: &mut PreparedLaunch, report: &mut Report, request:
         let guessed = if settled.contains(&index) { Guessed::Nothing } else { how_much_is_guessed(parameter, given) };
         prepared.guessed.push(guessed);
     }
+    // A size that is only guessed is no fault of the kernel's.
+    let mut dynamic_bytes = 0;
+    for (spec, guessed) in report.specs.iter().zip(&prepared.guessed) {
+        if let (Spec::Local(bytes), Guessed::Nothing) = (spec, guessed) {
+            dynamic_bytes += u64::from(*bytes);
+        }
+    }
+    check_memory(request, prepared.function(), &VariableBytes::of(prepared.program, prepared.kernel), dynamic_bytes)?;
     if let Some(fitted) = fit(prepared.trial(&report.parameters), &report.specs, &prepared.guessed) {
         report.specs = fitted.specs;
         prepared.sample = Some(fitted.sample);

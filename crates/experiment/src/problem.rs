@@ -13,6 +13,8 @@ pub enum Code {
     Launch(ClError),
     #[strum(serialize = "cudaErrorInvalidConfiguration")]
     CudaInvalidConfiguration,
+    #[strum(serialize = "cudaErrorInvalidValue")]
+    CudaInvalidValue,
     #[strum(serialize = "GPUValidationError")]
     WebGpuValidation,
     ClBuildProgramFailure,
@@ -20,6 +22,7 @@ pub enum Code {
     ClInvalidKernelName,
     ClInvalidKernelArgs,
     ClInvalidArgValue,
+    ClOutOfResources,
     Unreadable,
     TooLarge,
     #[strum(serialize = "IDS_PAST_32_BITS")]

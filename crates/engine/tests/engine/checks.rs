@@ -8,7 +8,7 @@ use ndrange_findings::{Fault, Finding, Unordered, UnsetSource};
 use ndrange_source::{Headers, Line};
 use ndrange_text::Terms;
 
-use crate::common::{kernel, refusal, simulate, simulate_in_full};
+use crate::common::{kernel, refusal, simulate};
 
 const LAUNCH: &str =
     r#"global=32&local=8&args=[{"length":32,"fill":"index"},{"length":32},{"localBytes":32},{"value":30}]"#;
@@ -328,12 +328,6 @@ fn a_loop_that_never_ends_still_shows_its_race() {
     let report = simulate("global=4&local=4", &kernel("for (int j = 0; j < 10; i++) out[j] += 1;"));
     assert_eq!(refusal(&report).unwrap().0, Status::Stopped);
     assert_eq!(report.run.findings[0].fault.kind(), "race");
-}
-
-#[test]
-fn one_item_may_have_an_array_of_63_mib() {
-    let report = simulate_in_full("global=1", &kernel("char big[63 << 20]; big[i] = 1; out[0] = big[0];"));
-    assert_eq!(refusal(&report), None);
 }
 
 #[test]

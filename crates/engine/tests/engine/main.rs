@@ -17,6 +17,7 @@ mod images;
 mod inspection;
 mod language;
 mod marking;
+mod memory_limits;
 mod mistakes;
 mod requests;
 mod sequences;
