@@ -2,6 +2,8 @@
 #![allow(dead_code)]
 
 pub mod cuda;
+pub mod cuda_cases;
+pub mod cuda_generator;
 pub mod mutants;
 pub mod seeded;
 pub mod shaders;

@@ -1,7 +1,9 @@
 //! CUDA kernels on the simulator and on the GPU, against what nvcc gave on a real card.
 
 use crate::common::cuda::{KERNELS, difference, in_harness, part, sections};
+use crate::common::cuda_generator::{RECORDED_PROGRAMS, program};
 use crate::common::simulate;
+use crate::common::{cuda_cases, simulate_in_full};
 use crate::kernels::run_on;
 use crate::support::gpu;
 
@@ -47,4 +49,30 @@ fn a_note_says_where_the_gpu_takes_floats_for_doubles() {
 fn the_gpu_reports_a_failed_assertion_too() {
     let report = run_on(&gpu(), &format!("{}&check=never&engine=gpu", part("launch")), &in_harness("assert(i < n);"));
     assert_eq!((report.run.findings[0].fault.kind(), report.run.findings[0].count), ("assertion", 28));
+}
+
+/// `PROGRAMS=1000 cargo test random_programs` checks all that are stored.
+#[test]
+fn random_programs_give_the_cards_buffers() {
+    let gpu = gpu();
+    let stored = Vec::from_iter(include_str!("../data/cuda-programs.txt").lines().skip(1));
+    assert_eq!(stored.len() as u64, RECORDED_PROGRAMS);
+    let count = std::env::var("PROGRAMS").map_or(12, |count| count.parse().unwrap());
+    let mut differences = Vec::new();
+    for (seed, right) in (0..).zip(stored).take(count) {
+        let source = cuda_cases::in_harness(&program(seed));
+        let simulated = simulate_in_full(cuda_cases::LAUNCH, &source);
+        let on_gpu = run_on(&gpu, &format!("{}&check=never", cuda_cases::LAUNCH), &source);
+        for (engine, report) in [("simulator", simulated), ("GPU", on_gpu)] {
+            let digest = report.run.buffers.first().and_then(Option::as_ref).map(|bytes| cuda_cases::digest(bytes));
+            if digest.as_deref() != Some(right) || !report.run.findings.is_empty() {
+                differences.push(format!(
+                    "seed {seed}, {engine}: {} {:?}",
+                    report.verdict.reasons(),
+                    report.run.findings
+                ));
+            }
+        }
+    }
+    assert!(differences.is_empty(), "{differences:#?}");
 }

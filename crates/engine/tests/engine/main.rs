@@ -6,6 +6,7 @@ mod common;
 mod cost;
 mod courses;
 mod cuda;
+mod cuda_cases;
 mod data;
 mod drafts;
 mod exercises;
