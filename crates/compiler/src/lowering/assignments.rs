@@ -21,11 +21,8 @@ impl Lowering {
         self.span = target.span;
         let object = self.writable(operand?)?;
         // C++ works out the right side first. C leaves the order open.
-        let mut right = self.value_for(value, &object.qualified)?;
-        if !target_effects.is_empty() && self.is_cpp() && !right.ty.is_aggregate() {
-            right = self.evaluate_now(right);
-        }
-        self.block.extend(target_effects);
+        let right = self.value_for(self.assigned_value(&object.qualified.ty, value), &object.qualified)?;
+        let right = self.before(right, target_effects);
         self.span = at;
         if object.may_have_operators() {
             let operands = [self.read(Operand::Object(object.clone())), right.clone()];
@@ -34,6 +31,7 @@ impl Lowering {
             }
         }
         if let Some(operator) = operator {
+            let right = self.numeric(right)?;
             return self.update(object, operator, right, false);
         }
         self.check_enum_conversion(&right, &object.qualified)?;

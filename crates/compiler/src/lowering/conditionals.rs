@@ -115,7 +115,10 @@ impl Lowering {
         left: Expression,
         mut right: Deferred,
     ) -> Result<Expression> {
-        right.value = converted(self.truth(right.value)?, Scalar::Bool, 1);
+        let left = self.user_converted(left, &Type::BOOL, true)?;
+        let (effects, value) = self.collecting(|this| this.user_converted(right.value, &Type::BOOL, true));
+        right.effects.extend(effects);
+        right.value = converted(self.truth(value?)?, Scalar::Bool, 1);
         let decided = |answer| Deferred { effects: Vec::new(), value: constant(Scalar::Int, answer) };
         let value = if operator == Binary::And {
             self.choose(left, Type::INT, right, decided(0))?

@@ -47,7 +47,7 @@ impl Lowering {
                 }
                 Ok(())
             }
-            Declared::Object(_) if specifiers.is_typedef => self.declare(name, Symbol::Typedef(qualified)),
+            Declared::Object(_) if specifiers.is_typedef => self.declare_typedef(specifiers, declarator, qualified),
             // A sampler outside any function is a constant, whether or not it says so.
             Declared::Object(value) if specifiers.is_sampler() && self.body.function.is_none() => {
                 self.object(name, Qualified { space: Space::Constant, ..qualified }, false, value.as_ref())

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
+use super::conditionals::Deferred;
 use super::state::Lowering;
 use super::symbols::Symbol;
 use super::values::{Object, Operand};
@@ -164,18 +165,34 @@ impl Lowering {
             left = self.within_depth_limit(left);
             let right = self.deferred(right)?;
             self.span = span;
-            let are_scalars = left.ty.lanes() == 1 && right.value.ty.lanes() == 1;
-            if are_scalars && matches!(operator, Binary::And | Binary::Or) {
-                left = self.short_circuit(operator, left, right)?;
-                continue;
-            }
-            self.block.extend(right.effects);
-            left = match self.overloaded(operator.symbol(), &[left.clone(), right.value.clone()])? {
-                Some(result) => self.read(result),
-                None => self.operation(operator, left, right.value)?,
-            };
+            left = self.binary(operator, left, right)?;
         }
         Ok(left)
+    }
+
+    fn binary(&mut self, operator: Binary, mut left: Expression, right: Deferred) -> Result<Expression> {
+        let is_logical = matches!(operator, Binary::And | Binary::Or);
+        let are_scalars = left.ty.lanes() == 1 && right.value.ty.lanes() == 1;
+        if is_logical && are_scalars {
+            let operands = [left.clone(), right.value.clone()];
+            // An `operator&&` of the source's is a call like any other, which works out both sides.
+            let (call, result) = self.collecting(|this| this.overloaded(operator.symbol(), &operands));
+            let Some(result) = result? else { return self.short_circuit(operator, left, right) };
+            self.block.extend(right.effects);
+            self.block.extend(call);
+            return Ok(self.read(result));
+        }
+        if matches!(operator, Binary::ShiftLeft | Binary::ShiftRight) {
+            left = self.before(left, right.effects);
+        } else {
+            self.block.extend(right.effects);
+        }
+        if let Some(result) = self.overloaded(operator.symbol(), &[left.clone(), right.value.clone()])? {
+            return Ok(self.read(result));
+        }
+        let left = self.numeric(left)?;
+        let right = self.numeric(right.value)?;
+        self.operation(operator, left, right)
     }
 
     fn prefixed(&mut self, prefix: Prefix, operand: &tree::Expression) -> Result<Operand> {
@@ -207,10 +224,14 @@ impl Lowering {
                     Prefix::Complement => "~",
                     _ => "+",
                 };
-                match self.overloaded(symbol, std::slice::from_ref(&value))? {
-                    Some(result) => Ok(result),
-                    None => self.unary_operation(prefix, value).map(Operand::Value),
+                if let Some(result) = self.overloaded(symbol, std::slice::from_ref(&value))? {
+                    return Ok(result);
                 }
+                let value = match prefix {
+                    Prefix::Not => self.user_converted(value, &Type::BOOL, true)?,
+                    _ => self.numeric(value)?,
+                };
+                self.unary_operation(prefix, value).map(Operand::Value)
             }
         }
     }

@@ -7,9 +7,10 @@ use ndrange_text::quoted;
 
 use super::state::Lowering;
 use super::symbols::{CudaSymbol, Symbol};
+use crate::builders::constant;
 use crate::diagnostic::{MAX_NESTING, Result};
 use crate::syntax::tree::{self, Attribute, BaseType, Declarator, Derivation, Name, Qualifiers, Specifiers, TypeName};
-use crate::types::{Identity, Layout, Member, Qualified, Record, Space, Type};
+use crate::types::{Identity, Layout, Member, Qualified, Record, Scalar, Space, Type};
 
 const MAX_OBJECT_BYTES: u64 = 64 << 20;
 const MAX_ALIGNMENT: u32 = 4096;
@@ -121,6 +122,30 @@ impl Lowering {
         Ok(attributes)
     }
 
+    /// A typedef may have an alignment of its own. That is kept beside it, under a key that no name can be.
+    pub(super) fn declare_typedef(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        qualified: Qualified,
+    ) -> Result<()> {
+        let name = declarator.name.clone().unwrap_or_default();
+        let alignment = self.attributes([&specifiers.attributes, &declarator.attributes])?.alignment;
+        if alignment > 0 {
+            self.redeclare(
+                format!("aligned {name}").into(),
+                Symbol::Enumerator(constant(Scalar::UInt, alignment.into())),
+            );
+        }
+        self.declare(name, Symbol::Typedef(qualified))
+    }
+
+    fn alignment_of_typedef(&self, base: &BaseType) -> Option<u32> {
+        let BaseType::Typedef(name) = base else { return None };
+        let Symbol::Enumerator(alignment) = self.look_up(&format!("aligned {}", name.text))? else { return None };
+        Some(alignment.constant()?[0] as u32)
+    }
+
     fn positive_constant(&mut self, expression: &tree::Expression, what: &str) -> Result<u32> {
         match u32::try_from(self.integer_constant(expression, what)?) {
             Ok(value @ 1..) => Ok(value),
@@ -171,8 +196,13 @@ impl Lowering {
             for declarator in declarators {
                 let member_attributes = self.attributes([&specifiers.attributes, &declarator.attributes])?;
                 let Qualified { ty, identity, .. } = self.declared_type(&base, declarator)?;
-                let natural_alignment =
-                    if attributes.is_packed || member_attributes.is_packed { 1 } else { ty.alignment() };
+                let of_typedef =
+                    self.alignment_of_typedef(&specifiers.base).filter(|_| *ty.element() == *base.ty.element());
+                let natural_alignment = if attributes.is_packed || member_attributes.is_packed {
+                    1
+                } else {
+                    of_typedef.unwrap_or(ty.alignment())
+                };
                 let mut alignment = natural_alignment.max(member_attributes.alignment);
                 if record.packing > 0 {
                     alignment = alignment.min(record.packing.into());

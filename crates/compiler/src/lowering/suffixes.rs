@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use ndrange_text::quoted;
 
+use super::conditionals::Deferred;
 use super::state::Lowering;
 use super::values::{Object, Operand};
 use crate::arithmetic::Binary;
@@ -85,7 +86,11 @@ impl Lowering {
             _ => self.read(operand),
         };
         let bracket = self.span;
-        let mut index = self.value(index)?;
+        let Deferred { effects, value: mut index } = self.deferred(index)?;
+        let base = self.before(base, effects);
+        if base.ty.target().is_some() {
+            index = self.numeric(index)?;
+        }
         if base.ty.target().is_some() && !index.ty.is_integer() {
             return self.span.invalid(format!("An index must be an integer, not {}.", index.ty.with_article()));
         }
@@ -93,6 +98,7 @@ impl Lowering {
         if let Some(result) = self.overloaded("[]", &[base.clone(), index.clone()])? {
             return Ok(result);
         }
+        let base = self.numeric(base)?;
         if index.constant().is_none() {
             self.refuse_host_array(&base)?;
         }

@@ -3,7 +3,7 @@
 use super::state::Lowering;
 use crate::builders::{node, nothing, swizzled};
 use crate::diagnostic::Result;
-use crate::ir::{Action, Expression, Handle, Node, Place, Variable};
+use crate::ir::{Action, Block, Expression, Handle, Node, Place, Statement, Variable, statements_within};
 use crate::types::{Identity, Qualified, Space, Type};
 
 /// A deeper expression goes into a temporary, so that no walk over one can overflow the stack.
@@ -91,6 +91,23 @@ impl Lowering {
         }
         let temporary = self.temporary_holding(value);
         self.read_variable(temporary)
+    }
+
+    /// Evaluates `value` now if these statements could change it, and then adds them. C++ has some operands in order.
+    pub(super) fn before(&mut self, value: Expression, effects: Block) -> Expression {
+        let is_changed = |part: &&Expression| match *part.node {
+            Node::Read(Place::Variable(variable)) => {
+                let stores = |statement: &&Statement| matches!(statement.action, Action::Store { place: Place::Variable(stored), .. } if stored == variable);
+                self.program.variables[variable].address_taken || statements_within(&effects).iter().any(stores)
+            }
+            Node::Read(Place::Deref(_)) => true,
+            _ => false,
+        };
+        let may_change =
+            self.is_cpp() && !effects.is_empty() && !value.ty.is_aggregate() && value.nodes().iter().any(is_changed);
+        let value = if may_change { self.evaluate_now(value) } else { value };
+        self.block.extend(effects);
+        value
     }
 
     pub(super) fn temporary_holding(&mut self, value: Expression) -> Handle<Variable> {

@@ -113,7 +113,7 @@ impl Parser {
             self.expect_semicolon()?;
             return Ok(StatementForm::Empty);
         }
-        if self.starts_type(0) || (self.is_cpp() && self.peek().is("using")) {
+        if (self.starts_type(0) && !self.starts_temporary()) || (self.is_cpp() && self.peek().is("using")) {
             return self.declaration().map(StatementForm::Declaration);
         }
         let first = self.peek();
@@ -126,6 +126,12 @@ impl Parser {
         let form = self.expression_before(";")?.map_or(StatementForm::Empty, StatementForm::Expression);
         self.expect_semicolon()?;
         Ok(form)
+    }
+
+    /// Whether C++'s `Pair{1, 2}` or `Pair(1, 2)` comes next, and no declaration such as `Pair (*rows)[2]`.
+    fn starts_temporary(&self) -> bool {
+        let has_values = self.ahead(1).is("{") || (self.ahead(1).is("(") && !self.ahead(2).is_one_of(&["*", "&"]));
+        self.is_cpp() && has_values && self.is_typedef(&self.peek().text)
     }
 
     fn expression_before(&mut self, end: &str) -> Result<Option<Expression>> {

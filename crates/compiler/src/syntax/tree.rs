@@ -387,6 +387,8 @@ pub struct Call {
     pub position: usize,
     /// Whether it is written with `std::` first.
     pub is_from_std: bool,
+    /// The functions of other namespaces that a `using` adds. `None` where it is written with its own namespace.
+    pub namesakes: Option<Vec<Rc<str>>>,
 }
 
 pub enum CudaForm {

@@ -3,6 +3,7 @@
 use ndrange_experiment::{Language, Status};
 
 use crate::common::cuda_cases::{LAUNCH, cases, in_harness, shown_values};
+use crate::common::mutants::run_mutants;
 use crate::common::simulate;
 
 /// In the form in which the card's outcome is stored.
@@ -89,4 +90,11 @@ fn a_format_that_does_not_fit_its_values_gets_a_warning() {
         let warnings = String::from_iter(report.diagnostics.iter().map(|note| &*note.message));
         assert!(report.has_run() && warnings.contains(words) && warnings.is_empty() == words.is_empty(), "{warnings}");
     }
+}
+
+#[test]
+fn no_mutant_of_a_case_makes_the_compiler_panic() {
+    let sources = Vec::from_iter(cases().iter().map(|(text, _)| in_harness(text)));
+    let statuses = run_mutants("language=cuda&groups=1&local=2", &sources);
+    assert!(statuses.contains(&Status::Ran) && statuses.contains(&Status::Invalid));
 }

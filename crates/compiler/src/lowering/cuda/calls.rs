@@ -3,13 +3,13 @@
 use ndrange_text::{joined, quoted};
 
 use super::ranking::{Choice, Distance, Parameter};
-use crate::builders::constant;
+use crate::builders::{constant, node};
 use crate::diagnostic::{Result, Severity, host_code};
-use crate::ir::{Action, Expression};
+use crate::ir::{Action, Expression, Node};
 use crate::lowering::state::Lowering;
 use crate::lowering::symbols::{CudaSymbol, Overload, Symbol, TemplateValue};
-use crate::lowering::values::Operand;
-use crate::syntax::tree::{self, Call, StatementForm};
+use crate::lowering::values::{Object, Operand};
+use crate::syntax::tree::{self, Call, Declarator, Derivation, StatementForm};
 use crate::types::{Scalar, Type};
 
 fn points_to_const(pointer: &Expression) -> bool {
@@ -25,9 +25,25 @@ impl Lowering {
     ) -> Result<Vec<Expression>> {
         let mut arguments = Vec::new();
         for (index, argument) in written.iter().enumerate() {
-            let mut parameters = overloads.iter().filter_map(|overload| overload.callable.parameters.get(index));
-            let may_change = parameters.any(|(ty, _)| ty.declarator.is_reference && !ty.specifiers.qualifiers.is_const);
-            arguments.push(self.value_or_lvalue(argument, may_change)?);
+            let mut may_change = false;
+            let mut takes_array = !overloads.is_empty();
+            for Overload { callable, .. } in overloads {
+                let Some((ty, _)) = callable.parameters.get(index) else { continue };
+                let Declarator { is_reference, derivations, .. } = &ty.declarator;
+                may_change |= *is_reference && !ty.specifiers.qualifiers.is_const;
+                takes_array &= *is_reference
+                    && derivations.last().map_or(callable.is_deduced(ty), |last| matches!(last, Derivation::Array(_)));
+            }
+            let operand = if may_change { self.lvalue(argument)? } else { self.expression(argument)? };
+            arguments.push(match operand {
+                // Only for a reference does an array stay one.
+                Operand::Object(Object { place, qualified, .. })
+                    if takes_array && matches!(qualified.ty, Type::Array(..)) =>
+                {
+                    node(qualified.ty, Node::Read(place)).known_as(qualified.identity)
+                }
+                other => self.read(other),
+            });
         }
         Ok(arguments)
     }
@@ -77,8 +93,19 @@ impl Lowering {
             }
         }
         let mut overloads = self.overloads_of(name);
+        // A method hides every function outside its struct.
+        let namesakes = call.namesakes.as_ref().filter(|_| overloads.iter().all(|overload| overload.owner.is_none()));
+        for namesake in namesakes.into_iter().flatten() {
+            self.add_overloads(&mut overloads, namesake);
+        }
         let has_later = self.drop_later(&mut overloads, call);
-        let (template_values, arguments) = self.call_arguments(call, &mut overloads)?;
+        let (template_values, mut arguments) = self.call_arguments(call, &mut overloads)?;
+        if namesakes.is_some() {
+            self.add_overloads_near(&mut overloads, name, &arguments);
+        }
+        if overloads.is_empty() {
+            arguments = arguments.into_iter().map(|argument| self.numeric(argument)).collect::<Result<_>>()?;
+        }
         let this = self.body.frame.this.map(|this| self.read_variable(this));
         let is_const = this.as_ref().is_some_and(points_to_const);
         let choice = self.choose_overload(&overloads, &template_values, &arguments, is_const);

@@ -47,6 +47,22 @@ impl Lowering {
         Ok(self.read_variable(temporary))
     }
 
+    /// A struct with a conversion to a number or a pointer becomes that, for one of C's own operators or functions.
+    pub(in crate::lowering) fn numeric(&mut self, value: Expression) -> Result<Expression> {
+        if !value.ty.is_aggregate() {
+            return Ok(value);
+        }
+        let methods = self.usable_methods(&value.ty, CONVERSION, false);
+        let mut types = Vec::from_iter(methods.iter().filter_map(|method| self.return_type(method, &[])));
+        types.retain(|qualified| !qualified.ty.is_aggregate());
+        match types.split_first() {
+            Some((first, rest)) if rest.iter().all(|other| other == first) => {
+                self.user_converted(value, &first.ty, false)
+            }
+            _ => Ok(value),
+        }
+    }
+
     /// `None` unless the source says how to make a `to` of this argument.
     pub(super) fn user_distance(&mut self, argument: &Expression, to: &Type) -> Option<Distance> {
         if self.cuda.is_converting {

@@ -6,7 +6,7 @@ use crate::ir::{Action, Expression, Function, Handle, Node, Place};
 use crate::lowering::state::Lowering;
 use crate::lowering::values::Object;
 use crate::syntax::cuda::tree::CONSTRUCTOR;
-use crate::syntax::tree::{BaseType, Callable, CudaType};
+use crate::syntax::tree::{self, BaseType, Callable, CudaForm, CudaType, Entry, Form, Initializer};
 use crate::types::{Record, Type};
 
 /// Whether a constructor or an `operator=` takes another such struct.
@@ -70,6 +70,21 @@ impl Lowering {
         }
         self.store_plainly(object, value);
         Ok(())
+    }
+
+    /// What `= {value}` assigns. It is the value itself, if an `operator=` of the struct takes other things than its like.
+    pub(in crate::lowering) fn assigned_value<'a>(
+        &self,
+        ty: &Type,
+        value: &'a tree::Expression,
+    ) -> &'a tree::Expression {
+        if let (Form::Cuda(CudaForm::Braced(Initializer::List(_, entries))), Type::Record(record)) = (&*value.form, ty)
+            && let [Entry { value: Initializer::Value(only), .. }] = &entries[..]
+            && self.methods_of(ty, "operator=").iter().any(|method| !copies_its_struct(&method.callable, record))
+        {
+            return only;
+        }
+        value
     }
 
     /// Says whether it has assigned a struct member by member, since one of them has an `operator=`.

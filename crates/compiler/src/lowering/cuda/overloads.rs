@@ -45,6 +45,27 @@ impl Lowering {
         if let Some(CudaSymbol::Overloads(overloads)) = self.cuda_symbol(name) { overloads.clone() } else { Vec::new() }
     }
 
+    /// Adds the functions of this name that are not among the overloads yet.
+    pub(super) fn add_overloads(&self, overloads: &mut Vec<Overload>, name: &str) {
+        let is_known = |other: &Overload| overloads.iter().any(|known| Rc::ptr_eq(&known.callable, &other.callable));
+        let others = self.overloads_of(name);
+        if !others.first().is_some_and(is_known) {
+            overloads.extend(others);
+        }
+    }
+
+    /// C++ also looks for a function in the namespaces of its arguments' structs.
+    pub(super) fn add_overloads_near(&self, overloads: &mut Vec<Overload>, name: &str, arguments: &[Expression]) {
+        let name = name.rsplit("::").next().unwrap_or(name);
+        for argument in arguments {
+            if let Type::Record(record) = argument.ty.target().map_or(&argument.ty, |target| &target.ty)
+                && let Some((namespace, _)) = record.name.rsplit_once("::")
+            {
+                self.add_overloads(overloads, &format!("{namespace}::{name}"));
+            }
+        }
+    }
+
     pub(super) fn methods_of(&self, ty: &Type, name: &str) -> Vec<Overload> {
         match self.class_of(ty).and_then(|class| class.scope.get(name)) {
             Some(Symbol::Cuda(CudaSymbol::Overloads(overloads))) => overloads.clone(),

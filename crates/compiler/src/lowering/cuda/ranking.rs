@@ -136,8 +136,8 @@ impl Callable {
 impl Lowering {
     /// `None` if the parameter does not take this argument.
     pub(super) fn fit_of(&mut self, argument: &Expression, parameter: &Parameter) -> Option<Fit> {
-        if let Type::Array(element, _) = &parameter.qualified.ty {
-            return (argument.ty.target()?.ty == **element).then_some(Fit { distance: Distance::Exact, binding: None });
+        if let (Type::Array(element, _), Some(target)) = (&parameter.qualified.ty, argument.ty.target()) {
+            return (target.ty == **element).then_some(Fit { distance: Distance::Exact, binding: None });
         }
         let distance = self.distance(argument, &parameter.qualified)?;
         if !parameter.is_reference {

@@ -187,22 +187,25 @@ impl Lowering {
         mut qualified: Qualified,
     ) -> Vec<(usize, TemplateValue)> {
         let mut values = Vec::new();
-        // Each star or bracket of the parameter takes one level off the argument's type.
-        for derivation in parameter.declarator.derivations.iter().rev() {
-            qualified = match (derivation, &qualified.ty) {
-                (_, Type::Pointer(target)) => Qualified { space: Space::Private, ..(**target).clone() },
-                (Derivation::Array(_), Type::Array(element, _)) => {
-                    Qualified { ty: (**element).clone(), ..qualified.clone() }
-                }
-                _ => return values,
-            };
-        }
-        qualified.is_const &= !parameter.specifiers.qualifiers.is_const;
         let mut bind = |name: &str, value: TemplateValue| {
             if let Some(index) = template.parameters.iter().position(|parameter| *parameter.name.text == *name) {
                 values.push((index, value));
             }
         };
+        // Each star or bracket of the parameter takes one level off the argument's type.
+        for derivation in parameter.declarator.derivations.iter().rev() {
+            qualified = match (derivation, &qualified.ty) {
+                (_, Type::Pointer(target)) => Qualified { space: Space::Private, ..(**target).clone() },
+                (Derivation::Array(written), Type::Array(element, length)) => {
+                    if let Some(Form::Name(name)) = written.as_ref().map(|written| &*written.form) {
+                        bind(name, TemplateValue::Number(Qualified::private(Type::INT), (*length).into()));
+                    }
+                    Qualified { ty: (**element).clone(), ..qualified.clone() }
+                }
+                _ => return Vec::new(),
+            };
+        }
+        qualified.is_const &= !parameter.specifiers.qualifiers.is_const;
         match (&parameter.specifiers.base, self.class_of(&qualified.ty).and_then(|class| class.instance.as_ref())) {
             (BaseType::Typedef(name), _) => bind(&name.text, TemplateValue::Type(qualified)),
             (BaseType::Cuda(CudaType::Instance(name, written)), Some(instance)) if name.text == instance.template => {

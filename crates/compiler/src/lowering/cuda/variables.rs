@@ -64,7 +64,7 @@ impl Lowering {
         if specifiers.is_typedef && declarator.is_reference {
             self.refuse_reference_type()
         } else if specifiers.is_typedef {
-            self.declare(name, Symbol::Typedef(qualified))
+            self.declare_typedef(specifiers, declarator, qualified)
         } else if declarator.is_reference {
             self.reference_or_auto(Some(qualified), specifiers, declarator, value)
         } else {

@@ -16,7 +16,9 @@ impl Parser {
         if self.take(";") || self.scoped(|parser| parser.method(class, owner))? {
             return Ok(true);
         }
-        if self.peek().is_one_of(&["static", "constexpr", "typedef", "using", "enum"]) {
+        // An enum with a name after it declares a member too.
+        let is_only_enum = self.peek().is("enum") && self.tokens[self.outline().end.saturating_sub(2)].is("}");
+        if is_only_enum || self.peek().is_one_of(&["static", "constexpr", "typedef", "using"]) {
             class.statics.push(self.declaration()?);
             return Ok(true);
         }

@@ -38,7 +38,11 @@ impl Parser {
         let has_template_arguments = self.peek().is("<") && self.meaning(&written) == Meaning::FunctionTemplate;
         if self.peek().is("(") || has_template_arguments {
             let is_from_std = written.starts_with("std::");
-            return Ok(Form::Cuda(CudaForm::Call(Call { is_from_std, ..self.call(name)? })));
+            return Ok(Form::Cuda(CudaForm::Call(Call {
+                is_from_std,
+                namesakes: self.namesakes(&written),
+                ..self.call(name)?
+            })));
         }
         Ok(Form::Name(name))
     }
@@ -79,7 +83,14 @@ impl Parser {
         let template_arguments = if self.peek().is("<") { Some(self.template_arguments()?) } else { None };
         let position = self.position;
         self.expect("(")?;
-        Ok(Call { name, template_arguments, arguments: self.list(Self::assignment)?, position, is_from_std: false })
+        Ok(Call {
+            name,
+            template_arguments,
+            arguments: self.list(Self::assignment)?,
+            position,
+            is_from_std: false,
+            namesakes: None,
+        })
     }
 
     /// `None` unless a call of a method, or of an object, comes next.

@@ -48,6 +48,22 @@ impl Parser {
         }
     }
 
+    /// The whole names of all that a function's name stands for here. `None` if it is written with a namespace.
+    pub(super) fn namesakes(&self, name: &Rc<str>) -> Option<Vec<Rc<str>>> {
+        let Namespaces { open, used, .. } = &self.namespaces;
+        if name.contains("::") {
+            return None;
+        }
+        let declared =
+            |prefix: &str| self.scopes[0].get_key_value(&*format!("{prefix}{name}")).map(|(whole, _)| whole.clone());
+        // A function of an open namespace hides those outside it.
+        let mut enclosing = (1..=open.len()).map(|depth| open[..depth].concat());
+        if enclosing.any(|prefix| !prefix.is_empty() && declared(&prefix).is_some()) {
+            return Some(Vec::new());
+        }
+        Some(used.iter().map(String::as_str).chain([""]).filter_map(declared).collect())
+    }
+
     /// The whole name of what `name` stands for here.
     pub(in crate::syntax) fn resolved(&self, name: &Rc<str>) -> Rc<str> {
         let Namespaces { open, used, aliases, .. } = &self.namespaces;
