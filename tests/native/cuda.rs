@@ -30,22 +30,6 @@ fn both_engines_give_the_cards_buffers() {
 }
 
 #[test]
-fn a_note_says_where_the_gpu_takes_floats_for_doubles() {
-    let gpu = gpu();
-    for (body, lines) in
-        [("r[i] = 1;\nr[i] += f[i] * 0.1;", vec![5]), ("r[i] = 0.1;", vec![]), ("r[i] = f[i] * 0.1f;", vec![])]
-    {
-        let notes = run_on(&gpu, part("launch"), &in_harness(body)).notes;
-        assert_eq!(
-            Vec::from_iter(
-                notes.iter().filter(|note| note.code() == "GPU_ACCURACY").filter_map(|note| Some(note.line?.number))
-            ),
-            lines
-        );
-    }
-}
-
-#[test]
 fn the_gpu_reports_a_failed_assertion_too() {
     let report = run_on(&gpu(), &format!("{}&check=never&engine=gpu", part("launch")), &in_harness("assert(i < n);"));
     assert_eq!((report.run.findings[0].fault.kind(), report.run.findings[0].count), ("assertion", 28));

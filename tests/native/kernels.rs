@@ -44,12 +44,7 @@ pub fn run_on(gpu: &Rc<Gpu>, link: &str, source: &str) -> Report {
 fn on_pocl(ours: &Report, source: &str) -> Result<Vec<Option<Vec<u8>>>, String> {
     let context = Context::from_device(&POCL_DEVICE).unwrap();
     let queue = CommandQueue::create_default(&context, 0).unwrap();
-    let precision = if source.contains("double") { "" } else { "-cl-single-precision-constant" };
-    let program = Program::create_and_build_from_source(
-        &context,
-        source,
-        &format!("-w -cl-std=CL1.2 -D FROM_OPTIONS=4 {precision}"),
-    );
+    let program = Program::create_and_build_from_source(&context, source, "-w -cl-std=CL1.2 -D FROM_OPTIONS=4");
     let kernel = Kernel::create(&program?, ours.kernel.as_ref().unwrap()).unwrap();
     let plan = &ours.range.as_ref().unwrap().plan;
     // SAFETY: every size is that of the bytes that go with it, and the reads block.
@@ -165,14 +160,14 @@ fn the_gallery_agrees_with_pocl() {
             let room = f64::from(source.contains("image2d_t"));
             assert_eq!(crate::exported::differences_from_pocl(&gpu, &source[..12], link, &source, room), [""; 0]);
         } else {
-            assert_eq!(compare(&gpu, link, &source), Ok(!source.contains("printf")), "{source}");
+            assert_eq!(compare(&gpu, link, &source), Ok(true), "{source}");
         }
     }
 }
 
 #[test]
 fn offsets_splits_and_by_value_arguments_agree_with_pocl() {
-    for (ty, big, on_gpu) in [("long", "\"-9007199254740993\"", false), ("short", "-30000", true)] {
+    for (ty, big) in [("long", "\"-9007199254740993\""), ("short", "-30000")] {
         let source = format!(
             "typedef struct {{ char c; float3 v; }} S;
             __kernel void k(__global int *out, S s, uchar3 u, {ty} big, int n, S changed) {{
@@ -184,13 +179,13 @@ fn offsets_splits_and_by_value_arguments_agree_with_pocl() {
         let bytes = format!(r#"{{"bytes":{:?}}}"#, [7; 32]);
         let args = format!(r#"[{{"length":400}},{bytes},{{"value":[1,2,3]}},{{"value":{big}}},{{"value":2}},{bytes}]"#);
         let link = format!("global=10x7&local=4x3&offset=5x6&fit=split&args={args}");
-        assert_eq!(compare(&gpu(), &link, &source), Ok(on_gpu));
+        assert_eq!(compare(&gpu(), &link, &source), Ok(true));
     }
 }
 
 #[test]
-fn a_long_that_is_only_compared_runs_on_the_gpu_while_it_is_small() {
-    for (ty, count, on_gpu) in [("long", 5u64, true), ("ulong", 5, true), ("long", 1 << 40, false)] {
+fn a_long_argument_compares_alike_whether_or_not_it_fits_a_word() {
+    for (ty, count) in [("long", 5u64), ("ulong", 5), ("long", 1 << 40)] {
         let source = format!(
             "__kernel void k(__global int *out, {ty} count) {{
                 int i = get_global_id(0);
@@ -199,7 +194,7 @@ fn a_long_that_is_only_compared_runs_on_the_gpu_while_it_is_small() {
         );
         assert_eq!(
             compare(&gpu(), &format!(r#"global=8&args=[{{"length":8}},{{"value":{count}}}]"#), &source),
-            Ok(on_gpu),
+            Ok(true),
             "{ty}"
         );
     }
@@ -218,14 +213,13 @@ fn a_very_long_kernel_is_left_to_the_simulator() {
     }
 }
 
-/// `PROGRAMS=1000 cargo test random_programs` makes a long run. Every third program has longs, and so stays off the GPU.
+/// `PROGRAMS=1000 cargo test random_programs` makes a long run. Every third program has longs.
 #[test]
 fn random_programs_agree_with_pocl() {
     let gpu = gpu();
     for seed in 0..std::env::var("PROGRAMS").map_or(15, |count| count.parse().unwrap()) {
         let source = program(seed, seed % 3 == 0);
-        let has_longs = seed % 3 == 0;
         let outcome = compare(&gpu, harness_part("launch"), &source);
-        assert!(outcome == Ok(true) || (has_longs && outcome.is_ok()), "seed {seed}: {outcome:?}\n{source}");
+        assert!(outcome == Ok(true), "seed {seed}: {outcome:?}\n{source}");
     }
 }

@@ -73,27 +73,22 @@ fn what_wgsl_cannot_take_names_its_line_and_runs_on_the_simulator() {
     let wait = "\nbarrier(CLK_LOCAL_MEM_FENCE);";
     let gpu = gpu();
     for (body, line, words) in [
-        ("\nprintf(\"x\");".into(), 4, "no printf"),
-        ("\ndouble d = i; out[i] = d;".into(), 4, "no double"),
-        ("out[i] = (long)i << 40 >> 39;".into(), 3, "64-bit"),
+        ("\nout[i] = erf((double)i);".into(), 4, "no erf"),
+        ("atom_max((global long *)out, i);".into(), 3, "no atomics of 64 bits"),
+        ("\nmem_fence(CLK_GLOBAL_MEM_FENCE); atomic_inc(out);".into(), 4, "no fence"),
+        ("char text[2] = {65, 0}; printf(\"%s\", text);".into(), 0, "no constant"),
+        ("\nstruct { global int *p; } s = {out + 5000}; s.p[-5000] = 0;".into(), 4, "too far outside"),
         ("goto end; end:;".into(), 3, "no goto"),
         ("out[i] = tgamma((float)i + 1);".into(), 3, "no tgamma"),
         ("int own[9999]; own[i] = 1;".into(), 3, "private memory"),
         ("__local int s[99999]; s[i] = 1;".into(), 3, "local memory"),
-        (format!("if (i % 99 > 98) return;{wait}"), 4, "line 3 depends on the work-item's own ID"),
-        (format!("if (i / get_local_size(0) == 1) {{{wait} }}"), 4, "own ID"),
-        (format!("int n = 0; for (int k = 0; k < 2; k++) {{ if (n) {{{wait} }} n = i < 99; }}"), 4, "own ID"),
-        (format!("int n = 0; if (i % 99 < 98) n = 1; while (n--) {{{wait} }}"), 4, "own ID"),
-        (format!("for (int k = 0; k < 2; k++) {{{wait} if (i % 99 > 98) break; }}"), 4, "own ID"),
-        (
-            format!("out[i + 4] = 1; int flag = out[0]; if (flag == 0) {{{wait} }}"),
-            4,
-            "memory that the kernel may change",
-        ),
+        (format!("if (i == 1) return;{wait}"), 4, "Only a part of a group"),
+        (format!("for (int k = 0; k < i; k++) {{{wait} }}"), 4, "Only a part of a group"),
+        (format!("switch (i / 2) {{ case 0:{wait} }}"), 3, "same case"),
     ] {
         let link = r#"global=4&local=2&args=[{"length":8}]"#;
         let (status, problems) = refusal(&run_on(&gpu, &format!("{link}&engine=gpu"), &kernel(&body))).expect(&body);
-        assert!((status, problems[0].line) == (Status::Unsupported, Some(Line::in_main(line))), "{body}: {problems:?}");
+        assert!((status, problems[0].line) == (Status::Unsupported, (line > 0).then(|| Line::in_main(line))), "{body}: {problems:?}");
         assert!(problems[0].message.contains(words), "{body}: {problems:?}");
         let fallen_back = run_on(&gpu, link, &kernel(&body));
         assert_eq!((refusal(&fallen_back), fallen_back.not_on_gpu), (None, Some(problems[0].clone())));
@@ -158,10 +153,14 @@ fn a_gpu_run_is_checked_if_it_is_small_or_on_request() {
         let report = run_on(&gpu, link, &racy);
         assert_eq!(
             (report.not_on_gpu, report.unchecked.is_none(), report.run.findings.len()),
-            (None, checked, checked.into()),
+            (None, checked, usize::from(!link.contains("never"))),
             "{link}"
         );
     }
+    // A sample has the last group, and says how many it had.
+    let report = run_on(&gpu, "global=2^20&local=64", &kernel("int v; if (i < 1048575) v = 1; out[i] = v;"));
+    assert_eq!(report.run.findings[0].items, [[1_048_575, 0, 0]]);
+    assert!(matches!(report.unchecked, Some(Unchecked::OnlyASample { groups: 3.., of: 16_384 })), "{:?}", report.unchecked);
     assert_eq!(simulate("global=2^17", &racy).run.findings.len(), 1);
     assert_eq!(simulate("global=8&check=never", &racy).run.findings, []);
 }

@@ -16,7 +16,7 @@ pub struct Handle<T> {
     entry: PhantomData<fn() -> T>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Arena<T>(Vec<T>);
 
 impl<T> Handle<T> {

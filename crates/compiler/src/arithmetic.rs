@@ -175,6 +175,13 @@ pub fn from_real(scalar: Scalar, value: f64) -> u64 {
     }
 }
 
+/// As `from_real`, for what an operation has worked out. Processors give different NaNs, so a double's is a card's.
+#[inline(always)]
+pub fn from_result(scalar: Scalar, value: f64) -> u64 {
+    const NOT_A_NUMBER: u64 = 0xfff8 << 48;
+    if scalar == Scalar::Double && value.is_nan() { NOT_A_NUMBER } else { from_real(scalar, value) }
+}
+
 /// The value of an integer.
 pub fn whole(scalar: Scalar, bits: u64) -> i128 {
     if scalar.is_signed() { (bits as i64).into() } else { bits.into() }
@@ -196,10 +203,10 @@ pub fn binary(operator: Binary, scalar: Scalar, left: u64, right: u64) -> u64 {
         let a = real(scalar, left);
         let b = real(scalar, right);
         return match operator {
-            Add => from_real(scalar, a + b),
-            Subtract => from_real(scalar, a - b),
-            Multiply => from_real(scalar, a * b),
-            Divide => from_real(scalar, a / b),
+            Add => from_result(scalar, a + b),
+            Subtract => from_result(scalar, a - b),
+            Multiply => from_result(scalar, a * b),
+            Divide => from_result(scalar, a / b),
             Less => (a < b).into(),
             Greater => (a > b).into(),
             LessOrEqual => (a <= b).into(),

@@ -7,7 +7,8 @@
 //! 2. If CUDA has it too, add its name to `CUDA_MATHS`, after the table. Every row can be called from OpenCL C, so a
 //!    function that only CUDA has goes into `prelude/cuda_macros.h` or `prelude/cuda_library.h` instead.
 //! 3. To run it on the GPU, add it to `same_in_wgsl` or to the integer functions in `wgsl/builtins.rs`, or write it as
-//!    `fn cl_<name>` in `wgsl/maths.wgsl`. Until then, a kernel that calls it runs in the simulator, and the page says why.
+//!    `fn cl_<name>` in `wgsl/maths.wgsl`. For doubles, write `double_<name>` in `wgsl/legalise/`. Until then, a kernel
+//!    that calls it runs in the simulator, and the page says why.
 //! 4. Give it a line of help in `content/builtins.txt`, if students are likely to type it.
 //! 5. Call it from a kernel in `tests/data/kernels.txt`. `cargo test --test native kernels` then compares the simulator
 //!    with PoCL and with a GPU. CUDA's functions go into `cuda-kernels.txt`, whose results `scripts/record-cuda-kernels`
@@ -25,7 +26,7 @@ use std::f64::consts::PI;
 use Formula::{Bits, Geometric, OnFloats, OnIntegers, Predicate};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::arithmetic::{from_real, real, saturated, whole, wrapped};
+use crate::arithmetic::{from_real, from_result, real, saturated, whole, wrapped};
 use crate::types::Scalar;
 
 /// How a function computes its value from its arguments, which the table calls `x[0]`, `x[1]` and `x[2]`.
@@ -66,7 +67,14 @@ impl Builtin {
         let input = |index: usize| inputs.get(index).copied().unwrap_or(0);
         let reals = || -> [f64; 3] { std::array::from_fn(|index| real(scalar, input(index))) };
         match self.formula {
-            OnFloats(formula) => from_real(scalar, formula(&reals())),
+            // A float's product is exact in a double, but the sum would be rounded twice.
+            OnFloats(_) if scalar == Scalar::Float && self.name == "fma" => {
+                let [a, b, c] = reals().map(|value| value as f32);
+                libm::fmaf(a, b, c).to_bits().into()
+            }
+            // These two only set a sign, even a NaN's.
+            OnFloats(formula) if matches!(self.name, "fabs" | "copysign") => from_real(scalar, formula(&reals())),
+            OnFloats(formula) => from_result(scalar, formula(&reals())),
             Predicate(formula) => formula(&reals()).into(),
             OnIntegers(formula) => {
                 wrapped(scalar, formula(scalar, &[0, 1, 2].map(|index| whole(scalar, input(index)))) as u64)
@@ -133,6 +141,15 @@ pub fn rsqrt(x: &[f64]) -> f64 {
     1.0 / x[0].sqrt()
 }
 
+/// It passes over a NaN. Of two zeros, the negative one counts as the less, as on a card.
+fn lesser(a: f64, b: f64) -> f64 {
+    if a.is_nan() || b < a || (b == a && b.is_sign_negative()) { b } else { a }
+}
+
+fn greater(a: f64, b: f64) -> f64 {
+    -lesser(-a, -b)
+}
+
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
@@ -166,6 +183,16 @@ fn min_magnitude(x: &[f64]) -> f64 {
 /// The exponent of a number, as `logb` gives it.
 fn exponent(x: &[f64]) -> f64 {
     if x[0].is_normal() { libm::ilogb(x[0]).into() } else { libm::log2(x[0].abs()).floor() }
+}
+
+/// libm's can be off by two units in the last place, and CUDA's by only one. Here the rounded part is small.
+fn tanh(x: f64) -> f64 {
+    if x.abs() >= 1.0 {
+        return (1.0 - 2.0 / (libm::exp(2.0 * x.abs()) + 1.0)).copysign(x);
+    }
+    // Lambert's continued fraction, without its first term.
+    let rest = (1..12).rfold(0.0, |rest, term| x * x / (f64::from(2 * term + 1) + rest));
+    (x - x * rest / (1.0 + rest)).copysign(x)
 }
 
 fn nth_root(x: &[f64]) -> f64 {
@@ -221,14 +248,14 @@ static BUILTINS: &[Builtin] = table! {
     "erfc" 1 OnFloats(|x| libm::erfc(x[0]));
     "exp" 1 OnFloats(|x| libm::exp(x[0]));
     "exp2" 1 OnFloats(|x| libm::exp2(x[0]));
-    "exp10" 1 OnFloats(|x| libm::exp10(x[0]));
+    "exp10" 1 OnFloats(|x| libm::pow(10.0, x[0]));
     "expm1" 1 OnFloats(|x| libm::expm1(x[0]));
     "fabs" 1 OnFloats(fabs);
     "fdim" 2 OnFloats(|x| libm::fdim(x[0], x[1]));
     "floor" 1 OnFloats(|x| x[0].floor());
     "fma" 3 OnFloats(|x| libm::fma(x[0], x[1], x[2]));
-    "fmax" 2 OnFloats(|x| x[0].max(x[1]));
-    "fmin" 2 OnFloats(|x| x[0].min(x[1]));
+    "fmax" 2 OnFloats(|x| greater(x[0], x[1]));
+    "fmin" 2 OnFloats(|x| lesser(x[0], x[1]));
     "fmod" 2 OnFloats(|x| x[0] % x[1]);
     "hypot" 2 OnFloats(|x| libm::hypot(x[0], x[1]));
     "ilogb" 1 OnFloats(|x| if x[0].is_nan() { f64::INFINITY } else { exponent(x) });
@@ -257,7 +284,7 @@ static BUILTINS: &[Builtin] = table! {
     "sinpi" 1 OnFloats(|x| if x[0] % 1.0 == 0.0 { 0.0 } else { libm::sin(x[0] % 2.0 * PI) });
     "sqrt" 1 OnFloats(sqrt);
     "tan" 1 OnFloats(|x| libm::tan(x[0]));
-    "tanh" 1 OnFloats(|x| libm::tanh(x[0]));
+    "tanh" 1 OnFloats(|x| tanh(x[0]));
     "tanpi" 1 OnFloats(|x| libm::tan(x[0] % 1.0 * PI));
     "tgamma" 1 OnFloats(|x| libm::tgamma(x[0]));
     "trunc" 1 OnFloats(|x| x[0].trunc());
@@ -275,10 +302,10 @@ static BUILTINS: &[Builtin] = table! {
     "remquo quotient" 2 OnFloats(|x| (libm::remquo(x[0], x[1]).1 % 128).into());
 
     // What the specification calls the common functions.
-    "clamp" 3 OnFloats(|x| x[0].max(x[1]).min(x[2]));
+    "clamp" 3 OnFloats(|x| lesser(greater(x[0], x[1]), x[2]));
     "degrees" 1 OnFloats(|x| x[0].to_degrees());
-    "max" 2 OnFloats(|x| x[0].max(x[1]));
-    "min" 2 OnFloats(|x| x[0].min(x[1]));
+    "max" 2 OnFloats(|x| greater(x[0], x[1]));
+    "min" 2 OnFloats(|x| lesser(x[0], x[1]));
     "mix" 3 OnFloats(|x| x[0] + (x[1] - x[0]) * x[2]);
     "radians" 1 OnFloats(|x| x[0].to_radians());
     "sign" 1 OnFloats(|x| if x[0].is_nan() { 0.0 } else if x[0] == 0.0 { x[0] } else { x[0].signum() });

@@ -3,7 +3,7 @@
 use ndrange_values::ResourceShape;
 use serde::{Deserialize, Serialize};
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Interface {
     /// With its holes filled.
     pub source: String,
@@ -13,7 +13,7 @@ pub struct Interface {
     pub resources: Vec<Resource>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Resource {
     /// Its type, as WGSL writes it.
     pub declared: String,

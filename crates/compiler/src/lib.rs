@@ -19,6 +19,7 @@ pub mod literals;
 mod lowering;
 mod preprocessor;
 mod printer;
+pub mod printf;
 mod semantics;
 mod syntax;
 pub mod types;

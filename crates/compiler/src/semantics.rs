@@ -8,9 +8,6 @@
 pub struct Semantics {
     /// The width of a pointer in memory, and of `size_t`.
     pub pointer_bits: u32,
-    /// Whether a translation to WGSL computes `long` and `double` in 32 bits. Otherwise they keep a kernel off the
-    /// GPU. It is set where ordinary code cannot avoid them, because `size_t` and `0.5` have 64 bits.
-    pub narrows_wide_numbers: bool,
     /// Whether a work-group's local memory starts as zeros, rather than with no value.
     pub zeroes_local_memory: bool,
     /// Whether a barrier excuses the work-items that have returned. Otherwise to end early is a fault.
@@ -43,8 +40,6 @@ pub struct Semantics {
     pub has_long_long: bool,
     /// Whether there are image types, and built-in functions on them.
     pub has_images: bool,
-    /// Whether `0.5` is always a double. Otherwise it is one only in a source that uses doubles.
-    pub always_has_doubles: bool,
     /// Whether a source holds host code too. Most of its headers are then for that code, so a missing one is no error.
     pub has_host_code: bool,
     /// Whether an unknown build option is passed over, rather than refused.
@@ -83,7 +78,6 @@ pub struct Words {
 impl Semantics {
     pub const OPENCL: Self = Self {
         pointer_bits: 32,
-        narrows_wide_numbers: false,
         zeroes_local_memory: false,
         barrier_skips_ended_items: false,
         conversions_saturate: false,
@@ -108,7 +102,6 @@ impl Semantics {
         has_function_pointers: false,
         has_long_long: false,
         has_images: true,
-        always_has_doubles: false,
         has_host_code: false,
         ignores_unknown_options: false,
         printf_lacks_size_t: false,
@@ -117,7 +110,6 @@ impl Semantics {
 
     pub const CUDA: Self = Self {
         pointer_bits: 64,
-        narrows_wide_numbers: true,
         zeroes_local_memory: false,
         barrier_skips_ended_items: true,
         conversions_saturate: false,
@@ -142,7 +134,6 @@ impl Semantics {
         has_function_pointers: true,
         has_long_long: true,
         has_images: false,
-        always_has_doubles: true,
         has_host_code: true,
         // Apart from those that define macros, none of nvcc's options changes what a right kernel computes.
         ignores_unknown_options: true,
@@ -153,7 +144,6 @@ impl Semantics {
     /// WGSL has a front end of its own, so the fields for C are never read.
     pub const WGSL: Self = Self {
         pointer_bits: 32,
-        narrows_wide_numbers: false,
         zeroes_local_memory: true,
         barrier_skips_ended_items: false,
         conversions_saturate: true,

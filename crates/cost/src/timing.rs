@@ -1,5 +1,6 @@
 //! Kernels that were timed together, and what may be concluded from that.
 
+use ndrange_gpu_work::Emulated;
 use ndrange_launch::Sizes;
 use ndrange_measure::{Comparison, KernelTimes, Spread, compare};
 use ndrange_text::{duration, significant};
@@ -42,6 +43,8 @@ pub struct Entry {
     pub is_guarded: bool,
     /// Whether its buffers are put back as they were before each launch.
     pub is_restored: bool,
+    #[serde(default)]
+    pub emulated: Vec<Emulated>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -117,6 +120,18 @@ impl Timing {
             None if self.launch_count() > 1 => (duration(time.median), "for one round, as the sum of its launches"),
             None => (duration(time.median), "for one launch"),
         }
+    }
+
+    /// A sentence on what the times include that a card would not need to do. `None` if there is nothing.
+    pub fn emulation(&self) -> Option<String> {
+        let mut all = Vec::new();
+        for emulated in self.entries.iter().flat_map(|entry| &entry.emulated) {
+            if !all.contains(&emulated.words()) {
+                all.push(emulated.words());
+            }
+        }
+        (!all.is_empty())
+            .then(|| format!("The time includes emulation, which CUDA or OpenCL would not need: {}.", all.join(", ")))
     }
 
     /// What was timed, and how.

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use ndrange_compiler::ir::{Function, Handle, Program};
-use ndrange_compiler::wgsl::{MemoryLimits, Setting};
+use ndrange_compiler::wgsl::{DeviceLimits, Setting};
 use ndrange_experiment::{Code, Job, Key, Parameter, Spec, Status, Suggestion, Verdict};
 use ndrange_gpu_work::AdapterLimits;
 use ndrange_launch::{ClError, Range, Sizes, write_sizes};
@@ -80,7 +80,9 @@ pub fn setting<'a>(
     budgets: Budgets,
 ) -> Setting<'a> {
     let adapter = adapter.unwrap_or_else(AdapterLimits::webgpu_default);
-    let limits = MemoryLimits {
+    let limits = DeviceLimits {
+        group: adapter.group,
+        has_warps: adapter.has_warps,
         storage_buffers: adapter.storage_buffers,
         buffer_bytes: adapter.binding_bytes.min(adapter.buffer_bytes),
         local_bytes: adapter.local_memory_bytes,

@@ -1,6 +1,6 @@
 //! Why a kernel did not run to its end.
 
-use ndrange_compiler::wgsl::{GaveUp, Obstacle};
+use ndrange_compiler::wgsl::{GaveUp, Obstacle, Reason};
 use ndrange_experiment::{Code, Language, NotOnGpu, Problem, Status, Suggestion, compute_instead};
 use ndrange_gpu_work::GpuError;
 use ndrange_simulator::Halt;
@@ -35,19 +35,26 @@ impl Refusal {
     }
 
     /// The shader gave up while it ran on the GPU.
-    pub fn of_shader(cause: GaveUp, language: Language) -> Self {
-        match cause {
-            GaveUp::OutOfSteps { line } => {
-                let item = capitalised(&with_article(language.terms().work_item));
+    pub fn of_shader(GaveUp { line, reason }: GaveUp, language: Language) -> Self {
+        let terms = language.terms();
+        let message = match reason {
+            Reason::OutOfSteps => {
+                let item = capitalised(&with_article(terms.work_item));
                 let message = format!("{item} ran past the GPU's budget of steps in this loop. Does it ever end?");
-                Self::of(Status::Stopped, Problem::at_line(line, Code::OutOfSteps, message))
+                return Self::of(Status::Stopped, Problem { line, ..Problem::new(Code::OutOfSteps, message) });
             }
-            GaveUp::LongNeeded { line } => Self::declined(Problem::at_line(
-                line,
-                Code::BeyondWgsl,
-                "WGSL has no 64-bit integers, and a value here needs one.",
-            )),
-        }
+            Reason::MissedBarrier => {
+                &format!("Only a part of a {} reaches this barrier, which WGSL does not allow.", terms.group)
+            }
+            Reason::StrayPointer => {
+                "A pointer that is stored here lies too far outside its buffer for a shader to follow."
+            }
+            Reason::OtherSubgroups => "This GPU's subgroups do not hold the same threads as CUDA's warps.",
+            Reason::Unprintable => {
+                "The kernel prints more than the GPU's buffer holds, or a string that is no constant."
+            }
+        };
+        Self::declined(Problem { line, ..Problem::new(Code::BeyondWgsl, message) })
     }
 
     /// The simulator stopped early.

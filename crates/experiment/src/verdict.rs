@@ -49,6 +49,11 @@ pub enum NotOnGpu {
 }
 
 impl NotOnGpu {
+    /// A kernel can still run there in smaller groups, if its work-items share nothing. The recorder cannot.
+    pub fn is_only_for_its_groups(&self) -> bool {
+        matches!(self, Self::BeyondAdapter(_))
+    }
+
     pub fn problem(&self) -> Problem {
         match self {
             Self::Chosen => Problem::new(Code::SimulatorChosen, "The engine is set to the simulator."),

@@ -12,6 +12,8 @@ pub struct AdapterLimits {
     pub storage_buffers: u64,
     pub binding_bytes: u64,
     pub buffer_bytes: u64,
+    /// Whether shaders can use subgroups, and each has 32 lanes.
+    pub has_warps: bool,
 }
 
 impl AdapterLimits {
@@ -23,6 +25,7 @@ impl AdapterLimits {
             storage_buffers: 8,
             binding_bytes: 128 << 20,
             buffer_bytes: 256 << 20,
+            has_warps: false,
         }
     }
 

@@ -5,4 +5,4 @@ mod adapter;
 mod program;
 
 pub use adapter::{AdapterLimits, GpuError};
-pub use program::{Binding, GpuCall, GpuProgram, GpuRun, GpuSequence, Piece, ROUND_VALUES, TimedKernel};
+pub use program::{Binding, Emulated, GpuCall, GpuProgram, GpuRun, GpuSequence, Piece, ROUND_VALUES, TimedKernel};

@@ -13,6 +13,30 @@ pub struct Piece {
     pub group_items: u32,
 }
 
+/// What a shader does in a roundabout way, because WGSL or the adapter lacks it. A time then includes that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Emulated {
+    Doubles,
+    LongIntegers,
+    Printing,
+    Warps,
+    SkippedBarriers,
+    LargeGroups,
+}
+
+impl Emulated {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Doubles => "doubles in software",
+            Self::LongIntegers => "64-bit integers as pairs of words",
+            Self::Printing => "printf through a buffer",
+            Self::Warps => "warps through workgroup memory",
+            Self::SkippedBarriers => "barriers that every item is brought to",
+            Self::LargeGroups => "groups that are split to fit this GPU",
+        }
+    }
+}
+
 /// A storage buffer. Its length is a multiple of 4, and not 0.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Binding {

@@ -17,6 +17,7 @@ fn limits_of(limits: &wgpu::Limits) -> AdapterLimits {
         storage_buffers: limits.max_storage_buffers_per_shader_stage.into(),
         binding_bytes: limits.max_storage_buffer_binding_size,
         buffer_bytes: limits.max_buffer_size,
+        has_warps: false,
     }
 }
 
@@ -49,7 +50,10 @@ impl Adapter {
         Self {
             name: if name.is_empty() { None } else { Some(name) },
             software,
-            limits: limits_of(&device.limits()),
+            limits: AdapterLimits {
+                has_warps: subgroups != Subgroups::Absent && has_only_32_lanes(device),
+                ..limits_of(&device.limits())
+            },
             subgroups,
         }
     }
@@ -65,6 +69,18 @@ fn identity(device: &wgpu::Device) -> (String, bool) {
 #[cfg(not(target_arch = "wasm32"))]
 fn has_subgroup_id() -> bool {
     true
+}
+
+/// Native wgpu rejects `enable subgroups;`, which such shaders start with.
+#[cfg(not(target_arch = "wasm32"))]
+fn has_only_32_lanes(_: &wgpu::Device) -> bool {
+    false
+}
+
+#[cfg(target_arch = "wasm32")]
+fn has_only_32_lanes(device: &wgpu::Device) -> bool {
+    let info = device.as_webgpu().map(|device| property(device, &["adapterInfo"])).unwrap_or_default();
+    ["subgroupMinSize", "subgroupMaxSize"].iter().all(|&name| property(&info, &[name]).as_f64() == Some(32.0))
 }
 
 /// Undefined if any step is missing, as older browsers lack some.

@@ -50,7 +50,8 @@ pub enum NoteKind {
     LaneWentPast {
         absent: String,
     },
-    DoublesAsFloats,
+    /// The kernel declares no double, and yet works in doubles.
+    NeedlessDouble,
     LooseMaths {
         function: String,
         flaw: Inaccuracy,
@@ -85,13 +86,14 @@ impl Note {
             NoteKind::NothingWritten => "NOTHING_WRITTEN",
             NoteKind::FewItemsWork { .. } => "FEW_ITEMS_WORK",
             NoteKind::Warning(_) | NoteKind::WideShift { .. } | NoteKind::LaneWentPast { .. } => "WARNING",
-            NoteKind::DoublesAsFloats | NoteKind::LooseMaths { .. } => "GPU_ACCURACY",
+            NoteKind::NeedlessDouble => "NEEDLESS_DOUBLE",
+            NoteKind::LooseMaths { .. } => "GPU_ACCURACY",
         }
     }
 
     /// Whether it changes how the rest is to be read, as a guess does that may be the cause of a finding.
     pub fn comes_first(&self) -> bool {
-        !matches!(self.kind, NoteKind::Warning(_) | NoteKind::DoublesAsFloats | NoteKind::LooseMaths { .. })
+        !matches!(self.kind, NoteKind::Warning(_) | NoteKind::NeedlessDouble | NoteKind::LooseMaths { .. })
     }
 
     pub fn message(&self, language: Language) -> String {
@@ -138,9 +140,9 @@ impl Note {
                 "The mask names thread {absent}, which goes past this without taking part. That is undefined, though \
                  cards often run it. Make the mask with __ballot_sync before the branch."
             ),
-            NoteKind::DoublesAsFloats => {
-                "CUDA works this out in doubles, as it does for a number such as 0.5. A browser's \
-                 GPU uses floats, so the last digits can differ. Write 0.5f to ask for floats."
+            NoteKind::NeedlessDouble => {
+                "This is worked out in doubles, because a number such as 0.5 is one. Most GPUs are many times slower \
+                 at those. A float is written 0.5f."
                     .into()
             }
             NoteKind::LooseMaths { function, flaw } => {

@@ -2,7 +2,7 @@
 //!
 //! A routine is the formula with its operator and its types as constants, so both always give the same.
 
-use ndrange_compiler::arithmetic::{Binary, Conversion, binary, convert, from_real, overflows, real, wrapped};
+use ndrange_compiler::arithmetic::{Binary, Conversion, binary, convert, from_result, overflows, real, wrapped};
 use ndrange_compiler::builtins::{self, Builtin, PICK};
 use ndrange_compiler::types::Scalar;
 
@@ -216,7 +216,7 @@ fn builtin_routine(builtin: &Builtin, scalar: Scalar) -> Option<Routine> {
     macro_rules! on_floats {
         ($map:ident, $scalar:ident, $bits:ty, $formula:ident, $($input:ident),*) => {
             routine!($map, $scalar, $bits => $bits, |$($input),*| {
-                from_real($scalar, builtins::$formula(&[$(real($scalar, $input)),*]))
+                from_result($scalar, builtins::$formula(&[$(real($scalar, $input)),*]))
             })
         };
     }

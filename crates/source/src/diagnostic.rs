@@ -22,8 +22,6 @@ pub enum DiagnosticKind {
     Undeclared(String),
     /// No type or function has this name.
     UnknownName,
-    /// A literal such as `0.5` was taken as a float.
-    SinglePrecisionLiteral,
     /// A hole or an override of WGSL has no value.
     NeedsValue(String),
     /// A header that is not among the files.

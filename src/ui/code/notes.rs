@@ -12,13 +12,8 @@ use crate::ui::widgets::{Button, Suggestions};
 const MOST_WARNINGS: usize = 2;
 const MOST_FINDINGS_SO_FAR: usize = 3;
 
-/// That 0.5 is a float is too common to stand above the result, and too harmless.
 pub fn leading_warnings(report: &Report) -> impl Iterator<Item = &Diagnostic> {
-    report
-        .diagnostics
-        .iter()
-        .filter(|warning| warning.kind != DiagnosticKind::SinglePrecisionLiteral)
-        .take(MOST_WARNINGS)
+    report.diagnostics.iter().take(MOST_WARNINGS)
 }
 
 #[component]

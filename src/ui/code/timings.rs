@@ -117,6 +117,7 @@ fn Baseline(may_be_dropped: bool) -> impl IntoView {
 fn Times(goal: Goal, timing: Timing) -> impl IntoView {
     let is_software = timing.times.as_ref().is_some_and(|times| times.software);
     let caution = timing.times.as_ref().and_then(|times| times.speed.caution());
+    let emulation = timing.emulation();
     let stored = timing.source.as_ref().map(|source| format!("A stored run, not your GPU: {source}"));
     let size = format!("At a global size of {}.", shape(&timing.size));
     let method = timing.method();
@@ -129,6 +130,7 @@ fn Times(goal: Goal, timing: Timing) -> impl IntoView {
     view! {
         <p class="stored">{stored}</p>
         {figure}
+        {emulation.map(|sentence| view! { <p class="faint">{sentence}</p> })}
         <p class="wrong">
             {is_software.then_some("This is a software adapter, so these times describe a CPU, not a GPU.").or(caution)}
         </p>

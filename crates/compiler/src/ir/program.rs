@@ -17,7 +17,7 @@ use crate::types::{Identity, Qualified, Space, Type};
 
 pub type Block = Vec<Statement>;
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Program {
     /// The variables of all functions. No function may call itself, so each exists once for a work-item.
     pub variables: Arena<Variable>,
@@ -41,10 +41,10 @@ pub struct Program {
 }
 
 /// A place that a `goto` or a `switch` jumps to.
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Label;
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Variable {
     /// Empty for a temporary.
     pub name: Rc<str>,
@@ -61,7 +61,7 @@ impl Variable {
     }
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Function {
     pub name: Rc<str>,
     /// For an instance of a template, its arguments as CUDA writes them: `<float, 256>`.
@@ -151,13 +151,13 @@ pub enum Place {
     Deref(Expression),
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Statement {
     pub line: Line,
     pub action: Action,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub enum Action {
     /// `lanes` picks the lanes of a vector that are written.
     Store {
@@ -228,6 +228,8 @@ pub enum Action {
     },
     /// An assertion has failed. The work-item goes on.
     Fail,
+    /// Only the rewriting for WGSL makes it. A part of the group has missed a barrier, so the run is of no use.
+    GiveUp,
     Print {
         format: Rc<[u8]>,
         arguments: Vec<Expression>,
@@ -235,6 +237,11 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether it is `if (!condition) break;`.
+    pub(crate) fn is_loop_test(&self) -> bool {
+        matches!(self, Self::If { otherwise, .. } if matches!(otherwise[..], [Statement { action: Self::Break, .. }]))
+    }
+
     /// Stores a value in a whole variable.
     pub(crate) fn assign(variable: Handle<Variable>, value: Expression) -> Self {
         Self::Store { place: Place::Variable(variable), lanes: None, value }
@@ -294,6 +301,14 @@ impl Expression {
             Node::WorkItem(query, a) => Node::WorkItem(*query, change(a)),
         };
         Self::new(self.ty.clone(), node)
+    }
+
+    /// The variable that it reads, or whose address it is.
+    pub fn variable(&self) -> Option<Handle<Variable>> {
+        match *self.node {
+            Node::Read(Place::Variable(variable)) | Node::Address(variable) => Some(variable),
+            _ => None,
+        }
     }
 
     /// Its lanes, if they are known before the kernel runs.

@@ -1,8 +1,10 @@
-//! Visits the functions, statements and expressions of a program. Nothing here recurses, so depth costs no stack.
+//! Visits the functions, statements and expressions of a program.
 
 use std::collections::BTreeSet;
 
-use super::program::{Action, Expression, Function, Place, Program, Statement};
+use rustc_hash::FxHashSet;
+
+use super::program::{Action, Block, Expression, Function, Place, Program, Statement, Variable};
 use crate::arena::Handle;
 
 /// Room for a typical statement's expressions, so that the list seldom grows.
@@ -25,6 +27,13 @@ impl Program {
             }
         }
         order
+    }
+
+    /// The variables whose values a function uses, or one that it calls.
+    pub fn variables_read_from(&self, function: Handle<Function>) -> FxHashSet<Handle<Variable>> {
+        let statements = self.statements_reached_from(function);
+        let parts = with_descendants(statements.iter().flat_map(|statement| statement.action.expressions()).collect());
+        parts.iter().filter_map(|part| part.variable()).collect()
     }
 
     /// The statements of a function, and of all that it calls.
@@ -51,7 +60,55 @@ pub fn statements_within(block: &[Statement]) -> Vec<&Statement> {
     statements
 }
 
+/// Visits the statements of a block, and all within them.
+pub fn each_statement_mut(block: &mut [Statement], visit: &mut dyn FnMut(&mut Statement)) {
+    let mut pending = Vec::from_iter(block);
+    while let Some(statement) = pending.pop() {
+        visit(statement);
+        pending.extend(statement.action.blocks_mut().into_iter().flatten());
+    }
+}
+
 impl Action {
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match self {
+            Self::If { then: first, otherwise: second, .. } | Self::Loop { body: first, continuing: second } => {
+                vec![first, second]
+            }
+            Self::Switch { body, .. } => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variable that it names outside its expressions.
+    pub fn variable_mut(&mut self) -> Option<&mut Handle<Variable>> {
+        match self {
+            Self::Store { place: Place::Variable(variable), .. }
+            | Self::Clear(variable)
+            | Self::Declare(variable)
+            | Self::Atomic { result: variable, .. }
+            | Self::Warp { result: variable, .. } => Some(variable),
+            Self::Call { result, .. } | Self::Image { result, .. } => result.as_mut(),
+            _ => None,
+        }
+    }
+
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expression> {
+        match self {
+            Self::Store { place: Place::Deref(pointer), value, .. } => vec![pointer, value],
+            Self::Store { value, .. } | Self::Switch { value, .. } => vec![value],
+            Self::CheckIndex { index: only, .. }
+            | Self::If { condition: only, .. }
+            | Self::Barrier { fences: only } => vec![only],
+            Self::Call { arguments, .. } | Self::Print { arguments, .. } => arguments.iter_mut().collect(),
+            Self::Warp { operands, .. } => operands.iter_mut().collect(),
+            Self::Atomic { pointer, operands, .. } | Self::Image { image: pointer, operands, .. } => {
+                [pointer].into_iter().chain(operands).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Those that the statement itself evaluates.
     pub fn expressions(&self) -> Vec<&Expression> {
         match self {

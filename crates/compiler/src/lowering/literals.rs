@@ -8,7 +8,7 @@ use super::state::Lowering;
 use super::values::Operand;
 use crate::arithmetic::{from_real, saturated};
 use crate::builders::{constant, converted, node};
-use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity, Span};
+use crate::diagnostic::{Result, Span};
 use crate::ir::{Expression, Node};
 use crate::literals::{IntegerLiteral, decimal_float, hexadecimal_float, integer};
 use crate::syntax::tree::{self, Initializer};
@@ -41,20 +41,7 @@ impl Lowering {
                 .span
                 .invalid(format!("{} is not a number that C knows. A float is written like 2.0f.", quoted(written)));
         };
-        if !has_suffix && !self.program.double_literals {
-            self.note_single_precision(written);
-        }
         Ok(constant(scalar, from_real(scalar, value)))
-    }
-
-    /// Only a source's first such literal gets a note.
-    fn note_single_precision(&mut self, written: &str) {
-        let kind = DiagnosticKind::SinglePrecisionLiteral;
-        if !self.program.notes.iter().any(|note| note.kind == kind) {
-            let message =
-                format!("{written} is taken as a float, since this source uses no double. Write {written}f to say so.");
-            self.program.notes.push(Diagnostic { severity: Severity::Note, span: self.span, kind, message });
-        }
     }
 
     pub(super) fn string_literal(&mut self, bytes: &[u8]) -> Operand {

@@ -35,8 +35,6 @@ struct Conditional {
 #[derive(Default)]
 pub struct Preprocessor {
     pub macros: Macros,
-    /// Whether a `#pragma` has enabled an extension for doubles.
-    pub enables_doubles: bool,
     pub missing_header: Option<Rc<str>>,
     pub errors: Vec<Diagnostic>,
     conditionals: Vec<Conditional>,
@@ -145,8 +143,6 @@ impl Preprocessor {
         }
         if words.first().is_some_and(|word| word.is("once")) {
             self.included_once.insert(span.line.file);
-        } else if words.iter().any(|word| word.text.ends_with("_fp64")) && words.iter().any(|word| word.is("enable")) {
-            self.enables_doubles = true;
         }
         Ok(())
     }

@@ -57,20 +57,14 @@ pub fn preprocess(source: &str, headers: &Headers, options: &str, semantics: &Se
     }
     let mut output = prelude.declarations;
     output.extend(preprocessor.run(tokens(source, File::Main)?)?);
-    let uses_double = semantics.always_has_doubles || preprocessor.enables_doubles || output.iter().any(is_double_type);
     let end = output.last().map_or(Span::START, |last| last.span);
     output.push(Token::new(Kind::End, "", end));
     Ok(Preprocessed {
         tokens: output,
         errors: preprocessor.errors,
         missing_header: preprocessor.missing_header,
-        double_literals: uses_double && !options.contains("cl-single-precision-constant"),
+        double_literals: !options.contains("cl-single-precision-constant"),
     })
-}
-
-/// Whether it is `double`, or a vector such as `double4`.
-fn is_double_type(token: &Token) -> bool {
-    token.text.strip_prefix("double").is_some_and(|lanes| lanes.chars().all(char::is_numeric))
 }
 
 /// Preprocesses code in any dialect of C, so nothing is predefined.

@@ -65,7 +65,7 @@ impl Writer<'_> {
     pub fn write(&mut self, pointer: &Expression, lanes: Option<&[u8]>, value: &Expression) {
         let is_pointer = value.ty.target().is_some();
         let (scalar, lane_count) = if is_pointer { (Scalar::UInt, 1) } else { self.number(&value.ty) };
-        let code = if is_pointer { self.address(value) } else { self.value(value) };
+        let code = if is_pointer { self.stored_pointer(value) } else { self.value(value) };
         let every_lane = Vec::from_iter(0..lane_count);
         let lanes = lanes.unwrap_or(&every_lane);
         if let [lane] = *lanes

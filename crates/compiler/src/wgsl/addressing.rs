@@ -3,6 +3,7 @@
 
 use super::code::Code;
 use super::pointers::{Target, Targets, only_target};
+use super::report::{Reason, line_word};
 use super::storage::ADDRESS_GAP;
 use super::syntax::recast;
 use super::writer::Writer;
@@ -61,8 +62,35 @@ impl Writer<'_> {
         if targets.len() == 1 {
             return Code::call("i32", address);
         }
-        let function = self.helper("cl_pointer_at".into(), |writer| writer.address_to_pointer_definition(&targets));
-        Code::call(function, address)
+        Code::call(self.address_to_pointer(), address)
+    }
+
+    /// Its address. If that would lead back to another object, the shader gives up, and leaves it to the simulator.
+    pub fn stored_pointer(&mut self, pointer: &Expression) -> Code {
+        let targets = self.analysis.pointers.in_memory();
+        if targets.len() == 1 || !self.analysis.is_guarded || pointer.constant().is_some() {
+            return self.address(pointer);
+        }
+        let function = self.helper("cl_stored_pointer".into(), |writer| {
+            let granularity = writer.analysis.pointers.granularity(&targets);
+            format!(
+                "(a_: vec2i, b_: u32) -> u32 {{\n    \
+                 let at = {}(a_, {granularity});\n    \
+                 if any({}(at) != a_) {{ {}({}u, b_); }}\n    \
+                 return at;\n}}",
+                writer.library("address_of"),
+                writer.address_to_pointer(),
+                writer.library("give_up_because"),
+                Reason::StrayPointer as u32
+            )
+        });
+        Code::call(function, format!("{}, {}u", self.pointer_with_address(pointer), line_word(self.line)))
+    }
+
+    /// The name of the function that undoes `stored_pointer`.
+    fn address_to_pointer(&mut self) -> String {
+        let targets = self.analysis.pointers.in_memory();
+        self.helper("cl_pointer_at".into(), |writer| writer.address_to_pointer_definition(&targets))
     }
 
     fn address_to_pointer_definition(&self, targets: &Targets) -> String {

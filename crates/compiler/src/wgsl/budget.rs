@@ -2,6 +2,7 @@
 //!
 //! Costs are in steps. A plain statement is one step.
 
+use ndrange_source::File;
 use rustc_hash::FxHashMap;
 
 use super::setting::Result;
@@ -11,6 +12,8 @@ use crate::ir::{Expression, Node, Place};
 
 /// A counted loop that costs no more than this is paid for by the loop around it, and needs no test of its own.
 const MAX_UNTESTED_LOOP_COST: u64 = 4096;
+/// About so many turns are taken by a loop that goes over the bits of a number.
+const LIBRARY_TURNS: u64 = 32;
 const MIN_TURN_COST: u64 = 4;
 const MAX_TURN_COST: u64 = 1 << 20;
 /// A built-in costs as much as an access.
@@ -86,6 +89,10 @@ impl Budget {
                 if counter.turns.saturating_mul(inner.steps) <= MAX_UNTESTED_LOOP_COST =>
             {
                 Cost { steps: inner.steps * counter.turns, ..inner }
+            }
+            // The library's loops all end, and no line of the source could be blamed for one.
+            Kind::Loop { .. } if step.line.file == File::Prelude && !inner.has_barrier => {
+                Cost { steps: inner.steps * LIBRARY_TURNS, ..inner }
             }
             // This loop pays for each turn as it runs, so nothing around it has to.
             Kind::Loop { id, .. } => {

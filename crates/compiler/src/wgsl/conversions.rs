@@ -38,8 +38,21 @@ impl Writer<'_> {
             Rounding::Up => Code::call("ceil", code),
             Rounding::Down => Code::call("floor", code),
         };
-        if !how.saturate && to.size() == WORD_BYTES {
+        // WGSL's own conversion stops at the last float that fits, and not at the end of the range as a card's does.
+        if !how.saturate
+            && to.size() == WORD_BYTES
+            && (!self.analysis.is_guarded || self.analysis.program.semantics().runs_untranslated)
+        {
             return Code::call(number_type(to, lanes), rounded);
+        }
+        if !how.saturate && to.size() < WORD_BYTES {
+            let word = self.float_to_integer(
+                rounded,
+                Scalar::integer(WORD_BYTES, to.is_signed()),
+                lanes,
+                Conversion::default(),
+            );
+            return self.narrowed(word, to, lanes);
         }
         let name = self.helper(format!("cl_convert_{}_sat", to.name()), |writer| {
             let ty = scalar_type(to);

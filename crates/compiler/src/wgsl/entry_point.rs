@@ -5,6 +5,7 @@ use ndrange_values::Argument;
 
 use super::addressing::wide_pointer;
 use super::code::Code;
+use super::report::Reason;
 use super::setting::Setting;
 use super::syntax::recast;
 use super::writer::Writer;
@@ -34,8 +35,16 @@ impl Writer<'_> {
             format!("{}[0]", self.library("of_this_round"))
         };
         self.emit("@compute @workgroup_size(LOCAL_SIZE.x, LOCAL_SIZE.y, LOCAL_SIZE.z)");
-        self.emit("fn main(@builtin(workgroup_id) a_: vec3u, @builtin(local_invocation_id) b_: vec3u) {");
+        let lane = if self.uses_subgroups { ", @builtin(subgroup_invocation_id) c_: u32" } else { "" };
+        self.emit(format!(
+            "fn main(@builtin(workgroup_id) a_: vec3u, @builtin(local_invocation_id) b_: vec3u{lane}) {{"
+        ));
         self.emit(format!("    let group_id = {enter_group}({groups_before} + a_.x, b_);"));
+        // WGSL does not promise that a subgroup has the same work-items as a warp.
+        if self.uses_subgroups && setting.is_guarded {
+            let local_index = self.library("get_local_linear_id");
+            self.emit(format!("    if c_ != {local_index}() % 32u {{ {} }}", self.give_up(Reason::OtherSubgroups)));
+        }
         self.emit(call);
         self.emit("}");
         self.emit_blank_line();
@@ -59,6 +68,6 @@ impl Writer<'_> {
             return recast(Code::Primary(word), Scalar::UInt, scalar, 1);
         }
         let (scalar, lanes) = ty.number().unwrap_or((Scalar::Int, 1));
-        self.literal_of(ty, &Vec::from_iter(scalar.values_in(bytes).take(lanes.into())))
+        self.literal(scalar, &Vec::from_iter(scalar.values_in(bytes).take(lanes.into())))
     }
 }

@@ -16,12 +16,9 @@ impl Writer<'_> {
         if self.obstacle.is_some() {
             return Code::Integer(0);
         }
-        if let Some(code) = self.long_value(expression) {
-            return code;
-        }
         let ty = number_type(scalar, lanes);
         match &*expression.node {
-            Node::Constant(values) => self.literal_of(&expression.ty, values),
+            Node::Constant(values) => self.literal(scalar, values),
             Node::Read(Place::Variable(variable)) => Code::Primary(self.name_of(*variable)),
             Node::Read(Place::Deref(pointer)) => self.read(pointer, scalar, &Vec::from_iter(0..lanes)),
             Node::Address(_) | Node::Offset(..) => self.pointer(expression),
@@ -90,8 +87,8 @@ impl Writer<'_> {
 
     fn comparison(&mut self, operator: Binary, left: &Expression, right: &Expression) -> Code {
         let is_float = left.ty == Type::Number(Scalar::Float, 1);
-        let left = self.comparable(left);
-        let right = self.comparable(right);
+        let left = self.value(left);
+        let right = self.value(right);
         // `x != x` is the idiom for NaN, which drivers optimise away.
         if is_float && left == right && matches!(operator, Binary::Equal | Binary::NotEqual) {
             let is_nan = Code::call(self.library("cl_isnan"), &left);
@@ -164,8 +161,6 @@ impl Writer<'_> {
 
 /// The IR has no negation, and subtracts from 0 instead, or from -0.0 for a float.
 fn is_zero_of_negation(value: &Expression, scalar: Scalar) -> bool {
-    // A double that is held as a float still has a double's bits in the IR.
-    let bytes = value.ty.number().map_or(scalar.size(), |(declared, _)| declared.size());
-    let zero = if scalar.is_float() { 1 << (8 * bytes - 1) } else { 0 };
+    let zero = if scalar.is_float() { 1 << (8 * scalar.size() - 1) } else { 0 };
     value.constant().is_some_and(|lanes| lanes.iter().all(|&bits| bits == zero))
 }

@@ -3,7 +3,7 @@
 
 use ndrange_launch::Range;
 use ndrange_values::Argument;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::setting::Setting;
 use crate::arithmetic::{Binary, saturated, whole};
@@ -27,6 +27,10 @@ impl Interval {
         Self { least, most: least + count - 1 }
     }
 
+    fn is_within(self, other: Self) -> bool {
+        other.least <= self.least && self.most <= other.most
+    }
+
     fn only_value(self) -> Option<i128> {
         (self.least == self.most).then_some(self.least)
     }
@@ -42,7 +46,8 @@ impl<'a> Intervals<'a> {
     pub fn new(program: &Program, setting: &Setting<'a>) -> Self {
         let kernel = &program.functions[setting.kernel];
         let mut stores = FxHashMap::<Handle<Variable>, usize>::default();
-        for statement in program.statements_reached_from(setting.kernel) {
+        let statements = program.statements_reached_from(setting.kernel);
+        for statement in &statements {
             if let Action::Store { place: Place::Variable(variable), .. } = statement.action {
                 *stores.entry(variable).or_default() += 1;
             }
@@ -65,11 +70,15 @@ impl<'a> Intervals<'a> {
                 intervals.variables.insert(parameter, Interval::exactly(whole(scalar, bits)));
             }
         }
-        // Only the kernel's outermost statements are sure to have run before what follows them.
-        for statement in kernel.body.iter().flatten() {
+        // A call sets these too.
+        let functions = program.functions.values();
+        let set_by_calls =
+            FxHashSet::from_iter(functions.flat_map(|function| function.parameters.iter().chain(&function.result)));
+        // To read a variable before it is set is a bug, so its only value is the one that counts.
+        for statement in statements {
             if let Action::Store { place: Place::Variable(variable), value, .. } = &statement.action
                 && is_set_exactly(*variable, 1)
-                && !kernel.parameters.contains(variable)
+                && !set_by_calls.contains(variable)
                 && let Some(interval) = intervals.of_expression(value)
             {
                 intervals.variables.insert(*variable, interval);
@@ -78,8 +87,15 @@ impl<'a> Intervals<'a> {
         intervals
     }
 
-    pub fn has_one_value(&self, variable: Handle<Variable>) -> bool {
-        self.variables.get(&variable).is_some_and(|interval| interval.only_value().is_some())
+    /// Whether it is an integer, all of whose values this type can hold.
+    pub fn fits(&self, expression: &Expression, scalar: Scalar) -> bool {
+        let is_held = |end| saturated(scalar, end) == end;
+        self.of_expression(expression).is_some_and(|interval| is_held(interval.least) && is_held(interval.most))
+    }
+
+    /// `int` or `uint`, if either `fits`.
+    pub fn word_for(&self, expression: &Expression) -> Option<Scalar> {
+        [Scalar::Int, Scalar::UInt].into_iter().find(|&scalar| self.fits(expression, scalar))
     }
 
     /// `None` unless it is the same for every work-item of the launch.
@@ -105,7 +121,18 @@ impl<'a> Intervals<'a> {
             return None;
         }
         let (scalar, _) = expression.ty.number()?;
-        let interval = match &*expression.node {
+        let of_type = match scalar {
+            Scalar::Bool => Interval::counting(0, 2),
+            _ => Interval { least: saturated(scalar, i128::MIN), most: saturated(scalar, i128::MAX) },
+        };
+        // A value that does not fit its type wraps round.
+        Some(
+            self.without_wrapping(expression, scalar).filter(|interval| interval.is_within(of_type)).unwrap_or(of_type),
+        )
+    }
+
+    fn without_wrapping(&self, expression: &Expression, scalar: Scalar) -> Option<Interval> {
+        Some(match &*expression.node {
             Node::Constant(lanes) => Interval::exactly(whole(scalar, lanes[0])),
             Node::Read(Place::Variable(variable)) => *self.variables.get(variable)?,
             Node::Convert(from, _) => self.of_expression(from)?,
@@ -114,10 +141,7 @@ impl<'a> Intervals<'a> {
                 of_operation(*operator, self.of_expression(left)?, self.of_expression(right)?)?
             }
             _ => return None,
-        };
-        // A value that does not fit its type wraps round.
-        let fits = |end| if scalar == Scalar::Bool { (0..=1).contains(&end) } else { saturated(scalar, end) == end };
-        (fits(interval.least) && fits(interval.most)).then_some(interval)
+        })
     }
 
     fn of_query(&self, query: WorkItemQuery, axis: usize) -> Option<Interval> {
@@ -141,9 +165,15 @@ fn of_operation(operator: Binary, left: Interval, right: Interval) -> Option<Int
     Some(match operator {
         Binary::Add => Interval { least: left.least + right.least, most: left.most + right.most },
         Binary::Subtract => Interval { least: left.least - right.most, most: left.most - right.least },
-        Binary::Multiply if left.least >= 0 && right.least >= 0 => {
-            Interval { least: left.least.checked_mul(right.least)?, most: left.most.checked_mul(right.most)? }
+        Binary::Multiply => {
+            let mut corners = [0; 4];
+            for (index, corner) in corners.iter_mut().enumerate() {
+                *corner = [left.least, left.most][index / 2].checked_mul([right.least, right.most][index % 2])?;
+            }
+            Interval { least: corners.into_iter().min()?, most: corners.into_iter().max()? }
         }
+        Binary::Remainder if left.least >= 0 && right.least > 0 => Interval::counting(0, right.most.min(left.most + 1)),
+        Binary::BitAnd if left.least >= 0 && right.least >= 0 => Interval { least: 0, most: left.most.min(right.most) },
         Binary::Divide if left.least >= 0 && right.least > 0 => {
             Interval { least: left.least / right.most, most: left.most / right.least }
         }

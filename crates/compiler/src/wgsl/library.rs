@@ -9,8 +9,7 @@ use std::sync::LazyLock;
 use ndrange_text::without_comments;
 use rustc_hash::FxHashMap;
 
-const FILES: [&str; 4] =
-    [include_str!("runtime.wgsl"), include_str!("images.wgsl"), include_str!("maths.wgsl"), include_str!("wide.wgsl")];
+const FILES: [&str; 3] = [include_str!("runtime.wgsl"), include_str!("images.wgsl"), include_str!("maths.wgsl")];
 
 const DECLARING_KEYWORDS: [&str; 4] = ["fn", "var", "const", "struct"];
 /// These stand between `var` and its name.

@@ -1,7 +1,8 @@
 //! The IR to readable WGSL, for one launch and one set of arguments, with the source line of each line.
 //!
-//! `translation.rs` runs the passes. `structure.rs` and `tidy.rs` reshape the IR into the steps of `steps.rs`. Then
-//! `budget.rs`, `pointers.rs`, `uniformity.rs` and `storage.rs` analyse those, and the `Writer` writes the text.
+//! `translation.rs` runs the passes. `legalise/` rewrites what WGSL lacks, and `structure.rs` and `tidy.rs` reshape the IR
+//! into the steps of `steps.rs`. Then `budget.rs`, `pointers.rs`, `uniformity.rs` and `storage.rs` analyse those, and
+//! the `Writer` writes the text.
 
 mod access;
 mod accessors;
@@ -15,10 +16,10 @@ mod entry_point;
 mod expressions;
 mod images;
 mod intervals;
+mod legalise;
 mod library;
 mod loops;
 mod names;
-mod narrowing;
 mod pointers;
 mod report;
 mod routines;
@@ -32,10 +33,9 @@ mod texels;
 mod tidy;
 mod translation;
 mod uniformity;
-mod wide;
 mod words;
 mod writer;
 
-pub use report::{GaveUp, Reader};
-pub use setting::{MemoryLimits, Obstacle, STEP_BUDGET, Setting};
+pub use report::{GaveUp, Reader, Reason};
+pub use setting::{DeviceLimits, Obstacle, STEP_BUDGET, Setting};
 pub use translation::{Translation, translate};

@@ -22,7 +22,8 @@ const KEYWORDS: &str = "alias const_assert continuing diagnostic discard enable 
 const PREDECLARED_NAMES: &str = "array atomic bitcast ptr private f16 f32 i32 u32 function storage uniform workgroup \
     read read_write abs all any ceil clamp cross degrees distance dot exp exp2 floor fma frexp ldexp length log log2 \
     max min normalize radians round select sign sqrt step trunc countLeadingZeros countOneBits countTrailingZeros \
-    extractBits inverseSqrt storageBarrier workgroupBarrier mix pack2x16float unpack2x16float workgroupUniformLoad";
+    extractBits inverseSqrt storageBarrier workgroupBarrier mix pack2x16float unpack2x16float workgroupUniformLoad \
+    subgroupBallot subgroupShuffle";
 /// The constants, variables and parameters of generated code.
 const GENERATED_NAMES: &str = "GLOBAL_SIZE GLOBAL_OFFSET ENQUEUED_LOCAL_SIZE NUM_GROUPS LOCAL_SIZE GROUPS FIRST_GROUP \
     WORK_DIM STEP_BUDGET main group_id turns at site value bits shift mask word old a_ b_ c_";

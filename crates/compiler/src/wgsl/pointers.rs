@@ -136,29 +136,17 @@ impl Pointers {
 
     /// It also refuses the uses of memory that WGSL cannot express.
     fn add_objects_in(&mut self, program: &Program, step: &Step) -> Result<()> {
-        // Where 64-bit numbers are not narrowed, the writer refuses every one of them.
-        let is_narrowed = program.semantics().narrows_wide_numbers;
         for part in step.nodes() {
             match *part.node {
                 Node::Address(object) => self.add_object(object, program.variables[object].qualified.space, step.line),
-                // Whoever declares a double wants its precision.
-                Node::Read(Place::Variable(variable))
-                    if is_narrowed && !part.ty.is_integer() && !program.variables[variable].name.is_empty() =>
-                {
-                    refuse_64_bits(step.line, &part.ty)?;
-                }
-                Node::Read(Place::Deref(_)) if is_narrowed => refuse_64_bits(step.line, &part.ty)?,
                 Node::Convert(..) if part.ty.target().is_some() => {
                     return obstacle(step.line, "WGSL cannot turn an integer into a pointer");
                 }
                 _ => {}
             }
         }
-        match &step.kind {
-            Kind::Clear(object) => self.add_object(*object, Space::Private, step.line),
-            Kind::Write { value, .. } if is_narrowed => refuse_64_bits(step.line, &value.ty)?,
-            Kind::Atomic { operands, .. } if is_narrowed => refuse_64_bits(step.line, &operands[0].ty)?,
-            _ => {}
+        if let Kind::Clear(object) = step.kind {
+            self.add_object(object, Space::Private, step.line);
         }
         Ok(())
     }
@@ -303,12 +291,4 @@ fn flows_in(program: &Program, routines: &[Routine], routine: &Routine, step: &S
 /// A texel moves in words, or whole if it is smaller.
 pub fn texel_unit(format: ImageFormat) -> Scalar {
     Scalar::integer(format.texel_bytes().min(WORD_BYTES), false)
-}
-
-fn refuse_64_bits(line: Line, ty: &Type) -> Result<()> {
-    match ty.number() {
-        Some((Scalar::Double, _)) => obstacle(line, "WGSL has no double"),
-        Some((Scalar::Long | Scalar::ULong, _)) => obstacle(line, "WGSL cannot keep a 64-bit integer in memory"),
-        _ => Ok(()),
-    }
 }

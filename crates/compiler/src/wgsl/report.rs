@@ -8,15 +8,15 @@ use ndrange_source::{File, Line};
 use ndrange_text::sort_by_key;
 use ndrange_values::{Argument, Bytes};
 
-/// A `vec4u` is aligned to four words. So the report's first word is padded to four, and so is the count of each site.
+use super::legalise::printing::Printing;
+
+/// A `vec4u` is aligned to four words. So the report's first two words are padded to four, as is the count of each site.
 const HEAD_WORDS: usize = 4;
 /// A work-item's global ID, and the index at which it failed.
 const ENTRY_WORDS: usize = 4;
 const ENTRIES_PER_SITE: usize = 16;
 const SITE_WORDS: usize = HEAD_WORDS + ENTRY_WORDS * ENTRIES_PER_SITE;
 
-/// As `long_needed` in `wide.wgsl` marks a line.
-const LONG_NEEDED: u32 = 1 << 31;
 /// A shader names a line in one word. Its number takes these bits, which suffice for the longest source.
 const LINE_NUMBER_BITS: u32 = 24;
 
@@ -39,14 +39,49 @@ fn line_in(word: u32) -> Line {
 
 /// Why a shader's results are of no use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GaveUp {
-    OutOfSteps {
-        line: Line,
-    },
-    /// A 64-bit integer did not fit into 32.
-    LongNeeded {
-        line: Line,
-    },
+pub struct GaveUp {
+    /// `None` if no one line is the cause.
+    pub line: Option<Line>,
+    pub reason: Reason,
+}
+
+/// The report holds it as its number. It starts as the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    OutOfSteps,
+    MissedBarrier,
+    /// A pointer was stored that lies so far outside its object that its address is another's.
+    StrayPointer,
+    /// The adapter's subgroups do not follow the local ID.
+    OtherSubgroups,
+    /// The kernel printed more than its buffer holds, or a string that is no constant.
+    Unprintable,
+}
+
+impl Reason {
+    fn numbered(number: u32) -> Self {
+        let others = [Self::MissedBarrier, Self::StrayPointer, Self::OtherSubgroups];
+        others.into_iter().find(|&reason| reason as u32 == number).unwrap_or(Self::OutOfSteps)
+    }
+}
+
+/// Where a kernel's `printf` leaves its records, and the address and the bytes of each constant that it may name.
+pub(super) struct PrintedRecords {
+    pub printing: Printing,
+    pub location: Location,
+    pub constants: Vec<(u32, Vec<u8>)>,
+}
+
+impl PrintedRecords {
+    fn text(&self, outputs: &[Bytes]) -> Option<String> {
+        let string_at = |address: u64| {
+            let rest = self.constants.iter().find_map(|(start, bytes)| {
+                bytes.get(address.checked_sub((*start).into())? as usize..).filter(|rest| !rest.is_empty())
+            })?;
+            Some(rest.iter().copied().take_while(|&byte| byte != 0).collect())
+        };
+        self.printing.text(&outputs[self.location.binding].slice(self.location.bytes.clone()), &string_at)
+    }
 }
 
 /// A place in the source where the shader can report a fault.
@@ -93,6 +128,7 @@ pub struct Reader {
     pub(super) sites: Vec<Site>,
     /// For each parameter.
     pub(super) locations: Vec<Option<Location>>,
+    pub(super) printed: Option<PrintedRecords>,
 }
 
 impl Reader {
@@ -102,6 +138,11 @@ impl Reader {
 
     pub fn binding_of(&self, parameter: usize) -> Option<usize> {
         Some(self.locations.get(parameter)?.as_ref()?.binding)
+    }
+
+    /// `None` if the kernel prints nothing.
+    pub fn binding_for_printing(&self) -> Option<usize> {
+        Some(self.printed.as_ref()?.location.binding)
     }
 
     /// A program shares its arguments' buffers, and takes them along when it moves to another thread. This puts
@@ -124,17 +165,20 @@ impl Reader {
                 _ => before.clone(),
             }));
         }
-        Ok(KernelRun { buffers, ..self.faults(&outputs[0])? })
+        let mut run = KernelRun { buffers, ..self.faults(&outputs[0])? };
+        if let Some(printed) = &self.printed {
+            run.printed = printed.text(outputs).ok_or(GaveUp { line: None, reason: Reason::Unprintable })?;
+        }
+        Ok(run)
     }
 
     /// From the first binding alone, so the run has no buffers.
     pub fn faults(&self, report: &Bytes) -> Result<KernelRun, GaveUp> {
         let words: Vec<u32> =
             report.to_vec().chunks_exact(size_of::<u32>()).map(bytemuck::pod_read_unaligned).collect();
-        match words[0] {
-            0 => {}
-            word @ ..LONG_NEEDED => return Err(GaveUp::OutOfSteps { line: line_in(word) }),
-            marked => return Err(GaveUp::LongNeeded { line: line_in(marked - LONG_NEEDED) }),
+        if words[0] != 0 {
+            let reason = Reason::numbered(words[1]);
+            return Err(GaveUp { line: (reason != Reason::OtherSubgroups).then(|| line_in(words[0])), reason });
         }
         let mut run = KernelRun::default();
         for (site, words) in self.sites.iter().zip(words[HEAD_WORDS..].chunks(SITE_WORDS)) {

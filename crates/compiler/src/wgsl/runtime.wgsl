@@ -50,7 +50,7 @@ fn get_local_linear_id() -> u32 { return local_id.x + LOCAL_SIZE.x * (local_id.y
 // A site is a place in the source where something can go wrong. It keeps the first few global IDs and indices.
 struct Site { count: atomic<u32>, first: array<vec4u, 16> }
 
-struct Report { endless_line: atomic<u32>, sites: array<Site> }
+struct Report { last_line: atomic<u32>, reason: atomic<u32>, sites: array<Site> }
 
 @group(0) @binding(1) var<storage, read_write> report: Report;
 
@@ -83,15 +83,20 @@ var<private> steps_taken: u32;
 var<private> next_look: u32 = 8192u;
 
 fn give_up(line: u32) {
-    atomicCompareExchangeWeak(&report.endless_line, 0u, line);
-    if atomicLoad(&report.endless_line) == 0u { atomicStore(&report.endless_line, line); }
+    atomicCompareExchangeWeak(&report.last_line, 0u, line);
+    if atomicLoad(&report.last_line) == 0u { atomicStore(&report.last_line, line); }
     next_look = 0u;
+}
+
+fn give_up_because(reason: u32, line: u32) {
+    atomicMax(&report.reason, reason);
+    give_up(line);
 }
 
 fn out_of_steps(cost: u32, line: u32) -> bool {
     steps_taken += cost;
     if steps_taken < next_look { return false; }
-    if steps_taken > STEP_BUDGET || atomicLoad(&report.endless_line) != 0u {
+    if steps_taken > STEP_BUDGET || atomicLoad(&report.last_line) != 0u {
         give_up(line);
         return true;
     }

@@ -1,6 +1,6 @@
 //! What a shader is made for, and why it may not be possible.
 
-use ndrange_launch::Range;
+use ndrange_launch::{GroupLimits, Range};
 use ndrange_source::{Headers, Line};
 use ndrange_values::Argument;
 
@@ -59,9 +59,21 @@ pub(super) fn obstacle<T>(line: Line, reason: impl Into<String>) -> Result<T> {
     Err(Obstacle::lacking(line, reason))
 }
 
+/// How the work-items of a group get to its barriers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Barriers {
+    /// WGSL must then be able to prove that all of them do.
+    AsWritten,
+    /// Those that return or take another branch come along, asleep.
+    ReachedByAll,
+}
+
 /// What the adapter offers.
 #[derive(Clone, Copy)]
-pub struct MemoryLimits {
+pub struct DeviceLimits {
+    pub group: GroupLimits,
+    /// Whether every subgroup has 32 lanes.
+    pub has_warps: bool,
     pub storage_buffers: u64,
     pub buffer_bytes: u64,
     pub local_bytes: u64,
@@ -72,7 +84,7 @@ pub struct Setting<'a> {
     pub kernel: Handle<Function>,
     pub range: &'a Range,
     pub arguments: &'a [Argument],
-    pub limits: MemoryLimits,
+    pub limits: DeviceLimits,
     pub step_budget: u32,
     /// Without its tests of indices and of the budget, a shader is only for a run that is known to need neither.
     pub is_guarded: bool,

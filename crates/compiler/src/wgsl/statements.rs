@@ -6,6 +6,7 @@ use ndrange_text::joined;
 
 use super::accessors::Access;
 use super::code::Code;
+use super::report::Reason;
 use super::steps::{Case, Fence, Kind, Step};
 use super::syntax::{LANES, lane_letter, scalar_type};
 use super::writer::{Keyword, Signature, Writer};
@@ -62,6 +63,18 @@ impl Writer<'_> {
             Kind::Fail => {
                 let site = self.fault_site(Fault::FailedAssertion);
                 self.emit(format!("{}({site}, 0);", self.library("report_fault")));
+            }
+            Kind::GiveUp => {
+                let call = self.give_up(Reason::MissedBarrier);
+                self.emit(call);
+            }
+            Kind::Subgroup { operands, result } => {
+                self.uses_subgroups = true;
+                let call = match &operands[..] {
+                    [holds] => Code::Primary(format!("subgroupBallot({}).x", self.condition(holds))),
+                    _ => Code::call("subgroupShuffle", self.value_list(operands)),
+                };
+                self.emit_call(call, Some(*result));
             }
             Kind::Break => self.emit("break;"),
             Kind::Continue => self.emit("continue;"),

@@ -68,8 +68,15 @@ pub enum Kind {
         operands: Vec<Expression>,
         result: Option<Handle<Variable>>,
     },
+    /// With one operand it is a ballot. With two, it reads the first in the lane that the second names.
+    Subgroup {
+        operands: Vec<Expression>,
+        result: Handle<Variable>,
+    },
     /// An assertion has failed.
     Fail,
+    /// A part of the group has missed a barrier.
+    GiveUp,
     Break,
     Continue,
     Return(Option<Expression>),
@@ -129,7 +136,7 @@ impl Step {
             Kind::If { condition, .. } => vec![condition],
             Kind::Write { pointer, value, .. } => vec![pointer, value],
             Kind::Copy { to, from, .. } => vec![to, from],
-            Kind::Call { arguments, .. } => Vec::from_iter(arguments),
+            Kind::Call { arguments, .. } | Kind::Subgroup { operands: arguments, .. } => Vec::from_iter(arguments),
             Kind::Atomic { pointer, operands, .. } | Kind::Image { image: pointer, operands, .. } => {
                 [pointer].into_iter().chain(operands).collect()
             }
@@ -152,7 +159,7 @@ impl Step {
             Kind::If { condition, .. } => vec![condition],
             Kind::Write { pointer, value, .. } => vec![pointer, value],
             Kind::Copy { to, from, .. } => vec![to, from],
-            Kind::Call { arguments, .. } => Vec::from_iter(arguments),
+            Kind::Call { arguments, .. } | Kind::Subgroup { operands: arguments, .. } => Vec::from_iter(arguments),
             Kind::Atomic { pointer, operands, .. } | Kind::Image { image: pointer, operands, .. } => {
                 [pointer].into_iter().chain(operands).collect()
             }
@@ -172,7 +179,7 @@ impl Step {
     /// The variable that it sets.
     pub fn written(&self) -> Option<Handle<Variable>> {
         match self.kind {
-            Kind::Assign { variable, .. } => Some(variable),
+            Kind::Assign { variable, .. } | Kind::Subgroup { result: variable, .. } => Some(variable),
             Kind::Call { result, .. } | Kind::Atomic { result, .. } | Kind::Image { result, .. } => result,
             _ => None,
         }

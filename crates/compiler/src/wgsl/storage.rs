@@ -10,7 +10,7 @@ use ndrange_values::{Argument, Bytes};
 use super::names::Names;
 use super::pointers::{Pointers, Usage};
 use super::report::Location;
-use super::setting::{MemoryLimits, Result, Setting, obstacle};
+use super::setting::{DeviceLimits, Result, Setting, obstacle};
 use super::syntax::{WORD_BYTES, scalar_type};
 use crate::ir::{Handle, Program, Variable, constant_bytes};
 use crate::types::{Scalar, Space};
@@ -178,7 +178,10 @@ impl Storage {
         };
         let is_buffer = |object| argument_of(object).and_then(Argument::buffer).is_some();
         let buffer_count = pointers.objects.keys().filter(|&&object| is_buffer(object)).count() as u64;
-        let lacks_bindings = buffer_count + RESERVED_STORAGE_BUFFERS > setting.limits.storage_buffers;
+        let has_other_outputs =
+            pointers.objects.iter().any(|(&object, usage)| usage.space == Space::Global && !is_buffer(object));
+        let lacks_bindings =
+            buffer_count + u64::from(has_other_outputs) + RESERVED_STORAGE_BUFFERS > setting.limits.storage_buffers;
         let constants = constant_bytes(program, &program.constants);
         let mut limits = setting.limits;
         if group_votes {
@@ -237,7 +240,7 @@ impl Storage {
         index
     }
 
-    fn check_limits(&self, line: Line, limits: MemoryLimits) -> Result<()> {
+    fn check_limits(&self, line: Line, limits: DeviceLimits) -> Result<()> {
         let mut local_bytes = 0;
         let mut private_bytes = 0;
         let mut largest_buffer = 0;

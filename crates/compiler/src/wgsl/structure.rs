@@ -4,13 +4,13 @@ use ndrange_source::Line;
 use rustc_hash::FxHashMap;
 
 use super::intervals::Intervals;
-use super::narrowing::in_32_bits;
+use super::legalise::library::HELPING;
 use super::setting::{Obstacle, Result, Setting, obstacle};
 use super::steps::{Case, Fence, Kind, Routine, Step, Steps};
 use super::syntax::WORD_BYTES;
 use crate::ir::{
     Action, Expression, Function, GLOBAL_FENCE, Handle, LOCAL_FENCE, Label, Node, Place, Program, Statement, Variable,
-    copy_flags,
+    WarpOperation, copy_flags,
 };
 use crate::types::Type;
 
@@ -64,17 +64,12 @@ pub fn too_long(line: Line) -> Obstacle {
     Obstacle::lacking(line, "The kernel is too long for a shader, once its calls and cases are written out")
 }
 
-fn is_loop_test(action: &Action) -> bool {
-    let Action::If { otherwise, .. } = action else { return false };
-    matches!(otherwise[..], [Statement { action: Action::Break, .. }])
-}
-
 /// `None` for the start and the end of an async copy, which need no barrier.
 fn fence_for(flags: &Expression) -> Option<Fence> {
-    match flags.constant() {
-        Some([copy_flags::STARTS | copy_flags::ENDS]) => None,
-        Some([0 | LOCAL_FENCE]) => Some(Fence::Workgroup),
-        Some([GLOBAL_FENCE]) => Some(Fence::Storage),
+    match flags.constant().map(|flags| flags[0] & !HELPING) {
+        Some(copy_flags::STARTS | copy_flags::ENDS) => None,
+        Some(0 | LOCAL_FENCE) => Some(Fence::Workgroup),
+        Some(GLOBAL_FENCE) => Some(Fence::Storage),
         _ => Some(Fence::Both),
     }
 }
@@ -87,21 +82,13 @@ impl Structurer<'_> {
         }
         let function = &self.program.functions[id];
         let mut parameters = function.parameters.clone();
-        parameters
-            .retain(|&parameter| !self.program.variables[parameter].in_memory() && !self.is_known_long(parameter));
+        parameters.retain(|&parameter| !self.program.variables[parameter].in_memory());
         let result = function.result.filter(|&result| !self.program.variables[result].in_memory());
         let body = self.block(function.body.as_deref().unwrap_or_default(), result)?;
         let index = self.routines.len();
         self.routine_indices.insert(id, index);
         self.routines.push(Routine { function: id, parameters, result, body });
         Ok(index)
-    }
-
-    /// Wherever such a `long` can be used at all, its value stands in for it, so it need not be passed.
-    fn is_known_long(&self, parameter: Handle<Variable>) -> bool {
-        !self.program.semantics().narrows_wide_numbers
-            && self.program.variables[parameter].qualified.ty.size() == 8
-            && self.intervals.has_one_value(parameter)
     }
 
     /// A variable in memory is reached through its address.
@@ -123,8 +110,7 @@ impl Structurer<'_> {
         if let Node::Read(place) = &*expression.node {
             return Expression::new(expression.ty.clone(), Node::Read(self.place(place)));
         }
-        let narrowed = in_32_bits(expression, self.intervals);
-        narrowed.as_ref().unwrap_or(expression).with_children(&mut |child| self.expression(child))
+        expression.with_children(&mut |child| self.expression(child))
     }
 
     fn expressions(&self, expressions: &[Expression]) -> Vec<Expression> {
@@ -134,7 +120,7 @@ impl Structurer<'_> {
     /// The block that can stand in for an `if`. Macros often switch code off, and with it a barrier or a printf.
     fn only_branch_taken<'s>(&self, action: &'s Action) -> Option<&'s [Statement]> {
         let Action::If { condition, then, otherwise } = action else { return None };
-        if is_loop_test(action) {
+        if action.is_loop_test() {
             return None;
         }
         let holds = match (condition.constant(), self.decided_branches) {
@@ -195,7 +181,7 @@ impl Structurer<'_> {
             Action::Call { function, arguments, result } => return self.call(*function, arguments, *result),
             Action::If { condition, then, otherwise } => {
                 let mut condition = self.expression(condition);
-                if self.is_timed && is_loop_test(action) {
+                if self.is_timed && action.is_loop_test() {
                     condition = self.intervals.with_bound_as_number(condition);
                 }
                 Kind::If { condition, then: self.block(then, result)?, otherwise: self.block(otherwise, result)? }
@@ -209,12 +195,19 @@ impl Structurer<'_> {
             Action::Switch { value, cases, body } => {
                 Kind::Switch { value: self.expression(value), cases: self.cases(line, cases, body, result)? }
             }
-            Action::Label(_) | Action::Declare(_) | Action::CheckIndex { .. } | Action::Fence { .. } => {
-                return Ok(Vec::new());
-            }
+            Action::Label(_) | Action::Declare(_) | Action::CheckIndex { .. } => return Ok(Vec::new()),
+            Action::Fence { .. } => return obstacle(line, "WGSL has no fence that orders accesses around an atomic"),
             Action::Goto(_) => return obstacle(line, "WGSL has no goto"),
-            Action::Print { .. } => return obstacle(line, "WGSL has no printf"),
-            Action::Warp { .. } => return obstacle(line, "A browser's GPU need not have warps of 32 lanes"),
+            Action::Print { .. } => unreachable!("printf has been rewritten"),
+            &Action::Warp { operation, operands: [_, ref value, ref lane, _], result } => {
+                let operands = if operation == WarpOperation::Ballot {
+                    vec![self.expression(value)]
+                } else {
+                    vec![self.expression(value), self.expression(lane)]
+                };
+                Kind::Subgroup { operands, result }
+            }
+            Action::GiveUp => Kind::GiveUp,
             &Action::Image { operation, ref image, ref operands, result } => {
                 Kind::Image { operation, image: self.expression(image), operands: self.expressions(operands), result }
             }
@@ -249,6 +242,8 @@ impl Structurer<'_> {
         let mut arguments = Vec::new();
         for (argument, &parameter) in values.iter().zip(&callee.parameters) {
             match self.store(&Place::Variable(parameter), &None, argument) {
+                // It has been written there already.
+                _ if argument.ty == Type::Void => {}
                 Kind::Assign { value, .. } => arguments.push(value),
                 write => kinds.push(write),
             }

@@ -1,6 +1,6 @@
 //! Runs the passes in order, and puts the parts of a shader together.
 
-use ndrange_gpu_work::{Binding, GpuProgram, Piece};
+use ndrange_gpu_work::{Binding, Emulated, GpuProgram, Piece};
 use ndrange_launch::{Enqueue, Part, per_axis, volume};
 use ndrange_source::Line;
 use ndrange_text::joined;
@@ -8,17 +8,19 @@ use ndrange_values::Bytes;
 
 use super::budget::Budget;
 use super::intervals::Intervals;
+use super::legalise::passes::{Legalised, legalise};
 use super::library::Library;
 use super::names::Names;
 use super::pointers::Pointers;
-use super::report::Reader;
-use super::setting::{Result, Setting};
+use super::report::{PrintedRecords, Reader};
+use super::setting::{Barriers, Cause, Result, Setting};
+use super::steps::{Step, flattened};
 use super::storage::Storage;
 use super::structure::{self, DecidedBranches};
 use super::tidy::tidy;
 use super::uniformity;
 use super::writer::{Analysis, Lines, Writer};
-use crate::ir::Program;
+use crate::ir::{Program, constant_bytes};
 use crate::types::Space;
 
 /// A work-item that takes more steps than this may be slow, even if it has no loop.
@@ -31,24 +33,32 @@ pub struct Translation {
     pub reader: Reader,
     /// Its statements and accesses, with every call written out as a driver will.
     pub size: u64,
+    pub emulated: Vec<Emulated>,
 }
 
 pub fn translate(program: &Program, setting: &Setting) -> Result<Translation> {
-    let intervals = Intervals::new(program, setting);
     // The WGSL follows the source, unless a test around a barrier keeps it off the GPU.
-    match attempt(program, setting, &intervals, DecidedBranches::Keep) {
-        Ok(translation) => Ok(translation),
-        Err(first_obstacle) => attempt(program, setting, &intervals, DecidedBranches::Drop).or(Err(first_obstacle)),
+    let as_written = legalise(program, setting, Barriers::AsWritten)?;
+    let first_obstacle = match attempt(&as_written, setting, DecidedBranches::Keep) {
+        Ok(translation) => return Ok(translation),
+        Err(obstacle) => obstacle,
+    };
+    let last_obstacle = match attempt(&as_written, setting, DecidedBranches::Drop) {
+        Ok(translation) => return Ok(translation),
+        Err(obstacle) => obstacle,
+    };
+    // A browser refuses a shader of the visitor's own that needs this.
+    if !matches!(last_obstacle.cause, Cause::NotUniform { .. }) || program.semantics().runs_untranslated {
+        return Err(first_obstacle);
     }
+    attempt(&legalise(program, setting, Barriers::ReachedByAll)?, setting, DecidedBranches::Drop)
 }
 
-fn attempt(
-    program: &Program,
-    setting: &Setting,
-    intervals: &Intervals,
-    decided_branches: DecidedBranches,
-) -> Result<Translation> {
-    let mut routines = structure::routines(program, setting, intervals, decided_branches)?;
+fn attempt(legalised: &Legalised, setting: &Setting, decided_branches: DecidedBranches) -> Result<Translation> {
+    let program = &*legalised.program;
+    let setting = &Setting { range: &legalised.range, ..*setting };
+    let intervals = Intervals::new(program, setting);
+    let mut routines = structure::routines(program, setting, &intervals, decided_branches)?;
     for routine in &mut routines {
         tidy(program, &mut routine.body);
     }
@@ -69,7 +79,11 @@ fn attempt(
     let mut names = Names::default();
     let routine_names =
         Vec::from_iter(routines.iter().map(|routine| names.fresh(&program.functions[routine.function].name)));
-    let group_votes = budget.loops.values().any(|cost| cost.has_barrier) || !uniformity.broadcast_lines.is_empty();
+    let steps = routines.iter().flat_map(|routine| flattened(&routine.body));
+    let has_group_values = steps.flat_map(Step::expressions).any(uniformity::is_group_value);
+    let group_votes = budget.loops.values().any(|cost| cost.has_barrier)
+        || !uniformity.broadcast_lines.is_empty()
+        || has_group_values;
     let storage = Storage::new(program, &pointers, setting, group_votes, &mut names)?;
     let analysis = Analysis {
         program,
@@ -82,11 +96,12 @@ fn attempt(
         is_guarded: setting.is_guarded,
         library: Library::default(),
     };
-    write_shader(analysis, setting, names, routine_names)
+    write_shader(analysis, legalised, setting, names, routine_names)
 }
 
 fn write_shader(
     analysis: Analysis,
+    legalised: &Legalised,
     setting: &Setting,
     names: Names,
     routine_names: Vec<String>,
@@ -96,12 +111,17 @@ fn write_shader(
         writer.routine(index, name);
     }
     writer.entry_point(setting);
-    let Writer { mut lines, helpers, sites, obstacle, .. } = writer;
+    let Writer { mut lines, helpers, sites, obstacle, uses_subgroups, .. } = writer;
     if let Some(obstacle) = obstacle {
         return Err(obstacle);
     }
 
     let Analysis { program, storage, budget, library, .. } = analysis;
+    if uses_subgroups {
+        // CUDA lets a warp shuffle under a branch, and WGSL would refuse that.
+        let directives = ["enable subgroups;", "diagnostic(off, subgroup_uniformity);", ""];
+        lines.splice(..0, directives.map(|directive| (Line::PRELUDE, directive.into())));
+    }
     lines.extend(storage.declarations());
     for helper in helpers.values() {
         append_paragraph(&mut lines, helper);
@@ -112,7 +132,8 @@ fn write_shader(
     let code = joined(lines.iter().map(|(_, code)| code), "\n");
 
     let parameters = &program.functions[setting.kernel].parameters;
-    let reader = Reader { sites, locations: parameters.iter().map(|&parameter| storage.location(parameter)).collect() };
+    let locations = parameters.iter().map(|&parameter| storage.location(parameter)).collect();
+    let reader = Reader { sites, locations, printed: printed_records(legalised, &storage) };
     let mut bindings = vec![Binding { bytes: Bytes::zeros(reader.report_bytes()), writable: true }];
     bindings.extend(storage.into_bindings());
     let mut pieces = Vec::new();
@@ -126,8 +147,20 @@ fn write_shader(
         program: GpuProgram { pieces, bindings, may_be_slow },
         source_lines: lines.into_iter().map(|(line, _)| line).collect(),
         reader,
+        emulated: legalised.emulated.clone(),
         size: budget.kernel().statements + budget.kernel().accesses,
     })
+}
+
+/// `None` if no `printf` is left in the shader.
+fn printed_records(legalised: &Legalised, storage: &Storage) -> Option<PrintedRecords> {
+    let printing = legalised.printing.clone()?;
+    let location = storage.location(printing.buffer)?;
+    let mut constants = Vec::new();
+    for (object, bytes) in constant_bytes(&legalised.program, &legalised.program.constants) {
+        constants.extend(storage.placements.get(&object).map(|placement| placement.address).zip(bytes));
+    }
+    Some(PrintedRecords { printing, location, constants })
 }
 
 fn append_paragraph(lines: &mut Lines, text: &str) {

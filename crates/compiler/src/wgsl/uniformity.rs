@@ -239,7 +239,8 @@ impl<'a> Graph<'a> {
                 self.barriers.push((step.line, control));
                 control
             }
-            Kind::Write { .. } | Kind::Copy { .. } | Kind::Clear(_) | Kind::Fail => control,
+            Kind::Write { .. } | Kind::Copy { .. } | Kind::Clear(_) | Kind::Fail | Kind::GiveUp => control,
+            Kind::Subgroup { .. } => WORK_ITEM_ID,
             Kind::If { condition: selector, .. } | Kind::Switch { value: selector, .. } => {
                 return self.branches(step, selector, control, values);
             }
@@ -349,6 +350,6 @@ impl<'a> Graph<'a> {
 }
 
 /// Whether it is the result of `workgroupUniformLoad`.
-fn is_group_value(value: &Expression) -> bool {
+pub fn is_group_value(value: &Expression) -> bool {
     matches!(*value.node, Node::Builtin(builtin, _) if builtin.name == GROUP_VALUE.name)
 }

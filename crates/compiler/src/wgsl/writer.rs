@@ -12,7 +12,7 @@ use super::code::Code;
 use super::library::Library;
 use super::names::Names;
 use super::pointers::Pointers;
-use super::report::Site;
+use super::report::{Reason, Site, line_word};
 use super::setting::Obstacle;
 use super::steps::{Bounds, Routine};
 use super::storage::Storage;
@@ -96,6 +96,7 @@ pub struct Writer<'a> {
     /// Generated functions, by name.
     pub helpers: BTreeMap<String, String>,
     pub sites: Vec<Site>,
+    pub uses_subgroups: bool,
     /// The first thing met that WGSL cannot express. What is written after it is of no use.
     pub obstacle: Option<Obstacle>,
 }
@@ -112,6 +113,7 @@ impl<'a> Writer<'a> {
             depth: 0,
             helpers: BTreeMap::new(),
             sites: Vec::new(),
+            uses_subgroups: false,
             obstacle: None,
         }
     }
@@ -149,15 +151,6 @@ impl<'a> Writer<'a> {
     pub fn number(&mut self, ty: &Type) -> (Scalar, u8) {
         let Some(number) = ty.number() else { return (Scalar::Int, 1) };
         let refusal = match number {
-            (Scalar::Double, 1) if self.narrows_wide_numbers() => return (Scalar::Float, 1),
-            (Scalar::Long | Scalar::ULong, 1) if self.narrows_wide_numbers() => return (Scalar::Int, 1),
-            (Scalar::Double, _) if self.analysis.program.double_literals => {
-                "WGSL has no double, and in this source even 0.5 is one. A float is written 0.5f"
-            }
-            (Scalar::Double, _) => "WGSL has no double",
-            (Scalar::Long | Scalar::ULong, _) => {
-                "WGSL has no 64-bit integers, such as a long or a literal like 1L or 2147483648"
-            }
             (Scalar::Half, _) => "The page's WGSL has no half",
             (_, 5..) => "WGSL's vectors have at most 4 lanes",
             _ => return number,
@@ -206,6 +199,11 @@ impl<'a> Writer<'a> {
         let name = self.library(&format!("cl_to_{}", scalar.name())).into();
         let function = ScalarFunction { name, input: scalar, input_count: 1, result: scalar, takes_site: false };
         Code::call(self.lane_by_lane(function, lanes), code)
+    }
+
+    /// The statement with which the shader gives its run up at the present line.
+    pub fn give_up(&self, reason: Reason) -> String {
+        format!("{}({}u, {}u);", self.library("give_up_because"), reason as u32, line_word(self.line))
     }
 
     /// The number of a site on the present line, as a literal.

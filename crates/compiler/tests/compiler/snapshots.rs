@@ -2,7 +2,7 @@
 
 use ndrange_compiler::ir::Program;
 use ndrange_compiler::types::Space;
-use ndrange_compiler::wgsl::{MemoryLimits, Obstacle, STEP_BUDGET, Setting, Translation, translate};
+use ndrange_compiler::wgsl::{DeviceLimits, Obstacle, STEP_BUDGET, Setting, Translation, translate};
 use ndrange_compiler::{Diagnostic, Dialect, compile, wrapped};
 use ndrange_launch::{Driver, Fit, GroupLimits, Launch, Plan, Range};
 use ndrange_source::Headers;
@@ -36,7 +36,13 @@ fn translated(program: &Program) -> Result<Translation, Obstacle> {
         driver: Driver::Nvidia,
     };
     let range = Range::new(&Plan::new(&launch, &GroupLimits::WEBGPU_DEFAULT).unwrap()).unwrap();
-    let limits = MemoryLimits { storage_buffers: 8, buffer_bytes: 1 << 20, local_bytes: 1 << 14 };
+    let limits = DeviceLimits {
+        group: GroupLimits::WEBGPU_DEFAULT,
+        has_warps: false,
+        storage_buffers: 8,
+        buffer_bytes: 1 << 20,
+        local_bytes: 1 << 14,
+    };
     translate(
         program,
         &Setting {

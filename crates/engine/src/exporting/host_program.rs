@@ -59,11 +59,7 @@ fn put_in_recorder(request: &mut Request, recorder: IdRecorder) {
 fn write_opencl(schedule: &Schedule, numbers_per_line: Option<u32>) -> Result<String, String> {
     let stage = &schedule.stages[0];
     let program = describe(schedule, whole_source(&stage.build), buffers_with_rules(schedule)?);
-    let settings = OpenClSettings {
-        options: &as_plain(&stage.build.source.options),
-        has_double_literals: stage.program().double_literals,
-        numbers_per_line,
-    };
+    let settings = OpenClSettings { options: &as_plain(&stage.build.source.options), numbers_per_line };
     Ok(opencl_program(&program, &settings))
 }
 

@@ -3,6 +3,7 @@
 //! `decisions.rs` is the one path that every run takes. `single_launch.rs` and `sequence_run.rs` only carry it out.
 
 mod decisions;
+mod needless_doubles;
 mod notes;
 mod playback;
 mod requests;

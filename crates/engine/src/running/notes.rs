@@ -1,7 +1,7 @@
 //! What is worth saying about a run besides its findings: warnings, idle work, and guesses that may be to blame.
 
 use ndrange_compiler::ir::{Expression, Node, Statement};
-use ndrange_compiler::types::{Scalar, Type};
+use ndrange_compiler::types::Scalar;
 use ndrange_experiment::{Experiment, HeldFile, Key, Spec, Suggestion};
 use ndrange_findings::{Doubt, Fault, Warning};
 use ndrange_protocol::{Inaccuracy, Note, NoteKind, Report, Request};
@@ -9,6 +9,7 @@ use ndrange_simulator::Activity;
 use ndrange_source::Severity;
 use ndrange_text::{grouped, point, quoted};
 
+use super::needless_doubles::needless_double;
 use crate::guessing::{Guessed, guessed_launch, with_length};
 use crate::preparation::PreparedLaunch;
 
@@ -28,9 +29,9 @@ pub fn notes(request: &Request, prepared: &PreparedLaunch, report: &Report, acti
         notes.push(Note::at_line(warning.span.line, NoteKind::Warning(warning.clone())));
     }
     notes.extend(report.run.warnings.iter().map(|warning| of_warning(warning, prepared.job.range.dim())));
+    notes.extend(needless_double(prepared, request, report));
     if !prepared.program.semantics().runs_untranslated && report.not_on_gpu.is_none() {
         notes.extend(loose_maths(prepared));
-        notes.extend(doubles_as_floats(prepared));
     }
     notes
 }
@@ -152,20 +153,6 @@ fn expressions_in(statement: &Statement) -> impl Iterator<Item = &Expression> {
     statement.action.expressions().into_iter().flat_map(Expression::nodes)
 }
 
-/// Only CUDA's doubles reach the GPU, and only those that stem from a literal.
-fn doubles_as_floats(prepared: &PreparedLaunch) -> Option<Note> {
-    if !prepared.program.semantics().narrows_wide_numbers {
-        return None;
-    }
-    let computes_a_double = |part: &Expression| {
-        part.ty == Type::Number(Scalar::Double, 1) && matches!(*part.node, Node::Binary(..) | Node::Builtin(..))
-    };
-    let statements = prepared.program.statements_reached_from(prepared.kernel);
-    let with_doubles = statements.iter().filter(|statement| expressions_in(statement).any(computes_a_double));
-    let first_line = with_doubles.map(|statement| statement.line).min()?;
-    Some(Note::at_line(first_line, NoteKind::DoublesAsFloats))
-}
-
 /// Where WGSL promises less than OpenCL does.
 fn inaccuracy_of(builtin: &str) -> Option<Inaccuracy> {
     match builtin {
@@ -183,7 +170,9 @@ fn loose_maths(prepared: &PreparedLaunch) -> Vec<Note> {
     for statement in prepared.program.statements_reached_from(prepared.kernel) {
         for expression in expressions_in(statement) {
             let Node::Builtin(builtin, _) = &*expression.node else { continue };
-            let Some(flaw) = inaccuracy_of(builtin.name) else { continue };
+            // A double's functions are the page's own.
+            let is_float = expression.ty.scalar() == Some(Scalar::Float);
+            let Some(flaw) = inaccuracy_of(builtin.name).filter(|_| is_float) else { continue };
             let note = Note::at_line(statement.line, NoteKind::LooseMaths { function: builtin.name.into(), flaw });
             if notes.len() < MOST_NOTES_ON_MATHS && !notes.contains(&note) {
                 notes.push(note);

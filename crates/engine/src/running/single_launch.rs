@@ -55,7 +55,9 @@ impl<E: Environment> Launches for SingleLaunch<'_, E> {
 
     async fn run_on_gpu(&mut self) -> Result<(), Refusal> {
         let translation = self.translate();
-        if let Some(reason) = &self.prepared.job.not_on_gpu {
+        if let Some(reason) = &self.prepared.job.not_on_gpu
+            && !(reason.is_only_for_its_groups() && translation.is_ok())
+        {
             return Err(Refusal::declined(reason.problem()));
         }
         let Translation { program, reader, size, .. } =

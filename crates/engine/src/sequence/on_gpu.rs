@@ -44,7 +44,8 @@ impl Schedule {
         contents: &[Argument],
         budgets: Budgets,
     ) -> Result<(GpuSequence, Vec<TranslatedStage>), Refusal> {
-        if let Some(reason) = self.stages.iter().find_map(|stage| stage.job.not_on_gpu.as_ref()) {
+        let mut reasons = self.stages.iter().filter_map(|stage| stage.job.not_on_gpu.as_ref());
+        if let Some(reason) = reasons.find(|reason| !reason.is_only_for_its_groups()) {
             return Err(Refusal::declined(reason.problem()));
         }
         let mut work = GpuSequence::default();
@@ -90,6 +91,9 @@ impl Schedule {
         };
         let Translation { program, reader, .. } = wgsl::translate(stage.program(), &setting)
             .map_err(|obstacle| Refusal::obstructed(&obstacle, &stage.request.source.headers))?;
+        if reader.binding_for_printing().is_some() {
+            return Err(Refusal::beyond_wgsl("On the GPU, only a launch that is no part of a sequence can print."));
+        }
         work.may_be_slow |= program.may_be_slow;
         let mut bindings = Vec::new();
         for (index, binding) in program.bindings.into_iter().enumerate() {

@@ -20,7 +20,7 @@ pub fn timed_kernel(
     setting: &Setting,
     profile: Option<&Profile>,
 ) -> Result<(TimedKernel, Entry), Untimed> {
-    let Translation { program, reader, .. } = wgsl::translate(prepared.program, setting)
+    let Translation { program, reader, emulated, .. } = wgsl::translate(prepared.program, setting)
         .map_err(|obstacle| because_of(Refusal::obstructed(&obstacle, prepared.headers)))?;
     let mut restored = Vec::new();
     let mut moved_bytes = 0;
@@ -38,6 +38,7 @@ pub fn timed_kernel(
             restored.extend(reader.binding_of(index));
         }
     }
+    restored.extend(reader.binding_for_printing());
     restored.dedup();
     let entry = Entry {
         role,
@@ -45,6 +46,7 @@ pub fn timed_kernel(
         bytes: moved_bytes,
         is_guarded: setting.is_guarded,
         is_restored: !restored.is_empty(),
+        emulated,
     };
     Ok((TimedKernel { bindings: program.bindings, restored, variants: vec![program.pieces] }, entry))
 }

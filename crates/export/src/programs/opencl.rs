@@ -17,8 +17,6 @@ const NAMES_OF_LATER_VERSIONS: [&str; 4] = ["_linear_id", "get_enqueued_", "work
 pub struct OpenClSettings<'a> {
     /// The visitor's build options.
     pub options: &'a str,
-    /// Whether a literal such as `0.5` is a double in this source.
-    pub has_double_literals: bool,
     /// How many numbers each printed line has, if not those of one element.
     pub numbers_per_line: Option<u32>,
 }
@@ -43,9 +41,6 @@ pub fn opencl_program(program: &HostProgram, settings: &OpenClSettings) -> Strin
 /// The visitor's options, and those that make a driver read the source as this page does.
 fn build_options(program: &HostProgram, settings: &OpenClSettings) -> String {
     let mut options = settings.options.to_owned();
-    if !settings.has_double_literals {
-        options += " -cl-single-precision-constant";
-    }
     let has_short_groups = program.forms.iter().any(|form| form.plan.launch().allows_short_groups());
     let has_later_names = NAMES_OF_LATER_VERSIONS.iter().any(|name| program.source.contains(name));
     if !options.contains("-cl-std") && (has_short_groups || has_later_names) {

@@ -9,6 +9,7 @@ use crate::registers::Width;
 
 pub fn lower(program: &Program, kernel: Handle<Function>, purpose: Purpose) -> Code {
     let mut lowering = Lowering::new(program, kernel, purpose);
+    lowering.find_meetings();
     lowering.block(&program.constants);
     lowering.emit(Op::End);
     lowering.entry(kernel);

@@ -3,25 +3,13 @@
 //! In CUDA a thread that has returned is excused from a barrier, and one that goes past it is not. Both end without
 //! coming to it, so only these marks tell them apart.
 
-use ndrange_compiler::ir::{Action, Function, Handle, Program, Statement, statements_within};
+use ndrange_compiler::ir::{Action, Function, Handle, Statement, statements_within};
 use rustc_hash::FxHashMap;
 
 use super::state::Lowering;
 use crate::bytecode::{Meeting, Op};
 
-/// For each function, whether it holds each kind of `Meeting`.
-pub type MeetingsByFunction = FxHashMap<Handle<Function>, [bool; 2]>;
-
-pub fn meetings_by_function(program: &Program, kernel: Handle<Function>) -> MeetingsByFunction {
-    let mut functions = MeetingsByFunction::default();
-    for function in program.callees_first(kernel) {
-        let body = program.functions[function].body.as_deref().unwrap_or_default();
-        functions.insert(function, meetings_in(body, &functions));
-    }
-    functions
-}
-
-fn meetings_in(statements: &[Statement], functions: &MeetingsByFunction) -> [bool; 2] {
+fn meetings_in(statements: &[Statement], functions: &FxHashMap<Handle<Function>, [bool; 2]>) -> [bool; 2] {
     let mut held = [false; 2];
     for statement in statements_within(statements) {
         match &statement.action {
@@ -35,6 +23,13 @@ fn meetings_in(statements: &[Statement], functions: &MeetingsByFunction) -> [boo
 }
 
 impl Lowering<'_> {
+    pub fn find_meetings(&mut self) {
+        for function in self.program.callees_first(self.kernel) {
+            let body = self.program.functions[function].body.as_deref().unwrap_or_default();
+            self.meetings.insert(function, meetings_in(body, &self.meetings));
+        }
+    }
+
     /// The statement has just been lowered.
     pub fn go_past_meetings_in(&mut self, statement: &Statement) {
         let can_be_skipped = matches!(

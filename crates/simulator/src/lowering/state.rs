@@ -1,11 +1,10 @@
 //! What is known while a kernel is lowered, and how instructions, registers and labels are added.
 
-use ndrange_compiler::ir::{Function, Handle, Node, Place, Program, Variable, with_descendants};
+use ndrange_compiler::ir::{Function, Handle, Program, Variable};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_source::Line;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::meetings::{MeetingsByFunction, meetings_by_function};
 use crate::blocks::{BasicBlock, InstructionKind, Probe};
 use crate::bytecode::{Code, Formula, Label, Op, Storage};
 use crate::registers::{Operands, Register, RegisterStart, Width};
@@ -30,7 +29,8 @@ pub struct Lowering<'a> {
     pub program: &'a Program,
     pub kernel: Handle<Function>,
     pub purpose: Purpose,
-    pub meetings: MeetingsByFunction,
+    /// For each function, whether it holds each kind of `Meeting`.
+    pub meetings: FxHashMap<Handle<Function>, [bool; 2]>,
     pub code: Code,
     /// By variable. A variable gets its storage when it is first met.
     pub storages: Vec<Option<Storage>>,
@@ -57,24 +57,13 @@ pub fn scalar_of(ty: &Type) -> Scalar {
     ty.number().map_or(Scalar::UInt, |(scalar, _)| scalar)
 }
 
-fn read_variables(program: &Program, kernel: Handle<Function>) -> FxHashSet<Handle<Variable>> {
-    let statements = program.statements_reached_from(kernel);
-    let mut variables = FxHashSet::default();
-    for part in with_descendants(statements.iter().flat_map(|statement| statement.action.expressions()).collect()) {
-        if let Node::Read(Place::Variable(variable)) = *part.node {
-            variables.insert(variable);
-        }
-    }
-    variables
-}
-
 impl<'a> Lowering<'a> {
     pub fn new(program: &'a Program, kernel: Handle<Function>, purpose: Purpose) -> Self {
         Self {
             program,
             kernel,
             purpose,
-            meetings: meetings_by_function(program, kernel),
+            meetings: FxHashMap::default(),
             code: Code {
                 // The IR's labels keep their numbers.
                 labels: vec![0; program.labels.len()],
@@ -87,7 +76,7 @@ impl<'a> Lowering<'a> {
             origins: FxHashMap::default(),
             function_results: program.functions.values().filter_map(|function| function.result).collect(),
             constants: FxHashMap::default(),
-            read_variables: read_variables(program, kernel),
+            read_variables: program.variables_read_from(kernel),
             callees: FxHashMap::default(),
             pending_functions: Vec::new(),
             link: 0,

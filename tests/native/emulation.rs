@@ -1,0 +1,141 @@
+//! What WGSL lacks runs on the GPU all the same, and gives what the simulator gives.
+
+use ndrange_experiment::Key;
+use ndrange_protocol::Report;
+
+use crate::common::cuda::{in_harness, part};
+use crate::common::{ints, kernel, refusal, simulate};
+use crate::kernels::run_on;
+use crate::support::gpu;
+
+/// Gives the GPU's report, once it is seen to agree with a simulation that found nothing.
+fn alike_on_both(link: &str, source: &str) -> Report {
+    let simulated = simulate(link, source);
+    assert_eq!((refusal(&simulated), &simulated.run.findings[..]), (None, &[][..]), "{source}");
+    let on_gpu = run_on(&gpu(), &format!("{link}&check=never"), source);
+    assert_eq!((refusal(&on_gpu), &on_gpu.not_on_gpu), (None, &None), "{source}");
+    assert_eq!(on_gpu.run.printed, simulated.run.printed, "{source}");
+    assert!(on_gpu.run.buffers == simulated.run.buffers && on_gpu.run.findings.is_empty(), "{source}");
+    on_gpu
+}
+
+fn cuda(body: &str) -> Report {
+    alike_on_both(part("launch"), &in_harness(body))
+}
+
+#[test]
+fn a_literal_with_no_suffix_is_a_double_on_both_engines() {
+    let report = cuda(
+        "int v = 9 + n / 999, many = 16777217 + n / 999; out[i] = t == 0 ? (int)(v * 10 * 0.7) : t == 1 ? ceil(many / 256.0) \
+         : fmod((2000000000 + t) * 16807.0, 2147483647.0);",
+    );
+    let seeds = (2..6).map(|seed| ((2_000_000_000_u64 + seed) * 16807 % 2_147_483_647) as i32);
+    assert_eq!(ints(&report, 2)[..6], Vec::from_iter([62, 65537].into_iter().chain(seeds)));
+
+    let grey = kernel("out[i] = (int)(0.299 * i + 0.587 * i + 0.114 * i);");
+    let in_doubles = (0..256).map(f64::from).map(|v| (0.299 * v + 0.587 * v + 0.114 * v) as i32);
+    assert_eq!(ints(&alike_on_both("global=256", &grey), 0), Vec::from_iter(in_doubles));
+    let in_floats = simulate("global=256&options=-cl-single-precision-constant", &grey);
+    assert_ne!(in_floats.run.buffers, simulate("global=256", &grey).run.buffers);
+}
+
+#[test]
+fn a_needless_double_is_offered_a_suffix() {
+    let offer = |source: &str| {
+        let notes = simulate(part("launch"), source).notes;
+        let note = notes.into_iter().find(|note| note.code() == "NEEDLESS_DOUBLE")?;
+        Some((note.line?.number, note.fix.map(|fix| fix.changes)))
+    };
+    let with_suffix = |suffix| in_harness(&format!("#define STEP 1e-2{suffix}\n--\nout[i] = 1.5;\nr[i] = f[i] * 0.1{suffix} + STEP + 2.f + 0x1e;"));
+    assert_eq!(offer(&with_suffix("")), Some((5, Some(vec![(Key::Source, with_suffix("f"))]))));
+    for body in ["r[i] = 0.1;", "r[i] = f[i] * 0.1f;", "double x = f[i]; r[i] = x * 0.1;", "r[i] = (double)f[i] * 0.1;"] {
+        assert_eq!(offer(&in_harness(body)), None, "{body}");
+    }
+}
+
+#[test]
+fn a_64_bit_index_that_is_proved_small_is_a_plain_word() {
+    let small = cuda("size_t j = (size_t)blockIdx.x * blockDim.x + threadIdx.x; if (j < (size_t)n) out[j] = j % 7;");
+    assert!(!small.wgsl.unwrap().text.contains("long"));
+    cuda("for (size_t j = i; j < 4 * (size_t)n; j += 128) out[i] += a[j % 128] * (j << 33 >> 31);");
+    for body in ["out[(1UL << 32) + i] = 7;", "int *p = out + 1; if (i == 0) p[threadIdx.x - 1] = 7;"] {
+        let report = run_on(&gpu(), &format!("{}&check=never&engine=gpu", part("launch")), &in_harness(body));
+        assert_eq!((report.run.findings[0].fault.kind(), ints(&report, 2)[0]), ("out-of-bounds", 0), "{body}");
+    }
+}
+
+#[test]
+fn wide_numbers_go_through_calls_structs_vectors_switches_and_atomics() {
+    cuda("struct P { char c; double d; long l; };\n__device__ P twice(P p, double &old) { old = p.d; p.d *= 2.5; p.l <<= 33; return p; }\n--\n\
+          double old; P p = twice(P{1, f[i] / 3.0, a[i]}, old); out[i] = p.l >> 30; r[i] = p.d - old;");
+    cuda("long key = (long)(t % 3) << 32; switch (key) { case 0: out[i] = 1; break; case 1L << 32: out[i] = 2; break; default: out[i] = 3; }");
+    cuda("atomicAdd((unsigned long long *)out, 0xfffffff0ull + i);");
+    let vectors = "double2 turned(double2 v, long2 by) { return v.yx * convert_double2(by); }
+        kernel void k(global double4 *out, double2 given) { int i = get_global_id(0);
+        double4 v = (double4)(given / 3, turned(given + i, (long2)(i, -7))); v.xz = v.zx; out[i] = v > 1.0 ? sqrt(v) : -v; }";
+    alike_on_both(r#"global=8&args=[null,{"value":[0.1,7]}]"#, vectors);
+}
+
+#[test]
+fn what_is_undefined_has_the_same_value_on_both_engines() {
+    let source = in_harness(
+        "int lane = t % 32; float big = 3e9f * (a[i] - 50); out[i] = (int)big ^ (unsigned char)(f[i] * 900) ^ (1u << lane + 1) ^ (-9 >> lane + 9) ^ (5L << lane + 40);",
+    );
+    let on_gpu = run_on(&gpu(), &format!("{}&engine=gpu", part("launch")), &source);
+    assert_eq!((on_gpu.disagreement, on_gpu.run.findings[0].fault.kind()), (None, "conversion-overflow"));
+    let divided = run_on(&gpu(), &format!("{}&engine=gpu&check=never", part("launch")), &in_harness("out[i] = (1L << 40) / (t * (1L << 33));"));
+    assert_eq!((divided.run.findings[0].fault.kind(), divided.run.findings[0].count), ("division-by-zero", 2));
+}
+
+#[test]
+fn printf_prints_in_the_simulators_order() {
+    let printed = cuda(
+        r#"for (int k = 0; k < t % 3; k++) printf("%d:%*d|%-*.*f|%s|%lld|%g|%c\n", i, 4, 7, 8, 2, f[i], k ? "one" : "two", -1LL << 40, 0.1 * i, 'x');
+        __syncthreads(); if (t < 2 || t == 40) printf("after %d\n", i); __syncwarp(); if (t == 0) printf("last\n");"#,
+    )
+    .run
+    .printed;
+    assert!(printed.starts_with("1:   7|0.") && printed.ends_with("after 64\nafter 65\nlast\nafter 104\n"), "{printed}");
+    let vector = kernel(r#"printf("%v2hld %d\n", (int2)(i, -1), (int)get_global_id(1));"#);
+    alike_on_both("global=10x7&local=4x3&offset=5x6&fit=split", &vector);
+}
+
+#[test]
+fn threads_that_return_or_branch_still_come_to_barriers() {
+    for body in [
+        "__shared__ int s[64]; if (t % 13 == 5) return; s[t] = a[i]; __syncthreads(); out[i] = t % 13 == 4 ? 0 : s[(t + 1) % 64];",
+        "__shared__ int s[64]; s[t] = a[i]; for (int d = 32; d > 0; d /= 2) { __syncthreads(); if (t >= d) return; s[t] += s[t + d]; } out[i] = s[0];",
+        "for (int k = 0; k < 9; k++) { for (int j = 0; j < k; j++) { switch (j + t) { case 9: return; case 11: continue; } out[i]++; } __syncthreads(); }",
+        "__shared__ int flag; if (t == 0) flag = blockIdx.x; __syncthreads(); int mine = flag; if (mine) { out[i] = 1; __syncthreads(); } else { __syncthreads(); out[i] = 2; }",
+        "int k = t / 64; do { if (k == 1) continue; if (k == 4) break; __syncthreads(); out[i] += k; } while (++k < 9); out[i] *= 2;",
+        "__device__ int step(int *p, int x) { if (x > 999) return -1; *p += x; __syncthreads(); return *p; }\n--\nif (t > 9) return; r[i] = step(out + i, a[i]) + step(out + i, 1);",
+    ] {
+        cuda(body);
+    }
+}
+
+#[test]
+fn shuffles_and_votes_work_under_branches_and_in_a_short_warp() {
+    const SUM: &str = "__device__ double sum(double v) { for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(~0u, v, d); return v; }\n--\n";
+    cuda(&format!(
+        "{SUM} __shared__ double s[2]; double v = sum(f[i]); if (t % 32 == 0) s[t / 32] = v; __syncthreads(); \
+         if (t < 32) {{ v = sum(t < 2 ? s[t] : 0); if (t == 0) r[blockIdx.x] = v; }}"
+    ));
+    cuda("unsigned mask = __ballot_sync(~0u, a[i] % 3); if (a[i] % 3) out[i] = __match_any_sync(mask, (long)a[i] % 5 << 32) ^ __activemask();");
+    cuda("for (int k = 0; k <= t / 32; k++) out[i] += __shfl_xor_sync(~0u, a[i], 9, 8) + __shfl_up_sync(~0u, i, 3, 16) + __shfl_sync(~0u, i, 37, 4);");
+    let source = "__global__ void k(int *out) { int t = threadIdx.x + 5 * threadIdx.y; out[t] = __ballot_sync(~0u, t % 3) + __shfl_sync(~0u, t, 2); }";
+    alike_on_both(r#"groups=1x1&local=5x8&args=[{"length":40}]"#, source);
+}
+
+#[test]
+fn a_block_beyond_the_adapter_is_split_if_its_threads_share_nothing() {
+    let ids = "int t = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z), b = blockIdx.x + gridDim.x * blockIdx.y;";
+    let source = |rest| format!("__global__ void k(int *out) {{ {ids} out[b * 1024 + t] = t + 9999 * b + threadIdx.y * gridDim.y; {rest} }}");
+    for local in ["1024x1x1", "1021x1x1", "32x32x1", "10x10x10"] {
+        alike_on_both(&format!(r#"groups=3x2x1&local={local}&args=[{{"length":6144}}]"#), &source(r#"if (t % 300 == 0) printf("%d ", t);"#));
+    }
+    for shares in ["__syncthreads();", "__shared__ int s; if (t == 0) s = 1;"] {
+        let report = run_on(&gpu(), "groups=1&local=512", &source(shares));
+        assert!(report.has_run() && report.not_on_gpu.is_some(), "{shares}");
+    }
+}
