@@ -119,11 +119,16 @@ fn high_product(scalar: Scalar, x: &[i128]) -> i128 {
     x[0].wrapping_mul(x[1]) >> width(scalar)
 }
 
-// The simulator calls these four by their names, for many lanes at once.
+// The simulator calls these five by their names, for many lanes at once.
 
 #[inline(always)]
 pub fn fabs(x: &[f64]) -> f64 {
     x[0].abs()
+}
+
+#[inline(always)]
+pub fn fma(x: &[f64]) -> f64 {
+    libm::fma(x[0], x[1], x[2])
 }
 
 #[inline(always)]
@@ -253,7 +258,7 @@ static BUILTINS: &[Builtin] = table! {
     "fabs" 1 OnFloats(fabs);
     "fdim" 2 OnFloats(|x| libm::fdim(x[0], x[1]));
     "floor" 1 OnFloats(|x| x[0].floor());
-    "fma" 3 OnFloats(|x| libm::fma(x[0], x[1], x[2]));
+    "fma" 3 OnFloats(fma);
     "fmax" 2 OnFloats(|x| greater(x[0], x[1]));
     "fmin" 2 OnFloats(|x| lesser(x[0], x[1]));
     "fmod" 2 OnFloats(|x| x[0] % x[1]);

@@ -3,6 +3,7 @@
 use ndrange_source::{File, Headers};
 use ndrange_text::sort_by_key;
 
+use crate::contraction::contract;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, MAX_ERRORS, MAX_SOURCE_BYTES, Span, unsupported};
 use crate::dialect::Dialect;
 use crate::preprocessor::{Preprocessed, preprocess};
@@ -31,7 +32,7 @@ pub fn compile_as(
     if header_bytes + source.len() + options.len() + instance.len() > MAX_SOURCE_BYTES {
         return Err(vec![unsupported(Span::START, "The source is longer than NDRange Lab's limit of 1 MiB.")]);
     }
-    let Preprocessed { tokens, double_literals, missing_header, mut errors } =
+    let Preprocessed { tokens, double_literals, forbids_contraction, missing_header, mut errors } =
         preprocess(source, headers, options, dialect.semantics()).map_err(|error| vec![error])?;
     let (mut program, later_errors) = match dialect {
         Dialect::OpenCl => lowering::lower(syntax::parse(tokens, headers), headers, double_literals),
@@ -44,6 +45,9 @@ pub fn compile_as(
     errors.extend(later_errors);
     if !errors.is_empty() {
         return Err(errors_to_show(errors, missing_header.as_deref()));
+    }
+    if dialect.semantics().fuses_doubles && !forbids_contraction {
+        contract(&mut program);
     }
     sort_by_key(&mut program.notes, |note| note.span);
     // Tests have debug assertions, so every program that any of them compiles is validated.

@@ -8,7 +8,7 @@ pub mod arithmetic;
 pub mod builders;
 pub mod builtins;
 mod compile;
-
+mod contraction;
 mod diagnostic;
 mod dialect;
 mod fragment;

@@ -30,6 +30,8 @@ pub struct Semantics {
     /// Whether the grammar and the rules are those of C++, with its classes, templates, references and namespaces.
     pub is_cpp: bool,
     pub library: Library,
+    /// Whether a product and a sum of doubles in one expression are rounded once. nvcc's choice depends on its optimiser.
+    pub fuses_doubles: bool,
     /// Whether a shift uses only the low bits of its count. Otherwise a larger count is undefined.
     pub shifts_wrap: bool,
     /// Whether a pointer may point into any memory. Otherwise its type names an address space, such as `__global`.
@@ -97,6 +99,7 @@ impl Semantics {
         },
         is_cpp: false,
         library: Library::OpenCl,
+        fuses_doubles: true,
         shifts_wrap: true,
         has_generic_pointers: false,
         has_function_pointers: false,
@@ -129,6 +132,7 @@ impl Semantics {
         },
         is_cpp: true,
         library: Library::Cuda,
+        fuses_doubles: false,
         shifts_wrap: false,
         has_generic_pointers: true,
         has_function_pointers: true,

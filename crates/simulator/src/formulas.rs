@@ -229,6 +229,7 @@ fn builtin_routine(builtin: &Builtin, scalar: Scalar) -> Option<Routine> {
         ("sqrt", Float) => on_floats!(map, Float, u32, sqrt, a),
         ("sqrt", Double) => on_floats!(map, Double, u64, sqrt, a),
         ("rsqrt", Float) => on_floats!(map, Float, u32, rsqrt, a),
+        ("fma", Double) => on_floats!(map_each, Double, u64, fma, a, b, c),
         ("mad", Float) => on_floats!(map, Float, u32, mad, a, b, c),
         _ => return None,
     })

@@ -35,6 +35,8 @@ struct Conditional {
 #[derive(Default)]
 pub struct Preprocessor {
     pub macros: Macros,
+    /// Whether a `#pragma` has switched `FP_CONTRACT` off. It then holds for the whole source.
+    pub forbids_contraction: bool,
     pub missing_header: Option<Rc<str>>,
     pub errors: Vec<Diagnostic>,
     conditionals: Vec<Conditional>,
@@ -144,6 +146,7 @@ impl Preprocessor {
         if words.first().is_some_and(|word| word.is("once")) {
             self.included_once.insert(span.line.file);
         }
+        self.forbids_contraction |= matches!(words, [.., name, state] if name.is("FP_CONTRACT") && state.is("OFF"));
         Ok(())
     }
 

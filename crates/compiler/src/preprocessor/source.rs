@@ -15,6 +15,7 @@ pub struct Preprocessed {
     pub tokens: Vec<Token>,
     /// Whether `0.5` is a double rather than a float.
     pub double_literals: bool,
+    pub forbids_contraction: bool,
     /// The first of the source's own headers that is missing, and was passed over as one for host code.
     pub missing_header: Option<Rc<str>>,
     /// The errors after which the rest could still be read.
@@ -63,6 +64,7 @@ pub fn preprocess(source: &str, headers: &Headers, options: &str, semantics: &Se
         tokens: output,
         errors: preprocessor.errors,
         missing_header: preprocessor.missing_header,
+        forbids_contraction: preprocessor.forbids_contraction,
         double_literals: !options.contains("cl-single-precision-constant"),
     })
 }

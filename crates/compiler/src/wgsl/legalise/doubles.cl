@@ -2,6 +2,8 @@
 //
 // Most take their doubles as the `ulong` of the same bits. The only NaN that arithmetic gives is a card's.
 
+#pragma OPENCL FP_CONTRACT OFF
+
 #define SIGN 0x8000000000000000UL
 #define INFINITE 0x7ff0000000000000UL
 #define NOT_A_NUMBER 0xfff8000000000000UL

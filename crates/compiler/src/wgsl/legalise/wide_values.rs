@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::library::FAR_INDEX;
 use super::rewriter::{PAIR, Rewriter, bits_as, element, uint};
-use crate::arithmetic::{Binary, from_real};
+use crate::arithmetic::Binary;
 use crate::builders::{applied, constant, converted, node, number_like, swizzled};
 use crate::builtins::{Builtin, Formula, PICK};
+use crate::contraction::negation_in;
 use crate::ir::{Expression, Handle, Node, Place, Variable};
 use crate::types::{Scalar, Type};
 use crate::wgsl::intervals::Intervals;
@@ -174,9 +175,7 @@ impl Splitter<'_> {
             Node::Read(place) => self.read(rewriter, place, &Vec::from_iter(0..lane_count as u8)),
             Node::Binary(operator, left, right) => {
                 let scalar = scalar_of(left);
-                let is_negation = *operator == Binary::Subtract
-                    && scalar.is_float()
-                    && left.constant().is_some_and(|lanes| lanes.iter().all(|&bits| bits == from_real(scalar, -0.0)));
+                let is_negation = negation_in(expression).is_some();
                 let mut results = Vec::new();
                 for (a, b) in self.pairs(rewriter, left).into_iter().zip(self.pairs(rewriter, right)) {
                     results.push(if is_negation {
