@@ -7,6 +7,7 @@ use ndrange_experiment::Suggestion;
 use ndrange_protocol::{Expectation, Request, Source};
 use ndrange_simulator::{History, Survey};
 use ndrange_source::Diagnostic;
+use ndrange_values::Argument;
 
 use crate::build::{Build, WgslReader};
 use crate::environment::Budgets;
@@ -39,6 +40,9 @@ pub struct Playback {
     pub request: Request,
     pub schedule: Schedule,
     pub state: SimulationState,
+    /// The shared buffers at the start, and after every `spacing` turns. A step back goes on from one of them.
+    pub checkpoints: Vec<Vec<Argument>>,
+    pub spacing: usize,
 }
 
 /// The costly steps that an engine has taken so far.
@@ -49,6 +53,8 @@ pub struct Effort {
     pub simulations: u32,
     /// The groups that were simulated for selections.
     pub inspected_groups: u32,
+    /// The launches that were simulated to play a sequence.
+    pub played_turns: u32,
 }
 
 impl Engine {

@@ -64,6 +64,17 @@ impl KernelRun {
         }
     }
 
+    /// Takes the warnings of a run of a part of the same launch, and those of its findings that this one lacks.
+    pub fn complete_with(&mut self, part: Self) {
+        for Finding { line, fault, count, items } in part.findings {
+            if !self.findings.iter().any(|known| known.line == line && known.fault.repeats(&fault)) {
+                self.report(line, fault, count, &items);
+            }
+        }
+        self.rank_findings();
+        self.warnings = part.warnings;
+    }
+
     /// Puts causes before their effects, and drops each finding that a graver one already covers.
     pub fn rank_findings(&mut self) {
         sort_by_key(&mut self.findings, |finding| finding.fault.category());

@@ -137,6 +137,11 @@ pub enum CheckResult {
 pub enum Unchecked {
     SwitchedOff,
     TooLarge,
+    /// It is too large to check unasked, so only some of its groups were.
+    OnlyASample {
+        groups: u32,
+        of: u32,
+    },
     PastLimits,
     RaceCheckerFull,
 }
@@ -145,7 +150,7 @@ impl Unchecked {
     pub fn reason(self) -> &'static str {
         match self {
             Self::SwitchedOff => "checking is switched off",
-            Self::TooLarge => "the launch is too large to check unasked",
+            Self::TooLarge | Self::OnlyASample { .. } => "the launch is too large to check unasked",
             Self::PastLimits => "the launch is past the simulator's limits",
             Self::RaceCheckerFull => "the race checker ran out of memory",
         }

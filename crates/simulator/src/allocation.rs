@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ndrange_compiler::types::{Space, Type};
+use ndrange_values::Bytes;
 use rustc_hash::FxHashMap;
 
 use crate::object::Object;
@@ -10,7 +11,7 @@ use crate::value::{Unset, Value};
 
 /// Local and private memory start as this, not as the zeros that would hide a missing initialization.
 pub const POISON: u8 = 0xcd;
-/// So many bytes are saved at a time, for `undo`.
+/// So many bytes are saved at a time for `undo`, or fetched at a time from a buffer that is not copied whole.
 const PAGE_BYTES: usize = 4096;
 
 /// The states of a byte of local or private memory.
@@ -29,26 +30,90 @@ pub struct Allocation {
     marks: Vec<Unset>,
     /// What the pages that were written held at the start.
     saved_pages: FxHashMap<usize, Vec<u8>>,
+    /// If there is one, `bytes` has only the pages of it that were touched.
+    source: Option<Bytes>,
+    /// For each page of that, where it ends among `bytes`, or 0 if it is not there.
+    page_ends: Vec<u32>,
+}
+
+/// What an object holds at the start.
+pub enum Contents {
+    Unset,
+    Whole(Vec<u8>),
+    /// For a run of a few groups, which would take less time than to copy a large buffer.
+    OnDemand(Bytes),
 }
 
 impl Allocation {
-    pub fn new(object: Object, contents: Option<Vec<u8>>, copies: usize) -> Self {
+    pub fn new(object: Object, contents: Contents, copies: usize) -> Self {
         let total_bytes = object.bytes as usize * copies;
         let is_tracked = matches!(object.space, Space::Private | Space::Local);
+        let (bytes, source) = match contents {
+            Contents::Unset => (vec![POISON; total_bytes], None),
+            Contents::Whole(bytes) => (bytes, None),
+            Contents::OnDemand(source) => (Vec::new(), Some(source)),
+        };
         Self {
             stride: if object.space == Space::Private { object.bytes as usize } else { 0 },
-            bytes: contents.unwrap_or_else(|| vec![POISON; total_bytes]),
+            bytes,
             states: vec![SET; if is_tracked { total_bytes } else { 0 }],
             marks: Vec::new(),
             saved_pages: FxHashMap::default(),
+            page_ends: vec![0; if source.is_some() { total_bytes.div_ceil(PAGE_BYTES) } else { 0 }],
+            source,
             object,
         }
     }
 
-    /// Where an offset lies among its bytes, for the work-item in this slot.
+    /// Where an offset lies among its bytes, for the work-item in this slot. Its page must have been fetched.
     #[inline(always)]
     pub fn position(&self, slot: usize, offset: u32) -> usize {
-        self.stride * slot + offset as usize
+        match self.page_ends.get(offset as usize / PAGE_BYTES) {
+            None => self.stride * slot + offset as usize,
+            Some(&end) => end as usize - PAGE_BYTES + offset as usize % PAGE_BYTES,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_on_demand(&self) -> bool {
+        self.source.is_some()
+    }
+
+    /// Makes so many bytes at this offset ready to be accessed.
+    pub fn fetch(&mut self, offset: u32, bytes: u32) {
+        let Some(source) = &self.source else { return };
+        let page = offset as usize / PAGE_BYTES;
+        if offset as usize % PAGE_BYTES + bytes as usize > PAGE_BYTES {
+            self.fetch_all();
+        } else if self.page_ends.get(page) == Some(&0) {
+            let start = page * PAGE_BYTES;
+            self.bytes.extend(source.slice(start..source.len().min(start + PAGE_BYTES)).to_vec());
+            self.bytes.resize(self.bytes.len().next_multiple_of(PAGE_BYTES), 0);
+            self.page_ends[page] = self.bytes.len() as u32;
+        }
+    }
+
+    /// An access that lies across two pages needs them side by side.
+    fn fetch_all(&mut self) {
+        let Some(source) = self.source.take() else { return };
+        let mut whole = source.to_vec();
+        for (page, end) in whole.chunks_mut(PAGE_BYTES).zip(std::mem::take(&mut self.page_ends)) {
+            if let Some(start) = (end as usize).checked_sub(PAGE_BYTES) {
+                page.copy_from_slice(&self.bytes[start..start + page.len()]);
+            }
+        }
+        self.bytes = whole;
+    }
+
+    /// As `load`, for bytes that may not have been fetched.
+    pub fn peek(&self, slot: usize, offset: u32, bytes: u32) -> Value {
+        match &self.source {
+            Some(source) if self.page_ends[offset as usize / PAGE_BYTES] == 0 => {
+                let held = source.slice(offset as usize..(offset + bytes) as usize).to_vec();
+                Value::new(held.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+            }
+            _ => self.load(self.position(slot, offset), bytes),
+        }
     }
 
     /// Fills one copy with zeros, or else makes it unset.

@@ -28,6 +28,7 @@ mod value;
 
 pub use activity::Activity;
 pub use execution::machine::{Buffers, Order};
+pub use group::group_count;
 pub use inspection::history::History;
 pub use inspection::survey::Survey;
 pub use limits::{Budget, Halt};

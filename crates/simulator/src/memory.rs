@@ -6,7 +6,7 @@ use ndrange_compiler::types::{Space, Type};
 use ndrange_findings::Verb;
 use rustc_hash::FxHashMap;
 
-use crate::allocation::Allocation;
+use crate::allocation::{Allocation, Contents};
 use crate::bytecode::Site;
 use crate::lanes::{Mask, Row};
 use crate::limits::{Halt, MAX_GROUP_BYTES};
@@ -84,7 +84,7 @@ impl Accesses<'_> {
 impl Memory {
     /// `register_bytes` count towards the limit for one group.
     pub fn new(register_bytes: u64) -> Result<Self, Halt> {
-        let null = Allocation::new(Object::unnamed(Space::Constant, &Type::Void), Some(Vec::new()), 1);
+        let null = Allocation::new(Object::unnamed(Space::Constant, &Type::Void), Contents::Unset, 1);
         let mut memory = Self {
             allocations: vec![null],
             addresses: vec![0],
@@ -102,9 +102,9 @@ impl Memory {
     }
 
     /// Gives a pointer to the new object. `slots` is how many work-items are alive at once.
-    pub fn add(&mut self, object: Object, contents: Option<Vec<u8>>, slots: usize) -> Result<u64, Halt> {
+    pub fn add(&mut self, object: Object, contents: Contents, slots: usize) -> Result<u64, Halt> {
         let copies = if object.space == Space::Private { slots } else { 1 };
-        if contents.is_none() {
+        if matches!(contents, Contents::Unset) {
             self.reserve(u64::from(object.bytes) * copies as u64)?;
         }
         self.addresses.push(self.next_address(object.bytes).ok_or(Halt::OutOfMemory)?);
@@ -185,7 +185,7 @@ impl Memory {
         let allocation = &self.allocations[self.number_behind(pointer)];
         let offset = u32::try_from(pointer::offset_of(pointer) + i64::from(displacement)).ok()?;
         let is_inside = offset.checked_add(bytes)? <= allocation.object.bytes;
-        is_inside.then(|| allocation.load(allocation.position(slot, offset), bytes))
+        is_inside.then(|| allocation.peek(slot, offset, bytes))
     }
 
     /// It reads up to a zero byte, or to the object's end.

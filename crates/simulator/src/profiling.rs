@@ -25,7 +25,7 @@ impl Simulator<'_> {
     pub fn profile(&self, model: CostModel, is_whole: bool) -> Result<Profile, Halt> {
         let code = lower(self.program, self.kernel, Purpose::Counting);
         let width = model.width as usize;
-        let mut machine = Machine::new(&code, self.range, self.arguments, &mut Vec::new(), width)?;
+        let mut machine = Machine::new(&code, self.range, self.arguments, None, width)?;
         // A site shows the first of its costliest requests, so each subgroup runs before the next.
         machine.together = if machine.has_warp_operations { width.max(WARP_LANES) } else { width };
         let objects = machine.objects();

@@ -18,7 +18,7 @@ impl Simulator<'_> {
     /// It serves every selection in this launch. `None` if the launch cannot start, or is cancelled.
     pub fn survey(&self) -> Option<Survey> {
         let code = lower(self.program, self.kernel, Purpose::Running);
-        let mut machine = self.machine(&code).ok()?;
+        let mut machine = self.machine_for_all_groups(&code).ok()?;
         let mut runner = Runner::new(&mut machine, self.budget).ok()?;
         machine.survey = Some(Survey::new(&machine.objects()));
         let order = machine.quickest_order();

@@ -21,6 +21,9 @@ use crate::lowering::state::Purpose;
 
 /// A sample has the first two groups of each enqueue, and the last.
 const SAMPLED_GROUPS: u32 = 3;
+/// What the check of some groups may take, in steps and work-items. That is about 10 ms.
+const SAMPLE_WORK: u64 = 200_000;
+const MOST_SAMPLED_GROUPS: u64 = 63;
 
 /// A kernel with its launch and its arguments.
 pub struct Simulator<'a> {
@@ -110,7 +113,11 @@ impl Simulation {
 
 impl<'a> Simulator<'a> {
     pub(crate) fn machine(&self, code: &'a Code) -> Result<Machine<'a>, Halt> {
-        Machine::new(code, self.range, self.arguments, &mut Vec::new(), 1)
+        Machine::new(code, self.range, self.arguments, None, 1)
+    }
+
+    pub(crate) fn machine_for_all_groups(&self, code: &'a Code) -> Result<Machine<'a>, Halt> {
+        Machine::new(code, self.range, self.arguments, Some(&mut Vec::new()), 1)
     }
 
     /// With `check`, it looks for races and for values that were never set. The other faults are always noticed.
@@ -126,7 +133,7 @@ impl<'a> Simulator<'a> {
         let purpose = if keep_history { Purpose::Stepping } else { Purpose::Running };
         let code = lower(self.program, self.kernel, purpose);
         let mut recorder = HistoryRecorder::new(&code);
-        let mut machine = match Machine::new(&code, self.range, self.arguments, buffers, 1) {
+        let mut machine = match Machine::new(&code, self.range, self.arguments, Some(buffers), 1) {
             Ok(machine) => machine,
             Err(halt) => return Simulation::halted(halt),
         };
@@ -150,7 +157,7 @@ impl<'a> Simulator<'a> {
     /// A checked run that keeps to one order, whatever happens. One by one, it is the oracle for the tests of lockstep.
     pub fn run_in(&self, order: Order) -> Simulation {
         let code = lower(self.program, self.kernel, Purpose::Running);
-        let mut machine = match self.machine(&code) {
+        let mut machine = match self.machine_for_all_groups(&code) {
             Ok(machine) => machine,
             Err(halt) => return Simulation::halted(halt),
         };
@@ -167,6 +174,30 @@ impl<'a> Simulator<'a> {
     ) -> Result<(), Halt> {
         machine.start_checking();
         Runner::new(machine, self.budget)?.run_each(machine, numbers, order, self.progress)
+    }
+
+    /// Checks the first group, the last, and as many between them as is quick. It gives their number, and no buffers.
+    pub fn check_some_groups(&self) -> (Simulation, u32) {
+        let code = lower(self.program, self.kernel, Purpose::Running);
+        let mut machine = match self.machine(&code) {
+            Ok(machine) => machine,
+            Err(halt) => return (Simulation::halted(halt), 0),
+        };
+        machine.start_checking();
+        let groups = group_count(self.range);
+        let order = machine.quickest_order();
+        let mut checked = 0;
+        let outcome = Runner::new(&mut machine, self.budget).and_then(|mut runner| {
+            runner.run_each(&mut machine, &mut (0..groups.min(1)), order, self.progress)?;
+            let affordable = (SAMPLE_WORK / runner.work(&machine).max(1)).clamp(2, MOST_SAMPLED_GROUPS) as u32;
+            // The second is among them, since neighbours are the likeliest to race.
+            let others = affordable.min(groups.saturating_sub(1));
+            let spread =
+                |index: u32| 1 + (u64::from(index) * u64::from(groups - 2) / u64::from(others - 1).max(1)) as u32;
+            checked = groups.min(1 + others);
+            runner.run_each(&mut machine, &mut (0..others).map(spread), order, self.progress)
+        });
+        (Simulation::of(machine, outcome, &mut Vec::new()), checked)
     }
 
     pub fn sample(&self) -> Sample {

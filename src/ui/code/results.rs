@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::Key;
-use ndrange_protocol::Report;
+use ndrange_protocol::{Report, Unchecked};
 use ndrange_text::{counted, grouped};
 
 use super::bugs::{Bugs, bug_count};
@@ -167,6 +167,16 @@ fn about_checks(report: &Report, is_exercise: bool) -> String {
             Some(sequence) if sequence.checked_rounds < sequence.rounds => sequence.checked_rounds,
             _ => 0,
         };
+        if let Unchecked::OnlyASample { groups, of } = unchecked {
+            if report.sequence.is_some() {
+                return "Only some groups of a few launches were checked for bugs. ".into();
+            }
+            return format!(
+                "Of its {}, {} were checked for bugs, the first and the last among them. ",
+                counted(of, report.language.terms().group),
+                grouped(groups)
+            );
+        }
         return match checked_rounds {
             0 => format!("Not checked for races or unset values: {}. ", unchecked.reason()),
             1 => "Only the first round was checked for races and unset values. ".into(),

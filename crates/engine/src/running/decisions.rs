@@ -1,8 +1,9 @@
 //! The one path that runs one launch or many. It chooses between the GPU and the simulator, and decides what is checked.
 
 use ndrange_experiment::{Check, EngineChoice, Parameter, ParameterKind, Problem};
+use ndrange_findings::KernelRun;
 use ndrange_protocol::Unchecked;
-use ndrange_simulator::Budget;
+use ndrange_simulator::{Budget, Halt, Simulation, Simulator, group_count};
 use ndrange_values::Bytes;
 
 use crate::refusal::Refusal;
@@ -36,6 +37,9 @@ pub trait Launches {
 
     /// Runs the first `rounds` once more on the simulator, and looks for bugs in them. It fails only if it is cancelled.
     fn recheck(&mut self, rounds: usize, budget: Budget) -> Result<Rechecked<'_>, Refusal>;
+
+    /// Looks for bugs in some groups of what the GPU has run, and says how many. It fails only if it is cancelled.
+    fn check_a_sample(&mut self, budget: Budget) -> Result<Unchecked, Refusal>;
 }
 
 pub struct Simulated {
@@ -110,12 +114,28 @@ pub fn check_beside_gpu(launches: &mut impl Launches, check: Check, budget: Budg
         Ok(rechecked) => rechecked,
         Err(cancellation) => return refused(cancellation, check),
     };
+    if check == Check::Auto && rechecked.rounds == 0 && round_count > 0 {
+        return match launches.check_a_sample(budget) {
+            Ok(unchecked) => Outcome { unchecked: Some(unchecked), ..Outcome::default() },
+            Err(cancellation) => refused(cancellation, check),
+        };
+    }
     let is_whole = rechecked.rounds == round_count;
     Outcome {
         checked_rounds: rechecked.rounds,
         unchecked: why_unchecked(check, is_whole, rechecked.races_unfinished),
         disagreement: if is_whole { rechecked.buffers.iter().find_map(first_disagreement) } else { None },
         ..Outcome::default()
+    }
+}
+
+/// The run of some groups of one launch, and how much of the launch that was.
+pub fn checked_sample(simulator: &Simulator) -> Result<(KernelRun, Unchecked), Refusal> {
+    let (Simulation { halt, run, .. }, groups) = simulator.check_some_groups();
+    match halt {
+        Some(Halt::Cancelled) => Err(Refusal::cancelled()),
+        Some(_) => Ok((run, Unchecked::TooLarge)),
+        None => Ok((run, Unchecked::OnlyASample { groups, of: group_count(simulator.range) })),
     }
 }
 

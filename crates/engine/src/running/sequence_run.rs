@@ -1,11 +1,12 @@
 //! Carries out the launches of a sequence, on the GPU or the simulator, and keeps its buffers at the stops asked for.
 
 use ndrange_experiment::EngineChoice;
-use ndrange_protocol::Request;
+use ndrange_findings::KernelRun;
+use ndrange_protocol::{Request, Unchecked};
 use ndrange_simulator::{Budget, Halt};
 use ndrange_values::Argument;
 
-use super::decisions::{BufferPair, Launches, Outcome, Rechecked, SMALL_ITEMS, Simulated, execute};
+use super::decisions::{BufferPair, Launches, Outcome, Rechecked, SMALL_ITEMS, Simulated, checked_sample, execute};
 use crate::environment::{Budgets, Environment};
 use crate::refusal::Refusal;
 use crate::sequence::{Schedule, SimulationState, Tally, blame_launch, contents_in};
@@ -98,7 +99,7 @@ impl<E: Environment> Launches for SequenceRun<'_, E> {
                 refusal = Some(self.halted(&halt));
                 break;
             }
-            self.snapshots.push(self.state.contents.clone());
+            self.snapshots.push(self.state.contents().to_vec());
         }
         Simulated { races_unfinished: self.state.races_unfinished, refusal }
     }
@@ -109,7 +110,7 @@ impl<E: Environment> Launches for SequenceRun<'_, E> {
             return Err(Refusal::cancelled());
         }
         let mut buffers = Vec::new();
-        let results = self.snapshots.last().into_iter().flatten().zip(&self.state.contents);
+        let results = self.snapshots.last().into_iter().flatten().zip(self.state.contents());
         for (buffer, (on_gpu, simulated)) in self.schedule.buffers.list.iter().zip(results) {
             if let (Some(on_gpu), Some(simulated)) = (on_gpu.buffer(), simulated.buffer().cloned()) {
                 buffers.push(BufferPair { name: &buffer.name, parameter: &buffer.parameter, on_gpu, simulated });
@@ -117,6 +118,25 @@ impl<E: Environment> Launches for SequenceRun<'_, E> {
         }
         let rounds = self.state.turns / launch_count;
         Ok(Rechecked { rounds, races_unfinished: self.state.races_unfinished, buffers })
+    }
+
+    /// It can sample only the turns whose buffers it has: the first, and those that follow a stop. It tells of the
+    /// last of them.
+    fn check_a_sample(&mut self, budget: Budget) -> Result<Unchecked, Refusal> {
+        let mut starts = vec![(0, self.first_contents)];
+        starts.extend(self.stops.iter().copied().zip(self.snapshots.iter().map(Vec::as_slice)));
+        starts.dedup_by_key(|&mut (turn, _)| turn);
+        let mut sampled = Tally::default();
+        let mut unchecked = Unchecked::TooLarge;
+        for (turn, contents) in starts.into_iter().filter(|&(turn, _)| turn < self.schedule.turns.len()) {
+            let arguments = self.schedule.arguments_of(turn, contents);
+            let progress = |done| self.environment.progress(done);
+            let run;
+            (run, unchecked) = checked_sample(&self.schedule.stage_of(turn).simulator(&arguments, budget, &progress))?;
+            sampled.add(self.schedule.origin_of(turn), KernelRun { printed: String::new(), ..run });
+        }
+        self.gpu_tally.complete_with(sampled);
+        Ok(unchecked)
     }
 }
 

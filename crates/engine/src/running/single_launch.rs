@@ -3,10 +3,10 @@
 use ndrange_compiler::wgsl::{self, Obstacle, Translation};
 use ndrange_experiment::EngineChoice;
 use ndrange_gpu_work::GpuRun;
-use ndrange_protocol::{Report, Request, Shader};
+use ndrange_protocol::{Report, Request, Shader, Unchecked};
 use ndrange_simulator::{Activity, Budget, Halt, History, Simulation};
 
-use super::decisions::{BufferPair, Launches, Rechecked, Simulated};
+use super::decisions::{BufferPair, Launches, Rechecked, Simulated, checked_sample};
 use crate::environment::{Budgets, Environment};
 use crate::preparation::PreparedLaunch;
 use crate::refusal::Refusal;
@@ -103,6 +103,13 @@ impl<E: Environment> Launches for SingleLaunch<'_, E> {
             }
         }
         Ok(Rechecked { rounds, races_unfinished, buffers })
+    }
+
+    fn check_a_sample(&mut self, budget: Budget) -> Result<Unchecked, Refusal> {
+        let progress = |done| self.environment.progress(done);
+        let (sampled, unchecked) = checked_sample(&self.prepared.simulator(&self.report.arguments, budget, &progress))?;
+        self.report.run.complete_with(sampled);
+        Ok(unchecked)
     }
 }
 

@@ -1,11 +1,10 @@
 //! Takes a schedule through the simulator, turn by turn.
 
-use std::mem;
 use std::ops::ControlFlow;
 
 use ndrange_findings::{CostModel, Profile};
 use ndrange_protocol::Origin;
-use ndrange_simulator::{Budget, Halt, Simulator};
+use ndrange_simulator::{Budget, Buffers, Halt, Simulator};
 use ndrange_values::Argument;
 
 use super::schedule::{Schedule, Stage};
@@ -20,8 +19,10 @@ const COUNTED_STEPS: u64 = 2_000_000;
 
 /// How far a simulation has come.
 pub struct SimulationState {
-    /// Of the shared buffers.
-    pub contents: Vec<Argument>,
+    /// The shared buffers, as they were when they were last asked for.
+    contents: Vec<Argument>,
+    /// The bytes of those that a launch has had since. They stay here, so that no launch needs to copy them.
+    working: Buffers,
     /// The turns that are done.
     pub turns: usize,
     pub tally: Tally,
@@ -31,12 +32,28 @@ pub struct SimulationState {
 
 impl SimulationState {
     pub fn new(contents: Vec<Argument>) -> Self {
-        Self { contents, turns: 0, tally: Tally::default(), races_unfinished: false }
+        Self {
+            working: vec![None; contents.len()],
+            contents,
+            turns: 0,
+            tally: Tally::default(),
+            races_unfinished: false,
+        }
+    }
+
+    /// The shared buffers.
+    pub fn contents(&mut self) -> &[Argument] {
+        for (argument, working) in self.contents.iter_mut().zip(&mut self.working) {
+            if let Some(bytes) = working.take() {
+                *argument = argument.holding(bytes.into());
+            }
+        }
+        &self.contents
     }
 }
 
 impl Stage {
-    fn simulator<'a>(
+    pub fn simulator<'a>(
         &'a self,
         arguments: &'a [Argument],
         budget: Budget,
@@ -60,20 +77,26 @@ impl Schedule {
         let turn = state.turns;
         let stage = self.stage_of(turn);
         let arguments = self.arguments_of(turn, &state.contents);
-        let mut simulation = stage.simulator(&arguments, budget, progress).run(checks, false);
-        for (&buffer, after) in self.turns[turn].buffers.iter().zip(mem::take(&mut simulation.run.buffers)) {
-            if let (Some(buffer), Some(after)) = (buffer, after) {
-                state.contents[buffer] = state.contents[buffer].holding(after);
+        let shared = &self.turns[turn].buffers;
+        let mut buffers = Vec::from_iter(shared.iter().map(|&buffer| state.working[buffer?].take()));
+        let simulation = stage.simulator(&arguments, budget, progress).run_on(&mut buffers, checks, false);
+        for (&buffer, after) in shared.iter().zip(buffers) {
+            if let Some(buffer) = buffer {
+                state.working[buffer] = after;
             }
         }
-        let round = Some((turn / self.launch_count()) as u32);
-        state.tally.add(Origin { launch: stage.launch, round, dim: stage.job.range.dim() }, simulation.run);
+        state.tally.add(self.origin_of(turn), simulation.run);
         state.races_unfinished |= simulation.races_unfinished;
         if let Some(halt) = simulation.halt {
             return Err(halt);
         }
         state.turns += 1;
         Ok(())
+    }
+
+    pub fn origin_of(&self, turn: usize) -> Origin {
+        let stage = self.stage_of(turn);
+        Origin { launch: stage.launch, round: Some((turn / self.launch_count()) as u32), dim: stage.job.range.dim() }
     }
 
     /// How many of the first rounds are likely to take no more than `steps` together.
@@ -100,16 +123,16 @@ impl Schedule {
         let counted_rounds = if is_whole { self.round_count() } else { self.rounds_within(COUNTED_STEPS).max(1) };
         let counted_turns = counted_rounds * self.launch_count();
         let progress = &|_| ControlFlow::Continue(());
-        let profile_next_turn = |state: &SimulationState| {
-            let arguments = self.arguments_of(state.turns, &state.contents);
+        let profile_next_turn = |state: &mut SimulationState| {
+            let arguments = self.arguments_of(state.turns, state.contents());
             self.stage_of(state.turns).simulator(&arguments, budget, progress).profile(model, is_whole)
         };
         let mut state = SimulationState::new(contents);
-        let mut total = profile_next_turn(&state)?;
+        let mut total = profile_next_turn(&mut state)?;
         for _ in 1..counted_turns {
             // A profile leaves no buffers, so each turn is also run, for the sake of the next.
             self.simulate_turn(&mut state, false, budget, progress)?;
-            total = total.followed_by(profile_next_turn(&state)?);
+            total = total.followed_by(profile_next_turn(&mut state)?);
         }
         Ok(total.scaled(self.items_in_first(self.turns.len()) / self.items_in_first(counted_turns)))
     }

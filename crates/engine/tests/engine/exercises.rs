@@ -77,7 +77,7 @@ fn the_answer_and_the_reference_are_compiled_once_for_all_launches() {
     engine.grade(&guard.rubric, &guard.starter);
     assert_eq!(
         engine.effort(),
-        Effort { builds: 2, simulations: 2 * guard.rubric.launches.len() as u32, inspected_groups: 0 }
+        Effort { builds: 2, simulations: 2 * guard.rubric.launches.len() as u32, ..Effort::default() }
     );
 }
 

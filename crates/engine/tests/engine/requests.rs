@@ -29,7 +29,7 @@ fn a_source_is_compiled_once_whatever_its_launch_and_selections_cost_no_simulati
         let inspection = engine.inspect(&request("global=16&local=4", &source, None), &focus, &NoGpu);
         assert_eq!(inspection.unwrap().by_item[0].index, x);
     }
-    assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2, inspected_groups: 0 });
+    assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2, ..Effort::default() });
     block_on(engine.run(&request("global=8&options=-DN=1", &source, None), &NoGpu));
     assert_eq!(engine.effort().builds, 2);
 }
@@ -45,7 +45,7 @@ fn a_history_that_does_not_fit_is_dropped_and_the_selection_is_simulated() {
             engine.inspect(&request, &Focus { item: [63, 0, 0], element: None }, &NoGpu).unwrap().by_item[0].index,
             63
         );
-        assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2, inspected_groups: 1 });
+        assert_eq!(engine.effort(), Effort { builds: 1, simulations: 2, inspected_groups: 1, played_turns: 0 });
     }
 }
 
@@ -156,7 +156,7 @@ fn one_launch_and_many_are_checked_beside_the_gpu_by_the_same_rules() {
     for (link, body, unchecked) in [
         ("global=8", quick, None),
         ("global=8&check=never", quick, Some(Unchecked::SwitchedOff)),
-        ("global=2^17", quick, Some(Unchecked::TooLarge)),
+        ("global=2^17", quick, Some(Unchecked::OnlyASample { groups: 64, of: 512 })),
         ("global=2^17&check=always", quick, None),
         ("global=8", endless, Some(Unchecked::TooLarge)),
         ("global=8&check=always", endless, Some(Unchecked::PastLimits)),

@@ -144,6 +144,18 @@ fn playing_goes_on_from_the_last_round_or_starts_again() {
 }
 
 #[test]
+fn a_step_back_goes_on_from_a_checkpoint_nearby() {
+    let mut engine = engine(Budgets::default());
+    let request = request(r#"global=1&repeat=10000&args=[null,{"value":1}]"#, KERNELS, None);
+    for (rounds, most_turns) in [(10_000, 10_000), (9000, 256), (8999, 256), (17, 17), (9999, 256)] {
+        let before = engine.effort().played_turns;
+        let buffer = &engine.simulate_rounds(&request, rounds).unwrap()[0];
+        assert_eq!(buffer[..4], rounds.to_le_bytes());
+        assert!(engine.effort().played_turns - before <= most_turns, "{rounds}");
+    }
+}
+
+#[test]
 fn adding_a_launch_and_taking_it_out_again_keeps_what_was_typed() {
     let mut experiment = Experiment::from_link(r#"global=2&args=[{"data":[3,4]},{"value":1}]"#);
     experiment.set(Key::Source, KERNELS);

@@ -86,16 +86,22 @@ impl Machine<'_> {
             self.report_misaligned(&located.accesses(batch), reach.alignment);
         }
         *lanes -= inside | located.stray;
-        if self.can_undo && reach.verb != Verb::Reads && operation.space == Space::Global {
-            self.save(&located.accesses(batch));
-        }
+        self.prepare(&located.accesses(batch));
         Some(located)
     }
 
-    #[inline(never)]
-    pub fn save(&mut self, accesses: &Accesses) {
-        let offsets = accesses.lanes.into_iter().map(|lane| accesses.offset(lane));
-        self.memory.allocations[accesses.operation.object].save(offsets, accesses.operation.bytes);
+    /// What must be done before the accesses are made.
+    #[inline(always)]
+    pub fn prepare(&mut self, accesses: &Accesses) {
+        let Operation { object, space, verb, bytes, .. } = accesses.operation;
+        let allocation = &mut self.memory.allocations[object];
+        if allocation.is_on_demand() {
+            for lane in accesses.lanes {
+                allocation.fetch(accesses.offset(lane), bytes);
+            }
+        } else if self.can_undo && verb != Verb::Reads && space == Space::Global {
+            allocation.save(accesses.lanes.into_iter().map(|lane| accesses.offset(lane)), bytes);
+        }
     }
 
     /// A stray read gives 0.

@@ -43,7 +43,7 @@ impl Runner {
         self.items_done
     }
 
-    fn work(&self, machine: &Machine) -> u64 {
+    pub fn work(&self, machine: &Machine) -> u64 {
         machine.steps_taken + u64::from(self.items_done)
     }
 

@@ -146,9 +146,7 @@ impl Machine<'_> {
             self.report_outside(image, at, true);
             return;
         };
-        if self.can_undo {
-            self.save(&access);
-        }
+        self.prepare(&access);
         let mut changed = false;
         for (value, channel) in texel.into_iter().zip(image.channels(&access)) {
             self.require_value_set(value, Sink::Result, image.site, image.item);

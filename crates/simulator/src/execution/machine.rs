@@ -8,6 +8,7 @@ use ndrange_values::Argument;
 
 pub use super::batch::Order;
 use crate::activity::Activity;
+use crate::allocation::Contents;
 use crate::bytecode::{Code, Op, Parameter};
 use crate::cost::counter::CostCounter;
 use crate::group::{Group, group_count};
@@ -22,6 +23,8 @@ use crate::registers::{REGISTER_BYTES, RegisterStart};
 
 /// Fewer work-items run together if their private memory would take more, so that it stays in the processor's cache.
 const PRIVATE_BYTES_TOGETHER: u64 = 4 << 20;
+
+const MOST_BYTES_COPIED_FOR_FEW_GROUPS: usize = 1 << 20;
 
 /// For each parameter, the bytes of its buffer or image.
 pub type Buffers = Vec<Option<Vec<u8>>>;
@@ -81,13 +84,13 @@ pub struct Running {
 }
 
 impl<'a> Machine<'a> {
-    /// `buffers` take the place of the arguments' own bytes, where they have any. At least `least_together` lanes
-    /// run together.
+    /// `buffers` take the place of the arguments' own bytes, where they have any. Without them, the machine is for a
+    /// few groups, and leaves no buffers. At least `least_together` lanes run together.
     pub fn new(
         code: &'a Code,
         range: &'a Range,
         arguments: &[Argument],
-        buffers: &mut Buffers,
+        mut buffers: Option<&mut Buffers>,
         least_together: usize,
     ) -> Result<Self, Halt> {
         let has_barriers = code.has(|op| matches!(op, Op::Barrier { .. }));
@@ -98,13 +101,23 @@ impl<'a> Machine<'a> {
         let register_lanes = if has_barriers { items } else { 1 };
         let mut memory = Memory::new(REGISTER_BYTES * code.registers.len() as u64 * register_lanes as u64)?;
         for object in &code.objects {
-            memory.add(object.clone(), None, slots)?;
+            memory.add(object.clone(), Contents::Unset, slots)?;
         }
         let mut first_registers = code.registers.clone();
         for (index, (parameter, argument)) in code.parameters.iter().zip(arguments).enumerate() {
-            let bytes = buffers.get_mut(index).and_then(Option::take);
+            let contents = match (argument, &mut buffers) {
+                (Argument::Local(_), _) => Contents::Unset,
+                (Argument::Value(bytes), _) => Contents::Whole(bytes.clone()),
+                (Argument::Buffer(bytes), None) if bytes.len() > MOST_BYTES_COPIED_FOR_FEW_GROUPS => {
+                    Contents::OnDemand(bytes.clone())
+                }
+                (Argument::Buffer(bytes) | Argument::Image(bytes, _), buffers) => {
+                    let held = buffers.as_mut().and_then(|buffers| buffers.get_mut(index)?.take());
+                    Contents::Whole(held.unwrap_or_else(|| bytes.to_vec()))
+                }
+            };
             first_registers[parameter.register as usize].value.bits =
-                add_argument(&mut memory, parameter, argument, bytes)?;
+                add_argument(&mut memory, parameter, argument, contents)?;
         }
         Ok(Self {
             code,
@@ -202,14 +215,12 @@ fn add_argument(
     memory: &mut Memory,
     parameter: &Parameter,
     argument: &Argument,
-    held: Option<Vec<u8>>,
+    contents: Contents,
 ) -> Result<u64, Halt> {
-    let (bytes, contents) = match argument {
-        Argument::Value(bytes) => (bytes.len() as u32, Some(bytes.clone())),
-        Argument::Buffer(bytes) | Argument::Image(bytes, _) => {
-            (bytes.len() as u32, Some(held.unwrap_or_else(|| bytes.to_vec())))
-        }
-        Argument::Local(bytes) => (*bytes, None),
+    let bytes = match argument {
+        Argument::Value(bytes) => bytes.len() as u32,
+        Argument::Buffer(bytes) | Argument::Image(bytes, _) => bytes.len() as u32,
+        Argument::Local(bytes) => *bytes,
     };
     let mut object = parameter.buffer.clone().unwrap_or_else(|| Object::unnamed(Space::Constant, &Type::Void));
     if let Some(shape) = argument.image() {
