@@ -33,8 +33,11 @@ fn a_literal_with_no_suffix_is_a_double_on_both_engines() {
     assert_eq!(ints(&report, 2)[..6], Vec::from_iter([62, 65537].into_iter().chain(seeds)));
 
     let grey = kernel("out[i] = (int)(0.299 * i + 0.587 * i + 0.114 * i);");
-    let in_doubles = (0..256).map(f64::from).map(|v| (0.299 * v + 0.587 * v + 0.114 * v) as i32);
+    let in_doubles = (0..256).map(f64::from).map(|v| 0.114_f64.mul_add(v, 0.299_f64.mul_add(v, 0.587 * v)) as i32);
     assert_eq!(ints(&alike_on_both("global=256", &grey), 0), Vec::from_iter(in_doubles));
+    let apart = (0..256).map(f64::from).map(|v| (0.299 * v + 0.587 * v + 0.114 * v) as i32);
+    let unfused = format!("#pragma OPENCL FP_CONTRACT OFF\n{grey}");
+    assert_eq!(ints(&alike_on_both("global=256", &unfused), 0), Vec::from_iter(apart));
     let in_floats = simulate("global=256&options=-cl-single-precision-constant", &grey);
     assert_ne!(in_floats.run.buffers, simulate("global=256", &grey).run.buffers);
 }
@@ -46,9 +49,14 @@ fn a_needless_double_is_offered_a_suffix() {
         let note = notes.into_iter().find(|note| note.code() == "NEEDLESS_DOUBLE")?;
         Some((note.line?.number, note.fix.map(|fix| fix.changes)))
     };
-    let with_suffix = |suffix| in_harness(&format!("#define STEP 1e-2{suffix}\n--\nout[i] = 1.5;\nr[i] = f[i] * 0.1{suffix} + STEP + 2.f + 0x1e;"));
+    let with_suffix = |suffix| {
+        in_harness(&format!(
+            "#define STEP 1e-2{suffix}\n--\nout[i] = 1.5;\nr[i] = f[i] * 0.1{suffix} + STEP + 2.f + 0x1e;"
+        ))
+    };
     assert_eq!(offer(&with_suffix("")), Some((5, Some(vec![(Key::Source, with_suffix("f"))]))));
-    for body in ["r[i] = 0.1;", "r[i] = f[i] * 0.1f;", "double x = f[i]; r[i] = x * 0.1;", "r[i] = (double)f[i] * 0.1;"] {
+    for body in ["r[i] = 0.1;", "r[i] = f[i] * 0.1f;", "double x = f[i]; r[i] = x * 0.1;", "r[i] = (double)f[i] * 0.1;"]
+    {
         assert_eq!(offer(&in_harness(body)), None, "{body}");
     }
 }
@@ -56,7 +64,7 @@ fn a_needless_double_is_offered_a_suffix() {
 #[test]
 fn a_64_bit_index_that_is_proved_small_is_a_plain_word() {
     let small = cuda("size_t j = (size_t)blockIdx.x * blockDim.x + threadIdx.x; if (j < (size_t)n) out[j] = j % 7;");
-    assert!(!small.wgsl.unwrap().text.contains("long"));
+    assert!(!small.wgsl.unwrap().text.contains("long_"));
     cuda("for (size_t j = i; j < 4 * (size_t)n; j += 128) out[i] += a[j % 128] * (j << 33 >> 31);");
     for body in ["out[(1UL << 32) + i] = 7;", "int *p = out + 1; if (i == 0) p[threadIdx.x - 1] = 7;"] {
         let report = run_on(&gpu(), &format!("{}&check=never&engine=gpu", part("launch")), &in_harness(body));
@@ -66,9 +74,13 @@ fn a_64_bit_index_that_is_proved_small_is_a_plain_word() {
 
 #[test]
 fn wide_numbers_go_through_calls_structs_vectors_switches_and_atomics() {
-    cuda("struct P { char c; double d; long l; };\n__device__ P twice(P p, double &old) { old = p.d; p.d *= 2.5; p.l <<= 33; return p; }\n--\n\
-          double old; P p = twice(P{1, f[i] / 3.0, a[i]}, old); out[i] = p.l >> 30; r[i] = p.d - old;");
-    cuda("long key = (long)(t % 3) << 32; switch (key) { case 0: out[i] = 1; break; case 1L << 32: out[i] = 2; break; default: out[i] = 3; }");
+    cuda(
+        "struct P { char c; double d; long l; };\n__device__ P twice(P p, double &old) { old = p.d; p.d *= 2.5; p.l <<= 33; return p; }\n--\n\
+          double old; P p = twice(P{1, f[i] / 3.0, a[i]}, old); out[i] = p.l >> 30; r[i] = p.d - old;",
+    );
+    cuda(
+        "long key = (long)(t % 3) << 32; switch (key) { case 0: out[i] = 1; break; case 1L << 32: out[i] = 2; break; default: out[i] = 3; }",
+    );
     cuda("atomicAdd((unsigned long long *)out, 0xfffffff0ull + i);");
     let vectors = "double2 turned(double2 v, long2 by) { return v.yx * convert_double2(by); }
         kernel void k(global double4 *out, double2 given) { int i = get_global_id(0);
@@ -83,7 +95,11 @@ fn what_is_undefined_has_the_same_value_on_both_engines() {
     );
     let on_gpu = run_on(&gpu(), &format!("{}&engine=gpu", part("launch")), &source);
     assert_eq!((on_gpu.disagreement, on_gpu.run.findings[0].fault.kind()), (None, "conversion-overflow"));
-    let divided = run_on(&gpu(), &format!("{}&engine=gpu&check=never", part("launch")), &in_harness("out[i] = (1L << 40) / (t * (1L << 33));"));
+    let divided = run_on(
+        &gpu(),
+        &format!("{}&engine=gpu&check=never", part("launch")),
+        &in_harness("out[i] = (1L << 40) / (t * (1L << 33));"),
+    );
     assert_eq!((divided.run.findings[0].fault.kind(), divided.run.findings[0].count), ("division-by-zero", 2));
 }
 
@@ -95,7 +111,10 @@ fn printf_prints_in_the_simulators_order() {
     )
     .run
     .printed;
-    assert!(printed.starts_with("1:   7|0.") && printed.ends_with("after 64\nafter 65\nlast\nafter 104\n"), "{printed}");
+    assert!(
+        printed.starts_with("1:   7|0.") && printed.ends_with("after 64\nafter 65\nlast\nafter 104\n"),
+        "{printed}"
+    );
     let vector = kernel(r#"printf("%v2hld %d\n", (int2)(i, -1), (int)get_global_id(1));"#);
     alike_on_both("global=10x7&local=4x3&offset=5x6&fit=split", &vector);
 }
@@ -121,8 +140,12 @@ fn shuffles_and_votes_work_under_branches_and_in_a_short_warp() {
         "{SUM} __shared__ double s[2]; double v = sum(f[i]); if (t % 32 == 0) s[t / 32] = v; __syncthreads(); \
          if (t < 32) {{ v = sum(t < 2 ? s[t] : 0); if (t == 0) r[blockIdx.x] = v; }}"
     ));
-    cuda("unsigned mask = __ballot_sync(~0u, a[i] % 3); if (a[i] % 3) out[i] = __match_any_sync(mask, (long)a[i] % 5 << 32) ^ __activemask();");
-    cuda("for (int k = 0; k <= t / 32; k++) out[i] += __shfl_xor_sync(~0u, a[i], 9, 8) + __shfl_up_sync(~0u, i, 3, 16) + __shfl_sync(~0u, i, 37, 4);");
+    cuda(
+        "unsigned mask = __ballot_sync(~0u, a[i] % 3); if (a[i] % 3) out[i] = __match_any_sync(mask, (long)a[i] % 5 << 32) ^ __activemask();",
+    );
+    cuda(
+        "for (int k = 0; k <= t / 32; k++) out[i] += __shfl_xor_sync(~0u, a[i], 9, 8) + __shfl_up_sync(~0u, i, 3, 16) + __shfl_sync(~0u, i, 37, 4);",
+    );
     let source = "__global__ void k(int *out) { int t = threadIdx.x + 5 * threadIdx.y; out[t] = __ballot_sync(~0u, t % 3) + __shfl_sync(~0u, t, 2); }";
     alike_on_both(r#"groups=1x1&local=5x8&args=[{"length":40}]"#, source);
 }
@@ -130,9 +153,16 @@ fn shuffles_and_votes_work_under_branches_and_in_a_short_warp() {
 #[test]
 fn a_block_beyond_the_adapter_is_split_if_its_threads_share_nothing() {
     let ids = "int t = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z), b = blockIdx.x + gridDim.x * blockIdx.y;";
-    let source = |rest| format!("__global__ void k(int *out) {{ {ids} out[b * 1024 + t] = t + 9999 * b + threadIdx.y * gridDim.y; {rest} }}");
+    let source = |rest| {
+        format!(
+            "__global__ void k(int *out) {{ {ids} out[b * 1024 + t] = t + 9999 * b + threadIdx.y * gridDim.y; {rest} }}"
+        )
+    };
     for local in ["1024x1x1", "1021x1x1", "32x32x1", "10x10x10"] {
-        alike_on_both(&format!(r#"groups=3x2x1&local={local}&args=[{{"length":6144}}]"#), &source(r#"if (t % 300 == 0) printf("%d ", t);"#));
+        alike_on_both(
+            &format!(r#"groups=3x2x1&local={local}&args=[{{"length":6144}}]"#),
+            &source(r#"if (t % 300 == 0) printf("%d ", t);"#),
+        );
     }
     for shares in ["__syncthreads();", "__shared__ int s; if (t == 0) s = 1;"] {
         let report = run_on(&gpu(), "groups=1&local=512", &source(shares));

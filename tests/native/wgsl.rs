@@ -2,7 +2,7 @@
 
 use ndrange_experiment::{Code, Status};
 use ndrange_findings::Fault;
-use ndrange_protocol::{Report, Shader};
+use ndrange_protocol::{Report, Shader, Unchecked};
 use ndrange_source::Line;
 
 use crate::common::{ints, kernel, refusal, simulate};
@@ -77,7 +77,11 @@ fn what_wgsl_cannot_take_names_its_line_and_runs_on_the_simulator() {
         ("atom_max((global long *)out, i);".into(), 3, "no atomics of 64 bits"),
         ("\nmem_fence(CLK_GLOBAL_MEM_FENCE); atomic_inc(out);".into(), 4, "no fence"),
         ("char text[2] = {65, 0}; printf(\"%s\", text);".into(), 0, "no constant"),
-        ("\nstruct { global int *p; } s = {out + 5000}; s.p[-5000] = 0;".into(), 4, "too far outside"),
+        (
+            "\nint x; struct { global int *p; int *q; } s = {out + 5000, &x}; s.p[-5000] = 0;".into(),
+            4,
+            "too far outside",
+        ),
         ("goto end; end:;".into(), 3, "no goto"),
         ("out[i] = tgamma((float)i + 1);".into(), 3, "no tgamma"),
         ("int own[9999]; own[i] = 1;".into(), 3, "private memory"),
@@ -88,7 +92,10 @@ fn what_wgsl_cannot_take_names_its_line_and_runs_on_the_simulator() {
     ] {
         let link = r#"global=4&local=2&args=[{"length":8}]"#;
         let (status, problems) = refusal(&run_on(&gpu, &format!("{link}&engine=gpu"), &kernel(&body))).expect(&body);
-        assert!((status, problems[0].line) == (Status::Unsupported, (line > 0).then(|| Line::in_main(line))), "{body}: {problems:?}");
+        assert!(
+            (status, problems[0].line) == (Status::Unsupported, (line > 0).then(|| Line::in_main(line))),
+            "{body}: {problems:?}"
+        );
         assert!(problems[0].message.contains(words), "{body}: {problems:?}");
         let fallen_back = run_on(&gpu, link, &kernel(&body));
         assert_eq!((refusal(&fallen_back), fallen_back.not_on_gpu), (None, Some(problems[0].clone())));
@@ -160,7 +167,11 @@ fn a_gpu_run_is_checked_if_it_is_small_or_on_request() {
     // A sample has the last group, and says how many it had.
     let report = run_on(&gpu, "global=2^20&local=64", &kernel("int v; if (i < 1048575) v = 1; out[i] = v;"));
     assert_eq!(report.run.findings[0].items, [[1_048_575, 0, 0]]);
-    assert!(matches!(report.unchecked, Some(Unchecked::OnlyASample { groups: 3.., of: 16_384 })), "{:?}", report.unchecked);
+    assert!(
+        matches!(report.unchecked, Some(Unchecked::OnlyASample { groups: 3.., of: 16_384 })),
+        "{:?}",
+        report.unchecked
+    );
     assert_eq!(simulate("global=2^17", &racy).run.findings.len(), 1);
     assert_eq!(simulate("global=8&check=never", &racy).run.findings, []);
 }

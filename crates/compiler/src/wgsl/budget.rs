@@ -2,7 +2,7 @@
 //!
 //! Costs are in steps. A plain statement is one step.
 
-use ndrange_source::File;
+use ndrange_source::{File, Line};
 use rustc_hash::FxHashMap;
 
 use super::setting::Result;
@@ -14,6 +14,7 @@ use crate::ir::{Expression, Node, Place};
 const MAX_UNTESTED_LOOP_COST: u64 = 4096;
 /// About so many turns are taken by a loop that goes over the bits of a number.
 const LIBRARY_TURNS: u64 = 32;
+const LIBRARY_STATEMENTS_AS_ONE: u64 = 8;
 const MIN_TURN_COST: u64 = 4;
 const MAX_TURN_COST: u64 = 1 << 20;
 /// A built-in costs as much as an access.
@@ -33,6 +34,8 @@ pub struct Cost {
     pub statements: u64,
     /// Counted in the same way.
     pub accesses: u64,
+    /// How many of both belong to the library.
+    pub in_library: u64,
 }
 
 #[derive(Default)]
@@ -40,6 +43,13 @@ pub struct Budget {
     /// The cost of one turn, for each loop that must test the budget.
     pub loops: FxHashMap<LoopId, Cost>,
     pub routines: Vec<Cost>,
+}
+
+impl Cost {
+    /// How long a driver takes to compile it, in statements. The library only computes, which compiles far sooner.
+    pub fn size(self) -> u64 {
+        self.statements + self.accesses - self.in_library + self.in_library / LIBRARY_STATEMENTS_AS_ONE
+    }
 }
 
 impl Budget {
@@ -65,6 +75,7 @@ impl Budget {
             total.steps += 1 + effect.steps + ACCESS_COST * accesses;
             total.statements += 1 + effect.statements;
             total.accesses += effect.accesses + accesses;
+            total.in_library += effect.in_library + if step.line == Line::PRELUDE { 1 + accesses } else { 0 };
             total.has_barrier |= effect.has_barrier;
             if total.statements > MAX_STATEMENTS {
                 return Err(too_long(step.line));

@@ -31,7 +31,7 @@ pub struct Translation {
     /// For each line of a piece's WGSL, its line in the source, or `Line::PRELUDE`.
     pub source_lines: Vec<Line>,
     pub reader: Reader,
-    /// Its statements and accesses, with every call written out as a driver will.
+    /// About how many statements a driver must compile, once it has written out every call.
     pub size: u64,
     pub emulated: Vec<Emulated>,
 }
@@ -148,7 +148,7 @@ fn write_shader(
         source_lines: lines.into_iter().map(|(line, _)| line).collect(),
         reader,
         emulated: legalised.emulated.clone(),
-        size: budget.kernel().statements + budget.kernel().accesses,
+        size: budget.kernel().size(),
     })
 }
 

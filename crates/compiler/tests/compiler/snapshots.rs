@@ -89,8 +89,8 @@ fn diagnostics() {
         "goto nowhere;",
         "image3d_t picture;",
         "out[0] = sqrt(out[1]) * 0.5 + 0.25;",
-        "printf(\"hello\");",
-        "if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE);",
+        "goto end; end:;",
+        "switch (get_local_id(0)) case 0: barrier(CLK_LOCAL_MEM_FENCE);",
     ] {
         text += &format!("{body}\n");
         match compile(&format!("kernel void k(global int *out) {{\n{body}\n}}"), "") {

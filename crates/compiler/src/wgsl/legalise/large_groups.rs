@@ -6,7 +6,7 @@ use ndrange_text::shape;
 use super::rewriter::{Rewriter, uint};
 use crate::arithmetic::Binary;
 use crate::builders::{applied, node};
-use crate::ir::{Action, Expression, Node, WorkItemQuery};
+use crate::ir::{Action, Expression, Node, Variable, WorkItemQuery, with_descendants};
 use crate::types::{Space, Type};
 use crate::wgsl::setting::Setting;
 
@@ -24,8 +24,11 @@ pub fn split(rewriter: &mut Rewriter, setting: &Setting) -> Option<Range> {
         rewriter.refuse(format!("{too_large}, and can be split only if all have one size"));
     }
     rewriter.rewrite_statements(&mut |rewriter, mut action| {
+        let parts = with_descendants(action.expressions());
+        let mut variables = Vec::from_iter(parts.iter().filter_map(|part| part.variable()));
+        variables.extend(action.variable_mut().map(|variable| *variable));
         let shares = matches!(action, Action::Barrier { .. } | Action::Warp { .. } | Action::Fence { .. })
-            || action.expressions().iter().any(|expression| touches_local_memory(rewriter, expression));
+            || variables.into_iter().any(|variable| is_local_memory(&rewriter.program.variables[variable]));
         if shares {
             rewriter.refuse(format!("{too_large}, and cannot be split, since here they work together"));
         }
@@ -43,11 +46,9 @@ pub fn split(rewriter: &mut Rewriter, setting: &Setting) -> Option<Range> {
     Some(smaller)
 }
 
-fn touches_local_memory(rewriter: &Rewriter, expression: &Expression) -> bool {
-    expression.nodes().iter().filter_map(|part| part.variable()).any(|variable| {
-        let qualified = &rewriter.program.variables[variable].qualified;
-        qualified.ty.target().unwrap_or(qualified).space == Space::Local
-    })
+/// A pointer to it counts too.
+fn is_local_memory(Variable { qualified, .. }: &Variable) -> bool {
+    qualified.ty.target().unwrap_or(qualified).space == Space::Local
 }
 
 /// A shape that divides the group's and fits the limits. It keeps as much of x as it can, since lanes follow that.
