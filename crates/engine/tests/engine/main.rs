@@ -20,6 +20,7 @@ mod language;
 mod marking;
 mod memory_limits;
 mod mistakes;
+mod orders;
 mod requests;
 mod sequences;
 mod shaders;
