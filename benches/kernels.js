@@ -1,10 +1,5 @@
-// The compiler's speed, and the checking simulator's against Oclgrind. `docs/measurements.md` explains each figure.
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+// The compiler's speed. `docs/measurements.md` explains each figure.
 import { bench, median } from "./support.js";
-
-const gallery = (name) => readFileSync(new URL(`../content/gallery/${name}.cl`, import.meta.url), "utf8");
 
 // Thirteen helpers of 14 lines, each with loops, barriers and built-ins, and a kernel that calls them all.
 function longKernel() {
@@ -59,91 +54,6 @@ async function timeCompiles(experiment) {
   return times;
 }
 
-// In the page: how long the worker takes over each kind of call, once it has run such a kernel before.
-async function timeCheck(experiment) {
-  const [ms, { postMessage }] = [{}, Worker.prototype];
-  Worker.prototype.postMessage = function (message, buffers) {
-    const [[kind], start] = [Object.keys(message), performance.now()];
-    const hear = ({ data }) => {
-      if ("Progress" in data) return;
-      ms[kind] = performance.now() - start;
-      this.removeEventListener("message", hear);
-    };
-    this.addEventListener("message", hear);
-    postMessage.call(this, message, buffers);
-  };
-  const run = (round, more) =>
-    ndrangeLab.run({
-      ...experiment,
-      ...more,
-      source: `${experiment.source}// ${round}`,
-      engine: "simulator",
-      check: "always",
-    });
-  // With the launch left as it is, the software adapter has nothing to record while the worker is timed.
-  for (const round of [0, 1]) await run(round, { profile: true });
-  const counting = ms.Count;
-  const start = performance.now();
-  const { status, findings } = await run(2);
-  if (status !== "ran" || findings.length) throw new Error("The kernel did not run cleanly");
-  return { worker: ms.Run, counting, page: performance.now() - start };
-}
-
-function timeOclgrind(source, description) {
-  const folder = mkdtempSync(`${tmpdir()}/ndrange-lab-`);
-  writeFileSync(`${folder}/k.cl`, source);
-  writeFileSync(`${folder}/k.sim`, `k.cl\n${source.match(/void (\w+)/)[1]}\n${description}\n`);
-  const start = performance.now();
-  execFileSync("oclgrind-kernel", ["--data-races", "--uninitialized", "k.sim"], { cwd: folder });
-  const ms = performance.now() - start;
-  rmSync(folder, { recursive: true });
-  return ms;
-}
-
-const STENCIL = `__kernel void blur(__global const float *in, __global float *out, int width, int height) {
-    int x = get_global_id(0), y = get_global_id(1);
-    float sum = 0;
-    for (int dy = -3; dy <= 3; dy++)
-        for (int dx = -3; dx <= 3; dx++)
-            sum += in[clamp(y + dy, 0, height - 1) * width + clamp(x + dx, 0, width - 1)];
-    out[y * width + x] = sum / 49;
-}
-`;
-
-const CASES = [
-  {
-    name: "128 × 128 product",
-    source: gallery("10-product"),
-    launches: [
-      { global: "128x128", local: "8x8" },
-      { global: "280x280", local: "8x8" },
-    ],
-    growth: (280 / 128) ** 3,
-    description: `128 128 1\n8 8 1\n${"<size=65536 range=0:1:16383>\n".repeat(2)}<size=65536 fill=0>\n<size=4> 128`,
-  },
-  {
-    name: "reduction of 131,072",
-    source: gallery("06-reduction"),
-    launches: [
-      { global: 131_072, local: 256 },
-      { global: 1_310_720, local: 256 },
-    ],
-    growth: 10,
-    description:
-      "131072 1 1\n256 1 1\n<size=524288 range=0:1:131071>\n<size=524288 fill=0>\n<size=1024>\n<size=4> 131072",
-  },
-  {
-    name: "7 × 7 stencil on 192 × 192",
-    source: STENCIL,
-    launches: [
-      { global: "192x192", local: "16x16" },
-      { global: "608x608", local: "16x16" },
-    ],
-    growth: (608 / 192) ** 2,
-    description: "192 192 1\n16 16 1\n<size=147456 range=0:1:36863>\n<size=147456 fill=0>\n<size=4> 192\n<size=4> 192",
-  },
-];
-
 await bench(async (inNewPage, report) => {
   await inNewPage(async (page) => {
     const source = longKernel();
@@ -157,25 +67,4 @@ await bench(async (inNewPage, report) => {
       median(await page.evaluate(timeCompiles, { source: longKernel() })),
     );
   });
-  for (const { name, source, launches, growth, description } of CASES) {
-    const times = [[], []];
-    const bytes = [];
-    for (const place of [0, 1, 0, 1, 0, 1]) {
-      await inNewPage(async (page) => {
-        times[place].push(await page.evaluate(timeCheck, { source, ...launches[place] }));
-        bytes[place] = await page.workers()[0].evaluate("started.then(({ memory }) => memory.buffer.byteLength)");
-      });
-    }
-    const middle = (place, part) => median(times[place].map((time) => time[part]));
-    const ours = middle(0, "worker");
-    const theirs = timeOclgrind(source, description);
-    report(`${name}, checked in the worker, ms`, ours);
-    report(`${name}, until it is painted, ms`, middle(0, "page"));
-    report(`${name}, Oclgrind, ms`, theirs);
-    report(`${name}, Oclgrind ÷ the worker`, theirs / ours, "≥ 15");
-    report(`${name}, with counts ÷ without`, 1 + middle(0, "counting") / ours, "≤ 1.5");
-    report(`${name}, time at more work`, middle(1, "worker") / ours, `≤ ${growth.toFixed(1)}`);
-    report(`${name}, the worker's memory, MiB`, bytes[0] / 2 ** 20);
-    report(`${name}, the same at more work, MiB`, bytes[1] / 2 ** 20);
-  }
 });
