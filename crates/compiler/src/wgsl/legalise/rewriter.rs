@@ -120,7 +120,7 @@ impl Rewriter {
     }
 
     pub fn variable(&mut self, name: &str, ty: Type, space: Space) -> Handle<Variable> {
-        let qualified = Qualified { ty, space, is_const: false };
+        let qualified = Qualified { space, ..Qualified::private(ty) };
         self.program.variables.add(Variable {
             name: name.into(),
             qualified,
