@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ndrange_launch::{GroupLimits, Sizes, product};
 use ndrange_measure::{LeftOut, Spread};
-use ndrange_text::sort_by_key;
+use ndrange_text::{inserted, sort_by_key};
 
 use crate::timing::{Role, Timing};
 
@@ -37,12 +37,12 @@ pub fn local_sizes(global: &[u64], limits: &GroupLimits, required: &[Sizes]) -> 
 
 /// The lengths to try for one side of a group.
 fn sides_along(axis: usize, global: &[u64], limits: &GroupLimits, required: &[Sizes]) -> BTreeSet<u64> {
-    let Some(&extent) = global.get(axis) else { return BTreeSet::from([1]) };
+    let Some(&extent) = global.get(axis) else { return inserted([1]) };
     let is_1d = global.len() == 1;
     // One size beyond the device's limit shows where that lies.
     let longest = if is_1d { 2 * limits.along(0).min(HIGHEST_LIMIT) } else { LONGEST_SIDE };
     let longest = longest.min(extent.next_power_of_two());
-    let mut sides = BTreeSet::from_iter((0..=longest.ilog2()).map(|power| 1 << power));
+    let mut sides: BTreeSet<u64> = inserted((0..=longest.ilog2()).map(|power| 1 << power));
 
     let allowed = 3..=longest.min(limits.along(axis));
     let divisors = Vec::from_iter(allowed.filter(|side| extent % side == 0 && !side.is_power_of_two()));

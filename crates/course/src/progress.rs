@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use ndrange_text::inserted;
+
 use crate::course::Course;
 use crate::path::Place;
 
@@ -23,7 +25,7 @@ impl Progress {
         if lines.next()? != HEADER {
             return None;
         }
-        Some(Self(lines.map(String::from).collect()))
+        Some(Self(inserted(lines.map(String::from))))
     }
 
     pub fn text(&self) -> String {

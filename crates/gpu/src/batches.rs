@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use ndrange_gpu_work::GpuError;
 use ndrange_measure::Clock;
+use ndrange_text::sort_by;
 use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 
@@ -102,7 +103,7 @@ impl BatchTimer {
         for _ in 0..CLOCK_SAMPLES {
             waits.push(self.run(1, 1, encode).await?.wall_ms);
         }
-        waits.sort_unstable_by(f64::total_cmp);
+        sort_by(&mut waits, f64::total_cmp);
         let median = waits[(CLOCK_SAMPLES - 1) / 2];
         // The shortest wait and the two longest may be outliers.
         let spread = waits[CLOCK_SAMPLES - 3] - waits[1];

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use futures::future::try_join_all;
 use ndrange_gpu_work::{GpuError, GpuSequence};
+use ndrange_text::{distinct, inserted};
 use ndrange_trace::MAX_GROUPS_PER_AXIS;
 use ndrange_values::Bytes;
 use web_time::Instant;
@@ -125,8 +126,7 @@ impl LoadedSequence {
             let (report, _) = self.sequence.calls[dispatch.call].bindings[0];
             reports.push(report);
         }
-        reports.sort_unstable();
-        reports.dedup();
+        let reports = distinct(reports);
         let gave_up = try_join_all(reports.iter().map(|&report| self.gpu.has_given_up(&self.buffers[report]))).await?;
         Ok(gave_up.contains(&true))
     }
@@ -195,5 +195,5 @@ async fn pipelines_by_wgsl<'a>(
         }
     }
     let pipelines = try_join_all(shaders.iter().map(|(wgsl, layout)| gpu.pipeline(layout, wgsl))).await?;
-    Ok(shaders.into_keys().zip(pipelines).collect())
+    Ok(inserted(shaders.into_keys().zip(pipelines)))
 }

@@ -1,5 +1,6 @@
 //! Repeated timings and their spread.
 
+use ndrange_text::sort_by;
 use serde::{Deserialize, Serialize};
 
 /// Every timing at one x, in milliseconds per launch.
@@ -33,7 +34,7 @@ impl std::ops::Add for Spread {
 
 impl Spread {
     pub fn of(mut values: Vec<f64>) -> Option<Self> {
-        values.sort_unstable_by(f64::total_cmp);
+        sort_by(&mut values, f64::total_cmp);
         let last = values.len().checked_sub(1)?;
         // A quantile that falls between two values is their weighted mean.
         let quantile = |share: f64| {

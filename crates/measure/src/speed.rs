@@ -1,5 +1,6 @@
 //! Judges a GPU's speed from the times of the reference, a fixed piece of work that runs between the samples.
 
+use ndrange_text::sort_by;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
@@ -109,7 +110,7 @@ pub(crate) fn reaches(counts: &[u32], needed: &[u32]) -> bool {
 /// The fastest band of this width that holds as many samples of each point as `needed` has for it.
 pub(crate) fn fastest_band(samples: &[Sample], needed: &[u32], width: f64) -> Option<Band> {
     let mut starts = Vec::from_iter(samples.iter().map(|sample| sample.band.shortest_ms));
-    starts.sort_unstable_by(f64::total_cmp);
+    sort_by(&mut starts, f64::total_cmp);
     starts.dedup();
     let mut bands = starts.into_iter().map(|start| Band::starting_at(start, width));
     bands.find(|&band| reaches(&counts_in(band, samples, needed.len()), needed))

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use ndrange_gpu_work::GpuError;
+use ndrange_text::inserted;
 
 use crate::bench::{Bench, Job, Work};
 use crate::measurement::Measurement;
@@ -96,7 +97,7 @@ async fn first_two_edges<B: Bench>(
 fn treads(first_edge: u32, period: u32) -> BTreeSet<u32> {
     let start = first_edge.saturating_sub(period);
     let within_tread = [1, period.div_ceil(3), (2 * period).div_ceil(3), period];
-    let mut counts = BTreeSet::from([1]);
+    let mut counts: BTreeSet<u32> = inserted([1]);
     for tread in 0..TREADS {
         counts.extend(within_tread.map(|count| start + tread * period + count));
     }

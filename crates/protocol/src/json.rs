@@ -4,6 +4,7 @@ use ndrange_experiment::Problem;
 use ndrange_findings::{Counters, Finding, Profile};
 use ndrange_launch::{Enqueue, Plan};
 use ndrange_source::{Headers, Line, NamedLine};
+use ndrange_text::inserted;
 use serde_json::{Value, json};
 
 use crate::report::Report;
@@ -74,7 +75,7 @@ fn finding(report: &Report, index: usize) -> Value {
 }
 
 pub fn counters(counters: &Counters) -> Value {
-    counters.named().collect()
+    Value::Object(inserted(counters.named().map(|(name, count)| (name.into(), count.into()))))
 }
 
 pub fn profile(profile: &Profile, headers: &Headers) -> Value {

@@ -12,7 +12,7 @@ mod words;
 pub use comments::{comment_length, without_comments};
 pub use fences::without_fences;
 pub use fields::{Field, Fields, unindented};
-pub use order::{distinct, sort_by, sort_by_key};
+pub use order::{distinct, inserted, sort_by, sort_by_key};
 pub use tables::looks_like_table;
 pub use terms::{Terms, capitalised};
 pub use typography::with_plain_signs;

@@ -23,6 +23,13 @@ pub fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     items
 }
 
+/// Fills a `BTreeSet` or a `BTreeMap`. `collect` would bring its own copy of the standard sort.
+pub fn inserted<T, Tree: Default + Extend<T>>(items: impl IntoIterator<Item = T>) -> Tree {
+    let mut tree = Tree::default();
+    tree.extend(items);
+    tree
+}
+
 fn swaps_that_sort(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
     let mut sources = Vec::from_iter(0..count);
     sources.sort_by(|&one, &other| compare(one, other));

@@ -7,7 +7,7 @@ use ndrange_compiler::interface::{Resource, ResourceKind};
 use ndrange_compiler::ir::{Action, Expression, Function, Handle, Node, Place, Program, Variable, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Space, Type};
 use ndrange_compiler::{Diagnostic, Severity};
-use ndrange_text::quoted;
+use ndrange_text::{quoted, sort_by_key};
 
 use crate::body::{Body, Value};
 use crate::lines::Lines;
@@ -59,7 +59,7 @@ impl Lowering<'_> {
     /// Gives the parameter and the description of each, in the order of group and binding.
     fn declare_resources(&mut self, written: &Module) -> Result<(Vec<Handle<Variable>>, Vec<Resource>)> {
         let mut bound = Vec::from_iter(written.global_variables.iter().filter(|(_, global)| global.binding.is_some()));
-        bound.sort_by_key(|(_, global)| global.binding);
+        sort_by_key(&mut bound, |(_, global)| global.binding);
         let mut types = Types::new(written);
         let mut parameters = Vec::new();
         let mut resources = Vec::new();

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use ndrange_experiment::Key;
 use ndrange_figures::output::Scale;
 use ndrange_protocol::{Buffer, leading};
+use ndrange_text::inserted;
 use ndrange_values::{Bytes, Scalar, Values};
 
 use super::buffer_picture::Drawing;
@@ -51,7 +52,7 @@ impl OutputChoices {
         Effect::new(move || {
             if let Some(inspected) = inspector.inspected() {
                 let regions = inspected.inspection.regions.iter();
-                seen_widths.set(regions.filter_map(|region| Some((region.name.clone(), region.row_length?))).collect());
+                seen_widths.set(inserted(regions.filter_map(|region| Some((region.name.clone(), region.row_length?)))));
             }
         });
         // Choosing an element anywhere brings its buffer into view.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use leptos::prelude::*;
 use ndrange_measure::{Measurement, Spread, Study, Way};
-use ndrange_text::{duration, grouped, percent};
+use ndrange_text::{duration, grouped, percent, sort_by_key};
 
 /// With no report it draws the question.
 #[component]
@@ -78,7 +78,7 @@ fn Scatter(
         }
     }
     let mut trend = String::new();
-    points.sort_unstable_by_key(|(x, _)| *x);
+    sort_by_key(&mut points, |(x, _)| *x);
     for (x, time) in &points {
         let x = across(f64::from(*x));
         let _ = write!(trend, "{}{x} {}", if trend.is_empty() { "M" } else { "L" }, 1000 - up(time.median));

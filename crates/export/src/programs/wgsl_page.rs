@@ -3,7 +3,7 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use ndrange_experiment::{Parameter, ParameterKind};
-use ndrange_text::joined;
+use ndrange_text::{inserted, joined};
 use ndrange_values::{Argument, Sampler, Scalar};
 use serde_json::{Map, Value, json};
 
@@ -28,7 +28,7 @@ pub fn wgsl_page(program: &HostProgram, overrides: &[(String, f64)]) -> String {
     for round in 0..program.round_count() {
         rounds.push(program.launches.iter().map(|launch| launch.form_by_round[round]).collect());
     }
-    let constants: Map<_, _> = overrides.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
+    let constants: Map<_, _> = inserted(overrides.iter().map(|(name, value)| (name.clone(), json!(value))));
     let parts = [
         program.source.replace('&', "&amp;").replace('<', "&lt;"),
         joined(memory.into_iter().map(in_script), ",\n    "),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ndrange_compiler::lexer::Token;
+use ndrange_text::inserted;
 
 use super::answers::Answers;
 use super::language::HostLanguage;
@@ -66,7 +67,7 @@ impl<'a> Interpreter<'a> {
             tokens,
             answers,
             functions,
-            python_globals: global_lines.flatten().map(|token| token.text.clone()).collect(),
+            python_globals: inserted(global_lines.flatten().map(|token| token.text.clone())),
             scopes: Scopes::new(),
             jumps: Vec::new(),
             steps: 0,

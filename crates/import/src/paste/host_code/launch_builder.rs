@@ -4,7 +4,7 @@ use ndrange_compiler::arithmetic::whole;
 use ndrange_compiler::lexer::Token;
 use ndrange_experiment::{Key, Language};
 use ndrange_protocol::Pasted;
-use ndrange_text::{counted, joined, quoted, shape};
+use ndrange_text::{counted, inserted, joined, quoted, shape};
 
 use super::answers::Answers;
 use super::call::Argument;
@@ -84,11 +84,11 @@ impl<'a> LaunchBuilder<'a> {
         if let Some(sizes) = sizes
             && sizes.len() <= 3
         {
-            add_new(&mut self.pasted.assumed, &axes.iter().flat_map(|axis| axis.assumed.clone()).collect());
+            add_new(&mut self.pasted.assumed, &inserted(axes.iter().flat_map(|axis| axis.assumed.clone())));
             add_new(&mut self.pasted.assumed, &value.assumed);
             return Some(Resolved { written: written.clone(), sizes });
         }
-        let missing: Names = axes.iter().flat_map(Value::missing_names).collect();
+        let missing: Names = inserted(axes.iter().flat_map(Value::missing_names));
         add_new(&mut self.pasted.unknown, &missing);
         self.pasted.unresolved.push(why_unresolved(what, argument, &missing));
         None

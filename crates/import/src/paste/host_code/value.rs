@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use ndrange_compiler::arithmetic::{Conversion, convert, real};
+use ndrange_text::inserted;
 use ndrange_values::Scalar;
 
 use super::syntax::Name;
@@ -62,20 +63,20 @@ impl Value {
 
     /// What `inputs` come to. Where `content` is `None`, it is unknown for want of theirs.
     pub fn derived(content: Option<Content>, inputs: &[&Self]) -> Self {
-        let missing: Names = inputs.iter().flat_map(|input| input.missing_names()).collect();
+        let missing: Names = inserted(inputs.iter().flat_map(|input| input.missing_names()));
         let content = match content {
             Some(content) => content,
             None if missing.is_empty() => Self::nameless().content,
             None => Content::Unknown(missing),
         };
-        Self { content, assumed: inputs.iter().flat_map(|input| input.assumed.clone()).collect() }
+        Self { content, assumed: inserted(inputs.iter().flat_map(|input| input.assumed.clone())) }
     }
 
     /// The names whose values are missing from it.
     pub fn missing_names(&self) -> Names {
         match &self.content {
             Content::Unknown(names) => names.clone(),
-            Content::List(parts) | Content::Array(parts) => parts.iter().flat_map(Self::missing_names).collect(),
+            Content::List(parts) | Content::Array(parts) => inserted(parts.iter().flat_map(Self::missing_names)),
             _ => Names::new(),
         }
     }
