@@ -21,9 +21,9 @@
 #define and &&
 #define or ||
 #define not !
-#define NAN __int_as_float(INT_MAX)
+#define NAN __int_as_float(0x7fc00000)
 #define CUDART_INF_F INFINITY
-#define CUDART_NAN_F NAN
+#define CUDART_NAN_F __int_as_float(INT_MAX)
 #define CUDART_PI_F 3.141592654f
 #define CUDART_PI M_PI
 #define RAND_MAX INT_MAX
