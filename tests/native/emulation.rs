@@ -1,16 +1,21 @@
 //! What WGSL lacks runs on the GPU all the same, and gives what the simulator gives.
 
+use std::rc::Rc;
+
+use ndrange_engine::{Budgets, Environment};
 use ndrange_experiment::Key;
+use ndrange_gpu::Gpu;
+use ndrange_gpu_work::{AdapterLimits, GpuProgram, GpuRun};
 use ndrange_protocol::Report;
 
 use crate::common::cuda::{in_harness, part};
-use crate::common::{ints, kernel, refusal, simulate};
-use crate::kernels::run_on;
+use crate::common::{engine, ints, kernel, refusal, request, simulate};
+use crate::kernels::{OnGpu, run_on};
 use crate::support::gpu;
 
 /// Gives the GPU's report, once it is seen to agree with a simulation that found nothing.
 fn alike_on_both(link: &str, source: &str) -> Report {
-    let simulated = simulate(link, source);
+    let simulated = simulate(&format!("{link}&engine=auto"), source);
     assert_eq!((refusal(&simulated), &simulated.run.findings[..]), (None, &[][..]), "{source}");
     let on_gpu = run_on(&gpu(), &format!("{link}&check=never"), source);
     assert_eq!((refusal(&on_gpu), &on_gpu.not_on_gpu), (None, &None), "{source}");
@@ -160,7 +165,7 @@ fn a_block_beyond_the_adapter_is_split_if_its_threads_share_nothing() {
     };
     for local in ["1024x1x1", "1021x1x1", "32x32x1", "10x10x10"] {
         alike_on_both(
-            &format!(r#"groups=3x2x1&local={local}&args=[{{"length":6144}}]"#),
+            &format!(r#"engine=gpu&groups=3x2x1&local={local}&args=[{{"length":6144}}]"#),
             &source(r#"if (t % 300 == 0) printf("%d ", t);"#),
         );
     }
@@ -168,4 +173,28 @@ fn a_block_beyond_the_adapter_is_split_if_its_threads_share_nothing() {
         let report = run_on(&gpu(), "groups=1&local=512", &source(shares));
         assert!(report.has_run() && report.not_on_gpu.is_some(), "{shares}");
     }
+}
+
+/// Native wgpu has subgroups without being told to, and rejects the lines that tell a browser.
+struct WithoutDirectives(Rc<Gpu>);
+
+impl Environment for WithoutDirectives {
+    async fn run_on_gpu(&self, mut program: GpuProgram) -> GpuRun {
+        let (_, rest) = program.pieces[0].wgsl.split_once("subgroup_uniformity);").unwrap();
+        program.pieces[0].wgsl = rest.into();
+        OnGpu(&self.0).run_on_gpu(program).await
+    }
+}
+
+#[test]
+fn an_adapter_with_warps_gets_subgroups_and_is_not_trusted_if_they_are_others() {
+    let source = in_harness("if (t < 32) out[i] = __shfl_xor_sync(~0u, 1L * i, 17) + __ballot_sync(~0u, t == 2);");
+    let adapter = AdapterLimits { has_warps: true, ..AdapterLimits::webgpu_default() };
+    let request = request(part("launch"), &source, Some(adapter));
+    let report = pollster::block_on(engine(Budgets::default()).run(&request, &WithoutDirectives(gpu())));
+    let wgsl = &report.wgsl.as_ref().unwrap().text;
+    assert!(wgsl.contains("subgroupShuffle(") && wgsl.contains("subgroupBallot(") && !wgsl.contains("Barrier"), "{wgsl}");
+    // llvmpipe's subgroups have at most 16 lanes.
+    assert!(report.not_on_gpu.as_ref().unwrap().message.contains("subgroups do not hold"), "{:?}", report.not_on_gpu);
+    assert_eq!(ints(&report, 2)[..2], [21, 20]);
 }

@@ -190,8 +190,11 @@ fn job(
         }
     })?;
     let not_on_gpu = why_not_on_gpu(settings, plan, adapter);
+    let has_kernel = most_items != MAX_ITEMS;
     match not_on_gpu {
-        Some(reason) if settings.engine == EngineChoice::Gpu => Err((reason.problem(), Some(compute_instead()))),
+        Some(reason) if settings.engine == EngineChoice::Gpu && !(has_kernel && reason.is_only_for_its_groups()) => {
+            Err((reason.problem(), Some(compute_instead())))
+        }
         _ => Ok(Job { range, arrival: settings.arrival, engine: settings.engine, not_on_gpu }),
     }
 }

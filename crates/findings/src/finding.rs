@@ -240,6 +240,18 @@ impl Fault {
         }
     }
 
+    /// Whether a shader reports it too. Only the simulator finds the others.
+    pub fn shows_on_gpu(&self) -> bool {
+        matches!(
+            self,
+            Self::OutOfBounds { .. }
+                | Self::OutsideImage { .. }
+                | Self::NullPointer
+                | Self::DivisionByZero
+                | Self::FailedAssertion
+        )
+    }
+
     /// Its category, under the name that scripts see.
     pub fn kind(&self) -> &'static str {
         self.category().into()

@@ -93,7 +93,12 @@ impl Note {
 
     /// Whether it changes how the rest is to be read, as a guess does that may be the cause of a finding.
     pub fn comes_first(&self) -> bool {
-        !matches!(self.kind, NoteKind::Warning(_) | NoteKind::NeedlessDouble | NoteKind::LooseMaths { .. })
+        match self.kind {
+            NoteKind::Warning(_) | NoteKind::LooseMaths { .. } => false,
+            // Only there is room for its button.
+            NoteKind::NeedlessDouble => self.fix.is_some(),
+            _ => true,
+        }
     }
 
     pub fn message(&self, language: Language) -> String {

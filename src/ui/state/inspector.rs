@@ -101,9 +101,9 @@ impl Inspector {
                 && output.shows(index)
             {
                 items = finding.items.clone();
-            }
-            if output.report.unchecked.is_some() {
-                provenance = output.provenance();
+                if output.report.unchecked.is_some() && finding.fault.shows_on_gpu() {
+                    provenance = output.provenance();
+                }
             }
         }
         let mut distinct = Vec::new();

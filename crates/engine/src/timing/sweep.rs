@@ -83,6 +83,10 @@ fn judged(settings: &Settings, local: Option<Sizes>, request: &Request) -> Verdi
 /// The kernel under the launch of `verdict`, and otherwise as in `base`. The error is a sentence for the visitor.
 fn variant(prepared: &PreparedLaunch, base: &Setting, verdict: Verdict) -> Result<GpuProgram, String> {
     let Some(job) = &verdict.job else { return Err(verdict.reasons()) };
+    // Split into smaller groups, it would be timed under a size that it does not have.
+    if let Some(reason) = job.not_on_gpu.as_ref().filter(|reason| reason.is_only_for_its_groups()) {
+        return Err(reason.problem().message);
+    }
     if prepared.function().required_group.is_some() {
         return Err("The kernel's reqd_work_group_size allows only its own.".into());
     }
