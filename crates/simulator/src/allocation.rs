@@ -6,6 +6,7 @@ use ndrange_compiler::types::{Space, Type};
 use ndrange_values::Bytes;
 use rustc_hash::FxHashMap;
 
+use crate::lanes::{Mask, Row};
 use crate::object::Object;
 use crate::value::{Unset, Value};
 
@@ -14,7 +15,7 @@ pub const POISON: u8 = 0xcd;
 /// So many bytes are saved at a time for `undo`, or fetched at a time from a buffer that is not copied whole.
 const PAGE_BYTES: usize = 4096;
 
-/// The states of a byte of local or private memory.
+/// The states of a byte of local or private memory. Each but the first has one bit set.
 const SET: u8 = 0;
 const NEVER_WRITTEN: u8 = 1;
 const WRITTEN_WITH_UNSET: u8 = 2;
@@ -26,6 +27,8 @@ pub struct Allocation {
     pub bytes: Vec<u8>,
     /// By byte. It is empty for memory that the host sets.
     states: Vec<u8>,
+    /// How many of those are not `SET`.
+    unset_count: usize,
     /// Where each byte that is `WRITTEN_WITH_UNSET` stems from. It is empty until there is one.
     marks: Vec<Unset>,
     /// What the pages that were written held at the start.
@@ -44,6 +47,17 @@ pub enum Contents {
     OnDemand(Bytes),
 }
 
+#[inline(always)]
+fn read<const BYTES: usize>(bytes: &[u8], position: usize) -> u64 {
+    let mut widened = [0; 8];
+    widened[..BYTES].copy_from_slice(&bytes[position..position + BYTES]);
+    u64::from_le_bytes(widened)
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
 impl Allocation {
     pub fn new(object: Object, contents: Contents, copies: usize) -> Self {
         let total_bytes = object.bytes as usize * copies;
@@ -57,6 +71,7 @@ impl Allocation {
             stride: if object.space == Space::Private { object.bytes as usize } else { 0 },
             bytes,
             states: vec![SET; if is_tracked { total_bytes } else { 0 }],
+            unset_count: 0,
             marks: Vec::new(),
             saved_pages: FxHashMap::default(),
             page_ends: vec![0; if source.is_some() { total_bytes.div_ceil(PAGE_BYTES) } else { 0 }],
@@ -110,7 +125,7 @@ impl Allocation {
         match &self.source {
             Some(source) if self.page_ends[offset as usize / PAGE_BYTES] == 0 => {
                 let held = source.slice(offset as usize..(offset + bytes) as usize).to_vec();
-                Value::new(held.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+                Value::new(little_endian(&held))
             }
             _ => self.load(self.position(slot, offset), bytes),
         }
@@ -121,56 +136,82 @@ impl Allocation {
         let start = self.position(slot, 0);
         let span = start..start + self.object.bytes as usize;
         self.bytes[span.clone()].fill(if zeros { 0 } else { POISON });
-        if let Some(states) = self.states.get_mut(span) {
-            states.fill(if zeros { SET } else { NEVER_WRITTEN });
+        self.set_states(span, if zeros { SET } else { NEVER_WRITTEN });
+    }
+
+    /// Turns each lane's offset into its `position`. `first_slot` is that of lane 0, and `slot_mask` as `Machine` has it.
+    #[inline(always)]
+    pub fn place(&self, positions: &mut Row<u32>, lanes: Mask, first_slot: u32, slot_mask: u32) {
+        if self.is_on_demand() {
+            for lane in lanes {
+                positions[lane] = self.position(0, positions[lane]) as u32;
+            }
+        } else if self.stride != 0 {
+            let stride = self.stride as u32;
+            lanes.visit(|lane| positions[lane] += stride * ((first_slot + lane as u32) & slot_mask));
         }
     }
 
-    /// The bits are not yet extended by their sign.
+    /// Hands `take` each lane and its bits, which are not yet extended by their sign.
     #[inline(always)]
-    pub fn read<const BYTES: usize>(&self, position: usize) -> u64 {
-        let mut bytes = [0; 8];
-        bytes[..BYTES].copy_from_slice(&self.bytes[position..position + BYTES]);
-        u64::from_le_bytes(bytes)
+    pub fn gather<const BYTES: usize>(&self, positions: &Row<u32>, lanes: Mask, mut take: impl FnMut(usize, u64)) {
+        let bytes = &self.bytes[..];
+        lanes.visit(|lane| take(lane, read::<BYTES>(bytes, positions[lane] as usize)));
     }
 
+    /// Whether so many bytes are set at each lane's position.
     #[inline(always)]
-    pub fn is_set<const BYTES: usize>(&self, position: usize) -> bool {
-        self.states.get(position..position + BYTES).is_none_or(|states| *states == [SET; BYTES])
-    }
-
-    /// Writes a value that is set, and says whether the bytes changed.
-    #[inline(always)]
-    pub fn write<const BYTES: usize>(&mut self, position: usize, bits: u64) -> bool {
-        let new = &bits.to_le_bytes()[..BYTES];
-        let bytes = &mut self.bytes[position..position + BYTES];
-        let changed = bytes != new;
-        bytes.copy_from_slice(new);
-        if let Some(states) = self.states.get_mut(position..position + BYTES) {
-            states.copy_from_slice(&[SET; BYTES]);
+    pub fn are_set<const BYTES: usize>(&self, positions: &Row<u32>, lanes: Mask) -> bool {
+        let mut states = 0;
+        if self.unset_count != 0 {
+            lanes.visit(|lane| states |= read::<BYTES>(&self.states, positions[lane] as usize));
         }
-        changed
+        states == u64::from(SET)
     }
 
-    /// As `read`, for a scalar of any size.
+    /// Writes each lane's value, which is set, and notes whether that changed the bytes.
+    #[inline(always)]
+    pub fn scatter<const BYTES: usize>(
+        &mut self,
+        positions: &Row<u32>,
+        lanes: Mask,
+        changed: &mut Row<bool>,
+        mut value_of: impl FnMut(usize, u64) -> u64,
+    ) {
+        let bytes = &mut self.bytes[..];
+        lanes.visit(|lane| {
+            let position = positions[lane] as usize;
+            let old = read::<BYTES>(bytes, position);
+            let new = value_of(lane, old) & (u64::MAX >> (64 - 8 * BYTES));
+            bytes[position..position + BYTES].copy_from_slice(&new.to_le_bytes()[..BYTES]);
+            changed[lane] = old != new;
+        });
+        if self.unset_count != 0 {
+            for lane in lanes {
+                let position = positions[lane] as usize;
+                let states = read::<BYTES>(&self.states, position);
+                self.unset_count -= states.count_ones() as usize;
+                self.states[position..position + BYTES].copy_from_slice(&[SET; BYTES]);
+            }
+        }
+    }
+
+    fn set_states(&mut self, span: Range<usize>, state: u8) {
+        let Some(states) = self.states.get_mut(span) else { return };
+        self.unset_count -= states.iter().map(|&old| usize::from(old != SET)).sum::<usize>();
+        self.unset_count += if state == SET { 0 } else { states.len() };
+        states.fill(state);
+    }
+
+    /// One scalar. Its bits are not yet extended by their sign.
     pub fn load(&self, position: usize, bytes: u32) -> Value {
-        let bits = match bytes {
-            1 => self.read::<1>(position),
-            2 => self.read::<2>(position),
-            4 => self.read::<4>(position),
-            _ => self.read::<8>(position),
-        };
-        Value { bits, unset: self.unset_in(position..position + bytes as usize) }
+        let span = position..position + bytes as usize;
+        Value { bits: little_endian(&self.bytes[span.clone()]), unset: self.unset_in(span) }
     }
 
-    /// As `write`, for any scalar.
+    /// Says whether the bytes changed.
     pub fn store(&mut self, position: usize, bytes: u32, value: Value) -> bool {
-        let changed = match bytes {
-            1 => self.write::<1>(position, value.bits),
-            2 => self.write::<2>(position, value.bits),
-            4 => self.write::<4>(position, value.bits),
-            _ => self.write::<8>(position, value.bits),
-        };
+        let changed = self.write_all(position, &value.bits.to_le_bytes()[..bytes as usize]);
         if !value.is_set() {
             self.mark(position..position + bytes as usize, value.unset);
         }
@@ -179,10 +220,16 @@ impl Allocation {
 
     /// Notes that these bytes were written with a value that is not set.
     pub fn mark(&mut self, span: Range<usize>, unset: Unset) {
-        let Some(states) = self.states.get_mut(span.clone()) else { return };
-        states.fill(WRITTEN_WITH_UNSET);
+        if self.states.is_empty() {
+            return;
+        }
+        self.set_states(span.clone(), WRITTEN_WITH_UNSET);
         self.marks.resize(self.states.len(), Unset::NONE);
         self.marks[span].fill(unset);
+    }
+
+    pub fn has_unset_bytes(&self) -> bool {
+        self.unset_count != 0
     }
 
     #[inline(always)]
@@ -214,11 +261,9 @@ impl Allocation {
     /// Writes bytes that are all set, and says whether any changed.
     pub fn write_all(&mut self, position: usize, new: &[u8]) -> bool {
         let span = position..position + new.len();
-        let changed = self.object.space != Space::Private && self.bytes[span.clone()] != *new;
+        let changed = self.bytes[span.clone()] != *new;
         self.bytes[span.clone()].copy_from_slice(new);
-        if let Some(states) = self.states.get_mut(span) {
-            states.fill(SET);
-        }
+        self.set_states(span, SET);
         changed
     }
 

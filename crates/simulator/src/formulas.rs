@@ -13,6 +13,8 @@ use crate::registers::{Bits, Operands, Register, Registers, Routine, Width};
 
 /// A geometric function may take two vectors of four.
 pub const MAX_INPUTS: usize = 8;
+/// With a word as its index, such a stride moves a pointer by less than 2⁴⁴ bytes.
+const MAX_PLAIN_STRIDE: u32 = 1 << 11;
 
 impl Formula {
     pub fn value(self, inputs: &[u64]) -> u64 {
@@ -189,11 +191,30 @@ fn offset_routine(index: Scalar) -> Option<Routine> {
     fn offsets<Index: Bits>(registers: &mut Registers, operands: &Operands, busy: &Busy, index_type: Scalar) -> bool {
         let [pointer, index, stride] = inputs_of(operands);
         let stride = registers.row::<u32>(stride)[0] as i32;
-        for lane in busy.mask {
-            let index = registers.row::<Index>(index)[lane].into();
-            registers.row_mut(operands.to)[lane] = offset(registers.row(pointer)[lane], index_type, index, stride);
+        if busy.count == 1 {
+            let moved = offset(
+                registers.row(pointer)[busy.first],
+                index_type,
+                registers.row::<Index>(index)[busy.first].into(),
+                stride,
+            );
+            registers.row_mut(operands.to)[busy.first] = moved;
+            return true;
         }
-        true
+        let indices = *registers.row::<Index>(index);
+        let mut pointers = *registers.row::<u64>(pointer);
+        let mut too_far = u64::from(stride.unsigned_abs() > MAX_PLAIN_STRIDE);
+        busy.mask.visit(|lane| {
+            let index = wrapped(index_type, indices[lane].into());
+            // A long takes part as the int that it must equal.
+            let word = if size_of::<Index>() == 8 { index as i32 as u64 } else { index };
+            pointers[lane] = pointers[lane].wrapping_add_signed(word as i64 * i64::from(stride));
+            too_far |= pointer::farness(pointers[lane]) | (word ^ index);
+        });
+        if too_far == 0 {
+            registers.set_lanes(operands.to, &pointers, busy.mask);
+        }
+        too_far == 0
     }
     Some(match index {
         Scalar::Long | Scalar::ULong => {

@@ -72,6 +72,40 @@ impl Mask {
         self.0.ilog2() as usize
     }
 
+    /// Its lanes as a range, if they have no gap.
+    #[inline(always)]
+    pub fn as_range(self) -> Option<Range<usize>> {
+        let first = self.first();
+        let run = self.0 >> first;
+        (run & run.wrapping_add(1) == 0).then(|| first..LANES.min(first + run.trailing_ones() as usize))
+    }
+
+    /// As a loop over it, but the compiler can make SIMD instructions of that where the lanes have no gap.
+    #[inline(always)]
+    pub fn visit(self, mut visit: impl FnMut(usize)) {
+        if let Some(lanes) = self.as_range() {
+            for lane in lanes {
+                visit(lane);
+            }
+        } else {
+            for lane in self {
+                visit(lane);
+            }
+        }
+    }
+
+    /// Those of its lanes whose flag is set.
+    pub fn flagged_in(self, flags: &Row<bool>) -> Self {
+        if self.0 & self.0.wrapping_sub(1) == 0 {
+            return self.filter(|lane| flags[lane]);
+        }
+        // This product gathers the lowest bit of each byte into the top byte.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        let (chunks, _) = flags.as_chunks::<CHUNK_LANES>();
+        let bits_of = |chunk: usize| (u64::from_le_bytes(chunks[chunk].map(u8::from)).wrapping_mul(GATHER) >> 56) as u8;
+        self & Self::of_chunks(std::array::from_fn(bits_of))
+    }
+
     /// Those of its lanes that pass a test.
     #[inline(always)]
     pub fn filter(self, mut test: impl FnMut(usize) -> bool) -> Self {

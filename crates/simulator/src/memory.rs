@@ -61,6 +61,8 @@ pub struct Accesses<'a> {
     pub first_item: u32,
     pub pointers: &'a Row<u64>,
     pub displacement: u32,
+    /// All their offsets, joined by `|`.
+    pub all_offsets: u32,
 }
 
 impl Access {

@@ -25,6 +25,12 @@ pub fn offset_of(pointer: u64) -> i64 {
     (pointer as i64) << (u64::BITS - OFFSET_BITS) >> (u64::BITS - OFFSET_BITS)
 }
 
+/// It is 0 for a pointer that is near enough to its object to be moved by 2⁴⁴ bytes without a test.
+#[inline(always)]
+pub fn farness(pointer: u64) -> u64 {
+    pointer.wrapping_add(MAX_OFFSET as u64 / 2) & (3 * MAX_OFFSET as u64)
+}
+
 /// `bytes` must be below 2⁶².
 #[inline(always)]
 pub fn moved(pointer: u64, bytes: i64) -> u64 {

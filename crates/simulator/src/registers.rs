@@ -192,6 +192,13 @@ impl Registers {
         self.mark(register, busy.mask, value.unset);
     }
 
+    /// Takes these lanes of a row.
+    #[inline(always)]
+    pub fn set_lanes<T: Bits>(&mut self, register: Register, values: &Row<T>, lanes: Mask) {
+        let row = self.row_mut(register);
+        lanes.visit(|lane| row[lane] = values[lane]);
+    }
+
     /// Both registers have one width.
     pub fn copy(&mut self, to: Register, from: Register, busy: &Busy) {
         if self.is_long(to) {

@@ -1,17 +1,15 @@
-//! Loads, stores and copies. Each is checked against its object's bounds, and shown to the observers.
+//! Loads and stores. Each is checked against its object's bounds, and shown to the observers.
 
-use ndrange_compiler::arithmetic::wrapped;
-use ndrange_compiler::types::{Scalar, Space, Type};
+use ndrange_compiler::types::{Scalar, Space};
 use ndrange_findings::{Sink, Verb};
 
 use super::batch::Batch;
-use super::machine::Machine;
+use super::machine::{Machine, Scratch};
 use crate::bytecode::{Place, Site};
 use crate::lanes::{Busy, Mask, Row};
 use crate::memory::{Accesses, Operation};
 use crate::pointer;
 use crate::registers::{Bits, Register};
-use crate::value::{Unset, Value};
 
 /// The bytes that an instruction asks for, at a distance from each lane's pointer.
 #[derive(Clone, Copy)]
@@ -31,6 +29,7 @@ pub struct Located {
     pub inside: Mask,
     pub stray: Mask,
     reach: Reach,
+    all_offsets: u32,
 }
 
 impl Reach {
@@ -48,6 +47,7 @@ impl Located {
             first_item: batch.first_item,
             pointers: batch.registers.row(self.reach.pointer),
             displacement: self.reach.displacement,
+            all_offsets: self.all_offsets,
         }
     }
 }
@@ -59,7 +59,8 @@ impl Machine<'_> {
     }
 
     /// Takes those of `lanes` out that point into the same object as the first, and reports the ones that leave it.
-    #[inline(always)]
+    /// It leaves the positions of the others in `scratch`.
+    #[inline(never)]
     pub fn locate(&mut self, batch: &Batch, reach: Reach, lanes: &mut Mask) -> Option<Located> {
         if lanes.is_empty() {
             return None;
@@ -69,24 +70,33 @@ impl Machine<'_> {
         let described = self.memory.object(object);
         let operation =
             Operation { object, space: described.space, bytes: reach.bytes, verb: reach.verb, site: reach.site };
-        // A pointer before the object, or into another, is so far from its start that one test is enough.
+        // A pointer before the object, or into another, is far from its start. One of the two terms is then negative.
         let start = pointer::new(object, -i64::from(reach.displacement));
-        let limit = (u64::from(described.bytes) + 1).saturating_sub(reach.bytes.into());
+        let last = u64::from(described.bytes).wrapping_sub(reach.bytes.into());
+        let outside = |offset: u64| offset | last.wrapping_sub(offset);
+        let positions = &mut self.scratch.positions;
         let mut all_offsets = 0;
-        let inside = lanes.filter(|lane| {
+        let mut any_outside = 0;
+        lanes.visit(|lane| {
             let offset = pointers[lane].wrapping_sub(start);
-            all_offsets |= offset as u32;
-            offset < limit
+            positions[lane] = offset as u32;
+            all_offsets |= offset;
+            any_outside |= outside(offset);
         });
-        let mut located = Located { operation, inside, stray: Mask::NONE, reach };
-        if inside != *lanes {
-            located.stray = self.report_strays(batch, reach, object, *lanes - inside);
+        let mut located =
+            Located { operation, inside: *lanes, stray: Mask::NONE, reach, all_offsets: all_offsets as u32 };
+        if (any_outside as i64) < 0 {
+            located.inside = lanes.filter(|lane| outside(pointers[lane].wrapping_sub(start)) as i64 >= 0);
+            located.all_offsets = located.inside.into_iter().fold(0, |all, lane| all | positions[lane]);
+            located.stray = self.report_strays(batch, reach, object, *lanes - located.inside);
         }
-        if all_offsets & (reach.alignment - 1) != 0 {
+        if located.all_offsets & (reach.alignment - 1) != 0 {
             self.report_misaligned(&located.accesses(batch), reach.alignment);
         }
-        *lanes -= inside | located.stray;
+        *lanes -= located.inside | located.stray;
         self.prepare(&located.accesses(batch));
+        let allocation = &self.memory.allocations[object];
+        allocation.place(&mut self.scratch.positions, located.inside, batch.first_item, self.slot_mask as u32);
         Some(located)
     }
 
@@ -112,9 +122,8 @@ impl Machine<'_> {
         let mut lanes = busy.mask;
         while let Some(located) = self.locate(batch, Reach::of(from, Verb::Reads, site), &mut lanes) {
             self.observe(&located.accesses(batch), Mask::NONE);
-            let unset = match from.scalar {
-                Scalar::Bool | Scalar::UChar => self.gather::<u32, 1>(batch, to, &located, Scalar::UChar),
-                Scalar::Char => self.gather::<u32, 1>(batch, to, &located, Scalar::Char),
+            let are_set = match from.scalar {
+                Scalar::Bool | Scalar::UChar | Scalar::Char => self.gather::<u32, 1>(batch, to, &located, from.scalar),
                 Scalar::Short | Scalar::UShort | Scalar::Half => {
                     self.gather::<u32, 2>(batch, to, &located, from.scalar)
                 }
@@ -123,10 +132,12 @@ impl Machine<'_> {
                     self.gather::<u64, 8>(batch, to, &located, Scalar::ULong)
                 }
             };
-            for lane in unset {
+            if !are_set {
                 let allocation = &self.memory.allocations[located.operation.object];
-                let position = allocation.position(self.slot_of(batch, lane), located.accesses(batch).offset(lane));
-                batch.registers.mark(to, Mask::of_lane(lane), allocation.load(position, from.scalar.size()).unset);
+                for lane in located.inside {
+                    let value = allocation.load(self.scratch.positions[lane] as usize, from.scalar.size());
+                    batch.registers.mark(to, Mask::of_lane(lane), value.unset);
+                }
             }
             for lane in located.stray {
                 batch.registers.set_bits(to, lane, 0);
@@ -134,7 +145,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Gives the lanes that have read bytes which are not set.
+    /// Says whether all that it has read is set.
     #[inline(always)]
     fn gather<T: Bits, const BYTES: usize>(
         &self,
@@ -142,16 +153,14 @@ impl Machine<'_> {
         to: Register,
         located: &Located,
         scalar: Scalar,
-    ) -> Mask {
+    ) -> bool {
         let allocation = &self.memory.allocations[located.operation.object];
-        let Reach { pointer, displacement, .. } = located.reach;
-        let set = located.inside.filter(|lane| {
-            let offset = (batch.registers.row::<u64>(pointer)[lane] as u32).wrapping_add(displacement);
-            let position = allocation.position(self.slot_of(batch, lane), offset);
-            batch.registers.row_mut(to)[lane] = T::cut(wrapped(scalar, allocation.read::<BYTES>(position)));
-            allocation.is_set::<BYTES>(position)
+        let values = batch.registers.row_mut::<T>(to);
+        let sign_bits = if scalar.is_signed() { 64 - 8 * BYTES } else { 0 };
+        allocation.gather::<BYTES>(&self.scratch.positions, located.inside, |lane, bits| {
+            values[lane] = T::cut(((bits << sign_bits) as i64 >> sign_bits) as u64);
         });
-        located.inside - set
+        allocation.are_set::<BYTES>(&self.scratch.positions, located.inside)
     }
 
     /// A stray write is dropped.
@@ -164,96 +173,36 @@ impl Machine<'_> {
             if located.operation.space == Space::Global {
                 self.require_set(batch, from, located.inside, Sink::Result, site);
             }
-            let changed = match to.scalar.size() {
-                1 => self.scatter::<u32, 1>(batch, from, accesses),
-                2 => self.scatter::<u32, 2>(batch, from, accesses),
-                4 => self.scatter::<u32, 4>(batch, from, accesses),
-                _ => self.scatter::<u64, 8>(batch, from, accesses),
-            };
+            match to.scalar.size() {
+                1 => self.scatter::<u32, 1>(batch, from, &located),
+                2 => self.scatter::<u32, 2>(batch, from, &located),
+                4 => self.scatter::<u32, 4>(batch, from, &located),
+                _ => self.scatter::<u64, 8>(batch, from, &located),
+            }
             for lane in batch.registers.unset_lanes(from) & located.inside {
-                let slot = self.slot_of(batch, lane);
-                let allocation = &mut self.memory.allocations[located.operation.object];
-                let position = allocation.position(slot, accesses.offset(lane));
-                allocation.mark(position..position + to.scalar.size() as usize, batch.registers.get(from, lane).unset);
+                let position = self.scratch.positions[lane] as usize;
+                let unset = batch.registers.get(from, lane).unset;
+                self.memory.allocations[located.operation.object]
+                    .mark(position..position + to.scalar.size() as usize, unset);
             }
-            self.observe(accesses, changed);
+            self.observe_writes(accesses);
         }
     }
 
-    /// Gives the lanes that have changed a byte.
     #[inline(always)]
-    fn scatter<T: Bits, const BYTES: usize>(&mut self, batch: &Batch, from: Register, accesses: &Accesses) -> Mask {
-        let allocation = &mut self.memory.allocations[accesses.operation.object];
+    fn scatter<T: Bits, const BYTES: usize>(&mut self, batch: &Batch, from: Register, located: &Located) {
+        let Scratch { positions, changed } = &mut *self.scratch;
         let values: &Row<T> = batch.registers.row(from);
-        accesses.lanes.filter(|lane| {
-            let slot = (batch.first_item as usize + lane) & self.slot_mask;
-            allocation.write::<BYTES>(allocation.position(slot, accesses.offset(lane)), values[lane].into())
-        })
+        let allocation = &mut self.memory.allocations[located.operation.object];
+        allocation.scatter::<BYTES>(positions, located.inside, changed, |lane, _| values[lane].into());
     }
 
-    /// Copies an array or a struct from one pointer to another. A stray source gives zeros.
-    #[inline(never)]
-    pub fn copy(
-        &mut self,
-        batch: &Batch,
-        [to, from]: [Register; 2],
-        ty: &Type,
-        alignment: u32,
-        site: Site,
-        busy: &Busy,
-    ) {
-        let reach = |pointer, verb| Reach { pointer, displacement: 0, bytes: ty.size(), alignment, verb, site };
-        self.require_set(batch, from, busy.mask, Sink::Address, site);
-        self.require_set(batch, to, busy.mask, Sink::Address, site);
-        let mut bytes = vec![0; ty.size() as usize];
-        let mut lanes = busy.mask;
-        while let Some(source) = self.locate(batch, reach(from, Verb::Reads), &mut lanes) {
-            self.observe(&source.accesses(batch), Mask::NONE);
-            let mut readers = source.inside | source.stray;
-            while let Some(target) = self.locate(batch, reach(to, Verb::Writes), &mut readers) {
-                let changed =
-                    target.inside.filter(|lane| self.copy_in_lane(batch, lane, [&target, &source], ty, &mut bytes));
-                self.observe(&target.accesses(batch), changed);
-            }
-        }
-    }
-
-    /// Says whether any byte changed. `bytes` is only room for the value.
+    /// As `observe`, where `scratch` says which lanes changed a byte.
     #[inline(always)]
-    fn copy_in_lane(
-        &mut self,
-        batch: &Batch,
-        lane: usize,
-        [target, source]: [&Located; 2],
-        ty: &Type,
-        bytes: &mut [u8],
-    ) -> bool {
-        let slot = self.slot_of(batch, lane);
-        let mut marks = Vec::new();
-        if source.stray.has(lane) {
-            bytes.fill(0);
-        } else {
-            let allocation = &self.memory.allocations[source.operation.object];
-            let start = allocation.position(slot, source.accesses(batch).offset(lane));
-            let span = start..start + bytes.len();
-            bytes.copy_from_slice(&allocation.bytes[span.clone()]);
-            if !allocation.is_all_set(span.clone()) {
-                marks.extend(span.map(|position| allocation.mark_at(position)));
-                if target.operation.space == Space::Global {
-                    let member = Value { bits: 0, unset: allocation.unset_member(start, ty) };
-                    self.require_value_set(member, Sink::Result, target.operation.site, batch.first_item + lane as u32);
-                }
-            }
+    pub fn observe_writes(&mut self, accesses: &Accesses) {
+        if accesses.operation.space != Space::Private {
+            self.observe(accesses, accesses.lanes.flagged_in(&self.scratch.changed));
         }
-        let allocation = &mut self.memory.allocations[target.operation.object];
-        let start = allocation.position(slot, target.accesses(batch).offset(lane));
-        let changed = allocation.write_all(start, bytes);
-        for (position, mark) in (start..).zip(marks) {
-            if mark != Unset::NONE {
-                allocation.mark(position..position + 1, mark);
-            }
-        }
-        changed
     }
 
     /// Shows accesses to all that watch the run. `changed` has the lanes that left other bytes than they found.

@@ -7,9 +7,9 @@ use ndrange_findings::{Fault, Sink, Verb};
 
 use super::accesses::{Located, Reach};
 use super::batch::Batch;
-use super::machine::Machine;
-use crate::bytecode::{AtomicCall, Site};
-use crate::lanes::Busy;
+use super::machine::{Machine, Scratch};
+use crate::bytecode::{AtomicCall, Place, Site};
+use crate::lanes::{Busy, Mask};
 use crate::value::Value;
 
 impl Machine<'_> {
@@ -23,7 +23,9 @@ impl Machine<'_> {
         }
         let mut lanes = busy.mask;
         while let Some(located) = self.locate(batch, Reach::of(call.place, Verb::Updates, site), &mut lanes) {
-            let changed = located.inside.filter(|lane| self.update(batch, call, &located, lane));
+            let changed = self
+                .update_words(batch, call, &located)
+                .unwrap_or_else(|| located.inside.filter(|lane| self.update(batch, call, &located, lane)));
             if located.operation.space == Space::Private {
                 for lane in located.inside {
                     let variable = self.memory.object(located.operation.object).name.clone();
@@ -45,13 +47,39 @@ impl Machine<'_> {
         }
     }
 
-    /// Says whether the bytes changed.
-    #[inline(always)]
+    /// The commonest atomics: those on words that are all set. It gives the lanes that changed theirs.
+    fn update_words(&mut self, batch: &mut Batch, call: &AtomicCall, located: &Located) -> Option<Mask> {
+        let AtomicCall { operation, place: Place { scalar, .. }, .. } = *call;
+        let lanes = located.inside;
+        let Scratch { positions, changed } = &mut *self.scratch;
+        let allocation = &mut self.memory.allocations[located.operation.object];
+        let unset = batch.registers.unset_lanes(call.operand) | batch.registers.unset_lanes(call.replacement);
+        if scalar.size() != 4 || !(unset & lanes).is_empty() || !allocation.are_set::<4>(positions, lanes) {
+            return None;
+        }
+        let operands = *batch.registers.row::<u32>(call.operand);
+        let replacements = *batch.registers.row::<u32>(call.replacement);
+        let results = batch.registers.row_mut::<u32>(call.to);
+        let is_count = operation == Atomic::Combine(Binary::Add) && !scalar.is_float();
+        allocation.scatter::<4>(positions, lanes, changed, |lane, old| {
+            results[lane] = old as u32;
+            let value = |bits: u64| Value::new(wrapped(scalar, bits));
+            if is_count {
+                old + u64::from(operands[lane])
+            } else {
+                updated(operation, scalar, value(old), value(operands[lane].into()), value(replacements[lane].into()))
+                    .bits
+            }
+        });
+        batch.registers.mark_set(call.to, lanes);
+        Some(lanes.flagged_in(changed))
+    }
+
+    /// Any atomic, in one lane. Says whether the bytes changed.
     fn update(&mut self, batch: &mut Batch, call: &AtomicCall, located: &Located, lane: usize) -> bool {
         let scalar = call.place.scalar;
-        let slot = self.slot_of(batch, lane);
         let allocation = &mut self.memory.allocations[located.operation.object];
-        let position = allocation.position(slot, located.accesses(batch).offset(lane));
+        let position = self.scratch.positions[lane] as usize;
         let stored = allocation.load(position, scalar.size());
         let old = stored.with_bits(wrapped(scalar, stored.bits));
         let operand = batch.registers.get(call.operand, lane);
@@ -70,7 +98,7 @@ impl Machine<'_> {
 }
 
 /// What an atomic leaves in memory.
-#[inline(always)]
+#[inline(never)]
 fn updated(operation: Atomic, scalar: Scalar, old: Value, operand: Value, replacement: Value) -> Value {
     let replaced_if = |comparison| {
         let is_replaced = binary(comparison, scalar, operand.bits, old.bits) != 0;

@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use super::batch::{Batch, Order, Track};
 use super::machine::Machine;
 use crate::activity::Activity;
-use crate::bytecode::Op;
 use crate::group::{Group, group_count};
 use crate::inspection::event::Event;
 use crate::lanes::{Busy, LANES, Mask, WARP_LANES};
@@ -168,8 +167,7 @@ impl Machine<'_> {
     /// `outcome` keeps the first halt.
     fn run_to_next_barrier(&mut self, batch: &mut Batch, outcome: &mut Result<(), Halt>) {
         // What warps print comes in their order, so then each must end before the next starts.
-        let goes_by_warps = self.order == Order::OneByOne
-            || (self.has_warp_operations && self.code.has(|op| matches!(op, Op::Print(_))));
+        let goes_by_warps = self.order == Order::OneByOne || (self.has_warp_operations && self.prints);
         let together = if goes_by_warps { self.together.min(WARP_LANES) } else { self.together };
         for first in (0..batch.lanes.count() as usize).step_by(together) {
             if outcome.is_err() {

@@ -178,6 +178,7 @@ impl<'a> ImageUse<'a> {
             first_item: self.item - self.lane as u32,
             pointers: self.pointers,
             displacement: (y * width + x) * bytes,
+            all_offsets: 0,
         })
     }
 

@@ -14,7 +14,7 @@ use crate::cost::counter::CostCounter;
 use crate::group::{Group, group_count};
 use crate::inspection::emitter::EventEmitter;
 use crate::inspection::survey::Survey;
-use crate::lanes::{LANES, Mask, WARP_LANES};
+use crate::lanes::{LANES, Mask, Row, WARP_LANES};
 use crate::limits::{Budget, Halt};
 use crate::memory::Memory;
 use crate::object::Object;
@@ -39,6 +39,7 @@ pub struct Machine<'a> {
     /// Whether the whole group is alive at once.
     pub has_barriers: bool,
     pub has_warp_operations: bool,
+    pub prints: bool,
     /// Whether it may take a lock, or try a compare-and-swap again. In lockstep all lanes but one would do so in vain.
     pub has_contention: bool,
     /// So many lanes of a batch run up to the next barrier before further ones start. It is a power of two.
@@ -56,6 +57,7 @@ pub struct Machine<'a> {
     /// What the groups before it have taken.
     pub steps_taken: u64,
     pub running: Running,
+    pub scratch: Box<Scratch>,
     /// Whether something has happened in lockstep that could have come out otherwise one by one.
     pub order_has_mattered: bool,
     /// Whether writes to buffers can be taken back.
@@ -81,6 +83,13 @@ pub struct Running {
     pub idle_atomics: u32,
     /// What each lane has printed.
     pub printed: Vec<String>,
+}
+
+/// Room for what an access works out for each lane, which would take time to make anew.
+pub struct Scratch {
+    /// Where its bytes lie in their allocation.
+    pub positions: Row<u32>,
+    pub changed: Row<bool>,
 }
 
 impl<'a> Machine<'a> {
@@ -127,6 +136,7 @@ impl<'a> Machine<'a> {
             first_registers,
             has_barriers,
             has_warp_operations,
+            prints: code.has(|op| matches!(op, Op::Print(_))),
             has_contention: code.has(may_be_tried_again),
             together,
             slot_mask: if has_barriers { usize::MAX } else { together - 1 },
@@ -137,6 +147,7 @@ impl<'a> Machine<'a> {
             steps_left: Budget::default().group_steps,
             steps_taken: 0,
             running: Running::default(),
+            scratch: Box::new(Scratch { positions: [0; LANES], changed: [false; LANES] }),
             order_has_mattered: false,
             can_undo: false,
             activity: Activity::default(),

@@ -5,6 +5,7 @@ mod accesses;
 mod atomics;
 mod barriers;
 mod batch;
+mod copies;
 mod faults;
 pub mod groups;
 mod ids;

@@ -1,5 +1,6 @@
 //! Compares each access with the earlier ones in shadow memory, and describes the races among them.
 
+use ndrange_compiler::ir::WarpOperation;
 use ndrange_compiler::types::Space;
 use ndrange_findings::{Race, RaceAccess, Unordered, Verb};
 use ndrange_launch::{Range, volume};
@@ -12,7 +13,7 @@ use super::signals::{Signals, Word};
 use super::value_flow::written_objects;
 use crate::bytecode::{Code, Op, Site};
 use crate::group::Group;
-use crate::lanes::Mask;
+use crate::lanes::{Mask, Row};
 use crate::memory::{Accesses, Memory, Operation};
 use crate::registers::RegisterStart;
 
@@ -20,6 +21,9 @@ const MAX_SHADOW_BYTES: usize = 384 << 20;
 const MAX_PAGES: usize = MAX_SHADOW_BYTES / PAGE_BYTES;
 /// So many releases take about as much memory as the shadow may.
 const MAX_SIGNAL_ENTRIES: usize = 4 << 20;
+
+const MOST_POSTPONED: usize = 2048;
+const FEWEST_POSTPONED_LANES: u32 = 8;
 
 pub struct RaceChecker<'a> {
     code: &'a Code,
@@ -30,6 +34,10 @@ pub struct RaceChecker<'a> {
     /// By object. It is `None` for an object that no two work-items can race on.
     shadows: Vec<Option<Shadow>>,
     page_count: usize,
+    /// By object. Most accesses to local memory meet no other kind before the next barrier, and are then never recorded.
+    postponed: Vec<Vec<Postponed>>,
+    /// Whether only barriers order accesses, so that to record one later comes to the same.
+    may_postpone: bool,
     /// The first item of the running group's enqueue.
     enqueue: Option<u32>,
     pub clock: Clock,
@@ -43,6 +51,24 @@ struct Conflict {
     lane: usize,
     stamp: Stamp,
     kind: AccessKind,
+}
+
+/// Accesses of one instruction that raced with nothing, and that shadow memory does not have yet.
+struct Postponed {
+    kind: AccessKind,
+    /// That of lane 0.
+    first: Stamp,
+    lanes: Mask,
+    bytes: u32,
+    offsets: Row<u32>,
+}
+
+impl Postponed {
+    fn of(accesses: &Accesses, kind: AccessKind, clock: &Clock) -> Self {
+        let first = clock.stamp(accesses.first_item, accesses.operation.site);
+        let offsets = std::array::from_fn(|lane| accesses.offset(lane));
+        Self { kind, first, lanes: accesses.lanes, bytes: accesses.operation.bytes, offsets }
+    }
 }
 
 impl<'a> RaceChecker<'a> {
@@ -60,6 +86,9 @@ impl<'a> RaceChecker<'a> {
             range,
             is_retried_read: retried_reads(code, &loops),
             loops,
+            postponed: shadows.iter().map(|_| Vec::new()).collect(),
+            may_postpone: !has_signals
+                && !code.has(|op| matches!(op, Op::Warp(call) if call.operation == WarpOperation::Synchronize)),
             shadows,
             page_count: 0,
             enqueue: None,
@@ -109,8 +138,7 @@ impl<'a> RaceChecker<'a> {
         let Operation { object, space, bytes, verb, site } = accesses.operation;
         let Some(shadow) = &mut self.shadows[object] else { return false };
         // An access must cover whole cells.
-        let all_bits = accesses.lanes.into_iter().fold(bytes, |bits, lane| bits | accesses.offset(lane));
-        while all_bits.trailing_zeros() < shadow.cell_shift && self.page_count <= MAX_PAGES {
+        while (accesses.all_offsets | bytes).trailing_zeros() < shadow.cell_shift && self.page_count <= MAX_PAGES {
             self.page_count += shadow.split_cells();
         }
         if self.page_count > MAX_PAGES {
@@ -125,12 +153,28 @@ impl<'a> RaceChecker<'a> {
         };
         let clock = &self.clock;
         let window = &clock.window(space);
+        let may_wait = self.may_postpone && space == Space::Local && kind != AccessKind::Write && !clock.has_copied;
+        let waits = may_wait && accesses.lanes.count() >= FEWEST_POSTPONED_LANES;
+        let postponed = &mut self.postponed[object];
+        if postponed.last().is_some_and(|last| last.first.epoch < window.start) {
+            postponed.clear();
+        }
+        if !waits || postponed.len() == MOST_POSTPONED || postponed.last().is_some_and(|last| last.kind != kind) {
+            for earlier in postponed.drain(..) {
+                shadow.record_all(&earlier, clock, window, &mut self.page_count);
+            }
+        }
+        if waits && !kind.races_with().iter().any(|&kind| shadow.has_any_since(kind, window)) {
+            postponed.push(Postponed::of(accesses, kind, clock));
+            return false;
+        }
+
         self.conflicts.clear();
         let mut conflicting = Mask::NONE;
         for &earlier_kind in kind.races_with() {
             // Writes are compared as they are recorded, since those of one instruction race with each other too.
             let records = kind == AccessKind::Write && earlier_kind == kind;
-            if !records && shadow.tables[earlier_kind as usize][0].last_epoch < window.start {
+            if !records && !shadow.has_any_since(earlier_kind, window) {
                 continue;
             }
             for lane in accesses.lanes - conflicting {
@@ -197,6 +241,22 @@ impl<'a> RaceChecker<'a> {
 }
 
 impl Shadow {
+    #[inline(always)]
+    fn has_any_since(&self, kind: AccessKind, window: &Window) -> bool {
+        self.tables[kind as usize][0].last_epoch >= window.start
+    }
+
+    fn record_all(&mut self, accesses: &Postponed, clock: &Clock, window: &Window, pages: &mut usize) {
+        let Postponed { kind, first, lanes, bytes, ref offsets } = *accesses;
+        for lane in lanes {
+            let stamp = Stamp { accessor: first.accessor + lane as u32, ..first };
+            for cell in self.cells(offsets[lane], bytes) {
+                self.record(kind, cell, &stamp, clock, window, pages);
+            }
+        }
+        self.tables[kind as usize][0].last_epoch = first.epoch;
+    }
+
     #[inline(always)]
     fn cells(&self, offset: u32, bytes: u32) -> std::ops::Range<usize> {
         (offset >> self.cell_shift) as usize..((offset + bytes) >> self.cell_shift) as usize

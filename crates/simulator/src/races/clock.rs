@@ -23,7 +23,7 @@ pub struct Clock {
     epoch: u32,
     /// It is `ASYNC_COPY` while an async copy runs, and otherwise 0.
     copy_bit: u32,
-    has_copied: bool,
+    pub has_copied: bool,
     /// The accessor of the running group's first work-item.
     first_accessor: u32,
     /// By local index, and by another lane of that item's warp: the first epoch after the two last met at `__syncwarp`.
