@@ -9,6 +9,8 @@ use crate::lines::{Lines, comment_length};
 const MAX_NESTING: usize = 100;
 /// In one expression. naga takes them apart by recursion.
 const MAX_OPERATORS: usize = 200;
+/// Of the operators, brackets and statements in one function. naga's time grows with the square of their number.
+const MAX_FUNCTION_LENGTH: usize = 100_000;
 const MAX_DECLARATIONS: usize = 1000;
 /// Of the numbers in constants, and the members of the types that expressions have.
 pub const MAX_PARTS: usize = 1 << 20;
@@ -38,6 +40,7 @@ pub fn check_limits(lines: &Lines) -> Result<(), Diagnostic> {
     let mut outer = Vec::<Level>::new();
     let mut level = Level::default();
     let mut declarations = 0;
+    let mut function_length = 0;
     let mut at = 0;
     while let Some(next) = lines.text[at..].chars().next() {
         let rest = &lines.text[at..];
@@ -63,6 +66,9 @@ pub fn check_limits(lines: &Lines) -> Result<(), Diagnostic> {
         }
         if outer.is_empty() && matches!(next, ';' | '}') {
             declarations += 1;
+            function_length = 0;
+        } else if "([;+-*/%&|^<!~".contains(next) {
+            function_length += 1;
         }
         if next.is_ascii_punctuation() {
             let mut nesting = outer.len() + level.branches;
@@ -80,6 +86,7 @@ pub fn check_limits(lines: &Lines) -> Result<(), Diagnostic> {
             };
             check(nesting, MAX_NESTING, "levels of nesting")?;
             check(operators, MAX_OPERATORS, "operators in one expression")?;
+            check(function_length, MAX_FUNCTION_LENGTH, "operators and statements in one function")?;
             check(declarations, MAX_DECLARATIONS, "declarations")?;
         }
         at += next.len_utf8();

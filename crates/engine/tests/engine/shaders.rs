@@ -50,6 +50,7 @@ fn mistakes_and_what_is_not_taken_are_named_at_their_line() {
         (format!("out[i] = {}1{};", "(".repeat(500), ")".repeat(500)), Unsupported, 10, "100 levels"),
         (format!("out[i] = {}1;", "a[i] + ".repeat(5000)), Unsupported, 10, "200 operators"),
         (format!("{}{{}}", "if t == 0 { t2(); } else ".repeat(500)), Unsupported, 10, "100 levels"),
+        ("out[0] += 1;".repeat(40_000), Unsupported, 10, "100,000 operators and statements in one function"),
         (format!("{}\n--\n", "const c = 1;".repeat(2000)), Unsupported, 7, "1,000 declarations"),
         ("var<workgroup> big: array<f32, 100000000>;\n--\nbig[t] = 1;".into(), Unsupported, 7, "256 MiB"),
         ("var big: array<f32, 20000>;".into(), Invalid, 10, "65,536 bytes"),
