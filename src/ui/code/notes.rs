@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use ndrange_findings::Finding;
 use ndrange_protocol::{Note, Report};
-use ndrange_source::{Diagnostic, DiagnosticKind};
+use ndrange_source::Diagnostic;
 
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Suggestions};
