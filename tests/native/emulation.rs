@@ -193,7 +193,10 @@ fn an_adapter_with_warps_gets_subgroups_and_is_not_trusted_if_they_are_others() 
     let request = request(part("launch"), &source, Some(adapter));
     let report = pollster::block_on(engine(Budgets::default()).run(&request, &WithoutDirectives(gpu())));
     let wgsl = &report.wgsl.as_ref().unwrap().text;
-    assert!(wgsl.contains("subgroupShuffle(") && wgsl.contains("subgroupBallot(") && !wgsl.contains("Barrier"), "{wgsl}");
+    assert!(
+        wgsl.contains("subgroupShuffle(") && wgsl.contains("subgroupBallot(") && !wgsl.contains("Barrier"),
+        "{wgsl}"
+    );
     // llvmpipe's subgroups have at most 16 lanes.
     assert!(report.not_on_gpu.as_ref().unwrap().message.contains("subgroups do not hold"), "{:?}", report.not_on_gpu);
     assert_eq!(ints(&report, 2)[..2], [21, 20]);
