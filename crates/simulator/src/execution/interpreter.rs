@@ -135,7 +135,7 @@ impl Machine<'_> {
                 map_values(batch, to, pointer, busy, &mut |bits| self.memory.stored_form(bits));
             }
             Op::PointerTo { to, address } => {
-                map_values(batch, to, address, busy, &mut |bits| self.memory.pointer_to(bits))
+                map_values(batch, to, address, busy, &mut |bits| self.memory.pointer_to(bits));
             }
 
             Op::Load { to, from } => self.load(batch, to, from, site, busy),

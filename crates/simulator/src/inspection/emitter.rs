@@ -117,7 +117,7 @@ impl<'a> EventEmitter<'a> {
             Op::Line { new_turn: true } => self.last_line = Line::PRELUDE,
             // The statement's accesses are made with the values that it starts with.
             Op::Line { new_turn: false } if line == self.last_line => {
-                self.emit_changed_variables(registers, lane, memory, slot)
+                self.emit_changed_variables(registers, lane, memory, slot);
             }
             _ => {
                 self.last_line = line;

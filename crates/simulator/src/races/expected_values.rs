@@ -101,7 +101,7 @@ impl Links {
         for (site, op) in code.ops.iter().enumerate() {
             match *op {
                 Op::Jump { label } | Op::JumpIfZero { label, .. } | Op::Call { label, .. } => {
-                    links.jumps_to[code.site_of(label)].push(site)
+                    links.jumps_to[code.site_of(label)].push(site);
                 }
                 Op::Return { link } => links.returns[link as usize].push(site),
                 _ => {}

@@ -45,7 +45,7 @@ pub fn print_to_a_buffer(rewriter: &mut Rewriter, range: &Range) -> Option<Print
     let mut calls = Vec::new();
     rewriter.rewrite_statements(&mut |rewriter, action| {
         let count = |rewriter: &mut Rewriter, passed| {
-            rewriter.assign(passed, applied(Binary::Add, rewriter.read(passed), uint(1)))
+            rewriter.assign(passed, applied(Binary::Add, rewriter.read(passed), uint(1)));
         };
         match action {
             Action::Print { format, arguments } => {
