@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use ndrange_compiler::{compile, compile_cuda};
+use ndrange_experiment::Code;
 use ndrange_findings::{Fault, KernelRun};
+
 use ndrange_simulator::{Budget, Order, Simulator};
 
 use crate::common::{cuda, harness_part, language_kernels, simulate};
@@ -103,4 +105,18 @@ fn the_same_arrays_race_in_both() {
         racing += usize::from(!lockstep.is_empty());
     }
     assert!((100..280).contains(&racing), "{racing}");
+}
+
+#[test]
+fn threads_that_wait_for_each_other_for_ever_are_stopped() {
+    for body in [
+        "while (atomicCAS(out, -1, -2) != -1) {}",
+        "while (atomicAdd(out, 0) != -1) {}",
+        "for (;;) out[i] = __shfl_xor_sync(~0u, t, 1);",
+        "for (;;) if (t % 2) __syncwarp(0xaaaaaaaa); else __syncwarp(0x55555555);",
+        "for (;;) { __syncthreads(); while (atomicExch(out, 1)) {} }",
+    ] {
+        let verdict = simulate(cuda::part("launch"), &cuda::in_harness(body)).verdict;
+        assert_eq!(verdict.problems[0].code, Code::OutOfSteps, "{body}");
+    }
 }

@@ -183,12 +183,15 @@ impl Machine<'_> {
     /// Runs these lanes until each is at a barrier or its end.
     fn run_lanes(&mut self, batch: &mut Batch, lanes: Mask) -> Result<(), Halt> {
         let mut outcome = Ok(());
+        // Lanes that wait for each other come back again and again, and must not get new steps each time.
+        let mut given_last_steps = Mask::NONE;
         self.running.last_ordered_lane = 0;
         batch.release(self.code, lanes);
         loop {
             while let Some(track) = batch.take_next(self.order) {
                 if outcome.is_err() {
-                    self.steps_left = STEPS_AFTER_A_HALT * u64::from(track.lanes.count());
+                    self.steps_left += STEPS_AFTER_A_HALT * u64::from((track.lanes - given_last_steps).count());
+                    given_last_steps |= track.lanes;
                 }
                 self.show_resuming(batch, track);
                 outcome = outcome.and(self.resume(batch, track));
