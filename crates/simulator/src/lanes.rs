@@ -60,6 +60,11 @@ impl Mask {
         self.0.count_ones()
     }
 
+    #[inline(always)]
+    fn is_one_lane(self) -> bool {
+        self.0 != 0 && self.0 & (self.0 - 1) == 0
+    }
+
     /// The mask must not be empty.
     #[inline(always)]
     pub fn first(self) -> usize {
@@ -83,7 +88,9 @@ impl Mask {
     /// As a loop over it, but the compiler can make SIMD instructions of that where the lanes have no gap.
     #[inline(always)]
     pub fn visit(self, mut visit: impl FnMut(usize)) {
-        if let Some(lanes) = self.as_range() {
+        if self.is_one_lane() {
+            visit(self.first());
+        } else if let Some(lanes) = self.as_range() {
             for lane in lanes {
                 visit(lane);
             }
@@ -96,8 +103,8 @@ impl Mask {
 
     /// Those of its lanes whose flag is set.
     pub fn flagged_in(self, flags: &Row<bool>) -> Self {
-        if self.0 & self.0.wrapping_sub(1) == 0 {
-            return self.filter(|lane| flags[lane]);
+        if self.is_one_lane() {
+            return if flags[self.first()] { self } else { Self::NONE };
         }
         // This product gathers the lowest bit of each byte into the top byte.
         const GATHER: u64 = 0x0102_0408_1020_4080;

@@ -136,7 +136,10 @@ impl Registers {
 
     #[inline(always)]
     pub fn mark_set(&mut self, register: Register, lanes: Mask) {
-        self.unset[register as usize] -= lanes;
+        // Nearly always there is nothing to do, and the next instruction would have to wait for a write.
+        if !self.unset_lanes(register).is_empty() {
+            self.unset[register as usize] -= lanes;
+        }
     }
 
     /// One lane's number as `arithmetic` holds it, or its pointer.

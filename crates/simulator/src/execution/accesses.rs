@@ -191,7 +191,7 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn scatter<T: Bits, const BYTES: usize>(&mut self, batch: &Batch, from: Register, located: &Located) {
-        let Scratch { positions, changed } = &mut *self.scratch;
+        let Scratch { positions, changed, .. } = &mut *self.scratch;
         let values: &Row<T> = batch.registers.row(from);
         let allocation = &mut self.memory.allocations[located.operation.object];
         allocation.scatter::<BYTES>(positions, located.inside, changed, |lane, _| values[lane].into());

@@ -51,15 +51,14 @@ impl Machine<'_> {
     fn update_words(&mut self, batch: &mut Batch, call: &AtomicCall, located: &Located) -> Option<Mask> {
         let AtomicCall { operation, place: Place { scalar, .. }, .. } = *call;
         let lanes = located.inside;
-        let Scratch { positions, changed } = &mut *self.scratch;
+        let Scratch { positions, changed, words: results } = &mut *self.scratch;
         let allocation = &mut self.memory.allocations[located.operation.object];
         let unset = batch.registers.unset_lanes(call.operand) | batch.registers.unset_lanes(call.replacement);
         if scalar.size() != 4 || !(unset & lanes).is_empty() || !allocation.are_set::<4>(positions, lanes) {
             return None;
         }
-        let operands = *batch.registers.row::<u32>(call.operand);
-        let replacements = *batch.registers.row::<u32>(call.replacement);
-        let results = batch.registers.row_mut::<u32>(call.to);
+        let operands = batch.registers.row::<u32>(call.operand);
+        let replacements = batch.registers.row::<u32>(call.replacement);
         let is_count = operation == Atomic::Combine(Binary::Add) && !scalar.is_float();
         allocation.scatter::<4>(positions, lanes, changed, |lane, old| {
             results[lane] = old as u32;
@@ -71,6 +70,7 @@ impl Machine<'_> {
                     .bits
             }
         });
+        batch.registers.set_lanes(call.to, results, lanes);
         batch.registers.mark_set(call.to, lanes);
         Some(lanes.flagged_in(changed))
     }

@@ -60,9 +60,8 @@ impl Machine<'_> {
             return None;
         }
 
-        let mut words: Row<u32> = [0; LANES];
         let mut all_changed = Mask::NONE;
-        let Scratch { positions, changed } = &mut *self.scratch;
+        let Scratch { positions, changed, words } = &mut *self.scratch;
         for _ in (0..bytes).step_by(WORD_BYTES) {
             let allocations = &mut self.memory.allocations;
             allocations[source.operation.object]

@@ -90,6 +90,7 @@ pub struct Scratch {
     /// Where its bytes lie in their allocation.
     pub positions: Row<u32>,
     pub changed: Row<bool>,
+    pub words: Row<u32>,
 }
 
 impl<'a> Machine<'a> {
@@ -147,7 +148,7 @@ impl<'a> Machine<'a> {
             steps_left: Budget::default().group_steps,
             steps_taken: 0,
             running: Running::default(),
-            scratch: Box::new(Scratch { positions: [0; LANES], changed: [false; LANES] }),
+            scratch: Box::new(Scratch { positions: [0; LANES], changed: [false; LANES], words: [0; LANES] }),
             order_has_mattered: false,
             can_undo: false,
             activity: Activity::default(),
