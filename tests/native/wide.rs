@@ -116,7 +116,8 @@ fn operations_on_64_bit_integers_give_the_same_bits() {
         (a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a > b) + 16 * (a && c); a & b | ~c; a ? b : c; min(a, b); max(a, b); \
         clamp(a, min(b, c), max(b, c)); abs(a); mul_hi(a, b); clz(a) + 99 * ctz(b); popcount(a); rotate(a, b); as_uint((float)a); \
         (short)a; convert_int_sat(a); convert_uchar_sat(a); convert_ulong_sat(a) - convert_long_sat(b); (long)(int)a * (int)b; \
-        (ulong)(uint)a * (uint)b; (int)a < (ulong)(int)b; (long)(short)a / ((short)b | 1)";
+        (ulong)(uint)a * (uint)b; (int)a < (ulong)(int)b; (long)(short)a / ((short)b | 1); abs_diff(a, b); add_sat(a, b); \
+        sub_sat(a, b); hadd(a, b); rhadd(a, b); mad_hi(a, b, c)";
     for ty in ["long", "ulong"] {
         assert_alike(ty, any_integers, &Vec::from_iter(formulas.split("; ")));
     }

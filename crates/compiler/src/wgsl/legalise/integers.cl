@@ -59,6 +59,26 @@ long long_clamp(long a, long least, long most) { return min(max(a, least), most)
 
 ulong ulong_rotate(ulong a, ulong count) { return a << count | a >> -count; }
 
+ulong ulong_abs_diff(ulong a, ulong b) { return a < b ? b - a : a - b; }
+
+ulong long_abs_diff(long a, long b) { return a < b ? b - a : a - b; }
+
+ulong ulong_add_sat(ulong a, ulong b) { return a + min(b, ~a); }
+
+ulong ulong_sub_sat(ulong a, ulong b) { return a - min(a, b); }
+
+long long_add_sat(long a, long b) { return a + (a < 0 ? max(b, LONG_MIN - a) : min(b, LONG_MAX - a)); }
+
+long long_sub_sat(long a, long b) { return a - (a < 0 ? min(b, a - LONG_MIN) : max(b, a - LONG_MAX)); }
+
+ulong ulong_hadd(ulong a, ulong b) { return (a & b) + ((a ^ b) >> 1); }
+
+long long_hadd(long a, long b) { return (a & b) + ((a ^ b) >> 1); }
+
+ulong ulong_rhadd(ulong a, ulong b) { return (a | b) - ((a ^ b) >> 1); }
+
+long long_rhadd(long a, long b) { return (a | b) - ((a ^ b) >> 1); }
+
 ulong word_product(uint a, uint b) { return as_ulong((uint2)(a * b, mul_hi(a, b))); }
 
 ulong ulong_mul_hi(uint2 a, uint2 b) {
@@ -68,6 +88,10 @@ ulong ulong_mul_hi(uint2 a, uint2 b) {
 }
 
 long long_mul_hi(long a, long b) { return mul_hi((ulong)a, (ulong)b) - (a >> 63 & b) - (b >> 63 & a); }
+
+ulong ulong_mad_hi(ulong a, ulong b, ulong c) { return mul_hi(a, b) + c; }
+
+long long_mad_hi(long a, long b, long c) { return mul_hi(a, b) + c; }
 
 // A divisor of 0 gives 0. The caller has reported it.
 ulong ulong_divide(ulong a, ulong b) {
