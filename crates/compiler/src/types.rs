@@ -143,6 +143,9 @@ pub struct Member {
     pub offset: u32,
     #[serde(skip)]
     pub identity: Identity,
+    /// C++'s `mutable`: it may be written even in a struct that is `const`.
+    #[serde(skip)]
+    pub is_mutable: bool,
 }
 
 impl PartialEq for Record {

@@ -211,6 +211,7 @@ fn record(name: &str, declared: &[(&naga::StructMember, Type)], declared_size: u
             ty: ty.clone(),
             offset,
             identity: Identity::Plain,
+            is_mutable: false,
         });
     }
     let size = declared_size.max(end.checked_next_multiple_of(alignment).unwrap_or(u32::MAX));

@@ -213,7 +213,8 @@ impl Lowering {
                 layout.size = layout.size.max(offset + self.require_size(&ty)?);
                 layout.depth = layout.depth.max(ty.depth() + 1);
                 self.check_limits(layout.size.into(), layout.depth)?;
-                layout.members.push(Member { name: declarator.name.clone().unwrap_or_default(), ty, offset, identity });
+                let name = declarator.name.clone().unwrap_or_default();
+                layout.members.push(Member { name, ty, offset, identity, is_mutable: specifiers.cuda.is_mutable });
             }
         }
         // In C++ even an empty struct takes a byte.

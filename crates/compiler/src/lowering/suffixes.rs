@@ -145,7 +145,9 @@ impl Lowering {
     }
 
     pub(super) fn member_at(&mut self, object: &Object, member: &Member) -> Result<Object> {
-        let start = self.address_as(object, member.ty.clone(), member.identity);
+        let mut object = object.clone();
+        object.qualified.is_const &= !member.is_mutable;
+        let start = self.address_as(&object, member.ty.clone(), member.identity);
         self.dereference(offset(start, constant(Scalar::Int, 1), member.offset.into()))
     }
 

@@ -90,7 +90,8 @@ impl Parser {
                 partial.image_is_write_only = access == "write_only";
                 partial.image_is_written = access != "read_only";
             }
-            "global" | "register" | "mutable" | "friend" | "explicit" if is_type_word(word, self.semantics) => {}
+            "global" | "register" | "friend" | "explicit" if is_type_word(word, self.semantics) => {}
+            "mutable" if self.is_cpp() => partial.cuda.is_mutable = true,
             "constexpr" if self.is_cpp() => partial.cuda.is_constexpr = true,
             "shared" if has_underscores => partial.cuda.space = Space::Local,
             "constant" if has_underscores => partial.cuda.space = Space::Constant,

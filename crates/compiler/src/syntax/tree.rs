@@ -368,6 +368,7 @@ pub struct CudaSpecifiers {
     pub space: Space,
     pub is_extern: bool,
     pub is_constexpr: bool,
+    pub is_mutable: bool,
 }
 
 pub enum CudaType {

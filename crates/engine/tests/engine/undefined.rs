@@ -188,3 +188,10 @@ fn what_fences_and_atomics_order_is_no_race_and_is_one_without_the_fence() {
     assert_eq!(kinds(&opencl(&lock.replace("FENCE", "mem_fence(CLK_GLOBAL_MEM_FENCE)"))), [""; 0]);
     assert_eq!(kinds(&opencl(&lock.replace("FENCE", "mem_fence(CLK_LOCAL_MEM_FENCE)")))[0], "race");
 }
+
+#[test]
+fn a_mutable_member_may_be_written_in_a_const_struct() {
+    let counter = "struct Counter { mutable int calls; __device__ int next() const { return ++calls; } };";
+    let report = cuda(&format!("{counter}\n--\nconst Counter c{{5}}; c.next(); out[i] = c.next();"));
+    assert_eq!((ints(&report, 2)[0], kinds(&report)), (7, vec![]));
+}
