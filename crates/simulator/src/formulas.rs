@@ -131,8 +131,24 @@ fn division<const IS_SIGNED: bool, const IS_REMAINDER: bool>(
 ) -> bool {
     let scalar = if IS_SIGNED { Scalar::Int } else { Scalar::UInt };
     let operator = if IS_REMAINDER { Binary::Remainder } else { Binary::Divide };
+    let [dividend, divisor] = inputs_of(operands);
+    // Most divisors are one power of two for all lanes. SIMD has no division of integers, but it has shifts.
+    let power = registers.row::<u32>(divisor)[busy.first];
+    if power as i32 > 0 && power.is_power_of_two() && registers.lanes_holding(divisor, busy, power.into()) == busy.mask
+    {
+        registers.map(operands.to, [dividend], busy, |[a]: [u32; 1]| {
+            // A negative quotient is rounded up, towards 0.
+            let rounded = if IS_SIGNED && (a as i32) < 0 { a.wrapping_add(power - 1) } else { a };
+            match (IS_REMAINDER, IS_SIGNED) {
+                (true, _) => a.wrapping_sub(rounded & !(power - 1)),
+                (false, true) => (rounded as i32 >> power.ilog2()) as u32,
+                (false, false) => rounded >> power.ilog2(),
+            }
+        });
+        return true;
+    }
     let routine = routine!(map_each, scalar, u32 => u32, |a, b| binary(operator, scalar, a, b));
-    registers.lanes_holding(operands.inputs[1], busy, 0).is_empty() && routine(registers, operands, busy)
+    registers.lanes_holding(divisor, busy, 0).is_empty() && routine(registers, operands, busy)
 }
 
 fn shift<const IS_SIGNED: bool, const IS_LEFT: bool>(

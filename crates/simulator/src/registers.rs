@@ -287,6 +287,14 @@ impl Registers {
         if busy.count == 1 {
             return if test(row[busy.first % LANES]) { busy.mask } else { Mask::NONE };
         }
+        // Most tests give one answer for all, which is quicker to count than to make a mask of.
+        if let Some(lanes) = busy.mask.as_range() {
+            match row[lanes].iter().map(|&value| u32::from(test(value))).sum() {
+                0 => return Mask::NONE,
+                count if count == busy.count => return busy.mask,
+                _ => {}
+            }
+        }
         let mut passed = [0; LANES / CHUNK_LANES];
         for chunk in busy.chunks.clone() {
             let chunk = chunk % passed.len();

@@ -195,3 +195,15 @@ fn a_mutable_member_may_be_written_in_a_const_struct() {
     let report = cuda(&format!("{counter}\n--\nconst Counter c{{5}}; c.next(); out[i] = c.next();"));
     assert_eq!((ints(&report, 2)[0], kinds(&report)), (7, vec![]));
 }
+
+#[test]
+fn a_division_by_a_power_of_two_rounds_towards_zero() {
+    let dividends = [i32::MIN, i32::MIN + 1, -9, -8, -7, -1, 0, 1, 7, 8, 9, i32::MAX];
+    let source = "kernel void k(global int *a, global int4 *out, int d) { int i = get_global_id(0);
+        out[i] = (int4)(a[i] / d, a[i] % d, (uint)a[i] / d, (uint)a[i] % d); }";
+    for d in [1, 2, 8, 1 << 30, i32::MIN, -8, 7] {
+        let link = format!(r#"global=12&local=12&args=[{{"data":{dividends:?}}},{{"length":48}},{{"value":{d}}}]"#);
+        let of = |a: i32| [a / d, a % d, (a as u32 / d as u32) as i32, (a as u32 % d as u32) as i32];
+        assert_eq!(ints(&simulate(&link, source), 1), dividends.map(of).concat(), "{d}");
+    }
+}

@@ -75,12 +75,21 @@ impl Survey {
 
     pub(crate) fn note(&mut self, accesses: &Accesses, group: u32) {
         let Some(buffer) = &mut self.buffers[accesses.operation.object] else { return };
-        for lane in accesses.lanes {
-            let cells = buffer.cells(accesses.offset(lane), accesses.operation.bytes);
-            for visitors in buffer.visitors.get_mut(cells).unwrap_or_default() {
-                visitors.add(group);
+        let shift = buffer.cell_shift;
+        let to_last_byte = accesses.operation.bytes.max(1) - 1;
+        let visitors = &mut buffer.visitors[..];
+        accesses.lanes.visit(|lane| {
+            let offset = accesses.offset(lane);
+            let [first, last] = [offset, offset + to_last_byte].map(|byte| (byte >> shift) as usize);
+            // Most accesses go to one cell, which their group has touched before.
+            if first != last || visitors.get(first).is_some_and(|known| known.end != group + 1) {
+                for visitors in visitors.get_mut(first..=last).unwrap_or_default() {
+                    visitors.add(group);
+                }
             }
-            if accesses.operation.verb != Verb::Reads {
+        });
+        if accesses.operation.verb != Verb::Reads {
+            for lane in accesses.lanes {
                 buffer.write_counts.add(&accesses.of_lane(lane));
             }
         }
