@@ -4,7 +4,8 @@
 // line are built for release. `--command-line` leaves the page out, and `--quick` Oclgrind.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpus, tmpdir } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { launchChromium } from "../tests/browser/support/browsers.js";
 import { serveSite } from "../tests/browser/support/site.js";
@@ -87,7 +88,7 @@ const CASES = [
 
 function timed(program, words, options) {
   const start = performance.now();
-  execFileSync(program, words, { ...options, stdio: ["ignore", "ignore", "inherit"] });
+  execFileSync(program, words, { ...options, stdio: ["ignore", "ignore", "pipe"] });
   return performance.now() - start;
 }
 
@@ -118,11 +119,24 @@ async function timeRun([experiment, round]) {
   return performance.now() - start;
 }
 
+// After its result a page still paints, and surveys the launch. The next run must not pay for that.
+async function rest() {
+  const busyMs = () => cpus().reduce((sum, { times }) => sum + times.user + times.sys, 0);
+  for (let tries = 0; tries < 50; tries++) {
+    const before = busyMs();
+    await sleep(200);
+    if (busyMs() - before <= 40) return;
+  }
+}
+
 // The releases take turns, so that a busy moment of the machine hits both.
 async function medians(timers) {
   const times = timers.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, time] of timers.entries()) times[index].push(await time(round));
+    for (const [index, time] of timers.entries()) {
+      await rest();
+      times[index].push(await time(round));
+    }
   }
   return times.map(median);
 }
