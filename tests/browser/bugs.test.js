@@ -75,11 +75,17 @@ test("from a racy kernel to the marked items, to the fix, to a clean run", async
   assert.equal(await page.evaluate(markedPixels), 0);
 });
 
-test("a large launch says that it was not checked, and is checked on request", async () => {
+test("a large launch says that only a sample was checked, and is all checked on request", async () => {
   const page = await open();
-  const large = await run(page, { global: 2 ** 17, source: "out[get_global_id(0) / 2] = 1;" });
-  assert.deepEqual([large.engine, large.findings], ["gpu", null]);
-  await sees(page, HOW_IT_RAN, "Not checked");
+  const racingAt = (first) => ({
+    global: 2 ** 17,
+    local: 64,
+    source: `int i = get_global_id(0); out[i == ${first} ? i + 1 : i] = 1;`,
+  });
+  assert.equal((await run(page, racingAt(2 ** 17 - 2))).findings[0].kind, "same-value-race");
+  const large = await run(page, racingAt(200));
+  assert.deepEqual([large.engine, large.checked, large.findings], ["gpu", false, null]);
+  await sees(page, HOW_IT_RAN, "Of its 2,048 groups, 64 were checked for bugs, the first and the last among them.");
   await click(page, "Check it");
   assert.equal((await current(page)).findings[0].kind, "same-value-race");
 });

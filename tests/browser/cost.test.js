@@ -135,7 +135,7 @@ test("a script can time a kernel, and is told why not", async () => {
   assert.equal((await current(page)).itemCount, 8);
   for (const [experiment, status, code] of [
     [{ ...TRANSPOSE, local: "7x7" }, "invalid", "CL_INVALID_WORK_GROUP_SIZE"],
-    [{ source: 'printf("x");' }, "unsupported", "BEYOND_WGSL"],
+    [{ source: "goto end; end: out[0] = 1;" }, "unsupported", "BEYOND_WGSL"],
     [{ ...TRANSPOSE, baseline: "?" }, "unreadable", "UNREADABLE"],
     [7, "unreadable", "UNREADABLE"],
   ]) {

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
 import { assertKernelsAgree } from "./support/kernels.js";
-import { run, sees, spy } from "./support/page.js";
-import { HOW_IT_RAN } from "./support/parts.js";
+import { click, current, run, sees, showTab, sourceOf, spy } from "./support/page.js";
+import { HOW_IT_RAN, MAIN } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
 const kernel = (body) => `__kernel void k(__global int *out) {\nint i = get_global_id(0);\n${body}\n}`;
@@ -40,16 +40,40 @@ test("the GPU catches stray accesses, and ends endless loops without losing its 
   assert.equal(await page.evaluate(() => window.devices.length), 1);
 });
 
+test("what WGSL lacks is emulated on the GPU, and a time says so", async () => {
+  const page = await open();
+  const source = `__global__ void k(int *out) { int t = threadIdx.x;
+    if (t >= 40) return;
+    __syncthreads();
+    unsigned long long wide = (unsigned long long)t << 40;
+    out[t] = (int)(t * 10 * 0.7) + (int)(wide >> 39);
+    if (t < 32) out[t] += __shfl_xor_sync(~0u, t, 1);
+    if (t == 9) printf("%d %llu\\n", out[t], wide); }`;
+  const { engine, buffers, printed, findings } = await run(page, { source, global: 64, local: 64 });
+  assert.deepEqual([engine, buffers.out[9], printed, findings], ["gpu", 62 + 18 + 8, "88 9895604649984\n", []]);
+  await showTab(page, "Cost");
+  await click(page, "Time it");
+  await sees(page, MAIN, /includes emulation.*doubles/);
+});
+
+test("a needless double is offered as a float", async () => {
+  const page = await open();
+  await run(page, { global: 4, source: "kernel void k(global float *v) { v[get_global_id(0)] *= 0.5; }" });
+  await click(page, "Write them as floats");
+  assert.match(await sourceOf(page), /\*= 0\.5f;/);
+  assert.deepEqual((await current(page)).notes, []);
+});
+
 test("what the GPU cannot take runs on the simulator, and the page says why", async () => {
   const page = await open();
   for (const [experiment, code, words] of [
-    [{ source: kernel("\nout[i] = (double)i;") }, "BEYOND_WGSL", /Line 4: WGSL has no double/],
+    [{ source: kernel("\nout[i] = i + (int)erf(-1e-9 * i);") }, "BEYOND_WGSL", /Line 4: WGSL has no double.*erf/],
+    [{ source: kernel("\ngoto end; end: out[i] = i;") }, "BEYOND_WGSL", /WGSL has no goto/],
     [
-      { source: kernel("if (i % 2000 > 1999) return;\nbarrier(CLK_LOCAL_MEM_FENCE); out[i] = i;") },
-      "BEYOND_WGSL",
-      /Line 4: WGSL cannot prove.*line 3/,
+      { source: kernel("barrier(CLK_LOCAL_MEM_FENCE); out[i] = i;"), device: "h100", local: 1024 },
+      "BEYOND_ADAPTER",
+      /Groups of 1,024/,
     ],
-    [{ source: kernel("out[i] = i;"), device: "h100", local: 1024 }, "BEYOND_ADAPTER", /Groups of 1,024/],
   ]) {
     const refused = await run(page, { ...experiment, engine: "gpu" });
     assert.deepEqual([refused.status, refused.errors[0].code], ["unsupported", code]);

@@ -208,7 +208,10 @@ test("a launch that is too large to draw is still exported as C", async () => {
       [511, 511],
     ],
   );
-  await run(page, { global: [8192, 8192], source: "out[get_global_id(1) * width + get_global_id(0)] = 1;" });
+  // This one is too large even to run.
+  const source = "out[get_global_id(1) / 4 * width + get_global_id(0) / 4] = 1;";
+  const args = [{ length: 2 ** 26 }, { value: 8192 }];
+  assert.equal((await run(page, { global: [32768, 32768], source, args })).status, "unsupported");
   assert.match(String(await exported(page, "Host program (C)")), /malloc\(268435456\)/);
 });
 

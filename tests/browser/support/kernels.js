@@ -56,9 +56,7 @@ export async function assertEnginesAgree(page, kernels) {
 }
 
 export async function assertKernelsAgree(page, context) {
-  const kernels = [...language, ...gallery].filter(
-    ([name, { source }]) => !name.endsWith("(simulator)") && !source.includes("printf"),
-  );
+  const kernels = [...language, ...gallery].filter(([name]) => !name.endsWith("(simulator)"));
   await assertEnginesAgree(page, kernels);
   context.diagnostic(`${kernels.length} kernels`);
   assert.ok(kernels.length >= 70);
