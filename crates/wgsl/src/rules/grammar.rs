@@ -30,8 +30,10 @@ const KEYWORDS_BEFORE_EXPRESSIONS: [&str; 6] = ["case", "const_assert", "if", "r
 /// Looks at the directives, which stand before all else.
 pub fn check_extensions(tokens: &[Token], lines: &Lines) -> Result<()> {
     for directive in tokens.split_inclusive(|token| token.text == ";") {
-        if !["diagnostic", "enable", "requires"].contains(&directive[0].text) {
-            break;
+        match directive[0].text {
+            "diagnostic" => continue,
+            "enable" | "requires" => {}
+            _ => break,
         }
         for name in directive {
             let span = lines.at(name.offset);
