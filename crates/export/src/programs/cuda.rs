@@ -90,6 +90,11 @@ fn launch(program: &HostProgram, form: &LaunchForm) -> Result<String, ExportErro
     let kernel = format!("(void *)::{}{}", launch.kernel, launch.template_arguments);
     let grid = joined(enqueue.groups(), ", ");
     let block = joined(enqueue.local, ", ");
+    // With its own shared variables, a kernel can need this for any amount.
+    if shared_bytes > 0 {
+        let attribute = "cudaFuncAttributeMaxDynamicSharedMemorySize";
+        code += &format!("require(cudaFuncSetAttribute({kernel}, {attribute}, {shared_bytes}));\n");
+    }
     code += &format!("require(cudaLaunchKernel({kernel}, dim3({grid}), dim3({block}), arguments, {shared_bytes}));");
     Ok(code)
 }
