@@ -62,6 +62,14 @@ impl Lowering {
         let Some(builtin) = Builtin::named(table_name(name), true) else { return Ok(None) };
         // Here the message can still give the name that the source used.
         self.count_arguments(name, arguments.len(), builtin.arity)?;
+        if name.starts_with("native_") || name.starts_with("half_") {
+            // These exist only for floats, so any other number becomes one.
+            let as_float = |argument: &Expression| match argument.ty.number() {
+                Some((_, 1)) => converted(argument.clone(), Scalar::Float, 1),
+                _ => argument.clone(),
+            };
+            return self.table_call(table_name(name), arguments.iter().map(as_float).collect()).map(Some);
+        }
         let value = self.table_call(table_name(name), arguments.into())?;
         let are_integers = arguments.iter().all(|argument| argument.ty.is_integer());
         if are_integers && !value.ty.is_integer() && name != "nan" {

@@ -65,8 +65,15 @@ impl Lowering {
 
     fn two_results(&mut self, function: &TwoResults, arguments: &[Expression]) -> Result<Expression> {
         self.count_arguments(function.name, arguments.len(), function.inputs + 1)?;
-        let inputs: Vec<_> =
+        let mut inputs: Vec<_> =
             arguments[..function.inputs].iter().map(|input| self.evaluate_now(input.clone())).collect();
+        // The pointer decides which form is meant.
+        if let Some(target) = arguments[function.inputs].ty.target()
+            && let (Some((scalar, 1)), Some((_, 1))) = (target.ty.number(), inputs[0].ty.number())
+            && scalar.is_float()
+        {
+            inputs[0] = converted(inputs[0].clone(), scalar, 1);
+        }
         let mut stored = self.table_call(function.stored, inputs.clone())?;
         if function.stores_int {
             let lanes = stored.ty.lanes();

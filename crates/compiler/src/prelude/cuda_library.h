@@ -39,6 +39,7 @@ struct dim3 {
 };
 
 __device__ void sincosf(float x, float *sine, float *cosine) { *sine = sinf(x); *cosine = cosf(x); }
+__device__ void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
 __device__ void sincos(double x, double *sine, double *cosine) { *sine = sin(x); *cosine = cos(x); }
 // It multiplies by the reciprocal, which is too small for a float where the divisor is past 2^126.
 __device__ float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y; }

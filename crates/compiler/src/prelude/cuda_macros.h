@@ -90,6 +90,11 @@
 #define __uint2float_rn(x) ((float)(unsigned)(x))
 #define __int2double_rn(x) ((double)(int)(x))
 #define lrintf(x) ((long)rintf(x))
+#define lrint(x) ((long)rint(x))
+#define llrintf(x) ((long long)rintf(x))
+#define llrint(x) ((long long)rint(x))
+#define scalbnf(x, n) ldexpf(x, n)
+#define scalbn(x, n) ldexp(x, n)
 #define lroundf(x) ((long)roundf(x))
 #define nearbyintf(x) rintf(x)
 
