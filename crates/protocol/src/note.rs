@@ -145,6 +145,11 @@ impl Note {
                 "The mask names thread {absent}, which goes past this without taking part. That is undefined, though \
                  cards often run it. Make the mask with __ballot_sync before the branch."
             ),
+            NoteKind::NeedlessDouble if self.fix.is_none() => {
+                "This is worked out in doubles, at which most GPUs are many times slower. They come in with a number \
+                 such as 0.5, with M_PI, or with pow of an int. A float is written 0.5f."
+                    .into()
+            }
             NoteKind::NeedlessDouble => {
                 "This is worked out in doubles, because a number such as 0.5 is one. Most GPUs are many times slower \
                  at those. A float is written 0.5f."
