@@ -67,8 +67,11 @@ impl KernelRun {
     /// Takes the warnings of a run of a part of the same launch, and those of its findings that this one lacks.
     pub fn complete_with(&mut self, part: Self) {
         for Finding { line, fault, count, items } in part.findings {
-            if !self.findings.iter().any(|known| known.line == line && known.fault.repeats(&fault)) {
-                self.report(line, fault, count, &items);
+            match self.findings.iter_mut().find(|known| known.line == line && known.fault.repeats(&fault)) {
+                // A shader has only 32 bits for an index, so the simulator tells of the same item more truly.
+                Some(known) if known.items.first() == items.first() => known.fault = fault,
+                Some(_) => {}
+                None => self.report(line, fault, count, &items),
             }
         }
         self.rank_findings();

@@ -5,13 +5,14 @@ use std::ops::ControlFlow;
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_findings::{Finding, Journal, KernelRun};
 use ndrange_launch::{Ids, Range, volume};
+use ndrange_text::sort_by_key;
 use ndrange_values::{Argument, Bytes};
 
 use crate::activity::Activity;
 use crate::bytecode::Code;
 use crate::execution::groups::Runner;
 use crate::execution::machine::{Buffers, Machine, Order};
-use crate::group::group_count;
+use crate::group::{Group, group_count};
 use crate::inspection::emitter::EventEmitter;
 use crate::inspection::history::{History, HistoryRecorder};
 use crate::inspection::journal::JournalWriter;
@@ -176,8 +177,9 @@ impl<'a> Simulator<'a> {
         Runner::new(machine, self.budget)?.run_each(machine, numbers, order, self.progress)
     }
 
-    /// Checks the first group, the last, and as many between them as is quick. It gives their number, and no buffers.
-    pub fn check_some_groups(&self) -> (Simulation, u32) {
+    /// Checks the first group, the last, those of the `suspects`, and as many between them as is quick.
+    /// It gives their number, and no buffers.
+    pub fn check_some_groups(&self, suspects: &[Ids]) -> (Simulation, u32) {
         let code = lower(self.program, self.kernel, Purpose::Running);
         let mut machine = match self.machine(&code) {
             Ok(machine) => machine,
@@ -194,8 +196,17 @@ impl<'a> Simulator<'a> {
             let others = affordable.min(groups.saturating_sub(1));
             let spread =
                 |index: u32| 1 + (u64::from(index) * u64::from(groups - 2) / u64::from(others - 1).max(1)) as u32;
-            checked = groups.min(1 + others);
-            runner.run_each(&mut machine, &mut (0..others).map(spread), order, self.progress)
+            let mut numbers = Vec::from_iter((0..others).map(spread));
+            numbers.extend(
+                suspects
+                    .iter()
+                    .filter_map(|&id| Group::number_around(self.range, self.range.position_of_id(id.map(u64::from))?)),
+            );
+            numbers.retain(|&number| number != 0);
+            sort_by_key(&mut numbers, |&number| number);
+            numbers.dedup();
+            checked = groups.min(1 + numbers.len() as u32);
+            runner.run_each(&mut machine, &mut numbers.into_iter(), order, self.progress)
         });
         (Simulation::of(machine, outcome, &mut Vec::new()), checked)
     }

@@ -93,7 +93,7 @@ fn a_few_groups_see_a_large_buffer_as_all_do() {
         if (out[i * 512] != 8 || s.c[1] != 7 + (i == 4095)) out[-1] = 0;";
     let buffer = Bytes::from(vec![7; 2 << 20]);
     let (whole, (sampled, groups)) = with_simulator(body, [4096, 16], buffer, |simulator| {
-        (simulator.run(false, false), simulator.check_some_groups())
+        (simulator.run(false, false), simulator.check_some_groups(&[]))
     });
     assert_eq!((whole.run.findings, groups), (Vec::new(), 64));
     assert_eq!(Vec::from_iter(sampled.run.findings.iter().map(|finding| finding.fault.category())), [Category::Race]);

@@ -1,7 +1,7 @@
 //! The one path that runs one launch or many. It chooses between the GPU and the simulator, and decides what is checked.
 
 use ndrange_experiment::{Check, EngineChoice, Parameter, ParameterKind, Problem};
-use ndrange_findings::KernelRun;
+use ndrange_findings::{Finding, KernelRun};
 use ndrange_protocol::Unchecked;
 use ndrange_simulator::{Budget, Halt, Simulation, Simulator, group_count};
 use ndrange_values::Bytes;
@@ -129,9 +129,10 @@ pub fn check_beside_gpu(launches: &mut impl Launches, check: Check, budget: Budg
     }
 }
 
-/// The run of some groups of one launch, and how much of the launch that was.
-pub fn checked_sample(simulator: &Simulator) -> Result<(KernelRun, Unchecked), Refusal> {
-    let (Simulation { halt, run, .. }, groups) = simulator.check_some_groups();
+/// The run of some groups of one launch, and how much of the launch that was. It takes in those that the GPU found at fault.
+pub fn checked_sample(simulator: &Simulator, on_gpu: &[Finding]) -> Result<(KernelRun, Unchecked), Refusal> {
+    let suspects = Vec::from_iter(on_gpu.iter().filter_map(|finding| finding.items.first().copied()));
+    let (Simulation { halt, run, .. }, groups) = simulator.check_some_groups(&suspects);
     match halt {
         Some(Halt::Cancelled) => Err(Refusal::cancelled()),
         Some(_) => Ok((run, Unchecked::TooLarge)),

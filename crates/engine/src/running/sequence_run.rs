@@ -132,7 +132,8 @@ impl<E: Environment> Launches for SequenceRun<'_, E> {
             let arguments = self.schedule.arguments_of(turn, contents);
             let progress = |done| self.environment.progress(done);
             let run;
-            (run, unchecked) = checked_sample(&self.schedule.stage_of(turn).simulator(&arguments, budget, &progress))?;
+            let simulator = self.schedule.stage_of(turn).simulator(&arguments, budget, &progress);
+            (run, unchecked) = checked_sample(&simulator, &[])?;
             sampled.add(self.schedule.origin_of(turn), KernelRun { printed: String::new(), ..run });
         }
         self.gpu_tally.complete_with(sampled);

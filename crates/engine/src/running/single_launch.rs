@@ -107,7 +107,8 @@ impl<E: Environment> Launches for SingleLaunch<'_, E> {
 
     fn check_a_sample(&mut self, budget: Budget) -> Result<Unchecked, Refusal> {
         let progress = |done| self.environment.progress(done);
-        let (sampled, unchecked) = checked_sample(&self.prepared.simulator(&self.report.arguments, budget, &progress))?;
+        let simulator = self.prepared.simulator(&self.report.arguments, budget, &progress);
+        let (sampled, unchecked) = checked_sample(&simulator, &self.report.run.findings)?;
         self.report.run.complete_with(sampled);
         Ok(unchecked)
     }
