@@ -120,3 +120,14 @@ fn threads_that_wait_for_each_other_for_ever_are_stopped() {
         assert_eq!(verdict.problems[0].code, Code::OutOfSteps, "{body}");
     }
 }
+
+#[test]
+fn lanes_that_were_held_up_are_in_the_next_active_mask() {
+    for first in
+        ["if (t & 1) v = __shfl_sync(0xaaaaaaaa, t, 1);", "for (int k = 0; k < t % 4; k++) v += __activemask();"]
+    {
+        let source = cuda::in_harness(&format!("int v = 0; {first} out[i] = __popc(__activemask());"));
+        let [one_by_one, lockstep] = in_both_orders(cuda::part("launch"), &source);
+        assert!(one_by_one == lockstep, "{first}");
+    }
+}

@@ -54,7 +54,7 @@ pub struct Batch {
 impl Code {
     /// Of two instructions, the one with the lower place runs first.
     #[inline(always)]
-    fn place_of(&self, site: Site) -> (u32, Site) {
+    pub fn place_of(&self, site: Site) -> (u32, Site) {
         (self.ranks[site], site)
     }
 }
@@ -141,6 +141,12 @@ impl Batch {
     #[inline(always)]
     pub fn has_earlier_than(&self, code: &Code, site: Site, order: Order) -> bool {
         order == Order::Lockstep && self.ready.last().is_some_and(|next| code.place_of(next.site) < code.place_of(site))
+    }
+
+    /// Whether any of these lanes is ready to run an instruction that comes before `site`, or that one.
+    pub fn has_ready_before(&self, code: &Code, site: Site, lanes: Mask) -> bool {
+        let is_before = |track: &Track| code.place_of(track.site) <= code.place_of(site);
+        self.ready.iter().any(|track| !(track.lanes & lanes).is_empty() && is_before(track))
     }
 
     /// Whether a lane that is not running could.

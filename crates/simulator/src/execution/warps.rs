@@ -4,6 +4,7 @@
 
 use ndrange_compiler::ir::WarpOperation;
 use ndrange_findings::{Doubt, Fault};
+use ndrange_text::sort_by_key;
 
 use super::batch::{Batch, Track};
 use super::machine::Machine;
@@ -37,12 +38,16 @@ impl Machine<'_> {
     /// Finishes each operation whose lanes have all come, and says whether there was one.
     pub fn finish_warp_operations(&mut self, batch: &mut Batch) -> bool {
         let mut has_finished = false;
+        sort_by_key(&mut batch.at_warp_operations, |waiting| self.code.place_of(waiting.site));
         for index in 0..batch.at_warp_operations.len() {
             let Track { site, mut lanes } = batch.at_warp_operations[index];
             while !lanes.is_empty() {
                 let meeting = self.meeting_of(batch, site, lanes.first());
                 lanes -= Mask::of_warp(meeting.first_lane, meeting.present);
-                if meeting.absent == 0 {
+                // One by one, lanes that were held up on their way to an `__activemask` would be missing from it.
+                let is_early = meeting.operation == WarpOperation::ActiveMask
+                    && batch.has_ready_before(self.code, site, Mask::of_warp(meeting.first_lane, u32::MAX));
+                if meeting.absent == 0 && !is_early {
                     self.finish_meeting(batch, &meeting);
                     has_finished = true;
                 }
@@ -113,7 +118,9 @@ impl Machine<'_> {
             batch.make_ready(self.code, Track { site: site + 1, lanes: lanes & present });
         }
         self.check_meeting(batch, meeting);
-        self.flush_printed();
+        if meeting.operation != WarpOperation::ActiveMask {
+            self.flush_printed();
+        }
     }
 
     fn check_meeting(&mut self, batch: &mut Batch, meeting: &Meeting) {
