@@ -60,8 +60,19 @@ fn a_needless_double_is_offered_a_suffix() {
         ))
     };
     assert_eq!(offer(&with_suffix("")), Some((5, Some(vec![(Key::Source, with_suffix("f"))]))));
-    for body in ["r[i] = 0.1;", "r[i] = f[i] * 0.1f;", "double x = f[i]; r[i] = x * 0.1;", "r[i] = (double)f[i] * 0.1;"]
-    {
+    let of_two_lines = |suffix| in_harness(&format!("r[i] = f[i] * 0.3{suffix}\n + f[i] * 1e30{suffix};"));
+    assert_eq!(offer(&of_two_lines("")).unwrap().1, Some(vec![(Key::Source, of_two_lines("f"))]));
+    for body in ["r[i] = fmax(pow(f[i], 2) - 1.0, 0.0);", "r[i] = 2.0 * M_PI * f[i];", "r[i] = pow(f[i], 2);"] {
+        assert_eq!(offer(&in_harness(body)).unwrap().1, None, "{body}");
+    }
+    for body in [
+        "out[i] = fmod(i * 16807.0, 2147483647.0);",
+        "r[i] = f[i] * 1e-50 * 1e48;",
+        "r[i] = 0.1;",
+        "r[i] = f[i] * 0.1f;",
+        "double x = f[i]; r[i] = x * 0.1;",
+        "r[i] = (double)f[i] * 0.1;",
+    ] {
         assert_eq!(offer(&in_harness(body)), None, "{body}");
     }
 }
@@ -200,4 +211,46 @@ fn an_adapter_with_warps_gets_subgroups_and_is_not_trusted_if_they_are_others() 
     // llvmpipe's subgroups have at most 16 lanes.
     assert!(report.not_on_gpu.as_ref().unwrap().message.contains("subgroups do not hold"), "{:?}", report.not_on_gpu);
     assert_eq!(ints(&report, 2)[..2], [21, 20]);
+}
+
+#[test]
+fn lanes_that_meet_from_two_places_are_left_to_the_simulator() {
+    let sum = "__device__ int sum(int v) { for (int d = 16; d; d /= 2) v += __shfl_xor_sync(~0u, v, d); return v; }";
+    for (body, reason) in [
+        (format!("{sum}\n--\nif (t < 4) {{ out[i] = sum(0); return; }} out[i] = sum(1);"), "from two places"),
+        (
+            "if (t & 1) out[i] = __ballot_sync(~0u, 1); if (~t & 1) out[i] = __ballot_sync(~0u, 0);".into(),
+            "from two places",
+        ),
+        ("for (int k = 0; k < 2; k++) if (k == t % 2) out[i] = __shfl_xor_sync(~0u, t, 1);".into(), "from two places"),
+        (
+            "if (t & 1) { __syncwarp(); out[i] = out[i - 1]; return; } out[i] = t; __syncwarp();".into(),
+            "from two places",
+        ),
+        (
+            r#"if (t < 3) out[i] = __shfl_sync(7, t, 1); __syncwarp(); if (t < 6) printf("%d", t);"#.into(),
+            "print in order",
+        ),
+    ] {
+        let report = run_on(&gpu(), part("launch"), &in_harness(&body));
+        assert!(report.not_on_gpu.is_some_and(|problem| problem.message.contains(reason)), "{body}");
+        assert_eq!(report.run.findings, [], "{body}");
+    }
+    cuda("if (t % 32 < 16) out[i] = __shfl_xor_sync(0xffff, t, 3); else out[i] = __shfl_xor_sync(0xffff0000, t, 1);");
+    cuda("if (t >= 40) return; if (t < 4) out[i] = 9; out[i] += __ballot_sync(~0u, t & 1);");
+}
+
+#[test]
+fn a_far_index_in_a_large_launch_is_named_as_the_kernel_has_it() {
+    let source = "__global__ void k(int *out) { int *p = out + 4; if (blockIdx.x == 777) p[threadIdx.x - 1] = 5; }";
+    let report = run_on(&gpu(), r#"groups=2000&local=64&engine=gpu&args=[{"length":128}]"#, source);
+    assert_eq!(report.run.findings[0].fault.element(), Some(("out", (1 << 32) + 3)));
+}
+
+#[test]
+fn opencls_native_functions_take_any_number_as_a_float() {
+    let source = "kernel void k(global int *out) { int i = get_global_id(0); float x = i, c;
+        out[i] = native_sqrt(i * i) + 0.5f + native_divide(8, 4.0) + max(native_sin(x * 0.0), 0.0f)
+            + max(sincos(0.0 * x, &c), 0.0f) + (int)(half_recip(1) * 16777217.0 - 16777217.0); }";
+    assert_eq!(ints(&run_on(&gpu(), "global=4&engine=gpu", source), 0), [2, 3, 4, 5]);
 }

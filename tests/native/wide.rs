@@ -100,7 +100,7 @@ fn assert_alike(ty: &str, make: fn(&mut Rng) -> [u64; 3], formulas: &[&str]) {
 #[test]
 fn exact_operations_on_doubles_give_the_same_bits() {
     let doubles = "a + b; a - b; a * b; a / b; -a; sqrt(a); fma(a, b, c); fabs(a); copysign(a, b); floor(a); ceil(a); \
-        trunc(a); round(a); rint(a); fmin(a, b); fmax(a, b); fmod(a, b); ldexp(a, (int)as_long(b) % 2200); \
+        trunc(a); round(a); rint(a); fmin(a, b); fmax(a, b); fmod(a, b); mix(a, b, c); step(a, b); ldexp(a, (int)as_long(b) % 2200); \
         (double)as_long(a); (double)as_ulong(a); (double)(int)as_long(a); (double)as_float((uint)(as_ulong(a) >> 32))";
     let integers = "(a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a != b) + 16 * (a > b) + 32 * (a >= b) + 64 * !a; \
         isnan(a) + 2 * isinf(a) + 4 * isfinite(a) + 8 * signbit(a) + 16 * isnormal(a); as_uint((float)a); (long)a; \

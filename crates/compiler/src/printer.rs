@@ -146,7 +146,7 @@ impl Printer<'_, '_> {
             Action::Fence { reaches_other_groups: true } => "fence".into(),
             Action::Fence { reaches_other_groups: false } => "fence within the group".into(),
             Action::Fail => "fail".into(),
-            Action::GiveUp => "give up".into(),
+            Action::GiveUp(_) => "give up".into(),
             Action::Print { format, arguments } => {
                 format!("print \"{}\" ({})", format.escape_ascii(), self.list(arguments))
             }

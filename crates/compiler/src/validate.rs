@@ -194,7 +194,7 @@ impl<'a> Validator<'a> {
                 let result = self.variable(*result)?;
                 require(is_scalar(&value.ty) && is_scalar(&result.qualified.ty), Rule::OperandType)
             }
-            Action::Loop { .. } | Action::Return | Action::Fence { .. } | Action::Fail | Action::GiveUp => Ok(()),
+            Action::Loop { .. } | Action::Return | Action::Fence { .. } | Action::Fail | Action::GiveUp(_) => Ok(()),
         }
     }
 

@@ -46,6 +46,8 @@ impl Refusal {
             Reason::MissedBarrier => {
                 &format!("Only a part of a {} reaches this barrier, which WGSL does not allow.", terms.group)
             }
+            Reason::MissedLanes => "Lanes of a warp meet from two places in the code, which a shader's lanes cannot.",
+            Reason::PartOfAWarp => "A part of a warp meets here, after which a shader cannot print in order.",
             Reason::StrayPointer => {
                 "A pointer that is stored here lies too far outside its buffer for a shader to follow."
             }

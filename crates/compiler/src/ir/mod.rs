@@ -10,7 +10,9 @@ mod walk;
 
 pub use constants::constant_bytes;
 pub use operations::{Atomic, GLOBAL_FENCE, ImageOperation, LOCAL_FENCE, WarpOperation, WorkItemQuery, copy_flags};
-pub use program::{Action, Block, Expression, Function, Implicit, Label, Node, Place, Program, Statement, Variable};
+pub use program::{
+    Action, Block, Expression, Function, Implicit, Label, Mishap, Node, Place, Program, Statement, Variable,
+};
 pub use walk::{each_statement_mut, statements_within, with_descendants};
 
 pub use crate::arena::{Arena, Handle};

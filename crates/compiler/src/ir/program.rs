@@ -228,8 +228,8 @@ pub enum Action {
     },
     /// An assertion has failed. The work-item goes on.
     Fail,
-    /// Only the rewriting for WGSL makes it. A part of the group has missed a barrier, so the run is of no use.
-    GiveUp,
+    /// Only the rewriting for WGSL makes it. The run is of no use, and is left to the simulator.
+    GiveUp(Mishap),
     Print {
         format: Rc<[u8]>,
         arguments: Vec<Expression>,
@@ -315,4 +315,15 @@ impl Expression {
     pub fn constant(&self) -> Option<&[u64]> {
         if let Node::Constant(lanes) = &*self.node { Some(lanes) } else { None }
     }
+}
+
+/// What a kernel can do that its rewritten form cannot follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Mishap {
+    /// A part of the group has missed a barrier.
+    MissedBarrier,
+    /// Lanes of a warp would have met from two places in the code.
+    MissedLanes,
+    /// A part of a warp has met in a kernel that prints, so the order of its lines is not known.
+    PartOfAWarp,
 }

@@ -9,6 +9,7 @@ use ndrange_text::sort_by_key;
 use ndrange_values::{Argument, Bytes};
 
 use super::legalise::printing::Printing;
+use crate::ir::Mishap;
 
 /// A `vec4u` is aligned to four words. So the report's first two words are padded to four, as is the count of each site.
 const HEAD_WORDS: usize = 4;
@@ -50,6 +51,8 @@ pub struct GaveUp {
 pub enum Reason {
     OutOfSteps,
     MissedBarrier,
+    MissedLanes,
+    PartOfAWarp,
     /// A pointer was stored that lies so far outside its object that its address is another's.
     StrayPointer,
     /// The adapter's subgroups do not follow the local ID.
@@ -58,9 +61,20 @@ pub enum Reason {
     Unprintable,
 }
 
+impl From<Mishap> for Reason {
+    fn from(mishap: Mishap) -> Self {
+        match mishap {
+            Mishap::MissedBarrier => Self::MissedBarrier,
+            Mishap::MissedLanes => Self::MissedLanes,
+            Mishap::PartOfAWarp => Self::PartOfAWarp,
+        }
+    }
+}
+
 impl Reason {
     fn numbered(number: u32) -> Self {
-        let others = [Self::MissedBarrier, Self::StrayPointer, Self::OtherSubgroups];
+        let others =
+            [Self::MissedBarrier, Self::MissedLanes, Self::PartOfAWarp, Self::StrayPointer, Self::OtherSubgroups];
         others.into_iter().find(|&reason| reason as u32 == number).unwrap_or(Self::OutOfSteps)
     }
 }

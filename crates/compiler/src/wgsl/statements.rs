@@ -64,8 +64,8 @@ impl Writer<'_> {
                 let site = self.fault_site(Fault::FailedAssertion);
                 self.emit(format!("{}({site}, 0);", self.library("report_fault")));
             }
-            Kind::GiveUp => {
-                let call = self.give_up(Reason::MissedBarrier);
+            Kind::GiveUp(mishap) => {
+                let call = self.give_up(Reason::from(*mishap));
                 self.emit(call);
             }
             Kind::Subgroup { operands, result } => {

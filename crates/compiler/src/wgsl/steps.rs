@@ -2,7 +2,9 @@
 
 use ndrange_source::Line;
 
-use crate::ir::{Atomic, Expression, Function, Handle, ImageOperation, Node, Place, Variable, with_descendants};
+use crate::ir::{
+    Atomic, Expression, Function, Handle, ImageOperation, Mishap, Node, Place, Variable, with_descendants,
+};
 
 pub type Steps = Vec<Step>;
 pub type LoopId = usize;
@@ -75,8 +77,7 @@ pub enum Kind {
     },
     /// An assertion has failed.
     Fail,
-    /// A part of the group has missed a barrier.
-    GiveUp,
+    GiveUp(Mishap),
     Break,
     Continue,
     Return(Option<Expression>),

@@ -207,7 +207,7 @@ impl Structurer<'_> {
                 };
                 Kind::Subgroup { operands, result }
             }
-            Action::GiveUp => Kind::GiveUp,
+            Action::GiveUp(mishap) => Kind::GiveUp(*mishap),
             &Action::Image { operation, ref image, ref operands, result } => {
                 Kind::Image { operation, image: self.expression(image), operands: self.expressions(operands), result }
             }

@@ -239,7 +239,7 @@ impl<'a> Graph<'a> {
                 self.barriers.push((step.line, control));
                 control
             }
-            Kind::Write { .. } | Kind::Copy { .. } | Kind::Clear(_) | Kind::Fail | Kind::GiveUp => control,
+            Kind::Write { .. } | Kind::Copy { .. } | Kind::Clear(_) | Kind::Fail | Kind::GiveUp(_) => control,
             Kind::Subgroup { .. } => WORK_ITEM_ID,
             Kind::If { condition: selector, .. } | Kind::Switch { value: selector, .. } => {
                 return self.branches(step, selector, control, values);

@@ -67,7 +67,7 @@ impl Lowering<'_> {
             Action::Image { operation, image, operands, result } => self.image(*operation, image, operands, *result),
             Action::Warp { operation, operands, result } => self.warp(*operation, operands, *result),
             Action::Fail => self.emit(Op::FailAssertion),
-            Action::GiveUp => unreachable!("only a program that is rewritten for WGSL gives up"),
+            Action::GiveUp(_) => unreachable!("only a program that is rewritten for WGSL gives up"),
             Action::Print { format, arguments } => {
                 let arguments = arguments.iter().map(|argument| (argument.ty.clone(), self.lanes(argument))).collect();
                 self.emit(Op::Print(Box::new(PrintCall { format: format.clone(), arguments })));

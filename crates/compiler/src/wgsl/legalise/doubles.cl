@@ -258,6 +258,18 @@ double double_max(double a, double b) { return fmax(a, b); }
 
 double double_clamp(double a, double least, double most) { return fmin(fmax(a, least), most); }
 
+double double_mix(double a, double b, double share) {
+    double part = (b - a) * share;
+    return a + part;
+}
+
+double double_step(double edge, double a) { return a < edge ? 0.0 : 1.0; }
+
+double double_smoothstep(double low, double high, double a) {
+    double share = clamp((a - low) / (high - low), 0.0, 1.0);
+    return share * share * (3 - 2 * share);
+}
+
 ulong double_fmod(ulong a, ulong b) {
     if (!IS_FINITE(a) | IS_NAN(b) | MAGNITUDE(b) == 0) return NOT_A_NUMBER;
     if (MAGNITUDE(a) < MAGNITUDE(b)) return a;

@@ -45,6 +45,12 @@ uint warp_match(local uint *values, uint value) {
     return result;
 }
 
+// Notes the lanes of a mask that are not here, and says whether this one has been noted. `missed` has a word for each warp.
+uint was_missed(local uint *missed, uint mask, uint present) {
+    if (mask & ~present) atomic_or(&missed[ITEM / WARP], mask & ~present);
+    return missed[ITEM / WARP] >> LANE & 1;
+}
+
 // In the group's first item, whether it holds for any. The caller must pass that on, with a barrier.
 uint group_vote(local uint *votes, uint holds) {
     if (holds) atomic_or(votes, 1u);

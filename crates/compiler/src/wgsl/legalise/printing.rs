@@ -12,7 +12,7 @@ use ndrange_values::{Bytes, Scalar, wrapped};
 use super::rewriter::{Rewriter, uint};
 use crate::arithmetic::Binary;
 use crate::builders::{applied, converted, node, offset, swizzled};
-use crate::ir::{Action, Expression, Handle, Node, Variable, WorkItemQuery};
+use crate::ir::{Action, Expression, Handle, Mishap, Node, Variable, WarpOperation, WorkItemQuery};
 use crate::printf::{self, Printed};
 use crate::types::{Space, Type};
 
@@ -63,7 +63,12 @@ pub fn print_to_a_buffer(rewriter: &mut Rewriter, range: &Range) -> Option<Print
                 count(rewriter, barriers);
                 rewriter.assign(warp_operations, uint(0));
             }
-            Action::Warp { .. } => count(rewriter, warp_operations),
+            Action::Warp { operation, ref operands, .. } if operation != WarpOperation::ActiveMask => {
+                // The counts of a warp's lanes would drift apart.
+                let is_partial = applied(Binary::NotEqual, operands[0].clone(), uint(u32::MAX.into()));
+                rewriter.give_up_if(is_partial, Mishap::PartOfAWarp);
+                count(rewriter, warp_operations);
+            }
             _ => {}
         }
         rewriter.emit(action);

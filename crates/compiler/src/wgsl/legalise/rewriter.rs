@@ -5,7 +5,7 @@ use ndrange_source::Line;
 use super::library::Imports;
 use crate::builders::{constant, converted, node, offset, swizzled};
 use crate::ir::{
-    Action, Block, Expression, Function, Handle, Node, Place, Program, Statement, Variable, statements_within,
+    Action, Block, Expression, Function, Handle, Mishap, Node, Place, Program, Statement, Variable, statements_within,
 };
 use crate::types::{Qualified, Scalar, Space, Type};
 use crate::wgsl::setting::{Obstacle, Result};
@@ -106,6 +106,10 @@ impl Rewriter {
 
     pub fn emit_all(&mut self, block: Block) {
         self.block.extend(block);
+    }
+
+    pub fn give_up_if(&mut self, condition: Expression, mishap: Mishap) {
+        self.emit_if(condition, self.only(Action::GiveUp(mishap)));
     }
 
     pub fn emit_if(&mut self, condition: Expression, then: Block) {

@@ -11,8 +11,8 @@ use crate::arithmetic::Binary;
 use crate::builders::{applied, converted, node};
 use crate::builtins::{GROUP_VALUE, PICK};
 use crate::ir::{
-    Action, Block, Expression, Function, Handle, Node, Place, Statement, Variable, copy_flags, each_statement_mut,
-    statements_within,
+    Action, Block, Expression, Function, Handle, Mishap, Node, Place, Statement, Variable, copy_flags,
+    each_statement_mut, statements_within,
 };
 use crate::types::{Scalar, Space, Type};
 
@@ -275,11 +275,9 @@ impl Sleep<'_> {
         if is_the_kernels && (exits.is_in_a_branch || !excuses_returned) {
             let is_any_awake = self.is_any_awake();
             let is_missing = self.state_is(Binary::Greater, if excuses_returned { END_OF_KERNEL } else { AWAKE });
-            let test = self.rewriter.only(Action::If {
-                condition: is_missing,
-                then: self.rewriter.only(Action::GiveUp),
-                otherwise: Block::new(),
-            });
+            let outer = self.rewriter.start_block();
+            self.rewriter.give_up_if(is_missing, Mishap::MissedBarrier);
+            let test = self.rewriter.end_block(outer);
             self.rewriter.emit_if(is_any_awake, test);
         }
         self.rewriter.emit(Action::Barrier { fences });

@@ -4,13 +4,12 @@
 
 use ndrange_gpu_work::Emulated;
 use ndrange_launch::volume;
-use ndrange_source::Line;
 
 use super::library::HELPING;
 use super::rewriter::{PAIR, Rewriter, bits_as, uint};
 use crate::arithmetic::Binary;
 use crate::builders::{applied, converted, node};
-use crate::ir::{Action, Block, Expression, GLOBAL_FENCE, LOCAL_FENCE, Node, WarpOperation, statements_within};
+use crate::ir::{Action, Expression, GLOBAL_FENCE, LOCAL_FENCE, Mishap, Node, WarpOperation};
 use crate::types::{Scalar, Space, Type};
 use crate::wgsl::setting::{Barriers, Setting};
 
@@ -27,60 +26,39 @@ pub fn replace_warp_operations(rewriter: &mut Rewriter, setting: &Setting, barri
     if !rewriter.has(|action| matches!(action, Action::Warp { .. })) {
         return None;
     }
-    let two_sided = line_with_warp_operations_on_both_sides(rewriter);
-    if let Some(line) = two_sided
-        && barriers == Barriers::ReachedByAll
-    {
-        rewriter.line = line;
-        rewriter.refuse("The lanes of a warp may meet from both sides of this branch, which a shader's lanes cannot");
-    }
     // WGSL's subgroups have no barrier of their own, and no search for equal values.
     let needs_memory = |action: &Action| {
         matches!(action, Action::Warp { operation: WarpOperation::Synchronize | WarpOperation::Match, .. })
     };
-    let has_subgroups = setting.limits.has_warps && two_sided.is_none() && !rewriter.has(needs_memory);
+    let has_subgroups = setting.limits.has_warps && !rewriter.has(needs_memory);
+    let warps = volume(setting.range.group).div_ceil(WARP_LANES);
     let exchange = (!has_subgroups).then(|| {
-        let warps = volume(setting.range.group).div_ceil(WARP_LANES);
         let values = rewriter.words("lane_values", warps * WARP_LANES, Space::Local);
         let votes = rewriter.words("warp_votes", warps, Space::Local);
         Exchange { values: rewriter.address(values, Type::UINT), votes: rewriter.address(votes, Type::UINT) }
     });
-    rewriter.rewrite_statements(&mut |rewriter, action| match action {
-        Action::Warp { operation: WarpOperation::Synchronize, .. } => {
-            rewriter.emit(Action::Barrier { fences: uint(HELPING | LOCAL_FENCE | GLOBAL_FENCE) });
+    // Through memory, a lane can be missing only where work-items sleep.
+    let missed = (has_subgroups || barriers == Barriers::ReachedByAll).then(|| {
+        let missed = rewriter.words("missed_lanes", warps, Space::Local);
+        rewriter.address(missed, Type::UINT)
+    });
+    rewriter.rewrite_statements(&mut |rewriter, action| {
+        let Action::Warp { operation, mut operands, result } = action else { return rewriter.emit(action) };
+        let mut warp = Warp { rewriter, exchange: exchange.as_ref() };
+        if let Some(missed) = &missed
+            && operation != WarpOperation::ActiveMask
+        {
+            operands[0] = warp.rewriter.saved(operands[0].clone());
+            warp.watch_for_missed_lanes(missed, &operands[0]);
         }
-        Action::Warp { operation, operands, result } => {
-            let value = Warp { rewriter, exchange: exchange.as_ref() }.result_of(operation, operands);
+        if operation == WarpOperation::Synchronize {
+            rewriter.emit(Action::Barrier { fences: uint(HELPING | LOCAL_FENCE | GLOBAL_FENCE) });
+        } else {
+            let value = warp.result_of(operation, operands);
             rewriter.assign(result, value);
         }
-        _ => rewriter.emit(action),
     });
     exchange.map(|_| Emulated::Warps)
-}
-
-/// In CUDA, lanes that take different branches still meet if both have the same operation.
-fn line_with_warp_operations_on_both_sides(rewriter: &Rewriter) -> Option<Line> {
-    let program = &rewriter.program;
-    let mut holding = Vec::new();
-    for function in program.callees_first(rewriter.kernel) {
-        let holds_one = |block: &Block| {
-            statements_within(block).iter().any(|statement| match &statement.action {
-                Action::Call { function, .. } => holding.contains(function),
-                action => matches!(action, Action::Warp { .. }),
-            })
-        };
-        let body = program.functions[function].body.as_ref()?;
-        for statement in statements_within(body) {
-            if matches!(&statement.action, Action::If { then, otherwise, .. } if holds_one(otherwise) && holds_one(then))
-            {
-                return Some(statement.line);
-            }
-        }
-        if holds_one(body) {
-            holding.push(function);
-        }
-    }
-    None
 }
 
 struct Warp<'a> {
@@ -90,6 +68,14 @@ struct Warp<'a> {
 }
 
 impl Warp<'_> {
+    /// In CUDA, an operation waits for the lanes of its mask, which may come to one in another branch or turn.
+    /// Here it goes on without them. That gives the same unless such a lane does come to one later.
+    fn watch_for_missed_lanes(&mut self, missed: &Expression, mask: &Expression) {
+        let arguments = vec![missed.clone(), mask.clone(), self.ballot(uint(1))];
+        let was_missed = self.rewriter.call_library("was_missed", arguments, Type::UINT);
+        self.rewriter.give_up_if(was_missed, Mishap::MissedLanes);
+    }
+
     fn result_of(&mut self, operation: WarpOperation, [mask, value, selector, width]: [Expression; 4]) -> Expression {
         let source_lane = match operation {
             WarpOperation::Shuffle => "lane_numbered",
