@@ -5,7 +5,7 @@ use ndrange_cost::{Rating, SUMMARY, cost_model, verdicts};
 use ndrange_engine::{Engine, NoGpu};
 use ndrange_experiment::{Check, Key, Status};
 use ndrange_findings::Profile;
-use ndrange_protocol::{Buffer, Report, Request, json, results_of};
+use ndrange_protocol::{Buffer, Report, Request, Unchecked, json, results_of};
 use ndrange_text::{Terms, capitalised, counted, grouped, joined, shape};
 use ndrange_values::Values;
 use pollster::block_on;
@@ -131,6 +131,11 @@ fn launch_in_words(report: &Report, verb: &str) -> Option<String> {
 
 fn checks_in_words(report: &Report) -> String {
     match (report.run.findings.len() as u32, report.unchecked) {
+        (0, Some(Unchecked::OnlyASample { groups, of })) => format!(
+            "The checks found no bug in {} of its {}. With --set check=always, they go through all.",
+            grouped(groups),
+            counted(of, report.language.terms().group)
+        ),
         (0, Some(unchecked)) => format!("It was not checked for bugs, because {}.", unchecked.reason()),
         (0, None) => "The checks found no bug.".into(),
         (count, _) => format!("The checks found {}.", counted(count, "bug")),

@@ -51,8 +51,16 @@ impl UnsetSource {
 impl Finding {
     /// What happened, and how to mend it. `dim` is how many axes the IDs have.
     pub fn message(&self, terms: &Terms, headers: &Headers, dim: usize) -> String {
-        let message = Wording { finding: self, terms, headers, dim }.message();
-        if self.count > 1 { format!("{message} It happened {}.", counted(self.count, "time")) } else { message }
+        self.with_count(Wording { finding: self, terms, headers, dim }.message(), "")
+    }
+
+    /// As `message`, where only a part of the launch was checked.
+    pub fn message_for_a_part(&self, terms: &Terms, headers: &Headers, dim: usize) -> String {
+        self.with_count(Wording { finding: self, terms, headers, dim }.message(), "at least ")
+    }
+
+    fn with_count(&self, message: String, bound: &str) -> String {
+        if self.count > 1 { format!("{message} It happened {bound}{}.", counted(self.count, "time")) } else { message }
     }
 }
 

@@ -226,7 +226,12 @@ impl Report {
     pub fn explain(&self, finding: usize) -> String {
         let of_launch = self.range.as_ref().map_or(1, |range| range.dim());
         let dim = self.origin(finding).map_or(of_launch, |origin| origin.dim);
-        self.run.findings[finding].message(self.language.terms(), &self.headers, dim)
+        let finding = &self.run.findings[finding];
+        let is_counted_by_gpu = finding.fault.shows_on_gpu() && self.not_on_gpu.is_none();
+        if self.unchecked.is_some_and(|unchecked| unchecked != Unchecked::SwitchedOff) && !is_counted_by_gpu {
+            return finding.message_for_a_part(self.language.terms(), &self.headers, dim);
+        }
+        finding.message(self.language.terms(), &self.headers, dim)
     }
 
     pub fn explain_note(&self, note: &Note) -> String {
