@@ -143,8 +143,8 @@ impl Printer<'_, '_> {
                 let result = result.map_or_else(String::new, |result| format!("{} = ", self.name(result)));
                 format!("{result}image {operation:?} of {}({})", self.expression(image), self.list(operands))
             }
-            Action::Fence { reaches_other_groups: true } => "fence".into(),
-            Action::Fence { reaches_other_groups: false } => "fence within the group".into(),
+            Action::Fence(fence) if fence.other_groups => "fence".into(),
+            Action::Fence(_) => "fence within the group".into(),
             Action::Fail => "fail".into(),
             Action::GiveUp(_) => "give up".into(),
             Action::Print { format, arguments } => {

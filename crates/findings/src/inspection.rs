@@ -134,6 +134,8 @@ pub struct Inspection {
     pub local_writes: Vec<(usize, u32, String)>,
     /// The writes of the item's group, in the order in which they were simulated.
     pub flows: Vec<Flow>,
+    /// Whether work-items use what atomics give them, so that another order gives other accesses.
+    pub depends_on_order: bool,
     /// The lists that reached their limit.
     pub cut: Vec<List>,
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ndrange_compiler::arithmetic::{Binary, Conversion};
 use ndrange_compiler::builtins::Builtin;
-use ndrange_compiler::ir::{Atomic, ImageOperation, WarpOperation, WorkItemQuery};
+use ndrange_compiler::ir::{Atomic, Fence, ImageOperation, WarpOperation, WorkItemQuery};
 use ndrange_compiler::types::{Scalar, Type};
 use ndrange_source::Line;
 
@@ -47,12 +47,28 @@ pub struct Code {
     pub zeroes_local_memory: bool,
     /// Whether a barrier excuses the work-items that have returned.
     pub barrier_skips_ended_items: bool,
+    /// If so, the instructions of each statement that can skip a barrier. One with a call counts as all instructions.
+    pub statements_with_barriers: Vec<Range<Site>>,
 }
 
 impl Code {
     #[inline(always)]
     pub fn site_of(&self, label: Label) -> Site {
         self.labels[label as usize] as Site
+    }
+
+    pub fn has_warp_barriers(&self) -> bool {
+        self.has(|op| matches!(op, Op::Warp(call) if call.operation == WarpOperation::Synchronize))
+    }
+
+    /// Whether fences and atomics may order its accesses.
+    pub fn has_signals(&self) -> bool {
+        self.has(|op| matches!(op, Op::Fence(_))) && self.has(|op| matches!(op, Op::Atomic(_)))
+    }
+
+    /// Whether what one work-item gets from an atomic depends on those that came before it.
+    pub fn has_tickets(&self) -> bool {
+        self.has(|op| matches!(op, Op::Atomic(call) if call.is_result_used))
     }
 
     pub fn has(&self, test: fn(&Op) -> bool) -> bool {
@@ -186,22 +202,16 @@ pub enum Op {
     Barrier {
         fences: Register,
     },
-    Fence {
-        reaches_other_groups: bool,
-    },
-    /// The work-item leaves a statement that holds such a meeting, whether or not it came to it.
-    GoPast(Meeting),
+    Fence(Fence),
+    /// The work-item leaves a statement that holds a barrier, whether or not it came to it. It is the one with this
+    /// number among `statements_with_barriers`.
+    GoPastBarrier(u32),
+    /// The same for any statement that holds a warp operation.
+    GoPastWarpOperation,
     /// Pauses the work-item. It gets its result once the other lanes have come.
     Warp(WarpCall),
     FailAssertion,
     End,
-}
-
-/// Where work-items wait for each other.
-#[derive(Clone, Copy)]
-pub enum Meeting {
-    Barrier,
-    WarpOperation,
 }
 
 /// How a result follows from the inputs alone.
@@ -284,6 +294,11 @@ pub struct PrintCall {
 }
 
 impl AtomicCall {
+    /// Whether it may take a lock, or be a compare-and-swap in a loop. In lockstep all lanes but one would try in vain.
+    pub fn may_be_tried_again(&self) -> bool {
+        self.is_result_used && matches!(self.operation, Atomic::CompareExchange | Atomic::Exchange)
+    }
+
     /// Whether the kernel's results can show in which order work-items came to it.
     pub fn shows_order(&self) -> bool {
         let commutes = matches!(self.operation, Atomic::Combine(_) | Atomic::Min | Atomic::Max);

@@ -37,7 +37,10 @@ impl Simulator<'_> {
 
         let groups = group_count(self.range);
         let mut counted_groups = 0;
-        for number in spread_out(groups) {
+        // A group may wait for a signal from those before it.
+        let is_in_order = code.has_signals();
+        for (turn, spread) in (0..).zip(spread_out(groups)) {
+            let number = if is_in_order { turn } else { spread };
             let estimate = counter.instructions / u64::from(counted_groups.max(1)) * u64::from(groups);
             if !is_whole && estimate > WHOLE_INSTRUCTIONS && counter.instructions > SAMPLE_INSTRUCTIONS {
                 break;

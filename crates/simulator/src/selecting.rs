@@ -2,7 +2,6 @@
 
 use ndrange_findings::{Focus, Inspection};
 
-use crate::bytecode::Op;
 use crate::execution::groups::Runner;
 use crate::execution::machine::Order;
 use crate::group::group_count;
@@ -21,9 +20,8 @@ impl Simulator<'_> {
         let mut machine = self.machine_for_all_groups(&code).ok()?;
         let mut runner = Runner::new(&mut machine, self.budget).ok()?;
         machine.survey = Some(Survey::new(&machine.objects()));
-        let order = machine.quickest_order();
         // What was seen before a halt is still true.
-        match runner.run_each(&mut machine, &mut (0..group_count(self.range)), order, self.progress) {
+        match runner.run_each(&mut machine, &mut (0..group_count(self.range)), Order::Lockstep, self.progress) {
             Err(Halt::Cancelled) => None,
             _ => machine.survey,
         }
@@ -38,7 +36,7 @@ impl Simulator<'_> {
         let followed = inspector.followed_groups(self.range);
         let visitors = inspector.visitors_of_element(survey);
         // What an atomic gives one group depends on those before it, so then they run too, unobserved.
-        let has_tickets = code.has(|op| matches!(op, Op::Atomic(call) if call.is_result_used));
+        let has_tickets = code.has_tickets();
         let is_visitor = |number: u32| visitors.iter().any(|visitors| visitors.includes(number));
         let last = (0..group_count(self.range)).rfind(|number| followed.contains(number) || is_visitor(*number))?;
 
@@ -47,7 +45,7 @@ impl Simulator<'_> {
         for number in 0..=last {
             let wants_visitors = emitter.as_ref().is_some_and(EventEmitter::wants_other_groups);
             let is_observed = followed.contains(&number) || (wants_visitors && is_visitor(number));
-            let order = if is_observed { Order::OneByOne } else { machine.quickest_order() };
+            let order = if is_observed { Order::OneByOne } else { Order::Lockstep };
             if is_observed {
                 machine.events = emitter.take();
             } else if !has_tickets {

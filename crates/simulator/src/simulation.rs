@@ -187,10 +187,9 @@ impl<'a> Simulator<'a> {
         };
         machine.start_checking();
         let groups = group_count(self.range);
-        let order = machine.quickest_order();
         let mut checked = 0;
         let outcome = Runner::new(&mut machine, self.budget).and_then(|mut runner| {
-            runner.run_each(&mut machine, &mut (0..groups.min(1)), order, self.progress)?;
+            runner.run_each(&mut machine, &mut (0..groups.min(1)), Order::Lockstep, self.progress)?;
             let affordable = (SAMPLE_WORK / runner.work(&machine).max(1)).clamp(2, MOST_SAMPLED_GROUPS) as u32;
             // The second is among them, since neighbours are the likeliest to race.
             let others = affordable.min(groups.saturating_sub(1));
@@ -206,7 +205,7 @@ impl<'a> Simulator<'a> {
             sort_by_key(&mut numbers, |&number| number);
             numbers.dedup();
             checked = groups.min(1 + numbers.len() as u32);
-            runner.run_each(&mut machine, &mut numbers.into_iter(), order, self.progress)
+            runner.run_each(&mut machine, &mut numbers.into_iter(), Order::Lockstep, self.progress)
         });
         (Simulation::of(machine, outcome, &mut Vec::new()), checked)
     }
@@ -217,8 +216,7 @@ impl<'a> Simulator<'a> {
             Ok(machine) => machine,
             Err(halt) => return Sample { halt: Some(halt), ..Sample::default() },
         };
-        let order = machine.quickest_order();
-        let halt = self.check_groups(&mut machine, &mut sampled_groups(self.range).into_iter(), order).err();
+        let halt = self.check_groups(&mut machine, &mut sampled_groups(self.range).into_iter(), Order::Lockstep).err();
         let activity = machine.activity.clone();
         let mut needs = Vec::new();
         for object in machine.argument_objects() {

@@ -88,6 +88,8 @@ fn of_element(Inspected { output, focus, inspection }: &Inspected) -> Option<imp
         format!(" is touched by no {}.", terms.item)
     } else if inspection.cut.contains(&List::OfElement) {
         ", and more after that.".into()
+    } else if inspection.depends_on_order && !(output.report.has_history && output.report.not_on_gpu.is_some()) {
+        ", in one order that the atomics allow. The run may have had another.".into()
     } else {
         ".".into()
     };

@@ -9,7 +9,9 @@ mod program;
 mod walk;
 
 pub use constants::constant_bytes;
-pub use operations::{Atomic, GLOBAL_FENCE, ImageOperation, LOCAL_FENCE, WarpOperation, WorkItemQuery, copy_flags};
+pub use operations::{
+    Atomic, Fence, GLOBAL_FENCE, ImageOperation, LOCAL_FENCE, WarpOperation, WorkItemQuery, copy_flags,
+};
 pub use program::{
     Action, Block, Expression, Function, Implicit, Label, Mishap, Node, Place, Program, Statement, Variable,
 };

@@ -112,3 +112,11 @@ pub mod copy_flags {
     pub const ENDS: u64 = 1 << 29;
     pub const IS_AWAITED: u64 = 1 << 30;
 }
+
+/// Which memory a fence orders, and whether other groups see that order.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Fence {
+    pub local_memory: bool,
+    pub global_memory: bool,
+    pub other_groups: bool,
+}

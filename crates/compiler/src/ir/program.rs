@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ndrange_source::Line;
 use serde::{Deserialize, Serialize};
 
-use super::operations::{Atomic, ImageOperation, WarpOperation, WorkItemQuery};
+use super::operations::{Atomic, Fence, ImageOperation, WarpOperation, WorkItemQuery};
 use crate::arena::{Arena, Handle};
 use crate::arithmetic::{Binary, Conversion};
 use crate::builtins::Builtin;
@@ -205,9 +205,7 @@ pub enum Action {
         fences: Expression,
     },
     /// Whoever sees a later atomic of this work-item also sees its accesses before the fence.
-    Fence {
-        reaches_other_groups: bool,
-    },
+    Fence(Fence),
     Atomic {
         operation: Atomic,
         pointer: Expression,

@@ -4,7 +4,7 @@ use super::state::Lowering;
 use crate::arithmetic::Binary;
 use crate::builders::{constant, converted, nothing};
 use crate::diagnostic::Result;
-use crate::ir::{Action, Atomic, Expression, GLOBAL_FENCE, copy_flags};
+use crate::ir::{Action, Atomic, Expression, Fence, GLOBAL_FENCE, LOCAL_FENCE, copy_flags};
 use crate::types::{Scalar, Space, Type};
 
 /// A function with a second result, which it stores through its last argument.
@@ -49,8 +49,9 @@ impl Lowering {
             }
             "mem_fence" | "write_mem_fence" => {
                 let [flags] = self.exactly(name, arguments)?;
-                let reaches_other_groups = flags.constant().is_none_or(|flags| flags[0] & GLOBAL_FENCE != 0);
-                self.emit(Action::Fence { reaches_other_groups });
+                let [local_memory, global_memory] =
+                    [LOCAL_FENCE, GLOBAL_FENCE].map(|flag| flags.constant().is_none_or(|flags| flags[0] & flag != 0));
+                self.emit(Action::Fence(Fence { local_memory, global_memory, other_groups: global_memory }));
             }
             // These order or speed up one work-item's reads, which are in order here anyway.
             "read_mem_fence" | "prefetch" => {}

@@ -9,7 +9,7 @@ use ndrange_findings::{Fault, KernelRun};
 
 use ndrange_simulator::{Budget, Order, Simulator};
 
-use crate::common::{cuda, harness_part, language_kernels, simulate};
+use crate::common::{cuda, harness_part, ints, language_kernels, simulate, simulate_in_full};
 
 /// One by one, and in lockstep.
 fn in_both_orders(link: &str, source: &str) -> [KernelRun; 2] {
@@ -85,15 +85,13 @@ fn kernel_that_may_race(random: &mut fastrand::Rng) -> String {
     source + "}"
 }
 
+fn raced_on(run: KernelRun) -> BTreeSet<String> {
+    let buffer_of = |fault| if let Fault::Race(race) = fault { Some(race.buffer.to_string()) } else { None };
+    run.findings.into_iter().filter_map(|finding| buffer_of(finding.fault)).collect()
+}
+
 #[test]
 fn the_same_arrays_race_in_both() {
-    let raced_on = |run: KernelRun| {
-        let races = run
-            .findings
-            .into_iter()
-            .filter_map(|finding| if let Fault::Race(race) = finding.fault { Some(race.buffer) } else { None });
-        BTreeSet::from_iter(races)
-    };
     let mut random = fastrand::Rng::with_seed(1);
     let mut racing = 0;
     for _ in 0..300 {
@@ -130,4 +128,35 @@ fn lanes_that_were_held_up_are_in_the_next_active_mask() {
         let [one_by_one, lockstep] = in_both_orders(cuda::part("launch"), &source);
         assert!(one_by_one == lockstep, "{first}");
     }
+}
+
+#[test]
+fn the_same_arrays_race_in_both_where_warps_wait_for_themselves() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut racing = 0;
+    for _ in 0..200 {
+        let mut body = String::from("__shared__ int d[64], e[64]; int x = d[t] = e[t] = 0; __syncthreads();\n");
+        for _ in 0..random.usize(2..8) {
+            let element =
+                format!("{}[{}]", ["d", "e"][random.usize(..2)], ["0", "t", "t ^ 1", "t / 32"][random.usize(..4)]);
+            let test = ["1", "t == 0", "t == 40"][random.usize(..3)];
+            body += &match random.u32(..7) {
+                0..2 => format!("x += {element};\n"),
+                2..4 => format!("if ({test}) {element} = x + i + 1;\n"),
+                4..6 => "__syncwarp();\n".into(),
+                _ => "__syncthreads();\n".into(),
+            };
+        }
+        let [one_by_one, lockstep] = in_both_orders(cuda::part("launch"), &cuda::in_harness(&body)).map(raced_on);
+        assert_eq!(one_by_one, lockstep, "{body}");
+        racing += usize::from(!lockstep.is_empty());
+    }
+    assert!((40..160).contains(&racing), "{racing}");
+}
+
+#[test]
+fn threads_that_take_turns_come_to_their_end() {
+    let body = "volatile int *turn = out; while (*turn != i) {} *turn = i + 1;";
+    let report = simulate_in_full(cuda::part("launch"), &cuda::in_harness(body));
+    assert_eq!((ints(&report, 2)[0], report.run.findings[0].fault.kind()), (128, "race"));
 }

@@ -172,6 +172,14 @@ fn what_fences_and_atomics_order_is_no_race_and_is_one_without_the_fence() {
         &format!(
             "{LAST} r[i] = 1; __syncthreads(); if (t == 0) {{ FENCE; last = atomicInc(&done, 9) == 1; }} __syncthreads(); if (last) out[t] = r[t] + r[t + 64];"
         ),
+        "r[i] = 1; FENCE; __syncwarp(); if (t % 32 == 0 && atomicAdd(out, 1) == 3) for (int k = 0; k < 128; k++) out[1] += r[k];",
+        "r[i] = 1; __syncwarp(); if (t % 32 == 0) { FENCE; if (atomicAdd(out, 1) == 3) for (int k = 0; k < 128; k++) out[1] += r[k]; }",
+        "int last = 0; if (t == 0) { r[blockIdx.x] = 1; FENCE; last = atomicAdd(out, 1); } __syncwarp(); if (__shfl_sync(~0u, last, 0)) out[1 + t] = r[t % 2];",
+        &format!(
+            "{LAST} r[i] = 1; __syncwarp(); if (t % 32 == 0) {{ FENCE; }} __syncthreads(); if (t == 0) last = atomicInc(&done, 9) == 1; __syncthreads(); if (last) out[t] = r[t] + r[t + 64];"
+        ),
+        "int mine = atomicAdd(out + 1, 1); while (atomicAdd(out, 0) != mine); r[0] += 1; FENCE; atomicAdd(out, 1);",
+        "for (int k = 0; k < 40; k++) { int b = (i * 7 + k * k) % 64; while (atomicCAS(&out[b], 0, 1)); r[b] += 1; FENCE; atomicExch(&out[b], 0); }",
     ] {
         assert_eq!(kinds(&cuda(&body.replace("FENCE", "__threadfence()"))), [""; 0], "{body}");
         assert_eq!(kinds(&cuda(&body.replace("FENCE", "")))[0], "race", "{body}");
@@ -181,12 +189,19 @@ fn what_fences_and_atomics_order_is_no_race_and_is_one_without_the_fence() {
         "if (i == 0) { r[0] = 5; __threadfence_block(); atomicExch(out, 1); } if (i == 64) { while (!atomicAdd(out, 0)); r[1] = r[0]; }",
         "if (i == 0) { r[0] = 5; __threadfence(); atomicExch(out, 1); } if (i == 64) { atomicAdd(out + 1, 0); r[1] = r[0]; }",
         "if (i == 0) { r[0] = 5; __threadfence(); atomicExch(out, 1); } if (i == 64) while (!atomicAdd(out, 0)); if (i == 65) r[1] = r[0];",
+        "if (i == 0) { r[0] = 5; __threadfence(); atomicExch(out, 1); r[0] = 6; } if (i == 64) { while (!atomicAdd(out, 0)); r[1] = r[0]; }",
+        "if (i == 0) { r[0] = 5; __threadfence(); atomicExch(out, 1); } if (i == 64) { out[1] = atomicAdd(out, 0); r[1] = r[0]; }",
+        "if (i < 3) { r[1 + i] = r[0]; if (i < 2) { __threadfence(); atomicAdd(out, 1); } } if (i == 64) { while (atomicAdd(out, 0) < 2); r[0] = 1; }",
+        &format!(
+            "{LAST} __threadfence(); r[i] = 1; __syncthreads(); if (t == 0) last = atomicInc(&done, 9) == 1; __syncthreads(); if (last) out[t] = r[t];"
+        ),
     ] {
         assert_eq!(kinds(&cuda(body)), ["race"], "{body}");
     }
     let lock = "while (atomic_cmpxchg(out, 0, 1)); FENCE; out[1]++; FENCE; atomic_xchg(out, 0);";
     assert_eq!(kinds(&opencl(&lock.replace("FENCE", "mem_fence(CLK_GLOBAL_MEM_FENCE)"))), [""; 0]);
-    assert_eq!(kinds(&opencl(&lock.replace("FENCE", "mem_fence(CLK_LOCAL_MEM_FENCE)")))[0], "race");
+    let in_one_group = format!("if (i < 8) {{ {lock} }}");
+    assert_eq!(kinds(&opencl(&in_one_group.replace("FENCE", "mem_fence(CLK_LOCAL_MEM_FENCE)")))[0], "race");
 }
 
 #[test]
@@ -206,4 +221,14 @@ fn a_division_by_a_power_of_two_rounds_towards_zero() {
         let of = |a: i32| [a / d, a % d, (a as u32 / d as u32) as i32, (a as u32 % d as u32) as i32];
         assert_eq!(ints(&simulate(&link, source), 1), dividends.map(of).concat(), "{d}");
     }
+}
+
+#[test]
+fn a_barrier_is_missed_whichever_others_were_skipped() {
+    let skipped = "for (int k = 0; k < a[0] - a[0]; k++) __syncthreads();";
+    assert_eq!(
+        kinds(&cuda(&format!("if (t < 16) {{ {skipped} out[i] = 1; __syncthreads(); }}"))),
+        ["barrier-divergence"]
+    );
+    assert_eq!(kinds(&cuda(&format!("if (t >= 16) {{ {skipped} return; }} __syncthreads(); out[i] = 1;"))), [""; 0]);
 }

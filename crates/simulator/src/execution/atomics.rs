@@ -37,7 +37,7 @@ impl Machine<'_> {
             }
             self.observe(&located.accesses(batch), changed);
             if let Some(checker) = &mut self.race_checker {
-                checker.note_atomics(&located.accesses(batch), call.is_result_used);
+                checker.note_atomics(&located.accesses(batch), call);
             }
             if !changed.is_empty() {
                 self.running.idle_atomics = 0;

@@ -5,7 +5,7 @@ use ndrange_launch::Ids;
 
 use super::batch::{Barrier, Batch};
 use super::machine::Machine;
-use crate::bytecode::{Meeting, Site};
+use crate::bytecode::Site;
 use crate::lanes::{LANES, Mask};
 use crate::registers::Register;
 
@@ -43,7 +43,12 @@ impl Machine<'_> {
             return false;
         };
         let waiting = first.first_item + lanes.first() as u32;
-        let gone_past = first.gone_past[Meeting::Barrier as usize][lanes.first()];
+        let mut enclosing = Vec::new();
+        for (statement, sites) in self.code.statements_with_barriers.iter().enumerate() {
+            if sites.contains(&barrier.site) {
+                enclosing.push((statement, first.gone_past_barriers[statement][lanes.first()]));
+            }
+        }
         if let Some(checker) = &mut self.race_checker {
             checker.clock.pass_barrier(barrier.fences);
         }
@@ -53,9 +58,10 @@ impl Machine<'_> {
             // Looking at those that have ended costs time too.
             self.steps_left = self.steps_left.saturating_sub(absent.count().into());
             if self.code.barrier_skips_ended_items {
-                let counts = &mut batch.gone_past[Meeting::Barrier as usize];
-                absent -= (absent - batch.alive).filter(|lane| counts[lane] <= gone_past);
-                *counts = [0; LANES];
+                let counts = &mut batch.gone_past_barriers;
+                let has_returned = |lane| enclosing.iter().all(|&(statement, times)| counts[statement][lane] <= times);
+                absent -= (absent - batch.alive).filter(has_returned);
+                counts.fill([0; LANES]);
             }
             for lane in absent {
                 self.report_absent(batch, lane, self.running_group().item(waiting).global_id, barrier);

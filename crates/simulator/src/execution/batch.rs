@@ -46,9 +46,11 @@ pub struct Batch {
     pub spinning: Vec<Track>,
     pub at_warp_operations: Vec<Track>,
     pub at_barriers: Vec<(Barrier, Mask)>,
-    /// For each kind of `Meeting`, how many statements that hold one each lane has left.
-    /// A lane that has ended with more than those who wait did not return before their meeting, but went past it.
-    pub gone_past: [Row<u32>; 2],
+    /// For each of `statements_with_barriers`, how often each lane has left it since the last barrier.
+    /// A lane that has ended with more than those who wait in it did not return before their barrier, but went past it.
+    pub gone_past_barriers: Vec<Row<u32>>,
+    /// The same for all statements that hold a warp operation.
+    pub gone_past_warp_operations: Row<u32>,
 }
 
 impl Code {
@@ -60,7 +62,7 @@ impl Code {
 }
 
 impl Batch {
-    pub fn new(registers: Registers) -> Self {
+    pub fn new(code: &Code, registers: Registers) -> Self {
         Self {
             registers,
             first_item: 0,
@@ -70,7 +72,8 @@ impl Batch {
             spinning: Vec::new(),
             at_warp_operations: Vec::new(),
             at_barriers: Vec::new(),
-            gone_past: [[0; LANES]; 2],
+            gone_past_barriers: vec![[0; LANES]; code.statements_with_barriers.len()],
+            gone_past_warp_operations: [0; LANES],
         }
     }
 
@@ -79,7 +82,8 @@ impl Batch {
         self.first_item = first_item;
         self.lanes = Mask::of_range(0..count);
         self.alive = self.lanes;
-        self.gone_past = [[0; LANES]; 2];
+        self.gone_past_barriers.fill([0; LANES]);
+        self.gone_past_warp_operations = [0; LANES];
         self.at_barriers.clear();
         self.at_barriers.push((Barrier { site: start.wrapping_sub(1), call_path: 0, fences: 0 }, self.lanes));
     }

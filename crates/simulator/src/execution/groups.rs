@@ -29,7 +29,7 @@ pub struct Runner {
 impl Runner {
     /// It fills the constants.
     pub fn new(machine: &mut Machine, budget: Budget) -> Result<Self, Halt> {
-        let mut batch = Batch::new(Registers::new(&machine.first_registers));
+        let mut batch = Batch::new(machine.code, Registers::new(&machine.first_registers));
         if machine.group.is_some() {
             batch.fill(0, 1, 0);
             machine.run_lanes(&mut batch, Mask::of_lane(0))?;
@@ -52,8 +52,8 @@ impl Runner {
     /// So a small launch has one result, which is the one that the stepper shows.
     pub fn run_all(&mut self, machine: &mut Machine, progress: &dyn Fn(u32) -> ControlFlow<()>) -> Result<(), Halt> {
         let groups = group_count(machine.range);
-        let mut work_one_by_one = if machine.has_contention { u64::MAX } else { 0 };
-        machine.can_undo = !machine.has_contention;
+        let mut work_one_by_one = 0;
+        machine.can_undo = true;
         let mut number = 0;
         while number < groups {
             let is_followed = machine.events.as_ref().is_some_and(|events| events.has_observer());
@@ -116,7 +116,7 @@ impl Runner {
     fn run_phases(&mut self, machine: &mut Machine, items: u32) -> Result<(), Halt> {
         let batch_count = (items as usize).div_ceil(LANES);
         while machine.has_barriers && self.batches.len() < batch_count {
-            self.batches.push(Batch::new(Registers::new(&machine.first_registers)));
+            self.batches.push(Batch::new(machine.code, Registers::new(&machine.first_registers)));
         }
         let mut is_first_phase = true;
         loop {
@@ -166,14 +166,15 @@ impl Machine<'_> {
 
     /// `outcome` keeps the first halt.
     fn run_to_next_barrier(&mut self, batch: &mut Batch, outcome: &mut Result<(), Halt>) {
-        // What warps print comes in their order, so then each must end before the next starts.
-        let goes_by_warps = self.order == Order::OneByOne || (self.has_warp_operations && self.prints);
+        let order = self.order;
+        let goes_by_warps = order == Order::OneByOne || self.needs_warps_in_turn;
         let together = if goes_by_warps { self.together.min(WARP_LANES) } else { self.together };
         for first in (0..batch.lanes.count() as usize).step_by(together) {
             if outcome.is_err() {
                 self.steps_left = STEPS_AFTER_A_HALT * together as u64;
             }
             let result = self.run_lanes(batch, Mask::of_range(first..first + together));
+            self.order = order;
             if outcome.is_ok() {
                 *outcome = result;
             }

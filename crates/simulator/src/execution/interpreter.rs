@@ -6,7 +6,7 @@ use super::batch::{Batch, Order, Track};
 use super::machine::Machine;
 use crate::bytecode::{Formula, Op, Site};
 use crate::formulas::MAX_INPUTS;
-use crate::lanes::{Busy, Mask};
+use crate::lanes::{Busy, Mask, Row};
 use crate::limits::Halt;
 use crate::registers::{Operands, Register};
 use crate::value::{Unset, Value};
@@ -26,12 +26,27 @@ impl Machine<'_> {
         while let Some(unfinished) = self.run_stretch(batch, track)? {
             track = unfinished;
             // So long a loop may be waiting for a lane that comes later in the code. The counts must not show that.
-            if self.order == Order::Lockstep && self.cost_counter.is_none() && batch.has_others() {
+            if self.may_leave_lockstep() && batch.has_others() {
+                if self.order_has_mattered {
+                    self.leave_lockstep();
+                }
                 batch.spinning.push(track);
                 break;
             }
         }
         Ok(())
+    }
+
+    /// The counts are those of lanes in lockstep.
+    fn may_leave_lockstep(&self) -> bool {
+        self.order == Order::Lockstep && self.cost_counter.is_none()
+    }
+
+    /// For lanes that wait for each other or compete, which in lockstep takes as many turns as there are lanes.
+    /// They go one by one up to the next barrier.
+    fn leave_lockstep(&mut self) {
+        self.order = Order::OneByOne;
+        self.order_has_mattered = true;
     }
 
     /// Gives the lanes that are still running at the end of the stretch, if any are.
@@ -79,6 +94,11 @@ impl Machine<'_> {
                     self.stop(batch, site, &busy)?;
                     return Ok(None);
                 }
+                Op::Atomic(ref call) if busy.count > 1 && call.may_be_tried_again() && self.may_leave_lockstep() => {
+                    self.leave_lockstep();
+                    next = site;
+                    break;
+                }
                 ref op => {
                     self.execute(batch, op, site, &busy)?;
                     continue;
@@ -90,6 +110,9 @@ impl Machine<'_> {
                 turns += 1;
                 if self.running.idle_atomics >= IDLE_ATOMICS_OF_A_SPIN && batch.has_others() {
                     self.running.idle_atomics = 0;
+                    if self.may_leave_lockstep() {
+                        self.leave_lockstep();
+                    }
                     batch.spinning.push(Track { site: next, lanes: busy.mask });
                     return Ok(None);
                 }
@@ -149,17 +172,13 @@ impl Machine<'_> {
             Op::Image(ref call) => self.use_image(batch, call, site, busy.mask),
             Op::Print(ref call) => self.print(batch, call, site, busy.mask),
 
-            Op::Fence { reaches_other_groups } => {
+            Op::Fence(fence) => {
                 if let Some(checker) = &mut self.race_checker {
-                    checker.clock.pass_fence(batch.first_item, busy.mask, reaches_other_groups);
+                    checker.clock.pass_fence(batch.first_item, busy.mask, fence);
                 }
             }
-            Op::GoPast(meeting) => {
-                for lane in busy.mask {
-                    let count = &mut batch.gone_past[meeting as usize][lane];
-                    *count = count.saturating_add(1);
-                }
-            }
+            Op::GoPastBarrier(statement) => count_up(&mut batch.gone_past_barriers[statement as usize], busy.mask),
+            Op::GoPastWarpOperation => count_up(&mut batch.gone_past_warp_operations, busy.mask),
 
             Op::CheckIndex { ref array, index, length } => self.check_index(batch, array, index, length, site, busy),
             Op::FailAssertion => {
@@ -298,4 +317,9 @@ fn map_values(batch: &mut Batch, to: Register, from: Register, busy: &Busy, func
         let value = batch.registers.get(from, lane);
         batch.registers.set(to, lane, value.with_bits(function(value.bits)));
     }
+}
+
+#[inline(never)]
+fn count_up(counts: &mut Row<u32>, lanes: Mask) {
+    lanes.visit(|lane| counts[lane] = counts[lane].saturating_add(1));
 }

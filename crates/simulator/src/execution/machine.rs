@@ -1,6 +1,5 @@
 //! The state of one simulation: its memory, its budget of steps, its observers and what it has found.
 
-use ndrange_compiler::ir::Atomic;
 use ndrange_compiler::types::{Space, Type};
 use ndrange_findings::KernelRun;
 use ndrange_launch::{Range, volume};
@@ -39,9 +38,9 @@ pub struct Machine<'a> {
     /// Whether the whole group is alive at once.
     pub has_barriers: bool,
     pub has_warp_operations: bool,
-    pub prints: bool,
-    /// Whether it may take a lock, or try a compare-and-swap again. In lockstep all lanes but one would do so in vain.
-    pub has_contention: bool,
+    /// Whether each warp must come to the barrier before the next starts. What warps print comes in their order.
+    /// And shadow memory keeps only the first readers of a word, whose own `__syncwarp` would hide the other warps'.
+    pub needs_warps_in_turn: bool,
     /// So many lanes of a batch run up to the next barrier before further ones start. It is a power of two.
     pub together: usize,
     /// A local index under this mask is the work-item's slot, which says where its private memory lies.
@@ -137,8 +136,8 @@ impl<'a> Machine<'a> {
             first_registers,
             has_barriers,
             has_warp_operations,
-            prints: code.has(|op| matches!(op, Op::Print(_))),
-            has_contention: code.has(may_be_tried_again),
+            needs_warps_in_turn: code.has_warp_barriers()
+                || (has_warp_operations && code.has(|op| matches!(op, Op::Print(_)))),
             together,
             slot_mask: if has_barriers { usize::MAX } else { together - 1 },
             order: Order::Lockstep,
@@ -180,10 +179,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn quickest_order(&self) -> Order {
-        if self.has_contention { Order::OneByOne } else { Order::Lockstep }
-    }
-
     pub fn running_group(&self) -> &Group {
         self.group.as_ref().expect("no instruction runs in an empty launch")
     }
@@ -215,11 +210,6 @@ fn most_together(code: &Code) -> usize {
     let private_bytes: u64 = private.map(|object| u64::from(object.bytes)).sum();
     let fitting = (PRIVATE_BYTES_TOGETHER / private_bytes.max(1)).clamp(1, LANES as u64);
     1 << fitting.ilog2()
-}
-
-fn may_be_tried_again(op: &Op) -> bool {
-    let Op::Atomic(call) = op else { return false };
-    call.is_result_used && matches!(call.operation, Atomic::CompareExchange | Atomic::Exchange)
 }
 
 /// Gives the pointer to the argument's bytes.

@@ -8,7 +8,7 @@ use ndrange_text::sort_by_key;
 
 use super::batch::{Batch, Track};
 use super::machine::Machine;
-use crate::bytecode::{self, Op, Site, WarpCall};
+use crate::bytecode::{Op, Site, WarpCall};
 use crate::lanes::{Busy, Mask, WARP_LANES};
 use crate::value::{Origin, Unset, Value};
 
@@ -126,7 +126,7 @@ impl Machine<'_> {
     fn check_meeting(&mut self, batch: &mut Batch, meeting: &Meeting) {
         let first_item = batch.first_item + meeting.first_lane as u32;
         let ended = meeting.mask & (batch.lanes - batch.alive).in_warp(meeting.first_lane);
-        let counts = &mut batch.gone_past[bytecode::Meeting::WarpOperation as usize][meeting.first_lane..];
+        let counts = &mut batch.gone_past_warp_operations[meeting.first_lane..];
         let lane = meeting.present.trailing_zeros();
         let went_past = Mask::of_warp(0, ended).into_iter().find(|&other| counts[other] > counts[lane as usize]);
         if let Some(other) = went_past

@@ -102,7 +102,7 @@ impl<'a> Inspector<'a> {
         let subgroup = local_index / MODELLED_SUBGROUP_WIDTH;
 
         let (regions, region_indices) = regions_of(&objects);
-        let mut inspection = Inspection { regions, ..Inspection::default() };
+        let mut inspection = Inspection { regions, depends_on_order: code.has_tickets(), ..Inspection::default() };
         let first_member = subgroup * MODELLED_SUBGROUP_WIDTH;
         for member in first_member..volume(shape).min(first_member + MODELLED_SUBGROUP_WIDTH) {
             let local_id = unlinear(member, shape);

@@ -7,7 +7,13 @@ use ndrange_compiler::ir::{Action, Function, Handle, Statement, statements_withi
 use rustc_hash::FxHashMap;
 
 use super::state::Lowering;
-use crate::bytecode::{Meeting, Op};
+use crate::bytecode::{Op, Site};
+
+/// Where work-items wait for each other.
+enum Meeting {
+    Barrier,
+    WarpOperation,
+}
 
 fn meetings_in(statements: &[Statement], functions: &FxHashMap<Handle<Function>, [bool; 2]>) -> [bool; 2] {
     let mut held = [false; 2];
@@ -30,8 +36,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// The statement has just been lowered.
-    pub fn go_past_meetings_in(&mut self, statement: &Statement) {
+    /// The statement has just been lowered, from `start` on.
+    pub fn go_past_meetings_in(&mut self, statement: &Statement, start: Site) {
         let can_be_skipped = matches!(
             statement.action,
             Action::If { .. } | Action::Loop { .. } | Action::Switch { .. } | Action::Call { .. }
@@ -41,12 +47,14 @@ impl Lowering<'_> {
         }
         let held = meetings_in(std::slice::from_ref(statement), &self.meetings);
         if held[Meeting::Barrier as usize] {
-            self.emit(Op::GoPast(Meeting::Barrier));
+            let calls = self.code.ops[start..].iter().any(|op| matches!(op, Op::Call { .. }));
+            self.code.statements_with_barriers.push(if calls { 0..Site::MAX } else { start..self.code.ops.len() });
+            self.emit(Op::GoPastBarrier(self.code.statements_with_barriers.len() as u32 - 1));
         }
         // Lanes that skip the kernel's last statement end at once, and a warp does not wait for those.
         let last = self.program.functions[self.kernel].body.as_ref().and_then(|body| body.last());
         if held[Meeting::WarpOperation as usize] && !last.is_some_and(|last| std::ptr::eq(last, statement)) {
-            self.emit(Op::GoPast(Meeting::WarpOperation));
+            self.emit(Op::GoPastWarpOperation);
         }
     }
 }

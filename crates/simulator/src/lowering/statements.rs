@@ -29,8 +29,9 @@ impl Lowering<'_> {
             if self.purpose == Purpose::Stepping && does_work {
                 self.emit(Op::Line { new_turn: false });
             }
+            let start = self.code.ops.len();
             self.action(&statement.action);
-            self.go_past_meetings_in(statement);
+            self.go_past_meetings_in(statement, start);
         }
     }
 
@@ -60,7 +61,7 @@ impl Lowering<'_> {
                 let fences = self.scalar(fences);
                 self.emit(Op::Barrier { fences });
             }
-            &Action::Fence { reaches_other_groups } => self.emit(Op::Fence { reaches_other_groups }),
+            &Action::Fence(fence) => self.emit(Op::Fence(fence)),
             Action::Atomic { operation, pointer, operands, result } => {
                 self.atomic(*operation, pointer, operands, *result);
             }

@@ -1,6 +1,5 @@
 //! Compares each access with the earlier ones in shadow memory, and describes the races among them.
 
-use ndrange_compiler::ir::WarpOperation;
 use ndrange_compiler::types::Space;
 use ndrange_findings::{Race, RaceAccess, Unordered, Verb};
 use ndrange_launch::{Range, volume};
@@ -10,17 +9,18 @@ use super::loops::Loops;
 use super::retried_reads::retried_reads;
 use super::shadow::{ASYNC_COPY, AccessKind, PAGE_BYTES, Shadow, Stamp};
 use super::signals::{Signals, Word};
-use super::value_flow::written_objects;
-use crate::bytecode::{Code, Op, Site};
+use super::value_flow::{acted_on, written_objects};
+use crate::bytecode::{AtomicCall, Code, Site};
 use crate::group::Group;
 use crate::lanes::{Mask, Row};
 use crate::memory::{Accesses, Memory, Operation};
 use crate::registers::RegisterStart;
 
-const MAX_SHADOW_BYTES: usize = 384 << 20;
+/// A page has less memory than the command line.
+const MAX_SHADOW_BYTES: usize = if cfg!(target_arch = "wasm32") { 384 << 20 } else { 1536 << 20 };
 const MAX_PAGES: usize = MAX_SHADOW_BYTES / PAGE_BYTES;
-/// So many releases take about as much memory as the shadow may.
-const MAX_SIGNAL_ENTRIES: usize = 4 << 20;
+/// So many take about as much memory as the shadow may.
+const MAX_SIGNAL_ENTRIES: usize = MAX_SHADOW_BYTES / 96;
 
 const MOST_POSTPONED: usize = 2048;
 const FEWEST_POSTPONED_LANES: u32 = 8;
@@ -31,6 +31,8 @@ pub struct RaceChecker<'a> {
     loops: Loops<'a>,
     /// By instruction.
     is_retried_read: Vec<bool>,
+    /// By register, in a kernel that has signals.
+    is_acted_on: Vec<bool>,
     /// By object. It is `None` for an object that no two work-items can race on.
     shadows: Vec<Option<Shadow>>,
     page_count: usize,
@@ -80,19 +82,19 @@ impl<'a> RaceChecker<'a> {
             shadows.push(if can_race { Some(Shadow::of_words()) } else { None });
         }
         let loops = Loops::new(code);
-        let has_signals = code.has(|op| matches!(op, Op::Fence { .. })) && code.has(|op| matches!(op, Op::Atomic(_)));
+        let has_signals = code.has_signals();
         Self {
             code,
             range,
             is_retried_read: retried_reads(code, &loops),
             loops,
             postponed: shadows.iter().map(|_| Vec::new()).collect(),
-            may_postpone: !has_signals
-                && !code.has(|op| matches!(op, Op::Warp(call) if call.operation == WarpOperation::Synchronize)),
+            may_postpone: !has_signals && !code.has_warp_barriers(),
+            is_acted_on: if has_signals { acted_on(code) } else { Vec::new() },
             shadows,
             page_count: 0,
             enqueue: None,
-            clock: Clock::new(has_signals.then(|| Signals::new(volume(range.group)))),
+            clock: Clock::new(has_signals.then(|| Signals::new(volume(range.group), code.has_warp_barriers()))),
             conflicts: Vec::new(),
         }
     }
@@ -115,15 +117,16 @@ impl<'a> RaceChecker<'a> {
     }
 
     /// Takes the order that these atomics make together with fences.
-    pub fn note_atomics(&mut self, accesses: &Accesses, is_result_used: bool) {
+    pub fn note_atomics(&mut self, accesses: &Accesses, call: &AtomicCall) {
         let Some(signals) = &self.clock.signals else { return };
         if signals.entry_count > MAX_SIGNAL_ENTRIES {
             self.page_count = MAX_PAGES + 1;
             return;
         }
+        let acquires = call.is_result_used && self.is_acted_on[call.to as usize];
         for lane in accesses.lanes {
             let word = self.clock.word(accesses.operation.object, accesses.operation.space, accesses.offset(lane));
-            self.clock.pass_atomic(accesses.first_item + lane as u32, word, is_result_used);
+            self.clock.pass_atomic(accesses.first_item + lane as u32, word, acquires);
         }
     }
 
@@ -293,14 +296,18 @@ impl Shadow {
         window: &Window,
         pages: &mut usize,
     ) {
-        for table in &mut self.tables[kind as usize] {
+        let [earliest @ .., latest] = &mut self.tables[kind as usize];
+        for table in earliest {
             let kept = table.get_mut(cell, pages);
-            if !clock.is_unordered(kept, || None, now, window) {
+            if clock.supersedes(kept, now, window) {
                 *kept = *now;
             }
             if kept.accessor == now.accessor {
-                break;
+                return;
             }
+        }
+        if clock.signals.is_some() {
+            *latest.get_mut(cell, pages) = *now;
         }
     }
 }

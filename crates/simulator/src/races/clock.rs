@@ -2,12 +2,12 @@
 //!
 //! Time is counted in epochs, from 1. A new one starts with each group, and after each barrier or fence.
 
-use ndrange_compiler::ir::{GLOBAL_FENCE, LOCAL_FENCE, copy_flags};
+use ndrange_compiler::ir::{Fence, GLOBAL_FENCE, LOCAL_FENCE, copy_flags};
 use ndrange_compiler::types::Space;
 use ndrange_findings::Unordered;
 
 use super::shadow::{ASYNC_COPY, Stamp};
-use super::signals::{Signals, Word};
+use super::signals::{Question, Signals, Word};
 use crate::bytecode::Site;
 use crate::lanes::{Mask, WARP_LANES};
 
@@ -40,6 +40,7 @@ pub struct Window {
     other_groups: u32,
     /// Nothing before this epoch can race.
     pub start: u32,
+    is_local: bool,
 }
 
 impl Clock {
@@ -66,7 +67,10 @@ impl Clock {
 
     pub fn start_group(&mut self, first_accessor: u32) {
         self.first_accessor = first_accessor;
+        // The start of a group is as a barrier, but one that shares nothing.
+        let signals = self.signals.take();
         self.pass_barrier(LOCAL_FENCE | GLOBAL_FENCE);
+        self.signals = signals;
         self.group_start = self.epoch;
         self.after_wait_for_copies = self.epoch;
         if let Some(signals) = &mut self.signals {
@@ -76,15 +80,17 @@ impl Clock {
 
     pub fn pass_barrier(&mut self, fences: u64) {
         self.epoch += 1;
-        if let Some(signals) = &mut self.signals {
-            signals.pass_barrier(self.epoch, self.after_barrier);
-        }
         self.copy_bit = if fences == copy_flags::STARTS { ASYNC_COPY } else { 0 };
         self.has_copied |= fences == copy_flags::STARTS;
         match fences {
             copy_flags::STARTS | copy_flags::ENDS => {}
             copy_flags::IS_AWAITED => self.after_wait_for_copies = self.epoch,
             _ => self.after_barrier = self.epoch,
+        }
+        if let Some(signals) = &mut self.signals
+            && self.after_barrier == self.epoch
+        {
+            signals.pass_barrier(self.epoch);
         }
         if fences & LOCAL_FENCE != 0 {
             self.after_local_fence = self.epoch;
@@ -97,6 +103,9 @@ impl Clock {
     /// `mask` has a bit for each lane that takes part, in the warp whose lane 0 has the local index `first_item`.
     pub fn pass_warp_barrier(&mut self, first_item: u32, mask: u32) {
         self.epoch += 1;
+        if let Some(signals) = &mut self.signals {
+            signals.pass_warp_barrier(first_item, Mask::of_warp(0, mask), self.epoch);
+        }
         let end = first_item as usize + WARP_LANES;
         if self.last_meetings.len() < end {
             self.last_meetings.resize(end, [0; WARP_LANES]);
@@ -109,18 +118,18 @@ impl Clock {
     }
 
     /// `first_item` is the local index of lane 0.
-    pub fn pass_fence(&mut self, first_item: u32, lanes: Mask, reaches_other_groups: bool) {
+    pub fn pass_fence(&mut self, first_item: u32, lanes: Mask, fence: Fence) {
         let Some(signals) = &mut self.signals else { return };
         self.epoch += 1;
         for lane in lanes {
-            signals.pass_fence(first_item + lane as u32, reaches_other_groups, self.epoch, self.after_barrier);
+            signals.pass_fence(first_item + lane as u32, fence, self.epoch);
         }
     }
 
-    pub fn pass_atomic(&mut self, item: u32, word: Word, is_result_used: bool) {
+    pub fn pass_atomic(&mut self, item: u32, word: Word, acquires: bool) {
         let Some(signals) = &mut self.signals else { return };
         self.epoch += 1;
-        signals.pass_atomic(item, word, is_result_used, self.epoch);
+        signals.pass_atomic(item, word, acquires, self.epoch);
     }
 
     /// The word at this offset of an object.
@@ -141,11 +150,12 @@ impl Clock {
                 unfenced: self.after_global_fence,
                 other_groups: self.enqueue_start,
                 start: self.enqueue_start,
+                is_local: false,
             };
         }
         let unfenced = self.after_local_fence;
         let start = if self.has_copied { unfenced.min(self.after_wait_for_copies) } else { unfenced };
-        Window { unfenced, other_groups: self.group_start, start }
+        Window { unfenced, other_groups: self.group_start, start, is_local: true }
     }
 
     /// Whether nothing orders the two accesses. `atomic_on` is the word of the earlier one, if that is an atomic.
@@ -157,8 +167,18 @@ impl Clock {
         now: &Stamp,
         window: &Window,
     ) -> bool {
+        let question = || Question { earlier, atomic_on: atomic_on(), is_in_local_memory: window.is_local, now };
         self.has_no_barrier_between(earlier, now, window)
-            && self.signals.as_ref().is_none_or(|signals| !signals.orders(earlier, atomic_on(), now))
+            && self.signals.as_ref().is_none_or(|signals| !signals.orders(&question()))
+    }
+
+    /// Whether the present access races with all that the earlier one would. It errs towards "no".
+    #[inline(always)]
+    pub fn supersedes(&self, earlier: &Stamp, now: &Stamp, window: &Window) -> bool {
+        let question = Question { earlier, atomic_on: None, is_in_local_memory: window.is_local, now };
+        // A work-item's earlier access may have been released since.
+        let is_signalled = |signals: &Signals| earlier.accessor == now.accessor || signals.plainly_orders(&question);
+        !self.has_no_barrier_between(earlier, now, window) || self.signals.as_ref().is_some_and(is_signalled)
     }
 
     /// A wait for a copy and the end of an enqueue count as barriers here.

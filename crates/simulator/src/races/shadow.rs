@@ -55,7 +55,7 @@ type Page = [Stamp; PAGE_CELLS];
 #[derive(Default)]
 pub struct Table {
     pages: Vec<Option<Box<Page>>>,
-    /// In the first of two tables, no stamp in either has a later epoch.
+    /// In the first of a kind's tables, no stamp in any has a later epoch.
     pub last_epoch: u32,
 }
 
@@ -99,7 +99,8 @@ impl Table {
 }
 
 /// The first table has the earliest access to each cell, and the second has one by another work-item.
-type Tables = [Table; 2];
+/// Signals may order just those two, so a kernel that has any keeps the latest of the others in the third.
+type Tables = [Table; 3];
 
 /// The accesses to one object.
 #[derive(Default)]

@@ -48,6 +48,26 @@ pub fn written_objects(code: &Code, starts: &[RegisterStart], object_count: usiz
     is_written
 }
 
+/// Says for each register whether it can decide if a work-item makes an access, or where.
+pub fn acted_on(code: &Code) -> Vec<bool> {
+    // Where work-items meet, one may act on what another has stored.
+    let has_meetings = code.has(|op| matches!(op, Op::Barrier { .. } | Op::Warp(_)));
+    let mut deciding = Vec::new();
+    for op in &code.ops {
+        match *op {
+            Op::JumpIfZero { condition, .. } => deciding.push(condition),
+            Op::Compute { formula: Formula::Offset { .. }, ref operands, .. } => deciding.extend(&operands.inputs),
+            Op::Compute { formula, ref operands, .. } if formula.is_pick() => deciding.push(operands.inputs[2]),
+            Op::PointerTo { address, .. } => deciding.push(address),
+            Op::Store { from, .. } if has_meetings => deciding.push(from),
+            Op::Atomic(ref call) => deciding.extend([call.operand, call.replacement]),
+            Op::Warp(call) => deciding.push(call.value),
+            _ => {}
+        }
+    }
+    ValueFlow::new(code).affecting(deciding.into_iter())
+}
+
 /// The number of the private variable that a register points to from the start. Such pointers are constants.
 pub fn private_variable_in(code: &Code, register: Register) -> Option<usize> {
     let number = object_in(code.registers[register as usize])?;

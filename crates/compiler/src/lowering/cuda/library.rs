@@ -5,7 +5,7 @@ use ndrange_text::{quoted, with_article};
 use crate::arithmetic::Binary;
 use crate::builders::{constant, converted, nothing};
 use crate::diagnostic::Result;
-use crate::ir::{Action, Atomic, Expression, WarpOperation, WorkItemQuery};
+use crate::ir::{Action, Atomic, Expression, Fence, WarpOperation, WorkItemQuery};
 use crate::lowering::identities::arithmetic_identity;
 use crate::lowering::state::Lowering;
 use crate::types::{Identity, Qualified, Scalar, Type};
@@ -48,7 +48,8 @@ impl Lowering {
                 self.emit(Action::Barrier { fences: constant(Scalar::UInt, BOTH_FENCES) });
             }
             "__threadfence" | "__threadfence_block" | "__threadfence_system" => {
-                self.emit(Action::Fence { reaches_other_groups: name != "__threadfence_block" });
+                let other_groups = name != "__threadfence_block";
+                self.emit(Action::Fence(Fence { local_memory: true, global_memory: true, other_groups }));
             }
             "assert" => {
                 let [holds] = self.exactly(name, arguments)?;
