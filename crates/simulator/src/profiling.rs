@@ -5,7 +5,7 @@ use ndrange_findings::{CostModel, CostSite, Counters, Profile};
 
 use crate::cost::counter::CostCounter;
 use crate::execution::groups::Runner;
-use crate::execution::machine::{Machine, Order};
+use crate::execution::machine::{Buffers, Machine, Order};
 use crate::group::{group_count, spread_out};
 use crate::lanes::WARP_LANES;
 use crate::limits::Halt;
@@ -23,9 +23,19 @@ const MAX_ITEMS_WITH_WORK: u32 = 1 << 22;
 impl Simulator<'_> {
     /// With `is_whole`, every group is counted however long that takes.
     pub fn profile(&self, model: CostModel, is_whole: bool) -> Result<Profile, Halt> {
+        self.profile_on(None, model, is_whole)
+    }
+
+    /// It borrows `buffers` as `run_on` does. Unless it halts, it leaves them as they were.
+    pub fn profile_on(
+        &self,
+        mut buffers: Option<&mut Buffers>,
+        model: CostModel,
+        is_whole: bool,
+    ) -> Result<Profile, Halt> {
         let code = lower(self.program, self.kernel, Purpose::Counting);
         let width = model.width as usize;
-        let mut machine = Machine::new(&code, self.range, self.arguments, None, width)?;
+        let mut machine = Machine::new(&code, self.range, self.arguments, buffers.as_deref_mut(), width)?;
         // A site shows the first of its costliest requests, so each subgroup runs before the next.
         machine.together = if machine.has_warp_operations { width.max(WARP_LANES) } else { width };
         let objects = machine.objects();
@@ -33,6 +43,7 @@ impl Simulator<'_> {
         let items = self.range.item_count();
         let items_with_work = if items <= MAX_ITEMS_WITH_WORK { items } else { 0 };
         let mut runner = Runner::new(&mut machine, self.budget)?;
+        machine.can_undo = buffers.is_some();
         let mut counter = CostCounter::new(&code.blocks, objects, model, items_with_work);
 
         let groups = group_count(self.range);
@@ -50,6 +61,11 @@ impl Simulator<'_> {
             counter = machine.cost_counter.take().expect("the machine keeps its observers");
             counter.end_group();
             counted_groups += 1;
+        }
+
+        if let Some(buffers) = buffers {
+            machine.undo();
+            (_, *buffers) = machine.finish();
         }
 
         let factor = f64::from(items) / f64::from(runner.items_done().max(1));

@@ -75,16 +75,9 @@ impl Schedule {
         progress: &dyn Fn(u32) -> ControlFlow<()>,
     ) -> Result<(), Halt> {
         let turn = state.turns;
-        let stage = self.stage_of(turn);
-        let arguments = self.arguments_of(turn, &state.contents);
-        let shared = &self.turns[turn].buffers;
-        let mut buffers = Vec::from_iter(shared.iter().map(|&buffer| state.working[buffer?].take()));
-        let simulation = stage.simulator(&arguments, budget, progress).run_on(&mut buffers, checks, false);
-        for (&buffer, after) in shared.iter().zip(buffers) {
-            if let Some(buffer) = buffer {
-                state.working[buffer] = after;
-            }
-        }
+        let simulation = self.lend_buffers(state, |arguments, buffers| {
+            self.stage_of(turn).simulator(arguments, budget, progress).run_on(buffers, checks, false)
+        });
         state.tally.add(self.origin_of(turn), simulation.run);
         state.races_unfinished |= simulation.races_unfinished;
         if let Some(halt) = simulation.halt {
@@ -92,6 +85,20 @@ impl Schedule {
         }
         state.turns += 1;
         Ok(())
+    }
+
+    /// Lets `work` have the arguments and the buffers of the next turn, and takes the buffers back.
+    fn lend_buffers<T>(&self, state: &mut SimulationState, work: impl FnOnce(&[Argument], &mut Buffers) -> T) -> T {
+        let arguments = self.arguments_of(state.turns, &state.contents);
+        let shared = &self.turns[state.turns].buffers;
+        let mut buffers = Vec::from_iter(shared.iter().map(|&buffer| state.working[buffer?].take()));
+        let result = work(&arguments, &mut buffers);
+        for (&buffer, after) in shared.iter().zip(buffers) {
+            if let Some(buffer) = buffer {
+                state.working[buffer] = after;
+            }
+        }
+        result
     }
 
     pub fn origin_of(&self, turn: usize) -> Origin {
@@ -124,13 +131,15 @@ impl Schedule {
         let counted_turns = counted_rounds * self.launch_count();
         let progress = &|_| ControlFlow::Continue(());
         let profile_next_turn = |state: &mut SimulationState| {
-            let arguments = self.arguments_of(state.turns, state.contents());
-            self.stage_of(state.turns).simulator(&arguments, budget, progress).profile(model, is_whole)
+            let stage = self.stage_of(state.turns);
+            self.lend_buffers(state, |arguments, buffers| {
+                stage.simulator(arguments, budget, progress).profile_on(Some(buffers), model, is_whole)
+            })
         };
         let mut state = SimulationState::new(contents);
         let mut total = profile_next_turn(&mut state)?;
         for _ in 1..counted_turns {
-            // A profile leaves no buffers, so each turn is also run, for the sake of the next.
+            // A profile changes no buffer, so each turn is also run, for the sake of the next.
             self.simulate_turn(&mut state, false, budget, progress)?;
             total = total.followed_by(profile_next_turn(&mut state)?);
         }
