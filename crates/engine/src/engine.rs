@@ -7,13 +7,12 @@ use ndrange_experiment::Suggestion;
 use ndrange_protocol::{Expectation, Request, Source};
 use ndrange_simulator::{History, Survey};
 use ndrange_source::Diagnostic;
-use ndrange_values::Argument;
 
 use crate::build::{Build, WgslReader};
 use crate::environment::Budgets;
 use crate::guessing::{Trial, Uses, guessed_launch};
 use crate::parameters::parameters;
-use crate::sequence::{Schedule, SimulationState};
+use crate::sequence::{Checkpoints, Schedule, SimulationState};
 
 /// Enough for an answer, its reference, and an edit that is taken back.
 const KEPT_BUILDS: usize = 4;
@@ -38,11 +37,9 @@ pub struct Engine {
 /// A sequence that the page plays round by round, and how far it has come.
 pub struct Playback {
     pub request: Request,
-    pub schedule: Schedule,
-    pub state: SimulationState,
-    /// The shared buffers at the start, and after every `spacing` turns. A step back goes on from one of them.
-    pub checkpoints: Vec<Vec<Argument>>,
-    pub spacing: usize,
+    pub checkpoints: Checkpoints,
+    /// `None` until a round is asked for.
+    pub position: Option<(Schedule, SimulationState)>,
 }
 
 /// The costly steps that an engine has taken so far.

@@ -80,9 +80,10 @@ impl FrameSource {
         index: usize,
     ) -> Option<Bytes> {
         let (Some(plan), Some(gpu)) = (&self.plan, connection.gpu()) else {
-            let buffers_in = |reply| if let Reply::Simulated(buffers) = reply { buffers } else { None };
-            let buffers = workers.ask(Call::SimulateRounds(self.request.clone(), rounds), buffers_in).await.ok()?;
-            return buffers.into_iter().nth(index);
+            // The worker that ran the sequence has checkpoints along its way.
+            let reply = workers.runs.call_quietly(Call::SimulateRounds(self.request.clone(), rounds)).await;
+            let Ok(Reply::Simulated(buffers)) = reply else { return None };
+            return buffers?.into_iter().nth(index);
         };
         // A sequence cannot run backwards, so an earlier round starts it again.
         let mut loaded = match self.loaded.take() {

@@ -11,7 +11,7 @@ use super::worker::{Worker, unexpected};
 /// Each starts when it is first called.
 pub struct Workers {
     pub(super) connection: &'static Connection,
-    /// It keeps the last run's history, and answers selections from that.
+    /// It keeps the last run's history and checkpoints, and answers selections and steps back from those.
     pub(super) runs: Worker,
     /// Simulates a launch whose history was too large to keep.
     pub(super) inspections: Worker,

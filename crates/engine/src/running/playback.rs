@@ -7,13 +7,7 @@ use ndrange_protocol::Request;
 use ndrange_values::{Argument, Bytes};
 
 use crate::engine::{Engine, Playback};
-use crate::sequence::SimulationState;
-
-/// The turns between two checkpoints, until there are too many of those.
-const FIRST_SPACING: usize = 16;
-const MOST_CHECKPOINTS: usize = 64;
-/// For all of them together.
-const CHECKPOINT_BYTES: usize = 128 << 20;
+use crate::sequence::Checkpoints;
 
 impl Engine {
     /// `None` unless the GPU can run all of its rounds.
@@ -25,55 +19,43 @@ impl Engine {
 
     /// Gives the shared buffers in the order of their first contents. `None` if the rounds cannot run.
     pub fn simulate_rounds(&mut self, request: &Request, rounds: u32) -> Option<Vec<Bytes>> {
-        let request = with_all_rounds(request);
-        let mut playback = match self.playback.take() {
-            Some(last) if last.request == request => last,
-            _ => {
-                let (schedule, first_contents) = self.schedule(&request).ok()?;
-                let state = SimulationState::new(first_contents.clone());
-                Playback { request, schedule, state, checkpoints: vec![first_contents], spacing: FIRST_SPACING }
+        self.end_other_playback(request);
+        let (schedule, mut state, mut checkpoints) = match self.playback.take() {
+            Some(Playback { position: Some((schedule, state)), checkpoints, .. }) => (schedule, state, checkpoints),
+            unplayed => {
+                let (schedule, first_contents) = self.schedule(&with_all_rounds(request)).ok()?;
+                let checkpoints = unplayed.map_or_else(|| Checkpoints::new(first_contents), |kept| kept.checkpoints);
+                (schedule, checkpoints.state_near(0), checkpoints)
             }
         };
-        let wanted = playback.turns_in(rounds);
-        playback.go_near(wanted);
+        let wanted = (rounds as usize * schedule.launch_count()).min(schedule.turns.len());
+        let near = checkpoints.state_near(wanted);
+        if !(near.turns..=wanted).contains(&state.turns) {
+            state = near;
+        }
         let progress = |_| ControlFlow::Continue(());
-        while playback.state.turns < wanted {
-            playback.schedule.simulate_turn(&mut playback.state, false, self.budgets.simulator, &progress).ok()?;
-            playback.keep_a_checkpoint();
+        while state.turns < wanted {
+            schedule.simulate_turn(&mut state, false, self.budgets.simulator, &progress).ok()?;
+            checkpoints.keep_if_due(&mut state);
             self.effort.played_turns += 1;
         }
-        let buffers = playback.state.contents().iter().filter_map(Argument::buffer).cloned().collect();
-        self.playback = Some(playback);
+        let buffers = state.contents().iter().filter_map(Argument::buffer).cloned().collect();
+        self.playback =
+            Some(Playback { request: with_all_rounds(request), checkpoints, position: Some((schedule, state)) });
         Some(buffers)
     }
-}
 
-impl Playback {
-    /// Goes to the last checkpoint up to this turn, unless it is nearer to that turn already.
-    fn go_near(&mut self, turns: usize) {
-        let index = (turns / self.spacing).min(self.checkpoints.len() - 1);
-        if !(index * self.spacing..=turns).contains(&self.state.turns) {
-            self.state = SimulationState::new(self.checkpoints[index].clone());
-            self.state.turns = index * self.spacing;
+    /// Lets a step back go on from where a run of this request has been.
+    pub(super) fn keep_for_playback(&mut self, request: &Request, checkpoints: Checkpoints) {
+        self.end_other_playback(request);
+        if self.playback.as_ref().is_none_or(|last| last.checkpoints.reach() < checkpoints.reach()) {
+            self.playback = Some(Playback { request: with_all_rounds(request), checkpoints, position: None });
         }
     }
 
-    /// When there are too many, every other one goes.
-    fn keep_a_checkpoint(&mut self) {
-        if self.state.turns != self.checkpoints.len() * self.spacing {
-            return;
-        }
-        let contents = self.state.contents().to_vec();
-        let bytes: usize = contents.iter().filter_map(Argument::buffer).map(Bytes::len).sum();
-        self.checkpoints.push(contents);
-        if self.checkpoints.len() > (CHECKPOINT_BYTES / bytes.max(1)).clamp(1, MOST_CHECKPOINTS) {
-            self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().step_by(2).collect();
-            self.spacing *= 2;
-        }
-    }
-
-    fn turns_in(&self, rounds: u32) -> usize {
-        (rounds as usize * self.schedule.launch_count()).min(self.schedule.turns.len())
+    /// Frees the last playback, unless this request only stops the same sequence elsewhere.
+    pub(super) fn end_other_playback(&mut self, request: &Request) {
+        self.playback.take_if(|last| last.request != with_all_rounds(request));
     }
 }
 

@@ -35,7 +35,7 @@ enum Mode {
 impl Engine {
     pub async fn run(&mut self, request: &Request, environment: &impl Environment) -> Report {
         self.history = None;
-        self.playback = None;
+        self.end_other_playback(request);
         match &request.sequence {
             Some(sequence) => self.run_sequence(request, sequence, self.budgets, environment).await,
             None => self.run_launch(request, Mode::Whole, self.budgets, environment).await,
@@ -188,8 +188,11 @@ impl Engine {
         };
         let shown_turn = schedule.last_round().start + sequence.shown;
         let stops = [shown_turn, shown_turn + 1, schedule.turns.len()];
-        let SequenceResults { outcome, snapshots, tally } =
+        let SequenceResults { outcome, snapshots, tally, checkpoints } =
             run_schedule(request, &schedule, &first_contents, &stops, budgets, environment).await;
+        if let Some(checkpoints) = checkpoints {
+            self.keep_for_playback(request, checkpoints);
+        }
         let (run, origins) = tally.finish();
         if let Some(refusal) = outcome.refusal {
             return Report { run, ..self.refused_sequence(request, refusal) };

@@ -9,13 +9,15 @@ use ndrange_values::Argument;
 use super::decisions::{BufferPair, Launches, Outcome, Rechecked, SMALL_ITEMS, Simulated, checked_sample, execute};
 use crate::environment::{Budgets, Environment};
 use crate::refusal::Refusal;
-use crate::sequence::{Schedule, SimulationState, Tally, blame_launch, contents_in};
+use crate::sequence::{Checkpoints, Schedule, SimulationState, Tally, blame_launch, contents_in};
 
 pub struct SequenceResults {
     pub outcome: Outcome,
     /// The shared buffers at each stop. Some are missing if the outcome is a refusal.
     pub snapshots: Vec<Vec<Argument>>,
     pub tally: Tally,
+    /// They are kept for a page, where the simulator ran in the GPU's place.
+    pub checkpoints: Option<Checkpoints>,
 }
 
 /// `first_contents` are the shared buffers at the start, and `stops` the numbers of turns after which they are wanted.
@@ -39,11 +41,12 @@ pub async fn run_schedule(
         snapshots: Vec::new(),
         gpu_tally: Tally::default(),
         state: SimulationState::new(first_contents.into()),
+        checkpoints: None,
     };
     let outcome = execute(&mut run, request.observers.check, budgets.simulator).await;
     let mut tally = run.state.tally;
     tally.complete_with(run.gpu_tally);
-    SequenceResults { outcome, snapshots: run.snapshots, tally }
+    SequenceResults { outcome, snapshots: run.snapshots, tally, checkpoints: run.checkpoints }
 }
 
 struct SequenceRun<'a, E> {
@@ -57,6 +60,7 @@ struct SequenceRun<'a, E> {
     gpu_tally: Tally,
     /// How far the simulator has come, whether in the GPU's place or beside it.
     state: SimulationState,
+    checkpoints: Option<Checkpoints>,
 }
 
 impl<E: Environment> Launches for SequenceRun<'_, E> {
@@ -93,6 +97,7 @@ impl<E: Environment> Launches for SequenceRun<'_, E> {
     }
 
     fn run_on_simulator(&mut self, checked_rounds: usize, budget: Budget) -> Simulated {
+        self.checkpoints = self.request.observers.history.then(|| Checkpoints::new(self.first_contents.into()));
         let mut refusal = None;
         for &stop in self.stops {
             if let Err(halt) = self.simulate_until(stop, checked_rounds, budget) {
@@ -159,6 +164,9 @@ impl<E: Environment> SequenceRun<'_, E> {
             let progress = |within_turn: u32| environment.progress(items_done.saturating_add(within_turn));
             let checks = turn < checked_rounds * schedule.launch_count();
             schedule.simulate_turn(&mut self.state, checks, budget, &progress)?;
+            if let Some(checkpoints) = &mut self.checkpoints {
+                checkpoints.keep_if_due(&mut self.state);
+            }
             items_done = items_done.saturating_add(schedule.items_in(turn));
         }
         Ok(())

@@ -5,6 +5,7 @@
 mod blame;
 mod buffer_error;
 mod buffers;
+mod checkpoints;
 mod listed_launch;
 mod on_gpu;
 mod on_simulator;
@@ -15,6 +16,7 @@ mod tally;
 
 pub use blame::blame_launch;
 pub use buffers::NamedBuffer;
+pub use checkpoints::Checkpoints;
 pub use on_gpu::contents_in;
 pub use on_simulator::SimulationState;
 pub use schedule::Schedule;

@@ -147,7 +147,8 @@ fn playing_goes_on_from_the_last_round_or_starts_again() {
 fn a_step_back_goes_on_from_a_checkpoint_nearby() {
     let mut engine = engine(Budgets::default());
     let request = request(r#"global=1&repeat=10000&args=[null,{"value":1}]"#, KERNELS, None);
-    for (rounds, most_turns) in [(10_000, 10_000), (9000, 256), (8999, 256), (17, 17), (9999, 256)] {
+    assert!(pollster::block_on(engine.run(&request, &ndrange_engine::NoGpu)).has_run());
+    for (rounds, most_turns) in [(9000, 256), (8999, 256), (17, 17), (9999, 256)] {
         let before = engine.effort().played_turns;
         let buffer = &engine.simulate_rounds(&request, rounds).unwrap()[0];
         assert_eq!(buffer[..4], rounds.to_le_bytes());
