@@ -169,8 +169,8 @@ impl Signals {
         for warp in self.items.chunks_mut(WARP_LANES) {
             let of_warp = warp.iter().map(|item| item.releases[Level::Warp as usize].fenced).fold([0; 3], later);
             for item in warp {
-                let own = &mut item.releases[Level::Item as usize];
-                own.fenced = later(own.fenced, of_warp);
+                let of_item = &mut item.releases[Level::Item as usize];
+                of_item.fenced = later(of_item.fenced, of_warp);
             }
         }
         self.meet(Level::Group, &Vec::from_iter(0..self.items.len()), epoch);
