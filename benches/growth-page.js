@@ -35,7 +35,7 @@ const steps = (items, length, rounds) => ({
 
 await bench(async (inNewPage, report) => {
   await inNewPage(async (page) => {
-    await timeRun(page, steps(64, 64, 2));
+    await timeRun(page, steps(64, 64, 999));
     for (const length of [64, 419_430, 4_194_304]) {
       report(`1,000 rounds of 64 items, buffers of ${length}, ms`, await timeRun(page, steps(64, length, 1000)));
     }
@@ -45,7 +45,7 @@ await bench(async (inNewPage, report) => {
       const stopAfter = 0.9 * rounds;
       const scrub = async () => {
         await find(page, ["slider", "Round"]).fill(`${stopAfter}`);
-        await page.getByText(`all ${stopAfter.toLocaleString("en")},`).waitFor();
+        await page.getByText(`all ${stopAfter},`).waitFor();
       };
       report(`back to round ${stopAfter}, ms`, await timed(scrub));
     }
