@@ -85,7 +85,7 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
             "Drop your students' files anywhere on this page, with your own copy of the course if it is not open."
                 .into()
         } else if !is_done() {
-            format!("Marked {} of {files}…", done.get())
+            format!("Marking {files}: {} done…", grouped(done.get() as u32))
         } else if unmarked() == 0 {
             format!("Marked {files}.")
         } else {
