@@ -12,6 +12,8 @@ pub struct Semantics {
     pub zeroes_local_memory: bool,
     /// Whether a barrier excuses the work-items that have returned. Otherwise to end early is a fault.
     pub barrier_skips_ended_items: bool,
+    /// Whether the language speaks of warps, and can make one wait for its own lanes.
+    pub has_warps: bool,
     /// Whether a float that an integer cannot hold converts to the nearest that it can. Otherwise that is a fault.
     pub conversions_saturate: bool,
     /// Whether every kernel's source states its group size, so that a launch cannot choose one.
@@ -82,6 +84,7 @@ impl Semantics {
         pointer_bits: 32,
         zeroes_local_memory: false,
         barrier_skips_ended_items: false,
+        has_warps: false,
         conversions_saturate: false,
         source_fixes_group_size: false,
         launch_counts_groups: false,
@@ -115,6 +118,7 @@ impl Semantics {
         pointer_bits: 64,
         zeroes_local_memory: false,
         barrier_skips_ended_items: true,
+        has_warps: true,
         conversions_saturate: false,
         source_fixes_group_size: false,
         launch_counts_groups: true,

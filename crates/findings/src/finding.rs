@@ -20,6 +20,8 @@ use ndrange_values::{ImageFormat, Scalar};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
+pub(crate) const MAX_ITEMS_NAMED: usize = 64;
+
 /// What an access does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,6 +43,8 @@ pub struct RaceAccess {
 /// Why nothing orders two accesses. A later cause is harder to mend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Unordered {
+    /// The two are threads of one warp, and count on its moving in step.
+    WithinWarp,
     NoBarrier,
     /// A loop's barrier stands between the two, but none between the end of one turn and the next.
     NextTurn,
@@ -204,13 +208,17 @@ impl Race {
         [self.earlier.line.min(self.later.line), self.earlier.line.max(self.later.line)]
     }
 
-    pub(crate) fn has_same_buffer_and_lines(&self, other: &Self) -> bool {
+    pub fn has_same_buffer_and_lines(&self, other: &Self) -> bool {
         self.buffer == other.buffer && self.lines() == other.lines()
     }
 
+    pub fn has_two_writes(&self) -> bool {
+        self.earlier.verb != Verb::Reads && self.later.verb != Verb::Reads
+    }
+
     /// Whether both work-items write on one line, as in `count[0]++`.
-    pub(crate) fn loses_a_write(&self) -> bool {
-        self.earlier.verb != Verb::Reads && self.later.verb != Verb::Reads && self.earlier.line == self.later.line
+    pub fn loses_a_write(&self) -> bool {
+        self.has_two_writes() && self.earlier.line == self.later.line
     }
 
     pub(crate) fn is_harder_to_mend_than(&self, other: &Self) -> bool {
@@ -283,6 +291,29 @@ impl Fault {
             }
             (Self::Uninitialized { source, .. }, Self::Uninitialized { source: other, .. }) => source == other,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+impl Finding {
+    pub fn names_all_its_items(&self) -> bool {
+        self.items.len() < MAX_ITEMS_NAMED
+    }
+
+    /// Whether one remedy is likely to mend both.
+    pub fn has_cause_of(&self, other: &Self) -> bool {
+        let has_same_item = self.items.first() == other.items.first();
+        match (&self.fault, &other.fault) {
+            (Fault::OutOfBounds { index, .. }, Fault::OutOfBounds { index: other_index, .. }) => {
+                has_same_item && (*index < 0) == (*other_index < 0)
+            }
+            (Fault::Race(race), Fault::Race(other)) => race.buffer == other.buffer && race.cause == other.cause,
+            (Fault::Uninitialized { source, .. }, Fault::Uninitialized { source: other, .. }) => source == other,
+            // What is read before it is written has not been set either.
+            (Fault::Race(race), Fault::Uninitialized { source, .. })
+            | (Fault::Uninitialized { source, .. }, Fault::Race(race)) => source.name() == &*race.buffer,
+            (Fault::BarrierDivergence { .. }, Fault::BarrierDivergence { .. }) => has_same_item,
+            _ => false,
         }
     }
 }

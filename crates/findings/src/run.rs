@@ -6,10 +6,9 @@ use ndrange_text::sort_by_key;
 use ndrange_values::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Fault, Finding, Warning};
+use crate::finding::{Fault, Finding, MAX_ITEMS_NAMED, Unordered, Warning};
 
 const MAX_FINDINGS: usize = 50;
-const MAX_ITEMS_NAMED: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct KernelRun {
@@ -83,6 +82,16 @@ impl KernelRun {
         sort_by_key(&mut self.findings, |finding| finding.fault.category());
         let ranked = self.findings.clone();
         self.findings.retain(|finding| !ranked.iter().any(|graver| covers(graver, finding)));
+        // An unrolled reduction within a warp races between every two of its lines, for one reason.
+        let mut told = Vec::new();
+        self.findings.retain(|finding| match &finding.fault {
+            Fault::Race(race) if race.cause == Unordered::WithinWarp => {
+                let is_first = !told.contains(&race.buffer);
+                told.push(race.buffer.clone());
+                is_first
+            }
+            _ => true,
+        });
     }
 }
 

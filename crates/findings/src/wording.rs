@@ -24,6 +24,12 @@ impl Category {
             Self::SameValueRace => "Race with one value",
         }
     }
+
+    /// Its title within a sentence.
+    pub fn noun(self) -> String {
+        let title = self.title().to_lowercase();
+        if matches!(self, Self::BarrierDivergence | Self::OutOfBounds) { title } else { with_article(&title) }
+    }
 }
 
 impl Verb {
@@ -223,6 +229,11 @@ impl Wording<'_> {
                 self.headers.name(race.earlier.line),
                 element(&race.buffer, race.index),
                 self.headers.name(race.later.line)
+            ),
+            Unordered::WithinWarp => format!(
+                "{accesses}. They are in one warp, but a warp's threads need not move in step, and volatile does not \
+                 make them. Put __syncwarp() between each read and the next write, or use __shfl_down_sync. Where the \
+                 whole block comes by, {barrier} does it too."
             ),
             Unordered::NextTurn => format!(
                 "{accesses}. The loop's barrier parts them within one turn, but a quick {item} starts the next turn \

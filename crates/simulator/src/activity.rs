@@ -9,8 +9,18 @@ pub struct Activity {
     pub global_writes: u64,
     /// Whether any of those writes changed a value, or was out of bounds.
     pub has_effect: bool,
+    /// For each parameter, once a checked run has ended.
+    pub written: Vec<Option<WrittenPart>>,
     /// By object.
     overruns: BTreeMap<usize, Overrun>,
+}
+
+/// How many elements of a buffer were written, and between which two they lie.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WrittenPart {
+    pub elements: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 /// The furthest offsets, in bytes, of the accesses that ran past the end of one object.

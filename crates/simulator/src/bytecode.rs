@@ -43,6 +43,8 @@ pub struct Code {
     pub variables: Vec<SourceVariable>,
     /// It is filled only for counting.
     pub blocks: Vec<BasicBlock>,
+    /// Whether its language speaks of warps.
+    pub has_warps: bool,
     /// Whether a group's local memory starts as zeros.
     pub zeroes_local_memory: bool,
     /// Whether a barrier excuses the work-items that have returned.

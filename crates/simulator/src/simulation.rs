@@ -100,7 +100,11 @@ impl Simulation {
     /// The buffers go to `buffers`, and not into its run.
     fn of(machine: Machine, outcome: Result<(), Halt>, buffers: &mut Buffers) -> Self {
         let races_unfinished = machine.race_checker.as_ref().is_some_and(|checker| checker.is_full());
-        let activity = machine.activity.clone();
+        let mut activity = machine.activity.clone();
+        if let Some(checker) = &machine.race_checker {
+            let written = |object| checker.written_part(object, machine.memory.object(object));
+            activity.written = machine.argument_objects().map(written).collect();
+        }
         let run;
         (run, *buffers) = machine.finish();
         Self { halt: outcome.err(), run, races_unfinished, history: None, activity }

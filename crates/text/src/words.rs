@@ -33,7 +33,7 @@ pub fn counted(number: impl Into<u128>, noun: &str) -> String {
 
 /// A type's name or an API's term, after “a” or “an”. `uint` is spoken with a “you”, so only an i takes “an”.
 pub fn with_article(noun: &str) -> String {
-    format!("{} {noun}", if noun.starts_with('i') { "an" } else { "a" })
+    format!("{} {noun}", if ["i", "unin", "uns"].iter().any(|start| noun.starts_with(start)) { "an" } else { "a" })
 }
 
 pub fn joined<T: Display>(values: impl IntoIterator<Item = T>, separator: &str) -> String {

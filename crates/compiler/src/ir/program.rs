@@ -66,6 +66,8 @@ pub struct Function {
     pub name: Rc<str>,
     /// For an instance of a template, its arguments as CUDA writes them: `<float, 256>`.
     pub template_arguments: String,
+    /// The parameters of that template whose values are guesses.
+    pub guessed_template_parameters: Vec<Rc<str>>,
     pub span: Span,
     pub is_kernel: bool,
     pub required_group: Option<[u64; 3]>,
@@ -89,6 +91,7 @@ impl Function {
         Self {
             name,
             template_arguments: String::new(),
+            guessed_template_parameters: Vec::new(),
             span,
             is_kernel: false,
             required_group: None,

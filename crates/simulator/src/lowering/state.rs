@@ -70,6 +70,7 @@ impl<'a> Lowering<'a> {
                 origins: Origin::predefined(),
                 zeroes_local_memory: program.semantics().zeroes_local_memory,
                 barrier_skips_ended_items: program.semantics().barrier_skips_ended_items,
+                has_warps: program.semantics().has_warps,
                 ..Code::default()
             },
             storages: vec![None; program.variables.len()],

@@ -10,10 +10,12 @@ use super::retried_reads::retried_reads;
 use super::shadow::{ASYNC_COPY, AccessKind, PAGE_BYTES, Shadow, Stamp};
 use super::signals::{Signals, Word};
 use super::value_flow::{acted_on, written_objects};
+use crate::activity::WrittenPart;
 use crate::bytecode::{AtomicCall, Code, Site};
 use crate::group::Group;
-use crate::lanes::{Mask, Row};
+use crate::lanes::{Mask, Row, WARP_LANES};
 use crate::memory::{Accesses, Memory, Operation};
+use crate::object::Object;
 use crate::registers::RegisterStart;
 
 /// A page has less memory than the command line.
@@ -222,6 +224,10 @@ impl<'a> RaceChecker<'a> {
                 cause = Unordered::NextTurn;
             }
             let both_write = kind == AccessKind::Write && verb == Verb::Writes;
+            if cause == Unordered::NoBarrier && space == Space::Local && !both_write && self.share_a_warp(&stamp, &now)
+            {
+                cause = Unordered::WithinWarp;
+            }
             races.push(Race {
                 buffer: object.name.clone(),
                 index: if object.is_array { Some(accesses.offset(lane) / object.element_bytes) } else { None },
@@ -233,6 +239,33 @@ impl<'a> RaceChecker<'a> {
             });
         }
         races
+    }
+
+    /// Of two accesses in one group. A group that is smaller than a warp is not written with one in mind.
+    fn share_a_warp(&self, one: &Stamp, other: &Stamp) -> bool {
+        let group_items = volume(self.range.group);
+        let warp = |stamp: &Stamp| stamp.accessor % group_items / WARP_LANES as u32;
+        self.code.has_warps && group_items >= WARP_LANES as u32 && warp(one) == warp(other)
+    }
+
+    /// `None` if that is not known, or if atomics update the object, as they do only where there is something to count.
+    pub fn written_part(&self, object: usize, described: &Object) -> Option<WrittenPart> {
+        let shadow = self.shadows[object].as_ref().filter(|_| described.space == Space::Global && !self.is_full())?;
+        if shadow.tables[AccessKind::Atomic as usize][0].last_epoch > 0 {
+            return None;
+        }
+        let mut part = WrittenPart::default();
+        let element_at = |byte: usize| (byte / described.element_bytes as usize) as u32;
+        for cell in shadow.tables[AccessKind::Write as usize][0].stamped_cells() {
+            let start = element_at(cell << shadow.cell_shift);
+            let end = element_at(((cell + 1) << shadow.cell_shift) - 1) + 1;
+            if part.elements == 0 {
+                part.start = start;
+            }
+            part.elements += end - start.max(part.end);
+            part.end = end;
+        }
+        Some(part)
     }
 
     fn access_of(&self, stamp: &Stamp, verb: Verb) -> RaceAccess {

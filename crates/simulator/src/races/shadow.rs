@@ -78,6 +78,14 @@ impl Table {
         &mut page[cell % PAGE_CELLS]
     }
 
+    /// In their order.
+    pub fn stamped_cells(&self) -> impl Iterator<Item = usize> {
+        let pages = self.pages.iter().enumerate().filter_map(|(number, page)| Some((number, page.as_ref()?)));
+        pages.flat_map(|(number, page)| {
+            (0..PAGE_CELLS).filter(|&cell| page[cell].epoch > 0).map(move |cell| number * PAGE_CELLS + cell)
+        })
+    }
+
     #[cold]
     fn add_page(&mut self, number: usize) {
         if self.pages.len() <= number {

@@ -58,8 +58,8 @@ pub fn lower_cuda(
         }
     }
     if let Some(span) = main {
-        let message = "main did not run, nor any other host code. NDRange Lab runs one kernel, and guesses its values \
-            and the lengths of its buffers. Type in your own to check them.";
+        let message = "main did not run, nor any other host code. NDRange Lab runs one kernel, with the sizes and \
+            values that the host code states, and guesses the rest.";
         lowering.warn(span, message);
     }
     (lowering.program, errors)
@@ -155,20 +155,36 @@ impl Lowering {
         } else {
             format!("<{}>", joined(arguments.iter().map(TemplateValue::to_string), ", "))
         };
-        if !guessed.is_empty() {
-            let message = format!(
-                "NDRange Lab guessed {}, so this runs as {}{written}. \
-                Type other template arguments after the kernel's name.",
-                joined(guessed, " and "),
-                callable.name.text
-            );
-            self.warn(callable.name.span, message);
-        }
+        let name = &callable.name.text;
+        let question = format!("What {} {}?", if guessed.len() > 1 { "are" } else { "is" }, joined(&guessed, " and "));
+        let remedy = "Type the template arguments after the kernel's name.";
         let specialisation = self.specialised(&overload, &arguments);
-        let function = self.instance(&specialisation, arguments)?.function;
+        let function = if guessed.is_empty() {
+            self.instance(&specialisation, arguments)?.function
+        } else {
+            match self.catching_errors(|this| this.instance(&specialisation, arguments)) {
+                Ok(instance) => instance.function,
+                Err(errors) => {
+                    if let Some(unsupported) = first_unsupported(&errors) {
+                        return Err(unsupported.clone());
+                    }
+                    // The guess may be all that is wrong, and must not stop the other kernels.
+                    let cause = &errors[0].message;
+                    let message = format!("{question} {name}{written} was a guess, and fails: {cause} {remedy}");
+                    return errors[0].span.unsupported(message);
+                }
+            }
+        };
+        if !guessed.is_empty() {
+            self.warn(
+                callable.name.span,
+                format!("{question} This runs as {name}{written}, which is a guess. {remedy}"),
+            );
+        }
         let function = &mut self.program.functions[function];
         function.is_kernel = true;
         function.template_arguments = written;
+        function.guessed_template_parameters = guessed;
         if function.returns != Type::Void {
             return function.span.invalid("A kernel must return void. Write its results to a buffer.");
         }
