@@ -18,6 +18,7 @@ pub struct KernelText {
     pub kernel: String,
     pub options: String,
     pub arguments: String,
+    pub host_arguments: String,
     /// The headers, as JSON.
     pub files: Arc<str>,
     /// The pictures and tables, as JSON.
@@ -33,6 +34,7 @@ impl KernelText {
             kernel: experiment.get(Key::Kernel).into(),
             options: experiment.get(Key::Options).into(),
             arguments: experiment.get(Key::Args).into(),
+            host_arguments: experiment.get(Key::HostArgs).into(),
             files: experiment.shared_text(Key::Files),
             data: experiment.shared_text(Key::Data),
             sequence: experiment.sequence(),

@@ -49,6 +49,7 @@ pub enum Key {
     Kernel,
     Options,
     Args,
+    HostArgs,
     Guessed,
     Origins,
     Buffers,
@@ -72,6 +73,9 @@ pub enum Key {
 impl Key {
     /// Any one of them names a course: by its address, as a copy that this browser keeps, or as its packed text.
     pub const OF_COURSE: [Self; 3] = [Self::Course, Self::SavedCourse, Self::CourseZ];
+    /// They change what is shown of a run, and not the run.
+    pub const OF_DISPLAY: [Self; 6] =
+        [Self::Item, Self::Colour, Self::ShownAs, Self::ShownWidth, Self::Mode, Self::Report];
     /// They say how the page is shown, and outlast the experiment.
     pub const OF_FRAME: [Self; 2] = [Self::Mode, Self::Report];
     /// Together they give a launch's sizes, and say what to do if those do not divide.
@@ -83,7 +87,7 @@ impl Key {
     pub const OF_PASTED_DEVICE: [Self; 6] =
         [Self::Device, Self::DeviceName, Self::MaxGroup, Self::MaxSizes, Self::Driver, Self::Units];
     /// Together they give the kernel and its data.
-    pub const OF_KERNEL: [Self; 19] = [
+    pub const OF_KERNEL: [Self; 20] = [
         Self::Files,
         Self::Data,
         Self::Buffers,
@@ -99,6 +103,7 @@ impl Key {
         Self::Kernel,
         Self::Options,
         Self::Args,
+        Self::HostArgs,
         Self::Guessed,
         Self::Check,
         Self::ShownAs,
@@ -120,8 +125,9 @@ impl Key {
         Self::Args,
     ];
     /// Their text is JSON.
-    pub const IN_JSON: [Self; 9] = [
+    pub const IN_JSON: [Self; 10] = [
         Self::Args,
+        Self::HostArgs,
         Self::Baseline,
         Self::Files,
         Self::Data,

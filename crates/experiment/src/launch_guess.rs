@@ -20,6 +20,20 @@ impl Experiment {
         has_guess && self.is_blank(Key::Guessed) && !self.is_sequence()
     }
 
+    /// Whether nobody chose this size of the launch. The default is nobody's choice either.
+    pub fn is_guessed(&self, size: Setting) -> bool {
+        let is_default = !self.has_launch() && self.step.is_none() && !self.is_sequence();
+        is_default || self.origin(size) == Origin::Guess
+    }
+
+    pub fn has_guessed_launch(&self) -> bool {
+        Setting::OF_LAUNCH.into_iter().any(|size| self.is_guessed(size))
+    }
+
+    pub fn has_spelled_out_guesses(&self) -> bool {
+        !self.is_blank(Key::Guessed)
+    }
+
     /// `suited` is the launch that the engine finds to suit the kernel, if there is one. Earlier guesses play no part.
     pub fn with_guessed_launch(mut self, suited: Option<&Suggestion>) -> Self {
         let mut guess = Self::default();

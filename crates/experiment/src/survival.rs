@@ -24,6 +24,7 @@ impl Experiment {
     /// With a text that replaces the whole source, or fills an empty editor.
     pub fn with_another_kernel(mut self, source: &str) -> Self {
         let view = self.view();
+        let had_kernel = self.has_source() || self.was_emptied();
         self.release_guesses();
         // An emptied editor changes nothing yet, since the same kernel may be pasted next.
         if !source.trim().is_empty() && !self.is_edited_copy(source) {
@@ -32,6 +33,10 @@ impl Experiment {
                 self = self.without_setup_of_old_kernel(source);
             }
             self = self.without(&[Key::Kernel, Key::Language, Key::SharedBytes]);
+            // Arguments that came with a launch alone have been waiting for this kernel.
+            if had_kernel {
+                self = self.without(&[Key::HostArgs]);
+            }
         }
         self = self.without(&[Key::SourceZ, Key::Saved]);
         self.set(Key::Source, source);
@@ -162,7 +167,7 @@ impl Experiment {
     /// With all that a text gave, for the kernel that came in the same text. What it leaves open is guessed.
     pub fn with_host_code(mut self, pasted: &Self) -> Self {
         if pasted.has_launch() {
-            self = self.without(&Key::OF_LAUNCH).without(&[Key::OpenclOffset]);
+            self = self.without(&Key::OF_LAUNCH).without(&[Key::OpenclOffset, Key::HostArgs]);
             if !self.has_source() {
                 // This launch waits for the next kernel, whatever the editor held before.
                 self.set_origin(Setting::Source, Origin::Link);
@@ -236,7 +241,9 @@ impl Experiment {
     pub fn without_origins(mut self) -> Self {
         let mut guessed = Vec::from_iter(self.get(Key::Guessed).split_terminator('-').map(String::from));
         for setting in Setting::OF_LAUNCH {
-            if self.origin(setting) == Origin::Guess && !guessed.contains(&setting.name()) {
+            // A launch goes on following the host code in its source, as its arguments do.
+            let follows_source = self.origin(setting) == Origin::HostCode && self.may_state_its_launch();
+            if (self.origin(setting) == Origin::Guess || follows_source) && !guessed.contains(&setting.name()) {
                 guessed.push(setting.name());
             }
         }

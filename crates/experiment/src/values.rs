@@ -234,3 +234,10 @@ impl Suggestion {
         Self { label: label.into(), changes: vec![(key, text.into())] }
     }
 }
+
+impl Suggestion {
+    /// Whether its values are guesses, which stay guesses when it is taken up.
+    pub fn spells_out_guesses(&self) -> bool {
+        self.changes.iter().any(|(key, text)| *key == Key::Guessed && !text.is_empty())
+    }
+}

@@ -3,4 +3,7 @@
 pub mod data;
 mod paste;
 
-pub use paste::{read as read_pasted, read_with as read_pasted_with};
+pub use paste::{
+    HostArgument, HostArguments, HostCall, HostFile, HostLaunch, NUMBA_IS_NOT_TAKEN, is_numba, read as read_pasted,
+    read_with as read_pasted_with,
+};

@@ -110,7 +110,10 @@ fn opencl_launches_are_read() {
 #[test]
 fn pyopencl_launches_are_read() {
     check(&[
-        ("prg.k(queue, (500, 100), None, a_buf, np.int32(4))", "global=500x100"),
+        (
+            "prg.k(queue, (500, 100), None, a_buf, np.int32(4))",
+            r#"global=500x100 hostArgs={"kernel":"k","args":{"1":{"value":4}}}"#,
+        ),
         (
             "n = 2**10  # size\n\
              wg = n // 8\n\

@@ -10,6 +10,20 @@ use super::host_code::{HostLanguage, text_of, tokens};
 /// The most tokens that a function has before its body.
 const LONGEST_SIGNATURE: usize = 400;
 
+pub const NUMBA_IS_NOT_TAKEN: &str = "This kernel is written in Python, for Numba. NDRange Lab runs OpenCL C, CUDA C++ \
+    and WGSL, so write its body as a __global__ function to run it here.";
+
+/// A kernel's text, and the line of the host code on which it starts.
+pub(super) struct Embedded {
+    pub line: u32,
+    pub text: String,
+}
+
+/// Whether a line of the text is Numba's mark on a kernel.
+pub fn is_numba(text: &str) -> bool {
+    text.lines().any(|line| ["@cuda.jit", "@numba.cuda.jit"].iter().any(|mark| line.trim_start().starts_with(mark)))
+}
+
 fn starts_opencl_kernel(tokens: &[Token]) -> bool {
     let [first, second, ..] = tokens else { return false };
     (first.is("__kernel") || first.is("kernel")) && (second.is("void") || second.is("__attribute__"))
@@ -50,22 +64,29 @@ pub(super) fn has_kernel_named(source: &str, name: &str) -> bool {
     tokens.windows(2).any(|pair| precedes_name(&pair[0]) && pair[1].is(name))
 }
 
-/// The text of each string that holds a kernel.
-pub(super) fn in_strings(tokens: &[Token]) -> Vec<String> {
+/// Each string that holds a kernel. Its lines are those of the host code, wherever a line may be broken.
+pub(super) fn in_strings(tokens: &[Token]) -> Vec<Embedded> {
     let mut sources = Vec::new();
-    let mut source = String::new();
+    let mut source = Embedded { line: 0, text: String::new() };
+    let mut line = 0;
     for (index, token) in tokens.iter().enumerate() {
         if let Some(text) = text_of(token) {
-            if token.starts_line && may_break_line(&source) {
-                source.push('\n');
+            if source.text.is_empty() {
+                source.line = token.span.line.number;
+                line = source.line;
             }
-            source += text;
-        } else if !joins_strings(tokens, index) && !source.is_empty() {
-            sources.push(std::mem::take(&mut source));
+            while line < token.span.line.number && may_break_line(&source.text, text) {
+                source.text.push('\n');
+                line += 1;
+            }
+            source.text += text;
+            line += text.matches('\n').count() as u32;
+        } else if !joins_strings(tokens, index) && !source.text.is_empty() {
+            sources.push(Embedded { text: std::mem::take(&mut source.text), ..source });
         }
     }
     sources.push(source);
-    sources.retain(|source| holds_kernel(source));
+    sources.retain(|source| holds_kernel(&source.text));
     sources
 }
 
@@ -76,9 +97,10 @@ fn joins_strings(tokens: &[Token], index: usize) -> bool {
 }
 
 /// A string on a line of its own reads best as a line of its own, unless the break would part a macro or a word.
-fn may_break_line(source: &str) -> bool {
+fn may_break_line(source: &str, next: &str) -> bool {
     let last_line = source.rsplit('\n').next().unwrap_or_default();
-    last_line.trim_end().ends_with([';', '{', '}']) && !last_line.contains('#') && !last_line.contains("//")
+    let parts_nothing = source.ends_with([' ', '\n', ';', '{', '}', '(', ')', ',']) || next.starts_with([' ', '{']);
+    parts_nothing && !last_line.contains('#') && !last_line.contains("//")
 }
 
 fn holds_kernel(string: &str) -> bool {
@@ -93,7 +115,7 @@ struct Definition<'a> {
 }
 
 /// The kernels that stand in the text as code, after the macros and the functions that they use.
-pub(super) fn beside_host_code(text: &str, tokens: &[Token]) -> Option<String> {
+pub(super) fn beside_host_code(text: &str, tokens: &[Token]) -> Vec<Embedded> {
     let mut line_starts = vec![0];
     line_starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
     // A name is defined before it is used, so one pass from the end finds all that the kernels need.
@@ -102,11 +124,14 @@ pub(super) fn beside_host_code(text: &str, tokens: &[Token]) -> Option<String> {
     for Definition { name, tokens } in definitions(tokens).into_iter().rev() {
         if starts_opencl_kernel(tokens) || used_names.contains(name) {
             used_names.extend(tokens.iter().map(|token| &*token.text));
-            kept.push(as_written(tokens, text, &line_starts));
+            kept.push(Embedded {
+                line: tokens[0].span.line.number,
+                text: as_written(tokens, text, &line_starts).into(),
+            });
         }
     }
     kept.reverse();
-    (!kept.is_empty()).then(|| kept.join("\n") + "\n")
+    kept
 }
 
 /// A definition's text: up to its closing brace, or else to the end of its last line.

@@ -7,9 +7,11 @@ use ndrange_compiler::lexer::{Kind, Token};
 use ndrange_experiment::{Key, Language, experiment_in, json_in};
 use ndrange_launch::read_sizes;
 use ndrange_protocol::Pasted;
-use ndrange_text::{counted, without_fences};
+use ndrange_text::{counted, joined, without_fences};
 
 use super::common::{MAX_PASTED, new_launch};
+use super::host_arguments::HostCall;
+use super::host_code::HostLaunch;
 use super::{clinfo, host_code, kernels, logs};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -47,6 +49,9 @@ pub fn read_with(text: &str, answers: &BTreeMap<String, String>) -> Result<Vec<P
     if !results.is_empty() {
         return Ok(results);
     }
+    if kernels::is_numba(&plain) {
+        return Err(kernels::NUMBA_IS_NOT_TAKEN);
+    }
     let launch = global_size(&plain).ok_or(
         "There is no launch or device here. NDRange Lab reads clEnqueueNDRangeKernel, PyOpenCL, CUDA and WebGPU \
          launches, log lines, the output of clinfo, and kernels.",
@@ -72,26 +77,28 @@ fn global_size(text: &str) -> Option<Pasted> {
 fn launches_and_kernels(code: &str, answers: &BTreeMap<String, String>, had_devices: bool) -> Vec<Pasted> {
     let language = host_code::language_of(code);
     let tokens = host_code::tokens(code, language);
-    let mut results = host_code::launches(&tokens, language, answers);
+    let mut results =
+        Vec::from_iter(host_code::launches(&tokens, language, answers).by_call.into_iter().map(with_arguments));
     let logged = logs::launches(code);
     if !logged.is_empty() && results.iter().all(|launch| !launch.unresolved.is_empty()) {
         results = logged;
     }
 
-    let mut sources = kernels::in_strings(&tokens);
+    let mut sources = Vec::from_iter(kernels::in_strings(&tokens).into_iter().map(|source| source.text));
+    let is_numba = kernels::is_numba(code);
     if kernels::declared_language(&tokens) == Some(Language::Cuda) && !had_devices {
         // A `.cu` file needs no taking apart, since the compiler passes over its host code.
         sources = vec![code.into()];
-    } else if sources.is_empty() {
+    } else if sources.is_empty() && !is_numba {
         if kernels::defines_shader(code) && !tokens.iter().any(is_dispatch) {
             // A shader by itself has its workgroup size, and leaves the rest of the launch to a guess.
             sources.push(code.into());
             results.clear();
         } else if !results.is_empty() {
-            sources.extend(kernels::beside_host_code(code, &tokens));
+            sources.extend(kernels_alone(code, &tokens));
         } else if kernels::is_kernel_code(code) {
-            let kernels_alone = if had_devices { kernels::beside_host_code(code, &tokens) } else { None };
-            sources.push(kernels_alone.unwrap_or_else(|| code.into()));
+            let alone = if had_devices { kernels_alone(code, &tokens) } else { None };
+            sources.push(alone.unwrap_or_else(|| code.into()));
         }
     }
 
@@ -107,9 +114,37 @@ fn launches_and_kernels(code: &str, answers: &BTreeMap<String, String>, had_devi
         if !code.contains("extern __shared__") {
             pasted.keys.retain(|(key, value)| key != Key::SharedBytes.name() || value != "0");
         }
-        define_placeholders(pasted, &tokens);
+        if let Some(options) = placeholder_options(pasted.experiment().get(Key::Source), &tokens) {
+            pasted.set(Key::Options, options);
+        }
+        // The engine reads the arguments from a source that has its host code, and so follows each edit there.
+        if answers.is_empty() && sources.iter().any(|source| source == code) {
+            pasted.keys.retain(|(key, _)| key != Key::HostArgs.name());
+        }
+        if is_numba {
+            pasted.unresolved.push(kernels::NUMBA_IS_NOT_TAKEN.into());
+        }
     }
     results
+}
+
+fn kernels_alone(code: &str, tokens: &[Token]) -> Option<String> {
+    let definitions = kernels::beside_host_code(code, tokens);
+    (!definitions.is_empty()).then(|| joined(definitions.iter().map(|definition| &definition.text), "\n") + "\n")
+}
+
+fn with_arguments(HostLaunch { mut pasted, arguments }: HostLaunch) -> Pasted {
+    for (slot, argument) in &arguments {
+        let bytes = argument.bytes.or(argument.local_bytes.map(u64::from)).map(|bytes| counted(bytes, "byte"));
+        if let Some(stated) = argument.value.as_ref().map(ToString::to_string).or(bytes) {
+            pasted.note(&format!("argument {slot}"), &argument.written, stated);
+        }
+    }
+    if !arguments.is_empty() {
+        let call = HostCall { kernel: pasted.experiment().get(Key::Kernel).into(), args: arguments };
+        pasted.set(Key::HostArgs, serde_json::to_string(&call).unwrap_or_default());
+    }
+    pasted
 }
 
 /// JavaScript spells it `dispatchWorkgroups`, and Rust and Python `dispatch_workgroups`.
@@ -149,8 +184,7 @@ fn set_source(pasted: &mut Pasted, source: &str, kernel: &str) {
 }
 
 /// A placeholder such as `${size}` gets its value from a line of host code such as `const size = 64;`.
-fn define_placeholders(pasted: &mut Pasted, tokens: &[Token]) {
-    let Some((_, source)) = pasted.keys.iter().find(|(key, _)| key == Key::Source.name()) else { return };
+pub(super) fn placeholder_options(source: &str, tokens: &[Token]) -> Option<String> {
     let mut options = Vec::new();
     for (name, number) in constants(tokens).into_iter().take(MAX_CONSTANTS) {
         if let Some(number) = number
@@ -159,9 +193,7 @@ fn define_placeholders(pasted: &mut Pasted, tokens: &[Token]) {
             options.push(format!("-D {name}={number}"));
         }
     }
-    if !options.is_empty() {
-        pasted.set(Key::Options, options.join(" "));
-    }
+    (!options.is_empty()).then(|| options.join(" "))
 }
 
 /// Each name that is declared with `const`. It has a value if it is declared only once, as a plain number.

@@ -10,18 +10,28 @@ use super::library;
 use super::operators::operation;
 use super::scopes::Variable;
 use super::syntax::{Assignment, Declaration, Expression, Name, Node, Type};
-use super::value::{Content, LONGEST_LIST, Value};
+use super::value::{Array, Content, LONGEST_LIST, Value};
 
 impl Interpreter<'_> {
     /// `argument` is a parameter's value.
     pub fn declare(&mut self, declaration: &Declaration, argument: Option<Value>) {
-        let length = self.value_if_any(declaration.length.as_ref()).real();
+        let lengths = self.values(&declaration.lengths);
         let given = argument.or_else(|| Some(self.value(declaration.value.as_ref()?)));
         let value = match &declaration.constructor_arguments {
+            Some(arguments) if declaration.ty == Type::Buffer => {
+                let arguments = self.values(arguments);
+                self.opencl_buffer(&arguments)
+            }
             Some(arguments) => library::constructed(declaration.ty, &self.values(arguments)),
-            None => initial_value(declaration, given, length),
+            None => initial_value(declaration, given, lengths),
         };
-        let mut variable = Variable { ty: declaration.ty, is_const: declaration.is_const, value: Value::nameless() };
+        let is_pointer = declaration.is_indirect && declaration.lengths.is_empty();
+        let mut variable =
+            Variable { ty: declaration.ty, is_const: declaration.is_const, is_pointer, value: Value::nameless() };
+        // A write through a pointer would not be seen in the array that it points to.
+        if is_pointer && let Some(array) = &declaration.value {
+            self.forget_numbers_within(array);
+        }
         variable.set(self.answers.named(&declaration.name, value));
         self.scopes.declare(&declaration.name, variable);
     }
@@ -84,6 +94,7 @@ impl Interpreter<'_> {
 
     /// `index` is `None` if it is not known.
     fn assign_element(&mut self, list: &Expression, index: Option<usize>, value: Value) {
+        self.forget_numbers_of(root_name(list));
         let Node::Name(name) = &list.node else { return };
         let list = self.variable(name);
         let mut parts = match list.content {
@@ -106,6 +117,27 @@ impl Interpreter<'_> {
             Value::list(parts)
         };
         self.scopes.assign(name, self.answers.named(name, new), false);
+    }
+
+    /// An array or a buffer of this name keeps its size, but may hold anything from here on.
+    pub fn forget_numbers_of(&mut self, name: &str) {
+        let Some(variable) = self.scopes.get(name).filter(|variable| !variable.is_const) else { return };
+        match &variable.value.content {
+            Content::Array(array) if array.numbers.is_some() => {
+                let value = Value::from(array.changed()).assuming(&variable.value.assumed);
+                self.scopes.assign(&name.into(), value, false);
+            }
+            Content::Memory(memory) => self.buffer_contents[memory.allocation] = None,
+            _ => {}
+        }
+    }
+
+    pub fn forget_numbers_within(&mut self, expression: &Expression) {
+        let tokens = self.tokens.get(expression.tokens.clone()).unwrap_or_default();
+        self.steps += tokens.len();
+        for token in tokens.iter().filter(|token| token.kind == Kind::Name) {
+            self.forget_numbers_of(&token.text);
+        }
     }
 
     /// Makes a variable unknown, unless it is a constant.
@@ -135,8 +167,24 @@ impl Interpreter<'_> {
     }
 }
 
-/// `given` is the initializer's value or the argument, and `length` is an array's.
-fn initial_value(declaration: &Declaration, given: Option<Value>, length: Option<f64>) -> Value {
+/// The `a` of `a[i][j]`.
+fn root_name(expression: &Expression) -> &str {
+    match &expression.node {
+        Node::Index { list, .. } => root_name(list),
+        _ => expression.last_name(),
+    }
+}
+
+/// `given` is the initializer's value or the argument, and `lengths` are an array's.
+fn initial_value(declaration: &Declaration, given: Option<Value>, lengths: Vec<Value>) -> Value {
+    let length = if let [only] = &lengths[..] { only.real() } else { None };
+    if !lengths.is_empty()
+        && lengths.iter().all(|length| length.number().is_some())
+        && length.is_none_or(|length| length > LONGEST_LIST as f64)
+    {
+        let array = Array { shape: lengths, scalar: None, numbers: None };
+        return given.map_or(array.clone(), |given| array.initialized(&given)).into();
+    }
     if let Some(given) = &given
         && given.is_unknown()
     {
@@ -158,6 +206,10 @@ fn initial_value(declaration: &Declaration, given: Option<Value>, length: Option
     match declaration.ty {
         // It may stand in braces, as in `int n{4}`.
         Type::Number(_) if !declaration.is_indirect => given.parts().pop().unwrap_or_else(Value::nameless),
+        // The elements may be structs, or of any other size.
+        Type::Other | Type::Vector(None) if matches!(given.content, Content::Array(_)) => {
+            Array::of_value(&given).map_or(given, |array| array.changed().of_type(None).into())
+        }
         Type::Other => given.in_unknown_type(),
         _ => given,
     }

@@ -29,6 +29,10 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
+    pub fn values(&self) -> Vec<Value> {
+        self.arguments.iter().map(|argument| argument.value.clone()).collect()
+    }
+
     /// It goes by the end of the keyword, so `offset` also finds `global_offset`.
     pub fn keyword(&self, ending: &str) -> Option<&Argument> {
         let (_, argument) = self.keywords.iter().find(|(keyword, _)| keyword.ends_with(ending))?;

@@ -11,6 +11,7 @@ impl Parser<'_> {
     fn typed_name(&mut self, end: usize) -> Option<Declaration> {
         let mut words = Vec::new();
         let mut is_indirect = false;
+        let mut element = Type::Other;
         // A path such as `cl::NDRange` counts as one name.
         let mut names = 0;
         while self.position < end {
@@ -22,7 +23,11 @@ impl Parser<'_> {
                     self.position += 1;
                     is_indirect = true;
                 }
-                "<" => self.position = self.after_template(self.position)? - 1,
+                "<" => {
+                    let end = self.after_template(self.position)? - 1;
+                    element = Type::named(&self.words(self.position + 1..end));
+                    self.position = end;
+                }
                 word if self.is_name(self.position) && !["new", "await", "in", "of", "as"].contains(&word) => {
                     words.push(word);
                     names += 1;
@@ -36,13 +41,11 @@ impl Parser<'_> {
         }
         let name = words.pop()?;
         let is_const = self.language == HostLanguage::C && words.iter().any(|word| word.starts_with("const"));
-        Some(Declaration {
-            name: name.into(),
-            ty: Type::named(&words),
-            is_const,
-            is_indirect,
-            ..Declaration::default()
-        })
+        let ty = match (Type::named(&words), element) {
+            (Type::Vector(_), Type::Number(scalar)) => Type::Vector(Some(scalar)),
+            (ty, _) => ty,
+        };
+        Some(Declaration { name: name.into(), ty, is_const, is_indirect, ..Declaration::default() })
     }
 
     /// One function, or any number of variables.
@@ -76,8 +79,7 @@ impl Parser<'_> {
         }
         while self.peek() == "[" {
             declaration.is_indirect = true;
-            let length = self.bracketed();
-            declaration.length = (!length.tokens.is_empty()).then_some(length);
+            declaration.lengths.push(self.bracketed());
         }
         if self.peek() == "(" {
             declaration.constructor_arguments = Some(self.list());
@@ -90,7 +92,8 @@ impl Parser<'_> {
     pub fn parameter(&mut self, end: usize) -> Option<Declaration> {
         let start = self.position;
         if let Some(declaration) = self.typed_name(end) {
-            return self.declarator(declaration);
+            // An array among the parameters is only a pointer.
+            return Some(Declaration { lengths: Vec::new(), ..self.declarator(declaration)? });
         }
         // The languages that give a parameter no type pass lists by reference.
         self.position = start;

@@ -2,6 +2,7 @@
 
 use ndrange_values::Scalar;
 
+use super::arrays::element_type;
 use super::call::spelling;
 use super::interpreter::{Flow, Interpreter};
 use super::language::HostLanguage;
@@ -43,12 +44,11 @@ impl Interpreter<'_> {
             Node::Conditional(conditional) => self.conditional(conditional),
             Node::Call(callee, arguments) => self.call(expression, callee, arguments),
             Node::Keyword(_, value) => self.value(value),
-            Node::Chevrons(sizes) => {
-                self.record_chevrons(sizes, expression.tokens.start);
-                Value::nameless()
-            }
+            Node::Chevrons(sizes) => self.record_chevrons(sizes, expression.tokens.start),
             Node::Member(object, name) => {
-                library::member(&self.value(object), name).unwrap_or_else(|| self.unknown(expression))
+                let typed_array_size = element_type(object.last_name()).filter(|_| &**name == "BYTES_PER_ELEMENT");
+                let known = typed_array_size.map(|scalar| Value::double(scalar.size().into()));
+                known.or(library::member(&self.value(object), name)).unwrap_or_else(|| self.unknown(expression))
             }
             Node::Index { list, index } => self.element(list, index).unwrap_or_else(|| self.unknown(expression)),
             Node::Cast(Type::Other, operand) => self.value(operand).in_unknown_type(),
@@ -62,6 +62,7 @@ impl Interpreter<'_> {
             }
             Node::Unread => {
                 self.forget_within(expression, seems_changed);
+                self.forget_numbers_within(expression);
                 Value::nameless()
             }
         }

@@ -1,15 +1,13 @@
 //! Runs host code's calls: of its own functions, of known ones, of launches, and of those that could do anything.
 
-use ndrange_values::Scalar;
-
 use super::call::{Argument, CHEVRONS, Call, spelling};
 use super::interpreter::{Flow, Interpreter, RESULT};
 use super::language::HostLanguage;
 use super::lexer::tokens;
 use super::library;
 use super::parser::Parser;
-use super::syntax::{Expression, Function, Node, Type};
-use super::value::{Content, Value};
+use super::syntax::{Expression, Function, Name, Node, Type};
+use super::value::{Array, Content, Value};
 use crate::paste::common::MAX_PASTED;
 
 /// What a function leaves behind.
@@ -29,9 +27,10 @@ impl Interpreter<'_> {
         !self.is_spent() && self.launches.record(call)
     }
 
-    pub fn record_chevrons(&mut self, sizes: &[Expression], site: usize) {
+    pub fn record_chevrons(&mut self, sizes: &[Expression], site: usize) -> Value {
         let arguments: Vec<Argument> = sizes.iter().map(|size| self.argument(size)).collect();
         self.record(&Call { site, receiver: "", name: CHEVRONS, arguments: &arguments, keywords: &[] });
+        Content::Launch(site).into()
     }
 
     /// Records each `@workgroup_size` in a string. Its placeholders, `${…}` or `{…}`, are run as host code.
@@ -75,23 +74,54 @@ impl Interpreter<'_> {
         }
         let receiver = if let Node::Member(object, _) = &callee.node { object.last_name() } else { "" };
         let call = Call { site: callee.tokens.end - 1, receiver, name, arguments: &arguments, keywords: &keywords };
-        let is_launch = !is_defined && self.record(&call);
-        if name == "sizeof" {
-            return size_of(&arguments);
+        if let Some(value) = self.launch_call(&call, object.as_ref(), is_defined) {
+            return value;
         }
-        if is_launch || library::only_reads(name) {
+        if name == "sizeof" {
+            return arguments.first().and_then(|only| self.size_of(only)).unwrap_or_else(Value::nameless);
+        }
+        if library::only_reads(name) || self.argument_call(&call, object.as_ref()) {
             return Value::nameless();
         }
         if let Some(object) = &object
-            && let Some(value) = library::method(object, name, &values)
+            && let Some(value) = library::method(object, &call)
         {
             return value;
         }
-        if !is_defined && let Some(value) = library::function(name, &values, self.language()) {
+        if !is_defined
+            && let Some(value) =
+                self.buffer_call(&call, expressions).or_else(|| library::function(&call, self.language()))
+        {
             return value;
         }
         self.forget_passed(callee, expressions, &values, is_defined);
         Value::nameless()
+    }
+
+    /// `None` unless the call is a launch, or a half of one.
+    fn launch_call(&mut self, call: &Call, object: Option<&Value>, is_defined: bool) -> Option<Value> {
+        // CUDA has the sizes before the brackets, and C++'s kernel functors have them as their first argument.
+        if let Some(&Content::Launch(site)) = object.map(|object| &object.content) {
+            let arguments = self.listed_arguments(call.arguments);
+            self.launches.add_arguments(site, arguments, None);
+        } else if let [Argument { value: Value { content: Content::Launch(site), .. }, .. }, rest @ ..] = call.arguments
+        {
+            let arguments = self.listed_arguments(rest);
+            self.launches.add_arguments(*site, arguments, self.kernel_in(call.name));
+        } else if is_defined || !self.record(call) {
+            return None;
+        } else if call.name == "EnqueueArgs" {
+            return Some(Content::Launch(call.site).into());
+        } else if call.name != "workgroup_size" {
+            let arguments = self.arguments_of_launch(call);
+            self.launches.add_arguments(call.site, arguments, self.kernel_in(call.name));
+        }
+        Some(Value::nameless())
+    }
+
+    /// The name of the kernel that a variable holds.
+    fn kernel_in(&self, variable: &str) -> Option<Name> {
+        if let Content::Text(name) = self.variable(variable).content { Some(name) } else { None }
     }
 
     /// Runs what stands before a call's brackets, and gives the object that is called or whose method is.
@@ -101,10 +131,8 @@ impl Interpreter<'_> {
             Node::Member(object, _) => Some(self.value(object)),
             // Numba's `kernel[blocks, threads](…)`.
             Node::Index { index, .. } if self.language() == HostLanguage::Python => {
-                if let Node::List(sizes) = &index.node {
-                    self.record_chevrons(sizes, site);
-                }
-                None
+                let Node::List(sizes) = &index.node else { return None };
+                Some(self.record_chevrons(sizes, site))
             }
             _ => Some(self.value(callee)),
         }
@@ -116,7 +144,13 @@ impl Interpreter<'_> {
         for (index, (passed, last)) in values.iter().zip(returned.parameters).enumerate() {
             // Python and JavaScript share only lists with the caller.
             let can_be_shared = self.language() == HostLanguage::C || matches!(passed.content, Content::List(_));
-            if function.parameters[index].is_indirect && can_be_shared && last != *passed {
+            if last == *passed {
+                continue;
+            }
+            if matches!((&passed.content, &last.content), (Content::Array(old), Content::Array(new)) if old.shape == new.shape)
+            {
+                self.forget_numbers_within(&expressions[index]);
+            } else if function.parameters[index].is_indirect && can_be_shared {
                 self.assign(&expressions[index], last);
             }
         }
@@ -125,6 +159,9 @@ impl Interpreter<'_> {
 
     /// After a call that was not followed. A function that `is_defined` here may take any argument by reference.
     fn forget_passed(&mut self, callee: &Expression, expressions: &[Expression], values: &[Value], is_defined: bool) {
+        for expression in expressions.iter().chain([callee]) {
+            self.forget_numbers_within(expression);
+        }
         if let Node::Member(object, method) = &callee.node
             && library::changes_list(method)
         {
@@ -136,7 +173,11 @@ impl Interpreter<'_> {
         for (expression, value) in expressions.iter().zip(values) {
             self.forget_within(expression, |before, _| before == "&");
             let Node::Name(name) = &expression.node else { continue };
-            let is_array = matches!(value.content, Content::List(_) | Content::Array(_));
+            // Nothing changes the length of one of C's own arrays.
+            let is_array = match self.scopes.get(name).map(|variable| variable.ty) {
+                Some(Type::Vector(_)) => Array::of_value(value).is_some(),
+                _ => matches!(value.content, Content::List(_)),
+            };
             let is_copied =
                 self.scopes.get(name).is_some_and(|variable| matches!(variable.ty, Type::Dim3 | Type::NdRange));
             if is_defined || (is_array && !is_copied) {
@@ -168,17 +209,5 @@ impl Interpreter<'_> {
         self.scopes.close_to(outer_depth);
         self.scopes.frame = outer_frame;
         Returned { result, parameters }
-    }
-}
-
-/// Only the sizes of numbers are known.
-fn size_of(arguments: &[Argument]) -> Value {
-    let Some(Argument { written, .. }) = arguments.first() else { return Value::nameless() };
-    match Type::named(&Vec::from_iter(written.split(' '))) {
-        // A variable may well be called `size`.
-        Type::Number(scalar) if written != "size" && !written.contains('*') => {
-            Value::whole(Scalar::ULong, scalar.size().into())
-        }
-        _ => Value::nameless(),
     }
 }

@@ -8,11 +8,11 @@ use ndrange_text::inserted;
 
 use super::answers::Answers;
 use super::language::HostLanguage;
-use super::launches::Launches;
+use super::launches::{Certainty, Launches};
 use super::lexer::lines_of;
 use super::scopes::Scopes;
 use super::syntax::{Expression, Function, Name, Node, Statement};
-use super::value::{Names, Value};
+use super::value::{Array, Names, Value};
 
 /// Statements, expressions and copied variables. Once they are used up, nothing more is known.
 const MAX_STEPS: usize = 3_000_000;
@@ -52,6 +52,8 @@ pub struct Interpreter<'a> {
     pub loop_end: Option<usize>,
     depth: u32,
     pub launches: Launches<'a>,
+    /// For each buffer on the device, what it holds if that is known.
+    pub buffer_contents: Vec<Option<Array>>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -74,11 +76,25 @@ impl<'a> Interpreter<'a> {
             loop_end: None,
             depth: 0,
             launches,
+            buffer_contents: Vec::new(),
         }
     }
 
     pub fn language(&self) -> HostLanguage {
         self.answers.language
+    }
+
+    pub fn is_python(&self) -> bool {
+        self.language() == HostLanguage::Python
+    }
+
+    /// Runs `work` as code that is no more certain to be reached than this.
+    pub fn with_certainty<T>(&mut self, certainty: Certainty, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.launches.certainty;
+        self.launches.certainty = outer.min(certainty);
+        let outcome = work(self);
+        self.launches.certainty = outer;
+        outcome
     }
 
     pub fn is_spent(&self) -> bool {
@@ -169,9 +185,10 @@ impl<'a> Interpreter<'a> {
             return path(self, likely);
         }
         let start = self.snapshot();
-        let flow = path(self, likely);
+        let [first, second] = if is_known { [Certainty::Sure, Certainty::Unlikely] } else { [Certainty::Unknown; 2] };
+        let flow = self.with_certainty(first, |this| path(this, likely));
         let after_likely = std::mem::replace(&mut self.scopes, start);
-        let other_flow = path(self, !likely);
+        let other_flow = self.with_certainty(second, |this| path(this, !likely));
         let after_other = std::mem::replace(&mut self.scopes, after_likely);
         if flow == other_flow {
             let causes = if is_known { condition.assumed.clone() } else { Names::new() };

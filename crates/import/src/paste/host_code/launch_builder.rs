@@ -8,7 +8,7 @@ use ndrange_text::{counted, inserted, joined, quoted, shape};
 
 use super::answers::Answers;
 use super::call::Argument;
-use super::value::{Content, LARGEST_EXACT_DOUBLE, Names, Value};
+use super::value::{Content, Names, Value};
 use crate::paste::common::new_launch;
 
 /// The arguments that give an OpenCL launch its sizes. `None` is one that the call leaves out.
@@ -211,8 +211,7 @@ fn as_size(value: &Value) -> Option<u64> {
         return u64::try_from(whole(scalar, bits)).ok();
     }
     // WebGPU and CUDA drop a fraction.
-    let real = value.real()?;
-    (0.0..LARGEST_EXACT_DOUBLE).contains(&real).then_some(real as u64)
+    value.as_size()
 }
 
 fn why_unresolved(what: &str, argument: Option<&Argument>, missing: &Names) -> String {

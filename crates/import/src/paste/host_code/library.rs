@@ -2,26 +2,15 @@
 
 use ndrange_values::Scalar;
 
+use super::arrays::element_type;
+use super::call::Call;
 use super::language::HostLanguage;
 use super::operators::operation;
 use super::syntax::Type;
-use super::value::{Content, Value};
+use super::value::{Array, Content, Value};
 
 /// These functions are given addresses and arrays, but change nothing there.
-const ONLY_READING: [&str; 12] = [
-    "clSetKernelArg",
-    "clEnqueueNDRangeKernel",
-    "clEnqueueWriteBuffer",
-    "clCreateBuffer",
-    "enqueueNDRangeKernel",
-    "enqueueWriteBuffer",
-    "setArg",
-    "Buffer",
-    "printf",
-    "fprintf",
-    "sizeof",
-    "cudaMemcpyToSymbol",
-];
+const ONLY_READING: [&str; 6] = ["clEnqueueNDRangeKernel", "enqueueNDRangeKernel", "printf", "fprintf", "print", "log"];
 
 pub fn only_reads(function: &str) -> bool {
     ONLY_READING.contains(&function)
@@ -48,8 +37,12 @@ pub fn constructed(ty: Type, arguments: &[Value]) -> Value {
         (Type::NdRange, []) => Content::Null.into(),
         (Type::NdRange, [only]) if only.content == Content::Null => only.clone(),
         (Type::NdRange, _) => Value::list(arguments.iter().flat_map(Value::parts).collect()).converted(Scalar::ULong),
-        (Type::Vector, [length] | [length, _]) if length.number().is_some() => {
-            Content::Array(vec![length.clone()]).into()
+        (Type::Vector(scalar), [length, fill @ ..]) if length.number().is_some() && fill.len() < 2 => {
+            let number = fill.first().and_then(Value::real);
+            Array { shape: vec![length.clone()], scalar: None, numbers: None }
+                .filled_with(number)
+                .of_type(scalar)
+                .into()
         }
         (Type::Number(scalar), [only]) => only.clone().converted(scalar),
         (Type::Inferred, [only]) => only.clone(),
@@ -60,7 +53,9 @@ pub fn constructed(ty: Type, arguments: &[Value]) -> Value {
 }
 
 /// `None` for a function that is not known.
-pub fn function(name: &str, arguments: &[Value], language: HostLanguage) -> Option<Value> {
+pub fn function(call: &Call, language: HostLanguage) -> Option<Value> {
+    let name = call.name;
+    let arguments = &call.values()[..];
     let numeric = |formula: fn(f64) -> f64| {
         let result = arguments[0].real().map(|real| Value::double(formula(real)).content);
         Value::derived(result, &[&arguments[0]])
@@ -80,12 +75,14 @@ pub fn function(name: &str, arguments: &[Value], language: HostLanguage) -> Opti
         ("int" | "intp", [only]) if is_python => only.clone().converted(Scalar::Long),
         ("float", [only]) if is_python => only.clone().converted(Scalar::Double),
         ("commandqueue", _) => Content::Queue.into(),
-        ("clcreatekernel" | "kernel", _) => constructed(Type::Other, arguments),
+        ("clcreatekernel" | "kernel" | "make_kernel" | "kernelfunctor", _) => constructed(Type::Other, arguments),
+        ("get_function", [name]) => name.clone(),
+        (_, [only]) if name.ends_with("Array") && !is_python => typed_array(element_type(name)?, only)?.into(),
         _ => match Type::named(&[name]) {
-            ty @ (Type::Number(_) | Type::Dim3 | Type::NdRange | Type::Vector) if name != "size" => {
+            ty @ (Type::Number(_) | Type::Dim3 | Type::NdRange | Type::Vector(_)) if name != "size" => {
                 constructed(ty, arguments)
             }
-            _ if is_python => numpy(name, arguments)?,
+            _ if is_python => numpy(call, arguments)?,
             _ => return None,
         },
     })
@@ -104,36 +101,45 @@ fn extreme(comparison: &str, left: &Value, right: &Value, language: HostLanguage
     Value::derived(content, &[left, right])
 }
 
-/// `None` if a side is known to be no size.
-fn array_of_shape(shape: Vec<Value>) -> Option<Value> {
-    let is_size = |side: &Value| side.is_unknown() || side.as_index().is_some();
-    shape.iter().all(is_size).then(|| Content::Array(shape).into())
+/// JavaScript's `new Float32Array(…)`, of a length or of numbers.
+fn typed_array(scalar: Scalar, from: &Value) -> Option<Array> {
+    let array = match from.content {
+        Content::Number(..) => Array::of_shape(vec![from.clone()])?,
+        _ => Array::of_value(from)?,
+    };
+    Some(array.of_type(Some(scalar)))
 }
 
-fn numpy(name: &str, arguments: &[Value]) -> Option<Value> {
+fn numpy(call: &Call, arguments: &[Value]) -> Option<Value> {
     // PyOpenCL's arrays take a queue first.
     let arguments = match arguments {
-        [first, rest @ ..] if first.content == Content::Queue || name == "to_device" => rest,
+        [first, rest @ ..] if first.content == Content::Queue || (call.name == "to_device" && !rest.is_empty()) => rest,
         _ => arguments,
     };
-    match (name, arguments) {
-        ("zeros" | "ones" | "empty" | "full" | "random" | "random_sample", [shape, ..]) if !shape.is_unknown() => {
-            array_of_shape(shape.parts())
+    let doubles = |shape: Vec<Value>| Some(Array::of_shape(shape)?.of_type(Some(Scalar::Double)));
+    let (array, typed_from) = match (call.name, arguments) {
+        ("len", [only]) => return member(only, "length"),
+        ("tuple" | "list", [list @ Value { content: Content::List(_), .. }]) => return Some(list.clone()),
+        (_, [first, ..]) if first.is_unknown() && !["rand", "randn", "arange"].contains(&call.name) => return None,
+        ("zeros", [shape, ..]) => (doubles(shape.parts())?.filled_with(Some(0.0)), 1),
+        ("ones", [shape, ..]) => (doubles(shape.parts())?.filled_with(Some(1.0)), 1),
+        ("empty" | "random" | "random_sample", [shape, ..]) => (doubles(shape.parts())?, 1),
+        ("full", [shape, fill, ..]) => (Array::of_shape(shape.parts())?.filled_with(fill.real()), 2),
+        ("rand" | "randn", [_, ..]) => (doubles(arguments.iter().flat_map(Value::parts).collect())?, arguments.len()),
+        ("arange", [length]) => (Array::of_shape(vec![length.clone()])?.counting().of_type(Some(Scalar::Long)), 1),
+        ("array" | "asarray" | "ascontiguousarray" | "to_device" | "to_gpu" | "In" | "InOut", [like, ..]) => {
+            (Array::of_value(like)?, 1)
         }
-        ("rand" | "randn", [_, ..]) => array_of_shape(arguments.iter().flat_map(Value::parts).collect()),
-        ("arange", [length]) => array_of_shape(vec![length.clone()]),
-        ("array" | "asarray", [Value { content: Content::List(parts), .. }, ..])
-            if parts.iter().all(|part| part.number().is_some()) =>
-        {
-            array_of_shape(vec![Value::whole(Scalar::Long, parts.len() as u64)])
-        }
-        ("array" | "asarray" | "to_device" | "empty_like" | "zeros_like" | "ones_like", [like, ..]) => {
-            matches!(like.content, Content::Array(_)).then(|| like.clone())
-        }
-        ("len", [only]) => member(only, "length"),
-        ("tuple" | "list", [list @ Value { content: Content::List(_), .. }]) => Some(list.clone()),
-        _ => None,
-    }
+        ("empty_like" | "Out", [like, ..]) => (Array::of_value(like)?.changed(), 1),
+        ("zeros_like", [like, ..]) => (Array::of_value(like)?.filled_with(Some(0.0)), 1),
+        ("ones_like", [like, ..]) => (Array::of_value(like)?.filled_with(Some(1.0)), 1),
+        _ => return None,
+    };
+    let positional = call.arguments.get(call.arguments.len() - arguments.len() + typed_from);
+    Some(match call.keyword("dtype").or(positional) {
+        Some(dtype) => array.of_type(element_type(&dtype.written)).into(),
+        None => array.into(),
+    })
 }
 
 /// `object.name`. `None` for a member that is not known.
@@ -143,27 +149,34 @@ pub fn member(object: &Value, name: &str) -> Option<Value> {
         (Content::List(parts), "y") => parts.get(1)?.clone(),
         (Content::List(parts), "z") => parts.get(2)?.clone(),
         (Content::List(parts), "size" | "length") => Value::whole(Scalar::ULong, parts.len() as u64),
-        (Content::Array(shape), "shape") => Value::list(shape.clone()),
-        (Content::Array(shape), "length") => shape.first()?.clone(),
-        (Content::Array(shape), "size") => {
-            shape.iter().cloned().reduce(|product, side| operation("*", &product, &side, HostLanguage::C))?
-        }
+        (Content::Array(array), "shape") => Value::list(array.shape.clone()),
+        (Content::Array(array), "length") => array.shape.first()?.clone(),
+        (Content::Array(array), "size") => array.count(),
+        (Content::Array(array), "nbytes" | "byteLength") => array.bytes()?,
+        (Content::Array(_), "data" | "buffer") => object.clone(),
+        (Content::Memory(memory), "size") => Value::whole(Scalar::ULong, memory.bytes?),
         _ => return None,
     };
     Some(value.assuming(&object.assumed))
 }
 
 /// `object.name(arguments)`. `None` for a method that is not known.
-pub fn method(object: &Value, name: &str, arguments: &[Value]) -> Option<Value> {
-    match (&object.content, name, arguments) {
-        (Content::List(_), "data", []) | (Content::Array(_), "astype" | "copy", _) => Some(object.clone()),
-        // It takes its shape as `rand` does.
-        (Content::Array(_), "reshape", _) => numpy("rand", arguments),
+pub fn method(object: &Value, call: &Call) -> Option<Value> {
+    match (&object.content, call.name, &call.values()[..]) {
+        (Content::List(_), "data", []) | (Content::Array(_), "copy" | "data" | "begin", []) => Some(object.clone()),
+        (Content::Array(array), "astype", [_, ..]) => {
+            Some(array.clone().of_type(element_type(&call.arguments[0].written)).into())
+        }
+        (Content::Array(array), "reshape", sides) => {
+            let shape = Array::of_shape(sides.iter().flat_map(Value::parts).collect())?.shape;
+            Some(Array { shape, ..array.clone() }.into())
+        }
         (Content::Number(..), "div_ceil", [by]) => {
             // Python's division keeps the fraction.
-            function("ceil", &[operation("/", object, by, HostLanguage::Python)], HostLanguage::C)
+            let quotient = operation("/", object, by, HostLanguage::Python);
+            Some(Value::derived(quotient.real().map(|real| Value::double(real.ceil()).content), &[&quotient]))
         }
-        (_, "size", []) => member(object, name).map(|size| size.converted(Scalar::ULong)),
+        (_, "size", []) => member(object, "size").map(|size| size.converted(Scalar::ULong)),
         _ => None,
     }
 }

@@ -1,6 +1,7 @@
 //! Runs host code's loops: turn by turn while their conditions are known, and otherwise all turns at once.
 
 use super::interpreter::{Flow, Interpreter};
+use super::launches::Certainty;
 use super::syntax::Loop;
 use super::value::Names;
 
@@ -30,7 +31,7 @@ impl Interpreter<'_> {
                 Some(false) => {
                     // Under other assumptions the loop could have changed more, or less.
                     let ended = self.snapshot();
-                    self.any_number_of_turns(repeated);
+                    self.with_certainty(Certainty::Unlikely, |this| this.any_number_of_turns(repeated));
                     let after_more_turns = std::mem::replace(&mut self.scopes, ended);
                     self.scopes.join(&after_more_turns, &assumed, self.answers);
                     self.scopes.join(&start, &assumed, self.answers);
@@ -65,7 +66,7 @@ impl Interpreter<'_> {
         while !self.is_spent() {
             let before = self.snapshot();
             let earlier_jumps = self.jumps.len();
-            work(self);
+            self.with_certainty(Certainty::Unknown, &work);
             for jump in &self.jumps[earlier_jumps..] {
                 self.scopes.forget_changes(&jump.scopes, self.answers);
             }

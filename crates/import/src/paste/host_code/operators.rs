@@ -5,7 +5,7 @@ use ndrange_compiler::literals::{IntegerLiteral, integer};
 use ndrange_values::Scalar;
 
 use super::language::HostLanguage;
-use super::value::{Content, LARGEST_EXACT_DOUBLE, Value};
+use super::value::{Content, LARGEST_EXACT_DOUBLE, Memory, Value};
 
 const RUST_SUFFIXES: [&str; 4] = ["u32", "i32", "usize", "u64"];
 
@@ -44,7 +44,15 @@ pub fn unary(operator: &str, operand: Value, language: HostLanguage) -> Value {
 pub fn operation(operator: &str, left: &Value, right: &Value, language: HostLanguage) -> Value {
     let content = match (&left.content, &right.content) {
         // NumPy applies the operator to each element, which keeps the shape.
-        (Content::Array(_), Content::Number(..)) if language == HostLanguage::Python => Some(left.content.clone()),
+        (Content::Array(array), Content::Number(..)) if language == HostLanguage::Python => {
+            // Arithmetic may turn integers into doubles.
+            let scalar = array.scalar.filter(|scalar| scalar.is_float());
+            Some(Content::Array(array.changed().of_type(scalar)))
+        }
+        (Content::Memory(memory), _) if operator == "+" => {
+            let offset = memory.offset.zip(right.as_size()).map(|(start, step)| start.saturating_add(step));
+            Some(Content::Memory(Memory { offset, ..**memory }.into()))
+        }
         (&Content::Number(left_type, left_bits), &Content::Number(right_type, right_bits)) => {
             let left = Operand { scalar: left_type, bits: left_bits };
             let right = Operand { scalar: right_type, bits: right_bits };

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ndrange_compiler::lexer::{Kind, Token};
-use ndrange_protocol::Pasted;
 
 use super::answers::Answers;
 use super::call::CHEVRONS;
 use super::indentation::with_braces;
 use super::interpreter::Interpreter;
 use super::language::HostLanguage;
-use super::launches::Recording;
+use super::launches::{HostLaunches, Recording};
 use super::macros::expanded;
 use super::parser::Parser;
 use super::scopes::Scopes;
@@ -29,7 +28,7 @@ const LAUNCH_NAMES: [&str; 7] = [
 ];
 
 /// `texts` are the values that the visitor has filled in.
-pub fn launches(tokens: &[Token], language: HostLanguage, texts: &BTreeMap<String, String>) -> Vec<Pasted> {
+pub fn launches(tokens: &[Token], language: HostLanguage, texts: &BTreeMap<String, String>) -> HostLaunches {
     let tokens = match language {
         HostLanguage::C => with_whole_chevrons(expanded(tokens)),
         HostLanguage::Python => with_braces(tokens.into()),
@@ -55,7 +54,7 @@ pub fn launches(tokens: &[Token], language: HostLanguage, texts: &BTreeMap<Strin
     let mut without_context = Interpreter::new(&tokens, &[], answers);
     without_context.launches = interpreter.launches;
     run_missed_launches(&mut without_context, &mut parser);
-    without_context.launches.into_pasted()
+    without_context.launches.finish()
 }
 
 fn enter_each(interpreter: &mut Interpreter, functions: &[Rc<Function>]) {

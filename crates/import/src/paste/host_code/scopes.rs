@@ -13,6 +13,7 @@ use super::value::{Content, Names, Value};
 pub struct Variable {
     pub ty: Type,
     pub is_const: bool,
+    pub is_pointer: bool,
     pub value: Value,
 }
 
@@ -28,7 +29,7 @@ impl Variable {
     /// Converts the value to the variable's type.
     pub fn set(&mut self, value: Value) {
         self.value = match (self.ty, value.number()) {
-            (Type::Number(scalar), _) => value.converted(scalar),
+            (Type::Number(scalar) | Type::Vector(Some(scalar)), _) => value.converted(scalar),
             (Type::Dim3, _) => value.converted(Scalar::UInt),
             _ => value,
         };
@@ -79,7 +80,23 @@ impl Scopes {
             Some(scope) if scope >= self.frame || !hides_global => scope,
             _ => self.frame,
         };
-        let fresh = || Variable { ty: Type::Inferred, is_const: false, value: Value::nameless() };
+        self.assign_in(scope, name, value);
+    }
+
+    pub fn assign_global(&mut self, name: &Name, value: Value) {
+        self.assign_in(0, name, value);
+    }
+
+    /// The globals whose names start with `prefix`, each with the rest of its name.
+    pub fn globals_under(&self, prefix: &str) -> Vec<(String, Value)> {
+        let from_prefix = self.stack[0].range(Name::from(prefix)..);
+        from_prefix
+            .map_while(|(name, variable)| Some((name.strip_prefix(prefix)?.into(), variable.value.clone())))
+            .collect()
+    }
+
+    fn assign_in(&mut self, scope: usize, name: &Name, value: Value) {
+        let fresh = || Variable { ty: Type::Inferred, is_const: false, is_pointer: false, value: Value::nameless() };
         Rc::make_mut(&mut self.stack[scope]).entry(name.clone()).or_insert_with(fresh).set(value);
     }
 
@@ -136,6 +153,7 @@ fn reconciled(name: &str, ours: &Value, theirs: &Value, settle: MergeValues) -> 
             }
             Value::list(parts).assuming(&ours.assumed)
         }
+        (Content::Array(ours), Content::Array(theirs)) if ours.changed() == theirs.changed() => ours.changed().into(),
         _ => settle(name, ours, theirs),
     }
 }

@@ -67,7 +67,10 @@ pub enum Type {
     Number(Scalar),
     Dim3,
     NdRange,
-    Vector,
+    /// With the type of its elements.
+    Vector(Option<Scalar>),
+    /// C++'s `cl::Buffer`.
+    Buffer,
     /// It takes the type of its value.
     Inferred,
     #[default]
@@ -81,8 +84,8 @@ pub struct Declaration {
     pub is_const: bool,
     /// Of a pointer, an array or a reference, through which a function can change its argument.
     pub is_indirect: bool,
-    /// An array's length, if one is written.
-    pub length: Option<Expression>,
+    /// What stands in each pair of an array's square brackets.
+    pub lengths: Vec<Expression>,
     pub value: Option<Expression>,
     /// As in `dim3 block(16, 16)`.
     pub constructor_arguments: Option<Vec<Expression>>,
@@ -148,6 +151,15 @@ impl Type {
         if has_only_qualifiers { Self::Inferred } else { Self::Other }
     }
 
+    /// That of a number, or of a vector's elements.
+    pub fn scalar(self) -> Option<Scalar> {
+        match self {
+            Self::Number(scalar) => Some(scalar),
+            Self::Vector(element) => element,
+            _ => None,
+        }
+    }
+
     /// The type that `word` names among `words`, if it settles one.
     fn of_word(word: &str, words: &[&str]) -> Option<Self> {
         let has = |word| words.contains(&word);
@@ -155,7 +167,10 @@ impl Type {
         Some(match word.trim_start_matches("cl_").trim_end_matches("_t") {
             "dim3" => Self::Dim3,
             "NDRange" => Self::NdRange,
-            "vector" => Self::Vector,
+            "vector" => Self::Vector(None),
+            "Buffer" => Self::Buffer,
+            "uchar" | "uint8" => Self::Number(Scalar::UChar),
+            "ushort" | "uint16" => Self::Number(Scalar::UShort),
             "auto" | "let" | "var" => Self::Inferred,
             "size" | "ulong" | "uint64" | "usize" | "u64" => Self::Number(Scalar::ULong),
             "uint" | "uint32" | "u32" => Self::Number(Scalar::UInt),

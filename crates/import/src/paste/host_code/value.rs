@@ -1,6 +1,7 @@
 //! What is known of a value, and on which assumptions.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use ndrange_compiler::arithmetic::{Conversion, convert, real};
 use ndrange_text::inserted;
@@ -16,7 +17,7 @@ pub const NO_NAME: &str = "";
 /// Up to about here, a double holds every whole number.
 pub const LARGEST_EXACT_DOUBLE: f64 = 9e15;
 
-/// A longer list is data, and only its length matters.
+/// A longer list is data, and no size.
 pub const LONGEST_LIST: usize = 4;
 
 #[derive(Clone, PartialEq)]
@@ -31,8 +32,14 @@ pub enum Content {
     /// Its type and its bits, as the compiler's `arithmetic` holds them.
     Number(Scalar, u64),
     List(Vec<Value>),
-    /// A NumPy array or a `std::vector`, with its shape.
-    Array(Vec<Value>),
+    Array(Array),
+    Memory(Rc<Memory>),
+    /// So many bytes of local memory, as an argument.
+    LocalMemory(Rc<Value>),
+    /// One of WebGPU's bind groups, with the number of each binding.
+    Bindings(Vec<(usize, Value)>),
+    /// The sizes of the launch at this site, which its arguments are still to follow.
+    Launch(usize),
     /// Also a kernel, which goes by its name.
     Text(Name),
     Queue,
@@ -41,10 +48,31 @@ pub enum Content {
     Unknown(Names),
 }
 
+/// A buffer on the device, or a pointer into one.
+#[derive(Clone, PartialEq)]
+pub struct Memory {
+    /// Tells it from the others.
+    pub allocation: usize,
+    pub bytes: Option<u64>,
+    /// In elements. `None` if it is not known.
+    pub offset: Option<u64>,
+    /// What its pointer is declared to point to.
+    pub scalar: Option<Scalar>,
+}
+
 impl From<Content> for Value {
     fn from(content: Content) -> Self {
         Self { content, assumed: Names::new() }
     }
+}
+
+/// One of the host's own. `arrays.rs` has what can be done with it.
+#[derive(Clone, PartialEq)]
+pub struct Array {
+    pub shape: Vec<Value>,
+    pub scalar: Option<Scalar>,
+    /// All of them, or one that fills it. They are known only while they are as the text spells them out.
+    pub numbers: Option<Rc<[f64]>>,
 }
 
 impl Value {
@@ -76,7 +104,9 @@ impl Value {
     pub fn missing_names(&self) -> Names {
         match &self.content {
             Content::Unknown(names) => names.clone(),
-            Content::List(parts) | Content::Array(parts) => inserted(parts.iter().flat_map(Self::missing_names)),
+            Content::List(parts) | Content::Array(Array { shape: parts, .. }) => {
+                inserted(parts.iter().flat_map(Self::missing_names))
+            }
             _ => Names::new(),
         }
     }
@@ -103,6 +133,11 @@ impl Value {
         (real >= 0.0).then_some(real as usize)
     }
 
+    pub fn as_size(&self) -> Option<u64> {
+        let real = self.real()?;
+        (0.0..LARGEST_EXACT_DOUBLE).contains(&real).then_some(real as u64)
+    }
+
     /// A type of the program's own may or may not hold fractions, so only whole numbers stay known in one.
     pub fn in_unknown_type(self) -> Self {
         if self.has_fraction() { Self::nameless() } else { self }
@@ -122,11 +157,13 @@ impl Value {
         self
     }
 
-    /// Converts a number, or each number of a list.
+    /// Converts a number, or each number of a list or an array.
     pub fn converted(self, to: Scalar) -> Self {
         let content = match self.content {
             Content::Number(from, bits) => Content::Number(to, convert(from, to, Conversion::default(), bits)),
             Content::List(parts) => Content::List(parts.into_iter().map(|part| part.converted(to)).collect()),
+            Content::Array(array) => Content::Array(array.of_type(Some(to))),
+            Content::Memory(memory) => Content::Memory(Memory { scalar: Some(to), ..*memory }.into()),
             other => other,
         };
         Self { content, ..self }
@@ -140,14 +177,11 @@ impl Value {
         }
     }
 
-    /// Lists within lists could double in size with each statement, so the inner ones are dropped.
+    /// A long list, or one of lists, is an array.
     pub fn list(parts: Vec<Self>) -> Self {
-        if parts.iter().any(|part| matches!(part.content, Content::List(_))) {
-            return Self::nameless();
+        if parts.iter().any(|part| matches!(part.content, Content::List(_) | Content::Array(_))) {
+            return Array::of_rows(&parts).map_or_else(Self::nameless, Self::from);
         }
-        if parts.len() > LONGEST_LIST {
-            return Content::Array(vec![Self::whole(Scalar::Long, parts.len() as u64)]).into();
-        }
-        Content::List(parts).into()
+        if parts.len() > LONGEST_LIST { Array::of_parts(&parts).into() } else { Content::List(parts).into() }
     }
 }
