@@ -1,11 +1,11 @@
 //! Prints what the page makes of files as they are pasted. A `.cl`, `.cu` or `.wgsl` file gets a line for each kernel, which
-//! runs with no arguments under the launch that suits it. Any other file gets a line for each reading.
+//! runs with nothing typed, and its verdict. Any other file gets a line for each reading.
 //! With `--compile` before the files, kernels are only compiled.
 
 use ndrange_engine::{Engine, NoGpu};
 use ndrange_experiment::{Experiment, Key};
 use ndrange_import::read_pasted;
-use ndrange_protocol::Request;
+use ndrange_protocol::{Request, json};
 
 fn main() -> std::io::Result<()> {
     let mut paths = std::env::args().skip(1).peekable();
@@ -52,19 +52,22 @@ fn kernels(source: &str, only_compiles: bool) -> Vec<String> {
         if only_compiles {
             return format!("compiles\t{name}");
         }
-        let mut experiment = Experiment::from_pairs([(Key::Kernel.name(), &name)]);
-        if let Some(launch) = engine.guess_launch(&request(&experiment)) {
-            experiment.apply(&launch);
-        }
-        let report = pollster::block_on(engine.run(&request(&experiment), &NoGpu));
+        let mut experiment =
+            Experiment::from_pairs([(Key::Kernel.name(), name.as_str()), (Key::Source.name(), source)]);
+        experiment.set(Key::Engine, "simulator");
+        let experiment = engine.with_own_launch(experiment);
+        let request = request(&experiment);
+        let report = pollster::block_on(engine.run(&request, &NoGpu));
+        let diagnosis = engine.diagnosis_of(&request, &experiment, &report);
         let mut buffers = report.arguments.iter().zip(&report.run.buffers);
-        let outcome = match (report.verdict.problems.first(), report.run.findings.first()) {
-            (Some(problem), _) => format!("refused\t{}", problem.message),
-            (_, Some(finding)) => format!("finding\tline {}: {}", finding.line.number, report.explain(0)),
-            _ if buffers.any(|(before, after)| before.buffer() != after.as_ref()) => "clean\t".into(),
-            _ => "unchanged\t".into(),
+        let has_changed = buffers.any(|(before, after)| before.buffer() != after.as_ref());
+        let outcome = match report.verdict.problems.first() {
+            Some(problem) => format!("refused: {}", problem.message),
+            None if has_changed => "changed".into(),
+            None => "unchanged".into(),
         };
-        format!("{name}\t{}\t{outcome}", experiment.link())
+        let launch = experiment.without(&[Key::Source, Key::Kernel, Key::Engine]).link();
+        format!("{name}\t{launch}\t{outcome}\t{}", json::verdict(&report, &diagnosis))
     };
     names.into_iter().map(line).chain(left_out).collect()
 }

@@ -3,6 +3,7 @@
 use ndrange_compiler::ir::{Function, Handle, Program};
 use ndrange_compiler::{Dialect, compile_as, wrapped};
 use ndrange_experiment::{Code, Key, Language, Problem, Status, Suggestion};
+use ndrange_import::{HostFile, NUMBA_IS_NOT_TAKEN, is_numba};
 use ndrange_protocol::Source;
 use ndrange_source::{Diagnostic, Severity, Span};
 use ndrange_text::{joined, quoted};
@@ -16,34 +17,28 @@ pub struct Build {
     pub source: Source,
     /// The kernel that was put around a fragment.
     pub wrapper: Option<String>,
+    pub host: HostFile,
     program: Result<Program, Vec<Diagnostic>>,
 }
 
 impl Build {
     pub fn new(source: &Source, read_wgsl: Option<WgslReader>) -> Self {
-        match source.language {
-            Language::OpenCl => Self::of_c(source, Dialect::OpenCl, ""),
-            Language::Cuda => Self::of_c(source, Dialect::Cuda, &source.instance),
-            Language::Wgsl => {
-                let program = match read_wgsl {
-                    Some(read) => read(&source.text, &source.options),
-                    None => Span::START.unsupported("This program does not read WGSL.").map_err(|error| vec![error]),
-                };
-                Self { source: source.clone(), wrapper: None, program }
-            }
-        }
+        let host = HostFile::read(&source.text);
+        let text = host.kernel_text.as_ref().unwrap_or(&source.text);
+        let unsupported = |message| Span::START.unsupported(message).map_err(|error| vec![error]);
+        let (program, wrapper) = match (source.language, read_wgsl) {
+            _ if host.kernel_text.is_none() && is_numba(text) => (unsupported(NUMBA_IS_NOT_TAKEN), None),
+            (Language::OpenCl, _) => compile_c(source, text, Dialect::OpenCl, ""),
+            (Language::Cuda, _) => compile_c(source, text, Dialect::Cuda, &source.instance),
+            (Language::Wgsl, Some(read)) => (read(text, &format!("{} {}", host.options, source.options)), None),
+            (Language::Wgsl, None) => (unsupported("This program does not read WGSL."), None),
+        };
+        Self { source: source.clone(), wrapper, host, program }
     }
 
-    /// A source that gives no function may be only the body of a kernel, so it is tried again within one.
-    fn of_c(source: &Source, dialect: Dialect, instance: &str) -> Self {
-        let compile = |text: &str| compile_as(dialect, text, &source.headers, &source.options, instance);
-        let mut program = compile(&source.text);
-        let has_functions = program.as_ref().is_ok_and(|program| !program.functions.is_empty());
-        let wrapper = if has_functions { None } else { wrapped(dialect, &source.text, &source.options) };
-        if let Some(wrapper) = &wrapper {
-            program = compile(wrapper);
-        }
-        Self { source: source.clone(), wrapper, program }
+    /// What the compiler was given: the source without its host code, or with a kernel around it.
+    pub fn compiled_text(&self) -> &str {
+        self.wrapper.as_ref().or(self.host.kernel_text.as_ref()).unwrap_or(&self.source.text)
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
@@ -88,8 +83,24 @@ impl Build {
     }
 }
 
+/// A text that gives no function may be only the body of a kernel, so it is tried again within one, which is given too.
+fn compile_c(
+    source: &Source,
+    text: &str,
+    dialect: Dialect,
+    instance: &str,
+) -> (Result<Program, Vec<Diagnostic>>, Option<String>) {
+    let compile = |text: &str| compile_as(dialect, text, &source.headers, &source.options, instance);
+    let program = compile(text);
+    let has_functions = program.as_ref().is_ok_and(|program| !program.functions.is_empty());
+    match if has_functions { None } else { wrapped(dialect, text, &source.options) } {
+        Some(wrapper) => (compile(&wrapper), Some(wrapper)),
+        None => (program, None),
+    }
+}
+
 /// A launch may leave out a kernel's namespace.
-fn is_called(full_name: &str, wanted: &str) -> bool {
+pub fn is_called(full_name: &str, wanted: &str) -> bool {
     full_name == wanted || full_name.rsplit("::").next() == Some(wanted)
 }
 

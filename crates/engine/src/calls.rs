@@ -28,6 +28,8 @@ impl Engine {
             Call::Grade { rubric, source } => Reply::Graded(self.grade(&rubric, &source)),
             Call::Expect(rubric) => Reply::Expected(self.expect(&rubric)),
             Call::GuessLaunch(request) => Reply::LaunchGuessed(self.guess_launch(&request)),
+            Call::ReadLaunch(request) => Reply::LaunchRead(self.read_launch(&request)),
+            Call::Diagnose(checked) => Reply::Diagnosed(self.weigh(&checked)),
             Call::ReadPasted(text, answers) => Reply::Read(read_pasted_with(&text, &answers).map_err(String::from)),
             Call::WriteHostProgram(request) => Reply::Written(self.host_program(&request)),
             Call::WritePng(rgba, width) => Reply::PngWritten(png(&rgba.to_vec(), width).into()),

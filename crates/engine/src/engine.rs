@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use ndrange_experiment::Suggestion;
+use ndrange_experiment::{Experiment, Suggestion};
 use ndrange_protocol::{Expectation, Request, Source};
 use ndrange_simulator::{History, Survey};
 use ndrange_source::Diagnostic;
@@ -11,7 +11,9 @@ use ndrange_source::Diagnostic;
 use crate::build::{Build, WgslReader};
 use crate::environment::Budgets;
 use crate::guessing::{Trial, Uses, guessed_launch};
+use crate::host_code::{stated_arguments, stated_launch};
 use crate::parameters::parameters;
+use crate::preparation::given_specs;
 use crate::sequence::{Checkpoints, Schedule, SimulationState};
 
 /// Enough for an answer, its reference, and an edit that is taken back.
@@ -80,7 +82,18 @@ impl Engine {
         let uses = &Uses::of(program, kernel);
         let parameters = &parameters(program, kernel, uses);
         let range = &request.launch.verdict.job.as_ref()?.range;
-        Some(guessed_launch(Trial { program, kernel, parameters, uses, range, held: &[] }))
+        let stated = stated_arguments(request, &build, &program.functions[kernel].name, parameters);
+        let given = given_specs(request, &stated, parameters.len());
+        Some(guessed_launch(Trial { program, kernel, parameters, uses, range, held: &[] }, &given))
+    }
+
+    /// The keys of the launch that the source's host code makes of the request's kernel. `None` if it makes none at all.
+    pub fn read_launch(&mut self, request: &Request) -> Option<Experiment> {
+        let build = self.build(&request.source);
+        let program = build.program().ok()?;
+        let kernel = build.kernel(request.launch.kernel.as_deref()).ok()?;
+        let parameters = parameters(program, kernel, &Uses::of(program, kernel));
+        stated_launch(request, &build, &program.functions[kernel].name, &parameters)
     }
 
     /// Compiles a source, unless it is one of the last few.

@@ -16,18 +16,25 @@ use ndrange_values::Argument;
 use crate::arguments::{self, Supplied};
 use crate::build::Build;
 use crate::environment::Budgets;
-use crate::guessing::{FileSizes, Guessed, Trial, Uses, first_guess, fit};
+use crate::guessing::{FileSizes, Guessed, Known, Trial, Uses, first_guess, fit};
+use crate::host_code::{Stated, stated_arguments};
 use crate::memory_limits::{VariableBytes, check_launch_bounds, check_memory};
 use crate::parameters::parameters;
 use crate::refusal::Refusal;
 
 /// A kernel with a launch that it accepts. Its arguments are in the report that was made with it.
 pub struct PreparedLaunch<'a> {
+    pub build: &'a Build,
     pub program: &'a Program,
     pub headers: &'a Headers,
     pub kernel: Handle<Function>,
     pub job: Job,
     pub uses: Uses,
+    /// What the visitor or their host code gives for each parameter.
+    pub given: Vec<Option<Spec>>,
+    pub stated: Stated,
+    /// The size of the problem along each axis, which the guesses follow.
+    pub sizes: [u64; 3],
     /// For each parameter.
     pub guessed: Vec<Guessed>,
     /// What a few groups did with these arguments.
@@ -149,14 +156,26 @@ fn prepare_into<'a>(
     report.range = Some(job.range.clone());
 
     let headers = &build.source.headers;
-    let mut prepared =
-        PreparedLaunch { program, headers, kernel, job, uses, guessed: Vec::new(), sample: None, held: Vec::new() };
+    let mut prepared = PreparedLaunch {
+        build,
+        program,
+        headers,
+        kernel,
+        job,
+        uses,
+        given: Vec::new(),
+        stated: stated_arguments(request, build, &function.name, &report.parameters),
+        sizes: [0; 3],
+        guessed: Vec::new(),
+        sample: None,
+        held: Vec::new(),
+    };
     choose_arguments(&mut prepared, report, request)?;
     Ok(Some(prepared))
 }
 
 /// The verdict on a launch that takes its group size from the kernel's source. `None` if the request's verdict stands.
-fn judged_with_group(request: &Request, program: &Program, group: Sizes) -> Option<Verdict> {
+pub fn judged_with_group(request: &Request, program: &Program, group: Sizes) -> Option<Verdict> {
     let launch = &request.launch;
     let (Some(settings), Some(_)) = (launch.settings.clone(), &launch.verdict.job) else { return None };
     let settings = if program.semantics().source_fixes_group_size {
@@ -194,7 +213,11 @@ fn choose_arguments(prepared: &mut PreparedLaunch, report: &mut Report, request:
         report.data_shape = launch.data_shape.or(report.data().shape());
     }
     // The form shows the guesses even if what is given cannot be used, so they are made before that is refused.
-    report.specs = first_guess(report.data(), &prepared.uses, &prepared.job.range, report.data_shape);
+    prepared.given = given_specs(request, &prepared.stated, report.parameters.len());
+    let known = Known { shape: report.data_shape, sizes: None, given: &prepared.given };
+    let first = first_guess(report.data(), &prepared.uses, &prepared.job.range, known);
+    report.specs = first.specs;
+    prepared.sizes = first.sizes;
     let shared_bytes = launch.settings.as_ref().and_then(|settings| settings.shared_bytes);
     let mut settled =
         arguments::settle_implicit(prepared.function(), &report.parameters, shared_bytes, &mut report.specs);
@@ -203,13 +226,30 @@ fn choose_arguments(prepared: &mut PreparedLaunch, report: &mut Report, request:
     let sizes = FileSizes::new(report.data(), &prepared.uses, report.data_shape);
     settled.extend((0..report.parameters.len()).filter(|&index| sizes.value_of(index).is_some()));
 
+    for (index, parameter) in report.parameters.iter().enumerate() {
+        let spec = &mut report.specs[index];
+        let typed = supplied.specs.get(index).and_then(Option::as_ref);
+        let mut guessed = if settled.contains(&index) { Guessed::Nothing } else { Guessed::at_most(parameter) };
+        // A file's size goes before one in the host code, which was written for other data.
+        let is_open = report.data_shape.is_none() && typed.is_none_or(Spec::leaves_length_open);
+        let stated = prepared.stated.specs.get(index).and_then(Option::as_ref).filter(|_| is_open);
+        let is_stated = stated.is_some_and(|stated| take_stated(stated, parameter, spec, &mut guessed));
+        if let Some(typed) = typed {
+            guessed =
+                if typed.leaves_length_open() && guessed.has_length() { Guessed::Length } else { Guessed::Nothing };
+        }
+        report.is_from_host_code.push(is_stated);
+        // What an output starts with makes no difference, and a variable on the device has only a guess for its contents.
+        let is_read = prepared.uses.parameters[index].is_read || !parameter.has_contents();
+        if parameter.is_implicit && typed.is_none() && !is_stated && spec.fill().is_some() {
+            guessed = Guessed::Contents;
+        }
+        prepared.guessed.push(if guessed == Guessed::Contents && !is_read { Guessed::Nothing } else { guessed });
+    }
     arguments::apply(&supplied.specs, &mut report.specs);
     prepared.held = supplied.held;
-    for (index, parameter) in report.parameters.iter().enumerate() {
-        let given = supplied.specs.get(index).and_then(Option::as_ref);
-        let guessed = if settled.contains(&index) { Guessed::Nothing } else { how_much_is_guessed(parameter, given) };
-        prepared.guessed.push(guessed);
-    }
+    report.has_guesses = prepared.guessed.iter().any(|&guessed| guessed != Guessed::Nothing)
+        || !prepared.function().guessed_template_parameters.is_empty();
     // A size that is only guessed is no fault of the kernel's.
     let mut dynamic_bytes = 0;
     for (spec, guessed) in report.specs.iter().zip(&prepared.guessed) {
@@ -225,11 +265,29 @@ fn choose_arguments(prepared: &mut PreparedLaunch, report: &mut Report, request:
     Ok(())
 }
 
-fn how_much_is_guessed(parameter: &Parameter, given: Option<&Spec>) -> Guessed {
-    let at_most = Guessed::at_most(parameter);
-    match given {
-        None => at_most,
-        Some(spec) if spec.leaves_length_open() && at_most != Guessed::Nothing => Guessed::Length,
-        Some(_) => Guessed::Nothing,
+/// What is typed, and otherwise what the host code states.
+pub fn given_specs(request: &Request, stated: &Stated, count: usize) -> Vec<Option<Spec>> {
+    let given = |index| request.launch.given(index).or_else(|| stated.specs.get(index)?.as_ref()).cloned();
+    (0..count).map(given).collect()
+}
+
+/// Puts what the host code states in place of the guess `spec`, and says whether that changes how much is guessed.
+fn take_stated(stated: &Spec, parameter: &Parameter, spec: &mut Spec, guessed: &mut Guessed) -> bool {
+    match (stated.length(), stated.fill()) {
+        (Some(_), None) if !guessed.has_length() => return false,
+        (Some(length), None) => {
+            *spec = spec.with_length(length);
+            *guessed = Guessed::Contents;
+        }
+        _ if parameter.is_implicit
+            && arguments::byte_count(parameter, stated) != arguments::byte_count(parameter, spec) =>
+        {
+            return false;
+        }
+        _ => {
+            *spec = stated.clone();
+            *guessed = Guessed::Nothing;
+        }
     }
+    true
 }

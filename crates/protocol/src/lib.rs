@@ -3,6 +3,7 @@
 mod asking;
 mod buffer;
 mod cost;
+mod diagnosis;
 mod expectation;
 mod grade;
 pub mod json;
@@ -22,6 +23,7 @@ mod wire;
 pub use asking::Ask;
 pub use buffer::{Buffer, buffers_of, element_of, leading, results_of, shared_buffers_of};
 pub use cost::{Agreement, TimedKernels, Untimed};
+pub use diagnosis::{Checked, Concern, Diagnosis, Met, Standing};
 pub use expectation::{Expectation, ExpectedBuffer, ExpectedParameter};
 pub use grade::{Failure, Grade, first_failure};
 pub use message::{Call, Message, Reply, ShortLink};

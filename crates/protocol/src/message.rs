@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use crate::cost::{Agreement, TimedKernels, Untimed};
+use crate::diagnosis::{Checked, Diagnosis};
 use crate::grade::Grade;
 use crate::pasted::Pasted;
 use crate::report::Report;
@@ -57,6 +58,10 @@ pub enum Call {
     Expect(Rubric),
     /// Asks for a launch that suits the request's kernel, whatever its own.
     GuessLaunch(Request),
+    /// Asks for the launch that the source's own host code makes of the request's kernel.
+    ReadLaunch(Request),
+    /// Asks what a run's findings come to, with other sizes tried where they are guesses.
+    Diagnose(Box<Checked>),
     /// Asks what a pasted text describes, with values for the names that it leaves open.
     ReadPasted(String, BTreeMap<String, String>),
     WriteHostProgram(Request),
@@ -89,6 +94,8 @@ pub enum Reply {
     /// Each as a packed `Expectation`.
     Expected(Result<Vec<String>, String>),
     LaunchGuessed(Option<Suggestion>),
+    LaunchRead(Option<Experiment>),
+    Diagnosed(Option<Diagnosis>),
     Read(Result<Vec<Pasted>, String>),
     Written(Result<String, String>),
     PngWritten(Bytes),
@@ -118,7 +125,9 @@ impl Call {
             | Self::Count { request, .. }
             | Self::PrepareSweep(request)
             | Self::GuessLaunch(request)
+            | Self::ReadLaunch(request)
             | Self::WriteHostProgram(request) => is_wgsl(request),
+            Self::Diagnose(checked) => is_wgsl(&checked.request),
             Self::Compare(request, baseline) => is_wgsl(request) || is_wgsl(baseline),
             Self::PrepareTiming(request, baseline) => is_wgsl(request) || baseline.as_ref().is_some_and(is_wgsl),
             Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,

@@ -35,6 +35,27 @@ pub enum NoteKind {
         is_product: bool,
     },
     NoSharedBytes,
+    /// An access lies past the end of a buffer whose bytes the host code gives.
+    StatedBytes {
+        buffer: String,
+        bytes: u64,
+        element_bytes: u32,
+        /// Whether an element is a vector of three numbers, which takes the room of four.
+        is_padded: bool,
+    },
+    /// The host code's buffers are past the limit, so its sizes are not used.
+    HostCodeTooLarge,
+    /// The host code makes so many launches, of which this is one.
+    FurtherLaunches(u32),
+    GlobalIdAsGroupId(u64),
+    /// So many of a buffer's elements were not written.
+    Unwritten {
+        buffer: String,
+        count: u32,
+        length: u32,
+        /// Whether the written ones lie at its start, as they do if the launch is too short.
+        stops_short: bool,
+    },
     NothingWritten,
     FewItemsWork {
         busy: u64,
@@ -82,6 +103,9 @@ impl Note {
             NoteKind::UnusedAxis { .. } => "UNUSED_AXIS",
             NoteKind::OnlyOneItem | NoteKind::AllItemsAlike => "NO_ID",
             NoteKind::GuessedLength { .. } | NoteKind::NoSharedBytes => "GUESSED_LENGTH",
+            NoteKind::StatedBytes { .. } | NoteKind::HostCodeTooLarge | NoteKind::FurtherLaunches(_) => "HOST_CODE",
+            NoteKind::GlobalIdAsGroupId(_) => "WRONG_ID",
+            NoteKind::Unwritten { .. } => "UNWRITTEN",
             NoteKind::ShapesDiffer { .. } => "SHAPES_DIFFER",
             NoteKind::NothingWritten => "NOTHING_WRITTEN",
             NoteKind::FewItemsWork { .. } => "FEW_ITEMS_WORK",
@@ -95,6 +119,7 @@ impl Note {
     pub fn comes_first(&self) -> bool {
         match self.kind {
             NoteKind::Warning(_) | NoteKind::LooseMaths { .. } => false,
+            NoteKind::Unwritten { stops_short, .. } => stops_short,
             // Only there is room for its button.
             NoteKind::NeedlessDouble => self.fix.is_some(),
             _ => true,
@@ -103,7 +128,7 @@ impl Note {
 
     pub fn message(&self, language: Language) -> String {
         const CHECK_ARGUMENTS: &str = "Check the arguments that its guards and loops compare with.";
-        let Terms { work_item, .. } = language.terms();
+        let Terms { work_item, group, .. } = language.terms();
         match &self.kind {
             NoteKind::UnusedAxis { axis, dim } => format!(
                 "The kernel reads an ID along {}, but this launch has {}, so that ID is always 0.",
@@ -127,6 +152,35 @@ impl Note {
             NoteKind::NoSharedBytes => {
                 "The launch gives extern __shared__ no bytes. Pass their number third, as in <<<grid, block, bytes>>>."
                     .into()
+            }
+            NoteKind::StatedBytes { buffer, bytes, element_bytes, is_padded } => format!(
+                "The host code gives {} {}, which hold {} of {element_bytes} bytes.{}",
+                quoted(buffer),
+                counted(*bytes, "byte"),
+                counted(bytes / u64::from(*element_bytes), "element"),
+                if *is_padded { " A vector of three numbers takes the room of four, so pad each to four." } else { "" }
+            ),
+            NoteKind::HostCodeTooLarge => {
+                "The host code's buffers are past NDRange Lab's limit of 256 MiB in all, so the sizes here are guesses."
+                    .into()
+            }
+            NoteKind::FurtherLaunches(count) => {
+                format!("This is one of the {count} launches that the host code makes.")
+            }
+            NoteKind::GlobalIdAsGroupId(step) => format!(
+                "A global ID is multiplied by {step} here, where the ID of the {group} belongs. The global ID is already \
+                 the {group}'s ID × {step} + the local ID, so use it alone."
+            ),
+            NoteKind::Unwritten { buffer, count, length, .. } => {
+                let quarters = ["A quarter", "Half", "Three quarters"];
+                let share = (1..4).find(|quarters| 4 * u64::from(*count) == quarters * u64::from(*length));
+                let share = share.map_or("Part", |share| quarters[share as usize - 1]);
+                let buffer = quoted(buffer);
+                let length = counted(*length, "element");
+                format!(
+                    "{share} of {buffer} is never written: no {work_item} wrote {} of its {length}.",
+                    grouped(*count)
+                )
             }
             NoteKind::NothingWritten => {
                 format!("The kernel wrote nothing, so the checks had little to look at. {CHECK_ARGUMENTS}")

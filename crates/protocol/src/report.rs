@@ -29,6 +29,10 @@ pub struct Report {
     pub parameters: Vec<Parameter>,
     /// One for each parameter, with the guesses filled in.
     pub specs: Vec<Spec>,
+    /// For each parameter, whether host code gives its value or its length.
+    pub is_from_host_code: Vec<bool>,
+    /// Whether any part of an argument, or an argument of the kernel's template, is a guess.
+    pub has_guesses: bool,
     /// The shape of the problem, where files or images give one.
     pub data_shape: Option<DataShape>,
     /// For each parameter, the shape of its file or image. It may be shorter.
@@ -169,6 +173,8 @@ impl Report {
             kernel: None,
             parameters: Vec::new(),
             specs: Vec::new(),
+            is_from_host_code: Vec::new(),
+            has_guesses: false,
             data_shape: None,
             shapes: Vec::new(),
             guards: Guards::default(),

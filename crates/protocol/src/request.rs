@@ -46,6 +46,8 @@ pub struct KernelLaunch {
     pub settings: Option<Settings>,
     /// One for each parameter, or `None` to guess them all.
     pub arguments: Result<Option<Vec<Given>>, Problem>,
+    /// The text of `hostArgs`. If it is empty, the source's own host code is read.
+    pub host_arguments: String,
     /// The shape of the data in the other launches of its sequence, which its guesses follow too.
     pub data_shape: Option<DataShape>,
 }
@@ -104,7 +106,10 @@ impl Request {
                 options: text.options.clone(),
                 instance: instance_in(&text.kernel),
             },
-            launch: KernelLaunch::new(&text.kernel, &text.arguments, settings, verdict),
+            launch: KernelLaunch {
+                host_arguments: text.host_arguments.clone(),
+                ..KernelLaunch::new(&text.kernel, &text.arguments, settings, verdict)
+            },
             sequence: text.sequence.clone().and_then(Result::ok),
             data: text.data.clone(),
             observers: Observers { check, history: true },
@@ -136,7 +141,7 @@ impl KernelLaunch {
     fn new(kernel: &str, arguments: &str, settings: Option<Settings>, verdict: Verdict) -> Self {
         let kernel = kernel.split('<').next().map(str::trim).filter(|name| !name.is_empty()).map(String::from);
         let arguments = read_arguments(arguments);
-        Self { kernel, verdict, settings, arguments, data_shape: None }
+        Self { kernel, verdict, settings, arguments, host_arguments: String::new(), data_shape: None }
     }
 
     /// The spec for the parameter at `index`, or `None` for a guess.

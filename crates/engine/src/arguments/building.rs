@@ -9,7 +9,7 @@ use super::{fill, images, resources};
 use crate::numbers::number;
 use crate::refusal::Refusal;
 
-const MAX_BUFFER_BYTES: u64 = 256 << 20;
+pub const MAX_BUFFER_BYTES: u64 = 256 << 20;
 
 /// The size of a buffer, an image or local memory. It is 0 for a value.
 pub fn byte_count(parameter: &Parameter, spec: &Spec) -> u64 {

@@ -7,6 +7,6 @@ mod images;
 mod resources;
 mod supplied;
 
-pub use building::{build, byte_count};
+pub use building::{MAX_BUFFER_BYTES, build, byte_count};
 pub use error::{ArgumentError, MAX_IMAGE_SIDE, check_count, no_such_buffer};
 pub use supplied::{Supplied, apply, settle_implicit, supplied};

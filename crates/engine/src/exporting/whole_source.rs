@@ -12,7 +12,7 @@ const PRAGMA_ONCE: &str = "#pragma once";
 /// The source in plain characters, with each header in place of its `#include`.
 pub fn whole_source(build: &Build) -> String {
     let mut inliner = Inliner { headers: &build.source.headers, open_headers: Vec::new(), output: String::new() };
-    inliner.write_text(build.wrapper.as_ref().unwrap_or(&build.source.text));
+    inliner.write_text(build.compiled_text());
     inliner.output
 }
 

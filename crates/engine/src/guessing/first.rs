@@ -1,13 +1,14 @@
 //! The first guess at each argument. What the code does with a parameter decides, and otherwise its name.
 
 use ndrange_experiment::{DataShape, Fill, Filling, KernelData, Parameter, ParameterKind, Spec, Usage, set_member};
-use ndrange_launch::{Range, per_axis, volume};
+use ndrange_launch::{Range, volume};
 use ndrange_values::{ResourceShape, Scalar, StructMember};
 use serde_json::Value;
 
 use super::file_sizes::FileSizes;
 use super::images::{guessed_image, guessed_sampler};
-use super::names::{INPUT_NAMES, OUTPUT_NAMES, SHAPE_NAMES, element_count, is_named, named_axis, size_by_name};
+use super::names::{INPUT_NAMES, OUTPUT_NAMES, SHAPE_NAMES, element_count, is_named, named_axis};
+use super::roles::{Role, problem_sizes};
 use super::uses::{ParameterUse, Uses};
 
 /// The width of a filter.
@@ -16,9 +17,26 @@ const WINDOW: u64 = 3;
 const MOST_NUMBERS_IN_A_MEMBER: usize = 16;
 const MOST_STRUCT_BYTES: u32 = 1 << 16;
 
-/// Sizes follow the problem's `shape` where files give one, and otherwise the launch.
-pub fn first_guess(data: KernelData, uses: &Uses, range: &Range, shape: Option<DataShape>) -> Vec<Spec> {
-    let guesser = Guesser::new(data, uses, range, shape);
+/// What is known of the problem apart from its launch.
+#[derive(Clone, Copy, Default)]
+pub struct Known<'a> {
+    /// Where files give one.
+    pub shape: Option<DataShape>,
+    /// The size along each axis, where a trial chooses it.
+    pub sizes: Option<[u64; 3]>,
+    /// What the visitor or their host code gives for each parameter. It may be shorter.
+    pub given: &'a [Option<Spec>],
+}
+
+pub struct FirstGuess {
+    pub specs: Vec<Spec>,
+    /// The size of the problem along each axis.
+    pub sizes: [u64; 3],
+}
+
+/// Sizes follow what is known, and otherwise the launch.
+pub fn first_guess(data: KernelData, uses: &Uses, range: &Range, known: Known) -> FirstGuess {
+    let guesser = Guesser::new(data, uses, range, known);
     let mut specs = Vec::new();
     for (index, parameter) in data.parameters.iter().enumerate() {
         specs.push(match parameter.kind {
@@ -29,7 +47,7 @@ pub fn first_guess(data: KernelData, uses: &Uses, range: &Range, shape: Option<D
             ParameterKind::Value => guesser.value(index, parameter),
         });
     }
-    specs
+    FirstGuess { specs, sizes: guesser.sizes }
 }
 
 /// What the guesses for one launch go by.
@@ -50,17 +68,18 @@ struct Guesser<'a> {
 }
 
 impl<'a> Guesser<'a> {
-    fn new(files: KernelData<'a>, uses: &'a Uses, range: &'a Range, data: Option<DataShape>) -> Self {
+    fn new(files: KernelData<'a>, uses: &'a Uses, range: &'a Range, known: Known) -> Self {
         let parameters = files.parameters;
-        let with_offset = |sizes: [u32; 3]| per_axis(|axis| u64::from(range.offset[axis]) + u64::from(sizes[axis]));
+        let data = known.shape;
         let picture = data.filter(|data| data.has_rows());
         let picture_sizes =
             picture.map(|picture| [picture.size[0].into(), picture.size[1].into(), picture.channels().into()]);
         let data_sizes = data.and_then(|data| files.extent(data, range.dim()));
+        let of_launch = known.sizes.unwrap_or_else(|| problem_sizes(uses, range, known.given));
         let buffer_sizes = match data_sizes {
             // A launch that only rounds the data's size up to whole groups needs a guard, and no longer buffers.
             Some(sizes) if rounds_up_to(sizes, range) => sizes,
-            _ => with_offset(range.extent),
+            _ => of_launch,
         };
         Self {
             parameters,
@@ -69,7 +88,7 @@ impl<'a> Guesser<'a> {
             range,
             data,
             picture_sizes,
-            sizes: data_sizes.unwrap_or(with_offset(range.wanted)),
+            sizes: data_sizes.unwrap_or(of_launch),
             buffer_length: element_count(buffer_sizes),
             trailing_output: trailing_output(parameters),
         }
@@ -100,7 +119,7 @@ impl<'a> Guesser<'a> {
         if !holds_values {
             return buffer;
         }
-        match self.member_values(&parameter.name, shape) {
+        match self.member_values(index, shape) {
             Some(values) if shape.members.iter().all(|member| short_count(member).is_some()) => Spec::Value(values),
             Some(values) => buffer.with_value(values),
             None => buffer,
@@ -110,7 +129,15 @@ impl<'a> Guesser<'a> {
     /// In elements.
     fn length_of(&self, usage: Usage) -> u64 {
         let row_length = usage.row_length.and_then(|index| self.size_of(index));
-        self.file_sizes.length_of(usage, row_length, self.sizes).unwrap_or(self.buffer_length)
+        let has_both_axes = usage.row_axis.is_some() && usage.column_axis.is_some();
+        let [width, height, depth] = self.sizes;
+        let by_launch = if self.data.is_none() && self.range.dim() == 2 && self.uses.has_matrices() && !has_both_axes {
+            // It may be a factor of a product, whose other side is not the launch's.
+            element_count([width.max(height), width.max(height), depth])
+        } else {
+            self.buffer_length
+        };
+        self.file_sizes.length_of(usage, row_length, self.sizes).unwrap_or(by_launch)
     }
 
     fn is_output(&self, index: usize, parameter: &Parameter, usage: ParameterUse) -> bool {
@@ -138,49 +165,49 @@ impl<'a> Guesser<'a> {
         Spec::Value(size.unwrap_or(fallback_value(parameter.scalar)).into())
     }
 
-    /// The size that an integer parameter seems to stand for.
-    fn size_of(&self, index: usize) -> Option<u64> {
-        if let Some(size) = self.file_sizes.value_of(index) {
-            return Some(size);
+    /// The size that an integer seems to stand for.
+    fn size_of(&self, slot: usize) -> Option<u64> {
+        let integer = self.uses.integers.iter().find(|integer| integer.slot == slot);
+        let name = integer.map_or_else(|| &self.parameters[slot].name, |integer| &integer.name);
+        let from_files = match self.parameters.get(slot) {
+            Some(_) => self.file_sizes.value_of(slot),
+            None => self.file_sizes.by_name(name).or(self.file_sizes.by_letter(name)),
+        };
+        if from_files.is_some() {
+            return from_files;
         }
-        let name = &self.parameters[index].name;
-        let usage = self.uses.parameters[index];
+        let usage = self.uses.parameters[slot];
         if !usage.is_window
             && let Some(picture_sizes) = self.picture_sizes
             && let Some(axis) = named_axis(name)
         {
             return Some(picture_sizes[axis]);
         }
-        if usage.is_window && usage.multiplied_axes == 0 && !usage.is_a_bound {
-            return Some(WINDOW);
-        }
-        if let Some(axis) = self.only_axis(usage.guarded_axes) {
-            return Some(self.sizes[axis]);
-        }
-        let by_name = size_by_name(name, self.sizes, self.range);
-        if usage.guarded_axes != 0 {
-            return by_name.or(Some(element_count(self.sizes)));
-        }
-        if self.range.dim() == 2
-            && let Some(axis) = self.only_axis(usage.multiplied_axes)
-        {
-            // It is the length of a row, so at least the size of the other axis, which runs along the row.
-            return by_name.max(Some(self.sizes[1 - axis]));
-        }
-        by_name
+        self.size_in_role(Role::of(name, usage, self.range.dim()))
     }
 
-    /// `None` unless `axes`, which are bits, are exactly one of the launch's.
-    fn only_axis(&self, axes: u8) -> Option<usize> {
-        (0..self.range.dim()).find(|axis| axes == 1 << axis)
+    fn size_by_name(&self, name: &str) -> Option<u64> {
+        self.size_in_role(Role::by_name(name))
+    }
+
+    fn size_in_role(&self, role: Role) -> Option<u64> {
+        match role {
+            Role::Window => Some(WINDOW),
+            Role::Start => Some(0),
+            Role::Side(axis) => Some(self.sizes[axis]),
+            Role::Count => Some(element_count(self.sizes)),
+            Role::GroupSize => Some(self.range.group[0].into()),
+            Role::Other => None,
+        }
     }
 
     fn sizes_as_vector(&self, lanes: u8) -> Vec<Value> {
         self.sizes.into_iter().chain([1]).take(lanes.into()).map(Value::from).collect()
     }
 
-    /// For the short members of a WGSL struct, by their names alone. `None` if it has none.
-    fn member_values(&self, variable: &str, shape: &ResourceShape) -> Option<Value> {
+    /// For the short members of a WGSL struct. `None` if it has none.
+    fn member_values(&self, parameter: usize, shape: &ResourceShape) -> Option<Value> {
+        let variable = &self.parameters[parameter].name;
         let mut values = Value::Null;
         for member in &shape.members {
             let Some(count) = short_count(member) else { continue };
@@ -188,11 +215,14 @@ impl<'a> Guesser<'a> {
             let is_vector = member.count == Some(1) && (2..=4).contains(&count);
             let numbers = if is_vector && is_named(name, &SHAPE_NAMES) {
                 self.sizes_as_vector(member.lanes)
+            } else if let Some(integer) = self.uses.integers.iter().find(|integer| integer.is_member(parameter, member))
+            {
+                vec![self.size_of(integer.slot).unwrap_or(1).into()]
             } else {
                 // A float called `m` or `k` is seldom a size.
                 let may_be_a_size = !member.scalar.is_float() || name.len() > 2;
                 let from_files = self.file_sizes.by_name(name).or(self.file_sizes.by_letter(name));
-                let size = from_files.or(size_by_name(name, self.sizes, self.range)).filter(|_| may_be_a_size);
+                let size = from_files.or(self.size_by_name(name)).filter(|_| may_be_a_size);
                 vec![size.unwrap_or(fallback_value(member.scalar)).into(); count]
             };
             set_member(&mut values, &member.name, numbers);

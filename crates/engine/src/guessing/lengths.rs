@@ -1,9 +1,11 @@
 //! Makes a guessed buffer as long as its kernel plainly needs. It must never hide a bug, so a near miss stays a miss.
 
 use ndrange_experiment::{ParameterKind, Spec};
-use ndrange_findings::Fault;
 use ndrange_simulator::{NeededLength, Sample};
 
+use super::guessed::Guessed;
+use super::names::element_count;
+use super::roles::covered_sizes;
 use super::trial::{Trial, length_of, with_length};
 
 /// An access that goes past a guessed length by at most so many elements is taken for a mistake in the kernel.
@@ -18,30 +20,29 @@ const GROWTH_PASSES: usize = 2;
 pub struct Fit {
     pub specs: Vec<Spec>,
     pub sample: Sample,
-    /// The kinds of fault that are left, counting each buffer that is too short.
-    pub faults: usize,
-    pub short_buffers: usize,
-    pub byte_count: u64,
 }
 
-/// Grows the buffers of `first_specs` for which `is_guessed` holds. `None` if the arguments cannot run.
-pub fn fit_lengths(trial: Trial, first_specs: &[Spec], is_guessed: &[bool]) -> Option<Fit> {
+/// Grows the buffers of `first_specs` whose lengths are guesses. `None` if the arguments cannot run.
+pub fn fit_lengths(trial: Trial, first_specs: &[Spec], guessed: &[Guessed]) -> Option<Fit> {
     let mut specs = first_specs.to_vec();
     let mut sample = trial.sample(&specs)?;
+    let covered = element_count(covered_sizes(trial.uses, trial.range)).max(1);
     for _ in 0..GROWTH_PASSES {
         let mut grown = specs.clone();
         for (index, &NeededLength { by_first_item: first_item_needs, by_any_item: needed }) in
             sample.needs.iter().enumerate()
         {
             let parameter = &trial.parameters[index];
-            if !is_guessed[index] || parameter.kind == ParameterKind::Value {
+            if !guessed[index].has_length() || parameter.kind == ParameterKind::Value {
                 continue;
             }
-            let reach = Reach { guessed: length_of(parameter, &first_specs[index]).max(1), needed, first_item_needs };
-            let length = intended_length(trial, index, reach).max(length_of(parameter, &specs[index]));
-            if parameter.kind == ParameterKind::Buffer
-                || length * u64::from(parameter.element_bytes) <= MOST_LOCAL_BYTES
-            {
+            // What only the padding needs is for a guard to stop, and is no reason for a longer buffer.
+            let with_padding = if parameter.kind == ParameterKind::Local { 1 } else { covered };
+            let guessed = length_of(parameter, &first_specs[index]).max(with_padding);
+            let length = intended_length(trial, index, Reach { guessed, needed, first_item_needs });
+            let fits = parameter.kind == ParameterKind::Buffer
+                || length * u64::from(parameter.element_bytes) <= MOST_LOCAL_BYTES;
+            if fits && length > guessed.max(length_of(parameter, &specs[index])) {
                 grown[index] = with_length(parameter, &specs[index], length);
             }
         }
@@ -51,21 +52,7 @@ pub fn fit_lengths(trial: Trial, first_specs: &[Spec], is_guessed: &[bool]) -> O
         sample = trial.sample(&grown)?;
         specs = grown;
     }
-
-    let mut short_buffers = 0;
-    for (index, &NeededLength { by_any_item: needed, .. }) in sample.needs.iter().enumerate() {
-        if needed > length_of(&trial.parameters[index], &specs[index]) {
-            short_buffers += 1;
-        }
-    }
-    let other_faults = sample.findings.iter().filter(|finding| !is_past_an_argument(trial, &finding.fault)).count();
-    let byte_count = trial.byte_count(&specs);
-    Some(Fit { specs, sample, faults: short_buffers + other_faults, short_buffers, byte_count })
-}
-
-fn is_past_an_argument(trial: Trial, fault: &Fault) -> bool {
-    let Fault::OutOfBounds { buffer, index: 0.., .. } = fault else { return false };
-    trial.parameters.iter().any(|parameter| *parameter.name == **buffer)
+    Some(Fit { specs, sample })
 }
 
 /// How far a kernel goes into a buffer, in elements.

@@ -1,7 +1,5 @@
 //! What the name of a parameter says about it.
 
-use ndrange_launch::Range;
-
 /// The size along x, along y and along z.
 const AXIS_NAMES: [&[&str]; 3] = [
     &["w", "wa", "wb", "nx", "width", "cols", "columns", "pitch", "lda", "ldb", "ldc"],
@@ -9,11 +7,12 @@ const AXIS_NAMES: [&[&str]; 3] = [
     &["d", "nz", "depth"],
 ];
 /// A name with one of each of these, such as `blockSize`, is the size of a group.
-const GROUP_NAMES: [&str; 4] = ["block", "tile", "local", "group"];
-const GROUP_SIZE_NAMES: [&str; 3] = ["size", "width", "dim"];
+pub const GROUP_NAMES: [&str; 4] = ["block", "tile", "local", "group"];
+pub const GROUP_SIZE_NAMES: [&str; 3] = ["size", "width", "dim"];
+pub const START_NAMES: [&str; 3] = ["first", "start", "begin"];
 /// In more than one dimension, these are one side of a square.
-const SIDE_NAMES: [&str; 11] = ["n", "m", "k", "ni", "nj", "nk", "nl", "sz", "dim", "size", "order"];
-const COUNT_NAMES: [&str; 9] = ["count", "len", "num", "total", "elem", "points", "bodies", "items", "pixels"];
+pub const SIDE_NAMES: [&str; 11] = ["n", "m", "k", "ni", "nj", "nk", "nl", "sz", "dim", "size", "order"];
+pub const COUNT_NAMES: [&str; 9] = ["count", "len", "num", "total", "elem", "points", "bodies", "items", "pixels"];
 pub const CHANNEL_NAMES: [&str; 4] = ["chan", "bpp", "components", "nc"];
 pub const OUTPUT_NAMES: [&str; 5] = ["out", "res", "dst", "dest", "sum"];
 pub const INPUT_NAMES: [&str; 3] = ["in", "input", "src"];
@@ -29,21 +28,6 @@ pub fn is_named(name: &str, words: &[&str]) -> bool {
 /// The axis whose size it names, as `width` names that of x.
 pub fn named_axis(name: &str) -> Option<usize> {
     AXIS_NAMES.iter().position(|words| is_named(name, words))
-}
-
-/// The number that such a name stands for, where `sizes` are those of the problem along each axis.
-pub fn size_by_name(name: &str, sizes: [u64; 3], range: &Range) -> Option<u64> {
-    if is_named(name, &GROUP_NAMES) && is_named(name, &GROUP_SIZE_NAMES) {
-        Some(range.group[0].into())
-    } else if let Some(axis) = named_axis(name) {
-        Some(sizes[axis])
-    } else if is_named(name, &COUNT_NAMES) {
-        Some(element_count(sizes))
-    } else if is_named(name, &SIDE_NAMES) {
-        Some(sizes[0])
-    } else {
-        None
-    }
 }
 
 /// Whether it names a side of the data, or a count of its elements or channels.
@@ -65,4 +49,9 @@ pub fn axis_of_buffer(name: &str, buffer: &str) -> Option<usize> {
 
 pub fn element_count(sizes: [u64; 3]) -> u64 {
     sizes.into_iter().fold(1, u64::saturating_mul)
+}
+
+/// The axis along which a variable of this name counts, as `row` counts along y.
+pub fn coordinate_axis(name: &str) -> Option<usize> {
+    [["x", "col"], ["y", "row"]].iter().position(|words| words.contains(&name.to_lowercase().as_str()))
 }

@@ -8,11 +8,13 @@ use ndrange_launch::Range;
 use ndrange_simulator::{Budget, Sample, Simulator};
 use ndrange_values::Argument;
 
+use super::guessed::Guessed;
+use super::integers::Integer;
 use super::uses::Uses;
 use crate::arguments;
 
 /// Filling more would be felt at each key press. Without its buffers, a trial still sees how far the kernel reaches.
-const MOST_FILLED_BYTES: u64 = 8 << 20;
+pub const MOST_FILLED_BYTES: u64 = 8 << 20;
 /// About a fifth of a second.
 const TRIAL_STEPS: u64 = 1_500_000;
 
@@ -42,7 +44,15 @@ pub fn with_length(parameter: &Parameter, spec: &Spec, elements: u64) -> Spec {
     }
 }
 
-impl Trial<'_> {
+impl<'a> Trial<'a> {
+    /// The integers that are guesses, and that the kernel reads from what `specs` give.
+    pub fn guessed_integers(&self, specs: &[Spec], guessed: &[Guessed]) -> Vec<&'a Integer> {
+        let is_guessed = |integer: &&Integer| {
+            guessed[integer.parameter].has_contents() && integer.value_in(&specs[integer.parameter]).is_some()
+        };
+        self.uses.integers.iter().filter(is_guessed).collect()
+    }
+
     /// The memory that these arguments take, in whole elements.
     pub fn byte_count(&self, specs: &[Spec]) -> u64 {
         let mut total = 0_u64;

@@ -10,3 +10,5 @@ mod requests;
 mod sequence_report;
 mod sequence_run;
 mod single_launch;
+
+pub use notes::wrong_id;

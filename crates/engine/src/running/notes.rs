@@ -2,7 +2,7 @@
 
 use ndrange_compiler::ir::{Expression, Node, Statement};
 use ndrange_compiler::types::Scalar;
-use ndrange_experiment::{Experiment, HeldFile, Key, Spec, Suggestion};
+use ndrange_experiment::{Experiment, HeldFile, Key, Parameter, ParameterKind, Spec, Suggestion};
 use ndrange_findings::{Doubt, Fault, Warning};
 use ndrange_protocol::{Inaccuracy, Note, NoteKind, Report, Request};
 use ndrange_simulator::Activity;
@@ -10,7 +10,8 @@ use ndrange_source::Severity;
 use ndrange_text::{grouped, point, quoted};
 
 use super::needless_doubles::needless_double;
-use crate::guessing::{Guessed, guessed_launch, with_length};
+use crate::guessing::{guessed_launch, length_of, with_length};
+use crate::host_code::as_sequence;
 use crate::preparation::PreparedLaunch;
 
 const MOST_NOTES_ON_MATHS: usize = 20;
@@ -23,8 +24,11 @@ pub fn notes(request: &Request, prepared: &PreparedLaunch, report: &Report, acti
     notes.extend(shapes_differ(report));
     notes.extend(unused_axis(prepared, report).or_else(|| guessed_length(request, prepared, report)));
     notes.extend(no_id(prepared, report));
+    notes.extend(wrong_id(prepared));
+    notes.extend(about_host_code(request, prepared, report));
     notes.extend(no_shared_bytes(request, report));
     notes.extend(activity.and_then(|activity| idle(prepared, report, activity)));
+    notes.extend(activity.into_iter().flat_map(|activity| unwritten(prepared, report, activity)));
     for warning in report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Note) {
         notes.push(Note::at_line(warning.span.line, NoteKind::Warning(warning.clone())));
     }
@@ -73,7 +77,7 @@ fn unused_axis(prepared: &PreparedLaunch, report: &Report) -> Option<Note> {
     Some(Note {
         kind: NoteKind::UnusedAxis { axis: prepared.uses.dim - 1, dim },
         line: Some(prepared.uses.dim_line),
-        fix: Some(guessed_launch(prepared.trial(&report.parameters))),
+        fix: Some(guessed_launch(prepared.trial(&report.parameters), &prepared.given)),
     })
 }
 
@@ -97,7 +101,7 @@ fn guessed_length(request: &Request, prepared: &PreparedLaunch, report: &Report)
         let Some(parameter_index) = report.parameters.iter().position(|parameter| *parameter.name == **buffer) else {
             continue;
         };
-        if prepared.guessed[parameter_index] == Guessed::Nothing {
+        if !prepared.guessed[parameter_index].has_length() {
             continue;
         }
         let sampled = prepared.sample.as_ref().and_then(|sample| sample.needs.get(parameter_index));
@@ -123,6 +127,63 @@ fn longer_buffer(request: &Request, report: &Report, parameter_index: usize, ele
         label: format!("Give {} {}", quoted(&parameter.name), grouped(elements)),
         changes: vec![(Key::Args, changed.get(Key::Args).into()), (Key::Guessed, String::new())],
     }
+}
+
+pub fn wrong_id(prepared: &PreparedLaunch) -> Option<Note> {
+    let (line, step) = prepared.uses.global_id_as_group_id?;
+    let is_group_size = step > 1 && prepared.job.range.group.map(u64::from).contains(&step);
+    is_group_size.then(|| Note::at_line(line, NoteKind::GlobalIdAsGroupId(step)))
+}
+
+fn about_host_code(request: &Request, prepared: &PreparedLaunch, report: &Report) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if prepared.stated.is_too_large {
+        notes.push(Note::new(NoteKind::HostCodeTooLarge));
+    }
+    let is_overrun = |name: &str| {
+        let mut faults = report.run.findings.iter().map(|finding| &finding.fault);
+        faults.any(|fault| matches!(fault, Fault::OutOfBounds { buffer, index: 0.., .. } if **buffer == *name))
+    };
+    let stated = report.parameters.iter().zip(&prepared.stated.arguments).zip(&report.is_from_host_code);
+    for ((parameter, argument), _) in stated.filter(|(_, is_taken)| **is_taken) {
+        if let Some(bytes) = argument.as_ref().and_then(|argument| argument.bytes)
+            && is_overrun(&parameter.name)
+        {
+            let Parameter { name, element_bytes, lanes, scalar, .. } = parameter.clone();
+            let is_padded = lanes == 3 && element_bytes == 4 * scalar.size();
+            notes.push(Note::new(NoteKind::StatedBytes { buffer: name, bytes, element_bytes, is_padded }));
+            break;
+        }
+    }
+    if request.launch.host_arguments.is_empty()
+        && let Some(offer) = as_sequence(prepared.build)
+    {
+        let count = prepared.build.host.launches_in_order.len() as u32;
+        notes.push(Note { fix: Some(offer), ..Note::new(NoteKind::FurtherLaunches(count)) });
+    }
+    notes
+}
+
+/// A buffer of a guessed length may simply be too long, unless items overwrite each other in it.
+fn unwritten(prepared: &PreparedLaunch, report: &Report, activity: &Activity) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for (index, (parameter, written)) in report.parameters.iter().zip(&activity.written).enumerate() {
+        let is_overwritten = report.run.findings.iter().any(|finding| {
+            matches!(&finding.fault, Fault::Race(race) if *race.buffer == *parameter.name && race.has_two_writes())
+        });
+        let is_known = !prepared.guessed[index].has_length() && !parameter.is_implicit && !parameter.is_struct;
+        let length = length_of(parameter, &report.specs[index]) as u32;
+        if let Some(written) = written
+            && parameter.kind == ParameterKind::Buffer
+            && (is_known || (is_overwritten && written.elements > 1))
+            && (1..length).contains(&written.elements)
+        {
+            let count = length - written.elements;
+            let stops_short = written.start == 0 && written.end < length && written.elements > 1;
+            notes.push(Note::new(NoteKind::Unwritten { buffer: parameter.name.clone(), count, length, stops_short }));
+        }
+    }
+    notes
 }
 
 fn no_shared_bytes(request: &Request, report: &Report) -> Option<Note> {

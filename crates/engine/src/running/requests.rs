@@ -122,7 +122,7 @@ impl Engine {
     }
 
     /// With the shared buffers that it starts from.
-    pub(super) fn schedule(&mut self, request: &Request) -> Result<(Schedule, Vec<Argument>), Refusal> {
+    pub(crate) fn schedule(&mut self, request: &Request) -> Result<(Schedule, Vec<Argument>), Refusal> {
         let schedule = Schedule::new(request, &mut |source| self.build(source))?;
         let first_contents = schedule.buffers.first_contents()?;
         Ok((schedule, first_contents))
@@ -212,6 +212,9 @@ impl Engine {
         report.disagreement = outcome.disagreement;
         // A launch of one item is a usual way to finish a sequence.
         report.notes.retain(|note| note.kind != NoteKind::OnlyOneItem);
+        // Its other launches may write the rest.
+        report.notes.retain(|note| !matches!(note.kind, NoteKind::FurtherLaunches(_) | NoteKind::Unwritten { .. }));
+        report.has_guesses = schedule.buffers.list.iter().any(|buffer| buffer.may_grow);
 
         let finished = FinishedSequence {
             sequence,

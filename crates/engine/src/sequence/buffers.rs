@@ -9,7 +9,6 @@ use ndrange_values::Argument;
 
 use super::buffer_error::BufferError;
 use crate::arguments::{self, byte_count};
-use crate::guessing::Guessed;
 use crate::preparation::PreparedLaunch;
 use crate::refusal::Refusal;
 
@@ -31,7 +30,7 @@ pub struct NamedBuffer {
     /// Its contents, if they come from a file.
     pub held: Option<Argument>,
     /// Whether its length is a guess, which a later launch may raise.
-    may_grow: bool,
+    pub may_grow: bool,
 }
 
 impl NamedBuffer {
@@ -123,7 +122,7 @@ impl Buffers {
                     parameter: Parameter { is_const: true, ..parameter.clone() },
                     spec: spec.clone(),
                     held: prepared.held.get(index).cloned().flatten(),
-                    may_grow: prepared.guessed[index] != Guessed::Nothing,
+                    may_grow: prepared.guessed[index].has_length(),
                 });
             }
             let buffer = &mut self.list[buffer_index];

@@ -132,7 +132,7 @@ impl<'a> ListedLaunch<'a> {
             parameters: report.parameters,
             specs: report.specs,
             round_values: self.round_values.clone(),
-            writes: prepared.uses.parameters.iter().map(|usage| usage.is_written).collect(),
+            writes: prepared.uses.parameters.iter().take(taken.len()).map(|usage| usage.is_written).collect(),
             steps: prepared.sample.and_then(|sample| sample.steps_of_launch(&prepared.job.range)),
             job: prepared.job,
         })

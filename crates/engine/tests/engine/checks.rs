@@ -198,12 +198,7 @@ fn no_guess_hides_a_bug_that_the_arguments_do_not_cause() {
             hidden.push(section.heading);
         }
     }
-    // That kernel is a right histogram of doubled values, unless its output is as short as the file says.
-    assert_eq!(
-        hidden,
-        ["atomic-past-the-end: out-of-bounds | out-of-bounds uninitialized"],
-        "guessed arguments hide these bugs"
-    );
+    assert_eq!(hidden, [""; 0], "guessed arguments hide these bugs");
 }
 
 #[test]

@@ -132,7 +132,8 @@ fn a_whole_file_gives_its_kernel_its_launch_and_its_template_arguments() {
     let run = |experiment: &Experiment| {
         Engine::default().simulate(&Request::of(experiment, None).unwrap(), Default::default())
     };
-    assert_eq!(ints(&run(&experiment), 0), [0, 0, 0, 0, 5, 5, 5, 5]);
+    // The buffer has the 64 bytes that the host code allocates.
+    assert_eq!(ints(&run(&experiment), 0), [0, 0, 0, 0, 5, 5, 5, 5, 0, 0, 0, 0, 0, 0, 0, 0]);
     assert!(
         run(&experiment)
             .diagnostics

@@ -96,12 +96,12 @@ fn a_fragment_is_wrapped_and_keeps_its_lines() {
 }
 
 #[test]
-fn guesses_cover_the_offset_and_the_padding_and_n_ends_the_wanted_range() {
+fn guesses_cover_the_offset_and_end_with_the_wanted_range() {
     let report = simulate(
         "global=10&local=4&offset=5&fit=pad",
         "kernel void k(global const float4 *a, global int *c, int n, local float2 *s) {}",
     );
-    let expected = r#"[{"length":68,"fill":"index"},{"length":17,"fill":0},{"value":15},{"localBytes":32}]"#;
+    let expected = r#"[{"length":60,"fill":"index"},{"length":15,"fill":0},{"value":15},{"localBytes":32}]"#;
     assert_eq!(serde_json::to_string(&report.specs).unwrap(), expected);
 }
 

@@ -8,9 +8,11 @@ mod pencil;
 mod refusal;
 mod request;
 pub mod run;
+mod sizes;
 mod timing;
 
 pub use launch::{Given, LaunchQuestion, count_sharing_x, items_sharing_x};
 pub use refusal::refusal;
 pub use request::request;
+pub use sizes::{Sizing, sizes_compared};
 pub use timing::{sweep_question, timing_question};
