@@ -7,9 +7,10 @@ use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
 use codespan_reporting::files::{Files, SimpleFile};
 use codespan_reporting::term::termcolor::{ColorChoice, StandardStream};
 use codespan_reporting::term::{Config, emit_to_write_style};
-use ndrange_protocol::Report;
+use ndrange_experiment::Suggestion;
+use ndrange_protocol::{Concern, Diagnosis, Met, Report, Standing};
 use ndrange_source::Line;
-use ndrange_text::printable;
+use ndrange_text::{joined, printable};
 
 /// A file with an index of its lines. Many remarks can share one.
 pub type Listing = SimpleFile<String, String>;
@@ -64,10 +65,10 @@ impl Remark {
 }
 
 /// What was guessed comes first, since it may be the cause of the rest.
-pub fn remarks_on(report: &Report) -> Vec<Remark> {
+pub fn remarks_on(report: &Report, diagnosis: &Diagnosis) -> Vec<Remark> {
     let mut remarks = Vec::new();
     let mut later_notes = Vec::new();
-    for note in &report.notes {
+    for note in diagnosis.other_notes(report) {
         let remark = Remark::new(Severity::Warning, None, report.explain_note(note), note.line);
         if note.comes_first() {
             remarks.push(remark);
@@ -79,12 +80,35 @@ pub fn remarks_on(report: &Report) -> Vec<Remark> {
         let remark = Remark::new(Severity::Error, Some(problem.code.name()), &problem.message, problem.line);
         remarks.push(Remark { column: column_of_problem(report, index), ..remark });
     }
-    for (index, finding) in report.run.findings.iter().enumerate() {
-        let message = report.explain(index);
-        remarks.push(Remark::new(Severity::Error, Some(finding.fault.kind()), message, Some(finding.line)));
-    }
+    remarks.extend(diagnosis.concerns.iter().flat_map(remarks_on_concern));
     remarks.extend(later_notes);
     remarks
+}
+
+/// Only a bug's findings are errors. Of any other concern, one finding is enough to show what is meant.
+fn remarks_on_concern(concern: &Concern) -> Vec<Remark> {
+    let is_bug = concern.standing == Standing::Bug;
+    let mut remarks = Vec::new();
+    if !is_bug {
+        remarks.push(Remark::new(Severity::Warning, Some(concern.standing.into()), &concern.summary, None));
+    }
+    for Met { finding, message, .. } in concern.findings.iter().take(if is_bug { usize::MAX } else { 1 }) {
+        let severity = if is_bug { Severity::Error } else { Severity::Note };
+        remarks.push(Remark::new(severity, Some(finding.fault.kind()), message, Some(finding.line)));
+    }
+    if is_bug && !concern.summary.is_empty() {
+        remarks.push(Remark::new(Severity::Note, None, &concern.summary, None));
+    }
+    if let Some(offer) = &concern.offer {
+        remarks.push(Remark::new(Severity::Help, None, format!("{}: {}", offer.label, as_options(offer)), None));
+    }
+    remarks
+}
+
+/// As a shell takes them.
+fn as_options(offer: &Suggestion) -> String {
+    let changes = offer.changes.iter().filter(|(_, text)| !text.is_empty());
+    joined(changes.map(|(key, text)| format!("--set '{}={}'", key.name(), text.replace('\'', r"'\''"))), " ")
 }
 
 /// A source that does not compile has one problem for each of the compiler's errors, in the same order. Only those

@@ -5,7 +5,7 @@ use std::path::Path;
 use ndrange_engine::Engine;
 use ndrange_experiment::{Experiment, Key};
 use ndrange_import::read_pasted;
-use ndrange_protocol::{Pasted, Request};
+use ndrange_protocol::Pasted;
 use ndrange_saved::SavedFile;
 use ndrange_source::MAX_SOURCE_BYTES;
 
@@ -44,39 +44,28 @@ impl Input {
         }
         input.experiment.set(Key::Engine, "simulator");
         add_headers(&mut input.experiment, launch.file.parent().unwrap_or(Path::new("")), engine);
-        input.guess_launch(engine);
+        if !input.has_extent() {
+            input.experiment = engine.with_own_launch(input.experiment);
+            if input.experiment.has_guessed_launch() {
+                input.assumptions.push("The launch is a guess. Give yours with --global and --local.".into());
+            }
+        }
         Ok(input)
     }
 
-    /// A host file gives its kernel and its launch, as it does in the page's Open.
     fn of_code(text: String, name: String, kernel: Option<&str>) -> Self {
-        let Some(host) = host_launch(&text, kernel) else {
-            let experiment = Experiment::from_pairs([(Key::Source.name(), text)]);
-            return Self { experiment, name, assumptions: Vec::new() };
-        };
-        let experiment = host.experiment();
-        let mut assumptions = host.unresolved;
-        for variable in &host.assumed {
-            assumptions.push(format!("The launch assumes the file's own value for {variable}."));
+        let mut assumptions = Vec::new();
+        if let Some(host) = host_launch(&text, kernel) {
+            assumptions = host.unresolved;
+            for variable in &host.assumed {
+                assumptions.push(format!("The launch assumes the file's own value for {variable}."));
+            }
         }
-        // The lines of a kernel that was taken out of a string are not the file's lines.
-        let is_whole_file = experiment.get(Key::Source).lines().count() == text.lines().count();
-        Self { experiment, name: if is_whole_file { name } else { format!("the kernel in {name}") }, assumptions }
+        Self { experiment: Experiment::from_pairs([(Key::Source.name(), text)]), name, assumptions }
     }
 
-    fn guess_launch(&mut self, engine: &mut Engine) {
-        let experiment = &mut self.experiment;
-        if experiment.gives(Key::Global) || experiment.gives(Key::Groups) || experiment.is_sequence() {
-            return;
-        }
-        // A guess goes with its own local size, so one that was given keeps the default global size.
-        if !experiment.gives(Key::Local)
-            && let Ok(request) = Request::of(experiment, None)
-            && let Some(launch) = engine.guess_launch(&request)
-        {
-            experiment.apply(&launch);
-        }
-        self.assumptions.push("The launch is a guess. Give yours with --global and --local.".into());
+    fn has_extent(&self) -> bool {
+        self.experiment.gives(Key::Global) || self.experiment.gives(Key::Groups) || self.experiment.is_sequence()
     }
 }
 

@@ -5,7 +5,7 @@ use ndrange_cost::{Rating, SUMMARY, cost_model, verdicts};
 use ndrange_engine::{Engine, NoGpu};
 use ndrange_experiment::{Check, Key, Status};
 use ndrange_findings::Profile;
-use ndrange_protocol::{Buffer, Report, Request, Unchecked, json, results_of};
+use ndrange_protocol::{Buffer, Diagnosis, Report, Request, Standing, Unchecked, json, results_of};
 use ndrange_text::{Terms, capitalised, counted, grouped, joined, shape};
 use ndrange_values::Values;
 use pollster::block_on;
@@ -40,7 +40,12 @@ impl Work {
 
     fn run(mut self) -> Run {
         let report = block_on(self.engine.run(&self.request, &NoGpu));
-        Run { input: self.input, request: self.request, report, is_whole: true }
+        self.diagnosed(report, true)
+    }
+
+    fn diagnosed(mut self, report: Report, is_whole: bool) -> Run {
+        let diagnosis = self.engine.diagnosis_of(&self.request, &self.input.experiment, &report);
+        Run { input: self.input, request: self.request, report, diagnosis, is_whole }
     }
 
     /// A launch whose counts come from a sample is not run in full for them, unless its check is asked for.
@@ -50,7 +55,7 @@ impl Work {
         let is_sampled = profile.as_ref().is_ok_and(Profile::is_sampled);
         let run = if is_sampled && self.request.sequence.is_none() && self.request.observers.check != Check::Always {
             let report = block_on(self.engine.check_quickly(&self.request));
-            Run { input: self.input, request: self.request, report, is_whole: false }
+            self.diagnosed(report, false)
         } else {
             self.run()
         };
@@ -63,6 +68,7 @@ struct Run {
     input: Input,
     request: Request,
     report: Report,
+    diagnosis: Diagnosis,
     /// Whether every group ran.
     is_whole: bool,
 }
@@ -70,14 +76,18 @@ struct Run {
 impl Run {
     fn exit(&self) -> Exit {
         match self.report.verdict.status {
-            Status::Ran => Exit::clean_or_finding(self.report.run.findings.is_empty()),
+            Status::Ran => match self.diagnosis.standing() {
+                Standing::Bug => Exit::Finding,
+                Standing::Question => Exit::Question,
+                Standing::Condition | Standing::Clean => Exit::Clean,
+            },
             Status::Unreadable => Exit::Failure,
             _ => Exit::NotRun,
         }
     }
 
     fn json(&self) -> Value {
-        let Self { report, input, .. } = self;
+        let Self { report, input, diagnosis, .. } = self;
         json!({
             "status": report.verdict.status.key(),
             "engine": "simulator",
@@ -87,7 +97,8 @@ impl Run {
             "errors": json::errors(&report.verdict.problems, &report.headers),
             "enqueues": json::enqueues(report.verdict.plan.as_ref()),
             "checked": report.has_run() && report.unchecked.is_none(),
-            "findings": json::findings(report),
+            "findings": json::findings(report, diagnosis),
+            "verdict": json::verdict(report, diagnosis),
             "notes": json::notes(report),
             "printed": report.run.printed,
         })
@@ -103,13 +114,20 @@ impl Run {
         for assumption in &self.input.assumptions {
             self.show(Remark::new(Severity::Note, None, assumption, None));
         }
-        for remark in remarks_on(report) {
+        for remark in remarks_on(report, &self.diagnosis) {
             self.show(remark);
         }
-        match launch_in_words(report, if self.is_whole { "ran" } else { "was sampled" }) {
-            Some(launch) => vec![format!("{launch}, modelled on the simulator."), checks_in_words(report)],
-            None => vec!["The kernel did not run to its end.".into()],
-        }
+        let Some(launch) = launch_in_words(report, if self.is_whole { "ran" } else { "was sampled" }) else {
+            return vec!["The kernel did not run to its end.".into()];
+        };
+        let Diagnosis { headline, guesses, .. } = &self.diagnosis;
+        let lines = [
+            &format!("{launch}, modelled on the simulator."),
+            &checks_in_words(report, &self.diagnosis),
+            headline,
+            guesses,
+        ];
+        lines.into_iter().filter(|line| !line.is_empty()).cloned().collect()
     }
 }
 
@@ -129,14 +147,15 @@ fn launch_in_words(report: &Report, verb: &str) -> Option<String> {
     Some(format!("{kernel} {verb} as {global} {work_item}s in {group}s of {local}"))
 }
 
-fn checks_in_words(report: &Report) -> String {
-    match (report.run.findings.len() as u32, report.unchecked) {
+fn checks_in_words(report: &Report, diagnosis: &Diagnosis) -> String {
+    match (diagnosis.count(Standing::Bug), report.unchecked) {
         (0, Some(Unchecked::OnlyASample { groups, of })) => format!(
             "The checks found no bug in {} of its {}. With --set check=always, they go through all.",
             grouped(groups),
             counted(of, report.language.terms().group)
         ),
         (0, Some(unchecked)) => format!("It was not checked for bugs, because {}.", unchecked.reason()),
+        (0, None) if diagnosis.standing() == Standing::Question => "The checks found no certain bug.".into(),
         (0, None) => "The checks found no bug.".into(),
         (count, _) => format!("The checks found {}.", counted(count, "bug")),
     }

@@ -110,8 +110,10 @@ impl Launch {
             }
         }
         settings.extend_from_slice(&self.settings);
-        for (key, text) in settings {
+        if !settings.is_empty() {
             experiment.release_guesses();
+        }
+        for (key, text) in settings {
             experiment.set(key, text);
         }
         for define in &self.defines {

@@ -20,6 +20,8 @@ pub enum Exit {
     Failure = 2,
     /// The kernel does not compile, its launch is refused, or it was stopped.
     NotRun = 3,
+    /// The checks found something that a guess may have caused.
+    Question = 4,
 }
 
 impl Exit {
