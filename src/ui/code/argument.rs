@@ -13,6 +13,7 @@ pub struct Argument {
     pub typed: Signal<Option<Spec>>,
     /// What the last run was given.
     pub ran: Signal<Spec>,
+    pub is_from_host_code: Signal<bool>,
 }
 
 impl Argument {
@@ -71,6 +72,7 @@ impl Argument {
             {
                 "set under More"
             }
+            None if self.is_from_host_code.get() => "from your host code",
             None => "guessed, and follows the launch",
             Some(typed) if typed.leaves_length_open() => "length follows the launch",
             Some(typed) if typed.file().is_some() => "",

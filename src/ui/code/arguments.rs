@@ -51,7 +51,9 @@ pub fn Arguments() -> impl IntoView {
         let typed = Memo::new(move |_| slot.read().typed(&current.experiment.read()));
         let ran =
             Signal::derive(move || report().and_then(|report| report.specs.get(index).cloned()).unwrap_or_default());
-        let argument = Argument { store, slot: slot.into(), typed: typed.into(), ran };
+        let is_from_host_code =
+            Signal::derive(move || report().is_some_and(|report| report.is_from_host_code.get(index) == Some(&true)));
+        let argument = Argument { store, slot: slot.into(), typed: typed.into(), ran, is_from_host_code };
         view! { <ArgumentRow argument launch_slot parameter /> }
     };
     let rows = move || {

@@ -17,7 +17,7 @@ pub fn Editor(
     #[prop(optional, into)]
     hides_answer: Signal<bool>,
 ) -> impl IntoView {
-    let Store { current, run, source_edits, paste, inspector, content, costs, open_header, .. } = *store();
+    let Store { current, run, source_edits, paste, inspector, content, costs, diagnoses, open_header, .. } = *store();
     let header = Memo::new(move |_| {
         let name = open_header.get()?;
         let (file, _) = current.headers.read().find(File::Main, &name)?;
@@ -79,7 +79,10 @@ pub fn Editor(
         };
         Vec::from_iter(verdicts.into_iter().enumerate().map(chip))
     });
-    let remarks = move || outcome().map(|outcome| remarks_of(&outcome, open_file())).unwrap_or_default();
+    let remarks = move || {
+        let Some(outcome) = outcome() else { return Vec::new() };
+        remarks_of(&outcome, diagnoses.of(&outcome).as_deref(), open_file())
+    };
     let lit_lines = move || {
         let of_chip = chips.read().iter().find(|chip| chip.is_chosen).and_then(|chip| chip.line);
         Vec::from_iter(of_chip.or(inspector.line.get().and_then(in_view)))

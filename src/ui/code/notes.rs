@@ -1,11 +1,10 @@
 //! What the visitor should know before they believe a finding, or the lack of one.
 
 use leptos::prelude::*;
-use ndrange_findings::Finding;
-use ndrange_protocol::{Note, Report};
+use ndrange_protocol::{Concern, Note, Report, Standing};
 use ndrange_source::Diagnostic;
 
-use crate::ui::state::{Store, store};
+use crate::ui::state::{Diagnosed, Store, store};
 use crate::ui::widgets::{Button, Suggestions};
 
 /// The editor marks the others.
@@ -18,9 +17,9 @@ pub fn leading_warnings(report: &Report) -> impl Iterator<Item = &Diagnostic> {
 
 #[component]
 pub fn LeadingNotes() -> impl IntoView {
-    let run = store().run;
+    let Store { run, diagnoses, .. } = *store();
     let notes = move || {
-        let output = run.shown_output()?;
+        let Diagnosed { outcome: output, diagnosis } = diagnoses.shown()?;
         let banner = |note: &Note| {
             view! {
                 <p class="banner">
@@ -29,7 +28,7 @@ pub fn LeadingNotes() -> impl IntoView {
                 </p>
             }
         };
-        Some(output.report.notes.iter().filter(|note| note.comes_first()).map(banner).collect_view())
+        Some(diagnosis.other_notes(&output.report).filter(|note| note.comes_first()).map(banner).collect_view())
     };
     let warnings = move || {
         let output = run.shown_output()?;
@@ -64,18 +63,16 @@ pub fn SlowLoop() -> impl IntoView {
 /// A kernel that was stopped has no output, but what the checks met until then still counts.
 #[component]
 pub fn FindingsSoFar() -> impl IntoView {
-    let Store { current, run, .. } = *store();
+    let Store { current, run, diagnoses, .. } = *store();
     let findings = move || {
         let outcome = run.outcome.get().filter(|outcome| run.is_current.get() && !outcome.report.has_run())?;
-        let line = |(index, finding): (usize, &Finding)| {
-            let text = format!(
-                "Before it stopped, on line {}: {}",
-                current.line_name(finding.line),
-                outcome.report.explain(index)
-            );
-            view! { <p class="alarm">{text}</p> }
+        let line = |concern: &Concern| {
+            let met = concern.findings.first()?;
+            let line = current.line_name(met.finding.line);
+            let text = format!("Before it stopped, on line {line}: {} {}", met.message, concern.summary);
+            Some(view! { <p class=if concern.standing == Standing::Bug { "alarm" } else { "banner" }>{text}</p> })
         };
-        Some(outcome.report.run.findings.iter().enumerate().take(MOST_FINDINGS_SO_FAR).map(line).collect_view())
+        Some(diagnoses.of(&outcome)?.concerns.iter().take(MOST_FINDINGS_SO_FAR).map(line).collect_view())
     };
     view! { <div class="notes">{findings}</div> }
 }

@@ -1,12 +1,13 @@
 //! What is marked in the editor: the compiler's errors and notes, and the findings.
 
+use ndrange_protocol::{Diagnosis, Standing};
 use ndrange_source::{File, Line, Severity};
 
 use super::codemirror::Remark;
 use crate::ui::state::Outcome;
 
 /// Those that lie in `file`.
-pub fn remarks_of(outcome: &Outcome, file: File) -> Vec<Remark> {
+pub fn remarks_of(outcome: &Outcome, diagnosis: Option<&Diagnosis>, file: File) -> Vec<Remark> {
     let report = &outcome.report;
     let mut remarks = Vec::<Remark>::new();
     let mut add = |severity, label, line: Option<Line>, column, message: &str| {
@@ -24,8 +25,15 @@ pub fn remarks_of(outcome: &Outcome, file: File) -> Vec<Remark> {
     for problem in &report.verdict.problems {
         add("error", "Error", problem.line, 1, &problem.message);
     }
-    for (index, finding) in report.run.findings.iter().enumerate() {
-        add("warning", finding.fault.category().title(), Some(finding.line), 1, &report.explain(index));
+    for concern in diagnosis.iter().flat_map(|diagnosis| &diagnosis.concerns) {
+        for met in &concern.findings {
+            let line = Some(met.finding.line);
+            if concern.standing == Standing::Bug {
+                add("warning", met.finding.fault.category().title(), line, 1, &met.message);
+            } else {
+                add("info", "", line, 1, &concern.summary);
+            }
+        }
     }
     for note in &report.notes {
         add("info", "", note.line, 1, &report.explain_note(note));

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use ndrange_experiment::Key;
-use ndrange_protocol::{Report, Unchecked};
+use ndrange_protocol::{Diagnosis, Report, Standing, Unchecked};
 use ndrange_text::{counted, grouped};
 
 use super::bugs::{Bugs, bug_count};
@@ -43,7 +43,7 @@ pub fn Results(
     #[prop(default = TABS.len())]
     first_tabs: usize,
 ) -> impl IntoView {
-    let Store { current, run, .. } = *store();
+    let Store { current, run, diagnoses, .. } = *store();
     let is_exercise = comparison.is_some();
     Effect::new(move || {
         current.openings.track();
@@ -52,7 +52,7 @@ pub fn Results(
         }
     });
     let shown = move || run.shown_output();
-    let badge = Signal::derive(move || shown().and_then(|output| bug_count(&output)));
+    let badge = Signal::derive(move || bug_count(&diagnoses.shown()?));
     let open = move |wanted: Tab| Callback::new(move |()| tab.set(wanted));
     let panel = move || match (tab.get(), &comparison) {
         (Tab::Output, Some(comparison)) => comparison.run(),
@@ -69,21 +69,26 @@ pub fn Results(
         }
         (Tab::Wgsl, _) => view! { <Wgsl /> }.into_any(),
     };
+    let diagnosed = move || diagnoses.shown().filter(|_| tab.get() != Tab::Bugs);
+    let explain = move || view! { <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button> };
     let alarm = move || {
-        let output = shown()?;
-        if tab.get() == Tab::Bugs {
-            return None;
-        }
-        let findings = &output.report.run.findings;
-        let count = bug_count(&output)?;
-        let first = findings.first()?;
-        let noun = if findings.len() == 1 { "bug" } else { "bugs" };
-        let more = if findings.len() > 1 { ", and more" } else { "" };
-        let text = format!("{}, on line {}{more}. ", first.fault.category().title(), current.line_name(first.line));
-        Some(view! {
-            <b>{format!("The checks found {count} {noun}. ")}</b> {text}
-            <Button class="link" on_press=open(Tab::Bugs)>"Explain it"</Button>
-        })
+        let diagnosed = diagnosed()?;
+        let count = bug_count(&diagnosed)?;
+        let first = diagnosed.diagnosis.concerns[0].findings.first()?;
+        let (noun, more) = if count == "1" { ("bug", "") } else { ("bugs", ", and more") };
+        let text = match first.index {
+            Some(_) => {
+                let title = first.finding.fault.category().title();
+                format!("{title}, on line {}{more}.", current.line_name(first.finding.line))
+            }
+            None => diagnosed.diagnosis.headline.clone(),
+        };
+        Some(view! { <b>{format!("The checks found {count} {noun}. ")}</b> {text} " " {explain()} })
+    };
+    let doubt = move || {
+        let diagnosis = diagnosed()?.diagnosis;
+        let first = diagnosis.concerns.first().filter(|first| first.standing != Standing::Bug)?;
+        Some(view! { {first.summary.clone()} " " {explain()} })
     };
     let progress = move || match run.progress.get() {
         Some(done) if done > 0 => format!(" {} done", counted(done, "item")),
@@ -119,6 +124,7 @@ pub fn Results(
             <SlowLoop />
             {(!is_exercise).then(|| view! { <LeadingNotes /> })}
             <p class="alarm" role="status" aria-label="Bugs found">{alarm}</p>
+            <p class="banner" role="status" aria-label="Condition or question">{doubt}</p>
             <div class="panel" role="tabpanel" aria-label="View of the run">{panel}</div>
             <div class="verdict" role="status" aria-label="How it ran">
                 <Show when=move || run.progress.get().is_some()>
@@ -133,7 +139,7 @@ pub fn Results(
 
 #[component]
 fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
-    let Store { current, connection, edits, .. } = *store();
+    let Store { current, connection, edits, diagnoses, .. } = *store();
     let report = &output.report;
     let engine = match &report.not_on_gpu {
         Some(reason) => format!(" It ran on the simulator. {} ", current.located(reason)),
@@ -142,7 +148,10 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
         }
         None => " It ran on the GPU. ".into(),
     };
-    let checks = about_checks(report, is_exercise);
+    let checks = {
+        let output = output.clone();
+        move || about_checks(&output.report, diagnoses.of(&output).as_deref(), is_exercise)
+    };
     let may_check = report.unchecked.is_some() && untrack(|| current.text(Key::Check)) != "always";
     let cause = if report.run.findings.is_empty() {
         "Rounding or the order of atomics can do that, and so can a fault in a driver."
@@ -161,7 +170,7 @@ fn HowItRan(output: Shared<Outcome>, is_exercise: bool) -> impl IntoView {
 }
 
 /// What was checked, and what the checks found.
-fn about_checks(report: &Report, is_exercise: bool) -> String {
+fn about_checks(report: &Report, diagnosis: Option<&Diagnosis>, is_exercise: bool) -> String {
     if let Some(unchecked) = report.unchecked {
         let checked_rounds = match &report.sequence {
             Some(sequence) if sequence.checked_rounds < sequence.rounds => sequence.checked_rounds,
@@ -183,8 +192,12 @@ fn about_checks(report: &Report, is_exercise: bool) -> String {
             rounds => format!("Only the first {} rounds were checked for races and unset values. ", grouped(rounds)),
         };
     }
+    let Some(diagnosis) = diagnosis else { return "Trying other sizes… ".into() };
     let findings = report.run.findings.len() as u32;
-    if report.run.has_more_findings {
+    if diagnosis.tried.len() > 1 {
+        let outcome = if diagnosis.standing() == Standing::Clean { ": no bugs found" } else { "" };
+        format!("Checked on the simulator in {} cases{outcome}. ", diagnosis.tried.len())
+    } else if report.run.has_more_findings {
         format!("Checked on the simulator: more than {} findings. ", grouped(findings))
     } else if findings > 0 {
         format!("Checked on the simulator: {}. ", counted(findings, "finding"))

@@ -241,10 +241,8 @@ fn Import(import: Pasted) -> impl IntoView {
             </Table>
         }
     });
-    let about_arguments = has_kernel.then_some(
-        "The page does not read the kernel's arguments or the buffers' sizes. It guesses them, and you can change them \
-         in Code.",
-    );
+    let about_arguments = has_kernel
+        .then_some("Arguments and buffers that the text does not state are guessed, and you can change them in Code.");
     view! {
         <div class="reading" role="group" aria-label=title.clone()>
             <h3>{title.clone()}</h3>

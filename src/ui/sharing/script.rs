@@ -185,8 +185,8 @@ fn not_run(status: Status, problem: Problem) -> JsValue {
 }
 
 fn result(store: &'static Store) -> Promise {
-    let Store { current, run, edits, costs, data_files, .. } = *store;
-    let is_settled = move || !data_files.are_moving_on.get() && run.is_settled();
+    let Store { current, run, edits, costs, data_files, diagnoses, .. } = *store;
+    let is_settled = move || !data_files.are_moving_on.get() && run.is_settled() && !diagnoses.is_pending();
     let identity = move || (current.reading().settings.clone(), current.reading().kernel.clone(), run.reruns.get());
     let asked = untrack(identity);
     let reruns = run.reruns.get_untracked();
@@ -222,8 +222,9 @@ fn result(store: &'static Store) -> Promise {
                 describe(status, &problems, &current.headers.read_untracked(), plan.as_ref(), None, no_items());
             if let Some(outcome) = run.outcome.get_untracked()
                 && status == Status::Stopped
+                && let Some(diagnosis) = untrack(|| diagnoses.of(&outcome))
             {
-                add_findings(&result, &outcome);
+                add_findings(&result, &outcome, &diagnosis);
             }
             return Ok(result);
         }
@@ -242,6 +243,9 @@ fn result(store: &'static Store) -> Promise {
         let result = describe(status, &problems, &current.headers.read_untracked(), plan.as_ref(), agreed, items);
         if let Some(output) = run.output.get_untracked() {
             add_output(&result, &output);
+            if let Some(diagnosis) = untrack(|| diagnoses.of(&output)) {
+                add_findings(&result, &output, &diagnosis);
+            }
             if untrack(|| current.text(Key::Profile)) == "true" {
                 let profile = untrack(|| costs.kernel.current()).and_then(Result::ok);
                 add_profile(&result, profile.as_deref(), &output.report.headers);

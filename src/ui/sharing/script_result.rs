@@ -7,7 +7,7 @@ use ndrange_experiment::{Code, Problem, Status};
 use ndrange_findings::Profile;
 use ndrange_launch::Plan;
 use ndrange_measure::Clock;
-use ndrange_protocol::{Pasted, Reason, Untimed, json};
+use ndrange_protocol::{Diagnosis, Pasted, Reason, Untimed, json};
 use ndrange_source::Headers;
 use ndrange_trace::Item;
 use wasm_bindgen::prelude::*;
@@ -54,6 +54,7 @@ pub fn describe(
         ("buffers", object([])),
         ("printed", "".into()),
         ("findings", JsValue::NULL),
+        ("verdict", JsValue::NULL),
         ("notes", list([])),
     ])
 }
@@ -83,7 +84,6 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
     for buffer in output.results() {
         add_buffer(&buffers, &buffer.name, buffer.counted_in.name(), buffer.after.bytes.array());
     }
-    add_findings(result, output);
     let not_on_gpu = report.not_on_gpu.as_ref().map(|problem| {
         Object::assign(&object([("line", JsValue::NULL)]).into(), &plain(&json::error(problem, &report.headers)).into())
     });
@@ -99,8 +99,9 @@ pub fn add_output(result: &JsValue, output: &Outcome) {
     Object::assign(result.unchecked_ref::<Object>(), &fields.into());
 }
 
-pub fn add_findings(result: &JsValue, output: &Outcome) {
-    let _ = Reflect::set(result, &"findings".into(), &plain(&json::findings(&output.report)));
+pub fn add_findings(result: &JsValue, outcome: &Outcome, diagnosis: &Diagnosis) {
+    let _ = Reflect::set(result, &"findings".into(), &plain(&json::findings(&outcome.report, diagnosis)));
+    let _ = Reflect::set(result, &"verdict".into(), &plain(&json::verdict(&outcome.report, diagnosis)));
 }
 
 pub fn describe_imports(imports: Vec<Pasted>) -> JsValue {

@@ -15,10 +15,6 @@ use super::slot::Slot;
 /// Keystrokes in one field make one history entry, until a pause this long.
 const TYPING_PAUSE_MS: f64 = 1000.0;
 
-/// They change what is shown of a run, and not the run.
-const DISPLAY_KEYS: [Key; 8] =
-    [Key::Origins, Key::Item, Key::Colour, Key::ShownAs, Key::ShownWidth, Key::Mode, Key::Report, Key::View];
-
 #[derive(Clone, Copy)]
 struct Keystroke {
     field: Key,
@@ -159,7 +155,16 @@ impl Edits {
     }
 
     pub fn accept(&self, suggestion: &Suggestion) {
-        self.change(true, |experiment| experiment.apply(suggestion));
+        if !suggestion.spells_out_guesses() {
+            return self.change(true, |experiment| experiment.apply(suggestion));
+        }
+        // The values are another guess, and so the next edit is free to replace them.
+        self.end_typing();
+        self.current.experiment.update(|experiment| experiment.apply(suggestion));
+        untrack(|| {
+            self.history.note_place();
+            self.history.write_address(true);
+        });
     }
 
     pub fn type_into(&self, key: Key, text: String) {
@@ -282,7 +287,9 @@ impl Edits {
 }
 
 fn give_same_run(one: &Experiment, other: &Experiment) -> bool {
-    let pairs = |experiment: &Experiment| experiment.clone().without(&DISPLAY_KEYS).without(&[Key::Data]).pairs();
+    let pairs = |experiment: &Experiment| {
+        experiment.clone().without(&Key::OF_DISPLAY).without(&[Key::Origins, Key::View, Key::Data]).pairs()
+    };
     pairs(one) == pairs(other) && one.shared_text(Key::Data) == other.shared_text(Key::Data)
 }
 

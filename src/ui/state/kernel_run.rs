@@ -2,7 +2,7 @@
 
 use futures::FutureExt;
 use leptos::prelude::*;
-use ndrange_experiment::{Key, Problem, Status, View};
+use ndrange_experiment::{Experiment, Key, Problem, Status, View};
 use ndrange_gpu::LoadedSequence;
 use ndrange_gpu_work::GpuError;
 use ndrange_protocol::{Call, Reply, Report, Request, Task};
@@ -59,7 +59,7 @@ impl KernelRunner {
         let call = async {
             // Pasted host code may bring the launch, and a run under another would only mislead.
             until(move || self.paste.texts_being_read.get() == 0).await;
-            self.guess_launch(task).await;
+            self.settle_launch(task).await;
             if !untrack(|| run.wants(task)) {
                 return None;
             }
@@ -77,23 +77,41 @@ impl KernelRunner {
         }
     }
 
-    /// A guess that changes the launch makes another task.
-    async fn guess_launch(self, task: &Task) {
+    /// Takes the launch from the source's host code, and guesses what is still open. Another launch makes another task.
+    async fn settle_launch(self, task: &Task) {
         let Self { current, connection, workers, run, edits, .. } = self;
-        let wants_guess = || untrack(|| run.wants(task) && current.experiment.read().wants_launch_guess());
-        if current.view.get_untracked() != View::Code || !wants_guess() {
+        if current.view.get_untracked() != View::Code {
             return;
         }
         // The engine is not shown the present launch, so that one guess cannot lead to the next.
-        let kernel = current.experiment.get_untracked().without(&Key::OF_LAUNCH);
-        if let Ok(request) = Request::of(&kernel, untrack(|| connection.limits()))
-            && let Ok(Reply::LaunchGuessed(Some(suited))) = workers.runs.call_quietly(Call::GuessLaunch(request)).await
-            && wants_guess()
+        let ask = async |call: fn(Request) -> Call, experiment: Experiment| {
+            let request = Request::of(&experiment.without(&Key::OF_LAUNCH), untrack(|| connection.limits())).ok()?;
+            let reply = workers.runs.call_quietly(call(request)).await.ok()?;
+            untrack(|| run.wants(task)).then_some(reply)
+        };
+        let mut stated = None;
+        if current.experiment.read_untracked().follows_host_code()
+            && let Some(Reply::LaunchRead(launch)) = ask(Call::ReadLaunch, current.experiment.get_untracked()).await
         {
-            let guessed = current.experiment.get_untracked().with_guessed_launch(Some(&suited));
-            if guessed != *current.experiment.read_untracked() {
-                edits.amend(guessed);
-            }
+            stated = launch;
+        }
+        // The visitor may select an item while the engine is asked, so the experiment is read anew each time.
+        let with_stated = || match &stated {
+            Some(stated) => current.experiment.get_untracked().with_host_code(stated),
+            None => current.experiment.get_untracked(),
+        };
+        let mut suited = None;
+        if with_stated().wants_launch_guess()
+            && let Some(Reply::LaunchGuessed(launch)) = ask(Call::GuessLaunch, with_stated()).await
+        {
+            suited = launch;
+        }
+        let mut settled = with_stated();
+        if suited.is_some() && settled.wants_launch_guess() {
+            settled = settled.with_guessed_launch(suited.as_ref());
+        }
+        if untrack(|| run.wants(task)) && settled != *current.experiment.read_untracked() {
+            edits.amend(settled);
         }
     }
 }

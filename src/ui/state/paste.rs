@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_experiment::{Experiment, Key, Origin, Setting, View};
+use ndrange_experiment::{Experiment, Key, Origin, Setting, View, may_have_host_code};
 use ndrange_protocol::{Call, Pasted, Reply};
 use ndrange_source::Headers;
 
@@ -134,9 +134,11 @@ impl Paste {
         let experiment = self.current.experiment.get();
         let mut pasted = first.experiment();
         // The reader gives a `.cu` file back whole, but for its line ends and such.
-        let is_whole_text = pasted.get(Key::Source).split_whitespace().eq(text.split_whitespace());
+        let is_whole_text =
+            may_have_host_code(&text) || pasted.get(Key::Source).split_whitespace().eq(text.split_whitespace());
         if is_whole_text {
-            pasted = pasted.without(&[Key::Source]);
+            // The engine finds the kernel and its arguments in the text, and so follows each edit.
+            pasted = pasted.without(&[Key::Source, Key::HostArgs]);
         }
         if keeps_launch {
             pasted = Experiment::default().with_keys_of(&pasted, &[Key::Source]);

@@ -17,6 +17,14 @@ pub struct Query<Q: Send + Sync + 'static, A> {
     last: RwSignal<Option<Answered<Q, A>>>,
 }
 
+impl<Q: Send + Sync + 'static, A> Clone for Query<Q, A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Q: Send + Sync + 'static, A> Copy for Query<Q, A> {}
+
 struct Answered<Q, A> {
     question: Result<Q, String>,
     answer: Result<A, String>,

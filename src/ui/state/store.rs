@@ -16,6 +16,7 @@ use super::current_course::CurrentCourse;
 use super::current_experiment::CurrentExperiment;
 use super::current_run::CurrentRun;
 use super::data_files::DataFiles;
+use super::diagnoses::Diagnoses;
 use super::dialog::Dialog;
 use super::edits::Edits;
 use super::history::History;
@@ -65,6 +66,7 @@ pub struct Store {
     pub data_files: &'static DataFiles,
 
     // What the views find out about it.
+    pub diagnoses: &'static Diagnoses,
     pub inspector: &'static Inspector,
     pub player: &'static Player,
     pub studies: &'static Studies,
@@ -185,6 +187,7 @@ impl Store {
             navigation,
             paste,
             data_files,
+            diagnoses: lasting(Diagnoses::new(current, workers, run)),
             inspector,
             player,
             studies,
