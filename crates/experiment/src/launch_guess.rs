@@ -76,10 +76,15 @@ impl Experiment {
         let dim = self.dim_for(&known, suited);
         let local = per_axis(|axis| known.get(axis).copied().unwrap_or(1));
         let local = if known.is_empty() { USUAL_GROUPS[dim - 1] } else { local };
-        let groups = match suited {
+        let mut groups = match suited {
             Some(Launch { global, local: Some(group), .. }) => per_axis(|axis| global[axis].div_ceil(group[axis])),
             _ => [USUAL_GROUPS_PER_AXIS; 3],
         };
+        // A kernel with one size for both sides needs a square, whatever the shape of its groups.
+        if dim == 2 && suited.is_some_and(|launch| launch.global[0] == launch.global[1]) {
+            let side = groups[0].saturating_mul(local[0].max(local[1]));
+            groups = [side.div_ceil(local[0].max(1)), side.div_ceil(local[1].max(1)), 1];
+        }
         if self.language() == Language::OpenCl || known.is_empty() {
             self.set(Key::Global, write_sizes(&per_axis(|axis| groups[axis].saturating_mul(local[axis]))[..dim]));
         } else {

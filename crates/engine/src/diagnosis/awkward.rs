@@ -12,6 +12,7 @@ const SHORT_ALONG_EACH_AXIS: Sizes = [3, 5, 1];
 /// A tile is filled anew so many times.
 const TURNS: u64 = 3;
 const SEVERAL_GROUPS: u64 = 4;
+const WIDER_GROUP: u64 = 4;
 
 /// What sets a case apart from the run.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +38,6 @@ impl Bench<'_> {
             }
             shapes.extend(self.several_groups().map(|shape| (Twist::SeveralGroups, shape)));
         }
-        shapes.extend(self.half_and_double_group().into_iter().map(|shape| (Twist::OtherGroup, shape)));
         shapes.dedup();
         shapes.retain(|(_, shape)| *shape != self.run.shape);
 
@@ -47,6 +47,10 @@ impl Bench<'_> {
         }
         cases.extend(self.more_turns().map(|case| (Twist::MoreTurns, case)));
         cases.extend(self.with_data(&self.run, &Fill::Random).map(|case| (Twist::RandomData, case)));
+        // These come last, since a fault that is first met in another group is put down to that group.
+        for shape in self.half_and_double_group().into_iter().chain(self.wider_group()) {
+            cases.extend(self.reshaped(&self.run, shape).map(|case| (Twist::OtherGroup, case)));
+        }
         cases
     }
 
@@ -81,8 +85,9 @@ impl Bench<'_> {
         let Shape { mut groups, group, .. } = self.run.shape;
         let step = |axis| self.uses().span(axis).unwrap_or(group[axis]);
         let is_ragged = |axis: usize| axis < dim && axes & 1 << axis != 0 && step(axis) > 1;
-        let is_square = dim > 1 && !self.has_two_sides() && self.run.shape.sizes[0] == self.run.shape.sizes[1];
-        if !(0..dim).any(is_ragged) || (is_square && !(is_ragged(0) && is_ragged(1))) {
+        let is_square = dim > 1 && !self.has_two_sides();
+        let stays_square = is_ragged(0) && is_ragged(1) && self.run.shape.sizes[0] == self.run.shape.sizes[1];
+        if !(0..dim).any(is_ragged) || (is_square && !stays_square) {
             return self.run.shape;
         }
         // A small case is easier to take in.
@@ -96,7 +101,8 @@ impl Bench<'_> {
                 1 if is_square => SHORT_ALONG_EACH_AXIS[0],
                 _ => SHORT_ALONG_EACH_AXIS[axis],
             };
-            shape.sizes[axis] -= if short < step(axis) { short } else { 1 };
+            let least_step = if is_square && axis < 2 { step(0).min(step(1)) } else { step(axis) };
+            shape.sizes[axis] -= if short < least_step { short } else { 1 };
         }
         shape
     }
@@ -114,7 +120,16 @@ impl Bench<'_> {
         }
         let Shape { groups, group, .. } = self.run.shape;
         let scaled = [group.map(|side| side.div_ceil(2)), group.map(|side| if side > 1 { 2 * side } else { 1 })];
-        scaled.into_iter().filter(|&group| self.is_portable(group)).map(|group| self.filled(groups, group)).collect()
+        let others = scaled.into_iter().filter(|&other| other != group && self.is_portable(other));
+        others.map(|group| self.filled(groups, group)).collect()
+    }
+
+    /// A kernel that goes by its group's ID alone is guessed to have groups of one, and that may hide a wrong ID.
+    fn wider_group(&self) -> Option<Shape> {
+        let Shape { group: [across, down, deep], .. } = self.run.shape;
+        let is_blind = across == 1 && self.uses().item_axes & 1 == 0 && self.uses().tells_groups_apart();
+        (self.ours.group && self.ours.extent && is_blind)
+            .then_some(Shape { group: [WIDER_GROUP, down, deep], ..self.run.shape })
     }
 
     pub fn is_portable(&self, group: Sizes) -> bool {

@@ -204,8 +204,11 @@ impl<'a> Inquiry<'a> {
         // A loop that strides over the launch may leave a result for each item, whatever the size of the problem.
         let has_result_for_each =
             bench.uses().strides_over_launch() && matches!(finding.fault, Fault::OutOfBounds { writes: true, .. });
-        let is_promised =
-            has_guard && is_by_padding && !has_result_for_each && race_of(finding).is_none_or(|race| !race.same_value);
+        let is_promised = ragged_axes.iter().all(|axis| bench.uses().promised_axes & 1 << axis != 0)
+            && is_by_padding
+            && !has_result_for_each
+            && bench.suspect_number(finding, true).is_none()
+            && race_of(finding).is_none_or(|race| !race.same_value);
         if loose_test.is_some() {
             loose_test
         } else if is_promised {
@@ -325,7 +328,8 @@ impl<'a> Inquiry<'a> {
         let bench = self.bench;
         let race = race_of(finding);
         let is_across_groups = race.is_some_and(|race| race.cause == Unordered::DifferentGroups);
-        let is_overwriting = is_across_groups && self.leaves_half_unwritten(finding);
+        let has_no_guess = bench.suspect_number(finding, true).is_none() && bench.suspect_data(finding).is_none();
+        let is_overwriting = is_across_groups && has_no_guess && self.leaves_half_unwritten(finding);
         if is_overwriting && (bench.uses().tells_groups_apart() || !bench.ours.extent) && !bench.ours.group {
             return Some(Cause::Overwriting);
         }
@@ -342,11 +346,15 @@ impl<'a> Inquiry<'a> {
             let group = other.case.shape.group;
             let is_smaller = |shape: &Shape| (0..3).all(|axis| shape.group[axis] <= group[axis]);
             let mut smaller = others.iter().filter(|other| is_smaller(&other.case.shape));
-            let is_upper_limit = !is_smaller(&self.case.shape) && smaller.all(|other| other.findings.is_empty());
+            let is_upper_limit =
+                group[0] > 1 && !is_smaller(&self.case.shape) && smaller.all(|other| other.findings.is_empty());
             return Some(Cause::NeedsGroup { group, is_upper_limit });
         }
         if is_never_meant(bench, finding) {
             return None;
+        }
+        if is_overwriting && bench.uses().tells_groups_apart() {
+            return Some(Cause::Overwriting);
         }
         let one_group = self.one_group.get_or_init(|| self.check(bench.with_one_group(self.case)));
         if one_group.as_ref().is_some_and(|other| self.is_gone_in(other, finding)) {

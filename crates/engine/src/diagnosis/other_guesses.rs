@@ -50,13 +50,16 @@ impl Bench<'_> {
         }
         let mut shapes = Vec::new();
         for group in groups {
-            let shape = if self.ours.extent && self.ours.sizes {
+            let shape = if group == self.run.shape.group && from.shape.sizes == self.run.shape.sizes {
+                self.run.shape
+            } else if self.ours.extent && self.ours.sizes {
                 self.filled(from.shape.groups, group)
             } else {
                 let extent = |axis: usize| from.shape.groups[axis] * from.shape.group[axis];
                 Shape { groups: per_axis(|axis| extent(axis).div_ceil(group[axis])), group, ..from.shape }
             };
-            if group != from.shape.group && group != [1; 3] && self.is_portable(group) && !shapes.contains(&shape) {
+            let is_sensible = group == self.run.shape.group || (group != [1; 3] && self.is_portable(group));
+            if group != from.shape.group && is_sensible && !shapes.contains(&shape) {
                 shapes.push(shape);
             }
         }

@@ -9,11 +9,23 @@ use crate::guessing::{Inputs, Role};
 impl Bench<'_> {
     fn inputs_of(&self, finding: &Finding) -> Inputs {
         let addresses = |line| self.uses().on_line(line).addresses;
-        match &finding.fault {
+        let on_lines = match &finding.fault {
             Fault::Race(race) => addresses(race.earlier.line).union(addresses(race.later.line)),
             Fault::DivisionByZero | Fault::ConversionOverflow { .. } => self.uses().on_line(finding.line).values,
             _ => addresses(finding.line),
+        };
+        let Some(buffer) = self.buffer_of(finding) else { return on_lines };
+        // A line may have accesses to other buffers too.
+        let usage = self.uses().parameters[buffer];
+        let mut inputs =
+            if usage.addressed_by.numbers == 0 { on_lines } else { on_lines.intersection(usage.addressed_by) };
+        // The members of a struct are not followed, and any of them may be a size.
+        for (index, parameter) in self.parameters().iter().enumerate().take(u64::BITS as usize) {
+            if parameter.kind == ParameterKind::Value && (parameter.is_struct || parameter.name.contains('.')) {
+                inputs.numbers |= u64::from(!parameter.is_webgpu_resource()) << index;
+            }
         }
+        inputs
     }
 
     /// The first buffer among them whose contents are a guess.

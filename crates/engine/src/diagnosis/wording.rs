@@ -1,6 +1,6 @@
 //! Every word of a diagnosis, but for the messages of its findings.
 
-use ndrange_experiment::{Experiment, Key, ParameterKind, Suggestion};
+use ndrange_experiment::{Experiment, Key, Language, ParameterKind, Suggestion};
 use ndrange_launch::Sizes;
 use ndrange_protocol::{Diagnosis, Standing};
 use ndrange_text::{Terms, capitalised, counted, grouped, joined, quoted, shape};
@@ -152,7 +152,7 @@ impl Bench<'_> {
             },
             Cause::NeedsGroup { group, is_upper_limit: false } => format!("Needs {}.", self.groups_of(*group)),
             Cause::NeedsGroup { group, is_upper_limit: true } => {
-                format!("Needs {} or smaller.", self.groups_of(*group))
+                format!("Needs {}s of at most {}.", self.terms().group, shape(&group[..self.dim()]))
             }
             Cause::NeedsOneGroup => format!("Right only for a launch of one {group}."),
             Cause::NeedsOneMore(index) => format!("Right only if {} has room for one more.", self.name_of(*index)),
@@ -197,6 +197,17 @@ impl Bench<'_> {
     }
 
     fn needs_multiple(&self, multiple: Sizes) -> String {
+        let no_guard = if self.guarded_axes() == 0 { " It has no guard." } else { "" };
+        // With no local size, OpenCL launches any number of items.
+        let is_any_launch =
+            self.checked.request.launch.settings.as_ref().is_some_and(|given| given.launch.local.is_none());
+        if is_any_launch
+            && !no_guard.is_empty()
+            && multiple == self.run.shape.group
+            && self.report.language == Language::OpenCl
+        {
+            return format!("Right only if the global size is exactly the number of elements.{no_guard}");
+        }
         let mut parts = Vec::new();
         for axis in (0..self.dim()).filter(|&axis| multiple[axis] > 1) {
             let side =
@@ -206,7 +217,6 @@ impl Bench<'_> {
             parts.push(format!("{name} is a multiple of {}", grouped(multiple[axis])));
         }
         parts.dedup();
-        let no_guard = if self.guarded_axes() == 0 { " It has no guard." } else { "" };
         format!("Right only if {}.{no_guard}", listed(&parts))
     }
 

@@ -85,6 +85,11 @@ fn intended_length(trial: Trial, index: usize, Reach { guessed, needed, first_it
     if excess <= near_miss {
         return guessed;
     }
+    // A matrix has whole rows, however odd their length is.
+    let row = u64::from(range.wanted[0]);
+    if row > NEAR_MISS && needed >= 2 * guessed && needed.is_multiple_of(row) {
+        return needed;
+    }
     // The first item goes as far as any, so the size is the source's own. One more than a round one is a mistake.
     if needed == first_item_needs && range.item_count() > 1 {
         let is_one_past_a_round_size = needed % 16 == 1 || needed % 10 == 1;

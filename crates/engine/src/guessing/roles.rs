@@ -31,7 +31,11 @@ impl Role {
         } else if let Some(axis) = only_axis(usage.guarded_axes) {
             Self::Side(axis)
         } else if usage.guarded_axes != 0 {
-            if by_name == Self::Other { Self::Count } else { by_name }
+            match by_name {
+                Self::Other if usage.multiplied_axes != 0 => Self::Side(0),
+                Self::Other => Self::Count,
+                _ => by_name,
+            }
         } else if let Some(axis) = usage.swapped_axis.filter(|&axis| axis < dim && dim == 2) {
             Self::Side(axis)
         } else if let Some(axis) = only_axis(usage.multiplied_axes).filter(|_| dim == 2 && by_name != Self::GroupSize) {

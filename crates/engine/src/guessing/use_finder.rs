@@ -221,6 +221,7 @@ impl<'a> UseFinder<'a> {
                 }
                 self.uses.doubles_local_id |= index.local_axes != 0 && index.axes == 0 && index.step == Some(2);
                 self.mark(pointer, |usage| {
+                    usage.addressed_by = usage.addressed_by.union(index.inputs).union(base.inputs);
                     usage.is_indexed_across_groups |= index.axes != 0;
                     usage.is_indexed_by_global_id |=
                         index.global_axes != 0 || (index.axes != 0 && index.local_axes != 0);
@@ -338,6 +339,10 @@ impl<'a> UseFinder<'a> {
                 let is_size = other_origins.all_axes() == 0 && is_plain_size(other) && is_an_end;
                 if tests_each_axis && is_size && !origins.indexing.has_rows {
                     self.uses.guarded_axes |= origins.axes;
+                    let is_integer = matches!(operand.ty, Type::Number(scalar, _) if !scalar.is_float());
+                    if is_integer && !is_shifted(operand) && !other_origins.is_worked_out {
+                        self.uses.promised_axes |= origins.axes;
+                    }
                 }
                 if let Some(counter) = counter {
                     *self.loop_bounds[counter].get_or_insert(0) |= other_origins.parameters;
@@ -398,6 +403,15 @@ pub fn is_plain_size(expression: &Expression) -> bool {
         Node::Convert(inner, _) => is_plain_size(inner),
         Node::Constant(_) | Node::Binary(Binary::Add | Binary::Subtract, ..) => false,
         _ => true,
+    }
+}
+
+/// `i + 1 < n` is about an item's neighbour.
+fn is_shifted(expression: &Expression) -> bool {
+    match &*expression.node {
+        Node::Convert(inner, _) => is_shifted(inner),
+        Node::Binary(Binary::Add | Binary::Subtract, left, right) => left.constant().or(right.constant()).is_some(),
+        _ => false,
     }
 }
 

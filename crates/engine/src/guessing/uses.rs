@@ -29,6 +29,8 @@ pub struct Uses {
     pub has_tile_with_rows: bool,
     /// The axes, as bits, along which it plainly compares an ID with a size.
     pub guarded_axes: u8,
+    /// Those among them whose test is of the ID itself, and of a size as it is given. Such a test claims to stop the padding.
+    pub promised_axes: u8,
     /// The small numbers that it compares a sum with, as bits.
     pub sums_tested: u8,
     /// The axes, as bits, along which it tells the items of one group apart.
@@ -61,6 +63,10 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    pub fn intersection(self, other: Self) -> Self {
+        Self { numbers: self.numbers & other.numbers, data: self.data & other.data }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { numbers: self.numbers | other.numbers, data: self.data | other.data }
     }
@@ -84,6 +90,8 @@ pub struct ParameterUse {
     pub is_a_bound: bool,
     /// The axis whose own coordinate it multiplies, going by their names, as in the mistaken `y * height`.
     pub swapped_axis: Option<usize>,
+    /// What goes into the addresses of its elements.
+    pub addressed_by: Inputs,
     /// Whether it decides how often a loop turns.
     pub bounds_a_loop: bool,
     /// Whether IDs are only tested for being at least this, as in `if (i >= first)`.
