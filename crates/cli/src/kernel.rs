@@ -1,7 +1,7 @@
 //! `run`, `check` and `cost`.
 
 use codespan_reporting::diagnostic::Severity;
-use ndrange_cost::{Rating, SUMMARY, cost_model, verdicts};
+use ndrange_cost::{RATIOS, Rating, TOTALS, cost_model, verdicts};
 use ndrange_engine::{Engine, NoGpu};
 use ndrange_experiment::{Check, Key, Status};
 use ndrange_findings::Profile;
@@ -205,9 +205,9 @@ pub fn cost(launch: &Launch, as_json: bool) -> Result<Outcome, String> {
     }
     let model = profile.model;
     lines.push(format!("\nModelled with {} lanes and sectors of {} bytes:", model.width, model.sector_bytes));
-    for row in &SUMMARY {
+    for row in TOTALS.iter().chain(&RATIOS) {
         if let Some(value) = row.of(&profile) {
-            lines.push(format!("{:>8}  {}", row.text(value), row.label(terms)));
+            lines.push(format!("{:>13}  {}", row.text(value), row.label(terms)));
         }
     }
     if profile.is_sampled() {

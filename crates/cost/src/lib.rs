@@ -16,7 +16,7 @@ pub use figure::{Figure, short};
 pub use hardware::{Hardware, choose_card, groups_on_a_unit, occupancy_in};
 pub use occupancy::{CARDS, Card, Demand, Limit, Occupancy};
 pub use settings::{card_of, cost_model, occupancy_of};
-pub use summary::{SUMMARY, SummaryRow};
+pub use summary::{Change, RATIOS, SummaryRow, TOTALS, changes};
 pub use sweep::{Sweep, SweptSize, local_sizes};
 pub use timing::{Entry, Goal, Role, Timing};
 pub use verdict::{CostVerdict, Rating, verdicts};

@@ -39,6 +39,9 @@ pub struct Entry {
     pub kernel: String,
     /// The size of the buffers that it reads, plus that of those that it writes.
     pub bytes: u64,
+    /// As the model counts them.
+    #[serde(default)]
+    pub float_operations: u64,
     /// Whether its shader has the page's bounds checks.
     pub is_guarded: bool,
     /// Whether its buffers are put back as they were before each launch.
@@ -81,10 +84,19 @@ impl Timing {
     }
 
     pub fn gigabytes_a_second(&self, role: Role) -> Option<f64> {
-        let bytes: u64 = self.parts_of(role).map(|(entry, _)| entry.bytes).sum();
+        self.billions_a_second(role, |entry| entry.bytes)
+    }
+
+    /// `None` for a kernel that does no arithmetic on floats.
+    pub fn gigaflops(&self, role: Role) -> Option<f64> {
+        self.billions_a_second(role, |entry| entry.float_operations).filter(|&rate| rate > 0.0)
+    }
+
+    fn billions_a_second(&self, role: Role, count_in: fn(&Entry) -> u64) -> Option<f64> {
+        let count: u64 = self.parts_of(role).map(|(entry, _)| count_in(entry)).sum();
         let milliseconds = self.spread_of(role)?.median;
-        // A megabyte in a millisecond is a gigabyte in a second.
-        (milliseconds > 0.0).then(|| bytes as f64 / 1e6 / milliseconds)
+        // A million in a millisecond is a billion in a second.
+        (milliseconds > 0.0).then(|| count as f64 / 1e6 / milliseconds)
     }
 
     /// How many launches the visitor's time is the sum of.
@@ -148,6 +160,9 @@ impl Timing {
         let mut method = format!(
             "On {adapter}, after a warm-up. {clock}. Each time is the median of up to {samples} batches, taken in mixed order. {checks}"
         );
+        if self.gigaflops(Role::Kernel).is_some() {
+            method += " The rates divide the model's bytes and float operations by these times.";
+        }
         if self.entries.iter().any(|entry| entry.is_restored) {
             method += " Buffers that are changed in place were restored for each launch, and that time was taken off.";
         }

@@ -1,11 +1,12 @@
 //! What the kernel costs on the model: one verdict drawn out, and the figures for the whole launch.
 
 use leptos::prelude::*;
-use ndrange_cost::{CARDS, SUMMARY, SummaryRow, card_of, occupancy_of};
+use ndrange_cost::{CARDS, Change, RATIOS, SummaryRow, TOTALS, card_of, changes, occupancy_of};
 use ndrange_experiment::Key;
 use ndrange_figures::sketch::request;
 use ndrange_findings::{Counter, Profile};
 use ndrange_launch::product;
+use ndrange_protocol::Agreement;
 use ndrange_text::{Terms, capitalised, counted, grouped, with_article};
 use ndrange_trace::Provenance;
 
@@ -41,6 +42,11 @@ pub fn Counts() -> impl IntoView {
     };
     let waiting = move || (costs.kernel.is_pending() && profile.get().is_none()).then_some("Counting…");
     let is_changed = move || current.text(Key::SubgroupWidth) != "32" || current.text(Key::SectorBytes) != "32";
+    let summary = move || {
+        let is_same_job =
+            costs.agreement.current().is_some_and(|agreement| agreement.is_ok_and(|it| it != Agreement::Unlike));
+        Some(view! { <Summary profile=profile.get()? baseline=costs.baseline.latest() is_same_job /> })
+    };
     view! {
         <section class="counts" class:stale=move || costs.kernel.is_pending() aria-label="Counts">
             <p class="wrong">{move || trouble().map(|cause| format!("Nothing was counted. {cause}"))}</p>
@@ -55,7 +61,7 @@ pub fn Counts() -> impl IntoView {
             </Show>
             <p class="faint">{about_images}</p>
             <ChosenVerdict />
-            {move || profile.get().map(|profile| view! { <Summary profile baseline=costs.baseline.latest() /> })}
+            {summary}
             <div class="folds">
                 <Fold label="Each line">{move || profile.get().map(|profile| view! { <ByLine profile /> })}</Fold>
                 <Fold label="Each item's work">
@@ -116,10 +122,17 @@ fn ChosenVerdict() -> impl IntoView {
 }
 
 #[component]
-fn Summary(profile: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl IntoView {
+fn Summary(profile: Shared<Profile>, baseline: Option<Shared<Profile>>, is_same_job: bool) -> impl IntoView {
     let Store { current, costs, .. } = *store();
     let terms = untrack(|| current.terms());
-    let row = |row: &SummaryRow| {
+    let changes = baseline.as_ref().filter(|_| is_same_job).map(|baseline| changes(&profile, baseline));
+    let row = |(index, row): (usize, &SummaryRow)| {
+        let class = match changes.and_then(|changes| *changes.get(index)?) {
+            Some(Change::Better) => "strong local",
+            Some(Change::Worse) => "strong wrong",
+            None if index < TOTALS.len() => "strong",
+            None => "",
+        };
         let value = row.of(&profile);
         let before = baseline.as_ref().and_then(|baseline| row.of(baseline));
         if !is_worth_showing(row, value, before) {
@@ -130,11 +143,11 @@ fn Summary(profile: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl 
             <tr>
                 <th scope="row">{row.label(terms)}</th>
                 {baseline.is_some().then(|| view! { <td>{text(before)}</td> })}
-                <td class=class_of_change(row, value, before)>{text(value)}</td>
+                <td class=class>{text(value)}</td>
             </tr>
         })
     };
-    let rows = SUMMARY.iter().map(row).collect_view();
+    let rows = TOTALS.iter().chain(&RATIOS).enumerate().map(row).collect_view();
     let mut headings = vec![if counts_all_launches() { "For all launches" } else { "For the whole launch" }];
     if baseline.is_some() {
         headings.push("baseline");
@@ -144,6 +157,7 @@ fn Summary(profile: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl 
         "The model has {}s of {} lanes, sectors of {} bytes, 32 banks and no cache.",
         terms.subgroup, profile.model.width, profile.model.sector_bytes
     );
+    let about_colours = changes.map(|_| " A total is green if it fell, and red if it rose while none fell.");
     let sample = profile.is_sampled().then(|| {
         let sampled = grouped(profile.counted_groups);
         let groups = counted(profile.groups, terms.group);
@@ -154,24 +168,14 @@ fn Summary(profile: Shared<Profile>, baseline: Option<Shared<Profile>>) -> impl 
     });
     view! {
         <Table label="Figures" headings>{rows}</Table>
-        <p class="faint method">{about_model} {sample}</p>
+        <p class="faint method">{about_model} {about_colours} {sample}</p>
     }
 }
 
 /// A row of zeros is left out, unless zero is a result that can be better or worse.
 fn is_worth_showing(row: &SummaryRow, value: Option<f64>, before: Option<f64>) -> bool {
     let is_nonzero = |value: Option<f64>| value.is_some_and(|value| value != 0.0);
-    is_nonzero(value) || is_nonzero(before) || (value.is_some() && row.is_less_better.is_some())
-}
-
-/// A figure is coloured if it reads better or worse than the baseline's.
-fn class_of_change(row: &SummaryRow, value: Option<f64>, before: Option<f64>) -> &'static str {
-    match (value, before, row.is_less_better) {
-        (Some(value), Some(before), Some(is_less_better)) if row.text(value) != row.text(before) => {
-            if (value < before) == is_less_better { "strong local" } else { "strong wrong" }
-        }
-        _ => "strong",
-    }
+    is_nonzero(value) || is_nonzero(before) || (value.is_some() && row.shows_zero)
 }
 
 fn counts_all_launches() -> bool {

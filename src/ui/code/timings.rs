@@ -153,8 +153,10 @@ fn Bars(timing: Timing) -> impl IntoView {
             Role::Kernel => ("this kernel", "good"),
             _ => ("a plain copy", "faded"),
         };
-        let rate =
-            timing.gigabytes_a_second(role).map(|rate| format!(", {} GB/s", significant(rate))).unwrap_or_default();
+        let mut rate = String::new();
+        for (value, unit) in [(timing.gigabytes_a_second(role), "GB/s"), (timing.gigaflops(role), "GFLOP/s")] {
+            rate.extend(value.map(|value| format!(", {} {unit}", significant(value))));
+        }
         Some(view! {
             <div class=format!("bar-row {class}")>
                 <span>{name}</span>

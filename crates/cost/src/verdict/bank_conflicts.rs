@@ -2,7 +2,7 @@
 
 use ndrange_findings::Counter::{LocalLoadConflicts, LocalLoadRequests, LocalStoreConflicts, LocalStoreRequests};
 use ndrange_findings::{BANK_BYTES, BANKS, CostSite, SiteAccess};
-use ndrange_text::distinct;
+use ndrange_text::{counted, distinct};
 
 use super::rating::{Assessment, Rating};
 use crate::figure::short;
@@ -12,7 +12,7 @@ const MILD_CONFLICT: f64 = 1.5;
 
 /// `sites` are all of the kernel's.
 pub(super) fn assess_local_access(site: &CostSite, access: &SiteAccess, sites: &[CostSite]) -> Assessment {
-    let requests = site.counters.sum(&[LocalLoadRequests, LocalStoreRequests]).max(1);
+    let requests = requests_of(site).max(1);
     let conflicts = site.counters.sum(&[LocalLoadConflicts, LocalStoreConflicts]);
     if conflicts == 0 {
         return Assessment {
@@ -31,32 +31,45 @@ pub(super) fn assess_local_access(site: &CostSite, access: &SiteAccess, sites: &
         observation: format!(
             "lanes ask one bank for different words, so a request takes {turns} turns in place of one."
         ),
-        remedy: padding_advice(access, sites)
-            .unwrap_or("Let neighbouring lanes touch neighbouring words, or make their stride odd.".into()),
+        remedy: padding_advice(site, access, sites)
+            .unwrap_or("Let neighbouring lanes touch neighbouring words.".into()),
     }
 }
 
+fn requests_of(site: &CostSite) -> u64 {
+    site.counters.sum(&[LocalLoadRequests, LocalStoreRequests])
+}
+
 /// Only for a 2D tile of words. Longer rows can mend one access to it and spoil another, so they are tried on all.
-fn padding_advice(access: &SiteAccess, sites: &[CostSite]) -> Option<String> {
+fn padding_advice(site: &CostSite, access: &SiteAccess, sites: &[CostSite]) -> Option<String> {
     let [rows, columns] = access.sides[..] else { return None };
-    if access.bytes != BANK_BYTES {
-        return None;
-    }
     let tile = &access.buffer;
-    let is_of_tile =
-        |site: &&CostSite| site.access.as_ref().is_some_and(|other| other.is_local && other.buffer == *tile);
-    let total_turns = |padding: &u32| -> usize {
-        sites.iter().filter(is_of_tile).map(|site| turns_with_padding(&site.example, columns, *padding)).sum()
-    };
-    let best_padding = (0..BANKS).min_by_key(total_turns)?;
-    if best_padding == 0 {
-        let odd_row = BANKS + 1;
-        return Some(format!(
-            "No longer row helps all accesses to `{tile}` at once. Try a tile that is {BANKS} wide, with rows of {odd_row}."
-        ));
+    let mut of_tile = Vec::new();
+    for other in sites {
+        match &other.access {
+            Some(access) if !access.is_local || access.buffer != *tile => {}
+            Some(access) if access.bytes != BANK_BYTES => return None,
+            Some(_) => of_tile.push(other),
+            None => {}
+        }
     }
-    let padded = columns + best_padding;
-    Some(format!("Rows of {padded} would spread a column over the banks: `{tile}[{rows}][{padded}]`."))
+    let turns = |site: &CostSite, padding: u32| turns_with_padding(&site.example, columns, padding) as u64;
+    let all_turns = |padding: &u32| of_tile.iter().map(|site| requests_of(site) * turns(site, *padding)).sum::<u64>();
+    let helps = |padding: &u32| turns(site, *padding) < turns(site, 0) && all_turns(padding) < all_turns(&0);
+    let Some(padding) = (1..BANKS).filter(helps).min_by_key(all_turns) else {
+        return Some(format!(
+            "No longer row helps this access without costing the other accesses to `{tile}` as much."
+        ));
+    };
+    let mut advice = format!(
+        "With `{tile}[{rows}][{}]`, the model gives this request {}.",
+        columns + padding,
+        counted(turns(site, padding), "turn")
+    );
+    if of_tile.iter().any(|other| turns(other, padding) > turns(other, 0)) {
+        advice += " Another access then takes more, but the tile takes fewer in all.";
+    }
+    Some(advice)
 }
 
 /// The turns that a request for the words at these `addresses` would take, if each row had `padding` more columns.

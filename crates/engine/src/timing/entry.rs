@@ -4,7 +4,7 @@ use ndrange_compiler::types::Space;
 use ndrange_compiler::wgsl::{self, Setting, Translation};
 use ndrange_cost::{Entry, Role, Timing};
 use ndrange_experiment::{Code, Problem};
-use ndrange_findings::Profile;
+use ndrange_findings::{Counter, Profile};
 use ndrange_gpu_work::TimedKernel;
 use ndrange_launch::Range;
 use ndrange_protocol::{Report, Request, Untimed};
@@ -44,6 +44,7 @@ pub fn timed_kernel(
         role,
         kernel: prepared.function().name.to_string(),
         bytes: moved_bytes,
+        float_operations: profile.map_or(0, |profile| profile.totals[Counter::FloatOperations]),
         is_guarded: setting.is_guarded,
         is_restored: !restored.is_empty(),
         emulated,

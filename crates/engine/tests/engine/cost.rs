@@ -1,10 +1,10 @@
 //! The counts, against an H100's own and in their own right.
 
-use ndrange_cost::{Rating, verdicts};
+use ndrange_cost::{Change, Rating, changes, verdicts};
 use ndrange_engine::{Engine, NoGpu};
 use ndrange_experiment::Language;
 use ndrange_findings::Counter::*;
-use ndrange_findings::{CostModel, Profile};
+use ndrange_findings::{CostModel, CostSite, Counters, Profile};
 use ndrange_protocol::Agreement;
 
 use crate::common::{kernel, request};
@@ -136,11 +136,63 @@ fn each_access_gets_its_verdict() {
 }
 
 #[test]
-fn longer_rows_are_advised_only_where_they_help_the_whole_tile() {
-    for (side, advice) in [(32, "`t[32][33]`"), (8, "No longer row helps")] {
-        let body = format!("local float t[{side}][{side}]; t[ly][lx] = 1; barrier(1); o[y * 64 + x] = t[lx][ly];");
-        let verdicts = verdicts(&profile_of_body("64x64", &format!("{side}x{side}"), &body), Language::OpenCl.terms());
-        assert!(verdicts.iter().any(|verdict| verdict.remedy.contains(advice)), "{verdicts:?}");
+fn longer_rows_are_advised_only_where_they_help_both_the_access_and_the_whole_tile() {
+    let mut advised = 0;
+    for (side, columns) in [(32, 32), (16, 16), (16, 17), (16, 18), (8, 8), (8, 9)] {
+        let profile_with = |columns: u32| {
+            let body =
+                format!("local float t[{side}][{columns}]; t[ly][lx] = 1; barrier(1); o[y * 64 + x] = t[lx][ly];");
+            profile_of_body("64x64", &format!("{side}x{side}"), &body)
+        };
+        let conflicts = |counters: &Counters| counters.sum(&[LocalLoadConflicts, LocalStoreConflicts]);
+        let before = profile_with(columns);
+        for verdict in verdicts(&before, Language::OpenCl.terms()) {
+            let Some((_, rest)) = verdict.remedy.split_once(&format!("`t[{side}][")) else { continue };
+            let after = profile_with(rest.split(']').next().unwrap().parse().unwrap());
+            let verb =
+                |site: &CostSite| site.access.as_ref().filter(|access| access.is_local).map(|access| access.verb);
+            let site = after.sites.iter().find(|site| verb(site) == verb(&verdict.site)).unwrap();
+            assert!(conflicts(&site.counters) < conflicts(&verdict.site.counters), "{verdict:?}");
+            assert!(conflicts(&after.totals) < conflicts(&before.totals), "{verdict:?}");
+            advised += 1;
+        }
+    }
+    assert_eq!(advised, 3);
+}
+
+#[test]
+fn no_step_of_the_ladder_of_products_is_painted_as_worse_than_an_earlier_one() {
+    let source = include_str!("../../../../tests/data/products.cu");
+    let launches = [
+        "kernel=naive&groups=4x4&local=32x32",
+        "kernel=coalesced&groups=4x4&local=32x32",
+        "kernel=tiled&groups=4x4&local=32x32",
+        "kernel=columns&groups=2x2&local=512",
+        "kernel=registers&groups=2x2&local=256",
+        "kernel=vectors&groups=2x2&local=256",
+    ];
+    let arguments = r#"args=[{"value":128},{"length":16384},{"length":16384},{"length":16384}]"#;
+    let profiles = launches.map(|launch| {
+        let request = request(&format!("{launch}&{arguments}"), source, None);
+        Engine::default().profile(&request, CostModel::default(), true).unwrap()
+    });
+    for (step, later) in profiles.iter().enumerate() {
+        for earlier in &profiles[..step] {
+            let changes = changes(later, earlier);
+            assert!(changes.contains(&Some(Change::Better)) && !changes.contains(&Some(Change::Worse)), "{step}");
+        }
+    }
+    assert_eq!(changes(&profiles[0], &profiles[1])[0], Some(Change::Worse));
+}
+
+#[test]
+fn a_copy_in_vectors_and_one_with_more_work_for_each_item_are_not_painted_as_worse() {
+    let plain = profile_of_body("64x64", "32x1", "o[y * 64 + x] = o[y * 64 + x] + 1;");
+    for body in [
+        "((global float4 *)o)[y * 64 + x] = ((global float4 *)o)[y * 64 + x] + 1;",
+        "for (int k = 0; k < 4; k++) o[(4 * y + k) * 64 + x] += 1;",
+    ] {
+        assert!(!changes(&profile_of_body("64x16", "32x1", body), &plain).contains(&Some(Change::Worse)), "{body}");
     }
 }
 
