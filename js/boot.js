@@ -174,6 +174,45 @@
     return list;
   }
 
+  /** @param {FileSystemEntry} entry @returns {Promise<File[]>} */
+  async function filesUnder(entry) {
+    if (entry.isFile) {
+      const path = entry.fullPath.slice(1);
+      /** @type {Blob[]} */
+      const parts = await new Promise((resolve) =>
+        // A file that cannot be read still gets its row.
+        /** @type {FileSystemFileEntry} */ (entry).file(
+          (file) => resolve([file]),
+          () => resolve([]),
+        ),
+      );
+      return [new File(parts, path)];
+    }
+    const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+    const files = [];
+    // A folder is read in batches, and an empty one ends them.
+    for (;;) {
+      /** @type {FileSystemEntry[]} */
+      const batch = await new Promise((resolve) => reader.readEntries(resolve, () => resolve([])));
+      if (batch.length === 0) return files.sort((one, other) => (one.name < other.name ? -1 : 1));
+      files.push(...(await Promise.all(batch.map(filesUnder))).flat());
+    }
+  }
+
+  /** Of a drop, or of a change to a file input. @param {Event} event */
+  async function filesOfEvent(event) {
+    if (!(event instanceof DragEvent)) {
+      const input = /** @type {HTMLInputElement} */ (event.target);
+      const chosen = [...(input.files ?? [])];
+      return chosen.map((file) => (file.webkitRelativePath ? new File([file], file.webkitRelativePath) : file));
+    }
+    const lists = [...(event.dataTransfer?.items ?? [])].map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry?.isDirectory ? filesUnder(entry) : (item.getAsFile() ?? []);
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
   Object.assign(window, {
     ndrangeLab: {
       /** @param {unknown} experiment */
@@ -191,6 +230,7 @@
       toggleTheme,
       addressOf,
       loadContent,
+      filesOfEvent,
       showPage() {
         document.getElementById("boot")?.toggleAttribute("hidden", !hasFailed);
       },

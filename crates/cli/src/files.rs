@@ -6,7 +6,7 @@ use std::path::Path;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
-/// Reads as the page does: as UTF-8, unless the file starts with a byte-order mark. `-` is the standard input.
+/// `-` is the standard input.
 pub fn read_text(path: &Path) -> Result<String, String> {
     let name = path.display();
     let cannot_read = |cause| format!("Cannot read {name}: {cause}.");
@@ -22,6 +22,10 @@ pub fn read_text(path: &Path) -> Result<String, String> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(format!("{name} is larger than the limit of 64 MiB."));
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(text.into())
+    Ok(decoded(&bytes))
+}
+
+/// As the page does it: as UTF-8, unless the bytes start with a byte-order mark.
+pub fn decoded(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into()
 }

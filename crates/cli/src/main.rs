@@ -1,5 +1,6 @@
 //! `ndrange`: the page's engine on a command line. `docs/command-line.md` describes it.
 
+mod class_files;
 mod course;
 mod diagnostics;
 mod engine;

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 pub fn class_lines(course: &Course, class: &[MarkedFile]) -> Vec<String> {
     let mut lines = Vec::new();
     for file in class {
-        lines.push(match &file.trouble {
-            Some(cause) => format!("{}: not marked. {cause}", file.file),
-            None => format!("{} ({}): {} of {}", file.student, file.file, file.points(), course.points()),
+        lines.push(match (&file.trouble, file.points()) {
+            (Some(cause), _) => format!("{}: not marked. {cause}", file.file),
+            (None, Some(points)) => format!("{} ({}): {points} of {}", file.student, file.file, course.points()),
+            (None, None) => format!("{} ({}): not wholly marked.", file.student, file.file),
         });
         for remark in file.remarks() {
             lines.push(format!("  {remark}"));
@@ -28,7 +29,7 @@ pub fn class_lines(course: &Course, class: &[MarkedFile]) -> Vec<String> {
     for line in &mut lines {
         *line = line.replace('\n', " ");
     }
-    let marked = class.iter().filter(|file| file.trouble.is_none()).count();
+    let marked = class.iter().filter(|file| file.points().is_some()).count();
     lines.push(format!("\nMarked {marked} of {}. {WHAT_MARKS_PROVE}", counted(class.len() as u32, "file")));
     lines
 }
@@ -50,7 +51,7 @@ fn file_json(course: &Course, file: &MarkedFile) -> Value {
         "student": file.student,
         "error": file.trouble,
         "remarks": file.remarks(),
-        "points": file.trouble.is_none().then(|| file.points()),
+        "points": file.points(),
         "marks": marks,
     })
 }
@@ -59,7 +60,7 @@ fn mark_json(exercise: &Exercise, mark: &Mark) -> Value {
     json!({
         "exercise": exercise.name,
         "solved": mark.is_solved(),
-        "points": mark.points,
+        "points": mark.given_points(),
         "kind": mark.kind(),
         "reason": mark.reason(),
         "launchesPassed": mark.launches_passed(),
@@ -74,7 +75,7 @@ pub fn gradescope_json(course: &Course, submission: &[MarkedFile]) -> Value {
     match marked[..] {
         [file] => {
             let tests = marks_in(file, course).map(|(exercise, mark)| gradescope_test(exercise, mark));
-            gradescope_results(file.points(), &joined(file.remarks(), " "), tests.collect())
+            gradescope_results(file.points().unwrap_or_default(), &joined(file.remarks(), " "), tests.collect())
         }
         [] => {
             let mut output = "Submit the file that “Hand in” saves.".to_owned();
@@ -111,7 +112,7 @@ fn gradescope_test(exercise: &Exercise, mark: &Mark) -> Value {
     };
     json!({
         "name": exercise.title,
-        "score": mark.points,
+        "score": mark.given_points(),
         "max_score": exercise.points,
         "status": if mark.is_solved() { "passed" } else { "failed" },
         "output": output,

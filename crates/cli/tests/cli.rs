@@ -227,3 +227,58 @@ fn json_has_every_number_of_long_buffers() {
     assert_eq!(buffers["a"], json!(Vec::from_iter(0..10_000)));
     assert_eq!(buffers["b"][9999], 4999.5);
 }
+
+#[test]
+fn a_bug_a_condition_and_a_question_each_have_their_words_and_their_exit_code() {
+    let unguarded = "__global__ void k(float *a, int n) { a[blockIdx.x * blockDim.x + threadIdx.x] = n; }";
+    let swapped = "kernel void k(global int *m, int width, int height) {
+        int x = get_global_id(0), y = get_global_id(1);
+        if (x < width && y < height) m[y * height + x] = 1;
+    }";
+    let rows = "kernel void k(global const int *start, global int *length, int rows) {
+        int r = get_global_id(0);
+        if (r < rows) length[r] = start[r + 1] - start[r];
+    }";
+    for (source, options, code, words) in [
+        (unguarded, " --global 1000 --local 256", 1, "1000"),
+        (unguarded, "", 0, "multiple of"),
+        (swapped, "", 1, "Guessed: "),
+        (rows, "", 4, "rows + 1"),
+    ] {
+        let output = ndrange(&[("k", source)], &format!("check k{options}"));
+        let said = output.out + &output.error;
+        assert!(output.code == code && said.contains(words), "{source}{options}: {} {said}", output.code);
+    }
+}
+
+#[test]
+fn a_class_comes_as_a_zip_and_each_row_has_its_folder() {
+    let zip = include_bytes!("../../../tests/data/class.zip");
+    let decomposed = HAND_IN.replace("Student Ø", "Zoe\u{308}");
+    let composed = HAND_IN.replace("Student Ø", "Zo\u{eb}").replace("get_local_id", "get_global_id");
+    let files = [
+        ("c", COURSE.as_bytes()),
+        ("in/1.zip", zip),
+        ("in/2.zip", &zip[..200]),
+        ("in/3.json", HAND_IN.as_bytes()),
+        ("in/4.json", decomposed.as_bytes()),
+        ("in/5.json", composed.as_bytes()),
+    ];
+    let class = ndrange(&files, "grade c in --json").json();
+    let rows = class["files"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| (row["file"].as_str().unwrap(), row["points"].as_f64()))),
+        [
+            ("in/1.zip/Student Ø_101/answers.json", Some(2.0)),
+            ("in/1.zip/Student B_102/work.zip/answers.json", Some(2.0)),
+            ("in/1.zip/Student C_103/notes.txt", None),
+            ("in/2.zip", None),
+            ("in/3.json", None),
+            ("in/4.json", Some(2.0)),
+            ("in/5.json", Some(3.0)),
+        ]
+    );
+    assert_eq!(rows[3]["error"], "The zip is damaged or cut short.");
+    assert!(rows[4]["error"].as_str().unwrap().starts_with("It repeats “in/1.zip/"));
+    assert_eq!(rows[6]["remarks"], json!(["2 files give this student's name."]));
+}

@@ -9,6 +9,7 @@ enum Quantity {
     Counter(Counter),
     Items,
     MostItemAccesses,
+    MostItemGlobalAccesses,
     /// The lanes of every instruction that a subgroup ran, whether they were busy or idle.
     Lanes,
     BusyLanes,
@@ -19,6 +20,7 @@ impl Quantity {
         Some(match name.trim() {
             "items" => Self::Items,
             "mostItemAccesses" => Self::MostItemAccesses,
+            "mostItemGlobalAccesses" => Self::MostItemGlobalAccesses,
             "lanes" => Self::Lanes,
             "busyLanes" => Self::BusyLanes,
             counter => Self::Counter(counter.parse().ok()?),
@@ -30,6 +32,7 @@ impl Quantity {
             Self::Counter(counter) => profile.totals[counter],
             Self::Items => profile.items.into(),
             Self::MostItemAccesses => profile.most_item_accesses,
+            Self::MostItemGlobalAccesses => profile.most_item_global_accesses,
             Self::Lanes => profile.totals[Counter::Instructions] * u64::from(profile.model.width),
             Self::BusyLanes => Self::Lanes.of(profile).saturating_sub(profile.totals[Counter::IdleLanes]),
         }

@@ -1,6 +1,8 @@
 //! An exercise: a task, a starter, and the rubric that an answer is held against.
 
-use ndrange_experiment::Language;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use ndrange_experiment::{Experiment, Language};
 use ndrange_protocol::{Reason, Rubric};
 
 use crate::lines::Lines;
@@ -50,6 +52,30 @@ impl Exercise {
     /// How many of its launches students see. They come before those for marking.
     pub fn shown_launches(&self) -> usize {
         self.rubric.launches.len() - self.marking_launches
+    }
+
+    /// Its rubric as a student's copy has it, without the launches for marking.
+    pub fn shown_rubric(&self) -> Rubric {
+        Rubric { launches: self.rubric.launches[..self.shown_launches()].to_vec(), ..self.rubric.clone() }
+    }
+
+    /// Whether its starter is in another language than its answers.
+    pub fn is_a_port(&self) -> bool {
+        Language::of_source(&self.starter) != self.rubric.language
+    }
+
+    /// It changes with anything that decides whether an answer passes.
+    pub fn edition(&self) -> String {
+        let mut hasher = DefaultHasher::new();
+        for (_, Self { rubric, .. }) in self.versions() {
+            let launches = Vec::from_iter(rubric.launches.iter().map(Experiment::link));
+            (launches, &rubric.reference, &rubric.expected, &rubric.needs_calls).hash(&mut hasher);
+            (rubric.needs_local_memory, rubric.tolerance.to_bits(), rubric.loose_buffers.len()).hash(&mut hasher);
+            for budget in &rubric.budgets {
+                (&budget.formula, budget.most.to_bits()).hash(&mut hasher);
+            }
+        }
+        hasher.finish().to_string()
     }
 
     /// The line of the course that gives each of its launches.

@@ -2,7 +2,7 @@
 
 use ndrange_cost::Figure;
 use ndrange_experiment::{Experiment, Key, Language, Reading};
-use ndrange_protocol::{Budget, Reason, Rubric};
+use ndrange_protocol::{Budget, Likeness, Reason, Rubric};
 use ndrange_text::Field;
 
 use crate::exercise::{Exercise, WrongAnswer, field_prefix};
@@ -15,6 +15,7 @@ const MAX_LAUNCHES: usize = 16;
 /// The largest number of points, and the largest tolerance.
 const MAX_AMOUNT: f64 = 1e6;
 const BUDGET_FORM: &str = "of the form “counter / counter <= number | what is wrong”";
+const COMPARISON_FORM: &str = "a buffer's name, and then “by its sum” or “in any order”";
 const WRONG_ANSWER_FORM: &str = "of the form “reason | old text => new text”";
 
 impl Exercise {
@@ -49,6 +50,8 @@ impl Exercise {
         let needs_calls = section.texts("calls");
         let budgets = section.parse_all("budget", BUDGET_FORM, read_budget);
         let tolerance = section.parse_optional("tolerance", "a number such as 1e-5", read_amount);
+        let loose_buffers = section.parse_all("compare", COMPARISON_FORM, read_loose_buffer);
+        let language = section.parse_optional("language", "opencl, cuda or wgsl", read_language);
         let starter_fails = section.parse_optional("starter fails", "a reason to fail", Reason::named);
         let wrong_answers = section.parse_all("wrong", WRONG_ANSWER_FORM, read_wrong_answer);
         let translations =
@@ -67,7 +70,7 @@ impl Exercise {
             hints,
             marking_launches: launches.len().saturating_sub(shown_launches),
             rubric: Rubric {
-                language: Language::of_source(&starter),
+                language: language.unwrap_or_else(|| solution.language(&starter)),
                 launches,
                 reference: solution.reference,
                 expected: solution.expected,
@@ -75,6 +78,7 @@ impl Exercise {
                 needs_calls,
                 budgets,
                 tolerance: tolerance.unwrap_or(0.0),
+                loose_buffers,
             },
             starter,
             points: points.unwrap_or(1.0),
@@ -103,7 +107,23 @@ fn read_amount(text: &str) -> Option<f64> {
 fn read_budget(line: &str) -> Option<Budget> {
     let (rule, words) = line.split_once(" | ")?;
     let (figure, most) = rule.split_once("<=")?;
-    Some(Budget { figure: Figure::named(figure)?, most: most.trim().parse().ok()?, words: words.into() })
+    Some(Budget {
+        figure: Figure::named(figure)?,
+        formula: figure.trim().into(),
+        most: most.trim().parse().ok()?,
+        words: words.into(),
+    })
+}
+
+fn read_loose_buffer(line: &str) -> Option<(String, Likeness)> {
+    let (name, words) = line.split_once(' ')?;
+    let likeness =
+        [Likeness::SameSum, Likeness::AnyOrder].into_iter().find(|likeness| likeness.words() == words.trim())?;
+    Some((name.into(), likeness))
+}
+
+fn read_language(name: &str) -> Option<Language> {
+    Language::ALL.into_iter().find(|language| language.key().eq_ignore_ascii_case(name))
 }
 
 fn read_wrong_answer(line: &str) -> Option<WrongAnswer> {
@@ -124,6 +144,11 @@ struct Solution {
 }
 
 impl Solution {
+    /// That of the answers. A starter in another one is there to be ported.
+    fn language(&self, starter: &str) -> Language {
+        Language::of_source(if self.reference.is_empty() { starter } else { &self.reference })
+    }
+
     /// The names of its fields start with `prefix`.
     fn read(prefix: &str, launch_count: usize, section: &mut Section) -> Option<Self> {
         let fields = section.all(&format!("{prefix}expected"));

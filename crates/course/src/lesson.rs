@@ -33,6 +33,8 @@ pub struct LessonStep {
     pub show: Show,
     pub text: String,
     pub code: Option<String>,
+    /// The exercises whose solutions it shows on purpose.
+    pub gives_away: Vec<String>,
     pub ask: String,
     pub probe: Probe,
     pub choices: Vec<Choice>,
@@ -111,6 +113,7 @@ impl LessonStep {
         let mut setup = read_setup(&mut section);
         let timed_scale = section.parse_optional("timed scale", "a whole number", |text| text.parse().ok());
         let code = section.optional("code").map(|code| code.code());
+        let gives_away = section.texts("gives away");
         let show = section.parse_optional("show", Show::NAMES, Show::named);
         let answer = section.required("answer");
         let mut probe = answer.and_then(|field| section.parse(field, "something that a run can answer", Probe::named));
@@ -137,6 +140,7 @@ impl LessonStep {
             show: show.unwrap_or(Show::Grid),
             text,
             code,
+            gives_away,
             ask,
             probe: probe?,
             choices,

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use futures::FutureExt;
 use ndrange_export::{png, shorten};
 use ndrange_import::data::read_data;
-use ndrange_import::read_pasted_with;
+use ndrange_import::{read_pasted_with, unzipped};
 use ndrange_protocol::{Ask, Call, Reply};
 
 use crate::engine::Engine;
@@ -27,6 +27,9 @@ impl Engine {
             Call::PrepareSweep(request) => Reply::TimingPrepared(self.prepare_sweep(&request, environment).await),
             Call::Grade { rubric, source } => Reply::Graded(self.grade(&rubric, &source)),
             Call::Expect(rubric) => Reply::Expected(self.expect(&rubric)),
+            Call::Draft(drafting) => Reply::Drafted(self.draft(&drafting)),
+            Call::Doubt(rubric, starter) => Reply::Doubted(self.doubts(&rubric, &starter)),
+            Call::Unzip(zip) => Reply::Unzipped(unzipped(&zip.to_vec())),
             Call::GuessLaunch(request) => Reply::LaunchGuessed(self.guess_launch(&request)),
             Call::ReadLaunch(request) => Reply::LaunchRead(self.read_launch(&request)),
             Call::Diagnose(checked) => Reply::Diagnosed(self.weigh(&checked)),

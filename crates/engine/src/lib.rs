@@ -3,13 +3,14 @@
 //!
 //! A request goes through `build`, then `preparation` (with `host_code`, `guessing` and `arguments`), and then
 //! `running`. `diagnosis` weighs its findings against the guesses.
-//! `sequence` prepares many launches at once. `grading`, `timing`, `drawing` and `exporting` build on these.
+//! `sequence` prepares many launches at once. `grading`, `drafting`, `timing`, `drawing` and `exporting` build on these.
 
 mod arguments;
 mod build;
 mod calls;
 mod comparison;
 mod diagnosis;
+mod drafting;
 mod drawing;
 mod engine;
 mod environment;

@@ -25,7 +25,7 @@ const WORKGROUP_VARIABLE_STEP: u64 = 16;
 /// The bytes of the variables that a kernel and its functions use.
 pub struct VariableBytes {
     private: u64,
-    local: u64,
+    pub local: u64,
 }
 
 impl VariableBytes {

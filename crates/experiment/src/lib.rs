@@ -29,6 +29,7 @@ mod problem;
 mod reader;
 mod reading;
 mod round;
+mod run_keys;
 mod sequence;
 mod sequence_edits;
 mod settings;

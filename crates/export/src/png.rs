@@ -8,7 +8,6 @@ const FORMAT: [u8; 5] = [8, 6, 0, 0, 0];
 const NO_FILTER: u8 = 0;
 /// A fast one, since a picture may have millions of pixels.
 const COMPRESSION_LEVEL: u8 = 2;
-const CRC_POLYNOMIAL: u32 = 0xedb8_8320;
 
 /// A last row that is short ends in transparent pixels.
 pub fn png(rgba: &[u8], width: u32) -> Vec<u8> {
@@ -33,17 +32,6 @@ fn add_chunk(file: &mut Vec<u8>, kind: &[u8; 4], contents: &[u8]) {
     let start = file.len();
     file.extend_from_slice(kind);
     file.extend_from_slice(contents);
-    let checksum = crc32(&file[start..]);
+    let checksum = ndrange_values::crc32(&file[start..]);
     file.extend(checksum.to_be_bytes());
-}
-
-fn crc32(bytes: &[u8]) -> u32 {
-    let mut crc = u32::MAX;
-    for &byte in bytes {
-        crc ^= u32::from(byte);
-        for _ in 0..u8::BITS {
-            crc = (crc >> 1) ^ (CRC_POLYNOMIAL * (crc & 1));
-        }
-    }
-    !crc
 }

@@ -136,6 +136,7 @@ pub struct Profile {
     pub counted_groups: u32,
     /// The most accesses to global and local memory that one work-item made.
     pub most_item_accesses: u64,
+    pub most_item_global_accesses: u64,
     /// The local memory of one group.
     pub local_bytes: u32,
     /// Each work-item's instructions as a `u32`, in the order of the launch. It is empty unless all were counted.
@@ -186,6 +187,7 @@ impl Profile {
             groups: self.groups.saturating_add(next.groups),
             counted_groups: self.counted_groups.saturating_add(next.counted_groups),
             most_item_accesses: self.most_item_accesses.max(next.most_item_accesses),
+            most_item_global_accesses: self.most_item_global_accesses.max(next.most_item_global_accesses),
             local_bytes: self.local_bytes.max(next.local_bytes),
             work: Bytes::zeros(0),
             ..self

@@ -4,6 +4,7 @@ use ndrange_cost::cost_model;
 use ndrange_experiment::{Check, Experiment, Key};
 use ndrange_findings::Profile;
 
+use crate::drafting::{Doubt, Drafting};
 use crate::grade::Grade;
 use crate::message::{Call, Reply};
 use crate::report::Report;
@@ -60,5 +61,17 @@ pub trait Ask {
             return Err(UNEXPECTED.into());
         };
         packed
+    }
+
+    /// Gives the kernel's name, and the exercise's fields.
+    async fn draft(&self, drafting: Drafting) -> Result<(String, String), String> {
+        let Reply::Drafted(draft) = self.ask(Call::Draft(drafting)).await? else { return Err(UNEXPECTED.into()) };
+        draft
+    }
+
+    async fn doubt(&self, rubric: Rubric, starter: &str) -> Result<Vec<Doubt>, String> {
+        let call = Call::Doubt(rubric, starter.into());
+        let Reply::Doubted(doubts) = self.ask(call).await? else { return Err(UNEXPECTED.into()) };
+        Ok(doubts)
     }
 }

@@ -26,6 +26,9 @@ pub struct Expectation {
     /// Older copies lack it. In those, OpenCL's `0.5` was a float unless the source used `double`.
     #[serde(default)]
     pub has_double_literals: bool,
+    /// The name of the reference's kernel. Older copies lack it.
+    #[serde(default)]
+    pub kernel: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -42,6 +45,9 @@ pub struct ExpectedParameter {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ExpectedBuffer {
+    /// Older copies lack it.
+    #[serde(default)]
+    pub name: String,
     /// `None` if it must stay as it began.
     pub bytes: Option<Vec<u8>>,
     pub scalar: Scalar,
@@ -71,6 +77,7 @@ impl Expectation {
         for (index, buffer) in results.iter().enumerate() {
             let is_stored = buffer.has_changed || Some(index) == leading;
             buffers.push(ExpectedBuffer {
+                name: buffer.name.clone(),
                 bytes: if is_stored { Some(buffer.after.bytes.to_vec()) } else { None },
                 scalar: buffer.after.scalar,
                 lanes: buffer.after.lanes,
@@ -86,6 +93,7 @@ impl Expectation {
             buffers,
             leading: leading.unwrap_or(0),
             has_double_literals: true,
+            kernel: reference.kernel.clone().filter(|_| reference.sequence.is_none()),
         }
     }
 

@@ -4,6 +4,7 @@ mod asking;
 mod buffer;
 mod cost;
 mod diagnosis;
+mod drafting;
 mod expectation;
 mod grade;
 pub mod json;
@@ -24,9 +25,10 @@ pub use asking::Ask;
 pub use buffer::{Buffer, buffers_of, element_of, leading, results_of, shared_buffers_of};
 pub use cost::{Agreement, TimedKernels, Untimed};
 pub use diagnosis::{Checked, Concern, Diagnosis, Met, Standing};
+pub use drafting::{Doubt, Drafting};
 pub use expectation::{Expectation, ExpectedBuffer, ExpectedParameter};
 pub use grade::{Failure, Grade, first_failure};
-pub use message::{Call, Message, Reply, ShortLink};
+pub use message::{Call, Message, Reply, ShortLink, ZippedFile};
 pub use new_file::InputRank;
 pub use note::{Inaccuracy, Note, NoteKind};
 pub use pasted::{Pasted, PastedKind};
@@ -34,7 +36,7 @@ pub use report::{
     CheckResult, Contents, Origin, Report, SequenceReport, Shader, SharedBuffer, Unchecked, indices_after_swaps,
 };
 pub use request::{Given, KernelLaunch, Observers, Request, Source, read_specs};
-pub use rubric::{Budget, Reason, Rubric};
+pub use rubric::{Budget, Likeness, Reason, Rubric};
 pub use runs::{Attempt, Finished, Runs, Task};
 pub use sketch::{Label, Panel, Path, Sketch, StepSketches, Tone};
 pub use subject::{Subject, SubjectKind};

@@ -16,6 +16,7 @@ use strum::IntoStaticStr;
 
 use crate::cost::{Agreement, TimedKernels, Untimed};
 use crate::diagnosis::{Checked, Diagnosis};
+use crate::drafting::{Doubt, Drafting};
 use crate::grade::Grade;
 use crate::pasted::Pasted;
 use crate::report::Report;
@@ -56,6 +57,11 @@ pub enum Call {
     },
     /// Asks what a rubric's reference gives on each launch.
     Expect(Rubric),
+    Draft(Drafting),
+    /// Asks which typical wrong answers a rubric lets through. The text is its starter.
+    Doubt(Rubric, String),
+    /// Asks for the files in a zip.
+    Unzip(Bytes),
     /// Asks for a launch that suits the request's kernel, whatever its own.
     GuessLaunch(Request),
     /// Asks for the launch that the source's own host code makes of the request's kernel.
@@ -93,6 +99,10 @@ pub enum Reply {
     Graded(Vec<Grade>),
     /// Each as a packed `Expectation`.
     Expected(Result<Vec<String>, String>),
+    /// The kernel's name, and the exercise's fields.
+    Drafted(Result<(String, String), String>),
+    Doubted(Vec<Doubt>),
+    Unzipped(Result<Vec<ZippedFile>, String>),
     LaunchGuessed(Option<Suggestion>),
     LaunchRead(Option<Experiment>),
     Diagnosed(Option<Diagnosis>),
@@ -102,6 +112,14 @@ pub enum Reply {
     Shortened(ShortLink),
     /// The worker is of no more use.
     Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct ZippedFile {
+    /// With its folders.
+    pub path: String,
+    /// The error says why it cannot be read.
+    pub bytes: Result<Vec<u8>, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -131,12 +149,15 @@ impl Call {
             Self::Compare(request, baseline) => is_wgsl(request) || is_wgsl(baseline),
             Self::PrepareTiming(request, baseline) => is_wgsl(request) || baseline.as_ref().is_some_and(is_wgsl),
             Self::Grade { source, .. } => Language::of_source(source) == Language::Wgsl,
-            Self::Draw(experiment, _) => experiment.language() == Language::Wgsl,
-            Self::Expect(rubric) => rubric.language == Language::Wgsl,
+            Self::Draw(experiment, _) | Self::Draft(Drafting { experiment, .. }) => {
+                experiment.language() == Language::Wgsl
+            }
+            Self::Expect(rubric) | Self::Doubt(rubric, _) => rubric.language == Language::Wgsl,
             Self::RanOnGpu(_)
             | Self::RanSequenceOnGpu(_)
             | Self::ReadData(..)
             | Self::WritePng(..)
+            | Self::Unzip(_)
             | Self::ReadPasted(..)
             | Self::Shorten(_) => false,
         }

@@ -23,12 +23,40 @@ pub struct Rubric {
     pub budgets: Vec<Budget>,
     /// How far a float may be off, as a share of the larger of the right value and 1.
     pub tolerance: f64,
+    /// The reference's buffers that need not agree element by element, by their names.
+    pub loose_buffers: Vec<(String, Likeness)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Likeness {
+    /// As for partial sums, which an answer may share out in its own way.
+    SameSum,
+    /// As for a list that atomics append to.
+    AnyOrder,
+}
+
+impl Likeness {
+    /// As a course writes it after a buffer's name.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::SameSum => "by its sum",
+            Self::AnyOrder => "in any order",
+        }
+    }
+}
+
+impl Rubric {
+    pub fn likeness_of(&self, buffer: &str) -> Option<Likeness> {
+        self.loose_buffers.iter().find(|(name, _)| name == buffer).map(|(_, likeness)| *likeness)
+    }
 }
 
 /// The most that an answer may cost, on every launch.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Budget {
     pub figure: Figure,
+    /// The figure as the course spells it.
+    pub formula: String,
     pub most: f64,
     /// What is wrong with an answer that costs more.
     pub words: String,

@@ -33,6 +33,15 @@ impl Work {
         self.set(exercise, "solved", true.into());
     }
 
+    /// That of the exercise when an answer last passed it. Older releases did not note it.
+    pub fn edition(&self, exercise: &str) -> Option<&str> {
+        self.0.get(exercise)?["edition"].as_str()
+    }
+
+    pub fn set_edition(&mut self, exercise: &str, edition: &str) {
+        self.set(exercise, "edition", edition.into());
+    }
+
     pub fn show_hints(&mut self, exercise: &str, count: usize) {
         self.set(exercise, "hints", count.max(self.hints(exercise)).into());
     }
@@ -42,6 +51,9 @@ impl Work {
         for name in other.0.keys() {
             if other.is_solved(name) {
                 self.solve(name);
+            }
+            if let Some(edition) = other.edition(name) {
+                self.set_edition(name, edition);
             }
             if other.hints(name) > 0 {
                 self.show_hints(name, other.hints(name));

@@ -87,6 +87,7 @@ impl Simulator<'_> {
             groups,
             counted_groups,
             most_item_accesses: counter.most_item_accesses,
+            most_item_global_accesses: counter.most_item_global_accesses,
             local_bytes,
             work: Vec::from_iter(work.iter().flat_map(|instructions| instructions.to_le_bytes())).into(),
         })

@@ -2,11 +2,12 @@
 
 use ndrange_course::{Activity, Course, Exercise, Mistake};
 use ndrange_measure::Measurement;
-use ndrange_protocol::{Ask, first_failure};
+use ndrange_protocol::{Ask, Doubt, first_failure};
 use ndrange_text::sort_by_key;
 
 use crate::check_exercise::{check_exercise, check_reference, passing_starter};
 use crate::check_step::check_step;
+use crate::leaks::leaks_in;
 
 /// All its mistakes, in the order of their lines. The error says why the engine could not be asked.
 pub async fn check_course(
@@ -17,12 +18,26 @@ pub async fn check_course(
     let mut mistakes = course.mistakes.clone();
     for activity in course.own_activities() {
         match activity {
-            Activity::Step(place) => mistakes.extend(check_step(course, place, stored_runs, engine).await),
+            Activity::Step(place) => {
+                mistakes.extend(check_step(course, place, stored_runs, engine).await);
+                mistakes.extend(leaks_in(course.step(place), course));
+            }
             Activity::Exercise(index) => mistakes.extend(check_exercise(&course.exercises[index], engine).await?),
         }
     }
     sort_by_key(&mut mistakes, |mistake| mistake.line);
     Ok(mistakes)
+}
+
+/// The typical wrong answers that its exercises let through. A teacher may not mind them, so they stop nothing.
+pub async fn doubts_about(course: &Course, engine: &impl Ask) -> Result<Vec<Mistake>, String> {
+    let mut doubts = Vec::new();
+    for exercise in course.own_exercises().filter(|exercise| exercise.rubric.expected.is_empty()) {
+        for Doubt { line, message } in engine.doubt(exercise.shown_rubric(), &exercise.starter).await? {
+            doubts.push(Mistake::at(exercise.lines.within("reference", line), message));
+        }
+    }
+    Ok(doubts)
 }
 
 /// Why answers cannot be marked with this course, if that is so. Marks from a course with a mistake would be wrong.

@@ -89,7 +89,7 @@ async fn check_starter(prefix: &str, exercise: &Exercise, engine: &impl Ask) -> 
         Some(&line) if failure.reason != exercise.starter_fails => {
             Some(Mistake::at(line, format!("The {field} fails for another reason, which is {reason}. {cause}")))
         }
-        None if failure.is_of_the_source() => {
+        None if failure.is_of_the_source() && !exercise.is_a_port() => {
             let message = format!(
                 "The {field} does not run as the reference does. {cause} If that is meant, add “starter fails: {reason}”."
             );

@@ -3,11 +3,11 @@
 use ndrange_course::{Activity, Course, Lesson};
 use ndrange_experiment::{Experiment, KernelText, Key, Reading, Status, Verdict};
 use ndrange_protocol::{Ask, Report};
-use ndrange_text::{shape, sort_by};
+use ndrange_text::{field, shape, sort_by};
 
 use crate::draft_question::{Question, WrongChoice, about_finding, about_ids, about_refusal, about_result};
 use crate::step_run::{run_step, verdict_and_report};
-use crate::writing::{field, free_name, run_of};
+use crate::writing::free_name;
 
 const MOST_CHOICES: usize = 3;
 
@@ -40,7 +40,7 @@ pub async fn with_step(course: &Course, experiment: &Experiment, engine: &impl A
 /// The keys that decide the experiment's run, and those that decide how it is shown.
 fn launch_to_show(experiment: &Experiment, source: &str) -> Experiment {
     let shown = [&Key::OF_DEVICE[..], &[Key::Language, Key::Colour, Key::Item, Key::Launch]].concat();
-    let mut launch = run_of(experiment).with_keys_of(&experiment.without_lesson(), &shown);
+    let mut launch = experiment.run_keys().with_keys_of(&experiment.without_lesson(), &shown);
     // The answer must be the same for everyone.
     if launch.get(Key::Device) == "this" {
         launch.set(Key::Device, "h100");

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub const MAX_HAND_IN_BYTES: usize = 2 << 20;
+pub const TOO_LARGE_TO_HAND_IN: &str = "The file is larger than the limit of 2 MiB.";
 pub const MAX_NAME_CHARACTERS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -45,7 +46,7 @@ impl HandIn {
     /// The error is a sentence for the teacher.
     pub fn read(text: &str) -> Result<Self, String> {
         if text.len() > MAX_HAND_IN_BYTES {
-            return Err("The file is larger than the limit of 2 MiB.".into());
+            return Err(TOO_LARGE_TO_HAND_IN.into());
         }
         let text = &without_fences(text.trim_start_matches('\u{feff}'));
         let damaged = |cause: serde_json::Error| format!("The file is damaged or cut short: {cause}.");

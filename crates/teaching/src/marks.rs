@@ -1,14 +1,12 @@
 //! Marks a student's file. Each answer is graded afresh, so nothing that the file claims is believed.
 
-use std::collections::BTreeMap;
-
-use ndrange_course::{Course, Exercise};
+use ndrange_course::{Course, Exercise, is_course};
 use ndrange_experiment::{Experiment, Key};
 use ndrange_findings::Counters;
 use ndrange_protocol::{Ask, Failure, Grade, Reason, first_failure};
-use ndrange_text::{counted, joined, quoted};
+use ndrange_text::{counted, joined, quoted, sort_by};
 
-use crate::hand_in::HandIn;
+use crate::hand_in::{HandIn, is_hand_in};
 
 /// A remark names at most so many of the exercises that a file answers and the course lacks.
 const MOST_NAMED_EXERCISES: usize = 5;
@@ -25,9 +23,11 @@ pub struct Mark {
     pub source: Option<String>,
     /// One for each launch.
     pub grades: Vec<Grade>,
-    pub points: f64,
+    points: f64,
     /// Of the first launch, if the answer ran to its end without a finding.
     pub counts: Option<Counters>,
+    /// Why the engine could not grade it. It then has no points, which is not the same as 0.
+    pub unchecked: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,16 +42,24 @@ pub struct MarkedFile {
     unknown_exercises: Vec<String>,
     /// How many files have this student's name.
     pub namesakes: u32,
+    /// Whether it has the name and the answers of an earlier file, which is then its trouble.
+    pub is_duplicate: bool,
 }
 
 impl Mark {
     pub async fn of(exercise: &Exercise, source: Option<&str>, engine: &impl Ask) -> Self {
         let mut mark = Self { source: source.map(String::from), ..Self::default() };
         let Some(source) = source else { return mark };
-        mark.grades = engine.grade(exercise.rubric_for(source), source).await.unwrap_or_else(|cause| {
-            let failure = Some(Failure::new(Reason::Refused, format!("The answer could not be checked. {cause}")));
-            vec![Grade { link: exercise.rubric.launches[0].link(), title: String::new(), failure }]
-        });
+        let grade = || engine.grade(exercise.rubric_for(source), source);
+        // A worker that has failed is replaced, so a second try may well succeed.
+        let grades = match grade().await {
+            Err(_) => grade().await,
+            grades => grades,
+        };
+        match grades {
+            Ok(grades) => mark.grades = grades,
+            Err(cause) => return Self { unchecked: Some(cause), ..mark },
+        }
         // An answer that was stopped would only be stopped again, and after longer.
         let mut failures = mark.grades.iter().filter_map(|grade| grade.failure.as_ref());
         let has_ended = failures.all(|failure| !failure.is_of_the_source() && failure.line.is_none());
@@ -64,12 +72,17 @@ impl Mark {
         mark
     }
 
+    /// `None` if it could not be checked.
+    pub fn given_points(&self) -> Option<f64> {
+        self.unchecked.is_none().then_some(self.points)
+    }
+
     pub fn failure(&self) -> Option<&Failure> {
         first_failure(&self.grades).map(|(_, failure)| failure)
     }
 
     pub fn is_solved(&self) -> bool {
-        self.source.is_some() && self.failure().is_none()
+        self.source.is_some() && self.unchecked.is_none() && self.failure().is_none()
     }
 
     pub fn launches_passed(&self) -> usize {
@@ -81,11 +94,15 @@ impl Mark {
         match self.failure() {
             Some(failure) => failure.reason.name(),
             None if self.is_solved() => "solved",
+            None if self.unchecked.is_some() => "not-marked",
             None => "no-answer",
         }
     }
 
     pub fn reason(&self) -> String {
+        if let Some(cause) = &self.unchecked {
+            return format!("NDRange Lab could not check this answer, which says nothing against it. {cause}");
+        }
         match first_failure(&self.grades) {
             Some((_, Failure { reason: Reason::Refused, line: Some(line), cause, .. })) => {
                 format!("Line {line}: {cause}")
@@ -129,15 +146,33 @@ impl MarkedFile {
         remarks
     }
 
-    pub fn points(&self) -> f64 {
+    /// `None` unless each of its answers was marked.
+    pub fn points(&self) -> Option<f64> {
         // `sum` would give -0 for no marks.
-        self.marks.iter().fold(0.0, |sum, mark| sum + mark.points)
+        let points = self.marks.iter().try_fold(0.0, |sum, mark| Some(sum + mark.given_points()?));
+        points.filter(|_| self.trouble.is_none())
     }
+
+    fn has_answers_of(&self, other: &Self) -> bool {
+        let are_marked = self.trouble.is_none() && other.trouble.is_none();
+        are_marked && self.marks.iter().zip(&other.marks).all(|(one, other)| one.source == other.source)
+    }
+
+    pub fn has_unchecked_answer(&self) -> bool {
+        self.marks.iter().any(|mark| mark.unchecked.is_some())
+    }
+}
+
+fn hand_in_of(text: &str) -> Result<HandIn, String> {
+    if !is_hand_in(text) && is_course(text) {
+        return Err("This is a copy of a course, which holds no answers. Ask for the file that “Hand in” saves.".into());
+    }
+    HandIn::read(text)
 }
 
 /// `text` is the file's, or the reason why it could not be read.
 pub async fn mark_file(course: &Course, file: String, text: Result<String, String>, engine: &impl Ask) -> MarkedFile {
-    let HandIn { course: course_name, student, answers } = match text.and_then(|text| HandIn::read(&text)) {
+    let HandIn { course: course_name, student, answers } = match text.and_then(|text| hand_in_of(&text)) {
         Ok(hand_in) => hand_in,
         Err(cause) => return MarkedFile::unmarked(file, cause),
     };
@@ -155,13 +190,32 @@ pub async fn mark_file(course: &Course, file: String, text: Result<String, Strin
     marked
 }
 
-/// A student may hand in twice, and two may share a name. Only the teacher can tell which it is.
-pub fn note_namesakes(class: &mut [MarkedFile]) {
-    let mut counts = BTreeMap::<String, u32>::new();
-    for file in class.iter().filter(|file| !file.student.is_empty()) {
-        *counts.entry(file.student.to_lowercase()).or_default() += 1;
+/// Finds the files that repeat an earlier one, and counts namesakes among the rest. A student may hand in twice, and
+/// two may share a name, and only the teacher can tell which it is.
+///
+/// `composed` puts a text into Unicode's form NFC. The page has the browser's, which spares it the tables.
+pub fn compare_files(class: &mut [MarkedFile], composed: fn(&str) -> String) {
+    let mut names = Vec::new();
+    for (index, file) in class.iter().enumerate().filter(|(_, file)| !file.student.is_empty() && !file.is_duplicate) {
+        names.push((joined(composed(&file.student).to_lowercase().split_whitespace(), " "), index));
     }
-    for file in class {
-        file.namesakes = counts.get(&file.student.to_lowercase()).copied().unwrap_or(0);
+    sort_by(&mut names, Ord::cmp);
+    for namesakes in names.chunk_by(|one, other| one.0 == other.0) {
+        let mut originals = Vec::<usize>::new();
+        for &(_, index) in namesakes {
+            let Some(&original) = originals.iter().find(|&&other| class[index].has_answers_of(&class[other])) else {
+                originals.push(index);
+                continue;
+            };
+            let trouble = format!("It repeats “{}”, so it is not counted again.", class[original].file);
+            let file = &mut class[index];
+            file.trouble = Some(trouble);
+            file.marks.clear();
+            file.namesakes = 0;
+            file.is_duplicate = true;
+        }
+        for &index in &originals {
+            class[index].namesakes = originals.len() as u32;
+        }
     }
 }

@@ -44,7 +44,7 @@ fn headings(course: &Course) -> Vec<String> {
 
 fn cells_of_file(file: &MarkedFile, course: &Course) -> Vec<String> {
     // A file that could not be marked gets no points, which is not the same as 0.
-    let points = if file.trouble.is_some() { String::new() } else { file.points().to_string() };
+    let points = text_of(file.points());
     let remarks = joined(file.trouble.iter().cloned().chain(file.remarks()), " ");
     let mut cells =
         vec![file.file.clone(), file.student.clone(), points, course.points().to_string(), remarks, "modelled".into()];
@@ -52,9 +52,13 @@ fn cells_of_file(file: &MarkedFile, course: &Course) -> Vec<String> {
     cells
 }
 
+fn text_of(points: Option<f64>) -> String {
+    points.map(|points| points.to_string()).unwrap_or_default()
+}
+
 fn cells_of_mark(mark: &Mark) -> Vec<String> {
     let mut cells =
-        vec![mark.points.to_string(), mark.kind().into(), mark.reason(), mark.launches_passed().to_string()];
+        vec![text_of(mark.given_points()), mark.kind().into(), mark.reason(), mark.launches_passed().to_string()];
     for (_, counters) in COUNTS {
         cells.push(mark.counts.map(|counts| counts.sum(counters).to_string()).unwrap_or_default());
     }

@@ -1,10 +1,8 @@
 //! The copy of a course that students get. It has expected results, and nothing that gives a solution away.
 
 use ndrange_course::{Course, Exercise, MAX_COURSE_BYTES};
-use ndrange_protocol::{Ask, Rubric};
-use ndrange_text::{Field, Fields};
-
-use crate::writing::field;
+use ndrange_protocol::Ask;
+use ndrange_text::{Field, Fields, field};
 
 /// Expected results are written in lines of this length.
 const LINE_BYTES: usize = 100;
@@ -44,10 +42,13 @@ pub async fn students_copy(course: &Course, engine: &impl Ask) -> Result<String,
 
 /// What the reference gives on each launch that students see. The fields' names start with `prefix`.
 async fn expected_fields(prefix: &str, exercise: &Exercise, engine: &impl Ask) -> Result<String, String> {
-    let launches = exercise.rubric.launches[..exercise.shown_launches()].to_vec();
-    let results = engine.expect(&Rubric { launches, ..exercise.rubric.clone() }).await;
+    let results = engine.expect(&exercise.shown_rubric()).await;
     let results = results.map_err(|cause| format!("The exercise “{}” gives no results. {cause}", exercise.name))?;
     let mut fields = String::new();
+    // Without the reference, nothing else tells what a starter is to be ported to.
+    if prefix.is_empty() && exercise.is_a_port() && exercise.lines.all("language").is_empty() {
+        fields += &field("language", exercise.rubric.language.key());
+    }
     for packed in results {
         let lines = Vec::from_iter(packed.as_bytes().chunks(LINE_BYTES).map(String::from_utf8_lossy));
         fields += &field(&format!("{prefix}expected"), &lines.join("\n"));

@@ -98,3 +98,20 @@ impl<'a> Fields<'a> {
         self.all(name).next()
     }
 }
+
+/// Writes a field. A value of several lines starts below its name.
+pub fn field(name: &str, value: &str) -> String {
+    let value = value.trim();
+    if !value.contains('\n') {
+        return format!("{name}: {value}\n");
+    }
+    let mut text = format!("{name}:\n");
+    for line in value.lines() {
+        if !line.trim().is_empty() {
+            text += "  ";
+            text += line;
+        }
+        text.push('\n');
+    }
+    text
+}

@@ -3,6 +3,7 @@
 mod comments;
 mod fences;
 mod fields;
+mod file_names;
 mod order;
 mod tables;
 mod terms;
@@ -11,7 +12,8 @@ mod words;
 
 pub use comments::{comment_length, without_comments};
 pub use fences::without_fences;
-pub use fields::{Field, Fields, unindented};
+pub use fields::{Field, Fields, field, unindented};
+pub use file_names::{file_stem, is_hidden, is_zip_name};
 pub use order::{distinct, inserted, sort_by, sort_by_key};
 pub use tables::looks_like_table;
 pub use terms::{Terms, capitalised};

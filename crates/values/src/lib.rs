@@ -4,6 +4,7 @@ mod argument;
 #[cfg(target_arch = "wasm32")]
 mod attachments;
 mod bytes;
+mod checksum;
 mod image;
 mod number;
 mod resource;
@@ -15,6 +16,7 @@ pub use self::bytes::Bytes;
 pub use argument::Argument;
 #[cfg(target_arch = "wasm32")]
 pub use attachments::with_attachments;
+pub use checksum::crc32;
 pub use image::{ImageFormat, ImageShape, ImageType};
 pub use number::Number;
 pub use resource::{ResourceShape, StructMember};

@@ -26,6 +26,8 @@ extern "C" {
     pub fn was_reloaded() -> bool;
     #[wasm_bindgen(js_name = addressOf)]
     pub fn address_of(file: &str) -> String;
+    #[wasm_bindgen(js_name = filesOfEvent)]
+    pub fn files_of_event(event: &web_sys::Event) -> Promise;
     #[wasm_bindgen(js_name = showPage)]
     pub fn show_page();
     #[wasm_bindgen(js_name = toggleTheme)]

@@ -2,10 +2,12 @@
 
 use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::document;
+use ndrange_text::{file_stem, is_hidden};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, BlobPropertyBag, File, FileList, FileReader, HtmlAnchorElement, HtmlCanvasElement, Url};
+use web_sys::{Blob, BlobPropertyBag, Event, File, FileList, FileReader, HtmlAnchorElement, HtmlCanvasElement, Url};
 
+use super::boot::files_of_event;
 use super::timing::after;
 
 pub const MAX_FILE_BYTES: f64 = (64 << 20) as f64;
@@ -13,7 +15,6 @@ pub const FILE_TOO_LARGE: &str = "This file is larger than the page's limit of 6
 pub const UNREADABLE_FILE: &str = "The browser could not read this file.";
 /// The browser has this long to start saving a file.
 const DOWNLOAD_MS: u64 = 60_000;
-const MOST_NAME_CHARACTERS: usize = 80;
 
 /// A `FileReader` honours a byte-order mark, and otherwise reads UTF-8.
 pub async fn text_of(file: &Blob) -> Option<String> {
@@ -30,6 +31,22 @@ pub async fn read_text(file: &File) -> Result<String, String> {
         return Err(FILE_TOO_LARGE.into());
     }
     Ok(text_of(file).await.ok_or(UNREADABLE_FILE)?)
+}
+
+/// `None` if the browser refuses.
+pub fn file_of(name: &str, bytes: &[u8]) -> Option<File> {
+    File::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)), name).ok()
+}
+
+/// What was dropped or chosen. A file within a folder is named by its path.
+pub fn files_in(event: &Event) -> impl Future<Output = Vec<File>> + use<> {
+    // A drop gives up its files only while its event is being handled.
+    let listing = JsFuture::from(files_of_event(event));
+    async move {
+        let files = listing.await.map(|files| Array::from(&files)).unwrap_or_default();
+        let files = files.into_iter().map(JsCast::unchecked_into::<File>);
+        files.filter(|file| !file.name().contains('/') || !is_hidden(&file.name())).collect()
+    }
 }
 
 pub fn listed(files: Option<FileList>) -> Vec<File> {
@@ -72,7 +89,5 @@ pub fn save_parts(name: &str, parts: Result<Array, String>) -> Result<String, St
 
 /// The file is named after `stem`, which may be any text.
 pub fn save_text(stem: &str, ending: &str, text: Result<String, String>) -> Result<String, String> {
-    let words = stem.split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty());
-    let stem: String = Vec::from_iter(words).join("-").chars().take(MOST_NAME_CHARACTERS).collect();
-    save_parts(&format!("{stem}.{ending}"), text.map(|text| Array::of1(&text.into())))
+    save_parts(&format!("{}.{ending}", file_stem(stem)), text.map(|text| Array::of1(&text.into())))
 }

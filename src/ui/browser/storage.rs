@@ -68,6 +68,8 @@ impl Database {
     pub const KERNELS: Self = Self("ndrange-lab");
     /// Pictures and tables. One is read only when its kernel is opened.
     pub const DATA: Self = Self("ndrange-lab-data");
+    /// The files that a teacher has dropped to be marked, under the name of their course.
+    pub const CLASSES: Self = Self("ndrange-lab-classes");
 
     pub async fn all(self) -> Result<Vec<String>, JsValue> {
         self.list(IdbObjectStore::get_all).await

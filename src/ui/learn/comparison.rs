@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_course::Exercise;
 use ndrange_experiment::{Experiment, Key, PixelLayout};
-use ndrange_protocol::{Buffer, Expectation, leading};
+use ndrange_protocol::{Buffer, Expectation, Rubric, leading};
 use ndrange_text::{counted, grouped};
 use ndrange_trace::Provenance;
 use ndrange_values::Values;
@@ -23,6 +23,7 @@ const NOT_STORED: &str =
 #[derive(Clone)]
 struct Expected {
     index: usize,
+    name: String,
     values: Values,
     columns: u32,
     layout: Option<PixelLayout>,
@@ -35,6 +36,7 @@ impl Expected {
         let index = outcome.results().iter().position(|buffer| buffer.name == right.name)?;
         Some(Self {
             index,
+            name: right.name.clone(),
             values: right.after.clone(),
             columns: right.columns(None),
             layout: right.layout,
@@ -46,6 +48,7 @@ impl Expected {
         let right = expectation.buffers.get(expectation.leading)?;
         Some(Self {
             index: expectation.leading,
+            name: right.name.clone(),
             values: right.values()?,
             columns: right.columns,
             layout: right.layout,
@@ -76,12 +79,18 @@ fn stored_for(exercise: &Exercise, experiment: &Experiment) -> Option<Result<Sha
     Some(Err(NOT_STORED.into()))
 }
 
-fn verdict_on(answer: &Buffer, right: &Expected, tolerance: f64) -> String {
+fn verdict_on(answer: &Buffer, right: &Expected, rubric: &Rubric) -> String {
     let name = &answer.name;
     if !answer.has_changed && right.has_changed {
         return format!("Your kernel has not changed “{name}” yet. It should come to look like the expected picture.");
     }
-    let wrong = wrong_elements(&answer.after, &right.values, tolerance).count();
+    if let Some(likeness) = rubric.likeness_of(&right.name) {
+        let how = likeness.words();
+        return format!(
+            "“{name}” is compared {how}, so the pictures may differ. “Check my answer” says if it is right."
+        );
+    }
+    let wrong = wrong_elements(&answer.after, &right.values, rubric.tolerance).count();
     if wrong == 0 {
         return format!(
             "Here “{name}” has the expected values. “Check my answer” tries other launches too, and looks for bugs."
@@ -151,7 +160,8 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
             let values = if is_answer { &answer.as_ref()?.after } else { &right.values };
             let wrong =
                 Vec::from_iter(wrong_elements(values, &right.values, exercise.rubric.tolerance).take(MOST_MARKED + 1));
-            let wrong = if wrong.len() > MOST_MARKED { Vec::new() } else { wrong };
+            let is_loose = exercise.rubric.likeness_of(&right.name).is_some();
+            let wrong = if is_loose || wrong.len() > MOST_MARKED { Vec::new() } else { wrong };
             Some(Shared::new(
                 Drawing { wrong, ..Drawing::new(name, values, basis, right.columns) }.in_layout(right.layout, basis),
             ))
@@ -160,7 +170,7 @@ pub fn Comparison(exercise: &'static Exercise) -> impl IntoView {
     let verdict = move || {
         let (right, answer) = pair()?;
         let answer = answer?;
-        (!run.looks_stale()).then(|| verdict_on(&answer, &right, exercise.rubric.tolerance))
+        (!run.looks_stale()).then(|| verdict_on(&answer, &right, &exercise.rubric))
     };
     let trouble = move || {
         let cause = expected.get()?.err()?;

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_course::{Activity, Course, Exercise};
 use ndrange_experiment::{Experiment, Key, Language, Mode};
-use ndrange_protocol::{Ask, Grade, first_failure};
+use ndrange_protocol::{Ask, Budget, Grade, first_failure};
 use ndrange_saved::SavedKernel;
 use ndrange_trace::Provenance;
 
@@ -16,6 +16,8 @@ use crate::ui::browser::timing::until;
 use crate::ui::code::{Arguments, Editor, LaunchTabs, Results, SavedStatus, edited_text};
 use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, Fold, LaunchSizes, Mark, Markdown, Menu, Select, index_in};
+
+const OUTDATED: &str = "This exercise has changed since you solved it, and your answer no longer passes.";
 
 #[derive(Clone)]
 struct Grading {
@@ -59,6 +61,10 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
         let heading = format!("Hint {} of {}. ", number + 1, translation().hints.len());
         view! { <p class="hint"><b>{heading}</b> <Markdown text /></p> }
     };
+    let budget = |Budget { formula, most, words, .. }: &Budget| {
+        let text = format!("Budget: `{formula}` may be at most {most}. Past that, {words}.");
+        view! { <p class="faint"><Markdown text /></p> }
+    };
     let grades = move || {
         let grading = grading.get().filter(|grading| grading.source == current.source())?;
         Some(match grading.grades {
@@ -77,6 +83,8 @@ pub fn ExerciseScreen(course: &'static Course, index: usize) -> impl IntoView {
                     <LanguageChoice course exercise />
                 </div>
                 <p class="idea">{move || view! { <Markdown text=&translation().task /> }}</p>
+                {move || translation().rubric.budgets.iter().map(budget).collect_view()}
+                <p class="wrong">{move || saved_progress.is_outdated(course, activity).then_some(OUTDATED)}</p>
                 {move || translation().hints.iter().enumerate().take(shown_hints()).map(hint).collect_view()}
                 <WhoseAnswer course />
                 <SavedAnswerOffer course exercise />
@@ -139,7 +147,10 @@ fn check(
     let is_anothers = !current.text(Key::AnswerOf).is_empty();
     grading.set(Some(Grading { source: source.clone(), grades: None }));
     spawn_local(async move {
-        let grades = workers.quick.grade(exercise.rubric_for(&source), &source).await;
+        // A teacher who tries their own course sees what students will, and one who marks an answer sees all.
+        let version = exercise.closest_to(Language::of_source(&source));
+        let rubric = if is_anothers { version.rubric.clone() } else { version.shown_rubric() };
+        let grades = workers.quick.grade(&rubric, &source).await;
         let is_still_there = untrack(|| {
             current.source() == source
                 && current.text(Key::Exercise) == exercise.name
@@ -153,7 +164,7 @@ fn check(
                 Some(_) => {}
                 None if is_anothers => {}
                 None => {
-                    store.saved_progress.update_work(|work| work.solve(&course.saved_name(&exercise.name)));
+                    store.saved_progress.solve(course, exercise);
                     if is_still_there {
                         edits.save_for_good();
                     }

@@ -17,7 +17,8 @@ async fn best_answer(Store { workers, saved_kernels, .. }: &Store, course: &Cour
     let mut last = None;
     for answer in untrack(|| saved_kernels.answers(course, &exercise.name)) {
         let mark = Mark::of(exercise, Some(&answer.source()), &workers.teaching).await;
-        if mark.is_solved() {
+        // One that could not be checked may be the one that passes.
+        if mark.is_solved() || mark.unchecked.is_some() {
             return mark;
         }
         last.get_or_insert(mark);
@@ -60,6 +61,7 @@ pub fn HandInPage(course: &'static Course) -> impl IntoView {
             None => ("faint", "Checking…".into()),
             Some(Mark { source: None, .. }) => ("faint", "No answer yet.".into()),
             Some(mark) if mark.is_solved() => ("local", "✓ It passes every launch here.".into()),
+            Some(mark) if mark.unchecked.is_some() => ("faint", mark.reason()),
             Some(mark) => ("wrong", format!("✗ {}", mark.reason())),
         };
         view! {

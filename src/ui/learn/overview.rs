@@ -114,6 +114,10 @@ fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
             done if done == total => "✓ done".into(),
             done => format!("{done} of {total}"),
         };
+    let change = move || {
+        let is_outdated = unit.activities.iter().any(|&activity| saved_progress.is_outdated(course, activity));
+        is_outdated.then_some("changed since you solved it")
+    };
     let Tally { steps, exercises } = tally(unit.activities.iter().copied());
     let counts = [(steps, "step"), (exercises, "exercise")].into_iter().filter(|(count, _)| *count > 0);
     let size = joined(counts.map(|(count, noun)| counted(count, noun)), ", ");
@@ -121,7 +125,7 @@ fn UnitCard(course: &'static Course, unit: &'static Unit) -> impl IntoView {
         <Link class="card unit-card" to=course.experiment_for(resume)>
             <PictureOfCard picture=unit.card_picture />
             <b>{unit.title.as_str()}</b>
-            <span class="faint">{size} " " <span class="local">{progress}</span></span>
+            <span class="faint">{size} " " <span class="local">{progress}</span> " " <span class="wrong">{change}</span></span>
         </Link>
     }
 }

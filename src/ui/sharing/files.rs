@@ -7,7 +7,7 @@ use ndrange_experiment::{Key, View};
 use ndrange_saved::{CourseOrigin, SavedFile};
 use ndrange_source::{Headers, MAX_HEADERS, MAX_SOURCE_BYTES, included_path};
 use ndrange_teaching::is_hand_in;
-use ndrange_text::{counted, looks_like_table, sort_by_key};
+use ndrange_text::{counted, is_zip_name, looks_like_table, sort_by_key};
 use web_sys::File;
 
 use super::backup::read_large_backup;
@@ -28,7 +28,9 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
         let is_marking = untrack(|| {
             store.current.view.get() == View::Learn && store.lesson_flow.screen() == Screen::Page(CoursePage::Mark)
         });
-        if is_marking && store.dialog.get_untracked().is_none() {
+        // Only a class comes as a zip or in folders.
+        let is_class = files.iter().any(|file| is_zip_name(&file.name()) || file.name().contains('/'));
+        if is_class || (is_marking && store.dialog.get_untracked().is_none()) {
             open_hand_ins(store, files).await;
             return;
         }

@@ -94,6 +94,7 @@ fn MoreMenu() -> impl IntoView {
             <Button on_press=move || start_presenting(current, current_course, edits, navigation)>"Present"</Button>
             <Show when=move || current.view.get() == View::Code && current.experiment.read().has_source()>
                 <Button on_press=move || add_draft(store, Draft::Exercise)>"Make this an exercise"</Button>
+                <Button on_press=move || add_draft(store, Draft::ExerciseWithBudget)>"Make it one with a budget"</Button>
             </Show>
             <Show when=move || matches!(current.view.get(), View::Explore | View::Code)>
                 <Button on_press=move || add_draft(store, Draft::Step)>"Make this a lesson step"</Button>

@@ -1,6 +1,7 @@
 //! The whole page.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use ndrange_experiment::{Mode, View};
 use wasm_bindgen::JsCast;
 use web_sys::DragEvent;
@@ -10,7 +11,7 @@ use super::dialogs::Dialogs;
 use super::masthead::Masthead;
 use super::presenting::follow_keys;
 use crate::ui::browser::dom::listen;
-use crate::ui::browser::files::listed;
+use crate::ui::browser::files::files_in;
 use crate::ui::code::Code;
 use crate::ui::explore::Explore;
 use crate::ui::hardware::YourGpu;
@@ -56,10 +57,11 @@ fn take_dropped_files() {
     for kind in ["dragover", "drop"] {
         listen(kind, move |event| {
             let data = event.unchecked_ref::<DragEvent>().data_transfer();
-            if let Some(data) = data.filter(|data| data.types().includes(&"Files".into(), 0)) {
+            if data.is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
                 event.prevent_default();
                 if kind == "drop" {
-                    open_files(store, listed(data.files()));
+                    let files = files_in(&event);
+                    spawn_local(async move { open_files(store, files.await) });
                 }
             }
         });

@@ -1,26 +1,24 @@
-//! The files that a teacher has dropped, and their marks. None of it is kept once the tab closes.
+//! The files that a teacher has dropped, and their marks. The browser keeps the files, and the marks are made anew.
 
-use std::sync::Arc;
-
+use futures::lock::Mutex;
+use js_sys::JsString;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use ndrange_course::Course;
-use ndrange_teaching::{MAX_CLASS, MarkedFile, mark_file, note_namesakes, unfit_for_marking};
-use ndrange_text::grouped;
+use ndrange_teaching::{MAX_CLASS, MarkedFile, compare_files, mark_file, unfit_for_marking};
+use ndrange_text::{grouped, quoted, sort_by};
 
+use super::kept_classes::{SubmittedFile, keep_class, kept_class};
 use super::workers::Workers;
 use crate::ui::browser::timing::{unless, until};
 
-#[derive(PartialEq)]
-pub struct SubmittedFile {
-    pub name: String,
-    /// The error says why it has none.
-    pub text: Result<String, String>,
-}
-
 pub struct Marking {
     workers: &'static Workers,
-    pub files: RwSignal<Vec<Arc<SubmittedFile>>>,
+    /// The name of the course whose files these are. It is held while they are being read or changed.
+    course_name: Mutex<Option<String>>,
+    pub files: RwSignal<Vec<SubmittedFile>>,
+    /// Whether the files last only until the tab closes.
+    pub is_unkept: RwSignal<bool>,
     /// One for each file that is done, in the same order. Its readers go over all of them, so they are told of new ones
     /// only in batches that grow with the class.
     pub marked: RwSignal<Vec<MarkedFile>>,
@@ -38,7 +36,9 @@ impl Marking {
     pub fn new(workers: &'static Workers) -> Self {
         Self {
             workers,
+            course_name: Mutex::new(None),
             files: RwSignal::default(),
+            is_unkept: RwSignal::new(false),
             marked: RwSignal::default(),
             advanced: Trigger::new(),
             course: RwSignal::new(None),
@@ -47,19 +47,57 @@ impl Marking {
         }
     }
 
+    /// Shows the class of the course with this name on the page of `course`, with the `added` files. If those are two
+    /// courses, the page asks for the named one.
+    pub fn open(&'static self, name: String, course: &'static Course, added: Vec<SubmittedFile>) {
+        self.stop();
+        if !self.is_against(course) {
+            self.marked.set(Vec::new());
+            self.course.set(Some(course));
+        }
+        spawn_local(async move {
+            let mut course_name = self.course_name.lock().await;
+            // Another tab may have added some.
+            let kept = kept_class(&name).await;
+            self.stop();
+            if course_name.replace(name.clone()).as_ref() != Some(&name) {
+                self.files.set(Vec::new());
+                self.marked.set(Vec::new());
+            }
+            self.add(kept);
+            if !added.is_empty() {
+                self.add(added);
+                self.is_unkept.set(!keep_class(&name, &self.files.get_untracked()).await);
+            }
+            if name != course.name {
+                let name = quoted(&name);
+                self.trouble.set(Some(format!("These files answer the course {name}. Drop your own copy of it here.")));
+            } else if self.is_against(course) {
+                self.start(course);
+            }
+        });
+    }
+
     /// A file that is there already is not added again.
-    pub fn add(&'static self, files: Vec<SubmittedFile>, course: &'static Course) {
-        if self.files.read_untracked().len() + files.len() > MAX_CLASS {
+    fn add(&self, mut files: Vec<SubmittedFile>) {
+        let mut all = self.files.write();
+        let mut known = Vec::from_iter(all.iter());
+        sort_by(&mut known, Ord::cmp);
+        files.retain(|file| known.binary_search(&file).is_err());
+        if all.len() + files.len() > MAX_CLASS {
             let most = grouped(MAX_CLASS as u32);
             self.trouble.set(Some(format!("The page marks up to {most} files at a time, so these were not added.")));
             return;
         }
-        for file in files {
-            if self.files.read_untracked().iter().all(|other| **other != file) {
-                self.files.write().push(file.into());
-            }
-        }
-        self.mark_against(course);
+        all.extend(files);
+    }
+
+    /// Tries again the answers that could not be checked, and so all files from the first that has one.
+    pub fn mark_again(&'static self, course: &'static Course) {
+        self.stop();
+        let first = self.marked.read_untracked().iter().position(MarkedFile::has_unchecked_answer);
+        self.marked.write().truncate(first.unwrap_or(usize::MAX));
+        self.start(course);
     }
 
     pub fn done_count(&self) -> usize {
@@ -67,10 +105,20 @@ impl Marking {
         self.marked.read().len()
     }
 
-    pub fn clear(&self) {
-        self.starts.update(|count| *count += 1);
+    pub fn clear(&'static self) {
+        self.stop();
         self.files.set(Vec::new());
         self.marked.set(Vec::new());
+        self.is_unkept.set(false);
+        spawn_local(async move {
+            if let Some(name) = &*self.course_name.lock().await {
+                keep_class(name, &[]).await;
+            }
+        });
+    }
+
+    fn stop(&self) {
+        self.starts.update(|count| *count += 1);
         self.trouble.set(None);
     }
 
@@ -78,13 +126,8 @@ impl Marking {
         self.course.get_untracked().is_some_and(|in_use| std::ptr::eq(in_use, course))
     }
 
-    /// Goes on with the files that are not done. For another course, that is all of them.
-    pub fn mark_against(&'static self, course: &'static Course) {
-        if !self.is_against(course) {
-            self.marked.set(Vec::new());
-            self.course.set(Some(course));
-        }
-        self.trouble.set(None);
+    /// Goes on with the files that are not done.
+    fn start(&'static self, course: &'static Course) {
         self.starts.update(|count| *count += 1);
         let starts = self.starts;
         let start = self.starts.get_untracked();
@@ -106,7 +149,7 @@ impl Marking {
         }
         let mut shown = 0;
         while let Some(file) = next() {
-            let marked = mark_file(course, file.name.clone(), file.text.clone(), engine).await;
+            let marked = mark_file(course, file.name, file.text, engine).await;
             if self.starts.get_untracked() != start {
                 break;
             }
@@ -114,7 +157,7 @@ impl Marking {
             self.advanced.notify();
             let done = self.marked.read_untracked().len();
             if done == self.files.read_untracked().len() {
-                note_namesakes(&mut self.marked.write());
+                compare_files(&mut self.marked.write(), |name| JsString::from(name).normalize("NFC").into());
             } else if done > shown + shown / 4 {
                 shown = done;
                 self.marked.notify();

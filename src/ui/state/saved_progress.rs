@@ -1,7 +1,7 @@
 //! The visitor's progress in the lessons and exercises, as the browser keeps it.
 
 use leptos::prelude::*;
-use ndrange_course::{Activity, Course, Progress};
+use ndrange_course::{Activity, Course, Exercise, Progress};
 use ndrange_experiment::ArgumentMemory;
 use ndrange_saved::{SavedKernel, Version, Work};
 
@@ -16,6 +16,8 @@ pub struct SavedProgress {
     pub steps: RwSignal<Progress>,
     /// The exercises that were solved, and the hints that were shown.
     pub work: RwSignal<Work>,
+    /// The saved names of the open course's exercises that were solved, but not as they are now.
+    pub outdated: RwSignal<Vec<String>>,
     /// Whether some of it lasts only until the tab closes.
     pub has_failed: RwSignal<bool>,
 }
@@ -30,8 +32,12 @@ fn stored<T: Default>(key: &str, read: fn(&str) -> Option<T>) -> Option<T> {
 
 impl SavedProgress {
     pub fn new() -> Self {
-        let saved_progress =
-            Self { steps: RwSignal::default(), work: RwSignal::default(), has_failed: RwSignal::new(false) };
+        let saved_progress = Self {
+            steps: RwSignal::default(),
+            work: RwSignal::default(),
+            outdated: RwSignal::default(),
+            has_failed: RwSignal::new(false),
+        };
         saved_progress.reread();
         saved_progress
     }
@@ -84,6 +90,21 @@ impl SavedProgress {
     }
 
     pub fn is_solved(&self, course: &Course, exercise: &str) -> bool {
-        self.work.read().is_solved(&course.saved_name(exercise))
+        let name = course.saved_name(exercise);
+        self.work.read().is_solved(&name) && !self.outdated.read().contains(&name)
+    }
+
+    pub fn is_outdated(&self, course: &Course, activity: Activity) -> bool {
+        let Activity::Exercise(index) = activity else { return false };
+        self.outdated.read().contains(&course.saved_name(&course.exercises[index].name))
+    }
+
+    pub fn solve(&self, course: &Course, exercise: &Exercise) {
+        let name = course.saved_name(&exercise.name);
+        self.outdated.write().retain(|other| *other != name);
+        self.update_work(|work| {
+            work.solve(&name);
+            work.set_edition(&name, &exercise.edition());
+        });
     }
 }

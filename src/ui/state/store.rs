@@ -18,6 +18,7 @@ use super::current_run::CurrentRun;
 use super::data_files::DataFiles;
 use super::diagnoses::Diagnoses;
 use super::dialog::Dialog;
+use super::editions::Editions;
 use super::edits::Edits;
 use super::history::History;
 use super::inspector::Inspector;
@@ -168,6 +169,7 @@ impl Store {
             data_files.news.set(None);
         });
         let stopwatch = lasting(Stopwatch::new(current, current_course, connection, workers, run, studies));
+        Editions { current_course, saved_progress, saved_kernels, workers }.start();
         lasting(Self {
             content,
             saved_kernels,

@@ -8,9 +8,10 @@ use ndrange_teaching::{new_course, with_exercise, with_step};
 
 use crate::ui::state::{Store, new_id};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Draft {
     Exercise,
+    ExerciseWithBudget,
     Step,
 }
 
@@ -25,9 +26,11 @@ pub fn add_draft(Store { current, workers, navigation, content, courses, notice,
     let course = Course::read(&target.as_ref().map_or_else(blank_course, |saved| saved.file.clone()), &content.course);
     notice.set(Some("Running it, to draft from the result…".into()));
     spawn_local(async move {
-        let text = match draft {
-            Draft::Exercise => with_exercise(&course, &experiment, &content.builtins, &workers.teaching).await,
-            Draft::Step => with_step(&course, &experiment, &workers.teaching).await,
+        let text = if draft == Draft::Step {
+            with_step(&course, &experiment, &workers.teaching).await
+        } else {
+            let has_budget = draft == Draft::ExerciseWithBudget;
+            with_exercise(&course, &experiment, &content.builtins, has_budget, &workers.teaching).await
         };
         match text {
             Ok(text) if text.len() > MAX_COURSE_BYTES => {

@@ -2,67 +2,17 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use ndrange_course::{Course, CoursePage, MAX_COURSE_BYTES, is_course};
+use ndrange_course::{Course, CoursePage};
 use ndrange_experiment::Key;
-use ndrange_saved::CourseOrigin;
-use ndrange_teaching::{COUNTS, HandIn, MarkedFile, WHAT_MARKS_PROVE, is_hand_in, marks_csv};
+use ndrange_teaching::{COUNTS, MarkedFile, WHAT_MARKS_PROVE, marks_csv};
 use ndrange_text::{counted, grouped, joined};
 use ndrange_trace::Provenance;
-use web_sys::File;
 
 use super::copies::description_of;
-use crate::ui::browser::files::{read_text, save_text};
-use crate::ui::state::{Store, SubmittedFile, store};
+use super::dropped_class::open_hand_ins;
+use crate::ui::browser::files::save_text;
+use crate::ui::state::{Store, store};
 use crate::ui::widgets::{Button, FileButton, Link, Mark, News, Table};
-
-/// The course that the files answer, from those that this browser has. A teacher's copy is best.
-fn course_for(
-    Store { current_course, content, courses, .. }: &'static Store,
-    files: &[SubmittedFile],
-) -> &'static Course {
-    let names =
-        Vec::from_iter(files.iter().filter_map(|file| Some(HandIn::read(file.text.as_ref().ok()?).ok()?.course)));
-    let open = current_course.course.get_untracked();
-    let mut candidates = vec![open];
-    for saved in courses.saved.get_untracked() {
-        if saved.field("course").is_none_or(|name| names.iter().any(|wanted| wanted == name)) {
-            candidates.push(courses.read(&saved.file, saved.keys()));
-        }
-    }
-    candidates.push(&content.course);
-    candidates.retain(|course| names.contains(&course.name));
-    candidates.into_iter().min_by_key(|course| course.is_students_copy()).unwrap_or(open)
-}
-
-/// The teacher's course may come with them. Any other file gets a row, if only to say what is wrong with it.
-pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
-    let Store { current_course, navigation, courses, marking, dialog, .. } = *store;
-    let mut class = Vec::new();
-    let mut dropped_course = None;
-    for file in files {
-        match read_text(&file).await {
-            Ok(text) if text.len() <= MAX_COURSE_BYTES && !is_hand_in(&text) && is_course(&text) => {
-                let saved = courses.import(CourseOrigin::Here, &text);
-                let course = courses.read(&saved.file, saved.keys());
-                if dropped_course.is_none() || !course.is_students_copy() {
-                    dropped_course = Some(course);
-                }
-            }
-            text => class.push(SubmittedFile { name: file.name(), text }),
-        }
-    }
-    // A stray file of another course must not turn a table that is there into another course's.
-    let open = current_course.course.get_untracked();
-    let has_marks = marking.marked.read_untracked().iter().any(|file| file.trouble.is_none());
-    let course = match dropped_course {
-        Some(course) => course,
-        None if has_marks && marking.is_against(open) => open,
-        None => course_for(store, &class),
-    };
-    dialog.set(None);
-    navigation.open(course.link_to(CoursePage::Mark));
-    marking.add(class, course);
-}
 
 #[component]
 pub fn MarksPage(course: &'static Course) -> impl IntoView {
@@ -70,7 +20,7 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
     let marking = store.marking;
     let news = RwSignal::new(None);
     if !marking.is_against(course) {
-        marking.mark_against(course);
+        marking.open(course.name.clone(), course, Vec::new());
     }
     let total = Memo::new(move |_| marking.files.read().len());
     let done = Memo::new(move |_| marking.done_count());
@@ -79,11 +29,14 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
     let is_done = move || done.get() == total.get();
     let progress = move || {
         let total = total.get();
-        let unmarked = || marking.marked.read().iter().filter(|file| file.trouble.is_some()).count();
+        let unmarked = || marking.marked.read().iter().filter(|file| file.points().is_none()).count();
         let files = counted(total as u32, "file");
         if total == 0 {
-            "Drop your students' files anywhere on this page, with your own copy of the course if it is not open."
+            "Drop your students' files, their folders or a zip anywhere on this page, with your own copy of the course \
+             if it is not open."
                 .into()
+        } else if !is_done() && marking.trouble.read().is_some() {
+            format!("Marking {files} has stopped.")
         } else if !is_done() {
             format!("Marking {files}: {} done…", grouped(done.get() as u32))
         } else if unmarked() == 0 {
@@ -95,6 +48,14 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
     let save = move || {
         let csv = marks_csv(course, &marking.marked.read());
         news.set(Some(save_text(&format!("{} marks", course.name), "csv", Ok(csv))));
+    };
+    let on_files = move |files| spawn_local(open_hand_ins(store, files));
+    let keeping = move || {
+        if marking.is_unkept.get() {
+            "This browser could not keep the files, so they are gone when you close or reload the tab."
+        } else {
+            "This browser keeps the files until you clear the table."
+        }
     };
     let warning =
         "This is a student's copy, which lacks any launches that you kept for marking. Drop your own copy here.";
@@ -110,11 +71,11 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
                     <p role="status" aria-label="Progress">{progress}</p>
                 </div>
                 <div class="toolbar">
-                    <FileButton
-                        text="Add files"
-                        takes_several=true
-                        on_files=move |files| spawn_local(open_hand_ins(store, files))
-                    />
+                    <FileButton text="Add files" takes_several=true on_files />
+                    <FileButton text="Add a folder" takes_folder=true on_files />
+                    <Show when=move || marking.marked.read().iter().any(MarkedFile::has_unchecked_answer)>
+                        <Button on_press=move || marking.mark_again(course)>"Try again"</Button>
+                    </Show>
                     <Show when=move || { total.get() > 0 }>
                         <Button on_press=move || marking.clear()>"Clear the table"</Button>
                         <Button class="primary" unavailable=move || !is_done() on_press=save>"Save as CSV"</Button>
@@ -132,10 +93,7 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
             <section class="card proof" aria-label="What a mark proves">
                 <h3>"What a mark proves " <Mark provenance=Provenance::Modelled /></h3>
                 <p>{WHAT_MARKS_PROVE}</p>
-                <p class="faint">
-                    "The counts are of the first launch. The files stay in this tab, and are gone when you close or \
-                     reload it."
-                </p>
+                <p class="faint">"The counts are of the first launch. " {keeping}</p>
             </section>
         </div>
     }
@@ -146,6 +104,7 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
 struct RowKey {
     index: usize,
     namesakes: u32,
+    is_marked: bool,
     file: String,
 }
 
@@ -160,6 +119,7 @@ fn ClassTable(course: &'static Course) -> impl IntoView {
         let key = |(index, marked): (usize, &MarkedFile)| RowKey {
             index,
             namesakes: marked.namesakes.max(1),
+            is_marked: marked.points().is_some(),
             file: marked.file.clone(),
         };
         Vec::from_iter(marking.marked.read().iter().enumerate().map(key))
@@ -169,7 +129,9 @@ fn ClassTable(course: &'static Course) -> impl IntoView {
     };
     let solved = move |index: usize| {
         let class = marking.marked.read();
-        let marks = Vec::from_iter(class.iter().filter_map(|file| file.marks.get(index)));
+        let marks = Vec::from_iter(
+            class.iter().filter_map(|file| file.marks.get(index)).filter(|mark| mark.unchecked.is_none()),
+        );
         format!("{} of {}", marks.iter().filter(|mark| mark.is_solved()).count(), marks.len())
     };
     view! {
@@ -187,7 +149,7 @@ fn ClassTable(course: &'static Course) -> impl IntoView {
 
 #[component]
 fn Row(course: &'static Course, file: MarkedFile) -> impl IntoView {
-    let points = format!("{} of {}", file.points(), course.points());
+    let points = file.points().map_or("Not marked".into(), |points| format!("{points} of {}", course.points()));
     let remarks = joined(file.remarks(), " ");
     let MarkedFile { file, student, trouble, marks, .. } = file;
     let cells = if let Some(cause) = trouble {
@@ -206,6 +168,9 @@ fn Cell(course: &'static Course, student: String, title: &'static str, mark: ndr
     let Store { navigation, .. } = *store();
     if mark.source.is_none() {
         return view! { <td class="faint">"No answer"</td> }.into_any();
+    }
+    if mark.unchecked.is_some() {
+        return view! { <td><b>"Not marked"</b> <p>{mark.reason()}</p></td> }.into_any();
     }
     let (class, verdict) =
         if mark.is_solved() { ("link local", "✓ Solved") } else { ("link wrong", "✗ Not solved") };

@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 use ndrange_course::{Course, CoursePage, Mistake};
 use ndrange_experiment::{Experiment, Key};
 use ndrange_saved::CourseOrigin;
-use ndrange_teaching::check_course;
+use ndrange_teaching::{check_course, doubts_about};
 use ndrange_text::counted;
 
 use super::drafting::blank_course;
@@ -56,7 +56,8 @@ fn Writing() -> impl IntoView {
         }
         version.set(Some(saved.version()));
     };
-    let checked = checking(course);
+    let doubts = RwSignal::new(Vec::new());
+    let checked = checking(course, doubts);
     // A course that has only just been begun is not yet a mistake.
     let mistakes = Memo::new(move |_| {
         let checked = checked.get().and_then(Result::ok);
@@ -99,7 +100,7 @@ fn Writing() -> impl IntoView {
                 />
             </section>
             <section class="card side-panel" aria-label="Check and preview">
-                <div class="check" role="status" aria-label="Check"><Verdict course checked mistakes line /></div>
+                <div class="check" role="status" aria-label="Check"><Verdict course checked mistakes doubts line /></div>
                 <Preview course line on_try=go />
                 <div class="handing-out">
                     <HandingOut course is_sound=move || checked.get() == Some(Ok(Vec::new())) />
@@ -118,8 +119,8 @@ fn Writing() -> impl IntoView {
     }
 }
 
-/// An edit ends the check that is under way.
-fn checking(course: Memo<Shared<Course>>) -> RwSignal<Checked> {
+/// An edit ends the check that is under way. The `doubts` take longer than the mistakes, so they follow them.
+fn checking(course: Memo<Shared<Course>>, doubts: RwSignal<Vec<Mistake>>) -> RwSignal<Checked> {
     let Store { workers, content, .. } = *store();
     let checked = RwSignal::new(None);
     let revision = ArcRwSignal::new(0);
@@ -133,18 +134,22 @@ fn checking(course: Memo<Shared<Course>>) -> RwSignal<Checked> {
         let revision = revision.clone();
         let at_start = revision.get_untracked();
         checked.set(None);
+        doubts.set(Vec::new());
         spawn_local(async move {
+            let latest = revision.clone();
             let check = async {
                 sleep(PAUSE_MS).await;
-                check_course(&course, &content.stored_runs, &workers.teaching).await
-            };
-            let latest = revision.clone();
-            let edited = until(move || latest.get() != at_start);
-            if let Some(mistakes) = unless(edited, check).await
-                && revision.get_untracked() == at_start
-            {
+                let mistakes = check_course(&course, &content.stored_runs, &workers.teaching).await;
+                if revision.get_untracked() != at_start {
+                    return;
+                }
                 checked.set(Some(mistakes));
-            }
+                let found = doubts_about(&course, &workers.teaching).await;
+                if revision.get_untracked() == at_start {
+                    doubts.set(found.unwrap_or_default());
+                }
+            };
+            unless(until(move || latest.get() != at_start), check).await;
         });
     });
     checked
@@ -155,8 +160,13 @@ fn Verdict(
     course: Memo<Shared<Course>>,
     checked: RwSignal<Checked>,
     mistakes: Memo<Vec<Mistake>>,
+    doubts: RwSignal<Vec<Mistake>>,
     line: RwSignal<u32>,
 ) -> impl IntoView {
+    let about_doubts = move || match doubts.read().len() as u32 {
+        0 => String::new(),
+        count => format!("{} would pass", counted(count, "typical wrong answer")),
+    };
     let headline = move || match (checked.get(), mistakes.read().len() as u32) {
         (Some(Err(cause)), _) => ("wrong", format!("The course could not be checked. {cause}")),
         _ if course.read().is_blank() => ("strong", "The course has no lesson or exercise yet.".into()),
@@ -176,8 +186,12 @@ fn Verdict(
             </li>
         }
     };
+    let list =
+        |mistakes: Signal<Vec<Mistake>>| move || mistakes.get().into_iter().take(MOST_LISTED).map(entry).collect_view();
     view! {
         <p class=move || headline().0>{move || headline().1}</p>
-        <ul>{move || mistakes.get().into_iter().take(MOST_LISTED).map(entry).collect_view()}</ul>
+        <ul>{list(mistakes.into())}</ul>
+        <p class="strong doubt">{about_doubts}</p>
+        <ul>{list(doubts.into())}</ul>
     }
 }

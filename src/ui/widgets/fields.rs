@@ -1,11 +1,12 @@
 //! Things to type into, tick or slide.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use ndrange_experiment::Key;
 use web_sys::{ClipboardEvent, Event, File, HtmlInputElement};
 
 use crate::ui::browser::dom::pasted_text;
-use crate::ui::browser::files::listed;
+use crate::ui::browser::files::files_in;
 use crate::ui::state::{Store, store};
 
 /// A field lays out a longer text too slowly.
@@ -132,16 +133,20 @@ pub fn FileButton(
     #[prop(into)] text: String,
     #[prop(into)] on_files: Callback<Vec<File>>,
     #[prop(optional)] takes_several: bool,
+    #[prop(optional)] takes_folder: bool,
 ) -> impl IntoView {
     let on_change = move |event: Event| {
-        let input = event_target::<HtmlInputElement>(&event);
-        on_files.run(listed(input.files()));
-        input.set_value("");
+        let files = files_in(&event);
+        event_target::<HtmlInputElement>(&event).set_value("");
+        spawn_local(async move {
+            let files = files.await;
+            on_files.try_run(files);
+        });
     };
     view! {
         <label class="file-button">
             {text}
-            <input class="unseen" type="file" multiple=takes_several on:change=on_change />
+            <input class="unseen" type="file" multiple=takes_several prop:webkitdirectory=takes_folder on:change=on_change />
         </label>
     }
 }

@@ -31,10 +31,10 @@ impl Bench<'_> {
         let mut shapes = Vec::new();
         if self.ours.sizes {
             shapes.extend(self.unequal_sides().into_iter().map(|shape| (Twist::UnequalSides, shape)));
-            shapes.push((Twist::Ragged, self.ragged(self.guarded_axes())));
+            shapes.push((Twist::Ragged, self.small_and_ragged(self.guarded_axes())));
             // Whoever chose a launch for a kernel with no guard has chosen the size of the problem too.
             if self.ours.extent {
-                shapes.push((Twist::Ragged, self.ragged(u8::MAX)));
+                shapes.push((Twist::Ragged, self.small_and_ragged(u8::MAX)));
             }
             shapes.extend(self.several_groups().map(|shape| (Twist::SeveralGroups, shape)));
         }
@@ -79,20 +79,24 @@ impl Bench<'_> {
         vec![self.filled(halved(1), group), self.filled(halved(0), group)]
     }
 
-    /// With the last group along these axes only partly within the problem.
-    fn ragged(&self, axes: u8) -> Shape {
+    /// A small case is easier to take in.
+    fn small_and_ragged(&self, axes: u8) -> Shape {
+        let mut shape = self.run.shape;
+        if self.ours.extent && self.dim() > 1 && shape.groups[0] == shape.groups[1] {
+            shape.groups = shape.groups.map(|count| count.min(2));
+        }
+        self.ragged(shape, axes).unwrap_or(self.run.shape)
+    }
+
+    /// With the last group along these axes only partly within the problem. `None` if the problem cannot be so.
+    pub fn ragged(&self, Shape { groups, group, sizes }: Shape, axes: u8) -> Option<Shape> {
         let dim = self.dim();
-        let Shape { mut groups, group, .. } = self.run.shape;
         let step = |axis| self.uses().span(axis).unwrap_or(group[axis]);
         let is_ragged = |axis: usize| axis < dim && axes & 1 << axis != 0 && step(axis) > 1;
         let is_square = dim > 1 && !self.has_two_sides();
-        let stays_square = is_ragged(0) && is_ragged(1) && self.run.shape.sizes[0] == self.run.shape.sizes[1];
+        let stays_square = is_ragged(0) && is_ragged(1) && sizes[0] == sizes[1];
         if !(0..dim).any(is_ragged) || (is_square && !stays_square) {
-            return self.run.shape;
-        }
-        // A small case is easier to take in.
-        if self.ours.extent && dim > 1 && groups[0] == groups[1] {
-            groups = groups.map(|count| count.min(2));
+            return None;
         }
         let mut shape = self.filled(groups, group);
         for axis in (0..dim).filter(|&axis| is_ragged(axis)) {
@@ -104,7 +108,7 @@ impl Bench<'_> {
             let least_step = if is_square && axis < 2 { step(0).min(step(1)) } else { step(axis) };
             shape.sizes[axis] -= if short < least_step { short } else { 1 };
         }
-        shape
+        Some(shape)
     }
 
     fn several_groups(&self) -> Option<Shape> {

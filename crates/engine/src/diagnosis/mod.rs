@@ -9,5 +9,8 @@ mod causes;
 mod other_guesses;
 mod suspects;
 mod tightening;
+mod variations;
 mod weighing;
 mod wording;
+
+pub use variations::Variation;

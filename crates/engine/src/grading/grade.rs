@@ -5,13 +5,16 @@ use ndrange_cost::{cost_model, short};
 use ndrange_experiment::{Experiment, Key, Language, Spec};
 use ndrange_findings::{Focus, Verb};
 use ndrange_protocol::{Budget, Expectation, ExpectedParameter, Failure, Given, Grade, Reason, Request, Rubric};
+use ndrange_text::grouped;
 
 use super::results::wrong_result;
 use super::simulation::{checked_request, may_change_signedness};
 use crate::engine::Engine;
 use crate::environment::NoGpu;
 use crate::guessing::Uses;
+use crate::memory_limits::VariableBytes;
 
+const MOST_LOCAL_BYTES: u64 = 64 << 10;
 const FLOAT_LITERALS: &str = "-cl-single-precision-constant";
 
 impl Engine {
@@ -19,18 +22,25 @@ impl Engine {
     pub fn grade(&mut self, rubric: &Rubric, source: &str) -> Vec<Grade> {
         let language = Language::of_source(source);
         if language != rubric.language {
-            let cause = format!("This exercise cannot be answered in {}.", language.name());
+            let cause = format!(
+                "This exercise cannot be answered in {}. Write it in {}.",
+                language.name(),
+                rubric.language.name()
+            );
             let failure = Some(Failure::new(Reason::Refused, cause));
             return vec![Grade { link: rubric.launches[0].link(), title: language.name().into(), failure }];
         }
         (0..rubric.launches.len()).map(|index| self.grade_launch(rubric, index, source)).collect()
     }
 
-    fn grade_launch(&mut self, rubric: &Rubric, index: usize, source: &str) -> Grade {
+    pub(crate) fn grade_launch(&mut self, rubric: &Rubric, index: usize, source: &str) -> Grade {
         let launch = &rubric.launches[index];
         match self.expectation(rubric, index) {
             Ok(expected) => {
                 let mut launch = expected.spelled_out(launch);
+                if let Some(kernel) = self.namesake_of_reference(&launch, &expected, source) {
+                    launch.set(Key::Kernel, kernel);
+                }
                 let mut failure = self.failure_on(&launch, rubric, &expected, source);
                 // The stored results may be those of float literals. An answer that gives them with doubles is right too.
                 if failure.is_some() && rubric.language == Language::OpenCl && !expected.has_double_literals {
@@ -50,6 +60,13 @@ impl Engine {
         }
     }
 
+    /// The answer's kernel that has the reference's name, if an attempt or a helper stands before it.
+    fn namesake_of_reference(&mut self, launch: &Experiment, expected: &Expectation, source: &str) -> Option<String> {
+        let wanted = expected.kernel.clone().filter(|_| !launch.gives(Key::Kernel))?;
+        let names = self.build(&checked_request(launch, source, false).source).kernel_names();
+        names.iter().skip(1).any(|name| *name == wanted).then_some(wanted)
+    }
+
     fn failure_on(
         &mut self,
         launch: &Experiment,
@@ -62,10 +79,19 @@ impl Engine {
             answer.launch.arguments = Ok(Some(expected.parameters.iter().map(argument_for).collect()));
         }
         let report = self.simulate_for_grading(&answer);
-        wrong_result(&report, expected, rubric.tolerance)
+        wrong_result(&report, expected, rubric)
+            .or_else(|| self.too_much_local_memory(&answer))
             .or_else(|| self.missing_local_memory(rubric, &answer))
             .or_else(|| self.missing_call(rubric, &answer))
             .or_else(|| self.broken_budget(rubric, launch, &answer))
+    }
+
+    /// A run takes any amount on an OpenCL device that is not named, since that may be a CPU. An answer is for a GPU.
+    fn too_much_local_memory(&mut self, answer: &Request) -> Option<Failure> {
+        let build = self.build(&answer.source);
+        let bytes = VariableBytes::of(build.program().ok()?, build.kernel(answer.launch.kernel.as_deref()).ok()?).local;
+        let flaw = format!("it takes {} bytes of local memory, and GPUs give a group 64 KiB at most", grouped(bytes));
+        (bytes > MOST_LOCAL_BYTES).then(|| despite_right_numbers(Reason::Refused, &flaw))
     }
 
     /// It goes by what the first work-item reads.
@@ -100,11 +126,11 @@ impl Engine {
             Ok(profile) => profile,
             Err(cause) => return Some(Failure::new(Reason::Refused, cause)),
         };
-        for (index, Budget { figure, most, words }) in rubric.budgets.iter().enumerate() {
+        for (index, Budget { figure, most, words, .. }) in rubric.budgets.iter().enumerate() {
             if let Some(spent) = figure.of(&profile)
                 && spent > *most
             {
-                let flaw = format!("{words}: {}, where the budget is {}", short(spent), short(*most));
+                let flaw = format!("{words}: {}, where the budget is {most}", told_from(spent, *most));
                 return Some(Failure { budget: Some(index), ..despite_right_numbers(Reason::OverBudget, &flaw) });
             }
         }
@@ -114,6 +140,16 @@ impl Engine {
 
 fn despite_right_numbers(reason: Reason, flaw: &str) -> Failure {
     Failure::new(reason, format!("The numbers are right, but {flaw}."))
+}
+
+/// With as many digits as it takes to show that it is more than `most`.
+fn told_from(spent: f64, most: f64) -> String {
+    if short(spent) != short(most) {
+        return short(spent);
+    }
+    let differs = |digits: &usize| format!("{spent:.digits$}") != format!("{most:.digits$}");
+    let digits = (1..f64::DIGITS as usize).find(differs).unwrap_or(f64::DIGITS as usize);
+    format!("{spent:.digits$}")
 }
 
 fn argument_for(expected: &ExpectedParameter) -> Given {

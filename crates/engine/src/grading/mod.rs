@@ -4,3 +4,6 @@ mod grade;
 mod reference;
 mod results;
 mod simulation;
+
+pub use reference::title_of;
+pub use simulation::{checked_request, grading_budgets};

@@ -69,7 +69,7 @@ fn parameters_of(reference: &Report) -> Vec<ExpectedParameter> {
 }
 
 /// Such as `29 in groups of 8`, or `256 elements for 3 rounds`.
-fn title_of(reference: &Report) -> String {
+pub fn title_of(reference: &Report) -> String {
     if let Some(sequence) = &reference.sequence {
         let length =
             sequence.buffers.first().map_or(0, |first| first.after.len() as u32 / first.parameter.element_bytes);

@@ -12,8 +12,12 @@ const STEPS: Budget = Budget { group_steps: 1_000_000, launch_steps: 20_000_000 
 
 impl Engine {
     pub(super) fn simulate_for_grading(&mut self, request: &Request) -> Report {
-        self.simulate(request, Budgets { simulator: STEPS, ..Budgets::default() })
+        self.simulate(request, grading_budgets())
     }
+}
+
+pub fn grading_budgets() -> Budgets {
+    Budgets { simulator: STEPS, ..Budgets::default() }
 }
 
 pub fn checked_request(launch: &Experiment, source: &str, history: bool) -> Request {

@@ -157,7 +157,7 @@ fn longer_rows_are_advised_only_where_they_help_both_the_access_and_the_whole_ti
             advised += 1;
         }
     }
-    assert_eq!(advised, 3);
+    assert_eq!(advised, 5);
 }
 
 #[test]

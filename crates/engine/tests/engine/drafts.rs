@@ -3,14 +3,14 @@
 use ndrange_content::CONTENT;
 use ndrange_course::Course;
 use ndrange_experiment::{Experiment, Key};
-use ndrange_teaching::{Mark, new_course, with_exercise, with_step};
+use ndrange_teaching::{Mark, doubts_about, new_course, with_exercise, with_step};
 use pollster::block_on;
 
 use crate::common::local_engine;
 use crate::courses::{mistakes, read};
 
 fn exercise_from(course: &Course, experiment: &Experiment) -> Result<Course, String> {
-    block_on(with_exercise(course, experiment, &CONTENT.builtins, &local_engine())).map(|text| read(&text))
+    block_on(with_exercise(course, experiment, &CONTENT.builtins, false, &local_engine())).map(|text| read(&text))
 }
 
 fn step_from(course: &Course, experiment: &Experiment) -> Course {
@@ -34,14 +34,15 @@ fn each_kernel_of_the_gallery_becomes_an_exercise_and_a_step_without_a_mistake()
         if kernel.experiment.gives(Key::Repeat) {
             continue;
         }
-        let course = step_from(&exercise_from(&blank(), &kernel.experiment).unwrap(), &kernel.experiment);
-        assert_eq!(mistakes(&course), [], "{}", course.text);
-        assert_eq!((course.exercises.len(), course.lessons.len()), (1, 1), "{}", course.text);
+        for course in [exercise_from(&blank(), &kernel.experiment).unwrap(), step_from(&blank(), &kernel.experiment)] {
+            assert_eq!(mistakes(&course), [], "{}", course.text);
+            assert_eq!(course.exercises.len() + course.lessons.len(), 1, "{}", course.text);
+        }
     }
 }
 
 #[test]
-fn a_drafted_exercise_has_a_starter_launches_hints_and_budgets() {
+fn a_drafted_exercise_has_a_starter_launches_and_hints() {
     let source = "// Twice { each.\nkernel void twice(global const int *in, global int *out, int n) {\n  int i = get_global_id(0); // }\n  if (i < n) { out[i] = 2 * in[i]; }\n}";
     let first = exercise_from(&blank(), &launch("global=60&local=16&fit=pad", source)).unwrap();
     let course = exercise_from(&first, &launch("global=64", source)).unwrap();
@@ -49,13 +50,11 @@ fn a_drafted_exercise_has_a_starter_launches_hints_and_budgets() {
     assert_eq!([&exercise.name, &second.name], ["twice", "twice-2"]);
     assert_eq!(exercise.rubric.reference.trim(), source);
     assert!(exercise.starter.ends_with("int n) {\n    // Your code goes here.\n}\n"), "{}", exercise.starter);
-    assert_eq!(
-        Vec::from_iter(exercise.rubric.launches.iter().map(|launch| launch.get(Key::Global))),
-        ["60", "24", "76"]
-    );
+    let sizes = exercise.rubric.launches.iter().map(|launch| [Key::Global, Key::Local].map(|key| launch.get(key)));
+    assert_eq!(Vec::from_iter(sizes), [["60", "16"], ["29", "16"], ["29", "8"], ["77", "16"]]);
     assert_eq!(exercise.marking_launches, 1);
     assert_eq!(exercise.hints.len(), 2);
-    assert_eq!(exercise.rubric.budgets.len(), 2);
+    assert_eq!(exercise.rubric.budgets.len(), 0);
     assert!(
         exercise.hints[1].contains("2 lines, and calls `get_global_id`") && course.text.contains("$1"),
         "{}",
@@ -105,7 +104,7 @@ fn a_draft_fails_an_answer_that_ignores_its_inputs_or_is_off_by_half_of_a_tiny_r
         )
     };
     for (right, wrong, passed) in
-        [("a * x[i]", "a * i", 2), ("a * x[i]", "2 * x[i]", 2), ("1e-9f * x[i]", "5e-10f * x[i]", 0)]
+        [("a * x[i]", "a * i", 0), ("a * x[i]", "2 * x[i]", 1), ("1e-9f * x[i]", "5e-10f * x[i]", 0)]
     {
         let course =
             exercise_from(&blank(), &launch("global=64&local=16", &(kernel("k", right) + &kernel("other", right))))
@@ -159,4 +158,94 @@ fn a_draft_fills_a_buffer_that_is_changed_in_place_and_leaves_a_sum_at_zero() {
         let course = exercise_from(&blank(), &launch("global=64&local=16", &kernel(reference))).unwrap();
         assert_eq!((mistakes(&course), is_solved_by(&course, &kernel(answer))), (vec![], is_right), "{}", course.text);
     }
+}
+
+fn doubts(course: &Course) -> Vec<String> {
+    block_on(doubts_about(course, &local_engine())).unwrap().into_iter().map(|doubt| doubt.message).collect()
+}
+
+const SCALE: &str = "__global__ void k(const float *x, float *y, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] = 2 * x[i];
+}";
+
+#[test]
+fn sizes_and_buffers_agree_in_each_drafted_launch_whatever_was_typed() {
+    let striding = SCALE.replace("if (i < n)", "for (; i < n; i += gridDim.x * blockDim.x)");
+    let host_code = format!(
+        "{SCALE}\nint main() {{ float *x, *y; cudaMalloc(&x, 4000); cudaMalloc(&y, 4000); k<<<4, 256>>>(x, y, 1000); }}"
+    );
+    for experiment in [
+        launch(r#"groups=4&local=256&args=[null,null,{"value":1000}]"#, SCALE),
+        launch(r#"groups=4&local=256&args=[{"length":1000,"fill":"random"},{"length":1000},{"value":1000}]"#, SCALE),
+        launch(r#"groups=4096&local=256&args=[null,null,{"value":1048000}]"#, SCALE),
+        launch("groups=4&local=256", &host_code),
+    ] {
+        let course = exercise_from(&blank(), &experiment).unwrap();
+        assert_eq!((mistakes(&course), doubts(&course)), (vec![], vec![]), "{}", course.text);
+        assert_eq!(course.exercises[0].rubric.launches.len(), 4, "{}", course.text);
+        assert!(is_solved_by(&course, &striding), "{}", course.text);
+        assert!(!is_solved_by(&course, &SCALE.replace("blockDim.x", "256")), "{}", course.text);
+    }
+}
+
+const STENCIL: &str = "kernel void k(global const float *in, global float *out, int width, int height) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= width || y >= height) return;
+    int i = y * width + x;
+    bool is_inner = x > 0 && y > 0 && x < width - 1 && y < height - 1;
+    out[i] = is_inner ? (in[i - 1] + in[i + 1] + in[i - width] + in[i + width]) / 4 : in[i];
+}";
+
+#[test]
+fn a_drafted_stencil_fails_a_copy_and_swapped_sides_on_a_launch_that_students_see() {
+    let course = exercise_from(&blank(), &launch("global=32x32&local=8x8", STENCIL)).unwrap();
+    assert_eq!((mistakes(&course), doubts(&course)), (vec![], vec![]), "{}", course.text);
+    let exercise = &course.exercises[0];
+    for (old, new) in
+        [("is_inner ?", "false ?"), ("y * width", "y * height"), ("int width, int height", "int height, int width")]
+    {
+        let mark = block_on(Mark::of(exercise, Some(&STENCIL.replace(old, new)), &local_engine()));
+        assert!(mark.grades[..exercise.shown_launches()].iter().any(|grade| grade.failure.is_some()), "{new}");
+    }
+}
+
+#[test]
+fn the_check_names_the_wrong_answers_that_a_weak_exercise_passes_and_its_advice_stops_them() {
+    let arguments = r#"[{"length":1024,"fill":"index"},{"length":1024},{"value":32},{"value":32}]"#;
+    let head = STENCIL.lines().next().unwrap();
+    let reference = STENCIL.replace('\n', "\n  ");
+    let mut text = format!(
+        "name: a\ntitle: A\ntask: A\nstarter:\n  {head}\n  }}\nreference:\n  {reference}\nlaunch: global=32x32&local=8x8&args={arguments}\n"
+    );
+    let found = doubts(&read(&text));
+    for words in ["only copies its input", "swaps width and height", "lacks this guard", "has > for >= here"] {
+        assert!(found.iter().any(|doubt| doubt.contains(words)), "{words}: {found:?}");
+    }
+    for doubt in &found {
+        text += doubt.split(['“', '”']).nth(1).unwrap();
+        text.push('\n');
+    }
+    assert_eq!((mistakes(&read(&text)), doubts(&read(&text))), (vec![], vec![]), "{text}");
+}
+
+#[test]
+fn a_drafted_budget_passes_an_answer_in_vectors_and_fails_a_strided_one() {
+    let copy = |body: &str| {
+        format!("kernel void k(global const float *x, global float *y) {{ int i = get_global_id(0); {body} }}")
+    };
+    let experiment = launch("global=1024&local=64", &copy("y[i] = x[i];"));
+    let text = block_on(with_exercise(&blank(), &experiment, &[], true, &local_engine())).unwrap();
+    let kind = |body: &str| block_on(Mark::of(&read(&text).exercises[0], Some(&copy(body)), &local_engine())).kind();
+    assert_eq!(kind("if (4 * i < get_global_size(0)) vstore4(vload4(i, x), i, y);"), "solved", "{text}");
+    assert_eq!(kind("int n = get_global_size(0), j = i * 8 % n + i * 8 / n; y[j] = x[j];"), "over-budget", "{text}");
+}
+
+#[test]
+fn a_step_that_shows_an_exercises_solution_is_a_mistake_unless_it_says_so() {
+    let experiment = launch("groups=2&local=8", SCALE);
+    let course = step_from(&exercise_from(&blank(), &experiment).unwrap(), &experiment);
+    let [leak] = &mistakes(&course)[..] else { panic!("{}", course.text) };
+    assert!(leak.message.contains("shows the solution of the exercise “k”"));
+    assert_eq!(mistakes(&read(&format!("{}gives away: k\n", course.text))), []);
 }

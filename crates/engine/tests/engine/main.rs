@@ -23,6 +23,7 @@ mod mistakes;
 mod mutants;
 mod orders;
 mod requests;
+mod rubrics;
 mod sequences;
 mod shaders;
 mod step_figures;

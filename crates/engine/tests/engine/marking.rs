@@ -1,7 +1,10 @@
 //! Marking the files that students hand in.
 
+use std::cell::Cell;
+
+use ndrange_protocol::{Ask, Call, Reply};
 use ndrange_teaching::{
-    HandIn, HandedAnswer, Mark, MarkedFile, mark_file, marks_csv, note_namesakes, students_copy, unfit_for_marking,
+    HandIn, HandedAnswer, Mark, MarkedFile, compare_files, mark_file, marks_csv, students_copy, unfit_for_marking,
 };
 use pollster::block_on;
 
@@ -30,14 +33,14 @@ fn a_file_of_version_1_is_marked_afresh_whatever_it_claims() {
     ] {
         let file = marked(&text);
         assert_eq!(Vec::from_iter(file.marks.iter().map(|mark| mark.kind())), ["wrong-value", "solved"]);
-        assert_eq!((file.student.as_str(), file.points()), ("Student Ø", 2.0));
+        assert_eq!((file.student.as_str(), file.points()), ("Student Ø", Some(2.0)));
     }
 }
 
 #[test]
 fn a_launch_for_marking_catches_an_answer_that_knows_only_the_others() {
     let mark = marked(&hand_in("A", "factor * x", "3 * x")).marks.remove(1);
-    assert_eq!((mark.points, mark.launches_passed(), mark.counts.is_some()), (0.0, 2, true));
+    assert_eq!((mark.given_points(), mark.launches_passed(), mark.counts.is_some()), (Some(0.0), 2, true));
     assert!(mark.reason().starts_with("With 101 in groups of 32: y[0] is "), "{}", mark.reason());
     assert!(mark.experiment().unwrap().link().starts_with("exercise=scale&global=101&"));
 }
@@ -56,6 +59,7 @@ fn a_file_that_cannot_be_trusted_to_mean_one_thing_is_not_marked() {
         (String::new(), "not a file that"),
         ("kernel void k() {}".into(), "not a file that"),
         (VERSION_1.replace(r#""version": 1"#, r#""version": 2"#), "version 1, not “2”"),
+        (EXAMPLE.into(), "a copy of a course"),
         (VERSION_1.replace("first-kernels", "other"), "for the course “other”"),
         (VERSION_1.replace("own-id", "scale"), "two answers to “scale”"),
         (VERSION_1.replacen('{', r#"{"student": "B", "#, 1), "duplicate field"),
@@ -74,7 +78,7 @@ fn the_table_keeps_formulas_as_text_and_remarks_on_what_is_odd() {
     let name = "=HYPERLINK(\"x\"), <b>";
     let mut class = [hand_in(name, "", ""), hand_in(name, "", "").replace("\"scale\"", "\"gone\""), "{".into()]
         .map(|text| marked(&text));
-    note_namesakes(&mut class);
+    compare_files(&mut class, str::to_owned);
     let table = marks_csv(&read(EXAMPLE), &class);
     let rows = Vec::from_iter(csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap));
     assert_eq!(
@@ -140,4 +144,39 @@ fn a_right_answer_passes_a_students_copy_whose_results_came_from_float_literals(
         assert_eq!(kind(course, "grey", &grey_in_doubles), "solved");
         assert_eq!(kind(course, "grey", &grey_in_floats), "wrong-value");
     }
+}
+
+#[test]
+fn a_file_that_repeats_another_is_counted_once() {
+    let texts = [hand_in("A  b", "", ""), hand_in("C", "", ""), hand_in("a b", "", ""), hand_in("A b", "*", "+")];
+    let mut class = texts.map(|text| marked(&text));
+    for _ in 0..2 {
+        compare_files(&mut class, str::to_owned);
+        let rows = class.each_ref().map(|file| (file.points(), file.namesakes));
+        assert_eq!(rows, [(Some(2.0), 2), (Some(2.0), 1), (None, 0), (Some(0.0), 2)]);
+    }
+    assert!(class[2].trouble.as_ref().unwrap().contains("repeats “a.json”"));
+}
+
+/// It fails so many times, and then works.
+struct Failing(Cell<u32>);
+
+impl Ask for Failing {
+    async fn ask(&self, call: Call) -> Result<Reply, String> {
+        if self.0.replace(self.0.get().saturating_sub(1)) > 0 {
+            return Err("It ended.".into());
+        }
+        local_engine().ask(call).await
+    }
+}
+
+#[test]
+fn a_failure_of_the_engine_is_tried_again_and_then_gives_no_mark_at_all() {
+    let course = read(EXAMPLE);
+    let after =
+        |failures| block_on(mark_file(&course, "a".into(), Ok(hand_in("A", "", "")), &Failing(Cell::new(failures))));
+    assert_eq!(after(1).points(), Some(2.0));
+    let file = after(2);
+    assert_eq!((file.points(), file.marks[1].kind(), file.marks[1].given_points()), (None, "not-marked", None));
+    assert!(marks_csv(&course, &[file]).contains("\na,A,,3,"));
 }

@@ -258,7 +258,7 @@ fn a_template_that_cannot_be_guessed_leaves_the_other_kernel_to_run() {
 #[test]
 fn a_right_kernel_is_clean_and_does_its_work() {
     for (source, launch) in [
-        ("kernel void k(global int *y, int first, int n) { int i = get_global_id(0); if (i >= first && i < n) y[i] = -1; }", ""),
+        ("kernel void k(global int *y, int first, int n) { int i = get_global_id(0); if (i >= first && i < n) y[i] = -1; }", "NULL"),
         (
             "kernel void k(global const float *a, global const float *b, global float *c, int n) { int i = get_global_id(0);
                 if (i < n) for (int j = 0; j < n; j++) { float s = 0; for (int k = 0; k < n; k++) s += a[i * n + k] * b[k * n + j]; c[i * n + j] = s; } }",

@@ -118,7 +118,7 @@ fn what_host_code_leaves_open_is_guessed_around_what_it_gives() {
     let suited =
         Suggestion { label: String::new(), changes: vec![(Key::Global, "32x32".into()), (Key::Local, "16x16".into())] };
     for (pasted, alone, for_kernel) in [
-        ("language=cuda&fit=&local=8x4", "groups=4x4&local=8x4", "groups=2x2&local=8x4"),
+        ("language=cuda&fit=&local=8x4", "groups=4x4&local=8x4", "groups=2x4&local=8x4"),
         ("language=cuda&fit=&groups=5x3", "groups=5x3&local=16x16", "groups=5x3&local=16x16"),
         ("language=&dim=2&local=16x16", "global=64x64&local=16x16", "global=32x32&local=16x16"),
         ("language=&dim=2&global=48x32", "global=48x32", "global=48x32&local=16x16"),

@@ -26,6 +26,7 @@ struct BlockRuns {
 struct ItemWork {
     instructions: u32,
     accesses: u64,
+    global_accesses: u64,
 }
 
 pub struct CostCounter<'a> {
@@ -41,6 +42,7 @@ pub struct CostCounter<'a> {
     /// The instructions of each item of the launch, if they are wanted.
     pub work: Vec<u32>,
     pub most_item_accesses: u64,
+    pub most_item_global_accesses: u64,
     /// The instructions of all lanes so far.
     pub instructions: u64,
     /// What each lane does at the probe that is being counted.
@@ -66,6 +68,7 @@ impl<'a> CostCounter<'a> {
             items: Vec::new(),
             work: vec![0; items_with_work as usize],
             most_item_accesses: 0,
+            most_item_global_accesses: 0,
             instructions: 0,
             request: Vec::new(),
         }
@@ -80,6 +83,7 @@ impl<'a> CostCounter<'a> {
         let Some(group) = self.group.take() else { return };
         for (local_index, item) in (0..).zip(&self.items) {
             self.most_item_accesses = self.most_item_accesses.max(item.accesses);
+            self.most_item_global_accesses = self.most_item_global_accesses.max(item.global_accesses);
             if !self.work.is_empty() {
                 self.work[group.item(local_index).index as usize] = item.instructions;
             }
@@ -127,23 +131,31 @@ impl<'a> CostCounter<'a> {
                     self.gather(&subgroup, subgroup.busy, |lane| (registers.bits(value, lane) != 0).into());
                     self.sites.count_branch(line, &self.request);
                 }
-                Probe::Access(access) => {
-                    self.count_access(line, access, &subgroup, registers.row(value));
-                    for lane in subgroup.busy {
-                        self.items[first_item as usize + lane].accesses += u64::from(access.requests);
-                    }
-                }
+                Probe::Access(access) => self.count_access(line, access, &subgroup, first_item, registers.row(value)),
             }
         }
     }
 
     /// A pointer may lead to another object in each lane, and each object gets requests of its own.
-    fn count_access(&mut self, line: Line, access: ProbedAccess, subgroup: &Subgroup, pointers: &Row<u64>) {
+    fn count_access(
+        &mut self,
+        line: Line,
+        access: ProbedAccess,
+        subgroup: &Subgroup,
+        first_item: u32,
+        pointers: &Row<u64>,
+    ) {
         let mut lanes = subgroup.busy;
         while !lanes.is_empty() {
             let object = pointer::object_of(pointers[lanes.first()]);
             let alike = lanes.filter(|lane| pointer::object_of(pointers[lane]) == object);
             lanes -= alike;
+            let is_global = self.sites.is_global(object);
+            for lane in alike {
+                let item = &mut self.items[first_item as usize + lane];
+                item.accesses += u64::from(access.requests);
+                item.global_accesses += u64::from(access.requests) * u64::from(is_global);
+            }
             for request in 0..access.requests {
                 let displacement = i64::from(access.first_byte + request * access.bytes);
                 self.gather(subgroup, alike, |lane| {

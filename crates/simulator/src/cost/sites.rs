@@ -84,6 +84,10 @@ impl SiteCosts {
         tally.site.counters[Counter::DivergentBranches] += u64::from(failed > 0 && held > 0);
     }
 
+    pub fn is_global(&self, object: usize) -> bool {
+        self.objects.get(object).is_some_and(|object| object.space == Space::Global)
+    }
+
     /// Each busy lane has its first byte within the object. Only global and local memory are counted.
     pub fn count_access(&mut self, line: Line, object: usize, verb: Verb, bytes: u32, lanes: &[Option<i32>]) {
         let Some(Object { name, space: space @ (Space::Global | Space::Local), sides, .. }) = self.objects.get(object)

@@ -1,13 +1,12 @@
 //! Writes the launches of a drafted exercise as fields, in which what they share is written once.
 
 use ndrange_experiment::{Experiment, Key};
-use ndrange_text::joined;
+use ndrange_text::{field, joined};
 
-use crate::draft_launches::DraftLaunches;
-use crate::writing::{field, keys_text};
+use super::launches::DraftLaunches;
 
 /// The keys that are the same in every launch, and so go into `setup`.
-const SHARED_KEYS: [Key; 4] = [Key::Kernel, Key::Options, Key::Files, Key::Data];
+pub const SHARED_KEYS: [Key; 4] = [Key::Kernel, Key::Options, Key::Files, Key::Data];
 /// A draft's placeholders have one digit.
 const MAX_PLACEHOLDERS: usize = 9;
 
@@ -15,7 +14,7 @@ pub fn launch_fields(launches: &DraftLaunches) -> String {
     let first = &launches.shown[0].launch;
     let shown_count = launches.shown.len();
     let mut fields = String::new();
-    let setup = keys_text(&Experiment::from_link("view=learn").with_keys_of(first, &SHARED_KEYS));
+    let setup = Experiment::from_link("view=learn").with_keys_of(first, &SHARED_KEYS).keys_text();
     if !setup.is_empty() {
         fields += &field("setup", &setup);
     }
@@ -34,8 +33,8 @@ pub fn launch_fields(launches: &DraftLaunches) -> String {
     for (index, trial) in launches.all().enumerate() {
         let keys = trial.launch.clone().without(&SHARED_KEYS);
         let line = match numbers.get(index) {
-            Some(numbers) => format!("{} | {numbers}", keys_text(&keys.without(&[Key::Args]))),
-            None => keys_text(&keys),
+            Some(numbers) => format!("{} | {numbers}", keys.without(&[Key::Args]).keys_text()),
+            None => keys.keys_text(),
         };
         let name = if index < shown_count { "launch" } else { "marking launch" };
         fields += &field(name, line.trim_end_matches([' ', '|']));

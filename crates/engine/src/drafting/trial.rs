@@ -1,18 +1,21 @@
 //! A launch that has been tried on the reference of a drafted exercise.
 
-use ndrange_experiment::{Check, Experiment, Key, Parameter, Spec};
-use ndrange_protocol::{Ask, Report, results_of};
+use ndrange_experiment::{Experiment, Key, Parameter, Spec};
+use ndrange_protocol::{Report, Request, results_of};
+
+use crate::engine::Engine;
+use crate::environment::Budgets;
+use crate::grading::{checked_request, grading_budgets};
 
 pub struct Trial {
-    /// All of its arguments are spelled out.
+    /// It has the reference as its source, and all of its arguments are spelled out.
     pub launch: Experiment,
-    pub report: Box<Report>,
+    pub report: Report,
 }
 
 impl Trial {
-    pub async fn of(mut launch: Experiment, source: &str, engine: &impl Ask) -> Result<Self, String> {
-        launch.set(Key::Source, source);
-        let report = engine.simulate(&launch, Check::Always).await?;
+    pub fn of(mut launch: Experiment, budgets: Budgets, engine: &mut Engine) -> Self {
+        let report = engine.simulate(&checked_request(&launch, launch.get(Key::Source), false), budgets);
         // Guesses go by what a kernel does, so the starter would get other ones. They are therefore written down.
         if let Some(sequence) = &report.sequence {
             for buffer in &sequence.buffers {
@@ -27,12 +30,16 @@ impl Trial {
             }
             launch.set_arguments(&arguments);
         }
-        Ok(Self { launch, report })
+        Self { launch, report }
+    }
+
+    pub fn request(&self) -> Request {
+        checked_request(&self.launch, self.launch.get(Key::Source), false)
     }
 
     /// `None` unless the run is clean: it ends, it has no finding, and it changes a buffer.
-    pub async fn if_clean(launch: Experiment, source: &str, engine: &impl Ask) -> Option<Self> {
-        let trial = Self::of(launch, source, engine).await.ok()?;
+    pub fn if_clean(launch: Experiment, engine: &mut Engine) -> Option<Self> {
+        let trial = Self::of(launch, grading_budgets(), engine);
         let report = &trial.report;
         let is_clean = report.has_run()
             && report.run.findings.is_empty()
