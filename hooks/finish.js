@@ -2,6 +2,7 @@
 // and writes the two workers' scripts.
 import { createHash } from "node:crypto";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { withLikeFunctionsTogether } from "./function-order.js";
 import { minified, shrinkProgram } from "./shrinking.js";
 
 const folder = process.env.TRUNK_STAGING_DIR;
@@ -48,6 +49,7 @@ const ofPage = {
 };
 for (const program of [ofPage, worker, wgslReader]) {
   const shrunk = shrinkProgram(read(program.wasm), read(program.glue).toString());
+  if (process.env.TRUNK_PROFILE === "release") shrunk.wasm = withLikeFunctionsTogether(shrunk.wasm);
   for (const part of ["wasm", "glue"]) {
     // Trunk has given the page an integrity hash of each file that it preloads.
     page = page.replace(hash(read(program[part]), "sha384"), hash(shrunk[part], "sha384"));
