@@ -51,8 +51,13 @@ pub trait Ask {
     }
 
     async fn grade(&self, rubric: &Rubric, source: &str) -> Result<Vec<Grade>, String> {
-        let call = Call::Grade { rubric: rubric.clone(), source: source.into() };
-        let Reply::Graded(grades) = self.ask(call).await? else { return Err(UNEXPECTED.into()) };
+        let ask = || self.ask(Call::Grade { rubric: rubric.clone(), source: source.into() });
+        // A worker that has failed is replaced, so a second try may well succeed.
+        let reply = match ask().await {
+            Ok(reply) => reply,
+            Err(_) => ask().await?,
+        };
+        let Reply::Graded(grades) = reply else { return Err(UNEXPECTED.into()) };
         Ok(grades)
     }
 

@@ -50,13 +50,7 @@ impl Mark {
     pub async fn of(exercise: &Exercise, source: Option<&str>, engine: &impl Ask) -> Self {
         let mut mark = Self { source: source.map(String::from), ..Self::default() };
         let Some(source) = source else { return mark };
-        let grade = || engine.grade(exercise.rubric_for(source), source);
-        // A worker that has failed is replaced, so a second try may well succeed.
-        let grades = match grade().await {
-            Err(_) => grade().await,
-            grades => grades,
-        };
-        match grades {
+        match engine.grade(exercise.rubric_for(source), source).await {
             Ok(grades) => mark.grades = grades,
             Err(cause) => return Self { unchecked: Some(cause), ..mark },
         }

@@ -99,11 +99,13 @@ fn ConcernCard(outcome: Shared<Outcome>, concern: Concern) -> impl IntoView {
         }
     });
     view! {
-        <div class=format!("concern {}", <&str>::from(standing))>
-            <p class="strong">{summary}</p>
+        <div class=format!("concern is-{}", <&str>::from(standing))>
+            <div class="lead">
+                <p class="strong">{summary}</p>
+                <Suggestions class="primary" offers=Vec::from_iter(offer) />
+            </div>
             {findings.into_iter().map(finding).collect_view()}
             {rest}
-            <Suggestions class="primary" offers=Vec::from_iter(offer) />
         </div>
     }
 }

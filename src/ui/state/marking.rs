@@ -28,6 +28,8 @@ pub struct Marking {
     pub course: RwSignal<Option<&'static Course>>,
     /// Why the marking has stopped short.
     pub trouble: RwSignal<Option<String>>,
+    /// Whether that is a failure of the engine.
+    has_failed: RwSignal<bool>,
     /// Counts starts and clearings. A marking goes on only while this is as it was at its start.
     starts: RwSignal<u32>,
 }
@@ -43,6 +45,7 @@ impl Marking {
             advanced: Trigger::new(),
             course: RwSignal::new(None),
             trouble: RwSignal::new(None),
+            has_failed: RwSignal::new(false),
             starts: RwSignal::new(0),
         }
     }
@@ -92,6 +95,10 @@ impl Marking {
         all.extend(files);
     }
 
+    pub fn may_try_again(&self) -> bool {
+        self.has_failed.get() || self.marked.read().iter().any(MarkedFile::has_unchecked_answer)
+    }
+
     /// Tries again the answers that could not be checked, and so all files from the first that has one.
     pub fn mark_again(&'static self, course: &'static Course) {
         self.stop();
@@ -120,6 +127,7 @@ impl Marking {
     fn stop(&self) {
         self.starts.update(|count| *count += 1);
         self.trouble.set(None);
+        self.has_failed.set(false);
     }
 
     pub fn is_against(&self, course: &Course) -> bool {
@@ -135,6 +143,7 @@ impl Marking {
             let restarted = until(move || starts.get() != start);
             if let Some(Err(cause)) = unless(restarted, self.mark_the_rest(course, start)).await {
                 self.trouble.set(Some(cause));
+                self.has_failed.set(true);
             }
         });
     }
@@ -145,7 +154,8 @@ impl Marking {
         if next().is_some()
             && let Some(cause) = unfit_for_marking(course, engine).await?
         {
-            return Err(cause);
+            self.trouble.set(Some(cause));
+            return Ok(());
         }
         let mut shown = 0;
         while let Some(file) = next() {

@@ -73,7 +73,7 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
                 <div class="toolbar">
                     <FileButton text="Add files" takes_several=true on_files />
                     <FileButton text="Add a folder" takes_folder=true on_files />
-                    <Show when=move || marking.marked.read().iter().any(MarkedFile::has_unchecked_answer)>
+                    <Show when=move || marking.may_try_again()>
                         <Button on_press=move || marking.mark_again(course)>"Try again"</Button>
                     </Show>
                     <Show when=move || { total.get() > 0 }>
