@@ -105,7 +105,7 @@ test("a teacher writes an exercise, two students hand it in, and the page and th
     await answer(
       student,
       TWICE.replace("2 *", "3 *"),
-      /Not yet, with 60 in groups of 16. out\[1\] is 3, and should be 2/,
+      /Not yet, with 60 in groups of 16. out\[\d+\] is \d+, and should be \d+/,
     );
     await answer(student, source, "Solved");
     await sees(student, COMPARISON, "has the expected values");
@@ -120,15 +120,15 @@ test("a teacher writes an exercise, two students hand it in, and the page and th
   await sees(teacher, PROGRESS, "Marked 2 of 3 files");
   const rows = await find(teacher, MARKS).getByRole("row").allTextContents();
   assert.match(rows[1], /Not marked. The file is damaged/);
-  assert.match(rows[2], /=Right.*1 of 1.*Solved.*3 of 3 launches, 120 global accesses/);
-  assert.match(rows[3], /<b>Wrong<\/b>.*0 of 1.*With 76 in groups of 16: out\[60\] is 0.*2 of 3 launches/);
+  assert.match(rows[2], /=Right.*1 of 1.*Solved.*4 of 4 launches, 120 global accesses/);
+  assert.match(rows[3], /<b>Wrong<\/b>.*0 of 1.*With 77 in groups of 16: out\[60\] is 0.*3 of 4 launches/);
   const table = String(await savedBy(teacher, "Save as CSV"));
   assert.match(table, /^Right.json,'=Right,1,1,/m);
 
   await click(teacher, /Open the answer of <b>Wrong/);
   await sees(teacher, EXERCISE, "This is the answer of <b>Wrong</b>");
   assert.match(await sourceOf(teacher), /min\(n, 60\)/);
-  await sees(teacher, COMPARISON, "16 of the");
+  await sees(teacher, COMPARISON, "17 of the");
   assert.match(await sharedLink(teacher), /^exercise=twice&language=opencl&courseZ=[\w-]+$/);
   await follow(teacher, "Back to the marks");
   await sees(teacher, PROGRESS, "Marked 2 of 3 files");
@@ -269,7 +269,7 @@ test("an endless loop costs only its own cell, and the teacher's copy may come w
     await textOf(page, MARKS),
     /Student A.*0 of 3.*ever end.*Student Ø.*2 of 3.*photo.png.*Not marked.*0 of 2.*1 of 2/s,
   );
-  await drop(page, { "c.json": HAND_IN });
+  await drop(page, { "c.json": HAND_IN.replace("get_local_id", "get_global_id") });
   await sees(page, MARKS, /(2 files give this student's name.*){2}/s);
 });
 

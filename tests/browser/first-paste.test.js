@@ -27,16 +27,17 @@ test("a pasted kernel gets a launch that suits it, until the visitor or a script
   assert.deepEqual([enqueues[0].global, notes[0].code, notes[0].line], [[1024, 1, 1], "UNUSED_AXIS", 1]);
 });
 
-test("a near miss names the guess first, with a button to change it", async () => {
+test("a near miss asks about the guess, with a button to change it", async () => {
   const page = await open("view=code&global=8");
   await rewrite(find(page, SOURCE), "int i = get_global_id(0);\nout[i] = in[i + 1];");
-  await sees(page, NOTES, "guessed that “in” has 8 elements");
+  await sees(page, MAIN, /Does “in” have/);
+  await click(page, "Explain it");
   await click(page, "Give “in” 9");
   await sees(page, HOW_IT_RAN, "no bugs found");
   await sees(page, ["group", "Arguments"], /out.*guessed.*in.*9 ints.*typed/);
 });
 
-test("Open asks for what a text leaves open, and the editor takes a host file apart", async () => {
+test("Open asks for what a text leaves open, and the editor runs a host file and keeps all of it", async () => {
   const host = (size) => `const char *s = "kernel void k(global int *out) { out[get_global_id(0)] = 3; }";
 size_t g = ${size} * 2;\nclEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, NULL, NULL);`;
   const page = await open();
@@ -49,7 +50,7 @@ size_t g = ${size} * 2;\nclEnqueueNDRangeKernel(q, k, 1, NULL, &g, NULL, 0, NULL
 
   await rewrite(find(page, SOURCE), host("3"));
   await sees(page, FACTS, "6 ints, all 3");
-  assert.match(await sourceOf(page), /^kernel void k/);
+  assert.equal(await sourceOf(page), host("3"));
 
   const [reading] = await page.evaluate((text) => ndrangeLab.read(text), host("(argc > 1 ? atoi(argv[1]) : 4)"));
   assert.deepEqual([reading.unresolved, reading.assumed, (await current(page)).itemCount], [[], ["g"], 6]);

@@ -226,7 +226,7 @@ test("500 faulty lines are said to be more than the findings shown", async () =>
   const page = await open();
   await run(page, { global: 1, source: "out[5] = 1;\n".repeat(500), args: [{ length: 1 }], engine: "simulator" });
   await sees(page, HOW_IT_RAN, "more than 50 findings");
-  await showTab(page, "Bugs 50+");
+  await showTab(page, "Bugs 1+");
   await sees(page, FINDINGS, "There are more findings than these");
 });
 

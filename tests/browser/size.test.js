@@ -8,7 +8,7 @@ import { dist } from "./support/site.js";
 const open = useChromium(SOFTWARE_WEBGPU);
 
 // In gzipped bytes. It only ever moves down: lower it when the first view shrinks, and make room for what you add.
-const FIRST_VIEW_CEILING = 1_293_000;
+const FIRST_VIEW_CEILING = 1_275_000;
 
 async function firstViewBytes() {
   const bodies = new Map();

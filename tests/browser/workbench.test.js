@@ -68,10 +68,10 @@ test("every kernel in the gallery runs cleanly, and the form changes its argumen
   await fromGallery(page, "Guard");
   await page.getByLabel("Value of factor").fill("0.5");
   await page.keyboard.press("Enter");
-  assert.deepEqual((await current(page)).buffers.out.slice(249, 252), [124.5, 125, 0]);
+  assert.deepEqual((await current(page)).buffers.out.slice(249), [124.5, 125]);
   assert.match(
     await textOf(page, MAIN),
-    /256 floats, from 0 to 125, with a sum of 15687.5\. The kernel changed 250 of them.*recorded/,
+    /251 floats, from 0 to 125, with a sum of 15687.5\. The kernel changed 250 of them.*recorded/,
   );
 });
 
@@ -94,7 +94,16 @@ test("scripts get buffers, output, findings and three different refusals", async
   assert.deepEqual([stray.status, stray.engine, stray.buffers.out], ["ran", "gpu", [7, 7, 7]]);
   assert.deepEqual(
     { ...stray.findings[0], message: "" },
-    { kind: "out-of-bounds", line: 3, message: "", count: 1, items: [[3, 0, 0]], buffer: "out", index: 3 },
+    {
+      kind: "out-of-bounds",
+      line: 3,
+      message: "",
+      count: 1,
+      items: [[3, 0, 0]],
+      buffer: "out",
+      index: 3,
+      onGuess: false,
+    },
   );
 
   const refusal = async (experiment) => {
