@@ -243,7 +243,7 @@ fn a_bug_a_condition_and_a_question_each_have_their_words_and_their_exit_code() 
         (unguarded, " --global 1000 --local 256", 1, "1000"),
         (unguarded, "", 0, "multiple of"),
         (swapped, "", 1, "Guessed: "),
-        (rows, "", 4, "rows + 1"),
+        (rows, "", 4, "“rows” + 1"),
     ] {
         let output = ndrange(&[("k", source)], &format!("check k{options}"));
         let said = output.out + &output.error;

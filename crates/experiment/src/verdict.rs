@@ -143,7 +143,9 @@ impl Verdict {
 
     /// The messages of all its problems.
     pub fn reasons(&self) -> String {
-        joined(self.problems.iter().map(|problem| &problem.message), " ")
+        let mut messages = Vec::from_iter(self.problems.iter().map(|problem| &problem.message));
+        messages.dedup();
+        joined(messages, " ")
     }
 
     /// This verdict, after the visitor's kernel was refused or stopped.

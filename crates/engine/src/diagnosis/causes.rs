@@ -200,7 +200,7 @@ impl<'a> Inquiry<'a> {
         if !self.is_gone_in(rounded, finding) {
             return None;
         }
-        let loose_test = self.one_too_many(finding).filter(|cause| cause.standing() == Standing::Bug);
+        let loose_test = self.one_too_many(finding);
         // A loop that strides over the launch may leave a result for each item, whatever the size of the problem.
         let has_result_for_each =
             bench.uses().strides_over_launch() && matches!(finding.fault, Fault::OutOfBounds { writes: true, .. });
@@ -309,8 +309,11 @@ impl<'a> Inquiry<'a> {
             }
             Fault::OutOfBounds { index: reached, .. } if guessed.has_length() => {
                 // Each group has local memory of its own, so no length suits a global ID.
-                let is_misused =
-                    parameter.kind == ParameterKind::Local && bench.uses().parameters[index].is_indexed_across_groups;
+                let group = self.case.shape.group;
+                let is_in_first_group = |item: &Ids| (0..3).all(|axis| u64::from(item[axis]) < group[axis]);
+                let is_misused = parameter.kind == ParameterKind::Local
+                    && bench.uses().parameters[index].is_indexed_across_groups
+                    && !finding.items.iter().any(is_in_first_group);
                 let sample = bench.trial(self.case).sample(&self.case.specs);
                 let needed = sample.and_then(|sample| Some(sample.needs.get(index)?.by_any_item)).unwrap_or(0);
                 (!is_misused).then(|| Cause::Length(index, needed.max(reached as u64 + 1)))
@@ -414,7 +417,11 @@ fn is_never_meant(bench: &Bench, finding: &Finding) -> bool {
             let is_shared_sum = usage.is_added_to && !usage.is_indexed_across_groups && race.loses_a_write();
             let has_no_guess = bench.suspect_number(finding, true).is_none() && bench.suspect_data(finding).is_none();
             let is_common = finding.count > u64::from(bench.run.range.item_count()) / 4;
-            is_shared_sum && has_no_guess && (race.cause != Unordered::DifferentGroups || is_common)
+            // A kernel that never asks for its group is written for a launch of one.
+            let may_have_groups = bench.uses().tells_groups_apart() || !bench.ours.extent;
+            is_shared_sum
+                && has_no_guess
+                && (race.cause != Unordered::DifferentGroups || (is_common && may_have_groups))
         }
         _ => false,
     }

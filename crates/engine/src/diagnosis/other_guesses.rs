@@ -7,7 +7,8 @@ use super::bench::{Bench, Case, Shape};
 use crate::guessing::Integer;
 
 const GROUPS_IN_A_LINE: [u64; 8] = [256, 128, 512, 64, 1024, 32, 16, 8];
-const GROUPS_IN_A_PLANE: [[u64; 2]; 8] = [[16, 16], [8, 8], [32, 32], [32, 8], [32, 4], [16, 4], [4, 4], [16, 1]];
+const GROUPS_IN_A_PLANE: [[u64; 2]; 9] =
+    [[16, 16], [8, 8], [32, 32], [32, 8], [32, 4], [64, 4], [16, 4], [4, 4], [16, 1]];
 const GROUPS_IN_SPACE: [Sizes; 3] = [[8, 8, 4], [4, 4, 4], [2, 2, 2]];
 
 impl Bench<'_> {
@@ -75,7 +76,7 @@ impl Bench<'_> {
             let values = if self.uses().parameters[integer.slot].is_a_bound {
                 vec![group[0]]
             } else if self.uses().role_of(integer, self.dim()).is_size() {
-                vec![group[0], 2 * value, value / 2, groups[0], 16]
+                vec![group[0], 2 * value, 4 * value, value / 2, groups[0], 16]
             } else {
                 vec![from.shape.sizes[0], group[0], 0, 2, 16]
             };

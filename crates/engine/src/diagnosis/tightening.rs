@@ -1,16 +1,16 @@
 //! Makes a kernel's tests let one item less through, to see whether a `<=` for a `<` is the cause of a fault.
 
 use ndrange_compiler::arithmetic::Binary;
-use ndrange_compiler::ir::{Action, Expression, Function, Handle, Node, Program, Statement, each_statement_mut};
+use ndrange_compiler::ir::{Action, Expression, Function, Handle, Node, Place, Program, Statement, each_statement_mut};
 use ndrange_source::Line;
 
-use crate::guessing::is_plain_size;
+use crate::guessing::{is_plain_size, names_a_size};
 
 /// A test that may let one too many through.
 #[derive(Clone, Copy, PartialEq)]
 pub struct LooseTest {
     pub line: Line,
-    /// Whether it compares with a size itself. `i <= n - 1` is seldom a slip.
+    /// Whether it compares with a size itself. `i <= n - 1` and `i <= last` are seldom slips.
     pub is_plain: bool,
 }
 
@@ -25,7 +25,10 @@ pub fn loose_tests(program: &Program, kernel: Handle<Function>) -> Vec<LooseTest
             if tighter(*operator, exits.contains(&statement.line)).is_none() || is_about_zero {
                 continue;
             }
-            let test = LooseTest { line: statement.line, is_plain: is_plain_size(right) };
+            let test = LooseTest {
+                line: statement.line,
+                is_plain: is_plain_size(right) && !names_a_last_index(program, right),
+            };
             match tests.iter_mut().find(|known| known.line == test.line) {
                 Some(known) => known.is_plain |= test.is_plain,
                 None => tests.push(test),
@@ -33,6 +36,15 @@ pub fn loose_tests(program: &Program, kernel: Handle<Function>) -> Vec<LooseTest
         }
     }
     tests
+}
+
+/// Whether it is a variable whose name, unlike `n` or `width`, does not say that it counts something.
+fn names_a_last_index(program: &Program, bound: &Expression) -> bool {
+    match &*bound.node {
+        Node::Convert(inner, _) => names_a_last_index(program, inner),
+        Node::Read(Place::Variable(variable)) => !names_a_size(&program.variables[*variable].name),
+        _ => false,
+    }
 }
 
 pub fn tightened(program: &Program, kernel: Handle<Function>, tests: &[LooseTest]) -> Program {

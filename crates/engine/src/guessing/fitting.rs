@@ -52,6 +52,22 @@ pub fn fit(trial: Trial, specs: &[Spec], guessed: &[Guessed]) -> Option<Fit> {
             return Some(other);
         }
     }
+    // A kernel that clears a buffer shows what it does only on one that is not clear.
+    if !best.changes_memory() && best.sample.activity.global_writes > 0 {
+        let mut dirty = best.specs.clone();
+        for (index, spec) in dirty.iter_mut().enumerate() {
+            let usage = trial.uses.parameters[index];
+            if guessed[index].has_contents()
+                && usage.is_written
+                && !usage.is_read
+                && spec.fill().is_some()
+                && !trial.parameters[index].is_struct
+            {
+                *spec = spec.refilled(Fill::Index, 0);
+            }
+        }
+        return fit_lengths(trial, &dirty, guessed).filter(Fit::changes_memory).or(Some(best));
+    }
     Some(best)
 }
 

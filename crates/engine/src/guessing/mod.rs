@@ -23,6 +23,7 @@ pub use guessed::Guessed;
 pub use integers::Integer;
 pub use launch::guessed_launch;
 pub use lengths::fit_lengths;
+pub use names::names_a_size;
 pub use roles::{Role, covered_sizes, problem_sizes};
 pub use trial::{MOST_FILLED_BYTES, Trial, length_of, with_length};
 pub use use_finder::is_plain_size;

@@ -128,6 +128,11 @@ impl<'a> UseFinder<'a> {
             Action::Store { place: Place::Variable(variable), value, .. } => {
                 self.add_origins(variable.index(), self.origins_of(value));
             }
+            Action::Atomic { pointer, result, .. } => {
+                let mut origins = Origins::default();
+                origins.inputs.data = self.origins_of(pointer).parameters;
+                self.add_origins(result.index(), origins);
+            }
             Action::Call { function, arguments, result } => {
                 let callee = &program.functions[*function];
                 for (parameter, argument) in callee.parameters.iter().zip(arguments) {

@@ -354,3 +354,55 @@ fn the_launches_of_a_file_are_offered_as_a_sequence() {
     let doubled = Vec::from_iter([0, 2, 4, 6].into_iter().flat_map(i32::to_le_bytes));
     assert_eq!(Told::of_experiment(experiment).report.contents()[0].after.to_vec(), doubled);
 }
+
+#[test]
+fn a_bound_that_is_no_count_may_be_inclusive_and_a_kernel_for_one_block_is_not_blamed_for_more() {
+    assert_told(&[
+        (
+            &format!("__global__ void k(int *prime, int limit) {{ {ID} if (i <= limit) prime[i] = i >= 2; }}"),
+            Condition,
+            "room for one more",
+        ),
+        (&format!("__global__ void k(int *a, int count) {{ {ID} if (i <= count) a[i] = 1; }}"), Bug, "one too many"),
+        ("__global__ void k(float *a, const float *b) { a[threadIdx.x] += b[threadIdx.x]; }", Condition, "one block"),
+    ]);
+    let clearing = format!("__global__ void k(int *a) {{ {ID} a[i] = 0; }}");
+    assert!(Told::of("", &clearing).has_changed_a_buffer());
+}
+
+#[test]
+fn what_host_code_changes_is_not_taken_as_it_was_before() {
+    let with_host = |body: &str, host: &str| {
+        format!("__global__ void k(int *a, int *b, size_t n) {{ {ID} {body} }}\nint main() {{ int *a, *b; {host} }}")
+    };
+    let fill = "if (i < n) a[i] = 1;";
+    assert_told(&[
+        (
+            &with_host("b[i] = a[i - 1];", "cudaMalloc(&a, 4100); cudaMalloc(&b, 4096); k<<<4, 256>>>(&a[1], b, 0);"),
+            Question,
+            "What lies before",
+        ),
+        (
+            &with_host(fill, "cudaMalloc(&a, 40); cudaMalloc(&b, 4000); std::swap(a, b); k<<<4, 256>>>(a, b, 1000);"),
+            Clean,
+            "",
+        ),
+        (&with_host(fill, "CHECK(cudaMalloc(&a, 40)); k<<<4, 256>>>(a, b, 1000);"), Bug, "40 bytes"),
+        (
+            &with_host(
+                "b[i] = 9 / a[i];",
+                "int h[2] = {0, 1}; for (int &x : h) x += 1; cudaMalloc(&a, 8); cudaMemcpy(a, h, 8, cudaMemcpyHostToDevice); k<<<1, 2>>>(a, b, 2);",
+            ),
+            Question,
+            "What does “a” hold?",
+        ),
+        (
+            &with_host(
+                "((int *)((char *)a + i * n))[99] = 1;",
+                "size_t pitch = 0; cudaMallocPitch(&a, &pitch, 400, 50); k<<<1, 50>>>(a, b, pitch);",
+            ),
+            Clean,
+            "",
+        ),
+    ]);
+}

@@ -30,7 +30,7 @@ pub struct HostArgument {
     /// The size of a buffer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
-    /// The pointer is so many elements past its buffer's start.
+    /// The pointer is so many elements past its buffer's start. It is 0 if nothing tells how many.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offset: Option<u64>,
     /// The type of `data`, or the one that a pointer is declared with.

@@ -9,6 +9,8 @@ use super::value::{Array, Content, Memory, Value};
 
 /// After `cuda` or `hip`. Each takes the address of a pointer, and then a number of bytes.
 const ALLOCATING: [&str; 4] = ["Malloc", "MallocManaged", "MallocHost", "HostAlloc"];
+/// NVIDIA's cards pad each row to a multiple of so many bytes.
+const PITCH_STEP: u64 = 512;
 
 impl Interpreter<'_> {
     /// `None` if the call has nothing to do with buffers.
@@ -20,6 +22,15 @@ impl Interpreter<'_> {
             (_, [_, bytes, ..]) if ALLOCATING.contains(&name) => {
                 let buffer = self.new_buffer(bytes, None);
                 self.assign(&expressions[0], buffer);
+            }
+            ("MallocPitch", [_, _, row_bytes, rows]) => {
+                let pitch = row_bytes.as_size().and_then(|bytes| bytes.checked_next_multiple_of(PITCH_STEP));
+                let bytes = pitch.zip(rows.as_size()).map(|(pitch, rows)| pitch.saturating_mul(rows));
+                let [pitch, bytes] = [pitch, bytes]
+                    .map(|size| size.map_or_else(Value::nameless, |size| Value::whole(Scalar::ULong, size)));
+                let buffer = self.new_buffer(&bytes, None);
+                self.assign(&expressions[0], buffer);
+                self.assign(&expressions[1], pitch);
             }
             ("Memcpy", [to, from, bytes, ..])
             | ("clEnqueueWriteBuffer", [_, to, _, _, bytes, from, ..])

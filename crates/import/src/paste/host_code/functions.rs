@@ -77,6 +77,11 @@ impl Interpreter<'_> {
         if let Some(value) = self.launch_call(&call, object.as_ref(), is_defined) {
             return value;
         }
+        if let ("swap", [one, other], 2) = (name, expressions, values.len()) {
+            self.assign(one, values[1].clone());
+            self.assign(other, values[0].clone());
+            return Value::nameless();
+        }
         if name == "sizeof" {
             return arguments.first().and_then(|only| self.size_of(only)).unwrap_or_else(Value::nameless);
         }
@@ -159,6 +164,12 @@ impl Interpreter<'_> {
 
     /// After a call that was not followed. A function that `is_defined` here may take any argument by reference.
     fn forget_passed(&mut self, callee: &Expression, expressions: &[Expression], values: &[Value], is_defined: bool) {
+        // A macro such as `CHECK(cudaMalloc(…))`, from a header that is not at hand, gets only an error code.
+        if let [Expression { node: Node::Call(checked, _), .. }, ..] = expressions
+            && ["cuda", "hip"].iter().any(|api| checked.last_name().starts_with(api))
+        {
+            return;
+        }
         for expression in expressions.iter().chain([callee]) {
             self.forget_numbers_within(expression);
         }

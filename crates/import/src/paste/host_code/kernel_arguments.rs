@@ -98,7 +98,10 @@ impl Interpreter<'_> {
     fn stated(&mut self, given: Vec<(String, Argument)>) -> HostArguments {
         let mut arguments = HostArguments::new();
         for (slot, Argument { written, value }) in &given {
-            if let Some(argument) = self.as_argument(value) {
+            let is_shifted = written.contains('+')
+                || (written.starts_with('&') && written.ends_with(']') && !written.ends_with("[0]"));
+            let somewhere_within = || is_shifted.then(|| HostArgument { offset: Some(0), ..HostArgument::default() });
+            if let Some(argument) = self.as_argument(value).or_else(somewhere_within) {
                 self.steps += argument.data.as_ref().map_or(1, Vec::len);
                 arguments.insert(slot.clone(), HostArgument { written: written.clone(), ..argument });
             }
@@ -123,7 +126,7 @@ impl Interpreter<'_> {
                 let contents = self.buffer_contents[memory.allocation].as_ref();
                 HostArgument {
                     bytes: memory.offset.and(memory.bytes),
-                    offset: memory.offset.filter(|&offset| offset > 0),
+                    offset: if memory.offset == Some(0) { None } else { memory.offset.or(Some(0)) },
                     allocation: Some(memory.allocation),
                     ..contents.map_or(HostArgument { scalar: memory.scalar, ..none }, with_data)
                 }

@@ -3,6 +3,7 @@
 use super::language::HostLanguage;
 use super::parser::Parser;
 use super::syntax::{Declaration, Expression, Loop, Node, Statement, Type};
+use super::value::NO_NAME;
 
 /// `class`, `struct` or `enum` may follow some other words, as in `export default class`.
 const WORDS_UP_TO_TYPE_KEYWORD: usize = 4;
@@ -222,6 +223,15 @@ impl Parser<'_> {
                 let name = self.word(index).into();
                 statements.push(Statement::Declare(Declaration { name, ..Declaration::default() }));
             }
+        }
+        // A reference may change the elements, as any unknown function may that is given the list.
+        let colon = self.find_before(&[":"], head_end);
+        if colon < head_end && self.find_before(&["&", "&&"], colon) < colon {
+            self.position = colon + 1;
+            let list = self.expression_up_to(head_end);
+            let tokens = list.tokens.clone();
+            let callee = Expression { node: Node::Name(NO_NAME.into()), tokens: tokens.clone() };
+            statements.push(Statement::Expression(Expression { node: Node::Call(callee.into(), vec![list]), tokens }));
         }
         self.position = if self.word(head_end) == "{" { head_end } else { head_end + 1 };
         let body = self.statement();
