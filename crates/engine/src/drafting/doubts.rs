@@ -4,6 +4,7 @@
 
 use ndrange_experiment::{Experiment, Key};
 use ndrange_protocol::{Doubt, Report, Rubric, leading, results_of};
+use ndrange_text::without_comments;
 use ndrange_values::Number;
 
 use super::launch_fields::SHARED_KEYS;
@@ -23,9 +24,9 @@ impl Engine {
         }
         let Some(Trial { launch, report }) = shown.first() else { return Vec::new() };
         let sizes = Vec::from_iter(report.parameters.iter().filter(|parameter| parameter.usage.is_size));
-        let sides = sizes.first_chunk().map(|pair: &[_; 2]| pair.map(|parameter| parameter.name.as_str()));
+        let sides = Vec::from_iter(sizes.windows(2).map(|pair| [pair[0].name.as_str(), &pair[1].name]));
         let group_size = report.range.as_ref().map_or(1, |range| range.group[0]);
-        let mut passing = mistakes_in(&rubric.reference, starter, sides, group_size);
+        let mut passing = mistakes_in(&rubric.reference, starter, &sides, group_size);
         passing.retain(|mistake| {
             (0..rubric.launches.len()).all(|index| self.grade_launch(rubric, index, &mistake.source).failure.is_none())
         });
@@ -40,6 +41,10 @@ impl Engine {
         let mut doubts = Vec::new();
         if let Some(trial) = awkward.iter().find(|trial| is_copy && !is_a_copy(&trial.report, rubric.tolerance)) {
             doubts.push(doubt(None, "only copies its input", trial));
+        } else if is_copy && !is_plain_copy(&rubric.reference) {
+            let message = "On this data the reference only copies its input, so an answer that does so passes. Add a launch \
+                whose “data” has other numbers, such as negative or large ones.";
+            doubts.push(Doubt { line: None, message: message.into() });
         }
         for mistake in passing {
             let fails_on = |&index: &usize| self.grade_launch(&stricter, index, &mistake.source).failure.is_some();
@@ -65,6 +70,15 @@ fn doubt(line: Option<u32>, mistake: &str, trial: &Trial) -> Doubt {
         "An answer that {mistake} passes each launch that students see. It fails with {sizes}, so add “launch: {keys}”."
     );
     Doubt { line, message }
+}
+
+/// Whether each store is like `out[…] = in[…];`, so that copying may well be the task.
+fn is_plain_copy(reference: &str) -> bool {
+    let code = without_comments(reference);
+    let values = code.split(';').filter_map(|statement| statement.rsplit_once("] =")).map(|(_, value)| value.trim());
+    let values = Vec::from_iter(values);
+    let is_one_element = |value: &&str| value.ends_with(']') && !value.contains(['?', '(']);
+    !code.contains("else") && values.iter().all(is_one_element)
 }
 
 /// Whether all that the kernel changed in its result is what another buffer holds at the same place.

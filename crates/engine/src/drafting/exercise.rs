@@ -1,9 +1,9 @@
 //! Drafts an exercise from a kernel, for its teacher to reword.
 
 use ndrange_cost::Figure;
-use ndrange_experiment::{KernelText, Key};
+use ndrange_experiment::{KernelText, Key, Parameter};
 use ndrange_findings::CostModel;
-use ndrange_protocol::{Drafting, Report, buffers_of, results_of};
+use ndrange_protocol::{Drafting, Likeness, Report, buffers_of, results_of};
 use ndrange_text::{capitalised, counted, field, joined};
 
 use super::launch_fields::launch_fields;
@@ -11,6 +11,7 @@ use super::launches::DraftLaunches;
 use super::starter::with_body;
 use super::trial::Trial;
 use crate::engine::Engine;
+use crate::guessing::Uses;
 
 /// It rewards both coalescing and reuse, and does not care how an answer shares the work among its items.
 const BUDGETED_FIGURE: &str = "globalBytesMoved / items";
@@ -37,22 +38,51 @@ impl Engine {
         };
         let reference = report.wrapper.clone().unwrap_or(source);
         let starter = with_body(&reference, &kernel, "Your code goes here.").unwrap_or(reference.clone());
-        let task = task_field(report, &kernel);
+        let mut task = task_for(report, &kernel);
         let hints = hint_fields(report, &reference, &starter, builtins);
         let starter = without_unused_kernels(starter, report, &kernel);
 
         let launches = self.launches_like(original, &typed);
+        let group_of = |trial: &Trial| trial.report.range.as_ref().map(|range| range.group);
+        if launches.all().any(|trial| group_of(trial) != group_of(&launches.shown[0])) {
+            task += &format!(
+                " It is launched in {}s of more than one size.",
+                launches.shown[0].report.language.terms().group
+            );
+        }
         let fields = [
             field("title", &capitalised(&kernel.replace('_', " "))),
-            task,
+            field("task", &task),
             hints,
             launch_fields(&launches),
+            self.compare_fields(&launches.shown[0]),
             tolerance_field(&launches.shown[0].report),
             if *has_budget { self.budget_field(&launches).unwrap_or_default() } else { String::new() },
             field("starter", &starter),
             field("reference", &reference),
         ];
         Ok((kernel, fields.concat()))
+    }
+
+    /// Where an atomic hands out the places in a list, any order is right.
+    fn compare_fields(&mut self, trial: &Trial) -> String {
+        let counters = self.atomic_targets(trial);
+        let request = trial.request();
+        let build = self.build(&request.source);
+        let (Ok(program), Ok(kernel)) = (build.program(), build.kernel(request.launch.kernel.as_deref())) else {
+            return String::new();
+        };
+        let parameters = Vec::from_iter(trial.report.parameters.iter().take(u64::BITS as usize));
+        let mut fields = String::new();
+        for (list, usage) in parameters.iter().zip(Uses::of(program, kernel).parameters) {
+            let is_placed_by = |(index, other): (usize, &&Parameter)| {
+                usage.addressed_by.data & 1 << index != 0 && counters.contains(&other.name)
+            };
+            if usage.is_written && !trial.launch.is_sequence() && parameters.iter().enumerate().any(is_placed_by) {
+                fields += &field("compare", &format!("{} {}", list.name, Likeness::AnyOrder.words()));
+            }
+        }
+        fields
     }
 
     fn budget_field(&mut self, launches: &DraftLaunches) -> Option<String> {
@@ -80,7 +110,7 @@ fn without_unused_kernels(mut starter: String, report: &Report, kernel: &str) ->
     starter
 }
 
-fn task_field(report: &Report, kernel: &str) -> String {
+fn task_for(report: &Report, kernel: &str) -> String {
     let mut outputs = Vec::new();
     let mut inputs = Vec::new();
     for buffer in buffers_of(report) {
@@ -92,7 +122,7 @@ fn task_field(report: &Report, kernel: &str) -> String {
     if !inputs.is_empty() {
         task += &format!(" It may read {}.", inputs.join(" and "));
     }
-    field("task", &task)
+    task
 }
 
 /// They say what can be said of the reference without giving it away.

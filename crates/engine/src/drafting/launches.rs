@@ -2,8 +2,9 @@
 //!
 //! Throughout, `typed` is the launch as its teacher gave it, with the reference as its source and without guesses.
 
-use ndrange_experiment::{Experiment, Fill, Spec};
-use ndrange_findings::{CostModel, Counter, Profile};
+use ndrange_experiment::{Experiment, Fill, Key, Language, Spec};
+use ndrange_findings::{CostModel, Counter, Profile, Verb};
+use ndrange_launch::write_sizes;
 use ndrange_protocol::{Buffer, buffers_of};
 use serde_json::Value;
 
@@ -30,7 +31,13 @@ impl Engine {
     /// Students get the teacher's launch, a wide one and a tall one in other groups. The one for marking is larger.
     /// Where the reference has a guard, the groups do not divide these three. Each has data of its own.
     pub(super) fn launches_like(&mut self, original: Trial, typed: &Experiment) -> DraftLaunches {
-        let first = self.varied(typed, Variation::Small).unwrap_or(original);
+        let mut first = self.varied(typed, Variation::Small).unwrap_or(original);
+        // A shader chooses its own workgroup, so a number of workgroups would not cover the problem for every answer.
+        if let Some(range) =
+            first.report.range.as_ref().filter(|_| first.report.language == Language::Wgsl && !typed.is_sequence())
+        {
+            first.launch.set(Key::Global, write_sizes(&range.wanted.map(u64::from)[..range.dim()]));
+        }
         let mut shown = vec![first];
         for variation in [Variation::Wide, Variation::TallInOtherGroups] {
             let trial = self.varied(typed, variation);
@@ -39,8 +46,9 @@ impl Engine {
         let for_marking = self.varied(typed, Variation::Larger);
         let for_marking = for_marking.or_else(|| Trial::if_clean(shown[0].launch.clone(), self));
         let mut launches = DraftLaunches { shown, for_marking };
+        let sums = self.atomic_targets(&launches.shown[0]);
         for (number, trial) in (0..).zip(launches.shown.iter_mut().chain(&mut launches.for_marking)) {
-            if let Some(refilled) = Trial::if_clean(with_other_data(trial, typed, number), self) {
+            if let Some(refilled) = Trial::if_clean(with_other_data(trial, typed, number, &sums), self) {
                 *trial = refilled;
             }
             if let Some(filled) = self.with_old_values(trial, typed) {
@@ -49,6 +57,13 @@ impl Engine {
         }
         launches.for_marking.take_if(|trial| launches.shown.iter().any(|shown| shown.launch == trial.launch));
         launches
+    }
+
+    /// The names of the buffers that atomics work on.
+    pub(super) fn atomic_targets(&mut self, trial: &Trial) -> Vec<String> {
+        let Ok(profile) = self.profile(&trial.request(), CostModel::default(), false) else { return Vec::new() };
+        let accesses = profile.sites.into_iter().filter_map(|site| site.access);
+        accesses.filter(|access| access.verb == Verb::Updates).map(|access| access.buffer).collect()
     }
 
     fn varied(&mut self, typed: &Experiment, variation: Variation) -> Option<Trial> {
@@ -80,7 +95,8 @@ fn is_changed_in_place(name: &str, buffers: &[Buffer], profile: &Profile) -> boo
 }
 
 /// The launch with this number gets random data of its own. On 0, 1, 2, … a plain copy would pass for a stencil.
-fn with_other_data(Trial { launch, report }: &Trial, typed: &Experiment, number: u32) -> Experiment {
+/// The buffers named in `sums` keep the values that they start from.
+fn with_other_data(Trial { launch, report }: &Trial, typed: &Experiment, number: u32, sums: &[String]) -> Experiment {
     let mut other = launch.clone();
     if launch.is_sequence() {
         let typed = typed.typed_buffers();
@@ -94,8 +110,9 @@ fn with_other_data(Trial { launch, report }: &Trial, typed: &Experiment, number:
     let mut arguments = Vec::new();
     for (index, (spec, parameter)) in launch.typed_arguments().into_iter().zip(&report.parameters).enumerate() {
         let was_typed = typed.get(index).is_some_and(Option::is_some);
-        let spec = spec.map(|spec| with_other_fill(spec, number, index, was_typed));
-        let is_guessed_float = !was_typed && parameter.scalar.is_float();
+        let is_a_sum = sums.contains(&parameter.name);
+        let spec = if is_a_sum { spec } else { spec.map(|spec| with_other_fill(spec, number, index, was_typed)) };
+        let is_guessed_float = !was_typed && !is_a_sum && parameter.scalar.is_float();
         arguments.push(if is_guessed_float { spec.map(|spec| with_other_value(spec, number)) } else { spec });
     }
     other.set_arguments(&arguments);

@@ -20,8 +20,8 @@ pub struct Mistake {
     pub words: String,
 }
 
-/// `sides` are the names of two sizes that might be swapped, and `group_size` is one that might be taken for granted.
-pub fn mistakes_in(reference: &str, starter: &str, sides: Option<[&str; 2]>, group_size: u32) -> Vec<Mistake> {
+/// `sides` are pairs of sizes that might be swapped, and `group_size` is one that might be taken for granted.
+pub fn mistakes_in(reference: &str, starter: &str, sides: &[[&str; 2]], group_size: u32) -> Vec<Mistake> {
     let code = without_comments(reference);
     let line_at = |offset: usize| code[..offset].matches('\n').count() as u32 + 1;
     // Students do not write what the starter has already.
@@ -45,7 +45,7 @@ pub fn mistakes_in(reference: &str, starter: &str, sides: Option<[&str; 2]>, gro
             });
         }
     };
-    for [one, other] in sides.into_iter().chain([["get_global_size(0)", "get_global_size(1)"]]) {
+    for [one, other] in sides.iter().copied().chain([["get_global_size(0)", "get_global_size(1)"]]) {
         add(body, code.len(), &swapped(&code[body..], one, other), format!("swaps {one} and {other}"));
     }
     let group_size = group_size.to_string();

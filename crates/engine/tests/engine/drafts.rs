@@ -249,3 +249,31 @@ fn a_step_that_shows_an_exercises_solution_is_a_mistake_unless_it_says_so() {
     assert!(leak.message.contains("shows the solution of the exercise “k”"));
     assert_eq!(mistakes(&read(&format!("{}gives away: k\n", course.text))), []);
 }
+
+#[test]
+fn a_draft_passes_other_right_answers_and_fails_those_that_take_a_guess_for_granted() {
+    let vector = "__global__ void k(const int *a, int *b, int *count, int n, int by) { int i = blockIdx.x * blockDim.x + threadIdx.x; BODY }";
+    let product = "__global__ void k(const float *a, const float *b, float *c, int M, int N, int K) {
+        int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y; float s = 0;
+        if (y < M && x < N) { for (int j = 0; j < K; j++) s += BODY * b[j * N + x]; c[y * N + x] = s; } }";
+    let shader = "@group(0) @binding(0) var<storage, read_write> y: array<u32>;
+        @compute @workgroup_size(BODY) fn k(@builtin(global_invocation_id) id: vec3u) { if (id.x < arrayLength(&y)) { y[id.x] = id.x; } }";
+    let striding = "for (; i < n; i += gridDim.x * blockDim.x) b[i] = 2 * a[i];";
+    let in_fours = "if (i < n / 4) for (int j = 4 * i; j < 4 * i + 4; j++) b[j] = 2 * a[j];";
+    let append = "if (i < n && a[i] % 2) b[atomicAdd(count, 1)] = a[i];";
+    for (link, frame, reference, answer, is_right) in [
+        ("groups=4&local=64", vector, in_fours, "if (i < n) b[i] = 2 * a[i];", true),
+        ("groups=4&local=64", vector, append, &*append.replace("a[i]", "a[n - 1 - i]"), true),
+        ("groups=4", shader, "64", "32", true),
+        ("groups=4&local=64", vector, striding, "if (i < n) b[i] = 2 * a[i];", false),
+        ("groups=4&local=64", vector, "if (i < n) b[i] = a[i] << by;", "if (i < n) b[i] = a[i] << 1;", false),
+        ("groups=2x2&local=16x16", product, "a[y * K + j]", "a[y * N + j]", false),
+    ] {
+        let course = exercise_from(&blank(), &launch(link, &frame.replace("BODY", reference))).unwrap();
+        let is_solved = is_solved_by(&course, &frame.replace("BODY", answer));
+        assert_eq!((mistakes(&course), is_solved), (vec![], is_right), "{answer}\n{}", course.text);
+    }
+    let clamp = vector.replace("BODY", "if (i < n) b[i] = max(a[i], 0);");
+    let course = exercise_from(&blank(), &launch("groups=4&local=64", &clamp)).unwrap();
+    assert!(doubts(&course).concat().contains("the reference only copies its input"));
+}
