@@ -23,6 +23,8 @@ test("a zip asks for its course, is not marked by a student's copy, and is still
   const page = await open();
   await drop(page, { "class.zip": readFileSync("tests/data/class.zip") });
   await sees(page, MAIN, "These files answer the course “first-kernels”. Drop your own copy");
+  await reload(page);
+  await sees(page, MAIN, "These files answer the course “first-kernels”");
   await drop(page, { "mine.txt": EXAMPLE });
   await sees(page, PROGRESS, "Marked 2 of 3 files");
   await drop(page, { "copy.txt": STUDENTS_COPY, "again.json": HAND_IN });
@@ -34,7 +36,11 @@ test("a zip asks for its course, is not marked by a student's copy, and is still
   await reload(page);
   await sees(page, PROGRESS, "Marked 2 of 5 files");
   assert.equal(await textOf(page, MARKS), table);
-  await click(page, "Clear the table");
+  const otherTab = await page.context().newPage();
+  await otherTab.goto(page.url());
+  await sees(otherTab, PROGRESS, "Marked 2 of 5 files");
+  await click(otherTab, "Clear the table");
+  await reload(otherTab);
   await drop(page, { "again.json": HAND_IN });
   await sees(page, PROGRESS, "Marked 1 file");
   await reload(page);

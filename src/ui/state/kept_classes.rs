@@ -1,5 +1,6 @@
 //! The files of a class, as the browser keeps them from one visit to the next.
 
+use ndrange_teaching::HandIn;
 use serde_json::{Value, json};
 
 use crate::ui::browser::storage::{Database, has_large};
@@ -10,6 +11,13 @@ pub struct SubmittedFile {
     pub name: String,
     /// The error says why it has none.
     pub text: Result<String, String>,
+}
+
+impl SubmittedFile {
+    /// The name of the course that it answers. `None` if it is no hand-in.
+    pub fn course(&self) -> Option<String> {
+        Some(HandIn::read(self.text.as_ref().ok()?).ok()?.course)
+    }
 }
 
 pub async fn kept_class(course: &str) -> Vec<SubmittedFile> {

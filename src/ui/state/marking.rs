@@ -50,9 +50,8 @@ impl Marking {
         }
     }
 
-    /// Shows the class of the course with this name on the page of `course`, with the `added` files. If those are two
-    /// courses, the page asks for the named one.
-    pub fn open(&'static self, name: String, course: &'static Course, added: Vec<SubmittedFile>) {
+    /// Shows the course's class, with the `added` files.
+    pub fn open(&'static self, course: &'static Course, mut added: Vec<SubmittedFile>) {
         self.stop();
         if !self.is_against(course) {
             self.marked.set(Vec::new());
@@ -60,25 +59,56 @@ impl Marking {
         }
         spawn_local(async move {
             let mut course_name = self.course_name.lock().await;
-            // Another tab may have added some.
-            let kept = kept_class(&name).await;
+            let last_name = course_name.replace(course.name.clone());
+            if let Some(last_name) = last_name.as_ref().filter(|&name| *name != course.name) {
+                added.extend(self.take_files_for(course, last_name).await);
+            }
+            // Another tab may have added files, or cleared the table.
+            let kept = kept_class(&course.name).await;
             self.stop();
-            if course_name.replace(name.clone()).as_ref() != Some(&name) {
+            let is_current = self.is_unkept.get_untracked() || kept.starts_with(&self.files.read_untracked());
+            if last_name.as_ref() != Some(&course.name) || !is_current {
                 self.files.set(Vec::new());
                 self.marked.set(Vec::new());
+                self.is_unkept.set(false);
             }
             self.add(kept);
             if !added.is_empty() {
                 self.add(added);
-                self.is_unkept.set(!keep_class(&name, &self.files.get_untracked()).await);
+                self.is_unkept.set(!keep_class(&course.name, &self.files.get_untracked()).await);
             }
-            if name != course.name {
+            if let Some(name) = self.missing_course(course) {
                 let name = quoted(&name);
                 self.trouble.set(Some(format!("These files answer the course {name}. Drop your own copy of it here.")));
             } else if self.is_against(course) {
                 self.start(course);
             }
         });
+    }
+
+    /// Files that came before their course have waited in the last course's class.
+    async fn take_files_for(&self, course: &Course, last_name: &str) -> Vec<SubmittedFile> {
+        let files =
+            if self.is_unkept.get_untracked() { self.files.get_untracked() } else { kept_class(last_name).await };
+        let (taken, rest): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| file.course().as_ref() == Some(&course.name));
+        if taken.is_empty() {
+            return taken;
+        }
+        // What is no hand-in at all goes with the only class that it can belong to.
+        if rest.iter().all(|file| file.course().is_none()) {
+            keep_class(last_name, &[]).await;
+            return [taken, rest].concat();
+        }
+        keep_class(last_name, &rest).await;
+        taken
+    }
+
+    /// The course that the files answer, if none of them answers this one.
+    fn missing_course(&self, course: &Course) -> Option<String> {
+        let files = self.files.read_untracked();
+        let mut names = files.iter().filter_map(SubmittedFile::course);
+        names.next().filter(|first| *first != course.name && names.all(|name| name != course.name))
     }
 
     /// A file that is there already is not added again.

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use ndrange_course::{Course, CoursePage, MAX_COURSE_BYTES, is_course};
 use ndrange_protocol::{Call, Reply};
 use ndrange_saved::CourseOrigin;
-use ndrange_teaching::{HandIn, MAX_HAND_IN_BYTES, TOO_LARGE_TO_HAND_IN, is_hand_in};
-use ndrange_text::is_zip_name;
+use ndrange_teaching::{MAX_HAND_IN_BYTES, TOO_LARGE_TO_HAND_IN, is_hand_in};
+use ndrange_text::{is_zip_name, sort_by};
 use web_sys::File;
 
 use crate::ui::browser::files::{UNREADABLE_FILE, bytes_of, file_of, read_text};
@@ -25,17 +25,17 @@ pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
             class.push(SubmittedFile { name, text: Err(cause) });
         }
     }
-    let wanted = class.iter().filter_map(|file| Some(HandIn::read(file.text.as_ref().ok()?).ok()?.course));
-    let wanted = Vec::from_iter(wanted);
+    // Most files decide, since a student may hand in answers to the wrong course.
+    let mut names = Vec::from_iter(class.iter().filter_map(SubmittedFile::course));
+    sort_by(&mut names, Ord::cmp);
+    let wanted = names.chunk_by(PartialEq::eq).max_by_key(|alike| alike.len()).map_or("", |alike| &alike[0]);
     let open = current_course.course.get_untracked();
     // A stray file of another course must not turn a table that is there into another course's.
     let has_marks = marking.marked.read_untracked().iter().any(|file| file.trouble.is_none());
-    let known = if has_marks && marking.is_against(open) { Some(open) } else { course_for(store, &wanted) };
-    let course = take_course(store, &mut class, known).or(known);
-    let name = course.map(|course| &course.name).or(wanted.first()).unwrap_or(&open.name).clone();
-    let course = course.unwrap_or(open);
+    let known = if has_marks && marking.is_against(open) { Some(open) } else { course_for(store, wanted) };
+    let course = take_course(store, &mut class, known).or(known).unwrap_or(open);
     dialog.set(None);
-    marking.open(name, course, class);
+    marking.open(course, class);
     navigation.open(course.link_to(CoursePage::Mark));
 }
 
@@ -87,18 +87,15 @@ fn take_course(
     Some(courses.read(&saved.file, saved.keys()))
 }
 
-/// One of the courses with these names that this browser has. A teacher's copy is best.
-fn course_for(
-    Store { current_course, content, courses, .. }: &'static Store,
-    names: &[String],
-) -> Option<&'static Course> {
+/// The course of this name that this browser has. A teacher's copy is best.
+fn course_for(Store { current_course, content, courses, .. }: &'static Store, wanted: &str) -> Option<&'static Course> {
     let mut candidates = vec![current_course.course.get_untracked()];
     for saved in courses.saved.get_untracked() {
-        if saved.field("course").is_none_or(|name| names.iter().any(|wanted| wanted == name)) {
+        if saved.field("course").is_none_or(|name| name == wanted) {
             candidates.push(courses.read(&saved.file, saved.keys()));
         }
     }
     candidates.push(&content.course);
-    candidates.retain(|course| names.contains(&course.name));
+    candidates.retain(|course| course.name == wanted);
     candidates.into_iter().min_by_key(|course| course.is_students_copy())
 }

@@ -20,7 +20,7 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
     let marking = store.marking;
     let news = RwSignal::new(None);
     if !marking.is_against(course) {
-        marking.open(course.name.clone(), course, Vec::new());
+        marking.open(course, Vec::new());
     }
     let total = Memo::new(move |_| marking.files.read().len());
     let done = Memo::new(move |_| marking.done_count());
