@@ -1,7 +1,7 @@
 //! Awkward launches for an exercise, in which the sizes, the integers and the buffers agree.
 
 use ndrange_compiler::arithmetic::Binary;
-use ndrange_compiler::ir::{Expression, Node, Place};
+use ndrange_compiler::ir::{Action, Expression, Node, Place};
 use ndrange_experiment::{Experiment, Fill, Filling, Key, ParameterKind, Spec};
 use ndrange_launch::{Sizes, per_axis, product};
 use ndrange_protocol::{Checked, Request};
@@ -153,8 +153,10 @@ impl Bench<'_> {
     /// Whether it has a loop that takes a launch's worth of elements in each turn.
     fn strides_to_a_size(&self) -> bool {
         let uses = self.uses();
-        let ends_a_loop = uses.sizes_along(0, 1).iter().any(|size| uses.parameters[size.slot].bounds_a_loop);
-        self.dim() == 1 && uses.strides_over_launch() && ends_a_loop
+        let statements = self.prepared.program.statements_reached_from(self.prepared.kernel);
+        let has_loop = statements.iter().any(|statement| matches!(statement.action, Action::Loop { .. }));
+        let has_bound = uses.sizes_along(0, 1).iter().any(|size| uses.parameters[size.slot].guarded_axes != 0);
+        self.dim() == 1 && uses.strides_over_launch() && has_loop && has_bound && !self.divides_a_size()
     }
 
     /// The case's arguments with other values for the guessed integers that no axis decides, such as a filter's width or
