@@ -22,7 +22,9 @@ pub fn loose_tests(program: &Program, kernel: Handle<Function>) -> Vec<LooseTest
         for expression in statement.action.expressions().into_iter().flat_map(Expression::nodes) {
             let Node::Binary(operator, left, right) = &*expression.node else { continue };
             let is_about_zero = [left, right].iter().any(|side| side.constant() == Some(&[0]));
-            if tighter(*operator, exits.contains(&statement.line)).is_none() || is_about_zero {
+            // `k <= width / 2` is how a loop goes over a window of odd width.
+            let is_to_the_middle = matches!(*right.node, Node::Binary(Binary::Divide | Binary::ShiftRight, ..));
+            if tighter(*operator, exits.contains(&statement.line)).is_none() || is_about_zero || is_to_the_middle {
                 continue;
             }
             let test = LooseTest {

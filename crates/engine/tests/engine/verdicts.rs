@@ -366,6 +366,9 @@ fn a_bound_that_is_no_count_may_be_inclusive_and_a_kernel_for_one_block_is_not_b
         (&format!("__global__ void k(int *a, int count) {{ {ID} if (i <= count) a[i] = 1; }}"), Bug, "one too many"),
         ("__global__ void k(float *a, const float *b) { a[threadIdx.x] += b[threadIdx.x]; }", Condition, "one block"),
     ]);
+    let window = "kernel void k(global const float *filter, global float *out, int size) {
+        for (int k = -size / 2; k <= size / 2; k++) out[get_global_id(0)] += filter[k + size / 2]; }";
+    assert_ne!(Told::of("", window).diagnosis.standing(), Bug);
     let clearing = format!("__global__ void k(int *a) {{ {ID} a[i] = 0; }}");
     assert!(Told::of("", &clearing).has_changed_a_buffer());
 }
