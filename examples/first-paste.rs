@@ -64,6 +64,7 @@ fn kernels(source: &str, only_compiles: bool) -> Vec<String> {
         let outcome = match report.verdict.problems.first() {
             Some(problem) => format!("refused: {}", problem.message),
             None if has_changed => "changed".into(),
+            None if report.arguments.iter().all(|argument| argument.buffer().is_none()) => "no buffer".into(),
             None => "unchanged".into(),
         };
         let launch = experiment.without(&[Key::Source, Key::Kernel, Key::Engine]).link();

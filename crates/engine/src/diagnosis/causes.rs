@@ -40,6 +40,7 @@ pub enum Cause {
         is_upper_limit: bool,
     },
     NeedsOneGroup,
+    NeedsOneGroupAlong(usize),
     /// The buffer at this index needs an element more, going by a test such as `i <= n - 1`.
     NeedsOneMore(usize),
     /// The elements of the buffer at this index lead to elements that must differ.
@@ -244,9 +245,14 @@ impl<'a> Inquiry<'a> {
 
     fn with_unequal_sides(&self, finding: &Finding) -> Option<Cause> {
         let bench = self.bench;
-        let squared = self.squared.get_or_init(|| self.check(bench.squared(self.case))).as_ref()?;
+        let squared = self.squared.get_or_init(|| self.check(bench.squared(self.case, u64::max))).as_ref()?;
         if !self.is_gone_in(squared, finding) {
             return None;
+        }
+        // If the smaller square has it too, the sides are not swapped. One is too short for the kernel's unrolling.
+        let smaller = self.check(bench.squared(self.case, u64::min));
+        if smaller.is_some_and(|smaller| !self.is_gone_in(&smaller, finding)) {
+            return Some(Cause::NeedsMultiple(squared.case.shape.sizes));
         }
         let names_both = bench.guarded_axes() & 0b11 == 0b11 && !bench.uses().sizes_along(0, bench.dim()).is_empty();
         let is_certain =
@@ -331,6 +337,9 @@ impl<'a> Inquiry<'a> {
         let bench = self.bench;
         let race = race_of(finding);
         let is_across_groups = race.is_some_and(|race| race.cause == Unordered::DifferentGroups);
+        if let Some(axis) = race.filter(|_| is_across_groups).and_then(|race| self.unread_axis_between(race)) {
+            return Some(Cause::NeedsOneGroupAlong(axis));
+        }
         let has_no_guess = bench.suspect_number(finding, true).is_none() && bench.suspect_data(finding).is_none();
         let is_overwriting = is_across_groups && has_no_guess && self.leaves_half_unwritten(finding);
         if is_overwriting && (bench.uses().tells_groups_apart() || !bench.ours.extent) && !bench.ours.group {
@@ -367,6 +376,16 @@ impl<'a> Inquiry<'a> {
             return Some(Cause::GroupSize);
         }
         is_overwriting.then_some(Cause::Overwriting)
+    }
+
+    /// The axis along which the two items' groups differ, if we guessed several groups there and the kernel, which does
+    /// ask for its group along another, never asks along that one.
+    fn unread_axis_between(&self, race: &Race) -> Option<usize> {
+        let group_axes = self.bench.uses().group_axes;
+        let group_of = |item: Ids, axis: usize| u64::from(item[axis]) / self.case.shape.group[axis];
+        let differs = |&axis: &usize| group_of(race.earlier.item, axis) != group_of(race.later.item, axis);
+        let axis = (0..self.bench.dim()).filter(|axis| group_axes & 1 << axis == 0).find(differs)?;
+        (self.bench.ours.extent && group_axes != 0).then_some(axis)
     }
 
     fn leaves_half_unwritten(&self, finding: &Finding) -> bool {

@@ -18,9 +18,10 @@ impl Bench<'_> {
         if !self.ours.sizes || shape == from.shape { None } else { self.reshaped(from, shape) }
     }
 
-    pub fn squared(&self, from: &Case) -> Option<Case> {
+    /// `choose` picks one of the two numbers of groups for both sides.
+    pub fn squared(&self, from: &Case, choose: fn(u64, u64) -> u64) -> Option<Case> {
         let Shape { groups: [across, down, deep], group, .. } = from.shape;
-        let side = across.max(down);
+        let side = choose(across, down);
         let may_change = self.ours.sizes && self.ours.extent && self.dim() > 1 && across != down;
         if may_change { self.reshaped(from, self.filled([side, side, deep], group)) } else { None }
     }

@@ -3,7 +3,7 @@
 use ndrange_experiment::{Experiment, Key, Language, ParameterKind, Suggestion};
 use ndrange_launch::Sizes;
 use ndrange_protocol::{Diagnosis, Standing};
-use ndrange_text::{Terms, capitalised, counted, grouped, joined, quoted, shape};
+use ndrange_text::{AXIS_NAMES, Terms, capitalised, counted, grouped, joined, quoted, shape};
 
 use super::awkward::Twist;
 use super::bench::{Bench, Case};
@@ -155,6 +155,9 @@ impl Bench<'_> {
                 format!("Needs {}s of at most {}.", self.terms().group, shape(&group[..self.dim()]))
             }
             Cause::NeedsOneGroup => format!("Right only for a launch of one {group}."),
+            Cause::NeedsOneGroupAlong(axis) => {
+                format!("Right only for a launch of one {group} along {}.", AXIS_NAMES[*axis])
+            }
             Cause::NeedsOneMore(index) => format!("Right only if {} has room for one more.", self.name_of(*index)),
             Cause::NeedsDistinct(index) => format!(
                 "Right only if no two elements of {} lead to the same place. If they may, use an atomic such as {atomic_add}.",

@@ -246,6 +246,7 @@ impl<'a> UseFinder<'a> {
                 let origins = self.origins_of(expression);
                 self.uses.item_axes |= origins.local_axes | origins.global_axes;
                 self.uses.global_axes |= origins.global_axes;
+                self.uses.group_axes |= origins.axes;
                 let axes = origins.all_axes();
                 let dim = (u8::BITS - axes.leading_zeros()) as usize;
                 if dim > self.uses.dim {

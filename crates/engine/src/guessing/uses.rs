@@ -35,6 +35,8 @@ pub struct Uses {
     pub sums_tested: u8,
     /// The axes, as bits, along which it tells the items of one group apart.
     pub item_axes: u8,
+    /// Those along which it tells groups apart.
+    pub group_axes: u8,
     /// The axes, as bits, along which it has a global ID, be that asked for or worked out from the group's size.
     pub global_axes: u8,
     /// For each axis, the 16 of `group * 16`.

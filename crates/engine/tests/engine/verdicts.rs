@@ -366,6 +366,19 @@ fn a_bound_that_is_no_count_may_be_inclusive_and_a_kernel_for_one_block_is_not_b
         (&format!("__global__ void k(int *a, int count) {{ {ID} if (i <= count) a[i] = 1; }}"), Bug, "one too many"),
         ("__global__ void k(float *a, const float *b) { a[threadIdx.x] += b[threadIdx.x]; }", Condition, "one block"),
     ]);
+    assert_told(&[
+        (
+            "__global__ void k(float *y, int m) { int row = blockIdx.x * blockDim.y + threadIdx.y; if (row < m && threadIdx.x == 0) y[row] = row; }",
+            Condition,
+            "one block along y",
+        ),
+        (
+            "__global__ void k(float *b, int nx, int ny) { int x = threadIdx.x + blockDim.x * blockIdx.x * 4, y = threadIdx.y + blockDim.y * blockIdx.y;
+                if (x < nx && y < ny) for (int j = 0; j < 4; j++) b[(x + j * blockDim.x) * ny + y] = 1; }",
+            Condition,
+            "multiple of",
+        ),
+    ]);
     let window = "kernel void k(global const float *filter, global float *out, int size) {
         for (int k = -size / 2; k <= size / 2; k++) out[get_global_id(0)] += filter[k + size / 2]; }";
     assert_ne!(Told::of("", window).diagnosis.standing(), Bug);
