@@ -7,8 +7,8 @@ use super::bench::{Bench, Case, Shape};
 use crate::guessing::Integer;
 
 const GROUPS_IN_A_LINE: [u64; 8] = [256, 128, 512, 64, 1024, 32, 16, 8];
-const GROUPS_IN_A_PLANE: [[u64; 2]; 9] =
-    [[16, 16], [8, 8], [32, 32], [32, 8], [32, 4], [64, 4], [16, 4], [4, 4], [16, 1]];
+const GROUPS_IN_A_PLANE: [[u64; 2]; 10] =
+    [[16, 16], [8, 8], [32, 32], [32, 8], [32, 4], [64, 4], [16, 4], [4, 4], [16, 1], [1, 16]];
 const GROUPS_IN_SPACE: [Sizes; 3] = [[8, 8, 4], [4, 4, 4], [2, 2, 2]];
 
 impl Bench<'_> {
