@@ -8,7 +8,8 @@ use ndrange_protocol::{Checked, Concern, Diagnosis, Given, Met, Report, Request,
 
 use super::awkward::Twist;
 use super::bench::{Bench, Case, Tried};
-use super::causes::{Cause, Inquiry, is_same_fault};
+use super::cause::Cause;
+use super::inquiry::{Inquiry, is_same_fault};
 use crate::engine::Engine;
 use crate::preparation::prepare_without_buffers;
 use crate::running::wrong_id;

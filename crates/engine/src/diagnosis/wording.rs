@@ -7,7 +7,7 @@ use ndrange_text::{AXIS_NAMES, Terms, capitalised, counted, grouped, joined, quo
 
 use super::awkward::Twist;
 use super::bench::{Bench, Case};
-use super::causes::Cause;
+use super::cause::Cause;
 use crate::guessing::{Guessed, Integer, length_of, with_length};
 
 /// More guesses than this are counted, and not named.

@@ -7,77 +7,14 @@ use std::cell::OnceCell;
 use ndrange_experiment::{Fill, ParameterKind};
 use ndrange_findings::{Fault, Finding, Race, Unordered};
 use ndrange_launch::{Ids, Sizes, per_axis};
-use ndrange_protocol::Standing;
-use ndrange_source::Line;
 
 use super::bench::{Bench, Case, Shape, Tried};
+use super::cause::Cause;
 use super::tightening::{loose_tests, tightened};
 use crate::guessing::length_of;
 
 /// A kernel with more tests than this has them tightened only all at once.
 const MOST_TESTS_TRIED_ALONE: usize = 6;
-
-#[derive(Clone, PartialEq)]
-pub enum Cause {
-    /// No other guess changes it.
-    Certain,
-    /// The test on this line has a `<=` for a `<`, or the like.
-    OneTooMany(Line),
-    /// The items past the end of the problem are not stopped in time.
-    Padding {
-        has_guard: bool,
-    },
-    /// It takes one side for the other, though its guard names both.
-    SwappedSides,
-    /// Its groups all write the same part of the output.
-    Overwriting,
-
-    /// The problem must be a multiple of this along each axis.
-    NeedsMultiple(Sizes),
-    NeedsSquare,
-    NeedsGroup {
-        group: Sizes,
-        is_upper_limit: bool,
-    },
-    NeedsOneGroup,
-    NeedsOneGroupAlong(usize),
-    /// The buffer at this index needs an element more, going by a test such as `i <= n - 1`.
-    NeedsOneMore(usize),
-    /// The elements of the buffer at this index lead to elements that must differ.
-    NeedsDistinct(usize),
-    NeedsAssertion(Line),
-    NeedsSameValue(String),
-
-    TemplateArguments,
-    /// The buffer at this index may have so many elements.
-    Length(usize, u64),
-    Number(String),
-    /// The contents of the buffer at this index, or of any input.
-    Data(Option<usize>),
-    GroupSize,
-    /// The host code passes a pointer into the middle of the buffer at this index.
-    Start(usize),
-    /// There was no time to try other guesses.
-    Untried,
-}
-
-impl Cause {
-    pub fn standing(&self) -> Standing {
-        match self {
-            Self::Certain | Self::OneTooMany(_) | Self::Padding { .. } | Self::SwappedSides | Self::Overwriting => {
-                Standing::Bug
-            }
-            Self::TemplateArguments
-            | Self::Length(..)
-            | Self::Number(_)
-            | Self::Data(_)
-            | Self::GroupSize
-            | Self::Start(_)
-            | Self::Untried => Standing::Question,
-            _ => Standing::Condition,
-        }
-    }
-}
 
 /// Whether two findings of different cases are one fault.
 pub fn is_same_fault(one: &Finding, other: &Finding) -> bool {
