@@ -105,7 +105,7 @@ test("a teacher writes an exercise, two students hand it in, and the page and th
     await answer(
       student,
       TWICE.replace("2 *", "3 *"),
-      /Not yet, with 60 in groups of 16. out\[\d+\] is \d+, and should be \d+/,
+      /Not yet, with 60 in groups of 16. out\[0\] is 69, and should be 46/,
     );
     await answer(student, source, "Solved");
     await sees(student, COMPARISON, "has the expected values");

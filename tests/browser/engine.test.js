@@ -60,7 +60,8 @@ test("a selection is answered by the run's own worker, unless the launch was too
   await click(page, "Simulate this launch");
   await showTab(page, "Output");
   await sees(page, TOUCHES, "out[99999]");
-  assert.notEqual((await calls(page, "Inspect")).at(-1).worker, (await calls(page, "Run")).at(-1).worker);
+  // Worker 1 has tried the other sizes.
+  assert.equal((await calls(page, "Inspect")).at(-1).worker, 2);
 });
 
 test("a shader that is still compiling holds up no later edit", async () => {

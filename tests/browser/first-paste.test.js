@@ -30,7 +30,7 @@ test("a pasted kernel gets a launch that suits it, until the visitor or a script
 test("a near miss asks about the guess, with a button to change it", async () => {
   const page = await open("view=code&global=8");
   await rewrite(find(page, SOURCE), "int i = get_global_id(0);\nout[i] = in[i + 1];");
-  await sees(page, MAIN, /Does “in” have/);
+  await sees(page, MAIN, "Does “in” have 9 elements? Its length of 8 is a guess.");
   await click(page, "Explain it");
   await click(page, "Give “in” 9");
   await sees(page, HOW_IT_RAN, "no bugs found");

@@ -111,7 +111,8 @@ test("a worker loads naga only for WGSL", async () => {
   await run(page, { source: PROGRAM, groups: 1, local: 4 });
   assert.deepEqual(asked, []);
   await run(page, { source: translation("02-vector-add.wgsl"), groups: 1 });
-  assert.equal(new Set(asked).size, 2);
+  // Its two files, for the worker that runs the shader and for the one that tries other sizes.
+  assert.equal(asked.length, 4);
 });
 
 test("naga is kept for use offline, where a shader gives its result", async () => {
