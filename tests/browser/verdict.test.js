@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { SOFTWARE_WEBGPU, useChromium } from "./support/browsers.js";
-import { current, editorOf, reload, rewrite, run, sees, sharedLink, showTab } from "./support/page.js";
+import { click, current, editorOf, reload, rewrite, run, sees, sharedLink, showTab } from "./support/page.js";
 import { FINDINGS, HOW_IT_RAN, MAIN } from "./support/parts.js";
 
 const open = useChromium(SOFTWARE_WEBGPU);
@@ -66,4 +66,14 @@ test("the first picture does not wait for the other sizes", async () => {
   await page.waitForFunction(() => window.held.length > 0);
   await page.evaluate(() => window.held.at(-1)());
   await sees(page, HOW_IT_RAN, "no bugs found");
+});
+
+test("a timing gives GFLOP/s beside GB/s, also through its link", async () => {
+  const author = await open();
+  const source = "kernel void k(global float *y) { y[get_global_id(0)] = get_global_id(0) * 0.5f; }";
+  await run(author, { source, global: 1024, local: 64, profile: true });
+  const page = await open(await sharedLink(author));
+  await showTab(page, "Cost");
+  await click(page, "Time it");
+  await sees(page, ["status", "Times"], /this kernel.* GB.s, [\d.,]+ GFLOP.s/s);
 });
