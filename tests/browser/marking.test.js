@@ -139,3 +139,10 @@ budget: mostItemGlobalAccesses <= 1 | an item does too much\nstarter: ${cuda}\nr
   await click(page, "Save the file");
   await sees(page, MAIN, "Saved ports-विद्यार्थी-एक.json");
 });
+
+test("a folder of kernels is not taken for a class", async () => {
+  const page = await open("view=code&global=4");
+  await drop(page, { "lab/add.cl": "kernel void k() {}" });
+  await sees(page, ["dialog"], "holds no answers to mark");
+  assert.equal(await find(page, PROGRESS).count(), 0);
+});

@@ -31,7 +31,7 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
         // Only a class comes as a zip or in folders.
         let is_class = files.iter().any(|file| is_zip_name(&file.name()) || file.name().contains('/'));
         if is_class || (is_marking && store.dialog.get_untracked().is_none()) {
-            open_hand_ins(store, files).await;
+            open_hand_ins(store, files, is_marking).await.unwrap_or_else(|cause| refuse(store, &cause));
             return;
         }
         let (mut data, texts): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_data);
@@ -40,7 +40,7 @@ pub fn open_files(store: &'static Store, files: Vec<File>) {
         for file in texts.iter().take(MAX_HEADERS + 2) {
             match text_in(store, file).await {
                 Ok(text) if is_hand_in(&text) => {
-                    open_hand_ins(store, files).await;
+                    open_hand_ins(store, files, is_marking).await.unwrap_or_else(|cause| refuse(store, &cause));
                     return;
                 }
                 Ok(text) if looks_like_table(&text) && !is_included_file(store, file) => {

@@ -14,7 +14,8 @@ use crate::ui::state::{Store, SubmittedFile};
 const MAX_ZIP_BYTES: f64 = (256 << 20) as f64;
 
 /// The teacher's course may come with them. Any other file gets a row, if only to say what is wrong with it.
-pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
+/// Unless the visitor `is_marking`, files with no hand-in among them are refused.
+pub async fn open_hand_ins(store: &'static Store, files: Vec<File>, is_marking: bool) -> Result<(), String> {
     let Store { current_course, navigation, marking, dialog, .. } = *store;
     let mut class = Vec::new();
     for file in files {
@@ -24,6 +25,13 @@ pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
         } else if let Err(cause) = add_zip(store, &file, &mut class).await {
             class.push(SubmittedFile { name, text: Err(cause) });
         }
+    }
+    if !is_marking && !class.iter().any(|file| file.text.as_deref().is_ok_and(is_hand_in)) {
+        return Err(match &class[..] {
+            [SubmittedFile { text: Err(cause), .. }] => cause.clone(),
+            _ => "This zip or folder holds no answers to mark. To open a kernel, give the page its files themselves."
+                .into(),
+        });
     }
     // Most files decide, since a student may hand in answers to the wrong course.
     let mut names = Vec::from_iter(class.iter().filter_map(SubmittedFile::course));
@@ -37,6 +45,7 @@ pub async fn open_hand_ins(store: &'static Store, files: Vec<File>) {
     dialog.set(None);
     marking.open(course, class);
     navigation.open(course.link_to(CoursePage::Mark));
+    Ok(())
 }
 
 async fn text_of(file: &File) -> Result<String, String> {

@@ -49,7 +49,8 @@ pub fn MarksPage(course: &'static Course) -> impl IntoView {
         let csv = marks_csv(course, &marking.marked.read());
         news.set(Some(save_text(&format!("{} marks", course.name), "csv", Ok(csv))));
     };
-    let on_files = move |files| spawn_local(open_hand_ins(store, files));
+    let on_files =
+        move |files| spawn_local(async move { news.set(open_hand_ins(store, files, true).await.err().map(Err)) });
     let keeping = move || {
         if marking.is_unkept.get() {
             "This browser could not keep the files, so they are gone when you close or reload the tab."
