@@ -122,10 +122,14 @@ impl Bench<'_> {
         if !self.ours.group || !self.ours.extent || !self.ours.sizes || !cares {
             return Vec::new();
         }
-        let Shape { groups, group, .. } = self.run.shape;
+        self.scaled_groups().into_iter().map(|group| self.filled(self.run.shape.groups, group)).collect()
+    }
+
+    /// The run's group with its sides halved, and with them doubled.
+    pub fn scaled_groups(&self) -> Vec<Sizes> {
+        let group = self.run.shape.group;
         let scaled = [group.map(|side| side.div_ceil(2)), group.map(|side| if side > 1 { 2 * side } else { 1 })];
-        let others = scaled.into_iter().filter(|&other| other != group && self.is_portable(other));
-        others.map(|group| self.filled(groups, group)).collect()
+        scaled.into_iter().filter(|&other| other != group && self.is_portable(other)).collect()
     }
 
     /// A kernel that goes by its group's ID alone is guessed to have groups of one, and that may hide a wrong ID.

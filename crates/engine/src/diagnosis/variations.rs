@@ -241,8 +241,6 @@ impl Bench<'_> {
             || uses.stated_group.iter().chain([&uses.local_row_length]).any(Option::is_some)
             || self.prepared.function().required_group.is_some()
             || self.prepared.program.semantics().source_fixes_group_size;
-        let scaled = [group.map(|side| side.div_ceil(2)), group.map(|side| if side > 1 { 2 * side } else { 1 })];
-        let is_of_use = |&other: &Sizes| !is_stated && other != group && product(other) > 1 && self.is_portable(other);
-        scaled.into_iter().filter(is_of_use).collect()
+        self.scaled_groups().into_iter().filter(|&other| !is_stated && product(other) > 1).collect()
     }
 }
