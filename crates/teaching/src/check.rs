@@ -18,13 +18,11 @@ pub async fn check_course(
     let mut mistakes = course.mistakes.clone();
     for activity in course.own_activities() {
         match activity {
-            Activity::Step(place) => {
-                mistakes.extend(check_step(course, place, stored_runs, engine).await);
-                mistakes.extend(leaks_in(course.step(place), course));
-            }
+            Activity::Step(place) => mistakes.extend(check_step(course, place, stored_runs, engine).await),
             Activity::Exercise(index) => mistakes.extend(check_exercise(&course.exercises[index], engine).await?),
         }
     }
+    mistakes.extend(leaks_in(course));
     sort_by_key(&mut mistakes, |mistake| mistake.line);
     Ok(mistakes)
 }
